@@ -1,0 +1,116 @@
+//! Every document of a project, and everything that is wrong with them.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use super::{config, detect};
+use crate::loaders;
+use crate::model::{Diagnostic, Document};
+use crate::project::View;
+use crate::syntax::path;
+
+/// What one folder gives the tools that are active there.
+#[derive(Default)]
+pub struct FolderReport {
+    pub documents: Vec<Rc<Document>>,
+    diagnostics: Vec<Diagnostic>,
+}
+
+pub fn folder_report(view: &View, folder: &str) -> Rc<FolderReport> {
+    view.memo(folder, |view, folder| {
+        let mut report = FolderReport::default();
+        for loader in detect::active(view, folder).iter() {
+            let survey = loader.survey(view, folder);
+            report.diagnostics.extend(survey.documents.iter().flat_map(|document| &document.diagnostics).cloned());
+            report.diagnostics.extend(survey.diagnostics);
+            report.documents.extend(survey.documents);
+        }
+        report
+    })
+}
+
+/// The walked folders that hold a name of interest to some tool.
+pub fn populated_folders(view: &View) -> Rc<Vec<String>> {
+    view.memo("", |view, _| {
+        // Most names fail on their last byte, which keeps this far cheaper than the walk.
+        let mut by_last_byte = vec![BTreeSet::new(); 256];
+        for ending in loaders::ALL.iter().flat_map(|loader| loader.name_endings(view)) {
+            let last = ending.bytes().last().unwrap_or_default().to_ascii_lowercase();
+            by_last_byte[usize::from(last)].insert(ending);
+        }
+        let is_of_interest = |name: &str| {
+            let last = name.bytes().last().unwrap_or_default().to_ascii_lowercase();
+            by_last_byte[usize::from(last)].iter().any(|ending| path::ends_with_any_case(name, ending))
+        };
+        let tree = view.tree();
+        let populated = tree
+            .folders
+            .iter()
+            .filter(|(folder, listing)| folder.is_empty() || listing.iter().any(|(name, _)| is_of_interest(name)));
+        populated.map(|(folder, _)| folder.clone()).collect()
+    })
+}
+
+/// The whole project, as far as it holds documents.
+pub struct Inventory {
+    reports: Vec<Rc<FolderReport>>,
+}
+
+impl Inventory {
+    /// `also` names folders to look at even if the walk skips them, because the user pointed there.
+    pub fn take<'a>(view: &View, also: impl IntoIterator<Item = &'a str>) -> Self {
+        let populated = populated_folders(view);
+        let is_skipped = |folder: &&str| populated.binary_search_by(|known| known.as_str().cmp(folder)).is_err();
+        let skipped: BTreeSet<&str> = also.into_iter().flat_map(path::lineage).filter(is_skipped).collect();
+        Self {
+            reports: populated
+                .iter()
+                .map(String::as_str)
+                .chain(skipped)
+                .map(|folder| folder_report(view, folder))
+                .collect(),
+        }
+    }
+
+    /// Only what lies on the way to these folders, which takes no walk.
+    pub fn along<'a>(view: &View, folders: impl IntoIterator<Item = &'a str>) -> Self {
+        let folders: BTreeSet<&str> = folders.into_iter().flat_map(path::lineage).collect();
+        Self { reports: folders.into_iter().map(|folder| folder_report(view, folder)).collect() }
+    }
+
+    /// A file appears once for each tool that looks at it.
+    pub fn documents(&self) -> impl Iterator<Item = &Rc<Document>> {
+        self.reports.iter().flat_map(|report| &report.documents)
+    }
+
+    /// By path and position. One fault is one diagnostic, however many tools share it.
+    pub fn diagnostics(&self, view: &View) -> Vec<Diagnostic> {
+        let config = config::get(view);
+        let compared = loaders::ALL.iter().flat_map(|loader| {
+            loader.compare(&mut self.documents().map(Rc::as_ref).filter(|document| document.tool == loader.tool()))
+        });
+        let surveyed = self.reports.iter().flat_map(|report| &report.diagnostics).chain(&config.diagnostics).cloned();
+        let mut all = merge(compared.chain(surveyed).collect());
+        all.retain_mut(|diagnostic| {
+            let severity = config.severity(diagnostic).filter(|_| !config.excludes(&diagnostic.path));
+            severity.map(|severity| diagnostic.severity = severity).is_some()
+        });
+        all
+    }
+}
+
+fn merge(mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    fn place(diagnostic: &Diagnostic) -> impl Ord + use<'_> {
+        (&diagnostic.path, diagnostic.span.start, diagnostic.span.end, diagnostic.code)
+    }
+    diagnostics.sort_by(|a, b| place(a).cmp(&place(b)).then(a.severity.cmp(&b.severity)));
+    diagnostics.dedup_by(|later, kept| {
+        let is_same = place(later) == place(kept);
+        if is_same {
+            later.tools.retain(|tool| !kept.tools.contains(tool));
+            kept.tools.append(&mut later.tools);
+        }
+        is_same
+    });
+    diagnostics
+}

@@ -1,0 +1,157 @@
+//! `whichrules.toml`. A mistake in it is a diagnostic, and costs only the mistaken setting.
+
+use std::rc::Rc;
+
+use crate::loaders;
+use crate::model::words::{code, names};
+use crate::model::{Code, Diagnostic, Severity};
+use crate::project::{CONFIG_FILE, Fault, View};
+use crate::syntax::glob::{Dialect, Glob, expand_braces};
+use crate::syntax::node::{Field, Node, Value};
+use crate::syntax::{Span, closest, limits, path, toml};
+
+#[derive(Default)]
+pub struct Config {
+    pub tools: Option<Vec<String>>,
+    exclude: Vec<Glob>,
+    /// `None` is off.
+    severities: Vec<(Code, Option<Severity>)>,
+    pub always_bytes: Option<u64>,
+    pub chain_bytes: Option<u64>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+pub fn get(view: &View) -> Rc<Config> {
+    view.memo("", |view, _| {
+        let mut config = Config::default();
+        match view.read(CONFIG_FILE, limits::HEADER_BYTES as u64).map(|source| toml::parse(&source.text)) {
+            Ok(Ok(root)) => root.fields().iter().for_each(|field| config.read(field)),
+            Ok(Err(error)) => config.mistake(
+                error.span,
+                format!("this file is not valid TOML ({})", error.message),
+                "correct this line",
+            ),
+            Err(Fault::Missing | Fault::Denied(_)) if !view.has(CONFIG_FILE) => {}
+            Err(Fault::NotUtf8(encoding)) => {
+                config.mistake(0..0, format!("this file is {}", encoding.unwrap_or("not UTF-8")), "save it as UTF-8");
+            }
+            Err(_) => config.mistake(
+                0..0,
+                "this file cannot be read".into(),
+                "make it a readable, regular file of at most 256 KiB inside the project",
+            ),
+        }
+        config
+    })
+}
+
+impl Config {
+    /// Whether diagnostics skip this path, or a folder above it.
+    pub fn excludes(&self, file: &str) -> bool {
+        !self.exclude.is_empty()
+            && path::lineage(file).skip(1).any(|path| self.exclude.iter().any(|glob| glob.matches(path)))
+    }
+
+    /// The severity that a diagnostic is given, or `None` if it is off.
+    pub fn severity(&self, diagnostic: &Diagnostic) -> Option<Severity> {
+        self.severities
+            .iter()
+            .find(|(code, _)| *code == diagnostic.code)
+            .map_or(Some(diagnostic.severity), |(_, level)| *level)
+    }
+
+    fn read(&mut self, field: &Field) {
+        match (field.key.as_str(), &field.node.value) {
+            ("root", Value::Boolean(_)) => {}
+            ("root", _) => self.wrong_kind(field, "`true` or `false`"),
+            ("tools", Value::List(items)) => {
+                let known: Vec<_> = loaders::ids().collect();
+                let tools: Vec<_> = items.iter().filter_map(|item| self.choice(item, "a tool", &known)).collect();
+                self.tools = (items.is_empty() || !tools.is_empty()).then_some(tools);
+            }
+            ("exclude", Value::List(items)) => items.iter().for_each(|item| self.read_exclusion(item)),
+            ("tools" | "exclude", _) => self.wrong_kind(field, "a list of strings"),
+            ("severity", Value::Map(fields)) => fields.iter().for_each(|field| self.read_severity(field)),
+            ("budget", Value::Map(fields)) => fields.iter().for_each(|field| self.read_budget(field)),
+            ("severity" | "budget", _) => self.wrong_kind(field, "a table"),
+            _ => self.unknown(
+                &field.key,
+                field.key_span.clone(),
+                "a setting",
+                &["root", "tools", "exclude", "severity", "budget"],
+            ),
+        }
+    }
+
+    fn read_exclusion(&mut self, item: &Node) {
+        let pattern = item
+            .as_text()
+            .filter(|text| text.len() <= limits::PATTERN_BYTES)
+            .map(|text| text.trim_start_matches("./").trim_matches('/'));
+        match pattern.and_then(|pattern| expand_braces(pattern, limits::PATTERNS.saturating_sub(self.exclude.len()))) {
+            Some(patterns) => self.exclude.extend(patterns.iter().map(|pattern| Glob::new(pattern, Dialect::SHELL))),
+            None => self.mistake(
+                item.span.clone(),
+                "this is not a pattern, or there are too many".into(),
+                "write a string such as `\"fixtures/**\"`",
+            ),
+        }
+    }
+
+    fn read_severity(&mut self, field: &Field) {
+        let Some(code) = Code::from_name(&field.key) else {
+            let known: Vec<_> = Code::ALL.iter().map(|code| code.name()).collect();
+            return self.unknown(&field.key, field.key_span.clone(), "a diagnostic code", &known);
+        };
+        if let Some(level) = self.choice(&field.node, "a level", &["error", "warning", "info", "hint", "off"]) {
+            self.severities.push((code, Severity::ALL.into_iter().find(|severity| severity.name() == level)));
+        }
+    }
+
+    fn read_budget(&mut self, field: &Field) {
+        let bytes = if let Value::Number(number) = &field.node.value { number.parse().ok() } else { None };
+        match field.key.as_str() {
+            "always_bytes" | "chain_bytes" if bytes.is_none() => self.wrong_kind(field, "a whole number of bytes"),
+            "always_bytes" => self.always_bytes = bytes,
+            "chain_bytes" => self.chain_bytes = bytes,
+            other => self.unknown(other, field.key_span.clone(), "a budget", &["always_bytes", "chain_bytes"]),
+        }
+    }
+
+    fn choice(&mut self, node: &Node, what: &str, known: &[&str]) -> Option<String> {
+        match node.as_text() {
+            Some(text) if known.contains(&text) => return Some(text.to_owned()),
+            Some(text) => self.unknown(text, node.span.clone(), what, known),
+            None => self.mistake(
+                node.span.clone(),
+                format!("{} is not {what}", node.kind()),
+                format!("write {}, in quotes", names(known, "or")),
+            ),
+        }
+        None
+    }
+
+    fn unknown(&mut self, name: &str, span: Span, what: &str, known: &[&str]) {
+        let help = match closest(name, known.iter().copied()) {
+            Some(near) => format!("write {}", code(near)),
+            None if known.len() > 10 => "use a code as `whichrules check` prints it".into(),
+            None => format!("write {}", names(known, "or")),
+        };
+        self.mistake(span, format!("{} is not {what}", code(name)), help);
+    }
+
+    fn wrong_kind(&mut self, field: &Field, wanted: &str) {
+        self.mistake(
+            field.node.span.clone(),
+            format!("{} cannot have this value", code(&field.key)),
+            format!("write {wanted}"),
+        );
+    }
+
+    fn mistake(&mut self, span: Span, cause: String, help: impl Into<String>) {
+        let message = format!("This is ignored: {cause}");
+        self.diagnostics
+            .push_mut(Diagnostic::new(CONFIG_FILE, span, Severity::Error, Code::InvalidConfig, message))
+            .help(help);
+    }
+}

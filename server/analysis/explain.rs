@@ -1,0 +1,32 @@
+//! An answer, with what a reader needs to trust it.
+
+use super::detect;
+use super::resolve::{Answer, resolve};
+use crate::loaders;
+use crate::model::{Filters, Query, Target, Tool};
+use crate::project::View;
+
+pub struct Explanation {
+    pub answer: Answer,
+    /// For each of the answer's chains.
+    pub notes: Vec<Vec<String>>,
+    pub inactive: Vec<&'static Tool>,
+    /// The user named the tools, so none was detected.
+    pub is_chosen: bool,
+    pub target_exists: bool,
+}
+
+pub fn explain(view: &View, target: &Target, filters: &Filters) -> Explanation {
+    let answer = resolve(view, target, filters);
+    let active = detect::active(view, target.folder());
+    let notes =
+        active.iter().zip(&answer.chains).map(|(loader, chain)| loader.notes(view, Query { target, filters }, chain));
+    let tools = loaders::ALL.iter().map(|loader| loader.tool());
+    Explanation {
+        notes: notes.collect(),
+        inactive: tools.filter(|tool| answer.chains.iter().all(|chain| chain.tool != *tool)).collect(),
+        is_chosen: detect::chosen(view).is_some(),
+        target_exists: target.path.is_empty() || view.has(&target.path),
+        answer,
+    }
+}

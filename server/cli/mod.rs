@@ -1,0 +1,56 @@
+//! The command line.
+
+mod args;
+mod chains;
+mod check;
+mod output;
+mod overview;
+mod session;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+
+use args::{Arguments, Command};
+use output::Output;
+
+/// What a command found. A failure to run is an `Err` with its message.
+#[derive(Clone, Copy, PartialEq)]
+enum Verdict {
+    Fine,
+    Problems,
+}
+
+impl Verdict {
+    fn fine_if(is_fine: bool) -> Self {
+        if is_fine { Self::Fine } else { Self::Problems }
+    }
+}
+
+type Outcome = Result<Verdict, String>;
+
+pub fn run() -> ExitCode {
+    let Arguments { command, color } = Arguments::parse();
+    let mut out = Output::new(color);
+    let outcome = match command {
+        Command::Lsp { .. } => crate::lsp::serve().map(Verdict::fine_if),
+        Command::Resolve(options) => chains::resolve(&options, &mut out),
+        Command::Explain(options) => chains::explain(&options, &mut out),
+        Command::Check(options) => check::run(&options, &mut out),
+        Command::List(options) => overview::list(&options, &mut out),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "whichrules", &mut script);
+            out.plain(&String::from_utf8_lossy(&script));
+            Ok(Verdict::Fine)
+        }
+    };
+    match outcome.and_then(|verdict| out.finish().map(|()| verdict)) {
+        Ok(Verdict::Fine) => ExitCode::SUCCESS,
+        Ok(Verdict::Problems) => ExitCode::from(1),
+        Err(message) => {
+            output::tell(&format!("error: {message}"));
+            ExitCode::from(2)
+        }
+    }
+}

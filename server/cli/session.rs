@@ -1,0 +1,112 @@
+//! Turns the paths that the user typed into projects and targets.
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use super::args::{FilterOptions, ProjectOptions};
+use super::output::tell;
+use crate::analysis::{config, detect};
+use crate::model::words::code;
+use crate::model::{Filters, Target};
+use crate::project::root::{self, Root, Surroundings};
+use crate::project::{CONFIG_FILE, RealDisk, View};
+
+pub struct Project {
+    pub root: Root,
+    pub view: View,
+}
+
+pub struct Session {
+    surroundings: Surroundings,
+    /// Where relative paths start.
+    base: PathBuf,
+    tools: Option<Vec<String>>,
+    projects: Vec<Rc<Project>>,
+}
+
+impl Session {
+    pub fn new(options: &ProjectOptions) -> Result<Self, String> {
+        let mut surroundings = Surroundings::of_this_process();
+        if let Some(root) = &options.root {
+            let folder = dunce::canonicalize(root).ok().filter(|folder| folder.is_dir());
+            surroundings.chosen = Some(folder.ok_or_else(|| format!("--root {} is not a folder", shown(root)))?);
+        }
+        let base = surroundings.chosen.clone().or_else(|| surroundings.working_folder.clone());
+        let base = base.ok_or("the working folder no longer exists: change to another, or give --root")?;
+        Ok(Self {
+            surroundings,
+            base,
+            tools: Some(options.tools.clone()).filter(|tools| !tools.is_empty()),
+            projects: Vec::new(),
+        })
+    }
+
+    /// The project of the working folder, or of `--root`.
+    pub fn current(&mut self) -> Result<Rc<Project>, String> {
+        Ok(self.locate(Path::new("."))?.0)
+    }
+
+    pub fn locate(&mut self, typed: &Path) -> Result<(Rc<Project>, Target), String> {
+        let path = root::canonical(&self.base.join(typed));
+        let root = self.surroundings.root_of(&path);
+        let relative = root::relative(&root.path, &path).ok_or_else(|| {
+            format!(
+                "{} is outside the project at {}: run this inside its project, or give --root",
+                shown(typed),
+                shown(&root.path)
+            )
+        })?;
+        let is_folder = path.is_dir() || !path.exists() && typed.to_string_lossy().ends_with(std::path::is_separator);
+        let known = self.projects.iter().find(|project| project.root.path == root.path).cloned();
+        let project = known.unwrap_or_else(|| {
+            let view = View::snapshot(RealDisk::new(&root.path), self.tools.clone());
+            self.projects.push_mut(Rc::new(Project { root, view })).clone()
+        });
+        Ok((project, Target { path: relative, is_folder }))
+    }
+
+    pub fn filters(&self, project: &Project, options: &FilterOptions) -> Result<Filters, String> {
+        let from = options.from.as_ref().map(|typed| {
+            let folder = root::canonical(&self.base.join(typed));
+            let relative = root::relative(&project.root.path, &folder).filter(|_| folder.is_dir());
+            relative.ok_or_else(|| {
+                format!("--from {} is not a folder in the project at {}", shown(typed), shown(&project.root.path))
+            })
+        });
+        let filters = Filters {
+            from: from.transpose()?.unwrap_or_default(),
+            provider: options.provider.clone(),
+            audience: options.audience.clone(),
+        };
+        let objection =
+            detect::active(&project.view, "").iter().find_map(|loader| loader.objection(&project.view, &filters));
+        objection.map_or(Ok(filters), Err)
+    }
+
+    /// The way from the working folder down to a project that lies below it, so that printed paths can be opened.
+    pub fn way_to(&self, project: &Project) -> String {
+        let working = self.surroundings.working_folder.as_ref().filter(|_| self.surroundings.chosen.is_none());
+        working.and_then(|working| root::relative(working, &project.root.path)).unwrap_or_default()
+    }
+
+    /// For commands whose answer a mistaken setting could change unseen.
+    pub fn mention_config_mistakes(&self) {
+        for project in self.projects.iter().filter(|project| !config::get(&project.view).diagnostics.is_empty()) {
+            tell(&format!(
+                "warning: {} has mistakes; run `whichrules check`",
+                shown(&project.root.path.join(CONFIG_FILE))
+            ));
+        }
+    }
+}
+
+/// A command ends right after its answer, and freeing a large project first would only delay that.
+impl Drop for Session {
+    fn drop(&mut self) {
+        std::mem::forget(std::mem::take(&mut self.projects));
+    }
+}
+
+pub fn shown(path: &Path) -> String {
+    code(&path.to_string_lossy())
+}

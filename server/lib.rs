@@ -1,0 +1,23 @@
+//! Which rule documents govern a file, for each AI coding agent, and why.
+//!
+//! The product is the `whichrules` binary; this library holds its entry point alone.
+
+#![cfg_attr(not(test), warn(clippy::unwrap_used, clippy::expect_used, clippy::panic))]
+
+mod analysis;
+mod cli;
+mod loaders;
+mod lsp;
+mod model;
+mod project;
+#[cfg(test)]
+mod reference;
+mod render;
+mod syntax;
+#[cfg(test)]
+mod testing;
+
+/// Runs the command line on this process's arguments.
+pub fn run() -> std::process::ExitCode {
+    cli::run()
+}

@@ -1,0 +1,146 @@
+//! Turns a file into a document, and a failure to read it into a diagnostic.
+
+use crate::model::words::{code, grouped, size};
+use crate::model::{Code, Document, LeftOut, Role, Severity, Tool};
+use crate::project::{Fault, Kind, View};
+use crate::syntax::{Span, limits, lines, path};
+
+/// How a tool reads its files.
+#[derive(Clone, Copy)]
+pub struct Reader {
+    pub tool: &'static Tool,
+    pub size: SizeRule,
+    /// Otherwise the tool follows such a link, and only we do not.
+    pub refuses_outside_links: bool,
+}
+
+#[derive(Clone, Copy)]
+pub enum SizeRule {
+    Unlimited,
+    RefusesAbove(u64),
+    /// The tool has a rule of its own, which its loader applies to the size. A huge file stays, unread.
+    Own,
+}
+
+impl Reader {
+    pub const fn new(tool: &'static Tool, size: SizeRule) -> Self {
+        Self { tool, size, refuses_outside_links: false }
+    }
+
+    pub fn open(self, view: &View, path: &str) -> Document {
+        let mut document = Document::new(self.tool, path);
+        let limit = if let SizeRule::RefusesAbove(limit) = self.size { limit } else { limits::DOCUMENT_BYTES };
+        match view.read(path, limit) {
+            Ok(source) => {
+                document.bytes = source.text.len() as u64;
+                document.body = lines::after_bom(&source.text);
+                document.source = Some(source);
+            }
+            Err(fault) => self.report(&mut document, &fault),
+        }
+        document
+    }
+
+    /// Opens a document that governs `folder` and all below it.
+    pub fn open_for(self, view: &View, path: &str, folder: &str) -> Document {
+        let mut document = self.open(view, path);
+        document.scope.folder = folder.to_owned();
+        check_link_turned_text(view, &mut document);
+        document
+    }
+
+    pub fn open_settings(self, view: &View, path: &str) -> Document {
+        Document { role: Role::Settings, ..Self { size: SizeRule::Unlimited, ..self }.open(view, path) }
+    }
+
+    /// A file that the tool does not load. Whatever else is wrong with it does not matter.
+    pub fn unread(self, view: &View, path: &str, reason: LeftOut, cause: String) -> Document {
+        let mut document = self.open(view, path);
+        document.diagnostics.clear();
+        document.leave_out(reason, cause);
+        document
+    }
+
+    /// A file that the tool does not load, with a diagnostic that says so.
+    pub fn near_miss(self, view: &View, path: &str, severity: Severity, cause: &str, help: &str) -> Document {
+        let mut document = self.unread(view, path, LeftOut::NeverLoaded, cause.to_owned());
+        let message = format!("{} never loads this file: {cause}", self.tool.name);
+        document.report(severity, Code::NeverLoaded, 0..0, message).help(help);
+        document
+    }
+
+    pub fn report(self, document: &mut Document, fault: &Fault) {
+        let through = |link: &str| if link == document.path { "it is".into() } else { format!("{} is", code(link)) };
+        let (code, cause, help) = match fault {
+            Fault::LinkOutside { link } if !self.refuses_outside_links => {
+                let cause = format!("{} a link that leaves the project", through(link));
+                let message =
+                    format!("{} may load this file, but whichrules does not read it: {cause}", self.tool.name);
+                document.report(Severity::Hint, Code::RefusedPath, 0..0, message);
+                return document.leave_out(LeftOut::OutsideRoot, cause);
+            }
+            Fault::LinkOutside { link } => (
+                Code::RefusedPath,
+                format!("{} a link that leaves the project", through(link)),
+                "copy the target into the project",
+            ),
+            Fault::BrokenLink { link } => (
+                Code::BrokenSymlink,
+                format!("{} a link that leads nowhere, or in a circle", through(link)),
+                "point the link at an existing file, or delete it",
+            ),
+            Fault::TooLarge(bytes) => return self.report_size(document, *bytes),
+            Fault::Missing => (Code::Unreadable, "it does not exist".into(), "restore it"),
+            Fault::NotAFile(kind) => (Code::Unreadable, format!("it is {kind}"), "replace it with a regular file"),
+            Fault::Misnamed => (Code::Unreadable, "its name is not UTF-8".into(), "rename it"),
+            Fault::Denied(error) => (Code::Unreadable, format!("it cannot be read ({error})"), "check its permissions"),
+            Fault::NotUtf8(Some(encoding)) => {
+                (Code::Unreadable, format!("it is saved as {encoding}"), "save it as UTF-8")
+            }
+            Fault::NotUtf8(None) => (Code::Unreadable, "it is not valid UTF-8".into(), "save it as UTF-8"),
+        };
+        let outcome = if matches!(fault, Fault::NotUtf8(_)) {
+            "cannot read this file as written"
+        } else {
+            "will not load this file"
+        };
+        document.report(Severity::Error, code, 0..0, format!("{} {outcome}: {cause}", self.tool.name)).help(help);
+    }
+
+    fn report_size(self, document: &mut Document, bytes: u64) {
+        document.bytes = bytes;
+        match self.size {
+            SizeRule::Own => {}
+            SizeRule::Unlimited => over_limit(document, 0..0, &format!("{} in a file", size(limits::DOCUMENT_BYTES))),
+            SizeRule::RefusesAbove(limit) => {
+                let cause =
+                    format!("it has {} bytes, and the limit is {} ({})", grouped(bytes), grouped(limit), size(limit));
+                document.refuse(Code::Oversized, 0..0, cause).help("split it into smaller documents");
+            }
+        }
+    }
+}
+
+pub fn over_limit(document: &mut Document, span: Span, limit: &str) {
+    let message = format!("This file is left out: it is past whichrules's own limit of {limit}");
+    let help = format!("bring it under the limit to see what {} does with it", document.tool.name);
+    document.report(Severity::Error, Code::OverLimit, span, message).help(help);
+}
+
+/// Where git cannot make links, as on Windows by default, it writes the link's target into a plain file.
+fn check_link_turned_text(view: &View, document: &mut Document) {
+    let text = document.body_text().trim_end();
+    let is_one_path = text.len() < 256 && path::extension(text).is_some() && !text.contains(['\n', '@']);
+    let target = is_one_path.then(|| path::follow(path::parent(&document.path), text)).flatten();
+    if target.is_some_and(|target| target != document.path && view.locate(&target).is_ok_and(|p| p.kind == Kind::File))
+    {
+        let message = format!(
+            "The agent gets only the words {}: this looks like a link that was checked out as text",
+            code(text)
+        );
+        let span = document.body..document.body + text.len();
+        document
+            .warn(Code::NeverLoaded, span, message)
+            .help("run `git config core.symlinks true` and check the file out again");
+    }
+}

@@ -1,0 +1,78 @@
+//! Slips in a header that several tools' authors make.
+
+use crate::model::words::{code, names};
+use crate::model::{Code, Document, Fix, Key, Schema};
+use crate::syntax::outline::{OutlineLine, outline, without_comment};
+use crate::syntax::{Span, front_matter, lines, yaml};
+
+/// The keys by which any tool scopes a document.
+pub const SCOPING_KEYS: &[&str] = &["paths", "globs", "applyTo", "path", "glob", "files", "include", "patterns"];
+
+/// Warns of a header with one of `keys` that is not on line 1. `outcome` says what the tool then does.
+pub fn check_misplaced(document: &mut Document, keys: &[&str], outcome: &str) {
+    if let Some((span, fix)) = find_misplaced(document.text(), keys) {
+        let message = format!("{} {outcome}: its header is not on line 1, so it is plain text", document.tool.name);
+        document.warn(Code::MisplacedFrontMatter, span, message).help("move the header to the very top").fix(fix);
+    }
+}
+
+/// The opening fence of such a header, and the fix that moves it up.
+pub fn find_misplaced(text: &str, keys: &[&str]) -> Option<(Span, Fix)> {
+    let header = front_matter::find_misplaced(text, keys)?;
+    let before = lines::after_bom(text)..header.opening.start;
+    let comments = text[before.clone()].trim_start();
+    let mut fix = Fix::replace("Move the header to line 1", before, "");
+    if !comments.is_empty() {
+        let ending = if text[..header.body].ends_with(['\n', '\r']) { "" } else { lines::line_ending(text) };
+        fix = fix.and(header.body..header.body, [ending, comments].concat());
+    }
+    Some((header.opening, fix))
+}
+
+/// The top-level keys of a header, whether or not it parses.
+pub fn top_keys(text: &str, within: Span) -> impl Iterator<Item = (&str, OutlineLine)> {
+    let top = outline(text, within).filter(|line| line.indent == 0 && !line.is_item);
+    top.filter_map(|line| Some((&text[line.key.clone()?], line)))
+}
+
+/// What to do about an unknown key, given the key that it was probably `meant` to be.
+pub fn unknown_key_help(schema: &Schema, meant: Option<&Key>) -> String {
+    match (meant, schema.keys) {
+        (Some(key), _) => format!("rename it to {}", code(key.name)),
+        (None, [only]) => format!("remove it: the only key allowed is {}", code(only.name)),
+        (None, keys) if keys.len() <= 4 => {
+            format!("remove it: the keys are {}", names(keys.iter().map(|k| k.name), "and"))
+        }
+        (None, _) => "remove it, or move it into the text".into(),
+    }
+}
+
+pub fn rename(span: Span, key: &Key) -> Fix {
+    let last = key.name.rsplit('.').next().unwrap_or(key.name);
+    Fix::replace(format!("Rename to {}", code(last)), span, last)
+}
+
+/// The unquoted values that start with a character to which YAML gives a meaning, as patterns often do.
+pub fn unquoted_patterns(text: &str, within: Span) -> Vec<(OutlineLine, Span)> {
+    let is_misread = |value: &str| value.starts_with(['*', '!']) || value.starts_with('{') && !value.ends_with('}');
+    let values = outline(text, within).map(|line| (without_comment(text, line.value.clone()), line));
+    values.filter(|(value, _)| is_misread(&text[value.clone()])).map(|(value, line)| (line, value)).collect()
+}
+
+pub fn quote(text: &str, value: Span) -> Fix {
+    Fix::replace("Put it in quotes", value.clone(), yaml::quote(&text[value]))
+}
+
+/// Our words for a YAML error on `line`, where the cause is a common one.
+pub fn explain_yaml_error(line: &str, parser_says: &str) -> (String, &'static str) {
+    let value = line.trim_start().split_once(": ").map_or("", |(_, value)| value.trim());
+    if line.trim_start_matches(' ').starts_with('\t') {
+        ("the header is indented with a tab, which YAML forbids".into(), "indent with spaces")
+    } else if value.starts_with('[') && value.contains('*') && !value.contains(['"', '\'']) {
+        ("YAML reads an unquoted `*` in a list as an alias".into(), "put each pattern in quotes")
+    } else if value.contains(": ") && !value.starts_with(['"', '\'', '[', '{']) {
+        ("YAML does not allow `: ` inside an unquoted value".into(), "put the value in quotes")
+    } else {
+        (format!("the header is not valid YAML ({parser_says})"), "correct this line")
+    }
+}

@@ -1,0 +1,12 @@
+//! What several tools do alike.
+
+pub mod files;
+pub mod header;
+pub mod ids;
+pub mod names;
+pub mod patterns;
+pub mod rule_folder;
+
+pub fn strings(names: &[&str]) -> Vec<String> {
+    names.iter().map(|name| (*name).to_owned()).collect()
+}

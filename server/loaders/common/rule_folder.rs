@@ -1,0 +1,71 @@
+//! Lists a folder of rules to any depth. Ignore files play no part: the tools do not read them either.
+
+use std::rc::Rc;
+
+use super::files::{Reader, over_limit};
+use crate::model::Document;
+use crate::project::{Fault, Kind, View};
+use crate::syntax::{limits, path};
+
+#[derive(Default)]
+pub struct RuleFolder {
+    /// In byte order. Broken links and special files are among them.
+    pub files: Vec<String>,
+    /// A refused document for each folder that could not be entered.
+    pub obstacles: Vec<Rc<Document>>,
+}
+
+pub fn list(view: &View, reader: Reader, top: &str) -> RuleFolder {
+    let mut found = RuleFolder::default();
+    let mut links = 0;
+    // Each folder comes with the real folders from which links led to it.
+    let mut pending = vec![(top.to_owned(), Vec::<String>::new())];
+    while let Some((folder, trail)) = pending.pop() {
+        let real = match enter(view, &folder, &trail) {
+            Ok(real) => real,
+            Err(Fault::Missing) => continue,
+            Err(fault) => {
+                let at = match &fault {
+                    Fault::LinkOutside { link } | Fault::BrokenLink { link } => link,
+                    _ => &folder,
+                };
+                let mut document = Document::new(reader.tool, at);
+                reader.report(&mut document, &fault);
+                found.obstacles.push(Rc::new(document));
+                continue;
+            }
+        };
+        for (name, kind) in view.list(&folder).iter().filter(|(name, _)| *name != ".git") {
+            let path = path::join(&folder, name);
+            if kind == Kind::Folder {
+                pending.push((path, trail.clone()));
+            } else if kind != Kind::Link || !may_be_folder(view, &path) {
+                found.files.push(path);
+            } else if links < limits::FOLDER_LINKS {
+                links += 1;
+                pending.push((path, [&trail[..], std::slice::from_ref(&real)].concat()));
+            } else {
+                let mut document = Document::new(reader.tool, &path);
+                over_limit(&mut document, 0..0, &format!("{} links to folders", limits::FOLDER_LINKS));
+                found.obstacles.push(Rc::new(document));
+                break;
+            }
+        }
+    }
+    found.files.sort_unstable();
+    found.obstacles.sort_by(|a, b| a.path.cmp(&b.path));
+    found
+}
+
+/// What a link that cannot be followed leads to is told by its name.
+fn may_be_folder(view: &View, link: &str) -> bool {
+    view.locate(link).map_or_else(|_| path::extension(link).is_none(), |place| place.kind == Kind::Folder)
+}
+
+fn enter(view: &View, folder: &str, trail: &[String]) -> Result<String, Fault> {
+    let real = view.locate(folder)?.real;
+    if real != folder && trail.iter().any(|earlier| path::contains(&real, earlier)) {
+        return Err(Fault::BrokenLink { link: folder.to_owned() });
+    }
+    view.list(folder).error.clone().map_or(Ok(real), |error| Err(Fault::Denied(error)))
+}

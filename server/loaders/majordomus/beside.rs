@@ -1,0 +1,71 @@
+//! A `README.md` beside the code joins the tree when it carries the contract and tracks itself.
+
+use std::rc::Rc;
+
+use super::context::{self, Context};
+use super::schemas::{CONTEXT, CONTEXT_IDS};
+use super::{READER, RESOLVES_NOTHING, TOP, manifest, references, tree};
+use crate::loaders::common::{header, ids};
+use crate::model::words::code;
+use crate::model::{Code, Diagnostic, Document, LeftOut, Severity};
+use crate::project::View;
+use crate::syntax::{front_matter, lines, path};
+
+pub const NAME: &str = "README.md";
+
+pub enum Beside {
+    Nothing,
+    /// It carries the contract and does not join, as a template would.
+    Apart(Rc<Document>),
+    Joined {
+        context: Rc<Context>,
+        problems: Vec<Diagnostic>,
+    },
+}
+
+pub fn in_folder(view: &View, folder: &str) -> Beside {
+    let context = view.memo(folder, context_in);
+    let Some(context) = context.as_ref() else { return Beside::Nothing };
+    let tree = tree::get(view);
+    if !joins(context) {
+        let has_own_id = context.id.is_some() && !tree.by_id.contains_key(context.name());
+        return Beside::Apart(Rc::new(apart(view, context, has_own_id)));
+    }
+    let outer = path::lineage(folder).filter(|outer| *outer != folder);
+    let above: Vec<_> =
+        outer.filter_map(|outer| Option::clone(&view.memo(outer, context_in))).filter(|c| joins(c)).collect();
+    let namesakes = tree.by_id.get(context.name()).into_iter().chain(&above).chain([context]);
+    let mut problems = ids::duplicates(namesakes.map(|other| &*other.document), CONTEXT_IDS, RESOLVES_NOTHING);
+    problems.retain(|problem| problem.path == context.document.path);
+    problems.extend(references::check(view, &tree, &above, context));
+    problems.extend(references::cycles(std::slice::from_ref(context)));
+    Beside::Joined { context: context.clone(), problems }
+}
+
+fn context_in(view: &View, folder: &str) -> Option<Rc<Context>> {
+    let file = path::join(folder, NAME);
+    let is_context =
+        !path::contains(TOP, folder) && view.text(&file).is_some_and(|source| context::declares_contract(&source.text));
+    is_context.then(|| Rc::new(context::read(READER.open(view, &file), &manifest::layer(view))))
+}
+
+fn joins(context: &Context) -> bool {
+    context.tracks.iter().any(|(_, spec)| spec.as_ref().is_some_and(|spec| spec.matches(&context.document.path)))
+}
+
+fn apart(view: &View, context: &Context, has_own_id: bool) -> Document {
+    let cause = "outside `.ai/`, a document joins only if one of its `tracks` covers the document itself";
+    let mut document = READER.unread(view, &context.document.path, LeftOut::NeverLoaded, cause.into());
+    document.schema = Some(&CONTEXT);
+    let text = document.text();
+    let tracks = front_matter::find(text)
+        .and_then(|found| header::top_keys(text, found.inner).find(|(key, _)| *key == "tracks"));
+    let (severity, span) = match tracks.and_then(|(_, line)| line.key).filter(|_| has_own_id) {
+        Some(key) => (Severity::Warning, key),
+        None => (Severity::Hint, lines::line_at(text, 0)),
+    };
+    let own = if context.folder().is_empty() { "." } else { context.folder() };
+    let help = format!("write {}, unless this is a template", code(&format!("tracks: [{own}]")));
+    document.report(severity, Code::NeverLoaded, span, format!("Majordomus never loads this file: {cause}")).help(help);
+    document
+}

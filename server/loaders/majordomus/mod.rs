@@ -1,0 +1,108 @@
+//! Majordomus: the tree of context documents in `.ai/`, and the documents beside the code that join it.
+
+mod beside;
+mod chain;
+mod context;
+mod coverage;
+mod fields;
+mod manifest;
+mod references;
+mod schemas;
+#[cfg(test)]
+pub mod tests;
+mod tracks;
+mod tree;
+
+use super::common::files::{Reader, SizeRule};
+use super::common::{ids, strings};
+use super::{Loader, Survey};
+use crate::model::{Chain, Diagnostic, Document, Filters, Query, Reason, Tool, words};
+use crate::project::{Listing, View};
+use crate::syntax::path;
+
+pub struct Majordomus;
+
+static TOOL: Tool = Tool {
+    id: "majordomus",
+    name: "Majordomus",
+    models: "the `context/v1` and `ai-repository/v1` schemas, as Majordomus's shell implementation reads them",
+    detected_by: "`.ai/manifest.yaml`, or a context document in `.ai/`",
+    edits: "An edit takes effect the next time the agent asks for the chain.",
+};
+const READER: Reader = Reader { tool: &TOOL, size: SizeRule::Unlimited, refuses_outside_links: true };
+const TOP: &str = ".ai";
+/// What any problem in the tree leads to.
+const RESOLVES_NOTHING: &str = "Majordomus resolves nothing";
+
+impl Loader for Majordomus {
+    fn tool(&self) -> &'static Tool {
+        &TOOL
+    }
+
+    fn is_marked(&self, view: &View, folder: &str, listing: &Listing) -> bool {
+        folder.is_empty() && listing.has(TOP) && tree::exists(view)
+    }
+
+    fn name_endings(&self, view: &View) -> Vec<String> {
+        strings(if tree::exists(view) { &[beside::NAME] } else { &[] })
+    }
+
+    fn survey(&self, view: &View, folder: &str) -> Survey {
+        let mut survey = Survey::default();
+        if !tree::exists(view) {
+            return survey;
+        }
+        if folder.is_empty() {
+            let tree = tree::get(view);
+            survey.documents.extend(tree.documents.iter().cloned());
+            survey.diagnostics.extend(tree.problems.iter().cloned());
+            survey.diagnostics.extend(tree.contexts.iter().flat_map(|context| tracks::advice(view, context)));
+        }
+        match &*view.memo(folder, beside::in_folder) {
+            beside::Beside::Nothing => {}
+            beside::Beside::Apart(document) => survey.documents.push(document.clone()),
+            beside::Beside::Joined { context, problems } => {
+                survey.documents.push(context.document.clone());
+                survey.diagnostics.extend(problems.iter().cloned().chain(tracks::advice(view, context)));
+            }
+        }
+        survey
+    }
+
+    fn chain(&self, view: &View, query: Query) -> Chain {
+        if tree::exists(view) { chain::resolve(view, query) } else { Chain::new(&TOOL) }
+    }
+
+    fn compare(&self, documents: &mut dyn Iterator<Item = &Document>) -> Vec<Diagnostic> {
+        ids::duplicates(documents, schemas::CONTEXT_IDS, RESOLVES_NOTHING)
+    }
+
+    fn notes(&self, view: &View, query: Query, chain: &Chain) -> Vec<String> {
+        if chain.documents.is_empty() {
+            return Vec::new();
+        }
+        let mut notes =
+            strings(&["Majordomus treats this chain as binding, and each provider's own loading as an optimisation."]);
+        for entry in chain.documents.iter().filter(|entry| !path::contains(TOP, &entry.document.path)) {
+            let path = words::code(&entry.document.path);
+            notes.push(format!("{path} joins as Majordomus's introduction shows, but the `majordomus context` command reads only `.ai/`."));
+        }
+        let is_tracked =
+            || Option::as_ref(&view.git_index()).is_none_or(|index| index.below(&query.target.path).next().is_some());
+        if chain.documents.iter().any(|entry| entry.reason == Reason::Tracks) && !is_tracked() {
+            notes.push(
+                "This path is not in git's index: Majordomus itself follows `tracks` to it only after `git add`."
+                    .into(),
+            );
+        }
+        notes
+    }
+
+    fn objection(&self, view: &View, filters: &Filters) -> Option<String> {
+        let provider = filters.provider.as_ref().filter(|_| tree::exists(view))?;
+        let layer = manifest::layer(view);
+        let known = layer.providers.as_ref().filter(|known| !known.contains(provider))?;
+        let choice = if known.is_empty() { "none".into() } else { words::names(known, "and") };
+        Some(format!("unknown provider {}: Majordomus's policy names {choice}", words::code(provider)))
+    }
+}

@@ -1,0 +1,83 @@
+//! The keys of each kind of Majordomus file.
+
+use crate::model::Values::{Boolean, Ids, Integer, OneOf, Paths, Text, Usually};
+use crate::model::{Format, Key, Schema};
+
+pub const CONTEXT_IDS: &str = "context";
+pub const PROVIDERS: &str = "provider";
+
+pub static CONTEXT: Schema = Schema {
+    title: "Majordomus context document",
+    format: Format::FrontMatter,
+    keys: &[
+        Key::one("schema", Usually("context/v1"), "The contract's version: `context/v1`.").required(),
+        Key::one("id", Text, "A unique name in lower case, with dots between its parts, such as `ai.repo.api`.").required(),
+        Key::one("kind", OneOf(&["context"]), "Marks the file as a context document.").required(),
+        Key::one("title", Text, "A short name for people.").required(),
+        Key::one("description", Text, "What the document covers, on one line.").required(),
+        Key::one("status", OneOf(&["active", "deprecated"]), "A deprecated document is checked, but is in no chain.").required(),
+        Key::one(
+            "scope",
+            OneOf(&["subtree", "directory", "explicit"]),
+            "Its reach inside `.ai/`: its folder and all below, its folder alone, or the folders in `paths`.",
+        )
+        .required(),
+        Key::list("providers", Ids(PROVIDERS), "The providers that receive it: `\"*\"`, or names from the policy's `projections`.").required(),
+        Key::one(
+            "composition",
+            OneOf(&["extend", "replace", "final"]),
+            "`extend` adds to the chain; `replace` removes the documents in `supersedes`; `final` may not be superseded.",
+        )
+        .required(),
+        Key::one("order", Integer, "Its place among documents of one depth, lowest first.").required(),
+        Key::list("audience", OneOf(&["human", "agent"]), "Who it is for. Absent means both."),
+        Key::list("paths", Paths, "With `scope: explicit`, the folders in `.ai/` that it governs, written from the root."),
+        Key::list("supersedes", Ids(CONTEXT_IDS), "With `composition: replace`, the ids that it removes. Each must lie in this folder or above."),
+        Key::list("tracks", Paths, "Git pathspecs for the source files that it governs. `*` crosses folders, and each item must match a file.")
+            .aliases(&["globs", "applyTo"]),
+        Key::one("children.require_contract", Boolean, "Whether each folder below needs a context document. Inherited; true by default."),
+        Key::list("children.exempt", Paths, "Folders below this one that need no context document, written from the root."),
+        Key::one("layout.lifecycle", Text, "Accepted; it has no effect on a chain."),
+        Key::list("layout.holds", Text, "Accepted; it has no effect on a chain."),
+        Key::list("layout.excludes", Text, "Accepted; it has no effect on a chain."),
+    ],
+};
+
+const fn section(name: &'static str, usual: &'static str) -> Key {
+    Key::one(name, Usually(usual), "Where this section lies, relative to `.ai/`.")
+}
+
+pub static MANIFEST: Schema = Schema {
+    title: "Majordomus manifest",
+    format: Format::Yaml,
+    keys: &[
+        Key::one("schema", Usually("ai-repository/v1"), "The layer's version: `ai-repository/v1`.").required(),
+        Key::one("repo.path", Usually("repo"), "The shared half of the layer, relative to `.ai/`.").required(),
+        Key::one("local.path", Usually("local"), "The personal half, relative to `.ai/`. No document below it counts.")
+            .required(),
+        Key::one("local.tracked", Boolean, "Whether the personal half is in git. It has no effect on a chain."),
+        Key::one("local.implicit_context", Boolean, "It has no effect on a chain."),
+        section("sections.policy", "repo/policy.yaml").required(),
+        section("sections.profiles", "repo/profiles").required(),
+        section("sections.rules", "repo/rules").required(),
+        section("sections.prompts", "repo/prompts").required(),
+        section("sections.skills", "repo/skills").required(),
+        section("sections.workflows", "repo/workflows").required(),
+        section("sections.knowledge", "repo/knowledge").required(),
+        section("sections.adrs", "repo/adrs").required(),
+        section("sections.project", "repo/project").required(),
+        section("sections.scope", "repo/scope.yaml"),
+        section("sections.applications", "repo/applications"),
+        section("sections.deployments", "repo/deployments"),
+        section("sections.features", "repo/features"),
+        section("sections.releases", "repo/releases"),
+        section("sections.sessions", "repo/sessions"),
+        section("sections.use-cases", "repo/use-cases"),
+        section("sections.why", "repo/why"),
+        Key::list(
+            "context.documents",
+            Usually("README.md"),
+            "File names that must be context documents wherever they are in `.ai/`.",
+        ),
+    ],
+};

@@ -1,0 +1,62 @@
+//! One module per tool. A loader says which files are its tool's, how it reads one, and what it loads for a path.
+
+mod agents_md;
+mod common;
+pub mod elowen;
+pub mod majordomus;
+
+use std::rc::Rc;
+
+use crate::model::{Chain, Diagnostic, Document, Filters, Query, Tool};
+use crate::project::{Listing, View};
+
+/// In the order in which answers list them.
+pub static ALL: &[&dyn Loader] = &[&elowen::Elowen, &majordomus::Majordomus, &agents_md::AgentsMd];
+
+pub fn ids() -> impl Iterator<Item = &'static str> {
+    ALL.iter().map(|loader| loader.tool().id)
+}
+
+pub trait Loader: Sync {
+    fn tool(&self) -> &'static Tool;
+
+    /// Whether this folder shows that the tool is in use, there and below.
+    fn is_marked(&self, view: &View, folder: &str, listing: &Listing) -> bool;
+
+    /// Endings of the names, in any letter case, that make a folder worth a survey. The root always is.
+    fn name_endings(&self, view: &View) -> Vec<String>;
+
+    /// The files that this folder gives the tool, those in its rule folders and near misses included.
+    fn survey(&self, view: &View, folder: &str) -> Survey;
+
+    /// What the tool loads for a path. It looks only at the path's ancestors and at rule folders.
+    fn chain(&self, view: &View, query: Query) -> Chain;
+
+    /// Faults between documents of unrelated folders, which only a whole project's surveys show.
+    fn compare(&self, _documents: &mut dyn Iterator<Item = &Document>) -> Vec<Diagnostic> {
+        Vec::new()
+    }
+
+    /// What an explanation should say besides the chain.
+    fn notes(&self, _view: &View, _query: Query, _chain: &Chain) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// Why the user's filters make no sense in this project, if they do not.
+    fn objection(&self, _view: &View, _filters: &Filters) -> Option<String> {
+        None
+    }
+}
+
+#[derive(Default)]
+pub struct Survey {
+    pub documents: Vec<Rc<Document>>,
+    /// Beyond those that each document carries.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl Survey {
+    fn of(documents: &[Rc<Document>]) -> Self {
+        Self { documents: documents.to_vec(), diagnostics: Vec::new() }
+    }
+}

@@ -1,0 +1,308 @@
+//! The protocol's handlers. Each passes its work to the owner before its first await, which keeps edits in order.
+
+use std::collections::HashMap;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use ropey::Rope;
+use serde::Deserialize;
+use serde_json::Value;
+use tokio::sync::mpsc::UnboundedReceiver;
+use tower_lsp_server::jsonrpc::{Error, Result};
+use tower_lsp_server::ls_types::*;
+use tower_lsp_server::{Client, LanguageServer};
+
+use super::features::chain::{EXPLAIN, OPEN};
+use super::outbox::{self, Outgoing};
+use super::owner::Owner;
+use super::settings::{self, Abilities, HoverPlace, Settings};
+use super::watch::Notice;
+use super::{convert, stdio};
+use crate::project::root;
+
+#[derive(Clone)]
+pub struct Backend {
+    client: Client,
+    owner: Owner,
+    session: Arc<Mutex<Session>>,
+    was_shut_down: Arc<AtomicBool>,
+}
+
+/// What a handler needs to answer without the owner, as it must for a hover that is not ours.
+#[derive(Default)]
+struct Session {
+    abilities: Abilities,
+    initial: Value,
+    settings: Settings,
+    texts: HashMap<String, Rope>,
+    folders: Vec<std::path::PathBuf>,
+    outgoing: Option<UnboundedReceiver<Outgoing>>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct AboutFile {
+    text_document: TextDocumentIdentifier,
+}
+
+impl Backend {
+    pub fn new(
+        client: Client,
+        owner: Owner,
+        outgoing: UnboundedReceiver<Outgoing>,
+        was_shut_down: Arc<AtomicBool>,
+    ) -> Self {
+        let session = Session { outgoing: Some(outgoing), ..Session::default() };
+        Self { client, owner, session: Arc::new(Mutex::new(session)), was_shut_down }
+    }
+
+    pub async fn explain(&self, params: AboutFile) -> Result<Option<Value>> {
+        self.owner.ask(move |workspace| workspace.answer_json(&params.text_document.uri)).await
+    }
+
+    pub async fn summary(&self, params: AboutFile) -> Result<Option<Value>> {
+        self.owner.ask(move |workspace| workspace.summary_json(&params.text_document.uri)).await
+    }
+
+    pub async fn page(&self, params: AboutFile) -> Result<Option<String>> {
+        self.owner.ask(move |workspace| workspace.page_markdown(&params.text_document.uri)).await
+    }
+
+    fn session(&self) -> MutexGuard<'_, Session> {
+        self.session.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn is_at_top(&self, uri: &Uri, line: u32) -> bool {
+        line == 0 || self.session().texts.get(uri.as_str()).is_some_and(|text| convert::is_at_top(text, line))
+    }
+
+    /// Lays `given` over the initialization options.
+    fn configure(&self, given: &Value) {
+        let mut session = self.session();
+        let mut settings = Settings::default();
+        let mut mistakes = settings.update(&session.initial);
+        if !given.is_null() {
+            mistakes = settings.update(given);
+        }
+        session.settings = settings.clone();
+        self.owner.tell(move |workspace| {
+            mistakes.into_iter().for_each(|mistake| workspace.say(Outgoing::Warning(mistake)));
+            workspace.configure(settings);
+        });
+    }
+
+    fn pull_configuration(&self) {
+        if self.session().abilities.gives_configuration {
+            let backend = self.clone();
+            tokio::spawn(async move {
+                let item = ConfigurationItem { scope_uri: None, section: Some(settings::SECTION.into()) };
+                let answer = backend.client.configuration(vec![item]).await.unwrap_or_default();
+                answer.iter().filter(|section| section.is_object()).for_each(|section| backend.configure(section));
+            });
+        }
+    }
+
+    /// We watch for ourselves, but the client may know first, as on a network disk.
+    fn look_again<'a>(&self, uris: impl Iterator<Item = &'a Uri>) {
+        let paths: Vec<_> = uris.filter_map(convert::file_path).collect();
+        self.owner.tell(move |workspace| {
+            workspace.notice(Notice::Changed(paths.iter().map(|path| root::canonical(path)).collect()))
+        });
+    }
+
+    fn show(&self, uri: Uri, line: Option<u32>) {
+        let client = self.client.clone();
+        let selection = line.map(|line| Position::new(line.saturating_sub(1), 0)).map(|start| Range::new(start, start));
+        tokio::spawn(async move {
+            let params = ShowDocumentParams { uri: uri.clone(), external: None, take_focus: Some(true), selection };
+            if client.show_document(params).await != Ok(true) {
+                let path = convert::file_path(&uri).unwrap_or_default();
+                client.show_message(MessageType::INFO, format!("Open {}", path.display())).await;
+            }
+        });
+    }
+}
+
+fn folder_paths(folders: &[WorkspaceFolder]) -> Vec<std::path::PathBuf> {
+    folders.iter().filter_map(|folder| convert::file_path(&folder.uri)).collect()
+}
+
+fn capabilities(abilities: Abilities) -> ServerCapabilities {
+    let sync = TextDocumentSyncOptions {
+        open_close: Some(true),
+        change: Some(TextDocumentSyncKind::INCREMENTAL),
+        save: Some(true.into()),
+        ..Default::default()
+    };
+    let folders =
+        WorkspaceFoldersServerCapabilities { supported: Some(true), change_notifications: Some(OneOf::Left(true)) };
+    ServerCapabilities {
+        position_encoding: Some(settings::encoding(abilities.unit)),
+        text_document_sync: Some(sync.into()),
+        hover_provider: Some(true.into()),
+        code_lens_provider: Some(CodeLensOptions { resolve_provider: Some(false) }),
+        code_action_provider: Some(true.into()),
+        definition_provider: Some(OneOf::Left(true)),
+        document_link_provider: Some(DocumentLinkOptions {
+            resolve_provider: None,
+            work_done_progress_options: Default::default(),
+        }),
+        execute_command_provider: Some(ExecuteCommandOptions {
+            commands: vec![EXPLAIN.into(), OPEN.into()],
+            ..Default::default()
+        }),
+        workspace: Some(WorkspaceServerCapabilities { workspace_folders: Some(folders), ..Default::default() }),
+        ..Default::default()
+    }
+}
+
+impl LanguageServer for Backend {
+    async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
+        let abilities = Abilities::of(&params.capabilities);
+        #[expect(deprecated, reason = "clients without workspace folders still send only this")]
+        let only_root =
+            params.root_uri.as_ref().and_then(convert::file_path).or_else(|| params.root_path.map(Into::into));
+        let folders = params.workspace_folders.as_deref().map(folder_paths).filter(|folders| !folders.is_empty());
+        let mut session = self.session();
+        session.abilities = abilities;
+        session.initial = params.initialization_options.unwrap_or_default();
+        session.folders = folders.unwrap_or_else(|| only_root.into_iter().collect());
+        self.owner.tell(move |workspace| workspace.unit = abilities.unit);
+        let server_info =
+            Some(ServerInfo { name: "whichrules".into(), version: Some(env!("CARGO_PKG_VERSION").into()) });
+        Ok(InitializeResult { capabilities: capabilities(abilities), server_info, ..Default::default() })
+    }
+
+    async fn initialized(&self, _: InitializedParams) {
+        self.configure(&Value::Null);
+        self.pull_configuration();
+        let mut session = self.session();
+        let folders = std::mem::take(&mut session.folders);
+        self.owner.tell(|workspace| workspace.change_folders(folders, &[]));
+        if let Some(outgoing) = session.outgoing.take() {
+            tokio::spawn(outbox::deliver(self.client.clone(), session.abilities, outgoing));
+        }
+        if session.abilities.registers_configuration {
+            let (client, method) = (self.client.clone(), "workspace/didChangeConfiguration");
+            let register_options = Some(serde_json::json!({"section": settings::SECTION}));
+            let registration = Registration { id: method.into(), method: method.into(), register_options };
+            tokio::spawn(async move { client.register_capability(vec![registration]).await });
+        }
+    }
+
+    async fn shutdown(&self) -> Result<()> {
+        self.was_shut_down.store(true, Ordering::Relaxed);
+        Ok(())
+    }
+
+    async fn did_change_configuration(&self, params: DidChangeConfigurationParams) {
+        let own = params.settings.get(settings::SECTION).unwrap_or(&params.settings);
+        if ["hover", "codeLens", "tools", "root"].iter().any(|key| own.get(key).is_some()) {
+            self.configure(own);
+        } else if self.session().abilities.gives_configuration {
+            self.pull_configuration();
+        } else if own.as_object().is_some_and(serde_json::Map::is_empty) {
+            self.configure(own);
+        }
+    }
+
+    async fn did_change_workspace_folders(&self, params: DidChangeWorkspaceFoldersParams) {
+        let (added, removed) = (folder_paths(&params.event.added), folder_paths(&params.event.removed));
+        self.owner.tell(move |workspace| workspace.change_folders(added, &removed));
+    }
+
+    async fn did_change_watched_files(&self, params: DidChangeWatchedFilesParams) {
+        self.look_again(params.changes.iter().map(|change| &change.uri));
+    }
+
+    async fn did_save(&self, params: DidSaveTextDocumentParams) {
+        self.look_again([&params.text_document.uri].into_iter());
+    }
+
+    async fn did_open(&self, params: DidOpenTextDocumentParams) {
+        let TextDocumentItem { uri, version, text, .. } = params.text_document;
+        let text = Rope::from(text);
+        self.session().texts.insert(uri.as_str().into(), text.clone());
+        self.owner.tell(move |workspace| workspace.set_text(uri, version, text));
+    }
+
+    async fn did_change(&self, params: DidChangeTextDocumentParams) {
+        let VersionedTextDocumentIdentifier { uri, version } = params.text_document;
+        let mut session = self.session();
+        let unit = session.abilities.unit;
+        let Some(text) = session.texts.get_mut(uri.as_str()) else { return };
+        params.content_changes.into_iter().for_each(|change| convert::apply_change(text, change, unit));
+        let text = text.clone();
+        self.owner.tell(move |workspace| workspace.set_text(uri, version, text));
+    }
+
+    async fn did_close(&self, params: DidCloseTextDocumentParams) {
+        self.session().texts.remove(params.text_document.uri.as_str());
+        self.owner.tell(move |workspace| workspace.close(&params.text_document.uri));
+    }
+
+    async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
+        let TextDocumentPositionParams { text_document: TextDocumentIdentifier { uri }, position } =
+            params.text_document_position_params;
+        let place = self.session().settings.hover;
+        let shows_chain =
+            place == HoverPlace::Everywhere || place == HoverPlace::FirstLine && self.is_at_top(&uri, position.line);
+        // Some editors hold the language's own hover until we answer.
+        if !shows_chain {
+            return Ok(None);
+        }
+        let value = self.owner.ask(move |workspace| workspace.chain_hover(&uri)).await?;
+        Ok(value.map(|value| Hover {
+            contents: HoverContents::Markup(MarkupContent { kind: MarkupKind::Markdown, value }),
+            range: None,
+        }))
+    }
+
+    async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
+        let uri = params.text_document.uri;
+        if self.session().settings.hides_lens {
+            return Ok(Some(Vec::new()));
+        }
+        self.owner.ask(move |workspace| Some(workspace.chain_lens(&uri).into_iter().collect())).await
+    }
+
+    async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
+        let uri = params.text_document.uri;
+        let explains = params.context.only.is_none() && self.is_at_top(&uri, params.range.start.line);
+        if !explains {
+            return Ok(Some(Vec::new()));
+        }
+        self.owner
+            .ask(move |workspace| Some(workspace.explain_action(&uri).into_iter().map(Into::into).collect()))
+            .await
+    }
+
+    async fn document_link(&self, params: DocumentLinkParams) -> Result<Option<Vec<DocumentLink>>> {
+        self.owner.ask(move |workspace| workspace.page_links(&params.text_document.uri)).await
+    }
+
+    async fn goto_definition(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {
+        let TextDocumentPositionParams { text_document, position } = params.text_document_position_params;
+        self.owner.ask(move |workspace| workspace.page_jump(&text_document.uri, position).map(Into::into)).await
+    }
+
+    async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
+        let uri =
+            params.arguments.first().and_then(Value::as_str).and_then(|uri| stdio::encoded(uri).parse::<Uri>().ok());
+        let uri = uri.filter(|uri| convert::file_path(uri).is_some());
+        let uri = uri.ok_or_else(|| {
+            Error::invalid_params(format!("{} takes a file's URI as its first argument", params.command))
+        })?;
+        match params.command.as_str() {
+            OPEN => {
+                self.show(uri, params.arguments.get(1).and_then(Value::as_u64).and_then(|line| line.try_into().ok()))
+            }
+            EXPLAIN => match self.owner.ask(move |workspace| workspace.page_file(&uri)).await? {
+                Ok(page) => self.show(page, None),
+                Err(message) => return Err(Error { message: message.into(), ..Error::internal_error() }),
+            },
+            other => return Err(Error::invalid_params(format!("{other} is not a command of whichrules"))),
+        }
+        Ok(None)
+    }
+}

@@ -1,0 +1,97 @@
+//! Between the protocol's URIs and positions, and our paths and byte offsets.
+
+use std::path::{Path, PathBuf};
+
+use percent_encoding::percent_decode_str;
+use ropey::Rope;
+use tower_lsp_server::ls_types::{
+    self as lsp, DiagnosticSeverity, Position, Range, TextDocumentContentChangeEvent, Uri,
+};
+
+use crate::model::{Diagnostic, Severity};
+use crate::project::View;
+use crate::syntax::Span;
+use crate::syntax::lines::{self, LineIndex, Unit};
+
+/// `None` for `git:`, `untitled:` and the like.
+pub fn file_path(uri: &Uri) -> Option<PathBuf> {
+    let rest = uri.as_str().strip_prefix("file:")?;
+    if cfg!(windows) {
+        return uri.to_file_path().map(|path| path.into_owned());
+    }
+    // A client may leave `?` raw, where a URI parser would end the path.
+    let path = rest.strip_prefix("//localhost").or_else(|| rest.strip_prefix("//")).unwrap_or(rest);
+    path.starts_with('/').then(|| percent_decode_str(path).decode_utf8_lossy().into_owned().into())
+}
+
+pub fn uri(path: &Path) -> Option<Uri> {
+    Uri::from_file_path(path)
+}
+
+pub fn apply_change(rope: &mut Rope, change: TextDocumentContentChangeEvent, unit: Unit) {
+    let Some(range) = change.range else { return *rope = change.text.into() };
+    let (start, end) = (character_at(rope, range.start, unit), character_at(rope, range.end, unit));
+    rope.remove(start.min(end)..start.max(end));
+    rope.insert(start.min(end), &change.text);
+}
+
+/// A position past the end of its line, or of the text, means that end.
+fn character_at(rope: &Rope, position: Position, unit: Unit) -> usize {
+    let Some(line) = rope.get_line(position.line as usize) else { return rope.len_chars() };
+    let mut column = 0;
+    let before = line.chars().take_while(|character| {
+        column += unit.width(*character);
+        column <= position.character as usize && !matches!(character, '\n' | '\r')
+    });
+    rope.line_to_char(position.line as usize) + before.count()
+}
+
+/// Whether `line` is the first, or only blank lines come before it.
+pub fn is_at_top(rope: &Rope, line: u32) -> bool {
+    let mut before = rope.lines().take(line as usize);
+    (line as usize) < rope.len_lines() && before.all(|line| line.chars().all(|c| c.is_whitespace() || c == lines::BOM))
+}
+
+/// Positions in one file, as the client counts them.
+pub struct Positions<'a> {
+    text: &'a str,
+    index: LineIndex<'a>,
+}
+
+impl<'a> Positions<'a> {
+    pub fn new(view: &View, real: &str, text: &'a str, unit: Unit) -> Self {
+        Self {
+            text,
+            index: if view.has_buffer(real) { LineIndex::verbatim(text, unit) } else { LineIndex::new(text, unit) },
+        }
+    }
+
+    pub fn range(&self, span: &Span) -> Range {
+        let position = |offset| {
+            let (line, column) = self.index.position(offset);
+            Position::new(line as u32, column as u32)
+        };
+        Range::new(position(span.start), position(span.end))
+    }
+
+    /// An empty range is hard to see, so one about the whole file marks the first line.
+    pub fn marked(&self, span: &Span) -> Span {
+        if *span == (0..0) { lines::line_at(self.text, 0) } else { span.clone() }
+    }
+
+    pub fn diagnostic(&self, diagnostic: &Diagnostic) -> lsp::Diagnostic {
+        lsp::Diagnostic {
+            range: self.range(&self.marked(&diagnostic.span)),
+            severity: Some(match diagnostic.severity {
+                Severity::Error => DiagnosticSeverity::ERROR,
+                Severity::Warning => DiagnosticSeverity::WARNING,
+                Severity::Info => DiagnosticSeverity::INFORMATION,
+                Severity::Hint => DiagnosticSeverity::HINT,
+            }),
+            code: Some(lsp::NumberOrString::String(diagnostic.code.name().into())),
+            source: Some("whichrules".into()),
+            message: diagnostic.full_message(),
+            ..Default::default()
+        }
+    }
+}

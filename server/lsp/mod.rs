@@ -1,0 +1,38 @@
+//! The language server. tower-lsp-server speaks the protocol; one thread owns all state.
+
+mod backend;
+mod convert;
+mod features;
+mod outbox;
+mod owner;
+mod pages;
+mod projects;
+mod publish;
+mod settings;
+mod stdio;
+mod watch;
+mod workspace;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use tower_lsp_server::{LspService, Server};
+
+use backend::Backend;
+
+/// Serves until the client leaves, and says whether it asked for a shutdown first.
+pub fn serve() -> Result<bool, String> {
+    let failed = |error| format!("cannot start the language server: {error}");
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().map_err(failed)?;
+    let (owner, outgoing) = owner::start().map_err(failed)?;
+    let input = stdio::Input::start().map_err(failed)?;
+    let was_shut_down = Arc::new(AtomicBool::new(false));
+    let (service, socket) = LspService::build(|client| Backend::new(client, owner, outgoing, was_shut_down.clone()))
+        .custom_method("whichrules/explain", Backend::explain)
+        .custom_method("whichrules/summary", Backend::summary)
+        .custom_method("whichrules/page", Backend::page)
+        .finish();
+    runtime.block_on(Server::new(input, stdio::Output, socket).serve(service));
+    runtime.shutdown_background();
+    Ok(was_shut_down.load(Ordering::Relaxed))
+}

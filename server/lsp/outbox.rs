@@ -1,0 +1,90 @@
+//! What the server says unasked. Requests to the client are spawned, so a slow client never holds anything up.
+
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use tokio::sync::{mpsc, oneshot, watch};
+use tower_lsp_server::Client;
+use tower_lsp_server::ls_types::notification::{Notification, Progress};
+use tower_lsp_server::ls_types::*;
+
+use super::settings::Abilities;
+
+pub enum Outgoing {
+    Diagnostics(PublishDiagnosticsParams),
+    /// Lenses and summaries may be out of date.
+    Changed,
+    Warning(String),
+    /// A walk of the named project. It sends how many folders it has seen, and ends by closing the channel.
+    Walk(String, watch::Receiver<usize>),
+}
+
+pub type Outbox = mpsc::UnboundedSender<Outgoing>;
+
+enum Changed {}
+
+impl Notification for Changed {
+    type Params = Value;
+    const METHOD: &'static str = "whichrules/changed";
+}
+
+pub async fn deliver(client: Client, abilities: Abilities, mut outgoing: mpsc::UnboundedReceiver<Outgoing>) {
+    let (changes, unannounced) = mpsc::channel(1);
+    tokio::spawn(announce_changes(client.clone(), abilities, unannounced));
+    let mut walks = 0;
+    while let Some(message) = outgoing.recv().await {
+        match message {
+            Outgoing::Diagnostics(file) => client.publish_diagnostics(file.uri, file.diagnostics, file.version).await,
+            // A full channel means that an announcement is on its way.
+            Outgoing::Changed => drop(changes.try_send(())),
+            Outgoing::Warning(text) => client.show_message(MessageType::WARNING, text).await,
+            Outgoing::Walk(project, folders) if abilities.shows_progress => {
+                walks += 1;
+                tokio::spawn(report_walk(
+                    client.clone(),
+                    ProgressToken::String(format!("whichrules/walk/{walks}")),
+                    project,
+                    folders,
+                ));
+            }
+            Outgoing::Walk(..) => {}
+        }
+    }
+}
+
+async fn announce_changes(client: Client, abilities: Abilities, mut changes: mpsc::Receiver<()>) {
+    const QUIET: Duration = Duration::from_millis(100);
+    const PATIENCE: Duration = Duration::from_secs(1);
+    while changes.recv().await.is_some() {
+        if abilities.follows_changes {
+            client.send_notification::<Changed>(json!({})).await;
+        }
+        if abilities.refreshes_lenses {
+            let (client, (answered, answer)) = (client.clone(), oneshot::channel());
+            // The library panics if a request is dropped before its reply comes, so the request itself is not timed.
+            tokio::spawn(async move { answered.send(client.code_lens_refresh().await) });
+            let _ = tokio::time::timeout(PATIENCE, answer).await;
+        }
+        tokio::time::sleep(QUIET).await;
+    }
+}
+
+async fn report_walk(client: Client, token: ProgressToken, project: String, mut folders: watch::Receiver<usize>) {
+    if client.create_work_done_progress(token.clone()).await.is_err() {
+        return;
+    }
+    let send = |value| {
+        client.send_notification::<Progress>(ProgressParams {
+            token: token.clone(),
+            value: ProgressParamsValue::WorkDone(value),
+        })
+    };
+    let title = format!("Finding agent rules in {project}");
+    send(WorkDoneProgress::Begin(WorkDoneProgressBegin { title, ..Default::default() })).await;
+    while folders.changed().await.is_ok() {
+        let message = Some(crate::model::words::count(*folders.borrow_and_update(), "folder"));
+        send(WorkDoneProgress::Report(WorkDoneProgressReport { message, ..Default::default() })).await;
+        tokio::time::sleep(Duration::from_millis(100)).await;
+    }
+    send(WorkDoneProgress::End(WorkDoneProgressEnd::default())).await;
+}

@@ -1,0 +1,59 @@
+//! Explanations as files, for clients with no plug-in. They lie in the user's private cache, never in the project.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use tower_lsp_server::ls_types::{DocumentLink, Position, Range, Uri};
+
+use crate::project::{cache, root};
+use crate::syntax::lines::{LineIndex, Unit};
+
+const FOLDER: &str = "explanations";
+
+#[derive(Default)]
+pub struct Pages {
+    folder: Option<PathBuf>,
+}
+
+impl Pages {
+    pub fn holds(&self, path: &Path) -> bool {
+        self.folder.as_ref().is_some_and(|folder| path.starts_with(folder))
+    }
+
+    /// Writes the page about `subject`, over the last one about it.
+    pub fn write(&mut self, subject: &Path, page: &str) -> io::Result<PathBuf> {
+        let folder = root::canonical(&cache::private_folder(FOLDER)?);
+        cache::prune(&folder);
+        let mut hasher = DefaultHasher::new();
+        subject.hash(&mut hasher);
+        let name = subject.file_name().unwrap_or_default().to_string_lossy();
+        let name: String =
+            name.chars().take(40).map(|c| if c.is_alphanumeric() || c == '.' { c } else { '-' }).collect();
+        let path = folder.join(format!("rules-for-{name}-{:08x}.md", hasher.finish() as u32));
+        let mut file = tempfile::NamedTempFile::new_in(&folder)?;
+        file.write_all(page.as_bytes())?;
+        file.persist(&path)?;
+        self.folder = Some(folder);
+        Ok(path)
+    }
+}
+
+/// The links of a page, which editors that show it as source would otherwise not follow.
+pub fn links(page: &str, unit: Unit) -> Vec<DocumentLink> {
+    let index = LineIndex::verbatim(page, unit);
+    let position = |offset| {
+        let (line, column) = index.position(offset);
+        Position::new(line as u32, column as u32)
+    };
+    let link = |(target, span): (String, crate::syntax::Span)| {
+        let target = target.parse::<Uri>().ok().filter(|_| target.starts_with("file:"))?;
+        Some(DocumentLink {
+            range: Range::new(position(span.start), position(span.end)),
+            target: Some(target),
+            tooltip: None,
+            data: None,
+        })
+    };
+    crate::syntax::markdown::links(page).into_iter().filter_map(link).collect()
+}

@@ -1,0 +1,156 @@
+//! Stdin and stdout for the protocol.
+//!
+//! The library stops serving at the first message that it cannot parse, and silently drops one whose URI has a raw
+//! bracket or space. Real editors send both kinds, so each message is mended here before the library sees it.
+
+use std::io::{self, BufRead, Read, Write};
+use std::pin::Pin;
+use std::task::{Context, Poll, ready};
+
+use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
+use serde_json::{Value, json};
+use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
+use tokio::sync::mpsc;
+use tower_lsp_server::jsonrpc;
+
+pub struct Input {
+    frames: mpsc::UnboundedReceiver<Vec<u8>>,
+    current: io::Cursor<Vec<u8>>,
+}
+
+impl Input {
+    pub fn start() -> io::Result<Self> {
+        let (sender, frames) = mpsc::unbounded_channel();
+        std::thread::Builder::new().name("stdin".into()).spawn(move || {
+            let mut stdin = io::stdin().lock();
+            while let Some(body) = read_body(&mut stdin) {
+                match mend(&body) {
+                    Ok(message) => drop(sender.send(frame(&message))),
+                    Err(error) => drop(write_all(&frame(&json!({"jsonrpc": "2.0", "id": null, "error": error})))),
+                }
+            }
+        })?;
+        Ok(Self { frames, current: io::Cursor::default() })
+    }
+}
+
+impl AsyncRead for Input {
+    fn poll_read(mut self: Pin<&mut Self>, context: &mut Context, buffer: &mut ReadBuf) -> Poll<io::Result<()>> {
+        if self.current.position() == self.current.get_ref().len() as u64 {
+            self.current = io::Cursor::new(ready!(self.frames.poll_recv(context)).unwrap_or_default());
+        }
+        Pin::new(&mut self.current).poll_read(context, buffer)
+    }
+}
+
+/// Writes at once, which spares every reply a trip through a thread pool. Input is read all the while.
+pub struct Output;
+
+impl AsyncWrite for Output {
+    fn poll_write(self: Pin<&mut Self>, _: &mut Context, bytes: &[u8]) -> Poll<io::Result<usize>> {
+        Poll::Ready(write_all(bytes).map(|()| bytes.len()))
+    }
+
+    fn poll_flush(self: Pin<&mut Self>, _: &mut Context) -> Poll<io::Result<()>> {
+        Poll::Ready(Ok(()))
+    }
+
+    fn poll_shutdown(self: Pin<&mut Self>, _: &mut Context) -> Poll<io::Result<()>> {
+        Poll::Ready(Ok(()))
+    }
+}
+
+fn write_all(bytes: &[u8]) -> io::Result<()> {
+    let mut stdout = io::stdout().lock();
+    stdout.write_all(bytes)?;
+    stdout.flush()
+}
+
+fn frame(message: &Value) -> Vec<u8> {
+    let body = message.to_string();
+    format!("Content-Length: {}\r\n\r\n{body}", body.len()).into_bytes()
+}
+
+/// `None` at the end of input. Whatever comes before a `Content-Length` header is skipped.
+fn read_body(input: &mut impl BufRead) -> Option<Vec<u8>> {
+    let mut length = None;
+    loop {
+        let mut line = Vec::new();
+        input.read_until(b'\n', &mut line).ok().filter(|read| *read > 0)?;
+        let line = String::from_utf8_lossy(&line).to_ascii_lowercase();
+        if let Some((_, value)) = line.rsplit_once("content-length:") {
+            length = value.trim().parse().ok();
+        } else if let Some(length) = length.filter(|_| line.trim().is_empty()) {
+            let mut body = Vec::new();
+            input.take(length).read_to_end(&mut body).ok()?;
+            return Some(body);
+        }
+    }
+}
+
+fn mend(body: &[u8]) -> Result<Value, jsonrpc::Error> {
+    let text = String::from_utf8_lossy(body);
+    let parsed = serde_json::from_str(&text).or_else(|_| serde_json::from_str(&without_lone_surrogates(&text)));
+    let mut message: Value = parsed.map_err(|_| jsonrpc::Error::parse_error())?;
+    let has_id = message["id"].is_i64() || message["id"].is_string();
+    let is_request = message["method"].is_string() && (has_id || message["id"].is_null());
+    let is_response = has_id
+        && (message.get("result").is_some()
+            || message["error"]["message"].is_string() && message["error"]["code"].is_i64());
+    if message["jsonrpc"] != "2.0" || !(is_request || is_response) {
+        return Err(jsonrpc::Error::invalid_request());
+    }
+    encode_uris(&mut message);
+    Ok(message)
+}
+
+/// Half an emoji is valid in a JavaScript string. U+FFFD takes the same one UTF-16 unit.
+fn without_lone_surrogates(json: &str) -> String {
+    let unit = |text: &str| u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok();
+    let (mut mended, mut rest) = (String::new(), json);
+    while let Some(at) = rest.find('\\') {
+        mended.push_str(&rest[..at]);
+        rest = &rest[at..];
+        let (length, is_lone) = match unit(rest) {
+            Some(0xd800..=0xdbff) if matches!(unit(&rest[6..]), Some(0xdc00..=0xdfff)) => (12, false),
+            Some(0xd800..=0xdfff) => (6, true),
+            _ => (rest.ceil_char_boundary(2), false),
+        };
+        mended.push_str(if is_lone { "\\ufffd" } else { &rest[..length] });
+        rest = &rest[length..];
+    }
+    mended + rest
+}
+
+fn encode_uris(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(encode_uris),
+        Value::Object(fields) => {
+            for (key, value) in fields {
+                match value {
+                    Value::String(uri) if key == "uri" || key.ends_with("Uri") => *uri = encoded(uri),
+                    _ => encode_uris(value),
+                }
+            }
+        }
+        _ => {}
+    }
+}
+
+/// Escapes what a URI may not hold raw.
+pub fn encoded(uri: &str) -> String {
+    const FORBIDDEN: &AsciiSet = &CONTROLS
+        .add(b' ')
+        .add(b'"')
+        .add(b'<')
+        .add(b'>')
+        .add(b'[')
+        .add(b']')
+        .add(b'\\')
+        .add(b'^')
+        .add(b'`')
+        .add(b'{')
+        .add(b'|')
+        .add(b'}');
+    utf8_percent_encode(uri, FORBIDDEN).to_string()
+}

@@ -1,0 +1,223 @@
+use std::borrow::Cow;
+use std::rc::Rc;
+
+use super::{Code, Document, Tool};
+use crate::syntax::path;
+
+/// The path that a question is about. It need not exist.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Target {
+    pub path: String,
+    pub is_folder: bool,
+}
+
+impl Target {
+    pub fn file(path: impl Into<String>) -> Self {
+        Self { path: path.into(), is_folder: false }
+    }
+
+    pub fn folder_at(path: impl Into<String>) -> Self {
+        Self { path: path.into(), is_folder: true }
+    }
+
+    /// The folder that is, or holds, the target.
+    pub fn folder(&self) -> &str {
+        if self.is_folder { &self.path } else { path::parent(&self.path) }
+    }
+
+    pub fn shown(&self) -> &str {
+        if self.path.is_empty() { "." } else { &self.path }
+    }
+
+    /// What patterns are tested on. For a folder it is a file there that no literal name matches, so a pattern
+    /// governs a folder when it takes every file in it.
+    pub fn probe(&self) -> Cow<'_, str> {
+        if self.is_folder { path::join(&self.path, "\0").into() } else { self.path.as_str().into() }
+    }
+}
+
+/// The circumstances of a question.
+#[derive(Clone, Debug, Default)]
+pub struct Filters {
+    /// The folder in which the agent was started.
+    pub from: String,
+    pub provider: Option<String>,
+    pub audience: Option<String>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Query<'a> {
+    pub target: &'a Target,
+    pub filters: &'a Filters,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Activation {
+    Always,
+    OnTouch,
+    OnRequest,
+}
+
+/// Why a document is in a chain.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reason {
+    Root,
+    Unconditional,
+    Folder,
+    Pattern,
+    Tracks,
+}
+
+/// Why a document is not.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LeftOut {
+    Shadowed,
+    NoMatch,
+    Refused(Code),
+    NeverLoaded,
+    Deprecated,
+    Provider,
+    Audience,
+    Superseded,
+    OutsideRoot,
+}
+
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub document: Rc<Document>,
+    pub activation: Activation,
+    pub reason: Reason,
+    pub detail: Cow<'static, str>,
+    /// The offset of what makes it apply.
+    pub at: usize,
+}
+
+#[derive(Clone, Debug)]
+pub struct Exclusion {
+    pub document: Rc<Document>,
+    pub reason: LeftOut,
+    pub detail: Cow<'static, str>,
+    /// The offset of what keeps it out.
+    pub at: usize,
+}
+
+/// What one tool loads for one path, in order, and what it leaves out.
+#[derive(Clone, Debug)]
+pub struct Chain {
+    pub tool: &'static Tool,
+    pub documents: Vec<Entry>,
+    pub excluded: Vec<Exclusion>,
+    /// False where problems keep the tool from resolving anything. `excluded` then lists them.
+    pub valid: bool,
+}
+
+impl Chain {
+    pub fn new(tool: &'static Tool) -> Self {
+        Self { tool, documents: Vec::new(), excluded: Vec::new(), valid: true }
+    }
+
+    /// Appends a document that applies, unless the tool cannot load it.
+    pub fn add(
+        &mut self,
+        document: &Rc<Document>,
+        activation: Activation,
+        reason: Reason,
+        detail: impl Into<Cow<'static, str>>,
+    ) -> Option<&mut Entry> {
+        if self.set_aside(document) {
+            return None;
+        }
+        Some(self.documents.push_mut(Entry {
+            document: document.clone(),
+            activation,
+            reason,
+            detail: detail.into(),
+            at: 0,
+        }))
+    }
+
+    /// Appends a document that applies because of the folder that it governs.
+    pub fn add_for_folder(
+        &mut self,
+        document: &Rc<Document>,
+        folder: &str,
+        activation: Activation,
+    ) -> Option<&mut Entry> {
+        match folder {
+            "" => self.add(document, activation, Reason::Root, "root file"),
+            _ => self.add(document, activation, Reason::Folder, format!("folder {folder}/")),
+        }
+    }
+
+    /// Appends a document if one of its patterns matches the target.
+    pub fn add_if_matching(&mut self, document: &Rc<Document>, target: &Target) -> Option<&mut Entry> {
+        if self.set_aside(document) {
+            return None;
+        }
+        let probe = target.probe();
+        let relative = path::relative(&document.scope.folder, &probe);
+        let Some(pattern) = relative.and_then(|relative| document.scope.patterns.as_ref()?.find(relative)) else {
+            let detail = if target.is_folder { "no pattern takes every file here" } else { "no pattern matches" };
+            self.exclude(document, LeftOut::NoMatch, detail);
+            return None;
+        };
+        let entry = self.add(document, Activation::OnTouch, Reason::Pattern, format!("matches {}", pattern.text))?;
+        entry.at = pattern.span.start;
+        Some(entry)
+    }
+
+    pub fn exclude(&mut self, document: &Rc<Document>, reason: LeftOut, detail: impl Into<Cow<'static, str>>) {
+        let first_pattern = || Some(document.scope.patterns.as_ref()?.items.first()?.span.start);
+        let at = document.first_error().map(|error| error.span.start).or_else(first_pattern).unwrap_or(0);
+        self.excluded.push(Exclusion { document: document.clone(), reason, detail: detail.into(), at });
+    }
+
+    /// Lists a document as left out if the tool loads it for no path, and says whether it did.
+    pub fn set_aside(&mut self, document: &Rc<Document>) -> bool {
+        let Some((reason, detail)) = &document.left_out else { return false };
+        self.exclude(document, *reason, detail.clone());
+        true
+    }
+}
+
+impl Activation {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Always => "always",
+            Self::OnTouch => "on-touch",
+            Self::OnRequest => "on-request",
+        }
+    }
+}
+
+impl Reason {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Root => "root",
+            Self::Unconditional => "unconditional",
+            Self::Folder => "folder",
+            Self::Pattern => "pattern",
+            Self::Tracks => "tracks",
+        }
+    }
+}
+
+impl LeftOut {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Shadowed => "shadowed",
+            Self::NoMatch => "no-match",
+            Self::Refused(_) => "refused",
+            Self::NeverLoaded => "never-loaded",
+            Self::Deprecated => "deprecated",
+            Self::Provider => "provider",
+            Self::Audience => "audience",
+            Self::Superseded => "superseded",
+            Self::OutsideRoot => "outside-root",
+        }
+    }
+
+    pub fn is_refusal(self) -> bool {
+        matches!(self, Self::Refused(_))
+    }
+}

@@ -1,0 +1,119 @@
+//! The table of diagnostic codes. `docs/diagnostics.md` is generated from it.
+
+macro_rules! codes {
+    ($($variant:ident $name:literal $meaning:literal $remedy:literal;)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub enum Code { $($variant),* }
+
+        impl Code {
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$variant => $name),* }
+            }
+
+            #[cfg(test)]
+            pub fn meaning(self) -> &'static str {
+                match self { $(Self::$variant => $meaning),* }
+            }
+
+            #[cfg(test)]
+            pub fn remedy(self) -> &'static str {
+                match self { $(Self::$variant => $remedy),* }
+            }
+        }
+    };
+}
+
+codes! {
+    InvalidFrontMatter "invalid-front-matter"
+        "The header is unclosed, does not parse, lacks a required key or holds a value that the tool refuses."
+        "Correct the marked line. In YAML, quote a pattern that starts with `*`, `{` or `!`.";
+    UnknownKey "unknown-key"
+        "A key that the tool does not know. An error where the tool then refuses the document; a warning where it ignores a key that was meant to have an effect."
+        "Rename the key to the one in the message, or remove it.";
+    Oversized "oversized"
+        "The file is above the tool's size limit."
+        "Split it, or move the detail to a file that the agent reads when it needs to.";
+    RefusedPath "refused-path"
+        "A symbolic link that the tool does not follow."
+        "Replace the link with the file itself.";
+    BrokenSymlink "broken-symlink"
+        "A symbolic link that leads nowhere, or in a circle."
+        "Point the link at an existing file, or delete it.";
+    Unreadable "unreadable"
+        "The file or its name is not UTF-8, it may not be read, or it is not a regular file. The document is left out."
+        "Save it as UTF-8, or correct its name or permissions.";
+    OverLimit "over-limit"
+        "The document is past a limit of whichrules itself, so what the tool does with it is unknown. The document is left out."
+        "Bring it under the limit that the message names.";
+    Encoding "encoding"
+        "A byte-order mark, a line end or a space after a fence that this tool is known not to read."
+        "Save the file as UTF-8 without a byte-order mark, with LF line ends.";
+    MisplacedFrontMatter "misplaced-front-matter"
+        "A header that is not on line 1 is ordinary text, so it scopes nothing."
+        "Move the header to the very top.";
+    MisreadValue "misread-value"
+        "The tool reads a value otherwise than it looks."
+        "Write it in the form that the message gives.";
+    UnsupportedGlob "unsupported-glob"
+        "Pattern syntax that this tool lacks."
+        "Rewrite the pattern as the message says.";
+    DeadGlob "dead-glob"
+        "A pattern matches no file. A warning where its literal folder is missing and not git-ignored; otherwise a hint, since a pattern for files to come is fine."
+        "Follow the folder to its new place, or remove the pattern.";
+    NeverLoaded "never-loaded"
+        "A near miss in name, extension or place, or a link that a checkout turned into a text file. A hint where it may be deliberate."
+        "Rename or move the file as the message says.";
+    OverBudget "over-budget"
+        "The tool cuts the text here, or a budget in `whichrules.toml` is passed."
+        "Shorten the documents of this chain, or scope them more narrowly.";
+    BrokenLink "broken-link"
+        "A Markdown link in a document leads to no file, neither from the document nor from the root."
+        "Update the link.";
+    BrokenImport "broken-import"
+        "An `@` import leads nowhere, as its tool resolves it."
+        "Correct the path, which is relative to the importing file. Put text that is no import in backticks.";
+    StalePath "stale-path"
+        "A code span that is plainly a file path names no file. A warning where the file's folder exists and is at least two deep; otherwise a hint."
+        "Update the path.";
+    InvalidManifest "invalid-manifest"
+        "Majordomus's `.ai/manifest.yaml` or policy file is absent, does not parse, has another version, or has an unknown or missing key."
+        "Correct the marked line.";
+    UnsupportedSchema "unsupported-schema"
+        "A Majordomus context document whose `schema` is not `context/v1`."
+        "Write `schema: context/v1`.";
+    DuplicateId "duplicate-id"
+        "Two context documents, rules or workflow nodes have one id."
+        "Give each an id of its own.";
+    BrokenReference "broken-reference"
+        "An id, a folder or a pathspec in a header or workflow names nothing that it may name."
+        "Correct or remove the item.";
+    Cycle "cycle"
+        "Following `supersedes`, `depends_on` or `deps` leads back to the start."
+        "Remove one step of the path in the message.";
+    IllegalOverride "illegal-override"
+        "A Majordomus document supersedes a final one, weakens coverage or exempts a folder that is not below it; or a project rule uses the reserved namespace."
+        "Remove the override, or change the document that forbids it.";
+    UnknownProvider "unknown-provider"
+        "A Majordomus document names a provider that the policy does not."
+        "Use `\"*\"` or a provider from the policy's `projections`.";
+    MissingContract "missing-contract"
+        "A folder in `.ai/` has no context document."
+        "Add a `README.md` with the contract, or exempt the folder in a document above it.";
+    VendorModified "vendor-modified"
+        "Majordomus's vendored rules differ from their manifest."
+        "Restore them with `majordomus rules vendor update --force`, and keep your own rules in `project/`.";
+    InvalidWorkflow "invalid-workflow"
+        "Elowen refuses this workflow file."
+        "Correct the marked value.";
+    InvalidConfig "invalid-config"
+        "A mistake in `whichrules.toml`. The mistaken setting is ignored."
+        "Correct the marked key or value.";
+}
+
+impl Code {
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|code| code.name() == name)
+    }
+}

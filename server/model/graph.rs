@@ -1,0 +1,85 @@
+//! Ordering and cycle finding for every graph of ids. Nothing here recurses, so depth costs no stack.
+
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, VecDeque};
+
+use petgraph::algo::kosaraju_scc;
+use petgraph::graph::{DiGraph, NodeIndex};
+use rustc_hash::FxHashMap;
+
+/// Nodes are numbered from 0; each lists the nodes that it depends on.
+pub struct Graph {
+    dependencies: Vec<Vec<usize>>,
+}
+
+/// A way from a node back to itself.
+pub struct Cycle {
+    /// The node first, then the dependency through which it lies on the cycle.
+    steps: Vec<usize>,
+    /// The way back is too long to spell out.
+    is_cut: bool,
+}
+
+impl Cycle {
+    pub fn node(&self) -> usize {
+        self.steps[0]
+    }
+
+    pub fn next(&self) -> usize {
+        self.steps[1 % self.steps.len()]
+    }
+
+    /// `a → b → a`.
+    pub fn show<'a>(&self, name: impl Fn(usize) -> &'a str) -> String {
+        let steps = self.steps.iter().map(|node| name(*node)).chain(self.is_cut.then_some("…"));
+        steps.chain([name(self.node())]).collect::<Vec<_>>().join(" → ")
+    }
+}
+
+impl Graph {
+    pub fn new(dependencies: Vec<Vec<usize>>) -> Self {
+        Self { dependencies }
+    }
+
+    /// One cycle for each node that lies on any, in the nodes' order.
+    pub fn cycles(&self) -> Vec<Cycle> {
+        let mut graph = DiGraph::<(), ()>::new();
+        for _ in &self.dependencies {
+            graph.add_node(());
+        }
+        for (node, dependencies) in self.dependencies.iter().enumerate() {
+            graph.extend_with_edges(dependencies.iter().map(|other| (NodeIndex::new(node), NodeIndex::new(*other))));
+        }
+        let mut component = vec![0; self.dependencies.len()];
+        for (number, members) in kosaraju_scc(&graph).into_iter().enumerate() {
+            members.into_iter().for_each(|member| component[member.index()] = number);
+        }
+        let inside = |(node, dependencies): (usize, &Vec<usize>)| {
+            dependencies.iter().copied().filter(|other| component[*other] == component[node]).collect()
+        };
+        let onward: Vec<Vec<usize>> = self.dependencies.iter().enumerate().map(inside).collect();
+        (0..onward.len()).filter(|node| !onward[*node].is_empty()).map(|node| cycle_through(node, &onward)).collect()
+    }
+}
+
+/// The shortest way back, searched within a bound so that one huge cycle does not cost its size squared.
+fn cycle_through(start: usize, onward: &[Vec<usize>]) -> Cycle {
+    const SEARCHED_EDGES: usize = 64;
+    const SHOWN_STEPS: usize = 5;
+    let mut came_from = FxHashMap::default();
+    let mut edges: VecDeque<_> = onward[start].iter().map(|next| (start, *next)).collect();
+    for _ in 0..SEARCHED_EDGES {
+        let Some((from, to)) = edges.pop_front() else { break };
+        if to == start {
+            let mut steps: Vec<_> = std::iter::successors(Some(from), |node| came_from.get(node).copied()).collect();
+            steps.reverse();
+            return Cycle { steps, is_cut: false };
+        }
+        if let std::collections::hash_map::Entry::Vacant(slot) = came_from.entry(to) {
+            slot.insert(from);
+            edges.extend(onward[to].iter().take(SEARCHED_EDGES).map(|next| (to, *next)));
+        }
+    }
+    let steps = std::iter::successors(Some(start), |node| onward[*node].first().copied());
+    Cycle { steps: steps.take(SHOWN_STEPS).collect(), is_cut: true }
+}

@@ -1,0 +1,17 @@
+//! Plain data that loaders produce and everything above them reads.
+
+mod chain;
+mod code;
+mod diagnostic;
+mod document;
+pub mod graph;
+mod schema;
+mod tool;
+pub mod words;
+
+pub use chain::{Activation, Chain, Entry, Exclusion, Filters, LeftOut, Query, Reason, Target};
+pub use code::Code;
+pub use diagnostic::{Diagnostic, Edit, Fix, Severity};
+pub use document::{Document, Role, Scope, Source, Symbol};
+pub use schema::{Format, Key, Schema, Shape, Values};
+pub use tool::Tool;

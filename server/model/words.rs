@@ -1,0 +1,50 @@
+//! Small pieces of English that messages share.
+
+/// `1 file`, `2,000 files`.
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(number as u64), if number == 1 { "" } else { "s" })
+}
+
+pub fn grouped(number: u64) -> String {
+    if number < 1000 { number.to_string() } else { format!("{},{:03}", grouped(number / 1000), number % 1000) }
+}
+
+pub fn size(bytes: u64) -> String {
+    let units = [(1_u64 << 30, "GiB"), (1 << 20, "MiB"), (1 << 10, "KiB")];
+    match units.into_iter().find(|(unit, _)| bytes >= *unit) {
+        Some((unit, name)) if bytes.is_multiple_of(unit) => format!("{} {name}", bytes / unit),
+        Some((unit, name)) => format!("{:.1} {name}", bytes as f64 / unit as f64),
+        None => format!("{bytes} B"),
+    }
+}
+
+/// `a`, `a or b`, `a, b or c`.
+pub fn series(items: impl IntoIterator<Item = impl Into<String>>, conjunction: &str) -> String {
+    let items: Vec<String> = items.into_iter().map(Into::into).collect();
+    match items.split_last() {
+        Some((last, rest)) if !rest.is_empty() => format!("{} {conjunction} {last}", rest.join(", ")),
+        _ => items.concat(),
+    }
+}
+
+/// A series of names, each in backticks.
+pub fn names(items: impl IntoIterator<Item = impl AsRef<str>>, conjunction: &str) -> String {
+    series(items.into_iter().map(|item| code(item.as_ref())), conjunction)
+}
+
+/// A user's text in backticks, cut to a length that suits a message.
+pub fn code(text: &str) -> String {
+    format!("`{}`", shortened(text, 120))
+}
+
+pub fn shortened(text: &str, characters: usize) -> String {
+    match text.char_indices().nth(characters) {
+        Some((end, _)) => format!("{}…", text[..end].trim_end()),
+        None => text.to_owned(),
+    }
+}
+
+pub fn capitalized(text: &str) -> String {
+    let mut characters = text.chars();
+    characters.next().map(|first| first.to_uppercase().chain(characters).collect()).unwrap_or_default()
+}

@@ -1,0 +1,55 @@
+//! The user's private cache folder. Anything in it may be deleted at any time.
+
+use std::fs::{self, DirBuilder};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
+
+/// A folder that only this user can enter, in the cache or, where that cannot be written, among temporary files.
+pub fn private_folder(name: &str) -> io::Result<PathBuf> {
+    let chosen = std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|folder| folder.is_absolute());
+    let cache = chosen.or_else(dirs::cache_dir).ok_or_else(|| io::Error::other("no cache folder is known"));
+    cache.and_then(|cache| create(&cache.join("whichrules"), name)).or_else(|error| {
+        let user = std::env::var("USER").unwrap_or_default().replace(|c: char| !c.is_alphanumeric(), "");
+        create(&std::env::temp_dir().join(format!("whichrules-{user}")), name).map_err(|_| error)
+    })
+}
+
+fn create(top: &Path, name: &str) -> io::Result<PathBuf> {
+    let folder = top.join(name);
+    let mut builder = DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(&folder)?;
+    // Making a file proves that the folder can be written, and tells who we are.
+    let probe = tempfile::tempfile_in(&folder)?.metadata()?;
+    if is_own(&fs::symlink_metadata(top)?, &probe) {
+        Ok(folder)
+    } else {
+        Err(io::Error::other("the cache folder belongs to another user"))
+    }
+}
+
+#[cfg(unix)]
+fn is_own(folder: &fs::Metadata, own_file: &fs::Metadata) -> bool {
+    use std::os::unix::fs::MetadataExt;
+    folder.uid() == own_file.uid()
+}
+
+#[cfg(not(unix))]
+fn is_own(_: &fs::Metadata, _: &fs::Metadata) -> bool {
+    true
+}
+
+/// Deletes the files that have not been written for a month.
+pub fn prune(folder: &Path) {
+    let is_old = |entry: &fs::DirEntry| {
+        entry.metadata().and_then(|m| m.modified()).is_ok_and(|at| at.elapsed().is_ok_and(|age| age > KEPT_FOR))
+    };
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten().filter(is_old) {
+        // Another process may have been quicker.
+        let _ = fs::remove_file(entry.path());
+    }
+}

@@ -1,0 +1,59 @@
+//! What git ignores, read from `.gitignore` files and `info/exclude` with no help from git.
+//! A user's global list is left out, so that one tree gives one answer.
+
+use std::rc::Rc;
+
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+
+use super::View;
+use super::view::table;
+use crate::syntax::{lines, path};
+
+/// The ignore rules in force in one folder, innermost first.
+pub struct IgnoreRules {
+    folder: String,
+    rules: Rc<Option<Gitignore>>,
+    outer: Option<Rc<IgnoreRules>>,
+}
+
+impl IgnoreRules {
+    pub fn ignores(&self, path: &str, is_folder: bool) -> bool {
+        let verdict = std::iter::successors(Some(self), |rules| rules.outer.as_deref()).find_map(|level| {
+            let found = Option::as_ref(&level.rules)?.matched(path::relative(&level.folder, path)?, is_folder);
+            (!found.is_none()).then(|| found.is_ignore())
+        });
+        verdict.unwrap_or(false)
+    }
+}
+
+impl View {
+    pub(super) fn repository_ignore_rules(&self) -> Rc<IgnoreRules> {
+        Rc::new(IgnoreRules { folder: String::new(), rules: self.memo("", excludes), outer: None })
+    }
+
+    /// `outer`, with the rules of the `.gitignore` in `folder`.
+    pub(super) fn with_gitignore(&self, folder: &str, outer: Rc<IgnoreRules>) -> Rc<IgnoreRules> {
+        Rc::new(IgnoreRules { folder: folder.to_owned(), rules: self.memo(folder, gitignore), outer: Some(outer) })
+    }
+
+    pub(super) fn forget_git_excludes(&self) {
+        self.memo.forget(table(excludes), "");
+    }
+}
+
+fn gitignore(view: &View, folder: &str) -> Option<Gitignore> {
+    compile(&view.text(&path::join(folder, ".gitignore"))?.text)
+}
+
+fn excludes(view: &View, _: &str) -> Option<Gitignore> {
+    compile(&view.disk.git_excludes()?)
+}
+
+fn compile(text: &str) -> Option<Gitignore> {
+    let mut builder = GitignoreBuilder::new(".");
+    for line in text[lines::after_bom(text)..].lines() {
+        // Git skips a line that it cannot read, too.
+        let _ = builder.add_line(None, line);
+    }
+    builder.build().ok().filter(|rules| !rules.is_empty())
+}

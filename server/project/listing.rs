@@ -1,0 +1,87 @@
+//! The names in one folder, packed tightly because a walk keeps those of every folder.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    File,
+    Folder,
+    Link,
+    /// A FIFO, socket or device.
+    Special,
+    /// Its name is not UTF-8, and is listed with replacement characters.
+    Misnamed,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Entry {
+    start: u32,
+    length: u16,
+    kind: Kind,
+}
+
+#[derive(Debug, Default)]
+pub struct Listing {
+    names: String,
+    entries: Vec<Entry>,
+    /// Why the folder could not be listed, unless it is simply absent.
+    pub error: Option<String>,
+}
+
+impl Listing {
+    pub fn failed(error: String) -> Self {
+        Self { error: Some(error), ..Self::default() }
+    }
+
+    pub fn kind(&self, name: &str) -> Option<Kind> {
+        let found = self.entries.binary_search_by(|entry| entry.name(&self.names).cmp(name));
+        found.ok().map(|at| self.entries[at].kind)
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.kind(name).is_some()
+    }
+
+    /// In byte order.
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = (&str, Kind)> {
+        self.entries.iter().map(|entry| (entry.name(&self.names), entry.kind))
+    }
+
+    pub fn folders(&self) -> impl DoubleEndedIterator<Item = &str> {
+        self.entries.iter().filter(|entry| entry.kind == Kind::Folder).map(|entry| entry.name(&self.names))
+    }
+
+    /// Everything but folders and git's own file.
+    pub fn files(&self) -> impl Iterator<Item = &str> {
+        self.iter().filter(|(name, kind)| *kind != Kind::Folder && *name != ".git").map(|(name, _)| name)
+    }
+}
+
+impl Entry {
+    fn name<'a>(&self, names: &'a str) -> &'a str {
+        &names[self.start as usize..][..self.length as usize]
+    }
+}
+
+/// Of two entries with one name, the first is kept.
+impl<Name: AsRef<str>> FromIterator<(Name, Kind)> for Listing {
+    fn from_iter<I: IntoIterator<Item = (Name, Kind)>>(items: I) -> Self {
+        let mut names = String::new();
+        let mut entries = Vec::new();
+        for (name, kind) in items {
+            if let (Ok(start), Ok(length)) = (names.len().try_into(), name.as_ref().len().try_into()) {
+                entries.push(Entry { start, length, kind });
+                names.push_str(name.as_ref());
+            }
+        }
+        entries.sort_by(|a, b| a.name(&names).cmp(b.name(&names)));
+        entries.dedup_by(|a, b| a.name(&names) == b.name(&names));
+        names.shrink_to_fit();
+        entries.shrink_to_fit();
+        Self { names, entries, error: None }
+    }
+}
+
+impl PartialEq for Listing {
+    fn eq(&self, other: &Self) -> bool {
+        self.error == other.error && self.iter().eq(other.iter())
+    }
+}

@@ -1,0 +1,25 @@
+//! One root's files. Nothing else touches the disk or git for a project's content.
+
+mod buffers;
+pub mod cache;
+mod disk;
+mod git;
+mod ignored;
+mod links;
+mod listing;
+mod memo;
+#[cfg(test)]
+pub mod memory;
+mod read;
+pub mod root;
+mod view;
+mod walk;
+
+pub use disk::{Disk, RealDisk};
+pub use git::{GitIndex, git_folder};
+pub use listing::{Kind, Listing};
+pub use read::Fault;
+pub use view::View;
+pub use walk::Walk;
+
+pub const CONFIG_FILE: &str = "whichrules.toml";

@@ -1,0 +1,139 @@
+//! Which folder is a path's project root. One rule serves the command line, every editor and the walk.
+
+use std::path::{Component, Path, PathBuf};
+
+use super::CONFIG_FILE;
+use super::disk::read_small_text;
+use crate::syntax::node::Value;
+use crate::syntax::toml;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Root {
+    /// Canonical.
+    pub path: PathBuf,
+    pub basis: Basis,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Basis {
+    Chosen,
+    Git,
+    Declared,
+    Holds(&'static str),
+    Workspace,
+    Outermost(&'static str),
+    /// Nothing marks a project.
+    Fallback,
+}
+
+impl Root {
+    /// The folder, and why it is that one.
+    pub fn describe(&self) -> String {
+        format!("`{}` ({})", self.path.display(), self.basis.describe())
+    }
+}
+
+impl Basis {
+    fn describe(self) -> String {
+        match self {
+            Self::Chosen => "set by `--root` or the `root` setting".into(),
+            Self::Git => "it holds `.git`".into(),
+            Self::Declared => format!("its `{CONFIG_FILE}` says `root = true`"),
+            Self::Holds(marker) => format!("it holds `{marker}`"),
+            Self::Workspace => "the editor's workspace folder".into(),
+            Self::Outermost(name) => format!("the outermost folder that holds `{name}`"),
+            Self::Fallback => "nothing above it marks a project".into(),
+        }
+    }
+}
+
+/// Everything that a root depends on besides the disk. All paths are canonical.
+#[derive(Default)]
+pub struct Surroundings {
+    pub chosen: Option<PathBuf>,
+    pub workspaces: Vec<PathBuf>,
+    pub working_folder: Option<PathBuf>,
+    pub home: Option<PathBuf>,
+}
+
+impl Surroundings {
+    pub fn of_this_process() -> Self {
+        let real = |path: PathBuf| dunce::canonicalize(path).ok();
+        let working_folder = std::env::current_dir().ok().and_then(real);
+        Self { working_folder, home: std::env::home_dir().and_then(real), ..Self::default() }
+    }
+
+    /// The root for `path`, which is canonical. A chosen root, or the working folder, may not contain it.
+    pub fn root_of(&self, path: &Path) -> Root {
+        let at = |folder: &Path, basis| Root { path: folder.to_owned(), basis };
+        if let Some(chosen) = &self.chosen {
+            return at(chosen, Basis::Chosen);
+        }
+        // People keep their dotfiles in git, and that does not make their home one project.
+        let counts = |folder: &&Path| Some(*folder) != self.home.as_deref() || self.is_opened(folder);
+        let declared = path.ancestors().filter(counts).find_map(|folder| Some(at(folder, declaration(folder)?)));
+        let is_below_home = |folder: &&Path| !self.home.as_ref().is_some_and(|home| home.starts_with(folder));
+        let holding = |names: &'static [&'static str]| {
+            let folders = path.ancestors().take_while(is_below_home);
+            folders.filter_map(|folder| Some((folder, *names.iter().find(|name| folder.join(name).exists())?)))
+        };
+        let marked = || holding(&[".elowen/rules", ".ai/manifest.yaml", CONFIG_FILE]).next();
+        let workspace = || path.ancestors().find(|folder| self.workspaces.iter().any(|open| open == folder));
+        declared
+            .or_else(|| marked().map(|(folder, marker)| at(folder, Basis::Holds(marker))))
+            .or_else(|| workspace().map(|folder| at(folder, Basis::Workspace)))
+            .or_else(|| holding(&["AGENTS.md", "CLAUDE.md"]).last().map(|(f, name)| at(f, Basis::Outermost(name))))
+            .unwrap_or_else(|| at(self.working_folder.as_deref().or(path.parent()).unwrap_or(path), Basis::Fallback))
+    }
+
+    fn is_opened(&self, folder: &Path) -> bool {
+        self.workspaces.iter().chain(&self.working_folder).any(|open| open == folder)
+    }
+}
+
+fn declaration(folder: &Path) -> Option<Basis> {
+    if folder.join(".git").symlink_metadata().is_ok() {
+        return Some(Basis::Git);
+    }
+    is_declared_in(&read_small_text(&folder.join(CONFIG_FILE))?).then_some(Basis::Declared)
+}
+
+/// Whether this configuration says `root = true`. A mistake further down in the file does not move the root.
+pub(super) fn is_declared_in(config: &str) -> bool {
+    let says_so =
+        |line| toml::parse(line).is_ok_and(|line| line.get("root").is_some_and(|n| n.value == Value::Boolean(true)));
+    config
+        .lines()
+        .take_while(|line| !line.trim_start().starts_with('['))
+        .filter(|line| line.contains("root"))
+        .any(says_so)
+}
+
+/// An absolute path with the links among its folders resolved. It need not exist. A link to a file keeps its own
+/// name, since tools find it by that name.
+pub fn canonical(path: &Path) -> PathBuf {
+    let is_file_link = path.is_symlink() && !path.is_dir();
+    let mut existing = path.ancestors().skip(usize::from(is_file_link));
+    let found = existing.find_map(|start| Some((dunce::canonicalize(start).ok()?, path.strip_prefix(start).ok()?)));
+    let Some((mut real, rest)) = found else { return path.to_owned() };
+    for component in rest.components() {
+        match component {
+            Component::ParentDir => drop(real.pop()),
+            Component::Normal(name) => real.push(name),
+            _ => {}
+        }
+    }
+    real
+}
+
+/// `path` as a root-relative path, if it lies in the root.
+pub fn relative(root: &Path, path: &Path) -> Option<String> {
+    let names: Vec<_> = path.strip_prefix(root).ok()?.iter().map(|name| name.to_string_lossy()).collect();
+    Some(names.join("/"))
+}
+
+pub fn absolute(root: &Path, path: &str) -> PathBuf {
+    let mut absolute = root.to_owned();
+    absolute.extend(path.split('/').filter(|name| !name.is_empty()));
+    absolute
+}

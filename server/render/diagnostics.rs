@@ -1,0 +1,81 @@
+//! Diagnostics as a compiler prints them.
+
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+
+use super::terminal::inert;
+use crate::model::words::{count, series};
+use crate::model::{Diagnostic, Severity};
+use crate::project::View;
+use crate::syntax::lines::{LineIndex, Unit, line_at};
+use crate::syntax::{Span, path};
+
+/// A diagnostic with its place worked out.
+pub struct Located {
+    pub diagnostic: Diagnostic,
+    /// Line and column, from 1, in characters.
+    pub start: (usize, usize),
+    pub end: (usize, usize),
+    /// Its first line and the marked part of that, unless it is about the file as a whole.
+    excerpt: Option<(String, Span)>,
+}
+
+/// `diagnostics` are sorted by path.
+pub fn locate(view: &View, diagnostics: &[Diagnostic]) -> Vec<Located> {
+    let mut located = Vec::new();
+    for file in diagnostics.chunk_by(|a, b| a.path == b.path) {
+        let source = file.iter().find(|diagnostic| diagnostic.span != (0..0)).and_then(|first| view.text(&first.path));
+        let text = source.as_ref().map_or("", |source| &source.text);
+        let index = LineIndex::new(text, Unit::Character);
+        let position = |offset| {
+            let (line, column) = index.position(offset);
+            (line + 1, column + 1)
+        };
+        located.extend(file.iter().map(|diagnostic| Located {
+            start: position(diagnostic.span.start),
+            end: position(diagnostic.span.end),
+            excerpt: (diagnostic.span != (0..0)).then(|| excerpt(text, &diagnostic.span)),
+            diagnostic: diagnostic.clone(),
+        }));
+    }
+    located
+}
+
+fn excerpt(text: &str, span: &Span) -> (String, Span) {
+    const LONGEST: usize = 4096;
+    let line = line_at(text, span.start);
+    let end = text.floor_char_boundary(line.end.min(line.start + LONGEST)).max(line.start);
+    let within = |offset: usize| text.floor_char_boundary(offset.clamp(line.start, end)) - line.start;
+    (text[line.start..end].to_owned(), within(span.start)..within(span.end))
+}
+
+/// `folder` is put before each path.
+pub fn text(located: &Located, folder: &str) -> String {
+    let Located { diagnostic, start, excerpt, .. } = located;
+    let level = match diagnostic.severity {
+        Severity::Error => Level::ERROR,
+        Severity::Warning => Level::WARNING,
+        Severity::Info => Level::INFO,
+        Severity::Hint => Level::NOTE.with_name("hint"),
+    };
+    let path = inert(&path::join(folder, &diagnostic.path)).into_owned();
+    let group = Group::with_title(level.primary_title(inert(&diagnostic.message)).id(diagnostic.code.name()));
+    let group = match excerpt {
+        Some((line, span)) => group.element(
+            Snippet::source(line).line_start(start.0).path(path).annotation(AnnotationKind::Primary.span(span.clone())),
+        ),
+        None => group.element(Origin::path(path)),
+    };
+    let group = group.elements(diagnostic.help.as_ref().map(|help| Level::HELP.message(inert(help))));
+    Renderer::styled().render(&[group]) + "\n\n"
+}
+
+/// `2 errors and 1 warning`, or `No problems`.
+pub fn tally(diagnostics: &[Diagnostic]) -> String {
+    let counted = [(Severity::Error, "error"), (Severity::Warning, "warning"), (Severity::Info, "note")].map(
+        |(severity, noun)| {
+            let number = diagnostics.iter().filter(|diagnostic| diagnostic.severity == severity).count();
+            (number > 0).then(|| count(number, noun))
+        },
+    );
+    Some(series(counted.into_iter().flatten(), "and")).filter(|tally| !tally.is_empty()).unwrap_or("No problems".into())
+}

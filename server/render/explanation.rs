@@ -1,0 +1,98 @@
+//! The explanation: for each tool, what is in and why, and what is out and why.
+
+use super::page::{Block, Cell, Page};
+use super::summary::{total, when};
+use crate::analysis::explain::Explanation;
+use crate::model::words::{code, count, series, size};
+use crate::model::{Chain, Entry, Exclusion, LeftOut};
+
+/// A large project has hundreds of documents for other paths.
+const LISTED_MISMATCHES: usize = 20;
+
+/// `root` names the project's root, and why it is that folder.
+pub fn page(explanation: &Explanation, root: &str) -> Page {
+    let answer = &explanation.answer;
+    let rows = answer.rows();
+    let mut page = vec![Block::Title(format!("Rules for {}", code(answer.target.shown())))];
+    page.push(Block::text(if rows.is_empty() {
+        "No document governs it.".into()
+    } else {
+        format!("{}.", total(&rows))
+    }));
+    if !explanation.target_exists {
+        page.push(Block::text("This path does not exist yet."));
+    }
+    for (chain, notes) in answer.chains.iter().zip(&explanation.notes) {
+        page.push(Block::Heading(chain.tool.name.into()));
+        page.extend(chain_blocks(chain));
+        page.extend(notes.iter().map(Block::faint));
+        page.push(Block::faint(chain.tool.edits));
+    }
+    page.push(Block::Heading("About this answer".into()));
+    page.push(Block::text(format!("Root: {root}.")));
+    if !explanation.inactive.is_empty() {
+        let label = if explanation.is_chosen { "Not asked for" } else { "Not detected" };
+        let tools = series(explanation.inactive.iter().map(|tool| tool.id), "and");
+        page.push(Block::text(format!(
+            "{label}: {tools}. Ask for one with `--tool NAME`, or `tools` in `whichrules.toml`."
+        )));
+    }
+    page
+}
+
+fn chain_blocks(chain: &Chain) -> Page {
+    let mut blocks = Vec::new();
+    if !chain.valid {
+        blocks.push(Block::Paragraph(vec![Cell::Alert(
+            "The tree is invalid, so nothing resolves until these are fixed:".into(),
+        )]));
+    } else if chain.documents.is_empty() {
+        blocks.push(Block::text("Nothing loads for this path."));
+    } else {
+        blocks.push(Block::List { numbered: true, rows: chain.documents.iter().map(entry_cells).collect() });
+    }
+    let (mismatches, mut notable): (Vec<_>, Vec<_>) =
+        chain.excluded.iter().partition(|out| out.reason == LeftOut::NoMatch);
+    notable.sort_by_key(|out| !out.reason.is_refusal());
+    let rows: Vec<_> =
+        notable.into_iter().chain(mismatches.iter().copied().take(LISTED_MISMATCHES)).map(exclusion_cells).collect();
+    if !rows.is_empty() {
+        blocks.extend(chain.valid.then(|| Block::text("Left out:")));
+        blocks.push(Block::List { numbered: false, rows });
+    }
+    if mismatches.len() > LISTED_MISMATCHES {
+        blocks.push(Block::text(format!(
+            "And {} for other paths.",
+            count(mismatches.len() - LISTED_MISMATCHES, "more document")
+        )));
+    }
+    blocks
+}
+
+fn entry_cells(entry: &Entry) -> Vec<Cell> {
+    let document = &entry.document;
+    let link = if document.identity() == document.path {
+        String::new()
+    } else {
+        format!(", a link to {}", document.identity())
+    };
+    let detail = Cell::Text(format!("{}{link}", entry.detail));
+    vec![Cell::entry(entry), Cell::Text(when(entry.activation)), detail, Cell::Faint(size(document.bytes))]
+}
+
+fn exclusion_cells(out: &Exclusion) -> Vec<Cell> {
+    const SHOWN_PATTERNS: usize = 4;
+    let reason = match out.reason {
+        LeftOut::Refused(code) => Cell::Alert(format!("refused ({})", code.name())),
+        other => Cell::Text(other.name().replace('-', " ")),
+    };
+    let mut detail = out.detail.to_string();
+    if let Some(patterns) =
+        out.document.scope.patterns.as_ref().filter(|p| out.reason == LeftOut::NoMatch && !p.items.is_empty())
+    {
+        let shown = patterns.items.iter().take(SHOWN_PATTERNS).map(|pattern| code(&pattern.text));
+        let more = (patterns.items.len() > SHOWN_PATTERNS).then(|| "…".into());
+        detail = format!("{detail}: {}", shown.chain(more).collect::<Vec<_>>().join(", "));
+    }
+    vec![Cell::exclusion(out), reason, Cell::Faint(detail)]
+}

@@ -1,0 +1,74 @@
+//! The hover on a file's first line. It must fit one popup, however long the chain is.
+
+use std::cmp::Reverse;
+
+use super::markdown::{self, Linker};
+use super::page::{Block, Cell};
+use super::summary::{invalid_notices, tool_ids, total};
+use crate::analysis::resolve::{Answer, Row};
+use crate::model::Reason;
+use crate::model::words::{code, count, shortened};
+use crate::syntax::{self, front_matter, path};
+
+const LISTED: usize = 6;
+const REFUSALS: usize = 2;
+const QUOTED: usize = 2;
+const QUOTE_CHARACTERS: usize = 150;
+
+/// `None` where nothing applies.
+pub fn chain(answer: &Answer, linker: Linker) -> Option<String> {
+    let (rows, refused) = (answer.rows(), answer.refused());
+    let mut page: Vec<_> = invalid_notices(answer).collect();
+    for out in refused.iter().take(REFUSALS) {
+        page.push(Block::Paragraph(vec![
+            Cell::Alert("⚠ Refused:".into()),
+            Cell::exclusion(out),
+            Cell::Text(format!("({})", out.detail)),
+        ]));
+    }
+    page.extend(
+        (refused.len() > REFUSALS).then(|| Block::text(format!("And {} more refused.", refused.len() - REFUSALS))),
+    );
+    if rows.is_empty() {
+        return (!page.is_empty()).then(|| markdown::write(&page, linker));
+    }
+
+    let mut ranked: Vec<usize> = (0..rows.len()).collect();
+    ranked.sort_by_key(|at| Reverse((specificity(&rows[*at]), *at)));
+    let mut listed: Vec<_> = ranked.iter().copied().take(LISTED).collect();
+    listed.sort_unstable();
+    let cells = |row: &Row| {
+        let tools = if row.tools.len() < answer.chains.len() { tool_ids(&row.tools) } else { String::new() };
+        vec![Cell::entry(row.entry), Cell::Text(row.entry.detail.to_string()), Cell::Faint(tools)]
+    };
+    let mut list: Vec<_> = listed.iter().map(|at| cells(&rows[*at])).collect();
+    if rows.len() > LISTED {
+        list.push(vec![Cell::Text(format!(
+            "and {}: see the explanation",
+            count(rows.len() - LISTED, "broader document")
+        ))]);
+    }
+    page.insert(0, Block::Paragraph(vec![Cell::Alert("Agent rules:".into()), Cell::Text(total(&rows))]));
+    page.push(Block::List { numbered: false, rows: list });
+    let others = ranked.iter().map(|at| &rows[*at]).filter(|row| row.entry.document.path != answer.target.path);
+    page.extend(others.take(LISTED).filter_map(quotation).take(QUOTED));
+    Some(markdown::write(&page, linker))
+}
+
+fn specificity(row: &Row) -> usize {
+    match row.entry.reason {
+        Reason::Pattern | Reason::Tracks => usize::MAX,
+        Reason::Folder => 1 + path::depth(&row.entry.document.scope.folder),
+        _ => 0,
+    }
+}
+
+fn quotation(row: &Row) -> Option<Block> {
+    let document = &row.entry.document;
+    let body = &document.text()[document.body.max(front_matter::body_start(document.text()))..];
+    let opening = syntax::markdown::opening(body, 2).join(" · ");
+    let text = shortened(&opening, QUOTE_CHARACTERS);
+    // A cut inside a code span would leave its backtick open.
+    let text = if text.matches('`').count() % 2 == 1 { text + "`" } else { text };
+    (!opening.is_empty()).then(|| Block::text(format!("{}: {text}", code(&document.path))))
+}

@@ -1,0 +1,80 @@
+//! The JSON that programs read. Its shapes are promises: add to them, and change nothing.
+
+use serde_json::{Value, json};
+
+use super::diagnostics::Located;
+use crate::analysis::list::Listed;
+use crate::analysis::resolve::Answer;
+use crate::model::{Chain, Entry, Exclusion, LeftOut, Tool};
+
+/// A whole output: `fields` after the format's version.
+pub fn versioned(fields: Value) -> String {
+    let mut output = json!({"version": 1});
+    if let (Some(output), Value::Object(fields)) = (output.as_object_mut(), fields) {
+        output.extend(fields);
+    }
+    format!("{output:#}\n")
+}
+
+pub fn answer(answer: &Answer) -> Value {
+    json!({"path": answer.target.shown(), "chains": answer.chains.iter().map(chain).collect::<Value>()})
+}
+
+fn chain(chain: &Chain) -> Value {
+    json!({
+        "tool": chain.tool.id,
+        "valid": chain.valid,
+        "documents": chain.documents.iter().map(entry).collect::<Value>(),
+        "excluded": chain.excluded.iter().map(exclusion).collect::<Value>(),
+    })
+}
+
+fn entry(entry: &Entry) -> Value {
+    let mut value = json!({
+        "path": entry.document.path,
+        "activation": entry.activation.name(),
+        "reason": entry.reason.name(),
+        "detail": entry.detail,
+        "bytes": entry.document.bytes,
+        "line": entry.document.line(entry.at),
+    });
+    for (name, fact) in &entry.document.facts {
+        value[name] = fact.clone();
+    }
+    value
+}
+
+fn exclusion(out: &Exclusion) -> Value {
+    let mut value = json!({"path": out.document.path, "reason": out.reason.name(), "detail": out.detail});
+    if let LeftOut::Refused(code) = out.reason {
+        value["code"] = code.name().into();
+    }
+    value
+}
+
+fn tool_ids(tools: &[&Tool]) -> Value {
+    tools.iter().map(|tool| tool.id).collect()
+}
+
+pub fn diagnostic(Located { diagnostic, start, end, .. }: &Located) -> Value {
+    let position = |(line, column): &(usize, usize)| json!({"line": line, "column": column});
+    json!({
+        "path": diagnostic.path,
+        "code": diagnostic.code.name(),
+        "severity": diagnostic.severity.name(),
+        "tools": tool_ids(&diagnostic.tools),
+        "message": diagnostic.full_message(),
+        "range": {"start": position(start), "end": position(end)},
+    })
+}
+
+pub fn listed(listed: &Listed) -> Value {
+    json!({
+        "path": listed.document.path,
+        "tools": tool_ids(&listed.tools),
+        "scope": listed.scope(),
+        "bytes": listed.document.bytes,
+        "state": listed.state(),
+        "other_tools": listed.others.iter().map(|(tool, reason)| json!({"tool": tool.id, "state": reason.name()})).collect::<Value>(),
+    })
+}

@@ -1,0 +1,82 @@
+//! Writes a page as Markdown in which nothing from a project can become a link, an image or HTML.
+
+use super::page::{Block, Cell};
+use super::terminal::inert;
+
+/// Gives the URI of a root-relative path at a line.
+pub type Linker<'a> = &'a dyn Fn(&str, usize) -> String;
+
+pub fn write(page: &[Block], linker: Linker) -> String {
+    let join = |cells: &[Cell], separator| {
+        let written = cells.iter().map(|item| cell(item, linker)).filter(|text| !text.is_empty());
+        written.collect::<Vec<_>>().join(separator)
+    };
+    let block = |block: &Block| match block {
+        Block::Title(text) => format!("# {}", prose(text)),
+        Block::Heading(text) => format!("## {}", prose(text)),
+        Block::Paragraph(cells) => join(cells, " "),
+        Block::List { numbered, rows } => {
+            let marker = |at: usize| if *numbered { format!("{}.", at + 1) } else { "-".into() };
+            rows.iter()
+                .enumerate()
+                .map(|(at, row)| format!("{} {}", marker(at), join(row, " · ")))
+                .collect::<Vec<_>>()
+                .join("\n")
+        }
+        Block::Table { header, rows } => {
+            // A table is cut at every bare `|`, even inside a code span.
+            let line = |cells: Vec<String>| {
+                format!("| {} |", cells.iter().map(|c| c.replace('|', "\\|")).collect::<Vec<_>>().join(" | "))
+            };
+            let head =
+                [line(header.iter().map(|title| prose(title)).collect()), line(vec!["---".into(); header.len()])];
+            let body = rows.iter().map(|row| line(row.iter().map(|item| cell(item, linker)).collect()));
+            head.into_iter().chain(body).collect::<Vec<_>>().join("\n")
+        }
+    };
+    page.iter().map(block).collect::<Vec<_>>().join("\n\n") + "\n"
+}
+
+fn cell(cell: &Cell, linker: Linker) -> String {
+    match cell {
+        Cell::Text(text) | Cell::Faint(text) => prose(text),
+        Cell::Alert(text) => format!("**{}**", prose(text)),
+        Cell::Link { path, line } => format!("[{}]({})", code(path), linker(path, *line)),
+    }
+}
+
+/// A code span that `text` cannot end.
+pub fn code(text: &str) -> String {
+    let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let (fence, gap) = ("`".repeat(longest_run + 1), if longest_run > 0 { " " } else { "" });
+    format!("{fence}{gap}{}{gap}{fence}", inert(text))
+}
+
+/// Plain text in which only pairs of backticks keep their meaning.
+pub fn prose(text: &str) -> String {
+    let pieces: Vec<_> = text.split('`').collect();
+    if pieces.len() % 2 == 0 || text.contains("``") {
+        return escaped(text, true);
+    }
+    let piece = |(at, piece): (usize, &&str)| if at % 2 == 1 { code(piece) } else { escaped(piece, at == 0) };
+    pieces.iter().enumerate().map(piece).collect()
+}
+
+fn escaped(text: &str, starts_line: bool) -> String {
+    let text = inert(text);
+    let mut out = String::with_capacity(text.len());
+    for (at, character) in text.char_indices() {
+        let (before, after) = (&text[..at], &text[at + character.len_utf8()..]);
+        let is_marker = starts_line && before.trim_start().bytes().all(|byte| byte.is_ascii_digit());
+        let is_markup = match character {
+            '\\' | '`' | '*' | '_' | '[' | ']' | '<' | '>' | '&' | '~' | '$' | '@' => true,
+            '#' | '-' | '+' | '=' => is_marker,
+            // Bare addresses would become links.
+            ':' => after.starts_with("//"),
+            '.' | ')' => before.ends_with("www") || is_marker && !before.is_empty() && after.starts_with(' '),
+            _ => false,
+        };
+        out.extend(is_markup.then_some('\\').into_iter().chain([character]));
+    }
+    out
+}

@@ -1,0 +1,52 @@
+//! A page that can be drawn in a terminal or written as Markdown.
+
+use crate::model::{Document, Entry, Exclusion};
+
+pub type Page = Vec<Block>;
+
+pub enum Block {
+    Title(String),
+    Heading(String),
+    Paragraph(Vec<Cell>),
+    /// Aligned columns in a terminal; one item to a row in Markdown.
+    List {
+        numbered: bool,
+        rows: Vec<Vec<Cell>>,
+    },
+    Table {
+        header: Vec<String>,
+        rows: Vec<Vec<Cell>>,
+    },
+}
+
+/// In text, a pair of backticks marks code.
+pub enum Cell {
+    Text(String),
+    Faint(String),
+    Alert(String),
+    Link { path: String, line: usize },
+}
+
+impl Block {
+    pub fn text(text: impl Into<String>) -> Self {
+        Self::Paragraph(vec![Cell::Text(text.into())])
+    }
+
+    pub fn faint(text: impl Into<String>) -> Self {
+        Self::Paragraph(vec![Cell::Faint(text.into())])
+    }
+}
+
+impl Cell {
+    pub fn link(document: &Document, offset: usize) -> Self {
+        Self::Link { path: document.path.clone(), line: document.line(offset) }
+    }
+
+    pub fn entry(entry: &Entry) -> Self {
+        Self::link(&entry.document, entry.at)
+    }
+
+    pub fn exclusion(exclusion: &Exclusion) -> Self {
+        Self::link(&exclusion.document, exclusion.at)
+    }
+}

@@ -1,0 +1,88 @@
+//! The short forms of an answer: the lens, and what `resolve` prints.
+
+use super::page::{Block, Cell, Page};
+use crate::analysis::resolve::{Answer, Row};
+use crate::model::words::{code, count, grouped, size};
+use crate::model::{Activation, Tool};
+
+/// Between 3.8 and 4.8 in samples of rule documents. No one tokenizer is right for every agent.
+const BYTES_PER_TOKEN: u64 = 4;
+
+pub fn when(activation: Activation) -> String {
+    activation.name().replace('-', " ")
+}
+
+pub fn tool_ids(tools: &[&Tool]) -> String {
+    tools.iter().map(|tool| tool.id).collect::<Vec<_>>().join(", ")
+}
+
+/// `4 documents, 3.1 KiB (about 790 tokens)`.
+pub fn total(rows: &[Row]) -> String {
+    let bytes: u64 = rows.iter().map(|row| row.entry.document.bytes).sum();
+    let tokens = bytes.div_ceil(BYTES_PER_TOKEN);
+    let precision = 10_u64.pow(tokens.max(1).ilog10().saturating_sub(1));
+    let rounded = (tokens + precision / 2) / precision * precision;
+    format!("{}, {} (about {} tokens)", count(rows.len(), "document"), size(bytes), grouped(rounded))
+}
+
+/// `None` where there is nothing to say.
+pub fn lens_title(answer: &Answer) -> Option<String> {
+    let (documents, refused) = (answer.rows().len(), answer.refused().len());
+    let mut alerts: Vec<_> = answer.invalid().map(|(tool, _)| format!("⚠ {} tree invalid", tool.name)).collect();
+    alerts.extend((refused > 0).then(|| format!("⚠ {refused} refused")));
+    let parts = [vec![count(documents, "rule document")], alerts, vec!["explain context".into()]].concat();
+    (documents > 0 || parts.len() > 2).then(|| parts.join(" · "))
+}
+
+/// One line for each tool that resolves nothing, leading to its first problem.
+pub fn invalid_notices(answer: &Answer) -> impl Iterator<Item = Block> {
+    answer.invalid().map(|(tool, first)| {
+        let alert = Cell::Alert(format!("{} resolves nothing: its tree is invalid.", tool.name));
+        Block::Paragraph(vec![
+            alert,
+            Cell::Text("See".into()),
+            Cell::exclusion(first),
+            Cell::Text(format!("({}).", first.detail)),
+        ])
+    })
+}
+
+/// `typed` is the path as the user gave it.
+pub fn resolution(answer: &Answer, typed: &str) -> Page {
+    let rows = answer.rows();
+    let cells = |row: &Row| {
+        let entry = row.entry;
+        vec![
+            Cell::entry(entry),
+            Cell::Text(when(entry.activation)),
+            Cell::Text(entry.detail.to_string()),
+            Cell::Faint(tool_ids(&row.tools)),
+        ]
+    };
+    let mut closing = vec![Cell::Text(match rows.len() {
+        0 => format!("No document governs {}.", code(answer.target.shown())),
+        _ => format!("{}.", total(&rows)),
+    })];
+    let command = code(&format!("whichrules explain {typed}"));
+    match answer.refused().len() {
+        0 if rows.is_empty() && !answer.chains.is_empty() => {
+            closing.push(Cell::Text(format!("Run {command} to see why.")))
+        }
+        0 => {}
+        refused => closing.push(Cell::Alert(format!("{refused} refused: run {command}."))),
+    }
+    let mut page =
+        vec![Block::List { numbered: false, rows: rows.iter().map(cells).collect() }, Block::Paragraph(closing)];
+    page.extend(invalid_notices(answer));
+    page
+}
+
+/// For a project, or a part of one, in which no tool is active.
+pub fn nothing_found(place: &str, tools: impl Iterator<Item = &'static Tool>) -> Page {
+    let row = |tool: &Tool| vec![Cell::Text(format!("  {}", tool.id)), Cell::Faint(tool.detected_by.into())];
+    vec![
+        Block::text(format!("Found no instruction documents {place}. Looked for:")),
+        Block::List { numbered: false, rows: tools.map(row).collect() },
+        Block::text("To start, create an `AGENTS.md` there: most agents read it."),
+    ]
+}

@@ -1,0 +1,99 @@
+//! Draws a page for a terminal. Colours are always written; the output stream drops them where they are unwanted.
+
+use std::borrow::Cow;
+
+use anstyle::{AnsiColor, Style};
+use unicode_width::UnicodeWidthStr;
+
+use super::page::{Block, Cell};
+
+pub const BOLD: Style = Style::new().bold();
+pub const FAINT: Style = Style::new().dimmed();
+pub const PATH: Style = AnsiColor::Cyan.on_default();
+const ALERT: Style = AnsiColor::Yellow.on_default().bold();
+
+/// A cell wider than this does not widen its column.
+const WIDEST_COLUMN: usize = 64;
+
+/// Spells out the characters that would steer a terminal or reorder a line.
+pub fn inert(text: &str) -> Cow<'_, str> {
+    let steers = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    if !text.contains(steers) {
+        return text.into();
+    }
+    text.chars()
+        .map(|c| if steers(c) { c.escape_default().to_string() } else { c.to_string() })
+        .collect::<String>()
+        .into()
+}
+
+pub fn styled(style: Style, text: &str) -> String {
+    format!("{style}{}{style:#}", inert(text))
+}
+
+pub fn draw(page: &[Block]) -> String {
+    let mut out = String::new();
+    let mut indent = "";
+    for block in page {
+        let lines = match block {
+            Block::Title(text) | Block::Heading(text) => {
+                out.extend([if out.is_empty() { "" } else { "\n" }, &styled(BOLD, text), "\n"]);
+                indent = if matches!(block, Block::Heading(_)) { "  " } else { "" };
+                continue;
+            }
+            Block::Paragraph(cells) => vec![
+                cells
+                    .iter()
+                    .map(|cell| {
+                        let (style, text) = parts(cell);
+                        styled(style, text)
+                    })
+                    .collect::<Vec<_>>()
+                    .join(" "),
+            ],
+            Block::List { numbered, rows } => {
+                let numbers: Vec<_> = (1..=rows.len()).map(|number| format!("{number}.")).collect();
+                let number = |at: usize| numbered.then(|| (FAINT, numbers[at].as_str()));
+                columns(
+                    rows.iter()
+                        .enumerate()
+                        .map(|(at, row)| number(at).into_iter().chain(row.iter().map(parts)).collect())
+                        .collect(),
+                )
+            }
+            Block::Table { header, rows } => {
+                let header = header.iter().map(|title| (BOLD, title.as_str())).collect();
+                columns(std::iter::once(header).chain(rows.iter().map(|row| row.iter().map(parts).collect())).collect())
+            }
+        };
+        lines.iter().for_each(|line| out.extend([indent, line, "\n"]));
+    }
+    out
+}
+
+fn parts(cell: &Cell) -> (Style, &str) {
+    match cell {
+        Cell::Text(text) => (Style::new(), text),
+        Cell::Faint(text) => (FAINT, text),
+        Cell::Alert(text) => (ALERT, text),
+        Cell::Link { path, .. } => (PATH, path),
+    }
+}
+
+pub fn columns(rows: Vec<Vec<(Style, &str)>>) -> Vec<String> {
+    let width = |text: &str| inert(text).width();
+    let widest = |column: usize| {
+        rows.iter().filter_map(|row| Some(width(row.get(column)?.1))).filter(|w| *w <= WIDEST_COLUMN).max()
+    };
+    let widths: Vec<_> =
+        (0..rows.iter().map(Vec::len).max().unwrap_or(0)).map(|column| widest(column).unwrap_or(0)).collect();
+    let line = |row: &Vec<(Style, &str)>| {
+        let used = row.iter().rposition(|(_, text)| !text.is_empty()).map_or(0, |last| last + 1);
+        let padded = row[..used].iter().zip(&widths).enumerate().map(|(column, ((style, text), wanted))| {
+            let gap = if column + 1 == used { 0 } else { wanted.saturating_sub(width(text)) + 2 };
+            styled(*style, text) + &" ".repeat(gap)
+        });
+        padded.collect()
+    };
+    rows.iter().map(line).collect()
+}

@@ -1,0 +1,54 @@
+//! `{a,b}` in patterns.
+
+use crate::syntax::Span;
+
+/// Every pattern that the braces of `pattern` stand for, or `None` if they are more than `limit`.
+pub fn expand_braces(pattern: &str, limit: usize) -> Option<Vec<String>> {
+    let mut finished = Vec::new();
+    let mut pending = vec![pattern.to_owned()];
+    while let Some(pattern) = pending.pop() {
+        match first_group(&pattern) {
+            None => finished.push(pattern),
+            Some(group) => {
+                let (before, after) = (&pattern[..group.start - 1], &pattern[group.end + 1..]);
+                let inner = &pattern[group];
+                pending
+                    .extend(split_commas(inner).into_iter().rev().map(|part| [before, &inner[part], after].concat()));
+            }
+        }
+        if finished.len() + pending.len() > limit {
+            return None;
+        }
+    }
+    Some(finished)
+}
+
+/// The parts of `text` between the commas that lie outside braces.
+pub fn split_commas(text: &str) -> Vec<Span> {
+    let mut parts = Vec::new();
+    let (mut start, mut depth) = (0, 0_usize);
+    for (at, byte) in text.bytes().enumerate() {
+        match byte {
+            b'{' => depth += 1,
+            b'}' => depth = depth.saturating_sub(1),
+            b',' if depth == 0 => {
+                parts.push(start..at);
+                start = at + 1;
+            }
+            _ => {}
+        }
+    }
+    parts.push(start..text.len());
+    parts
+}
+
+/// What lies inside the first pair of braces.
+fn first_group(pattern: &str) -> Option<Span> {
+    let start = pattern.find('{')? + 1;
+    let mut depth = 1;
+    let length = pattern[start..].bytes().position(|byte| {
+        depth += i32::from(byte == b'{') - i32::from(byte == b'}');
+        depth == 0
+    })?;
+    Some(start..start + length)
+}

@@ -1,0 +1,105 @@
+//! Reads a pattern in a given dialect.
+
+use std::ops::RangeInclusive;
+
+/// Which characters are special. Braces are expanded beforehand, by the dialects that have them.
+#[derive(Clone, Copy)]
+pub struct Dialect {
+    /// `[a-z]` is a set of characters.
+    pub classes: bool,
+    /// `[!a]` and `[^a]` are every other character.
+    pub negated_classes: bool,
+    /// A backslash makes the next character literal.
+    pub escapes: bool,
+    /// `*` and `?` match `/` too.
+    pub wildcards_cross_folders: bool,
+    pub ignore_case: bool,
+}
+
+impl Dialect {
+    /// Only `*`, `**` and `?`.
+    pub const PLAIN: Self = Self {
+        classes: false,
+        negated_classes: false,
+        escapes: false,
+        wildcards_cross_folders: false,
+        ignore_case: false,
+    };
+    pub const SHELL: Self = Self { classes: true, negated_classes: true, escapes: true, ..Self::PLAIN };
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Token {
+    Literal(char),
+    /// One character: in the ranges, or outside them.
+    One {
+        ranges: Vec<RangeInclusive<char>>,
+        negated: bool,
+        or_slash: bool,
+    },
+    /// Any run of characters within a segment.
+    Star,
+    /// Any run of characters.
+    Anything,
+    /// Zero or more whole folders, each with its `/`.
+    Folders,
+}
+
+pub fn tokenize(pattern: &str, dialect: Dialect) -> Vec<Token> {
+    let characters: Vec<char> = pattern.chars().collect();
+    let mut tokens = Vec::new();
+    let mut at = 0;
+    while let Some(&character) = characters.get(at) {
+        let rest = &characters[at + 1..];
+        let (token, length) = match character {
+            '*' => stars(&characters, at, dialect),
+            '?' => (Token::One { ranges: Vec::new(), negated: true, or_slash: dialect.wildcards_cross_folders }, 1),
+            '[' if dialect.classes => class(rest, dialect).unwrap_or((Token::Literal('['), 1)),
+            '\\' if dialect.escapes && !rest.is_empty() => (Token::Literal(rest[0]), 2),
+            _ => (Token::Literal(character), 1),
+        };
+        at += length;
+        match (tokens.last_mut(), token) {
+            (Some(Token::Folders), Token::Folders) => {}
+            (Some(last @ Token::Folders), Token::Star | Token::Anything) => *last = Token::Anything,
+            (_, token) => tokens.push(token),
+        }
+    }
+    tokens
+}
+
+fn stars(characters: &[char], at: usize, dialect: Dialect) -> (Token, usize) {
+    let count = characters[at..].iter().take_while(|character| **character == '*').count();
+    let starts_segment = at == 0 || characters[at - 1] == '/';
+    match characters.get(at + count) {
+        _ if dialect.wildcards_cross_folders => (Token::Anything, count),
+        Some('/') if count > 1 && starts_segment => (Token::Folders, count + 1),
+        None if count > 1 && starts_segment => (Token::Anything, count),
+        _ => (Token::Star, count),
+    }
+}
+
+/// Reads what follows a `[`. `None` if the class is never closed.
+fn class(rest: &[char], dialect: Dialect) -> Option<(Token, usize)> {
+    let negated = dialect.negated_classes && matches!(rest.first(), Some('!' | '^'));
+    let mut at = usize::from(negated);
+    let mut ranges = Vec::new();
+    loop {
+        let mut first = *rest.get(at)?;
+        at += 1;
+        if first == ']' && !ranges.is_empty() {
+            return Some((Token::One { ranges, negated, or_slash: dialect.wildcards_cross_folders }, at + 1));
+        }
+        if first == '\\' && dialect.escapes {
+            first = *rest.get(at)?;
+            at += 1;
+        }
+        match rest.get(at..at + 2) {
+            Some(&['-', last]) if last != ']' => {
+                ranges.push(first..=last);
+                at += 2;
+            }
+            _ => ranges.push(first..=first),
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! JSON with spans.
+
+use jsonc_parser::errors::ParseErrorKind;
+use jsonc_parser::{CollectOptions, ParseOptions, ast, common::Ranged, parse_to_ast};
+
+use super::lines::after_bom;
+use super::node::{Field, Node, SyntaxError, Value};
+use super::{Span, limits};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Comments {
+    Allowed,
+    Refused,
+}
+
+pub fn parse(text: &str, comments: Comments) -> Result<Node, SyntaxError> {
+    let options = ParseOptions {
+        allow_comments: comments == Comments::Allowed,
+        allow_loose_object_property_names: false,
+        allow_trailing_commas: false,
+        allow_missing_commas: false,
+        allow_single_quoted_strings: false,
+        allow_hexadecimal_numbers: false,
+        allow_unary_plus_numbers: false,
+        allow_bare_decimal_point_numbers: false,
+        allow_non_finite_numbers: false,
+        allow_extended_string_escapes: false,
+    };
+    let source = Source { text, start: after_bom(text) };
+    let parsed = parse_to_ast(&text[source.start..], &CollectOptions::default(), &options).map_err(|error| {
+        let span = source.span(error.range());
+        match error.kind() {
+            ParseErrorKind::NestingDepthExceeded => too_deep(span),
+            kind => SyntaxError::new(span, kind.to_string().to_lowercase()),
+        }
+    })?;
+    let value = parsed.value.ok_or_else(|| SyntaxError::new(0..0, "the file is empty"))?;
+    source.node(value, 0)
+}
+
+fn too_deep(span: Span) -> SyntaxError {
+    SyntaxError::over_limit(span.start..span.start, limits::HEADER_DEPTH, "levels of nesting")
+}
+
+struct Source<'a> {
+    text: &'a str,
+    start: usize,
+}
+
+impl Source<'_> {
+    fn span(&self, range: jsonc_parser::common::Range) -> Span {
+        let start = self.text.floor_char_boundary(self.start + range.start);
+        start..self.text.ceil_char_boundary(self.start + range.end).max(start)
+    }
+
+    fn node(&self, value: ast::Value, depth: usize) -> Result<Node, SyntaxError> {
+        let span = self.span(value.range());
+        if depth > limits::HEADER_DEPTH {
+            return Err(too_deep(span));
+        }
+        let value = match value {
+            ast::Value::NullKeyword(_) => Value::Null,
+            ast::Value::BooleanLit(flag) => Value::Boolean(flag.value),
+            ast::Value::NumberLit(number) => Value::Number(number.value.into()),
+            ast::Value::StringLit(string) => {
+                // The parser lets these through, and JSON does not.
+                if let Some(at) = self.text[span.clone()].find(|c| c < ' ') {
+                    let message = "a string holds a raw line break or tab: write `\\n` or `\\t`";
+                    return Err(SyntaxError::new(span.start..span.start + at, message));
+                }
+                Value::Text(string.value.into_owned())
+            }
+            ast::Value::Array(array) => Value::List(
+                array.elements.into_iter().map(|item| self.node(item, depth + 1)).collect::<Result<_, _>>()?,
+            ),
+            ast::Value::Object(object) => {
+                let field = |property: ast::ObjectProp| {
+                    let key_span = self.span(property.name.range());
+                    Ok(Field {
+                        key: property.name.into_string(),
+                        key_span,
+                        node: self.node(property.value, depth + 1)?,
+                    })
+                };
+                Value::Map(object.properties.into_iter().map(field).collect::<Result<_, _>>()?)
+            }
+        };
+        Ok(Node { span, value })
+    }
+}

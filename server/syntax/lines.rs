@@ -1,0 +1,108 @@
+//! Lines and columns. A line ends at LF, CRLF or a lone CR, as in LSP.
+
+use super::Span;
+
+pub const BOM: char = '\u{feff}';
+
+/// Where the text proper starts: after a byte-order mark, if there is one.
+pub fn after_bom(text: &str) -> usize {
+    if text.starts_with(BOM) { BOM.len_utf8() } else { 0 }
+}
+
+pub struct Line {
+    /// Without the line end.
+    pub span: Span,
+    /// Where the next line starts.
+    pub next: usize,
+}
+
+/// The lines of `text[within]`.
+pub fn lines(text: &str, within: Span) -> impl Iterator<Item = Line> + '_ {
+    let mut start = within.start;
+    std::iter::from_fn(move || {
+        let rest = text.as_bytes().get(start..within.end).filter(|rest| !rest.is_empty())?;
+        let length = rest.iter().position(|byte| matches!(byte, b'\n' | b'\r')).unwrap_or(rest.len());
+        let ending = if rest[length..].starts_with(b"\r\n") { 2 } else { usize::from(length < rest.len()) };
+        let line = Line { span: start..start + length, next: start + length + ending };
+        start = line.next;
+        Some(line)
+    })
+}
+
+/// The line that holds `offset`, without its line end.
+pub fn line_at(text: &str, offset: usize) -> Span {
+    let offset = text.floor_char_boundary(offset);
+    let start = text[..offset].rfind(['\n', '\r']).map_or(after_bom(text), |at| at + 1);
+    start..text[offset..].find(['\n', '\r']).map_or(text.len(), |at| offset + at).max(start)
+}
+
+/// The number, from 1, of the line that holds `offset`.
+pub fn line_number(text: &str, offset: usize) -> usize {
+    let ends_before = |line: &Line| line.next <= offset && line.next > line.span.end;
+    1 + lines(text, 0..text.len()).take_while(ends_before).count()
+}
+
+/// The line end that this text uses.
+pub fn line_ending(text: &str) -> &str {
+    let first = lines(text, 0..text.len()).next();
+    first.map(|line| &text[line.span.end..line.next]).filter(|ending| !ending.is_empty()).unwrap_or("\n")
+}
+
+/// What a column counts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Unit {
+    Byte,
+    #[default]
+    Utf16,
+    Character,
+}
+
+impl Unit {
+    pub fn width(self, character: char) -> usize {
+        match self {
+            Self::Byte => character.len_utf8(),
+            Self::Utf16 => character.len_utf16(),
+            Self::Character => 1,
+        }
+    }
+}
+
+/// Converts between byte offsets and (line, column) pairs that count from 0.
+pub struct LineIndex<'a> {
+    text: &'a str,
+    starts: Vec<usize>,
+    unit: Unit,
+}
+
+impl<'a> LineIndex<'a> {
+    /// For a file on disk: editors do not show its byte-order mark, so that takes no column.
+    pub fn new(text: &'a str, unit: Unit) -> Self {
+        let mut index = Self::verbatim(text, unit);
+        index.starts[0] = after_bom(text);
+        index
+    }
+
+    /// For an editor's buffer, in which every character counts.
+    pub fn verbatim(text: &'a str, unit: Unit) -> Self {
+        let ended = lines(text, 0..text.len()).filter(|line| line.next > line.span.end);
+        Self { text, starts: std::iter::once(0).chain(ended.map(|line| line.next)).collect(), unit }
+    }
+
+    pub fn position(&self, offset: usize) -> (usize, usize) {
+        let offset = self.text.floor_char_boundary(offset).max(self.starts[0]);
+        let line = self.starts.partition_point(|start| *start <= offset) - 1;
+        let before = &self.text[self.starts[line]..offset];
+        (line, if before.is_ascii() { before.len() } else { before.chars().map(|c| self.unit.width(c)).sum() })
+    }
+
+    /// A position past the end of its line, or of the text, means that end.
+    pub fn offset(&self, line: usize, column: usize) -> usize {
+        let Some(&start) = self.starts.get(line) else { return self.text.len() };
+        let mut seen = 0;
+        let stop = self.text[start..].find(|character| {
+            seen += self.unit.width(character);
+            seen > column || matches!(character, '\n' | '\r')
+        });
+        stop.map_or(self.text.len(), |at| start + at)
+    }
+}

@@ -1,0 +1,45 @@
+//! Text in, spanned values out. Nothing here knows a tool, a disk or a protocol.
+
+pub mod front_matter;
+pub mod glob;
+pub mod json;
+pub mod limits;
+pub mod line_yaml;
+pub mod lines;
+pub mod markdown;
+pub mod node;
+pub mod outline;
+pub mod path;
+#[cfg(test)]
+mod tests;
+pub mod toml;
+pub mod yaml;
+
+/// A range of bytes in a file, on character boundaries.
+pub type Span = std::ops::Range<usize>;
+
+/// `span` without the whitespace at its ends.
+pub fn trim(text: &str, span: Span) -> Span {
+    let part = &text[span.clone()];
+    let start = span.start + part.len() - part.trim_start().len();
+    start..start + part.trim().len()
+}
+
+/// The candidate that `word` is probably a slip for.
+pub fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let word = word.to_lowercase();
+    let allowed = (word.chars().count() / 3).clamp(1, 2);
+    let mut near: Vec<_> = candidates
+        .into_iter()
+        .take(limits::SUGGESTION_CANDIDATES)
+        .filter(|candidate| candidate.len().abs_diff(word.len()) <= allowed && word.len() <= 200)
+        .map(|candidate| (strsim::osa_distance(&word, &candidate.to_lowercase()), candidate))
+        .filter(|(distance, _)| *distance <= allowed)
+        .collect();
+    near.sort_unstable();
+    near.dedup();
+    match near[..] {
+        [(first, _), (second, _), ..] if first == second => None,
+        _ => near.first().map(|(_, candidate)| *candidate),
+    }
+}

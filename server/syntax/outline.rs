@@ -1,0 +1,54 @@
+//! The shape of each line of a header. It never fails, so it serves half-typed and invalid headers.
+
+use super::lines::lines;
+use super::{Span, trim};
+
+#[derive(Clone, Debug)]
+pub struct OutlineLine {
+    pub span: Span,
+    pub indent: usize,
+    /// The line starts with a list item's dash.
+    pub is_item: bool,
+    pub key: Option<Span>,
+    /// What follows the key or the dash, trimmed; a trailing comment is part of it.
+    pub value: Span,
+}
+
+/// Every line of `text[within]` but blank lines and comments.
+pub fn outline(text: &str, within: Span) -> impl Iterator<Item = OutlineLine> + '_ {
+    let has_content = |span: &Span| text[span.clone()].trim_start().chars().next().is_some_and(|first| first != '#');
+    lines(text, within).map(|line| line.span).filter(has_content).map(|span| outline_line(text, span))
+}
+
+pub fn outline_line(text: &str, span: Span) -> OutlineLine {
+    let mut value = trim(text, span.clone());
+    let indent = value.start - span.start;
+    let is_item = ends_word(text[value.clone()].strip_prefix('-'));
+    if is_item {
+        value = trim(text, value.start + 1..value.end);
+    }
+    let rest = &text[value.clone()];
+    let length = rest.find(|c: char| !c.is_alphanumeric() && !matches!(c, '_' | '-' | '.')).unwrap_or(rest.len());
+    let key = (length > 0 && ends_word(rest[length..].strip_prefix(':'))).then(|| value.start..value.start + length);
+    if let Some(key) = &key {
+        value = trim(text, key.end + 1..value.end);
+    }
+    OutlineLine { span, indent, is_item, key, value }
+}
+
+fn ends_word(rest: Option<&str>) -> bool {
+    rest.is_some_and(|rest| rest.is_empty() || rest.starts_with([' ', '\t']))
+}
+
+/// An unquoted value without the ` # comment` after it.
+pub fn without_comment(text: &str, value: Span) -> Span {
+    match text[value.clone()].find(" #") {
+        Some(at) => trim(text, value.start..value.start + at),
+        None => value,
+    }
+}
+
+/// What lies between a pair of equal quotes at both ends.
+pub fn unquoted(value: &str) -> Option<&str> {
+    ['"', '\''].into_iter().find_map(|quote| value.strip_prefix(quote)?.strip_suffix(quote))
+}

@@ -1,0 +1,110 @@
+//! Small projects in memory, and their answers as short strings.
+
+use crate::analysis::check::Inventory;
+use crate::analysis::resolve::resolve;
+use crate::model::{Chain, Diagnostic, Filters, Severity, Target};
+use crate::project::View;
+use crate::project::memory::{Item, MemoryDisk};
+use crate::syntax::lines::line_number;
+
+#[derive(Clone, Default)]
+pub struct Sample {
+    pub disk: MemoryDisk,
+    tool: Option<&'static str>,
+    pub filters: Filters,
+}
+
+impl Sample {
+    pub fn of(tool: &'static str) -> Self {
+        Self { tool: Some(tool), ..Self::default() }
+    }
+
+    pub fn with(self, path: &str, item: Item) -> Self {
+        self.disk.items.lock().unwrap().insert(path.into(), item);
+        self
+    }
+
+    pub fn file(self, path: &str, text: impl AsRef<[u8]>) -> Self {
+        self.with(path, Item::File(text.as_ref().to_vec()))
+    }
+
+    /// Files with some text, named in one string.
+    pub fn files(self, paths: &str) -> Self {
+        paths
+            .split_whitespace()
+            .fold(self, |sample, path| sample.file(path, format!("The text of {path}, in short.\n")))
+    }
+
+    pub fn link(self, path: &str, target: &str) -> Self {
+        self.with(path, Item::Link(target.into()))
+    }
+
+    pub fn without(self, path: &str) -> Self {
+        self.disk.items.lock().unwrap().remove(path);
+        self
+    }
+
+    pub fn view(&self) -> View {
+        View::live(self.disk.clone(), self.tool.map(|tool| vec![tool.into()]))
+    }
+
+    /// A path that ends with `/` is a folder.
+    pub fn chain(&self, path: &str) -> Chain {
+        let target = path.strip_suffix('/').map_or(Target::file(path), Target::folder_at);
+        resolve(&self.view(), &target, &self.filters).chains.remove(0)
+    }
+
+    pub fn loads(&self, path: &str) -> String {
+        let chain = self.chain(path);
+        let paths: Vec<_> = chain.documents.iter().map(|entry| entry.document.path.as_str()).collect();
+        if chain.valid { paths.join(" ") } else { "invalid".into() }
+    }
+
+    pub fn leaves_out(&self, path: &str) -> Vec<String> {
+        self.chain(path).excluded.iter().map(|out| format!("{} {}", out.document.path, out.reason.name())).collect()
+    }
+
+    pub fn diagnostics(&self) -> Vec<Diagnostic> {
+        let view = self.view();
+        Inventory::take(&view, []).diagnostics(&view)
+    }
+
+    /// Errors and warnings, as `severity code path:line marked text`.
+    pub fn problems(&self) -> Vec<String> {
+        self.described(|severity| severity <= Severity::Warning)
+    }
+
+    pub fn hints(&self) -> Vec<String> {
+        self.described(|severity| severity > Severity::Warning)
+    }
+
+    fn described(&self, is_wanted: impl Fn(Severity) -> bool) -> Vec<String> {
+        let view = self.view();
+        let describe = |found: &Diagnostic| {
+            let start = format!("{} {} {}", found.severity.name(), found.code.name(), found.path);
+            match view.text(&found.path).filter(|_| found.span != (0..0)) {
+                Some(source) => format!(
+                    "{start}:{} {}",
+                    line_number(&source.text, found.span.start),
+                    &source.text[found.span.clone()]
+                ),
+                None => start,
+            }
+        };
+        self.diagnostics().iter().filter(|found| is_wanted(found.severity)).map(describe).collect()
+    }
+}
+
+pub const NONE: [&str; 0] = [];
+
+/// An Elowen module or a Claude rule with these patterns.
+pub fn scoped(patterns: &[&str]) -> String {
+    let items: String = patterns.iter().map(|pattern| format!("  - '{pattern}'\n")).collect();
+    format!("---\npaths:\n{items}---\nA rule.\n")
+}
+
+/// The same cases on every run.
+pub fn seeded(cases: u32) -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
+    proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
+}

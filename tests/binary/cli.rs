@@ -1,0 +1,133 @@
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::process::Stdio;
+
+use insta::assert_snapshot;
+
+use crate::folder::{Folder, module};
+
+#[test]
+fn chains_as_people_and_programs_read_them() {
+    let folder = Folder::fixture("elowen");
+    assert_snapshot!("resolve", folder.run("resolve src/api/users.ts").stdout);
+    assert_snapshot!("resolve_json", folder.run("resolve src/api/users.ts --tool elowen --format json").stdout);
+    assert_snapshot!("list", folder.run("list").stdout);
+    assert_snapshot!("explain", Folder::fixture("mistakes").run("explain src/db/schema.ts").stdout);
+    assert_snapshot!("payments", Folder::fixture("majordomus").run("resolve lib/payments").stdout);
+}
+
+#[test]
+fn diagnostics_look_like_a_compilers() {
+    let ran = Folder::fixture("mistakes").run("check");
+    assert_eq!((ran.status, &*ran.stderr), (1, ""));
+    assert_snapshot!(ran.stdout);
+}
+
+#[test]
+fn an_empty_folder_gets_where_we_looked_and_what_to_create() {
+    let folder = Folder::plain();
+    assert_snapshot!(folder.run("check").stdout);
+    for command in ["list", "resolve a.ts", "explain a.ts"] {
+        let ran = folder.run(command);
+        assert!(ran.status == 0 && ran.stdout.contains("create an `AGENTS.md`"), "{command}");
+    }
+}
+
+#[test]
+fn exit_statuses() {
+    let (mistakes, layer) = (Folder::fixture("mistakes"), Folder::fixture("majordomus"));
+    for (command, status) in [
+        ("resolve src/db/schema.ts", 0),
+        ("check .elowen/rules/types.md", 0),
+        ("check .elowen/rules/types.md --deny-warnings", 1),
+        ("check gone", 2),
+        ("resolve", 2),
+        ("resolve ../", 2),
+        ("resolve /etc", 2),
+        ("resolve no/such/../../../etc", 2),
+        ("resolve a --tool nonesuch", 2),
+        ("resolve a --root gone", 2),
+        ("resolve a --from gone", 2),
+        ("completions zsh", 0),
+    ] {
+        let ran = mistakes.run(command);
+        assert_eq!(
+            (ran.status, ran.stdout.is_empty(), ran.stderr.is_empty()),
+            (status, status == 2, status != 2),
+            "{command}"
+        );
+    }
+    assert_eq!(layer.run("resolve lib --provider nonesuch").status, 2);
+    let ran = layer.write(".ai/extra/a.txt", "").write("AGENTS.md", "Text.").run("resolve lib");
+    assert!(ran.status == 1 && ran.stdout.starts_with("AGENTS.md") && ran.stdout.contains("resolves nothing"));
+}
+
+#[test]
+fn the_root_is_found_from_the_path() {
+    let folder = Folder::plain();
+    let path_in =
+        |arguments: &str| folder.run(&format!("resolve {arguments} --format json")).json()["results"][0]["path"].take();
+    assert_eq!(path_in("a/b/c/x"), "a/b/c/x");
+    folder.write("a/AGENTS.md", "").write("a/b/AGENTS.md", "");
+    assert_eq!(path_in("a/b/c/x"), "b/c/x");
+    folder.write("a/b/.elowen/rules/m.md", "");
+    assert_eq!(path_in("a/b/c/x"), "c/x");
+    folder.git("init -q");
+    assert_eq!(path_in("a/b/c/x"), "a/b/c/x");
+    folder.write("a/b/c/whichrules.toml", "root = true\nbroken");
+    assert_eq!([path_in("a/b/c/x"), path_in("b/c/x --root a")], ["x", "b/c/x"]);
+    let at_home = folder
+        .finish(folder.command().env("HOME", &folder.root).current_dir(folder.root.join("a")).args(["explain", "x"]));
+    assert!(
+        at_home.stdout.contains("Root: `ROOT/a` (the outermost folder that holds `AGENTS.md`)"),
+        "{}",
+        at_home.stdout
+    );
+}
+
+#[test]
+fn colour_only_when_wanted() {
+    let folder = Folder::fixture("mistakes");
+    let is_coloured = |variables: &[&str], arguments: &[&str]| {
+        folder
+            .finish(folder.command().arg("check").args(arguments).envs(variables.iter().map(|name| (name, "1"))))
+            .stdout
+            .contains('\x1b')
+    };
+    assert!(is_coloured(&[], &["--color", "always"]) && is_coloured(&["CLICOLOR_FORCE"], &[]));
+    assert!(!is_coloured(&[], &[]) && !is_coloured(&["CLICOLOR_FORCE", "NO_COLOR"], &[]));
+}
+
+#[test]
+fn a_closed_pipe_is_no_error() {
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let folder = Folder::fixture("elowen");
+    let output = folder.command().arg("list").stdout(writer).stderr(Stdio::piped()).output().unwrap();
+    assert_eq!((output.status.code(), output.stderr), (Some(0), vec![]));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn files_that_would_hang_or_crash_a_reader_get_a_message() {
+    let folder = Folder::repository();
+    folder.write(".elowen/rules/ok.md", module("**")).write("../secret.md", "SECRET");
+    folder
+        .link(".elowen/rules/a.md", "b.md")
+        .link(".elowen/rules/b.md", "a.md")
+        .link(".elowen/rules/out.md", folder.outer.join("secret.md"));
+    folder.link(".elowen/rules/absolute.md", folder.root.join(".elowen/rules/ok.md"));
+    assert!(folder.isolated("mkfifo").arg(".elowen/rules/fifo.md").status().unwrap().success());
+    std::fs::File::create(folder.place(".elowen/rules/huge.md")).unwrap().set_len(8 << 30).unwrap();
+    std::fs::write(folder.root.join(OsStr::from_bytes(b".elowen/rules/z\xff.md")), "").unwrap();
+    let expected = [
+        "broken-symlink a",
+        "broken-symlink b",
+        "unreadable fifo",
+        "oversized huge",
+        "refused-path out",
+        "unreadable z\u{fffd}",
+    ];
+    assert_eq!(folder.problems(), expected.map(|problem| problem.replace(' ', " .elowen/rules/") + ".md"));
+    assert!(folder.run("resolve a.ts").stdout.starts_with(".elowen/rules/ok.md"));
+}
