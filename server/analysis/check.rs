@@ -29,6 +29,12 @@ pub fn folder_report(view: &View, folder: &str) -> Rc<FolderReport> {
     })
 }
 
+/// How each active tool reads the file at `path`, found without a walk.
+pub fn documents_at(view: &View, path: &str) -> Vec<Rc<Document>> {
+    let inventory = Inventory::along(view, [path::parent(path)]);
+    inventory.documents().filter(|document| document.path == path || document.identity() == path).cloned().collect()
+}
+
 /// The walked folders that hold a name of interest to some tool.
 pub fn populated_folders(view: &View) -> Rc<Vec<String>> {
     view.memo("", |view, _| {

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 use tower_lsp_server::ls_types::*;
 
+use crate::analysis::check;
 use crate::analysis::explain::explain;
 use crate::analysis::resolve::Row;
 use crate::lsp::workspace::Workspace;
@@ -67,6 +68,7 @@ impl Workspace {
         Some(json!({
             "root": project.uri(""),
             "path": target.shown(),
+            "isDocument": !check::documents_at(&project.view, &target.path).is_empty(),
             "documents": answer.rows().iter().map(document).collect::<Value>(),
             "problems": problems.map(problem).collect::<Value>(),
         }))

@@ -1,0 +1,71 @@
+# On a version tag: an archive, a wheel and a .vsix for each platform, attached to a draft release.
+name: release
+
+on:
+  push:
+    tags: ["v*"]
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+defaults:
+  run:
+    shell: bash
+
+jobs:
+  build:
+    strategy:
+      matrix:
+        include:
+          - { os: ubuntu-22.04, platform: linux-x64 }
+          - { os: ubuntu-22.04-arm, platform: linux-arm64 }
+          - { os: macos-15-intel, platform: darwin-x64 }
+          - { os: macos-15, platform: darwin-arm64 }
+          - { os: windows-2022, platform: win32-x64, suffix: .exe }
+    runs-on: ${{ matrix.os }}
+    env:
+      PLATFORM: ${{ matrix.platform }}
+      PROGRAM: whichrules${{ matrix.suffix }}
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 22
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
+      - run: rustup toolchain install stable --profile minimal && rustup default stable
+      - run: cargo build --release --locked
+      - run: '"target/release/$PROGRAM" explain fixtures/elowen/src/api/users.ts'
+      - name: Archive
+        run: mkdir dist && tar -czf "dist/whichrules-$PLATFORM.tar.gz" LICENSE README.md -C target/release "$PROGRAM"
+      - name: Wheel
+        run: pip install maturin==1.16.0 && maturin build --release --locked --out dist
+      - name: Extension
+        working-directory: editors/vscode
+        run: |
+          npm ci --ignore-scripts
+          npm run package -- "../../target/release/$PROGRAM" "$PLATFORM"
+          mv ./*.vsix ../../dist
+      - uses: actions/upload-artifact@v4
+        with:
+          name: ${{ matrix.platform }}
+          path: dist
+
+  draft:
+    if: github.ref_type == 'tag'
+    needs: build
+    runs-on: ubuntu-22.04
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/download-artifact@v4
+        with:
+          path: dist
+          merge-multiple: true
+      - run: gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --draft dist/*
+        env:
+          GH_TOKEN: ${{ github.token }}

@@ -1,0 +1,124 @@
+---One server for all files. It is given no root, so it finds each file's as the command line does.
+local M = {}
+
+local NAME = 'whichrules'
+local has_complained = false
+
+---Requests that only rule documents can answer, and the options that Neovim takes over for them.
+local DOCUMENT_METHODS = {
+  ['textDocument/completion'] = 'omnifunc',
+  ['textDocument/definition'] = 'tagfunc',
+  ['textDocument/references'] = false,
+}
+
+---@return vim.lsp.Client?
+function M.get()
+  return vim.iter(vim.lsp.get_clients({ name = NAME })):find(function(client)
+    return not client:is_stopped()
+  end)
+end
+
+---@param buffer integer
+---@param method string
+---@param params table
+---@param on_result fun(result: any)
+function M.request(buffer, method, params, on_result)
+  local client = M.get()
+  if not client or not client.attached_buffers[buffer] then
+    return on_result(nil)
+  end
+  params.textDocument = { uri = vim.uri_from_bufnr(buffer) }
+  ---@cast method any
+  client:request(method, params, function(_, result)
+    if vim.api.nvim_buf_is_loaded(buffer) then
+      on_result(result)
+    end
+  end, buffer)
+end
+
+---@param message string
+local function complain(message)
+  if not has_complained then
+    has_complained = true
+    vim.notify('whichrules: ' .. message, vim.log.levels.WARN)
+  end
+end
+
+---@param client vim.lsp.Client
+local function keep_out_of_the_way(client)
+  -- Neovim would remap `K` everywhere, and its lens hides on line 1. We do both ourselves.
+  client.server_capabilities.hoverProvider = nil
+  client.server_capabilities.codeLensProvider = nil
+  local supports_method = client.supports_method
+  client.supports_method = function(self, method, buffer)
+    local name = vim.api.nvim_buf_get_name(type(buffer) == 'number' and buffer or 0)
+    local may_be_document = name:match('%.mdc?$') or name:match('workflow%.json$') or name:match('%.ai[/\\].*%.yaml$')
+    return (DOCUMENT_METHODS[method] == nil or may_be_document ~= nil) and supports_method(self, method, buffer)
+  end
+end
+
+---@return vim.lsp.ClientConfig
+local function config()
+  local options = require('whichrules').options
+  return {
+    name = NAME,
+    cmd = options.cmd,
+    settings = { whichrules = options.settings },
+    init_options = next(options.settings) and options.settings or nil,
+    capabilities = vim.tbl_deep_extend('force', vim.lsp.protocol.make_client_capabilities(), {
+      experimental = { whichrulesChanged = true },
+      workspace = { codeLens = { refreshSupport = false } },
+    }),
+    handlers = { ['whichrules/changed'] = require('whichrules.lens').refresh_visible },
+    on_init = keep_out_of_the_way,
+    on_attach = function(client, buffer)
+      for method, option in pairs(DOCUMENT_METHODS) do
+        local others = vim.tbl_filter(function(other)
+          return other ~= client
+        end, vim.lsp.get_clients({ bufnr = buffer, method = method }))
+        if option and #others == 0 and vim.bo[buffer][option]:match('^v:lua%.vim%.lsp') then
+          vim.bo[buffer][option] = (vim.b[buffer].whichrules_options or {})[option] or ''
+        end
+      end
+      require('whichrules.lens').attach(buffer)
+      require('whichrules.hover').attach(buffer)
+    end,
+    on_exit = vim.schedule_wrap(function()
+      require('whichrules.lens').refresh_visible()
+    end),
+  }
+end
+
+---@param buffer integer
+function M.attach(buffer)
+  if not vim.api.nvim_buf_is_loaded(buffer) or vim.bo[buffer].buftype ~= '' then
+    return
+  end
+  local name = vim.api.nvim_buf_get_name(buffer)
+  if name == '' or name:match('^%a[%w+.-]+://') or vim.fn.isdirectory(name) == 1 then
+    return
+  end
+  local program = require('whichrules').options.cmd[1]
+  if vim.fn.executable(program) == 0 then
+    return complain(('`%s` was not found. See :checkhealth whichrules'):format(program))
+  end
+  vim.b[buffer].whichrules_options = { omnifunc = vim.bo[buffer].omnifunc, tagfunc = vim.bo[buffer].tagfunc }
+  vim.lsp.start(config(), {
+    bufnr = buffer,
+    reuse_client = function(client)
+      return client.name == NAME and not client:is_stopped()
+    end,
+  })
+end
+
+function M.restart()
+  has_complained = false
+  for _, client in ipairs(vim.lsp.get_clients({ name = NAME, _uninitialized = true })) do
+    client:stop(not client.initialized)
+  end
+  vim.schedule(function()
+    vim.iter(vim.api.nvim_list_bufs()):each(M.attach)
+  end)
+end
+
+return M

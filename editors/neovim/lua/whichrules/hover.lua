@@ -1,0 +1,95 @@
+---`K` is ours only while the cursor is where we may have a hover. Elsewhere our mapping does not exist at all.
+local M = {}
+
+local DESCRIPTION = 'whichrules hover'
+local group = vim.api.nvim_create_augroup('whichrules.hover', {})
+
+---The buffer's own mapping that ours is standing in for.
+---@type table<integer, table<string, any>?>
+local displaced = {}
+
+---@return table<string, any>
+local function current_mapping()
+  return vim.fn.maparg('K', 'n', false, true) --[[@as table]]
+end
+
+local function give_back()
+  local buffer = vim.api.nvim_get_current_buf()
+  if current_mapping().desc == DESCRIPTION then
+    vim.keymap.del('n', 'K', { buffer = buffer })
+    if displaced[buffer] then
+      vim.fn.mapset(displaced[buffer])
+    end
+  end
+  displaced[buffer] = nil
+end
+
+local function show()
+  local buffer, count = vim.api.nvim_get_current_buf(), vim.v.count
+  local client = require('whichrules.client').get()
+  local params = client and vim.lsp.util.make_position_params(0, client.offset_encoding)
+  local answer = client and params and client:request_sync('textDocument/hover', params, 1000, buffer)
+  if answer and answer.result then
+    -- The float shows Markdown as source, where addresses and escapes are only clutter.
+    local text = answer.result.contents.value:gsub('%[(`[^\n]-`)%]%(file:[^)]*%)', '%1')
+    local lines = vim.split(text:gsub('\\(%p)', '%1'), '\n', { trimempty = true })
+    vim.lsp.util.open_floating_preview(lines, 'markdown', { focus_id = 'whichrules', max_width = 100 })
+    return
+  end
+  give_back()
+  vim.api.nvim_feedkeys((count > 0 and count or '') .. 'K', 'mi', false)
+  vim.api.nvim_create_autocmd('SafeState', { group = group, once = true, callback = M.sync })
+end
+
+---@return boolean
+local function may_have_hover()
+  local summary = vim.b.whichrules ---@type whichrules.Summary?
+  local place = require('whichrules').options.settings.hover
+  if not summary or summary.isDocument then
+    return summary ~= nil
+  end
+  local is_at_top = vim.fn.line('.') <= math.max(vim.fn.nextnonblank(1), 1)
+  return #summary.documents + #summary.problems > 0 and place ~= 'off' and (is_at_top or place == 'everywhere')
+end
+
+function M.sync()
+  local mapping = current_mapping()
+  if not may_have_hover() then
+    give_back()
+  elseif mapping.desc ~= DESCRIPTION then
+    displaced[vim.api.nvim_get_current_buf()] = mapping.buffer == 1 and mapping or nil
+    vim.keymap.set('n', 'K', show, { buffer = true, desc = DESCRIPTION })
+  end
+end
+
+---Neovim maps `K` for a new server only if it is free. Ours may have been in the way, so do as it would have.
+---@param client vim.lsp.Client?
+local function map_for_other_server(client)
+  give_back()
+  local option = vim.api.nvim_get_option_info2('keywordprg', { buf = 0 })
+  local script = option.last_set_sid > 0 and vim.fn.getscriptinfo({ sid = option.last_set_sid })[1] or nil
+  local is_default = vim.bo.keywordprg == '' or script and vim.startswith(script.name, vim.fn.expand('$VIMRUNTIME'))
+  if client and client:supports_method('textDocument/hover') and is_default and vim.fn.maparg('K', 'n') == '' then
+    vim.keymap.set('n', 'K', function()
+      vim.lsp.buf.hover()
+    end, { buffer = true, desc = 'vim.lsp.buf.hover()' })
+  end
+  vim.schedule(M.sync)
+end
+
+---@param buffer integer
+function M.attach(buffer)
+  vim.api.nvim_clear_autocmds({ group = group, buffer = buffer })
+  vim.api.nvim_create_autocmd({ 'CursorMoved', 'BufEnter' }, { group = group, buffer = buffer, callback = M.sync })
+  vim.api.nvim_create_autocmd('LspAttach', {
+    group = group,
+    buffer = buffer,
+    callback = function(event)
+      vim.api.nvim_buf_call(buffer, function()
+        map_for_other_server(vim.lsp.get_client_by_id(event.data.client_id))
+      end)
+    end,
+  })
+end
+
+return M

@@ -1,0 +1,76 @@
+/** The explanation, rendered beside the editor and kept current. */
+import { randomUUID } from "node:crypto";
+import path from "node:path";
+import MarkdownIt from "markdown-it";
+import * as vscode from "vscode";
+import { jump } from "./jump";
+import type { PageKind } from "./protocol";
+import type { Server } from "./server";
+
+const markdown = new MarkdownIt({ html: false, linkify: false }).disable("image");
+markdown.validateLink = (url) => url.startsWith("file:");
+
+const SCRIPT = `
+const editor = acquireVsCodeApi();
+addEventListener("message", (event) => (document.querySelector("main").innerHTML = event.data));
+document.addEventListener("click", (event) => {
+  const link = event.target.closest("a");
+  if (link) {
+    event.preventDefault();
+    event.stopImmediatePropagation();
+    editor.postMessage({ link: link.getAttribute("href") });
+  }
+}, true);
+editor.postMessage({});`;
+
+const TITLES: Record<PageKind, string> = { explain: "Rules for" };
+
+export class Page {
+  private panel: vscode.WebviewPanel | undefined;
+  private subject: { file: vscode.Uri; kind: PageKind; column: vscode.ViewColumn | undefined } | undefined;
+
+  constructor(
+    private readonly server: Server,
+    private readonly extensionUri: vscode.Uri,
+  ) {}
+
+  async show(file: vscode.Uri, kind: PageKind): Promise<void> {
+    this.subject = { file, kind, column: vscode.window.activeTextEditor?.viewColumn };
+    this.panel ??= this.createPanel();
+    this.panel.title = `${TITLES[kind]} ${path.basename(file.fsPath)}`;
+    this.panel.reveal(undefined, true);
+    await this.update();
+  }
+
+  async update(): Promise<void> {
+    const subject = this.subject;
+    if (subject === undefined || this.panel === undefined) {
+      return;
+    }
+    const text = await this.server.page(subject.file, subject.kind);
+    if (subject === this.subject) {
+      await this.panel.webview.postMessage(markdown.render(text ?? "The server has no answer. Its log may say why."));
+    }
+  }
+
+  private createPanel(): vscode.WebviewPanel {
+    const place = { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true };
+    const options = { enableScripts: true, enableFindWidget: true, localResourceRoots: [this.extensionUri] };
+    const panel = vscode.window.createWebviewPanel("whichrules.page", "whichrules", place, options);
+    const nonce = randomUUID();
+    const style = panel.webview.asWebviewUri(vscode.Uri.joinPath(this.extensionUri, "page.css")).toString();
+    const policy = `default-src 'none'; style-src ${panel.webview.cspSource}; script-src 'nonce-${nonce}'`;
+    panel.webview.html = `<!DOCTYPE html><html lang="en"><head><meta charset="utf-8">
+      <meta http-equiv="Content-Security-Policy" content="${policy}"><link rel="stylesheet" href="${style}"></head>
+      <body><main></main><script nonce="${nonce}">${SCRIPT}</script></body></html>`;
+    // A message without a link says that the page has loaded, as it does each time it is shown again.
+    panel.webview.onDidReceiveMessage(({ link }: { link?: string }) => (link === undefined ? this.update() : this.follow(link)));
+    panel.onDidDispose(() => (this.panel = this.subject = undefined));
+    return panel;
+  }
+
+  private async follow(link: string): Promise<void> {
+    const target = vscode.Uri.parse(link);
+    await jump(target.with({ fragment: "" }), Number(target.fragment.slice(1)), this.subject?.column ?? vscode.ViewColumn.One);
+  }
+}

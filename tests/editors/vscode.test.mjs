@@ -1,0 +1,89 @@
+import assert from "node:assert/strict";
+import { rmSync } from "node:fs";
+import { after, before, test } from "node:test";
+import { createProject, eventually } from "./project.mjs";
+import { openWorkbench } from "./workbench.mjs";
+
+const project = createProject();
+let code, page;
+const status = () => page.locator('[id="whichrules.whichrules.whichrules"]');
+const isAt = async (file, line) => {
+  await page.locator(".editor-group-container.active .tab.active", { hasText: file }).waitFor();
+  await page.locator('[id="status.editor.selection"]', { hasText: `Ln ${line},` }).waitFor();
+};
+
+before(async () => {
+  code = await openWorkbench(project, "src/api/users.ts");
+  page = code.page;
+});
+after(() => code.close());
+
+test("the lens, the status bar, and a hover below the language's own", async () => {
+  await code.lens("4 rule documents · explain context").waitFor();
+  await status().filter({ hasText: "4 rules" }).waitFor();
+  await code.command("View: Toggle Primary Side Bar Visibility");
+  assert.match(await code.hover("User", "interface User"), /interface User[^]*Agent rules[^]*api\.md/);
+  await code.screenshot("hover");
+  await code.leaveHover();
+});
+
+test("the lens opens a page that follows the disk, and whose links jump", async () => {
+  await code.lens("explain context").click();
+  await code.webview("Left out");
+  project.write(".elowen/rules/db.md", "---\nglobs: [src/api/**]\n---\nText.\n");
+  const explanation = await code.webview("refused (unknown-key)");
+  await code.lens("1 refused").waitFor();
+  await code.screenshot("explanation");
+  await explanation.locator("a", { hasText: "rules/api.md" }).click();
+  await isAt("api.md", 3);
+  await code.command("View: Close Editors in Other Groups");
+});
+
+test("the status bar warns, and lists the documents to jump to", async () => {
+  await status().filter({ hasText: "1 refused" }).click();
+  await code.pick("db.md");
+  await isAt("db.md", 2);
+  await code.command("View: Close Editor");
+  rmSync(`${project.root}/.elowen/rules/db.md`);
+});
+
+test("a diagnostic appears while typing, and clears when fixed", async () => {
+  const retypeKey = async (key) => {
+    await page.locator(".view-line", { hasText: /^(paths|globs):/ }).dblclick({ position: { x: 15, y: 8 } });
+    await page.keyboard.insertText(key);
+  };
+  code.configure({ "workbench.colorTheme": "Default Dark Modern" });
+  await code.open(".elowen/rules/api.md");
+  await retypeKey("globs");
+  await page.locator(".squiggly-error").waitFor();
+  await code.command("Problems: Focus on Problems View");
+  await page.locator(".markers-panel .monaco-list-row", { hasText: "Rename it to `paths`" }).waitFor();
+  await code.screenshot("diagnostic");
+  await retypeKey("paths");
+  await page.locator(".squiggly-error").waitFor({ state: "detached" });
+  await code.command("View: Toggle Panel Visibility");
+});
+
+test("twenty documents still fit one hover, in a file of no known type", async () => {
+  for (let number = 1; number <= 18; number++) {
+    project.write(`.elowen/rules/topic-${number}.md`, `---\npaths: [NOTES]\n---\nMind topic ${number}.\n`);
+  }
+  project.write("NOTES", "remember\n");
+  await code.open("NOTES");
+  await code.lens("20 rule documents").waitFor();
+  assert.match(await code.hover("remember", "20 documents"), /and 14 broader documents/);
+  const overflow = await page.locator(".monaco-resizable-hover .monaco-hover-content:visible").evaluate((box) => box.scrollHeight - box.clientHeight);
+  await code.screenshot("many");
+  assert.ok(overflow <= 1, `the hover scrolls by ${overflow}px`);
+  await code.leaveHover();
+});
+
+test("a missing server gives one message with the remedy, and settings apply live", async () => {
+  const messages = page.locator(".notification-list-item-message", { hasText: "whichrules" });
+  project.write(".vscode/settings.json", '{"whichrules.path": "no-such-server"}');
+  await eventually(async () => assert.match((await messages.allInnerTexts()).join("\n"), /^[^\n]*"no-such-server" was not found\. Set whichrules\.path[^\n]*$/));
+  project.write(".vscode/settings.json", "{}");
+  await status().filter({ hasText: "20 rules" }).waitFor();
+  project.write(".vscode/settings.json", '{"whichrules.tools": ["agents-md"]}');
+  await code.lens("1 rule document ·").waitFor();
+});

@@ -1,0 +1,99 @@
+// Real VS Code: code-server on loopback, driven through Chromium.
+import { execFileSync, spawn } from "node:child_process";
+import path from "node:path";
+import { chromium } from "playwright-core";
+import { eventually, repository } from "./project.mjs";
+
+const SETTINGS = {
+  "workbench.startupEditor": "none",
+  "workbench.secondarySideBar.defaultVisibility": "hidden",
+  "workbench.enableExperiments": false,
+  "workbench.colorTheme": "Default Light Modern",
+  "workbench.settings.enableNaturalLanguageSearch": false,
+  "chat.disableAIFeatures": true,
+  "telemetry.telemetryLevel": "off",
+  "update.mode": "none",
+  "extensions.autoCheckUpdates": false,
+  "extensions.autoUpdate": false,
+  "extensions.ignoreRecommendations": true,
+  "json.schemaDownload.enable": false,
+  "typescript.disableAutomaticTypeAcquisition": true,
+  "npm.fetchOnlinePackageInfo": false,
+  "git.enabled": false,
+  "files.autoSave": "off",
+  "editor.minimap.enabled": false,
+};
+const CHROMIUM = "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync";
+const SERVE = "--bind-addr 127.0.0.1:0 --disable-proxy --ignore-last-opened --disable-workspace-trust --disable-getting-started-override";
+
+export async function openWorkbench({ scratch, root, home, write }, file) {
+  const configure = (settings) => write(`${scratch}/data/User/settings.json`, JSON.stringify({ ...SETTINGS, ...settings }));
+  configure({});
+  write(`${scratch}/config.yaml`, "auth: none\n");
+  const node = `${process.env.CODE_SERVER}/bin/node`;
+  const options = { env: { HOME: home, PATH: "/usr/bin:/bin", EXTENSIONS_GALLERY: "{}" } };
+  const common = [`${process.env.CODE_SERVER}/share/code-server/out/node/entry.js`, "--disable-telemetry", "--disable-update-check"];
+  common.push("--config", `${scratch}/config.yaml`, "--user-data-dir", `${scratch}/data`, "--extensions-dir", `${scratch}/extensions`);
+  const vsix = path.join(repository, `editors/vscode/whichrules-${process.platform}-${process.arch}.vsix`);
+  execFileSync(node, [...common, "--install-extension", vsix], options);
+
+  const server = spawn(node, [...common, ...SERVE.split(" ")], { ...options, detached: true, stdio: ["ignore", "pipe", "ignore"] });
+  let output = "";
+  server.stdout.on("data", (chunk) => (output += chunk));
+  const host = await eventually(() => output.match(/listening on http:\/\/(127\.0\.0\.1:\d+)/)[1]);
+  const browser = await chromium.launch({
+    executablePath: execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim(),
+    args: [...CHROMIUM.split(" "), "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
+  });
+  const page = await browser.newPage({ viewport: { width: 1180, height: 620 } });
+  page.setDefaultTimeout(90_000);
+  const payload = JSON.stringify([["openFile", `vscode-remote://${host}${encodeURI(path.join(root, file))}`]]);
+  await page.goto(`http://${host}/?folder=${encodeURIComponent(root)}&payload=${encodeURIComponent(payload)}`);
+
+  const pick = (text) => page.locator(".quick-input-list .monaco-list-row", { hasText: text }).first().click({ timeout: 5000 });
+  const palette = (typed, text) =>
+    eventually(async () => {
+      await page.keyboard.press("F1");
+      await page.locator(".quick-input-box input").fill(typed, { timeout: 5000 });
+      await pick(text);
+    });
+  const popup = page.locator(".monaco-resizable-hover .monaco-hover:visible");
+  return {
+    page,
+    configure,
+    pick,
+    command: (title) => palette(`>${title}`, title),
+    open: async (name) => {
+      await palette(name, path.basename(name));
+      await page.locator(".tab.active", { hasText: path.basename(name) }).waitFor();
+    },
+    lens: (text) => page.locator(".codelens-decoration a:visible", { hasText: text }),
+    /** The text of the hover on a word, once it holds `expected`. */
+    hover: (word, expected) =>
+      eventually(async () => {
+        await page.mouse.move(600, 5);
+        const box = await page.locator(".view-line span span", { hasText: word }).first().boundingBox();
+        await page.mouse.move(box.x + box.width / 2, box.y + box.height / 2, { steps: 4 });
+        await popup.filter({ hasText: expected }).waitFor({ timeout: 4000 });
+        return popup.innerText();
+      }),
+    leaveHover: async () => {
+      await page.mouse.move(600, 5, { steps: 4 });
+      await page.keyboard.press("Escape");
+      await popup.waitFor({ state: "hidden" });
+    },
+    /** The webview that shows `text`. */
+    webview: (text) =>
+      eventually(async () => {
+        for (const frame of page.frames().slice(1)) {
+          if (await frame.locator("main", { hasText: text }).count()) return frame;
+        }
+        throw new Error(`no page shows ${text}`);
+      }),
+    screenshot: (name) => process.env.SCREENSHOTS && page.screenshot({ path: path.resolve(process.env.SCREENSHOTS, `${name}.png`) }),
+    close: async () => {
+      await browser.close();
+      process.kill(-server.pid);
+    },
+  };
+}
