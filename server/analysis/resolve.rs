@@ -5,8 +5,9 @@ use std::collections::hash_map::Entry as Slot;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::detect;
-use crate::model::{Chain, Entry, Exclusion, Filters, Query, Target, Tool};
+use crate::model::{Chain, Entry, Exclusion, Filters, Query, Reason, Target, Tool};
 use crate::project::View;
+use crate::syntax::path;
 
 pub struct Answer {
     pub target: Target,
@@ -76,6 +77,15 @@ impl Answer {
 }
 
 impl<'a> Row<'a> {
+    /// Higher for a document that governs less.
+    pub fn specificity(&self) -> usize {
+        match self.entry.reason {
+            Reason::Pattern | Reason::Tracks => usize::MAX,
+            Reason::Folder => 1 + path::depth(&self.entry.document.scope.folder),
+            _ => path::depth(&self.entry.document.scope.folder),
+        }
+    }
+
     fn absorb(&mut self, entry: &'a Entry, tool: &'static Tool) {
         let rank = |entry: &Entry| (entry.document.path != entry.document.identity(), entry.activation);
         if rank(entry) < rank(self.entry) {

@@ -52,6 +52,20 @@ Examples:
     /// List every document with its tools, scope, size and state
     #[command(after_help = "Example:\n  whichrules list --tool elowen")]
     List(Overview),
+    /// Print the text that an agent receives for a path
+    #[command(after_help = "Example:\n  whichrules show src/api/users.ts --tool elowen --budget-lines 200")]
+    Show(ShowOptions),
+    /// List the documents that a git change set touches
+    #[command(
+        after_help = "Examples:\n  whichrules affected --staged\n  whichrules affected --base main --format markdown"
+    )]
+    Affected(AffectedOptions),
+    /// List Majordomus's effective rules, and who enforces each
+    #[command(after_help = "Example:\n  whichrules rules --format json")]
+    Rules(Overview),
+    /// Show the stages of an Elowen workflow
+    #[command(after_help = "Example:\n  whichrules workflow workflow.json --format mermaid")]
+    Workflow(WorkflowOptions),
     /// Run the language server on stdin and stdout
     Lsp {
         /// Accepted for clients that pass it; there is no other transport
@@ -133,4 +147,60 @@ pub struct Overview {
 pub enum Format {
     Text,
     Json,
+}
+
+#[derive(Args)]
+pub struct ShowOptions {
+    /// A file or folder; it need not exist yet
+    pub path: PathBuf,
+    /// Print at most this many lines, by dropping whole documents, least specific first
+    #[arg(long, value_name = "N")]
+    pub budget_lines: Option<usize>,
+    #[command(flatten)]
+    pub filters: FilterOptions,
+    #[command(flatten)]
+    pub project: ProjectOptions,
+    /// The form of the output
+    #[arg(long, default_value = "text")]
+    pub format: Format,
+}
+
+#[derive(Args)]
+pub struct AffectedOptions {
+    /// Only what is staged [default: the working tree, with untracked files]
+    #[arg(long, conflicts_with = "base")]
+    pub staged: bool,
+    /// Compare the working tree with this revision
+    #[arg(long, value_name = "REF")]
+    pub base: Option<String>,
+    #[command(flatten)]
+    pub project: ProjectOptions,
+    /// The form of the output
+    #[arg(long, default_value = "text")]
+    pub format: AffectedFormat,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum AffectedFormat {
+    Text,
+    Json,
+    Markdown,
+}
+
+#[derive(Args)]
+pub struct WorkflowOptions {
+    /// A workflow in JSON
+    pub file: PathBuf,
+    #[command(flatten)]
+    pub project: ProjectOptions,
+    /// The form of the output
+    #[arg(long, default_value = "text")]
+    pub format: WorkflowFormat,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum WorkflowFormat {
+    Text,
+    Json,
+    Mermaid,
 }

@@ -1,13 +1,13 @@
-//! `resolve` and `explain`.
+//! `resolve`, `explain` and `show`.
 
 use serde_json::json;
 
-use super::args::{ChainOptions, Format};
-use super::output::Output;
+use super::args::{ChainOptions, Format, ShowOptions};
+use super::output::{Output, tell};
 use super::session::{Project, Session};
 use super::{Outcome, Verdict, overview};
 use crate::analysis::resolve::Answer;
-use crate::analysis::{explain, resolve};
+use crate::analysis::{briefing, explain, resolve};
 use crate::model::Filters;
 use crate::render::page::{Block, Page};
 use crate::render::{self, explanation, summary};
@@ -33,6 +33,31 @@ pub fn explain(options: &ChainOptions, out: &mut Output) -> Outcome {
         }
         page
     })
+}
+
+pub fn show(options: &ShowOptions, out: &mut Output) -> Outcome {
+    let mut session = Session::new(&options.project)?;
+    let (project, target) = session.locate(&options.path)?;
+    let answer = resolve::resolve(&project.view, &target, &session.filters(&project, &options.filters)?);
+    let rows = answer.rows();
+    let briefing =
+        briefing::within_budget(&rows, options.budget_lines.unwrap_or(usize::MAX), render::briefing::line_cost);
+    match options.format {
+        Format::Text => out.plain(&render::briefing::text(&briefing, "Dropped for the budget")),
+        Format::Json => out.json(render::json::briefing(&briefing)),
+    }
+    if rows.is_empty() {
+        tell(&format!("No document governs `{}`.", target.shown()));
+    } else if !briefing.fits {
+        tell(
+            "warning: the budget does not hold even the names of the dropped documents; they are printed all the same",
+        );
+    }
+    for out in answer.invalid().map(|(_, first)| first).chain(answer.refused()) {
+        tell(&format!("warning: {} refuses `{}`: {}", out.document.tool.name, out.document.path, out.detail));
+    }
+    session.mention_config_mistakes();
+    Ok(Verdict::fine_if(answer.is_valid()))
 }
 
 fn answer_each(

@@ -3,6 +3,7 @@
 mod args;
 mod chains;
 mod check;
+mod graphs;
 mod output;
 mod overview;
 mod session;
@@ -38,6 +39,10 @@ pub fn run() -> ExitCode {
         Command::Explain(options) => chains::explain(&options, &mut out),
         Command::Check(options) => check::run(&options, &mut out),
         Command::List(options) => overview::list(&options, &mut out),
+        Command::Show(options) => chains::show(&options, &mut out),
+        Command::Affected(options) => overview::affected(&options, &mut out),
+        Command::Rules(options) => graphs::rules(&options, &mut out),
+        Command::Workflow(options) => graphs::workflow(&options, &mut out),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "whichrules", &mut script);

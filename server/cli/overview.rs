@@ -2,13 +2,15 @@
 
 use serde_json::{Value, json};
 
-use super::args::{Format, Overview};
-use super::output::Output;
+use super::args::{AffectedFormat, AffectedOptions, Format, Overview};
+use super::output::{Output, tell};
 use super::session::{Project, Session};
 use super::{Outcome, Verdict};
 use crate::analysis::check::Inventory;
-use crate::analysis::list;
+use crate::analysis::{affected, list};
 use crate::loaders;
+use crate::project::RealDisk;
+use crate::project::changes::{self, Comparison};
 use crate::render::page::Page;
 use crate::render::{self, listing, summary};
 
@@ -23,6 +25,24 @@ pub fn list(options: &Overview, out: &mut Output) -> Outcome {
     }
     session.mention_config_mistakes();
     Ok(Verdict::Fine)
+}
+
+pub fn affected(options: &AffectedOptions, out: &mut Output) -> Outcome {
+    const NOTHING: &str = "This change touches no rule document.";
+    let mut session = Session::new(&options.project)?;
+    let project = session.current()?;
+    let changes = changes::changes(&project.root.path, &Comparison::new(options.staged, options.base.clone()))?;
+    let report = affected::affected(&project.view, RealDisk::new(&project.root.path), &changes);
+    let page = render::affected::page(&report);
+    match options.format {
+        AffectedFormat::Json => out.json(render::affected::json(&report)),
+        AffectedFormat::Text if page.is_empty() => tell(NOTHING),
+        AffectedFormat::Text => out.page(&page),
+        AffectedFormat::Markdown if page.is_empty() => out.plain(&format!("{NOTHING}\n")),
+        AffectedFormat::Markdown => out.plain(&render::markdown::write(&page, &|_, _| String::new())),
+    }
+    session.mention_config_mistakes();
+    Ok(Verdict::fine_if(report.invalid.is_empty()))
 }
 
 /// `preposition` leads to the root's name.

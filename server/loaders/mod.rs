@@ -9,6 +9,7 @@ use std::rc::Rc;
 
 use crate::model::{Chain, Diagnostic, Document, Filters, Query, Tool};
 use crate::project::{Listing, View};
+use crate::syntax::path;
 
 /// In the order in which answers list them.
 pub static ALL: &[&dyn Loader] = &[&elowen::Elowen, &majordomus::Majordomus, &agents_md::AgentsMd];
@@ -35,6 +36,22 @@ pub trait Loader: Sync {
     /// Faults between documents of unrelated folders, which only a whole project's surveys show.
     fn compare(&self, _documents: &mut dyn Iterator<Item = &Document>) -> Vec<Diagnostic> {
         Vec::new()
+    }
+
+    /// Those of `others` that build on `document`. By default, a folder's file is built on by those below it.
+    fn heirs<'a>(
+        &self,
+        _view: &View,
+        document: &Document,
+        others: &mut dyn Iterator<Item = &'a Document>,
+    ) -> Vec<&'a Document> {
+        let folder = &document.scope.folder;
+        let is_below = |other: &Document| other.scope.folder != *folder && path::contains(folder, &other.scope.folder);
+        others
+            .filter(|other| {
+                document.is_folder_file() && other.is_folder_file() && other.left_out.is_none() && is_below(other)
+            })
+            .collect()
     }
 
     /// What an explanation should say besides the chain.

@@ -17,6 +17,7 @@ use super::outbox::{self, Outgoing};
 use super::owner::Owner;
 use super::settings::{self, Abilities, HoverPlace, Settings};
 use super::watch::Notice;
+use super::workspace::Workspace;
 use super::{convert, stdio};
 use crate::project::root;
 
@@ -143,6 +144,7 @@ fn capabilities(abilities: Abilities) -> ServerCapabilities {
         code_lens_provider: Some(CodeLensOptions { resolve_provider: Some(false) }),
         code_action_provider: Some(true.into()),
         definition_provider: Some(OneOf::Left(true)),
+        references_provider: Some(OneOf::Left(true)),
         document_link_provider: Some(DocumentLinkOptions {
             resolve_provider: None,
             work_done_progress_options: Default::default(),
@@ -248,10 +250,15 @@ impl LanguageServer for Backend {
         let shows_chain =
             place == HoverPlace::Everywhere || place == HoverPlace::FirstLine && self.is_at_top(&uri, position.line);
         // Some editors hold the language's own hover until we answer.
-        if !shows_chain {
+        let has_own = place != HoverPlace::Off && convert::may_have_keys(&uri);
+        if !shows_chain && !has_own {
             return Ok(None);
         }
-        let value = self.owner.ask(move |workspace| workspace.chain_hover(&uri)).await?;
+        let hover = move |workspace: &mut Workspace| {
+            let own = has_own.then(|| workspace.own_hover(&uri, position)).flatten();
+            own.or_else(|| shows_chain.then(|| workspace.chain_hover(&uri))?)
+        };
+        let value = self.owner.ask(hover).await?;
         Ok(value.map(|value| Hover {
             contents: HoverContents::Markup(MarkupContent { kind: MarkupKind::Markdown, value }),
             range: None,
@@ -283,7 +290,28 @@ impl LanguageServer for Backend {
 
     async fn goto_definition(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {
         let TextDocumentPositionParams { text_document, position } = params.text_document_position_params;
-        self.owner.ask(move |workspace| workspace.page_jump(&text_document.uri, position).map(Into::into)).await
+        let uri = text_document.uri;
+        if !convert::may_have_keys(&uri) {
+            return Ok(None);
+        }
+        let find = move |workspace: &mut Workspace| match workspace.page_jump(&uri, position) {
+            Some(location) => Some(location.into()),
+            None => workspace.occurrences(&uri, position, |symbol| symbol.about.is_some()).map(Into::into),
+        };
+        self.owner.ask(find).await
+    }
+
+    async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
+        let TextDocumentPositionParams { text_document, position } = params.text_document_position;
+        if !convert::may_have_keys(&text_document.uri) {
+            return Ok(None);
+        }
+        let everything = params.context.include_declaration;
+        self.owner
+            .ask(move |workspace| {
+                workspace.occurrences(&text_document.uri, position, |symbol| everything || symbol.about.is_none())
+            })
+            .await
     }
 
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {

@@ -24,6 +24,11 @@ pub fn file_path(uri: &Uri) -> Option<PathBuf> {
     path.starts_with('/').then(|| percent_decode_str(path).decode_utf8_lossy().into_owned().into())
 }
 
+/// Whether a file of this name can have keys, patterns or ids. Any other is answered without asking the owner.
+pub fn may_have_keys(uri: &Uri) -> bool {
+    [".md", ".mdc", ".yaml", ".json"].iter().any(|ending| uri.as_str().ends_with(ending))
+}
+
 pub fn uri(path: &Path) -> Option<Uri> {
     Uri::from_file_path(path)
 }
@@ -64,6 +69,10 @@ impl<'a> Positions<'a> {
             text,
             index: if view.has_buffer(real) { LineIndex::verbatim(text, unit) } else { LineIndex::new(text, unit) },
         }
+    }
+
+    pub fn offset(&self, position: Position) -> usize {
+        self.index.offset(position.line as usize, position.character as usize)
     }
 
     pub fn range(&self, span: &Span) -> Range {

@@ -180,6 +180,13 @@ impl Chain {
     }
 }
 
+impl Entry {
+    /// What the model is given.
+    pub fn text(&self) -> &str {
+        self.document.body_text()
+    }
+}
+
 impl Activation {
     pub fn name(self) -> &'static str {
         match self {

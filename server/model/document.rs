@@ -40,6 +40,9 @@ pub struct Document {
 pub enum Role {
     /// Text for the model, which a chain can hold.
     Instructions,
+    /// One of a set of rules that governs every file, and is in no chain.
+    Rule,
+    Workflow,
     /// A file that steers the tool, such as a manifest.
     Settings,
 }
@@ -108,9 +111,12 @@ impl Document {
 
     /// Records a diagnostic. The first error also leaves the document out.
     pub fn report(&mut self, severity: Severity, code: Code, span: Span, message: String) -> &mut Diagnostic {
-        let diagnostic = self.finding(severity, code, span, message);
-        if severity == Severity::Error && !matches!(self.left_out, Some((LeftOut::Refused(_), _))) {
-            self.leave_out(LeftOut::Refused(code), diagnostic.cause().to_owned());
+        self.record(self.finding(severity, code, span, message))
+    }
+
+    pub fn record(&mut self, diagnostic: Diagnostic) -> &mut Diagnostic {
+        if diagnostic.is_error() && !matches!(self.left_out, Some((LeftOut::Refused(_), _))) {
+            self.leave_out(LeftOut::Refused(diagnostic.code), diagnostic.cause().to_owned());
         }
         self.diagnostics.push_mut(diagnostic)
     }
@@ -127,6 +133,11 @@ impl Document {
 
     pub fn leave_out(&mut self, reason: LeftOut, detail: impl Into<Cow<'static, str>>) {
         self.left_out = Some((reason, detail.into()));
+    }
+
+    /// Whether it is plain text for a whole folder, as an `AGENTS.md` is.
+    pub fn is_folder_file(&self) -> bool {
+        self.role == Role::Instructions && self.schema.is_none()
     }
 
     pub fn first_error(&self) -> Option<&Diagnostic> {

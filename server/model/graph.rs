@@ -37,8 +37,66 @@ impl Cycle {
 }
 
 impl Graph {
-    pub fn new(dependencies: Vec<Vec<usize>>) -> Self {
+    pub fn new(mut dependencies: Vec<Vec<usize>>) -> Self {
+        for list in &mut dependencies {
+            list.sort_unstable();
+            list.dedup();
+        }
         Self { dependencies }
+    }
+
+    pub fn direct(&self, node: usize) -> Vec<usize> {
+        self.dependencies[node].clone()
+    }
+
+    /// The same nodes, each listing those that depend on it.
+    pub fn reversed(&self) -> Self {
+        let mut dependants = vec![Vec::new(); self.dependencies.len()];
+        for (node, dependencies) in self.dependencies.iter().enumerate() {
+            dependencies.iter().for_each(|other| dependants[*other].push(node));
+        }
+        Self::new(dependants)
+    }
+
+    /// Repeatedly the earliest node whose dependencies are all placed. What lies on or behind a cycle is left out.
+    pub fn order(&self) -> Vec<usize> {
+        let dependants = self.reversed().dependencies;
+        let mut waiting: Vec<usize> = self.dependencies.iter().map(Vec::len).collect();
+        let mut ready: BinaryHeap<_> = (0..waiting.len()).filter(|node| waiting[*node] == 0).map(Reverse).collect();
+        let mut order = Vec::new();
+        while let Some(Reverse(node)) = ready.pop() {
+            order.push(node);
+            for dependant in &dependants[node] {
+                waiting[*dependant] -= 1;
+                ready.extend((waiting[*dependant] == 0).then_some(Reverse(*dependant)));
+            }
+        }
+        order
+    }
+
+    /// The nodes grouped by the length of their longest chain of dependencies.
+    pub fn stages(&self) -> Vec<Vec<usize>> {
+        let mut stage_of = vec![0; self.dependencies.len()];
+        let mut stages: Vec<Vec<usize>> = Vec::new();
+        for node in self.order() {
+            stage_of[node] = self.dependencies[node].iter().map(|other| stage_of[*other] + 1).max().unwrap_or(0);
+            stages.resize(stages.len().max(stage_of[node] + 1), Vec::new());
+            stages[stage_of[node]].push(node);
+        }
+        stages.iter_mut().for_each(|stage| stage.sort_unstable());
+        stages
+    }
+
+    /// What a node depends on, directly or not.
+    pub fn reached_from(&self, start: usize) -> Vec<usize> {
+        let mut is_reached = vec![false; self.dependencies.len()];
+        let mut pending = vec![start];
+        while let Some(node) = pending.pop() {
+            pending.extend(
+                self.dependencies[node].iter().filter(|other| !std::mem::replace(&mut is_reached[**other], true)),
+            );
+        }
+        (0..is_reached.len()).filter(|node| is_reached[*node]).collect()
     }
 
     /// One cycle for each node that lies on any, in the nodes' order.

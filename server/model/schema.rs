@@ -10,11 +10,15 @@ pub struct Schema {
     pub keys: &'static [Key],
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug)]
 pub enum Format {
     /// Between `---` fences at the top of a Markdown file.
     FrontMatter,
     Yaml,
+    /// Objects in a list. `outer` describes the object that may hold the list.
+    Json {
+        outer: Option<&'static Schema>,
+    },
 }
 
 #[derive(Debug)]
@@ -49,6 +53,8 @@ pub enum Values {
     Paths,
     /// Symbols of this namespace.
     Ids(&'static str),
+    /// Symbols of the same file.
+    OwnIds,
 }
 
 impl Key {

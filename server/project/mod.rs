@@ -2,6 +2,7 @@
 
 mod buffers;
 pub mod cache;
+pub mod changes;
 mod disk;
 mod git;
 mod ignored;

@@ -6,9 +6,8 @@ use super::markdown::{self, Linker};
 use super::page::{Block, Cell};
 use super::summary::{invalid_notices, tool_ids, total};
 use crate::analysis::resolve::{Answer, Row};
-use crate::model::Reason;
 use crate::model::words::{code, count, shortened};
-use crate::syntax::{self, front_matter, path};
+use crate::syntax::{self, front_matter};
 
 const LISTED: usize = 6;
 const REFUSALS: usize = 2;
@@ -34,7 +33,7 @@ pub fn chain(answer: &Answer, linker: Linker) -> Option<String> {
     }
 
     let mut ranked: Vec<usize> = (0..rows.len()).collect();
-    ranked.sort_by_key(|at| Reverse((specificity(&rows[*at]), *at)));
+    ranked.sort_by_key(|at| Reverse((rows[*at].specificity(), *at)));
     let mut listed: Vec<_> = ranked.iter().copied().take(LISTED).collect();
     listed.sort_unstable();
     let cells = |row: &Row| {
@@ -53,14 +52,6 @@ pub fn chain(answer: &Answer, linker: Linker) -> Option<String> {
     let others = ranked.iter().map(|at| &rows[*at]).filter(|row| row.entry.document.path != answer.target.path);
     page.extend(others.take(LISTED).filter_map(quotation).take(QUOTED));
     Some(markdown::write(&page, linker))
-}
-
-fn specificity(row: &Row) -> usize {
-    match row.entry.reason {
-        Reason::Pattern | Reason::Tracks => usize::MAX,
-        Reason::Folder => 1 + path::depth(&row.entry.document.scope.folder),
-        _ => 0,
-    }
 }
 
 fn quotation(row: &Row) -> Option<Block> {

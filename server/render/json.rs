@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::diagnostics::Located;
+use crate::analysis::briefing::Briefing;
 use crate::analysis::list::Listed;
 use crate::analysis::resolve::Answer;
 use crate::model::{Chain, Entry, Exclusion, LeftOut, Tool};
@@ -76,5 +77,12 @@ pub fn listed(listed: &Listed) -> Value {
         "bytes": listed.document.bytes,
         "state": listed.state(),
         "other_tools": listed.others.iter().map(|(tool, reason)| json!({"tool": tool.id, "state": reason.name()})).collect::<Value>(),
+    })
+}
+
+pub fn briefing(briefing: &Briefing) -> Value {
+    json!({
+        "documents": briefing.kept.iter().map(|entry| json!({"path": entry.document.path, "text": entry.text()})).collect::<Value>(),
+        "dropped": briefing.dropped.iter().map(|entry| entry.document.path.as_str()).collect::<Value>(),
     })
 }

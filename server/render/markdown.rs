@@ -3,7 +3,7 @@
 use super::page::{Block, Cell};
 use super::terminal::inert;
 
-/// Gives the URI of a root-relative path at a line.
+/// Gives the URI of a root-relative path at a line, or nothing where the page is to have no links.
 pub type Linker<'a> = &'a dyn Fn(&str, usize) -> String;
 
 pub fn write(page: &[Block], linker: Linker) -> String {
@@ -41,7 +41,10 @@ fn cell(cell: &Cell, linker: Linker) -> String {
     match cell {
         Cell::Text(text) | Cell::Faint(text) => prose(text),
         Cell::Alert(text) => format!("**{}**", prose(text)),
-        Cell::Link { path, line } => format!("[{}]({})", code(path), linker(path, *line)),
+        Cell::Link { path, line } => match linker(path, *line) {
+            uri if uri.is_empty() => code(path),
+            uri => format!("[{}]({uri})", code(path)),
+        },
     }
 }
 

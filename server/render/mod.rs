@@ -1,5 +1,7 @@
 //! Answers as text, Markdown and JSON. Whatever comes from a project stays text in each.
 
+pub mod affected;
+pub mod briefing;
 pub mod diagnostics;
 pub mod explanation;
 pub mod hover;
@@ -7,5 +9,7 @@ pub mod json;
 pub mod listing;
 pub mod markdown;
 pub mod page;
+pub mod rules;
 pub mod summary;
 pub mod terminal;
+pub mod workflow;

@@ -3,7 +3,7 @@
 use super::page::{Block, Cell, Page};
 use crate::analysis::resolve::{Answer, Row};
 use crate::model::words::{code, count, grouped, size};
-use crate::model::{Activation, Tool};
+use crate::model::{Activation, Exclusion, Tool};
 
 /// Between 3.8 and 4.8 in samples of rule documents. No one tokenizer is right for every agent.
 const BYTES_PER_TOKEN: u64 = 4;
@@ -34,17 +34,19 @@ pub fn lens_title(answer: &Answer) -> Option<String> {
     (documents > 0 || parts.len() > 2).then(|| parts.join(" · "))
 }
 
-/// One line for each tool that resolves nothing, leading to its first problem.
+/// Says that a tool resolves nothing, and leads to its first problem.
+pub fn invalid_notice(tool: &Tool, first: &Exclusion) -> Block {
+    let alert = Cell::Alert(format!("{} resolves nothing: its tree is invalid.", tool.name));
+    Block::Paragraph(vec![
+        alert,
+        Cell::Text("See".into()),
+        Cell::exclusion(first),
+        Cell::Text(format!("({}).", first.detail)),
+    ])
+}
+
 pub fn invalid_notices(answer: &Answer) -> impl Iterator<Item = Block> {
-    answer.invalid().map(|(tool, first)| {
-        let alert = Cell::Alert(format!("{} resolves nothing: its tree is invalid.", tool.name));
-        Block::Paragraph(vec![
-            alert,
-            Cell::Text("See".into()),
-            Cell::exclusion(first),
-            Cell::Text(format!("({}).", first.detail)),
-        ])
-    })
+    answer.invalid().map(|(tool, first)| invalid_notice(tool, first))
 }
 
 /// `typed` is the path as the user gave it.

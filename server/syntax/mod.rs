@@ -43,3 +43,9 @@ pub fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
         _ => near.first().map(|(_, candidate)| *candidate),
     }
 }
+
+/// SHA-256, in lower-case hexadecimal.
+pub fn digest(text: &str) -> String {
+    use sha2::Digest;
+    sha2::Sha256::digest(text).iter().map(|byte| format!("{byte:02x}")).collect()
+}

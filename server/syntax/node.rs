@@ -82,7 +82,7 @@ impl Node {
     /// The kind of value, for a message.
     pub fn kind(&self) -> &'static str {
         match self.value {
-            Value::Null => "empty",
+            Value::Null => "null",
             Value::Boolean(_) => "a boolean",
             Value::Number(_) => "a number",
             Value::Text(_) => "a string",

@@ -2,7 +2,9 @@
 
 #![cfg(unix)]
 
+mod affected;
 mod cli;
 mod client;
 mod folder;
+mod graphs;
 mod lsp;

@@ -5,6 +5,7 @@ mod module;
 mod rules_folder;
 #[cfg(test)]
 mod tests;
+pub mod workflow;
 
 use super::common::files::{Reader, SizeRule};
 use super::common::{names, strings};
@@ -36,12 +37,13 @@ impl Loader for Elowen {
     }
 
     fn name_endings(&self, _: &View) -> Vec<String> {
-        [names::endings("AGENTS"), strings(&[FOLDER, "AGENTS.override.md"])].concat()
+        [names::endings("AGENTS"), strings(&[FOLDER, "AGENTS.override.md", workflow::NAME])].concat()
     }
 
     fn survey(&self, view: &View, folder: &str) -> Survey {
         let mut survey = Survey::of(&view.memo(folder, context_files::in_folder));
         survey.documents.extend_from_slice(&view.memo(folder, rules_folder::modules));
+        survey.documents.extend(workflow::in_folder(view, folder));
         survey
     }
 

@@ -99,6 +99,13 @@ fn by_scope<'a>(context: &'a Context, folder: &str) -> Option<Candidate<'a>> {
     }
 }
 
+pub fn reaches_documents_in(context: &Context, layer: &manifest::Layer, folder: &str) -> bool {
+    if context.is_beside_code() || path::contains(TOP, folder) {
+        return by_scope(context, folder).is_some();
+    }
+    context.reach == Reach::Subtree && [TOP, &layer.repo].contains(&context.folder())
+}
+
 /// The candidates for a target outside `.ai/`. Documents that one might expect among them go to `chain` as left out.
 fn by_tracks<'a>(
     view: &View,

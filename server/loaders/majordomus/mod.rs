@@ -7,6 +7,7 @@ mod coverage;
 mod fields;
 mod manifest;
 mod references;
+pub mod rules;
 mod schemas;
 #[cfg(test)]
 pub mod tests;
@@ -58,6 +59,10 @@ impl Loader for Majordomus {
             survey.diagnostics.extend(tree.problems.iter().cloned());
             survey.diagnostics.extend(tree.contexts.iter().flat_map(|context| tracks::advice(view, context)));
         }
+        if let Some(set) = folder.is_empty().then(|| rules::rule_set(view)).flatten() {
+            survey.documents.extend(set.documents.iter().cloned());
+            survey.diagnostics.extend(set.problems.iter().cloned());
+        }
         match &*view.memo(folder, beside::in_folder) {
             beside::Beside::Nothing => {}
             beside::Beside::Apart(document) => survey.documents.push(document.clone()),
@@ -77,12 +82,30 @@ impl Loader for Majordomus {
         ids::duplicates(documents, schemas::CONTEXT_IDS, RESOLVES_NOTHING)
     }
 
-    fn notes(&self, view: &View, query: Query, chain: &Chain) -> Vec<String> {
-        if chain.documents.is_empty() {
-            return Vec::new();
+    fn heirs<'a>(
+        &self,
+        view: &View,
+        document: &Document,
+        others: &mut dyn Iterator<Item = &'a Document>,
+    ) -> Vec<&'a Document> {
+        let contexts = others.filter(|other| other.scope.described.is_some());
+        if document.scope.described.is_none() {
+            return contexts.filter(|_| document.path == manifest::PATH).collect();
         }
-        let mut notes =
-            strings(&["Majordomus treats this chain as binding, and each provider's own loading as an optimisation."]);
+        // Read again, because the document may be one that was deleted.
+        let layer = manifest::layer(view);
+        let context =
+            context::read(Document { source: document.source.clone(), ..Document::new(&TOOL, &document.path) }, &layer);
+        contexts.filter(|other| chain::reaches_documents_in(&context, &layer, path::parent(&other.path))).collect()
+    }
+
+    fn notes(&self, view: &View, query: Query, chain: &Chain) -> Vec<String> {
+        let mut notes: Vec<_> = rules::rule_set(view).and_then(|set| set.note()).into_iter().collect();
+        if !chain.documents.is_empty() {
+            notes.push(
+                "Majordomus treats this chain as binding, and each provider's own loading as an optimisation.".into(),
+            );
+        }
         for entry in chain.documents.iter().filter(|entry| !path::contains(TOP, &entry.document.path)) {
             let path = words::code(&entry.document.path);
             notes.push(format!("{path} joins as Majordomus's introduction shows, but the `majordomus context` command reads only `.ai/`."));

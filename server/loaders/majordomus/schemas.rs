@@ -4,6 +4,7 @@ use crate::model::Values::{Boolean, Ids, Integer, OneOf, Paths, Text, Usually};
 use crate::model::{Format, Key, Schema};
 
 pub const CONTEXT_IDS: &str = "context";
+pub const RULE_IDS: &str = "rule";
 pub const PROVIDERS: &str = "provider";
 
 pub static CONTEXT: Schema = Schema {
@@ -40,6 +41,43 @@ pub static CONTEXT: Schema = Schema {
         Key::one("layout.lifecycle", Text, "Accepted; it has no effect on a chain."),
         Key::list("layout.holds", Text, "Accepted; it has no effect on a chain."),
         Key::list("layout.excludes", Text, "Accepted; it has no effect on a chain."),
+    ],
+};
+
+pub static RULE: Schema = Schema {
+    title: "Majordomus rule",
+    format: Format::FrontMatter,
+    keys: &[
+        Key::one("id", Text, "Letters, digits, `.`, `_` and `-`. `majordomus.` is reserved; `project.` is the habit.")
+            .required(),
+        Key::one("version", Integer, "With the id, it makes the rule's identity, `id@version`.").required(),
+        Key::one("kind", OneOf(&["rule"]), "Marks the file as a rule.").required(),
+        Key::one("title", Text, "A short name for people.").required(),
+        Key::one("description", Text, "What the rule is about, on one line.").required(),
+        Key::one("statement", Text, "The rule itself, on one line.").required(),
+        Key::one(
+            "status",
+            OneOf(&["active", "deprecated"]),
+            "A deprecated rule is left out, and no active rule may depend on it.",
+        )
+        .required(),
+        Key::one("class", OneOf(&["advisory", "blocking"]), "Whether breaking it stops the work.").required(),
+        Key::list("depends_on", Ids(RULE_IDS), "The rules that come before it, each as `id@version`. `[]` will do.")
+            .required()
+            .aliases(&["deps", "depends", "requires"]),
+        Key::list("tags", Text, "Free labels."),
+        Key::one(
+            "x-majordomus.validator",
+            Text,
+            "The check that enforces it. Needs `category`, `exit_code`, `enforced_by` and `tests`.",
+        ),
+        Key::one("x-majordomus.category", Text, "The category of the validator's findings."),
+        Key::one("x-majordomus.policy_key", Text, "The policy setting that the validator reads."),
+        Key::one("x-majordomus.exit_code", Text, "The exit status when the validator fails."),
+        Key::one("x-majordomus.reviewed_because", Text, "Why a reviewer checks it, and no tool or test does."),
+        Key::list("x-majordomus.enforced_by", Text, "The commands that run the validator."),
+        Key::list("x-majordomus.claims", Text, "The claims that the rule backs."),
+        Key::list("x-majordomus.tests", Paths, "The tests that gate it, written from the root."),
     ],
 };
 

@@ -1,14 +1,32 @@
 //! The answers to requests. Each renders an analysis, and decides nothing about what applies.
 
 pub mod chain;
+mod ids;
 
-use tower_lsp_server::ls_types::Uri;
+use tower_lsp_server::ls_types::{Position, Uri};
 
+use super::convert::Positions;
 use super::projects::Project;
 use super::workspace::Workspace;
+use crate::analysis::check;
 use crate::model::Target;
 
 impl Workspace {
+    /// The project, path and byte offset of a position in a file that can be read.
+    fn cursor(&mut self, uri: &Uri, position: Position) -> Option<(&mut Project, String, usize)> {
+        let unit = self.unit;
+        let (project, target) = self.subject(uri)?;
+        // Only documents are read, so that a source file's text is never copied.
+        let document = check::documents_at(&project.view, &target.path).into_iter().next()?;
+        let offset = Positions::new(&project.view, document.identity(), document.text(), unit).offset(position);
+        Some((project, document.path.clone(), offset))
+    }
+
+    /// What there is to say at this very place in a document.
+    pub fn own_hover(&mut self, uri: &Uri, position: Position) -> Option<String> {
+        self.id_hover(uri, position)
+    }
+
     /// The project and target that a request is about.
     fn subject(&mut self, uri: &Uri) -> Option<(&mut Project, Target)> {
         let place = self.locate(uri)?;

@@ -1,0 +1,149 @@
+//! Workflow files: a graph of sub-agent tasks in JSON.
+
+mod keys;
+#[cfg(test)]
+mod tests;
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+pub use keys::SCHEMA;
+
+use super::READER;
+use crate::loaders::common::files::over_limit;
+use crate::loaders::common::ids;
+use crate::model::graph::Graph;
+use crate::model::words::{code, names};
+use crate::model::{Code, Diagnostic, Document, Role, Severity, Symbol};
+use crate::project::View;
+use crate::syntax::json::{self, Comments};
+use crate::syntax::node::{Node, Value};
+use crate::syntax::{Span, path};
+
+pub const NAME: &str = "workflow.json";
+const REFUSES: &str = "Elowen refuses this workflow";
+const MOST_NODES: usize = 128;
+
+pub struct Workflow {
+    pub document: Rc<Document>,
+    pub title: Option<String>,
+    pub tasks: Vec<Task>,
+    /// The tasks that can run side by side, earliest first. Empty if the workflow is refused.
+    pub stages: Vec<Vec<usize>>,
+}
+
+pub struct Task {
+    pub id: String,
+    id_span: Span,
+    pub text: String,
+    pub deps: Vec<(String, Span)>,
+}
+
+pub fn in_folder(view: &View, folder: &str) -> Vec<Rc<Document>> {
+    let listing = view.list(folder);
+    let named = listing
+        .files()
+        .filter(|name| name.strip_suffix(NAME).is_some_and(|start| start.is_empty() || start.ends_with('.')));
+    named
+        .filter_map(|name| Some(Option::as_ref(&view.memo(&path::join(folder, name), read))?.document.clone()))
+        .collect()
+}
+
+/// `None` for a file that is not Elowen's: many tools use this name.
+pub fn read(view: &View, file: &str) -> Option<Workflow> {
+    let mut document = Document { role: Role::Workflow, schema: Some(&SCHEMA), ..READER.open_settings(view, file) };
+    let source = document.source.clone()?;
+    let mut tasks = Vec::new();
+    let mut title = None;
+    match json::parse(&source.text, Comments::Refused) {
+        Err(_) if !source.text.contains("\"task\"") => return None,
+        Err(error) if error.over_limit => over_limit(&mut document, error.span, &error.message),
+        Err(error) => drop(
+            refuse(&mut document, error.span, format!("it is not valid JSON ({})", error.message))
+                .help("correct it here"),
+        ),
+        Ok(root) => {
+            let nodes = root.get("nodes").unwrap_or(&root).items();
+            nodes.iter().find(|node| node.get("task").is_some())?;
+            keys::check_top(&mut document, &root);
+            title = root.get("title").and_then(Node::as_text).map(str::to_owned);
+            if let Some(extra) = nodes.get(MOST_NODES) {
+                let cause = format!("it has {} nodes, and the limit is {MOST_NODES}", nodes.len());
+                refuse(&mut document, extra.get("id").unwrap_or(extra).span.clone(), cause)
+                    .help("split it into several workflows");
+            }
+            tasks.extend(nodes.iter().take(MOST_NODES * 8).filter_map(|node| task(&mut document, node)));
+        }
+    }
+    let graph = link(&mut document, &tasks);
+    let stages = if document.first_error().is_none() { graph.stages() } else { Vec::new() };
+    Some(Workflow { document: Rc::new(document), title, tasks, stages })
+}
+
+fn refuse(document: &mut Document, span: Span, cause: String) -> &mut Diagnostic {
+    document.report(Severity::Error, Code::InvalidWorkflow, span, format!("{REFUSES}: {cause}"))
+}
+
+fn task(document: &mut Document, node: &Node) -> Option<Task> {
+    if !matches!(node.value, Value::Map(_)) {
+        refuse(document, node.span.clone(), format!("a node is {}", node.kind()))
+            .help("write an object with `id` and `task`");
+        return None;
+    }
+    keys::check_node(document, node);
+    let text = |key| node.get(key).and_then(Node::as_text).unwrap_or_default().to_owned();
+    let deps = node.get("deps").into_iter().flat_map(Node::texts).map(|(id, span)| (id.to_owned(), span)).collect();
+    Some(Task { id: text("id"), id_span: node.get("id").unwrap_or(node).span.clone(), text: text("task"), deps })
+}
+
+/// Checks the ids, and records them as symbols.
+fn link(document: &mut Document, tasks: &[Task]) -> Graph {
+    let named = || tasks.iter().enumerate().filter(|(_, task)| !task.id.trim().is_empty());
+    let numbers: FxHashMap<&str, usize> = named().rev().map(|(number, task)| (&*task.id, number)).collect();
+    let known = |task: &Task| task.deps.iter().filter_map(|(id, _)| numbers.get(&**id).copied()).collect();
+    let graph = Graph::new(tasks.iter().map(known).collect());
+    let namespace = document.path.clone();
+    let symbol = |name: &str, span: &Span, about| Symbol {
+        namespace: namespace.clone().into(),
+        name: name.into(),
+        span: span.clone(),
+        about,
+    };
+    document
+        .symbols
+        .extend(named().map(|(number, task)| symbol(&task.id, &task.id_span, Some(describe(tasks, &graph, number)))));
+    document.symbols.extend(tasks.iter().flat_map(|task| &task.deps).map(|(id, span)| symbol(id, span, None)));
+
+    let mut problems = ids::duplicates(std::iter::once(&*document), &namespace, REFUSES);
+    let problem =
+        |code, span: &Span, cause| document.finding(Severity::Error, code, span.clone(), format!("{REFUSES}: {cause}"));
+    for task in tasks {
+        for (id, span) in task.deps.iter().filter(|(id, _)| !numbers.contains_key(&**id)) {
+            let missing =
+                problems.push_mut(problem(Code::BrokenReference, span, format!("no node has the id {}", code(id))));
+            let others = named().map(|(_, other)| &*other.id).filter(|other| *other != task.id);
+            ids::suggest(missing, document.text(), id, others, "correct the id, or remove it");
+        }
+    }
+    for cycle in graph.cycles() {
+        let cause = format!("`deps` leads in a circle, {}", cycle.show(|node| &tasks[node].id));
+        if let Some((_, span)) = tasks[cycle.node()].deps.iter().find(|(id, _)| *id == tasks[cycle.next()].id) {
+            problems.push_mut(problem(Code::Cycle, span, cause)).help("remove one of these dependencies");
+        }
+    }
+    problems.into_iter().for_each(|problem| drop(document.record(problem)));
+    graph
+}
+
+fn describe(tasks: &[Task], graph: &Graph, number: usize) -> Vec<String> {
+    let listed = |numbers: Vec<usize>| {
+        (!numbers.is_empty()).then(|| names(numbers.iter().map(|other| &tasks[*other].id), "and"))
+    };
+    let awaited = listed(graph.reached_from(number));
+    let handover = listed(graph.direct(number)).map(|ids| format!("Receives the `## Handover` section of {ids}."));
+    let waiting = listed(graph.reversed().reached_from(number));
+    let start = awaited.map_or("Starts at once: it waits for nothing.".into(), |ids| format!("Waits for {ids}."));
+    let end = waiting.map_or("Nothing waits for it.".into(), |ids| format!("Waiting for it: {ids}."));
+    [Some(start), handover, Some(end)].into_iter().flatten().collect()
+}

@@ -1,0 +1,26 @@
+//! Documents as an agent is given them: each without its header, labelled with its path.
+
+use super::terminal::inert;
+use crate::analysis::briefing::Briefing;
+use crate::model::Entry;
+use crate::syntax::lines::lines;
+
+/// The label, the text with LF line ends, and a blank line. `remark` goes into the label.
+pub fn document(entry: &Entry, remark: &str) -> String {
+    let text = entry.text().trim_matches(['\r', '\n']);
+    let line = |line: &str| line.split('\t').map(inert).collect::<Vec<_>>().join("\t") + "\n";
+    let body: String = lines(text, 0..text.len()).map(|found| line(&text[found.span])).collect();
+    let unread = if entry.document.source.is_none() { "(too large to show: read the file)\n" } else { "" };
+    format!("==> {}{remark} <==\n{body}{unread}\n", inert(&entry.document.path))
+}
+
+/// The lines that a document takes when it is kept, and when it is only named.
+pub fn line_cost(entry: &Entry) -> (usize, usize) {
+    (document(entry, "").lines().count(), 1)
+}
+
+/// `why` starts the line of each dropped document.
+pub fn text(briefing: &Briefing, why: &str) -> String {
+    let dropped = briefing.dropped.iter().map(|entry| format!("{why}: {}\n", inert(&entry.document.path)));
+    briefing.kept.iter().map(|entry| document(entry, "")).chain(dropped).collect()
+}

@@ -1,0 +1,72 @@
+use std::fs;
+
+use crate::folder::Folder;
+
+fn affected(folder: &Folder, options: &str) -> Vec<String> {
+    let output = folder.run(format!("affected --format json {options}").trim()).json();
+    let describe = |d: &serde_json::Value| format!("{} {} {}", d["reason"], d["path"], d["changes"]).replace('"', "");
+    output["documents"].as_array().unwrap().iter().map(describe).collect()
+}
+
+#[test]
+fn untracked_deleted_renamed_and_accented_files_count() {
+    let folder = Folder::fixture("elowen");
+    assert_eq!((folder.write("other.txt", "").run("affected").stdout, affected(&folder, "")), (String::new(), vec![]));
+    folder.git("mv src/ui/cart.ts src/api/košík.ts");
+    let renamed = [
+        "governs .elowen/rules/api.md [src/api/košík.ts]",
+        "governs .elowen/rules/ui.md [src/ui/cart.ts]",
+        "governs src/AGENTS.md [src/api/košík.ts,src/ui/cart.ts]",
+    ];
+    fs::remove_file(folder.root.join("AGENTS.md")).unwrap();
+    assert_eq!(affected(&folder, "--staged"), renamed);
+    folder.commit();
+    folder.write("src/ui/new é.ts", "");
+    assert_eq!(
+        affected(&folder, "--base HEAD~1")[..2],
+        ["changed AGENTS.md [AGENTS.md]", "inherits src/AGENTS.md [AGENTS.md]"]
+    );
+    insta::assert_snapshot!(folder.run("affected --base HEAD~1 --format markdown").stdout);
+}
+
+#[test]
+fn majordomus_documents_inherit_and_track() {
+    let folder = Folder::fixture("majordomus");
+    let after_appending = |file: &str| {
+        folder.git("checkout -q .");
+        affected(folder.write(file, folder.read(file) + "# More\n"), "")
+            .iter()
+            .map(|line| line.rsplit_once(' ').unwrap().0.to_owned())
+            .collect::<Vec<_>>()
+    };
+    let below = ["inherits .ai/repo/rules/README.md", "inherits lib/payments/README.md"];
+    assert_eq!(after_appending(".ai/repo/README.md"), [&["changed .ai/repo/README.md"][..], &below].concat());
+    assert_eq!(after_appending(".ai/README.md")[1..], [&["inherits .ai/repo/README.md"][..], &below].concat());
+    assert_eq!(after_appending(".ai/manifest.yaml").len(), 5);
+    assert_eq!(after_appending("lib/payments/charge.rb")[0], "tracks lib/payments/README.md");
+    assert_eq!(after_appending("lib/reports.rb"), [""; 0]);
+    folder.git("mv .ai/repo/rules .ai/repo/laws");
+    assert!(
+        affected(&folder, "--staged")
+            .iter()
+            .filter(|line| line.starts_with("changed") && line.contains("README"))
+            .count()
+            == 2
+    );
+    assert_eq!(folder.run("affected --staged").status, 0);
+}
+
+#[test]
+fn odd_repositories_get_a_clear_answer() {
+    let folder = Folder::plain();
+    let fails_with = |command, words| {
+        let ran = folder.run(command);
+        assert!(ran.status == 2 && ran.stderr.contains(words), "{}", ran.stderr);
+    };
+    fails_with("affected", "not in a git repository");
+    folder.git("init -q");
+    assert_eq!(affected(folder.write("AGENTS.md", "Text."), ""), ["changed AGENTS.md [AGENTS.md]"]);
+    assert_eq!(affected(&folder, "--staged"), [""; 0]);
+    fails_with("affected --base nonesuch", "`nonesuch` is not a commit");
+    fails_with("affected --base=--output=x", "is not a commit");
+}
