@@ -19,7 +19,12 @@ pub struct FolderReport {
 pub fn folder_report(view: &View, folder: &str) -> Rc<FolderReport> {
     view.memo(folder, |view, folder| {
         let mut report = FolderReport::default();
-        for loader in detect::active(view, folder).iter() {
+        let active = detect::active(view, folder);
+        if detect::chosen(view).is_none() {
+            let others = loaders::ALL.iter().filter(|loader| active.iter().all(|other| other.tool() != loader.tool()));
+            report.diagnostics.extend(others.flat_map(|loader| loader.undetected(view, folder)));
+        }
+        for loader in active.iter() {
             let survey = loader.survey(view, folder);
             report.diagnostics.extend(survey.documents.iter().flat_map(|document| &document.diagnostics).cloned());
             report.diagnostics.extend(survey.diagnostics);

@@ -87,7 +87,9 @@ impl<'a> Row<'a> {
     }
 
     fn absorb(&mut self, entry: &'a Entry, tool: &'static Tool) {
-        let rank = |entry: &Entry| (entry.document.path != entry.document.identity(), entry.activation);
+        let rank = |entry: &Entry| {
+            (entry.document.path != entry.document.identity(), entry.loaded_bytes.is_some(), entry.activation)
+        };
         if rank(entry) < rank(self.entry) {
             self.entry = entry;
         }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::common::files::{Reader, SizeRule};
 use super::common::names;
 use super::{Loader, Survey};
-use crate::model::{Activation, Chain, Code, Document, Query, Tool, words};
+use crate::model::{Chain, Code, Document, Query, Tool, words};
 use crate::project::{Listing, View};
 use crate::syntax::path;
 
@@ -17,6 +17,7 @@ static TOOL: Tool = Tool {
     models: "the convention as published in March 2026",
     detected_by: "`AGENTS.md` or `AGENTS.override.md`",
     edits: "Each agent decides when it reads an edit; most do when a conversation starts.",
+    reads_beyond_project: false,
 };
 const READER: Reader = Reader::new(&TOOL, SizeRule::Own);
 const NAMES: &[&str] = &["AGENTS.override.md", "AGENTS.md"];
@@ -42,10 +43,8 @@ impl Loader for AgentsMd {
     fn chain(&self, view: &View, query: Query) -> Chain {
         let mut chain = Chain::new(&TOOL);
         for folder in path::lineage(query.target.folder()) {
-            let activation =
-                if path::contains(folder, &query.filters.from) { Activation::Always } else { Activation::OnTouch };
             for document in view.memo(folder, folder_files).iter() {
-                chain.add_for_folder(document, folder, activation);
+                chain.add_for_folder(document, folder, query.activation_in(folder));
             }
         }
         chain

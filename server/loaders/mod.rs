@@ -1,9 +1,16 @@
 //! One module per tool. A loader says which files are its tool's, how it reads one, and what it loads for a path.
 
 mod agents_md;
+mod claude;
+mod codex;
 mod common;
+mod copilot;
+mod cursor;
 pub mod elowen;
+mod gemini;
 pub mod majordomus;
+#[cfg(test)]
+mod tests;
 
 use std::rc::Rc;
 
@@ -12,7 +19,16 @@ use crate::project::{Listing, View};
 use crate::syntax::path;
 
 /// In the order in which answers list them.
-pub static ALL: &[&dyn Loader] = &[&elowen::Elowen, &majordomus::Majordomus, &agents_md::AgentsMd];
+pub static ALL: &[&dyn Loader] = &[
+    &elowen::Elowen,
+    &majordomus::Majordomus,
+    &claude::Claude,
+    &codex::Codex,
+    &copilot::Copilot,
+    &cursor::Cursor,
+    &gemini::Gemini,
+    &agents_md::AgentsMd,
+];
 
 pub fn ids() -> impl Iterator<Item = &'static str> {
     ALL.iter().map(|loader| loader.tool().id)
@@ -32,6 +48,11 @@ pub trait Loader: Sync {
 
     /// What the tool loads for a path. It looks only at the path's ancestors and at rule folders.
     fn chain(&self, view: &View, query: Query) -> Chain;
+
+    /// What is worth knowing about this folder even where the tool is not detected, since it needs no file of its own.
+    fn undetected(&self, _view: &View, _folder: &str) -> Vec<Diagnostic> {
+        Vec::new()
+    }
 
     /// Faults between documents of unrelated folders, which only a whole project's surveys show.
     fn compare(&self, _documents: &mut dyn Iterator<Item = &Document>) -> Vec<Diagnostic> {

@@ -66,6 +66,7 @@ pub enum Reason {
     Folder,
     Pattern,
     Tracks,
+    Import,
 }
 
 /// Why a document is not.
@@ -79,6 +80,14 @@ pub enum LeftOut {
     Provider,
     Audience,
     Superseded,
+    /// The model is told of it, and may ask for it.
+    Offered,
+    Manual,
+    /// It loads only when the agent starts elsewhere.
+    StartFolder,
+    OverBudget,
+    /// By a setting.
+    Excluded,
     OutsideRoot,
 }
 
@@ -90,6 +99,8 @@ pub struct Entry {
     pub detail: Cow<'static, str>,
     /// The offset of what makes it apply.
     pub at: usize,
+    /// Set where the tool cuts the document.
+    pub loaded_bytes: Option<u64>,
 }
 
 #[derive(Clone, Debug)]
@@ -133,6 +144,7 @@ impl Chain {
             reason,
             detail: detail.into(),
             at: 0,
+            loaded_bytes: None,
         }))
     }
 
@@ -151,11 +163,16 @@ impl Chain {
 
     /// Appends a document if one of its patterns matches the target.
     pub fn add_if_matching(&mut self, document: &Rc<Document>, target: &Target) -> Option<&mut Entry> {
+        self.add_if_matching_in(&document.scope.folder, document, target)
+    }
+
+    /// The same, with the patterns taken from `base`.
+    pub fn add_if_matching_in(&mut self, base: &str, document: &Rc<Document>, target: &Target) -> Option<&mut Entry> {
         if self.set_aside(document) {
             return None;
         }
         let probe = target.probe();
-        let relative = path::relative(&document.scope.folder, &probe);
+        let relative = path::relative(base, &probe);
         let Some(pattern) = relative.and_then(|relative| document.scope.patterns.as_ref()?.find(relative)) else {
             let detail = if target.is_folder { "no pattern takes every file here" } else { "no pattern matches" };
             self.exclude(document, LeftOut::NoMatch, detail);
@@ -183,7 +200,20 @@ impl Chain {
 impl Entry {
     /// What the model is given.
     pub fn text(&self) -> &str {
-        self.document.body_text()
+        let text = self.document.text();
+        let end = self.loaded_bytes.and_then(|bytes| bytes.try_into().ok()).unwrap_or(text.len());
+        &text[self.document.body..text.floor_char_boundary(end).max(self.document.body)]
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.loaded_bytes.unwrap_or(self.document.bytes)
+    }
+}
+
+impl Query<'_> {
+    /// For a document of `folder`: those on the way to the start folder load at once.
+    pub fn activation_in(&self, folder: &str) -> Activation {
+        if path::contains(folder, &self.filters.from) { Activation::Always } else { Activation::OnTouch }
     }
 }
 
@@ -205,6 +235,7 @@ impl Reason {
             Self::Folder => "folder",
             Self::Pattern => "pattern",
             Self::Tracks => "tracks",
+            Self::Import => "import",
         }
     }
 }
@@ -220,6 +251,11 @@ impl LeftOut {
             Self::Provider => "provider",
             Self::Audience => "audience",
             Self::Superseded => "superseded",
+            Self::Offered => "offered",
+            Self::Manual => "manual",
+            Self::StartFolder => "start-folder",
+            Self::OverBudget => "over-budget",
+            Self::Excluded => "excluded",
             Self::OutsideRoot => "outside-root",
         }
     }

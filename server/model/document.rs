@@ -29,7 +29,10 @@ pub struct Document {
     pub left_out: Option<(LeftOut, Cow<'static, str>)>,
     /// The keys that the tool reads from it.
     pub schema: Option<&'static Schema>,
+    /// It is another tool's file, so its patterns were not written for this one.
+    pub is_borrowed: bool,
     pub symbols: Vec<Symbol>,
+    pub imports: Vec<Import>,
     /// Further fields for its entry in a chain's JSON.
     pub facts: Vec<(&'static str, serde_json::Value)>,
     /// What is wrong with this file taken alone.
@@ -57,6 +60,13 @@ pub struct Scope {
     pub described: Option<String>,
 }
 
+#[derive(Debug)]
+pub struct Import {
+    pub span: Span,
+    /// The file's path, or a stand-in for one outside the project.
+    pub target: Result<String, Rc<Document>>,
+}
+
 /// An id, where it is declared or where it is used.
 #[derive(Clone, Debug)]
 pub struct Symbol {
@@ -80,7 +90,9 @@ impl Document {
             scope: Scope::default(),
             left_out: None,
             schema: None,
+            is_borrowed: false,
             symbols: Vec::new(),
+            imports: Vec::new(),
             facts: Vec::new(),
             diagnostics: Vec::new(),
         }
@@ -137,7 +149,7 @@ impl Document {
 
     /// Whether it is plain text for a whole folder, as an `AGENTS.md` is.
     pub fn is_folder_file(&self) -> bool {
-        self.role == Role::Instructions && self.schema.is_none()
+        self.role == Role::Instructions && self.schema.is_none() && !self.is_borrowed
     }
 
     pub fn first_error(&self) -> Option<&Diagnostic> {

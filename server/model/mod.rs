@@ -12,6 +12,6 @@ pub mod words;
 pub use chain::{Activation, Chain, Entry, Exclusion, Filters, LeftOut, Query, Reason, Target};
 pub use code::Code;
 pub use diagnostic::{Diagnostic, Edit, Fix, Severity};
-pub use document::{Document, Role, Scope, Source, Symbol};
+pub use document::{Document, Import, Role, Source, Symbol};
 pub use schema::{Format, Key, Schema, Shape, Values};
 pub use tool::Tool;

@@ -14,6 +14,8 @@ pub struct Schema {
 pub enum Format {
     /// Between `---` fences at the top of a Markdown file.
     FrontMatter,
+    /// The same, but read line by line, so that quotes do harm.
+    Lines,
     Yaml,
     /// Objects in a list. `outer` describes the object that may hold the list.
     Json {

@@ -11,6 +11,8 @@ pub struct Tool {
     pub detected_by: &'static str,
     /// When an edit to one of its documents takes effect.
     pub edits: &'static str,
+    /// It also reads user-level or managed files, which we do not.
+    pub reads_beyond_project: bool,
 }
 
 impl PartialEq for Tool {

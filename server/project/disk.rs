@@ -19,6 +19,9 @@ pub trait Disk: Sync {
     fn read_link(&self, link: &str) -> io::Result<String>;
     /// Where a link ends that is absolute or climbs above the root: `None` if that is outside the root.
     fn link_end(&self, link: &str) -> io::Result<Option<String>>;
+    /// The root's absolute path, with `/`.
+    fn location(&self) -> String;
+    fn is_in_git(&self) -> bool;
     /// `None` outside git, or without it.
     fn git_index(&self) -> Option<GitIndex>;
     /// The repository's own list of ignored paths, `info/exclude`.
@@ -83,6 +86,14 @@ impl Disk for RealDisk {
                 root::relative(&self.root, &root::canonical(&written)).map(Some).ok_or(error)
             }
         }
+    }
+
+    fn location(&self) -> String {
+        self.root.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+    }
+
+    fn is_in_git(&self) -> bool {
+        git::git_folder(&self.root).is_some()
     }
 
     fn git_index(&self) -> Option<GitIndex> {

@@ -27,6 +27,24 @@ impl IgnoreRules {
 }
 
 impl View {
+    /// Whether git would ignore this path, or a folder above it. It need not exist.
+    pub fn is_ignored(&self, path: &str) -> bool {
+        let mut rules = self.repository_ignore_rules();
+        path::lineage(path).zip(path::lineage(path).skip(1)).any(|(folder, entry)| {
+            if self.list(folder).has(".gitignore") {
+                rules = self.with_gitignore(folder, rules.clone());
+            }
+            rules.ignores(entry, true) || rules.ignores(entry, false)
+        })
+    }
+
+    /// Whether `list`, another file in gitignore's syntax, takes this file.
+    pub fn is_listed_in(&self, list: &str, file: &str) -> bool {
+        let rules = self.memo(list, |view, list| compile(&view.text(list)?.text));
+        let rules = Option::as_ref(&rules).zip(path::relative(path::parent(list), file));
+        rules.is_some_and(|(rules, file)| rules.matched_path_or_any_parents(file, false).is_ignore())
+    }
+
     pub(super) fn repository_ignore_rules(&self) -> Rc<IgnoreRules> {
         Rc::new(IgnoreRules { folder: String::new(), rules: self.memo("", excludes), outer: None })
     }

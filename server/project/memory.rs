@@ -74,6 +74,14 @@ impl Disk for MemoryDisk {
         Ok(None)
     }
 
+    fn location(&self) -> String {
+        "/project".into()
+    }
+
+    fn is_in_git(&self) -> bool {
+        true
+    }
+
     fn git_index(&self) -> Option<GitIndex> {
         self.look("index", "");
         let items = self.items.lock().unwrap();

@@ -80,6 +80,15 @@ impl View {
         self.locate(path).is_ok_and(|place| place.kind == Kind::Folder)
     }
 
+    /// The root's absolute path, for the few settings that are written in such paths.
+    pub fn location(&self) -> String {
+        self.disk.location()
+    }
+
+    pub fn is_in_git(&self) -> bool {
+        *self.memo("", |view, _| view.has(".git") || view.disk.is_in_git())
+    }
+
     pub fn git_index(&self) -> Rc<Option<GitIndex>> {
         self.memo("", index)
     }

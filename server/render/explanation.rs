@@ -3,8 +3,9 @@
 use super::page::{Block, Cell, Page};
 use super::summary::{total, when};
 use crate::analysis::explain::Explanation;
+use crate::analysis::resolve::{Answer, Row};
 use crate::model::words::{code, count, series, size};
-use crate::model::{Chain, Entry, Exclusion, LeftOut};
+use crate::model::{Chain, Document, Entry, Exclusion, LeftOut};
 
 /// A large project has hundreds of documents for other paths.
 const LISTED_MISMATCHES: usize = 20;
@@ -22,14 +23,18 @@ pub fn page(explanation: &Explanation, root: &str) -> Page {
     if !explanation.target_exists {
         page.push(Block::text("This path does not exist yet."));
     }
+    page.extend(comparison(answer, &rows));
     for (chain, notes) in answer.chains.iter().zip(&explanation.notes) {
         page.push(Block::Heading(chain.tool.name.into()));
         page.extend(chain_blocks(chain));
         page.extend(notes.iter().map(Block::faint));
-        page.push(Block::faint(chain.tool.edits));
+        page.push(Block::faint(format!("{} Modelled on {}.", chain.tool.edits, chain.tool.models)));
     }
     page.push(Block::Heading("About this answer".into()));
     page.push(Block::text(format!("Root: {root}.")));
+    if answer.chains.iter().any(|chain| chain.tool.reads_beyond_project) {
+        page.push(Block::text("User-level and managed files, outside the project, may add to these chains."));
+    }
     if !explanation.inactive.is_empty() {
         let label = if explanation.is_chosen { "Not asked for" } else { "Not detected" };
         let tools = series(explanation.inactive.iter().map(|tool| tool.id), "and");
@@ -38,6 +43,32 @@ pub fn page(explanation: &Explanation, root: &str) -> Page {
         )));
     }
     page
+}
+
+/// Documents against tools, where the tools disagree.
+fn comparison(answer: &Answer, rows: &[Row]) -> Page {
+    let cell = |row: &Row, chain: &Chain| {
+        let is_it = |document: &Document| document.identity() == row.entry.document.identity();
+        match (
+            chain.documents.iter().find(|entry| is_it(&entry.document)),
+            chain.excluded.iter().find(|out| is_it(&out.document)),
+        ) {
+            (Some(entry), _) if entry.loaded_bytes.is_some() => Cell::Alert("cut".into()),
+            (Some(entry), _) => Cell::Text(when(entry.activation)),
+            (None, Some(out)) => Cell::Alert(out.reason.name().replace('-', " ")),
+            (None, None) => Cell::Faint("–".into()),
+        }
+    };
+    let is_cut = answer.chains.iter().flat_map(|chain| &chain.documents).any(|entry| entry.loaded_bytes.is_some());
+    if answer.chains.len() < 2 || !is_cut && rows.iter().all(|row| row.tools.len() == answer.chains.len()) {
+        return Vec::new();
+    }
+    let header =
+        std::iter::once("Document").chain(answer.chains.iter().map(|chain| chain.tool.id)).map(String::from).collect();
+    let cells = |row: &Row| {
+        std::iter::once(Cell::entry(row.entry)).chain(answer.chains.iter().map(|chain| cell(row, chain))).collect()
+    };
+    vec![Block::Heading("Who loads what".into()), Block::Table { header, rows: rows.iter().map(cells).collect() }]
 }
 
 fn chain_blocks(chain: &Chain) -> Page {
@@ -77,7 +108,15 @@ fn entry_cells(entry: &Entry) -> Vec<Cell> {
         format!(", a link to {}", document.identity())
     };
     let detail = Cell::Text(format!("{}{link}", entry.detail));
-    vec![Cell::entry(entry), Cell::Text(when(entry.activation)), detail, Cell::Faint(size(document.bytes))]
+    vec![
+        Cell::entry(entry),
+        Cell::Text(when(entry.activation)),
+        detail,
+        match entry.loaded_bytes {
+            Some(loaded) => Cell::Alert(format!("cut after {} of {}", size(loaded), size(document.bytes))),
+            None => Cell::Faint(size(document.bytes)),
+        },
+    ]
 }
 
 fn exclusion_cells(out: &Exclusion) -> Vec<Cell> {
@@ -92,7 +131,7 @@ fn exclusion_cells(out: &Exclusion) -> Vec<Cell> {
     {
         let shown = patterns.items.iter().take(SHOWN_PATTERNS).map(|pattern| code(&pattern.text));
         let more = (patterns.items.len() > SHOWN_PATTERNS).then(|| "…".into());
-        detail = format!("{detail}: {}", shown.chain(more).collect::<Vec<_>>().join(", "));
+        detail = format!("it is for {}", shown.chain(more).collect::<Vec<_>>().join(", "));
     }
     vec![Cell::exclusion(out), reason, Cell::Faint(detail)]
 }

@@ -9,7 +9,7 @@ use crate::analysis::resolve::{Answer, Row};
 use crate::model::words::{code, count, shortened};
 use crate::syntax::{self, front_matter};
 
-const LISTED: usize = 6;
+const LISTED: usize = 5;
 const REFUSALS: usize = 2;
 const QUOTED: usize = 2;
 const QUOTE_CHARACTERS: usize = 150;
@@ -22,7 +22,7 @@ pub fn chain(answer: &Answer, linker: Linker) -> Option<String> {
         page.push(Block::Paragraph(vec![
             Cell::Alert("⚠ Refused:".into()),
             Cell::exclusion(out),
-            Cell::Text(format!("({})", out.detail)),
+            Cell::Text(format!("· {}", out.detail)),
         ]));
     }
     page.extend(
@@ -32,20 +32,19 @@ pub fn chain(answer: &Answer, linker: Linker) -> Option<String> {
         return (!page.is_empty()).then(|| markdown::write(&page, linker));
     }
 
+    // Each notice takes about the room of two entries.
+    let room = LISTED.saturating_sub(2 * page.len()).max(2);
     let mut ranked: Vec<usize> = (0..rows.len()).collect();
     ranked.sort_by_key(|at| Reverse((rows[*at].specificity(), *at)));
-    let mut listed: Vec<_> = ranked.iter().copied().take(LISTED).collect();
+    let mut listed: Vec<_> = ranked.iter().copied().take(room).collect();
     listed.sort_unstable();
     let cells = |row: &Row| {
         let tools = if row.tools.len() < answer.chains.len() { tool_ids(&row.tools) } else { String::new() };
         vec![Cell::entry(row.entry), Cell::Text(row.entry.detail.to_string()), Cell::Faint(tools)]
     };
     let mut list: Vec<_> = listed.iter().map(|at| cells(&rows[*at])).collect();
-    if rows.len() > LISTED {
-        list.push(vec![Cell::Text(format!(
-            "and {}: see the explanation",
-            count(rows.len() - LISTED, "broader document")
-        ))]);
+    if rows.len() > room {
+        list.push(vec![Cell::Text(format!("and {}: see the explanation", count(rows.len() - room, "more document")))]);
     }
     page.insert(0, Block::Paragraph(vec![Cell::Alert("Agent rules:".into()), Cell::Text(total(&rows))]));
     page.push(Block::List { numbered: false, rows: list });

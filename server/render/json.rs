@@ -39,6 +39,9 @@ fn entry(entry: &Entry) -> Value {
         "bytes": entry.document.bytes,
         "line": entry.document.line(entry.at),
     });
+    if let Some(loaded) = entry.loaded_bytes {
+        value["loaded_bytes"] = loaded.into();
+    }
     for (name, fact) in &entry.document.facts {
         value[name] = fact.clone();
     }

@@ -18,7 +18,7 @@ pub fn tool_ids(tools: &[&Tool]) -> String {
 
 /// `4 documents, 3.1 KiB (about 790 tokens)`.
 pub fn total(rows: &[Row]) -> String {
-    let bytes: u64 = rows.iter().map(|row| row.entry.document.bytes).sum();
+    let bytes: u64 = rows.iter().map(|row| row.entry.bytes()).sum();
     let tokens = bytes.div_ceil(BYTES_PER_TOKEN);
     let precision = 10_u64.pow(tokens.max(1).ilog10().saturating_sub(1));
     let rounded = (tokens + precision / 2) / precision * precision;

@@ -9,6 +9,7 @@ use super::{Span, limits};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Comments {
+    /// And trailing commas too, as in editors' settings.
     Allowed,
     Refused,
 }
@@ -17,7 +18,7 @@ pub fn parse(text: &str, comments: Comments) -> Result<Node, SyntaxError> {
     let options = ParseOptions {
         allow_comments: comments == Comments::Allowed,
         allow_loose_object_property_names: false,
-        allow_trailing_commas: false,
+        allow_trailing_commas: comments == Comments::Allowed,
         allow_missing_commas: false,
         allow_single_quoted_strings: false,
         allow_hexadecimal_numbers: false,

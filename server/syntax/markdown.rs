@@ -43,3 +43,11 @@ pub fn links(text: &str) -> Vec<(String, Span)> {
     };
     Parser::new(text).into_offset_iter().filter_map(link).collect()
 }
+
+pub fn is_blank_but_for_comments(body: &str) -> bool {
+    let mut rest = body.trim_start();
+    while let Some((_, after)) = rest.strip_prefix("<!--").and_then(|comment| comment.split_once("-->")) {
+        rest = after.trim_start();
+    }
+    rest.is_empty()
+}

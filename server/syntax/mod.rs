@@ -2,6 +2,7 @@
 
 pub mod front_matter;
 pub mod glob;
+pub mod imports;
 pub mod json;
 pub mod limits;
 pub mod line_yaml;

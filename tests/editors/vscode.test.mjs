@@ -43,7 +43,7 @@ test("the status bar warns, and lists the documents to jump to", async () => {
   await status().filter({ hasText: "1 refused" }).click();
   await code.pick("db.md");
   await isAt("db.md", 2);
-  await code.command("View: Close Editor");
+  await code.command("View: Close All Editors");
   rmSync(`${project.root}/.elowen/rules/db.md`);
 });
 
@@ -52,7 +52,7 @@ test("a diagnostic appears while typing, and clears when fixed", async () => {
     await page.locator(".view-line", { hasText: /^(paths|globs):/ }).dblclick({ position: { x: 15, y: 8 } });
     await page.keyboard.insertText(key);
   };
-  code.configure({ "workbench.colorTheme": "Default Dark Modern" });
+  code.configure({ "workbench.colorTheme": "Dark Modern" });
   await code.open(".elowen/rules/api.md");
   await retypeKey("globs");
   await page.locator(".squiggly-error").waitFor();
@@ -71,7 +71,7 @@ test("twenty documents still fit one hover, in a file of no known type", async (
   project.write("NOTES", "remember\n");
   await code.open("NOTES");
   await code.lens("20 rule documents").waitFor();
-  assert.match(await code.hover("remember", "20 documents"), /and 14 broader documents/);
+  assert.match(await code.hover("remember", "20 documents"), /and 15 more documents/);
   const overflow = await page.locator(".monaco-resizable-hover .monaco-hover-content:visible").evaluate((box) => box.scrollHeight - box.clientHeight);
   await code.screenshot("many");
   assert.ok(overflow <= 1, `the hover scrolls by ${overflow}px`);

@@ -8,7 +8,7 @@ const SETTINGS = {
   "workbench.startupEditor": "none",
   "workbench.secondarySideBar.defaultVisibility": "hidden",
   "workbench.enableExperiments": false,
-  "workbench.colorTheme": "Default Light Modern",
+  "workbench.colorTheme": "Light Modern",
   "workbench.settings.enableNaturalLanguageSearch": false,
   "chat.disableAIFeatures": true,
   "telemetry.telemetryLevel": "off",

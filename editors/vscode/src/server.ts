@@ -99,8 +99,14 @@ export class Server {
       initializationOptions: () => vscode.workspace.getConfiguration("whichrules"),
       initializationFailedHandler: () => false,
       errorHandler: { error: () => ({ action: ErrorAction.Continue, handled: true }), closed },
-      // The extension registers its own hover provider, which sorts lower.
-      middleware: { provideHover: () => null, executeCommand: this.executeCommand },
+      middleware: {
+        executeCommand: this.executeCommand,
+        // The extension registers its own hover provider, which sorts lower.
+        provideHover: () => null,
+        // The lens explains. The action would only put a light bulb on line 1 of every file.
+        provideCodeActions: async (document, range, context, token, next) =>
+          (await next(document, range, context, token))?.filter((action) => "edit" in action && action.edit !== undefined),
+      },
     });
     client.registerFeature(followChanges);
     client.onNotification(changedNotification, () => {

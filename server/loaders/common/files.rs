@@ -3,7 +3,8 @@
 use crate::model::words::{code, grouped, size};
 use crate::model::{Code, Document, LeftOut, Role, Severity, Tool};
 use crate::project::{Fault, Kind, View};
-use crate::syntax::{Span, limits, lines, path};
+use crate::syntax::node::Node;
+use crate::syntax::{Span, json, limits, lines, path};
 
 /// How a tool reads its files.
 #[derive(Clone, Copy)]
@@ -143,4 +144,9 @@ fn check_link_turned_text(view: &View, document: &mut Document) {
             .warn(Code::NeverLoaded, span, message)
             .help("run `git config core.symlinks true` and check the file out again");
     }
+}
+
+/// The JSON in a settings file, if it is there and parses. A tool reports a broken one itself.
+pub fn read_json(view: &View, path: &str) -> Option<Node> {
+    json::parse(&view.text(path)?.text, json::Comments::Allowed).ok()
 }

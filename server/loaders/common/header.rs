@@ -1,9 +1,10 @@
 //! Slips in a header that several tools' authors make.
 
+use super::patterns;
 use crate::model::words::{code, names};
 use crate::model::{Code, Document, Fix, Key, Schema};
 use crate::syntax::outline::{OutlineLine, outline, without_comment};
-use crate::syntax::{Span, front_matter, lines, yaml};
+use crate::syntax::{Span, front_matter, lines, path, yaml};
 
 /// The keys by which any tool scopes a document.
 pub const SCOPING_KEYS: &[&str] = &["paths", "globs", "applyTo", "path", "glob", "files", "include", "patterns"];
@@ -74,5 +75,52 @@ pub fn explain_yaml_error(line: &str, parser_says: &str) -> (String, &'static st
         ("YAML does not allow `: ` inside an unquoted value".into(), "put the value in quotes")
     } else {
         (format!("the header is not valid YAML ({parser_says})"), "correct this line")
+    }
+}
+
+/// Warns of a key that tries to scope a file which its tool loads for a whole folder.
+pub fn check_plain_text(document: &mut Document, rule_folder: &str) {
+    let text = document.text();
+    let header = front_matter::find(text).filter(|header| header.closing.is_some());
+    if let Some((key, line)) =
+        header.and_then(|header| top_keys(text, header.inner).find(|(key, _)| ["paths", "globs"].contains(key)))
+    {
+        let folder = code(&path::show_folder(&document.scope.folder));
+        let message = format!(
+            "{} loads this file for everything in {folder}: {} scopes nothing here",
+            document.tool.name,
+            code(key)
+        );
+        document
+            .warn(Code::UnknownKey, line.key.unwrap_or(line.span), message)
+            .help(format!("move these rules to a file in `{rule_folder}`"));
+    }
+}
+
+/// The text of a top-level key's value, with the lines nested under it.
+pub fn raw_value(text: &str, header: Span, line: &OutlineLine) -> Span {
+    let nested = outline(text, line.span.end..header.end).take_while(|next| next.indent > 0 || next.is_item);
+    line.value.start..nested.last().map_or(line.value.end, |last| last.span.end)
+}
+
+/// Where a header lacks the key `wanted`, warns of another that was meant to scope, which the tool ignores.
+pub fn check_ignored_scope(document: &mut Document, header: Span, schema: &Schema, wanted: &str, outcome: &str) {
+    let text = document.text();
+    let meant =
+        |key| schema.key(key).is_none().then(|| schema.meant(key)).flatten().filter(|meant| meant.name == wanted);
+    let Some((key, line, meant)) =
+        top_keys(text, header.clone()).find_map(|(key, line)| Some((key, line, meant(key)?)))
+    else {
+        return;
+    };
+    if !patterns::scopes_nothing(&text[raw_value(text, header, &line)]) {
+        let (span, message) = (
+            line.key.unwrap_or(line.span),
+            format!("{} {outcome}: {} is not a key it knows", document.tool.name, code(key)),
+        );
+        document
+            .warn(Code::UnknownKey, span.clone(), message)
+            .help(unknown_key_help(schema, Some(meant)))
+            .fix(rename(span, meant));
     }
 }

@@ -1,8 +1,10 @@
 //! What several tools do alike.
 
+pub mod cut;
 pub mod files;
 pub mod header;
 pub mod ids;
+pub mod imports;
 pub mod names;
 pub mod patterns;
 pub mod rule_folder;

@@ -3,9 +3,10 @@
 use std::rc::Rc;
 
 use super::files::{Reader, over_limit};
-use crate::model::Document;
+use super::header;
+use crate::model::{Document, Severity};
 use crate::project::{Fault, Kind, View};
-use crate::syntax::{limits, path};
+use crate::syntax::{front_matter, limits, path};
 
 #[derive(Default)]
 pub struct RuleFolder {
@@ -68,4 +69,26 @@ fn enter(view: &View, folder: &str, trail: &[String]) -> Result<String, Fault> {
         return Err(Fault::BrokenLink { link: folder.to_owned() });
     }
     view.list(folder).error.clone().map_or(Ok(real), |error| Err(Fault::Denied(error)))
+}
+
+/// A near miss for a file in a rule folder whose name lacks `ending`, if it looks like a rule at all.
+pub fn wrong_ending(view: &View, reader: Reader, file: &str, ending: &str) -> Option<Rc<Document>> {
+    let severity = match path::extension(file).unwrap_or_default().to_lowercase().as_str() {
+        "md" | "mdc" | "mdx" | "markdown" | "txt" | "" if has_scoping_header(view, file) => Severity::Warning,
+        _ if path::name(file).to_lowercase().starts_with("readme") => return None,
+        // Plain Markdown beside rules may be there for them to link to.
+        "md" if file.ends_with(".md") => Severity::Hint,
+        "md" | "mdc" | "mdx" | "markdown" => Severity::Warning,
+        "txt" if file.ends_with(".md.txt") => Severity::Warning,
+        "txt" => Severity::Hint,
+        _ => return None,
+    };
+    Some(Rc::new(reader.near_miss(view, file, severity, &format!("the name must end in `{ending}` here"), "rename it")))
+}
+
+pub fn has_scoping_header(view: &View, file: &str) -> bool {
+    let is_scoping = |key: &str| header::SCOPING_KEYS.contains(&key) || ["alwaysApply", "description"].contains(&key);
+    let Some(source) = view.text(file) else { return false };
+    front_matter::find(&source.text)
+        .is_some_and(|found| header::top_keys(&source.text, found.inner).any(|(key, _)| is_scoping(key)))
 }

@@ -4,9 +4,9 @@ use std::rc::Rc;
 
 use super::{READER, root_for};
 use crate::loaders::common::{header, names};
-use crate::model::{Code, Document, Severity, words};
+use crate::model::{Document, Severity};
 use crate::project::View;
-use crate::syntax::{front_matter, path};
+use crate::syntax::path;
 
 const ROOT_NAMES: &[&str] = &["AGENTS.override.md", "AGENTS.md", "AGENTS.MD", "CLAUDE.md", "CLAUDE.MD"];
 const FOLDER_NAMES: &[&str] = &["AGENTS.md"];
@@ -28,17 +28,6 @@ pub fn in_folder(view: &View, folder: &str) -> Vec<Rc<Document>> {
 
 fn open(view: &View, path: &str, folder: &str) -> Document {
     let mut document = READER.open_for(view, path, folder);
-    let text = document.text();
-    let header = front_matter::find(text).filter(|header| header.closing.is_some());
-    let scoping = header
-        .and_then(|header| header::top_keys(text, header.inner).find(|(key, _)| ["paths", "globs"].contains(key)));
-    if let Some((key, line)) = scoping {
-        let (folder, key) = (words::code(&path::show_folder(folder)), words::code(key));
-        let message =
-            format!("Elowen loads this file for everything in {folder}: it is plain text, so {key} scopes nothing");
-        document
-            .warn(Code::UnknownKey, line.key.unwrap_or(line.span), message)
-            .help("move these rules to a module in `.elowen/rules/`");
-    }
+    header::check_plain_text(&mut document, ".elowen/rules/");
     document
 }

@@ -23,6 +23,7 @@ static TOOL: Tool = Tool {
     detected_by: "`.elowen/`, or `AGENTS.MD` or `CLAUDE.MD` at the root",
     edits: "An edit to a module or a folder file takes effect at the next touch. An edit to the root file waits for \
             a new conversation, a model switch, a restart or about 30 idle minutes.",
+    reads_beyond_project: false,
 };
 const READER: Reader = Reader { tool: &TOOL, size: SizeRule::RefusesAbove(256 * 1024), refuses_outside_links: true };
 const FOLDER: &str = ".elowen";

@@ -3,9 +3,9 @@
 use super::{READER, root_for};
 use crate::loaders::common::files::over_limit;
 use crate::loaders::common::header;
-use crate::loaders::common::patterns::{self, Slip, Written};
+use crate::loaders::common::patterns::{self, Lacks, Slip, Written};
 use crate::model::words::code;
-use crate::model::{Code, Document, Fix, Format, Key, Schema, Values};
+use crate::model::{Code, Document, Fix, Format, Key, Schema, Severity, Values};
 use crate::project::View;
 use crate::syntax::glob::{Dialect, Glob, Pattern, Patterns, expand_braces, split_commas};
 use crate::syntax::node::{Field, Node, SyntaxError, Value};
@@ -24,16 +24,20 @@ pub static SCHEMA: Schema = Schema {
     .aliases(header::SCOPING_KEYS)],
 };
 
-const SLIPS: &[Slip] = &[
-    Slip::CurlyQuotes,
-    Slip::Negation,
-    Slip::LeadingSlash,
-    Slip::LeadingDot,
-    Slip::Climbing,
-    Slip::Backslash,
-    Slip::TrailingSlash,
-    Slip::Extglob,
-];
+const LACKS: Lacks = Lacks {
+    anchor: "",
+    severity: Severity::Warning,
+    slips: &[
+        Slip::CurlyQuotes,
+        Slip::Negation,
+        Slip::LeadingSlash,
+        Slip::LeadingDot,
+        Slip::Climbing,
+        Slip::Backslash,
+        Slip::TrailingSlash,
+        Slip::Extglob,
+    ],
+};
 const LIST_HELP: &str =
     "write a list of patterns, such as `paths: [\"src/**\"]`, or remove the header to load it always";
 
@@ -139,9 +143,7 @@ fn read_paths(module: &mut Document, text: &str, Field { key_span, node, .. }: &
     let mut written = Vec::new();
     for item in node.items() {
         match item.as_text() {
-            Some(pattern) if !pattern.trim().is_empty() => {
-                written.push(Written { text: pattern.into(), span: item.span.clone() })
-            }
+            Some(pattern) if !pattern.trim().is_empty() => written.push(Written::value(pattern, item.span.clone())),
             other => {
                 let cause = format!("an item of `paths` is {}", if other.is_some() { "empty" } else { item.kind() });
                 module
@@ -153,12 +155,12 @@ fn read_paths(module: &mut Document, text: &str, Field { key_span, node, .. }: &
     if patterns::within_limits(module, &written) {
         let is_flow = text[node.span.clone()].starts_with('[');
         for pattern in &written {
-            if !patterns::check_slips(module, pattern, SLIPS) {
+            if !patterns::check_slips(module, pattern, &LACKS) {
                 check_alternatives(module, text, pattern, is_flow);
             }
         }
-        let compile = |Written { text, span }| Pattern::new(&text, span, vec![Glob::new(&text, Dialect::PLAIN)]);
-        module.scope.patterns = Some(Patterns { items: written.into_iter().map(compile).collect() });
+        let compile = |Written { text, span, .. }| Pattern::new(&text, span, vec![Glob::new(&text, Dialect::PLAIN)]);
+        module.scope.patterns = Some(Patterns::any_of(written.into_iter().map(compile).collect()));
     }
 }
 
@@ -184,7 +186,9 @@ fn check_alternatives(module: &mut Document, text: &str, pattern: &Written, is_f
         Fix::replace("List each alternative", pattern.span.clone(), items.join(&separator))
     });
     let cause = if has_braces { "braces are literal here" } else { "a comma does not separate patterns here" };
-    patterns::warn_unsupported(module, pattern, cause, "list each alternative as a pattern of its own".into(), fix);
+    patterns::report_unsupported(module, pattern, Severity::Warning, cause)
+        .help("list each alternative as a pattern of its own")
+        .fix(fix);
 }
 
 fn as_list(span: Span, patterns: &str) -> Fix {

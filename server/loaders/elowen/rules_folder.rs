@@ -3,10 +3,10 @@
 use std::rc::Rc;
 
 use super::{FOLDER, READER, holds_elowen, module, root_for};
-use crate::loaders::common::{header, rule_folder};
+use crate::loaders::common::rule_folder;
 use crate::model::{Document, Severity, words};
 use crate::project::View;
-use crate::syntax::{closest, front_matter, path};
+use crate::syntax::{closest, path};
 
 /// The modules and near misses of the `.elowen/` in `folder`, by path.
 pub fn modules(view: &View, folder: &str) -> Vec<Rc<Document>> {
@@ -26,21 +26,15 @@ pub fn modules(view: &View, folder: &str) -> Vec<Rc<Document>> {
         return strays.map(|file| Rc::new(READER.near_miss(view, file, Severity::Hint, &cause, help))).collect();
     }
     let read = |file: &String| {
-        if file.ends_with(".md") { Some(view.memo(file, module::read)) } else { wrong_extension(view, file) }
+        if file.ends_with(".md") {
+            Some(view.memo(file, module::read))
+        } else {
+            rule_folder::wrong_ending(view, READER, file, ".md")
+        }
     };
     let mut modules: Vec<_> = listed.files.iter().filter_map(read).collect();
     modules.extend(listed.obstacles.iter().cloned().chain(wrong_place(view, folder)));
     modules
-}
-
-fn wrong_extension(view: &View, file: &str) -> Option<Rc<Document>> {
-    let severity = match path::extension(file).unwrap_or_default().to_lowercase().as_str() {
-        "md" | "mdc" | "mdx" | "markdown" => Severity::Warning,
-        "txt" | "" if has_scoping_header(view, file) || file.ends_with(".md.txt") => Severity::Warning,
-        "txt" => Severity::Hint,
-        _ => return None,
-    };
-    Some(Rc::new(READER.near_miss(view, file, severity, "a module's name must end in `.md`", "rename it")))
 }
 
 /// Modules directly in `.elowen/`, or in a folder that is almost `rules`.
@@ -50,17 +44,10 @@ fn wrong_place(view: &View, root: &str) -> Vec<Rc<Document>> {
     let beside = listing
         .files()
         .map(|name| path::join(&top, name))
-        .filter(|file| file.ends_with(".md") && has_scoping_header(view, file));
+        .filter(|file| file.ends_with(".md") && rule_folder::has_scoping_header(view, file));
     let almost = listing.folders().filter(|name| *name != "rules" && closest(name, ["rules"]).is_some());
     let below = almost.flat_map(|name| rule_folder::list(view, READER, &path::join(&top, name)).files);
     let (cause, help) = ("modules are read from `.elowen/rules/` alone", "move it there");
     let misplaced = beside.chain(below.filter(|file| file.ends_with(".md")));
     misplaced.map(|file| Rc::new(READER.near_miss(view, &file, Severity::Warning, cause, help))).collect()
-}
-
-fn has_scoping_header(view: &View, file: &str) -> bool {
-    let Some(source) = view.text(file) else { return false };
-    front_matter::find(&source.text).is_some_and(|found| {
-        header::top_keys(&source.text, found.inner).any(|(key, _)| header::SCOPING_KEYS.contains(&key))
-    })
 }

@@ -91,8 +91,7 @@ pub fn read(document: Document, layer: &Layer) -> Context {
     }
     let list = |fields: &Fields, key| if is_current { fields.list(key) } else { Vec::new() };
     let mut tracks = list(&fields, "tracks");
-    let written: Vec<_> =
-        tracks.iter().map(|item| Written { text: item.text.clone(), span: item.span.clone() }).collect();
+    let written: Vec<_> = tracks.iter().map(|item| Written::value(&item.text, item.span.clone())).collect();
     if !patterns::within_limits(&mut fields.document, &written) {
         tracks.clear();
     }

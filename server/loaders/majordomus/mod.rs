@@ -29,6 +29,7 @@ static TOOL: Tool = Tool {
     models: "the `context/v1` and `ai-repository/v1` schemas, as Majordomus's shell implementation reads them",
     detected_by: "`.ai/manifest.yaml`, or a context document in `.ai/`",
     edits: "An edit takes effect the next time the agent asks for the chain.",
+    reads_beyond_project: false,
 };
 const READER: Reader = Reader { tool: &TOOL, size: SizeRule::Unlimited, refuses_outside_links: true };
 const TOP: &str = ".ai";

@@ -21,6 +21,8 @@ pub struct Glob {
     /// The longest literal run inside `middle`.
     needle: String,
     ignore_case: bool,
+    /// It was written with a final `/`, in a dialect that gives that a meaning.
+    pub folders_only: bool,
     compiled: OnceCell<Option<Box<GlobSet>>>,
 }
 
@@ -40,8 +42,17 @@ impl Glob {
             middle: middle.to_vec(),
             suffix: literal_run(&tokens[end..]),
             ignore_case: dialect.ignore_case,
+            folders_only: false,
             compiled: OnceCell::new(),
         }
+    }
+
+    /// One line of a gitignore file, without its `!`.
+    pub fn gitignore(line: &str, dialect: Dialect) -> Self {
+        let bare = line.strip_suffix('/').unwrap_or(line);
+        let pattern =
+            if bare.contains('/') { bare.strip_prefix('/').unwrap_or(bare).into() } else { format!("**/{bare}") };
+        Self { folders_only: bare.len() < line.len(), ..Self::new(&pattern, dialect) }
     }
 
     /// The text before the first wildcard.

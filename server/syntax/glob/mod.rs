@@ -10,7 +10,7 @@ pub use matcher::Glob;
 pub use pathspec::Pathspec;
 pub use tokens::Dialect;
 
-use super::Span;
+use super::{Span, path};
 
 /// One pattern as its author wrote it.
 #[derive(Debug)]
@@ -28,8 +28,8 @@ impl Pattern {
         Self { text: text.to_owned(), span, negated: false, globs }
     }
 
-    pub fn matches(&self, path: &str) -> bool {
-        self.globs.iter().any(|glob| glob.matches(path))
+    fn matches(&self, path: &str, is_folder: bool) -> bool {
+        self.globs.iter().any(|glob| (is_folder || !glob.folders_only) && glob.matches(path))
     }
 }
 
@@ -37,11 +37,21 @@ impl Pattern {
 #[derive(Debug, Default)]
 pub struct Patterns {
     pub items: Vec<Pattern>,
+    /// As in a gitignore file: the last pattern that matches decides, and a folder takes everything in it along.
+    pub like_gitignore: bool,
 }
 
 impl Patterns {
-    /// The pattern that selects `path`.
-    pub fn find(&self, path: &str) -> Option<&Pattern> {
-        self.items.iter().find(|pattern| pattern.matches(path))
+    pub fn any_of(items: Vec<Pattern>) -> Self {
+        Self { items, like_gitignore: false }
+    }
+
+    /// The pattern that selects a file.
+    pub fn find(&self, file: &str) -> Option<&Pattern> {
+        if !self.like_gitignore {
+            return self.items.iter().find(|pattern| pattern.matches(file, false));
+        }
+        let deciding = |path: &str| self.items.iter().rfind(|pattern| pattern.matches(path, path.len() < file.len()));
+        path::lineage(file).skip(1).filter_map(deciding).find(|pattern| !pattern.negated)
     }
 }

@@ -1,0 +1,197 @@
+//! A rule's `paths`: YAML with a second try, then gitignore matching.
+
+use crate::loaders::common::files::over_limit;
+use crate::loaders::common::header;
+use crate::loaders::common::patterns::{self, Lacks, Slip, Written};
+use crate::model::words::code;
+use crate::model::{Code, Document, Format, Key, Schema, Severity, Values};
+use crate::syntax::glob::{Dialect, Glob, Pattern, Patterns, expand_braces, split_commas};
+use crate::syntax::node::{Field, Node, SyntaxError, Value};
+use crate::syntax::outline::{outline, unquoted};
+use crate::syntax::{Span, front_matter, lines, yaml};
+
+pub static SCHEMA: Schema = Schema {
+    title: "Claude Code rule",
+    format: Format::FrontMatter,
+    keys: &[Key::list(
+        "paths",
+        Values::Patterns,
+        "The rule loads when Claude Code reads, writes or edits a matching file. Patterns match as in `.gitignore`, in \
+         any letter case, so `*.ts` and `src/**` match at any depth. Without `paths`, a rule always loads.",
+    )
+    .required()
+    .aliases(header::SCOPING_KEYS)],
+};
+
+const LACKS: Lacks = Lacks {
+    anchor: "/",
+    severity: Severity::Warning,
+    slips: &[
+        Slip::CurlyQuotes,
+        Slip::LeadingDot,
+        Slip::Climbing,
+        Slip::WindowsPath,
+        Slip::Extglob,
+        Slip::RouteFolder,
+        Slip::NegatedClass,
+    ],
+};
+const DIALECT: Dialect = Dialect { negated_classes: false, ignore_case: true, ..Dialect::SHELL };
+/// Past this many, a pattern keeps its braces as plain characters.
+const EXPANSIONS: usize = 1000;
+const ALWAYS: &str = "loads this rule for every file";
+
+/// Reads the header, if there is one, into the document's scope.
+pub fn read(document: &mut Document) {
+    let Some(source) = document.source.clone() else { return };
+    let text = &source.text;
+    let Some(found) = front_matter::find(text) else { return header::check_misplaced(document, &["paths"], ALWAYS) };
+    let has_key = |wanted: &str| header::top_keys(text, found.inner.clone()).any(|(key, _)| key == wanted);
+    if found.closing.is_none() {
+        if has_key("paths") {
+            let message = format!("Claude Code {ALWAYS}: its header is never closed");
+            document.warn(Code::InvalidFrontMatter, found.opening, message).help("end the header with a line `---`");
+        }
+        return;
+    }
+    document.body = found.body;
+    match parse(text, found.inner.clone()) {
+        Err(error) if error.over_limit => return over_limit(document, error.span, &error.message),
+        Err(error) if has_key("paths") => return report_unparsed(document, text, found.inner, &error),
+        Ok(root) => {
+            if let Some(field) = root.field("paths") {
+                return read_paths(document, text, field);
+            }
+        }
+        Err(_) => {}
+    }
+    // A rule shared with Cursor may say that always is what it wants.
+    if !header::top_keys(text, found.inner.clone())
+        .any(|(key, line)| key == "alwaysApply" && &text[line.value] == "true")
+    {
+        header::check_ignored_scope(document, found.inner, &SCHEMA, "paths", ALWAYS);
+    }
+}
+
+/// Where strict YAML fails, it tries again with tabs as spaces and odd one-line values as plain text.
+fn parse(text: &str, header: Span) -> Result<Node, SyntaxError> {
+    let first = yaml::parse(text, header.clone());
+    if !first.as_ref().is_err_and(|error| !error.over_limit) {
+        return first;
+    }
+    // Each replacement has the length of what it replaces, so that spans still hold.
+    let mut mended = text[..header.end].to_owned();
+    let mut rescued = Vec::new();
+    for line in outline(text, header.clone()) {
+        let value = &text[line.value.clone()];
+        let is_odd = value.contains(|c| "{}[]*&#!|>%@`".contains(c)) || value.contains(": ");
+        let is_sound_list =
+            value.starts_with('[') && value.ends_with(']') && yaml::parse(text, line.value.clone()).is_ok();
+        if line.indent == 0
+            && !line.is_item
+            && line.key.is_some()
+            && is_odd
+            && unquoted(value).is_none()
+            && !is_sound_list
+        {
+            mended.replace_range(line.value.clone(), &"x".repeat(value.len()));
+            rescued.push(line.value);
+        }
+        mended.replace_range(line.span.start..line.span.start + line.indent, &" ".repeat(line.indent));
+    }
+    let mut root = yaml::parse(&mended, header)?;
+    if let Value::Map(fields) = &mut root.value {
+        for field in fields
+            .iter_mut()
+            .filter(|field| rescued.binary_search_by_key(&field.node.span.start, |span| span.start).is_ok())
+        {
+            field.node.value = Value::Text(text[field.node.span.clone()].into());
+        }
+    }
+    Ok(root)
+}
+
+fn report_unparsed(document: &mut Document, text: &str, header: Span, error: &SyntaxError) {
+    let items: Vec<_> = header::unquoted_patterns(text, header).into_iter().filter(|(line, _)| line.is_item).collect();
+    if items.is_empty() {
+        let (cause, help) = header::explain_yaml_error(&text[lines::line_at(text, error.span.start)], &error.message);
+        document.warn(Code::MisreadValue, error.span.clone(), format!("Claude Code {ALWAYS}: {cause}")).help(help);
+    }
+    for (_, value) in items {
+        let message = format!(
+            "Claude Code {ALWAYS}: an unquoted item that starts with {} is not valid YAML",
+            code(&text[value.start..=value.start])
+        );
+        document
+            .warn(Code::MisreadValue, value.clone(), message)
+            .help("put the pattern in quotes")
+            .fix(header::quote(text, value));
+    }
+}
+
+fn read_paths(document: &mut Document, text: &str, Field { key_span, node, .. }: &Field) {
+    let mut values = vec![node];
+    let mut written = Vec::new();
+    while let Some(node) = values.pop() {
+        values.extend(node.items().iter().rev());
+        match node.as_text().map(|value| (value, split_commas(value))) {
+            Some((value, parts)) if parts.len() == 1 && !value.trim().is_empty() => {
+                written.push(Written::value(value.trim(), node.span.clone()))
+            }
+            Some((value, parts)) => written.extend(Written::parts(text, node.span.clone(), value, parts)),
+            None => {}
+        }
+    }
+    if written.is_empty() {
+        let message = format!("Claude Code {ALWAYS}: `paths` holds no pattern");
+        document.warn(Code::MisreadValue, key_span.clone(), message).help("list patterns in quotes, or remove the key");
+    } else if patterns::within_limits(document, &written) {
+        check(document, text, node, &written);
+        document.scope.patterns = compile(written);
+    }
+}
+
+fn check(document: &mut Document, text: &str, node: &Node, written: &[Written]) {
+    let raw = &text[node.span.clone()];
+    if node.as_text().is_some() && raw.starts_with('[') && raw.ends_with(']') {
+        let items = split_commas(&raw[1..raw.len() - 1]).into_iter().map(|part| raw[1..][part].trim());
+        let list = format!(
+            "[{}]",
+            items.map(|item| yaml::quote(unquoted(item).unwrap_or(item))).collect::<Vec<_>>().join(", ")
+        );
+        let message =
+            "Claude Code takes the brackets as part of the patterns: with unquoted stars this is no list".to_owned();
+        let fix = crate::model::Fix::replace("Put each pattern in quotes", node.span.clone(), &list);
+        document.warn(Code::MisreadValue, node.span.clone(), message).help(format!("write {}", code(&list))).fix(fix);
+    } else if written.iter().all(|pattern| pattern.text.starts_with('!')) {
+        patterns::report_unsupported(document, &written[0], Severity::Warning, "negations alone match nothing")
+            .help("put `**/*.*` before them");
+    } else {
+        written.iter().for_each(|pattern| _ = patterns::check_slips(document, pattern, &LACKS));
+    }
+}
+
+/// `None` where the patterns amount to always.
+fn compile(written: Vec<Written>) -> Option<Patterns> {
+    let mut room = EXPANSIONS;
+    let mut is_universal = true;
+    let mut items = Vec::new();
+    for Written { text, span, .. } in written {
+        let bare = text.strip_prefix('!').unwrap_or(&text);
+        let expanded = expand_braces(bare, room).unwrap_or_else(|| vec![bare.to_owned()]);
+        room = room.saturating_sub(expanded.len());
+        let lines: Vec<_> = expanded
+            .iter()
+            .map(|line| line.strip_suffix("/**").unwrap_or(line))
+            .filter(|line| !line.is_empty())
+            .collect();
+        is_universal &= bare == text && lines.iter().all(|line| *line == "**");
+        let is_usable = |line: &&str| {
+            !line.starts_with('#')
+                && line.rfind('[').is_none_or(|at| line[at..].contains(']') || line[..at].ends_with('\\'))
+        };
+        let globs = lines.into_iter().filter(is_usable).map(|line| Glob::gitignore(line, DIALECT)).collect();
+        items.push(Pattern { negated: bare != text, ..Pattern::new(&text, span, globs) });
+    }
+    (!is_universal).then_some(Patterns { items, like_gitignore: true })
+}

@@ -1,0 +1,26 @@
+//! A document whose end a tool does not read.
+
+use crate::model::words::grouped;
+use crate::model::{Code, Diagnostic, Document, Severity};
+use crate::syntax::lines;
+
+/// Marks the very place at which the text is cut, unless only blank space is lost. `why` names the limit.
+pub fn diagnostic(document: &Document, loaded: u64, why: &str) -> Option<Diagnostic> {
+    let text = document.text();
+    let cut = text.floor_char_boundary(usize::try_from(loaded).unwrap_or(usize::MAX));
+    if loaded >= document.bytes || document.source.is_some() && text[cut..].trim().is_empty() {
+        return None;
+    }
+    let line = lines::line_at(text, cut);
+    let span = if cut < line.end { cut.max(line.start)..line.end } else { line };
+    let outcome = match loaded {
+        0 => "never reads this file".into(),
+        _ => format!("stops reading here, and silently loses the last {} bytes", grouped(document.bytes - loaded)),
+    };
+    Some(document.finding(
+        Severity::Warning,
+        Code::OverBudget,
+        span,
+        format!("{} {outcome}: {why}", document.tool.name),
+    ))
+}

@@ -1,0 +1,109 @@
+//! Resolves and follows `@` imports.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::files::over_limit;
+use crate::model::words::{code, grouped};
+use crate::model::{Code, Document, Import, LeftOut, Severity};
+use crate::project::{Fault, Kind, View};
+use crate::syntax::imports::Mention;
+use crate::syntax::{limits, path};
+
+pub enum Destination {
+    File(String),
+    /// A folder, or a path with nothing at it.
+    Nothing(String),
+    Outside,
+}
+
+pub fn destination(view: &View, folder: &str, written: &str) -> Destination {
+    let target = match written.strip_prefix('/') {
+        _ if written.starts_with("~/") => None,
+        Some(_) => path::relative(&view.location(), written).and_then(|inside| path::follow("", inside)),
+        None => path::follow(folder, written),
+    };
+    match target.map(|target| (view.locate(&target), target)) {
+        None | Some((Err(Fault::LinkOutside { .. }), _)) => Destination::Outside,
+        Some((Ok(place), target)) if place.kind != Kind::Folder => Destination::File(target),
+        Some((_, target)) => Destination::Nothing(target),
+    }
+}
+
+/// Refuses a document with too many, and gives the rest back.
+pub fn within_limit(document: &mut Document, mentions: Vec<Mention>) -> Vec<Mention> {
+    let Some(extra) = mentions.get(limits::IMPORTS) else { return mentions };
+    over_limit(document, extra.span.clone(), &format!("{} imports in a document", grouped(limits::IMPORTS as u64)));
+    Vec::new()
+}
+
+/// Records an import that the tool may follow out of the project, where we do not.
+pub fn record_outside(document: &mut Document, mention: Mention) {
+    let message = format!(
+        "{} may load {}, but whichrules does not read it: it is outside the project",
+        document.tool.name,
+        code(&mention.path)
+    );
+    document.report(Severity::Hint, Code::RefusedPath, mention.span.clone(), message);
+    let mut stand_in = Document::new(document.tool, &mention.path);
+    stand_in.leave_out(LeftOut::OutsideRoot, format!("imported by {}", document.path));
+    document.imports.push(Import { span: mention.span, target: Err(Rc::new(stand_in)) });
+}
+
+/// What to do about an import of `written` from `folder` that leads nowhere.
+pub fn remedy(view: &View, folder: &str, written: &str) -> String {
+    match path::follow("", written).filter(|from_root| !folder.is_empty() && view.has(from_root)) {
+        Some(from_root) => format!(
+            "an import is relative to its own file: write {}",
+            code(&format!("@{}{from_root}", "../".repeat(path::depth(folder))))
+        ),
+        None => "correct the path, or put it in backticks if it is no import".into(),
+    }
+}
+
+/// Goes through what `start` imports, each file before its own imports, to a depth of `hops`.
+/// `visit` gets the importer, the imported document and its depth, and says whether to go into it.
+pub fn follow(
+    start: &Rc<Document>,
+    hops: usize,
+    open: impl Fn(&str) -> Rc<Document>,
+    mut visit: impl FnMut(&Document, &Rc<Document>, usize) -> bool,
+) {
+    let mut trail = vec![(start.clone(), 0)];
+    while let Some((importer, next)) = trail.last_mut() {
+        let (importer, import) = (importer.clone(), std::mem::replace(next, *next + 1));
+        let Some(import) = importer.imports.get(import).filter(|_| trail.len() <= hops) else {
+            trail.pop();
+            continue;
+        };
+        let imported = import.target.as_ref().map_or_else(Rc::clone, |file| open(file));
+        if visit(&importer, &imported, trail.len()) {
+            trail.push((imported, 0));
+        }
+    }
+}
+
+/// The files inside the project that `documents` import, directly or not.
+pub fn closure(documents: &[Rc<Document>], hops: usize, open: impl Fn(&str) -> Rc<Document>) -> Vec<Rc<Document>> {
+    let importers = || documents.iter().filter(|document| !document.imports.is_empty() && document.left_out.is_none());
+    if importers().next().is_none() {
+        return Vec::new();
+    }
+    let mut depths: FxHashMap<String, usize> = documents.iter().map(|document| (document.path.clone(), 0)).collect();
+    let mut found = Vec::new();
+    for document in importers() {
+        follow(document, hops, &open, |_, imported, depth| {
+            let known = depths.get(&imported.path).copied();
+            let is_outside = matches!(imported.left_out, Some((LeftOut::OutsideRoot, _)));
+            found.extend((known.is_none() && !is_outside).then(|| imported.clone()));
+            // A shorter way to a file may reach further beyond it.
+            let goes_on = known.is_none_or(|known| depth < known && hops != usize::MAX);
+            if goes_on {
+                depths.insert(imported.path.clone(), depth);
+            }
+            goes_on
+        });
+    }
+    found
+}

@@ -1,0 +1,192 @@
+//! Reads an `.mdc` rule as Cursor does: line by line, and not as YAML.
+
+use super::READER;
+use crate::loaders::common::header;
+use crate::loaders::common::patterns::{self, Lacks, Slip, Written};
+use crate::model::{Code, Document, Fix, Format, Key, LeftOut, Schema, Severity, Values};
+use crate::project::View;
+use crate::syntax::glob::{Dialect, Glob, split_commas};
+use crate::syntax::outline::{outline, unquoted, without_comment};
+use crate::syntax::{Span, lines, path, trim};
+
+pub static SCHEMA: Schema = Schema {
+    title: "Cursor rule",
+    format: Format::Lines,
+    keys: &[
+        Key::one("description", Values::Text, "On one line. With no `globs`, the model sees this and decides whether to read the rule.").required(),
+        Key::one(
+            "globs",
+            Values::Patterns,
+            "Patterns from the root, so `*.ts` is the root folder only. Write them unquoted, separated by commas, with no spaces.",
+        )
+        .required()
+        .aliases(header::SCOPING_KEYS),
+        Key::one("alwaysApply", Values::Boolean, "A bare `true` loads the rule always, whatever `globs` says.").required().aliases(&["always_apply", "always"]),
+    ],
+};
+
+/// Its matcher is not public, so nothing here is more than a hint.
+const LACKS: Lacks = Lacks {
+    anchor: "",
+    severity: Severity::Hint,
+    slips: &[
+        Slip::CurlyQuotes,
+        Slip::Negation,
+        Slip::LeadingSlash,
+        Slip::LeadingDot,
+        Slip::Climbing,
+        Slip::Backslash,
+        Slip::TrailingSlash,
+        Slip::Extglob,
+    ],
+};
+const FENCE: &str = "---";
+
+#[derive(Default)]
+struct Header {
+    always: Option<Span>,
+    has_description: bool,
+    globs: Vec<Written>,
+    /// The value of `globs`, where it is written as a flow list.
+    flow_list: Option<Span>,
+    lost_item: Option<Span>,
+}
+
+pub fn read(view: &View, file: &str) -> Document {
+    let owner = file.rfind(".cursor/rules/").map_or("", |at| file[..at].trim_end_matches('/'));
+    let mut rule = Document { schema: Some(&SCHEMA), ..READER.open_for(view, file, owner) };
+    let Some(source) = rule.source.clone() else { return rule };
+    let text = &source.text;
+    let Some(inner) = find_header(&mut rule, text) else { return rule };
+    let header = parse(text, inner.clone());
+    let is_always = header.always.clone().is_some_and(|value| &text[value] == "true");
+    check(&mut rule, text, &header, is_always);
+    if is_always {
+        return rule;
+    }
+    header::check_ignored_scope(&mut rule, inner.clone(), &SCHEMA, "alwaysApply", "does not load this rule always");
+    if header.globs.is_empty() {
+        header::check_ignored_scope(&mut rule, inner, &SCHEMA, "globs", "never attaches this rule by itself");
+        match header.has_description {
+            true => rule.leave_out(LeftOut::Offered, "the model sees its description, and may ask for it"),
+            false => rule.leave_out(LeftOut::Manual, "it loads only when someone mentions it"),
+        }
+        return rule;
+    }
+    // What a nested rule's patterns start from is unknown, so its own folder and the root both count.
+    let globs = |pattern: &str| {
+        let from_root = path::relative(owner, pattern).filter(|_| !owner.is_empty());
+        [Some(pattern), from_root].into_iter().flatten().map(|pattern| Glob::new(pattern, Dialect::PLAIN)).collect()
+    };
+    rule.scope.patterns = patterns::compile(&mut rule, header.globs, &LACKS, globs);
+    rule
+}
+
+/// Refuses the rule unless it has a header and something after it.
+fn find_header(rule: &mut Document, text: &str) -> Option<Span> {
+    let opening = trim(text, lines::after_bom(text)..text.len()).start;
+    let start = opening + FENCE.len();
+    let (span, cause, help) =
+        match text[opening..].strip_prefix(FENCE).map(|rest| rest.find(FENCE).map(|length| start + length)) {
+            None => (
+                0..0,
+                "it does not start with a header",
+                "begin with `---`, then `description`, `globs` and `alwaysApply`, then `---`",
+            ),
+            Some(None) => (opening..start, "its header is never closed", "end the header with a line `---`"),
+            Some(Some(end)) if end + FENCE.len() == text.len() => {
+                (end..text.len(), "it ends with its header", "write the rule below the header")
+            }
+            Some(Some(end)) => {
+                let line = lines::line_at(text, end);
+                rule.body = end + FENCE.len();
+                if !text[line.start.max(start)..end].trim().is_empty() && text[line.end..].contains("\n---") {
+                    let message =
+                        "Cursor ends the header here: `---` closes it even in the middle of a line".to_owned();
+                    rule.warn(Code::MisreadValue, end..rule.body, message).help("use other punctuation");
+                }
+                return Some(start..end);
+            }
+        };
+    rule.refuse(Code::InvalidFrontMatter, span, cause).help(help);
+    None
+}
+
+fn parse(text: &str, inner: Span) -> Header {
+    let mut header = Header::default();
+    let mut is_in_list = false;
+    let bare = |span: &Span| unquoted(&text[span.clone()]).unwrap_or(&text[span.clone()]);
+    for line in outline(text, inner) {
+        if line.is_item && is_in_list {
+            let item = without_comment(text, trim(text, line.span.start + line.indent + 1..line.span.end));
+            if line.indent > 0 {
+                header.globs.extend(Written::parts(
+                    text,
+                    item.clone(),
+                    bare(&item),
+                    std::iter::once(0..bare(&item).len()).collect(),
+                ));
+            } else {
+                header.lost_item.get_or_insert(item);
+            }
+            continue;
+        }
+        let Some(colon) = text[line.span.clone()].find(':').map(|at| line.span.start + at) else { continue };
+        let (key, whole) = (text[line.span.start..colon].trim(), colon + 1..line.span.end);
+        let value = trim(text, without_comment(text, whole.clone()));
+        is_in_list = key == "globs" && value.is_empty();
+        match key {
+            "alwaysApply" => header.always = Some(value),
+            "description" => header.has_description = !bare(&trim(text, whole)).trim().is_empty(),
+            "globs" if matches!(&text[value.clone()], "true" | "false") => header.globs.clear(),
+            "globs" => {
+                header.globs = Written::parts(text, value.clone(), bare(&value), split_commas(bare(&value)));
+                header.flow_list =
+                    Some(value.clone()).filter(|_| text[value.clone()].starts_with('[') && text[value].ends_with(']'));
+            }
+            _ => {}
+        }
+    }
+    header
+}
+
+fn check(rule: &mut Document, text: &str, header: &Header, is_always: bool) {
+    if is_always {
+        if let Some(first) =
+            header.globs.first().filter(|_| header.globs.iter().all(|glob| !patterns::scopes_nothing(&glob.text)))
+        {
+            let message =
+                "Cursor loads this rule for every file: `alwaysApply: true` makes `globs` irrelevant".to_owned();
+            rule.report(Severity::Hint, Code::MisreadValue, first.span.clone(), message);
+        }
+        return;
+    }
+    if let Some(value) =
+        header.always.clone().filter(|value| text[value.clone()].trim_matches(['"', '\'']).eq_ignore_ascii_case("true"))
+    {
+        let message = "Cursor does not load this rule always: only a bare, lower-case `true` is true".to_owned();
+        rule.warn(Code::MisreadValue, value.clone(), message).help("write `true`").fix(Fix::replace(
+            "Write `true`",
+            value,
+            "true",
+        ));
+    }
+    if let Some(item) = header.lost_item.clone() {
+        let message = "Cursor loses this pattern: it reads only list items that are indented".to_owned();
+        rule.warn(Code::MisreadValue, item, message)
+            .help("write the patterns after `globs:`, unquoted and separated by commas");
+    }
+    if let Some(list) = header.flow_list.clone() {
+        let inner = &text[list.start + 1..list.end - 1];
+        let items =
+            split_commas(inner).into_iter().map(|part| inner[part].trim()).map(|item| unquoted(item).unwrap_or(item));
+        let fix = Fix::replace("Write the patterns bare", list.clone(), items.collect::<Vec<_>>().join(","))
+            .certain_if(false);
+        let message =
+            "Cursor may never attach this rule: its SDK keeps the brackets and quotes as part of the patterns"
+                .to_owned();
+        rule.report(Severity::Hint, Code::MisreadValue, list, message)
+            .help("write the patterns unquoted, separated by commas")
+            .fix(fix);
+    }
+}

@@ -1,0 +1,87 @@
+//! Finds `@path` imports, as each tool does.
+
+use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+
+use super::Span;
+
+#[derive(Debug, PartialEq)]
+pub struct Mention {
+    pub path: String,
+    /// With the `@`.
+    pub span: Span,
+}
+
+/// In Markdown prose alone: not in code, HTML or comments. A `#fragment` and closing punctuation are dropped.
+pub fn in_prose(text: &str, body: usize) -> Vec<Mention> {
+    if !text[body..].contains('@') {
+        return Vec::new();
+    }
+    let mut runs: Vec<Span> = Vec::new();
+    let mut is_code = false;
+    for (event, span) in
+        Parser::new_ext(&text[body..], Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH).into_offset_iter()
+    {
+        match event {
+            Event::Start(Tag::CodeBlock(_)) => is_code = true,
+            Event::End(TagEnd::CodeBlock) => is_code = false,
+            // The parser splits one run of text into several events.
+            Event::Text(_) if !is_code => match runs.last_mut() {
+                Some(run) if run.end == body + span.start => run.end = body + span.end,
+                _ => runs.push(body + span.start..body + span.end),
+            },
+            _ => {}
+        }
+    }
+    let mention = |run: &Span, at: usize| {
+        let mut previous = '@';
+        let word = text[at + 1..run.end]
+            .split(|c: char| std::mem::replace(&mut previous, c) != '\\' && c.is_whitespace())
+            .next()?;
+        let word = word.split('#').next()?.trim_end_matches(['.', ',', ';', ':', '!', '?', ')']);
+        let is_path =
+            word.starts_with(|c: char| c.is_ascii_alphanumeric() || "._-/".contains(c)) || word.starts_with("~/");
+        (is_path && word != "/" && !text[..at].ends_with('\\'))
+            .then(|| Mention { path: word.replace("\\ ", " "), span: at..at + 1 + word.len() })
+    };
+    runs.iter().flat_map(|run| signs(text, run.clone()).filter_map(|at| mention(run, at))).collect()
+}
+
+/// Anywhere but between equal runs of backticks. The path runs to the next whitespace.
+pub fn outside_backticks(text: &str, body: usize) -> Vec<Mention> {
+    if !text.contains('@') {
+        return Vec::new();
+    }
+    let quoted = backtick_regions(text);
+    let is_quoted = |at: &usize| {
+        quoted.get(quoted.partition_point(|region| region.end <= *at)).is_some_and(|region| region.contains(at))
+    };
+    let mention = |at: usize| {
+        let word = text[at + 1..].split([' ', '\t', '\n', '\r']).next()?;
+        word.starts_with(|c: char| c.is_ascii_alphabetic() || "./".contains(c))
+            .then(|| Mention { path: word.into(), span: at..at + 1 + word.len() })
+    };
+    signs(text, body..text.len()).filter(|at| !is_quoted(at)).filter_map(mention).collect()
+}
+
+/// Each `@` at the start of `run` or after whitespace.
+fn signs(text: &str, run: Span) -> impl Iterator<Item = usize> {
+    let part = &text[run.clone()];
+    let starts_word = move |at: &usize| part[..*at].chars().next_back().is_none_or(char::is_whitespace);
+    part.match_indices('@').map(|(at, _)| at).filter(starts_word).map(move |at| run.start + at)
+}
+
+/// From a run of backticks to the next as long, or failing that the next as long as a part of it.
+fn backtick_regions(text: &str) -> Vec<Span> {
+    const LONGEST_FENCE: usize = 16;
+    let mut regions = Vec::new();
+    let mut from = 0;
+    while let Some(start) = text[from..].find('`').map(|at| from + at) {
+        let length = text[start..].bytes().take(LONGEST_FENCE).take_while(|byte| *byte == b'`').count();
+        let closed = (1..=length)
+            .rev()
+            .find_map(|length| Some(start + 2 * length + text[start + length..].find(&text[start..start + length])?));
+        from = closed.unwrap_or(start + length);
+        regions.extend(closed.map(|end| start..end));
+    }
+    regions
+}
