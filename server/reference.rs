@@ -2,7 +2,8 @@
 
 use std::fmt::Write;
 
-use crate::model::Code;
+use crate::loaders;
+use crate::model::{Code, Format, Schema, Shape, Values, words};
 
 fn assert_current(page: &str, generated: &str) {
     let path = format!("{}/docs/{page}", env!("CARGO_MANIFEST_DIR"));
@@ -27,4 +28,32 @@ fn diagnostics_page_is_current() {
         writeln!(page, "| `{}` | {} | {} |", code.name(), code.meaning(), code.remedy()).unwrap();
     }
     assert_current("diagnostics.md", &page);
+}
+
+#[test]
+fn keys_page_is_current() {
+    let mut page = String::from(
+        "# Keys\n\nThe keys that each kind of file may hold. Completion, key hover and validation use the same declarations.\n",
+    );
+    let outer = |schema: &&Schema| if let Format::Json { outer } = schema.format { outer } else { None };
+    for schema in loaders::SCHEMAS.iter().flat_map(|schema| outer(schema).into_iter().chain([*schema])) {
+        writeln!(page, "\n## {}\n\n| Key | Holds | Meaning |\n|---|---|---|", schema.title).unwrap();
+        for key in schema.keys {
+            let values = match key.values {
+                Values::OneOf(values) => words::names(values, "or"),
+                Values::Usually(value) => format!("text, usually `{value}`"),
+                Values::Ids(_) | Values::OwnIds => "names".into(),
+                other => format!("{other:?}").to_lowercase(),
+            };
+            writeln!(
+                page,
+                "| `{}` | {}{values} | {} |",
+                key.name,
+                if key.shape == Shape::List { "a list: " } else { "" },
+                key.about
+            )
+            .unwrap();
+        }
+    }
+    assert_current("keys.md", &page);
 }

@@ -3,22 +3,23 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use super::{config, detect};
+use super::{config, detect, rot, weight};
 use crate::loaders;
-use crate::model::{Diagnostic, Document};
+use crate::model::{Code, Diagnostic, Document};
 use crate::project::View;
-use crate::syntax::path;
+use crate::syntax::{lines, path};
 
 /// What one folder gives the tools that are active there.
 #[derive(Default)]
 pub struct FolderReport {
+    folder: String,
     pub documents: Vec<Rc<Document>>,
     diagnostics: Vec<Diagnostic>,
 }
 
 pub fn folder_report(view: &View, folder: &str) -> Rc<FolderReport> {
     view.memo(folder, |view, folder| {
-        let mut report = FolderReport::default();
+        let mut report = FolderReport { folder: folder.to_owned(), ..FolderReport::default() };
         let active = detect::active(view, folder);
         if detect::chosen(view).is_none() {
             let others = loaders::ALL.iter().filter(|loader| active.iter().all(|other| other.tool() != loader.tool()));
@@ -62,9 +63,11 @@ pub fn populated_folders(view: &View) -> Rc<Vec<String>> {
     })
 }
 
-/// The whole project, as far as it holds documents.
+/// The documents of a project, or of a part of it.
 pub struct Inventory {
     reports: Vec<Rc<FolderReport>>,
+    /// It covers the whole walk.
+    is_whole: bool,
 }
 
 impl Inventory {
@@ -73,20 +76,14 @@ impl Inventory {
         let populated = populated_folders(view);
         let is_skipped = |folder: &&str| populated.binary_search_by(|known| known.as_str().cmp(folder)).is_err();
         let skipped: BTreeSet<&str> = also.into_iter().flat_map(path::lineage).filter(is_skipped).collect();
-        Self {
-            reports: populated
-                .iter()
-                .map(String::as_str)
-                .chain(skipped)
-                .map(|folder| folder_report(view, folder))
-                .collect(),
-        }
+        let folders = populated.iter().map(String::as_str).chain(skipped);
+        Self { reports: folders.map(|folder| folder_report(view, folder)).collect(), is_whole: true }
     }
 
     /// Only what lies on the way to these folders, which takes no walk.
     pub fn along<'a>(view: &View, folders: impl IntoIterator<Item = &'a str>) -> Self {
         let folders: BTreeSet<&str> = folders.into_iter().flat_map(path::lineage).collect();
-        Self { reports: folders.into_iter().map(|folder| folder_report(view, folder)).collect() }
+        Self { reports: folders.into_iter().map(|folder| folder_report(view, folder)).collect(), is_whole: false }
     }
 
     /// A file appears once for each tool that looks at it.
@@ -101,13 +98,43 @@ impl Inventory {
             loader.compare(&mut self.documents().map(Rc::as_ref).filter(|document| document.tool == loader.tool()))
         });
         let surveyed = self.reports.iter().flat_map(|report| &report.diagnostics).chain(&config.diagnostics).cloned();
-        let mut all = merge(compared.chain(surveyed).collect());
+        let mut all: Vec<_> = compared.chain(surveyed).collect();
+        if self.is_whole {
+            self.reports.iter().for_each(|report| all.extend_from_slice(&rot::in_folder(view, &report.folder)));
+            all.extend(weight::over_budget(view, self, &config));
+        }
+        let mut all = merge(all);
         all.retain_mut(|diagnostic| {
-            let severity = config.severity(diagnostic).filter(|_| !config.excludes(&diagnostic.path));
+            let severity = config
+                .severity(diagnostic)
+                .filter(|_| !config.excludes(&diagnostic.path) && !is_silenced(view, diagnostic));
             severity.map(|severity| diagnostic.severity = severity).is_some()
         });
         all
     }
+}
+
+/// By a comment on its line, or alone on the line above. An error cannot be: the document would still not load.
+fn is_silenced(view: &View, diagnostic: &Diagnostic) -> bool {
+    let Some(source) = (!diagnostic.is_error()).then(|| view.text(&diagnostic.path)).flatten() else { return false };
+    let (text, own) = (&source.text, lines::line_at(&source.text, diagnostic.span.start));
+    let before = text[..own.start].strip_suffix("\r\n").or_else(|| text[..own.start].strip_suffix(['\n', '\r']));
+    let above = before
+        .map(|before| text[lines::line_at(text, before.len())].trim_start())
+        .filter(|line| line.starts_with("<!--") || line.starts_with("# whichrules"));
+    above.into_iter().chain([&text[own]]).filter_map(|line| line.split_once("whichrules-ignore")).any(
+        |(start, rest)| {
+            let mut named = rest
+                .split("-->")
+                .next()
+                .unwrap_or_default()
+                .split([' ', ',', ':'])
+                .filter_map(Code::from_name)
+                .peekable();
+            (start.trim_end().ends_with("<!--") || start.trim_end().ends_with('#'))
+                && (named.peek().is_none() || named.any(|code| code == diagnostic.code))
+        },
+    )
 }
 
 fn merge(mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {

@@ -220,7 +220,7 @@ proptest! {
                 view.set_buffer(path, buffers.get(path).map(|text| text[..].into()));
             }
             let mut cold = sample.view();
-            buffers.iter().for_each(|(path, text)| cold.set_buffer(path, Some(text[..].into())));
+            buffers.iter().for_each(|(path, text)| _ = cold.set_buffer(path, Some(text[..].into())));
             prop_assert_eq!(everything(&view), everything(&cold));
         }
     }

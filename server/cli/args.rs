@@ -47,7 +47,9 @@ Examples:
     #[command(after_help = "\
 Examples:
   whichrules check
-  whichrules check .elowen/rules --deny-warnings")]
+  whichrules check .elowen/rules --deny-warnings
+  whichrules check --diff
+  whichrules check --format github")]
     Check(CheckOptions),
     /// List every document with its tools, scope, size and state
     #[command(after_help = "Example:\n  whichrules list --tool elowen")]
@@ -66,6 +68,15 @@ Examples:
     /// Show the stages of an Elowen workflow
     #[command(after_help = "Example:\n  whichrules workflow workflow.json --format mermaid")]
     Workflow(WorkflowOptions),
+    /// List the files that a document governs
+    #[command(after_help = "Example:\n  whichrules governed .elowen/rules/api.md")]
+    Governed(GovernedOptions),
+    /// Draw the project's folders with their documents and the size of their context
+    #[command(after_help = "Example:\n  whichrules map --tool claude")]
+    Map(MapOptions),
+    /// Write the smallest valid set-up for a tool; it never overwrites
+    #[command(after_help = "Example:\n  whichrules init elowen")]
+    Init(InitOptions),
     /// Run the language server on stdin and stdout
     Lsp {
         /// Accepted for clients that pass it; there is no other transport
@@ -129,9 +140,15 @@ pub struct CheckOptions {
     /// Print hints too: findings that may well be deliberate
     #[arg(long)]
     pub hints: bool,
+    /// Apply the fixes that have one plain meaning, then report what is left
+    #[arg(long)]
+    pub fix: bool,
+    /// Print those fixes as a patch, and write nothing
+    #[arg(long, conflicts_with = "format")]
+    pub diff: bool,
     /// The form of the output
     #[arg(long, default_value = "text")]
-    pub format: Format,
+    pub format: CheckFormat,
 }
 
 #[derive(Args)]
@@ -203,4 +220,38 @@ pub enum WorkflowFormat {
     Text,
     Json,
     Mermaid,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum CheckFormat {
+    Text,
+    Json,
+    Sarif,
+    Github,
+}
+
+#[derive(Args)]
+pub struct GovernedOptions {
+    /// A rule document
+    pub document: PathBuf,
+    #[command(flatten)]
+    pub common: Overview,
+}
+
+#[derive(Args)]
+pub struct MapOptions {
+    /// Draw every folder that adds a document, not only the heaviest
+    #[arg(long)]
+    pub all: bool,
+    #[command(flatten)]
+    pub common: Overview,
+}
+
+#[derive(Args)]
+pub struct InitOptions {
+    /// The tool to set up
+    #[arg(value_parser = PossibleValuesParser::new(loaders::ALL.iter().filter(|loader| !loader.starter().is_empty()).map(|loader| loader.tool().id)))]
+    pub tool: String,
+    #[command(flatten)]
+    pub project: ProjectOptions,
 }

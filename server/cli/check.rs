@@ -1,14 +1,14 @@
 //! `check`.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use serde_json::{Value, json};
 
-use super::args::{CheckOptions, Format};
-use super::output::Output;
+use super::args::{CheckFormat, CheckOptions};
+use super::output::{Output, tell};
 use super::session::{Project, Session, shown};
-use super::{Outcome, Verdict, overview};
+use super::{Outcome, Verdict, fix, overview};
 use crate::analysis::check::Inventory;
 use crate::model::words::count;
 use crate::model::{Diagnostic, Severity, Target};
@@ -32,35 +32,44 @@ pub fn run(options: &CheckOptions, out: &mut Output) -> Outcome {
     let selections = select(&mut session, options)?;
     let (mut all, mut located, mut files) = (Vec::new(), Vec::new(), 0);
     for selection in &selections {
-        let findings = selection.check();
         let way = session.way_to(&selection.project);
-        located.extend(
-            diagnostics::locate(&selection.project.view, &findings.diagnostics)
-                .into_iter()
-                .map(|found| (found, way.clone())),
-        );
+        if options.diff {
+            fix::print_diff(&fix::plan(&selection.project, &selection.targets), &way, out);
+        } else if options.fix {
+            fix::write_all(&selection.project, &fix::plan(&selection.project, &selection.targets));
+        }
+        let findings = selection.check();
+        located.extend(diagnostics::locate(&selection.project.view, &findings.diagnostics, &way));
         all.extend(findings.diagnostics);
         files += findings.files;
     }
+    located.retain(|found| {
+        options.hints || options.format == CheckFormat::Json || found.diagnostic.severity != Severity::Hint
+    });
     match (options.format, &selections[..]) {
-        (Format::Json, _) => out.json(
-            json!({"diagnostics": located.iter().map(|(found, _)| render::json::diagnostic(found)).collect::<Value>()}),
-        ),
-        (Format::Text, [only])
+        _ if options.diff => tell(&format!("{}. Nothing was written.", diagnostics::tally(&all))),
+        (CheckFormat::Json, _) => {
+            out.json(json!({"diagnostics": located.iter().map(render::json::diagnostic).collect::<Value>()}))
+        }
+        (CheckFormat::Sarif, _) => out.plain(&render::ci::sarif(&located)),
+        (CheckFormat::Github, _) => out.plain(&located.iter().map(render::ci::github).collect::<String>()),
+        (CheckFormat::Text, [only])
             if files == 0 && all.is_empty() && only.targets.iter().any(|target| target.path.is_empty()) =>
         {
             out.page(&overview::nothing_found(&only.project, "in"));
         }
-        (Format::Text, _) => {
-            let (shown, hidden): (Vec<_>, Vec<_>) =
-                located.iter().partition(|(found, _)| options.hints || found.diagnostic.severity != Severity::Hint);
-            shown.iter().for_each(|(found, way)| out.styled(&diagnostics::text(found, way)));
-            let hints = if hidden.is_empty() {
-                String::new()
-            } else {
-                format!(" `--hints` shows {}.", count(hidden.len(), "hint"))
-            };
-            out.page(&[Block::text(format!("{} in {}.{hints}", diagnostics::tally(&all), count(files, "file")))]);
+        (CheckFormat::Text, _) => {
+            located.iter().for_each(|found| out.styled(&diagnostics::text(found)));
+            let can_fix = !options.fix && all.iter().any(|found| found.fix.as_ref().is_some_and(|fix| fix.certain));
+            let fixes = if can_fix { " `--fix` mends what has one plain meaning." } else { "" };
+            let hints = (all.len() > located.len())
+                .then(|| format!(" `--hints` shows {}.", count(all.len() - located.len(), "hint")));
+            out.page(&[Block::text(format!(
+                "{} in {}.{fixes}{}",
+                diagnostics::tally(&all),
+                count(files, "file"),
+                hints.unwrap_or_default()
+            ))]);
         }
     }
     let failing = if options.deny_warnings { Severity::Warning } else { Severity::Error };
@@ -93,9 +102,11 @@ impl Selection {
         // A document may be asked about under its real name, and be known under that of a link.
         let documents =
             inventory.documents().filter(|document| is_inside(&document.path) || is_inside(document.identity()));
-        let files: BTreeSet<&str> = documents.map(|document| document.path.as_str()).collect();
+        let files: BTreeMap<&str, &str> =
+            documents.map(|document| (document.path.as_str(), document.identity())).collect();
+        let names: BTreeSet<&str> = files.iter().flat_map(|(path, real)| [*path, *real]).collect();
         let mut diagnostics = inventory.diagnostics(view);
-        diagnostics.retain(|diagnostic| files.contains(diagnostic.path.as_str()) || is_inside(&diagnostic.path));
+        diagnostics.retain(|diagnostic| names.contains(diagnostic.path.as_str()) || is_inside(&diagnostic.path));
         Findings { diagnostics, files: files.len() }
     }
 }

@@ -50,6 +50,6 @@ pub fn workflow(options: &WorkflowOptions, out: &mut Output) -> Outcome {
 fn print_errors<'a>(project: &Project, found: impl Iterator<Item = &'a Diagnostic>, out: &mut Output) {
     let mut errors: Vec<_> = found.filter(|found| found.is_error()).cloned().collect();
     errors.sort_by(|a, b| (&a.path, a.span.start).cmp(&(&b.path, b.span.start)));
-    diagnostics::locate(&project.view, &errors).iter().for_each(|error| out.styled(&diagnostics::text(error, "")));
+    diagnostics::locate(&project.view, &errors, "").iter().for_each(|error| out.styled(&diagnostics::text(error)));
     out.page(&[Block::text(format!("{}.", diagnostics::tally(&errors)))]);
 }

@@ -3,7 +3,9 @@
 mod args;
 mod chains;
 mod check;
+mod fix;
 mod graphs;
+mod init;
 mod output;
 mod overview;
 mod session;
@@ -43,6 +45,9 @@ pub fn run() -> ExitCode {
         Command::Affected(options) => overview::affected(&options, &mut out),
         Command::Rules(options) => graphs::rules(&options, &mut out),
         Command::Workflow(options) => graphs::workflow(&options, &mut out),
+        Command::Governed(options) => overview::governed(&options, &mut out),
+        Command::Map(options) => overview::map(&options, &mut out),
+        Command::Init(options) => init::run(&options, &mut out),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "whichrules", &mut script);

@@ -2,12 +2,12 @@
 
 use serde_json::{Value, json};
 
-use super::args::{AffectedFormat, AffectedOptions, Format, Overview};
+use super::args::{AffectedFormat, AffectedOptions, Format, GovernedOptions, MapOptions, Overview};
 use super::output::{Output, tell};
-use super::session::{Project, Session};
+use super::session::{Project, Session, shown};
 use super::{Outcome, Verdict};
 use crate::analysis::check::Inventory;
-use crate::analysis::{affected, list};
+use crate::analysis::{affected, governed, list, weight};
 use crate::loaders;
 use crate::project::RealDisk;
 use crate::project::changes::{self, Comparison};
@@ -43,6 +43,40 @@ pub fn affected(options: &AffectedOptions, out: &mut Output) -> Outcome {
     }
     session.mention_config_mistakes();
     Ok(Verdict::fine_if(report.invalid.is_empty()))
+}
+
+pub fn governed(options: &GovernedOptions, out: &mut Output) -> Outcome {
+    let (project, target) = Session::new(&options.common.project)?.locate(&options.document)?;
+    let search = governed::Search::new(&project.view, &target.path, usize::MAX);
+    let mut search = search.ok_or_else(|| {
+        format!("{} is no document of an active tool: `whichrules list` names them", shown(&options.document))
+    })?;
+    search.run(&project.view, || true);
+    search.files.sort_unstable();
+    match options.common.format {
+        Format::Json => out.json(json!({"files": search.files})),
+        Format::Text if search.files.is_empty() => {
+            tell("It governs no file: `whichrules list` shows its state and scope.")
+        }
+        Format::Text => out
+            .plain(&search.files.iter().map(|file| format!("{}\n", render::terminal::inert(file))).collect::<String>()),
+    }
+    Ok(Verdict::Fine)
+}
+
+pub fn map(options: &MapOptions, out: &mut Output) -> Outcome {
+    let mut session = Session::new(&options.common.project)?;
+    let project = session.current()?;
+    let stops = weight::map(&project.view);
+    match options.common.format {
+        Format::Json => out.json(render::map::json(&stops)),
+        Format::Text if stops.iter().all(|stop| stop.adds.is_empty()) => {
+            out.page(&nothing_found(&project, "that load in"))
+        }
+        Format::Text => out.page(&render::map::page(&stops, options.all)),
+    }
+    session.mention_config_mistakes();
+    Ok(Verdict::Fine)
 }
 
 /// `preposition` leads to the root's name.

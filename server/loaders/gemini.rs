@@ -5,7 +5,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::common::files::{Reader, SizeRule, read_json};
-use super::common::imports::{self, Destination};
+use super::common::imports::{self, Course, Destination};
 use super::common::{names, strings};
 use super::{Loader, Survey};
 use crate::model::words::code;
@@ -50,7 +50,7 @@ impl Loader for Gemini {
     fn survey(&self, view: &View, folder: &str) -> Survey {
         let settings = view.memo("", settings);
         let mut survey = Survey::of(&files_in(view, folder, &settings));
-        survey.documents.extend(imports::closure(&survey.documents, settings.hops, |file| view.memo(file, imported)));
+        survey.documents.extend(imports::closure(&survey.documents, settings.course, |file| view.memo(file, imported)));
         survey
     }
 
@@ -58,7 +58,8 @@ impl Loader for Gemini {
         let from = &query.filters.from;
         let settings = view.memo(from, settings);
         let found = |folder| files_in(view, folder, &settings).into_iter().map(move |document| (folder, document));
-        let mut loading = Loading { view, hops: settings.hops, chain: Chain::new(&TOOL), depths: FxHashMap::default() };
+        let mut loading =
+            Loading { view, course: settings.course, chain: Chain::new(&TOOL), depths: FxHashMap::default() };
         let mut at_launch: Vec<(&str, Rc<Document>)> = Vec::new();
         for (folder, document) in path::lineage(from).flat_map(found) {
             if at_launch.iter().all(|(_, earlier)| earlier.identity() != document.identity()) {
@@ -82,7 +83,7 @@ impl Loader for Gemini {
 
 struct Settings {
     names: Vec<String>,
-    hops: usize,
+    course: Course,
 }
 
 fn settings(view: &View, from: &str) -> Settings {
@@ -98,7 +99,11 @@ fn settings(view: &View, from: &str) -> Settings {
     }
     Settings {
         names,
-        hops: if context("importFormat").and_then(Node::as_text) == Some("flat") { usize::MAX } else { 5 },
+        course: if context("importFormat").and_then(Node::as_text) == Some("flat") {
+            Course { hops: None, last_first: true }
+        } else {
+            Course::hops(5)
+        },
     }
 }
 
@@ -168,7 +173,7 @@ fn read(view: &View, mut document: Document) -> Document {
 
 struct Loading<'a> {
     view: &'a View,
-    hops: usize,
+    course: Course,
     chain: Chain,
     /// The fewest hops by which each real file was reached. It is listed once, however often it is inlined.
     depths: FxHashMap<String, usize>,
@@ -184,7 +189,7 @@ impl Loading<'_> {
         let view = self.view;
         imports::follow(
             document,
-            self.hops,
+            self.course,
             |file| view.memo(file, imported),
             |importer, imported, depth| {
                 match self.depths.get(imported.identity()) {
@@ -196,7 +201,7 @@ impl Loading<'_> {
                             format!("imported by {}", importer.path),
                         )
                     }
-                    Some(known) if *known <= depth || self.hops == usize::MAX => return false,
+                    Some(known) if *known <= depth || self.course.hops.is_none() => return false,
                     Some(_) => {}
                 }
                 self.depths.insert(imported.identity().into(), depth);

@@ -14,7 +14,7 @@ mod tests;
 
 use std::rc::Rc;
 
-use crate::model::{Chain, Diagnostic, Document, Filters, Query, Tool};
+use crate::model::{Chain, Diagnostic, Document, Filters, Query, Schema, Tool};
 use crate::project::{Listing, View};
 use crate::syntax::path;
 
@@ -33,6 +33,18 @@ pub static ALL: &[&dyn Loader] = &[
 pub fn ids() -> impl Iterator<Item = &'static str> {
     ALL.iter().map(|loader| loader.tool().id)
 }
+
+#[cfg(test)]
+pub static SCHEMAS: &[&Schema] = &[
+    &elowen::module::SCHEMA,
+    &claude::paths::SCHEMA,
+    &copilot::scoped::SCHEMA,
+    &cursor::mdc::SCHEMA,
+    &majordomus::schemas::CONTEXT,
+    &majordomus::schemas::RULE,
+    &majordomus::schemas::MANIFEST,
+    &elowen::workflow::SCHEMA,
+];
 
 pub trait Loader: Sync {
     fn tool(&self) -> &'static Tool;
@@ -73,6 +85,21 @@ pub trait Loader: Sync {
                 document.is_folder_file() && other.is_folder_file() && other.left_out.is_none() && is_below(other)
             })
             .collect()
+    }
+
+    /// Whether chains in this folder can differ from those of the nearest folder above that holds documents.
+    fn varies_by_folder(&self, _folder: &str) -> bool {
+        false
+    }
+
+    /// The keys for a file that is no document yet, but would be with them.
+    fn expected_schema(&self, _view: &View, _file: &str) -> Option<&'static Schema> {
+        None
+    }
+
+    /// The smallest valid set-up, by path. Empty where one Markdown file is all that the tool needs.
+    fn starter(&self) -> Vec<(&'static str, String)> {
+        Vec::new()
     }
 
     /// What an explanation should say besides the chain.

@@ -47,6 +47,16 @@ fn gemini_adds_configured_names_and_sorts_its_launch_files_by_path() {
 }
 
 #[test]
+fn gemini_appends_flat_imports_last_first() {
+    let sample = Sample::of("gemini").files("a.md b.md").file("GEMINI.md", "@a.md @b.md");
+    assert_eq!(sample.loads("x"), "GEMINI.md a.md b.md");
+    assert_eq!(
+        sample.file(".gemini/settings.json", r#"{"context": {"importFormat": "flat"}}"#).loads("x"),
+        "GEMINI.md b.md a.md"
+    );
+}
+
+#[test]
 fn gemini_damages_every_import_that_fails() {
     let sample = Sample::of("gemini")
         .files("a.txt b.md")

@@ -12,7 +12,8 @@ use tower_lsp_server::jsonrpc::{Error, Result};
 use tower_lsp_server::ls_types::*;
 use tower_lsp_server::{Client, LanguageServer};
 
-use super::features::chain::{EXPLAIN, OPEN};
+use super::features::chain::{EXPLAIN, OPEN, PageKind};
+use super::features::reach::GOVERNED;
 use super::outbox::{self, Outgoing};
 use super::owner::Owner;
 use super::settings::{self, Abilities, HoverPlace, Settings};
@@ -44,6 +45,9 @@ struct Session {
 #[serde(rename_all = "camelCase")]
 pub struct AboutFile {
     text_document: TextDocumentIdentifier,
+    /// For `whichrules/page` alone.
+    #[serde(default)]
+    kind: PageKind,
 }
 
 impl Backend {
@@ -66,7 +70,7 @@ impl Backend {
     }
 
     pub async fn page(&self, params: AboutFile) -> Result<Option<String>> {
-        self.owner.ask(move |workspace| workspace.page_markdown(&params.text_document.uri)).await
+        self.owner.ask(move |workspace| workspace.page_markdown(&params.text_document.uri, params.kind)).await
     }
 
     fn session(&self) -> MutexGuard<'_, Session> {
@@ -143,6 +147,10 @@ fn capabilities(abilities: Abilities) -> ServerCapabilities {
         hover_provider: Some(true.into()),
         code_lens_provider: Some(CodeLensOptions { resolve_provider: Some(false) }),
         code_action_provider: Some(true.into()),
+        completion_provider: Some(CompletionOptions {
+            trigger_characters: Some(vec!["/".into(), "\"".into()]),
+            ..Default::default()
+        }),
         definition_provider: Some(OneOf::Left(true)),
         references_provider: Some(OneOf::Left(true)),
         document_link_provider: Some(DocumentLinkOptions {
@@ -150,7 +158,7 @@ fn capabilities(abilities: Abilities) -> ServerCapabilities {
             work_done_progress_options: Default::default(),
         }),
         execute_command_provider: Some(ExecuteCommandOptions {
-            commands: vec![EXPLAIN.into(), OPEN.into()],
+            commands: vec![EXPLAIN.into(), OPEN.into(), GOVERNED.into()],
             ..Default::default()
         }),
         workspace: Some(WorkspaceServerCapabilities { workspace_folders: Some(folders), ..Default::default() }),
@@ -270,22 +278,39 @@ impl LanguageServer for Backend {
         if self.session().settings.hides_lens {
             return Ok(Some(Vec::new()));
         }
-        self.owner.ask(move |workspace| Some(workspace.chain_lens(&uri).into_iter().collect())).await
-    }
-
-    async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
-        let uri = params.text_document.uri;
-        let explains = params.context.only.is_none() && self.is_at_top(&uri, params.range.start.line);
-        if !explains {
-            return Ok(Some(Vec::new()));
-        }
         self.owner
-            .ask(move |workspace| Some(workspace.explain_action(&uri).into_iter().map(Into::into).collect()))
+            .ask(move |workspace| {
+                Some(workspace.chain_lens(&uri).into_iter().chain(workspace.governs_lens(&uri)).collect())
+            })
             .await
     }
 
+    async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
+        let (uri, only) = (params.text_document.uri, params.context.only);
+        let explains = only.is_none() && self.is_at_top(&uri, params.range.start.line);
+        let fixes = convert::may_have_keys(&uri) && only.is_none_or(|kinds| kinds.contains(&CodeActionKind::QUICKFIX));
+        if !explains && !fixes {
+            return Ok(Some(Vec::new()));
+        }
+        let actions = move |workspace: &mut Workspace| {
+            let mut actions = fixes.then(|| workspace.quick_fixes(&uri, params.range)).flatten().unwrap_or_default();
+            actions.extend(explains.then(|| workspace.explain_action(&uri)).flatten());
+            Some(actions.into_iter().map(Into::into).collect())
+        };
+        self.owner.ask(actions).await
+    }
+
+    async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
+        let TextDocumentPositionParams { text_document, position } = params.text_document_position;
+        if !convert::may_have_keys(&text_document.uri) {
+            return Ok(None);
+        }
+        self.owner.ask(move |workspace| workspace.completions(&text_document.uri, position).map(Into::into)).await
+    }
+
     async fn document_link(&self, params: DocumentLinkParams) -> Result<Option<Vec<DocumentLink>>> {
-        self.owner.ask(move |workspace| workspace.page_links(&params.text_document.uri)).await
+        let uri = params.text_document.uri;
+        self.owner.ask(move |workspace| workspace.page_links(&uri).or_else(|| workspace.document_links(&uri))).await
     }
 
     async fn goto_definition(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {
@@ -294,7 +319,10 @@ impl LanguageServer for Backend {
         if !convert::may_have_keys(&uri) {
             return Ok(None);
         }
-        let find = move |workspace: &mut Workspace| match workspace.page_jump(&uri, position) {
+        let find = move |workspace: &mut Workspace| match workspace
+            .page_jump(&uri, position)
+            .or_else(|| workspace.link_target(&uri, position))
+        {
             Some(location) => Some(location.into()),
             None => workspace.occurrences(&uri, position, |symbol| symbol.about.is_some()).map(Into::into),
         };
@@ -321,11 +349,12 @@ impl LanguageServer for Backend {
         let uri = uri.ok_or_else(|| {
             Error::invalid_params(format!("{} takes a file's URI as its first argument", params.command))
         })?;
+        let kind = if params.command == GOVERNED { PageKind::Governed } else { PageKind::Explain };
         match params.command.as_str() {
             OPEN => {
                 self.show(uri, params.arguments.get(1).and_then(Value::as_u64).and_then(|line| line.try_into().ok()))
             }
-            EXPLAIN => match self.owner.ask(move |workspace| workspace.page_file(&uri)).await? {
+            EXPLAIN | GOVERNED => match self.owner.ask(move |workspace| workspace.page_file(&uri, kind)).await? {
                 Ok(page) => self.show(page, None),
                 Err(message) => return Err(Error { message: message.into(), ..Error::internal_error() }),
             },

@@ -2,6 +2,7 @@
 
 mod backend;
 mod convert;
+mod counts;
 mod features;
 mod outbox;
 mod owner;

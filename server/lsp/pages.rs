@@ -9,6 +9,8 @@ use tower_lsp_server::ls_types::{DocumentLink, Position, Range, Uri};
 use crate::project::{cache, root};
 use crate::syntax::lines::{LineIndex, Unit};
 
+use crate::syntax::markdown::{self, Reference};
+
 const FOLDER: &str = "explanations";
 
 #[derive(Default)]
@@ -22,7 +24,7 @@ impl Pages {
     }
 
     /// Writes the page about `subject`, over the last one about it.
-    pub fn write(&mut self, subject: &Path, page: &str) -> io::Result<PathBuf> {
+    pub fn write(&mut self, kind: &str, subject: &Path, page: &str) -> io::Result<PathBuf> {
         let folder = root::canonical(&cache::private_folder(FOLDER)?);
         cache::prune(&folder);
         let mut hasher = DefaultHasher::new();
@@ -30,7 +32,7 @@ impl Pages {
         let name = subject.file_name().unwrap_or_default().to_string_lossy();
         let name: String =
             name.chars().take(40).map(|c| if c.is_alphanumeric() || c == '.' { c } else { '-' }).collect();
-        let path = folder.join(format!("rules-for-{name}-{:08x}.md", hasher.finish() as u32));
+        let path = folder.join(format!("{kind}-{name}-{:08x}.md", hasher.finish() as u32));
         let mut file = tempfile::NamedTempFile::new_in(&folder)?;
         file.write_all(page.as_bytes())?;
         file.persist(&path)?;
@@ -46,8 +48,8 @@ pub fn links(page: &str, unit: Unit) -> Vec<DocumentLink> {
         let (line, column) = index.position(offset);
         Position::new(line as u32, column as u32)
     };
-    let link = |(target, span): (String, crate::syntax::Span)| {
-        let target = target.parse::<Uri>().ok().filter(|_| target.starts_with("file:"))?;
+    let link = |Reference { text: target, span, is_link }| {
+        let target = target.parse::<Uri>().ok().filter(|_| is_link && target.starts_with("file:"))?;
         Some(DocumentLink {
             range: Range::new(position(span.start), position(span.end)),
             target: Some(target),
@@ -55,5 +57,5 @@ pub fn links(page: &str, unit: Unit) -> Vec<DocumentLink> {
             data: None,
         })
     };
-    crate::syntax::markdown::links(page).into_iter().filter_map(link).collect()
+    markdown::references(page, 0).into_iter().filter_map(link).collect()
 }

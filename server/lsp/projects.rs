@@ -8,11 +8,13 @@ use std::time::{Duration, Instant};
 use tokio::sync::watch;
 
 use super::convert;
+use super::counts::Counts;
 use super::outbox::{Outbox, Outgoing};
 use super::owner::Owner;
 use super::watch::Watches;
 use crate::analysis::check::{self, Inventory};
 use crate::analysis::resolve::{Answer, resolve};
+use crate::analysis::rot;
 use crate::model::{Filters, Target};
 use crate::project::root::{self, Basis, Root};
 use crate::project::{RealDisk, View, Walk, git_folder};
@@ -22,6 +24,7 @@ pub struct Project {
     /// The root as the client names it, which may be through a link.
     pub spelling: PathBuf,
     pub view: View,
+    pub counts: Counts,
     stage: Stage,
     /// The view's revision when the diagnostics were last published.
     pub published: Option<u64>,
@@ -46,6 +49,7 @@ impl Project {
             root,
             spelling,
             view,
+            counts: Counts::default(),
             stage: Stage::Resting,
             published: None,
             progress: None,
@@ -64,7 +68,7 @@ impl Project {
     }
 
     /// A stray file's folder may be anything, the home folder for one, so it is not walked.
-    fn may_walk(&self) -> bool {
+    pub fn may_walk(&self) -> bool {
         self.root.basis != Basis::Fallback
     }
 
@@ -105,7 +109,7 @@ impl Project {
                 Stage::Reading(done) => {
                     let folders: Rc<Vec<String>> = check::populated_folders(&self.view);
                     while let Some(folder) = folders.get(*done).filter(|_| Instant::now() < deadline) {
-                        check::folder_report(&self.view, folder);
+                        rot::in_folder(&self.view, folder);
                         *done += 1;
                     }
                     if *done >= folders.len() {
@@ -119,6 +123,22 @@ impl Project {
         }
         (self.stage, self.progress) = (Stage::Resting, None);
         true
+    }
+
+    /// Whether the list of files is at hand, after at most a moment's work.
+    pub fn has_tree_within(&mut self, moment: Duration, outbox: &Outbox) -> bool {
+        self.may_walk() && (self.view.is_walked() || self.warm_up(moment, outbox) || self.view.is_walked())
+    }
+
+    /// `None` until the first count is finished.
+    pub fn governed_count(&mut self, document: &str, moment: Duration, outbox: &Outbox) -> Option<usize> {
+        let is_warm =
+            self.published.is_some() && self.view.is_walked() || self.may_walk() && self.warm_up(moment, outbox);
+        if is_warm {
+            self.counts.get(&self.view, document, Instant::now() + moment)
+        } else {
+            self.counts.known(document)
+        }
     }
 
     fn start_walk(&mut self, outbox: &Outbox) {

@@ -20,7 +20,7 @@ use crate::syntax::lines::Unit;
 
 /// A burst of events, as from a checkout, is taken in at once after this long.
 const SETTLING: Duration = Duration::from_millis(20);
-const BACKGROUND_STEP: Duration = Duration::from_millis(2);
+pub const BACKGROUND_STEP: Duration = Duration::from_millis(2);
 
 pub struct Workspace {
     pub settings: Settings,
@@ -262,7 +262,7 @@ impl Workspace {
 
     /// When [`Self::step`] next has something to do.
     pub fn next_step(&self) -> Option<Instant> {
-        let is_behind = !self.projects.values().all(Project::is_current);
+        let is_behind = self.projects.values().any(|project| !project.is_current() || project.counts.is_busy());
         [is_behind.then(Instant::now), self.changes_due, self.rescan_due].into_iter().flatten().min()
     }
 
@@ -272,6 +272,10 @@ impl Workspace {
             return self.take_in_disk_changes();
         }
         let Some(project) = self.projects.values_mut().find(|project| !project.is_current()) else {
+            let deadline = Instant::now() + BACKGROUND_STEP;
+            if self.projects.values_mut().any(|project| project.counts.step(&project.view, deadline)) {
+                self.say(Outgoing::Changed);
+            }
             if is_due(self.rescan_due) {
                 self.rescan_due = None;
                 self.projects.values().for_each(|project| project.view.refresh_all());

@@ -12,12 +12,10 @@ macro_rules! codes {
                 match self { $(Self::$variant => $name),* }
             }
 
-            #[cfg(test)]
             pub fn meaning(self) -> &'static str {
                 match self { $(Self::$variant => $meaning),* }
             }
 
-            #[cfg(test)]
             pub fn remedy(self) -> &'static str {
                 match self { $(Self::$variant => $remedy),* }
             }

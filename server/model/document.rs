@@ -56,7 +56,9 @@ pub struct Scope {
     pub folder: String,
     /// Relative to `folder`.
     pub patterns: Option<Patterns>,
-    /// Set where a folder and patterns do not tell: two files of one folder may then differ in other ways.
+    /// Git pathspecs, from the root.
+    pub pathspecs: Vec<(String, Span)>,
+    /// The scope in words, where a folder and patterns do not tell it.
     pub described: Option<String>,
 }
 

@@ -1,5 +1,6 @@
 //! What a header or settings file may hold. Declared once, for validation, completion, key hover and the docs.
 
+use super::words;
 use crate::syntax::closest;
 
 #[derive(Debug)]
@@ -32,6 +33,8 @@ pub struct Key {
     pub required: bool,
     /// What other tools call it.
     pub aliases: &'static [&'static str],
+    /// A value for a new header, where the kind of value does not give one.
+    pub example: Option<&'static str>,
     pub about: &'static str,
 }
 
@@ -61,7 +64,7 @@ pub enum Values {
 
 impl Key {
     pub const fn one(name: &'static str, values: Values, about: &'static str) -> Self {
-        Self { name, shape: Shape::One, values, required: false, aliases: &[], about }
+        Self { name, shape: Shape::One, values, required: false, aliases: &[], example: None, about }
     }
 
     pub const fn list(name: &'static str, values: Values, about: &'static str) -> Self {
@@ -72,6 +75,10 @@ impl Key {
         Self { required: true, ..self }
     }
 
+    pub const fn example(self, example: &'static str) -> Self {
+        Self { example: Some(example), ..self }
+    }
+
     pub const fn aliases(self, aliases: &'static [&'static str]) -> Self {
         Self { aliases, ..self }
     }
@@ -80,6 +87,40 @@ impl Key {
 impl Schema {
     pub fn key(&self, name: &str) -> Option<&'static Key> {
         self.keys.iter().find(|key| key.name == name)
+    }
+
+    /// The smallest valid header for a new `file`, or the whole of a settings file.
+    pub fn template(&self, file: &str) -> String {
+        let stem = file.split('.').find(|part| !part.is_empty()).unwrap_or_default();
+        let words =
+            stem.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty() && *word != "README");
+        let words: Vec<_> = words.map(str::to_lowercase).collect();
+        let value = |key: &Key| match (key.example, key.values) {
+            (Some("*"), _) => "\"*\"".into(),
+            (Some(example), _) | (_, Values::Usually(example) | Values::OneOf(&[example, ..])) => example.to_owned(),
+            (_, Values::Patterns) if matches!(self.format, Format::Lines) => "**/*".into(),
+            (_, Values::Patterns) => "\"**/*\"".into(),
+            (_, Values::Boolean) => "false".into(),
+            (_, Values::Text) if key.name == "id" => words.join("."),
+            (_, Values::Text) => words::capitalized(words.last().map_or("", String::as_str)),
+            _ => String::new(),
+        };
+        let mut parent = "";
+        let line = |key: &'static Key| {
+            let value = if key.shape == Shape::List { format!("[{}]", value(key)) } else { value(key) };
+            match key.name.split_once('.') {
+                _ if matches!(self.format, Format::Json { .. }) => format!("\"{}\": \"{value}\", ", key.name),
+                Some((outer, name)) if std::mem::replace(&mut parent, outer) == outer => format!("  {name}: {value}\n"),
+                Some((outer, name)) => format!("{outer}:\n  {name}: {value}\n"),
+                None => format!("{}: {value}\n", key.name),
+            }
+        };
+        let lines: String = self.keys.iter().filter(|key| key.required).map(line).collect();
+        match self.format {
+            Format::FrontMatter | Format::Lines => format!("---\n{lines}---\n"),
+            Format::Yaml => lines,
+            Format::Json { .. } => format!("[\n  {{ {} }}\n]\n", lines.trim_end_matches(", ")),
+        }
     }
 
     /// The key that an unknown one was probably meant to be.

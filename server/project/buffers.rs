@@ -32,16 +32,17 @@ impl Buffers {
 }
 
 impl View {
-    /// Sets the text of an open file, or with `None` hands the file back to the disk.
-    pub fn set_buffer(&mut self, real: &str, text: Option<Rope>) {
-        let is_edit = match text {
-            Some(text) => self.buffers.0.insert(real.to_owned(), text).is_some(),
-            None => self.buffers.0.remove(real).is_none(),
+    /// Sets the text of an open file, or with `None` hands the file back to the disk. Returns what was set before.
+    pub fn set_buffer(&mut self, real: &str, text: Option<Rope>) -> Option<Rope> {
+        let earlier = match text {
+            Some(text) => self.buffers.0.insert(real.to_owned(), text),
+            None => self.buffers.0.remove(real),
         };
         self.forget_contents(real);
-        if !is_edit {
+        if earlier.is_some() != self.buffers.has(real) {
             path::lineage(path::parent(real)).for_each(|folder| self.relist(folder));
         }
+        earlier
     }
 
     pub fn has_buffer(&self, real: &str) -> bool {

@@ -130,7 +130,7 @@ pub fn read_small_text(path: &Path) -> Option<String> {
     }
 }
 
-fn read_regular(path: &Path, limit: u64) -> io::Result<Contents> {
+pub(super) fn read_regular(path: &Path, limit: u64) -> io::Result<Contents> {
     let mut options = OpenOptions::new();
     options.read(true);
     // The file may have become a link or a FIFO since its folder was listed.

@@ -15,12 +15,13 @@ mod read;
 pub mod root;
 mod view;
 mod walk;
+pub mod write;
 
 pub use disk::{Disk, RealDisk};
 pub use git::{GitIndex, git_folder};
 pub use listing::{Kind, Listing};
 pub use read::Fault;
 pub use view::View;
-pub use walk::Walk;
+pub use walk::{Tree, Walk};
 
 pub const CONFIG_FILE: &str = "whichrules.toml";

@@ -16,6 +16,18 @@ pub struct Tree {
     pub nested: Vec<String>,
 }
 
+impl Tree {
+    /// The walked folders at and below `top`.
+    pub fn below<'a>(&'a self, top: &str) -> impl Iterator<Item = &'a (String, Rc<Listing>)> + use<'a> {
+        let from = |start: &str| self.folders.partition_point(|(folder, _)| folder.as_str() < start);
+        let itself = self.folders.get(from(top)).filter(|(folder, _)| folder == top && !top.is_empty());
+        // `0` is the character after `/`.
+        let inner =
+            if top.is_empty() { 0..self.folders.len() } else { from(&format!("{top}/"))..from(&format!("{top}0")) };
+        itself.into_iter().chain(&self.folders[inner])
+    }
+}
+
 /// A walk that can pause, so that a server answers requests between its steps.
 pub struct Walk {
     pending: Vec<(String, Rc<IgnoreRules>)>,

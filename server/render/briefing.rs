@@ -1,6 +1,6 @@
 //! Documents as an agent is given them: each without its header, labelled with its path.
 
-use super::terminal::inert;
+use super::terminal::{inert, inert_lines};
 use crate::analysis::briefing::Briefing;
 use crate::model::Entry;
 use crate::syntax::lines::lines;
@@ -8,8 +8,7 @@ use crate::syntax::lines::lines;
 /// The label, the text with LF line ends, and a blank line. `remark` goes into the label.
 pub fn document(entry: &Entry, remark: &str) -> String {
     let text = entry.text().trim_matches(['\r', '\n']);
-    let line = |line: &str| line.split('\t').map(inert).collect::<Vec<_>>().join("\t") + "\n";
-    let body: String = lines(text, 0..text.len()).map(|found| line(&text[found.span])).collect();
+    let body: String = lines(text, 0..text.len()).map(|found| inert_lines(&text[found.span]) + "\n").collect();
     let unread = if entry.document.source.is_none() { "(too large to show: read the file)\n" } else { "" };
     format!("==> {}{remark} <==\n{body}{unread}\n", inert(&entry.document.path))
 }

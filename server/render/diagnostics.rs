@@ -12,6 +12,8 @@ use crate::syntax::{Span, path};
 /// A diagnostic with its place worked out.
 pub struct Located {
     pub diagnostic: Diagnostic,
+    /// From the working folder, where the project lies below that.
+    pub shown_path: String,
     /// Line and column, from 1, in characters.
     pub start: (usize, usize),
     pub end: (usize, usize),
@@ -19,8 +21,8 @@ pub struct Located {
     excerpt: Option<(String, Span)>,
 }
 
-/// `diagnostics` are sorted by path.
-pub fn locate(view: &View, diagnostics: &[Diagnostic]) -> Vec<Located> {
+/// `diagnostics` are sorted by path. `way` leads from the working folder to the root.
+pub fn locate(view: &View, diagnostics: &[Diagnostic], way: &str) -> Vec<Located> {
     let mut located = Vec::new();
     for file in diagnostics.chunk_by(|a, b| a.path == b.path) {
         let source = file.iter().find(|diagnostic| diagnostic.span != (0..0)).and_then(|first| view.text(&first.path));
@@ -34,6 +36,7 @@ pub fn locate(view: &View, diagnostics: &[Diagnostic]) -> Vec<Located> {
             start: position(diagnostic.span.start),
             end: position(diagnostic.span.end),
             excerpt: (diagnostic.span != (0..0)).then(|| excerpt(text, &diagnostic.span)),
+            shown_path: path::join(way, &diagnostic.path),
             diagnostic: diagnostic.clone(),
         }));
     }
@@ -48,8 +51,7 @@ fn excerpt(text: &str, span: &Span) -> (String, Span) {
     (text[line.start..end].to_owned(), within(span.start)..within(span.end))
 }
 
-/// `folder` is put before each path.
-pub fn text(located: &Located, folder: &str) -> String {
+pub fn text(located: &Located) -> String {
     let Located { diagnostic, start, excerpt, .. } = located;
     let level = match diagnostic.severity {
         Severity::Error => Level::ERROR,
@@ -57,7 +59,7 @@ pub fn text(located: &Located, folder: &str) -> String {
         Severity::Info => Level::INFO,
         Severity::Hint => Level::NOTE.with_name("hint"),
     };
-    let path = inert(&path::join(folder, &diagnostic.path)).into_owned();
+    let path = inert(&located.shown_path).into_owned();
     let group = Group::with_title(level.primary_title(inert(&diagnostic.message)).id(diagnostic.code.name()));
     let group = match excerpt {
         Some((line, span)) => group.element(

@@ -2,13 +2,16 @@
 
 pub mod affected;
 pub mod briefing;
+pub mod ci;
 pub mod diagnostics;
 pub mod explanation;
 pub mod hover;
 pub mod json;
 pub mod listing;
+pub mod map;
 pub mod markdown;
 pub mod page;
+pub mod reach;
 pub mod rules;
 pub mod summary;
 pub mod terminal;

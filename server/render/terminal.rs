@@ -27,6 +27,15 @@ pub fn inert(text: &str) -> Cow<'_, str> {
         .into()
 }
 
+/// The same for several lines, whose tabs and line ends stay.
+pub fn inert_lines(text: &str) -> String {
+    let piece = |piece: &str| {
+        let bare = piece.strip_suffix("\r\n").or_else(|| piece.strip_suffix(['\n', '\t'])).unwrap_or(piece);
+        [&inert(bare), &piece[bare.len()..]].concat()
+    };
+    text.split_inclusive(['\n', '\t']).map(piece).collect()
+}
+
 pub fn styled(style: Style, text: &str) -> String {
     format!("{style}{}{style:#}", inert(text))
 }

@@ -9,6 +9,8 @@ pub const HEADER_VALUES: usize = 20_000;
 pub const PATTERNS: usize = 1_000;
 pub const PATTERN_BYTES: usize = 1_024;
 pub const IMPORTS: usize = 1_000;
+/// Stale references that are reported for one document.
+pub const FINDINGS: usize = 200;
 pub const LINK_HOPS: usize = 40;
 /// Links to folders that are followed below one rule folder.
 pub const FOLDER_LINKS: usize = 1_000;

@@ -1,6 +1,6 @@
 //! What we read from a document's body.
 
-use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
 
 use super::Span;
 
@@ -35,13 +35,39 @@ pub fn opening(body: &str, count: usize) -> Vec<String> {
     found
 }
 
-/// Each link's destination, with the span of the whole link.
-pub fn links(text: &str) -> Vec<(String, Span)> {
-    let link = |(event, span)| match event {
-        Event::Start(Tag::Link { dest_url, .. }) => Some((dest_url.into_string(), span)),
-        _ => None,
-    };
-    Parser::new(text).into_offset_iter().filter_map(link).collect()
+/// A link's destination, or a code span outside a link.
+pub struct Reference {
+    pub text: String,
+    pub span: Span,
+    pub is_link: bool,
+}
+
+/// The references in `text` from the offset `body` on. Code blocks hold none.
+pub fn references(text: &str, body: usize) -> Vec<Reference> {
+    let part = &text[body..];
+    let has_path_in_code = || part.split('`').skip(1).any(|piece| piece.contains('/') && !piece.contains([' ', '\n']));
+    if !part.contains("](") && !part.contains("]:") && !has_path_in_code() {
+        return Vec::new();
+    }
+    let mut found = Vec::new();
+    let mut link_end = 0;
+    for (event, span) in Parser::new_ext(part, Options::ENABLE_TABLES | Options::ENABLE_FOOTNOTES).into_offset_iter() {
+        let span = body + span.start..body + span.end;
+        match event {
+            Event::Start(Tag::Link { link_type: LinkType::Email, .. }) => {}
+            Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) => {
+                link_end = span.end;
+                let written =
+                    text[span.clone()].rfind(&*dest_url).map(|at| span.start + at..span.start + at + dest_url.len());
+                found.push(Reference { text: dest_url.into_string(), span: written.unwrap_or(span), is_link: true });
+            }
+            Event::Code(code) if span.start >= link_end && code.contains('/') => {
+                found.push(Reference { text: code.into_string(), span, is_link: false })
+            }
+            _ => {}
+        }
+    }
+    found
 }
 
 pub fn is_blank_but_for_comments(body: &str) -> bool {

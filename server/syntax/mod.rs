@@ -1,5 +1,6 @@
 //! Text in, spanned values out. Nothing here knows a tool, a disk or a protocol.
 
+pub mod cursor;
 pub mod front_matter;
 pub mod glob;
 pub mod imports;

@@ -61,3 +61,8 @@ pub fn ends_with_any_case(text: &str, suffix: &str) -> bool {
     let start = text.len().checked_sub(suffix.len());
     start.is_some_and(|start| text.as_bytes()[start..].eq_ignore_ascii_case(suffix.as_bytes()))
 }
+
+/// Whether the last segments of `path` are `tail`.
+pub fn ends_with_segments(path: &str, tail: &str) -> bool {
+    path.strip_suffix(tail).is_some_and(|start| start.is_empty() || start.ends_with('/'))
+}

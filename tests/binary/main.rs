@@ -3,6 +3,7 @@
 #![cfg(unix)]
 
 mod affected;
+mod authoring;
 mod cli;
 mod client;
 mod folder;

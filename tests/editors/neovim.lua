@@ -127,6 +127,28 @@ function scenarios.a_diagnostic_comes_while_typing_and_clears_when_fixed()
   expect(codes, {})
 end
 
+function scenarios.a_header_is_completed_and_fixed_and_its_reach_is_shown()
+  vim.cmd.edit('.elowen/rules/api.md')
+  expect(lens, 'governs 1 file')
+  press('2G')
+  press('K')
+  expect(popup, 'The module attaches when')
+  press('3G0C  - "./src/**"<Esc>')
+  expect(function()
+    return #vim.diagnostic.get(0)
+  end, 1)
+  vim.lsp.buf.code_action({ apply = true })
+  expect(text, '- "src/**"')
+  expect(lens, 'governs 3 files')
+  assert(vim.bo.omnifunc == 'v:lua.vim.lsp.omnifunc')
+  press('3G0f/l')
+  local client = vim.lsp.get_clients({ bufnr = 0, method = 'textDocument/completion' })[1]
+  local params = vim.lsp.util.make_position_params(0, client.offset_encoding)
+  assert(client:request_sync('textDocument/completion', params, 20000, 0).result[2].label == 'ui/')
+  vim.cmd('WhichRules governed')
+  expect(text, 'src/ui/cart.ts')
+end
+
 function scenarios.setup_chooses_the_program_and_health_reports_it()
   open_users()
   require('whichrules').setup({ cmd = { 'no-such-server' } })

@@ -64,6 +64,21 @@ test("a diagnostic appears while typing, and clears when fixed", async () => {
   await code.command("View: Toggle Panel Visibility");
 });
 
+test("completion, a quick fix, and the lens that lists what a document governs", async () => {
+  project.write(".elowen/rules/new.md", "---\nglobs: [src/]\n---\nText.\n");
+  await code.open(".elowen/rules/new.md");
+  await page.locator(".squiggly-error").waitFor();
+  await page.locator(".view-line", { hasText: "globs" }).click({ position: { x: 15, y: 8 } });
+  await code.command("Auto Fix");
+  await page.locator(".view-line", { hasText: "paths" }).click();
+  for (const key of ["End", "ArrowLeft", "Control+Space"]) await page.keyboard.press(key);
+  await page.locator(".suggest-widget .monaco-list-row", { hasText: "ui/" }).click();
+  await page.keyboard.insertText("**");
+  await code.lens("governs 1 file").click();
+  await code.webview("src/ui/cart.ts");
+  await code.command("View: Close Editors in Other Groups");
+});
+
 test("twenty documents still fit one hover, in a file of no known type", async () => {
   for (let number = 1; number <= 18; number++) {
     project.write(`.elowen/rules/topic-${number}.md`, `---\npaths: [NOTES]\n---\nMind topic ${number}.\n`);

@@ -5,7 +5,7 @@ import { Server } from "./server";
 import { Status } from "./status";
 
 /** The server's commands that would open a Markdown file. We render their pages instead. */
-const PAGES: Record<string, PageKind> = { "whichrules.explain": "explain" };
+const PAGES: Record<string, PageKind> = { "whichrules.explain": "explain", "whichrules.governed": "governed" };
 
 let running: Server | undefined;
 

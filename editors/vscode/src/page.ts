@@ -23,7 +23,7 @@ document.addEventListener("click", (event) => {
 }, true);
 editor.postMessage({});`;
 
-const TITLES: Record<PageKind, string> = { explain: "Rules for" };
+const TITLES: Record<PageKind, string> = { explain: "Rules for", governed: "Files of" };
 
 export class Page {
   private panel: vscode.WebviewPanel | undefined;

@@ -16,7 +16,7 @@ export interface Summary {
   problems: Place[];
 }
 
-export type PageKind = "explain";
+export type PageKind = "explain" | "governed";
 
 interface AboutFile {
   textDocument: TextDocumentIdentifier;

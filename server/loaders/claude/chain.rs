@@ -5,7 +5,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 
 use super::excludes::{self, Excludes};
-use super::{IMPORT_HOPS, TOOL, files};
+use super::{IMPORTS, TOOL, files};
 use crate::loaders::common::imports;
 use crate::model::{Activation, Chain, Document, LeftOut, Query, Reason};
 use crate::project::View;
@@ -108,7 +108,7 @@ impl<'a> Loading<'a> {
         let (view, mut seen) = (self.view, FxHashSet::default());
         imports::follow(
             document,
-            IMPORT_HOPS,
+            IMPORTS,
             |file| view.memo(file, files::imported),
             |importer, imported, _| {
                 if imported.identity() == document.identity()

@@ -3,7 +3,7 @@
 mod chain;
 mod excludes;
 mod files;
-mod paths;
+pub mod paths;
 #[cfg(test)]
 mod tests;
 
@@ -26,7 +26,7 @@ static TOOL: Tool = Tool {
     reads_beyond_project: true,
 };
 const READER: Reader = Reader::new(&TOOL, SizeRule::RefusesAbove(4 * 1024 * 1024));
-const IMPORT_HOPS: usize = 4;
+const IMPORTS: imports::Course = imports::Course::hops(4);
 
 impl Loader for Claude {
     fn tool(&self) -> &'static Tool {
@@ -45,7 +45,7 @@ impl Loader for Claude {
         let files = view.memo(folder, files::in_folder);
         let mut survey = Survey::of(&[&files.own[..], &files.strays].concat());
         survey.documents.extend_from_slice(&view.memo(folder, fallbacks));
-        let imported = imports::closure(&survey.documents, IMPORT_HOPS, |file| view.memo(file, files::imported));
+        let imported = imports::closure(&survey.documents, IMPORTS, |file| view.memo(file, files::imported));
         survey.documents.extend(imported);
         survey.documents.extend(view.memo(folder, excludes::read).documents.iter().cloned());
         survey

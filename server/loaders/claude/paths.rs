@@ -63,6 +63,10 @@ pub fn read(document: &mut Document) {
                 return read_paths(document, text, field);
             }
         }
+        Err(error) if header::top_keys(text, found.inner.clone()).any(|(key, _)| SCHEMA.meant(key).is_some()) => {
+            // Renaming the key alone would still leave the rule unscoped.
+            report_unparsed(document, text, found.inner.clone(), &error);
+        }
         Err(_) => {}
     }
     // A rule shared with Cursor may say that always is what it wants.

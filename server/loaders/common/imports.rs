@@ -11,6 +11,20 @@ use crate::project::{Fault, Kind, View};
 use crate::syntax::imports::Mention;
 use crate::syntax::{limits, path};
 
+/// How a tool goes through imports.
+#[derive(Clone, Copy)]
+pub struct Course {
+    /// `None` for no limit.
+    pub hops: Option<usize>,
+    pub last_first: bool,
+}
+
+impl Course {
+    pub const fn hops(hops: usize) -> Self {
+        Self { hops: Some(hops), last_first: false }
+    }
+}
+
 pub enum Destination {
     File(String),
     /// A folder, or a path with nothing at it.
@@ -62,18 +76,20 @@ pub fn remedy(view: &View, folder: &str, written: &str) -> String {
     }
 }
 
-/// Goes through what `start` imports, each file before its own imports, to a depth of `hops`.
+/// Goes through what `start` imports, each file before its own imports.
 /// `visit` gets the importer, the imported document and its depth, and says whether to go into it.
 pub fn follow(
     start: &Rc<Document>,
-    hops: usize,
+    course: Course,
     open: impl Fn(&str) -> Rc<Document>,
     mut visit: impl FnMut(&Document, &Rc<Document>, usize) -> bool,
 ) {
     let mut trail = vec![(start.clone(), 0)];
     while let Some((importer, next)) = trail.last_mut() {
         let (importer, import) = (importer.clone(), std::mem::replace(next, *next + 1));
-        let Some(import) = importer.imports.get(import).filter(|_| trail.len() <= hops) else {
+        let import =
+            if course.last_first { importer.imports.iter().nth_back(import) } else { importer.imports.get(import) };
+        let Some(import) = import.filter(|_| course.hops.is_none_or(|hops| trail.len() <= hops)) else {
             trail.pop();
             continue;
         };
@@ -85,20 +101,22 @@ pub fn follow(
 }
 
 /// The files inside the project that `documents` import, directly or not.
-pub fn closure(documents: &[Rc<Document>], hops: usize, open: impl Fn(&str) -> Rc<Document>) -> Vec<Rc<Document>> {
+pub fn closure(documents: &[Rc<Document>], course: Course, open: impl Fn(&str) -> Rc<Document>) -> Vec<Rc<Document>> {
     let importers = || documents.iter().filter(|document| !document.imports.is_empty() && document.left_out.is_none());
     if importers().next().is_none() {
         return Vec::new();
     }
-    let mut depths: FxHashMap<String, usize> = documents.iter().map(|document| (document.path.clone(), 0)).collect();
+    // An import of a scoped or shadowed file gives it a reach that it lacks by itself.
+    let plain = documents.iter().filter(|document| document.left_out.is_none() && document.scope.patterns.is_none());
+    let mut depths: FxHashMap<String, usize> = plain.map(|document| (document.path.clone(), 0)).collect();
     let mut found = Vec::new();
     for document in importers() {
-        follow(document, hops, &open, |_, imported, depth| {
+        follow(document, course, &open, |_, imported, depth| {
             let known = depths.get(&imported.path).copied();
             let is_outside = matches!(imported.left_out, Some((LeftOut::OutsideRoot, _)));
             found.extend((known.is_none() && !is_outside).then(|| imported.clone()));
             // A shorter way to a file may reach further beyond it.
-            let goes_on = known.is_none_or(|known| depth < known && hops != usize::MAX);
+            let goes_on = known.is_none_or(|known| depth < known && course.hops.is_some());
             if goes_on {
                 depths.insert(imported.path.clone(), depth);
             }

@@ -1,6 +1,6 @@
 //! GitHub Copilot in VS Code, with its built-in Local loader. It looks at the workspace's root alone.
 
-mod scoped;
+pub mod scoped;
 
 use std::rc::Rc;
 

@@ -1,6 +1,6 @@
 //! Cursor: `.mdc` rules in any `.cursor/rules`, a few Markdown names, and the legacy `.cursorrules`.
 
-mod mdc;
+pub mod mdc;
 
 use std::rc::Rc;
 

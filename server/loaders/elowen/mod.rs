@@ -1,7 +1,7 @@
 //! Elowen: one root file, modules in `.elowen/rules`, and an `AGENTS.md` for each folder.
 
 mod context_files;
-mod module;
+pub mod module;
 mod rules_folder;
 #[cfg(test)]
 mod tests;
@@ -10,7 +10,7 @@ pub mod workflow;
 use super::common::files::{Reader, SizeRule};
 use super::common::{names, strings};
 use super::{Loader, Survey};
-use crate::model::{Activation, Chain, LeftOut, Query, Reason, Tool, words};
+use crate::model::{Activation, Chain, LeftOut, Query, Reason, Schema, Tool, words};
 use crate::project::{Kind, Listing, View};
 use crate::syntax::path;
 
@@ -77,6 +77,17 @@ impl Loader for Elowen {
             chain.add_if_matching(module, query.target);
         }
         chain
+    }
+
+    fn expected_schema(&self, view: &View, file: &str) -> Option<&'static Schema> {
+        // Until it has a `task` it could be any tool's, so only a file that is just begun is taken for ours.
+        let is_begun = || view.text(file).is_some_and(|source| source.text.trim().len() < 64);
+        (file.ends_with(workflow::NAME) && is_begun()).then_some(&workflow::SCHEMA)
+    }
+
+    fn starter(&self) -> Vec<(&'static str, String)> {
+        let text = "# General\n\n- Keep each change small, and run the tests before you finish.\n";
+        vec![(".elowen/rules/general.md", text.into())]
     }
 
     fn notes(&self, view: &View, query: Query, _: &Chain) -> Vec<String> {

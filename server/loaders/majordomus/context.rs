@@ -147,6 +147,7 @@ fn describe(fields: Fields, context: &Context) -> Document {
         Reach::Directory => Some(format!("{}/ alone", context.folder())),
         Reach::Explicit => Some(context.paths.iter().map(|item| item.text.as_str()).collect::<Vec<_>>().join(", ")),
     };
+    document.scope.pathspecs = context.tracks.iter().map(|(item, _)| (item.text.clone(), item.span.clone())).collect();
     let tracked = context.tracks.iter().map(|(item, _)| format!("tracks {}", item.text));
     document.scope.described = Some(own.into_iter().chain(tracked).collect::<Vec<_>>().join(", "));
     document

@@ -8,7 +8,7 @@ mod fields;
 mod manifest;
 mod references;
 pub mod rules;
-mod schemas;
+pub mod schemas;
 #[cfg(test)]
 pub mod tests;
 mod tracks;
@@ -17,7 +17,7 @@ mod tree;
 use super::common::files::{Reader, SizeRule};
 use super::common::{ids, strings};
 use super::{Loader, Survey};
-use crate::model::{Chain, Diagnostic, Document, Filters, Query, Reason, Tool, words};
+use crate::model::{Chain, Diagnostic, Document, Filters, Query, Reason, Schema, Tool, words};
 use crate::project::{Listing, View};
 use crate::syntax::path;
 
@@ -98,6 +98,32 @@ impl Loader for Majordomus {
         let context =
             context::read(Document { source: document.source.clone(), ..Document::new(&TOOL, &document.path) }, &layer);
         contexts.filter(|other| chain::reaches_documents_in(&context, &layer, path::parent(&other.path))).collect()
+    }
+
+    fn varies_by_folder(&self, folder: &str) -> bool {
+        path::contains(TOP, folder)
+    }
+
+    fn expected_schema(&self, view: &View, file: &str) -> Option<&'static Schema> {
+        let is_in_tree = path::contains(TOP, file) && !path::contains(&manifest::layer(view).local, file);
+        (is_in_tree && file.ends_with(".md")).then_some(&schemas::CONTEXT)
+    }
+
+    fn starter(&self) -> Vec<(&'static str, String)> {
+        let context = |id, title, composition, order| {
+            let keys = format!(
+                "status: active\nscope: subtree\nproviders: [\"*\"]\ncomposition: {composition}\norder: {order}"
+            );
+            format!(
+                "---\nschema: context/v1\nid: {id}\nkind: context\ntitle: {title}\ndescription: {title}.\n{keys}\n---\n# {title}\n"
+            )
+        };
+        vec![
+            (manifest::PATH, schemas::MANIFEST.template(manifest::PATH) + "context:\n  documents: [README.md]\n"),
+            (".ai/repo/policy.yaml", "version: 1\nprojections:\n  - provider: agents\n    target: AGENTS.md\n".into()),
+            (".ai/README.md", context("ai.layer", "Context for every path", "final", 10)),
+            (".ai/repo/README.md", context("ai.repo", "Context for this repository", "extend", 20)),
+        ]
     }
 
     fn notes(&self, view: &View, query: Query, chain: &Chain) -> Vec<String> {

@@ -23,14 +23,14 @@ pub static CONTEXT: Schema = Schema {
             "Its reach inside `.ai/`: its folder and all below, its folder alone, or the folders in `paths`.",
         )
         .required(),
-        Key::list("providers", Ids(PROVIDERS), "The providers that receive it: `\"*\"`, or names from the policy's `projections`.").required(),
+        Key::list("providers", Ids(PROVIDERS), "The providers that receive it: `\"*\"`, or names from the policy's `projections`.").required().example("*"),
         Key::one(
             "composition",
             OneOf(&["extend", "replace", "final"]),
             "`extend` adds to the chain; `replace` removes the documents in `supersedes`; `final` may not be superseded.",
         )
         .required(),
-        Key::one("order", Integer, "Its place among documents of one depth, lowest first.").required(),
+        Key::one("order", Integer, "Its place among documents of one depth, lowest first.").required().example("100"),
         Key::list("audience", OneOf(&["human", "agent"]), "Who it is for. Absent means both."),
         Key::list("paths", Paths, "With `scope: explicit`, the folders in `.ai/` that it governs, written from the root."),
         Key::list("supersedes", Ids(CONTEXT_IDS), "With `composition: replace`, the ids that it removes. Each must lie in this folder or above."),
@@ -50,7 +50,9 @@ pub static RULE: Schema = Schema {
     keys: &[
         Key::one("id", Text, "Letters, digits, `.`, `_` and `-`. `majordomus.` is reserved; `project.` is the habit.")
             .required(),
-        Key::one("version", Integer, "With the id, it makes the rule's identity, `id@version`.").required(),
+        Key::one("version", Integer, "With the id, it makes the rule's identity, `id@version`.")
+            .required()
+            .example("1"),
         Key::one("kind", OneOf(&["rule"]), "Marks the file as a rule.").required(),
         Key::one("title", Text, "A short name for people.").required(),
         Key::one("description", Text, "What the rule is about, on one line.").required(),

@@ -111,7 +111,7 @@ fn build(view: &View, _: &str) -> Tree {
         let (document, message) = (&first.document, format!("{RESOLVES_NOTHING}: `{}` does not exist", manifest::PATH));
         let mut missing =
             document.finding(Severity::Error, Code::InvalidManifest, lines::line_at(document.text(), 0), message);
-        missing.help("create it with `majordomus init`");
+        missing.help("create it with `whichrules init majordomus`, which keeps the files that exist");
         problems.insert(0, missing);
     }
     tree.problems = problems;

@@ -14,6 +14,14 @@ use crate::render::{self, explanation, hover, markdown, summary};
 pub const EXPLAIN: &str = "whichrules.explain";
 pub const OPEN: &str = "whichrules.open";
 
+#[derive(Clone, Copy, Default, PartialEq, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum PageKind {
+    #[default]
+    Explain,
+    Governed,
+}
+
 fn explain_command(title: String, uri: &Uri) -> Command {
     Command::new(title, EXPLAIN.into(), Some(vec![uri.as_str().into()]))
 }
@@ -74,19 +82,23 @@ impl Workspace {
         }))
     }
 
-    pub fn page_markdown(&mut self, uri: &Uri) -> Option<String> {
+    pub fn page_markdown(&mut self, uri: &Uri, kind: PageKind) -> Option<String> {
+        if kind == PageKind::Governed {
+            return self.governed_markdown(uri);
+        }
         let (project, target) = self.subject(uri)?;
         let page = explanation::page(&explain(&project.view, &target, &Filters::default()), &project.root.describe());
         Some(markdown::write(&page, &|path, line| project.link(path, line)))
     }
 
-    pub fn page_file(&mut self, uri: &Uri) -> Result<Uri, String> {
+    pub fn page_file(&mut self, uri: &Uri, kind: PageKind) -> Result<Uri, String> {
         let no_project = || format!("{} is not a file in a project", uri.as_str());
-        let (subject, page) = convert::file_path(uri).zip(self.page_markdown(uri)).ok_or_else(no_project)?;
+        let (subject, page) = convert::file_path(uri).zip(self.page_markdown(uri, kind)).ok_or_else(no_project)?;
         let failed = |error| {
             format!("Cannot write the explanation ({error}): make the cache folder writable, or set XDG_CACHE_HOME.")
         };
-        convert::uri(&self.pages.write(&subject, &page).map_err(failed)?).ok_or_else(no_project)
+        let name = if kind == PageKind::Governed { "files-of" } else { "rules-for" };
+        convert::uri(&self.pages.write(name, &subject, &page).map_err(failed)?).ok_or_else(no_project)
     }
 
     /// `None` unless the file is an open explanation.

@@ -1,7 +1,9 @@
 //! The answers to requests. Each renders an analysis, and decides nothing about what applies.
 
+mod authoring;
 pub mod chain;
 mod ids;
+pub mod reach;
 
 use tower_lsp_server::ls_types::{Position, Uri};
 
@@ -24,7 +26,9 @@ impl Workspace {
 
     /// What there is to say at this very place in a document.
     pub fn own_hover(&mut self, uri: &Uri, position: Position) -> Option<String> {
-        self.id_hover(uri, position)
+        self.key_hover(uri, position)
+            .or_else(|| self.pattern_hover(uri, position))
+            .or_else(|| self.id_hover(uri, position))
     }
 
     /// The project and target that a request is about.

@@ -10,6 +10,7 @@ use std::ops::RangeInclusive;
 use globset::{Candidate, GlobBuilder, GlobSet, GlobSetBuilder};
 
 use super::tokens::{Dialect, Token, tokenize};
+use crate::syntax::path;
 
 #[derive(Debug)]
 pub struct Glob {
@@ -60,8 +61,20 @@ impl Glob {
         &self.written_prefix
     }
 
-    pub fn is_literal(&self) -> bool {
-        self.middle.is_empty()
+    pub fn ignores_case(&self) -> bool {
+        self.ignore_case
+    }
+
+    /// False if no path with this last segment can match.
+    pub fn may_end(&self, name: &str) -> bool {
+        let ending = path::name(&self.suffix);
+        path::ends_with_any_case(name, ending) || !ending.is_ascii()
+    }
+
+    /// False if no file directly in this folder can match.
+    pub fn may_match_in(&self, folder: &str) -> bool {
+        let inner_folders = path::parent(&self.needle);
+        inner_folders.is_empty() || self.fold(folder).contains(inner_folders)
     }
 
     pub fn matches(&self, path: &str) -> bool {

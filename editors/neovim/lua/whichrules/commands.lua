@@ -34,6 +34,10 @@ function subcommands.explain()
   about_current_file('whichrules/page', { kind = 'explain' }, window.page)
 end
 
+function subcommands.governed()
+  about_current_file('whichrules/page', { kind = 'governed' }, window.page)
+end
+
 function subcommands.problems()
   local ours = vim.tbl_filter(function(diagnostic)
     return diagnostic.source == 'whichrules'

@@ -1,0 +1,165 @@
+//! Links and file paths in a document's body. A naive check is nine parts noise, so most of this is about silence.
+
+use percent_encoding::percent_decode_str;
+
+use crate::model::words::code;
+use crate::model::{Code, Diagnostic, Severity, Source};
+use crate::project::{Fault, View};
+use crate::syntax::markdown::{self, Reference};
+use crate::syntax::{Span, front_matter, limits, path};
+
+/// Words with which authors stand in for a name.
+const PLACEHOLDERS: &[&str] =
+    &["foo", "bar", "baz", "example", "my", "your", "some", "xxx", "xyz", "yyyy", "name", "new"];
+
+/// The findings go on the real file, so that a fault is reported once however many links lead to it.
+pub fn stale(view: &View, file: &str) -> Vec<Diagnostic> {
+    let Some(source) = view.text(file).filter(|_| is_markdown(file)) else { return Vec::new() };
+    let bases = bases(file, &source);
+    let judge = |Reference { text, span, is_link }| {
+        let (severity, code, message, missing) =
+            if is_link { judge_link(view, &bases, &text)? } else { judge_path(view, &bases, &text)? };
+        let mut finding = Diagnostic::new(&source.real, span, severity, code, message);
+        finding.help(
+            moved_to(view, &missing)
+                .unwrap_or_else(|| "update it, or silence it with `<!-- whichrules-ignore -->`".into()),
+        );
+        Some(finding)
+    };
+    markdown::references(&source.text, front_matter::body_start(&source.text))
+        .into_iter()
+        .filter_map(judge)
+        .take(limits::FINDINGS)
+        .collect()
+}
+
+/// The links of a document that lead to a file, with that file.
+pub fn followable(view: &View, file: &str) -> Vec<(Span, String)> {
+    let Some(source) = view.text(file).filter(|_| is_markdown(file)) else { return Vec::new() };
+    let bases = bases(file, &source);
+    let links = markdown::references(&source.text, front_matter::body_start(&source.text))
+        .into_iter()
+        .filter(|reference| reference.is_link);
+    links
+        .filter_map(|link| {
+            Some((
+                link.span,
+                readings(&bases, &destination(&link.text)?).into_iter().find(|target| view.locate(target).is_ok())?,
+            ))
+        })
+        .collect()
+}
+
+fn is_markdown(file: &str) -> bool {
+    path::extension(file)
+        .is_none_or(|extension| ["md", "mdc"].iter().any(|known| known.eq_ignore_ascii_case(extension)))
+}
+
+/// Where a relative reference may start: at the document, at the folder whose dot folder holds it, or at the root.
+fn bases(file: &str, source: &Source) -> Vec<String> {
+    let owner =
+        path::lineage(path::parent(file)).find(|folder| path::name(folder).starts_with('.')).map_or("", path::parent);
+    let mut bases = [path::parent(file), path::parent(&source.real), owner, ""].map(String::from).to_vec();
+    bases.dedup();
+    bases
+}
+
+fn readings(bases: &[String], reference: &str) -> Vec<String> {
+    bases
+        .iter()
+        .filter_map(|base| path::follow(if reference.starts_with('/') { "" } else { base }, reference))
+        .collect()
+}
+
+/// What lies behind a link that leaves the project is not ours to judge.
+fn is_fine(view: &View, readings: &[String]) -> bool {
+    let may_exist = |target: &String| !matches!(view.locate(target), Err(Fault::Missing | Fault::BrokenLink { .. }));
+    // The folder of a submodule that is not checked out is empty.
+    let is_unfetched = |target: &String| {
+        path::lineage(path::parent(target)).skip(1).any(|f| view.is_folder(f) && view.list(f).iter().next().is_none())
+    };
+    readings.iter().any(may_exist) || readings.iter().any(|target| view.is_ignored(target) || is_unfetched(target))
+}
+
+/// The path that a link names, unless it is an address, an anchor or a template.
+fn destination(link: &str) -> Option<String> {
+    let local = link.strip_prefix("mdc:").map_or(link.into(), |from_root| format!("/{from_root}"));
+    let bare = local.split(['#', '?']).next()?;
+    let is_path = !bare.is_empty()
+        && !bare.starts_with("//")
+        && !bare.starts_with(['~', '@'])
+        && !bare.contains([':', '{', '<', '$', '*']);
+    is_path.then(|| percent_decode_str(bare).decode_utf8_lossy().into_owned())
+}
+
+type Verdict = (Severity, Code, String, String);
+
+fn judge_link(view: &View, bases: &[String], link: &str) -> Option<Verdict> {
+    let target = destination(link).filter(|target| target.contains('/') || path::extension(target).is_some())?;
+    let readings = readings(bases, &target);
+    if path::follow(&bases[0], &target).is_none() || is_fine(view, &readings) {
+        return None;
+    }
+    // With no extension it may be a page of a web site.
+    let is_plain = (path::extension(&target).is_some() || !target.starts_with('/')) && !is_example(&target);
+    let message = format!("This link leads nowhere: there is no {}", code(readings.first()?));
+    Some((if is_plain { Severity::Warning } else { Severity::Hint }, Code::BrokenLink, message, target))
+}
+
+fn judge_path(view: &View, bases: &[String], span: &str) -> Option<Verdict> {
+    let written = span.split_once([':', '#']).map_or(span, |(file, _)| file);
+    let (first, _) = written.split_once('/').filter(|(first, _)| !first.is_empty() && !first.starts_with('.'))?;
+    let extension = path::extension(written)?;
+    let is_plain = written.chars().all(|c| c.is_alphanumeric() || "/._-+".contains(c))
+        && !span.contains(' ')
+        && !written.contains("..")
+        && extension.len() <= 8
+        && extension.starts_with(|c: char| c.is_ascii_lowercase())
+        && extension.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit());
+    let readings: Vec<_> = bases
+        .iter()
+        .filter(|base| is_plain && view.is_folder(&path::join(base, first)))
+        .map(|base| path::join(base, written))
+        .collect();
+    if readings.is_empty() || is_fine(view, &readings) || is_tail_of_a_path(view, written) {
+        return None;
+    }
+    let has_folder =
+        path::depth(path::parent(written)) >= 2 && readings.iter().any(|reading| view.is_folder(path::parent(reading)));
+    let severity = if has_folder && !is_example(path::name(written)) { Severity::Warning } else { Severity::Hint };
+    Some((
+        severity,
+        Code::StalePath,
+        format!("The agent is pointed to a file that does not exist: {}", code(written)),
+        written.into(),
+    ))
+}
+
+fn is_example(reference: &str) -> bool {
+    let name = path::name(reference);
+    let first_word = name.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
+    let camel_start = first_word
+        .char_indices()
+        .skip(1)
+        .find(|(_, c)| c.is_uppercase())
+        .map_or(first_word, |(at, _)| &first_word[..at]);
+    reference.contains("path/to")
+        || [first_word, camel_start]
+            .iter()
+            .any(|word| PLACEHOLDERS.iter().any(|known| known.eq_ignore_ascii_case(word)))
+}
+
+fn is_tail_of_a_path(view: &View, tail: &str) -> bool {
+    view.tree()
+        .folders
+        .iter()
+        .any(|(folder, listing)| path::ends_with_segments(folder, path::parent(tail)) && listing.has(path::name(tail)))
+}
+
+/// Help that names the one file with the same name, if there is just one.
+fn moved_to(view: &View, missing: &str) -> Option<String> {
+    let (tree, name) = (view.tree(), path::name(missing));
+    let mut holders = tree.folders.iter().filter(|(_, listing)| listing.has(name));
+    let (folder, _) = holders.next().filter(|_| holders.next().is_none())?;
+    Some(format!("it may have moved to {}", code(&path::join(folder, name))))
+}

@@ -1,0 +1,62 @@
+use crate::testing::{NONE, Sample, scoped};
+
+fn project(tool: &'static str) -> Sample {
+    Sample::of(tool)
+        .files("src/util/a.ts pkg/src/engine/lock.ts")
+        .file("docs/a b.md", "")
+        .file(".gitignore", "dist/\n*.log\n")
+        .link("lib", "src")
+}
+
+#[test]
+fn only_a_missing_folder_makes_a_dead_pattern_a_warning() {
+    let with = |tool, file: &str, pattern| {
+        let sample = project(tool).file(file, scoped(&[pattern]));
+        sample
+            .diagnostics()
+            .iter()
+            .map(|found| format!("{} {}", found.severity.name(), found.code.name()))
+            .collect::<String>()
+    };
+    for (pattern, expected) in [
+        ("src/**/*.ts", ""),
+        ("**/engine/*.ts", ""),
+        ("lib/util/*.ts", ""),
+        ("engine/**", "warning dead-glob"),
+        ("src/**/*.jsx", "hint dead-glob"),
+        ("src/gone.ts", "hint dead-glob"),
+        ("dist/**", "hint dead-glob"),
+        ("./gone/**", "warning unsupported-glob"),
+    ] {
+        assert_eq!(with("elowen", ".elowen/rules/m.md", pattern), expected, "{pattern}");
+    }
+    for (pattern, expected) in
+        [("engine/**", ""), ("SRC/util/*", ""), ("{gone,src}/*/*.ts", ""), ("gone/**", "warning dead-glob")]
+    {
+        assert_eq!(with("claude", ".claude/rules/r.md", pattern), expected, "{pattern}");
+    }
+}
+
+#[test]
+fn references_that_resolve_or_are_no_paths_get_silence() {
+    let body = "[a](../docs/a%20b.md#x) [b](/src/util/a.ts) [c](src/util/) [d](https://example.com/x.md) [e](#top) [f]({{url}}) [g](dist/x.js) \
+        [h](mdc:lib/util/a.ts) [i](url) [j](../../out.md) `engine/lock.ts` `src/engine/lock.ts:12` `src/util/x.log` `src/util/<name>.ts` \
+        `next/server.js` `try/catch` `src/util/*.rs` `src/util/MyThing.ts`\n\n```\n[x](gone.md) `src/util/gone.ts`\n```\n";
+    assert_eq!(project("agents-md").file("pkg/AGENTS.md", body).problems(), NONE);
+}
+
+#[test]
+fn a_stale_reference_is_one_finding_until_a_comment_silences_it() {
+    let sample = |body: &str| project("claude").file("AGENTS.md", body).link("CLAUDE.md", "AGENTS.md");
+    let stale = sample("See [it](src/lock.ts#L3), `src/util/b.ts` and `src/b.ts`.");
+    assert_eq!(
+        stale.problems(),
+        ["warning broken-link AGENTS.md:1 src/lock.ts#L3", "warning stale-path AGENTS.md:1 `src/util/b.ts`"]
+    );
+    assert_eq!(stale.hints(), ["hint stale-path AGENTS.md:1 `src/b.ts`"]);
+    assert!(stale.diagnostics()[0].full_message().contains("moved to `pkg/src/engine/lock.ts`"));
+    let silenced = sample(
+        "<!-- whichrules-ignore -->\n[a](a.md)\n[b](b.md) <!-- whichrules-ignore broken-link -->\n[c](c.md) <!-- whichrules-ignore stale-path -->\n[d](d.md)",
+    );
+    assert_eq!(silenced.problems(), ["warning broken-link AGENTS.md:4 c.md", "warning broken-link AGENTS.md:5 d.md"]);
+}

@@ -1,0 +1,145 @@
+//! What is being typed at a place in a header or a JSON file, however broken the text around it is.
+
+use super::Span;
+use super::lines::line_at;
+use super::outline::{OutlineLine, outline, outline_line};
+
+#[derive(Debug, PartialEq)]
+pub struct Cursor {
+    pub slot: Slot,
+    /// The word typed so far, up to the cursor and without its opening quote.
+    pub word: Span,
+    pub is_quoted: bool,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Slot {
+    /// `parent` is empty, or ends with a dot. In JSON it is empty, and `is_outer` marks the outermost object.
+    Key {
+        parent: String,
+        siblings: Vec<String>,
+        is_outer: bool,
+    },
+    Value {
+        key: String,
+        is_in_list: bool,
+        is_outer: bool,
+    },
+}
+
+/// `within` is the header, or a whole YAML file.
+pub fn in_yaml(text: &str, within: Span, offset: usize) -> Option<Cursor> {
+    let start = line_at(text, offset).start;
+    let typed = text.get(start..offset).filter(|typed| !typed.contains('#'))?;
+    let line = outline_line(text, start..offset);
+    let above: Vec<_> = outline(text, within.start..start.max(within.start)).collect();
+    let word = offset - typed.rsplit([' ', '\t', '[', ',', '"', '\'']).next()?.len()..offset;
+    let is_quoted = typed.matches(['"', '\'']).count() % 2 == 1;
+    let slot = if let Some(key) = line.key.clone() {
+        Slot::Value {
+            key: parent(text, &above, line.indent) + &text[key],
+            is_in_list: typed.contains('['),
+            is_outer: false,
+        }
+    } else if line.is_item {
+        let at =
+            above.iter().rposition(|other| !other.is_item && other.key.is_some() && other.indent <= line.indent)?;
+        Slot::Value {
+            key: parent(text, &above[..at], above[at].indent) + &text[above[at].key.clone()?],
+            is_in_list: true,
+            is_outer: false,
+        }
+    } else {
+        let siblings = outline(text, within).filter(|other| other.indent == line.indent && other.span.start != start);
+        let siblings = siblings.filter_map(|other| Some(text[other.key?].to_owned())).collect();
+        Slot::Key { parent: parent(text, &above, line.indent), siblings, is_outer: false }
+    };
+    Some(Cursor { slot, word, is_quoted })
+}
+
+/// The dotted name of the key under the cursor.
+pub fn yaml_key_at(text: &str, within: Span, offset: usize) -> Option<String> {
+    let line = outline_line(text, line_at(text, offset));
+    let key = line.key.filter(|key| (key.start..=key.end).contains(&offset))?;
+    let above: Vec<_> = outline(text, within.start..line.span.start.max(within.start)).collect();
+    Some(parent(text, &above, line.indent) + &text[key])
+}
+
+fn parent(text: &str, above: &[OutlineLine], mut indent: usize) -> String {
+    let mut name = String::new();
+    for line in above.iter().rev() {
+        if let Some(key) = line.key.clone().filter(|_| line.indent < indent) {
+            name = format!("{}.{name}", &text[key]);
+            indent = line.indent;
+        }
+    }
+    name
+}
+
+/// Strings, words and punctuation. A string that is never closed ends with its line.
+fn json_tokens(text: &str) -> impl Iterator<Item = Span> + '_ {
+    let mut at = 0;
+    std::iter::from_fn(move || {
+        let start = text.len() - text[at..].trim_start().len();
+        let (first, rest) = text[start..].split_at(text[start..].chars().next()?.len_utf8());
+        let mut is_escaped = false;
+        let ends_string = |c| {
+            let closes = !is_escaped && c == '"' || c == '\n';
+            is_escaped = !is_escaped && c == '\\';
+            closes
+        };
+        let length = match first {
+            "\"" => rest.find(ends_string).map_or(rest.len(), |end| end + usize::from(rest[end..].starts_with('"'))),
+            _ if first.starts_with(char::is_alphanumeric) => {
+                rest.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(rest.len())
+            }
+            _ => 0,
+        };
+        at = start + first.len() + length;
+        Some(start..at)
+    })
+}
+
+#[derive(Default)]
+struct Container {
+    is_list: bool,
+    keys: Vec<String>,
+    has_colon: bool,
+}
+
+pub fn in_json(text: &str, offset: usize) -> Option<Cursor> {
+    let mut open: Vec<Container> = Vec::new();
+    let (mut word, mut is_quoted) = (offset..offset, false);
+    for span in json_tokens(text).take_while(|span| span.start < offset) {
+        let token = &text[span.clone()];
+        let is_closed = token.len() > 1 && token.ends_with('"');
+        match (token, open.last_mut()) {
+            ("{" | "[", _) => open.push(Container { is_list: token == "[", ..Container::default() }),
+            ("}" | "]", _) => drop(open.pop()),
+            (":" | ",", Some(inner)) => inner.has_colon = token == ":",
+            _ if offset < span.end || offset == span.end && !is_closed => {
+                is_quoted = token.starts_with('"');
+                word = span.start + usize::from(is_quoted)..offset;
+            }
+            (_, Some(inner)) if !inner.has_colon => inner.keys.push(token.trim_matches('"').into()),
+            _ => {}
+        }
+    }
+    let is_in_list = open.pop_if(|inner| inner.is_list).is_some();
+    let mut object = open.pop().filter(|object| !object.is_list)?;
+    let is_outer = open.is_empty();
+    let slot = match object.has_colon {
+        true => Slot::Value { key: object.keys.pop()?, is_in_list, is_outer },
+        false => Slot::Key { parent: String::new(), siblings: object.keys, is_outer },
+    };
+    Some(Cursor { slot, word, is_quoted })
+}
+
+/// The strings that are given to `key` anywhere in the text.
+pub fn json_values<'a>(text: &'a str, key: &str) -> Vec<&'a str> {
+    let tokens: Vec<_> = json_tokens(text).map(|span| &text[span]).collect();
+    let given = tokens
+        .windows(3)
+        .filter(|three| three[0].trim_matches('"') == key && three[1] == ":" && three[2].starts_with('"'));
+    given.map(|three| three[2].trim_matches('"')).collect()
+}
