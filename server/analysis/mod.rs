@@ -7,6 +7,7 @@ pub mod briefing;
 pub mod check;
 pub mod completion;
 pub mod config;
+pub mod delivery;
 pub mod detect;
 pub mod explain;
 pub mod fix;

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::builder::PossibleValuesParser;
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
 
+use crate::agent::AGENTS;
 use crate::loaders;
 
 /// Shows which rule documents for AI coding agents govern a file, and why.
@@ -77,6 +78,20 @@ Examples:
     /// Write the smallest valid set-up for a tool; it never overwrites
     #[command(after_help = "Example:\n  whichrules init elowen")]
     Init(InitOptions),
+    /// Serve the rules to an agent over MCP, on stdin and stdout
+    #[command(after_help = "Example:\n  claude mcp add --scope project whichrules -- whichrules mcp")]
+    Mcp(ProjectOptions),
+    /// Answer one hook event of an agent with the rules that it lacks; always exits 0
+    #[command(
+        after_help = "An agent runs this from its hook settings, with the event on stdin:\n  whichrules hook claude"
+    )]
+    Hook {
+        /// The agent that sends the event
+        #[arg(value_parser = PossibleValuesParser::new(AGENTS.iter().map(|agent| agent.tool)))]
+        agent: String,
+        #[command(flatten)]
+        project: ProjectOptions,
+    },
     /// Run the language server on stdin and stdout
     Lsp {
         /// Accepted for clients that pass it; there is no other transport
@@ -98,6 +113,12 @@ pub struct ProjectOptions {
     /// Answer for this tool in place of those detected; may be repeated
     #[arg(long = "tool", value_name = "NAME", value_parser = PossibleValuesParser::new(loaders::ids()))]
     pub tools: Vec<String>,
+}
+
+impl ProjectOptions {
+    pub fn chosen_tools(&self) -> Option<Vec<String>> {
+        Some(self.tools.clone()).filter(|tools| !tools.is_empty())
+    }
 }
 
 #[derive(Args)]

@@ -43,7 +43,7 @@ pub fn show(options: &ShowOptions, out: &mut Output) -> Outcome {
     let briefing =
         briefing::within_budget(&rows, options.budget_lines.unwrap_or(usize::MAX), render::briefing::line_cost);
     match options.format {
-        Format::Text => out.plain(&render::briefing::text(&briefing, "Dropped for the budget")),
+        Format::Text => out.plain(&render::briefing::text(&briefing)),
         Format::Json => out.json(render::json::briefing(&briefing)),
     }
     if rows.is_empty() {

@@ -17,6 +17,8 @@ use clap::{CommandFactory, Parser};
 use args::{Arguments, Command};
 use output::Output;
 
+use crate::agent::{AGENTS, hook, mcp};
+
 /// What a command found. A failure to run is an `Err` with its message.
 #[derive(Clone, Copy, PartialEq)]
 enum Verdict {
@@ -33,7 +35,18 @@ impl Verdict {
 type Outcome = Result<Verdict, String>;
 
 pub fn run() -> ExitCode {
-    let Arguments { command, color } = Arguments::parse();
+    let Arguments { command, color } = match Arguments::try_parse() {
+        Ok(arguments) => arguments,
+        // To an agent, status 2 from a hook is an order to block.
+        Err(error) if error.use_stderr() && is_hook_call() => {
+            hook::complain(&format!(
+                "wrong usage ({}); write `whichrules hook claude` or `whichrules hook codex`",
+                error.kind()
+            ));
+            return ExitCode::SUCCESS;
+        }
+        Err(error) => error.exit(),
+    };
     let mut out = Output::new(color);
     let outcome = match command {
         Command::Lsp { .. } => crate::lsp::serve().map(Verdict::fine_if),
@@ -48,6 +61,14 @@ pub fn run() -> ExitCode {
         Command::Governed(options) => overview::governed(&options, &mut out),
         Command::Map(options) => overview::map(&options, &mut out),
         Command::Init(options) => init::run(&options, &mut out),
+        Command::Mcp(options) => session::Session::new(&options)
+            .and_then(|mut session| mcp::serve(session.current()?.root.clone(), options.chosen_tools()))
+            .map(|()| Verdict::Fine),
+        Command::Hook { agent, project } => {
+            let choices = hook::Choices { tools: project.chosen_tools(), root: project.root };
+            AGENTS.iter().filter(|known| known.tool == agent).for_each(|agent| hook::run(agent, &choices));
+            Ok(Verdict::Fine)
+        }
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "whichrules", &mut script);
@@ -63,4 +84,12 @@ pub fn run() -> ExitCode {
             ExitCode::from(2)
         }
     }
+}
+
+fn is_hook_call() -> bool {
+    let commands = Arguments::command();
+    std::env::args_os()
+        .skip(1)
+        .find(|word| commands.find_subcommand(word).is_some())
+        .is_some_and(|command| command == "hook")
 }

@@ -11,6 +11,7 @@ use crate::analysis::{affected, governed, list, weight};
 use crate::loaders;
 use crate::project::RealDisk;
 use crate::project::changes::{self, Comparison};
+use crate::render::affected::NOTHING;
 use crate::render::page::Page;
 use crate::render::{self, listing, summary};
 
@@ -28,7 +29,6 @@ pub fn list(options: &Overview, out: &mut Output) -> Outcome {
 }
 
 pub fn affected(options: &AffectedOptions, out: &mut Output) -> Outcome {
-    const NOTHING: &str = "This change touches no rule document.";
     let mut session = Session::new(&options.project)?;
     let project = session.current()?;
     let changes = changes::changes(&project.root.path, &Comparison::new(options.staged, options.base.clone()))?;

@@ -33,12 +33,7 @@ impl Session {
         }
         let base = surroundings.chosen.clone().or_else(|| surroundings.working_folder.clone());
         let base = base.ok_or("the working folder no longer exists: change to another, or give --root")?;
-        Ok(Self {
-            surroundings,
-            base,
-            tools: Some(options.tools.clone()).filter(|tools| !tools.is_empty()),
-            projects: Vec::new(),
-        })
+        Ok(Self { surroundings, base, tools: options.chosen_tools(), projects: Vec::new() })
     }
 
     /// The project of the working folder, or of `--root`.

@@ -7,6 +7,7 @@ use super::summary::invalid_notice;
 use crate::analysis::affected::{Affected, Impact, Report};
 use crate::model::words::{code, series};
 
+pub const NOTHING: &str = "This change touches no rule document.";
 const NAMED_CHANGES: usize = 3;
 
 /// Empty where nothing is touched.

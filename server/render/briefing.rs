@@ -5,21 +5,21 @@ use crate::analysis::briefing::Briefing;
 use crate::model::Entry;
 use crate::syntax::lines::lines;
 
-/// The label, the text with LF line ends, and a blank line. `remark` goes into the label.
-pub fn document(entry: &Entry, remark: &str) -> String {
+/// The label, the text with LF line ends, and a blank line.
+pub fn document(entry: &Entry, label: &str) -> String {
     let text = entry.text().trim_matches(['\r', '\n']);
     let body: String = lines(text, 0..text.len()).map(|found| inert_lines(&text[found.span]) + "\n").collect();
     let unread = if entry.document.source.is_none() { "(too large to show: read the file)\n" } else { "" };
-    format!("==> {}{remark} <==\n{body}{unread}\n", inert(&entry.document.path))
+    format!("==> {} <==\n{body}{unread}\n", inert(label))
 }
 
 /// The lines that a document takes when it is kept, and when it is only named.
 pub fn line_cost(entry: &Entry) -> (usize, usize) {
-    (document(entry, "").lines().count(), 1)
+    (document(entry, &entry.document.path).lines().count(), 1)
 }
 
-/// `why` starts the line of each dropped document.
-pub fn text(briefing: &Briefing, why: &str) -> String {
-    let dropped = briefing.dropped.iter().map(|entry| format!("{why}: {}\n", inert(&entry.document.path)));
-    briefing.kept.iter().map(|entry| document(entry, "")).chain(dropped).collect()
+pub fn text(briefing: &Briefing) -> String {
+    let dropped =
+        briefing.dropped.iter().map(|entry| format!("Dropped for the budget: {}\n", inert(&entry.document.path)));
+    briefing.kept.iter().map(|entry| document(entry, &entry.document.path)).chain(dropped).collect()
 }

@@ -71,6 +71,14 @@ pub fn text(located: &Located) -> String {
     Renderer::styled().render(&[group]) + "\n\n"
 }
 
+/// On one line, for readers that open the file themselves.
+pub fn line(Located { diagnostic, shown_path, start, .. }: &Located) -> String {
+    let (severity, code) = (diagnostic.severity.name(), diagnostic.code.name());
+    inert(&format!("{shown_path}:{}:{}: {severity}[{code}]: {}", start.0, start.1, diagnostic.full_message()))
+        .into_owned()
+        + "\n"
+}
+
 /// `2 errors and 1 warning`, or `No problems`.
 pub fn tally(diagnostics: &[Diagnostic]) -> String {
     let counted = [(Severity::Error, "error"), (Severity::Warning, "warning"), (Severity::Info, "note")].map(

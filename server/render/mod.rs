@@ -3,6 +3,7 @@
 pub mod affected;
 pub mod briefing;
 pub mod ci;
+pub mod delivery;
 pub mod diagnostics;
 pub mod explanation;
 pub mod hover;

@@ -9,13 +9,22 @@ use super::{Span, limits, trim};
 
 /// Reads `text[within]`. Nothing but blank lines and comments is `Null`. Repeated keys are kept for the caller.
 pub fn parse(text: &str, within: Span) -> Result<Node, SyntaxError> {
+    read(text, within, false)
+}
+
+/// The same, but an unknown tag such as `!a` is passed over instead of refused.
+pub fn parse_ignoring_tags(text: &str, within: Span) -> Result<Node, SyntaxError> {
+    read(text, within, true)
+}
+
+fn read(text: &str, within: Span, ignores_tags: bool) -> Result<Node, SyntaxError> {
     let first_line = line_at(text, within.start);
     if within.len() > limits::HEADER_BYTES {
         return Err(SyntaxError::over_limit(first_line, limits::HEADER_BYTES, "bytes in a header"));
     }
     let mut options = Options::default();
     options.set_emit_comments(false);
-    let mut tree = Tree::default();
+    let mut tree = Tree { ignores_tags, ..Tree::default() };
     for step in Parser::new_from_str_with_options(&text[within.clone()], options) {
         let (event, span) = step.map_err(|error| syntax_error(text, &within, &error))?;
         let span = span.byte_range().unwrap_or(0..0);
@@ -62,6 +71,7 @@ struct Open {
 
 #[derive(Default)]
 struct Tree {
+    ignores_tags: bool,
     open: Vec<Open>,
     anchors: FxHashMap<usize, Measured>,
     spent: usize,
@@ -70,9 +80,8 @@ struct Tree {
 
 impl Tree {
     fn take(&mut self, event: Event, span: Span) -> Result<(), SyntaxError> {
-        if let Some(tag) = event.tag().filter(|tag| !tag.is_yaml_core_schema()) {
-            let start = span.start;
-            return Err(SyntaxError::new(start..span.end, format!("`{}` is read as a YAML tag", tag.original())));
+        if let Some(tag) = event.tag().filter(|tag| !self.ignores_tags && !tag.is_yaml_core_schema()) {
+            return Err(SyntaxError::new(span, format!("`{}` is read as a YAML tag", tag.original())));
         }
         match event {
             Event::DocumentStart { .. } if self.root.is_some() => {

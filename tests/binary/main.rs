@@ -8,4 +8,6 @@ mod cli;
 mod client;
 mod folder;
 mod graphs;
+mod hooks;
 mod lsp;
+mod mcp;

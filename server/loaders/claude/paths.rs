@@ -4,7 +4,7 @@ use crate::loaders::common::files::over_limit;
 use crate::loaders::common::header;
 use crate::loaders::common::patterns::{self, Lacks, Slip, Written};
 use crate::model::words::code;
-use crate::model::{Code, Document, Format, Key, Schema, Severity, Values};
+use crate::model::{Code, Document, Fix, Format, Key, Schema, Severity, Values};
 use crate::syntax::glob::{Dialect, Glob, Pattern, Patterns, expand_braces, split_commas};
 use crate::syntax::node::{Field, Node, SyntaxError, Value};
 use crate::syntax::outline::{outline, unquoted};
@@ -60,6 +60,7 @@ pub fn read(document: &mut Document) {
         Err(error) if has_key("paths") => return report_unparsed(document, text, found.inner, &error),
         Ok(root) => {
             if let Some(field) = root.field("paths") {
+                report_tags(document, text, found.inner);
                 return read_paths(document, text, field);
             }
         }
@@ -79,7 +80,7 @@ pub fn read(document: &mut Document) {
 
 /// Where strict YAML fails, it tries again with tabs as spaces and odd one-line values as plain text.
 fn parse(text: &str, header: Span) -> Result<Node, SyntaxError> {
-    let first = yaml::parse(text, header.clone());
+    let first = yaml::parse_ignoring_tags(text, header.clone());
     if !first.as_ref().is_err_and(|error| !error.over_limit) {
         return first;
     }
@@ -89,8 +90,9 @@ fn parse(text: &str, header: Span) -> Result<Node, SyntaxError> {
     for line in outline(text, header.clone()) {
         let value = &text[line.value.clone()];
         let is_odd = value.contains(|c| "{}[]*&#!|>%@`".contains(c)) || value.contains(": ");
-        let is_sound_list =
-            value.starts_with('[') && value.ends_with(']') && yaml::parse(text, line.value.clone()).is_ok();
+        let is_sound_list = value.starts_with('[')
+            && value.ends_with(']')
+            && yaml::parse_ignoring_tags(text, line.value.clone()).is_ok();
         if line.indent == 0
             && !line.is_item
             && line.key.is_some()
@@ -103,7 +105,7 @@ fn parse(text: &str, header: Span) -> Result<Node, SyntaxError> {
         }
         mended.replace_range(line.span.start..line.span.start + line.indent, &" ".repeat(line.indent));
     }
-    let mut root = yaml::parse(&mended, header)?;
+    let mut root = yaml::parse_ignoring_tags(&mended, header)?;
     if let Value::Map(fields) = &mut root.value {
         for field in fields
             .iter_mut()
@@ -126,6 +128,17 @@ fn report_unparsed(document: &mut Document, text: &str, header: Span, error: &Sy
             "Claude Code {ALWAYS}: an unquoted item that starts with {} is not valid YAML",
             code(&text[value.start..=value.start])
         );
+        document
+            .warn(Code::MisreadValue, value.clone(), message)
+            .help("put the pattern in quotes")
+            .fix(header::quote(text, value));
+    }
+}
+
+fn report_tags(document: &mut Document, text: &str, header: Span) {
+    let items = header::unquoted_patterns(text, header).into_iter().filter(|(line, _)| line.is_item);
+    for (_, value) in items.filter(|(_, value)| text[value.clone()].starts_with('!')) {
+        let message = "Claude Code loses this pattern: YAML reads an unquoted `!` as a tag".to_owned();
         document
             .warn(Code::MisreadValue, value.clone(), message)
             .help("put the pattern in quotes")
@@ -165,7 +178,7 @@ fn check(document: &mut Document, text: &str, node: &Node, written: &[Written]) 
         );
         let message =
             "Claude Code takes the brackets as part of the patterns: with unquoted stars this is no list".to_owned();
-        let fix = crate::model::Fix::replace("Put each pattern in quotes", node.span.clone(), &list);
+        let fix = Fix::replace("Put each pattern in quotes", node.span.clone(), &list);
         document.warn(Code::MisreadValue, node.span.clone(), message).help(format!("write {}", code(&list))).fix(fix);
     } else if written.iter().all(|pattern| pattern.text.starts_with('!')) {
         patterns::report_unsupported(document, &written[0], Severity::Warning, "negations alone match nothing")

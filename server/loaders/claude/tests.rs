@@ -31,6 +31,7 @@ fn patterns_match_as_in_a_gitignore_file() {
         ("paths: [/src/**, 'lib/*']", "src/a lib/d/a", "x/src/a x/lib/a"),
         ("paths: {a,b}/*.c, d/\ndescription: a: b", "a/x.c b/x.c x/d/y", "c/x.c d"),
         ("paths:\n\t- '*.ts'\n\t- '!*.d.ts'", "a.ts", "a.d.ts"),
+        ("paths:\n  - !src/a.ts\n  - src/*.ts", "src/a.ts", "b.ts"),
         ("paths: ['src/**', '!src/a.ts']", "src/a.ts", "a.ts"),
         ("paths: x\npaths: '[!b].c'", "b.c", "a.c x"),
         ("paths: 'app/\\[id\\]/**'", "app/[id]/a", "app/i/a"),

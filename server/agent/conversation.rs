@@ -1,0 +1,75 @@
+//! What one conversation has been given. Pure: no disk, no clock.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+/// Each document's last delivered version, as a digest, by the document's absolute path.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Conversation(BTreeMap<String, String>);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Need {
+    Nothing,
+    First,
+    Replacement,
+}
+
+impl Conversation {
+    pub fn need(&self, document: &str, version: &str) -> Need {
+        match self.0.get(document) {
+            Some(known) if known == version => Need::Nothing,
+            Some(_) => Need::Replacement,
+            // The same words under another name would only fill the context.
+            None if self.0.values().any(|known| known == version) => Need::Nothing,
+            None => Need::First,
+        }
+    }
+
+    pub fn receive(&mut self, document: String, version: String) {
+        self.0.insert(document, version);
+    }
+
+    /// After a compaction, nothing is known to be there still.
+    pub fn forget(&mut self) {
+        self.0.clear();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Conversation, Need};
+
+    fn having_read() -> Conversation {
+        let mut conversation = Conversation::default();
+        conversation.receive("api.md".into(), "v1".into());
+        conversation
+    }
+
+    #[test]
+    fn a_document_is_read_at_the_first_touch_only() {
+        assert_eq!(Conversation::default().need("api.md", "v1"), Need::First);
+        assert_eq!([having_read().need("api.md", "v1"), having_read().need("copy.md", "v1")], [Need::Nothing; 2]);
+    }
+
+    #[test]
+    fn an_edit_arrives_as_a_replacement_and_so_does_its_undoing() {
+        let mut conversation = having_read();
+        assert_eq!(conversation.need("api.md", "v2"), Need::Replacement);
+        conversation.receive("api.md".into(), "v2".into());
+        assert_eq!(conversation.need("api.md", "v1"), Need::Replacement);
+    }
+
+    #[test]
+    fn a_restart_attaches_nothing_twice() {
+        let resumed: Conversation = serde_json::from_str(&serde_json::to_string(&having_read()).unwrap()).unwrap();
+        assert_eq!(resumed.need("api.md", "v1"), Need::Nothing);
+    }
+
+    #[test]
+    fn after_a_compaction_it_attaches_again() {
+        let mut conversation = having_read();
+        conversation.forget();
+        assert_eq!(conversation.need("api.md", "v1"), Need::First);
+    }
+}

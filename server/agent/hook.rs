@@ -1,0 +1,154 @@
+//! One hook call: an event on stdin, and perhaps some documents on stdout.
+
+use std::collections::BTreeMap;
+use std::io::{self, IsTerminal, Read, Write};
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::conversation::Need;
+use super::protocol::{self, Agent, Event};
+use super::record::Record;
+use crate::analysis::delivery::{self, Owed};
+use crate::model::{Filters, Target};
+use crate::project::root::{self, Root, Surroundings};
+use crate::project::{RealDisk, View};
+use crate::render::delivery::{Parcel, pack};
+use crate::render::terminal::inert;
+use crate::syntax::{digest, path};
+
+/// What the command line chose in place of detection.
+pub struct Choices {
+    pub root: Option<PathBuf>,
+    pub tools: Option<Vec<String>>,
+}
+
+/// Never fails: whatever goes wrong is one line for the user, and the agent goes on.
+pub fn run(agent: &Agent, choices: &Choices) {
+    std::panic::set_hook(Box::new(|_| {}));
+    match std::panic::catch_unwind(|| answer(agent, choices, &read_event()?)) {
+        Ok(Ok(None)) => {}
+        Ok(Ok(Some(answer))) => drop(writeln!(io::stdout(), "{answer}")),
+        Ok(Err(cause)) => complain(&cause),
+        Err(_) => complain("an internal error occurred"),
+    }
+}
+
+pub fn complain(cause: &str) {
+    let line = format!("whichrules delivered no rules: {}", inert(cause));
+    let _ = writeln!(io::stderr(), "{line}");
+    let _ = writeln!(io::stdout(), "{}", protocol::notice(&line));
+}
+
+fn read_event() -> Result<Event, String> {
+    if io::stdin().is_terminal() {
+        return Err("this command is for an agent to run, with an event on stdin".into());
+    }
+    let mut input = Vec::new();
+    io::stdin().read_to_end(&mut input).map_err(|error| format!("cannot read the event ({error})"))?;
+    serde_json::from_slice(&input).map_err(|error| format!("stdin is not a hook event ({error})"))
+}
+
+fn answer(agent: &Agent, choices: &Choices, event: &Event) -> Result<Option<Value>, String> {
+    let touched = (agent.touched)(event);
+    let (forgets, owed) = match (event.hook_event_name.as_str(), event.source.as_deref()) {
+        ("PostToolUse", _) if !touched.is_empty() => (false, owed(agent, choices, event, &touched)?),
+        ("SessionStart" | "SubagentStart", source) => {
+            (matches!(source, Some("compact" | "clear")), owed(agent, choices, event, &[])?)
+        }
+        ("PostCompact", _) => (true, Vec::new()),
+        _ => return Ok(None),
+    };
+    if owed.is_empty() && !forgets {
+        return Ok(None);
+    }
+    let failed = |error| {
+        format!(
+            "cannot keep the conversation's record ({error}); make the cache folder writable, or set XDG_CACHE_HOME"
+        )
+    };
+    let mut record = Record::open(agent.tool, &event.session_id).map_err(failed)?;
+    if forgets && agent.mixes_up_compactions && event.agent_id.is_none() {
+        record.conversations.clear();
+    }
+    let conversation = record.conversation(event.agent_id.as_deref());
+    if forgets {
+        conversation.forget();
+    }
+    let (mut parcels, mut receipts) = (Vec::new(), Vec::<(String, String)>::new());
+    for Delivery { label, key, owed } in &owed {
+        let version = digest(&owed.fingerprint());
+        let need = conversation.need(key, &version);
+        if need != Need::Nothing && receipts.iter().all(|(known, same)| known != key && *same != version) {
+            parcels.push(Parcel {
+                label,
+                entry: &owed.entry,
+                specificity: owed.specificity,
+                replaces: need == Need::Replacement,
+            });
+            receipts.push((key.clone(), version));
+        }
+    }
+    let packed = pack(&parcels, agent.limit, agent.measure);
+    receipts
+        .into_iter()
+        .zip(packed.is_told)
+        .filter(|(_, is_told)| *is_told)
+        .for_each(|((key, version), _)| conversation.receive(key, version));
+    record.save().map_err(failed)?;
+    Ok((!parcels.is_empty()).then(|| protocol::context(event, &packed.text)))
+}
+
+struct Delivery {
+    /// Its path from the agent's project.
+    label: String,
+    key: String,
+    owed: Owed,
+}
+
+/// With nothing `touched`, what is owed at the start.
+fn owed(agent: &Agent, choices: &Choices, event: &Event, touched: &[&str]) -> Result<Vec<Delivery>, String> {
+    let mut surroundings = Surroundings::of_this_process();
+    let current = event
+        .cwd
+        .as_deref()
+        .map(root::canonical)
+        .or(surroundings.working_folder.take())
+        .filter(|folder| folder.is_dir());
+    let current = current.ok_or("the event's `cwd` is not a folder")?;
+    let named = agent.start_variable.and_then(std::env::var_os).map(|folder| root::canonical(Path::new(&folder)));
+    let start =
+        named.filter(|folder| folder.is_absolute() && current.starts_with(folder)).unwrap_or_else(|| current.clone());
+    surroundings.chosen = choices.root.as_ref().map(|chosen| root::canonical(&start.join(chosen)));
+    surroundings.working_folder = Some(start.clone());
+    let outer = surroundings.root_of(&start);
+
+    let mut places: Vec<(Root, Target)> =
+        touched.iter().filter_map(|file| super::locate(&outer, &current.join(file))).collect();
+    if touched.is_empty() {
+        places.push((outer.clone(), Target::folder_at(root::relative(&outer.path, &start).unwrap_or_default())));
+    }
+    let mut views = BTreeMap::new();
+    let mut deliveries = Vec::new();
+    for (root, target) in &places {
+        let view =
+            views.entry(&root.path).or_insert_with(|| View::snapshot(RealDisk::new(&root.path), choices.tools.clone()));
+        let from = root::relative(&root.path, &start).unwrap_or_default();
+        let filters = Filters { from, provider: Some(agent.provider.into()), audience: Some("agent".into()) };
+        let way = root::relative(&outer.path, &root.path).unwrap_or_default();
+        let due = delivery::owed(view, agent.tool, target, &filters)
+            .into_iter()
+            .filter(|owed| !touched.is_empty() || owed.is_unconditional());
+        deliveries.extend(due.map(|owed| {
+            let document = &owed.entry.document;
+            Delivery {
+                label: path::join(&way, &document.path),
+                key: path::join(&view.location(), document.identity()),
+                owed,
+            }
+        }));
+    }
+    // The process ends with this call, and freeing the projects would only delay that.
+    std::mem::forget(views);
+    Ok(deliveries)
+}

@@ -1,0 +1,193 @@
+//! The MCP server, on stdio. Each call looks at the files afresh.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use rmcp::handler::server::wrapper::Parameters;
+use rmcp::model::{Implementation, ServerCapabilities, ServerConfig};
+use rmcp::schemars::{self, JsonSchema};
+use rmcp::{ServerHandler, ServiceExt, tool, tool_handler, tool_router};
+use serde::Deserialize;
+
+use crate::analysis::check::Inventory;
+use crate::analysis::{affected, explain, resolve};
+use crate::model::words::{code, count};
+use crate::model::{Filters, Severity, Target};
+use crate::project::changes::{self, Comparison};
+use crate::project::root::Root;
+use crate::project::{RealDisk, View};
+use crate::render::delivery::{Parcel, pack};
+use crate::render::page::Block;
+use crate::render::{self, diagnostics, explanation, summary, terminal};
+use crate::syntax::path;
+
+/// In bytes: about 10,000 tokens.
+const ANSWER_LIMIT: usize = 40_000;
+
+type Answer = Result<String, String>;
+
+#[derive(Clone)]
+struct Server {
+    root: Root,
+    tools: Option<Vec<String>>,
+}
+
+pub fn serve(root: Root, tools: Option<Vec<String>>) -> Result<(), String> {
+    let failed = |error: &dyn std::fmt::Display| format!("the MCP server stopped: {error}");
+    let runtime =
+        tokio::runtime::Builder::new_current_thread().enable_time().build().map_err(|error| failed(&error))?;
+    let outcome = runtime.block_on(async {
+        match (Server { root, tools }).serve(rmcp::transport::stdio()).await {
+            Ok(running) => running.waiting().await.map(drop).map_err(|error| failed(&error)),
+            Err(rmcp::service::ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+            Err(error) => Err(failed(&error)),
+        }
+    });
+    runtime.shutdown_background();
+    outcome
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct AboutPath {
+    /// A file or folder, from the project's root or absolute. It need not exist yet.
+    path: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct CheckOptions {
+    /// Report only what lies in or below this path. By default, the whole project.
+    #[serde(default)]
+    path: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct ChangeSet {
+    /// Look only at what is staged. By default, the working tree with its untracked files.
+    #[serde(default)]
+    staged: bool,
+    /// A git revision, such as `main`, to compare the working tree with.
+    #[serde(default)]
+    base: String,
+}
+
+#[tool_router]
+impl Server {
+    #[tool(
+        description = "Returns the text of this project's rules for a file or folder. Call it before you edit or create a file, and follow what it returns.",
+        annotations(read_only_hint = true, open_world_hint = false)
+    )]
+    fn rules_for(&self, Parameters(AboutPath { path }): Parameters<AboutPath>) -> Answer {
+        self.about(&path, |view, root, target| {
+            let answer =
+                resolve::resolve(view, target, &Filters { audience: Some("agent".into()), ..Filters::default() });
+            let (rows, way) =
+                (answer.rows(), crate::project::root::relative(&self.root.path, &root.path).unwrap_or_default());
+            let labels: Vec<_> = rows.iter().map(|row| path::join(&way, &row.entry.document.path)).collect();
+            let parcels = rows.iter().zip(&labels).map(|(row, label)| Parcel {
+                label,
+                entry: row.entry,
+                specificity: row.specificity(),
+                replaces: false,
+            });
+            let refused = answer.refused().into_iter().map(|out| {
+                Block::text(format!("Left out, because it is broken: {} ({}).", code(&out.document.path), out.detail))
+            });
+            let notices = bounded(
+                &plain(&summary::invalid_notices(&answer).chain(refused).collect::<Vec<_>>()),
+                ANSWER_LIMIT / 10,
+                "call `check`",
+            );
+            let rules = match rows.is_empty() {
+                true => format!("No rule document governs {}.", code(target.shown())),
+                false => pack(&parcels.collect::<Vec<_>>(), ANSWER_LIMIT - notices.len() - 2, str::len).text,
+            };
+            Ok(format!("{rules}\n\n{notices}").trim_end().to_owned())
+        })
+    }
+
+    #[tool(
+        description = "Says which rule documents each coding agent loads for a path and why, and which it leaves out and why. Call it when a rule seems not to apply.",
+        annotations(read_only_hint = true, open_world_hint = false)
+    )]
+    fn explain(&self, Parameters(AboutPath { path }): Parameters<AboutPath>) -> Answer {
+        self.about(&path, |view, root, target| {
+            let page = explanation::page(&explain::explain(view, target, &Filters::default()), &root.describe());
+            Ok(bounded(&plain(&page), ANSWER_LIMIT, "run `whichrules explain`"))
+        })
+    }
+
+    #[tool(
+        description = "Lists the rule documents that will not load as they were meant, each with its line and remedy. Call it after you edit a rule document, or move files that one names.",
+        annotations(read_only_hint = true, open_world_hint = false)
+    )]
+    fn check(&self, Parameters(CheckOptions { path }): Parameters<CheckOptions>) -> Answer {
+        self.about(&path, |view, _, target| {
+            let mut found = Inventory::take(view, [target.folder()]).diagnostics(view);
+            found.retain(|found| found.severity < Severity::Hint && path::contains(&target.path, &found.path));
+            let mut located = diagnostics::locate(view, &found, "");
+            located.sort_by_key(|found| found.diagnostic.severity);
+            let lines: String = located.iter().map(diagnostics::line).collect();
+            Ok(bounded(
+                &format!("{}.\n{lines}", diagnostics::tally(&found)),
+                ANSWER_LIMIT,
+                "call `check` with a `path`",
+            ))
+        })
+    }
+
+    #[tool(
+        description = "Lists the rule documents that a git change touches: those that changed, and those that govern the changed files. Call it before you finish, to see which rules to check your work against.",
+        annotations(read_only_hint = true, open_world_hint = false)
+    )]
+    fn affected(&self, Parameters(ChangeSet { staged, base }): Parameters<ChangeSet>) -> Answer {
+        self.about("", |view, root, _| {
+            let changes =
+                changes::changes(&root.path, &Comparison::new(staged, Some(base).filter(|base| !base.is_empty())))?;
+            let page = render::affected::page(&affected::affected(view, RealDisk::new(&root.path), &changes));
+            Ok(if page.is_empty() {
+                render::affected::NOTHING.into()
+            } else {
+                bounded(&plain(&page), ANSWER_LIMIT, "run `whichrules affected`")
+            })
+        })
+    }
+}
+
+#[tool_handler]
+impl ServerHandler for Server {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new("whichrules", env!("CARGO_PKG_VERSION")))
+            .with_instructions(
+                "This project keeps rules for its files. Call `rules_for` with a file's path before you change it.",
+            )
+    }
+}
+
+impl Server {
+    fn about(&self, path: &str, answer: impl FnOnce(&View, &Root, &Target) -> Answer) -> Answer {
+        let outside =
+            || format!("{} is outside the project. Give a path inside {}.", code(path), self.root.path.display());
+        let (root, target) = super::locate(&self.root, &self.root.path.join(path)).ok_or_else(outside)?;
+        let view = View::snapshot(RealDisk::new(&root.path), self.tools.clone());
+        catch_unwind(AssertUnwindSafe(|| answer(&view, &root, &target)))
+            .unwrap_or_else(|_| Err("An internal error occurred.".into()))
+    }
+}
+
+fn plain(page: &[Block]) -> String {
+    anstream::adapter::strip_str(&terminal::draw(page)).to_string()
+}
+
+/// Whole lines up to `limit` bytes, then how many are left out and how to see them.
+fn bounded(text: &str, limit: usize, remedy: &str) -> String {
+    const CLOSING_LINE: usize = 120;
+    if text.len() <= limit {
+        return text.to_owned();
+    }
+    let end = text[..text.floor_char_boundary(limit - CLOSING_LINE)].rfind('\n').map_or(0, |at| at + 1);
+    format!(
+        "{}Left out for length: {}. To see them, {remedy}.\n",
+        &text[..end],
+        count(text[end..].lines().count(), "more line")
+    )
+}

@@ -1,0 +1,25 @@
+//! Delivery of the rules to agents: an MCP server, and hooks.
+
+mod conversation;
+pub mod hook;
+pub mod mcp;
+mod protocol;
+mod record;
+
+use std::path::Path;
+
+use crate::model::Target;
+use crate::project::root::{self, Root, Surroundings};
+
+pub use protocol::AGENTS;
+
+/// The project and target of a path that an agent names, unless it lies outside `outer`.
+/// A worktree or a submodule inside is a project of its own, as everywhere.
+fn locate(outer: &Root, path: &Path) -> Option<(Root, Target)> {
+    let path = root::canonical(path);
+    let own = Surroundings::default().root_of(&path);
+    let is_nested = matches!(own.basis, root::Basis::Git | root::Basis::Declared) && own.path.starts_with(&outer.path);
+    let root = if is_nested && outer.basis != root::Basis::Chosen { own } else { outer.clone() };
+    let target = Target { path: root::relative(&root.path, &path)?, is_folder: path.is_dir() };
+    Some((root, target))
+}

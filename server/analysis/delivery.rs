@@ -1,0 +1,61 @@
+//! What an agent is owed for a path: the other tools' documents that its own loader does not supply.
+
+use rustc_hash::FxHashSet;
+
+use super::resolve::resolve;
+use crate::loaders;
+use crate::model::{Activation, Entry, Filters, LeftOut, Query, Reason, Target};
+use crate::project::View;
+use crate::syntax::front_matter;
+
+pub struct Owed {
+    pub entry: Entry,
+    pub specificity: usize,
+}
+
+impl Owed {
+    pub fn is_unconditional(&self) -> bool {
+        self.entry.activation == Activation::Always || self.entry.reason == Reason::Root
+    }
+
+    /// Equal for two versions, or two documents, that say the same.
+    pub fn fingerprint(&self) -> String {
+        fingerprint(&self.entry)
+    }
+}
+
+fn fingerprint(entry: &Entry) -> String {
+    match &entry.document.source {
+        Some(source) => {
+            source.text[entry.document.body.max(front_matter::body_start(&source.text))..].trim().replace("\r\n", "\n")
+        }
+        None => format!("\0{} {}", entry.document.path, entry.document.bytes),
+    }
+}
+
+pub fn owed(view: &View, own_tool: &str, target: &Target, filters: &Filters) -> Vec<Owed> {
+    let mut answer = resolve(view, target, filters);
+    let mut withheld: FxHashSet<String> =
+        answer.refused().iter().map(|out| out.document.identity().to_owned()).collect();
+    // The agent reads its own files whether or not the project shows that it is used.
+    let detected = answer.chains.extract_if(.., |chain| chain.tool.id == own_tool).next();
+    let own = detected.or_else(|| {
+        Some(loaders::ALL.iter().find(|loader| loader.tool().id == own_tool)?.chain(view, Query { target, filters }))
+    });
+    let supplied = || own.iter().flat_map(|chain| &chain.documents).filter(|entry| entry.loaded_bytes.is_none());
+    let unwanted = own
+        .iter()
+        .flat_map(|chain| &chain.excluded)
+        .filter(|out| out.reason == LeftOut::Excluded)
+        .map(|out| &out.document);
+    withheld
+        .extend(supplied().map(|entry| &entry.document).chain(unwanted).map(|document| document.identity().to_owned()));
+    let known: FxHashSet<String> = supplied().map(fingerprint).chain([String::new()]).collect();
+    let rows = answer
+        .rows()
+        .into_iter()
+        .filter(|row| !withheld.contains(row.entry.document.identity()) && !known.contains(&fingerprint(row.entry)));
+    // Another tool's cut is no reason to give this agent less.
+    rows.map(|row| Owed { entry: Entry { loaded_bytes: None, ..row.entry.clone() }, specificity: row.specificity() })
+        .collect()
+}
