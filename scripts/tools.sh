@@ -25,3 +25,9 @@ system_tool() {
 node_packages() {
   [ "$1/node_modules/.package-lock.json" -nt "$1/package-lock.json" ] || (cd "$1" && npm ci --ignore-scripts --no-audit --no-fund >&2)
 }
+
+# build_whichrules: sets WHICHRULES to a fresh debug build, unless it names a program already.
+build_whichrules() {
+  [ -n "${WHICHRULES:-}" ] || cargo build --locked
+  export WHICHRULES=${WHICHRULES:-$PWD/target/debug/whichrules}
+}

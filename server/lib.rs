@@ -7,6 +7,8 @@
 mod agent;
 mod analysis;
 mod cli;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod loaders;
 mod lsp;
 mod model;

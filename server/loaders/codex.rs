@@ -117,17 +117,7 @@ fn read_folder(view: &View, folder: &str, settings: &Settings) -> Vec<Rc<Documen
     let present: Vec<_> = all.iter().copied().filter(is_file).collect();
     let mut files = names::first_of(view, READER, folder, &present, |file| READER.open_for(view, file, folder));
     files.extend(names::near_misses(view, READER, folder, "AGENTS.md", &all));
-    let hidden = path::join(folder, ".codex/AGENTS.md");
-    let near_miss = || {
-        READER.near_miss(
-            view,
-            &hidden,
-            Severity::Warning,
-            "it does not look inside a project's `.codex/`",
-            "move it one folder up",
-        )
-    };
-    files.extend(view.has(&hidden).then(near_miss).map(Rc::new));
+    files.extend(names::one_folder_too_deep(view, READER, folder, ".codex/AGENTS.md"));
     files
 }
 

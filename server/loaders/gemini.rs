@@ -9,11 +9,11 @@ use super::common::imports::{self, Course, Destination};
 use super::common::{names, strings};
 use super::{Loader, Survey};
 use crate::model::words::code;
-use crate::model::{Activation, Chain, Code, Document, Import, LeftOut, Query, Reason, Severity, Tool};
+use crate::model::{Activation, Chain, Code, Document, Import, LeftOut, Query, Reason, Tool};
 use crate::project::{Listing, View};
 use crate::syntax::imports::outside_backticks;
 use crate::syntax::node::Node;
-use crate::syntax::path;
+use crate::syntax::{lines, path};
 
 pub struct Gemini;
 
@@ -120,17 +120,7 @@ fn files_in(view: &View, folder: &str, settings: &Settings) -> Vec<Rc<Document>>
     let mut files: Vec<_> = present.map(open).collect();
     let strays = view.memo(folder, |view, folder| {
         let mut strays = names::near_misses(view, READER, folder, NAME, &[NAME]);
-        let hidden = path::join(folder, ".gemini/GEMINI.md");
-        let near_miss = || {
-            READER.near_miss(
-                view,
-                &hidden,
-                Severity::Warning,
-                "it does not look inside a project's `.gemini/`",
-                "move it one folder up",
-            )
-        };
-        strays.extend(view.has(&hidden).then(near_miss).map(Rc::new));
+        strays.extend(names::one_folder_too_deep(view, READER, folder, ".gemini/GEMINI.md"));
         strays
     });
     files.extend(
@@ -148,6 +138,13 @@ fn read(view: &View, mut document: Document) -> Document {
         document.leave_out(LeftOut::NeverLoaded, "it has no text");
     }
     let (mentions, folder) = (outside_backticks(document.text(), 0), path::parent(&document.path).to_owned());
+    if document.text().starts_with("\u{feff}@") {
+        let (span, message) = (
+            lines::line_at(document.text(), 0),
+            "Gemini CLI does not see this import: a byte-order mark comes right before it",
+        );
+        document.warn(Code::Encoding, span, message.into()).help("save the file as UTF-8 without a byte-order mark");
+    }
     for mention in imports::within_limit(&mut document, mentions) {
         let (cause, help) = match imports::destination(view, &folder, &mention.path) {
             Destination::File(file) => {
@@ -155,9 +152,7 @@ fn read(view: &View, mut document: Document) -> Document {
                 continue;
             }
             Destination::Outside => ("it leads outside the project", "copy the file into the project".into()),
-            Destination::Nothing(target)
-                if view.has(target.trim_end_matches(['.', ',', ';', ':', ')'])) && !view.has(&target) =>
-            {
+            Destination::Punctuated => {
                 ("the punctuation is read as part of the path", "put a space after the path".into())
             }
             Destination::Nothing(_) => {

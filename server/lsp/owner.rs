@@ -76,3 +76,33 @@ fn run(mut workspace: Workspace, jobs: &mpsc::Receiver<Job>) {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::super::convert;
+    use super::super::outbox::Outgoing;
+    use super::super::watch::Notice;
+
+    #[tokio::test]
+    async fn a_panic_costs_one_request_and_no_buffer() {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::create_dir(folder.path().join(".git")).unwrap();
+        let uri = convert::uri(&folder.path().join("AGENTS.md")).unwrap();
+        let (owner, _outgoing) = super::start().unwrap();
+        let opened = uri.clone();
+        owner.tell(|workspace| workspace.set_text(opened, 0, "Never saved.".into()));
+        assert!(owner.ask(|_| panic!("on purpose")).await.is_err());
+        assert!(owner.ask(move |workspace| workspace.chain_lens(&uri)).await.unwrap().is_some());
+    }
+
+    #[tokio::test]
+    async fn without_watches_it_warns_once_and_looks_again_by_itself() {
+        let (owner, mut outgoing) = super::start().unwrap();
+        let has_rescan_due = owner.ask(|workspace| {
+            (0..3).for_each(|_| workspace.notice(Notice::Unwatched("none left".into())));
+            workspace.next_step().is_some()
+        });
+        assert!(has_rescan_due.await.unwrap());
+        assert!(matches!(outgoing.try_recv(), Ok(Outgoing::Warning(_))) && outgoing.try_recv().is_err());
+    }
+}

@@ -25,6 +25,7 @@ pub struct Project {
     pub spelling: PathBuf,
     pub view: View,
     pub counts: Counts,
+    pub watches: Watches,
     stage: Stage,
     /// The view's revision when the diagnostics were last published.
     pub published: Option<u64>,
@@ -44,12 +45,13 @@ enum Stage {
 impl Project {
     pub fn new(root: Root, spelling: PathBuf, tools: Option<Vec<String>>, owner: Owner) -> Self {
         let watches = Watches::new(&root.path, owner);
-        let view = View::live(RealDisk::new(&root.path).observed(move |folder| watches.add(folder)), tools);
+        let view = View::live(RealDisk::new(&root.path).recording(watches.looks.clone()), tools);
         Self {
             root,
             spelling,
             view,
             counts: Counts::default(),
+            watches,
             stage: Stage::Resting,
             published: None,
             progress: None,

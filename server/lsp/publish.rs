@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
+use std::rc::Rc;
 
+use rustc_hash::FxHashMap;
 use tower_lsp_server::ls_types::{self as lsp, PublishDiagnosticsParams, Uri};
 
 use super::convert::Positions;
@@ -10,15 +12,22 @@ use super::outbox::{Outbox, Outgoing};
 use super::projects::Project;
 use super::workspace::{OpenFile, Place};
 use crate::analysis::check::Inventory;
+use crate::model::{Diagnostic, Source};
 use crate::syntax::lines::Unit;
 use crate::syntax::path;
 
-type Files = BTreeMap<Uri, Vec<lsp::Diagnostic>>;
 type OpenFiles = BTreeMap<PathBuf, OpenFile>;
 
 #[derive(Default)]
+struct ProjectFiles {
+    by_uri: FxHashMap<Uri, Rc<Vec<lsp::Diagnostic>>>,
+    /// By root-relative path.
+    converted: FxHashMap<String, Converted>,
+}
+
+#[derive(Default)]
 pub struct Published {
-    by_root: BTreeMap<PathBuf, Files>,
+    by_root: BTreeMap<PathBuf, ProjectFiles>,
     /// Files opened or edited since the last update. A document among them is answered even if nothing changed,
     /// because a client may have dropped or moved what it had.
     awaited: BTreeSet<Uri>,
@@ -39,8 +48,9 @@ impl Published {
             .filter_map(|file| Some((file, file.place.as_ref().filter(|place| place.root == project.root.path)?)))
             .collect();
         let inventory = project.inventory(open.iter().map(|(_, place)| path::parent(&place.path)));
-        let current = convert(project, &inventory, &open, unit);
-        let earlier = self.by_root.remove(&project.root.path).unwrap_or_default();
+        let ProjectFiles { by_uri: earlier, converted } = self.by_root.remove(&project.root.path).unwrap_or_default();
+        let files = ProjectFiles::of(project, &inventory, &open, unit, converted);
+        let current = &files.by_uri;
         let is_document = |place: &Place| inventory.documents().any(|document| document.identity() == place.real);
         let awaited = open.iter().filter(|(file, place)| {
             self.awaited.remove(&file.uri) && (current.contains_key(&file.uri) || is_document(place))
@@ -53,47 +63,88 @@ impl Published {
         uris.dedup();
         for uri in uris {
             let version = open.iter().find(|(file, _)| file.uri == *uri).map(|(file, _)| file.version);
-            let elsewhere = || self.by_root.values().find_map(|files| files.get(uri));
-            send(outbox, uri, current.get(uri).or_else(elsewhere).cloned().unwrap_or_default(), version);
+            let elsewhere = || self.by_root.values().find_map(|files| files.by_uri.get(uri));
+            send(outbox, uri, current.get(uri).or_else(elsewhere), version);
         }
-        self.by_root.insert(project.root.path.clone(), current);
+        self.by_root.insert(project.root.path.clone(), files);
     }
 
     /// Clears the diagnostics of every other project.
     pub fn keep_only(&mut self, roots: &BTreeSet<PathBuf>, outbox: &Outbox) {
         let dropped: Vec<_> = self.by_root.extract_if(.., |root, _| !roots.contains(root)).collect();
-        for uri in dropped.iter().flat_map(|(_, files)| files.keys()) {
-            send(
-                outbox,
-                uri,
-                self.by_root.values().find_map(|files| files.get(uri)).cloned().unwrap_or_default(),
-                None,
-            );
+        for uri in dropped.iter().flat_map(|(_, files)| files.by_uri.keys()) {
+            send(outbox, uri, self.by_root.values().find_map(|files| files.by_uri.get(uri)), None);
         }
     }
 }
 
-fn convert(project: &Project, inventory: &Inventory, open: &[(&OpenFile, &Place)], unit: Unit) -> Files {
-    let mut files = Files::new();
-    for group in inventory.diagnostics(&project.view).chunk_by(|a, b| a.path == b.path) {
-        let path = &group[0].path;
-        let source = project.view.text(path);
-        let (real, text) = source.as_ref().map_or((path.as_str(), ""), |source| (&source.real, &source.text));
-        let positions = Positions::new(&project.view, real, text, unit);
-        // A fault in a link's text also shows where its target is open.
-        let shown = open.iter().filter(|(_, place)| place.path == *path || place.path == real);
-        let own = (!open.iter().any(|(_, place)| place.path == *path)).then(|| project.uri(path)).flatten();
-        for (uri, is_own) in
-            shown.map(|(file, place)| (file.uri.clone(), place.path == *path)).chain(own.map(|uri| (uri, true)))
-        {
-            let relevant = group.iter().filter(|diagnostic| is_own || diagnostic.span != (0..0));
-            files.entry(uri).or_default().extend(relevant.map(|diagnostic| positions.diagnostic(diagnostic)));
-        }
-    }
-    files.retain(|_, diagnostics| !diagnostics.is_empty());
-    files
+/// One file's diagnostics as they were last converted. An edit leaves those of nearly every file as they were.
+struct Converted {
+    diagnostics: Vec<Diagnostic>,
+    source: Option<Rc<Source>>,
+    uri: Option<Uri>,
+    result: Rc<Vec<lsp::Diagnostic>>,
 }
 
-fn send(outbox: &Outbox, uri: &Uri, diagnostics: Vec<lsp::Diagnostic>, version: Option<i32>) {
+impl ProjectFiles {
+    fn of(
+        project: &Project,
+        inventory: &Inventory,
+        open: &[(&OpenFile, &Place)],
+        unit: Unit,
+        mut earlier: FxHashMap<String, Converted>,
+    ) -> Self {
+        let mut files = Self::default();
+        for group in inventory.diagnostics(&project.view).chunk_by(|a, b| a.path == b.path) {
+            let path = &group[0].path;
+            let source = project.view.text(path);
+            let (real, text) = source.as_ref().map_or((path.as_str(), ""), |source| (&source.real, &source.text));
+            let convert = |is_own: bool| {
+                let positions = Positions::new(&project.view, real, text, unit);
+                Rc::new(
+                    group
+                        .iter()
+                        .filter(|found| is_own || found.span != (0..0))
+                        .map(|found| positions.diagnostic(found))
+                        .collect::<Vec<_>>(),
+                )
+            };
+            let is_same = |known: &Converted| {
+                known.diagnostics == group && known.source.as_ref().map(Rc::as_ptr) == source.as_ref().map(Rc::as_ptr)
+            };
+            let converted = earlier.remove(path).filter(is_same).unwrap_or_else(|| Converted {
+                diagnostics: group.to_vec(),
+                source: source.clone(),
+                uri: project.uri(path),
+                result: convert(true),
+            });
+            let mut spellings: Vec<&Uri> =
+                open.iter().filter(|(_, place)| place.path == *path).map(|(file, _)| &file.uri).collect();
+            spellings.extend(converted.uri.as_ref().filter(|_| spellings.is_empty()));
+            spellings.into_iter().for_each(|uri| files.add(uri, converted.result.clone()));
+            // A fault in a link's text also shows where its target is open.
+            open.iter()
+                .filter(|(_, place)| real != path && place.path == real)
+                .for_each(|(file, _)| files.add(&file.uri, convert(false)));
+            files.converted.insert(path.clone(), converted);
+        }
+        files
+    }
+
+    fn add(&mut self, uri: &Uri, diagnostics: Rc<Vec<lsp::Diagnostic>>) {
+        match self.by_uri.get_mut(uri) {
+            Some(known) => {
+                *known = Rc::new(
+                    known.iter().chain(diagnostics.iter().filter(|new| !known.contains(new))).cloned().collect(),
+                )
+            }
+            None if diagnostics.is_empty() => {}
+            None => drop(self.by_uri.insert(uri.clone(), diagnostics)),
+        }
+    }
+}
+
+fn send(outbox: &Outbox, uri: &Uri, diagnostics: Option<&Rc<Vec<lsp::Diagnostic>>>, version: Option<i32>) {
+    let diagnostics = diagnostics.map(|diagnostics| diagnostics.to_vec()).unwrap_or_default();
     let _ = outbox.send(Outgoing::Diagnostics(PublishDiagnosticsParams { uri: uri.clone(), diagnostics, version }));
 }

@@ -262,7 +262,10 @@ impl Workspace {
 
     /// When [`Self::step`] next has something to do.
     pub fn next_step(&self) -> Option<Instant> {
-        let is_behind = self.projects.values().any(|project| !project.is_current() || project.counts.is_busy());
+        let is_behind = self
+            .projects
+            .values()
+            .any(|project| !project.is_current() || project.counts.is_busy() || project.watches.is_behind());
         [is_behind.then(Instant::now), self.changes_due, self.rescan_due].into_iter().flatten().min()
     }
 
@@ -271,6 +274,7 @@ impl Workspace {
         if is_due(self.changes_due) {
             return self.take_in_disk_changes();
         }
+        self.projects.values_mut().for_each(|project| project.watches.catch_up());
         let Some(project) = self.projects.values_mut().find(|project| !project.is_current()) else {
             let deadline = Instant::now() + BACKGROUND_STEP;
             if self.projects.values_mut().any(|project| project.counts.step(&project.view, deadline)) {

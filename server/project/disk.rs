@@ -3,6 +3,8 @@
 use std::fs::{self, OpenOptions};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::SystemTime;
 
 use super::{GitIndex, Kind, Listing, git, root};
 
@@ -28,27 +30,38 @@ pub trait Disk: Sync {
     fn git_excludes(&self) -> Option<String>;
 }
 
-type FolderHook = Box<dyn Fn(&Path) + Sync>;
+/// A folder that was listed or a file that was read, and when that began.
+pub struct Look {
+    pub path: PathBuf,
+    pub is_folder: bool,
+    pub time: SystemTime,
+}
+
+pub type Looks = Arc<Mutex<Vec<Look>>>;
 
 pub struct RealDisk {
     root: PathBuf,
-    before_listing: Option<FolderHook>,
+    looks: Option<Looks>,
 }
 
 impl RealDisk {
     /// `root` is canonical.
     pub fn new(root: &Path) -> Self {
-        Self { root: root.to_owned(), before_listing: None }
+        Self { root: root.to_owned(), looks: None }
     }
 
-    /// Tells `hook` of each folder before it is looked into, so that a watch set there misses no change.
-    pub fn observed(self, hook: impl Fn(&Path) + Sync + 'static) -> Self {
-        Self { before_listing: Some(Box::new(hook)), ..self }
+    /// Records every look, which says what is worth watching.
+    pub fn recording(self, looks: Looks) -> Self {
+        Self { looks: Some(looks), ..self }
     }
 
-    fn announce(&self, folder: &Path) {
-        if let Some(hook) = &self.before_listing {
-            hook(folder);
+    fn record(&self, path: &Path, is_folder: bool) {
+        if let Some(looks) = &self.looks {
+            looks.lock().unwrap_or_else(PoisonError::into_inner).push(Look {
+                path: path.to_owned(),
+                is_folder,
+                time: SystemTime::now(),
+            });
         }
     }
 }
@@ -56,7 +69,7 @@ impl RealDisk {
 impl Disk for RealDisk {
     fn list(&self, folder: &str) -> Listing {
         let folder = root::absolute(&self.root, folder);
-        self.announce(&folder);
+        self.record(&folder, true);
         match fs::read_dir(folder) {
             Ok(entries) => entries.flatten().filter_map(|entry| describe(&entry)).collect(),
             Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
@@ -67,7 +80,9 @@ impl Disk for RealDisk {
     }
 
     fn read(&self, file: &str, limit: u64) -> io::Result<Contents> {
-        read_regular(&self.root.join(file), limit)
+        let file = root::absolute(&self.root, file);
+        self.record(&file, false);
+        read_regular(&file, limit)
     }
 
     fn read_link(&self, link: &str) -> io::Result<String> {
@@ -97,13 +112,15 @@ impl Disk for RealDisk {
     }
 
     fn git_index(&self) -> Option<GitIndex> {
-        self.announce(&git::git_folder(&self.root)?);
+        let folder = git::git_folder(&self.root)?;
+        self.record(&folder, true);
+        self.record(&folder.join("index"), false);
         git::index(&self.root)
     }
 
     fn git_excludes(&self) -> Option<String> {
         let folder = git::shared_folder(&self.root)?.join("info");
-        self.announce(&folder);
+        self.record(&folder, true);
         read_small_text(&folder.join("exclude"))
     }
 }

@@ -32,7 +32,10 @@ impl GitIndex {
 
 pub(super) fn index(root: &Path) -> Option<GitIndex> {
     let output = git(root).args(["ls-files", "-z"]).output().ok().filter(|output| output.status.success())?;
-    Some(GitIndex::new(String::from_utf8_lossy(&output.stdout).into_owned()))
+    let mut text =
+        String::from_utf8(output.stdout).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
+    text.shrink_to_fit();
+    Some(GitIndex::new(text))
 }
 
 pub(super) fn git(root: &Path) -> Command {

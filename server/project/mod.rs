@@ -9,7 +9,7 @@ mod ignored;
 mod links;
 mod listing;
 mod memo;
-#[cfg(test)]
+#[cfg(any(test, fuzzing))]
 pub mod memory;
 mod read;
 pub mod root;
@@ -17,7 +17,7 @@ mod view;
 mod walk;
 pub mod write;
 
-pub use disk::{Disk, RealDisk};
+pub use disk::{Disk, Look, Looks, RealDisk};
 pub use git::{GitIndex, git_folder};
 pub use listing::{Kind, Listing};
 pub use read::Fault;

@@ -2,7 +2,9 @@
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
-use super::Span;
+use super::{Span, path};
+
+pub const PUNCTUATION: [char; 7] = ['.', ',', ';', ':', '!', '?', ')'];
 
 #[derive(Debug, PartialEq)]
 pub struct Mention {
@@ -11,7 +13,8 @@ pub struct Mention {
     pub span: Span,
 }
 
-/// In Markdown prose alone: not in code, HTML or comments. A `#fragment` and closing punctuation are dropped.
+/// In Markdown prose alone: not in code, HTML or comments. A `#fragment` is dropped, and so is
+/// punctuation after `.md`, though after nothing else.
 pub fn in_prose(text: &str, body: usize) -> Vec<Mention> {
     if !text[body..].contains('@') {
         return Vec::new();
@@ -37,7 +40,10 @@ pub fn in_prose(text: &str, body: usize) -> Vec<Mention> {
         let word = text[at + 1..run.end]
             .split(|c: char| std::mem::replace(&mut previous, c) != '\\' && c.is_whitespace())
             .next()?;
-        let word = word.split('#').next()?.trim_end_matches(['.', ',', ';', ':', '!', '?', ')']);
+        let word = word.split('#').next()?;
+        let word = Some(word.trim_end_matches(PUNCTUATION))
+            .filter(|bare| path::ends_with_any_case(bare, ".md"))
+            .unwrap_or(word);
         let is_path =
             word.starts_with(|c: char| c.is_ascii_alphanumeric() || "._-/".contains(c)) || word.starts_with("~/");
         (is_path && word != "/" && !text[..at].ends_with('\\'))

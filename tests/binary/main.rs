@@ -9,5 +9,8 @@ mod client;
 mod folder;
 mod graphs;
 mod hooks;
+mod hostile;
 mod lsp;
+mod manual;
 mod mcp;
+mod survival;

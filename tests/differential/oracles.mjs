@@ -35,7 +35,10 @@ function claude({ root, scratch, from, target }, chain) {
     if (isFallback || hidden.has(entry.detail.replace("imported by ", ""))) hidden.add(entry.path);
   }
   const ours = (keep) => chain.documents.filter(keep).map((entry) => real(root, entry.path));
-  const unseen = ours((entry) => hidden.has(entry.path));
+  // A documented limit: an unclosed `[` before a star matches some paths by accident, where we say none.
+  const isAccident = (out) => out.reason === "no-match" && /^paths: \[[^"\n]*\*/m.test(readFileSync(path.join(root, out.path), "utf8"));
+  const accidents = chain.excluded.filter(isAccident).map((out) => real(root, out.path));
+  const unseen = [...ours((entry) => hidden.has(entry.path)), ...accidents];
   const ordered = ours((entry) => entry.activation === "always" && entry.reason !== "import" && !isRule(entry));
   const visible = (files) => unique(files).filter((file) => !unseen.includes(file)).sort();
   return {

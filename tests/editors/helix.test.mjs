@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
-import { createProject, eventually, repository } from "./project.mjs";
+import { createProject, eventually, repository } from "../project.mjs";
 
 test("the hover, a diagnostic and the code action work with the documented configuration", async (t) => {
   const { scratch, root, home, write } = createProject();

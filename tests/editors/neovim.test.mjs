@@ -3,7 +3,7 @@ import { spawnSync } from "node:child_process";
 import { mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
-import { createProject, repository } from "./project.mjs";
+import { createProject, repository } from "../project.mjs";
 
 const script = path.join(import.meta.dirname, "neovim.lua");
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { rmSync } from "node:fs";
 import { after, before, test } from "node:test";
-import { createProject, eventually } from "./project.mjs";
+import { createProject, eventually } from "../project.mjs";
 import { openWorkbench } from "./workbench.mjs";
 
 const project = createProject();

@@ -2,7 +2,7 @@
 import { execFileSync, spawn } from "node:child_process";
 import path from "node:path";
 import { chromium } from "playwright-core";
-import { eventually, repository } from "./project.mjs";
+import { eventually, repository } from "../project.mjs";
 
 const SETTINGS = {
   "workbench.startupEditor": "none",

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::excludes::{self, Excludes};
 use super::{IMPORTS, TOOL, files};
 use crate::loaders::common::imports;
-use crate::model::{Activation, Chain, Document, LeftOut, Query, Reason};
+use crate::model::{Chain, Document, LeftOut, Query, Reason};
 use crate::project::View;
 use crate::syntax::path;
 
@@ -15,7 +15,7 @@ pub fn resolve(view: &View, query: Query) -> Chain {
     Loading::new(view, query, true).run()
 }
 
-/// The chain without scoped rules, which tells what becomes of an `AGENTS.md` at a fraction of the cost.
+/// The chain without rules, which tells what becomes of an `AGENTS.md` at a fraction of the cost.
 pub fn of_folder_files(view: &View, query: Query) -> Chain {
     Loading::new(view, query, false).run()
 }
@@ -46,7 +46,8 @@ impl<'a> Loading<'a> {
             if path::contains(from, nested) {
                 self.load_folder(nested, hiding_all.clone().or_else(|| self.memory_in(nested)).as_deref());
             } else {
-                for document in &self.view.memo(nested, files::in_folder).own {
+                let (files, rules) = (self.view.memo(nested, files::in_folder), files::rules(self.view, nested));
+                for document in files.shared.iter().chain(rules.iter()).chain(&files.local) {
                     self.chain.exclude(document, LeftOut::StartFolder, format!("Claude Code starts in {from}/"));
                 }
             }
@@ -65,15 +66,15 @@ impl<'a> Loading<'a> {
         let files = self.view.memo(folder, files::in_folder);
         let counts = |document: &&Rc<Document>| {
             let is_loaded = document.left_out.as_ref().is_none_or(|(reason, _)| *reason == LeftOut::OutsideRoot);
-            document.is_folder_file() && is_loaded && !self.excludes.takes(document)
+            is_loaded && !self.excludes.takes(document)
         };
-        files.own.iter().find(counts).map(|document| document.path.clone())
+        files.shared.iter().chain(&files.local).find(counts).map(|document| document.path.clone())
     }
 
     fn load_folder(&mut self, folder: &str, hiding: Option<&str>) {
         let files = self.view.memo(folder, files::in_folder);
-        let importers = (!self.with_rules).then(|| self.view.memo(folder, files::able_to_import));
-        for document in importers.as_deref().unwrap_or(&files.own) {
+        let rules = if self.with_rules { files::rules(self.view, folder) } else { Rc::default() };
+        for document in files.shared.iter().chain(rules.iter()).chain(&files.local) {
             self.load(document, folder);
         }
         for fallback in &files.fallbacks {

@@ -19,10 +19,12 @@ const TEXT_EXTENSIONS: &str = "\
     cmd sql graphql gql proto php pl pm lua r dart ex exs erl hrl clj cljs cljc edn hs lhs elm ml mli f f90 f95 \
     for cmake make makefile gradle sbt";
 
-#[derive(Default)]
+/// A folder's files other than its rules. They are kept apart, so that an edit to a rule redoes nothing below.
 pub struct Files {
-    /// In loading order. Rules are those with a schema.
-    pub own: Vec<Rc<Document>>,
+    /// `CLAUDE.md` and `.claude/CLAUDE.md`, which load before the rules.
+    pub shared: Vec<Rc<Document>>,
+    /// `CLAUDE.local.md`, which loads after them.
+    pub local: Vec<Rc<Document>>,
     /// `AGENTS.md` and `.claude/AGENTS.md`.
     pub fallbacks: Vec<Rc<Document>>,
     pub strays: Vec<Rc<Document>>,
@@ -34,33 +36,33 @@ pub fn in_folder(view: &View, folder: &str) -> Files {
             names.iter().map(|name| path::join(folder, name)).filter(|file| view.has(file) && !view.is_folder(file));
         present.map(|file| view.memo(&file, memory)).collect()
     };
-    let mut files = Files {
-        own: existing(&["CLAUDE.md", ".claude/CLAUDE.md"]),
+    let mut strays = names::near_misses(view, READER, folder, "CLAUDE.md", &["CLAUDE.md"]);
+    strays.extend(names::one_folder_too_deep(view, READER, folder, ".claude/CLAUDE.local.md"));
+    Files {
+        shared: existing(&["CLAUDE.md", ".claude/CLAUDE.md"]),
+        local: existing(&["CLAUDE.local.md"]),
         fallbacks: existing(&["AGENTS.md", ".claude/AGENTS.md"]),
-        strays: Vec::new(),
-    };
-    if view.list(folder).has(".claude") {
+        strays,
+    }
+}
+
+/// With their near misses.
+pub fn rules(view: &View, folder: &str) -> Rc<Vec<Rc<Document>>> {
+    if !view.list(folder).has(".claude") {
+        return Rc::default();
+    }
+    view.memo(folder, |view, folder| {
         let listed =
             view.memo(folder, |view, folder| rule_folder::list(view, READER, &path::join(folder, ".claude/rules")));
-        let (rules, others): (Vec<_>, Vec<_>) = listed.files.iter().partition(|file| file.ends_with(".md"));
-        files.own.extend(rules.into_iter().map(|file| view.memo(file, rule)));
-        files.strays.extend(others.into_iter().filter_map(|file| rule_folder::wrong_ending(view, READER, file, ".md")));
-        files.strays.extend(listed.obstacles.iter().cloned());
-        let misplaced = path::join(folder, ".claude/CLAUDE.local.md");
-        let near_miss = || {
-            READER.near_miss(
-                view,
-                &misplaced,
-                Severity::Warning,
-                "`CLAUDE.local.md` is not read inside `.claude/`",
-                "move it one folder up",
-            )
+        let read = |file: &String| {
+            if file.ends_with(".md") {
+                Some(view.memo(file, rule))
+            } else {
+                rule_folder::wrong_ending(view, READER, file, ".md")
+            }
         };
-        files.strays.extend(view.has(&misplaced).then(near_miss).map(Rc::new));
-    }
-    files.own.extend(existing(&["CLAUDE.local.md"]));
-    files.strays.extend(names::near_misses(view, READER, folder, "CLAUDE.md", &["CLAUDE.md"]));
-    files
+        listed.files.iter().filter_map(read).chain(listed.obstacles.iter().cloned()).collect()
+    })
 }
 
 fn memory(view: &View, file: &str) -> Document {
@@ -94,7 +96,9 @@ fn read_body(view: &View, mut document: Document) -> Document {
     if document.left_out.is_some() {
         return document;
     }
-    if markdown::is_blank_but_for_comments(document.body_text()) {
+    // A byte-order mark keeps a comment right after it from being removed.
+    let keeps_comment = document.text().starts_with("\u{feff}<!--");
+    if markdown::is_blank_but_for_comments(document.body_text()) && !keeps_comment {
         document.leave_out(LeftOut::NeverLoaded, "it has no text");
         return document;
     }
@@ -124,6 +128,11 @@ fn resolve_import(view: &View, document: &mut Document, folder: &str, mention: M
                 format!("{start}: it is not known to read this kind of file"),
             );
         }
+        Destination::Punctuated => {
+            document
+                .warn(Code::BrokenImport, mention.span, format!("{start}: the punctuation is read as part of the path"))
+                .help("put a space after the path");
+        }
         Destination::Outside if is_text => imports::record_outside(document, mention),
         // `@scope/package` and `@someone` are prose, and a pattern or a placeholder names no one file.
         Destination::Nothing(target)
@@ -142,14 +151,4 @@ fn resolve_import(view: &View, document: &mut Document, folder: &str, mention: M
         }
         _ => {}
     }
-}
-
-/// A folder's own files, without the rules that import nothing.
-pub fn able_to_import(view: &View, folder: &str) -> Vec<Rc<Document>> {
-    view.memo(folder, in_folder)
-        .own
-        .iter()
-        .filter(|file| file.is_folder_file() || !file.imports.is_empty())
-        .cloned()
-        .collect()
 }

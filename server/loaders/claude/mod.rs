@@ -43,9 +43,11 @@ impl Loader for Claude {
 
     fn survey(&self, view: &View, folder: &str) -> Survey {
         let files = view.memo(folder, files::in_folder);
-        let mut survey = Survey::of(&[&files.own[..], &files.strays].concat());
-        survey.documents.extend_from_slice(&view.memo(folder, fallbacks));
+        let (rules, fallbacks) = (files::rules(view, folder), view.memo(folder, fallbacks));
+        let mut survey = Survey::of(&[&files.shared[..], &rules, &files.local, &fallbacks, &files.strays].concat());
         let imported = imports::closure(&survey.documents, IMPORTS, |file| view.memo(file, files::imported));
+        // A rule may import what nothing else loads.
+        survey.documents.retain(|own| own.left_out.is_none() || imported.iter().all(|other| other.path != own.path));
         survey.documents.extend(imported);
         survey.documents.extend(view.memo(folder, excludes::read).documents.iter().cloned());
         survey

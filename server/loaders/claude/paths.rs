@@ -90,6 +90,9 @@ fn parse(text: &str, header: Span) -> Result<Node, SyntaxError> {
     for line in outline(text, header.clone()) {
         let value = &text[line.value.clone()];
         let is_odd = value.contains(|c| "{}[]*&#!|>%@`".contains(c)) || value.contains(": ");
+        // With CRLF, a value that opens a list and goes on after it stays an error.
+        let is_odd =
+            is_odd && !(value.starts_with('[') && !value.ends_with(']') && text[line.span.end..].starts_with('\r'));
         let is_sound_list = value.starts_with('[')
             && value.ends_with(']')
             && yaml::parse_ignoring_tags(text, line.value.clone()).is_ok();

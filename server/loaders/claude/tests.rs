@@ -80,6 +80,20 @@ fn imports_are_prose_only_and_stop_after_four_hops() {
 }
 
 #[test]
+fn oddities_of_the_real_program() {
+    let sample = claude().files("a.MD b.txt").file("CLAUDE.md", "See @a.MD, then @b.txt.");
+    assert_eq!(
+        (sample.loads("x"), sample.problems()),
+        ("CLAUDE.md a.MD".into(), vec!["warning broken-import CLAUDE.md:1 @b.txt.".into()])
+    );
+    assert_eq!(claude().file("CLAUDE.md", "\u{feff}<!-- c -->").loads("x"), "CLAUDE.md");
+    assert_eq!(
+        [rule("paths: [ab].ts").loads("x"), rule("paths: [ab].ts\r").loads("x"), rule("paths: !a").loads("x")],
+        ["", R, R]
+    );
+}
+
+#[test]
 fn agents_md_is_read_only_where_there_is_no_claude_md() {
     let sample =
         claude().files("AGENTS.md a/AGENTS.md a/CLAUDE.md a/b/AGENTS.md").file("CLAUDE.md", "<!-- nothing -->");

@@ -8,7 +8,7 @@ use super::files::over_limit;
 use crate::model::words::{code, grouped};
 use crate::model::{Code, Document, Import, LeftOut, Severity};
 use crate::project::{Fault, Kind, View};
-use crate::syntax::imports::Mention;
+use crate::syntax::imports::{Mention, PUNCTUATION};
 use crate::syntax::{limits, path};
 
 /// How a tool goes through imports.
@@ -27,6 +27,8 @@ impl Course {
 
 pub enum Destination {
     File(String),
+    /// It would be a file, but for the punctuation after it.
+    Punctuated,
     /// A folder, or a path with nothing at it.
     Nothing(String),
     Outside,
@@ -41,6 +43,12 @@ pub fn destination(view: &View, folder: &str, written: &str) -> Destination {
     match target.map(|target| (view.locate(&target), target)) {
         None | Some((Err(Fault::LinkOutside { .. }), _)) => Destination::Outside,
         Some((Ok(place), target)) if place.kind != Kind::Folder => Destination::File(target),
+        Some((Err(_), target))
+            if written.ends_with(PUNCTUATION)
+                && view.locate(target.trim_end_matches(PUNCTUATION)).is_ok_and(|place| place.kind == Kind::File) =>
+        {
+            Destination::Punctuated
+        }
         Some((_, target)) => Destination::Nothing(target),
     }
 }

@@ -73,3 +73,11 @@ pub fn near_misses(view: &View, reader: Reader, folder: &str, intended: &str, re
         })
         .collect()
 }
+
+/// A near miss for `inner`, a file that people put into the tool's dot folder though it belongs beside it.
+pub fn one_folder_too_deep(view: &View, reader: Reader, folder: &str, inner: &str) -> Option<Rc<Document>> {
+    let file = path::join(folder, inner);
+    let cause = || format!("{} is not read inside `{}/`", code(path::name(inner)), path::parent(inner));
+    view.has(&file)
+        .then(|| Rc::new(reader.near_miss(view, &file, Severity::Warning, &cause(), "move it one folder up")))
+}

@@ -56,7 +56,7 @@ impl Fields {
             }
             _ => match header::find_misplaced(text, &["kind", "schema", "id"]) {
                 Some((span, fix)) => {
-                    drop(fields.error(span, "this header is not on line 1").help("move it to the very top").fix(fix))
+                    fields.error(span, "this header is not on line 1").help("move it to the very top").fix(fix);
                 }
                 None => drop(fields.error(fields.start.clone(), "this file has no header").help(help)),
             },

@@ -58,7 +58,7 @@ impl Loader for Majordomus {
             let tree = tree::get(view);
             survey.documents.extend(tree.documents.iter().cloned());
             survey.diagnostics.extend(tree.problems.iter().cloned());
-            survey.diagnostics.extend(tree.contexts.iter().flat_map(|context| tracks::advice(view, context)));
+            survey.diagnostics.extend_from_slice(&view.memo("", tracks::advice_for_tree));
         }
         if let Some(set) = folder.is_empty().then(|| rules::rule_set(view)).flatten() {
             survey.documents.extend(set.documents.iter().cloned());

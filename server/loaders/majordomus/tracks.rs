@@ -2,7 +2,7 @@
 
 use super::context::Context;
 use super::fields::Item;
-use super::{TOP, manifest};
+use super::{TOP, manifest, tree};
 use crate::model::words::code;
 use crate::model::{Code, Diagnostic, Severity, Target};
 use crate::project::{Kind, View};
@@ -62,6 +62,10 @@ pub fn mirrored_folder<'a>(view: &View, context: &'a Context) -> Option<&'a str>
     let source = path::relative(&layer.repo, folder).or_else(|| path::relative(TOP, folder))?;
     let is_section = layer.sections.iter().any(|(_, section)| path::contains(section, folder));
     (!source.is_empty() && !is_section && view.is_folder(source)).then_some(source)
+}
+
+pub fn advice_for_tree(view: &View, _: &str) -> Vec<Diagnostic> {
+    tree::get(view).contexts.iter().flat_map(|context| advice(view, context)).collect()
 }
 
 /// What is worth saying about a document's reach, and leaves the tree valid.

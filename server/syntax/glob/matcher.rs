@@ -4,8 +4,10 @@
 //! common shapes (`src/**`, `src/**/*.ts`, `*.md`) need nothing more, and globset compiles the rest on first use.
 
 use std::borrow::Cow;
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
+use std::collections::HashMap;
 use std::ops::RangeInclusive;
+use std::rc::{Rc, Weak};
 
 use globset::{Candidate, GlobBuilder, GlobSet, GlobSetBuilder};
 
@@ -24,7 +26,7 @@ pub struct Glob {
     ignore_case: bool,
     /// It was written with a final `/`, in a dialect that gives that a meaning.
     pub folders_only: bool,
-    compiled: OnceCell<Option<Box<GlobSet>>>,
+    compiled: OnceCell<Option<Rc<GlobSet>>>,
 }
 
 impl Glob {
@@ -126,7 +128,7 @@ fn push_escaped(pattern: &mut String, character: char) {
 }
 
 /// `None` if nothing can match.
-fn compile(tokens: &[Token]) -> Option<Box<GlobSet>> {
+fn compile(tokens: &[Token]) -> Option<Rc<GlobSet>> {
     let mut pattern = String::from("=");
     for token in tokens {
         match token {
@@ -138,8 +140,24 @@ fn compile(tokens: &[Token]) -> Option<Box<GlobSet>> {
         }
     }
     pattern.push('=');
-    let glob = GlobBuilder::new(&pattern).literal_separator(true).backslash_escape(true).empty_alternates(true).build();
-    GlobSetBuilder::new().add(glob.ok()?).build().ok().map(Box::new)
+    COMPILED.with_borrow_mut(|compiled| {
+        compiled.get(&pattern).and_then(Weak::upgrade).or_else(|| {
+            let glob = GlobBuilder::new(&pattern)
+                .literal_separator(true)
+                .backslash_escape(true)
+                .empty_alternates(true)
+                .build();
+            let set = Rc::new(GlobSetBuilder::new().add(glob.ok()?).build().ok()?);
+            compiled.retain(|_, set| set.strong_count() > 0);
+            compiled.insert(pattern, Rc::downgrade(&set));
+            Some(set)
+        })
+    })
+}
+
+thread_local! {
+    /// A compiled pattern takes tens of kilobytes, and many patterns differ only in their literal ends.
+    static COMPILED: RefCell<HashMap<String, Weak<GlobSet>>> = RefCell::default();
 }
 
 fn one_of(ranges: &[RangeInclusive<char>], negated: bool, or_slash: bool) -> Option<String> {

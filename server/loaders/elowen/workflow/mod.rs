@@ -132,7 +132,9 @@ fn link(document: &mut Document, tasks: &[Task]) -> Graph {
             problems.push_mut(problem(Code::Cycle, span, cause)).help("remove one of these dependencies");
         }
     }
-    problems.into_iter().for_each(|problem| drop(document.record(problem)));
+    for problem in problems {
+        document.record(problem);
+    }
     graph
 }
 

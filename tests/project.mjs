@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import path from "node:path";
 import { setTimeout } from "node:timers/promises";
 
-export const repository = path.resolve(import.meta.dirname, "../..");
+export const repository = path.resolve(import.meta.dirname, "..");
 
 /** The Elowen fixture under an awkward path, with a scratch home beside it. */
 export function createProject(name = "my café [id]") {

@@ -1,0 +1,134 @@
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { once } from "node:events";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import path from "node:path";
+import { setTimeout } from "node:timers/promises";
+import { monorepo } from "./monorepo.mjs";
+import { Server } from "./server.mjs";
+
+const { WHICHRULES, HYPERFINE, AGNIX, SKIP = "" } = process.env;
+const [scratch, ...repositories] = process.argv.slice(2);
+const [SOURCE, RULE, AREA] = ["packages/p42/src/m0/f0.ts", ".claude/rules/r21.md", ".ai/repo/area42/README.md"];
+const LSP = [WHICHRULES, "lsp"];
+mkdirSync(scratch, { recursive: true });
+
+const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+const report = (what, value, unit, base, baseName) =>
+  console.log(what.padEnd(48), `${value.toFixed(value < 10 ? 2 : 1)} ${unit}`.padStart(11), base ? ` ${(value / base).toFixed(2)} × ${baseName}` : "");
+
+async function repeated(runs, action) {
+  const times = [];
+  for (let run = 0; run < runs; run++) {
+    const start = performance.now();
+    await action(run);
+    times.push(performance.now() - start);
+  }
+  return median(times);
+}
+
+/** The median of a whole process, in milliseconds. */
+function timed(root, command, options = []) {
+  const results = path.join(scratch, "results.json");
+  const args = ["-N", "-i", "--warmup", "2", "--runs", "15", "--style", "none", "--export-json", results, ...options, command];
+  execFileSync(HYPERFINE, args, { cwd: root, stdio: "ignore", env: { ...process.env, XDG_CACHE_HOME: scratch } });
+  return JSON.parse(readFileSync(results, "utf8")).results[0].median * 1000;
+}
+
+async function withServer(command, root, use) {
+  const server = new Server(command, root);
+  await server.start();
+  const result = await use(server);
+  server.process.kill();
+  await once(server.process, "exit");
+  return result;
+}
+
+const walked = (server) => server.until((message) => message.params?.value?.kind === "end");
+
+async function startUp(root, file) {
+  const floor = timed(root, "rg --files --hidden -g !.git");
+  const event = path.join(scratch, "event.json");
+  writeFileSync(event, JSON.stringify({ session_id: "bench", cwd: root, hook_event_name: "PostToolUse", tool_name: "Read", tool_input: { file_path: path.join(root, file) } }));
+  const figures = {
+    "the floor, rg --files": floor,
+    check: timed(root, `'${WHICHRULES}' check`),
+    resolve: timed(root, `'${WHICHRULES}' resolve '${file}'`),
+    "a hook call": timed(root, `'${WHICHRULES}' hook claude`, ["--input", event]),
+  };
+  const lenses = [];
+  for (let run = 0; run < 15; run++) {
+    const start = performance.now();
+    await withServer(LSP, root, async (server) => {
+      server.open(file);
+      assert.match((await server.about("codeLens", file))[0].command.title, /explain context/);
+      lenses.push(performance.now() - start);
+    });
+  }
+  figures["server start to the first lens"] = median(lenses);
+  Object.entries(figures).forEach(([what, time]) => report(what, time, "ms", floor, "the floor"));
+  figures.memory = await withServer(LSP, root, async (server) => {
+    server.open(file);
+    await walked(server);
+    await server.about("codeLens", file);
+    return server.mebibytes("VmHWM");
+  });
+  report("the server's peak memory after its walk", figures.memory, "MiB");
+  return figures;
+}
+
+/** Times edits that break and mend `file` in turn, up to the diagnostics of `watched`. */
+async function edits(server, runs, file, watched, change) {
+  const opened = server.diagnostics(file);
+  const text = server.open(file);
+  await opened;
+  return repeated(runs, (run) => {
+    server.change(file, run % 2 ? text : text.replace(...change));
+    return server.diagnostics(watched);
+  });
+}
+
+async function editing(server) {
+  await walked(server);
+  server.change(SOURCE, `${server.open(SOURCE)}a\nb\n`);
+  const empty = await repeated(1000, async () => assert.equal(await server.about("hover", SOURCE, 1), null));
+  report("an empty hover", empty, "ms");
+  report("a hover with its chain", await repeated(1000, async () => assert.ok(await server.about("hover", SOURCE, 0))), "ms", empty, "an empty one");
+  report("an edit to another document's diagnostics", await edits(server, 200, AREA, AREA.replace("42", "43"), ["area42", "area43"]), "ms");
+  await edits(server, 200, RULE, RULE, ["paths", "globs"]);
+  const before = server.mebibytes("VmRSS");
+  report("an edit to that document's diagnostics", await edits(server, 10_000, RULE, RULE, ["paths", "globs"]), "ms");
+  report("memory gained over those 10,000 edits", server.mebibytes("VmRSS") - before, "MiB");
+  server.open("AGENTS.md");
+  while ((await server.about("codeLens", "AGENTS.md")).length < 2) await setTimeout(20);
+  report("the server's peak memory in all", server.mebibytes("VmHWM"), "MiB");
+  await setTimeout(500);
+  const busy = server.cpuMilliseconds();
+  await setTimeout(5000);
+  report("CPU time in five idle seconds", server.cpuMilliseconds() - busy, "ms");
+}
+
+for (const root of repositories.map((given) => path.resolve(given))) {
+  const files = execFileSync("git", ["ls-files", "-z"], { cwd: root, encoding: "utf8", maxBuffer: 2 ** 30 }).split("\0");
+  console.log(`\n${root}: ${files.length - 1} files`);
+  await startUp(root, files[files.length >> 1]);
+}
+if (repositories.length === 0) {
+  const root = monorepo(path.join(scratch, "monorepo"), 1);
+  const figures = await startUp(root, SOURCE);
+  await withServer(LSP, root, editing);
+  if (!SKIP.includes("agnix")) {
+    console.log("\nagnix 0.60.3, which checks other things too");
+    report("its check", timed(root, `'${AGNIX}/agnix' .`), "ms", figures["the floor, rg --files"], "the floor");
+    await withServer([`${AGNIX}/agnix-lsp`], root, async (server) => {
+      await setTimeout(5000);
+      report("an edit to that document's diagnostics", await edits(server, 500, RULE, RULE, ["paths", "globs"]), "ms");
+      report("its server's peak memory", server.mebibytes("VmHWM"), "MiB");
+    });
+  }
+  if (!SKIP.includes("tenfold")) {
+    console.log("\nTen times the files and documents");
+    const tenfold = await startUp(monorepo(path.join(scratch, "tenfold"), 10), SOURCE);
+    Object.keys(figures).forEach((what) => report(`growth of ${what}`, tenfold[what] / figures[what], "×"));
+  }
+}

@@ -1,0 +1,128 @@
+//! After each of these the server still runs, and agrees with a cold start.
+
+use std::fs;
+
+use serde_json::json;
+
+use crate::client::{Client, path_of};
+use crate::folder::Folder;
+
+const BAD: &str = "---\nglobs: [\"src/**\"]\n---\nText.\n";
+const USERS: &str = "src/api/users.ts";
+
+#[track_caller]
+fn agrees_with_a_cold_start(client: &mut Client, folder: &Folder) {
+    client.expect_problems(&folder.problems());
+    let expected = folder.run(&format!("resolve {USERS} --format json")).json()["results"][0].take();
+    client.eventually(|client| client.about("whichrules/explain", USERS), expected);
+}
+
+/// A server that has finished its first pass.
+fn started(folder: &Folder) -> Client {
+    let mut client = Client::start(folder.write(".elowen/rules/bad.md", BAD));
+    client.expect_problems(&["unknown-key .elowen/rules/bad.md"]);
+    client
+}
+
+#[test]
+fn a_branch_switch_that_changes_ten_thousand_files() {
+    let folder = Folder::fixture("elowen");
+    folder.git("checkout -q -b wide");
+    (0..10_000).for_each(|n| _ = folder.write(&format!("p{}/d{}/f{n}.ts", n % 100, n % 7), ""));
+    (0..100).step_by(9).for_each(|n| _ = folder.link(&format!("p{n}/d3/AGENTS.md"), "gone.md"));
+    folder.write("src/api/AGENTS.md", "Wide.").commit();
+    folder.git("checkout -q main");
+    let mut client = started(&folder);
+    for branch in ["wide", "main"] {
+        folder.git(&format!("checkout -q {branch}"));
+        agrees_with_a_cold_start(&mut client, &folder);
+    }
+}
+
+#[test]
+fn a_deleted_and_recreated_root() {
+    let (folder, other) = (Folder::fixture("elowen"), Folder::fixture("mistakes"));
+    let mut client = started(&folder);
+    fs::remove_dir_all(&folder.root).unwrap();
+    client.expect_problems(&[""; 0]);
+    fs::rename(&other.root, &folder.root).unwrap();
+    agrees_with_a_cold_start(&mut client, &folder);
+    fs::rename(&folder.root, &other.root).unwrap();
+    folder.write(".elowen/rules/new.md", BAD).git("init -q");
+    agrees_with_a_cold_start(&mut client, &folder);
+}
+
+#[test]
+fn saves_by_rename() {
+    let folder = Folder::fixture("elowen");
+    let mut client = started(&folder);
+    for text in ["Fine.", BAD, "Fine again."] {
+        fs::rename(
+            folder.write(".elowen/rules/.draft", text).root.join(".elowen/rules/.draft"),
+            folder.root.join(".elowen/rules/bad.md"),
+        )
+        .unwrap();
+        agrees_with_a_cold_start(&mut client, &folder);
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_watcher_overflow() {
+    let folder = Folder::fixture("elowen");
+    let mut client = started(&folder);
+    let signal = |name: &str| {
+        assert!(
+            folder
+                .isolated("sh")
+                .arg("-c")
+                .arg(format!("kill -{name} {}", client.server.id()))
+                .status()
+                .unwrap()
+                .success()
+        )
+    };
+    let queue: usize = fs::read_to_string("/proc/sys/fs/inotify/max_queued_events").unwrap().trim().parse().unwrap();
+    signal("STOP");
+    // Alternating, since the kernel merges equal events in a row.
+    (0..=queue).for_each(|n| fs::write(folder.root.join(format!("noise{}", n % 2)), "x").unwrap());
+    folder.write(".elowen/rules/bad.md", "Mended unseen.");
+    signal("CONT");
+    agrees_with_a_cold_start(&mut client, &folder);
+}
+
+#[test]
+fn no_git_on_path_and_no_cache_folder() {
+    let folder = Folder::fixture("majordomus");
+    let mut command = folder.command();
+    // Below a file no folder can be made, even by root.
+    command.env("PATH", "").env("XDG_CACHE_HOME", folder.root.join("whichrules.toml/cache"));
+    let mut client = Client::start_with(command, &folder.root, json!({}));
+    client.request(
+        "workspace/executeCommand",
+        json!({"command": "whichrules.explain", "arguments": [client.uri("lib/payments/charge.rb")]}),
+    );
+    assert!(
+        fs::read_to_string(path_of(&client.next("window/showDocument")["uri"]))
+            .unwrap()
+            .contains("tracked by id ai.payments")
+    );
+    agrees_with_a_cold_start(&mut client, &folder);
+}
+
+#[test]
+fn a_flood_of_edits_and_cancelled_requests() {
+    let folder = Folder::fixture("elowen");
+    let mut client = started(&folder);
+    client.open(".elowen/rules/bad.md", "");
+    let text = "---\npaths: [src/**]\n---\n".to_owned() + &"word ".repeat(100);
+    for character in text.chars() {
+        client.edit(".elowen/rules/bad.md", (u32::MAX, 0), (u32::MAX, u32::MAX), &character.to_string());
+        let id = client.send_request("textDocument/codeLens", json!({"textDocument": {"uri": client.uri(USERS)}}));
+        client.notify("$/cancelRequest", json!({"id": id}));
+    }
+    for method in ["hover", "completion", "definition", "references"] {
+        client.at(&format!("textDocument/{method}"), ".elowen/rules/bad.md", (u32::MAX, u32::MAX));
+    }
+    agrees_with_a_cold_start(&mut client, folder.write(".elowen/rules/bad.md", text));
+}
