@@ -95,7 +95,8 @@ impl Inventory {
     pub fn diagnostics(&self, view: &View) -> Vec<Diagnostic> {
         let config = config::get(view);
         let compared = loaders::ALL.iter().flat_map(|loader| {
-            loader.compare(&mut self.documents().map(Rc::as_ref).filter(|document| document.tool == loader.tool()))
+            loader
+                .compare(view, &mut self.documents().map(Rc::as_ref).filter(|document| document.tool == loader.tool()))
         });
         let surveyed = self.reports.iter().flat_map(|report| &report.diagnostics).chain(&config.diagnostics).cloned();
         let mut all: Vec<_> = compared.chain(surveyed).collect();

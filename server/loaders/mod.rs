@@ -66,8 +66,9 @@ pub trait Loader: Sync {
         Vec::new()
     }
 
-    /// Faults between documents of unrelated folders, which only a whole project's surveys show.
-    fn compare(&self, _documents: &mut dyn Iterator<Item = &Document>) -> Vec<Diagnostic> {
+    /// Faults that take more than one folder's survey to see: between unrelated folders, or against git's index.
+    /// They are kept out of surveys, which a lens waits for.
+    fn compare(&self, _view: &View, _documents: &mut dyn Iterator<Item = &Document>) -> Vec<Diagnostic> {
         Vec::new()
     }
 

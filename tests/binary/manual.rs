@@ -6,11 +6,15 @@ use crate::folder::Folder;
 
 fn replayed(block: &str) -> String {
     let mut commands = block.lines().filter_map(|line| line.strip_prefix("$ "));
-    let fixture = commands.next().and_then(|command| command.strip_prefix("cd fixtures/")).expect("an example starts with its fixture");
+    let fixture = commands
+        .next()
+        .and_then(|command| command.strip_prefix("cd fixtures/"))
+        .expect("an example starts with its fixture");
     let folder = Folder::fixture(fixture);
     let run = |command: &str| {
         let script = format!("whichrules() {{ \"$0\" \"$@\"; }}; {command} 2>&1");
-        let output = folder.finish(folder.isolated("sh").args(["-c", &script, env!("CARGO_BIN_EXE_whichrules")])).stdout;
+        let output =
+            folder.finish(folder.isolated("sh").args(["-c", &script, env!("CARGO_BIN_EXE_whichrules")])).stdout;
         format!("$ {command}\n{}", output.lines().map(|line| format!("{}\n", line.trim_end())).collect::<String>())
     };
     format!("$ cd fixtures/{fixture}\n{}", commands.map(run).collect::<String>())
@@ -29,7 +33,10 @@ fn examples_show_real_output() {
         if std::env::var_os("UPDATE_DOCS").is_some() {
             std::fs::write(&path, &current).unwrap();
         } else {
-            assert!(written.contains("```console") && written == current, "{page} is out of date: run `UPDATE_DOCS=1 cargo test`");
+            assert!(
+                written.contains("```console") && written == current,
+                "{page} is out of date: run `UPDATE_DOCS=1 cargo test`"
+            );
         }
     }
 }

@@ -58,9 +58,7 @@ impl Loader for Majordomus {
             let tree = tree::get(view);
             survey.documents.extend(tree.documents.iter().cloned());
             survey.diagnostics.extend(tree.problems.iter().cloned());
-            survey.diagnostics.extend_from_slice(&view.memo("", tracks::advice_for_tree));
-        }
-        if let Some(set) = folder.is_empty().then(|| rules::rule_set(view)).flatten() {
+            let set = rules::rule_set(view).unwrap_or_default();
             survey.documents.extend(set.documents.iter().cloned());
             survey.diagnostics.extend(set.problems.iter().cloned());
         }
@@ -69,7 +67,7 @@ impl Loader for Majordomus {
             beside::Beside::Apart(document) => survey.documents.push(document.clone()),
             beside::Beside::Joined { context, problems } => {
                 survey.documents.push(context.document.clone());
-                survey.diagnostics.extend(problems.iter().cloned().chain(tracks::advice(view, context)));
+                survey.diagnostics.extend(problems.iter().cloned());
             }
         }
         survey
@@ -79,8 +77,19 @@ impl Loader for Majordomus {
         if tree::exists(view) { chain::resolve(view, query) } else { Chain::new(&TOOL) }
     }
 
-    fn compare(&self, documents: &mut dyn Iterator<Item = &Document>) -> Vec<Diagnostic> {
-        ids::duplicates(documents, schemas::CONTEXT_IDS, RESOLVES_NOTHING)
+    fn compare(&self, view: &View, documents: &mut dyn Iterator<Item = &Document>) -> Vec<Diagnostic> {
+        let documents: Vec<_> = documents.collect();
+        let mut found = ids::duplicates(documents.iter().copied(), schemas::CONTEXT_IDS, RESOLVES_NOTHING);
+        if !documents.is_empty() {
+            found.extend_from_slice(&view.memo("", tracks::advice_for_tree));
+        }
+        for document in documents.iter().filter(|document| !path::contains(TOP, &document.path)) {
+            if let beside::Beside::Joined { context, .. } = &*view.memo(path::parent(&document.path), beside::in_folder)
+            {
+                found.extend(tracks::advice(view, context));
+            }
+        }
+        found
     }
 
     fn heirs<'a>(
