@@ -16,4 +16,9 @@ mkdirSync("server");
 copyFileSync(server, `server/${name}`);
 chmodSync(`server/${name}`, 0o755);
 copyFileSync("../../LICENSE", "LICENSE");
-await createVSIX({ target, packagePath: `whichrules-${target}.vsix`, dependencies: false, allowMissingRepository: true });
+await createVSIX({
+  target,
+  packagePath: `whichrules-${target}.vsix`,
+  dependencies: false,
+  allowMissingRepository: true,
+});

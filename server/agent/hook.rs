@@ -120,6 +120,9 @@ fn owed(agent: &Agent, choices: &Choices, event: &Event, touched: &[&str]) -> Re
     let start =
         named.filter(|folder| folder.is_absolute() && current.starts_with(folder)).unwrap_or_else(|| current.clone());
     surroundings.chosen = choices.root.as_ref().map(|chosen| root::canonical(&start.join(chosen)));
+    if surroundings.chosen.as_ref().is_some_and(|chosen| !chosen.is_dir()) {
+        return Err("--root is not a folder".into());
+    }
     surroundings.working_folder = Some(start.clone());
     let outer = surroundings.root_of(&start);
 

@@ -9,6 +9,7 @@ use crate::loaders;
 use crate::model::{Document, Exclusion, Filters, LeftOut, Reason, Target, Tool};
 use crate::project::changes::Changes;
 use crate::project::{Disk, View};
+use crate::syntax::glob::Pathspec;
 use crate::syntax::path;
 
 /// A document has the first of these that holds.
@@ -76,11 +77,27 @@ pub fn affected(view: &View, disk: impl Disk + 'static, changes: &Changes) -> Re
         let answer = resolve(view, &Target::file(*change), &Filters::default());
         for entry in answer.chains.iter().flat_map(|chain| &chain.documents) {
             match entry.reason {
+                _ if entry.matches_everything() => {}
                 Reason::Tracks => note(&entry.document, Impact::Tracks, change),
                 Reason::Pattern | Reason::Folder => note(&entry.document, Impact::Governs, change),
                 _ if !entry.document.scope.folder.is_empty() => note(&entry.document, Impact::Governs, change),
                 _ => {}
             }
+        }
+        // Moving a tracked file is the likeliest way to break a tree, and then its document matters most.
+        for (tool, _) in answer.invalid() {
+            let tracks = |document: &&&Document| {
+                document
+                    .scope
+                    .pathspecs
+                    .iter()
+                    .any(|(text, _)| Pathspec::parse(text).is_some_and(|spec| spec.matches(change)))
+            };
+            present
+                .iter()
+                .filter(|document| document.tool == tool)
+                .filter(tracks)
+                .for_each(|document| note(document, Impact::Tracks, change));
         }
         let news = answer.invalid().find(|(tool, _)| report.invalid.iter().all(|(known, _)| known != tool));
         report.invalid.extend(news.map(|(tool, first)| (tool, first.clone())));

@@ -49,6 +49,7 @@ fn completion_works_in_half_typed_files() {
         (MODULE, "---\npaths: [a]\n---\n|", &[]),
         (MDC, "---\nglobs: *.ts,|\n---\n", &[".ai/", ".cursor/", ".elowen/", "lib/", "src/"]),
         (MDC, "---\nglobs:\n|\nalwaysApply: true\n---\n", &["description: "]),
+        (MDC, "---\nalwaysApply:|\n---\n", &[" true", " false"]),
         (CONTEXT, "---\nscope: s|", &["subtree", "directory", "explicit"]),
         (CONTEXT, "---\nproviders: [|", &["\"*\"", "agents", "claude-code"]),
         (CONTEXT, "---\nkind: context\nid: x\nsupersedes: |", &["[layer]", "[repo]"]),
@@ -105,6 +106,12 @@ fn a_fix_touches_its_span_alone() {
         let mut view = project().file(file, &before).view();
         assert_eq!(fix_all(&mut view, &check, |_| true).remove(file).map_or(before, |rewrite| rewrite.after), after);
     }
+}
+
+#[test]
+fn no_fix_for_one_tool_breaks_the_file_for_another() {
+    let mut view = project().file(MDC, "---\nglobs: src/**\n---\nText.").link(RULE, "../../.cursor/rules/r.mdc").view();
+    assert!(fix_all(&mut view, &check, |_| true).is_empty());
 }
 
 #[test]

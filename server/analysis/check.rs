@@ -7,7 +7,7 @@ use super::{config, detect, rot, weight};
 use crate::loaders;
 use crate::model::{Code, Diagnostic, Document};
 use crate::project::View;
-use crate::syntax::{lines, path};
+use crate::syntax::{CURLY_QUOTES, lines, path};
 
 /// What one folder gives the tools that are active there.
 #[derive(Default)]
@@ -104,14 +104,27 @@ impl Inventory {
             self.reports.iter().for_each(|report| all.extend_from_slice(&rot::in_folder(view, &report.folder)));
             all.extend(weight::over_budget(view, self, &config));
         }
-        let mut all = merge(all);
+        let mut all = merge(view, all);
         all.retain_mut(|diagnostic| {
             let severity = config
                 .severity(diagnostic)
                 .filter(|_| !config.excludes(&diagnostic.path) && !is_silenced(view, diagnostic));
             severity.map(|severity| diagnostic.severity = severity).is_some()
         });
+        all.iter_mut().for_each(|diagnostic| blame_curly_quotes(view, diagnostic));
         all
+    }
+}
+
+/// They look like quotes, so whatever error they cause in any format is baffling without this.
+fn blame_curly_quotes(view: &View, diagnostic: &mut Diagnostic) {
+    let is_at_one = || {
+        view.text(&diagnostic.path).is_some_and(|source| {
+            source.text.get(diagnostic.span.start..).is_some_and(|rest| rest.starts_with(CURLY_QUOTES))
+        })
+    };
+    if diagnostic.is_error() && diagnostic.span != (0..0) && is_at_one() {
+        diagnostic.help("replace the curly quotes with straight ones");
     }
 }
 
@@ -138,18 +151,30 @@ fn is_silenced(view: &View, diagnostic: &Diagnostic) -> bool {
     )
 }
 
-fn merge(mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
-    fn place(diagnostic: &Diagnostic) -> impl Ord + use<'_> {
-        (&diagnostic.path, diagnostic.span.start, diagnostic.span.end, diagnostic.code)
+/// One fault is one diagnostic, through however many links it was seen. It stays on the file itself if it was seen there.
+fn merge(view: &View, diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    fn place(diagnostic: &Diagnostic) -> (usize, usize, Code) {
+        (diagnostic.span.start, diagnostic.span.end, diagnostic.code)
     }
-    diagnostics.sort_by(|a, b| place(a).cmp(&place(b)).then(a.severity.cmp(&b.severity)));
-    diagnostics.dedup_by(|later, kept| {
-        let is_same = place(later) == place(kept);
+    let real = |found: &Diagnostic| {
+        (found.span != (0..0))
+            .then(|| view.locate(&found.path).ok())
+            .flatten()
+            .map_or_else(|| found.path.clone(), |place| place.real)
+    };
+    let mut found: Vec<_> = diagnostics.into_iter().map(|found| (real(&found), found)).collect();
+    found.sort_by(|(a, first), (b, second)| {
+        (a, place(first), first.severity, *a != first.path).cmp(&(b, place(second), second.severity, *b != second.path))
+    });
+    found.dedup_by(|(a, later), (b, kept)| {
+        let is_same = (a, place(later)) == (b, place(kept));
         if is_same {
             later.tools.retain(|tool| !kept.tools.contains(tool));
             kept.tools.append(&mut later.tools);
         }
         is_same
     });
-    diagnostics
+    let mut merged: Vec<_> = found.into_iter().map(|(_, found)| found).collect();
+    merged.sort_by(|a, b| (&a.path, place(a)).cmp(&(&b.path, place(b))));
+    merged
 }

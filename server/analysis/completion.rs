@@ -78,7 +78,7 @@ impl Form {
             Format::Json { .. } => cursor::in_json(text, offset),
             _ => self.region(offset).and_then(|region| cursor::in_yaml(text, region, offset)),
         };
-        match cursor.as_ref().map(|cursor| (cursor, &cursor.slot)) {
+        let mut suggestions = match cursor.as_ref().map(|cursor| (cursor, &cursor.slot)) {
             Some((cursor, Slot::Key { parent, siblings, is_outer })) => {
                 self.keys(cursor, self.schema_for(*is_outer), parent, siblings)
             }
@@ -88,7 +88,12 @@ impl Form {
                 .map(|key| self.values(view, cursor, key, *is_in_list))
                 .unwrap_or_default(),
             None => Vec::new(),
-        }
+        };
+        suggestions
+            .iter_mut()
+            .filter(|found| text[..found.span.start].ends_with(':'))
+            .for_each(|found| found.text.insert(0, ' '));
+        suggestions
     }
 
     /// The part of the file that holds keys, if the offset lies in it.

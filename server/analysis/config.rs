@@ -32,7 +32,7 @@ pub fn get(view: &View) -> Rc<Config> {
                 "correct this line",
             ),
             Err(Fault::Missing | Fault::Denied(_)) if !view.has(CONFIG_FILE) => {}
-            Err(Fault::NotUtf8(encoding)) => {
+            Err(Fault::NotUtf8 { encoding, .. }) => {
                 config.mistake(0..0, format!("this file is {}", encoding.unwrap_or("not UTF-8")), "save it as UTF-8");
             }
             Err(_) => config.mistake(

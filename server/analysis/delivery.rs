@@ -20,23 +20,40 @@ impl Owed {
 
     /// Equal for two versions, or two documents, that say the same.
     pub fn fingerprint(&self) -> String {
-        fingerprint(&self.entry)
+        let document = &self.entry.document;
+        if document.source.is_some() {
+            normalized(self.entry.text())
+        } else {
+            format!("\0{} {}", document.path, document.bytes)
+        }
     }
 }
 
-fn fingerprint(entry: &Entry) -> String {
-    match &entry.document.source {
-        Some(source) => {
-            source.text[entry.document.body.max(front_matter::body_start(&source.text))..].trim().replace("\r\n", "\n")
-        }
-        None => format!("\0{} {}", entry.document.path, entry.document.bytes),
-    }
+fn normalized(text: &str) -> String {
+    text.trim().replace("\r\n", "\n")
+}
+
+/// The text without any header, which one tool strips and another passes on.
+fn substance(entry: &Entry) -> Option<String> {
+    let text = &entry.document.source.as_ref()?.text;
+    Some(normalized(&text[entry.document.body.max(front_matter::body_start(text))..]))
 }
 
 pub fn owed(view: &View, own_tool: &str, target: &Target, filters: &Filters) -> Vec<Owed> {
     let mut answer = resolve(view, target, filters);
     let mut withheld: FxHashSet<String> =
         answer.refused().iter().map(|out| out.document.identity().to_owned()).collect();
+    // Where one tool reads another's rule with a looser matcher, the scope that its author wrote it for holds.
+    let unmatched: FxHashSet<_> = answer
+        .chains
+        .iter()
+        .flat_map(|chain| &chain.excluded)
+        .filter(|out| !out.document.is_borrowed)
+        .map(|out| out.document.path.clone())
+        .collect();
+    answer.chains.iter_mut().for_each(|chain| {
+        chain.documents.retain(|entry| !entry.document.is_borrowed || !unmatched.contains(&entry.document.path))
+    });
     // The agent reads its own files whether or not the project shows that it is used.
     let detected = answer.chains.extract_if(.., |chain| chain.tool.id == own_tool).next();
     let own = detected.or_else(|| {
@@ -50,11 +67,11 @@ pub fn owed(view: &View, own_tool: &str, target: &Target, filters: &Filters) -> 
         .map(|out| &out.document);
     withheld
         .extend(supplied().map(|entry| &entry.document).chain(unwanted).map(|document| document.identity().to_owned()));
-    let known: FxHashSet<String> = supplied().map(fingerprint).chain([String::new()]).collect();
-    let rows = answer
-        .rows()
-        .into_iter()
-        .filter(|row| !withheld.contains(row.entry.document.identity()) && !known.contains(&fingerprint(row.entry)));
+    let known: FxHashSet<String> = supplied().filter_map(substance).chain([String::new()]).collect();
+    let rows = answer.rows().into_iter().filter(|row| {
+        !withheld.contains(row.entry.document.identity())
+            && substance(row.entry).is_none_or(|text| !known.contains(&text))
+    });
     // Another tool's cut is no reason to give this agent less.
     rows.map(|row| Owed { entry: Entry { loaded_bytes: None, ..row.entry.clone() }, specificity: row.specificity() })
         .collect()

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::model::{Code, Diagnostic, Edit};
+use crate::model::{Code, Diagnostic, Edit, Severity};
 use crate::project::View;
 
 pub struct Rewrite {
@@ -20,7 +20,7 @@ pub fn edited(text: &str, edits: &[Edit]) -> String {
     text
 }
 
-/// Whether the fix of `fault` removes it and brings no new error. The view, which must be live, is left as it was.
+/// Whether the fix of `fault` removes it and brings no new trouble. The view, which must be live, is left as it was.
 pub fn is_sound(view: &mut View, check: Check, fault: &Diagnostic) -> bool {
     let Some((source, fix)) = view.text(&fault.path).zip(fault.fix.as_ref()) else { return false };
     let before = check(view);
@@ -30,16 +30,21 @@ pub fn is_sound(view: &mut View, check: Check, fault: &Diagnostic) -> bool {
     let alike = |all: &[Diagnostic]| {
         all.iter().filter(|other| (&other.path, &other.message) == (&fault.path, &fault.message)).count()
     };
-    let earlier_errors = errors(&before);
-    alike(&after) < alike(&before) && errors(&after).iter().all(|(kind, count)| Some(count) <= earlier_errors.get(kind))
+    let earlier = troubles(&before);
+    alike(&after) < alike(&before) && troubles(&after).iter().all(|(kind, count)| Some(count) <= earlier.get(kind))
 }
 
-fn errors(diagnostics: &[Diagnostic]) -> BTreeMap<(&str, Code), usize> {
+/// Errors, and the warnings that say that a tool misreads a file. A pattern that a fix brings to life may have faults of
+/// its own, which are no reason to leave it unread.
+fn troubles(diagnostics: &[Diagnostic]) -> BTreeMap<(&str, Code, Severity), usize> {
     let mut counts = BTreeMap::new();
     diagnostics
         .iter()
-        .filter(|found| found.is_error())
-        .for_each(|error| *counts.entry((&*error.path, error.code)).or_default() += 1);
+        .filter(|found| {
+            found.is_error()
+                || found.severity == Severity::Warning && matches!(found.code, Code::UnknownKey | Code::MisreadValue)
+        })
+        .for_each(|error| *counts.entry((&*error.path, error.code, error.severity)).or_default() += 1);
     counts
 }
 

@@ -80,6 +80,7 @@ impl<'a> Row<'a> {
     /// Higher for a document that governs less.
     pub fn specificity(&self) -> usize {
         match self.entry.reason {
+            _ if self.entry.matches_everything() => 0,
             Reason::Pattern | Reason::Tracks => usize::MAX,
             Reason::Folder => 1 + path::depth(&self.entry.document.scope.folder),
             _ => path::depth(&self.entry.document.scope.folder),

@@ -1,6 +1,6 @@
 //! Turns the paths that the user typed into projects and targets.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
 
 use super::args::{FilterOptions, ProjectOptions};
@@ -8,7 +8,7 @@ use super::output::tell;
 use crate::analysis::{config, detect};
 use crate::model::words::code;
 use crate::model::{Filters, Target};
-use crate::project::root::{self, Root, Surroundings};
+use crate::project::root::{self, Basis, Root, Surroundings};
 use crate::project::{CONFIG_FILE, RealDisk, View};
 
 pub struct Project {
@@ -42,7 +42,24 @@ impl Session {
     }
 
     pub fn locate(&mut self, typed: &Path) -> Result<(Rc<Project>, Target), String> {
-        let path = root::canonical(&self.base.join(typed));
+        let written = self.base.join(typed);
+        let path = root::canonical(&written);
+        let here = self.surroundings.root_of(&self.base);
+        let seems_inside =
+            written.starts_with(&here.path) && !written.components().any(|part| part == Component::ParentDir);
+        if seems_inside && !path.starts_with(&here.path) && matches!(here.basis, Basis::Git | Basis::Declared) {
+            return Err(format!(
+                "{} lies behind a link that leaves the project: ask about {} instead",
+                shown(typed),
+                shown(&path)
+            ));
+        }
+        if typed.to_str().is_none() {
+            return Err(format!(
+                "the name {} is not UTF-8, so no tool's answer for it is known: rename it",
+                shown(typed)
+            ));
+        }
         let root = self.surroundings.root_of(&path);
         let relative = root::relative(&root.path, &path).ok_or_else(|| {
             format!(

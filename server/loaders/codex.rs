@@ -23,6 +23,8 @@ static TOOL: Tool = Tool {
 };
 const READER: Reader = Reader::new(&TOOL, SizeRule::Own);
 
+const LOCAL: &str = "AGENTS.local.md";
+
 impl Loader for Codex {
     fn tool(&self) -> &'static Tool {
         &TOOL
@@ -33,7 +35,7 @@ impl Loader for Codex {
     }
 
     fn name_endings(&self, view: &View) -> Vec<String> {
-        [names::endings("AGENTS"), strings(&[".codex"]), view.memo("", settings).names.clone()].concat()
+        [names::endings("AGENTS"), strings(&[".codex", LOCAL]), view.memo("", settings).names.clone()].concat()
     }
 
     fn survey(&self, view: &View, folder: &str) -> Survey {
@@ -117,6 +119,16 @@ fn read_folder(view: &View, folder: &str, settings: &Settings) -> Vec<Rc<Documen
     let present: Vec<_> = all.iter().copied().filter(is_file).collect();
     let mut files = names::first_of(view, READER, folder, &present, |file| READER.open_for(view, file, folder));
     files.extend(names::near_misses(view, READER, folder, "AGENTS.md", &all));
+    if view.list(folder).has(LOCAL) && !all.contains(&LOCAL) {
+        let help = "use `AGENTS.override.md`, which replaces `AGENTS.md`";
+        files.push(Rc::new(READER.near_miss(
+            view,
+            &path::join(folder, LOCAL),
+            Severity::Hint,
+            "it does not know this name",
+            help,
+        )));
+    }
     files.extend(names::one_folder_too_deep(view, READER, folder, ".codex/AGENTS.md"));
     files
 }

@@ -77,6 +77,9 @@ impl Loader for Gemini {
                 loading.chain.exclude(&document, LeftOut::StartFolder, format!("Gemini CLI starts in {from}/"));
             }
         }
+        let is_loaded =
+            |document: &Document| document.left_out.is_none() && loading.depths.contains_key(document.identity());
+        loading.chain.excluded.retain(|out| !is_loaded(&out.document));
         loading.chain
     }
 }
@@ -182,7 +185,7 @@ impl Loading<'_> {
             Some(_) => {}
         }
         let view = self.view;
-        imports::follow(
+        let too_deep = imports::follow(
             document,
             self.course,
             |file| view.memo(file, imported),
@@ -203,5 +206,6 @@ impl Loading<'_> {
                 true
             },
         );
+        too_deep.iter().for_each(|imported| self.chain.exclude(imported, LeftOut::NeverLoaded, imports::TOO_DEEP));
     }
 }

@@ -93,6 +93,8 @@ fn copilot_matches_at_any_depth_and_only_from_a_string() {
             ("applyTo: [\"*.ts\"]", "", "a.ts", "misread-value"),
             ("applyTo:\n- '*.ts'", "", "a.ts", "misread-value"),
             ("applyTo: /src/**", "", "src/a.ts", "unsupported-glob"),
+            ("applyTo: '[a,b].ts,\n  *.c'", "a.ts x.c", "c.ts", ""),
+            ("applyTo: \"*.c\", \"*.h\"", "", "a.c", "unsupported-globunsupported-glob"),
             ("applyTo: src", "", "src/a.ts", "unsupported-glob"),
             ("paths: src/**", "", "src/a.ts", "unknown-key"),
             ("description: Tests", "", "src/a.ts", ""),
@@ -111,6 +113,20 @@ fn copilot_reads_fixed_names_at_the_root_and_claude_rules() {
 }
 
 #[test]
+fn rules_in_the_wrong_place_are_named() {
+    let sample = Sample::default().files(".github/copilot-instructions.md .github/a.instructions.md p/.github/instructions/a.instructions.md .cursor/a.mdc");
+    assert_eq!(
+        sample.problems(),
+        ["warning never-loaded .cursor/a.mdc", "warning never-loaded .github/a.instructions.md"]
+    );
+    assert_eq!(sample.hints(), ["hint never-loaded p/.github/instructions/a.instructions.md"]);
+    let locations = r#"{"chat.instructionsFilesLocations": {"docs": true, ".claude/rules": false}}"#;
+    let moved =
+        Sample::of("copilot").files(".claude/rules/a.md").file("docs/a.instructions.md", "---\napplyTo: '**'\n---\n");
+    assert_eq!(moved.file(".vscode/settings.json", locations).loads("x"), "docs/a.instructions.md");
+}
+
+#[test]
 fn cursor_reads_its_header_line_by_line() {
     check_headers(
         "cursor",
@@ -120,6 +136,7 @@ fn cursor_reads_its_header_line_by_line() {
             ("globs:\n  - \"src/**\"", "src/a.ts", "a.ts", ""),
             ("globs:\n- src/**", "", "src/a.ts", "misread-value"),
             ("globs: [\"src/**\"]", "", "src/a.ts", ""),
+            ("globs: src/**\nalways_apply: false", "src/a.ts", "a.ts", ""),
             ("globs: x\nalwaysApply: true", "a.ts", "", ""),
             ("alwaysApply: \"true\"", "", "a.ts", "misread-value"),
             ("description: a --- b\nalwaysApply: true", "", "a.ts", "misread-value"),

@@ -122,9 +122,9 @@ impl ProjectFiles {
                 open.iter().filter(|(_, place)| place.path == *path).map(|(file, _)| &file.uri).collect();
             spellings.extend(converted.uri.as_ref().filter(|_| spellings.is_empty()));
             spellings.into_iter().for_each(|uri| files.add(uri, converted.result.clone()));
-            // A fault in a link's text also shows where its target is open.
+            // A fault in the text also shows where the file is open under another name.
             open.iter()
-                .filter(|(_, place)| real != path && place.path == real)
+                .filter(|(_, place)| place.real == real && place.path != *path)
                 .for_each(|(file, _)| files.add(&file.uri, convert(false)));
             files.converted.insert(path.clone(), converted);
         }

@@ -205,6 +205,14 @@ impl Entry {
         &text[self.document.body..text.floor_char_boundary(end).max(self.document.body)]
     }
 
+    /// Whether the pattern that brings it in would take any file of the project.
+    pub fn matches_everything(&self) -> bool {
+        let scope = &self.document.scope;
+        let mut patterns =
+            scope.patterns.iter().flat_map(|patterns| &patterns.items).filter(|pattern| pattern.span.start == self.at);
+        scope.folder.is_empty() && patterns.any(|pattern| ["**", "**/*"].contains(&pattern.text.as_str()))
+    }
+
     pub fn bytes(&self) -> u64 {
         self.loaded_bytes.unwrap_or(self.document.bytes)
     }

@@ -25,8 +25,12 @@ pub enum Fault {
     NotAFile(&'static str),
     Misnamed,
     Denied(String),
-    /// Holds the encoding, where that is plain.
-    NotUtf8(Option<&'static str>),
+    NotUtf8 {
+        /// Where that is plain.
+        encoding: Option<&'static str>,
+        /// The ASCII characters of its start.
+        legible: Rc<str>,
+    },
     TooLarge(u64),
 }
 
@@ -51,6 +55,15 @@ impl View {
     /// The text at `path`, if it can be had.
     pub fn text(&self, path: &str) -> Option<Rc<Source>> {
         self.read(path, limits::DOCUMENT_BYTES).ok()
+    }
+
+    /// Whether the file's text passes a test, as far as it can be made out in any encoding. It tells whose file it is.
+    pub fn looks_like(&self, path: &str, test: impl Fn(&str) -> bool) -> bool {
+        match self.read(path, limits::DOCUMENT_BYTES) {
+            Ok(source) => test(&source.text),
+            Err(Fault::NotUtf8 { legible, .. }) => test(&legible),
+            Err(_) => false,
+        }
     }
 
     pub(super) fn forget_contents(&self, real: &str) {
@@ -79,13 +92,19 @@ fn load(view: &View, real: &str, limit: u64) -> Reading {
 fn decode(contents: std::io::Result<Contents>) -> Result<String, Fault> {
     match contents {
         Ok(Contents::Bytes(bytes)) => match wide_encoding(&bytes) {
-            Some(encoding) => Err(Fault::NotUtf8(Some(encoding))),
-            None => String::from_utf8(bytes).map_err(|_| Fault::NotUtf8(None)),
+            None => String::from_utf8(bytes).map_err(|error| not_utf8(None, error.as_bytes())),
+            encoding => Err(not_utf8(encoding, &bytes)),
         },
         Ok(Contents::TooLarge(size)) => Err(Fault::TooLarge(size)),
         Err(error) if error.kind() == std::io::ErrorKind::NotFound => Err(Fault::Missing),
         Err(error) => Err(Fault::Denied(error.kind().to_string())),
     }
+}
+
+fn not_utf8(encoding: Option<&'static str>, bytes: &[u8]) -> Fault {
+    let legible: String =
+        bytes.iter().take(32 * 1024).filter(|byte| (1..0x80).contains(*byte)).map(|byte| char::from(*byte)).collect();
+    Fault::NotUtf8 { encoding, legible: legible.into() }
 }
 
 /// Without a byte-order mark, UTF-16 passes for UTF-8 full of zero bytes.

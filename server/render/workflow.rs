@@ -7,7 +7,8 @@ use crate::loaders::elowen::workflow::{Task, Workflow};
 use crate::model::words::{count, shortened};
 
 fn deps(task: &Task) -> Vec<&str> {
-    task.deps.iter().map(|(id, _)| id.as_str()).collect()
+    let mut seen = std::collections::BTreeSet::new();
+    task.deps.iter().map(|(id, _)| id.as_str()).filter(|id| seen.insert(*id)).collect()
 }
 
 pub fn page(workflow: &Workflow) -> Page {

@@ -33,9 +33,10 @@ pub fn in_yaml(text: &str, within: Span, offset: usize) -> Option<Cursor> {
     let typed = text.get(start..offset).filter(|typed| !typed.contains('#'))?;
     let line = outline_line(text, start..offset);
     let above: Vec<_> = outline(text, within.start..start.max(within.start)).collect();
-    let word = offset - typed.rsplit([' ', '\t', '[', ',', '"', '\'']).next()?.len()..offset;
+    let mut word = offset - typed.rsplit([' ', '\t', '[', ',', '"', '\'']).next()?.len()..offset;
     let is_quoted = typed.matches(['"', '\'']).count() % 2 == 1;
     let slot = if let Some(key) = line.key.clone() {
+        word.start = word.start.max(key.end + 1);
         Slot::Value {
             key: parent(text, &above, line.indent) + &text[key],
             is_in_list: typed.contains('['),

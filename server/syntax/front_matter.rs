@@ -26,8 +26,10 @@ pub fn body_start(text: &str) -> usize {
 /// A block that would be a header with one of `keys`, were it not for blank space or comments before it.
 pub fn find_misplaced(text: &str, keys: &[&str]) -> Option<Header> {
     let mut rest = text[after_bom(text)..].trim_start();
-    while let Some(comment) = rest.strip_prefix("<!--") {
-        rest = comment.split_once("-->")?.1.trim_start();
+    while let Some((_, closer)) =
+        [("<!--", "-->"), ("#", "\n")].into_iter().find(|(opener, _)| rest.starts_with(opener))
+    {
+        rest = rest.split_once(closer)?.1.trim_start();
     }
     let start = text.len() - rest.len();
     let header = opening_at(text, start).filter(|_| start > after_bom(text))?;

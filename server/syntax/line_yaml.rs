@@ -133,7 +133,7 @@ impl Reader<'_> {
 
     fn key_line(&mut self, indent: usize, span: Span) -> Result<(), SyntaxError> {
         let Some(length) = key_length(&self.text[span.clone()]) else {
-            return Err(self.error(span, "this is not a `key: value` line: a value must fit on the line of its key"));
+            return Err(self.error(span, "this line is neither a key nor an item: write each value on the line of its key, after a colon and a space"));
         };
         let key_span = span.start..span.start + length;
         let name = &self.text[key_span.clone()];

@@ -17,6 +17,8 @@ mod tests;
 pub mod toml;
 pub mod yaml;
 
+pub const CURLY_QUOTES: [char; 4] = ['“', '”', '‘', '’'];
+
 /// A range of bytes in a file, on character boundaries.
 pub type Span = std::ops::Range<usize>;
 

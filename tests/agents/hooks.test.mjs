@@ -20,7 +20,12 @@ async function setUp(agent, settingsFile) {
   /** Runs the agent. For each request that it makes, says how often that holds each of `texts`. */
   const converse = async (program, args, variables, script, texts) => {
     Object.assign(model, { script, requests: [] });
-    const env = { HOME: project.home, TMPDIR: project.scratch, PATH: `${path.dirname(WHICHRULES)}:/usr/bin:/bin`, ...variables };
+    const env = {
+      HOME: project.home,
+      TMPDIR: project.scratch,
+      PATH: `${path.dirname(WHICHRULES)}:/usr/bin:/bin`,
+      ...variables,
+    };
     const run = promisify(execFile)(program, args, { cwd: project.root, env, timeout: 90_000 });
     run.child.stdin.end();
     await run;
@@ -31,14 +36,25 @@ async function setUp(agent, settingsFile) {
 
 test("Claude Code gets each module once, through a resume, a compaction and a sub-agent", async () => {
   const { root, model, converse } = await setUp("claude", ".claude/settings.json");
-  const variables = { ANTHROPIC_BASE_URL: model.url, ANTHROPIC_AUTH_TOKEN: "dummy", CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1", CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1" };
-  const claude = (args, script) => converse(`${AGENTS}/@anthropic-ai/claude-code-linux-x64/claude`, args, variables, script, [STYLE, API]);
+  const variables = {
+    ANTHROPIC_BASE_URL: model.url,
+    ANTHROPIC_AUTH_TOKEN: "dummy",
+    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+    CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1",
+  };
+  const claude = (args, script) =>
+    converse(`${AGENTS}/@anthropic-ai/claude-code-linux-x64/claude`, args, variables, script, [STYLE, API]);
   const read = (limit) => ({ name: "Read", input: { file_path: `${root}/src/api/users.ts`, limit } });
   const helper = { name: "Agent", input: { description: "Look", prompt: "Look.", subagent_type: "general-purpose" } };
 
   assert.deepEqual(await claude(["-p", "Go."], [read(1), read(2)]), ["1 0", "1 1", "1 1"]);
   assert.deepEqual(await claude(["--continue", "-p", "Again."], [read(3)]), ["1 1", "1 1"]);
-  assert.deepEqual(await claude(["--continue", "-p", "Delegate."], [helper, read(4), null]), ["1 1", "1 0", "1 1", "1 1"]);
+  assert.deepEqual(await claude(["--continue", "-p", "Delegate."], [helper, read(4), null]), [
+    "1 1",
+    "1 0",
+    "1 1",
+    "1 1",
+  ]);
   await claude(["--continue", "-p", "/compact"], []);
   assert.deepEqual(await claude(["--continue", "-p", "Once more."], [read(5)]), ["1 0", "1 1"]);
 });
@@ -46,11 +62,18 @@ test("Claude Code gets each module once, through a resume, a compaction and a su
 test("Codex gets each document once, after a patch and through a resume", async () => {
   const { root, home, write, model, converse } = await setUp("codex", ".codex/hooks.json");
   const provider = `[model_providers.mock]\nname = "mock"\nbase_url = "${model.url}/v1"\nwire_api = "responses"\n`;
-  write(`${home}/.codex/config.toml`, `model = "gpt-5.5"\nmodel_provider = "mock"\nsandbox_mode = "workspace-write"\n${provider}[projects."${root}"]\ntrust_level = "trusted"\n`);
+  write(
+    `${home}/.codex/config.toml`,
+    `model = "gpt-5.5"\nmodel_provider = "mock"\nsandbox_mode = "workspace-write"\n${provider}[projects."${root}"]\ntrust_level = "trusted"\n`,
+  );
   const program = `${AGENTS}/@openai/codex-linux-x64/vendor/x86_64-unknown-linux-musl/bin/codex`;
   // The flag stands in for the approval that a user gives our hook in `/hooks`.
-  const codex = (args, script) => converse(program, ["exec", "--dangerously-bypass-hook-trust", ...args], {}, script, [STYLE, API, NESTED]);
-  const patch = (name) => ({ name: "apply_patch", input: `*** Begin Patch\n*** Add File: src/api/${name}.ts\n+new\n*** End Patch\n` });
+  const codex = (args, script) =>
+    converse(program, ["exec", "--dangerously-bypass-hook-trust", ...args], {}, script, [STYLE, API, NESTED]);
+  const patch = (name) => ({
+    name: "apply_patch",
+    input: `*** Begin Patch\n*** Add File: src/api/${name}.ts\n+new\n*** End Patch\n`,
+  });
 
   assert.deepEqual(await codex(["Go."], [patch("a"), patch("b")]), ["1 0 0", "1 1 1", "1 1 1"]);
   assert.deepEqual(await codex(["resume", "--last", "Again."], [patch("c")]), ["1 1 1", "1 1 1"]);

@@ -19,7 +19,13 @@ for (const [revision, options] of Object.entries(REVISIONS)) {
     assert.equal(client.getNegotiatedProtocolVersion(), revision);
 
     const { tools } = await client.listTools();
-    assert.deepEqual(tools.filter((tool) => tool.annotations.readOnlyHint).map((tool) => tool.name).sort(), ["affected", "check", "explain", "rules_for"]);
+    assert.deepEqual(
+      tools
+        .filter((tool) => tool.annotations.readOnlyHint)
+        .map((tool) => tool.name)
+        .sort(),
+      ["affected", "check", "explain", "rules_for"],
+    );
     const call = async (name, path) => (await client.callTool({ name, arguments: { path } })).content[0].text;
     assert.match(await call("rules_for", "src/api/users.ts"), /Validate every input/);
     write(".elowen/rules/api.md", "---\nglobs: [src]\n---\n");

@@ -6,11 +6,18 @@ import { text } from "node:stream/consumers";
 let calls = 0;
 
 function anthropic(call) {
-  const block = call ? { type: "tool_use", id: `toolu_${++calls}`, name: call.name, input: {} } : { type: "text", text: "" };
-  const delta = call ? { type: "input_json_delta", partial_json: JSON.stringify(call.input) } : { type: "text_delta", text: "Done." };
+  const block = call
+    ? { type: "tool_use", id: `toolu_${++calls}`, name: call.name, input: {} }
+    : { type: "text", text: "" };
+  const delta = call
+    ? { type: "input_json_delta", partial_json: JSON.stringify(call.input) }
+    : { type: "text_delta", text: "Done." };
   const usage = { input_tokens: 1, output_tokens: 1 };
   return [
-    { type: "message_start", message: { id: `msg_${++calls}`, type: "message", role: "assistant", model: "mock", content: [], usage } },
+    {
+      type: "message_start",
+      message: { id: `msg_${++calls}`, type: "message", role: "assistant", model: "mock", content: [], usage },
+    },
     { type: "content_block_start", index: 0, content_block: block },
     { type: "content_block_delta", index: 0, delta },
     { type: "content_block_stop", index: 0 },
@@ -24,7 +31,10 @@ function openai(call) {
   const response = { id: `resp_${++calls}` };
   return [
     { type: "response.created", response },
-    { type: "response.output_item.done", item: call ? { type: "custom_tool_call", call_id: `call_${calls}`, ...call } : answer },
+    {
+      type: "response.output_item.done",
+      item: call ? { type: "custom_tool_call", call_id: `call_${calls}`, ...call } : answer,
+    },
     { type: "response.completed", response },
   ];
 }

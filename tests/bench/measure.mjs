@@ -15,7 +15,11 @@ mkdirSync(scratch, { recursive: true });
 
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 const report = (what, value, unit, base, baseName) =>
-  console.log(what.padEnd(48), `${value.toFixed(value < 10 ? 2 : 1)} ${unit}`.padStart(11), base ? ` ${(value / base).toFixed(2)} × ${baseName}` : "");
+  console.log(
+    what.padEnd(48),
+    `${value.toFixed(value < 10 ? 2 : 1)} ${unit}`.padStart(11),
+    base ? ` ${(value / base).toFixed(2)} × ${baseName}` : "",
+  );
 
 async function repeated(runs, action) {
   const times = [];
@@ -30,7 +34,20 @@ async function repeated(runs, action) {
 /** The median of a whole process, in milliseconds. */
 function timed(root, command, options = []) {
   const results = path.join(scratch, "results.json");
-  const args = ["-N", "-i", "--warmup", "2", "--runs", "15", "--style", "none", "--export-json", results, ...options, command];
+  const args = [
+    "-N",
+    "-i",
+    "--warmup",
+    "2",
+    "--runs",
+    "15",
+    "--style",
+    "none",
+    "--export-json",
+    results,
+    ...options,
+    command,
+  ];
   execFileSync(HYPERFINE, args, { cwd: root, stdio: "ignore", env: { ...process.env, XDG_CACHE_HOME: scratch } });
   return JSON.parse(readFileSync(results, "utf8")).results[0].median * 1000;
 }
@@ -49,7 +66,16 @@ const walked = (server) => server.until((message) => message.params?.value?.kind
 async function startUp(root, file) {
   const floor = timed(root, "rg --files --hidden -g !.git");
   const event = path.join(scratch, "event.json");
-  writeFileSync(event, JSON.stringify({ session_id: "bench", cwd: root, hook_event_name: "PostToolUse", tool_name: "Read", tool_input: { file_path: path.join(root, file) } }));
+  writeFileSync(
+    event,
+    JSON.stringify({
+      session_id: "bench",
+      cwd: root,
+      hook_event_name: "PostToolUse",
+      tool_name: "Read",
+      tool_input: { file_path: path.join(root, file) },
+    }),
+  );
   const figures = {
     "the floor, rg --files": floor,
     check: timed(root, `'${WHICHRULES}' check`),
@@ -93,8 +119,18 @@ async function editing(server) {
   server.change(SOURCE, `${server.open(SOURCE)}a\nb\n`);
   const empty = await repeated(1000, async () => assert.equal(await server.about("hover", SOURCE, 1), null));
   report("an empty hover", empty, "ms");
-  report("a hover with its chain", await repeated(1000, async () => assert.ok(await server.about("hover", SOURCE, 0))), "ms", empty, "an empty one");
-  report("an edit to another document's diagnostics", await edits(server, 200, AREA, AREA.replace("42", "43"), ["area42", "area43"]), "ms");
+  report(
+    "a hover with its chain",
+    await repeated(1000, async () => assert.ok(await server.about("hover", SOURCE, 0))),
+    "ms",
+    empty,
+    "an empty one",
+  );
+  report(
+    "an edit to another document's diagnostics",
+    await edits(server, 200, AREA, AREA.replace("42", "43"), ["area42", "area43"]),
+    "ms",
+  );
   await edits(server, 200, RULE, RULE, ["paths", "globs"]);
   const before = server.mebibytes("VmRSS");
   report("an edit to that document's diagnostics", await edits(server, 10_000, RULE, RULE, ["paths", "globs"]), "ms");
@@ -109,7 +145,9 @@ async function editing(server) {
 }
 
 for (const root of repositories.map((given) => path.resolve(given))) {
-  const files = execFileSync("git", ["ls-files", "-z"], { cwd: root, encoding: "utf8", maxBuffer: 2 ** 30 }).split("\0");
+  const files = execFileSync("git", ["ls-files", "-z"], { cwd: root, encoding: "utf8", maxBuffer: 2 ** 30 }).split(
+    "\0",
+  );
   console.log(`\n${root}: ${files.length - 1} files`);
   await startUp(root, files[files.length >> 1]);
 }

@@ -8,7 +8,10 @@ const times = (count, each) => Array.from({ length: count }, (_, number) => each
 /** 3 KB of rules, with a link and a path that the checks must follow. */
 function body(title, folder) {
   const opening = `# ${title}\n\nStart at [the entry point](/${folder}/src/m0/f0.ts), then read \`${folder}/src/m1/f1.ts\`.\n\n`;
-  return opening.padEnd(3000, "- Keep each **function** small, name it for what it `returns`, and test its edge cases.\n") + "\n";
+  return (
+    opening.padEnd(3000, "- Keep each **function** small, name it for what it `returns`, and test its edge cases.\n") +
+    "\n"
+  );
 }
 
 /** At scale 1: 100,000 tracked files in 500 packages, 50,000 ignored ones, and about 900 documents. Made once. */
@@ -24,14 +27,21 @@ export function monorepo(root, scale) {
     times(200, (f) => write(`packages/p${p}/src/m${f % 10}/f${f}.${f % 7 === 6 ? "css" : "ts"}`, ""));
     times(100, (f) => write(`packages/p${p}/node_modules/d${f % 10}/f${f}.js`, ""));
   });
-  const scoped = (p) => `---\npaths:\n  - "packages/p${p}/src/**/*.ts"\n  - "packages/p${p + 1}/*/m?/*.css"\n---\n${body("Rules", `packages/p${p}`)}`;
+  const scoped = (p) =>
+    `---\npaths:\n  - "packages/p${p}/src/**/*.ts"\n  - "packages/p${p + 1}/*/m?/*.css"\n---\n${body("Rules", `packages/p${p}`)}`;
   times(200 * scale, (n) => write(`.elowen/rules/m${n}.md`, scoped(n)));
   times(100 * scale, (n) => write(`.claude/rules/r${n}.md`, scoped(2 * n)));
   for (const file of ["manifest.yaml", "README.md", "repo/README.md", "repo/policy.yaml"]) {
     cpSync(path.join(repository, "fixtures/majordomus/.ai", file), path.join(root, ".ai", file));
   }
-  const keys = 'schema: context/v1\nkind: context\ntitle: Area\ndescription: One area.\nstatus: active\nscope: subtree\nproviders: ["*"]\ncomposition: extend\norder: 100';
-  times(100 * scale, (n) => write(`.ai/repo/area${n}/README.md`, `---\nid: ai.area${n}\n${keys}\ntracks: [packages/p${n}/src]\n---\n${body("Area", `packages/p${n}`)}`));
+  const keys =
+    'schema: context/v1\nkind: context\ntitle: Area\ndescription: One area.\nstatus: active\nscope: subtree\nproviders: ["*"]\ncomposition: extend\norder: 100';
+  times(100 * scale, (n) =>
+    write(
+      `.ai/repo/area${n}/README.md`,
+      `---\nid: ai.area${n}\n${keys}\ntracks: [packages/p${n}/src]\n---\n${body("Area", `packages/p${n}`)}`,
+    ),
+  );
   write("AGENTS.md", body("Monorepo", "packages/p0"));
   write(".gitignore", "node_modules/\n");
   execFileSync("git", ["init", "-q"], { cwd: root });

@@ -17,7 +17,7 @@ export class Server {
 
   #read(chunk) {
     this.#buffer = Buffer.concat([this.#buffer, chunk]);
-    for (let end; (end = this.#buffer.indexOf("\r\n\r\n")) >= 0; ) {
+    for (let end; (end = this.#buffer.indexOf("\r\n\r\n")) >= 0;) {
       const stop = end + 4 + Number(this.#buffer.subarray(0, end).toString().match(/\d+/)[0]);
       if (this.#buffer.length < stop) return;
       const message = JSON.parse(this.#buffer.subarray(end + 4, stop));
@@ -34,7 +34,10 @@ export class Server {
 
   until = (wants) => new Promise((resolve) => this.#waiting.push({ wants, resolve }));
   uri = (file) => pathToFileURL(path.join(this.root, file)).href;
-  diagnostics = (file) => this.until((message) => message.method === "textDocument/publishDiagnostics" && message.params.uri === this.uri(file));
+  diagnostics = (file) =>
+    this.until(
+      (message) => message.method === "textDocument/publishDiagnostics" && message.params.uri === this.uri(file),
+    );
 
   async request(method, params) {
     const id = ++this.#counter;
@@ -44,23 +47,35 @@ export class Server {
 
   async start() {
     const rootUri = pathToFileURL(this.root).href;
-    await this.request("initialize", { processId: null, rootUri, capabilities: { window: { workDoneProgress: true } } });
+    await this.request("initialize", {
+      processId: null,
+      rootUri,
+      capabilities: { window: { workDoneProgress: true } },
+    });
     this.#send({ method: "initialized", params: {} });
   }
 
   open(file) {
     const text = readFileSync(path.join(this.root, file), "utf8");
-    this.#send({ method: "textDocument/didOpen", params: { textDocument: { uri: this.uri(file), languageId: "markdown", version: 0, text } } });
+    this.#send({
+      method: "textDocument/didOpen",
+      params: { textDocument: { uri: this.uri(file), languageId: "markdown", version: 0, text } },
+    });
     return text;
   }
 
   /** Sends the whole text, which every server takes. */
   change(file, text) {
-    this.#send({ method: "textDocument/didChange", params: { textDocument: { uri: this.uri(file), version: ++this.#counter }, contentChanges: [{ text }] } });
+    this.#send({
+      method: "textDocument/didChange",
+      params: { textDocument: { uri: this.uri(file), version: ++this.#counter }, contentChanges: [{ text }] },
+    });
   }
 
-  about = (method, file, line) => this.request(`textDocument/${method}`, { textDocument: { uri: this.uri(file) }, position: { line, character: 0 } });
-  mebibytes = (field) => readFileSync(`/proc/${this.process.pid}/status`, "utf8").match(`${field}:\\s+(\\d+)`)[1] / 1024;
+  about = (method, file, line) =>
+    this.request(`textDocument/${method}`, { textDocument: { uri: this.uri(file) }, position: { line, character: 0 } });
+  mebibytes = (field) =>
+    readFileSync(`/proc/${this.process.pid}/status`, "utf8").match(`${field}:\\s+(\\d+)`)[1] / 1024;
 
   cpuMilliseconds() {
     const fields = readFileSync(`/proc/${this.process.pid}/stat`, "utf8").split(" ");

@@ -45,6 +45,13 @@ fn majordomus_documents_inherit_and_track() {
     assert_eq!(after_appending(".ai/manifest.yaml").len(), 5);
     assert_eq!(after_appending("lib/payments/charge.rb")[0], "tracks lib/payments/README.md");
     assert_eq!(after_appending("lib/reports.rb"), [""; 0]);
+    folder.git("mv lib/payments/charge.rb lib/charge.rb");
+    folder.write(
+        ".ai/README.md",
+        folder.read(".ai/README.md").replace("order:", "tracks: [lib/payments/charge.rb]\norder:"),
+    );
+    assert!(affected(&folder, "--staged").contains(&"tracks .ai/README.md [lib/payments/charge.rb]".into()));
+    folder.git("reset -q --hard");
     folder.git("mv .ai/repo/rules .ai/repo/laws");
     assert!(
         affected(&folder, "--staged")

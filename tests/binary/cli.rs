@@ -36,6 +36,7 @@ fn an_empty_folder_gets_where_we_looked_and_what_to_create() {
 #[test]
 fn exit_statuses() {
     let (mistakes, layer) = (Folder::fixture("mistakes"), Folder::fixture("majordomus"));
+    mistakes.link("door", &layer.root);
     for (command, status) in [
         ("resolve src/db/schema.ts", 0),
         ("check .elowen/rules/types.md", 0),
@@ -44,6 +45,7 @@ fn exit_statuses() {
         ("resolve", 2),
         ("resolve ../", 2),
         ("resolve /etc", 2),
+        ("show door/a.ts", 2),
         ("resolve no/such/../../../etc", 2),
         ("resolve a --tool nonesuch", 2),
         ("resolve a --root gone", 2),

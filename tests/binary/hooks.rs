@@ -73,6 +73,8 @@ fn only_what_the_agent_lacks_and_no_tool_refuses_is_delivered() {
         .write("CLAUDE.md", folder.read("AGENTS.md").replace('\n', "\r\n"))
         .write(API, "---\nglobs: [x]\n---\nBroken.");
     assert_eq!(send(&folder, "claude", read(&folder, USERS)), [STYLE, "src/AGENTS.md"]);
+    folder.write(".github/instructions/.keep", "").write(".claude/rules/narrow.md", module("api/*.ts"));
+    assert_eq!(send(&folder, "claude", read(&folder, USERS)), NOTHING, "Copilot's looser match of a Claude rule");
     let layer = Folder::fixture("majordomus");
     layer.write(".ai/repo/README.md", layer.read(".ai/repo/README.md").replace("order:", "audience: [human]\norder:"));
     layer.write(".ai/README.md", layer.read(".ai/README.md").replace("\"*\"", "agents"));

@@ -24,7 +24,9 @@ for (const tool of process.argv.slice(2)) {
       rmSync(scratch, { recursive: true });
     } else {
       disagreements++;
-      console.log(`${project.root}: ${command.join(" ")}\n  ours   ${JSON.stringify(ours)}\n  theirs ${JSON.stringify(theirs)}`);
+      console.log(
+        `${project.root}: ${command.join(" ")}\n  ours   ${JSON.stringify(ours)}\n  theirs ${JSON.stringify(theirs)}`,
+      );
     }
   }
   console.log(`${tool}: ${chains} chains with ${documents} documents, ${disagreements} disagreements`);

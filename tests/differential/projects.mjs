@@ -6,8 +6,11 @@ import path from "node:path";
 const FOLDERS = ["", "src", "src/api", "Api", "pkg", "pkg/src", "app/[id]"];
 const SOURCES = ["a.ts", "b.js", "A.TS", ".env.ts", "é.ts", "x.d.ts"];
 const IMPORTED = ["docs/a.md", "docs/b.md", "docs/deep/c.md", "notes.txt", "docs/plain", "docs/x.png", "src/code.rs"];
-const PATTERNS = `*.ts **/*.ts src/** src/**/* /src/** src/*.ts src/* ./src/*.ts src/ src api *.{ts,js} {src,pkg}/**/*.ts **/api/** ** **/*
-  ?.ts [ab].ts [!b].js !*.d.ts !src/a.ts app/[id]/** app/*/*.ts pkg/src/** *.TS src/**/*.{ts} @(a|b).ts **/src/*.ts a.ts /a.ts`.split(/\s+/);
+const PATTERNS =
+  `*.ts **/*.ts src/** src/**/* /src/** src/*.ts src/* ./src/*.ts src/ src api *.{ts,js} {src,pkg}/**/*.ts **/api/** ** **/*
+  ?.ts [ab].ts [!b].js !*.d.ts !src/a.ts app/[id]/** app/*/*.ts pkg/src/** *.TS src/**/*.{ts} @(a|b).ts **/src/*.ts a.ts /a.ts`.split(
+    /\s+/,
+  );
 
 export const mark = (file) => `MARK<${file}>`;
 export const marksIn = (text) => [...text.matchAll(/MARK<([^>\n]*)>/g)].map((found) => found[1]);
@@ -53,8 +56,28 @@ export class Project {
   body(file) {
     const mention = () => {
       const to = `@${this.pick(["", "", "./"])}${path.relative(path.dirname(file), this.pick([...IMPORTED, "gone.md", "AGENTS.md", "hop1.md"]))}`;
-      const forms = [to, to, `See ${to} now`, `See ${to}.`, `- ${to}`, `**${to}**`, `\`${to}\``, `(${to})`, `${to}#top`, `> ${to}`, `# ${to}`];
-      return this.pick([...forms, `<!-- ${to} -->`, `\`\`\`\n${to}\n\`\`\``, `~~~\n${to}\n~~~`, `Text:\n\n    ${to}`, `mail${to}`, "@scope/pkg"]);
+      const forms = [
+        to,
+        to,
+        `See ${to} now`,
+        `See ${to}.`,
+        `- ${to}`,
+        `**${to}**`,
+        `\`${to}\``,
+        `(${to})`,
+        `${to}#top`,
+        `> ${to}`,
+        `# ${to}`,
+      ];
+      return this.pick([
+        ...forms,
+        `<!-- ${to} -->`,
+        `\`\`\`\n${to}\n\`\`\``,
+        `~~~\n${to}\n~~~`,
+        `Text:\n\n    ${to}`,
+        `mail${to}`,
+        "@scope/pkg",
+      ]);
     };
     return [mark(file), ...this.some(2, mention)].join("\n\nText.\n\n") + "\n";
   }
@@ -69,8 +92,27 @@ export class Project {
     const quoted = patterns.map((pattern) => JSON.stringify(pattern));
     const block = (items, indent = "  ") => items.map((item) => `\n${indent}- ${item}`).join("");
     const sound = [block(quoted), ` [${quoted.join(", ")}]`, ` "${patterns.join(", ")}"`];
-    const odd = [block(patterns), block(quoted, "\t"), block(quoted, ""), ` ${patterns.join(",")}`, ` [${patterns.join(", ")}]`, ` ${quoted.join(", ")}`, "", " []", " 3"];
-    const extra = this.pick(["", "", "", "description: a: b\n", "description: plain\n", "paths: b.js\n", "oops\n", "# note\n"]);
+    const odd = [
+      block(patterns),
+      block(quoted, "\t"),
+      block(quoted, ""),
+      ` ${patterns.join(",")}`,
+      ` [${patterns.join(", ")}]`,
+      ` ${quoted.join(", ")}`,
+      "",
+      " []",
+      " 3",
+    ];
+    const extra = this.pick([
+      "",
+      "",
+      "",
+      "description: a: b\n",
+      "description: plain\n",
+      "paths: b.js\n",
+      "oops\n",
+      "# note\n",
+    ]);
     return `${this.chance(0.04) ? "\n" : ""}---\n${extra}${this.chance(0.06) ? "globs" : "paths"}:${this.pick([...sound, ...sound, ...odd])}\n${this.chance(0.04) ? "" : "---\n"}`;
   }
 
@@ -85,7 +127,9 @@ export class Project {
 
   question() {
     const folder = this.pick(FOLDERS);
-    const from = this.chance(0.6) ? "" : this.pick(FOLDERS.filter((start) => `${folder}/`.startsWith(`${start}/`) || start === ""));
+    const from = this.chance(0.6)
+      ? ""
+      : this.pick(FOLDERS.filter((start) => `${folder}/`.startsWith(`${start}/`) || start === ""));
     return { from, target: path.join(folder, this.pick(SOURCES)) };
   }
 }
@@ -94,34 +138,75 @@ export const builders = {
   claude(project) {
     project.importable();
     const rare = project.chance(0.3) ? 0.1 : 1;
-    const names = { "CLAUDE.md": 0.4 * rare, ".claude/CLAUDE.md": 0.15 * rare, "CLAUDE.local.md": 0.15 * rare, "AGENTS.md": 0.4, ".claude/AGENTS.md": 0.05, "claude.md": 0.05 };
+    const names = {
+      "CLAUDE.md": 0.4 * rare,
+      ".claude/CLAUDE.md": 0.15 * rare,
+      "CLAUDE.local.md": 0.15 * rare,
+      "AGENTS.md": 0.4,
+      ".claude/AGENTS.md": 0.05,
+      "claude.md": 0.05,
+    };
     project.scatter(names, (file) => (project.chance(0.05) ? "<!-- only a comment -->\n" : project.body(file)));
     const rules = project.some(3, (_, n) => `${project.pick(["src", "pkg"])}/.claude/rules/n${n}.md`);
-    for (const file of [...rules, ...[1, 2, 3, 4, 5, 6].map((n) => `.claude/rules/${project.pick(["", "sub/"])}r${n}.${project.pick(["md", "md", "md", "md", "md", "mdc"])}`)]) {
-      project.document(file, (project.chance(0.9) ? project.header() : "") + (project.chance(0.2) ? project.body(file) : `${mark(file)}\n`));
+    for (const file of [
+      ...rules,
+      ...[1, 2, 3, 4, 5, 6].map(
+        (n) =>
+          `.claude/rules/${project.pick(["", "sub/"])}r${n}.${project.pick(["md", "md", "md", "md", "md", "mdc"])}`,
+      ),
+    ]) {
+      project.document(
+        file,
+        (project.chance(0.9) ? project.header() : "") + (project.chance(0.2) ? project.body(file) : `${mark(file)}\n`),
+      );
     }
     if (project.chance(0.2)) {
-      const claudeMdExcludes = [project.pick(["**/src/CLAUDE.md", "**/rules/sub/**", "CLAUDE.md", "**/docs/{a,b}.md", "**/CLAUDE.md", `${project.root}/CLAUDE.md`])];
+      const claudeMdExcludes = [
+        project.pick([
+          "**/src/CLAUDE.md",
+          "**/rules/sub/**",
+          "CLAUDE.md",
+          "**/docs/{a,b}.md",
+          "**/CLAUDE.md",
+          `${project.root}/CLAUDE.md`,
+        ]),
+      ];
       project.write(".claude/settings.json", JSON.stringify({ claudeMdExcludes }));
     }
-    if (project.chance(0.06)) project.write(".claude/rules/large.md", "x".repeat(4 * 1024 * 1024 + project.pick([0, 1])));
+    if (project.chance(0.06))
+      project.write(".claude/rules/large.md", "x".repeat(4 * 1024 * 1024 + project.pick([0, 1])));
   },
 
   codex(project) {
     project.importable();
-    const sized = (file) => `${mark(file)}\n`.padEnd(project.pick([0, 0, 100, 9000, 16_384, 32_668, 32_767, 32_768, 32_769]), project.pick(["line\n", "line\n", "é\n"]));
-    project.scatter({ "AGENTS.md": 0.7, "AGENTS.override.md": 0.2, "TEAM.md": 0.3, "agents.md": 0.1, "CLAUDE.md": 0.2 }, sized);
+    const sized = (file) =>
+      `${mark(file)}\n`.padEnd(
+        project.pick([0, 0, 100, 9000, 16_384, 32_668, 32_767, 32_768, 32_769]),
+        project.pick(["line\n", "line\n", "é\n"]),
+      );
+    project.scatter(
+      { "AGENTS.md": 0.7, "AGENTS.override.md": 0.2, "TEAM.md": 0.3, "agents.md": 0.1, "CLAUDE.md": 0.2 },
+      sized,
+    );
     for (const folder of ["", "src"].filter(() => project.chance(0.25))) {
       const budget = `project_doc_max_bytes = ${project.pick([0, 150, 20_000, 65_536])}`;
-      project.write(path.join(folder, ".codex/config.toml"), project.pick([budget, 'project_doc_fallback_filenames = ["TEAM.md", "CLAUDE.md"]']));
+      project.write(
+        path.join(folder, ".codex/config.toml"),
+        project.pick([budget, 'project_doc_fallback_filenames = ["TEAM.md", "CLAUDE.md"]']),
+      );
     }
   },
 
   gemini(project) {
     project.importable();
-    project.scatter({ "GEMINI.md": 0.6, "AGENTS.md": 0.4, "CONTEXT.md": 0.2, ".gemini/GEMINI.md": 0.05 }, (file) => project.body(file));
+    project.scatter({ "GEMINI.md": 0.6, "AGENTS.md": 0.4, "CONTEXT.md": 0.2, ".gemini/GEMINI.md": 0.05 }, (file) =>
+      project.body(file),
+    );
     if (project.chance(0.5)) {
-      const context = { fileName: project.pick(["AGENTS.md", ["CONTEXT.md", "AGENTS.md"], ["GEMINI.md", "CONTEXT.md"]]), importFormat: project.pick(["tree", "tree", "flat"]) };
+      const context = {
+        fileName: project.pick(["AGENTS.md", ["CONTEXT.md", "AGENTS.md"], ["GEMINI.md", "CONTEXT.md"]]),
+        importFormat: project.pick(["tree", "tree", "flat"]),
+      };
       project.write(".gemini/settings.json", JSON.stringify({ context }));
     }
   },

@@ -7,7 +7,10 @@ import { createProject, eventually, repository } from "../project.mjs";
 
 test("the hover, a diagnostic and the code action work with the documented configuration", async (t) => {
   const { scratch, root, home, write } = createProject();
-  write(path.join(home, ".config/helix/languages.toml"), readFileSync(path.join(repository, "editors/helix/languages.toml")));
+  write(
+    path.join(home, ".config/helix/languages.toml"),
+    readFileSync(path.join(repository, "editors/helix/languages.toml")),
+  );
   write(".elowen/rules/db.md", "---\nglobs: [db]\n---\n");
   const PATH = `${path.dirname(process.env.WHICHRULES)}:${process.env.HELIX}/bin:/usr/bin:/bin`;
   const options = { cwd: root, env: { HOME: home, LANG: "C.UTF-8", PATH }, encoding: "utf8" };

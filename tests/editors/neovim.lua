@@ -3,7 +3,8 @@ local scenarios = {}
 local function expect(ask, wanted)
   local function holds()
     local answer = ask()
-    return type(wanted) == 'string' and wanted ~= '' and tostring(answer):find(wanted, 1, true) ~= nil or vim.deep_equal(answer, wanted)
+    return type(wanted) == 'string' and wanted ~= '' and tostring(answer):find(wanted, 1, true) ~= nil
+      or vim.deep_equal(answer, wanted)
   end
   assert(vim.wait(20000, holds, 20), ('wanted %s, got %s'):format(vim.inspect(wanted), vim.inspect(ask())))
 end
@@ -77,7 +78,8 @@ end
 
 function scenarios.a_server_that_attaches_later_still_gets_k()
   open_users()
-  local answers = { initialize = { capabilities = { hoverProvider = true } }, ['textDocument/hover'] = { contents = 'the language' } }
+  local answers =
+    { initialize = { capabilities = { hoverProvider = true } }, ['textDocument/hover'] = { contents = 'the language' } }
   local function nothing() end
   local function request(method, _, reply)
     vim.schedule(function()
@@ -130,6 +132,7 @@ end
 function scenarios.a_header_is_completed_and_fixed_and_its_reach_is_shown()
   vim.cmd.edit('.elowen/rules/api.md')
   expect(lens, 'governs 1 file')
+  expect(require('whichrules').status, 'rules')
   press('2G')
   press('K')
   expect(popup, 'The module attaches when')

@@ -14,8 +14,18 @@ for (const [, scenario] of readFileSync(script, "utf8").matchAll(/^function scen
     const packages = path.join(home, ".local/share/nvim/site/pack/whichrules/start");
     mkdirSync(packages, { recursive: true });
     symlinkSync(path.join(repository, "editors/neovim"), path.join(packages, "whichrules"));
-    const env = { HOME: home, LANG: "C.UTF-8", PATH: `${path.dirname(process.env.WHICHRULES)}:/usr/bin:/bin`, SCENARIO: scenario };
-    const run = spawnSync(process.env.NEOVIM, ["--headless", "-n", "-S", script], { cwd: root, env, encoding: "utf8", timeout: 120_000 });
+    const env = {
+      HOME: home,
+      LANG: "C.UTF-8",
+      PATH: `${path.dirname(process.env.WHICHRULES)}:/usr/bin:/bin`,
+      SCENARIO: scenario,
+    };
+    const run = spawnSync(process.env.NEOVIM, ["--headless", "-n", "-S", script], {
+      cwd: root,
+      env,
+      encoding: "utf8",
+      timeout: 120_000,
+    });
     assert.match(run.stdout, /scenario passed/, run.stderr);
   });
 }

@@ -34,7 +34,7 @@ test("the lens opens a page that follows the disk, and whose links jump", async 
   const explanation = await code.webview("refused (unknown-key)");
   await code.lens("1 refused").waitFor();
   await code.screenshot("explanation");
-  await explanation.locator("a", { hasText: "rules/api.md" }).click();
+  await explanation.locator("a", { hasText: "rules/api.md" }).first().click();
   await isAt("api.md", 3);
   await code.command("View: Close Editors in Other Groups");
 });
@@ -52,7 +52,7 @@ test("a diagnostic appears while typing, and clears when fixed", async () => {
     await page.locator(".view-line", { hasText: /^(paths|globs):/ }).dblclick({ position: { x: 15, y: 8 } });
     await page.keyboard.insertText(key);
   };
-  code.configure({ "workbench.colorTheme": "Dark Modern" });
+  project.write(".vscode/settings.json", '{"workbench.colorTheme": "Dark Modern"}');
   await code.open(".elowen/rules/api.md");
   await retypeKey("globs");
   await page.locator(".squiggly-error").waitFor();
@@ -87,7 +87,9 @@ test("twenty documents still fit one hover, in a file of no known type", async (
   await code.open("NOTES");
   await code.lens("20 rule documents").waitFor();
   assert.match(await code.hover("remember", "20 documents"), /and 15 more documents/);
-  const overflow = await page.locator(".monaco-resizable-hover .monaco-hover-content:visible").evaluate((box) => box.scrollHeight - box.clientHeight);
+  const overflow = await page
+    .locator(".monaco-resizable-hover .monaco-hover-content:visible")
+    .evaluate((box) => box.scrollHeight - box.clientHeight);
   await code.screenshot("many");
   assert.ok(overflow <= 1, `the hover scrolls by ${overflow}px`);
   await code.leaveHover();
@@ -96,7 +98,12 @@ test("twenty documents still fit one hover, in a file of no known type", async (
 test("a missing server gives one message with the remedy, and settings apply live", async () => {
   const messages = page.locator(".notification-list-item-message", { hasText: "whichrules" });
   project.write(".vscode/settings.json", '{"whichrules.path": "no-such-server"}');
-  await eventually(async () => assert.match((await messages.allInnerTexts()).join("\n"), /^[^\n]*"no-such-server" was not found\. Set whichrules\.path[^\n]*$/));
+  await eventually(async () =>
+    assert.match(
+      (await messages.allInnerTexts()).join("\n"),
+      /^[^\n]*"no-such-server" was not found\. Set whichrules\.path[^\n]*$/,
+    ),
+  );
   project.write(".vscode/settings.json", "{}");
   await status().filter({ hasText: "20 rules" }).waitFor();
   project.write(".vscode/settings.json", '{"whichrules.tools": ["agents-md"]}');

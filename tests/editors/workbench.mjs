@@ -23,21 +23,37 @@ const SETTINGS = {
   "files.autoSave": "off",
   "editor.minimap.enabled": false,
 };
-const CHROMIUM = "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync";
-const SERVE = "--bind-addr 127.0.0.1:0 --disable-proxy --ignore-last-opened --disable-workspace-trust --disable-getting-started-override";
+const CHROMIUM =
+  "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync";
+const SERVE =
+  "--bind-addr 127.0.0.1:0 --disable-proxy --ignore-last-opened --disable-workspace-trust --disable-getting-started-override";
 
 export async function openWorkbench({ scratch, root, home, write }, file) {
-  const configure = (settings) => write(`${scratch}/data/User/settings.json`, JSON.stringify({ ...SETTINGS, ...settings }));
-  configure({});
+  write(`${scratch}/data/User/settings.json`, JSON.stringify(SETTINGS));
   write(`${scratch}/config.yaml`, "auth: none\n");
   const node = `${process.env.CODE_SERVER}/bin/node`;
   const options = { env: { HOME: home, PATH: "/usr/bin:/bin", EXTENSIONS_GALLERY: "{}" } };
-  const common = [`${process.env.CODE_SERVER}/share/code-server/out/node/entry.js`, "--disable-telemetry", "--disable-update-check"];
-  common.push("--config", `${scratch}/config.yaml`, "--user-data-dir", `${scratch}/data`, "--extensions-dir", `${scratch}/extensions`);
+  const common = [
+    `${process.env.CODE_SERVER}/share/code-server/out/node/entry.js`,
+    "--disable-telemetry",
+    "--disable-update-check",
+  ];
+  common.push(
+    "--config",
+    `${scratch}/config.yaml`,
+    "--user-data-dir",
+    `${scratch}/data`,
+    "--extensions-dir",
+    `${scratch}/extensions`,
+  );
   const vsix = path.join(repository, `editors/vscode/whichrules-${process.platform}-${process.arch}.vsix`);
   execFileSync(node, [...common, "--install-extension", vsix], options);
 
-  const server = spawn(node, [...common, ...SERVE.split(" ")], { ...options, detached: true, stdio: ["ignore", "pipe", "ignore"] });
+  const server = spawn(node, [...common, ...SERVE.split(" ")], {
+    ...options,
+    detached: true,
+    stdio: ["ignore", "pipe", "ignore"],
+  });
   let output = "";
   server.stdout.on("data", (chunk) => (output += chunk));
   const host = await eventually(() => output.match(/listening on http:\/\/(127\.0\.0\.1:\d+)/)[1]);
@@ -50,7 +66,8 @@ export async function openWorkbench({ scratch, root, home, write }, file) {
   const payload = JSON.stringify([["openFile", `vscode-remote://${host}${encodeURI(path.join(root, file))}`]]);
   await page.goto(`http://${host}/?folder=${encodeURIComponent(root)}&payload=${encodeURIComponent(payload)}`);
 
-  const pick = (text) => page.locator(".quick-input-list .monaco-list-row", { hasText: text }).first().click({ timeout: 5000 });
+  const pick = (text) =>
+    page.locator(".quick-input-list .monaco-list-row", { hasText: text }).first().click({ timeout: 5000 });
   const palette = (typed, text) =>
     eventually(async () => {
       await page.keyboard.press("F1");
@@ -60,7 +77,6 @@ export async function openWorkbench({ scratch, root, home, write }, file) {
   const popup = page.locator(".monaco-resizable-hover .monaco-hover:visible");
   return {
     page,
-    configure,
     pick,
     command: (title) => palette(`>${title}`, title),
     open: async (name) => {
@@ -90,7 +106,8 @@ export async function openWorkbench({ scratch, root, home, write }, file) {
         }
         throw new Error(`no page shows ${text}`);
       }),
-    screenshot: (name) => process.env.SCREENSHOTS && page.screenshot({ path: path.resolve(process.env.SCREENSHOTS, `${name}.png`) }),
+    screenshot: (name) =>
+      process.env.SCREENSHOTS && page.screenshot({ path: path.resolve(process.env.SCREENSHOTS, `${name}.png`) }),
     close: async () => {
       await browser.close();
       process.kill(-server.pid);

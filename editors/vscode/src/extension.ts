@@ -18,14 +18,18 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   const status = new Status(server);
   const explainFile = () => {
     const file = vscode.window.activeTextEditor?.document.uri;
-    return file?.scheme === "file" ? page.show(file, "explain") : vscode.window.showInformationMessage("Open a saved file first.");
+    return file?.scheme === "file"
+      ? page.show(file, "explain")
+      : vscode.window.showInformationMessage("Open a saved file first.");
   };
   context.subscriptions.push(
     server.log,
     status.item,
     server.onDidChange(() => Promise.all([status.update(), page.update()])),
     vscode.window.onDidChangeActiveTextEditor(() => status.update()),
-    vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration("whichrules.path") && server.restart()),
+    vscode.workspace.onDidChangeConfiguration(
+      (change) => change.affectsConfiguration("whichrules.path") && server.restart(),
+    ),
     vscode.workspace.onDidGrantWorkspaceTrust(() => server.restart()),
     // The vaguest selector sorts our hover below the language's own.
     vscode.languages.registerHoverProvider("*", { provideHover: (...args) => server.hover(...args) }),

@@ -64,13 +64,19 @@ export class Page {
       <meta http-equiv="Content-Security-Policy" content="${policy}"><link rel="stylesheet" href="${style}"></head>
       <body><main></main><script nonce="${nonce}">${SCRIPT}</script></body></html>`;
     // A message without a link says that the page has loaded, as it does each time it is shown again.
-    panel.webview.onDidReceiveMessage(({ link }: { link?: string }) => (link === undefined ? this.update() : this.follow(link)));
+    panel.webview.onDidReceiveMessage(({ link }: { link?: string }) =>
+      link === undefined ? this.update() : this.follow(link),
+    );
     panel.onDidDispose(() => (this.panel = this.subject = undefined));
     return panel;
   }
 
   private async follow(link: string): Promise<void> {
     const target = vscode.Uri.parse(link);
-    await jump(target.with({ fragment: "" }), Number(target.fragment.slice(1)), this.subject?.column ?? vscode.ViewColumn.One);
+    await jump(
+      target.with({ fragment: "" }),
+      Number(target.fragment.slice(1)),
+      this.subject?.column ?? vscode.ViewColumn.One,
+    );
   }
 }

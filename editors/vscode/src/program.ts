@@ -11,9 +11,13 @@ const suffix = process.platform === "win32" ? ".exe" : "";
 /** Throws, with the cause, unless the program runs. */
 export async function findProgram(extensionPath: string): Promise<string> {
   const setting = vscode.workspace.getConfiguration("whichrules");
-  const chosen = vscode.workspace.isTrusted ? setting.get<string>("path") : setting.inspect<string>("path")?.globalValue;
+  const chosen = vscode.workspace.isTrusted
+    ? setting.get<string>("path")
+    : setting.inspect<string>("path")?.globalValue;
   const bundled = path.join(extensionPath, "server", `whichrules${suffix}`);
-  const program = (chosen ? candidates(chosen) : [bundled, ...candidates("whichrules")]).find((file) => existsSync(file));
+  const program = (chosen ? candidates(chosen) : [bundled, ...candidates("whichrules")]).find((file) =>
+    existsSync(file),
+  );
   if (program === undefined) {
     throw new Error(chosen ? `"${chosen}" was not found` : "none is bundled, and none is on PATH");
   }

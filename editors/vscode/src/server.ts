@@ -1,6 +1,13 @@
 /** Starts, restarts and talks to the server. */
 import * as vscode from "vscode";
-import { CloseAction, ErrorAction, HoverRequest, LanguageClient, type Middleware, type StaticFeature } from "vscode-languageclient/node";
+import {
+  CloseAction,
+  ErrorAction,
+  HoverRequest,
+  LanguageClient,
+  type Middleware,
+  type StaticFeature,
+} from "vscode-languageclient/node";
 import { findProgram } from "./program";
 import { changedNotification, pageRequest, summaryRequest, type PageKind, type Summary } from "./protocol";
 
@@ -66,14 +73,21 @@ export class Server {
     return this.ask(file, (client, uri) => client.sendRequest(pageRequest, { textDocument: { uri }, kind }));
   }
 
-  hover(document: vscode.TextDocument, position: vscode.Position, token: vscode.CancellationToken): Promise<vscode.Hover | null> {
+  hover(
+    document: vscode.TextDocument,
+    position: vscode.Position,
+    token: vscode.CancellationToken,
+  ): Promise<vscode.Hover | null> {
     return this.ask(document.uri, async (client) => {
       const params = client.code2ProtocolConverter.asTextDocumentPositionParams(document, position);
       return client.protocol2CodeConverter.asHover(await client.sendRequest(HoverRequest.type, params, token)) ?? null;
     });
   }
 
-  private async ask<T>(file: vscode.Uri, request: (client: LanguageClient, uri: string) => Promise<T | null>): Promise<T | null> {
+  private async ask<T>(
+    file: vscode.Uri,
+    request: (client: LanguageClient, uri: string) => Promise<T | null>,
+  ): Promise<T | null> {
     if (!this.client?.isRunning() || file.scheme !== "file") {
       return null;
     }
@@ -93,21 +107,27 @@ export class Server {
       }
       return { action: crashes.length > RESTARTS ? CloseAction.DoNotRestart : CloseAction.Restart, handled: true };
     };
-    const client = new QuietClient("whichrules", { command, args: ["lsp"] }, {
-      documentSelector: [{ scheme: "file" }],
-      outputChannel: this.log,
-      initializationOptions: () => vscode.workspace.getConfiguration("whichrules"),
-      initializationFailedHandler: () => false,
-      errorHandler: { error: () => ({ action: ErrorAction.Continue, handled: true }), closed },
-      middleware: {
-        executeCommand: this.executeCommand,
-        // The extension registers its own hover provider, which sorts lower.
-        provideHover: () => null,
-        // The lens explains. The action would only put a light bulb on line 1 of every file.
-        provideCodeActions: async (document, range, context, token, next) =>
-          (await next(document, range, context, token))?.filter((action) => "edit" in action && action.edit !== undefined),
+    const client = new QuietClient(
+      "whichrules",
+      { command, args: ["lsp"] },
+      {
+        documentSelector: [{ scheme: "file" }],
+        outputChannel: this.log,
+        initializationOptions: () => vscode.workspace.getConfiguration("whichrules"),
+        initializationFailedHandler: () => false,
+        errorHandler: { error: () => ({ action: ErrorAction.Continue, handled: true }), closed },
+        middleware: {
+          executeCommand: this.executeCommand,
+          // The extension registers its own hover provider, which sorts lower.
+          provideHover: () => null,
+          // The lens explains. The action would only put a light bulb on line 1 of every file.
+          provideCodeActions: async (document, range, context, token, next) =>
+            (await next(document, range, context, token))?.filter(
+              (action) => "edit" in action && action.edit !== undefined,
+            ),
+        },
       },
-    });
+    );
     client.registerFeature(followChanges);
     client.onNotification(changedNotification, () => {
       this.changes.fire();

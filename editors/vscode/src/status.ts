@@ -39,14 +39,25 @@ export class Status {
   async pickDocument(): Promise<void> {
     const summary = await this.activeSummary();
     const choices: (vscode.QuickPickItem & { place: Place })[] = [
-      ...(summary?.documents ?? []).map((place) => ({ place, label: plain(place.path), description: plain(`${place.detail} · ${place.tools}`) })),
-      ...(summary?.problems ?? []).map((place) => ({ place, label: `$(warning) ${plain(place.path)}`, description: plain(`refused: ${place.detail}`) })),
+      ...(summary?.documents ?? []).map((place) => ({
+        place,
+        label: plain(place.path),
+        description: plain(`${place.detail} · ${place.tools}`),
+      })),
+      ...(summary?.problems ?? []).map((place) => ({
+        place,
+        label: `$(warning) ${plain(place.path)}`,
+        description: plain(`refused: ${place.detail}`),
+      })),
     ];
     if (summary === null || choices.length === 0) {
       void vscode.window.showInformationMessage("No rule document governs the active file.");
       return;
     }
-    const choice = await vscode.window.showQuickPick(choices, { placeHolder: `Rules for ${summary.path}`, matchOnDescription: true });
+    const choice = await vscode.window.showQuickPick(choices, {
+      placeHolder: `Rules for ${summary.path}`,
+      matchOnDescription: true,
+    });
     if (choice !== undefined) {
       await jump(vscode.Uri.parse(choice.place.uri), choice.place.line);
     }

@@ -8,7 +8,7 @@ use crate::analysis::matches;
 use crate::model::words::code;
 use crate::model::{Code, Diagnostic, Document, Severity};
 use crate::project::View;
-use crate::syntax::glob::{Pattern, expand_braces};
+use crate::syntax::glob::{Glob, Pattern, expand_braces};
 use crate::syntax::{limits, path};
 
 pub fn dead(view: &View, document: &Document) -> Vec<Diagnostic> {
@@ -57,11 +57,23 @@ fn report(view: &View, document: &Document, pattern: &Pattern) -> Option<Diagnos
     if folders.iter().any(|folder| view.is_folder(&full(folder)) && tree.below(&full(folder)).next().is_none()) {
         return None;
     }
+    let ignores_case = pattern.globs.iter().any(Glob::ignores_case);
     let floats = pattern.globs.iter().any(|glob| glob.literal_prefix().is_empty());
-    let exists_deeper =
-        |folder: &str| floats && tree.folders.iter().any(|(other, _)| path::ends_with_segments(other, folder));
-    let is_missing =
-        |folder: &String| !view.is_folder(&full(folder)) && !view.is_ignored(&full(folder)) && !exists_deeper(folder);
+    let exists_otherwise = |folder: &str| {
+        tree.folders.iter().any(|(other, _)| {
+            let (other, folder) = if ignores_case {
+                (other.to_lowercase(), folder.to_lowercase())
+            } else {
+                (other.clone(), folder.to_owned())
+            };
+            if floats { path::ends_with_segments(&other, &folder) } else { other.eq_ignore_ascii_case(&full(&folder)) }
+        })
+    };
+    let is_missing = |folder: &String| {
+        !view.is_folder(&full(folder))
+            && !view.is_ignored(&path::join(&full(folder), "any"))
+            && !exists_otherwise(folder)
+    };
     let start = format!("{} matches no file", code(&pattern.text));
     Some(match folders.first().filter(|_| folders.iter().all(is_missing)) {
         Some(folder) => {

@@ -144,6 +144,7 @@ fn is_example(reference: &str) -> bool {
         .find(|(_, c)| c.is_uppercase())
         .map_or(first_word, |(at, _)| &first_word[..at]);
     reference.contains("path/to")
+        || first_word.ends_with("Name")
         || [first_word, camel_start]
             .iter()
             .any(|word| PLACEHOLDERS.iter().any(|known| known.eq_ignore_ascii_case(word)))

@@ -4,7 +4,7 @@ fn project(tool: &'static str) -> Sample {
     Sample::of(tool)
         .files("src/util/a.ts pkg/src/engine/lock.ts")
         .file("docs/a b.md", "")
-        .file(".gitignore", "dist/\n*.log\n")
+        .file(".gitignore", "dist/\n*.log\ngen/**\n")
         .link("lib", "src")
 }
 
@@ -25,14 +25,19 @@ fn only_a_missing_folder_makes_a_dead_pattern_a_warning() {
         ("engine/**", "warning dead-glob"),
         ("src/**/*.jsx", "hint dead-glob"),
         ("src/gone.ts", "hint dead-glob"),
+        ("gen/**", "hint dead-glob"),
         ("dist/**", "hint dead-glob"),
         ("./gone/**", "warning unsupported-glob"),
     ] {
         assert_eq!(with("elowen", ".elowen/rules/m.md", pattern), expected, "{pattern}");
     }
-    for (pattern, expected) in
-        [("engine/**", ""), ("SRC/util/*", ""), ("{gone,src}/*/*.ts", ""), ("gone/**", "warning dead-glob")]
-    {
+    for (pattern, expected) in [
+        ("engine/**", ""),
+        ("SRC/util/*", ""),
+        ("SRC/*.py", "hint dead-glob"),
+        ("{gone,src}/*/*.ts", ""),
+        ("gone/**", "warning dead-glob"),
+    ] {
         assert_eq!(with("claude", ".claude/rules/r.md", pattern), expected, "{pattern}");
     }
 }

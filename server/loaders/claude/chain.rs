@@ -107,7 +107,7 @@ impl<'a> Loading<'a> {
             };
         }
         let (view, mut seen) = (self.view, FxHashSet::default());
-        imports::follow(
+        let too_deep = imports::follow(
             document,
             IMPORTS,
             |file| view.memo(file, files::imported),
@@ -128,6 +128,7 @@ impl<'a> Loading<'a> {
                 true
             },
         );
+        too_deep.iter().for_each(|imported| self.chain.exclude(imported, LeftOut::NeverLoaded, imports::TOO_DEEP));
     }
 
     fn add_if_matching(&mut self, document: &Rc<Document>, base: &str) {

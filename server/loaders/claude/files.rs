@@ -138,7 +138,10 @@ fn resolve_import(view: &View, document: &mut Document, folder: &str, mention: M
         Destination::Nothing(target)
             if is_text && !target.contains(['*', '<', '{', '$']) && !view.is_folder(&target) =>
         {
-            let severity = if view.is_ignored(&target) { Severity::Hint } else { Severity::Warning };
+            // `@mock.patch` and `@next.js` are prose, though their endings are those of files.
+            let is_plain = mention.path.contains('/')
+                || matches!(extension.as_deref(), Some("md" | "txt" | "json" | "yaml" | "yml" | "toml"));
+            let severity = if !is_plain || view.is_ignored(&target) { Severity::Hint } else { Severity::Warning };
             let help = imports::remedy(view, folder, &mention.path);
             document
                 .report(

@@ -28,6 +28,7 @@ const LACKS: Lacks = Lacks {
     severity: Severity::Warning,
     slips: &[
         Slip::CurlyQuotes,
+        Slip::Leftovers,
         Slip::LeadingDot,
         Slip::Climbing,
         Slip::WindowsPath,

@@ -80,6 +80,16 @@ fn imports_are_prose_only_and_stop_after_four_hops() {
 }
 
 #[test]
+fn what_is_dropped_is_said_once() {
+    let linked = claude().file("AGENTS.md", "@gone.md @mock.patch").link("CLAUDE.md", "AGENTS.md");
+    assert_eq!(linked.problems(), ["warning broken-import AGENTS.md:1 @gone.md"]);
+    let deep = (1..5).fold(claude(), |sample, n| sample.file(&format!("{n}.md"), format!("@{}.md", n + 1)));
+    assert_eq!(deep.files("5.md").file("CLAUDE.md", "@1.md").leaves_out("a"), ["5.md never-loaded"]);
+    assert_eq!(rule("paths: *.ts # ours").problems(), [format!("warning unsupported-glob {R}:2 *.ts # ours")]);
+    assert_eq!(rule("patterns: [factory]").problems(), NONE);
+}
+
+#[test]
 fn oddities_of_the_real_program() {
     let sample = claude().files("a.MD b.txt").file("CLAUDE.md", "See @a.MD, then @b.txt.");
     assert_eq!(

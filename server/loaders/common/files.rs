@@ -95,12 +95,12 @@ impl Reader {
             Fault::NotAFile(kind) => (Code::Unreadable, format!("it is {kind}"), "replace it with a regular file"),
             Fault::Misnamed => (Code::Unreadable, "its name is not UTF-8".into(), "rename it"),
             Fault::Denied(error) => (Code::Unreadable, format!("it cannot be read ({error})"), "check its permissions"),
-            Fault::NotUtf8(Some(encoding)) => {
+            Fault::NotUtf8 { encoding: Some(encoding), .. } => {
                 (Code::Unreadable, format!("it is saved as {encoding}"), "save it as UTF-8")
             }
-            Fault::NotUtf8(None) => (Code::Unreadable, "it is not valid UTF-8".into(), "save it as UTF-8"),
+            Fault::NotUtf8 { .. } => (Code::Unreadable, "it is not valid UTF-8".into(), "save it as UTF-8"),
         };
-        let outcome = if matches!(fault, Fault::NotUtf8(_)) {
+        let outcome = if matches!(fault, Fault::NotUtf8 { .. }) {
             "cannot read this file as written"
         } else {
             "will not load this file"

@@ -55,7 +55,7 @@ pub fn rename(span: Span, key: &Key) -> Fix {
 
 /// The unquoted values that start with a character to which YAML gives a meaning, as patterns often do.
 pub fn unquoted_patterns(text: &str, within: Span) -> Vec<(OutlineLine, Span)> {
-    let is_misread = |value: &str| value.starts_with(['*', '!']) || value.starts_with('{') && !value.ends_with('}');
+    let is_misread = |value: &str| value.starts_with(['*', '!']) || value.starts_with('{') && !value.contains(": ");
     let values = outline(text, within).map(|line| (without_comment(text, line.value.clone()), line));
     values.filter(|(value, _)| is_misread(&text[value.clone()])).map(|(value, line)| (line, value)).collect()
 }
@@ -113,7 +113,11 @@ pub fn check_ignored_scope(document: &mut Document, header: Span, schema: &Schem
     else {
         return;
     };
-    if !patterns::scopes_nothing(&text[raw_value(text, header, &line)]) {
+    let value = &text[raw_value(text, header.clone(), &line)];
+    // A key such as `patterns` may be about something else altogether.
+    let is_vague = ["path", "files", "include", "patterns"].contains(&key) && !value.contains(['*', '/']);
+    let is_taken = top_keys(text, header).any(|(key, _)| key == wanted);
+    if !patterns::scopes_nothing(value) && value != "false" && !is_vague {
         let (span, message) = (
             line.key.unwrap_or(line.span),
             format!("{} {outcome}: {} is not a key it knows", document.tool.name, code(key)),
@@ -121,6 +125,6 @@ pub fn check_ignored_scope(document: &mut Document, header: Span, schema: &Schem
         document
             .warn(Code::UnknownKey, span.clone(), message)
             .help(unknown_key_help(schema, Some(meant)))
-            .fix(rename(span, meant));
+            .fix((!is_taken).then(|| rename(span, meant)));
     }
 }

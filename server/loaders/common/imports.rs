@@ -11,6 +11,8 @@ use crate::project::{Fault, Kind, View};
 use crate::syntax::imports::{Mention, PUNCTUATION};
 use crate::syntax::{limits, path};
 
+pub const TOO_DEEP: &str = "it is imported through more files than the tool follows";
+
 /// How a tool goes through imports.
 #[derive(Clone, Copy)]
 pub struct Course {
@@ -86,26 +88,31 @@ pub fn remedy(view: &View, folder: &str, written: &str) -> String {
 
 /// Goes through what `start` imports, each file before its own imports.
 /// `visit` gets the importer, the imported document and its depth, and says whether to go into it.
+/// Returns what is imported one hop too far.
 pub fn follow(
     start: &Rc<Document>,
     course: Course,
     open: impl Fn(&str) -> Rc<Document>,
     mut visit: impl FnMut(&Document, &Rc<Document>, usize) -> bool,
-) {
+) -> Vec<Rc<Document>> {
+    let mut too_deep = Vec::new();
     let mut trail = vec![(start.clone(), 0)];
     while let Some((importer, next)) = trail.last_mut() {
         let (importer, import) = (importer.clone(), std::mem::replace(next, *next + 1));
         let import =
             if course.last_first { importer.imports.iter().nth_back(import) } else { importer.imports.get(import) };
-        let Some(import) = import.filter(|_| course.hops.is_none_or(|hops| trail.len() <= hops)) else {
+        let Some(import) = import else {
             trail.pop();
             continue;
         };
         let imported = import.target.as_ref().map_or_else(Rc::clone, |file| open(file));
-        if visit(&importer, &imported, trail.len()) {
+        if course.hops.is_some_and(|hops| trail.len() > hops) {
+            too_deep.push(imported);
+        } else if visit(&importer, &imported, trail.len()) {
             trail.push((imported, 0));
         }
     }
+    too_deep
 }
 
 /// The files inside the project that `documents` import, directly or not.

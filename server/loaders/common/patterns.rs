@@ -5,7 +5,7 @@ use super::ids::inner_span;
 use crate::model::words::{code, grouped};
 use crate::model::{Code, Diagnostic, Document, Fix, Severity};
 use crate::syntax::glob::{Glob, Pattern, Patterns, expand_braces};
-use crate::syntax::{Span, limits, trim, yaml};
+use crate::syntax::{CURLY_QUOTES, Span, limits, trim, yaml};
 
 #[derive(Clone)]
 pub struct Written {
@@ -45,7 +45,7 @@ impl Written {
     }
 
     /// A fix that puts `pattern` in its place.
-    fn replace(&self, pattern: &str) -> Option<Fix> {
+    pub fn replace(&self, pattern: &str) -> Option<Fix> {
         let text = match self.form {
             Form::Value => yaml::quote(pattern),
             Form::Bare if !pattern.contains('\\') => pattern.to_owned(),
@@ -68,6 +68,8 @@ pub struct Lacks {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Slip {
     CurlyQuotes,
+    /// A quote or a comment that a lenient reader left in.
+    Leftovers,
     Negation,
     LeadingSlash,
     LeadingDot,
@@ -82,8 +84,6 @@ pub enum Slip {
     NegatedClass,
 }
 
-const CURLY_QUOTES: [char; 4] = ['“', '”', '‘', '’'];
-
 impl Slip {
     /// The cause, and the pattern without the slip where there is one.
     fn find(self, pattern: &str, anchor: &str) -> Option<(&'static str, Option<String>)> {
@@ -92,15 +92,23 @@ impl Slip {
             Self::CurlyQuotes if pattern.starts_with(CURLY_QUOTES) => {
                 ("curly quotes are part of the pattern", Some(pattern.trim_matches(CURLY_QUOTES).into()))
             }
+            Self::Leftovers if pattern.contains(" #") => (
+                "the comment is read as part of the pattern",
+                pattern.split(" #").next().map(|bare| bare.trim().trim_matches(['"', '\'']).into()),
+            ),
+            Self::Leftovers if pattern.contains('"') || pattern.starts_with('\'') || pattern.ends_with('\'') => {
+                ("a quote is read as part of the pattern, since the patterns are not one string", None)
+            }
             Self::Negation if pattern.starts_with('!') => ("a leading `!` excludes nothing here", None),
             Self::LeadingSlash => {
                 ("a leading `/` does not mean the project's root here", anchored(pattern.strip_prefix('/')?))
             }
             Self::LeadingDot => ("no path starts with `./`", anchored(pattern.strip_prefix("./")?)),
             Self::Climbing if pattern.starts_with("../") => ("a pattern cannot climb with `../`", None),
-            Self::TrailingSlash if pattern.ends_with('/') => {
-                ("no file's path ends with `/`", Some(format!("{pattern}**")))
-            }
+            Self::TrailingSlash if pattern.ends_with('/') => (
+                "no file's path ends with `/`",
+                Some(format!("{}/**", pattern.trim_end_matches('/').trim_end_matches("/**"))),
+            ),
             Self::Backslash if pattern.contains('\\') => {
                 let separates = !pattern.contains('/');
                 let repaired = pattern.replace('\\', if separates { "/" } else { "" });

@@ -92,3 +92,10 @@ pub fn has_scoping_header(view: &View, file: &str) -> bool {
     front_matter::find(&source.text)
         .is_some_and(|found| header::top_keys(&source.text, found.inner).any(|(key, _)| is_scoping(key)))
 }
+
+/// Near misses for the files with `ending` that lie directly in `parent`, and belong in its folder `rules`.
+pub fn beside(view: &View, reader: Reader, parent: &str, ending: &str, rules: &str) -> Vec<Rc<Document>> {
+    let (listing, cause) = (view.list(parent), format!("it looks only in `{}/{rules}/`", path::name(parent)));
+    let misplaced = listing.files().filter(|name| name.ends_with(ending)).map(|name| path::join(parent, name));
+    misplaced.map(|file| Rc::new(reader.near_miss(view, &file, Severity::Warning, &cause, "move it there"))).collect()
+}

@@ -24,6 +24,7 @@ static TOOL: Tool = Tool {
 };
 const READER: Reader = Reader::new(&TOOL, SizeRule::Unlimited);
 const INSTRUCTIONS: &str = ".github/instructions";
+const CLAUDE_RULES: &str = ".claude/rules";
 const ENDING: &str = ".instructions.md";
 /// The files that always load, each with the setting that can turn it off.
 const FIXED: &[(&str, &str)] = &[
@@ -107,14 +108,31 @@ fn fixed_files(view: &View, _: &str) -> Vec<Rc<Document>> {
     files.into_iter().map(Rc::new).collect()
 }
 
+/// The usual two, as `chat.instructionsFilesLocations` adds to them or turns them off.
+fn scoped_folders(view: &View) -> Vec<String> {
+    let mut folders = strings(&[INSTRUCTIONS, CLAUDE_RULES]);
+    let settings = view.memo(".vscode/settings.json", read_json);
+    let locations = Option::as_ref(&settings).and_then(|settings| settings.get("chat.instructionsFilesLocations"));
+    for field in
+        locations.iter().flat_map(|map| map.fields()).take(32).filter(|field| !field.key.starts_with(['/', '~']))
+    {
+        let Some(folder) = path::follow("", &field.key).filter(|folder| !folder.is_empty()) else { continue };
+        folders.retain(|known| *known != folder);
+        folders.extend((field.node.value == Value::Boolean(true)).then_some(folder));
+    }
+    folders
+}
+
 fn scoped_files(view: &View, _: &str) -> Vec<Rc<Document>> {
     const DEEPEST: usize = 5;
     let mut files = Vec::new();
-    for top in [INSTRUCTIONS, ".claude/rules"] {
+    for top in &scoped_folders(view) {
         let listed = view.memo(top, |view, top| rule_folder::list(view, READER, top));
         files.extend(listed.obstacles.iter().cloned());
-        files.extend(listed.files.iter().filter_map(|file| match top {
-            INSTRUCTIONS if !file.ends_with(ENDING) => rule_folder::wrong_ending(view, READER, file, ENDING),
+        files.extend(listed.files.iter().filter_map(|file| match top.as_str() {
+            top if top != CLAUDE_RULES && !file.ends_with(ENDING) => {
+                rule_folder::wrong_ending(view, READER, file, ENDING)
+            }
             _ if !file.ends_with(".md") || path::name(file) == "README.md" => None,
             _ if path::depth(path::parent(file)) - path::depth(top) > DEEPEST => Some(Rc::new(READER.near_miss(
                 view,
@@ -123,10 +141,11 @@ fn scoped_files(view: &View, _: &str) -> Vec<Rc<Document>> {
                 "it searches five folders deep",
                 "move it up",
             ))),
-            INSTRUCTIONS => Some(view.memo(file, scoped::instructions)),
-            _ => Some(view.memo(file, scoped::claude_rule)),
+            CLAUDE_RULES => Some(view.memo(file, scoped::claude_rule)),
+            _ => Some(view.memo(file, scoped::instructions)),
         }));
     }
+    files.extend(rule_folder::beside(view, READER, ".github", ENDING, "instructions"));
     files
 }
 
@@ -142,9 +161,16 @@ fn nested(view: &View, folder: &str) -> Vec<Rc<Document>> {
             _ => READER.unread(view, &agents, LeftOut::NeverLoaded, "`chat.useNestedAgentsMdFiles` is off".into()),
         });
     }
-    let stray = path::join(folder, FIXED[0].0);
-    let (cause, help) =
-        ("only the `.github` at the workspace's root counts", "move it there, unless this folder is opened by itself");
-    files.extend(view.has(&stray).then(|| READER.near_miss(view, &stray, Severity::Hint, cause, help)));
+    if view.list(folder).has(".github") {
+        let mut strays = rule_folder::list(view, READER, &path::join(folder, INSTRUCTIONS)).files;
+        strays
+            .retain(|file| file.ends_with(ENDING) && !scoped_folders(view).iter().any(|top| path::contains(top, file)));
+        strays.extend(Some(path::join(folder, FIXED[0].0)).filter(|file| view.has(file)));
+        let (cause, help) = (
+            "only the `.github` at the workspace's root counts",
+            "move it there, unless this folder is opened by itself",
+        );
+        files.extend(strays.iter().map(|stray| READER.near_miss(view, stray, Severity::Hint, cause, help)));
+    }
     files.into_iter().map(Rc::new).collect()
 }

@@ -6,7 +6,7 @@ use crate::loaders::common::patterns::{self, Lacks, Slip, Written};
 use crate::model::words::code;
 use crate::model::{Code, Document, Fix, Format, Key, LeftOut, Schema, Severity, Values};
 use crate::project::View;
-use crate::syntax::glob::{Dialect, Glob, split_commas};
+use crate::syntax::glob::{Dialect, Glob, split_commas, split_commas_outside_classes};
 use crate::syntax::outline::{outline, unquoted, without_comment};
 use crate::syntax::{Span, front_matter, trim, yaml};
 
@@ -37,6 +37,7 @@ const LACKS: Lacks = Lacks {
     severity: Severity::Warning,
     slips: &[
         Slip::CurlyQuotes,
+        Slip::Leftovers,
         Slip::Negation,
         Slip::LeadingSlash,
         Slip::LeadingDot,
@@ -87,7 +88,8 @@ pub fn instructions(view: &View, file: &str) -> Document {
             Severity::Warning,
             "a folder's name does not match what is in it",
         )
-        .help(help);
+        .help(help)
+        .fix(folder.replace(&format!("{}/**", folder.text)));
     }
     scope(document, written, &LACKS)
 }
@@ -126,7 +128,7 @@ fn value_of(text: &str, header: Span, key: &str) -> Option<Setting> {
     let split = |span: Span| {
         let span = without_comment(text, span);
         let value = unquoted(&text[span.clone()]).unwrap_or(&text[span.clone()]);
-        Written::parts(text, span, value, split_commas(value))
+        Written::parts(text, span, value, split_commas_outside_classes(value))
     };
     let value = without_comment(text, line.value.clone());
     let below = line.span.end..header::raw_value(text, header, &line).end.max(line.span.end);
@@ -143,7 +145,8 @@ fn value_of(text: &str, header: Span, key: &str) -> Option<Setting> {
     } else if matches!(&text[value.clone()], "" | ">" | ">-" | "|" | "|-") {
         Setting::Text(nested.into_iter().flat_map(|line| split(line.value)).collect())
     } else {
-        Setting::Text(split(value))
+        // A value may wrap onto the lines below.
+        Setting::Text(split(if nested.is_empty() { value } else { trim(text, value.start..below.end) }))
     })
 }
 

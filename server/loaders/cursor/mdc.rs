@@ -31,6 +31,7 @@ const LACKS: Lacks = Lacks {
     severity: Severity::Hint,
     slips: &[
         Slip::CurlyQuotes,
+        Slip::Leftovers,
         Slip::Negation,
         Slip::LeadingSlash,
         Slip::LeadingDot,

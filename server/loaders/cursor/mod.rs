@@ -148,6 +148,7 @@ fn rules(view: &View, folder: &str) -> Vec<Rc<Document>> {
             None => Some(view.memo(file, mdc::read)),
         }));
         rules.extend(listed.obstacles.iter().cloned());
+        rules.extend(rule_folder::beside(view, READER, &path::join(folder, ".cursor"), ".mdc", "rules"));
     }
     rules
 }

@@ -25,11 +25,16 @@ pub enum Beside {
 
 pub fn in_folder(view: &View, folder: &str) -> Beside {
     let context = view.memo(folder, context_in);
-    let Some(context) = context.as_ref() else { return Beside::Nothing };
+    let Some(context) = context.as_ref() else {
+        let misplaced = (!path::contains(TOP, folder)).then(|| context::misplaced(view, &path::join(folder, NAME)));
+        return misplaced.flatten().map_or(Beside::Nothing, Beside::Apart);
+    };
     let tree = tree::get(view);
+    if context.document.source.is_none() {
+        return Beside::Apart(context.document.clone());
+    }
     if !joins(context) {
-        let has_own_id = context.id.is_some() && !tree.by_id.contains_key(context.name());
-        return Beside::Apart(Rc::new(apart(view, context, has_own_id)));
+        return Beside::Apart(Rc::new(apart(view, context, &tree)));
     }
     let outer = path::lineage(folder).filter(|outer| *outer != folder);
     let above: Vec<_> =
@@ -44,8 +49,7 @@ pub fn in_folder(view: &View, folder: &str) -> Beside {
 
 fn context_in(view: &View, folder: &str) -> Option<Rc<Context>> {
     let file = path::join(folder, NAME);
-    let is_context =
-        !path::contains(TOP, folder) && view.text(&file).is_some_and(|source| context::declares_contract(&source.text));
+    let is_context = !path::contains(TOP, folder) && view.looks_like(&file, context::declares_contract);
     is_context.then(|| Rc::new(context::read(READER.open(view, &file), &manifest::layer(view))))
 }
 
@@ -53,17 +57,29 @@ fn joins(context: &Context) -> bool {
     context.tracks.iter().any(|(_, spec)| spec.as_ref().is_some_and(|spec| spec.matches(&context.document.path)))
 }
 
-fn apart(view: &View, context: &Context, has_own_id: bool) -> Document {
+fn apart(view: &View, context: &Context, tree: &tree::Tree) -> Document {
     let cause = "outside `.ai/`, a document joins only if one of its `tracks` covers the document itself";
     let mut document = READER.unread(view, &context.document.path, LeftOut::NeverLoaded, cause.into());
     document.schema = Some(&CONTEXT);
-    let text = document.text();
-    let tracks = front_matter::find(text)
-        .and_then(|found| header::top_keys(text, found.inner).find(|(key, _)| *key == "tracks"));
-    let (severity, span) = match tracks.and_then(|(_, line)| line.key).filter(|_| has_own_id) {
+    let text = context.document.text();
+    // The header may not parse, and that may be why it does not join.
+    let line_of = |wanted| {
+        front_matter::find(text).and_then(|found| header::top_keys(text, found.inner).find(|(key, _)| *key == wanted))
+    };
+    let has_own_id = line_of("id").is_some_and(|(_, line)| {
+        !tree.by_id.contains_key(context.id.as_ref().map_or(&text[line.value], |id| &id.text))
+    });
+    let (severity, span) = match line_of("tracks").and_then(|(_, line)| line.key).filter(|_| has_own_id) {
         Some(key) => (Severity::Warning, key),
         None => (Severity::Hint, lines::line_at(text, 0)),
     };
+    let is_cause = |fault: &&Diagnostic| {
+        if context.is_whole { fault.code == Code::MisreadValue && context.tracks.is_empty() } else { fault.is_error() }
+    };
+    for fault in context.document.diagnostics.iter().filter(is_cause) {
+        let message = fault.message.replace(RESOLVES_NOTHING, "Majordomus cannot read this header");
+        document.record(Diagnostic { severity, message, ..fault.clone() });
+    }
     let own = if context.folder().is_empty() { "." } else { context.folder() };
     let help = format!("write {}, unless this is a template", code(&format!("tracks: [{own}]")));
     document.report(severity, Code::NeverLoaded, span, format!("Majordomus never loads this file: {cause}")).help(help);

@@ -5,11 +5,12 @@ use std::rc::Rc;
 use super::fields::{Fields, Item};
 use super::manifest::Layer;
 use super::schemas::{CONTEXT, CONTEXT_IDS, PROVIDERS};
-use super::{RESOLVES_NOTHING, TOP};
+use super::{READER, RESOLVES_NOTHING, TOP};
 use crate::loaders::common::patterns::{self, Written};
 use crate::loaders::common::{header, ids};
 use crate::model::words::{code, names};
 use crate::model::{Code, Document, LeftOut, Symbol};
+use crate::project::View;
 use crate::syntax::glob::Pathspec;
 use crate::syntax::{front_matter, lines, outline, path};
 
@@ -61,6 +62,17 @@ pub fn declares_contract(text: &str) -> bool {
         .any(|(key, value)| key == "kind" && value == "context" || key == "schema" && value.starts_with("context/"))
 }
 
+/// A near miss for a file that would carry the contract if its header were on line 1.
+pub fn misplaced(view: &View, file: &str) -> Option<Rc<Document>> {
+    let source = view.text(file)?;
+    let found = front_matter::find_misplaced(&source.text, &["schema", "kind"])?;
+    declares_contract(&source.text[found.opening.start..]).then(|| {
+        let mut document = READER.unread(view, file, LeftOut::NeverLoaded, "its header is not on line 1".into());
+        header::check_misplaced(&mut document, &["schema", "kind"], "never loads this file");
+        Rc::new(document)
+    })
+}
+
 /// Whether the header has keys that only a context document would have.
 pub fn is_begun_by_hand(text: &str) -> bool {
     header_lines(text).any(|(key, _)| matches!(key, "composition" | "tracks"))
@@ -90,7 +102,8 @@ pub fn read(document: Document, layer: &Layer) -> Context {
         check_providers(&mut fields, layer);
     }
     let list = |fields: &Fields, key| if is_current { fields.list(key) } else { Vec::new() };
-    let mut tracks = list(&fields, "tracks");
+    // Even under another schema they tell whether a document beside the code is meant to join.
+    let mut tracks = fields.list("tracks");
     let written: Vec<_> = tracks.iter().map(|item| Written::value(&item.text, item.span.clone())).collect();
     if !patterns::within_limits(&mut fields.document, &written) {
         tracks.clear();

@@ -175,7 +175,11 @@ impl Fields {
         let missing: Vec<_> = required.map(|key| key.name).filter(|name| self.lacks(schema, name)).collect();
         if let Some(first) = missing.first() {
             let span = if missing.len() == 1 { self.key_span(first) } else { self.start.clone() };
-            let help = if missing.len() == 1 { "give it a value" } else { "add each with a value" };
+            let help = match missing[..] {
+                [only] if self.text(only).is_some() => "write it as a list, with nothing after the `]`",
+                [_] => "give it a value",
+                _ => "add each with a value",
+            };
             self.error(span, format!("this header lacks {}", names(missing, "and"))).help(help);
         }
         schema.keys.iter().for_each(|key| self.check_values(key));

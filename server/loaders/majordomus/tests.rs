@@ -155,6 +155,30 @@ fn a_readme_beside_the_code_joins_when_it_tracks_itself() {
 }
 
 #[test]
+fn a_slip_in_a_document_is_named_wherever_it_lies() {
+    let beside = |text: String| {
+        seed()
+            .file("lib/README.md", text)
+            .problems()
+            .iter()
+            .map(|p| p.split(" lib/").next().unwrap().to_owned())
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(beside(context("lib", "schema: context/v2\ntracks: [lib]")), ["error unsupported-schema"]);
+    assert_eq!(beside(context("lib", "tracks: lib")), ["warning never-loaded", "warning misread-value"]);
+    assert_eq!(beside(context("lib", "tracks:\n    - lib")), ["warning never-loaded", "warning invalid-front-matter"]);
+    let latin1 = [context("x", "").as_bytes(), b"caf\xe9"].concat();
+    assert_eq!(
+        seed().file(".ai/x.md", &latin1).file("lib/README.md", &latin1).problems(),
+        ["error unreadable .ai/x.md", "error unreadable lib/README.md"]
+    );
+    assert_eq!(
+        seed().link("l", "lib").area("a.md", "a", "tracks: [l/thing.sh]").faults(),
+        ["error broken-reference a.md:2 l/thing.sh"]
+    );
+}
+
+#[test]
 fn filters_come_before_supersession() {
     let mut sample = areas()
         .area(

@@ -29,6 +29,10 @@ fn in_index(view: &View, spec: &Pathspec, base: &str) -> Option<bool> {
 }
 
 fn on_disk(view: &View, spec: &Pathspec, base: &str, most_folders: usize) -> bool {
+    // Git knows no path beyond a link.
+    if view.locate(path::parent(base)).is_ok_and(|place| place.real != path::parent(base)) {
+        return false;
+    }
     if !base.is_empty() && view.list(path::parent(base)).kind(path::name(base)) != Some(Kind::Folder) {
         return view.has(base) && spec.matches(base);
     }

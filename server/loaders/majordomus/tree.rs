@@ -85,7 +85,7 @@ fn context_at(view: &View, file: &str) -> Option<Rc<Context>> {
     let layer = manifest::layer(view);
     let document = READER.open(view, file);
     let is_named = layer.named.iter().any(|name| name == path::name(file));
-    let is_context = context::declares_contract(document.text())
+    let is_context = view.looks_like(file, context::declares_contract)
         || !layer.has_manifest && context::is_begun_by_hand(document.text());
     (is_named || is_context).then(|| Rc::new(context::read(document, &layer)))
 }
@@ -102,6 +102,8 @@ fn build(view: &View, _: &str) -> Tree {
         problems: Vec::new(),
         contexts,
     };
+    let ignored = scan.markdown.iter().filter(|file| view.memo(file, context_at).is_none());
+    tree.documents.extend(ignored.filter_map(|file| context::misplaced(view, file)));
     let mut problems = ids::duplicates(tree.documents.iter().map(Rc::as_ref), CONTEXT_IDS, RESOLVES_NOTHING);
     problems.extend(tree.contexts.iter().flat_map(|context| references::check(view, &tree, &[], context)));
     problems.extend(references::cycles(&tree.contexts));

@@ -49,7 +49,11 @@ impl Workspace {
         let check = |view: &View| Inventory::along(view, [path::parent(&path)]).diagnostics(view);
         let is_near = |marked: Range| marked.start.line <= range.end.line && range.start.line <= marked.end.line;
         let mut faults = check(&project.view);
-        faults.retain(|fault| fault.path == path && fault.fix.is_some() && is_near(positions.range(&fault.span)));
+        faults.retain(|fault| {
+            (fault.path == path || fault.path == source.real)
+                && fault.fix.is_some()
+                && is_near(positions.range(&fault.span))
+        });
         let sound = faults.iter().take(16).filter(|fault| fix::is_sound(&mut project.view, &check, fault));
         let actions = sound.filter_map(|fault| {
             let fix = fault.fix.as_ref()?;

@@ -25,17 +25,22 @@ pub fn expand_braces(pattern: &str, limit: usize) -> Option<Vec<String>> {
 
 /// The parts of `text` between the commas that lie outside braces.
 pub fn split_commas(text: &str) -> Vec<Span> {
+    split_outside(text, b"{", b"}")
+}
+
+/// The same, where commas inside `[]` stay too.
+pub fn split_commas_outside_classes(text: &str) -> Vec<Span> {
+    split_outside(text, b"{[", b"}]")
+}
+
+fn split_outside(text: &str, openers: &[u8], closers: &[u8]) -> Vec<Span> {
     let mut parts = Vec::new();
     let (mut start, mut depth) = (0, 0_usize);
     for (at, byte) in text.bytes().enumerate() {
-        match byte {
-            b'{' => depth += 1,
-            b'}' => depth = depth.saturating_sub(1),
-            b',' if depth == 0 => {
-                parts.push(start..at);
-                start = at + 1;
-            }
-            _ => {}
+        depth = (depth + usize::from(openers.contains(&byte))).saturating_sub(usize::from(closers.contains(&byte)));
+        if byte == b',' && depth == 0 {
+            parts.push(start..at);
+            start = at + 1;
         }
     }
     parts.push(start..text.len());

@@ -5,7 +5,7 @@ mod matcher;
 mod pathspec;
 mod tokens;
 
-pub use braces::{expand_braces, split_commas};
+pub use braces::{expand_braces, split_commas, split_commas_outside_classes};
 pub use matcher::Glob;
 pub use pathspec::Pathspec;
 pub use tokens::Dialect;

@@ -66,7 +66,10 @@ function M.run(name)
   if subcommand then
     subcommand()
   else
-    vim.notify(('whichrules: `%s` is none of %s'):format(name, table.concat(M.complete(''), ', ')), vim.log.levels.ERROR)
+    vim.notify(
+      ('whichrules: `%s` is none of %s'):format(name, table.concat(M.complete(''), ', ')),
+      vim.log.levels.ERROR
+    )
   end
 end
 

@@ -44,7 +44,11 @@ local function refresh(buffer)
   end)
   request(buffer, 'whichrules/summary', {}, function(summary)
     vim.b[buffer].whichrules = summary
-    if summary and summary.isDocument and vim.list_contains({ '', 'htmlcomplete#CompleteTags' }, vim.bo[buffer].omnifunc) then
+    if
+      summary
+      and summary.isDocument
+      and vim.list_contains({ '', 'htmlcomplete#CompleteTags' }, vim.bo[buffer].omnifunc)
+    then
       vim.bo[buffer].omnifunc = 'v:lua.vim.lsp.omnifunc'
     end
     require('whichrules.hover').sync()

@@ -24,7 +24,11 @@ local function open(lines, jumps, config)
       end
       vim.fn.win_gotoid(origin)
       local start = { line = jump.line - 1, character = 0 }
-      vim.lsp.util.show_document({ uri = jump.uri, range = { start = start, ['end'] = start } }, 'utf-8', { focus = true })
+      vim.lsp.util.show_document(
+        { uri = jump.uri, range = { start = start, ['end'] = start } },
+        'utf-8',
+        { focus = true }
+      )
     end
   end, { buffer = buffer, desc = 'Go to this document' })
   return buffer
@@ -40,7 +44,9 @@ function M.chain(summary)
   for number, place in ipairs(places) do
     local padding = (' '):rep(path_width - vim.fn.strdisplaywidth(place.path))
     local tools = place.tools and ('  (%s)'):format(place.tools) or ''
-    lines[number] = vim.fn.strtrans((' %s%s  %-10s  %s%s '):format(place.path, padding, place.when or '⚠ refused', place.detail, tools))
+    lines[number] = vim.fn.strtrans(
+      (' %s%s  %-10s  %s%s '):format(place.path, padding, place.when or '⚠ refused', place.detail, tools)
+    )
     width = math.max(width, vim.fn.strdisplaywidth(lines[number]))
   end
   width = math.max(math.min(width, vim.o.columns - 4), 1)

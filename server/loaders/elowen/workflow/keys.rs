@@ -13,7 +13,7 @@ static TOP: Schema = Schema {
     keys: &[
         Key::list("nodes", Text, "The tasks, from 1 to 128. The file may also be this list alone.").required(),
         Key::one("title", Text, "The workflow's name."),
-        Key::one("fork", Boolean, "Whether its nodes fork the conversation that starts it."),
+        Key::one("fork", Boolean, "Whether the workflow forks the conversation that starts it."),
         Key::one("background", Boolean, "Whether it runs in the background."),
     ],
 };

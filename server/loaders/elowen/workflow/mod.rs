@@ -53,11 +53,19 @@ pub fn in_folder(view: &View, folder: &str) -> Vec<Rc<Document>> {
 /// `None` for a file that is not Elowen's: many tools use this name.
 pub fn read(view: &View, file: &str) -> Option<Workflow> {
     let mut document = Document { role: Role::Workflow, schema: Some(&SCHEMA), ..READER.open_settings(view, file) };
-    let source = document.source.clone()?;
+    let mentions_task = view.looks_like(file, |text| text.contains("\"task\""));
+    let Some(source) = document.source.clone() else {
+        return mentions_task.then(|| Workflow {
+            document: Rc::new(document),
+            title: None,
+            tasks: Vec::new(),
+            stages: Vec::new(),
+        });
+    };
     let mut tasks = Vec::new();
     let mut title = None;
     match json::parse(&source.text, Comments::Refused) {
-        Err(_) if !source.text.contains("\"task\"") => return None,
+        Err(_) if !mentions_task => return None,
         Err(error) if error.over_limit => over_limit(&mut document, error.span, &error.message),
         Err(error) => drop(
             refuse(&mut document, error.span, format!("it is not valid JSON ({})", error.message))

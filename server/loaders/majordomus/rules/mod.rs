@@ -7,7 +7,7 @@ mod vendor;
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use rule::{Mode, Rule};
 
@@ -92,13 +92,18 @@ fn build(view: &View, _: &str) -> RuleSet {
     set
 }
 
-/// `is_whole` is false where some rule could not be loaded, which may be the one that another depends on.
+/// `is_whole` is false where some vendored rule could not be loaded, which may be the one that another depends on.
 fn link(rules: &[Rc<Rule>], is_whole: bool, problems: &mut Vec<Diagnostic>) -> Graph {
     let numbers: FxHashMap<&str, usize> =
         rules.iter().enumerate().rev().map(|(number, rule)| (&*rule.identity, number)).collect();
-    let knows_all = is_whole && !numbers.contains_key("");
-    let by_id: FxHashMap<&str, &Rule> =
-        rules.iter().filter(|rule| !rule.is_deprecated).map(|rule| (&*rule.id, &**rule)).collect();
+    let unsure: FxHashSet<&str> = rules.iter().filter(|rule| rule.identity.is_empty()).map(|rule| &*rule.id).collect();
+    let may_be_unloaded =
+        |id: &str| unsure.contains("") || unsure.contains(id) || !is_whole && id.starts_with("majordomus.");
+    let by_id: FxHashMap<&str, &Rule> = rules
+        .iter()
+        .filter(|rule| !rule.is_deprecated && !rule.identity.is_empty())
+        .map(|rule| (&*rule.id, &**rule))
+        .collect();
     let mut dependencies = vec![Vec::new(); rules.len()];
     for (rule, found) in rules.iter().zip(&mut dependencies) {
         for item in &rule.depends_on {
@@ -121,7 +126,7 @@ fn link(rules: &[Rc<Rule>], is_whole: bool, problems: &mut Vec<Diagnostic>) -> G
                     ));
                 }
                 Some(other) => found.push(*other),
-                None if knows_all => {
+                None if !may_be_unloaded(id) => {
                     let missing =
                         problems.push_mut(broken(format!("no rule is {name}"), at_hand.as_deref().unwrap_or_default()));
                     if at_hand.is_none() {

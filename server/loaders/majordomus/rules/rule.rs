@@ -69,6 +69,7 @@ fn read(view: &View, file: &str, is_vendored: bool) -> Rule {
     let text = |key| fields.text(key).unwrap_or_default().to_owned();
     let (version, title, class, is_deprecated) =
         (text("version"), text("title"), text("class"), text("status") == "deprecated");
+    let written_id = text("id");
     let identity =
         id.as_ref().filter(|_| is_digits(&version)).map(|id| format!("{}@{version}", id.text)).unwrap_or_default();
     let (about, depends_on) = (Some(vec![title.clone(), text("statement")]), fields.list("depends_on"));
@@ -85,10 +86,9 @@ fn read(view: &View, file: &str, is_vendored: bool) -> Rule {
     if is_deprecated && document.left_out.is_none() {
         document.leave_out(LeftOut::Deprecated, "its `status` is `deprecated`");
     }
-    let id = id.map(|id| id.text).unwrap_or_default();
     Rule {
         document: Rc::new(document),
-        id,
+        id: written_id,
         version,
         identity,
         title,

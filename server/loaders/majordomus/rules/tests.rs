@@ -111,7 +111,6 @@ fn each_fault_is_marked_at_its_own_span() {
         ("class: fatal", "invalid-front-matter", "2 fatal"),
         ("version: 1.2", "invalid-front-matter", "2 1.2"),
         ("severity: high", "unknown-key", "2 severity"),
-        ("id: majordomus.scope", "illegal-override", "2 majordomus.scope"),
     ] {
         let sample = vendored().rule("old", "status: deprecated").rule("b", "depends_on: [a@1]").rule("a", changes);
         assert_eq!(sample.rule_faults(), [format!("{code} a.md:{marked}")], "{changes}");
@@ -119,6 +118,14 @@ fn each_fault_is_marked_at_its_own_span() {
     assert_eq!(
         vendored().rule("a", "").rule("b", "id: a").rule_faults(),
         ["duplicate-id a.md:2 a", "duplicate-id b.md:2 a"]
+    );
+    assert_eq!(
+        vendored().rule("a", "version: x").rule("b", "depends_on: [a@1, gone@1]").rule_faults()[1..],
+        ["broken-reference b.md:2 gone@1"]
+    );
+    assert_eq!(
+        vendored().rule("a", "id: majordomus.scope").rule_faults(),
+        ["illegal-override a.md:2 majordomus.scope"]
     );
     for text in ["Plain.\n", "---\nid: a\n"] {
         assert!(
