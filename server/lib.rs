@@ -2,6 +2,7 @@
 //!
 //! The product is the `whichrules` binary; this library holds its entry point alone.
 
+#![cfg_attr(fuzzing, allow(dead_code))]
 #![cfg_attr(not(test), warn(clippy::unwrap_used, clippy::expect_used, clippy::panic))]
 
 mod agent;

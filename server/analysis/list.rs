@@ -48,7 +48,7 @@ impl Listed {
     pub fn scope(&self) -> String {
         let scope = &self.document.scope;
         match (&scope.described, &scope.patterns) {
-            _ if self.document.left_out.is_some() => String::new(),
+            _ if self.document.left_out.is_some() || self.document.role == Role::Workflow => String::new(),
             (Some(described), _) => described.clone(),
             (None, Some(patterns)) => {
                 let written = patterns.items.iter().map(|pattern| pattern.text.as_str()).collect::<Vec<_>>().join(", ");

@@ -12,11 +12,12 @@ use tower_lsp_server::jsonrpc::{Error, Result};
 use tower_lsp_server::ls_types::*;
 use tower_lsp_server::{Client, LanguageServer};
 
+use super::capabilities::{self, Abilities};
 use super::features::chain::{EXPLAIN, OPEN, PageKind};
 use super::features::reach::GOVERNED;
 use super::outbox::{self, Outgoing};
 use super::owner::Owner;
-use super::settings::{self, Abilities, HoverPlace, Settings};
+use super::settings::{self, HoverPlace, Settings};
 use super::watch::Notice;
 use super::workspace::Workspace;
 use super::{convert, stdio};
@@ -132,40 +133,6 @@ fn folder_paths(folders: &[WorkspaceFolder]) -> Vec<std::path::PathBuf> {
     folders.iter().filter_map(|folder| convert::file_path(&folder.uri)).collect()
 }
 
-fn capabilities(abilities: Abilities) -> ServerCapabilities {
-    let sync = TextDocumentSyncOptions {
-        open_close: Some(true),
-        change: Some(TextDocumentSyncKind::INCREMENTAL),
-        save: Some(true.into()),
-        ..Default::default()
-    };
-    let folders =
-        WorkspaceFoldersServerCapabilities { supported: Some(true), change_notifications: Some(OneOf::Left(true)) };
-    ServerCapabilities {
-        position_encoding: Some(settings::encoding(abilities.unit)),
-        text_document_sync: Some(sync.into()),
-        hover_provider: Some(true.into()),
-        code_lens_provider: Some(CodeLensOptions { resolve_provider: Some(false) }),
-        code_action_provider: Some(true.into()),
-        completion_provider: Some(CompletionOptions {
-            trigger_characters: Some(vec!["/".into(), "\"".into()]),
-            ..Default::default()
-        }),
-        definition_provider: Some(OneOf::Left(true)),
-        references_provider: Some(OneOf::Left(true)),
-        document_link_provider: Some(DocumentLinkOptions {
-            resolve_provider: None,
-            work_done_progress_options: Default::default(),
-        }),
-        execute_command_provider: Some(ExecuteCommandOptions {
-            commands: vec![EXPLAIN.into(), OPEN.into(), GOVERNED.into()],
-            ..Default::default()
-        }),
-        workspace: Some(WorkspaceServerCapabilities { workspace_folders: Some(folders), ..Default::default() }),
-        ..Default::default()
-    }
-}
-
 impl LanguageServer for Backend {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
         let abilities = Abilities::of(&params.capabilities);
@@ -180,7 +147,7 @@ impl LanguageServer for Backend {
         self.owner.tell(move |workspace| workspace.unit = abilities.unit);
         let server_info =
             Some(ServerInfo { name: "whichrules".into(), version: Some(env!("CARGO_PKG_VERSION").into()) });
-        Ok(InitializeResult { capabilities: capabilities(abilities), server_info, ..Default::default() })
+        Ok(InitializeResult { capabilities: capabilities::of_server(abilities), server_info, ..Default::default() })
     }
 
     async fn initialized(&self, _: InitializedParams) {

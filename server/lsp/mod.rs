@@ -1,6 +1,7 @@
 //! The language server. tower-lsp-server speaks the protocol; one thread owns all state.
 
 mod backend;
+mod capabilities;
 mod convert;
 mod counts;
 mod features;

@@ -8,7 +8,7 @@ use tower_lsp_server::Client;
 use tower_lsp_server::ls_types::notification::{Notification, Progress};
 use tower_lsp_server::ls_types::*;
 
-use super::settings::Abilities;
+use super::capabilities::Abilities;
 
 pub enum Outgoing {
     Diagnostics(PublishDiagnosticsParams),

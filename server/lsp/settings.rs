@@ -1,13 +1,11 @@
-//! The user's settings, and what the client can do.
+//! The user's settings.
 
 use std::path::PathBuf;
 
 use serde_json::Value;
-use tower_lsp_server::ls_types::{ClientCapabilities, PositionEncodingKind};
 
 use crate::loaders;
 use crate::model::words::{code, names};
-use crate::syntax::lines::Unit;
 
 pub const SECTION: &str = "whichrules";
 
@@ -64,43 +62,5 @@ impl Settings {
             _ => {}
         }
         Ok(())
-    }
-}
-
-#[derive(Clone, Copy, Default)]
-pub struct Abilities {
-    pub unit: Unit,
-    pub gives_configuration: bool,
-    pub registers_configuration: bool,
-    pub refreshes_lenses: bool,
-    pub shows_progress: bool,
-    /// It is one of our plug-ins, which want `whichrules/changed`.
-    pub follows_changes: bool,
-}
-
-impl Abilities {
-    pub fn of(client: &ClientCapabilities) -> Self {
-        let offered = client.general.iter().flat_map(|general| general.position_encodings.iter().flatten());
-        let mut units = offered.filter_map(|kind| {
-            [Unit::Byte, Unit::Utf16, Unit::Character].into_iter().find(|unit| encoding(*unit) == *kind)
-        });
-        let workspace = client.workspace.as_ref();
-        Self {
-            unit: units.next().unwrap_or_default(),
-            gives_configuration: workspace.and_then(|w| w.configuration) == Some(true),
-            registers_configuration: workspace.and_then(|w| w.did_change_configuration?.dynamic_registration)
-                == Some(true),
-            refreshes_lenses: workspace.and_then(|w| w.code_lens.as_ref()?.refresh_support) == Some(true),
-            shows_progress: client.window.as_ref().and_then(|window| window.work_done_progress) == Some(true),
-            follows_changes: client.experimental.as_ref().is_some_and(|extra| extra["whichrulesChanged"] == true),
-        }
-    }
-}
-
-pub fn encoding(unit: Unit) -> PositionEncodingKind {
-    match unit {
-        Unit::Byte => PositionEncodingKind::UTF8,
-        Unit::Utf16 => PositionEncodingKind::UTF16,
-        Unit::Character => PositionEncodingKind::UTF32,
     }
 }

@@ -1,4 +1,4 @@
-//! One root's files. Nothing else touches the disk or git for a project's content.
+//! One root's files, and the user's cache folder. Nothing else touches the disk or git for a project's content.
 
 mod buffers;
 pub mod cache;

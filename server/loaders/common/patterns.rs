@@ -85,6 +85,19 @@ pub enum Slip {
 }
 
 impl Slip {
+    /// For a dialect that takes none of gitignore's liberties.
+    pub const OF_PLAIN_GLOBS: &[Self] = &[
+        Self::CurlyQuotes,
+        Self::Leftovers,
+        Self::Negation,
+        Self::LeadingSlash,
+        Self::LeadingDot,
+        Self::Climbing,
+        Self::Backslash,
+        Self::TrailingSlash,
+        Self::Extglob,
+    ];
+
     /// The cause, and the pattern without the slip where there is one.
     fn find(self, pattern: &str, anchor: &str) -> Option<(&'static str, Option<String>)> {
         let anchored = |rest: &str| Some([anchor, rest].concat());

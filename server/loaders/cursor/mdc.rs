@@ -26,21 +26,7 @@ pub static SCHEMA: Schema = Schema {
 };
 
 /// Its matcher is not public, so nothing here is more than a hint.
-const LACKS: Lacks = Lacks {
-    anchor: "",
-    severity: Severity::Hint,
-    slips: &[
-        Slip::CurlyQuotes,
-        Slip::Leftovers,
-        Slip::Negation,
-        Slip::LeadingSlash,
-        Slip::LeadingDot,
-        Slip::Climbing,
-        Slip::Backslash,
-        Slip::TrailingSlash,
-        Slip::Extglob,
-    ],
-};
+const LACKS: Lacks = Lacks { anchor: "", severity: Severity::Hint, slips: Slip::OF_PLAIN_GLOBS };
 const FENCE: &str = "---";
 
 #[derive(Default)]

@@ -24,20 +24,7 @@ pub static SCHEMA: Schema = Schema {
     .aliases(header::SCOPING_KEYS)],
 };
 
-const LACKS: Lacks = Lacks {
-    anchor: "",
-    severity: Severity::Warning,
-    slips: &[
-        Slip::CurlyQuotes,
-        Slip::Negation,
-        Slip::LeadingSlash,
-        Slip::LeadingDot,
-        Slip::Climbing,
-        Slip::Backslash,
-        Slip::TrailingSlash,
-        Slip::Extglob,
-    ],
-};
+const LACKS: Lacks = Lacks { anchor: "", severity: Severity::Warning, slips: Slip::OF_PLAIN_GLOBS };
 const LIST_HELP: &str =
     "write a list of patterns, such as `paths: [\"src/**\"]`, or remove the header to load it always";
 

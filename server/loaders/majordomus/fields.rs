@@ -3,11 +3,11 @@
 use crate::loaders::common::files::over_limit;
 use crate::loaders::common::{header, ids};
 use crate::model::words::{code, names};
-use crate::model::{Code, Diagnostic, Document, Fix, Key, Schema, Severity, Shape, Values};
+use crate::model::{Code, Diagnostic, Document, Key, Schema, Severity, Shape, Values};
 use crate::syntax::front_matter::{self, Header};
-use crate::syntax::line_yaml::{self, Misread, MisreadKind};
+use crate::syntax::line_yaml::{self, Misread};
 use crate::syntax::node::{Field, Node, Value};
-use crate::syntax::{Span, lines, outline};
+use crate::syntax::{Span, lines};
 
 /// A value and where it stands.
 #[derive(Clone, Debug)]
@@ -27,7 +27,7 @@ pub struct Fields {
     /// What an error here leads to, and the code that it has unless another fits better.
     outcome: &'static str,
     code: Code,
-    misreads: Vec<Misread>,
+    pub(super) misreads: Vec<Misread>,
 }
 
 impl Fields {
@@ -211,67 +211,6 @@ impl Fields {
                     &help,
                 );
             }
-        }
-    }
-
-    /// Warns of the values of known keys that Majordomus reads otherwise than they look.
-    pub fn check_misreads(&mut self, schema: &Schema) {
-        let misreads = std::mem::take(&mut self.misreads);
-        for Misread { key, span, kind } in &misreads {
-            let Some(key) = schema.key(key).filter(|key| *kind != MisreadKind::AfterList || key.shape == Shape::List)
-            else {
-                continue;
-            };
-            let (reading, help) = match kind {
-                MisreadKind::AfterList => ("as an empty list: something follows the `]`", "end the line at the `]`"),
-                MisreadKind::AfterQuotes => {
-                    ("with its quotes: something follows the closing one", "end the line at the quote")
-                }
-                MisreadKind::CommentAsValue => {
-                    ("with this comment as its value", "move the comment to a line of its own")
-                }
-                MisreadKind::CommaInQuotes => {
-                    ("cut at every comma, even inside quotes", "write one `- item` to a line")
-                }
-                MisreadKind::RepeatedKey => ("otherwise than it looks: it is given twice", "give the key once"),
-            };
-            let fix = matches!(kind, MisreadKind::AfterList | MisreadKind::AfterQuotes)
-                .then(|| clear_line_end(self.document.text(), span));
-            self.document
-                .warn(Code::MisreadValue, span.clone(), format!("Majordomus reads {} {reading}", code(key.name)))
-                .help(help)
-                .fix(fix);
-        }
-        for key in schema.keys.iter().filter(|key| key.shape == Shape::List) {
-            let is_explained =
-                misreads.iter().any(|misread| misread.key == key.name && misread.kind != MisreadKind::RepeatedKey);
-            if let Some(Item { span, .. }) = self.item(key.name).filter(|_| !is_explained) {
-                let list = format!("[{}]", self.document.text()[span.clone()].trim_matches(['[', ']']));
-                let message =
-                    format!("Majordomus reads {} as an empty list: this is one value, not a list", code(key.name));
-                let mut fix = Fix::replace("Make it a list", span.clone(), &list);
-                let rest = span.start..lines::line_at(self.document.text(), span.start).end;
-                if rest.end > span.end {
-                    fix.edits.extend(clear_line_end(self.document.text(), &rest).edits);
-                    fix.edits.sort_by_key(|edit| edit.span.start);
-                }
-                self.document.warn(Code::MisreadValue, span, message).help(format!("write {}", code(&list))).fix(fix);
-            }
-        }
-    }
-}
-
-/// Removes what follows a value, moving a comment to the line above.
-fn clear_line_end(text: &str, written: &Span) -> Fix {
-    let line = lines::line_at(text, written.start);
-    let value = crate::syntax::trim(text, outline::without_comment(text, written.clone()));
-    match text[value.end..line.end].trim() {
-        "" => Fix::replace("Remove the trailing space", value.end..line.end, ""),
-        comment => {
-            let indent = " ".repeat(outline::outline_line(text, line.clone()).indent);
-            let above = [&indent, comment, lines::line_ending(text)].concat();
-            Fix::replace("Move the comment to the line above", value.end..line.end, "")
-                .and(line.start..line.start, above)
         }
     }
 }

@@ -6,6 +6,7 @@ mod context;
 mod coverage;
 mod fields;
 mod manifest;
+mod misreads;
 mod references;
 pub mod rules;
 pub mod schemas;

@@ -1,0 +1,79 @@
+//! What the client can do, and what we offer it.
+
+use tower_lsp_server::ls_types::*;
+
+use super::features::chain::{EXPLAIN, OPEN};
+use super::features::reach::GOVERNED;
+use crate::syntax::lines::Unit;
+
+#[derive(Clone, Copy, Default)]
+pub struct Abilities {
+    pub unit: Unit,
+    pub gives_configuration: bool,
+    pub registers_configuration: bool,
+    pub refreshes_lenses: bool,
+    pub shows_progress: bool,
+    /// It is one of our plug-ins, which want `whichrules/changed`.
+    pub follows_changes: bool,
+}
+
+impl Abilities {
+    pub fn of(client: &ClientCapabilities) -> Self {
+        let offered = client.general.iter().flat_map(|general| general.position_encodings.iter().flatten());
+        let mut units = offered.filter_map(|kind| {
+            [Unit::Byte, Unit::Utf16, Unit::Character].into_iter().find(|unit| encoding(*unit) == *kind)
+        });
+        let workspace = client.workspace.as_ref();
+        Self {
+            unit: units.next().unwrap_or_default(),
+            gives_configuration: workspace.and_then(|w| w.configuration) == Some(true),
+            registers_configuration: workspace.and_then(|w| w.did_change_configuration?.dynamic_registration)
+                == Some(true),
+            refreshes_lenses: workspace.and_then(|w| w.code_lens.as_ref()?.refresh_support) == Some(true),
+            shows_progress: client.window.as_ref().and_then(|window| window.work_done_progress) == Some(true),
+            follows_changes: client.experimental.as_ref().is_some_and(|extra| extra["whichrulesChanged"] == true),
+        }
+    }
+}
+
+fn encoding(unit: Unit) -> PositionEncodingKind {
+    match unit {
+        Unit::Byte => PositionEncodingKind::UTF8,
+        Unit::Utf16 => PositionEncodingKind::UTF16,
+        Unit::Character => PositionEncodingKind::UTF32,
+    }
+}
+
+pub fn of_server(abilities: Abilities) -> ServerCapabilities {
+    let sync = TextDocumentSyncOptions {
+        open_close: Some(true),
+        change: Some(TextDocumentSyncKind::INCREMENTAL),
+        save: Some(true.into()),
+        ..Default::default()
+    };
+    let folders =
+        WorkspaceFoldersServerCapabilities { supported: Some(true), change_notifications: Some(OneOf::Left(true)) };
+    ServerCapabilities {
+        position_encoding: Some(encoding(abilities.unit)),
+        text_document_sync: Some(sync.into()),
+        hover_provider: Some(true.into()),
+        code_lens_provider: Some(CodeLensOptions { resolve_provider: Some(false) }),
+        code_action_provider: Some(true.into()),
+        completion_provider: Some(CompletionOptions {
+            trigger_characters: Some(vec!["/".into(), "\"".into()]),
+            ..Default::default()
+        }),
+        definition_provider: Some(OneOf::Left(true)),
+        references_provider: Some(OneOf::Left(true)),
+        document_link_provider: Some(DocumentLinkOptions {
+            resolve_provider: None,
+            work_done_progress_options: Default::default(),
+        }),
+        execute_command_provider: Some(ExecuteCommandOptions {
+            commands: vec![EXPLAIN.into(), OPEN.into(), GOVERNED.into()],
+            ..Default::default()
+        }),
+        workspace: Some(WorkspaceServerCapabilities { workspace_folders: Some(folders), ..Default::default() }),
+        ..Default::default()
+    }
+}
