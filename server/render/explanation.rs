@@ -1,7 +1,7 @@
 //! The explanation: for each tool, what is in and why, and what is out and why.
 
 use super::page::{Block, Cell, Page};
-use super::summary::{total, when};
+use super::summary::{total, when, why};
 use crate::analysis::explain::Explanation;
 use crate::analysis::resolve::{Answer, Row};
 use crate::model::words::{code, count, series, size};
@@ -107,7 +107,7 @@ fn entry_cells(entry: &Entry) -> Vec<Cell> {
     } else {
         format!(", a link to {}", document.identity())
     };
-    let detail = Cell::Text(format!("{}{link}", entry.detail));
+    let detail = Cell::Text(format!("{}{link}", why(entry)));
     vec![
         Cell::entry(entry),
         Cell::Text(when(entry.activation)),

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::markdown::{self, Linker};
 use super::page::{Block, Cell};
-use super::summary::{invalid_notices, tool_ids, total};
+use super::summary::{invalid_notices, tool_ids, total, why};
 use crate::analysis::resolve::{Answer, Row};
 use crate::model::words::{code, count, shortened};
 use crate::syntax::{self, front_matter};
@@ -40,7 +40,7 @@ pub fn chain(answer: &Answer, linker: Linker) -> Option<String> {
     listed.sort_unstable();
     let cells = |row: &Row| {
         let tools = if row.tools.len() < answer.chains.len() { tool_ids(&row.tools) } else { String::new() };
-        vec![Cell::entry(row.entry), Cell::Text(row.entry.detail.to_string()), Cell::Faint(tools)]
+        vec![Cell::entry(row.entry), Cell::Text(why(row.entry)), Cell::Faint(tools)]
     };
     let mut list: Vec<_> = listed.iter().map(|at| cells(&rows[*at])).collect();
     if rows.len() > room {

@@ -3,13 +3,21 @@
 use super::page::{Block, Cell, Page};
 use crate::analysis::resolve::{Answer, Row};
 use crate::model::words::{code, count, grouped, size};
-use crate::model::{Activation, Exclusion, Tool};
+use crate::model::{Activation, Entry, Exclusion, Tool};
 
 /// Between 3.8 and 4.8 in samples of rule documents. No one tokenizer is right for every agent.
 const BYTES_PER_TOKEN: u64 = 4;
 
 pub fn when(activation: Activation) -> String {
     activation.name().replace('-', " ")
+}
+
+/// Why a document is in, with its pattern as code, so that no viewer takes the stars for emphasis.
+pub fn why(entry: &Entry) -> String {
+    entry
+        .detail
+        .strip_prefix("matches ")
+        .map_or_else(|| entry.detail.to_string(), |pattern| format!("matches {}", code(pattern)))
 }
 
 pub fn tool_ids(tools: &[&Tool]) -> String {

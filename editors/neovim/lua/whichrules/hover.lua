@@ -30,9 +30,8 @@ local function show()
   local params = client and vim.lsp.util.make_position_params(0, client.offset_encoding)
   local answer = client and params and client:request_sync('textDocument/hover', params, 1000, buffer)
   if answer and answer.result then
-    -- The float shows Markdown as source, where addresses and escapes are only clutter.
-    local text = answer.result.contents.value:gsub('%[(`[^\n]-`)%]%(file:[^)]*%)', '%1')
-    local lines = vim.split(text:gsub('\\(%p)', '%1'), '\n', { trimempty = true })
+    local lines = vim.split(answer.result.contents.value, '\n', { trimempty = true })
+    lines = vim.tbl_map(require('whichrules.markdown').readable, lines)
     vim.lsp.util.open_floating_preview(lines, 'markdown', { focus_id = 'whichrules', max_width = 100 })
     return
   end

@@ -71,7 +71,7 @@ function M.page(markdown)
   for number, line in ipairs(lines) do
     local uri, target = line:match('%]%((file:[^)#]*)#L(%d+)%)')
     jumps[number] = uri and { uri = uri, line = tonumber(target) }
-    lines[number] = line:gsub('%[(`.-`)%]%(file:[^)]*%)', '%1'):gsub('\\(%p)', '%1')
+    lines[number] = require('whichrules.markdown').readable(line)
   end
   vim.bo[open(lines, jumps, { split = 'below' })].filetype = 'markdown'
 end
