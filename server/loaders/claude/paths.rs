@@ -79,9 +79,20 @@ pub fn read(document: &mut Document) {
     }
 }
 
+/// Its parser passes over tags, but not one that starts with a star.
+fn parse_once(text: &str, header: Span) -> Result<Node, SyntaxError> {
+    let has_star_tag = |value: &str| {
+        value.starts_with("!*") || value.starts_with('[') && (value.starts_with("[!*") || value.contains(", !*"))
+    };
+    match outline(text, header.clone()).find(|line| has_star_tag(&text[line.value.clone()])) {
+        Some(line) => Err(SyntaxError::new(line.value, "an unquoted `!` starts a tag")),
+        None => yaml::parse_ignoring_tags(text, header),
+    }
+}
+
 /// Where strict YAML fails, it tries again with tabs as spaces and odd one-line values as plain text.
 fn parse(text: &str, header: Span) -> Result<Node, SyntaxError> {
-    let first = yaml::parse_ignoring_tags(text, header.clone());
+    let first = parse_once(text, header.clone());
     if !first.as_ref().is_err_and(|error| !error.over_limit) {
         return first;
     }
@@ -91,12 +102,11 @@ fn parse(text: &str, header: Span) -> Result<Node, SyntaxError> {
     for line in outline(text, header.clone()) {
         let value = &text[line.value.clone()];
         let is_odd = value.contains(|c| "{}[]*&#!|>%@`".contains(c)) || value.contains(": ");
-        // With CRLF, a value that opens a list and goes on after it stays an error.
-        let is_odd =
-            is_odd && !(value.starts_with('[') && !value.ends_with(']') && text[line.span.end..].starts_with('\r'));
-        let is_sound_list = value.starts_with('[')
-            && value.ends_with(']')
-            && yaml::parse_ignoring_tags(text, line.value.clone()).is_ok();
+        // With CRLF these two shapes stay errors.
+        let is_fragile = value.starts_with("!*") || value.starts_with('[') && !value.ends_with(']');
+        let is_odd = is_odd && !(is_fragile && text[line.span.end..].starts_with('\r'));
+        let is_sound_list =
+            value.starts_with('[') && value.ends_with(']') && parse_once(text, line.value.clone()).is_ok();
         if line.indent == 0
             && !line.is_item
             && line.key.is_some()
@@ -109,7 +119,7 @@ fn parse(text: &str, header: Span) -> Result<Node, SyntaxError> {
         }
         mended.replace_range(line.span.start..line.span.start + line.indent, &" ".repeat(line.indent));
     }
-    let mut root = yaml::parse_ignoring_tags(&mended, header)?;
+    let mut root = parse_once(&mended, header)?;
     if let Value::Map(fields) = &mut root.value {
         for field in fields
             .iter_mut()

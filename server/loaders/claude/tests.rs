@@ -91,6 +91,11 @@ fn what_is_dropped_is_said_once() {
 
 #[test]
 fn oddities_of_the_real_program() {
+    assert_eq!(rule("paths: [!*.js]").loads("x"), "");
+    assert_eq!(
+        ["paths: !*.js", "paths: !*.js\r", "paths:\n  - a\n  - !*.js"].map(|header| rule(header).loads("x")),
+        ["", R, R]
+    );
     let sample = claude().files("a.MD b.txt").file("CLAUDE.md", "See @a.MD, then @b.txt.");
     assert_eq!(
         (sample.loads("x"), sample.problems()),
