@@ -58,6 +58,7 @@ test("a diagnostic appears while typing, and clears when fixed", async () => {
   await page.locator(".squiggly-error").waitFor();
   await code.command("Problems: Focus on Problems View");
   await page.locator(".markers-panel .monaco-list-row", { hasText: "Rename it to `paths`" }).waitFor();
+  await code.lens("governs").waitFor({ state: "detached" });
   await code.screenshot("diagnostic");
   await retypeKey("paths");
   await page.locator(".squiggly-error").waitFor({ state: "detached" });
