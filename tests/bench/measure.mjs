@@ -117,15 +117,14 @@ async function edits(server, runs, file, watched, change) {
 async function editing(server) {
   await walked(server);
   server.change(SOURCE, `${server.open(SOURCE)}a\nb\n`);
-  const empty = await repeated(1000, async () => assert.equal(await server.about("hover", SOURCE, 1), null));
-  report("an empty hover", empty, "ms");
-  report(
-    "a hover with its chain",
-    await repeated(1000, async () => assert.ok(await server.about("hover", SOURCE, 0))),
-    "ms",
-    empty,
-    "an empty one",
-  );
+  // In turns, so that both see the same machine.
+  const [empty, full] = [[], []];
+  for (let run = 0; run < 2000; run++) {
+    empty.push(await repeated(1, async () => assert.equal(await server.about("hover", SOURCE, 1), null)));
+    full.push(await repeated(1, async () => assert.ok(await server.about("hover", SOURCE, 0))));
+  }
+  report("an empty hover", median(empty), "ms");
+  report("a hover with its chain", median(full), "ms", median(empty), "an empty one");
   report(
     "an edit to another document's diagnostics",
     await edits(server, 200, AREA, AREA.replace("42", "43"), ["area42", "area43"]),
