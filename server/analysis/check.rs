@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::{config, detect, rot, weight};
 use crate::loaders;
-use crate::model::{Code, Diagnostic, Document};
+use crate::model::{Code, Diagnostic, Document, Severity};
 use crate::project::View;
 use crate::syntax::{CURLY_QUOTES, lines, path};
 
@@ -103,6 +103,7 @@ impl Inventory {
         if self.is_whole {
             self.reports.iter().for_each(|report| all.extend_from_slice(&rot::in_folder(view, &report.folder)));
             all.extend(weight::over_budget(view, self, &config));
+            all.extend(view.tree().misnamed.iter().map(|folder| unchecked_folder(folder)));
         }
         let mut all = merge(view, all);
         all.retain_mut(|diagnostic| {
@@ -114,6 +115,14 @@ impl Inventory {
         all.iter_mut().for_each(|diagnostic| blame_curly_quotes(view, diagnostic));
         all
     }
+}
+
+/// Only info, since it may hold no document at all.
+fn unchecked_folder(folder: &str) -> Diagnostic {
+    let message = "Documents in this folder are not checked: its name is not UTF-8".to_owned();
+    let mut info = Diagnostic::new(folder, 0..0, Severity::Info, Code::Unreadable, message);
+    info.help("rename it");
+    info
 }
 
 /// They look like quotes, so whatever error they cause in any format is baffling without this.

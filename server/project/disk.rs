@@ -132,6 +132,7 @@ fn describe(entry: &fs::DirEntry) -> Option<(String, Kind)> {
         Ok(name) if file_type.is_dir() => (name, Kind::Folder),
         Ok(name) if file_type.is_symlink() => (name, Kind::Link),
         Ok(name) => (name, Kind::Special),
+        Err(name) if file_type.is_dir() => (name.to_string_lossy().into_owned(), Kind::MisnamedFolder),
         Err(name) => (name.to_string_lossy().into_owned(), Kind::Misnamed),
     })
 }

@@ -9,6 +9,8 @@ pub enum Kind {
     Special,
     /// Its name is not UTF-8, and is listed with replacement characters.
     Misnamed,
+    /// The same for a folder, which therefore cannot be entered.
+    MisnamedFolder,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -49,9 +51,15 @@ impl Listing {
         self.entries.iter().filter(|entry| entry.kind == Kind::Folder).map(|entry| entry.name(&self.names))
     }
 
+    pub fn misnamed_folders(&self) -> impl Iterator<Item = &str> {
+        self.entries.iter().filter(|entry| entry.kind == Kind::MisnamedFolder).map(|entry| entry.name(&self.names))
+    }
+
     /// Everything but folders and git's own file.
     pub fn files(&self) -> impl Iterator<Item = &str> {
-        self.iter().filter(|(name, kind)| *kind != Kind::Folder && *name != ".git").map(|(name, _)| name)
+        self.iter()
+            .filter(|(name, kind)| !matches!(kind, Kind::Folder | Kind::MisnamedFolder) && *name != ".git")
+            .map(|(name, _)| name)
     }
 }
 

@@ -43,7 +43,7 @@ impl View {
         match place.kind {
             Kind::File => {}
             Kind::Folder => return Err(Fault::NotAFile("a folder")),
-            Kind::Misnamed => return Err(Fault::Misnamed),
+            Kind::Misnamed | Kind::MisnamedFolder => return Err(Fault::Misnamed),
             Kind::Special | Kind::Link => return Err(Fault::NotAFile("a FIFO, socket or device")),
         }
         match &*self.memo(&place.real, ordinary) {

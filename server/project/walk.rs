@@ -14,6 +14,8 @@ pub struct Tree {
     pub folders: Vec<(String, Rc<Listing>)>,
     /// The separate projects at which the walk stopped.
     pub nested: Vec<String>,
+    /// The folders that it could not enter, since their names are not UTF-8.
+    pub misnamed: Vec<String>,
 }
 
 impl Tree {
@@ -61,6 +63,8 @@ impl Walk {
             let rules = if listing.has(".gitignore") { view.with_gitignore(&folder, outer) } else { outer };
             let below = listing.folders().filter(|name| *name != ".git").map(|name| path::join(&folder, name));
             self.pending.extend(below.filter(|path| !rules.ignores(path, true)).map(|path| (path, rules.clone())));
+            let misnamed = listing.misnamed_folders().map(|name| path::join(&folder, name));
+            self.tree.misnamed.extend(misnamed.filter(|path| !rules.ignores(path, true)));
             self.tree.folders.push((folder, listing));
         }
     }

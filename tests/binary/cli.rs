@@ -132,4 +132,6 @@ fn files_that_would_hang_or_crash_a_reader_get_a_message() {
     ];
     assert_eq!(folder.problems(), expected.map(|problem| problem.replace(' ', " .elowen/rules/") + ".md"));
     assert!(folder.run("resolve a.ts").stdout.starts_with(".elowen/rules/ok.md"));
+    std::fs::create_dir(folder.root.join(OsStr::from_bytes(b"d\xff"))).unwrap();
+    assert!(folder.run("check").stdout.contains("Documents in this folder are not checked"));
 }
