@@ -53,8 +53,8 @@ pub fn mermaid(workflow: &Workflow) -> String {
         chart += &format!("  n{number}[\"{}\"]\n", task.id.chars().map(escaped).collect::<String>());
     }
     for (number, task) in workflow.tasks.iter().enumerate() {
-        for (earlier, _) in workflow.tasks.iter().enumerate().filter(|(_, earlier)| deps(task).contains(&&*earlier.id))
-        {
+        let deps = deps(task);
+        for (earlier, _) in workflow.tasks.iter().enumerate().filter(|(_, earlier)| deps.contains(&&*earlier.id)) {
             chart += &format!("  n{earlier} --> n{number}\n");
         }
     }

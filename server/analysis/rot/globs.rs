@@ -60,14 +60,12 @@ fn report(view: &View, document: &Document, pattern: &Pattern) -> Option<Diagnos
     let ignores_case = pattern.globs.iter().any(Glob::ignores_case);
     let floats = pattern.globs.iter().any(|glob| glob.literal_prefix().is_empty());
     let exists_otherwise = |folder: &str| {
-        tree.folders.iter().any(|(other, _)| {
-            let (other, folder) = if ignores_case {
-                (other.to_lowercase(), folder.to_lowercase())
-            } else {
-                (other.clone(), folder.to_owned())
-            };
-            if floats { path::ends_with_segments(&other, &folder) } else { other.eq_ignore_ascii_case(&full(&folder)) }
-        })
+        let folder = if ignores_case { folder.to_lowercase() } else { folder.to_owned() };
+        let anchored = full(&folder);
+        let is_same = |other: &str| {
+            if floats { path::ends_with_segments(other, &folder) } else { other.eq_ignore_ascii_case(&anchored) }
+        };
+        tree.folders.iter().any(|(other, _)| if ignores_case { is_same(&other.to_lowercase()) } else { is_same(other) })
     };
     let is_missing = |folder: &String| {
         !view.is_folder(&full(folder))

@@ -7,6 +7,7 @@ use crate::analysis::completion::{Form, Kind, Suggestion};
 use crate::analysis::fix;
 use crate::analysis::rot::references;
 use crate::lsp::convert::Positions;
+use crate::lsp::projects::Project;
 use crate::lsp::workspace::Workspace;
 use crate::project::View;
 use crate::render::{markdown, reach};
@@ -32,12 +33,6 @@ impl Workspace {
             ..Default::default()
         };
         Some(form.suggestions(&project.view, positions.offset(position)).into_iter().enumerate().map(item).collect())
-    }
-
-    pub(super) fn key_hover(&mut self, uri: &Uri, position: Position) -> Option<String> {
-        let (project, path, offset) = self.cursor(uri, position)?;
-        let key = Form::of(&project.view, &path)?.key_at(offset)?;
-        Some(markdown::write(&reach::key(key), &|_, _| String::new()))
     }
 
     pub fn quick_fixes(&mut self, uri: &Uri, range: Range) -> Option<Vec<CodeAction>> {
@@ -103,5 +98,12 @@ impl Workspace {
             .into_iter()
             .find(|link| (link.range.start..=link.range.end).contains(&position))?;
         Some(Location::new(link.target?, Range::default()))
+    }
+}
+
+impl Project {
+    pub(super) fn key_hover(&self, path: &str, offset: usize) -> Option<String> {
+        let key = Form::of(&self.view, path)?.key_at(offset)?;
+        Some(markdown::write(&reach::key(key), &|_, _| String::new()))
     }
 }

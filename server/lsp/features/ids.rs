@@ -5,6 +5,7 @@ use tower_lsp_server::ls_types::{Location, Position, Uri};
 use crate::analysis::check::Inventory;
 use crate::analysis::symbols;
 use crate::lsp::convert::Positions;
+use crate::lsp::projects::Project;
 use crate::lsp::workspace::Workspace;
 use crate::model::Symbol;
 use crate::model::words::{code, shortened};
@@ -31,12 +32,13 @@ impl Workspace {
         });
         Some(located.collect())
     }
+}
 
-    pub fn id_hover(&mut self, uri: &Uri, position: Position) -> Option<String> {
-        let (project, path, offset) = self.cursor(uri, position)?;
-        let id = symbols::at(&project.view, &path, offset)?;
+impl Project {
+    pub(super) fn id_hover(&self, path: &str, offset: usize) -> Option<String> {
+        let id = symbols::at(&self.view, path, offset)?;
         // An id that a document may name is declared on the way to it, so no walk is needed.
-        let inventory = Inventory::along(&project.view, [path::parent(&path)]);
+        let inventory = Inventory::along(&self.view, [path::parent(path)]);
         let (document, declared, about) =
             symbols::occurrences(&inventory, &id).find_map(|(d, s)| Some((d, s, s.about.as_ref()?)))?;
         let place =
@@ -45,6 +47,6 @@ impl Workspace {
             [Cell::Alert(code(&id.name))].into_iter().chain(place.into_iter().flatten()).collect(),
         )];
         page.extend(about.iter().map(|line| Block::text(shortened(line, 600))));
-        Some(markdown::write(&page, &|path, line| project.link(path, line)))
+        Some(markdown::write(&page, &|path, line| self.link(path, line)))
     }
 }

@@ -26,9 +26,12 @@ impl Workspace {
 
     /// What there is to say at this very place in a document.
     pub fn own_hover(&mut self, uri: &Uri, position: Position) -> Option<String> {
-        self.key_hover(uri, position)
-            .or_else(|| self.pattern_hover(uri, position))
-            .or_else(|| self.id_hover(uri, position))
+        let outbox = self.outbox.clone();
+        let (project, path, offset) = self.cursor(uri, position)?;
+        project
+            .key_hover(&path, offset)
+            .or_else(|| project.pattern_hover(&path, offset, &outbox))
+            .or_else(|| project.id_hover(&path, offset))
     }
 
     /// The project and target that a request is about.

@@ -3,10 +3,12 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use tower_lsp_server::ls_types::{CodeLens, Command, Position, Range, Uri};
+use tower_lsp_server::ls_types::{CodeLens, Command, Range, Uri};
 
 use crate::analysis::governed::Search;
 use crate::analysis::{check, matches};
+use crate::lsp::outbox::Outbox;
+use crate::lsp::projects::Project;
 use crate::lsp::workspace::Workspace;
 use crate::model::Role;
 use crate::model::words::count;
@@ -42,13 +44,13 @@ impl Workspace {
             project.link(path, line)
         }))
     }
+}
 
-    pub(super) fn pattern_hover(&mut self, uri: &Uri, position: Position) -> Option<String> {
+impl Project {
+    pub(super) fn pattern_hover(&mut self, path: &str, offset: usize, outbox: &Outbox) -> Option<String> {
         const LISTED: usize = 5;
-        let outbox = self.outbox.clone();
-        let (project, path, offset) = self.cursor(uri, position)?;
         let is_here = |span: &Span| (span.start..=span.end).contains(&offset);
-        let documents = check::documents_at(&project.view, &path);
+        let documents = check::documents_at(&self.view, path);
         let mut own = documents.iter().filter(|document| !document.is_borrowed);
         let pattern = own.find_map(|document| {
             Some((document, document.scope.patterns.as_ref()?.items.iter().find(|pattern| is_here(&pattern.span))?))
@@ -59,15 +61,15 @@ impl Workspace {
             .find(|(_, span)| is_here(span))
             .map(|(text, _)| text);
         let text = pattern.map(|(_, pattern)| &pattern.text).or(pathspec)?;
-        if !project.has_tree_within(MOMENT, &outbox) {
+        if !self.has_tree_within(MOMENT, outbox) {
             return Some("The project's files are still being listed.".into());
         }
-        let tree = project.view.tree();
+        let tree = self.view.tree();
         let files: BTreeSet<String> = match pattern {
             Some((document, pattern)) => matches::of_pattern(&tree, document, pattern).collect(),
             None => matches::of_pathspec(&tree, &Pathspec::parse(text)?).collect(),
         };
         let first: Vec<_> = files.iter().take(LISTED).cloned().collect();
-        Some(markdown::write(&reach::pattern(text, &first, files.len()), &|path, line| project.link(path, line)))
+        Some(markdown::write(&reach::pattern(text, &first, files.len()), &|path, line| self.link(path, line)))
     }
 }
