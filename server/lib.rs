@@ -11,6 +11,7 @@ mod cli;
 #[cfg(fuzzing)]
 pub mod fuzzing;
 mod loaders;
+mod logging;
 mod lsp;
 mod model;
 mod project;

@@ -1,22 +1,43 @@
 //! Small projects in memory, and their answers as short strings.
 
-use crate::analysis::check::Inventory;
+use std::rc::Rc;
+
+use crate::analysis::check;
+use crate::analysis::inventory::Inventory;
 use crate::analysis::resolve::resolve;
 use crate::model::{Chain, Diagnostic, Filters, Severity, Target};
-use crate::project::View;
 use crate::project::memory::{Item, MemoryDisk};
+use crate::project::{ToolChoice, View};
+use crate::render::summary::tool_ids;
 use crate::syntax::lines::line_number;
+use crate::syntax::path;
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Sample {
     pub disk: MemoryDisk,
     tool: Option<&'static str>,
     pub filters: Filters,
 }
 
+/// A clone has a disk of its own.
+impl Clone for Sample {
+    fn clone(&self) -> Self {
+        let disk = MemoryDisk::default();
+        disk.items.lock().unwrap().clone_from(&self.disk.items.lock().unwrap());
+        Self {
+            disk,
+            tool: self.tool,
+            filters: self.filters.clone(),
+        }
+    }
+}
+
 impl Sample {
     pub fn of(tool: &'static str) -> Self {
-        Self { tool: Some(tool), ..Self::default() }
+        Self {
+            tool: Some(tool),
+            ..Self::default()
+        }
     }
 
     pub fn with(self, path: &str, item: Item) -> Self {
@@ -28,11 +49,36 @@ impl Sample {
         self.with(path, Item::File(text.as_ref().to_vec()))
     }
 
+    /// Writes a file under the views that were already taken.
+    pub fn put(&self, path: &str, text: impl AsRef<[u8]>) {
+        self.disk
+            .items
+            .lock()
+            .unwrap()
+            .insert(path.into(), Item::File(text.as_ref().to_vec()));
+    }
+
+    /// With a file, or a folder and all in it, at another place.
+    pub fn moved(self, from: &str, to: &str) -> Self {
+        let items = std::mem::take(&mut *self.disk.items.lock().unwrap());
+        let renamed = |old: String| {
+            path::relative(from, &old)
+                .map(|rest| path::join(to, rest))
+                .unwrap_or(old)
+        };
+        self.disk
+            .items
+            .lock()
+            .unwrap()
+            .extend(items.into_iter().map(|(old, item)| (renamed(old), item)));
+        self
+    }
+
     /// Files with some text, named in one string.
     pub fn files(self, paths: &str) -> Self {
-        paths
-            .split_whitespace()
-            .fold(self, |sample, path| sample.file(path, format!("The text of {path}, in short.\n")))
+        paths.split_whitespace().fold(self, |sample, path| {
+            sample.file(path, format!("The text of {path}, in short.\n"))
+        })
     }
 
     pub fn link(self, path: &str, target: &str) -> Self {
@@ -44,8 +90,12 @@ impl Sample {
         self
     }
 
-    pub fn view(&self) -> View {
-        View::live(self.disk.clone(), self.tool.map(|tool| vec![tool.into()]))
+    pub fn view(&self) -> Rc<View> {
+        Rc::new(View::live(
+            self.disk.clone(),
+            self.tool
+                .map_or(ToolChoice::Usual, |tool| ToolChoice::Only(vec![tool.into()])),
+        ))
     }
 
     /// A path that ends with `/` is a folder.
@@ -56,20 +106,36 @@ impl Sample {
 
     pub fn loads(&self, path: &str) -> String {
         let chain = self.chain(path);
-        let paths: Vec<_> = chain.documents.iter().map(|entry| entry.document.path.as_str()).collect();
+        let paths: Vec<_> = chain
+            .documents
+            .iter()
+            .map(|entry| entry.document.path.as_str())
+            .collect();
         if chain.valid { paths.join(" ") } else { "invalid".into() }
     }
 
     pub fn leaves_out(&self, path: &str) -> Vec<String> {
-        self.chain(path).excluded.iter().map(|out| format!("{} {}", out.document.path, out.reason.name())).collect()
+        self.chain(path)
+            .excluded
+            .iter()
+            .map(|out| format!("{} {}", out.document.path, out.reason.name()))
+            .collect()
     }
 
     pub fn diagnostics(&self) -> Vec<Diagnostic> {
         let view = self.view();
-        Inventory::take(&view, []).diagnostics(&view)
+        check::diagnostics(&view, &Inventory::take(&view, []))
     }
 
-    /// Errors and warnings, as `severity code path:line marked text`.
+    /// Every finding's tools and whole message.
+    pub fn messages(&self) -> Vec<String> {
+        self.diagnostics()
+            .iter()
+            .map(|found| format!("[{}] {}", tool_ids(&found.tools), found.full_message()))
+            .collect()
+    }
+
+    /// Errors and warnings, as `severity code path:line marked text`. Unless the sample is of one tool, the tools follow.
     pub fn problems(&self) -> Vec<String> {
         self.described(|severity| severity <= Severity::Warning)
     }
@@ -81,17 +147,28 @@ impl Sample {
     fn described(&self, is_wanted: impl Fn(Severity) -> bool) -> Vec<String> {
         let view = self.view();
         let describe = |found: &Diagnostic| {
+            // A test that fails shows them.
+            println!("{}: {}", found.path, found.full_message());
             let start = format!("{} {} {}", found.severity.name(), found.code.name(), found.path);
-            match view.text(&found.path).filter(|_| found.span != (0..0)) {
+            let marked = match view.text(&found.path).filter(|_| found.span != (0..0)) {
                 Some(source) => format!(
                     "{start}:{} {}",
                     line_number(&source.text, found.span.start),
                     &source.text[found.span.clone()]
                 ),
                 None => start,
+            };
+            if self.tool.is_some() || found.tools.is_empty() {
+                marked
+            } else {
+                format!("{marked} [{}]", tool_ids(&found.tools))
             }
         };
-        self.diagnostics().iter().filter(|found| is_wanted(found.severity)).map(describe).collect()
+        self.diagnostics()
+            .iter()
+            .filter(|found| is_wanted(found.severity))
+            .map(describe)
+            .collect()
     }
 }
 
@@ -106,5 +183,10 @@ pub fn scoped(patterns: &[&str]) -> String {
 /// The same cases on every run.
 pub fn seeded(cases: u32) -> proptest::test_runner::Config {
     let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
-    proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
+    proptest::test_runner::Config {
+        cases,
+        rng_seed,
+        failure_persistence: None,
+        ..Default::default()
+    }
 }

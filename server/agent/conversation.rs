@@ -49,7 +49,10 @@ mod tests {
     #[test]
     fn a_document_is_read_at_the_first_touch_only() {
         assert_eq!(Conversation::default().need("api.md", "v1"), Need::First);
-        assert_eq!([having_read().need("api.md", "v1"), having_read().need("copy.md", "v1")], [Need::Nothing; 2]);
+        assert_eq!(
+            [having_read().need("api.md", "v1"), having_read().need("copy.md", "v1")],
+            [Need::Nothing; 2]
+        );
     }
 
     #[test]

@@ -12,7 +12,7 @@ use super::record::Record;
 use crate::analysis::delivery::{self, Owed};
 use crate::model::{Filters, Target};
 use crate::project::root::{self, Root, Surroundings};
-use crate::project::{RealDisk, View};
+use crate::project::{View, WorkingTree};
 use crate::render::delivery::{Parcel, pack};
 use crate::render::terminal::inert;
 use crate::syntax::{digest, path};
@@ -28,7 +28,9 @@ pub fn run(agent: &Agent, choices: &Choices) {
     std::panic::set_hook(Box::new(|_| {}));
     match std::panic::catch_unwind(|| answer(agent, choices, &read_event()?)) {
         Ok(Ok(None)) => {}
-        Ok(Ok(Some(answer))) => drop(writeln!(io::stdout(), "{answer}")),
+        Ok(Ok(Some(answer))) => {
+            let _ = writeln!(io::stdout(), "{answer}");
+        }
         Ok(Err(cause)) => complain(&cause),
         Err(_) => complain("an internal error occurred"),
     }
@@ -45,7 +47,9 @@ fn read_event() -> Result<Event, String> {
         return Err("this command is for an agent to run, with an event on stdin".into());
     }
     let mut input = Vec::new();
-    io::stdin().read_to_end(&mut input).map_err(|error| format!("cannot read the event ({error})"))?;
+    io::stdin()
+        .read_to_end(&mut input)
+        .map_err(|error| format!("cannot read the event ({error})"))?;
     serde_json::from_slice(&input).map_err(|error| format!("stdin is not a hook event ({error})"))
 }
 
@@ -53,9 +57,10 @@ fn answer(agent: &Agent, choices: &Choices, event: &Event) -> Result<Option<Valu
     let touched = (agent.touched)(event);
     let (forgets, owed) = match (event.hook_event_name.as_str(), event.source.as_deref()) {
         ("PostToolUse", _) if !touched.is_empty() => (false, owed(agent, choices, event, &touched)?),
-        ("SessionStart" | "SubagentStart", source) => {
-            (matches!(source, Some("compact" | "clear")), owed(agent, choices, event, &[])?)
-        }
+        ("SessionStart" | "SubagentStart", source) => (
+            matches!(source, Some("compact" | "clear")),
+            owed(agent, choices, event, &[])?,
+        ),
         ("PostCompact", _) => (true, Vec::new()),
         _ => return Ok(None),
     };
@@ -90,11 +95,9 @@ fn answer(agent: &Agent, choices: &Choices, event: &Event) -> Result<Option<Valu
         }
     }
     let packed = pack(&parcels, agent.limit, agent.measure);
-    receipts
-        .into_iter()
-        .zip(packed.is_told)
-        .filter(|(_, is_told)| *is_told)
-        .for_each(|((key, version), _)| conversation.receive(key, version));
+    for ((key, version), _) in receipts.into_iter().zip(packed.is_told).filter(|(_, is_told)| *is_told) {
+        conversation.receive(key, version);
+    }
     record.save().map_err(failed)?;
     Ok((!parcels.is_empty()).then(|| protocol::context(event, &packed.text)))
 }
@@ -114,30 +117,48 @@ fn owed(agent: &Agent, choices: &Choices, event: &Event, touched: &[&str]) -> Re
         .as_deref()
         .map(root::canonical)
         .or(surroundings.working_folder.take())
-        .filter(|folder| folder.is_dir());
+        .filter(|folder| root::is_folder(folder));
     let current = current.ok_or("the event's `cwd` is not a folder")?;
-    let named = agent.start_variable.and_then(std::env::var_os).map(|folder| root::canonical(Path::new(&folder)));
-    let start =
-        named.filter(|folder| folder.is_absolute() && current.starts_with(folder)).unwrap_or_else(|| current.clone());
+    let named = agent
+        .start_variable
+        .and_then(std::env::var_os)
+        .map(|folder| root::canonical(Path::new(&folder)));
+    let start = named
+        .filter(|folder| folder.is_absolute() && current.starts_with(folder))
+        .unwrap_or_else(|| current.clone());
     surroundings.chosen = choices.root.as_ref().map(|chosen| root::canonical(&start.join(chosen)));
-    if surroundings.chosen.as_ref().is_some_and(|chosen| !chosen.is_dir()) {
+    if surroundings
+        .chosen
+        .as_ref()
+        .is_some_and(|chosen| !root::is_folder(chosen))
+    {
         return Err("--root is not a folder".into());
     }
     surroundings.working_folder = Some(start.clone());
     let outer = surroundings.root_of(&start);
 
-    let mut places: Vec<(Root, Target)> =
-        touched.iter().filter_map(|file| super::locate(&outer, &current.join(file))).collect();
+    let mut places: Vec<(Root, Target)> = touched
+        .iter()
+        .filter_map(|file| super::locate(&outer, &current.join(file)))
+        .collect();
     if touched.is_empty() {
-        places.push((outer.clone(), Target::folder_at(root::relative(&outer.path, &start).unwrap_or_default())));
+        places.push((
+            outer.clone(),
+            Target::folder_at(root::relative(&outer.path, &start).unwrap_or_default()),
+        ));
     }
     let mut views = BTreeMap::new();
     let mut deliveries = Vec::new();
     for (root, target) in &places {
-        let view =
-            views.entry(&root.path).or_insert_with(|| View::snapshot(RealDisk::new(&root.path), choices.tools.clone()));
+        let view = views
+            .entry(&root.path)
+            .or_insert_with(|| View::fixed(WorkingTree::new(&root.path), choices.tools.clone().into()));
         let from = root::relative(&root.path, &start).unwrap_or_default();
-        let filters = Filters { from, provider: Some(agent.provider.into()), audience: Some("agent".into()) };
+        let filters = Filters {
+            from,
+            provider: Some(agent.provider.into()),
+            audience: Some("agent".into()),
+        };
         let way = root::relative(&outer.path, &root.path).unwrap_or_default();
         let due = delivery::owed(view, agent.tool, target, &filters)
             .into_iter()
@@ -146,7 +167,7 @@ fn owed(agent: &Agent, choices: &Choices, event: &Event, touched: &[&str]) -> Re
             let document = &owed.entry.document;
             Delivery {
                 label: path::join(&way, &document.path),
-                key: path::join(&view.location(), document.identity()),
+                key: path::join(&view.location(), &document.real),
                 owed,
             }
         }));

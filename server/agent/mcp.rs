@@ -1,6 +1,7 @@
 //! The MCP server, on stdio. Each call looks at the files afresh.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::rc::Rc;
 
 use rmcp::handler::server::wrapper::Parameters;
 use rmcp::model::{Implementation, ServerCapabilities, ServerConfig};
@@ -8,16 +9,16 @@ use rmcp::schemars::{self, JsonSchema};
 use rmcp::{ServerHandler, ServiceExt, tool, tool_handler, tool_router};
 use serde::Deserialize;
 
-use crate::analysis::check::Inventory;
-use crate::analysis::{affected, explain, resolve};
+use crate::analysis::inventory::Inventory;
+use crate::analysis::{affected, check, explain, resolve};
 use crate::model::words::{code, count};
 use crate::model::{Filters, Severity, Target};
-use crate::project::changes::{self, Comparison};
+use crate::project::changes::{self, Baseline};
 use crate::project::root::Root;
-use crate::project::{RealDisk, View};
+use crate::project::{View, WorkingTree};
 use crate::render::delivery::{Parcel, pack};
 use crate::render::page::Block;
-use crate::render::{self, diagnostics, explanation, summary, terminal};
+use crate::render::{self, diagnostics, explanation, reasons, summary, terminal};
 use crate::syntax::path;
 
 /// In bytes: about 10,000 tokens.
@@ -33,8 +34,10 @@ struct Server {
 
 pub fn serve(root: Root, tools: Option<Vec<String>>) -> Result<(), String> {
     let failed = |error: &dyn std::fmt::Display| format!("the MCP server stopped: {error}");
-    let runtime =
-        tokio::runtime::Builder::new_current_thread().enable_time().build().map_err(|error| failed(&error))?;
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_time()
+        .build()
+        .map_err(|error| failed(&error))?;
     let outcome = runtime.block_on(async {
         match (Server { root, tools }).serve(rmcp::transport::stdio()).await {
             Ok(running) => running.waiting().await.map(drop).map_err(|error| failed(&error)),
@@ -77,19 +80,39 @@ impl Server {
     )]
     fn rules_for(&self, Parameters(AboutPath { path }): Parameters<AboutPath>) -> Answer {
         self.about(&path, |view, root, target| {
-            let answer =
-                resolve::resolve(view, target, &Filters { audience: Some("agent".into()), ..Filters::default() });
-            let (rows, way) =
-                (answer.rows(), crate::project::root::relative(&self.root.path, &root.path).unwrap_or_default());
-            let labels: Vec<_> = rows.iter().map(|row| path::join(&way, &row.entry.document.path)).collect();
+            let answer = resolve::resolve(
+                view,
+                target,
+                &Filters {
+                    audience: Some("agent".into()),
+                    ..Filters::default()
+                },
+            );
+            let (rows, way) = (
+                answer.rows(),
+                crate::project::root::relative(&self.root.path, &root.path).unwrap_or_default(),
+            );
+            let labels: Vec<_> = rows
+                .iter()
+                .map(|row| path::join(&way, &row.entry.document.path))
+                .collect();
             let parcels = rows.iter().zip(&labels).map(|(row, label)| Parcel {
                 label,
                 entry: row.entry,
                 specificity: row.specificity(),
                 replaces: false,
             });
-            let refused = answer.refused().into_iter().map(|out| {
-                Block::text(format!("Left out, because it is broken: {} ({}).", code(&out.document.path), out.detail))
+            let refused = answer.troubled().into_iter().map(|out| {
+                let why = if out.reason.is_refusal() {
+                    "it is broken"
+                } else {
+                    "whichrules cannot tell whether it applies"
+                };
+                Block::text(format!(
+                    "Left out, because {why}: {} ({}).",
+                    code(&out.document.path),
+                    reasons::left_out(out)
+                ))
             });
             let notices = bounded(
                 &plain(&summary::invalid_notices(&answer).chain(refused).collect::<Vec<_>>()),
@@ -121,7 +144,7 @@ impl Server {
     )]
     fn check(&self, Parameters(CheckOptions { path }): Parameters<CheckOptions>) -> Answer {
         self.about(&path, |view, _, target| {
-            let mut found = Inventory::take(view, [target.folder()]).diagnostics(view);
+            let mut found = check::diagnostics(view, &Inventory::take(view, [target.folder()]));
             found.retain(|found| found.severity < Severity::Hint && path::contains(&target.path, &found.path));
             let mut located = diagnostics::locate(view, &found, "");
             located.sort_by_key(|found| found.diagnostic.severity);
@@ -140,9 +163,13 @@ impl Server {
     )]
     fn affected(&self, Parameters(ChangeSet { staged, base }): Parameters<ChangeSet>) -> Answer {
         self.about("", |view, root, _| {
-            let changes =
-                changes::changes(&root.path, &Comparison::new(staged, Some(base).filter(|base| !base.is_empty())))?;
-            let page = render::affected::page(&affected::affected(view, RealDisk::new(&root.path), &changes));
+            let changes = changes::changes(
+                &root.path,
+                view,
+                &Baseline::new(staged, Some(base).filter(|base| !base.is_empty())),
+            )?;
+            let page = render::affected::page(&affected::affected(&changes));
+            changes.check_complete()?;
             Ok(if page.is_empty() {
                 render::affected::NOTHING.into()
             } else {
@@ -164,13 +191,25 @@ impl ServerHandler for Server {
 }
 
 impl Server {
-    fn about(&self, path: &str, answer: impl FnOnce(&View, &Root, &Target) -> Answer) -> Answer {
-        let outside =
-            || format!("{} is outside the project. Give a path inside {}.", code(path), self.root.path.display());
+    fn about(&self, path: &str, answer: impl FnOnce(&Rc<View>, &Root, &Target) -> Answer) -> Answer {
+        let outside = || {
+            format!(
+                "{} is outside the project. Give a path inside {}.",
+                code(path),
+                self.root.path.display()
+            )
+        };
         let (root, target) = super::locate(&self.root, &self.root.path.join(path)).ok_or_else(outside)?;
-        let view = View::snapshot(RealDisk::new(&root.path), self.tools.clone());
-        catch_unwind(AssertUnwindSafe(|| answer(&view, &root, &target)))
-            .unwrap_or_else(|_| Err("An internal error occurred.".into()))
+        let view = Rc::new(View::fixed(WorkingTree::new(&root.path), self.tools.clone().into()));
+        let text = catch_unwind(AssertUnwindSafe(|| answer(&view, &root, &target)))
+            .unwrap_or_else(|_| Err("An internal error occurred.".into()))?;
+        Ok(match view.git_failure() {
+            Some(error) => format!(
+                "{text}\n\nThis may be incomplete: {}.",
+                terminal::inert(&error.to_string())
+            ),
+            None => text,
+        })
     }
 }
 
@@ -184,7 +223,9 @@ fn bounded(text: &str, limit: usize, remedy: &str) -> String {
     if text.len() <= limit {
         return text.to_owned();
     }
-    let end = text[..text.floor_char_boundary(limit - CLOSING_LINE)].rfind('\n').map_or(0, |at| at + 1);
+    let end = text[..text.floor_char_boundary(limit - CLOSING_LINE)]
+        .rfind('\n')
+        .map_or(0, |at| at + 1);
     format!(
         "{}Left out for length: {}. To see them, {remedy}.\n",
         &text[..end],

@@ -19,7 +19,14 @@ fn locate(outer: &Root, path: &Path) -> Option<(Root, Target)> {
     let path = root::canonical(path);
     let own = Surroundings::default().root_of(&path);
     let is_nested = matches!(own.basis, root::Basis::Git | root::Basis::Declared) && own.path.starts_with(&outer.path);
-    let root = if is_nested && outer.basis != root::Basis::Chosen { own } else { outer.clone() };
-    let target = Target { path: root::relative(&root.path, &path)?, is_folder: path.is_dir() };
+    let root = if is_nested && outer.basis != root::Basis::Chosen {
+        own
+    } else {
+        outer.clone()
+    };
+    let target = Target {
+        path: root::relative(&root.path, &path)?,
+        is_folder: root::is_folder(&path),
+    };
     Some((root, target))
 }

@@ -65,10 +65,20 @@ fn named_file(event: &Event) -> Vec<&str> {
 }
 
 fn patched_files(event: &Event) -> Vec<&str> {
-    const MARKERS: [&str; 4] = ["*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: "];
-    let patch = event.tool_input["command"].as_str().filter(|_| event.tool_name.as_deref() == Some("apply_patch"));
+    const MARKERS: [&str; 4] = [
+        "*** Add File: ",
+        "*** Update File: ",
+        "*** Delete File: ",
+        "*** Move to: ",
+    ];
+    let patch = event.tool_input["command"]
+        .as_str()
+        .filter(|_| event.tool_name.as_deref() == Some("apply_patch"));
     let lines = patch.unwrap_or_default().lines();
-    lines.filter_map(|line| MARKERS.iter().find_map(|marker| line.strip_prefix(marker))).map(str::trim).collect()
+    lines
+        .filter_map(|line| MARKERS.iter().find_map(|marker| line.strip_prefix(marker)))
+        .map(str::trim)
+        .collect()
 }
 
 pub fn context(event: &Event, text: &str) -> Value {

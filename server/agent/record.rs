@@ -20,15 +20,8 @@ pub struct Record {
 impl Record {
     pub fn open(tool: &str, session: &str) -> io::Result<Self> {
         let folder = cache::private_folder("conversations")?;
-        let mut options = File::options();
-        #[cfg(unix)]
-        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
         // The id comes from outside, so only its digest names the file.
-        let mut file = options
-            .read(true)
-            .write(true)
-            .create(true)
-            .open(folder.join(format!("{tool}-{}.json", digest(session))))?;
+        let mut file = cache::open_private(&folder.join(format!("{tool}-{}.json", digest(session))))?;
         lock(&file)?;
         let mut stored = Vec::new();
         file.read_to_end(&mut stored)?;
@@ -36,11 +29,17 @@ impl Record {
             cache::prune(&folder);
         }
         // A damaged record costs no more than a second delivery.
-        Ok(Self { conversations: serde_json::from_slice(&stored).unwrap_or_default(), stored, file })
+        Ok(Self {
+            conversations: serde_json::from_slice(&stored).unwrap_or_default(),
+            stored,
+            file,
+        })
     }
 
     pub fn conversation(&mut self, agent_id: Option<&str>) -> &mut Conversation {
-        self.conversations.entry(digest(agent_id.unwrap_or_default())).or_default()
+        self.conversations
+            .entry(digest(agent_id.unwrap_or_default()))
+            .or_default()
     }
 
     pub fn save(mut self) -> io::Result<()> {

@@ -3,13 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use super::check::Inventory;
-use super::resolve::resolve;
-use crate::loaders;
-use crate::model::{Document, Exclusion, Filters, LeftOut, Reason, Target, Tool};
+use super::comparison::{Comparison, Direction, Side};
+use super::inventory::Inventory;
+use super::{governed, reach};
+use crate::loaders::{self, Loader};
+use crate::model::{Activation, Chain, Document, Entry, Exclusion, NamedPath, ReasonKind, Target, Tool};
+use crate::project::Pace;
 use crate::project::changes::Changes;
-use crate::project::{Disk, View};
-use crate::syntax::glob::Pathspec;
+use crate::syntax::glob::PatternIndex;
 use crate::syntax::path;
 
 /// A document has the first of these that holds.
@@ -19,6 +20,9 @@ pub enum Impact {
     Inherits,
     Tracks,
     Governs,
+    /// Its text no longer reaches files that it did.
+    Lost,
+    Gained,
 }
 
 impl Impact {
@@ -28,19 +32,20 @@ impl Impact {
             Self::Inherits => "inherits",
             Self::Tracks => "tracks",
             Self::Governs => "governs",
+            Self::Lost => "lost",
+            Self::Gained => "gained",
         }
     }
 }
 
 pub struct Affected {
-    pub path: String,
+    pub path: NamedPath,
     pub impact: Impact,
     /// The changed files that give it that impact.
     pub changes: Vec<String>,
     pub is_deleted: bool,
 }
 
-#[derive(Default)]
 pub struct Report {
     /// By impact, then by path.
     pub documents: Vec<Affected>,
@@ -48,85 +53,209 @@ pub struct Report {
     pub invalid: Vec<(&'static Tool, Exclusion)>,
 }
 
-/// `disk` is the one under `view`; deleted documents are laid over it to recognise them.
-pub fn affected(view: &View, disk: impl Disk + 'static, changes: &Changes) -> Report {
+pub fn affected(changes: &Changes) -> Report {
+    let view = &changes.after;
     let nested = &view.tree().nested;
-    let is_own =
-        |file: &&str| !nested.iter().any(|project| path::relative(project, file).is_some_and(|rest| !rest.is_empty()));
-    let changed: BTreeSet<&str> = changes.paths.iter().map(String::as_str).filter(is_own).collect();
-    let inventory = Inventory::take(view, changed.iter().map(|file| path::parent(file)));
-    let present: Vec<&Document> = inventory.documents().map(Rc::as_ref).collect();
-    let deleted = deleted_documents(view, disk, changes, &changed);
-
-    let mut found = BTreeMap::<String, BTreeMap<Impact, BTreeSet<String>>>::new();
-    let mut note = |document: &Document, impact, change: &str| {
-        found.entry(document.path.clone()).or_default().entry(impact).or_default().insert(change.to_owned());
+    let is_own = |file: &&str| {
+        !nested
+            .iter()
+            .any(|project| path::relative(project, file).is_some_and(|rest| !rest.is_empty()))
     };
-    for document in present.iter().copied().chain(deleted.iter().map(Rc::as_ref)) {
-        let Some(change) = changed.get(&*document.path).or_else(|| changed.get(document.identity())) else { continue };
-        note(document, Impact::Changed, change);
-        let can_pass_on = document.left_out.as_ref().is_none_or(|(reason, _)| matches!(reason, LeftOut::Refused(_)));
-        for loader in loaders::ALL.iter().filter(|loader| can_pass_on && loader.tool() == document.tool) {
-            let mut others =
-                present.iter().copied().filter(|other| other.tool == document.tool && other.path != document.path);
-            loader.heirs(view, document, &mut others).into_iter().for_each(|heir| note(heir, Impact::Inherits, change));
+    let changed: BTreeSet<&str> = changes.paths.iter().map(String::as_str).filter(is_own).collect();
+    let mut notes = Notes {
+        changes,
+        changed: &changed,
+        found: BTreeMap::new(),
+        invalid: Vec::new(),
+    };
+    if !changed.is_empty() {
+        let folders: BTreeSet<&str> = changed.iter().map(|file| path::parent(file)).collect();
+        let [before, after] = [&changes.before, view].map(|side| Inventory::take(side, folders.iter().copied()));
+        notes.changed_documents(&before, &after);
+        notes.governing_documents(&after);
+        for loader in loaders::ALL {
+            notes.shifted_documents(*loader, [&before, &after]);
         }
     }
-    let mut report = Report::default();
-    for change in &changed {
-        let answer = resolve(view, &Target::file(*change), &Filters::default());
-        for entry in answer.chains.iter().flat_map(|chain| &chain.documents) {
-            match entry.reason {
-                _ if entry.matches_everything() => {}
-                Reason::Tracks => note(&entry.document, Impact::Tracks, change),
-                Reason::Pattern | Reason::Folder => note(&entry.document, Impact::Governs, change),
-                _ if !entry.document.scope.folder.is_empty() => note(&entry.document, Impact::Governs, change),
-                _ => {}
+    let mut documents = Vec::new();
+    for (path, mut impacts) in notes.found {
+        if let Some((impact, changes)) = impacts.pop_first() {
+            documents.push(Affected {
+                is_deleted: !view.has(&path),
+                path,
+                impact,
+                changes: changes.into_iter().collect(),
+            });
+        }
+    }
+    documents.sort_by_key(|document| document.impact);
+    Report {
+        documents,
+        invalid: notes.invalid,
+    }
+}
+
+struct Notes<'a> {
+    changes: &'a Changes,
+    changed: &'a BTreeSet<&'a str>,
+    found: BTreeMap<NamedPath, BTreeMap<Impact, BTreeSet<String>>>,
+    invalid: Vec<(&'static Tool, Exclusion)>,
+}
+
+impl<'a> Notes<'a> {
+    fn note(&mut self, document: &NamedPath, impact: Impact, change: &str) {
+        self.found
+            .entry(document.clone())
+            .or_default()
+            .entry(impact)
+            .or_default()
+            .insert(change.to_owned());
+    }
+
+    fn change_to(&self, document: &Document) -> Option<&'a str> {
+        self.changed
+            .get(document.path.as_str())
+            .or_else(|| self.changed.get(document.real.as_str()))
+            .copied()
+    }
+
+    fn changed_documents(&mut self, before: &Inventory, after: &Inventory) {
+        let view = &self.changes.after;
+        let deleted = before.documents().filter(|document| !view.has(&document.path));
+        for document in after.documents().chain(deleted) {
+            let Some(change) = self.change_to(document) else {
+                continue;
+            };
+            self.note(&document.path, Impact::Changed, change);
+            let Some(loader) = loaders::by_id(document.tool.id).filter(|_| document.loads() || document.is_troubled())
+            else {
+                continue;
+            };
+            let mut others = after
+                .documents()
+                .map(Rc::as_ref)
+                .filter(|other| other.tool == document.tool && other.path != document.path);
+            for heir in loader.heirs(view, document, &mut others) {
+                self.note(&heir.path, Impact::Inherits, change);
+            }
+        }
+    }
+
+    fn governing_documents(&mut self, after: &Inventory) {
+        let view = &self.changes.after;
+        let is_gone = |file: &str| !view.has(file);
+        let still_governing = self
+            .changed
+            .iter()
+            .any(|file| is_gone(file))
+            .then(|| governed::governing(view));
+        let mut unanswered = Vec::new();
+        for change in self.changed {
+            for Chain {
+                tool,
+                documents,
+                excluded,
+                valid,
+            } in reach::outlines(view, &Target::file(*change), "")
+            {
+                for entry in &documents {
+                    let is_dead = is_gone(change)
+                        && still_governing
+                            .as_ref()
+                            .is_some_and(|all| !all.contains(&entry.document.real));
+                    if let Some(impact) = impact_of(entry) {
+                        self.note(
+                            &entry.document.path,
+                            if is_dead { Impact::Lost } else { impact },
+                            change,
+                        );
+                    }
+                }
+                if !valid {
+                    unanswered.push((tool, *change));
+                    if self.invalid.iter().all(|(known, _)| *known != tool) {
+                        self.invalid
+                            .extend(excluded.into_iter().next().map(|first| (tool, first)));
+                    }
+                }
             }
         }
         // Moving a tracked file is the likeliest way to break a tree, and then its document matters most.
-        for (tool, _) in answer.invalid() {
-            let tracks = |document: &&&Document| {
-                document
-                    .scope
-                    .pathspecs
-                    .iter()
-                    .any(|(text, _)| Pathspec::parse(text).is_some_and(|spec| spec.matches(change)))
-            };
-            present
-                .iter()
-                .filter(|document| document.tool == tool)
-                .filter(tracks)
-                .for_each(|document| note(document, Impact::Tracks, change));
+        for (tool, _) in self.invalid.clone() {
+            let own = after.documents().filter(|document| document.tool == tool);
+            let (documents, members): (Vec<_>, _) = own
+                .filter_map(|document| Some((document, (String::new(), document.scope.patterns()?.clone()))))
+                .unzip();
+            let index = PatternIndex::new(members);
+            for (_, change) in unanswered.iter().filter(|(other, _)| *other == tool) {
+                for found in index.matches(change) {
+                    self.note(&documents[found.member].path, Impact::Tracks, change);
+                }
+            }
         }
-        let news = answer.invalid().find(|(tool, _)| report.invalid.iter().all(|(known, _)| known != tool));
-        report.invalid.extend(news.map(|(tool, first)| (tool, first.clone())));
     }
-    report.documents.extend(found.into_iter().filter_map(|(path, mut impacts)| {
-        let (impact, changes) = impacts.pop_first()?;
-        Some(Affected { is_deleted: !view.has(&path), path, impact, changes: changes.into_iter().collect() })
-    }));
-    report.documents.sort_by_key(|document| document.impact);
-    report
+
+    /// Those whose text reaches other files than it did, because of a setting, an import, another document or a move.
+    fn shifted_documents(&mut self, loader: &'static dyn Loader, inventories: [&Inventory; 2]) {
+        /// Which of many changes it was is not known, so a long list would say little.
+        const MOST_CAUSES: usize = 20;
+        let own = || {
+            inventories
+                .iter()
+                .flat_map(|side| side.documents())
+                .filter(|document| document.tool == loader.tool())
+        };
+        if own().next().is_none() {
+            return;
+        }
+        let Changes {
+            before, after, renames, ..
+        } = self.changes;
+        let mut comparison = Comparison::new(Side::new(before, loader), Side::new(after, loader), renames.clone());
+        let differences = Pace::finish(|pace| comparison.run(pace)).differences;
+        let settings: Vec<&str> = self
+            .changed
+            .iter()
+            .copied()
+            .filter(|file| loader.is_steered_by(file))
+            .collect();
+        let documents: BTreeSet<&str> = own().filter_map(|document| self.change_to(document)).collect();
+        for difference in &differences {
+            if self.change_to(&difference.document).is_some() {
+                continue;
+            }
+            let impact = if difference.direction == Direction::Lost {
+                Impact::Lost
+            } else {
+                Impact::Gained
+            };
+            let moved = difference
+                .files
+                .examples
+                .iter()
+                .map(String::as_str)
+                .filter(|file| self.changed.contains(file));
+            let mut causes: Vec<&str> = settings.iter().chain(&documents).copied().take(MOST_CAUSES).collect();
+            if causes.is_empty() {
+                causes.extend(moved);
+            }
+            for cause in causes {
+                self.note(&difference.document.path, impact, cause);
+            }
+            for file in &settings {
+                self.note(&NamedPath::new(file), Impact::Changed, file);
+            }
+        }
+    }
 }
 
-fn deleted_documents(
-    view: &View,
-    disk: impl Disk + 'static,
-    changes: &Changes,
-    changed: &BTreeSet<&str>,
-) -> Vec<Rc<Document>> {
-    let endings: Vec<_> = loaders::ALL
-        .iter()
-        .flat_map(|loader| loader.name_endings(view))
-        .chain([".md", ".mdc", ".yaml"].map(String::from))
-        .collect();
-    let may_be_document = |file: &&str| endings.iter().any(|ending| path::ends_with_any_case(file, ending));
-    let gone: Vec<&str> = changed.iter().copied().filter(may_be_document).filter(|file| !view.has(file)).collect();
-    let mut before = View::snapshot(disk, view.chosen_tools.clone());
-    for (file, text) in changes.earlier_texts(&gone) {
-        before.set_buffer(file, Some(text.into()));
+/// `None` for a document that applies everywhere.
+fn impact_of(entry: &Entry) -> Option<Impact> {
+    match entry.reason.kind() {
+        _ if entry.matches_everything() => None,
+        ReasonKind::Tracks => Some(Impact::Tracks),
+        ReasonKind::Pattern | ReasonKind::Folder => Some(Impact::Governs),
+        ReasonKind::Import if entry.activation == Activation::OnTouch => Some(Impact::Governs),
+        _ => (!entry.document.scope.folder().is_empty()).then_some(Impact::Governs),
     }
-    let inventory = Inventory::along(&before, gone.iter().map(|file| path::parent(file)));
-    inventory.documents().filter(|document| before.has_buffer(&document.path)).cloned().collect()
 }

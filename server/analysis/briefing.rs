@@ -29,6 +29,14 @@ pub fn within_budget<'a>(rows: &[Row<'a>], budget: usize, cost: impl Fn(&Entry) 
         is_kept[at] = false;
         dropped.push(rows[at].entry);
     }
-    let kept = rows.iter().zip(is_kept).filter_map(|(row, is_kept)| is_kept.then_some(row.entry)).collect();
-    Briefing { kept, dropped, fits: total <= budget }
+    let kept = rows
+        .iter()
+        .zip(is_kept)
+        .filter_map(|(row, is_kept)| is_kept.then_some(row.entry))
+        .collect();
+    Briefing {
+        kept,
+        dropped,
+        fits: total <= budget,
+    }
 }

@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
-use super::check::{self, Inventory};
 use super::detect;
-use crate::model::{Format, Key, Schema, Shape, Source, Values};
+use super::inventory::{self, Inventory};
+use crate::model::{About, Format, Key, Schema, Shape, Source, Values};
 use crate::project::View;
 use crate::syntax::cursor::{self, Cursor, Slot};
 use crate::syntax::{Span, front_matter, lines, path, yaml};
@@ -37,24 +37,36 @@ pub struct Form {
 
 impl Form {
     pub fn of(view: &View, file: &str) -> Option<Self> {
-        let known = check::documents_at(view, file)
+        let known = inventory::documents_at(view, file)
             .iter()
-            .find_map(|document| Some((document.schema?, document.scope.folder.clone())));
+            .find_map(|document| Some((document.schema?, document.scope.folder().to_owned())));
         let expected = || {
             detect::active(view, path::parent(file))
                 .iter()
                 .find_map(|loader| Some((loader.expected_schema(view, file)?, String::new())))
         };
         let (schema, base) = known.or_else(expected)?;
-        Some(Self { path: file.to_owned(), source: view.text(file)?, schema, base })
+        Some(Self {
+            path: file.to_owned(),
+            source: view.text(file)?,
+            schema,
+            base,
+        })
     }
 
     pub fn key_at(&self, offset: usize) -> Option<&'static Key> {
         let text = &self.source.text;
         if !matches!(self.schema.format, Format::Json { .. }) {
-            return self.schema.key(&cursor::yaml_key_at(text, self.region(offset)?, offset)?);
+            return self
+                .schema
+                .key(&cursor::yaml_key_at(text, self.region(offset)?, offset)?);
         }
-        let Cursor { slot: Slot::Key { is_outer, .. }, word, is_quoted: true } = cursor::in_json(text, offset)? else {
+        let Cursor {
+            slot: Slot::Key { is_outer, .. },
+            word,
+            is_quoted: true,
+        } = cursor::in_json(text, offset)?
+        else {
             return None;
         };
         self.schema_for(is_outer).key(text[word.start..].split('"').next()?)
@@ -76,23 +88,39 @@ impl Form {
         }
         let cursor = match self.schema.format {
             Format::Json { .. } => cursor::in_json(text, offset),
-            _ => self.region(offset).and_then(|region| cursor::in_yaml(text, region, offset)),
+            _ => self
+                .region(offset)
+                .and_then(|region| cursor::in_yaml(text, region, offset)),
         };
         let mut suggestions = match cursor.as_ref().map(|cursor| (cursor, &cursor.slot)) {
-            Some((cursor, Slot::Key { parent, siblings, is_outer })) => {
-                self.keys(cursor, self.schema_for(*is_outer), parent, siblings)
-            }
-            Some((cursor, Slot::Value { key, is_in_list, is_outer })) => self
+            Some((
+                cursor,
+                Slot::Key {
+                    parent,
+                    siblings,
+                    is_outer,
+                },
+            )) => self.keys(cursor, self.schema_for(*is_outer), parent, siblings),
+            Some((
+                cursor,
+                Slot::Value {
+                    key,
+                    is_in_list,
+                    is_outer,
+                },
+            )) => self
                 .schema_for(*is_outer)
                 .key(key)
                 .map(|key| self.values(view, cursor, key, *is_in_list))
                 .unwrap_or_default(),
             None => Vec::new(),
         };
-        suggestions
+        for found in suggestions
             .iter_mut()
             .filter(|found| text[..found.span.start].ends_with(':'))
-            .for_each(|found| found.text.insert(0, ' '));
+        {
+            found.text.insert(0, ' ');
+        }
         suggestions
     }
 
@@ -118,7 +146,11 @@ impl Form {
             .trim_start_matches(|c: char| c.is_alphanumeric() || c == '_')
             .starts_with(':');
         let mut suggestions: Vec<Suggestion> = Vec::new();
-        for (key, rest) in schema.keys.iter().filter_map(|key| Some((key, key.name.strip_prefix(parent)?))) {
+        for (key, rest) in schema
+            .keys
+            .iter()
+            .filter_map(|key| Some((key, key.name.strip_prefix(parent)?)))
+        {
             let name = rest.split('.').next().unwrap_or(rest);
             let text = match schema.format {
                 _ if cursor.is_quoted || has_colon => name.into(),
@@ -143,7 +175,12 @@ impl Form {
     }
 
     fn values(&self, view: &View, cursor: &Cursor, key: &Key, is_in_list: bool) -> Vec<Suggestion> {
-        let plain = |values: &[&str]| values.iter().map(|value| ((*value).to_owned(), String::new())).collect();
+        let plain = |values: &[&str]| {
+            values
+                .iter()
+                .map(|value| ((*value).to_owned(), String::new()))
+                .collect()
+        };
         let values: Vec<(String, String)> = match key.values {
             Values::Patterns => return self.folders(view, cursor, &self.base),
             Values::Paths => return self.folders(view, cursor, ""),
@@ -156,11 +193,14 @@ impl Form {
                 let inventory = Inventory::along(view, [path::parent(&self.path)]);
                 let others = inventory
                     .documents()
-                    .filter(|document| document.path != self.path)
+                    .filter(|document| document.path.as_str() != self.path)
                     .flat_map(|document| &document.symbols);
                 let declared = others
                     .filter(|symbol| symbol.namespace == namespace)
-                    .filter_map(|symbol| Some((symbol.name.clone(), symbol.about.as_ref()?.join("\n"))));
+                    .filter_map(|symbol| match &symbol.about {
+                        Some(About::Lines(lines)) => Some((symbol.name.clone(), lines.join("\n"))),
+                        _ => None,
+                    });
                 key.example
                     .filter(|example| *example == "*")
                     .map(|every| (every.into(), "Every one.".into()))
@@ -172,10 +212,23 @@ impl Form {
         let suggestion = |(value, about): (String, String)| {
             let needs_quotes =
                 matches!(self.schema.format, Format::Json { .. }) && key.values != Values::Boolean || value == "*";
-            let text = if needs_quotes && !cursor.is_quoted { yaml::quote(&value) } else { value.clone() };
-            let text =
-                if key.shape == Shape::List && !is_in_list && !cursor.is_quoted { format!("[{text}]") } else { text };
-            Suggestion { label: value, kind: Kind::Value, span: cursor.word.clone(), text, about }
+            let text = if needs_quotes && !cursor.is_quoted {
+                yaml::quote(&value)
+            } else {
+                value.clone()
+            };
+            let text = if key.shape == Shape::List && !is_in_list && !cursor.is_quoted {
+                format!("[{text}]")
+            } else {
+                text
+            };
+            Suggestion {
+                label: value,
+                kind: Kind::Value,
+                span: cursor.word.clone(),
+                text,
+                about,
+            }
         };
         values.into_iter().map(suggestion).collect()
     }
@@ -184,7 +237,9 @@ impl Form {
     fn folders(&self, view: &View, cursor: &Cursor, base: &str) -> Vec<Suggestion> {
         const MOST: usize = 1000;
         let typed = &self.source.text[cursor.word.clone()];
-        let Some(folder) = path::follow(base, path::parent(typed)) else { return Vec::new() };
+        let Some(folder) = path::follow(base, path::parent(typed)) else {
+            return Vec::new();
+        };
         let span = cursor.word.end - path::name(typed).len()..cursor.word.end;
         let listing = view.list(&folder);
         let names = listing.folders().filter(|name| {

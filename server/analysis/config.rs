@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use crate::loaders;
 use crate::model::words::{code, names};
-use crate::model::{Code, Diagnostic, Severity};
+use crate::model::{Code, Diagnostic, NamedPath, Severity};
 use crate::project::{CONFIG_FILE, Fault, View};
 use crate::syntax::glob::{Dialect, Glob, expand_braces};
 use crate::syntax::node::{Field, Node, Value};
@@ -22,34 +22,49 @@ pub struct Config {
 }
 
 pub fn get(view: &View) -> Rc<Config> {
-    view.memo("", |view, _| {
-        let mut config = Config::default();
-        match view.read(CONFIG_FILE, limits::HEADER_BYTES as u64).map(|source| toml::parse(&source.text)) {
-            Ok(Ok(root)) => root.fields().iter().for_each(|field| config.read(field)),
-            Ok(Err(error)) => config.mistake(
-                error.span,
-                format!("this file is not valid TOML ({})", error.message),
-                "correct this line",
-            ),
-            Err(Fault::Missing | Fault::Denied(_)) if !view.has(CONFIG_FILE) => {}
-            Err(Fault::NotUtf8 { encoding, .. }) => {
-                config.mistake(0..0, format!("this file is {}", encoding.unwrap_or("not UTF-8")), "save it as UTF-8");
+    view.memo("", read_config)
+}
+
+fn read_config(view: &View, _: &str) -> Config {
+    let mut config = Config::default();
+    match view
+        .read(CONFIG_FILE, limits::HEADER_BYTES as u64)
+        .map(|source| toml::parse(&source.text))
+    {
+        Ok(Ok(root)) => {
+            for field in root.fields() {
+                config.read(field);
             }
-            Err(_) => config.mistake(
-                0..0,
-                "this file cannot be read".into(),
-                "make it a readable, regular file of at most 256 KiB inside the project",
-            ),
         }
-        config
-    })
+        Ok(Err(error)) => config.mistake(
+            error.span,
+            format!("this file is not valid TOML ({})", error.message),
+            "correct this line",
+        ),
+        Err(Fault::Missing | Fault::Denied(_)) if !view.has(CONFIG_FILE) => {}
+        Err(Fault::NotUtf8 { encoding, .. }) => {
+            config.mistake(
+                0..0,
+                format!("this file is {}", encoding.unwrap_or("not UTF-8")),
+                "save it as UTF-8",
+            );
+        }
+        Err(_) => config.mistake(
+            0..0,
+            "this file cannot be read".into(),
+            "make it a readable, regular file of at most 256 KiB inside the project",
+        ),
+    }
+    config
 }
 
 impl Config {
     /// Whether diagnostics skip this path, or a folder above it.
     pub fn excludes(&self, file: &str) -> bool {
         !self.exclude.is_empty()
-            && path::lineage(file).skip(1).any(|path| self.exclude.iter().any(|glob| glob.matches(path)))
+            && path::lineage(file)
+                .skip(1)
+                .any(|path| self.exclude.iter().any(|glob| glob.matches(path)))
     }
 
     /// The severity that a diagnostic is given, or `None` if it is off.
@@ -66,13 +81,28 @@ impl Config {
             ("root", _) => self.wrong_kind(field, "`true` or `false`"),
             ("tools", Value::List(items)) => {
                 let known: Vec<_> = loaders::ids().collect();
-                let tools: Vec<_> = items.iter().filter_map(|item| self.choice(item, "a tool", &known)).collect();
+                let tools: Vec<_> = items
+                    .iter()
+                    .filter_map(|item| self.choice(item, "a tool", &known))
+                    .collect();
                 self.tools = (items.is_empty() || !tools.is_empty()).then_some(tools);
             }
-            ("exclude", Value::List(items)) => items.iter().for_each(|item| self.read_exclusion(item)),
+            ("exclude", Value::List(items)) => {
+                for item in items {
+                    self.read_exclusion(item);
+                }
+            }
             ("tools" | "exclude", _) => self.wrong_kind(field, "a list of strings"),
-            ("severity", Value::Map(fields)) => fields.iter().for_each(|field| self.read_severity(field)),
-            ("budget", Value::Map(fields)) => fields.iter().for_each(|field| self.read_budget(field)),
+            ("severity", Value::Map(fields)) => {
+                for field in fields {
+                    self.read_severity(field);
+                }
+            }
+            ("budget", Value::Map(fields)) => {
+                for field in fields {
+                    self.read_budget(field);
+                }
+            }
             ("severity" | "budget", _) => self.wrong_kind(field, "a table"),
             _ => self.unknown(
                 &field.key,
@@ -89,7 +119,9 @@ impl Config {
             .filter(|text| text.len() <= limits::PATTERN_BYTES)
             .map(|text| text.trim_start_matches("./").trim_matches('/'));
         match pattern.and_then(|pattern| expand_braces(pattern, limits::PATTERNS.saturating_sub(self.exclude.len()))) {
-            Some(patterns) => self.exclude.extend(patterns.iter().map(|pattern| Glob::new(pattern, Dialect::SHELL))),
+            Some(patterns) => self
+                .exclude
+                .extend(patterns.iter().map(|pattern| Glob::new(pattern, Dialect::SHELL))),
             None => self.mistake(
                 item.span.clone(),
                 "this is not a pattern, or there are too many".into(),
@@ -104,17 +136,29 @@ impl Config {
             return self.unknown(&field.key, field.key_span.clone(), "a diagnostic code", &known);
         };
         if let Some(level) = self.choice(&field.node, "a level", &["error", "warning", "info", "hint", "off"]) {
-            self.severities.push((code, Severity::ALL.into_iter().find(|severity| severity.name() == level)));
+            self.severities.push((
+                code,
+                Severity::ALL.into_iter().find(|severity| severity.name() == level),
+            ));
         }
     }
 
     fn read_budget(&mut self, field: &Field) {
-        let bytes = if let Value::Number(number) = &field.node.value { number.parse().ok() } else { None };
+        let bytes = if let Value::Number(number) = &field.node.value {
+            number.parse().ok()
+        } else {
+            None
+        };
         match field.key.as_str() {
             "always_bytes" | "chain_bytes" if bytes.is_none() => self.wrong_kind(field, "a whole number of bytes"),
             "always_bytes" => self.always_bytes = bytes,
             "chain_bytes" => self.chain_bytes = bytes,
-            other => self.unknown(other, field.key_span.clone(), "a budget", &["always_bytes", "chain_bytes"]),
+            other => self.unknown(
+                other,
+                field.key_span.clone(),
+                "a budget",
+                &["always_bytes", "chain_bytes"],
+            ),
         }
     }
 
@@ -151,7 +195,13 @@ impl Config {
     fn mistake(&mut self, span: Span, cause: String, help: impl Into<String>) {
         let message = format!("This is ignored: {cause}");
         self.diagnostics
-            .push_mut(Diagnostic::new(CONFIG_FILE, span, Severity::Error, Code::InvalidConfig, message))
+            .push_mut(Diagnostic::new(
+                NamedPath::new(CONFIG_FILE),
+                span,
+                Severity::Error,
+                Code::InvalidConfig,
+                message,
+            ))
             .help(help);
     }
 }

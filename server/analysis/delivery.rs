@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::resolve::resolve;
 use crate::loaders;
-use crate::model::{Activation, Entry, Filters, LeftOut, Query, Reason, Target};
+use crate::model::{Activation, Entry, Filters, LeftOut, Query, RealPath, ReasonKind, Target};
 use crate::project::View;
 use crate::syntax::front_matter;
 
@@ -15,7 +15,7 @@ pub struct Owed {
 
 impl Owed {
     pub fn is_unconditional(&self) -> bool {
-        self.entry.activation == Activation::Always || self.entry.reason == Reason::Root
+        self.entry.activation == Activation::Always || self.entry.reason.kind() == ReasonKind::Root
     }
 
     /// Equal for two versions, or two documents, that say the same.
@@ -36,13 +36,14 @@ fn normalized(text: &str) -> String {
 /// The text without any header, which one tool strips and another passes on.
 fn substance(entry: &Entry) -> Option<String> {
     let text = &entry.document.source.as_ref()?.text;
-    Some(normalized(&text[entry.document.body.max(front_matter::body_start(text))..]))
+    Some(normalized(
+        &text[entry.document.body.max(front_matter::body_start(text))..],
+    ))
 }
 
 pub fn owed(view: &View, own_tool: &str, target: &Target, filters: &Filters) -> Vec<Owed> {
     let mut answer = resolve(view, target, filters);
-    let mut withheld: FxHashSet<String> =
-        answer.refused().iter().map(|out| out.document.identity().to_owned()).collect();
+    let mut withheld: FxHashSet<RealPath> = answer.troubled().iter().map(|out| out.document.real.clone()).collect();
     // Where one tool reads another's rule with a looser matcher, the scope that its author wrote it for holds.
     let unmatched: FxHashSet<_> = answer
         .chains
@@ -51,28 +52,41 @@ pub fn owed(view: &View, own_tool: &str, target: &Target, filters: &Filters) -> 
         .filter(|out| !out.document.is_borrowed)
         .map(|out| out.document.path.clone())
         .collect();
-    answer.chains.iter_mut().for_each(|chain| {
-        chain.documents.retain(|entry| !entry.document.is_borrowed || !unmatched.contains(&entry.document.path))
-    });
+    for chain in &mut answer.chains {
+        chain
+            .documents
+            .retain(|entry| !entry.document.is_borrowed || !unmatched.contains(&entry.document.path));
+    }
     // The agent reads its own files whether or not the project shows that it is used.
     let detected = answer.chains.extract_if(.., |chain| chain.tool.id == own_tool).next();
-    let own = detected.or_else(|| {
-        Some(loaders::ALL.iter().find(|loader| loader.tool().id == own_tool)?.chain(view, Query { target, filters }))
-    });
-    let supplied = || own.iter().flat_map(|chain| &chain.documents).filter(|entry| entry.loaded_bytes.is_none());
+    let own = detected.or_else(|| Some(loaders::by_id(own_tool)?.chain(view, Query::full(target, filters))));
+    let supplied = || {
+        own.iter()
+            .flat_map(|chain| &chain.documents)
+            .filter(|entry| entry.loaded_bytes.is_none())
+    };
     let unwanted = own
         .iter()
         .flat_map(|chain| &chain.excluded)
-        .filter(|out| out.reason == LeftOut::Excluded)
+        .filter(|out| matches!(out.reason, LeftOut::Listed(_) | LeftOut::SwitchedOff(_)))
         .map(|out| &out.document);
-    withheld
-        .extend(supplied().map(|entry| &entry.document).chain(unwanted).map(|document| document.identity().to_owned()));
+    withheld.extend(
+        supplied()
+            .map(|entry| &entry.document)
+            .chain(unwanted)
+            .map(|document| document.real.clone()),
+    );
     let known: FxHashSet<String> = supplied().filter_map(substance).chain([String::new()]).collect();
     let rows = answer.rows().into_iter().filter(|row| {
-        !withheld.contains(row.entry.document.identity())
-            && substance(row.entry).is_none_or(|text| !known.contains(&text))
+        !withheld.contains(&row.entry.document.real) && substance(row.entry).is_none_or(|text| !known.contains(&text))
     });
     // Another tool's cut is no reason to give this agent less.
-    rows.map(|row| Owed { entry: Entry { loaded_bytes: None, ..row.entry.clone() }, specificity: row.specificity() })
-        .collect()
+    rows.map(|row| Owed {
+        entry: Entry {
+            loaded_bytes: None,
+            ..row.entry.clone()
+        },
+        specificity: row.specificity(),
+    })
+    .collect()
 }

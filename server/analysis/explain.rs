@@ -19,12 +19,16 @@ pub struct Explanation {
 pub fn explain(view: &View, target: &Target, filters: &Filters) -> Explanation {
     let answer = resolve(view, target, filters);
     let active = detect::active(view, target.folder());
-    let notes =
-        active.iter().zip(&answer.chains).map(|(loader, chain)| loader.notes(view, Query { target, filters }, chain));
+    let notes = active
+        .iter()
+        .zip(&answer.chains)
+        .map(|(loader, chain)| loader.notes(view, Query::full(target, filters), chain));
     let tools = loaders::ALL.iter().map(|loader| loader.tool());
     Explanation {
         notes: notes.collect(),
-        inactive: tools.filter(|tool| answer.chains.iter().all(|chain| chain.tool != *tool)).collect(),
+        inactive: tools
+            .filter(|tool| answer.chains.iter().all(|chain| chain.tool != *tool))
+            .collect(),
         is_chosen: detect::chosen(view).is_some(),
         target_exists: target.path.is_empty() || view.has(&target.path),
         answer,

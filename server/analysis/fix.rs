@@ -1,87 +1,264 @@
-//! Applies fixes to the view, and keeps only those that prove sound.
+//! Turns the fixes that have one plain meaning into a plan that is proven harmless.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
-use crate::model::{Code, Diagnostic, Edit, Severity};
-use crate::project::View;
+use super::check;
+use super::inventory::Inventory;
+use super::plan::{self, Harm, Step, Trial};
+use crate::model::{Diagnostic, Edit, FileChange, RealPath};
+use crate::project::{Pace, View};
 
-pub struct Rewrite {
-    pub before: String,
-    pub after: String,
-    pub fixes: usize,
+/// A fix may uncover another in the same place, but two tools' fixes must not undo each other for ever.
+const MOST_ROUNDS: usize = 8;
+/// Where a file's fixes do harm together, this many are tried by themselves.
+const MOST_TRIED_ALONE: usize = 8;
+
+#[derive(Default)]
+pub struct Repairs {
+    /// Each file's change, and how many fixes it holds.
+    pub changes: BTreeMap<RealPath, (FileChange, usize)>,
+    /// What a fix that is left would have done.
+    pub withheld: BTreeMap<RealPath, Harm>,
 }
 
-/// Gives the diagnostics of the view as it stands.
-pub type Check<'a> = &'a dyn Fn(&View) -> Vec<Diagnostic>;
+struct Proposal {
+    step: Step,
+    fixes: usize,
+}
 
 pub fn edited(text: &str, edits: &[Edit]) -> String {
-    let mut text = text.to_owned();
-    edits.iter().rev().for_each(|edit| text.replace_range(edit.span.clone(), &edit.text));
-    text
-}
-
-/// Whether the fix of `fault` removes it and brings no new trouble. The view, which must be live, is left as it was.
-pub fn is_sound(view: &mut View, check: Check, fault: &Diagnostic) -> bool {
-    let Some((source, fix)) = view.text(&fault.path).zip(fault.fix.as_ref()) else { return false };
-    let before = check(view);
-    let earlier = view.set_buffer(&source.real, Some(edited(&source.text, &fix.edits).into()));
-    let after = check(view);
-    view.set_buffer(&source.real, earlier);
-    let alike = |all: &[Diagnostic]| {
-        all.iter().filter(|other| (&other.path, &other.message) == (&fault.path, &fault.message)).count()
-    };
-    let earlier = troubles(&before);
-    alike(&after) < alike(&before) && troubles(&after).iter().all(|(kind, count)| Some(count) <= earlier.get(kind))
-}
-
-/// Errors, and the warnings that say that a tool misreads a file. A pattern that a fix brings to life may have faults of
-/// its own, which are no reason to leave it unread.
-fn troubles(diagnostics: &[Diagnostic]) -> BTreeMap<(&str, Code, Severity), usize> {
-    let mut counts = BTreeMap::new();
-    diagnostics
-        .iter()
-        .filter(|found| {
-            found.is_error()
-                || found.severity == Severity::Warning && matches!(found.code, Code::UnknownKey | Code::MisreadValue)
-        })
-        .for_each(|error| *counts.entry((&*error.path, error.code, error.severity)).or_default() += 1);
-    counts
-}
-
-/// Applies every sound fix that has one plain meaning, as buffers over the view. The result is by real path.
-pub fn fix_all(view: &mut View, check: Check, is_wanted: impl Fn(&Diagnostic) -> bool) -> BTreeMap<String, Rewrite> {
-    const MOST_FIXES_IN_A_FILE: usize = 2000;
-    let mut rewrites = BTreeMap::<String, Rewrite>::new();
-    let mut unsound = BTreeSet::new();
-    let mut has_progressed = false;
-    loop {
-        let key = |fault: &Diagnostic| (fault.path.clone(), fault.span.start, fault.code);
-        let is_next = |fault: &Diagnostic| {
-            fault.fix.as_ref().is_some_and(|fix| fix.certain) && is_wanted(fault) && !unsound.contains(&key(fault))
-        };
-        let Some(fault) = check(view).into_iter().find(is_next) else {
-            // A fix that was unsound may be sound after another, and a second run must find nothing left.
-            if !std::mem::take(&mut has_progressed) {
-                return rewrites;
-            }
-            unsound.clear();
-            continue;
-        };
-        let source = view
-            .text(&fault.path)
-            .filter(|source| rewrites.get(&source.real).is_none_or(|rewrite| rewrite.fixes < MOST_FIXES_IN_A_FILE));
-        let Some((source, fix)) = source.zip(fault.fix.as_ref()).filter(|_| is_sound(view, check, &fault)) else {
-            unsound.insert(key(&fault));
-            continue;
-        };
-        let rewrite = rewrites.entry(source.real.clone()).or_insert_with(|| Rewrite {
-            before: source.text.clone(),
-            after: String::new(),
-            fixes: 0,
-        });
-        rewrite.after = edited(&source.text, &fix.edits);
-        rewrite.fixes += 1;
-        view.set_buffer(&source.real, Some(rewrite.after.as_str().into()));
-        has_progressed = true;
+    let mut result = String::with_capacity(text.len());
+    let mut copied = 0;
+    for edit in edits {
+        result.push_str(&text[copied..edit.span.start.max(copied)]);
+        result.push_str(&edit.text);
+        copied = edit.span.end.max(copied);
     }
+    result + &text[copied..]
+}
+
+/// The step that applies one diagnostic's fix.
+pub fn step_for(view: &View, fault: &Diagnostic) -> Option<Step> {
+    let (source, fix) = (view.text(&fault.path)?, fault.fix.as_ref()?);
+    let change = FileChange {
+        file: source.real.clone(),
+        before: Some(source.text.clone()),
+        after: edited(&source.text, &fix.edits),
+    };
+    Some(Step {
+        change,
+        meant_for: fault.tools.clone(),
+    })
+}
+
+/// `also` names folders to look at even if the walk skips them. A second run on the result finds nothing to do.
+pub fn repair(view: &Rc<View>, also: &[&str], is_wanted: &dyn Fn(&Diagnostic) -> bool) -> Repairs {
+    let inventory = Inventory::take(view, also.iter().copied());
+    let has_fix = |diagnostics: &[Diagnostic]| diagnostics.iter().any(|found| found.fix.is_some());
+    let mendable = inventory.reports.iter().filter(|report| {
+        report.documents.iter().any(|document| has_fix(&document.diagnostics)) || has_fix(&report.diagnostics)
+    });
+    let mender = Mender {
+        folders: mendable.map(|report| report.folder.as_str()).collect(),
+        is_wanted,
+    };
+    let mut repairs = Repairs::default();
+    let mut current = view.clone();
+    // A fix that does harm may do none after another.
+    loop {
+        repairs.withheld.clear();
+        let accepted = mender.find_harmless(&current, &mut repairs.withheld);
+        if accepted.is_empty() {
+            return repairs;
+        }
+        for Proposal { step, fixes } in accepted {
+            let (change, total) = repairs
+                .changes
+                .entry(step.change.file.clone())
+                .or_insert_with(|| (step.change.clone(), 0));
+            *total += fixes;
+            change.after = step.change.after;
+        }
+        let mut changes: Vec<FileChange> = Vec::new();
+        for (change, _) in repairs.changes.values() {
+            let names = plan::other_names(view, &inventory, &change.file)
+                .into_iter()
+                .chain([change.file.clone()]);
+            changes.extend(names.map(|file| FileChange { file, ..change.clone() }));
+        }
+        current = plan::applied(view, &changes);
+    }
+}
+
+struct Mender<'a> {
+    /// Those whose surveys hold a fault with a fix.
+    folders: Vec<&'a str>,
+    is_wanted: &'a dyn Fn(&Diagnostic) -> bool,
+}
+
+impl Mender<'_> {
+    /// The faults that the user is shown and that have a certain fix, by file.
+    fn faults(&self, view: &View) -> BTreeMap<RealPath, Vec<Diagnostic>> {
+        let mut by_file = BTreeMap::<_, Vec<_>>::new();
+        for fault in check::diagnostics(view, &Inventory::along(view, self.folders.iter().copied())) {
+            if fault.fix.as_ref().is_some_and(|fix| fix.certain) && (self.is_wanted)(&fault) {
+                by_file.entry(view.real_path(&fault.path)).or_default().push(fault);
+            }
+        }
+        by_file
+    }
+
+    /// All of each file's fixes if that is harmless, and failing that single ones.
+    fn find_harmless(&self, view: &Rc<View>, withheld: &mut BTreeMap<RealPath, Harm>) -> Vec<Proposal> {
+        let mut faults = self.faults(view);
+        // Hard links are one file, which is mended under the first of its names.
+        let mut seen = BTreeSet::new();
+        faults.retain(|file, _| view.shared_file(file).is_none_or(|shared| seen.insert(shared)));
+        if faults.is_empty() {
+            return Vec::new();
+        }
+        let before = plan::for_every_tool(view);
+        let mut accepted = harmless(&before, self.complete_proposals(view, faults.clone()), withheld);
+        for number in 0..MOST_TRIED_ALONE {
+            if !accepted.is_empty() {
+                break;
+            }
+            let single = faults.values().filter_map(|faults| step_for(view, faults.get(number)?));
+            let proposals =
+                self.making_progress(view, single.map(|step| Proposal { step, fixes: 1 }).collect(), &faults);
+            accepted = harmless(&before, proposals, withheld);
+        }
+        accepted
+    }
+
+    /// For each file, its text once no certain fix is left. Where they go in circles, its text after the first round.
+    fn complete_proposals(&self, view: &Rc<View>, mut faults: BTreeMap<RealPath, Vec<Diagnostic>>) -> Vec<Proposal> {
+        let original = faults.clone();
+        let mut proposals = BTreeMap::<RealPath, Proposal>::new();
+        let mut current = view.clone();
+        for _ in 0..MOST_ROUNDS {
+            for (file, faults) in &faults {
+                let Some(next) = one_round(&current, faults) else {
+                    continue;
+                };
+                match proposals.get_mut(file) {
+                    Some(proposal) => proposal.extend(next),
+                    None => {
+                        proposals.insert(file.clone(), next);
+                    }
+                }
+            }
+            current = plan::applied(view, proposals.values().map(|proposal| &proposal.step.change));
+            faults = self.faults(&current);
+            faults.retain(|file, _| original.contains_key(file));
+            if faults.is_empty() {
+                break;
+            }
+        }
+        proposals.retain(|file, _| !faults.contains_key(file));
+        let circling = faults.keys().filter_map(|file| one_round(view, original.get(file)?));
+        let mut proposals: Vec<_> = proposals.into_values().collect();
+        // These do harm, or else make no progress. The first is worth telling of.
+        proposals.extend(circling.map(|proposal| Proposal { fixes: 0, ..proposal }));
+        proposals
+    }
+
+    /// Those after which their file has fewer faults to fix, so that mending comes to an end.
+    fn making_progress(
+        &self,
+        view: &Rc<View>,
+        mut proposals: Vec<Proposal>,
+        faults: &BTreeMap<RealPath, Vec<Diagnostic>>,
+    ) -> Vec<Proposal> {
+        proposals.retain(|proposal| faults[&proposal.step.change.file].len() > 1);
+        if !proposals.is_empty() {
+            let left = self.faults(&plan::applied(
+                view,
+                proposals.iter().map(|proposal| &proposal.step.change),
+            ));
+            let count = |all: &BTreeMap<RealPath, Vec<Diagnostic>>, file| all.get::<RealPath>(file).map_or(0, Vec::len);
+            let files: BTreeSet<RealPath> = faults
+                .keys()
+                .filter(|file| count(&left, file) < count(faults, file))
+                .cloned()
+                .collect();
+            proposals.retain(|proposal| files.contains(&proposal.step.change.file));
+        }
+        proposals
+    }
+}
+
+impl Proposal {
+    fn extend(&mut self, next: Self) {
+        self.fixes += next.fixes;
+        self.step.change.after = next.step.change.after;
+        self.step.meant_for.extend(next.step.meant_for);
+    }
+}
+
+/// Applies those of one file's fixes that do not touch one another.
+fn one_round(view: &View, faults: &[Diagnostic]) -> Option<Proposal> {
+    let mut proposal = Proposal {
+        step: step_for(view, faults.first()?)?,
+        fixes: 0,
+    };
+    let mut fixes: Vec<_> = faults
+        .iter()
+        .filter_map(|fault| Some((&fault.fix.as_ref()?.edits, fault)))
+        .collect();
+    fixes.sort_by_key(|(edits, _)| edits.first().map(|edit| edit.span.start));
+    let mut taken: Vec<Edit> = Vec::new();
+    for (edits, fault) in fixes {
+        if taken
+            .last()
+            .zip(edits.first())
+            .is_none_or(|(last, next)| last.span.end < next.span.start)
+        {
+            taken.extend_from_slice(edits);
+            proposal.fixes += 1;
+            proposal.step.meant_for.extend(&fault.tools);
+        }
+    }
+    proposal.step.change.after = edited(proposal.step.change.before.as_ref()?, &taken);
+    Some(proposal)
+}
+
+/// Tries all at once, and drops those that a harm names. Only a harm to another document takes a search for its cause.
+fn harmless(before: &Rc<View>, mut proposals: Vec<Proposal>, withheld: &mut BTreeMap<RealPath, Harm>) -> Vec<Proposal> {
+    while !proposals.is_empty() {
+        let mut trial = Trial::new(before, proposals.iter().map(|proposal| proposal.step.clone()), true);
+        let harms = Pace::finish(|pace| trial.run(pace));
+        let count = proposals.len();
+        let mut first_harms = BTreeMap::new();
+        for harm in &harms {
+            first_harms.entry(&harm.document).or_insert(harm);
+        }
+        let mut rest = Vec::new();
+        for proposal in proposals {
+            let file = &proposal.step.change.file;
+            match first_harms.get(file).copied().or(harms.first().filter(|_| count == 1)) {
+                Some(harm) => {
+                    withheld.entry(file.clone()).or_insert_with(|| harm.clone());
+                }
+                None if proposal.fixes > 0 => rest.push(proposal),
+                None => {}
+            }
+        }
+        if rest.len() == count && harms.is_empty() {
+            return rest;
+        }
+        if rest.len() == count {
+            // The other half is proposed again once this one is settled.
+            let second_half = rest.split_off(count / 2);
+            let accepted = harmless(before, rest, withheld);
+            return if accepted.is_empty() {
+                harmless(before, second_half, withheld)
+            } else {
+                accepted
+            };
+        }
+        proposals = rest;
+    }
+    proposals
 }

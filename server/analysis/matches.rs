@@ -1,44 +1,142 @@
-//! The walked files that one pattern matches.
+//! The walked files that patterns match, found for many patterns in one pass.
+
+use std::collections::BTreeMap;
+use std::hash::{Hash, Hasher};
+use std::rc::Rc;
 
 use crate::model::Document;
-use crate::project::Tree;
-use crate::syntax::glob::{Glob, Pathspec, Pattern};
+use crate::project::{Pace, Paused, View};
+use crate::syntax::glob::{Pattern, PatternIndex, Patterns};
 use crate::syntax::path;
 
-/// Lazily, so that asking for the first is cheap. A file may come once for each expansion of the braces.
-pub fn of_pattern<'a>(
-    tree: &'a Tree,
-    document: &'a Document,
-    pattern: &'a Pattern,
-) -> impl Iterator<Item = String> + 'a {
-    let takes_folders = document.scope.patterns.as_ref().is_some_and(|patterns| patterns.like_gitignore);
-    pattern.globs.iter().flat_map(move |glob| of_glob(tree, &document.scope.folder, glob, takes_folders))
+/// One pattern of a document, taken by itself. Two that are equal match the same files.
+#[derive(Clone, PartialEq)]
+pub struct LonePattern {
+    /// The folder that it counts from.
+    pub base: String,
+    patterns: Rc<Patterns>,
 }
 
-fn of_glob<'a>(
-    tree: &'a Tree,
-    base: &'a str,
-    glob: &'a Glob,
-    takes_folders: bool,
-) -> impl Iterator<Item = String> + 'a {
-    let literal = path::join(base, path::parent(glob.literal_prefix()));
-    // Where letter case is ignored, the folder may be spelled otherwise.
-    let top = if tree.below(&literal).next().is_some() || !glob.ignores_case() { literal } else { base.to_owned() };
-    tree.below(&top).flat_map(move |(folder, listing)| {
-        let relative = path::relative(base, folder).unwrap_or_default();
-        let is_taken = takes_folders
-            && path::lineage(relative).skip(1).any(|folder| glob.may_end(path::name(folder)) && glob.matches(folder));
-        let may_match = is_taken || !glob.folders_only && glob.may_match_in(relative);
-        let names = may_match.then(|| listing.files()).into_iter().flatten();
-        names
-            .filter(move |name| is_taken || glob.may_end(name) && glob.matches(&path::join(relative, name)))
-            .map(|name| path::join(folder, name))
-    })
+impl Eq for LonePattern {}
+
+impl Hash for LonePattern {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.base.hash(state);
+        self.patterns.items.first().map(|pattern| &pattern.text).hash(state);
+    }
 }
 
-pub fn of_pathspec<'a>(tree: &'a Tree, spec: &'a Pathspec) -> impl Iterator<Item = String> + 'a {
-    let top = if tree.below(spec.base()).next().is_some() { spec.base() } else { path::parent(spec.base()) };
-    tree.below(top)
-        .flat_map(|(folder, listing)| listing.files().map(|name| path::join(folder, name)))
-        .filter(|file| spec.matches(file))
+impl LonePattern {
+    /// `pattern` is one of the document's.
+    pub fn of(document: &Document, pattern: &Pattern) -> Self {
+        let patterns = document
+            .scope
+            .patterns()
+            .map(|all| all.alone(pattern))
+            .unwrap_or_default();
+        Self {
+            base: document.scope.folder().to_owned(),
+            patterns: Rc::new(patterns),
+        }
+    }
+
+    pub fn matches(&self, file: &str) -> bool {
+        path::relative(&self.base, file).is_some_and(|relative| self.patterns.find(relative).is_some())
+    }
+}
+
+pub fn index_of(patterns: &[LonePattern]) -> PatternIndex {
+    PatternIndex::new(
+        patterns
+            .iter()
+            .map(|lone| (lone.base.clone(), lone.patterns.clone()))
+            .collect(),
+    )
+}
+
+/// Adds to `first` a file of this folder for each member of the index that has none yet.
+pub fn add_first_matches(view: &View, index: &PatternIndex, folder: &str, first: &mut BTreeMap<usize, String>) {
+    let matcher = index.in_folder(folder);
+    if !matcher.may_match(|member| !first.contains_key(&member)) {
+        return;
+    }
+    for file in view.list(folder).files().map(|name| path::join(folder, name)) {
+        for found in matcher.matches(&file, |member| !first.contains_key(&member)) {
+            first.insert(found.member, file.clone());
+        }
+    }
+}
+
+/// Looks for the first file that each of some patterns matches.
+pub struct FirstMatches {
+    patterns: Vec<LonePattern>,
+    index: PatternIndex,
+    first: BTreeMap<usize, String>,
+    next_folder: usize,
+}
+
+impl FirstMatches {
+    pub fn new(patterns: Vec<LonePattern>) -> Self {
+        Self {
+            index: index_of(&patterns),
+            patterns,
+            first: BTreeMap::new(),
+            next_folder: 0,
+        }
+    }
+
+    pub fn run(&mut self, view: &View, pace: &Pace) -> Result<(), Paused> {
+        let tree = view.walk(pace)?;
+        while let Some(folder) = tree
+            .folders
+            .get(self.next_folder)
+            .filter(|_| self.first.len() < self.patterns.len())
+        {
+            add_first_matches(view, &self.index, folder, &mut self.first);
+            self.next_folder += 1;
+            pace.check()?;
+        }
+        Ok(())
+    }
+
+    /// Each pattern, in the order given, with its first file.
+    pub fn results(&self) -> impl Iterator<Item = (&LonePattern, Option<&String>)> {
+        self.patterns
+            .iter()
+            .enumerate()
+            .map(|(number, pattern)| (pattern, self.first.get(&number)))
+    }
+}
+
+/// Looks for all the files that one pattern matches.
+pub struct AllMatches {
+    index: PatternIndex,
+    next_folder: usize,
+    pub files: Vec<String>,
+}
+
+impl AllMatches {
+    pub fn new(pattern: LonePattern) -> Self {
+        Self {
+            index: index_of(&[pattern]),
+            next_folder: 0,
+            files: Vec::new(),
+        }
+    }
+
+    pub fn run(&mut self, view: &View, pace: &Pace) -> Result<(), Paused> {
+        let tree = view.walk(pace)?;
+        while let Some(folder) = tree.folders.get(self.next_folder) {
+            let matcher = self.index.in_folder(folder);
+            if matcher.may_match(|_| true) {
+                let listing = view.list(folder);
+                let files = listing.files().map(|name| path::join(folder, name));
+                self.files
+                    .extend(files.filter(|file| !matcher.matches(file, |_| true).is_empty()));
+            }
+            self.next_folder += 1;
+            pace.check()?;
+        }
+        Ok(())
+    }
 }

@@ -4,19 +4,32 @@ pub mod affected;
 #[cfg(test)]
 mod authoring_tests;
 pub mod briefing;
+mod budget;
 pub mod check;
+pub mod comparison;
 pub mod completion;
 pub mod config;
 pub mod delivery;
 pub mod detect;
 pub mod explain;
+pub mod finding;
 pub mod fix;
+#[cfg(test)]
+mod fix_tests;
 pub mod governed;
+#[cfg(test)]
+mod incremental_tests;
+pub mod inventory;
 pub mod list;
+pub mod map;
 pub mod matches;
+mod passages;
+pub mod plan;
+mod reach;
+#[cfg(test)]
+mod reach_tests;
 pub mod resolve;
 pub mod rot;
 pub mod symbols;
 #[cfg(test)]
 pub mod tests;
-pub mod weight;

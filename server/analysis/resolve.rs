@@ -5,7 +5,7 @@ use std::collections::hash_map::Entry as Slot;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::detect;
-use crate::model::{Chain, Entry, Exclusion, Filters, Query, Reason, Target, Tool};
+use crate::model::{Chain, Entry, Exclusion, Filters, Query, RealPath, ReasonKind, Target, Tool};
 use crate::project::View;
 use crate::syntax::path;
 
@@ -25,9 +25,12 @@ pub struct Row<'a> {
 pub fn resolve(view: &View, target: &Target, filters: &Filters) -> Answer {
     let chains = detect::active(view, target.folder())
         .iter()
-        .map(|loader| loader.chain(view, Query { target, filters }))
+        .map(|loader| loader.chain(view, Query::full(target, filters)))
         .collect();
-    Answer { target: target.clone(), chains }
+    Answer {
+        target: target.clone(),
+        chains,
+    }
 }
 
 impl Answer {
@@ -37,21 +40,26 @@ impl Answer {
 
     /// The documents of all chains, keeping each chain's order as far as they agree.
     pub fn rows(&self) -> Vec<Row<'_>> {
-        let mut order: Vec<&str> = Vec::new();
-        let mut rows = FxHashMap::<&str, Row>::default();
+        let mut order: Vec<&RealPath> = Vec::new();
+        let mut rows = FxHashMap::<&RealPath, Row>::default();
         for chain in &self.chains {
             let mut fresh = Vec::new();
             for entry in &chain.documents {
-                let identity = entry.document.identity();
+                let identity = &entry.document.real;
                 match rows.entry(identity) {
                     Slot::Vacant(slot) => {
-                        slot.insert(Row { entry, tools: vec![chain.tool] });
+                        slot.insert(Row {
+                            entry,
+                            tools: vec![chain.tool],
+                        });
                         fresh.push(identity);
                     }
                     Slot::Occupied(slot) => {
                         slot.into_mut().absorb(entry, chain.tool);
-                        if let Some(at) =
-                            order.iter().position(|placed| *placed == identity).filter(|_| !fresh.is_empty())
+                        if let Some(at) = order
+                            .iter()
+                            .position(|placed| *placed == identity)
+                            .filter(|_| !fresh.is_empty())
                         {
                             order.splice(at..at, fresh.drain(..));
                         }
@@ -63,34 +71,41 @@ impl Answer {
         order.into_iter().filter_map(|identity| rows.remove(identity)).collect()
     }
 
-    /// The documents that some tool refuses, each once. The problems of an invalid chain are not among them.
-    pub fn refused(&self) -> Vec<&Exclusion> {
+    /// The documents that some tool refuses, or may: each once. The problems of an invalid chain are not among them.
+    pub fn troubled(&self) -> Vec<&Exclusion> {
         let mut seen = FxHashSet::default();
-        let excluded = self.chains.iter().filter(|chain| chain.valid).flat_map(|chain| &chain.excluded);
-        excluded.filter(|out| out.reason.is_refusal() && seen.insert(out.document.identity())).collect()
+        let excluded = self
+            .chains
+            .iter()
+            .filter(|chain| chain.valid)
+            .flat_map(|chain| &chain.excluded);
+        excluded
+            .filter(|out| out.reason.is_trouble() && seen.insert(&out.document.real))
+            .collect()
     }
 
     /// Each tool that resolves nothing, with its first problem.
     pub fn invalid(&self) -> impl Iterator<Item = (&'static Tool, &Exclusion)> {
-        self.chains.iter().filter(|chain| !chain.valid).filter_map(|chain| Some((chain.tool, chain.excluded.first()?)))
+        self.chains
+            .iter()
+            .filter(|chain| !chain.valid)
+            .filter_map(|chain| Some((chain.tool, chain.excluded.first()?)))
     }
 }
 
 impl<'a> Row<'a> {
     /// Higher for a document that governs less.
     pub fn specificity(&self) -> usize {
-        match self.entry.reason {
+        match self.entry.reason.kind() {
             _ if self.entry.matches_everything() => 0,
-            Reason::Pattern | Reason::Tracks => usize::MAX,
-            Reason::Folder => 1 + path::depth(&self.entry.document.scope.folder),
-            _ => path::depth(&self.entry.document.scope.folder),
+            ReasonKind::Pattern | ReasonKind::Tracks => usize::MAX,
+            ReasonKind::Folder => 1 + path::depth(self.entry.document.scope.folder()),
+            _ => path::depth(self.entry.document.scope.folder()),
         }
     }
 
     fn absorb(&mut self, entry: &'a Entry, tool: &'static Tool) {
-        let rank = |entry: &Entry| {
-            (entry.document.path != entry.document.identity(), entry.loaded_bytes.is_some(), entry.activation)
-        };
+        let rank = |entry: &Entry| (entry.document.is_link(), entry.loaded_bytes.is_some(), entry.activation);
         if rank(entry) < rank(self.entry) {
             self.entry = entry;
         }

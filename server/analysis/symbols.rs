@@ -2,13 +2,13 @@
 
 use std::rc::Rc;
 
-use super::check::{self, Inventory};
+use super::inventory::{self, Inventory};
 use crate::model::{Document, Symbol};
 use crate::project::View;
 
 /// The id at an offset in a file.
 pub fn at(view: &View, path: &str, offset: usize) -> Option<Symbol> {
-    let documents = check::documents_at(view, path);
+    let documents = inventory::documents_at(view, path);
     documents
         .iter()
         .flat_map(|document| &document.symbols)
@@ -21,6 +21,8 @@ pub fn occurrences<'a>(
     inventory: &'a Inventory,
     of: &'a Symbol,
 ) -> impl Iterator<Item = (&'a Rc<Document>, &'a Symbol)> {
-    let all = inventory.documents().flat_map(|document| document.symbols.iter().map(move |symbol| (document, symbol)));
+    let all = inventory
+        .documents()
+        .flat_map(|document| document.symbols.iter().map(move |symbol| (document, symbol)));
     all.filter(|(_, symbol)| symbol.namespace == of.namespace && symbol.name == of.name)
 }

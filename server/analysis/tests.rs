@@ -1,18 +1,17 @@
-use std::collections::BTreeSet;
-
 use proptest::prelude::*;
 
-use super::check::Inventory;
 use super::resolve::resolve;
 use crate::loaders::majordomus::tests::{MANIFEST, context};
 use crate::model::{Filters, Target};
-use crate::project::View;
 use crate::project::memory::Item;
-use crate::render;
 use crate::testing::{NONE, Sample, scoped, seeded};
 
 fn tools_at(sample: &Sample, path: &str) -> Vec<&'static str> {
-    resolve(&sample.view(), &Target::file(path), &Filters::default()).chains.iter().map(|chain| chain.tool.id).collect()
+    resolve(&sample.view(), &Target::file(path), &Filters::default())
+        .chains
+        .iter()
+        .map(|chain| chain.tool.id)
+        .collect()
 }
 
 #[test]
@@ -25,29 +24,41 @@ fn the_open_convention_takes_one_file_from_each_folder() {
         ["AGENTS.md a/AGENTS.override.md a/b/AGENTS.md", "AGENTS.md"]
     );
     assert_eq!(sample.problems(), ["warning oversized a/b/AGENTS.md"]);
-    assert_eq!(sample.link("c/AGENTS.md", "/etc/passwd").leaves_out("c/x"), ["c/AGENTS.md outside-root"]);
+    assert_eq!(
+        sample.link("c/AGENTS.md", "/etc/passwd").leaves_out("c/x"),
+        ["c/AGENTS.md outside-root"]
+    );
 }
 
 #[test]
 fn tools_are_detected_above_the_target_unless_they_are_named() {
     let sample = Sample::default().files("a/AGENTS.md a/b/.elowen/rules/m.md");
     assert_eq!(
-        [tools_at(&sample, "x"), tools_at(&sample, "a/x"), tools_at(&sample, "a/b/x")],
+        [
+            tools_at(&sample, "x"),
+            tools_at(&sample, "a/x"),
+            tools_at(&sample, "a/b/x")
+        ],
         [vec![], vec!["agents-md"], vec!["elowen", "agents-md"]]
     );
-    assert_eq!(tools_at(&sample.file("whichrules.toml", "tools = ['elowen']"), "x"), ["elowen"]);
+    assert_eq!(
+        tools_at(&sample.file("whichrules.toml", "tools = ['elowen']"), "x"),
+        ["elowen"]
+    );
 }
 
 #[test]
 fn the_walk_skips_ignored_folders_and_separate_projects() {
     let sample = ["kept", "dist", "sub", "example"]
         .iter()
-        .fold(Sample::default(), |sample, folder| sample.link(&format!("{folder}/AGENTS.md"), "gone"));
+        .fold(Sample::default(), |sample, folder| {
+            sample.link(&format!("{folder}/AGENTS.md"), "gone")
+        });
     let sample = sample
         .file(".gitignore", "dist/\nAGENTS.md\n")
         .files("sub/.git")
         .file("example/whichrules.toml", "root = true");
-    assert_eq!(sample.problems(), ["error broken-symlink kept/AGENTS.md"]);
+    assert_eq!(sample.problems(), ["error broken-symlink kept/AGENTS.md [agents-md]"]);
 }
 
 #[test]
@@ -58,7 +69,7 @@ fn configuration_changes_diagnostics_and_no_chain() {
     assert_eq!(with("[severity]\nunknown-key = 'off'").problems(), NONE);
     assert_eq!(
         with("\u{feff}[severity]\r\nunknown-key = 'warning'").problems(),
-        ["warning unknown-key .elowen/rules/m.md:2 globs"]
+        ["warning unknown-key .elowen/rules/m.md:2 globs [elowen]"]
     );
     assert_eq!(sample.loads("a"), "");
 }
@@ -81,39 +92,13 @@ fn mistakes_in_the_configuration_are_diagnostics() {
     }
 }
 
-fn every_tool() -> Sample {
+pub fn every_tool() -> Sample {
     Sample::default()
         .files("AGENTS.md src/AGENTS.md src/a.ts CLAUDE.md GEMINI.md .codex/config .cursorrules .github/copilot-instructions.md")
         .file(".elowen/rules/a.md", scoped(&["src/**"]))
         .file(".elowen/rules/b.md", scoped(&["**/*.ts"]))
         .file(".ai/manifest.yaml", MANIFEST)
         .file(".ai/README.md", context("layer", "tracks: [src]"))
-}
-
-#[test]
-fn resolving_looks_at_no_more_in_a_larger_project() {
-    let calls = |packages: usize| {
-        let sample = (0..packages)
-            .fold(every_tool(), |sample, n| sample.files(&format!("p{n}/AGENTS.md p{n}/src/a.ts src/d{n}/a.ts")));
-        assert!(resolve(&sample.view(), &Target::file("src/a.ts"), &Filters::default()).rows().len() >= 5);
-        sample.disk.calls.lock().unwrap().clone()
-    };
-    assert_eq!(calls(200), calls(1));
-    assert_eq!(calls(1).len(), calls(1).iter().collect::<BTreeSet<_>>().len(), "something was looked up twice");
-}
-
-#[test]
-fn an_edit_reads_no_file_and_reparses_one_document() {
-    let sample = every_tool();
-    let mut view = sample.view();
-    view.set_buffer(".elowen/rules/a.md", Some("old".into()));
-    let before = Inventory::take(&view, []);
-    sample.disk.calls.lock().unwrap().clear();
-    view.set_buffer(".elowen/rules/a.md", Some("new".into()));
-    let after = Inventory::take(&view, []);
-    let reparsed = before.documents().zip(after.documents()).filter(|(old, new)| !std::rc::Rc::ptr_eq(old, new));
-    assert_eq!(reparsed.map(|(_, new)| new.path.as_str()).collect::<Vec<_>>(), [".elowen/rules/a.md"]);
-    assert_eq!(*sample.disk.calls.lock().unwrap(), NONE);
 }
 
 pub const PLACES: &[&str] = &[
@@ -138,6 +123,10 @@ pub const PLACES: &[&str] = &[
     ".claude/rules/a.md",
     ".cursor/rules/a.mdc",
     ".github/instructions/a.instructions.md",
+    "src/.claude/rules/b.md",
+    "src/.cursor/rules/b.mdc",
+    "src/b/AGENTS.override.md",
+    "src/GEMINI.md",
     "workflow.json",
 ];
 
@@ -145,8 +134,12 @@ pub const PLACES: &[&str] = &[
 pub fn any_text() -> impl Strategy<Value = String> {
     let key = "(paths|globs|applyTo|tracks|id|supersedes|depends_on|titel|scope|alwaysApply|  x|- é)";
     let value = r#"( src/\*\*| \*\.ts| \[src\]( # é)?| \["\./src/\*\.\{ts,js\}", 'gone/😀'\]|\n  - "?/?src/b/?"?|\n  - \*\*/c\.ts| layer| subtre| true| \[| "|\t|)"#;
-    let lines = prop::collection::vec((key, value), 0..3)
-        .prop_map(|lines| lines.iter().map(|(key, value)| format!("{key}:{value}\n")).collect::<String>());
+    let lines = prop::collection::vec((key, value), 0..3).prop_map(|lines| {
+        lines
+            .iter()
+            .map(|(key, value)| format!("{key}:{value}\n"))
+            .collect::<String>()
+    });
     let body = r"(@docs/a\.md |@AGENTS\.md |@gone\.md |\[é\]\(src/a\.ts\) |`src/b/d\.ts` |😀\n|src/\n){0,3}";
     let text = prop_oneof![
         4 => ("(|||\n|\u{feff}|<!-- é -->\n)", lines.clone(), "(---\n|---\n|---|)", body).prop_map(|(start, lines, end, body)| format!("{start}---\n{lines}{end}{body}")),
@@ -158,24 +151,122 @@ pub fn any_text() -> impl Strategy<Value = String> {
     (text, "\n|\n|\r\n").prop_map(|(text, ending)| text.replace('\n', &ending))
 }
 
+/// What changes how a tool, or whichrules, reads the rest.
+const SETTINGS: &[(&str, &str)] = &[
+    (".codex/config.toml", "project_doc_max_bytes = 40"),
+    (
+        ".codex/config.toml",
+        "project_doc_max_bytes = 1100\nproject_doc_fallback_filenames = ['README.md']",
+    ),
+    (
+        "src/.codex/config.toml",
+        "project_doc_max_bytes = 60\nproject_doc_fallback_filenames = ['GEMINI.md']",
+    ),
+    (
+        ".gemini/settings.json",
+        r#"{"context": {"fileName": ["AGENTS.md", "a.md"], "importFormat": "flat"}}"#,
+    ),
+    (
+        ".claude/settings.json",
+        r#"{"claudeMdExcludes": ["**/src/CLAUDE.md", "**/rules/a.md"]}"#,
+    ),
+    (
+        ".claude/settings.json",
+        r#"{"claudeMdExcludes": ["/project/CLAUDE.md"]}"#,
+    ),
+    (
+        ".vscode/settings.json",
+        r#"{"chat.useAgentsMdFile": false, "chat.includeApplyingInstructions": false}"#,
+    ),
+    (
+        ".vscode/settings.json",
+        r#"{"chat.instructionsFilesLocations": {".claude/rules": false, "docs": true}}"#,
+    ),
+    (".cursorignore", "src/"),
+    (".gitignore", "b/"),
+    ("whichrules.toml", "[budget]\nalways_bytes = 100\nchain_bytes = 1500"),
+    ("whichrules.toml", "tools = ['claude', 'codex']\nexclude = ['src']"),
+    (
+        ".claude/rules/b.md",
+        "---\npaths: [lib]\n---\n@../../docs/a.md @../../src/README.md",
+    ),
+    ("docs/a.md", "---\npaths: ['*.js', '!lib/**']\n---\nImported."),
+    ("src/b/AGENTS.md", "The text of AGENTS.md, in short.\n"),
+];
+
+pub fn any_file() -> impl Strategy<Value = (&'static str, String)> {
+    prop_oneof![
+        3 => (prop::sample::select(PLACES), any_text()),
+        1 => prop::sample::select(SETTINGS).prop_map(|(file, text)| (file, text.to_owned())),
+    ]
+}
+
 pub fn any_project() -> impl Strategy<Value = Sample> {
-    let files = prop::collection::vec((prop::sample::select(PLACES), any_text()), 1..14);
-    files.prop_map(|files| files.iter().fold(every_tool(), |sample, (path, text)| sample.file(path, text)))
+    let files = prop::collection::vec(any_file(), 1..18);
+    files.prop_map(|files| {
+        files
+            .iter()
+            .fold(every_tool(), |sample, (path, text)| sample.file(path, text))
+    })
+}
+
+#[test]
+fn a_finding_is_one_cause_with_its_own_tools_and_message() {
+    let shared = Sample::default()
+        .file(".elowen/rules/m.md", "---\nglobs: [src/**]\n---\nText.")
+        .files("src/a.ts");
+    assert_eq!(
+        shared.link(".claude/rules/m.md", "../../.elowen/rules/m.md").messages(),
+        [
+            "[claude] Claude Code loads this rule for every file: `globs` is not a key it knows. Rename it to `paths`.",
+            "[elowen] Elowen will not load this file: `globs` is not a key it knows. Rename it to `paths`.",
+        ]
+    );
+    assert_eq!(
+        Sample::default()
+            .files("AGENTS.md AGENTS.override.md CLAUDE.md .codex/x")
+            .messages(),
+        [
+            "[claude] Claude Code never sees this file: CLAUDE.md turns off its reading of AGENTS.md. Write `@AGENTS.md` in a `CLAUDE.md` beside it.",
+            "[codex, agents-md] Codex does not load this file: `AGENTS.override.md` comes first.",
+        ]
+    );
+}
+
+#[test]
+fn a_document_past_a_limit_of_ours_is_uncertain_and_the_rest_resolves() {
+    let huge = crate::loaders::majordomus::tests::seed().with(".ai/repo/README.md", Item::Huge(5 << 20));
+    assert_eq!(
+        (huge.loads("lib/a.rb"), huge.leaves_out("lib/a.rb")),
+        (".ai/README.md".into(), vec![".ai/repo/README.md uncertain".into()])
+    );
+    assert_eq!(huge.problems(), ["error over-limit .ai/repo/README.md"]);
+    let imports = Sample::of("claude")
+        .file("CLAUDE.md", "@a.md ".repeat(1001))
+        .files("AGENTS.md");
+    assert_eq!(imports.leaves_out("x"), ["CLAUDE.md uncertain", "AGENTS.md shadowed"]);
 }
 
 impl std::fmt::Debug for Sample {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         let shown = |item: &Item| {
-            if let Item::File(bytes) = item { String::from_utf8_lossy(bytes).into_owned() } else { format!("{item:?}") }
+            if let Item::File(bytes) = item {
+                String::from_utf8_lossy(bytes).into_owned()
+            } else {
+                format!("{item:?}")
+            }
         };
-        out.debug_map().entries(self.disk.items.lock().unwrap().iter().map(|(path, item)| (path, shown(item)))).finish()
+        out.debug_map()
+            .entries(
+                self.disk
+                    .items
+                    .lock()
+                    .unwrap()
+                    .iter()
+                    .map(|(path, item)| (path, shown(item))),
+            )
+            .finish()
     }
-}
-
-fn everything(view: &View) -> String {
-    let answers = ["src/a.ts", "src/b/c.ts", ".ai/repo/x"]
-        .map(|path| render::json::answer(&resolve(view, &Target::file(path), &Filters::default())));
-    format!("{answers:#?}{:#?}", Inventory::take(view, []).diagnostics(view))
 }
 
 proptest! {
@@ -190,38 +281,6 @@ proptest! {
             for span in found.fix.iter().flat_map(|fix| &fix.edits).map(|edit| &edit.span).chain([&found.span]) {
                 prop_assert!(text.get(span.clone()).is_some(), "{found:?}");
             }
-        }
-    }
-}
-
-proptest! {
-    #![proptest_config(seeded(60))]
-
-    #[test]
-    fn after_any_changes_answers_equal_a_cold_start(
-        changes in prop::collection::vec((prop::sample::select(PLACES), any_text(), 0..6), 1..16),
-    ) {
-        let sample = every_tool();
-        let mut view = sample.view();
-        let mut buffers = std::collections::BTreeMap::new();
-        for (path, text, action) in changes {
-            match action {
-                0 | 1 => drop(sample.clone().file(path, &text)),
-                2 => drop(sample.clone().without(path)),
-                3 => drop(sample.clone().link(path, "../AGENTS.md")),
-                4 => drop(buffers.insert(path, text.clone())),
-                _ => drop(buffers.remove(path)),
-            }
-            if action < 4 {
-                // As a watcher would: it names the file, and each folder that came or went.
-                let appeared = crate::syntax::path::lineage(path).filter(|p| *p == path || view.has(p) != sample.view().has(p));
-                view.refresh(&appeared.map(String::from).collect());
-            } else {
-                view.set_buffer(path, buffers.get(path).map(|text| text[..].into()));
-            }
-            let mut cold = sample.view();
-            buffers.iter().for_each(|(path, text)| _ = cold.set_buffer(path, Some(text[..].into())));
-            prop_assert_eq!(everything(&view), everything(&cold));
         }
     }
 }

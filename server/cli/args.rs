@@ -26,7 +26,13 @@ pub struct Arguments {
     #[command(subcommand)]
     pub command: Command,
     /// When to use colour; `auto` honours NO_COLOR
-    #[arg(long, global = true, value_name = "WHEN", default_value = "auto", display_order = 100)]
+    #[arg(
+        long,
+        global = true,
+        value_name = "WHEN",
+        default_value = "auto",
+        display_order = 100
+    )]
     pub color: ColorChoice,
 }
 

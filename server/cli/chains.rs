@@ -10,7 +10,7 @@ use crate::analysis::resolve::Answer;
 use crate::analysis::{briefing, explain, resolve};
 use crate::model::Filters;
 use crate::render::page::{Block, Page};
-use crate::render::{self, explanation, summary};
+use crate::render::{self, explanation, reasons, summary};
 
 pub fn resolve(options: &ChainOptions, out: &mut Output) -> Outcome {
     answer_each(options, out, |project, answer, _, typed| {
@@ -26,8 +26,10 @@ pub fn resolve(options: &ChainOptions, out: &mut Output) -> Outcome {
 
 pub fn explain(options: &ChainOptions, out: &mut Output) -> Outcome {
     answer_each(options, out, |project, answer, filters, _| {
-        let mut page =
-            explanation::page(&explain::explain(&project.view, &answer.target, filters), &project.root.describe());
+        let mut page = explanation::page(
+            &explain::explain(&project.view, &answer.target, filters),
+            &project.root.describe(),
+        );
         if answer.chains.is_empty() {
             page.extend(overview::nothing_found(project, "on the way to it from"));
         }
@@ -40,8 +42,11 @@ pub fn show(options: &ShowOptions, out: &mut Output) -> Outcome {
     let (project, target) = session.locate(&options.path)?;
     let answer = resolve::resolve(&project.view, &target, &session.filters(&project, &options.filters)?);
     let rows = answer.rows();
-    let briefing =
-        briefing::within_budget(&rows, options.budget_lines.unwrap_or(usize::MAX), render::briefing::line_cost);
+    let briefing = briefing::within_budget(
+        &rows,
+        options.budget_lines.unwrap_or(usize::MAX),
+        render::briefing::line_cost,
+    );
     match options.format {
         Format::Text => out.plain(&render::briefing::text(&briefing)),
         Format::Json => out.json(render::json::briefing(&briefing)),
@@ -53,10 +58,20 @@ pub fn show(options: &ShowOptions, out: &mut Output) -> Outcome {
             "warning: the budget does not hold even the names of the dropped documents; they are printed all the same",
         );
     }
-    for out in answer.invalid().map(|(_, first)| first).chain(answer.refused()) {
-        tell(&format!("warning: {} refuses `{}`: {}", out.document.tool.name, out.document.path, out.detail));
+    for out in answer.invalid().map(|(_, first)| first).chain(answer.troubled()) {
+        let verb = if out.reason.is_refusal() {
+            "refuses"
+        } else {
+            "may or may not load"
+        };
+        tell(&format!(
+            "warning: {} {verb} `{}`: {}",
+            out.document.tool.name,
+            out.document.path,
+            reasons::left_out(out)
+        ));
     }
-    session.mention_config_mistakes();
+    session.finish(out)?;
     Ok(Verdict::fine_if(answer.is_valid()))
 }
 
@@ -81,6 +96,6 @@ fn answer_each(
         Format::Text => out.page(&page),
         Format::Json => out.json(json!({"results": results})),
     }
-    session.mention_config_mistakes();
+    session.finish(out)?;
     Ok(Verdict::fine_if(is_valid))
 }

@@ -9,7 +9,8 @@ use super::args::{CheckFormat, CheckOptions};
 use super::output::{Output, tell};
 use super::session::{Project, Session, shown};
 use super::{Outcome, Verdict, fix, overview};
-use crate::analysis::check::Inventory;
+use crate::analysis::check;
+use crate::analysis::inventory::Inventory;
 use crate::model::words::count;
 use crate::model::{Diagnostic, Severity, Target};
 use crate::render::page::Block;
@@ -39,7 +40,11 @@ pub fn run(options: &CheckOptions, out: &mut Output) -> Outcome {
             fix::write_all(&selection.project, &fix::plan(&selection.project, &selection.targets));
         }
         let findings = selection.check();
-        located.extend(diagnostics::locate(&selection.project.view, &findings.diagnostics, &way));
+        located.extend(diagnostics::locate(
+            &selection.project.view,
+            &findings.diagnostics,
+            &way,
+        ));
         all.extend(findings.diagnostics);
         files += findings.files;
     }
@@ -59,9 +64,18 @@ pub fn run(options: &CheckOptions, out: &mut Output) -> Outcome {
             out.page(&overview::nothing_found(&only.project, "in"));
         }
         (CheckFormat::Text, _) => {
-            located.iter().for_each(|found| out.styled(&diagnostics::text(found)));
-            let can_fix = !options.fix && all.iter().any(|found| found.fix.as_ref().is_some_and(|fix| fix.certain));
-            let fixes = if can_fix { " `--fix` mends what has one plain meaning." } else { "" };
+            for found in &located {
+                out.styled(&diagnostics::text(found));
+            }
+            let can_fix = !options.fix
+                && all
+                    .iter()
+                    .any(|found| found.fix.as_ref().is_some_and(|fix| fix.certain));
+            let fixes = if can_fix {
+                " `--fix` mends what has one plain meaning."
+            } else {
+                ""
+            };
             let hints = (all.len() > located.len())
                 .then(|| format!(" `--hints` shows {}.", count(all.len() - located.len(), "hint")));
             out.page(&[Block::text(format!(
@@ -72,13 +86,23 @@ pub fn run(options: &CheckOptions, out: &mut Output) -> Outcome {
             ))]);
         }
     }
-    let failing = if options.deny_warnings { Severity::Warning } else { Severity::Error };
-    Ok(Verdict::fine_if(all.iter().all(|diagnostic| diagnostic.severity > failing)))
+    session.check_git(out)?;
+    let failing = if options.deny_warnings {
+        Severity::Warning
+    } else {
+        Severity::Error
+    };
+    Ok(Verdict::fine_if(
+        all.iter().all(|diagnostic| diagnostic.severity > failing),
+    ))
 }
 
 fn select(session: &mut Session, options: &CheckOptions) -> Result<Vec<Selection>, String> {
     if options.paths.is_empty() {
-        return Ok(vec![Selection { project: session.current()?, targets: vec![Target::folder_at("")] }]);
+        return Ok(vec![Selection {
+            project: session.current()?,
+            targets: vec![Target::folder_at("")],
+        }]);
     }
     let mut selections: Vec<Selection> = Vec::new();
     for typed in &options.paths {
@@ -86,9 +110,15 @@ fn select(session: &mut Session, options: &CheckOptions) -> Result<Vec<Selection
         if !target.path.is_empty() && !project.view.has(&target.path) {
             return Err(format!("{} does not exist", shown(typed)));
         }
-        match selections.iter_mut().find(|selection| Rc::ptr_eq(&selection.project, &project)) {
+        match selections
+            .iter_mut()
+            .find(|selection| Rc::ptr_eq(&selection.project, &project))
+        {
             Some(selection) => selection.targets.push(target),
-            None => selections.push(Selection { project, targets: vec![target] }),
+            None => selections.push(Selection {
+                project,
+                targets: vec![target],
+            }),
         }
     }
     Ok(selections)
@@ -100,13 +130,18 @@ impl Selection {
         let inventory = Inventory::take(view, self.targets.iter().map(Target::folder));
         let is_inside = |file: &str| self.targets.iter().any(|target| path::contains(&target.path, file));
         // A document may be asked about under its real name, and be known under that of a link.
-        let documents =
-            inventory.documents().filter(|document| is_inside(&document.path) || is_inside(document.identity()));
-        let files: BTreeMap<&str, &str> =
-            documents.map(|document| (document.path.as_str(), document.identity())).collect();
+        let documents = inventory
+            .documents()
+            .filter(|document| is_inside(&document.path) || is_inside(&document.real));
+        let files: BTreeMap<&str, &str> = documents
+            .map(|document| (document.path.as_str(), document.real.as_str()))
+            .collect();
         let names: BTreeSet<&str> = files.iter().flat_map(|(path, real)| [*path, *real]).collect();
-        let mut diagnostics = inventory.diagnostics(view);
+        let mut diagnostics = check::diagnostics(view, &inventory);
         diagnostics.retain(|diagnostic| names.contains(diagnostic.path.as_str()) || is_inside(&diagnostic.path));
-        Findings { diagnostics, files: files.len() }
+        Findings {
+            diagnostics,
+            files: files.len(),
+        }
     }
 }

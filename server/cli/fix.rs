@@ -1,43 +1,91 @@
 //! `check --fix` and `check --diff`.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 
 use super::output::{Output, tell};
 use super::session::Project;
-use crate::analysis::check::Inventory;
-use crate::analysis::fix::{self, Rewrite};
-use crate::model::words::{code, count};
-use crate::model::{Diagnostic, Target};
-use crate::project::{RealDisk, View, write};
-use crate::render::terminal::{inert, inert_lines};
+use crate::analysis::fix::{self, Repairs};
+use crate::model::words::{code, count, names};
+use crate::model::{Diagnostic, FileChange, RealPath, Target};
+use crate::project::write::{self, WriteError};
+use crate::render::plans;
 use crate::syntax::path;
 
-pub fn plan(project: &Project, targets: &[Target]) -> BTreeMap<String, Rewrite> {
-    let mut view = View::live(RealDisk::new(&project.root.path), project.view.chosen_tools.clone());
-    let check = |view: &View| Inventory::take(view, targets.iter().map(Target::folder)).diagnostics(view);
+/// Says why each fix that it leaves is left.
+pub fn plan(project: &Project, targets: &[Target]) -> Repairs {
     let is_inside = |file: &str| targets.iter().any(|target| path::contains(&target.path, file));
-    let is_wanted = |fault: &Diagnostic| {
-        is_inside(&fault.path) || project.view.locate(&fault.path).is_ok_and(|place| is_inside(&place.real))
+    let protections = RefCell::new(BTreeMap::new());
+    let is_writable = |file: RealPath| {
+        let mut protections = protections.borrow_mut();
+        protections
+            .entry(file)
+            .or_insert_with_key(|file| write::protection(&project.root.path, file))
+            .is_none()
     };
-    fix::fix_all(&mut view, &check, is_wanted)
+    let is_wanted = |fault: &Diagnostic| {
+        let real = project.view.real_path(&fault.path);
+        (is_inside(&fault.path) || is_inside(&real)) && is_writable(real)
+    };
+    let repairs = fix::repair(
+        &project.view,
+        &targets.iter().map(Target::folder).collect::<Vec<_>>(),
+        &is_wanted,
+    );
+    for (file, protection) in protections
+        .borrow()
+        .iter()
+        .filter_map(|(file, why)| Some((file, why.as_ref()?)))
+    {
+        tell(&format!(
+            "warning: {} is not fixed: {protection}. Make it writable first.",
+            code(file)
+        ));
+    }
+    for (file, harm) in &repairs.withheld {
+        tell(&format!(
+            "Left {} to you: after its fix, {}.",
+            code(file),
+            plans::harm(harm, Some(file))
+        ));
+    }
+    repairs
 }
 
-/// A file that cannot be written is skipped, and its diagnostics then remain.
-pub fn write_all(project: &Project, rewrites: &BTreeMap<String, Rewrite>) {
-    for (file, rewrite) in rewrites {
-        match write::replace(&project.root.path, file, &rewrite.before, &rewrite.after) {
-            Ok(()) => tell(&format!("Fixed {} in {}.", count(rewrite.fixes, "problem"), code(file))),
-            Err(error) => tell(&format!("warning: {} is not fixed: {error}", code(file))),
+/// If one file cannot be written, none is, and their diagnostics remain.
+pub fn write_all(project: &Project, repairs: &Repairs) {
+    let changes: Vec<FileChange> = repairs.changes.values().map(|(change, _)| change.clone()).collect();
+    match write::apply(&project.root.path, &changes) {
+        Ok(()) => {
+            for (file, (_, fixes)) in &repairs.changes {
+                tell(&format!("Fixed {} in {}.", count(*fixes, "problem"), code(file)));
+            }
         }
+        Err(error) => tell(&format!("warning: {}", failure(&error))),
     }
     project.view.refresh_all();
 }
 
+pub fn failure(
+    WriteError {
+        file,
+        cause,
+        not_restored,
+    }: &WriteError,
+) -> String {
+    let state = match not_restored.as_slice() {
+        [] => "Nothing was changed".into(),
+        files => format!(
+            "{} could not be put back: look at `git diff`",
+            names(files.iter().map(RealPath::as_str), "and")
+        ),
+    };
+    format!("cannot write {}: {cause}. {state}.", code(file))
+}
+
 /// `folder` is put before each path.
-pub fn print_diff(rewrites: &BTreeMap<String, Rewrite>, folder: &str, out: &mut Output) {
-    for (file, rewrite) in rewrites {
-        let name = |side| inert(&format!("{side}/{}", path::join(folder, file))).into_owned();
-        let diff = similar::TextDiff::from_lines(&rewrite.before, &rewrite.after);
-        out.plain(&inert_lines(&diff.unified_diff().header(&name("a"), &name("b")).to_string()));
+pub fn print_diff(repairs: &Repairs, folder: &str, out: &mut Output) {
+    for (change, _) in repairs.changes.values() {
+        out.verbatim(&plans::patch(change, &path::join(folder, &change.file)));
     }
 }

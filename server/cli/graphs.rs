@@ -36,7 +36,7 @@ pub fn workflow(options: &WorkflowOptions, out: &mut Output) -> Outcome {
             None => format!("{file} cannot be read: name a JSON file in UTF-8, inside the project"),
         });
     };
-    let error = workflow.document.first_error();
+    let error = workflow.document.diagnostics.iter().find(|found| found.is_error());
     match (options.format, error) {
         (WorkflowFormat::Json, _) => out.json(render::workflow::json(&workflow)),
         (WorkflowFormat::Text, None) => out.page(&render::workflow::page(&workflow)),
@@ -44,12 +44,14 @@ pub fn workflow(options: &WorkflowOptions, out: &mut Output) -> Outcome {
         (WorkflowFormat::Mermaid, None) => out.plain(&render::workflow::mermaid(&workflow)),
         (WorkflowFormat::Mermaid, Some(error)) => tell(&format!("{file}: {}", error.full_message())),
     }
-    Ok(Verdict::fine_if(error.is_none()))
+    Ok(Verdict::fine_if(workflow.document.loads()))
 }
 
 fn print_errors<'a>(project: &Project, found: impl Iterator<Item = &'a Diagnostic>, out: &mut Output) {
     let mut errors: Vec<_> = found.filter(|found| found.is_error()).cloned().collect();
     errors.sort_by(|a, b| (&a.path, a.span.start).cmp(&(&b.path, b.span.start)));
-    diagnostics::locate(&project.view, &errors, "").iter().for_each(|error| out.styled(&diagnostics::text(error)));
+    for error in diagnostics::locate(&project.view, &errors, "") {
+        out.styled(&diagnostics::text(&error));
+    }
     out.page(&[Block::text(format!("{}.", diagnostics::tally(&errors)))]);
 }

@@ -3,28 +3,64 @@
 use super::args::InitOptions;
 use super::output::Output;
 use super::session::Session;
-use super::{Outcome, Verdict};
+use super::{Outcome, Verdict, fix};
+use crate::analysis::plan::{self, Step, Trial};
 use crate::loaders;
 use crate::model::words::code;
-use crate::project::write;
+use crate::model::{FileChange, RealPath};
+use crate::project::root::Basis;
+use crate::project::{EntryKind, Fault, Pace, View, write};
 use crate::render::page::Block;
+use crate::render::plans;
 use crate::syntax::path;
 
 pub fn run(options: &InitOptions, out: &mut Output) -> Outcome {
     let mut session = Session::new(&options.project)?;
     let project = session.current()?;
-    let files =
-        loaders::ALL.iter().filter(|loader| loader.tool().id == options.tool).flat_map(|loader| loader.starter());
-    for (file, text) in files {
+    let loader = loaders::by_id(&options.tool).ok_or("there is no such tool")?;
+    let (mut steps, mut page) = (Vec::new(), Vec::new());
+    for (file, text) in loader.starter() {
         let shown = code(&path::join(&session.way_to(&project), file));
-        let is_new = write::create(&project.root.path, file, &text)
-            .map_err(|error| format!("cannot create {shown}: {error}"))?;
-        out.page(&[Block::text(if is_new {
-            format!("Created {shown}.")
-        } else {
-            format!("Kept {shown}, which exists.")
-        })]);
+        if project.view.has(file) {
+            page.push(Block::text(format!("Kept {shown}, which exists.")));
+            continue;
+        }
+        let file = place_for(&project.view, file).map_err(|cause| format!("cannot create {shown}: {cause}"))?;
+        steps.push(Step {
+            change: FileChange {
+                file,
+                before: None,
+                after: text,
+            },
+            meant_for: vec![loader.tool()],
+        });
+        page.push(Block::text(format!("Created {shown}.")));
     }
-    out.page(&[Block::faint(format!("Root: {}.", project.root.describe()))]);
+    // Where nothing marks a project, the folder may be anything, and there is no rule yet to lose.
+    let may_walk = project.root.basis != Basis::Fallback;
+    let mut trial = Trial::new(&plan::for_every_tool(&project.view), steps.clone(), may_walk);
+    if let Some(harm) = Pace::finish(|pace| trial.run(pace)).first() {
+        let harm = plans::harm(harm, None);
+        return Err(format!(
+            "nothing was written, because {harm}. Create the files by hand if that is meant"
+        ));
+    }
+    let changes: Vec<FileChange> = steps.into_iter().map(|step| step.change).collect();
+    write::apply(&project.root.path, &changes).map_err(|error| fix::failure(&error))?;
+    page.push(Block::faint(format!("Root: {}.", project.root.describe())));
+    out.page(&page);
     Ok(Verdict::Fine)
+}
+
+/// Where a new file would really lie.
+fn place_for(view: &View, file: &str) -> Result<RealPath, String> {
+    let existing = path::lineage(path::parent(file))
+        .rfind(|folder| view.has(folder))
+        .unwrap_or_default();
+    let rest = path::relative(existing, file).unwrap_or(file);
+    match view.locate(existing) {
+        Ok(end) if end.kind == EntryKind::Folder => Ok(RealPath::resolved(&path::join(&end.real, rest))),
+        Err(Fault::LinkOutside { .. }) => Err("a link on the way leaves the project".into()),
+        _ => Err(format!("{} is not a folder", code(existing))),
+    }
 }

@@ -47,6 +47,9 @@ pub fn run() -> ExitCode {
         }
         Err(error) => error.exit(),
     };
+    if let Err(mistake) = crate::logging::start() {
+        output::tell(&format!("warning: {mistake}"));
+    }
     let mut out = Output::new(color);
     let outcome = match command {
         Command::Lsp { .. } => crate::lsp::serve().map(Verdict::fine_if),
@@ -65,8 +68,13 @@ pub fn run() -> ExitCode {
             .and_then(|mut session| mcp::serve(session.current()?.root.clone(), options.chosen_tools()))
             .map(|()| Verdict::Fine),
         Command::Hook { agent, project } => {
-            let choices = hook::Choices { tools: project.chosen_tools(), root: project.root };
-            AGENTS.iter().filter(|known| known.tool == agent).for_each(|agent| hook::run(agent, &choices));
+            let choices = hook::Choices {
+                tools: project.chosen_tools(),
+                root: project.root,
+            };
+            if let Some(agent) = AGENTS.iter().find(|known| known.tool == agent) {
+                hook::run(agent, &choices);
+            }
             Ok(Verdict::Fine)
         }
         Command::Completions { shell } => {

@@ -1,6 +1,6 @@
 //! Results go to stdout, everything else to stderr.
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 
 use anstream::AutoStream;
 use clap::ColorChoice;
@@ -15,7 +15,10 @@ pub struct Output {
 
 impl Output {
     pub fn new(color: ColorChoice) -> Self {
-        Self { color, pending: String::new() }
+        Self {
+            color,
+            pending: String::new(),
+        }
     }
 
     pub fn page(&mut self, page: &[Block]) {
@@ -33,6 +36,15 @@ impl Output {
         self.pending.push_str(text);
     }
 
+    /// A project's own text, byte for byte, unless a terminal would obey it.
+    pub fn verbatim(&mut self, text: &str) {
+        if io::stdout().is_terminal() {
+            self.plain(&terminal::inert_lines(text))
+        } else {
+            self.plain(text)
+        }
+    }
+
     pub fn json(&mut self, fields: serde_json::Value) {
         self.plain(&json::versioned(fields));
     }
@@ -47,10 +59,11 @@ impl Output {
             choice => choice == ColorChoice::Always,
         };
         // Stripped at once, because the stream would write each piece between two colours by itself.
+        let pending = std::mem::take(&mut self.pending);
         let text = if has_color {
-            std::mem::take(&mut self.pending)
+            pending
         } else {
-            anstream::adapter::strip_str(&self.pending).to_string()
+            anstream::adapter::strip_str(&pending).to_string()
         };
         let mut stdout = AutoStream::always(io::stdout().lock());
         match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {

@@ -6,11 +6,10 @@ use super::args::{AffectedFormat, AffectedOptions, Format, GovernedOptions, MapO
 use super::output::{Output, tell};
 use super::session::{Project, Session, shown};
 use super::{Outcome, Verdict};
-use crate::analysis::check::Inventory;
-use crate::analysis::{affected, governed, list, weight};
-use crate::loaders;
-use crate::project::RealDisk;
-use crate::project::changes::{self, Comparison};
+use crate::analysis::inventory::Inventory;
+use crate::analysis::{affected, governed, list, map};
+use crate::project::Pace;
+use crate::project::changes::{self, Baseline};
 use crate::render::affected::NOTHING;
 use crate::render::page::Page;
 use crate::render::{self, listing, summary};
@@ -24,15 +23,20 @@ pub fn list(options: &Overview, out: &mut Output) -> Outcome {
         Format::Text => out.page(&listing::page(&documents)),
         Format::Json => out.json(json!({"documents": documents.iter().map(render::json::listed).collect::<Value>()})),
     }
-    session.mention_config_mistakes();
+    session.finish(out)?;
     Ok(Verdict::Fine)
 }
 
 pub fn affected(options: &AffectedOptions, out: &mut Output) -> Outcome {
     let mut session = Session::new(&options.project)?;
     let project = session.current()?;
-    let changes = changes::changes(&project.root.path, &Comparison::new(options.staged, options.base.clone()))?;
-    let report = affected::affected(&project.view, RealDisk::new(&project.root.path), &changes);
+    let changes = changes::changes(
+        &project.root.path,
+        &project.view,
+        &Baseline::new(options.staged, options.base.clone()),
+    )?;
+    let report = affected::affected(&changes);
+    changes.check_complete()?;
     let page = render::affected::page(&report);
     match options.format {
         AffectedFormat::Json => out.json(render::affected::json(&report)),
@@ -41,25 +45,38 @@ pub fn affected(options: &AffectedOptions, out: &mut Output) -> Outcome {
         AffectedFormat::Markdown if page.is_empty() => out.plain(&format!("{NOTHING}\n")),
         AffectedFormat::Markdown => out.plain(&render::markdown::write(&page, &|_, _| String::new())),
     }
-    session.mention_config_mistakes();
+    session.finish(out)?;
     Ok(Verdict::fine_if(report.invalid.is_empty()))
 }
 
 pub fn governed(options: &GovernedOptions, out: &mut Output) -> Outcome {
     let (project, target) = Session::new(&options.common.project)?.locate(&options.document)?;
-    let search = governed::Search::new(&project.view, &target.path, usize::MAX);
+    let search = governed::Search::new(
+        &project.view,
+        &Inventory::take(&project.view, [target.folder()]),
+        &target.path,
+        usize::MAX,
+    );
     let mut search = search.ok_or_else(|| {
-        format!("{} is no document of an active tool: `whichrules list` names them", shown(&options.document))
+        format!(
+            "{} is no document of an active tool: `whichrules list` names them",
+            shown(&options.document)
+        )
     })?;
-    search.run(&project.view, || true);
+    Pace::finish(|pace| search.run(&project.view, pace));
     search.files.sort_unstable();
     match options.common.format {
         Format::Json => out.json(json!({"files": search.files})),
         Format::Text if search.files.is_empty() => {
             tell("It governs no file: `whichrules list` shows its state and scope.")
         }
-        Format::Text => out
-            .plain(&search.files.iter().map(|file| format!("{}\n", render::terminal::inert(file))).collect::<String>()),
+        Format::Text => out.plain(
+            &search
+                .files
+                .iter()
+                .map(|file| format!("{}\n", render::terminal::inert(file)))
+                .collect::<String>(),
+        ),
     }
     Ok(Verdict::Fine)
 }
@@ -67,22 +84,19 @@ pub fn governed(options: &GovernedOptions, out: &mut Output) -> Outcome {
 pub fn map(options: &MapOptions, out: &mut Output) -> Outcome {
     let mut session = Session::new(&options.common.project)?;
     let project = session.current()?;
-    let stops = weight::map(&project.view);
+    let folders = map::map(&project.view);
     match options.common.format {
-        Format::Json => out.json(render::map::json(&stops)),
-        Format::Text if stops.iter().all(|stop| stop.adds.is_empty()) => {
+        Format::Json => out.json(render::map::json(&folders)),
+        Format::Text if folders.iter().all(|folder| folder.adds.is_empty()) => {
             out.page(&nothing_found(&project, "that load in"))
         }
-        Format::Text => out.page(&render::map::page(&stops, options.all)),
+        Format::Text => out.page(&render::map::page(&folders, options.all)),
     }
-    session.mention_config_mistakes();
+    session.finish(out)?;
     Ok(Verdict::Fine)
 }
 
 /// `preposition` leads to the root's name.
 pub fn nothing_found(project: &Project, preposition: &str) -> Page {
-    summary::nothing_found(
-        &format!("{preposition} {}", project.root.describe()),
-        loaders::ALL.iter().map(|loader| loader.tool()),
-    )
+    summary::nothing_found(&format!("{preposition} {}", project.root.describe()))
 }

@@ -4,16 +4,16 @@ use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
 
 use super::args::{FilterOptions, ProjectOptions};
-use super::output::tell;
+use super::output::{Output, tell};
 use crate::analysis::{config, detect};
 use crate::model::words::code;
 use crate::model::{Filters, Target};
 use crate::project::root::{self, Basis, Root, Surroundings};
-use crate::project::{CONFIG_FILE, RealDisk, View};
+use crate::project::{CONFIG_FILE, GitError, View, WorkingTree};
 
 pub struct Project {
     pub root: Root,
-    pub view: View,
+    pub view: Rc<View>,
 }
 
 pub struct Session {
@@ -28,12 +28,20 @@ impl Session {
     pub fn new(options: &ProjectOptions) -> Result<Self, String> {
         let mut surroundings = Surroundings::of_this_process();
         if let Some(root) = &options.root {
-            let folder = dunce::canonicalize(root).ok().filter(|folder| folder.is_dir());
+            let folder = root::existing(root).filter(|folder| root::is_folder(folder));
             surroundings.chosen = Some(folder.ok_or_else(|| format!("--root {} is not a folder", shown(root)))?);
         }
-        let base = surroundings.chosen.clone().or_else(|| surroundings.working_folder.clone());
+        let base = surroundings
+            .chosen
+            .clone()
+            .or_else(|| surroundings.working_folder.clone());
         let base = base.ok_or("the working folder no longer exists: change to another, or give --root")?;
-        Ok(Self { surroundings, base, tools: options.chosen_tools(), projects: Vec::new() })
+        Ok(Self {
+            surroundings,
+            base,
+            tools: options.chosen_tools(),
+            projects: Vec::new(),
+        })
     }
 
     /// The project of the working folder, or of `--root`.
@@ -68,21 +76,36 @@ impl Session {
                 shown(&root.path)
             )
         })?;
-        let is_folder = path.is_dir() || !path.exists() && typed.to_string_lossy().ends_with(std::path::is_separator);
-        let known = self.projects.iter().find(|project| project.root.path == root.path).cloned();
+        let is_folder = root::is_folder(&path)
+            || root::existing(&path).is_none() && typed.to_string_lossy().ends_with(std::path::is_separator);
+        let known = self
+            .projects
+            .iter()
+            .find(|project| project.root.path == root.path)
+            .cloned();
         let project = known.unwrap_or_else(|| {
-            let view = View::snapshot(RealDisk::new(&root.path), self.tools.clone());
+            let view = Rc::new(View::fixed(WorkingTree::new(&root.path), self.tools.clone().into()));
             self.projects.push_mut(Rc::new(Project { root, view })).clone()
         });
-        Ok((project, Target { path: relative, is_folder }))
+        Ok((
+            project,
+            Target {
+                path: relative,
+                is_folder,
+            },
+        ))
     }
 
     pub fn filters(&self, project: &Project, options: &FilterOptions) -> Result<Filters, String> {
         let from = options.from.as_ref().map(|typed| {
             let folder = root::canonical(&self.base.join(typed));
-            let relative = root::relative(&project.root.path, &folder).filter(|_| folder.is_dir());
+            let relative = root::relative(&project.root.path, &folder).filter(|_| root::is_folder(&folder));
             relative.ok_or_else(|| {
-                format!("--from {} is not a folder in the project at {}", shown(typed), shown(&project.root.path))
+                format!(
+                    "--from {} is not a folder in the project at {}",
+                    shown(typed),
+                    shown(&project.root.path)
+                )
             })
         });
         let filters = Filters {
@@ -90,25 +113,49 @@ impl Session {
             provider: options.provider.clone(),
             audience: options.audience.clone(),
         };
-        let objection =
-            detect::active(&project.view, "").iter().find_map(|loader| loader.objection(&project.view, &filters));
+        let objection = detect::active(&project.view, "")
+            .iter()
+            .find_map(|loader| loader.objection(&project.view, &filters));
         objection.map_or(Ok(filters), Err)
     }
 
     /// The way from the working folder down to a project that lies below it, so that printed paths can be opened.
     pub fn way_to(&self, project: &Project) -> String {
-        let working = self.surroundings.working_folder.as_ref().filter(|_| self.surroundings.chosen.is_none());
-        working.and_then(|working| root::relative(working, &project.root.path)).unwrap_or_default()
+        let working = self
+            .surroundings
+            .working_folder
+            .as_ref()
+            .filter(|_| self.surroundings.chosen.is_none());
+        working
+            .and_then(|working| root::relative(working, &project.root.path))
+            .unwrap_or_default()
     }
 
-    /// For commands whose answer a mistaken setting could change unseen.
-    pub fn mention_config_mistakes(&self) {
-        for project in self.projects.iter().filter(|project| !config::get(&project.view).diagnostics.is_empty()) {
+    /// An answer that needed git's index is incomplete if git failed. Without git, the disk stands in for the index.
+    pub fn check_git(&self, out: &mut Output) -> Result<(), String> {
+        for error in self.projects.iter().filter_map(|project| project.view.git_failure()) {
+            if !matches!(error, GitError::CannotStart(_)) {
+                out.finish()?;
+                return Err(format!("this answer may be incomplete, because {error}"));
+            }
+            tell(&format!("warning: {error}"));
+        }
+        Ok(())
+    }
+
+    /// Mentions what could have changed the answer unseen.
+    pub fn finish(&self, out: &mut Output) -> Result<(), String> {
+        for project in self
+            .projects
+            .iter()
+            .filter(|project| !config::get(&project.view).diagnostics.is_empty())
+        {
             tell(&format!(
                 "warning: {} has mistakes; run `whichrules check`",
                 shown(&project.root.path.join(CONFIG_FILE))
             ));
         }
+        self.check_git(out)
     }
 }
 

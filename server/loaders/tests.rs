@@ -15,7 +15,12 @@ fn codex_shares_one_budget_and_marks_the_line_that_it_cuts() {
         ("one\ntwo\n", vec!["a/b/AGENTS.md over-budget".into()])
     );
     assert_eq!(sample.problems()[0], "warning over-budget a/AGENTS.md:3 three é");
-    assert_eq!(sample.file(".codex/config.toml", "project_doc_max_bytes = 65_536").problems(), NONE);
+    assert_eq!(
+        sample
+            .file(".codex/config.toml", "project_doc_max_bytes = 65_536")
+            .problems(),
+        NONE
+    );
 }
 
 #[test]
@@ -26,13 +31,19 @@ fn codex_takes_the_first_regular_file_even_if_it_is_blank() {
         .file(".codex/config.toml", "project_doc_fallback_filenames = ['TEAM.md']");
     assert_eq!(sample.loads("x"), "TEAM.md");
     let sample = sample.file("AGENTS.override.md", "\n");
-    assert_eq!((sample.loads("x"), sample.problems()), (String::new(), vec!["warning never-loaded TEAM.md".into()]));
+    assert_eq!(
+        (sample.loads("x"), sample.problems()),
+        (String::new(), vec!["warning never-loaded TEAM.md".into()])
+    );
 }
 
 #[test]
 fn a_cut_is_info_where_codex_is_not_detected() {
     let sample = Sample::default().file("AGENTS.md", "x".repeat(32_769));
-    assert_eq!((sample.problems(), sample.hints()), (vec![], vec!["info over-budget AGENTS.md:1 x".into()]));
+    assert_eq!(
+        (sample.problems(), sample.hints()),
+        (vec![], vec!["info over-budget AGENTS.md:1 x [codex]".into()])
+    );
     assert_eq!(sample.file("whichrules.toml", "tools = ['agents-md']").hints(), NONE);
 }
 
@@ -51,7 +62,9 @@ fn gemini_appends_flat_imports_last_first() {
     let sample = Sample::of("gemini").files("a.md b.md").file("GEMINI.md", "@a.md @b.md");
     assert_eq!(sample.loads("x"), "GEMINI.md a.md b.md");
     assert_eq!(
-        sample.file(".gemini/settings.json", r#"{"context": {"importFormat": "flat"}}"#).loads("x"),
+        sample
+            .file(".gemini/settings.json", r#"{"context": {"importFormat": "flat"}}"#)
+            .loads("x"),
         "GEMINI.md b.md a.md"
     );
 }
@@ -64,18 +77,29 @@ fn gemini_damages_every_import_that_fails() {
     assert_eq!(sample.loads("x"), "GEMINI.md a.txt");
     assert_eq!(
         sample.problems(),
-        ["warning broken-import GEMINI.md:1 @types/node", "warning broken-import GEMINI.md:1 @b.md."]
+        [
+            "warning broken-import GEMINI.md:1 @types/node",
+            "warning broken-import GEMINI.md:1 @b.md."
+        ]
     );
 }
 
 /// Checks rows of: a header, the paths that it governs, those that it does not, and its one warning's code.
 fn check_headers(tool: &'static str, file: &str, rows: &[(&str, &str, &str, &str)]) {
     for (header, yes, no, code) in rows {
-        let sample = Sample::of(tool).files("src/a.ts").file(file, format!("---\n{header}\n---\nA rule.\n"));
-        yes.split_whitespace().for_each(|path| assert_eq!(sample.loads(path), file, "{header} on {path}"));
-        no.split_whitespace().for_each(|path| assert_eq!(sample.loads(path), "", "{header} on {path}"));
+        let sample = Sample::of(tool)
+            .files("src/a.ts")
+            .file(file, format!("---\n{header}\n---\nA rule.\n"));
+        yes.split_whitespace()
+            .for_each(|path| assert_eq!(sample.loads(path), file, "{header} on {path}"));
+        no.split_whitespace()
+            .for_each(|path| assert_eq!(sample.loads(path), "", "{header} on {path}"));
         assert_eq!(
-            sample.problems().iter().map(|problem| problem.split(' ').nth(1).unwrap()).collect::<String>(),
+            sample
+                .problems()
+                .iter()
+                .map(|problem| problem.split(' ').nth(1).unwrap())
+                .collect::<String>(),
             *code,
             "{header}"
         );
@@ -88,13 +112,23 @@ fn copilot_matches_at_any_depth_and_only_from_a_string() {
         "copilot",
         ".github/instructions/r.instructions.md",
         &[
-            ("applyTo: 'src/*.{ts,js}, [!a].c'", "src/a.ts x/SRC/a.js b.c", "src/d/a.ts a.c", ""),
+            (
+                "applyTo: 'src/*.{ts,js}, [!a].c'",
+                "src/a.ts x/SRC/a.js b.c",
+                "src/d/a.ts a.c",
+                "",
+            ),
             ("applyTo: \"**\"\napplyTo: x", "anything", "", ""),
             ("applyTo: [\"*.ts\"]", "", "a.ts", "misread-value"),
             ("applyTo:\n- '*.ts'", "", "a.ts", "misread-value"),
             ("applyTo: /src/**", "", "src/a.ts", "unsupported-glob"),
             ("applyTo: '[a,b].ts,\n  *.c'", "a.ts x.c", "c.ts", ""),
-            ("applyTo: \"*.c\", \"*.h\"", "", "a.c", "unsupported-globunsupported-glob"),
+            (
+                "applyTo: \"*.c\", \"*.h\"",
+                "",
+                "a.c",
+                "unsupported-globunsupported-glob",
+            ),
             ("applyTo: src", "", "src/a.ts", "unsupported-glob"),
             ("paths: src/**", "", "src/a.ts", "unknown-key"),
             ("description: Tests", "", "src/a.ts", ""),
@@ -107,8 +141,14 @@ fn copilot_reads_fixed_names_at_the_root_and_claude_rules() {
     let sample = Sample::of("copilot")
         .files(".github/Copilot-Instructions.md AGENTS.md a/AGENTS.md .claude/rules/r.md .claude/rules/README.md")
         .link("CLAUDE.md", "AGENTS.md");
-    assert_eq!(sample.loads("a/x"), ".claude/rules/r.md .github/Copilot-Instructions.md AGENTS.md");
-    let sample = sample.file(".vscode/settings.json", "{\"chat.useNestedAgentsMdFiles\": true, // ours\n}");
+    assert_eq!(
+        sample.loads("a/x"),
+        ".claude/rules/r.md .github/Copilot-Instructions.md AGENTS.md"
+    );
+    let sample = sample.file(
+        ".vscode/settings.json",
+        "{\"chat.useNestedAgentsMdFiles\": true, // ours\n}",
+    );
     assert_eq!(sample.leaves_out("a/x"), ["CLAUDE.md shadowed", "a/AGENTS.md offered"]);
 }
 
@@ -117,13 +157,23 @@ fn rules_in_the_wrong_place_are_named() {
     let sample = Sample::default().files(".github/copilot-instructions.md .github/a.instructions.md p/.github/instructions/a.instructions.md .cursor/a.mdc");
     assert_eq!(
         sample.problems(),
-        ["warning never-loaded .cursor/a.mdc", "warning never-loaded .github/a.instructions.md"]
+        [
+            "warning never-loaded .cursor/a.mdc [cursor]",
+            "warning never-loaded .github/a.instructions.md [copilot]"
+        ]
     );
-    assert_eq!(sample.hints(), ["hint never-loaded p/.github/instructions/a.instructions.md"]);
+    assert_eq!(
+        sample.hints(),
+        ["hint never-loaded p/.github/instructions/a.instructions.md [copilot]"]
+    );
     let locations = r#"{"chat.instructionsFilesLocations": {"docs": true, ".claude/rules": false}}"#;
-    let moved =
-        Sample::of("copilot").files(".claude/rules/a.md").file("docs/a.instructions.md", "---\napplyTo: '**'\n---\n");
-    assert_eq!(moved.file(".vscode/settings.json", locations).loads("x"), "docs/a.instructions.md");
+    let moved = Sample::of("copilot")
+        .files(".claude/rules/a.md")
+        .file("docs/a.instructions.md", "---\napplyTo: '**'\n---\n");
+    assert_eq!(
+        moved.file(".vscode/settings.json", locations).loads("x"),
+        "docs/a.instructions.md"
+    );
 }
 
 #[test]
@@ -149,7 +199,11 @@ fn cursor_reads_its_header_line_by_line() {
         .files(".cursor/rules/c.mdc");
     assert_eq!(
         sample.leaves_out("x"),
-        [".cursor/rules/a.mdc offered", ".cursor/rules/b.mdc manual", ".cursor/rules/c.mdc refused"]
+        [
+            ".cursor/rules/a.mdc offered",
+            ".cursor/rules/b.mdc manual",
+            ".cursor/rules/c.mdc refused"
+        ]
     );
 }
 
@@ -162,9 +216,14 @@ fn cursor_drops_twins_and_skipped_folders_and_cuts_long_files() {
     let sample = sample.file("a/.cursor/rules/r.mdc", "---\nglobs: *.ts\n---\nText.");
     assert_eq!(
         [sample.loads("a/x.ts"), sample.loads("build/x.ts")],
-        ["AGENTS.md .cursorrules a/CLAUDE.md a/.cursor/rules/r.mdc", "AGENTS.md .cursorrules"]
+        [
+            "AGENTS.md .cursorrules a/CLAUDE.md a/.cursor/rules/r.mdc",
+            "AGENTS.md .cursorrules"
+        ]
     );
-    let sample = sample.file(".cursorignore", "CLAUDE.md").file("a/AGENTS.md", format!("x{}", "é".repeat(51_200)));
+    let sample = sample
+        .file(".cursorignore", "CLAUDE.md")
+        .file("a/AGENTS.md", format!("x{}", "é".repeat(51_200)));
     assert_eq!(
         (sample.chain("a/x").documents[2].loaded_bytes, sample.problems()),
         (Some(102_399), vec!["warning over-budget a/AGENTS.md:1 é".into()])

@@ -13,13 +13,12 @@ use tower_lsp_server::ls_types::*;
 use tower_lsp_server::{Client, LanguageServer};
 
 use super::capabilities::{self, Abilities};
-use super::features::chain::{EXPLAIN, OPEN, PageKind};
-use super::features::reach::GOVERNED;
+use super::commands::{EXPLAIN, GOVERNED, OPEN};
 use super::outbox::{self, Outgoing};
 use super::owner::Owner;
+use super::requests::{self, ActionRequest, HoverRequest, PageKind};
 use super::settings::{self, HoverPlace, Settings};
 use super::watch::Notice;
-use super::workspace::Workspace;
 use super::{convert, stdio};
 use crate::project::root;
 
@@ -51,6 +50,11 @@ pub struct AboutFile {
     kind: PageKind,
 }
 
+#[derive(Deserialize)]
+pub struct LogLevel {
+    level: String,
+}
+
 impl Backend {
     pub fn new(
         client: Client,
@@ -58,20 +62,39 @@ impl Backend {
         outgoing: UnboundedReceiver<Outgoing>,
         was_shut_down: Arc<AtomicBool>,
     ) -> Self {
-        let session = Session { outgoing: Some(outgoing), ..Session::default() };
-        Self { client, owner, session: Arc::new(Mutex::new(session)), was_shut_down }
+        let session = Session {
+            outgoing: Some(outgoing),
+            ..Session::default()
+        };
+        Self {
+            client,
+            owner,
+            session: Arc::new(Mutex::new(session)),
+            was_shut_down,
+        }
     }
 
     pub async fn explain(&self, params: AboutFile) -> Result<Option<Value>> {
-        self.owner.ask(move |workspace| workspace.answer_json(&params.text_document.uri)).await
+        self.owner
+            .ask(move |workspace| requests::answer(workspace, &params.text_document.uri))
+            .await
     }
 
     pub async fn summary(&self, params: AboutFile) -> Result<Option<Value>> {
-        self.owner.ask(move |workspace| workspace.summary_json(&params.text_document.uri)).await
+        self.owner
+            .ask(move |workspace| requests::summary(workspace, &params.text_document.uri))
+            .await
     }
 
     pub async fn page(&self, params: AboutFile) -> Result<Option<String>> {
-        self.owner.ask(move |workspace| workspace.page_markdown(&params.text_document.uri, params.kind)).await
+        let (uri, kind) = (params.text_document.uri, params.kind);
+        self.owner
+            .ask_in_steps(move |workspace, progress, pace| requests::page(workspace, &uri, kind, progress, pace))
+            .await
+    }
+
+    pub async fn log_level(&self, params: LogLevel) {
+        crate::logging::follow_editor(&params.level);
     }
 
     fn session(&self) -> MutexGuard<'_, Session> {
@@ -79,7 +102,12 @@ impl Backend {
     }
 
     fn is_at_top(&self, uri: &Uri, line: u32) -> bool {
-        line == 0 || self.session().texts.get(uri.as_str()).is_some_and(|text| convert::is_at_top(text, line))
+        line == 0
+            || self
+                .session()
+                .texts
+                .get(uri.as_str())
+                .is_some_and(|text| convert::is_at_top(text, line))
     }
 
     /// Lays `given` over the initialization options.
@@ -92,7 +120,9 @@ impl Backend {
         }
         session.settings = settings.clone();
         self.owner.tell(move |workspace| {
-            mistakes.into_iter().for_each(|mistake| workspace.say(Outgoing::Warning(mistake)));
+            for mistake in mistakes {
+                workspace.say(Outgoing::Warning(mistake));
+            }
             workspace.configure(settings);
         });
     }
@@ -101,9 +131,14 @@ impl Backend {
         if self.session().abilities.gives_configuration {
             let backend = self.clone();
             tokio::spawn(async move {
-                let item = ConfigurationItem { scope_uri: None, section: Some(settings::SECTION.into()) };
+                let item = ConfigurationItem {
+                    scope_uri: None,
+                    section: Some(settings::SECTION.into()),
+                };
                 let answer = backend.client.configuration(vec![item]).await.unwrap_or_default();
-                answer.iter().filter(|section| section.is_object()).for_each(|section| backend.configure(section));
+                for section in answer.iter().filter(|section| section.is_object()) {
+                    backend.configure(section);
+                }
             });
         }
     }
@@ -112,42 +147,69 @@ impl Backend {
     fn look_again<'a>(&self, uris: impl Iterator<Item = &'a Uri>) {
         let paths: Vec<_> = uris.filter_map(convert::file_path).collect();
         self.owner.tell(move |workspace| {
-            workspace.notice(Notice::Changed(paths.iter().map(|path| root::canonical(path)).collect()))
+            workspace.notice(Notice::Changed(
+                paths.iter().map(|path| root::canonical(path)).collect(),
+            ))
         });
     }
 
     fn show(&self, uri: Uri, line: Option<u32>) {
         let client = self.client.clone();
-        let selection = line.map(|line| Position::new(line.saturating_sub(1), 0)).map(|start| Range::new(start, start));
+        let selection = line
+            .map(|line| Position::new(line.saturating_sub(1), 0))
+            .map(|start| Range::new(start, start));
         tokio::spawn(async move {
-            let params = ShowDocumentParams { uri: uri.clone(), external: None, take_focus: Some(true), selection };
+            let params = ShowDocumentParams {
+                uri: uri.clone(),
+                external: None,
+                take_focus: Some(true),
+                selection,
+            };
             if client.show_document(params).await != Ok(true) {
                 let path = convert::file_path(&uri).unwrap_or_default();
-                client.show_message(MessageType::INFO, format!("Open {}", path.display())).await;
+                client
+                    .show_message(MessageType::INFO, format!("Open {}", path.display()))
+                    .await;
             }
         });
     }
 }
 
 fn folder_paths(folders: &[WorkspaceFolder]) -> Vec<std::path::PathBuf> {
-    folders.iter().filter_map(|folder| convert::file_path(&folder.uri)).collect()
+    folders
+        .iter()
+        .filter_map(|folder| convert::file_path(&folder.uri))
+        .collect()
 }
 
 impl LanguageServer for Backend {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
         let abilities = Abilities::of(&params.capabilities);
         #[expect(deprecated, reason = "clients without workspace folders still send only this")]
-        let only_root =
-            params.root_uri.as_ref().and_then(convert::file_path).or_else(|| params.root_path.map(Into::into));
-        let folders = params.workspace_folders.as_deref().map(folder_paths).filter(|folders| !folders.is_empty());
+        let only_root = params
+            .root_uri
+            .as_ref()
+            .and_then(convert::file_path)
+            .or_else(|| params.root_path.map(Into::into));
+        let folders = params
+            .workspace_folders
+            .as_deref()
+            .map(folder_paths)
+            .filter(|folders| !folders.is_empty());
         let mut session = self.session();
         session.abilities = abilities;
         session.initial = params.initialization_options.unwrap_or_default();
         session.folders = folders.unwrap_or_else(|| only_root.into_iter().collect());
-        self.owner.tell(move |workspace| workspace.unit = abilities.unit);
-        let server_info =
-            Some(ServerInfo { name: "whichrules".into(), version: Some(env!("CARGO_PKG_VERSION").into()) });
-        Ok(InitializeResult { capabilities: capabilities::of_server(abilities), server_info, ..Default::default() })
+        self.owner.tell(move |workspace| workspace.abilities = abilities);
+        let server_info = Some(ServerInfo {
+            name: "whichrules".into(),
+            version: Some(env!("CARGO_PKG_VERSION").into()),
+        });
+        Ok(InitializeResult {
+            capabilities: capabilities::of_server(abilities),
+            server_info,
+            ..Default::default()
+        })
     }
 
     async fn initialized(&self, _: InitializedParams) {
@@ -162,7 +224,11 @@ impl LanguageServer for Backend {
         if session.abilities.registers_configuration {
             let (client, method) = (self.client.clone(), "workspace/didChangeConfiguration");
             let register_options = Some(serde_json::json!({"section": settings::SECTION}));
-            let registration = Registration { id: method.into(), method: method.into(), register_options };
+            let registration = Registration {
+                id: method.into(),
+                method: method.into(),
+                register_options,
+            };
             tokio::spawn(async move { client.register_capability(vec![registration]).await });
         }
     }
@@ -174,7 +240,10 @@ impl LanguageServer for Backend {
 
     async fn did_change_configuration(&self, params: DidChangeConfigurationParams) {
         let own = params.settings.get(settings::SECTION).unwrap_or(&params.settings);
-        if ["hover", "codeLens", "tools", "root"].iter().any(|key| own.get(key).is_some()) {
+        if ["hover", "codeLens", "tools", "root"]
+            .iter()
+            .any(|key| own.get(key).is_some())
+        {
             self.configure(own);
         } else if self.session().abilities.gives_configuration {
             self.pull_configuration();
@@ -185,7 +254,8 @@ impl LanguageServer for Backend {
 
     async fn did_change_workspace_folders(&self, params: DidChangeWorkspaceFoldersParams) {
         let (added, removed) = (folder_paths(&params.event.added), folder_paths(&params.event.removed));
-        self.owner.tell(move |workspace| workspace.change_folders(added, &removed));
+        self.owner
+            .tell(move |workspace| workspace.change_folders(added, &removed));
     }
 
     async fn did_change_watched_files(&self, params: DidChangeWatchedFilesParams) {
@@ -207,20 +277,27 @@ impl LanguageServer for Backend {
         let VersionedTextDocumentIdentifier { uri, version } = params.text_document;
         let mut session = self.session();
         let unit = session.abilities.unit;
-        let Some(text) = session.texts.get_mut(uri.as_str()) else { return };
-        params.content_changes.into_iter().for_each(|change| convert::apply_change(text, change, unit));
+        let Some(text) = session.texts.get_mut(uri.as_str()) else {
+            return;
+        };
+        for change in params.content_changes {
+            convert::apply_change(text, change, unit);
+        }
         let text = text.clone();
         self.owner.tell(move |workspace| workspace.set_text(uri, version, text));
     }
 
     async fn did_close(&self, params: DidCloseTextDocumentParams) {
         self.session().texts.remove(params.text_document.uri.as_str());
-        self.owner.tell(move |workspace| workspace.close(&params.text_document.uri));
+        self.owner
+            .tell(move |workspace| workspace.close(&params.text_document.uri));
     }
 
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
-        let TextDocumentPositionParams { text_document: TextDocumentIdentifier { uri }, position } =
-            params.text_document_position_params;
+        let TextDocumentPositionParams {
+            text_document: TextDocumentIdentifier { uri },
+            position,
+        } = params.text_document_position_params;
         let place = self.session().settings.hover;
         let shows_chain =
             place == HoverPlace::Everywhere || place == HoverPlace::FirstLine && self.is_at_top(&uri, position.line);
@@ -229,13 +306,20 @@ impl LanguageServer for Backend {
         if !shows_chain && !has_own {
             return Ok(None);
         }
-        let hover = move |workspace: &mut Workspace| {
-            let own = has_own.then(|| workspace.own_hover(&uri, position)).flatten();
-            own.or_else(|| shows_chain.then(|| workspace.chain_hover(&uri))?)
+        let request = HoverRequest {
+            uri,
+            position: has_own.then_some(position),
+            shows_chain,
         };
-        let value = self.owner.ask(hover).await?;
+        let value = self
+            .owner
+            .ask_in_steps(move |workspace, progress, pace| requests::hover(workspace, &request, progress, pace))
+            .await?;
         Ok(value.map(|value| Hover {
-            contents: HoverContents::Markup(MarkupContent { kind: MarkupKind::Markdown, value }),
+            contents: HoverContents::Markup(MarkupContent {
+                kind: MarkupKind::Markdown,
+                value,
+            }),
             range: None,
         }))
     }
@@ -246,9 +330,7 @@ impl LanguageServer for Backend {
             return Ok(Some(Vec::new()));
         }
         self.owner
-            .ask(move |workspace| {
-                Some(workspace.chain_lens(&uri).into_iter().chain(workspace.governs_lens(&uri)).collect())
-            })
+            .ask_in_steps(move |workspace, progress, pace| requests::lenses(workspace, &uri, progress, pace).map(Some))
             .await
     }
 
@@ -259,72 +341,102 @@ impl LanguageServer for Backend {
         if !explains && !fixes {
             return Ok(Some(Vec::new()));
         }
-        let actions = move |workspace: &mut Workspace| {
-            let mut actions = fixes.then(|| workspace.quick_fixes(&uri, params.range)).flatten().unwrap_or_default();
-            actions.extend(explains.then(|| workspace.explain_action(&uri)).flatten());
-            Some(actions.into_iter().map(Into::into).collect())
+        let request = ActionRequest {
+            uri,
+            range: fixes.then_some(params.range),
+            explains,
         };
-        self.owner.ask(actions).await
-    }
-
-    async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
-        let TextDocumentPositionParams { text_document, position } = params.text_document_position;
-        if !convert::may_have_keys(&text_document.uri) {
-            return Ok(None);
-        }
-        self.owner.ask(move |workspace| workspace.completions(&text_document.uri, position).map(Into::into)).await
-    }
-
-    async fn document_link(&self, params: DocumentLinkParams) -> Result<Option<Vec<DocumentLink>>> {
-        let uri = params.text_document.uri;
-        self.owner.ask(move |workspace| workspace.page_links(&uri).or_else(|| workspace.document_links(&uri))).await
-    }
-
-    async fn goto_definition(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {
-        let TextDocumentPositionParams { text_document, position } = params.text_document_position_params;
-        let uri = text_document.uri;
-        if !convert::may_have_keys(&uri) {
-            return Ok(None);
-        }
-        let find = move |workspace: &mut Workspace| match workspace
-            .page_jump(&uri, position)
-            .or_else(|| workspace.link_target(&uri, position))
-        {
-            Some(location) => Some(location.into()),
-            None => workspace.occurrences(&uri, position, |symbol| symbol.about.is_some()).map(Into::into),
-        };
-        self.owner.ask(find).await
-    }
-
-    async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
-        let TextDocumentPositionParams { text_document, position } = params.text_document_position;
-        if !convert::may_have_keys(&text_document.uri) {
-            return Ok(None);
-        }
-        let everything = params.context.include_declaration;
         self.owner
-            .ask(move |workspace| {
-                workspace.occurrences(&text_document.uri, position, |symbol| everything || symbol.about.is_none())
+            .ask_in_steps(move |workspace, progress, pace| {
+                requests::actions(workspace, &request, progress, pace).map(Some)
             })
             .await
     }
 
+    async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
+        let TextDocumentPositionParams {
+            text_document,
+            position,
+        } = params.text_document_position;
+        if !convert::may_have_keys(&text_document.uri) {
+            return Ok(None);
+        }
+        self.owner
+            .ask(move |workspace| requests::completions(workspace, &text_document.uri, position).map(Into::into))
+            .await
+    }
+
+    async fn document_link(&self, params: DocumentLinkParams) -> Result<Option<Vec<DocumentLink>>> {
+        let uri = params.text_document.uri;
+        self.owner.ask(move |workspace| requests::links(workspace, &uri)).await
+    }
+
+    async fn goto_definition(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {
+        let TextDocumentPositionParams {
+            text_document,
+            position,
+        } = params.text_document_position_params;
+        let uri = text_document.uri;
+        if !convert::may_have_keys(&uri) {
+            return Ok(None);
+        }
+        self.owner
+            .ask_in_steps(move |workspace, (), pace| requests::definition(workspace, &uri, position, pace))
+            .await
+    }
+
+    async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
+        if !convert::may_have_keys(&params.text_document_position.text_document.uri) {
+            return Ok(None);
+        }
+        self.owner
+            .ask_in_steps(move |workspace, (), pace| requests::references(workspace, &params, pace))
+            .await
+    }
+
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
-        let uri =
-            params.arguments.first().and_then(Value::as_str).and_then(|uri| stdio::encoded(uri).parse::<Uri>().ok());
+        let uri = params
+            .arguments
+            .first()
+            .and_then(Value::as_str)
+            .and_then(|uri| stdio::encoded(uri).parse::<Uri>().ok());
         let uri = uri.filter(|uri| convert::file_path(uri).is_some());
         let uri = uri.ok_or_else(|| {
             Error::invalid_params(format!("{} takes a file's URI as its first argument", params.command))
         })?;
-        let kind = if params.command == GOVERNED { PageKind::Governed } else { PageKind::Explain };
+        let kind = if params.command == GOVERNED {
+            PageKind::Governed
+        } else {
+            PageKind::Explain
+        };
         match params.command.as_str() {
-            OPEN => {
-                self.show(uri, params.arguments.get(1).and_then(Value::as_u64).and_then(|line| line.try_into().ok()))
+            OPEN => self.show(
+                uri,
+                params
+                    .arguments
+                    .get(1)
+                    .and_then(Value::as_u64)
+                    .and_then(|line| line.try_into().ok()),
+            ),
+            EXPLAIN | GOVERNED => {
+                let page = self
+                    .page(AboutFile {
+                        text_document: TextDocumentIdentifier::new(uri.clone()),
+                        kind,
+                    })
+                    .await?;
+                let file = self
+                    .owner
+                    .ask(move |workspace| requests::page_file(workspace, &uri, kind, page))
+                    .await?;
+                self.show(
+                    file.map_err(|message| Error {
+                        message: message.into(),
+                        ..Error::internal_error()
+                    })?,
+                    None,
+                );
             }
-            EXPLAIN | GOVERNED => match self.owner.ask(move |workspace| workspace.page_file(&uri, kind)).await? {
-                Ok(page) => self.show(page, None),
-                Err(message) => return Err(Error { message: message.into(), ..Error::internal_error() }),
-            },
             other => return Err(Error::invalid_params(format!("{other} is not a command of whichrules"))),
         }
         Ok(None)

@@ -2,8 +2,7 @@
 
 use tower_lsp_server::ls_types::*;
 
-use super::features::chain::{EXPLAIN, OPEN};
-use super::features::reach::GOVERNED;
+use super::commands::{EXPLAIN, GOVERNED, OPEN};
 use crate::syntax::lines::Unit;
 
 #[derive(Clone, Copy, Default)]
@@ -13,25 +12,38 @@ pub struct Abilities {
     pub registers_configuration: bool,
     pub refreshes_lenses: bool,
     pub shows_progress: bool,
+    pub shows_related: bool,
+    pub shows_disabled_actions: bool,
     /// It is one of our plug-ins, which want `whichrules/changed`.
     pub follows_changes: bool,
 }
 
 impl Abilities {
     pub fn of(client: &ClientCapabilities) -> Self {
-        let offered = client.general.iter().flat_map(|general| general.position_encodings.iter().flatten());
+        let offered = client
+            .general
+            .iter()
+            .flat_map(|general| general.position_encodings.iter().flatten());
         let mut units = offered.filter_map(|kind| {
-            [Unit::Byte, Unit::Utf16, Unit::Character].into_iter().find(|unit| encoding(*unit) == *kind)
+            [Unit::Byte, Unit::Utf16, Unit::Character]
+                .into_iter()
+                .find(|unit| encoding(*unit) == *kind)
         });
         let workspace = client.workspace.as_ref();
+        let text = client.text_document.as_ref();
         Self {
+            shows_related: text.and_then(|text| text.publish_diagnostics.as_ref()?.related_information) == Some(true),
+            shows_disabled_actions: text.and_then(|text| text.code_action.as_ref()?.disabled_support) == Some(true),
             unit: units.next().unwrap_or_default(),
             gives_configuration: workspace.and_then(|w| w.configuration) == Some(true),
             registers_configuration: workspace.and_then(|w| w.did_change_configuration?.dynamic_registration)
                 == Some(true),
             refreshes_lenses: workspace.and_then(|w| w.code_lens.as_ref()?.refresh_support) == Some(true),
             shows_progress: client.window.as_ref().and_then(|window| window.work_done_progress) == Some(true),
-            follows_changes: client.experimental.as_ref().is_some_and(|extra| extra["whichrulesChanged"] == true),
+            follows_changes: client
+                .experimental
+                .as_ref()
+                .is_some_and(|extra| extra["whichrulesChanged"] == true),
         }
     }
 }
@@ -51,13 +63,17 @@ pub fn of_server(abilities: Abilities) -> ServerCapabilities {
         save: Some(true.into()),
         ..Default::default()
     };
-    let folders =
-        WorkspaceFoldersServerCapabilities { supported: Some(true), change_notifications: Some(OneOf::Left(true)) };
+    let folders = WorkspaceFoldersServerCapabilities {
+        supported: Some(true),
+        change_notifications: Some(OneOf::Left(true)),
+    };
     ServerCapabilities {
         position_encoding: Some(encoding(abilities.unit)),
         text_document_sync: Some(sync.into()),
         hover_provider: Some(true.into()),
-        code_lens_provider: Some(CodeLensOptions { resolve_provider: Some(false) }),
+        code_lens_provider: Some(CodeLensOptions {
+            resolve_provider: Some(false),
+        }),
         code_action_provider: Some(true.into()),
         completion_provider: Some(CompletionOptions {
             trigger_characters: Some(vec!["/".into(), "\"".into()]),
@@ -73,7 +89,10 @@ pub fn of_server(abilities: Abilities) -> ServerCapabilities {
             commands: vec![EXPLAIN.into(), OPEN.into(), GOVERNED.into()],
             ..Default::default()
         }),
-        workspace: Some(WorkspaceServerCapabilities { workspace_folders: Some(folders), ..Default::default() }),
+        workspace: Some(WorkspaceServerCapabilities {
+            workspace_folders: Some(folders),
+            ..Default::default()
+        }),
         ..Default::default()
     }
 }

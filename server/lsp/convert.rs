@@ -20,13 +20,19 @@ pub fn file_path(uri: &Uri) -> Option<PathBuf> {
         return uri.to_file_path().map(|path| path.into_owned());
     }
     // A client may leave `?` raw, where a URI parser would end the path.
-    let path = rest.strip_prefix("//localhost").or_else(|| rest.strip_prefix("//")).unwrap_or(rest);
-    path.starts_with('/').then(|| percent_decode_str(path).decode_utf8_lossy().into_owned().into())
+    let path = rest
+        .strip_prefix("//localhost")
+        .or_else(|| rest.strip_prefix("//"))
+        .unwrap_or(rest);
+    path.starts_with('/')
+        .then(|| percent_decode_str(path).decode_utf8_lossy().into_owned().into())
 }
 
 /// Whether a file of this name can have keys, patterns or ids. Any other is answered without asking the owner.
 pub fn may_have_keys(uri: &Uri) -> bool {
-    [".md", ".mdc", ".yaml", ".json"].iter().any(|ending| uri.as_str().ends_with(ending))
+    [".md", ".mdc", ".yaml", ".json"]
+        .iter()
+        .any(|ending| uri.as_str().ends_with(ending))
 }
 
 pub fn uri(path: &Path) -> Option<Uri> {
@@ -34,15 +40,22 @@ pub fn uri(path: &Path) -> Option<Uri> {
 }
 
 pub fn apply_change(rope: &mut Rope, change: TextDocumentContentChangeEvent, unit: Unit) {
-    let Some(range) = change.range else { return *rope = change.text.into() };
-    let (start, end) = (character_at(rope, range.start, unit), character_at(rope, range.end, unit));
+    let Some(range) = change.range else {
+        return *rope = change.text.into();
+    };
+    let (start, end) = (
+        character_at(rope, range.start, unit),
+        character_at(rope, range.end, unit),
+    );
     rope.remove(start.min(end)..start.max(end));
     rope.insert(start.min(end), &change.text);
 }
 
 /// A position past the end of its line, or of the text, means that end.
 fn character_at(rope: &Rope, position: Position, unit: Unit) -> usize {
-    let Some(line) = rope.get_line(position.line as usize) else { return rope.len_chars() };
+    let Some(line) = rope.get_line(position.line as usize) else {
+        return rope.len_chars();
+    };
     let mut column = 0;
     let before = line.chars().take_while(|character| {
         column += unit.width(*character);
@@ -67,7 +80,11 @@ impl<'a> Positions<'a> {
     pub fn new(view: &View, real: &str, text: &'a str, unit: Unit) -> Self {
         Self {
             text,
-            index: if view.has_buffer(real) { LineIndex::verbatim(text, unit) } else { LineIndex::new(text, unit) },
+            index: if view.has_buffer(real) {
+                LineIndex::verbatim(text, unit)
+            } else {
+                LineIndex::new(text, unit)
+            },
         }
     }
 
@@ -85,7 +102,11 @@ impl<'a> Positions<'a> {
 
     /// An empty range is hard to see, so one about the whole file marks the first line.
     pub fn marked(&self, span: &Span) -> Span {
-        if *span == (0..0) { lines::line_at(self.text, 0) } else { span.clone() }
+        if *span == (0..0) {
+            lines::line_at(self.text, 0)
+        } else {
+            span.clone()
+        }
     }
 
     pub fn diagnostic(&self, diagnostic: &Diagnostic) -> lsp::Diagnostic {

@@ -2,14 +2,17 @@
 
 mod backend;
 mod capabilities;
+mod commands;
 mod convert;
 mod counts;
 mod features;
+mod open_files;
 mod outbox;
 mod owner;
 mod pages;
-mod projects;
+mod project;
 mod publish;
+mod requests;
 mod settings;
 mod stdio;
 mod watch;
@@ -25,7 +28,10 @@ use backend::Backend;
 /// Serves until the client leaves, and says whether it asked for a shutdown first.
 pub fn serve() -> Result<bool, String> {
     let failed = |error| format!("cannot start the language server: {error}");
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().map_err(failed)?;
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_time()
+        .build()
+        .map_err(failed)?;
     let (owner, outgoing) = owner::start().map_err(failed)?;
     let input = stdio::Input::start().map_err(failed)?;
     let was_shut_down = Arc::new(AtomicBool::new(false));
@@ -33,6 +39,7 @@ pub fn serve() -> Result<bool, String> {
         .custom_method("whichrules/explain", Backend::explain)
         .custom_method("whichrules/summary", Backend::summary)
         .custom_method("whichrules/page", Backend::page)
+        .custom_method("whichrules/logLevel", Backend::log_level)
         .finish();
     runtime.block_on(Server::new(input, stdio::Output, socket).serve(service));
     runtime.shutdown_background();

@@ -34,7 +34,11 @@ pub async fn deliver(client: Client, abilities: Abilities, mut outgoing: mpsc::U
     let mut walks = 0;
     while let Some(message) = outgoing.recv().await {
         match message {
-            Outgoing::Diagnostics(file) => client.publish_diagnostics(file.uri, file.diagnostics, file.version).await,
+            Outgoing::Diagnostics(file) => {
+                client
+                    .publish_diagnostics(file.uri, file.diagnostics, file.version)
+                    .await
+            }
             // A full channel means that an announcement is on its way.
             Outgoing::Changed => drop(changes.try_send(())),
             Outgoing::Warning(text) => client.show_message(MessageType::WARNING, text).await,
@@ -80,10 +84,18 @@ async fn report_walk(client: Client, token: ProgressToken, project: String, mut 
         })
     };
     let title = format!("Finding agent rules in {project}");
-    send(WorkDoneProgress::Begin(WorkDoneProgressBegin { title, ..Default::default() })).await;
+    send(WorkDoneProgress::Begin(WorkDoneProgressBegin {
+        title,
+        ..Default::default()
+    }))
+    .await;
     while folders.changed().await.is_ok() {
         let message = Some(crate::model::words::count(*folders.borrow_and_update(), "folder"));
-        send(WorkDoneProgress::Report(WorkDoneProgressReport { message, ..Default::default() })).await;
+        send(WorkDoneProgress::Report(WorkDoneProgressReport {
+            message,
+            ..Default::default()
+        }))
+        .await;
         tokio::time::sleep(Duration::from_millis(100)).await;
     }
     send(WorkDoneProgress::End(WorkDoneProgressEnd::default())).await;

@@ -1,8 +1,10 @@
 //! The one thread that owns the workspace. It runs jobs in the order of their arrival, and background work in
 //! short steps between them.
 
+use std::collections::VecDeque;
 use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
@@ -12,8 +14,13 @@ use tower_lsp_server::jsonrpc;
 
 use super::outbox::Outgoing;
 use super::workspace::Workspace;
+use crate::project::{Pace, Paused};
 
-type Job = Box<dyn FnOnce(&mut Workspace) + Send>;
+const STEP: Duration = Duration::from_millis(2);
+
+/// It may leave a rest to be done in steps.
+type Job = Box<dyn FnOnce(&mut Workspace) -> Option<Rest> + Send>;
+type Rest = Box<dyn FnMut(&mut Workspace, &Pace) -> Result<(), Paused>>;
 
 #[derive(Clone)]
 pub struct Owner(mpsc::Sender<Job>);
@@ -23,15 +30,20 @@ pub fn start() -> io::Result<(Owner, UnboundedReceiver<Outgoing>)> {
     let (outbox, outgoing) = unbounded_channel();
     let owner = Owner(sender);
     let itself = owner.clone();
-    let thread = std::thread::Builder::new().name("workspace".into()).stack_size(16 << 20);
-    thread.spawn(move || run(Workspace::new(itself, outbox), &jobs))?;
+    let messenger = Arc::new(move |notice| itself.tell(|workspace| workspace.notice(notice)));
+    let thread = std::thread::Builder::new()
+        .name("workspace".into())
+        .stack_size(16 << 20);
+    thread.spawn(move || run(Workspace::new(messenger, outbox), &jobs))?;
     Ok((owner, outgoing))
 }
 
 impl Owner {
     pub fn tell(&self, job: impl FnOnce(&mut Workspace) + Send + 'static) {
-        // The thread ends only with the process.
-        let _ = self.0.send(Box::new(job));
+        self.send(Box::new(|workspace| {
+            job(workspace);
+            None
+        }));
     }
 
     /// The job is queued by this call, before any await, so it sees exactly the edits that came before it.
@@ -49,14 +61,51 @@ impl Owner {
         });
         async { answer.await.map_err(|_| jsonrpc::Error::internal_error()) }
     }
+
+    /// The same for a job that may pause. Later jobs run between its steps, and it keeps its place in a `State`.
+    pub fn ask_in_steps<T, State, F>(&self, job: F) -> impl Future<Output = jsonrpc::Result<T>> + use<T, State, F>
+    where
+        T: Send + 'static,
+        State: Default + 'static,
+        F: Fn(&mut Workspace, &mut State, &Pace) -> Result<T, Paused> + Send + 'static,
+    {
+        let (reply, answer) = oneshot::channel();
+        self.send(Box::new(move |workspace| {
+            let (mut state, mut reply) = (State::default(), Some(reply));
+            let mut step = move |workspace: &mut Workspace, pace: &Pace| {
+                if reply.as_ref().is_some_and(|reply| !reply.is_closed()) {
+                    let result = job(workspace, &mut state, pace)?;
+                    let _ = reply.take().map(|reply| reply.send(result));
+                }
+                Ok(())
+            };
+            workspace.take_in_disk_changes();
+            match step(workspace, &Pace::for_moment(STEP)) {
+                Ok(()) => None,
+                Err(Paused) => Some(Box::new(step)),
+            }
+        }));
+        async { answer.await.map_err(|_| jsonrpc::Error::internal_error()) }
+    }
+
+    fn send(&self, job: Job) {
+        // The thread ends only with the process.
+        let _ = self.0.send(job);
+    }
 }
 
 fn run(mut workspace: Workspace, jobs: &mpsc::Receiver<Job>) {
     // A stream of jobs must not starve the background work.
     const LONGEST_NEGLECT: Duration = Duration::from_millis(50);
     let mut last_step = Instant::now();
+    let mut unfinished = VecDeque::<Rest>::new();
     loop {
-        let wait = workspace.next_step().map(|due| due.saturating_duration_since(Instant::now()));
+        let due = if unfinished.is_empty() {
+            workspace.next_step()
+        } else {
+            Some(Instant::now())
+        };
+        let wait = due.map(|due| due.saturating_duration_since(Instant::now()));
         let received = match wait {
             Some(Duration::ZERO) if last_step.elapsed() > LONGEST_NEGLECT => Err(RecvTimeoutError::Timeout),
             Some(wait) => jobs.recv_timeout(wait),
@@ -65,23 +114,51 @@ fn run(mut workspace: Workspace, jobs: &mpsc::Receiver<Job>) {
         if received.is_err() || wait != Some(Duration::ZERO) {
             last_step = Instant::now();
         }
-        let is_job = received.is_ok();
-        let outcome = match received {
-            Ok(job) => catch_unwind(AssertUnwindSafe(|| job(&mut workspace))),
-            Err(RecvTimeoutError::Timeout) => catch_unwind(AssertUnwindSafe(|| workspace.step())),
+        match received {
+            Ok(job) => unfinished.extend(guarded(&mut workspace, Work::Request, job).flatten()),
+            Err(RecvTimeoutError::Timeout) => {
+                if let Some(mut rest) = unfinished.pop_front() {
+                    let outcome = guarded(&mut workspace, Work::Request, |workspace| {
+                        rest(workspace, &Pace::for_moment(STEP))
+                    });
+                    unfinished.extend((outcome == Some(Err(Paused))).then_some(rest));
+                }
+                guarded(&mut workspace, Work::Background, |workspace| {
+                    workspace.step(&Pace::for_moment(STEP))
+                });
+            }
             Err(RecvTimeoutError::Disconnected) => return,
-        };
-        if outcome.is_err() {
-            workspace.recover(is_job);
         }
     }
 }
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Work {
+    Request,
+    Background,
+}
+
+/// `None` after a panic.
+fn guarded<T>(workspace: &mut Workspace, kind: Work, work: impl FnOnce(&mut Workspace) -> T) -> Option<T> {
+    const NOTICEABLE: Duration = Duration::from_millis(10);
+    let started = Instant::now();
+    let outcome = catch_unwind(AssertUnwindSafe(|| work(workspace))).ok();
+    if started.elapsed() > NOTICEABLE {
+        tracing::debug!(?kind, took = ?started.elapsed(), "a long step");
+    }
+    if outcome.is_none() {
+        tracing::error!(?kind, "an internal error occurred, and the projects are read afresh");
+        workspace.recover(kind == Work::Request);
+    }
+    outcome
+}
+
 #[cfg(test)]
+#[expect(clippy::disallowed_methods, reason = "it sets up a project")]
 mod tests {
-    use super::super::convert;
     use super::super::outbox::Outgoing;
     use super::super::watch::Notice;
+    use super::super::{convert, requests};
 
     #[tokio::test]
     async fn a_panic_costs_one_request_and_no_buffer() {
@@ -92,7 +169,14 @@ mod tests {
         let opened = uri.clone();
         owner.tell(|workspace| workspace.set_text(opened, 0, "Never saved.".into()));
         assert!(owner.ask(|_| panic!("on purpose")).await.is_err());
-        assert!(owner.ask(move |workspace| workspace.chain_lens(&uri)).await.unwrap().is_some());
+        assert!(
+            owner
+                .ask(move |workspace| requests::summary(workspace, &uri))
+                .await
+                .unwrap()
+                .unwrap()["isDocument"]
+                == true
+        );
     }
 
     #[tokio::test]

@@ -1,14 +1,13 @@
 //! Explanations as files, for clients with no plug-in. They lie in the user's private cache, never in the project.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
-use tower_lsp_server::ls_types::{DocumentLink, Position, Range, Uri};
+use tower_lsp_server::ls_types::{DocumentLink, Location, Position, Range, Uri};
 
 use crate::project::{cache, root};
 use crate::syntax::lines::{LineIndex, Unit};
-
 use crate::syntax::markdown::{self, Reference};
 
 const FOLDER: &str = "explanations";
@@ -30,15 +29,30 @@ impl Pages {
         let mut hasher = DefaultHasher::new();
         subject.hash(&mut hasher);
         let name = subject.file_name().unwrap_or_default().to_string_lossy();
-        let name: String =
-            name.chars().take(40).map(|c| if c.is_alphanumeric() || c == '.' { c } else { '-' }).collect();
-        let path = folder.join(format!("{kind}-{name}-{:08x}.md", hasher.finish() as u32));
-        let mut file = tempfile::NamedTempFile::new_in(&folder)?;
-        file.write_all(page.as_bytes())?;
-        file.persist(&path)?;
+        let name: String = name
+            .chars()
+            .take(40)
+            .map(|c| if c.is_alphanumeric() || c == '.' { c } else { '-' })
+            .collect();
+        let path = cache::replace(
+            &folder,
+            &format!("{kind}-{name}-{:08x}.md", hasher.finish() as u32),
+            page,
+        )?;
         self.folder = Some(folder);
         Ok(path)
     }
+}
+
+/// Anywhere on an entry's line, going to the definition opens its document.
+pub fn jump(links: Vec<DocumentLink>, position: Position) -> Option<Location> {
+    let target = links
+        .into_iter()
+        .find(|link| link.range.start.line == position.line)?
+        .target?;
+    let (file, line) = target.as_str().rsplit_once("#L")?;
+    let start = Position::new(line.parse::<u32>().ok()?.saturating_sub(1), 0);
+    Some(Location::new(file.parse().ok()?, Range::new(start, start)))
 }
 
 /// The links of a page, which editors that show it as source would otherwise not follow.
@@ -48,8 +62,15 @@ pub fn links(page: &str, unit: Unit) -> Vec<DocumentLink> {
         let (line, column) = index.position(offset);
         Position::new(line as u32, column as u32)
     };
-    let link = |Reference { text: target, span, is_link }| {
-        let target = target.parse::<Uri>().ok().filter(|_| is_link && target.starts_with("file:"))?;
+    let link = |Reference {
+                    text: target,
+                    span,
+                    is_link,
+                }| {
+        let target = target
+            .parse::<Uri>()
+            .ok()
+            .filter(|_| is_link && target.starts_with("file:"))?;
         Some(DocumentLink {
             range: Range::new(position(span.start), position(span.end)),
             target: Some(target),

@@ -1,39 +1,58 @@
-//! Sends the diagnostics that differ from what the client has.
+//! Keeps each project's diagnostics current, in short steps, and sends those that differ from what the client has.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use tower_lsp_server::ls_types::{self as lsp, PublishDiagnosticsParams, Uri};
+use tokio::sync::watch;
+use tower_lsp_server::ls_types::{self as lsp, DiagnosticRelatedInformation, Location, PublishDiagnosticsParams, Uri};
 
-use super::convert::Positions;
+use super::capabilities::Abilities;
+use super::convert::{self, Positions};
+use super::open_files::{OpenFile, OpenFiles, ProjectFile};
 use super::outbox::{Outbox, Outgoing};
-use super::projects::Project;
-use super::workspace::{OpenFile, Place};
-use crate::analysis::check::Inventory;
-use crate::model::{Diagnostic, Source};
-use crate::syntax::lines::Unit;
+use super::project::Project;
+use crate::analysis::finding::{self, Finding};
+use crate::analysis::{check, inventory};
+use crate::model::{Diagnostic, RealPath, Related};
+use crate::project::{GitError, Pace, Paused, root};
 use crate::syntax::path;
 
-type OpenFiles = BTreeMap<PathBuf, OpenFile>;
+type Opened<'a> = (&'a OpenFile, &'a ProjectFile);
+type ByUri = BTreeMap<Uri, Vec<lsp::Diagnostic>>;
 
-#[derive(Default)]
-struct ProjectFiles {
-    by_uri: FxHashMap<Uri, Rc<Vec<lsp::Diagnostic>>>,
-    /// By root-relative path.
-    converted: FxHashMap<String, Converted>,
-}
-
-#[derive(Default)]
-pub struct Published {
-    by_root: BTreeMap<PathBuf, ProjectFiles>,
+pub struct Publisher {
+    outbox: Outbox,
+    by_root: BTreeMap<PathBuf, Published>,
     /// Files opened or edited since the last update. A document among them is answered even if nothing changed,
     /// because a client may have dropped or moved what it had.
     awaited: BTreeSet<Uri>,
 }
 
-impl Published {
+#[derive(Default)]
+struct Published {
+    /// The view's revision when it was last checked.
+    checked: Option<u64>,
+    findings: FxHashMap<RealPath, Vec<Rc<Finding>>>,
+    /// The files for which the client may not have what `findings` holds.
+    outdated: BTreeSet<RealPath>,
+    sent: FxHashMap<RealPath, ByUri>,
+    /// Open during the first check. Later ones find nearly everything remembered.
+    progress: Option<watch::Sender<usize>>,
+    has_started: bool,
+    git_failure: Option<GitError>,
+}
+
+impl Publisher {
+    pub fn new(outbox: Outbox) -> Self {
+        Self {
+            outbox,
+            by_root: BTreeMap::new(),
+            awaited: BTreeSet::new(),
+        }
+    }
+
     pub fn expect(&mut self, uri: &Uri) {
         self.awaited.insert(uri.clone());
     }
@@ -42,109 +61,237 @@ impl Published {
         self.awaited.remove(uri);
     }
 
-    pub fn update(&mut self, project: &Project, open: &OpenFiles, unit: Unit, outbox: &Outbox) {
-        let open: Vec<(&OpenFile, &Place)> = open
-            .values()
-            .filter_map(|file| Some((file, file.place.as_ref().filter(|place| place.root == project.root.path)?)))
+    /// The file was opened or closed, which decides the names under which its diagnostics go out.
+    pub fn reconsider(&mut self, project: &Project, file: &ProjectFile) {
+        let published = self.by_root.entry(project.root.path.clone()).or_default();
+        published.outdated.insert(file.real.clone());
+        // An open file has its folder checked even where the walk does not go.
+        if !(project.view.is_walked() && project.view.tree().has(path::parent(&file.path))) {
+            published.checked = None;
+        }
+    }
+
+    /// For a project that is read afresh, or whose root has another basis.
+    pub fn check_again(&mut self, root: &Path) {
+        if let Some(published) = self.by_root.get_mut(root) {
+            published.checked = None;
+        }
+    }
+
+    /// Leaves the project alone until its next change.
+    pub fn give_up(&mut self, project: &Project) {
+        let published = self.by_root.entry(project.root.path.clone()).or_default();
+        (published.checked, published.progress) = (Some(project.view.revision()), None);
+        published.outdated.clear();
+    }
+
+    pub fn is_current(&self, project: &Project) -> bool {
+        let is_current =
+            |published: &Published| published.checked == Some(project.view.revision()) && published.outdated.is_empty();
+        self.by_root.get(&project.root.path).is_some_and(is_current)
+    }
+
+    pub fn update(
+        &mut self,
+        project: &Project,
+        open: &OpenFiles,
+        abilities: Abilities,
+        pace: &Pace,
+    ) -> Result<(), Paused> {
+        let places = open.values().filter_map(|file| Some((file, file.place.as_ref()?)));
+        let open: Vec<Opened> = places.filter(|(_, place)| place.root == project.root.path).collect();
+        let published = self.by_root.entry(project.root.path.clone()).or_default();
+        if published.checked != Some(project.view.revision()) {
+            published.check(project, &open, &self.outbox, pace)?;
+        }
+        // What the user is looking at comes first.
+        for (file, place) in &open {
+            if self.awaited.contains(&file.uri) {
+                self.send_file(project, &place.real, &open, abilities);
+            }
+        }
+        while let Some(file) = self
+            .by_root
+            .get(&project.root.path)
+            .and_then(|published| published.outdated.first().cloned())
+        {
+            self.send_file(project, &file, &open, abilities);
+            pace.check()?;
+        }
+        Ok(())
+    }
+
+    fn send_file(&mut self, project: &Project, file: &RealPath, open: &[Opened], abilities: Abilities) {
+        let open: Vec<Opened> = open.iter().copied().filter(|(_, place)| place.real == *file).collect();
+        let published = self.by_root.entry(project.root.path.clone()).or_default();
+        published.outdated.remove(file);
+        let diagnostics = finding::merge(published.findings.get(file).into_iter().flatten());
+        let current = by_uri(project, file, &diagnostics, &open, abilities);
+        let earlier = published.sent.remove(file).unwrap_or_default();
+
+        let mut uris: Vec<&Uri> = current
+            .keys()
+            .chain(earlier.keys())
+            .filter(|uri| current.get(uri) != earlier.get(uri))
             .collect();
-        let inventory = project.inventory(open.iter().map(|(_, place)| path::parent(&place.path)));
-        let ProjectFiles { by_uri: earlier, converted } = self.by_root.remove(&project.root.path).unwrap_or_default();
-        let files = ProjectFiles::of(project, &inventory, &open, unit, converted);
-        let current = &files.by_uri;
-        let is_document = |place: &Place| inventory.documents().any(|document| document.identity() == place.real);
-        let awaited = open.iter().filter(|(file, place)| {
-            self.awaited.remove(&file.uri) && (current.contains_key(&file.uri) || is_document(place))
-        });
-        let awaited: BTreeSet<&Uri> = awaited.map(|(file, _)| &file.uri).collect();
-        let differing = current.keys().chain(earlier.keys()).filter(|uri| current.get(uri) != earlier.get(uri));
-        let mut uris: Vec<&Uri> = differing.chain(awaited.iter().copied()).collect();
-        // Clearing comes first, since one file may have two spellings; then what the user is looking at.
-        uris.sort_by_key(|uri| (current.contains_key(uri), !awaited.contains(uri), *uri));
+        for (opened, _) in &open {
+            let is_document =
+                || current.contains_key(&opened.uri) || !inventory::documents_at(&project.view, file).is_empty();
+            if self.awaited.remove(&opened.uri) && !uris.contains(&&opened.uri) && is_document() {
+                uris.push(&opened.uri);
+            }
+        }
+        // Clearing comes first, since one file may have two spellings.
+        uris.sort_by_key(|uri| (current.contains_key(uri), *uri));
         uris.dedup();
         for uri in uris {
-            let version = open.iter().find(|(file, _)| file.uri == *uri).map(|(file, _)| file.version);
-            let elsewhere = || self.by_root.values().find_map(|files| files.by_uri.get(uri));
-            send(outbox, uri, current.get(uri).or_else(elsewhere), version);
+            let version = open
+                .iter()
+                .find(|(opened, _)| opened.uri == *uri)
+                .map(|(opened, _)| opened.version);
+            self.send(uri, current.get(uri), version);
         }
-        self.by_root.insert(project.root.path.clone(), files);
+        if !current.is_empty() {
+            self.by_root
+                .entry(project.root.path.clone())
+                .or_default()
+                .sent
+                .insert(file.clone(), current);
+        }
     }
 
     /// Clears the diagnostics of every other project.
-    pub fn keep_only(&mut self, roots: &BTreeSet<PathBuf>, outbox: &Outbox) {
-        let dropped: Vec<_> = self.by_root.extract_if(.., |root, _| !roots.contains(root)).collect();
-        for uri in dropped.iter().flat_map(|(_, files)| files.by_uri.keys()) {
-            send(outbox, uri, self.by_root.values().find_map(|files| files.by_uri.get(uri)), None);
+    pub fn keep_only(&mut self, is_kept: impl Fn(&Path) -> bool) {
+        let dropped: Vec<_> = self.by_root.extract_if(.., |root, _| !is_kept(root)).collect();
+        for uri in dropped
+            .iter()
+            .flat_map(|(_, published)| published.sent.values())
+            .flat_map(BTreeMap::keys)
+        {
+            self.send(uri, None, None);
         }
+    }
+
+    /// Where this project has nothing to say, another that holds the file too may have.
+    fn send(&self, uri: &Uri, diagnostics: Option<&Vec<lsp::Diagnostic>>, version: Option<i32>) {
+        let elsewhere = || {
+            let file = root::existing(&convert::file_path(uri)?)?;
+            let sent_by = |top: &Path| {
+                self.by_root
+                    .get(top)?
+                    .sent
+                    .get(root::relative(top, &file)?.as_str())?
+                    .get(uri)
+            };
+            file.ancestors().find_map(sent_by)
+        };
+        let diagnostics = diagnostics.or_else(elsewhere).cloned().unwrap_or_default();
+        let _ = self.outbox.send(Outgoing::Diagnostics(PublishDiagnosticsParams {
+            uri: uri.clone(),
+            diagnostics,
+            version,
+        }));
     }
 }
 
-/// One file's diagnostics as they were last converted. An edit leaves those of nearly every file as they were.
-struct Converted {
-    diagnostics: Vec<Diagnostic>,
-    source: Option<Rc<Source>>,
-    uri: Option<Uri>,
-    result: Rc<Vec<lsp::Diagnostic>>,
-}
-
-impl ProjectFiles {
-    fn of(
-        project: &Project,
-        inventory: &Inventory,
-        open: &[(&OpenFile, &Place)],
-        unit: Unit,
-        mut earlier: FxHashMap<String, Converted>,
-    ) -> Self {
-        let mut files = Self::default();
-        for group in inventory.diagnostics(&project.view).chunk_by(|a, b| a.path == b.path) {
-            let path = &group[0].path;
-            let source = project.view.text(path);
-            let (real, text) = source.as_ref().map_or((path.as_str(), ""), |source| (&source.real, &source.text));
-            let convert = |is_own: bool| {
-                let positions = Positions::new(&project.view, real, text, unit);
-                Rc::new(
-                    group
-                        .iter()
-                        .filter(|found| is_own || found.span != (0..0))
-                        .map(|found| positions.diagnostic(found))
-                        .collect::<Vec<_>>(),
-                )
-            };
-            let is_same = |known: &Converted| {
-                known.diagnostics == group && known.source.as_ref().map(Rc::as_ptr) == source.as_ref().map(Rc::as_ptr)
-            };
-            let converted = earlier.remove(path).filter(is_same).unwrap_or_else(|| Converted {
-                diagnostics: group.to_vec(),
-                source: source.clone(),
-                uri: project.uri(path),
-                result: convert(true),
-            });
-            let mut spellings: Vec<&Uri> =
-                open.iter().filter(|(_, place)| place.path == *path).map(|(file, _)| &file.uri).collect();
-            spellings.extend(converted.uri.as_ref().filter(|_| spellings.is_empty()));
-            spellings.into_iter().for_each(|uri| files.add(uri, converted.result.clone()));
-            // A fault in the text also shows where the file is open under another name.
-            open.iter()
-                .filter(|(_, place)| place.real == real && place.path != *path)
-                .for_each(|(file, _)| files.add(&file.uri, convert(false)));
-            files.converted.insert(path.clone(), converted);
+impl Published {
+    fn check(&mut self, project: &Project, open: &[Opened], outbox: &Outbox, pace: &Pace) -> Result<(), Paused> {
+        if project.may_walk() && !std::mem::replace(&mut self.has_started, true) {
+            let (progress, folders) = watch::channel(0);
+            let name = project
+                .spelling
+                .file_name()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into_owned();
+            let _ = outbox.send(Outgoing::Walk(name, folders));
+            self.progress = Some(progress);
         }
-        files
-    }
-
-    fn add(&mut self, uri: &Uri, diagnostics: Rc<Vec<lsp::Diagnostic>>) {
-        match self.by_uri.get_mut(uri) {
-            Some(known) => {
-                *known = Rc::new(
-                    known.iter().chain(diagnostics.iter().filter(|new| !known.contains(new))).cloned().collect(),
-                )
+        if let Some((progress, folders)) = self.progress.as_ref().zip(project.view.folders_walked()) {
+            progress.send_replace(folders);
+        }
+        let inventory = project.inventory(open.iter().map(|(_, place)| path::parent(&place.path)), pace)?;
+        let mut findings = FxHashMap::<_, Vec<_>>::default();
+        for finding in check::findings(&project.view, &inventory, pace)? {
+            findings.entry(finding.file.clone()).or_default().push(finding);
+        }
+        let addresses = |all: Option<&Vec<Rc<Finding>>>| all.into_iter().flatten().map(Rc::as_ptr).collect::<Vec<_>>();
+        for file in findings
+            .keys()
+            .chain(self.findings.keys().filter(|file| !findings.contains_key(*file)))
+        {
+            if addresses(findings.get(file)) != addresses(self.findings.get(file)) {
+                self.outdated.insert(file.clone());
             }
-            None if diagnostics.is_empty() => {}
-            None => drop(self.by_uri.insert(uri.clone(), diagnostics)),
         }
+        tracing::debug!(root = %project.root.path.display(), files_to_send = self.outdated.len(), "checked");
+        (self.findings, self.checked, self.progress) = (findings, Some(project.view.revision()), None);
+
+        let failure = project.view.git_failure();
+        if let Some(error) = failure.as_ref().filter(|_| failure != self.git_failure) {
+            let _ = outbox.send(Outgoing::Warning(format!(
+                "Some findings may be missing, because {error}."
+            )));
+        }
+        self.git_failure = failure;
+        Ok(())
     }
 }
 
-fn send(outbox: &Outbox, uri: &Uri, diagnostics: Option<&Rc<Vec<lsp::Diagnostic>>>, version: Option<i32>) {
-    let diagnostics = diagnostics.map(|diagnostics| diagnostics.to_vec()).unwrap_or_default();
-    let _ = outbox.send(Outgoing::Diagnostics(PublishDiagnosticsParams { uri: uri.clone(), diagnostics, version }));
+/// One file's diagnostics, under each name by which the client knows it.
+fn by_uri(
+    project: &Project,
+    file: &RealPath,
+    diagnostics: &[Diagnostic],
+    open: &[Opened],
+    abilities: Abilities,
+) -> ByUri {
+    let mut by_uri = ByUri::new();
+    if diagnostics.is_empty() {
+        return by_uri;
+    }
+    let source = project.view.text(file);
+    let positions = Positions::new(
+        &project.view,
+        file,
+        source.as_ref().map_or("", |source| &source.text),
+        abilities.unit,
+    );
+    for diagnostic in diagnostics {
+        let mut converted = positions.diagnostic(diagnostic);
+        if abilities.shows_related && !diagnostic.related.is_empty() {
+            let related = diagnostic
+                .related
+                .iter()
+                .filter_map(|related| related_information(project, related, abilities));
+            converted.related_information = Some(related.collect());
+        }
+        // A fault in the text also shows where the file is open under another name.
+        let showing = open
+            .iter()
+            .filter(|(_, place)| place.path == diagnostic.path || diagnostic.span != (0..0));
+        let is_open = open.iter().any(|(_, place)| place.path == diagnostic.path);
+        let unopened = (!is_open).then(|| project.uri(&diagnostic.path)).flatten();
+        for uri in showing.map(|(opened, _)| opened.uri.clone()).chain(unopened) {
+            by_uri.entry(uri).or_default().push(converted.clone());
+        }
+    }
+    by_uri
+}
+
+fn related_information(
+    project: &Project,
+    related: &Related,
+    abilities: Abilities,
+) -> Option<DiagnosticRelatedInformation> {
+    let source = (related.span != (0..0))
+        .then(|| project.view.text(&related.path))
+        .flatten();
+    let range = source
+        .map(|source| Positions::new(&project.view, &source.real, &source.text, abilities.unit).range(&related.span));
+    let location = Location::new(project.uri(&related.path)?, range.unwrap_or_default());
+    Some(DiagnosticRelatedInformation {
+        location,
+        message: related.label.into(),
+    })
 }

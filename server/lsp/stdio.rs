@@ -26,11 +26,16 @@ impl Input {
             while let Some(body) = read_body(&mut stdin) {
                 match mend(&body) {
                     Ok(message) => drop(sender.send(frame(&message))),
-                    Err(error) => drop(write_all(&frame(&json!({"jsonrpc": "2.0", "id": null, "error": error})))),
+                    Err(error) => drop(write_all(&frame(
+                        &json!({"jsonrpc": "2.0", "id": null, "error": error}),
+                    ))),
                 }
             }
         })?;
-        Ok(Self { frames, current: io::Cursor::default() })
+        Ok(Self {
+            frames,
+            current: io::Cursor::default(),
+        })
     }
 }
 

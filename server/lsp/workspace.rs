@@ -7,34 +7,40 @@ use std::time::{Duration, Instant};
 use ropey::Rope;
 use tower_lsp_server::ls_types::Uri;
 
+use super::capabilities::Abilities;
 use super::convert;
+use super::features::subject::Subject;
+use super::open_files::{OpenFile, OpenFiles, ProjectFile};
 use super::outbox::{Outbox, Outgoing};
-use super::owner::Owner;
 use super::pages::Pages;
-use super::projects::Project;
-use super::publish::Published;
+use super::project::Project;
+use super::publish::Publisher;
 use super::settings::Settings;
-use super::watch::Notice;
+use super::watch::{Messenger, Notice, Watcher};
+use crate::model::{NamedPath, RealPath, Target};
 use crate::project::root::{self, Basis, Root, Surroundings};
-use crate::syntax::lines::Unit;
+use crate::project::{Pace, git_folders};
 
 /// A burst of events, as from a checkout, is taken in at once after this long.
 const SETTLING: Duration = Duration::from_millis(20);
-pub const BACKGROUND_STEP: Duration = Duration::from_millis(2);
 
 pub struct Workspace {
-    pub settings: Settings,
-    pub unit: Unit,
-    pub outbox: Outbox,
+    pub abilities: Abilities,
     pub pages: Pages,
+    pub open: OpenFiles,
+    settings: Settings,
+    outbox: Outbox,
     /// As the client spells them.
     folders: Vec<PathBuf>,
-    /// By the client's spelling of the path.
-    pub open: BTreeMap<PathBuf, OpenFile>,
     /// By canonical root.
-    pub projects: BTreeMap<PathBuf, Project>,
-    published: Published,
-    owner: Owner,
+    projects: BTreeMap<PathBuf, Project>,
+    /// The roots that the folders stand for, which stay when no file of theirs is open.
+    folder_roots: BTreeSet<PathBuf>,
+    /// For each plain folder of repositories, those that were found in it.
+    nested: BTreeMap<PathBuf, Vec<String>>,
+    publisher: Publisher,
+    watcher: Watcher,
+    messenger: Messenger,
     changed: BTreeSet<PathBuf>,
     changes_due: Option<Instant>,
     /// Set where watching cannot tell us of changes.
@@ -42,33 +48,21 @@ pub struct Workspace {
     lacks_watches: bool,
 }
 
-pub struct OpenFile {
-    pub uri: Uri,
-    pub version: i32,
-    pub text: Rope,
-    pub place: Option<Place>,
-}
-
-#[derive(Clone, PartialEq)]
-pub struct Place {
-    pub root: PathBuf,
-    pub path: String,
-    /// Differs from `path` where the file is a link.
-    pub real: String,
-}
-
 impl Workspace {
-    pub fn new(owner: Owner, outbox: Outbox) -> Self {
+    pub fn new(messenger: Messenger, outbox: Outbox) -> Self {
         Self {
-            settings: Settings::default(),
-            unit: Unit::default(),
-            outbox,
+            abilities: Abilities::default(),
             pages: Pages::default(),
+            open: OpenFiles::new(),
+            settings: Settings::default(),
+            publisher: Publisher::new(outbox.clone()),
+            outbox,
             folders: Vec::new(),
-            open: BTreeMap::new(),
             projects: BTreeMap::new(),
-            published: Published::default(),
-            owner,
+            folder_roots: BTreeSet::new(),
+            nested: BTreeMap::new(),
+            watcher: Watcher::new(messenger.clone()),
+            messenger,
             changed: BTreeSet::new(),
             changes_due: None,
             rescan_due: None,
@@ -98,127 +92,223 @@ impl Workspace {
     }
 
     pub fn set_text(&mut self, uri: Uri, version: i32, text: Rope) {
-        let Some(spelled) = convert::file_path(&uri) else { return };
+        let Some(spelled) = convert::file_path(&uri) else {
+            return;
+        };
         let known = self.open.get(&spelled).map(|file| file.place.clone());
         let is_new = known.is_none();
         let place = known.unwrap_or_else(|| self.find_place(&spelled));
-        if let Some((place, project)) =
-            place.as_ref().and_then(|place| Some((place, self.projects.get_mut(&place.root)?)))
+        if let Some((place, project)) = place
+            .as_ref()
+            .and_then(|place| Some((place, self.projects.get(&place.root)?)))
         {
             project.view.set_buffer(&place.real, Some(text.clone()));
             if is_new {
-                project.published = None;
+                self.publisher.reconsider(project, place);
             }
         }
-        self.published.expect(&uri);
-        self.open.insert(spelled, OpenFile { uri, version, text, place });
+        self.publisher.expect(&uri);
+        self.open.insert(
+            spelled,
+            OpenFile {
+                uri,
+                version,
+                text,
+                place,
+            },
+        );
     }
 
     pub fn close(&mut self, uri: &Uri) {
         let closed = convert::file_path(uri).and_then(|spelled| self.open.remove(&spelled));
-        self.published.forget(uri);
+        self.publisher.forget(uri);
         self.release(closed.and_then(|file| file.place));
-        self.regroup();
+        self.drop_unneeded();
     }
 
     /// Hands a file back to the disk, or to another buffer that shows it through a link.
-    fn release(&mut self, place: Option<Place>) {
-        let Some((place, project)) = place.and_then(|place| Some((place.clone(), self.projects.get_mut(&place.root)?)))
+    fn release(&mut self, place: Option<ProjectFile>) {
+        let Some((place, project)) = place
+            .as_ref()
+            .and_then(|place| Some((place, self.projects.get(&place.root)?)))
         else {
             return;
         };
         let shows_it = |file: &&OpenFile| {
-            file.place.as_ref().is_some_and(|other| (&other.root, &other.real) == (&place.root, &place.real))
+            file.place
+                .as_ref()
+                .is_some_and(|other| (&other.real, &other.root) == (&place.real, &place.root))
         };
-        project.view.set_buffer(&place.real, self.open.values().find(shows_it).map(|file| file.text.clone()));
-        project.published = None;
+        project.view.set_buffer(
+            &place.real,
+            self.open.values().find(shows_it).map(|file| file.text.clone()),
+        );
+        self.publisher.reconsider(project, place);
     }
 
-    /// The project and path of any file, open or not.
-    pub fn locate(&mut self, uri: &Uri) -> Option<Place> {
+    /// The project and target of any file, open or not.
+    pub fn subject<'a>(&'a mut self, uri: &'a Uri) -> Option<Subject<'a>> {
         let spelled = convert::file_path(uri)?;
-        self.open.get(&spelled).map(|file| file.place.clone()).unwrap_or_else(|| self.find_place(&spelled))
+        let place = self
+            .open
+            .get(&spelled)
+            .map(|file| file.place.clone())
+            .unwrap_or_else(|| self.find_place(&spelled))?;
+        let project = self.projects.get_mut(&place.root)?;
+        let target = Target {
+            is_folder: project.view.is_folder(&place.path),
+            path: place.path.to_string(),
+        };
+        Some(Subject {
+            project,
+            target,
+            uri,
+            abilities: self.abilities,
+        })
     }
 
-    fn find_place(&mut self, spelled: &Path) -> Option<Place> {
+    fn find_place(&mut self, spelled: &Path) -> Option<ProjectFile> {
         let canonical = root::canonical(spelled);
         if self.pages.holds(&canonical) {
             return None;
         }
-        let project = self.project_for(spelled, &canonical);
-        let path = root::relative(&project.root.path, &canonical)?;
+        let root = self.project_for(spelled, &canonical);
+        let path = NamedPath::new(&root::relative(&root, &canonical)?);
         // The disk is asked, since the view sees a buffer and not the link that may have replaced its file.
-        let real = dunce::canonicalize(&canonical).ok().and_then(|real| root::relative(&project.root.path, &real));
-        Some(Place { root: project.root.path.clone(), real: real.unwrap_or_else(|| path.clone()), path })
+        let real = root::existing(&canonical).and_then(|real| root::relative(&root, &real));
+        Some(ProjectFile {
+            root,
+            real: real.map_or_else(|| path.unresolved(), |real| RealPath::resolved(&real)),
+            path,
+        })
     }
 
-    fn project_for(&mut self, spelled: &Path, canonical: &Path) -> &mut Project {
+    /// Opens the project if need be, and gives its root.
+    fn project_for(&mut self, spelled: &Path, canonical: &Path) -> PathBuf {
         let root = self.root_for(canonical);
         let project = self.projects.entry(root.path.clone()).or_insert_with(|| {
             let starts = self.folders.iter().map(PathBuf::as_path).chain([spelled]);
-            let spelling = starts.flat_map(Path::ancestors).find(|folder| root::canonical(folder) == root.path);
+            let spelling = starts
+                .flat_map(Path::ancestors)
+                .find(|folder| root::canonical(folder) == root.path);
             let spelling = spelling.unwrap_or(&root.path).to_owned();
-            Project::new(root.clone(), spelling, self.settings.tools.clone(), self.owner.clone())
+            self.publisher.check_again(&root.path);
+            Project::new(
+                root.clone(),
+                spelling,
+                self.settings.tools.clone().into(),
+                self.messenger.clone(),
+            )
         });
         if project.root != root && root.basis != Basis::Fallback {
-            (project.root, project.published) = (root, None);
+            self.publisher.check_again(&root.path);
+            project.root = root.clone();
         }
-        project
+        root.path
     }
 
     fn root_for(&self, path: &Path) -> Root {
         let mut surroundings = Surroundings::of_this_process();
         surroundings.workspaces = self.folders.iter().map(|folder| root::canonical(folder)).collect();
         // The server's working folder says little about the user's, and nothing about a file outside it.
-        let working = surroundings.working_folder.take().filter(|working| path.starts_with(working));
+        let working = surroundings
+            .working_folder
+            .take()
+            .filter(|working| path.starts_with(working));
         let bases = surroundings.workspaces.iter().chain(&working);
         let chosen = self
             .settings
             .root
             .iter()
             .flat_map(|root| bases.clone().map(move |base| base.join(root)).chain([root.clone()]));
-        let chosen = chosen.filter(|root| root.is_absolute()).map(|root| root::canonical(&root));
+        let chosen = chosen
+            .filter(|root| root.is_absolute())
+            .map(|root| root::canonical(&root));
         // A root at or above the path governs it. A workspace folder above the root stands for that root.
-        surroundings.chosen =
-            chosen.into_iter().find(|root| path.starts_with(root) || root.starts_with(path) && root.is_dir());
+        surroundings.chosen = chosen
+            .into_iter()
+            .find(|root| path.starts_with(root) || root.starts_with(path) && root::is_folder(root));
         match (surroundings.root_of(path), working) {
-            (Root { basis: Basis::Fallback, .. }, Some(path)) => Root { path, basis: Basis::Fallback },
+            (
+                Root {
+                    basis: Basis::Fallback, ..
+                },
+                Some(path),
+            ) => Root {
+                path,
+                basis: Basis::Fallback,
+            },
             (root, _) => root,
         }
     }
 
     /// Works out every root afresh, since a folder may have become a project or stopped being one.
     fn regroup(&mut self) {
-        let mut needed = BTreeSet::new();
+        self.folder_roots.clear();
+        let earlier_nested = std::mem::take(&mut self.nested);
         for folder in self.folders.clone() {
-            let project = self.project_for(&folder, &root::canonical(&folder));
-            needed.insert(project.root.path.clone());
+            let root = self.project_for(&folder, &root::canonical(&folder));
             // A plain folder of repositories was opened for their sake.
-            if project.root.basis == Basis::Workspace && project.view.is_walked() {
-                for nested in project.view.tree().nested.iter().map(|nested| root::absolute(&folder, nested)) {
-                    needed.insert(self.project_for(&nested, &root::canonical(&nested)).root.path.clone());
-                }
+            let is_plain = self
+                .projects
+                .get(&root)
+                .is_some_and(|project| project.root.basis == Basis::Workspace);
+            let known = || earlier_nested.get(&root).filter(|_| is_plain).cloned();
+            let nested = self
+                .projects
+                .get(&root)
+                .and_then(nested_projects)
+                .or_else(known)
+                .unwrap_or_default();
+            for inner in nested.iter().map(|inner| root::absolute(&folder, inner)) {
+                let inner_root = self.project_for(&inner, &root::canonical(&inner));
+                self.folder_roots.insert(inner_root);
             }
+            self.nested.insert(root.clone(), nested);
+            self.folder_roots.insert(root);
         }
         for spelled in self.open.keys().cloned().collect::<Vec<_>>() {
             let place = self.find_place(&spelled);
-            let Some(file) = self.open.get_mut(&spelled) else { continue };
+            let Some(file) = self.open.get_mut(&spelled) else {
+                continue;
+            };
             let (earlier, text) = (std::mem::replace(&mut file.place, place.clone()), file.text.clone());
-            if earlier != place {
+            let has_moved = earlier != place;
+            if has_moved {
                 self.release(earlier);
                 self.say(Outgoing::Changed);
             }
-            if let Some((place, project)) =
-                place.and_then(|place| Some((place.clone(), self.projects.get_mut(&place.root)?)))
-            {
-                if !project.view.has_buffer(&place.real) {
-                    project.view.set_buffer(&place.real, Some(text));
-                }
-                needed.insert(place.root);
+            let Some((place, project)) = place
+                .as_ref()
+                .and_then(|place| Some((place, self.projects.get(&place.root)?)))
+            else {
+                continue;
+            };
+            if has_moved {
+                self.publisher.reconsider(project, place);
+            }
+            if !project.view.has_buffer(&place.real) {
+                project.view.set_buffer(&place.real, Some(text));
             }
         }
-        self.projects.retain(|root, _| needed.contains(root));
-        self.published.keep_only(&needed, &self.outbox);
+        self.drop_unneeded();
+    }
+
+    /// Closes the projects that neither a folder nor an open file stands for.
+    fn drop_unneeded(&mut self) {
+        let places = self.open.values().filter_map(|file| file.place.as_ref());
+        let is_needed =
+            |root: &PathBuf| self.folder_roots.contains(root) || places.clone().any(|place| place.root == *root);
+        let count = self.projects.len();
+        self.projects.retain(|root, _| is_needed(root));
+        self.publisher.keep_only(|root| self.projects.contains_key(root));
+        if self.projects.len() < count {
+            let tops = self
+                .projects
+                .keys()
+                .flat_map(|root| git_folders(root).chain([root.clone()]));
+            self.watcher.keep_only(&tops.collect());
+        }
     }
 
     pub fn notice(&mut self, notice: Notice) {
@@ -235,6 +325,11 @@ impl Workspace {
                 self.schedule_rescan();
             }
             Notice::Unwatched(_) => {}
+            Notice::IndexRead(root) => {
+                if let Some(project) = self.projects.get(&root) {
+                    project.view.refresh_git_index();
+                }
+            }
         }
     }
 
@@ -243,71 +338,122 @@ impl Workspace {
             return;
         }
         let changed = std::mem::take(&mut self.changed);
-        let revisions =
-            |workspace: &Self| workspace.projects.values().map(|project| project.view.revision()).sum::<u64>();
+        let revisions = |workspace: &Self| {
+            workspace
+                .projects
+                .values()
+                .map(|project| project.view.revision())
+                .sum::<u64>()
+        };
         let before = revisions(self);
-        self.projects.values().for_each(|project| project.take_in(&changed));
-        if revisions(self) != before {
+        for project in self.projects.values() {
+            project.take_in(&changed);
+        }
+        tracing::debug!(paths = changed.len(), "took in changes on disk");
+        if revisions(self) != before && self.may_move_roots(&changed) {
             self.regroup();
             self.schedule_rescan();
         }
     }
 
+    /// Whether any of these paths marks a project, or lies on the way to a root or an open file.
+    fn may_move_roots(&self, changed: &BTreeSet<PathBuf>) -> bool {
+        let places = self.open.values().filter_map(|file| file.place.as_ref());
+        let files = places.flat_map(|place| {
+            [
+                place.root.join(place.path.as_str()),
+                place.root.join(place.real.as_str()),
+            ]
+        });
+        let mut known = files
+            .chain(self.open.keys().cloned())
+            .chain(self.projects.keys().cloned());
+        // The watcher writes `*` for an entry that it does not know.
+        changed
+            .iter()
+            .filter_map(|path| path.file_name())
+            .any(|name| name == "*" || root::is_marker(name))
+            || known.any(|path| path.ancestors().any(|outer| changed.contains(outer)))
+    }
+
     /// Nothing is watched where a root is gone, so its return must be looked for too.
     fn schedule_rescan(&mut self) {
-        let lacks_root = self.projects.keys().any(|root| !root.is_dir());
+        let lacks_root = self.projects.keys().any(|root| !root::is_folder(root));
         let pause = Duration::from_millis(if self.lacks_watches { 3000 } else { 300 });
-        self.rescan_due = self.rescan_due.or((self.lacks_watches || lacks_root).then(|| Instant::now() + pause));
+        self.rescan_due = self
+            .rescan_due
+            .or((self.lacks_watches || lacks_root).then(|| Instant::now() + pause));
     }
 
     /// When [`Self::step`] next has something to do.
     pub fn next_step(&self) -> Option<Instant> {
-        let is_behind = self
-            .projects
-            .values()
-            .any(|project| !project.is_current() || project.counts.is_busy() || project.watches.is_behind());
-        [is_behind.then(Instant::now), self.changes_due, self.rescan_due].into_iter().flatten().min()
+        let is_behind = self.projects.values().any(|project| {
+            !self.publisher.is_current(project) || project.counts.is_busy() || !project.accesses.borrow().is_empty()
+        });
+        [is_behind.then(Instant::now), self.changes_due, self.rescan_due]
+            .into_iter()
+            .flatten()
+            .min()
     }
 
-    pub fn step(&mut self) {
+    /// Does a little of the most urgent background work.
+    pub fn step(&mut self, pace: &Pace) {
         let is_due = |due: Option<Instant>| due.is_some_and(|due| due <= Instant::now());
         if is_due(self.changes_due) {
             return self.take_in_disk_changes();
         }
-        self.projects.values_mut().for_each(|project| project.watches.catch_up());
-        let Some(project) = self.projects.values_mut().find(|project| !project.is_current()) else {
-            let deadline = Instant::now() + BACKGROUND_STEP;
-            if self.projects.values_mut().any(|project| project.counts.step(&project.view, deadline)) {
+        for project in self.projects.values() {
+            while !project.accesses.borrow().is_empty() {
+                self.watcher.catch_up(&project.root.path, &project.accesses);
+                if pace.check().is_err() {
+                    return;
+                }
+            }
+        }
+        if let Some(project) = self
+            .projects
+            .values()
+            .find(|project| !self.publisher.is_current(project))
+        {
+            // It may be through even though its time is up.
+            let _ = self.publisher.update(project, &self.open, self.abilities, pace);
+            if self.publisher.is_current(project) {
                 self.say(Outgoing::Changed);
             }
-            if is_due(self.rescan_due) {
-                self.rescan_due = None;
-                self.projects.values().for_each(|project| project.view.refresh_all());
+            let nested = nested_projects(project);
+            if nested.is_some_and(|nested| {
+                self.nested
+                    .get(&project.root.path)
+                    .is_some_and(|known| *known != nested)
+            }) {
                 self.regroup();
-                self.schedule_rescan();
             }
-            return;
-        };
-        let had_walked = project.view.is_walked();
-        let is_ready = project.warm_up(BACKGROUND_STEP, &self.outbox);
-        let may_hold_projects = project.root.basis == Basis::Workspace && project.view.is_walked() && !had_walked;
-        if is_ready {
-            self.published.update(project, &self.open, self.unit, &self.outbox);
-            project.published = Some(project.view.revision());
-            self.say(Outgoing::Changed);
-        }
-        if may_hold_projects {
+        } else if let Some(project) = self.projects.values_mut().find(|project| project.counts.is_busy()) {
+            if project.counts.step(&project.view, pace) {
+                self.say(Outgoing::Changed);
+            }
+        } else if is_due(self.rescan_due) {
+            self.rescan_due = None;
+            for project in self.projects.values() {
+                project.read_afresh();
+            }
             self.regroup();
+            self.schedule_rescan();
         }
     }
 
     /// After a panic nothing remembered can be trusted. Background work that panicked waits for the next change.
-    pub fn recover(&mut self, was_job: bool) {
+    pub fn recover(&mut self, was_request: bool) {
         self.projects.clear();
         (self.changes_due, self.rescan_due) = (None, None);
         self.regroup();
-        if !was_job {
-            self.projects.values_mut().for_each(|project| project.published = Some(project.view.revision()));
+        for project in self.projects.values().filter(|_| !was_request) {
+            self.publisher.give_up(project);
         }
     }
+}
+
+/// The repositories in a plain folder, once it is walked.
+fn nested_projects(project: &Project) -> Option<Vec<String>> {
+    (project.root.basis == Basis::Workspace && project.view.is_walked()).then(|| project.view.tree().nested.clone())
 }

@@ -43,7 +43,7 @@ codes! {
         "The file or its name is not UTF-8, it may not be read, or it is not a regular file. The document is left out."
         "Save it as UTF-8, or correct its name or permissions.";
     OverLimit "over-limit"
-        "The document is past a limit of whichrules itself, so what the tool does with it is unknown. The document is left out."
+        "The document is past a limit of whichrules itself, so what the tool does with it is unknown. Chains list it as `uncertain`."
         "Bring it under the limit that the message names.";
     Encoding "encoding"
         "A byte-order mark, a line end or a space after a fence that this tool is known not to read."

@@ -1,4 +1,6 @@
-use super::{Code, Tool, words};
+use std::fmt;
+
+use super::{Code, NamedPath, Tool, words};
 use crate::syntax::Span;
 
 /// Most severe first.
@@ -27,17 +29,73 @@ impl Severity {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Diagnostic {
-    pub path: String,
+    pub path: NamedPath,
     /// Empty, at 0, for the file as a whole.
     pub span: Span,
     pub code: Code,
     pub severity: Severity,
     pub tools: Vec<&'static Tool>,
-    /// What the tool will do, and why.
-    pub message: String,
+    pub cause: Cause,
+    pub message: Message,
     /// What to write instead.
     pub help: Option<String>,
     pub fix: Option<Fix>,
+    /// Further places that have a part in it.
+    pub related: Vec<Related>,
+}
+
+/// What lies behind a finding. Those that agree in place, code, severity and cause are one, whichever tools found them.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Cause {
+    /// The marked text, or the file, by itself.
+    Marked,
+    /// Another file takes this one's place.
+    Displaced(NamedPath),
+    /// A limit or setting of this name, or the rules of this tool.
+    Named(&'static str),
+}
+
+/// For people. No code reads it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Message {
+    /// What the tool will do.
+    pub outcome: String,
+    /// Why, where a chain repeats that by itself.
+    pub cause: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Related {
+    pub path: NamedPath,
+    pub span: Span,
+    pub label: &'static str,
+}
+
+impl Message {
+    pub fn new(outcome: impl Into<String>, cause: impl Into<String>) -> Self {
+        Self {
+            outcome: outcome.into(),
+            cause: Some(cause.into()),
+        }
+    }
+}
+
+impl From<String> for Message {
+    fn from(sentence: String) -> Self {
+        Self {
+            outcome: sentence,
+            cause: None,
+        }
+    }
+}
+
+impl fmt::Display for Message {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match &self.cause {
+            Some(cause) => write!(out, "{}: {cause}", self.outcome),
+            None => out.write_str(&self.outcome),
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -45,7 +103,7 @@ pub struct Fix {
     pub title: String,
     /// In file order, without overlaps.
     pub edits: Vec<Edit>,
-    /// It has one plain meaning, so it may be applied without asking.
+    /// It has one plain meaning, so it may be applied without asking once it is proven harmless.
     pub certain: bool,
 }
 
@@ -56,8 +114,32 @@ pub struct Edit {
 }
 
 impl Diagnostic {
-    pub fn new(path: &str, span: Span, severity: Severity, code: Code, message: String) -> Self {
-        Self { path: path.to_owned(), span, code, severity, tools: Vec::new(), message, help: None, fix: None }
+    pub fn new(path: NamedPath, span: Span, severity: Severity, code: Code, message: impl Into<Message>) -> Self {
+        let (tools, help, fix, related) = Default::default();
+        Self {
+            path,
+            span,
+            code,
+            severity,
+            tools,
+            cause: Cause::Marked,
+            message: message.into(),
+            help,
+            fix,
+            related,
+        }
+    }
+
+    pub fn caused_by(&mut self, cause: Cause) -> &mut Self {
+        if let Cause::Displaced(path) = &cause {
+            self.related.push(Related {
+                path: path.clone(),
+                span: 0..0,
+                label: "This file takes its place",
+            });
+        }
+        self.cause = cause;
+        self
     }
 
     pub fn help(&mut self, help: impl Into<String>) -> &mut Self {
@@ -74,11 +156,6 @@ impl Diagnostic {
         self.severity == Severity::Error
     }
 
-    /// A message reads "what the tool does: why". This is the why.
-    pub fn cause(&self) -> &str {
-        self.message.split_once(": ").map_or(&self.message, |(_, cause)| cause)
-    }
-
     /// The message with its remedy, for outputs that have one field.
     pub fn full_message(&self) -> String {
         match &self.help {
@@ -90,11 +167,21 @@ impl Diagnostic {
 
 impl Fix {
     pub fn replace(title: impl Into<String>, span: Span, text: impl Into<String>) -> Self {
-        Self { title: title.into(), edits: vec![Edit { span, text: text.into() }], certain: true }
+        Self {
+            title: title.into(),
+            edits: vec![Edit {
+                span,
+                text: text.into(),
+            }],
+            certain: true,
+        }
     }
 
     pub fn and(mut self, span: Span, text: impl Into<String>) -> Self {
-        self.edits.push(Edit { span, text: text.into() });
+        self.edits.push(Edit {
+            span,
+            text: text.into(),
+        });
         self.edits.sort_by_key(|edit| (edit.span.start, edit.span.end));
         self
     }

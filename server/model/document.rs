@@ -1,32 +1,36 @@
 use std::borrow::Cow;
 use std::rc::Rc;
 
-use super::{Code, Diagnostic, LeftOut, Schema, Severity, Tool};
-use crate::syntax::glob::Patterns;
+use super::graph::NamedGraph;
+use super::{
+    Code, Diagnostic, LeftOut, Message, NamedPath, RealPath, Refusal, Schema, Scope, Severity, Tool, Uncertainty,
+};
 use crate::syntax::{Span, lines};
 
 /// A file's text, from the disk or from an open buffer.
 #[derive(Debug, PartialEq)]
 pub struct Source {
-    /// The path with every link resolved.
-    pub real: String,
+    pub real: RealPath,
     pub text: String,
 }
 
 /// A file as one tool reads it. A broken one is a document too, with its problems.
 #[derive(Debug)]
 pub struct Document {
-    pub path: String,
+    pub path: NamedPath,
+    /// The same for every link to one file.
+    pub real: RealPath,
     pub tool: &'static Tool,
-    pub role: Role,
+    pub kind: Kind,
+    pub status: Status,
+    pub scope: Scope,
     pub bytes: u64,
     /// `None` where the file could not be read, or is too large to.
     pub source: Option<Rc<Source>>,
     /// Where the text for the model starts.
     pub body: usize,
-    pub scope: Scope,
-    /// Why the tool loads it for no path at all.
-    pub left_out: Option<(LeftOut, Cow<'static, str>)>,
+    /// How many bytes the tool reads, if that is not all.
+    pub cut_at: Option<u64>,
     /// The keys that the tool reads from it.
     pub schema: Option<&'static Schema>,
     /// It is another tool's file, so its patterns were not written for this one.
@@ -39,27 +43,31 @@ pub struct Document {
     pub diagnostics: Vec<Diagnostic>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
-    /// Text for the model, which a chain can hold.
-    Instructions,
-    /// One of a set of rules that governs every file, and is in no chain.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Kind {
+    /// Plain text for a whole folder, as an `AGENTS.md` is.
+    FolderFile,
+    /// A file in a rule folder, whose header may scope it.
     Rule,
+    Imported,
+    /// A document of a layer, such as Majordomus's `.ai/`.
+    Context,
+    /// It looks as if it should load, and its name or place is wrong.
+    Stray,
+    /// One of a set of rules that governs every file, and is in no chain.
+    SetRule,
     Workflow,
     /// A file that steers the tool, such as a manifest.
     Settings,
 }
 
-/// The paths that a document can govern at most. Its loader's chain has the last word.
-#[derive(Debug, Default)]
-pub struct Scope {
-    pub folder: String,
-    /// Relative to `folder`.
-    pub patterns: Option<Patterns>,
-    /// Git pathspecs, from the root.
-    pub pathspecs: Vec<(String, Span)>,
-    /// The scope in words, where a folder and patterns do not tell it.
-    pub described: Option<String>,
+/// What the tool makes of the file, whatever the path. A diagnostic's severity has no say in it.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Status {
+    Loads,
+    LeftOut(LeftOut),
+    /// We cannot tell, though the tool may load it.
+    Uncertain(Uncertainty),
 }
 
 #[derive(Debug)]
@@ -76,21 +84,41 @@ pub struct Symbol {
     pub namespace: Cow<'static, str>,
     pub name: String,
     pub span: Span,
-    /// What there is to say about it. Only a declaration has this.
-    pub about: Option<Vec<String>>,
+    /// Only a declaration has this.
+    pub about: Option<About>,
+}
+
+/// What there is to say about an id.
+#[derive(Clone, Debug)]
+pub enum About {
+    Lines(Vec<String>),
+    Task { workflow: Rc<NamedGraph>, node: usize },
+}
+
+impl Kind {
+    /// Whether it is, or was meant to be, text that a chain can hold.
+    pub fn is_instructions(self) -> bool {
+        !matches!(self, Self::SetRule | Self::Workflow | Self::Settings)
+    }
 }
 
 impl Document {
-    pub fn new(tool: &'static Tool, path: &str) -> Self {
+    pub fn new(tool: &'static Tool, kind: Kind, path: NamedPath) -> Self {
         Self {
-            path: path.to_owned(),
+            real: path.unresolved(),
+            path,
             tool,
-            role: Role::Instructions,
+            kind,
+            status: Status::Loads,
+            scope: if kind == Kind::Imported {
+                Scope::Imported(None)
+            } else {
+                Scope::default()
+            },
             bytes: 0,
             source: None,
             body: 0,
-            scope: Scope::default(),
-            left_out: None,
+            cut_at: None,
             schema: None,
             is_borrowed: false,
             symbols: Vec::new(),
@@ -108,53 +136,121 @@ impl Document {
         &self.text()[self.body..]
     }
 
-    /// The same for every link to one file.
-    pub fn identity(&self) -> &str {
-        self.source.as_ref().map_or(&self.path, |source| &source.real)
+    pub fn is_link(&self) -> bool {
+        !self.path.is(&self.real)
+    }
+
+    /// Whether it is at `path`, under either of its names.
+    pub fn is_at(&self, path: &str) -> bool {
+        self.path.as_str() == path || self.real.as_str() == path
+    }
+
+    pub fn is_blank(&self) -> bool {
+        self.source.is_some() && self.text().trim_ascii().is_empty()
     }
 
     /// The number, from 1, of the line that holds `offset`.
     pub fn line(&self, offset: usize) -> usize {
-        if offset == 0 { 1 } else { lines::line_number(self.text(), offset) }
+        if offset == 0 {
+            1
+        } else {
+            lines::line_number(self.text(), offset)
+        }
+    }
+
+    pub fn loads(&self) -> bool {
+        self.status == Status::Loads
+    }
+
+    /// Why it is in no chain, if it is in none.
+    pub fn left_out(&self) -> Option<LeftOut> {
+        match &self.status {
+            Status::Loads => None,
+            Status::LeftOut(reason) => Some(reason.clone()),
+            Status::Uncertain(why) => Some(LeftOut::Uncertain(why.clone())),
+        }
+    }
+
+    pub fn refusal(&self) -> Option<&Refusal> {
+        if let Status::LeftOut(LeftOut::Refused(refusal)) = &self.status {
+            Some(refusal)
+        } else {
+            None
+        }
+    }
+
+    /// Whether the tool refuses it, or we cannot tell.
+    pub fn is_troubled(&self) -> bool {
+        self.refusal().is_some() || matches!(self.status, Status::Uncertain(_))
+    }
+
+    /// Whether all that decides which chains hold it is the same. Its words, and where things stand, play no part.
+    pub fn has_same_outline(&self, other: &Self) -> bool {
+        fn imported(import: &Import) -> &str {
+            import
+                .target
+                .as_ref()
+                .map_or_else(|stand_in| stand_in.path.as_str(), String::as_str)
+        }
+        std::ptr::eq(self, other)
+            || (&self.path, &self.real, self.kind) == (&other.path, &other.real, other.kind)
+                && (&self.status, &self.scope, self.is_blank()) == (&other.status, &other.scope, other.is_blank())
+                && self.imports.iter().map(imported).eq(other.imports.iter().map(imported))
     }
 
     /// A diagnostic on this file that depends on other files too, and so is kept apart from it.
-    pub fn finding(&self, severity: Severity, code: Code, span: Span, message: String) -> Diagnostic {
-        Diagnostic { tools: vec![self.tool], ..Diagnostic::new(&self.path, span, severity, code, message) }
-    }
-
-    /// Records a diagnostic. The first error also leaves the document out.
-    pub fn report(&mut self, severity: Severity, code: Code, span: Span, message: String) -> &mut Diagnostic {
-        self.record(self.finding(severity, code, span, message))
-    }
-
-    pub fn record(&mut self, diagnostic: Diagnostic) -> &mut Diagnostic {
-        if diagnostic.is_error() && !matches!(self.left_out, Some((LeftOut::Refused(_), _))) {
-            self.leave_out(LeftOut::Refused(diagnostic.code), diagnostic.cause().to_owned());
+    pub fn finding(&self, severity: Severity, code: Code, span: Span, message: impl Into<Message>) -> Diagnostic {
+        Diagnostic {
+            tools: vec![self.tool],
+            ..Diagnostic::new(self.path.clone(), span, severity, code, message)
         }
-        self.diagnostics.push_mut(diagnostic)
     }
 
-    /// Records that the tool refuses the document.
-    pub fn refuse(&mut self, code: Code, span: Span, cause: impl AsRef<str>) -> &mut Diagnostic {
-        let message = format!("{} will not load this file: {}", self.tool.name, cause.as_ref());
-        self.report(Severity::Error, code, span, message)
+    /// Records a diagnostic, and leaves the status as it is.
+    pub fn report(
+        &mut self,
+        severity: Severity,
+        code: Code,
+        span: Span,
+        message: impl Into<Message>,
+    ) -> &mut Diagnostic {
+        self.diagnostics.push_mut(self.finding(severity, code, span, message))
     }
 
-    pub fn warn(&mut self, code: Code, span: Span, message: String) -> &mut Diagnostic {
+    pub fn warn(&mut self, code: Code, span: Span, message: impl Into<Message>) -> &mut Diagnostic {
         self.report(Severity::Warning, code, span, message)
     }
 
-    pub fn leave_out(&mut self, reason: LeftOut, detail: impl Into<Cow<'static, str>>) {
-        self.left_out = Some((reason, detail.into()));
+    /// Records that the tool refuses the document.
+    pub fn refuse(&mut self, code: Code, span: Span, cause: impl Into<String>) -> &mut Diagnostic {
+        self.refuse_saying(
+            &format!("{} will not load this file", self.tool.name),
+            code,
+            span,
+            cause,
+        )
     }
 
-    /// Whether it is plain text for a whole folder, as an `AGENTS.md` is.
-    pub fn is_folder_file(&self) -> bool {
-        self.role == Role::Instructions && self.schema.is_none() && !self.is_borrowed
+    /// The same, where the refusal leads to another `outcome`.
+    pub fn refuse_saying(
+        &mut self,
+        outcome: &str,
+        code: Code,
+        span: Span,
+        cause: impl Into<String>,
+    ) -> &mut Diagnostic {
+        self.refuse_for(self.finding(Severity::Error, code, span, Message::new(outcome, cause)))
     }
 
-    pub fn first_error(&self) -> Option<&Diagnostic> {
-        self.diagnostics.iter().find(|diagnostic| diagnostic.is_error())
+    /// The first refusal is the one that chains name.
+    pub fn refuse_for(&mut self, error: Diagnostic) -> &mut Diagnostic {
+        if self.refusal().is_none() {
+            self.leave_out(LeftOut::Refused(Refusal::of(&error)));
+        }
+        self.diagnostics.push_mut(error)
+    }
+
+    pub fn leave_out(&mut self, reason: LeftOut) {
+        self.status = Status::LeftOut(reason);
     }
 }

@@ -8,8 +8,16 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::FxHashMap;
 
 /// Nodes are numbered from 0; each lists the nodes that it depends on.
+#[derive(Debug)]
 pub struct Graph {
     dependencies: Vec<Vec<usize>>,
+}
+
+/// A graph, and the name of each of its nodes.
+#[derive(Debug)]
+pub struct NamedGraph {
+    pub graph: Graph,
+    pub names: Vec<String>,
 }
 
 /// A way from a node back to itself.
@@ -31,7 +39,11 @@ impl Cycle {
 
     /// `a → b → a`.
     pub fn show<'a>(&self, name: impl Fn(usize) -> &'a str) -> String {
-        let steps = self.steps.iter().map(|node| name(*node)).chain(self.is_cut.then_some("…"));
+        let steps = self
+            .steps
+            .iter()
+            .map(|node| name(*node))
+            .chain(self.is_cut.then_some("…"));
         steps.chain([name(self.node())]).collect::<Vec<_>>().join(" → ")
     }
 }
@@ -53,7 +65,9 @@ impl Graph {
     pub fn reversed(&self) -> Self {
         let mut dependants = vec![Vec::new(); self.dependencies.len()];
         for (node, dependencies) in self.dependencies.iter().enumerate() {
-            dependencies.iter().for_each(|other| dependants[*other].push(node));
+            for other in dependencies {
+                dependants[*other].push(node);
+            }
         }
         Self::new(dependants)
     }
@@ -62,7 +76,10 @@ impl Graph {
     pub fn order(&self) -> Vec<usize> {
         let dependants = self.reversed().dependencies;
         let mut waiting: Vec<usize> = self.dependencies.iter().map(Vec::len).collect();
-        let mut ready: BinaryHeap<_> = (0..waiting.len()).filter(|node| waiting[*node] == 0).map(Reverse).collect();
+        let mut ready: BinaryHeap<_> = (0..waiting.len())
+            .filter(|node| waiting[*node] == 0)
+            .map(Reverse)
+            .collect();
         let mut order = Vec::new();
         while let Some(Reverse(node)) = ready.pop() {
             order.push(node);
@@ -79,11 +96,17 @@ impl Graph {
         let mut stage_of = vec![0; self.dependencies.len()];
         let mut stages: Vec<Vec<usize>> = Vec::new();
         for node in self.order() {
-            stage_of[node] = self.dependencies[node].iter().map(|other| stage_of[*other] + 1).max().unwrap_or(0);
+            stage_of[node] = self.dependencies[node]
+                .iter()
+                .map(|other| stage_of[*other] + 1)
+                .max()
+                .unwrap_or(0);
             stages.resize(stages.len().max(stage_of[node] + 1), Vec::new());
             stages[stage_of[node]].push(node);
         }
-        stages.iter_mut().for_each(|stage| stage.sort_unstable());
+        for stage in &mut stages {
+            stage.sort_unstable();
+        }
         stages
     }
 
@@ -92,9 +115,12 @@ impl Graph {
         let mut is_reached = vec![false; self.dependencies.len()];
         let mut pending = vec![start];
         while let Some(node) = pending.pop() {
-            pending.extend(
-                self.dependencies[node].iter().filter(|other| !std::mem::replace(&mut is_reached[**other], true)),
-            );
+            for other in &self.dependencies[node] {
+                if !is_reached[*other] {
+                    is_reached[*other] = true;
+                    pending.push(*other);
+                }
+            }
         }
         (0..is_reached.len()).filter(|node| is_reached[*node]).collect()
     }
@@ -106,17 +132,30 @@ impl Graph {
             graph.add_node(());
         }
         for (node, dependencies) in self.dependencies.iter().enumerate() {
-            graph.extend_with_edges(dependencies.iter().map(|other| (NodeIndex::new(node), NodeIndex::new(*other))));
+            graph.extend_with_edges(
+                dependencies
+                    .iter()
+                    .map(|other| (NodeIndex::new(node), NodeIndex::new(*other))),
+            );
         }
         let mut component = vec![0; self.dependencies.len()];
         for (number, members) in kosaraju_scc(&graph).into_iter().enumerate() {
-            members.into_iter().for_each(|member| component[member.index()] = number);
+            for member in members {
+                component[member.index()] = number;
+            }
         }
         let inside = |(node, dependencies): (usize, &Vec<usize>)| {
-            dependencies.iter().copied().filter(|other| component[*other] == component[node]).collect()
+            dependencies
+                .iter()
+                .copied()
+                .filter(|other| component[*other] == component[node])
+                .collect()
         };
         let onward: Vec<Vec<usize>> = self.dependencies.iter().enumerate().map(inside).collect();
-        (0..onward.len()).filter(|node| !onward[*node].is_empty()).map(|node| cycle_through(node, &onward)).collect()
+        (0..onward.len())
+            .filter(|node| !onward[*node].is_empty())
+            .map(|node| cycle_through(node, &onward))
+            .collect()
     }
 }
 
@@ -139,5 +178,8 @@ fn cycle_through(start: usize, onward: &[Vec<usize>]) -> Cycle {
         }
     }
     let steps = std::iter::successors(Some(start), |node| onward[*node].first().copied());
-    Cycle { steps: steps.take(SHOWN_STEPS).collect(), is_cut: true }
+    Cycle {
+        steps: steps.take(SHOWN_STEPS).collect(),
+        is_cut: true,
+    }
 }

@@ -1,6 +1,5 @@
 use std::borrow::Cow;
 
-use super::Activation;
 use crate::syntax::path;
 
 /// The path that a question is about. It need not exist.
@@ -12,16 +11,26 @@ pub struct Target {
 
 impl Target {
     pub fn file(path: impl Into<String>) -> Self {
-        Self { path: path.into(), is_folder: false }
+        Self {
+            path: path.into(),
+            is_folder: false,
+        }
     }
 
     pub fn folder_at(path: impl Into<String>) -> Self {
-        Self { path: path.into(), is_folder: true }
+        Self {
+            path: path.into(),
+            is_folder: true,
+        }
     }
 
     /// The folder that is, or holds, the target.
     pub fn folder(&self) -> &str {
-        if self.is_folder { &self.path } else { path::parent(&self.path) }
+        if self.is_folder {
+            &self.path
+        } else {
+            path::parent(&self.path)
+        }
     }
 
     pub fn shown(&self) -> &str {
@@ -31,7 +40,11 @@ impl Target {
     /// What patterns are tested on. For a folder it is a file there that no literal name matches, so a pattern
     /// governs a folder when it takes every file in it.
     pub fn probe(&self) -> Cow<'_, str> {
-        if self.is_folder { path::join(&self.path, "\0").into() } else { self.path.as_str().into() }
+        if self.is_folder {
+            path::join(&self.path, "\0").into()
+        } else {
+            self.path.as_str().into()
+        }
     }
 }
 
@@ -48,11 +61,35 @@ pub struct Filters {
 pub struct Query<'a> {
     pub target: &'a Target,
     pub filters: &'a Filters,
+    pub detail: Detail<'a>,
 }
 
-impl Query<'_> {
-    /// For a document of `folder`: those on the way to the start folder load at once.
-    pub fn activation_in(&self, folder: &str) -> Activation {
-        if path::contains(folder, &self.filters.from) { Activation::Always } else { Activation::OnTouch }
+/// How much of a chain is wanted.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Detail<'a> {
+    Full,
+    /// Only which documents load, so rules for other paths cost nothing. Whoever asks is not redone when a document's
+    /// words change, and must depend on its text or size by itself if it uses them.
+    /// `anchor` is the deepest folder on the way to the target that can hold a document.
+    Outline {
+        anchor: &'a str,
+    },
+}
+
+impl<'a> Query<'a> {
+    pub fn full(target: &'a Target, filters: &'a Filters) -> Self {
+        Self {
+            target,
+            filters,
+            detail: Detail::Full,
+        }
+    }
+
+    /// The folder down to which documents are looked for.
+    pub fn folder(&self) -> &'a str {
+        match self.detail {
+            Detail::Full => self.target.folder(),
+            Detail::Outline { anchor } => anchor,
+        }
     }
 }

@@ -64,11 +64,22 @@ pub enum Values {
 
 impl Key {
     pub const fn one(name: &'static str, values: Values, about: &'static str) -> Self {
-        Self { name, shape: Shape::One, values, required: false, aliases: &[], example: None, about }
+        Self {
+            name,
+            shape: Shape::One,
+            values,
+            required: false,
+            aliases: &[],
+            example: None,
+            about,
+        }
     }
 
     pub const fn list(name: &'static str, values: Values, about: &'static str) -> Self {
-        Self { shape: Shape::List, ..Self::one(name, values, about) }
+        Self {
+            shape: Shape::List,
+            ..Self::one(name, values, about)
+        }
     }
 
     pub const fn required(self) -> Self {
@@ -76,7 +87,10 @@ impl Key {
     }
 
     pub const fn example(self, example: &'static str) -> Self {
-        Self { example: Some(example), ..self }
+        Self {
+            example: Some(example),
+            ..self
+        }
     }
 
     pub const fn aliases(self, aliases: &'static [&'static str]) -> Self {
@@ -92,8 +106,9 @@ impl Schema {
     /// The smallest valid header for a new `file`, or the whole of a settings file.
     pub fn template(&self, file: &str) -> String {
         let stem = file.split('.').find(|part| !part.is_empty()).unwrap_or_default();
-        let words =
-            stem.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty() && *word != "README");
+        let words = stem
+            .split(|c: char| !c.is_ascii_alphanumeric())
+            .filter(|word| !word.is_empty() && *word != "README");
         let words: Vec<_> = words.map(str::to_lowercase).collect();
         let value = |key: &Key| match (key.example, key.values) {
             (Some("*"), _) => "\"*\"".into(),
@@ -107,7 +122,11 @@ impl Schema {
         };
         let mut parent = "";
         let line = |key: &'static Key| {
-            let value = if key.shape == Shape::List { format!("[{}]", value(key)) } else { value(key) };
+            let value = if key.shape == Shape::List {
+                format!("[{}]", value(key))
+            } else {
+                value(key)
+            };
             match key.name.split_once('.') {
                 _ if matches!(self.format, Format::Json { .. }) => format!("\"{}\": \"{value}\", ", key.name),
                 Some((outer, name)) if std::mem::replace(&mut parent, outer) == outer => format!("  {name}: {value}\n"),
@@ -125,7 +144,10 @@ impl Schema {
 
     /// The key that an unknown one was probably meant to be.
     pub fn meant(&self, unknown: &str) -> Option<&'static Key> {
-        let by_alias = self.keys.iter().find(|key| key.aliases.iter().any(|alias| alias.eq_ignore_ascii_case(unknown)));
+        let by_alias = self
+            .keys
+            .iter()
+            .find(|key| key.aliases.iter().any(|alias| alias.eq_ignore_ascii_case(unknown)));
         by_alias.or_else(|| self.key(closest(unknown, self.keys.iter().map(|key| key.name))?))
     }
 }

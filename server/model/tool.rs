@@ -7,12 +7,12 @@ pub struct Tool {
     pub name: &'static str,
     /// The version or source that its loader follows.
     pub models: &'static str,
-    /// What makes it active in a project.
-    pub detected_by: &'static str,
     /// When an edit to one of its documents takes effect.
     pub edits: &'static str,
     /// It also reads user-level or managed files, which we do not.
     pub reads_beyond_project: bool,
+    /// It removes HTML comments that stand by themselves before the model sees the text.
+    pub removes_comments: bool,
 }
 
 impl PartialEq for Tool {

@@ -2,11 +2,19 @@
 
 /// `1 file`, `2,000 files`.
 pub fn count(number: usize, noun: &str) -> String {
-    format!("{} {noun}{}", grouped(number as u64), if number == 1 { "" } else { "s" })
+    format!(
+        "{} {noun}{}",
+        grouped(number as u64),
+        if number == 1 { "" } else { "s" }
+    )
 }
 
 pub fn grouped(number: u64) -> String {
-    if number < 1000 { number.to_string() } else { format!("{},{:03}", grouped(number / 1000), number % 1000) }
+    if number < 1000 {
+        number.to_string()
+    } else {
+        format!("{},{:03}", grouped(number / 1000), number % 1000)
+    }
 }
 
 pub fn size(bytes: u64) -> String {
@@ -46,5 +54,8 @@ pub fn shortened(text: &str, characters: usize) -> String {
 
 pub fn capitalized(text: &str) -> String {
     let mut characters = text.chars();
-    characters.next().map(|first| first.to_uppercase().chain(characters).collect()).unwrap_or_default()
+    characters
+        .next()
+        .map(|first| first.to_uppercase().chain(characters).collect())
+        .unwrap_or_default()
 }

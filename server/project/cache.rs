@@ -1,7 +1,7 @@
 //! The user's private cache folder. Anything in it may be deleted at any time.
 
-use std::fs::{self, DirBuilder};
-use std::io;
+use std::fs::{self, DirBuilder, File};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -9,12 +9,37 @@ const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
 /// A folder that only this user can enter, in the cache or, where that cannot be written, among temporary files.
 pub fn private_folder(name: &str) -> io::Result<PathBuf> {
-    let chosen = std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|folder| folder.is_absolute());
-    let cache = chosen.or_else(dirs::cache_dir).ok_or_else(|| io::Error::other("no cache folder is known"));
-    cache.and_then(|cache| create(&cache.join("whichrules"), name)).or_else(|error| {
-        let user = std::env::var("USER").unwrap_or_default().replace(|c: char| !c.is_alphanumeric(), "");
-        create(&std::env::temp_dir().join(format!("whichrules-{user}")), name).map_err(|_| error)
-    })
+    let chosen = std::env::var_os("XDG_CACHE_HOME")
+        .map(PathBuf::from)
+        .filter(|folder| folder.is_absolute());
+    let cache = chosen
+        .or_else(dirs::cache_dir)
+        .ok_or_else(|| io::Error::other("no cache folder is known"));
+    cache
+        .and_then(|cache| create(&cache.join("whichrules"), name))
+        .or_else(|error| {
+            let user = std::env::var("USER")
+                .unwrap_or_default()
+                .replace(|c: char| !c.is_alphanumeric(), "");
+            create(&std::env::temp_dir().join(format!("whichrules-{user}")), name).map_err(|_| error)
+        })
+}
+
+/// Opens a file there that only this user can read, for reading and writing. It is created if need be.
+pub fn open_private(file: &Path) -> io::Result<File> {
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.read(true).write(true).create(true).open(file)
+}
+
+/// Writes a file there in one step.
+pub fn replace(folder: &Path, name: &str, text: &str) -> io::Result<PathBuf> {
+    let mut draft = tempfile::NamedTempFile::new_in(folder)?;
+    draft.write_all(text.as_bytes())?;
+    let file = folder.join(name);
+    draft.persist(&file)?;
+    Ok(file)
 }
 
 fn create(top: &Path, name: &str) -> io::Result<PathBuf> {
@@ -46,7 +71,10 @@ fn is_own(_: &fs::Metadata, _: &fs::Metadata) -> bool {
 /// Deletes the files that have not been written for a month.
 pub fn prune(folder: &Path) {
     let is_old = |entry: &fs::DirEntry| {
-        entry.metadata().and_then(|m| m.modified()).is_ok_and(|at| at.elapsed().is_ok_and(|age| age > KEPT_FOR))
+        entry
+            .metadata()
+            .and_then(|m| m.modified())
+            .is_ok_and(|at| at.elapsed().is_ok_and(|age| age > KEPT_FOR))
     };
     for entry in fs::read_dir(folder).into_iter().flatten().flatten().filter(is_old) {
         // Another process may have been quicker.

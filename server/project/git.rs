@@ -1,52 +1,115 @@
-//! Runs git, with every way for a repository's configuration to start a program out of play.
+//! Runs git, within a time limit, and with every way for a repository's configuration to start a program out of play.
 
+use std::fmt;
+use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{Receiver, channel};
+use std::time::{Duration, Instant};
 
-use super::disk::read_small_text;
-use crate::syntax::path;
+use super::working_tree::read_small_text;
 
-/// The paths in git's index, in byte order.
-#[derive(Default)]
-pub struct GitIndex {
-    /// Each path ends with a zero byte.
-    text: String,
-    starts: Vec<u32>,
+/// A network disk, or a FIFO in the place of one of its files, can hold git up for ever.
+pub(super) const TIME_LIMIT: Duration = Duration::from_secs(60);
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum GitError {
+    CannotStart(String),
+    TimedOut(Duration),
+    /// What it said.
+    Failed(String),
 }
 
-impl GitIndex {
-    pub fn new(text: String) -> Self {
-        let ends = text.match_indices('\0').map(|(at, _)| at + 1);
-        let starts = std::iter::once(0).chain(ends).filter(|start| *start < text.len());
-        Self { starts: starts.filter_map(|start| start.try_into().ok()).collect(), text }
-    }
-
-    /// The file `base`, or the files below that folder.
-    pub fn below<'a>(&'a self, base: &'a str) -> impl Iterator<Item = &'a str> {
-        let file = |start: &u32| self.text[*start as usize..].split('\0').next().unwrap_or_default();
-        let first = self.starts.partition_point(|start| file(start) < base);
-        let similar = self.starts[first..].iter().map(file).take_while(move |file| file.starts_with(base));
-        similar.filter(move |file| path::contains(base, file))
+impl fmt::Display for GitError {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::CannotStart(error) => write!(out, "cannot run git ({error}): install it, or put it on PATH"),
+            Self::TimedOut(limit) => {
+                write!(
+                    out,
+                    "git gave no answer in {} seconds: see whether `git status` does",
+                    limit.as_secs()
+                )
+            }
+            Self::Failed(said) => write!(
+                out,
+                "git failed: {}",
+                said.split_whitespace().collect::<Vec<_>>().join(" ")
+            ),
+        }
     }
 }
 
-pub(super) fn index(root: &Path) -> Option<GitIndex> {
-    let output = git(root).args(["ls-files", "-z"]).output().ok().filter(|output| output.status.success())?;
-    let mut text =
-        String::from_utf8(output.stdout).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
-    text.shrink_to_fit();
-    Some(GitIndex::new(text))
+impl From<GitError> for String {
+    fn from(error: GitError) -> Self {
+        error.to_string()
+    }
 }
 
 pub(super) fn git(root: &Path) -> Command {
     let mut command = Command::new("git");
     command.arg("-C").arg(root).stdin(Stdio::null());
-    command.args(["--no-pager", "--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "core.hooksPath=/dev/null"]);
+    command.args([
+        "--no-pager",
+        "--no-optional-locks",
+        "-c",
+        "core.fsmonitor=false",
+        "-c",
+        "core.hooksPath=/dev/null",
+    ]);
     // A partial clone would fetch what it lacks, through whatever program its remote names.
     command.env("GIT_NO_LAZY_FETCH", "1").env("GIT_ALLOW_PROTOCOL", "none");
     // Git sets these for its hooks, for a repository that may not be this one.
     command.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE");
     command
+}
+
+/// What the command prints.
+pub(super) fn run(command: &mut Command) -> Result<Vec<u8>, GitError> {
+    run_within(command, TIME_LIMIT)
+}
+
+pub(super) fn run_within(command: &mut Command, limit: Duration) -> Result<Vec<u8>, GitError> {
+    let started = Instant::now();
+    let mut child = spawn(command.stderr(Stdio::piped()))?;
+    let (stdout, stderr) = (drain(child.stdout.take()), drain(child.stderr.take()));
+    let within_limit = |pipe: Receiver<Vec<u8>>| pipe.recv_timeout(limit.saturating_sub(started.elapsed())).ok();
+    let outcome = match within_limit(stdout).zip(within_limit(stderr)) {
+        Some((printed, _)) if child.wait().is_ok_and(|status| status.success()) => Ok(printed),
+        Some((_, said)) => Err(GitError::Failed(String::from_utf8_lossy(&said).into_owned())),
+        None => {
+            stop(&mut child);
+            Err(GitError::TimedOut(limit))
+        }
+    };
+    tracing::debug!(arguments = ?command.get_args(), took = ?started.elapsed(), error = ?outcome.as_ref().err(), "ran git");
+    outcome
+}
+
+pub(super) fn spawn(command: &mut Command) -> Result<Child, GitError> {
+    command
+        .stdout(Stdio::piped())
+        .spawn()
+        .map_err(|error| GitError::CannotStart(error.to_string()))
+}
+
+pub(super) fn stop(child: &mut Child) {
+    // It may have ended by itself.
+    let _ = child.kill();
+    let _ = child.wait();
+}
+
+fn drain(pipe: Option<impl Read + Send + 'static>) -> Receiver<Vec<u8>> {
+    let (sender, receiver) = channel();
+    let read = move || {
+        let mut bytes = Vec::new();
+        if pipe.is_some_and(|mut pipe| pipe.read_to_end(&mut bytes).is_ok()) {
+            let _ = sender.send(bytes);
+        }
+    };
+    // Without the thread the channel closes, which reads as no answer.
+    let _ = std::thread::Builder::new().name("git".into()).spawn(read);
+    receiver
 }
 
 /// The folder that holds the index of the repository around `root`.
@@ -57,6 +120,11 @@ pub fn git_folder(root: &Path) -> Option<PathBuf> {
         Some(pointer) => dunce::canonicalize(top.join(pointer.strip_prefix("gitdir:")?.trim())).ok(),
         None => Some(entry),
     }
+}
+
+/// The folders outside the working tree that a project reads.
+pub fn git_folders(root: &Path) -> impl Iterator<Item = PathBuf> {
+    git_folder(root).into_iter().chain(shared_folder(root))
 }
 
 /// The git folder that all worktrees share, where `root` is the top of one.

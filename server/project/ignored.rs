@@ -6,7 +6,7 @@ use std::rc::Rc;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use super::View;
-use super::view::table;
+use super::queries::query_id;
 use crate::syntax::{lines, path};
 
 /// The ignore rules in force in one folder, innermost first.
@@ -30,41 +30,52 @@ impl View {
     /// Whether git would ignore this path, or a folder above it. It need not exist.
     pub fn is_ignored(&self, path: &str) -> bool {
         let mut rules = self.repository_ignore_rules();
-        path::lineage(path).zip(path::lineage(path).skip(1)).any(|(folder, entry)| {
-            if self.list(folder).has(".gitignore") {
-                rules = self.with_gitignore(folder, rules.clone());
+        for (folder, entry) in path::lineage(path).zip(path::lineage(path).skip(1)) {
+            if self.kind_in(folder, ".gitignore").is_some() {
+                rules = self.with_gitignore(folder, rules);
             }
-            rules.ignores(entry, true) || rules.ignores(entry, false)
-        })
+            if rules.ignores(entry, true) || rules.ignores(entry, false) {
+                return true;
+            }
+        }
+        false
     }
 
     /// Whether `list`, another file in gitignore's syntax, takes this file.
     pub fn is_listed_in(&self, list: &str, file: &str) -> bool {
-        let rules = self.memo(list, |view, list| compile(&view.text(list)?.text));
+        let rules = self.memo(list, ignore_file);
         let rules = Option::as_ref(&rules).zip(path::relative(path::parent(list), file));
         rules.is_some_and(|(rules, file)| rules.matched_path_or_any_parents(file, false).is_ignore())
     }
 
     pub(super) fn repository_ignore_rules(&self) -> Rc<IgnoreRules> {
-        Rc::new(IgnoreRules { folder: String::new(), rules: self.memo("", excludes), outer: None })
+        Rc::new(IgnoreRules {
+            folder: String::new(),
+            rules: self.memo("", excludes),
+            outer: None,
+        })
     }
 
     /// `outer`, with the rules of the `.gitignore` in `folder`.
     pub(super) fn with_gitignore(&self, folder: &str, outer: Rc<IgnoreRules>) -> Rc<IgnoreRules> {
-        Rc::new(IgnoreRules { folder: folder.to_owned(), rules: self.memo(folder, gitignore), outer: Some(outer) })
+        Rc::new(IgnoreRules {
+            folder: folder.to_owned(),
+            rules: self.memo(&path::join(folder, ".gitignore"), ignore_file),
+            outer: Some(outer),
+        })
     }
 
-    pub(super) fn forget_git_excludes(&self) {
-        self.memo.forget(table(excludes), "");
+    pub fn refresh_git_excludes(&self) {
+        self.memo.forget(query_id(excludes), "");
     }
 }
 
-fn gitignore(view: &View, folder: &str) -> Option<Gitignore> {
-    compile(&view.text(&path::join(folder, ".gitignore"))?.text)
+fn ignore_file(view: &View, file: &str) -> Option<Gitignore> {
+    compile(&view.text(file)?.text)
 }
 
 fn excludes(view: &View, _: &str) -> Option<Gitignore> {
-    compile(&view.disk.git_excludes()?)
+    compile(&view.snapshot.git_excludes()?)
 }
 
 fn compile(text: &str) -> Option<Gitignore> {

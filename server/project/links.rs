@@ -1,77 +1,25 @@
 //! Follows symbolic links, but never out of the root.
 
-use super::view::table;
-use super::{Fault, Kind, View};
+use super::queries::query_id;
+use super::{EntryKind, Fault, Part, View};
+use crate::model::{NamedPath, RealPath};
 use crate::syntax::{limits, path};
 
 /// Where a path ends up.
-pub struct Place {
-    pub real: String,
+pub struct PathEnd {
+    pub real: RealPath,
     /// Never `Link`.
-    pub kind: Kind,
+    pub kind: EntryKind,
 }
 
-impl View {
-    /// Resolves `path` name by name against the folders' listings, so letter case counts on every system.
-    pub fn locate(&self, path: &str) -> Result<Place, Fault> {
-        let mut place = Place { real: String::with_capacity(path.len()), kind: Kind::Folder };
-        let mut hops = 0;
-        let mut end = 0;
-        for name in path.split('/') {
-            end += name.len();
-            let link = || path[..end].to_owned();
-            match self.enter(&mut place, name, &mut hops) {
-                Ok(()) => end += 1,
-                Err(Stop::Missing) => return Err(Fault::Missing),
-                Err(Stop::Denied(error)) => return Err(Fault::Denied(error)),
-                Err(Stop::Outside) => return Err(Fault::LinkOutside { link: link() }),
-                Err(Stop::Broken) => return Err(Fault::BrokenLink { link: link() }),
-            }
-        }
-        Ok(place)
-    }
-
-    /// Recurses once for each link, which `hops` bounds.
-    fn enter(&self, place: &mut Place, name: &str, hops: &mut usize) -> Result<(), Stop> {
-        match name {
-            "" | "." => return Ok(()),
-            _ if place.kind != Kind::Folder => return Err(Stop::Missing),
-            ".." if place.real.is_empty() => return Err(Stop::Outside),
-            ".." => {
-                place.real.truncate(path::parent(&place.real).len());
-                return Ok(());
-            }
-            _ => {}
-        }
-        let listing = self.real_listing(&place.real);
-        let kind = listing.kind(name).ok_or_else(|| listing.error.clone().map_or(Stop::Missing, Stop::Denied))?;
-        if kind != Kind::Link {
-            place.real.extend([if place.real.is_empty() { "" } else { "/" }, name]);
-            place.kind = kind;
-            return Ok(());
-        }
-        *hops += 1;
-        let target = self.memo(&path::join(&place.real, name), link_target);
-        let route = match &*target {
-            _ if *hops > limits::LINK_HOPS => return Err(Stop::Broken),
-            LinkTarget::Beside(route) => route,
-            LinkTarget::FromRoot(route) => {
-                place.real.clear();
-                route
-            }
-            LinkTarget::Outside => return Err(Stop::Outside),
-            LinkTarget::Broken => return Err(Stop::Broken),
-        };
-        let followed = route.split('/').try_for_each(|name| self.enter(place, name, hops));
-        followed.map_err(|stop| if matches!(stop, Stop::Missing) { Stop::Broken } else { stop })
-    }
-
-    pub(super) fn forget_link(&self, link: &str) {
-        self.memo.forget(table(link_target), link);
-    }
+/// How far a path has been followed.
+struct Progress {
+    real: String,
+    kind: EntryKind,
+    hops: usize,
 }
 
-enum Stop {
+enum Blocked {
     Missing,
     Denied(String),
     Outside,
@@ -85,12 +33,105 @@ enum LinkTarget {
     Broken,
 }
 
+impl View {
+    /// Resolves `path` name by name against the folders' listings, so letter case counts on every system.
+    pub fn locate(&self, path: &str) -> Result<PathEnd, Fault> {
+        let start = self.known_folder_above(path);
+        let mut progress = Progress {
+            real: start.to_owned(),
+            kind: EntryKind::Folder,
+            hops: 0,
+        };
+        let mut end = start.len();
+        for name in path[start.len()..].split('/') {
+            end += name.len();
+            let link = || path[..end].to_owned();
+            match self.enter(&mut progress, name) {
+                Ok(()) => end += 1,
+                Err(Blocked::Missing) => return Err(Fault::Missing),
+                Err(Blocked::Denied(error)) => return Err(Fault::Denied(error)),
+                Err(Blocked::Outside) => return Err(Fault::LinkOutside { link: link() }),
+                Err(Blocked::Broken) => return Err(Fault::BrokenLink { link: link() }),
+            }
+        }
+        Ok(PathEnd {
+            real: RealPath::resolved(&progress.real),
+            kind: progress.kind,
+        })
+    }
+
+    /// The path with its links followed, or as it is where they cannot be.
+    pub fn real_path(&self, path: &NamedPath) -> RealPath {
+        self.locate(path).map_or_else(|_| path.unresolved(), |end| end.real)
+    }
+
+    /// Starting there spares a deep path its ancestors.
+    fn known_folder_above<'a>(&self, path: &'a str) -> &'a str {
+        const LEVELS_TRIED: usize = 4;
+        for folder in path::lineage(path::parent(path)).rev().take(LEVELS_TRIED) {
+            if let Some((slot, _)) = self.known_listing(folder).filter(|(_, listing)| !listing.is_absent) {
+                self.memo.depend(slot, Part::named(()));
+                return folder;
+            }
+        }
+        ""
+    }
+
+    /// Recurses once for each link, which `hops` bounds.
+    fn enter(&self, progress: &mut Progress, name: &str) -> Result<(), Blocked> {
+        match name {
+            "" | "." => return Ok(()),
+            _ if progress.kind != EntryKind::Folder => return Err(Blocked::Missing),
+            ".." if progress.real.is_empty() => return Err(Blocked::Outside),
+            ".." => {
+                progress.real.truncate(path::parent(&progress.real).len());
+                return Ok(());
+            }
+            _ => {}
+        }
+        let listing = self.real_listing(&progress.real, Part::named(name));
+        let kind = listing
+            .kind(name)
+            .ok_or_else(|| listing.error.clone().map_or(Blocked::Missing, Blocked::Denied))?;
+        if kind != EntryKind::Link {
+            progress
+                .real
+                .extend([if progress.real.is_empty() { "" } else { "/" }, name]);
+            progress.kind = kind;
+            return Ok(());
+        }
+        progress.hops += 1;
+        let target = self.memo(&path::join(&progress.real, name), link_target);
+        let route = match &*target {
+            _ if progress.hops > limits::LINK_HOPS => return Err(Blocked::Broken),
+            LinkTarget::Beside(route) => route,
+            LinkTarget::FromRoot(route) => {
+                progress.real.clear();
+                route
+            }
+            LinkTarget::Outside => return Err(Blocked::Outside),
+            LinkTarget::Broken => return Err(Blocked::Broken),
+        };
+        for name in route.split('/') {
+            match self.enter(progress, name) {
+                Err(Blocked::Missing) => return Err(Blocked::Broken),
+                other => other?,
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn forget_link(&self, link: &str) {
+        self.memo.forget(query_id(link_target), link);
+    }
+}
+
 fn link_target(view: &View, link: &str) -> LinkTarget {
-    match view.disk.read_link(link) {
+    match view.snapshot.read_link(link) {
         Ok(written) if !written.starts_with('/') && path::follow(path::parent(link), &written).is_some() => {
             LinkTarget::Beside(written)
         }
-        Ok(_) => match view.disk.link_end(link) {
+        Ok(_) => match view.snapshot.link_end(link) {
             Ok(Some(end)) => LinkTarget::FromRoot(end),
             Ok(None) => LinkTarget::Outside,
             Err(_) => LinkTarget::Broken,

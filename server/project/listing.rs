@@ -1,7 +1,9 @@
 //! The names in one folder, packed tightly because a walk keeps those of every folder.
 
+use super::{CONFIG_FILE, Part, Parts};
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum EntryKind {
     File,
     Folder,
     Link,
@@ -17,23 +19,42 @@ pub enum Kind {
 struct Entry {
     start: u32,
     length: u16,
-    kind: Kind,
+    kind: EntryKind,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Listing {
     names: String,
     entries: Vec<Entry>,
     /// Why the folder could not be listed, unless it is simply absent.
     pub error: Option<String>,
+    /// Its parent has no folder of this name.
+    pub(super) is_absent: bool,
+    /// Some entry exists only in the editor.
+    pub(super) has_unsaved: bool,
 }
 
 impl Listing {
     pub fn failed(error: String) -> Self {
-        Self { error: Some(error), ..Self::default() }
+        Self {
+            error: Some(error),
+            ..Self::default()
+        }
     }
 
-    pub fn kind(&self, name: &str) -> Option<Kind> {
+    pub(super) fn absent() -> Self {
+        Self {
+            is_absent: true,
+            ..Self::default()
+        }
+    }
+
+    /// The part that steers the walk: the folders, and the files that make it skip one.
+    pub(super) fn structure() -> Part {
+        Part::named("/")
+    }
+
+    pub fn kind(&self, name: &str) -> Option<EntryKind> {
         let found = self.entries.binary_search_by(|entry| entry.name(&self.names).cmp(name));
         found.ok().map(|at| self.entries[at].kind)
     }
@@ -42,23 +63,34 @@ impl Listing {
         self.kind(name).is_some()
     }
 
+    pub fn has_file(&self, name: &str) -> bool {
+        self.kind(name)
+            .is_some_and(|kind| !matches!(kind, EntryKind::Folder | EntryKind::MisnamedFolder))
+    }
+
     /// In byte order.
-    pub fn iter(&self) -> impl DoubleEndedIterator<Item = (&str, Kind)> {
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = (&str, EntryKind)> {
         self.entries.iter().map(|entry| (entry.name(&self.names), entry.kind))
     }
 
     pub fn folders(&self) -> impl DoubleEndedIterator<Item = &str> {
-        self.entries.iter().filter(|entry| entry.kind == Kind::Folder).map(|entry| entry.name(&self.names))
+        self.entries
+            .iter()
+            .filter(|entry| entry.kind == EntryKind::Folder)
+            .map(|entry| entry.name(&self.names))
     }
 
     pub fn misnamed_folders(&self) -> impl Iterator<Item = &str> {
-        self.entries.iter().filter(|entry| entry.kind == Kind::MisnamedFolder).map(|entry| entry.name(&self.names))
+        self.entries
+            .iter()
+            .filter(|entry| entry.kind == EntryKind::MisnamedFolder)
+            .map(|entry| entry.name(&self.names))
     }
 
     /// Everything but folders and git's own file.
     pub fn files(&self) -> impl Iterator<Item = &str> {
         self.iter()
-            .filter(|(name, kind)| !matches!(kind, Kind::Folder | Kind::MisnamedFolder) && *name != ".git")
+            .filter(|(name, kind)| !matches!(kind, EntryKind::Folder | EntryKind::MisnamedFolder) && *name != ".git")
             .map(|(name, _)| name)
     }
 }
@@ -70,8 +102,8 @@ impl Entry {
 }
 
 /// Of two entries with one name, the first is kept.
-impl<Name: AsRef<str>> FromIterator<(Name, Kind)> for Listing {
-    fn from_iter<I: IntoIterator<Item = (Name, Kind)>>(items: I) -> Self {
+impl<Name: AsRef<str>> FromIterator<(Name, EntryKind)> for Listing {
+    fn from_iter<I: IntoIterator<Item = (Name, EntryKind)>>(items: I) -> Self {
         let mut names = String::new();
         let mut entries = Vec::new();
         for (name, kind) in items {
@@ -84,7 +116,28 @@ impl<Name: AsRef<str>> FromIterator<(Name, Kind)> for Listing {
         entries.dedup_by(|a, b| a.name(&names) == b.name(&names));
         names.shrink_to_fit();
         entries.shrink_to_fit();
-        Self { names, entries, error: None }
+        Self {
+            names,
+            entries,
+            ..Self::default()
+        }
+    }
+}
+
+/// Each name is a part.
+impl Parts for Listing {
+    fn differences(&self, earlier: &Self) -> Vec<Part> {
+        let came = self.iter().filter(|(name, kind)| earlier.kind(name) != Some(*kind));
+        let went = earlier.iter().filter(|(name, kind)| self.kind(name) != Some(*kind));
+        let mut parts = Vec::new();
+        for (name, kind) in came.chain(went) {
+            parts.push(Part::named(name));
+            let is_folder = matches!(kind, EntryKind::Folder | EntryKind::MisnamedFolder);
+            if is_folder || [".git", ".gitignore", CONFIG_FILE].contains(&name) {
+                parts.push(Self::structure());
+            }
+        }
+        parts
     }
 }
 

@@ -1,60 +1,163 @@
 //! Remembers results, and which results each was computed from, so that a change forgets exactly what it affects.
+//!
+//! A reader depends on a whole value, or on one [`Part`] of it. When a value is outdated, its whole readers are
+//! forgotten at once. Those of a part wait until the value is computed again, and stay if that part came out the same.
 
 use std::any::{Any, TypeId};
 use std::cell::{Cell, RefCell};
+use std::hash::{BuildHasher, Hash};
 use std::rc::Rc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-#[derive(Default)]
-pub struct Memo {
+/// Names what a reader looked at. Two parts that share a number only make more work.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Part(u32);
+
+impl Part {
+    pub const WHOLE: Self = Self(0);
+
+    pub fn named(name: impl Hash) -> Self {
+        Self((FxBuildHasher.hash_one(name) as u32).max(1))
+    }
+}
+
+/// A value of which a reader can depend on less than all.
+pub trait Parts {
+    fn differences(&self, earlier: &Self) -> Vec<Part>;
+}
+
+/// One query: its function, and the addresses of the constants that it is about.
+pub(super) type QueryId = (TypeId, [usize; 2]);
+pub(super) type Value = Rc<dyn Any>;
+pub(super) type SlotId = u32;
+
+/// How to bring a query's values up to date and compare them, for the sake of those who read parts.
+pub(super) struct Refresher<Context> {
+    pub recompute: Box<dyn Fn(&Context, &str)>,
+    pub differences: fn(&Value, &Value) -> Vec<Part>,
+}
+
+struct Table<Context> {
+    name: &'static str,
+    slots: FxHashMap<Rc<str>, SlotId>,
+    refresher: Option<Rc<Refresher<Context>>>,
+}
+
+struct Slot {
+    query: u32,
+    key: Rc<str>,
+    value: Option<Value>,
+    readers: FxHashSet<(Part, SlotId)>,
+}
+
+pub(super) struct Memo<Context> {
     /// Off where nothing will change, as for one command.
     records_readers: bool,
-    tables: RefCell<FxHashMap<TypeId, FxHashMap<Box<str>, u32>>>,
+    queries: RefCell<FxHashMap<QueryId, u32>>,
+    tables: RefCell<Vec<Table<Context>>>,
     slots: RefCell<Vec<Slot>>,
+    /// Outdated values whose parts still have readers, with the value that those saw.
+    unsettled: RefCell<FxHashMap<SlotId, Value>>,
+    holds_settling: Cell<bool>,
     /// The slot that is being computed.
-    running: Cell<Option<u32>>,
+    running: Cell<Option<SlotId>>,
+    /// A slot that is computed in several steps, until something that it read changes.
+    unfinished: Cell<Option<SlotId>>,
     revision: Cell<u64>,
+    computed: Cell<u64>,
 }
 
-#[derive(Default)]
-struct Slot {
-    value: Option<Rc<dyn Any>>,
-    readers: FxHashSet<u32>,
-}
-
-impl Memo {
+impl<Context> Memo<Context> {
     pub fn new(records_readers: bool) -> Self {
-        Self { records_readers, ..Self::default() }
-    }
-
-    pub fn get<T: 'static>(&self, table: TypeId, key: &str, compute: impl FnOnce() -> T) -> Rc<T> {
-        let slot = self.find(table, key).unwrap_or_else(|| self.add(table, key));
-        if let Some(reader) = self.running.get().filter(|_| self.records_readers) {
-            self.slots.borrow_mut()[slot as usize].readers.insert(reader);
+        Self {
+            records_readers,
+            queries: RefCell::default(),
+            tables: RefCell::default(),
+            slots: RefCell::default(),
+            unsettled: RefCell::default(),
+            holds_settling: Cell::default(),
+            running: Cell::default(),
+            unfinished: Cell::default(),
+            revision: Cell::default(),
+            computed: Cell::default(),
         }
-        self.value(slot).unwrap_or_else(|| {
-            let outer = self.running.replace(Some(slot));
-            let value = Rc::new(compute());
-            self.running.set(outer);
-            self.slots.borrow_mut()[slot as usize].value = Some(value.clone());
-            value
-        })
     }
 
-    /// The remembered value, without computing it or recording a reader.
-    pub fn peek<T: 'static>(&self, table: TypeId, key: &str) -> Option<Rc<T>> {
-        self.value(self.find(table, key)?)
+    pub fn records_readers(&self) -> bool {
+        self.records_readers
     }
 
-    pub fn forget(&self, table: TypeId, key: &str) {
-        self.forget_slots(self.find(table, key).into_iter().collect());
+    pub fn find(&self, query: QueryId, key: &str) -> Option<SlotId> {
+        let number = *self.queries.borrow().get(&query)?;
+        self.tables.borrow()[number as usize].slots.get(key).copied()
     }
 
-    /// Forgets the values of every table whose key passes the test.
-    pub fn forget_keys(&self, is_stale: impl Fn(&str) -> bool) {
-        let tables = self.tables.borrow();
-        self.forget_slots(tables.values().flatten().filter(|(key, _)| is_stale(key)).map(|(_, slot)| *slot).collect());
+    /// `name` is what the log calls the query.
+    pub fn slot(&self, query: QueryId, name: &'static str, key: &str) -> SlotId {
+        if let Some(slot) = self.find(query, key) {
+            return slot;
+        }
+        let (mut tables, mut slots) = (self.tables.borrow_mut(), self.slots.borrow_mut());
+        let number = *self.queries.borrow_mut().entry(query).or_insert_with(|| {
+            tables.push(Table {
+                name,
+                slots: FxHashMap::default(),
+                refresher: None,
+            });
+            tables.len() as u32 - 1
+        });
+        let (slot, key) = (slots.len() as SlotId, Rc::<str>::from(key));
+        tables[number as usize].slots.insert(key.clone(), slot);
+        slots.push(Slot {
+            query: number,
+            key,
+            value: None,
+            readers: FxHashSet::default(),
+        });
+        slot
+    }
+
+    pub fn value(&self, slot: SlotId) -> Option<Value> {
+        self.slots.borrow()[slot as usize].value.clone()
+    }
+
+    /// Notes that whatever is being computed depends on this part of the slot.
+    pub fn depend(&self, slot: SlotId, part: Part) {
+        if let Some(reader) = self.running.get().filter(|_| self.records_readers) {
+            self.slots.borrow_mut()[slot as usize].readers.insert((part, reader));
+        }
+    }
+
+    pub fn set_refresher(&self, slot: SlotId, refresher: impl FnOnce() -> Refresher<Context>) {
+        let query = self.slots.borrow()[slot as usize].query;
+        self.tables.borrow_mut()[query as usize]
+            .refresher
+            .get_or_insert_with(|| Rc::new(refresher()));
+    }
+
+    /// Runs `work` with `reader` taking on the dependencies, or nobody.
+    pub fn on_behalf_of<T>(&self, reader: Option<SlotId>, work: impl FnOnce() -> T) -> T {
+        let outer = self.running.replace(reader);
+        let result = work();
+        self.running.set(outer);
+        result
+    }
+
+    pub fn store(&self, slot: SlotId, value: Value) {
+        self.computed.set(self.computed.get() + 1);
+        let slot = &mut self.slots.borrow_mut()[slot as usize];
+        tracing::trace!(
+            query = self.tables.borrow()[slot.query as usize].name,
+            key = &*slot.key,
+            "computed"
+        );
+        slot.value = Some(value);
+    }
+
+    /// Starts on a value that takes several steps. Says whether earlier steps still hold.
+    pub fn resume(&self, slot: SlotId) -> bool {
+        self.unfinished.replace(Some(slot)) == Some(slot)
     }
 
     /// Grows whenever something is forgotten.
@@ -62,30 +165,109 @@ impl Memo {
         self.revision.get()
     }
 
-    fn forget_slots(&self, mut stale: Vec<u32>) {
-        let mut slots = self.slots.borrow_mut();
-        while let Some(slot) = stale.pop() {
-            let slot = &mut slots[slot as usize];
-            if slot.value.take().is_some() {
-                self.revision.set(self.revision.get() + 1);
+    /// Grows whenever something is computed.
+    pub fn computed(&self) -> u64 {
+        self.computed.get()
+    }
+
+    pub fn forget(&self, query: QueryId, key: &str) {
+        self.forget_slots(self.find(query, key).into_iter().collect());
+    }
+
+    /// Puts a new value in place of one that differs from it in these parts.
+    pub fn replace(&self, slot: SlotId, value: Value, parts: &[Part]) {
+        self.slots.borrow_mut()[slot as usize].value = Some(value);
+        self.revision.set(self.revision.get() + 1);
+        self.forget_readers(slot, &[parts, &[Part::WHOLE]].concat());
+    }
+
+    pub fn forget_readers(&self, slot: SlotId, parts: &[Part]) {
+        let parts: FxHashSet<&Part> = parts.iter().collect();
+        let stale = take_readers(&mut self.slots.borrow_mut()[slot as usize], |part| {
+            parts.contains(&part)
+        });
+        self.forget_slots(stale);
+    }
+
+    /// Forgets the values of every query whose key passes the test.
+    pub fn forget_keys(&self, is_stale: impl Fn(&str) -> bool) {
+        let stale = (0..)
+            .zip(self.slots.borrow().iter())
+            .filter(|(_, slot)| is_stale(&slot.key))
+            .map(|(id, _)| id)
+            .collect();
+        self.forget_slots(stale);
+    }
+
+    fn forget_slots(&self, mut stale: Vec<SlotId>) {
+        let (mut slots, mut unsettled) = (self.slots.borrow_mut(), self.unsettled.borrow_mut());
+        while let Some(id) = stale.pop() {
+            if self.unfinished.get() == Some(id) {
+                self.unfinished.set(None);
             }
-            stale.extend(slot.readers.drain());
+            let slot = &mut slots[id as usize];
+            let Some(value) = slot.value.take() else { continue };
+            self.revision.set(self.revision.get() + 1);
+            // Outdated twice before it was compared: its readers saw two values, so none of them is spared.
+            let is_second_time = unsettled.remove(&id).is_some();
+            let can_compare = self.tables.borrow()[slot.query as usize].refresher.is_some();
+            stale.extend(take_readers(slot, |part| {
+                part == Part::WHOLE || is_second_time || !can_compare
+            }));
+            if !slot.readers.is_empty() {
+                unsettled.insert(id, value);
+            }
         }
     }
 
-    fn find(&self, table: TypeId, key: &str) -> Option<u32> {
-        self.tables.borrow().get(&table)?.get(key).copied()
+    /// Takes in several changes as one, so that nothing is computed from half of them.
+    pub fn change(&self, changes: impl FnOnce()) {
+        let earlier = self.holds_settling.replace(true);
+        changes();
+        self.holds_settling.set(earlier);
     }
 
-    fn add(&self, table: TypeId, key: &str) -> u32 {
-        let mut slots = self.slots.borrow_mut();
-        let slot = slots.len() as u32;
-        slots.push(Slot::default());
-        self.tables.borrow_mut().entry(table).or_default().insert(key.into(), slot);
-        slot
+    /// Decides the fate of everything that read a part of an outdated value. No answer may be given before.
+    pub fn settle(&self, context: &Context) {
+        /// Past this many, so much has changed that comparing would only be one long step.
+        const MOST_COMPARED: usize = 64;
+        if self.unsettled.borrow().is_empty() || self.running.get().is_some() || self.holds_settling.replace(true) {
+            return;
+        }
+        for number in 0.. {
+            let Some(id) = self.unsettled.borrow().keys().next().copied() else {
+                break;
+            };
+            match (number < MOST_COMPARED)
+                .then(|| self.changed_parts(context, id))
+                .flatten()
+            {
+                Some(parts) => self.forget_readers(id, &parts),
+                None => {
+                    self.unsettled.borrow_mut().remove(&id);
+                    let readers = take_readers(&mut self.slots.borrow_mut()[id as usize], |_| true);
+                    self.forget_slots(readers);
+                }
+            }
+        }
+        self.holds_settling.set(false);
     }
 
-    fn value<T: 'static>(&self, slot: u32) -> Option<Rc<T>> {
-        self.slots.borrow()[slot as usize].value.clone()?.downcast().ok()
+    fn changed_parts(&self, context: &Context, id: SlotId) -> Option<Vec<Part>> {
+        let (query, key) = {
+            let slot = &self.slots.borrow()[id as usize];
+            (slot.query, slot.key.clone())
+        };
+        let refresher = self.tables.borrow()[query as usize].refresher.clone()?;
+        (refresher.recompute)(context, &key);
+        let earlier = self.unsettled.borrow_mut().remove(&id)?;
+        Some((refresher.differences)(&self.value(id)?, &earlier))
     }
+}
+
+fn take_readers(slot: &mut Slot, is_affected: impl Fn(Part) -> bool) -> Vec<SlotId> {
+    slot.readers
+        .extract_if(|(part, _)| is_affected(*part))
+        .map(|(_, reader)| reader)
+        .collect()
 }

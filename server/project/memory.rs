@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::io;
 use std::sync::{Arc, Mutex};
 
-use super::disk::Contents;
-use super::{Disk, GitIndex, Kind, Listing};
+use super::read::{self, Contents, Reading};
+use super::{EntryKind, GitIndex, Listing, Snapshot};
 use crate::syntax::path;
 
 #[derive(Clone, Debug)]
@@ -20,6 +20,7 @@ pub enum Item {
     Fifo,
 }
 
+/// A clone is the same disk, so that a view sees what a test changes.
 #[derive(Clone, Default)]
 pub struct MemoryDisk {
     pub items: Arc<Mutex<BTreeMap<String, Item>>>,
@@ -34,33 +35,33 @@ impl MemoryDisk {
     }
 }
 
-impl Disk for MemoryDisk {
+impl Snapshot for MemoryDisk {
     fn list(&self, folder: &str) -> Listing {
         self.look("list", folder);
         let items = self.items.lock().unwrap();
-        let below = items.iter().filter_map(|(path, item)| Some((path::relative(folder, path)?, item)));
+        let below = items
+            .iter()
+            .filter_map(|(path, item)| Some((path::relative(folder, path)?, item)));
         below
             .filter(|(rest, _)| !rest.is_empty())
             .map(|(rest, item)| match (rest.split_once('/'), item) {
-                (Some((name, _)), _) => (name, Kind::Folder),
-                (None, Item::Folder) => (rest, Kind::Folder),
-                (None, Item::Link(_)) => (rest, Kind::Link),
-                (None, Item::Fifo) => (rest, Kind::Special),
-                (None, _) => (rest, Kind::File),
+                (Some((name, _)), _) => (name, EntryKind::Folder),
+                (None, Item::Folder) => (rest, EntryKind::Folder),
+                (None, Item::Link(_)) => (rest, EntryKind::Link),
+                (None, Item::Fifo) => (rest, EntryKind::Special),
+                (None, _) => (rest, EntryKind::File),
             })
             .collect()
     }
 
-    fn read(&self, file: &str, limit: u64) -> io::Result<Contents> {
-        match self.look("read", file) {
-            Some(Item::File(bytes) | Item::Untracked(bytes)) if bytes.len() as u64 > limit => {
-                Ok(Contents::TooLarge(bytes.len() as u64))
-            }
+    fn read(&self, file: &str, limit: u64) -> Reading {
+        let contents = match self.look("read", file) {
             Some(Item::File(bytes) | Item::Untracked(bytes)) => Ok(Contents::Bytes(bytes)),
             Some(Item::Huge(size)) if size > limit => Ok(Contents::TooLarge(size)),
             None => Err(io::ErrorKind::NotFound.into()),
             Some(other) => panic!("{file} must not be opened: {other:?}"),
-        }
+        };
+        read::decode(file, contents, limit)
     }
 
     fn read_link(&self, link: &str) -> io::Result<String> {
@@ -82,11 +83,13 @@ impl Disk for MemoryDisk {
         true
     }
 
-    fn git_index(&self) -> Option<GitIndex> {
+    fn git_index(&self) -> GitIndex {
         self.look("index", "");
         let items = self.items.lock().unwrap();
-        let tracked = items.iter().filter(|(_, item)| matches!(item, Item::File(_) | Item::Link(_)));
-        Some(GitIndex::new(tracked.map(|(path, _)| format!("{path}\0")).collect()))
+        let tracked = items
+            .iter()
+            .filter(|(_, item)| matches!(item, Item::File(_) | Item::Link(_)));
+        GitIndex::of_paths(tracked.map(|(path, _)| format!("{path}\0")).collect())
     }
 
     fn git_excludes(&self) -> Option<String> {

@@ -1,27 +1,46 @@
-//! One root's files, and the user's cache folder. Nothing else touches the disk or git for a project's content.
+//! One root's files, and the user's cache folder. Nothing else touches the disk or runs git.
 
+#![expect(clippy::disallowed_methods, reason = "this is the boundary that the lint guards")]
+
+mod blobs;
 mod buffers;
 pub mod cache;
 pub mod changes;
-mod disk;
+mod edited;
 mod git;
 mod ignored;
+mod index;
 mod links;
 mod listing;
 mod memo;
 #[cfg(any(test, fuzzing))]
 pub mod memory;
+mod names;
+mod pace;
+mod queries;
 mod read;
 pub mod root;
+mod snapshot;
+mod stored;
+#[cfg(test)]
+mod tests;
+mod tree;
 mod view;
 mod walk;
+mod working_tree;
 pub mod write;
 
-pub use disk::{Disk, Look, Looks, RealDisk};
-pub use git::{GitIndex, git_folder};
-pub use listing::{Kind, Listing};
+pub use edited::Edits;
+pub use git::{GitError, git_folder, git_folders};
+pub use index::{BackgroundIndex, GitIndex};
+pub use listing::{EntryKind, Listing};
+pub use memo::{Part, Parts};
+pub use pace::{Pace, Paused};
 pub use read::Fault;
-pub use view::View;
-pub use walk::{Tree, Walk};
+pub use snapshot::Snapshot;
+pub use stored::Stored;
+pub use tree::Tree;
+pub use view::{ToolChoice, View};
+pub use working_tree::{Access, AccessLog, WorkingTree};
 
 pub const CONFIG_FILE: &str = "whichrules.toml";

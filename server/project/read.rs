@@ -2,10 +2,9 @@
 
 use std::rc::Rc;
 
-use super::disk::Contents;
-use super::view::table;
-use super::{Kind, View};
-use crate::model::Source;
+use super::queries::query_id;
+use super::{EntryKind, View};
+use crate::model::{RealPath, Source};
 use crate::syntax::limits;
 
 /// Files up to this size are read at first sight. A larger one is read only for a tool that takes it.
@@ -30,26 +29,48 @@ pub enum Fault {
         encoding: Option<&'static str>,
         /// The ASCII characters of its start.
         legible: Rc<str>,
+        bytes: u64,
     },
     TooLarge(u64),
 }
 
-type Reading = Result<Rc<Source>, Fault>;
+pub type Reading = Result<Rc<Source>, Fault>;
+
+pub enum Contents {
+    Bytes(Vec<u8>),
+    /// The size of a file that was not read.
+    TooLarge(u64),
+}
 
 impl View {
-    /// The text at `path`. A file above `limit` is judged by its size, unread.
+    /// The text at `path`. A file above `limit` is judged by its size.
     pub fn read(&self, path: &str, limit: u64) -> Reading {
-        let place = self.locate(path)?;
-        match place.kind {
-            Kind::File => {}
-            Kind::Folder => return Err(Fault::NotAFile("a folder")),
-            Kind::Misnamed | Kind::MisnamedFolder => return Err(Fault::Misnamed),
-            Kind::Special | Kind::Link => return Err(Fault::NotAFile("a FIFO, socket or device")),
+        let end = self.locate(path)?;
+        match end.kind {
+            EntryKind::File => {}
+            EntryKind::Folder => return Err(Fault::NotAFile("a folder")),
+            EntryKind::Misnamed | EntryKind::MisnamedFolder => return Err(Fault::Misnamed),
+            EntryKind::Special | EntryKind::Link => return Err(Fault::NotAFile("a FIFO, socket or device")),
         }
-        match &*self.memo(&place.real, ordinary) {
-            Err(Fault::TooLarge(size)) if *size <= limit => Reading::clone(&self.memo(&place.real, large)),
+        let reading = match &*self.memo(&end.real, ordinary_text) {
+            Err(Fault::TooLarge(size)) if *size <= limit => Reading::clone(&self.memo(&end.real, large_text)),
             reading => reading.clone(),
+        };
+        match size_of(&reading) {
+            size if size > limit => Err(Fault::TooLarge(size)),
+            _ => reading,
         }
+    }
+
+    /// At least the file's size, and less than a kilobyte more. Most keystrokes leave it as it is, so what shows by it
+    /// that a limit is far off is seldom redone.
+    pub fn rough_size(&self, path: &str) -> u64 {
+        *self.memo_steady(path, rough_size)
+    }
+
+    /// Has whatever is being computed redone when this file changes. A large file is not read for that.
+    pub fn depend_on_text(&self, path: &str) {
+        let _ = self.read(path, ORDINARY_BYTES);
     }
 
     /// The text at `path`, if it can be had.
@@ -67,44 +88,82 @@ impl View {
     }
 
     pub(super) fn forget_contents(&self, real: &str) {
-        self.memo.forget(table(ordinary), real);
-        self.memo.forget(table(large), real);
+        self.memo.forget(query_id(ordinary_text), real);
+        self.memo.forget(query_id(large_text), real);
+    }
+
+    /// Forgets a file's contents only if they differ, which they seldom do when an editor opens or closes it.
+    pub(super) fn reread(&self, real: &str) {
+        let known = self.peek(query_id(ordinary_text), real);
+        let known = known.as_ref().and_then(|value| value.downcast_ref::<Reading>());
+        let is_file = || self.kind(real) == Some(EntryKind::File);
+        if !known.is_some_and(|known| known.is_ok() && is_file() && *known == ordinary_text(self, real)) {
+            self.forget_contents(real);
+        }
     }
 }
 
-fn ordinary(view: &View, real: &str) -> Reading {
+fn ordinary_text(view: &View, real: &str) -> Reading {
     load(view, real, ORDINARY_BYTES)
 }
 
-fn large(view: &View, real: &str) -> Reading {
+fn large_text(view: &View, real: &str) -> Reading {
     load(view, real, limits::DOCUMENT_BYTES)
 }
 
-fn load(view: &View, real: &str, limit: u64) -> Reading {
-    let text = match view.buffers.get(real) {
-        Some(rope) if rope.len_bytes() as u64 > limit => return Err(Fault::TooLarge(rope.len_bytes() as u64)),
-        Some(rope) => rope.into(),
-        None => decode(view.disk.read(real, limit))?,
-    };
-    Ok(Rc::new(Source { real: real.to_owned(), text }))
+fn rough_size(view: &View, path: &str) -> u64 {
+    size_of(&view.read(path, ORDINARY_BYTES)).next_multiple_of(1024)
 }
 
-fn decode(contents: std::io::Result<Contents>) -> Result<String, Fault> {
-    match contents {
-        Ok(Contents::Bytes(bytes)) => match wide_encoding(&bytes) {
-            None => String::from_utf8(bytes).map_err(|error| not_utf8(None, error.as_bytes())),
-            encoding => Err(not_utf8(encoding, &bytes)),
-        },
-        Ok(Contents::TooLarge(size)) => Err(Fault::TooLarge(size)),
-        Err(error) if error.kind() == std::io::ErrorKind::NotFound => Err(Fault::Missing),
-        Err(error) => Err(Fault::Denied(error.kind().to_string())),
+fn size_of(reading: &Reading) -> u64 {
+    match reading {
+        Ok(source) => source.text.len() as u64,
+        Err(Fault::TooLarge(bytes) | Fault::NotUtf8 { bytes, .. }) => *bytes,
+        Err(_) => 0,
     }
 }
 
+fn load(view: &View, real: &str, limit: u64) -> Reading {
+    match view.buffers.borrow().get(real) {
+        Some(rope) if rope.len_bytes() as u64 > limit => Err(Fault::TooLarge(rope.len_bytes() as u64)),
+        Some(rope) => Ok(Rc::new(Source {
+            real: RealPath::resolved(real),
+            text: rope.into(),
+        })),
+        None => view.snapshot.read(real, limit),
+    }
+}
+
+pub(super) fn decode(real: &str, contents: std::io::Result<Contents>, limit: u64) -> Reading {
+    let bytes = match contents {
+        Ok(Contents::Bytes(bytes)) if bytes.len() as u64 > limit => return Err(Fault::TooLarge(bytes.len() as u64)),
+        Ok(Contents::Bytes(bytes)) => bytes,
+        Ok(Contents::TooLarge(size)) => return Err(Fault::TooLarge(size)),
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => return Err(Fault::Missing),
+        Err(error) => return Err(Fault::Denied(error.kind().to_string())),
+    };
+    if let Some(encoding) = wide_encoding(&bytes) {
+        return Err(not_utf8(Some(encoding), &bytes));
+    }
+    let text = String::from_utf8(bytes).map_err(|error| not_utf8(None, error.as_bytes()))?;
+    Ok(Rc::new(Source {
+        real: RealPath::resolved(real),
+        text,
+    }))
+}
+
 fn not_utf8(encoding: Option<&'static str>, bytes: &[u8]) -> Fault {
-    let legible: String =
-        bytes.iter().take(32 * 1024).filter(|byte| (1..0x80).contains(*byte)).map(|byte| char::from(*byte)).collect();
-    Fault::NotUtf8 { encoding, legible: legible.into() }
+    let legible: String = bytes
+        .iter()
+        .take(32 * 1024)
+        .filter(|byte| (1..0x80).contains(*byte))
+        .map(|byte| char::from(*byte))
+        .collect();
+    Fault::NotUtf8 {
+        encoding,
+        legible: legible.into(),
+        bytes: bytes.len() as u64,
+    }
 }
 
 /// Without a byte-order mark, UTF-16 passes for UTF-8 full of zero bytes.

@@ -1,11 +1,17 @@
 //! Which folder is a path's project root. One rule serves the command line, every editor and the walk.
 
+use std::ffi::OsStr;
 use std::path::{Component, Path, PathBuf};
 
 use super::CONFIG_FILE;
-use super::disk::read_small_text;
+use super::working_tree::read_small_text;
 use crate::syntax::node::Value;
 use crate::syntax::toml;
+
+/// Outside git, the nearest folder with one of these is the root.
+const MARKERS: &[&str] = &[".elowen/rules", ".ai/manifest.yaml", CONFIG_FILE];
+/// Failing that, the outermost with one of these.
+const OUTERMOST: &[&str] = &["AGENTS.md", "CLAUDE.md"];
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Root {
@@ -60,34 +66,55 @@ impl Surroundings {
     pub fn of_this_process() -> Self {
         let real = |path: PathBuf| dunce::canonicalize(path).ok();
         let working_folder = std::env::current_dir().ok().and_then(real);
-        Self { working_folder, home: std::env::home_dir().and_then(real), ..Self::default() }
+        Self {
+            working_folder,
+            home: std::env::home_dir().and_then(real),
+            ..Self::default()
+        }
     }
 
     /// The root for `path`, which is canonical. A chosen root, or the working folder, may not contain it.
     pub fn root_of(&self, path: &Path) -> Root {
-        let at = |folder: &Path, basis| Root { path: folder.to_owned(), basis };
+        let at = |folder: &Path, basis| Root {
+            path: folder.to_owned(),
+            basis,
+        };
         if let Some(chosen) = &self.chosen {
             return at(chosen, Basis::Chosen);
         }
         // People keep their dotfiles in git, and that does not make their home one project.
         let counts = |folder: &&Path| Some(*folder) != self.home.as_deref() || self.is_opened(folder);
-        let declared = path.ancestors().filter(counts).find_map(|folder| Some(at(folder, declaration(folder)?)));
+        let declared = path
+            .ancestors()
+            .filter(counts)
+            .find_map(|folder| Some(at(folder, declaration(folder)?)));
         let is_below_home = |folder: &&Path| !self.home.as_ref().is_some_and(|home| home.starts_with(folder));
         let holding = |names: &'static [&'static str]| {
             let folders = path.ancestors().take_while(is_below_home);
             folders.filter_map(|folder| Some((folder, *names.iter().find(|name| folder.join(name).exists())?)))
         };
-        let marked = || holding(&[".elowen/rules", ".ai/manifest.yaml", CONFIG_FILE]).next();
-        let workspace = || path.ancestors().find(|folder| self.workspaces.iter().any(|open| open == folder));
+        let marked = || holding(MARKERS).next();
+        let workspace = || {
+            path.ancestors()
+                .find(|folder| self.workspaces.iter().any(|open| open == folder))
+        };
         declared
             .or_else(|| marked().map(|(folder, marker)| at(folder, Basis::Holds(marker))))
             .or_else(|| workspace().map(|folder| at(folder, Basis::Workspace)))
-            .or_else(|| holding(&["AGENTS.md", "CLAUDE.md"]).last().map(|(f, name)| at(f, Basis::Outermost(name))))
-            .unwrap_or_else(|| at(self.working_folder.as_deref().or(path.parent()).unwrap_or(path), Basis::Fallback))
+            .or_else(|| holding(OUTERMOST).last().map(|(f, name)| at(f, Basis::Outermost(name))))
+            .unwrap_or_else(|| {
+                at(
+                    self.working_folder.as_deref().or(path.parent()).unwrap_or(path),
+                    Basis::Fallback,
+                )
+            })
     }
 
     fn is_opened(&self, folder: &Path) -> bool {
-        self.workspaces.iter().chain(&self.working_folder).any(|open| open == folder)
+        self.workspaces
+            .iter()
+            .chain(&self.working_folder)
+            .any(|open| open == folder)
     }
 }
 
@@ -115,10 +142,14 @@ pub fn canonical(path: &Path) -> PathBuf {
     let is_file_link = path.is_symlink() && !path.is_dir();
     let mut existing = path.ancestors().skip(usize::from(is_file_link));
     let found = existing.find_map(|start| Some((dunce::canonicalize(start).ok()?, path.strip_prefix(start).ok()?)));
-    let Some((mut real, rest)) = found else { return path.to_owned() };
+    let Some((mut real, rest)) = found else {
+        return path.to_owned();
+    };
     for component in rest.components() {
         match component {
-            Component::ParentDir => drop(real.pop()),
+            Component::ParentDir => {
+                real.pop();
+            }
             Component::Normal(name) => real.push(name),
             _ => {}
         }
@@ -126,9 +157,33 @@ pub fn canonical(path: &Path) -> PathBuf {
     real
 }
 
+/// The path with every link followed, if something is there.
+pub fn existing(path: &Path) -> Option<PathBuf> {
+    dunce::canonicalize(path).ok()
+}
+
+pub fn is_folder(path: &Path) -> bool {
+    path.is_dir()
+}
+
+/// Whether a file or folder of this name can decide where a root lies.
+pub fn is_marker(name: &OsStr) -> bool {
+    let mut names = [".git"]
+        .iter()
+        .chain(MARKERS)
+        .chain(OUTERMOST)
+        .flat_map(|marker| marker.split('/'));
+    names.any(|marker| name == marker)
+}
+
 /// `path` as a root-relative path, if it lies in the root.
 pub fn relative(root: &Path, path: &Path) -> Option<String> {
-    let names: Vec<_> = path.strip_prefix(root).ok()?.iter().map(|name| name.to_string_lossy()).collect();
+    let names: Vec<_> = path
+        .strip_prefix(root)
+        .ok()?
+        .iter()
+        .map(|name| name.to_string_lossy())
+        .collect();
     Some(names.join("/"))
 }
 

@@ -1,139 +1,243 @@
-//! The read-only, memoising view through which loaders see a project.
+//! The read-only, memoising view through which everything else sees a snapshot.
 
-use std::any::{Any, TypeId};
+use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::buffers::Buffers;
-use super::memo::Memo;
-use super::{Disk, GitIndex, Kind, Listing};
+use super::memo::{Memo, SlotId};
+use super::queries::query_id;
+use super::snapshot::FileId;
+use super::walk::Walk;
+use super::{EntryKind, GitError, GitIndex, Listing, Part, Parts, Snapshot};
+use crate::model::RealPath;
 use crate::syntax::path;
 
 pub struct View {
-    pub(super) disk: Box<dyn Disk>,
-    pub(super) buffers: Buffers,
-    pub(super) memo: Memo,
-    /// The tools that the user asked for, in place of detection.
-    pub chosen_tools: Option<Vec<String>>,
+    pub(super) snapshot: Box<dyn Snapshot>,
+    pub(super) buffers: RefCell<Buffers>,
+    pub(super) memo: Memo<View>,
+    /// A walk that has paused.
+    pub(super) walk: RefCell<Option<Walk>>,
+    pub tools: ToolChoice,
 }
 
-/// A function names the table of its results.
-pub(super) fn table(function: impl Any) -> TypeId {
-    function.type_id()
+/// Which tools a view answers for.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum ToolChoice {
+    /// Those that `whichrules.toml` names, or else those that are detected.
+    #[default]
+    Usual,
+    Only(Vec<String>),
+    /// Every tool that is detected, and these too.
+    DetectedAnd(Vec<String>),
+}
+
+impl From<Option<Vec<String>>> for ToolChoice {
+    fn from(chosen: Option<Vec<String>>) -> Self {
+        chosen.map_or(Self::Usual, Self::Only)
+    }
 }
 
 impl View {
     /// For one look at files that are taken not to change meanwhile.
-    pub fn snapshot(disk: impl Disk + 'static, chosen_tools: Option<Vec<String>>) -> Self {
-        Self { disk: Box::new(disk), buffers: Buffers::default(), memo: Memo::new(false), chosen_tools }
+    pub fn fixed(snapshot: impl Snapshot + 'static, tools: ToolChoice) -> Self {
+        let (buffers, walk) = Default::default();
+        Self {
+            snapshot: Box::new(snapshot),
+            buffers,
+            memo: Memo::new(false),
+            walk,
+            tools,
+        }
     }
 
     /// For files that change: it must be told of each change.
-    pub fn live(disk: impl Disk + 'static, chosen_tools: Option<Vec<String>>) -> Self {
-        Self { memo: Memo::new(true), ..Self::snapshot(disk, chosen_tools) }
-    }
-
-    /// The result of `compute` for `key`, a path, kept until something that it looked at changes.
-    /// Being `Copy + 'static`, `compute` can depend on nothing but its arguments.
-    pub fn memo<T: 'static>(&self, key: &str, compute: impl Fn(&View, &str) -> T + Copy + 'static) -> Rc<T> {
-        self.memo.get(table(compute), key, || compute(self, key))
+    pub fn live(snapshot: impl Snapshot + 'static, tools: ToolChoice) -> Self {
+        Self {
+            memo: Memo::new(true),
+            ..Self::fixed(snapshot, tools)
+        }
     }
 
     /// Changes whenever an earlier answer may have.
     pub fn revision(&self) -> u64 {
+        self.memo.settle(self);
         self.memo.revision()
     }
 
-    /// The entries of a folder whose path is known to hold no link.
-    pub(super) fn real_listing(&self, folder: &str) -> Rc<Listing> {
-        self.memo(folder, list)
-    }
-
-    pub(super) fn known_listing(&self, folder: &str) -> Option<Rc<Listing>> {
-        self.memo.peek(table(list), folder)
-    }
-
-    /// Lists many folders on several threads, ahead of their use.
-    pub(super) fn list_ahead(&self, folders: &[String]) {
-        let missing: Vec<&str> =
-            folders.iter().map(String::as_str).filter(|f| self.known_listing(f).is_none()).collect();
-        let disk = &*self.disk;
-        for (folder, listing) in super::walk::in_parallel(&missing, |folder| disk.list(folder)) {
-            self.memo.get(table(list), folder, || self.buffers.add_unsaved(folder, listing));
-        }
+    /// How many results have been computed so far.
+    pub fn computed(&self) -> u64 {
+        self.memo.computed()
     }
 
     /// The entries of a folder, through links inside the project. Empty where there is no such folder.
+    /// Whoever asks depends on every name in it, so ask [`Self::kind`] for one name.
     pub fn list(&self, folder: &str) -> Rc<Listing> {
-        match self.locate(folder) {
-            Ok(place) if place.kind == Kind::Folder => self.real_listing(&place.real),
-            _ => Rc::default(),
-        }
+        self.listing_part(folder, Part::WHOLE)
     }
 
-    /// Whether the path's folder has an entry of exactly that name, be it a broken link.
+    /// What the path's folder has under exactly that name. A link there is not followed.
+    pub fn kind(&self, path: &str) -> Option<EntryKind> {
+        self.kind_in(path::parent(path), path::name(path))
+    }
+
+    pub fn kind_in(&self, folder: &str, name: &str) -> Option<EntryKind> {
+        self.listing_part(folder, Part::named(name)).kind(name)
+    }
+
     pub fn has(&self, path: &str) -> bool {
-        self.list(path::parent(path)).has(path::name(path))
+        self.kind(path).is_some()
     }
 
     pub fn is_folder(&self, path: &str) -> bool {
-        self.locate(path).is_ok_and(|place| place.kind == Kind::Folder)
+        self.locate(path).is_ok_and(|end| end.kind == EntryKind::Folder)
+    }
+
+    /// `None` unless the file has several hard links.
+    pub fn shared_file(&self, file: &RealPath) -> Option<FileId> {
+        self.snapshot.shared_file(file)
     }
 
     /// The root's absolute path, for the few settings that are written in such paths.
     pub fn location(&self) -> String {
-        self.disk.location()
+        self.snapshot.location()
     }
 
     pub fn is_in_git(&self) -> bool {
-        *self.memo("", |view, _| view.has(".git") || view.disk.is_in_git())
+        *self.memo("", is_in_git)
     }
 
-    pub fn git_index(&self) -> Rc<Option<GitIndex>> {
-        self.memo("", index)
+    pub fn git_index(&self) -> Rc<GitIndex> {
+        self.memo("", git_index)
+    }
+
+    /// Why git could not be asked, if some answer needed it.
+    pub fn git_failure(&self) -> Option<GitError> {
+        match self.peek(query_id(git_index), "")?.downcast_ref()? {
+            GitIndex::Failed(error) => Some(error.clone()),
+            _ => None,
+        }
+    }
+
+    fn listing_part(&self, folder: &str, part: Part) -> Rc<Listing> {
+        if let Some((slot, listing)) = self.known_listing(folder).filter(|(_, listing)| !listing.is_absent) {
+            self.memo.depend(slot, part);
+            return listing;
+        }
+        match self.locate(folder) {
+            Ok(end) if end.kind == EntryKind::Folder => self.real_listing(&end.real, part),
+            _ => Rc::default(),
+        }
+    }
+
+    /// The entries of a folder whose path holds no link.
+    pub(super) fn real_listing(&self, folder: &str, part: Part) -> Rc<Listing> {
+        self.get(self.slot_of(listing, folder), part, || listing(self, folder))
+    }
+
+    /// A listing that is remembered and not absent proves that its path is a folder and holds no link, because it
+    /// depends on its own name in its parent.
+    pub(super) fn known_listing(&self, folder: &str) -> Option<(SlotId, Rc<Listing>)> {
+        self.memo.settle(self);
+        let slot = self.memo.find(query_id(listing), folder)?;
+        Some((slot, self.memo.value(slot)?.downcast().ok()?))
+    }
+
+    /// Lists many real folders at once, ahead of their use.
+    pub(super) fn list_ahead(&self, folders: &[String]) {
+        let missing: Vec<&str> = folders
+            .iter()
+            .map(String::as_str)
+            .filter(|folder| self.known_listing(folder).is_none())
+            .collect();
+        for (folder, found) in missing.iter().zip(self.snapshot.list_many(&missing)) {
+            self.get(self.slot_of(listing, folder), Part::named(()), || {
+                self.completed(folder, || found)
+            });
+        }
+    }
+
+    fn completed(&self, folder: &str, list: impl FnOnce() -> Listing) -> Listing {
+        let name = path::name(folder);
+        let kind = || self.real_listing(path::parent(folder), Part::named(name)).kind(name);
+        if folder.is_empty() || kind() == Some(EntryKind::Folder) {
+            self.buffers.borrow().add_unsaved(folder, list())
+        } else {
+            Listing::absent()
+        }
     }
 
     /// Takes note that something happened at each of these paths on disk.
     pub fn refresh(&self, paths: &BTreeSet<String>) {
+        self.memo.change(|| self.forget_paths(paths));
+    }
+
+    fn forget_paths(&self, paths: &BTreeSet<String>) {
         // A folder may have been replaced whole, with no word of what is in it.
-        let folders: BTreeSet<&str> =
-            paths.iter().map(String::as_str).filter(|p| self.known_listing(p).is_some()).collect();
+        let folders: BTreeSet<&str> = paths
+            .iter()
+            .map(String::as_str)
+            .filter(|path| self.known_listing(path).is_some())
+            .collect();
+        let parents: BTreeSet<&str> = paths.iter().map(|path| path::parent(path)).collect();
+        let known: Vec<_> = parents
+            .into_iter()
+            .filter_map(|folder| Some((folder, self.known_listing(folder)?.0)))
+            .collect();
         if !folders.is_empty() {
-            self.memo.forget_keys(|key| path::lineage(key).any(|folder| folders.contains(folder)));
+            self.memo
+                .forget_keys(|key| path::lineage(key).any(|folder| folders.contains(folder)));
         }
         for path in paths {
             self.forget_link(path);
-            if !self.buffers.has(path) {
+            if !self.has_buffer(path) {
                 self.forget_contents(path);
             }
         }
-        paths.iter().map(|path| path::parent(path)).collect::<BTreeSet<_>>().into_iter().for_each(|f| self.relist(f));
+        for (folder, slot) in known {
+            self.relist(folder, slot);
+        }
         if paths.contains(".git") {
-            self.refresh_git();
+            self.refresh_git_index();
+            self.refresh_git_excludes();
         }
     }
 
-    pub fn refresh_git(&self) {
-        self.memo.forget(table(index), "");
-        self.forget_git_excludes();
+    pub fn refresh_git_index(&self) {
+        self.memo.forget(query_id(git_index), "");
     }
 
     pub fn refresh_all(&self) {
         self.memo.forget_keys(|_| true);
     }
 
-    /// Most changes, such as a save by rename, leave a folder's names as they were; then nothing is redone.
-    pub(super) fn relist(&self, folder: &str) {
-        if self.known_listing(folder).is_some_and(|known| *known != list(self, folder)) {
-            self.memo.forget(table(list), folder);
+    /// Redoes only what looked at the names that came or went. After a save by rename, there are none.
+    pub(super) fn relist(&self, folder: &str, slot: SlotId) {
+        let Some(known) = self.memo.value(slot).and_then(|value| value.downcast::<Listing>().ok()) else {
+            return;
+        };
+        let now = listing(self, folder);
+        if (&now.error, now.is_absent) != (&known.error, known.is_absent) {
+            self.memo.forget(query_id(listing), folder);
+        } else if now == *known {
+            self.memo.store(slot, Rc::new(now));
+        } else {
+            let changed = now.differences(&known);
+            self.memo.replace(slot, Rc::new(now), &changed);
+            self.forget_searches_for(&changed);
         }
     }
 }
 
-fn list(view: &View, folder: &str) -> Listing {
-    view.buffers.add_unsaved(folder, view.disk.list(folder))
+fn listing(view: &View, folder: &str) -> Listing {
+    view.completed(folder, || view.snapshot.list(folder))
 }
 
-fn index(view: &View, _: &str) -> Option<GitIndex> {
-    view.disk.git_index()
+fn is_in_git(view: &View, _: &str) -> bool {
+    view.has(".git") || view.snapshot.is_in_git()
+}
+
+fn git_index(view: &View, _: &str) -> GitIndex {
+    view.snapshot.git_index()
 }

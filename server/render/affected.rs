@@ -12,7 +12,11 @@ const NAMED_CHANGES: usize = 3;
 
 /// Empty where nothing is touched.
 pub fn page(report: &Report) -> Page {
-    let mut page: Page = report.invalid.iter().map(|(tool, first)| invalid_notice(tool, first)).collect();
+    let mut page: Page = report
+        .invalid
+        .iter()
+        .map(|(tool, first)| invalid_notice(tool, first))
+        .collect();
     for group in report.documents.chunk_by(|a, b| a.impact == b.impact) {
         page.push(Block::Heading(
             match group[0].impact {
@@ -20,25 +24,40 @@ pub fn page(report: &Report) -> Page {
                 Impact::Inherits => "Documents that inherit from them",
                 Impact::Tracks => "Documents that track a changed file",
                 Impact::Governs => "Documents that govern a changed file",
+                Impact::Lost => "Documents that no longer reach files that they did",
+                Impact::Gained => "Documents that reach more files",
             }
             .into(),
         ));
-        page.push(Block::List { numbered: false, rows: group.iter().map(cells).collect() });
+        page.push(Block::List {
+            numbered: false,
+            rows: group.iter().map(cells).collect(),
+        });
     }
     page
 }
 
 fn cells(document: &Affected) -> Vec<Cell> {
-    let others: Vec<_> = document.changes.iter().filter(|change| **change != document.path).collect();
+    let others: Vec<_> = document
+        .changes
+        .iter()
+        .filter(|change| **change != *document.path)
+        .collect();
     let more = (others.len() > NAMED_CHANGES).then(|| format!("{} more", others.len() - NAMED_CHANGES));
-    let changes = series(others.iter().take(NAMED_CHANGES).map(|change| code(change)).chain(more), "and");
+    let changes = series(
+        others.iter().take(NAMED_CHANGES).map(|change| code(change)).chain(more),
+        "and",
+    );
     vec![
-        Cell::Link { path: document.path.clone(), line: 1 },
+        Cell::Link {
+            path: document.path.to_string(),
+            line: 1,
+        },
         Cell::Faint(if document.is_deleted { "deleted".into() } else { changes }),
     ]
 }
 
 pub fn json(report: &Report) -> Value {
-    let entry = |document: &Affected| json!({"path": document.path, "reason": document.impact.name(), "changes": document.changes});
+    let entry = |document: &Affected| json!({"path": *document.path, "reason": document.impact.name(), "changes": document.changes});
     json!({"documents": report.documents.iter().map(entry).collect::<Value>()})
 }

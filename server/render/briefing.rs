@@ -8,8 +8,14 @@ use crate::syntax::lines::lines;
 /// The label, the text with LF line ends, and a blank line.
 pub fn document(entry: &Entry, label: &str) -> String {
     let text = entry.text().trim_matches(['\r', '\n']);
-    let body: String = lines(text, 0..text.len()).map(|found| inert_lines(&text[found.span]) + "\n").collect();
-    let unread = if entry.document.source.is_none() { "(too large to show: read the file)\n" } else { "" };
+    let body: String = lines(text, 0..text.len())
+        .map(|found| inert_lines(&text[found.span]) + "\n")
+        .collect();
+    let unread = if entry.document.source.is_none() {
+        "(too large to show: read the file)\n"
+    } else {
+        ""
+    };
     format!("==> {} <==\n{body}{unread}\n", inert(label))
 }
 
@@ -19,7 +25,14 @@ pub fn line_cost(entry: &Entry) -> (usize, usize) {
 }
 
 pub fn text(briefing: &Briefing) -> String {
-    let dropped =
-        briefing.dropped.iter().map(|entry| format!("Dropped for the budget: {}\n", inert(&entry.document.path)));
-    briefing.kept.iter().map(|entry| document(entry, &entry.document.path)).chain(dropped).collect()
+    let dropped = briefing
+        .dropped
+        .iter()
+        .map(|entry| format!("Dropped for the budget: {}\n", inert(&entry.document.path)));
+    briefing
+        .kept
+        .iter()
+        .map(|entry| document(entry, &entry.document.path))
+        .chain(dropped)
+        .collect()
 }

@@ -13,7 +13,13 @@ pub fn sarif(all: &[Located]) -> String {
     let text = |text: &str| json!({"text": inert(text).replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]").replace('{', "{{").replace('}', "}}")});
     let rule =
         |code: &Code| json!({"id": code.name(), "shortDescription": text(code.meaning()), "help": text(code.remedy())});
-    let result = |Located { diagnostic, shown_path, start, end, .. }: &Located| {
+    let result = |Located {
+                      diagnostic,
+                      shown_path,
+                      start,
+                      end,
+                      ..
+                  }: &Located| {
         json!({
             "ruleId": diagnostic.code.name(),
             "level": if diagnostic.severity <= Severity::Warning { diagnostic.severity.name() } else { "note" },
@@ -32,12 +38,35 @@ pub fn sarif(all: &[Located]) -> String {
     )
 }
 
-pub fn github(Located { diagnostic, shown_path, start, end, .. }: &Located) -> String {
+pub fn github(
+    Located {
+        diagnostic,
+        shown_path,
+        start,
+        end,
+        ..
+    }: &Located,
+) -> String {
     let data = |text: &str| inert(&text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")).into_owned();
     let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
-    let level = if diagnostic.severity <= Severity::Warning { diagnostic.severity.name() } else { "notice" };
+    let level = if diagnostic.severity <= Severity::Warning {
+        diagnostic.severity.name()
+    } else {
+        "notice"
+    };
     // GitHub takes columns only within one line.
-    let columns = if start.0 == end.0 { format!(",col={},endColumn={}", start.1, end.1) } else { String::new() };
-    let (file, code, message) = (property(shown_path), diagnostic.code.name(), data(&diagnostic.full_message()));
-    format!("::{level} file={file},line={},endLine={}{columns},title=whichrules {code}::{message}\n", start.0, end.0)
+    let columns = if start.0 == end.0 {
+        format!(",col={},endColumn={}", start.1, end.1)
+    } else {
+        String::new()
+    };
+    let (file, code, message) = (
+        property(shown_path),
+        diagnostic.code.name(),
+        data(&diagnostic.full_message()),
+    );
+    format!(
+        "::{level} file={file},line={},endLine={}{columns},title=whichrules {code}::{message}\n",
+        start.0, end.0
+    )
 }

@@ -25,7 +25,10 @@ pub struct Located {
 pub fn locate(view: &View, diagnostics: &[Diagnostic], way: &str) -> Vec<Located> {
     let mut located = Vec::new();
     for file in diagnostics.chunk_by(|a, b| a.path == b.path) {
-        let source = file.iter().find(|diagnostic| diagnostic.span != (0..0)).and_then(|first| view.text(&first.path));
+        let source = file
+            .iter()
+            .find(|diagnostic| diagnostic.span != (0..0))
+            .and_then(|first| view.text(&first.path));
         let text = source.as_ref().map_or("", |source| &source.text);
         let index = LineIndex::new(text, Unit::Character);
         let position = |offset| {
@@ -46,24 +49,35 @@ pub fn locate(view: &View, diagnostics: &[Diagnostic], way: &str) -> Vec<Located
 fn excerpt(text: &str, span: &Span) -> (String, Span) {
     const LONGEST: usize = 4096;
     let line = line_at(text, span.start);
-    let end = text.floor_char_boundary(line.end.min(line.start + LONGEST)).max(line.start);
+    let end = text
+        .floor_char_boundary(line.end.min(line.start + LONGEST))
+        .max(line.start);
     let within = |offset: usize| text.floor_char_boundary(offset.clamp(line.start, end)) - line.start;
     (text[line.start..end].to_owned(), within(span.start)..within(span.end))
 }
 
 pub fn text(located: &Located) -> String {
-    let Located { diagnostic, start, excerpt, .. } = located;
+    let Located {
+        diagnostic,
+        start,
+        excerpt,
+        ..
+    } = located;
     let level = match diagnostic.severity {
         Severity::Error => Level::ERROR,
         Severity::Warning => Level::WARNING,
         Severity::Info => Level::INFO,
         Severity::Hint => Level::NOTE.with_name("hint"),
     };
+    let message = diagnostic.message.to_string();
     let path = inert(&located.shown_path).into_owned();
-    let group = Group::with_title(level.primary_title(inert(&diagnostic.message)).id(diagnostic.code.name()));
+    let group = Group::with_title(level.primary_title(inert(&message)).id(diagnostic.code.name()));
     let group = match excerpt {
         Some((line, span)) => group.element(
-            Snippet::source(line).line_start(start.0).path(path).annotation(AnnotationKind::Primary.span(span.clone())),
+            Snippet::source(line)
+                .line_start(start.0)
+                .path(path)
+                .annotation(AnnotationKind::Primary.span(span.clone())),
         ),
         None => group.element(Origin::path(path)),
     };
@@ -72,20 +86,40 @@ pub fn text(located: &Located) -> String {
 }
 
 /// On one line, for readers that open the file themselves.
-pub fn line(Located { diagnostic, shown_path, start, .. }: &Located) -> String {
+pub fn line(
+    Located {
+        diagnostic,
+        shown_path,
+        start,
+        ..
+    }: &Located,
+) -> String {
     let (severity, code) = (diagnostic.severity.name(), diagnostic.code.name());
-    inert(&format!("{shown_path}:{}:{}: {severity}[{code}]: {}", start.0, start.1, diagnostic.full_message()))
-        .into_owned()
+    inert(&format!(
+        "{shown_path}:{}:{}: {severity}[{code}]: {}",
+        start.0,
+        start.1,
+        diagnostic.full_message()
+    ))
+    .into_owned()
         + "\n"
 }
 
 /// `2 errors and 1 warning`, or `No problems`.
 pub fn tally(diagnostics: &[Diagnostic]) -> String {
-    let counted = [(Severity::Error, "error"), (Severity::Warning, "warning"), (Severity::Info, "note")].map(
-        |(severity, noun)| {
-            let number = diagnostics.iter().filter(|diagnostic| diagnostic.severity == severity).count();
-            (number > 0).then(|| count(number, noun))
-        },
-    );
-    Some(series(counted.into_iter().flatten(), "and")).filter(|tally| !tally.is_empty()).unwrap_or("No problems".into())
+    let counted = [
+        (Severity::Error, "error"),
+        (Severity::Warning, "warning"),
+        (Severity::Info, "note"),
+    ]
+    .map(|(severity, noun)| {
+        let number = diagnostics
+            .iter()
+            .filter(|diagnostic| diagnostic.severity == severity)
+            .count();
+        (number > 0).then(|| count(number, noun))
+    });
+    Some(series(counted.into_iter().flatten(), "and"))
+        .filter(|tally| !tally.is_empty())
+        .unwrap_or("No problems".into())
 }

@@ -1,11 +1,12 @@
 //! The explanation: for each tool, what is in and why, and what is out and why.
 
 use super::page::{Block, Cell, Page};
-use super::summary::{total, when, why};
+use super::reasons;
+use super::summary::{total, when};
 use crate::analysis::explain::Explanation;
 use crate::analysis::resolve::{Answer, Row};
 use crate::model::words::{code, count, series, size};
-use crate::model::{Chain, Document, Entry, Exclusion, LeftOut};
+use crate::model::{Chain, Document, Entry, Exclusion, LeftOut, Mismatch};
 
 /// A large project has hundreds of documents for other paths.
 const LISTED_MISMATCHES: usize = 20;
@@ -28,15 +29,24 @@ pub fn page(explanation: &Explanation, root: &str) -> Page {
         page.push(Block::Heading(chain.tool.name.into()));
         page.extend(chain_blocks(chain));
         page.extend(notes.iter().map(Block::faint));
-        page.push(Block::faint(format!("{} Modelled on {}.", chain.tool.edits, chain.tool.models)));
+        page.push(Block::faint(format!(
+            "{} Modelled on {}.",
+            chain.tool.edits, chain.tool.models
+        )));
     }
     page.push(Block::Heading("About this answer".into()));
     page.push(Block::text(format!("Root: {root}.")));
     if answer.chains.iter().any(|chain| chain.tool.reads_beyond_project) {
-        page.push(Block::text("User-level and managed files, outside the project, may add to these chains."));
+        page.push(Block::text(
+            "User-level and managed files, outside the project, may add to these chains.",
+        ));
     }
     if !explanation.inactive.is_empty() {
-        let label = if explanation.is_chosen { "Not asked for" } else { "Not detected" };
+        let label = if explanation.is_chosen {
+            "Not asked for"
+        } else {
+            "Not detected"
+        };
         let tools = series(explanation.inactive.iter().map(|tool| tool.id), "and");
         page.push(Block::text(format!(
             "{label}: {tools}. Ask for one with `--tool NAME`, or `tools` in `whichrules.toml`."
@@ -48,7 +58,7 @@ pub fn page(explanation: &Explanation, root: &str) -> Page {
 /// Documents against tools, where the tools disagree.
 fn comparison(answer: &Answer, rows: &[Row]) -> Page {
     let cell = |row: &Row, chain: &Chain| {
-        let is_it = |document: &Document| document.identity() == row.entry.document.identity();
+        let is_it = |document: &Document| document.real == row.entry.document.real;
         match (
             chain.documents.iter().find(|entry| is_it(&entry.document)),
             chain.excluded.iter().find(|out| is_it(&out.document)),
@@ -59,16 +69,30 @@ fn comparison(answer: &Answer, rows: &[Row]) -> Page {
             (None, None) => Cell::Faint("–".into()),
         }
     };
-    let is_cut = answer.chains.iter().flat_map(|chain| &chain.documents).any(|entry| entry.loaded_bytes.is_some());
+    let is_cut = answer
+        .chains
+        .iter()
+        .flat_map(|chain| &chain.documents)
+        .any(|entry| entry.loaded_bytes.is_some());
     if answer.chains.len() < 2 || !is_cut && rows.iter().all(|row| row.tools.len() == answer.chains.len()) {
         return Vec::new();
     }
-    let header =
-        std::iter::once("Document").chain(answer.chains.iter().map(|chain| chain.tool.id)).map(String::from).collect();
+    let header = std::iter::once("Document")
+        .chain(answer.chains.iter().map(|chain| chain.tool.id))
+        .map(String::from)
+        .collect();
     let cells = |row: &Row| {
-        std::iter::once(Cell::entry(row.entry)).chain(answer.chains.iter().map(|chain| cell(row, chain))).collect()
+        std::iter::once(Cell::entry(row.entry))
+            .chain(answer.chains.iter().map(|chain| cell(row, chain)))
+            .collect()
     };
-    vec![Block::Heading("Who loads what".into()), Block::Table { header, rows: rows.iter().map(cells).collect() }]
+    vec![
+        Block::Heading("Who loads what".into()),
+        Block::Table {
+            header,
+            rows: rows.iter().map(cells).collect(),
+        },
+    ]
 }
 
 fn chain_blocks(chain: &Chain) -> Page {
@@ -80,13 +104,21 @@ fn chain_blocks(chain: &Chain) -> Page {
     } else if chain.documents.is_empty() {
         blocks.push(Block::text("Nothing loads for this path."));
     } else {
-        blocks.push(Block::List { numbered: true, rows: chain.documents.iter().map(entry_cells).collect() });
+        blocks.push(Block::List {
+            numbered: true,
+            rows: chain.documents.iter().map(entry_cells).collect(),
+        });
     }
-    let (mismatches, mut notable): (Vec<_>, Vec<_>) =
-        chain.excluded.iter().partition(|out| out.reason == LeftOut::NoMatch);
-    notable.sort_by_key(|out| !out.reason.is_refusal());
-    let rows: Vec<_> =
-        notable.into_iter().chain(mismatches.iter().copied().take(LISTED_MISMATCHES)).map(exclusion_cells).collect();
+    let (mismatches, mut notable): (Vec<_>, Vec<_>) = chain
+        .excluded
+        .iter()
+        .partition(|out| matches!(out.reason, LeftOut::NoMatch(_)));
+    notable.sort_by_key(|out| !out.reason.is_trouble());
+    let rows: Vec<_> = notable
+        .into_iter()
+        .chain(mismatches.iter().copied().take(LISTED_MISMATCHES))
+        .map(exclusion_cells)
+        .collect();
     if !rows.is_empty() {
         blocks.extend(chain.valid.then(|| Block::text("Left out:")));
         blocks.push(Block::List { numbered: false, rows });
@@ -102,12 +134,12 @@ fn chain_blocks(chain: &Chain) -> Page {
 
 fn entry_cells(entry: &Entry) -> Vec<Cell> {
     let document = &entry.document;
-    let link = if document.identity() == document.path {
-        String::new()
+    let link = if document.is_link() {
+        format!(", a link to {}", document.real)
     } else {
-        format!(", a link to {}", document.identity())
+        String::new()
     };
-    let detail = Cell::Text(format!("{}{link}", why(entry)));
+    let detail = Cell::Text(format!("{}{link}", reasons::included_in_prose(entry)));
     vec![
         Cell::entry(entry),
         Cell::Text(when(entry.activation)),
@@ -121,15 +153,24 @@ fn entry_cells(entry: &Entry) -> Vec<Cell> {
 
 fn exclusion_cells(out: &Exclusion) -> Vec<Cell> {
     const SHOWN_PATTERNS: usize = 4;
-    let reason = match out.reason {
-        LeftOut::Refused(code) => Cell::Alert(format!("refused ({})", code.name())),
+    let reason = match &out.reason {
+        LeftOut::Refused(refusal) => Cell::Alert(format!("refused ({})", refusal.code.name())),
+        LeftOut::Uncertain(_) => Cell::Alert(out.reason.name().into()),
         other => Cell::Text(other.name().replace('-', " ")),
     };
-    let mut detail = out.detail.to_string();
-    if let Some(patterns) =
-        out.document.scope.patterns.as_ref().filter(|p| out.reason == LeftOut::NoMatch && !p.items.is_empty())
+    let mut detail = reasons::left_out(out);
+    if let Some(patterns) = out
+        .document
+        .scope
+        .patterns()
+        .filter(|patterns| !patterns.items.is_empty())
+        && matches!(out.reason, LeftOut::NoMatch(Mismatch::File | Mismatch::Folder))
     {
-        let shown = patterns.items.iter().take(SHOWN_PATTERNS).map(|pattern| code(&pattern.text));
+        let shown = patterns
+            .items
+            .iter()
+            .take(SHOWN_PATTERNS)
+            .map(|pattern| code(&pattern.text));
         let more = (patterns.items.len() > SHOWN_PATTERNS).then(|| "…".into());
         detail = format!("it is for {}", shown.chain(more).collect::<Vec<_>>().join(", "));
     }

@@ -4,9 +4,10 @@ use std::cmp::Reverse;
 
 use super::markdown::{self, Linker};
 use super::page::{Block, Cell};
-use super::summary::{invalid_notices, tool_ids, total, why};
+use super::reasons;
+use super::summary::{invalid_notices, tool_ids, total, trouble_counts};
 use crate::analysis::resolve::{Answer, Row};
-use crate::model::words::{code, count, shortened};
+use crate::model::words::{capitalized, code, count, shortened};
 use crate::syntax::{self, front_matter};
 
 const LISTED: usize = 5;
@@ -16,18 +17,21 @@ const QUOTE_CHARACTERS: usize = 150;
 
 /// `None` where nothing applies.
 pub fn chain(answer: &Answer, linker: Linker) -> Option<String> {
-    let (rows, refused) = (answer.rows(), answer.refused());
+    let (rows, refused) = (answer.rows(), answer.troubled());
     let mut page: Vec<_> = invalid_notices(answer).collect();
     for out in refused.iter().take(REFUSALS) {
         page.push(Block::Paragraph(vec![
-            Cell::Alert("⚠ Refused:".into()),
+            Cell::Alert(format!("⚠ {}:", capitalized(out.reason.name()))),
             Cell::exclusion(out),
-            Cell::Text(format!("· {}", out.detail)),
+            Cell::Text(format!("· {}", reasons::left_out(out))),
         ]));
     }
-    page.extend(
-        (refused.len() > REFUSALS).then(|| Block::text(format!("And {} more refused.", refused.len() - REFUSALS))),
-    );
+    page.extend((refused.len() > REFUSALS).then(|| {
+        Block::text(format!(
+            "And {}.",
+            trouble_counts(&refused[REFUSALS..], "more ").join(" and ")
+        ))
+    }));
     if rows.is_empty() {
         return (!page.is_empty()).then(|| markdown::write(&page, linker));
     }
@@ -39,16 +43,36 @@ pub fn chain(answer: &Answer, linker: Linker) -> Option<String> {
     let mut listed: Vec<_> = ranked.iter().copied().take(room).collect();
     listed.sort_unstable();
     let cells = |row: &Row| {
-        let tools = if row.tools.len() < answer.chains.len() { tool_ids(&row.tools) } else { String::new() };
-        vec![Cell::entry(row.entry), Cell::Text(why(row.entry)), Cell::Faint(tools)]
+        let tools = if row.tools.len() < answer.chains.len() {
+            tool_ids(&row.tools)
+        } else {
+            String::new()
+        };
+        vec![
+            Cell::entry(row.entry),
+            Cell::Text(reasons::included_in_prose(row.entry)),
+            Cell::Faint(tools),
+        ]
     };
     let mut list: Vec<_> = listed.iter().map(|at| cells(&rows[*at])).collect();
     if rows.len() > room {
-        list.push(vec![Cell::Text(format!("and {}: see the explanation", count(rows.len() - room, "more document")))]);
+        list.push(vec![Cell::Text(format!(
+            "and {}: see the explanation",
+            count(rows.len() - room, "more document")
+        ))]);
     }
-    page.insert(0, Block::Paragraph(vec![Cell::Alert("Agent rules:".into()), Cell::Text(total(&rows))]));
-    page.push(Block::List { numbered: false, rows: list });
-    let others = ranked.iter().map(|at| &rows[*at]).filter(|row| row.entry.document.path != answer.target.path);
+    page.insert(
+        0,
+        Block::Paragraph(vec![Cell::Alert("Agent rules:".into()), Cell::Text(total(&rows))]),
+    );
+    page.push(Block::List {
+        numbered: false,
+        rows: list,
+    });
+    let others = ranked
+        .iter()
+        .map(|at| &rows[*at])
+        .filter(|row| *row.entry.document.path != answer.target.path);
     page.extend(others.take(LISTED).filter_map(quotation).take(QUOTED));
     Some(markdown::write(&page, linker))
 }
@@ -59,6 +83,10 @@ fn quotation(row: &Row) -> Option<Block> {
     let opening = syntax::markdown::opening(body, 2).join(" · ");
     let text = shortened(&opening, QUOTE_CHARACTERS);
     // A cut inside a code span would leave its backtick open.
-    let text = if text.matches('`').count() % 2 == 1 { text + "`" } else { text };
+    let text = if text.matches('`').count() % 2 == 1 {
+        text + "`"
+    } else {
+        text
+    };
     (!opening.is_empty()).then(|| Block::text(format!("{}: {text}", code(&document.path))))
 }

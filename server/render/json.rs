@@ -3,8 +3,9 @@
 use serde_json::{Value, json};
 
 use super::diagnostics::Located;
+use super::{listing, reasons};
 use crate::analysis::briefing::Briefing;
-use crate::analysis::list::Listed;
+use crate::analysis::list::{self, Listed};
 use crate::analysis::resolve::Answer;
 use crate::model::{Chain, Entry, Exclusion, LeftOut, Tool};
 
@@ -32,10 +33,10 @@ fn chain(chain: &Chain) -> Value {
 
 fn entry(entry: &Entry) -> Value {
     let mut value = json!({
-        "path": entry.document.path,
+        "path": *entry.document.path,
         "activation": entry.activation.name(),
-        "reason": entry.reason.name(),
-        "detail": entry.detail,
+        "reason": entry.reason.kind().name(),
+        "detail": reasons::included(entry),
         "bytes": entry.document.bytes,
         "line": entry.document.line(entry.at),
     });
@@ -49,9 +50,9 @@ fn entry(entry: &Entry) -> Value {
 }
 
 fn exclusion(out: &Exclusion) -> Value {
-    let mut value = json!({"path": out.document.path, "reason": out.reason.name(), "detail": out.detail});
-    if let LeftOut::Refused(code) = out.reason {
-        value["code"] = code.name().into();
+    let mut value = json!({"path": *out.document.path, "reason": out.reason.name(), "detail": reasons::left_out(out)});
+    if let LeftOut::Refused(refusal) = &out.reason {
+        value["code"] = refusal.code.name().into();
     }
     value
 }
@@ -60,10 +61,14 @@ fn tool_ids(tools: &[&Tool]) -> Value {
     tools.iter().map(|tool| tool.id).collect()
 }
 
-pub fn diagnostic(Located { diagnostic, start, end, .. }: &Located) -> Value {
+pub fn diagnostic(
+    Located {
+        diagnostic, start, end, ..
+    }: &Located,
+) -> Value {
     let position = |(line, column): &(usize, usize)| json!({"line": line, "column": column});
     json!({
-        "path": diagnostic.path,
+        "path": *diagnostic.path,
         "code": diagnostic.code.name(),
         "severity": diagnostic.severity.name(),
         "tools": tool_ids(&diagnostic.tools),
@@ -74,18 +79,18 @@ pub fn diagnostic(Located { diagnostic, start, end, .. }: &Located) -> Value {
 
 pub fn listed(listed: &Listed) -> Value {
     json!({
-        "path": listed.document.path,
+        "path": *listed.document.path,
         "tools": tool_ids(&listed.tools),
-        "scope": listed.scope(),
+        "scope": listing::scope(listed),
         "bytes": listed.document.bytes,
-        "state": listed.state(),
+        "state": list::state(&listed.document),
         "other_tools": listed.others.iter().map(|(tool, reason)| json!({"tool": tool.id, "state": reason.name()})).collect::<Value>(),
     })
 }
 
 pub fn briefing(briefing: &Briefing) -> Value {
     json!({
-        "documents": briefing.kept.iter().map(|entry| json!({"path": entry.document.path, "text": entry.text()})).collect::<Value>(),
+        "documents": briefing.kept.iter().map(|entry| json!({"path": *entry.document.path, "text": entry.text()})).collect::<Value>(),
         "dropped": briefing.dropped.iter().map(|entry| entry.document.path.as_str()).collect::<Value>(),
     })
 }

@@ -1,27 +1,48 @@
 //! What `list` prints.
 
 use super::page::{Block, Cell, Page};
+use super::reasons;
 use super::summary::tool_ids;
-use crate::analysis::list::Listed;
+use crate::analysis::list::{self, Listed};
+use crate::model::Kind;
 use crate::model::words::{count, shortened, size};
+
+/// Empty where it governs nothing.
+pub fn scope(Listed { document, .. }: &Listed) -> String {
+    if document.loads() && document.kind != Kind::Workflow {
+        reasons::scope(document)
+    } else {
+        String::new()
+    }
+}
 
 pub fn page(documents: &[Listed]) -> Page {
     let cells = |listed: &Listed| {
-        let others = listed.others.iter().map(|(tool, reason)| format!("; {} for {}", reason.name(), tool.id));
-        let state = format!("{}{}", listed.state(), others.collect::<String>());
-        let is_refused = state.contains("refused");
+        let others = listed
+            .others
+            .iter()
+            .map(|(tool, reason)| format!("; {} for {}", reason.name(), tool.id));
+        let state = format!("{}{}", list::state(&listed.document), others.collect::<String>());
+        let is_troubled = listed.document.is_troubled() || listed.others.iter().any(|(_, reason)| reason.is_trouble());
         vec![
             Cell::link(&listed.document, 0),
             Cell::Text(tool_ids(&listed.tools)),
-            Cell::Text(shortened(&listed.scope(), 48)),
+            Cell::Text(shortened(&scope(listed), 48)),
             Cell::Faint(size(listed.document.bytes)),
-            if is_refused { Cell::Alert(state) } else { Cell::Text(state) },
+            if is_troubled {
+                Cell::Alert(state)
+            } else {
+                Cell::Text(state)
+            },
         ]
     };
     let header = ["Document", "Tools", "Scope", "Size", "State"].map(String::from).into();
     let bytes = documents.iter().map(|listed| listed.document.bytes).sum();
     vec![
-        Block::Table { header, rows: documents.iter().map(cells).collect() },
+        Block::Table {
+            header,
+            rows: documents.iter().map(cells).collect(),
+        },
         Block::text(format!("{}, {}.", count(documents.len(), "document"), size(bytes))),
     ]
 }

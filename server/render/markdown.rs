@@ -8,7 +8,10 @@ pub type Linker<'a> = &'a dyn Fn(&str, usize) -> String;
 
 pub fn write(page: &[Block], linker: Linker) -> String {
     let join = |cells: &[Cell], separator| {
-        let written = cells.iter().map(|item| cell(item, linker)).filter(|text| !text.is_empty());
+        let written = cells
+            .iter()
+            .map(|item| cell(item, linker))
+            .filter(|text| !text.is_empty());
         written.collect::<Vec<_>>().join(separator)
     };
     let block = |block: &Block| match block {
@@ -26,11 +29,22 @@ pub fn write(page: &[Block], linker: Linker) -> String {
         Block::Table { header, rows } => {
             // A table is cut at every bare `|`, even inside a code span.
             let line = |cells: Vec<String>| {
-                format!("| {} |", cells.iter().map(|c| c.replace('|', "\\|")).collect::<Vec<_>>().join(" | "))
+                format!(
+                    "| {} |",
+                    cells
+                        .iter()
+                        .map(|c| c.replace('|', "\\|"))
+                        .collect::<Vec<_>>()
+                        .join(" | ")
+                )
             };
-            let head =
-                [line(header.iter().map(|title| prose(title)).collect()), line(vec!["---".into(); header.len()])];
-            let body = rows.iter().map(|row| line(row.iter().map(|item| cell(item, linker)).collect()));
+            let head = [
+                line(header.iter().map(|title| prose(title)).collect()),
+                line(vec!["---".into(); header.len()]),
+            ];
+            let body = rows
+                .iter()
+                .map(|row| line(row.iter().map(|item| cell(item, linker)).collect()));
             head.into_iter().chain(body).collect::<Vec<_>>().join("\n")
         }
     };
@@ -61,7 +75,13 @@ pub fn prose(text: &str) -> String {
     if pieces.len() % 2 == 0 || text.contains("``") {
         return escaped(text, true);
     }
-    let piece = |(at, piece): (usize, &&str)| if at % 2 == 1 { code(piece) } else { escaped(piece, at == 0) };
+    let piece = |(at, piece): (usize, &&str)| {
+        if at % 2 == 1 {
+            code(piece)
+        } else {
+            escaped(piece, at == 0)
+        }
+    };
     pieces.iter().enumerate().map(piece).collect()
 }
 

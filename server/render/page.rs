@@ -39,7 +39,10 @@ impl Block {
 
 impl Cell {
     pub fn link(document: &Document, offset: usize) -> Self {
-        Self::Link { path: document.path.clone(), line: document.line(offset) }
+        Self::Link {
+            path: document.path.to_string(),
+            line: document.line(offset),
+        }
     }
 
     pub fn entry(entry: &Entry) -> Self {
@@ -47,6 +50,6 @@ impl Cell {
     }
 
     pub fn exclusion(exclusion: &Exclusion) -> Self {
-        Self::link(&exclusion.document, exclusion.at)
+        Self::link(&exclusion.document, exclusion.at())
     }
 }

@@ -1,16 +1,29 @@
-//! The files that a document or a pattern reaches, and what a key means.
+//! The files that a document or a pattern reaches, and what a key or an id means.
 
 use super::page::{Block, Cell, Page};
-use crate::model::words::{code, count, grouped, names};
-use crate::model::{Key, Values};
+use crate::model::words::{code, count, grouped, names, shortened};
+use crate::model::{About, Key, Values};
 
 /// `files` are the first of `total`.
 fn listed(files: &[String], total: usize) -> impl Iterator<Item = Block> {
-    let mut rows: Vec<_> = files.iter().map(|file| vec![Cell::Link { path: file.clone(), line: 1 }]).collect();
-    rows.extend(
-        (total > files.len()).then(|| vec![Cell::Faint(format!("and {} more", grouped((total - files.len()) as u64)))]),
-    );
-    (!rows.is_empty()).then_some(Block::List { numbered: false, rows }).into_iter()
+    let mut rows: Vec<_> = files
+        .iter()
+        .map(|file| {
+            vec![Cell::Link {
+                path: file.clone(),
+                line: 1,
+            }]
+        })
+        .collect();
+    rows.extend((total > files.len()).then(|| {
+        vec![Cell::Faint(format!(
+            "and {} more",
+            grouped((total - files.len()) as u64)
+        ))]
+    }));
+    (!rows.is_empty())
+        .then_some(Block::List { numbered: false, rows })
+        .into_iter()
 }
 
 pub fn governed(document: &str, files: &[String], total: usize) -> Page {
@@ -25,11 +38,41 @@ pub fn pattern(text: &str, files: &[String], total: usize) -> Page {
         .collect()
 }
 
+/// What there is to say about an id.
+pub fn about(about: &About) -> Page {
+    let (workflow, node) = match about {
+        About::Lines(lines) => return lines.iter().map(|line| Block::text(shortened(line, 600))).collect(),
+        About::Task { workflow, node } => (workflow, *node),
+    };
+    let listed = |nodes: Vec<usize>| {
+        (!nodes.is_empty()).then(|| names(nodes.iter().map(|other| &workflow.names[*other]), "and"))
+    };
+    let awaited = listed(workflow.graph.reached_from(node));
+    let handover =
+        listed(workflow.graph.direct(node)).map(|ids| format!("Receives the `## Handover` section of {ids}."));
+    let waiting = listed(workflow.graph.reversed().reached_from(node));
+    let start = awaited.map_or("Starts at once: it waits for nothing.".into(), |ids| {
+        format!("Waits for {ids}.")
+    });
+    let end = waiting.map_or("Nothing waits for it.".into(), |ids| format!("Waiting for it: {ids}."));
+    [Some(start), handover, Some(end)]
+        .into_iter()
+        .flatten()
+        .map(|line| Block::text(shortened(&line, 600)))
+        .collect()
+}
+
 pub fn key(key: &Key) -> Page {
     let choices = if let Values::OneOf(values @ [_, _, ..]) = key.values {
         Some(Block::text(format!("One of {}.", names(values, "or"))))
     } else {
         None
     };
-    [Block::Paragraph(vec![Cell::Alert(code(key.name))]), Block::text(key.about)].into_iter().chain(choices).collect()
+    [
+        Block::Paragraph(vec![Cell::Alert(code(key.name))]),
+        Block::text(key.about),
+    ]
+    .into_iter()
+    .chain(choices)
+    .collect()
 }

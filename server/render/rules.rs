@@ -43,7 +43,7 @@ pub fn json(set: &RuleSet) -> Value {
         json!({
             "id": rule.id,
             "version": rule.version.parse::<u64>().map_or_else(|_| json!(rule.version), Value::from),
-            "path": rule.document.path,
+            "path": *rule.document.path,
             "class": rule.class,
             "mode": rule.mode.name(),
             "depends_on": rule.depends_on.iter().map(|item| item.text.as_str()).collect::<Value>(),

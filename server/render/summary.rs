@@ -1,9 +1,11 @@
 //! The short forms of an answer: the lens, and what `resolve` prints.
 
 use super::page::{Block, Cell, Page};
+use super::reasons;
 use crate::analysis::resolve::{Answer, Row};
+use crate::loaders::{self, Loader};
 use crate::model::words::{code, count, grouped, size};
-use crate::model::{Activation, Entry, Exclusion, Tool};
+use crate::model::{Activation, Exclusion, Tool};
 
 /// Between 3.8 and 4.8 in samples of rule documents. No one tokenizer is right for every agent.
 const BYTES_PER_TOKEN: u64 = 4;
@@ -12,12 +14,15 @@ pub fn when(activation: Activation) -> String {
     activation.name().replace('-', " ")
 }
 
-/// Why a document is in, with its pattern as code, so that no viewer takes the stars for emphasis.
-pub fn why(entry: &Entry) -> String {
-    entry
-        .detail
-        .strip_prefix("matches ")
-        .map_or_else(|| entry.detail.to_string(), |pattern| format!("matches {}", code(pattern)))
+/// `2 refused` and `1 uncertain`, where there are any. `more` goes after each number.
+pub fn trouble_counts(troubled: &[&Exclusion], more: &str) -> Vec<String> {
+    let refused = troubled.iter().filter(|out| out.reason.is_refusal()).count();
+    let counts = [(refused, "refused"), (troubled.len() - refused, "uncertain")];
+    counts
+        .iter()
+        .filter(|(number, _)| *number > 0)
+        .map(|(number, state)| format!("{number} {more}{state}"))
+        .collect()
 }
 
 pub fn tool_ids(tools: &[&Tool]) -> String {
@@ -30,15 +35,32 @@ pub fn total(rows: &[Row]) -> String {
     let tokens = bytes.div_ceil(BYTES_PER_TOKEN);
     let precision = 10_u64.pow(tokens.max(1).ilog10().saturating_sub(1));
     let rounded = (tokens + precision / 2) / precision * precision;
-    format!("{}, {} (about {} tokens)", count(rows.len(), "document"), size(bytes), grouped(rounded))
+    format!(
+        "{}, {} (about {} tokens)",
+        count(rows.len(), "document"),
+        size(bytes),
+        grouped(rounded)
+    )
 }
 
 /// `None` where there is nothing to say.
 pub fn lens_title(answer: &Answer) -> Option<String> {
-    let (documents, refused) = (answer.rows().len(), answer.refused().len());
-    let mut alerts: Vec<_> = answer.invalid().map(|(tool, _)| format!("⚠ {} tree invalid", tool.name)).collect();
-    alerts.extend((refused > 0).then(|| format!("⚠ {refused} refused")));
-    let parts = [vec![count(documents, "rule document")], alerts, vec!["explain context".into()]].concat();
+    let documents = answer.rows().len();
+    let mut alerts: Vec<_> = answer
+        .invalid()
+        .map(|(tool, _)| format!("⚠ {} tree invalid", tool.name))
+        .collect();
+    alerts.extend(
+        trouble_counts(&answer.troubled(), "")
+            .iter()
+            .map(|count| format!("⚠ {count}")),
+    );
+    let parts = [
+        vec![count(documents, "rule document")],
+        alerts,
+        vec!["explain context".into()],
+    ]
+    .concat();
     (documents > 0 || parts.len() > 2).then(|| parts.join(" · "))
 }
 
@@ -49,7 +71,7 @@ pub fn invalid_notice(tool: &Tool, first: &Exclusion) -> Block {
         alert,
         Cell::Text("See".into()),
         Cell::exclusion(first),
-        Cell::Text(format!("({}).", first.detail)),
+        Cell::Text(format!("({}).", reasons::left_out(first))),
     ])
 }
 
@@ -65,7 +87,7 @@ pub fn resolution(answer: &Answer, typed: &str) -> Page {
         vec![
             Cell::entry(entry),
             Cell::Text(when(entry.activation)),
-            Cell::Text(entry.detail.to_string()),
+            Cell::Text(reasons::included(entry)),
             Cell::Faint(tool_ids(&row.tools)),
         ]
     };
@@ -74,25 +96,37 @@ pub fn resolution(answer: &Answer, typed: &str) -> Page {
         _ => format!("{}.", total(&rows)),
     })];
     let command = code(&format!("whichrules explain {typed}"));
-    match answer.refused().len() {
-        0 if rows.is_empty() && !answer.chains.is_empty() => {
-            closing.push(Cell::Text(format!("Run {command} to see why.")))
-        }
-        0 => {}
-        refused => closing.push(Cell::Alert(format!("{refused} refused: run {command}."))),
+    let troubles = trouble_counts(&answer.troubled(), "");
+    if !troubles.is_empty() {
+        closing.push(Cell::Alert(format!("{}: run {command}.", troubles.join(" and "))));
+    } else if rows.is_empty() && !answer.chains.is_empty() {
+        closing.push(Cell::Text(format!("Run {command} to see why.")));
     }
-    let mut page =
-        vec![Block::List { numbered: false, rows: rows.iter().map(cells).collect() }, Block::Paragraph(closing)];
+    let mut page = vec![
+        Block::List {
+            numbered: false,
+            rows: rows.iter().map(cells).collect(),
+        },
+        Block::Paragraph(closing),
+    ];
     page.extend(invalid_notices(answer));
     page
 }
 
 /// For a project, or a part of one, in which no tool is active.
-pub fn nothing_found(place: &str, tools: impl Iterator<Item = &'static Tool>) -> Page {
-    let row = |tool: &Tool| vec![Cell::Text(format!("  {}", tool.id)), Cell::Faint(tool.detected_by.into())];
+pub fn nothing_found(place: &str) -> Page {
+    let row = |loader: &&dyn Loader| {
+        vec![
+            Cell::Text(format!("  {}", loader.tool().id)),
+            Cell::Faint(loader.detected_by()),
+        ]
+    };
     vec![
         Block::text(format!("Found no instruction documents {place}. Looked for:")),
-        Block::List { numbered: false, rows: tools.map(row).collect() },
+        Block::List {
+            numbered: false,
+            rows: loaders::ALL.iter().map(row).collect(),
+        },
         Block::text("To start, create an `AGENTS.md` there: most agents read it."),
     ]
 }

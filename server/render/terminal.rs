@@ -22,7 +22,13 @@ pub fn inert(text: &str) -> Cow<'_, str> {
         return text.into();
     }
     text.chars()
-        .map(|c| if steers(c) { c.escape_default().to_string() } else { c.to_string() })
+        .map(|c| {
+            if steers(c) {
+                c.escape_default().to_string()
+            } else {
+                c.to_string()
+            }
+        })
         .collect::<String>()
         .into()
 }
@@ -30,7 +36,10 @@ pub fn inert(text: &str) -> Cow<'_, str> {
 /// The same for several lines, whose tabs and line ends stay.
 pub fn inert_lines(text: &str) -> String {
     let piece = |piece: &str| {
-        let bare = piece.strip_suffix("\r\n").or_else(|| piece.strip_suffix(['\n', '\t'])).unwrap_or(piece);
+        let bare = piece
+            .strip_suffix("\r\n")
+            .or_else(|| piece.strip_suffix(['\n', '\t']))
+            .unwrap_or(piece);
         [&inert(bare), &piece[bare.len()..]].concat()
     };
     text.split_inclusive(['\n', '\t']).map(piece).collect()
@@ -72,10 +81,16 @@ pub fn draw(page: &[Block]) -> String {
             }
             Block::Table { header, rows } => {
                 let header = header.iter().map(|title| (BOLD, title.as_str())).collect();
-                columns(std::iter::once(header).chain(rows.iter().map(|row| row.iter().map(parts).collect())).collect())
+                columns(
+                    std::iter::once(header)
+                        .chain(rows.iter().map(|row| row.iter().map(parts).collect()))
+                        .collect(),
+                )
             }
         };
-        lines.iter().for_each(|line| out.extend([indent, line, "\n"]));
+        for line in &lines {
+            out.extend([indent, line, "\n"]);
+        }
     }
     out
 }
@@ -92,16 +107,31 @@ fn parts(cell: &Cell) -> (Style, &str) {
 pub fn columns(rows: Vec<Vec<(Style, &str)>>) -> Vec<String> {
     let width = |text: &str| inert(text).width();
     let widest = |column: usize| {
-        rows.iter().filter_map(|row| Some(width(row.get(column)?.1))).filter(|w| *w <= WIDEST_COLUMN).max()
+        rows.iter()
+            .filter_map(|row| Some(width(row.get(column)?.1)))
+            .filter(|w| *w <= WIDEST_COLUMN)
+            .max()
     };
-    let widths: Vec<_> =
-        (0..rows.iter().map(Vec::len).max().unwrap_or(0)).map(|column| widest(column).unwrap_or(0)).collect();
+    let widths: Vec<_> = (0..rows.iter().map(Vec::len).max().unwrap_or(0))
+        .map(|column| widest(column).unwrap_or(0))
+        .collect();
     let line = |row: &Vec<(Style, &str)>| {
-        let used = row.iter().rposition(|(_, text)| !text.is_empty()).map_or(0, |last| last + 1);
-        let padded = row[..used].iter().zip(&widths).enumerate().map(|(column, ((style, text), wanted))| {
-            let gap = if column + 1 == used { 0 } else { wanted.saturating_sub(width(text)) + 2 };
-            styled(*style, text) + &" ".repeat(gap)
-        });
+        let used = row
+            .iter()
+            .rposition(|(_, text)| !text.is_empty())
+            .map_or(0, |last| last + 1);
+        let padded = row[..used]
+            .iter()
+            .zip(&widths)
+            .enumerate()
+            .map(|(column, ((style, text), wanted))| {
+                let gap = if column + 1 == used {
+                    0
+                } else {
+                    wanted.saturating_sub(width(text)) + 2
+                };
+                styled(*style, text) + &" ".repeat(gap)
+            });
         padded.collect()
     };
     rows.iter().map(line).collect()

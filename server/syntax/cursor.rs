@@ -43,8 +43,9 @@ pub fn in_yaml(text: &str, within: Span, offset: usize) -> Option<Cursor> {
             is_outer: false,
         }
     } else if line.is_item {
-        let at =
-            above.iter().rposition(|other| !other.is_item && other.key.is_some() && other.indent <= line.indent)?;
+        let at = above
+            .iter()
+            .rposition(|other| !other.is_item && other.key.is_some() && other.indent <= line.indent)?;
         Slot::Value {
             key: parent(text, &above[..at], above[at].indent) + &text[above[at].key.clone()?],
             is_in_list: true,
@@ -53,7 +54,11 @@ pub fn in_yaml(text: &str, within: Span, offset: usize) -> Option<Cursor> {
     } else {
         let siblings = outline(text, within).filter(|other| other.indent == line.indent && other.span.start != start);
         let siblings = siblings.filter_map(|other| Some(text[other.key?].to_owned())).collect();
-        Slot::Key { parent: parent(text, &above, line.indent), siblings, is_outer: false }
+        Slot::Key {
+            parent: parent(text, &above, line.indent),
+            siblings,
+            is_outer: false,
+        }
     };
     Some(Cursor { slot, word, is_quoted })
 }
@@ -90,10 +95,12 @@ fn json_tokens(text: &str) -> impl Iterator<Item = Span> + '_ {
             closes
         };
         let length = match first {
-            "\"" => rest.find(ends_string).map_or(rest.len(), |end| end + usize::from(rest[end..].starts_with('"'))),
-            _ if first.starts_with(char::is_alphanumeric) => {
-                rest.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(rest.len())
-            }
+            "\"" => rest
+                .find(ends_string)
+                .map_or(rest.len(), |end| end + usize::from(rest[end..].starts_with('"'))),
+            _ if first.starts_with(char::is_alphanumeric) => rest
+                .find(|c: char| !c.is_alphanumeric() && c != '_')
+                .unwrap_or(rest.len()),
             _ => 0,
         };
         at = start + first.len() + length;
@@ -115,7 +122,10 @@ pub fn in_json(text: &str, offset: usize) -> Option<Cursor> {
         let token = &text[span.clone()];
         let is_closed = token.len() > 1 && token.ends_with('"');
         match (token, open.last_mut()) {
-            ("{" | "[", _) => open.push(Container { is_list: token == "[", ..Container::default() }),
+            ("{" | "[", _) => open.push(Container {
+                is_list: token == "[",
+                ..Container::default()
+            }),
             ("}" | "]", _) => drop(open.pop()),
             (":" | ",", Some(inner)) => inner.has_colon = token == ":",
             _ if offset < span.end || offset == span.end && !is_closed => {
@@ -130,8 +140,16 @@ pub fn in_json(text: &str, offset: usize) -> Option<Cursor> {
     let mut object = open.pop().filter(|object| !object.is_list)?;
     let is_outer = open.is_empty();
     let slot = match object.has_colon {
-        true => Slot::Value { key: object.keys.pop()?, is_in_list, is_outer },
-        false => Slot::Key { parent: String::new(), siblings: object.keys, is_outer },
+        true => Slot::Value {
+            key: object.keys.pop()?,
+            is_in_list,
+            is_outer,
+        },
+        false => Slot::Key {
+            parent: String::new(),
+            siblings: object.keys,
+            is_outer,
+        },
     };
     Some(Cursor { slot, word, is_quoted })
 }

@@ -46,10 +46,14 @@ pub fn in_prose(text: &str, body: usize) -> Vec<Mention> {
             .unwrap_or(word);
         let is_path =
             word.starts_with(|c: char| c.is_ascii_alphanumeric() || "._-/".contains(c)) || word.starts_with("~/");
-        (is_path && word != "/" && !text[..at].ends_with('\\'))
-            .then(|| Mention { path: word.replace("\\ ", " "), span: at..at + 1 + word.len() })
+        (is_path && word != "/" && !text[..at].ends_with('\\')).then(|| Mention {
+            path: word.replace("\\ ", " "),
+            span: at..at + 1 + word.len(),
+        })
     };
-    runs.iter().flat_map(|run| signs(text, run.clone()).filter_map(|at| mention(run, at))).collect()
+    runs.iter()
+        .flat_map(|run| signs(text, run.clone()).filter_map(|at| mention(run, at)))
+        .collect()
 }
 
 /// Anywhere but between equal runs of backticks. The path runs to the next whitespace.
@@ -59,21 +63,32 @@ pub fn outside_backticks(text: &str, body: usize) -> Vec<Mention> {
     }
     let quoted = backtick_regions(text);
     let is_quoted = |at: &usize| {
-        quoted.get(quoted.partition_point(|region| region.end <= *at)).is_some_and(|region| region.contains(at))
+        quoted
+            .get(quoted.partition_point(|region| region.end <= *at))
+            .is_some_and(|region| region.contains(at))
     };
     let mention = |at: usize| {
         let word = text[at + 1..].split([' ', '\t', '\n', '\r']).next()?;
         word.starts_with(|c: char| c.is_ascii_alphabetic() || "./".contains(c))
-            .then(|| Mention { path: word.into(), span: at..at + 1 + word.len() })
+            .then(|| Mention {
+                path: word.into(),
+                span: at..at + 1 + word.len(),
+            })
     };
-    signs(text, body..text.len()).filter(|at| !is_quoted(at)).filter_map(mention).collect()
+    signs(text, body..text.len())
+        .filter(|at| !is_quoted(at))
+        .filter_map(mention)
+        .collect()
 }
 
 /// Each `@` at the start of `run` or after whitespace.
 fn signs(text: &str, run: Span) -> impl Iterator<Item = usize> {
     let part = &text[run.clone()];
     let starts_word = move |at: &usize| part[..*at].chars().next_back().is_none_or(char::is_whitespace);
-    part.match_indices('@').map(|(at, _)| at).filter(starts_word).map(move |at| run.start + at)
+    part.match_indices('@')
+        .map(|(at, _)| at)
+        .filter(starts_word)
+        .map(move |at| run.start + at)
 }
 
 /// From a run of backticks to the next as long, or failing that the next as long as a part of it.
@@ -82,7 +97,11 @@ fn backtick_regions(text: &str) -> Vec<Span> {
     let mut regions = Vec::new();
     let mut from = 0;
     while let Some(start) = text[from..].find('`').map(|at| from + at) {
-        let length = text[start..].bytes().take(LONGEST_FENCE).take_while(|byte| *byte == b'`').count();
+        let length = text[start..]
+            .bytes()
+            .take(LONGEST_FENCE)
+            .take_while(|byte| *byte == b'`')
+            .count();
         let closed = (1..=length)
             .rev()
             .find_map(|length| Some(start + 2 * length + text[start + length..].find(&text[start..start + length])?));

@@ -27,7 +27,10 @@ pub fn parse(text: &str, comments: Comments) -> Result<Node, SyntaxError> {
         allow_non_finite_numbers: false,
         allow_extended_string_escapes: false,
     };
-    let source = Source { text, start: after_bom(text) };
+    let source = Source {
+        text,
+        start: after_bom(text),
+    };
     let parsed = parse_to_ast(&text[source.start..], &CollectOptions::default(), &options).map_err(|error| {
         let span = source.span(error.range());
         match error.kind() {
@@ -35,7 +38,9 @@ pub fn parse(text: &str, comments: Comments) -> Result<Node, SyntaxError> {
             kind => SyntaxError::new(span, kind.to_string().to_lowercase()),
         }
     })?;
-    let value = parsed.value.ok_or_else(|| SyntaxError::new(0..0, "the file is empty"))?;
+    let value = parsed
+        .value
+        .ok_or_else(|| SyntaxError::new(0..0, "the file is empty"))?;
     source.node(value, 0)
 }
 
@@ -72,7 +77,11 @@ impl Source<'_> {
                 Value::Text(string.value.into_owned())
             }
             ast::Value::Array(array) => Value::List(
-                array.elements.into_iter().map(|item| self.node(item, depth + 1)).collect::<Result<_, _>>()?,
+                array
+                    .elements
+                    .into_iter()
+                    .map(|item| self.node(item, depth + 1))
+                    .collect::<Result<_, _>>()?,
             ),
             ast::Value::Object(object) => {
                 let field = |property: ast::ObjectProp| {

@@ -11,6 +11,8 @@ pub const PATTERN_BYTES: usize = 1_024;
 pub const IMPORTS: usize = 1_000;
 /// Stale references that are reported for one document.
 pub const FINDINGS: usize = 200;
+/// File names or folders that one setting of a tool may list.
+pub const CONFIGURED_NAMES: usize = 32;
 pub const LINK_HOPS: usize = 40;
 /// Links to folders that are followed below one rule folder.
 pub const FOLDER_LINKS: usize = 1_000;

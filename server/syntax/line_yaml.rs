@@ -34,15 +34,29 @@ pub enum MisreadKind {
 }
 
 pub fn parse(text: &str, within: Span) -> Parsed {
-    let mut reader = Reader { text, ..Reader::default() };
+    let mut reader = Reader {
+        text,
+        ..Reader::default()
+    };
     if within.len() > limits::HEADER_BYTES {
         let line = line_at(text, within.start);
-        reader.errors.push(SyntaxError::over_limit(line, limits::HEADER_BYTES, "bytes in a header"));
+        reader
+            .errors
+            .push(SyntaxError::over_limit(line, limits::HEADER_BYTES, "bytes in a header"));
     } else {
-        lines(text, within.clone()).for_each(|line| reader.line(line.span));
+        for line in lines(text, within.clone()) {
+            reader.line(line.span);
+        }
     }
-    let root = Node { span: within, value: Value::Map(reader.fields) };
-    Parsed { root, errors: reader.errors, misreads: reader.misreads }
+    let root = Node {
+        span: within,
+        value: Value::Map(reader.fields),
+    };
+    Parsed {
+        root,
+        errors: reader.errors,
+        misreads: reader.misreads,
+    }
 }
 
 /// A key without a value, or a list item that is a map. Its own keys sit two spaces deeper.
@@ -74,11 +88,14 @@ impl Reader<'_> {
         let indent = line.len() - content.len();
         let rest = span.start + indent..span.end;
         let outcome = if let Some(at) = line.find('\t') {
-            Err(SyntaxError::new(span.start + at..span.start + at + 1, "a tab is not allowed anywhere: use spaces"))
+            Err(
+                SyntaxError::new(span.start + at..span.start + at + 1, "a tab is not allowed anywhere")
+                    .with_help("use spaces"),
+            )
         } else if content.is_empty() || content.starts_with('#') || content.trim_end() == "---" {
             return;
         } else if indent % 2 == 1 {
-            Err(self.error(rest, "the indent is odd: indent by two spaces a level"))
+            Err(self.error(rest, "the indent is odd", "indent by two spaces a level"))
         } else if content.starts_with("- ") {
             self.item(indent, rest)
         } else {
@@ -94,14 +111,18 @@ impl Reader<'_> {
         }
     }
 
-    fn error(&self, span: Span, message: &str) -> SyntaxError {
-        SyntaxError::new(trim(self.text, span), message)
+    fn error(&self, span: Span, message: &str, help: &'static str) -> SyntaxError {
+        SyntaxError::new(trim(self.text, span), message).with_help(help)
     }
 
     fn item(&mut self, indent: usize, span: Span) -> Result<(), SyntaxError> {
         let owns = |block: &Block| !block.is_item && (block.indent == indent || block.indent + 2 == indent);
         let Some(owner) = self.open.iter().rposition(owns) else {
-            return Err(self.error(span, "this item belongs to no key: put it under its key, indented by two spaces"));
+            return Err(self.error(
+                span,
+                "this item belongs to no key",
+                "put it under its key, indented by two spaces",
+            ));
         };
         self.open.truncate(owner + 1);
         let is_first = !std::mem::replace(&mut self.open[owner].has_items, true);
@@ -111,12 +132,25 @@ impl Reader<'_> {
             let count = self.maps_in_list.entry(key.clone()).or_default();
             let key = format!("{key}.{count}");
             *count += 1;
-            self.open.push(Block { indent, key, key_span, is_item: true, has_items: false });
+            self.open.push(Block {
+                indent,
+                key,
+                key_span,
+                is_item: true,
+                has_items: false,
+            });
             return self.key_line(indent + 2, value);
         }
         let item = self.scalar(&key, value);
         match self.places.get(&key) {
-            None => self.add(key, key_span, Node { span: item.span.clone(), value: Value::List(vec![item]) }),
+            None => self.add(
+                key,
+                key_span,
+                Node {
+                    span: item.span.clone(),
+                    value: Value::List(vec![item]),
+                },
+            ),
             Some(&place) => {
                 let node = &mut self.fields[place].node;
                 if let Value::List(items) = &mut node.value {
@@ -133,7 +167,11 @@ impl Reader<'_> {
 
     fn key_line(&mut self, indent: usize, span: Span) -> Result<(), SyntaxError> {
         let Some(length) = key_length(&self.text[span.clone()]) else {
-            return Err(self.error(span, "this line is neither a key nor an item: write each value on the line of its key, after a colon and a space"));
+            return Err(self.error(
+                span,
+                "this line is neither a key nor an item",
+                "write each value on the line of its key, after a colon and a space",
+            ));
         };
         let key_span = span.start..span.start + length;
         let name = &self.text[key_span.clone()];
@@ -144,7 +182,11 @@ impl Reader<'_> {
             self.open.truncate(owner + 1);
             format!("{}.{name}", self.open[owner].key)
         } else {
-            return Err(self.error(span, "this key is under no block: indent by exactly two spaces a level"));
+            return Err(self.error(
+                span,
+                "this key is under no block",
+                "indent by exactly two spaces a level",
+            ));
         };
         // Trailing spaces stay: they keep a list from being one.
         let value = span.end - self.text[key_span.end + 1..span.end].trim_start_matches(' ').len()..span.end;
@@ -152,19 +194,35 @@ impl Reader<'_> {
             let node = self.value(&key, value);
             self.set(key, key_span, node);
         } else if self.open.len() >= limits::HEADER_DEPTH || key.len() > limits::PATTERN_BYTES {
-            return Err(SyntaxError::over_limit(key_span, limits::HEADER_DEPTH, "levels of nesting"));
+            return Err(SyntaxError::over_limit(
+                key_span,
+                limits::HEADER_DEPTH,
+                "levels of nesting",
+            ));
         } else {
-            self.open.push(Block { indent, key, key_span, is_item: false, has_items: false });
+            self.open.push(Block {
+                indent,
+                key,
+                key_span,
+                is_item: false,
+                has_items: false,
+            });
         }
         Ok(())
     }
 
     /// Of a repeated key the first scalar wins, and inline lists overwrite by position.
     fn set(&mut self, key: String, key_span: Span, node: Node) {
-        let Some(&place) = self.places.get(&key) else { return self.add(key, key_span, node) };
+        let Some(&place) = self.places.get(&key) else {
+            return self.add(key, key_span, node);
+        };
         if let (Value::List(old), Value::List(mut new)) = (&mut self.fields[place].node.value, node.value) {
             // The rule loader alone gathers every list of this name.
-            let overwritten = if key == "depends_on" { 0 } else { new.len().min(old.len()) };
+            let overwritten = if key == "depends_on" {
+                0
+            } else {
+                new.len().min(old.len())
+            };
             new.extend(old.drain(overwritten..));
             *old = new;
         }
@@ -180,7 +238,9 @@ impl Reader<'_> {
         let written = &self.text[span.clone()];
         let Some(inner) = written.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) else {
             let node = self.scalar(key, span.clone());
-            if node.as_text().is_some_and(|text| text.starts_with('[') && text.ends_with(']'))
+            if node
+                .as_text()
+                .is_some_and(|text| text.starts_with('[') && text.ends_with(']'))
                 && written.starts_with('[')
             {
                 self.misread(key, span, MisreadKind::AfterList);
@@ -201,13 +261,20 @@ impl Reader<'_> {
         if cuts_quotes {
             self.misread(key, span.clone(), MisreadKind::CommaInQuotes);
         }
-        Node { span, value: Value::List(items) }
+        Node {
+            span,
+            value: Value::List(items),
+        }
     }
 
     fn scalar(&mut self, key: &str, span: Span) -> Node {
         let written = &self.text[span.clone()];
         if let Some(inner) = unquoted(written) {
-            let text = if written.starts_with('\'') { inner.replace("''", "'") } else { unescape(inner) };
+            let text = if written.starts_with('\'') {
+                inner.replace("''", "'")
+            } else {
+                unescape(inner)
+            };
             return Node::text(span, text);
         }
         let kept = trim(self.text, without_comment(self.text, span.clone()));
@@ -221,14 +288,20 @@ impl Reader<'_> {
     }
 
     fn misread(&mut self, key: &str, span: Span, kind: MisreadKind) {
-        self.misreads.push(Misread { key: key.to_owned(), span, kind });
+        self.misreads.push(Misread {
+            key: key.to_owned(),
+            span,
+            kind,
+        });
     }
 }
 
 fn key_length(line: &str) -> Option<usize> {
     let (key, rest) = line.split_once(':')?;
     let is_key = key.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
-        && key.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-'));
+        && key
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-'));
     (is_key && (rest.is_empty() || rest.starts_with(' '))).then_some(key.len())
 }
 

@@ -21,9 +21,19 @@ pub fn lines(text: &str, within: Span) -> impl Iterator<Item = Line> + '_ {
     let mut start = within.start;
     std::iter::from_fn(move || {
         let rest = text.as_bytes().get(start..within.end).filter(|rest| !rest.is_empty())?;
-        let length = rest.iter().position(|byte| matches!(byte, b'\n' | b'\r')).unwrap_or(rest.len());
-        let ending = if rest[length..].starts_with(b"\r\n") { 2 } else { usize::from(length < rest.len()) };
-        let line = Line { span: start..start + length, next: start + length + ending };
+        let length = rest
+            .iter()
+            .position(|byte| matches!(byte, b'\n' | b'\r'))
+            .unwrap_or(rest.len());
+        let ending = if rest[length..].starts_with(b"\r\n") {
+            2
+        } else {
+            usize::from(length < rest.len())
+        };
+        let line = Line {
+            span: start..start + length,
+            next: start + length + ending,
+        };
         start = line.next;
         Some(line)
     })
@@ -33,7 +43,11 @@ pub fn lines(text: &str, within: Span) -> impl Iterator<Item = Line> + '_ {
 pub fn line_at(text: &str, offset: usize) -> Span {
     let offset = text.floor_char_boundary(offset);
     let start = text[..offset].rfind(['\n', '\r']).map_or(after_bom(text), |at| at + 1);
-    start..text[offset..].find(['\n', '\r']).map_or(text.len(), |at| offset + at).max(start)
+    start
+        ..text[offset..]
+            .find(['\n', '\r'])
+            .map_or(text.len(), |at| offset + at)
+            .max(start)
 }
 
 /// The number, from 1, of the line that holds `offset`.
@@ -45,7 +59,10 @@ pub fn line_number(text: &str, offset: usize) -> usize {
 /// The line end that this text uses.
 pub fn line_ending(text: &str) -> &str {
     let first = lines(text, 0..text.len()).next();
-    first.map(|line| &text[line.span.end..line.next]).filter(|ending| !ending.is_empty()).unwrap_or("\n")
+    first
+        .map(|line| &text[line.span.end..line.next])
+        .filter(|ending| !ending.is_empty())
+        .unwrap_or("\n")
 }
 
 /// What a column counts.
@@ -85,19 +102,32 @@ impl<'a> LineIndex<'a> {
     /// For an editor's buffer, in which every character counts.
     pub fn verbatim(text: &'a str, unit: Unit) -> Self {
         let ended = lines(text, 0..text.len()).filter(|line| line.next > line.span.end);
-        Self { text, starts: std::iter::once(0).chain(ended.map(|line| line.next)).collect(), unit }
+        Self {
+            text,
+            starts: std::iter::once(0).chain(ended.map(|line| line.next)).collect(),
+            unit,
+        }
     }
 
     pub fn position(&self, offset: usize) -> (usize, usize) {
         let offset = self.text.floor_char_boundary(offset).max(self.starts[0]);
         let line = self.starts.partition_point(|start| *start <= offset) - 1;
         let before = &self.text[self.starts[line]..offset];
-        (line, if before.is_ascii() { before.len() } else { before.chars().map(|c| self.unit.width(c)).sum() })
+        (
+            line,
+            if before.is_ascii() {
+                before.len()
+            } else {
+                before.chars().map(|c| self.unit.width(c)).sum()
+            },
+        )
     }
 
     /// A position past the end of its line, or of the text, means that end.
     pub fn offset(&self, line: usize, column: usize) -> usize {
-        let Some(&start) = self.starts.get(line) else { return self.text.len() };
+        let Some(&start) = self.starts.get(line) else {
+            return self.text.len();
+        };
         let mut seen = 0;
         let stop = self.text[start..].find(|character| {
             seen += self.unit.width(character);

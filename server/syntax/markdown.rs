@@ -45,7 +45,11 @@ pub struct Reference {
 /// The references in `text` from the offset `body` on. Code blocks hold none.
 pub fn references(text: &str, body: usize) -> Vec<Reference> {
     let part = &text[body..];
-    let has_path_in_code = || part.split('`').skip(1).any(|piece| piece.contains('/') && !piece.contains([' ', '\n']));
+    let has_path_in_code = || {
+        part.split('`')
+            .skip(1)
+            .any(|piece| piece.contains('/') && !piece.contains([' ', '\n']))
+    };
     if !part.contains("](") && !part.contains("]:") && !has_path_in_code() {
         return Vec::new();
     }
@@ -54,16 +58,26 @@ pub fn references(text: &str, body: usize) -> Vec<Reference> {
     for (event, span) in Parser::new_ext(part, Options::ENABLE_TABLES | Options::ENABLE_FOOTNOTES).into_offset_iter() {
         let span = body + span.start..body + span.end;
         match event {
-            Event::Start(Tag::Link { link_type: LinkType::Email, .. }) => {}
+            Event::Start(Tag::Link {
+                link_type: LinkType::Email,
+                ..
+            }) => {}
             Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) => {
                 link_end = span.end;
-                let written =
-                    text[span.clone()].rfind(&*dest_url).map(|at| span.start + at..span.start + at + dest_url.len());
-                found.push(Reference { text: dest_url.into_string(), span: written.unwrap_or(span), is_link: true });
+                let written = text[span.clone()]
+                    .rfind(&*dest_url)
+                    .map(|at| span.start + at..span.start + at + dest_url.len());
+                found.push(Reference {
+                    text: dest_url.into_string(),
+                    span: written.unwrap_or(span),
+                    is_link: true,
+                });
             }
-            Event::Code(code) if span.start >= link_end && code.contains('/') => {
-                found.push(Reference { text: code.into_string(), span, is_link: false })
-            }
+            Event::Code(code) if span.start >= link_end && code.contains('/') => found.push(Reference {
+                text: code.into_string(),
+                span,
+                is_link: false,
+            }),
             _ => {}
         }
     }

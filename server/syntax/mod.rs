@@ -11,6 +11,7 @@ pub mod lines;
 pub mod markdown;
 pub mod node;
 pub mod outline;
+pub mod passages;
 pub mod path;
 #[cfg(test)]
 mod tests;
@@ -29,7 +30,7 @@ pub fn trim(text: &str, span: Span) -> Span {
     start..start + part.trim().len()
 }
 
-/// The candidate that `word` is probably a slip for.
+/// The candidate that `word` is probably a typo for.
 pub fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let word = word.to_lowercase();
     let allowed = (word.chars().count() / 3).clamp(1, 2);
@@ -51,5 +52,8 @@ pub fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
 /// SHA-256, in lower-case hexadecimal.
 pub fn digest(text: &str) -> String {
     use sha2::Digest;
-    sha2::Sha256::digest(text).iter().map(|byte| format!("{byte:02x}")).collect()
+    sha2::Sha256::digest(text)
+        .iter()
+        .map(|byte| format!("{byte:02x}"))
+        .collect()
 }

@@ -32,42 +32,78 @@ pub struct Field {
 pub struct SyntaxError {
     pub span: Span,
     pub message: String,
+    /// What to write instead, where the reader knows.
+    pub help: Option<&'static str>,
     /// The text may be sound: it is past a limit of ours.
     pub over_limit: bool,
 }
 
 impl SyntaxError {
     pub fn new(span: Span, message: impl Into<String>) -> Self {
-        Self { span, message: message.into(), over_limit: false }
+        Self {
+            span,
+            message: message.into(),
+            help: None,
+            over_limit: false,
+        }
+    }
+
+    pub fn with_help(self, help: &'static str) -> Self {
+        Self {
+            help: Some(help),
+            ..self
+        }
     }
 
     pub fn over_limit(span: Span, limit: usize, unit: &str) -> Self {
-        Self { span, message: format!("{limit} {unit}"), over_limit: true }
+        Self {
+            span,
+            message: format!("{limit} {unit}"),
+            help: None,
+            over_limit: true,
+        }
     }
 }
 
 impl Node {
     pub fn text(span: Span, text: impl Into<String>) -> Self {
-        Self { span, value: Value::Text(text.into()) }
+        Self {
+            span,
+            value: Value::Text(text.into()),
+        }
     }
 
     pub fn as_text(&self) -> Option<&str> {
-        if let Value::Text(text) = &self.value { Some(text) } else { None }
+        if let Value::Text(text) = &self.value {
+            Some(text)
+        } else {
+            None
+        }
     }
 
     /// Empty for anything but a list.
     pub fn items(&self) -> &[Node] {
-        if let Value::List(items) = &self.value { items } else { &[] }
+        if let Value::List(items) = &self.value {
+            items
+        } else {
+            &[]
+        }
     }
 
     /// The items that are text, with their spans.
     pub fn texts(&self) -> impl Iterator<Item = (&str, Span)> {
-        self.items().iter().filter_map(|item| Some((item.as_text()?, item.span.clone())))
+        self.items()
+            .iter()
+            .filter_map(|item| Some((item.as_text()?, item.span.clone())))
     }
 
     /// Empty for anything but a map.
     pub fn fields(&self) -> &[Field] {
-        if let Value::Map(fields) = &self.value { fields } else { &[] }
+        if let Value::Map(fields) = &self.value {
+            fields
+        } else {
+            &[]
+        }
     }
 
     /// The last field of that name, as JSON readers take it.

@@ -16,8 +16,17 @@ pub struct OutlineLine {
 
 /// Every line of `text[within]` but blank lines and comments.
 pub fn outline(text: &str, within: Span) -> impl Iterator<Item = OutlineLine> + '_ {
-    let has_content = |span: &Span| text[span.clone()].trim_start().chars().next().is_some_and(|first| first != '#');
-    lines(text, within).map(|line| line.span).filter(has_content).map(|span| outline_line(text, span))
+    let has_content = |span: &Span| {
+        text[span.clone()]
+            .trim_start()
+            .chars()
+            .next()
+            .is_some_and(|first| first != '#')
+    };
+    lines(text, within)
+        .map(|line| line.span)
+        .filter(has_content)
+        .map(|span| outline_line(text, span))
 }
 
 pub fn outline_line(text: &str, span: Span) -> OutlineLine {
@@ -28,12 +37,20 @@ pub fn outline_line(text: &str, span: Span) -> OutlineLine {
         value = trim(text, value.start + 1..value.end);
     }
     let rest = &text[value.clone()];
-    let length = rest.find(|c: char| !c.is_alphanumeric() && !matches!(c, '_' | '-' | '.')).unwrap_or(rest.len());
+    let length = rest
+        .find(|c: char| !c.is_alphanumeric() && !matches!(c, '_' | '-' | '.'))
+        .unwrap_or(rest.len());
     let key = (length > 0 && ends_word(rest[length..].strip_prefix(':'))).then(|| value.start..value.start + length);
     if let Some(key) = &key {
         value = trim(text, key.end + 1..value.end);
     }
-    OutlineLine { span, indent, is_item, key, value }
+    OutlineLine {
+        span,
+        indent,
+        is_item,
+        key,
+        value,
+    }
 }
 
 fn ends_word(rest: Option<&str>) -> bool {
@@ -50,5 +67,7 @@ pub fn without_comment(text: &str, value: Span) -> Span {
 
 /// What lies between a pair of equal quotes at both ends.
 pub fn unquoted(value: &str) -> Option<&str> {
-    ['"', '\''].into_iter().find_map(|quote| value.strip_prefix(quote)?.strip_suffix(quote))
+    ['"', '\'']
+        .into_iter()
+        .find_map(|quote| value.strip_prefix(quote)?.strip_suffix(quote))
 }

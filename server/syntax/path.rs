@@ -9,11 +9,18 @@ pub fn name(path: &str) -> &str {
 }
 
 pub fn extension(path: &str) -> Option<&str> {
-    name(path).rsplit_once('.').filter(|(stem, _)| !stem.is_empty()).map(|(_, extension)| extension)
+    name(path)
+        .rsplit_once('.')
+        .filter(|(stem, _)| !stem.is_empty())
+        .map(|(_, extension)| extension)
 }
 
 pub fn join(folder: &str, name: &str) -> String {
-    if folder.is_empty() || name.is_empty() { [folder, name].concat() } else { [folder, "/", name].concat() }
+    if folder.is_empty() || name.is_empty() {
+        [folder, name].concat()
+    } else {
+        [folder, "/", name].concat()
+    }
 }
 
 /// `path` as seen from `folder`, if it is that folder or lies below it.
@@ -22,7 +29,11 @@ pub fn relative<'a>(folder: &str, path: &'a str) -> Option<&'a str> {
         return Some(path);
     }
     let rest = path.strip_prefix(folder)?;
-    if rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
+    if rest.is_empty() {
+        Some(rest)
+    } else {
+        rest.strip_prefix('/')
+    }
 }
 
 pub fn contains(folder: &str, path: &str) -> bool {
@@ -32,7 +43,9 @@ pub fn contains(folder: &str, path: &str) -> bool {
 /// The folders from the root down to `folder`, both included.
 pub fn lineage(folder: &str) -> impl DoubleEndedIterator<Item = &str> + Clone {
     let inner = folder.match_indices('/').map(|(at, _)| &folder[..at]);
-    std::iter::once("").chain(inner).chain(Some(folder).filter(|folder| !folder.is_empty()))
+    std::iter::once("")
+        .chain(inner)
+        .chain(Some(folder).filter(|folder| !folder.is_empty()))
 }
 
 pub fn depth(path: &str) -> usize {
@@ -54,7 +67,11 @@ pub fn follow(folder: &str, reference: &str) -> Option<String> {
 
 /// A folder as people read it: `src/`, or `./` for the root.
 pub fn show_folder(folder: &str) -> String {
-    if folder.is_empty() { "./".into() } else { format!("{folder}/") }
+    if folder.is_empty() {
+        "./".into()
+    } else {
+        format!("{folder}/")
+    }
 }
 
 pub fn ends_with_any_case(text: &str, suffix: &str) -> bool {
@@ -64,5 +81,6 @@ pub fn ends_with_any_case(text: &str, suffix: &str) -> bool {
 
 /// Whether the last segments of `path` are `tail`.
 pub fn ends_with_segments(path: &str, tail: &str) -> bool {
-    path.strip_suffix(tail).is_some_and(|start| start.is_empty() || start.ends_with('/'))
+    path.strip_suffix(tail)
+        .is_some_and(|start| start.is_empty() || start.ends_with('/'))
 }

@@ -1,18 +1,31 @@
+use std::rc::Rc;
+
 use proptest::prelude::*;
 
+use super::glob::{Dialect, Glob, Match, Pattern, PatternIndex, Patterns};
 use super::lines::{LineIndex, Unit};
 use super::node::{Node, Value};
-use super::{line_yaml, yaml};
+use super::{line_yaml, path, yaml};
 use crate::testing::seeded;
 
 fn subset(text: &str) -> String {
     let parsed = line_yaml::parse(text, 0..text.len());
     let value = |node: &Node| {
-        node.as_text()
-            .map_or_else(|| format!("{:?}", node.texts().map(|(text, _)| text).collect::<Vec<_>>()), String::from)
+        node.as_text().map_or_else(
+            || format!("{:?}", node.texts().map(|(text, _)| text).collect::<Vec<_>>()),
+            String::from,
+        )
     };
-    let fields = parsed.root.fields().iter().map(|field| format!("{}={}", field.key, value(&field.node)));
-    if parsed.errors.is_empty() { fields.collect::<Vec<_>>().join(" ") } else { "error".into() }
+    let fields = parsed
+        .root
+        .fields()
+        .iter()
+        .map(|field| format!("{}={}", field.key, value(&field.node)));
+    if parsed.errors.is_empty() {
+        fields.collect::<Vec<_>>().join(" ")
+    } else {
+        "error".into()
+    }
 }
 
 #[test]
@@ -25,9 +38,18 @@ fn the_line_subset_reads_as_majordomus_does() {
             r#"e.0.args=["d", "--s"] e.0.nested=["n"] e.1.k=v"#,
         ),
         ("a: []\nb:", "a=[]"),
-        ("a: 'it''s'\nb: \"it''s\"\nc: ''''\nd: ['x''y', z]", r#"a=it's b=it''s c=' d=["x'y", "z"]"#),
-        ("a: x: y\nb: *z\nc: \"open\nd: \"\\d\\\"\"", "a=x: y b=*z c=\"open d=\\d\""),
-        ("a: 1\na: 2\nb: [x, y]\nb: [z]\nc:\n- 1\nc:\n- 2", r#"a=1 b=["z", "y"] c=["1", "2"]"#),
+        (
+            "a: 'it''s'\nb: \"it''s\"\nc: ''''\nd: ['x''y', z]",
+            r#"a=it's b=it''s c=' d=["x'y", "z"]"#,
+        ),
+        (
+            "a: x: y\nb: *z\nc: \"open\nd: \"\\d\\\"\"",
+            "a=x: y b=*z c=\"open d=\\d\"",
+        ),
+        (
+            "a: 1\na: 2\nb: [x, y]\nb: [z]\nc:\n- 1\nc:\n- 2",
+            r#"a=1 b=["z", "y"] c=["1", "2"]"#,
+        ),
         ("a: [{p,q}.rs]\nb: # c", r##"a=["{p", "q}.rs"] b=# c"##),
     ] {
         assert_eq!(subset(text), expected);
@@ -54,6 +76,58 @@ fn ropes_break_lines_where_the_protocol_does() {
     assert_eq!(ropey::Rope::from("a\nb\r\nc\rd\u{c}e\u{85}f\u{2028}g").len_lines(), 4);
 }
 
+#[test]
+fn a_wildcard_takes_whole_characters() {
+    for (pattern, path, expected) in [
+        ("a?b", "aéb", true),
+        ("a??b", "aéb", false),
+        ("*?", "😀", true),
+        ("[é-ü]*", "öl", true),
+        ("[!é]*", "él", false),
+        ("[!é]*", "öl", true),
+        ("[z-a]*", "a", false),
+        ("a[!b]c*", "a/c", false),
+        ("**/a/**/*.?s", "x\n/a/b/c.ts", true),
+        ("?*", "\0", false),
+    ] {
+        assert_eq!(
+            Glob::new(pattern, Dialect::SHELL).matches(path),
+            expected,
+            "{pattern} on {path}"
+        );
+    }
+}
+
+#[test]
+fn an_index_finds_what_trying_every_pattern_finds() {
+    let pattern = r"(\*\*/|/|)((a|B|ab|é|Σ|\*|\*\*|a\*|\?b|\[ab\])/){0,2}(\*|\*\*|a|\*\.ts|a\.ts|\*b\*|\*Σ|a/)";
+    let member = ("|a|a/B", prop::collection::vec(pattern, 1..3), 0..4);
+    let file = r"((a|b|B|ab|é|É|aΣ)/){0,3}(a|a\.ts|b\.TS|abc|aΣ|σ)";
+    let matched = std::cell::Cell::new(0);
+    proptest!(seeded(800), |(members in prop::collection::vec(member, 1..6), files in prop::collection::vec(file, 8))| {
+        let compile = |(base, texts, style): &(String, Vec<String>, i32)| {
+            let dialect = Dialect { ignore_case: *style > 0, ..Dialect::SHELL };
+            let one = |text: &String| match style {
+                2 => Pattern::new(text, 0..0, vec![Glob::gitignore(text, dialect)]),
+                3 => Pattern::pathspec(text, 0..0),
+                _ => Pattern::new(text, 0..0, vec![Glob::new(text, dialect)]),
+            };
+            (base.clone(), Rc::new(Patterns { items: texts.iter().map(one).collect(), like_gitignore: *style == 2 }))
+        };
+        let members: Vec<_> = members.iter().map(compile).collect();
+        let index = PatternIndex::new(members.clone());
+        for file in &files {
+            let tried = members.iter().enumerate().filter_map(|(member, (base, patterns))| {
+                Some(Match { member, pattern: patterns.find(path::relative(base, file).filter(|rest| !rest.is_empty())?)? })
+            });
+            let tried: Vec<_> = tried.collect();
+            matched.set(matched.get() + tried.len());
+            prop_assert_eq!(index.matches(file), tried, "{}", file);
+        }
+    });
+    assert!(matched.get() > 1000, "only {matched:?} matches");
+}
+
 fn agrees(ours: &Node, theirs: &serde_yaml::Value) -> bool {
     use serde_yaml::Value as Theirs;
     match (&ours.value, theirs) {
@@ -63,7 +137,10 @@ fn agrees(ours: &Node, theirs: &serde_yaml::Value) -> bool {
         (Value::List(a), Theirs::Sequence(b)) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| agrees(a, b)),
         (Value::Map(a), Theirs::Mapping(b)) => {
             let same_key = |ours: &str, theirs: &Theirs| theirs.as_str().is_none_or(|theirs| ours == theirs);
-            a.len() == b.len() && a.iter().zip(b).all(|(a, (key, b))| same_key(&a.key, key) && agrees(&a.node, b))
+            a.len() == b.len()
+                && a.iter()
+                    .zip(b)
+                    .all(|(a, (key, b))| same_key(&a.key, key) && agrees(&a.node, b))
         }
         _ => false,
     }
@@ -81,7 +158,10 @@ fn yaml_text() -> impl Strategy<Value = String> {
     ];
     let lines = prop::collection::vec(("(paths|globs|'k'|[a-e])", value), 0..4);
     (lines, "\n|\r\n").prop_map(|(lines, end)| {
-        lines.iter().map(|(key, value)| format!("{key}:{value}\n").replace('\n', &end)).collect()
+        lines
+            .iter()
+            .map(|(key, value)| format!("{key}:{value}\n").replace('\n', &end))
+            .collect()
     })
 }
 

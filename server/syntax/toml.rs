@@ -7,7 +7,10 @@ use super::node::{Field, Node, SyntaxError, Value};
 
 pub fn parse(text: &str) -> Result<Node, SyntaxError> {
     match DeTable::parse(text) {
-        Ok(table) => Ok(Node { span: 0..text.len(), value: map(table.get_ref()) }),
+        Ok(table) => Ok(Node {
+            span: 0..text.len(),
+            value: map(table.get_ref()),
+        }),
         Err(error) => {
             let span = error.span().unwrap_or(0..0);
             let span = text.floor_char_boundary(span.start)..text.ceil_char_boundary(span.end);
@@ -19,7 +22,13 @@ pub fn parse(text: &str) -> Result<Node, SyntaxError> {
 fn map(table: &DeTable) -> Value {
     let fields = table.iter();
     Value::Map(
-        fields.map(|(key, value)| Field { key: key.to_string(), key_span: key.span(), node: node(value) }).collect(),
+        fields
+            .map(|(key, value)| Field {
+                key: key.to_string(),
+                key_span: key.span(),
+                node: node(value),
+            })
+            .collect(),
     )
 }
 
@@ -37,5 +46,8 @@ fn node(spanned: &Spanned<DeValue>) -> Node {
         DeValue::Array(items) => Value::List(items.iter().map(node).collect()),
         DeValue::Table(table) => map(table),
     };
-    Node { span: spanned.span(), value }
+    Node {
+        span: spanned.span(),
+        value,
+    }
 }

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::lines::line_at;
 use super::node::{Field, Node, SyntaxError, Value};
+use super::outline::{outline_line, without_comment};
 use super::{Span, limits, trim};
 
 /// Reads `text[within]`. Nothing but blank lines and comments is `Null`. Repeated keys are kept for the caller.
@@ -20,18 +21,44 @@ pub fn parse_ignoring_tags(text: &str, within: Span) -> Result<Node, SyntaxError
 fn read(text: &str, within: Span, ignores_tags: bool) -> Result<Node, SyntaxError> {
     let first_line = line_at(text, within.start);
     if within.len() > limits::HEADER_BYTES {
-        return Err(SyntaxError::over_limit(first_line, limits::HEADER_BYTES, "bytes in a header"));
+        return Err(SyntaxError::over_limit(
+            first_line,
+            limits::HEADER_BYTES,
+            "bytes in a header",
+        ));
     }
     let mut options = Options::default();
     options.set_emit_comments(false);
-    let mut tree = Tree { ignores_tags, ..Tree::default() };
+    let mut tree = Tree {
+        ignores_tags,
+        ..Tree::default()
+    };
     for step in Parser::new_from_str_with_options(&text[within.clone()], options) {
         let (event, span) = step.map_err(|error| syntax_error(text, &within, &error))?;
         let span = span.byte_range().unwrap_or(0..0);
         let locate = |offset: usize| text.floor_char_boundary((within.start + offset).min(within.end));
-        tree.take(event, locate(span.start)..locate(span.end.max(span.start)))?;
+        let mut span = locate(span.start)..locate(span.end.max(span.start));
+        // A block scalar comes with its last line end, and an edit of that would join the next line to it.
+        if matches!(event, Event::Scalar { .. }) {
+            span.end = span.start + text[span.clone()].trim_end_matches([' ', '\t', '\r', '\n']).len();
+        }
+        tree.take(event, span)?;
     }
-    Ok(tree.root.unwrap_or(Node { span: within.start..within.start, value: Value::Null }))
+    Ok(tree.root.unwrap_or(Node {
+        span: within.start..within.start,
+        value: Value::Null,
+    }))
+}
+
+/// Whether the value at `span` is the text of a block scalar, in which quotes and brackets mean nothing.
+pub fn is_block_text(text: &str, span: &Span) -> bool {
+    let before = text[..span.start].trim_end();
+    let indicator = without_comment(text, outline_line(text, line_at(text, before.len())).value);
+    let is_indicator = |word: &str| {
+        word.strip_prefix(['>', '|'])
+            .is_some_and(|rest| rest.chars().all(|c| "+-".contains(c) || c.is_ascii_digit()))
+    };
+    indicator.end <= span.start && text[indicator].split(' ').next_back().is_some_and(is_indicator)
 }
 
 /// A string in double quotes, as YAML and JSON both read it.
@@ -42,7 +69,10 @@ pub fn quote(text: &str) -> String {
 fn syntax_error(text: &str, within: &Span, error: &ScanError) -> SyntaxError {
     // An error at the very end belongs to the last line with something on it, not to the closing fence.
     let last = trim(text, within.clone()).end;
-    let offset = error.marker().byte_offset().map_or(last, |offset| (within.start + offset).min(last));
+    let offset = error
+        .marker()
+        .byte_offset()
+        .map_or(last, |offset| (within.start + offset).min(last));
     let line = trim(text, line_at(text, offset));
     match error.kind() {
         ErrorKind::RecursionLimitExceeded => too_deep(line),
@@ -80,18 +110,33 @@ struct Tree {
 
 impl Tree {
     fn take(&mut self, event: Event, span: Span) -> Result<(), SyntaxError> {
-        if let Some(tag) = event.tag().filter(|tag| !self.ignores_tags && !tag.is_yaml_core_schema()) {
-            return Err(SyntaxError::new(span, format!("`{}` is read as a YAML tag", tag.original())));
+        if let Some(tag) = event
+            .tag()
+            .filter(|tag| !self.ignores_tags && !tag.is_yaml_core_schema())
+        {
+            return Err(SyntaxError::new(
+                span,
+                format!("`{}` is read as a YAML tag", tag.original()),
+            ));
         }
         match event {
             Event::DocumentStart { .. } if self.root.is_some() => {
                 Err(SyntaxError::new(span, "a second YAML document starts here"))
             }
-            Event::Scalar { value, style, anchor_id, tag, .. } => {
+            Event::Scalar {
+                value,
+                style,
+                anchor_id,
+                tag,
+                ..
+            } => {
                 // Long strings count for more, or an alias could copy one without bound.
                 let cost = 1 + value.len() / 256;
                 self.spend(cost, &span)?;
-                let node = Node { span, value: scalar(&value, style, tag.as_deref()) };
+                let node = Node {
+                    span,
+                    value: scalar(&value, style, tag.as_deref()),
+                };
                 self.finish(Measured { node, cost, depth: 0 }, anchor_id)
             }
             Event::Alias { anchor_id, .. } => {
@@ -112,7 +157,11 @@ impl Tree {
     fn spend(&mut self, cost: usize, span: &Span) -> Result<(), SyntaxError> {
         self.spent += cost;
         if self.spent > limits::HEADER_VALUES {
-            return Err(SyntaxError::over_limit(span.clone(), limits::HEADER_VALUES, "values in a header"));
+            return Err(SyntaxError::over_limit(
+                span.clone(),
+                limits::HEADER_VALUES,
+                "values in a header",
+            ));
         }
         Ok(())
     }
@@ -121,20 +170,51 @@ impl Tree {
         if self.open.len() == limits::HEADER_DEPTH {
             return Err(too_deep(span));
         }
-        self.open.push(Open { start: span.start, anchor, is_map, children: Vec::new() });
+        self.open.push(Open {
+            start: span.start,
+            anchor,
+            is_map,
+            children: Vec::new(),
+        });
         self.spend(1, &span)
     }
 
     fn end(&mut self, span: Span) -> Result<(), SyntaxError> {
-        let Some(Open { start, anchor, is_map, children }) = self.open.pop() else { return Ok(()) };
+        let Some(Open {
+            start,
+            anchor,
+            is_map,
+            children,
+        }) = self.open.pop()
+        else {
+            return Ok(());
+        };
         // A block has no closing bracket: its end event lies at the next token.
-        let end = if span.is_empty() { children.last().map_or(start, |last| last.node.span.end) } else { span.end };
+        let end = if span.is_empty() {
+            children.last().map_or(start, |last| last.node.span.end)
+        } else {
+            span.end
+        };
         let start = children.first().map_or(start, |first| first.node.span.start.min(start));
         let cost = 1 + children.iter().map(|child| child.cost).sum::<usize>();
         let depth = 1 + children.iter().map(|child| child.depth).max().unwrap_or(0);
         let nodes = children.into_iter().map(|child| child.node);
-        let value = if is_map { Value::Map(pair_up(nodes)?) } else { Value::List(nodes.collect()) };
-        self.finish(Measured { node: Node { span: start..end.max(start), value }, cost, depth }, anchor)
+        let value = if is_map {
+            Value::Map(pair_up(nodes)?)
+        } else {
+            Value::List(nodes.collect())
+        };
+        self.finish(
+            Measured {
+                node: Node {
+                    span: start..end.max(start),
+                    value,
+                },
+                cost,
+                depth,
+            },
+            anchor,
+        )
     }
 
     fn finish(&mut self, value: Measured, anchor: usize) -> Result<(), SyntaxError> {
@@ -181,7 +261,9 @@ fn scalar(text: &str, style: ScalarStyle, tag: Option<&Tag>) -> Value {
 fn is_number(text: &str) -> bool {
     let digits = text.strip_prefix(['-', '+']).unwrap_or(text);
     let in_radix = |prefix, radix| {
-        digits.strip_prefix(prefix).is_some_and(|rest| !rest.is_empty() && rest.chars().all(|c| c.is_digit(radix)))
+        digits
+            .strip_prefix(prefix)
+            .is_some_and(|rest| !rest.is_empty() && rest.chars().all(|c| c.is_digit(radix)))
     };
     let is_decimal = digits.starts_with(|c: char| c.is_ascii_digit() || c == '.') && digits.parse::<f64>().is_ok();
     is_decimal

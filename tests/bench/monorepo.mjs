@@ -3,10 +3,10 @@ import { cpSync, existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { repository } from "../project.mjs";
 
-const times = (count, each) => Array.from({ length: count }, (_, number) => each(number));
+export const times = (count, each) => Array.from({ length: count }, (_, number) => each(number));
 
 /** 3 KB of rules, with a link and a path that the checks must follow. */
-function body(title, folder) {
+export function body(title, folder) {
   const opening = `# ${title}\n\nStart at [the entry point](/${folder}/src/m0/f0.ts), then read \`${folder}/src/m1/f1.ts\`.\n\n`;
   return (
     opening.padEnd(3000, "- Keep each **function** small, name it for what it `returns`, and test its edge cases.\n") +

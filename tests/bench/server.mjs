@@ -1,6 +1,6 @@
 // Just enough of an LSP client to time a server.
 import { spawn } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { pathToFileURL } from "node:url";
 
@@ -64,6 +64,8 @@ export class Server {
     return text;
   }
 
+  close = (file) => this.#send({ method: "textDocument/didClose", params: { textDocument: { uri: this.uri(file) } } });
+
   /** Sends the whole text, which every server takes. */
   change(file, text) {
     this.#send({
@@ -77,8 +79,10 @@ export class Server {
   mebibytes = (field) =>
     readFileSync(`/proc/${this.process.pid}/status`, "utf8").match(`${field}:\\s+(\\d+)`)[1] / 1024;
 
+  /** Of the threads that are running now. */
   cpuMilliseconds() {
-    const fields = readFileSync(`/proc/${this.process.pid}/stat`, "utf8").split(" ");
-    return (Number(fields[13]) + Number(fields[14])) * 10;
+    const threads = `/proc/${this.process.pid}/task`;
+    const nanoseconds = (thread) => Number(readFileSync(`${threads}/${thread}/schedstat`, "utf8").split(" ")[0]);
+    return readdirSync(threads).reduce((sum, thread) => sum + nanoseconds(thread), 0) / 1e6;
   }
 }

@@ -17,14 +17,26 @@ fn diff_previews_what_fix_writes_and_a_second_run_changes_nothing() {
     patched.write("../fix.patch", diff).git("apply ../fix.patch");
     fs::rename(folder.root.join(".elowen/rules/db.md"), folder.place("docs/db.md")).unwrap();
     fs::set_permissions(folder.root.join("docs/db.md"), fs::Permissions::from_mode(0o640)).unwrap();
-    let first = folder.link(".elowen/rules/db.md", "../../docs/db.md").run("check --fix");
+    let first = folder
+        .link(".elowen/rules/db.md", "../../docs/db.md")
+        .run("check --fix");
     assert_eq!((first.status, first.stderr.lines().count()), (0, 4));
     for file in ["db", "queries", "tests", "types"].map(|name| format!(".elowen/rules/{name}.md")) {
         assert_eq!(folder.read(&file), patched.read(&file));
     }
     assert!(folder.root.join(".elowen/rules/db.md").is_symlink());
-    assert_eq!(fs::metadata(folder.root.join("docs/db.md")).unwrap().permissions().mode() & 0o777, 0o640);
-    assert_eq!([folder.run("check --fix").stderr, folder.run("check --diff").stdout], ["", ""]);
+    assert_eq!(
+        fs::metadata(folder.root.join("docs/db.md"))
+            .unwrap()
+            .permissions()
+            .mode()
+            & 0o777,
+        0o640
+    );
+    assert_eq!(
+        [folder.run("check --fix").stderr, folder.run("check --diff").stdout],
+        ["", ""]
+    );
 }
 
 #[test]
@@ -39,7 +51,10 @@ fn init_passes_check_and_never_overwrites() {
     }
     let folder = Folder::plain();
     assert_eq!(
-        (folder.link(".elowen", "..").run("init elowen").status, folder.outer.join("rules").exists()),
+        (
+            folder.link(".elowen", "..").run("init elowen").status,
+            folder.outer.join("rules").exists()
+        ),
         (2, false)
     );
 }
@@ -69,7 +84,10 @@ fn tools_that_disagree_are_shown_in_a_table() {
 #[test]
 fn ci_formats_keep_names_and_keys_as_text() {
     let folder = Folder::repository();
-    folder.write(".elowen/rules/a,b:%\n::error é.md", "---\n\"[x](y) {0}\\n::stop\": 1\n---\n");
+    folder.write(
+        ".elowen/rules/a,b:%\n::error é.md",
+        "---\n\"[x](y) {0}\\n::stop\": 1\n---\n",
+    );
     let github = folder.run("check --format github").stdout;
     assert!(
         github.starts_with("::error file=.elowen/rules/a%2Cb%3A%25%0A%3A%3Aerror é.md,line=2,")
@@ -99,9 +117,15 @@ fn a_document_is_completed_explained_and_fixed_in_the_editor() {
         client.at("textDocument/completion", API, (2, 10))[1]["textEdit"],
         json!({"range": range((2, 9), (2, 10)), "newText": "ui/"})
     );
-    client
-        .request("workspace/executeCommand", json!({"command": "whichrules.governed", "arguments": [client.uri(API)]}));
-    assert!(fs::read_to_string(path_of(&client.next("window/showDocument")["uri"])).unwrap().contains("users.ts"));
+    client.request(
+        "workspace/executeCommand",
+        json!({"command": "whichrules.governed", "arguments": [client.uri(API)]}),
+    );
+    assert!(
+        fs::read_to_string(path_of(&client.next("window/showDocument")["uri"]))
+            .unwrap()
+            .contains("users.ts")
+    );
     client.edit(API, (1, 0), (1, 5), "globs");
     assert_eq!(
         client.actions(API, (1, 1))[0]["edit"]["changes"][client.uri(API)],

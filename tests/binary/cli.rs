@@ -10,10 +10,21 @@ use crate::folder::{Folder, module};
 fn chains_as_people_and_programs_read_them() {
     let folder = Folder::fixture("elowen");
     assert_snapshot!("resolve", folder.run("resolve src/api/users.ts").stdout);
-    assert_snapshot!("resolve_json", folder.run("resolve src/api/users.ts --tool elowen --format json").stdout);
+    assert_snapshot!(
+        "resolve_json",
+        folder
+            .run("resolve src/api/users.ts --tool elowen --format json")
+            .stdout
+    );
     assert_snapshot!("list", folder.run("list").stdout);
-    assert_snapshot!("explain", Folder::fixture("mistakes").run("explain src/db/schema.ts").stdout);
-    assert_snapshot!("payments", Folder::fixture("majordomus").run("resolve lib/payments").stdout);
+    assert_snapshot!(
+        "explain",
+        Folder::fixture("mistakes").run("explain src/db/schema.ts").stdout
+    );
+    assert_snapshot!(
+        "payments",
+        Folder::fixture("majordomus").run("resolve lib/payments").stdout
+    );
 }
 
 #[test]
@@ -24,12 +35,32 @@ fn diagnostics_look_like_a_compilers() {
 }
 
 #[test]
+fn the_log_goes_to_stderr_and_names_what_was_computed() {
+    let folder = Folder::fixture("elowen");
+    let logged = |level| {
+        folder.finish(
+            folder
+                .command()
+                .args(["resolve", "src/a.ts"])
+                .env("WHICHRULES_LOG", level),
+        )
+    };
+    let (quiet, traced) = (folder.run("resolve src/a.ts"), logged("trace"));
+    assert_eq!((quiet.stderr.as_str(), &quiet.stdout), ("", &traced.stdout));
+    assert!(traced.stderr.contains(r#"rules::rule" key=".elowen/rules/api.md""#) && !traced.stderr.contains("closure"));
+    assert!(logged("loud").stderr.contains("WHICHRULES_LOG is ignored"));
+}
+
+#[test]
 fn an_empty_folder_gets_where_we_looked_and_what_to_create() {
     let folder = Folder::plain();
     assert_snapshot!(folder.run("check").stdout);
     for command in ["list", "resolve a.ts", "explain a.ts"] {
         let ran = folder.run(command);
-        assert!(ran.status == 0 && ran.stdout.contains("create an `AGENTS.md`"), "{command}");
+        assert!(
+            ran.status == 0 && ran.stdout.contains("create an `AGENTS.md`"),
+            "{command}"
+        );
     }
 }
 
@@ -60,7 +91,10 @@ fn exit_statuses() {
         );
     }
     assert_eq!(layer.run("resolve lib --provider nonesuch").status, 2);
-    let ran = layer.write(".ai/extra/a.txt", "").write("AGENTS.md", "Text.").run("resolve lib");
+    let ran = layer
+        .write(".ai/extra/a.txt", "")
+        .write("AGENTS.md", "Text.")
+        .run("resolve lib");
     assert!(ran.status == 1 && ran.stdout.starts_with("AGENTS.md") && ran.stdout.contains("resolves nothing"));
 }
 
@@ -78,10 +112,17 @@ fn the_root_is_found_from_the_path() {
     assert_eq!(path_in("a/b/c/x"), "a/b/c/x");
     folder.write("a/b/c/whichrules.toml", "root = true\nbroken");
     assert_eq!([path_in("a/b/c/x"), path_in("b/c/x --root a")], ["x", "b/c/x"]);
-    let at_home = folder
-        .finish(folder.command().env("HOME", &folder.root).current_dir(folder.root.join("a")).args(["explain", "x"]));
+    let at_home = folder.finish(
+        folder
+            .command()
+            .env("HOME", &folder.root)
+            .current_dir(folder.root.join("a"))
+            .args(["explain", "x"]),
+    );
     assert!(
-        at_home.stdout.contains("Root: `ROOT/a` (the outermost folder that holds `AGENTS.md`)"),
+        at_home
+            .stdout
+            .contains("Root: `ROOT/a` (the outermost folder that holds `AGENTS.md`)"),
         "{}",
         at_home.stdout
     );
@@ -92,7 +133,13 @@ fn colour_only_when_wanted() {
     let folder = Folder::fixture("mistakes");
     let is_coloured = |variables: &[&str], arguments: &[&str]| {
         folder
-            .finish(folder.command().arg("check").args(arguments).envs(variables.iter().map(|name| (name, "1"))))
+            .finish(
+                folder
+                    .command()
+                    .arg("check")
+                    .args(arguments)
+                    .envs(variables.iter().map(|name| (name, "1"))),
+            )
             .stdout
             .contains('\x1b')
     };
@@ -105,7 +152,13 @@ fn a_closed_pipe_is_no_error() {
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
     let folder = Folder::fixture("elowen");
-    let output = folder.command().arg("list").stdout(writer).stderr(Stdio::piped()).output().unwrap();
+    let output = folder
+        .command()
+        .arg("list")
+        .stdout(writer)
+        .stderr(Stdio::piped())
+        .output()
+        .unwrap();
     assert_eq!((output.status.code(), output.stderr), (Some(0), vec![]));
 }
 
@@ -113,14 +166,26 @@ fn a_closed_pipe_is_no_error() {
 #[cfg(target_os = "linux")]
 fn files_that_would_hang_or_crash_a_reader_get_a_message() {
     let folder = Folder::repository();
-    folder.write(".elowen/rules/ok.md", module("**")).write("../secret.md", "SECRET");
+    folder
+        .write(".elowen/rules/ok.md", module("**"))
+        .write("../secret.md", "SECRET");
     folder
         .link(".elowen/rules/a.md", "b.md")
         .link(".elowen/rules/b.md", "a.md")
         .link(".elowen/rules/out.md", folder.outer.join("secret.md"));
     folder.link(".elowen/rules/absolute.md", folder.root.join(".elowen/rules/ok.md"));
-    assert!(folder.isolated("mkfifo").arg(".elowen/rules/fifo.md").status().unwrap().success());
-    std::fs::File::create(folder.place(".elowen/rules/huge.md")).unwrap().set_len(8 << 30).unwrap();
+    assert!(
+        folder
+            .isolated("mkfifo")
+            .arg(".elowen/rules/fifo.md")
+            .status()
+            .unwrap()
+            .success()
+    );
+    std::fs::File::create(folder.place(".elowen/rules/huge.md"))
+        .unwrap()
+        .set_len(8 << 30)
+        .unwrap();
     std::fs::write(folder.root.join(OsStr::from_bytes(b".elowen/rules/z\xff.md")), "").unwrap();
     let expected = [
         "broken-symlink a",
@@ -130,8 +195,16 @@ fn files_that_would_hang_or_crash_a_reader_get_a_message() {
         "refused-path out",
         "unreadable z\u{fffd}",
     ];
-    assert_eq!(folder.problems(), expected.map(|problem| problem.replace(' ', " .elowen/rules/") + ".md"));
+    assert_eq!(
+        folder.problems(),
+        expected.map(|problem| problem.replace(' ', " .elowen/rules/") + ".md")
+    );
     assert!(folder.run("resolve a.ts").stdout.starts_with(".elowen/rules/ok.md"));
     std::fs::create_dir(folder.root.join(OsStr::from_bytes(b"d\xff"))).unwrap();
-    assert!(folder.run("check").stdout.contains("Documents in this folder are not checked"));
+    assert!(
+        folder
+            .run("check")
+            .stdout
+            .contains("Documents in this folder are not checked")
+    );
 }

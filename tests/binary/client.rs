@@ -33,7 +33,11 @@ pub fn uri_of(path: &Path) -> String {
 }
 
 pub fn path_of(uri: &Value) -> PathBuf {
-    percent_decode_str(uri.as_str().unwrap().strip_prefix("file://").unwrap()).decode_utf8().unwrap().as_ref().into()
+    percent_decode_str(uri.as_str().unwrap().strip_prefix("file://").unwrap())
+        .decode_utf8()
+        .unwrap()
+        .as_ref()
+        .into()
 }
 
 impl Client {
@@ -43,14 +47,23 @@ impl Client {
 
     /// `changes` replace fields of the usual `initialize` request.
     pub fn start_with(mut command: Command, root: &Path, changes: Value) -> Self {
-        let mut server = command.args(["lsp", "--stdio"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let mut server = command
+            .args(["lsp", "--stdio"])
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
         let mut stdout = BufReader::new(server.stdout.take().unwrap());
         let (sender, incoming) = channel();
         std::thread::spawn(move || {
             let mut header = String::new();
             while stdout.read_line(&mut header).unwrap() > 0 {
-                let length: usize =
-                    header.strip_prefix("Content-Length: ").expect("not protocol").trim().parse().unwrap();
+                let length: usize = header
+                    .strip_prefix("Content-Length: ")
+                    .expect("not protocol")
+                    .trim()
+                    .parse()
+                    .unwrap();
                 let mut body = vec![0; length + "\r\n".len()];
                 stdout.read_exact(&mut body).unwrap();
                 let _ = sender.send(serde_json::from_slice(&body).unwrap());
@@ -64,7 +77,10 @@ impl Client {
                 "window": {"workDoneProgress": true, "showDocument": {"support": true}},
             },
         });
-        params.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
+        params
+            .as_object_mut()
+            .unwrap()
+            .extend(changes.as_object().unwrap().clone());
         let (diagnostics, capabilities, configuration) = Default::default();
         let mut client = Self {
             server,
@@ -86,7 +102,12 @@ impl Client {
     }
 
     pub fn send_raw(&mut self, body: &str) {
-        write!(self.server.stdin.as_ref().unwrap(), "Content-Length: {}\r\n\r\n{body}", body.len()).unwrap();
+        write!(
+            self.server.stdin.as_ref().unwrap(),
+            "Content-Length: {}\r\n\r\n{body}",
+            body.len()
+        )
+        .unwrap();
     }
 
     pub fn notify(&mut self, method: &str, params: Value) {
@@ -129,8 +150,14 @@ impl Client {
             return self.heard.push(message);
         }
         let path = path_of(&message["params"]["uri"]);
-        let path = path.strip_prefix(&self.root).unwrap_or(&path).to_str().unwrap().to_owned();
-        self.diagnostics.insert(path, message["params"]["diagnostics"].as_array().unwrap().clone());
+        let path = path
+            .strip_prefix(&self.root)
+            .unwrap_or(&path)
+            .to_str()
+            .unwrap()
+            .to_owned();
+        self.diagnostics
+            .insert(path, message["params"]["diagnostics"].as_array().unwrap().clone());
         self.diagnostics.retain(|_, found| !found.is_empty());
     }
 
@@ -147,7 +174,10 @@ impl Client {
             if answer == expected {
                 return;
             }
-            assert!(Instant::now() < deadline, "wanted {expected:?}, and still have {answer:?}");
+            assert!(
+                Instant::now() < deadline,
+                "wanted {expected:?}, and still have {answer:?}"
+            );
             if let Ok(message) = self.incoming.recv_timeout(Duration::from_millis(20)) {
                 self.hear(message);
             }
@@ -158,7 +188,10 @@ impl Client {
     #[track_caller]
     pub fn expect_problems(&mut self, expected: &[impl AsRef<str>]) {
         let problems = |client: &mut Self| -> Vec<String> {
-            let all = client.diagnostics.iter().flat_map(|(path, found)| found.iter().map(move |found| (path, found)));
+            let all = client
+                .diagnostics
+                .iter()
+                .flat_map(|(path, found)| found.iter().map(move |found| (path, found)));
             all.filter(|(_, d)| d["severity"].as_u64() <= Some(2))
                 .map(|(path, d)| format!("{} {path}", d["code"].as_str().unwrap()))
                 .collect()
@@ -168,8 +201,15 @@ impl Client {
 
     /// Waits for a message of this method, and takes it.
     pub fn next(&mut self, method: &str) -> Value {
-        self.eventually(|client| client.heard.iter().any(|message| message["method"] == method), true);
-        let at = self.heard.iter().position(|message| message["method"] == method).unwrap();
+        self.eventually(
+            |client| client.heard.iter().any(|message| message["method"] == method),
+            true,
+        );
+        let at = self
+            .heard
+            .iter()
+            .position(|message| message["method"] == method)
+            .unwrap();
         self.heard.remove(at)["params"].take()
     }
 
@@ -190,7 +230,10 @@ impl Client {
     }
 
     pub fn close(&mut self, path: &str) {
-        self.notify("textDocument/didClose", json!({"textDocument": {"uri": self.uri(path)}}));
+        self.notify(
+            "textDocument/didClose",
+            json!({"textDocument": {"uri": self.uri(path)}}),
+        );
     }
 
     pub fn about(&mut self, method: &str, path: &str) -> Value {
@@ -204,7 +247,9 @@ impl Client {
 
     pub fn hover(&mut self, path: &str, position: (u32, u32)) -> Option<String> {
         let hover = self.at("textDocument/hover", path, position);
-        hover["contents"]["value"].as_str().map(|text| text.replace(&uri_of(&self.root), "ROOT"))
+        hover["contents"]["value"]
+            .as_str()
+            .map(|text| text.replace(&uri_of(&self.root), "ROOT"))
     }
 
     /// The titles of the file's lenses.

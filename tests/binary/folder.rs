@@ -30,7 +30,11 @@ impl Folder {
         let outer = guard.path().canonicalize().unwrap();
         let root = outer.join("my café [id]");
         fs::create_dir(&root).unwrap();
-        Self { outer, root, _guard: guard }
+        Self {
+            outer,
+            root,
+            _guard: guard,
+        }
     }
 
     pub fn repository() -> Self {
@@ -41,8 +45,19 @@ impl Folder {
 
     pub fn fixture(name: &str) -> Self {
         let folder = Self::repository();
-        let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures").join(name).join(".");
-        assert!(Command::new("cp").arg("-R").arg(source).arg(&folder.root).status().unwrap().success());
+        let source = Path::new(env!("CARGO_MANIFEST_DIR"))
+            .join("fixtures")
+            .join(name)
+            .join(".");
+        assert!(
+            Command::new("cp")
+                .arg("-R")
+                .arg(source)
+                .arg(&folder.root)
+                .status()
+                .unwrap()
+                .success()
+        );
         folder.commit();
         folder
     }
@@ -70,9 +85,14 @@ impl Folder {
 
     pub fn git(&self, arguments: &str) {
         let mut git = self.isolated("git");
-        git.args(["-c", "user.name=Test", "-c", "user.email=test@example.invalid"]).args(arguments.split(' '));
+        git.args(["-c", "user.name=Test", "-c", "user.email=test@example.invalid"])
+            .args(arguments.split(' '));
         let output = git.output().unwrap();
-        assert!(output.status.success(), "git {arguments}: {}", String::from_utf8_lossy(&output.stderr));
+        assert!(
+            output.status.success(),
+            "git {arguments}: {}",
+            String::from_utf8_lossy(&output.stderr)
+        );
     }
 
     pub fn commit(&self) {
@@ -82,7 +102,11 @@ impl Folder {
 
     pub fn isolated(&self, program: &str) -> Command {
         let mut command = Command::new(program);
-        command.env_clear().env("PATH", std::env::var_os("PATH").unwrap()).current_dir(&self.root).stdin(Stdio::null());
+        command
+            .env_clear()
+            .env("PATH", std::env::var_os("PATH").unwrap())
+            .current_dir(&self.root)
+            .stdin(Stdio::null());
         command
             .env("HOME", self.outer.join("home"))
             .env("XDG_CACHE_HOME", self.outer.join("cache"))
@@ -101,7 +125,11 @@ impl Folder {
     /// The root is spelled `ROOT` in the output.
     pub fn finish(&self, command: &mut Command) -> Ran {
         let output = command.output().unwrap();
-        let text = |bytes| String::from_utf8(bytes).unwrap().replace(self.root.to_str().unwrap(), "ROOT");
+        let text = |bytes| {
+            String::from_utf8(bytes)
+                .unwrap()
+                .replace(self.root.to_str().unwrap(), "ROOT")
+        };
         Ran {
             status: output.status.code().expect("killed by a signal"),
             stdout: text(output.stdout),
@@ -117,7 +145,9 @@ impl Folder {
             .unwrap()
             .iter()
             .filter(|d| d["severity"] == "error" || d["severity"] == "warning");
-        serious.map(|d| format!("{} {}", d["code"].as_str().unwrap(), d["path"].as_str().unwrap())).collect()
+        serious
+            .map(|d| format!("{} {}", d["code"].as_str().unwrap(), d["path"].as_str().unwrap()))
+            .collect()
     }
 }
 

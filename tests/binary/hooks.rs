@@ -22,22 +22,37 @@ fn start(folder: &Folder, arguments: &str, input: &str) -> Child {
 
 fn context(child: Child) -> String {
     let output = child.wait_with_output().unwrap();
-    assert_eq!((output.status.code(), String::from_utf8_lossy(&output.stderr)), (Some(0), "".into()));
-    let answer: Value =
-        if output.stdout.is_empty() { Value::Null } else { serde_json::from_slice(&output.stdout).unwrap() };
-    answer["hookSpecificOutput"]["additionalContext"].as_str().unwrap_or_default().to_owned()
+    assert_eq!(
+        (output.status.code(), String::from_utf8_lossy(&output.stderr)),
+        (Some(0), "".into())
+    );
+    let answer: Value = if output.stdout.is_empty() {
+        Value::Null
+    } else {
+        serde_json::from_slice(&output.stdout).unwrap()
+    };
+    answer["hookSpecificOutput"]["additionalContext"]
+        .as_str()
+        .unwrap_or_default()
+        .to_owned()
 }
 
 fn event(folder: &Folder, fields: Value) -> String {
     let mut event = json!({"session_id": "../../one", "cwd": folder.root, "hook_event_name": "PostToolUse"});
-    event.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
+    event
+        .as_object_mut()
+        .unwrap()
+        .extend(fields.as_object().unwrap().clone());
     event.to_string()
 }
 
 /// The labels of what is delivered.
 fn send(folder: &Folder, agent: &str, fields: Value) -> Vec<String> {
     let text = context(start(folder, &format!("hook {agent}"), &event(folder, fields)));
-    text.lines().filter_map(|line| line.strip_prefix("==> ")?.strip_suffix(" <==")).map(String::from).collect()
+    text.lines()
+        .filter_map(|line| line.strip_prefix("==> ")?.strip_suffix(" <=="))
+        .map(String::from)
+        .collect()
 }
 
 fn read(folder: &Folder, file: &str) -> Value {
@@ -53,14 +68,29 @@ const STYLE: &str = ".elowen/rules/style.md";
 fn each_document_arrives_once_until_it_changes_or_the_context_is_compacted() {
     let folder = Folder::fixture("elowen");
     let claude = |fields| send(&folder, "claude", fields);
-    assert_eq!(claude(json!({"hook_event_name": "SessionStart", "source": "startup"})), [STYLE]);
-    assert_eq!(claude(json!({"tool_name": "Bash", "tool_input": {"command": format!("cat {USERS}")}})), NOTHING);
+    assert_eq!(
+        claude(json!({"hook_event_name": "SessionStart", "source": "startup"})),
+        [STYLE]
+    );
+    assert_eq!(
+        claude(json!({"tool_name": "Bash", "tool_input": {"command": format!("cat {USERS}")}})),
+        NOTHING
+    );
     assert_eq!(claude(read(&folder, USERS)), [API]);
-    assert_eq!(claude(json!({"hook_event_name": "SessionStart", "source": "resume"})), NOTHING);
+    assert_eq!(
+        claude(json!({"hook_event_name": "SessionStart", "source": "resume"})),
+        NOTHING
+    );
     assert_eq!(claude(read(&folder, USERS)), NOTHING);
-    assert_eq!(claude(json!({"hook_event_name": "SubagentStart", "agent_id": "helper"})), [STYLE]);
+    assert_eq!(
+        claude(json!({"hook_event_name": "SubagentStart", "agent_id": "helper"})),
+        [STYLE]
+    );
     folder.write(API, module("src/**"));
-    assert_eq!(claude(read(&folder, USERS)), [format!("{API} (changed: this replaces the older version)")]);
+    assert_eq!(
+        claude(read(&folder, USERS)),
+        [format!("{API} (changed: this replaces the older version)")]
+    );
     assert_eq!(claude(json!({"hook_event_name": "PostCompact"})), NOTHING);
     assert_eq!(claude(read(&folder, USERS)), [STYLE, API]);
     assert_eq!(claude(read(&folder, "../elsewhere.ts")), NOTHING);
@@ -73,12 +103,26 @@ fn only_what_the_agent_lacks_and_no_tool_refuses_is_delivered() {
         .write("CLAUDE.md", folder.read("AGENTS.md").replace('\n', "\r\n"))
         .write(API, "---\nglobs: [x]\n---\nBroken.");
     assert_eq!(send(&folder, "claude", read(&folder, USERS)), [STYLE, "src/AGENTS.md"]);
-    folder.write(".github/instructions/.keep", "").write(".claude/rules/narrow.md", module("api/*.ts"));
-    assert_eq!(send(&folder, "claude", read(&folder, USERS)), NOTHING, "Copilot's looser match of a Claude rule");
+    folder
+        .write(".github/instructions/.keep", "")
+        .write(".claude/rules/narrow.md", module("api/*.ts"));
+    assert_eq!(
+        send(&folder, "claude", read(&folder, USERS)),
+        NOTHING,
+        "Copilot's looser match of a Claude rule"
+    );
     let layer = Folder::fixture("majordomus");
-    layer.write(".ai/repo/README.md", layer.read(".ai/repo/README.md").replace("order:", "audience: [human]\norder:"));
+    layer.write(
+        ".ai/repo/README.md",
+        layer
+            .read(".ai/repo/README.md")
+            .replace("order:", "audience: [human]\norder:"),
+    );
     layer.write(".ai/README.md", layer.read(".ai/README.md").replace("\"*\"", "agents"));
-    assert_eq!(send(&layer, "claude", read(&layer, "lib/payments/charge.rb")), ["lib/payments/README.md"]);
+    assert_eq!(
+        send(&layer, "claude", read(&layer, "lib/payments/charge.rb")),
+        ["lib/payments/README.md"]
+    );
 }
 
 #[test]
@@ -97,8 +141,16 @@ fn what_does_not_fit_is_named_and_never_shortened() {
     assert!(send(&folder, "claude", read(&folder, USERS)).contains(&API.into()));
     let patch = json!({"tool_name": "apply_patch", "tool_input": {"command": format!("*** Add File: {USERS}")}});
     let text = context(start(&folder, "hook codex", &event(&folder, patch)));
-    assert!(text.ends_with(&format!("- {API}")) && text.contains("Prefer `const`") && !text.contains('é'), "{text}");
-    (0..500).for_each(|n| _ = folder.write(&format!(".elowen/rules/a-rather-long-name-{n}.md"), format!("Rule {n}.")));
+    assert!(
+        text.ends_with(&format!("- {API}")) && text.contains("Prefer `const`") && !text.contains('é'),
+        "{text}"
+    );
+    (0..500).for_each(|n| {
+        _ = folder.write(
+            &format!(".elowen/rules/a-rather-long-name-{n}.md"),
+            format!("Rule {n}."),
+        )
+    });
     let text = context(start(&folder, "hook claude", &event(&folder, read(&folder, USERS))));
     assert!(text.len() <= 10_000 && text.contains(" more, which"));
 }
@@ -108,11 +160,24 @@ fn parallel_calls_deliver_once_and_the_record_is_private_and_disposable() {
     let folder = Folder::fixture("elowen");
     let input = event(&folder, read(&folder, USERS));
     let calls: Vec<_> = (0..12).map(|_| start(&folder, "hook claude", &input)).collect();
-    assert_eq!(calls.into_iter().map(context).filter(|text| text.contains("Validate every input")).count(), 1);
+    assert_eq!(
+        calls
+            .into_iter()
+            .map(context)
+            .filter(|text| text.contains("Validate every input"))
+            .count(),
+        1
+    );
     let records = folder.outer.join("cache/whichrules/conversations");
     let record = records.read_dir().unwrap().next().unwrap().unwrap().path();
-    assert_eq!([&records, &record].map(|path| path.metadata().unwrap().permissions().mode() & 0o777), [0o700, 0o600]);
-    std::fs::File::create(records.join("old.json")).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    assert_eq!(
+        [&records, &record].map(|path| path.metadata().unwrap().permissions().mode() & 0o777),
+        [0o700, 0o600]
+    );
+    std::fs::File::create(records.join("old.json"))
+        .unwrap()
+        .set_modified(std::time::UNIX_EPOCH)
+        .unwrap();
     for damage in ["{broken", ""] {
         std::fs::write(&record, damage).unwrap();
         assert_eq!(send(&folder, "claude", read(&folder, USERS)), [STYLE, API]);
@@ -123,7 +188,10 @@ fn parallel_calls_deliver_once_and_the_record_is_private_and_disposable() {
 #[test]
 fn every_failure_is_one_line_and_status_zero() {
     let folder = Folder::fixture("elowen");
-    let lost = event(&folder, json!({"hook_event_name": "SessionStart", "cwd": "/no/such/folder"}));
+    let lost = event(
+        &folder,
+        json!({"hook_event_name": "SessionStart", "cwd": "/no/such/folder"}),
+    );
     for (arguments, input) in [
         ("hook", ""),
         ("hook vim", ""),
@@ -133,8 +201,10 @@ fn every_failure_is_one_line_and_status_zero() {
         ("hook claude", &lost),
     ] {
         let output = start(&folder, arguments, input).wait_with_output().unwrap();
-        let (notice, stderr): (Value, _) =
-            (serde_json::from_slice(&output.stdout).unwrap(), String::from_utf8(output.stderr).unwrap());
+        let (notice, stderr): (Value, _) = (
+            serde_json::from_slice(&output.stdout).unwrap(),
+            String::from_utf8(output.stderr).unwrap(),
+        );
         assert_eq!(
             (output.status.code(), stderr.lines().collect::<Vec<_>>()),
             (Some(0), vec![notice["systemMessage"].as_str().unwrap()]),

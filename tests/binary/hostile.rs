@@ -15,12 +15,18 @@ const INSTRUCTIONS: &str = ".github/instructions/r.instructions.md";
 /// Runs under 2 GiB of memory and 5 seconds of processor time. Passing either kills the program.
 fn confined(folder: &Folder, arguments: &str) -> crate::folder::Ran {
     let script = format!("ulimit -v 2097152; ulimit -t 5; exec \"$0\" {arguments}");
-    folder.finish(folder.isolated("sh").args(["-c", &script, env!("CARGO_BIN_EXE_whichrules")]))
+    folder.finish(
+        folder
+            .isolated("sh")
+            .args(["-c", &script, env!("CARGO_BIN_EXE_whichrules")]),
+    )
 }
 
 #[test]
 fn past_a_limit_one_document_is_refused_and_the_others_resolve() {
-    let aliases: String = (1..30).map(|n| format!("a{n}: &a{n} [*a{0}, *a{0}, *a{0}]\n", n - 1)).collect();
+    let aliases: String = (1..30)
+        .map(|n| format!("a{n}: &a{n} [*a{0}, *a{0}, *a{0}]\n", n - 1))
+        .collect();
     let header = |keys: String| format!("---\n{keys}\n---\nText.\n");
     for (file, text) in [
         (M, header(format!("a0: &a0 x\n{aliases}"))),
@@ -42,8 +48,16 @@ fn past_a_limit_one_document_is_refused_and_the_others_resolve() {
             .iter()
             .find(|found| found["severity"] == "error")
             .unwrap_or_else(|| panic!("{file}: {checked}"));
-        assert_eq!((error["path"].as_str(), error["code"].as_str()), (Some(file), Some("over-limit")), "{error}");
-        assert!(confined(&folder, "resolve src/api/users.ts").stdout.contains("matches src/api/**/*.ts"));
+        assert_eq!(
+            (error["path"].as_str(), error["code"].as_str()),
+            (Some(file), Some("over-limit")),
+            "{error}"
+        );
+        assert!(
+            confined(&folder, "resolve src/api/users.ts")
+                .stdout
+                .contains("matches src/api/**/*.ts")
+        );
     }
 }
 
@@ -56,12 +70,26 @@ fn costly_input_within_the_limits_is_answered() {
         .write(&name, "")
         .write(RULE, module(&"{a,b}".repeat(60)));
     (0..12).for_each(|n| {
-        _ = folder.write(&format!("{n}.md"), (0..12).map(|other| format!("@{other}.md ")).collect::<String>())
+        _ = folder.write(
+            &format!("{n}.md"),
+            (0..12).map(|other| format!("@{other}.md ")).collect::<String>(),
+        )
     });
-    folder.write("GEMINI.md", "@0.md").write("CLAUDE.md", format!("@0.md {}", "`[".repeat(20_000)));
+    folder
+        .write("GEMINI.md", "@0.md")
+        .write("CLAUDE.md", format!("@0.md {}", "`[".repeat(20_000)));
     folder.write("whichrules.toml", format!("a = {}", "[".repeat(100_000)));
-    std::fs::File::create(folder.place(".elowen/rules/huge.md")).unwrap().set_len(8 << 30).unwrap();
-    assert_eq!([confined(&folder, "check").status, confined(&folder, &format!("resolve {name}")).status], [1, 0]);
+    std::fs::File::create(folder.place(".elowen/rules/huge.md"))
+        .unwrap()
+        .set_len(8 << 30)
+        .unwrap();
+    assert_eq!(
+        [
+            confined(&folder, "check").status,
+            confined(&folder, &format!("resolve {name}")).status
+        ],
+        [1, 0]
+    );
 }
 
 const EVERY_OUTPUT: &[&str] = &[
@@ -106,14 +134,23 @@ fn nothing_outside_the_root_is_shown() {
     ] {
         folder.link(link, folder.outer.join("outside/SECRET-NAME.md"));
     }
-    folder.link(".elowen/rules/more", "../../../outside").link("door", "../outside");
-    let imports = format!("@../outside/a.md @{}/outside/a.md @linked.md @door/a.md", folder.outer.display());
+    folder
+        .link(".elowen/rules/more", "../../../outside")
+        .link("door", "../outside");
+    let imports = format!(
+        "@../outside/a.md @{}/outside/a.md @linked.md @door/a.md",
+        folder.outer.display()
+    );
     folder.write("CLAUDE.md", &imports).write("GEMINI.md", &imports);
     let mut client = Client::start(&folder);
-    let printed = EVERY_OUTPUT.iter().map(|command| folder.run(command)).map(|ran| ran.stdout + &ran.stderr);
-    for output in
-        printed.chain([client.hover("a.ts", (0, 0)).unwrap(), client.about("whichrules/page", "a.ts").to_string()])
-    {
+    let printed = EVERY_OUTPUT
+        .iter()
+        .map(|command| folder.run(command))
+        .map(|ran| ran.stdout + &ran.stderr);
+    for output in printed.chain([
+        client.hover("a.ts", (0, 0)).unwrap(),
+        client.about("whichrules/page", "a.ts").to_string(),
+    ]) {
         assert!(
             !output.contains("SECRET-TEXT") && !output.contains("SECRET-KEY") && !output.contains("more/"),
             "{output}"
@@ -135,11 +172,19 @@ fn no_program_of_the_repository_runs_and_its_index_is_not_written() {
     }
     folder.git("config filter.a=b.required true");
     folder
-        .write("lib/payments/charge.rb", folder.read("lib/payments/charge.rb").replace("cents", "pence"))
+        .write(
+            "lib/payments/charge.rb",
+            folder.read("lib/payments/charge.rb").replace("cents", "pence"),
+        )
         .write("lib/reports.rb", folder.read("lib/reports.rb"));
     std::fs::remove_file(folder.root.join(".ai/repo/rules/project/audit.v1.md")).unwrap();
     let index = std::fs::read(folder.root.join(".git/index")).unwrap();
-    for command in ["check", "explain lib/payments", "affected --staged", "affected --base HEAD"] {
+    for command in [
+        "check",
+        "explain lib/payments",
+        "affected --staged",
+        "affected --base HEAD",
+    ] {
         assert_eq!(folder.run(command).status, 0, "{command}");
     }
     assert!(folder.run("affected").stdout.contains("charge.rb") && !trace.exists());
@@ -162,7 +207,10 @@ fn names_titles_and_excerpts_stay_text() {
     folder
         .write(M, format!("---\n{quoted}: \x1b[1m\n---\n"))
         .write(".elowen/rules/key.md", format!("---\n{quoted}: 1\n---\n"));
-    folder.write("workflow.json", format!(r#"{{"title": {quoted}, "nodes": [{{"id": {quoted}, "task": {quoted}}}]}}"#));
+    folder.write(
+        "workflow.json",
+        format!(r#"{{"title": {quoted}, "nodes": [{{"id": {quoted}, "task": {quoted}}}]}}"#),
+    );
     for command in EVERY_OUTPUT.iter().filter(|command| !command.contains("json")) {
         let ran = folder.run(&format!("{command} --color always"));
         let output = ran.stdout + &ran.stderr;
@@ -174,13 +222,24 @@ fn names_titles_and_excerpts_stay_text() {
         );
     }
     let mut client = Client::start(&folder);
-    let page = client.about("whichrules/page", &format!("{TRICK}/a.ts")).as_str().unwrap().to_owned();
-    for markdown in [client.hover("a.ts", (0, 0)).unwrap(), page, folder.run("affected --format markdown").stdout] {
+    let page = client
+        .about("whichrules/page", &format!("{TRICK}/a.ts"))
+        .as_str()
+        .unwrap()
+        .to_owned();
+    for markdown in [
+        client.hover("a.ts", (0, 0)).unwrap(),
+        page,
+        folder.run("affected --format markdown").stdout,
+    ] {
         assert!(markdown.contains("command:quit"));
         for event in Parser::new_ext(&markdown, Options::ENABLE_TABLES) {
             match event {
                 Event::Start(Tag::Link { dest_url, .. }) => {
-                    assert!(dest_url.starts_with("file:") || dest_url.starts_with("ROOT"), "{markdown}")
+                    assert!(
+                        dest_url.starts_with("file:") || dest_url.starts_with("ROOT"),
+                        "{markdown}"
+                    )
                 }
                 Event::Start(Tag::Image { .. }) | Event::Html(_) | Event::InlineHtml(_) => panic!("{markdown}"),
                 _ => {}
@@ -194,11 +253,32 @@ fn a_file_as_people_save_it_gives_the_clean_result_or_names_the_cause() {
     type Habit = (&'static str, fn(&str) -> Vec<u8>, &'static [&'static str]);
     let habits: [Habit; 7] = [
         ("CRLF", |text| text.replace('\n', "\r\n").into(), &[]),
-        ("a byte-order mark", |text| format!("\u{feff}{text}").into(), &["byte-order mark"]),
+        (
+            "a byte-order mark",
+            |text| format!("\u{feff}{text}").into(),
+            &["byte-order mark"],
+        ),
         ("no final newline", |text| text.trim_end().into(), &[]),
-        ("UTF-16", |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(), &["UTF-16"]),
-        ("tabs", |text| text.replace("\n  ", "\n\t").replace(": ", ":\t").into(), &["tab"]),
-        ("curly quotes", |text| text.replacen('"', "“", 1).replacen('"', "”", 1).into(), &["curly"]),
+        (
+            "UTF-16",
+            |text| {
+                format!("\u{feff}{text}")
+                    .encode_utf16()
+                    .flat_map(u16::to_le_bytes)
+                    .collect()
+            },
+            &["UTF-16"],
+        ),
+        (
+            "tabs",
+            |text| text.replace("\n  ", "\n\t").replace(": ", ":\t").into(),
+            &["tab"],
+        ),
+        (
+            "curly quotes",
+            |text| text.replacen('"', "“", 1).replacen('"', "”", 1).into(),
+            &["curly"],
+        ),
         ("a blank first line", |text| format!("\n{text}").into(), &["line 1"]),
     ];
     let extra = [
@@ -208,9 +288,19 @@ fn a_file_as_people_save_it_gives_the_clean_result_or_names_the_cause() {
     ];
     let elowen = Folder::fixture("elowen");
     extra.iter().for_each(|(file, text)| _ = elowen.write(file, text));
-    elowen.write("whichrules.toml", "exclude = [\"docs\"]\n").write("GEMINI.md", "@src/AGENTS.md\n");
-    let own =
-        [".elowen/rules/api.md", RULE, MDC, INSTRUCTIONS, "AGENTS.md", "GEMINI.md", "workflow.json", "whichrules.toml"];
+    elowen
+        .write("whichrules.toml", "exclude = [\"docs\"]\n")
+        .write("GEMINI.md", "@src/AGENTS.md\n");
+    let own = [
+        ".elowen/rules/api.md",
+        RULE,
+        MDC,
+        INSTRUCTIONS,
+        "AGENTS.md",
+        "GEMINI.md",
+        "workflow.json",
+        "whichrules.toml",
+    ];
     let layer = [
         ".ai/manifest.yaml",
         ".ai/repo/policy.yaml",
@@ -220,13 +310,23 @@ fn a_file_as_people_save_it_gives_the_clean_result_or_names_the_cause() {
     ];
     for (folder, files) in [(&elowen, &own[..]), (&Folder::fixture("majordomus"), &layer[..])] {
         let result = || {
-            let answers = folder.run("resolve src/api/users.ts top.py lib/payments --format json").stdout;
-            let chains: String =
-                answers.lines().filter(|line| line.contains("\"path\"") || line.contains("\"reason\"")).collect();
-            [chains, folder.run("rules").stdout, folder.run("workflow workflow.json").stdout]
+            let answers = folder
+                .run("resolve src/api/users.ts top.py lib/payments --format json")
+                .stdout;
+            let chains: String = answers
+                .lines()
+                .filter(|line| line.contains("\"path\"") || line.contains("\"reason\""))
+                .collect();
+            [
+                chains,
+                folder.run("rules").stdout,
+                folder.run("workflow workflow.json").stdout,
+            ]
         };
         let clean = result();
-        for (file, (habit, save, causes)) in files.iter().flat_map(|file| habits.iter().map(move |habit| (file, habit)))
+        for (file, (habit, save, causes)) in files
+            .iter()
+            .flat_map(|file| habits.iter().map(move |habit| (file, habit)))
         {
             let text = folder.read(file);
             folder.write(file, save(&text));

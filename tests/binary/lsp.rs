@@ -15,12 +15,18 @@ const CLEAN: &[&str] = &[];
 #[test]
 fn hover_is_on_the_first_line_with_text_and_nowhere_else() {
     let mut client = Client::start(&Folder::plain());
-    assert_eq!((client.hover("a.ts", (0, 0)), client.lens("a.ts")), (None, String::new()));
+    assert_eq!(
+        (client.hover("a.ts", (0, 0)), client.lens("a.ts")),
+        (None, String::new())
+    );
     let folder = Folder::fixture("elowen");
     let mut client = Client::start(&folder);
     client.open(USERS, "\n\nfirst\nsecond\n");
     insta::assert_snapshot!(client.hover(USERS, (2, 1)).unwrap());
-    assert_eq!([client.hover(USERS, (3, 0)), client.hover(USERS, (99, 99))], [None, None]);
+    assert_eq!(
+        [client.hover(USERS, (3, 0)), client.hover(USERS, (99, 99))],
+        [None, None]
+    );
 }
 
 #[test]
@@ -29,7 +35,10 @@ fn the_lens_and_the_action_open_a_page_whose_entries_jump() {
     let mut client = Client::start(&folder);
     let command = client.about("textDocument/codeLens", USERS)[0]["command"].take();
     assert_eq!(command["title"], "4 rule documents · explain context");
-    assert_eq!(client.actions(USERS, (0, 0))[0]["command"]["arguments"], command["arguments"]);
+    assert_eq!(
+        client.actions(USERS, (0, 0))[0]["command"]["arguments"],
+        command["arguments"]
+    );
     client.request("workspace/executeCommand", command);
     let page = path_of(&client.next("window/showDocument")["uri"]);
     assert!(page.starts_with(folder.outer.join("cache/whichrules")));
@@ -37,7 +46,10 @@ fn the_lens_and_the_action_open_a_page_whose_entries_jump() {
     let line = text.lines().position(|line| line.contains("rules/api.md")).unwrap() as u32;
     client.open(page.to_str().unwrap(), &text);
     let jump = client.at("textDocument/definition", page.to_str().unwrap(), (line, 0));
-    assert_eq!(jump, json!({"uri": client.uri(".elowen/rules/api.md"), "range": range((2, 0), (2, 0))}));
+    assert_eq!(
+        jump,
+        json!({"uri": client.uri(".elowen/rules/api.md"), "range": range((2, 0), (2, 0))})
+    );
     client.request(
         "workspace/executeCommand",
         json!({"command": "whichrules.open", "arguments": [client.uri("AGENTS.md"), 3]}),
@@ -48,10 +60,18 @@ fn the_lens_and_the_action_open_a_page_whose_entries_jump() {
 #[test]
 fn an_invalid_tree_is_flagged_and_leads_to_its_first_problem() {
     let folder = Folder::fixture("majordomus");
-    folder.write(".ai/repo/README.md", folder.read(".ai/repo/README.md").replace("order: 20", "order: late"));
+    folder.write(
+        ".ai/repo/README.md",
+        folder.read(".ai/repo/README.md").replace("order: 20", "order: late"),
+    );
     let mut client = Client::start(&folder);
     assert!(client.lens("lib/reports.rb").contains("⚠ Majordomus tree invalid"));
-    assert!(client.hover("lib/reports.rb", (0, 0)).unwrap().contains("(ROOT/.ai/repo/README.md#L11)"));
+    assert!(
+        client
+            .hover("lib/reports.rb", (0, 0))
+            .unwrap()
+            .contains("(ROOT/.ai/repo/README.md#L11)")
+    );
 }
 
 #[test]
@@ -74,7 +94,11 @@ fn an_open_buffer_beats_the_disk_until_it_closes() {
 fn ranges_are_in_the_negotiated_encoding() {
     let folder = Folder::repository();
     folder.write(M, "\u{feff}---\r\npaths: [\"é😀\", 3]\r\n---\r\n");
-    for (offered, column) in [(json!(null), 15), (json!(["utf-8", "utf-16"]), 18), (json!(["utf-32"]), 14)] {
+    for (offered, column) in [
+        (json!(null), 15),
+        (json!(["utf-8", "utf-16"]), 18),
+        (json!(["utf-32"]), 14),
+    ] {
         let mut client = Client::start_with(
             folder.command(),
             &folder.root,
@@ -82,7 +106,10 @@ fn ranges_are_in_the_negotiated_encoding() {
         );
         client.expect_problems(&[format!("invalid-front-matter {M}")]);
         assert_eq!(client.diagnostics[M][0]["range"], range((1, column), (1, column + 1)));
-        assert_eq!(client.capabilities["positionEncoding"], offered.get(0).cloned().unwrap_or("utf-16".into()));
+        assert_eq!(
+            client.capabilities["positionEncoding"],
+            offered.get(0).cloned().unwrap_or("utf-16".into())
+        );
     }
 }
 
@@ -98,7 +125,9 @@ fn changes_on_disk_count_with_no_help_from_the_editor() {
     client.expect_problems(&["unknown-key web/.elowen/rules/deep/m.md"]);
     folder.write("web/.elowen/rules/deep/m.md", module("**"));
     client.expect_problems(CLEAN);
-    folder.write("web/.elowen/rules/deep/m.md", BAD).write(".gitignore", "web/");
+    folder
+        .write("web/.elowen/rules/deep/m.md", BAD)
+        .write(".gitignore", "web/");
     folder.link("AGENTS.md", "docs/gone.md");
     client.expect_problems(&["broken-symlink AGENTS.md"]);
     folder.write("docs/gone.md", "Back.").write(".gitignore", "");
@@ -120,8 +149,11 @@ fn the_git_index_is_watched() {
 #[test]
 fn settings_change_live() {
     let folder = Folder::fixture("elowen");
-    let mut client =
-        Client::start_with(folder.command(), &folder.root, json!({"initializationOptions": {"hover": "off"}}));
+    let mut client = Client::start_with(
+        folder.command(),
+        &folder.root,
+        json!({"initializationOptions": {"hover": "off"}}),
+    );
     assert_eq!(client.hover(USERS, (0, 0)), None);
     client.notify(
         "workspace/didChangeConfiguration",
@@ -130,8 +162,16 @@ fn settings_change_live() {
     assert!(client.hover(USERS, (5, 0)).unwrap().contains("2 documents"));
     client.configuration = json!({"root": "src/api", "codeLens": false, "hover": 3});
     client.notify("workspace/didChangeConfiguration", json!({"settings": null}));
-    client.eventually(|client| client.about("whichrules/explain", USERS)["path"].take(), "users.ts");
-    assert!(client.next("window/showMessage")["message"].as_str().unwrap().contains("whichrules.hover"));
+    client.eventually(
+        |client| client.about("whichrules/explain", USERS)["path"].take(),
+        "users.ts",
+    );
+    assert!(
+        client.next("window/showMessage")["message"]
+            .as_str()
+            .unwrap()
+            .contains("whichrules.hover")
+    );
     assert_eq!(client.lens("AGENTS.md"), "");
 }
 
@@ -139,25 +179,39 @@ fn settings_change_live() {
 fn each_file_is_answered_in_its_own_project() {
     let (folder, other) = (Folder::fixture("elowen"), Folder::fixture("mistakes"));
     folder.git("worktree add -q tree");
-    folder.write("tree/AGENTS.override.md", "Only here.").link("../alias", &folder.root);
+    folder
+        .write("tree/AGENTS.override.md", "Only here.")
+        .link("../alias", &folder.root);
     let mut client = Client::start_with(folder.command(), &folder.outer.join("alias"), json!({}));
     let answer = client.about("whichrules/explain", "tree/a.ts");
     assert_eq!(
         (&answer["path"], &answer["chains"][0]["documents"][0]["path"]),
         (&json!("a.ts"), &json!("AGENTS.override.md"))
     );
-    assert!(client.hover(USERS, (0, 0)).unwrap().contains("(ROOT/AGENTS.md#L1)"), "the client's spelling is kept");
+    assert!(
+        client.hover(USERS, (0, 0)).unwrap().contains("(ROOT/AGENTS.md#L1)"),
+        "the client's spelling is kept"
+    );
     let second = json!([{"uri": uri_of(&other.root), "name": "other"}]);
-    client.notify("workspace/didChangeWorkspaceFolders", json!({"event": {"added": second, "removed": []}}));
+    client.notify(
+        "workspace/didChangeWorkspaceFolders",
+        json!({"event": {"added": second, "removed": []}}),
+    );
     client.eventually(|client| client.diagnostics.is_empty(), false);
-    client.notify("workspace/didChangeWorkspaceFolders", json!({"event": {"added": [], "removed": second}}));
+    client.notify(
+        "workspace/didChangeWorkspaceFolders",
+        json!({"event": {"added": [], "removed": second}}),
+    );
     client.expect_problems(CLEAN);
 }
 
 #[test]
 fn a_single_file_needs_no_workspace_and_a_plain_folder_shows_its_repositories() {
     let folder = Folder::plain();
-    folder.write("a/AGENTS.md", "Text.").write("b/.git/HEAD", "").write(&format!("b/{M}"), BAD);
+    folder
+        .write("a/AGENTS.md", "Text.")
+        .write("b/.git/HEAD", "")
+        .write(&format!("b/{M}"), BAD);
     let mut client = Client::start_with(folder.command(), &folder.root, json!({"workspaceFolders": null}));
     assert_eq!(client.lens("a/src/x.rs"), "1 rule document · explain context");
     Client::start(&folder).expect_problems(&[format!("unknown-key b/{M}")]);
@@ -174,7 +228,10 @@ fn odd_messages_do_not_end_the_server() {
     client.send_raw(&open.to_string().replace("HALF", "\\ud83d"));
     client.edit(M, (900, 4), (3, 900), "x");
     client.expect_problems(&[format!("unknown-key {M}")]);
-    assert_eq!(client.request("textDocument/codeLens", json!({"textDocument": {"uri": "untitled:a"}})), json!([]));
+    assert_eq!(
+        client.request("textDocument/codeLens", json!({"textDocument": {"uri": "untitled:a"}})),
+        json!([])
+    );
 }
 
 #[test]

@@ -1,8 +1,10 @@
 //! The real binary, over its real protocols.
 
 #![cfg(unix)]
+#![expect(clippy::disallowed_methods, reason = "the tests set up real projects")]
 
 mod affected;
+mod architecture;
 mod authoring;
 mod cli;
 mod client;
@@ -14,3 +16,4 @@ mod lsp;
 mod manual;
 mod mcp;
 mod survival;
+mod writing;

@@ -13,9 +13,20 @@ fn replayed(block: &str) -> String {
     let folder = Folder::fixture(fixture);
     let run = |command: &str| {
         let script = format!("whichrules() {{ \"$0\" \"$@\"; }}; {command} 2>&1");
-        let output =
-            folder.finish(folder.isolated("sh").args(["-c", &script, env!("CARGO_BIN_EXE_whichrules")])).stdout;
-        format!("$ {command}\n{}", output.lines().map(|line| format!("{}\n", line.trim_end())).collect::<String>())
+        let output = folder
+            .finish(
+                folder
+                    .isolated("sh")
+                    .args(["-c", &script, env!("CARGO_BIN_EXE_whichrules")]),
+            )
+            .stdout;
+        format!(
+            "$ {command}\n{}",
+            output
+                .lines()
+                .map(|line| format!("{}\n", line.trim_end()))
+                .collect::<String>()
+        )
     };
     format!("$ cd fixtures/{fixture}\n{}", commands.map(run).collect::<String>())
 }

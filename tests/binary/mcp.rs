@@ -10,13 +10,32 @@ use crate::folder::{Folder, module};
 #[test]
 fn answers_are_fresh_bounded_and_confined_to_the_project() {
     let folder = Folder::fixture("elowen");
-    let mut server = folder.command().arg("mcp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-    let (mut stdin, mut lines) = (server.stdin.take().unwrap(), BufReader::new(server.stdout.take().unwrap()).lines());
+    let mut server = folder
+        .command()
+        .arg("mcp")
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let (mut stdin, mut lines) = (
+        server.stdin.take().unwrap(),
+        BufReader::new(server.stdout.take().unwrap()).lines(),
+    );
     let hello =
         json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}});
-    writeln!(stdin, "{}", json!({"jsonrpc": "2.0", "id": 0, "method": "initialize", "params": hello})).unwrap();
+    writeln!(
+        stdin,
+        "{}",
+        json!({"jsonrpc": "2.0", "id": 0, "method": "initialize", "params": hello})
+    )
+    .unwrap();
     lines.next();
-    writeln!(stdin, "{}", json!({"jsonrpc": "2.0", "method": "notifications/initialized"})).unwrap();
+    writeln!(
+        stdin,
+        "{}",
+        json!({"jsonrpc": "2.0", "method": "notifications/initialized"})
+    )
+    .unwrap();
     let mut call = move |name: &str, arguments: Value| {
         writeln!(
             stdin,
@@ -27,11 +46,17 @@ fn answers_are_fresh_bounded_and_confined_to_the_project() {
         let result = serde_json::from_str::<Value>(&lines.next().unwrap().unwrap()).unwrap()["result"].take();
         let text = result["content"][0]["text"].as_str().unwrap();
         assert!(text.len() <= 40_000);
-        if result["isError"] == true { format!("ERROR {text}") } else { text.to_owned() }
+        if result["isError"] == true {
+            format!("ERROR {text}")
+        } else {
+            text.to_owned()
+        }
     };
     assert!(call("rules_for", json!({"path": "src/api/new.ts"})).contains("==> .elowen/rules/api.md <==\n# API"));
     assert_eq!(call("check", json!({})), "No problems.\n");
-    folder.write("../outside/AGENTS.md", "Secret.").link("door", "../outside");
+    folder
+        .write("../outside/AGENTS.md", "Secret.")
+        .link("door", "../outside");
     for path in ["../outside/a", "door/a", "/etc/passwd"] {
         assert!(call("rules_for", json!({"path": path})).starts_with("ERROR"), "{path}");
     }

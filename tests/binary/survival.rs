@@ -29,7 +29,9 @@ fn a_branch_switch_that_changes_ten_thousand_files() {
     let folder = Folder::fixture("elowen");
     folder.git("checkout -q -b wide");
     (0..10_000).for_each(|n| _ = folder.write(&format!("p{}/d{}/f{n}.ts", n % 100, n % 7), ""));
-    (0..100).step_by(9).for_each(|n| _ = folder.link(&format!("p{n}/d3/AGENTS.md"), "gone.md"));
+    (0..100)
+        .step_by(9)
+        .for_each(|n| _ = folder.link(&format!("p{n}/d3/AGENTS.md"), "gone.md"));
     folder.write("src/api/AGENTS.md", "Wide.").commit();
     folder.git("checkout -q main");
     let mut client = started(&folder);
@@ -58,7 +60,10 @@ fn saves_by_rename() {
     let mut client = started(&folder);
     for text in ["Fine.", BAD, "Fine again."] {
         fs::rename(
-            folder.write(".elowen/rules/.draft", text).root.join(".elowen/rules/.draft"),
+            folder
+                .write(".elowen/rules/.draft", text)
+                .root
+                .join(".elowen/rules/.draft"),
             folder.root.join(".elowen/rules/bad.md"),
         )
         .unwrap();
@@ -82,7 +87,11 @@ fn a_watcher_overflow() {
                 .success()
         )
     };
-    let queue: usize = fs::read_to_string("/proc/sys/fs/inotify/max_queued_events").unwrap().trim().parse().unwrap();
+    let queue: usize = fs::read_to_string("/proc/sys/fs/inotify/max_queued_events")
+        .unwrap()
+        .trim()
+        .parse()
+        .unwrap();
     signal("STOP");
     // Alternating, since the kernel merges equal events in a row.
     (0..=queue).for_each(|n| fs::write(folder.root.join(format!("noise{}", n % 2)), "x").unwrap());
@@ -92,11 +101,78 @@ fn a_watcher_overflow() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn many_repositories_share_one_watcher_and_give_their_watches_back() {
+    let folder = Folder::plain();
+    for n in 0..12 {
+        folder
+            .write(&format!("r{n}/.elowen/rules/a.md"), "Fine.")
+            .git(&format!("init -q r{n}"));
+    }
+    let mut client = Client::start(folder.write("r11/.elowen/rules/a.md", BAD));
+    client.expect_problems(&["unknown-key r11/.elowen/rules/a.md"]);
+    folder.write("r3/.elowen/rules/a.md", BAD);
+    client.expect_problems(&[
+        "unknown-key r11/.elowen/rules/a.md",
+        "unknown-key r3/.elowen/rules/a.md",
+    ]);
+    let watches_by_instance = |client: &mut Client| {
+        let descriptors = fs::read_dir(format!("/proc/{}/fdinfo", client.server.id()))
+            .unwrap()
+            .flatten();
+        let watches = descriptors.map(|entry| {
+            fs::read_to_string(entry.path())
+                .unwrap_or_default()
+                .matches("inotify wd:")
+                .count()
+        });
+        watches.filter(|count| *count > 0).collect::<Vec<_>>()
+    };
+    assert_eq!(watches_by_instance(&mut client).len(), 1);
+    let removed = json!([{"uri": crate::client::uri_of(&folder.root), "name": "project"}]);
+    client.notify(
+        "workspace/didChangeWorkspaceFolders",
+        json!({"event": {"added": [], "removed": removed}}),
+    );
+    client.eventually(watches_by_instance, [0_usize; 0]);
+}
+
+#[test]
+fn a_git_that_hangs_holds_no_request_up() {
+    use std::os::unix::fs::PermissionsExt;
+    let folder = Folder::fixture("majordomus");
+    // It waits until the test opens the gate.
+    let script =
+        "#!/bin/sh\n: > \"$TMPDIR/started\"\nwhile [ -e \"$TMPDIR/gate\" ]; do /bin/sleep 0.05; done\nexit 1\n";
+    folder.write("../bin/git", script).write("../gate", "");
+    fs::set_permissions(folder.outer.join("bin/git"), fs::Permissions::from_mode(0o755)).unwrap();
+    let mut command = folder.command();
+    command.env("PATH", folder.outer.join("bin"));
+    let mut client = Client::start_with(command, &folder.root, json!({}));
+    client.eventually(|_| folder.outer.join("started").exists(), true);
+    assert!(
+        client
+            .hover("lib/payments/charge.rb", (0, 0))
+            .unwrap()
+            .contains("lib/payments/README.md")
+    );
+    fs::remove_file(folder.outer.join("gate")).unwrap();
+    assert!(
+        client.next("window/showMessage")["message"]
+            .as_str()
+            .unwrap()
+            .contains("git failed")
+    );
+}
+
+#[test]
 fn no_git_on_path_and_no_cache_folder() {
     let folder = Folder::fixture("majordomus");
     let mut command = folder.command();
     // Below a file no folder can be made, even by root.
-    command.env("PATH", "").env("XDG_CACHE_HOME", folder.root.join("whichrules.toml/cache"));
+    command
+        .env("PATH", "")
+        .env("XDG_CACHE_HOME", folder.root.join("whichrules.toml/cache"));
     let mut client = Client::start_with(command, &folder.root, json!({}));
     client.request(
         "workspace/executeCommand",
@@ -117,12 +193,24 @@ fn a_flood_of_edits_and_cancelled_requests() {
     client.open(".elowen/rules/bad.md", "");
     let text = "---\npaths: [src/**]\n---\n".to_owned() + &"word ".repeat(100);
     for character in text.chars() {
-        client.edit(".elowen/rules/bad.md", (u32::MAX, 0), (u32::MAX, u32::MAX), &character.to_string());
-        let id = client.send_request("textDocument/codeLens", json!({"textDocument": {"uri": client.uri(USERS)}}));
+        client.edit(
+            ".elowen/rules/bad.md",
+            (u32::MAX, 0),
+            (u32::MAX, u32::MAX),
+            &character.to_string(),
+        );
+        let id = client.send_request(
+            "textDocument/codeLens",
+            json!({"textDocument": {"uri": client.uri(USERS)}}),
+        );
         client.notify("$/cancelRequest", json!({"id": id}));
     }
     for method in ["hover", "completion", "definition", "references"] {
-        client.at(&format!("textDocument/{method}"), ".elowen/rules/bad.md", (u32::MAX, u32::MAX));
+        client.at(
+            &format!("textDocument/{method}"),
+            ".elowen/rules/bad.md",
+            (u32::MAX, u32::MAX),
+        );
     }
     agrees_with_a_cold_start(&mut client, folder.write(".elowen/rules/bad.md", text));
 }

@@ -152,6 +152,15 @@ function scenarios.a_header_is_completed_and_fixed_and_its_reach_is_shown()
   expect(text, 'src/ui/cart.ts')
 end
 
+function scenarios.the_log_level_reaches_the_server()
+  vim.lsp.log.set_level('debug')
+  open_users()
+  vim.cmd('WhichRules restart')
+  expect(function()
+    return table.concat(vim.fn.readfile(vim.lsp.log.get_filename()), '\n')
+  end, 'files_to_send')
+end
+
 function scenarios.setup_chooses_the_program_and_health_reports_it()
   open_users()
   require('whichrules').setup({ cmd = { 'no-such-server' } })

@@ -96,6 +96,27 @@ test("twenty documents still fit one hover, in a file of no known type", async (
   await code.leaveHover();
 });
 
+test("a fix that would scope a rule to nothing says so, and the log follows the editor's level", async () => {
+  await code.command("Developer: Set Log Level...");
+  await code.pick("Default");
+  await code.pick("Debug");
+  project.write(".claude/rules/style.md", "---\npath: /docs/style\n---\nText.\n");
+  await code.open(".claude/rules/style.md");
+  await page.locator(".squiggly-warning").waitFor();
+  await page.locator(".view-line", { hasText: "path:" }).click({ position: { x: 15, y: 8 } });
+  await code.command("Quick Fix...");
+  await page.locator(".action-widget .monaco-list-row", { hasText: "(but Claude Code loads it for" }).waitFor();
+  await page.keyboard.press("Escape");
+  await code.command("whichrules: Show the Log");
+  await page
+    .locator(".view-line", { hasText: /\[debug\].*checked/ })
+    .first()
+    .waitFor();
+  await code.command("View: Toggle Panel Visibility");
+  rmSync(`${project.root}/.claude`, { recursive: true });
+  await code.open("NOTES");
+});
+
 test("a missing server gives one message with the remedy, and settings apply live", async () => {
   const messages = page.locator(".notification-list-item-message", { hasText: "whichrules" });
   project.write(".vscode/settings.json", '{"whichrules.path": "no-such-server"}');

@@ -24,4 +24,5 @@ interface AboutFile {
 
 export const summaryRequest = new RequestType<AboutFile, Summary | null, void>("whichrules/summary");
 export const pageRequest = new RequestType<AboutFile & { kind: PageKind }, string | null, void>("whichrules/page");
+export const logLevelNotification = new NotificationType<{ level: string }>("whichrules/logLevel");
 export const changedNotification = new NotificationType<object>("whichrules/changed");

@@ -5,10 +5,12 @@ import {
   ErrorAction,
   HoverRequest,
   LanguageClient,
+  State,
   type Middleware,
   type StaticFeature,
 } from "vscode-languageclient/node";
 import { findProgram } from "./program";
+import { forwardLog, sendLogLevel } from "./log";
 import { changedNotification, pageRequest, summaryRequest, type PageKind, type Summary } from "./protocol";
 
 const RESTARTS = 3;
@@ -40,7 +42,11 @@ export class Server {
   constructor(
     private readonly extensionPath: string,
     private readonly executeCommand: Middleware["executeCommand"],
-  ) {}
+  ) {
+    this.log.onDidChangeLogLevel(() => {
+      sendLogLevel(this.client, this.log);
+    });
+  }
 
   restart(): Promise<void> {
     this.starting = this.starting.then(async () => {
@@ -113,6 +119,7 @@ export class Server {
       {
         documentSelector: [{ scheme: "file" }],
         outputChannel: this.log,
+        stdioOptions: { stdout: forwardLog, stderr: forwardLog },
         initializationOptions: () => vscode.workspace.getConfiguration("whichrules"),
         initializationFailedHandler: () => false,
         errorHandler: { error: () => ({ action: ErrorAction.Continue, handled: true }), closed },
@@ -123,12 +130,18 @@ export class Server {
           // The lens explains. The action would only put a light bulb on line 1 of every file.
           provideCodeActions: async (document, range, context, token, next) =>
             (await next(document, range, context, token))?.filter(
-              (action) => "edit" in action && action.edit !== undefined,
+              (action) =>
+                action instanceof vscode.CodeAction && action.kind?.value === vscode.CodeActionKind.QuickFix.value,
             ),
         },
       },
     );
     client.registerFeature(followChanges);
+    client.onDidChangeState(({ newState }) => {
+      if (newState === State.Running) {
+        sendLogLevel(client, this.log);
+      }
+    });
     client.onNotification(changedNotification, () => {
       this.changes.fire();
     });

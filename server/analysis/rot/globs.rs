@@ -1,20 +1,29 @@
 //! Patterns that match no file. Most are harmless spares, so only a missing folder earns a warning.
 
-use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::analysis::matches;
+use super::can_be_read;
+use crate::analysis::inventory;
+use crate::analysis::matches::{self, FirstMatches, LonePattern};
 use crate::model::words::code;
-use crate::model::{Code, Diagnostic, Document, Severity};
-use crate::project::View;
-use crate::syntax::glob::{Glob, Pattern, expand_braces};
+use crate::model::{Code, Diagnostic, Document, Scope, Severity, Tool};
+use crate::project::{Pace, Paused, View};
+use crate::syntax::glob::{Glob, Pattern, PatternIndex, expand_braces};
 use crate::syntax::{limits, path};
 
-pub fn dead(view: &View, document: &Document) -> Vec<Diagnostic> {
-    let Some(patterns) =
-        document.scope.patterns.as_ref().filter(|_| !document.is_borrowed && document.scope.described.is_none())
-    else {
+pub fn dead(view: &View, document: &Rc<Document>) -> Vec<Diagnostic> {
+    let suspects = suspects_of(view, document);
+    let dead = suspects.iter().filter(|(_, lone)| !is_alive(view, lone));
+    dead.filter_map(|(pattern, _)| report(view, document, pattern))
+        .collect()
+}
+
+/// The patterns of a document that ought to match a file, and have no finding that says why they do not.
+pub fn checked_patterns(document: &Document) -> Vec<(&Pattern, LonePattern)> {
+    let Scope::Patterns { patterns, .. } = &document.scope else {
         return Vec::new();
     };
     let is_explained = |pattern: &Pattern| {
@@ -24,48 +33,160 @@ pub fn dead(view: &View, document: &Document) -> Vec<Diagnostic> {
             .filter(|found| found.span.start < pattern.span.end && pattern.span.start < found.span.end);
         about_it.any(|found| matches!(found.code, Code::UnsupportedGlob | Code::MisreadValue))
     };
-    let suspects = patterns
-        .items
-        .iter()
-        .filter(|pattern| !pattern.negated && !is_explained(pattern) && !is_alive(view, document, pattern));
-    suspects.filter_map(|pattern| report(view, document, pattern)).collect()
+    let checked = patterns
+        .selecting()
+        .filter(|pattern| !document.is_borrowed && can_be_read(document) && !is_explained(pattern));
+    checked
+        .map(|pattern| (pattern, LonePattern::of(document, pattern)))
+        .collect()
 }
 
-/// A dead pattern costs a look at every file, so verdicts are kept for as long as the tree is unchanged.
-fn is_alive(view: &View, document: &Document, pattern: &Pattern) -> bool {
-    const MOST_KEPT: usize = 20_000;
-    let verdicts = view.memo("", |view, _| {
-        view.tree();
-        RefCell::new(FxHashMap::<String, bool>::default())
-    });
-    let mut verdicts = verdicts.borrow_mut();
-    if verdicts.len() > MOST_KEPT {
-        verdicts.clear();
+/// Those that have no match at the top of their own folder. Only they take a look at every file, and all in one pass.
+pub fn suspects_of(view: &View, document: &Rc<Document>) -> Rc<Vec<(Pattern, LonePattern)>> {
+    match document.scope {
+        Scope::Patterns { .. } => view.memo_derived(document, document.tool, &document.path, unproven_patterns),
+        _ => Rc::default(),
     }
-    let key = [document.tool.id, &document.scope.folder, &pattern.text].join("\0");
-    *verdicts.entry(key).or_insert_with(|| matches::of_pattern(&view.tree(), document, pattern).next().is_some())
 }
 
-fn report(view: &View, document: &Document, pattern: &Pattern) -> Option<Diagnostic> {
+fn unproven_patterns(view: &View, _: &Tool, document: &Rc<Document>) -> Vec<(Pattern, LonePattern)> {
+    const GLANCE: usize = 16;
+    let tree = view.tree();
+    let is_proven = |pattern: &Pattern, lone: &LonePattern| {
+        let top = path::join(&lone.base, &pattern.stem);
+        let has_match = |folder: &str| {
+            view.list(folder)
+                .files()
+                .any(|name| lone.matches(&path::join(folder, name)))
+        };
+        !top.is_empty() && tree.below(&top).take(GLANCE).any(has_match)
+    };
+    let unproven = checked_patterns(document)
+        .into_iter()
+        .filter(|(pattern, lone)| !is_proven(pattern, lone));
+    unproven.map(|(pattern, lone)| (pattern.clone(), lone)).collect()
+}
+
+/// Those of the whole project.
+struct Suspects {
+    numbers: FxHashMap<LonePattern, usize>,
+    index: PatternIndex,
+}
+
+fn suspects_in(view: &View, folder: &str) -> Vec<LonePattern> {
+    let mut suspects = Vec::new();
+    for document in &inventory::folder_report(view, folder).documents {
+        suspects.extend(suspects_of(view, document).iter().map(|(_, lone)| lone.clone()));
+    }
+    suspects
+}
+
+fn all_suspects(view: &View, _: &str) -> Suspects {
+    let (mut numbers, mut distinct) = (FxHashMap::default(), Vec::new());
+    for folder in inventory::populated_folders(view).iter() {
+        for suspect in view.memo_steady(folder, suspects_in).iter() {
+            if !numbers.contains_key(suspect) {
+                numbers.insert(suspect.clone(), distinct.len());
+                distinct.push(suspect.clone());
+            }
+        }
+    }
+    Suspects {
+        numbers,
+        index: matches::index_of(&distinct),
+    }
+}
+
+/// The numbers of the suspects that match a file there.
+fn matched_in(view: &View, batch: &str) -> Vec<usize> {
+    let (suspects, mut first) = (view.memo("", all_suspects), BTreeMap::new());
+    for folder in view.tree().batch(batch) {
+        matches::add_first_matches(view, &suspects.index, folder, &mut first);
+    }
+    first.into_keys().collect()
+}
+
+fn search(view: &View, pace: &Pace) -> Result<FxHashSet<usize>, Paused> {
+    let (suspects, mut matched) = (view.memo("", all_suspects), FxHashSet::default());
+    for batch in view.tree().batches() {
+        if matched.len() == suspects.numbers.len() {
+            break;
+        }
+        matched.extend(view.memo_steady(batch, matched_in).iter());
+        pace.check_after(view)?;
+    }
+    Ok(matched)
+}
+
+/// For each suspect, whether it matches a file.
+fn verdicts(view: &View, _: &str) -> FxHashMap<LonePattern, bool> {
+    let matched = Pace::finish(|pace| search(view, pace));
+    view.memo("", all_suspects)
+        .numbers
+        .iter()
+        .map(|(suspect, number)| (suspect.clone(), matched.contains(number)))
+        .collect()
+}
+
+pub fn prepare(view: &View, pace: &Pace) -> Result<(), Paused> {
+    if !view.knows("", verdicts) {
+        search(view, pace)?;
+        view.memo("", verdicts);
+    }
+    Ok(())
+}
+
+fn is_alive(view: &View, pattern: &LonePattern) -> bool {
+    view.memo("", verdicts).get(pattern).copied().unwrap_or_else(|| {
+        // Its document lies in a folder that the walk skips.
+        let mut search = FirstMatches::new(vec![pattern.clone()]);
+        Pace::finish(|pace| search.run(view, pace));
+        search.results().any(|(_, file)| file.is_some())
+    })
+}
+
+/// For a pattern that matches no walked file.
+pub fn report(view: &View, document: &Document, pattern: &Pattern) -> Option<Diagnostic> {
     let tree = view.tree();
     let alternatives = expand_braces(&pattern.text, limits::PATTERNS).unwrap_or_default();
-    let literal_folder =
-        |text: &String| path::follow("", path::parent(&text[..text.find(['*', '?', '[', '\\']).unwrap_or(text.len())]));
+    let literal_folder = |text: &String| {
+        path::follow(
+            "",
+            path::parent(&text[..text.find(['*', '?', '[', '\\']).unwrap_or(text.len())]),
+        )
+    };
     let folders: Vec<String> = alternatives.iter().filter_map(literal_folder).collect();
-    let full = |folder: &str| path::join(&document.scope.folder, folder);
+    let full = |folder: &str| path::join(document.scope.folder(), folder);
     // The walk cannot tell what lies in a folder that it skips.
-    if folders.iter().any(|folder| view.is_folder(&full(folder)) && tree.below(&full(folder)).next().is_none()) {
+    if folders
+        .iter()
+        .any(|folder| view.is_folder(&full(folder)) && !tree.has(&full(folder)))
+    {
         return None;
     }
     let ignores_case = pattern.globs.iter().any(Glob::ignores_case);
     let floats = pattern.globs.iter().any(|glob| glob.literal_prefix().is_empty());
     let exists_otherwise = |folder: &str| {
-        let folder = if ignores_case { folder.to_lowercase() } else { folder.to_owned() };
-        let anchored = full(&folder);
-        let is_same = |other: &str| {
-            if floats { path::ends_with_segments(other, &folder) } else { other.eq_ignore_ascii_case(&anchored) }
+        let folder = if ignores_case {
+            folder.to_lowercase()
+        } else {
+            folder.to_owned()
         };
-        tree.folders.iter().any(|(other, _)| if ignores_case { is_same(&other.to_lowercase()) } else { is_same(other) })
+        let anchored = full(&folder).to_lowercase();
+        let is_same = |other: &str| {
+            if floats {
+                path::ends_with_segments(other, &folder)
+            } else {
+                ignores_case && other == anchored
+            }
+        };
+        tree.named(path::name(&folder)).any(|other| {
+            if ignores_case {
+                is_same(&other.to_lowercase())
+            } else {
+                is_same(other)
+            }
+        })
     };
     let is_missing = |folder: &String| {
         !view.is_folder(&full(folder))
@@ -75,7 +196,10 @@ fn report(view: &View, document: &Document, pattern: &Pattern) -> Option<Diagnos
     let start = format!("{} matches no file", code(&pattern.text));
     Some(match folders.first().filter(|_| folders.iter().all(is_missing)) {
         Some(folder) => {
-            let message = format!("{start}: there is no folder {}", code(&path::show_folder(&full(folder))));
+            let message = format!(
+                "{start}: there is no folder {}",
+                code(&path::show_folder(&full(folder)))
+            );
             let mut warning = document.finding(Severity::Warning, Code::DeadGlob, pattern.span.clone(), message);
             warning.help("follow the folder to its new place, or remove the pattern");
             warning

@@ -1,31 +1,40 @@
-//! What a refactoring leaves behind: patterns, links and paths that name nothing any more.
+//! What a refactoring leaves behind: patterns, links and paths that name nothing any more. It may need the whole walk.
 
-mod globs;
+pub mod globs;
 pub mod references;
 #[cfg(test)]
 mod tests;
 
 use std::rc::Rc;
 
-use super::check;
-use crate::model::{Diagnostic, LeftOut, Role};
+use crate::model::{Diagnostic, Document, LeftOut, Status};
 use crate::project::View;
 
-/// For the documents of one folder. It may need the whole walk.
-pub fn in_folder(view: &View, folder: &str) -> Rc<Vec<Diagnostic>> {
-    view.memo(folder, |view, folder| {
-        let mut found = Vec::new();
-        for document in &check::folder_report(view, folder).documents {
-            let can_be_read = document
-                .left_out
-                .as_ref()
-                .is_none_or(|(reason, _)| matches!(reason, LeftOut::Offered | LeftOut::Manual));
-            if document.role == Role::Instructions && can_be_read {
-                found.extend(globs::dead(view, document));
-                let stale = view.memo(&document.path, references::stale);
-                found.extend(stale.iter().map(|finding| Diagnostic { tools: vec![document.tool], ..finding.clone() }));
-            }
-        }
-        found
-    })
+pub fn in_document(view: &View, document: &Rc<Document>) -> Vec<Diagnostic> {
+    if !can_be_read(document) {
+        return Vec::new();
+    }
+    let mut found = globs::dead(view, document);
+    let stale = view.memo(&document.path, references::stale);
+    found.extend(stale.iter().map(|finding| Diagnostic {
+        tools: vec![document.tool],
+        ..finding.clone()
+    }));
+    found
+}
+
+/// Does the part of [`in_document`] that needs no other document.
+pub fn prepare_document(view: &View, document: &Rc<Document>) {
+    if can_be_read(document) {
+        globs::suspects_of(view, document);
+        view.memo(&document.path, references::stale);
+    }
+}
+
+fn can_be_read(document: &Document) -> bool {
+    document.kind.is_instructions()
+        && matches!(
+            document.status,
+            Status::Loads | Status::LeftOut(LeftOut::Offered(_) | LeftOut::Manual)
+        )
 }

@@ -9,17 +9,23 @@ use crate::syntax::markdown::{self, Reference};
 use crate::syntax::{Span, front_matter, limits, path};
 
 /// Words with which authors stand in for a name.
-const PLACEHOLDERS: &[&str] =
-    &["foo", "bar", "baz", "example", "my", "your", "some", "xxx", "xyz", "yyyy", "name", "new"];
+const PLACEHOLDERS: &[&str] = &[
+    "foo", "bar", "baz", "example", "my", "your", "some", "xxx", "xyz", "yyyy", "name", "new",
+];
 
 /// The findings go on the real file, so that a fault is reported once however many links lead to it.
 pub fn stale(view: &View, file: &str) -> Vec<Diagnostic> {
-    let Some(source) = view.text(file).filter(|_| is_markdown(file)) else { return Vec::new() };
+    let Some(source) = view.text(file).filter(|_| is_markdown(file)) else {
+        return Vec::new();
+    };
     let bases = bases(file, &source);
     let judge = |Reference { text, span, is_link }| {
-        let (severity, code, message, missing) =
-            if is_link { judge_link(view, &bases, &text)? } else { judge_path(view, &bases, &text)? };
-        let mut finding = Diagnostic::new(&source.real, span, severity, code, message);
+        let (severity, code, message, missing) = if is_link {
+            judge_link(view, &bases, &text)?
+        } else {
+            judge_path(view, &bases, &text)?
+        };
+        let mut finding = Diagnostic::new((&source.real).into(), span, severity, code, message);
         finding.help(
             moved_to(view, &missing)
                 .unwrap_or_else(|| "update it, or silence it with `<!-- whichrules-ignore -->`".into()),
@@ -35,7 +41,9 @@ pub fn stale(view: &View, file: &str) -> Vec<Diagnostic> {
 
 /// The links of a document that lead to a file, with that file.
 pub fn followable(view: &View, file: &str) -> Vec<(Span, String)> {
-    let Some(source) = view.text(file).filter(|_| is_markdown(file)) else { return Vec::new() };
+    let Some(source) = view.text(file).filter(|_| is_markdown(file)) else {
+        return Vec::new();
+    };
     let bases = bases(file, &source);
     let links = markdown::references(&source.text, front_matter::body_start(&source.text))
         .into_iter()
@@ -44,7 +52,9 @@ pub fn followable(view: &View, file: &str) -> Vec<(Span, String)> {
         .filter_map(|link| {
             Some((
                 link.span,
-                readings(&bases, &destination(&link.text)?).into_iter().find(|target| view.locate(target).is_ok())?,
+                readings(&bases, &destination(&link.text)?)
+                    .into_iter()
+                    .find(|target| view.locate(target).is_ok())?,
             ))
         })
         .collect()
@@ -57,9 +67,12 @@ fn is_markdown(file: &str) -> bool {
 
 /// Where a relative reference may start: at the document, at the folder whose dot folder holds it, or at the root.
 fn bases(file: &str, source: &Source) -> Vec<String> {
-    let owner =
-        path::lineage(path::parent(file)).find(|folder| path::name(folder).starts_with('.')).map_or("", path::parent);
-    let mut bases = [path::parent(file), path::parent(&source.real), owner, ""].map(String::from).to_vec();
+    let owner = path::lineage(path::parent(file))
+        .find(|folder| path::name(folder).starts_with('.'))
+        .map_or("", path::parent);
+    let mut bases = [path::parent(file), path::parent(&source.real), owner, ""]
+        .map(String::from)
+        .to_vec();
     bases.dedup();
     bases
 }
@@ -76,14 +89,21 @@ fn is_fine(view: &View, readings: &[String]) -> bool {
     let may_exist = |target: &String| !matches!(view.locate(target), Err(Fault::Missing | Fault::BrokenLink { .. }));
     // The folder of a submodule that is not checked out is empty.
     let is_unfetched = |target: &String| {
-        path::lineage(path::parent(target)).skip(1).any(|f| view.is_folder(f) && view.list(f).iter().next().is_none())
+        path::lineage(path::parent(target))
+            .skip(1)
+            .any(|f| view.is_folder(f) && view.list(f).iter().next().is_none())
     };
-    readings.iter().any(may_exist) || readings.iter().any(|target| view.is_ignored(target) || is_unfetched(target))
+    readings.iter().any(may_exist)
+        || readings
+            .iter()
+            .any(|target| view.is_ignored(target) || is_unfetched(target))
 }
 
 /// The path that a link names, unless it is an address, an anchor or a template.
 fn destination(link: &str) -> Option<String> {
-    let local = link.strip_prefix("mdc:").map_or(link.into(), |from_root| format!("/{from_root}"));
+    let local = link
+        .strip_prefix("mdc:")
+        .map_or(link.into(), |from_root| format!("/{from_root}"));
     let bare = local.split(['#', '?']).next()?;
     let is_path = !bare.is_empty()
         && !bare.starts_with("//")
@@ -103,12 +123,19 @@ fn judge_link(view: &View, bases: &[String], link: &str) -> Option<Verdict> {
     // With no extension it may be a page of a web site.
     let is_plain = (path::extension(&target).is_some() || !target.starts_with('/')) && !is_example(&target);
     let message = format!("This link leads nowhere: there is no {}", code(readings.first()?));
-    Some((if is_plain { Severity::Warning } else { Severity::Hint }, Code::BrokenLink, message, target))
+    Some((
+        if is_plain { Severity::Warning } else { Severity::Hint },
+        Code::BrokenLink,
+        message,
+        target,
+    ))
 }
 
 fn judge_path(view: &View, bases: &[String], span: &str) -> Option<Verdict> {
     let written = span.split_once([':', '#']).map_or(span, |(file, _)| file);
-    let (first, _) = written.split_once('/').filter(|(first, _)| !first.is_empty() && !first.starts_with('.'))?;
+    let (first, _) = written
+        .split_once('/')
+        .filter(|(first, _)| !first.is_empty() && !first.starts_with('.'))?;
     let extension = path::extension(written)?;
     let is_plain = written.chars().all(|c| c.is_alphanumeric() || "/._-+".contains(c))
         && !span.contains(' ')
@@ -126,7 +153,11 @@ fn judge_path(view: &View, bases: &[String], span: &str) -> Option<Verdict> {
     }
     let has_folder =
         path::depth(path::parent(written)) >= 2 && readings.iter().any(|reading| view.is_folder(path::parent(reading)));
-    let severity = if has_folder && !is_example(path::name(written)) { Severity::Warning } else { Severity::Hint };
+    let severity = if has_folder && !is_example(path::name(written)) {
+        Severity::Warning
+    } else {
+        Severity::Hint
+    };
     Some((
         severity,
         Code::StalePath,
@@ -151,16 +182,16 @@ fn is_example(reference: &str) -> bool {
 }
 
 fn is_tail_of_a_path(view: &View, tail: &str) -> bool {
-    view.tree()
-        .folders
+    view.folders_holding(path::name(tail))
         .iter()
-        .any(|(folder, listing)| path::ends_with_segments(folder, path::parent(tail)) && listing.has(path::name(tail)))
+        .any(|folder| path::ends_with_segments(folder, path::parent(tail)))
 }
 
 /// Help that names the one file with the same name, if there is just one.
 fn moved_to(view: &View, missing: &str) -> Option<String> {
-    let (tree, name) = (view.tree(), path::name(missing));
-    let mut holders = tree.folders.iter().filter(|(_, listing)| listing.has(name));
-    let (folder, _) = holders.next().filter(|_| holders.next().is_none())?;
+    let name = path::name(missing);
+    let [folder] = &view.folders_holding(name)[..] else {
+        return None;
+    };
     Some(format!("it may have moved to {}", code(&path::join(folder, name))))
 }

@@ -56,12 +56,25 @@ fn a_stale_reference_is_one_finding_until_a_comment_silences_it() {
     let stale = sample("See [it](src/lock.ts#L3), `src/util/b.ts` and `src/b.ts`.");
     assert_eq!(
         stale.problems(),
-        ["warning broken-link AGENTS.md:1 src/lock.ts#L3", "warning stale-path AGENTS.md:1 `src/util/b.ts`"]
+        [
+            "warning broken-link AGENTS.md:1 src/lock.ts#L3",
+            "warning stale-path AGENTS.md:1 `src/util/b.ts`"
+        ]
     );
     assert_eq!(stale.hints(), ["hint stale-path AGENTS.md:1 `src/b.ts`"]);
-    assert!(stale.diagnostics()[0].full_message().contains("moved to `pkg/src/engine/lock.ts`"));
+    assert!(
+        stale.diagnostics()[0]
+            .full_message()
+            .contains("moved to `pkg/src/engine/lock.ts`")
+    );
     let silenced = sample(
         "<!-- whichrules-ignore -->\n[a](a.md)\n[b](b.md) <!-- whichrules-ignore broken-link -->\n[c](c.md) <!-- whichrules-ignore stale-path -->\n[d](d.md)",
     );
-    assert_eq!(silenced.problems(), ["warning broken-link AGENTS.md:4 c.md", "warning broken-link AGENTS.md:5 d.md"]);
+    assert_eq!(
+        silenced.problems(),
+        [
+            "warning broken-link AGENTS.md:4 c.md",
+            "warning broken-link AGENTS.md:5 d.md"
+        ]
+    );
 }

@@ -1,49 +1,53 @@
-//! `claudeMdExcludes`, in the settings of the folder where Claude Code starts.
+//! `claudeMdExcludes`, whose patterns are tested against absolute paths.
 
 use std::rc::Rc;
 
 use super::READER;
 use crate::loaders::common::files::read_json;
+use crate::loaders::description::Settings;
 use crate::model::words::code;
-use crate::model::{Code, Document};
+use crate::model::{Code, Document, Kind};
 use crate::project::View;
 use crate::syntax::glob::{Dialect, Glob, expand_braces};
-use crate::syntax::{limits, path};
+use crate::syntax::{Span, limits};
 
-#[derive(Default)]
-pub struct Excludes {
-    /// They are tested against absolute paths.
-    globs: Vec<Glob>,
-    location: String,
-    /// The settings files that have the key.
-    pub documents: Vec<Rc<Document>>,
+const KEY: &str = "claudeMdExcludes";
+
+/// `None` unless the file has the key.
+fn patterns(view: &View, file: &str) -> Option<Vec<(String, Span)>> {
+    let root = read_json(view, file)?;
+    let short = root
+        .get(KEY)?
+        .texts()
+        .filter(|(pattern, _)| pattern.len() <= limits::PATTERN_BYTES);
+    Some(short.map(|(pattern, span)| (pattern.to_owned(), span)).collect())
 }
 
-impl Excludes {
-    pub fn takes(&self, document: &Document) -> bool {
-        self.globs.iter().any(|glob| {
-            [&document.path, document.identity()].iter().any(|file| glob.matches(&path::join(&self.location, file)))
-        })
+pub fn read(view: &View, file: &str, settings: &mut Settings) {
+    for (pattern, _) in patterns(view, file).unwrap_or_default() {
+        let room = limits::PATTERNS.saturating_sub(settings.excludes.len());
+        let expanded = expand_braces(&pattern, room).unwrap_or_default();
+        settings.excludes.extend(
+            expanded
+                .iter()
+                .map(|pattern| (KEY, Rc::new(Glob::new(pattern, Dialect::SHELL)))),
+        );
     }
 }
 
-pub fn read(view: &View, folder: &str) -> Excludes {
-    let mut excludes = Excludes { location: view.location(), ..Excludes::default() };
-    for file in [".claude/settings.json", ".claude/settings.local.json"].map(|name| path::join(folder, name)) {
-        let Some(list) = read_json(view, &file).and_then(|root| root.get("claudeMdExcludes").cloned()) else {
-            continue;
-        };
-        let mut document = READER.open_settings(view, &file);
-        for (pattern, span) in list.texts().filter(|(pattern, _)| pattern.len() <= limits::PATTERN_BYTES) {
-            if !pattern.starts_with(['/', '*', '{']) && !pattern.contains(':') {
-                let message = format!("Claude Code excludes nothing by {}: it tests absolute paths", code(pattern));
-                document.warn(Code::UnsupportedGlob, span, message).help("start the pattern with `**/`");
-            }
-            let expanded =
-                expand_braces(pattern, limits::PATTERNS.saturating_sub(excludes.globs.len())).unwrap_or_default();
-            excludes.globs.extend(expanded.iter().map(|pattern| Glob::new(pattern, Dialect::SHELL)));
+pub fn check(view: &View, file: &str) -> Option<Document> {
+    let patterns = patterns(view, file)?;
+    let mut document = READER.open_unlimited(view, Kind::Settings, file);
+    for (pattern, span) in patterns {
+        if !pattern.starts_with(['/', '*', '{']) && !pattern.contains(':') {
+            let message = format!(
+                "Claude Code excludes nothing by {}: it tests absolute paths",
+                code(&pattern)
+            );
+            document
+                .warn(Code::UnsupportedGlob, span, message)
+                .help("start the pattern with `**/`");
         }
-        excludes.documents.push(Rc::new(document));
     }
-    excludes
+    Some(document)
 }

@@ -1,81 +1,73 @@
 //! Claude Code: four kinds of file in each folder, their imports, and `AGENTS.md` where there is no `CLAUDE.md`.
 
-mod chain;
 mod excludes;
-mod files;
 pub mod paths;
 #[cfg(test)]
 mod tests;
-
-use std::rc::Rc;
+mod text;
 
 use super::common::files::{Reader, SizeRule};
-use super::common::{imports, names, strings};
-use super::{Loader, Survey};
-use crate::model::{Chain, Code, Document, Filters, LeftOut, Query, Severity, Target, Tool};
-use crate::project::{Listing, View};
-
-pub struct Claude;
+use super::common::imports::ImportWalk;
+use super::description::{
+    Description, Files, Header, Imports, Level, Order, Repeats, RuleFolder, SettingsFiles, SettingsFolders, Source,
+    Start, Stray,
+};
+use crate::model::{Severity, Tool};
 
 static TOOL: Tool = Tool {
     id: "claude",
     name: "Claude Code",
     models: "Claude Code 2.1.358",
-    detected_by: "`CLAUDE.md`, `CLAUDE.local.md` or `.claude/`",
     edits: "An edit takes effect in the next session, or at the first touch for a document that is not loaded yet.",
     reads_beyond_project: true,
+    removes_comments: true,
 };
 const READER: Reader = Reader::new(&TOOL, SizeRule::RefusesAbove(4 * 1024 * 1024));
-const IMPORTS: imports::Course = imports::Course::hops(4);
+static HEADER: Header = Header {
+    schema: &paths::SCHEMA,
+    dialect: paths::DIALECT,
+    read: text::read_rule,
+};
 
-impl Loader for Claude {
-    fn tool(&self) -> &'static Tool {
-        &TOOL
-    }
-
-    fn is_marked(&self, _: &View, _: &str, listing: &Listing) -> bool {
-        ["CLAUDE.md", "CLAUDE.local.md", ".claude"].iter().any(|name| listing.has(name))
-    }
-
-    fn name_endings(&self, _: &View) -> Vec<String> {
-        [names::endings("CLAUDE"), strings(&["CLAUDE.local.md", ".claude", "AGENTS.md"])].concat()
-    }
-
-    fn survey(&self, view: &View, folder: &str) -> Survey {
-        let files = view.memo(folder, files::in_folder);
-        let (rules, fallbacks) = (files::rules(view, folder), view.memo(folder, fallbacks));
-        let mut survey = Survey::of(&[&files.shared[..], &rules, &files.local, &fallbacks, &files.strays].concat());
-        let imported = imports::closure(&survey.documents, IMPORTS, |file| view.memo(file, files::imported));
-        // A rule may import what nothing else loads.
-        survey.documents.retain(|own| own.left_out.is_none() || imported.iter().all(|other| other.path != own.path));
-        survey.documents.extend(imported);
-        survey.documents.extend(view.memo(folder, excludes::read).documents.iter().cloned());
-        survey
-    }
-
-    fn chain(&self, view: &View, query: Query) -> Chain {
-        chain::resolve(view, query)
+const fn memory(names: &'static [&'static str]) -> Files {
+    Files {
+        read: Some(text::read_memory),
+        ..Files::named(names)
     }
 }
 
-/// The folder's `AGENTS.md` files, as they fare when Claude Code starts at the root.
-fn fallbacks(view: &View, folder: &str) -> Vec<Rc<Document>> {
-    let files = view.memo(folder, files::in_folder);
-    if files.fallbacks.is_empty() {
-        return Vec::new();
-    }
-    let chain =
-        chain::of_folder_files(view, Query { target: &Target::folder_at(folder), filters: &Filters::default() });
-    let judge = |fallback: &Rc<Document>| {
-        let hidden =
-            chain.excluded.iter().find(|out| out.reason == LeftOut::Shadowed && out.document.path == fallback.path);
-        let Some(cause) = hidden.map(|out| &out.detail) else { return fallback.clone() };
-        let mut document = READER.unread(view, &fallback.path, LeftOut::Shadowed, cause.to_string());
-        let message = format!("Claude Code never sees this file: {cause}");
-        document
-            .report(Severity::Hint, Code::NeverLoaded, 0..0, message)
-            .help("write `@AGENTS.md` in a `CLAUDE.md` beside it");
-        Rc::new(document)
-    };
-    files.fallbacks.iter().map(judge).collect()
-}
+pub static DESCRIPTION: Description = Description {
+    marks: &["CLAUDE.md", "CLAUDE.local.md", ".claude/"],
+    sources: &[
+        Source::Files(memory(&["CLAUDE.md", ".claude/CLAUDE.md"])),
+        Source::Rules(Level::Anywhere, &[RuleFolder::new(".claude/rules", ".md", &HEADER)]),
+        Source::Files(memory(&["CLAUDE.local.md"])),
+        Source::Files(Files {
+            are_fallbacks: true,
+            ..memory(&["AGENTS.md", ".claude/AGENTS.md"])
+        }),
+        Source::NearMisses(Level::Anywhere, "CLAUDE.md"),
+        Source::Stray(Stray {
+            level: Level::Anywhere,
+            path: ".claude/CLAUDE.local.md",
+            severity: Severity::Warning,
+            cause: "`CLAUDE.local.md` is not read inside `.claude/`",
+            help: "move it one folder up",
+        }),
+    ],
+    start: Start::Below,
+    order: Order::LaunchFirst,
+    repeats: Repeats::Once,
+    imports: Some(Imports {
+        walk: ImportWalk::hops(4),
+        read: text::read_imported,
+        needs_approval_outside_start: true,
+    }),
+    settings: Some(SettingsFiles {
+        paths: &[".claude/settings.json", ".claude/settings.local.json"],
+        folders: SettingsFolders::Start,
+        read: excludes::read,
+        check: Some(excludes::check),
+    }),
+    ..Description::new(READER)
+};

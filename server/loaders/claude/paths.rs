@@ -2,10 +2,10 @@
 
 use crate::loaders::common::files::over_limit;
 use crate::loaders::common::header;
-use crate::loaders::common::patterns::{self, Lacks, Slip, Written};
+use crate::loaders::common::patterns::{self, Anchoring, GlobDialect, Mistake, Written};
 use crate::model::words::code;
 use crate::model::{Code, Document, Fix, Format, Key, Schema, Severity, Values};
-use crate::syntax::glob::{Dialect, Glob, Pattern, Patterns, expand_braces, split_commas};
+use crate::syntax::glob::{Dialect, Effect, Pattern, Patterns, expand_braces, split_commas};
 use crate::syntax::node::{Field, Node, SyntaxError, Value};
 use crate::syntax::outline::{outline, unquoted};
 use crate::syntax::{Span, front_matter, lines, yaml};
@@ -23,21 +23,26 @@ pub static SCHEMA: Schema = Schema {
     .aliases(header::SCOPING_KEYS)],
 };
 
-const LACKS: Lacks = Lacks {
-    anchor: "/",
+pub const DIALECT: GlobDialect = GlobDialect {
+    syntax: Dialect {
+        negated_classes: false,
+        ignore_case: true,
+        ..Dialect::SHELL
+    },
+    anchoring: Anchoring::Gitignore,
+    has_braces: true,
     severity: Severity::Warning,
-    slips: &[
-        Slip::CurlyQuotes,
-        Slip::Leftovers,
-        Slip::LeadingDot,
-        Slip::Climbing,
-        Slip::WindowsPath,
-        Slip::Extglob,
-        Slip::RouteFolder,
-        Slip::NegatedClass,
+    mistakes: &[
+        Mistake::CurlyQuotes,
+        Mistake::Leftovers,
+        Mistake::LeadingDot,
+        Mistake::Climbing,
+        Mistake::WindowsPath,
+        Mistake::Extglob,
+        Mistake::RouteFolder,
+        Mistake::NegatedClass,
     ],
 };
-const DIALECT: Dialect = Dialect { negated_classes: false, ignore_case: true, ..Dialect::SHELL };
 /// Past this many, a pattern keeps its braces as plain characters.
 const EXPANSIONS: usize = 1000;
 const ALWAYS: &str = "loads this rule for every file";
@@ -46,12 +51,16 @@ const ALWAYS: &str = "loads this rule for every file";
 pub fn read(document: &mut Document) {
     let Some(source) = document.source.clone() else { return };
     let text = &source.text;
-    let Some(found) = front_matter::find(text) else { return header::check_misplaced(document, &["paths"], ALWAYS) };
+    let Some(found) = front_matter::find(text) else {
+        return header::check_misplaced(document, &["paths"], ALWAYS);
+    };
     let has_key = |wanted: &str| header::top_keys(text, found.inner.clone()).any(|(key, _)| key == wanted);
     if found.closing.is_none() {
         if has_key("paths") {
             let message = format!("Claude Code {ALWAYS}: its header is never closed");
-            document.warn(Code::InvalidFrontMatter, found.opening, message).help("end the header with a line `---`");
+            document
+                .warn(Code::InvalidFrontMatter, found.opening, message)
+                .help("end the header with a line `---`");
         }
         return;
     }
@@ -121,10 +130,11 @@ fn parse(text: &str, header: Span) -> Result<Node, SyntaxError> {
     }
     let mut root = parse_once(&mended, header)?;
     if let Value::Map(fields) = &mut root.value {
-        for field in fields
-            .iter_mut()
-            .filter(|field| rescued.binary_search_by_key(&field.node.span.start, |span| span.start).is_ok())
-        {
+        for field in fields.iter_mut().filter(|field| {
+            rescued
+                .binary_search_by_key(&field.node.span.start, |span| span.start)
+                .is_ok()
+        }) {
             field.node.value = Value::Text(text[field.node.span.clone()].into());
         }
     }
@@ -132,10 +142,19 @@ fn parse(text: &str, header: Span) -> Result<Node, SyntaxError> {
 }
 
 fn report_unparsed(document: &mut Document, text: &str, header: Span, error: &SyntaxError) {
-    let items: Vec<_> = header::unquoted_patterns(text, header).into_iter().filter(|(line, _)| line.is_item).collect();
+    let items: Vec<_> = header::unquoted_patterns(text, header)
+        .into_iter()
+        .filter(|(line, _)| line.is_item)
+        .collect();
     if items.is_empty() {
         let (cause, help) = header::explain_yaml_error(&text[lines::line_at(text, error.span.start)], &error.message);
-        document.warn(Code::MisreadValue, error.span.clone(), format!("Claude Code {ALWAYS}: {cause}")).help(help);
+        document
+            .warn(
+                Code::MisreadValue,
+                error.span.clone(),
+                format!("Claude Code {ALWAYS}: {cause}"),
+            )
+            .help(help);
     }
     for (_, value) in items {
         let message = format!(
@@ -150,7 +169,9 @@ fn report_unparsed(document: &mut Document, text: &str, header: Span, error: &Sy
 }
 
 fn report_tags(document: &mut Document, text: &str, header: Span) {
-    let items = header::unquoted_patterns(text, header).into_iter().filter(|(line, _)| line.is_item);
+    let items = header::unquoted_patterns(text, header)
+        .into_iter()
+        .filter(|(line, _)| line.is_item);
     for (_, value) in items.filter(|(_, value)| text[value.clone()].starts_with('!')) {
         let message = "Claude Code loses this pattern: YAML reads an unquoted `!` as a tag".to_owned();
         document
@@ -167,7 +188,7 @@ fn read_paths(document: &mut Document, text: &str, Field { key_span, node, .. }:
         values.extend(node.items().iter().rev());
         match node.as_text().map(|value| (value, split_commas(value))) {
             Some((value, parts)) if parts.len() == 1 && !value.trim().is_empty() => {
-                written.push(Written::value(value.trim(), node.span.clone()))
+                written.push(Written::value(text, value.trim(), node.span.clone()))
             }
             Some((value, parts)) => written.extend(Written::parts(text, node.span.clone(), value, parts)),
             None => {}
@@ -175,30 +196,47 @@ fn read_paths(document: &mut Document, text: &str, Field { key_span, node, .. }:
     }
     if written.is_empty() {
         let message = format!("Claude Code {ALWAYS}: `paths` holds no pattern");
-        document.warn(Code::MisreadValue, key_span.clone(), message).help("list patterns in quotes, or remove the key");
+        document
+            .warn(Code::MisreadValue, key_span.clone(), message)
+            .help("list patterns in quotes, or remove the key");
     } else if patterns::within_limits(document, &written) {
         check(document, text, node, &written);
-        document.scope.patterns = compile(written);
+        document.scope.set_patterns(compile(written));
     }
 }
 
 fn check(document: &mut Document, text: &str, node: &Node, written: &[Written]) {
     let raw = &text[node.span.clone()];
     if node.as_text().is_some() && raw.starts_with('[') && raw.ends_with(']') {
-        let items = split_commas(&raw[1..raw.len() - 1]).into_iter().map(|part| raw[1..][part].trim());
+        let items = split_commas(&raw[1..raw.len() - 1])
+            .into_iter()
+            .map(|part| raw[1..][part].trim());
         let list = format!(
             "[{}]",
-            items.map(|item| yaml::quote(unquoted(item).unwrap_or(item))).collect::<Vec<_>>().join(", ")
+            items
+                .map(|item| yaml::quote(unquoted(item).unwrap_or(item)))
+                .collect::<Vec<_>>()
+                .join(", ")
         );
         let message =
             "Claude Code takes the brackets as part of the patterns: with unquoted stars this is no list".to_owned();
         let fix = Fix::replace("Put each pattern in quotes", node.span.clone(), &list);
-        document.warn(Code::MisreadValue, node.span.clone(), message).help(format!("write {}", code(&list))).fix(fix);
+        document
+            .warn(Code::MisreadValue, node.span.clone(), message)
+            .help(format!("write {}", code(&list)))
+            .fix(fix);
     } else if written.iter().all(|pattern| pattern.text.starts_with('!')) {
-        patterns::report_unsupported(document, &written[0], Severity::Warning, "negations alone match nothing")
-            .help("put `**/*.*` before them");
+        patterns::report_unsupported(
+            document,
+            &written[0],
+            Severity::Warning,
+            "negations alone match nothing",
+        )
+        .help("put `**/*.*` before them");
     } else {
-        written.iter().for_each(|pattern| _ = patterns::check_slips(document, pattern, &LACKS));
+        for pattern in written {
+            patterns::check_mistakes(document, pattern, &DIALECT);
+        }
     }
 }
 
@@ -219,10 +257,23 @@ fn compile(written: Vec<Written>) -> Option<Patterns> {
         is_universal &= bare == text && lines.iter().all(|line| *line == "**");
         let is_usable = |line: &&str| {
             !line.starts_with('#')
-                && line.rfind('[').is_none_or(|at| line[at..].contains(']') || line[..at].ends_with('\\'))
+                && line
+                    .rfind('[')
+                    .is_none_or(|at| line[at..].contains(']') || line[..at].ends_with('\\'))
         };
-        let globs = lines.into_iter().filter(is_usable).map(|line| Glob::gitignore(line, DIALECT)).collect();
-        items.push(Pattern { negated: bare != text, ..Pattern::new(&text, span, globs) });
+        let globs = lines
+            .into_iter()
+            .filter(is_usable)
+            .flat_map(|line| DIALECT.globs(line, ""))
+            .collect();
+        let effect = if bare == text { Effect::Selects } else { Effect::Removes };
+        items.push(Pattern {
+            effect,
+            ..Pattern::new(&text, span, globs)
+        });
     }
-    (!is_universal).then_some(Patterns { items, like_gitignore: true })
+    (!is_universal).then_some(Patterns {
+        items,
+        like_gitignore: true,
+    })
 }

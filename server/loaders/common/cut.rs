@@ -12,10 +12,17 @@ pub fn diagnostic(document: &Document, loaded: u64, why: &str) -> Option<Diagnos
         return None;
     }
     let line = lines::line_at(text, cut);
-    let span = if cut < line.end { cut.max(line.start)..line.end } else { line };
+    let span = if cut < line.end {
+        cut.max(line.start)..line.end
+    } else {
+        line
+    };
     let outcome = match loaded {
         0 => "never reads this file".into(),
-        _ => format!("stops reading here, and silently loses the last {} bytes", grouped(document.bytes - loaded)),
+        _ => format!(
+            "stops reading here, and silently loses the last {} bytes",
+            grouped(document.bytes - loaded)
+        ),
     };
     Some(document.finding(
         Severity::Warning,

@@ -1,4 +1,4 @@
-//! Slips in a header that several tools' authors make.
+//! Mistakes in a header that several tools' authors make.
 
 use super::patterns;
 use crate::model::words::{code, names};
@@ -7,13 +7,21 @@ use crate::syntax::outline::{OutlineLine, outline, without_comment};
 use crate::syntax::{Span, front_matter, lines, path, yaml};
 
 /// The keys by which any tool scopes a document.
-pub const SCOPING_KEYS: &[&str] = &["paths", "globs", "applyTo", "path", "glob", "files", "include", "patterns"];
+pub const SCOPING_KEYS: &[&str] = &[
+    "paths", "globs", "applyTo", "path", "glob", "files", "include", "patterns",
+];
 
 /// Warns of a header with one of `keys` that is not on line 1. `outcome` says what the tool then does.
 pub fn check_misplaced(document: &mut Document, keys: &[&str], outcome: &str) {
     if let Some((span, fix)) = find_misplaced(document.text(), keys) {
-        let message = format!("{} {outcome}: its header is not on line 1, so it is plain text", document.tool.name);
-        document.warn(Code::MisplacedFrontMatter, span, message).help("move the header to the very top").fix(fix);
+        let message = format!(
+            "{} {outcome}: its header is not on line 1, so it is plain text",
+            document.tool.name
+        );
+        document
+            .warn(Code::MisplacedFrontMatter, span, message)
+            .help("move the header to the very top")
+            .fix(fix);
     }
 }
 
@@ -24,7 +32,11 @@ pub fn find_misplaced(text: &str, keys: &[&str]) -> Option<(Span, Fix)> {
     let comments = text[before.clone()].trim_start();
     let mut fix = Fix::replace("Move the header to line 1", before, "");
     if !comments.is_empty() {
-        let ending = if text[..header.body].ends_with(['\n', '\r']) { "" } else { lines::line_ending(text) };
+        let ending = if text[..header.body].ends_with(['\n', '\r']) {
+            ""
+        } else {
+            lines::line_ending(text)
+        };
         fix = fix.and(header.body..header.body, [ending, comments].concat());
     }
     Some((header.opening, fix))
@@ -57,24 +69,48 @@ pub fn rename(span: Span, key: &Key) -> Fix {
 pub fn unquoted_patterns(text: &str, within: Span) -> Vec<(OutlineLine, Span)> {
     let is_misread = |value: &str| value.starts_with(['*', '!']) || value.starts_with('{') && !value.contains(": ");
     let values = outline(text, within).map(|line| (without_comment(text, line.value.clone()), line));
-    values.filter(|(value, _)| is_misread(&text[value.clone()])).map(|(value, line)| (line, value)).collect()
+    values
+        .filter(|(value, _)| is_misread(&text[value.clone()]))
+        .map(|(value, line)| (line, value))
+        .collect()
 }
 
-pub fn quote(text: &str, value: Span) -> Fix {
-    Fix::replace("Put it in quotes", value.clone(), yaml::quote(&text[value]))
+pub fn quote(text: &str, value: Span) -> Option<Fix> {
+    let pattern = &text[value.clone()];
+    (!has_odd_bullet(pattern)).then(|| Fix::replace("Put it in quotes", value, yaml::quote(pattern)))
+}
+
+/// Whether a value starts as an item does in Markdown or a word processor. Quotes would make that part of a pattern.
+pub fn has_odd_bullet(value: &str) -> bool {
+    value
+        .trim_start()
+        .strip_prefix(['*', '+', '-', '•', '–', '—'])
+        .is_some_and(|rest| rest.starts_with(char::is_whitespace))
 }
 
 /// Our words for a YAML error on `line`, where the cause is a common one.
 pub fn explain_yaml_error(line: &str, parser_says: &str) -> (String, &'static str) {
     let value = line.trim_start().split_once(": ").map_or("", |(_, value)| value.trim());
     if line.trim_start_matches(' ').starts_with('\t') {
-        ("the header is indented with a tab, which YAML forbids".into(), "indent with spaces")
+        (
+            "the header is indented with a tab, which YAML forbids".into(),
+            "indent with spaces",
+        )
     } else if value.starts_with('[') && value.contains('*') && !value.contains(['"', '\'']) {
-        ("YAML reads an unquoted `*` in a list as an alias".into(), "put each pattern in quotes")
+        (
+            "YAML reads an unquoted `*` in a list as an alias".into(),
+            "put each pattern in quotes",
+        )
     } else if value.contains(": ") && !value.starts_with(['"', '\'', '[', '{']) {
-        ("YAML does not allow `: ` inside an unquoted value".into(), "put the value in quotes")
+        (
+            "YAML does not allow `: ` inside an unquoted value".into(),
+            "put the value in quotes",
+        )
     } else {
-        (format!("the header is not valid YAML ({parser_says})"), "correct this line")
+        (
+            format!("the header is not valid YAML ({parser_says})"),
+            "correct this line",
+        )
     }
 }
 
@@ -85,7 +121,7 @@ pub fn check_plain_text(document: &mut Document, rule_folder: &str) {
     if let Some((key, line)) =
         header.and_then(|header| top_keys(text, header.inner).find(|(key, _)| ["paths", "globs"].contains(key)))
     {
-        let folder = code(&path::show_folder(&document.scope.folder));
+        let folder = code(&path::show_folder(document.scope.folder()));
         let message = format!(
             "{} loads this file for everything in {folder}: {} scopes nothing here",
             document.tool.name,
@@ -106,8 +142,14 @@ pub fn raw_value(text: &str, header: Span, line: &OutlineLine) -> Span {
 /// Where a header lacks the key `wanted`, warns of another that was meant to scope, which the tool ignores.
 pub fn check_ignored_scope(document: &mut Document, header: Span, schema: &Schema, wanted: &str, outcome: &str) {
     let text = document.text();
-    let meant =
-        |key| schema.key(key).is_none().then(|| schema.meant(key)).flatten().filter(|meant| meant.name == wanted);
+    let meant = |key| {
+        schema
+            .key(key)
+            .is_none()
+            .then(|| schema.meant(key))
+            .flatten()
+            .filter(|meant| meant.name == wanted)
+    };
     let Some((key, line, meant)) =
         top_keys(text, header.clone()).find_map(|(key, line)| Some((key, line, meant(key)?)))
     else {

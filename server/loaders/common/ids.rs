@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::model::words::{code, count, series};
-use crate::model::{Code, Diagnostic, Document, Fix, Severity, Symbol};
+use crate::model::{Code, Diagnostic, Document, Fix, Message, Related, Severity, Symbol};
 use crate::syntax::{Span, closest};
 
 /// An error on every declaration of an id of `namespace` that is declared more than once.
@@ -15,23 +15,43 @@ pub fn duplicates<'a>(
     const NAMED: usize = 3;
     let mut by_name = BTreeMap::<&str, Vec<(&Document, &Symbol)>>::new();
     for document in documents {
-        for symbol in document.symbols.iter().filter(|symbol| symbol.about.is_some() && symbol.namespace == namespace) {
+        for symbol in document
+            .symbols
+            .iter()
+            .filter(|symbol| symbol.about.is_some() && symbol.namespace == namespace)
+        {
             by_name.entry(&symbol.name).or_default().push((document, symbol));
         }
     }
     let mut found = Vec::new();
     for (name, declarations) in by_name.iter().filter(|(_, declarations)| declarations.len() > 1) {
         for (number, (document, symbol)) in declarations.iter().enumerate() {
-            let others = declarations.iter().enumerate().filter(|(other, _)| *other != number).take(NAMED);
+            let others = declarations
+                .iter()
+                .enumerate()
+                .filter(|(other, _)| *other != number)
+                .take(NAMED);
+            let related = others.clone().map(|(_, (other, twin))| Related {
+                path: other.path.clone(),
+                span: twin.span.clone(),
+                label: "It is also declared here",
+            });
             let places = others.map(|(_, (other, twin))| match other.path == document.path {
                 true => format!("on line {}", other.line(twin.span.start)),
                 false => format!("in {}", code(&other.path)),
             });
             let more = declarations.len().checked_sub(NAMED + 1).filter(|more| *more > 0);
-            let places = series(places.chain(more.map(|more| format!("in {}", count(more, "more place")))), "and");
-            let message = format!("{outcome}: the id {} is also declared {places}", code(name));
+            let places = series(
+                places.chain(more.map(|more| format!("in {}", count(more, "more place")))),
+                "and",
+            );
+            let message = Message::new(outcome, format!("the id {} is also declared {places}", code(name)));
+            let error = document.finding(Severity::Error, Code::DuplicateId, symbol.span.clone(), message);
             found
-                .push_mut(document.finding(Severity::Error, Code::DuplicateId, symbol.span.clone(), message))
+                .push_mut(Diagnostic {
+                    related: related.collect(),
+                    ..error
+                })
                 .help("give each its own id");
         }
     }
@@ -50,14 +70,16 @@ pub fn suggest<'a>(
         diagnostic.help(otherwise);
         return;
     };
-    // Ids that differ in a digit are usually two things, not one thing and a slip.
+    // Ids that differ in a digit are usually two things, not one thing and a typo.
     let digits = |text: &str| text.chars().filter(char::is_ascii_digit).collect::<String>();
     let is_plain = name.len() > 4
         && digits(name) == digits(near)
         && strsim::osa_distance(&name.to_lowercase(), &near.to_lowercase()) <= 1;
     let fix = inner_span(text, diagnostic.span.clone(), name)
         .map(|span| Fix::replace(format!("Change to {}", code(near)), span, near));
-    diagnostic.help(format!("{} was probably meant", code(near))).fix(fix.map(|fix| fix.certain_if(is_plain)));
+    diagnostic
+        .help(format!("{} was probably meant", code(near)))
+        .fix(fix.map(|fix| fix.certain_if(is_plain)));
 }
 
 /// Where `value` stands inside its quotes, unless escapes spell it otherwise.

@@ -6,24 +6,25 @@ use rustc_hash::FxHashMap;
 
 use super::files::over_limit;
 use crate::model::words::{code, grouped};
-use crate::model::{Code, Document, Import, LeftOut, Severity};
-use crate::project::{Fault, Kind, View};
+use crate::model::{Code, Document, Import, Kind, LeftOut, NamedPath, Origin, Outside, Reason, Severity, Status};
+use crate::project::{EntryKind, Fault, View};
 use crate::syntax::imports::{Mention, PUNCTUATION};
-use crate::syntax::{limits, path};
-
-pub const TOO_DEEP: &str = "it is imported through more files than the tool follows";
+use crate::syntax::{Span, limits, path};
 
 /// How a tool goes through imports.
-#[derive(Clone, Copy)]
-pub struct Course {
+#[derive(Clone, Copy, PartialEq)]
+pub struct ImportWalk {
     /// `None` for no limit.
     pub hops: Option<usize>,
     pub last_first: bool,
 }
 
-impl Course {
+impl ImportWalk {
     pub const fn hops(hops: usize) -> Self {
-        Self { hops: Some(hops), last_first: false }
+        Self {
+            hops: Some(hops),
+            last_first: false,
+        }
     }
 }
 
@@ -44,10 +45,12 @@ pub fn destination(view: &View, folder: &str, written: &str) -> Destination {
     };
     match target.map(|target| (view.locate(&target), target)) {
         None | Some((Err(Fault::LinkOutside { .. }), _)) => Destination::Outside,
-        Some((Ok(place), target)) if place.kind != Kind::Folder => Destination::File(target),
+        Some((Ok(place), target)) if place.kind != EntryKind::Folder => Destination::File(target),
         Some((Err(_), target))
             if written.ends_with(PUNCTUATION)
-                && view.locate(target.trim_end_matches(PUNCTUATION)).is_ok_and(|place| place.kind == Kind::File) =>
+                && view
+                    .locate(target.trim_end_matches(PUNCTUATION))
+                    .is_ok_and(|place| place.kind == EntryKind::File) =>
         {
             Destination::Punctuated
         }
@@ -55,10 +58,16 @@ pub fn destination(view: &View, folder: &str, written: &str) -> Destination {
     }
 }
 
-/// Refuses a document with too many, and gives the rest back.
+/// Gives them back, unless they are too many, which makes the document uncertain.
 pub fn within_limit(document: &mut Document, mentions: Vec<Mention>) -> Vec<Mention> {
-    let Some(extra) = mentions.get(limits::IMPORTS) else { return mentions };
-    over_limit(document, extra.span.clone(), &format!("{} imports in a document", grouped(limits::IMPORTS as u64)));
+    let Some(extra) = mentions.get(limits::IMPORTS) else {
+        return mentions;
+    };
+    over_limit(
+        document,
+        extra.span.clone(),
+        &format!("{} imports in a document", grouped(limits::IMPORTS as u64)),
+    );
     Vec::new()
 }
 
@@ -70,9 +79,12 @@ pub fn record_outside(document: &mut Document, mention: Mention) {
         code(&mention.path)
     );
     document.report(Severity::Hint, Code::RefusedPath, mention.span.clone(), message);
-    let mut stand_in = Document::new(document.tool, &mention.path);
-    stand_in.leave_out(LeftOut::OutsideRoot, format!("imported by {}", document.path));
-    document.imports.push(Import { span: mention.span, target: Err(Rc::new(stand_in)) });
+    let mut stand_in = Document::new(document.tool, Kind::Imported, NamedPath::outside(&mention.path));
+    stand_in.leave_out(LeftOut::OutsideRoot(Outside::ImportedBy(document.path.clone())));
+    document.imports.push(Import {
+        span: mention.span,
+        target: Err(Rc::new(stand_in)),
+    });
 }
 
 /// What to do about an import of `written` from `folder` that leads nowhere.
@@ -86,29 +98,55 @@ pub fn remedy(view: &View, folder: &str, written: &str) -> String {
     }
 }
 
+/// A document that an import leads to.
+pub struct Reached<'a> {
+    pub document: &'a Rc<Document>,
+    /// How many imports lie on the way.
+    pub depth: usize,
+    importer: &'a Rc<Document>,
+    span: &'a Span,
+}
+
+impl Reached<'_> {
+    pub fn reason(&self) -> Reason {
+        Reason::Import {
+            importer: self.importer.clone(),
+            span: self.span.clone(),
+        }
+    }
+}
+
 /// Goes through what `start` imports, each file before its own imports.
-/// `visit` gets the importer, the imported document and its depth, and says whether to go into it.
+/// `visit` says whether to go into one.
 /// Returns what is imported one hop too far.
 pub fn follow(
     start: &Rc<Document>,
-    course: Course,
+    walk: ImportWalk,
     open: impl Fn(&str) -> Rc<Document>,
-    mut visit: impl FnMut(&Document, &Rc<Document>, usize) -> bool,
+    mut visit: impl FnMut(Reached) -> bool,
 ) -> Vec<Rc<Document>> {
     let mut too_deep = Vec::new();
     let mut trail = vec![(start.clone(), 0)];
     while let Some((importer, next)) = trail.last_mut() {
         let (importer, import) = (importer.clone(), std::mem::replace(next, *next + 1));
-        let import =
-            if course.last_first { importer.imports.iter().nth_back(import) } else { importer.imports.get(import) };
+        let import = if walk.last_first {
+            importer.imports.iter().nth_back(import)
+        } else {
+            importer.imports.get(import)
+        };
         let Some(import) = import else {
             trail.pop();
             continue;
         };
         let imported = import.target.as_ref().map_or_else(Rc::clone, |file| open(file));
-        if course.hops.is_some_and(|hops| trail.len() > hops) {
+        if walk.hops.is_some_and(|hops| trail.len() > hops) {
             too_deep.push(imported);
-        } else if visit(&importer, &imported, trail.len()) {
+        } else if visit(Reached {
+            document: &imported,
+            depth: trail.len(),
+            importer: &importer,
+            span: &import.span,
+        }) {
             trail.push((imported, 0));
         }
     }
@@ -116,27 +154,43 @@ pub fn follow(
 }
 
 /// The files inside the project that `documents` import, directly or not.
-pub fn closure(documents: &[Rc<Document>], course: Course, open: impl Fn(&str) -> Rc<Document>) -> Vec<Rc<Document>> {
-    let importers = || documents.iter().filter(|document| !document.imports.is_empty() && document.left_out.is_none());
+pub fn closure(documents: &[Rc<Document>], walk: ImportWalk, open: impl Fn(&str) -> Rc<Document>) -> Vec<Rc<Document>> {
+    let importers = || {
+        documents
+            .iter()
+            .filter(|document| !document.imports.is_empty() && document.loads())
+    };
     if importers().next().is_none() {
         return Vec::new();
     }
     // An import of a scoped or shadowed file gives it a reach that it lacks by itself.
-    let plain = documents.iter().filter(|document| document.left_out.is_none() && document.scope.patterns.is_none());
-    let mut depths: FxHashMap<String, usize> = plain.map(|document| (document.path.clone(), 0)).collect();
+    let plain = documents
+        .iter()
+        .filter(|document| document.loads() && document.scope.patterns().is_none());
+    let mut depths: FxHashMap<NamedPath, usize> = plain.map(|document| (document.path.clone(), 0)).collect();
     let mut found = Vec::new();
     for document in importers() {
-        follow(document, course, &open, |_, imported, depth| {
-            let known = depths.get(&imported.path).copied();
-            let is_outside = matches!(imported.left_out, Some((LeftOut::OutsideRoot, _)));
-            found.extend((known.is_none() && !is_outside).then(|| imported.clone()));
-            // A shorter way to a file may reach further beyond it.
-            let goes_on = known.is_none_or(|known| depth < known && course.hops.is_some());
-            if goes_on {
-                depths.insert(imported.path.clone(), depth);
-            }
-            goes_on
-        });
+        follow(
+            document,
+            walk,
+            &open,
+            |Reached {
+                 document: imported,
+                 depth,
+                 ..
+             }| {
+                let known = depths.get(&imported.path).copied();
+                let is_outside = imported.path.origin == Origin::Outside
+                    || matches!(imported.status, Status::LeftOut(LeftOut::OutsideRoot(_)));
+                found.extend((known.is_none() && !is_outside).then(|| imported.clone()));
+                // A shorter way to a file may reach further beyond it.
+                let goes_on = known.is_none_or(|known| depth < known && walk.hops.is_some());
+                if goes_on {
+                    depths.insert(imported.path.clone(), depth);
+                }
+                goes_on
+            },
+        );
     }
     found
 }

@@ -1,45 +1,118 @@
-//! Patterns as written in a header, and the syntax that authors bring from other tools.
+//! Patterns as written in a header, and the dialects in which tools read them.
 
 use super::files::over_limit;
 use super::ids::inner_span;
+pub use super::mistakes::Mistake;
 use crate::model::words::{code, grouped};
 use crate::model::{Code, Diagnostic, Document, Fix, Severity};
-use crate::syntax::glob::{Glob, Pattern, Patterns, expand_braces};
-use crate::syntax::{CURLY_QUOTES, Span, limits, trim, yaml};
+use crate::syntax::glob::{Dialect, Glob, Pattern, Patterns, expand_braces, split_commas};
+use crate::syntax::{CURLY_QUOTES, Span, limits, lines, path, trim, yaml};
+
+/// How a tool matches patterns.
+pub struct GlobDialect {
+    pub syntax: Dialect,
+    pub anchoring: Anchoring,
+    /// `{a,b}` stands for both.
+    pub has_braces: bool,
+    /// What it reads otherwise than authors mean, in the order in which to report it.
+    pub mistakes: &'static [Mistake],
+    /// Of those reports. A hint where the tool's matcher is known only from hearsay.
+    pub severity: Severity,
+}
+
+/// Where a pattern starts.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Anchoring {
+    /// At the folder whose rule it is.
+    Folder,
+    /// There or at the root, where it is not known which.
+    FolderOrRoot,
+    AnyDepth,
+    /// As in a gitignore file.
+    Gitignore,
+}
+
+impl GlobDialect {
+    /// For a pattern without braces, in a rule of `folder`.
+    pub fn globs(&self, pattern: &str, folder: &str) -> Vec<Glob> {
+        let glob = |pattern: &str| Glob::new(pattern, self.syntax);
+        match self.anchoring {
+            Anchoring::Folder => vec![glob(pattern)],
+            Anchoring::FolderOrRoot => {
+                let from_root = path::relative(folder, pattern).filter(|_| !folder.is_empty());
+                [pattern].into_iter().chain(from_root).map(glob).collect()
+            }
+            Anchoring::AnyDepth if pattern.starts_with('/') => Vec::new(),
+            Anchoring::AnyDepth => vec![glob(&format!("**/{pattern}"))],
+            Anchoring::Gitignore => vec![Glob::gitignore(pattern, self.syntax)],
+        }
+    }
+}
 
 #[derive(Clone)]
 pub struct Written {
     pub text: String,
     pub span: Span,
-    pub form: Form,
+    form: Form,
 }
 
 /// What a pattern's span holds, which decides how a fix must write another.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Form {
+#[derive(Clone, PartialEq)]
+enum Form {
     /// A whole YAML value.
     Value,
     /// The pattern's own characters, inside a longer value.
     Bare,
-    /// Escapes hide where it lies.
+    /// The same, where that value, at this span, has curly quotes at both ends and nowhere else.
+    InCurlyQuotes(Span),
+    /// Escapes or folded lines hide where it lies.
     Unknown,
 }
 
 impl Written {
-    pub fn value(text: &str, span: Span) -> Self {
-        Self { text: text.to_owned(), span, form: Form::Value }
+    /// `pattern` is the YAML value that stands at `span` in `text`.
+    pub fn value(text: &str, pattern: &str, span: Span) -> Self {
+        let form = match yaml::is_block_text(text, &span) {
+            false => Form::Value,
+            true if text[span.clone()] == *pattern => Form::Bare,
+            true => Form::Unknown,
+        };
+        Self {
+            text: pattern.to_owned(),
+            span,
+            form,
+        }
     }
 
     /// The `parts` of `value`, a string that stands at `span` in `text`. Blank parts are dropped.
     pub fn parts(text: &str, span: Span, value: &str, parts: Vec<Span>) -> Vec<Self> {
-        let start = inner_span(text, span.clone(), value).map(|inner| inner.start);
-        let parts = parts.into_iter().map(|part| trim(value, part)).filter(|part| !part.is_empty());
+        let start = inner_span(text, span.clone(), value.trim_end()).map(|inner| inner.start);
+        let inside_curly = text[span.clone()]
+            .strip_prefix(CURLY_QUOTES)
+            .and_then(|rest| rest.strip_suffix(CURLY_QUOTES));
+        let is_enclosed =
+            inside_curly.is_some_and(|inner| !inner.contains(CURLY_QUOTES)) && !yaml::is_block_text(text, &span);
+        let form = if is_enclosed {
+            Form::InCurlyQuotes(span.clone())
+        } else {
+            Form::Bare
+        };
+        let parts = parts
+            .into_iter()
+            .map(|part| trim(value, part))
+            .filter(|part| !part.is_empty());
         parts
             .map(|part| match start {
-                Some(start) => {
-                    Self { span: start + part.start..start + part.end, text: value[part].into(), form: Form::Bare }
-                }
-                None => Self { span: span.clone(), text: value[part].into(), form: Form::Unknown },
+                Some(start) => Self {
+                    span: start + part.start..start + part.end,
+                    text: value[part].into(),
+                    form: form.clone(),
+                },
+                None => Self {
+                    span: span.clone(),
+                    text: value[part].into(),
+                    form: Form::Unknown,
+                },
             })
             .collect()
     }
@@ -48,128 +121,46 @@ impl Written {
     pub fn replace(&self, pattern: &str) -> Option<Fix> {
         let text = match self.form {
             Form::Value => yaml::quote(pattern),
-            Form::Bare if !pattern.contains('\\') => pattern.to_owned(),
+            Form::Bare | Form::InCurlyQuotes(_) if !pattern.contains('\\') => pattern.to_owned(),
             _ => return None,
         };
-        Some(Fix::replace(format!("Write {}", code(pattern)), self.span.clone(), text))
+        Some(Fix::replace(
+            format!("Write {}", code(pattern)),
+            self.span.clone(),
+            text,
+        ))
     }
 }
 
-/// What a dialect lacks.
-pub struct Lacks {
-    pub slips: &'static [Slip],
-    /// What ties a pattern to its base folder.
-    pub anchor: &'static str,
-    /// A hint where the tool's matcher is known only from reports.
-    pub severity: Severity,
-}
-
-/// Syntax that a dialect may lack.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Slip {
-    CurlyQuotes,
-    /// A quote or a comment that a lenient reader left in.
-    Leftovers,
-    Negation,
-    LeadingSlash,
-    LeadingDot,
-    Climbing,
-    TrailingSlash,
-    Backslash,
-    Extglob,
-    /// In a dialect where a backslash escapes.
-    WindowsPath,
-    /// In a dialect with sets of characters.
-    RouteFolder,
-    NegatedClass,
-}
-
-impl Slip {
-    /// For a dialect that takes none of gitignore's liberties.
-    pub const OF_PLAIN_GLOBS: &[Self] = &[
-        Self::CurlyQuotes,
-        Self::Leftovers,
-        Self::Negation,
-        Self::LeadingSlash,
-        Self::LeadingDot,
-        Self::Climbing,
-        Self::Backslash,
-        Self::TrailingSlash,
-        Self::Extglob,
-    ];
-
-    /// The cause, and the pattern without the slip where there is one.
-    fn find(self, pattern: &str, anchor: &str) -> Option<(&'static str, Option<String>)> {
-        let anchored = |rest: &str| Some([anchor, rest].concat());
-        Some(match self {
-            Self::CurlyQuotes if pattern.starts_with(CURLY_QUOTES) => {
-                ("curly quotes are part of the pattern", Some(pattern.trim_matches(CURLY_QUOTES).into()))
-            }
-            Self::Leftovers if pattern.contains(" #") => (
-                "the comment is read as part of the pattern",
-                pattern.split(" #").next().map(|bare| bare.trim().trim_matches(['"', '\'']).into()),
-            ),
-            Self::Leftovers if pattern.contains('"') || pattern.starts_with('\'') || pattern.ends_with('\'') => {
-                ("a quote is read as part of the pattern, since the patterns are not one string", None)
-            }
-            Self::Negation if pattern.starts_with('!') => ("a leading `!` excludes nothing here", None),
-            Self::LeadingSlash => {
-                ("a leading `/` does not mean the project's root here", anchored(pattern.strip_prefix('/')?))
-            }
-            Self::LeadingDot => ("no path starts with `./`", anchored(pattern.strip_prefix("./")?)),
-            Self::Climbing if pattern.starts_with("../") => ("a pattern cannot climb with `../`", None),
-            Self::TrailingSlash if pattern.ends_with('/') => (
-                "no file's path ends with `/`",
-                Some(format!("{}/**", pattern.trim_end_matches('/').trim_end_matches("/**"))),
-            ),
-            Self::Backslash if pattern.contains('\\') => {
-                let separates = !pattern.contains('/');
-                let repaired = pattern.replace('\\', if separates { "/" } else { "" });
-                ("a backslash is neither an escape nor a separator here", Some(repaired))
-            }
-            Self::Extglob if is_extglob(pattern) => ("groups such as `@(a|b)` are not understood", None),
-            Self::WindowsPath
-                if !pattern.contains('/')
-                    && pattern
-                        .split('\\')
-                        .skip(1)
-                        .any(|rest| rest.starts_with(char::is_alphanumeric) || rest.starts_with("**")) =>
-            {
-                ("a backslash does not separate folders", Some(pattern.replace('\\', "/")))
-            }
-            Self::RouteFolder if pattern.split('/').any(names_route) => {
-                let literal = |segment: &str| {
-                    if names_route(segment) { segment.replace(['[', ']'], "?") } else { segment.into() }
-                };
-                (
-                    "brackets match one of the characters between them",
-                    Some(pattern.split('/').map(literal).collect::<Vec<_>>().join("/")),
-                )
-            }
-            Self::NegatedClass if pattern.contains("[!") || pattern.contains("[^") => {
-                ("`[!a]` and `[^a]` do not negate here", None)
-            }
-            _ => return None,
-        })
+/// Reports the first mistake in the pattern, and says whether there was one.
+pub fn check_mistakes(document: &mut Document, written: &Written, dialect: &GlobDialect) -> bool {
+    let anchor = if dialect.anchoring == Anchoring::Gitignore {
+        "/"
+    } else {
+        ""
+    };
+    let find = |pattern: &str| {
+        dialect
+            .mistakes
+            .iter()
+            .find_map(|mistake| Some((*mistake, mistake.find(pattern, anchor)?)))
+    };
+    let Some((mistake, (cause, mut repaired))) = find(&written.text) else {
+        return false;
+    };
+    if let (Mistake::CurlyQuotes, Form::InCurlyQuotes(value)) = (mistake, &written.form) {
+        // The two quotes are one fault, which is reported at the first.
+        if written.span.start == value.start {
+            let straight = yaml::quote(document.text()[value.clone()].trim_matches(CURLY_QUOTES));
+            let fix = Fix::replace("Make the quotes straight", value.clone(), &straight);
+            report_unsupported(document, written, dialect.severity, cause)
+                .help(format!("write {}", code(&straight)))
+                .fix(fix.certain_if(dialect.severity == Severity::Warning));
+        }
+        return true;
     }
-}
-
-fn is_extglob(pattern: &str) -> bool {
-    pattern.contains(')') && (pattern.contains("!(") || pattern.contains('|') && pattern.contains('('))
-}
-
-/// A segment such as `[id]`: as a set of letters it would be an odd thing to ask for.
-fn names_route(segment: &str) -> bool {
-    let inner = segment.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
-    inner.is_some_and(|inner| inner.len() > 1 && inner.chars().all(|c| c.is_ascii_alphabetic() || "._[]".contains(c)))
-}
-
-/// Reports the first slip in the pattern, and says whether there was one.
-pub fn check_slips(document: &mut Document, written: &Written, lacks: &Lacks) -> bool {
-    let find = |pattern: &str| lacks.slips.iter().find_map(|slip| Some((*slip, slip.find(pattern, lacks.anchor)?)));
-    let Some((slip, (cause, mut repaired))) = find(&written.text) else { return false };
     // One fix mends them all, or the same diagnostic would come back.
-    for _ in lacks.slips {
+    for _ in dialect.mistakes {
         repaired = repaired.and_then(|text| find(&text).map_or(Some(text), |(_, (_, next))| next));
     }
     let repaired = repaired.filter(|pattern| !pattern.is_empty() && find(pattern).is_none());
@@ -177,11 +168,57 @@ pub fn check_slips(document: &mut Document, written: &Written, lacks: &Lacks) ->
         Some(pattern) => format!("write {}", code(pattern)),
         None => "list only the paths that it should govern, from the project's root".into(),
     };
-    let is_plain = lacks.severity == Severity::Warning
-        && matches!(slip, Slip::CurlyQuotes | Slip::LeadingDot | Slip::TrailingSlash);
-    let fix = repaired.and_then(|pattern| written.replace(&pattern)).map(|fix| fix.certain_if(is_plain));
-    report_unsupported(document, written, lacks.severity, cause).help(help).fix(fix);
+    let is_plain = dialect.severity == Severity::Warning
+        && matches!(
+            mistake,
+            Mistake::CurlyQuotes | Mistake::LeadingDot | Mistake::TrailingSlash
+        );
+    let fix = repaired
+        .and_then(|pattern| written.replace(&pattern))
+        .map(|fix| fix.certain_if(is_plain));
+    report_unsupported(document, written, dialect.severity, cause)
+        .help(help)
+        .fix(fix);
     true
+}
+
+/// Braces that are literal, or commas between patterns: one item of a list that stands for several.
+fn check_alternatives(document: &mut Document, pattern: &Written, dialect: &GlobDialect) {
+    const WORTH_LISTING: usize = 32;
+    let group = pattern.text.split_once('{').and_then(|(_, rest)| rest.rsplit_once('}'));
+    let has_braces = !dialect.has_braces && group.is_some_and(|(inner, _)| inner.contains(','));
+    let parts: Vec<&str> = split_commas(&pattern.text)
+        .into_iter()
+        .map(|part| pattern.text[part].trim())
+        .collect();
+    let has_commas = pattern.form == Form::Value && parts.len() > 1 && parts.iter().all(|part| part.contains('*'));
+    if !has_braces && !has_commas {
+        return;
+    }
+    let parts = if has_commas { parts } else { vec![&pattern.text[..]] };
+    let expanded: Option<Vec<_>> = parts
+        .into_iter()
+        .map(|part| expand_braces(part, WORTH_LISTING))
+        .collect();
+    let text = document.text();
+    let fix = expanded.filter(|_| pattern.form == Form::Value).map(|expanded| {
+        let before = &text[lines::line_at(text, pattern.span.start).start..pattern.span.start];
+        let separator = if before.trim() == "-" {
+            [lines::line_ending(text), before].concat()
+        } else {
+            ", ".into()
+        };
+        let items: Vec<_> = expanded.iter().flatten().map(|item| yaml::quote(item)).collect();
+        Fix::replace("List each alternative", pattern.span.clone(), items.join(&separator))
+    });
+    let cause = if has_braces {
+        "braces are literal here"
+    } else {
+        "a comma does not separate patterns here"
+    };
+    report_unsupported(document, pattern, dialect.severity, cause)
+        .help("list each alternative as a pattern of its own")
+        .fix(fix);
 }
 
 pub fn report_unsupported<'a>(
@@ -191,30 +228,44 @@ pub fn report_unsupported<'a>(
     cause: &str,
 ) -> &'a mut Diagnostic {
     let certainty = if severity == Severity::Warning { "will" } else { "may" };
-    let message =
-        format!("{} {certainty} not match {} as it was meant: {cause}", document.tool.name, code(&written.text));
+    let message = format!(
+        "{} {certainty} not match {} as it was meant: {cause}",
+        document.tool.name,
+        code(&written.text)
+    );
     document.report(severity, Code::UnsupportedGlob, written.span.clone(), message)
 }
 
-/// Checks the patterns, expands their braces and compiles each expansion. Past a limit it refuses the document.
-pub fn compile(
-    document: &mut Document,
-    written: Vec<Written>,
-    lacks: &Lacks,
-    globs: impl Fn(&str) -> Vec<Glob>,
-) -> Option<Patterns> {
-    let mut room = within_limits(document, &written).then_some(limits::PATTERNS)?;
+/// Checks and compiles the patterns, and narrows the document to them, unless they are past a limit.
+pub fn set_scope(document: &mut Document, written: Vec<Written>, dialect: &GlobDialect) {
+    if !within_limits(document, &written) {
+        return;
+    }
+    let mut room = limits::PATTERNS;
     let mut items = Vec::new();
     for pattern in written {
-        let Some(expanded) = expand_braces(&pattern.text, room) else {
-            too_many(document, &pattern);
-            return None;
+        let expanded = if dialect.has_braces {
+            expand_braces(&pattern.text, room)
+        } else {
+            Some(vec![pattern.text.clone()])
         };
-        room -= expanded.len();
-        check_slips(document, &pattern, lacks);
-        items.push(Pattern::new(&pattern.text, pattern.span, expanded.iter().flat_map(|text| globs(text)).collect()));
+        let Some(expanded) = expanded else {
+            return too_many(document, &pattern);
+        };
+        room = room.saturating_sub(expanded.len());
+        if !check_mistakes(document, &pattern, dialect) {
+            check_alternatives(document, &pattern, dialect);
+        }
+        let globs = expanded
+            .iter()
+            .flat_map(|text| dialect.globs(text, document.scope.folder()))
+            .collect();
+        items.push(Pattern::new(&pattern.text, pattern.span, globs));
     }
-    Some(Patterns::any_of(items))
+    document.scope.set_patterns(Some(Patterns {
+        items,
+        like_gitignore: dialect.anchoring == Anchoring::Gitignore,
+    }));
 }
 
 /// Whether a value, whatever its quotes and brackets, asks for no file in particular.
@@ -222,11 +273,14 @@ pub fn scopes_nothing(value: &str) -> bool {
     value.chars().all(|c| "*/\"'[]-".contains(c) || c.is_whitespace())
 }
 
-/// Refuses the document if its patterns are past our limits, and says whether they are within them.
+/// Says whether the patterns are within our limits. If not, the document becomes uncertain.
 pub fn within_limits(document: &mut Document, patterns: &[Written]) -> bool {
     if let Some(extra) = patterns.get(limits::PATTERNS) {
         too_many(document, extra);
-    } else if let Some(long) = patterns.iter().find(|pattern| pattern.text.len() > limits::PATTERN_BYTES) {
+    } else if let Some(long) = patterns
+        .iter()
+        .find(|pattern| pattern.text.len() > limits::PATTERN_BYTES)
+    {
         over_limit(
             document,
             long.span.clone(),
@@ -239,5 +293,9 @@ pub fn within_limits(document: &mut Document, patterns: &[Written]) -> bool {
 }
 
 fn too_many(document: &mut Document, at: &Written) {
-    over_limit(document, at.span.clone(), &format!("{} patterns in a document", grouped(limits::PATTERNS as u64)));
+    over_limit(
+        document,
+        at.span.clone(),
+        &format!("{} patterns in a document", grouped(limits::PATTERNS as u64)),
+    );
 }

@@ -4,20 +4,20 @@ use std::rc::Rc;
 
 use super::files::{Reader, over_limit};
 use super::header;
-use crate::model::{Document, Severity};
-use crate::project::{Fault, Kind, View};
+use crate::model::{Document, Kind, NamedPath, Severity};
+use crate::project::{EntryKind, Fault, View};
 use crate::syntax::{front_matter, limits, path};
 
 #[derive(Default)]
-pub struct RuleFolder {
+pub struct RuleFiles {
     /// In byte order. Broken links and special files are among them.
     pub files: Vec<String>,
     /// A refused document for each folder that could not be entered.
     pub obstacles: Vec<Rc<Document>>,
 }
 
-pub fn list(view: &View, reader: Reader, top: &str) -> RuleFolder {
-    let mut found = RuleFolder::default();
+pub fn list(view: &View, reader: Reader, top: &str) -> RuleFiles {
+    let mut found = RuleFiles::default();
     let mut links = 0;
     // Each folder comes with the real folders from which links led to it.
     let mut pending = vec![(top.to_owned(), Vec::<String>::new())];
@@ -30,24 +30,26 @@ pub fn list(view: &View, reader: Reader, top: &str) -> RuleFolder {
                     Fault::LinkOutside { link } | Fault::BrokenLink { link } => link,
                     _ => &folder,
                 };
-                let mut document = Document::new(reader.tool, at);
-                reader.report(&mut document, &fault);
-                found.obstacles.push(Rc::new(document));
+                found.obstacles.push(Rc::new(reader.obstacle(at, &fault)));
                 continue;
             }
         };
         for (name, kind) in view.list(&folder).iter().filter(|(name, _)| *name != ".git") {
             let path = path::join(&folder, name);
-            if kind == Kind::Folder {
+            if kind == EntryKind::Folder {
                 pending.push((path, trail.clone()));
-            } else if kind != Kind::Link || !may_be_folder(view, &path) {
+            } else if kind != EntryKind::Link || !may_be_folder(view, &path) {
                 found.files.push(path);
             } else if links < limits::FOLDER_LINKS {
                 links += 1;
                 pending.push((path, [&trail[..], std::slice::from_ref(&real)].concat()));
             } else {
-                let mut document = Document::new(reader.tool, &path);
-                over_limit(&mut document, 0..0, &format!("{} links to folders", limits::FOLDER_LINKS));
+                let mut document = Document::new(reader.tool, Kind::Stray, NamedPath::new(&path));
+                over_limit(
+                    &mut document,
+                    0..0,
+                    &format!("{} links to folders", limits::FOLDER_LINKS),
+                );
                 found.obstacles.push(Rc::new(document));
                 break;
             }
@@ -60,15 +62,23 @@ pub fn list(view: &View, reader: Reader, top: &str) -> RuleFolder {
 
 /// What a link that cannot be followed leads to is told by its name.
 fn may_be_folder(view: &View, link: &str) -> bool {
-    view.locate(link).map_or_else(|_| path::extension(link).is_none(), |place| place.kind == Kind::Folder)
+    view.locate(link).map_or_else(
+        |_| path::extension(link).is_none(),
+        |place| place.kind == EntryKind::Folder,
+    )
 }
 
 fn enter(view: &View, folder: &str, trail: &[String]) -> Result<String, Fault> {
-    let real = view.locate(folder)?.real;
+    let real = view.locate(folder)?.real.to_string();
     if real != folder && trail.iter().any(|earlier| path::contains(&real, earlier)) {
-        return Err(Fault::BrokenLink { link: folder.to_owned() });
+        return Err(Fault::BrokenLink {
+            link: folder.to_owned(),
+        });
     }
-    view.list(folder).error.clone().map_or(Ok(real), |error| Err(Fault::Denied(error)))
+    view.list(folder)
+        .error
+        .clone()
+        .map_or(Ok(real), |error| Err(Fault::Denied(error)))
 }
 
 /// A near miss for a file in a rule folder whose name lacks `ending`, if it looks like a rule at all.
@@ -83,7 +93,13 @@ pub fn wrong_ending(view: &View, reader: Reader, file: &str, ending: &str) -> Op
         "txt" => Severity::Hint,
         _ => return None,
     };
-    Some(Rc::new(reader.near_miss(view, file, severity, &format!("the name must end in `{ending}` here"), "rename it")))
+    Some(Rc::new(reader.near_miss(
+        view,
+        file,
+        severity,
+        &format!("the name must end in `{ending}` here"),
+        "rename it",
+    )))
 }
 
 pub fn has_scoping_header(view: &View, file: &str) -> bool {
@@ -93,9 +109,18 @@ pub fn has_scoping_header(view: &View, file: &str) -> bool {
         .is_some_and(|found| header::top_keys(&source.text, found.inner).any(|(key, _)| is_scoping(key)))
 }
 
-/// Near misses for the files with `ending` that lie directly in `parent`, and belong in its folder `rules`.
-pub fn beside(view: &View, reader: Reader, parent: &str, ending: &str, rules: &str) -> Vec<Rc<Document>> {
-    let (listing, cause) = (view.list(parent), format!("it looks only in `{}/{rules}/`", path::name(parent)));
-    let misplaced = listing.files().filter(|name| name.ends_with(ending)).map(|name| path::join(parent, name));
-    misplaced.map(|file| Rc::new(reader.near_miss(view, &file, Severity::Warning, &cause, "move it there"))).collect()
+/// Near misses for the files with `ending` that lie beside the folder `rules`, and belong in it.
+pub fn beside(view: &View, reader: Reader, rules: &str, ending: &str) -> Vec<Rc<Document>> {
+    let (parent, rules) = (path::parent(rules), path::name(rules));
+    let (listing, cause) = (
+        view.list(parent),
+        format!("it looks only in `{}/{rules}/`", path::name(parent)),
+    );
+    let misplaced = listing
+        .files()
+        .filter(|name| name.ends_with(ending))
+        .map(|name| path::join(parent, name));
+    misplaced
+        .map(|file| Rc::new(reader.near_miss(view, &file, Severity::Warning, &cause, "move it there")))
+        .collect()
 }

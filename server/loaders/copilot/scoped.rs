@@ -1,16 +1,32 @@
 //! Reads the header of a scoped file as VS Code does: leniently, the first of two equal keys winning.
 
-use super::READER;
+use crate::loaders::claude::paths;
 use crate::loaders::common::header;
-use crate::loaders::common::patterns::{self, Lacks, Slip, Written};
+use crate::loaders::common::patterns::{self, Anchoring, GlobDialect, Mistake, Written};
+use crate::loaders::description::Header;
 use crate::model::words::code;
-use crate::model::{Code, Document, Fix, Format, Key, LeftOut, Schema, Severity, Values};
+use crate::model::{Code, Document, Fix, Format, Key, LeftOut, Offer, Schema, Severity, Unscoped, Values};
 use crate::project::View;
-use crate::syntax::glob::{Dialect, Glob, split_commas, split_commas_outside_classes};
+use crate::syntax::glob::{Dialect, split_commas, split_commas_outside_classes};
 use crate::syntax::outline::{outline, unquoted, without_comment};
 use crate::syntax::{Span, front_matter, trim, yaml};
 
-pub static SCHEMA: Schema = Schema {
+pub static INSTRUCTIONS: Header = Header {
+    schema: &SCHEMA,
+    dialect: DIALECT,
+    read: read_instructions,
+};
+/// It reads Claude Code's rules too. They were written for another matcher, so its own is not held against them.
+pub static CLAUDE_RULE: Header = Header {
+    schema: &paths::SCHEMA,
+    dialect: GlobDialect {
+        mistakes: &[],
+        ..DIALECT
+    },
+    read: read_claude_rule,
+};
+
+static SCHEMA: Schema = Schema {
     title: "Copilot instructions",
     format: Format::FrontMatter,
     keys: &[
@@ -22,7 +38,11 @@ pub static SCHEMA: Schema = Schema {
         )
         .required()
         .aliases(header::SCOPING_KEYS),
-        Key::one("description", Values::Text, "Shown to the model, which may then ask for the file."),
+        Key::one(
+            "description",
+            Values::Text,
+            "Shown to the model, which may then ask for the file.",
+        ),
         Key::one("name", Values::Text, "The name that VS Code shows."),
         Key::one(
             "excludeAgent",
@@ -32,32 +52,36 @@ pub static SCHEMA: Schema = Schema {
     ],
 };
 
-const LACKS: Lacks = Lacks {
-    anchor: "",
+const DIALECT: GlobDialect = GlobDialect {
+    syntax: Dialect {
+        escapes: false,
+        ignore_case: true,
+        ..Dialect::SHELL
+    },
+    anchoring: Anchoring::AnyDepth,
+    has_braces: true,
     severity: Severity::Warning,
-    slips: &[
-        Slip::CurlyQuotes,
-        Slip::Leftovers,
-        Slip::Negation,
-        Slip::LeadingSlash,
-        Slip::LeadingDot,
-        Slip::Climbing,
-        Slip::Backslash,
-        Slip::TrailingSlash,
-        Slip::Extglob,
-        Slip::RouteFolder,
+    mistakes: &[
+        Mistake::CurlyQuotes,
+        Mistake::Leftovers,
+        Mistake::Negation,
+        Mistake::LeadingSlash,
+        Mistake::LeadingDot,
+        Mistake::Climbing,
+        Mistake::Backslash,
+        Mistake::TrailingSlash,
+        Mistake::Extglob,
+        Mistake::RouteFolder,
     ],
 };
-const DIALECT: Dialect = Dialect { escapes: false, ignore_case: true, ..Dialect::SHELL };
 const NEVER_ATTACHES: &str = "never attaches this file by itself";
 
-pub fn instructions(view: &View, file: &str) -> Document {
-    let mut document = Document { schema: Some(&SCHEMA), ..READER.open_for(view, file, "") };
-    let Some(source) = document.source.clone() else { return document };
+fn read_instructions(view: &View, document: &mut Document, header: &Header) {
+    let Some(source) = document.source.clone() else { return };
     let text = &source.text;
     let mut written = Vec::new();
     match front_matter::find(text) {
-        None => header::check_misplaced(&mut document, &["applyTo"], NEVER_ATTACHES),
+        None => header::check_misplaced(document, &["applyTo"], NEVER_ATTACHES),
         Some(found) => {
             document.body = found.body;
             if found.closing.is_none() {
@@ -68,14 +92,14 @@ pub fn instructions(view: &View, file: &str) -> Document {
                     .help("end the header with a line `---`");
             }
             match value_of(text, found.inner.clone(), "applyTo") {
-                None => header::check_ignored_scope(&mut document, found.inner, &SCHEMA, "applyTo", NEVER_ATTACHES),
+                None => header::check_ignored_scope(document, found.inner, &SCHEMA, "applyTo", NEVER_ATTACHES),
                 Some(Setting::Text(parts)) => written = parts,
-                Some(Setting::List(span, items)) => report_list(&mut document, text, span, &items),
+                Some(Setting::List(span, items)) => report_list(document, text, span, &items),
             }
         }
     }
     if written.is_empty() {
-        document.leave_out(LeftOut::Offered, "it has no `applyTo` pattern, so the model must ask for it");
+        document.leave_out(LeftOut::Offered(Offer::NoPattern("applyTo")));
     }
     for folder in written
         .iter()
@@ -83,7 +107,7 @@ pub fn instructions(view: &View, file: &str) -> Document {
     {
         let help = format!("write {}", code(&format!("{}/**", folder.text)));
         patterns::report_unsupported(
-            &mut document,
+            document,
             folder,
             Severity::Warning,
             "a folder's name does not match what is in it",
@@ -91,31 +115,28 @@ pub fn instructions(view: &View, file: &str) -> Document {
         .help(help)
         .fix(folder.replace(&format!("{}/**", folder.text)));
     }
-    scope(document, written, &LACKS)
+    scope(document, written, &header.dialect);
 }
 
-/// It reads Claude Code's rules too. They were written for another matcher, so its own is not held against them.
-pub fn claude_rule(view: &View, file: &str) -> Document {
-    let mut document = READER.open_for(view, file, "");
+fn read_claude_rule(_: &View, document: &mut Document, header: &Header) {
     let found = front_matter::find(document.text());
-    let written = match found.as_ref().and_then(|found| value_of(document.text(), found.inner.clone(), "paths")) {
+    let written = match found
+        .as_ref()
+        .and_then(|found| value_of(document.text(), found.inner.clone(), "paths"))
+    {
         Some(Setting::Text(parts) | Setting::List(_, parts)) => parts,
         None => Vec::new(),
     };
     document.body = found.map_or(document.body, |found| found.body);
-    document.is_borrowed = true;
-    scope(document, written, &Lacks { slips: &[], ..LACKS })
+    scope(document, written, &header.dialect);
 }
 
-fn scope(mut document: Document, written: Vec<Written>, lacks: &Lacks) -> Document {
-    if !written.is_empty() && !written.iter().any(|part| ["*", "**", "**/*"].contains(&&*part.text)) {
-        let floating = |pattern: &str| match pattern.starts_with('/') {
-            true => Vec::new(),
-            false => vec![Glob::new(&format!("**/{pattern}"), DIALECT)],
-        };
-        document.scope.patterns = patterns::compile(&mut document, written, lacks, floating);
+fn scope(document: &mut Document, written: Vec<Written>, dialect: &GlobDialect) {
+    if written.is_empty() || written.iter().any(|part| ["*", "**", "**/*"].contains(&&*part.text)) {
+        document.scope.set_unscoped(Unscoped::EveryFile);
+    } else {
+        patterns::set_scope(document, written, dialect);
     }
-    document
 }
 
 enum Setting {
@@ -134,24 +155,41 @@ fn value_of(text: &str, header: Span, key: &str) -> Option<Setting> {
     let below = line.span.end..header::raw_value(text, header, &line).end.max(line.span.end);
     let nested: Vec<_> = outline(text, below.clone()).collect();
     Some(if text[value.clone()].starts_with('[') {
-        let whole = if nested.is_empty() { value } else { value.start..below.end };
+        let whole = if nested.is_empty() {
+            value
+        } else {
+            value.start..below.end
+        };
         let inner = whole.start + 1..whole.end - usize::from(whole.len() > 1 && text[whole.clone()].ends_with(']'));
         let items = split_commas(&text[inner.clone()])
             .into_iter()
             .map(|part| trim(text, inner.start + part.start..inner.start + part.end));
         Setting::List(whole, items.flat_map(split).collect())
     } else if value.is_empty() && nested.first().is_some_and(|first| first.is_item) {
-        Setting::List(trim(text, below), nested.into_iter().flat_map(|item| split(item.value)).collect())
+        Setting::List(
+            trim(text, below),
+            nested.into_iter().flat_map(|item| split(item.value)).collect(),
+        )
     } else if matches!(&text[value.clone()], "" | ">" | ">-" | "|" | "|-") {
         Setting::Text(nested.into_iter().flat_map(|line| split(line.value)).collect())
     } else {
         // A value may wrap onto the lines below.
-        Setting::Text(split(if nested.is_empty() { value } else { trim(text, value.start..below.end) }))
+        Setting::Text(split(if nested.is_empty() {
+            value
+        } else {
+            trim(text, value.start..below.end)
+        }))
     })
 }
 
 fn report_list(document: &mut Document, text: &str, span: Span, items: &[Written]) {
-    let string = yaml::quote(&items.iter().map(|item| item.text.as_str()).collect::<Vec<_>>().join(","));
+    let string = yaml::quote(
+        &items
+            .iter()
+            .map(|item| item.text.as_str())
+            .collect::<Vec<_>>()
+            .join(","),
+    );
     let after_key = text[..span.start].trim_end().len()..span.end;
     // Comments among the items would be lost.
     let fix =

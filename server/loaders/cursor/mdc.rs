@@ -1,15 +1,15 @@
 //! Reads an `.mdc` rule as Cursor does: line by line, and not as YAML.
 
-use super::READER;
 use crate::loaders::common::header;
-use crate::loaders::common::patterns::{self, Lacks, Slip, Written};
-use crate::model::{Code, Document, Fix, Format, Key, LeftOut, Schema, Severity, Values};
+use crate::loaders::common::patterns::{self, Anchoring, GlobDialect, Mistake, Written};
+use crate::loaders::description::Header;
+use crate::model::{Code, Document, Fix, Format, Key, LeftOut, Offer, Schema, Severity, Unscoped, Values};
 use crate::project::View;
-use crate::syntax::glob::{Dialect, Glob, split_commas};
+use crate::syntax::glob::{Dialect, split_commas};
 use crate::syntax::outline::{outline, unquoted, without_comment};
-use crate::syntax::{Span, lines, path, trim};
+use crate::syntax::{Span, lines, trim};
 
-pub static SCHEMA: Schema = Schema {
+static SCHEMA: Schema = Schema {
     title: "Cursor rule",
     format: Format::Lines,
     keys: &[
@@ -25,12 +25,22 @@ pub static SCHEMA: Schema = Schema {
     ],
 };
 
-/// Its matcher is not public, so nothing here is more than a hint.
-const LACKS: Lacks = Lacks { anchor: "", severity: Severity::Hint, slips: Slip::OF_PLAIN_GLOBS };
+pub static HEADER: Header = Header {
+    schema: &SCHEMA,
+    dialect: GlobDialect {
+        syntax: Dialect::PLAIN,
+        anchoring: Anchoring::FolderOrRoot,
+        has_braces: true,
+        mistakes: Mistake::IN_PLAIN_GLOBS,
+        // Its matcher is not public.
+        severity: Severity::Hint,
+    },
+    read,
+};
 const FENCE: &str = "---";
 
 #[derive(Default)]
-struct Header {
+struct Keys {
     always: Option<Span>,
     has_description: bool,
     globs: Vec<Written>,
@@ -39,68 +49,74 @@ struct Header {
     lost_item: Option<Span>,
 }
 
-pub fn read(view: &View, file: &str) -> Document {
-    let owner = file.rfind(".cursor/rules/").map_or("", |at| file[..at].trim_end_matches('/'));
-    let mut rule = Document { schema: Some(&SCHEMA), ..READER.open_for(view, file, owner) };
-    let Some(source) = rule.source.clone() else { return rule };
+fn read(_: &View, rule: &mut Document, format: &Header) {
+    let Some(source) = rule.source.clone() else { return };
     let text = &source.text;
-    let Some(inner) = find_header(&mut rule, text) else { return rule };
-    let header = parse(text, inner.clone());
-    let is_always = header.always.clone().is_some_and(|value| &text[value] == "true");
-    check(&mut rule, text, &header, is_always);
+    let Some(inner) = find_header(rule, text) else { return };
+    let keys = parse(text, inner.clone());
+    let is_always = keys.always.clone().is_some_and(|value| &text[value] == "true");
+    check(rule, text, &keys, is_always);
     if is_always {
-        return rule;
+        return rule.scope.set_unscoped(Unscoped::Says("alwaysApply"));
     }
-    header::check_ignored_scope(&mut rule, inner.clone(), &SCHEMA, "alwaysApply", "does not load this rule always");
-    if header.globs.is_empty() {
-        header::check_ignored_scope(&mut rule, inner, &SCHEMA, "globs", "never attaches this rule by itself");
-        match header.has_description {
-            true => rule.leave_out(LeftOut::Offered, "the model sees its description, and may ask for it"),
-            false => rule.leave_out(LeftOut::Manual, "it loads only when someone mentions it"),
-        }
-        return rule;
+    header::check_ignored_scope(
+        rule,
+        inner.clone(),
+        &SCHEMA,
+        "alwaysApply",
+        "does not load this rule always",
+    );
+    if keys.globs.is_empty() {
+        header::check_ignored_scope(rule, inner, &SCHEMA, "globs", "never attaches this rule by itself");
+        return rule.leave_out(if keys.has_description {
+            LeftOut::Offered(Offer::ByDescription)
+        } else {
+            LeftOut::Manual
+        });
     }
-    // What a nested rule's patterns start from is unknown, so its own folder and the root both count.
-    let globs = |pattern: &str| {
-        let from_root = path::relative(owner, pattern).filter(|_| !owner.is_empty());
-        [Some(pattern), from_root].into_iter().flatten().map(|pattern| Glob::new(pattern, Dialect::PLAIN)).collect()
-    };
-    rule.scope.patterns = patterns::compile(&mut rule, header.globs, &LACKS, globs);
-    rule
+    patterns::set_scope(rule, keys.globs, &format.dialect);
 }
 
 /// Refuses the rule unless it has a header and something after it.
 fn find_header(rule: &mut Document, text: &str) -> Option<Span> {
     let opening = trim(text, lines::after_bom(text)..text.len()).start;
     let start = opening + FENCE.len();
-    let (span, cause, help) =
-        match text[opening..].strip_prefix(FENCE).map(|rest| rest.find(FENCE).map(|length| start + length)) {
-            None => (
-                0..0,
-                "it does not start with a header",
-                "begin with `---`, then `description`, `globs` and `alwaysApply`, then `---`",
-            ),
-            Some(None) => (opening..start, "its header is never closed", "end the header with a line `---`"),
-            Some(Some(end)) if end + FENCE.len() == text.len() => {
-                (end..text.len(), "it ends with its header", "write the rule below the header")
+    let (span, cause, help) = match text[opening..]
+        .strip_prefix(FENCE)
+        .map(|rest| rest.find(FENCE).map(|length| start + length))
+    {
+        None => (
+            0..0,
+            "it does not start with a header",
+            "begin with `---`, then `description`, `globs` and `alwaysApply`, then `---`",
+        ),
+        Some(None) => (
+            opening..start,
+            "its header is never closed",
+            "end the header with a line `---`",
+        ),
+        Some(Some(end)) if end + FENCE.len() == text.len() => (
+            end..text.len(),
+            "it ends with its header",
+            "write the rule below the header",
+        ),
+        Some(Some(end)) => {
+            let line = lines::line_at(text, end);
+            rule.body = end + FENCE.len();
+            if !text[line.start.max(start)..end].trim().is_empty() && text[line.end..].contains("\n---") {
+                let message = "Cursor ends the header here: `---` closes it even in the middle of a line".to_owned();
+                rule.warn(Code::MisreadValue, end..rule.body, message)
+                    .help("use other punctuation");
             }
-            Some(Some(end)) => {
-                let line = lines::line_at(text, end);
-                rule.body = end + FENCE.len();
-                if !text[line.start.max(start)..end].trim().is_empty() && text[line.end..].contains("\n---") {
-                    let message =
-                        "Cursor ends the header here: `---` closes it even in the middle of a line".to_owned();
-                    rule.warn(Code::MisreadValue, end..rule.body, message).help("use other punctuation");
-                }
-                return Some(start..end);
-            }
-        };
+            return Some(start..end);
+        }
+    };
     rule.refuse(Code::InvalidFrontMatter, span, cause).help(help);
     None
 }
 
-fn parse(text: &str, inner: Span) -> Header {
-    let mut header = Header::default();
+fn parse(text: &str, inner: Span) -> Keys {
+    let mut header = Keys::default();
     let mut is_in_list = false;
     let bare = |span: &Span| unquoted(&text[span.clone()]).unwrap_or(&text[span.clone()]);
     for line in outline(text, inner) {
@@ -118,7 +134,9 @@ fn parse(text: &str, inner: Span) -> Header {
             }
             continue;
         }
-        let Some(colon) = text[line.span.clone()].find(':').map(|at| line.span.start + at) else { continue };
+        let Some(colon) = text[line.span.clone()].find(':').map(|at| line.span.start + at) else {
+            continue;
+        };
         let (key, whole) = (text[line.span.start..colon].trim(), colon + 1..line.span.end);
         let value = trim(text, without_comment(text, whole.clone()));
         is_in_list = key == "globs" && value.is_empty();
@@ -137,10 +155,12 @@ fn parse(text: &str, inner: Span) -> Header {
     header
 }
 
-fn check(rule: &mut Document, text: &str, header: &Header, is_always: bool) {
+fn check(rule: &mut Document, text: &str, header: &Keys, is_always: bool) {
     if is_always {
-        if let Some(first) =
-            header.globs.first().filter(|_| header.globs.iter().all(|glob| !patterns::scopes_nothing(&glob.text)))
+        if let Some(first) = header
+            .globs
+            .first()
+            .filter(|_| header.globs.iter().all(|glob| !patterns::scopes_nothing(&glob.text)))
         {
             let message =
                 "Cursor loads this rule for every file: `alwaysApply: true` makes `globs` irrelevant".to_owned();
@@ -148,15 +168,15 @@ fn check(rule: &mut Document, text: &str, header: &Header, is_always: bool) {
         }
         return;
     }
-    if let Some(value) =
-        header.always.clone().filter(|value| text[value.clone()].trim_matches(['"', '\'']).eq_ignore_ascii_case("true"))
-    {
+    if let Some(value) = header.always.clone().filter(|value| {
+        text[value.clone()]
+            .trim_matches(['"', '\''])
+            .eq_ignore_ascii_case("true")
+    }) {
         let message = "Cursor does not load this rule always: only a bare, lower-case `true` is true".to_owned();
-        rule.warn(Code::MisreadValue, value.clone(), message).help("write `true`").fix(Fix::replace(
-            "Write `true`",
-            value,
-            "true",
-        ));
+        rule.warn(Code::MisreadValue, value.clone(), message)
+            .help("write `true`")
+            .fix(Fix::replace("Write `true`", value, "true"));
     }
     if let Some(item) = header.lost_item.clone() {
         let message = "Cursor loses this pattern: it reads only list items that are indented".to_owned();
@@ -165,10 +185,16 @@ fn check(rule: &mut Document, text: &str, header: &Header, is_always: bool) {
     }
     if let Some(list) = header.flow_list.clone() {
         let inner = &text[list.start + 1..list.end - 1];
-        let items =
-            split_commas(inner).into_iter().map(|part| inner[part].trim()).map(|item| unquoted(item).unwrap_or(item));
-        let fix = Fix::replace("Write the patterns bare", list.clone(), items.collect::<Vec<_>>().join(","))
-            .certain_if(false);
+        let items = split_commas(inner)
+            .into_iter()
+            .map(|part| inner[part].trim())
+            .map(|item| unquoted(item).unwrap_or(item));
+        let fix = Fix::replace(
+            "Write the patterns bare",
+            list.clone(),
+            items.collect::<Vec<_>>().join(","),
+        )
+        .certain_if(false);
         let message =
             "Cursor may never attach this rule: its SDK keeps the brackets and quotes as part of the patterns"
                 .to_owned();

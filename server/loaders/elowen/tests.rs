@@ -25,10 +25,15 @@ fn order_is_root_unconditional_folders_patterns() {
 
 #[test]
 fn one_root_file_shadows_the_rest_even_when_it_is_refused() {
-    let sample = elowen().files("CLAUDE.MD CLAUDE.md").file("AGENTS.md", "x".repeat(LIMIT));
+    let sample = elowen()
+        .files("CLAUDE.MD CLAUDE.md")
+        .file("AGENTS.md", "x".repeat(LIMIT));
     assert_eq!(sample.loads("a"), "AGENTS.md");
     let sample = sample.with("AGENTS.md", Item::Huge(8 << 30));
-    assert_eq!(sample.leaves_out("a"), ["AGENTS.md refused", "CLAUDE.md shadowed", "CLAUDE.MD shadowed"]);
+    assert_eq!(
+        sample.leaves_out("a"),
+        ["AGENTS.md refused", "CLAUDE.md shadowed", "CLAUDE.MD shadowed"]
+    );
     assert_eq!(sample.problems(), ["error oversized AGENTS.md"]);
 }
 
@@ -57,8 +62,14 @@ fn a_refused_module_governs_nothing_and_hides_no_other() {
         ("paths: [src/**]\npaths: [b]\n---", "invalid-front-matter M:3 paths"),
         ("- src/**\n---", "invalid-front-matter M:2 - src/**"),
     ] {
-        let sample = elowen().files(".elowen/rules/ok.md").file(M, format!("---\n{header}\nText.\n"));
-        assert_eq!(sample.problems(), [format!("error {}", problem.replace('M', M))], "{header}");
+        let sample = elowen()
+            .files(".elowen/rules/ok.md")
+            .file(M, format!("---\n{header}\nText.\n"));
+        assert_eq!(
+            sample.problems(),
+            [format!("error {}", problem.replace('M', M))],
+            "{header}"
+        );
         assert_eq!(sample.loads("src/a.ts"), ".elowen/rules/ok.md");
     }
 }
@@ -81,8 +92,14 @@ fn files_that_cannot_be_read_are_refused_by_cause() {
 
 #[test]
 fn links_to_folders_are_followed_inside_the_project_only() {
-    assert_eq!(elowen().files("docs/a.md").link(".elowen/rules", "../docs").loads("x"), ".elowen/rules/a.md");
-    assert_eq!(elowen().link(".elowen/rules", "/etc").problems(), ["error refused-path .elowen/rules"]);
+    assert_eq!(
+        elowen().files("docs/a.md").link(".elowen/rules", "../docs").loads("x"),
+        ".elowen/rules/a.md"
+    );
+    assert_eq!(
+        elowen().link(".elowen/rules", "/etc").problems(),
+        ["error refused-path .elowen/rules"]
+    );
     assert_eq!(
         elowen().files(M).link(".elowen/rules/again", ".").problems(),
         ["error broken-symlink .elowen/rules/again"]
@@ -94,22 +111,37 @@ fn patterns_know_only_stars_and_question_marks() {
     for (pattern, yes, no) in [
         ("*.ts", "a.ts .b.ts", "src/a.ts a.TS"),
         ("src/**/*.ts", "src/a.ts src/b/c.ts", "x/src/a.ts src2/a.ts"),
-        ("**/test/**/*_a.rs", "test/x_a.rs a/test/b/_a.rs", "attest/x_a.rs test_a.rs"),
+        (
+            "**/test/**/*_a.rs",
+            "test/x_a.rs a/test/b/_a.rs",
+            "attest/x_a.rs test_a.rs",
+        ),
         ("src/*/x/**/y", "src/a/x/y src/a/x/b/c/y", "src/a/b/x/y src/a/x/by"),
         ("d/?.md", "d/č.md d/a.md d/😀.md", "d/ab.md d//.md d/.md"),
         ("é?*é", "ééé éaé", "éé"),
         ("app/[id]/(a)/*/*", "app/[id]/(a)/b/c", "app/i/(a)/b/c"),
     ] {
         let sample = elowen().file(M, scoped(&[pattern]));
-        yes.split(' ').for_each(|path| assert_eq!(sample.loads(path), M, "{pattern} on {path}"));
-        no.split(' ').for_each(|path| assert_eq!(sample.loads(path), "", "{pattern} on {path}"));
+        yes.split(' ')
+            .for_each(|path| assert_eq!(sample.loads(path), M, "{pattern} on {path}"));
+        no.split(' ')
+            .for_each(|path| assert_eq!(sample.loads(path), "", "{pattern} on {path}"));
     }
 }
 
 #[test]
 fn syntax_from_other_tools_is_a_warning() {
-    for pattern in ["src/*.{a,b}", "!src/**", "/src/**", "./src/**", "../x", "src/", "src\\*", "“src/**”", "a/**, b/**"]
-    {
+    for pattern in [
+        "src/*.{a,b}",
+        "!src/**",
+        "/src/**",
+        "./src/**",
+        "../x",
+        "src/",
+        "src\\*",
+        "“src/**”",
+        "a/**, b/**",
+    ] {
         assert_eq!(
             elowen().file(M, scoped(&[pattern])).problems(),
             [format!("warning unsupported-glob {M}:3 '{pattern}'")]
@@ -137,11 +169,15 @@ fn a_module_reads_the_same_however_it_was_saved() {
 
 #[test]
 fn a_header_that_scopes_nothing_is_a_warning() {
-    let sample =
-        elowen().file(M, format!("<!-- ours -->\n{}", scoped(&["src/**"]))).file("src/AGENTS.md", scoped(&["x"]));
+    let sample = elowen()
+        .file(M, format!("<!-- ours -->\n{}", scoped(&["src/**"])))
+        .file("src/AGENTS.md", scoped(&["x"]));
     assert_eq!(
         sample.problems(),
-        [format!("warning misplaced-front-matter {M}:2 ---"), "warning unknown-key src/AGENTS.md:2 paths".into()]
+        [
+            format!("warning misplaced-front-matter {M}:2 ---"),
+            "warning unknown-key src/AGENTS.md:2 paths".into()
+        ]
     );
     assert_eq!(sample.loads("b.ts"), M);
 }

@@ -9,9 +9,9 @@ use super::{READER, RESOLVES_NOTHING, TOP};
 use crate::loaders::common::patterns::{self, Written};
 use crate::loaders::common::{header, ids};
 use crate::model::words::{code, names};
-use crate::model::{Code, Document, LeftOut, Symbol};
+use crate::model::{About, Code, Document, Kind, LayerArea, LeftOut, Scope, Symbol};
 use crate::project::View;
-use crate::syntax::glob::Pathspec;
+use crate::syntax::glob::{Pattern, Patterns};
 use crate::syntax::{front_matter, lines, outline, path};
 
 const VERSION: &str = "context/v1";
@@ -20,23 +20,23 @@ const VERSION: &str = "context/v1";
 pub struct Context {
     pub document: Rc<Document>,
     pub id: Option<Item>,
-    pub reach: Reach,
+    pub extent: Extent,
     pub composition: String,
     pub order: i64,
     pub providers: Vec<Item>,
     pub audience: Vec<Item>,
     pub paths: Vec<Item>,
     pub supersedes: Vec<Item>,
-    /// `None` beside an item that git rejects.
-    pub tracks: Vec<(Item, Option<Pathspec>)>,
+    pub tracks: Rc<Patterns>,
     pub require_contract: Option<Item>,
     pub exempt: Vec<Item>,
     /// Its header could be read to the end.
     pub is_whole: bool,
 }
 
+/// How far it goes inside `.ai/`.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Reach {
+pub enum Extent {
     Directory,
     Subtree,
     Explicit,
@@ -49,6 +49,12 @@ impl Context {
 
     pub fn name(&self) -> &str {
         self.id.as_ref().map_or("", |id| &id.text)
+    }
+
+    /// Whether all that decides which chains hold it is the same.
+    pub fn has_same_outline(&self, other: &Self) -> bool {
+        let (own, other) = (&self.document, &other.document);
+        own.has_same_outline(other) && own.text()[..own.body] == other.text()[..other.body]
     }
 
     pub fn is_beside_code(&self) -> bool {
@@ -67,7 +73,7 @@ pub fn misplaced(view: &View, file: &str) -> Option<Rc<Document>> {
     let source = view.text(file)?;
     let found = front_matter::find_misplaced(&source.text, &["schema", "kind"])?;
     declares_contract(&source.text[found.opening.start..]).then(|| {
-        let mut document = READER.unread(view, file, LeftOut::NeverLoaded, "its header is not on line 1".into());
+        let mut document = READER.stray(view, file, "its header is not on line 1");
         header::check_misplaced(&mut document, &["schema", "kind"], "never loads this file");
         Rc::new(document)
     })
@@ -81,7 +87,9 @@ pub fn is_begun_by_hand(text: &str) -> bool {
 fn header_lines(text: &str) -> impl Iterator<Item = (&str, &str)> {
     const SEARCHED_LINES: usize = 200;
     let inner = front_matter::find(text).map_or(0..0, |found| found.inner);
-    let end = lines::lines(text, inner.clone()).nth(SEARCHED_LINES).map_or(inner.end, |line| line.span.start);
+    let end = lines::lines(text, inner.clone())
+        .nth(SEARCHED_LINES)
+        .map_or(inner.end, |line| line.span.start);
     header::top_keys(text, inner.start..end).map(|(key, line)| {
         let value = &text[outline::without_comment(text, line.value)];
         (key, outline::unquoted(value).unwrap_or(value))
@@ -89,11 +97,25 @@ fn header_lines(text: &str) -> impl Iterator<Item = (&str, &str)> {
 }
 
 pub fn read(document: Document, layer: &Layer) -> Context {
-    let help = format!("give it the context contract: every {} in `.ai/` needs one", code(path::name(&document.path)));
-    let mut fields = Fields::of_front_matter(Document { schema: Some(&CONTEXT), ..document }, RESOLVES_NOTHING, &help);
+    let help = format!(
+        "give it the context contract: every {} in `.ai/` needs one",
+        code(path::name(&document.path))
+    );
+    let mut fields = Fields::of_front_matter(
+        Document {
+            schema: Some(&CONTEXT),
+            ..document
+        },
+        RESOLVES_NOTHING,
+        &help,
+    );
     let is_current = check_schema(&mut fields);
     if is_current {
-        let except: &[&str] = if declares_contract(fields.document.text()) { &["schema"] } else { &[] };
+        let except: &[&str] = if declares_contract(fields.document.text()) {
+            &["schema"]
+        } else {
+            &[]
+        };
         fields.validate(&CONTEXT, except);
         check_id(&mut fields);
         check_pairing(&mut fields, "paths", "scope", "explicit");
@@ -104,40 +126,64 @@ pub fn read(document: Document, layer: &Layer) -> Context {
     let list = |fields: &Fields, key| if is_current { fields.list(key) } else { Vec::new() };
     // Even under another schema they tell whether a document beside the code is meant to join.
     let mut tracks = fields.list("tracks");
-    let written: Vec<_> = tracks.iter().map(|item| Written::value(&item.text, item.span.clone())).collect();
+    let written: Vec<_> = tracks
+        .iter()
+        .map(|item| Written::value(fields.document.text(), &item.text, item.span.clone()))
+        .collect();
     if !patterns::within_limits(&mut fields.document, &written) {
         tracks.clear();
     }
     let order = fields.text("order").unwrap_or("0");
     let context = Context {
         id: fields.item("id").filter(|id| is_id(&id.text)),
-        reach: match fields.text("scope") {
-            Some("directory") => Reach::Directory,
-            Some("explicit") => Reach::Explicit,
-            _ => Reach::Subtree,
+        extent: match fields.text("scope") {
+            Some("directory") => Extent::Directory,
+            Some("explicit") => Extent::Explicit,
+            _ => Extent::Subtree,
         },
         composition: fields.text("composition").unwrap_or_default().to_owned(),
-        order: order.parse().unwrap_or(if order.starts_with('-') { i64::MIN } else { i64::MAX }),
+        order: order
+            .parse()
+            .unwrap_or(if order.starts_with('-') { i64::MIN } else { i64::MAX }),
         providers: fields.list("providers"),
         audience: fields.list("audience"),
-        paths: if fields.text("scope") == Some("explicit") { list(&fields, "paths") } else { Vec::new() },
+        paths: if fields.text("scope") == Some("explicit") {
+            list(&fields, "paths")
+        } else {
+            Vec::new()
+        },
         supersedes: list(&fields, "supersedes"),
-        tracks: tracks.into_iter().map(|item| (item.clone(), Pathspec::parse(&item.text))).collect(),
+        tracks: Rc::new(Patterns::any_of(
+            tracks
+                .into_iter()
+                .map(|item| Pattern::pathspec(&item.text, item.span))
+                .collect(),
+        )),
         require_contract: fields.item("children.require_contract"),
         exempt: list(&fields, "children.exempt"),
         is_whole: fields.is_whole && is_current,
-        document: Rc::new(Document::new(fields.document.tool, &fields.document.path)),
+        document: Rc::new(Document::new(
+            fields.document.tool,
+            Kind::Context,
+            fields.document.path.clone(),
+        )),
     };
-    Context { document: Rc::new(describe(fields, &context)), ..context }
+    Context {
+        document: Rc::new(describe(fields, &context)),
+        ..context
+    }
 }
 
 /// Gives the document what shared analyses need to know of it.
 fn describe(fields: Fields, context: &Context) -> Document {
-    let about = ["title", "description"].iter().filter_map(|key| fields.text(key).map(str::to_owned)).collect();
+    let about = ["title", "description"]
+        .iter()
+        .filter_map(|key| fields.text(key).map(str::to_owned))
+        .collect();
     let is_deprecated = fields.text("status") == Some("deprecated");
     let mut document = fields.document;
-    if is_deprecated && document.left_out.is_none() {
-        document.leave_out(LeftOut::Deprecated, "its `status` is `deprecated`");
+    if is_deprecated && document.loads() {
+        document.leave_out(LeftOut::Deprecated);
     }
     let symbol = |namespace: &'static str, item: &Item, about| Symbol {
         namespace: namespace.into(),
@@ -145,24 +191,34 @@ fn describe(fields: Fields, context: &Context) -> Document {
         span: item.span.clone(),
         about,
     };
-    document.symbols.extend(context.id.as_ref().map(|id| symbol(CONTEXT_IDS, id, Some(about))));
-    document.symbols.extend(context.supersedes.iter().map(|id| symbol(CONTEXT_IDS, id, None)));
-    document.symbols.extend(context.providers.iter().map(|name| symbol(PROVIDERS, name, None)));
+    document.symbols.extend(
+        context
+            .id
+            .as_ref()
+            .map(|id| symbol(CONTEXT_IDS, id, Some(About::Lines(about)))),
+    );
+    document
+        .symbols
+        .extend(context.supersedes.iter().map(|id| symbol(CONTEXT_IDS, id, None)));
+    document
+        .symbols
+        .extend(context.providers.iter().map(|name| symbol(PROVIDERS, name, None)));
     document.facts = vec![
         ("id", context.name().into()),
         ("composition", context.composition.as_str().into()),
         ("order", context.order.into()),
     ];
-    let own = match context.reach {
-        _ if context.is_beside_code() => None,
-        Reach::Subtree if context.folder() == TOP => Some("everywhere".into()),
-        Reach::Subtree => Some(path::show_folder(context.folder())),
-        Reach::Directory => Some(format!("{}/ alone", context.folder())),
-        Reach::Explicit => Some(context.paths.iter().map(|item| item.text.as_str()).collect::<Vec<_>>().join(", ")),
+    let area = match context.extent {
+        _ if context.is_beside_code() => LayerArea::Nothing,
+        Extent::Subtree if context.folder() == TOP => LayerArea::Everywhere,
+        Extent::Subtree => LayerArea::Subtree(context.folder().to_owned()),
+        Extent::Directory => LayerArea::FolderAlone(context.folder().to_owned()),
+        Extent::Explicit => LayerArea::Listed(context.paths.iter().map(|item| item.text.clone()).collect()),
     };
-    document.scope.pathspecs = context.tracks.iter().map(|(item, _)| (item.text.clone(), item.span.clone())).collect();
-    let tracked = context.tracks.iter().map(|(item, _)| format!("tracks {}", item.text));
-    document.scope.described = Some(own.into_iter().chain(tracked).collect::<Vec<_>>().join(", "));
+    document.scope = Scope::Layer {
+        area,
+        tracks: context.tracks.clone(),
+    };
     document
 }
 
@@ -183,11 +239,19 @@ fn check_schema(fields: &mut Fields) -> bool {
             return false;
         }
         Some(schema) if schema.text != VERSION => {
-            fields.error(schema.span, "a file of this name must be a context document").help(help);
+            fields
+                .error(schema.span, "a file of this name must be a context document")
+                .help(help);
             return false;
         }
         None if is_declared && fields.lacks(&CONTEXT, "schema") => {
-            fields.error_of(Code::UnsupportedSchema, fields.start.clone(), "this header has no `schema`").help(help);
+            fields
+                .error_of(
+                    Code::UnsupportedSchema,
+                    fields.start.clone(),
+                    "this header has no `schema`",
+                )
+                .help(help);
         }
         _ => {}
     }
@@ -196,7 +260,10 @@ fn check_schema(fields: &mut Fields) -> bool {
 
 fn is_id(id: &str) -> bool {
     let is_part = |part: &str| {
-        !part.is_empty() && part.bytes().all(|b| b.is_ascii_lowercase() || b.is_ascii_digit() || b == b'-')
+        !part.is_empty()
+            && part
+                .bytes()
+                .all(|b| b.is_ascii_lowercase() || b.is_ascii_digit() || b == b'-')
     };
     id.starts_with(|first: char| first.is_ascii_lowercase()) && id.split('.').all(is_part)
 }
@@ -204,14 +271,21 @@ fn is_id(id: &str) -> bool {
 fn check_id(fields: &mut Fields) {
     if let Some(id) = fields.item("id").filter(|id| !is_id(&id.text)) {
         let help = "start with a letter, and use lower-case letters, digits and `-`, with dots between the parts";
-        fields.error(id.span, format!("{} is not a valid id", code(&id.text))).help(help);
+        fields
+            .error(id.span, format!("{} is not a valid id", code(&id.text)))
+            .help(help);
     }
 }
 
 /// `list` has items if and only if `key` has `value`.
 fn check_pairing(fields: &mut Fields, list: &str, key: &str, value: &str) {
-    let has_error_at =
-        |fields: &Fields, key| fields.document.diagnostics.iter().any(|d| d.is_error() && d.span == fields.span(key));
+    let has_error_at = |fields: &Fields, key| {
+        fields
+            .document
+            .diagnostics
+            .iter()
+            .any(|d| d.is_error() && d.span == fields.span(key))
+    };
     match fields.text(key) {
         Some(actual) if actual == value && fields.lacks(&CONTEXT, list) => {
             fields
@@ -219,9 +293,16 @@ fn check_pairing(fields: &mut Fields, list: &str, key: &str, value: &str) {
                 .help(format!("add `{list}`, or change `{key}`"));
         }
         Some(actual) if actual != value && !fields.list(list).is_empty() && !has_error_at(fields, key) => {
-            let hint = if list == "paths" { "; source files go in `tracks`" } else { "" };
+            let hint = if list == "paths" {
+                "; source files go in `tracks`"
+            } else {
+                ""
+            };
             fields
-                .error(fields.key_span(list), format!("`{list}` is allowed only with `{key}: {value}`"))
+                .error(
+                    fields.key_span(list),
+                    format!("`{list}` is allowed only with `{key}: {value}`"),
+                )
                 .help(format!("change `{key}`, or remove `{list}`{hint}"));
         }
         _ => {}
@@ -230,18 +311,30 @@ fn check_pairing(fields: &mut Fields, list: &str, key: &str, value: &str) {
 
 fn check_children(fields: &mut Fields) {
     for key in ["children.require_contract", "children.exempt"] {
-        let is_set = if key.ends_with("exempt") { !fields.list(key).is_empty() } else { fields.text(key).is_some() };
+        let is_set = if key.ends_with("exempt") {
+            !fields.list(key).is_empty()
+        } else {
+            fields.text(key).is_some()
+        };
         if is_set && matches!(fields.text("scope"), Some("directory" | "explicit")) {
             fields
-                .error(fields.key_span(key), format!("`{key}` is allowed only with `scope: subtree`"))
+                .error(
+                    fields.key_span(key),
+                    format!("`{key}` is allowed only with `scope: subtree`"),
+                )
                 .help("change `scope`, or remove it");
         }
     }
 }
 
 fn check_providers(fields: &mut Fields, layer: &Layer) {
-    let (Some(known), Some(source)) = (&layer.providers, fields.document.source.clone()) else { return };
-    for provider in fields.list("providers").into_iter().filter(|item| item.text != "*" && !known.contains(&item.text))
+    let (Some(known), Some(source)) = (&layer.providers, fields.document.source.clone()) else {
+        return;
+    };
+    for provider in fields
+        .list("providers")
+        .into_iter()
+        .filter(|item| item.text != "*" && !known.contains(&item.text))
     {
         let choices = names(known.iter().map(String::as_str).chain(["\"*\""]), "or");
         let error = fields.error_of(

@@ -10,26 +10,38 @@ use super::manifest::Layer;
 use super::references::{normalized, problem};
 use super::tree::Tree;
 use crate::model::words::{code, count, series};
-use crate::model::{Code, Diagnostic, Document, Severity};
+use crate::model::{Code, Diagnostic, Document, Message, Severity};
 use crate::syntax::{lines, path};
 
 pub fn check(tree: &Tree, layer: &Layer, folders: &[String]) -> Vec<Diagnostic> {
     let mut by_folder = FxHashMap::<&str, Vec<&Context>>::default();
-    tree.contexts.iter().for_each(|context| by_folder.entry(context.folder()).or_default().push(context));
-    let upwards = |folder| path::lineage(folder).rev().filter_map(|folder| by_folder.get(folder)).flatten().copied();
+    for context in &tree.contexts {
+        by_folder.entry(context.folder()).or_default().push(context);
+    }
+    let upwards = |folder| {
+        path::lineage(folder)
+            .rev()
+            .filter_map(|folder| by_folder.get(folder))
+            .flatten()
+            .copied()
+    };
     let declaration =
         |folder| upwards(folder).find_map(|context: &Context| Some((context, context.require_contract.as_ref()?)));
 
     let mut problems = Vec::new();
     for context in &tree.contexts {
-        let Some(own) = context.require_contract.as_ref().filter(|own| own.text == "false") else { continue };
+        let Some(own) = context.require_contract.as_ref().filter(|own| own.text == "false") else {
+            continue;
+        };
         if let Some((higher, _)) = declaration(path::parent(context.folder())).filter(|(_, value)| value.text == "true")
         {
-            let cause =
-                format!("{} requires a contract below it, and this may not be weakened", code(&higher.document.path));
+            let cause = format!(
+                "{} requires a contract below it, and this may not be weakened",
+                code(&higher.document.path)
+            );
             problems.push(problem(
                 context,
-                own,
+                &own.span,
                 Code::IllegalOverride,
                 cause,
                 "remove this key, or exempt the folder there",
@@ -37,8 +49,12 @@ pub fn check(tree: &Tree, layer: &Layer, folders: &[String]) -> Vec<Diagnostic> 
         }
     }
 
-    let exempt: FxHashSet<String> =
-        tree.contexts.iter().flat_map(|context| &context.exempt).filter_map(normalized).collect();
+    let exempt: FxHashSet<String> = tree
+        .contexts
+        .iter()
+        .flat_map(|context| &context.exempt)
+        .filter_map(normalized)
+        .collect();
     // A refused link in the place of a document is one problem, not two.
     let refused: FxHashSet<&str> = tree
         .documents
@@ -56,22 +72,49 @@ pub fn check(tree: &Tree, layer: &Layer, folders: &[String]) -> Vec<Diagnostic> 
             || path::lineage(folder).any(|folder| exempt.contains(folder))
             || declaration(folder).is_some_and(|(_, value)| value.text != "true")
             || upwards(folder).any(may_waive);
-        let nearest = || upwards(folder).next().map(|context| &context.document).or(layer.documents.first());
+        let nearest = || {
+            upwards(folder)
+                .next()
+                .map(|context| &context.document)
+                .or(layer.documents.first())
+        };
         if let Some(document) = (!is_excused).then(nearest).flatten() {
-            uncovered.entry(&document.path).or_insert((document, Vec::new())).1.push(folder);
+            uncovered
+                .entry(&document.path)
+                .or_insert((document, Vec::new()))
+                .1
+                .push(folder);
         }
     }
-    problems.extend(uncovered.into_values().map(|(document, folders)| missing_contract(document, &folders)));
+    problems.extend(
+        uncovered
+            .into_values()
+            .map(|(document, folders)| missing_contract(document, &folders)),
+    );
     problems
 }
 
 fn missing_contract(document: &Document, folders: &[&str]) -> Diagnostic {
     const NAMED: usize = 8;
-    let more = folders.get(NAMED..).filter(|rest| !rest.is_empty()).map(|rest| count(rest.len(), "more folder"));
-    let named = series(folders.iter().take(NAMED).map(|folder| code(&path::show_folder(folder))).chain(more), "and");
-    let message = format!("{RESOLVES_NOTHING}: there is no context document in {named}");
-    let mut problem =
-        document.finding(Severity::Error, Code::MissingContract, lines::line_at(document.text(), 0), message);
+    let more = folders
+        .get(NAMED..)
+        .filter(|rest| !rest.is_empty())
+        .map(|rest| count(rest.len(), "more folder"));
+    let named = series(
+        folders
+            .iter()
+            .take(NAMED)
+            .map(|folder| code(&path::show_folder(folder)))
+            .chain(more),
+        "and",
+    );
+    let message = Message::new(RESOLVES_NOTHING, format!("there is no context document in {named}"));
+    let mut problem = document.finding(
+        Severity::Error,
+        Code::MissingContract,
+        lines::line_at(document.text(), 0),
+        message,
+    );
     problem.help(
         "add a `README.md` with the contract there, or list the folder in `children.exempt` of a document above it",
     );

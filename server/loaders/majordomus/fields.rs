@@ -3,7 +3,7 @@
 use crate::loaders::common::files::over_limit;
 use crate::loaders::common::{header, ids};
 use crate::model::words::{code, names};
-use crate::model::{Code, Diagnostic, Document, Key, Schema, Severity, Shape, Values};
+use crate::model::{Code, Diagnostic, Document, Key, Schema, Shape, Values};
 use crate::syntax::front_matter::{self, Header};
 use crate::syntax::line_yaml::{self, Misread};
 use crate::syntax::node::{Field, Node, Value};
@@ -47,7 +47,9 @@ impl Fields {
         match front_matter::find(text) {
             _ if fields.document.source.is_none() => {}
             Some(found) if found.closing.is_none() => {
-                fields.error(found.opening, "this header is never closed").help("end it with a line `---`");
+                fields
+                    .error(found.opening, "this header is never closed")
+                    .help("end it with a line `---`");
             }
             Some(found) if !found.inner.is_empty() => {
                 fields.document.body = found.body;
@@ -56,17 +58,36 @@ impl Fields {
             }
             _ => match header::find_misplaced(text, &["kind", "schema", "id"]) {
                 Some((span, fix)) => {
-                    fields.error(span, "this header is not on line 1").help("move it to the very top").fix(fix);
+                    fields
+                        .error(span, "this header is not on line 1")
+                        .help("move it to the very top")
+                        .fix(fix);
                 }
-                None => drop(fields.error(fields.start.clone(), "this file has no header").help(help)),
+                None => {
+                    fields.error(fields.start.clone(), "this file has no header").help(help);
+                }
             },
         }
         fields
     }
 
     fn new(document: Document, outcome: &'static str, code: Code) -> Self {
-        let (root, start) = (Node { span: 0..0, value: Value::Null }, lines::line_at(document.text(), 0));
-        Self { document, root, is_whole: false, start, outcome, code, misreads: Vec::new() }
+        let (root, start) = (
+            Node {
+                span: 0..0,
+                value: Value::Null,
+            },
+            lines::line_at(document.text(), 0),
+        );
+        Self {
+            document,
+            root,
+            is_whole: false,
+            start,
+            outcome,
+            code,
+            misreads: Vec::new(),
+        }
     }
 
     fn parse(&mut self, within: Span) {
@@ -76,16 +97,18 @@ impl Fields {
             if error.over_limit {
                 over_limit(&mut self.document, error.span, &error.message);
             } else {
-                let (cause, help) = error.message.split_once(": ").unwrap_or((&error.message, "correct this line"));
-                self.error(error.span, cause).help(help);
+                self.error(error.span, error.message)
+                    .help(error.help.unwrap_or("correct this line"));
             }
         }
     }
 
     fn check_encoding(&mut self, header: Option<&Header>) {
         let text = self.document.text();
-        let mut fences =
-            header.into_iter().flat_map(|header| [Some(&header.opening), header.closing.as_ref()]).flatten();
+        let mut fences = header
+            .into_iter()
+            .flat_map(|header| [Some(&header.opening), header.closing.as_ref()])
+            .flatten();
         let (span, cause) = if text.starts_with(lines::BOM) {
             (self.start.clone(), "it starts with a byte-order mark")
         } else if text[..header.map_or(text.len(), |header| header.body)].contains('\r') {
@@ -105,7 +128,7 @@ impl Fields {
     }
 
     pub fn error_of(&mut self, code: Code, span: Span, cause: impl AsRef<str>) -> &mut Diagnostic {
-        self.document.report(Severity::Error, code, span, format!("{}: {}", self.outcome, cause.as_ref()))
+        self.document.refuse_saying(self.outcome, code, span, cause.as_ref())
     }
 
     /// A scalar that is not empty.
@@ -114,13 +137,26 @@ impl Fields {
     }
 
     pub fn item(&self, key: &str) -> Option<Item> {
-        Some(Item { text: self.text(key)?.to_owned(), span: self.span(key) })
+        Some(Item {
+            text: self.text(key)?.to_owned(),
+            span: self.span(key),
+        })
     }
 
     /// A scalar in place of a list reads as an empty list.
     pub fn list(&self, key: &str) -> Vec<Item> {
-        let items = self.root.get(key).into_iter().flat_map(Node::texts).filter(|(text, _)| !text.is_empty());
-        items.map(|(text, span)| Item { text: text.to_owned(), span }).collect()
+        let items = self
+            .root
+            .get(key)
+            .into_iter()
+            .flat_map(Node::texts)
+            .filter(|(text, _)| !text.is_empty());
+        items
+            .map(|(text, span)| Item {
+                text: text.to_owned(),
+                span,
+            })
+            .collect()
     }
 
     /// The span of a key's value, or the header's start.
@@ -129,17 +165,26 @@ impl Fields {
     }
 
     pub fn key_span(&self, key: &str) -> Span {
-        self.root.field(key).map_or(self.start.clone(), |field| field.key_span.clone())
+        self.root
+            .field(key)
+            .map_or(self.start.clone(), |field| field.key_span.clone())
     }
 
     pub fn unknown(&self, schema: &Schema) -> Vec<Field> {
         let is_known = |field: &&Field| {
-            schema.key(&field.key).is_some_and(|key| key.shape == Shape::List || field.node.items().is_empty())
+            schema
+                .key(&field.key)
+                .is_some_and(|key| key.shape == Shape::List || field.node.items().is_empty())
         };
-        self.root.fields().iter().filter(|field| !is_known(field)).cloned().collect()
+        self.root
+            .fields()
+            .iter()
+            .filter(|field| !is_known(field))
+            .cloned()
+            .collect()
     }
 
-    /// Whether the key is absent for a reason of its own, and not through a slip that is reported already.
+    /// Whether the key is absent for a reason of its own, and not through a typo that is reported already.
     pub fn lacks(&self, schema: &Schema, name: &str) -> bool {
         let stands_for_it =
             |field: &Field| field.key == name || schema.meant(&field.key).is_some_and(|key| key.name == name);
@@ -171,30 +216,49 @@ impl Fields {
             self.report_unknown(schema, &field, Code::UnknownKey);
         }
         self.check_misreads(schema);
-        let required = schema.keys.iter().filter(|key| key.required && !except.contains(&key.name));
-        let missing: Vec<_> = required.map(|key| key.name).filter(|name| self.lacks(schema, name)).collect();
+        let required = schema
+            .keys
+            .iter()
+            .filter(|key| key.required && !except.contains(&key.name));
+        let missing: Vec<_> = required
+            .map(|key| key.name)
+            .filter(|name| self.lacks(schema, name))
+            .collect();
         if let Some(first) = missing.first() {
-            let span = if missing.len() == 1 { self.key_span(first) } else { self.start.clone() };
+            let span = if missing.len() == 1 {
+                self.key_span(first)
+            } else {
+                self.start.clone()
+            };
             let help = match missing[..] {
                 [only] if self.text(only).is_some() => "write it as a list, with nothing after the `]`",
                 [_] => "give it a value",
                 _ => "add each with a value",
             };
-            self.error(span, format!("this header lacks {}", names(missing, "and"))).help(help);
+            self.error(span, format!("this header lacks {}", names(missing, "and")))
+                .help(help);
         }
-        schema.keys.iter().for_each(|key| self.check_values(key));
+        for key in schema.keys {
+            self.check_values(key);
+        }
     }
 
     fn check_values(&mut self, key: &Key) {
-        let items =
-            if key.shape == Shape::List { self.list(key.name) } else { self.item(key.name).into_iter().collect() };
+        let items = if key.shape == Shape::List {
+            self.list(key.name)
+        } else {
+            self.item(key.name).into_iter().collect()
+        };
         for Item { text, span } in items {
             let allowed = match key.values {
                 Values::OneOf(allowed) => allowed,
                 Values::Boolean => &["true", "false"],
                 Values::Integer if !is_digits(text.strip_prefix('-').unwrap_or(&text)) => {
-                    self.error(span, format!("{} is {}, not a whole number", code(key.name), code(&text)))
-                        .help("write digits alone");
+                    self.error(
+                        span,
+                        format!("{} is {}, not a whole number", code(key.name), code(&text)),
+                    )
+                    .help("write digits alone");
                     continue;
                 }
                 _ => continue,

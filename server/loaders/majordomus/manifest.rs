@@ -7,7 +7,7 @@ use super::schemas::{MANIFEST, PROVIDERS};
 use super::{READER, RESOLVES_NOTHING, TOP};
 use crate::loaders::common::header;
 use crate::model::words::{code, names};
-use crate::model::{Code, Document, Symbol, Values};
+use crate::model::{About, Code, Document, Kind, Symbol, Values};
 use crate::project::View;
 use crate::syntax::{lines, outline, path};
 
@@ -31,12 +31,15 @@ pub struct Layer {
 
 impl Layer {
     pub fn section(&self, key: &str) -> &str {
-        self.sections.iter().find(|(name, _)| *name == key).map_or(TOP, |(_, path)| path)
+        self.sections
+            .iter()
+            .find(|(name, _)| *name == key)
+            .map_or(TOP, |(_, path)| path)
     }
 }
 
 pub fn layer(view: &View) -> Rc<Layer> {
-    view.memo("", read)
+    view.memo("", read_layer)
 }
 
 /// Whether the manifest is Majordomus's, even if the rest of it does not parse.
@@ -45,15 +48,21 @@ pub fn declares_layer(view: &View) -> bool {
     let text = &source.text;
     outline::outline(text, lines::after_bom(text)..text.len()).any(|line| {
         line.key.is_some_and(|key| &text[key] == "schema")
-            && text[line.value].trim_start_matches(['"', '\'']).starts_with("ai-repository/")
+            && text[line.value]
+                .trim_start_matches(['"', '\''])
+                .starts_with("ai-repository/")
     })
 }
 
-fn read(view: &View, _: &str) -> Layer {
-    let fields = view.has(PATH).then(|| checked(READER.open_settings(view, PATH)));
+fn read_layer(view: &View, _: &str) -> Layer {
+    let fields = view
+        .has(PATH)
+        .then(|| checked(READER.open_unlimited(view, Kind::Settings, PATH)));
     let place = |key: &str| {
-        let written =
-            fields.as_ref().and_then(|fields| path::follow(TOP, fields.text(key)?)).filter(|place| place != TOP);
+        let written = fields
+            .as_ref()
+            .and_then(|fields| path::follow(TOP, fields.text(key)?))
+            .filter(|place| place != TOP);
         written.unwrap_or_else(|| match MANIFEST.key(key).map(|key| key.values) {
             Some(Values::Usually(usual)) => path::join(TOP, usual),
             _ => TOP.into(),
@@ -66,14 +75,24 @@ fn read(view: &View, _: &str) -> Layer {
         repo: place("repo.path"),
         local: place("local.path"),
         sections: sections.map(|key| (key.name, place(key.name))).collect(),
-        named: fields.iter().flat_map(|fields| fields.list("context.documents")).map(|item| item.text).collect(),
+        named: fields
+            .iter()
+            .flat_map(|fields| fields.list("context.documents"))
+            .map(|item| item.text)
+            .collect(),
         providers: None,
     };
-    layer.documents.extend(fields.map(|fields| Rc::new(Document { schema: Some(&MANIFEST), ..fields.document })));
+    layer.documents.extend(fields.map(|fields| {
+        Rc::new(Document {
+            schema: Some(&MANIFEST),
+            ..fields.document
+        })
+    }));
     if view.has(layer.section("sections.policy")) {
         let policy = read_policy(view, layer.section("sections.policy"));
-        layer.providers =
-            policy.first_error().is_none().then(|| policy.symbols.iter().map(|symbol| symbol.name.clone()).collect());
+        layer.providers = policy
+            .loads()
+            .then(|| policy.symbols.iter().map(|symbol| symbol.name.clone()).collect());
         layer.documents.push(Rc::new(policy));
     }
     layer
@@ -86,19 +105,26 @@ fn checked(document: Document) -> Fields {
         Some(schema) if schema.text != VERSION => {
             // Another version may have other keys.
             fields
-                .error(schema.span, format!("the manifest's `schema` is {}", code(&schema.text)))
+                .error(
+                    schema.span,
+                    format!("the manifest's `schema` is {}", code(&schema.text)),
+                )
                 .help(format!("write `schema: {VERSION}`"));
             return fields;
         }
         None if fields.lacks(&MANIFEST, "schema") => {
-            fields.error(fields.start.clone(), "the manifest has no `schema`").help(format!("add `schema: {VERSION}`"));
+            fields
+                .error(fields.start.clone(), "the manifest has no `schema`")
+                .help(format!("add `schema: {VERSION}`"));
             return fields;
         }
         _ => fields.check_misreads(&MANIFEST),
     }
     for field in fields.unknown(&MANIFEST) {
         if field.key.starts_with("sections.") {
-            let meant = MANIFEST.meant(&field.key).filter(|key| fields.root.get(key.name).is_none());
+            let meant = MANIFEST
+                .meant(&field.key)
+                .filter(|key| fields.root.get(key.name).is_none());
             let help = meant.map_or("remove it, unless your release knows it".into(), |_| {
                 header::unknown_key_help(&MANIFEST, meant)
             });
@@ -106,7 +132,10 @@ fn checked(document: Document) -> Fields {
                 "Majordomus may refuse this manifest: {} is not a section that whichrules knows",
                 code(&field.key)
             );
-            fields.document.warn(Code::InvalidManifest, field.key_span, message).help(help);
+            fields
+                .document
+                .warn(Code::InvalidManifest, field.key_span, message)
+                .help(help);
         } else {
             fields.report_unknown(&MANIFEST, &field, Code::InvalidManifest);
         }
@@ -114,7 +143,10 @@ fn checked(document: Document) -> Fields {
     let required = MANIFEST.keys.iter().filter(|key| key.required).map(|key| key.name);
     let missing: Vec<_> = required.filter(|key| fields.lacks(&MANIFEST, key)).collect();
     if !missing.is_empty() {
-        let message = format!("Majordomus itself will refuse this manifest: it lacks {}", names(missing, "and"));
+        let message = format!(
+            "Majordomus itself will refuse this manifest: it lacks {}",
+            names(missing, "and")
+        );
         fields
             .document
             .warn(Code::InvalidManifest, fields.start.clone(), message)
@@ -124,13 +156,27 @@ fn checked(document: Document) -> Fields {
 }
 
 fn read_policy(view: &View, file: &str) -> Document {
-    let fields = Fields::of_file(READER.open_settings(view, file), RESOLVES_NOTHING, Code::InvalidManifest);
+    let fields = Fields::of_file(
+        READER.open_unlimited(view, Kind::Settings, file),
+        RESOLVES_NOTHING,
+        Code::InvalidManifest,
+    );
     let provider = |number| {
         let name = fields.item(&format!("projections.{number}.provider"))?;
         let target = fields.text(&format!("projections.{number}.target"));
-        let about =
-            target.map(|target| format!("A provider whose projection is {}.", code(target))).into_iter().collect();
-        Some(Symbol { namespace: PROVIDERS.into(), name: name.text, span: name.span, about: Some(about) })
+        let about = target
+            .map(|target| format!("A provider whose projection is {}.", code(target)))
+            .into_iter()
+            .collect();
+        Some(Symbol {
+            namespace: PROVIDERS.into(),
+            name: name.text,
+            span: name.span,
+            about: Some(About::Lines(about)),
+        })
     };
-    Document { symbols: (0..).map_while(provider).collect(), ..fields.document }
+    Document {
+        symbols: (0..).map_while(provider).collect(),
+        ..fields.document
+    }
 }

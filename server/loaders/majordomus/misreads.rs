@@ -11,18 +11,22 @@ impl Fields {
     pub fn check_misreads(&mut self, schema: &Schema) {
         let misreads = std::mem::take(&mut self.misreads);
         for Misread { key, span, kind } in &misreads {
-            let Some(key) = schema.key(key).filter(|key| *kind != MisreadKind::AfterList || key.shape == Shape::List)
+            let Some(key) = schema
+                .key(key)
+                .filter(|key| *kind != MisreadKind::AfterList || key.shape == Shape::List)
             else {
                 continue;
             };
             let (reading, help) = match kind {
                 MisreadKind::AfterList => ("as an empty list: something follows the `]`", "end the line at the `]`"),
-                MisreadKind::AfterQuotes => {
-                    ("with its quotes: something follows the closing one", "end the line at the quote")
-                }
-                MisreadKind::CommentAsValue => {
-                    ("with this comment as its value", "move the comment to a line of its own")
-                }
+                MisreadKind::AfterQuotes => (
+                    "with its quotes: something follows the closing one",
+                    "end the line at the quote",
+                ),
+                MisreadKind::CommentAsValue => (
+                    "with this comment as its value",
+                    "move the comment to a line of its own",
+                ),
                 MisreadKind::CommaInQuotes => {
                     ("cut at every comma, even inside quotes", "write one `- item` to a line")
                 }
@@ -31,24 +35,34 @@ impl Fields {
             let fix = matches!(kind, MisreadKind::AfterList | MisreadKind::AfterQuotes)
                 .then(|| clear_line_end(self.document.text(), span));
             self.document
-                .warn(Code::MisreadValue, span.clone(), format!("Majordomus reads {} {reading}", code(key.name)))
+                .warn(
+                    Code::MisreadValue,
+                    span.clone(),
+                    format!("Majordomus reads {} {reading}", code(key.name)),
+                )
                 .help(help)
                 .fix(fix);
         }
         for key in schema.keys.iter().filter(|key| key.shape == Shape::List) {
-            let is_explained =
-                misreads.iter().any(|misread| misread.key == key.name && misread.kind != MisreadKind::RepeatedKey);
+            let is_explained = misreads
+                .iter()
+                .any(|misread| misread.key == key.name && misread.kind != MisreadKind::RepeatedKey);
             if let Some(Item { span, .. }) = self.item(key.name).filter(|_| !is_explained) {
                 let list = format!("[{}]", self.document.text()[span.clone()].trim_matches(['[', ']']));
-                let message =
-                    format!("Majordomus reads {} as an empty list: this is one value, not a list", code(key.name));
+                let message = format!(
+                    "Majordomus reads {} as an empty list: this is one value, not a list",
+                    code(key.name)
+                );
                 let mut fix = Fix::replace("Make it a list", span.clone(), &list);
                 let rest = span.start..lines::line_at(self.document.text(), span.start).end;
                 if rest.end > span.end {
                     fix.edits.extend(clear_line_end(self.document.text(), &rest).edits);
                     fix.edits.sort_by_key(|edit| edit.span.start);
                 }
-                self.document.warn(Code::MisreadValue, span, message).help(format!("write {}", code(&list))).fix(fix);
+                self.document
+                    .warn(Code::MisreadValue, span, message)
+                    .help(format!("write {}", code(&list)))
+                    .fix(fix);
             }
         }
     }

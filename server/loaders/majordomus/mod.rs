@@ -5,6 +5,7 @@ mod chain;
 mod context;
 mod coverage;
 mod fields;
+mod lookup;
 mod manifest;
 mod misreads;
 mod references;
@@ -15,11 +16,14 @@ pub mod tests;
 mod tracks;
 mod tree;
 
+use std::rc::Rc;
+
 use super::common::files::{Reader, SizeRule};
-use super::common::{ids, strings};
-use super::{Loader, Survey};
-use crate::model::{Chain, Diagnostic, Document, Filters, Query, Reason, Schema, Tool, words};
-use crate::project::{Listing, View};
+use super::common::ids;
+use super::loader::{Loader, Survey, outline};
+use crate::model::{Chain, Diagnostic, Document, Filters, Kind, Query, ReasonKind, Schema, Tool, words};
+use crate::project::{Part, View};
+use crate::syntax::glob::PatternIndex;
 use crate::syntax::path;
 
 pub struct Majordomus;
@@ -28,11 +32,15 @@ static TOOL: Tool = Tool {
     id: "majordomus",
     name: "Majordomus",
     models: "the `context/v1` and `ai-repository/v1` schemas, as Majordomus's shell implementation reads them",
-    detected_by: "`.ai/manifest.yaml`, or a context document in `.ai/`",
     edits: "An edit takes effect the next time the agent asks for the chain.",
     reads_beyond_project: false,
+    removes_comments: false,
 };
-const READER: Reader = Reader { tool: &TOOL, size: SizeRule::Unlimited, refuses_outside_links: true };
+const READER: Reader = Reader {
+    tool: &TOOL,
+    size: SizeRule::Unlimited,
+    refuses_outside_links: true,
+};
 const TOP: &str = ".ai";
 /// What any problem in the tree leads to.
 const RESOLVES_NOTHING: &str = "Majordomus resolves nothing";
@@ -42,12 +50,20 @@ impl Loader for Majordomus {
         &TOOL
     }
 
-    fn is_marked(&self, view: &View, folder: &str, listing: &Listing) -> bool {
-        folder.is_empty() && listing.has(TOP) && tree::exists(view)
+    fn is_marked(&self, view: &View, folder: &str) -> bool {
+        folder.is_empty() && tree::exists(view)
+    }
+
+    fn detected_by(&self) -> String {
+        "`.ai/manifest.yaml`, or a context document in `.ai/`".into()
     }
 
     fn name_endings(&self, view: &View) -> Vec<String> {
-        strings(if tree::exists(view) { &[beside::NAME] } else { &[] })
+        if tree::exists(view) {
+            vec![beside::NAME.into()]
+        } else {
+            Vec::new()
+        }
     }
 
     fn survey(&self, view: &View, folder: &str) -> Survey {
@@ -63,7 +79,7 @@ impl Loader for Majordomus {
             survey.documents.extend(set.documents.iter().cloned());
             survey.diagnostics.extend(set.problems.iter().cloned());
         }
-        match &*view.memo(folder, beside::in_folder) {
+        match &*beside::in_folder(view, folder, Part::WHOLE) {
             beside::Beside::Nothing => {}
             beside::Beside::Apart(document) => survey.documents.push(document.clone()),
             beside::Beside::Joined { context, problems } => {
@@ -75,17 +91,39 @@ impl Loader for Majordomus {
     }
 
     fn chain(&self, view: &View, query: Query) -> Chain {
-        if tree::exists(view) { chain::resolve(view, query) } else { Chain::new(&TOOL) }
+        if tree::exists(view) {
+            chain::resolve(view, query)
+        } else {
+            Chain::new(&TOOL)
+        }
     }
 
-    fn compare(&self, view: &View, documents: &mut dyn Iterator<Item = &Document>) -> Vec<Diagnostic> {
+    fn conditions(&self, view: &View, folder: &str) -> Vec<Rc<PatternIndex>> {
+        if !tree::exists(view) {
+            return Vec::new();
+        }
+        let mut conditions = Vec::new();
+        if folder.is_empty() {
+            conditions.push(tree::get_part(view, outline()).lookup().tracks.clone());
+        }
+        if let beside::Beside::Joined { context, .. } = &*beside::in_folder(view, folder, outline()) {
+            conditions.push(Rc::new(PatternIndex::new(vec![(
+                String::new(),
+                context.tracks.clone(),
+            )])));
+        }
+        conditions
+    }
+
+    fn cross_check(&self, view: &View, documents: &mut dyn Iterator<Item = &Document>) -> Vec<Diagnostic> {
         let documents: Vec<_> = documents.collect();
         let mut found = ids::duplicates(documents.iter().copied(), schemas::CONTEXT_IDS, RESOLVES_NOTHING);
         if !documents.is_empty() {
             found.extend_from_slice(&view.memo("", tracks::advice_for_tree));
         }
         for document in documents.iter().filter(|document| !path::contains(TOP, &document.path)) {
-            if let beside::Beside::Joined { context, .. } = &*view.memo(path::parent(&document.path), beside::in_folder)
+            if let beside::Beside::Joined { context, .. } =
+                &*beside::in_folder(view, path::parent(&document.path), Part::WHOLE)
             {
                 found.extend(tracks::advice(view, context));
             }
@@ -99,19 +137,31 @@ impl Loader for Majordomus {
         document: &Document,
         others: &mut dyn Iterator<Item = &'a Document>,
     ) -> Vec<&'a Document> {
-        let contexts = others.filter(|other| other.scope.described.is_some());
-        if document.scope.described.is_none() {
-            return contexts.filter(|_| document.path == manifest::PATH).collect();
+        let contexts = others.filter(|other| other.kind == Kind::Context);
+        if document.kind != Kind::Context {
+            return contexts.filter(|_| document.path.as_str() == manifest::PATH).collect();
         }
         // Read again, because the document may be one that was deleted.
         let layer = manifest::layer(view);
-        let context =
-            context::read(Document { source: document.source.clone(), ..Document::new(&TOOL, &document.path) }, &layer);
-        contexts.filter(|other| chain::reaches_documents_in(&context, &layer, path::parent(&other.path))).collect()
+        let context = context::read(
+            Document {
+                source: document.source.clone(),
+                ..Document::new(&TOOL, Kind::Context, document.path.clone())
+            },
+            &layer,
+        );
+        contexts
+            .filter(|other| chain::reaches_documents_in(&context, &layer, path::parent(&other.path)))
+            .collect()
     }
 
     fn varies_by_folder(&self, folder: &str) -> bool {
         path::contains(TOP, folder)
+    }
+
+    #[cfg(test)]
+    fn schemas(&self) -> Vec<&'static Schema> {
+        vec![&schemas::CONTEXT, &schemas::RULE, &schemas::MANIFEST]
     }
 
     fn expected_schema(&self, view: &View, file: &str) -> Option<&'static Schema> {
@@ -129,10 +179,22 @@ impl Loader for Majordomus {
             )
         };
         vec![
-            (manifest::PATH, schemas::MANIFEST.template(manifest::PATH) + "context:\n  documents: [README.md]\n"),
-            (".ai/repo/policy.yaml", "version: 1\nprojections:\n  - provider: agents\n    target: AGENTS.md\n".into()),
-            (".ai/README.md", context("ai.layer", "Context for every path", "final", 10)),
-            (".ai/repo/README.md", context("ai.repo", "Context for this repository", "extend", 20)),
+            (
+                manifest::PATH,
+                schemas::MANIFEST.template(manifest::PATH) + "context:\n  documents: [README.md]\n",
+            ),
+            (
+                ".ai/repo/policy.yaml",
+                "version: 1\nprojections:\n  - provider: agents\n    target: AGENTS.md\n".into(),
+            ),
+            (
+                ".ai/README.md",
+                context("ai.layer", "Context for every path", "final", 10),
+            ),
+            (
+                ".ai/repo/README.md",
+                context("ai.repo", "Context for this repository", "extend", 20),
+            ),
         ]
     }
 
@@ -143,13 +205,25 @@ impl Loader for Majordomus {
                 "Majordomus treats this chain as binding, and each provider's own loading as an optimisation.".into(),
             );
         }
-        for entry in chain.documents.iter().filter(|entry| !path::contains(TOP, &entry.document.path)) {
+        for entry in chain
+            .documents
+            .iter()
+            .filter(|entry| !path::contains(TOP, &entry.document.path))
+        {
             let path = words::code(&entry.document.path);
             notes.push(format!("{path} joins as Majordomus's introduction shows, but the `majordomus context` command reads only `.ai/`."));
         }
-        let is_tracked =
-            || Option::as_ref(&view.git_index()).is_none_or(|index| index.below(&query.target.path).next().is_some());
-        if chain.documents.iter().any(|entry| entry.reason == Reason::Tracks) && !is_tracked() {
+        let is_tracked = || {
+            view.git_index()
+                .files()
+                .is_none_or(|index| index.below(&query.target.path).next().is_some())
+        };
+        if chain
+            .documents
+            .iter()
+            .any(|entry| entry.reason.kind() == ReasonKind::Tracks)
+            && !is_tracked()
+        {
             notes.push(
                 "This path is not in git's index: Majordomus itself follows `tracks` to it only after `git add`."
                     .into(),
@@ -162,7 +236,14 @@ impl Loader for Majordomus {
         let provider = filters.provider.as_ref().filter(|_| tree::exists(view))?;
         let layer = manifest::layer(view);
         let known = layer.providers.as_ref().filter(|known| !known.contains(provider))?;
-        let choice = if known.is_empty() { "none".into() } else { words::names(known, "and") };
-        Some(format!("unknown provider {}: Majordomus's policy names {choice}", words::code(provider)))
+        let choice = if known.is_empty() {
+            "none".into()
+        } else {
+            words::names(known, "and")
+        };
+        Some(format!(
+            "unknown provider {}: Majordomus's policy names {choice}",
+            words::code(provider)
+        ))
     }
 }

@@ -6,18 +6,23 @@ use rustc_hash::FxHashMap;
 
 use super::context::Context;
 use super::fields::Item;
+use super::tracks::{self, Found};
 use super::tree::Tree;
-use super::{RESOLVES_NOTHING, TOP, manifest, tracks};
+use super::{RESOLVES_NOTHING, TOP, manifest};
 use crate::loaders::common::ids;
 use crate::model::graph::Graph;
 use crate::model::words::code;
-use crate::model::{Code, Diagnostic, Severity};
+use crate::model::{Code, Diagnostic, Message, Severity};
 use crate::project::View;
-use crate::syntax::path;
+use crate::syntax::{Span, path};
 
-pub fn problem(context: &Context, item: &Item, code: Code, cause: String, help: &str) -> Diagnostic {
-    let mut problem =
-        context.document.finding(Severity::Error, code, item.span.clone(), format!("{RESOLVES_NOTHING}: {cause}"));
+pub fn problem(context: &Context, span: &Span, code: Code, cause: String, help: &str) -> Diagnostic {
+    let mut problem = context.document.finding(
+        Severity::Error,
+        code,
+        span.clone(),
+        Message::new(RESOLVES_NOTHING, cause),
+    );
     problem.help(help);
     problem
 }
@@ -32,20 +37,28 @@ pub fn normalized(item: &Item) -> Option<String> {
 pub fn check(view: &View, tree: &Tree, above: &[Rc<Context>], context: &Context) -> Vec<Diagnostic> {
     let mut problems = Vec::new();
     problems.extend(context.paths.iter().filter_map(|item| check_path(view, context, item)));
-    problems.extend(context.exempt.iter().filter_map(|item| check_exempt(view, context, item)));
-    for (item, spec) in &context.tracks {
-        if !spec.as_ref().is_some_and(|spec| tracks::matches_a_file(view, spec, "")) {
-            let help = "correct the item: it is a git pathspec, written from the root, with no braces";
-            problems.push(problem(
-                context,
-                item,
-                Code::BrokenReference,
-                format!("{} matches no file", code(&item.text)),
-                help,
-            ));
-        }
+    problems.extend(
+        context
+            .exempt
+            .iter()
+            .filter_map(|item| check_exempt(view, context, item)),
+    );
+    for pattern in &context.tracks.items {
+        let place = match tracks::search(view, pattern, "") {
+            Found::Something => continue,
+            Found::Nothing => "",
+            Found::NothingTracked => " that git tracks",
+        };
+        let cause = format!("{} matches no file{place}", code(&pattern.text));
+        let help = "correct the item: it is a git pathspec, written from the root, with no braces";
+        problems.push(problem(context, &pattern.span, Code::BrokenReference, cause, help));
     }
-    problems.extend(context.supersedes.iter().filter_map(|item| check_superseded(view, tree, above, context, item)));
+    problems.extend(
+        context
+            .supersedes
+            .iter()
+            .filter_map(|item| check_superseded(view, tree, above, context, item)),
+    );
     problems
 }
 
@@ -56,7 +69,13 @@ fn check_path(view: &View, context: &Context, item: &Item) -> Option<Diagnostic>
         Some(folder) if !view.is_folder(&folder) => ("is not an existing folder", "correct the path"),
         Some(_) => return None,
     };
-    Some(problem(context, item, Code::BrokenReference, format!("{} {fault}", code(&item.text)), help))
+    Some(problem(
+        context,
+        &item.span,
+        Code::BrokenReference,
+        format!("{} {fault}", code(&item.text)),
+        help,
+    ))
 }
 
 fn check_exempt(view: &View, context: &Context, item: &Item) -> Option<Diagnostic> {
@@ -69,7 +88,13 @@ fn check_exempt(view: &View, context: &Context, item: &Item) -> Option<Diagnosti
         Some(_) => return None,
     };
     let help = format!("name a folder below {}, written from the root", code(context.folder()));
-    Some(problem(context, item, class, format!("{} {fault}", code(&item.text)), &help))
+    Some(problem(
+        context,
+        &item.span,
+        class,
+        format!("{} {fault}", code(&item.text)),
+        &help,
+    ))
 }
 
 fn check_superseded(
@@ -85,13 +110,22 @@ fn check_superseded(
         path::contains(other.folder(), context.folder()) || context.is_beside_code() && is_top()
     };
     let everyone = || tree.contexts.iter().chain(above);
-    match tree.by_id.get(&item.text).or_else(|| above.iter().find(|other| other.name() == item.text)) {
+    match tree
+        .by_id
+        .get(&item.text)
+        .or_else(|| above.iter().find(|other| other.name() == item.text))
+    {
         _ if item.text == context.name() => None,
         // The id may be that of a document too broken to have one.
         None if everyone().any(|other| other.id.is_none() && is_ancestor(other)) => None,
         None => {
-            let mut problem =
-                problem(context, item, Code::BrokenReference, format!("no document has the id {name}"), "");
+            let mut problem = problem(
+                context,
+                &item.span,
+                Code::BrokenReference,
+                format!("no document has the id {name}"),
+                "",
+            );
             let eligible = everyone().filter(|other| is_ancestor(other) && other.name() != context.name());
             ids::suggest(
                 &mut problem,
@@ -103,20 +137,26 @@ fn check_superseded(
             Some(problem)
         }
         Some(other) if !is_ancestor(other) => {
-            let cause = format!("{name} is in {}, which is not this folder or one above it", code(other.folder()));
+            let cause = format!(
+                "{name} is in {}, which is not this folder or one above it",
+                code(other.folder())
+            );
             Some(problem(
                 context,
-                item,
+                &item.span,
                 Code::BrokenReference,
                 cause,
                 "a document may supersede only its ancestors and siblings",
             ))
         }
         Some(other) if other.composition == "final" => {
-            let help = format!("remove it here, or change `composition` in {}", code(&other.document.path));
+            let help = format!(
+                "remove it here, or change `composition` in {}",
+                code(&other.document.path)
+            );
             Some(problem(
                 context,
-                item,
+                &item.span,
                 Code::IllegalOverride,
                 format!("{name} is final, and may not be superseded"),
                 &help,
@@ -127,17 +167,37 @@ fn check_superseded(
 }
 
 pub fn cycles(contexts: &[Rc<Context>]) -> Vec<Diagnostic> {
-    let numbers: FxHashMap<&str, usize> =
-        contexts.iter().enumerate().rev().map(|(number, c)| (c.name(), number)).collect();
+    let numbers: FxHashMap<&str, usize> = contexts
+        .iter()
+        .enumerate()
+        .rev()
+        .map(|(number, c)| (c.name(), number))
+        .collect();
     let superseded = |context: &Rc<Context>| {
-        context.supersedes.iter().filter_map(|item| numbers.get(&*item.text).copied()).collect()
+        context
+            .supersedes
+            .iter()
+            .filter_map(|item| numbers.get(&*item.text).copied())
+            .collect()
     };
     let cycles = Graph::new(contexts.iter().map(superseded).collect()).cycles();
     let report = cycles.iter().filter_map(|cycle| {
         let context = &contexts[cycle.node()];
-        let item = context.supersedes.iter().find(|item| item.text == contexts[cycle.next()].name())?;
-        let cause = format!("`supersedes` leads in a circle, {}", cycle.show(|node| contexts[node].name()));
-        Some(problem(context, item, Code::Cycle, cause, "remove one of these steps"))
+        let item = context
+            .supersedes
+            .iter()
+            .find(|item| item.text == contexts[cycle.next()].name())?;
+        let cause = format!(
+            "`supersedes` leads in a circle, {}",
+            cycle.show(|node| contexts[node].name())
+        );
+        Some(problem(
+            context,
+            &item.span,
+            Code::Cycle,
+            cause,
+            "remove one of these steps",
+        ))
     });
     report.collect()
 }

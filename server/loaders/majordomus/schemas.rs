@@ -48,11 +48,19 @@ pub static RULE: Schema = Schema {
     title: "Majordomus rule",
     format: Format::FrontMatter,
     keys: &[
-        Key::one("id", Text, "Letters, digits, `.`, `_` and `-`. `majordomus.` is reserved; `project.` is the habit.")
-            .required(),
-        Key::one("version", Integer, "With the id, it makes the rule's identity, `id@version`.")
-            .required()
-            .example("1"),
+        Key::one(
+            "id",
+            Text,
+            "Letters, digits, `.`, `_` and `-`. `majordomus.` is reserved; `project.` is the habit.",
+        )
+        .required(),
+        Key::one(
+            "version",
+            Integer,
+            "With the id, it makes the rule's identity, `id@version`.",
+        )
+        .required()
+        .example("1"),
         Key::one("kind", OneOf(&["rule"]), "Marks the file as a rule.").required(),
         Key::one("title", Text, "A short name for people.").required(),
         Key::one("description", Text, "What the rule is about, on one line.").required(),
@@ -63,23 +71,52 @@ pub static RULE: Schema = Schema {
             "A deprecated rule is left out, and no active rule may depend on it.",
         )
         .required(),
-        Key::one("class", OneOf(&["advisory", "blocking"]), "Whether breaking it stops the work.").required(),
-        Key::list("depends_on", Ids(RULE_IDS), "The rules that come before it, each as `id@version`. `[]` will do.")
-            .required()
-            .aliases(&["deps", "depends", "requires"]),
+        Key::one(
+            "class",
+            OneOf(&["advisory", "blocking"]),
+            "Whether breaking it stops the work.",
+        )
+        .required(),
+        Key::list(
+            "depends_on",
+            Ids(RULE_IDS),
+            "The rules that come before it, each as `id@version`. `[]` will do.",
+        )
+        .required()
+        .aliases(&["deps", "depends", "requires"]),
         Key::list("tags", Text, "Free labels."),
         Key::one(
             "x-majordomus.validator",
             Text,
             "The check that enforces it. Needs `category`, `exit_code`, `enforced_by` and `tests`.",
         ),
-        Key::one("x-majordomus.category", Text, "The category of the validator's findings."),
-        Key::one("x-majordomus.policy_key", Text, "The policy setting that the validator reads."),
-        Key::one("x-majordomus.exit_code", Text, "The exit status when the validator fails."),
-        Key::one("x-majordomus.reviewed_because", Text, "Why a reviewer checks it, and no tool or test does."),
+        Key::one(
+            "x-majordomus.category",
+            Text,
+            "The category of the validator's findings.",
+        ),
+        Key::one(
+            "x-majordomus.policy_key",
+            Text,
+            "The policy setting that the validator reads.",
+        ),
+        Key::one(
+            "x-majordomus.exit_code",
+            Text,
+            "The exit status when the validator fails.",
+        ),
+        Key::one(
+            "x-majordomus.reviewed_because",
+            Text,
+            "Why a reviewer checks it, and no tool or test does.",
+        ),
         Key::list("x-majordomus.enforced_by", Text, "The commands that run the validator."),
         Key::list("x-majordomus.claims", Text, "The claims that the rule backs."),
-        Key::list("x-majordomus.tests", Paths, "The tests that gate it, written from the root."),
+        Key::list(
+            "x-majordomus.tests",
+            Paths,
+            "The tests that gate it, written from the root.",
+        ),
     ],
 };
 
@@ -91,11 +128,29 @@ pub static MANIFEST: Schema = Schema {
     title: "Majordomus manifest",
     format: Format::Yaml,
     keys: &[
-        Key::one("schema", Usually("ai-repository/v1"), "The layer's version: `ai-repository/v1`.").required(),
-        Key::one("repo.path", Usually("repo"), "The shared half of the layer, relative to `.ai/`.").required(),
-        Key::one("local.path", Usually("local"), "The personal half, relative to `.ai/`. No document below it counts.")
-            .required(),
-        Key::one("local.tracked", Boolean, "Whether the personal half is in git. It has no effect on a chain."),
+        Key::one(
+            "schema",
+            Usually("ai-repository/v1"),
+            "The layer's version: `ai-repository/v1`.",
+        )
+        .required(),
+        Key::one(
+            "repo.path",
+            Usually("repo"),
+            "The shared half of the layer, relative to `.ai/`.",
+        )
+        .required(),
+        Key::one(
+            "local.path",
+            Usually("local"),
+            "The personal half, relative to `.ai/`. No document below it counts.",
+        )
+        .required(),
+        Key::one(
+            "local.tracked",
+            Boolean,
+            "Whether the personal half is in git. It has no effect on a chain.",
+        ),
         Key::one("local.implicit_context", Boolean, "It has no effect on a chain."),
         section("sections.policy", "repo/policy.yaml").required(),
         section("sections.profiles", "repo/profiles").required(),

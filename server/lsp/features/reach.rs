@@ -1,75 +1,62 @@
-//! What a document reaches: its lens, its list of files, and the hover on a pattern.
+//! What a document governs: its lens, and its list of files.
 
-use std::collections::BTreeSet;
-use std::time::Duration;
+use tower_lsp_server::ls_types::{CodeLens, Command, Range};
 
-use tower_lsp_server::ls_types::{CodeLens, Command, Range, Uri};
-
+use super::subject::{Progress, Subject};
 use crate::analysis::governed::Search;
-use crate::analysis::{check, matches};
-use crate::lsp::outbox::Outbox;
-use crate::lsp::projects::Project;
-use crate::lsp::workspace::Workspace;
-use crate::model::Role;
+use crate::analysis::inventory;
+use crate::lsp::commands::GOVERNED;
 use crate::model::words::count;
-use crate::render::{markdown, reach};
-use crate::syntax::Span;
-use crate::syntax::glob::Pathspec;
+use crate::project::{Pace, Paused};
+use crate::render::reach;
+use crate::syntax::path;
 
-pub const GOVERNED: &str = "whichrules.governed";
-/// A small project is walked within this. In a large one the answer goes out without what needs the walk.
-const MOMENT: Duration = Duration::from_millis(25);
-
-impl Workspace {
-    pub fn governs_lens(&mut self, uri: &Uri) -> Option<CodeLens> {
-        let outbox = self.outbox.clone();
-        let (project, target) = self.subject(uri)?;
-        let documents = check::documents_at(&project.view, &target.path);
-        documents.iter().find(|document| document.role == Role::Instructions && document.left_out.is_none())?;
-        let title = format!("governs {}", count(project.governed_count(&target.path, MOMENT, &outbox)?, "file"));
-        Some(CodeLens {
-            range: Range::default(),
-            command: Some(Command::new(title, GOVERNED.into(), Some(vec![uri.as_str().into()]))),
-            data: None,
-        })
-    }
-
-    pub(super) fn governed_markdown(&mut self, uri: &Uri) -> Option<String> {
-        const LISTED: usize = 1000;
-        let (project, target) = self.subject(uri).filter(|(project, _)| project.may_walk())?;
-        let mut search = Search::new(&project.view, &target.path, LISTED)?;
-        search.run(&project.view, || true);
-        search.files.sort_unstable();
-        Some(markdown::write(&reach::governed(&target.path, &search.files, search.count), &|path, line| {
-            project.link(path, line)
-        }))
-    }
+/// `None` too while the first count takes long. The client is told when that is finished.
+pub fn lens(subject: &mut Subject, progress: &Progress<()>, pace: &Pace) -> Result<Option<CodeLens>, Paused> {
+    let documents = inventory::documents_at(subject.view(), &subject.target.path);
+    let document = documents
+        .iter()
+        .find(|document| document.kind.is_instructions() && document.loads());
+    let Some(document) = document.filter(|_| subject.project.may_walk()) else {
+        return Ok(None);
+    };
+    let files = match subject.project.counts.get(&subject.project.view, &document.real, pace) {
+        Err(Paused) if progress.is_overdue() => return Ok(None),
+        files => files?,
+    };
+    let command = Command::new(
+        format!("governs {}", count(files, "file")),
+        GOVERNED.into(),
+        Some(vec![subject.uri.as_str().into()]),
+    );
+    Ok(Some(CodeLens {
+        range: Range::default(),
+        command: Some(command),
+        data: None,
+    }))
 }
 
-impl Project {
-    pub(super) fn pattern_hover(&mut self, path: &str, offset: usize, outbox: &Outbox) -> Option<String> {
-        const LISTED: usize = 5;
-        let is_here = |span: &Span| (span.start..=span.end).contains(&offset);
-        let documents = check::documents_at(&self.view, path);
-        let mut own = documents.iter().filter(|document| !document.is_borrowed);
-        let pattern = own.find_map(|document| {
-            Some((document, document.scope.patterns.as_ref()?.items.iter().find(|pattern| is_here(&pattern.span))?))
-        });
-        let pathspec = documents
-            .iter()
-            .flat_map(|document| &document.scope.pathspecs)
-            .find(|(_, span)| is_here(span))
-            .map(|(text, _)| text);
-        let text = pattern.map(|(_, pattern)| &pattern.text).or(pathspec)?;
-        if !self.has_tree_within(MOMENT, outbox) {
-            return Some("The project's files are still being listed.".into());
-        }
-        let tree = self.view.tree();
-        let files: BTreeSet<String> = match pattern {
-            Some((document, pattern)) => matches::of_pattern(&tree, document, pattern).collect(),
-            None => matches::of_pathspec(&tree, &Pathspec::parse(text)?).collect(),
-        };
-        let first: Vec<_> = files.iter().take(LISTED).cloned().collect();
-        Some(markdown::write(&reach::pattern(text, &first, files.len()), &|path, line| self.link(path, line)))
+pub fn page(subject: &Subject, progress: &mut Progress<Search>, pace: &Pace) -> Result<Option<String>, Paused> {
+    const LISTED: usize = 1000;
+    if !subject.project.may_walk() {
+        return Ok(None);
     }
+    let (view, file) = (subject.view(), &subject.target.path);
+    let kept = progress.kept_for(view);
+    if kept.is_none() {
+        *kept = Search::new(
+            view,
+            &subject.project.inventory([path::parent(file)], pace)?,
+            file,
+            LISTED,
+        );
+    }
+    let Some(search) = kept else { return Ok(None) };
+    search.run(view, pace)?;
+    search.files.sort_unstable();
+    Ok(Some(subject.markdown(&reach::governed(
+        file,
+        &search.files,
+        search.count,
+    ))))
 }

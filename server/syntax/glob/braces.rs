@@ -12,8 +12,12 @@ pub fn expand_braces(pattern: &str, limit: usize) -> Option<Vec<String>> {
             Some(group) => {
                 let (before, after) = (&pattern[..group.start - 1], &pattern[group.end + 1..]);
                 let inner = &pattern[group];
-                pending
-                    .extend(split_commas(inner).into_iter().rev().map(|part| [before, &inner[part], after].concat()));
+                pending.extend(
+                    split_commas(inner)
+                        .into_iter()
+                        .rev()
+                        .map(|part| [before, &inner[part], after].concat()),
+                );
             }
         }
         if finished.len() + pending.len() > limit {

@@ -1,40 +1,77 @@
-//! Path patterns. Each dialect is translated to the same [`Glob`].
+//! Path patterns. Each dialect, git's pathspecs too, is translated to the same [`Pattern`].
 
+mod automaton;
 mod braces;
+mod index;
 mod matcher;
 mod pathspec;
 mod tokens;
 
+use std::rc::Rc;
+
 pub use braces::{expand_braces, split_commas, split_commas_outside_classes};
+pub use index::{FolderMatcher, Match, PatternIndex};
 pub use matcher::Glob;
-pub use pathspec::Pathspec;
 pub use tokens::Dialect;
 
 use super::{Span, path};
 
 /// One pattern as its author wrote it.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Pattern {
     pub text: String,
     pub span: Span,
-    /// It takes paths away from the patterns before it.
-    pub negated: bool,
+    pub effect: Effect,
     /// One for each expansion of its braces. None where the pattern can never match.
-    pub globs: Vec<Glob>,
+    pub globs: Rc<[Glob]>,
+    /// The path with which it starts, up to the folder before its first wildcard.
+    pub stem: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Effect {
+    Selects,
+    /// It takes paths away from the patterns before it.
+    Removes,
+    /// It selects every path that its globs do not match.
+    SelectsTheRest,
 }
 
 impl Pattern {
     pub fn new(text: &str, span: Span, globs: Vec<Glob>) -> Self {
-        Self { text: text.to_owned(), span, negated: false, globs }
+        let literal = text.split(['*', '?', '[', '{']).next().unwrap_or_default();
+        let stem = path::parent(literal.trim_start_matches('/')).to_owned();
+        Self {
+            text: text.to_owned(),
+            span,
+            effect: Effect::Selects,
+            globs: globs.into(),
+            stem,
+        }
     }
 
-    fn matches(&self, path: &str, is_folder: bool) -> bool {
-        self.globs.iter().any(|glob| (is_folder || !glob.folders_only) && glob.matches(path))
+    pub fn matches(&self, file: &str) -> bool {
+        self.matches_entry(file, false)
+    }
+
+    fn matches_entry(&self, path: &str, is_folder: bool) -> bool {
+        let is_match = self
+            .globs
+            .iter()
+            .any(|glob| (is_folder || !glob.folders_only) && glob.matches(path));
+        is_match != (self.effect == Effect::SelectsTheRest)
+    }
+}
+
+/// Where a pattern stands in its file plays no part.
+impl PartialEq for Pattern {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.text, self.effect, &self.globs) == (&other.text, other.effect, &other.globs)
     }
 }
 
 /// The patterns of one document.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, PartialEq)]
 pub struct Patterns {
     pub items: Vec<Pattern>,
     /// As in a gitignore file: the last pattern that matches decides, and a folder takes everything in it along.
@@ -43,15 +80,45 @@ pub struct Patterns {
 
 impl Patterns {
     pub fn any_of(items: Vec<Pattern>) -> Self {
-        Self { items, like_gitignore: false }
+        Self {
+            items,
+            like_gitignore: false,
+        }
     }
 
-    /// The pattern that selects a file.
-    pub fn find(&self, file: &str) -> Option<&Pattern> {
-        if !self.like_gitignore {
-            return self.items.iter().find(|pattern| pattern.matches(file, false));
+    /// One of them by itself, as if it were written without a `!`.
+    pub fn alone(&self, pattern: &Pattern) -> Self {
+        let effect = if pattern.effect == Effect::Removes {
+            Effect::Selects
+        } else {
+            pattern.effect
+        };
+        Self {
+            items: vec![Pattern {
+                effect,
+                ..pattern.clone()
+            }],
+            like_gitignore: self.like_gitignore,
         }
-        let deciding = |path: &str| self.items.iter().rfind(|pattern| pattern.matches(path, path.len() < file.len()));
-        path::lineage(file).skip(1).filter_map(deciding).find(|pattern| !pattern.negated)
+    }
+
+    pub fn selecting(&self) -> impl Iterator<Item = &Pattern> {
+        self.items.iter().filter(|pattern| pattern.effect != Effect::Removes)
+    }
+
+    /// The number of the pattern that selects a file.
+    pub fn find(&self, file: &str) -> Option<usize> {
+        if !self.like_gitignore {
+            return self.items.iter().position(|pattern| pattern.matches(file));
+        }
+        let deciding = |path: &str| {
+            self.items
+                .iter()
+                .rposition(|pattern| pattern.matches_entry(path, path.len() < file.len()))
+        };
+        path::lineage(file)
+            .skip(1)
+            .filter_map(deciding)
+            .find(|number| self.items[*number].effect != Effect::Removes)
     }
 }

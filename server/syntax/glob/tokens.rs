@@ -25,7 +25,12 @@ impl Dialect {
         wildcards_cross_folders: false,
         ignore_case: false,
     };
-    pub const SHELL: Self = Self { classes: true, negated_classes: true, escapes: true, ..Self::PLAIN };
+    pub const SHELL: Self = Self {
+        classes: true,
+        negated_classes: true,
+        escapes: true,
+        ..Self::PLAIN
+    };
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -53,7 +58,14 @@ pub fn tokenize(pattern: &str, dialect: Dialect) -> Vec<Token> {
         let rest = &characters[at + 1..];
         let (token, length) = match character {
             '*' => stars(&characters, at, dialect),
-            '?' => (Token::One { ranges: Vec::new(), negated: true, or_slash: dialect.wildcards_cross_folders }, 1),
+            '?' => (
+                Token::One {
+                    ranges: Vec::new(),
+                    negated: true,
+                    or_slash: dialect.wildcards_cross_folders,
+                },
+                1,
+            ),
             '[' if dialect.classes => class(rest, dialect).unwrap_or((Token::Literal('['), 1)),
             '\\' if dialect.escapes && !rest.is_empty() => (Token::Literal(rest[0]), 2),
             _ => (Token::Literal(character), 1),
@@ -69,7 +81,10 @@ pub fn tokenize(pattern: &str, dialect: Dialect) -> Vec<Token> {
 }
 
 fn stars(characters: &[char], at: usize, dialect: Dialect) -> (Token, usize) {
-    let count = characters[at..].iter().take_while(|character| **character == '*').count();
+    let count = characters[at..]
+        .iter()
+        .take_while(|character| **character == '*')
+        .count();
     let starts_segment = at == 0 || characters[at - 1] == '/';
     match characters.get(at + count) {
         _ if dialect.wildcards_cross_folders => (Token::Anything, count),
@@ -88,7 +103,14 @@ fn class(rest: &[char], dialect: Dialect) -> Option<(Token, usize)> {
         let mut first = *rest.get(at)?;
         at += 1;
         if first == ']' && !ranges.is_empty() {
-            return Some((Token::One { ranges, negated, or_slash: dialect.wildcards_cross_folders }, at + 1));
+            return Some((
+                Token::One {
+                    ranges,
+                    negated,
+                    or_slash: dialect.wildcards_cross_folders,
+                },
+                at + 1,
+            ));
         }
         if first == '\\' && dialect.escapes {
             first = *rest.get(at)?;

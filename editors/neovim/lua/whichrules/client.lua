@@ -57,6 +57,15 @@ local function keep_out_of_the_way(client)
   end
 end
 
+---The server's log goes to Neovim's, at the level that `vim.lsp.log.set_level()` gave that.
+---@param client vim.lsp.Client
+local function send_log_level(client)
+  local levels = { [0] = 'trace', 'debug', 'info', 'warn', 'error' }
+  ---@type any
+  local method = 'whichrules/logLevel'
+  client:notify(method, { level = levels[vim.lsp.log.get_level()] or 'off' })
+end
+
 ---@return vim.lsp.ClientConfig
 local function config()
   local options = require('whichrules').options
@@ -70,7 +79,7 @@ local function config()
       workspace = { codeLens = { refreshSupport = false } },
     }),
     handlers = { ['whichrules/changed'] = require('whichrules.lens').refresh_visible },
-    on_init = keep_out_of_the_way,
+    on_init = { keep_out_of_the_way, send_log_level },
     on_attach = function(client, buffer)
       for method, option in pairs(DOCUMENT_METHODS) do
         local others = vim.tbl_filter(function(other)

@@ -11,9 +11,18 @@ static TOP: Schema = Schema {
     title: "Elowen workflow, top level",
     format: Format::Json { outer: None },
     keys: &[
-        Key::list("nodes", Text, "The tasks, from 1 to 128. The file may also be this list alone.").required(),
+        Key::list(
+            "nodes",
+            Text,
+            "The tasks, from 1 to 128. The file may also be this list alone.",
+        )
+        .required(),
         Key::one("title", Text, "The workflow's name."),
-        Key::one("fork", Boolean, "Whether the workflow forks the conversation that starts it."),
+        Key::one(
+            "fork",
+            Boolean,
+            "Whether the workflow forks the conversation that starts it.",
+        ),
         Key::one("background", Boolean, "Whether it runs in the background."),
     ],
 };
@@ -23,15 +32,35 @@ pub static SCHEMA: Schema = Schema {
     format: Format::Json { outer: Some(&TOP) },
     keys: &[
         Key::one("id", Text, "A unique name of at most 64 characters.").required(),
-        Key::one("task", Text, "What the sub-agent is to do, in at most 16,000 characters.")
-            .required()
-            .aliases(&["prompt"]),
-        Key::list("deps", OwnIds, "The nodes that must finish first. It receives the `## Handover` section of each.")
-            .aliases(&["depends_on", "dependsOn", "depends", "dependencies", "needs", "after", "requires"]),
+        Key::one(
+            "task",
+            Text,
+            "What the sub-agent is to do, in at most 16,000 characters.",
+        )
+        .required()
+        .aliases(&["prompt"]),
+        Key::list(
+            "deps",
+            OwnIds,
+            "The nodes that must finish first. It receives the `## Handover` section of each.",
+        )
+        .aliases(&[
+            "depends_on",
+            "dependsOn",
+            "depends",
+            "dependencies",
+            "needs",
+            "after",
+            "requires",
+        ]),
         Key::one("model", Text, "The model that runs it."),
         Key::one("thinkingLevel", Text, "How hard that model thinks.").aliases(&["thinking", "thinking_level"]),
-        Key::one("subagent_type", Usually("explore"), "`explore` and `plan` are read-only; `review` is built in too.")
-            .aliases(&["subagentType", "agent"]),
+        Key::one(
+            "subagent_type",
+            Usually("explore"),
+            "`explore` and `plan` are read-only; `review` is built in too.",
+        )
+        .aliases(&["subagentType", "agent"]),
         Key::list("tools", Text, "The only tools that it may use. Not empty.")
             .aliases(&["allowed_tools", "allowedTools"]),
         Key::one("read_only", Boolean, "Whether it may only read."),
@@ -46,20 +75,24 @@ pub static SCHEMA: Schema = Schema {
 };
 
 pub fn check_top(document: &mut Document, root: &Node) {
-    root.fields()
-        .iter()
-        .filter(|field| field.key != "nodes")
-        .for_each(|field| check_field(document, &TOP, root, field));
+    for field in root.fields().iter().filter(|field| field.key != "nodes") {
+        check_field(document, &TOP, root, field);
+    }
 }
 
 pub fn check_node(document: &mut Document, node: &Node) {
-    node.fields().iter().for_each(|field| check_field(document, &SCHEMA, node, field));
+    for field in node.fields() {
+        check_field(document, &SCHEMA, node, field);
+    }
     check_text(document, node, "id", 64);
     check_text(document, node, "task", 16_000);
     if let Some(tools) = node.get("tools").filter(|tools| tools.value == Value::List(Vec::new())) {
         refuse(document, tools.span.clone(), "`tools` is empty".into()).help("name a tool, or remove the key");
     }
-    if let Some(cwd) = node.get("cwd").filter(|cwd| cwd.as_text().is_some_and(|path| !is_absolute(path))) {
+    if let Some(cwd) = node
+        .get("cwd")
+        .filter(|cwd| cwd.as_text().is_some_and(|path| !is_absolute(path)))
+    {
         refuse(document, cwd.span.clone(), "`cwd` is not an absolute path".into())
             .help("write it from the top of the file system");
     }
@@ -69,7 +102,9 @@ pub fn check_node(document: &mut Document, node: &Node) {
         "subagent_type" => matches!(field.node.as_text(), Some("explore" | "plan")),
         _ => false,
     };
-    let fork = node.field("fork").filter(|fork| fork.node.value == Value::Boolean(true));
+    let fork = node
+        .field("fork")
+        .filter(|fork| fork.node.value == Value::Boolean(true));
     if let Some((fork, narrowing)) = fork.zip(node.fields().iter().find(narrows)) {
         let cause = format!("a fork cannot narrow access, as {} does here", code(&narrowing.key));
         refuse(document, fork.key_span.start..fork.node.span.end, cause).help("remove one of the two");
@@ -83,12 +118,21 @@ fn is_absolute(path: &str) -> bool {
 
 fn check_text(document: &mut Document, node: &Node, key: &str, longest: usize) {
     let Some(value) = node.get(key) else {
-        refuse(document, node.span.start..node.span.start + 1, format!("this node has no `{key}`"))
-            .help("give every node an `id` and a `task`");
+        refuse(
+            document,
+            node.span.start..node.span.start + 1,
+            format!("this node has no `{key}`"),
+        )
+        .help("give every node an `id` and a `task`");
         return;
     };
-    match value.as_text().map(|text| (text.trim().is_empty(), text.chars().count())) {
-        Some((true, _)) => drop(refuse(document, value.span.clone(), format!("`{key}` is blank")).help("fill it in")),
+    match value
+        .as_text()
+        .map(|text| (text.trim().is_empty(), text.chars().count()))
+    {
+        Some((true, _)) => {
+            refuse(document, value.span.clone(), format!("`{key}` is blank")).help("fill it in");
+        }
         Some((_, length)) if length > longest => {
             let cause = format!(
                 "`{key}` has {} characters, and the limit is {}",
@@ -102,11 +146,14 @@ fn check_text(document: &mut Document, node: &Node, key: &str, longest: usize) {
 }
 
 fn check_field(document: &mut Document, schema: &Schema, object: &Node, field: &Field) {
-    let Some(key) = schema.key(&field.key) else { return report_ignored(document, schema, object, field) };
+    let Some(key) = schema.key(&field.key) else {
+        return report_ignored(document, schema, object, field);
+    };
     let (wrong, wanted): (Vec<&Node>, _) = match (key.shape, key.values, &field.node.value) {
-        (Shape::List, _, Value::List(items)) => {
-            (items.iter().filter(|item| item.as_text().is_none()).collect(), "a list of strings")
-        }
+        (Shape::List, _, Value::List(items)) => (
+            items.iter().filter(|item| item.as_text().is_none()).collect(),
+            "a list of strings",
+        ),
         (Shape::List, ..) => (vec![&field.node], "a list of strings"),
         (_, Boolean, Value::Boolean(_)) => return,
         (_, Boolean, _) => (vec![&field.node], "`true` or `false`"),
@@ -116,9 +163,13 @@ fn check_field(document: &mut Document, schema: &Schema, object: &Node, field: &
     for node in wrong {
         let lone = node.as_text().filter(|_| key.shape == Shape::List);
         let fix = lone.map(|text| Fix::replace("Make it a list", node.span.clone(), format!("[{}]", quote(text))));
-        refuse(document, node.span.clone(), format!("{} cannot take {}", code(key.name), node.kind()))
-            .help(format!("write {wanted}"))
-            .fix(fix);
+        refuse(
+            document,
+            node.span.clone(),
+            format!("{} cannot take {}", code(key.name), node.kind()),
+        )
+        .help(format!("write {wanted}"))
+        .fix(fix);
     }
 }
 
@@ -126,8 +177,11 @@ fn report_ignored(document: &mut Document, schema: &Schema, object: &Node, field
     let message = format!("Elowen ignores this: {} is not a key it knows", code(&field.key));
     match schema.meant(&field.key) {
         Some(meant) => {
-            let fix =
-                Fix::replace(format!("Rename to {}", code(meant.name)), field.key_span.clone(), quote(meant.name));
+            let fix = Fix::replace(
+                format!("Rename to {}", code(meant.name)),
+                field.key_span.clone(),
+                quote(meant.name),
+            );
             let fix = Some(fix).filter(|_| object.get(meant.name).is_none());
             document
                 .warn(Code::UnknownKey, field.key_span.clone(), message)
@@ -136,6 +190,8 @@ fn report_ignored(document: &mut Document, schema: &Schema, object: &Node, field
         }
         // By habit these are meant for other readers.
         None if field.key.starts_with(['$', '_', '/']) => {}
-        None => drop(document.report(Severity::Hint, Code::UnknownKey, field.key_span.clone(), message)),
+        None => {
+            document.report(Severity::Hint, Code::UnknownKey, field.key_span.clone(), message);
+        }
     }
 }

@@ -17,8 +17,8 @@ use super::{manifest, tree};
 use crate::loaders::common::ids;
 use crate::model::graph::Graph;
 use crate::model::words::{code, count};
-use crate::model::{Code, Diagnostic, Document, Severity};
-use crate::project::{Kind, View};
+use crate::model::{Code, Diagnostic, Document, Message, Severity};
+use crate::project::{EntryKind, View};
 use crate::syntax::path;
 
 const VOID: &str = "Majordomus loads no rules";
@@ -42,13 +42,16 @@ impl RuleSet {
     }
 
     pub fn is_valid(&self) -> bool {
-        self.errors().next().is_none()
+        self.problems.is_empty() && !self.documents.iter().any(|document| document.is_troubled())
     }
 
     /// Its line in an explanation.
     pub(super) fn note(&self) -> Option<String> {
         match self.errors().next() {
-            Some(first) => Some(format!("The rule set is void: see {}, or run `whichrules rules`.", code(&first.path))),
+            Some(first) => Some(format!(
+                "The rule set is void: see {}, or run `whichrules rules`.",
+                code(&first.path)
+            )),
             None if self.rules.is_empty() => None,
             None => Some(format!(
                 "Its rule set governs every file besides: {}, listed by `whichrules rules`.",
@@ -69,34 +72,60 @@ fn build(view: &View, _: &str) -> RuleSet {
     let project = path::join(layer.section("sections.rules"), "project");
     let listing = view.list(&project);
     let own = listing.iter().filter(|(name, kind)| {
-        *kind != Kind::Folder && name.ends_with(".md") && !name.starts_with('.') && *name != "README.md"
+        *kind != EntryKind::Folder && name.ends_with(".md") && !name.starts_with('.') && *name != "README.md"
     });
     let mut loaded = package.rules;
     loaded.extend(own.map(|(name, _)| view.memo(&path::join(&project, name), rule::read_own)));
 
-    let mut set = RuleSet { rules: Vec::new(), documents: package.documents, problems: package.problems };
+    let mut set = RuleSet {
+        rules: Vec::new(),
+        documents: package.documents,
+        problems: package.problems,
+    };
     set.documents.extend(loaded.iter().map(|rule| rule.document.clone()));
-    set.problems.extend(ids::duplicates(loaded.iter().map(|rule| &*rule.document), RULE_IDS, VOID));
+    set.problems.extend(ids::duplicates(
+        loaded.iter().map(|rule| &*rule.document),
+        RULE_IDS,
+        VOID,
+    ));
     let graph = link(&loaded, package.is_whole, &mut set.problems);
     for cycle in graph.cycles() {
         let rule = &loaded[cycle.node()];
-        let cause = format!("`depends_on` leads in a circle, {}", cycle.show(|node| &loaded[node].identity));
-        let item = rule.depends_on.iter().find(|item| item.text == loaded[cycle.next()].identity);
+        let cause = format!(
+            "`depends_on` leads in a circle, {}",
+            cycle.show(|node| &loaded[node].identity)
+        );
+        let item = rule
+            .depends_on
+            .iter()
+            .find(|item| item.text == loaded[cycle.next()].identity);
         set.problems
             .extend(item.map(|item| problem(rule, item, Code::Cycle, cause, "remove one of these dependencies")));
     }
     if set.is_valid() {
-        set.rules =
-            graph.order().into_iter().map(|number| loaded[number].clone()).filter(|rule| !rule.is_deprecated).collect();
+        set.rules = graph
+            .order()
+            .into_iter()
+            .map(|number| loaded[number].clone())
+            .filter(|rule| !rule.is_deprecated)
+            .collect();
     }
     set
 }
 
 /// `is_whole` is false where some vendored rule could not be loaded, which may be the one that another depends on.
 fn link(rules: &[Rc<Rule>], is_whole: bool, problems: &mut Vec<Diagnostic>) -> Graph {
-    let numbers: FxHashMap<&str, usize> =
-        rules.iter().enumerate().rev().map(|(number, rule)| (&*rule.identity, number)).collect();
-    let unsure: FxHashSet<&str> = rules.iter().filter(|rule| rule.identity.is_empty()).map(|rule| &*rule.id).collect();
+    let numbers: FxHashMap<&str, usize> = rules
+        .iter()
+        .enumerate()
+        .rev()
+        .map(|(number, rule)| (&*rule.identity, number))
+        .collect();
+    let unsure: FxHashSet<&str> = rules
+        .iter()
+        .filter(|rule| rule.identity.is_empty())
+        .map(|rule| &*rule.id)
+        .collect();
     let may_be_unloaded =
         |id: &str| unsure.contains("") || unsure.contains(id) || !is_whole && id.starts_with("majordomus.");
     let by_id: FxHashMap<&str, &Rule> = rules
@@ -127,11 +156,14 @@ fn link(rules: &[Rc<Rule>], is_whole: bool, problems: &mut Vec<Diagnostic>) -> G
                 }
                 Some(other) => found.push(*other),
                 None if !may_be_unloaded(id) => {
-                    let missing =
-                        problems.push_mut(broken(format!("no rule is {name}"), at_hand.as_deref().unwrap_or_default()));
+                    let missing = problems.push_mut(broken(
+                        format!("no rule is {name}"),
+                        at_hand.as_deref().unwrap_or_default(),
+                    ));
                     if at_hand.is_none() {
-                        let active =
-                            rules.iter().filter(|other| !other.is_deprecated && other.identity != rule.identity);
+                        let active = rules
+                            .iter()
+                            .filter(|other| !other.is_deprecated && other.identity != rule.identity);
                         ids::suggest(
                             missing,
                             rule.document.text(),
@@ -149,7 +181,9 @@ fn link(rules: &[Rc<Rule>], is_whole: bool, problems: &mut Vec<Diagnostic>) -> G
 }
 
 fn problem(rule: &Rule, item: &Item, code: Code, cause: String, help: &str) -> Diagnostic {
-    let mut problem = rule.document.finding(Severity::Error, code, item.span.clone(), format!("{VOID}: {cause}"));
+    let mut problem = rule
+        .document
+        .finding(Severity::Error, code, item.span.clone(), Message::new(VOID, cause));
     problem.help(help);
     problem
 }

@@ -7,7 +7,7 @@ use crate::loaders::majordomus::READER;
 use crate::loaders::majordomus::fields::{Fields, Item, is_digits};
 use crate::loaders::majordomus::schemas::{RULE, RULE_IDS};
 use crate::model::words::{code, names};
-use crate::model::{Code, Document, LeftOut, Role, Symbol};
+use crate::model::{About, Code, Document, Kind, LeftOut, Symbol};
 use crate::project::View;
 
 pub struct Rule {
@@ -54,25 +54,45 @@ pub fn read_vendored(view: &View, file: &str) -> Rule {
 }
 
 fn read(view: &View, file: &str, is_vendored: bool) -> Rule {
-    let document = Document { role: Role::Rule, schema: Some(&RULE), ..READER.open(view, file) };
+    let document = Document {
+        schema: Some(&RULE),
+        ..READER.open(view, Kind::SetRule, file)
+    };
     let mut fields = Fields::of_front_matter(document, VOID, "give it a rule's header, or move it out of this folder");
     // An empty list will do for `depends_on`.
-    let except: &[&str] = if fields.root.get("depends_on").is_some() { &["depends_on"] } else { &[] };
+    let except: &[&str] = if fields.root.get("depends_on").is_some() {
+        &["depends_on"]
+    } else {
+        &[]
+    };
     fields.validate(&RULE, except);
     let id = checked_id(&mut fields, is_vendored);
-    if let Some(negative) =
-        fields.item("version").filter(|version| version.text.strip_prefix('-').is_some_and(is_digits))
+    if let Some(negative) = fields
+        .item("version")
+        .filter(|version| version.text.strip_prefix('-').is_some_and(is_digits))
     {
-        fields.error(negative.span, "a version cannot be negative").help("write digits alone");
+        fields
+            .error(negative.span, "a version cannot be negative")
+            .help("write digits alone");
     }
     let mode = mode(&mut fields);
     let text = |key| fields.text(key).unwrap_or_default().to_owned();
-    let (version, title, class, is_deprecated) =
-        (text("version"), text("title"), text("class"), text("status") == "deprecated");
+    let (version, title, class, is_deprecated) = (
+        text("version"),
+        text("title"),
+        text("class"),
+        text("status") == "deprecated",
+    );
     let written_id = text("id");
-    let identity =
-        id.as_ref().filter(|_| is_digits(&version)).map(|id| format!("{}@{version}", id.text)).unwrap_or_default();
-    let (about, depends_on) = (Some(vec![title.clone(), text("statement")]), fields.list("depends_on"));
+    let identity = id
+        .as_ref()
+        .filter(|_| is_digits(&version))
+        .map(|id| format!("{}@{version}", id.text))
+        .unwrap_or_default();
+    let (about, depends_on) = (
+        Some(About::Lines(vec![title.clone(), text("statement")])),
+        fields.list("depends_on"),
+    );
 
     let mut document = fields.document;
     let symbol = |name: &str, item: &Item, about| Symbol {
@@ -81,10 +101,16 @@ fn read(view: &View, file: &str, is_vendored: bool) -> Rule {
         span: item.span.clone(),
         about,
     };
-    document.symbols.extend(id.as_ref().filter(|_| !identity.is_empty()).map(|id| symbol(&identity, id, about)));
-    document.symbols.extend(depends_on.iter().map(|item| symbol(&item.text, item, None)));
-    if is_deprecated && document.left_out.is_none() {
-        document.leave_out(LeftOut::Deprecated, "its `status` is `deprecated`");
+    document.symbols.extend(
+        id.as_ref()
+            .filter(|_| !identity.is_empty())
+            .map(|id| symbol(&identity, id, about)),
+    );
+    document
+        .symbols
+        .extend(depends_on.iter().map(|item| symbol(&item.text, item, None)));
+    if is_deprecated && document.loads() {
+        document.leave_out(LeftOut::Deprecated);
     }
     Rule {
         document: Rc::new(document),
@@ -102,13 +128,21 @@ fn read(view: &View, file: &str, is_vendored: bool) -> Rule {
 
 fn checked_id(fields: &mut Fields, is_vendored: bool) -> Option<Item> {
     let id = fields.item("id")?;
-    if !id.text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(&byte)) {
+    if !id
+        .text
+        .bytes()
+        .all(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(&byte))
+    {
         fields
             .error(id.span, format!("{} is not a valid id", code(&id.text)))
             .help("use letters, digits, `.`, `_` and `-`");
     } else if !is_vendored && id.text.starts_with("majordomus.") {
         fields
-            .error_of(Code::IllegalOverride, id.span, "ids that start with `majordomus.` are reserved")
+            .error_of(
+                Code::IllegalOverride,
+                id.span,
+                "ids that start with `majordomus.` are reserved",
+            )
             .help("start it with `project.`");
     } else {
         return Some(id);
@@ -119,14 +153,24 @@ fn checked_id(fields: &mut Fields, is_vendored: bool) -> Option<Item> {
 /// The shape of the `x-majordomus` block is the mode.
 fn mode(fields: &mut Fields) -> Mode {
     let full = |name: &str| format!("x-majordomus.{name}");
-    let texts = |fields: &Fields, name| fields.list(&full(name)).into_iter().map(|item| item.text).collect::<Vec<_>>();
+    let texts = |fields: &Fields, name| {
+        fields
+            .list(&full(name))
+            .into_iter()
+            .map(|item| item.text)
+            .collect::<Vec<_>>()
+    };
     let has = |fields: &Fields, name: &str| match name {
         "tests" | "enforced_by" => !fields.list(&full(name)).is_empty(),
         _ => fields.text(&full(name)).is_some(),
     };
     let in_block = |key: &str| key.starts_with("x-majordomus.");
-    let Some(first) =
-        fields.root.fields().iter().find(|field| in_block(&field.key)).map(|field| field.key_span.clone())
+    let Some(first) = fields
+        .root
+        .fields()
+        .iter()
+        .find(|field| in_block(&field.key))
+        .map(|field| field.key_span.clone())
     else {
         return Mode::None;
     };
@@ -137,11 +181,17 @@ fn mode(fields: &mut Fields) -> Mode {
             .collect();
         if has(fields, "reviewed_because") {
             fields
-                .error(fields.key_span(&full("reviewed_because")), "a rule with a validator cannot also be reviewed")
+                .error(
+                    fields.key_span(&full("reviewed_because")),
+                    "a rule with a validator cannot also be reviewed",
+                )
                 .help("keep one of the two");
         } else if !missing.is_empty() {
             fields
-                .error(fields.key_span(&full("validator")), format!("a validator needs {}", names(missing, "and")))
+                .error(
+                    fields.key_span(&full("validator")),
+                    format!("a validator needs {}", names(missing, "and")),
+                )
                 .help("complete the block");
         }
         return Mode::Dispatched(texts(fields, "enforced_by"));

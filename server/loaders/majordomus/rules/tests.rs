@@ -20,8 +20,13 @@ fn vendored() -> Sample {
         "format: ai-rules/v1\nrules:\n  - id: majordomus.scope\n    version: 1\n    file: rules/scope.md\n    sha256: {}\n",
         digest(&text)
     );
-    let sample = seed().file(".ai/repo/rules/README.md", context("rules", "children:\n  require_contract: false"));
-    sample.file(&format!("{VENDOR}/manifest.yaml"), manifest).file(&format!("{VENDOR}/rules/scope.md"), text)
+    let sample = seed().file(
+        ".ai/repo/rules/README.md",
+        context("rules", "children:\n  require_contract: false"),
+    );
+    sample
+        .file(&format!("{VENDOR}/manifest.yaml"), manifest)
+        .file(&format!("{VENDOR}/rules/scope.md"), text)
 }
 
 impl Sample {
@@ -44,7 +49,10 @@ impl Sample {
         self.problems()
             .iter()
             .map(|problem| {
-                problem.replace("error ", "").replace(".ai/repo/rules/project/", "").replace(VENDOR, "vendor")
+                problem
+                    .replace("error ", "")
+                    .replace(".ai/repo/rules/project/", "")
+                    .replace(VENDOR, "vendor")
             })
             .collect()
     }
@@ -60,18 +68,33 @@ fn the_earliest_rule_whose_dependencies_are_placed_comes_next() {
     let sample = sample
         .rule("old", "status: deprecated\ndepends_on: [gone@1]")
         .files(".ai/repo/rules/project/sub/x.md .ai/repo/rules/project/.x.md");
-    assert_eq!(sample.rule_order(), ["majordomus.scope@1 none", "b@1 none", "c@1 none", "a@1 none", "c@2 none"]);
+    assert_eq!(
+        sample.rule_order(),
+        [
+            "majordomus.scope@1 none",
+            "b@1 none",
+            "c@1 none",
+            "a@1 none",
+            "c@2 none"
+        ]
+    );
 }
 
 #[test]
 fn the_block_decides_the_mode() {
     let with = |keys: &str| {
-        let value = |key| if matches!(key, "tests" | "enforced_by" | "claims") { "[x]" } else { "x" };
+        let value = |key| {
+            if matches!(key, "tests" | "enforced_by" | "claims") {
+                "[x]"
+            } else {
+                "x"
+            }
+        };
         vendored().rule(
             "a",
-            &keys
-                .split(' ')
-                .fold("x-majordomus:".into(), |block: String, key| format!("{block}\n  {key}: {}", value(key))),
+            &keys.split(' ').fold("x-majordomus:".into(), |block: String, key| {
+                format!("{block}\n  {key}: {}", value(key))
+            }),
         )
     };
     for (keys, mode) in [
@@ -86,12 +109,18 @@ fn the_block_decides_the_mode() {
         ("enforced_by tests", "3 enforced_by"),
         ("category tests", "3 category"),
         ("claims", "3 claims"),
-        ("reviewed_because validator category exit_code enforced_by", "3 reviewed_because"),
+        (
+            "reviewed_because validator category exit_code enforced_by",
+            "3 reviewed_because",
+        ),
         ("validator tests", "3 validator"),
         ("validator category exit_code tests", "3 validator"),
         ("validator category exit_code enforced_by", "3 validator"),
     ] {
-        assert_eq!(with(keys).rule_faults(), [format!("invalid-front-matter a.md:{marked}")]);
+        assert_eq!(
+            with(keys).rule_faults(),
+            [format!("invalid-front-matter a.md:{marked}")]
+        );
     }
     assert_eq!(with("severity tests").rule_faults(), ["unknown-key a.md:3 severity"]);
 }
@@ -112,7 +141,10 @@ fn each_fault_is_marked_at_its_own_span() {
         ("version: 1.2", "invalid-front-matter", "2 1.2"),
         ("severity: high", "unknown-key", "2 severity"),
     ] {
-        let sample = vendored().rule("old", "status: deprecated").rule("b", "depends_on: [a@1]").rule("a", changes);
+        let sample = vendored()
+            .rule("old", "status: deprecated")
+            .rule("b", "depends_on: [a@1]")
+            .rule("a", changes);
         assert_eq!(sample.rule_faults(), [format!("{code} a.md:{marked}")], "{changes}");
     }
     assert_eq!(
@@ -120,7 +152,10 @@ fn each_fault_is_marked_at_its_own_span() {
         ["duplicate-id a.md:2 a", "duplicate-id b.md:2 a"]
     );
     assert_eq!(
-        vendored().rule("a", "version: x").rule("b", "depends_on: [a@1, gone@1]").rule_faults()[1..],
+        vendored()
+            .rule("a", "version: x")
+            .rule("b", "depends_on: [a@1, gone@1]")
+            .rule_faults()[1..],
         ["broken-reference b.md:2 gone@1"]
     );
     assert_eq!(
@@ -137,18 +172,30 @@ fn each_fault_is_marked_at_its_own_span() {
 
 #[test]
 fn a_cycle_is_shown_as_a_path_and_spares_its_dependants() {
-    let sample =
-        vendored().rule("a", "depends_on: [b@1]").rule("b", "depends_on: [a@1]").rule("c", "depends_on: [a@1]");
+    let sample = vendored()
+        .rule("a", "depends_on: [b@1]")
+        .rule("b", "depends_on: [a@1]")
+        .rule("c", "depends_on: [a@1]");
     assert_eq!(sample.rule_faults(), ["cycle a.md:2 b@1", "cycle b.md:2 a@1"]);
-    assert!(sample.diagnostics()[1].message.ends_with("b@1 → a@1 → b@1"));
+    assert!(sample.diagnostics()[1].message.to_string().ends_with("b@1 → a@1 → b@1"));
 }
 
 #[test]
 fn a_chain_of_ten_thousand_rules_resolves_and_so_does_its_closing_into_a_cycle() {
-    let chain =
-        (0..9999).fold(vendored(), |sample, n| sample.rule(&format!("r{n}"), &format!("depends_on: [r{}@1]", n + 1)));
-    assert_eq!(chain.clone().rule("r9999", "").rule_order()[1..3], ["r9999@1 none", "r9998@1 none"]);
-    assert_eq!(rule_set(&chain.rule("r9999", "depends_on: [r0@1]").view()).unwrap().problems.len(), 10_000);
+    let chain = (0..9999).fold(vendored(), |sample, n| {
+        sample.rule(&format!("r{n}"), &format!("depends_on: [r{}@1]", n + 1))
+    });
+    assert_eq!(
+        chain.clone().rule("r9999", "").rule_order()[1..3],
+        ["r9999@1 none", "r9998@1 none"]
+    );
+    assert_eq!(
+        rule_set(&chain.rule("r9999", "depends_on: [r0@1]").view())
+            .unwrap()
+            .problems
+            .len(),
+        10_000
+    );
 }
 
 #[test]
@@ -168,9 +215,18 @@ fn a_vendored_file_must_be_as_it_was_shipped() {
         .rule("a", "depends_on: [majordomus.scope@1]");
     assert_eq!(
         renamed.rule_faults(),
-        ["vendor-modified vendor/manifest.yaml:5 rules/scope.md", "vendor-modified vendor/rules/stray.md"]
+        [
+            "vendor-modified vendor/manifest.yaml:5 rules/scope.md",
+            "vendor-modified vendor/rules/stray.md"
+        ]
     );
     let tabbed = vendored().file(&file, text.replace("kind", "\tkind")).rule_faults();
-    assert_eq!(tabbed.iter().filter(|fault| fault.starts_with("vendor-modified")).count(), 1);
+    assert_eq!(
+        tabbed
+            .iter()
+            .filter(|fault| fault.starts_with("vendor-modified"))
+            .count(),
+        1
+    );
     assert_eq!(seed().rule_order(), [""; 0]);
 }

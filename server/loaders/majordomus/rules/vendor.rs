@@ -10,7 +10,7 @@ use super::rule::{self, Rule};
 use crate::loaders::majordomus::READER;
 use crate::loaders::majordomus::fields::Fields;
 use crate::model::words::code;
-use crate::model::{Code, Diagnostic, Document, Role, Severity};
+use crate::model::{Code, Diagnostic, Document, Kind, Message, Severity};
 use crate::project::View;
 use crate::syntax::{digest, path};
 
@@ -31,29 +31,43 @@ pub fn read(view: &View, folder: &str) -> Package {
     let mut package = Package::default();
     let manifest = path::join(folder, "manifest.yaml");
     let (listed, cause) = match view.has(&manifest) {
-        true => (read_manifest(view, &manifest, &mut package), "the vendor's manifest does not list this file"),
+        true => (
+            read_manifest(view, &manifest, &mut package),
+            "the vendor's manifest does not list this file",
+        ),
         false => (Some(BTreeSet::new()), "the vendor's `manifest.yaml` is missing"),
     };
     let Some(listed) = listed else { return package };
     let rules = path::join(folder, "rules");
     let listing = view.list(&rules);
-    let present = listing.files().filter(|name| name.ends_with(".md")).map(|name| path::join(&rules, name));
+    let present = listing
+        .files()
+        .filter(|name| name.ends_with(".md"))
+        .map(|name| path::join(&rules, name));
     for stray in present.filter(|file| !listed.contains(file)) {
-        let mut document = Document { role: Role::Rule, ..READER.open(view, &stray) };
-        document.report(Severity::Error, Code::VendorModified, 0..0, format!("{VOID}: {cause}")).help(RESTORE);
+        let mut document = READER.open(view, Kind::SetRule, &stray);
+        document
+            .refuse_saying(VOID, Code::VendorModified, 0..0, cause)
+            .help(RESTORE);
         package.documents.push(Rc::new(document));
     }
-    package.is_whole = package.documents.iter().all(|document| document.first_error().is_none());
+    package.is_whole = package.documents.iter().all(|document| document.loads());
     package
 }
 
 /// The files that it lists, or `None` if it cannot be relied on.
 fn read_manifest(view: &View, manifest: &str, package: &mut Package) -> Option<BTreeSet<String>> {
-    let mut fields = Fields::of_file(READER.open_settings(view, manifest), VOID, Code::VendorModified);
+    let mut fields = Fields::of_file(
+        READER.open_unlimited(view, Kind::Settings, manifest),
+        VOID,
+        Code::VendorModified,
+    );
     if fields.is_whole && fields.text("format") != Some("ai-rules/v1") {
-        fields.error(fields.span("format"), "the vendor's `format` is not `ai-rules/v1`").help(RESTORE);
+        fields
+            .error(fields.span("format"), "the vendor's `format` is not `ai-rules/v1`")
+            .help(RESTORE);
     }
-    let is_reliable = fields.document.first_error().is_none();
+    let is_reliable = fields.document.loads();
     let root = fields.root.clone();
     let values: FxHashMap<&str, _> = root.fields().iter().map(|field| (&*field.key, &field.node)).collect();
     let mut listed = BTreeSet::new();
@@ -63,12 +77,19 @@ fn read_manifest(view: &View, manifest: &str, package: &mut Package) -> Option<B
         let Some(written) = entry("file") else { break };
         let Some(file) = path::follow(path::parent(manifest), text("file")).filter(|file| view.has(file)) else {
             fields
-                .error(written.span.clone(), format!("{} is listed, but does not exist", code(text("file"))))
+                .error(
+                    written.span.clone(),
+                    format!("{} is listed, but does not exist", code(text("file"))),
+                )
                 .help(RESTORE);
             continue;
         };
         let rule = view.memo(&file, rule::read_vendored);
-        package.problems.extend(check_integrity(&rule, text("sha256"), &format!("{}@{}", text("id"), text("version"))));
+        package.problems.extend(check_integrity(
+            &rule,
+            text("sha256"),
+            &format!("{}@{}", text("id"), text("version")),
+        ));
         package.rules.push(rule);
         listed.insert(file);
     }
@@ -80,7 +101,10 @@ fn check_integrity(rule: &Rule, hash: &str, identity: &str) -> Option<Diagnostic
     let text = &rule.document.source.as_ref()?.text;
     let (cause, help) = if digest(text) == hash {
         let differs = !rule.identity.is_empty() && rule.identity != identity;
-        (differs.then(|| format!("the vendor's manifest lists this file as {}", code(identity)))?, RESTORE)
+        (
+            differs.then(|| format!("the vendor's manifest lists this file as {}", code(identity)))?,
+            RESTORE,
+        )
     } else if digest(&text.replace("\r\n", "\n")) == hash {
         (
             "this vendored file no longer matches its hash, since its line ends became CRLF".into(),
@@ -89,7 +113,9 @@ fn check_integrity(rule: &Rule, hash: &str, identity: &str) -> Option<Diagnostic
     } else {
         ("this vendored file no longer matches its hash".into(), RESTORE)
     };
-    let mut problem = rule.document.finding(Severity::Error, Code::VendorModified, 0..0, format!("{VOID}: {cause}"));
+    let mut problem = rule
+        .document
+        .finding(Severity::Error, Code::VendorModified, 0..0, Message::new(VOID, cause));
     problem.help(help);
     Some(problem)
 }

@@ -1,0 +1,169 @@
+//! Every document of a project, as each active tool reads it.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use super::detect;
+use crate::loaders;
+use crate::model::{Diagnostic, Document};
+use crate::project::{Pace, Paused, View};
+use crate::syntax::path;
+
+/// What one folder gives the tools that are active there.
+pub struct FolderReport {
+    pub folder: String,
+    pub documents: Vec<Rc<Document>>,
+    /// Beyond those that each document carries.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+pub fn folder_report(view: &View, folder: &str) -> Rc<FolderReport> {
+    view.memo(folder, survey)
+}
+
+fn survey(view: &View, folder: &str) -> FolderReport {
+    let mut report = FolderReport {
+        folder: folder.to_owned(),
+        documents: Vec::new(),
+        diagnostics: Vec::new(),
+    };
+    let active = detect::active(view, folder);
+    if detect::chosen(view).is_none() {
+        let others = loaders::ALL
+            .iter()
+            .filter(|loader| active.iter().all(|other| other.tool() != loader.tool()));
+        report
+            .diagnostics
+            .extend(others.flat_map(|loader| loader.undetected(view, folder)));
+    }
+    for loader in active {
+        let survey = loader.survey(view, folder);
+        report.diagnostics.extend(survey.diagnostics);
+        report.documents.extend(survey.documents);
+    }
+    report
+}
+
+/// How each active tool reads the file at `path`, found without a walk.
+pub fn documents_at(view: &View, path: &str) -> Vec<Rc<Document>> {
+    Inventory::along(view, [path::parent(path)])
+        .documents()
+        .filter(|document| document.is_at(path))
+        .cloned()
+        .collect()
+}
+
+/// The walked folders that hold a name of interest to some tool, in byte order. The root always does.
+pub fn populated_folders(view: &View) -> Rc<Vec<String>> {
+    view.memo("", all_populated)
+}
+
+pub fn is_populated(populated: &[String], folder: &str) -> bool {
+    populated.binary_search_by(|known| known.as_str().cmp(folder)).is_ok()
+}
+
+fn all_populated(view: &View, _: &str) -> Vec<String> {
+    view.tree()
+        .batches()
+        .flat_map(|batch| view.memo_steady(batch, populated_in).to_vec())
+        .collect()
+}
+
+fn populated_in(view: &View, batch: &str) -> Vec<String> {
+    let endings = view.memo_steady("", endings_by_last_byte);
+    let is_of_interest = |name: &str| {
+        endings[last_byte(name)]
+            .iter()
+            .any(|ending| path::ends_with_any_case(name, ending))
+    };
+    let is_populated =
+        |folder: &&String| folder.is_empty() || view.list(folder).iter().any(|(name, _)| is_of_interest(name));
+    view.tree().batch(batch).iter().filter(is_populated).cloned().collect()
+}
+
+/// Most names fail on their last byte, which keeps the search far cheaper than the walk.
+fn endings_by_last_byte(view: &View, _: &str) -> Vec<BTreeSet<String>> {
+    let mut endings = vec![BTreeSet::new(); 256];
+    for ending in loaders::ALL.iter().flat_map(|loader| loader.name_endings(view)) {
+        endings[last_byte(&ending)].insert(ending);
+    }
+    endings
+}
+
+fn last_byte(name: &str) -> usize {
+    name.bytes().last().unwrap_or_default().to_ascii_lowercase().into()
+}
+
+/// Works towards [`populated_folders`].
+pub fn find_populated(view: &View, pace: &Pace) -> Result<(), Paused> {
+    let tree = view.walk(pace)?;
+    if !view.knows("", all_populated) {
+        for batch in tree.batches() {
+            view.memo_steady(batch, populated_in);
+            pace.check_after(view)?;
+        }
+    }
+    Ok(())
+}
+
+/// The documents of a project, or of a part of it.
+pub struct Inventory {
+    pub reports: Vec<Rc<FolderReport>>,
+    /// It covers the whole walk.
+    pub is_whole: bool,
+}
+
+impl Inventory {
+    /// `also` names folders to look at even if the walk skips them, because the user pointed there.
+    pub fn take<'a>(view: &View, also: impl IntoIterator<Item = &'a str>) -> Self {
+        let also: Vec<&str> = also.into_iter().collect();
+        Pace::finish(|pace| Self::take_paced(view, also.iter().copied(), pace))
+    }
+
+    pub fn take_paced<'a>(view: &View, also: impl IntoIterator<Item = &'a str>, pace: &Pace) -> Result<Self, Paused> {
+        find_populated(view, pace)?;
+        let (tree, populated) = (view.tree(), populated_folders(view));
+        let skipped: BTreeSet<&str> = also
+            .into_iter()
+            .filter(|folder| !tree.has(folder))
+            .flat_map(path::lineage)
+            .filter(|folder| !tree.has(folder))
+            .collect();
+        let mut reports = Vec::with_capacity(populated.len());
+        for folder in populated.iter().map(String::as_str).chain(skipped) {
+            reports.push(folder_report(view, folder));
+            pace.check_after(view)?;
+        }
+        Ok(Self {
+            reports,
+            is_whole: true,
+        })
+    }
+
+    /// Only what lies on the way to these folders, which takes no walk.
+    pub fn along<'a>(view: &View, folders: impl IntoIterator<Item = &'a str>) -> Self {
+        let folders: BTreeSet<&str> = folders.into_iter().flat_map(path::lineage).collect();
+        Self {
+            reports: folders.into_iter().map(|folder| folder_report(view, folder)).collect(),
+            is_whole: false,
+        }
+    }
+
+    /// A file appears once for each tool that looks at it.
+    pub fn documents(&self) -> impl Iterator<Item = &Rc<Document>> {
+        self.reports.iter().flat_map(|report| &report.documents)
+    }
+
+    /// Faults that no one folder shows.
+    pub fn cross_check(&self, view: &View) -> Vec<Diagnostic> {
+        let mut found = Vec::new();
+        for loader in loaders::ALL {
+            let mut own = self
+                .documents()
+                .map(Rc::as_ref)
+                .filter(|document| document.tool == loader.tool());
+            found.extend(loader.cross_check(view, &mut own));
+        }
+        found
+    }
+}

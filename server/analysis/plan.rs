@@ -1,0 +1,399 @@
+//! Every write is a plan. It is tried on a snapshot and compared, for every tool that reads a touched file and on
+//! unfiltered findings. Whatever changes beyond what it is meant for is a harm.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use rustc_hash::FxHashSet;
+
+use super::comparison::{Comparison, Difference, Direction, Outcome, Shift, Side};
+use super::inventory::Inventory;
+use super::matches::{FirstMatches, LonePattern};
+use super::{detect, passages, rot};
+use crate::loaders::{self, Loader};
+use crate::model::{Code, Diagnostic, Document, FileChange, RealPath, Severity, Tool};
+use crate::project::{Edits, Pace, Paused, ToolChoice, View};
+use crate::syntax::{front_matter, path};
+
+/// One file's part in a plan.
+#[derive(Clone)]
+pub struct Step {
+    pub change: FileChange,
+    /// The tools whose reading it is meant to change.
+    pub meant_for: Vec<&'static Tool>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Harm {
+    /// The document that suffers. A plan need not touch it.
+    pub document: RealPath,
+    pub kind: HarmKind,
+}
+
+#[derive(Clone, Debug)]
+pub enum HarmKind {
+    StopsLoading(&'static Tool),
+    /// A tool that the edit is not for would load it without its patterns.
+    LosesScope(&'static Tool),
+    /// It governs so many files now.
+    GovernsNothing {
+        tool: &'static Tool,
+        files: usize,
+        is_meant_for_it: bool,
+    },
+    /// The files cannot be listed, so nobody knows whether its new patterns match one.
+    Unproven(&'static Tool),
+    Lost {
+        tool: &'static Tool,
+        files: usize,
+    },
+    Gained {
+        tool: &'static Tool,
+        files: usize,
+    },
+    TextChanges {
+        tool: &'static Tool,
+        direction: Direction,
+        passage: String,
+    },
+    NewFinding(Box<Diagnostic>),
+}
+
+impl Harm {
+    /// Whether not even its author should be offered the edit. The rest may be meant, or be mended next.
+    pub fn is_grave(&self) -> bool {
+        match &self.kind {
+            HarmKind::GovernsNothing { is_meant_for_it, .. } => !is_meant_for_it,
+            HarmKind::Unproven(_) => false,
+            HarmKind::NewFinding(found) => {
+                found.is_error()
+                    || found.severity == Severity::Warning
+                        && matches!(found.code, Code::UnknownKey | Code::MisreadValue)
+            }
+            _ => true,
+        }
+    }
+}
+
+/// The view as it would be after these changes.
+pub fn applied<'a>(view: &Rc<View>, changes: impl IntoIterator<Item = &'a FileChange>) -> Rc<View> {
+    let mut edits = Edits::over(view);
+    for change in changes {
+        edits.write(&change.file, &change.after);
+    }
+    Rc::new(View::fixed(edits, view.tools.clone()))
+}
+
+/// The same files, seen by the tools that the user did not choose as well.
+pub fn for_every_tool(view: &Rc<View>) -> Rc<View> {
+    match detect::chosen(view) {
+        Some(chosen) => Rc::new(View::fixed(Edits::over(view), ToolChoice::DetectedAnd(chosen))),
+        None => view.clone(),
+    }
+}
+
+/// The other documents that are hard links to `file`, and so change with it.
+pub fn other_names(view: &View, inventory: &Inventory, file: &RealPath) -> BTreeSet<RealPath> {
+    let Some(shared) = view.shared_file(file) else {
+        return BTreeSet::new();
+    };
+    let size = view.text(file).map(|source| source.text.len() as u64);
+    let alike = inventory
+        .documents()
+        .filter(|other| other.real != *file && Some(other.bytes) == size);
+    alike
+        .filter(|other| view.shared_file(&other.real) == Some(shared))
+        .map(|other| other.real.clone())
+        .collect()
+}
+
+pub struct Trial {
+    before: Rc<View>,
+    steps: BTreeMap<RealPath, Step>,
+    /// Without the walk, documents are compared and their reach is not.
+    may_walk: bool,
+    progress: Option<Progress>,
+}
+
+struct Progress {
+    after: Rc<View>,
+    /// The folders whose surveys hold a touched file, on each side.
+    inventories: [Inventory; 2],
+    /// For the patterns of the touched files, on both sides.
+    matches: FirstMatches,
+    pending: Vec<(&'static Tool, Comparison)>,
+    harms: Vec<Harm>,
+}
+
+impl Trial {
+    /// `before` is a view [`for_every_tool`].
+    pub fn new(before: &Rc<View>, steps: impl IntoIterator<Item = Step>, may_walk: bool) -> Self {
+        let steps = steps.into_iter().map(|step| (step.change.file.clone(), step)).collect();
+        Self {
+            before: before.clone(),
+            steps,
+            may_walk,
+            progress: None,
+        }
+    }
+
+    /// The plan may be applied if this is empty.
+    pub fn run(&mut self, pace: &Pace) -> Result<Vec<Harm>, Paused> {
+        let mut progress = match self.progress.take() {
+            Some(progress) => progress,
+            None => self.start(pace)?,
+        };
+        let outcome = self.advance(&mut progress, pace);
+        self.progress = Some(progress);
+        outcome
+    }
+
+    fn start(&mut self, pace: &Pace) -> Result<Progress, Paused> {
+        let parents = self.steps.keys().map(|file| path::parent(file));
+        let mut inventory = match self.may_walk {
+            true => Inventory::take_paced(&self.before, parents, pace)?,
+            false => Inventory::along(&self.before, parents),
+        };
+        for step in self.steps.clone().into_values() {
+            for file in other_names(&self.before, &inventory, &step.change.file) {
+                let change = FileChange {
+                    file: file.clone(),
+                    ..step.change.clone()
+                };
+                self.steps.entry(file).or_insert(Step {
+                    change,
+                    meant_for: step.meant_for.clone(),
+                });
+            }
+        }
+        inventory.reports.retain(|report| {
+            report
+                .documents
+                .iter()
+                .any(|document| self.steps.contains_key(&document.real))
+        });
+        let after = applied(&self.before, self.steps.values().map(|step| &step.change));
+        let folders = || inventory.reports.iter().map(|report| report.folder.as_str());
+        let inventories = [
+            Inventory::along(&self.before, folders()),
+            Inventory::along(&after, folders()),
+        ];
+
+        let touched: Vec<_> = inventories.iter().flat_map(|side| self.touched(side)).collect();
+        let patterns = touched
+            .iter()
+            .flat_map(|document| rot::globs::checked_patterns(document))
+            .map(|(_, lone)| lone);
+        let creates = self.creates();
+        let is_concerned =
+            |loader: &&&dyn Loader| creates || touched.iter().any(|document| document.tool == loader.tool());
+        let compare = |loader: &&'static dyn Loader| {
+            (
+                loader.tool(),
+                Comparison::new(
+                    Side::new(&self.before, *loader),
+                    Side::new(&after, *loader),
+                    BTreeMap::new(),
+                ),
+            )
+        };
+        Ok(Progress {
+            matches: FirstMatches::new(patterns.collect::<FxHashSet<_>>().into_iter().collect()),
+            pending: loaders::ALL
+                .iter()
+                .rev()
+                .filter(|_| self.may_walk)
+                .filter(is_concerned)
+                .map(compare)
+                .collect(),
+            harms: self.changed_readings(&inventories),
+            after,
+            inventories,
+        })
+    }
+
+    fn advance(&self, progress: &mut Progress, pace: &Pace) -> Result<Vec<Harm>, Paused> {
+        if self.may_walk {
+            progress.matches.run(&self.before, pace)?;
+        }
+        while let Some((tool, comparison)) = progress.pending.last_mut() {
+            let outcome = comparison.run(pace)?;
+            let harms = self.changed_reach(tool, &outcome, &progress.inventories);
+            progress.harms.extend(harms);
+            progress.pending.pop();
+        }
+        // A tool that is newly set up may well find fault with files that were there.
+        let findings = if self.creates() {
+            Vec::new()
+        } else {
+            self.new_findings(progress)
+        };
+        Ok([progress.harms.clone(), findings].concat())
+    }
+
+    fn creates(&self) -> bool {
+        self.steps.values().any(|step| step.change.before.is_none())
+    }
+
+    fn touched<'a>(&'a self, inventory: &'a Inventory) -> impl Iterator<Item = &'a Rc<Document>> {
+        inventory
+            .documents()
+            .filter(|document| self.steps.contains_key(&document.real))
+    }
+
+    fn is_meant_for(&self, file: &RealPath, tool: &Tool) -> bool {
+        self.steps.get(file).is_some_and(|step| step.meant_for.contains(&tool))
+    }
+
+    /// What shows in the documents themselves, even where no file of today would feel it.
+    fn changed_readings(&self, [before, after]: &[Inventory; 2]) -> Vec<Harm> {
+        let later: BTreeMap<_, _> = self
+            .touched(after)
+            .map(|new| ((new.tool.id, &new.path, new.kind), new))
+            .collect();
+        let mut harms = Vec::new();
+        for old in self.touched(before).filter(|old| old.loads()) {
+            let new = later.get(&(old.tool.id, &old.path, old.kind)).filter(|new| new.loads());
+            let kind = match (old.scope.patterns(), new.map(|new| new.scope.patterns())) {
+                (_, None) => HarmKind::StopsLoading(old.tool),
+                (Some(_), Some(None)) if !self.is_meant_for(&old.real, old.tool) => HarmKind::LosesScope(old.tool),
+                (None, Some(Some(_))) if !self.may_walk => HarmKind::Unproven(old.tool),
+                _ => continue,
+            };
+            harms.push(Harm {
+                document: old.real.clone(),
+                kind,
+            });
+        }
+        harms
+    }
+
+    fn changed_reach(&self, tool: &'static Tool, outcome: &Outcome, inventories: &[Inventory; 2]) -> Vec<Harm> {
+        // Mending one document may let a tool load others again.
+        let may_gain = self.steps.values().any(|step| step.meant_for.contains(&tool));
+        let mut harms = Vec::new();
+        for (document, Shift { first, second, both }) in &outcome.shifts {
+            let kind = match self.steps.contains_key(document) {
+                // A scope that its author wrote may narrow a rule, but not to nothing.
+                true if *second == 0 => HarmKind::GovernsNothing {
+                    tool,
+                    files: *first,
+                    is_meant_for_it: self.is_meant_for(document, tool),
+                },
+                false if first > both => HarmKind::Lost {
+                    tool,
+                    files: first - both,
+                },
+                false if second > both && !may_gain => HarmKind::Gained {
+                    tool,
+                    files: second - both,
+                },
+                _ => continue,
+            };
+            harms.push(Harm {
+                document: document.clone(),
+                kind,
+            });
+        }
+        let own = inventories.each_ref().map(|side| {
+            self.touched(side)
+                .filter(|document| document.tool == tool)
+                .map(|document| (&document.real, document))
+                .collect::<BTreeMap<_, _>>()
+        });
+        for alike in outcome
+            .differences
+            .chunk_by(|a, b| (&a.document.path, a.direction) == (&b.document.path, b.direction))
+        {
+            let Difference {
+                document, direction, ..
+            } = &alike[0];
+            let other_side = own[usize::from(*direction == Direction::Lost)].get(&document.real);
+            let is_cut = *direction == Direction::Lost && !self.steps.contains_key(&document.real);
+            let passage = match other_side {
+                Some(other) => first_passage_not_in(alike, other),
+                None if is_cut => alike[0].passages.first().map(|passage| passage.text.clone()),
+                None => None,
+            };
+            let kind = passage.map(|passage| HarmKind::TextChanges {
+                tool,
+                direction: *direction,
+                passage,
+            });
+            harms.extend(kind.map(|kind| Harm {
+                document: document.real.clone(),
+                kind,
+            }));
+        }
+        harms
+    }
+
+    fn new_findings(&self, progress: &Progress) -> Vec<Harm> {
+        let dead: FxHashSet<&LonePattern> = progress
+            .matches
+            .results()
+            .filter(|(_, file)| self.may_walk && file.is_none())
+            .map(|(pattern, _)| pattern)
+            .collect();
+        let [before, after] = &progress.inventories;
+        let mut earlier = BTreeMap::<_, usize>::new();
+        for found in self.unfiltered(&self.before, before, &dead) {
+            *earlier.entry(kind_of(&found)).or_default() += 1;
+        }
+        let mut harms = Vec::new();
+        for found in self.unfiltered(&progress.after, after, &dead) {
+            match earlier.get_mut(&kind_of(&found)).filter(|left| **left > 0) {
+                Some(left) => *left -= 1,
+                // A spare pattern was the author's before it could be read.
+                None if (found.code, found.severity) == (Code::DeadGlob, Severity::Hint) => {}
+                None => harms.push(Harm {
+                    document: progress.after.real_path(&found.path),
+                    kind: HarmKind::NewFinding(Box::new(found)),
+                }),
+            }
+        }
+        harms
+    }
+
+    /// Stale references in the text are left out: no fix makes one, though it may let a tool read on to it.
+    fn unfiltered(&self, view: &View, inventory: &Inventory, dead: &FxHashSet<&LonePattern>) -> Vec<Diagnostic> {
+        let mut found = inventory.cross_check(view);
+        found.extend(inventory.reports.iter().flat_map(|report| &report.diagnostics).cloned());
+        found.extend(
+            inventory
+                .documents()
+                .flat_map(|document| &document.diagnostics)
+                .cloned(),
+        );
+        for document in self.touched(inventory) {
+            let patterns = rot::globs::checked_patterns(document)
+                .into_iter()
+                .filter(|(_, lone)| dead.contains(lone));
+            found.extend(patterns.filter_map(|(pattern, _)| rot::globs::report(&self.before, document, pattern)));
+        }
+        found
+    }
+}
+
+/// Findings of one kind are told apart by their number alone, since an edit moves them.
+fn kind_of(found: &Diagnostic) -> impl Ord + use<> {
+    (
+        found.path.clone(),
+        found.code,
+        found.severity,
+        found.tools.first().map(|tool| tool.id),
+    )
+}
+
+/// A header that some tool takes for text is what a fix is there to change.
+fn first_passage_not_in(differences: &[Difference], other: &Document) -> Option<String> {
+    let kept: FxHashSet<String> = passages::of(other, other.body..other.text().len())
+        .into_iter()
+        .map(|passage| passage.text)
+        .collect();
+    let header_end = front_matter::end_of_intended_header(differences.first()?.document.text());
+    let mut changed = differences.iter().flat_map(|difference| &difference.passages);
+    changed
+        .find(|passage| passage.span.start >= header_end && !kept.contains(&passage.text))
+        .map(|passage| passage.text.clone())
+}

@@ -1,0 +1,161 @@
+//! A project's files, sorted for one tool into classes that share a chain.
+//!
+//! A loader states what its chains depend on: the folders that hold documents, and its patterns. Files that agree in
+//! both are one class, and the loader's own chain for the first of them speaks for all. Nothing is sampled.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::{detect, inventory};
+use crate::loaders::Loader;
+use crate::model::{Chain, Detail, Filters, Query, Target};
+use crate::project::View;
+use crate::syntax::glob::{FolderMatcher, Match, PatternIndex};
+use crate::syntax::path;
+
+/// Fills as folders are sorted, so that a part of a project costs only that part.
+pub struct Reach {
+    loader: &'static dyn Loader,
+    /// The folder in which the agent starts, given the nearest one that holds documents.
+    start_for: fn(&View, &str) -> String,
+    pub classes: Vec<Class>,
+    /// By the nearest folder that holds documents.
+    regions: FxHashMap<String, Region>,
+}
+
+pub struct Class {
+    /// An outline: see [`Detail::Outline`].
+    pub chain: Chain,
+    /// The first of its files that was sorted.
+    pub example: String,
+    pub from: String,
+}
+
+struct Region {
+    is_active: bool,
+    conditions: Vec<Rc<PatternIndex>>,
+    /// By the matches in each of `conditions`.
+    classes: FxHashMap<Vec<(usize, Match)>, usize>,
+}
+
+impl Reach {
+    /// For an agent that starts at the root.
+    pub fn new(loader: &'static dyn Loader) -> Self {
+        Self::starting(loader, |_, _| String::new())
+    }
+
+    pub fn starting(loader: &'static dyn Loader, start_for: fn(&View, &str) -> String) -> Self {
+        Self {
+            loader,
+            start_for,
+            classes: Vec::new(),
+            regions: FxHashMap::default(),
+        }
+    }
+
+    /// The number of the class of each of these files of a walked folder.
+    pub fn sort<'a>(&mut self, view: &View, folder: &str, names: impl Iterator<Item = &'a str>) -> Vec<usize> {
+        let populated = inventory::populated_folders(view);
+        let holds_documents =
+            |outer: &&str| self.loader.varies_by_folder(outer) || inventory::is_populated(&populated, outer);
+        let anchor = path::lineage(folder).rfind(holds_documents).unwrap_or_default();
+        if !self.regions.contains_key(anchor) {
+            let region = self.region(view, anchor, &populated);
+            self.regions.insert(anchor.to_owned(), region);
+        }
+        let Some(region) = self.regions.get_mut(anchor) else {
+            return Vec::new();
+        };
+        let matchers = region
+            .conditions
+            .iter()
+            .map(|index| index.in_folder(folder))
+            .enumerate();
+        let matchers: Vec<(usize, FolderMatcher)> =
+            matchers.filter(|(_, matcher)| matcher.may_match(|_| true)).collect();
+
+        let mut numbers = Vec::new();
+        let mut matched = Vec::new();
+        for name in names {
+            matched.clear();
+            if !matchers.is_empty() {
+                let file = path::join(folder, name);
+                for (number, matcher) in &matchers {
+                    matched.extend(
+                        matcher
+                            .matches(&file, |_| true)
+                            .into_iter()
+                            .map(|found| (*number, found)),
+                    );
+                }
+            }
+            let known = region.classes.get(&matched).copied();
+            numbers.push(known.unwrap_or(self.classes.len()));
+            if known.is_none() {
+                region.classes.insert(matched.clone(), self.classes.len());
+                let (target, from) = (Target::file(path::join(folder, name)), (self.start_for)(view, anchor));
+                let chain = match region.is_active {
+                    true => outline(view, self.loader, &target, anchor, &from),
+                    false => Chain::new(self.loader.tool()),
+                };
+                self.classes.push(Class {
+                    chain,
+                    example: target.path,
+                    from,
+                });
+            }
+        }
+        numbers
+    }
+
+    fn region(&self, view: &View, anchor: &str, populated: &[String]) -> Region {
+        let is_active = detect::active(view, anchor)
+            .iter()
+            .any(|active| active.tool() == self.loader.tool());
+        let mut conditions = Vec::new();
+        for folder in path::lineage(anchor).rev().filter(|_| is_active) {
+            if let Some(above) = self.regions.get(folder).filter(|above| above.is_active) {
+                conditions.extend_from_slice(&above.conditions);
+                break;
+            }
+            if inventory::is_populated(populated, folder) {
+                conditions.extend(self.loader.conditions(view, folder));
+            }
+        }
+        Region {
+            is_active,
+            conditions,
+            classes: FxHashMap::default(),
+        }
+    }
+}
+
+/// Which documents a tool loads for one target, at a cost that the rules for other paths do not raise.
+pub fn outline(view: &View, loader: &'static dyn Loader, target: &Target, anchor: &str, from: &str) -> Chain {
+    let filters = Filters {
+        from: from.to_owned(),
+        ..Filters::default()
+    };
+    let mut chain = loader.chain(
+        view,
+        Query {
+            target,
+            filters: &filters,
+            detail: Detail::Outline { anchor },
+        },
+    );
+    if chain.valid {
+        chain.excluded = Vec::new();
+    }
+    chain
+}
+
+/// The same for each tool that is active at the target.
+pub fn outlines(view: &View, target: &Target, from: &str) -> Vec<Chain> {
+    let active = detect::active(view, target.folder());
+    active
+        .into_iter()
+        .map(|loader| outline(view, loader, target, target.folder(), from))
+        .collect()
+}

@@ -1,0 +1,116 @@
+//! The syntax that authors bring to a pattern from other tools.
+
+use crate::syntax::CURLY_QUOTES;
+
+/// Syntax that a dialect may lack.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mistake {
+    CurlyQuotes,
+    /// A quote or a comment that a lenient reader left in.
+    Leftovers,
+    Negation,
+    LeadingSlash,
+    LeadingDot,
+    Climbing,
+    TrailingSlash,
+    Backslash,
+    Extglob,
+    /// In a dialect where a backslash escapes.
+    WindowsPath,
+    /// In a dialect with sets of characters.
+    RouteFolder,
+    NegatedClass,
+}
+
+impl Mistake {
+    /// For a dialect that takes none of gitignore's liberties.
+    pub const IN_PLAIN_GLOBS: &[Self] = &[
+        Self::CurlyQuotes,
+        Self::Leftovers,
+        Self::Negation,
+        Self::LeadingSlash,
+        Self::LeadingDot,
+        Self::Climbing,
+        Self::Backslash,
+        Self::TrailingSlash,
+        Self::Extglob,
+    ];
+
+    /// The cause, and the pattern without the mistake where there is one.
+    pub fn find(self, pattern: &str, anchor: &str) -> Option<(&'static str, Option<String>)> {
+        let anchored = |rest: &str| Some([anchor, rest].concat());
+        Some(match self {
+            Self::CurlyQuotes if pattern.starts_with(CURLY_QUOTES) || pattern.ends_with(CURLY_QUOTES) => (
+                "curly quotes are part of the pattern",
+                Some(pattern.trim_matches(CURLY_QUOTES).into()),
+            ),
+            Self::Leftovers if pattern.contains(" #") => (
+                "the comment is read as part of the pattern",
+                pattern
+                    .split(" #")
+                    .next()
+                    .map(|bare| bare.trim().trim_matches(['"', '\'']).into()),
+            ),
+            Self::Leftovers if pattern.contains('"') || pattern.starts_with('\'') || pattern.ends_with('\'') => (
+                "a quote is read as part of the pattern, since the patterns are not one string",
+                None,
+            ),
+            Self::Negation if pattern.starts_with('!') => ("a leading `!` excludes nothing here", None),
+            Self::LeadingSlash => (
+                "a leading `/` does not mean the project's root here",
+                anchored(pattern.strip_prefix('/')?),
+            ),
+            Self::LeadingDot => ("no path starts with `./`", anchored(pattern.strip_prefix("./")?)),
+            Self::Climbing if pattern.starts_with("../") => ("a pattern cannot climb with `../`", None),
+            Self::TrailingSlash if pattern.ends_with('/') => (
+                "no file's path ends with `/`",
+                Some(format!("{}/**", pattern.trim_end_matches('/').trim_end_matches("/**"))),
+            ),
+            Self::Backslash if pattern.contains('\\') => {
+                let separates = !pattern.contains('/');
+                let repaired = pattern.replace('\\', if separates { "/" } else { "" });
+                ("a backslash is neither an escape nor a separator here", Some(repaired))
+            }
+            Self::Extglob if is_extglob(pattern) => ("groups such as `@(a|b)` are not understood", None),
+            Self::WindowsPath
+                if !pattern.contains('/')
+                    && pattern
+                        .split('\\')
+                        .skip(1)
+                        .any(|rest| rest.starts_with(char::is_alphanumeric) || rest.starts_with("**")) =>
+            {
+                (
+                    "a backslash does not separate folders",
+                    Some(pattern.replace('\\', "/")),
+                )
+            }
+            Self::RouteFolder if pattern.split('/').any(names_route) => {
+                let literal = |segment: &str| {
+                    if names_route(segment) {
+                        segment.replace(['[', ']'], "?")
+                    } else {
+                        segment.into()
+                    }
+                };
+                (
+                    "brackets match one of the characters between them",
+                    Some(pattern.split('/').map(literal).collect::<Vec<_>>().join("/")),
+                )
+            }
+            Self::NegatedClass if pattern.contains("[!") || pattern.contains("[^") => {
+                ("`[!a]` and `[^a]` do not negate here", None)
+            }
+            _ => return None,
+        })
+    }
+}
+
+fn is_extglob(pattern: &str) -> bool {
+    pattern.contains(')') && (pattern.contains("!(") || pattern.contains('|') && pattern.contains('('))
+}
+
+/// A segment such as `[id]`: as a set of letters it would be an odd thing to ask for.
+fn names_route(segment: &str) -> bool {
+    let inner = segment.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
+    inner.is_some_and(|inner| inner.len() > 1 && inner.chars().all(|c| c.is_ascii_alphabetic() || "._[]".contains(c)))
+}

@@ -1,0 +1,279 @@
+//! The loader that a description amounts to.
+
+mod budget;
+mod chain;
+mod fallbacks;
+mod files;
+mod loading;
+mod rules;
+mod settings;
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashSet;
+
+use super::common::{imports, names};
+use super::description::{Description, Files, Level, Source, ToolRoot};
+use super::loader::{Loader, Survey, outline};
+use crate::model::{Chain, Diagnostic, Document, Kind, Query, Schema, Severity, Tool, Unread, words};
+use crate::project::{EntryKind, Part, View};
+use crate::syntax::glob::PatternIndex;
+use crate::syntax::path;
+
+impl Loader for Description {
+    fn tool(&self) -> &'static Tool {
+        self.reader.tool
+    }
+
+    fn is_marked(&'static self, view: &View, folder: &str) -> bool {
+        let root_marks = if folder.is_empty() { self.root_marks } else { &[] };
+        self.marks
+            .iter()
+            .chain(root_marks)
+            .any(|mark| has_mark(view, folder, mark))
+    }
+
+    fn detected_by(&self) -> String {
+        let anywhere = (!self.marks.is_empty()).then(|| words::names(self.marks, "or"));
+        let at_root =
+            (!self.root_marks.is_empty()).then(|| format!("{} at the root", words::names(self.root_marks, "or")));
+        anywhere.into_iter().chain(at_root).collect::<Vec<_>>().join(", or ")
+    }
+
+    fn name_endings(&'static self, view: &View) -> Vec<String> {
+        let configured = settings::for_start(view, self, "").names.clone().unwrap_or_default();
+        let mut paths: Vec<&str> = self
+            .marks
+            .iter()
+            .copied()
+            .chain(configured.iter().map(String::as_str))
+            .collect();
+        paths.extend(self.settings.iter().flat_map(|settings| settings.paths));
+        if let ToolRoot::OutermostWith(mark) = self.root {
+            paths.push(mark);
+        }
+        let mut endings = Vec::new();
+        for source in self.sources.iter().filter(|source| source.level() != Level::Root) {
+            match source {
+                Source::Files(files) => paths.extend(files.names),
+                Source::Rules(_, folders) => paths.extend(folders.iter().map(|folder| folder.path)),
+                Source::NearMisses(_, name) => endings.extend(names::endings(name)),
+                Source::Stray(stray) => paths.push(stray.path),
+                Source::BesideRules(_, folder) => paths.push(folder.path),
+                Source::Own(own) => paths.extend(own.names),
+            }
+        }
+        endings.extend(
+            paths
+                .into_iter()
+                .filter_map(|path| path.split('/').next())
+                .map(String::from),
+        );
+        endings
+    }
+
+    fn survey(&'static self, view: &View, folder: &str) -> Survey {
+        let settings = settings::for_survey(view, self, folder);
+        let files = files::in_folder(view, self, folder, Part::WHOLE);
+        let mut documents = Vec::new();
+        for (number, source) in self.sources.iter().enumerate() {
+            match source {
+                Source::Rules(..) => {
+                    for group in rules::groups(view, self, source, folder, &settings, Part::WHOLE) {
+                        documents.extend_from_slice(&group.documents);
+                    }
+                }
+                Source::Files(Files {
+                    are_fallbacks: true, ..
+                }) => {
+                    documents.extend(files.of(number).map(|fallback| fallbacks::judged(view, self, fallback)));
+                }
+                _ => documents.extend(files.of(number).cloned()),
+            }
+        }
+        if let Some(walk) = self.import_walk(&settings) {
+            let imported = imports::closure(&documents, walk, |file| self.imported(view, file, Part::WHOLE));
+            // An import may load what nothing else does.
+            let imported_paths: FxHashSet<_> = imported.iter().map(|document| &document.path).collect();
+            documents.retain(|own| own.loads() || !imported_paths.contains(&own.path));
+            documents.extend(imported);
+        }
+        documents.extend(settings::documents(view, self, folder));
+        Survey {
+            documents,
+            diagnostics: budget::cut_in(view, self, folder).into_iter().collect(),
+        }
+    }
+
+    fn chain(&'static self, view: &View, query: Query) -> Chain {
+        chain::resolve(view, self, query)
+    }
+
+    fn conditions(&'static self, view: &View, folder: &str) -> Vec<Rc<PatternIndex>> {
+        let settings = settings::for_start(view, self, "");
+        let groups = self
+            .sources
+            .iter()
+            .flat_map(|source| rules::groups(view, self, source, folder, &settings, outline()));
+        let mut conditions = Vec::new();
+        for group in groups {
+            let lookup = group.lookup(folder);
+            conditions.push(lookup.index.clone());
+            let Some(walk) = self.import_walk(&settings) else {
+                continue;
+            };
+            let importers: Vec<_> = lookup
+                .constant
+                .iter()
+                .map(|number| group.documents[*number].clone())
+                .collect();
+            let imported = imports::closure(&importers, walk, |file| self.imported(view, file, outline()));
+            let scoped = imported
+                .iter()
+                .filter_map(|document| Some((folder.to_owned(), document.scope.patterns()?.clone())));
+            conditions.push(Rc::new(PatternIndex::new(scoped.collect())));
+        }
+        conditions.retain(|index| !index.is_empty());
+        conditions
+    }
+
+    fn is_steered_by(&self, file: &str) -> bool {
+        let ignore_files = self.sources.iter().filter_map(|source| source.files()?.ignore_file);
+        let mut paths = self
+            .settings
+            .iter()
+            .flat_map(|settings| settings.paths.iter().copied())
+            .chain(ignore_files);
+        paths.any(|path| path::ends_with_segments(file, path))
+    }
+
+    fn undetected(&'static self, view: &View, folder: &str) -> Vec<Diagnostic> {
+        budget::cut_in(view, self, folder)
+            .map(|cut| Diagnostic {
+                severity: Severity::Info,
+                ..cut
+            })
+            .into_iter()
+            .collect()
+    }
+
+    #[cfg(test)]
+    fn schemas(&self) -> Vec<&'static Schema> {
+        let folders = self.sources.iter().flat_map(|source| {
+            if let Source::Rules(_, folders) = source {
+                *folders
+            } else {
+                &[]
+            }
+        });
+        let own = folders
+            .filter(|folder| !folder.is_borrowed)
+            .map(|folder| folder.header.schema);
+        own.chain(self.form.as_ref().map(|form| form.schema)).collect()
+    }
+
+    fn expected_schema(&self, view: &View, file: &str) -> Option<&'static Schema> {
+        self.form
+            .as_ref()
+            .filter(|form| (form.is_begun)(view, file))
+            .map(|form| form.schema)
+    }
+
+    fn starter(&self) -> Vec<(&'static str, String)> {
+        self.starter
+            .iter()
+            .map(|(file, text)| (*file, (*text).to_owned()))
+            .collect()
+    }
+
+    fn notes(&'static self, view: &View, query: Query, _: &Chain) -> Vec<String> {
+        match (self.root, self.root_for(view, query.target.folder())) {
+            (ToolRoot::OutermostWith(mark), root) if !root.is_empty() => {
+                let (tool, root) = (self.tool().name, words::code(root));
+                vec![format!(
+                    "{tool}'s root is taken to be {root}, the outermost folder that holds `{mark}`."
+                )]
+            }
+            _ => Vec::new(),
+        }
+    }
+}
+
+impl Description {
+    /// The tool's own root, for a path in `folder`.
+    pub fn root_for<'a>(&'static self, view: &View, folder: &'a str) -> &'a str {
+        match self.root {
+            ToolRoot::Project => "",
+            ToolRoot::OutermostWith(_) => view
+                .memo_inherited(self, folder, marked_root)
+                .map_or("", |length| &folder[..length]),
+        }
+    }
+
+    fn counts_in(&'static self, view: &View, level: Level, folder: &str) -> bool {
+        level == Level::Anywhere || (self.root_for(view, folder) == folder) == (level == Level::Root)
+    }
+
+    /// Why the search for nested documents does not reach this folder, if it does not.
+    fn unsearched(&self, view: &View, folder: &str) -> Option<Unread> {
+        let skipped = |name| self.skipped_folders.iter().copied().find(|skipped| *skipped == name);
+        if !self.skipped_folders.is_empty()
+            && let Some(name) = folder.split('/').find_map(skipped)
+        {
+            return Some(Unread::InSkippedFolder(name));
+        }
+        (self.nests_only_in_git && !folder.is_empty() && !view.is_in_git()).then_some(Unread::NestedOutsideGit)
+    }
+
+    fn imported(&'static self, view: &View, file: &str, part: Part) -> Rc<Document> {
+        view.memo_part(part, self, file, imported_document)
+    }
+}
+
+impl Source {
+    fn level(&self) -> Level {
+        match self {
+            Self::Rules(level, _) | Self::NearMisses(level, _) | Self::BesideRules(level, _) => *level,
+            Self::Files(files) => files.level,
+            Self::Stray(stray) => stray.level,
+            Self::Own(own) => own.level,
+        }
+    }
+
+    fn files(&self) -> Option<&Files> {
+        if let Self::Files(files) = self {
+            Some(files)
+        } else {
+            None
+        }
+    }
+}
+
+fn has_mark(view: &View, folder: &str, mark: &str) -> bool {
+    match mark.strip_suffix('/') {
+        Some(name) => matches!(
+            view.kind(&path::join(folder, name)),
+            Some(EntryKind::Folder | EntryKind::Link)
+        ),
+        None => view.has(&path::join(folder, mark)),
+    }
+}
+
+/// The length of the path of the outermost folder, down to this one, that is the tool's root by its mark.
+fn marked_root(
+    view: &View,
+    description: &'static Description,
+    folder: &str,
+    above: Option<&Option<usize>>,
+) -> Option<usize> {
+    let is_marked = || matches!(description.root, ToolRoot::OutermostWith(mark) if has_mark(view, folder, mark));
+    above.copied().flatten().or_else(|| is_marked().then_some(folder.len()))
+}
+
+fn imported_document(view: &View, description: &'static Description, file: &str) -> Document {
+    let mut document = description.reader.open(view, Kind::Imported, file);
+    if let Some(imports) = &description.imports {
+        (imports.read)(view, &mut document);
+    }
+    document
+}

@@ -1,0 +1,96 @@
+//! A described tool's own settings files.
+
+use std::rc::Rc;
+
+use crate::loaders::common::imports::ImportWalk;
+use crate::loaders::description::{Description, Settings, SettingsFolders};
+use crate::model::Document;
+use crate::project::View;
+use crate::syntax::path;
+
+/// The settings of an agent that starts in `from`.
+pub fn for_start(view: &View, description: &'static Description, from: &str) -> Rc<Settings> {
+    let folder = match description.settings.as_ref().map(|files| files.folders) {
+        None => return Rc::default(),
+        Some(SettingsFolders::Root) => "",
+        Some(SettingsFolders::Start | SettingsFolders::DownToStart) => from,
+    };
+    Rc::clone(&view.memo_inherited(description, folder, settings_in))
+}
+
+/// The settings by which a folder's documents are checked: those that come down to it, or else the root's.
+pub fn for_survey(view: &View, description: &'static Description, folder: &str) -> Rc<Settings> {
+    let comes_down = description
+        .settings
+        .as_ref()
+        .is_some_and(|files| files.folders == SettingsFolders::DownToStart);
+    for_start(view, description, if comes_down { folder } else { "" })
+}
+
+fn settings_in(
+    view: &View,
+    description: &'static Description,
+    folder: &str,
+    above: Option<&Rc<Settings>>,
+) -> Rc<Settings> {
+    let Some(files) = &description.settings else {
+        return Rc::default();
+    };
+    let mut settings = above
+        .filter(|_| files.folders == SettingsFolders::DownToStart)
+        .cloned()
+        .unwrap_or_default();
+    for file in files
+        .paths
+        .iter()
+        .map(|name| path::join(folder, name))
+        .filter(|file| view.has(file))
+    {
+        (files.read)(view, &file, Rc::make_mut(&mut settings));
+    }
+    settings
+}
+
+/// The settings files of a folder about which there is something to say.
+pub fn documents(view: &View, description: &Description, folder: &str) -> Vec<Rc<Document>> {
+    let Some((files, check)) = description
+        .settings
+        .as_ref()
+        .and_then(|files| Some((files, files.check?)))
+    else {
+        return Vec::new();
+    };
+    files
+        .paths
+        .iter()
+        .filter_map(|name| check(view, &path::join(folder, name)))
+        .map(Rc::new)
+        .collect()
+}
+
+impl Description {
+    pub fn settings_at_root(&'static self, view: &View) -> Rc<Settings> {
+        for_start(view, self, "")
+    }
+
+    pub(super) fn import_walk(&self, settings: &Settings) -> Option<ImportWalk> {
+        self.imports
+            .as_ref()
+            .map(|imports| settings.import_walk.unwrap_or(imports.walk))
+    }
+}
+
+impl Settings {
+    /// The setting that keeps this document from loading, if one does.
+    pub(super) fn excluding(&self, view: &View, document: &Document) -> Option<&'static str> {
+        if self.excludes.is_empty() {
+            return None;
+        }
+        let location = view.location();
+        let absolute = [document.path.as_str(), document.real.as_str()].map(|file| path::join(&location, file));
+        self.excludes
+            .iter()
+            .find(|(_, glob)| absolute.iter().any(|file| glob.matches(file)))
+            .map(|(setting, _)| *setting)
+    }
+}

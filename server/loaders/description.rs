@@ -1,0 +1,293 @@
+//! A tool, described once. Detection, the survey of a folder, chains and reach are all derived from this.
+
+use std::rc::Rc;
+
+use super::common::files::{Reader, SizeRule};
+use super::common::imports::ImportWalk;
+use super::common::patterns::GlobDialect;
+use crate::model::{Document, Schema, Severity};
+use crate::project::View;
+use crate::syntax::glob::Glob;
+
+/// Start from `..Description::new(READER)`, and state only what differs.
+pub struct Description {
+    pub reader: Reader,
+    /// Names that show that the tool is in use, in their folder and below. One that ends with `/` is a folder.
+    pub marks: &'static [&'static str],
+    /// The same, for paths that count at the project's root alone.
+    pub root_marks: &'static [&'static str],
+    /// Where one folder keeps documents, in the order in which they load. Folders load from the top down.
+    pub sources: &'static [Source],
+    pub root: ToolRoot,
+    pub start: Start,
+    pub order: Order,
+    pub repeats: Repeats,
+    pub imports: Option<Imports>,
+    /// Folders that its search for nested documents does not enter.
+    pub skipped_folders: &'static [&'static str],
+    pub nests_only_in_git: bool,
+    pub settings: Option<SettingsFiles>,
+    pub budget: Option<Budget>,
+    /// A further kind of file whose keys it declares.
+    pub form: Option<Form>,
+    /// The smallest valid set-up, by path, for `init`. Empty where one Markdown file is all that it needs.
+    pub starter: &'static [(&'static str, &'static str)],
+}
+
+impl Description {
+    pub const fn new(reader: Reader) -> Self {
+        Self {
+            reader,
+            marks: &[],
+            root_marks: &[],
+            sources: &[],
+            root: ToolRoot::Project,
+            start: Start::Anywhere,
+            order: Order::AsFound,
+            repeats: Repeats::Kept,
+            imports: None,
+            skipped_folders: &[],
+            nests_only_in_git: false,
+            settings: None,
+            budget: None,
+            form: None,
+            starter: &[],
+        }
+    }
+}
+
+/// The folder that the tool takes for its root.
+#[derive(Clone, Copy, PartialEq)]
+pub enum ToolRoot {
+    Project,
+    /// The outermost folder on the way that holds this folder, or else the project's root.
+    OutermostWith(&'static str),
+}
+
+/// What the folder in which the agent starts decides. Unless it is ignored, the folders down to it load at once.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Start {
+    /// Any other folder loads when a file in it is touched.
+    Anywhere,
+    /// Only the folders below it load on a touch.
+    Below,
+    /// No other folder loads.
+    Only,
+    /// Its root loads at once, and any folder below on a touch.
+    Ignored,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Order {
+    AsFound,
+    /// What loads at once comes before all that waits for a touch.
+    LaunchFirst,
+    /// What loads at once is sorted by path.
+    LaunchByPath,
+    /// Rules with patterns come after every folder's files.
+    ScopedLast,
+}
+
+/// What becomes of a file that the tool comes to twice, through links or imports.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Repeats {
+    Kept,
+    /// A link is dropped if its target loads from the same folder.
+    LinksDropped,
+    /// It loads the first time only.
+    Once,
+    /// Its text stands wherever it is imported, and the chain lists it once.
+    Inlined,
+}
+
+/// In which folders a source counts.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Level {
+    /// The tool's root.
+    Root,
+    BelowRoot,
+    Anywhere,
+}
+
+pub enum Source {
+    Files(Files),
+    /// A setting may add folders to these, which are then read as the first.
+    Rules(Level, &'static [RuleFolder]),
+    /// Reports names that are almost this one, which some `Files` lists.
+    NearMisses(Level, &'static str),
+    Stray(Stray),
+    /// Reports rules that lie one folder above this rule folder.
+    BesideRules(Level, &'static RuleFolder),
+    Own(Own),
+}
+
+/// Files that are found by name and govern their whole folder. Start from `..Files::named(NAMES)`.
+pub struct Files {
+    pub level: Level,
+    /// Paths from the folder.
+    pub names: &'static [&'static str],
+    /// The first that exists hides the rest.
+    pub first_only: bool,
+    pub counts: Counts,
+    pub any_case: bool,
+    /// `Settings::names` replaces them.
+    pub is_configurable: bool,
+    /// They load only if no other folder file does, at launch or in their own folder.
+    pub are_fallbacks: bool,
+    /// One with the same text as another, beside it or above, is dropped.
+    pub drops_same_text: bool,
+    /// A setting that turns them off.
+    pub switch: Option<&'static str>,
+    /// A file at the root, in gitignore's syntax, that hides them.
+    pub ignore_file: Option<&'static str>,
+    /// In place of the reader's.
+    pub size: Option<SizeRule>,
+    /// What the tool does with the text, beyond passing it on whole.
+    pub read: Option<fn(&View, &mut Document)>,
+}
+
+impl Files {
+    pub const fn named(names: &'static [&'static str]) -> Self {
+        Self {
+            level: Level::Anywhere,
+            names,
+            first_only: false,
+            counts: Counts::NotFolder,
+            any_case: false,
+            is_configurable: false,
+            are_fallbacks: false,
+            drops_same_text: false,
+            switch: None,
+            ignore_file: None,
+            size: None,
+            read: None,
+        }
+    }
+}
+
+/// What the tool takes for the file. It passes over the rest, and stumbles on what it takes and cannot read.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Counts {
+    AnyEntry,
+    NotFolder,
+    RegularFile,
+}
+
+/// A folder of rules, which is searched to any depth. Start from `..RuleFolder::new(PATH, ENDING, &HEADER)`.
+pub struct RuleFolder {
+    pub path: &'static str,
+    /// How a rule's name ends. Other files that look like rules are reported.
+    pub ending: &'static str,
+    pub header: &'static Header,
+    /// How many folders deep it searches, as a number and as a word.
+    pub deepest: Option<(usize, &'static str)>,
+    /// It is another tool's folder, so nothing in it is held against its author.
+    pub is_borrowed: bool,
+    /// File names that are no rules.
+    pub skips: &'static [&'static str],
+    /// A setting without which they are only offered to the model.
+    pub switch: Option<&'static str>,
+}
+
+impl RuleFolder {
+    pub const fn new(path: &'static str, ending: &'static str, header: &'static Header) -> Self {
+        Self {
+            path,
+            ending,
+            header,
+            deepest: None,
+            is_borrowed: false,
+            skips: &[],
+            switch: None,
+        }
+    }
+}
+
+/// How a rule's header is read.
+pub struct Header {
+    /// Its keys. Completion, key hover and the manual's page of keys follow from them.
+    pub schema: &'static Schema,
+    pub dialect: GlobDialect,
+    /// Sets the document's body, scope and status. `common::yaml_header` has those for ordinary YAML.
+    pub read: fn(&View, &mut Document, &Header),
+}
+
+/// A file at a fixed path that people expect to load, and that does not.
+pub struct Stray {
+    pub level: Level,
+    /// From the folder.
+    pub path: &'static str,
+    pub severity: Severity,
+    pub cause: &'static str,
+    pub help: &'static str,
+}
+
+/// Documents that only the tool's own code can find.
+pub struct Own {
+    pub level: Level,
+    /// Endings of the names that a folder must have for `find` to find anything in it.
+    pub names: &'static [&'static str],
+    pub find: fn(&View, &str) -> Vec<Rc<Document>>,
+}
+
+pub struct Imports {
+    pub walk: ImportWalk,
+    /// Reads an imported file, and records its own imports.
+    pub read: fn(&View, &mut Document),
+    /// A linked rule or an import from outside the start folder waits for the user's approval.
+    pub needs_approval_outside_start: bool,
+}
+
+pub struct SettingsFiles {
+    /// From the folder. A later one is read after an earlier one.
+    pub paths: &'static [&'static str],
+    pub folders: SettingsFolders,
+    /// Takes one existing file into account.
+    pub read: fn(&View, &str, &mut Settings),
+    /// The file as a document, if there is something to say about it.
+    pub check: Option<fn(&View, &str) -> Option<Document>>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum SettingsFolders {
+    Root,
+    Start,
+    /// Every folder down to the start folder. A deeper one wins.
+    DownToStart,
+}
+
+/// What a tool's own settings change about its description.
+#[derive(Clone, Default, PartialEq)]
+pub struct Settings {
+    pub names: Option<Vec<String>>,
+    pub budget: Option<u64>,
+    pub import_walk: Option<ImportWalk>,
+    /// The switches that are set, each with its value.
+    pub switches: Vec<(String, bool)>,
+    /// Rule folders that are added, or with `false` turned off.
+    pub rule_folders: Vec<(String, bool)>,
+    /// Patterns for absolute paths that must not load, each with the setting that lists it.
+    pub excludes: Vec<(&'static str, Rc<Glob>)>,
+}
+
+impl Settings {
+    pub fn switch(&self, key: &str) -> Option<bool> {
+        self.switches
+            .iter()
+            .rfind(|(name, _)| name == key)
+            .map(|(_, is_on)| *is_on)
+    }
+}
+
+/// The bytes that the tool reads in all at its start, so that the deepest file is cut first.
+/// A cut is reported even where the tool is not detected.
+pub struct Budget {
+    pub bytes: u64,
+    pub help: &'static str,
+}
+
+pub struct Form {
+    pub schema: &'static Schema,
+    /// Whether a file that is no document yet is on its way to being one.
+    pub is_begun: fn(&View, &str) -> bool,
+}

@@ -1,0 +1,123 @@
+//! What the rest of whichrules asks of a tool. A [`super::description::Description`] answers all of it.
+
+use std::rc::Rc;
+
+use crate::model::{Chain, Detail, Diagnostic, Document, Filters, Kind, Query, Schema, Tool};
+use crate::project::{Part, Parts, View};
+use crate::syntax::glob::PatternIndex;
+use crate::syntax::path;
+
+pub trait Loader: Sync {
+    fn tool(&self) -> &'static Tool;
+
+    /// Whether this folder shows that the tool is in use, there and below.
+    fn is_marked(&'static self, view: &View, folder: &str) -> bool;
+
+    /// The same in words.
+    fn detected_by(&self) -> String;
+
+    /// Endings of the names, in any letter case, without which a folder below the root gives the tool nothing.
+    fn name_endings(&'static self, view: &View) -> Vec<String>;
+
+    /// The files that this folder gives the tool, those in its rule folders and near misses included.
+    fn survey(&'static self, view: &View, folder: &str) -> Survey;
+
+    /// What the tool loads for a path. It looks only at the path's ancestors and at rule folders.
+    fn chain(&'static self, view: &View, query: Query) -> Chain;
+
+    /// Every pattern of this folder's documents on which the chain of a file at or below it can depend.
+    /// Two files have one chain if they lie below the same documents, and match the same of these.
+    fn conditions(&'static self, view: &View, folder: &str) -> Vec<Rc<PatternIndex>>;
+
+    /// Whether chains in this folder can differ from those of the nearest folder above that holds documents.
+    fn varies_by_folder(&self, _folder: &str) -> bool {
+        false
+    }
+
+    /// Whether the file, should it exist, can change the tool's chains without being a document.
+    fn is_steered_by(&self, _file: &str) -> bool {
+        false
+    }
+
+    /// What is worth knowing about this folder even where the tool is not detected, since it needs no file of its own.
+    fn undetected(&'static self, _view: &View, _folder: &str) -> Vec<Diagnostic> {
+        Vec::new()
+    }
+
+    /// Faults that take more than one folder's survey to see: between unrelated folders, or against git's index.
+    /// They are kept out of surveys, which a lens waits for.
+    fn cross_check(&self, _view: &View, _documents: &mut dyn Iterator<Item = &Document>) -> Vec<Diagnostic> {
+        Vec::new()
+    }
+
+    /// Those of `others` that build on `document`. By default, a folder's file is built on by those below it.
+    fn heirs<'a>(
+        &self,
+        _view: &View,
+        document: &Document,
+        others: &mut dyn Iterator<Item = &'a Document>,
+    ) -> Vec<&'a Document> {
+        if !matches!(document.kind, Kind::FolderFile | Kind::Imported) {
+            return Vec::new();
+        }
+        let folder = document.scope.folder();
+        let is_below =
+            |other: &Document| path::relative(folder, other.scope.folder()).is_some_and(|way| !way.is_empty());
+        others
+            .filter(|other| other.kind == Kind::FolderFile && other.loads() && is_below(other))
+            .collect()
+    }
+
+    /// The keys of each kind of file that it reads.
+    #[cfg(test)]
+    fn schemas(&self) -> Vec<&'static Schema>;
+
+    /// The keys for a file that is no document yet, but would be with them.
+    fn expected_schema(&self, view: &View, file: &str) -> Option<&'static Schema>;
+
+    /// The smallest valid set-up, by path. Empty where one Markdown file is all that the tool needs.
+    fn starter(&self) -> Vec<(&'static str, String)>;
+
+    /// What an explanation should say besides the chain.
+    fn notes(&'static self, view: &View, query: Query, chain: &Chain) -> Vec<String>;
+
+    /// Why the user's filters make no sense in this project, if they do not.
+    fn objection(&self, _view: &View, _filters: &Filters) -> Option<String> {
+        None
+    }
+}
+
+#[derive(Default)]
+pub struct Survey {
+    pub documents: Vec<Rc<Document>>,
+    /// Beyond those that each document carries.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// The part of some documents that decides which chains hold them.
+pub fn outline() -> Part {
+    Part::named("outline")
+}
+
+/// The part of a loader's documents that a chain of this detail depends on.
+pub fn part_for(detail: Detail) -> Part {
+    if detail == Detail::Full { Part::WHOLE } else { outline() }
+}
+
+pub fn outline_differences<'a>(
+    now: impl ExactSizeIterator<Item = &'a Rc<Document>>,
+    earlier: impl ExactSizeIterator<Item = &'a Rc<Document>>,
+) -> Vec<Part> {
+    let is_same = now.len() == earlier.len() && now.zip(earlier).all(|(now, earlier)| now.has_same_outline(earlier));
+    if is_same { Vec::new() } else { vec![outline()] }
+}
+
+impl Parts for Document {
+    fn differences(&self, earlier: &Self) -> Vec<Part> {
+        if self.has_same_outline(earlier) {
+            Vec::new()
+        } else {
+            vec![outline()]
+        }
+    }
+}

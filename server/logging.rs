@@ -1,0 +1,60 @@
+//! The log, on stderr. It is off until `WHICHRULES_LOG` or the editor names a level.
+
+use std::sync::Once;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use tracing::level_filters::LevelFilter;
+use tracing_subscriber::filter::dynamic_filter_fn;
+use tracing_subscriber::layer::SubscriberExt;
+
+const VARIABLE: &str = "WHICHRULES_LOG";
+const LEVELS: [LevelFilter; 6] = [
+    LevelFilter::OFF,
+    LevelFilter::ERROR,
+    LevelFilter::WARN,
+    LevelFilter::INFO,
+    LevelFilter::DEBUG,
+    LevelFilter::TRACE,
+];
+/// A place in `LEVELS`.
+static LEVEL: AtomicUsize = AtomicUsize::new(0);
+
+/// Fails with a message for the user.
+pub fn start() -> Result<(), String> {
+    let Some(name) = requested() else { return Ok(()) };
+    let unknown = |_| format!("{VARIABLE} is ignored: set it to off, error, warn, info, debug or trace");
+    name.parse().map(set).map_err(unknown)
+}
+
+/// The variable has the last word.
+pub fn follow_editor(level: &str) {
+    if let (None, Ok(level)) = (requested(), level.parse()) {
+        set(level);
+    }
+}
+
+fn requested() -> Option<String> {
+    std::env::var(VARIABLE).ok().filter(|name| !name.is_empty())
+}
+
+fn set(level: LevelFilter) {
+    static INSTALL: Once = Once::new();
+    LEVEL.store(
+        LEVELS.iter().position(|known| *known == level).unwrap_or(0),
+        Ordering::Relaxed,
+    );
+    INSTALL.call_once(|| {
+        // The libraries' own events may hold the text of open files.
+        let is_wanted = dynamic_filter_fn(|event, _| {
+            *event.level() <= LEVELS[LEVEL.load(Ordering::Relaxed)] && event.target().starts_with("whichrules")
+        });
+        let format = tracing_subscriber::fmt()
+            .with_max_level(LevelFilter::TRACE)
+            .with_writer(std::io::stderr);
+        let format = format
+            .log_internal_errors(false)
+            .with_timer(tracing_subscriber::fmt::time::uptime());
+        // Only a test could have set another.
+        let _ = tracing::subscriber::set_global_default(format.finish().with(is_wanted));
+    });
+}

@@ -1,0 +1,105 @@
+//! One project in the server.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use tower_lsp_server::ls_types::Uri;
+
+use super::convert;
+use super::counts::Counts;
+use super::watch::{Messenger, Notice};
+use crate::analysis::inventory::Inventory;
+use crate::analysis::resolve::{Answer, resolve};
+use crate::model::{Filters, Target};
+use crate::project::root::{self, Basis, Root};
+use crate::project::{AccessLog, BackgroundIndex, Pace, Paused, ToolChoice, View, WorkingTree, git_folder};
+
+pub struct Project {
+    pub root: Root,
+    /// The root as the client names it, which may be through a link.
+    pub spelling: PathBuf,
+    pub view: Rc<View>,
+    pub counts: Counts,
+    /// What it has read and is not watched yet.
+    pub accesses: AccessLog,
+    index: BackgroundIndex,
+    /// The lens, the hover and a status line all ask about the same file.
+    last_answer: Option<(u64, Rc<Answer>)>,
+}
+
+impl Project {
+    pub fn new(root: Root, spelling: PathBuf, tools: ToolChoice, messenger: Messenger) -> Self {
+        tracing::info!("opened the project at {}", root.describe());
+        let (accesses, path) = (AccessLog::default(), root.path.clone());
+        let index = BackgroundIndex::new(&root.path, move || messenger(Notice::IndexRead(path.clone())));
+        let view = Rc::new(View::live(
+            WorkingTree::served(&root.path, accesses.clone(), index.clone()),
+            tools,
+        ));
+        Self {
+            root,
+            spelling,
+            view,
+            counts: Counts::default(),
+            accesses,
+            index,
+            last_answer: None,
+        }
+    }
+
+    pub fn uri(&self, path: &str) -> Option<Uri> {
+        convert::uri(&root::absolute(&self.spelling, path))
+    }
+
+    /// A link to a line, as Markdown viewers take it.
+    pub fn link(&self, path: &str, line: usize) -> String {
+        self.uri(path)
+            .map(|uri| format!("{}#L{line}", uri.as_str()))
+            .unwrap_or_default()
+    }
+
+    /// A stray file's folder may be anything, the home folder for one, so it is not walked.
+    pub fn may_walk(&self) -> bool {
+        self.root.basis != Basis::Fallback
+    }
+
+    pub fn answer(&mut self, target: &Target) -> Rc<Answer> {
+        let revision = self.view.revision();
+        let known = self
+            .last_answer
+            .take()
+            .filter(|(then, answer)| *then == revision && answer.target == *target);
+        let last = known.unwrap_or_else(|| (revision, Rc::new(resolve(&self.view, target, &Filters::default()))));
+        self.last_answer.insert(last).1.clone()
+    }
+
+    /// `folders` are looked at in any case.
+    pub fn inventory<'a>(&self, folders: impl IntoIterator<Item = &'a str>, pace: &Pace) -> Result<Inventory, Paused> {
+        if self.may_walk() {
+            Inventory::take_paced(&self.view, folders, pace)
+        } else {
+            Ok(Inventory::along(&self.view, folders))
+        }
+    }
+
+    pub fn take_in(&self, changed: &BTreeSet<PathBuf>) {
+        let own: BTreeSet<String> = changed
+            .iter()
+            .filter_map(|path| root::relative(&self.root.path, path))
+            .collect();
+        let is_index = |path: &Path| path.ends_with("index") && path.parent() == git_folder(&self.root.path).as_deref();
+        if own.contains("") || own.contains(".git") || changed.iter().any(|path| is_index(path)) {
+            self.index.reload();
+        }
+        if changed.iter().any(|path| path.ends_with("info/exclude")) {
+            self.view.refresh_git_excludes();
+        }
+        self.view.refresh(&own);
+    }
+
+    pub fn read_afresh(&self) {
+        self.index.reload();
+        self.view.refresh_all();
+    }
+}

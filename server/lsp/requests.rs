@@ -1,0 +1,176 @@
+//! What each request asks of the workspace. One that can take long pauses, and is called again with its `Progress`.
+
+use serde_json::Value;
+use tower_lsp_server::ls_types::*;
+
+use super::features::subject::Progress;
+use super::features::{authoring, chain, fixes, hover, ids, reach};
+use super::workspace::Workspace;
+use super::{convert, pages};
+use crate::analysis::governed::Search;
+use crate::analysis::matches::AllMatches;
+use crate::project::{Pace, Paused};
+
+#[derive(Clone, Copy, Default, PartialEq, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum PageKind {
+    #[default]
+    Explain,
+    Governed,
+}
+
+pub fn answer(workspace: &mut Workspace, uri: &Uri) -> Option<Value> {
+    Some(chain::answer_json(&mut workspace.subject(uri)?))
+}
+
+pub fn summary(workspace: &mut Workspace, uri: &Uri) -> Option<Value> {
+    Some(chain::summary_json(&mut workspace.subject(uri)?))
+}
+
+pub fn completions(workspace: &mut Workspace, uri: &Uri, position: Position) -> Option<Vec<CompletionItem>> {
+    authoring::completions(&workspace.subject(uri)?, position)
+}
+
+pub fn links(workspace: &mut Workspace, uri: &Uri) -> Option<Vec<DocumentLink>> {
+    page_links(workspace, uri).or_else(|| authoring::document_links(&workspace.subject(uri)?))
+}
+
+/// `None` unless the file is an open explanation.
+fn page_links(workspace: &Workspace, uri: &Uri) -> Option<Vec<DocumentLink>> {
+    let path = convert::file_path(uri).filter(|path| workspace.pages.holds(path))?;
+    Some(pages::links(
+        &workspace.open.get(&path)?.text.to_string(),
+        workspace.abilities.unit,
+    ))
+}
+
+pub struct HoverRequest {
+    pub uri: Uri,
+    /// Where the file may have something to say about that very place.
+    pub position: Option<Position>,
+    pub shows_chain: bool,
+}
+
+pub fn hover(
+    workspace: &mut Workspace,
+    request: &HoverRequest,
+    progress: &mut Progress<AllMatches>,
+    pace: &Pace,
+) -> Result<Option<String>, Paused> {
+    let Some(mut subject) = workspace.subject(&request.uri) else {
+        return Ok(None);
+    };
+    let own = match request.position {
+        Some(position) => hover::in_document(&subject, position, progress, pace)?,
+        None => None,
+    };
+    Ok(own.or_else(|| request.shows_chain.then(|| chain::hover(&mut subject))?))
+}
+
+pub fn lenses(
+    workspace: &mut Workspace,
+    uri: &Uri,
+    progress: &mut Progress<()>,
+    pace: &Pace,
+) -> Result<Vec<CodeLens>, Paused> {
+    let Some(mut subject) = workspace.subject(uri) else {
+        return Ok(Vec::new());
+    };
+    let governs = reach::lens(&mut subject, progress, pace)?;
+    Ok(chain::lens(&mut subject).into_iter().chain(governs).collect())
+}
+
+pub struct ActionRequest {
+    pub uri: Uri,
+    /// Where quick fixes are wanted.
+    pub range: Option<Range>,
+    pub explains: bool,
+}
+
+pub fn actions(
+    workspace: &mut Workspace,
+    request: &ActionRequest,
+    progress: &mut Progress<fixes::Trials>,
+    pace: &Pace,
+) -> Result<CodeActionResponse, Paused> {
+    let Some(mut subject) = workspace.subject(&request.uri) else {
+        return Ok(Vec::new());
+    };
+    let mut actions = match request.range {
+        Some(range) => fixes::quick_fixes(&subject, range, progress, pace)?,
+        None => Vec::new(),
+    };
+    if request.explains {
+        actions.extend(chain::explain_action(&mut subject));
+    }
+    Ok(actions.into_iter().map(Into::into).collect())
+}
+
+pub fn definition(
+    workspace: &mut Workspace,
+    uri: &Uri,
+    position: Position,
+    pace: &Pace,
+) -> Result<Option<GotoDefinitionResponse>, Paused> {
+    if let Some(links) = page_links(workspace, uri) {
+        return Ok(pages::jump(links, position).map(Into::into));
+    }
+    let Some(subject) = workspace.subject(uri) else {
+        return Ok(None);
+    };
+    match authoring::link_target(&subject, position) {
+        Some(location) => Ok(Some(location.into())),
+        None => Ok(ids::occurrences(&subject, position, |symbol| symbol.about.is_some(), pace)?.map(Into::into)),
+    }
+}
+
+pub fn references(
+    workspace: &mut Workspace,
+    params: &ReferenceParams,
+    pace: &Pace,
+) -> Result<Option<Vec<Location>>, Paused> {
+    let TextDocumentPositionParams {
+        text_document,
+        position,
+    } = &params.text_document_position;
+    let Some(subject) = workspace.subject(&text_document.uri) else {
+        return Ok(None);
+    };
+    ids::occurrences(
+        &subject,
+        *position,
+        |symbol| params.context.include_declaration || symbol.about.is_none(),
+        pace,
+    )
+}
+
+pub fn page(
+    workspace: &mut Workspace,
+    uri: &Uri,
+    kind: PageKind,
+    progress: &mut Progress<Search>,
+    pace: &Pace,
+) -> Result<Option<String>, Paused> {
+    let Some(subject) = workspace.subject(uri) else {
+        return Ok(None);
+    };
+    match kind {
+        PageKind::Explain => Ok(Some(chain::page(&subject))),
+        PageKind::Governed => reach::page(&subject, progress, pace),
+    }
+}
+
+/// Writes the page about `uri`, for a client that can only open files.
+pub fn page_file(workspace: &mut Workspace, uri: &Uri, kind: PageKind, page: Option<String>) -> Result<Uri, String> {
+    let no_project = || format!("{} is not a file in a project", uri.as_str());
+    let (subject, page) = convert::file_path(uri).zip(page).ok_or_else(no_project)?;
+    let failed = |error| {
+        format!("Cannot write the explanation ({error}): make the cache folder writable, or set XDG_CACHE_HOME.")
+    };
+    let name = if kind == PageKind::Governed {
+        "files-of"
+    } else {
+        "rules-for"
+    };
+    convert::uri(&workspace.pages.write(name, &subject, &page).map_err(failed)?).ok_or_else(no_project)
+}

@@ -1,0 +1,78 @@
+//! The folders of a project, as the walk found them. Their files are not part of it, so a new file leaves it as it is.
+
+use std::cell::OnceCell;
+
+use rustc_hash::FxHashMap;
+
+use crate::syntax::path;
+
+/// How many folders make a batch, the unit in which work on every file is remembered, and between which it pauses.
+const BATCH: usize = 32;
+
+#[derive(Default)]
+pub struct Tree {
+    /// In byte order.
+    pub folders: Vec<String>,
+    /// The separate projects at which the walk stopped.
+    pub nested: Vec<String>,
+    /// The folders that it could not enter, since their names are not UTF-8.
+    pub misnamed: Vec<String>,
+    by_lower_case_name: OnceCell<FxHashMap<String, Vec<usize>>>,
+}
+
+impl Tree {
+    pub fn has(&self, folder: &str) -> bool {
+        self.position(folder).is_some()
+    }
+
+    /// The walked folders at and below `top`.
+    pub fn below<'a>(&'a self, top: &str) -> impl Iterator<Item = &'a str> + use<'a> {
+        let from = |start: &str| self.folders.partition_point(|folder| folder.as_str() < start);
+        let itself = self
+            .position(top)
+            .filter(|_| !top.is_empty())
+            .map(|at| &self.folders[at]);
+        // `0` is the character after `/`.
+        let inner = if top.is_empty() {
+            0..self.folders.len()
+        } else {
+            from(&format!("{top}/"))..from(&format!("{top}0"))
+        };
+        itself.into_iter().chain(&self.folders[inner]).map(String::as_str)
+    }
+
+    /// The folders with this name, in any letter case.
+    pub fn named(&self, name: &str) -> impl Iterator<Item = &str> {
+        let index = self.by_lower_case_name.get_or_init(|| {
+            let mut index = FxHashMap::<_, Vec<_>>::default();
+            for (at, folder) in self.folders.iter().enumerate() {
+                index.entry(path::name(folder).to_lowercase()).or_default().push(at);
+            }
+            index
+        });
+        index
+            .get(&name.to_lowercase())
+            .into_iter()
+            .flatten()
+            .map(|at| self.folders[*at].as_str())
+    }
+
+    /// The key of each batch, which is its first folder. The root, where files come and go most, is one by itself.
+    pub fn batches(&self) -> impl Iterator<Item = &str> {
+        self.folders
+            .iter()
+            .take(1)
+            .chain(self.folders.iter().skip(1).step_by(BATCH))
+            .map(String::as_str)
+    }
+
+    pub fn batch(&self, key: &str) -> &[String] {
+        let Some(start) = self.position(key) else { return &[] };
+        let length = if start == 0 { 1 } else { BATCH };
+        &self.folders[start..self.folders.len().min(start + length)]
+    }
+
+    fn position(&self, folder: &str) -> Option<usize> {
+        self.folders.binary_search_by(|known| known.as_str().cmp(folder)).ok()
+    }
+}

@@ -1,0 +1,234 @@
+//! The snapshot on disk, read with system calls.
+
+use std::cell::RefCell;
+use std::collections::VecDeque;
+use std::fs::{self, OpenOptions};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::LazyLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::{Duration, SystemTime};
+
+use super::read::{self, Contents, Reading};
+use super::{BackgroundIndex, EntryKind, GitIndex, Listing, Snapshot, git, root};
+
+/// A folder that was listed or a file that was read, and when that began.
+pub struct Access {
+    pub path: PathBuf,
+    pub is_folder: bool,
+    time: SystemTime,
+}
+
+pub type AccessLog = Rc<RefCell<VecDeque<Access>>>;
+
+impl Access {
+    pub fn may_be_outdated(&self) -> bool {
+        // File times come from a coarser clock. One in the future proves nothing, and would be reported for ever.
+        const TICK: Duration = Duration::from_millis(15);
+        let modified = self.path.symlink_metadata().and_then(|metadata| metadata.modified());
+        modified.is_ok_and(|time| (self.time - TICK..=SystemTime::now()).contains(&time))
+    }
+}
+
+pub struct WorkingTree {
+    root: PathBuf,
+    accesses: Option<AccessLog>,
+    index: Option<BackgroundIndex>,
+}
+
+impl WorkingTree {
+    /// `root` is canonical.
+    pub fn new(root: &Path) -> Self {
+        Self {
+            root: root.to_owned(),
+            accesses: None,
+            index: None,
+        }
+    }
+
+    /// For a server: it records every access, which says what is worth watching, and never waits for git.
+    pub fn served(root: &Path, accesses: AccessLog, index: BackgroundIndex) -> Self {
+        Self {
+            root: root.to_owned(),
+            accesses: Some(accesses),
+            index: Some(index),
+        }
+    }
+
+    fn record(&self, path: PathBuf, is_folder: bool) -> PathBuf {
+        if let Some(accesses) = &self.accesses {
+            accesses.borrow_mut().push_back(Access {
+                path: path.clone(),
+                is_folder,
+                time: SystemTime::now(),
+            });
+        }
+        path
+    }
+}
+
+impl Snapshot for WorkingTree {
+    fn list(&self, folder: &str) -> Listing {
+        list(&self.record(root::absolute(&self.root, folder), true))
+    }
+
+    fn list_many(&self, folders: &[&str]) -> Vec<Listing> {
+        let paths: Vec<_> = folders
+            .iter()
+            .map(|folder| self.record(root::absolute(&self.root, folder), true))
+            .collect();
+        list_in_parallel(&paths)
+    }
+
+    fn read(&self, file: &str, limit: u64) -> Reading {
+        read::decode(
+            file,
+            read_regular(&self.record(root::absolute(&self.root, file), false), limit),
+            limit,
+        )
+    }
+
+    fn read_link(&self, link: &str) -> io::Result<String> {
+        let target = fs::read_link(self.root.join(link))?;
+        let written = target.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+        Ok(if target.is_absolute() && !written.starts_with('/') {
+            format!("/{written}")
+        } else {
+            written
+        })
+    }
+
+    fn link_end(&self, link: &str) -> io::Result<Option<String>> {
+        let link = self.root.join(link);
+        match dunce::canonicalize(&link) {
+            Ok(end) => Ok(root::relative(&self.root, &end)),
+            // A missing target inside the root is reported by the view, which then notices its creation.
+            Err(error) => {
+                let written = link.parent().unwrap_or(&self.root).join(fs::read_link(&link)?);
+                root::relative(&self.root, &root::canonical(&written))
+                    .map(Some)
+                    .ok_or(error)
+            }
+        }
+    }
+
+    #[cfg(unix)]
+    fn shared_file(&self, file: &str) -> Option<super::snapshot::FileId> {
+        use std::os::unix::fs::MetadataExt;
+        let metadata = fs::symlink_metadata(root::absolute(&self.root, file)).ok()?;
+        (metadata.nlink() > 1).then(|| (metadata.dev(), metadata.ino()))
+    }
+
+    fn location(&self) -> String {
+        self.root.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+    }
+
+    fn is_in_git(&self) -> bool {
+        git::git_folder(&self.root).is_some()
+    }
+
+    fn git_index(&self) -> GitIndex {
+        let Some(folder) = git::git_folder(&self.root) else {
+            return GitIndex::Absent;
+        };
+        self.record(self.record(folder, true).join("index"), false);
+        self.index
+            .as_ref()
+            .map_or_else(|| GitIndex::read(&self.root), BackgroundIndex::current)
+    }
+
+    fn git_excludes(&self) -> Option<String> {
+        let folder = self.record(git::shared_folder(&self.root)?.join("info"), true);
+        read_small_text(&folder.join("exclude"))
+    }
+}
+
+fn list(folder: &Path) -> Listing {
+    match fs::read_dir(folder) {
+        Ok(entries) => entries.flatten().filter_map(|entry| describe(&entry)).collect(),
+        Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
+            Listing::default()
+        }
+        Err(error) => Listing::failed(error.kind().to_string()),
+    }
+}
+
+/// On several threads, where there are enough folders to pay for starting them.
+fn list_in_parallel(folders: &[PathBuf]) -> Vec<Listing> {
+    const FOLDERS_PER_THREAD: usize = 48;
+    const MOST_THREADS: usize = 8;
+    static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
+    let threads = folders.len() / FOLDERS_PER_THREAD;
+    if threads < 2 {
+        return folders.iter().map(|folder| list(folder)).collect();
+    }
+    let next = AtomicUsize::new(0);
+    let drain = || {
+        let mut listed = Vec::new();
+        loop {
+            let number = next.fetch_add(1, Ordering::Relaxed);
+            let Some(folder) = folders.get(number) else {
+                return listed;
+            };
+            listed.push((number, list(folder)));
+        }
+    };
+    let mut listings = vec![Listing::default(); folders.len()];
+    std::thread::scope(|scope| {
+        let spawn = |_| std::thread::Builder::new().spawn_scoped(scope, drain).ok();
+        let helpers: Vec<_> = (1..threads.min(MOST_THREADS).min(*CORES)).filter_map(spawn).collect();
+        let own = drain();
+        for (number, listing) in helpers
+            .into_iter()
+            .filter_map(|helper| helper.join().ok())
+            .flatten()
+            .chain(own)
+        {
+            listings[number] = listing;
+        }
+    });
+    listings
+}
+
+fn describe(entry: &fs::DirEntry) -> Option<(String, EntryKind)> {
+    let file_type = entry.file_type().ok()?;
+    Some(match entry.file_name().into_string() {
+        Ok(name) if file_type.is_file() => (name, EntryKind::File),
+        Ok(name) if file_type.is_dir() => (name, EntryKind::Folder),
+        Ok(name) if file_type.is_symlink() => (name, EntryKind::Link),
+        Ok(name) => (name, EntryKind::Special),
+        Err(name) if file_type.is_dir() => (name.to_string_lossy().into_owned(), EntryKind::MisnamedFolder),
+        Err(name) => (name.to_string_lossy().into_owned(), EntryKind::Misnamed),
+    })
+}
+
+/// Reads a file of settings, or nothing if it is a link, a FIFO or absurdly large.
+pub fn read_small_text(path: &Path) -> Option<String> {
+    if !fs::symlink_metadata(path).ok()?.is_file() {
+        return None;
+    }
+    match read_regular(path, 1 << 20).ok()? {
+        Contents::Bytes(bytes) => String::from_utf8(bytes).ok(),
+        Contents::TooLarge(_) => None,
+    }
+}
+
+pub(super) fn read_regular(path: &Path, limit: u64) -> io::Result<Contents> {
+    let mut options = OpenOptions::new();
+    options.read(true);
+    // The file may have become a link or a FIFO since its folder was listed.
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::custom_flags(&mut options, libc::O_NOFOLLOW | libc::O_NONBLOCK);
+    let file = options.open(path)?;
+    let metadata = file.metadata()?;
+    if !metadata.is_file() {
+        return Err(io::ErrorKind::InvalidInput.into());
+    }
+    if metadata.len() > limit {
+        return Ok(Contents::TooLarge(metadata.len()));
+    }
+    let mut bytes = Vec::with_capacity(metadata.len() as usize);
+    file.take(metadata.len()).read_to_end(&mut bytes)?;
+    Ok(Contents::Bytes(bytes))
+}

@@ -1,0 +1,141 @@
+//! Why a document is in a chain, why it is not, and what its scope is, in words.
+
+use crate::model::words::code;
+use crate::model::{
+    Document, Entry, Exclusion, LayerArea, LayerPlace, LayerRoute, LeftOut, Mismatch, Offer, Outside, Reason, Scope,
+    Shadow, StartFolder, Uncertainty, Unread, Unscoped,
+};
+use crate::syntax::glob::Patterns;
+use crate::syntax::path;
+
+pub fn included(entry: &Entry) -> String {
+    let pattern = entry.pattern().map_or("", |pattern| &pattern.text);
+    match &entry.reason {
+        Reason::Root => "root file".into(),
+        Reason::Unconditional(Unscoped::NoHeader) => "no header".into(),
+        Reason::Unconditional(Unscoped::EmptyHeader) => "empty header".into(),
+        Reason::Unconditional(Unscoped::Lacks(key)) => format!("no {key}"),
+        Reason::Unconditional(Unscoped::Says(key)) => (*key).into(),
+        Reason::Unconditional(Unscoped::EveryFile) => "applies to every file".into(),
+        Reason::Folder(folder) => format!("folder {folder}/"),
+        Reason::Pattern(_) => format!("matches {pattern}"),
+        Reason::Import { importer, .. } => format!("imported by {}", importer.path),
+        Reason::Layer {
+            route,
+            composition,
+            place,
+        } => {
+            let place = match place {
+                LayerPlace::Order(order) => format!("order {order}"),
+                LayerPlace::Beside(id) => format!("tracked by id {id}"),
+            };
+            let route = match route {
+                LayerRoute::Top => "top of the layer".into(),
+                LayerRoute::Subtree(folder) => format!("folder {folder}/"),
+                LayerRoute::FolderAlone(folder) => format!("folder {folder}/ alone"),
+                LayerRoute::Lists(folder) => format!("lists {folder}"),
+                LayerRoute::Tracks(_) => format!("tracks {pattern}"),
+                LayerRoute::ComesWith(other) => format!("comes with {other}"),
+            };
+            format!("{composition}, {place} ({route})")
+        }
+    }
+}
+
+/// The same with a pattern as code, so that no viewer takes its stars for emphasis, and with the line of an import.
+pub fn included_in_prose(entry: &Entry) -> String {
+    match (&entry.reason, entry.pattern()) {
+        (Reason::Pattern(_), Some(pattern)) => format!("matches {}", code(&pattern.text)),
+        (Reason::Import { importer, span }, _) => {
+            format!("imported by {}:{}", importer.path, importer.line(span.start))
+        }
+        _ => included(entry),
+    }
+}
+
+pub fn left_out(Exclusion { document, reason }: &Exclusion) -> String {
+    let tool = document.tool.name;
+    match reason {
+        LeftOut::Shadowed(Shadow::ComesFirst(other)) => format!("{} comes first", path::name(other)),
+        LeftOut::Shadowed(Shadow::TurnsOffName(other)) => {
+            format!("{other} turns off its reading of {}", path::name(&document.path))
+        }
+        LeftOut::Shadowed(Shadow::SameText(other)) => format!("the same text as {other}"),
+        LeftOut::Shadowed(Shadow::LinkTo(other)) => format!("a link to {other}, which loads itself"),
+        LeftOut::NoMatch(Mismatch::File) => "no pattern matches".into(),
+        LeftOut::NoMatch(Mismatch::Folder) => "no pattern takes every file here".into(),
+        LeftOut::NoMatch(Mismatch::Tracks) => "no item of its `tracks` matches".into(),
+        LeftOut::NoMatch(Mismatch::AboveTracking(other)) => {
+            format!("above {other}, but `tracks` does not bring ancestors along")
+        }
+        LeftOut::Refused(refusal) => refusal.cause.to_string(),
+        LeftOut::Uncertain(Uncertainty::OverLimit { limit, .. }) => {
+            format!("it is past whichrules's own limit of {limit}")
+        }
+        LeftOut::NeverLoaded(why) => unread(tool, why),
+        LeftOut::Deprecated => "its `status` is `deprecated`".into(),
+        LeftOut::Provider(name) => format!("not for the provider {name}"),
+        LeftOut::Audience(name) => format!("not for the audience {name}"),
+        LeftOut::Superseded { id, by } => format!("replaced by {id} in {by}"),
+        LeftOut::Offered(Offer::SwitchedOff(key)) | LeftOut::SwitchedOff(key) => format!("`{key}` is off"),
+        LeftOut::Offered(Offer::ByName) => "the model is told of it, and may read it".into(),
+        LeftOut::Offered(Offer::ByDescription) => "the model sees its description, and may ask for it".into(),
+        LeftOut::Offered(Offer::NoPattern(key)) => format!("it has no `{key}` pattern, so the model must ask for it"),
+        LeftOut::Manual => "it loads only when someone mentions it".into(),
+        LeftOut::StartFolder(StartFolder::Elsewhere(from)) => format!("{tool} starts in {from}/"),
+        LeftOut::StartFolder(StartFolder::OnlyInOrBelow(folder)) => {
+            format!("only when {tool} starts in or below {folder}/")
+        }
+        LeftOut::StartFolder(StartFolder::NeedsApproval(from)) => {
+            format!("it is outside {from}/, so it needs the user's approval")
+        }
+        LeftOut::OverBudget => "the files above it use up the budget".into(),
+        LeftOut::Listed(setting) => format!("by `{setting}`"),
+        LeftOut::OutsideRoot(Outside::Link(link)) if *link == document.path => {
+            "it is a link that leaves the project".into()
+        }
+        LeftOut::OutsideRoot(Outside::Link(link)) => format!("{} is a link that leaves the project", code(link)),
+        LeftOut::OutsideRoot(Outside::ImportedBy(importer)) => format!("imported by {importer}"),
+    }
+}
+
+fn unread(tool: &str, why: &Unread) -> String {
+    match why {
+        Unread::NearMiss(cause) => cause.to_string(),
+        Unread::Blank => "it has no text".into(),
+        Unread::ImportedTooDeep => "it is imported through more files than the tool follows".into(),
+        Unread::AboveRoot(root) => format!("above {tool}'s root, {root}/"),
+        Unread::NeedsSetting(key) => format!("`{key}` is off"),
+        Unread::InSkippedFolder(name) => format!("it does not search folders named `{name}`"),
+        Unread::NestedOutsideGit => "it searches subfolders only inside a git repository".into(),
+        Unread::MirrorsWithoutTracks => "its folder mirrors this one, but it has no `tracks`".into(),
+    }
+}
+
+pub fn scope(document: &Document) -> String {
+    let texts = |patterns: &Patterns| {
+        patterns
+            .items
+            .iter()
+            .map(|pattern| pattern.text.clone())
+            .collect::<Vec<_>>()
+    };
+    match &document.scope {
+        Scope::Imported(Some(_)) => "wherever it is imported".into(),
+        Scope::Patterns { folder, patterns } if folder.is_empty() => texts(patterns).join(", "),
+        Scope::Patterns { folder, patterns } => format!("{} in {folder}/", texts(patterns).join(", ")),
+        Scope::Layer { area, tracks } => {
+            let mut parts = match area {
+                LayerArea::Nothing => Vec::new(),
+                LayerArea::Everywhere => vec!["everywhere".into()],
+                LayerArea::Subtree(folder) => vec![path::show_folder(folder)],
+                LayerArea::FolderAlone(folder) => vec![format!("{folder}/ alone")],
+                LayerArea::Listed(folders) => folders.clone(),
+            };
+            parts.extend(texts(tracks).iter().map(|item| format!("tracks {item}")));
+            parts.join(", ")
+        }
+        scope if scope.folder().is_empty() => "everywhere".into(),
+        scope => path::show_folder(scope.folder()),
+    }
+}

@@ -1,0 +1,104 @@
+//! The wildcard part of a glob, compiled with regex-automata.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::fmt::Write;
+use std::ops::RangeInclusive;
+use std::rc::{Rc, Weak};
+
+use regex_automata::hybrid::dfa::{Cache, DFA};
+use regex_automata::nfa::thompson;
+use regex_automata::util::syntax;
+use regex_automata::{Anchored, Input};
+
+use super::tokens::Token;
+
+/// A lazy automaton builds only the states that real paths lead to, and starts afresh past this much.
+const CACHE_BYTES: usize = 64 * 1024;
+
+#[derive(Debug)]
+pub struct Automaton {
+    dfa: DFA,
+    cache: RefCell<Cache>,
+}
+
+thread_local! {
+    /// By their expression: many patterns differ only in their literal ends.
+    static COMPILED: RefCell<HashMap<String, Weak<Automaton>>> = RefCell::default();
+}
+
+impl Automaton {
+    pub fn shared(tokens: &[Token]) -> Option<Rc<Self>> {
+        let expression = expression(tokens);
+        COMPILED.with_borrow_mut(|compiled| {
+            if let Some(known) = compiled.get(&expression).and_then(Weak::upgrade) {
+                return Some(known);
+            }
+            let automaton = Rc::new(Self::compile(&expression)?);
+            if compiled.len() == compiled.capacity() {
+                compiled.retain(|_, automaton| automaton.strong_count() > 0);
+            }
+            compiled.insert(expression, Rc::downgrade(&automaton));
+            Some(automaton)
+        })
+    }
+
+    fn compile(expression: &str) -> Option<Self> {
+        let dfa = DFA::builder()
+            .configure(
+                DFA::config()
+                    .cache_capacity(CACHE_BYTES)
+                    .skip_cache_capacity_check(true),
+            )
+            .syntax(syntax::Config::new().utf8(false))
+            .thompson(thompson::Config::new().utf8(false))
+            .build(expression)
+            .ok()?;
+        Some(Self {
+            cache: RefCell::new(dfa.create_cache()),
+            dfa,
+        })
+    }
+
+    pub fn matches(&self, text: &str) -> bool {
+        let input = Input::new(text).anchored(Anchored::Yes);
+        matches!(
+            self.dfa.try_search_fwd(&mut self.cache.borrow_mut(), &input),
+            Ok(Some(_))
+        )
+    }
+}
+
+/// Runs of characters are matched as bytes, which makes a far smaller automaton and takes the same paths.
+fn expression(tokens: &[Token]) -> String {
+    let mut expression = String::new();
+    for token in tokens {
+        match token {
+            Token::Literal(character) => push_character(&mut expression, *character),
+            Token::Star => expression.push_str("(?-u:[^/])*"),
+            Token::Anything => expression.push_str("(?s-u:.)*"),
+            Token::Folders => expression.push_str("(?s-u:.*/)?"),
+            Token::One {
+                ranges,
+                negated,
+                or_slash,
+            } => push_class(&mut expression, ranges, *negated, *or_slash),
+        }
+    }
+    expression + r"\z"
+}
+
+fn push_character(expression: &mut String, character: char) {
+    let _ = write!(expression, r"\x{{{:x}}}", u32::from(character));
+}
+
+/// No class takes the zero byte, which stands for "any file" in a question about a folder.
+fn push_class(expression: &mut String, ranges: &[RangeInclusive<char>], negated: bool, or_slash: bool) {
+    expression.push_str(if negated { r"[[^\x00" } else { r"[[\x00" });
+    for range in ranges.iter().filter(|range| !range.is_empty()) {
+        push_character(expression, *range.start());
+        expression.push('-');
+        push_character(expression, *range.end());
+    }
+    expression.push_str(if or_slash { r"]--\x00]" } else { r"]--[\x00/]]" });
+}

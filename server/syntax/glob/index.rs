@@ -1,0 +1,167 @@
+//! Many documents' patterns at once, so that matching costs files plus patterns and not their product.
+//!
+//! Each glob is filed under one of its literal parts, the one that the fewest others share. A path is searched for
+//! all those parts in one pass, and only the patterns filed under a part that it holds are tried.
+
+use std::rc::Rc;
+
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
+use rustc_hash::FxHashMap;
+
+use super::{Effect, Glob, Patterns};
+use crate::syntax::path;
+
+/// Which member of an index selects a file, and by which of its patterns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Match {
+    pub member: usize,
+    pub pattern: usize,
+}
+
+#[derive(Debug, Default)]
+pub struct PatternIndex {
+    /// Each with the folder that its patterns count from.
+    members: Vec<(String, Rc<Patterns>)>,
+    /// The members with a pattern that has no literal part. They are tried on every path.
+    unfiled: Vec<usize>,
+    keys: Option<AhoCorasick>,
+    members_by_key: Vec<Vec<usize>>,
+    /// Some key lies within one segment, so a file's name may hold it.
+    has_name_keys: bool,
+}
+
+/// The members that may select a file directly in one folder.
+pub struct FolderMatcher<'a> {
+    index: &'a PatternIndex,
+    candidates: Vec<usize>,
+}
+
+impl PatternIndex {
+    pub fn new(members: Vec<(String, Rc<Patterns>)>) -> Self {
+        let mut index = Self::default();
+        let mut choices = Vec::new();
+        for (member, (base, patterns)) in members.iter().enumerate() {
+            for pattern in patterns.selecting() {
+                if pattern.effect == Effect::SelectsTheRest {
+                    index.unfiled.push(member);
+                } else {
+                    choices.extend(pattern.globs.iter().map(|glob| (member, possible_keys(base, glob))));
+                }
+            }
+        }
+        let mut sharers = FxHashMap::<&str, usize>::default();
+        for key in choices.iter().flat_map(|(_, keys)| keys) {
+            *sharers.entry(key).or_default() += 1;
+        }
+        let mut filed = FxHashMap::<&str, Vec<usize>>::default();
+        for (member, keys) in &choices {
+            match keys
+                .iter()
+                .min_by_key(|key| (sharers[key.as_str()], std::cmp::Reverse(key.len())))
+            {
+                Some(key) => filed.entry(key).or_default().push(*member),
+                None => index.unfiled.push(*member),
+            }
+        }
+        let (keys, members_by_key): (Vec<&str>, Vec<Vec<usize>>) = filed.into_iter().unzip();
+        if !keys.is_empty() {
+            let mut builder = AhoCorasick::builder();
+            builder.kind(Some(AhoCorasickKind::ContiguousNFA)).prefilter(false);
+            match builder.build(&keys) {
+                Ok(searcher) => index.keys = Some(searcher),
+                Err(_) => index.unfiled.extend(0..members.len()),
+            }
+        }
+        index.has_name_keys = keys.iter().any(|key| !key.trim_matches('/').contains('/'));
+        Self {
+            members,
+            members_by_key,
+            ..index
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.members.is_empty()
+    }
+
+    /// The members that select one file, in their order.
+    pub fn matches(&self, file: &str) -> Vec<Match> {
+        self.in_folder(path::parent(file)).matches(file, |_| true)
+    }
+
+    pub fn in_folder(&self, folder: &str) -> FolderMatcher<'_> {
+        let mut candidates = self.unfiled.clone();
+        self.add_filed_under(folder, &mut candidates);
+        candidates.sort_unstable();
+        candidates.dedup();
+        FolderMatcher {
+            index: self,
+            candidates,
+        }
+    }
+
+    fn add_filed_under(&self, segments: &str, members: &mut Vec<usize>) {
+        let Some(keys) = &self.keys else { return };
+        let framed = ["/", segments, "/"].concat().to_lowercase();
+        for found in keys.find_overlapping_iter(&framed) {
+            members.extend(&self.members_by_key[found.pattern().as_usize()]);
+        }
+    }
+}
+
+impl FolderMatcher<'_> {
+    /// False if no wanted member can select any file here.
+    pub fn may_match(&self, is_wanted: impl Fn(usize) -> bool) -> bool {
+        self.index.has_name_keys || self.candidates.iter().any(|member| is_wanted(*member))
+    }
+
+    /// The wanted members that select `file`, which lies directly in the folder.
+    pub fn matches(&self, file: &str, is_wanted: impl Fn(usize) -> bool) -> Vec<Match> {
+        let mut by_name = Vec::new();
+        if self.index.has_name_keys {
+            self.index.add_filed_under(path::name(file), &mut by_name);
+        }
+        if !by_name.is_empty() {
+            by_name.extend(&self.candidates);
+            by_name.sort_unstable();
+            by_name.dedup();
+        }
+        let candidates = if by_name.is_empty() { &self.candidates } else { &by_name };
+        let selecting = |member: usize| {
+            let (base, patterns) = &self.index.members[member];
+            Some(Match {
+                member,
+                pattern: patterns.find(path::relative(base, file).filter(|rest| !rest.is_empty())?)?,
+            })
+        };
+        candidates
+            .iter()
+            .copied()
+            .filter(|member| is_wanted(*member))
+            .filter_map(selecting)
+            .collect()
+    }
+}
+
+/// Lower-case texts that every match holds, each wholly within its folder or wholly within its name.
+fn possible_keys(base: &str, glob: &Glob) -> Vec<String> {
+    let mut runs = glob.literal_runs();
+    if let Some(first) = runs.first_mut().filter(|_| !base.is_empty()) {
+        first.insert_str(0, &format!("/{base}"));
+    }
+    let mut keys = Vec::new();
+    for run in &runs {
+        let last_segment = run.strip_suffix('/').unwrap_or(run).rfind('/');
+        let pieces = last_segment.map_or([run.as_str(), ""], |at| [&run[..=at], &run[at..]]);
+        // Other characters change case in ways that depend on their neighbours.
+        let plain = pieces
+            .into_iter()
+            .flat_map(|piece| piece.split(|character: char| !character.is_ascii()));
+        keys.extend(
+            plain
+                .filter(|key| !key.trim_matches('/').is_empty())
+                .map(str::to_ascii_lowercase),
+        );
+    }
+    keys
+}
