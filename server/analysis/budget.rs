@@ -2,6 +2,7 @@
 //! document for all of its files.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use super::reach::{self, Reach};
 use super::{config, inventory};
@@ -67,7 +68,8 @@ pub fn prepare(view: &View, pace: &Pace) -> Result<(), Paused> {
 }
 
 /// One on each document at which some chain passes a budget.
-pub fn warnings(view: &View) -> Vec<Diagnostic> {
+/// One that no change touched is the very same value.
+pub fn warnings(view: &View) -> Vec<Rc<Diagnostic>> {
     if Budget::all(view).is_empty() {
         return Vec::new();
     }
@@ -79,7 +81,7 @@ pub fn warnings(view: &View) -> Vec<Diagnostic> {
     first_of_each(batches.iter().flat_map(|warnings| warnings.iter()))
 }
 
-fn first_of_each<'a>(warnings: impl Iterator<Item = &'a Diagnostic>) -> Vec<Diagnostic> {
+fn first_of_each<'a>(warnings: impl Iterator<Item = &'a Rc<Diagnostic>>) -> Vec<Rc<Diagnostic>> {
     let mut first = BTreeMap::new();
     for warning in warnings {
         let known = first
@@ -87,7 +89,7 @@ fn first_of_each<'a>(warnings: impl Iterator<Item = &'a Diagnostic>) -> Vec<Diag
             .or_insert_with(|| warning.clone());
         for tool in &warning.tools {
             if !known.tools.contains(tool) {
-                known.tools.push(tool);
+                Rc::make_mut(known).tools.push(tool);
             }
         }
     }
@@ -95,7 +97,7 @@ fn first_of_each<'a>(warnings: impl Iterator<Item = &'a Diagnostic>) -> Vec<Diag
 }
 
 /// Only here do exact sizes count, so a keystroke costs nothing while every chain is well within its budget.
-fn warnings_in(view: &View, batch: &str) -> Vec<Diagnostic> {
+fn warnings_in(view: &View, batch: &str) -> Vec<Rc<Diagnostic>> {
     let budgets = Budget::all(view);
     let mut found = Vec::new();
     for heavy in view.memo_steady(batch, heavy_in).iter() {
@@ -108,7 +110,12 @@ fn warnings_in(view: &View, batch: &str) -> Vec<Diagnostic> {
         for entry in &chain.documents {
             view.depend_on_text(&entry.document.path);
         }
-        found.extend(budgets.iter().filter_map(|budget| crossing(&chain, *budget, heavy)));
+        found.extend(
+            budgets
+                .iter()
+                .filter_map(|budget| crossing(&chain, *budget, heavy))
+                .map(Rc::new),
+        );
     }
     first_of_each(found.iter())
 }

@@ -93,7 +93,20 @@ fn project_findings(view: &View, _: &str) -> Findings {
         .iter()
         .map(|folder| unchecked_folder(folder))
         .collect();
-    shown(view, budget::warnings(view).into_iter().chain(unchecked))
+    let mut found = shown(view, unchecked);
+    for warning in budget::warnings(view) {
+        found.push(Rc::clone(&view.memo_derived(
+            &warning,
+            (),
+            &warning.path,
+            budget_finding,
+        )));
+    }
+    found
+}
+
+fn budget_finding(view: &View, (): (), warning: &Rc<Diagnostic>) -> Rc<Finding> {
+    Finding::new(view, Diagnostic::clone(warning))
 }
 
 /// Only info, since it may hold no document at all.

@@ -127,10 +127,16 @@ fn counts_in(view: &View, batch: &str) -> FxHashMap<RealPath, usize> {
             .iter_mut()
             .map(|reach| reach.sort(view, folder, listing.files()))
             .collect();
+        let mut classes = Vec::new();
         for file in 0..listing.files().count() {
-            *files_by_classes
-                .entry(sorted.iter().map(|classes| classes[file]).collect())
-                .or_default() += 1;
+            classes.clear();
+            classes.extend(sorted.iter().map(|of_tool| of_tool[file]));
+            match files_by_classes.get_mut(&classes) {
+                Some(files) => *files += 1,
+                None => {
+                    files_by_classes.insert(classes.clone(), 1);
+                }
+            }
         }
     }
     let mut counts = FxHashMap::default();

@@ -78,6 +78,10 @@ impl Reach {
         let mut numbers = Vec::new();
         let mut matched = Vec::new();
         for name in names {
+            if let Some(same) = numbers.last().filter(|_| matchers.is_empty()) {
+                numbers.push(*same);
+                continue;
+            }
             matched.clear();
             if !matchers.is_empty() {
                 let file = path::join(folder, name);

@@ -13,6 +13,7 @@ mod pages;
 mod project;
 mod publish;
 mod requests;
+mod roots;
 mod settings;
 mod stdio;
 mod watch;

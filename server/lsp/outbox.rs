@@ -40,7 +40,9 @@ pub async fn deliver(client: Client, abilities: Abilities, mut outgoing: mpsc::U
                     .await
             }
             // A full channel means that an announcement is on its way.
-            Outgoing::Changed => drop(changes.try_send(())),
+            Outgoing::Changed => {
+                let _ = changes.try_send(());
+            }
             Outgoing::Warning(text) => client.show_message(MessageType::WARNING, text).await,
             Outgoing::Walk(project, folders) if abilities.shows_progress => {
                 walks += 1;

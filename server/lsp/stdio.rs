@@ -24,11 +24,12 @@ impl Input {
         std::thread::Builder::new().name("stdin".into()).spawn(move || {
             let mut stdin = io::stdin().lock();
             while let Some(body) = read_body(&mut stdin) {
-                match mend(&body) {
-                    Ok(message) => drop(sender.send(frame(&message))),
-                    Err(error) => drop(write_all(&frame(
-                        &json!({"jsonrpc": "2.0", "id": null, "error": error}),
-                    ))),
+                let is_delivered = match mend(&body) {
+                    Ok(message) => sender.send(frame(&message)).is_ok(),
+                    Err(error) => write_all(&frame(&json!({"jsonrpc": "2.0", "id": null, "error": error}))).is_ok(),
+                };
+                if !is_delivered {
+                    break;
                 }
             }
         })?;
@@ -129,7 +130,11 @@ fn without_lone_surrogates(json: &str) -> String {
 
 fn encode_uris(value: &mut Value) {
     match value {
-        Value::Array(items) => items.iter_mut().for_each(encode_uris),
+        Value::Array(items) => {
+            for item in items {
+                encode_uris(item);
+            }
+        }
         Value::Object(fields) => {
             for (key, value) in fields {
                 match value {

@@ -15,10 +15,11 @@ use super::outbox::{Outbox, Outgoing};
 use super::pages::Pages;
 use super::project::Project;
 use super::publish::Publisher;
+use super::roots;
 use super::settings::Settings;
 use super::watch::{Messenger, Notice, Watcher};
 use crate::model::{NamedPath, RealPath, Target};
-use crate::project::root::{self, Basis, Root, Surroundings};
+use crate::project::root::{self, Basis};
 use crate::project::{Pace, git_folders};
 
 /// A burst of events, as from a checkout, is taken in at once after this long.
@@ -185,7 +186,7 @@ impl Workspace {
 
     /// Opens the project if need be, and gives its root.
     fn project_for(&mut self, spelled: &Path, canonical: &Path) -> PathBuf {
-        let root = self.root_for(canonical);
+        let root = roots::root_for(canonical, &self.folders, &self.settings);
         let project = self.projects.entry(root.path.clone()).or_insert_with(|| {
             let starts = self.folders.iter().map(PathBuf::as_path).chain([spelled]);
             let spelling = starts
@@ -205,41 +206,6 @@ impl Workspace {
             project.root = root.clone();
         }
         root.path
-    }
-
-    fn root_for(&self, path: &Path) -> Root {
-        let mut surroundings = Surroundings::of_this_process();
-        surroundings.workspaces = self.folders.iter().map(|folder| root::canonical(folder)).collect();
-        // The server's working folder says little about the user's, and nothing about a file outside it.
-        let working = surroundings
-            .working_folder
-            .take()
-            .filter(|working| path.starts_with(working));
-        let bases = surroundings.workspaces.iter().chain(&working);
-        let chosen = self
-            .settings
-            .root
-            .iter()
-            .flat_map(|root| bases.clone().map(move |base| base.join(root)).chain([root.clone()]));
-        let chosen = chosen
-            .filter(|root| root.is_absolute())
-            .map(|root| root::canonical(&root));
-        // A root at or above the path governs it. A workspace folder above the root stands for that root.
-        surroundings.chosen = chosen
-            .into_iter()
-            .find(|root| path.starts_with(root) || root.starts_with(path) && root::is_folder(root));
-        match (surroundings.root_of(path), working) {
-            (
-                Root {
-                    basis: Basis::Fallback, ..
-                },
-                Some(path),
-            ) => Root {
-                path,
-                basis: Basis::Fallback,
-            },
-            (root, _) => root,
-        }
     }
 
     /// Works out every root afresh, since a folder may have become a project or stopped being one.
@@ -350,30 +316,10 @@ impl Workspace {
             project.take_in(&changed);
         }
         tracing::debug!(paths = changed.len(), "took in changes on disk");
-        if revisions(self) != before && self.may_move_roots(&changed) {
+        if revisions(self) != before && roots::may_have_moved(&changed, &self.open, self.projects.keys()) {
             self.regroup();
             self.schedule_rescan();
         }
-    }
-
-    /// Whether any of these paths marks a project, or lies on the way to a root or an open file.
-    fn may_move_roots(&self, changed: &BTreeSet<PathBuf>) -> bool {
-        let places = self.open.values().filter_map(|file| file.place.as_ref());
-        let files = places.flat_map(|place| {
-            [
-                place.root.join(place.path.as_str()),
-                place.root.join(place.real.as_str()),
-            ]
-        });
-        let mut known = files
-            .chain(self.open.keys().cloned())
-            .chain(self.projects.keys().cloned());
-        // The watcher writes `*` for an entry that it does not know.
-        changed
-            .iter()
-            .filter_map(|path| path.file_name())
-            .any(|name| name == "*" || root::is_marker(name))
-            || known.any(|path| path.ancestors().any(|outer| changed.contains(outer)))
     }
 
     /// Nothing is watched where a root is gone, so its return must be looked for too.

@@ -120,21 +120,21 @@ impl Schema {
             (_, Values::Text) => words::capitalized(words.last().map_or("", String::as_str)),
             _ => String::new(),
         };
-        let mut parent = "";
-        let line = |key: &'static Key| {
+        let (mut lines, mut parent) = (String::new(), "");
+        for key in self.keys.iter().filter(|key| key.required) {
             let value = if key.shape == Shape::List {
                 format!("[{}]", value(key))
             } else {
                 value(key)
             };
-            match key.name.split_once('.') {
+            lines += &match key.name.split_once('.') {
                 _ if matches!(self.format, Format::Json { .. }) => format!("\"{}\": \"{value}\", ", key.name),
-                Some((outer, name)) if std::mem::replace(&mut parent, outer) == outer => format!("  {name}: {value}\n"),
+                Some((outer, name)) if outer == parent => format!("  {name}: {value}\n"),
                 Some((outer, name)) => format!("{outer}:\n  {name}: {value}\n"),
                 None => format!("{}: {value}\n", key.name),
-            }
-        };
-        let lines: String = self.keys.iter().filter(|key| key.required).map(line).collect();
+            };
+            parent = key.name.split_once('.').map_or(parent, |(outer, _)| outer);
+        }
         match self.format {
             Format::FrontMatter | Format::Lines => format!("---\n{lines}---\n"),
             Format::Yaml => lines,

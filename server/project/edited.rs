@@ -199,10 +199,7 @@ impl Snapshot for Edits {
         let Some(tracked) = index.files().filter(|_| !copied.is_empty()) else {
             return GitIndex::clone(&index);
         };
-        let mut files: Vec<&str> = tracked.below("").chain(copied).collect();
-        files.sort_unstable();
-        files.dedup();
-        GitIndex::of_paths(files.into_iter().flat_map(|file| [file, "\0"]).collect())
+        GitIndex::of_paths(tracked.below("").chain(copied.into_iter().map(String::from)))
     }
 
     fn git_excludes(&self) -> Option<String> {

@@ -1,7 +1,7 @@
 //! Runs git, within a time limit, and with every way for a repository's configuration to start a program out of play.
 
 use std::fmt;
-use std::io::Read;
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{Receiver, channel};
@@ -66,15 +66,20 @@ pub(super) fn git(root: &Path) -> Command {
 
 /// What the command prints.
 pub(super) fn run(command: &mut Command) -> Result<Vec<u8>, GitError> {
-    run_within(command, TIME_LIMIT)
+    run_within(command, TIME_LIMIT, read_all)
 }
 
-pub(super) fn run_within(command: &mut Command, limit: Duration) -> Result<Vec<u8>, GitError> {
+/// What `read` makes of it, which spares keeping a long output whole.
+pub(super) fn run_within<T: Send + 'static>(
+    command: &mut Command,
+    limit: Duration,
+    read: Reader<T>,
+) -> Result<T, GitError> {
     let started = Instant::now();
     let mut child = spawn(command.stderr(Stdio::piped()))?;
-    let (stdout, stderr) = (drain(child.stdout.take()), drain(child.stderr.take()));
-    let within_limit = |pipe: Receiver<Vec<u8>>| pipe.recv_timeout(limit.saturating_sub(started.elapsed())).ok();
-    let outcome = match within_limit(stdout).zip(within_limit(stderr)) {
+    let (stdout, stderr) = (drain(child.stdout.take(), read), drain(child.stderr.take(), read_all));
+    let left = || limit.saturating_sub(started.elapsed());
+    let outcome = match stdout.recv_timeout(left()).ok().zip(stderr.recv_timeout(left()).ok()) {
         Some((printed, _)) if child.wait().is_ok_and(|status| status.success()) => Ok(printed),
         Some((_, said)) => Err(GitError::Failed(String::from_utf8_lossy(&said).into_owned())),
         None => {
@@ -99,16 +104,23 @@ pub(super) fn stop(child: &mut Child) {
     let _ = child.wait();
 }
 
-fn drain(pipe: Option<impl Read + Send + 'static>) -> Receiver<Vec<u8>> {
+type Reader<T> = fn(&mut dyn BufRead) -> io::Result<T>;
+
+pub(super) fn read_all(output: &mut dyn BufRead) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    output.read_to_end(&mut bytes).map(|_| bytes)
+}
+
+fn drain<T: Send + 'static>(pipe: Option<impl Read + Send + 'static>, read: Reader<T>) -> Receiver<T> {
+    const PIPE_BYTES: usize = 64 * 1024;
     let (sender, receiver) = channel();
-    let read = move || {
-        let mut bytes = Vec::new();
-        if pipe.is_some_and(|mut pipe| pipe.read_to_end(&mut bytes).is_ok()) {
-            let _ = sender.send(bytes);
+    let pass_on = move || {
+        if let Some(Ok(output)) = pipe.map(|pipe| read(&mut BufReader::with_capacity(PIPE_BYTES, pipe))) {
+            let _ = sender.send(output);
         }
     };
     // Without the thread the channel closes, which reads as no answer.
-    let _ = std::thread::Builder::new().name("git".into()).spawn(read);
+    let _ = std::thread::Builder::new().name("git".into()).spawn(pass_on);
     receiver
 }
 

@@ -16,6 +16,12 @@ pub struct IgnoreRules {
     outer: Option<Rc<IgnoreRules>>,
 }
 
+impl PartialEq for IgnoreRules {
+    fn eq(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.rules, &other.rules) && self.outer == other.outer
+    }
+}
+
 impl IgnoreRules {
     pub fn ignores(&self, path: &str, is_folder: bool) -> bool {
         let verdict = std::iter::successors(Some(self), |rules| rules.outer.as_deref()).find_map(|level| {
@@ -29,16 +35,9 @@ impl IgnoreRules {
 impl View {
     /// Whether git would ignore this path, or a folder above it. It need not exist.
     pub fn is_ignored(&self, path: &str) -> bool {
-        let mut rules = self.repository_ignore_rules();
-        for (folder, entry) in path::lineage(path).zip(path::lineage(path).skip(1)) {
-            if self.kind_in(folder, ".gitignore").is_some() {
-                rules = self.with_gitignore(folder, rules);
-            }
-            if rules.ignores(entry, true) || rules.ignores(entry, false) {
-                return true;
-            }
-        }
-        false
+        let ignores = |rules: &IgnoreRules| rules.ignores(path, true) || rules.ignores(path, false);
+        !path.is_empty()
+            && Option::as_ref(&self.memo_inherited((), path::parent(path), rules_in)).is_none_or(|rules| ignores(rules))
     }
 
     /// Whether `list`, another file in gitignore's syntax, takes this file.
@@ -68,6 +67,21 @@ impl View {
     pub fn refresh_git_excludes(&self) {
         self.memo.forget(query_id(excludes), "");
     }
+}
+
+/// `None` in an ignored folder.
+fn rules_in(view: &View, (): (), folder: &str, above: Option<&Option<Rc<IgnoreRules>>>) -> Option<Rc<IgnoreRules>> {
+    let outer = match above {
+        None => view.repository_ignore_rules(),
+        Some(rules) => rules
+            .clone()
+            .filter(|rules| !rules.ignores(folder, true) && !rules.ignores(folder, false))?,
+    };
+    Some(if view.kind_in(folder, ".gitignore").is_some() {
+        view.with_gitignore(folder, outer)
+    } else {
+        outer
+    })
 }
 
 fn ignore_file(view: &View, file: &str) -> Option<Gitignore> {

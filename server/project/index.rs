@@ -1,5 +1,7 @@
 //! Which files git tracks.
 
+use std::collections::BTreeMap;
+use std::io::{self, BufRead};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -17,23 +19,17 @@ pub enum GitIndex {
     Files(Arc<TrackedFiles>),
 }
 
-/// In byte order.
-pub struct TrackedFiles {
-    /// Each path ends with a zero byte.
-    text: String,
-    starts: Vec<u32>,
-}
+/// By folder, the names of its files, each followed by a zero byte.
+#[derive(Default)]
+pub struct TrackedFiles(BTreeMap<String, String>);
 
 impl GitIndex {
-    /// Each path of `text` ends with a zero byte.
-    pub(super) fn of_paths(mut text: String) -> Self {
-        text.shrink_to_fit();
-        let ends = text.match_indices('\0').map(|(at, _)| at + 1);
-        let starts = std::iter::once(0).chain(ends).filter(|start| *start < text.len());
-        Self::Files(Arc::new(TrackedFiles {
-            starts: starts.filter_map(|start| start.try_into().ok()).collect(),
-            text,
-        }))
+    pub(super) fn of_paths(files: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        let mut tracked = TrackedFiles::default();
+        for file in files {
+            tracked.add(file.as_ref());
+        }
+        Self::Files(Arc::new(tracked))
     }
 
     pub(super) fn read(root: &Path) -> Self {
@@ -41,9 +37,12 @@ impl GitIndex {
         if !git::git_folder(root).is_some_and(|folder| folder.join("HEAD").exists()) {
             return Self::Absent;
         }
-        match git::run(git::git(root).args(["ls-files", "-z"])).map(String::from_utf8) {
-            Ok(Ok(text)) => Self::of_paths(text),
-            Ok(Err(error)) => Self::of_paths(String::from_utf8_lossy(error.as_bytes()).into_owned()),
+        match git::run_within(
+            git::git(root).args(["ls-files", "-z"]),
+            git::TIME_LIMIT,
+            TrackedFiles::read,
+        ) {
+            Ok(tracked) => Self::Files(Arc::new(tracked)),
             Err(error) => Self::Failed(error),
         }
     }
@@ -58,17 +57,59 @@ impl GitIndex {
 }
 
 impl TrackedFiles {
+    fn read(output: &mut dyn BufRead) -> io::Result<Self> {
+        let (mut tracked, mut file) = (Self::default(), Vec::new());
+        while output.read_until(0, &mut file)? > 0 {
+            tracked.add(String::from_utf8_lossy(&file).trim_end_matches('\0'));
+            file.clear();
+        }
+        Ok(tracked)
+    }
+
+    fn add(&mut self, file: &str) {
+        let (folder, name) = file.rsplit_once('/').unwrap_or(("", file));
+        // Git lists them in order, so the folder is nearly always the last one.
+        let names = match self.0.last_entry().filter(|last| last.key() == folder) {
+            Some(last) => last.into_mut(),
+            None => {
+                if let Some(mut finished) = self.0.last_entry() {
+                    finished.get_mut().shrink_to_fit();
+                }
+                self.0.entry(folder.to_owned()).or_default()
+            }
+        };
+        names.push_str(name);
+        names.push('\0');
+    }
+
     /// The file `base`, or the files below that folder.
-    pub fn below<'a>(&'a self, base: &'a str) -> impl Iterator<Item = &'a str> {
-        let file = |start: &u32| self.text[*start as usize..].split('\0').next().unwrap_or_default();
-        let from = |start: &str| self.starts.partition_point(|other| file(other) < start);
-        let itself = self.starts.get(from(base)).map(file).filter(|found| *found == base);
-        let first_inside = if base.is_empty() { 0 } else { from(&format!("{base}/")) };
-        let inside = self.starts[first_inside..]
-            .iter()
-            .map(file)
-            .take_while(move |found| path::contains(base, found));
-        itself.into_iter().chain(inside)
+    pub fn below<'a>(&'a self, base: &'a str) -> impl Iterator<Item = String> + 'a {
+        let siblings = self
+            .0
+            .get(path::parent(base))
+            .into_iter()
+            .flat_map(|names| names.split_terminator('\0'));
+        let itself = siblings
+            .filter(move |name| *name == path::name(base))
+            .map(move |_| base.to_owned());
+        let start = if base.is_empty() {
+            String::new()
+        } else {
+            format!("{base}/")
+        };
+        let deeper = self
+            .0
+            .range(start..)
+            .take_while(move |(folder, _)| path::contains(base, folder));
+        let folders = self
+            .0
+            .get_key_value(base)
+            .filter(|_| !base.is_empty())
+            .into_iter()
+            .chain(deeper);
+        itself.chain(
+            folders.flat_map(|(folder, names)| names.split_terminator('\0').map(|name| path::join(folder, name))),
+        )
     }
 }
 

@@ -32,9 +32,11 @@ pub(super) type QueryId = (TypeId, [usize; 2]);
 pub(super) type Value = Rc<dyn Any>;
 pub(super) type SlotId = u32;
 
+type Recompute<Context> = Box<dyn Fn(&Context, &str)>;
+
 /// How to bring a query's values up to date and compare them, for the sake of those who read parts.
 pub(super) struct Refresher<Context> {
-    pub recompute: Box<dyn Fn(&Context, &str)>,
+    pub recompute: Recompute<Context>,
     pub differences: fn(&Value, &Value) -> Vec<Part>,
 }
 
@@ -48,7 +50,56 @@ struct Slot {
     query: u32,
     key: Rc<str>,
     value: Option<Value>,
-    readers: FxHashSet<(Part, SlotId)>,
+    readers: Readers,
+}
+
+type Reader = (Part, SlotId);
+
+/// Nearly every value has a reader or two, and a few have thousands.
+enum Readers {
+    Few(Vec<Reader>),
+    Many(Box<FxHashSet<Reader>>),
+}
+
+impl Readers {
+    const MOST_OF_FEW: usize = 24;
+
+    fn insert(&mut self, reader: Reader) {
+        match self {
+            Self::Few(few) if few.contains(&reader) => {}
+            Self::Few(few) if few.len() < Self::MOST_OF_FEW => {
+                if few.len() == few.capacity() {
+                    few.reserve_exact(3);
+                }
+                few.push(reader);
+            }
+            Self::Few(few) => *self = Self::Many(Box::new(few.iter().copied().chain([reader]).collect())),
+            Self::Many(many) => {
+                many.insert(reader);
+            }
+        }
+    }
+
+    fn is_empty(&self) -> bool {
+        match self {
+            Self::Few(few) => few.is_empty(),
+            Self::Many(many) => many.is_empty(),
+        }
+    }
+
+    /// Removes and gives those who read a part that passes the test.
+    fn take(&mut self, is_affected: impl Fn(Part) -> bool) -> Vec<SlotId> {
+        match self {
+            Self::Few(few) => few
+                .extract_if(.., |(part, _)| is_affected(*part))
+                .map(|(_, slot)| slot)
+                .collect(),
+            Self::Many(many) => many
+                .extract_if(|(part, _)| is_affected(*part))
+                .map(|(_, slot)| slot)
+                .collect(),
+        }
+    }
 }
 
 pub(super) struct Memo<Context> {
@@ -113,7 +164,7 @@ impl<Context> Memo<Context> {
             query: number,
             key,
             value: None,
-            readers: FxHashSet::default(),
+            readers: Readers::Few(Vec::new()),
         });
         slot
     }
@@ -183,9 +234,9 @@ impl<Context> Memo<Context> {
 
     pub fn forget_readers(&self, slot: SlotId, parts: &[Part]) {
         let parts: FxHashSet<&Part> = parts.iter().collect();
-        let stale = take_readers(&mut self.slots.borrow_mut()[slot as usize], |part| {
-            parts.contains(&part)
-        });
+        let stale = self.slots.borrow_mut()[slot as usize]
+            .readers
+            .take(|part| parts.contains(&part));
         self.forget_slots(stale);
     }
 
@@ -211,9 +262,10 @@ impl<Context> Memo<Context> {
             // Outdated twice before it was compared: its readers saw two values, so none of them is spared.
             let is_second_time = unsettled.remove(&id).is_some();
             let can_compare = self.tables.borrow()[slot.query as usize].refresher.is_some();
-            stale.extend(take_readers(slot, |part| {
-                part == Part::WHOLE || is_second_time || !can_compare
-            }));
+            stale.extend(
+                slot.readers
+                    .take(|part| part == Part::WHOLE || is_second_time || !can_compare),
+            );
             if !slot.readers.is_empty() {
                 unsettled.insert(id, value);
             }
@@ -245,7 +297,7 @@ impl<Context> Memo<Context> {
                 Some(parts) => self.forget_readers(id, &parts),
                 None => {
                     self.unsettled.borrow_mut().remove(&id);
-                    let readers = take_readers(&mut self.slots.borrow_mut()[id as usize], |_| true);
+                    let readers = self.slots.borrow_mut()[id as usize].readers.take(|_| true);
                     self.forget_slots(readers);
                 }
             }
@@ -263,11 +315,4 @@ impl<Context> Memo<Context> {
         let earlier = self.unsettled.borrow_mut().remove(&id)?;
         Some((refresher.differences)(&self.value(id)?, &earlier))
     }
-}
-
-fn take_readers(slot: &mut Slot, is_affected: impl Fn(Part) -> bool) -> Vec<SlotId> {
-    slot.readers
-        .extract_if(|(part, _)| is_affected(*part))
-        .map(|(_, reader)| reader)
-        .collect()
 }

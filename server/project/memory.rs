@@ -89,7 +89,7 @@ impl Snapshot for MemoryDisk {
         let tracked = items
             .iter()
             .filter(|(_, item)| matches!(item, Item::File(_) | Item::Link(_)));
-        GitIndex::of_paths(tracked.map(|(path, _)| format!("{path}\0")).collect())
+        GitIndex::of_paths(tracked.map(|(path, _)| path))
     }
 
     fn git_excludes(&self) -> Option<String> {

@@ -1,6 +1,6 @@
 //! The ways to remember a result in a [`View`].
 //!
-//! A query is a named function of the view and a key, which is a path. Being `Copy + 'static`, it can depend on
+//! A query is a named function of the view and a key, which is usually a path. Being `Copy + 'static`, it can depend on
 //! nothing but its arguments. The log calls it by the function's name.
 
 use std::any::{Any, TypeId, type_name};

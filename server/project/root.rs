@@ -188,7 +188,10 @@ pub fn relative(root: &Path, path: &Path) -> Option<String> {
 }
 
 pub fn absolute(root: &Path, path: &str) -> PathBuf {
-    let mut absolute = root.to_owned();
-    absolute.extend(path.split('/').filter(|name| !name.is_empty()));
-    absolute
+    let inner = path.trim_matches('/');
+    if inner.is_empty() {
+        root.to_owned()
+    } else {
+        root.join(inner.replace('/', std::path::MAIN_SEPARATOR_STR))
+    }
 }

@@ -176,7 +176,7 @@ impl Snapshot for Stored {
     }
 
     fn git_index(&self) -> GitIndex {
-        GitIndex::of_paths(self.0.files.iter().flat_map(|file| [&*file.path, "\0"]).collect())
+        GitIndex::of_paths(self.0.files.iter().map(|file| &file.path))
     }
 
     fn git_excludes(&self) -> Option<String> {

@@ -116,7 +116,7 @@ fn a_small_limit_counts() {
 fn a_git_that_hangs_is_stopped() {
     let limit = Duration::from_millis(50);
     assert_eq!(
-        git::run_within(Command::new("sleep").arg("600"), limit),
+        git::run_within(Command::new("sleep").arg("600"), limit, git::read_all),
         Err(GitError::TimedOut(limit))
     );
 }

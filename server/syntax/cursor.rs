@@ -126,7 +126,9 @@ pub fn in_json(text: &str, offset: usize) -> Option<Cursor> {
                 is_list: token == "[",
                 ..Container::default()
             }),
-            ("}" | "]", _) => drop(open.pop()),
+            ("}" | "]", _) => {
+                open.pop();
+            }
             (":" | ",", Some(inner)) => inner.has_colon = token == ":",
             _ if offset < span.end || offset == span.end && !is_closed => {
                 is_quoted = token.starts_with('"');

@@ -36,10 +36,9 @@ pub fn in_prose(text: &str, body: usize) -> Vec<Mention> {
         }
     }
     let mention = |run: &Span, at: usize| {
-        let mut previous = '@';
-        let word = text[at + 1..run.end]
-            .split(|c: char| std::mem::replace(&mut previous, c) != '\\' && c.is_whitespace())
-            .next()?;
+        let rest = &text[at + 1..run.end];
+        let ends_word = |(end, character): &(usize, char)| character.is_whitespace() && !rest[..*end].ends_with('\\');
+        let word = &rest[..rest.char_indices().find(ends_word).map_or(rest.len(), |(end, _)| end)];
         let word = word.split('#').next()?;
         let word = Some(word.trim_end_matches(PUNCTUATION))
             .filter(|bare| path::ends_with_any_case(bare, ".md"))

@@ -58,7 +58,9 @@ pub fn follow(folder: &str, reference: &str) -> Option<String> {
     for segment in folder.split('/').chain(reference.split('/')) {
         match segment {
             "" | "." => {}
-            ".." => drop(segments.pop()?),
+            ".." => {
+                segments.pop()?;
+            }
             name => segments.push(name),
         }
     }

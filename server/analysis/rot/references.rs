@@ -18,6 +18,10 @@ pub fn stale(view: &View, file: &str) -> Vec<Diagnostic> {
     let Some(source) = view.text(file).filter(|_| is_markdown(file)) else {
         return Vec::new();
     };
+    let references = markdown::references(&source.text, front_matter::body_start(&source.text));
+    if references.is_empty() {
+        return Vec::new();
+    }
     let bases = bases(file, &source);
     let judge = |Reference { text, span, is_link }| {
         let (severity, code, message, missing) = if is_link {
@@ -32,7 +36,7 @@ pub fn stale(view: &View, file: &str) -> Vec<Diagnostic> {
         );
         Some(finding)
     };
-    markdown::references(&source.text, front_matter::body_start(&source.text))
+    references
         .into_iter()
         .filter_map(judge)
         .take(limits::FINDINGS)

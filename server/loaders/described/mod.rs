@@ -217,7 +217,8 @@ impl Description {
     /// Why the search for nested documents does not reach this folder, if it does not.
     fn unsearched(&self, view: &View, folder: &str) -> Option<Unread> {
         let skipped = |name| self.skipped_folders.iter().copied().find(|skipped| *skipped == name);
-        if !self.skipped_folders.is_empty()
+        // Looking for the names as they come spares a deep path nearly all of the comparisons.
+        if self.skipped_folders.iter().any(|name| folder.contains(name))
             && let Some(name) = folder.split('/').find_map(skipped)
         {
             return Some(Unread::InSkippedFolder(name));

@@ -34,7 +34,7 @@ pub fn normalized(item: &Item) -> Option<String> {
 }
 
 /// `above` holds the documents beside the code in the folders above this one.
-pub fn check(view: &View, tree: &Tree, above: &[Rc<Context>], context: &Context) -> Vec<Diagnostic> {
+pub fn check(view: &View, tree: &Tree, above: &[Rc<Context>], context: &Rc<Context>) -> Vec<Diagnostic> {
     let mut problems = Vec::new();
     problems.extend(context.paths.iter().filter_map(|item| check_path(view, context, item)));
     problems.extend(
@@ -43,8 +43,8 @@ pub fn check(view: &View, tree: &Tree, above: &[Rc<Context>], context: &Context)
             .iter()
             .filter_map(|item| check_exempt(view, context, item)),
     );
-    for pattern in &context.tracks.items {
-        let place = match tracks::search(view, pattern, "") {
+    for (pattern, found) in context.tracks.items.iter().zip(tracks::found_by(view, context).iter()) {
+        let place = match found {
             Found::Something => continue,
             Found::Nothing => "",
             Found::NothingTracked => " that git tracks",

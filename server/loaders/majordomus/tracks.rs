@@ -1,6 +1,7 @@
 //! `tracks`: how a context document reaches source files.
 
 use std::collections::VecDeque;
+use std::rc::Rc;
 
 use super::context::Context;
 use super::{TOP, manifest, tree};
@@ -18,8 +19,17 @@ pub enum Found {
     NothingTracked,
 }
 
+/// What each item finds in the whole project. An edit to another document leaves that as it is.
+pub fn found_by(view: &View, context: &Rc<Context>) -> Rc<Vec<Found>> {
+    view.memo_derived(context, (), &context.document.path, search_for_each)
+}
+
+fn search_for_each(view: &View, (): (), context: &Rc<Context>) -> Vec<Found> {
+    context.tracks.items.iter().map(|item| search(view, item, "")).collect()
+}
+
 /// Looks for a file in or below `within` that the item selects, on disk and in git's index.
-pub fn search(view: &View, item: &Pattern, within: &str) -> Found {
+fn search(view: &View, item: &Pattern, within: &str) -> Found {
     /// Nearly every item has a match at the top of its folder, which spares starting git.
     const GLANCE: usize = 4;
     /// The index knows every tracked file, so the disk is searched only this far for one that is not added yet.
@@ -46,7 +56,7 @@ pub fn search(view: &View, item: &Pattern, within: &str) -> Found {
 fn in_index(view: &View, item: &Pattern, base: &str) -> Option<bool> {
     view.git_index()
         .files()
-        .map(|tracked| tracked.below(base).any(|file| item.matches(file)))
+        .map(|tracked| tracked.below(base).any(|file| item.matches(&file)))
 }
 
 /// Nearer folders first, and none below `base` that git ignores.
@@ -68,6 +78,9 @@ fn on_disk(view: &View, item: &Pattern, base: &str, most_folders: usize) -> Foun
     let mut pending = VecDeque::from([base.to_owned()]);
     let mut listed = 0;
     while let Some(folder) = pending.pop_front() {
+        if folder != base && view.is_ignored(&folder) && !view.is_ignored(base) {
+            continue;
+        }
         if listed == most_folders {
             return Found::NothingTracked;
         }
@@ -76,12 +89,12 @@ fn on_disk(view: &View, item: &Pattern, base: &str, most_folders: usize) -> Foun
         if listing.files().any(|name| item.matches(&path::join(&folder, name))) {
             return Found::Something;
         }
-        let below = listing
-            .folders()
-            .filter(|name| *name != ".git")
-            .map(|name| path::join(&folder, name));
-        let is_searched = |inner: &String| !view.is_ignored(inner) || view.is_ignored(base);
-        pending.extend(below.filter(is_searched).take(most_folders));
+        pending.extend(
+            listing
+                .folders()
+                .filter(|name| *name != ".git")
+                .map(|name| path::join(&folder, name)),
+        );
     }
     Found::Nothing
 }
@@ -123,11 +136,11 @@ pub fn advice_for_tree(view: &View, _: &str) -> Vec<Diagnostic> {
 }
 
 /// What is worth saying about a document's reach, and leaves the tree valid.
-pub fn advice(view: &View, context: &Context) -> Vec<Diagnostic> {
+pub fn advice(view: &View, context: &Rc<Context>) -> Vec<Diagnostic> {
     let document = &context.document;
     let mut advice = Vec::new();
-    for item in &context.tracks.items {
-        if in_index(view, item, &item.stem) == Some(false) && search(view, item, "") == Found::Something {
+    for (item, found) in context.tracks.items.iter().zip(found_by(view, context).iter()) {
+        if *found == Found::Something && in_index(view, item, &item.stem) == Some(false) {
             let message = format!(
                 "Majordomus itself resolves nothing yet: {} matches only untracked files",
                 code(&item.text)

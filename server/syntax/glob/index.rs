@@ -3,6 +3,7 @@
 //! Each glob is filed under one of its literal parts, the one that the fewest others share. A path is searched for
 //! all those parts in one pass, and only the patterns filed under a part that it holds are tried.
 
+use std::cmp::Reverse;
 use std::rc::Rc;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
@@ -26,7 +27,7 @@ pub struct PatternIndex {
     unfiled: Vec<usize>,
     keys: Option<AhoCorasick>,
     members_by_key: Vec<Vec<usize>>,
-    /// Some key lies within one segment, so a file's name may hold it.
+    /// Otherwise a folder decides which members its files are tried with.
     has_name_keys: bool,
 }
 
@@ -51,15 +52,18 @@ impl PatternIndex {
         }
         let mut sharers = FxHashMap::<&str, usize>::default();
         for key in choices.iter().flat_map(|(_, keys)| keys) {
-            *sharers.entry(key).or_default() += 1;
+            *sharers.entry(&key.text).or_default() += 1;
         }
         let mut filed = FxHashMap::<&str, Vec<usize>>::default();
         for (member, keys) in &choices {
             match keys
                 .iter()
-                .min_by_key(|key| (sharers[key.as_str()], std::cmp::Reverse(key.len())))
+                .min_by_key(|key| (sharers[key.text.as_str()], key.may_be_in_name, Reverse(key.text.len())))
             {
-                Some(key) => filed.entry(key).or_default().push(*member),
+                Some(key) => {
+                    filed.entry(&key.text).or_default().push(*member);
+                    index.has_name_keys |= key.may_be_in_name;
+                }
                 None => index.unfiled.push(*member),
             }
         }
@@ -72,7 +76,6 @@ impl PatternIndex {
                 Err(_) => index.unfiled.extend(0..members.len()),
             }
         }
-        index.has_name_keys = keys.iter().any(|key| !key.trim_matches('/').contains('/'));
         Self {
             members,
             members_by_key,
@@ -102,7 +105,12 @@ impl PatternIndex {
 
     fn add_filed_under(&self, segments: &str, members: &mut Vec<usize>) {
         let Some(keys) = &self.keys else { return };
-        let framed = ["/", segments, "/"].concat().to_lowercase();
+        let mut framed = ["/", segments, "/"].concat();
+        if framed.is_ascii() {
+            framed.make_ascii_lowercase();
+        } else {
+            framed = framed.to_lowercase();
+        }
         for found in keys.find_overlapping_iter(&framed) {
             members.extend(&self.members_by_key[found.pattern().as_usize()]);
         }
@@ -143,25 +151,38 @@ impl FolderMatcher<'_> {
     }
 }
 
-/// Lower-case texts that every match holds, each wholly within its folder or wholly within its name.
-fn possible_keys(base: &str, glob: &Glob) -> Vec<String> {
+/// A lower-case text that every match of some glob holds, wholly within its folder or wholly within its name.
+struct Key {
+    text: String,
+    may_be_in_name: bool,
+}
+
+fn possible_keys(base: &str, glob: &Glob) -> Vec<Key> {
     let mut runs = glob.literal_runs();
     if let Some(first) = runs.first_mut().filter(|_| !base.is_empty()) {
         first.insert_str(0, &format!("/{base}"));
     }
     let mut keys = Vec::new();
-    for run in &runs {
-        let last_segment = run.strip_suffix('/').unwrap_or(run).rfind('/');
-        let pieces = last_segment.map_or([run.as_str(), ""], |at| [&run[..=at], &run[at..]]);
-        // Other characters change case in ways that depend on their neighbours.
-        let plain = pieces
-            .into_iter()
-            .flat_map(|piece| piece.split(|character: char| !character.is_ascii()));
-        keys.extend(
-            plain
-                .filter(|key| !key.trim_matches('/').is_empty())
-                .map(str::to_ascii_lowercase),
-        );
+    for (number, run) in runs.iter().enumerate() {
+        // The last run ends with a `/` that the path does not have.
+        let own = if number + 1 == runs.len() {
+            run.strip_suffix('/').unwrap_or(run)
+        } else {
+            run
+        };
+        let (folders, rest) = own
+            .rfind('/')
+            .map_or(("", run.as_str()), |at| (&run[..=at], &run[at..]));
+        for (piece, may_be_in_name) in [(folders, false), (rest, true)] {
+            // Other characters change case in ways that depend on their neighbours.
+            let plain = piece
+                .split(|character: char| !character.is_ascii())
+                .filter(|text| !text.trim_matches('/').is_empty());
+            keys.extend(plain.map(|text| Key {
+                text: text.to_ascii_lowercase(),
+                may_be_in_name,
+            }));
+        }
     }
     keys
 }

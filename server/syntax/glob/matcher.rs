@@ -10,7 +10,7 @@ use std::rc::Rc;
 use super::automaton::Automaton;
 use super::tokens::{Dialect, Token, tokenize};
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Glob {
     /// The literal start, in the author's case.
     written_prefix: String,
@@ -28,10 +28,6 @@ pub struct Glob {
 }
 
 impl Glob {
-    pub fn new(pattern: &str, dialect: Dialect) -> Self {
-        Self::of_tokens(pattern, dialect.ignore_case, |text| tokenize(text, dialect))
-    }
-
     /// One line of a gitignore file, without its `!`.
     pub fn gitignore(line: &str, dialect: Dialect) -> Self {
         let bare = line.strip_suffix('/').unwrap_or(line);
@@ -48,21 +44,32 @@ impl Glob {
 
     /// This very path, whatever characters it holds.
     pub(super) fn exactly(path: &str, ignore_case: bool) -> Self {
-        Self::of_tokens(path, ignore_case, |text| text.chars().map(Token::Literal).collect())
+        Self {
+            written_prefix: path.to_owned(),
+            prefix: if ignore_case {
+                path.to_lowercase()
+            } else {
+                path.to_owned()
+            },
+            ignore_case,
+            ..Self::default()
+        }
     }
 
     /// Every path that starts with this text.
     pub(super) fn starting_with(start: &str, ignore_case: bool) -> Self {
-        Self::of_tokens(start, ignore_case, |text| {
-            text.chars().map(Token::Literal).chain([Token::Anything]).collect()
-        })
+        Self {
+            middle: vec![Token::Anything],
+            ..Self::exactly(start, ignore_case)
+        }
     }
 
-    fn of_tokens(pattern: &str, ignore_case: bool, read: impl Fn(&str) -> Vec<Token>) -> Self {
-        let written = read(pattern);
+    pub fn new(pattern: &str, dialect: Dialect) -> Self {
+        let ignore_case = dialect.ignore_case;
+        let written = tokenize(pattern, dialect);
         let written_prefix = literal_run(&written);
-        let tokens = if ignore_case {
-            read(&pattern.to_lowercase())
+        let tokens = if ignore_case && may_have_capitals(pattern) {
+            tokenize(&pattern.to_lowercase(), dialect)
         } else {
             written
         };
@@ -134,7 +141,7 @@ impl Glob {
     }
 
     fn fold<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        let changes = self.ignore_case && text.bytes().any(|byte| byte.is_ascii_uppercase() || !byte.is_ascii());
+        let changes = self.ignore_case && may_have_capitals(text);
         if changes {
             text.to_lowercase().into()
         } else {
@@ -149,6 +156,10 @@ impl PartialEq for Glob {
         (&self.prefix, &self.middle, &self.suffix) == (&other.prefix, &other.middle, &other.suffix)
             && (self.ignore_case, self.folders_only) == (other.ignore_case, other.folders_only)
     }
+}
+
+fn may_have_capitals(text: &str) -> bool {
+    text.bytes().any(|byte| byte.is_ascii_uppercase() || !byte.is_ascii())
 }
 
 fn literal_run(tokens: &[Token]) -> String {

@@ -52,7 +52,7 @@ pub enum Token {
 
 pub fn tokenize(pattern: &str, dialect: Dialect) -> Vec<Token> {
     let characters: Vec<char> = pattern.chars().collect();
-    let mut tokens = Vec::new();
+    let mut tokens = Vec::with_capacity(characters.len());
     let mut at = 0;
     while let Some(&character) = characters.get(at) {
         let rest = &characters[at + 1..];

@@ -1,111 +1,19 @@
-//! Every write is a plan. It is tried on a snapshot and compared, for every tool that reads a touched file and on
-//! unfiltered findings. Whatever changes beyond what it is meant for is a harm.
+//! Finds a plan's harms.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
-use super::comparison::{Comparison, Difference, Direction, Outcome, Shift, Side};
-use super::inventory::Inventory;
-use super::matches::{FirstMatches, LonePattern};
-use super::{detect, passages, rot};
+use super::{Harm, HarmKind, Step, applied, other_names};
+use crate::analysis::comparison::{Comparison, Difference, Direction, Outcome, Shift, Side};
+use crate::analysis::inventory::Inventory;
+use crate::analysis::matches::{FirstMatches, LonePattern};
+use crate::analysis::{passages, rot};
 use crate::loaders::{self, Loader};
 use crate::model::{Code, Diagnostic, Document, FileChange, RealPath, Severity, Tool};
-use crate::project::{Edits, Pace, Paused, ToolChoice, View};
+use crate::project::{Pace, Paused, View};
 use crate::syntax::{front_matter, path};
-
-/// One file's part in a plan.
-#[derive(Clone)]
-pub struct Step {
-    pub change: FileChange,
-    /// The tools whose reading it is meant to change.
-    pub meant_for: Vec<&'static Tool>,
-}
-
-#[derive(Clone, Debug)]
-pub struct Harm {
-    /// The document that suffers. A plan need not touch it.
-    pub document: RealPath,
-    pub kind: HarmKind,
-}
-
-#[derive(Clone, Debug)]
-pub enum HarmKind {
-    StopsLoading(&'static Tool),
-    /// A tool that the edit is not for would load it without its patterns.
-    LosesScope(&'static Tool),
-    /// It governs so many files now.
-    GovernsNothing {
-        tool: &'static Tool,
-        files: usize,
-        is_meant_for_it: bool,
-    },
-    /// The files cannot be listed, so nobody knows whether its new patterns match one.
-    Unproven(&'static Tool),
-    Lost {
-        tool: &'static Tool,
-        files: usize,
-    },
-    Gained {
-        tool: &'static Tool,
-        files: usize,
-    },
-    TextChanges {
-        tool: &'static Tool,
-        direction: Direction,
-        passage: String,
-    },
-    NewFinding(Box<Diagnostic>),
-}
-
-impl Harm {
-    /// Whether not even its author should be offered the edit. The rest may be meant, or be mended next.
-    pub fn is_grave(&self) -> bool {
-        match &self.kind {
-            HarmKind::GovernsNothing { is_meant_for_it, .. } => !is_meant_for_it,
-            HarmKind::Unproven(_) => false,
-            HarmKind::NewFinding(found) => {
-                found.is_error()
-                    || found.severity == Severity::Warning
-                        && matches!(found.code, Code::UnknownKey | Code::MisreadValue)
-            }
-            _ => true,
-        }
-    }
-}
-
-/// The view as it would be after these changes.
-pub fn applied<'a>(view: &Rc<View>, changes: impl IntoIterator<Item = &'a FileChange>) -> Rc<View> {
-    let mut edits = Edits::over(view);
-    for change in changes {
-        edits.write(&change.file, &change.after);
-    }
-    Rc::new(View::fixed(edits, view.tools.clone()))
-}
-
-/// The same files, seen by the tools that the user did not choose as well.
-pub fn for_every_tool(view: &Rc<View>) -> Rc<View> {
-    match detect::chosen(view) {
-        Some(chosen) => Rc::new(View::fixed(Edits::over(view), ToolChoice::DetectedAnd(chosen))),
-        None => view.clone(),
-    }
-}
-
-/// The other documents that are hard links to `file`, and so change with it.
-pub fn other_names(view: &View, inventory: &Inventory, file: &RealPath) -> BTreeSet<RealPath> {
-    let Some(shared) = view.shared_file(file) else {
-        return BTreeSet::new();
-    };
-    let size = view.text(file).map(|source| source.text.len() as u64);
-    let alike = inventory
-        .documents()
-        .filter(|other| other.real != *file && Some(other.bytes) == size);
-    alike
-        .filter(|other| view.shared_file(&other.real) == Some(shared))
-        .map(|other| other.real.clone())
-        .collect()
-}
 
 pub struct Trial {
     before: Rc<View>,
@@ -126,7 +34,7 @@ struct Progress {
 }
 
 impl Trial {
-    /// `before` is a view [`for_every_tool`].
+    /// `before` is a view [`super::for_every_tool`].
     pub fn new(before: &Rc<View>, steps: impl IntoIterator<Item = Step>, may_walk: bool) -> Self {
         let steps = steps.into_iter().map(|step| (step.change.file.clone(), step)).collect();
         Self {
