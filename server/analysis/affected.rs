@@ -112,17 +112,22 @@ impl<'a> Notes<'a> {
             .insert(change.to_owned());
     }
 
+    /// A folder on its way is among the changes if it is a link.
     fn change_to(&self, document: &Document) -> Option<&'a str> {
-        self.changed
-            .get(document.path.as_str())
-            .or_else(|| self.changed.get(document.real.as_str()))
-            .copied()
+        let mut ways = path::lineage(&document.path).rev().chain([document.real.as_str()]);
+        ways.find_map(|way| self.changed.get(way)).copied()
     }
 
     fn changed_documents(&mut self, before: &Inventory, after: &Inventory) {
         let view = &self.changes.after;
-        let deleted = before.documents().filter(|document| !view.has(&document.path));
-        for document in after.documents().chain(deleted) {
+        let kept: BTreeSet<_> = after
+            .documents()
+            .map(|document| (&document.path, &document.real))
+            .collect();
+        let former = before
+            .documents()
+            .filter(|document| !kept.contains(&(&document.path, &document.real)));
+        for document in after.documents().chain(former) {
             let Some(change) = self.change_to(document) else {
                 continue;
             };
@@ -143,7 +148,8 @@ impl<'a> Notes<'a> {
 
     fn governing_documents(&mut self, after: &Inventory) {
         let view = &self.changes.after;
-        let is_gone = |file: &str| !view.has(file);
+        // In a folder that the walk skips, nobody knows which files are left.
+        let is_gone = |file: &str| !view.has(file) && self.changes.before.tree().has(path::parent(file));
         let still_governing = self
             .changed
             .iter()
@@ -238,6 +244,9 @@ impl<'a> Notes<'a> {
             let mut causes: Vec<&str> = settings.iter().chain(&documents).copied().take(MOST_CAUSES).collect();
             if causes.is_empty() {
                 causes.extend(moved);
+            }
+            if causes.is_empty() {
+                causes.extend(self.changed.iter().take(MOST_CAUSES));
             }
             for cause in causes {
                 self.note(&difference.document.path, impact, cause);

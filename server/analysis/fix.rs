@@ -12,12 +12,14 @@ use crate::project::{Pace, View};
 /// A fix may uncover another in the same place, but two tools' fixes must not undo each other for ever.
 const MOST_ROUNDS: usize = 8;
 /// Where a file's fixes do harm together, this many are tried by themselves.
-const MOST_TRIED_ALONE: usize = 8;
+const MOST_TRIED_ALONE: usize = 32;
 
 #[derive(Default)]
 pub struct Repairs {
     /// Each file's change, and how many fixes it holds.
     pub changes: BTreeMap<RealPath, (FileChange, usize)>,
+    /// The same changes under the other names of hard-linked files. A write needs none of them, but a patch does.
+    pub hard_links: Vec<FileChange>,
     /// What a fix that is left would have done.
     pub withheld: BTreeMap<RealPath, Harm>,
 }
@@ -80,14 +82,14 @@ pub fn repair(view: &Rc<View>, also: &[&str], is_wanted: &dyn Fn(&Diagnostic) ->
             *total += fixes;
             change.after = step.change.after;
         }
-        let mut changes: Vec<FileChange> = Vec::new();
-        for (change, _) in repairs.changes.values() {
-            let names = plan::other_names(view, &inventory, &change.file)
-                .into_iter()
-                .chain([change.file.clone()]);
-            changes.extend(names.map(|file| FileChange { file, ..change.clone() }));
+        let changes = || repairs.changes.values().map(|(change, _)| change);
+        let mut hard_links = Vec::new();
+        for change in changes() {
+            let names = plan::other_names(view, &inventory, &change.file).into_iter();
+            hard_links.extend(names.map(|file| FileChange { file, ..change.clone() }));
         }
-        current = plan::applied(view, &changes);
+        current = plan::applied(view, changes().chain(&hard_links));
+        repairs.hard_links = hard_links;
     }
 }
 

@@ -150,6 +150,23 @@ fn a_rule_is_not_scoped_to_nothing() {
 }
 
 #[test]
+fn a_rule_is_not_scoped_to_its_own_file_or_to_files_that_are_not_walked() {
+    let alone = Sample::default().files("a.ts").file(RULE, header("path: '*.md'"));
+    assert_eq!(
+        withheld(&alone),
+        ["Claude Code loads it for 2 files now, and would for none"]
+    );
+    assert_eq!(repair(&alone.files("README.md")).changes.len(), 1);
+
+    let ignored = Sample::default()
+        .file(".gitignore", "pkg")
+        .files("pkg/a.ts")
+        .file("pkg/.claude/rules/r.md", header("path: /docs/style"));
+    let repairs = fix::repair(&ignored.view(), &["pkg"], &|_| true);
+    assert_eq!((repairs.changes.len(), repairs.withheld.len()), (0, 1));
+}
+
+#[test]
 fn no_fix_for_one_tool_breaks_the_file_for_another_even_unseen() {
     let linked = Sample::default()
         .files(SOURCES)

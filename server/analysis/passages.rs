@@ -1,18 +1,25 @@
 //! The passages of the text that a model really gets: no header, nothing past a cut, no line that is only an import.
 
+use crate::loaders;
 use crate::model::Document;
 use crate::syntax::passages::{Passage, Reading, passages};
-use crate::syntax::{Span, lines, path, trim};
+use crate::syntax::{Span, imports, lines, path, trim};
 
 /// `within` is the part of the document that its tool passes on.
 pub fn of(document: &Document, within: Span) -> Vec<Passage> {
     let text = document.text();
     let alone = |span: &Span| Some(lines::line_at(text, span.start)).filter(|line| trim(text, line.clone()) == *span);
-    let imports: Vec<Span> = document
-        .imports
-        .iter()
-        .filter_map(|import| alone(&import.span))
-        .collect();
+    // One that leads nowhere counts too, so that a document's passages stay the same while its imports come and go.
+    let may_import = loaders::by_id(document.tool.id).is_some_and(|loader| loader.follows_imports());
+    let mentions = if may_import {
+        imports::in_prose(text, document.body)
+    } else {
+        Vec::new()
+    };
+    let mentions = mentions.into_iter().map(|mention| mention.span);
+    let followed = document.imports.iter().map(|import| import.span.clone());
+    let mut imports: Vec<Span> = mentions.chain(followed).filter_map(|span| alone(&span)).collect();
+    imports.sort_by_key(|line| line.start);
     let resolve_link = |link: &str| resolved(path::parent(&document.real), link);
     let reading = Reading {
         removes_comments: document.tool.removes_comments,

@@ -132,7 +132,24 @@ pub const PLACES: &[&str] = &[
 
 /// Texts that are sound, nearly sound or noise, for any of [`PLACES`].
 pub fn any_text() -> impl Strategy<Value = String> {
-    let key = "(paths|globs|applyTo|tracks|id|supersedes|depends_on|titel|scope|alwaysApply|  x|- é)";
+    let schemas = crate::loaders::ALL.iter().flat_map(|loader| loader.schemas());
+    let pattern_keys = schemas
+        .map(|schema| schema.patterns_key())
+        .filter(|key| !key.is_empty());
+    let others = [
+        "tracks",
+        "id",
+        "supersedes",
+        "depends_on",
+        "titel",
+        "scope",
+        "alwaysApply",
+        "  x",
+        "- é",
+    ];
+    let key = prop::sample::select(Vec::from_iter(std::collections::BTreeSet::from_iter(
+        pattern_keys.chain(others),
+    )));
     let value = r#"( src/\*\*| \*\.ts| \[src\]( # é)?| \["\./src/\*\.\{ts,js\}", 'gone/😀'\]|\n  - "?/?src/b/?"?|\n  - \*\*/c\.ts| layer| subtre| true| \[| "|\t|)"#;
     let lines = prop::collection::vec((key, value), 0..3).prop_map(|lines| {
         lines

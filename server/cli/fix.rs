@@ -85,7 +85,12 @@ pub fn failure(
 
 /// `folder` is put before each path.
 pub fn print_diff(repairs: &Repairs, folder: &str, out: &mut Output) {
-    for (change, _) in repairs.changes.values() {
+    for change in repairs
+        .changes
+        .values()
+        .map(|(change, _)| change)
+        .chain(&repairs.hard_links)
+    {
         out.verbatim(&plans::patch(change, &path::join(folder, &change.file)));
     }
 }

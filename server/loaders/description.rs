@@ -11,6 +11,7 @@ use crate::syntax::glob::Glob;
 
 /// Start from `..Description::new(READER)`, and state only what differs.
 pub struct Description {
+    /// Its limit on size holds for rules and imports too.
     pub reader: Reader,
     /// Names that show that the tool is in use, in their folder and below. One that ends with `/` is a folder.
     pub marks: &'static [&'static str],
@@ -67,13 +68,13 @@ pub enum ToolRoot {
 /// What the folder in which the agent starts decides. Unless it is ignored, the folders down to it load at once.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Start {
-    /// Any other folder loads when a file in it is touched.
+    /// Any other folder loads when a file in it is touched, even one beside it. Also for a tool with root files only.
     Anywhere,
-    /// Only the folders below it load on a touch.
+    /// Only the folders below it load on a touch, as in Claude Code.
     Below,
-    /// No other folder loads.
+    /// No other folder loads, as in Codex.
     Only,
-    /// Its root loads at once, and any folder below on a touch.
+    /// Wherever it starts, its root loads at once, and any folder below on a touch, as in an editor.
     Ignored,
 }
 
@@ -92,11 +93,11 @@ pub enum Order {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Repeats {
     Kept,
-    /// A link is dropped if its target loads from the same folder.
+    /// A link is dropped if its target loads from the same folder, and kept otherwise.
     LinksDropped,
-    /// It loads the first time only.
+    /// It loads the first time only, from whichever folder, as in Claude Code.
     Once,
-    /// Its text stands wherever it is imported, and the chain lists it once.
+    /// Its text stands wherever it is imported, and the chain lists it once, as in Gemini CLI.
     Inlined,
 }
 
@@ -208,7 +209,8 @@ pub struct Header {
     /// Its keys. Completion, key hover and the manual's page of keys follow from them.
     pub schema: &'static Schema,
     pub dialect: GlobDialect,
-    /// Sets the document's body, scope and status. `common::yaml_header` has those for ordinary YAML.
+    /// Sets the document's body, scope and status. `yaml_header::read_strictly` is one for a tool that refuses a
+    /// bad header. For a tool that ignores one, join `lenient_header`'s two functions with `patterns::set_scope`.
     pub read: fn(&View, &mut Document, &Header),
 }
 
@@ -232,7 +234,8 @@ pub struct Own {
 
 pub struct Imports {
     pub walk: ImportWalk,
-    /// Reads an imported file, and records its own imports.
+    /// Reads an imported file, and records its own imports, as `prose_imports::read` does.
+    /// `Files::read` and `Header::read` do the same for the files that import it.
     pub read: fn(&View, &mut Document),
     /// A linked rule or an import from outside the start folder waits for the user's approval.
     pub needs_approval_outside_start: bool,

@@ -39,6 +39,10 @@ pub trait Loader: Sync {
         false
     }
 
+    fn follows_imports(&self) -> bool {
+        false
+    }
+
     /// What is worth knowing about this folder even where the tool is not detected, since it needs no file of its own.
     fn undetected(&'static self, _view: &View, _folder: &str) -> Vec<Diagnostic> {
         Vec::new()

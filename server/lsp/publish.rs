@@ -9,14 +9,14 @@ use tokio::sync::watch;
 use tower_lsp_server::ls_types::{self as lsp, DiagnosticRelatedInformation, Location, PublishDiagnosticsParams, Uri};
 
 use super::capabilities::Abilities;
-use super::convert::{self, Positions};
+use super::convert::Positions;
 use super::open_files::{OpenFile, OpenFiles, ProjectFile};
 use super::outbox::{Outbox, Outgoing};
 use super::project::Project;
 use crate::analysis::finding::{self, Finding};
 use crate::analysis::{check, inventory};
 use crate::model::{Diagnostic, RealPath, Related};
-use crate::project::{GitError, Pace, Paused, root};
+use crate::project::{GitError, Pace, Paused};
 use crate::syntax::path;
 
 type Opened<'a> = (&'a OpenFile, &'a ProjectFile);
@@ -38,6 +38,8 @@ struct Published {
     /// The files for which the client may not have what `findings` holds.
     outdated: BTreeSet<RealPath>,
     sent: FxHashMap<RealPath, ByUri>,
+    /// The file that last sent under each name. A link keeps its name while its target changes.
+    senders: BTreeMap<Uri, RealPath>,
     /// Open during the first check. Later ones find nearly everything remembered.
     progress: Option<watch::Sender<usize>>,
     has_started: bool,
@@ -128,6 +130,14 @@ impl Publisher {
         let diagnostics = finding::merge(published.findings.get(file).into_iter().flatten());
         let current = by_uri(project, file, &diagnostics, &open, abilities);
         let earlier = published.sent.remove(file).unwrap_or_default();
+        for uri in earlier.keys() {
+            if published.senders.get(uri) == Some(file) {
+                published.senders.remove(uri);
+            }
+        }
+        published
+            .senders
+            .extend(current.keys().map(|uri| (uri.clone(), file.clone())));
 
         let mut uris: Vec<&Uri> = current
             .keys()
@@ -172,18 +182,11 @@ impl Publisher {
         }
     }
 
-    /// Where this project has nothing to say, another that holds the file too may have.
+    /// Where one file has nothing to say under a name, another file or another project may have.
     fn send(&self, uri: &Uri, diagnostics: Option<&Vec<lsp::Diagnostic>>, version: Option<i32>) {
         let elsewhere = || {
-            let file = root::existing(&convert::file_path(uri)?)?;
-            let sent_by = |top: &Path| {
-                self.by_root
-                    .get(top)?
-                    .sent
-                    .get(root::relative(top, &file)?.as_str())?
-                    .get(uri)
-            };
-            file.ancestors().find_map(sent_by)
+            let mut innermost_first = self.by_root.values().rev();
+            innermost_first.find_map(|published| published.sent.get(published.senders.get(uri)?)?.get(uri))
         };
         let diagnostics = diagnostics.or_else(elsewhere).cloned().unwrap_or_default();
         let _ = self.outbox.send(Outgoing::Diagnostics(PublishDiagnosticsParams {

@@ -30,6 +30,7 @@ pub struct Key {
     pub name: &'static str,
     pub shape: Shape,
     pub values: Values,
+    /// A new header starts with it, even if the tool can do without.
     pub required: bool,
     /// What other tools call it.
     pub aliases: &'static [&'static str],
@@ -101,6 +102,12 @@ impl Key {
 impl Schema {
     pub fn key(&self, name: &str) -> Option<&'static Key> {
         self.keys.iter().find(|key| key.name == name)
+    }
+
+    /// Empty if it has none.
+    pub fn patterns_key(&self) -> &'static str {
+        let key = self.keys.iter().find(|key| key.values == Values::Patterns);
+        key.map_or("", |key| key.name)
     }
 
     /// The smallest valid header for a new `file`, or the whole of a settings file.

@@ -23,6 +23,8 @@ pub enum Scope {
 pub enum Unscoped {
     NoHeader,
     EmptyHeader,
+    /// The tool cannot parse its header.
+    Unparsed,
     /// The header lacks this key.
     Lacks(&'static str),
     /// This key says so.

@@ -53,7 +53,8 @@ pub fn changes(root: &Path, working_tree: &Rc<View>, baseline: &Baseline) -> Res
     let is_staged = matches!(baseline, Baseline::Staged);
     let commit = find_commit(root, baseline)?;
     let (mut paths, renames) = match &commit {
-        Some(commit) => differences(root, commit, is_staged)?,
+        Some(commit) if is_staged => differences(root, &["--cached", commit])?,
+        Some(commit) => differences(root, &[commit])?,
         None => (list_files(root, &[])?, BTreeMap::new()),
     };
     if !is_staged {
@@ -62,18 +63,16 @@ pub fn changes(root: &Path, working_tree: &Rc<View>, baseline: &Baseline) -> Res
     paths.sort_unstable();
     paths.dedup();
 
-    let view_of = |stored: &Stored| Rc::new(View::fixed(stored.clone(), working_tree.tools.clone()));
     let earlier = commit.map_or_else(|| Ok(Stored::empty(root)), |commit| Stored::commit(root, &commit))?;
     let index = is_staged.then(|| Stored::index(root)).transpose()?;
-    let (committed, after) = (
-        view_of(&earlier),
-        index.as_ref().map_or_else(|| working_tree.clone(), view_of),
-    );
-    let mut undone = Edits::over(&after);
-    for path in &paths {
-        undone.copy(path, &committed, path);
-    }
-    let before = Rc::new(View::fixed(undone, working_tree.tools.clone()));
+    let after = match &index {
+        Some(index) => {
+            let (unstaged, _) = differences(root, &[])?;
+            with_files_from(working_tree, index, paths.iter().chain(&unstaged))
+        }
+        None => working_tree.clone(),
+    };
+    let before = with_files_from(&after, &earlier, &paths);
     Ok(Changes {
         before,
         after,
@@ -81,6 +80,16 @@ pub fn changes(root: &Path, working_tree: &Rc<View>, baseline: &Baseline) -> Res
         renames,
         stored: index.into_iter().chain([earlier]).collect(),
     })
+}
+
+/// `base`, but for these paths, which are as `stored` has them or lacks them.
+fn with_files_from<'a>(base: &Rc<View>, stored: &Stored, paths: impl IntoIterator<Item = &'a String>) -> Rc<View> {
+    let source = Rc::new(View::fixed(stored.clone(), base.tools.clone()));
+    let mut edits = Edits::over(base);
+    for path in paths {
+        edits.copy(path, &source, path);
+    }
+    Rc::new(View::fixed(edits, base.tools.clone()))
 }
 
 /// The full hash. `None` before the first commit.
@@ -113,11 +122,8 @@ fn list_files(root: &Path, options: &[&str]) -> Result<Vec<String>, GitError> {
         .collect())
 }
 
-fn differences(
-    root: &Path,
-    commit: &str,
-    is_staged: bool,
-) -> Result<(Vec<String>, BTreeMap<String, String>), GitError> {
+/// `sides` are the arguments that tell `git diff` what to compare.
+fn differences(root: &Path, sides: &[&str]) -> Result<(Vec<String>, BTreeMap<String, String>), GitError> {
     let mut diff = git(root);
     disable_filters(root, &mut diff);
     // `git diff` rewrites the index whenever a file was merely touched, so it gets a copy.
@@ -135,9 +141,8 @@ fn differences(
         "--no-textconv",
     ]);
     // Only a file that moved unchanged counts as renamed, which takes no reading of contents.
-    diff.args(["--find-renames=100%", "--ignore-submodules=dirty"])
-        .args(is_staged.then_some("--cached"));
-    let listed = run(diff.args([commit, "--"]))?;
+    diff.args(["--find-renames=100%", "--ignore-submodules=dirty"]);
+    let listed = run(diff.args(sides).arg("--"))?;
 
     let (mut paths, mut renames) = (Vec::new(), BTreeMap::new());
     let listed = String::from_utf8_lossy(&listed);

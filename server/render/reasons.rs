@@ -14,6 +14,7 @@ pub fn included(entry: &Entry) -> String {
         Reason::Root => "root file".into(),
         Reason::Unconditional(Unscoped::NoHeader) => "no header".into(),
         Reason::Unconditional(Unscoped::EmptyHeader) => "empty header".into(),
+        Reason::Unconditional(Unscoped::Unparsed) => "unreadable header".into(),
         Reason::Unconditional(Unscoped::Lacks(key)) => format!("no {key}"),
         Reason::Unconditional(Unscoped::Says(key)) => (*key).into(),
         Reason::Unconditional(Unscoped::EveryFile) => "applies to every file".into(),

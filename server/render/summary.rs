@@ -36,10 +36,11 @@ pub fn total(rows: &[Row]) -> String {
     let precision = 10_u64.pow(tokens.max(1).ilog10().saturating_sub(1));
     let rounded = (tokens + precision / 2) / precision * precision;
     format!(
-        "{}, {} (about {} tokens)",
+        "{}, {} (about {} {})",
         count(rows.len(), "document"),
         size(bytes),
-        grouped(rounded)
+        grouped(rounded),
+        if rounded == 1 { "token" } else { "tokens" }
     )
 }
 

@@ -135,6 +135,65 @@ fn what_is_staged_is_read_from_the_index() {
 }
 
 #[test]
+fn what_git_does_not_track_counts_for_a_staged_change() {
+    let folder = Folder::repository();
+    folder
+        .write(".gitignore", "whichrules.toml\nCLAUDE.local.md\n")
+        .write("src/CLAUDE.local.md", "Mine.")
+        .write("src/GEMINI.md", "Not chosen.")
+        .write("whichrules.toml", "tools = ['claude']")
+        .commit();
+    folder.write("src/a.ts", "").git("add -A");
+    assert_eq!(
+        affected(&folder, "--staged"),
+        ["governs src/CLAUDE.local.md [src/a.ts]"]
+    );
+}
+
+#[test]
+fn a_rule_that_goes_with_a_link_or_its_target_is_listed() {
+    for (link, target, removed) in [
+        (".claude/rules/r.md", "../../shared/r.md", "shared/r.md"),
+        (".claude/rules", "../shared", ".claude/rules"),
+    ] {
+        let folder = Folder::repository();
+        folder
+            .write("shared/r.md", "Text.")
+            .write("CLAUDE.md", "Root.")
+            .link(link, target)
+            .commit();
+        fs::remove_file(folder.root.join(removed)).unwrap();
+        assert_eq!(
+            affected(&folder, ""),
+            [format!("changed .claude/rules/r.md [{removed}]")]
+        );
+    }
+}
+
+#[test]
+fn a_document_is_lost_only_if_it_reaches_fewer_files() {
+    let folder = Folder::repository();
+    folder
+        .write("CLAUDE.md", "Root.\n@docs/x.md\n\n@docs/y\n")
+        .write(".claude/rules/r.md", "---\npaths: dist/**\n---\nText.")
+        .write(".gitignore", "dist");
+    for file in ["docs/x.md", "docs/y", "dist/a.js", "dist/b.js"] {
+        folder.write(file, "Text.");
+    }
+    folder.git("add -Af");
+    folder.commit();
+    folder.git("rm -q docs/x.md docs/y dist/a.js");
+    assert_eq!(
+        affected(&folder, ""),
+        [
+            "changed docs/x.md [docs/x.md]",
+            "changed docs/y [docs/y]",
+            "governs .claude/rules/r.md [dist/a.js]"
+        ]
+    );
+}
+
+#[test]
 fn a_failing_git_is_an_error_and_not_an_absent_one() {
     let folder = Folder::fixture("majordomus");
     let ran = folder.write(".git/index", "damaged").run("check");

@@ -72,6 +72,18 @@ fn saves_by_rename() {
 }
 
 #[test]
+fn a_link_whose_target_goes_keeps_its_new_diagnostic() {
+    let folder = Folder::fixture("elowen");
+    let mut client = started(&folder);
+    folder
+        .write("shared/s.md", BAD)
+        .link(".elowen/rules/s.md", "../../shared/s.md");
+    agrees_with_a_cold_start(&mut client, &folder);
+    fs::remove_file(folder.root.join("shared/s.md")).unwrap();
+    agrees_with_a_cold_start(&mut client, &folder);
+}
+
+#[test]
 #[cfg(target_os = "linux")]
 fn a_watcher_overflow() {
     let folder = Folder::fixture("elowen");

@@ -23,6 +23,11 @@ fn a_hard_link_holds() {
     let folder = project();
     fs::hard_link(folder.root.join(RULE), folder.outer.join("shared.md")).unwrap();
     fs::hard_link(folder.root.join(RULE), folder.root.join(".claude/rules/s.md")).unwrap();
+    let patch = folder.run("check --diff").stdout;
+    assert!(
+        patch.contains("+++ b/.claude/rules/r.md") && patch.contains("+++ b/.claude/rules/s.md"),
+        "{patch}"
+    );
     assert_eq!(folder.run("check --fix").stdout, "No problems in 2 files.\n");
     assert_eq!(fs::metadata(folder.root.join(RULE)).unwrap().nlink(), 3);
     assert_eq!(folder.read("../shared.md"), RIGHT);
@@ -83,6 +88,17 @@ fn init_takes_no_rule_away() {
         ran.stderr
     );
     assert!(!folder.root.join(".elowen").exists());
+}
+
+#[test]
+fn init_gives_another_tool_no_rule() {
+    let folder = project();
+    let ran = folder.link(".elowen/rules", "../.claude/rules").run("init elowen");
+    assert!(
+        ran.status == 2 && ran.stderr.contains("Claude Code would start to load"),
+        "{}",
+        ran.stderr
+    );
 }
 
 #[test]

@@ -98,7 +98,6 @@ test("twenty documents still fit one hover, in a file of no known type", async (
 
 test("a fix that would scope a rule to nothing says so, and the log follows the editor's level", async () => {
   await code.command("Developer: Set Log Level...");
-  await code.pick("Default");
   await code.pick("Debug");
   project.write(".claude/rules/style.md", "---\npath: /docs/style\n---\nText.\n");
   await code.open(".claude/rules/style.md");

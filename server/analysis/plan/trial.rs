@@ -9,9 +9,9 @@ use super::{Harm, HarmKind, Step, applied, other_names};
 use crate::analysis::comparison::{Comparison, Difference, Direction, Outcome, Shift, Side};
 use crate::analysis::inventory::Inventory;
 use crate::analysis::matches::{FirstMatches, LonePattern};
-use crate::analysis::{passages, rot};
+use crate::analysis::{passages, reach, rot};
 use crate::loaders::{self, Loader};
-use crate::model::{Code, Diagnostic, Document, FileChange, RealPath, Severity, Tool};
+use crate::model::{Code, Diagnostic, Document, FileChange, Kind, RealPath, Severity, Target, Tool};
 use crate::project::{Pace, Paused, View};
 use crate::syntax::{front_matter, path};
 
@@ -74,11 +74,17 @@ impl Trial {
                 });
             }
         }
+        let new_files: Vec<_> = self
+            .steps
+            .values()
+            .filter(|step| step.change.before.is_none())
+            .collect();
         inventory.reports.retain(|report| {
-            report
-                .documents
-                .iter()
-                .any(|document| self.steps.contains_key(&document.real))
+            let is_touched = |document: &Rc<Document>| self.steps.contains_key(&document.real);
+            report.documents.iter().any(is_touched)
+                || new_files
+                    .iter()
+                    .any(|step| path::contains(&report.folder, &step.change.file))
         });
         let after = applied(&self.before, self.steps.values().map(|step| &step.change));
         let folders = || inventory.reports.iter().map(|report| report.folder.as_str());
@@ -126,7 +132,7 @@ impl Trial {
         }
         while let Some((tool, comparison)) = progress.pending.last_mut() {
             let outcome = comparison.run(pace)?;
-            let harms = self.changed_reach(tool, &outcome, &progress.inventories);
+            let harms = self.changed_reach(tool, &outcome, &progress.after, &progress.inventories);
             progress.harms.extend(harms);
             progress.pending.pop();
         }
@@ -149,6 +155,10 @@ impl Trial {
             .filter(|document| self.steps.contains_key(&document.real))
     }
 
+    fn is_walked(&self, folder: &str) -> bool {
+        self.may_walk && self.before.tree().has(folder)
+    }
+
     fn is_meant_for(&self, file: &RealPath, tool: &Tool) -> bool {
         self.steps.get(file).is_some_and(|step| step.meant_for.contains(&tool))
     }
@@ -165,7 +175,7 @@ impl Trial {
             let kind = match (old.scope.patterns(), new.map(|new| new.scope.patterns())) {
                 (_, None) => HarmKind::StopsLoading(old.tool),
                 (Some(_), Some(None)) if !self.is_meant_for(&old.real, old.tool) => HarmKind::LosesScope(old.tool),
-                (None, Some(Some(_))) if !self.may_walk => HarmKind::Unproven(old.tool),
+                (None, Some(Some(_))) if !self.is_walked(old.scope.folder()) => HarmKind::Unproven(old.tool),
                 _ => continue,
             };
             harms.push(Harm {
@@ -176,18 +186,37 @@ impl Trial {
         harms
     }
 
-    fn changed_reach(&self, tool: &'static Tool, outcome: &Outcome, inventories: &[Inventory; 2]) -> Vec<Harm> {
+    fn changed_reach(
+        &self,
+        tool: &'static Tool,
+        outcome: &Outcome,
+        after: &View,
+        inventories: &[Inventory; 2],
+    ) -> Vec<Harm> {
+        let own = inventories.each_ref().map(|side| {
+            self.touched(side)
+                .filter(|document| document.tool == tool)
+                .map(|document| (&document.real, document))
+                .collect::<BTreeMap<_, _>>()
+        });
+        let is_rule = |file: &RealPath| own[1].get(file).is_some_and(|document| document.kind == Kind::Rule);
         // Mending one document may let a tool load others again.
         let may_gain = self.steps.values().any(|step| step.meant_for.contains(&tool));
         let mut harms = Vec::new();
         for (document, Shift { first, second, both }) in &outcome.shifts {
             let kind = match self.steps.contains_key(document) {
-                // A scope that its author wrote may narrow a rule, but not to nothing.
-                true if *second == 0 => HarmKind::GovernsNothing {
-                    tool,
-                    files: *first,
-                    is_meant_for_it: self.is_meant_for(document, tool),
-                },
+                // A new rule that another tool reads too, through a linked folder.
+                true if self.creates() && is_rule(document) && !self.is_meant_for(document, tool) => {
+                    HarmKind::Gained { tool, files: *second }
+                }
+                // A scope that its author wrote may narrow a rule, but not to nothing, nor to its own file.
+                true if *second == 0 || *second == 1 && *first > 1 && governs_itself(after, tool, document) => {
+                    HarmKind::GovernsNothing {
+                        tool,
+                        files: *first,
+                        is_meant_for_it: self.is_meant_for(document, tool),
+                    }
+                }
                 false if first > both => HarmKind::Lost {
                     tool,
                     files: first - both,
@@ -203,12 +232,6 @@ impl Trial {
                 kind,
             });
         }
-        let own = inventories.each_ref().map(|side| {
-            self.touched(side)
-                .filter(|document| document.tool == tool)
-                .map(|document| (&document.real, document))
-                .collect::<BTreeMap<_, _>>()
-        });
         for alike in outcome
             .differences
             .chunk_by(|a, b| (&a.document.path, a.direction) == (&b.document.path, b.direction))
@@ -281,6 +304,15 @@ impl Trial {
         }
         found
     }
+}
+
+fn governs_itself(view: &View, tool: &Tool, file: &RealPath) -> bool {
+    let chains = reach::outlines(view, &Target::file(file.as_str()), "");
+    let mut entries = chains
+        .iter()
+        .filter(|chain| chain.tool == tool)
+        .flat_map(|chain| &chain.documents);
+    entries.any(|entry| entry.document.real == *file)
 }
 
 /// Findings of one kind are told apart by their number alone, since an edit moves them.

@@ -1,14 +1,13 @@
 //! A rule's `paths`: YAML with a second try, then gitignore matching.
 
-use crate::loaders::common::files::over_limit;
-use crate::loaders::common::header;
 use crate::loaders::common::patterns::{self, Anchoring, GlobDialect, Mistake, Written};
+use crate::loaders::common::{header, lenient_header};
 use crate::model::words::code;
 use crate::model::{Code, Document, Fix, Format, Key, Schema, Severity, Values};
 use crate::syntax::glob::{Dialect, Effect, Pattern, Patterns, expand_braces, split_commas};
-use crate::syntax::node::{Field, Node, SyntaxError, Value};
+use crate::syntax::node::{Node, SyntaxError, Value};
 use crate::syntax::outline::{outline, unquoted};
-use crate::syntax::{Span, front_matter, lines, yaml};
+use crate::syntax::{Span, yaml};
 
 pub static SCHEMA: Schema = Schema {
     title: "Claude Code rule",
@@ -45,46 +44,19 @@ pub const DIALECT: GlobDialect = GlobDialect {
 };
 /// Past this many, a pattern keeps its braces as plain characters.
 const EXPANSIONS: usize = 1000;
-const ALWAYS: &str = "loads this rule for every file";
 
 /// Reads the header, if there is one, into the document's scope.
 pub fn read(document: &mut Document) {
     let Some(source) = document.source.clone() else { return };
     let text = &source.text;
-    let Some(found) = front_matter::find(text) else {
-        return header::check_misplaced(document, &["paths"], ALWAYS);
-    };
-    let has_key = |wanted: &str| header::top_keys(text, found.inner.clone()).any(|(key, _)| key == wanted);
-    if found.closing.is_none() {
-        if has_key("paths") {
-            let message = format!("Claude Code {ALWAYS}: its header is never closed");
-            document
-                .warn(Code::InvalidFrontMatter, found.opening, message)
-                .help("end the header with a line `---`");
-        }
+    let Some((field, header)) = lenient_header::patterns_field(document, &SCHEMA, parse) else {
         return;
-    }
-    document.body = found.body;
-    match parse(text, found.inner.clone()) {
-        Err(error) if error.over_limit => return over_limit(document, error.span, &error.message),
-        Err(error) if has_key("paths") => return report_unparsed(document, text, found.inner, &error),
-        Ok(root) => {
-            if let Some(field) = root.field("paths") {
-                report_tags(document, text, found.inner);
-                return read_paths(document, text, field);
-            }
-        }
-        Err(error) if header::top_keys(text, found.inner.clone()).any(|(key, _)| SCHEMA.meant(key).is_some()) => {
-            // Renaming the key alone would still leave the rule unscoped.
-            report_unparsed(document, text, found.inner.clone(), &error);
-        }
-        Err(_) => {}
-    }
-    // A rule shared with Cursor may say that always is what it wants.
-    if !header::top_keys(text, found.inner.clone())
-        .any(|(key, line)| key == "alwaysApply" && &text[line.value] == "true")
-    {
-        header::check_ignored_scope(document, found.inner, &SCHEMA, "paths", ALWAYS);
+    };
+    report_tags(document, text, header);
+    let written = lenient_header::written_patterns(document, &field);
+    if !written.is_empty() && patterns::within_limits(document, &written) {
+        check(document, text, &field.node, &written);
+        document.scope.set_patterns(compile(written));
     }
 }
 
@@ -141,33 +113,6 @@ fn parse(text: &str, header: Span) -> Result<Node, SyntaxError> {
     Ok(root)
 }
 
-fn report_unparsed(document: &mut Document, text: &str, header: Span, error: &SyntaxError) {
-    let items: Vec<_> = header::unquoted_patterns(text, header)
-        .into_iter()
-        .filter(|(line, _)| line.is_item)
-        .collect();
-    if items.is_empty() {
-        let (cause, help) = header::explain_yaml_error(&text[lines::line_at(text, error.span.start)], &error.message);
-        document
-            .warn(
-                Code::MisreadValue,
-                error.span.clone(),
-                format!("Claude Code {ALWAYS}: {cause}"),
-            )
-            .help(help);
-    }
-    for (_, value) in items {
-        let message = format!(
-            "Claude Code {ALWAYS}: an unquoted item that starts with {} is not valid YAML",
-            code(&text[value.start..=value.start])
-        );
-        document
-            .warn(Code::MisreadValue, value.clone(), message)
-            .help("put the pattern in quotes")
-            .fix(header::quote(text, value));
-    }
-}
-
 fn report_tags(document: &mut Document, text: &str, header: Span) {
     let items = header::unquoted_patterns(text, header)
         .into_iter()
@@ -178,30 +123,6 @@ fn report_tags(document: &mut Document, text: &str, header: Span) {
             .warn(Code::MisreadValue, value.clone(), message)
             .help("put the pattern in quotes")
             .fix(header::quote(text, value));
-    }
-}
-
-fn read_paths(document: &mut Document, text: &str, Field { key_span, node, .. }: &Field) {
-    let mut values = vec![node];
-    let mut written = Vec::new();
-    while let Some(node) = values.pop() {
-        values.extend(node.items().iter().rev());
-        match node.as_text().map(|value| (value, split_commas(value))) {
-            Some((value, parts)) if parts.len() == 1 && !value.trim().is_empty() => {
-                written.push(Written::value(text, value.trim(), node.span.clone()))
-            }
-            Some((value, parts)) => written.extend(Written::parts(text, node.span.clone(), value, parts)),
-            None => {}
-        }
-    }
-    if written.is_empty() {
-        let message = format!("Claude Code {ALWAYS}: `paths` holds no pattern");
-        document
-            .warn(Code::MisreadValue, key_span.clone(), message)
-            .help("list patterns in quotes, or remove the key");
-    } else if patterns::within_limits(document, &written) {
-        check(document, text, node, &written);
-        document.scope.set_patterns(compile(written));
     }
 }
 

@@ -5,7 +5,7 @@ use super::header;
 use super::patterns::{self, Written};
 use crate::loaders::description::Header;
 use crate::model::words::code;
-use crate::model::{Code, Document, Fix, Unscoped, Values};
+use crate::model::{Code, Document, Fix, Unscoped};
 use crate::project::View;
 use crate::syntax::glob::split_commas;
 use crate::syntax::node::{Field, Node, SyntaxError, Value};
@@ -24,12 +24,7 @@ pub fn read_strictly(_: &View, rule: &mut Document, format: &Header) {
         return;
     }
     rule.body = found.body;
-    let key = format
-        .schema
-        .keys
-        .iter()
-        .find(|key| key.values == Values::Patterns)
-        .map_or("", |key| key.name);
+    let key = format.schema.patterns_key();
     let mut reader = HeaderReader {
         rule,
         text,

@@ -137,6 +137,10 @@ impl Loader for Description {
         conditions
     }
 
+    fn follows_imports(&self) -> bool {
+        self.imports.is_some()
+    }
+
     fn is_steered_by(&self, file: &str) -> bool {
         let ignore_files = self.sources.iter().filter_map(|source| source.files()?.ignore_file);
         let mut paths = self

@@ -1,0 +1,81 @@
+//! Finds `@path` imports as Claude Code does: in prose, but not in code or comments.
+
+use super::imports::{self, Destination};
+use crate::model::words::code;
+use crate::model::{Code, Document, Import, Severity};
+use crate::project::View;
+use crate::syntax::imports::{Mention, in_prose};
+use crate::syntax::path;
+
+/// Records the body's imports, and reports those that fail.
+/// `extensions`, divided by spaces, are what the tool imports besides files that have none.
+pub fn read(view: &View, document: &mut Document, extensions: &str) {
+    let mentions = in_prose(document.text(), document.body);
+    // A link's imports resolve beside its target.
+    let folder = path::parent(&document.real).to_owned();
+    for mention in imports::within_limit(document, mentions) {
+        resolve_import(view, document, &folder, mention, extensions);
+    }
+}
+
+fn resolve_import(view: &View, document: &mut Document, folder: &str, mention: Mention, extensions: &str) {
+    let extension = path::extension(&mention.path).map(str::to_lowercase);
+    let is_text = extension
+        .as_ref()
+        .is_some_and(|extension| extensions.split_whitespace().any(|known| known == extension));
+    let start = format!(
+        "{} silently skips the import of {}",
+        document.tool.name,
+        code(&mention.path)
+    );
+    match imports::destination(view, folder, &mention.path) {
+        Destination::File(file) if is_text || extension.is_none() => document.imports.push(Import {
+            span: mention.span,
+            target: Ok(file),
+        }),
+        Destination::File(_) => {
+            document.report(
+                Severity::Hint,
+                Code::BrokenImport,
+                mention.span,
+                format!("{start}: it is not known to read this kind of file"),
+            );
+        }
+        Destination::Punctuated => {
+            document
+                .warn(
+                    Code::BrokenImport,
+                    mention.span,
+                    format!("{start}: the punctuation is read as part of the path"),
+                )
+                .help("put a space after the path");
+        }
+        Destination::Outside if is_text => imports::record_outside(document, mention),
+        // `@scope/package` and `@someone` are prose, and a pattern or a placeholder names no one file.
+        Destination::Nothing(target)
+            if is_text && !target.contains(['*', '<', '{', '$']) && !view.is_folder(&target) =>
+        {
+            // `@mock.patch` and `@next.js` are prose, though their endings are those of files.
+            let is_plain = mention.path.contains('/')
+                || matches!(
+                    extension.as_deref(),
+                    Some("md" | "txt" | "json" | "yaml" | "yml" | "toml")
+                );
+            let severity = if !is_plain || view.is_ignored(&target) {
+                Severity::Hint
+            } else {
+                Severity::Warning
+            };
+            let help = imports::remedy(view, folder, &mention.path);
+            document
+                .report(
+                    severity,
+                    Code::BrokenImport,
+                    mention.span,
+                    format!("{start}: there is no file {}", code(&target)),
+                )
+                .help(help);
+        }
+        _ => {}
+    }
+}
