@@ -63,6 +63,8 @@ test("a diagnostic appears while typing, and clears when fixed", async () => {
   await retypeKey("paths");
   await page.locator(".squiggly-error").waitFor({ state: "detached" });
   await code.command("View: Toggle Panel Visibility");
+  // An open document counts even after its file is gone.
+  await code.command("View: Revert and Close Editor");
 });
 
 test("completion, a quick fix, and the lens that lists what a document governs", async () => {
@@ -112,6 +114,8 @@ test("a fix that would scope a rule to nothing says so, and the log follows the 
     .first()
     .waitFor();
   await code.command("View: Toggle Panel Visibility");
+  // An open document counts even after its file is gone.
+  await code.command("View: Revert and Close Editor");
   rmSync(`${project.root}/.claude`, { recursive: true });
   await code.open("NOTES");
 });
