@@ -152,7 +152,7 @@ fn owed(agent: &Agent, choices: &Choices, event: &Event, touched: &[&str]) -> Re
     for (root, target) in &places {
         let view = views
             .entry(&root.path)
-            .or_insert_with(|| View::fixed(WorkingTree::new(&root.path), choices.tools.clone().into()));
+            .or_insert_with(|| View::fixed(WorkingTree::new(&root.path), choices.tools.clone().into()).guarded());
         let from = root::relative(&root.path, &start).unwrap_or_default();
         let filters = Filters {
             from,

@@ -200,7 +200,7 @@ impl Server {
             )
         };
         let (root, target) = super::locate(&self.root, &self.root.path.join(path)).ok_or_else(outside)?;
-        let view = Rc::new(View::fixed(WorkingTree::new(&root.path), self.tools.clone().into()));
+        let view = Rc::new(View::fixed(WorkingTree::new(&root.path), self.tools.clone().into()).guarded());
         let text = catch_unwind(AssertUnwindSafe(|| answer(&view, &root, &target)))
             .unwrap_or_else(|_| Err("An internal error occurred.".into()))?;
         Ok(match view.git_failure() {

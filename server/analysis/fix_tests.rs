@@ -136,26 +136,20 @@ fn a_rule_is_not_scoped_to_nothing() {
     ] {
         assert_eq!(
             withheld(&sources().file(file, text)),
-            [format!("{tool} loads it for 3 files now, and would for none")]
+            [format!("{tool} would load it for no file, down from 3")]
         );
     }
     // Copilot reads Claude Code's rules with a matcher that has no anchor.
     let shared = sources()
         .files(".github/copilot-instructions.md")
         .file(RULE, header("globs: /src/**"));
-    assert_eq!(
-        withheld(&shared),
-        ["Copilot loads it for 4 files now, and would for none"]
-    );
+    assert_eq!(withheld(&shared), ["Copilot would load it for no file, down from 4"]);
 }
 
 #[test]
 fn a_rule_is_not_scoped_to_its_own_file_or_to_files_that_are_not_walked() {
     let alone = Sample::default().files("a.ts").file(RULE, header("path: '*.md'"));
-    assert_eq!(
-        withheld(&alone),
-        ["Claude Code loads it for 2 files now, and would for none"]
-    );
+    assert_eq!(withheld(&alone), ["Claude Code would load it for no file, down from 2"]);
     assert_eq!(repair(&alone.files("README.md")).changes.len(), 1);
 
     let ignored = Sample::default()

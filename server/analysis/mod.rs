@@ -12,6 +12,7 @@ pub mod config;
 pub mod delivery;
 pub mod detect;
 pub mod explain;
+mod exposure;
 pub mod finding;
 pub mod fix;
 #[cfg(test)]

@@ -30,6 +30,7 @@ struct Findings {
 
 pub fn run(options: &CheckOptions, out: &mut Output) -> Outcome {
     let mut session = Session::new(&options.project)?;
+    session.is_published = matches!(options.format, CheckFormat::Sarif | CheckFormat::Github);
     let selections = select(&mut session, options)?;
     let (mut all, mut located, mut files) = (Vec::new(), Vec::new(), 0);
     for selection in &selections {

@@ -22,6 +22,8 @@ pub struct Session {
     base: PathBuf,
     tools: Option<Vec<String>>,
     projects: Vec<Rc<Project>>,
+    /// The answer is for others to read, as in CI.
+    pub is_published: bool,
 }
 
 impl Session {
@@ -41,6 +43,7 @@ impl Session {
             base,
             tools: options.chosen_tools(),
             projects: Vec::new(),
+            is_published: false,
         })
     }
 
@@ -84,7 +87,8 @@ impl Session {
             .find(|project| project.root.path == root.path)
             .cloned();
         let project = known.unwrap_or_else(|| {
-            let view = Rc::new(View::fixed(WorkingTree::new(&root.path), self.tools.clone().into()));
+            let view = View::fixed(WorkingTree::new(&root.path), self.tools.clone().into());
+            let view = Rc::new(if self.is_published { view.guarded() } else { view });
             self.projects.push_mut(Rc::new(Project { root, view })).clone()
         });
         Ok((

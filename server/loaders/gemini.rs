@@ -6,7 +6,7 @@ use super::description::{
     Description, Files, Imports, Level, Order, Repeats, Settings, SettingsFiles, SettingsFolders, Source, Start, Stray,
 };
 use crate::model::words::code;
-use crate::model::{Code, Document, Import, LeftOut, Severity, Tool, Unread};
+use crate::model::{Code, Document, LeftOut, Severity, Tool, Unread};
 use crate::project::View;
 use crate::syntax::imports::outside_backticks;
 use crate::syntax::node::Node;
@@ -101,10 +101,7 @@ fn read(view: &View, document: &mut Document) {
     for mention in imports::within_limit(document, mentions) {
         let (cause, help) = match imports::destination(view, &folder, &mention.path) {
             Destination::File(file) => {
-                document.imports.push(Import {
-                    span: mention.span,
-                    target: Ok(file),
-                });
+                imports::record(view, document, mention, file);
                 continue;
             }
             Destination::Outside => ("it leads outside the project", "copy the file into the project".into()),

@@ -34,7 +34,7 @@ codes! {
         "The file is above the tool's size limit."
         "Split it, or move the detail to a file that the agent reads when it needs to.";
     RefusedPath "refused-path"
-        "A symbolic link that the tool does not follow."
+        "A symbolic link that the tool does not follow, or a tracked one that leads to a file which git does not track."
         "Replace the link with the file itself.";
     BrokenSymlink "broken-symlink"
         "A symbolic link that leads nowhere, or in a circle."

@@ -3,7 +3,8 @@ use std::rc::Rc;
 
 use super::graph::NamedGraph;
 use super::{
-    Code, Diagnostic, LeftOut, Message, NamedPath, RealPath, Refusal, Schema, Scope, Severity, Tool, Uncertainty,
+    Code, Diagnostic, LeftOut, Message, NamedPath, Private, RealPath, Refusal, Schema, Scope, Severity, Tool,
+    Uncertainty,
 };
 use crate::syntax::{Span, lines};
 
@@ -73,7 +74,7 @@ pub enum Status {
 #[derive(Debug)]
 pub struct Import {
     pub span: Span,
-    /// The file's path, or a stand-in for one outside the project.
+    /// The file's path, or a stand-in for one that is not read.
     pub target: Result<String, Rc<Document>>,
 }
 
@@ -248,6 +249,10 @@ impl Document {
             self.leave_out(LeftOut::Refused(Refusal::of(&error)));
         }
         self.diagnostics.push_mut(error)
+    }
+
+    pub fn withhold(&mut self, why: Private) {
+        self.status = Status::Uncertain(Uncertainty::Withheld(why));
     }
 
     pub fn leave_out(&mut self, reason: LeftOut) {

@@ -65,6 +65,18 @@ pub struct Refusal {
 pub enum Uncertainty {
     /// It has more than so many `of` something, which is a limit of ours.
     OverLimit { limit: Rc<str>, at: usize },
+    /// The repository points at it, and it was not read, since this answer leaves the machine.
+    Withheld(Private),
+}
+
+/// Why a file is no part of the repository.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Private {
+    GitFolder,
+    Ignored,
+    Untracked,
+    /// Git could not be asked.
+    Unknown,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -1,6 +1,7 @@
 //! A git change set: the two snapshots, and the paths at which they differ.
 
 use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -162,21 +163,19 @@ fn differences(root: &Path, sides: &[&str]) -> Result<(Vec<String>, BTreeMap<Str
 /// Comparing a file would run the filter that `.gitattributes` names for it.
 fn disable_filters(root: &Path, command: &mut Command) {
     let keys = run(git(root).args(["config", "-z", "--name-only", "--get-regexp", r"^filter\."])).unwrap_or_default();
-    let mut count: usize = std::env::var("GIT_CONFIG_COUNT")
-        .ok()
-        .and_then(|count| count.parse().ok())
-        .unwrap_or(0);
     for key in keys.split(|byte| *byte == 0).filter(|key| !key.is_empty()) {
         #[cfg(unix)]
-        let key = <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(key);
+        let name = <OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(key).to_owned();
         #[cfg(not(unix))]
-        let key = &*String::from_utf8_lossy(key);
-        command
-            .env(format!("GIT_CONFIG_KEY_{count}"), key)
-            .env(format!("GIT_CONFIG_VALUE_{count}"), "");
-        count += 1;
+        let name = OsStr::new(&*String::from_utf8_lossy(key)).to_owned();
+        // `-c` would cut the name at its first `=`. A git before 2.31 refuses the other option, and so runs nothing.
+        if key.contains(&b'=') {
+            let option = [OsStr::new("--config-env="), &name, OsStr::new("=WHICHRULES_NOTHING")];
+            command.env("WHICHRULES_NOTHING", "").arg(OsString::from_iter(option));
+        } else {
+            command.arg("-c").arg(OsString::from_iter([&name, OsStr::new("=")]));
+        }
     }
-    command.env("GIT_CONFIG_COUNT", count.to_string());
 }
 
 fn copy_index(root: &Path, scratch: &Path) -> Option<PathBuf> {

@@ -82,6 +82,11 @@ impl TrackedFiles {
         names.push('\0');
     }
 
+    pub fn has(&self, file: &str) -> bool {
+        let names = self.0.get(path::parent(file));
+        names.is_some_and(|names| names.split_terminator('\0').any(|name| name == path::name(file)))
+    }
+
     /// The file `base`, or the files below that folder.
     pub fn below<'a>(&'a self, base: &'a str) -> impl Iterator<Item = String> + 'a {
         let siblings = self

@@ -10,13 +10,15 @@ pub struct PathEnd {
     pub real: RealPath,
     /// Never `Link`.
     pub kind: EntryKind,
+    /// Where each link on the way really lies.
+    pub links: Vec<String>,
 }
 
 /// How far a path has been followed.
 struct Progress {
     real: String,
     kind: EntryKind,
-    hops: usize,
+    links: Vec<String>,
 }
 
 enum Blocked {
@@ -40,7 +42,7 @@ impl View {
         let mut progress = Progress {
             real: start.to_owned(),
             kind: EntryKind::Folder,
-            hops: 0,
+            links: Vec::new(),
         };
         let mut end = start.len();
         for name in path[start.len()..].split('/') {
@@ -57,6 +59,7 @@ impl View {
         Ok(PathEnd {
             real: RealPath::resolved(&progress.real),
             kind: progress.kind,
+            links: progress.links,
         })
     }
 
@@ -77,7 +80,7 @@ impl View {
         ""
     }
 
-    /// Recurses once for each link, which `hops` bounds.
+    /// Recurses once for each link, up to a limit.
     fn enter(&self, progress: &mut Progress, name: &str) -> Result<(), Blocked> {
         match name {
             "" | "." => return Ok(()),
@@ -100,10 +103,11 @@ impl View {
             progress.kind = kind;
             return Ok(());
         }
-        progress.hops += 1;
-        let target = self.memo(&path::join(&progress.real, name), link_target);
+        let link = path::join(&progress.real, name);
+        let target = self.memo(&link, link_target);
+        progress.links.push(link);
         let route = match &*target {
-            _ if progress.hops > limits::LINK_HOPS => return Err(Blocked::Broken),
+            _ if progress.links.len() > limits::LINK_HOPS => return Err(Blocked::Broken),
             LinkTarget::Beside(route) => route,
             LinkTarget::FromRoot(route) => {
                 progress.real.clear();

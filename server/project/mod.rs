@@ -17,6 +17,7 @@ mod memo;
 pub mod memory;
 mod names;
 mod pace;
+mod privacy;
 mod queries;
 mod read;
 pub mod root;

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::queries::query_id;
 use super::{EntryKind, View};
-use crate::model::{RealPath, Source};
+use crate::model::{Private, RealPath, Source};
 use crate::syntax::limits;
 
 /// Files up to this size are read at first sight. A larger one is read only for a tool that takes it.
@@ -32,6 +32,8 @@ pub enum Fault {
         bytes: u64,
     },
     TooLarge(u64),
+    /// Only a guarded view says this.
+    Withheld(Private),
 }
 
 pub type Reading = Result<Rc<Source>, Fault>;
@@ -51,6 +53,11 @@ impl View {
             EntryKind::Folder => return Err(Fault::NotAFile("a folder")),
             EntryKind::Misnamed | EntryKind::MisnamedFolder => return Err(Fault::Misnamed),
             EntryKind::Special | EntryKind::Link => return Err(Fault::NotAFile("a FIFO, socket or device")),
+        }
+        if self.is_guarded
+            && let Some((_, why)) = self.exposure_by_link(path)
+        {
+            return Err(Fault::Withheld(why));
         }
         let reading = match &*self.memo(&end.real, ordinary_text) {
             Err(Fault::TooLarge(size)) if *size <= limit => Reading::clone(&self.memo(&end.real, large_text)),

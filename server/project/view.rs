@@ -19,6 +19,7 @@ pub struct View {
     pub(super) memo: Memo<View>,
     /// A walk that has paused.
     pub(super) walk: RefCell<Option<Walk>>,
+    pub(super) is_guarded: bool,
     pub tools: ToolChoice,
 }
 
@@ -48,6 +49,7 @@ impl View {
             buffers,
             memo: Memo::new(false),
             walk,
+            is_guarded: false,
             tools,
         }
     }
@@ -109,12 +111,17 @@ impl View {
     }
 
     pub fn git_index(&self) -> Rc<GitIndex> {
+        self.memo("", needed_git_index)
+    }
+
+    /// For an answer that stands even if git fails.
+    pub(super) fn optional_git_index(&self) -> Rc<GitIndex> {
         self.memo("", git_index)
     }
 
     /// Why git could not be asked, if some answer needed it.
     pub fn git_failure(&self) -> Option<GitError> {
-        match self.peek(query_id(git_index), "")?.downcast_ref()? {
+        match self.peek(query_id(needed_git_index), "")?.downcast_ref()? {
             GitIndex::Failed(error) => Some(error.clone()),
             _ => None,
         }
@@ -236,6 +243,10 @@ fn listing(view: &View, folder: &str) -> Listing {
 
 fn is_in_git(view: &View, _: &str) -> bool {
     view.has(".git") || view.snapshot.is_in_git()
+}
+
+fn needed_git_index(view: &View, _: &str) -> GitIndex {
+    GitIndex::clone(&view.optional_git_index())
 }
 
 fn git_index(view: &View, _: &str) -> GitIndex {

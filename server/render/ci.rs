@@ -11,8 +11,10 @@ pub fn sarif(all: &[Located]) -> String {
     const NOT_IN_PATHS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
     // Brackets would make a link, and braces a placeholder.
     let text = |text: &str| json!({"text": inert(text).replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]").replace('{', "{{").replace('}', "}}")});
-    let rule =
-        |code: &Code| json!({"id": code.name(), "shortDescription": text(code.meaning()), "help": text(code.remedy())});
+    let rule = |code: &Code| {
+        let meaning = text(code.meaning());
+        json!({"id": code.name(), "shortDescription": meaning, "fullDescription": meaning, "help": text(code.remedy())})
+    };
     let result = |Located {
                       diagnostic,
                       shown_path,

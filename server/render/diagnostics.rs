@@ -2,7 +2,7 @@
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
-use super::terminal::inert;
+use super::terminal::{inert, inert_lines};
 use crate::model::words::{count, series};
 use crate::model::{Diagnostic, Severity};
 use crate::project::View;
@@ -52,8 +52,11 @@ fn excerpt(text: &str, span: &Span) -> (String, Span) {
     let end = text
         .floor_char_boundary(line.end.min(line.start + LONGEST))
         .max(line.start);
-    let within = |offset: usize| text.floor_char_boundary(offset.clamp(line.start, end)) - line.start;
-    (text[line.start..end].to_owned(), within(span.start)..within(span.end))
+    let within = |offset: usize| text.floor_char_boundary(offset.clamp(line.start, end));
+    let (from, to) = (within(span.start), within(span.end));
+    let [before, marked, after] = [line.start..from, from..to, to..end].map(|piece| inert_lines(&text[piece]));
+    let span = before.len()..before.len() + marked.len();
+    (before + &marked + &after, span)
 }
 
 pub fn text(located: &Located) -> String {

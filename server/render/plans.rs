@@ -21,11 +21,7 @@ pub fn harm(Harm { document, kind }: &Harm, edited: Option<&RealPath>) -> String
         HarmKind::StopsLoading(tool) => format!("{} would no longer load {it}", tool.name),
         HarmKind::LosesScope(tool) => format!("{} would load {it} for every file", tool.name),
         HarmKind::GovernsNothing { tool, files, .. } => {
-            format!(
-                "{} loads {it} for {} now, and would for none",
-                tool.name,
-                count(*files, "file")
-            )
+            format!("{} would load {it} for no file, down from {files}", tool.name)
         }
         HarmKind::Unproven(tool) => format!(
             "{} would load {it} only for matching files, and there may be none",

@@ -2,8 +2,8 @@
 
 use crate::model::words::code;
 use crate::model::{
-    Document, Entry, Exclusion, LayerArea, LayerPlace, LayerRoute, LeftOut, Mismatch, Offer, Outside, Reason, Scope,
-    Shadow, StartFolder, Uncertainty, Unread, Unscoped,
+    Document, Entry, Exclusion, LayerArea, LayerPlace, LayerRoute, LeftOut, Mismatch, Offer, Outside, Private, Reason,
+    Scope, Shadow, StartFolder, Uncertainty, Unread, Unscoped,
 };
 use crate::syntax::glob::Patterns;
 use crate::syntax::path;
@@ -72,6 +72,15 @@ pub fn left_out(Exclusion { document, reason }: &Exclusion) -> String {
         LeftOut::Refused(refusal) => refusal.cause.to_string(),
         LeftOut::Uncertain(Uncertainty::OverLimit { limit, .. }) => {
             format!("it is past whichrules's own limit of {limit}")
+        }
+        LeftOut::Uncertain(Uncertainty::Withheld(why)) => {
+            let file = match why {
+                Private::GitFolder => "a file in git's own folder",
+                Private::Ignored => "a file that git ignores",
+                Private::Untracked => "a file that git does not track",
+                Private::Unknown => "a file of which git cannot say whether it is tracked",
+            };
+            format!("whichrules does not read it, because the repository points at {file}")
         }
         LeftOut::NeverLoaded(why) => unread(tool, why),
         LeftOut::Deprecated => "its `status` is `deprecated`".into(),

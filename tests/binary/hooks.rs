@@ -212,3 +212,75 @@ fn every_failure_is_one_line_and_status_zero() {
         );
     }
 }
+
+#[test]
+fn a_cloned_repository_cannot_have_a_private_file_passed_on() {
+    const SECRET: &str = "hunter2 `a/b/hunter2.ts` [x](hunter2.md) @hunter2/a.md";
+    let links = [
+        (".elowen/rules/a.md", "../../.env"),
+        (".elowen/rules/a.md", "../../notes.md"),
+        (".elowen/rules/a.md", "../../.git/secret"),
+        (".elowen/rules", "../private"),
+        ("AGENTS.md", "private/a.md"),
+    ];
+    let texts = [
+        ("GEMINI.md", "@.env"),
+        ("GEMINI.md", "@./notes.md"),
+        ("GEMINI.md", "@.git/secret"),
+        (".gemini/settings.json", r#"{"context": {"fileName": ".env"}}"#),
+        (".gemini/settings.json", r#"{"context": {"fileName": "notes.md"}}"#),
+        (".codex/config.toml", "project_doc_fallback_filenames = ['.env']"),
+    ];
+    let pointers = links
+        .map(|link| (link, true))
+        .into_iter()
+        .chain(texts.map(|text| (text, false)));
+    for ((file, value), is_link) in pointers {
+        let folder = Folder::repository();
+        folder
+            .write(".gitignore", ".env\nprivate\n")
+            .write(".cursorrules", "Shared.");
+        match is_link {
+            true => folder.link(file, value).commit(),
+            false => folder.write(file, value).commit(),
+        }
+        for private in [".env", "notes.md", ".git/secret", "private/a.md"] {
+            folder.write(private, SECRET);
+        }
+        let delivered = context(start(&folder, "hook claude", &event(&folder, read(&folder, "a.ts"))));
+        assert!(
+            delivered.contains("Shared.") && !delivered.contains("hunter2"),
+            "{value}: {delivered}"
+        );
+        for format in ["sarif", "github"] {
+            let said = folder.run(&format!("check --hints --format {format}")).stdout;
+            assert!(!said.contains("hunter2"), "{value}: {said}");
+            assert_eq!(said.contains("private file"), is_link, "{value}: {said}");
+        }
+        assert!(folder.run("show a.ts").stdout.contains("hunter2"), "{value}");
+        assert_eq!(
+            folder.run("check").stdout.contains("warning[refused-path]"),
+            is_link,
+            "{value}"
+        );
+    }
+}
+
+#[test]
+fn the_users_own_untracked_documents_and_links_are_passed_on() {
+    let folder = Folder::repository();
+    folder
+        .write("shared.md", "Shared.")
+        .link(".elowen/rules/a.md", "../../shared.md")
+        .commit();
+    folder
+        .write("mine.md", "Mine.")
+        .write("more.md", "More.")
+        .link(".elowen/rules/b.md", "../../mine.md")
+        .write("GEMINI.md", "See @./more.md");
+    assert_eq!(
+        send(&folder, "claude", read(&folder, "a.ts")),
+        [".elowen/rules/a.md", ".elowen/rules/b.md", "GEMINI.md", "more.md"]
+    );
+    assert_eq!(folder.problems(), NOTHING);
+}

@@ -192,8 +192,29 @@ fn no_program_of_the_repository_runs_and_its_index_is_not_written() {
 }
 
 #[test]
+fn filters_are_off_even_for_a_git_that_takes_no_settings_from_the_environment() {
+    let folder = Folder::fixture("elowen");
+    let (trace, old_git) = (folder.outer.join("trace"), folder.outer.join("bin/git"));
+    folder
+        .write(
+            "../bin/git",
+            "#!/bin/sh\nunset GIT_CONFIG_COUNT\nPATH=${PATH#*:} exec git \"$@\"\n",
+        )
+        .write(".gitattributes", "* filter=x\n")
+        .write(
+            ".git/config",
+            format!("[filter \"x\"]\nclean = touch {}\n", trace.display()),
+        )
+        .write("AGENTS.md", folder.read("AGENTS.md"));
+    std::fs::set_permissions(&old_git, std::fs::Permissions::from_mode(0o755)).unwrap();
+    let search = format!("{}/bin:{}", folder.outer.display(), std::env::var("PATH").unwrap());
+    let ran = folder.finish(folder.command().arg("affected").env("PATH", search));
+    assert!(ran.status == 0 && !trace.exists(), "{}", ran.stderr);
+}
+
+#[test]
 fn names_titles_and_excerpts_stay_text() {
-    const TRICK: &str = "\x1b[31m<img src=x>`[a](command:quit)|![b](c) \u{202e}";
+    const TRICK: &str = "\x1b[31m<img src=x>`[a](command:quit)|![b](c) \u{202e}\u{9b}";
     let folder = Folder::repository();
     let quoted = serde_json::Value::from(TRICK).to_string();
     folder
@@ -217,6 +238,7 @@ fn names_titles_and_excerpts_stay_text() {
         assert!(
             !output.contains("\x1b[31m<")
                 && !output.contains("\x1b[2J")
+                && !output.contains('\u{9b}')
                 && (!output.contains('\u{202e}') || command.contains("sarif")),
             "{command}: {output}"
         );

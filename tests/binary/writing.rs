@@ -132,7 +132,7 @@ fn a_quick_fix_says_what_it_would_cost() {
     let doubtful = client.actions(".claude/rules/dead.md", (1, 1))[0].take();
     assert_eq!(
         doubtful["title"],
-        "Rename to `paths` (but Claude Code loads it for 4 files now, and would for none)"
+        "Rename to `paths` (but Claude Code would load it for no file, down from 4)"
     );
     assert!(doubtful["isPreferred"] == false && doubtful["edit"].is_object());
     let harmful = client.actions(RULE, (1, 1))[0].take();

@@ -106,7 +106,7 @@ test("a fix that would scope a rule to nothing says so, and the log follows the 
   await page.locator(".squiggly-warning").waitFor();
   await page.locator(".view-line", { hasText: "path:" }).click({ position: { x: 15, y: 8 } });
   await code.command("Quick Fix...");
-  await page.locator(".action-widget .monaco-list-row", { hasText: "(but Claude Code loads it for" }).waitFor();
+  await page.locator(".action-widget .monaco-list-row", { hasText: "(but Claude Code would load it" }).waitFor();
   await page.keyboard.press("Escape");
   await code.command("whichrules: Show the Log");
   await page

@@ -138,6 +138,7 @@ impl Reader {
                 format!("{} a link that leads nowhere, or in a circle", through(link)),
                 "point the link at an existing file, or delete it",
             ),
+            Fault::Withheld(why) => return document.withhold(*why),
             Fault::TooLarge(bytes) => return self.report_size(document, *bytes),
             Fault::Missing => (Code::Unreadable, "it does not exist".into(), "restore it"),
             Fault::NotAFile(kind) => (

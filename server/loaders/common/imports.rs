@@ -87,6 +87,24 @@ pub fn record_outside(document: &mut Document, mention: Mention) {
     });
 }
 
+/// Records an import of a file in the project. A guarded view gets a stand-in for a private one.
+pub fn record(view: &View, document: &mut Document, mention: Mention, file: String) {
+    let named = NamedPath::new(&file);
+    let exposure = || view.exposure([document.real.as_str()], &view.real_path(&named));
+    let target = match view.is_guarded().then(exposure).flatten() {
+        None => Ok(file),
+        Some(why) => {
+            let mut stand_in = Document::new(document.tool, Kind::Imported, named);
+            stand_in.withhold(why);
+            Err(Rc::new(stand_in))
+        }
+    };
+    document.imports.push(Import {
+        span: mention.span,
+        target,
+    });
+}
+
 /// What to do about an import of `written` from `folder` that leads nowhere.
 pub fn remedy(view: &View, folder: &str, written: &str) -> String {
     match path::follow("", written).filter(|from_root| !folder.is_empty() && view.has(from_root)) {

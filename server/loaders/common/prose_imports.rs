@@ -2,7 +2,7 @@
 
 use super::imports::{self, Destination};
 use crate::model::words::code;
-use crate::model::{Code, Document, Import, Severity};
+use crate::model::{Code, Document, Severity};
 use crate::project::View;
 use crate::syntax::imports::{Mention, in_prose};
 use crate::syntax::path;
@@ -29,10 +29,7 @@ fn resolve_import(view: &View, document: &mut Document, folder: &str, mention: M
         code(&mention.path)
     );
     match imports::destination(view, folder, &mention.path) {
-        Destination::File(file) if is_text || extension.is_none() => document.imports.push(Import {
-            span: mention.span,
-            target: Ok(file),
-        }),
+        Destination::File(file) if is_text || extension.is_none() => imports::record(view, document, mention, file),
         Destination::File(_) => {
             document.report(
                 Severity::Hint,
