@@ -3,6 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
 
+use percent_encoding::percent_decode_str;
 use rmcp::handler::server::wrapper::Parameters;
 use rmcp::model::{Implementation, ServerCapabilities, ServerConfig};
 use rmcp::schemars::{self, JsonSchema};
@@ -12,7 +13,7 @@ use serde::Deserialize;
 use crate::analysis::inventory::Inventory;
 use crate::analysis::{affected, check, explain, resolve};
 use crate::model::words::{code, count};
-use crate::model::{Filters, Severity, Target};
+use crate::model::{Filters, LeftOut, Severity, Target, Uncertainty};
 use crate::project::changes::{self, Baseline};
 use crate::project::root::Root;
 use crate::project::{View, WorkingTree};
@@ -58,18 +59,15 @@ struct AboutPath {
 #[derive(Deserialize, JsonSchema)]
 struct CheckOptions {
     /// Report only what lies in or below this path. By default, the whole project.
-    #[serde(default)]
-    path: String,
+    path: Option<String>,
 }
 
 #[derive(Deserialize, JsonSchema)]
 struct ChangeSet {
     /// Look only at what is staged. By default, the working tree with its untracked files.
-    #[serde(default)]
-    staged: bool,
+    staged: Option<bool>,
     /// A git revision, such as `main`, to compare the working tree with.
-    #[serde(default)]
-    base: String,
+    base: Option<String>,
 }
 
 #[tool_router]
@@ -103,10 +101,10 @@ impl Server {
                 replaces: false,
             });
             let refused = answer.troubled().into_iter().map(|out| {
-                let why = if out.reason.is_refusal() {
-                    "it is broken"
-                } else {
-                    "whichrules cannot tell whether it applies"
+                let why = match out.reason {
+                    LeftOut::Refused(_) => "it is broken",
+                    LeftOut::Uncertain(Uncertainty::Withheld(_)) => "it may be private",
+                    _ => "whichrules cannot tell whether it applies",
                 };
                 Block::text(format!(
                     "Left out, because {why}: {} ({}).",
@@ -143,7 +141,13 @@ impl Server {
         annotations(read_only_hint = true, open_world_hint = false)
     )]
     fn check(&self, Parameters(CheckOptions { path }): Parameters<CheckOptions>) -> Answer {
-        self.about(&path, |view, _, target| {
+        self.about(&path.unwrap_or_default(), |view, _, target| {
+            if !target.path.is_empty() && !view.has(&target.path) {
+                return Err(format!(
+                    "{} does not exist. Give a file or folder, or no path.",
+                    code(&target.path)
+                ));
+            }
             let mut found = check::diagnostics(view, &Inventory::take(view, [target.folder()]));
             found.retain(|found| found.severity < Severity::Hint && path::contains(&target.path, &found.path));
             let mut located = diagnostics::locate(view, &found, "");
@@ -166,7 +170,7 @@ impl Server {
             let changes = changes::changes(
                 &root.path,
                 view,
-                &Baseline::new(staged, Some(base).filter(|base| !base.is_empty())),
+                &Baseline::new(staged == Some(true), base.filter(|base| !base.is_empty())),
             )?;
             let page = render::affected::page(&affected::affected(&changes));
             changes.check_complete()?;
@@ -199,7 +203,7 @@ impl Server {
                 self.root.path.display()
             )
         };
-        let (root, target) = super::locate(&self.root, &self.root.path.join(path)).ok_or_else(outside)?;
+        let (root, target) = super::locate(&self.root, &self.root.path.join(plain_path(path))).ok_or_else(outside)?;
         let view = Rc::new(View::fixed(WorkingTree::new(&root.path), self.tools.clone().into()).guarded());
         let text = catch_unwind(AssertUnwindSafe(|| answer(&view, &root, &target)))
             .unwrap_or_else(|_| Err("An internal error occurred.".into()))?;
@@ -211,6 +215,23 @@ impl Server {
             None => text,
         })
     }
+}
+
+/// Models also give a `file:` URI, or backslashes on any system.
+fn plain_path(given: &str) -> String {
+    let Some(rest) = given.strip_prefix("file:") else {
+        return given.replace('\\', "/");
+    };
+    let path = rest
+        .strip_prefix("//localhost")
+        .or(rest.strip_prefix("//"))
+        .unwrap_or(rest);
+    let path = if cfg!(windows) {
+        path.trim_start_matches('/')
+    } else {
+        path
+    };
+    percent_decode_str(path).decode_utf8_lossy().into_owned()
 }
 
 fn plain(page: &[Block]) -> String {

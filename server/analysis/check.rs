@@ -38,7 +38,7 @@ pub fn findings(view: &View, inventory: &Inventory, pace: &Pace) -> Result<Findi
             .into_iter()
             .chain(config::get(view).diagnostics.clone()),
     ));
-    Ok(found)
+    Ok(finding::fold_consequences(found))
 }
 
 fn shown(view: &View, diagnostics: impl IntoIterator<Item = Diagnostic>) -> Findings {

@@ -321,7 +321,7 @@ fn unfiltered(sample: &Sample) -> BTreeMap<(String, Code, Severity, &'static str
     for found in sample
         .diagnostics()
         .iter()
-        .filter(|found| (found.code, found.severity) != (Code::DeadGlob, Severity::Hint))
+        .filter(|found| found.code != Code::DeadGlob || found.severity <= Severity::Warning)
     {
         for tool in &found.tools {
             let file = sample.view().real_path(&found.path).to_string();

@@ -31,6 +31,7 @@ mod reach;
 mod reach_tests;
 pub mod resolve;
 pub mod rot;
+pub mod rule_search;
 pub mod symbols;
 #[cfg(test)]
 pub mod tests;

@@ -48,8 +48,9 @@ Examples:
     #[command(after_help = "\
 Examples:
   whichrules explain src/api/users.ts
+  whichrules explain src/api/users.ts --rule \"password hash\"
   whichrules explain lib/payments --provider claude-code --audience agent")]
-    Explain(ChainOptions),
+    Explain(ExplainOptions),
     /// Report the documents that will not load as they were meant
     #[command(after_help = "\
 Examples:
@@ -152,6 +153,15 @@ pub struct ChainOptions {
     /// The form of the output
     #[arg(long, default_value = "text")]
     pub format: Format,
+}
+
+#[derive(Args)]
+pub struct ExplainOptions {
+    #[command(flatten)]
+    pub chains: ChainOptions,
+    /// Only the documents whose path or text holds this, with a line for each tool
+    #[arg(long, value_name = "TEXT")]
+    pub rule: Option<String>,
 }
 
 #[derive(Args)]

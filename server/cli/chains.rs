@@ -2,12 +2,12 @@
 
 use serde_json::json;
 
-use super::args::{ChainOptions, Format, ShowOptions};
+use super::args::{ChainOptions, ExplainOptions, Format, ShowOptions};
 use super::output::{Output, tell};
 use super::session::{Project, Session};
 use super::{Outcome, Verdict, overview};
 use crate::analysis::resolve::Answer;
-use crate::analysis::{briefing, explain, resolve};
+use crate::analysis::{briefing, explain, resolve, rule_search};
 use crate::model::Filters;
 use crate::render::page::{Block, Page};
 use crate::render::{self, explanation, reasons, summary};
@@ -15,6 +15,10 @@ use crate::render::{self, explanation, reasons, summary};
 pub fn resolve(options: &ChainOptions, out: &mut Output) -> Outcome {
     answer_each(options, out, |project, answer, _, typed| {
         let mut page = summary::resolution(answer, typed);
+        let path = &answer.target.path;
+        if !path.is_empty() && !project.view.has(path) {
+            page.push(Block::faint("This path does not exist yet."));
+        }
         if options.paths.len() > 1 {
             page.insert(0, Block::Heading(answer.target.shown().into()));
         } else if answer.chains.is_empty() {
@@ -24,8 +28,15 @@ pub fn resolve(options: &ChainOptions, out: &mut Output) -> Outcome {
     })
 }
 
-pub fn explain(options: &ChainOptions, out: &mut Output) -> Outcome {
-    answer_each(options, out, |project, answer, filters, _| {
+pub fn explain(ExplainOptions { chains, rule }: &ExplainOptions, out: &mut Output) -> Outcome {
+    if rule.is_some() && matches!(chains.format, Format::Json) {
+        return Err("--rule answers only in text: leave out --format, or filter the JSON".into());
+    }
+    answer_each(chains, out, |project, answer, filters, _| {
+        if let Some(words) = rule {
+            let found = rule_search::search(&project.view, answer, words);
+            return render::rule_search::page(&found, &answer.target, words);
+        }
         let mut page = explanation::page(
             &explain::explain(&project.view, &answer.target, filters),
             &project.root.describe(),

@@ -65,9 +65,7 @@ pub fn run(options: &CheckOptions, out: &mut Output) -> Outcome {
             out.page(&overview::nothing_found(&only.project, "in"));
         }
         (CheckFormat::Text, _) => {
-            for found in &located {
-                out.styled(&diagnostics::text(found));
-            }
+            out.styled(&diagnostics::folded_text(&located));
             let can_fix = !options.fix
                 && all
                     .iter()

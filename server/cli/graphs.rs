@@ -51,7 +51,7 @@ fn print_errors<'a>(project: &Project, found: impl Iterator<Item = &'a Diagnosti
     let mut errors: Vec<_> = found.filter(|found| found.is_error()).cloned().collect();
     errors.sort_by(|a, b| (&a.path, a.span.start).cmp(&(&b.path, b.span.start)));
     for error in diagnostics::locate(&project.view, &errors, "") {
-        out.styled(&diagnostics::text(&error));
+        out.styled(&diagnostics::folded_text(&[error]));
     }
     out.page(&[Block::text(format!("{}.", diagnostics::tally(&errors)))]);
 }

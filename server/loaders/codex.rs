@@ -1,6 +1,7 @@
 //! OpenAI Codex: one file from each folder on the way to where it starts, within one shared budget of bytes.
 
 use super::common::files::{Reader, SizeRule};
+use super::common::settings_file::SettingKey;
 use super::description::{
     Budget, Counts, Description, Files, Level, Settings, SettingsFiles, SettingsFolders, Source, Start, Stray,
 };
@@ -18,6 +19,8 @@ static TOOL: Tool = Tool {
     removes_comments: false,
 };
 const NAMES: &[&str] = &["AGENTS.override.md", "AGENTS.md"];
+const BUDGET_KEY: &str = "project_doc_max_bytes";
+const FALLBACKS_KEY: &str = "project_doc_fallback_filenames";
 
 pub static DESCRIPTION: Description = Description {
     marks: &[".codex/"],
@@ -52,7 +55,9 @@ pub static DESCRIPTION: Description = Description {
     settings: Some(SettingsFiles {
         paths: &[".codex/config.toml"],
         folders: SettingsFolders::DownToStart,
+        root_paths: &[],
         read: read_settings,
+        keys: &[SettingKey::named(BUDGET_KEY), SettingKey::named(FALLBACKS_KEY)],
         check: None,
     }),
     ..Description::new(Reader::new(&TOOL, SizeRule::Budgeted))
@@ -62,10 +67,10 @@ fn read_settings(view: &View, file: &str, settings: &mut Settings) {
     let Some(config) = view.text(file).and_then(|source| toml::parse(&source.text).ok()) else {
         return;
     };
-    if let Some(Value::Number(bytes)) = config.get("project_doc_max_bytes").map(|node| &node.value) {
+    if let Some(Value::Number(bytes)) = config.get(BUDGET_KEY).map(|node| &node.value) {
         settings.budget = bytes.parse().ok().or(settings.budget);
     }
-    if let Some(fallbacks) = config.get("project_doc_fallback_filenames") {
+    if let Some(fallbacks) = config.get(FALLBACKS_KEY) {
         let configured = fallbacks
             .texts()
             .take(limits::CONFIGURED_NAMES)

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::common::files::{Reader, SizeRule};
 use super::common::imports::ImportWalk;
 use super::common::patterns::GlobDialect;
+use super::common::settings_file::SettingKey;
 use crate::model::{Document, Schema, Severity};
 use crate::project::View;
 use crate::syntax::glob::Glob;
@@ -17,6 +18,8 @@ pub struct Description {
     pub marks: &'static [&'static str],
     /// The same, for paths that count at the project's root alone.
     pub root_marks: &'static [&'static str],
+    /// Paths at the root where people mistakenly put its documents. They show that it is meant to be in use.
+    pub misplaced_marks: &'static [&'static str],
     /// Where one folder keeps documents, in the order in which they load. Folders load from the top down.
     pub sources: &'static [Source],
     pub root: ToolRoot,
@@ -24,8 +27,9 @@ pub struct Description {
     pub order: Order,
     pub repeats: Repeats,
     pub imports: Option<Imports>,
-    /// Folders that its search for nested documents does not enter.
+    /// Folders that its search for nested documents does not enter, in any letter case.
     pub skipped_folders: &'static [&'static str],
+    pub skips_ignored_folders: bool,
     pub nests_only_in_git: bool,
     pub settings: Option<SettingsFiles>,
     pub budget: Option<Budget>,
@@ -41,6 +45,7 @@ impl Description {
             reader,
             marks: &[],
             root_marks: &[],
+            misplaced_marks: &[],
             sources: &[],
             root: ToolRoot::Project,
             start: Start::Anywhere,
@@ -48,6 +53,7 @@ impl Description {
             repeats: Repeats::Kept,
             imports: None,
             skipped_folders: &[],
+            skips_ignored_folders: false,
             nests_only_in_git: false,
             settings: None,
             budget: None,
@@ -184,6 +190,8 @@ pub struct RuleFolder {
     pub deepest: Option<(usize, &'static str)>,
     /// It is another tool's folder, so nothing in it is held against its author.
     pub is_borrowed: bool,
+    /// File names that are rules without that ending.
+    pub also_named: &'static [&'static str],
     /// File names that are no rules.
     pub skips: &'static [&'static str],
     /// A setting without which they are only offered to the model.
@@ -198,6 +206,7 @@ impl RuleFolder {
             header,
             deepest: None,
             is_borrowed: false,
+            also_named: &[],
             skips: &[],
             switch: None,
         }
@@ -245,10 +254,14 @@ pub struct SettingsFiles {
     /// From the folder. A later one is read after an earlier one.
     pub paths: &'static [&'static str],
     pub folders: SettingsFolders,
+    /// Those of the root that count wherever it starts, besides.
+    pub root_paths: &'static [&'static str],
     /// Takes one existing file into account.
     pub read: fn(&View, &str, &mut Settings),
-    /// The file as a document, if there is something to say about it.
-    pub check: Option<fn(&View, &str) -> Option<Document>>,
+    /// Those whose near misses are reported.
+    pub keys: &'static [SettingKey],
+    /// Reports what else is wrong with a file, and says whether the file is worth listing even if nothing is.
+    pub check: Option<fn(&View, &mut Document) -> bool>,
 }
 
 #[derive(Clone, Copy, PartialEq)]

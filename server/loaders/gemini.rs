@@ -2,6 +2,7 @@
 
 use super::common::files::{Reader, SizeRule, read_json};
 use super::common::imports::{self, Destination, ImportWalk};
+use super::common::settings_file::SettingKey;
 use super::description::{
     Description, Files, Imports, Level, Order, Repeats, Settings, SettingsFiles, SettingsFolders, Source, Start, Stray,
 };
@@ -50,7 +51,18 @@ pub static DESCRIPTION: Description = Description {
     settings: Some(SettingsFiles {
         paths: &[".gemini/settings.json"],
         folders: SettingsFolders::Start,
+        root_paths: &[],
         read: read_settings,
+        keys: &[
+            SettingKey {
+                name: "context.fileName",
+                former: &["contextFileName"],
+            },
+            SettingKey {
+                name: "context.importFormat",
+                former: &["memoryImportFormat"],
+            },
+        ],
         check: None,
     }),
     ..Description::new(Reader::new(&TOOL, SizeRule::Unlimited))

@@ -13,6 +13,8 @@ mod gemini;
 mod loader;
 pub mod majordomus;
 #[cfg(test)]
+mod silent_loss_tests;
+#[cfg(test)]
 mod tests;
 
 pub use loader::Loader;

@@ -107,6 +107,36 @@ fn check_headers(tool: &'static str, file: &str, rows: &[(&str, &str, &str, &str
 }
 
 #[test]
+fn copilot_stops_at_text_after_a_closing_quote() {
+    check_headers(
+        "copilot",
+        ".github/instructions/copilot-instructions.md",
+        &[
+            (
+                "description: \"Use \"x\" here\"\napplyTo: \"**/*.ts\"",
+                "",
+                "a.ts",
+                "invalid-front-matter",
+            ),
+            (
+                "description: 'Don't'\napplyTo: \"**/*.ts\"",
+                "",
+                "a.ts",
+                "invalid-front-matter",
+            ),
+            (
+                "description: \"Use \\\"x\\\"\" # why\nname: 'Don''t'\napplyTo: \"**/*.ts\"",
+                "a.ts",
+                "",
+                "",
+            ),
+            ("applyTo: \"**/*.ts\"\ndescription: \"Use \"x\" here\"", "a.ts", "", ""),
+            ("applyTo: \"**/*.ts\", \"**/*.py\"", "a.ts", "a.py", "misread-value"),
+        ],
+    );
+}
+
+#[test]
 fn copilot_matches_at_any_depth_and_only_from_a_string() {
     check_headers(
         "copilot",
@@ -123,12 +153,6 @@ fn copilot_matches_at_any_depth_and_only_from_a_string() {
             ("applyTo:\n- '*.ts'", "", "a.ts", "misread-value"),
             ("applyTo: /src/**", "", "src/a.ts", "unsupported-glob"),
             ("applyTo: '[a,b].ts,\n  *.c'", "a.ts x.c", "c.ts", ""),
-            (
-                "applyTo: \"*.c\", \"*.h\"",
-                "",
-                "a.c",
-                "unsupported-globunsupported-glob",
-            ),
             ("applyTo: src", "", "src/a.ts", "unsupported-glob"),
             ("paths: src/**", "", "src/a.ts", "unknown-key"),
             ("description: Tests", "", "src/a.ts", ""),
@@ -185,7 +209,22 @@ fn cursor_reads_its_header_line_by_line() {
             ("globs: *.ts, src/**/*.{c,h} # ours", "a.ts src/d/a.h", "src/a.ts", ""),
             ("globs:\n  - \"src/**\"", "src/a.ts", "a.ts", ""),
             ("globs:\n- src/**", "", "src/a.ts", "misread-value"),
-            ("globs: [\"src/**\"]", "", "src/a.ts", ""),
+            ("globs: [\"src/**\"]", "", "src/a.ts", "misread-value"),
+            ("globs: []", "", "src/a.ts", ""),
+            (
+                "globs:\n  - src/**\n\n  - \"*.ts\"",
+                "src/a.ts",
+                "a.ts",
+                "misread-value",
+            ),
+            (
+                "globs:\n  - src/**\n  - \"*.ts\"\n\ndescription: D",
+                "src/a.ts a.ts",
+                "",
+                "",
+            ),
+            ("metadata:\n  globs: src/**", "", "src/a.ts", "misread-value"),
+            ("metadata:\n  globs: a.ts\nglobs: src/**", "src/a.ts", "a.ts", ""),
             ("globs: src/**\nalways_apply: false", "src/a.ts", "a.ts", ""),
             ("globs: x\nalwaysApply: true", "a.ts", "", ""),
             ("alwaysApply: \"true\"", "", "a.ts", "misread-value"),

@@ -46,7 +46,7 @@ codes! {
         "The document is past a limit of whichrules itself, so what the tool does with it is unknown. Chains list it as `uncertain`."
         "Bring it under the limit that the message names.";
     Encoding "encoding"
-        "A byte-order mark, a line end or a space after a fence that this tool is known not to read."
+        "A byte-order mark, a line end or a space after a fence that this tool is known not to read, or an encoding that it garbles."
         "Save the file as UTF-8 without a byte-order mark, with LF line ends.";
     MisplacedFrontMatter "misplaced-front-matter"
         "A header that is not on line 1 is ordinary text, so it scopes nothing."
@@ -58,7 +58,7 @@ codes! {
         "Pattern syntax that this tool lacks."
         "Rewrite the pattern as the message says.";
     DeadGlob "dead-glob"
-        "A pattern matches no file. A warning where its literal folder is missing and not git-ignored; otherwise a hint, since a pattern for files to come is fine."
+        "A pattern matches no file. A warning where its literal folder is missing and not git-ignored; info where the rule has no pattern that matches; otherwise a hint, since a spare is fine."
         "Follow the folder to its new place, or remove the pattern.";
     NeverLoaded "never-loaded"
         "A near miss in name, extension or place, or a link that a checkout turned into a text file. A hint where it may be deliberate."
@@ -106,7 +106,7 @@ codes! {
         "Elowen refuses this workflow file."
         "Correct the marked value.";
     InvalidConfig "invalid-config"
-        "A mistake in `whichrules.toml`. The mistaken setting is ignored."
+        "A mistake in `whichrules.toml`, whose mistaken setting is ignored. A warning for a tool's settings file that does not parse."
         "Correct the marked key or value.";
 }
 

@@ -53,6 +53,8 @@ pub enum Cause {
     Displaced(NamedPath),
     /// A limit or setting of this name, or the rules of this tool.
     Named(&'static str),
+    /// The same limit, which a document in a folder above has used up.
+    SpentAbove(&'static str),
 }
 
 /// For people. No code reads it.

@@ -65,6 +65,8 @@ pub struct Refusal {
 pub enum Uncertainty {
     /// It has more than so many `of` something, which is a limit of ours.
     OverLimit { limit: Rc<str>, at: usize },
+    /// It is not UTF-8, and may hold a header or imports.
+    Garbled,
     /// The repository points at it, and it was not read, since this answer leaves the machine.
     Withheld(Private),
 }
@@ -89,6 +91,7 @@ pub enum Unread {
     AboveRoot(String),
     NeedsSetting(&'static str),
     InSkippedFolder(&'static str),
+    InIgnoredFolder,
     NestedOutsideGit,
     /// Its folder repeats the name of the path's.
     MirrorsWithoutTracks,

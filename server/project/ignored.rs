@@ -5,9 +5,9 @@ use std::rc::Rc;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
-use super::View;
 use super::queries::query_id;
-use crate::syntax::{lines, path};
+use super::{Fault, View};
+use crate::syntax::{limits, lines, path};
 
 /// The ignore rules in force in one folder, innermost first.
 pub struct IgnoreRules {
@@ -85,7 +85,16 @@ fn rules_in(view: &View, (): (), folder: &str, above: Option<&Option<Rc<IgnoreRu
 }
 
 fn ignore_file(view: &View, file: &str) -> Option<Gitignore> {
-    compile(&view.text(file)?.text)
+    match view.read(file, limits::DOCUMENT_BYTES) {
+        Ok(source) => compile(&source.text),
+        // Git reads bytes, so a comment in another encoding does not trouble it.
+        Err(Fault::NotUtf8 {
+            encoding: None,
+            legible,
+            ..
+        }) => compile(&legible),
+        Err(_) => None,
+    }
 }
 
 fn excludes(view: &View, _: &str) -> Option<Gitignore> {

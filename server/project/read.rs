@@ -162,7 +162,7 @@ pub(super) fn decode(real: &str, contents: std::io::Result<Contents>, limit: u64
 fn not_utf8(encoding: Option<&'static str>, bytes: &[u8]) -> Fault {
     let legible: String = bytes
         .iter()
-        .take(32 * 1024)
+        .take(limits::LEGIBLE_BYTES)
         .filter(|byte| (1..0x80).contains(*byte))
         .map(|byte| char::from(*byte))
         .collect();

@@ -1,5 +1,7 @@
 //! Diagnostics as a compiler prints them.
 
+use std::collections::BTreeMap;
+
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
 use super::terminal::{inert, inert_lines};
@@ -59,7 +61,24 @@ fn excerpt(text: &str, span: &Span) -> (String, Span) {
     (before + &marked + &after, span)
 }
 
-pub fn text(located: &Located) -> String {
+/// A finding that repeats across many files is shown once, with a list of its other places.
+pub fn folded_text(all: &[Located]) -> String {
+    const FEWEST_FOLDED: usize = 4;
+    let words =
+        |Located { diagnostic, .. }: &Located| (diagnostic.code, diagnostic.severity, diagnostic.full_message());
+    let mut alike = BTreeMap::<_, Vec<&Located>>::new();
+    for located in all {
+        alike.entry(words(located)).or_default().push(located);
+    }
+    alike.retain(|_, group| group.chunk_by(|a, b| a.shown_path == b.shown_path).count() >= FEWEST_FOLDED);
+    let shown = |located: &Located| match alike.get(&words(located)) {
+        None => Some(text(located, &[])),
+        Some(group) => std::ptr::eq(group[0], located).then(|| text(located, &group[1..])),
+    };
+    all.iter().filter_map(shown).collect()
+}
+
+fn text(located: &Located, repeats: &[&Located]) -> String {
     let Located {
         diagnostic,
         start,
@@ -85,6 +104,12 @@ pub fn text(located: &Located) -> String {
         None => group.element(Origin::path(path)),
     };
     let group = group.elements(diagnostic.help.as_ref().map(|help| Level::HELP.message(inert(help))));
+    let places: String = repeats
+        .iter()
+        .map(|other| format!("\n{}:{}", inert(&other.shown_path), other.start.0))
+        .collect();
+    let note = (!repeats.is_empty()).then(|| format!("the same in {}:{places}", count(repeats.len(), "more place")));
+    let group = group.elements(note.map(|note| Level::NOTE.message(note)));
     Renderer::styled().render(&[group]) + "\n\n"
 }
 

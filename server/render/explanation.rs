@@ -6,10 +6,12 @@ use super::summary::{total, when};
 use crate::analysis::explain::Explanation;
 use crate::analysis::resolve::{Answer, Row};
 use crate::model::words::{code, count, series, size};
-use crate::model::{Chain, Document, Entry, Exclusion, LeftOut, Mismatch};
+use crate::model::{Chain, Document, Entry, Exclusion, LeftOut, Mismatch, Target};
+use crate::syntax::glob::Pattern;
+use crate::syntax::path;
 
-/// A large project has hundreds of documents for other paths.
-const LISTED_MISMATCHES: usize = 20;
+/// More rules for other paths than this would bury the answer, so only the near misses are listed then.
+const LISTED_MISMATCHES: usize = 3;
 
 /// `root` names the project's root, and why it is that folder.
 pub fn page(explanation: &Explanation, root: &str) -> Page {
@@ -19,7 +21,7 @@ pub fn page(explanation: &Explanation, root: &str) -> Page {
     page.push(Block::text(if rows.is_empty() {
         "No document governs it.".into()
     } else {
-        format!("{}.", total(&rows))
+        format!("{}.", total(answer))
     }));
     if !explanation.target_exists {
         page.push(Block::text("This path does not exist yet."));
@@ -27,7 +29,7 @@ pub fn page(explanation: &Explanation, root: &str) -> Page {
     page.extend(comparison(answer, &rows));
     for (chain, notes) in answer.chains.iter().zip(&explanation.notes) {
         page.push(Block::Heading(chain.tool.name.into()));
-        page.extend(chain_blocks(chain));
+        page.extend(chain_blocks(chain, &answer.target));
         page.extend(notes.iter().map(Block::faint));
         page.push(Block::faint(format!(
             "{} Modelled on {}.",
@@ -95,7 +97,7 @@ fn comparison(answer: &Answer, rows: &[Row]) -> Page {
     ]
 }
 
-fn chain_blocks(chain: &Chain) -> Page {
+fn chain_blocks(chain: &Chain, target: &Target) -> Page {
     let mut blocks = Vec::new();
     if !chain.valid {
         blocks.push(Block::Paragraph(vec![Cell::Alert(
@@ -113,23 +115,41 @@ fn chain_blocks(chain: &Chain) -> Page {
         .excluded
         .iter()
         .partition(|out| matches!(out.reason, LeftOut::NoMatch(_)));
-    notable.sort_by_key(|out| !out.reason.is_trouble());
-    let rows: Vec<_> = notable
+    let are_few = mismatches.len() <= LISTED_MISMATCHES;
+    let (near, folded): (Vec<_>, Vec<_>) = mismatches
         .into_iter()
-        .chain(mismatches.iter().copied().take(LISTED_MISMATCHES))
-        .map(exclusion_cells)
-        .collect();
+        .partition(|out| are_few || is_near_miss(out, target));
+    notable.sort_by_key(|out| !out.reason.is_trouble());
+    let rows: Vec<_> = notable.into_iter().chain(near).map(exclusion_cells).collect();
     if !rows.is_empty() {
         blocks.extend(chain.valid.then(|| Block::text("Left out:")));
         blocks.push(Block::List { numbered: false, rows });
     }
-    if mismatches.len() > LISTED_MISMATCHES {
-        blocks.push(Block::text(format!(
-            "And {} for other paths.",
-            count(mismatches.len() - LISTED_MISMATCHES, "more document")
+    if !folded.is_empty() {
+        let folded = count(folded.len(), "document");
+        blocks.push(Block::faint(format!(
+            "Not listed: {folded} for other paths. Ask about one with `whichrules explain --rule TEXT`."
         )));
     }
     blocks
+}
+
+/// It has a fault, or a pattern that starts on the way to the path or names its very name.
+fn is_near_miss(out: &Exclusion, target: &Target) -> bool {
+    let Some(patterns) = out
+        .document
+        .scope
+        .patterns()
+        .filter(|patterns| !patterns.items.is_empty())
+    else {
+        return true;
+    };
+    let is_near = |pattern: &Pattern| {
+        let stem = path::join(out.document.scope.folder(), &pattern.stem);
+        !pattern.stem.is_empty() && path::contains(&stem, &target.path)
+            || path::name(&pattern.text).eq_ignore_ascii_case(path::name(&target.path))
+    };
+    !out.document.diagnostics.is_empty() || patterns.items.iter().any(is_near)
 }
 
 fn entry_cells(entry: &Entry) -> Vec<Cell> {
@@ -152,13 +172,16 @@ fn entry_cells(entry: &Entry) -> Vec<Cell> {
 }
 
 fn exclusion_cells(out: &Exclusion) -> Vec<Cell> {
-    const SHOWN_PATTERNS: usize = 4;
     let reason = match &out.reason {
         LeftOut::Refused(refusal) => Cell::Alert(format!("refused ({})", refusal.code.name())),
         LeftOut::Uncertain(_) => Cell::Alert(out.reason.name().into()),
         other => Cell::Text(other.name().replace('-', " ")),
     };
-    let mut detail = reasons::left_out(out);
+    vec![Cell::exclusion(out), reason, Cell::Faint(exclusion_detail(out))]
+}
+
+pub fn exclusion_detail(out: &Exclusion) -> String {
+    const SHOWN_PATTERNS: usize = 4;
     if let Some(patterns) = out
         .document
         .scope
@@ -172,7 +195,7 @@ fn exclusion_cells(out: &Exclusion) -> Vec<Cell> {
             .take(SHOWN_PATTERNS)
             .map(|pattern| code(&pattern.text));
         let more = (patterns.items.len() > SHOWN_PATTERNS).then(|| "…".into());
-        detail = format!("it is for {}", shown.chain(more).collect::<Vec<_>>().join(", "));
+        return format!("it is for {}", shown.chain(more).collect::<Vec<_>>().join(", "));
     }
-    vec![Cell::exclusion(out), reason, Cell::Faint(detail)]
+    reasons::left_out(out)
 }

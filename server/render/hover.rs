@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use super::markdown::{self, Linker};
 use super::page::{Block, Cell};
 use super::reasons;
-use super::summary::{invalid_notices, tool_ids, total, trouble_counts};
+use super::summary::{invalid_notices, tool_ids, total, trouble_counts, ways};
 use crate::analysis::resolve::{Answer, Row};
 use crate::model::words::{capitalized, code, count, shortened};
 use crate::syntax::{self, front_matter};
@@ -43,16 +43,16 @@ pub fn chain(answer: &Answer, linker: Linker) -> Option<String> {
     let mut listed: Vec<_> = ranked.iter().copied().take(room).collect();
     listed.sort_unstable();
     let cells = |row: &Row| {
-        let tools = if row.tools.len() < answer.chains.len() {
-            tool_ids(&row.tools)
-        } else {
-            String::new()
-        };
-        vec![
-            Cell::entry(row.entry),
-            Cell::Text(reasons::included_in_prose(row.entry)),
-            Cell::Faint(tools),
-        ]
+        let mut cells = vec![Cell::entry(row.entry)];
+        for (reason, tools) in ways(answer, row, reasons::included_in_prose) {
+            let tools = if tools.len() < answer.chains.len() {
+                tool_ids(&tools)
+            } else {
+                String::new()
+            };
+            cells.extend([Cell::Text(reason), Cell::Faint(tools)]);
+        }
+        cells
     };
     let mut list: Vec<_> = listed.iter().map(|at| cells(&rows[*at])).collect();
     if rows.len() > room {
@@ -63,7 +63,7 @@ pub fn chain(answer: &Answer, linker: Linker) -> Option<String> {
     }
     page.insert(
         0,
-        Block::Paragraph(vec![Cell::Alert("Agent rules:".into()), Cell::Text(total(&rows))]),
+        Block::Paragraph(vec![Cell::Alert("Agent rules:".into()), Cell::Text(total(answer))]),
     );
     page.push(Block::List {
         numbered: false,

@@ -15,6 +15,7 @@ pub mod page;
 pub mod plans;
 pub mod reach;
 pub mod reasons;
+pub mod rule_search;
 pub mod rules;
 pub mod summary;
 pub mod terminal;

@@ -73,6 +73,9 @@ pub fn left_out(Exclusion { document, reason }: &Exclusion) -> String {
         LeftOut::Uncertain(Uncertainty::OverLimit { limit, .. }) => {
             format!("it is past whichrules's own limit of {limit}")
         }
+        LeftOut::Uncertain(Uncertainty::Garbled) => {
+            "it is not UTF-8, so whichrules cannot read its header or imports".into()
+        }
         LeftOut::Uncertain(Uncertainty::Withheld(why)) => {
             let file = match why {
                 Private::GitFolder => "a file in git's own folder",
@@ -117,6 +120,7 @@ fn unread(tool: &str, why: &Unread) -> String {
         Unread::AboveRoot(root) => format!("above {tool}'s root, {root}/"),
         Unread::NeedsSetting(key) => format!("`{key}` is off"),
         Unread::InSkippedFolder(name) => format!("it does not search folders named `{name}`"),
+        Unread::InIgnoredFolder => "it does not search folders that git ignores".into(),
         Unread::NestedOutsideGit => "it searches subfolders only inside a git repository".into(),
         Unread::MirrorsWithoutTracks => "its folder mirrors this one, but it has no `tracks`".into(),
     }

@@ -5,7 +5,7 @@ use super::reasons;
 use crate::analysis::resolve::{Answer, Row};
 use crate::loaders::{self, Loader};
 use crate::model::words::{code, count, grouped, size};
-use crate::model::{Activation, Exclusion, Tool};
+use crate::model::{Activation, Entry, Exclusion, Tool};
 
 /// Between 3.8 and 4.8 in samples of rule documents. No one tokenizer is right for every agent.
 const BYTES_PER_TOKEN: u64 = 4;
@@ -29,19 +29,54 @@ pub fn tool_ids(tools: &[&Tool]) -> String {
     tools.iter().map(|tool| tool.id).collect::<Vec<_>>().join(", ")
 }
 
-/// `4 documents, 3.1 KiB (about 790 tokens)`.
-pub fn total(rows: &[Row]) -> String {
-    let bytes: u64 = rows.iter().map(|row| row.entry.bytes()).sum();
+/// `4 documents, 3.1 KiB (about 790 tokens)`. No agent receives what all tools load, so where they differ each has its size.
+pub fn total(answer: &Answer) -> String {
+    let loading = || answer.chains.iter().filter(|chain| !chain.documents.is_empty());
+    let sizes = by_value(loading().map(|chain| (chain.documents.iter().map(Entry::bytes).sum::<u64>(), chain.tool)));
+    let documents = answer.rows().len();
+    let is_shared = loading().all(|chain| chain.documents.len() == documents);
+    let documents = count(documents, "document");
+    match &sizes[..] {
+        [(bytes, _)] if is_shared => format!("{documents}, {}", size_with_tokens(*bytes)),
+        _ => {
+            let each = sizes
+                .iter()
+                .map(|(bytes, tools)| format!("{} {}", tool_ids(tools), size_with_tokens(*bytes)));
+            format!("{documents}: {}", each.collect::<Vec<_>>().join("; "))
+        }
+    }
+}
+
+fn size_with_tokens(bytes: u64) -> String {
     let tokens = bytes.div_ceil(BYTES_PER_TOKEN);
     let precision = 10_u64.pow(tokens.max(1).ilog10().saturating_sub(1));
     let rounded = (tokens + precision / 2) / precision * precision;
-    format!(
-        "{}, {} (about {} {})",
-        count(rows.len(), "document"),
-        size(bytes),
-        grouped(rounded),
-        if rounded == 1 { "token" } else { "tokens" }
+    let unit = if rounded == 1 { "token" } else { "tokens" };
+    format!("{} (about {} {unit})", size(bytes), grouped(rounded))
+}
+
+/// Each way in which the row's tools come to its document, with the tools that share that way.
+pub fn ways<Way: PartialEq>(answer: &Answer, row: &Row, way: impl Fn(&Entry) -> Way) -> Vec<(Way, Vec<&'static Tool>)> {
+    let is_it = |entry: &&Entry| entry.document.real == row.entry.document.real;
+    by_value(
+        answer
+            .chains
+            .iter()
+            .filter_map(|chain| Some((way(chain.documents.iter().find(is_it)?), chain.tool))),
     )
+}
+
+fn by_value<Value: PartialEq>(
+    values: impl Iterator<Item = (Value, &'static Tool)>,
+) -> Vec<(Value, Vec<&'static Tool>)> {
+    let mut groups: Vec<(Value, Vec<&Tool>)> = Vec::new();
+    for (value, tool) in values {
+        match groups.iter_mut().find(|(known, _)| *known == value) {
+            Some((_, tools)) => tools.push(tool),
+            None => groups.push((value, vec![tool])),
+        }
+    }
+    groups
 }
 
 /// `None` where there is nothing to say.
@@ -83,18 +118,20 @@ pub fn invalid_notices(answer: &Answer) -> impl Iterator<Item = Block> {
 /// `typed` is the path as the user gave it.
 pub fn resolution(answer: &Answer, typed: &str) -> Page {
     let rows = answer.rows();
-    let cells = |row: &Row| {
-        let entry = row.entry;
-        vec![
-            Cell::entry(entry),
-            Cell::Text(when(entry.activation)),
-            Cell::Text(reasons::included(entry)),
-            Cell::Faint(tool_ids(&row.tools)),
-        ]
-    };
+    let mut lines = Vec::new();
+    for row in &rows {
+        for ((activation, reason), tools) in ways(answer, row, |entry| (entry.activation, reasons::included(entry))) {
+            lines.push(vec![
+                Cell::entry(row.entry),
+                Cell::Text(when(activation)),
+                Cell::Text(reason),
+                Cell::Faint(tool_ids(&tools)),
+            ]);
+        }
+    }
     let mut closing = vec![Cell::Text(match rows.len() {
         0 => format!("No document governs {}.", code(answer.target.shown())),
-        _ => format!("{}.", total(&rows)),
+        _ => format!("{}.", total(answer)),
     })];
     let command = code(&format!("whichrules explain {typed}"));
     let troubles = trouble_counts(&answer.troubled(), "");
@@ -106,7 +143,7 @@ pub fn resolution(answer: &Answer, typed: &str) -> Page {
     let mut page = vec![
         Block::List {
             numbered: false,
-            rows: rows.iter().map(cells).collect(),
+            rows: lines,
         },
         Block::Paragraph(closing),
     ];

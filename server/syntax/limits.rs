@@ -18,3 +18,5 @@ pub const LINK_HOPS: usize = 40;
 pub const FOLDER_LINKS: usize = 1_000;
 /// How many names a "did you mean" compares, so that many slips among many ids stay linear.
 pub const SUGGESTION_CANDIDATES: usize = 500;
+/// How much is made out of a file that is not UTF-8.
+pub const LEGIBLE_BYTES: usize = 32 * 1024;

@@ -208,3 +208,53 @@ fn files_that_would_hang_or_crash_a_reader_get_a_message() {
             .contains("Documents in this folder are not checked")
     );
 }
+
+#[test]
+fn a_finding_that_repeats_across_files_is_shown_once_with_its_places() {
+    let folder = Folder::repository();
+    for name in ["a", "b", "c", "d"] {
+        folder.write(&format!(".claude/rules/{name}.md"), "---\nglobs: src/**\n---\nText.");
+    }
+    let said = folder.run("check").stdout;
+    assert_eq!(said.matches("warning[").count(), 1, "{said}");
+    assert!(
+        said.contains("the same in 3 more places") && said.contains(".claude/rules/d.md:2"),
+        "{said}"
+    );
+    assert!(said.contains("4 warnings") && folder.problems().len() == 4);
+}
+
+#[test]
+fn explain_folds_rules_for_other_paths_and_keeps_the_near_misses() {
+    let folder = Folder::repository();
+    for (name, pattern) in [("a", "a/**"), ("b", "b/**"), ("c", "c/**"), ("near", "web/*.tsx")] {
+        folder.write(
+            &format!(".elowen/rules/{name}.md"),
+            format!("---\npaths: ['{pattern}']\n---\nMind\n{name}."),
+        );
+    }
+    let said = folder.run("explain web/app.ts").stdout;
+    assert!(
+        said.contains("near.md") && !said.contains("a.md") && said.contains("Not listed: 3 documents"),
+        "{said}"
+    );
+    let asked = folder
+        .finish(folder.command().args(["explain", "web/app.ts", "--rule", "mind B"]))
+        .stdout;
+    assert!(
+        asked.contains("b.md") && asked.contains("it is for `b/**`; add a pattern") && !asked.contains("c.md"),
+        "{asked}"
+    );
+}
+
+#[test]
+fn init_writes_the_keys_that_majordomuss_schema_requires() {
+    let folder = Folder::repository();
+    folder.run("init majordomus");
+    assert!(
+        folder
+            .read(".ai/manifest.yaml")
+            .contains("local:\n  tracked: false\n  implicit_context: false\n  path:")
+    );
+    assert_eq!(folder.problems(), [""; 0]);
+}

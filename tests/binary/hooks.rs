@@ -284,3 +284,11 @@ fn the_users_own_untracked_documents_and_links_are_passed_on() {
     );
     assert_eq!(folder.problems(), NOTHING);
 }
+
+#[test]
+fn half_an_emoji_in_the_event_does_no_harm() {
+    let folder = Folder::fixture("elowen");
+    let fields = json!({"tool_name": "Write", "tool_input": {"file_path": folder.root.join(USERS), "content": "HALF"}});
+    let event = event(&folder, fields).replace("HALF", r"\ud83d \\ud83d \ud83d\ude00 \ude00");
+    assert!(context(start(&folder, "hook claude", &event)).contains(API));
+}

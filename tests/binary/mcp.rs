@@ -54,6 +54,22 @@ fn answers_are_fresh_bounded_and_confined_to_the_project() {
     };
     assert!(call("rules_for", json!({"path": "src/api/new.ts"})).contains("==> .elowen/rules/api.md <==\n# API"));
     assert_eq!(call("check", json!({})), "No problems.\n");
+    assert_eq!(call("check", json!({"path": null})), "No problems.\n");
+    assert!(!call("affected", json!({"staged": null, "base": null})).starts_with("ERROR"));
+    assert!(call("check", json!({"path": "nonesuch"})).starts_with("ERROR `nonesuch` does not exist"));
+    let uri = format!("file://{}/src/api/new.ts", folder.root.display()).replace(' ', "%20");
+    for path in [&uri, "src\\api\\new.ts"] {
+        assert!(call("rules_for", json!({"path": path})).contains("# API"), "{path}");
+    }
+    folder
+        .write(".git/secret", "hunter2")
+        .link(".elowen/rules/x.md", "../../.git/secret");
+    let guarded = call("rules_for", json!({"path": "a"}));
+    assert!(
+        guarded.contains("it may be private") && !guarded.contains("hunter2"),
+        "{guarded}"
+    );
+    std::fs::remove_file(folder.root.join(".elowen/rules/x.md")).unwrap();
     folder
         .write("../outside/AGENTS.md", "Secret.")
         .link("door", "../outside");

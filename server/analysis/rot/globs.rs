@@ -1,4 +1,5 @@
-//! Patterns that match no file. Most are harmless spares, so only a missing folder earns a warning.
+//! Patterns that match no file. Most are harmless spares, so only a missing folder earns a warning, and a
+//! rule with no other pattern a note.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -17,8 +18,26 @@ use crate::syntax::{limits, path};
 pub fn dead(view: &View, document: &Rc<Document>) -> Vec<Diagnostic> {
     let suspects = suspects_of(view, document);
     let dead = suspects.iter().filter(|(_, lone)| !is_alive(view, lone));
-    dead.filter_map(|(pattern, _)| report(view, document, pattern))
-        .collect()
+    let mut found: Vec<_> = dead
+        .filter_map(|(pattern, _)| report(view, document, pattern))
+        .collect();
+    let patterns: Vec<_> = document
+        .scope
+        .patterns()
+        .into_iter()
+        .flat_map(|patterns| patterns.selecting())
+        .collect();
+    // What git ignores may be there all the same, after a build.
+    let may_be_built =
+        |pattern: &&Pattern| view.is_ignored(&path::join(document.scope.folder(), &pattern.text.replace('*', "any")));
+    let is_lost = found.len() == patterns.len()
+        && found.iter().all(|found| found.severity == Severity::Hint)
+        && !patterns.iter().any(may_be_built);
+    if let Some(first) = found.first_mut().filter(|_| is_lost) {
+        first.severity = Severity::Info;
+        first.message = format!("{}, so this rule governs nothing", first.message).into();
+    }
+    found
 }
 
 /// The patterns of a document that ought to match a file, and have no finding that says why they do not.

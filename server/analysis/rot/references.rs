@@ -6,7 +6,7 @@ use crate::model::words::code;
 use crate::model::{Code, Diagnostic, Severity, Source};
 use crate::project::{Fault, View};
 use crate::syntax::markdown::{self, Reference};
-use crate::syntax::{Span, front_matter, limits, path};
+use crate::syntax::{Span, front_matter, limits, lines, path};
 
 /// Words with which authors stand in for a name.
 const PLACEHOLDERS: &[&str] = &[
@@ -25,7 +25,7 @@ pub fn stale(view: &View, file: &str) -> Vec<Diagnostic> {
     let bases = bases(file, &source);
     let judge = |Reference { text, span, is_link }| {
         let (severity, code, message, missing) = if is_link {
-            judge_link(view, &bases, &text)?
+            judge_link(view, &bases, &text, is_in_example(&source.text, &span))?
         } else {
             judge_path(view, &bases, &text)?
         };
@@ -118,14 +118,15 @@ fn destination(link: &str) -> Option<String> {
 
 type Verdict = (Severity, Code, String, String);
 
-fn judge_link(view: &View, bases: &[String], link: &str) -> Option<Verdict> {
+fn judge_link(view: &View, bases: &[String], link: &str, is_in_example: bool) -> Option<Verdict> {
     let target = destination(link).filter(|target| target.contains('/') || path::extension(target).is_some())?;
     let readings = readings(bases, &target);
     if path::follow(&bases[0], &target).is_none() || is_fine(view, &readings) {
         return None;
     }
     // With no extension it may be a page of a web site.
-    let is_plain = (path::extension(&target).is_some() || !target.starts_with('/')) && !is_example(&target);
+    let is_plain =
+        (path::extension(&target).is_some() || !target.starts_with('/')) && !is_example(&target) && !is_in_example;
     let message = format!("This link leads nowhere: there is no {}", code(readings.first()?));
     Some((
         if is_plain { Severity::Warning } else { Severity::Hint },
@@ -183,6 +184,13 @@ fn is_example(reference: &str) -> bool {
         || [first_word, camel_start]
             .iter()
             .any(|word| PLACEHOLDERS.iter().any(|known| known.eq_ignore_ascii_case(word)))
+}
+
+/// Whether its line says, before it, that it is an example.
+fn is_in_example(text: &str, span: &Span) -> bool {
+    let before = text[lines::line_at(text, span.start).start..span.start].to_lowercase();
+    let before = before.replace(['*', '_'], "");
+    before.contains("example:") || before.contains("examples:")
 }
 
 fn is_tail_of_a_path(view: &View, tail: &str) -> bool {

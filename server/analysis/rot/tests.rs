@@ -23,18 +23,20 @@ fn only_a_missing_folder_makes_a_dead_pattern_a_warning() {
         ("**/engine/*.ts", ""),
         ("lib/util/*.ts", ""),
         ("engine/**", "warning dead-glob"),
-        ("src/**/*.jsx", "hint dead-glob"),
-        ("src/gone.ts", "hint dead-glob"),
+        ("src/**/*.jsx", "info dead-glob"),
+        ("src/gone.ts", "info dead-glob"),
         ("gen/**", "hint dead-glob"),
         ("dist/**", "hint dead-glob"),
         ("./gone/**", "warning unsupported-glob"),
     ] {
         assert_eq!(with("elowen", ".elowen/rules/m.md", pattern), expected, "{pattern}");
     }
+    let spare = project("elowen").file(".elowen/rules/m.md", scoped(&["src/**", "src/**/*.jsx"]));
+    assert_eq!(spare.hints(), ["hint dead-glob .elowen/rules/m.md:4 'src/**/*.jsx'"]);
     for (pattern, expected) in [
         ("engine/**", ""),
         ("SRC/util/*", ""),
-        ("SRC/*.py", "hint dead-glob"),
+        ("SRC/*.py", "info dead-glob"),
         ("{gone,src}/*/*.ts", ""),
         ("gone/**", "warning dead-glob"),
     ] {
@@ -77,4 +79,20 @@ fn a_stale_reference_is_one_finding_until_a_comment_silences_it() {
             "warning broken-link AGENTS.md:5 d.md"
         ]
     );
+}
+
+#[test]
+fn a_link_in_an_example_is_a_hint() {
+    let sample = project("agents-md").file(
+        "AGENTS.md",
+        "**Example:** [a](docs/a1.md)\n\n[b](docs/b1.md), for example: this",
+    );
+    assert_eq!((sample.problems().len(), sample.hints().len()), (1, 1));
+    assert!(sample.hints()[0].contains("a1.md"));
+}
+
+#[test]
+fn a_gitignore_in_another_encoding_still_counts() {
+    let sample = Sample::default().file(".gitignore", b"# d\xe9pendances\nnode_modules/\n");
+    assert_eq!(sample.link("node_modules/a/AGENTS.md", "gone").problems(), NONE);
 }

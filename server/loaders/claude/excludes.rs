@@ -2,16 +2,15 @@
 
 use std::rc::Rc;
 
-use super::READER;
 use crate::loaders::common::files::read_json;
 use crate::loaders::description::Settings;
 use crate::model::words::code;
-use crate::model::{Code, Document, Kind};
+use crate::model::{Code, Document};
 use crate::project::View;
 use crate::syntax::glob::{Dialect, Glob, expand_braces};
 use crate::syntax::{Span, limits};
 
-const KEY: &str = "claudeMdExcludes";
+pub const KEY: &str = "claudeMdExcludes";
 
 /// `None` unless the file has the key.
 fn patterns(view: &View, file: &str) -> Option<Vec<(String, Span)>> {
@@ -35,9 +34,10 @@ pub fn read(view: &View, file: &str, settings: &mut Settings) {
     }
 }
 
-pub fn check(view: &View, file: &str) -> Option<Document> {
-    let patterns = patterns(view, file)?;
-    let mut document = READER.open_unlimited(view, Kind::Settings, file);
+pub fn check(view: &View, document: &mut Document) -> bool {
+    let Some(patterns) = patterns(view, &document.path) else {
+        return false;
+    };
     for (pattern, span) in patterns {
         if !pattern.starts_with(['/', '*', '{']) && !pattern.contains(':') {
             let message = format!(
@@ -49,5 +49,5 @@ pub fn check(view: &View, file: &str) -> Option<Document> {
                 .help("start the pattern with `**/`");
         }
     }
-    Some(document)
+    true
 }

@@ -1,6 +1,7 @@
 //! Claude Code: four kinds of file in each folder, their imports, and `AGENTS.md` where there is no `CLAUDE.md`.
 
 mod excludes;
+mod imports;
 pub mod paths;
 #[cfg(test)]
 mod tests;
@@ -8,6 +9,7 @@ mod text;
 
 use super::common::files::{Reader, SizeRule};
 use super::common::imports::ImportWalk;
+use super::common::settings_file::SettingKey;
 use super::description::{
     Description, Files, Header, Imports, Level, Order, Repeats, RuleFolder, SettingsFiles, SettingsFolders, Source,
     Start, Stray,
@@ -22,7 +24,10 @@ static TOOL: Tool = Tool {
     reads_beyond_project: true,
     removes_comments: true,
 };
-const READER: Reader = Reader::new(&TOOL, SizeRule::RefusesAbove(4 * 1024 * 1024));
+const READER: Reader = Reader {
+    reads_invalid_utf8: true,
+    ..Reader::new(&TOOL, SizeRule::RefusesAbove(4 * 1024 * 1024))
+};
 static HEADER: Header = Header {
     schema: &paths::SCHEMA,
     dialect: paths::DIALECT,
@@ -66,7 +71,9 @@ pub static DESCRIPTION: Description = Description {
     settings: Some(SettingsFiles {
         paths: &[".claude/settings.json", ".claude/settings.local.json"],
         folders: SettingsFolders::Start,
+        root_paths: &[".claude/settings.local.json"],
         read: excludes::read,
+        keys: &[SettingKey::named(excludes::KEY)],
         check: Some(excludes::check),
     }),
     ..Description::new(READER)

@@ -1,6 +1,6 @@
 //! How Claude Code reads a file's text: its header, and its imports.
 
-use super::paths;
+use super::{imports, paths};
 use crate::loaders::common::{header, prose_imports};
 use crate::loaders::description::Header;
 use crate::model::{Document, LeftOut, Unread, Unscoped};
@@ -19,12 +19,17 @@ pub fn read_memory(view: &View, document: &mut Document) {
     document.body = front_matter::body_start(document.text());
     header::check_plain_text(document, ".claude/rules/");
     read_body(view, document);
+    imports::check_folder_file(view, document);
+    imports::check_pointer(view, document);
 }
 
 pub fn read_rule(view: &View, document: &mut Document, _: &Header) {
     document.scope.set_unscoped(Unscoped::Lacks("paths"));
     paths::read(document);
     read_body(view, document);
+    if document.scope.patterns().is_some() {
+        imports::check_scoped_rule(view, document);
+    }
 }
 
 pub fn read_imported(view: &View, document: &mut Document) {
@@ -37,7 +42,7 @@ pub fn read_imported(view: &View, document: &mut Document) {
 }
 
 fn read_body(view: &View, document: &mut Document) {
-    if !document.loads() {
+    if !document.loads() || document.source.is_none() {
         return;
     }
     // A byte-order mark keeps a comment right after it from being removed.

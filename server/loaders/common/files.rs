@@ -8,7 +8,7 @@ use crate::model::{
 };
 use crate::project::{EntryKind, Fault, View};
 use crate::syntax::node::Node;
-use crate::syntax::{Span, json, limits, lines, path};
+use crate::syntax::{Span, imports, json, limits, lines, path};
 
 /// How a tool reads its files.
 #[derive(Clone, Copy)]
@@ -17,6 +17,8 @@ pub struct Reader {
     pub size: SizeRule,
     /// Otherwise the tool follows such a link, and only we do not.
     pub refuses_outside_links: bool,
+    /// It loads a file in Latin-1 or the like, with the odd bytes replaced.
+    pub reads_invalid_utf8: bool,
 }
 
 /// What a tool does with a large file. Where it has a rule, a huge file is judged by that, unread.
@@ -38,6 +40,7 @@ impl Reader {
             tool,
             size,
             refuses_outside_links: false,
+            reads_invalid_utf8: false,
         }
     }
 
@@ -140,6 +143,13 @@ impl Reader {
             ),
             Fault::Withheld(why) => return document.withhold(*why),
             Fault::TooLarge(bytes) => return self.report_size(document, *bytes),
+            Fault::NotUtf8 {
+                encoding: None,
+                legible,
+                bytes,
+            } if self.reads_invalid_utf8 => {
+                return report_garbled(document, legible, *bytes);
+            }
             Fault::Missing => (Code::Unreadable, "it does not exist".into(), "restore it"),
             Fault::NotAFile(kind) => (
                 Code::Unreadable,
@@ -190,6 +200,19 @@ impl Reader {
             }
         }
     }
+}
+
+fn report_garbled(document: &mut Document, legible: &str, bytes: u64) {
+    document.bytes = bytes;
+    let is_all_seen = bytes <= limits::LEGIBLE_BYTES as u64;
+    if !is_all_seen || legible.starts_with("---") || !imports::in_prose(legible, 0).is_empty() {
+        document.status = Status::Uncertain(Uncertainty::Garbled);
+    }
+    let message = format!(
+        "{} garbles this file's accents and symbols: it is not valid UTF-8",
+        document.tool.name
+    );
+    document.warn(Code::Encoding, 0..0, message).help("save it as UTF-8");
 }
 
 /// What a size rule says of a file that the tool loads.
@@ -263,7 +286,7 @@ fn check_link_turned_text(view: &View, document: &mut Document) {
     }
 }
 
-/// The JSON in a settings file, if it is there and parses. A tool reports a broken one itself.
+/// The JSON in a settings file, if it is there and parses.
 pub fn read_json(view: &View, path: &str) -> Option<Node> {
     json::parse(&view.text(path)?.text, json::Comments::Allowed).ok()
 }

@@ -11,4 +11,5 @@ pub mod names;
 pub mod patterns;
 pub mod prose_imports;
 pub mod rule_folder;
+pub mod settings_file;
 pub mod yaml_header;

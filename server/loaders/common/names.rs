@@ -48,20 +48,26 @@ pub fn endings(name: &str) -> Vec<String> {
 
 const WRONG_EXTENSIONS: [&str; 4] = [".mdc", ".markdown", ".md.txt", ".md.md"];
 
+fn is_near(name: &str, intended: &str) -> bool {
+    let stem = intended.trim_end_matches(".md");
+    let Some((start, rest)) = name.split_at_checked(stem.len()) else {
+        return false;
+    };
+    name.eq_ignore_ascii_case(intended)
+        || start == stem && WRONG_EXTENSIONS.contains(&rest)
+        || stem
+            .strip_suffix('S')
+            .is_some_and(|singular| name.strip_suffix(".md") == Some(singular))
+}
+
+pub fn is_misnamed_at_root(view: &View, intended: &str) -> bool {
+    view.list("").files().any(|name| is_near(name, intended))
+}
+
 /// The files of `folder` whose name is almost `intended`, and is none of those that the tool `reads`.
 pub fn near_misses(view: &View, reader: Reader, folder: &str, intended: &str, reads: &[&str]) -> Vec<Rc<Document>> {
     let listing = view.list(folder);
     let stem = intended.trim_end_matches(".md");
-    let is_near = |name: &str| {
-        let Some((start, rest)) = name.split_at_checked(stem.len()) else {
-            return false;
-        };
-        name.eq_ignore_ascii_case(intended)
-            || start == stem && WRONG_EXTENSIONS.contains(&rest)
-            || stem
-                .strip_suffix('S')
-                .is_some_and(|singular| name.strip_suffix(".md") == Some(singular))
-    };
     // Among other pages, `agents.md` is a page about agents.
     let is_page = |name: &str| {
         let is_other_page =
@@ -76,7 +82,7 @@ pub fn near_misses(view: &View, reader: Reader, folder: &str, intended: &str, re
     };
     let near = listing
         .iter()
-        .filter(|(name, kind)| *kind != EntryKind::Folder && is_near(name) && !reads.contains(name));
+        .filter(|(name, kind)| *kind != EntryKind::Folder && is_near(name, intended) && !reads.contains(name));
     near.filter(|(name, _)| !is_page(name))
         .map(|(name, _)| {
             let cause = format!("the name must be exactly {}", code(intended));

@@ -4,8 +4,8 @@ use super::imports::{self, Destination};
 use crate::model::words::code;
 use crate::model::{Code, Document, Severity};
 use crate::project::View;
-use crate::syntax::imports::{Mention, in_prose};
-use crate::syntax::path;
+use crate::syntax::imports::{Mention, PUNCTUATION, in_prose};
+use crate::syntax::{lines, path};
 
 /// Records the body's imports, and reports those that fail.
 /// `extensions`, divided by spaces, are what the tool imports besides files that have none.
@@ -48,6 +48,25 @@ fn resolve_import(view: &View, document: &mut Document, folder: &str, mention: M
                 .help("put a space after the path");
         }
         Destination::Outside if is_text => imports::record_outside(document, mention),
+        Destination::Nothing(target) if is_text && is_wildcard(view, &target) => {
+            document
+                .warn(
+                    Code::BrokenImport,
+                    mention.span,
+                    format!("{start}: it does not expand `*`"),
+                )
+                .help("import each file by its name");
+        }
+        Destination::Nothing(_) if let Some(whole) = spaced_path(view, document, folder, &mention) => {
+            let help = format!("write {}", code(&format!("@{}", whole.replace(' ', "\\ "))));
+            document
+                .warn(
+                    Code::BrokenImport,
+                    mention.span,
+                    format!("{start}: the path ends at the first space"),
+                )
+                .help(help);
+        }
         // `@scope/package` and `@someone` are prose, and a pattern or a placeholder names no one file.
         Destination::Nothing(target)
             if is_text && !target.contains(['*', '<', '{', '$']) && !view.is_folder(&target) =>
@@ -75,4 +94,31 @@ fn resolve_import(view: &View, document: &mut Document, folder: &str, mention: M
         }
         _ => {}
     }
+}
+
+/// Whether it is a pattern for files in a folder that exists.
+fn is_wildcard(view: &View, target: &str) -> bool {
+    target
+        .split_once('*')
+        .is_some_and(|(start, _)| view.is_folder(path::parent(start)))
+}
+
+/// The mention with the words after it, if together they name a file.
+fn spaced_path(view: &View, document: &Document, folder: &str, mention: &Mention) -> Option<String> {
+    const MOST_WORDS: usize = 5;
+    let rest = &document.text()[mention.span.end..];
+    let rest = &rest[..rest.floor_char_boundary(256)];
+    let mut whole = mention.path.clone();
+    for word in rest[lines::line_at(rest, 0)]
+        .strip_prefix(' ')?
+        .split(' ')
+        .take(MOST_WORDS)
+    {
+        whole = format!("{whole} {word}");
+        let bare = whole.trim_end_matches(PUNCTUATION);
+        if matches!(imports::destination(view, folder, bare), Destination::File(_)) {
+            return Some(bare.to_owned());
+        }
+    }
+    None
 }

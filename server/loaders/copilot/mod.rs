@@ -1,5 +1,6 @@
 //! GitHub Copilot in VS Code, with its built-in Local loader. It looks at the workspace's root alone.
 
+mod misplaced;
 mod scoped;
 
 use std::rc::Rc;
@@ -28,6 +29,7 @@ const NESTED_SWITCH: &str = "chat.useNestedAgentsMdFiles";
 
 const INSTRUCTIONS: RuleFolder = RuleFolder {
     deepest: Some((5, "five")),
+    also_named: &["copilot-instructions.md"],
     switch: Some("chat.includeApplyingInstructions"),
     ..RuleFolder::new(".github/instructions", ".instructions.md", &scoped::INSTRUCTIONS)
 };
@@ -51,6 +53,7 @@ const fn fixed(names: &'static [&'static str], switch: &'static str) -> Source {
 
 pub static DESCRIPTION: Description = Description {
     root_marks: &[FIXED, ".github/instructions/"],
+    misplaced_marks: &[misplaced::AT_ROOT, misplaced::FOLDER],
     sources: &[
         Source::Rules(Level::Root, &[INSTRUCTIONS, CLAUDE_RULES]),
         Source::BesideRules(Level::Root, &INSTRUCTIONS),
@@ -60,6 +63,11 @@ pub static DESCRIPTION: Description = Description {
             &["CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md"],
             "chat.useClaudeMdFile",
         ),
+        Source::Own(Own {
+            level: Level::Root,
+            names: &[],
+            find: misplaced::find,
+        }),
         Source::Own(Own {
             level: Level::BelowRoot,
             names: &["AGENTS.md", ".github"],
@@ -71,7 +79,9 @@ pub static DESCRIPTION: Description = Description {
     settings: Some(SettingsFiles {
         paths: &[".vscode/settings.json"],
         folders: SettingsFolders::Root,
+        root_paths: &[],
         read: read_settings,
+        keys: &[],
         check: None,
     }),
     ..Description::new(READER)
@@ -113,15 +123,8 @@ fn nested(view: &View, folder: &str) -> Vec<Rc<Document>> {
         files.push(READER.unread(view, Kind::FolderFile, &agents, reason));
     }
     if view.kind_in(folder, ".github").is_some() {
-        let is_configured = |file: &str| {
-            settings
-                .rule_folders
-                .iter()
-                .rfind(|(top, _)| path::contains(top, file))
-                .is_some_and(|(_, is_on)| *is_on)
-        };
         let mut strays = rule_folder::list(view, READER, &path::join(folder, INSTRUCTIONS.path)).files;
-        strays.retain(|file| file.ends_with(INSTRUCTIONS.ending) && !is_configured(file));
+        strays.retain(|file| file.ends_with(INSTRUCTIONS.ending) && !misplaced::is_configured(view, file));
         strays.extend(Some(path::join(folder, FIXED)).filter(|file| view.has(file)));
         let cause = "only the `.github` at the workspace's root counts";
         let help = "move it there, unless this folder is opened by itself";

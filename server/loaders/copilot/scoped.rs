@@ -9,7 +9,7 @@ use crate::model::{Code, Document, Fix, Format, Key, LeftOut, Offer, Schema, Sev
 use crate::project::View;
 use crate::syntax::glob::{Dialect, split_commas, split_commas_outside_classes};
 use crate::syntax::outline::{outline, unquoted, without_comment};
-use crate::syntax::{Span, front_matter, trim, yaml};
+use crate::syntax::{Span, front_matter, lines, trim, yaml};
 
 pub static INSTRUCTIONS: Header = Header {
     schema: &SCHEMA,
@@ -91,9 +91,32 @@ fn read_instructions(view: &View, document: &mut Document, header: &Header) {
                     .warn(Code::InvalidFrontMatter, found.opening, message)
                     .help("end the header with a line `---`");
             }
+            let stop = first_stray_text(text, found.inner.clone());
+            let is_hidden =
+                |stop: &Span| header::top_keys(text, stop.start..found.inner.end).any(|(key, _)| key == "applyTo");
             match value_of(text, found.inner.clone(), "applyTo") {
+                _ if let Some(stop) = stop.clone().filter(is_hidden) => {
+                    let message =
+                        format!("Copilot {NEVER_ATTACHES}: it stops reading the header after this closing quote");
+                    document
+                        .warn(Code::InvalidFrontMatter, stop, message)
+                        .help("write `\\\"` for a quote within quotes");
+                }
                 None => header::check_ignored_scope(document, found.inner, &SCHEMA, "applyTo", NEVER_ATTACHES),
-                Some(Setting::Text(parts)) => written = parts,
+                Some(Setting::Text(parts)) => {
+                    let is_on_its_line = |stop: &Span| {
+                        parts.last().is_some_and(|last| {
+                            last.span.end <= stop.start && lines::line_at(text, stop.start).contains(&last.span.start)
+                        })
+                    };
+                    if let Some(stop) = stop.filter(is_on_its_line) {
+                        let message = "Copilot loses these patterns: `applyTo` ends at its closing quote".to_owned();
+                        document
+                            .warn(Code::MisreadValue, stop, message)
+                            .help("put all the patterns in one pair of quotes, with commas between them");
+                    }
+                    written = parts;
+                }
                 Some(Setting::List(span, items)) => report_list(document, text, span, &items),
             }
         }
@@ -145,6 +168,7 @@ enum Setting {
 }
 
 fn value_of(text: &str, header: Span, key: &str) -> Option<Setting> {
+    let header = header.start..first_stray_text(text, header.clone()).map_or(header.end, |stray| stray.start);
     let (_, line) = header::top_keys(text, header.clone()).find(|(found, _)| *found == key)?;
     let split = |span: Span| {
         let span = without_comment(text, span);
@@ -180,6 +204,31 @@ fn value_of(text: &str, header: Span, key: &str) -> Option<Setting> {
             trim(text, value.start..below.end)
         }))
     })
+}
+
+/// The first text that follows a quoted value on its line. VS Code reads no further.
+fn first_stray_text(text: &str, header: Span) -> Option<Span> {
+    header::top_keys(text, header).find_map(|(_, line)| {
+        let rest = line.value.start + quoted_length(&text[line.value.clone()])?..line.value.end;
+        let stray = text[rest.clone()].trim_start();
+        (!stray.is_empty() && !stray.starts_with('#')).then_some(rest)
+    })
+}
+
+/// `None` unless the value starts with a quote that it also closes.
+fn quoted_length(value: &str) -> Option<usize> {
+    let mut characters = value.char_indices().peekable();
+    let (_, quote) = characters.next().filter(|(_, first)| matches!(first, '"' | '\''))?;
+    while let Some((at, character)) = characters.next() {
+        let is_doubled =
+            quote == '\'' && character == quote && characters.peek().is_some_and(|(_, next)| *next == quote);
+        if is_doubled || quote == '"' && character == '\\' {
+            characters.next();
+        } else if character == quote {
+            return Some(at + 1);
+        }
+    }
+    None
 }
 
 fn report_list(document: &mut Document, text: &str, span: Span, items: &[Written]) {

@@ -46,7 +46,10 @@ struct Keys {
     globs: Vec<Written>,
     /// The value of `globs`, where it is written as a flow list.
     flow_list: Option<Span>,
-    lost_item: Option<Span>,
+    /// With the reason.
+    lost_item: Option<(Span, &'static str)>,
+    /// One of its keys, indented below another key.
+    nested_key: Option<Span>,
 }
 
 fn read(_: &View, rule: &mut Document, format: &Header) {
@@ -74,7 +77,20 @@ fn read(_: &View, rule: &mut Document, format: &Header) {
             LeftOut::Manual
         });
     }
-    patterns::set_scope(rule, keys.globs, &format.dialect);
+    // The brackets are the one cause of all that is odd about such patterns.
+    let mistakes = if keys.flow_list.is_some() {
+        &[]
+    } else {
+        format.dialect.mistakes
+    };
+    patterns::set_scope(
+        rule,
+        keys.globs,
+        &GlobDialect {
+            mistakes,
+            ..format.dialect
+        },
+    );
 }
 
 /// Refuses the rule unless it has a header and something after it.
@@ -119,10 +135,18 @@ fn parse(text: &str, inner: Span) -> Keys {
     let mut header = Keys::default();
     let mut is_in_list = false;
     let bare = |span: &Span| unquoted(&text[span.clone()]).unwrap_or(&text[span.clone()]);
+    let (mut is_past_blank, mut is_in_map, mut previous_end) = (false, false, inner.start);
     for line in outline(text, inner) {
+        let gap = std::mem::replace(&mut previous_end, line.span.end)..line.span.start;
+        is_past_blank |= is_in_list
+            && lines::lines(text, gap)
+                .skip(1)
+                .any(|blank| text[blank.span].trim().is_empty());
         if line.is_item && is_in_list {
             let item = without_comment(text, trim(text, line.span.start + line.indent + 1..line.span.end));
-            if line.indent > 0 {
+            if is_past_blank {
+                header.lost_item.get_or_insert((item, "a blank line ends the list"));
+            } else if line.indent > 0 {
                 header.globs.extend(Written::parts(
                     text,
                     item.clone(),
@@ -130,7 +154,9 @@ fn parse(text: &str, inner: Span) -> Keys {
                     std::iter::once(0..bare(&item).len()).collect(),
                 ));
             } else {
-                header.lost_item.get_or_insert(item);
+                header
+                    .lost_item
+                    .get_or_insert((item, "it reads only list items that are indented"));
             }
             continue;
         }
@@ -139,7 +165,14 @@ fn parse(text: &str, inner: Span) -> Keys {
         };
         let (key, whole) = (text[line.span.start..colon].trim(), colon + 1..line.span.end);
         let value = trim(text, without_comment(text, whole.clone()));
-        is_in_list = key == "globs" && value.is_empty();
+        if is_in_map && line.indent > 0 {
+            if matches!(key, "globs" | "alwaysApply") {
+                header.nested_key.get_or_insert(trim(text, line.span.start..colon));
+            }
+            continue;
+        }
+        (is_in_list, is_past_blank) = (key == "globs" && value.is_empty(), false);
+        is_in_map = key == "metadata" && value.is_empty();
         match key {
             "alwaysApply" => header.always = Some(value),
             "description" => header.has_description = !bare(&trim(text, whole)).trim().is_empty(),
@@ -178,8 +211,13 @@ fn check(rule: &mut Document, text: &str, header: &Keys, is_always: bool) {
             .help("write `true`")
             .fix(Fix::replace("Write `true`", value, "true"));
     }
-    if let Some(item) = header.lost_item.clone() {
-        let message = "Cursor loses this pattern: it reads only list items that are indented".to_owned();
+    if let Some(key) = header.nested_key.clone().filter(|_| header.globs.is_empty()) {
+        let message = "Cursor ignores this key: it is inside `metadata`".to_owned();
+        rule.warn(Code::MisreadValue, key, message)
+            .help("move it to the top level");
+    }
+    if let Some((item, why)) = header.lost_item.clone() {
+        let message = format!("Cursor loses this pattern: {why}");
         rule.warn(Code::MisreadValue, item, message)
             .help("write the patterns after `globs:`, unquoted and separated by commas");
     }
@@ -194,11 +232,13 @@ fn check(rule: &mut Document, text: &str, header: &Keys, is_always: bool) {
             list.clone(),
             items.collect::<Vec<_>>().join(","),
         )
-        .certain_if(false);
+        .certain_if(!inner.trim().is_empty());
+        // An empty list was meant to match nothing, and does.
+        let severity = if fix.certain { Severity::Warning } else { Severity::Hint };
         let message =
-            "Cursor may never attach this rule: its SDK keeps the brackets and quotes as part of the patterns"
+            "Cursor never attaches this rule by itself: it keeps the brackets and quotes as part of the patterns"
                 .to_owned();
-        rule.report(Severity::Hint, Code::MisreadValue, list, message)
+        rule.report(severity, Code::MisreadValue, list, message)
             .help("write the patterns unquoted, separated by commas")
             .fix(fix);
     }

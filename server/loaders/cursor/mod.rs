@@ -60,6 +60,7 @@ pub static DESCRIPTION: Description = Description {
         "tmp",
         "temp",
     ],
+    skips_ignored_folders: true,
     nests_only_in_git: true,
     ..Description::new(Reader::new(&TOOL, SizeRule::Unlimited))
 };

@@ -97,7 +97,8 @@ pub fn cut_in(view: &View, description: &'static Description, folder: &str) -> O
             ),
         };
         let mut diagnostic = cut::diagnostic(document, loaded, &why)?;
-        diagnostic.caused_by(Cause::Named(description.tool().id)).help(help);
+        let cause = if loaded == 0 { Cause::SpentAbove } else { Cause::Named };
+        diagnostic.caused_by(cause(description.tool().id)).help(help);
         return Some(diagnostic);
     }
     None

@@ -47,6 +47,15 @@ fn judge(view: &View, description: &'static Description, fallback: &Rc<Document>
     let mut document = description
         .reader
         .unread(view, Kind::FolderFile, &fallback.path, reason);
+    // Importing a copy would only give the same text twice.
+    let is_beside = path::parent(&hiding) == path::parent(&fallback.path);
+    if is_beside
+        && view
+            .text(&hiding)
+            .is_some_and(|other| other.text.trim() == document.text().trim())
+    {
+        return Rc::new(document);
+    }
     let (tool, name) = (document.tool.name, path::name(&fallback.path));
     let own_name = description
         .sources

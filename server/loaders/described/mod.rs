@@ -26,11 +26,13 @@ impl Loader for Description {
     }
 
     fn is_marked(&'static self, view: &View, folder: &str) -> bool {
-        let root_marks = if folder.is_empty() { self.root_marks } else { &[] };
-        self.marks
-            .iter()
-            .chain(root_marks)
-            .any(|mark| has_mark(view, folder, mark))
+        let has_any = |marks: &[&str]| marks.iter().any(|mark| has_mark(view, folder, mark));
+        let is_misnamed_mark = |source: &Source| matches!(source, Source::NearMisses(_, name) if self.marks.contains(name) && names::is_misnamed_at_root(view, name));
+        has_any(self.marks)
+            || folder.is_empty()
+                && (has_any(self.root_marks)
+                    || has_any(self.misplaced_marks)
+                    || self.sources.iter().any(is_misnamed_mark))
     }
 
     fn detected_by(&self) -> String {
@@ -220,12 +222,18 @@ impl Description {
 
     /// Why the search for nested documents does not reach this folder, if it does not.
     fn unsearched(&self, view: &View, folder: &str) -> Option<Unread> {
-        let skipped = |name| self.skipped_folders.iter().copied().find(|skipped| *skipped == name);
-        // Looking for the names as they come spares a deep path nearly all of the comparisons.
-        if self.skipped_folders.iter().any(|name| folder.contains(name))
-            && let Some(name) = folder.split('/').find_map(skipped)
-        {
-            return Some(Unread::InSkippedFolder(name));
+        if !self.skipped_folders.is_empty() {
+            let lower_case = folder.to_ascii_lowercase();
+            let skipped = |name| self.skipped_folders.iter().copied().find(|skipped| *skipped == name);
+            // Looking for the names as they come spares a deep path nearly all of the comparisons.
+            if self.skipped_folders.iter().any(|name| lower_case.contains(name))
+                && let Some(name) = lower_case.split('/').find_map(skipped)
+            {
+                return Some(Unread::InSkippedFolder(name));
+            }
+        }
+        if self.skips_ignored_folders && view.is_in_git() && view.is_ignored(folder) {
+            return Some(Unread::InIgnoredFolder);
         }
         (self.nests_only_in_git && !folder.is_empty() && !view.is_in_git()).then_some(Unread::NestedOutsideGit)
     }

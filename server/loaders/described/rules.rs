@@ -130,13 +130,14 @@ fn rule_group(view: &View, (description, rules): Described, top: &str) -> RuleGr
         let too_deep = rules
             .deepest
             .filter(|(deepest, _)| path::depth(path::parent(file)) - path::depth(top) > *deepest);
-        if !file.ends_with(rules.ending) {
+        if !file.ends_with(rules.ending) && !rules.also_named.contains(&path::name(file)) {
             if !rules.is_borrowed {
                 documents.extend(rule_folder::wrong_ending(view, reader, file, rules.ending));
             }
         } else if let Some(why) = &unsearched {
             let cause = match why {
                 Unread::InSkippedFolder(name) => format!("it does not search folders named `{name}`"),
+                Unread::InIgnoredFolder => "it does not search folders that git ignores".into(),
                 _ => "it searches subfolders only inside a git repository".into(),
             };
             let help = format!("move it to the root's `{}`", rules.path);

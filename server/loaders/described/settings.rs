@@ -3,8 +3,9 @@
 use std::rc::Rc;
 
 use crate::loaders::common::imports::ImportWalk;
+use crate::loaders::common::settings_file;
 use crate::loaders::description::{Description, Settings, SettingsFolders};
-use crate::model::Document;
+use crate::model::{Document, Kind};
 use crate::project::View;
 use crate::syntax::path;
 
@@ -40,12 +41,13 @@ fn settings_in(
         .filter(|_| files.folders == SettingsFolders::DownToStart)
         .cloned()
         .unwrap_or_default();
-    for file in files
-        .paths
+    let from_root = files
+        .root_paths
         .iter()
-        .map(|name| path::join(folder, name))
-        .filter(|file| view.has(file))
-    {
+        .filter(|_| !folder.is_empty())
+        .map(|file| (*file).to_owned());
+    let own = files.paths.iter().map(|name| path::join(folder, name));
+    for file in from_root.chain(own).filter(|file| view.has(file)) {
         (files.read)(view, &file, Rc::make_mut(&mut settings));
     }
     settings
@@ -53,19 +55,21 @@ fn settings_in(
 
 /// The settings files of a folder about which there is something to say.
 pub fn documents(view: &View, description: &Description, folder: &str) -> Vec<Rc<Document>> {
-    let Some((files, check)) = description
-        .settings
-        .as_ref()
-        .and_then(|files| Some((files, files.check?)))
-    else {
+    let files = description.settings.as_ref();
+    let Some(files) = files.filter(|files| folder.is_empty() || files.folders != SettingsFolders::Root) else {
         return Vec::new();
     };
-    files
-        .paths
-        .iter()
-        .filter_map(|name| check(view, &path::join(folder, name)))
-        .map(Rc::new)
-        .collect()
+    let mut documents = Vec::new();
+    let places = files.paths.iter().map(|name| path::join(folder, name));
+    for file in places.filter(|file| view.text(file).is_some()) {
+        let mut document = description.reader.open_unlimited(view, Kind::Settings, &file);
+        settings_file::check(&mut document, files.keys);
+        let is_listed = files.check.is_some_and(|check| check(view, &mut document));
+        if is_listed || !document.diagnostics.is_empty() {
+            documents.push(Rc::new(document));
+        }
+    }
+    documents
 }
 
 impl Description {

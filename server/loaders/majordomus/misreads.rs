@@ -17,6 +17,10 @@ impl Fields {
             else {
                 continue;
             };
+            // An empty list is read as what it is, whatever follows it.
+            if *kind == MisreadKind::AfterList && self.document.text()[span.start..].starts_with("[]") {
+                continue;
+            }
             let (reading, help) = match kind {
                 MisreadKind::AfterList => ("as an empty list: something follows the `]`", "end the line at the `]`"),
                 MisreadKind::AfterQuotes => (

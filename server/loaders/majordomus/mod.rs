@@ -37,6 +37,7 @@ static TOOL: Tool = Tool {
     removes_comments: false,
 };
 const READER: Reader = Reader {
+    reads_invalid_utf8: false,
     tool: &TOOL,
     size: SizeRule::Unlimited,
     refuses_outside_links: true,
@@ -170,6 +171,8 @@ impl Loader for Majordomus {
     }
 
     fn starter(&self) -> Vec<(&'static str, String)> {
+        // Majordomus's own schema requires these, though its loader does not.
+        const LOCAL: &str = "\nlocal:\n  tracked: false\n  implicit_context: false\n";
         let context = |id, title, composition, order| {
             let keys = format!(
                 "status: active\nscope: subtree\nproviders: [\"*\"]\ncomposition: {composition}\norder: {order}"
@@ -181,7 +184,8 @@ impl Loader for Majordomus {
         vec![
             (
                 manifest::PATH,
-                schemas::MANIFEST.template(manifest::PATH) + "context:\n  documents: [README.md]\n",
+                schemas::MANIFEST.template(manifest::PATH).replace("\nlocal:\n", LOCAL)
+                    + "context:\n  documents: [README.md]\n",
             ),
             (
                 ".ai/repo/policy.yaml",

@@ -444,3 +444,12 @@ fn the_manifest_must_be_there_and_of_this_version() {
         NONE
     );
 }
+
+#[test]
+fn a_comment_after_an_empty_list_misleads_nobody() {
+    let with = |line| seed().file(".ai/repo/x.md", context("x", line)).problems();
+    assert_eq!(
+        (with("tracks: []   # none yet").len(), with("tracks: [lib] # why").len()),
+        (0, 1)
+    );
+}

@@ -1,0 +1,90 @@
+//! What becomes of the documents whose path or text holds some words, for one path and each tool.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use super::inventory::Inventory;
+use super::resolve::Answer;
+use crate::model::{Chain, Document, Entry, Exclusion, RealPath, Tool};
+use crate::project::View;
+
+pub struct Found<'a> {
+    pub document: Rc<Document>,
+    /// For each of the answer's chains.
+    pub fates: Vec<(&'static Tool, Fate<'a>)>,
+}
+
+pub enum Fate<'a> {
+    Loads(&'a Entry),
+    /// With the help of the document's gravest diagnostic.
+    LeftOut(&'a Exclusion, Option<String>),
+    /// The tool reads it, but for another part of the project.
+    Elsewhere(Rc<Document>),
+    Unread,
+}
+
+/// By path. Letter case and the places where lines break play no part.
+pub fn search<'a>(view: &View, answer: &'a Answer, words: &str) -> Vec<Found<'a>> {
+    let plain = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
+    let words = plain(words);
+    let inventory = Inventory::take(view, [answer.target.folder()]);
+    let in_chains = answer
+        .chains
+        .iter()
+        .flat_map(|chain| &chain.documents)
+        .map(|entry| &entry.document);
+    let mut readings = BTreeMap::<&RealPath, Vec<&Rc<Document>>>::new();
+    for document in inventory
+        .documents()
+        .chain(in_chains)
+        .filter(|document| document.kind.is_instructions())
+    {
+        readings.entry(&document.real).or_default().push(document);
+    }
+    let holds_words = |document: &&Rc<Document>| {
+        [document.path.as_str(), document.real.as_str(), document.text()]
+            .iter()
+            .any(|text| plain(text).contains(&words))
+    };
+    let found = |readings: Vec<&Rc<Document>>| Found {
+        fates: answer
+            .chains
+            .iter()
+            .map(|chain| (chain.tool, fate(chain, &readings)))
+            .collect(),
+        document: Rc::clone(
+            readings
+                .iter()
+                .find(|reading| !reading.is_link())
+                .unwrap_or(&readings[0]),
+        ),
+    };
+    readings
+        .into_values()
+        .filter(|readings| readings.iter().any(holds_words))
+        .map(found)
+        .collect()
+}
+
+/// `readings` are of one file, and there is at least one.
+fn fate<'a>(chain: &'a Chain, readings: &[&Rc<Document>]) -> Fate<'a> {
+    let file = &readings[0].real;
+    let own = || readings.iter().filter(|reading| reading.tool == chain.tool);
+    if let Some(entry) = chain.documents.iter().find(|entry| entry.document.real == *file) {
+        return Fate::Loads(entry);
+    }
+    if let Some(out) = chain.excluded.iter().find(|out| out.document.real == *file) {
+        let faults = own()
+            .flat_map(|reading| &reading.diagnostics)
+            .filter(|fault| fault.help.is_some());
+        return Fate::LeftOut(
+            out,
+            faults
+                .min_by_key(|fault| fault.severity)
+                .and_then(|fault| fault.help.clone()),
+        );
+    }
+    own()
+        .next()
+        .map_or(Fate::Unread, |reading| Fate::Elsewhere(Rc::clone(reading)))
+}

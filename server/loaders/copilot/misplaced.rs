@@ -1,0 +1,38 @@
+//! Files at the root that look like Copilot's, in places where it does not look.
+
+use std::rc::Rc;
+
+use super::{DESCRIPTION, FIXED, INSTRUCTIONS, READER};
+use crate::loaders::common::rule_folder;
+use crate::model::{Document, Severity};
+use crate::project::View;
+use crate::syntax::path;
+
+pub const AT_ROOT: &str = "copilot-instructions.md";
+pub const FOLDER: &str = ".github/copilot-instructions/";
+
+pub fn find(view: &View, _: &str) -> Vec<Rc<Document>> {
+    let mut found = Vec::new();
+    if view.has(AT_ROOT) && !view.has(FIXED) {
+        let cause = "it is read only in `.github/`";
+        found.push(READER.near_miss(view, AT_ROOT, Severity::Warning, cause, "move it there"));
+    }
+    let folder = FOLDER.trim_end_matches('/');
+    let is_rule_folder = view
+        .locate(INSTRUCTIONS.path)
+        .is_ok_and(|end| end.real.as_str() == folder);
+    if !is_rule_folder {
+        let cause = "it looks only in `.github/instructions/`";
+        let files = rule_folder::list(view, READER, folder).files.into_iter();
+        let strays = files.filter(|file| file.ends_with(INSTRUCTIONS.ending) && !is_configured(view, file));
+        found.extend(strays.map(|file| READER.near_miss(view, &file, Severity::Warning, cause, "move it there")));
+    }
+    found.into_iter().map(Rc::new).collect()
+}
+
+/// Whether a setting adds its folder.
+pub fn is_configured(view: &View, file: &str) -> bool {
+    let settings = DESCRIPTION.settings_at_root(view);
+    let nearest = settings.rule_folders.iter().rfind(|(top, _)| path::contains(top, file));
+    nearest.is_some_and(|(_, is_on)| *is_on)
+}
