@@ -15,7 +15,7 @@ use crate::project::root::{self, Root, Surroundings};
 use crate::project::{View, WorkingTree};
 use crate::render::delivery::{Parcel, pack};
 use crate::render::terminal::inert;
-use crate::syntax::{digest, path};
+use crate::syntax::{digest, json, path};
 
 /// What the command line chose in place of detection.
 pub struct Choices {
@@ -50,29 +50,8 @@ fn read_event() -> Result<Event, String> {
     io::stdin()
         .read_to_end(&mut input)
         .map_err(|error| format!("cannot read the event ({error})"))?;
-    replace_lone_surrogates(&mut input);
-    serde_json::from_slice(&input).map_err(|error| format!("stdin is not a hook event ({error})"))
-}
-
-/// JavaScript writes half an emoji as an escape that no Rust string can hold.
-fn replace_lone_surrogates(json: &mut [u8]) {
-    const ESCAPE: usize = 6;
-    let unit_at = |json: &[u8], at: usize| {
-        let digits = json.get(at..at + ESCAPE)?.strip_prefix(b"\\u")?;
-        u16::from_str_radix(std::str::from_utf8(digits).ok()?, 16).ok()
-    };
-    let mut at = 0;
-    while at < json.len() {
-        at += match unit_at(json, at) {
-            Some(0xd800..=0xdbff) if matches!(unit_at(json, at + ESCAPE), Some(0xdc00..=0xdfff)) => 2 * ESCAPE,
-            Some(0xd800..=0xdfff) => {
-                json[at..at + ESCAPE].copy_from_slice(b"\\ufffd");
-                ESCAPE
-            }
-            _ if json[at] == b'\\' => 2,
-            _ => 1,
-        };
-    }
+    let event = json::without_lone_surrogates(&String::from_utf8_lossy(&input));
+    serde_json::from_str(&event).map_err(|error| format!("stdin is not a hook event ({error})"))
 }
 
 fn answer(agent: &Agent, choices: &Choices, event: &Event) -> Result<Option<Value>, String> {

@@ -104,6 +104,9 @@ Examples:
         /// Accepted for clients that pass it; there is no other transport
         #[arg(long)]
         stdio: bool,
+        /// Exit when this process has ended
+        #[arg(long = "clientProcessId", value_name = "ID")]
+        client_process: Option<u32>,
     },
     /// Print a completion script for a shell
     #[command(

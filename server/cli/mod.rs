@@ -52,7 +52,7 @@ pub fn run() -> ExitCode {
     }
     let mut out = Output::new(color);
     let outcome = match command {
-        Command::Lsp { .. } => crate::lsp::serve().map(Verdict::fine_if),
+        Command::Lsp { client_process, .. } => crate::lsp::serve(client_process).map(Verdict::fine_if),
         Command::Resolve(options) => chains::resolve(&options, &mut out),
         Command::Explain(options) => chains::explain(&options, &mut out),
         Command::Check(options) => check::run(&options, &mut out),

@@ -19,7 +19,7 @@ use super::owner::Owner;
 use super::requests::{self, ActionRequest, HoverRequest, PageKind};
 use super::settings::{self, HoverPlace, Settings};
 use super::watch::Notice;
-use super::{convert, stdio};
+use super::{client_process, convert, stdio};
 use crate::project::root;
 
 #[derive(Clone)]
@@ -154,7 +154,7 @@ impl Backend {
     }
 
     fn show(&self, uri: Uri, line: Option<u32>) {
-        let client = self.client.clone();
+        let (client, can_show) = (self.client.clone(), self.session().abilities.shows_documents);
         let selection = line
             .map(|line| Position::new(line.saturating_sub(1), 0))
             .map(|start| Range::new(start, start));
@@ -165,7 +165,7 @@ impl Backend {
                 take_focus: Some(true),
                 selection,
             };
-            if client.show_document(params).await != Ok(true) {
+            if !can_show || client.show_document(params).await != Ok(true) {
                 let path = convert::file_path(&uri).unwrap_or_default();
                 client
                     .show_message(MessageType::INFO, format!("Open {}", path.display()))
@@ -185,6 +185,9 @@ fn folder_paths(folders: &[WorkspaceFolder]) -> Vec<std::path::PathBuf> {
 impl LanguageServer for Backend {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
         let abilities = Abilities::of(&params.capabilities);
+        if let Some(process) = params.process_id {
+            client_process::exit_with(process);
+        }
         #[expect(deprecated, reason = "clients without workspace folders still send only this")]
         let only_root = params
             .root_uri

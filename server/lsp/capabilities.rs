@@ -12,6 +12,7 @@ pub struct Abilities {
     pub registers_configuration: bool,
     pub refreshes_lenses: bool,
     pub shows_progress: bool,
+    pub shows_documents: bool,
     pub shows_related: bool,
     pub shows_disabled_actions: bool,
     /// It is one of our plug-ins, which want `whichrules/changed`.
@@ -40,6 +41,11 @@ impl Abilities {
                 == Some(true),
             refreshes_lenses: workspace.and_then(|w| w.code_lens.as_ref()?.refresh_support) == Some(true),
             shows_progress: client.window.as_ref().and_then(|window| window.work_done_progress) == Some(true),
+            shows_documents: client
+                .window
+                .as_ref()
+                .and_then(|window| window.show_document.as_ref())
+                .is_some_and(|shows| shows.support),
             follows_changes: client
                 .experimental
                 .as_ref()

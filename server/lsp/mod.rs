@@ -2,6 +2,7 @@
 
 mod backend;
 mod capabilities;
+mod client_process;
 mod commands;
 mod convert;
 mod counts;
@@ -27,7 +28,10 @@ use tower_lsp_server::{LspService, Server};
 use backend::Backend;
 
 /// Serves until the client leaves, and says whether it asked for a shutdown first.
-pub fn serve() -> Result<bool, String> {
+pub fn serve(client_process: Option<u32>) -> Result<bool, String> {
+    if let Some(process) = client_process {
+        client_process::exit_with(process);
+    }
     let failed = |error| format!("cannot start the language server: {error}");
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_time()

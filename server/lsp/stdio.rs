@@ -13,6 +13,8 @@ use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::sync::mpsc;
 use tower_lsp_server::jsonrpc;
 
+use crate::syntax::json::without_lone_surrogates;
+
 pub struct Input {
     frames: mpsc::UnboundedReceiver<Vec<u8>>,
     current: io::Cursor<Vec<u8>>,
@@ -25,8 +27,12 @@ impl Input {
             let mut stdin = io::stdin().lock();
             while let Some(body) = read_body(&mut stdin) {
                 let is_delivered = match mend(&body) {
+                    // The library takes these for optional notifications, and would leave the client waiting.
+                    Ok(message) if is_optional_request(&message) => {
+                        refuse(&message["id"], jsonrpc::Error::method_not_found())
+                    }
                     Ok(message) => sender.send(frame(&message)).is_ok(),
-                    Err(error) => write_all(&frame(&json!({"jsonrpc": "2.0", "id": null, "error": error}))).is_ok(),
+                    Err(error) => refuse(&Value::Null, error),
                 };
                 if !is_delivered {
                     break;
@@ -72,6 +78,18 @@ fn write_all(bytes: &[u8]) -> io::Result<()> {
     stdout.flush()
 }
 
+fn is_optional_request(message: &Value) -> bool {
+    !message["id"].is_null()
+        && message["method"]
+            .as_str()
+            .is_some_and(|method| method.starts_with("$/"))
+}
+
+/// Says whether the answer could be written.
+fn refuse(id: &Value, error: jsonrpc::Error) -> bool {
+    write_all(&frame(&json!({"jsonrpc": "2.0", "id": id, "error": error}))).is_ok()
+}
+
 fn frame(message: &Value) -> Vec<u8> {
     let body = message.to_string();
     format!("Content-Length: {}\r\n\r\n{body}", body.len()).into_bytes()
@@ -108,24 +126,6 @@ fn mend(body: &[u8]) -> Result<Value, jsonrpc::Error> {
     }
     encode_uris(&mut message);
     Ok(message)
-}
-
-/// Half an emoji is valid in a JavaScript string. U+FFFD takes the same one UTF-16 unit.
-fn without_lone_surrogates(json: &str) -> String {
-    let unit = |text: &str| u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok();
-    let (mut mended, mut rest) = (String::new(), json);
-    while let Some(at) = rest.find('\\') {
-        mended.push_str(&rest[..at]);
-        rest = &rest[at..];
-        let (length, is_lone) = match unit(rest) {
-            Some(0xd800..=0xdbff) if matches!(unit(&rest[6..]), Some(0xdc00..=0xdfff)) => (12, false),
-            Some(0xd800..=0xdfff) => (6, true),
-            _ => (rest.ceil_char_boundary(2), false),
-        };
-        mended.push_str(if is_lone { "\\ufffd" } else { &rest[..length] });
-        rest = &rest[length..];
-    }
-    mended + rest
 }
 
 fn encode_uris(value: &mut Value) {

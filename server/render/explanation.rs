@@ -6,7 +6,7 @@ use super::summary::{total, when};
 use crate::analysis::explain::Explanation;
 use crate::analysis::resolve::{Answer, Row};
 use crate::model::words::{code, count, series, size};
-use crate::model::{Chain, Document, Entry, Exclusion, LeftOut, Mismatch, Target};
+use crate::model::{Chain, Code, Diagnostic, Document, Entry, Exclusion, LeftOut, Mismatch, Severity, Target};
 use crate::syntax::glob::Pattern;
 use crate::syntax::path;
 
@@ -182,6 +182,29 @@ fn exclusion_cells(out: &Exclusion) -> Vec<Cell> {
 
 pub fn exclusion_detail(out: &Exclusion) -> String {
     const SHOWN_PATTERNS: usize = 4;
+    // It may well look like a match, so its patterns would only puzzle.
+    let is_misread = |fault: &&Diagnostic| {
+        matches!(fault.code, Code::MisreadValue | Code::UnsupportedGlob) && fault.severity <= Severity::Warning
+    };
+    let is_about_patterns = |fault: &&Diagnostic| {
+        let mut patterns = out
+            .document
+            .scope
+            .patterns()
+            .into_iter()
+            .flat_map(|patterns| &patterns.items);
+        patterns.any(|pattern| fault.span.contains(&pattern.span.start))
+    };
+    if matches!(out.reason, LeftOut::NoMatch(_))
+        && let Some(fault) = out
+            .document
+            .diagnostics
+            .iter()
+            .filter(is_misread)
+            .find(is_about_patterns)
+    {
+        return fault.message.to_string();
+    }
     if let Some(patterns) = out
         .document
         .scope

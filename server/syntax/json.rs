@@ -44,6 +44,24 @@ pub fn parse(text: &str, comments: Comments) -> Result<Node, SyntaxError> {
     source.node(value, 0)
 }
 
+/// Half an emoji is valid in a JavaScript string. U+FFFD takes the same one UTF-16 unit.
+pub fn without_lone_surrogates(json: &str) -> String {
+    let unit = |text: &str| u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok();
+    let (mut mended, mut rest) = (String::new(), json);
+    while let Some(at) = rest.find('\\') {
+        mended.push_str(&rest[..at]);
+        rest = &rest[at..];
+        let (length, is_lone) = match unit(rest) {
+            Some(0xd800..=0xdbff) if matches!(unit(&rest[6..]), Some(0xdc00..=0xdfff)) => (12, false),
+            Some(0xd800..=0xdfff) => (6, true),
+            _ => (rest.ceil_char_boundary(2), false),
+        };
+        mended.push_str(if is_lone { "\\ufffd" } else { &rest[..length] });
+        rest = &rest[length..];
+    }
+    mended + rest
+}
+
 fn too_deep(span: Span) -> SyntaxError {
     SyntaxError::over_limit(span.start..span.start, limits::HEADER_DEPTH, "levels of nesting")
 }

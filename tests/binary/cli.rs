@@ -258,3 +258,14 @@ fn init_writes_the_keys_that_majordomuss_schema_requires() {
     );
     assert_eq!(folder.problems(), [""; 0]);
 }
+
+#[test]
+fn explain_says_why_what_looks_like_a_match_is_none() {
+    let folder = Folder::repository();
+    folder
+        .write("src/a.ts", "")
+        .write(".cursor/rules/r.mdc", "---\nglobs: [\"src/**\"]\n---\nText.");
+    assert!(folder.run("explain src/a.ts").stdout.contains("keeps the brackets"));
+    folder.run("check --fix");
+    assert!(folder.run("resolve src/a.ts").stdout.contains("matches src/**"));
+}

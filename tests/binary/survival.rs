@@ -226,3 +226,45 @@ fn a_flood_of_edits_and_cancelled_requests() {
     }
     agrees_with_a_cold_start(&mut client, folder.write(".elowen/rules/bad.md", text));
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_server_ends_with_its_editor() {
+    let folder = Folder::fixture("elowen");
+    let mut editor = folder.isolated("sleep").arg("600").spawn().unwrap();
+    let mut client = Client::start_with(
+        folder.command(),
+        &folder.root,
+        serde_json::json!({"processId": editor.id()}),
+    );
+    assert!(client.hover(USERS, (0, 0)).is_some());
+    editor.kill().unwrap();
+    editor.wait().unwrap();
+    client.eventually(
+        |client| client.server.try_wait().unwrap().and_then(|status| status.code()),
+        Some(1),
+    );
+    assert!(
+        !folder
+            .run("lsp --clientProcessId=1")
+            .stderr
+            .contains("unexpected argument")
+    );
+}
+
+#[test]
+fn a_client_gets_an_answer_to_any_request_and_none_that_it_cannot_take() {
+    let folder = Folder::fixture("elowen");
+    let mut client = Client::start_with(folder.command(), &folder.root, serde_json::json!({"capabilities": {}}));
+    let id = client.send_request("$/nonesuch", serde_json::json!({}));
+    assert_eq!(client.response(id)["error"]["code"], -32601);
+    let open = serde_json::json!({"command": "whichrules.open", "arguments": [client.uri(USERS)]});
+    client.request("workspace/executeCommand", open);
+    client.next("window/showMessage");
+    assert!(
+        client
+            .heard
+            .iter()
+            .all(|message| message["method"] != "window/showDocument")
+    );
+}
