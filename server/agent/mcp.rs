@@ -149,7 +149,9 @@ impl Server {
                 ));
             }
             let mut found = check::diagnostics(view, &Inventory::take(view, [target.folder()]));
-            found.retain(|found| found.severity < Severity::Hint && path::contains(&target.path, &found.path));
+            found.retain(|found| {
+                found.severity < Severity::Hint && found.files().any(|file| path::contains(&target.path, file))
+            });
             let mut located = diagnostics::locate(view, &found, "");
             located.sort_by_key(|found| found.diagnostic.severity);
             let lines: String = located.iter().map(diagnostics::line).collect();

@@ -137,7 +137,11 @@ impl Selection {
             .collect();
         let names: BTreeSet<&str> = files.iter().flat_map(|(path, real)| [*path, *real]).collect();
         let mut diagnostics = check::diagnostics(view, &inventory);
-        diagnostics.retain(|diagnostic| names.contains(diagnostic.path.as_str()) || is_inside(&diagnostic.path));
+        diagnostics.retain(|diagnostic| {
+            diagnostic
+                .files()
+                .any(|file| names.contains(file.as_str()) || is_inside(file))
+        });
         Findings {
             diagnostics,
             files: files.len(),

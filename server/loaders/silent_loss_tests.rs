@@ -18,6 +18,12 @@ fn a_near_miss_is_a_sign_of_its_tool() {
             [format!("warning never-loaded {file} [{tool}]")]
         );
     }
+    let shared = Sample::default().files(".github/copilot-instructions/a.instructions.md");
+    let shared = shared.link(
+        ".github/instructions/a.instructions.md",
+        "../copilot-instructions/a.instructions.md",
+    );
+    assert_eq!(shared.problems(), NONE);
     let linked = Sample::default().files("copilot-instructions.md docs/claude.md");
     assert_eq!(
         linked
@@ -89,7 +95,15 @@ fn a_mention_of_a_hidden_agents_md_is_no_import() {
             ("CLAUDE.md AGENTS.md".into(), vec![])
         );
     }
-    assert_eq!(with("See web/AGENTS.md").problems(), NONE);
+    for text in ["See web/AGENTS.md", "See SUBAGENTS.md", "Do not read AGENTS.md."] {
+        assert_eq!(with(text).problems(), NONE, "{text}");
+    }
+    assert_eq!(
+        with("See AGENTS.md")
+            .file(".claude/CLAUDE.md", "@../AGENTS.md")
+            .problems(),
+        NONE
+    );
     assert_eq!(with("This is AGENTS.md.").messages(), NONE);
 }
 

@@ -211,6 +211,7 @@ fn cursor_reads_its_header_line_by_line() {
             ("globs:\n- src/**", "", "src/a.ts", "misread-value"),
             ("globs: [\"src/**\"]", "", "src/a.ts", "misread-value"),
             ("globs: []", "", "src/a.ts", ""),
+            ("globs: [ab]*.[tj]", "", "src/a.ts", ""),
             (
                 "globs:\n  - src/**\n\n  - \"*.ts\"",
                 "src/a.ts",

@@ -154,6 +154,12 @@ impl Diagnostic {
         self
     }
 
+    /// Its own file, and those whose findings follow from it and were folded into it.
+    pub fn files(&self) -> impl Iterator<Item = &NamedPath> {
+        let folded = self.related.iter().filter(|_| self.code == Code::OverBudget);
+        std::iter::once(&self.path).chain(folded.map(|related| &related.path))
+    }
+
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }

@@ -19,7 +19,7 @@ impl View {
 
     /// `None` for a file that came with the repository. Outside one, that is whatever is not ignored.
     pub fn privacy(&self, file: &str) -> Option<Private> {
-        if file.split('/').any(|name| name.eq_ignore_ascii_case(".git")) {
+        if is_in_git_folder(file) {
             return Some(Private::GitFolder);
         }
         let index = self.optional_git_index();
@@ -28,9 +28,30 @@ impl View {
             _ if is_listed(file) => None,
             _ if self.is_ignored(file) => Some(Private::Ignored),
             // A submodule is listed in place of its files.
-            GitIndex::Files(_) if !path::lineage(file).any(is_listed) => Some(Private::Untracked),
+            GitIndex::Files(_) => match path::lineage(file).find(|folder| is_listed(folder)) {
+                Some(submodule) => self.privacy_in_submodule(submodule, file),
+                None => Some(Private::Untracked),
+            },
             GitIndex::Failed(_) => Some(Private::Unknown),
             _ => None,
+        }
+    }
+
+    /// Only a guarded view asks, since a server does not follow a submodule's index.
+    fn privacy_in_submodule(&self, submodule: &str, file: &str) -> Option<Private> {
+        let inner = path::relative(submodule, file).filter(|_| self.is_guarded)?;
+        match self.memo(submodule, submodule_index).files() {
+            Some(tracked) => (!tracked.has(inner)).then_some(Private::Untracked),
+            None => Some(Private::Unknown),
+        }
+    }
+
+    /// Why a guarded view does not read this path.
+    pub(super) fn withholds(&self, path: &str) -> Option<Private> {
+        match self.is_guarded {
+            false => None,
+            true if is_in_git_folder(path) => Some(Private::GitFolder),
+            true => self.exposure_by_link(path).map(|(_, why)| why),
         }
     }
 
@@ -55,4 +76,12 @@ impl View {
         let why = self.exposure(end.links.iter().map(String::as_str), &end.real)?;
         Some((end.real, why))
     }
+}
+
+fn is_in_git_folder(file: &str) -> bool {
+    file.split('/').any(|name| name.eq_ignore_ascii_case(".git"))
+}
+
+fn submodule_index(view: &View, folder: &str) -> GitIndex {
+    view.snapshot.submodule_index(folder)
 }

@@ -54,9 +54,7 @@ impl View {
             EntryKind::Misnamed | EntryKind::MisnamedFolder => return Err(Fault::Misnamed),
             EntryKind::Special | EntryKind::Link => return Err(Fault::NotAFile("a FIFO, socket or device")),
         }
-        if self.is_guarded
-            && let Some((_, why)) = self.exposure_by_link(path)
-        {
+        if let Some(why) = self.withholds(path) {
             return Err(Fault::Withheld(why));
         }
         let reading = match &*self.memo(&end.real, ordinary_text) {

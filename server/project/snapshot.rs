@@ -36,6 +36,10 @@ pub trait Snapshot {
 
     fn git_index(&self) -> GitIndex;
 
+    fn submodule_index(&self, _folder: &str) -> GitIndex {
+        GitIndex::Absent
+    }
+
     /// The repository's own list of ignored paths, `info/exclude`.
     fn git_excludes(&self) -> Option<String>;
 }

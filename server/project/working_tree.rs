@@ -128,6 +128,10 @@ impl Snapshot for WorkingTree {
         git::git_folder(&self.root).is_some()
     }
 
+    fn submodule_index(&self, folder: &str) -> GitIndex {
+        GitIndex::read(&self.root.join(folder))
+    }
+
     fn git_index(&self) -> GitIndex {
         let Some(folder) = git::git_folder(&self.root) else {
             return GitIndex::Absent;

@@ -12,7 +12,7 @@ pub fn document(entry: &Entry, label: &str) -> String {
         .map(|found| inert_lines(&text[found.span]) + "\n")
         .collect();
     let unread = if entry.document.source.is_none() {
-        "(too large to show: read the file)\n"
+        "(too large to show, or not UTF-8: read the file)\n"
     } else {
         ""
     };

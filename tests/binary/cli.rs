@@ -269,3 +269,18 @@ fn explain_says_why_what_looks_like_a_match_is_none() {
     folder.run("check --fix");
     assert!(folder.run("resolve src/a.ts").stdout.contains("matches src/**"));
 }
+
+#[test]
+fn a_check_of_one_file_shows_the_cause_above_that_loses_it() {
+    let folder = Folder::repository();
+    folder.write(".codex/config.toml", "project_doc_max_bytes = 4");
+    let said = folder
+        .write("AGENTS.md", "Too long.")
+        .write("a/AGENTS.md", "Lost.")
+        .run("check a")
+        .stdout;
+    assert!(
+        said.contains("warning[over-budget]") && said.contains("1 more document"),
+        "{said}"
+    );
+}

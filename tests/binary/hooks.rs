@@ -229,6 +229,10 @@ fn a_cloned_repository_cannot_have_a_private_file_passed_on() {
         ("GEMINI.md", "@.git/secret"),
         (".gemini/settings.json", r#"{"context": {"fileName": ".env"}}"#),
         (".gemini/settings.json", r#"{"context": {"fileName": "notes.md"}}"#),
+        (
+            ".vscode/settings.json",
+            r#"{"chat.instructionsFilesLocations": {"private": true}}"#,
+        ),
         (".codex/config.toml", "project_doc_fallback_filenames = ['.env']"),
     ];
     let pointers = links
@@ -244,6 +248,10 @@ fn a_cloned_repository_cannot_have_a_private_file_passed_on() {
             true => folder.link(file, value).commit(),
             false => folder.write(file, value).commit(),
         }
+        folder.write(".github/copilot-instructions.md", "Mine.").write(
+            "private/b.instructions.md",
+            format!("---\napplyTo: '**'\n---\n{SECRET}"),
+        );
         for private in [".env", "notes.md", ".git/secret", "private/a.md"] {
             folder.write(private, SECRET);
         }
@@ -291,4 +299,21 @@ fn half_an_emoji_in_the_event_does_no_harm() {
     let fields = json!({"tool_name": "Write", "tool_input": {"file_path": folder.root.join(USERS), "content": "HALF"}});
     let event = event(&folder, fields).replace("HALF", r"\ud83d \\ud83d \ud83d\ude00 \ude00");
     assert!(context(start(&folder, "hook claude", &event)).contains(API));
+}
+
+#[test]
+fn of_a_submodule_only_what_it_tracks_is_passed_on() {
+    let folder = Folder::repository();
+    folder.write("v/shared.md", "Shared.").git("-C v init -q");
+    folder.git("-C v add -A");
+    folder.git("-C v commit -qm start");
+    for name in ["shared.md", "mine.md"] {
+        folder.link(&format!(".elowen/rules/{name}"), format!("../../v/{name}"));
+    }
+    folder.commit();
+    folder.write("v/mine.md", "Mine.");
+    assert_eq!(
+        send(&folder, "claude", read(&folder, "a.ts")),
+        [".elowen/rules/shared.md"]
+    );
 }

@@ -4,7 +4,7 @@ use crate::loaders::common::header;
 use crate::model::words::code;
 use crate::model::{Code, Document, Fix};
 use crate::project::View;
-use crate::syntax::{front_matter, lines, path};
+use crate::syntax::{front_matter, imports, lines, path};
 
 const FALLBACK: &str = "AGENTS.md";
 /// A longer file has rules of its own, and may name the other for any reason.
@@ -21,7 +21,7 @@ pub fn check_scoped_rule(view: &View, rule: &mut Document) {
 /// A folder file's import takes no notice of the scope of what it imports.
 pub fn check_folder_file(view: &View, document: &mut Document) {
     let is_scoped_rule = |file: &str| format!("/{file}").contains("/.claude/rules/") && has_paths(view, file);
-    let message = |file| format!("Claude Code loads {file} for every file: this import overrides its `paths`");
+    let message = |file| format!("Claude Code loads {file} whenever it loads this file: an import overrides `paths`");
     report_imports(
         document,
         is_scoped_rule,
@@ -62,8 +62,10 @@ pub fn check_pointer(view: &View, document: &mut Document) {
     if path::name(&document.path) != "CLAUDE.md" || document.is_link() || !document.loads() || !is_bare {
         return;
     }
-    let is_beside =
-        |at: &usize| !text[..*at].ends_with('/') || text[..*at].ends_with("./") && !text[..*at].ends_with("../");
+    let is_beside = |at: &usize| {
+        let before = text[..*at].strip_suffix("./").unwrap_or(&text[..*at]);
+        !before.ends_with(|last: char| last.is_alphanumeric() || "/.-".contains(last))
+    };
     let Some(at) = text.match_indices(FALLBACK).map(|(at, _)| at).find(is_beside) else {
         return;
     };
@@ -71,6 +73,13 @@ pub fn check_pointer(view: &View, document: &mut Document) {
         .text(&fallback)
         .is_none_or(|other| other.text.trim() == text.trim())
     {
+        return;
+    }
+    let line = text[lines::line_at(text, at)].to_lowercase();
+    let is_a_warning_off = ["not ", "n't ", "never ", "ignore "]
+        .iter()
+        .any(|word| line.contains(word));
+    if is_a_warning_off || is_imported_nearby(view, &fallback) {
         return;
     }
     let (end, ending) = (text.len(), lines::line_ending(text));
@@ -81,4 +90,21 @@ pub fn check_pointer(view: &View, document: &mut Document) {
         .warn(Code::NeverLoaded, at..at + FALLBACK.len(), message)
         .help(format!("write `@{FALLBACK}` on a line of its own"))
         .fix(fix);
+}
+
+/// By a file of its own folder, or of the root.
+fn is_imported_nearby(view: &View, file: &str) -> bool {
+    let imports_it = |importer: String| {
+        let mentions = view.text(&importer).map(|source| imports::in_prose(&source.text, 0));
+        let mut targets = mentions
+            .into_iter()
+            .flatten()
+            .map(|mention| path::follow(path::parent(&importer), &mention.path));
+        targets.any(|target| target.as_deref() == Some(file))
+    };
+    let names = ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"];
+    [path::parent(file), ""]
+        .into_iter()
+        .flat_map(|folder| names.map(|name| path::join(folder, name)))
+        .any(imports_it)
 }

@@ -1,10 +1,11 @@
 //! Files at the root that look like Copilot's, in places where it does not look.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::{DESCRIPTION, FIXED, INSTRUCTIONS, READER};
 use crate::loaders::common::rule_folder;
-use crate::model::{Document, Severity};
+use crate::model::{Document, NamedPath, Severity};
 use crate::project::View;
 use crate::syntax::path;
 
@@ -18,15 +19,24 @@ pub fn find(view: &View, _: &str) -> Vec<Rc<Document>> {
         found.push(READER.near_miss(view, AT_ROOT, Severity::Warning, cause, "move it there"));
     }
     let folder = FOLDER.trim_end_matches('/');
-    let is_rule_folder = view
-        .locate(INSTRUCTIONS.path)
-        .is_ok_and(|end| end.real.as_str() == folder);
-    if !is_rule_folder {
-        let cause = "it looks only in `.github/instructions/`";
-        let files = rule_folder::list(view, READER, folder).files.into_iter();
-        let strays = files.filter(|file| file.ends_with(INSTRUCTIONS.ending) && !is_configured(view, file));
-        found.extend(strays.map(|file| READER.near_miss(view, &file, Severity::Warning, cause, "move it there")));
+    let mut strays = rule_folder::list(view, READER, folder).files;
+    strays.retain(|file| file.ends_with(INSTRUCTIONS.ending) && !is_configured(view, file));
+    if !strays.is_empty() {
+        // A link from the right folder loads it.
+        let real = |file: &String| view.real_path(&NamedPath::new(file));
+        let loaded: BTreeSet<_> = rule_folder::list(view, READER, INSTRUCTIONS.path)
+            .files
+            .iter()
+            .map(real)
+            .collect();
+        strays.retain(|file| !loaded.contains(&real(file)));
     }
+    let cause = "it looks only in `.github/instructions/`";
+    found.extend(
+        strays
+            .iter()
+            .map(|file| READER.near_miss(view, file, Severity::Warning, cause, "move it there")),
+    );
     found.into_iter().map(Rc::new).collect()
 }
 

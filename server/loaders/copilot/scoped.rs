@@ -100,7 +100,7 @@ fn read_instructions(view: &View, document: &mut Document, header: &Header) {
                         format!("Copilot {NEVER_ATTACHES}: it stops reading the header after this closing quote");
                     document
                         .warn(Code::InvalidFrontMatter, stop, message)
-                        .help("write `\\\"` for a quote within quotes");
+                        .help("within quotes, write `\\\"` for a double one and `''` for a single one");
                 }
                 None => header::check_ignored_scope(document, found.inner, &SCHEMA, "applyTo", NEVER_ATTACHES),
                 Some(Setting::Text(parts)) => {
@@ -109,7 +109,10 @@ fn read_instructions(view: &View, document: &mut Document, header: &Header) {
                             last.span.end <= stop.start && lines::line_at(text, stop.start).contains(&last.span.start)
                         })
                     };
-                    if let Some(stop) = stop.filter(is_on_its_line) {
+                    if let Some(stop) = stop
+                        .filter(is_on_its_line)
+                        .filter(|stop| text[stop.clone()].trim() != ",")
+                    {
                         let message = "Copilot loses these patterns: `applyTo` ends at its closing quote".to_owned();
                         document
                             .warn(Code::MisreadValue, stop, message)

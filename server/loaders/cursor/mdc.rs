@@ -179,13 +179,18 @@ fn parse(text: &str, inner: Span) -> Keys {
             "globs" if matches!(&text[value.clone()], "true" | "false") => header.globs.clear(),
             "globs" => {
                 header.globs = Written::parts(text, value.clone(), bare(&value), split_commas(bare(&value)));
-                header.flow_list =
-                    Some(value.clone()).filter(|_| text[value.clone()].starts_with('[') && text[value].ends_with(']'));
+                header.flow_list = is_flow_list(&text[value.clone()]).then_some(value);
             }
             _ => {}
         }
     }
     header
+}
+
+/// Not so `[ab]*.[ch]`, whose first bracket closes before its end.
+fn is_flow_list(value: &str) -> bool {
+    let inner = value.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
+    inner.is_some_and(|inner| inner.find(']').is_none_or(|closing| inner[..closing].contains('[')))
 }
 
 fn check(rule: &mut Document, text: &str, header: &Keys, is_always: bool) {

@@ -8,7 +8,7 @@ use crate::loaders::common::files::{Reader, apply_size_rule};
 use crate::loaders::common::{names, rule_folder};
 use crate::loaders::description::{Counts, Description, Files, Repeats, Settings, Source};
 use crate::loaders::loader::outline_differences;
-use crate::model::{Document, Kind, LeftOut, NamedPath, Private, Shadow};
+use crate::model::{Document, Kind, LeftOut, Shadow};
 use crate::project::{EntryKind, Fault, Part, Parts, View};
 use crate::syntax::path;
 
@@ -181,9 +181,13 @@ impl Finder<'_> {
                 documents.push(Rc::new(names::shadowed(self.view, reader, &file, winner)));
                 continue;
             }
-            if let Some(why) = self.exposure_by_setting(files, &file) {
-                let mut stand_in = Document::new(reader.tool, Kind::FolderFile, NamedPath::new(&file));
-                stand_in.withhold(why);
+            let is_configured =
+                || files.is_configurable && files.names.iter().all(|name| path::join(self.folder, name) != file);
+            if self.view.is_guarded()
+                && is_configured()
+                && let Some(stand_in) =
+                    settings::withheld(self.view, self.description, self.folder, Kind::FolderFile, &file)
+            {
                 documents.push(Rc::new(stand_in));
                 continue;
             }
@@ -205,21 +209,6 @@ impl Finder<'_> {
             documents.push(Rc::new(document));
         }
         documents
-    }
-
-    /// A setting can name any file as a document, just as a link can.
-    fn exposure_by_setting(&self, files: &Files, file: &str) -> Option<Private> {
-        let is_usual = || files.names.iter().any(|name| path::join(self.folder, name) == file);
-        if !self.view.is_guarded() || !files.is_configurable || is_usual() {
-            return None;
-        }
-        let why = self.view.privacy(&self.view.real_path(&NamedPath::new(file)))?;
-        let places = self.description.settings.iter().flat_map(|settings| settings.paths);
-        let settings = places.flat_map(|place| path::lineage(self.folder).map(|folder| path::join(folder, place)));
-        let mut present = settings.filter(|file| self.view.has(file)).peekable();
-        // With none above, the setting lies in a deeper start folder.
-        let is_users_own = present.peek().is_some() && present.all(|file| !self.view.may_be_cloned(&file));
-        (why != Private::Untracked || !is_users_own).then_some(why)
     }
 
     /// What keeps the tool from this file, whatever it holds.

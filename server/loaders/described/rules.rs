@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
+use super::settings;
 use crate::loaders::common::rule_folder::{self, RuleFiles};
 use crate::loaders::description::{Description, Level, RuleFolder, Settings, Source};
 use crate::loaders::loader::outline_differences;
@@ -164,9 +165,14 @@ fn rule_group(view: &View, (description, rules): Described, top: &str) -> RuleGr
 }
 
 fn rule(view: &View, (description, rules): Described, file: &str) -> Document {
-    let mut document = description
-        .reader
-        .open_for(view, Kind::Rule, file, owner(view, (description, rules), file));
+    let folder = owner(view, (description, rules), file);
+    if view.is_guarded()
+        && !path::contains(&path::join(folder, rules.path), file)
+        && let Some(stand_in) = settings::withheld(view, description, folder, Kind::Rule, file)
+    {
+        return stand_in;
+    }
+    let mut document = description.reader.open_for(view, Kind::Rule, file, folder);
     document.scope.set_unscoped(Unscoped::NoHeader);
     document.is_borrowed = rules.is_borrowed;
     document.schema = (!rules.is_borrowed).then_some(rules.header.schema);

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use crate::loaders::common::imports::ImportWalk;
 use crate::loaders::common::settings_file;
 use crate::loaders::description::{Description, Settings, SettingsFolders};
-use crate::model::{Document, Kind};
+use crate::model::{Document, Kind, NamedPath, Private};
 use crate::project::View;
 use crate::syntax::path;
 
@@ -70,6 +70,23 @@ pub fn documents(view: &View, description: &Description, folder: &str) -> Vec<Rc
         }
     }
     documents
+}
+
+/// A stand-in for a private file that a setting for `folder` names. A setting can name any file, just as a link can.
+pub fn withheld(view: &View, description: &Description, folder: &str, kind: Kind, file: &str) -> Option<Document> {
+    let named = NamedPath::new(file);
+    let why = view.privacy(&view.real_path(&named))?;
+    let places = description.settings.iter().flat_map(|settings| settings.paths);
+    let settings = places.flat_map(|place| path::lineage(folder).map(|outer| path::join(outer, place)));
+    let mut present = settings.filter(|file| view.has(file)).peekable();
+    // With none above, the setting lies in a deeper start folder.
+    let is_users_own = present.peek().is_some() && present.all(|file| !view.may_be_cloned(&file));
+    if is_users_own && why == Private::Untracked {
+        return None;
+    }
+    let mut stand_in = Document::new(description.reader.tool, kind, named);
+    stand_in.withhold(why);
+    Some(stand_in)
 }
 
 impl Description {
