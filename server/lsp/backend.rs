@@ -184,7 +184,9 @@ fn folder_paths(folders: &[WorkspaceFolder]) -> Vec<std::path::PathBuf> {
 
 impl LanguageServer for Backend {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
-        let abilities = Abilities::of(&params.capabilities);
+        let mut abilities = Abilities::of(&params.capabilities);
+        // Helix shows documents without saying that it can.
+        abilities.shows_documents |= params.client_info.is_some_and(|client| client.name == "helix");
         if let Some(process) = params.process_id {
             client_process::exit_with(process);
         }
