@@ -172,6 +172,13 @@ impl Sample {
     }
 }
 
+// A place for one scoped document of each tool that has them.
+pub const MODULE: &str = ".elowen/rules/m.md";
+pub const RULE: &str = ".claude/rules/r.md";
+pub const MDC: &str = ".cursor/rules/r.mdc";
+pub const INSTRUCTIONS: &str = ".github/instructions/r.instructions.md";
+pub const CONTEXT: &str = ".ai/repo/x.md";
+
 pub const NONE: [&str; 0] = [];
 
 /// An Elowen module or a Claude rule with these patterns.

@@ -221,13 +221,9 @@ impl Server {
 
 /// Models also give a `file:` URI, or backslashes on any system.
 fn plain_path(given: &str) -> String {
-    let Some(rest) = given.strip_prefix("file:") else {
+    let Some(path) = path::in_file_uri(given) else {
         return given.replace('\\', "/");
     };
-    let path = rest
-        .strip_prefix("//localhost")
-        .or(rest.strip_prefix("//"))
-        .unwrap_or(rest);
     let path = if cfg!(windows) {
         path.trim_start_matches('/')
     } else {

@@ -5,13 +5,7 @@ use proptest::prelude::*;
 use super::completion::Form;
 use super::tests::{PLACES, any_text};
 use crate::loaders::majordomus::tests::{context, seed};
-use crate::testing::{NONE, Sample, scoped, seeded};
-
-const MODULE: &str = ".elowen/rules/m.md";
-const RULE: &str = ".claude/rules/r.md";
-const MDC: &str = ".cursor/rules/r.mdc";
-const INSTRUCTIONS: &str = ".github/instructions/r.instructions.md";
-const CONTEXT: &str = ".ai/repo/x.md";
+use crate::testing::{CONTEXT, INSTRUCTIONS, MDC, MODULE, NONE, RULE, Sample, scoped, seeded};
 
 fn project() -> Sample {
     let mut sample = Sample::default();

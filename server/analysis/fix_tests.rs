@@ -14,13 +14,8 @@ use crate::model::{Code, Diagnostic, FileChange, Filters, RealPath, Severity, Ta
 use crate::project::Pace;
 use crate::render::plans;
 use crate::syntax::front_matter;
-use crate::testing::{Sample, scoped, seeded};
+use crate::testing::{CONTEXT, INSTRUCTIONS, MDC, MODULE, RULE, Sample, scoped, seeded};
 
-const MODULE: &str = ".elowen/rules/m.md";
-const RULE: &str = ".claude/rules/r.md";
-const MDC: &str = ".cursor/rules/r.mdc";
-const INSTRUCTIONS: &str = ".github/instructions/r.instructions.md";
-const CONTEXT: &str = ".ai/repo/x.md";
 const SOURCES: &str = "src/api/a.ts src/ui/b.tsx src/c.a src/c.b tool.py stub.pyi";
 
 fn project() -> Sample {

@@ -1,8 +1,6 @@
 //! Ways in which people lose a rule with no word from their tool, each beside a near case that is fine.
 
-use crate::testing::{NONE, Sample, scoped};
-
-const RULE: &str = ".claude/rules/r.md";
+use crate::testing::{NONE, RULE, Sample, scoped};
 
 #[test]
 fn a_near_miss_is_a_sign_of_its_tool() {

@@ -15,15 +15,10 @@ use crate::syntax::lines::{self, LineIndex, Unit};
 
 /// `None` for `git:`, `untitled:` and the like.
 pub fn file_path(uri: &Uri) -> Option<PathBuf> {
-    let rest = uri.as_str().strip_prefix("file:")?;
+    let path = crate::syntax::path::in_file_uri(uri.as_str())?;
     if cfg!(windows) {
         return uri.to_file_path().map(|path| path.into_owned());
     }
-    // A client may leave `?` raw, where a URI parser would end the path.
-    let path = rest
-        .strip_prefix("//localhost")
-        .or_else(|| rest.strip_prefix("//"))
-        .unwrap_or(rest);
     path.starts_with('/')
         .then(|| percent_decode_str(path).decode_utf8_lossy().into_owned().into())
 }

@@ -1,5 +1,6 @@
 //! Why a document is not in a chain. `render/reasons.rs` puts it into words.
 
+use std::fmt;
 use std::rc::Rc;
 
 use super::{Code, Diagnostic, NamedPath};
@@ -90,11 +91,28 @@ pub enum Unread {
     /// The tool's own root is this folder.
     AboveRoot(String),
     NeedsSetting(&'static str),
-    InSkippedFolder(&'static str),
-    InIgnoredFolder,
-    NestedOutsideGit,
+    Unsearched(Unsearched),
     /// Its folder repeats the name of the path's.
     MirrorsWithoutTracks,
+}
+
+/// Why a tool's search for nested documents does not reach a folder.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Unsearched {
+    SkippedName(&'static str),
+    Ignored,
+    OutsideGit,
+}
+
+/// A chain and a diagnostic both give this cause.
+impl fmt::Display for Unsearched {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::SkippedName(name) => write!(out, "it does not search folders named `{name}`"),
+            Self::Ignored => out.write_str("it does not search folders that git ignores"),
+            Self::OutsideGit => out.write_str("it searches subfolders only inside a git repository"),
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

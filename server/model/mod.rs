@@ -19,7 +19,9 @@ pub use chain::{Activation, Chain, Entry, Exclusion};
 pub use code::Code;
 pub use diagnostic::{Cause, Diagnostic, Edit, Fix, Message, Related, Severity};
 pub use document::{About, Document, Import, Kind, Source, Status, Symbol};
-pub use left_out::{LeftOut, Mismatch, Offer, Outside, Private, Refusal, Shadow, StartFolder, Uncertainty, Unread};
+pub use left_out::{
+    LeftOut, Mismatch, Offer, Outside, Private, Refusal, Shadow, StartFolder, Uncertainty, Unread, Unsearched,
+};
 pub use paths::{NamedPath, Origin, RealPath};
 pub use plan::FileChange;
 pub use query::{Detail, Filters, Query, Target};

@@ -119,9 +119,7 @@ fn unread(tool: &str, why: &Unread) -> String {
         Unread::ImportedTooDeep => "it is imported through more files than the tool follows".into(),
         Unread::AboveRoot(root) => format!("above {tool}'s root, {root}/"),
         Unread::NeedsSetting(key) => format!("`{key}` is off"),
-        Unread::InSkippedFolder(name) => format!("it does not search folders named `{name}`"),
-        Unread::InIgnoredFolder => "it does not search folders that git ignores".into(),
-        Unread::NestedOutsideGit => "it searches subfolders only inside a git repository".into(),
+        Unread::Unsearched(why) => why.to_string(),
         Unread::MirrorsWithoutTracks => "its folder mirrors this one, but it has no `tracks`".into(),
     }
 }

@@ -86,3 +86,13 @@ pub fn ends_with_segments(path: &str, tail: &str) -> bool {
     path.strip_suffix(tail)
         .is_some_and(|start| start.is_empty() || start.ends_with('/'))
 }
+
+/// The path in a `file:` URI, still percent-encoded. A client may leave `?` raw, where a URI parser would end it.
+pub fn in_file_uri(uri: &str) -> Option<&str> {
+    let rest = uri.strip_prefix("file:")?;
+    Some(
+        rest.strip_prefix("//localhost")
+            .or(rest.strip_prefix("//"))
+            .unwrap_or(rest),
+    )
+}

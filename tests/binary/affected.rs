@@ -153,12 +153,12 @@ fn what_git_does_not_track_counts_for_a_staged_change() {
 #[test]
 fn a_rule_that_goes_with_a_link_or_its_target_is_listed() {
     for (link, target, removed) in [
-        (".claude/rules/r.md", "../../shared/r.md", "shared/r.md"),
-        (".claude/rules", "../shared", ".claude/rules"),
+        (".claude/rules/r.md", "../../common/r.md", "common/r.md"),
+        (".claude/rules", "../common", ".claude/rules"),
     ] {
         let folder = Folder::repository();
         folder
-            .write("shared/r.md", "Text.")
+            .write("common/r.md", "Text.")
             .write("CLAUDE.md", "Root.")
             .link(link, target)
             .commit();

@@ -278,8 +278,8 @@ fn a_cloned_repository_cannot_have_a_private_file_passed_on() {
 fn the_users_own_untracked_documents_and_links_are_passed_on() {
     let folder = Folder::repository();
     folder
-        .write("shared.md", "Shared.")
-        .link(".elowen/rules/a.md", "../../shared.md")
+        .write("common.md", "Shared.")
+        .link(".elowen/rules/a.md", "../../common.md")
         .commit();
     folder
         .write("mine.md", "Mine.")
@@ -304,16 +304,16 @@ fn half_an_emoji_in_the_event_does_no_harm() {
 #[test]
 fn of_a_submodule_only_what_it_tracks_is_passed_on() {
     let folder = Folder::repository();
-    folder.write("v/shared.md", "Shared.").git("-C v init -q");
+    folder.write("v/common.md", "Shared.").git("-C v init -q");
     folder.git("-C v add -A");
     folder.git("-C v commit -qm start");
-    for name in ["shared.md", "mine.md"] {
+    for name in ["common.md", "mine.md"] {
         folder.link(&format!(".elowen/rules/{name}"), format!("../../v/{name}"));
     }
     folder.commit();
     folder.write("v/mine.md", "Mine.");
     assert_eq!(
         send(&folder, "claude", read(&folder, "a.ts")),
-        [".elowen/rules/shared.md"]
+        [".elowen/rules/common.md"]
     );
 }

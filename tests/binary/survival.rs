@@ -76,10 +76,10 @@ fn a_link_whose_target_goes_keeps_its_new_diagnostic() {
     let folder = Folder::fixture("elowen");
     let mut client = started(&folder);
     folder
-        .write("shared/s.md", BAD)
-        .link(".elowen/rules/s.md", "../../shared/s.md");
+        .write("common/s.md", BAD)
+        .link(".elowen/rules/s.md", "../../common/s.md");
     agrees_with_a_cold_start(&mut client, &folder);
-    fs::remove_file(folder.root.join("shared/s.md")).unwrap();
+    fs::remove_file(folder.root.join("common/s.md")).unwrap();
     agrees_with_a_cold_start(&mut client, &folder);
 }
 

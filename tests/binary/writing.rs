@@ -21,7 +21,7 @@ fn project() -> Folder {
 #[test]
 fn a_hard_link_holds() {
     let folder = project();
-    fs::hard_link(folder.root.join(RULE), folder.outer.join("shared.md")).unwrap();
+    fs::hard_link(folder.root.join(RULE), folder.outer.join("common.md")).unwrap();
     fs::hard_link(folder.root.join(RULE), folder.root.join(".claude/rules/s.md")).unwrap();
     let patch = folder.run("check --diff").stdout;
     assert!(
@@ -30,7 +30,7 @@ fn a_hard_link_holds() {
     );
     assert_eq!(folder.run("check --fix").stdout, "No problems in 2 files.\n");
     assert_eq!(fs::metadata(folder.root.join(RULE)).unwrap().nlink(), 3);
-    assert_eq!(folder.read("../shared.md"), RIGHT);
+    assert_eq!(folder.read("../common.md"), RIGHT);
 }
 
 #[test]

@@ -8,7 +8,7 @@ use crate::loaders::common::files::{Reader, apply_size_rule};
 use crate::loaders::common::{names, rule_folder};
 use crate::loaders::description::{Counts, Description, Files, Repeats, Settings, Source};
 use crate::loaders::loader::outline_differences;
-use crate::model::{Document, Kind, LeftOut, Shadow};
+use crate::model::{Document, Kind, LeftOut, Shadow, Unread};
 use crate::project::{EntryKind, Fault, Part, Parts, View};
 use crate::syntax::path;
 
@@ -216,7 +216,7 @@ impl Finder<'_> {
         let unsearched = self
             .description
             .unsearched(self.view, self.folder)
-            .map(LeftOut::NeverLoaded);
+            .map(|why| LeftOut::NeverLoaded(Unread::Unsearched(why)));
         let switched_off = || {
             files
                 .switch

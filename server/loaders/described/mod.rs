@@ -15,7 +15,7 @@ use rustc_hash::FxHashSet;
 use super::common::{imports, names};
 use super::description::{Description, Files, Level, Source, ToolRoot};
 use super::loader::{Loader, Survey, outline};
-use crate::model::{Chain, Diagnostic, Document, Kind, Query, Schema, Severity, Tool, Unread, words};
+use crate::model::{Chain, Diagnostic, Document, Kind, Query, Schema, Severity, Tool, Unsearched, words};
 use crate::project::{EntryKind, Part, View};
 use crate::syntax::glob::PatternIndex;
 use crate::syntax::path;
@@ -221,7 +221,7 @@ impl Description {
     }
 
     /// Why the search for nested documents does not reach this folder, if it does not.
-    fn unsearched(&self, view: &View, folder: &str) -> Option<Unread> {
+    fn unsearched(&self, view: &View, folder: &str) -> Option<Unsearched> {
         if !self.skipped_folders.is_empty() {
             let lower_case = folder.to_ascii_lowercase();
             let skipped = |name| self.skipped_folders.iter().copied().find(|skipped| *skipped == name);
@@ -229,13 +229,13 @@ impl Description {
             if self.skipped_folders.iter().any(|name| lower_case.contains(name))
                 && let Some(name) = lower_case.split('/').find_map(skipped)
             {
-                return Some(Unread::InSkippedFolder(name));
+                return Some(Unsearched::SkippedName(name));
             }
         }
         if self.skips_ignored_folders && view.is_in_git() && view.is_ignored(folder) {
-            return Some(Unread::InIgnoredFolder);
+            return Some(Unsearched::Ignored);
         }
-        (self.nests_only_in_git && !folder.is_empty() && !view.is_in_git()).then_some(Unread::NestedOutsideGit)
+        (self.nests_only_in_git && !folder.is_empty() && !view.is_in_git()).then_some(Unsearched::OutsideGit)
     }
 
     fn imported(&'static self, view: &View, file: &str, part: Part) -> Rc<Document> {

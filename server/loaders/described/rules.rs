@@ -7,7 +7,7 @@ use super::settings;
 use crate::loaders::common::rule_folder::{self, RuleFiles};
 use crate::loaders::description::{Description, Level, RuleFolder, Settings, Source};
 use crate::loaders::loader::outline_differences;
-use crate::model::{Document, Kind, Severity, Unread, Unscoped};
+use crate::model::{Document, Kind, Severity, Unscoped};
 use crate::project::{Part, Parts, View};
 use crate::syntax::glob::PatternIndex;
 use crate::syntax::path;
@@ -136,11 +136,7 @@ fn rule_group(view: &View, (description, rules): Described, top: &str) -> RuleGr
                 documents.extend(rule_folder::wrong_ending(view, reader, file, rules.ending));
             }
         } else if let Some(why) = &unsearched {
-            let cause = match why {
-                Unread::InSkippedFolder(name) => format!("it does not search folders named `{name}`"),
-                Unread::InIgnoredFolder => "it does not search folders that git ignores".into(),
-                _ => "it searches subfolders only inside a git repository".into(),
-            };
+            let cause = why.to_string();
             let help = format!("move it to the root's `{}`", rules.path);
             documents.push(Rc::new(reader.near_miss(view, file, Severity::Hint, &cause, &help)));
         } else if let Some((_, deepest)) = too_deep {

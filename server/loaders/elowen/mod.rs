@@ -25,10 +25,8 @@ static TOOL: Tool = Tool {
     removes_comments: false,
 };
 const READER: Reader = Reader {
-    reads_invalid_utf8: false,
-    tool: &TOOL,
-    size: SizeRule::RefusesAbove(256 * 1024),
     refuses_outside_links: true,
+    ..Reader::new(&TOOL, SizeRule::RefusesAbove(256 * 1024))
 };
 
 static MODULE: Header = Header {

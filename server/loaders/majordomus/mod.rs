@@ -37,10 +37,8 @@ static TOOL: Tool = Tool {
     removes_comments: false,
 };
 const READER: Reader = Reader {
-    reads_invalid_utf8: false,
-    tool: &TOOL,
-    size: SizeRule::Unlimited,
     refuses_outside_links: true,
+    ..Reader::new(&TOOL, SizeRule::Unlimited)
 };
 const TOP: &str = ".ai";
 /// What any problem in the tree leads to.
