@@ -10,6 +10,8 @@ use super::conversation::Need;
 use super::protocol::{self, Agent, Event};
 use super::record::Record;
 use crate::analysis::delivery::{self, Owed};
+use crate::analysis::detect;
+use crate::loaders;
 use crate::model::{Filters, Target};
 use crate::project::root::{self, Root, Surroundings};
 use crate::project::{View, WorkingTree};
@@ -89,7 +91,6 @@ fn answer(agent: &Agent, choices: &Choices, event: &Event) -> Result<Option<Valu
             parcels.push(Parcel {
                 label,
                 entry: &owed.entry,
-                specificity: owed.specificity,
                 replaces: need == Need::Replacement,
             });
             receipts.push((key.clone(), version));
@@ -148,6 +149,7 @@ fn owed(agent: &Agent, choices: &Choices, event: &Event, touched: &[&str]) -> Re
             Target::folder_at(root::relative(&outer.path, &start).unwrap_or_default()),
         ));
     }
+    let loader = loaders::by_id(agent.tool).ok_or("this agent has no loader")?;
     let mut views = BTreeMap::new();
     let mut deliveries = Vec::new();
     for (root, target) in &places {
@@ -155,13 +157,9 @@ fn owed(agent: &Agent, choices: &Choices, event: &Event, touched: &[&str]) -> Re
             .entry(&root.path)
             .or_insert_with(|| View::fixed(WorkingTree::new(&root.path), choices.tools.clone().into()).guarded());
         let from = root::relative(&root.path, &start).unwrap_or_default();
-        let filters = Filters {
-            from,
-            provider: Some(agent.provider.into()),
-            audience: Some("agent".into()),
-        };
+        let filters = Filters::for_agent(&from, loader.hook().map_or(&[], |hook| hook.providers));
         let way = root::relative(&outer.path, &root.path).unwrap_or_default();
-        let due = delivery::owed(view, agent.tool, target, &filters)
+        let due = delivery::owed(view, &detect::active(view, target.folder()), loader, target, &filters)
             .into_iter()
             .filter(|owed| !touched.is_empty() || owed.is_unconditional());
         deliveries.extend(due.map(|owed| {

@@ -11,7 +11,7 @@ use rmcp::{ServerHandler, ServiceExt, tool, tool_handler, tool_router};
 use serde::Deserialize;
 
 use crate::analysis::inventory::Inventory;
-use crate::analysis::{affected, check, explain, resolve};
+use crate::analysis::{affected, check, delivery, explain, resolve};
 use crate::model::words::{code, count};
 use crate::model::{Filters, LeftOut, Severity, Target, Uncertainty};
 use crate::project::changes::{self, Baseline};
@@ -19,6 +19,7 @@ use crate::project::root::Root;
 use crate::project::{View, WorkingTree};
 use crate::render::delivery::{Parcel, pack};
 use crate::render::page::Block;
+use crate::render::terminal::plain;
 use crate::render::{self, diagnostics, explanation, reasons, summary, terminal};
 use crate::syntax::path;
 
@@ -78,26 +79,16 @@ impl Server {
     )]
     fn rules_for(&self, Parameters(AboutPath { path }): Parameters<AboutPath>) -> Answer {
         self.about(&path, |view, root, target| {
-            let answer = resolve::resolve(
-                view,
-                target,
-                &Filters {
-                    audience: Some("agent".into()),
-                    ..Filters::default()
-                },
-            );
-            let (rows, way) = (
-                answer.rows(),
-                crate::project::root::relative(&self.root.path, &root.path).unwrap_or_default(),
-            );
-            let labels: Vec<_> = rows
+            let answer = resolve::resolve(view, target, &Filters::for_agent("", &[]));
+            let entries = delivery::for_any_agent(view, &answer);
+            let way = crate::project::root::relative(&self.root.path, &root.path).unwrap_or_default();
+            let labels: Vec<_> = entries
                 .iter()
-                .map(|row| path::join(&way, &row.entry.document.path))
+                .map(|entry| path::join(&way, &entry.document.path))
                 .collect();
-            let parcels = rows.iter().zip(&labels).map(|(row, label)| Parcel {
+            let parcels = entries.iter().zip(&labels).map(|(entry, label)| Parcel {
                 label,
-                entry: row.entry,
-                specificity: row.specificity(),
+                entry,
                 replaces: false,
             });
             let refused = answer.troubled().into_iter().map(|out| {
@@ -117,7 +108,8 @@ impl Server {
                 ANSWER_LIMIT / 10,
                 "call `check`",
             );
-            let rules = match rows.is_empty() {
+            let rules = match entries.is_empty() {
+                true if !answer.rows().is_empty() => "Only generated documents govern it, and you have yours.".into(),
                 true => format!("No rule document governs {}.", code(target.shown())),
                 false => pack(&parcels.collect::<Vec<_>>(), ANSWER_LIMIT - notices.len() - 2, str::len).text,
             };
@@ -230,10 +222,6 @@ fn plain_path(given: &str) -> String {
         path
     };
     percent_decode_str(path).decode_utf8_lossy().into_owned()
-}
-
-fn plain(page: &[Block]) -> String {
-    anstream::adapter::strip_str(&terminal::draw(page)).to_string()
 }
 
 /// Whole lines up to `limit` bytes, then how many are left out and how to see them.

@@ -8,8 +8,6 @@ use serde_json::{Value, json};
 pub struct Agent {
     /// Its loader's id.
     pub tool: &'static str,
-    /// Its name among Majordomus's providers.
-    pub provider: &'static str,
     /// The most that one answer may hold, as `measure` counts it. Past that, the agent cuts the text.
     pub limit: usize,
     pub measure: fn(&str) -> usize,
@@ -24,7 +22,6 @@ pub struct Agent {
 pub static AGENTS: &[Agent] = &[
     Agent {
         tool: "claude",
-        provider: "claude-code",
         limit: 10_000,
         measure: |text| text.encode_utf16().count(),
         touched: named_file,
@@ -33,7 +30,6 @@ pub static AGENTS: &[Agent] = &[
     },
     Agent {
         tool: "codex",
-        provider: "codex",
         limit: 10_000,
         measure: str::len,
         touched: patched_files,

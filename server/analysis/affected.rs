@@ -154,7 +154,7 @@ impl<'a> Notes<'a> {
             .changed
             .iter()
             .any(|file| is_gone(file))
-            .then(|| governed::governing(view));
+            .then(|| governed::tallies(view));
         let mut unanswered = Vec::new();
         for change in self.changed {
             for Chain {
@@ -168,7 +168,7 @@ impl<'a> Notes<'a> {
                     let is_dead = is_gone(change)
                         && still_governing
                             .as_ref()
-                            .is_some_and(|all| !all.contains(&entry.document.real));
+                            .is_some_and(|all| !all.contains_key(&entry.document.real));
                     if let Some(impact) = impact_of(entry) {
                         self.note(
                             &entry.document.path,

@@ -1,6 +1,6 @@
 //! The text that an agent receives for a path, within a budget.
 
-use super::resolve::Row;
+use super::answer::Row;
 use crate::model::Entry;
 
 pub struct Briefing<'a> {
@@ -18,7 +18,7 @@ pub fn within_budget<'a>(rows: &[Row<'a>], budget: usize, cost: impl Fn(&Entry) 
     let costs: Vec<_> = rows.iter().map(|row| cost(row.entry)).collect();
     let mut total: usize = costs.iter().map(|(kept, _)| kept).sum();
     let mut ranked: Vec<usize> = (0..rows.len()).collect();
-    ranked.sort_by_key(|at| rows[*at].specificity());
+    ranked.sort_by_key(|at| rows[*at].entry.specificity());
     let mut dropped = Vec::new();
     let mut is_kept = vec![true; rows.len()];
     for at in ranked {

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::finding::{self, Finding};
 use super::inventory::{self, Inventory};
-use super::{budget, config, exposure, rot};
+use super::{budget, config, consequences, exposure, rot};
 use crate::model::{Code, Diagnostic, Document, NamedPath, Severity, Tool};
 use crate::project::{Pace, Paused, View};
 
@@ -38,7 +38,7 @@ pub fn findings(view: &View, inventory: &Inventory, pace: &Pace) -> Result<Findi
             .into_iter()
             .chain(config::get(view).diagnostics.clone()),
     ));
-    Ok(finding::fold_consequences(found))
+    Ok(consequences::fold(view, found))
 }
 
 fn shown(view: &View, diagnostics: impl IntoIterator<Item = Diagnostic>) -> Findings {

@@ -2,15 +2,14 @@
 
 use rustc_hash::FxHashSet;
 
-use super::resolve::resolve;
-use crate::loaders;
-use crate::model::{Activation, Entry, Filters, LeftOut, Query, RealPath, ReasonKind, Target};
+use super::answer::Answer;
+use crate::loaders::{self, Loader};
+use crate::model::{Activation, Entry, Filters, LeftOut, Query, RealPath, Reason, ReasonKind, Target, Unscoped};
 use crate::project::View;
 use crate::syntax::front_matter;
 
 pub struct Owed {
     pub entry: Entry,
-    pub specificity: usize,
 }
 
 impl Owed {
@@ -41,8 +40,35 @@ fn substance(entry: &Entry) -> Option<String> {
     ))
 }
 
-pub fn owed(view: &View, own_tool: &str, target: &Target, filters: &Filters) -> Vec<Owed> {
-    let mut answer = resolve(view, target, filters);
+/// An answer's documents and its tools' standing rules, for an agent whose own loader is not known.
+pub fn for_any_agent(view: &View, answer: &Answer) -> Vec<Entry> {
+    let is_generated = |entry: &Entry| {
+        loaders::ALL
+            .iter()
+            .any(|loader| loader.has_generated(entry.document.text()))
+    };
+    let rows = answer.rows();
+    let documents = rows.iter().map(|row| row.entry).filter(|entry| !is_generated(entry));
+    let standing = answer.chains.iter().filter_map(|chain| {
+        Some(Entry {
+            document: loaders::by_id(chain.tool.id)?.standing_rules(view)?,
+            activation: Activation::Always,
+            reason: Reason::Unconditional(Unscoped::EveryFile),
+            at: 0,
+            loaded_bytes: None,
+        })
+    });
+    documents.cloned().chain(standing).collect()
+}
+
+pub fn owed(
+    view: &View,
+    sources: &[&'static dyn Loader],
+    agent: &'static dyn Loader,
+    target: &Target,
+    filters: &Filters,
+) -> Vec<Owed> {
+    let mut answer = Answer::by_loaders(view, sources, target, filters);
     let mut withheld: FxHashSet<RealPath> = answer.troubled().iter().map(|out| out.document.real.clone()).collect();
     // Where one tool reads another's rule with a looser matcher, the scope that its author wrote it for holds.
     let unmatched: FxHashSet<_> = answer
@@ -58,16 +84,12 @@ pub fn owed(view: &View, own_tool: &str, target: &Target, filters: &Filters) -> 
             .retain(|entry| !entry.document.is_borrowed || !unmatched.contains(&entry.document.path));
     }
     // The agent reads its own files whether or not the project shows that it is used.
-    let detected = answer.chains.extract_if(.., |chain| chain.tool.id == own_tool).next();
-    let own = detected.or_else(|| Some(loaders::by_id(own_tool)?.chain(view, Query::full(target, filters))));
-    let supplied = || {
-        own.iter()
-            .flat_map(|chain| &chain.documents)
-            .filter(|entry| entry.loaded_bytes.is_none())
-    };
+    let detected = answer.chains.extract_if(.., |chain| chain.tool == agent.tool()).next();
+    let own = detected.unwrap_or_else(|| agent.chain(view, Query::full(target, filters)));
+    let supplied = || own.documents.iter().filter(|entry| entry.loaded_bytes.is_none());
     let unwanted = own
+        .excluded
         .iter()
-        .flat_map(|chain| &chain.excluded)
         .filter(|out| matches!(out.reason, LeftOut::Listed(_) | LeftOut::SwitchedOff(_)))
         .map(|out| &out.document);
     withheld.extend(
@@ -77,16 +99,15 @@ pub fn owed(view: &View, own_tool: &str, target: &Target, filters: &Filters) -> 
             .map(|document| document.real.clone()),
     );
     let known: FxHashSet<String> = supplied().filter_map(substance).chain([String::new()]).collect();
-    let rows = answer.rows().into_iter().filter(|row| {
-        !withheld.contains(&row.entry.document.real) && substance(row.entry).is_none_or(|text| !known.contains(&text))
+    let due = for_any_agent(view, &answer).into_iter().filter(|entry| {
+        !withheld.contains(&entry.document.real) && substance(entry).is_none_or(|text| !known.contains(&text))
     });
     // Another tool's cut is no reason to give this agent less.
-    rows.map(|row| Owed {
+    due.map(|entry| Owed {
         entry: Entry {
             loaded_bytes: None,
-            ..row.entry.clone()
+            ..entry
         },
-        specificity: row.specificity(),
     })
     .collect()
 }

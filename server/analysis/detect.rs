@@ -3,6 +3,7 @@
 use super::config;
 use crate::loaders::{self, Loader};
 use crate::project::{ToolChoice, View};
+use crate::syntax::path;
 
 /// The tools that the user named, which replace detection.
 pub fn chosen(view: &View) -> Option<Vec<String>> {
@@ -22,6 +23,38 @@ pub fn active(view: &View, folder: &str) -> Vec<&'static dyn Loader> {
         .filter(|(_, is_active)| **is_active)
         .map(|(loader, _)| *loader)
         .collect()
+}
+
+/// The tools that show no sign of use, but would read the documents here. None where the user chose the tools.
+pub fn implied(view: &View, folder: &str) -> Vec<&'static dyn Loader> {
+    if view.tools != ToolChoice::Usual || chosen(view).is_some() {
+        return Vec::new();
+    }
+    let is_implied = view.memo_inherited((), folder, implied_tools);
+    let is_active = view.memo_inherited((), folder, active_tools);
+    let numbers = (0..loaders::ALL.len()).filter(|number| is_implied[*number] && !is_active[*number]);
+    numbers.map(|number| loaders::ALL[number]).collect()
+}
+
+/// The tools whose chains an answer shows.
+pub fn shown(view: &View, folder: &str) -> Vec<&'static dyn Loader> {
+    [active(view, folder), implied(view, folder)].concat()
+}
+
+/// The tools that would be active, had this view's user chosen none.
+pub fn usual(view: &View, folder: &str) -> Vec<&'static dyn Loader> {
+    let is_usual = |loader: &&'static dyn Loader| match &config::get(view).tools {
+        Some(ids) => ids.iter().any(|id| id == loader.tool().id),
+        None => path::lineage(folder).any(|outer| loader.is_marked(view, outer)),
+    };
+    loaders::ALL.iter().copied().filter(is_usual).collect()
+}
+
+fn implied_tools(view: &View, (): (), folder: &str, above: Option<&Vec<bool>>) -> Vec<bool> {
+    let is_implied = |(number, loader): (usize, &&dyn Loader)| {
+        above.is_some_and(|above| above[number]) || loader.is_implied(view, folder)
+    };
+    loaders::ALL.iter().enumerate().map(is_implied).collect()
 }
 
 fn active_tools(view: &View, (): (), folder: &str, above: Option<&Vec<bool>>) -> Vec<bool> {

@@ -1,7 +1,8 @@
 //! An answer, with what a reader needs to trust it.
 
+use super::answer::Answer;
 use super::detect;
-use super::resolve::{Answer, resolve};
+use super::resolve::resolve;
 use crate::loaders;
 use crate::model::{Filters, Query, Target, Tool};
 use crate::project::View;
@@ -10,6 +11,8 @@ pub struct Explanation {
     pub answer: Answer,
     /// For each of the answer's chains.
     pub notes: Vec<Vec<String>>,
+    /// They have chains, though nothing shows that they are in use.
+    pub implied: Vec<&'static Tool>,
     pub inactive: Vec<&'static Tool>,
     /// The user named the tools, so none was detected.
     pub is_chosen: bool,
@@ -18,7 +21,7 @@ pub struct Explanation {
 
 pub fn explain(view: &View, target: &Target, filters: &Filters) -> Explanation {
     let answer = resolve(view, target, filters);
-    let active = detect::active(view, target.folder());
+    let active = detect::shown(view, target.folder());
     let notes = active
         .iter()
         .zip(&answer.chains)
@@ -26,6 +29,10 @@ pub fn explain(view: &View, target: &Target, filters: &Filters) -> Explanation {
     let tools = loaders::ALL.iter().map(|loader| loader.tool());
     Explanation {
         notes: notes.collect(),
+        implied: detect::implied(view, target.folder())
+            .iter()
+            .map(|loader| loader.tool())
+            .collect(),
         inactive: tools
             .filter(|tool| answer.chains.iter().all(|chain| chain.tool != *tool))
             .collect(),

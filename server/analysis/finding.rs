@@ -1,16 +1,15 @@
 //! From what the checks report to what the user is shown: the configuration, silencing, and one finding for one cause.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::config;
 use crate::loaders;
-use crate::model::words::count;
-use crate::model::{Cause, Code, Diagnostic, RealPath, Related, Severity};
+use crate::model::{Code, Diagnostic, RealPath, Severity};
 use crate::project::View;
-use crate::syntax::{CURLY_QUOTES, lines, path};
+use crate::syntax::{CURLY_QUOTES, lines};
 
 /// One check's report. It is a new value whenever its file's text changes.
+#[derive(Clone)]
 pub struct Finding {
     pub diagnostic: Diagnostic,
     /// Only findings in one file are ever merged.
@@ -23,6 +22,10 @@ impl Finding {
     pub fn new(view: &View, mut diagnostic: Diagnostic) -> Rc<Self> {
         let config = config::get(view);
         view.depend_on_text(&diagnostic.path);
+        // In a file that is not UTF-8 no place can be marked, and no edit is safe.
+        if diagnostic.span != (0..0) && view.text(&diagnostic.path).is_none() {
+            (diagnostic.span, diagnostic.fix) = (0..0, None);
+        }
         let is_off = config.excludes(&diagnostic.path) || is_silenced(view, &diagnostic);
         let shown_as = config.severity(&diagnostic).filter(|_| !is_off);
         blame_curly_quotes(view, &mut diagnostic);
@@ -31,6 +34,10 @@ impl Finding {
             diagnostic,
             shown_as,
         })
+    }
+
+    pub fn is_shown(&self) -> bool {
+        self.shown_as.is_some()
     }
 
     /// Equal for the findings of one cause. A fault in the text is one, through however many links it was seen.
@@ -46,63 +53,6 @@ impl Finding {
         let name = (*span == (0..0)).then_some(path);
         (&self.file, name, span.start, span.end, code, severity, cause)
     }
-}
-
-/// Drops each finding that follows from one in a folder above, which then counts them.
-pub fn fold_consequences(mut findings: Vec<Rc<Finding>>) -> Vec<Rc<Finding>> {
-    let is_consequence = |finding: &Rc<Finding>| matches!(finding.diagnostic.cause, Cause::SpentAbove(_));
-    if !findings.iter().any(is_consequence) {
-        return findings;
-    }
-    let all = findings.clone();
-    let mut causes = BTreeMap::new();
-    for (number, Finding { diagnostic, .. }) in all.iter().map(Rc::as_ref).enumerate() {
-        if let Cause::Named(limit) = diagnostic.cause {
-            causes.insert((diagnostic.code, limit, path::parent(&diagnostic.path)), number);
-        }
-    }
-    let cause_of = |Diagnostic { code, cause, path, .. }: &Diagnostic| {
-        let Cause::SpentAbove(limit) = cause else { return None };
-        path::lineage(path::parent(path))
-            .rev()
-            .find_map(|folder| causes.get(&(*code, *limit, folder)).copied())
-    };
-    let mut consequences = BTreeMap::<usize, Vec<Related>>::new();
-    for Finding { diagnostic, .. } in all.iter().map(Rc::as_ref) {
-        if let Some(cause) = cause_of(diagnostic) {
-            let (path, label) = (diagnostic.path.clone(), "never read");
-            consequences.entry(cause).or_default().push(Related {
-                path,
-                span: 0..0,
-                label,
-            });
-        }
-    }
-    for (number, related) in consequences {
-        let Finding {
-            diagnostic,
-            file,
-            shown_as,
-        } = &*all[number];
-        let message = format!(
-            "{}. So it never reads {} below",
-            diagnostic.message,
-            count(related.len(), "more document")
-        )
-        .into();
-        let diagnostic = Diagnostic {
-            message,
-            related,
-            ..diagnostic.clone()
-        };
-        findings[number] = Rc::new(Finding {
-            diagnostic,
-            file: file.clone(),
-            shown_as: *shown_as,
-        });
-    }
-    findings.retain(|finding| cause_of(&finding.diagnostic).is_none());
-    findings
 }
 
 /// By path and position. Each stays on the file itself if it was seen there, and names every tool that shares it.

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::check;
 use super::inventory::Inventory;
 use super::plan::{self, Harm, Step, Trial};
-use crate::model::{Diagnostic, Edit, FileChange, RealPath};
+use crate::model::{Diagnostic, Edit, FileChange, NamedPath, RealPath};
 use crate::project::{Pace, View};
 
 /// A fix may uncover another in the same place, but two tools' fixes must not undo each other for ever.
@@ -43,6 +43,10 @@ pub fn edited(text: &str, edits: &[Edit]) -> String {
 /// The step that applies one diagnostic's fix.
 pub fn step_for(view: &View, fault: &Diagnostic) -> Option<Step> {
     let (source, fix) = (view.text(&fault.path)?, fault.fix.as_ref()?);
+    // A link's target counts from where the link lies.
+    if fix.moves_to.is_some() && !fault.path.is(&source.real) {
+        return None;
+    }
     let change = FileChange {
         file: source.real.clone(),
         before: Some(source.text.clone()),
@@ -50,6 +54,10 @@ pub fn step_for(view: &View, fault: &Diagnostic) -> Option<Step> {
     };
     Some(Step {
         change,
+        moves_to: fix
+            .moves_to
+            .as_ref()
+            .map(|place| view.real_path(&NamedPath::new(place))),
         meant_for: fault.tools.clone(),
     })
 }

@@ -214,6 +214,7 @@ fn a_plan_is_held_to_the_text_and_to_documents_that_it_does_not_touch() {
             &harms(
                 &sample,
                 Step {
+                    moves_to: None,
                     change,
                     meant_for: Vec::new(),
                 },
@@ -385,7 +386,8 @@ proptest! {
             if harms(&sample, step.clone()).iter().any(plan::Harm::is_grave) {
                 continue;
             }
-            let after = sample.clone().file(&step.change.file, &step.change.after).diagnostics();
+            let place = step.moves_to.as_ref().unwrap_or(&step.change.file);
+            let after = sample.clone().without(&step.change.file).file(place, &step.change.after).diagnostics();
             let count = |all: &[Diagnostic]| all.iter().filter(|other| (&other.path, &other.message) == (&fault.path, &fault.message)).count();
             prop_assert!(count(&after) < count(&before), "{fault:?}");
             let was_there = |error: &Diagnostic| before.iter().any(|old| old.is_error() && (&old.path, old.code) == (&error.path, error.code));

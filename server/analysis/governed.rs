@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::inventory::Inventory;
 use super::reach::Reach;
 use crate::loaders;
-use crate::model::{Document, NamedPath, RealPath};
+use crate::model::{Document, NamedPath, RealPath, Tool};
 use crate::project::{Pace, Paused, View};
 use crate::syntax::path;
 
@@ -88,37 +88,69 @@ impl Search {
     }
 }
 
-/// How many they are. The counts are remembered, and an edit to a document's words changes none.
-pub fn count(view: &View, document: &RealPath, pace: &Pace) -> Result<usize, Paused> {
+/// How many files a document governs.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Tally {
+    /// For one tool at least.
+    pub any: usize,
+    /// In the order of [`loaders::ALL`]. Empty while there are none.
+    by_tool: Vec<usize>,
+}
+
+impl Tally {
+    pub fn of(&self, tool: &Tool) -> usize {
+        self.by_tool.get(loaders::rank(tool)).copied().unwrap_or(0)
+    }
+
+    fn add_for(&mut self, tool_number: usize, files: usize) {
+        self.by_tool.resize(loaders::ALL.len(), 0);
+        self.by_tool[tool_number] += files;
+    }
+
+    fn add(&mut self, other: &Self) {
+        self.any += other.any;
+        for (number, files) in other.by_tool.iter().enumerate() {
+            self.add_for(number, *files);
+        }
+    }
+}
+
+/// The counts are remembered, and an edit to a document's words changes none.
+pub fn count(view: &View, document: &RealPath, pace: &Pace) -> Result<Tally, Paused> {
     let inventory = Inventory::take_paced(view, [], pace)?;
     let readings = inventory
         .documents()
         .filter(|reading| reading.real == *document && reading.loads());
     let scopes: Vec<&str> = readings.map(|reading| reading.scope.folder()).collect();
     let tree = view.tree();
-    let mut total = 0;
+    let mut total = Tally::default();
     for batch in tree.batches() {
         if tree
             .batch(batch)
             .iter()
             .any(|folder| scopes.iter().any(|scope| path::contains(scope, folder)))
         {
-            total += view.memo(batch, counts_in).get(document).unwrap_or(&0);
+            if let Some(tally) = view.memo(batch, counts_in).get(document) {
+                total.add(tally);
+            }
             pace.check_after(view)?;
         }
     }
     Ok(total)
 }
 
-/// The documents that govern at least one file.
-pub fn governing(view: &View) -> FxHashSet<RealPath> {
-    view.tree()
-        .batches()
-        .flat_map(|batch| view.memo(batch, counts_in).keys().cloned().collect::<Vec<_>>())
-        .collect()
+/// Of the documents that govern at least one file.
+pub fn tallies(view: &View) -> FxHashMap<RealPath, Tally> {
+    let mut all = FxHashMap::<RealPath, Tally>::default();
+    for batch in view.tree().batches() {
+        for (document, tally) in view.memo(batch, counts_in).iter() {
+            all.entry(document.clone()).or_default().add(tally);
+        }
+    }
+    all
 }
 
-fn counts_in(view: &View, batch: &str) -> FxHashMap<RealPath, usize> {
+fn counts_in(view: &View, batch: &str) -> FxHashMap<RealPath, Tally> {
     let mut tools: Vec<Reach> = loaders::ALL.iter().map(|loader| Reach::new(*loader)).collect();
     let mut files_by_classes = FxHashMap::<Vec<usize>, usize>::default();
     for folder in view.tree().batch(batch) {
@@ -139,14 +171,16 @@ fn counts_in(view: &View, batch: &str) -> FxHashMap<RealPath, usize> {
             }
         }
     }
-    let mut counts = FxHashMap::default();
+    let mut counts = FxHashMap::<RealPath, Tally>::default();
     for (classes, files) in files_by_classes {
-        let entries = tools
-            .iter()
-            .zip(classes)
-            .flat_map(|(reach, class)| &reach.classes[class].chain.documents);
-        for document in entries.map(|entry| &entry.document.real).collect::<FxHashSet<_>>() {
-            *counts.entry(document.clone()).or_default() += files;
+        let mut of_any_tool = FxHashSet::default();
+        for (number, (reach, class)) in tools.iter().zip(classes).enumerate() {
+            let entries = reach.classes[class].chain.documents.iter();
+            for document in entries.map(|entry| &entry.document.real).collect::<FxHashSet<_>>() {
+                let tally = counts.entry(document.clone()).or_default();
+                tally.add_for(number, files);
+                tally.any += if of_any_tool.insert(document) { files } else { 0 };
+            }
         }
     }
     counts

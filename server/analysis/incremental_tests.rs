@@ -21,7 +21,7 @@ fn type_in(view: &View, file: &str, text: &str) {
 }
 
 fn count(view: &View, document: &str) -> usize {
-    Pace::finish(|pace| governed::count(view, &RealPath::resolved(document), pace))
+    Pace::finish(|pace| governed::count(view, &RealPath::resolved(document), pace)).any
 }
 
 #[test]

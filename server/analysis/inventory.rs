@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::detect;
-use crate::loaders;
-use crate::model::{Diagnostic, Document};
+use crate::loaders::{self, Survey};
+use crate::model::{Diagnostic, Document, Severity};
 use crate::project::{Pace, Paused, View};
 use crate::syntax::path;
 
@@ -27,21 +27,31 @@ fn survey(view: &View, folder: &str) -> FolderReport {
         documents: Vec::new(),
         diagnostics: Vec::new(),
     };
-    let active = detect::active(view, folder);
-    if detect::chosen(view).is_none() {
-        let others = loaders::ALL
-            .iter()
-            .filter(|loader| active.iter().all(|other| other.tool() != loader.tool()));
-        report
-            .diagnostics
-            .extend(others.flat_map(|loader| loader.undetected(view, folder)));
-    }
-    for loader in active {
+    for loader in detect::active(view, folder) {
         let survey = loader.survey(view, folder);
         report.diagnostics.extend(survey.diagnostics);
         report.documents.extend(survey.documents);
     }
+    for loader in detect::implied(view, folder) {
+        report.add_as_info(&loader.survey(view, folder));
+    }
     report
+}
+
+impl FolderReport {
+    /// The findings of a tool that may not be in use, unless an active one has them too.
+    fn add_as_info(&mut self, survey: &Survey) {
+        let of_documents = survey.documents.iter().flat_map(|document| &document.diagnostics);
+        for found in survey.diagnostics.iter().chain(of_documents) {
+            let mut known = self.documents.iter().flat_map(|document| &document.diagnostics);
+            if !known.any(|other| (&other.path, &other.span, other.code) == (&found.path, &found.span, found.code)) {
+                self.diagnostics.push(Diagnostic {
+                    severity: found.severity.max(Severity::Info),
+                    ..found.clone()
+                });
+            }
+        }
+    }
 }
 
 /// How each active tool reads the file at `path`, found without a walk.

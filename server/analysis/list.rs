@@ -3,12 +3,17 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use super::governed::{self, Tally};
 use super::inventory::Inventory;
-use crate::model::{Document, Kind, LeftOut, Tool};
+use crate::loaders;
+use crate::model::{Document, Filters, Kind, LeftOut, Mismatch, Query, Target, Tool};
+use crate::project::View;
 
 pub struct Listed {
     /// As the first tool that loads it reads it, or else the first that refuses it.
     pub document: Rc<Document>,
+    /// Why it governs no file, if it governs none.
+    pub state: Option<LeftOut>,
     /// The tools for which it has that state.
     pub tools: Vec<&'static Tool>,
     /// The tools that make something else of it.
@@ -16,35 +21,48 @@ pub struct Listed {
 }
 
 /// By path.
-pub fn list(inventory: &Inventory) -> Vec<Listed> {
-    let mut by_path = BTreeMap::<&str, Vec<&Rc<Document>>>::new();
+pub fn list(view: &View) -> Vec<Listed> {
+    let (inventory, tallies) = (Inventory::take(view, []), governed::tallies(view));
+    let mut by_path = BTreeMap::<&str, Vec<(&Rc<Document>, Option<LeftOut>)>>::new();
     for document in inventory.documents().filter(|document| document.kind != Kind::Settings) {
-        by_path.entry(&document.path).or_default().push(document);
+        let state = state(view, document, tallies.get(&document.real));
+        by_path.entry(&document.path).or_default().push((document, state));
     }
-    let reason = |document: &Document| document.left_out();
     let listed = by_path.into_values().filter_map(|readings| {
-        let document = Rc::clone(
-            readings
-                .iter()
-                .min_by_key(|document| reason(document).map(|reason| !reason.is_trouble()))?,
-        );
-        let (alike, unlike): (Vec<&Rc<Document>>, Vec<_>) =
-            readings.into_iter().partition(|other| state(other) == state(&document));
-        let mut tools: Vec<_> = alike.iter().map(|document| document.tool).collect();
+        let rank = |state: &Option<LeftOut>| state.as_ref().map(|reason| !reason.is_trouble());
+        let (document, state) = readings.iter().min_by_key(|(_, state)| rank(state))?.clone();
+        let (alike, unlike): (Vec<_>, Vec<_>) = readings
+            .into_iter()
+            .partition(|(_, other)| state_name(other.as_ref()) == state_name(state.as_ref()));
+        let mut tools: Vec<_> = alike.iter().map(|(document, _)| document.tool).collect();
         tools.dedup();
-        let others = unlike
-            .iter()
-            .filter(|other| !tools.contains(&other.tool))
-            .filter_map(|other| Some((other.tool, reason(other)?)));
+        let others = unlike.into_iter().filter(|(other, _)| !tools.contains(&other.tool));
         Some(Listed {
-            others: others.collect(),
+            others: others.filter_map(|(other, state)| Some((other.tool, state?))).collect(),
+            document: document.clone(),
+            state,
             tools,
-            document,
         })
     });
     listed.collect()
 }
 
-pub fn state(document: &Document) -> &'static str {
-    document.left_out().map_or("ok", |reason| reason.name())
+pub fn state_name(state: Option<&LeftOut>) -> &'static str {
+    state.map_or("ok", LeftOut::name)
+}
+
+fn state(view: &View, document: &Document, tally: Option<&Tally>) -> Option<LeftOut> {
+    let governs = tally.is_some_and(|tally| tally.of(document.tool) > 0);
+    if governs || !document.loads() || !document.kind.is_instructions() {
+        return document.left_out();
+    }
+    let (target, filters) = (Target::folder_at(document.scope.folder()), Filters::default());
+    let chain = loaders::by_id(document.tool.id)?.chain(view, Query::full(&target, &filters));
+    let reason = chain.excluded.iter().find(|out| out.document.real == document.real);
+    match reason.map(|out| &out.reason) {
+        _ if !chain.valid => Some(LeftOut::TreeInvalid),
+        // Like one with a pattern for files that are still to come, it is sound. But it governs nothing today.
+        None | Some(LeftOut::NoMatch(_)) => Some(LeftOut::NoMatch(Mismatch::File)),
+        Some(reason) => Some(reason.clone()),
+    }
 }

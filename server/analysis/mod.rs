@@ -1,6 +1,7 @@
 //! The questions that users ask. Nothing here matches on a tool's name.
 
 pub mod affected;
+pub mod answer;
 #[cfg(test)]
 mod authoring_tests;
 pub mod briefing;
@@ -9,6 +10,7 @@ pub mod check;
 pub mod comparison;
 pub mod completion;
 pub mod config;
+mod consequences;
 pub mod delivery;
 pub mod detect;
 pub mod explain;
@@ -18,6 +20,7 @@ pub mod fix;
 #[cfg(test)]
 mod fix_tests;
 pub mod governed;
+mod hooked;
 #[cfg(test)]
 mod incremental_tests;
 pub mod inventory;
@@ -32,6 +35,8 @@ mod reach_tests;
 pub mod resolve;
 pub mod rot;
 pub mod rule_search;
+#[cfg(test)]
+mod story_tests;
 pub mod symbols;
 #[cfg(test)]
 pub mod tests;

@@ -202,7 +202,7 @@ proptest! {
         let answers: Vec<_> = files(&view).into_iter().map(|file| resolve(&view, &Target::file(file), &Filters::default())).collect();
         let inventory = Inventory::take(&view, []);
         for document in PLACES.iter().filter_map(|place| view.locate(place).ok()).map(|end| end.real) {
-            let holds = |answer: &&super::resolve::Answer| answer.rows().iter().any(|row| row.entry.document.real == document);
+            let holds = |answer: &&super::answer::Answer| answer.rows().iter().any(|row| row.entry.document.real == document);
             let holding: Vec<_> = answers.iter().filter(holds).map(|answer| answer.target.path.clone()).collect();
             let mut found = Vec::new();
             if let Some(mut search) = Search::new(&view, &inventory, &document, usize::MAX) {
@@ -210,7 +210,7 @@ proptest! {
                 found = search.files;
             }
             prop_assert_eq!(&found, &holding, "{}", document);
-            prop_assert_eq!(Pace::finish(|pace| governed::count(&view, &RealPath::resolved(&document), pace)), holding.len());
+            prop_assert_eq!(Pace::finish(|pace| governed::count(&view, &RealPath::resolved(&document), pace)).any, holding.len());
         }
         let folders = map::map(&view);
         for answer in &answers {

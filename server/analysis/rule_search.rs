@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use super::answer::Answer;
 use super::inventory::Inventory;
-use super::resolve::Answer;
 use crate::model::{Chain, Document, Entry, Exclusion, RealPath, Tool};
 use crate::project::View;
 
@@ -21,6 +21,7 @@ pub enum Fate<'a> {
     /// The tool reads it, but for another part of the project.
     Elsewhere(Rc<Document>),
     Unread,
+    Hooked(&'a Entry),
 }
 
 /// By path. Letter case and the places where lines break play no part.
@@ -50,7 +51,7 @@ pub fn search<'a>(view: &View, answer: &'a Answer, words: &str) -> Vec<Found<'a>
         fates: answer
             .chains
             .iter()
-            .map(|chain| (chain.tool, fate(chain, &readings)))
+            .map(|chain| (chain.tool, fate(answer, chain, &readings)))
             .collect(),
         document: Rc::clone(
             readings
@@ -67,11 +68,14 @@ pub fn search<'a>(view: &View, answer: &'a Answer, words: &str) -> Vec<Found<'a>
 }
 
 /// `readings` are of one file, and there is at least one.
-fn fate<'a>(chain: &'a Chain, readings: &[&Rc<Document>]) -> Fate<'a> {
+fn fate<'a>(answer: &'a Answer, chain: &'a Chain, readings: &[&Rc<Document>]) -> Fate<'a> {
     let file = &readings[0].real;
     let own = || readings.iter().filter(|reading| reading.tool == chain.tool);
     if let Some(entry) = chain.documents.iter().find(|entry| entry.document.real == *file) {
         return Fate::Loads(entry);
+    }
+    if let Some(entry) = answer.given(chain).find(|entry| entry.document.real == *file) {
+        return Fate::Hooked(entry);
     }
     if let Some(out) = chain.excluded.iter().find(|out| out.document.real == *file) {
         let faults = own()

@@ -39,7 +39,7 @@ fn tools_are_detected_above_the_target_unless_they_are_named() {
             tools_at(&sample, "a/x"),
             tools_at(&sample, "a/b/x")
         ],
-        [vec![], vec!["agents-md"], vec!["elowen", "agents-md"]]
+        [vec![], vec!["agents-md", "codex"], vec!["elowen", "agents-md", "codex"]]
     );
     assert_eq!(
         tools_at(&sample.file("whichrules.toml", "tools = ['elowen']"), "x"),

@@ -6,7 +6,7 @@ use super::args::{ChainOptions, ExplainOptions, Format, ShowOptions};
 use super::output::{Output, tell};
 use super::session::{Project, Session};
 use super::{Outcome, Verdict, overview};
-use crate::analysis::resolve::Answer;
+use crate::analysis::answer::Answer;
 use crate::analysis::{briefing, explain, resolve, rule_search};
 use crate::model::Filters;
 use crate::render::page::{Block, Page};
@@ -100,7 +100,12 @@ fn answer_each(
         is_valid &= answer.is_valid();
         match options.format {
             Format::Text => page.extend(page_for(&project, &answer, &filters, &typed.to_string_lossy())),
-            Format::Json => results.push(render::json::answer(&answer)),
+            Format::Json => {
+                let result = results.push_mut(render::json::answer(&answer));
+                if let Some(asked) = session.as_typed(&project, typed).filter(|asked| *asked != target.path) {
+                    result["real_path"] = std::mem::replace(&mut result["path"], asked.into());
+                }
+            }
         }
     }
     match options.format {

@@ -27,6 +27,7 @@ pub fn run(options: &InitOptions, out: &mut Output) -> Outcome {
         }
         let file = place_for(&project.view, file).map_err(|cause| format!("cannot create {shown}: {cause}"))?;
         steps.push(Step {
+            moves_to: None,
             change: FileChange {
                 file,
                 before: None,

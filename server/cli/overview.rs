@@ -17,7 +17,7 @@ use crate::render::{self, listing, summary};
 pub fn list(options: &Overview, out: &mut Output) -> Outcome {
     let mut session = Session::new(&options.project)?;
     let project = session.current()?;
-    let documents = list::list(&Inventory::take(&project.view, []));
+    let documents = list::list(&project.view);
     match options.format {
         Format::Text if documents.is_empty() => out.page(&nothing_found(&project, "in")),
         Format::Text => out.page(&listing::page(&documents)),

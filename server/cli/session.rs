@@ -100,6 +100,13 @@ impl Session {
         ))
     }
 
+    /// The path from the root with its links not followed, if that can be told from its spelling.
+    pub fn as_typed(&self, project: &Project, typed: &Path) -> Option<String> {
+        let written = self.base.join(typed);
+        let climbs = written.components().any(|part| part == Component::ParentDir);
+        root::relative(&project.root.path, &written).filter(|_| !climbs)
+    }
+
     pub fn filters(&self, project: &Project, options: &FilterOptions) -> Result<Filters, String> {
         let from = options.from.as_ref().map(|typed| {
             let folder = root::canonical(&self.base.join(typed));
@@ -114,7 +121,7 @@ impl Session {
         });
         let filters = Filters {
             from: from.transpose()?.unwrap_or_default(),
-            provider: options.provider.clone(),
+            providers: options.provider.iter().cloned().collect(),
             audience: options.audience.clone(),
         };
         let objection = detect::active(&project.view, "")

@@ -1,14 +1,14 @@
 //! OpenAI Codex: one file from each folder on the way to where it starts, within one shared budget of bytes.
 
 use super::common::files::{Reader, SizeRule};
-use super::common::settings_file::SettingKey;
+use super::common::settings_file::{SettingKey, SettingType, SettingsSyntax};
 use super::description::{
     Budget, Counts, Description, Files, Level, Settings, SettingsFiles, SettingsFolders, Source, Start, Stray,
 };
+use super::loader::Hook;
 use crate::model::{Severity, Tool};
-use crate::project::View;
-use crate::syntax::node::Value;
-use crate::syntax::{limits, toml};
+use crate::syntax::limits;
+use crate::syntax::node::{Node, Value};
 
 static TOOL: Tool = Tool {
     id: "codex",
@@ -24,6 +24,7 @@ const FALLBACKS_KEY: &str = "project_doc_fallback_filenames";
 
 pub static DESCRIPTION: Description = Description {
     marks: &[".codex/"],
+    implied_by: NAMES,
     sources: &[
         Source::Files(Files {
             first_only: true,
@@ -47,6 +48,10 @@ pub static DESCRIPTION: Description = Description {
             help: "move it one folder up",
         }),
     ],
+    hook: Some(Hook {
+        settings: &[".codex/hooks.json"],
+        providers: &["codex", "agents"],
+    }),
     start: Start::Only,
     budget: Some(Budget {
         bytes: 32 * 1024,
@@ -56,17 +61,19 @@ pub static DESCRIPTION: Description = Description {
         paths: &[".codex/config.toml"],
         folders: SettingsFolders::DownToStart,
         root_paths: &[],
+        syntax: SettingsSyntax::Toml,
+        when_broken: "does not start with these settings",
         read: read_settings,
-        keys: &[SettingKey::named(BUDGET_KEY), SettingKey::named(FALLBACKS_KEY)],
+        keys: &[
+            SettingKey::of_type(BUDGET_KEY, SettingType::Count),
+            SettingKey::of_type(FALLBACKS_KEY, SettingType::Texts),
+        ],
         check: None,
     }),
     ..Description::new(Reader::new(&TOOL, SizeRule::Budgeted))
 };
 
-fn read_settings(view: &View, file: &str, settings: &mut Settings) {
-    let Some(config) = view.text(file).and_then(|source| toml::parse(&source.text).ok()) else {
-        return;
-    };
+fn read_settings(config: &Node, settings: &mut Settings) {
     if let Some(Value::Number(bytes)) = config.get(BUDGET_KEY).map(|node| &node.value) {
         settings.budget = bytes.parse().ok().or(settings.budget);
     }

@@ -5,10 +5,12 @@ use std::rc::Rc;
 use super::common::files::{Reader, SizeRule};
 use super::common::imports::ImportWalk;
 use super::common::patterns::GlobDialect;
-use super::common::settings_file::SettingKey;
+use super::common::settings_file::{SettingKey, SettingsSyntax};
+use super::loader::Hook;
 use crate::model::{Document, Schema, Severity};
 use crate::project::View;
 use crate::syntax::glob::Glob;
+use crate::syntax::node::Node;
 
 /// Start from `..Description::new(READER)`, and state only what differs.
 pub struct Description {
@@ -20,6 +22,8 @@ pub struct Description {
     pub root_marks: &'static [&'static str],
     /// Paths at the root where people mistakenly put its documents. They show that it is meant to be in use.
     pub misplaced_marks: &'static [&'static str],
+    /// Names that it reads with no set-up. There its chain is shown even without a mark, and its findings are info.
+    pub implied_by: &'static [&'static str],
     /// Where one folder keeps documents, in the order in which they load. Folders load from the top down.
     pub sources: &'static [Source],
     pub root: ToolRoot,
@@ -33,6 +37,7 @@ pub struct Description {
     pub nests_only_in_git: bool,
     pub settings: Option<SettingsFiles>,
     pub budget: Option<Budget>,
+    pub hook: Option<Hook>,
     /// A further kind of file whose keys it declares.
     pub form: Option<Form>,
     /// The smallest valid set-up, by path, for `init`. Empty where one Markdown file is all that it needs.
@@ -46,6 +51,7 @@ impl Description {
             marks: &[],
             root_marks: &[],
             misplaced_marks: &[],
+            implied_by: &[],
             sources: &[],
             root: ToolRoot::Project,
             start: Start::Anywhere,
@@ -57,6 +63,7 @@ impl Description {
             nests_only_in_git: false,
             settings: None,
             budget: None,
+            hook: None,
             form: None,
             starter: &[],
         }
@@ -185,6 +192,8 @@ pub struct RuleFolder {
     pub path: &'static str,
     /// How a rule's name ends. Other files that look like rules are reported.
     pub ending: &'static str,
+    /// At the root, that ending counts in any letter case.
+    pub any_case_at_root: bool,
     pub header: &'static Header,
     /// How many folders deep it searches, as a number and as a word.
     pub deepest: Option<(usize, &'static str)>,
@@ -204,6 +213,7 @@ impl RuleFolder {
             path,
             ending,
             header,
+            any_case_at_root: false,
             deepest: None,
             is_borrowed: false,
             also_named: &[],
@@ -256,12 +266,15 @@ pub struct SettingsFiles {
     pub folders: SettingsFolders,
     /// Those of the root that count wherever it starts, besides.
     pub root_paths: &'static [&'static str],
-    /// Takes one existing file into account.
-    pub read: fn(&View, &str, &mut Settings),
+    pub syntax: SettingsSyntax,
+    /// What the tool does about a file that it cannot read. Chains then go without that file.
+    pub when_broken: &'static str,
+    /// Takes one sound file into account.
+    pub read: fn(&Node, &mut Settings),
     /// Those whose near misses are reported.
     pub keys: &'static [SettingKey],
     /// Reports what else is wrong with a file, and says whether the file is worth listing even if nothing is.
-    pub check: Option<fn(&View, &mut Document) -> bool>,
+    pub check: Option<fn(&Node, &mut Document) -> bool>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -296,7 +309,6 @@ impl Settings {
 }
 
 /// The bytes that the tool reads in all at its start, so that the deepest file is cut first.
-/// A cut is reported even where the tool is not detected.
 pub struct Budget {
     pub bytes: u64,
     pub help: &'static str,

@@ -1,8 +1,8 @@
 //! Gemini CLI: every file of a configured name on the way to a path, with its imports inlined.
 
-use super::common::files::{Reader, SizeRule, read_json};
+use super::common::files::{Reader, SizeRule};
 use super::common::imports::{self, Destination, ImportWalk};
-use super::common::settings_file::SettingKey;
+use super::common::settings_file::{SettingKey, SettingsSyntax};
 use super::description::{
     Description, Files, Imports, Level, Order, Repeats, Settings, SettingsFiles, SettingsFolders, Source, Start, Stray,
 };
@@ -52,25 +52,31 @@ pub static DESCRIPTION: Description = Description {
         paths: &[".gemini/settings.json"],
         folders: SettingsFolders::Start,
         root_paths: &[],
+        syntax: SettingsSyntax::JsonWithComments,
+        when_broken: "does not start with these settings",
         read: read_settings,
         keys: &[
             SettingKey {
                 name: "context.fileName",
                 former: &["contextFileName"],
+                required_type: None,
             },
             SettingKey {
                 name: "context.importFormat",
                 former: &["memoryImportFormat"],
+                required_type: None,
             },
         ],
         check: None,
     }),
-    ..Description::new(Reader::new(&TOOL, SizeRule::Unlimited))
+    ..Description::new(Reader {
+        has_imports: true,
+        ..Reader::new(&TOOL, SizeRule::Unlimited)
+    })
 };
 
-fn read_settings(view: &View, file: &str, settings: &mut Settings) {
-    let root = read_json(view, file);
-    let context = |key| root.as_ref()?.get("context")?.get(key);
+fn read_settings(root: &Node, settings: &mut Settings) {
+    let context = |key| root.get("context")?.get(key);
     if let Some(node) = context("fileName") {
         let configured = node.as_text().into_iter().chain(node.texts().map(|(name, _)| name));
         let names = settings.names.insert(Vec::new());

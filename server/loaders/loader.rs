@@ -43,9 +43,23 @@ pub trait Loader: Sync {
         false
     }
 
-    /// What is worth knowing about this folder even where the tool is not detected, since it needs no file of its own.
-    fn undetected(&'static self, _view: &View, _folder: &str) -> Vec<Diagnostic> {
-        Vec::new()
+    /// Whether this folder has documents for a tool that needs no file of its own, and so may be in use unseen.
+    fn is_implied(&self, _view: &View, _folder: &str) -> bool {
+        false
+    }
+
+    fn hook(&self) -> Option<&Hook> {
+        None
+    }
+
+    /// Whether it wrote this text, for one agent, from documents that others are given directly.
+    fn has_generated(&self, _text: &str) -> bool {
+        false
+    }
+
+    /// Rules that govern every file and are in no chain, as one text for an agent.
+    fn standing_rules(&self, _view: &View) -> Option<Rc<Document>> {
+        None
     }
 
     /// Faults that take more than one folder's survey to see: between unrelated folders, or against git's index.
@@ -89,6 +103,14 @@ pub trait Loader: Sync {
     fn objection(&self, _view: &View, _filters: &Filters) -> Option<String> {
         None
     }
+}
+
+/// For an agent that `whichrules hook` can serve.
+pub struct Hook {
+    /// The files in which a project sets it up.
+    pub settings: &'static [&'static str],
+    /// The agent's names among Majordomus's providers.
+    pub providers: &'static [&'static str],
 }
 
 #[derive(Default)]

@@ -17,7 +17,7 @@ mod silent_loss_tests;
 #[cfg(test)]
 mod tests;
 
-pub use loader::Loader;
+pub use loader::{Loader, Survey};
 
 use crate::model::Tool;
 

@@ -123,7 +123,23 @@ fn broken_settings_and_near_misses_of_our_keys_are_reported() {
             r#"{"context": {"fileName": "A.md"}"#,
             "invalid-config",
         ),
-        ("gemini", GEMINI, "\u{feff}{\"theme\": 1, // why\r\n}", ""),
+        ("gemini", GEMINI, "{\"theme\": 1 // why\r\n}", ""),
+        ("gemini", GEMINI, "{\"theme\": 1,}", "invalid-config"),
+        ("gemini", GEMINI, "\u{feff}{}", "invalid-config"),
+        ("claude", ".claude/settings.json", "\u{feff}{}", ""),
+        ("claude", ".claude/settings.json", "// why\n{}", "invalid-config"),
+        (
+            "claude",
+            ".claude/settings.json",
+            r#"{"claudeMdExcludes": "**/a.md"}"#,
+            "invalid-config",
+        ),
+        (
+            "codex",
+            ".codex/config.toml",
+            "project_doc_max_bytes = '9'",
+            "invalid-config",
+        ),
         ("gemini", GEMINI, "", ""),
         (
             "claude",
@@ -176,14 +192,163 @@ fn a_spent_budget_is_one_finding_at_its_cause() {
 }
 
 #[test]
-fn claude_code_loads_a_file_in_latin_1() {
-    let with = |text: &[u8]| Sample::of("claude").files("AGENTS.md a.md").file("CLAUDE.md", text);
-    assert_eq!(with(b"caf\xe9").loads("a"), "CLAUDE.md");
-    assert_eq!(with(b"caf\xe9").problems(), ["warning encoding CLAUDE.md"]);
+fn a_file_in_another_encoding_loads_garbled() {
+    for (tool, file) in [
+        ("claude", "CLAUDE.md"),
+        ("gemini", "GEMINI.md"),
+        ("codex", "AGENTS.override.md"),
+    ] {
+        let with = |text: &[u8]| Sample::of(tool).files("AGENTS.md a.md").file(file, text);
+        let imported = if tool == "codex" { "" } else { " a.md" };
+        assert_eq!(with(b"caf\xe9 @a.md").loads("a"), format!("{file}{imported}"));
+        assert_eq!(with(b"caf\xe9").problems(), [format!("warning encoding {file}")]);
+        assert_eq!(with(b"\xff\xfe@\0a\0.\0m\0d\0").loads("a"), file);
+        assert_eq!(with(b"\xff\xfea\0").problems(), [format!("error unreadable {file}")]);
+    }
+    let rule = Sample::of("claude")
+        .files("src/a")
+        .file(RULE, b"---\npaths: ./src/**\n---\ncaf\xe9");
+    assert!(rule.diagnostics().iter().all(|found| found.fix.is_none()));
+}
+
+#[test]
+fn a_near_miss_has_its_move_as_a_fix() {
+    const HEADER: &str = "---\ndescription: D\n---\nText.";
+    for (file, place) in [
+        ("Claude.md", "CLAUDE.md"),
+        ("copilot-instructions.md", ".github/copilot-instructions.md"),
+        (
+            ".github/copilot-instructions/x/a.instructions.md",
+            ".github/instructions/x/a.instructions.md",
+        ),
+        (
+            ".github/instructions/a.instruction.md",
+            ".github/instructions/a.instructions.md",
+        ),
+        (".cursor/rules/v1.2.md", ".cursor/rules/v1.2.mdc"),
+        (".cursor/a.mdc", ".cursor/rules/a.mdc"),
+        (".codex/AGENTS.md", "AGENTS.md"),
+        (".agent/AGENTS.md", "AGENTS.md"),
+    ] {
+        let sample = Sample::default().file(file, HEADER);
+        let moves = |sample: &Sample| -> Vec<_> {
+            sample
+                .diagnostics()
+                .into_iter()
+                .filter_map(|found| found.fix?.moves_to)
+                .collect()
+        };
+        assert_eq!(moves(&sample), [place]);
+        assert_eq!(moves(&sample.clone().file(place, HEADER)), NONE, "{place} is taken");
+        assert_eq!(sample.moved(file, place).messages(), NONE);
+    }
+    let imported = Sample::default()
+        .files(".agents/AGENTS.md")
+        .file("CLAUDE.md", "@.agents/AGENTS.md");
+    assert_eq!(imported.problems(), NONE);
+}
+
+#[test]
+fn a_file_that_hides_many_gets_one_finding() {
+    let sample = Sample::default().files("a/AGENTS.md b/AGENTS.md c/AGENTS.md AGENTS.md");
+    let sample = sample.file("CLAUDE.md", "@AGENTS.md").file("c/CLAUDE.md", "@AGENTS.md");
+    assert_eq!(sample.hints(), ["info never-loaded CLAUDE.md [claude]"]);
+    assert!(sample.messages()[0].contains("2 files named `AGENTS.md`"));
     assert_eq!(
-        with(b"caf\xe9 @a.md").leaves_out("a"),
-        ["CLAUDE.md uncertain", "AGENTS.md shadowed"]
+        sample.without("b/AGENTS.md").hints(),
+        ["hint never-loaded a/AGENTS.md [claude]"]
     );
+}
+
+#[test]
+fn codex_is_shown_wherever_it_would_read_and_fails_nothing() {
+    let sample = Sample::default()
+        .files("a/AGENTS.md")
+        .file("AGENTS.md", "a line\n".repeat(7000));
+    assert_eq!(sample.problems(), NONE);
+    assert!(matches!(&sample.hints()[..], [only] if only.starts_with("info over-budget AGENTS.md")));
+    let named = Sample::of("codex")
+        .files("notes.md TEAM.md")
+        .file("AGENTS.md", "See @notes.md, not @gone.md.");
+    let named = named.file(".codex/config.toml", "project_doc_fallback_filenames = ['TEAM.md']");
+    assert_eq!(named.leaves_out("a"), ["TEAM.md shadowed", "notes.md never-loaded"]);
+}
+
+#[test]
+fn what_an_import_or_a_link_cannot_reach_is_said() {
+    let hops = (1..=5).fold(Sample::of("claude").file("CLAUDE.md", "@1.md"), |sample, hop| {
+        sample.file(&format!("{hop}.md"), format!("`{hop}` @{}.md", (hop + 1).min(5)))
+    });
+    assert_eq!(hops.problems(), ["warning broken-import 4.md:1 @5.md"]);
+    assert_eq!(hops.file("CLAUDE.md", "@1.md @5.md").problems(), NONE);
+    let linked = Sample::of("claude")
+        .files("CLAUDE.md")
+        .link("a/CLAUDE.md", "../CLAUDE.md");
+    assert_eq!(linked.leaves_out("a/x"), ["a/CLAUDE.md shadowed"]);
+}
+
+#[test]
+fn copilots_locations_may_be_files_or_patterns() {
+    let with = |location: &str| {
+        let files = [
+            "top.instructions.md",
+            "docs/a.instructions.md",
+            "docs/x/b.instructions.md",
+            "docs/plain.md",
+        ];
+        let sample = files.iter().fold(Sample::of("copilot"), |sample, file| {
+            sample.file(file, "---\napplyTo: '**'\n---\nText.")
+        });
+        let settings = format!(r#"{{"chat.instructionsFilesLocations": {{"{location}": true}}}}"#);
+        sample.file(".vscode/settings.json", settings)
+    };
+    for (location, loaded) in [
+        ("docs/a.instructions.md", "docs/a.instructions.md"),
+        ("docs/*.md", "docs/a.instructions.md"),
+        ("**/x/*.instructions.md", "docs/x/b.instructions.md"),
+        ("docs/*", "docs/a.instructions.md docs/x/b.instructions.md"),
+        (".", "top.instructions.md"),
+    ] {
+        assert_eq!(
+            (with(location).loads("a"), with(location).messages()),
+            (loaded.into(), vec![]),
+            "{location}"
+        );
+    }
+    assert_eq!(with("docs/plain.md").problems(), ["warning never-loaded docs/plain.md"]);
+}
+
+#[test]
+fn cursor_takes_the_ending_in_any_case_at_the_root_alone() {
+    const ALWAYS: &str = "---\nalwaysApply: true\n---\nText.";
+    let sample = Sample::of("cursor")
+        .file(".cursor/rules/a.MDC", ALWAYS)
+        .file("b/.cursor/rules/b.MDC", ALWAYS);
+    assert_eq!(sample.loads("b/x"), ".cursor/rules/a.MDC");
+}
+
+#[test]
+fn what_majordomus_itself_stumbles_on_is_a_warning() {
+    use crate::loaders::majordomus::tests::{MANIFEST, context, seed};
+    let with = |lines: &str| {
+        seed()
+            .file("my lib/a.rb", "")
+            .files(".ai/repo/data/a.yaml")
+            .file(".ai/repo/README.md", context("repo", lines))
+    };
+    assert_eq!(
+        with("tracks: [my lib]\nchildren:\n  exempt: [.ai/repo/data/]").problems(),
+        [
+            "warning misread-value .ai/repo/README.md:2 my lib",
+            "warning misread-value .ai/repo/README.md:4 .ai/repo/data/"
+        ]
+    );
+    assert_eq!(
+        with("tracks: [my?lib/*]\nchildren:\n  exempt: [.ai/repo/data]").problems(),
+        NONE
+    );
+    let misnamed = seed().file(".ai/manifest.yaml", MANIFEST.replace("path: repo\n", "path: repos\n"));
+    assert!(matches!(&misnamed.problems()[..], [only] if only.starts_with("warning invalid-manifest")));
 }
 
 #[test]

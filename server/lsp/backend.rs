@@ -321,10 +321,7 @@ impl LanguageServer for Backend {
             .ask_in_steps(move |workspace, progress, pace| requests::hover(workspace, &request, progress, pace))
             .await?;
         Ok(value.map(|value| Hover {
-            contents: HoverContents::Markup(MarkupContent {
-                kind: MarkupKind::Markdown,
-                value,
-            }),
+            contents: HoverContents::Markup(value),
             range: None,
         }))
     }

@@ -14,6 +14,10 @@ pub struct Abilities {
     pub shows_progress: bool,
     pub shows_documents: bool,
     pub shows_related: bool,
+    pub hovers_markdown: bool,
+    /// Otherwise a code action can only be a command.
+    pub takes_action_literals: bool,
+    pub renames_files: bool,
     pub shows_disabled_actions: bool,
     /// It is one of our plug-ins, which want `whichrules/changed`.
     pub follows_changes: bool,
@@ -35,6 +39,17 @@ impl Abilities {
         Self {
             shows_related: text.and_then(|text| text.publish_diagnostics.as_ref()?.related_information) == Some(true),
             shows_disabled_actions: text.and_then(|text| text.code_action.as_ref()?.disabled_support) == Some(true),
+            hovers_markdown: text
+                .and_then(|text| text.hover.as_ref()?.content_format.as_ref())
+                .is_some_and(|formats| formats.contains(&MarkupKind::Markdown)),
+            takes_action_literals: text.is_some_and(|text| {
+                text.code_action
+                    .as_ref()
+                    .is_some_and(|action| action.code_action_literal_support.is_some())
+            }),
+            renames_files: workspace
+                .and_then(|w| w.workspace_edit.as_ref()?.resource_operations.as_ref())
+                .is_some_and(|kinds| kinds.contains(&ResourceOperationKind::Rename)),
             unit: units.next().unwrap_or_default(),
             gives_configuration: workspace.and_then(|w| w.configuration) == Some(true),
             registers_configuration: workspace.and_then(|w| w.did_change_configuration?.dynamic_registration)

@@ -1,6 +1,6 @@
 //! How many files each document with a lens governs. A count that takes long is finished in the background.
 
-use crate::analysis::governed;
+use crate::analysis::governed::{self, Tally};
 use crate::model::RealPath;
 use crate::project::{Pace, Paused, View};
 
@@ -11,7 +11,7 @@ pub struct Counts(Vec<Count>);
 struct Count {
     document: RealPath,
     /// The last finished count, which a lens shows until the next.
-    known: Option<usize>,
+    known: Option<Tally>,
     is_owed: bool,
 }
 
@@ -19,23 +19,24 @@ impl Counts {
     const MOST_KEPT: usize = 16;
 
     /// Gives the earlier count, if there is one, in place of pausing. Whoever stops asking is told by [`Self::step`].
-    pub fn get(&mut self, view: &View, document: &RealPath, pace: &Pace) -> Result<usize, Paused> {
+    pub fn get(&mut self, view: &View, document: &RealPath, pace: &Pace) -> Result<Tally, Paused> {
         let earlier = self
             .0
             .iter()
             .position(|count| count.document == *document)
             .and_then(|at| self.0.remove(at).known);
         let fresh = governed::count(view, document, pace).ok();
+        let (is_owed, known) = (fresh.is_none(), fresh.or(earlier));
         self.0.insert(
             0,
             Count {
                 document: document.clone(),
-                known: fresh.or(earlier),
-                is_owed: fresh.is_none(),
+                known: known.clone(),
+                is_owed,
             },
         );
         self.0.truncate(Self::MOST_KEPT);
-        fresh.or(earlier).ok_or(Paused)
+        known.ok_or(Paused)
     }
 
     pub fn is_busy(&self) -> bool {
@@ -51,6 +52,6 @@ impl Counts {
             return false;
         };
         count.is_owed = false;
-        count.known.replace(fresh) != Some(fresh)
+        count.known.replace(fresh.clone()) != Some(fresh)
     }
 }

@@ -9,11 +9,12 @@ use tower_lsp_server::ls_types::Uri;
 use super::convert;
 use super::counts::Counts;
 use super::watch::{Messenger, Notice};
+use crate::analysis::answer::Answer;
 use crate::analysis::inventory::Inventory;
-use crate::analysis::resolve::{Answer, resolve};
+use crate::analysis::resolve::resolve;
 use crate::model::{Filters, Target};
 use crate::project::root::{self, Basis, Root};
-use crate::project::{AccessLog, BackgroundIndex, Pace, Paused, ToolChoice, View, WorkingTree, git_folder};
+use crate::project::{AccessLog, BackgroundGit, Pace, Paused, ToolChoice, View, WorkingTree, git_folder};
 
 pub struct Project {
     pub root: Root,
@@ -23,7 +24,8 @@ pub struct Project {
     pub counts: Counts,
     /// What it has read and is not watched yet.
     pub accesses: AccessLog,
-    index: BackgroundIndex,
+    git: BackgroundGit,
+    identity: Option<root::FolderIdentity>,
     /// The lens, the hover and a status line all ask about the same file.
     last_answer: Option<(u64, Rc<Answer>)>,
 }
@@ -32,18 +34,19 @@ impl Project {
     pub fn new(root: Root, spelling: PathBuf, tools: ToolChoice, messenger: Messenger) -> Self {
         tracing::info!("opened the project at {}", root.describe());
         let (accesses, path) = (AccessLog::default(), root.path.clone());
-        let index = BackgroundIndex::new(&root.path, move || messenger(Notice::IndexRead(path.clone())));
+        let git = BackgroundGit::new(&root.path, move || messenger(Notice::IndexRead(path.clone())));
         let view = Rc::new(View::live(
-            WorkingTree::served(&root.path, accesses.clone(), index.clone()),
+            WorkingTree::served(&root.path, accesses.clone(), git.clone()),
             tools,
         ));
         Self {
+            identity: root::identity(&root.path),
             root,
             spelling,
             view,
             counts: Counts::default(),
             accesses,
-            index,
+            git,
             last_answer: None,
         }
     }
@@ -90,16 +93,25 @@ impl Project {
             .collect();
         let is_index = |path: &Path| path.ends_with("index") && path.parent() == git_folder(&self.root.path).as_deref();
         if own.contains("") || own.contains(".git") || changed.iter().any(|path| is_index(path)) {
-            self.index.reload();
+            self.git.reload();
         }
-        if changed.iter().any(|path| path.ends_with("info/exclude")) {
+        let is_outer_list = |path: &Path| path.ends_with(".gitignore") && !path.starts_with(&self.root.path);
+        if changed
+            .iter()
+            .any(|path| path.ends_with("info/exclude") || is_outer_list(path))
+        {
             self.view.refresh_git_excludes();
         }
         self.view.refresh(&own);
     }
 
+    /// No watch tells of a folder above the root that is moved or replaced.
+    pub fn is_replaced(&self) -> bool {
+        root::identity(&self.root.path) != self.identity
+    }
+
     pub fn read_afresh(&self) {
-        self.index.reload();
+        self.git.reload();
         self.view.refresh_all();
     }
 }

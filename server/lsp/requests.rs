@@ -10,6 +10,7 @@ use super::{convert, pages};
 use crate::analysis::governed::Search;
 use crate::analysis::matches::AllMatches;
 use crate::project::{Pace, Paused};
+use crate::render::terminal;
 
 #[derive(Clone, Copy, Default, PartialEq, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -56,7 +57,7 @@ pub fn hover(
     request: &HoverRequest,
     progress: &mut Progress<AllMatches>,
     pace: &Pace,
-) -> Result<Option<String>, Paused> {
+) -> Result<Option<MarkupContent>, Paused> {
     let Some(mut subject) = workspace.subject(&request.uri) else {
         return Ok(None);
     };
@@ -64,7 +65,17 @@ pub fn hover(
         Some(position) => hover::in_document(&subject, position, progress, pace)?,
         None => None,
     };
-    Ok(own.or_else(|| request.shows_chain.then(|| chain::hover(&mut subject))?))
+    let page = own.or_else(|| request.shows_chain.then(|| chain::hover(&mut subject))?);
+    Ok(page.map(|page| match subject.abilities.hovers_markdown {
+        true => MarkupContent {
+            kind: MarkupKind::Markdown,
+            value: subject.markdown(&page),
+        },
+        false => MarkupContent {
+            kind: MarkupKind::PlainText,
+            value: terminal::plain(&page),
+        },
+    }))
 }
 
 pub fn lenses(
@@ -96,14 +107,19 @@ pub fn actions(
     let Some(mut subject) = workspace.subject(&request.uri) else {
         return Ok(Vec::new());
     };
-    let mut actions = match request.range {
+    let takes_literals = subject.abilities.takes_action_literals;
+    let mut actions = match request.range.filter(|_| takes_literals) {
         Some(range) => fixes::quick_fixes(&subject, range, progress, pace)?,
         None => Vec::new(),
     };
     if request.explains {
         actions.extend(chain::explain_action(&mut subject));
     }
-    Ok(actions.into_iter().map(Into::into).collect())
+    let in_form = |action: CodeAction| match takes_literals {
+        true => Some(action.into()),
+        false => action.command.map(Into::into),
+    };
+    Ok(actions.into_iter().filter_map(in_form).collect())
 }
 
 pub fn definition(

@@ -24,6 +24,8 @@ use crate::project::{Pace, git_folders};
 
 /// A burst of events, as from a checkout, is taken in at once after this long.
 const SETTLING: Duration = Duration::from_millis(20);
+/// How often an idle server makes sure that its roots are still the same folders.
+const ROOT_PATROL: Duration = Duration::from_secs(2);
 
 pub struct Workspace {
     pub abilities: Abilities,
@@ -47,6 +49,7 @@ pub struct Workspace {
     /// Set where watching cannot tell us of changes.
     rescan_due: Option<Instant>,
     lacks_watches: bool,
+    roots_checked: Instant,
 }
 
 impl Workspace {
@@ -68,6 +71,7 @@ impl Workspace {
             changes_due: None,
             rescan_due: None,
             lacks_watches: false,
+            roots_checked: Instant::now(),
         }
     }
 
@@ -269,12 +273,16 @@ impl Workspace {
         self.projects.retain(|root, _| is_needed(root));
         self.publisher.keep_only(|root| self.projects.contains_key(root));
         if self.projects.len() < count {
-            let tops = self
-                .projects
-                .keys()
-                .flat_map(|root| git_folders(root).chain([root.clone()]));
-            self.watcher.keep_only(&tops.collect());
+            self.give_back_watches();
         }
+    }
+
+    fn give_back_watches(&mut self) {
+        let tops = self
+            .projects
+            .keys()
+            .flat_map(|root| git_folders(root).chain([root.clone()]));
+        self.watcher.keep_only(&tops.collect());
     }
 
     pub fn notice(&mut self, notice: Notice) {
@@ -299,7 +307,18 @@ impl Workspace {
         }
     }
 
+    fn reopen_replaced_projects(&mut self) {
+        self.roots_checked = Instant::now();
+        if self.projects.values().any(Project::is_replaced) {
+            self.projects.retain(|_, project| !project.is_replaced());
+            self.give_back_watches();
+            self.regroup();
+            self.schedule_rescan();
+        }
+    }
+
     pub fn take_in_disk_changes(&mut self) {
+        self.reopen_replaced_projects();
         if self.changes_due.take().is_none() {
             return;
         }
@@ -336,16 +355,22 @@ impl Workspace {
         let is_behind = self.projects.values().any(|project| {
             !self.publisher.is_current(project) || project.counts.is_busy() || !project.accesses.borrow().is_empty()
         });
-        [is_behind.then(Instant::now), self.changes_due, self.rescan_due]
-            .into_iter()
-            .flatten()
-            .min()
+        let roots_due = (!self.projects.is_empty()).then_some(self.roots_checked + ROOT_PATROL);
+        [
+            is_behind.then(Instant::now),
+            self.changes_due,
+            self.rescan_due,
+            roots_due,
+        ]
+        .into_iter()
+        .flatten()
+        .min()
     }
 
     /// Does a little of the most urgent background work.
     pub fn step(&mut self, pace: &Pace) {
         let is_due = |due: Option<Instant>| due.is_some_and(|due| due <= Instant::now());
-        if is_due(self.changes_due) {
+        if is_due(self.changes_due) || is_due(Some(self.roots_checked + ROOT_PATROL)) {
             return self.take_in_disk_changes();
         }
         for project in self.projects.values() {

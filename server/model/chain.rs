@@ -1,6 +1,6 @@
 use std::rc::Rc;
 
-use super::{Document, LayerRoute, LeftOut, Mismatch, Reason, Target, Tool};
+use super::{Document, LayerRoute, LeftOut, Mismatch, Reason, ReasonKind, Target, Tool};
 use crate::syntax::glob::Pattern;
 use crate::syntax::{Span, path};
 
@@ -132,11 +132,29 @@ impl Entry {
 
     /// Whether the pattern that brings it in would take any file of the project.
     pub fn matches_everything(&self) -> bool {
-        matches!(self.reason, Reason::Pattern(_))
-            && self.document.scope.folder().is_empty()
-            && self
-                .pattern()
-                .is_some_and(|pattern| ["**", "**/*"].contains(&pattern.text.as_str()))
+        matches!(self.reason, Reason::Pattern(_)) && self.specificity() == (0, 0)
+    }
+
+    /// Higher for a document that governs less: by the folders that its scope names, then by its pattern's letters.
+    pub fn specificity(&self) -> (usize, usize) {
+        let folders = path::depth(self.document.scope.folder());
+        let Some(pattern) = self.pattern() else {
+            return (folders, usize::from(self.reason.kind() == ReasonKind::Folder));
+        };
+        let is_named = |segment: &&str| !segment.is_empty() && !segment.contains(['*', '?']);
+        let is_letter = |character: &char| !"*?/".contains(*character);
+        // Of a choice, only one alternative is matched.
+        let letters = pattern
+            .text
+            .split(',')
+            .next()
+            .unwrap_or_default()
+            .chars()
+            .filter(is_letter);
+        (
+            folders + pattern.text.split('/').filter(is_named).count(),
+            letters.count(),
+        )
     }
 
     pub fn bytes(&self) -> u64 {

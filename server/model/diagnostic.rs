@@ -51,6 +51,8 @@ pub enum Cause {
     Marked,
     /// Another file takes this one's place.
     Displaced(NamedPath),
+    /// That file keeps the tool from reading any of this name.
+    TurnedOffBy(NamedPath),
     /// A limit or setting of this name, or the rules of this tool.
     Named(&'static str),
     /// The same limit, which a document in a folder above has used up.
@@ -71,6 +73,8 @@ pub struct Related {
     pub path: NamedPath,
     pub span: Span,
     pub label: &'static str,
+    /// It would have a finding of its own, were that not counted in this one.
+    pub is_folded: bool,
 }
 
 impl Message {
@@ -107,6 +111,8 @@ pub struct Fix {
     pub edits: Vec<Edit>,
     /// It has one plain meaning, so it may be applied without asking once it is proven harmless.
     pub certain: bool,
+    /// The file goes there, and then the fix has no edits.
+    pub moves_to: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -133,11 +139,12 @@ impl Diagnostic {
     }
 
     pub fn caused_by(&mut self, cause: Cause) -> &mut Self {
-        if let Cause::Displaced(path) = &cause {
+        if let Cause::Displaced(path) | Cause::TurnedOffBy(path) = &cause {
             self.related.push(Related {
                 path: path.clone(),
                 span: 0..0,
                 label: "This file takes its place",
+                is_folded: false,
             });
         }
         self.cause = cause;
@@ -156,7 +163,7 @@ impl Diagnostic {
 
     /// Its own file, and those whose findings follow from it and were folded into it.
     pub fn files(&self) -> impl Iterator<Item = &NamedPath> {
-        let folded = self.related.iter().filter(|_| self.code == Code::OverBudget);
+        let folded = self.related.iter().filter(|related| related.is_folded);
         std::iter::once(&self.path).chain(folded.map(|related| &related.path))
     }
 
@@ -182,6 +189,17 @@ impl Fix {
                 text: text.into(),
             }],
             certain: true,
+            moves_to: None,
+        }
+    }
+
+    /// Never certain, since other files may name the old place.
+    pub fn moving(place: String) -> Self {
+        Self {
+            title: format!("Move it to {}", words::code(&place)),
+            edits: Vec::new(),
+            certain: false,
+            moves_to: Some(place),
         }
     }
 

@@ -32,6 +32,8 @@ pub enum LeftOut {
     /// This setting is off.
     SwitchedOff(&'static str),
     OutsideRoot(Outside),
+    /// Problems elsewhere keep the tool from resolving anything.
+    TreeInvalid,
 }
 
 /// What takes its place.
@@ -66,8 +68,6 @@ pub struct Refusal {
 pub enum Uncertainty {
     /// It has more than so many `of` something, which is a limit of ours.
     OverLimit { limit: Rc<str>, at: usize },
-    /// It is not UTF-8, and may hold a header or imports.
-    Garbled,
     /// The repository points at it, and it was not read, since this answer leaves the machine.
     Withheld(Private),
 }
@@ -88,6 +88,8 @@ pub enum Unread {
     NearMiss(Rc<str>),
     Blank,
     ImportedTooDeep,
+    /// That file names it after an `@`, which means nothing to the tool.
+    NoImports(NamedPath),
     /// The tool's own root is this folder.
     AboveRoot(String),
     NeedsSetting(&'static str),
@@ -170,6 +172,7 @@ impl LeftOut {
             Self::OverBudget => "over-budget",
             Self::Listed(_) | Self::SwitchedOff(_) => "excluded",
             Self::OutsideRoot(_) => "outside-root",
+            Self::TreeInvalid => "invalid",
         }
     }
 

@@ -53,8 +53,19 @@ impl Target {
 pub struct Filters {
     /// The folder in which the agent was started.
     pub from: String,
-    pub provider: Option<String>,
+    /// A document must be for one of them, if there are any.
+    pub providers: Vec<String>,
     pub audience: Option<String>,
+}
+
+impl Filters {
+    pub fn for_agent(from: &str, providers: &[&str]) -> Self {
+        Self {
+            from: from.to_owned(),
+            providers: providers.iter().map(|name| (*name).to_owned()).collect(),
+            audience: Some("agent".into()),
+        }
+    }
 }
 
 #[derive(Clone, Copy)]

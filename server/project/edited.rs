@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 use std::io;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use super::read::{self, Contents, Reading};
 use super::snapshot::FileId;
-use super::{EntryKind, Fault, GitIndex, Listing, Part, Snapshot, View};
+use super::{EntryKind, Fault, GitIndex, Listing, Moves, Part, Selection, Snapshot, View};
 use crate::model::{RealPath, Source};
 use crate::syntax::path;
 
@@ -202,7 +203,15 @@ impl Snapshot for Edits {
         GitIndex::of_paths(tracked.below("").chain(copied.into_iter().map(String::from)))
     }
 
-    fn git_excludes(&self) -> Option<String> {
-        self.base.snapshot.git_excludes()
+    fn git_selection(&self, which: Selection) -> GitIndex {
+        self.base.snapshot.git_selection(which)
+    }
+
+    fn git_moves(&self) -> Arc<Moves> {
+        self.base.snapshot.git_moves()
+    }
+
+    fn outer_ignores(&self) -> Vec<(String, String)> {
+        self.base.snapshot.outer_ignores()
     }
 }

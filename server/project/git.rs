@@ -104,7 +104,7 @@ pub(super) fn stop(child: &mut Child) {
     let _ = child.wait();
 }
 
-type Reader<T> = fn(&mut dyn BufRead) -> io::Result<T>;
+pub(super) type Reader<T> = fn(&mut dyn BufRead) -> io::Result<T>;
 
 pub(super) fn read_all(output: &mut dyn BufRead) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
@@ -134,14 +134,19 @@ pub fn git_folder(root: &Path) -> Option<PathBuf> {
     }
 }
 
+/// An empty `.git` marks a root for us, and is no repository to git.
+pub(super) fn is_repository(root: &Path) -> bool {
+    git_folder(root).is_some_and(|folder| folder.join("HEAD").exists())
+}
+
 /// The folders outside the working tree that a project reads.
 pub fn git_folders(root: &Path) -> impl Iterator<Item = PathBuf> {
     git_folder(root).into_iter().chain(shared_folder(root))
 }
 
-/// The git folder that all worktrees share, where `root` is the top of one.
+/// The git folder that all worktrees share.
 pub(super) fn shared_folder(root: &Path) -> Option<PathBuf> {
-    let own = git_folder(root).filter(|_| root.join(".git").exists())?;
+    let own = git_folder(root)?;
     match read_small_text(&own.join("commondir")) {
         Some(pointer) => dunce::canonicalize(own.join(pointer.trim())).ok(),
         None => Some(own),

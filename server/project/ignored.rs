@@ -12,6 +12,8 @@ use crate::syntax::{limits, lines, path};
 /// The ignore rules in force in one folder, innermost first.
 pub struct IgnoreRules {
     folder: String,
+    /// For a list that lies above the root, the way from there down to it.
+    way_to_root: String,
     rules: Rc<Option<Gitignore>>,
     outer: Option<Rc<IgnoreRules>>,
 }
@@ -25,7 +27,11 @@ impl PartialEq for IgnoreRules {
 impl IgnoreRules {
     pub fn ignores(&self, path: &str, is_folder: bool) -> bool {
         let verdict = std::iter::successors(Some(self), |rules| rules.outer.as_deref()).find_map(|level| {
-            let found = Option::as_ref(&level.rules)?.matched(path::relative(&level.folder, path)?, is_folder);
+            let (rules, inner) = (Option::as_ref(&level.rules)?, path::relative(&level.folder, path)?);
+            let found = match level.way_to_root.as_str() {
+                "" => rules.matched(inner, is_folder),
+                way => rules.matched(path::join(way, inner), is_folder),
+            };
             (!found.is_none()).then(|| found.is_ignore())
         });
         verdict.unwrap_or(false)
@@ -48,17 +54,14 @@ impl View {
     }
 
     pub(super) fn repository_ignore_rules(&self) -> Rc<IgnoreRules> {
-        Rc::new(IgnoreRules {
-            folder: String::new(),
-            rules: self.memo("", excludes),
-            outer: None,
-        })
+        Rc::clone(&self.memo("", excludes))
     }
 
     /// `outer`, with the rules of the `.gitignore` in `folder`.
     pub(super) fn with_gitignore(&self, folder: &str, outer: Rc<IgnoreRules>) -> Rc<IgnoreRules> {
         Rc::new(IgnoreRules {
             folder: folder.to_owned(),
+            way_to_root: String::new(),
             rules: self.memo(&path::join(folder, ".gitignore"), ignore_file),
             outer: Some(outer),
         })
@@ -97,8 +100,24 @@ fn ignore_file(view: &View, file: &str) -> Option<Gitignore> {
     }
 }
 
-fn excludes(view: &View, _: &str) -> Option<Gitignore> {
-    compile(&view.snapshot.git_excludes()?)
+fn excludes(view: &View, _: &str) -> Rc<IgnoreRules> {
+    let level = |way_to_root: String, rules, outer| {
+        Rc::new(IgnoreRules {
+            folder: String::new(),
+            way_to_root,
+            rules: Rc::new(rules),
+            outer,
+        })
+    };
+    let mut outer = None;
+    for (way, text) in view.snapshot.outer_ignores() {
+        // A list that ignores the whole project has nothing to say about its parts.
+        let takes_root =
+            |rules: &Gitignore| !way.is_empty() && rules.matched_path_or_any_parents(&way, true).is_ignore();
+        let rules = compile(&text).filter(|rules| !takes_root(rules));
+        outer = Some(level(way, rules, outer));
+    }
+    outer.unwrap_or_else(|| level(String::new(), None, None))
 }
 
 fn compile(text: &str) -> Option<Gitignore> {

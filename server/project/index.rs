@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, BufRead};
-use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::path::Path;
+use std::sync::Arc;
 
 use super::git::{self, GitError};
 use crate::syntax::path;
@@ -19,6 +19,19 @@ pub enum GitIndex {
     Files(Arc<TrackedFiles>),
 }
 
+/// Which of the index's files are meant.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Selection {
+    Tracked,
+    /// A sparse checkout leaves them out.
+    Unfetched,
+    Links,
+}
+
+impl Selection {
+    pub const ALL: [Self; 3] = [Self::Tracked, Self::Unfetched, Self::Links];
+}
+
 /// By folder, the names of its files, each followed by a zero byte.
 #[derive(Default)]
 pub struct TrackedFiles(BTreeMap<String, String>);
@@ -32,16 +45,21 @@ impl GitIndex {
         Self::Files(Arc::new(tracked))
     }
 
-    pub(super) fn read(root: &Path) -> Self {
-        // An empty `.git` marks a root for us, and is no repository to git.
-        if !git::git_folder(root).is_some_and(|folder| folder.join("HEAD").exists()) {
+    pub(super) fn read(root: &Path, which: Selection) -> Self {
+        let is_sparse = || git::git_folder(root).is_some_and(|folder| folder.join("info/sparse-checkout").exists());
+        if !git::is_repository(root) || which == Selection::Unfetched && !is_sparse() {
             return Self::Absent;
         }
-        match git::run_within(
-            git::git(root).args(["ls-files", "-z"]),
-            git::TIME_LIMIT,
-            TrackedFiles::read,
-        ) {
+        let (option, read): (_, git::Reader<_>) = match which {
+            Selection::Tracked => ("--cached", |output| TrackedFiles::read(output, |line| Some(line))),
+            Selection::Unfetched => ("-t", |output| {
+                TrackedFiles::read(output, |line| line.strip_prefix("S "))
+            }),
+            Selection::Links => ("--stage", |output| {
+                TrackedFiles::read(output, |line| Some(line.strip_prefix("120000 ")?.split_once('\t')?.1))
+            }),
+        };
+        match git::run_within(git::git(root).args(["ls-files", "-z", option]), git::TIME_LIMIT, read) {
             Ok(tracked) => Self::Files(Arc::new(tracked)),
             Err(error) => Self::Failed(error),
         }
@@ -57,10 +75,12 @@ impl GitIndex {
 }
 
 impl TrackedFiles {
-    fn read(output: &mut dyn BufRead) -> io::Result<Self> {
+    fn read(output: &mut dyn BufRead, path_in: fn(&str) -> Option<&str>) -> io::Result<Self> {
         let (mut tracked, mut file) = (Self::default(), Vec::new());
         while output.read_until(0, &mut file)? > 0 {
-            tracked.add(String::from_utf8_lossy(&file).trim_end_matches('\0'));
+            if let Some(path) = path_in(String::from_utf8_lossy(&file).trim_end_matches('\0')) {
+                tracked.add(path);
+            }
             file.clear();
         }
         Ok(tracked)
@@ -85,6 +105,13 @@ impl TrackedFiles {
     pub fn has(&self, file: &str) -> bool {
         let names = self.0.get(path::parent(file));
         names.is_some_and(|names| names.split_terminator('\0').any(|name| name == path::name(file)))
+    }
+
+    pub fn in_folders(&self, is_wanted: impl Fn(&str) -> bool) -> Vec<String> {
+        let folders = self.0.iter().filter(|(folder, _)| is_wanted(folder));
+        let files =
+            folders.flat_map(|(folder, names)| names.split_terminator('\0').map(|name| path::join(folder, name)));
+        files.collect()
     }
 
     /// The file `base`, or the files below that folder.
@@ -115,73 +142,5 @@ impl TrackedFiles {
         itself.chain(
             folders.flat_map(|(folder, names)| names.split_terminator('\0').map(|name| path::join(folder, name))),
         )
-    }
-}
-
-/// Reads the index on a thread of its own, so that a server never waits for git. The last reading stands meanwhile.
-#[derive(Clone)]
-pub struct BackgroundIndex(Arc<Loader>);
-
-struct Loader {
-    root: PathBuf,
-    state: Mutex<LoaderState>,
-    on_read: Box<dyn Fn() + Send + Sync>,
-}
-
-#[derive(Default)]
-struct LoaderState {
-    /// `None` until some answer needs it.
-    index: Option<GitIndex>,
-    is_reading: bool,
-    is_outdated: bool,
-}
-
-impl BackgroundIndex {
-    pub fn new(root: &Path, on_read: impl Fn() + Send + Sync + 'static) -> Self {
-        Self(Arc::new(Loader {
-            root: root.to_owned(),
-            state: Mutex::default(),
-            on_read: Box::new(on_read),
-        }))
-    }
-
-    pub(super) fn current(&self) -> GitIndex {
-        let known = self.state().index.clone();
-        known.unwrap_or_else(|| {
-            self.state().index = Some(GitIndex::Pending);
-            self.reload();
-            GitIndex::Pending
-        })
-    }
-
-    /// Reads it again, if it was ever needed.
-    pub fn reload(&self) {
-        let mut state = self.state();
-        state.is_outdated = true;
-        if state.index.is_some() && !state.is_reading {
-            let itself = self.clone();
-            let thread = std::thread::Builder::new()
-                .name("index".into())
-                .spawn(move || itself.read_until_current());
-            state.is_reading = thread.is_ok();
-        }
-    }
-
-    fn read_until_current(&self) {
-        loop {
-            let mut state = self.state();
-            state.is_reading = std::mem::take(&mut state.is_outdated);
-            if !state.is_reading {
-                return;
-            }
-            drop(state);
-            let index = GitIndex::read(&self.0.root);
-            self.state().index = Some(index);
-            (self.0.on_read)();
-        }
-    }
-
-    fn state(&self) -> MutexGuard<'_, LoaderState> {
-        self.0.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -91,8 +91,4 @@ impl Snapshot for MemoryDisk {
             .filter(|(_, item)| matches!(item, Item::File(_) | Item::Link(_)));
         GitIndex::of_paths(tracked.map(|(path, _)| path))
     }
-
-    fn git_excludes(&self) -> Option<String> {
-        None
-    }
 }

@@ -2,6 +2,7 @@
 
 #![expect(clippy::disallowed_methods, reason = "this is the boundary that the lint guards")]
 
+mod background;
 mod blobs;
 mod buffers;
 pub mod cache;
@@ -15,6 +16,7 @@ mod listing;
 mod memo;
 #[cfg(any(test, fuzzing))]
 pub mod memory;
+mod moves;
 mod names;
 mod pace;
 mod privacy;
@@ -31,11 +33,13 @@ mod walk;
 mod working_tree;
 pub mod write;
 
+pub use background::BackgroundGit;
 pub use edited::Edits;
 pub use git::{GitError, git_folder, git_folders};
-pub use index::{BackgroundIndex, GitIndex};
+pub use index::{GitIndex, Selection};
 pub use listing::{EntryKind, Listing};
 pub use memo::{Part, Parts};
+pub use moves::Moves;
 pub use pace::{Pace, Paused};
 pub use read::Fault;
 pub use snapshot::Snapshot;

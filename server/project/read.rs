@@ -27,7 +27,7 @@ pub enum Fault {
     NotUtf8 {
         /// Where that is plain.
         encoding: Option<&'static str>,
-        /// The ASCII characters of its start.
+        /// With `_` for each byte that is no UTF-8, so that offsets hold. Of a wide encoding, only the ASCII.
         legible: Rc<str>,
         bytes: u64,
     },
@@ -158,12 +158,14 @@ pub(super) fn decode(real: &str, contents: std::io::Result<Contents>, limit: u64
 }
 
 fn not_utf8(encoding: Option<&'static str>, bytes: &[u8]) -> Fault {
-    let legible: String = bytes
-        .iter()
-        .take(limits::LEGIBLE_BYTES)
-        .filter(|byte| (1..0x80).contains(*byte))
-        .map(|byte| char::from(*byte))
-        .collect();
+    let mut legible = String::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        legible.push_str(chunk.valid());
+        legible.extend(chunk.invalid().iter().filter(|_| encoding.is_none()).map(|_| '_'));
+    }
+    if encoding.is_some() {
+        legible.retain(|character| character != '\0' && character.is_ascii());
+    }
     Fault::NotUtf8 {
         encoding,
         legible: legible.into(),

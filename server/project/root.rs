@@ -13,6 +13,8 @@ const MARKERS: &[&str] = &[".elowen/rules", ".ai/manifest.yaml", CONFIG_FILE];
 /// Failing that, the outermost with one of these.
 const OUTERMOST: &[&str] = &["AGENTS.md", "CLAUDE.md"];
 
+pub type FolderIdentity = (u64, Option<std::time::SystemTime>);
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Root {
     /// Canonical.
@@ -160,6 +162,16 @@ pub fn canonical(path: &Path) -> PathBuf {
 /// The path with every link followed, if something is there.
 pub fn existing(path: &Path) -> Option<PathBuf> {
     dunce::canonicalize(path).ok()
+}
+
+/// Changes when the folder, or one above it, is replaced by another.
+pub fn identity(folder: &Path) -> Option<FolderIdentity> {
+    let metadata = folder.metadata().ok()?;
+    #[cfg(unix)]
+    let number = std::os::unix::fs::MetadataExt::ino(&metadata);
+    #[cfg(not(unix))]
+    let number = 0_u64;
+    Some((number, metadata.created().ok()))
 }
 
 pub fn is_folder(path: &Path) -> bool {

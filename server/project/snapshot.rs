@@ -1,9 +1,10 @@
 //! One state of a project's files: the working tree, git's index, a commit, or any of them under planned edits.
 
 use std::io;
+use std::sync::Arc;
 
 use super::read::Reading;
-use super::{GitIndex, Listing};
+use super::{GitIndex, Listing, Moves, Selection};
 
 /// The same for every hard link to one file.
 pub type FileId = (u64, u64);
@@ -36,10 +37,22 @@ pub trait Snapshot {
 
     fn git_index(&self) -> GitIndex;
 
+    /// For a selection that only a working tree has.
+    fn git_selection(&self, _which: Selection) -> GitIndex {
+        GitIndex::Absent
+    }
+
+    fn git_moves(&self) -> Arc<Moves> {
+        Arc::default()
+    }
+
     fn submodule_index(&self, _folder: &str) -> GitIndex {
         GitIndex::Absent
     }
 
-    /// The repository's own list of ignored paths, `info/exclude`.
-    fn git_excludes(&self) -> Option<String>;
+    /// The ignore rules from outside the project's files, outermost first: `info/exclude`, and each `.gitignore` above
+    /// the root. Each comes with the way from its folder down to the root.
+    fn outer_ignores(&self) -> Vec<(String, String)> {
+        Vec::new()
+    }
 }

@@ -178,8 +178,4 @@ impl Snapshot for Stored {
     fn git_index(&self) -> GitIndex {
         GitIndex::of_paths(self.0.files.iter().map(|file| &file.path))
     }
-
-    fn git_excludes(&self) -> Option<String> {
-        self.0.checkout.git_excludes()
-    }
 }

@@ -9,7 +9,7 @@ use super::memo::{Memo, SlotId};
 use super::queries::query_id;
 use super::snapshot::FileId;
 use super::walk::Walk;
-use super::{EntryKind, GitError, GitIndex, Listing, Part, Parts, Snapshot};
+use super::{EntryKind, GitError, GitIndex, Listing, Part, Parts, Selection, Snapshot, moves};
 use crate::model::RealPath;
 use crate::syntax::path;
 
@@ -119,6 +119,22 @@ impl View {
         self.memo("", git_index)
     }
 
+    /// The files that a sparse checkout leaves out.
+    pub fn unfetched(&self) -> Rc<GitIndex> {
+        self.memo("", unfetched)
+    }
+
+    /// Whether the file, or one in the folder, is there for all who have the whole repository.
+    pub fn is_unfetched(&self, path: &str) -> bool {
+        self.unfetched()
+            .files()
+            .is_some_and(|files| files.below(path).next().is_some())
+    }
+
+    pub fn is_link_in_git(&self, file: &str) -> bool {
+        self.memo("", links_in_git).files().is_some_and(|links| links.has(file))
+    }
+
     /// Why git could not be asked, if some answer needed it.
     pub fn git_failure(&self) -> Option<GitError> {
         match self.peek(query_id(needed_git_index), "")?.downcast_ref()? {
@@ -212,7 +228,14 @@ impl View {
     }
 
     pub fn refresh_git_index(&self) {
-        self.memo.forget(query_id(git_index), "");
+        for query in [
+            query_id(git_index),
+            query_id(unfetched),
+            query_id(links_in_git),
+            query_id(moves::moves),
+        ] {
+            self.memo.forget(query, "");
+        }
     }
 
     pub fn refresh_all(&self) {
@@ -247,6 +270,14 @@ fn is_in_git(view: &View, _: &str) -> bool {
 
 fn needed_git_index(view: &View, _: &str) -> GitIndex {
     GitIndex::clone(&view.optional_git_index())
+}
+
+fn unfetched(view: &View, _: &str) -> GitIndex {
+    view.snapshot.git_selection(Selection::Unfetched)
+}
+
+fn links_in_git(view: &View, _: &str) -> GitIndex {
+    view.snapshot.git_selection(Selection::Links)
 }
 
 fn git_index(view: &View, _: &str) -> GitIndex {

@@ -6,12 +6,12 @@ use std::fs::{self, OpenOptions};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
-use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, LazyLock};
 use std::time::{Duration, SystemTime};
 
 use super::read::{self, Contents, Reading};
-use super::{BackgroundIndex, EntryKind, GitIndex, Listing, Snapshot, git, root};
+use super::{BackgroundGit, EntryKind, GitIndex, Listing, Moves, Selection, Snapshot, git, root};
 
 /// A folder that was listed or a file that was read, and when that began.
 pub struct Access {
@@ -34,7 +34,7 @@ impl Access {
 pub struct WorkingTree {
     root: PathBuf,
     accesses: Option<AccessLog>,
-    index: Option<BackgroundIndex>,
+    git: Option<BackgroundGit>,
 }
 
 impl WorkingTree {
@@ -43,16 +43,22 @@ impl WorkingTree {
         Self {
             root: root.to_owned(),
             accesses: None,
-            index: None,
+            git: None,
         }
     }
 
     /// For a server: it records every access, which says what is worth watching, and never waits for git.
-    pub fn served(root: &Path, accesses: AccessLog, index: BackgroundIndex) -> Self {
+    pub fn served(root: &Path, accesses: AccessLog, git: BackgroundGit) -> Self {
         Self {
             root: root.to_owned(),
             accesses: Some(accesses),
-            index: Some(index),
+            git: Some(git),
+        }
+    }
+
+    fn record_index(&self) {
+        if let Some(folder) = git::git_folder(&self.root) {
+            self.record(self.record(folder, true).join("index"), false);
         }
     }
 
@@ -129,22 +135,46 @@ impl Snapshot for WorkingTree {
     }
 
     fn submodule_index(&self, folder: &str) -> GitIndex {
-        GitIndex::read(&self.root.join(folder))
+        GitIndex::read(&self.root.join(folder), Selection::Tracked)
     }
 
     fn git_index(&self) -> GitIndex {
-        let Some(folder) = git::git_folder(&self.root) else {
-            return GitIndex::Absent;
-        };
-        self.record(self.record(folder, true).join("index"), false);
-        self.index
-            .as_ref()
-            .map_or_else(|| GitIndex::read(&self.root), BackgroundIndex::current)
+        self.git_selection(Selection::Tracked)
     }
 
-    fn git_excludes(&self) -> Option<String> {
-        let folder = self.record(git::shared_folder(&self.root)?.join("info"), true);
-        read_small_text(&folder.join("exclude"))
+    fn git_selection(&self, which: Selection) -> GitIndex {
+        self.record_index();
+        match &self.git {
+            Some(git) => git.index(which),
+            None => GitIndex::read(&self.root, which),
+        }
+    }
+
+    fn git_moves(&self) -> Arc<Moves> {
+        self.record_index();
+        match &self.git {
+            Some(git) => git.moves(),
+            None => Arc::new(Moves::read(&self.root)),
+        }
+    }
+
+    fn outer_ignores(&self) -> Vec<(String, String)> {
+        let top = self.root.ancestors().find(|folder| folder.join(".git").exists());
+        let Some((top, shared)) = top.zip(git::shared_folder(&self.root)) else {
+            return Vec::new();
+        };
+        let above = self
+            .root
+            .ancestors()
+            .skip(1)
+            .take_while(|folder| folder.starts_with(top));
+        let mut lists: Vec<_> = above.map(|folder| (folder, folder.to_owned(), ".gitignore")).collect();
+        lists.push((top, shared.join("info"), "exclude"));
+        let read = |(start, folder, name): (&Path, PathBuf, &str)| {
+            let text = read_small_text(&self.record(folder, true).join(name))?;
+            Some((root::relative(start, &self.root)?, text))
+        };
+        lists.into_iter().rev().filter_map(read).collect()
     }
 }
 
@@ -213,7 +243,7 @@ pub fn read_small_text(path: &Path) -> Option<String> {
         return None;
     }
     match read_regular(path, 1 << 20).ok()? {
-        Contents::Bytes(bytes) => String::from_utf8(bytes).ok(),
+        Contents::Bytes(bytes) => Some(String::from_utf8_lossy(&bytes).into_owned()),
         Contents::TooLarge(_) => None,
     }
 }

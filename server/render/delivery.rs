@@ -15,7 +15,6 @@ const RESERVE: usize = 100;
 pub struct Parcel<'a> {
     pub label: &'a str,
     pub entry: &'a Entry,
-    pub specificity: usize,
     pub replaces: bool,
 }
 
@@ -39,7 +38,7 @@ pub fn pack(parcels: &[Parcel], limit: usize, measure: fn(&str) -> usize) -> Pac
         .map(|parcel| format!("- {}{}\n", inert(parcel.label), remark(parcel)))
         .collect();
     let mut ranked: Vec<usize> = (0..parcels.len()).collect();
-    ranked.sort_by_key(|at| Reverse(parcels[*at].specificity));
+    ranked.sort_by_key(|at| Reverse(parcels[*at].entry.specificity()));
     let mut room = limit.saturating_sub(measure(OPENING) + measure(TOO_LONG) + RESERVE);
 
     let mut is_told = vec![false; parcels.len()];

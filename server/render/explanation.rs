@@ -3,10 +3,10 @@
 use super::page::{Block, Cell, Page};
 use super::reasons;
 use super::summary::{total, when};
+use crate::analysis::answer::{Answer, Hooked, Row};
 use crate::analysis::explain::Explanation;
-use crate::analysis::resolve::{Answer, Row};
 use crate::model::words::{code, count, series, size};
-use crate::model::{Chain, Code, Diagnostic, Document, Entry, Exclusion, LeftOut, Mismatch, Severity, Target};
+use crate::model::{Chain, Code, Diagnostic, Entry, Exclusion, LeftOut, Mismatch, RealPath, Severity, Target};
 use crate::syntax::glob::Pattern;
 use crate::syntax::path;
 
@@ -30,11 +30,13 @@ pub fn page(explanation: &Explanation, root: &str) -> Page {
     for (chain, notes) in answer.chains.iter().zip(&explanation.notes) {
         page.push(Block::Heading(chain.tool.name.into()));
         page.extend(chain_blocks(chain, &answer.target));
+        page.extend(answer.hook_of(chain.tool).into_iter().flat_map(hook_blocks));
         page.extend(notes.iter().map(Block::faint));
-        page.push(Block::faint(format!(
-            "{} Modelled on {}.",
-            chain.tool.edits, chain.tool.models
-        )));
+        if explanation.implied.contains(&chain.tool) {
+            page.push(Block::faint(
+                "Nothing shows that it is in use here, but it needs no set-up to read these files.",
+            ));
+        }
     }
     page.push(Block::Heading("About this answer".into()));
     page.push(Block::text(format!("Root: {root}.")));
@@ -43,6 +45,13 @@ pub fn page(explanation: &Explanation, root: &str) -> Page {
             "User-level and managed files, outside the project, may add to these chains.",
         ));
     }
+    let model = |chain: &Chain| {
+        Block::faint(format!(
+            "{}: modelled on {}. {}",
+            chain.tool.id, chain.tool.models, chain.tool.edits
+        ))
+    };
+    page.extend(answer.chains.iter().map(model));
     if !explanation.inactive.is_empty() {
         let label = if explanation.is_chosen {
             "Not asked for"
@@ -57,42 +66,62 @@ pub fn page(explanation: &Explanation, root: &str) -> Page {
     page
 }
 
-/// Documents against tools, where the tools disagree.
+/// Documents against tools: the whole answer at a glance, with those that some tool was meant to load and does not.
 fn comparison(answer: &Answer, rows: &[Row]) -> Page {
-    let cell = |row: &Row, chain: &Chain| {
-        let is_it = |document: &Document| document.real == row.entry.document.real;
-        match (
-            chain.documents.iter().find(|entry| is_it(&entry.document)),
-            chain.excluded.iter().find(|out| is_it(&out.document)),
-        ) {
+    let cell = |file: &RealPath, chain: &Chain| {
+        let is_it = |entry: &&Entry| entry.document.real == *file;
+        let out = chain.excluded.iter().find(|out| out.document.real == *file);
+        match (chain.documents.iter().find(is_it), out) {
             (Some(entry), _) if entry.loaded_bytes.is_some() => Cell::Alert("cut".into()),
             (Some(entry), _) => Cell::Text(when(entry.activation)),
+            (None, _) if answer.given(chain).any(|entry| is_it(&entry)) => Cell::Text("by hook".into()),
+            (None, Some(out)) if misreading(out).is_some() => Cell::Alert("misread".into()),
             (None, Some(out)) => Cell::Alert(out.reason.name().replace('-', " ")),
             (None, None) => Cell::Faint("–".into()),
         }
     };
-    let is_cut = answer
+    let mut documents: Vec<(&RealPath, Cell)> = rows
+        .iter()
+        .map(|row| (&row.entry.document.real, Cell::entry(row.entry)))
+        .collect();
+    let excluded = answer
         .chains
         .iter()
-        .flat_map(|chain| &chain.documents)
-        .any(|entry| entry.loaded_bytes.is_some());
-    if answer.chains.len() < 2 || !is_cut && rows.iter().all(|row| row.tools.len() == answer.chains.len()) {
+        .filter(|chain| chain.valid)
+        .flat_map(|chain| &chain.excluded);
+    for out in excluded.filter(|out| out.reason.is_trouble()) {
+        if documents.iter().all(|(file, _)| **file != out.document.real) {
+            documents.push((&out.document.real, Cell::exclusion(out)));
+        }
+    }
+    if answer.chains.len() < 2 || documents.is_empty() {
         return Vec::new();
     }
-    let header = std::iter::once("Document")
-        .chain(answer.chains.iter().map(|chain| chain.tool.id))
-        .map(String::from)
-        .collect();
-    let cells = |row: &Row| {
-        std::iter::once(Cell::entry(row.entry))
-            .chain(answer.chains.iter().map(|chain| cell(row, chain)))
+    let tools = answer.chains.iter().map(|chain| chain.tool.id);
+    let cells = |(file, link)| {
+        std::iter::once(link)
+            .chain(answer.chains.iter().map(|chain| cell(file, chain)))
             .collect()
     };
     vec![
         Block::Heading("Who loads what".into()),
         Block::Table {
-            header,
-            rows: rows.iter().map(cells).collect(),
+            header: std::iter::once("Document").chain(tools).map(String::from).collect(),
+            rows: documents.into_iter().map(cells).collect(),
+        },
+    ]
+}
+
+fn hook_blocks(hooked: &Hooked) -> Page {
+    let start = format!("The whichrules hook in {}", code(&hooked.settings));
+    if hooked.documents.is_empty() {
+        return vec![Block::faint(format!("{start} adds nothing for this path."))];
+    }
+    vec![
+        Block::text(format!("{start} adds:")),
+        Block::List {
+            numbered: false,
+            rows: hooked.documents.iter().map(entry_cells).collect(),
         },
     ]
 }
@@ -180,29 +209,27 @@ fn exclusion_cells(out: &Exclusion) -> Vec<Cell> {
     vec![Cell::exclusion(out), reason, Cell::Faint(exclusion_detail(out))]
 }
 
+/// The finding that says why its patterns do not match as they look.
+fn misreading(out: &Exclusion) -> Option<&Diagnostic> {
+    let patterns = out
+        .document
+        .scope
+        .patterns()
+        .filter(|_| matches!(out.reason, LeftOut::NoMatch(_)))?;
+    out.document.diagnostics.iter().find(|fault| {
+        matches!(fault.code, Code::MisreadValue | Code::UnsupportedGlob)
+            && fault.severity <= Severity::Warning
+            && patterns
+                .items
+                .iter()
+                .any(|pattern| fault.span.contains(&pattern.span.start))
+    })
+}
+
 pub fn exclusion_detail(out: &Exclusion) -> String {
     const SHOWN_PATTERNS: usize = 4;
     // It may well look like a match, so its patterns would only puzzle.
-    let is_misread = |fault: &&Diagnostic| {
-        matches!(fault.code, Code::MisreadValue | Code::UnsupportedGlob) && fault.severity <= Severity::Warning
-    };
-    let is_about_patterns = |fault: &&Diagnostic| {
-        let mut patterns = out
-            .document
-            .scope
-            .patterns()
-            .into_iter()
-            .flat_map(|patterns| &patterns.items);
-        patterns.any(|pattern| fault.span.contains(&pattern.span.start))
-    };
-    if matches!(out.reason, LeftOut::NoMatch(_))
-        && let Some(fault) = out
-            .document
-            .diagnostics
-            .iter()
-            .filter(is_misread)
-            .find(is_about_patterns)
-    {
+    if let Some(fault) = misreading(out) {
         return fault.message.to_string();
     }
     if let Some(patterns) = out

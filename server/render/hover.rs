@@ -2,11 +2,10 @@
 
 use std::cmp::Reverse;
 
-use super::markdown::{self, Linker};
-use super::page::{Block, Cell};
+use super::page::{Block, Cell, Page};
 use super::reasons;
 use super::summary::{invalid_notices, tool_ids, total, trouble_counts, ways};
-use crate::analysis::resolve::{Answer, Row};
+use crate::analysis::answer::{Answer, Row};
 use crate::model::words::{capitalized, code, count, shortened};
 use crate::syntax::{self, front_matter};
 
@@ -16,7 +15,7 @@ const QUOTED: usize = 2;
 const QUOTE_CHARACTERS: usize = 150;
 
 /// `None` where nothing applies.
-pub fn chain(answer: &Answer, linker: Linker) -> Option<String> {
+pub fn chain(answer: &Answer) -> Option<Page> {
     let (rows, refused) = (answer.rows(), answer.troubled());
     let mut page: Vec<_> = invalid_notices(answer).collect();
     for out in refused.iter().take(REFUSALS) {
@@ -33,13 +32,13 @@ pub fn chain(answer: &Answer, linker: Linker) -> Option<String> {
         ))
     }));
     if rows.is_empty() {
-        return (!page.is_empty()).then(|| markdown::write(&page, linker));
+        return (!page.is_empty()).then_some(page);
     }
 
     // Each notice takes about the room of two entries.
     let room = LISTED.saturating_sub(2 * page.len()).max(2);
     let mut ranked: Vec<usize> = (0..rows.len()).collect();
-    ranked.sort_by_key(|at| Reverse((rows[*at].specificity(), *at)));
+    ranked.sort_by_key(|at| Reverse((rows[*at].entry.specificity(), *at)));
     let mut listed: Vec<_> = ranked.iter().copied().take(room).collect();
     listed.sort_unstable();
     let cells = |row: &Row| {
@@ -74,7 +73,7 @@ pub fn chain(answer: &Answer, linker: Linker) -> Option<String> {
         .map(|at| &rows[*at])
         .filter(|row| *row.entry.document.path != answer.target.path);
     page.extend(others.take(LISTED).filter_map(quotation).take(QUOTED));
-    Some(markdown::write(&page, linker))
+    Some(page)
 }
 
 fn quotation(row: &Row) -> Option<Block> {

@@ -4,9 +4,9 @@ use serde_json::{Value, json};
 
 use super::diagnostics::Located;
 use super::{listing, reasons};
+use crate::analysis::answer::Answer;
 use crate::analysis::briefing::Briefing;
 use crate::analysis::list::{self, Listed};
-use crate::analysis::resolve::Answer;
 use crate::model::{Chain, Entry, Exclusion, LeftOut, Tool};
 
 /// A whole output: `fields` after the format's version.
@@ -19,7 +19,14 @@ pub fn versioned(fields: Value) -> String {
 }
 
 pub fn answer(answer: &Answer) -> Value {
-    json!({"path": answer.target.shown(), "chains": answer.chains.iter().map(chain).collect::<Value>()})
+    let with_hook = |own: &Chain| {
+        let mut value = chain(own);
+        if let Some(hooked) = answer.hook_of(own.tool) {
+            value["hook"] = json!({"settings": *hooked.settings, "documents": hooked.documents.iter().map(entry).collect::<Value>()});
+        }
+        value
+    };
+    json!({"path": answer.target.shown(), "chains": answer.chains.iter().map(with_hook).collect::<Value>()})
 }
 
 fn chain(chain: &Chain) -> Value {
@@ -83,7 +90,7 @@ pub fn listed(listed: &Listed) -> Value {
         "tools": tool_ids(&listed.tools),
         "scope": listing::scope(listed),
         "bytes": listed.document.bytes,
-        "state": list::state(&listed.document),
+        "state": list::state_name(listed.state.as_ref()),
         "other_tools": listed.others.iter().map(|(tool, reason)| json!({"tool": tool.id, "state": reason.name()})).collect::<Value>(),
     })
 }

@@ -4,8 +4,8 @@ use super::page::{Block, Cell, Page};
 use super::reasons;
 use super::summary::tool_ids;
 use crate::analysis::list::{self, Listed};
-use crate::model::Kind;
 use crate::model::words::{count, shortened, size};
+use crate::model::{Kind, LeftOut};
 
 /// Empty where it governs nothing.
 pub fn scope(Listed { document, .. }: &Listed) -> String {
@@ -22,8 +22,14 @@ pub fn page(documents: &[Listed]) -> Page {
             .others
             .iter()
             .map(|(tool, reason)| format!("; {} for {}", reason.name(), tool.id));
-        let state = format!("{}{}", list::state(&listed.document), others.collect::<String>());
-        let is_troubled = listed.document.is_troubled() || listed.others.iter().any(|(_, reason)| reason.is_trouble());
+        let state = format!(
+            "{}{}",
+            list::state_name(listed.state.as_ref()),
+            others.collect::<String>()
+        );
+        let is_dead = matches!(listed.state, Some(LeftOut::NoMatch(_) | LeftOut::TreeInvalid));
+        let is_troubled =
+            is_dead || listed.document.is_troubled() || listed.others.iter().any(|(_, reason)| reason.is_trouble());
         vec![
             Cell::link(&listed.document, 0),
             Cell::Text(tool_ids(&listed.tools)),
@@ -37,12 +43,11 @@ pub fn page(documents: &[Listed]) -> Page {
         ]
     };
     let header = ["Document", "Tools", "Scope", "Size", "State"].map(String::from).into();
-    let bytes = documents.iter().map(|listed| listed.document.bytes).sum();
     vec![
         Block::Table {
             header,
             rows: documents.iter().map(cells).collect(),
         },
-        Block::text(format!("{}, {}.", count(documents.len(), "document"), size(bytes))),
+        Block::text(format!("{}.", count(documents.len(), "document"))),
     ]
 }

@@ -12,7 +12,7 @@ use crate::model::RealPath;
 use crate::model::words::{count, size};
 use crate::syntax::path;
 
-const SHOWN_FOLDERS: usize = 16;
+const SHOWN_FOLDERS: usize = 10;
 const NAMED_DOCUMENTS: usize = 3;
 const HEAVIEST_CHAINS: usize = 5;
 const BAR: u64 = 20;
@@ -67,10 +67,12 @@ pub fn page(places: &[MapFolder], is_whole: bool) -> Page {
     };
     vec![
         Block::Table {
-            header: ["Folder", "Adds", "Context", "Size", "Tools"].map(String::from).into(),
+            header: ["Folder", "Context", "Size", "Tools"].map(String::from).into(),
             rows: drawing.rows,
         },
-        Block::faint("█ loads always, ░ on touch or on request, for an agent that starts at the root."),
+        Block::faint(
+            "█ loads always, ░ on touch or on request, for an agent that starts at the root. + names what a folder adds.",
+        ),
         Block::Heading("Heaviest chains".into()),
         Block::List {
             numbered: false,
@@ -89,22 +91,12 @@ impl<'a> Drawing<'a> {
         adds.extend(
             (place.adds.len() > NAMED_DOCUMENTS).then(|| format!("and {} more", place.adds.len() - NAMED_DOCUMENTS)),
         );
-        let bars = self.bars(place);
-        for line in 0..adds.len().max(bars.len()).max(1) {
-            let start = [
-                if line == 0 {
-                    Cell::Text(label.clone())
-                } else {
-                    Cell::Text(stem.clone())
-                },
-                Cell::Faint(adds.get(line).cloned().unwrap_or_default()),
-            ];
-            self.rows.push(
-                start
-                    .into_iter()
-                    .chain(bars.get(line).into_iter().flatten().cloned().map(Cell::Text))
-                    .collect(),
-            );
+        // A row that held a document and a bar would read as if the bar were that document's.
+        let adds = (!adds.is_empty()).then(|| Cell::Faint(format!("+ {}", adds.join(", "))));
+        self.rows.push([Cell::Text(label)].into_iter().chain(adds).collect());
+        for bar in self.bars(place) {
+            self.rows
+                .push([stem.clone()].into_iter().chain(bar).map(Cell::Text).collect());
         }
         let (shown, folded): (Vec<_>, Vec<_>) = children
             .into_iter()
@@ -123,7 +115,6 @@ impl<'a> Drawing<'a> {
             self.rows.push(vec![
                 Cell::Text(label),
                 Cell::Faint("--all shows them".into()),
-                Cell::Text(String::new()),
                 Cell::Faint(format!("≤ {}", size(most))),
             ]);
         }

@@ -1,8 +1,12 @@
 //! The files that a document or a pattern reaches, and what a key or an id means.
 
+use std::cmp::Reverse;
+
 use super::page::{Block, Cell, Page};
+use super::summary::{by_value, tool_ids};
+use crate::analysis::governed::Tally;
 use crate::model::words::{code, count, grouped, names, shortened};
-use crate::model::{About, Key, Values};
+use crate::model::{About, Key, Tool, Values};
 
 /// `files` are the first of `total`.
 fn listed(files: &[String], total: usize) -> impl Iterator<Item = Block> {
@@ -30,6 +34,27 @@ pub fn governed(document: &str, files: &[String], total: usize) -> Page {
     let title = Block::Title(format!("{} governs {}", code(document), count(total, "file")));
     let rest = (total > files.len()).then(|| Block::text("`whichrules governed` prints them all."));
     std::iter::once(title).chain(listed(files, total)).chain(rest).collect()
+}
+
+/// It names the tools only where they disagree.
+pub fn lens_title(tally: &Tally, readers: impl Iterator<Item = &'static Tool>) -> String {
+    let mut groups = by_value(readers.map(|tool| (tally.of(tool), tool)));
+    if groups.len() < 2 {
+        return format!("governs {}", count(tally.any, "file"));
+    }
+    groups.sort_by_key(|(files, _)| Reverse(*files));
+    let part = |(place, (files, tools)): (usize, &(usize, Vec<&Tool>))| {
+        let files = match files {
+            _ if place == 0 => count(*files, "file"),
+            0 => "none".into(),
+            _ => grouped(*files as u64),
+        };
+        format!("{files} for {}", tool_ids(tools))
+    };
+    format!(
+        "governs {}",
+        groups.iter().enumerate().map(part).collect::<Vec<_>>().join("; ")
+    )
 }
 
 pub fn pattern(text: &str, files: &[String], total: usize) -> Page {

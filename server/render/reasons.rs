@@ -62,7 +62,7 @@ pub fn left_out(Exclusion { document, reason }: &Exclusion) -> String {
             format!("{other} turns off its reading of {}", path::name(&document.path))
         }
         LeftOut::Shadowed(Shadow::SameText(other)) => format!("the same text as {other}"),
-        LeftOut::Shadowed(Shadow::LinkTo(other)) => format!("a link to {other}, which loads itself"),
+        LeftOut::Shadowed(Shadow::LinkTo(other)) => format!("the same file as {other}, which loads itself"),
         LeftOut::NoMatch(Mismatch::File) => "no pattern matches".into(),
         LeftOut::NoMatch(Mismatch::Folder) => "no pattern takes every file here".into(),
         LeftOut::NoMatch(Mismatch::Tracks) => "no item of its `tracks` matches".into(),
@@ -72,9 +72,6 @@ pub fn left_out(Exclusion { document, reason }: &Exclusion) -> String {
         LeftOut::Refused(refusal) => refusal.cause.to_string(),
         LeftOut::Uncertain(Uncertainty::OverLimit { limit, .. }) => {
             format!("it is past whichrules's own limit of {limit}")
-        }
-        LeftOut::Uncertain(Uncertainty::Garbled) => {
-            "it is not UTF-8, so whichrules cannot read its header or imports".into()
         }
         LeftOut::Uncertain(Uncertainty::Withheld(why)) => {
             let file = match why {
@@ -102,6 +99,7 @@ pub fn left_out(Exclusion { document, reason }: &Exclusion) -> String {
         LeftOut::StartFolder(StartFolder::NeedsApproval(from)) => {
             format!("it is outside {from}/, so it needs the user's approval")
         }
+        LeftOut::TreeInvalid => "its tree is invalid".into(),
         LeftOut::OverBudget => "the files above it use up the budget".into(),
         LeftOut::Listed(setting) => format!("by `{setting}`"),
         LeftOut::OutsideRoot(Outside::Link(link)) if *link == document.path => {
@@ -117,6 +115,7 @@ fn unread(tool: &str, why: &Unread) -> String {
         Unread::NearMiss(cause) => cause.to_string(),
         Unread::Blank => "it has no text".into(),
         Unread::ImportedTooDeep => "it is imported through more files than the tool follows".into(),
+        Unread::NoImports(importer) => format!("{importer} names it after `@`, but {tool} has no imports"),
         Unread::AboveRoot(root) => format!("above {tool}'s root, {root}/"),
         Unread::NeedsSetting(key) => format!("`{key}` is off"),
         Unread::Unsearched(why) => why.to_string(),

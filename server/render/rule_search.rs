@@ -40,6 +40,7 @@ fn line(tool: &Tool, fate: &Fate) -> Vec<Cell> {
             };
             (verdict, reasons::included_in_prose(entry))
         }
+        Fate::Hooked(entry) => (Cell::Text("comes by hook".into()), reasons::included_in_prose(entry)),
         Fate::LeftOut(out, help) => {
             let remedy = help.as_deref().or_else(|| usual_remedy(&out.reason));
             let remedy = remedy.map(|remedy| format!("; {remedy}")).unwrap_or_default();

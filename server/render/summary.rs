@@ -2,7 +2,7 @@
 
 use super::page::{Block, Cell, Page};
 use super::reasons;
-use crate::analysis::resolve::{Answer, Row};
+use crate::analysis::answer::{Answer, Row};
 use crate::loaders::{self, Loader};
 use crate::model::words::{code, count, grouped, size};
 use crate::model::{Activation, Entry, Exclusion, Tool};
@@ -31,10 +31,15 @@ pub fn tool_ids(tools: &[&Tool]) -> String {
 
 /// `4 documents, 3.1 KiB (about 790 tokens)`. No agent receives what all tools load, so where they differ each has its size.
 pub fn total(answer: &Answer) -> String {
-    let loading = || answer.chains.iter().filter(|chain| !chain.documents.is_empty());
-    let sizes = by_value(loading().map(|chain| (chain.documents.iter().map(Entry::bytes).sum::<u64>(), chain.tool)));
+    let loading = || {
+        answer
+            .chains
+            .iter()
+            .filter(|chain| answer.given(chain).next().is_some())
+    };
+    let sizes = by_value(loading().map(|chain| (answer.given(chain).map(Entry::bytes).sum::<u64>(), chain.tool)));
     let documents = answer.rows().len();
-    let is_shared = loading().all(|chain| chain.documents.len() == documents);
+    let is_shared = loading().all(|chain| answer.given(chain).count() == documents);
     let documents = count(documents, "document");
     match &sizes[..] {
         [(bytes, _)] if is_shared => format!("{documents}, {}", size_with_tokens(*bytes)),
@@ -66,12 +71,13 @@ pub fn ways<Way: PartialEq>(answer: &Answer, row: &Row, way: impl Fn(&Entry) -> 
     )
 }
 
-fn by_value<Value: PartialEq>(
+pub fn by_value<Value: PartialEq>(
     values: impl Iterator<Item = (Value, &'static Tool)>,
 ) -> Vec<(Value, Vec<&'static Tool>)> {
     let mut groups: Vec<(Value, Vec<&Tool>)> = Vec::new();
     for (value, tool) in values {
         match groups.iter_mut().find(|(known, _)| *known == value) {
+            Some((_, tools)) if tools.contains(&tool) => {}
             Some((_, tools)) => tools.push(tool),
             None => groups.push((value, vec![tool])),
         }
@@ -128,6 +134,16 @@ pub fn resolution(answer: &Answer, typed: &str) -> Page {
                 Cell::Faint(tool_ids(&tools)),
             ]);
         }
+    }
+    for hooked in &answer.hooked {
+        lines.extend(hooked.documents.iter().map(|entry| {
+            vec![
+                Cell::entry(entry),
+                Cell::Text("by hook".into()),
+                Cell::Text(reasons::included(entry)),
+                Cell::Faint(hooked.tool.id.into()),
+            ]
+        }));
     }
     let mut closing = vec![Cell::Text(match rows.len() {
         0 => format!("No document governs {}.", code(answer.target.shown())),

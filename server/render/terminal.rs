@@ -49,6 +49,11 @@ pub fn styled(style: Style, text: &str) -> String {
     format!("{style}{}{style:#}", inert(text))
 }
 
+/// Without colours.
+pub fn plain(page: &[Block]) -> String {
+    anstream::adapter::strip_str(&draw(page)).to_string()
+}
+
 pub fn draw(page: &[Block]) -> String {
     let mut out = String::new();
     let mut indent = "";
@@ -106,9 +111,11 @@ fn parts(cell: &Cell) -> (Style, &str) {
 
 pub fn columns(rows: Vec<Vec<(Style, &str)>>) -> Vec<String> {
     let width = |text: &str| inert(text).width();
+    // A row's last cell may run on.
     let widest = |column: usize| {
         rows.iter()
-            .filter_map(|row| Some(width(row.get(column)?.1)))
+            .filter(|row| column + 1 < row.len())
+            .map(|row| width(row[column].1))
             .filter(|w| *w <= WIDEST_COLUMN)
             .max()
     };

@@ -11,12 +11,13 @@ use super::{Span, limits};
 pub enum Comments {
     /// And trailing commas too, as in editors' settings.
     Allowed,
+    WithoutTrailingCommas,
     Refused,
 }
 
 pub fn parse(text: &str, comments: Comments) -> Result<Node, SyntaxError> {
     let options = ParseOptions {
-        allow_comments: comments == Comments::Allowed,
+        allow_comments: comments != Comments::Refused,
         allow_loose_object_property_names: false,
         allow_trailing_commas: comments == Comments::Allowed,
         allow_missing_commas: false,

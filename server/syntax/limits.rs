@@ -13,10 +13,10 @@ pub const IMPORTS: usize = 1_000;
 pub const FINDINGS: usize = 200;
 /// File names or folders that one setting of a tool may list.
 pub const CONFIGURED_NAMES: usize = 32;
+/// How far back git is asked where a file went.
+pub const COMMITS_SEARCHED: usize = 200;
 pub const LINK_HOPS: usize = 40;
 /// Links to folders that are followed below one rule folder.
 pub const FOLDER_LINKS: usize = 1_000;
 /// How many names a "did you mean" compares, so that many slips among many ids stay linear.
 pub const SUGGESTION_CANDIDATES: usize = 500;
-/// How much is made out of a file that is not UTF-8.
-pub const LEGIBLE_BYTES: usize = 32 * 1024;

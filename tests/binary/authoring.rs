@@ -71,7 +71,7 @@ fn governed_and_map() {
     (0..200).for_each(|n| _ = folder.write(&format!("packages/p{n}/AGENTS.md"), "x".repeat(500 + n)));
     let folded = folder.run("map").stdout;
     assert!(
-        folded.lines().count() < 60 && folded.contains("packages/p199/") && folded.contains("185 more folders"),
+        folded.lines().count() < 60 && folded.contains("packages/p199/") && folded.contains("191 more folders"),
         "{folded}"
     );
 }

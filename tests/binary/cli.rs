@@ -284,3 +284,37 @@ fn a_check_of_one_file_shows_the_cause_above_that_loses_it() {
         "{said}"
     );
 }
+
+#[test]
+fn an_answer_names_the_path_that_was_asked_for() {
+    let folder = Folder::fixture("elowen");
+    folder.link("lib", "src");
+    let result = |path: &str| folder.run(&format!("resolve {path} --format json")).json()["results"][0].take();
+    let linked = result("lib/api/users.ts");
+    assert_eq!(
+        [&linked["path"], &linked["real_path"]],
+        ["lib/api/users.ts", "src/api/users.ts"]
+    );
+    assert!(result("./src/api/").get("real_path").is_none());
+    assert!(folder.run("resolve src/user.ts").stdout.contains("does not exist"));
+}
+
+#[test]
+fn twenty_rules_for_three_tools_are_explained_on_one_screen() {
+    let folder = Folder::repository();
+    folder.write("AGENTS.md", "Shared.").write("CLAUDE.md", "@AGENTS.md");
+    for number in 0..20 {
+        let pattern = format!("m{}/**", number % 5);
+        folder.write(&format!(".claude/rules/{number}.md"), module(&pattern));
+        folder.write(
+            &format!(".cursor/rules/{number}.mdc"),
+            format!("---\nglobs: {pattern}\n---\nText."),
+        );
+    }
+    let page = folder.run("explain m1/a.ts").stdout;
+    let screen: String = page.lines().take(20).collect();
+    for document in ["AGENTS.md", "rules/1.md", "rules/16.md", "rules/16.mdc"] {
+        assert!(screen.contains(document), "{page}");
+    }
+    assert!(!page.contains("rules/2.md"), "{page}");
+}

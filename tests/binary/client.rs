@@ -73,7 +73,11 @@ impl Client {
         let mut params = json!({
             "workspaceFolders": [{"uri": uri_of(root), "name": "project"}],
             "capabilities": {
-                "workspace": {"configuration": true, "codeLens": {"refreshSupport": true}},
+                "workspace": {"configuration": true, "codeLens": {"refreshSupport": true}, "workspaceEdit": {"resourceOperations": ["rename"]}},
+                "textDocument": {
+                    "hover": {"contentFormat": ["markdown"]},
+                    "codeAction": {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": ["quickfix"]}}},
+                },
                 "window": {"workDoneProgress": true, "showDocument": {"support": true}},
             },
         });

@@ -287,3 +287,67 @@ proptest! {
         client.eventually(|client| client.about("whichrules/explain", USERS), expected);
     }
 }
+
+#[test]
+fn a_client_gets_only_the_forms_that_it_declares() {
+    let folder = Folder::fixture("elowen");
+    folder
+        .write("src/api/Agents.md", "Text.")
+        .write(".elowen/rules/x.md", "---\nglobs: [src/**]\n---\nText.");
+    let mut client = Client::start_with(folder.command(), &folder.root, json!({"capabilities": {}}));
+    let hover = client.at("textDocument/hover", "src/api/users.ts", (0, 0))["contents"].take();
+    assert_eq!(hover["kind"], "plaintext");
+    assert!(!hover["value"].as_str().unwrap().contains("](file:"));
+    assert_eq!(
+        client.actions("src/api/users.ts", (0, 0))[0]["command"],
+        "whichrules.explain"
+    );
+    assert_eq!(client.actions(".elowen/rules/x.md", (1, 0)), json!([]));
+}
+
+#[test]
+fn a_near_miss_is_moved_by_a_quick_fix_unless_that_hides_another_document() {
+    let folder = Folder::repository();
+    folder.write("Claude.md", "Mine.").write("a.ts", "");
+    let mut client = Client::start(&folder);
+    let rename = json!({"kind": "rename", "oldUri": client.uri("Claude.md"), "newUri": client.uri("CLAUDE.md")});
+    assert_eq!(
+        client.actions("Claude.md", (0, 0))[0]["edit"]["documentChanges"],
+        json!([rename])
+    );
+    client.open("AGENTS.md", "Ours.");
+    assert_eq!(client.actions("Claude.md", (0, 0))[0]["edit"], json!(null));
+}
+
+#[test]
+fn a_lens_names_the_tools_where_they_disagree() {
+    let folder = Folder::repository();
+    folder
+        .write(".claude/rules/a.md", module("src/*.ts"))
+        .write(".github/copilot-instructions.md", "Text.")
+        .write("web/src/a.ts", "");
+    let mut client = Client::start(&folder);
+    client.eventually(
+        |client| {
+            client
+                .lens(".claude/rules/a.md")
+                .ends_with("governs 1 file for copilot; none for claude")
+        },
+        true,
+    );
+}
+
+#[test]
+fn a_root_whose_parent_is_replaced_is_read_afresh() {
+    let folder = Folder::plain();
+    folder
+        .write("old/project/AGENTS.md", "Fine.")
+        .write("new/project/AGENTS.md", "[a](gone.md)");
+    let mut client = Client::start_with(folder.command(), &folder.root.join("old/project"), json!({}));
+    client.eventually(|client| client.lens("AGENTS.md").contains("governs"), true);
+    std::fs::rename(folder.place("old"), folder.place("older")).unwrap();
+    std::fs::rename(folder.place("new"), folder.place("old")).unwrap();
+    client.eventually(|client| client.diagnostics.values().flatten().count(), 1);
+    folder.write("old/project/AGENTS.md", "Fine again.");
+    client.eventually(|client| client.diagnostics.values().flatten().count(), 0);
+}

@@ -10,6 +10,7 @@ mod cli;
 mod client;
 mod folder;
 mod graphs;
+mod history;
 mod hooks;
 mod hostile;
 mod lsp;

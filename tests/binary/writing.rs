@@ -127,7 +127,7 @@ fn a_quick_fix_says_what_it_would_cost() {
     folder
         .write(".claude/rules/dead.md", "---\npath: /docs/style\n---\nText.\n")
         .link(".cursor/rules/r.mdc", "../../.claude/rules/r.md");
-    let capabilities = json!({"capabilities": {"textDocument": {"codeAction": {"disabledSupport": true}}}});
+    let capabilities = json!({"capabilities": {"textDocument": {"codeAction": {"disabledSupport": true, "codeActionLiteralSupport": {"codeActionKind": {"valueSet": []}}}}}});
     let mut client = Client::start_with(folder.command(), &folder.root, capabilities);
     let doubtful = client.actions(".claude/rules/dead.md", (1, 1))[0].take();
     assert_eq!(

@@ -3,6 +3,7 @@ import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { isDeepStrictEqual } from "node:util";
+import * as copilot from "./copilot.mjs";
 import { oracles } from "./oracles.mjs";
 import { Project, builders } from "./projects.mjs";
 
@@ -13,12 +14,15 @@ for (const tool of process.argv.slice(2)) {
   for (let seed = firstSeed; seed < firstSeed + chains; seed++) {
     const scratch = realpathSync(mkdtempSync(path.join(tmpdir(), `differential-${tool}-${seed}-`)));
     const project = new Project(path.join(scratch, "project"), seed);
-    builders[tool](project);
+    ({ ...builders, copilot: copilot.build })[tool](project);
     const { from, target } = project.question();
     const start = tool === "codex" ? path.dirname(target) : from || ".";
     const command = ["resolve", target, "--from", start, "--tool", tool, "--format", "json"];
     const [chain] = JSON.parse(execFileSync(process.env.WHICHRULES, command, { cwd: project.root })).results[0].chains;
-    const { ours, theirs } = await oracles[tool]({ root: project.root, scratch, from: start, target }, chain);
+    const { ours, theirs } = await { ...oracles, copilot: copilot.ask }[tool](
+      { root: project.root, scratch, from: start, target },
+      chain,
+    );
     documents += chain.documents.length;
     if (isDeepStrictEqual(ours, theirs)) {
       rmSync(scratch, { recursive: true });

@@ -1,7 +1,9 @@
 // For each real tool: what it loads, and our chain put in the same terms.
-import { execFileSync, spawnSync } from "node:child_process";
-import { existsSync, mkdirSync, readFileSync, readdirSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { execFile, spawnSync } from "node:child_process";
+import { existsSync, mkdirSync, readFileSync, readdirSync, realpathSync, writeFileSync } from "node:fs";
 import path from "node:path";
+import { promisify } from "node:util";
+import { startModel } from "../agents/model.mjs";
 import { marksIn } from "./projects.mjs";
 
 const { AGENTS } = process.env;
@@ -18,57 +20,46 @@ function environment(scratch) {
   };
 }
 
-function claude({ root, scratch, from, target }, chain) {
-  const options = {
+/** Whether `check` says that the tool cannot read one of these settings files. */
+function isReportedBroken(root, tool, files) {
+  const { stdout } = spawnSync(process.env.WHICHRULES, ["check", "--tool", tool, "--format", "json"], { cwd: root });
+  return JSON.parse(stdout).diagnostics.some((found) => found.code === "invalid-config" && files.includes(found.path));
+}
+
+let model;
+
+async function claude({ root, scratch, from, target }, chain) {
+  model ??= await startModel();
+  Object.assign(model, { script: [{ name: "Read", input: { file_path: path.join(root, target) } }], requests: [] });
+  const env = { ...environment(scratch), ANTHROPIC_BASE_URL: model.url, ANTHROPIC_AUTH_TOKEN: "dummy" };
+  const program = `${AGENTS}/@anthropic-ai/claude-code-linux-x64/claude`;
+  const run = promisify(execFile)(program, ["--no-session-persistence", "--model", "sonnet[1m]", "-p", "Go."], {
     cwd: path.join(root, from),
-    env: environment(scratch),
-    encoding: "utf8",
-    stdio: ["ignore", "pipe", "pipe"],
+    env,
     timeout: 60_000,
-  };
-  const run = (...args) =>
-    spawnSync(`${AGENTS}/@anthropic-ai/claude-code-linux-x64/claude`, ["--no-session-persistence", ...args], options)
-      .stdout;
-  const launch = [...run("-p", "/context").matchAll(/^\| (?:Project|Local) \| (.*?) \|/gm)].map((row) =>
-    real(root, row[1]),
+  });
+  run.child.stdin.end();
+  await run;
+  const [launch, touched] = model.requests.map((request) =>
+    [...request.matchAll(/Contents of (\/[^\s:]+)/g)].map((found) => real(root, found[1])),
   );
 
-  // The second hook keeps the prompt from ever being sent.
-  const events = path.join(scratch, "events");
-  rmSync(events, { recursive: true, force: true });
-  mkdirSync(events);
-  const hook = (command) => [{ hooks: [{ type: "command", command }] }];
-  const hooks = {
-    InstructionsLoaded: hook(`cat > "$(mktemp -p ${events})"`),
-    UserPromptSubmit: hook("sleep 1; exit 2"),
-  };
-  run("--settings", JSON.stringify({ hooks }), "-p", `@"${path.relative(from, target)}"`);
-  const reported = readdirSync(events).map((file) =>
-    real(root, JSON.parse(readFileSync(path.join(events, file), "utf8")).file_path),
-  );
-
-  // A mention does not bring in a nested AGENTS.md or its imports, and rules have no order among themselves.
+  // Rules have no order among themselves.
   const isRule = (entry) => entry.path.includes(".claude/rules/");
-  const hidden = new Set();
-  for (const entry of chain.documents) {
-    const isFallback = entry.reason === "folder" && entry.activation === "on-touch" && entry.path.endsWith("AGENTS.md");
-    if (isFallback || hidden.has(entry.detail.replace("imported by ", ""))) hidden.add(entry.path);
-  }
   const ours = (keep) => chain.documents.filter(keep).map((entry) => real(root, entry.path));
   // A documented limit: an unclosed `[` before a star matches some paths by accident, where we say none.
   const isAccident = (out) =>
     out.reason === "no-match" && /^paths: \[[^"\n]*\*/m.test(readFileSync(path.join(root, out.path), "utf8"));
   const accidents = chain.excluded.filter(isAccident).map((out) => real(root, out.path));
-  const unseen = [...ours((entry) => hidden.has(entry.path)), ...accidents];
   const ordered = ours((entry) => entry.activation === "always" && entry.reason !== "import" && !isRule(entry));
   const visible = (files) =>
     unique(files)
-      .filter((file) => !unseen.includes(file))
+      .filter((file) => !accidents.includes(file))
       .sort();
   return {
     theirs: {
       launch: unique(launch).sort(),
-      all: visible([...launch, ...reported]),
+      all: visible(touched),
       order: unique(launch).filter((file) => ordered.includes(file)),
     },
     ours: {
@@ -84,13 +75,16 @@ function codex({ root, scratch, from }, chain) {
   const provider = 'model_provider = "none"\n[model_providers.none]\nname = "none"\nbase_url = "http://127.0.0.1:9"\n';
   writeFileSync(`${env.HOME}/.codex/config.toml`, `${provider}[projects."${root}"]\ntrust_level = "trusted"\n`);
   const program = `${AGENTS}/@openai/codex-linux-x64/vendor/x86_64-unknown-linux-musl/bin/codex`;
-  const prompt = JSON.parse(
-    execFileSync(program, ["debug", "prompt-input"], {
-      cwd: path.join(root, from),
-      env,
-      stdio: ["ignore", "pipe", "ignore"],
-    }),
-  );
+  const { status, stdout } = spawnSync(program, ["debug", "prompt-input"], {
+    cwd: path.join(root, from),
+    env,
+    stdio: ["ignore", "pipe", "ignore"],
+  });
+  const onTheWay = from.split("/").map((_, depth, names) => names.slice(0, depth + 1).join("/"));
+  const settings = ["", ...onTheWay].map((folder) => path.join(folder, ".codex/config.toml"));
+  const starts = { theirs: status === 0, ours: !isReportedBroken(root, "codex", settings) };
+  if (!starts.theirs || !starts.ours) return starts;
+  const prompt = JSON.parse(stdout);
   const texts = prompt.flatMap((item) => item.content ?? []).map((part) => part.text ?? "");
   const theirs =
     texts
@@ -103,6 +97,15 @@ function codex({ root, scratch, from }, chain) {
   return { theirs: digest(theirs), ours: digest(ours) };
 }
 
+/** Its own reader is not exported: this is `JSON.parse` after comments are removed, as there. */
+function geminiContext(file) {
+  try {
+    return JSON.parse(readFileSync(file, "utf8").replace(/^\/\/.*/, "")).context;
+  } catch {
+    return undefined;
+  }
+}
+
 async function gemini({ root, scratch, from, target }, chain) {
   Object.assign(process.env, { HOME: environment(scratch).HOME });
   const bundle = `${AGENTS}/@google/gemini-cli/bundle`;
@@ -110,7 +113,9 @@ async function gemini({ root, scratch, from, target }, chain) {
   for (const level of ["debug", "warn", "error"]) core.debugLogger[level] = () => {};
   const cwd = path.join(root, from);
   const settings = path.join(cwd, ".gemini/settings.json");
-  const context = existsSync(settings) ? JSON.parse(readFileSync(settings, "utf8")).context : {};
+  const context = existsSync(settings) ? geminiContext(settings) : {};
+  const starts = { theirs: Boolean(context), ours: !isReportedBroken(root, "gemini", [path.relative(root, settings)]) };
+  if (!starts.theirs || !starts.ours) return starts;
   core.resetGeminiMdFilename();
   if (context.fileName) core.setGeminiMdFilename(context.fileName);
   const launch = await core.getEnvironmentMemoryPaths([cwd]);

@@ -6,14 +6,15 @@ import path from "node:path";
 const FOLDERS = ["", "src", "src/api", "Api", "pkg", "pkg/src", "app/[id]"];
 const SOURCES = ["a.ts", "b.js", "A.TS", ".env.ts", "é.ts", "x.d.ts"];
 const IMPORTED = ["docs/a.md", "docs/b.md", "docs/deep/c.md", "notes.txt", "docs/plain", "docs/x.png", "src/code.rs"];
-const PATTERNS =
+export const PATTERNS =
   `*.ts **/*.ts src/** src/**/* /src/** src/*.ts src/* ./src/*.ts src/ src api *.{ts,js} {src,pkg}/**/*.ts **/api/** ** **/*
-  ?.ts [ab].ts [!b].js !*.d.ts !src/a.ts app/[id]/** app/*/*.ts pkg/src/** *.TS src/**/*.{ts} @(a|b).ts **/src/*.ts a.ts /a.ts`.split(
-    /\s+/,
-  );
+  ?.ts [ab].ts [!b].js !*.d.ts !src/a.ts app/[id]/** app/*/*.ts pkg/src/** *.TS src/**/*.{ts} @(a|b).ts **/src/*.ts a.ts /a.ts`
+    .split(/\s+/)
+    .concat("*.{js, ts}", "*.js *.ts");
 
 export const mark = (file) => `MARK<${file}>`;
-export const marksIn = (text) => [...text.matchAll(/MARK<([^>\n]*)>/g)].map((found) => found[1]);
+/** UTF-16 reaches a model with a zero after each letter. */
+export const marksIn = (text) => [...text.replaceAll("\0", "").matchAll(/MARK<([^>\n]*)>/g)].map((found) => found[1]);
 
 export class Project {
   constructor(root, seed) {
@@ -48,9 +49,26 @@ export class Project {
       symlinkSync(path.relative(path.dirname(file), target), path.join(this.root, file));
     } else if (this.chance(0.06)) {
       this.write(file, this.pick(["", " \n\n"]));
+    } else if (this.chance(0.06)) {
+      const accented = `${text}\nCafé.\n`;
+      this.write(
+        file,
+        this.chance(0.7) ? Buffer.from(accented, "latin1") : Buffer.from(`\ufeff${accented}`, "utf16le"),
+      );
     } else {
-      this.write(file, (this.chance(0.05) ? "\ufeff" : "") + (this.chance(0.1) ? text.replaceAll("\n", "\r\n") : text));
+      this.write(file, this.saved(text));
     }
+  }
+
+  saved(text) {
+    return (this.chance(0.05) ? "\ufeff" : "") + (this.chance(0.1) ? text.replaceAll("\n", "\r\n") : text);
+  }
+
+  /** Mostly sound JSON. */
+  settings(file, value) {
+    const text = JSON.stringify(value);
+    const odd = [text.slice(0, -1), `${text.slice(0, -1)},}`, `// Note\n${text}`, `\ufeff${text}`];
+    this.write(file, this.chance(0.35) ? this.pick(odd) : text);
   }
 
   body(file) {
@@ -160,7 +178,7 @@ export const builders = {
         (project.chance(0.9) ? project.header() : "") + (project.chance(0.2) ? project.body(file) : `${mark(file)}\n`),
       );
     }
-    if (project.chance(0.2)) {
+    if (project.chance(0.3)) {
       const claudeMdExcludes = [
         project.pick([
           "**/src/CLAUDE.md",
@@ -171,7 +189,11 @@ export const builders = {
           `${project.root}/CLAUDE.md`,
         ]),
       ];
-      project.write(".claude/settings.json", JSON.stringify({ claudeMdExcludes }));
+      project.settings(project.pick([".claude/settings.json", ".claude/settings.local.json"]), {
+        claudeMdExcludes: project.chance(0.9)
+          ? claudeMdExcludes
+          : project.pick([claudeMdExcludes[0], [...claudeMdExcludes, 3]]),
+      });
     }
     if (project.chance(0.06))
       project.write(".claude/rules/large.md", "x".repeat(4 * 1024 * 1024 + project.pick([0, 1])));
@@ -192,7 +214,9 @@ export const builders = {
       const budget = `project_doc_max_bytes = ${project.pick([0, 150, 20_000, 65_536])}`;
       project.write(
         path.join(folder, ".codex/config.toml"),
-        project.pick([budget, 'project_doc_fallback_filenames = ["TEAM.md", "CLAUDE.md"]']),
+        project.chance(0.15)
+          ? project.pick([`${budget} = 1`, 'project_doc_max_bytes = "9"', 'project_doc_fallback_filenames = "TEAM.md"'])
+          : project.pick([budget, 'project_doc_fallback_filenames = ["TEAM.md", "CLAUDE.md"]']),
       );
     }
   },
@@ -207,7 +231,7 @@ export const builders = {
         fileName: project.pick(["AGENTS.md", ["CONTEXT.md", "AGENTS.md"], ["GEMINI.md", "CONTEXT.md"]]),
         importFormat: project.pick(["tree", "tree", "flat"]),
       };
-      project.write(".gemini/settings.json", JSON.stringify({ context }));
+      project.settings(".gemini/settings.json", { context });
     }
   },
 };

@@ -19,6 +19,8 @@ use crate::project::{Edits, ToolChoice, View};
 #[derive(Clone)]
 pub struct Step {
     pub change: FileChange,
+    /// Only an editor makes this move: the writer knows of none.
+    pub moves_to: Option<RealPath>,
     /// The tools whose reading it is meant to change.
     pub meant_for: Vec<&'static Tool>,
 }
@@ -28,6 +30,16 @@ pub fn applied<'a>(view: &Rc<View>, changes: impl IntoIterator<Item = &'a FileCh
     let mut edits = Edits::over(view);
     for change in changes {
         edits.write(&change.file, &change.after);
+    }
+    Rc::new(View::fixed(edits, view.tools.clone()))
+}
+
+/// The same, with each step's move.
+fn after_steps<'a>(view: &Rc<View>, steps: impl Iterator<Item = &'a Step>) -> Rc<View> {
+    let mut edits = Edits::over(view);
+    for Step { change, moves_to, .. } in steps {
+        edits.remove(&change.file);
+        edits.write(moves_to.as_ref().unwrap_or(&change.file), &change.after);
     }
     Rc::new(View::fixed(edits, view.tools.clone()))
 }

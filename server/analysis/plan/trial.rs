@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
-use super::{Harm, HarmKind, Step, applied, other_names};
+use super::{Harm, HarmKind, Step, after_steps, other_names};
 use crate::analysis::comparison::{Comparison, Difference, Direction, Outcome, Shift, Side};
 use crate::analysis::inventory::Inventory;
 use crate::analysis::matches::{FirstMatches, LonePattern};
@@ -70,6 +70,7 @@ impl Trial {
                 };
                 self.steps.entry(file).or_insert(Step {
                     change,
+                    moves_to: None,
                     meant_for: step.meant_for.clone(),
                 });
             }
@@ -86,7 +87,7 @@ impl Trial {
                     .iter()
                     .any(|step| path::contains(&report.folder, &step.change.file))
         });
-        let after = applied(&self.before, self.steps.values().map(|step| &step.change));
+        let after = after_steps(&self.before, self.steps.values());
         let folders = || inventory.reports.iter().map(|report| report.folder.as_str());
         let inventories = [
             Inventory::along(&self.before, folders()),
@@ -146,13 +147,19 @@ impl Trial {
     }
 
     fn creates(&self) -> bool {
-        self.steps.values().any(|step| step.change.before.is_none())
+        self.steps
+            .values()
+            .any(|step| step.change.before.is_none() || step.moves_to.is_some())
     }
 
     fn touched<'a>(&'a self, inventory: &'a Inventory) -> impl Iterator<Item = &'a Rc<Document>> {
         inventory
             .documents()
             .filter(|document| self.steps.contains_key(&document.real))
+    }
+
+    fn is_moved(&self, file: &RealPath) -> bool {
+        self.steps.get(file).is_some_and(|step| step.moves_to.is_some())
     }
 
     fn is_walked(&self, folder: &str) -> bool {
@@ -170,7 +177,11 @@ impl Trial {
             .map(|new| ((new.tool.id, &new.path, new.kind), new))
             .collect();
         let mut harms = Vec::new();
-        for old in self.touched(before).filter(|old| old.loads()) {
+        // What a move does shows in the passages that the files are told.
+        for old in self
+            .touched(before)
+            .filter(|old| old.loads() && !self.is_moved(&old.real))
+        {
             let new = later.get(&(old.tool.id, &old.path, old.kind)).filter(|new| new.loads());
             let kind = match (old.scope.patterns(), new.map(|new| new.scope.patterns())) {
                 (_, None) => HarmKind::StopsLoading(old.tool),
@@ -205,6 +216,7 @@ impl Trial {
         let mut harms = Vec::new();
         for (document, Shift { first, second, both }) in &outcome.shifts {
             let kind = match self.steps.contains_key(document) {
+                true if self.is_moved(document) => continue,
                 // A new rule that another tool reads too, through a linked folder.
                 true if self.creates() && is_rule(document) && !self.is_meant_for(document, tool) => {
                     HarmKind::Gained { tool, files: *second }
@@ -240,7 +252,8 @@ impl Trial {
                 document, direction, ..
             } = &alike[0];
             let other_side = own[usize::from(*direction == Direction::Lost)].get(&document.real);
-            let is_cut = *direction == Direction::Lost && !self.steps.contains_key(&document.real);
+            let is_cut = *direction == Direction::Lost
+                && (!self.steps.contains_key(&document.real) || self.is_moved(&document.real));
             let passage = match other_side {
                 Some(other) => first_passage_not_in(alike, other),
                 None if is_cut => alike[0].passages.first().map(|passage| passage.text.clone()),

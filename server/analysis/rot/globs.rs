@@ -18,9 +18,9 @@ use crate::syntax::{limits, path};
 pub fn dead(view: &View, document: &Rc<Document>) -> Vec<Diagnostic> {
     let suspects = suspects_of(view, document);
     let dead = suspects.iter().filter(|(_, lone)| !is_alive(view, lone));
-    let mut found: Vec<_> = dead
-        .filter_map(|(pattern, _)| report(view, document, pattern))
-        .collect();
+    let (mut found, dead): (Vec<_>, Vec<_>) = dead
+        .filter_map(|(pattern, lone)| Some((report(view, document, pattern)?, (pattern, lone))))
+        .unzip();
     let patterns: Vec<_> = document
         .scope
         .patterns()
@@ -33,11 +33,31 @@ pub fn dead(view: &View, document: &Rc<Document>) -> Vec<Diagnostic> {
     let is_lost = found.len() == patterns.len()
         && found.iter().all(|found| found.severity == Severity::Hint)
         && !patterns.iter().any(may_be_built);
+    for (finding, (pattern, lone)) in found.iter_mut().zip(dead) {
+        // A spare pattern for a kind of file is common, and not worth asking git about.
+        if is_lost || pattern.text.trim_start_matches("**/").contains('/') {
+            blame_move(view, document, lone, finding);
+        }
+    }
+    let is_lost = is_lost && found.iter().all(|found| found.severity == Severity::Hint);
     if let Some(first) = found.first_mut().filter(|_| is_lost) {
         first.severity = Severity::Info;
         first.message = format!("{}, so this rule governs nothing", first.message).into();
     }
     found
+}
+
+/// Makes it a warning if the pattern's files have moved out of the rule's reach.
+fn blame_move(view: &View, document: &Document, pattern: &LonePattern, finding: &mut Diagnostic) {
+    let is_governed = |file: &str| {
+        let inner = path::relative(document.scope.folder(), file);
+        inner.is_some_and(|inner| document.scope.patterns().is_some_and(|all| all.find(inner).is_some()))
+    };
+    let mut moved = view.moved_files(|old| pattern.matches(old));
+    if let Some((old, new)) = moved.find(|(_, new)| !is_governed(new)) {
+        finding.severity = Severity::Warning;
+        finding.help(format!("follow its files: {} moved to {}", code(&old), code(&new)));
+    }
 }
 
 /// The patterns of a document that ought to match a file, and have no finding that says why they do not.
@@ -166,7 +186,14 @@ fn is_alive(view: &View, pattern: &LonePattern) -> bool {
 
 /// For a pattern that matches no walked file.
 pub fn report(view: &View, document: &Document, pattern: &Pattern) -> Option<Diagnostic> {
-    let tree = view.tree();
+    let (tree, lone) = (view.tree(), LonePattern::of(document, pattern));
+    let unfetched = view.unfetched();
+    if unfetched
+        .files()
+        .is_some_and(|files| files.below(&lone.base).any(|file| lone.matches(&file)))
+    {
+        return None;
+    }
     let alternatives = expand_braces(&pattern.text, limits::PATTERNS).unwrap_or_default();
     let literal_folder = |text: &String| {
         path::follow(

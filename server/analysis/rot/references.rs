@@ -3,7 +3,7 @@
 use percent_encoding::percent_decode_str;
 
 use crate::model::words::code;
-use crate::model::{Code, Diagnostic, Severity, Source};
+use crate::model::{Code, Diagnostic, Severity, Source, words};
 use crate::project::{Fault, View};
 use crate::syntax::markdown::{self, Reference};
 use crate::syntax::{Span, front_matter, limits, lines, path};
@@ -30,10 +30,16 @@ pub fn stale(view: &View, file: &str) -> Vec<Diagnostic> {
             judge_path(view, &bases, &text)?
         };
         let mut finding = Diagnostic::new((&source.real).into(), span, severity, code, message);
-        finding.help(
-            moved_to(view, &missing)
-                .unwrap_or_else(|| "update it, or silence it with `<!-- whichrules-ignore -->`".into()),
-        );
+        match readings(&bases, &missing).iter().find_map(|old| view.moved_to(old)) {
+            Some(new) => {
+                finding.severity = Severity::Warning;
+                finding.help(format!("it moved to {}", words::code(&new)))
+            }
+            None => finding.help(
+                namesake(view, &missing)
+                    .unwrap_or_else(|| "update it, or silence it with `<!-- whichrules-ignore -->`".into()),
+            ),
+        };
         Some(finding)
     };
     references
@@ -92,7 +98,7 @@ fn readings(bases: &[String], reference: &str) -> Vec<String> {
 fn is_fine(view: &View, readings: &[String]) -> bool {
     let may_exist = |target: &String| !matches!(view.locate(target), Err(Fault::Missing | Fault::BrokenLink { .. }));
     // The folder of a submodule that is not checked out is empty.
-    let is_unfetched = |target: &String| {
+    let is_in_empty_folder = |target: &String| {
         path::lineage(path::parent(target))
             .skip(1)
             .any(|f| view.is_folder(f) && view.list(f).iter().next().is_none())
@@ -100,7 +106,7 @@ fn is_fine(view: &View, readings: &[String]) -> bool {
     readings.iter().any(may_exist)
         || readings
             .iter()
-            .any(|target| view.is_ignored(target) || is_unfetched(target))
+            .any(|target| view.is_ignored(target) || is_in_empty_folder(target) || view.is_unfetched(target))
 }
 
 /// The path that a link names, unless it is an address, an anchor or a template.
@@ -148,9 +154,13 @@ fn judge_path(view: &View, bases: &[String], span: &str) -> Option<Verdict> {
         && extension.len() <= 8
         && extension.starts_with(|c: char| c.is_ascii_lowercase())
         && extension.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit());
+    // Git is asked only where a file of that name exists.
+    let has_moved = |base: &str| {
+        !view.folders_holding(path::name(written)).is_empty() && view.moved_to(&path::join(base, written)).is_some()
+    };
     let readings: Vec<_> = bases
         .iter()
-        .filter(|base| is_plain && view.is_folder(&path::join(base, first)))
+        .filter(|base| is_plain && (view.is_folder(&path::join(base, first)) || has_moved(base)))
         .map(|base| path::join(base, written))
         .collect();
     if readings.is_empty() || is_fine(view, &readings) || is_tail_of_a_path(view, written) {
@@ -200,7 +210,7 @@ fn is_tail_of_a_path(view: &View, tail: &str) -> bool {
 }
 
 /// Help that names the one file with the same name, if there is just one.
-fn moved_to(view: &View, missing: &str) -> Option<String> {
+fn namesake(view: &View, missing: &str) -> Option<String> {
     let name = path::name(missing);
     let [folder] = &view.folders_holding(name)[..] else {
         return None;

@@ -2,19 +2,17 @@
 
 use std::rc::Rc;
 
-use crate::loaders::common::files::read_json;
 use crate::loaders::description::Settings;
 use crate::model::words::code;
 use crate::model::{Code, Document};
-use crate::project::View;
 use crate::syntax::glob::{Dialect, Glob, expand_braces};
+use crate::syntax::node::Node;
 use crate::syntax::{Span, limits};
 
 pub const KEY: &str = "claudeMdExcludes";
 
 /// `None` unless the file has the key.
-fn patterns(view: &View, file: &str) -> Option<Vec<(String, Span)>> {
-    let root = read_json(view, file)?;
+fn patterns(root: &Node) -> Option<Vec<(String, Span)>> {
     let short = root
         .get(KEY)?
         .texts()
@@ -22,8 +20,8 @@ fn patterns(view: &View, file: &str) -> Option<Vec<(String, Span)>> {
     Some(short.map(|(pattern, span)| (pattern.to_owned(), span)).collect())
 }
 
-pub fn read(view: &View, file: &str, settings: &mut Settings) {
-    for (pattern, _) in patterns(view, file).unwrap_or_default() {
+pub fn read(root: &Node, settings: &mut Settings) {
+    for (pattern, _) in patterns(root).unwrap_or_default() {
         let room = limits::PATTERNS.saturating_sub(settings.excludes.len());
         let expanded = expand_braces(&pattern, room).unwrap_or_default();
         settings.excludes.extend(
@@ -34,8 +32,8 @@ pub fn read(view: &View, file: &str, settings: &mut Settings) {
     }
 }
 
-pub fn check(view: &View, document: &mut Document) -> bool {
-    let Some(patterns) = patterns(view, &document.path) else {
+pub fn check(root: &Node, document: &mut Document) -> bool {
+    let Some(patterns) = patterns(root) else {
         return false;
     };
     for (pattern, span) in patterns {

@@ -9,11 +9,12 @@ mod text;
 
 use super::common::files::{Reader, SizeRule};
 use super::common::imports::ImportWalk;
-use super::common::settings_file::SettingKey;
+use super::common::settings_file::{SettingKey, SettingType, SettingsSyntax};
 use super::description::{
     Description, Files, Header, Imports, Level, Order, Repeats, RuleFolder, SettingsFiles, SettingsFolders, Source,
     Start, Stray,
 };
+use super::loader::Hook;
 use crate::model::{Severity, Tool};
 
 static TOOL: Tool = Tool {
@@ -25,9 +26,10 @@ static TOOL: Tool = Tool {
     removes_comments: true,
 };
 const READER: Reader = Reader {
-    reads_invalid_utf8: true,
+    has_imports: true,
     ..Reader::new(&TOOL, SizeRule::RefusesAbove(4 * 1024 * 1024))
 };
+const SETTINGS: &[&str] = &[".claude/settings.json", ".claude/settings.local.json"];
 static HEADER: Header = Header {
     schema: &paths::SCHEMA,
     dialect: paths::DIALECT,
@@ -60,6 +62,10 @@ pub static DESCRIPTION: Description = Description {
             help: "move it one folder up",
         }),
     ],
+    hook: Some(Hook {
+        settings: SETTINGS,
+        providers: &["claude-code"],
+    }),
     start: Start::Below,
     order: Order::LaunchFirst,
     repeats: Repeats::Once,
@@ -69,11 +75,13 @@ pub static DESCRIPTION: Description = Description {
         needs_approval_outside_start: true,
     }),
     settings: Some(SettingsFiles {
-        paths: &[".claude/settings.json", ".claude/settings.local.json"],
+        paths: SETTINGS,
         folders: SettingsFolders::Start,
         root_paths: &[".claude/settings.local.json"],
+        syntax: SettingsSyntax::Json,
+        when_broken: "ignores this whole file",
         read: excludes::read,
-        keys: &[SettingKey::named(excludes::KEY)],
+        keys: &[SettingKey::of_type(excludes::KEY, SettingType::Texts)],
         check: Some(excludes::check),
     }),
     ..Description::new(READER)

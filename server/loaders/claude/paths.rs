@@ -1,10 +1,10 @@
 //! A rule's `paths`: YAML with a second try, then gitignore matching.
 
-use crate::loaders::common::patterns::{self, Anchoring, GlobDialect, Mistake, Written};
+use crate::loaders::common::patterns::{self, Anchoring, Braces, GlobDialect, Mistake, Written};
 use crate::loaders::common::{header, lenient_header};
 use crate::model::words::code;
 use crate::model::{Code, Document, Fix, Format, Key, Schema, Severity, Values};
-use crate::syntax::glob::{Dialect, Effect, Pattern, Patterns, expand_braces, split_commas};
+use crate::syntax::glob::{Dialect, Effect, Pattern, Patterns, expand_braces, split_commas, tighten_braces};
 use crate::syntax::node::{Node, SyntaxError, Value};
 use crate::syntax::outline::{outline, unquoted};
 use crate::syntax::{Span, yaml};
@@ -29,7 +29,7 @@ pub const DIALECT: GlobDialect = GlobDialect {
         ..Dialect::SHELL
     },
     anchoring: Anchoring::Gitignore,
-    has_braces: true,
+    braces: Braces::Nested,
     severity: Severity::Warning,
     mistakes: &[
         Mistake::CurlyQuotes,
@@ -40,6 +40,7 @@ pub const DIALECT: GlobDialect = GlobDialect {
         Mistake::Extglob,
         Mistake::RouteFolder,
         Mistake::NegatedClass,
+        Mistake::Separators,
     ],
 };
 /// Past this many, a pattern keeps its braces as plain characters.
@@ -168,7 +169,7 @@ fn compile(written: Vec<Written>) -> Option<Patterns> {
     let mut items = Vec::new();
     for Written { text, span, .. } in written {
         let bare = text.strip_prefix('!').unwrap_or(&text);
-        let expanded = expand_braces(bare, room).unwrap_or_else(|| vec![bare.to_owned()]);
+        let expanded = expand_braces(&tighten_braces(bare), room).unwrap_or_else(|| vec![bare.to_owned()]);
         room = room.saturating_sub(expanded.len());
         let lines: Vec<_> = expanded
             .iter()

@@ -1,14 +1,15 @@
 //! Turns a file into a document, and a failure to read it into a diagnostic.
 
+use std::rc::Rc;
+
 use super::cut;
 use crate::model::words::{code, grouped, size};
 use crate::model::{
-    Cause, Code, Document, Kind, LeftOut, Message, NamedPath, Outside, Scope, Severity, Status, Tool, Uncertainty,
-    Unread,
+    Cause, Code, Document, Fix, Kind, LeftOut, Message, NamedPath, Outside, Scope, Severity, Source, Status, Tool,
+    Uncertainty, Unread,
 };
 use crate::project::{EntryKind, Fault, View};
-use crate::syntax::node::Node;
-use crate::syntax::{Span, imports, json, limits, lines, path};
+use crate::syntax::{Span, limits, lines, path};
 
 /// How a tool reads its files.
 #[derive(Clone, Copy)]
@@ -17,8 +18,10 @@ pub struct Reader {
     pub size: SizeRule,
     /// Otherwise the tool follows such a link, and only we do not.
     pub refuses_outside_links: bool,
-    /// It loads a file in Latin-1 or the like, with the odd bytes replaced.
-    pub reads_invalid_utf8: bool,
+    /// Otherwise it takes any bytes for UTF-8, and passes on what comes of that.
+    pub refuses_other_encodings: bool,
+    /// `@` before a path loads that file.
+    pub has_imports: bool,
 }
 
 /// What a tool does with a large file. Where it has a rule, a huge file is judged by that, unread.
@@ -40,7 +43,8 @@ impl Reader {
             tool,
             size,
             refuses_outside_links: false,
-            reads_invalid_utf8: false,
+            refuses_other_encodings: false,
+            has_imports: false,
         }
     }
 
@@ -52,11 +56,15 @@ impl Reader {
             limits::DOCUMENT_BYTES
         };
         match view.read(path, limit) {
-            Ok(source) => {
-                document.bytes = source.text.len() as u64;
-                document.body = lines::after_bom(&source.text);
-                document.real = source.real.clone();
-                document.source = Some(source);
+            Ok(source) => set_source(&mut document, source),
+            Err(Fault::NotUtf8 {
+                encoding,
+                legible,
+                bytes,
+            }) if !self.refuses_other_encodings => {
+                document.real = view.real_path(&document.path);
+                document.bytes = bytes;
+                garble(&mut document, encoding, &legible);
             }
             Err(fault) => self.report(&mut document, &fault),
         }
@@ -67,7 +75,7 @@ impl Reader {
     pub fn open_for(self, view: &View, kind: Kind, path: &str, folder: &str) -> Document {
         let mut document = self.open(view, kind, path);
         document.scope = Scope::Folder(folder.to_owned());
-        check_link_turned_text(view, &mut document);
+        check_lone_path(view, &mut document, self.has_imports);
         document
     }
 
@@ -143,13 +151,6 @@ impl Reader {
             ),
             Fault::Withheld(why) => return document.withhold(*why),
             Fault::TooLarge(bytes) => return self.report_size(document, *bytes),
-            Fault::NotUtf8 {
-                encoding: None,
-                legible,
-                bytes,
-            } if self.reads_invalid_utf8 => {
-                return report_garbled(document, legible, *bytes);
-            }
             Fault::Missing => (Code::Unreadable, "it does not exist".into(), "restore it"),
             Fault::NotAFile(kind) => (
                 Code::Unreadable,
@@ -202,17 +203,26 @@ impl Reader {
     }
 }
 
-fn report_garbled(document: &mut Document, legible: &str, bytes: u64) {
-    document.bytes = bytes;
-    let is_all_seen = bytes <= limits::LEGIBLE_BYTES as u64;
-    if !is_all_seen || legible.starts_with("---") || !imports::in_prose(legible, 0).is_empty() {
-        document.status = Status::Uncertain(Uncertainty::Garbled);
-    }
-    let message = format!(
-        "{} garbles this file's accents and symbols: it is not valid UTF-8",
-        document.tool.name
-    );
-    document.warn(Code::Encoding, 0..0, message).help("save it as UTF-8");
+fn set_source(document: &mut Document, source: Rc<Source>) {
+    document.bytes = source.text.len() as u64;
+    document.body = lines::after_bom(&source.text);
+    document.real = source.real.clone();
+    document.source = Some(source);
+}
+
+/// In a wide encoding no header or import survives, so such a file loads as one with no text that we could read.
+fn garble(document: &mut Document, wide_encoding: Option<&str>, legible: &str) {
+    let tool = document.tool.name;
+    let finding = if let Some(encoding) = wide_encoding {
+        let message = format!("{tool} gets gibberish from this file: it is saved as {encoding}");
+        document.report(Severity::Error, Code::Unreadable, 0..0, message)
+    } else {
+        let (real, text) = (document.real.clone(), legible.to_owned());
+        set_source(document, Rc::new(Source { real, text }));
+        let message = format!("{tool} garbles this file's accents and symbols: it is not valid UTF-8");
+        document.warn(Code::Encoding, 0..0, message)
+    };
+    finding.help("save it as UTF-8");
 }
 
 /// What a size rule says of a file that the tool loads.
@@ -265,8 +275,16 @@ pub fn over_limit(document: &mut Document, span: Span, limit: &str) {
         .help(help);
 }
 
-/// Where git cannot make links, as on Windows by default, it writes the link's target into a plain file.
-fn check_link_turned_text(view: &View, document: &mut Document) {
+/// Gives a near miss the move that would have it loaded, unless that place is taken.
+pub fn offer_move(view: &View, mut near_miss: Document, place: String) -> Document {
+    if let Some(finding) = near_miss.diagnostics.first_mut().filter(|_| !view.has(&place)) {
+        finding.fix(Fix::moving(place));
+    }
+    near_miss
+}
+
+/// A document that holds nothing but another's path was meant to stand for it.
+fn check_lone_path(view: &View, document: &mut Document, has_imports: bool) {
     let text = document.body_text().trim_end();
     let is_one_path = text.len() < 256 && path::extension(text).is_some() && !text.contains(['\n', '@']);
     let target = is_one_path
@@ -275,18 +293,25 @@ fn check_link_turned_text(view: &View, document: &mut Document) {
     if target
         .is_some_and(|target| target != *document.path && view.locate(&target).is_ok_and(|p| p.kind == EntryKind::File))
     {
-        let message = format!(
-            "The agent gets only the words {}: this looks like a link that was checked out as text",
-            code(text)
-        );
-        let span = document.body..document.body + text.len();
+        let start = format!("The agent gets only the words {}", code(text));
+        let (span, import) = (document.body..document.body + text.len(), format!("@{text}"));
+        let (cause, help, fix) = match (view.is_link_in_git(&document.path), has_imports) {
+            // Where git cannot make links, as on Windows by default, it writes the target into a plain file.
+            (true, _) => (
+                "this is a link that git checked out as text",
+                "run `git config core.symlinks true` and check the file out again".into(),
+                None,
+            ),
+            (false, true) => (
+                "a path is no import",
+                format!("write {}", code(&import)),
+                Some(Fix::replace("Import it", span.clone(), import).certain_if(false)),
+            ),
+            (false, false) => ("it does not load the file", "make this a link to it".into(), None),
+        };
         document
-            .warn(Code::NeverLoaded, span, message)
-            .help("run `git config core.symlinks true` and check the file out again");
+            .warn(Code::NeverLoaded, span, Message::new(start, cause))
+            .help(help)
+            .fix(fix);
     }
-}
-
-/// The JSON in a settings file, if it is there and parses.
-pub fn read_json(view: &View, path: &str) -> Option<Node> {
-    json::parse(&view.text(path)?.text, json::Comments::Allowed).ok()
 }

@@ -32,6 +32,7 @@ pub fn duplicates<'a>(
                 .filter(|(other, _)| *other != number)
                 .take(NAMED);
             let related = others.clone().map(|(_, (other, twin))| Related {
+                is_folded: false,
                 path: other.path.clone(),
                 span: twin.span.clone(),
                 label: "It is also declared here",

@@ -6,9 +6,11 @@ use rustc_hash::FxHashMap;
 
 use super::files::over_limit;
 use crate::model::words::{code, grouped};
-use crate::model::{Code, Document, Import, Kind, LeftOut, NamedPath, Origin, Outside, Reason, Severity, Status};
+use crate::model::{
+    Code, Diagnostic, Document, Import, Kind, LeftOut, Message, NamedPath, Origin, Outside, Reason, Severity, Status,
+};
 use crate::project::{EntryKind, Fault, View};
-use crate::syntax::imports::{Mention, PUNCTUATION};
+use crate::syntax::imports::{Mention, PUNCTUATION, in_prose};
 use crate::syntax::{Span, limits, path};
 
 /// How a tool goes through imports.
@@ -136,13 +138,13 @@ impl Reached<'_> {
 
 /// Goes through what `start` imports, each file before its own imports.
 /// `visit` says whether to go into one.
-/// Returns what is imported one hop too far.
+/// Returns what is imported one hop too far, each with the finding that says so.
 pub fn follow(
     start: &Rc<Document>,
     walk: ImportWalk,
     open: impl Fn(&str) -> Rc<Document>,
     mut visit: impl FnMut(Reached) -> bool,
-) -> Vec<Rc<Document>> {
+) -> Vec<(Rc<Document>, Diagnostic)> {
     let mut too_deep = Vec::new();
     let mut trail = vec![(start.clone(), 0)];
     while let Some((importer, next)) = trail.last_mut() {
@@ -157,8 +159,17 @@ pub fn follow(
             continue;
         };
         let imported = import.target.as_ref().map_or_else(Rc::clone, |file| open(file));
-        if walk.hops.is_some_and(|hops| trail.len() > hops) {
-            too_deep.push(imported);
+        if let Some(hops) = walk.hops.filter(|hops| trail.len() > *hops) {
+            let outcome = format!("{} does not follow this import", importer.tool.name);
+            let cause = format!("from {}, it follows {hops} in a row", code(&start.path));
+            let mut warning = importer.finding(
+                Severity::Warning,
+                Code::BrokenImport,
+                import.span.clone(),
+                Message::new(outcome, cause),
+            );
+            warning.help("import the file from one that is nearer the start");
+            too_deep.push((imported, warning));
         } else if visit(Reached {
             document: &imported,
             depth: trail.len(),
@@ -171,24 +182,45 @@ pub fn follow(
     too_deep
 }
 
-/// The files inside the project that `documents` import, directly or not.
-pub fn closure(documents: &[Rc<Document>], walk: ImportWalk, open: impl Fn(&str) -> Rc<Document>) -> Vec<Rc<Document>> {
+/// The files that stand after an `@` in this one's prose.
+pub fn mentioned_files(view: &View, file: &str) -> Vec<String> {
+    let mentions = view
+        .text(file)
+        .map(|source| in_prose(&source.text, 0))
+        .unwrap_or_default();
+    let target =
+        |mention: &Mention| match destination(view, path::parent(file), mention.path.trim_end_matches(PUNCTUATION)) {
+            Destination::File(target) => Some(target),
+            _ => None,
+        };
+    mentions.iter().take(limits::IMPORTS).filter_map(target).collect()
+}
+
+#[derive(Default)]
+pub struct Closure {
+    /// The files inside the project that are imported, directly or not.
+    pub documents: Vec<Rc<Document>>,
+    /// About those that no way reaches within the tool's hops.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+pub fn closure(documents: &[Rc<Document>], walk: ImportWalk, open: impl Fn(&str) -> Rc<Document>) -> Closure {
     let importers = || {
         documents
             .iter()
             .filter(|document| !document.imports.is_empty() && document.loads())
     };
     if importers().next().is_none() {
-        return Vec::new();
+        return Closure::default();
     }
     // An import of a scoped or shadowed file gives it a reach that it lacks by itself.
     let plain = documents
         .iter()
         .filter(|document| document.loads() && document.scope.patterns().is_none());
     let mut depths: FxHashMap<NamedPath, usize> = plain.map(|document| (document.path.clone(), 0)).collect();
-    let mut found = Vec::new();
+    let (mut found, mut too_deep) = (Vec::new(), Vec::new());
     for document in importers() {
-        follow(
+        let beyond = follow(
             document,
             walk,
             &open,
@@ -209,6 +241,11 @@ pub fn closure(documents: &[Rc<Document>], walk: ImportWalk, open: impl Fn(&str)
                 goes_on
             },
         );
+        too_deep.extend(beyond);
     }
-    found
+    too_deep.retain(|(document, _)| !depths.contains_key(&document.path));
+    Closure {
+        documents: found,
+        diagnostics: too_deep.into_iter().map(|(_, warning)| warning).collect(),
+    }
 }

@@ -1,6 +1,7 @@
 //! The syntax that authors bring to a pattern from other tools.
 
-use crate::syntax::CURLY_QUOTES;
+use crate::syntax::glob::tighten_braces;
+use crate::syntax::{CURLY_QUOTES, path};
 
 /// Syntax that a dialect may lack.
 #[derive(Clone, Copy, PartialEq)]
@@ -20,6 +21,12 @@ pub enum Mistake {
     /// In a dialect with sets of characters.
     RouteFolder,
     NegatedClass,
+    /// Spaces, line ends or semicolons between patterns, in a dialect that splits at commas.
+    Separators,
+    /// In a dialect that does not trim the alternatives.
+    SpaceInBraces,
+    /// Braces inside braces, or one that lacks its partner.
+    OddBraces,
 }
 
 impl Mistake {
@@ -100,9 +107,32 @@ impl Mistake {
             Self::NegatedClass if pattern.contains("[!") || pattern.contains("[^") => {
                 ("`[!a]` and `[^a]` do not negate here", None)
             }
+            Self::Separators if separated(pattern).is_some() => {
+                ("only a comma separates patterns here", separated(pattern))
+            }
+            Self::SpaceInBraces if tighten_braces(pattern) != pattern => (
+                "a space inside braces is part of the name",
+                Some(tighten_braces(pattern)),
+            ),
+            Self::OddBraces if has_odd_braces(pattern) => ("braces must be closed, and cannot nest here", None),
             _ => return None,
         })
     }
+}
+
+/// With commas between them, if it is plainly several patterns.
+fn separated(pattern: &str) -> Option<String> {
+    let pieces = pattern.split(|c: char| c.is_whitespace() || c == ';');
+    let pieces: Vec<&str> = pieces.filter(|piece| !piece.is_empty()).collect();
+    let is_pattern = |piece: &&str| piece.contains('*') && piece.contains('{') == piece.contains('}');
+    // `**/my docs/**` is one pattern.
+    let is_whole = |piece: &&str| piece.ends_with('*') || path::extension(piece).is_some();
+    (pieces.len() > 1 && pieces.iter().all(|piece| is_pattern(piece) && is_whole(piece))).then(|| pieces.join(","))
+}
+
+fn has_odd_braces(pattern: &str) -> bool {
+    let braces: String = pattern.matches(['{', '}']).collect();
+    braces != "{}".repeat(braces.len() / 2)
 }
 
 fn is_extglob(pattern: &str) -> bool {

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::files::Reader;
+use super::files::{Reader, offer_move};
 use crate::model::words::code;
 use crate::model::{Cause, Code, Document, Kind, LeftOut, Severity, Shadow};
 use crate::project::{EntryKind, View};
@@ -86,7 +86,8 @@ pub fn near_misses(view: &View, reader: Reader, folder: &str, intended: &str, re
     near.filter(|(name, _)| !is_page(name))
         .map(|(name, _)| {
             let cause = format!("the name must be exactly {}", code(intended));
-            Rc::new(reader.near_miss(view, &path::join(folder, name), severity, &cause, "rename it"))
+            let document = reader.near_miss(view, &path::join(folder, name), severity, &cause, "rename it");
+            Rc::new(offer_move(view, document, path::join(folder, intended)))
         })
         .collect()
 }

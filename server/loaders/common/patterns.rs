@@ -5,19 +5,28 @@ use super::ids::inner_span;
 pub use super::mistakes::Mistake;
 use crate::model::words::{code, grouped};
 use crate::model::{Code, Diagnostic, Document, Fix, Severity};
-use crate::syntax::glob::{Dialect, Glob, Pattern, Patterns, expand_braces, split_commas};
+use crate::syntax::glob::{Dialect, Glob, Pattern, Patterns, expand_braces, expand_flat, split_commas};
 use crate::syntax::{CURLY_QUOTES, Span, limits, lines, path, trim, yaml};
 
 /// How a tool matches patterns.
 pub struct GlobDialect {
     pub syntax: Dialect,
     pub anchoring: Anchoring,
-    /// `{a,b}` stands for both.
-    pub has_braces: bool,
+    pub braces: Braces,
     /// What it reads otherwise than authors mean, in the order in which to report it.
     pub mistakes: &'static [Mistake],
     /// Of those reports. A hint where the tool's matcher is known only from hearsay.
     pub severity: Severity,
+}
+
+/// What `{a,b}` means.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Braces {
+    Literal,
+    /// It stands for both, and may hold further groups.
+    Nested,
+    /// It stands for both, and the first `}` ends it.
+    Flat,
 }
 
 /// Where a pattern starts.
@@ -27,6 +36,7 @@ pub enum Anchoring {
     Folder,
     /// There or at the root, where it is not known which.
     FolderOrRoot,
+    /// Anywhere in the absolute path.
     AnyDepth,
     /// As in a gitignore file.
     Gitignore,
@@ -42,11 +52,24 @@ impl GlobDialect {
                 let from_root = path::relative(folder, pattern).filter(|_| !folder.is_empty());
                 [pattern].into_iter().chain(from_root).map(glob).collect()
             }
-            Anchoring::AnyDepth if pattern.starts_with('/') => Vec::new(),
-            Anchoring::AnyDepth => vec![glob(&format!("**/{pattern}"))],
+            Anchoring::AnyDepth if pattern.starts_with('/') && !is_below_any_root(pattern) => Vec::new(),
+            Anchoring::AnyDepth => {
+                // The root's own name, and those above it, match leading stars.
+                let mut rest = pattern.trim_start_matches('/');
+                while let Some(shorter) = rest.strip_prefix("**/").or_else(|| rest.strip_prefix("*/")) {
+                    rest = shorter;
+                }
+                // `a/**` takes a file named `a` too.
+                let forms = [rest].into_iter().chain(rest.strip_suffix("/**"));
+                forms.map(|form| glob(&format!("**/{form}"))).collect()
+            }
             Anchoring::Gitignore => vec![Glob::gitignore(pattern, self.syntax)],
         }
     }
+}
+
+fn is_below_any_root(absolute_pattern: &str) -> bool {
+    absolute_pattern == "/**" || absolute_pattern.starts_with("/**/")
 }
 
 #[derive(Clone)]
@@ -101,20 +124,21 @@ impl Written {
             .into_iter()
             .map(|part| trim(value, part))
             .filter(|part| !part.is_empty());
-        parts
-            .map(|part| match start {
-                Some(start) => Self {
-                    span: start + part.start..start + part.end,
-                    text: value[part].into(),
-                    form: form.clone(),
-                },
-                None => Self {
-                    span: span.clone(),
-                    text: value[part].into(),
-                    form: Form::Unknown,
-                },
-            })
-            .collect()
+        // Where the value is wrapped, each part may still stand in one piece.
+        let mut unsearched = span.clone();
+        let written = |part: Span| {
+            let exact = start.map(|start| start + part.start..start + part.end);
+            let found = exact.or_else(|| inner_span(text, unsearched.clone(), &value[part.clone()]));
+            unsearched.start = found
+                .as_ref()
+                .map_or(unsearched.end, |found| found.end.min(unsearched.end));
+            Self {
+                form: found.as_ref().map_or(Form::Unknown, |_| form.clone()),
+                span: found.unwrap_or(span.clone()),
+                text: value[part].into(),
+            }
+        };
+        parts.map(written).collect()
     }
 
     /// A fix that puts `pattern` in its place.
@@ -140,9 +164,13 @@ pub fn check_mistakes(document: &mut Document, written: &Written, dialect: &Glob
         ""
     };
     let find = |pattern: &str| {
+        let is_harmless = |mistake: &&Mistake| {
+            **mistake == Mistake::LeadingSlash && dialect.anchoring == Anchoring::AnyDepth && is_below_any_root(pattern)
+        };
         dialect
             .mistakes
             .iter()
+            .filter(|mistake| !is_harmless(mistake))
             .find_map(|mistake| Some((*mistake, mistake.find(pattern, anchor)?)))
     };
     let Some((mistake, (cause, mut repaired))) = find(&written.text) else {
@@ -186,7 +214,7 @@ pub fn check_mistakes(document: &mut Document, written: &Written, dialect: &Glob
 fn check_alternatives(document: &mut Document, pattern: &Written, dialect: &GlobDialect) {
     const WORTH_LISTING: usize = 32;
     let group = pattern.text.split_once('{').and_then(|(_, rest)| rest.rsplit_once('}'));
-    let has_braces = !dialect.has_braces && group.is_some_and(|(inner, _)| inner.contains(','));
+    let has_braces = dialect.braces == Braces::Literal && group.is_some_and(|(inner, _)| inner.contains(','));
     let parts: Vec<&str> = split_commas(&pattern.text)
         .into_iter()
         .map(|part| pattern.text[part].trim())
@@ -244,10 +272,10 @@ pub fn set_scope(document: &mut Document, written: Vec<Written>, dialect: &GlobD
     let mut room = limits::PATTERNS;
     let mut items = Vec::new();
     for pattern in written {
-        let expanded = if dialect.has_braces {
-            expand_braces(&pattern.text, room)
-        } else {
-            Some(vec![pattern.text.clone()])
+        let expanded = match dialect.braces {
+            Braces::Literal => Some(vec![pattern.text.clone()]),
+            Braces::Nested => expand_braces(&pattern.text, room),
+            Braces::Flat => expand_flat(&pattern.text, room),
         };
         let Some(expanded) = expanded else {
             return too_many(document, &pattern);

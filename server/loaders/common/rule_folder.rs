@@ -2,11 +2,14 @@
 
 use std::rc::Rc;
 
-use super::files::{Reader, over_limit};
+use super::files::{Reader, offer_move, over_limit};
 use super::header;
 use crate::model::{Document, Kind, NamedPath, Severity};
 use crate::project::{EntryKind, Fault, View};
+use crate::syntax::glob::{Dialect, Glob, expand_flat};
 use crate::syntax::{front_matter, limits, path};
+
+const RULE_EXTENSIONS: &[&str] = &["md", "mdc", "mdx", "markdown", "txt", "instruction", "instructions"];
 
 #[derive(Default)]
 pub struct RuleFiles {
@@ -14,6 +17,51 @@ pub struct RuleFiles {
     pub files: Vec<String>,
     /// A refused document for each folder that could not be entered.
     pub obstacles: Vec<Rc<Document>>,
+}
+
+/// What a setting may name in place of a folder: a file, the root's own files, or a pattern for those in the walk.
+pub fn list_location(view: &View, reader: Reader, location: &str) -> RuleFiles {
+    let start = literal_start(location);
+    let files_in =
+        |folder: &str| -> Vec<String> { view.list(folder).files().map(|name| path::join(folder, name)).collect() };
+    let mut files = match path::relative(start, location) {
+        Some("" | "*") if start.is_empty() => files_in(""),
+        Some("") if view.locate(location).is_ok_and(|end| end.kind == EntryKind::File) => vec![location.to_owned()],
+        Some("" | "*") => return list(view, reader, start),
+        _ => {
+            let is_named = location_matcher(location);
+            view.tree()
+                .below(start)
+                .flat_map(files_in)
+                .filter(|file| is_named(file))
+                .collect()
+        }
+    };
+    files.sort_unstable();
+    RuleFiles {
+        files,
+        obstacles: Vec::new(),
+    }
+}
+
+/// The folders of a location that come before any wildcard.
+pub fn literal_start(location: &str) -> &str {
+    location.find(['*', '?', '[', '{']).map_or(location, |at| {
+        location[..at].rsplit_once('/').map_or("", |(start, _)| start)
+    })
+}
+
+/// Tells whether a location takes a file.
+pub fn location_matcher(location: &str) -> impl Fn(&str) -> bool {
+    let dialect = Dialect {
+        ignore_case: true,
+        ..Dialect::SHELL
+    };
+    let start = literal_start(location);
+    let is_folder = !start.is_empty() && matches!(path::relative(start, location), Some("" | "*"));
+    let patterns = expand_flat(location, limits::PATTERNS).unwrap_or_default();
+    let globs: Vec<Glob> = patterns.iter().map(|pattern| Glob::new(pattern, dialect)).collect();
+    move |file| is_folder && path::contains(start, file) || globs.iter().any(|glob| glob.matches(file))
 }
 
 pub fn list(view: &View, reader: Reader, top: &str) -> RuleFiles {
@@ -93,13 +141,13 @@ pub fn wrong_ending(view: &View, reader: Reader, file: &str, ending: &str) -> Op
         "txt" => Severity::Hint,
         _ => return None,
     };
-    Some(Rc::new(reader.near_miss(
-        view,
-        file,
-        severity,
-        &format!("the name must end in `{ending}` here"),
-        "rename it",
-    )))
+    let cause = format!("the name must end in `{ending}` here");
+    let document = reader.near_miss(view, file, severity, &cause, "rename it");
+    let mut stem = file;
+    while let Some(extension) = path::extension(stem).filter(|last| RULE_EXTENSIONS.contains(&&*last.to_lowercase())) {
+        stem = &stem[..stem.len() - extension.len() - 1];
+    }
+    Some(Rc::new(offer_move(view, document, [stem, ending].concat())))
 }
 
 pub fn has_scoping_header(view: &View, file: &str) -> bool {
@@ -116,11 +164,23 @@ pub fn beside(view: &View, reader: Reader, rules: &str, ending: &str) -> Vec<Rc<
         view.list(parent),
         format!("it looks only in `{}/{rules}/`", path::name(parent)),
     );
-    let misplaced = listing
+    let near_miss = |name: &str| {
+        let document = reader.near_miss(
+            view,
+            &path::join(parent, name),
+            Severity::Warning,
+            &cause,
+            "move it there",
+        );
+        Rc::new(offer_move(
+            view,
+            document,
+            format!("{}/{name}", path::join(parent, rules)),
+        ))
+    };
+    listing
         .files()
         .filter(|name| name.ends_with(ending))
-        .map(|name| path::join(parent, name));
-    misplaced
-        .map(|file| Rc::new(reader.near_miss(view, &file, Severity::Warning, &cause, "move it there")))
+        .map(near_miss)
         .collect()
 }

@@ -1,24 +1,26 @@
 //! GitHub Copilot in VS Code, with its built-in Local loader. It looks at the workspace's root alone.
 
 mod misplaced;
+mod misread;
 mod scoped;
 
 use std::rc::Rc;
 
-use super::common::files::{Reader, SizeRule, read_json};
+use super::common::files::{Reader, SizeRule};
 use super::common::rule_folder;
+use super::common::settings_file::SettingsSyntax;
 use super::description::{
     Description, Files, Level, Own, Repeats, RuleFolder, Settings, SettingsFiles, SettingsFolders, Source, Start,
 };
 use crate::model::{Document, Kind, LeftOut, Offer, Severity, Tool, Unread};
 use crate::project::View;
-use crate::syntax::node::Value;
+use crate::syntax::node::{Node, Value};
 use crate::syntax::{limits, path};
 
 static TOOL: Tool = Tool {
     id: "copilot",
     name: "Copilot",
-    models: "the source of VS Code's Local loader and its documentation of October 2026; not run",
+    models: "VS Code 1.148's Local loader: its header reader and matcher were run, the rest read",
     edits: "An edit takes effect with the next request. A pattern counts when a matching file is attached to it.",
     reads_beyond_project: true,
     removes_comments: false,
@@ -80,6 +82,8 @@ pub static DESCRIPTION: Description = Description {
         paths: &[".vscode/settings.json"],
         folders: SettingsFolders::Root,
         root_paths: &[],
+        syntax: SettingsSyntax::Jsonc,
+        when_broken: "may ignore these settings",
         read: read_settings,
         keys: &[],
         check: None,
@@ -87,8 +91,7 @@ pub static DESCRIPTION: Description = Description {
     ..Description::new(READER)
 };
 
-fn read_settings(view: &View, file: &str, settings: &mut Settings) {
-    let Some(root) = read_json(view, file) else { return };
+fn read_settings(root: &Node, settings: &mut Settings) {
     for field in root.fields().iter().filter(|field| field.key.contains("chat.")) {
         if let Value::Boolean(is_on) = field.node.value {
             settings.switches.push((field.key.clone(), is_on));
@@ -102,7 +105,7 @@ fn read_settings(view: &View, file: &str, settings: &mut Settings) {
         .take(limits::CONFIGURED_NAMES)
         .filter(|field| !field.key.starts_with(['/', '~']))
     {
-        if let Some(folder) = path::follow("", &field.key).filter(|folder| !folder.is_empty()) {
+        if let Some(folder) = path::follow("", &field.key) {
             settings
                 .rule_folders
                 .push((folder, field.node.value == Value::Boolean(true)));

@@ -1,7 +1,7 @@
 //! Reads an `.mdc` rule as Cursor does: line by line, and not as YAML.
 
 use crate::loaders::common::header;
-use crate::loaders::common::patterns::{self, Anchoring, GlobDialect, Mistake, Written};
+use crate::loaders::common::patterns::{self, Anchoring, Braces, GlobDialect, Mistake, Written};
 use crate::loaders::description::Header;
 use crate::model::{Code, Document, Fix, Format, Key, LeftOut, Offer, Schema, Severity, Unscoped, Values};
 use crate::project::View;
@@ -30,7 +30,7 @@ pub static HEADER: Header = Header {
     dialect: GlobDialect {
         syntax: Dialect::PLAIN,
         anchoring: Anchoring::FolderOrRoot,
-        has_braces: true,
+        braces: Braces::Nested,
         mistakes: Mistake::IN_PLAIN_GLOBS,
         // Its matcher is not public.
         severity: Severity::Hint,

@@ -14,7 +14,10 @@ static TOOL: Tool = Tool {
     reads_beyond_project: true,
     removes_comments: false,
 };
-const RULES: RuleFolder = RuleFolder::new(".cursor/rules", ".mdc", &mdc::HEADER);
+const RULES: RuleFolder = RuleFolder {
+    any_case_at_root: true,
+    ..RuleFolder::new(".cursor/rules", ".mdc", &mdc::HEADER)
+};
 
 pub static DESCRIPTION: Description = Description {
     marks: &[".cursor/", ".cursorrules"],

@@ -67,7 +67,7 @@ impl<'a> Route<'a> {
         let Self { view, description, .. } = *self;
         let (standing, part) = (self.standing(folder), part_for(self.query.detail));
         let found = files::under(view, description, folder, &self.settings, part);
-        let mut add = |document: &Rc<Document>, barred: Option<LeftOut>| {
+        let mut add = |document: &Rc<Document>, is_fallback: bool, barred: Option<LeftOut>| {
             let standing = match (&standing, barred) {
                 // What is wrong with a stray is wrong wherever the agent starts.
                 _ if document.kind == Kind::Stray => Ok(Activation::OnTouch),
@@ -79,6 +79,7 @@ impl<'a> Route<'a> {
                 document: document.clone(),
                 folder,
                 standing,
+                is_fallback,
             });
         };
         for (number, source) in description.sources.iter().enumerate() {
@@ -87,6 +88,7 @@ impl<'a> Route<'a> {
                 let from = &self.query.filters.from;
                 add(
                     document,
+                    is_fallback,
                     is_fallback
                         .then(|| fallbacks::shadow(view, description, folder, from, part))
                         .flatten(),
@@ -102,6 +104,7 @@ impl<'a> Route<'a> {
                 for rule in bearing.as_ref().unwrap_or(&group.documents) {
                     add(
                         rule,
+                        false,
                         offered
                             .filter(|_| rule.loads())
                             .map(|key| LeftOut::Offered(Offer::SwitchedOff(key))),

@@ -69,7 +69,7 @@ fn judge(view: &View, description: &'static Description, fallback: &Rc<Document>
             0..0,
             format!("{tool} never sees this file: {hiding} turns off its reading of {name}"),
         )
-        .caused_by(Cause::Displaced(hiding))
+        .caused_by(Cause::TurnedOffBy(hiding))
         .help(format!("write `@{name}` in a {} beside it", code(own_name)));
     Rc::new(document)
 }

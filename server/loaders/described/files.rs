@@ -3,8 +3,8 @@
 
 use std::rc::Rc;
 
-use super::settings;
-use crate::loaders::common::files::{Reader, apply_size_rule};
+use super::{misplaced, settings};
+use crate::loaders::common::files::{Reader, apply_size_rule, offer_move};
 use crate::loaders::common::{names, rule_folder};
 use crate::loaders::description::{Counts, Description, Files, Repeats, Settings, Source};
 use crate::loaders::loader::outline_differences;
@@ -103,6 +103,11 @@ impl Finder<'_> {
                     let is_stray = view.has(&file) && !view.is_folder(&file) && !self.is_read(stray.path);
                     let document =
                         is_stray.then(|| reader.near_miss(view, &file, stray.severity, stray.cause, stray.help));
+                    // One that is in the tool's own folder belongs beside it.
+                    let document = document.map(|document| match stray.path.split_once('/') {
+                        Some((_, name)) => offer_move(view, document, path::join(folder, name)),
+                        None => document,
+                    });
                     document.map(Rc::new).into_iter().collect()
                 }
                 Source::BesideRules(_, rules) => {
@@ -205,6 +210,7 @@ impl Finder<'_> {
                 if let Some(read) = files.read {
                     read(self.view, &mut document);
                 }
+                misplaced::check(self.view, &mut document);
             }
             documents.push(Rc::new(document));
         }

@@ -9,7 +9,10 @@ use crate::loaders::Loader;
 use crate::loaders::common::imports::{self, Reached};
 use crate::loaders::description::{Description, Repeats, Settings};
 use crate::loaders::loader::part_for;
-use crate::model::{Activation, Chain, Document, Kind, LeftOut, Query, RealPath, Reason, Scope, StartFolder, Unread};
+use crate::model::{
+    Activation, Chain, Detail, Document, Exclusion, Kind, LeftOut, NamedPath, Query, RealPath, Reason, Scope, Shadow,
+    StartFolder, Unread,
+};
 use crate::project::View;
 use crate::syntax::path;
 
@@ -18,6 +21,8 @@ pub struct Step<'a> {
     pub folder: &'a str,
     /// When it would load, or why its place keeps it from loading.
     pub standing: Result<Activation, LeftOut>,
+    /// Fallbacks are read in a pass of their own, which goes through the imports of what has loaded already.
+    pub is_fallback: bool,
 }
 
 pub struct Loading<'a> {
@@ -29,6 +34,8 @@ pub struct Loading<'a> {
     chain: Chain,
     /// The fewest imports through which each file was reached, where the tool minds repeats.
     depths: FxHashMap<RealPath, usize>,
+    /// Links to what has loaded under another name.
+    second_names: Vec<Exclusion>,
 }
 
 impl<'a> Loading<'a> {
@@ -48,6 +55,7 @@ impl<'a> Loading<'a> {
             root,
             chain,
             depths,
+            second_names: Vec::new(),
         }
     }
 
@@ -76,6 +84,10 @@ impl<'a> Loading<'a> {
                 .excluded
                 .retain(|out| !out.document.loads() || !depths.contains_key(&out.document.real)),
         }
+        self.chain.excluded.append(&mut self.second_names);
+        if self.description.imports.is_none() && self.query.detail == Detail::Full {
+            self.note_unfollowed_imports();
+        }
         self.chain
     }
 
@@ -83,18 +95,22 @@ impl<'a> Loading<'a> {
         let document = &step.document;
         let is_rule = document.kind == Kind::Rule;
         // A linked folder file loads from anywhere; a linked rule does not.
-        if !self.admits(document, is_rule && document.is_link()) {
-            return;
+        if self.admits(document, is_rule && document.is_link()) {
+            self.add(document, step.folder, activation, None);
+        } else if !step.is_fallback || !self.depths.contains_key(&document.real) {
+            return self.note_second_name(document);
         }
-        self.add(document, step.folder, activation, None);
         if document.imports.is_empty() {
             return;
         }
         let mut seen = FxHashSet::from_iter([document.real.clone()]);
         self.follow_imports(document, |loading, reached| {
             let imported = reached.document;
-            if !seen.insert(imported.real.clone()) || !loading.admits(imported, true) {
+            if !seen.insert(imported.real.clone()) {
                 return false;
+            }
+            if !loading.admits(imported, true) {
+                return step.is_fallback && loading.depths.contains_key(&imported.real);
             }
             // An import does not inherit a rule's scope, but keeps its own.
             let is_scoped = is_rule && imported.scope.patterns().is_some();
@@ -111,7 +127,7 @@ impl<'a> Loading<'a> {
     fn inline(&mut self, step: &Step, activation: Activation) {
         match self.depths.insert(step.document.real.clone(), 0) {
             None => self.add(&step.document, step.folder, activation, None),
-            Some(0) => return,
+            Some(0) => return self.note_second_name(&step.document),
             Some(_) => {}
         }
         let has_limit = self
@@ -130,6 +146,39 @@ impl<'a> Loading<'a> {
         });
     }
 
+    fn note_second_name(&mut self, document: &Rc<Document>) {
+        if document.is_link() && document.loads() && self.query.detail == Detail::Full {
+            let mut loaded = self.chain.documents.iter().map(|entry| &entry.document);
+            if let Some(first) = loaded.find(|first| first.real == document.real && first.path != document.path) {
+                self.second_names.push(Exclusion {
+                    document: document.clone(),
+                    reason: LeftOut::Shadowed(Shadow::LinkTo(first.path.clone())),
+                });
+            }
+        }
+    }
+
+    /// Lists what its documents seem to import, where the tool has no imports.
+    fn note_unfollowed_imports(&mut self) {
+        let folder_files = self
+            .chain
+            .documents
+            .iter()
+            .filter(|entry| entry.document.kind == Kind::FolderFile);
+        let importers: Vec<_> = folder_files.map(|entry| entry.document.path.clone()).collect();
+        for importer in importers {
+            for file in self.view.memo(&importer, imports::mentioned_files).iter() {
+                let loaded = self.chain.documents.iter().map(|entry| &entry.document);
+                let mut listed = loaded.chain(self.chain.excluded.iter().map(|out| &out.document));
+                if !listed.any(|document| document.is_at(file)) {
+                    let stand_in = Document::new(self.chain.tool, Kind::Imported, NamedPath::new(file));
+                    let reason = LeftOut::NeverLoaded(Unread::NoImports(importer.clone()));
+                    self.chain.exclude(&Rc::new(stand_in), reason);
+                }
+            }
+        }
+    }
+
     fn follow_imports(&mut self, document: &Rc<Document>, mut visit: impl FnMut(&mut Self, Reached) -> bool) {
         let Self { view, description, .. } = *self;
         let Some(walk) = description.import_walk(self.settings) else {
@@ -137,7 +186,7 @@ impl<'a> Loading<'a> {
         };
         let part = part_for(self.query.detail);
         let open = |file: &str| description.imported(view, file, part);
-        for too_deep in imports::follow(document, walk, open, |reached| visit(self, reached)) {
+        for (too_deep, _) in imports::follow(document, walk, open, |reached| visit(self, reached)) {
             self.chain
                 .exclude(&too_deep, LeftOut::NeverLoaded(Unread::ImportedTooDeep));
         }

@@ -5,6 +5,7 @@ mod chain;
 mod fallbacks;
 mod files;
 mod loading;
+mod misplaced;
 mod rules;
 mod settings;
 
@@ -14,8 +15,8 @@ use rustc_hash::FxHashSet;
 
 use super::common::{imports, names};
 use super::description::{Description, Files, Level, Source, ToolRoot};
-use super::loader::{Loader, Survey, outline};
-use crate::model::{Chain, Diagnostic, Document, Kind, Query, Schema, Severity, Tool, Unsearched, words};
+use super::loader::{Hook, Loader, Survey, outline};
+use crate::model::{Chain, Document, Kind, Query, Schema, Tool, Unsearched, words};
 use crate::project::{EntryKind, Part, View};
 use crate::syntax::glob::PatternIndex;
 use crate::syntax::path;
@@ -93,18 +94,18 @@ impl Loader for Description {
                 _ => documents.extend(files.of(number).cloned()),
             }
         }
+        let mut diagnostics: Vec<_> = budget::cut_in(view, self, folder).into_iter().collect();
         if let Some(walk) = self.import_walk(&settings) {
-            let imported = imports::closure(&documents, walk, |file| self.imported(view, file, Part::WHOLE));
+            let closure = imports::closure(&documents, walk, |file| self.imported(view, file, Part::WHOLE));
+            let imported = closure.documents;
+            diagnostics.extend(closure.diagnostics);
             // An import may load what nothing else does.
             let imported_paths: FxHashSet<_> = imported.iter().map(|document| &document.path).collect();
             documents.retain(|own| own.loads() || !imported_paths.contains(&own.path));
             documents.extend(imported);
         }
         documents.extend(settings::documents(view, self, folder));
-        Survey {
-            documents,
-            diagnostics: budget::cut_in(view, self, folder).into_iter().collect(),
-        }
+        Survey { documents, diagnostics }
     }
 
     fn chain(&'static self, view: &View, query: Query) -> Chain {
@@ -131,6 +132,7 @@ impl Loader for Description {
                 .collect();
             let imported = imports::closure(&importers, walk, |file| self.imported(view, file, outline()));
             let scoped = imported
+                .documents
                 .iter()
                 .filter_map(|document| Some((folder.to_owned(), document.scope.patterns()?.clone())));
             conditions.push(Rc::new(PatternIndex::new(scoped.collect())));
@@ -153,14 +155,12 @@ impl Loader for Description {
         paths.any(|path| path::ends_with_segments(file, path))
     }
 
-    fn undetected(&'static self, view: &View, folder: &str) -> Vec<Diagnostic> {
-        budget::cut_in(view, self, folder)
-            .map(|cut| Diagnostic {
-                severity: Severity::Info,
-                ..cut
-            })
-            .into_iter()
-            .collect()
+    fn is_implied(&self, view: &View, folder: &str) -> bool {
+        self.implied_by.iter().any(|mark| has_mark(view, folder, mark))
+    }
+
+    fn hook(&self) -> Option<&Hook> {
+        self.hook.as_ref()
     }
 
     #[cfg(test)]

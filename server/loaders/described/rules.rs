@@ -91,9 +91,8 @@ pub fn groups(
         return Vec::new();
     }
     let may_exist = |top: &str| {
-        top.split('/')
-            .next()
-            .is_some_and(|name| view.kind_in(folder, name).is_some())
+        let first = rule_folder::literal_start(top).split('/').next().unwrap_or_default();
+        first.is_empty() || view.kind_in(folder, first).is_some()
     };
     let present = configured(usual, settings)
         .into_iter()
@@ -115,13 +114,14 @@ fn configured<'a>(usual: &'static [RuleFolder], settings: &'a Settings) -> Vec<(
 }
 
 fn rule_files(view: &View, description: &'static Description, top: &str) -> RuleFiles {
-    rule_folder::list(view, description.reader, top)
+    rule_folder::list_location(view, description.reader, top)
 }
 
 fn rule_group(view: &View, (description, rules): Described, top: &str) -> RuleGroup {
     let reader = description.reader;
     let listed = view.memo_for(description, top, rule_files);
     let unsearched = description.unsearched(view, owner(view, (description, rules), &path::join(top, "any")));
+    let is_folder = !top.is_empty() && view.is_folder(top);
     let mut documents = Vec::new();
     for file in listed
         .files
@@ -130,9 +130,11 @@ fn rule_group(view: &View, (description, rules): Described, top: &str) -> RuleGr
     {
         let too_deep = rules
             .deepest
-            .filter(|(deepest, _)| path::depth(path::parent(file)) - path::depth(top) > *deepest);
-        if !file.ends_with(rules.ending) && !rules.also_named.contains(&path::name(file)) {
-            if !rules.is_borrowed {
+            .filter(|(deepest, _)| is_folder && path::depth(path::parent(file)) - path::depth(top) > *deepest);
+        let has_ending = file.ends_with(rules.ending)
+            || rules.any_case_at_root && top == rules.path && path::ends_with_any_case(file, rules.ending);
+        if !has_ending && !rules.also_named.contains(&path::name(file)) {
+            if !rules.is_borrowed && (is_folder || file == top) {
                 documents.extend(rule_folder::wrong_ending(view, reader, file, rules.ending));
             }
         } else if let Some(why) = &unsearched {

@@ -48,7 +48,9 @@ fn settings_in(
         .map(|file| (*file).to_owned());
     let own = files.paths.iter().map(|name| path::join(folder, name));
     for file in from_root.chain(own).filter(|file| view.has(file)) {
-        (files.read)(view, &file, Rc::make_mut(&mut settings));
+        if let Some(Ok(root)) = view.text(&file).map(|source| settings_file::parse(&source.text, files)) {
+            (files.read)(&root, Rc::make_mut(&mut settings));
+        }
     }
     settings
 }
@@ -63,8 +65,11 @@ pub fn documents(view: &View, description: &Description, folder: &str) -> Vec<Rc
     let places = files.paths.iter().map(|name| path::join(folder, name));
     for file in places.filter(|file| view.text(file).is_some()) {
         let mut document = description.reader.open_unlimited(view, Kind::Settings, &file);
-        settings_file::check(&mut document, files.keys);
-        let is_listed = files.check.is_some_and(|check| check(view, &mut document));
+        let root = settings_file::check(&mut document, files);
+        let is_listed = files
+            .check
+            .zip(root)
+            .is_some_and(|(check, root)| check(&root, &mut document));
         if is_listed || !document.diagnostics.is_empty() {
             documents.push(Rc::new(document));
         }
@@ -108,7 +113,13 @@ impl Settings {
             return None;
         }
         let location = view.location();
-        let absolute = [document.path.as_str(), document.real.as_str()].map(|file| path::join(&location, file));
+        // Only a linked rule is excluded by its target's path too.
+        let other = if document.kind == Kind::Rule {
+            document.real.as_str()
+        } else {
+            document.path.as_str()
+        };
+        let absolute = [document.path.as_str(), other].map(|file| path::join(&location, file));
         self.excludes
             .iter()
             .find(|(_, glob)| absolute.iter().any(|file| glob.matches(file)))

@@ -6,7 +6,7 @@ mod tests;
 pub mod workflow;
 
 use super::common::files::{Reader, SizeRule};
-use super::common::patterns::{Anchoring, GlobDialect, Mistake};
+use super::common::patterns::{Anchoring, Braces, GlobDialect, Mistake};
 use super::common::{header, yaml_header};
 use super::description::{
     Counts, Description, Files, Form, Header, Level, Order, Own, RuleFolder, Source, Start, Stray, ToolRoot,
@@ -26,6 +26,7 @@ static TOOL: Tool = Tool {
 };
 const READER: Reader = Reader {
     refuses_outside_links: true,
+    refuses_other_encodings: true,
     ..Reader::new(&TOOL, SizeRule::RefusesAbove(256 * 1024))
 };
 
@@ -45,7 +46,7 @@ static MODULE: Header = Header {
     dialect: GlobDialect {
         syntax: Dialect::PLAIN,
         anchoring: Anchoring::Folder,
-        has_braces: false,
+        braces: Braces::Literal,
         mistakes: Mistake::IN_PLAIN_GLOBS,
         severity: Severity::Warning,
     },

@@ -196,7 +196,13 @@ fn filtered(context: &Context, filters: &Filters) -> Option<LeftOut> {
     };
     let lacks_audience =
         |name: &String| !context.audience.is_empty() && !context.audience.iter().any(|item| item.text == *name);
-    let provider = || filters.provider.clone().filter(lacks_provider).map(LeftOut::Provider);
+    let provider = || {
+        let first = filters
+            .providers
+            .first()
+            .filter(|_| filters.providers.iter().all(lacks_provider));
+        first.cloned().map(LeftOut::Provider)
+    };
     let audience = || filters.audience.clone().filter(lacks_audience).map(LeftOut::Audience);
     context.document.left_out().or_else(provider).or_else(audience)
 }

@@ -133,6 +133,8 @@ pub fn read(document: Document, layer: &Layer) -> Context {
     if !patterns::within_limits(&mut fields.document, &written) {
         tracks.clear();
     }
+    let exempt = list(&fields, "children.exempt");
+    fields.check_path_items(&tracks, &exempt);
     let order = fields.text("order").unwrap_or("0");
     let context = Context {
         id: fields.item("id").filter(|id| is_id(&id.text)),
@@ -160,7 +162,7 @@ pub fn read(document: Document, layer: &Layer) -> Context {
                 .collect(),
         )),
         require_contract: fields.item("children.require_contract"),
-        exempt: list(&fields, "children.exempt"),
+        exempt,
         is_whole: fields.is_whole && is_current,
         document: Rc::new(Document::new(
             fields.document.tool,

@@ -82,6 +82,7 @@ fn read_layer(view: &View, _: &str) -> Layer {
             .collect(),
         providers: None,
     };
+    let fields = fields.map(|fields| check_places(view, fields, &layer));
     layer.documents.extend(fields.map(|fields| {
         Rc::new(Document {
             schema: Some(&MANIFEST),
@@ -151,6 +152,34 @@ fn checked(document: Document) -> Fields {
             .document
             .warn(Code::InvalidManifest, fields.start.clone(), message)
             .help("add them; until then whichrules takes the usual values");
+    }
+    fields
+}
+
+/// Only what the manifest itself names: a key that it lacks has a finding already.
+fn check_places(view: &View, mut fields: Fields, layer: &Layer) -> Fields {
+    let policy = layer.section("sections.policy");
+    let (key, place, help) = if !view.is_folder(&layer.repo) {
+        (
+            "repo.path",
+            path::show_folder(&layer.repo),
+            "name the folder that holds the sections",
+        )
+    } else if !view.has(policy) {
+        (
+            "sections.policy",
+            policy.to_owned(),
+            "create it, with `version: 1` at least",
+        )
+    } else {
+        return fields;
+    };
+    if let Some(item) = fields.item(key).filter(|_| fields.document.loads()) {
+        let message = format!("Majordomus itself fails here: there is no {}", code(&place));
+        fields
+            .document
+            .warn(Code::InvalidManifest, item.span, message)
+            .help(help);
     }
     fields
 }

@@ -1,6 +1,8 @@
 //! Values that Majordomus reads otherwise than they look.
 
 use super::fields::{Fields, Item};
+use super::references::normalized;
+use crate::loaders::common::ids;
 use crate::model::words::code;
 use crate::model::{Code, Fix, Schema, Shape};
 use crate::syntax::line_yaml::{Misread, MisreadKind};
@@ -67,6 +69,26 @@ impl Fields {
                     .warn(Code::MisreadValue, span, message)
                     .help(format!("write {}", code(&list)))
                     .fix(fix);
+            }
+        }
+    }
+
+    /// Warns of paths that we read as they were meant, and Majordomus itself does not.
+    pub fn check_path_items(&mut self, tracks: &[Item], exempt: &[Item]) {
+        for item in tracks.iter().filter(|item| item.text.contains(' ')) {
+            let message = "Majordomus itself cuts this item at each space, and fails if a piece matches no file";
+            self.document
+                .warn(Code::MisreadValue, item.span.clone(), message.to_owned())
+                .help("write `?` in place of each space");
+        }
+        for item in exempt {
+            if let Some(plain) = normalized(item).filter(|plain| *plain != item.text) {
+                let message = "Majordomus itself exempts nothing by this item: it compares it as it is written";
+                let written = ids::inner_span(self.document.text(), item.span.clone(), &item.text);
+                self.document
+                    .warn(Code::MisreadValue, item.span.clone(), message.to_owned())
+                    .help(format!("write {}", code(&plain)))
+                    .fix(written.map(|span| Fix::replace(format!("Write {}", code(&plain)), span, &plain)));
             }
         }
     }

@@ -265,7 +265,7 @@ fn filters_come_before_supersession() {
         sample.leaves_out(&format!("{A}/alpha/deep/")),
         [format!("{A}/alpha/deep/guide.md audience")]
     );
-    sample.filters.provider = Some("agents".into());
+    sample.filters.providers = vec!["agents".into()];
     assert_eq!(
         sample.leaves_out(&format!("{A}/alpha/deep/")),
         [format!("{A}/alpha/deep/guide.md provider")]
@@ -367,7 +367,7 @@ fn every_folder_needs_a_document_unless_exempt() {
         sample
             .file(
                 ".ai/repo/README.md",
-                context("repo", "children:\n  exempt: [./.ai/repo/data/]")
+                context("repo", "children:\n  exempt: [.ai/repo/data]")
             )
             .problems(),
         NONE
@@ -441,7 +441,7 @@ fn the_manifest_must_be_there_and_of_this_version() {
             .without(".ai/repo/policy.yaml")
             .area("a.md", "a", "providers: [any]")
             .problems(),
-        NONE
+        ["warning invalid-manifest .ai/manifest.yaml:9 repo/policy.yaml"]
     );
 }
 

@@ -4,20 +4,20 @@ use serde_json::{Value, json};
 use tower_lsp_server::ls_types::{CodeAction, CodeLens, Command, Range, Uri};
 
 use super::subject::Subject;
+use crate::analysis::answer::Row;
 use crate::analysis::explain::explain;
 use crate::analysis::inventory;
-use crate::analysis::resolve::Row;
 use crate::lsp::commands::EXPLAIN;
 use crate::model::{Exclusion, Filters};
+use crate::render::page::Page;
 use crate::render::{self, explanation, reasons, summary};
 
 fn explain_command(title: String, uri: &Uri) -> Command {
     Command::new(title, EXPLAIN.into(), Some(vec![uri.as_str().into()]))
 }
 
-pub fn hover(subject: &mut Subject) -> Option<String> {
-    let answer = subject.project.answer(&subject.target);
-    render::hover::chain(&answer, &|path, line| subject.project.link(path, line))
+pub fn hover(subject: &mut Subject) -> Option<Page> {
+    render::hover::chain(&subject.project.answer(&subject.target))
 }
 
 pub fn lens(subject: &mut Subject) -> Option<CodeLens> {

@@ -1,6 +1,6 @@
 //! Quick fixes. Each is a plan, and is tried before it is offered.
 
-use tower_lsp_server::ls_types::{CodeAction, CodeActionDisabled, CodeActionKind, Range, TextEdit, WorkspaceEdit};
+use tower_lsp_server::ls_types::*;
 
 use super::subject::{Progress, Subject};
 use crate::analysis::inventory::Inventory;
@@ -50,6 +50,9 @@ fn start(subject: &Subject, path: &str, source: &Source, range: Range) -> Trials
     faults.retain(|fault| {
         fault.fix.is_some() && view.real_path(&fault.path) == source.real && is_near(positions.range(&fault.span))
     });
+    faults.retain(|fault| {
+        subject.abilities.renames_files || fault.fix.as_ref().is_some_and(|fix| fix.moves_to.is_none())
+    });
     faults.truncate(MOST_OFFERED);
     let before = plan::for_every_tool(view);
     let trial = |fault: Diagnostic| {
@@ -59,6 +62,19 @@ fn start(subject: &Subject, path: &str, source: &Source, range: Range) -> Trials
     Trials {
         pending: faults.into_iter().rev().filter_map(trial).collect(),
         actions: Vec::new(),
+    }
+}
+
+fn moving(old_uri: Uri, new_uri: Uri) -> WorkspaceEdit {
+    let rename = ResourceOp::Rename(RenameFile {
+        old_uri,
+        new_uri,
+        options: None,
+        annotation_id: None,
+    });
+    WorkspaceEdit {
+        document_changes: Some(DocumentChanges::Operations(vec![DocumentChangeOperation::Op(rename)])),
+        ..Default::default()
     }
 }
 
@@ -86,12 +102,16 @@ fn action(subject: &Subject, source: &Source, fault: &Diagnostic, harms: &[Harm]
         .iter()
         .map(|edit| TextEdit::new(positions.range(&edit.span), edit.text.clone()))
         .collect();
+    let edit = match &fix.moves_to {
+        Some(place) => moving(subject.uri.clone(), subject.project.uri(place)?),
+        None => WorkspaceEdit::new([(subject.uri.clone(), edits)].into()),
+    };
     Some(CodeAction {
         title: harms.first().map_or_else(
             || fix.title.clone(),
             |harm| format!("{} (but {})", fix.title, words::shortened(&in_words(harm), 100)),
         ),
-        edit: Some(WorkspaceEdit::new([(subject.uri.clone(), edits)].into())),
+        edit: Some(edit),
         is_preferred: Some(fix.certain && harms.is_empty()),
         ..action
     })

@@ -9,6 +9,7 @@ use crate::analysis::inventory;
 use crate::analysis::matches::{AllMatches, LonePattern};
 use crate::model::Document;
 use crate::project::{Pace, Paused};
+use crate::render::page::{Block, Page};
 use crate::render::reach;
 use crate::syntax::glob::Pattern;
 
@@ -17,12 +18,12 @@ pub fn in_document(
     position: Position,
     progress: &mut Progress<AllMatches>,
     pace: &Pace,
-) -> Result<Option<String>, Paused> {
+) -> Result<Option<Page>, Paused> {
     let Some((path, offset)) = subject.cursor(position) else {
         return Ok(None);
     };
     if let Some(key) = Form::of(subject.view(), &path).and_then(|form| form.key_at(offset)) {
-        return Ok(Some(subject.markdown(&reach::key(key))));
+        return Ok(Some(reach::key(key)));
     }
     for document in inventory::documents_at(subject.view(), &path)
         .iter()
@@ -46,11 +47,11 @@ fn on_pattern(
     pattern: &Pattern,
     progress: &mut Progress<AllMatches>,
     pace: &Pace,
-) -> Result<String, Paused> {
+) -> Result<Page, Paused> {
     const LISTED: usize = 5;
     let view = subject.view();
     if !subject.project.may_walk() || !view.is_walked() && progress.is_overdue() {
-        return Ok("The project's files are still being listed.".into());
+        return Ok(vec![Block::text("The project's files are still being listed.")]);
     }
     let search = progress
         .kept_for(view)
@@ -58,5 +59,5 @@ fn on_pattern(
     search.run(view, pace)?;
     search.files.sort_unstable();
     let first = &search.files[..search.files.len().min(LISTED)];
-    Ok(subject.markdown(&reach::pattern(&pattern.text, first, search.files.len())))
+    Ok(reach::pattern(&pattern.text, first, search.files.len()))
 }

@@ -8,7 +8,7 @@ use crate::analysis::symbols;
 use crate::model::words::code;
 use crate::model::{NamedPath, Symbol};
 use crate::project::{Pace, Paused};
-use crate::render::page::{Block, Cell};
+use crate::render::page::{Block, Cell, Page};
 use crate::render::reach;
 use crate::syntax::path;
 
@@ -41,7 +41,7 @@ pub fn occurrences(
     Ok(Some(located.collect()))
 }
 
-pub fn hover(subject: &Subject, path: &NamedPath, offset: usize) -> Option<String> {
+pub fn hover(subject: &Subject, path: &NamedPath, offset: usize) -> Option<Page> {
     let id = symbols::at(subject.view(), path, offset)?;
     // An id that a document may name is declared on the way to it, so no walk is needed.
     let inventory = Inventory::along(subject.view(), [path::parent(path)]);
@@ -53,5 +53,5 @@ pub fn hover(subject: &Subject, path: &NamedPath, offset: usize) -> Option<Strin
     }
     let mut page = vec![Block::Paragraph(title)];
     page.extend(reach::about(about));
-    Some(subject.markdown(&page))
+    Some(page)
 }

@@ -6,7 +6,6 @@ use super::subject::{Progress, Subject};
 use crate::analysis::governed::Search;
 use crate::analysis::inventory;
 use crate::lsp::commands::GOVERNED;
-use crate::model::words::count;
 use crate::project::{Pace, Paused};
 use crate::render::reach;
 use crate::syntax::path;
@@ -14,10 +13,12 @@ use crate::syntax::path;
 /// `None` too while the first count takes long. The client is told when that is finished.
 pub fn lens(subject: &mut Subject, progress: &Progress<()>, pace: &Pace) -> Result<Option<CodeLens>, Paused> {
     let documents = inventory::documents_at(subject.view(), &subject.target.path);
-    let document = documents
-        .iter()
-        .find(|document| document.kind.is_instructions() && document.loads());
-    let Some(document) = document.filter(|_| subject.project.may_walk()) else {
+    let loading = || {
+        documents
+            .iter()
+            .filter(|document| document.kind.is_instructions() && document.loads())
+    };
+    let Some(document) = loading().next().filter(|_| subject.project.may_walk()) else {
         return Ok(None);
     };
     let files = match subject.project.counts.get(&subject.project.view, &document.real, pace) {
@@ -25,7 +26,7 @@ pub fn lens(subject: &mut Subject, progress: &Progress<()>, pace: &Pace) -> Resu
         files => files?,
     };
     let command = Command::new(
-        format!("governs {}", count(files, "file")),
+        reach::lens_title(&files, loading().map(|document| document.tool)),
         GOVERNED.into(),
         Some(vec![subject.uri.as_str().into()]),
     );

@@ -29,19 +29,10 @@ pub fn expand_braces(pattern: &str, limit: usize) -> Option<Vec<String>> {
 
 /// The parts of `text` between the commas that lie outside braces.
 pub fn split_commas(text: &str) -> Vec<Span> {
-    split_outside(text, b"{", b"}")
-}
-
-/// The same, where commas inside `[]` stay too.
-pub fn split_commas_outside_classes(text: &str) -> Vec<Span> {
-    split_outside(text, b"{[", b"}]")
-}
-
-fn split_outside(text: &str, openers: &[u8], closers: &[u8]) -> Vec<Span> {
     let mut parts = Vec::new();
     let (mut start, mut depth) = (0, 0_usize);
     for (at, byte) in text.bytes().enumerate() {
-        depth = (depth + usize::from(openers.contains(&byte))).saturating_sub(usize::from(closers.contains(&byte)));
+        depth = (depth + usize::from(byte == b'{')).saturating_sub(usize::from(byte == b'}'));
         if byte == b',' && depth == 0 {
             parts.push(start..at);
             start = at + 1;
@@ -49,6 +40,18 @@ fn split_outside(text: &str, openers: &[u8], closers: &[u8]) -> Vec<Span> {
     }
     parts.push(start..text.len());
     parts
+}
+
+/// Without the spaces around the alternatives in its braces.
+pub fn tighten_braces(pattern: &str) -> String {
+    let tight = |piece: &str| match piece.strip_suffix('}').and_then(|open| open.split_once('{')) {
+        Some((before, group)) => {
+            let choices: Vec<&str> = group.split(',').map(str::trim).collect();
+            format!("{before}{{{}}}", choices.join(","))
+        }
+        None => piece.to_owned(),
+    };
+    pattern.split_inclusive('}').map(tight).collect()
 }
 
 /// What lies inside the first pair of braces.

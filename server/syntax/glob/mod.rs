@@ -2,6 +2,7 @@
 
 mod automaton;
 mod braces;
+mod flat_braces;
 mod index;
 mod matcher;
 mod pathspec;
@@ -9,7 +10,8 @@ mod tokens;
 
 use std::rc::Rc;
 
-pub use braces::{expand_braces, split_commas, split_commas_outside_classes};
+pub use braces::{expand_braces, split_commas, tighten_braces};
+pub use flat_braces::{expand_flat, split_flat};
 pub use index::{FolderMatcher, Match, PatternIndex};
 pub use matcher::Glob;
 pub use tokens::Dialect;

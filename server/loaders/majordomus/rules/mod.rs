@@ -13,11 +13,11 @@ pub use rule::{Mode, Rule};
 
 use super::fields::Item;
 use super::schemas::RULE_IDS;
-use super::{manifest, tree};
+use super::{TOOL, manifest, tree};
 use crate::loaders::common::ids;
 use crate::model::graph::Graph;
 use crate::model::words::{code, count};
-use crate::model::{Code, Diagnostic, Document, Message, Severity};
+use crate::model::{Code, Diagnostic, Document, Kind, Message, NamedPath, Severity, Source};
 use crate::project::{EntryKind, View};
 use crate::syntax::path;
 
@@ -30,6 +30,8 @@ pub struct RuleSet {
     pub documents: Vec<Rc<Document>>,
     /// Errors that involve more than one file.
     pub problems: Vec<Diagnostic>,
+    /// Vendored files that are not as they were shipped. They leave the set as it is.
+    pub alterations: Vec<Diagnostic>,
 }
 
 impl RuleSet {
@@ -66,6 +68,24 @@ pub fn rule_set(view: &View) -> Option<Rc<RuleSet>> {
     tree::exists(view).then(|| view.memo("", build))
 }
 
+/// The active rules' statements, as a document that stands for their folder.
+pub fn statements(view: &View) -> Option<Rc<Document>> {
+    let set = rule_set(view).filter(|set| !set.rules.is_empty())?;
+    let line = |rule: &Rc<Rule>| format!("- {} ({}): {}\n", rule.id, rule.class, rule.statement);
+    // A project's own rules are those that a model cannot guess.
+    let (vendored, own): (Vec<_>, Vec<_>) = set.rules.iter().partition(|rule| rule.is_vendored);
+    let text: String = own.into_iter().chain(vendored).map(line).collect();
+    let folder = NamedPath::new(&path::show_folder(manifest::layer(view).section("sections.rules")));
+    Some(Rc::new(Document {
+        bytes: text.len() as u64,
+        source: Some(Rc::new(Source {
+            real: folder.unresolved(),
+            text,
+        })),
+        ..Document::new(&TOOL, Kind::SetRule, folder)
+    }))
+}
+
 fn build(view: &View, _: &str) -> RuleSet {
     let layer = manifest::layer(view);
     let package = vendor::read(view, &path::join(layer.section("sections.rules"), "vendor/majordomus"));
@@ -80,7 +100,8 @@ fn build(view: &View, _: &str) -> RuleSet {
     let mut set = RuleSet {
         rules: Vec::new(),
         documents: package.documents,
-        problems: package.problems,
+        problems: Vec::new(),
+        alterations: package.alterations,
     };
     set.documents.extend(loaded.iter().map(|rule| rule.document.clone()));
     set.problems.extend(ids::duplicates(

@@ -17,6 +17,7 @@ pub struct Rule {
     /// `id@version`, or empty where either is unusable.
     pub identity: String,
     pub title: String,
+    pub statement: String,
     pub class: String,
     pub is_vendored: bool,
     pub is_deprecated: bool,
@@ -89,8 +90,9 @@ fn read(view: &View, file: &str, is_vendored: bool) -> Rule {
         .filter(|_| is_digits(&version))
         .map(|id| format!("{}@{version}", id.text))
         .unwrap_or_default();
+    let statement = text("statement");
     let (about, depends_on) = (
-        Some(About::Lines(vec![title.clone(), text("statement")])),
+        Some(About::Lines(vec![title.clone(), statement.clone()])),
         fields.list("depends_on"),
     );
 
@@ -118,6 +120,7 @@ fn read(view: &View, file: &str, is_vendored: bool) -> Rule {
         version,
         identity,
         title,
+        statement,
         class,
         is_vendored,
         is_deprecated,

@@ -201,10 +201,9 @@ fn a_chain_of_ten_thousand_rules_resolves_and_so_does_its_closing_into_a_cycle()
 #[test]
 fn a_vendored_file_must_be_as_it_was_shipped() {
     let (file, text) = (format!("{VENDOR}/rules/scope.md"), rule("majordomus.scope", ""));
-    assert_eq!(
-        vendored().file(&file, format!("{text}More.\n")).rule_faults(),
-        ["vendor-modified vendor/rules/scope.md"]
-    );
+    let edited = vendored().file(&file, format!("{text}More.\n"));
+    assert_eq!(edited.problems(), [format!("error vendor-modified {file}")]);
+    assert_eq!(edited.rule_order(), ["majordomus.scope@1 none"]);
     assert_eq!(
         vendored().without(&format!("{VENDOR}/manifest.yaml")).rule_faults(),
         ["vendor-modified vendor/rules/scope.md"]

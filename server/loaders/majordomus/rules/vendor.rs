@@ -16,13 +16,15 @@ use crate::syntax::{digest, path};
 
 const RESTORE: &str = "restore it with `majordomus rules vendor update --force`, and keep your own rules in `project/`";
 
+const ALTERED: &str = "Majordomus loads this rule, but `majordomus doctor` fails";
+
 #[derive(Default)]
 pub struct Package {
     /// In the manifest's order.
     pub rules: Vec<Rc<Rule>>,
     /// The manifest, and the files that it does not list.
     pub documents: Vec<Rc<Document>>,
-    pub problems: Vec<Diagnostic>,
+    pub alterations: Vec<Diagnostic>,
     /// Every rule that should be there could be found.
     pub is_whole: bool,
 }
@@ -85,7 +87,7 @@ fn read_manifest(view: &View, manifest: &str, package: &mut Package) -> Option<B
             continue;
         };
         let rule = view.memo(&file, rule::read_vendored);
-        package.problems.extend(check_integrity(
+        package.alterations.extend(check_integrity(
             &rule,
             text("sha256"),
             &format!("{}@{}", text("id"), text("version")),
@@ -113,9 +115,12 @@ fn check_integrity(rule: &Rule, hash: &str, identity: &str) -> Option<Diagnostic
     } else {
         ("this vendored file no longer matches its hash".into(), RESTORE)
     };
-    let mut problem = rule
-        .document
-        .finding(Severity::Error, Code::VendorModified, 0..0, Message::new(VOID, cause));
+    let mut problem = rule.document.finding(
+        Severity::Error,
+        Code::VendorModified,
+        0..0,
+        Message::new(ALTERED, cause),
+    );
     problem.help(help);
     Some(problem)
 }

@@ -1,0 +1,72 @@
+//! What `whichrules hook` adds to an agent's chain, where the project has set it up.
+
+use std::rc::Rc;
+
+use super::answer::Hooked;
+use super::{delivery, detect};
+use crate::loaders::{self, Loader};
+use crate::model::{Document, Entry, Filters, NamedPath, Reason, Target, Tool};
+use crate::project::View;
+use crate::syntax::json::{self, Comments};
+use crate::syntax::node::Node;
+use crate::syntax::path;
+
+/// What one settings file says of our hook.
+#[derive(PartialEq)]
+struct SetUp {
+    has_touches: bool,
+    /// Those that its command names with `--tool`.
+    tools: Vec<String>,
+}
+
+pub fn hooked(view: &View, loader: &'static dyn Loader, target: &Target, from: &str) -> Option<Hooked> {
+    let (hook, tool) = (loader.hook()?, loader.tool());
+    let mut files = hook.settings.iter().map(|name| path::join(from, name));
+    let (settings, set_up) = files.find_map(|file| {
+        let set_up = view.has(&file).then(|| view.memo_for(tool, &file, set_up_in))?;
+        Some((NamedPath::new(&file), Option::clone(&set_up)?))
+    })?;
+    let sources = match &set_up.tools[..] {
+        [] => detect::usual(view, target.folder()),
+        named => named.iter().filter_map(|id| loaders::by_id(id)).collect(),
+    };
+    let filters = Filters::for_agent(from, hook.providers);
+    let owed = delivery::owed(view, &sources, loader, target, &filters).into_iter();
+    let due = owed.filter(|owed| (set_up.has_touches || owed.is_unconditional()) && !is_private(view, &owed.entry));
+    Some(Hooked {
+        tool,
+        settings,
+        documents: due.map(|owed| owed.entry).collect(),
+    })
+}
+
+/// The hook looks through a guarded view, and whoever asks here may not.
+fn is_private(view: &View, entry: &Entry) -> bool {
+    let Document { path, real, .. } = &*entry.document;
+    let by_import = match &entry.reason {
+        Reason::Import { importer, .. } => view.exposure([importer.real.as_str()], real),
+        _ => None,
+    };
+    by_import.is_some() || view.exposure_by_link(path).is_some()
+}
+
+fn set_up_in(view: &View, tool: &Tool, file: &str) -> Option<Rc<SetUp>> {
+    let source = view.text(file).filter(|source| source.text.contains("whichrules"))?;
+    let root = json::parse(&source.text, Comments::Refused).ok()?;
+    let command_for = |event: &str| {
+        let groups = root.get("hooks")?.get(event)?.items().iter();
+        let hooks = groups.filter_map(|group| group.get("hooks")).flat_map(Node::items);
+        let mut commands = hooks.filter_map(|hook| hook.get("command")?.as_text()?.rsplit_once("whichrules"));
+        commands.find_map(|(_, arguments)| {
+            let words: Vec<&str> = arguments.split([' ', '=', '"', '\'']).collect();
+            (words.contains(&"hook") && words.contains(&tool.id)).then_some(words)
+        })
+    };
+    let on_touch = command_for("PostToolUse");
+    let words = on_touch.clone().or_else(|| command_for("SessionStart"))?;
+    let named = words.windows(2).filter(|pair| pair[0] == "--tool");
+    Some(Rc::new(SetUp {
+        has_touches: on_touch.is_some(),
+        tools: named.flat_map(|pair| pair[1].split(',')).map(String::from).collect(),
+    }))
+}

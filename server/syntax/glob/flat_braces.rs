@@ -1,0 +1,56 @@
+//! Braces as VS Code reads them: they do not nest, and what is never closed is dropped.
+
+use crate::syntax::Span;
+
+/// The parts of `text` between the commas that lie outside `{}` and `[]`. The first closer ends a group.
+pub fn split_flat(text: &str) -> Vec<Span> {
+    let (mut parts, mut start) = (Vec::new(), 0);
+    let (mut in_braces, mut in_brackets) = (false, false);
+    for (at, byte) in text.bytes().enumerate() {
+        match byte {
+            b'{' | b'}' => in_braces = byte == b'{',
+            b'[' | b']' => in_brackets = byte == b'[',
+            b',' if !in_braces && !in_brackets => parts.push(std::mem::replace(&mut start, at + 1)..at),
+            _ => {}
+        }
+    }
+    parts.extend((start < text.len()).then_some(start..text.len()));
+    parts
+}
+
+/// Every pattern that the braces of `pattern` stand for, or `None` if they are more than `limit`.
+pub fn expand_flat(pattern: &str, limit: usize) -> Option<Vec<String>> {
+    let mut expanded = vec![String::new()];
+    for piece in pattern.split_inclusive('}') {
+        let (before, group) = piece.split_once('{').unwrap_or((piece.trim_end_matches('}'), ""));
+        let group = group.strip_suffix('}').unwrap_or_default();
+        let mut choices: Vec<&str> = split_flat(group).into_iter().map(|part| &group[part]).collect();
+        if choices.is_empty() {
+            choices.push("");
+        }
+        if expanded.len() * choices.len() > limit {
+            return None;
+        }
+        let joined = |start: &String| -> Vec<String> {
+            let with = |choice: &&str| [start, before, choice.split('{').next().unwrap_or_default()].concat();
+            choices.iter().map(with).collect()
+        };
+        expanded = expanded.iter().flat_map(joined).collect();
+    }
+    Some(expanded.into_iter().filter_map(without_odd_brackets).collect())
+}
+
+/// An unclosed `[` takes the rest with it. With a stray `]`, the pattern matches nothing.
+fn without_odd_brackets(mut pattern: String) -> Option<String> {
+    let mut opened = None;
+    for (at, byte) in pattern.bytes().enumerate() {
+        match (byte, opened) {
+            (b'[', None) => opened = Some(at),
+            (b']', None) => return None,
+            (b']', Some(start)) if at > start + 1 => opened = None,
+            _ => {}
+        }
+    }
+    pattern.truncate(opened.unwrap_or(pattern.len()));
+    Some(pattern)
+}

@@ -1,0 +1,117 @@
+//! Findings that rest on what git knows: moves, sparse checkouts, links and outer ignore files.
+
+use crate::client::Client;
+use crate::folder::{Folder, module};
+
+const RULE: &str = ".claude/rules/ui.md";
+
+fn with_ui() -> Folder {
+    let folder = Folder::repository();
+    folder
+        .write(RULE, module("**/ui/**"))
+        .write("CLAUDE.md", "Start at `web/ui/button.ts`.\n")
+        .write("web/ui/button.ts", "export {};\n")
+        .write("web/main.ts", "")
+        .commit();
+    folder
+}
+
+#[test]
+fn what_moved_is_a_warning_and_what_was_deleted_is_not() {
+    const MOVED: [&str; 2] = ["dead-glob .claude/rules/ui.md", "stale-path CLAUDE.md"];
+    let folder = with_ui();
+    let mut client = Client::start(&folder);
+    std::fs::rename(folder.place("web/ui"), folder.place("web/view")).unwrap();
+    assert_eq!(folder.problems(), MOVED);
+    folder.write("web/view/button.ts", "Rewritten.").git("add -A");
+    assert_eq!(folder.problems(), MOVED);
+    folder.commit();
+    folder.git("mv web site");
+    folder.commit();
+    assert_eq!(folder.problems(), MOVED);
+    assert_eq!(
+        folder
+            .run("check")
+            .stdout
+            .matches("moved to `site/view/button.ts`")
+            .count(),
+        2
+    );
+    client.eventually(
+        |client| {
+            client
+                .diagnostics
+                .values()
+                .flatten()
+                .filter(|found| found["severity"] == 2)
+                .count()
+        },
+        2,
+    );
+
+    let deleted = with_ui();
+    deleted.git("rm -rq web/ui");
+    deleted.commit();
+    assert_eq!(deleted.problems(), [""; 0]);
+    assert!(deleted.run("check").stdout.contains("so this rule governs nothing"));
+    assert_eq!(
+        deleted.run("list --format json").json()["documents"][0]["state"],
+        "no-match"
+    );
+}
+
+#[test]
+fn what_a_sparse_checkout_lacks_is_not_missing() {
+    let folder = with_ui();
+    folder
+        .write(".claude/rules/lib.md", module("lib/db/**"))
+        .write(
+            "AGENTS.md",
+            "See [it](lib/db/a.sql), [them](lib/db/) and [more](lib/db/gone.sql).\n",
+        )
+        .write("lib/db/a.sql", "")
+        .commit();
+    folder.git("sparse-checkout set .claude");
+    assert!(!folder.root.join("lib").exists());
+    let found = folder.run("check --tool agents-md --tool claude").stdout;
+    assert_eq!(folder.problems(), ["broken-link AGENTS.md"], "{found}");
+    assert!(found.contains("gone.sql") && !found.contains("dead-glob"), "{found}");
+}
+
+#[test]
+fn a_link_is_blamed_only_where_git_records_one() {
+    let folder = Folder::repository();
+    folder
+        .write("AGENTS.md", "Rules.\n")
+        .write("CLAUDE.md", "AGENTS.md")
+        .commit();
+    let said = folder.run("check").stdout;
+    assert!(said.contains("`@AGENTS.md`") && !said.contains("symlinks"), "{said}");
+
+    std::fs::remove_file(folder.place("CLAUDE.md")).unwrap();
+    folder.link("CLAUDE.md", "AGENTS.md").commit();
+    std::fs::remove_file(folder.place("CLAUDE.md")).unwrap();
+    folder.git("-c core.symlinks=false checkout CLAUDE.md");
+    assert!(folder.run("check").stdout.contains("core.symlinks"));
+}
+
+#[test]
+fn a_root_below_the_repositorys_ignores_what_git_does() {
+    let folder = Folder::repository();
+    folder
+        .write(".gitignore", b"# caf\xe9\nnode_modules/\n/apps/web/gen\n")
+        .write(".git/info/exclude", "mine/\n")
+        .write("apps/.gitignore", "web/out/\n")
+        .write("apps/web/whichrules.toml", "root = true\n");
+    for inner in ["", "node_modules/x/", "gen/", "out/", "mine/", "src/gen/"] {
+        folder.write(&format!("apps/web/{inner}AGENTS.md"), "[a](gone.md)\n");
+    }
+    let found = folder.run("check apps/web --format json").json();
+    let paths: Vec<_> = found["diagnostics"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|found| &found["path"])
+        .collect();
+    assert_eq!(paths, ["AGENTS.md", "src/gen/AGENTS.md"]);
+}
