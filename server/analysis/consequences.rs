@@ -5,98 +5,129 @@ use std::rc::Rc;
 
 use super::finding::Finding;
 use crate::model::words::{code, count};
-use crate::model::{Cause, Diagnostic, NamedPath, Related, Severity};
+use crate::model::{Cause, Code, Diagnostic, NamedPath, Related, Severity};
 use crate::project::View;
 use crate::syntax::path;
 
 pub fn fold(view: &View, mut findings: Vec<Rc<Finding>>) -> Vec<Rc<Finding>> {
-    fold_spent_budgets(&mut findings);
+    fold_spent_budgets(view, &mut findings);
     fold_turned_off_names(view, &mut findings);
     findings
 }
 
-fn consequence(path: &NamedPath) -> Related {
-    Related {
-        path: path.clone(),
+fn consequences(findings: &[Rc<Finding>]) -> Vec<Related> {
+    let place = |finding: &Rc<Finding>| Related {
+        path: finding.diagnostic.path.clone(),
         span: 0..0,
-        label: "never read",
+        label: "loses text by it",
         is_folded: true,
+    };
+    findings.iter().map(place).collect()
+}
+
+/// Takes out the findings that `blamed` lays on another file, and gives those that are shown, by that file.
+fn take_by_cause(
+    findings: &mut Vec<Rc<Finding>>,
+    blamed: fn(&Cause) -> Option<&NamedPath>,
+) -> BTreeMap<NamedPath, Vec<Rc<Finding>>> {
+    let mut by_cause = BTreeMap::<_, Vec<_>>::new();
+    for finding in findings.extract_if(.., |finding| blamed(&finding.diagnostic.cause).is_some()) {
+        if let Some(cause) = blamed(&finding.diagnostic.cause).filter(|_| finding.is_shown()) {
+            by_cause.entry(cause.clone()).or_default().push(finding.clone());
+        }
+    }
+    by_cause
+}
+
+/// The document that takes most of a budget speaks for all that it crowds out below.
+fn fold_spent_budgets(view: &View, findings: &mut Vec<Rc<Finding>>) {
+    let by_cause = take_by_cause(findings, |cause| match cause {
+        Cause::CrowdedOutBy(largest) => Some(largest),
+        _ => None,
+    });
+    if by_cause.is_empty() {
+        return;
+    }
+    let cuts = findings
+        .iter()
+        .enumerate()
+        .filter(|(_, finding)| finding.diagnostic.code == Code::OverBudget);
+    let cuts: BTreeMap<_, _> = cuts
+        .map(|(number, cut)| ((cut.diagnostic.path.clone(), first_tool(&cut.diagnostic)), number))
+        .collect();
+    for (largest, mut alike) in by_cause {
+        let first = &alike[0].diagnostic;
+        if let Some(number) = cuts.get(&(largest.clone(), first_tool(first))) {
+            findings[*number] = with_count(&findings[*number], &alike);
+        } else if let [top, below @ ..] = &alike[..]
+            && !below.is_empty()
+            && below
+                .iter()
+                .all(|other| path::contains(path::parent(&first.path), &other.diagnostic.path))
+        {
+            // The line at which the text is cut says more than the file that is large.
+            findings.push(with_count(top, below));
+        } else if alike.len() > 1 {
+            let message = format!(
+                "{} loses text from {} below, such as {}, when it starts there: this file takes the most of its budget",
+                first_tool(first),
+                count(alike.len(), "document"),
+                code(&first.path)
+            );
+            findings.push(on_cause(view, largest, message, &alike, first.clone()));
+        } else {
+            findings.append(&mut alike);
+        }
     }
 }
 
-/// The document at which a budget runs out speaks for all below it.
-fn fold_spent_budgets(findings: &mut Vec<Rc<Finding>>) {
-    let mut causes = BTreeMap::new();
-    for (number, Finding { diagnostic, .. }) in findings.iter().map(Rc::as_ref).enumerate() {
-        if let Cause::Named(limit) = diagnostic.cause {
-            causes.insert(
-                (diagnostic.code, limit, path::parent(&diagnostic.path).to_owned()),
-                number,
-            );
-        }
-    }
-    let cause_of = |Diagnostic { code, cause, path, .. }: &Diagnostic| {
-        let Cause::SpentAbove(limit) = cause else { return None };
-        path::lineage(path::parent(path))
-            .rev()
-            .find_map(|folder| causes.get(&(*code, *limit, folder.to_owned())).copied())
+fn with_count(cut: &Finding, below: &[Rc<Finding>]) -> Rc<Finding> {
+    let mut cut = cut.clone();
+    let more = count(below.len(), "more document");
+    cut.diagnostic.message = format!("{}. So it never reads {more} below", cut.diagnostic.message).into();
+    cut.diagnostic.related = consequences(below);
+    Rc::new(cut)
+}
+
+fn first_tool(diagnostic: &Diagnostic) -> &'static str {
+    diagnostic.tools.first().map_or("", |tool| tool.name)
+}
+
+fn on_cause(view: &View, path: NamedPath, message: String, alike: &[Rc<Finding>], model: Diagnostic) -> Rc<Finding> {
+    let folded = Diagnostic {
+        path,
+        span: 0..0,
+        message: message.into(),
+        related: consequences(alike),
+        ..model
     };
-    let mut consequences = BTreeMap::<usize, Vec<Related>>::new();
-    for Finding { diagnostic, .. } in findings.iter().map(Rc::as_ref) {
-        if let Some(cause) = cause_of(diagnostic) {
-            consequences
-                .entry(cause)
-                .or_default()
-                .push(consequence(&diagnostic.path));
-        }
-    }
-    for (number, related) in consequences {
-        let mut cause = Finding::clone(&findings[number]);
-        let more = count(related.len(), "more document");
-        cause.diagnostic.message = format!("{}. So it never reads {more} below", cause.diagnostic.message).into();
-        cause.diagnostic.related = related;
-        findings[number] = Rc::new(cause);
-    }
-    findings.retain(|finding| cause_of(&finding.diagnostic).is_none());
+    Finding::new(view, folded)
 }
 
 /// A file that hides several others gets one finding for them all.
 fn fold_turned_off_names(view: &View, findings: &mut Vec<Rc<Finding>>) {
-    let mut hidden = BTreeMap::<NamedPath, Vec<Rc<Finding>>>::new();
-    for finding in findings.extract_if(.., |finding| matches!(finding.diagnostic.cause, Cause::TurnedOffBy(_))) {
-        if let Cause::TurnedOffBy(hiding) = &finding.diagnostic.cause
-            && finding.is_shown()
-        {
-            hidden.entry(hiding.clone()).or_default().push(finding.clone());
-        }
-    }
+    let hidden = take_by_cause(findings, |cause| match cause {
+        Cause::TurnedOffBy(hiding) => Some(hiding),
+        _ => None,
+    });
     for (hiding, mut alike) in hidden {
         let [first, _, ..] = &alike[..] else {
             findings.append(&mut alike);
             continue;
         };
         let first = &first.diagnostic;
-        let (tool, name) = (
-            first.tools.first().map_or("", |tool| tool.name),
-            path::name(&first.path),
-        );
+        let (tool, name) = (first_tool(first), path::name(&first.path));
         let message = format!(
             "{tool} never sees {} named {}, such as {}: this file turns off its reading of them",
             count(alike.len(), "file"),
             code(name),
             code(&first.path)
         );
-        let folded = Diagnostic {
-            path: hiding,
+        let model = Diagnostic {
             severity: Severity::Info,
-            message: message.into(),
             help: first.help.as_ref().map(|help| format!("for each of them, {help}")),
-            related: alike
-                .iter()
-                .map(|finding| consequence(&finding.diagnostic.path))
-                .collect(),
             ..first.clone()
         };
-        findings.push(Finding::new(view, folded));
+        findings.push(on_cause(view, hiding, message, &alike, model));
     }
 }

@@ -1,14 +1,18 @@
 //! OpenAI Codex: one file from each folder on the way to where it starts, within one shared budget of bytes.
 
 use super::common::files::{Reader, SizeRule};
+use super::common::imports::{self, Destination};
 use super::common::settings_file::{SettingKey, SettingType, SettingsSyntax};
 use super::description::{
     Budget, Counts, Description, Files, Level, Settings, SettingsFiles, SettingsFolders, Source, Start, Stray,
 };
 use super::loader::Hook;
-use crate::model::{Severity, Tool};
-use crate::syntax::limits;
+use crate::model::words::code;
+use crate::model::{Code, Document, Severity, Tool};
+use crate::project::View;
+use crate::syntax::imports::{Mention, in_prose};
 use crate::syntax::node::{Node, Value};
+use crate::syntax::{limits, lines, path};
 
 static TOOL: Tool = Tool {
     id: "codex",
@@ -30,12 +34,14 @@ pub static DESCRIPTION: Description = Description {
             first_only: true,
             counts: Counts::RegularFile,
             is_configurable: true,
+            read: Some(check_imports),
             ..Files::named(NAMES)
         }),
         Source::NearMisses(Level::Anywhere, "AGENTS.md"),
         Source::Stray(Stray {
             level: Level::Anywhere,
             path: "AGENTS.local.md",
+            unless: &[],
             severity: Severity::Hint,
             cause: "it does not know this name",
             help: "use `AGENTS.override.md`, which replaces `AGENTS.md`",
@@ -43,9 +49,18 @@ pub static DESCRIPTION: Description = Description {
         Source::Stray(Stray {
             level: Level::Anywhere,
             path: ".codex/AGENTS.md",
+            unless: &[],
             severity: Severity::Warning,
             cause: "`AGENTS.md` is not read inside `.codex/`",
             help: "move it one folder up",
+        }),
+        Source::Stray(Stray {
+            level: Level::Root,
+            path: "CLAUDE.md",
+            unless: NAMES,
+            severity: Severity::Info,
+            cause: "it reads only `AGENTS.md` by default, and there is none",
+            help: "add the name to `project_doc_fallback_filenames` in `.codex/config.toml`",
         }),
     ],
     hook: Some(Hook {
@@ -72,6 +87,24 @@ pub static DESCRIPTION: Description = Description {
     }),
     ..Description::new(Reader::new(&TOOL, SizeRule::Budgeted))
 };
+
+/// A line that holds nothing but `@path` was meant to load that file.
+fn check_imports(view: &View, document: &mut Document) {
+    let (text, folder) = (document.text(), path::parent(&document.path));
+    if !text.starts_with('@') && !text.contains("\n@") {
+        return;
+    }
+    let is_meant = |mention: &&Mention| {
+        text[lines::line_at(text, mention.span.start)].trim() == &text[mention.span.clone()]
+            && matches!(imports::destination(view, folder, &mention.path), Destination::File(_))
+    };
+    if let Some(first) = in_prose(text, 0).iter().find(is_meant) {
+        let message = format!("Codex gets only the name {}: it has no imports", code(&first.path));
+        document
+            .report(Severity::Info, Code::BrokenImport, first.span.clone(), message)
+            .help("put the text in this file, or ask the model in words to read that one");
+    }
+}
 
 fn read_settings(config: &Node, settings: &mut Settings) {
     if let Some(Value::Number(bytes)) = config.get(BUDGET_KEY).map(|node| &node.value) {

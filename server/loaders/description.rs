@@ -238,6 +238,8 @@ pub struct Stray {
     pub level: Level,
     /// From the folder.
     pub path: &'static str,
+    /// Names in the folder with which the tool is served, so that this file is nothing to it.
+    pub unless: &'static [&'static str],
     pub severity: Severity,
     pub cause: &'static str,
     pub help: &'static str,

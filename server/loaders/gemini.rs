@@ -35,9 +35,18 @@ pub static DESCRIPTION: Description = Description {
         Source::Stray(Stray {
             level: Level::Anywhere,
             path: ".gemini/GEMINI.md",
+            unless: &[],
             severity: Severity::Warning,
             cause: "`GEMINI.md` is not read inside `.gemini/`",
             help: "move it one folder up",
+        }),
+        Source::Stray(Stray {
+            level: Level::Root,
+            path: "AGENTS.md",
+            unless: &[NAME],
+            severity: Severity::Info,
+            cause: "it reads only `GEMINI.md` by default, and there is none",
+            help: "write `@AGENTS.md` in a `GEMINI.md`, or add the name to `context.fileName` in `.gemini/settings.json`",
         }),
     ],
     start: Start::Below,

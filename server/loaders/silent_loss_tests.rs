@@ -187,8 +187,14 @@ fn a_spent_budget_is_one_finding_at_its_cause() {
         (1, "AGENTS.md", 3)
     );
     assert!(found[0].full_message().contains("3 more documents"));
-    // With no cut above, nothing else tells of them.
-    assert_eq!(sample().file("AGENTS.md", "x".repeat(32 * 1024)).problems().len(), 3);
+    for size in [32 * 1024, 32 * 1024 - 9] {
+        assert_eq!(
+            sample().file("AGENTS.md", "x".repeat(size)).problems(),
+            ["warning over-budget AGENTS.md"]
+        );
+    }
+    let large_below = sample().files("AGENTS.md").file("c/AGENTS.md", "x".repeat(40_000));
+    assert!(matches!(&large_below.problems()[..], [only] if only.starts_with("warning over-budget c/AGENTS.md")));
 }
 
 #[test]
@@ -349,6 +355,59 @@ fn what_majordomus_itself_stumbles_on_is_a_warning() {
     );
     let misnamed = seed().file(".ai/manifest.yaml", MANIFEST.replace("path: repo\n", "path: repos\n"));
     assert!(matches!(&misnamed.problems()[..], [only] if only.starts_with("warning invalid-manifest")));
+}
+
+#[test]
+fn a_header_that_is_never_opened_is_reported() {
+    use crate::testing::{INSTRUCTIONS, MODULE};
+    for (tool, file, key) in [
+        ("copilot", INSTRUCTIONS, "applyTo"),
+        ("claude", RULE, "paths"),
+        ("elowen", MODULE, "paths"),
+    ] {
+        let with = |text: &str| Sample::of(tool).files("src/a.ts").file(file, text.replace("KEY", key));
+        for text in [
+            "KEY:\n  - 'src/**'\n---\nText.",
+            "```yaml\n---\nKEY: src/**\n---\n```",
+            "description: D\r\nKEY: src/**\r\n\r\nText.",
+        ] {
+            assert!(
+                matches!(&with(text).problems()[..], [only] if only.contains("misplaced-front-matter")),
+                "{tool}: {text}"
+            );
+        }
+        assert_eq!(with("# Title\nKEY: are the first thing to check").problems(), NONE);
+    }
+}
+
+#[test]
+fn a_document_that_no_one_is_given_is_more_than_a_hint() {
+    let found = |sample: Sample| [sample.problems(), sample.hints()].concat();
+    let instructions = |text| Sample::of("copilot").file(".github/instructions/a.instructions.md", text);
+    assert_eq!(
+        found(instructions("Text.")),
+        ["info never-loaded .github/instructions/a.instructions.md"]
+    );
+    assert_eq!(found(instructions("---\ndescription: On tests\n---\nText.")), NONE);
+    let plain = || Sample::of("cursor").files(".cursor/rules/a.md");
+    assert_eq!(found(plain()), ["warning never-loaded .cursor/rules/a.md"]);
+    assert_eq!(plain().file("AGENTS.md", "Read .cursor/rules/a.md").problems(), NONE);
+    assert_eq!(
+        found(Sample::of("gemini").files("AGENTS.md")),
+        ["info never-loaded AGENTS.md"]
+    );
+    assert_eq!(found(Sample::of("gemini").files("AGENTS.md GEMINI.md")), NONE);
+    let importing = |text| Sample::of("codex").files("STYLE.md").file("AGENTS.md", text);
+    assert_eq!(
+        found(importing("Hello.\n@STYLE.md\n")),
+        ["info broken-import AGENTS.md:2 @STYLE.md"]
+    );
+    assert_eq!(found(importing("Read @STYLE.md first.")), NONE);
+    let long_pointer = format!("Read `AGENTS.md` first.\n{}", "More. ".repeat(200));
+    assert_eq!(
+        found(Sample::of("claude").files("AGENTS.md").file("CLAUDE.md", long_pointer)),
+        ["warning never-loaded CLAUDE.md:1 AGENTS.md"]
+    );
 }
 
 #[test]

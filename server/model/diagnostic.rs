@@ -55,8 +55,8 @@ pub enum Cause {
     TurnedOffBy(NamedPath),
     /// A limit or setting of this name, or the rules of this tool.
     Named(&'static str),
-    /// The same limit, which a document in a folder above has used up.
-    SpentAbove(&'static str),
+    /// That document, in a folder above, takes more of a shared budget than any other on the way.
+    CrowdedOutBy(NamedPath),
 }
 
 /// For people. No code reads it.

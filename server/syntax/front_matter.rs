@@ -33,12 +33,46 @@ pub fn find_misplaced(text: &str, keys: &[&str]) -> Option<Header> {
     (scoped && header.closing.is_some()).then_some(header)
 }
 
+/// The line with one of `keys` among those that open the text as a header's would, though no `---` stands before them.
+pub fn find_unopened(text: &str, keys: &[&str]) -> Option<Span> {
+    const MOST_LINES: usize = 12;
+    let is_key = |key: &str| !key.is_empty() && key.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c));
+    for line in lines(text, after_bom(text)..text.len()).take(MOST_LINES) {
+        let written = &text[line.span.clone()];
+        let is_odd_fence = written.starts_with("```") || written.trim().chars().all(|c| "-–—+".contains(c));
+        match written.split_once(':') {
+            Some((key, _)) if keys.contains(&key) => return Some(line.span),
+            Some((key, _)) if is_key(key) => {}
+            _ if is_odd_fence || written.starts_with([' ', '\t']) => {}
+            _ => return None,
+        }
+    }
+    None
+}
+
 /// Where the text starts after what its author meant for a header, whether or not that is on line 1.
 pub fn end_of_intended_header(text: &str) -> usize {
     find(text)
         .or_else(|| after_comments(text))
         .filter(|header| header.closing.is_some())
-        .map_or(0, |header| header.body)
+        .map_or_else(|| end_of_unopened_header(text), |header| header.body)
+}
+
+/// 0 unless the text starts with a key, and only keys and what is nested in them come before a fence.
+pub fn end_of_unopened_header(text: &str) -> usize {
+    let is_key_line = |line: &str| {
+        line.split_once(':')
+            .is_some_and(|(key, _)| !key.is_empty() && !key.contains([' ', '#']))
+    };
+    for (number, line) in lines(text, after_bom(text)..text.len()).enumerate() {
+        match &text[line.span] {
+            written if is_key_line(written) => {}
+            written if number > 0 && written.trim_end() == "---" => return line.next,
+            written if number > 0 && written.starts_with([' ', '-']) => {}
+            _ => break,
+        }
+    }
+    0
 }
 
 fn after_comments(text: &str) -> Option<Header> {

@@ -7,7 +7,7 @@ use crate::project::View;
 use crate::syntax::{front_matter, imports, lines, path};
 
 const FALLBACK: &str = "AGENTS.md";
-/// A longer file has rules of its own, and may name the other for any reason.
+/// A longer file has rules of its own, and may name the other for any reason, unless it starts by pointing there.
 const POINTER_BYTES: usize = 400;
 
 /// An import does not inherit the scope of its rule.
@@ -58,7 +58,7 @@ fn has_paths(view: &View, file: &str) -> bool {
 /// A `CLAUDE.md` that only points at the `AGENTS.md` beside it hides the very file that it means to load.
 pub fn check_pointer(view: &View, document: &mut Document) {
     let (text, fallback) = (document.text(), path::join(path::parent(&document.path), FALLBACK));
-    let is_bare = document.imports.is_empty() && document.diagnostics.is_empty() && text.len() <= POINTER_BYTES;
+    let is_bare = document.imports.is_empty() && document.diagnostics.is_empty();
     if path::name(&document.path) != "CLAUDE.md" || document.is_link() || !document.loads() || !is_bare {
         return;
     }
@@ -79,7 +79,12 @@ pub fn check_pointer(view: &View, document: &mut Document) {
     let is_a_warning_off = ["not ", "n't ", "never ", "ignore "]
         .iter()
         .any(|word| line.contains(word));
-    if is_a_warning_off || is_imported_nearby(view, &fallback) {
+    let is_a_pointer = text.len() <= POINTER_BYTES
+        || at <= POINTER_BYTES / 2
+            && ["read ", "follow "]
+                .iter()
+                .any(|word| line.trim_start_matches(['-', '*', ' ']).starts_with(word));
+    if !is_a_pointer || is_a_warning_off || is_imported_nearby(view, &fallback) {
         return;
     }
     let (end, ending) = (text.len(), lines::line_ending(text));

@@ -57,6 +57,7 @@ pub static DESCRIPTION: Description = Description {
         Source::Stray(Stray {
             level: Level::Anywhere,
             path: ".claude/CLAUDE.local.md",
+            unless: &[],
             severity: Severity::Warning,
             cause: "`CLAUDE.local.md` is not read inside `.claude/`",
             help: "move it one folder up",

@@ -22,6 +22,23 @@ pub fn check_misplaced(document: &mut Document, keys: &[&str], outcome: &str) {
             .warn(Code::MisplacedFrontMatter, span, message)
             .help("move the header to the very top")
             .fix(fix);
+    } else if let Some(line) = front_matter::find_unopened(document.text(), keys) {
+        let (text, start) = (document.text(), lines::after_bom(document.text()));
+        let fix = (front_matter::end_of_unopened_header(text) > line.start).then(|| {
+            Fix::replace(
+                "Open the header",
+                start..start,
+                ["---", lines::line_ending(text)].concat(),
+            )
+        });
+        let message = format!(
+            "{} {outcome}: line 1 is not `---`, so this is plain text",
+            document.tool.name
+        );
+        document
+            .warn(Code::MisplacedFrontMatter, line, message)
+            .help("put the header between two lines `---`, at the very top")
+            .fix(fix);
     }
 }
 
@@ -118,6 +135,8 @@ pub fn explain_yaml_error(line: &str, parser_says: &str) -> (String, &'static st
 pub fn check_plain_text(document: &mut Document, rule_folder: &str) {
     let text = document.text();
     let header = front_matter::find(text).filter(|header| header.closing.is_some());
+    // One that is shared with Cursor may say that always is what it wants.
+    let header = header.filter(|header| !says_always(text, header.inner.clone()));
     if let Some((key, line)) =
         header.and_then(|header| top_keys(text, header.inner).find(|(key, _)| ["paths", "globs"].contains(key)))
     {
@@ -131,6 +150,10 @@ pub fn check_plain_text(document: &mut Document, rule_folder: &str) {
             .warn(Code::UnknownKey, line.key.unwrap_or(line.span), message)
             .help(format!("move these rules to a file in `{rule_folder}`"));
     }
+}
+
+pub fn says_always(text: &str, header: Span) -> bool {
+    top_keys(text, header).any(|(key, line)| key == "alwaysApply" && &text[line.value] == "true")
 }
 
 /// The text of a top-level key's value, with the lines nested under it.

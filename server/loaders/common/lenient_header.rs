@@ -59,7 +59,7 @@ pub fn patterns_field(
         Err(_) => {}
     }
     // A rule shared with Cursor may say that always is what it wants.
-    if !keys().any(|(name, line)| name == "alwaysApply" && &text[line.value] == "true") {
+    if !header::says_always(text, found.inner.clone()) {
         header::check_ignored_scope(rule, found.inner, schema, key, ALWAYS);
     }
     None

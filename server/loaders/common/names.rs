@@ -60,6 +60,24 @@ fn is_near(name: &str, intended: &str) -> bool {
             .is_some_and(|singular| name.strip_suffix(".md") == Some(singular))
 }
 
+/// Whether a document at the root gives the file's path or is a link to it, and so may pass it on.
+pub fn is_named_at_root(view: &View, file: &str) -> bool {
+    const ROOT_FILES: &[&str] = &[
+        "AGENTS.md",
+        "CLAUDE.md",
+        "GEMINI.md",
+        ".claude/CLAUDE.md",
+        ".github/copilot-instructions.md",
+    ];
+    // One in `.github/` or `.claude/` may start the path there.
+    let tail = file
+        .split_once('/')
+        .filter(|(_, rest)| rest.contains('/'))
+        .map_or(file, |(_, rest)| rest);
+    let mut sources = ROOT_FILES.iter().filter_map(|name| view.text(name));
+    sources.any(|source| source.real.as_str() == file || source.text.contains(tail))
+}
+
 pub fn is_misnamed_at_root(view: &View, intended: &str) -> bool {
     view.list("").files().any(|name| is_near(name, intended))
 }

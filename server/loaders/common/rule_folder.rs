@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::files::{Reader, offer_move, over_limit};
-use super::header;
+use super::{header, names};
 use crate::model::{Document, Kind, NamedPath, Severity};
 use crate::project::{EntryKind, Fault, View};
 use crate::syntax::glob::{Dialect, Glob, expand_flat};
@@ -130,12 +130,13 @@ fn enter(view: &View, folder: &str, trail: &[String]) -> Result<String, Fault> {
 }
 
 /// A near miss for a file in a rule folder whose name lacks `ending`, if it looks like a rule at all.
-pub fn wrong_ending(view: &View, reader: Reader, file: &str, ending: &str) -> Option<Rc<Document>> {
+/// `has_rules` says whether any other there has that ending.
+pub fn wrong_ending(view: &View, reader: Reader, file: &str, ending: &str, has_rules: bool) -> Option<Rc<Document>> {
     let severity = match path::extension(file).unwrap_or_default().to_lowercase().as_str() {
         "md" | "mdc" | "mdx" | "markdown" | "txt" | "" if has_scoping_header(view, file) => Severity::Warning,
         _ if path::name(file).to_lowercase().starts_with("readme") => return None,
-        // Plain Markdown beside rules may be there for them to link to.
-        "md" if file.ends_with(".md") => Severity::Hint,
+        // Plain Markdown may be there for rules to link to.
+        "md" if file.ends_with(".md") && (has_rules || names::is_named_at_root(view, file)) => Severity::Hint,
         "md" | "mdc" | "mdx" | "markdown" => Severity::Warning,
         "txt" if file.ends_with(".md.txt") => Severity::Warning,
         "txt" => Severity::Hint,

@@ -3,7 +3,7 @@
 use super::scoped;
 use crate::loaders::common::header;
 use crate::model::words::code;
-use crate::model::{Code, Document, Fix, Message};
+use crate::model::{Code, Document, Fix, Message, Severity};
 use crate::syntax::forgiving_yaml::Reading;
 use crate::syntax::node::{Node, Value};
 use crate::syntax::outline::without_comment;
@@ -61,6 +61,16 @@ pub fn check_unread_key(document: &mut Document, reading: &Reading, header: Span
         .help(help)
         .fix(fix);
     true
+}
+
+/// For a file with neither a pattern nor a description, of which the model learns only the path.
+pub fn check_silence(document: &mut Document) {
+    if document.diagnostics.is_empty() && !document.is_blank() {
+        let message = Message::new(format!("Copilot {NEVER_ATTACHES}"), "it has no `applyTo` pattern");
+        document
+            .report(Severity::Info, Code::NeverLoaded, 0..0, message)
+            .help("add one, such as `applyTo: \"**\"`, or a `description` by which the model can choose it");
+    }
 }
 
 pub fn check_value(document: &mut Document, reading: &Reading, value: &Node, header_end: usize) {

@@ -84,6 +84,7 @@ const DIALECT: GlobDialect = GlobDialect {
 fn read_instructions(view: &View, document: &mut Document, header: &Header) {
     let Some(found) = front_matter::find(document.text()) else {
         header::check_misplaced(document, &["applyTo"], misread::NEVER_ATTACHES);
+        misread::check_silence(document);
         return scope(document, Vec::new(), header);
     };
     if found.closing.is_none() {
@@ -102,6 +103,9 @@ fn read_instructions(view: &View, document: &mut Document, header: &Header) {
         None => header::check_ignored_scope(document, found.inner, &SCHEMA, "applyTo", misread::NEVER_ATTACHES),
     }
     let written = value.map_or(Vec::new(), |value| parts(document, value));
+    if written.is_empty() && first_value(&reading, "description").is_none() {
+        misread::check_silence(document);
+    }
     for folder in written
         .iter()
         .filter(|part| !part.text.ends_with('/') && !part.text.starts_with(['.', '/']) && view.is_folder(&part.text))

@@ -36,6 +36,7 @@ pub static DESCRIPTION: Description = Description {
         Source::Stray(Stray {
             level: Level::BelowRoot,
             path: ".cursorrules",
+            unless: &[],
             severity: Severity::Hint,
             cause: "`.cursorrules` counts only at the root",
             help: "move its text to an `AGENTS.md` here",

@@ -6,7 +6,7 @@ use crate::loaders::common::cut;
 use crate::loaders::description::{Description, Settings};
 use crate::loaders::loader::outline;
 use crate::model::words::{code, grouped};
-use crate::model::{Cause, Chain, Diagnostic, Document, LeftOut, Unread};
+use crate::model::{Cause, Chain, Diagnostic, Document, LeftOut, NamedPath, Unread};
 use crate::project::{Part, View};
 use crate::syntax::path;
 
@@ -68,6 +68,8 @@ impl Allowance {
 struct Room {
     before: Allowance,
     after: Allowance,
+    /// The largest document down to here, with its rough size. Only an exact room has it.
+    largest: Option<(u64, NamedPath)>,
 }
 
 /// Where the tool cuts this folder's file when it starts here.
@@ -77,7 +79,8 @@ pub fn cut_in(view: &View, description: &'static Description, folder: &str) -> O
     if budget == 0 || view.memo_inherited(description, folder, rough_room).after.0 > 0 {
         return None;
     }
-    let mut allowance = view.memo_inherited(description, folder, exact_room).before;
+    let room = view.memo_inherited(description, folder, exact_room);
+    let mut allowance = room.before;
     for document in files::in_folder(view, description, folder, Part::WHOLE)
         .all()
         .filter(|document| document.loads())
@@ -97,8 +100,11 @@ pub fn cut_in(view: &View, description: &'static Description, folder: &str) -> O
             ),
         };
         let mut diagnostic = cut::diagnostic(document, loaded, &why)?;
-        let cause = if loaded == 0 { Cause::SpentAbove } else { Cause::Named };
-        diagnostic.caused_by(cause(description.tool().id)).help(help);
+        let cause = match &room.largest {
+            Some((_, largest)) if *largest != document.path => Cause::CrowdedOutBy(largest.clone()),
+            _ => Cause::Named(description.tool().id),
+        };
+        diagnostic.caused_by(cause).help(help);
         return Some(diagnostic);
     }
     None
@@ -112,10 +118,20 @@ fn rough_room(view: &View, description: &'static Description, folder: &str, abov
 }
 
 fn exact_room(view: &View, description: &'static Description, folder: &str, above: Option<&Room>) -> Room {
-    room(view, description, folder, above, Part::WHOLE, |allowance, document| {
+    let mut room = room(view, description, folder, above, Part::WHOLE, |allowance, document| {
         // A document that is left out takes nothing.
         let _ = allowance.take(document);
-    })
+    });
+    room.largest = above.and_then(|above| above.largest.clone());
+    let own = files::in_folder(view, description, folder, outline());
+    // One that comes after the budget is spent takes none of it.
+    for document in own.all().filter(|document| document.loads() && room.before.0 > 0) {
+        let size = view.rough_size(&document.path);
+        if room.largest.as_ref().is_none_or(|(largest, _)| size > *largest) {
+            room.largest = Some((size, document.path.clone()));
+        }
+    }
+    room
 }
 
 fn room(
@@ -149,5 +165,6 @@ fn room(
     Room {
         before,
         after: after(before, folder),
+        largest: None,
     }
 }

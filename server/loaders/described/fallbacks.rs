@@ -49,11 +49,20 @@ fn judge(view: &View, description: &'static Description, fallback: &Rc<Document>
         .unread(view, Kind::FolderFile, &fallback.path, reason);
     // Importing a copy would only give the same text twice.
     let is_beside = path::parent(&hiding) == path::parent(&fallback.path);
-    if is_beside
-        && view
-            .text(&hiding)
+    let is_copy = || {
+        view.text(&hiding)
             .is_some_and(|other| other.text.trim() == document.text().trim())
-    {
+    };
+    // The file that hides it has a warning already if it points here.
+    let is_reported = || {
+        let beside = files::in_folder(view, description, fallback.scope.folder(), Part::WHOLE);
+        let mut findings = beside
+            .all()
+            .filter(|other| other.path == hiding)
+            .flat_map(|other| &other.diagnostics);
+        findings.any(|found| found.code == Code::NeverLoaded && found.span != (0..0))
+    };
+    if is_beside && (is_copy() || is_reported()) {
         return Rc::new(document);
     }
     let (tool, name) = (document.tool.name, path::name(&fallback.path));

@@ -100,7 +100,10 @@ impl Finder<'_> {
                 Source::NearMisses(_, intended) => self.near_misses(intended),
                 Source::Stray(stray) => {
                     let file = path::join(folder, stray.path);
-                    let is_stray = view.has(&file) && !view.is_folder(&file) && !self.is_read(stray.path);
+                    let is_stray = view.has(&file)
+                        && !view.is_folder(&file)
+                        && !self.is_read(stray.path)
+                        && !stray.unless.iter().any(|name| view.has(&path::join(folder, name)));
                     let document =
                         is_stray.then(|| reader.near_miss(view, &file, stray.severity, stray.cause, stray.help));
                     // One that is in the tool's own folder belongs beside it.

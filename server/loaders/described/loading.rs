@@ -78,7 +78,7 @@ impl<'a> Loading<'a> {
             Repeats::Once => self
                 .chain
                 .excluded
-                .retain(|out| !depths.contains_key(&out.document.real) && listed.insert(Rc::as_ptr(&out.document))),
+                .retain(|out| !depths.contains_key(&out.document.real) && listed.insert(out.document.path.clone())),
             Repeats::Inlined => self
                 .chain
                 .excluded

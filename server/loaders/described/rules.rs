@@ -121,6 +121,7 @@ fn rule_group(view: &View, (description, rules): Described, top: &str) -> RuleGr
     let reader = description.reader;
     let listed = view.memo_for(description, top, rule_files);
     let unsearched = description.unsearched(view, owner(view, (description, rules), &path::join(top, "any")));
+    let has_rules = listed.files.iter().any(|file| file.ends_with(rules.ending));
     let is_folder = !top.is_empty() && view.is_folder(top);
     let mut documents = Vec::new();
     for file in listed
@@ -135,7 +136,7 @@ fn rule_group(view: &View, (description, rules): Described, top: &str) -> RuleGr
             || rules.any_case_at_root && top == rules.path && path::ends_with_any_case(file, rules.ending);
         if !has_ending && !rules.also_named.contains(&path::name(file)) {
             if !rules.is_borrowed && (is_folder || file == top) {
-                documents.extend(rule_folder::wrong_ending(view, reader, file, rules.ending));
+                documents.extend(rule_folder::wrong_ending(view, reader, file, rules.ending, has_rules));
             }
         } else if let Some(why) = &unsearched {
             let cause = why.to_string();

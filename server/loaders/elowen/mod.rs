@@ -77,6 +77,7 @@ pub static DESCRIPTION: Description = Description {
         Source::Stray(Stray {
             level: Level::BelowRoot,
             path: "AGENTS.override.md",
+            unless: &[],
             severity: Severity::Hint,
             cause: "below the root it reads only `AGENTS.md`",
             help: "put what Elowen needs in `AGENTS.md`",
