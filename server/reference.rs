@@ -55,7 +55,7 @@ fn diagnostics_page_is_current() {
         "# Diagnostics\n\n\
          An **error** means that the tool refuses the document. A **warning** means that it acts otherwise than the author\n\
          plainly meant. Whatever may be deliberate is **info** or a **hint**. A tool that the project does not use gets no\n\
-         diagnostics. [`whichrules.toml`](configuration.md) can change a code's severity or turn it off.\n\n\
+         error or warning. [`whichrules.toml`](configuration.md) can change a code's severity or turn it off.\n\n\
          | Code | Meaning | Remedy |\n|---|---|---|\n",
     );
     for code in Code::ALL {

@@ -40,7 +40,7 @@ codes! {
         "A symbolic link that leads nowhere, or in a circle."
         "Point the link at an existing file, or delete it.";
     Unreadable "unreadable"
-        "The file or its name is not UTF-8, it may not be read, or it is not a regular file. The document is left out."
+        "The file or its name is not UTF-8, it may not be read, or it is not a regular file. The tool gets nothing, or gibberish."
         "Save it as UTF-8, or correct its name or permissions.";
     OverLimit "over-limit"
         "The document is past a limit of whichrules itself, so what the tool does with it is unknown. Chains list it as `uncertain`."
@@ -49,7 +49,7 @@ codes! {
         "A byte-order mark, a line end or a space after a fence that this tool is known not to read, or an encoding that it garbles."
         "Save the file as UTF-8 without a byte-order mark, with LF line ends.";
     MisplacedFrontMatter "misplaced-front-matter"
-        "A header that is not on line 1 is ordinary text, so it scopes nothing."
+        "A header that does not open with `---` on line 1 is ordinary text, so it scopes nothing."
         "Move the header to the very top.";
     MisreadValue "misread-value"
         "The tool reads a value otherwise than it looks."
@@ -58,7 +58,7 @@ codes! {
         "Pattern syntax that this tool lacks."
         "Rewrite the pattern as the message says.";
     DeadGlob "dead-glob"
-        "A pattern matches no file. A warning where its literal folder is missing and not git-ignored; info where the rule has no pattern that matches; otherwise a hint, since a spare is fine."
+        "A pattern matches no file. A warning where its literal folder is missing and not git-ignored, or git shows that its files moved; info where the rule has no pattern that matches; otherwise a hint, since a spare is fine."
         "Follow the folder to its new place, or remove the pattern.";
     NeverLoaded "never-loaded"
         "A near miss in name, extension or place, or a link that a checkout turned into a text file. A hint where it may be deliberate."
@@ -73,7 +73,7 @@ codes! {
         "An `@` import leads nowhere, as its tool resolves it."
         "Correct the path, which is relative to the importing file. Put text that is no import in backticks.";
     StalePath "stale-path"
-        "A code span that is plainly a file path names no file. A warning where the file's folder exists and is at least two deep; otherwise a hint."
+        "A code span that is plainly a file path names no file. A warning where git shows that it moved, or its folder exists and is at least two deep; otherwise a hint."
         "Update the path.";
     InvalidManifest "invalid-manifest"
         "Majordomus's `.ai/manifest.yaml` or policy file is absent, does not parse, has another version, or has an unknown or missing key."
@@ -106,7 +106,7 @@ codes! {
         "Elowen refuses this workflow file."
         "Correct the marked value.";
     InvalidConfig "invalid-config"
-        "A mistake in `whichrules.toml`, whose mistaken setting is ignored. A warning for a tool's settings file that does not parse."
+        "A mistake in `whichrules.toml`, whose mistaken setting is ignored. A warning for a tool's settings file that it cannot read."
         "Correct the marked key or value.";
 }
 

@@ -19,6 +19,9 @@ struct Entry<'a> {
     object: &'a str,
 }
 
+/// What two entries must share to be one file.
+type Likeness = for<'a> fn(&Entry<'a>) -> (&'a str, &'a str);
+
 impl Moves {
     /// Empty if git fails, since no finding rests on this alone.
     pub(super) fn read(root: &Path) -> Self {
@@ -68,7 +71,7 @@ impl Moves {
                 _ => {}
             }
         }
-        let keys: [for<'a> fn(&Entry<'a>) -> (&'a str, &'a str); 3] = [
+        let keys: [Likeness; 3] = [
             |entry| (entry.object, path::name(entry.path)),
             |entry| (entry.object, ""),
             |entry| ("", path::name(entry.path)),
