@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::finding::Finding;
+use super::hooked;
 use crate::model::words::{code, count};
 use crate::model::{Cause, Code, Diagnostic, NamedPath, Related, Severity};
 use crate::project::View;
@@ -111,6 +112,9 @@ fn fold_turned_off_names(view: &View, findings: &mut Vec<Rc<Finding>>) {
         _ => None,
     });
     for (hiding, mut alike) in hidden {
+        if alike[0].diagnostic.tools.iter().all(|tool| hooked::serves(view, tool)) {
+            continue;
+        }
         let [first, _, ..] = &alike[..] else {
             findings.append(&mut alike);
             continue;

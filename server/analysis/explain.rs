@@ -37,7 +37,7 @@ pub fn explain(view: &View, target: &Target, filters: &Filters) -> Explanation {
             .filter(|tool| answer.chains.iter().all(|chain| chain.tool != *tool))
             .collect(),
         is_chosen: detect::chosen(view).is_some(),
-        target_exists: target.path.is_empty() || view.has(&target.path),
+        target_exists: target.path.is_empty() || view.has(&target.path) || view.is_unfetched(&target.path),
         answer,
     }
 }

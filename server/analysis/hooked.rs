@@ -8,7 +8,7 @@ use crate::loaders::{self, Loader};
 use crate::model::{Document, Entry, Filters, NamedPath, Reason, Target, Tool};
 use crate::project::View;
 use crate::syntax::json::{self, Comments};
-use crate::syntax::node::Node;
+use crate::syntax::node::{Node, Value};
 use crate::syntax::path;
 
 /// What one settings file says of our hook.
@@ -21,11 +21,7 @@ struct SetUp {
 
 pub fn hooked(view: &View, loader: &'static dyn Loader, target: &Target, from: &str) -> Option<Hooked> {
     let (hook, tool) = (loader.hook()?, loader.tool());
-    let mut files = hook.settings.iter().map(|name| path::join(from, name));
-    let (settings, set_up) = files.find_map(|file| {
-        let set_up = view.has(&file).then(|| view.memo_for(tool, &file, set_up_in))?;
-        Some((NamedPath::new(&file), Option::clone(&set_up)?))
-    })?;
+    let (settings, set_up) = find_set_up(view, loader, from)?;
     let sources = match &set_up.tools[..] {
         [] => detect::usual(view, target.folder()),
         named => named.iter().filter_map(|id| loaders::by_id(id)).collect(),
@@ -38,6 +34,28 @@ pub fn hooked(view: &View, loader: &'static dyn Loader, target: &Target, from: &
         settings,
         documents: due.map(|owed| owed.entry).collect(),
     })
+}
+
+/// Whether the hook makes up for what the agent's own loader leaves out.
+pub fn serves(view: &View, tool: &Tool) -> bool {
+    let set_up = loaders::by_id(tool.id).and_then(|loader| find_set_up(view, loader, ""));
+    set_up.is_some_and(|(_, set_up)| set_up.has_touches && set_up.tools.is_empty())
+}
+
+fn find_set_up(view: &View, loader: &dyn Loader, from: &str) -> Option<(NamedPath, Rc<SetUp>)> {
+    let files = loader.hook()?.settings.iter().map(|name| path::join(from, name));
+    let files: Vec<String> = files.filter(|file| view.has(file)).collect();
+    let found = files.iter().find_map(|file| {
+        Some((
+            NamedPath::new(file),
+            Option::clone(&view.memo_for(loader.tool(), file, set_up_in))?,
+        ))
+    })?;
+    let switch = |file: &String| {
+        let root = json::parse(&view.text(file)?.text, Comments::Refused).ok()?;
+        Some(root.get("disableAllHooks")?.value == Value::Boolean(true))
+    };
+    (files.iter().rev().find_map(switch) != Some(true)).then_some(found)
 }
 
 /// The hook looks through a guarded view, and whoever asks here may not.

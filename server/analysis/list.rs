@@ -5,8 +5,9 @@ use std::rc::Rc;
 
 use super::governed::{self, Tally};
 use super::inventory::Inventory;
+use super::matches::LonePattern;
 use crate::loaders;
-use crate::model::{Document, Filters, Kind, LeftOut, Mismatch, Query, Target, Tool};
+use crate::model::{Document, Filters, Kind, LeftOut, Mismatch, Query, Scope, Target, Tool, Uncertainty};
 use crate::project::View;
 
 pub struct Listed {
@@ -30,7 +31,12 @@ pub fn list(view: &View) -> Vec<Listed> {
     }
     let listed = by_path.into_values().filter_map(|readings| {
         let rank = |state: &Option<LeftOut>| state.as_ref().map(|reason| !reason.is_trouble());
-        let (document, state) = readings.iter().min_by_key(|(_, state)| rank(state))?.clone();
+        // An import takes a rule beyond its patterns.
+        let keeps_scope = |document: &Document| !matches!(document.scope, Scope::Imported(Some(_)));
+        let (document, state) = readings
+            .iter()
+            .min_by_key(|(document, state)| (rank(state), keeps_scope(document)))?
+            .clone();
         let (alike, unlike): (Vec<_>, Vec<_>) = readings
             .into_iter()
             .partition(|(_, other)| state_name(other.as_ref()) == state_name(state.as_ref()));
@@ -55,6 +61,14 @@ fn state(view: &View, document: &Document, tally: Option<&Tally>) -> Option<Left
     let governs = tally.is_some_and(|tally| tally.of(document.tool) > 0);
     if governs || !document.loads() || !document.kind.is_instructions() {
         return document.left_out();
+    }
+    let mut patterns = document
+        .scope
+        .patterns()
+        .into_iter()
+        .flat_map(|patterns| patterns.selecting());
+    if patterns.any(|pattern| LonePattern::of(document, pattern).matches_unfetched(view)) {
+        return Some(LeftOut::Uncertain(Uncertainty::Unfetched));
     }
     let (target, filters) = (Target::folder_at(document.scope.folder()), Filters::default());
     let chain = loaders::by_id(document.tool.id)?.chain(view, Query::full(&target, &filters));

@@ -40,6 +40,13 @@ impl LonePattern {
         }
     }
 
+    /// Whether it matches a file that a sparse checkout leaves out.
+    pub fn matches_unfetched(&self, view: &View) -> bool {
+        view.unfetched()
+            .files()
+            .is_some_and(|files| files.below(&self.base).any(|file| self.matches(&file)))
+    }
+
     pub fn matches(&self, file: &str) -> bool {
         path::relative(&self.base, file).is_some_and(|relative| self.patterns.find(relative).is_some())
     }

@@ -5,7 +5,9 @@ use std::rc::Rc;
 
 use super::answer::Answer;
 use super::inventory::Inventory;
-use crate::model::{Chain, Document, Entry, Exclusion, RealPath, Tool};
+use super::reach;
+use crate::loaders;
+use crate::model::{Chain, Diagnostic, Document, Entry, Exclusion, LeftOut, RealPath, StartFolder, Target, Tool};
 use crate::project::View;
 
 pub struct Found<'a> {
@@ -51,7 +53,7 @@ pub fn search<'a>(view: &View, answer: &'a Answer, words: &str) -> Vec<Found<'a>
         fates: answer
             .chains
             .iter()
-            .map(|chain| (chain.tool, fate(answer, chain, &readings)))
+            .map(|chain| (chain.tool, fate(view, answer, chain, &readings)))
             .collect(),
         document: Rc::clone(
             readings
@@ -67,8 +69,25 @@ pub fn search<'a>(view: &View, answer: &'a Answer, words: &str) -> Vec<Found<'a>
         .collect()
 }
 
+const CROWDED_OUT: &str = "even there the files above it use up the budget, so shorten them";
+
+/// Whether starting the agent in the document's own folder would not help.
+fn is_crowded_out(view: &View, out: &Exclusion) -> bool {
+    let LeftOut::StartFolder(StartFolder::OnlyInOrBelow(folder)) = &out.reason else {
+        return false;
+    };
+    let chain = loaders::by_id(out.document.tool.id)
+        .map(|loader| reach::outline(view, loader, &Target::folder_at(folder), folder, folder));
+    chain.is_some_and(|chain| {
+        chain
+            .documents
+            .iter()
+            .all(|entry| entry.document.real != out.document.real)
+    })
+}
+
 /// `readings` are of one file, and there is at least one.
-fn fate<'a>(answer: &'a Answer, chain: &'a Chain, readings: &[&Rc<Document>]) -> Fate<'a> {
+fn fate<'a>(view: &View, answer: &'a Answer, chain: &'a Chain, readings: &[&Rc<Document>]) -> Fate<'a> {
     let file = &readings[0].real;
     let own = || readings.iter().filter(|reading| reading.tool == chain.tool);
     if let Some(entry) = chain.documents.iter().find(|entry| entry.document.real == *file) {
@@ -78,14 +97,17 @@ fn fate<'a>(answer: &'a Answer, chain: &'a Chain, readings: &[&Rc<Document>]) ->
         return Fate::Hooked(entry);
     }
     if let Some(out) = chain.excluded.iter().find(|out| out.document.real == *file) {
-        let faults = own()
-            .flat_map(|reading| &reading.diagnostics)
-            .filter(|fault| fault.help.is_some());
+        let is_about_the_file = |fault: &&Diagnostic| fault.span == (0..0) || out.reason.at() == Some(fault.span.start);
+        let faults = own().flat_map(|reading| &reading.diagnostics).filter(is_about_the_file);
+        let cause = || {
+            faults
+                .filter(|_| !matches!(out.reason, LeftOut::NoMatch(_)))
+                .min_by_key(|fault| fault.severity)
+        };
+        let help = out.misreading().or_else(cause).and_then(|fault| fault.help.clone());
         return Fate::LeftOut(
             out,
-            faults
-                .min_by_key(|fault| fault.severity)
-                .and_then(|fault| fault.help.clone()),
+            help.or_else(|| is_crowded_out(view, out).then(|| CROWDED_OUT.into())),
         );
     }
     own()

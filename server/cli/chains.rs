@@ -16,7 +16,7 @@ pub fn resolve(options: &ChainOptions, out: &mut Output) -> Outcome {
     answer_each(options, out, |project, answer, _, typed| {
         let mut page = summary::resolution(answer, typed);
         let path = &answer.target.path;
-        if !path.is_empty() && !project.view.has(path) {
+        if !path.is_empty() && !project.view.has(path) && !project.view.is_unfetched(path) {
             page.push(Block::faint("This path does not exist yet."));
         }
         if options.paths.len() > 1 {

@@ -151,6 +151,15 @@ impl Session {
             }
             tell(&format!("warning: {error}"));
         }
+        let spared = self
+            .projects
+            .iter()
+            .filter(|project| project.view.git_failure().is_none());
+        for error in spared.filter_map(|project| project.view.optional_git_failure()) {
+            tell(&format!(
+                "warning: findings that rest on git may be missing, because {error}"
+            ));
+        }
         Ok(())
     }
 

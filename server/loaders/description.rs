@@ -130,7 +130,7 @@ pub enum Source {
     /// Reports names that are almost this one, which some `Files` lists.
     NearMisses(Level, &'static str),
     Stray(Stray),
-    /// Reports rules that lie one folder above this rule folder.
+    /// Reports rules that lie one folder above this rule folder, or where it is `mistaken_for`.
     BesideRules(Level, &'static RuleFolder),
     Own(Own),
 }
@@ -201,6 +201,8 @@ pub struct RuleFolder {
     pub is_borrowed: bool,
     /// File names that are rules without that ending.
     pub also_named: &'static [&'static str],
+    /// Folders and files in which people put its rules by mistake, from the same folder as `path`.
+    pub mistaken_for: &'static [&'static str],
     /// File names that are no rules.
     pub skips: &'static [&'static str],
     /// A setting without which they are only offered to the model.
@@ -217,6 +219,7 @@ impl RuleFolder {
             deepest: None,
             is_borrowed: false,
             also_named: &[],
+            mistaken_for: &[],
             skips: &[],
             switch: None,
         }

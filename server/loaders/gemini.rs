@@ -2,6 +2,7 @@
 
 use super::common::files::{Reader, SizeRule};
 use super::common::imports::{self, Destination, ImportWalk};
+use super::common::pointer;
 use super::common::settings_file::{SettingKey, SettingsSyntax};
 use super::description::{
     Description, Files, Imports, Level, Order, Repeats, Settings, SettingsFiles, SettingsFolders, Source, Start, Stray,
@@ -28,7 +29,7 @@ pub static DESCRIPTION: Description = Description {
     sources: &[
         Source::Files(Files {
             is_configurable: true,
-            read: Some(read),
+            read: Some(read_own),
             ..Files::named(&[NAME])
         }),
         Source::NearMisses(Level::Anywhere, NAME),
@@ -108,6 +109,15 @@ fn read_settings(root: &Node, settings: &mut Settings) {
     }
 }
 
+fn read_own(view: &View, document: &mut Document) {
+    read(view, document);
+    let is_configured = |shared: &str| {
+        let names = DESCRIPTION.settings_at_root(view).names.clone().unwrap_or_default();
+        names.iter().any(|name| name == path::name(shared))
+    };
+    pointer::check(view, document, is_configured);
+}
+
 fn read(view: &View, document: &mut Document) {
     if document.source.is_some() && document.body_text().trim().is_empty() {
         document.leave_out(LeftOut::NeverLoaded(Unread::Blank));
@@ -129,6 +139,10 @@ fn read(view: &View, document: &mut Document) {
         let (cause, help) = match imports::destination(view, &folder, &mention.path) {
             Destination::File(file) => {
                 imports::record(view, document, mention, file);
+                continue;
+            }
+            Destination::Unfetched(file) => {
+                imports::record_unfetched(document, mention, &file);
                 continue;
             }
             Destination::Outside => ("it leads outside the project", "copy the file into the project".into()),

@@ -233,6 +233,16 @@ fn a_near_miss_has_its_move_as_a_fix() {
         ),
         (".cursor/rules/v1.2.md", ".cursor/rules/v1.2.mdc"),
         (".cursor/a.mdc", ".cursor/rules/a.mdc"),
+        (".cursor/rule/a.mdc", ".cursor/rules/a.mdc"),
+        (".cursorrules/a.mdc", ".cursor/rules/a.mdc"),
+        (".cursorrules.md", ".cursor/rules/project.mdc"),
+        (".claude/rules.md", ".claude/rules/project.md"),
+        (".claude/rule/a.md", ".claude/rules/a.md"),
+        (
+            ".github/instruction/a.instructions.md",
+            ".github/instructions/a.instructions.md",
+        ),
+        (".github/copilot_instructions.md", ".github/copilot-instructions.md"),
         (".codex/AGENTS.md", "AGENTS.md"),
         (".agent/AGENTS.md", "AGENTS.md"),
     ] {
@@ -407,6 +417,29 @@ fn a_document_that_no_one_is_given_is_more_than_a_hint() {
     assert_eq!(
         found(Sample::of("claude").files("AGENTS.md").file("CLAUDE.md", long_pointer)),
         ["warning never-loaded CLAUDE.md:1 AGENTS.md"]
+    );
+}
+
+#[test]
+fn a_pointer_is_one_warning_for_any_tool_with_imports() {
+    let gemini = || {
+        Sample::of("gemini")
+            .files("AGENTS.md")
+            .file("GEMINI.md", "See AGENTS.md")
+    };
+    assert_eq!(gemini().problems(), ["warning never-loaded GEMINI.md:1 AGENTS.md"]);
+    let configured = gemini().file(".gemini/settings.json", r#"{"context": {"fileName": "AGENTS.md"}}"#);
+    assert_eq!(configured.problems(), NONE);
+    let nested = Sample::of("claude")
+        .files("CLAUDE.md a/AGENTS.md")
+        .file("a/CLAUDE.md", "See AGENTS.md");
+    assert_eq!(nested.messages().len(), 1);
+    let quoted = Sample::of("cursor")
+        .files("a/x b/x")
+        .file(".cursor/rules/r.mdc", "---\nglobs: 'a/**', 'b/**'\n---\nText.");
+    assert_eq!(
+        quoted.problems(),
+        ["warning misread-value .cursor/rules/r.mdc:2 'a/**', 'b/**'"]
     );
 }
 

@@ -230,7 +230,7 @@ impl Published {
         tracing::debug!(root = %project.root.path.display(), files_to_send = self.outdated.len(), "checked");
         (self.findings, self.checked, self.progress) = (findings, Some(project.view.revision()), None);
 
-        let failure = project.view.git_failure();
+        let failure = project.view.optional_git_failure();
         if let Some(error) = failure.as_ref().filter(|_| failure != self.git_failure) {
             let _ = outbox.send(Outgoing::Warning(format!(
                 "Some findings may be missing, because {error}."

@@ -1,6 +1,6 @@
 use std::rc::Rc;
 
-use super::{Document, LayerRoute, LeftOut, Mismatch, Reason, ReasonKind, Target, Tool};
+use super::{Code, Diagnostic, Document, LayerRoute, LeftOut, Mismatch, Reason, ReasonKind, Severity, Target, Tool};
 use crate::syntax::glob::Pattern;
 use crate::syntax::{Span, path};
 
@@ -163,6 +163,17 @@ impl Entry {
 }
 
 impl Exclusion {
+    /// The warning that says why its header does not work as it looks, where that may be what keeps it out.
+    pub fn misreading(&self) -> Option<&Diagnostic> {
+        if !matches!(self.reason, LeftOut::NoMatch(_) | LeftOut::Offered(_) | LeftOut::Manual) {
+            return None;
+        }
+        self.document.diagnostics.iter().find(|fault| {
+            let is_in_header = fault.code == Code::MisplacedFrontMatter || fault.span.start < self.document.body;
+            is_in_header && fault.span != (0..0) && fault.severity <= Severity::Warning
+        })
+    }
+
     /// The offset of what keeps it out.
     pub fn at(&self) -> usize {
         let first_pattern = || Some(self.document.scope.patterns()?.items.first()?.span.start);

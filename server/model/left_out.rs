@@ -68,6 +68,8 @@ pub struct Refusal {
 pub enum Uncertainty {
     /// It has more than so many `of` something, which is a limit of ours.
     OverLimit { limit: Rc<str>, at: usize },
+    /// It, or every file that it is for, is left out of a sparse checkout.
+    Unfetched,
     /// The repository points at it, and it was not read, since this answer leaves the machine.
     Withheld(Private),
 }

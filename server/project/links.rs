@@ -63,6 +63,13 @@ impl View {
         })
     }
 
+    /// Whether the link is broken only because a sparse checkout leaves its target out.
+    pub fn leads_to_unfetched(&self, link: &str) -> bool {
+        let written = self.snapshot.read_link(link).ok();
+        let target = written.and_then(|written| path::follow(path::parent(link), &written));
+        target.is_some_and(|target| self.is_unfetched(&target))
+    }
+
     /// The path with its links followed, or as it is where they cannot be.
     pub fn real_path(&self, path: &NamedPath) -> RealPath {
         self.locate(path).map_or_else(|_| path.unresolved(), |end| end.real)

@@ -1,10 +1,8 @@
-//! Where files went: in recent commits, in the index, and by a plain `mv`. No file's contents are read for that.
+//! Where files went: in recent commits, in the index, and by a plain `mv`.
 
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
-
-use rustc_hash::FxHashMap;
 
 use super::{View, git};
 use crate::syntax::{limits, path};
@@ -13,14 +11,12 @@ use crate::syntax::{limits, path};
 #[derive(Default)]
 pub struct Moves(BTreeMap<String, String>);
 
-/// A file that one change adds or deletes.
-struct Entry<'a> {
-    path: &'a str,
-    object: &'a str,
-}
-
-/// What two entries must share to be one file.
-type Likeness = for<'a> fn(&Entry<'a>) -> (&'a str, &'a str);
+/// Git takes any two empty files for one. These are their names under SHA-1 and SHA-256, shortened.
+const EMPTY_FILES: [&str; 2] = ["e69de29bb2d1", "473a0f4c3be8"];
+/// Too many files have these names for one of them to be evidence.
+const COMMON_STEMS: &[&str] = &[
+    "index", "__init__", "mod", "main", "lib", "README", "types", "utils", "page", "route",
+];
 
 impl Moves {
     /// Empty if git fails, since no finding rests on this alone.
@@ -29,67 +25,58 @@ impl Moves {
         if !git::is_repository(root) {
             return moves;
         }
-        let options = [
-            "--raw",
-            "-z",
-            "--no-renames",
-            "--no-abbrev",
-            "--diff-filter=AD",
-            "--relative",
-        ];
-        let staged = git::run(
-            git::git(root)
-                .args(["diff-index", "--cached"])
-                .args(options)
-                .args(["HEAD", "--"]),
-        );
-        moves.add_change(&String::from_utf8_lossy(&staged.unwrap_or_default()));
+        moves.add(root, &["diff-index", "--cached"], &["HEAD"]);
         // `git log` would count only the commits that pass its filter, and so might read all of history.
         let count = format!("--max-count={}", limits::COMMITS_SEARCHED);
         let commits =
             git::run(git::git(root).args(["rev-list", "--min-parents=1", "--max-parents=1", &count, "HEAD", "--"]));
         let commits = String::from_utf8_lossy(&commits.unwrap_or_default()).into_owned();
         if !commits.is_empty() {
-            let mut log = git::git(root);
-            log.args(["log", "--no-walk=unsorted", "--no-show-signature", "--format=%x01"]);
-            let listed = git::run(log.args(options).args(commits.lines()).arg("--"));
-            for commit in String::from_utf8_lossy(&listed.unwrap_or_default()).split('\u{1}') {
-                moves.add_change(commit);
-            }
+            let log = ["log", "--no-walk=unsorted", "--no-show-signature", "--format="];
+            moves.add(root, &log, &commits.lines().collect::<Vec<_>>());
         }
         moves
     }
 
-    /// Pairs what one change deletes and adds: by contents, and failing that by name. Newer changes come first.
-    fn add_change(&mut self, raw: &str) {
-        let (mut deleted, mut added) = (Vec::new(), Vec::new());
-        let mut fields = raw.trim_start_matches(['\0', '\n']).split_terminator('\0');
-        while let (Some(record), Some(path)) = (fields.next(), fields.next()) {
-            match record.split(' ').collect::<Vec<_>>()[..] {
-                [_, _, object, _, "D"] => deleted.push(Entry { path, object }),
-                [_, _, _, object, "A"] => added.push(Entry { path, object }),
-                _ => {}
-            }
-        }
-        let keys: [Likeness; 3] = [
-            |entry| (entry.object, path::name(entry.path)),
-            |entry| (entry.object, ""),
-            |entry| ("", path::name(entry.path)),
+    /// Newer moves come first.
+    fn add(&mut self, root: &Path, command: &[&str], revisions: &[&str]) {
+        let options = [
+            "--raw",
+            "-z",
+            "--no-abbrev",
+            "--diff-filter=R",
+            "--relative",
+            "--no-textconv",
+            "-l1000",
         ];
-        for key in keys {
-            let mut only = FxHashMap::default();
-            for entry in &added {
-                only.entry(key(entry))
-                    .and_modify(|path| *path = None)
-                    .or_insert(Some(entry.path));
-            }
-            for entry in &deleted {
-                if let Some(Some(new)) = only.get(&key(entry)) {
-                    self.0.entry(entry.path.to_owned()).or_insert_with(|| (*new).to_owned());
-                }
+        let list = |likeness| {
+            git::run(
+                git::git(root)
+                    .args(command)
+                    .args(options)
+                    .arg(likeness)
+                    .args(revisions)
+                    .arg("--"),
+            )
+        };
+        // A partial clone may lack the contents that it takes to find a file that was also edited.
+        let listed = list("--find-renames").or_else(|_| list("--find-renames=100%"));
+        let listed = String::from_utf8_lossy(&listed.unwrap_or_default()).into_owned();
+        let mut fields = listed.split_terminator('\0');
+        while let (Some(record), Some(old), Some(new)) = (fields.next(), fields.next(), fields.next()) {
+            let is_placeholder = path::name(old) != path::name(new) || path::name(old).starts_with(['.', '_']);
+            if !is_placeholder || !EMPTY_FILES.iter().any(|empty| record.contains(empty)) {
+                self.0.entry(old.to_owned()).or_insert_with(|| new.to_owned());
             }
         }
     }
+}
+
+/// Whether a file that has only its name in common with another may be taken for it.
+fn is_alike(old: &str, new: &str) -> bool {
+    let stem = path::name(old).split('.').next().unwrap_or_default();
+    let folder_name = |file| path::name(path::parent(file));
+    !COMMON_STEMS.contains(&stem) || folder_name(old) == folder_name(new)
 }
 
 impl View {
@@ -134,7 +121,7 @@ impl View {
                 .count()
         };
         candidates
-            .filter(|new| !tracked.has(new) && !self.is_ignored(new))
+            .filter(|new| !tracked.has(new) && !self.is_ignored(new) && is_alike(old, new))
             .max_by_key(likeness)
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::buffers::Buffers;
-use super::memo::{Memo, SlotId};
+use super::memo::{Memo, QueryId, SlotId};
 use super::queries::query_id;
 use super::snapshot::FileId;
 use super::walk::Walk;
@@ -137,7 +137,16 @@ impl View {
 
     /// Why git could not be asked, if some answer needed it.
     pub fn git_failure(&self) -> Option<GitError> {
-        match self.peek(query_id(needed_git_index), "")?.downcast_ref()? {
+        self.failure_of(query_id(needed_git_index))
+    }
+
+    /// The same where git would only have added to an answer.
+    pub fn optional_git_failure(&self) -> Option<GitError> {
+        self.failure_of(query_id(git_index))
+    }
+
+    fn failure_of(&self, query: QueryId) -> Option<GitError> {
+        match self.peek(query, "")?.downcast_ref()? {
             GitIndex::Failed(error) => Some(error.clone()),
             _ => None,
         }

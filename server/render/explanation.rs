@@ -6,7 +6,7 @@ use super::summary::{total, when};
 use crate::analysis::answer::{Answer, Hooked, Row};
 use crate::analysis::explain::Explanation;
 use crate::model::words::{code, count, series, size};
-use crate::model::{Chain, Code, Diagnostic, Entry, Exclusion, LeftOut, Mismatch, RealPath, Severity, Target};
+use crate::model::{Chain, Entry, Exclusion, LeftOut, Mismatch, RealPath, Target};
 use crate::syntax::glob::Pattern;
 use crate::syntax::path;
 
@@ -75,7 +75,7 @@ fn comparison(answer: &Answer, rows: &[Row]) -> Page {
             (Some(entry), _) if entry.loaded_bytes.is_some() => Cell::Alert("cut".into()),
             (Some(entry), _) => Cell::Text(when(entry.activation)),
             (None, _) if answer.given(chain).any(|entry| is_it(&entry)) => Cell::Text("by hook".into()),
-            (None, Some(out)) if misreading(out).is_some() => Cell::Alert("misread".into()),
+            (None, Some(out)) if out.misreading().is_some() => Cell::Alert("misread".into()),
             (None, Some(out)) => Cell::Alert(out.reason.name().replace('-', " ")),
             (None, None) => Cell::Faint("–".into()),
         }
@@ -209,27 +209,10 @@ fn exclusion_cells(out: &Exclusion) -> Vec<Cell> {
     vec![Cell::exclusion(out), reason, Cell::Faint(exclusion_detail(out))]
 }
 
-/// The finding that says why its patterns do not match as they look.
-fn misreading(out: &Exclusion) -> Option<&Diagnostic> {
-    let patterns = out
-        .document
-        .scope
-        .patterns()
-        .filter(|_| matches!(out.reason, LeftOut::NoMatch(_)))?;
-    out.document.diagnostics.iter().find(|fault| {
-        matches!(fault.code, Code::MisreadValue | Code::UnsupportedGlob)
-            && fault.severity <= Severity::Warning
-            && patterns
-                .items
-                .iter()
-                .any(|pattern| fault.span.contains(&pattern.span.start))
-    })
-}
-
 pub fn exclusion_detail(out: &Exclusion) -> String {
     const SHOWN_PATTERNS: usize = 4;
     // It may well look like a match, so its patterns would only puzzle.
-    if let Some(fault) = misreading(out) {
+    if let Some(fault) = out.misreading() {
         return fault.message.to_string();
     }
     if let Some(patterns) = out

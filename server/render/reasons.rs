@@ -73,6 +73,7 @@ pub fn left_out(Exclusion { document, reason }: &Exclusion) -> String {
         LeftOut::Uncertain(Uncertainty::OverLimit { limit, .. }) => {
             format!("it is past whichrules's own limit of {limit}")
         }
+        LeftOut::Uncertain(Uncertainty::Unfetched) => "this sparse checkout lacks it".into(),
         LeftOut::Uncertain(Uncertainty::Withheld(why)) => {
             let file = match why {
                 Private::GitFolder => "a file in git's own folder",

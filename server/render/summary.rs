@@ -1,5 +1,7 @@
 //! The short forms of an answer: the lens, and what `resolve` prints.
 
+use std::collections::BTreeSet;
+
 use super::page::{Block, Cell, Page};
 use super::reasons;
 use crate::analysis::answer::{Answer, Row};
@@ -38,7 +40,8 @@ pub fn total(answer: &Answer) -> String {
             .filter(|chain| answer.given(chain).next().is_some())
     };
     let sizes = by_value(loading().map(|chain| (answer.given(chain).map(Entry::bytes).sum::<u64>(), chain.tool)));
-    let documents = answer.rows().len();
+    let given = loading().flat_map(|chain| answer.given(chain));
+    let documents = given.map(|entry| &entry.document.real).collect::<BTreeSet<_>>().len();
     let is_shared = loading().all(|chain| answer.given(chain).count() == documents);
     let documents = count(documents, "document");
     match &sizes[..] {
@@ -145,7 +148,7 @@ pub fn resolution(answer: &Answer, typed: &str) -> Page {
             ]
         }));
     }
-    let mut closing = vec![Cell::Text(match rows.len() {
+    let mut closing = vec![Cell::Text(match lines.len() {
         0 => format!("No document governs {}.", code(answer.target.shown())),
         _ => format!("{}.", total(answer)),
     })];

@@ -10,7 +10,7 @@ fn with_ui() -> Folder {
     folder
         .write(RULE, module("**/ui/**"))
         .write("CLAUDE.md", "Start at `web/ui/button.ts`.\n")
-        .write("web/ui/button.ts", "export {};\n")
+        .write("web/ui/button.ts", "export const button = 1;\n".repeat(9))
         .write("web/main.ts", "")
         .commit();
     folder
@@ -23,7 +23,9 @@ fn what_moved_is_a_warning_and_what_was_deleted_is_not() {
     let mut client = Client::start(&folder);
     std::fs::rename(folder.place("web/ui"), folder.place("web/view")).unwrap();
     assert_eq!(folder.problems(), MOVED);
-    folder.write("web/view/button.ts", "Rewritten.").git("add -A");
+    folder
+        .write("web/view/button.ts", folder.read("web/view/button.ts") + "// More.")
+        .git("add -A");
     assert_eq!(folder.problems(), MOVED);
     folder.commit();
     folder.git("mv web site");
@@ -49,8 +51,20 @@ fn what_moved_is_a_warning_and_what_was_deleted_is_not() {
         2,
     );
 
+    let mut as_stranger = folder.command();
+    let refused = folder.finish(as_stranger.arg("check").env("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1"));
+    assert!(
+        refused.stderr.contains("safe.directory") && !refused.stderr.contains("\\n"),
+        "{}",
+        refused.stderr
+    );
+
     let deleted = with_ui();
-    deleted.git("rm -rq web/ui");
+    deleted.write("web/ui/__init__.py", "").commit();
+    deleted
+        .write("docs/.gitkeep", "")
+        .write("docs/button.ts", "Unrelated.")
+        .git("rm -rq web/ui");
     deleted.commit();
     assert_eq!(deleted.problems(), [""; 0]);
     assert!(deleted.run("check").stdout.contains("so this rule governs nothing"));
@@ -70,11 +84,15 @@ fn what_a_sparse_checkout_lacks_is_not_missing() {
             "See [it](lib/db/a.sql), [them](lib/db/) and [more](lib/db/gone.sql).\n",
         )
         .write("lib/db/a.sql", "")
+        .write("lib/notes.md", "Text.")
+        .write("CLAUDE.local.md", "@lib/notes.md")
+        .link(".claude/rules/notes.md", "../../lib/notes.md")
         .commit();
     folder.git("sparse-checkout set .claude");
     assert!(!folder.root.join("lib").exists());
     let found = folder.run("check --tool agents-md --tool claude").stdout;
     assert_eq!(folder.problems(), ["broken-link AGENTS.md"], "{found}");
+    assert_eq!(folder.run("list").stdout.matches("uncertain").count(), 4);
     assert!(found.contains("gone.sql") && !found.contains("dead-glob"), "{found}");
 }
 

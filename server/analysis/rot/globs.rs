@@ -186,12 +186,8 @@ fn is_alive(view: &View, pattern: &LonePattern) -> bool {
 
 /// For a pattern that matches no walked file.
 pub fn report(view: &View, document: &Document, pattern: &Pattern) -> Option<Diagnostic> {
-    let (tree, lone) = (view.tree(), LonePattern::of(document, pattern));
-    let unfetched = view.unfetched();
-    if unfetched
-        .files()
-        .is_some_and(|files| files.below(&lone.base).any(|file| lone.matches(&file)))
-    {
+    let tree = view.tree();
+    if LonePattern::of(document, pattern).matches_unfetched(view) {
         return None;
     }
     let alternatives = expand_braces(&pattern.text, limits::PATTERNS).unwrap_or_default();

@@ -1,14 +1,10 @@
 //! Imports that load more than their author meant, and a mention that was meant to be one.
 
-use crate::loaders::common::header;
+use crate::loaders::common::{header, pointer};
 use crate::model::words::code;
-use crate::model::{Code, Document, Fix};
+use crate::model::{Code, Document};
 use crate::project::View;
-use crate::syntax::{front_matter, imports, lines, path};
-
-const FALLBACK: &str = "AGENTS.md";
-/// A longer file has rules of its own, and may name the other for any reason, unless it starts by pointing there.
-const POINTER_BYTES: usize = 400;
+use crate::syntax::{front_matter, imports, path};
 
 /// An import does not inherit the scope of its rule.
 pub fn check_scoped_rule(view: &View, rule: &mut Document) {
@@ -57,44 +53,9 @@ fn has_paths(view: &View, file: &str) -> bool {
 
 /// A `CLAUDE.md` that only points at the `AGENTS.md` beside it hides the very file that it means to load.
 pub fn check_pointer(view: &View, document: &mut Document) {
-    let (text, fallback) = (document.text(), path::join(path::parent(&document.path), FALLBACK));
-    let is_bare = document.imports.is_empty() && document.diagnostics.is_empty();
-    if path::name(&document.path) != "CLAUDE.md" || document.is_link() || !document.loads() || !is_bare {
-        return;
+    if path::name(&document.path) == "CLAUDE.md" {
+        pointer::check(view, document, |shared| is_imported_nearby(view, shared));
     }
-    let is_beside = |at: &usize| {
-        let before = text[..*at].strip_suffix("./").unwrap_or(&text[..*at]);
-        !before.ends_with(|last: char| last.is_alphanumeric() || "/.-".contains(last))
-    };
-    let Some(at) = text.match_indices(FALLBACK).map(|(at, _)| at).find(is_beside) else {
-        return;
-    };
-    if view
-        .text(&fallback)
-        .is_none_or(|other| other.text.trim() == text.trim())
-    {
-        return;
-    }
-    let line = text[lines::line_at(text, at)].to_lowercase();
-    let is_a_warning_off = ["not ", "n't ", "never ", "ignore "]
-        .iter()
-        .any(|word| line.contains(word));
-    let is_a_pointer = text.len() <= POINTER_BYTES
-        || at <= POINTER_BYTES / 2
-            && ["read ", "follow "]
-                .iter()
-                .any(|word| line.trim_start_matches(['-', '*', ' ']).starts_with(word));
-    if !is_a_pointer || is_a_warning_off || is_imported_nearby(view, &fallback) {
-        return;
-    }
-    let (end, ending) = (text.len(), lines::line_ending(text));
-    let gap = ending.repeat(if text.ends_with('\n') { 1 } else { 2 });
-    let fix = Fix::replace("Import it", end..end, format!("{gap}@{FALLBACK}{ending}")).certain_if(false);
-    let message = format!("Claude Code does not load `{FALLBACK}`: this file turns it off, and a mention is no import");
-    document
-        .warn(Code::NeverLoaded, at..at + FALLBACK.len(), message)
-        .help(format!("write `@{FALLBACK}` on a line of its own"))
-        .fix(fix);
 }
 
 /// By a file of its own folder, or of the root.

@@ -35,6 +35,10 @@ static HEADER: Header = Header {
     dialect: paths::DIALECT,
     read: text::read_rule,
 };
+const RULES: RuleFolder = RuleFolder {
+    mistaken_for: &[".claude/rule", ".claude/rules.md"],
+    ..RuleFolder::new(".claude/rules", ".md", &HEADER)
+};
 
 const fn memory(names: &'static [&'static str]) -> Files {
     Files {
@@ -47,13 +51,14 @@ pub static DESCRIPTION: Description = Description {
     marks: &["CLAUDE.md", "CLAUDE.local.md", ".claude/"],
     sources: &[
         Source::Files(memory(&["CLAUDE.md", ".claude/CLAUDE.md"])),
-        Source::Rules(Level::Anywhere, &[RuleFolder::new(".claude/rules", ".md", &HEADER)]),
+        Source::Rules(Level::Anywhere, &[RULES]),
         Source::Files(memory(&["CLAUDE.local.md"])),
         Source::Files(Files {
             are_fallbacks: true,
             ..memory(&["AGENTS.md", ".claude/AGENTS.md"])
         }),
         Source::NearMisses(Level::Anywhere, "CLAUDE.md"),
+        Source::BesideRules(Level::Anywhere, &RULES),
         Source::Stray(Stray {
             level: Level::Anywhere,
             path: ".claude/CLAUDE.local.md",

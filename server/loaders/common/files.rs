@@ -66,6 +66,9 @@ impl Reader {
                 document.bytes = bytes;
                 garble(&mut document, encoding, &legible);
             }
+            Err(Fault::BrokenLink { link }) if view.leads_to_unfetched(&link) => {
+                document.status = Status::Uncertain(Uncertainty::Unfetched);
+            }
             Err(fault) => self.report(&mut document, &fault),
         }
         document

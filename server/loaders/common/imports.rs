@@ -8,6 +8,7 @@ use super::files::over_limit;
 use crate::model::words::{code, grouped};
 use crate::model::{
     Code, Diagnostic, Document, Import, Kind, LeftOut, Message, NamedPath, Origin, Outside, Reason, Severity, Status,
+    Uncertainty,
 };
 use crate::project::{EntryKind, Fault, View};
 use crate::syntax::imports::{Mention, PUNCTUATION, in_prose};
@@ -32,6 +33,8 @@ impl ImportWalk {
 
 pub enum Destination {
     File(String),
+    /// A file that a sparse checkout leaves out.
+    Unfetched(String),
     /// It would be a file, but for the punctuation after it.
     Punctuated,
     /// A folder, or a path with nothing at it.
@@ -55,6 +58,9 @@ pub fn destination(view: &View, folder: &str, written: &str) -> Destination {
                     .is_ok_and(|place| place.kind == EntryKind::File) =>
         {
             Destination::Punctuated
+        }
+        Some((Err(_), target)) if path::extension(&target).is_some() && view.is_unfetched(&target) => {
+            Destination::Unfetched(target)
         }
         Some((_, target)) => Destination::Nothing(target),
     }
@@ -83,6 +89,15 @@ pub fn record_outside(document: &mut Document, mention: Mention) {
     document.report(Severity::Hint, Code::RefusedPath, mention.span.clone(), message);
     let mut stand_in = Document::new(document.tool, Kind::Imported, NamedPath::outside(&mention.path));
     stand_in.leave_out(LeftOut::OutsideRoot(Outside::ImportedBy(document.path.clone())));
+    document.imports.push(Import {
+        span: mention.span,
+        target: Err(Rc::new(stand_in)),
+    });
+}
+
+pub fn record_unfetched(document: &mut Document, mention: Mention, file: &str) {
+    let mut stand_in = Document::new(document.tool, Kind::Imported, NamedPath::new(file));
+    stand_in.status = Status::Uncertain(Uncertainty::Unfetched);
     document.imports.push(Import {
         span: mention.span,
         target: Err(Rc::new(stand_in)),

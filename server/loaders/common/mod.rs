@@ -9,6 +9,7 @@ pub mod lenient_header;
 pub mod mistakes;
 pub mod names;
 pub mod patterns;
+pub mod pointer;
 pub mod prose_imports;
 pub mod rule_folder;
 pub mod settings_file;

@@ -92,11 +92,10 @@ pub fn near_misses(view: &View, reader: Reader, folder: &str, intended: &str, re
             |other: &str| other != name && other.ends_with(".md") && other.starts_with(char::is_lowercase);
         !folder.is_empty() && !name.starts_with(stem.trim_end_matches('S')) && listing.files().any(is_other_page)
     };
-    let stands_alone = folder.is_empty() && !reads.iter().any(|name| listing.has(name));
-    let severity = if stands_alone {
-        Severity::Warning
-    } else {
-        Severity::Hint
+    let severity = match (reads.iter().any(|name| listing.has(name)), folder) {
+        (false, "") => Severity::Warning,
+        (false, _) => Severity::Info,
+        (true, _) => Severity::Hint,
     };
     let near = listing
         .iter()

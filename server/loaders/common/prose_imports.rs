@@ -38,6 +38,7 @@ fn resolve_import(view: &View, document: &mut Document, folder: &str, mention: M
                 format!("{start}: it is not known to read this kind of file"),
             );
         }
+        Destination::Unfetched(file) => imports::record_unfetched(document, mention, &file),
         Destination::Punctuated => {
             document
                 .warn(

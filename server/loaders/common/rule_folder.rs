@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::files::{Reader, offer_move, over_limit};
 use super::{header, names};
+use crate::loaders::description::RuleFolder;
 use crate::model::{Document, Kind, NamedPath, Severity};
 use crate::project::{EntryKind, Fault, View};
 use crate::syntax::glob::{Dialect, Glob, expand_flat};
@@ -158,30 +159,46 @@ pub fn has_scoping_header(view: &View, file: &str) -> bool {
         .is_some_and(|found| header::top_keys(&source.text, found.inner).any(|(key, _)| is_scoping(key)))
 }
 
-/// Near misses for the files with `ending` that lie beside the folder `rules`, and belong in it.
-pub fn beside(view: &View, reader: Reader, rules: &str, ending: &str) -> Vec<Rc<Document>> {
-    let (parent, rules) = (path::parent(rules), path::name(rules));
-    let (listing, cause) = (
-        view.list(parent),
-        format!("it looks only in `{}/{rules}/`", path::name(parent)),
-    );
-    let near_miss = |name: &str| {
-        let document = reader.near_miss(
-            view,
-            &path::join(parent, name),
-            Severity::Warning,
-            &cause,
-            "move it there",
-        );
-        Rc::new(offer_move(
-            view,
-            document,
-            format!("{}/{name}", path::join(parent, rules)),
-        ))
-    };
-    listing
+/// Near misses for the rules of `folder` that lie beside their rule folder, or in a place that it is mistaken for.
+pub fn misplaced(view: &View, reader: Reader, folder: &str, rules: &RuleFolder) -> Vec<Rc<Document>> {
+    let home = path::join(folder, rules.path);
+    // Any `.md` may lie beside a folder of `.md` rules.
+    let is_rule = |file: &str| file.ends_with(rules.ending) && rules.ending != ".md";
+    let beside = view.list(path::parent(&home));
+    let beside = beside
         .files()
-        .filter(|name| name.ends_with(ending))
-        .map(near_miss)
-        .collect()
+        .map(|name| (path::join(path::parent(&home), name), name.to_owned()));
+    let mut strays: Vec<(String, String)> = beside.filter(|(file, _)| is_rule(file)).collect();
+    for place in rules
+        .mistaken_for
+        .iter()
+        .map(|place| path::join(folder, place))
+        .filter(|place| view.has(place))
+    {
+        if view.kind(&place) == Some(EntryKind::Folder) {
+            let inside = list(view, reader, &place)
+                .files
+                .into_iter()
+                .filter(|file| file.ends_with(rules.ending));
+            strays.extend(inside.map(|file| (file.clone(), file[place.len() + 1..].to_owned())));
+        } else if place.ends_with(".md") && strays.iter().all(|(file, _)| *file != place) {
+            strays.push((place, format!("project{}", rules.ending)));
+        }
+    }
+    if strays.is_empty() {
+        return Vec::new();
+    }
+    // A link from the right folder loads it.
+    let real = |file: &String| view.real_path(&NamedPath::new(file));
+    let linked: Vec<_> = list(view, reader, &home).files.iter().map(real).collect();
+    strays.retain(|(file, _)| {
+        let is_passed_on = linked.contains(&real(file)) || file.ends_with(".md") && names::is_named_at_root(view, file);
+        !is_passed_on
+    });
+    let cause = format!("it looks only in `{}/`", rules.path);
+    let near_miss = |(file, inner): (String, String)| {
+        let document = reader.near_miss(view, &file, Severity::Warning, &cause, "move it there");
+        Rc::new(offer_move(view, document, path::join(&home, &inner)))
+    };
+    strays.into_iter().map(near_miss).collect()
 }

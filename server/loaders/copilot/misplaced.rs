@@ -1,43 +1,39 @@
 //! Files at the root that look like Copilot's, in places where it does not look.
 
-use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use super::{DESCRIPTION, FIXED, INSTRUCTIONS, READER};
+use super::{DESCRIPTION, FIXED, READER};
 use crate::loaders::common::files::offer_move;
 use crate::loaders::common::rule_folder;
-use crate::model::{Document, NamedPath, Severity};
+use crate::model::{Document, Severity};
 use crate::project::View;
 
-pub const AT_ROOT: &str = "copilot-instructions.md";
-pub const FOLDER: &str = ".github/copilot-instructions/";
+/// Those that end with `/` are for scoped files, and the others stand for the main one.
+pub const MARKS: &[&str] = &[
+    "copilot-instructions.md",
+    ".copilot/copilot-instructions.md",
+    ".github/copilot/copilot-instructions.md",
+    ".github/copilot-instruction.md",
+    ".github/copilot_instructions.md",
+    ".vscode/copilot-instructions.md",
+    ".github/copilot-instructions/",
+    ".github/instruction/",
+];
 
 pub fn find(view: &View, _: &str) -> Vec<Rc<Document>> {
-    let mut found = Vec::new();
-    if view.has(AT_ROOT) && !view.has(FIXED) {
-        let cause = "it is read only in `.github/`";
-        let document = READER.near_miss(view, AT_ROOT, Severity::Warning, cause, "move it there");
-        found.push(offer_move(view, document, FIXED.into()));
-    }
-    let folder = FOLDER.trim_end_matches('/');
-    let mut strays = rule_folder::list(view, READER, folder).files;
-    strays.retain(|file| file.ends_with(INSTRUCTIONS.ending) && !is_configured(view, file));
-    if !strays.is_empty() {
-        // A link from the right folder loads it.
-        let real = |file: &String| view.real_path(&NamedPath::new(file));
-        let loaded: BTreeSet<_> = rule_folder::list(view, READER, INSTRUCTIONS.path)
-            .files
-            .iter()
-            .map(real)
-            .collect();
-        strays.retain(|file| !loaded.contains(&real(file)));
-    }
-    let cause = "it looks only in `.github/instructions/`";
-    for file in &strays {
-        let document = READER.near_miss(view, file, Severity::Warning, cause, "move it there");
-        found.push(offer_move(view, document, file.replacen(folder, INSTRUCTIONS.path, 1)));
-    }
-    found.into_iter().map(Rc::new).collect()
+    let is_stray =
+        |file: &&&str| !file.ends_with('/') && view.has(file) && !view.has(FIXED) && !is_configured(view, file);
+    let near_miss = |file: &&str| {
+        let document = READER.near_miss(
+            view,
+            file,
+            Severity::Warning,
+            &format!("it reads only `{FIXED}`"),
+            "move it there",
+        );
+        Rc::new(offer_move(view, document, FIXED.into()))
+    };
+    MARKS.iter().filter(is_stray).map(near_miss).collect()
 }
 
 /// Whether a setting adds its place.

@@ -30,6 +30,7 @@ const FIXED: &str = ".github/copilot-instructions.md";
 const NESTED_SWITCH: &str = "chat.useNestedAgentsMdFiles";
 
 const INSTRUCTIONS: RuleFolder = RuleFolder {
+    mistaken_for: &[".github/copilot-instructions", ".github/instruction"],
     deepest: Some((5, "five")),
     also_named: &["copilot-instructions.md"],
     switch: Some("chat.includeApplyingInstructions"),
@@ -55,7 +56,7 @@ const fn fixed(names: &'static [&'static str], switch: &'static str) -> Source {
 
 pub static DESCRIPTION: Description = Description {
     root_marks: &[FIXED, ".github/instructions/"],
-    misplaced_marks: &[misplaced::AT_ROOT, misplaced::FOLDER],
+    misplaced_marks: misplaced::MARKS,
     sources: &[
         Source::Rules(Level::Root, &[INSTRUCTIONS, CLAUDE_RULES]),
         Source::BesideRules(Level::Root, &INSTRUCTIONS),

@@ -44,7 +44,7 @@ struct Keys {
     always: Option<Span>,
     has_description: bool,
     globs: Vec<Written>,
-    /// The value of `globs`, where it is written as a flow list.
+    /// The value of `globs`, where it is written as a list: in brackets, or with each item in quotes.
     flow_list: Option<Span>,
     /// With the reason.
     lost_item: Option<(Span, &'static str)>,
@@ -179,7 +179,8 @@ fn parse(text: &str, inner: Span) -> Keys {
             "globs" if matches!(&text[value.clone()], "true" | "false") => header.globs.clear(),
             "globs" => {
                 header.globs = Written::parts(text, value.clone(), bare(&value), split_commas(bare(&value)));
-                header.flow_list = is_flow_list(&text[value.clone()]).then_some(value);
+                header.flow_list =
+                    (is_flow_list(&text[value.clone()]) || is_list_of_quoted(&text[value.clone()])).then_some(value);
             }
             _ => {}
         }
@@ -191,6 +192,11 @@ fn parse(text: &str, inner: Span) -> Keys {
 fn is_flow_list(value: &str) -> bool {
     let inner = value.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
     inner.is_some_and(|inner| inner.find(']').is_none_or(|closing| inner[..closing].contains('[')))
+}
+
+fn is_list_of_quoted(value: &str) -> bool {
+    let items = split_commas(value);
+    items.len() > 1 && items.into_iter().all(|item| unquoted(value[item].trim()).is_some())
 }
 
 fn check(rule: &mut Document, text: &str, header: &Keys, is_always: bool) {
@@ -227,7 +233,12 @@ fn check(rule: &mut Document, text: &str, header: &Keys, is_always: bool) {
             .help("write the patterns after `globs:`, unquoted and separated by commas");
     }
     if let Some(list) = header.flow_list.clone() {
-        let inner = &text[list.start + 1..list.end - 1];
+        let written = &text[list.clone()];
+        let inner = if is_flow_list(written) {
+            &written[1..written.len() - 1]
+        } else {
+            written
+        };
         let items = split_commas(inner)
             .into_iter()
             .map(|part| inner[part].trim())
@@ -240,9 +251,12 @@ fn check(rule: &mut Document, text: &str, header: &Keys, is_always: bool) {
         .certain_if(!inner.trim().is_empty());
         // An empty list was meant to match nothing, and does.
         let severity = if fix.certain { Severity::Warning } else { Severity::Hint };
-        let message =
-            "Cursor never attaches this rule by itself: it keeps the brackets and quotes as part of the patterns"
-                .to_owned();
+        let kept = if inner == written {
+            "inner quotes"
+        } else {
+            "brackets and quotes"
+        };
+        let message = format!("Cursor never attaches this rule by itself: it keeps the {kept} as part of the patterns");
         rule.report(severity, Code::MisreadValue, list, message)
             .help("write the patterns unquoted, separated by commas")
             .fix(fix);

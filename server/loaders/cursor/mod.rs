@@ -16,11 +16,13 @@ static TOOL: Tool = Tool {
 };
 const RULES: RuleFolder = RuleFolder {
     any_case_at_root: true,
+    mistaken_for: &[".cursor/rule", ".cursor/rules.md", ".cursorrules", ".cursorrules.md"],
     ..RuleFolder::new(".cursor/rules", ".mdc", &mdc::HEADER)
 };
 
 pub static DESCRIPTION: Description = Description {
     marks: &[".cursor/", ".cursorrules"],
+    misplaced_marks: &[".cursorrules.md"],
     sources: &[
         Source::Files(Files {
             counts: Counts::AnyEntry,

@@ -53,16 +53,16 @@ fn judge(view: &View, description: &'static Description, fallback: &Rc<Document>
         view.text(&hiding)
             .is_some_and(|other| other.text.trim() == document.text().trim())
     };
-    // The file that hides it has a warning already if it points here.
+    // The file beside it has a warning already if it points here.
     let is_reported = || {
         let beside = files::in_folder(view, description, fallback.scope.folder(), Part::WHOLE);
         let mut findings = beside
             .all()
-            .filter(|other| other.path == hiding)
+            .filter(|other| other.path != fallback.path)
             .flat_map(|other| &other.diagnostics);
         findings.any(|found| found.code == Code::NeverLoaded && found.span != (0..0))
     };
-    if is_beside && (is_copy() || is_reported()) {
+    if is_beside && is_copy() || is_reported() {
         return Rc::new(document);
     }
     let (tool, name) = (document.tool.name, path::name(&fallback.path));

@@ -114,7 +114,12 @@ impl Finder<'_> {
                     document.map(Rc::new).into_iter().collect()
                 }
                 Source::BesideRules(_, rules) => {
-                    rule_folder::beside(view, reader, &path::join(folder, rules.path), rules.ending)
+                    let mut strays = rule_folder::misplaced(view, reader, folder, rules);
+                    let added = self.settings.rule_folders.iter().filter(|(_, is_on)| *is_on);
+                    for is_added in added.map(|(location, _)| rule_folder::location_matcher(location)) {
+                        strays.retain(|stray| !is_added(&stray.path));
+                    }
+                    strays
                 }
                 Source::Own(own) => (own.find)(view, folder),
             };

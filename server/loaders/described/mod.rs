@@ -62,7 +62,7 @@ impl Loader for Description {
                 Source::Rules(_, folders) => paths.extend(folders.iter().map(|folder| folder.path)),
                 Source::NearMisses(_, name) => endings.extend(names::endings(name)),
                 Source::Stray(stray) => paths.push(stray.path),
-                Source::BesideRules(_, folder) => paths.push(folder.path),
+                Source::BesideRules(_, folder) => paths.extend(folder.mistaken_for.iter().chain([&folder.path])),
                 Source::Own(own) => paths.extend(own.names),
             }
         }
