@@ -1,6 +1,6 @@
 //! One cause is one finding: those that merely follow from another file are counted there.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::finding::Finding;
@@ -13,6 +13,7 @@ use crate::syntax::path;
 pub fn fold(view: &View, mut findings: Vec<Rc<Finding>>) -> Vec<Rc<Finding>> {
     fold_spent_budgets(view, &mut findings);
     fold_turned_off_names(view, &mut findings);
+    fold_repeated_references(&mut findings);
     findings
 }
 
@@ -103,6 +104,48 @@ fn on_cause(view: &View, path: NamedPath, message: String, alike: &[Rc<Finding>]
         ..model
     };
     Finding::new(view, folded)
+}
+
+/// A document that names one missing file in several places gets a finding at the first.
+fn fold_repeated_references(findings: &mut Vec<Rc<Finding>>) {
+    let mut by_target = BTreeMap::<_, Vec<Rc<Finding>>>::new();
+    for finding in findings.extract_if(.., |finding| {
+        matches!(finding.diagnostic.cause, Cause::Missing(_)) && finding.is_shown()
+    }) {
+        let Diagnostic {
+            path, severity, cause, ..
+        } = &finding.diagnostic;
+        by_target
+            .entry((path.clone(), *severity, cause.clone()))
+            .or_default()
+            .push(finding);
+    }
+    for alike in by_target.into_values() {
+        let places: BTreeSet<_> = alike
+            .iter()
+            .map(|finding| &finding.diagnostic.span)
+            .map(|span| (span.start, span.end))
+            .collect();
+        let is_first = |finding: &Rc<Finding>| {
+            places
+                .first()
+                .is_some_and(|(start, _)| *start == finding.diagnostic.span.start)
+        };
+        for mut finding in alike.into_iter().filter(is_first) {
+            if places.len() > 1 {
+                let Finding { diagnostic, .. } = Rc::make_mut(&mut finding);
+                diagnostic.message = format!("{} (named in {} places)", diagnostic.message, places.len()).into();
+                let again = |(start, end): &(usize, usize)| Related {
+                    path: diagnostic.path.clone(),
+                    span: *start..*end,
+                    label: "named again",
+                    is_folded: true,
+                };
+                diagnostic.related = places.iter().skip(1).map(again).collect();
+            }
+            findings.push(finding);
+        }
+    }
 }
 
 /// A file that hides several others gets one finding for them all.

@@ -444,6 +444,21 @@ fn a_pointer_is_one_warning_for_any_tool_with_imports() {
 }
 
 #[test]
+fn a_missing_file_is_one_finding_in_a_document() {
+    let sample = Sample::default().file(
+        "AGENTS.md",
+        "[a](a.md) <!-- whichrules-ignore -->\n\n[a](a.md)\n[b](b.md)\n[a](a.md)",
+    );
+    assert_eq!(
+        sample.problems(),
+        [
+            "warning broken-link AGENTS.md:3 a.md [agents-md]",
+            "warning broken-link AGENTS.md:4 b.md [agents-md]"
+        ]
+    );
+}
+
+#[test]
 fn cursor_does_not_search_ignored_folders() {
     let sample = Sample::of("cursor")
         .file(".gitignore", "gen/\nsrc/AGENTS.md\n.cursor\n")

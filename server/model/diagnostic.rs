@@ -1,4 +1,5 @@
 use std::fmt;
+use std::rc::Rc;
 
 use super::{Code, NamedPath, Tool, words};
 use crate::syntax::Span;
@@ -53,6 +54,8 @@ pub enum Cause {
     Displaced(NamedPath),
     /// That file keeps the tool from reading any of this name.
     TurnedOffBy(NamedPath),
+    /// There is no file at this path, as the document writes it.
+    Missing(Rc<str>),
     /// A limit or setting of this name, or the rules of this tool.
     Named(&'static str),
     /// That document, in a folder above, takes more of a shared budget than any other on the way.

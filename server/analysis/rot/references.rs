@@ -3,7 +3,7 @@
 use percent_encoding::percent_decode_str;
 
 use crate::model::words::code;
-use crate::model::{Code, Diagnostic, Severity, Source, words};
+use crate::model::{Cause, Code, Diagnostic, Severity, Source, words};
 use crate::project::{Fault, View};
 use crate::syntax::markdown::{self, Reference};
 use crate::syntax::{Span, front_matter, limits, lines, path};
@@ -30,6 +30,7 @@ pub fn stale(view: &View, file: &str) -> Vec<Diagnostic> {
             judge_path(view, &bases, &text)?
         };
         let mut finding = Diagnostic::new((&source.real).into(), span, severity, code, message);
+        finding.caused_by(Cause::Missing(missing.as_str().into()));
         match readings(&bases, &missing).iter().find_map(|old| view.moved_to(old)) {
             Some(new) => {
                 finding.severity = Severity::Warning;
