@@ -11,14 +11,14 @@ use rmcp::{ServerHandler, ServiceExt, tool, tool_handler, tool_router};
 use serde::Deserialize;
 
 use crate::analysis::inventory::Inventory;
-use crate::analysis::{affected, check, delivery, explain, resolve};
+use crate::analysis::{affected, answer, check, delivery, detect, explain};
 use crate::model::words::{code, count};
 use crate::model::{Filters, LeftOut, Severity, Target, Uncertainty};
 use crate::project::changes::{self, Baseline};
 use crate::project::root::Root;
 use crate::project::{View, WorkingTree};
 use crate::render::delivery::{Parcel, pack};
-use crate::render::page::Block;
+use crate::render::page::{Block, Medium};
 use crate::render::terminal::plain;
 use crate::render::{self, diagnostics, explanation, reasons, summary, terminal};
 use crate::syntax::path;
@@ -79,7 +79,12 @@ impl Server {
     )]
     fn rules_for(&self, Parameters(AboutPath { path }): Parameters<AboutPath>) -> Answer {
         self.about(&path, |view, root, target| {
-            let answer = resolve::resolve(view, target, &Filters::for_agent("", &[]));
+            let answer = answer::Answer::by_loaders(
+                view,
+                &detect::active(view, target.folder()),
+                target,
+                &Filters::for_agent("", &[]),
+            );
             let entries = delivery::for_any_agent(view, &answer);
             let way = crate::project::root::relative(&self.root.path, &root.path).unwrap_or_default();
             let labels: Vec<_> = entries
@@ -123,7 +128,11 @@ impl Server {
     )]
     fn explain(&self, Parameters(AboutPath { path }): Parameters<AboutPath>) -> Answer {
         self.about(&path, |view, root, target| {
-            let page = explanation::page(&explain::explain(view, target, &Filters::default()), &root.describe());
+            let page = explanation::page(
+                &explain::explain(view, target, &Filters::default()),
+                &root.describe(),
+                Medium::Terminal,
+            );
             Ok(bounded(&plain(&page), ANSWER_LIMIT, "run `whichrules explain`"))
         })
     }

@@ -60,13 +60,13 @@ impl Answer {
         self.chains.iter().all(|chain| chain.valid)
     }
 
-    /// The documents of all chains, keeping each chain's order as far as they agree.
+    /// The documents of all chains and hooks, keeping each chain's order as far as they agree.
     pub fn rows(&self) -> Vec<Row<'_>> {
         let mut order: Vec<&RealPath> = Vec::new();
         let mut rows = FxHashMap::<&RealPath, Row>::default();
         for chain in &self.chains {
             let mut fresh = Vec::new();
-            for entry in &chain.documents {
+            for entry in self.given(chain) {
                 let identity = &entry.document.real;
                 match rows.entry(identity) {
                     Slot::Vacant(slot) => {

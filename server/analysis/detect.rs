@@ -2,6 +2,7 @@
 
 use super::config;
 use crate::loaders::{self, Loader};
+use crate::model::Filters;
 use crate::project::{ToolChoice, View};
 use crate::syntax::path;
 
@@ -37,8 +38,15 @@ pub fn implied(view: &View, folder: &str) -> Vec<&'static dyn Loader> {
 }
 
 /// The tools whose chains an answer shows.
-pub fn shown(view: &View, folder: &str) -> Vec<&'static dyn Loader> {
-    [active(view, folder), implied(view, folder)].concat()
+pub fn shown(view: &View, folder: &str, filters: &Filters) -> Vec<&'static dyn Loader> {
+    match &filters.tools {
+        Some(ids) => loaders::ALL
+            .iter()
+            .copied()
+            .filter(|loader| ids.contains(&loader.tool().id))
+            .collect(),
+        None => [active(view, folder), implied(view, folder)].concat(),
+    }
 }
 
 /// The tools that would be active, had this view's user chosen none.

@@ -21,7 +21,7 @@ pub struct Explanation {
 
 pub fn explain(view: &View, target: &Target, filters: &Filters) -> Explanation {
     let answer = resolve(view, target, filters);
-    let active = detect::shown(view, target.folder());
+    let active = detect::shown(view, target.folder(), filters);
     let notes = active
         .iter()
         .zip(&answer.chains)
@@ -36,7 +36,7 @@ pub fn explain(view: &View, target: &Target, filters: &Filters) -> Explanation {
         inactive: tools
             .filter(|tool| answer.chains.iter().all(|chain| chain.tool != *tool))
             .collect(),
-        is_chosen: detect::chosen(view).is_some(),
+        is_chosen: filters.tools.is_some() || detect::chosen(view).is_some(),
         target_exists: target.path.is_empty() || view.has(&target.path) || view.is_unfetched(&target.path),
         answer,
     }

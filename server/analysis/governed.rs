@@ -4,9 +4,9 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::inventory::Inventory;
+use super::inventory::{self, Inventory};
 use super::reach::Reach;
-use crate::loaders;
+use crate::loaders::{self, Loader};
 use crate::model::{Document, NamedPath, RealPath, Tool};
 use crate::project::{Pace, Paused, View};
 use crate::syntax::path;
@@ -14,8 +14,8 @@ use crate::syntax::path;
 /// Lists the files.
 pub struct Search {
     document: RealPath,
-    /// Its readings that load.
-    readings: Vec<Rc<Document>>,
+    /// It governs nothing outside these folders.
+    scopes: Vec<String>,
     tools: Vec<Reach>,
     next_folder: usize,
     most_kept: usize,
@@ -38,7 +38,10 @@ impl Search {
         let tools = loaders.map(|loader| Reach::new(*loader)).collect();
         Some(Self {
             document,
-            readings,
+            scopes: readings
+                .iter()
+                .map(|reading| reading.scope.folder().to_owned())
+                .collect(),
             tools,
             next_folder: 0,
             most_kept,
@@ -47,15 +50,19 @@ impl Search {
         })
     }
 
+    pub fn for_agent(self, agent: &'static dyn Loader) -> Self {
+        Self {
+            scopes: vec![String::new()],
+            tools: vec![Reach::everywhere(agent)],
+            ..self
+        }
+    }
+
     pub fn run(&mut self, view: &View, pace: &Pace) -> Result<(), Paused> {
         let tree = view.walk(pace)?;
         while let Some(folder) = tree.folders.get(self.next_folder) {
             self.next_folder += 1;
-            if self
-                .readings
-                .iter()
-                .any(|reading| path::contains(reading.scope.folder(), folder))
-            {
+            if self.scopes.iter().any(|scope| path::contains(scope, folder)) {
                 self.visit(view, folder);
                 pace.check()?;
             }
@@ -139,6 +146,19 @@ pub fn count(view: &View, document: &RealPath, pace: &Pace) -> Result<Tally, Pau
     Ok(total)
 }
 
+/// The same for one agent, whether or not the project shows a sign of it.
+pub fn count_for(view: &View, agent: &'static Tool, document: &RealPath, pace: &Pace) -> Result<Tally, Paused> {
+    inventory::find_populated(view, pace)?;
+    let mut total = Tally::default();
+    for batch in view.tree().batches() {
+        if let Some(tally) = view.memo_for(agent, batch, counts_for).get(document) {
+            total.add(tally);
+        }
+        pace.check_after(view)?;
+    }
+    Ok(total)
+}
+
 /// Of the documents that govern at least one file.
 pub fn tallies(view: &View) -> FxHashMap<RealPath, Tally> {
     let mut all = FxHashMap::<RealPath, Tally>::default();
@@ -151,7 +171,22 @@ pub fn tallies(view: &View) -> FxHashMap<RealPath, Tally> {
 }
 
 fn counts_in(view: &View, batch: &str) -> FxHashMap<RealPath, Tally> {
-    let mut tools: Vec<Reach> = loaders::ALL.iter().map(|loader| Reach::new(*loader)).collect();
+    counts_by(
+        view,
+        batch,
+        loaders::ALL.iter().map(|loader| Reach::new(*loader)).collect(),
+    )
+}
+
+fn counts_for(view: &View, agent: &'static Tool, batch: &str) -> FxHashMap<RealPath, Tally> {
+    counts_by(
+        view,
+        batch,
+        loaders::by_id(agent.id).map(Reach::everywhere).into_iter().collect(),
+    )
+}
+
+fn counts_by(view: &View, batch: &str, mut tools: Vec<Reach>) -> FxHashMap<RealPath, Tally> {
     let mut files_by_classes = FxHashMap::<Vec<usize>, usize>::default();
     for folder in view.tree().batch(batch) {
         let listing = view.list(folder);
@@ -174,8 +209,9 @@ fn counts_in(view: &View, batch: &str) -> FxHashMap<RealPath, Tally> {
     let mut counts = FxHashMap::<RealPath, Tally>::default();
     for (classes, files) in files_by_classes {
         let mut of_any_tool = FxHashSet::default();
-        for (number, (reach, class)) in tools.iter().zip(classes).enumerate() {
-            let entries = reach.classes[class].chain.documents.iter();
+        for (reach, class) in tools.iter().zip(classes) {
+            let chain = &reach.classes[class].chain;
+            let (number, entries) = (loaders::rank(chain.tool), chain.documents.iter());
             for document in entries.map(|entry| &entry.document.real).collect::<FxHashSet<_>>() {
                 let tally = counts.entry(document.clone()).or_default();
                 tally.add_for(number, files);

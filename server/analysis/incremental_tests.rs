@@ -17,7 +17,13 @@ use crate::syntax::path;
 use crate::testing::{NONE, Sample, scoped, seeded};
 
 fn type_in(view: &View, file: &str, text: &str) {
-    view.set_buffer(&RealPath::resolved(file), Some(text.into()));
+    view.set_buffer(
+        &RealPath::resolved(file),
+        Some(crate::project::Buffer {
+            text: text.into(),
+            is_edited: true,
+        }),
+    );
 }
 
 fn count(view: &View, document: &str) -> usize {

@@ -13,6 +13,7 @@ pub mod config;
 mod consequences;
 pub mod delivery;
 pub mod detect;
+pub mod digest;
 pub mod explain;
 mod exposure;
 pub mod finding;
@@ -23,6 +24,7 @@ pub mod governed;
 mod hooked;
 #[cfg(test)]
 mod incremental_tests;
+pub mod intent;
 pub mod inventory;
 pub mod list;
 pub mod map;
@@ -32,6 +34,7 @@ pub mod plan;
 mod reach;
 #[cfg(test)]
 mod reach_tests;
+pub mod reading;
 pub mod resolve;
 pub mod rot;
 pub mod rule_search;

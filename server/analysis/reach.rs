@@ -19,6 +19,8 @@ pub struct Reach {
     loader: &'static dyn Loader,
     /// The folder in which the agent starts, given the nearest one that holds documents.
     start_for: fn(&View, &str) -> String,
+    /// Even where the project shows no sign of the tool.
+    is_active_everywhere: bool,
     pub classes: Vec<Class>,
     /// By the nearest folder that holds documents.
     regions: FxHashMap<String, Region>,
@@ -45,10 +47,19 @@ impl Reach {
         Self::starting(loader, |_, _| String::new())
     }
 
+    /// For a tool that the user asks about by name.
+    pub fn everywhere(loader: &'static dyn Loader) -> Self {
+        Self {
+            is_active_everywhere: true,
+            ..Self::new(loader)
+        }
+    }
+
     pub fn starting(loader: &'static dyn Loader, start_for: fn(&View, &str) -> String) -> Self {
         Self {
             loader,
             start_for,
+            is_active_everywhere: false,
             classes: Vec::new(),
             regions: FxHashMap::default(),
         }
@@ -114,9 +125,10 @@ impl Reach {
     }
 
     fn region(&self, view: &View, anchor: &str, populated: &[String]) -> Region {
-        let is_active = detect::active(view, anchor)
-            .iter()
-            .any(|active| active.tool() == self.loader.tool());
+        let is_active = self.is_active_everywhere
+            || detect::active(view, anchor)
+                .iter()
+                .any(|active| active.tool() == self.loader.tool());
         let mut conditions = Vec::new();
         for folder in path::lineage(anchor).rev().filter(|_| is_active) {
             if let Some(above) = self.regions.get(folder).filter(|above| above.is_active) {

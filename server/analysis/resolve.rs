@@ -7,7 +7,7 @@ use crate::model::{Filters, Target};
 use crate::project::View;
 
 pub fn resolve(view: &View, target: &Target, filters: &Filters) -> Answer {
-    let loaders = detect::shown(view, target.folder());
+    let loaders = detect::shown(view, target.folder(), filters);
     let hooked = loaders
         .iter()
         .filter_map(|loader| hooked(view, *loader, target, &filters.from));

@@ -9,7 +9,7 @@ use super::{Outcome, Verdict, overview};
 use crate::analysis::answer::Answer;
 use crate::analysis::{briefing, explain, resolve, rule_search};
 use crate::model::Filters;
-use crate::render::page::{Block, Page};
+use crate::render::page::{Block, Medium, Page};
 use crate::render::{self, explanation, reasons, summary};
 
 pub fn resolve(options: &ChainOptions, out: &mut Output) -> Outcome {
@@ -40,6 +40,7 @@ pub fn explain(ExplainOptions { chains, rule }: &ExplainOptions, out: &mut Outpu
         let mut page = explanation::page(
             &explain::explain(&project.view, &answer.target, filters),
             &project.root.describe(),
+            Medium::Terminal,
         );
         if answer.chains.is_empty() {
             page.extend(overview::nothing_found(project, "on the way to it from"));

@@ -120,6 +120,7 @@ impl Session {
             })
         });
         let filters = Filters {
+            tools: None,
             from: from.transpose()?.unwrap_or_default(),
             providers: options.provider.iter().cloned().collect(),
             audience: options.audience.clone(),

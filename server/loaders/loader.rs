@@ -43,6 +43,16 @@ pub trait Loader: Sync {
         false
     }
 
+    /// Whether an imported text stands in the place of its import, and not after its importer.
+    fn inlines_imports(&'static self, _view: &View) -> bool {
+        false
+    }
+
+    /// Whether it ever reads only the start of a document.
+    fn may_cut(&self) -> bool {
+        false
+    }
+
     /// Whether this folder has documents for a tool that needs no file of its own, and so may be in use unseen.
     fn is_implied(&self, _view: &View, _folder: &str) -> bool {
         false

@@ -17,6 +17,7 @@ mod silent_loss_tests;
 #[cfg(test)]
 mod tests;
 
+pub use common::header::SCOPING_KEYS;
 pub use loader::{Loader, Survey};
 
 use crate::model::Tool;

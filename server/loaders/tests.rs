@@ -70,6 +70,12 @@ fn gemini_appends_flat_imports_last_first() {
 }
 
 #[test]
+fn gemini_imports_a_file_that_a_stray_link_leads_to() {
+    let sample = Sample::of("gemini").files("a.md").link(".gemini/GEMINI.md", "../a.md");
+    assert_eq!(sample.file("b/GEMINI.md", "@../a.md").loads("b/x"), "b/GEMINI.md a.md");
+}
+
+#[test]
 fn gemini_damages_every_import_that_fails() {
     let sample = Sample::of("gemini")
         .files("a.txt b.md")

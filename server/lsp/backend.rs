@@ -1,11 +1,11 @@
 //! The protocol's handlers. Each passes its work to the owner before its first await, which keeps edits in order.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use ropey::Rope;
-use serde::Deserialize;
 use serde_json::Value;
 use tokio::sync::mpsc::UnboundedReceiver;
 use tower_lsp_server::jsonrpc::{Error, Result};
@@ -25,7 +25,7 @@ use crate::project::root;
 #[derive(Clone)]
 pub struct Backend {
     client: Client,
-    owner: Owner,
+    pub(super) owner: Owner,
     session: Arc<Mutex<Session>>,
     was_shut_down: Arc<AtomicBool>,
 }
@@ -37,22 +37,8 @@ struct Session {
     initial: Value,
     settings: Settings,
     texts: HashMap<String, Rope>,
-    folders: Vec<std::path::PathBuf>,
+    folders: Vec<PathBuf>,
     outgoing: Option<UnboundedReceiver<Outgoing>>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct AboutFile {
-    text_document: TextDocumentIdentifier,
-    /// For `whichrules/page` alone.
-    #[serde(default)]
-    kind: PageKind,
-}
-
-#[derive(Deserialize)]
-pub struct LogLevel {
-    level: String,
 }
 
 impl Backend {
@@ -74,29 +60,6 @@ impl Backend {
         }
     }
 
-    pub async fn explain(&self, params: AboutFile) -> Result<Option<Value>> {
-        self.owner
-            .ask(move |workspace| requests::answer(workspace, &params.text_document.uri))
-            .await
-    }
-
-    pub async fn summary(&self, params: AboutFile) -> Result<Option<Value>> {
-        self.owner
-            .ask(move |workspace| requests::summary(workspace, &params.text_document.uri))
-            .await
-    }
-
-    pub async fn page(&self, params: AboutFile) -> Result<Option<String>> {
-        let (uri, kind) = (params.text_document.uri, params.kind);
-        self.owner
-            .ask_in_steps(move |workspace, progress, pace| requests::page(workspace, &uri, kind, progress, pace))
-            .await
-    }
-
-    pub async fn log_level(&self, params: LogLevel) {
-        crate::logging::follow_editor(&params.level);
-    }
-
     fn session(&self) -> MutexGuard<'_, Session> {
         self.session.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -110,17 +73,18 @@ impl Backend {
                 .is_some_and(|text| convert::is_at_top(text, line))
     }
 
-    /// Lays `given` over the initialization options.
-    fn configure(&self, given: &Value) {
+    /// Lays `given` over the initialization options, and each workspace folder's own settings over both.
+    fn configure(&self, given: &Value, by_folder: &[(PathBuf, Value)]) {
         let mut session = self.session();
         let mut settings = Settings::default();
         let mut mistakes = settings.update(&session.initial);
         if !given.is_null() {
             mistakes = settings.update(given);
         }
+        mistakes.extend(settings.add_folders(by_folder));
         session.settings = settings.clone();
         self.owner.tell(move |workspace| {
-            for mistake in mistakes {
+            for mistake in BTreeSet::from_iter(mistakes) {
                 workspace.say(Outgoing::Warning(mistake));
             }
             workspace.configure(settings);
@@ -128,19 +92,32 @@ impl Backend {
     }
 
     fn pull_configuration(&self) {
-        if self.session().abilities.gives_configuration {
-            let backend = self.clone();
-            tokio::spawn(async move {
-                let item = ConfigurationItem {
-                    scope_uri: None,
-                    section: Some(settings::SECTION.into()),
-                };
-                let answer = backend.client.configuration(vec![item]).await.unwrap_or_default();
-                for section in answer.iter().filter(|section| section.is_object()) {
-                    backend.configure(section);
-                }
-            });
+        let session = self.session();
+        if !session.abilities.gives_configuration {
+            return;
         }
+        let (backend, folders) = (self.clone(), session.folders.clone());
+        let item = |scope_uri| ConfigurationItem {
+            scope_uri,
+            section: Some(settings::SECTION.into()),
+        };
+        // A lone folder's settings are the workspace's.
+        let scopes = folders
+            .iter()
+            .filter(|_| folders.len() > 1)
+            .map(|folder| convert::uri(folder));
+        let items = [None].into_iter().chain(scopes).map(item).collect();
+        tokio::spawn(async move {
+            let mut sections = backend
+                .client
+                .configuration(items)
+                .await
+                .unwrap_or_default()
+                .into_iter();
+            if let Some(general) = sections.next().filter(Value::is_object) {
+                backend.configure(&general, &folders.into_iter().zip(sections).collect::<Vec<_>>());
+            }
+        });
     }
 
     /// We watch for ourselves, but the client may know first, as on a network disk.
@@ -175,7 +152,7 @@ impl Backend {
     }
 }
 
-fn folder_paths(folders: &[WorkspaceFolder]) -> Vec<std::path::PathBuf> {
+fn folder_paths(folders: &[WorkspaceFolder]) -> Vec<PathBuf> {
     folders
         .iter()
         .filter_map(|folder| convert::file_path(&folder.uri))
@@ -218,10 +195,10 @@ impl LanguageServer for Backend {
     }
 
     async fn initialized(&self, _: InitializedParams) {
-        self.configure(&Value::Null);
+        self.configure(&Value::Null, &[]);
         self.pull_configuration();
         let mut session = self.session();
-        let folders = std::mem::take(&mut session.folders);
+        let folders = session.folders.clone();
         self.owner.tell(|workspace| workspace.change_folders(folders, &[]));
         if let Some(outgoing) = session.outgoing.take() {
             tokio::spawn(outbox::deliver(self.client.clone(), session.abilities, outgoing));
@@ -245,22 +222,28 @@ impl LanguageServer for Backend {
 
     async fn did_change_configuration(&self, params: DidChangeConfigurationParams) {
         let own = params.settings.get(settings::SECTION).unwrap_or(&params.settings);
-        if ["hover", "codeLens", "tools", "root"]
+        if ["hover", "codeLens", "tools", "root", "agent"]
             .iter()
             .any(|key| own.get(key).is_some())
         {
-            self.configure(own);
+            self.configure(own, &[]);
         } else if self.session().abilities.gives_configuration {
             self.pull_configuration();
         } else if own.as_object().is_some_and(serde_json::Map::is_empty) {
-            self.configure(own);
+            self.configure(own, &[]);
         }
     }
 
     async fn did_change_workspace_folders(&self, params: DidChangeWorkspaceFoldersParams) {
         let (added, removed) = (folder_paths(&params.event.added), folder_paths(&params.event.removed));
+        {
+            let mut session = self.session();
+            session.folders.retain(|folder| !removed.contains(folder));
+            session.folders.extend_from_slice(&added);
+        }
         self.owner
             .tell(move |workspace| workspace.change_folders(added, &removed));
+        self.pull_configuration();
     }
 
     async fn did_change_watched_files(&self, params: DidChangeWatchedFilesParams) {
@@ -268,7 +251,9 @@ impl LanguageServer for Backend {
     }
 
     async fn did_save(&self, params: DidSaveTextDocumentParams) {
-        self.look_again([&params.text_document.uri].into_iter());
+        let uri = params.text_document.uri;
+        self.look_again([&uri].into_iter());
+        self.owner.tell(move |workspace| workspace.mark_unedited(&uri));
     }
 
     async fn did_open(&self, params: DidOpenTextDocumentParams) {
@@ -421,10 +406,11 @@ impl LanguageServer for Backend {
                     .and_then(|line| line.try_into().ok()),
             ),
             EXPLAIN | GOVERNED => {
+                let subject = uri.clone();
                 let page = self
-                    .page(AboutFile {
-                        text_document: TextDocumentIdentifier::new(uri.clone()),
-                        kind,
+                    .owner
+                    .ask_in_steps(move |workspace, progress, pace| {
+                        requests::page(workspace, &subject, kind, progress, pace)
                     })
                     .await?;
                 let file = self

@@ -1,7 +1,7 @@
 //! How many files each document with a lens governs. A count that takes long is finished in the background.
 
 use crate::analysis::governed::{self, Tally};
-use crate::model::RealPath;
+use crate::model::{RealPath, Tool};
 use crate::project::{Pace, Paused, View};
 
 /// The most recently asked for first.
@@ -10,27 +10,42 @@ pub struct Counts(Vec<Count>);
 
 struct Count {
     document: RealPath,
+    agent: Option<&'static Tool>,
     /// The last finished count, which a lens shows until the next.
     known: Option<Tally>,
     is_owed: bool,
+}
+
+fn tally(view: &View, document: &RealPath, agent: Option<&'static Tool>, pace: &Pace) -> Result<Tally, Paused> {
+    match agent {
+        Some(agent) => governed::count_for(view, agent, document, pace),
+        None => governed::count(view, document, pace),
+    }
 }
 
 impl Counts {
     const MOST_KEPT: usize = 16;
 
     /// Gives the earlier count, if there is one, in place of pausing. Whoever stops asking is told by [`Self::step`].
-    pub fn get(&mut self, view: &View, document: &RealPath, pace: &Pace) -> Result<Tally, Paused> {
+    pub fn get(
+        &mut self,
+        view: &View,
+        document: &RealPath,
+        agent: Option<&'static Tool>,
+        pace: &Pace,
+    ) -> Result<Tally, Paused> {
         let earlier = self
             .0
             .iter()
-            .position(|count| count.document == *document)
+            .position(|count| count.document == *document && count.agent == agent)
             .and_then(|at| self.0.remove(at).known);
-        let fresh = governed::count(view, document, pace).ok();
+        let fresh = tally(view, document, agent, pace).ok();
         let (is_owed, known) = (fresh.is_none(), fresh.or(earlier));
         self.0.insert(
             0,
             Count {
                 document: document.clone(),
+                agent,
                 known: known.clone(),
                 is_owed,
             },
@@ -48,7 +63,7 @@ impl Counts {
         let Some(count) = self.0.iter_mut().find(|count| count.is_owed) else {
             return false;
         };
-        let Ok(fresh) = governed::count(view, &count.document, pace) else {
+        let Ok(fresh) = tally(view, &count.document, count.agent, pace) else {
             return false;
         };
         count.is_owed = false;

@@ -1,11 +1,13 @@
 //! The language server. tower-lsp-server speaks the protocol; one thread owns all state.
 
+mod agents;
 mod backend;
 mod capabilities;
 mod client_process;
 mod commands;
 mod convert;
 mod counts;
+mod extensions;
 mod features;
 mod open_files;
 mod outbox;
@@ -44,6 +46,10 @@ pub fn serve(client_process: Option<u32>) -> Result<bool, String> {
         .custom_method("whichrules/explain", Backend::explain)
         .custom_method("whichrules/summary", Backend::summary)
         .custom_method("whichrules/page", Backend::page)
+        .custom_method("whichrules/outline", Backend::outline)
+        .custom_method("whichrules/text", Backend::text)
+        .custom_method("whichrules/chooseAgent", Backend::choose_agent)
+        .custom_method("whichrules/unedited", Backend::unedited)
         .custom_method("whichrules/logLevel", Backend::log_level)
         .finish();
     runtime.block_on(Server::new(input, stdio::Output, socket).serve(service));

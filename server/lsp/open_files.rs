@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use ropey::Rope;
 use tower_lsp_server::ls_types::Uri;
 
 use crate::model::{NamedPath, RealPath};
+use crate::project::Buffer;
 
 /// By the client's spelling of the path.
 pub type OpenFiles = BTreeMap<PathBuf, OpenFile>;
@@ -14,7 +14,7 @@ pub type OpenFiles = BTreeMap<PathBuf, OpenFile>;
 pub struct OpenFile {
     pub uri: Uri,
     pub version: i32,
-    pub text: Rope,
+    pub buffer: Buffer,
     pub place: Option<ProjectFile>,
 }
 

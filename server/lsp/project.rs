@@ -27,7 +27,7 @@ pub struct Project {
     git: BackgroundGit,
     identity: Option<root::FolderIdentity>,
     /// The lens, the hover and a status line all ask about the same file.
-    last_answer: Option<(u64, Rc<Answer>)>,
+    last_answer: Option<(u64, Filters, Rc<Answer>)>,
 }
 
 impl Project {
@@ -67,14 +67,16 @@ impl Project {
         self.root.basis != Basis::Fallback
     }
 
-    pub fn answer(&mut self, target: &Target) -> Rc<Answer> {
+    pub fn answer(&mut self, target: &Target, filters: Filters) -> Rc<Answer> {
         let revision = self.view.revision();
-        let known = self
-            .last_answer
-            .take()
-            .filter(|(then, answer)| *then == revision && answer.target == *target);
-        let last = known.unwrap_or_else(|| (revision, Rc::new(resolve(&self.view, target, &Filters::default()))));
-        self.last_answer.insert(last).1.clone()
+        if let Some((then, asked, answer)) = &self.last_answer
+            && (*then, asked, &answer.target) == (revision, &filters, target)
+        {
+            return answer.clone();
+        }
+        let answer = Rc::new(resolve(&self.view, target, &filters));
+        self.last_answer = Some((revision, filters, answer.clone()));
+        answer
     }
 
     /// `folders` are looked at in any case.

@@ -4,11 +4,12 @@ use serde_json::Value;
 use tower_lsp_server::ls_types::*;
 
 use super::features::subject::Progress;
-use super::features::{authoring, chain, fixes, hover, ids, reach};
+use super::features::{authoring, chain, fixes, hover, ids, outline, reach};
 use super::workspace::Workspace;
 use super::{convert, pages};
 use crate::analysis::governed::Search;
 use crate::analysis::matches::AllMatches;
+use crate::loaders;
 use crate::project::{Pace, Paused};
 use crate::render::terminal;
 
@@ -28,6 +29,19 @@ pub fn summary(workspace: &mut Workspace, uri: &Uri) -> Option<Value> {
     Some(chain::summary_json(&mut workspace.subject(uri)?))
 }
 
+pub fn outline(workspace: &mut Workspace, uri: &Uri) -> Option<Value> {
+    Some(outline::outline(&mut workspace.subject(uri)?))
+}
+
+/// `agent` is asked about in place of the chosen one.
+pub fn text(workspace: &mut Workspace, uri: &Uri, agent: Option<&str>) -> Option<Value> {
+    let mut subject = workspace.subject(uri)?;
+    if let Some(id) = agent {
+        subject.agent = Some(loaders::by_id(id)?);
+    }
+    outline::text(&mut subject)
+}
+
 pub fn completions(workspace: &mut Workspace, uri: &Uri, position: Position) -> Option<Vec<CompletionItem>> {
     authoring::completions(&workspace.subject(uri)?, position)
 }
@@ -40,7 +54,7 @@ pub fn links(workspace: &mut Workspace, uri: &Uri) -> Option<Vec<DocumentLink>> 
 fn page_links(workspace: &Workspace, uri: &Uri) -> Option<Vec<DocumentLink>> {
     let path = convert::file_path(uri).filter(|path| workspace.pages.holds(path))?;
     Some(pages::links(
-        &workspace.open.get(&path)?.text.to_string(),
+        &workspace.open.get(&path)?.buffer.text.to_string(),
         workspace.abilities.unit,
     ))
 }

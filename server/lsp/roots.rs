@@ -15,18 +15,16 @@ pub fn root_for(path: &Path, folders: &[PathBuf], settings: &Settings) -> Root {
         .working_folder
         .take()
         .filter(|working| path.starts_with(working));
-    let bases = surroundings.workspaces.iter().chain(&working);
+    let bases: Vec<PathBuf> = surroundings.workspaces.iter().chain(&working).cloned().collect();
     let chosen = settings
+        .at(path)
         .root
         .iter()
-        .flat_map(|root| bases.clone().map(move |base| base.join(root)).chain([root.clone()]));
-    let chosen = chosen
-        .filter(|root| root.is_absolute())
-        .map(|root| root::canonical(&root));
+        .flat_map(|written| meanings(written, &bases));
     // A root at or above the path governs it. A workspace folder above the root stands for that root.
     surroundings.chosen = chosen
-        .into_iter()
-        .find(|root| path.starts_with(root) || root.starts_with(path) && root::is_folder(root));
+        .filter(|root| root::is_folder(root))
+        .find(|root| path.starts_with(root) || root.starts_with(path));
     match (surroundings.root_of(path), working) {
         (
             Root {
@@ -39,6 +37,34 @@ pub fn root_for(path: &Path, folders: &[PathBuf], settings: &Settings) -> Root {
         },
         (root, _) => root,
     }
+}
+
+/// The values of the `root` setting that name no folder.
+pub fn missing<'a>(folders: &[PathBuf], settings: &'a Settings) -> impl Iterator<Item = &'a str> {
+    let working = Surroundings::of_this_process().working_folder;
+    let bases: Vec<PathBuf> = folders.iter().cloned().chain(working).collect();
+    let is_missing = move |written: &&str| !meanings(written, &bases).iter().any(|root| root::is_folder(root));
+    settings.written_roots().into_iter().filter(is_missing)
+}
+
+/// The canonical paths that a `root` setting may stand for.
+fn meanings(written: &str, bases: &[PathBuf]) -> Vec<PathBuf> {
+    let variable = written.strip_prefix("${").and_then(|rest| rest.split_once('}'));
+    let (starts, rest) = match variable.or_else(|| Some(("userHome", written.strip_prefix("~/")?))) {
+        Some(("workspaceFolder", rest)) => (bases.to_vec(), rest),
+        Some(("userHome", rest)) => (std::env::home_dir().into_iter().collect(), rest),
+        Some((name, rest)) => {
+            let is_named = |base: &&PathBuf| {
+                name.strip_prefix("workspaceFolder:")
+                    .is_some_and(|name| base.ends_with(name))
+            };
+            (bases.iter().filter(is_named).cloned().collect(), rest)
+        }
+        None if Path::new(written).is_absolute() => (vec![written.into()], ""),
+        None => (bases.to_vec(), written),
+    };
+    let rest = rest.trim_start_matches(['/', '\\']);
+    starts.iter().map(|start| root::canonical(&start.join(rest))).collect()
 }
 
 /// Whether any of these paths marks a project, or lies on the way to a root or an open file.

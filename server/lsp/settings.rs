@@ -1,11 +1,13 @@
 //! The user's settings.
 
-use std::path::PathBuf;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
 use crate::loaders;
 use crate::model::words::{code, names};
+use crate::project::{ToolChoice, root};
 
 pub const SECTION: &str = "whichrules";
 
@@ -22,8 +24,12 @@ pub struct Settings {
     pub hover: HoverPlace,
     pub hides_lens: bool,
     pub tools: Option<Vec<String>>,
-    /// Absolute, or relative to a workspace folder.
-    pub root: Option<PathBuf>,
+    /// As written: absolute, relative to a workspace folder, or with a variable in front.
+    pub root: Option<String>,
+    /// Until the client chooses one.
+    pub agent: Option<String>,
+    /// Those of each workspace folder, by its canonical path. Empty unless some folder's differ.
+    folders: Vec<(PathBuf, Self)>,
 }
 
 impl Settings {
@@ -40,6 +46,52 @@ impl Settings {
         given.filter_map(mistake).collect()
     }
 
+    /// The same for what each workspace folder says of itself.
+    pub fn add_folders(&mut self, by_folder: &[(PathBuf, Value)]) -> Vec<String> {
+        let (mut folders, mut mistakes) = (Vec::new(), Vec::new());
+        for (folder, value) in by_folder {
+            let mut own = self.clone();
+            mistakes.extend(own.update(value));
+            folders.push((root::canonical(folder), own));
+        }
+        if folders.iter().any(|(_, own)| !own.has_same_projects(self)) {
+            self.folders = folders;
+        }
+        mistakes
+    }
+
+    /// Whether both give the same roots, with the same tools.
+    pub fn has_same_projects(&self, other: &Self) -> bool {
+        (&self.tools, &self.root, &self.folders) == (&other.tools, &other.root, &other.folders)
+    }
+
+    /// Those that hold for a canonical path.
+    pub fn at(&self, path: &Path) -> &Self {
+        let around = self.folders.iter().filter(|(folder, _)| path.starts_with(folder));
+        around
+            .max_by_key(|(folder, _)| folder.as_os_str().len())
+            .map_or(self, |(_, own)| own)
+    }
+
+    /// A project that holds several workspace folders is checked for the tools of them all.
+    pub fn tools_for(&self, root: &Path) -> ToolChoice {
+        let inside = self.folders.iter().filter(|(folder, _)| folder.starts_with(root));
+        let lists: Vec<_> = inside.map(|(_, own)| &own.tools).collect();
+        let named: BTreeSet<String> = lists.iter().copied().flatten().flatten().cloned().collect();
+        match lists[..] {
+            [] => self.at(root).tools.clone().into(),
+            _ if named.is_empty() => ToolChoice::Usual,
+            _ if lists.iter().all(|list| list.is_some()) => ToolChoice::Only(named.into_iter().collect()),
+            _ => ToolChoice::DetectedAnd(named.into_iter().collect()),
+        }
+    }
+
+    /// Every value of `root`, in any folder.
+    pub fn written_roots(&self) -> BTreeSet<&str> {
+        let all = self.folders.iter().map(|(_, own)| own).chain([self]);
+        all.filter_map(|settings| settings.root.as_deref()).collect()
+    }
+
     fn set(&mut self, key: &str, value: &Value) -> Result<(), String> {
         match (key, value) {
             ("hover", _) if value == "firstLine" || value.is_null() => self.hover = HoverPlace::FirstLine,
@@ -49,9 +101,14 @@ impl Settings {
             ("codeLens", Value::Bool(_) | Value::Null) => self.hides_lens = value == false,
             ("codeLens", _) => return Err("`true` or `false`".into()),
             ("root", Value::String(_) | Value::Null) => {
-                self.root = value.as_str().filter(|root| !root.is_empty()).map(PathBuf::from)
+                self.root = value.as_str().filter(|root| !root.is_empty()).map(String::from)
             }
             ("root", _) => return Err("a folder's path".into()),
+            ("agent", _) if value.is_null() || value == "" => self.agent = None,
+            ("agent", _) => {
+                let known = loaders::ids().find(|id| value == id);
+                self.agent = Some(known.ok_or_else(|| names(loaders::ids(), "or"))?.to_owned());
+            }
             ("tools", Value::Null) => self.tools = None,
             ("tools", _) => {
                 let known = |item: &Value| loaders::ids().find(|id| item == id).map(str::to_owned);

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use ropey::Rope;
 use tower_lsp_server::ls_types::Uri;
 
+use super::agents::ChosenAgents;
 use super::capabilities::Abilities;
 use super::convert;
 use super::features::subject::Subject;
@@ -18,9 +19,11 @@ use super::publish::Publisher;
 use super::roots;
 use super::settings::Settings;
 use super::watch::{Messenger, Notice, Watcher};
+use crate::loaders;
+use crate::model::words::code;
 use crate::model::{NamedPath, RealPath, Target};
 use crate::project::root::{self, Basis};
-use crate::project::{Pace, git_folders};
+use crate::project::{Buffer, Pace, git_folders};
 
 /// A burst of events, as from a checkout, is taken in at once after this long.
 const SETTLING: Duration = Duration::from_millis(20);
@@ -32,6 +35,11 @@ pub struct Workspace {
     pub pages: Pages,
     pub open: OpenFiles,
     settings: Settings,
+    agents: ChosenAgents,
+    /// The values of the `root` setting of which the user was warned.
+    missing_roots: BTreeSet<String>,
+    /// The client has said which they are, if any.
+    has_folders: bool,
     outbox: Outbox,
     /// As the client spells them.
     folders: Vec<PathBuf>,
@@ -59,6 +67,9 @@ impl Workspace {
             pages: Pages::default(),
             open: OpenFiles::new(),
             settings: Settings::default(),
+            agents: ChosenAgents::default(),
+            missing_roots: BTreeSet::new(),
+            has_folders: false,
             publisher: Publisher::new(outbox.clone()),
             outbox,
             folders: Vec::new(),
@@ -81,7 +92,7 @@ impl Workspace {
     }
 
     pub fn configure(&mut self, settings: Settings) {
-        if (&settings.tools, &settings.root) != (&self.settings.tools, &self.settings.root) {
+        if !settings.has_same_projects(&self.settings) {
             self.projects.clear();
         }
         if std::mem::replace(&mut self.settings, settings) != self.settings {
@@ -90,15 +101,27 @@ impl Workspace {
         }
     }
 
+    /// For the project at `root`, or without one for all.
+    pub fn choose_agent(&mut self, root: Option<&Uri>, agent: Option<&str>) {
+        let root = root.and_then(convert::file_path).map(|root| root::canonical(&root));
+        let outcome = self.agents.choose(root, agent);
+        self.say(outcome.map_or_else(Outgoing::Warning, |()| Outgoing::Changed));
+    }
+
     pub fn change_folders(&mut self, added: Vec<PathBuf>, removed: &[PathBuf]) {
         self.folders.retain(|folder| !removed.contains(folder));
         self.folders.extend(added);
+        self.has_folders = true;
         self.regroup();
     }
 
     pub fn set_text(&mut self, uri: Uri, version: i32, text: Rope) {
         let Some(spelled) = convert::file_path(&uri) else {
             return;
+        };
+        let buffer = Buffer {
+            is_edited: !Buffer::is_on_disk(&spelled, &text),
+            text,
         };
         let known = self.open.get(&spelled).map(|file| file.place.clone());
         let is_new = known.is_none();
@@ -107,7 +130,7 @@ impl Workspace {
             .as_ref()
             .and_then(|place| Some((place, self.projects.get(&place.root)?)))
         {
-            project.view.set_buffer(&place.real, Some(text.clone()));
+            project.view.set_buffer(&place.real, Some(buffer.clone()));
             if is_new {
                 self.publisher.reconsider(project, place);
             }
@@ -118,10 +141,21 @@ impl Workspace {
             OpenFile {
                 uri,
                 version,
-                text,
+                buffer,
                 place,
             },
         );
+    }
+
+    /// The buffer holds only what its file does, or did until it went.
+    pub fn mark_unedited(&mut self, uri: &Uri) {
+        let Some(file) = convert::file_path(uri).and_then(|spelled| self.open.get_mut(&spelled)) else {
+            return;
+        };
+        if std::mem::take(&mut file.buffer.is_edited) {
+            let place = file.place.clone();
+            self.release(place);
+        }
     }
 
     pub fn close(&mut self, uri: &Uri) {
@@ -146,7 +180,7 @@ impl Workspace {
         };
         project.view.set_buffer(
             &place.real,
-            self.open.values().find(shows_it).map(|file| file.text.clone()),
+            self.open.values().find(shows_it).map(|file| file.buffer.clone()),
         );
         self.publisher.reconsider(project, place);
     }
@@ -164,7 +198,19 @@ impl Workspace {
             is_folder: project.view.is_folder(&place.path),
             path: place.path.to_string(),
         };
+        let own_tools = self
+            .settings
+            .at(&root::absolute(&place.root, &place.path))
+            .tools
+            .as_ref();
+        let known_ids = |tools: &Vec<String>| {
+            loaders::ids()
+                .filter(|id| tools.iter().any(|tool| tool == id))
+                .collect()
+        };
         Some(Subject {
+            agent: self.agents.at(&place.root, self.settings.agent.as_deref()),
+            tools: own_tools.map(known_ids),
             project,
             target,
             uri,
@@ -201,7 +247,7 @@ impl Workspace {
             Project::new(
                 root.clone(),
                 spelling,
-                self.settings.tools.clone().into(),
+                self.settings.tools_for(&root.path),
                 self.messenger.clone(),
             )
         });
@@ -214,6 +260,7 @@ impl Workspace {
 
     /// Works out every root afresh, since a folder may have become a project or stopped being one.
     fn regroup(&mut self) {
+        self.warn_of_missing_roots();
         self.folder_roots.clear();
         let earlier_nested = std::mem::take(&mut self.nested);
         for folder in self.folders.clone() {
@@ -242,7 +289,7 @@ impl Workspace {
             let Some(file) = self.open.get_mut(&spelled) else {
                 continue;
             };
-            let (earlier, text) = (std::mem::replace(&mut file.place, place.clone()), file.text.clone());
+            let (earlier, buffer) = (std::mem::replace(&mut file.place, place.clone()), file.buffer.clone());
             let has_moved = earlier != place;
             if has_moved {
                 self.release(earlier);
@@ -258,10 +305,22 @@ impl Workspace {
                 self.publisher.reconsider(project, place);
             }
             if !project.view.has_buffer(&place.real) {
-                project.view.set_buffer(&place.real, Some(text));
+                project.view.set_buffer(&place.real, Some(buffer));
             }
         }
         self.drop_unneeded();
+    }
+
+    fn warn_of_missing_roots(&mut self) {
+        let missing = roots::missing(&self.folders, &self.settings).filter(|_| self.has_folders);
+        let missing: BTreeSet<String> = missing.map(String::from).collect();
+        for written in missing.difference(&self.missing_roots) {
+            self.say(Outgoing::Warning(format!(
+                "The setting `whichrules.root` is ignored: {} is no folder. Correct it, or clear it.",
+                code(written)
+            )));
+        }
+        self.missing_roots = missing;
     }
 
     /// Closes the projects that neither a folder nor an open file stands for.

@@ -49,8 +49,10 @@ impl Target {
 }
 
 /// The circumstances of a question.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Filters {
+    /// The ids of the tools to answer for, in place of those that the project shows.
+    pub tools: Option<Vec<&'static str>>,
     /// The folder in which the agent was started.
     pub from: String,
     /// A document must be for one of them, if there are any.
@@ -61,6 +63,7 @@ pub struct Filters {
 impl Filters {
     pub fn for_agent(from: &str, providers: &[&str]) -> Self {
         Self {
+            tools: None,
             from: from.to_owned(),
             providers: providers.iter().map(|name| (*name).to_owned()).collect(),
             audience: Some("agent".into()),

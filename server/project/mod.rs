@@ -34,6 +34,7 @@ mod working_tree;
 pub mod write;
 
 pub use background::BackgroundGit;
+pub use buffers::Buffer;
 pub use edited::Edits;
 pub use git::{GitError, git_folder, git_folders};
 pub use index::{GitIndex, Selection};

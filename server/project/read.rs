@@ -85,10 +85,15 @@ impl View {
 
     /// Whether the file's text passes a test, as far as it can be made out in any encoding. It tells whose file it is.
     pub fn looks_like(&self, path: &str, test: impl Fn(&str) -> bool) -> bool {
+        self.look_at(path, test).unwrap_or(false)
+    }
+
+    /// `None` where nothing of the file can be made out.
+    pub fn look_at<T>(&self, path: &str, look: impl Fn(&str) -> T) -> Option<T> {
         match self.read(path, limits::DOCUMENT_BYTES) {
-            Ok(source) => test(&source.text),
-            Err(Fault::NotUtf8 { legible, .. }) => test(&legible),
-            Err(_) => false,
+            Ok(source) => Some(look(&source.text)),
+            Err(Fault::NotUtf8 { legible, .. }) => Some(look(&legible)),
+            Err(_) => None,
         }
     }
 

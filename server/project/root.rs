@@ -44,7 +44,7 @@ impl Root {
 impl Basis {
     fn describe(self) -> String {
         match self {
-            Self::Chosen => "set by `--root` or the `root` setting".into(),
+            Self::Chosen => "it was chosen as the root".into(),
             Self::Git => "it holds `.git`".into(),
             Self::Declared => format!("its `{CONFIG_FILE}` says `root = true`"),
             Self::Holds(marker) => format!("it holds `{marker}`"),

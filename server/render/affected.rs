@@ -49,10 +49,7 @@ fn cells(document: &Affected) -> Vec<Cell> {
         "and",
     );
     vec![
-        Cell::Link {
-            path: document.path.to_string(),
-            line: 1,
-        },
+        Cell::file(&document.path, 1),
         Cell::Faint(if document.is_deleted { "deleted".into() } else { changes }),
     ]
 }

@@ -1,6 +1,6 @@
 //! The explanation: for each tool, what is in and why, and what is out and why.
 
-use super::page::{Block, Cell, Page};
+use super::page::{Block, Cell, Medium, Page};
 use super::reasons;
 use super::summary::{total, when};
 use crate::analysis::answer::{Answer, Hooked, Row};
@@ -14,7 +14,7 @@ use crate::syntax::path;
 const LISTED_MISMATCHES: usize = 3;
 
 /// `root` names the project's root, and why it is that folder.
-pub fn page(explanation: &Explanation, root: &str) -> Page {
+pub fn page(explanation: &Explanation, root: &str, medium: Medium) -> Page {
     let answer = &explanation.answer;
     let rows = answer.rows();
     let mut page = vec![Block::Title(format!("Rules for {}", code(answer.target.shown())))];
@@ -29,7 +29,7 @@ pub fn page(explanation: &Explanation, root: &str) -> Page {
     page.extend(comparison(answer, &rows));
     for (chain, notes) in answer.chains.iter().zip(&explanation.notes) {
         page.push(Block::Heading(chain.tool.name.into()));
-        page.extend(chain_blocks(chain, &answer.target));
+        page.extend(chain_blocks(chain, &answer.target, medium));
         page.extend(answer.hook_of(chain.tool).into_iter().flat_map(hook_blocks));
         page.extend(notes.iter().map(Block::faint));
         if explanation.implied.contains(&chain.tool) {
@@ -59,8 +59,12 @@ pub fn page(explanation: &Explanation, root: &str) -> Page {
             "Not detected"
         };
         let tools = series(explanation.inactive.iter().map(|tool| tool.id), "and");
+        let way = match medium {
+            Medium::Terminal => "Ask for one with `--tool NAME`",
+            Medium::Editor => "To see one, choose it as your agent",
+        };
         page.push(Block::text(format!(
-            "{label}: {tools}. Ask for one with `--tool NAME`, or `tools` in `whichrules.toml`."
+            "{label}: {tools}. {way}, or list it under `tools` in `whichrules.toml`."
         )));
     }
     page
@@ -126,7 +130,7 @@ fn hook_blocks(hooked: &Hooked) -> Page {
     ]
 }
 
-fn chain_blocks(chain: &Chain, target: &Target) -> Page {
+fn chain_blocks(chain: &Chain, target: &Target, medium: Medium) -> Page {
     let mut blocks = Vec::new();
     if !chain.valid {
         blocks.push(Block::Paragraph(vec![Cell::Alert(
@@ -154,7 +158,15 @@ fn chain_blocks(chain: &Chain, target: &Target) -> Page {
         blocks.extend(chain.valid.then(|| Block::text("Left out:")));
         blocks.push(Block::List { numbered: false, rows });
     }
-    if !folded.is_empty() {
+    if !folded.is_empty() && medium == Medium::Editor {
+        let links = folded.into_iter().map(Cell::exclusion);
+        blocks.push(Block::Paragraph(
+            [Cell::Faint("For other paths:".into())]
+                .into_iter()
+                .chain(links)
+                .collect(),
+        ));
+    } else if !folded.is_empty() {
         let folded = count(folded.len(), "document");
         blocks.push(Block::faint(format!(
             "Not listed: {folded} for other paths. Ask about one with `whichrules explain --rule TEXT`."
@@ -194,10 +206,17 @@ fn entry_cells(entry: &Entry) -> Vec<Cell> {
         Cell::Text(when(entry.activation)),
         detail,
         match entry.loaded_bytes {
-            Some(loaded) => Cell::Alert(format!("cut after {} of {}", size(loaded), size(document.bytes))),
-            None => Cell::Faint(size(document.bytes)),
+            Some(_) => Cell::Alert(size_of(entry)),
+            None => Cell::Faint(size_of(entry)),
         },
     ]
+}
+
+pub fn size_of(entry: &Entry) -> String {
+    match entry.loaded_bytes {
+        Some(loaded) => format!("cut after {} of {}", size(loaded), size(entry.document.bytes)),
+        None => size(entry.document.bytes),
+    }
 }
 
 fn exclusion_cells(out: &Exclusion) -> Vec<Cell> {

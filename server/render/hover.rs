@@ -1,91 +1,123 @@
-//! The hover on a file's first line. It must fit one popup, however long the chain is.
-
-use std::cmp::Reverse;
+//! The hover on a file's first line: the rules themselves, most specific first, and a link to all that it folds.
 
 use super::page::{Block, Cell, Page};
 use super::reasons;
-use super::summary::{invalid_notices, tool_ids, total, trouble_counts, ways};
+use super::summary::{invalid_notices, sizes, tool_ids};
 use crate::analysis::answer::{Answer, Row};
-use crate::model::words::{capitalized, code, count, shortened};
-use crate::syntax::{self, front_matter};
+use crate::analysis::digest::{Featured, digest};
+use crate::model::words::{capitalized, shortened};
+use crate::model::{Document, Exclusion};
+use crate::syntax::path;
 
-const LISTED: usize = 5;
-const REFUSALS: usize = 2;
-const QUOTED: usize = 2;
-const QUOTE_CHARACTERS: usize = 150;
+/// A popup has room for about this many lines of rules and their titles, of about this many characters.
+const LINES: usize = 9;
+const LINE_CHARACTERS: usize = 80;
+const EXPLAINED_TROUBLES: usize = 2;
 
-/// `None` where nothing applies.
-pub fn chain(answer: &Answer) -> Option<Page> {
-    let (rows, refused) = (answer.rows(), answer.troubled());
-    let mut page: Vec<_> = invalid_notices(answer).collect();
-    for out in refused.iter().take(REFUSALS) {
-        page.push(Block::Paragraph(vec![
-            Cell::Alert(format!("⚠ {}:", capitalized(out.reason.name()))),
-            Cell::exclusion(out),
-            Cell::Text(format!("· {}", reasons::left_out(out))),
-        ]));
-    }
-    page.extend((refused.len() > REFUSALS).then(|| {
-        Block::text(format!(
-            "And {}.",
-            trouble_counts(&refused[REFUSALS..], "more ").join(" and ")
-        ))
-    }));
-    if rows.is_empty() {
-        return (!page.is_empty()).then_some(page);
+/// `None` where nothing applies. `troubles` are the documents that were meant for this path, and do not load.
+pub fn chain(answer: &Answer, troubles: &[&Exclusion]) -> Option<Page> {
+    let mut page: Page = invalid_notices(answer).collect();
+    let (explained, further) = troubles.split_at(troubles.len().min(EXPLAINED_TROUBLES));
+    page.extend(explained.iter().map(|out| trouble(out)));
+    if !further.is_empty() {
+        let links = further.iter().map(|out| Cell::exclusion(out));
+        page.push(Block::Paragraph(
+            [Cell::Alert("⚠ Nor:".into())].into_iter().chain(links).collect(),
+        ));
     }
 
-    // Each notice takes about the room of two entries.
-    let room = LISTED.saturating_sub(2 * page.len()).max(2);
-    let mut ranked: Vec<usize> = (0..rows.len()).collect();
-    ranked.sort_by_key(|at| Reverse((rows[*at].entry.specificity(), *at)));
-    let mut listed: Vec<_> = ranked.iter().copied().take(room).collect();
-    listed.sort_unstable();
-    let cells = |row: &Row| {
-        let mut cells = vec![Cell::entry(row.entry)];
-        for (reason, tools) in ways(answer, row, reasons::included_in_prose) {
-            let tools = if tools.len() < answer.chains.len() {
-                tool_ids(&tools)
-            } else {
-                String::new()
-            };
-            cells.extend([Cell::Text(reason), Cell::Faint(tools)]);
+    let digest = digest(answer);
+    let mut room = LINES.saturating_sub(2 * page.len()).max(3);
+    let mut folded: Vec<&Row> = Vec::new();
+    for (number, featured) in digest.featured.iter().enumerate() {
+        // Each of those that follow keeps a title and one line.
+        let reserved = 2 * (digest.featured.len() - number - 1);
+        let rules = fitting_rules(featured, room.saturating_sub(1), room.saturating_sub(1 + reserved));
+        if rules.is_empty() {
+            folded.extend(&featured.rows);
+            continue;
         }
-        cells
-    };
-    let mut list: Vec<_> = listed.iter().map(|at| cells(&rows[*at])).collect();
-    if rows.len() > room {
-        list.push(vec![Cell::Text(format!(
-            "and {}: see the explanation",
-            count(rows.len() - room, "more document")
-        ))]);
+        room -= 1 + rules.iter().map(|rule| lines(rule)).sum::<usize>();
+        page.push(heading(answer, featured));
+        page.push(Block::List {
+            numbered: false,
+            rows: rules.into_iter().map(|rule| vec![Cell::Text(rule)]).collect(),
+        });
     }
-    page.insert(
-        0,
-        Block::Paragraph(vec![Cell::Alert("Agent rules:".into()), Cell::Text(total(answer))]),
-    );
-    page.push(Block::List {
-        numbered: false,
-        rows: list,
-    });
-    let others = ranked
-        .iter()
-        .map(|at| &rows[*at])
-        .filter(|row| *row.entry.document.path != answer.target.path);
-    page.extend(others.take(LISTED).filter_map(quotation).take(QUOTED));
-    Some(page)
+    folded.extend(&digest.others);
+    if !folded.is_empty() {
+        let start = if digest.featured.is_empty() {
+            "Governed by"
+        } else {
+            "Also"
+        };
+        let links = folded.iter().map(|row| short_link(row, &folded));
+        page.push(Block::Paragraph(
+            [Cell::Faint(start.into())].into_iter().chain(links).collect(),
+        ));
+    }
+    page.extend(sizes(answer).map(|sizes| Block::faint(format!("Agent rules: {sizes}"))));
+    (!page.is_empty()).then_some(page)
 }
 
-fn quotation(row: &Row) -> Option<Block> {
-    let document = &row.entry.document;
-    let body = &document.text()[document.body.max(front_matter::body_start(document.text()))..];
-    let opening = syntax::markdown::opening(body, 2).join(" · ");
-    let text = shortened(&opening, QUOTE_CHARACTERS);
+fn trouble(out: &Exclusion) -> Block {
+    Block::Paragraph(vec![
+        Cell::Alert(format!("⚠ {}:", capitalized(out.reason.name()))),
+        Cell::exclusion(out),
+        Cell::Text(format!("· {}", reasons::left_out(out))),
+    ])
+}
+
+fn lines(text: &str) -> usize {
+    text.chars().count().div_ceil(LINE_CHARACTERS)
+}
+
+/// The first may take all the `room`, and the others only its `share`.
+fn fitting_rules(featured: &Featured, room: usize, share: usize) -> Vec<String> {
+    let mut used = 0;
+    let fits = |rule: &String| {
+        let limit = if used == 0 { room } else { share };
+        used += lines(rule);
+        used <= limit
+    };
+    featured
+        .rules
+        .iter()
+        .map(|rule| cut_short(rule))
+        .take_while(fits)
+        .collect()
+}
+
+fn cut_short(rule: &str) -> String {
+    let text = shortened(rule, 2 * LINE_CHARACTERS - 2);
     // A cut inside a code span would leave its backtick open.
-    let text = if text.matches('`').count() % 2 == 1 {
+    if text.matches('`').count() % 2 == 1 {
         text + "`"
     } else {
         text
-    };
-    (!opening.is_empty()).then(|| Block::text(format!("{}: {text}", code(&document.path))))
+    }
+}
+
+fn heading(answer: &Answer, Featured { rows, title, .. }: &Featured) -> Block {
+    let mut cells: Vec<Cell> = title.iter().map(|title| Cell::Strong(shortened(title, 50))).collect();
+    cells.extend(rows.iter().map(|row| Cell::entry(row.entry)));
+    let agents = answer.chains.iter().map(|chain| chain.tool);
+    let getting: Vec<_> = agents
+        .filter(|tool| rows.iter().any(|row| row.tools.contains(tool)))
+        .collect();
+    cells.extend((getting.len() < answer.chains.len()).then(|| Cell::Faint(format!("· {}", tool_ids(&getting)))));
+    Block::Paragraph(cells)
+}
+
+/// By its name alone, where that tells it from the others.
+fn short_link(row: &Row, all: &[&Row]) -> Cell {
+    let Document { path, .. } = &*row.entry.document;
+    let name = path::name(path);
+    let is_telling = name.starts_with(char::is_lowercase)
+        && all
+            .iter()
+            .filter(|other| path::name(&other.entry.document.path) == name)
+            .count()
+            == 1;
+    Cell::entry(row.entry).labelled(if is_telling { name } else { path })
 }

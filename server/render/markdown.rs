@@ -54,10 +54,10 @@ pub fn write(page: &[Block], linker: Linker) -> String {
 fn cell(cell: &Cell, linker: Linker) -> String {
     match cell {
         Cell::Text(text) | Cell::Faint(text) => prose(text),
-        Cell::Alert(text) => format!("**{}**", prose(text)),
-        Cell::Link { path, line } => match linker(path, *line) {
-            uri if uri.is_empty() => code(path),
-            uri => format!("[{}]({uri})", code(path)),
+        Cell::Alert(text) | Cell::Strong(text) => format!("**{}**", prose(text)),
+        Cell::Link { label, path, line } => match linker(path, *line) {
+            uri if uri.is_empty() => code(label),
+            uri => format!("[{}]({uri})", code(label)),
         },
     }
 }

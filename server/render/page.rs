@@ -4,6 +4,13 @@ use crate::model::{Document, Entry, Exclusion};
 
 pub type Page = Vec<Block>;
 
+/// Who is to read a page, which decides what it advises.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Medium {
+    Terminal,
+    Editor,
+}
+
 pub enum Block {
     Title(String),
     Heading(String),
@@ -24,7 +31,13 @@ pub enum Cell {
     Text(String),
     Faint(String),
     Alert(String),
-    Link { path: String, line: usize },
+    Strong(String),
+    /// `label` is usually the path.
+    Link {
+        label: String,
+        path: String,
+        line: usize,
+    },
 }
 
 impl Block {
@@ -39,10 +52,22 @@ impl Block {
 
 impl Cell {
     pub fn link(document: &Document, offset: usize) -> Self {
+        Self::file(&document.path, document.line(offset))
+    }
+
+    pub fn file(path: &str, line: usize) -> Self {
         Self::Link {
-            path: document.path.to_string(),
-            line: document.line(offset),
+            label: path.to_owned(),
+            path: path.to_owned(),
+            line,
         }
+    }
+
+    pub fn labelled(mut self, text: &str) -> Self {
+        if let Self::Link { label, .. } = &mut self {
+            text.clone_into(label);
+        }
+        self
     }
 
     pub fn entry(entry: &Entry) -> Self {

@@ -10,15 +10,7 @@ use crate::model::{About, Key, Tool, Values};
 
 /// `files` are the first of `total`.
 fn listed(files: &[String], total: usize) -> impl Iterator<Item = Block> {
-    let mut rows: Vec<_> = files
-        .iter()
-        .map(|file| {
-            vec![Cell::Link {
-                path: file.clone(),
-                line: 1,
-            }]
-        })
-        .collect();
+    let mut rows: Vec<_> = files.iter().map(|file| vec![Cell::file(file, 1)]).collect();
     rows.extend((total > files.len()).then(|| {
         vec![Cell::Faint(format!(
             "and {} more",
@@ -30,10 +22,19 @@ fn listed(files: &[String], total: usize) -> impl Iterator<Item = Block> {
         .into_iter()
 }
 
-pub fn governed(document: &str, files: &[String], total: usize) -> Page {
-    let title = Block::Title(format!("{} governs {}", code(document), count(total, "file")));
+pub fn governed(document: &str, agent: Option<&Tool>, files: &[String], total: usize) -> Page {
+    let for_agent = agent.map(|agent| format!(" for {}", agent.name)).unwrap_or_default();
+    let title = Block::Title(format!(
+        "{} governs {}{for_agent}",
+        code(document),
+        count(total, "file")
+    ));
     let rest = (total > files.len()).then(|| Block::text("`whichrules governed` prints them all."));
     std::iter::once(title).chain(listed(files, total)).chain(rest).collect()
+}
+
+pub fn lens_title_for(agent: &Tool, tally: &Tally) -> String {
+    format!("governs {} for {}", count(tally.of(agent), "file"), agent.name)
 }
 
 /// It names the tools only where they disagree.

@@ -1,13 +1,11 @@
 //! The short forms of an answer: the lens, and what `resolve` prints.
 
-use std::collections::BTreeSet;
-
 use super::page::{Block, Cell, Page};
 use super::reasons;
 use crate::analysis::answer::{Answer, Row};
 use crate::loaders::{self, Loader};
 use crate::model::words::{code, count, grouped, size};
-use crate::model::{Activation, Entry, Exclusion, Tool};
+use crate::model::{Activation, Chain, Entry, Exclusion, Tool};
 
 /// Between 3.8 and 4.8 in samples of rule documents. No one tokenizer is right for every agent.
 const BYTES_PER_TOKEN: u64 = 4;
@@ -16,14 +14,14 @@ pub fn when(activation: Activation) -> String {
     activation.name().replace('-', " ")
 }
 
-/// `2 refused` and `1 uncertain`, where there are any. `more` goes after each number.
-pub fn trouble_counts(troubled: &[&Exclusion], more: &str) -> Vec<String> {
+/// `2 refused` and `1 uncertain`, where there are any.
+fn trouble_counts(troubled: &[&Exclusion]) -> Vec<String> {
     let refused = troubled.iter().filter(|out| out.reason.is_refusal()).count();
     let counts = [(refused, "refused"), (troubled.len() - refused, "uncertain")];
     counts
         .iter()
         .filter(|(number, _)| *number > 0)
-        .map(|(number, state)| format!("{number} {more}{state}"))
+        .map(|(number, state)| format!("{number} {state}"))
         .collect()
 }
 
@@ -40,8 +38,7 @@ pub fn total(answer: &Answer) -> String {
             .filter(|chain| answer.given(chain).next().is_some())
     };
     let sizes = by_value(loading().map(|chain| (answer.given(chain).map(Entry::bytes).sum::<u64>(), chain.tool)));
-    let given = loading().flat_map(|chain| answer.given(chain));
-    let documents = given.map(|entry| &entry.document.real).collect::<BTreeSet<_>>().len();
+    let documents = answer.rows().len();
     let is_shared = loading().all(|chain| answer.given(chain).count() == documents);
     let documents = count(documents, "document");
     match &sizes[..] {
@@ -55,6 +52,20 @@ pub fn total(answer: &Answer) -> String {
     }
 }
 
+/// `claude 3.1 KiB; codex, cursor 800 B`, unless no agent gets anything.
+pub fn sizes(answer: &Answer) -> Option<String> {
+    let loading = answer
+        .chains
+        .iter()
+        .filter(|chain| answer.given(chain).next().is_some());
+    let sizes = by_value(loading.map(|chain| (answer.given(chain).map(Entry::bytes).sum::<u64>(), chain.tool)));
+    let each: Vec<_> = sizes
+        .iter()
+        .map(|(bytes, tools)| format!("{} {}", tool_ids(tools), size(*bytes)))
+        .collect();
+    (!each.is_empty()).then(|| each.join("; "))
+}
+
 fn size_with_tokens(bytes: u64) -> String {
     let tokens = bytes.div_ceil(BYTES_PER_TOKEN);
     let precision = 10_u64.pow(tokens.max(1).ilog10().saturating_sub(1));
@@ -64,14 +75,24 @@ fn size_with_tokens(bytes: u64) -> String {
 }
 
 /// Each way in which the row's tools come to its document, with the tools that share that way.
-pub fn ways<Way: PartialEq>(answer: &Answer, row: &Row, way: impl Fn(&Entry) -> Way) -> Vec<(Way, Vec<&'static Tool>)> {
-    let is_it = |entry: &&Entry| entry.document.real == row.entry.document.real;
-    by_value(
-        answer
-            .chains
-            .iter()
-            .filter_map(|chain| Some((way(chain.documents.iter().find(is_it)?), chain.tool))),
-    )
+fn ways(answer: &Answer, row: &Row) -> Vec<((String, String), Vec<&'static Tool>)> {
+    let way = |chain: &Chain| {
+        let (number, entry) = answer
+            .given(chain)
+            .enumerate()
+            .find(|(_, entry)| entry.document.real == row.entry.document.real)?;
+        Some(((moment(chain, number, entry), reasons::included(entry)), chain.tool))
+    };
+    by_value(answer.chains.iter().filter_map(way))
+}
+
+/// When the entry of this number, among all that the chain's agent is given, arrives.
+pub fn moment(chain: &Chain, number: usize, entry: &Entry) -> String {
+    if number < chain.documents.len() {
+        when(entry.activation)
+    } else {
+        "by hook".into()
+    }
 }
 
 pub fn by_value<Value: PartialEq>(
@@ -88,25 +109,45 @@ pub fn by_value<Value: PartialEq>(
     groups
 }
 
-/// `None` where there is nothing to say.
-pub fn lens_title(answer: &Answer) -> Option<String> {
-    let documents = answer.rows().len();
-    let mut alerts: Vec<_> = answer
+/// The count, then what is wrong. Empty where there is nothing to say. `troubles` are those that concern the path.
+fn count_and_alerts(
+    answer: &Answer,
+    troubles: &[&Exclusion],
+    counted: impl Fn(usize) -> String,
+    sign: &str,
+) -> Vec<String> {
+    let invalid: Vec<_> = answer
         .invalid()
-        .map(|(tool, _)| format!("⚠ {} tree invalid", tool.name))
+        .map(|(tool, _)| format!("{} tree invalid", tool.name))
         .collect();
-    alerts.extend(
-        trouble_counts(&answer.troubled(), "")
-            .iter()
-            .map(|count| format!("⚠ {count}")),
+    let documents = answer.rows().len();
+    // With an invalid tree the rules are not none, but unknown.
+    let is_counted = documents > 0 || invalid.is_empty() && !troubles.is_empty();
+    let alerts = invalid
+        .into_iter()
+        .chain(trouble_counts(troubles))
+        .map(|alert| format!("{sign}{alert}"));
+    is_counted
+        .then(|| counted(documents))
+        .into_iter()
+        .chain(alerts)
+        .collect()
+}
+
+pub fn lens_title(answer: &Answer, troubles: &[&Exclusion], agent: Option<&Tool>) -> Option<String> {
+    let for_agent = agent.map(|agent| format!(" for {}", agent.name)).unwrap_or_default();
+    let parts = count_and_alerts(
+        answer,
+        troubles,
+        |documents| count(documents, "rule document") + &for_agent,
+        "⚠ ",
     );
-    let parts = [
-        vec![count(documents, "rule document")],
-        alerts,
-        vec!["explain context".into()],
-    ]
-    .concat();
-    (documents > 0 || parts.len() > 2).then(|| parts.join(" · "))
+    (!parts.is_empty()).then(|| format!("{} · explain context", parts.join(" · ")))
+}
+
+/// `4 rules, 1 refused`, or nothing.
+pub fn status(answer: &Answer, troubles: &[&Exclusion]) -> String {
+    count_and_alerts(answer, troubles, |documents| count(documents, "rule"), "").join(", ")
 }
 
 /// Says that a tool resolves nothing, and leads to its first problem.
@@ -129,31 +170,21 @@ pub fn resolution(answer: &Answer, typed: &str) -> Page {
     let rows = answer.rows();
     let mut lines = Vec::new();
     for row in &rows {
-        for ((activation, reason), tools) in ways(answer, row, |entry| (entry.activation, reasons::included(entry))) {
+        for ((moment, reason), tools) in ways(answer, row) {
             lines.push(vec![
                 Cell::entry(row.entry),
-                Cell::Text(when(activation)),
+                Cell::Text(moment),
                 Cell::Text(reason),
                 Cell::Faint(tool_ids(&tools)),
             ]);
         }
-    }
-    for hooked in &answer.hooked {
-        lines.extend(hooked.documents.iter().map(|entry| {
-            vec![
-                Cell::entry(entry),
-                Cell::Text("by hook".into()),
-                Cell::Text(reasons::included(entry)),
-                Cell::Faint(hooked.tool.id.into()),
-            ]
-        }));
     }
     let mut closing = vec![Cell::Text(match lines.len() {
         0 => format!("No document governs {}.", code(answer.target.shown())),
         _ => format!("{}.", total(answer)),
     })];
     let command = code(&format!("whichrules explain {typed}"));
-    let troubles = trouble_counts(&answer.troubled(), "");
+    let troubles = trouble_counts(&answer.troubled());
     if !troubles.is_empty() {
         closing.push(Cell::Alert(format!("{}: run {command}.", troubles.join(" and "))));
     } else if rows.is_empty() && !answer.chains.is_empty() {

@@ -105,7 +105,8 @@ fn parts(cell: &Cell) -> (Style, &str) {
         Cell::Text(text) => (Style::new(), text),
         Cell::Faint(text) => (FAINT, text),
         Cell::Alert(text) => (ALERT, text),
-        Cell::Link { path, .. } => (PATH, path),
+        Cell::Strong(text) => (BOLD, text),
+        Cell::Link { label, .. } => (PATH, label),
     }
 }
 

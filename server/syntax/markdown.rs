@@ -4,15 +4,57 @@ use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
 
 use super::Span;
 
-/// How much of a body is searched for its opening lines.
-const OPENING_BYTES: usize = 4096;
+/// As much of a body as is searched for its opening lines.
+pub fn start_of(body: &str) -> &str {
+    &body[..body.floor_char_boundary(8192)]
+}
+
+pub struct Heading {
+    pub text: String,
+    pub level: usize,
+    pub at: usize,
+}
+
+pub fn headings(body: &str) -> Vec<Heading> {
+    let (mut found, mut open) = (Vec::new(), None);
+    for (event, span) in Parser::new(body).into_offset_iter() {
+        match (event, &mut open) {
+            (Event::Start(Tag::Heading { level, .. }), _) => {
+                open = Some(Heading {
+                    text: String::new(),
+                    level: level as usize,
+                    at: span.start,
+                });
+            }
+            (Event::Text(text) | Event::Code(text), Some(heading)) => heading.text.push_str(&text),
+            (Event::SoftBreak, Some(heading)) => heading.text.push(' '),
+            (Event::End(TagEnd::Heading(_)), _) => {
+                found.extend(open.take().filter(|heading| !heading.text.trim().is_empty()))
+            }
+            _ => {}
+        }
+    }
+    found
+}
+
+/// The comments in `text[within]` that stand by themselves.
+pub fn block_comments(text: &str, within: Span) -> Vec<Span> {
+    let part = &text[within.clone()];
+    let blocks = Parser::new(part)
+        .into_offset_iter()
+        .filter(|(event, _)| *event == Event::Start(Tag::HtmlBlock));
+    let comments = blocks.filter(|(_, span)| is_blank_but_for_comments(&part[span.clone()]));
+    comments
+        .map(|(_, span)| within.start + span.start..within.start + span.end)
+        .collect()
+}
 
 /// The first paragraphs or list items of `body`, as plain text with code spans in backticks.
 pub fn opening(body: &str, count: usize) -> Vec<String> {
     let mut found = Vec::new();
     let mut current = String::new();
     let mut skipping = false;
-    for event in Parser::new_ext(&body[..body.floor_char_boundary(OPENING_BYTES)], Options::ENABLE_TABLES) {
+    for event in Parser::new_ext(start_of(body), Options::ENABLE_TABLES) {
         match event {
             Event::Start(Tag::Heading { .. } | Tag::CodeBlock(_) | Tag::Table(_) | Tag::Image { .. }) => {
                 skipping = true

@@ -159,7 +159,7 @@ fn settings_change_live() {
         "workspace/didChangeConfiguration",
         json!({"settings": {"whichrules": {"hover": "everywhere", "tools": ["agents-md"]}}}),
     );
-    assert!(client.hover(USERS, (5, 0)).unwrap().contains("2 documents"));
+    assert!(client.hover(USERS, (5, 0)).unwrap().contains("agents-md 155 B"));
     client.configuration = json!({"root": "src/api", "codeLens": false, "hover": 3});
     client.notify("workspace/didChangeConfiguration", json!({"settings": null}));
     client.eventually(

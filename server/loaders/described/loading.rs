@@ -125,6 +125,9 @@ impl<'a> Loading<'a> {
     }
 
     fn inline(&mut self, step: &Step, activation: Activation) {
+        if self.chain.set_aside(&step.document) {
+            return;
+        }
         match self.depths.insert(step.document.real.clone(), 0) {
             None => self.add(&step.document, step.folder, activation, None),
             Some(0) => return self.note_second_name(&step.document),

@@ -13,8 +13,9 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
+use super::common::files::SizeRule;
 use super::common::{imports, names};
-use super::description::{Description, Files, Level, Source, ToolRoot};
+use super::description::{Description, Files, Level, Repeats, Source, ToolRoot};
 use super::loader::{Hook, Loader, Survey, outline};
 use crate::model::{Chain, Document, Kind, Query, Schema, Tool, Unsearched, words};
 use crate::project::{EntryKind, Part, View};
@@ -143,6 +144,19 @@ impl Loader for Description {
 
     fn follows_imports(&self) -> bool {
         self.imports.is_some()
+    }
+
+    fn inlines_imports(&'static self, view: &View) -> bool {
+        let walk = self.import_walk(&self.settings_at_root(view));
+        self.repeats == Repeats::Inlined && walk.is_some_and(|walk| !walk.last_first)
+    }
+
+    fn may_cut(&self) -> bool {
+        let sizes = self.sources.iter().filter_map(|source| source.files()?.size);
+        self.budget.is_some()
+            || sizes
+                .chain([self.reader.size])
+                .any(|rule| matches!(rule, SizeRule::CutsAt(_)))
     }
 
     fn is_steered_by(&self, file: &str) -> bool {

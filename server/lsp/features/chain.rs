@@ -6,10 +6,12 @@ use tower_lsp_server::ls_types::{CodeAction, CodeLens, Command, Range, Uri};
 use super::subject::Subject;
 use crate::analysis::answer::Row;
 use crate::analysis::explain::explain;
-use crate::analysis::inventory;
+use crate::analysis::intent::troubles_at;
+use crate::analysis::{detect, inventory, reading};
+use crate::loaders::{self, Loader};
 use crate::lsp::commands::EXPLAIN;
-use crate::model::{Exclusion, Filters};
-use crate::render::page::Page;
+use crate::model::{Exclusion, Filters, Tool};
+use crate::render::page::{Medium, Page};
 use crate::render::{self, explanation, reasons, summary};
 
 fn explain_command(title: String, uri: &Uri) -> Command {
@@ -17,11 +19,14 @@ fn explain_command(title: String, uri: &Uri) -> Command {
 }
 
 pub fn hover(subject: &mut Subject) -> Option<Page> {
-    render::hover::chain(&subject.project.answer(&subject.target))
+    let answer = subject.answer();
+    render::hover::chain(&answer, &troubles_at(subject.view(), &answer))
 }
 
 pub fn lens(subject: &mut Subject) -> Option<CodeLens> {
-    let title = summary::lens_title(&subject.project.answer(&subject.target))?;
+    let answer = subject.answer();
+    let agent = subject.agent.map(|agent| agent.tool());
+    let title = summary::lens_title(&answer, &troubles_at(subject.view(), &answer), agent)?;
     Some(CodeLens {
         range: Range::default(),
         command: Some(explain_command(title, subject.uri)),
@@ -31,7 +36,7 @@ pub fn lens(subject: &mut Subject) -> Option<CodeLens> {
 
 pub fn explain_action(subject: &mut Subject) -> Option<CodeAction> {
     let title = "Explain context: which agent rules govern this file";
-    let answer = subject.project.answer(&subject.target);
+    let answer = subject.answer();
     let has_news = answer
         .chains
         .iter()
@@ -44,12 +49,13 @@ pub fn explain_action(subject: &mut Subject) -> Option<CodeAction> {
 }
 
 pub fn answer_json(subject: &mut Subject) -> Value {
-    render::json::answer(&subject.project.answer(&subject.target))
+    render::json::answer(&subject.answer())
 }
 
 /// What a status line or a picker needs.
-pub fn summary_json(Subject { project, target, .. }: &mut Subject) -> Value {
-    let answer = project.answer(target);
+pub fn summary_json(subject: &mut Subject) -> Value {
+    let answer = subject.answer();
+    let Subject { project, target, .. } = &*subject;
     let document = |Row { entry, tools }: &Row| {
         let path = entry.document.path.as_str();
         json!({
@@ -61,21 +67,53 @@ pub fn summary_json(Subject { project, target, .. }: &mut Subject) -> Value {
             "tools": summary::tool_ids(tools),
         })
     };
-    let problem = |out: &Exclusion| {
+    let problem = |out: &Exclusion, kind: &str| {
         let path = out.document.path.as_str();
-        json!({"path": path, "uri": project.uri(path), "line": out.document.line(out.at()), "detail": reasons::left_out(out)})
+        json!({"path": path, "uri": project.uri(path), "line": out.document.line(out.at()), "detail": reasons::left_out(out), "kind": kind})
     };
-    let problems = answer.invalid().map(|(_, first)| first).chain(answer.troubled());
+    let troubles = troubles_at(&project.view, &answer);
+    let invalid = answer.invalid().map(|(_, first)| problem(first, "invalid"));
+    let unchosen = Filters {
+        tools: subject.tools.clone(),
+        ..Filters::default()
+    };
+    let shown = detect::shown(&project.view, target.folder(), &unchosen);
+    let agent = |loader: &&dyn Loader| {
+        let is_in_use = shown.iter().any(|other| other.tool() == loader.tool());
+        json!({"id": loader.tool().id, "name": loader.tool().name, "isInUse": is_in_use})
+    };
+    let is_document = !inventory::documents_at(&project.view, &target.path).is_empty();
     json!({
         "root": project.uri(""),
         "path": target.shown(),
-        "isDocument": !inventory::documents_at(&project.view, &target.path).is_empty(),
+        "isDocument": is_document,
+        "status": summary::status(&answer, &troubles),
         "documents": answer.rows().iter().map(document).collect::<Value>(),
-        "problems": problems.map(problem).collect::<Value>(),
+        "problems": invalid.chain(troubles.iter().map(|out| problem(out, out.reason.name()))).collect::<Value>(),
+        "agent": subject.agent.as_ref().map(agent),
+        "agents": loaders::ALL.iter().map(agent).collect::<Value>(),
+        "cuts": if is_document { cuts(subject) } else { Vec::new() },
     })
 }
 
+fn cuts(subject: &Subject) -> Vec<Value> {
+    let (view, file) = (subject.view(), &subject.target.path);
+    let Some(source) = view.text(file) else {
+        return Vec::new();
+    };
+    let cut = |(tool, start): (&Tool, usize)| {
+        let range = subject.positions(&source).range(&(start..source.text.len()));
+        json!({"agent": tool.name, "range": range})
+    };
+    let shown = detect::shown(view, subject.target.folder(), &subject.filters());
+    reading::cuts(view, file, &shown).into_iter().map(cut).collect()
+}
+
 pub fn page(subject: &Subject) -> String {
-    let explanation = explain(subject.view(), &subject.target, &Filters::default());
-    subject.markdown(&explanation::page(&explanation, &subject.project.root.describe()))
+    let explanation = explain(subject.view(), &subject.target, &subject.filters());
+    subject.markdown(&explanation::page(
+        &explanation,
+        &subject.project.root.describe(),
+        Medium::Editor,
+    ))
 }

@@ -5,5 +5,6 @@ pub mod chain;
 pub mod fixes;
 pub mod hover;
 pub mod ids;
+pub mod outline;
 pub mod reach;
 pub mod subject;

@@ -21,12 +21,20 @@ pub fn lens(subject: &mut Subject, progress: &Progress<()>, pace: &Pace) -> Resu
     let Some(document) = loading().next().filter(|_| subject.project.may_walk()) else {
         return Ok(None);
     };
-    let files = match subject.project.counts.get(&subject.project.view, &document.real, pace) {
+    let agent = subject.agent.map(|agent| agent.tool());
+    let files = match subject
+        .project
+        .counts
+        .get(&subject.project.view, &document.real, agent, pace)
+    {
         Err(Paused) if progress.is_overdue() => return Ok(None),
         files => files?,
     };
     let command = Command::new(
-        reach::lens_title(&files, loading().map(|document| document.tool)),
+        match agent {
+            Some(agent) => reach::lens_title_for(agent, &files),
+            None => reach::lens_title(&files, loading().map(|document| document.tool)),
+        },
         GOVERNED.into(),
         Some(vec![subject.uri.as_str().into()]),
     );
@@ -51,12 +59,16 @@ pub fn page(subject: &Subject, progress: &mut Progress<Search>, pace: &Pace) -> 
             file,
             LISTED,
         );
+        if let Some(agent) = subject.agent {
+            *kept = kept.take().map(|search| search.for_agent(agent));
+        }
     }
     let Some(search) = kept else { return Ok(None) };
     search.run(view, pace)?;
     search.files.sort_unstable();
     Ok(Some(subject.markdown(&reach::governed(
         file,
+        subject.agent.map(|agent| agent.tool()),
         &search.files,
         search.count,
     ))))

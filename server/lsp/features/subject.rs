@@ -5,11 +5,13 @@ use std::time::{Duration, Instant};
 
 use tower_lsp_server::ls_types::{Position, Uri};
 
+use crate::analysis::answer::Answer;
 use crate::analysis::inventory;
+use crate::loaders::Loader;
 use crate::lsp::capabilities::Abilities;
 use crate::lsp::convert::Positions;
 use crate::lsp::project::Project;
-use crate::model::{NamedPath, Source, Target};
+use crate::model::{Filters, NamedPath, Source, Target};
 use crate::project::View;
 use crate::render::markdown;
 use crate::render::page::Block;
@@ -19,11 +21,29 @@ pub struct Subject<'a> {
     pub target: Target,
     pub uri: &'a Uri,
     pub abilities: Abilities,
+    pub agent: Option<&'static dyn Loader>,
+    /// Those of its workspace folder, where that has tools of its own.
+    pub tools: Option<Vec<&'static str>>,
 }
 
 impl Subject<'_> {
     pub fn view(&self) -> &Rc<View> {
         &self.project.view
+    }
+
+    pub fn filters(&self) -> Filters {
+        Filters {
+            tools: self
+                .agent
+                .map(|agent| vec![agent.tool().id])
+                .or_else(|| self.tools.clone()),
+            ..Filters::default()
+        }
+    }
+
+    pub fn answer(&mut self) -> Rc<Answer> {
+        let filters = self.filters();
+        self.project.answer(&self.target, filters)
     }
 
     pub fn positions<'a>(&self, source: &'a Source) -> Positions<'a> {

@@ -1,0 +1,155 @@
+//! An answer for someone who has one glance for it: the most specific documents, with their first rules.
+
+use std::cmp::Reverse;
+
+use super::answer::{Answer, Row};
+use crate::model::{Entry, Reason};
+use crate::syntax::{front_matter, imports, markdown, path};
+
+const MOST_FEATURED: usize = 3;
+const MOST_RULES: usize = 3;
+
+pub struct Digest<'a> {
+    /// Most specific first.
+    pub featured: Vec<Featured<'a>>,
+    pub others: Vec<Row<'a>>,
+}
+
+pub struct Featured<'a> {
+    /// Several where tools have copies of one text.
+    pub rows: Vec<Row<'a>>,
+    pub title: Option<String>,
+    pub rules: Vec<String>,
+}
+
+pub fn digest(answer: &Answer) -> Digest<'_> {
+    let mut rows = answer.rows();
+    let entries: Vec<&Entry> = rows.iter().map(|row| row.entry).collect();
+    rows.retain(|row| !is_only_imports(row.entry, &entries));
+    rows.sort_by_cached_key(|row| Reverse(specificity(row.entry, &entries)));
+    let mut digest = Digest {
+        featured: Vec::new(),
+        others: Vec::new(),
+    };
+    for (rank, row) in rows.into_iter().enumerate() {
+        let is_general = specificity(row.entry, &entries) == (0, 0);
+        let may_lead = !is_general || digest.featured.is_empty();
+        // Further down, only a copy of one above could still be shown.
+        let is_worth_reading = may_lead && rank < 4 * MOST_FEATURED && !row.entry.document.is_at(&answer.target.path);
+        let rules = if is_worth_reading {
+            first_rules(row.entry)
+        } else {
+            Vec::new()
+        };
+        if let Some(original) = digest.featured.iter_mut().find(|featured| featured.rules == rules) {
+            original.rows.push(row);
+        } else if rules.is_empty() || digest.featured.len() == MOST_FEATURED {
+            digest.others.push(row);
+        } else {
+            digest.featured.push(Featured {
+                title: title(row.entry),
+                rows: vec![row],
+                rules,
+            });
+        }
+    }
+    digest
+}
+
+/// An imported file is as specific as what imports it.
+fn specificity(entry: &Entry, entries: &[&Entry]) -> (usize, usize) {
+    let importers = std::iter::successors(Some(entry), |entry| match &entry.reason {
+        Reason::Import { importer, .. } => entries
+            .iter()
+            .copied()
+            .find(|other| other.document.real == importer.real),
+        _ => None,
+    });
+    importers
+        .take(entries.len())
+        .map(Entry::specificity)
+        .max()
+        .unwrap_or_default()
+}
+
+fn is_only_imports(entry: &Entry, entries: &[&Entry]) -> bool {
+    const MOST_BYTES: usize = 2048;
+    let text = prose(entry);
+    if text.len() > MOST_BYTES || !text.contains('@') {
+        return false;
+    }
+    let is_listed = |mention: &imports::Mention| {
+        let target = path::follow(path::parent(&entry.document.real), &mention.path);
+        target.is_some_and(|target| entries.iter().any(|other| other.document.is_at(&target)))
+    };
+    imports::in_prose(text, 0).iter().any(is_listed) && first_rules(entry).is_empty()
+}
+
+/// Without a header, even where the tool passes that on.
+fn prose(entry: &Entry) -> &str {
+    let (text, span) = (entry.document.text(), entry.span());
+    &text[span.start.max(front_matter::body_start(text)).min(span.end)..span.end]
+}
+
+/// Its first heading, unless that only repeats the file's name.
+pub fn title(entry: &Entry) -> Option<String> {
+    let first = markdown::headings(markdown::start_of(prose(entry)))
+        .into_iter()
+        .next()?;
+    let is_file_name = first.text.to_lowercase().ends_with(".md") && !first.text.contains(' ');
+    (!is_file_name).then_some(first.text)
+}
+
+/// The first statement, then those that sound most like orders, all in the order of the text.
+fn first_rules(entry: &Entry) -> Vec<String> {
+    const MOST_READ: usize = 40;
+    let mut statements = markdown::opening(prose(entry), MOST_READ);
+    statements.retain(|statement| !is_filler(statement));
+    let mut chosen: Vec<usize> = (0..statements.len()).collect();
+    chosen.sort_by_key(|at| *at > 0 && !is_order(&statements[*at]));
+    chosen.truncate(MOST_RULES);
+    chosen.sort_unstable();
+    chosen
+        .into_iter()
+        .map(|at| std::mem::take(&mut statements[at]))
+        .collect()
+}
+
+/// It tells of the document, leads to another, or introduces a list.
+fn is_filler(statement: &str) -> bool {
+    const OPENINGS: [&str; 12] = [
+        "this file ",
+        "this document ",
+        "this guide ",
+        "this rule ",
+        "these rules ",
+        "these instructions ",
+        "these guidelines ",
+        "guidance for ",
+        "guidelines for ",
+        "instructions for ",
+        "you are an ",
+        "last updated",
+    ];
+    let lower_case = statement.to_lowercase();
+    let words = statement
+        .split_whitespace()
+        .filter(|word| !word.starts_with('@'))
+        .count();
+    let is_pointer = statement.split_whitespace().count() > words && words < 6;
+    let is_about_itself = OPENINGS.iter().any(|opening| lower_case.starts_with(opening));
+    is_pointer || is_about_itself || statement.ends_with(':') || words < 2 && statement.is_ascii()
+}
+
+fn is_order(statement: &str) -> bool {
+    const ANYWHERE: [&str; 7] = ["must", "never", "always", "should", "don't", "only", "every"];
+    const FIRST: [&str; 14] = [
+        "use", "do", "prefer", "avoid", "keep", "no", "all", "write", "run", "follow", "add", "put", "make", "ensure",
+    ];
+    let lower_case = statement.to_lowercase();
+    let mut words = lower_case
+        .split(|c: char| !c.is_alphabetic() && c != '\'')
+        .filter(|word| !word.is_empty())
+        .peekable();
+    words.peek().is_some_and(|first| FIRST.contains(first)) || words.any(|word| ANYWHERE.contains(&word))
+}

@@ -1,0 +1,78 @@
+//! The handlers of our own methods, which `docs/protocol.md` describes.
+
+use serde::Deserialize;
+use serde_json::Value;
+use tower_lsp_server::jsonrpc::Result;
+use tower_lsp_server::ls_types::{TextDocumentIdentifier, Uri};
+
+use super::backend::Backend;
+use super::requests::{self, PageKind};
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct AboutFile {
+    text_document: TextDocumentIdentifier,
+    /// For `whichrules/page` alone.
+    #[serde(default)]
+    kind: PageKind,
+    /// For `whichrules/text` alone.
+    agent: Option<String>,
+}
+
+#[derive(Deserialize)]
+pub struct LogLevel {
+    level: String,
+}
+
+#[derive(Deserialize)]
+pub struct AgentChoice {
+    agent: Option<String>,
+    root: Option<Uri>,
+}
+
+impl Backend {
+    pub async fn explain(&self, params: AboutFile) -> Result<Option<Value>> {
+        self.owner
+            .ask(move |workspace| requests::answer(workspace, &params.text_document.uri))
+            .await
+    }
+
+    pub async fn summary(&self, params: AboutFile) -> Result<Option<Value>> {
+        self.owner
+            .ask(move |workspace| requests::summary(workspace, &params.text_document.uri))
+            .await
+    }
+
+    pub async fn page(&self, params: AboutFile) -> Result<Option<String>> {
+        let (uri, kind) = (params.text_document.uri, params.kind);
+        self.owner
+            .ask_in_steps(move |workspace, progress, pace| requests::page(workspace, &uri, kind, progress, pace))
+            .await
+    }
+
+    pub async fn log_level(&self, params: LogLevel) {
+        crate::logging::follow_editor(&params.level);
+    }
+
+    pub async fn outline(&self, params: AboutFile) -> Result<Option<Value>> {
+        self.owner
+            .ask(move |workspace| requests::outline(workspace, &params.text_document.uri))
+            .await
+    }
+
+    pub async fn text(&self, params: AboutFile) -> Result<Option<Value>> {
+        self.owner
+            .ask(move |workspace| requests::text(workspace, &params.text_document.uri, params.agent.as_deref()))
+            .await
+    }
+
+    pub async fn choose_agent(&self, AgentChoice { agent, root }: AgentChoice) {
+        self.owner
+            .tell(move |workspace| workspace.choose_agent(root.as_ref(), agent.as_deref()));
+    }
+
+    pub async fn unedited(&self, params: AboutFile) {
+        self.owner
+            .tell(move |workspace| workspace.mark_unedited(&params.text_document.uri));
+    }
+}
