@@ -49,7 +49,7 @@ export class Project {
       symlinkSync(path.relative(path.dirname(file), target), path.join(this.root, file));
     } else if (this.chance(0.06)) {
       this.write(file, this.pick(["", " \n\n"]));
-    } else if (this.chance(0.06)) {
+    } else if (this.chance(0.08)) {
       const accented = `${text}\nCafé.\n`;
       this.write(
         file,

@@ -23,9 +23,9 @@ vim.iter(vim.api.nvim_list_bufs()):each(attach)
 vim.api.nvim_create_user_command('WhichRules', function(command)
   require('whichrules.commands').run(command.args)
 end, {
-  nargs = '?',
+  nargs = '*',
   desc = 'Which agent rules govern this file',
-  complete = function(typed)
-    return require('whichrules.commands').complete(typed)
+  complete = function(typed, line)
+    return require('whichrules.commands').complete(typed, line)
   end,
 })

@@ -1,42 +1,64 @@
 import * as vscode from "vscode";
+import { AGENT_KEY, chooseAgent } from "./agent";
+import { dimCuts } from "./cuts";
+import { Focus } from "./focus";
 import { Page } from "./page";
 import type { PageKind } from "./protocol";
 import { Server } from "./server";
 import { Status } from "./status";
+import { Texts } from "./text";
+import { Tree } from "./tree";
 
 /** The server's commands that would open a Markdown file. We render their pages instead. */
 const PAGES: Record<string, PageKind> = { "whichrules.explain": "explain", "whichrules.governed": "governed" };
 
 let running: Server | undefined;
 
+/** A menu passes its own arguments to a command. */
+const asFile = (given: unknown): vscode.Uri | undefined =>
+  given instanceof vscode.Uri && given.scheme === "file" ? given : undefined;
+
 export async function activate(context: vscode.ExtensionContext): Promise<void> {
   const server: Server = new Server(context.extensionPath, (command, args: unknown[], next): unknown => {
     const kind = PAGES[command];
     return kind === undefined ? next(command, args) : page.show(vscode.Uri.parse(String(args[0])), kind);
   });
-  const page = new Page(server, context.extensionUri);
-  const status = new Status(server);
-  const explainFile = () => {
-    const file = vscode.window.activeTextEditor?.document.uri;
-    return file?.scheme === "file"
-      ? page.show(file, "explain")
-      : vscode.window.showInformationMessage("Open a saved file first.");
+  server.chooseAgent(context.workspaceState.get<string>(AGENT_KEY) ?? null);
+  const focus = new Focus(server);
+  const page = new Page(server, focus, context.extensionUri);
+  const status = new Status(server, focus);
+  const tree = new Tree(server, focus);
+  const texts = new Texts(server, focus);
+  const showPage = (kind: PageKind) => async (given: unknown) => {
+    const file = asFile(given) ?? (await focus.require())?.file;
+    return file && page.show(file, kind);
   };
+  const { registerCommand } = vscode.commands;
   context.subscriptions.push(
     server.log,
-    status.item,
-    server.onDidChange(() => Promise.all([status.update(), page.update()])),
-    vscode.window.onDidChangeActiveTextEditor(() => status.update()),
+    focus,
+    status,
+    tree,
+    texts,
+    dimCuts(server),
+    server.onDidChange(() => page.update()),
+    vscode.workspace.onDidRenameFiles((event) => page.followRename(event)),
     vscode.workspace.onDidChangeConfiguration(
       (change) => change.affectsConfiguration("whichrules.path") && server.restart(),
     ),
     vscode.workspace.onDidGrantWorkspaceTrust(() => server.restart()),
     // The vaguest selector sorts our hover below the language's own.
     vscode.languages.registerHoverProvider("*", { provideHover: (...args) => server.hover(...args) }),
-    vscode.commands.registerCommand("whichrules.explainFile", explainFile),
-    vscode.commands.registerCommand("whichrules.goToDocument", () => status.pickDocument()),
-    vscode.commands.registerCommand("whichrules.restart", () => server.restart()),
-    vscode.commands.registerCommand("whichrules.showLog", () => {
+    registerCommand("whichrules.explainFile", showPage("explain")),
+    registerCommand("whichrules.listGoverned", showPage("governed")),
+    registerCommand("whichrules.goToDocument", () => status.pickDocument()),
+    registerCommand("whichrules.chooseAgent", () => chooseAgent(server, focus, context.workspaceState)),
+    registerCommand("whichrules.readText", (file: unknown, agent: unknown) =>
+      texts.show(asFile(file), typeof agent === "string" ? agent : undefined),
+    ),
+    registerCommand("whichrules.visit", (uri: string, line: number) => tree.visit(uri, line)),
+    registerCommand("whichrules.restart", () => server.restart()),
+    registerCommand("whichrules.showLog", () => {
       server.log.show();
     }),
   );

@@ -3,7 +3,8 @@ import { randomUUID } from "node:crypto";
 import path from "node:path";
 import MarkdownIt from "markdown-it";
 import * as vscode from "vscode";
-import { jump } from "./jump";
+import { jump, renamed } from "./files";
+import type { Focus } from "./focus";
 import type { PageKind } from "./protocol";
 import type { Server } from "./server";
 
@@ -12,7 +13,16 @@ markdown.validateLink = (url) => url.startsWith("file:");
 
 const SCRIPT = `
 const editor = acquireVsCodeApi();
-addEventListener("message", (event) => (document.querySelector("main").innerHTML = event.data));
+let shown;
+addEventListener("message", ({ data }) => {
+  // Drawing the same again would take the keyboard's place in the page away.
+  if (data === shown) return;
+  document.querySelector("main").innerHTML = shown = data;
+  for (const cell of document.querySelectorAll("td")) {
+    cell.dataset.column = cell.closest("table").rows[0].cells[cell.cellIndex].textContent;
+    cell.classList.toggle("none", cell.textContent === "–");
+  }
+});
 document.addEventListener("click", (event) => {
   const link = event.target.closest("a");
   if (link) {
@@ -31,15 +41,23 @@ export class Page {
 
   constructor(
     private readonly server: Server,
+    private readonly focus: Focus,
     private readonly extensionUri: vscode.Uri,
   ) {}
 
   async show(file: vscode.Uri, kind: PageKind): Promise<void> {
-    this.subject = { file, kind, column: vscode.window.activeTextEditor?.viewColumn };
+    this.subject = { file, kind, column: vscode.window.activeTextEditor?.viewColumn ?? this.subject?.column };
     this.panel ??= this.createPanel();
-    this.panel.title = `${TITLES[kind]} ${path.basename(file.fsPath)}`;
     this.panel.reveal(undefined, true);
     await this.update();
+  }
+
+  async followRename(event: vscode.FileRenameEvent): Promise<void> {
+    const file = this.subject && renamed(this.subject.file, event);
+    if (this.subject && file) {
+      this.subject = { ...this.subject, file };
+      await this.update();
+    }
   }
 
   async update(): Promise<void> {
@@ -47,9 +65,13 @@ export class Page {
     if (subject === undefined || this.panel === undefined) {
       return;
     }
+    this.panel.title = `${TITLES[subject.kind]} ${path.basename(subject.file.fsPath)}`;
     const text = await this.server.page(subject.file, subject.kind);
     if (subject === this.subject) {
-      await this.panel.webview.postMessage(markdown.render(text ?? "The server has no answer. Its log may say why."));
+      const absence = this.server.isRunning
+        ? "No agent takes this file for a rule document."
+        : "**The whichrules server is not running**, so the rules are not known.";
+      await this.panel.webview.postMessage(markdown.render(text ?? absence));
     }
   }
 
@@ -67,16 +89,14 @@ export class Page {
     panel.webview.onDidReceiveMessage(({ link }: { link?: string }) =>
       link === undefined ? this.update() : this.follow(link),
     );
+    panel.onDidChangeViewState(() => panel.active && this.focus.set(this.subject?.file));
     panel.onDidDispose(() => (this.panel = this.subject = undefined));
     return panel;
   }
 
   private async follow(link: string): Promise<void> {
     const target = vscode.Uri.parse(link);
-    await jump(
-      target.with({ fragment: "" }),
-      Number(target.fragment.slice(1)),
-      this.subject?.column ?? vscode.ViewColumn.One,
-    );
+    const viewColumn = this.subject?.column ?? vscode.ViewColumn.One;
+    await jump(target.with({ fragment: "" }), Number(target.fragment.slice(1)), { viewColumn });
   }
 }

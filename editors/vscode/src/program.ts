@@ -34,7 +34,7 @@ function candidates(name: string): string[] {
     const folders = (process.env.PATH ?? "").split(path.delimiter).filter((folder) => path.isAbsolute(folder));
     return folders.map((folder) => path.join(folder, name.endsWith(suffix) ? name : name + suffix));
   }
-  const expanded = name.replace(/^~(?=[\\/])/, homedir);
+  const expanded = name.replace(/^(~|\$\{userHome\})(?=[\\/])/, homedir).replace(/^\$\{workspaceFolder\}/, ".");
   if (path.isAbsolute(expanded)) {
     return [expanded];
   }

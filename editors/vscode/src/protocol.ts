@@ -1,5 +1,5 @@
 /** The server's own messages, beyond LSP. */
-import { NotificationType, RequestType, type TextDocumentIdentifier } from "vscode-languageclient/node";
+import { NotificationType, RequestType, type Range, type TextDocumentIdentifier } from "vscode-languageclient/node";
 
 export interface Place {
   path: string;
@@ -9,20 +9,59 @@ export interface Place {
   detail: string;
 }
 
+export interface Agent {
+  id: string;
+  name: string;
+}
+
 export interface Summary {
   path: string;
+  /** Such as `4 rules, 1 refused`, or empty. */
+  status: string;
+  isDocument: boolean;
   documents: (Place & { when: string; tools: string })[];
-  /** Refused documents, and the first problem of each invalid tree. */
-  problems: Place[];
+  /** The documents that were meant for this file and do not load, and the first problem of each invalid tree. */
+  problems: (Place & { kind: string })[];
+  agent: Agent | null;
+  agents: (Agent & { isInUse: boolean })[];
+  /** The parts of this document that an agent does not read. */
+  cuts: { agent: string; range: Range }[];
+}
+
+export interface Heading {
+  text: string;
+  level: number;
+  line: number;
+  isCut: boolean;
+}
+
+export type OutlineDocument = Place & { when: string; size: string; isCut: boolean; headings: Heading[] };
+export type LeftOut = Place & { reason: string; isFault: boolean };
+export type OutlineAgent = Agent & { valid: boolean; size: string; documents: OutlineDocument[]; leftOut: LeftOut[] };
+
+export interface Outline {
+  path: string;
+  agents: OutlineAgent[];
+}
+
+export interface AgentText {
+  path: string;
+  agent: Agent;
+  size: string;
+  parts: (Place & { text: string | null; isCut: boolean })[];
 }
 
 export type PageKind = "explain" | "governed";
 
-interface AboutFile {
+export interface AboutFile {
   textDocument: TextDocumentIdentifier;
 }
 
 export const summaryRequest = new RequestType<AboutFile, Summary | null, void>("whichrules/summary");
+export const outlineRequest = new RequestType<AboutFile, Outline | null, void>("whichrules/outline");
+export const textRequest = new RequestType<AboutFile & { agent?: string }, AgentText | null, void>("whichrules/text");
 export const pageRequest = new RequestType<AboutFile & { kind: PageKind }, string | null, void>("whichrules/page");
+export const chooseAgentNotification = new NotificationType<{ agent: string | null }>("whichrules/chooseAgent");
+export const uneditedNotification = new NotificationType<AboutFile>("whichrules/unedited");
 export const logLevelNotification = new NotificationType<{ level: string }>("whichrules/logLevel");
 export const changedNotification = new NotificationType<object>("whichrules/changed");

@@ -11,7 +11,7 @@ import {
 } from "vscode-languageclient/node";
 import { findProgram } from "./program";
 import { forwardLog, sendLogLevel } from "./log";
-import { changedNotification, pageRequest, summaryRequest, type PageKind, type Summary } from "./protocol";
+import * as protocol from "./protocol";
 
 const RESTARTS = 3;
 const FORGIVEN_AFTER_MS = 3 * 60_000;
@@ -30,6 +30,15 @@ const followChanges: StaticFeature = {
   clear: () => undefined,
 };
 
+/** Accepting a folder opens the list of those inside it. */
+function withNextLevel<T extends vscode.CompletionItem[] | vscode.CompletionList | null | undefined>(found: T): T {
+  const items: vscode.CompletionItem[] = Array.isArray(found) ? found : (found?.items ?? []);
+  for (const item of items.filter(({ kind }) => kind === vscode.CompletionItemKind.Folder)) {
+    item.command = { title: "Next level", command: "editor.action.triggerSuggest" };
+  }
+  return found;
+}
+
 export class Server {
   readonly log = vscode.window.createOutputChannel("whichrules", { log: true });
   private readonly changes = new vscode.EventEmitter<void>();
@@ -37,7 +46,9 @@ export class Server {
   readonly onDidChange = this.changes.event;
   private client: LanguageClient | undefined;
   private starting: Promise<void> = Promise.resolve();
-  private hasComplained = false;
+  private agent: string | null = null;
+  /** It could not start, or kept crashing. */
+  hasFailed = false;
 
   constructor(
     private readonly extensionPath: string,
@@ -51,7 +62,7 @@ export class Server {
   restart(): Promise<void> {
     this.starting = this.starting.then(async () => {
       await this.stop();
-      this.hasComplained = false;
+      this.hasFailed = false;
       try {
         this.client = this.createClient(await findProgram(this.extensionPath));
         await this.client.start();
@@ -71,12 +82,34 @@ export class Server {
     });
   }
 
-  summary(file: vscode.Uri): Promise<Summary | null> {
-    return this.ask(file, (client, uri) => client.sendRequest(summaryRequest, { textDocument: { uri } }));
+  get isRunning(): boolean {
+    return this.client?.isRunning() ?? false;
   }
 
-  page(file: vscode.Uri, kind: PageKind): Promise<string | null> {
-    return this.ask(file, (client, uri) => client.sendRequest(pageRequest, { textDocument: { uri }, kind }));
+  /** For a command that has no answer, which must not pass for a file without rules. */
+  sayNotRunning(): void {
+    this.offerRemedies("The whichrules server is not running, so the rules for this file are not known.");
+  }
+
+  chooseAgent(agent: string | null): void {
+    this.agent = agent;
+    this.tell((client) => client.sendNotification(protocol.chooseAgentNotification, { agent }));
+  }
+
+  summary(file: vscode.Uri): Promise<protocol.Summary | null> {
+    return this.ask(file, (client, about) => client.sendRequest(protocol.summaryRequest, about));
+  }
+
+  outline(file: vscode.Uri): Promise<protocol.Outline | null> {
+    return this.ask(file, (client, about) => client.sendRequest(protocol.outlineRequest, about));
+  }
+
+  text(file: vscode.Uri, agent: string): Promise<protocol.AgentText | null> {
+    return this.ask(file, (client, about) => client.sendRequest(protocol.textRequest, { ...about, agent }));
+  }
+
+  page(file: vscode.Uri, kind: protocol.PageKind): Promise<string | null> {
+    return this.ask(file, (client, about) => client.sendRequest(protocol.pageRequest, { ...about, kind }));
   }
 
   hover(
@@ -92,15 +125,24 @@ export class Server {
 
   private async ask<T>(
     file: vscode.Uri,
-    request: (client: LanguageClient, uri: string) => Promise<T | null>,
+    request: (client: LanguageClient, about: protocol.AboutFile) => Promise<T | null>,
   ): Promise<T | null> {
     if (!this.client?.isRunning() || file.scheme !== "file") {
       return null;
     }
-    return request(this.client, this.client.code2ProtocolConverter.asUri(file)).catch((error: unknown) => {
+    const textDocument = { uri: this.client.code2ProtocolConverter.asUri(file) };
+    return request(this.client, { textDocument }).catch((error: unknown) => {
       this.log.debug(String(error));
       return null;
     });
+  }
+
+  private tell(notify: (client: LanguageClient) => Promise<void>): void {
+    if (this.client?.isRunning()) {
+      notify(this.client).catch((error: unknown) => {
+        this.log.debug(String(error));
+      });
+    }
   }
 
   private createClient(command: string): LanguageClient {
@@ -113,7 +155,7 @@ export class Server {
       }
       return { action: crashes.length > RESTARTS ? CloseAction.DoNotRestart : CloseAction.Restart, handled: true };
     };
-    const client = new QuietClient(
+    const client: LanguageClient = new QuietClient(
       "whichrules",
       { command, args: ["lsp"] },
       {
@@ -125,6 +167,16 @@ export class Server {
         errorHandler: { error: () => ({ action: ErrorAction.Continue, handled: true }), closed },
         middleware: {
           executeCommand: this.executeCommand,
+          // The server cannot tell a tab whose file has gone from one that was never saved.
+          didOpen: async (document, next) => {
+            await next(document);
+            if (!document.isDirty) {
+              const textDocument = client.code2ProtocolConverter.asTextDocumentIdentifier(document);
+              await client.sendNotification(protocol.uneditedNotification, { textDocument });
+            }
+          },
+          provideCompletionItem: async (document, position, context, token, next) =>
+            withNextLevel(await next(document, position, context, token)),
           // The extension registers its own hover provider, which sorts lower.
           provideHover: () => null,
           // The lens explains. The action would only put a light bulb on line 1 of every file.
@@ -140,9 +192,11 @@ export class Server {
     client.onDidChangeState(({ newState }) => {
       if (newState === State.Running) {
         sendLogLevel(client, this.log);
+        this.chooseAgent(this.agent);
       }
+      this.changes.fire();
     });
-    client.onNotification(changedNotification, () => {
+    client.onNotification(protocol.changedNotification, () => {
       this.changes.fire();
     });
     return client;
@@ -150,17 +204,22 @@ export class Server {
 
   private complain(problem: string): void {
     this.log.error(problem);
-    if (this.hasComplained) {
+    if (this.hasFailed) {
       return;
     }
-    this.hasComplained = true;
+    this.hasFailed = true;
+    this.offerRemedies(
+      `${problem} Set whichrules.path to a working program, or clear it and install the extension for this platform.`,
+    );
+  }
+
+  private offerRemedies(message: string): void {
     const actions: Record<string, [string, ...string[]]> = {
       "Open Setting": ["workbench.action.openSettings", "whichrules.path"],
       "Show Log": ["whichrules.showLog"],
       Restart: ["whichrules.restart"],
     };
-    const remedy = "Set whichrules.path to a working program, or clear it and install the extension for this platform.";
-    void vscode.window.showErrorMessage(`${problem} ${remedy}`, ...Object.keys(actions)).then((choice) => {
+    void vscode.window.showErrorMessage(message, ...Object.keys(actions)).then((choice) => {
       const action = actions[choice ?? ""];
       return action && vscode.commands.executeCommand(...action);
     });

@@ -1,57 +1,51 @@
-/** The status-bar item, and the list of documents that it opens. */
+/** The two status-bar items, and the list of documents that the first opens. */
 import * as vscode from "vscode";
-import { jump } from "./jump";
-import type { Place, Summary } from "./protocol";
+import { jump } from "./files";
+import type { Focus } from "./focus";
+import type { Place } from "./protocol";
 import type { Server } from "./server";
-
-const counted = (count: number, noun: string): string => `${String(count)} ${noun}${count === 1 ? "" : "s"}`;
 
 /** `$(name)` in a label would be drawn as an icon. */
 const plain = (text: string): string => text.replaceAll("$(", "\\$(");
 
-export class Status {
-  readonly item = vscode.window.createStatusBarItem("whichrules", vscode.StatusBarAlignment.Right);
-  private updates = 0;
+export class Status implements vscode.Disposable {
+  private readonly rules = vscode.window.createStatusBarItem("whichrules", vscode.StatusBarAlignment.Right, 0.2);
+  private readonly agent = vscode.window.createStatusBarItem("agent", vscode.StatusBarAlignment.Right, 0.1);
 
-  constructor(private readonly server: Server) {
-    this.item.name = "whichrules";
-    this.item.command = "whichrules.goToDocument";
-  }
-
-  async update(): Promise<void> {
-    const update = ++this.updates;
-    const summary = await this.activeSummary();
-    if (update !== this.updates) {
-      return;
-    }
-    const [documents, problems] = [summary?.documents.length ?? 0, summary?.problems.length ?? 0];
-    if (documents + problems === 0) {
-      this.item.hide();
-      return;
-    }
-    const refused = problems > 0 ? `, ${String(problems)} refused` : "";
-    this.item.text = `${problems > 0 ? "$(warning)" : "$(law)"} ${counted(documents, "rule")}${refused}`;
-    this.item.tooltip = `${counted(documents, "rule document")} for this file${refused}. Click to go to one.`;
-    this.item.backgroundColor = problems > 0 ? new vscode.ThemeColor("statusBarItem.warningBackground") : undefined;
-    this.item.show();
+  constructor(
+    private readonly server: Server,
+    private readonly focus: Focus,
+  ) {
+    this.rules.name = "whichrules";
+    this.agent.name = "whichrules agent";
+    this.agent.command = "whichrules.chooseAgent";
+    this.agent.tooltip = "The agent that whichrules answers for. Click to choose.";
+    focus.onDidChange(() => {
+      this.showRules();
+      this.showAgent();
+    });
   }
 
   async pickDocument(): Promise<void> {
-    const summary = await this.activeSummary();
+    const summary = (await this.focus.require())?.summary;
+    if (summary === undefined) {
+      return;
+    }
     const choices: (vscode.QuickPickItem & { place: Place })[] = [
-      ...(summary?.documents ?? []).map((place) => ({
+      ...summary.documents.map((place) => ({
         place,
         label: plain(place.path),
         description: plain(`${place.detail} · ${place.tools}`),
       })),
-      ...(summary?.problems ?? []).map((place) => ({
+      ...summary.problems.map((place) => ({
         place,
         label: `$(warning) ${plain(place.path)}`,
-        description: plain(`refused: ${place.detail}`),
+        description: plain(`${place.kind}: ${place.detail}`),
       })),
     ];
-    if (summary === null || choices.length === 0) {
-      void vscode.window.showInformationMessage("No rule document governs the active file.");
+    const forAgent = summary.agent ? ` for ${summary.agent.name}` : "";
+    if (choices.length === 0) {
+      void vscode.window.showInformationMessage(`No rule document governs this file${forAgent}.`);
       return;
     }
     const choice = await vscode.window.showQuickPick(choices, {
@@ -63,8 +57,40 @@ export class Status {
     }
   }
 
-  private async activeSummary(): Promise<Summary | null> {
-    const file = vscode.window.activeTextEditor?.document.uri;
-    return file === undefined ? null : this.server.summary(file);
+  dispose(): void {
+    this.rules.dispose();
+    this.agent.dispose();
+  }
+
+  private showRules(): void {
+    const { rules } = this;
+    const summary = this.focus.summary;
+    if (this.server.hasFailed) {
+      rules.text = "$(error) whichrules is not running";
+      rules.tooltip = "No rule is being checked. Click to restart the server.";
+      rules.command = "whichrules.restart";
+      rules.backgroundColor = new vscode.ThemeColor("statusBarItem.errorBackground");
+    } else if (summary?.status) {
+      const hasProblems = summary.problems.length > 0;
+      rules.text = `${hasProblems ? "$(warning)" : "$(law)"} ${summary.status}`;
+      rules.tooltip = `Agent rules for this file: ${summary.status}. Click to go to one.`;
+      rules.command = "whichrules.goToDocument";
+      rules.backgroundColor = hasProblems ? new vscode.ThemeColor("statusBarItem.warningBackground") : undefined;
+    } else {
+      rules.hide();
+      return;
+    }
+    rules.show();
+  }
+
+  /** A choice is always shown, since it may be why nothing else is. */
+  private showAgent(): void {
+    const summary = this.focus.summary;
+    this.agent.text = `$(hubot) ${summary?.agent?.name ?? "All agents"}`;
+    if (summary?.agent || summary?.status) {
+      this.agent.show();
+    } else {
+      this.agent.hide();
+    }
   }
 }

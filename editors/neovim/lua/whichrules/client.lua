@@ -4,6 +4,14 @@ local M = {}
 local NAME = 'whichrules'
 local has_complained = false
 
+M.NOT_RUNNING = 'The whichrules server is not running. Try :WhichRules restart'
+---The server ended without being asked to.
+M.has_stopped = false
+
+---By the buffer that each keeps current.
+---@type table<integer, fun()>
+local listeners = {}
+
 ---Requests that only rule documents can answer, and the options that Neovim takes over for them.
 local DOCUMENT_METHODS = {
   ['textDocument/completion'] = 'omnifunc',
@@ -36,6 +44,44 @@ function M.request(buffer, method, params, on_result)
   end, buffer)
 end
 
+---@param client vim.lsp.Client
+---@param method string
+---@param params table
+function M.notify(client, method, params)
+  ---@cast method any
+  client:notify(method, params)
+end
+
+---For a command without an answer, which must not pass for a file without rules.
+---@param buffer integer
+---@param absence string What it means if the server does know the buffer.
+function M.say_why_not(buffer, absence)
+  local client = M.get()
+  if client and client.attached_buffers[buffer] then
+    vim.notify(absence)
+  else
+    vim.notify(client and 'whichrules: this buffer is no file.' or M.NOT_RUNNING, vim.log.levels.WARN)
+  end
+end
+
+---Calls `listener` whenever an answer may have changed, for as long as the buffer exists.
+---@param buffer integer
+---@param listener fun()
+function M.on_change(buffer, listener)
+  listeners[buffer] = listener
+end
+
+local function announce_change()
+  require('whichrules.lens').refresh_visible()
+  for buffer, listener in pairs(listeners) do
+    if vim.api.nvim_buf_is_valid(buffer) then
+      listener()
+    else
+      listeners[buffer] = nil
+    end
+  end
+end
+
 ---@param message string
 local function complain(message)
   if not has_complained then
@@ -61,9 +107,27 @@ end
 ---@param client vim.lsp.Client
 local function send_log_level(client)
   local levels = { [0] = 'trace', 'debug', 'info', 'warn', 'error' }
-  ---@type any
-  local method = 'whichrules/logLevel'
-  client:notify(method, { level = levels[vim.lsp.log.get_level()] or 'off' })
+  M.notify(client, 'whichrules/logLevel', { level = levels[vim.lsp.log.get_level()] or 'off' })
+end
+
+---The server cannot tell a buffer whose file has gone from one that was never saved.
+---@param client vim.lsp.Client
+---@param buffer integer
+local function say_if_unedited(client, buffer)
+  local is_empty = vim.api.nvim_buf_get_offset(buffer, vim.api.nvim_buf_line_count(buffer)) <= 1
+  if not vim.bo[buffer].modified and not is_empty then
+    M.notify(client, 'whichrules/unedited', { textDocument = { uri = vim.uri_from_bufnr(buffer) } })
+  end
+end
+
+---The ids of the clients that were told to stop.
+---@type table<integer, boolean>
+local dismissed = {}
+
+---@param id integer
+local function on_exit(_, _, id)
+  M.has_stopped = not dismissed[id] and M.get() == nil
+  announce_change()
 end
 
 ---@return vim.lsp.ClientConfig
@@ -78,8 +142,8 @@ local function config()
       experimental = { whichrulesChanged = true },
       workspace = { codeLens = { refreshSupport = false } },
     }),
-    handlers = { ['whichrules/changed'] = require('whichrules.lens').refresh_visible },
-    on_init = { keep_out_of_the_way, send_log_level },
+    handlers = { ['whichrules/changed'] = announce_change },
+    on_init = { keep_out_of_the_way, send_log_level, require('whichrules.agent').restore },
     on_attach = function(client, buffer)
       for method, option in pairs(DOCUMENT_METHODS) do
         local others = vim.tbl_filter(function(other)
@@ -89,12 +153,13 @@ local function config()
           vim.bo[buffer][option] = (vim.b[buffer].whichrules_options or {})[option] or ''
         end
       end
+      M.has_stopped = false
+      say_if_unedited(client, buffer)
+      require('whichrules.completion').attach(buffer)
       require('whichrules.lens').attach(buffer)
       require('whichrules.hover').attach(buffer)
     end,
-    on_exit = vim.schedule_wrap(function()
-      require('whichrules.lens').refresh_visible()
-    end),
+    on_exit = vim.schedule_wrap(on_exit),
   }
 end
 
@@ -121,12 +186,14 @@ function M.attach(buffer)
 end
 
 function M.restart()
-  has_complained = false
+  has_complained, M.has_stopped = false, false
   for _, client in ipairs(vim.lsp.get_clients({ name = NAME, _uninitialized = true })) do
+    dismissed[client.id] = true
     client:stop(not client.initialized)
   end
   vim.schedule(function()
     vim.iter(vim.api.nvim_list_bufs()):each(M.attach)
+    announce_change()
   end)
 end
 

@@ -2,40 +2,62 @@
 local M = {}
 
 local client = require('whichrules.client')
-local window = require('whichrules.window')
+local pages = require('whichrules.pages')
+local side = require('whichrules.side')
 
----@param method string
----@param params table
----@param on_result fun(result: any)
-local function about_current_file(method, params, on_result)
-  client.request(vim.api.nvim_get_current_buf(), method, params, function(result)
-    if result then
-      on_result(result)
+---The file that commands are about. In one of our windows, it is the one that they were last about.
+---@type integer?
+local last_subject
+
+---@return integer
+local function subject()
+  local buffer = side.subject() or vim.api.nvim_get_current_buf()
+  local is_ours = vim.b[buffer].is_whichrules_window and last_subject and vim.api.nvim_buf_is_loaded(last_subject)
+  last_subject = is_ours and last_subject or buffer
+  return last_subject
+end
+
+---@param on_summary fun(summary: whichrules.Summary)
+local function with_summary(on_summary)
+  local buffer = subject()
+  client.request(buffer, 'whichrules/summary', {}, function(summary)
+    if summary then
+      on_summary(summary)
     else
-      vim.notify('whichrules: no answer for this buffer. See :checkhealth whichrules', vim.log.levels.WARN)
+      client.say_why_not(buffer, 'This file is in no project.')
     end
   end)
 end
 
----@type table<string, fun()>
-local subcommands = { restart = client.restart }
+---@type table<string, fun(argument?: string)>
+local subcommands = { restart = client.restart, side = side.toggle }
 
 function subcommands.chain()
-  about_current_file('whichrules/summary', {}, function(summary)
+  with_summary(function(summary)
     if #summary.documents + #summary.problems == 0 then
       vim.notify('No rule document governs this file. :WhichRules explain says why.')
     else
-      window.chain(summary)
+      require('whichrules.window').chain(summary)
     end
+  end)
+end
+
+function subcommands.agent(id)
+  with_summary(function(summary)
+    require('whichrules.agent').choose(summary, id)
   end)
 end
 
 function subcommands.explain()
-  about_current_file('whichrules/page', { kind = 'explain' }, window.page)
+  pages.explain(subject())
 end
 
 function subcommands.governed()
-  about_current_file('whichrules/page', { kind = 'governed' }, window.page)
+  pages.governed(subject())
+end
+
+function subcommands.text(agent)
+  pages.text(subject(), agent)
 end
 
 function subcommands.problems()
@@ -46,25 +68,36 @@ function subcommands.problems()
   if #ours > 0 then
     vim.cmd('botright copen')
   else
-    vim.notify(client.get() and 'whichrules: no problems.' or 'whichrules: open a file of the project first.')
+    local absence = client.has_stopped and client.NOT_RUNNING or 'whichrules: open a file of the project first.'
+    vim.notify(client.get() and 'whichrules: no problems.' or absence)
   end
 end
 
 ---@param typed string
+---@param line? string The whole command line.
 ---@return string[]
-function M.complete(typed)
-  local names = vim.tbl_filter(function(name)
+function M.complete(typed, line)
+  local names = vim.tbl_keys(subcommands)
+  local subcommand = (line or ''):match('%s(%a+)%s+%S*$')
+  if subcommand == 'agent' or subcommand == 'text' then
+    local summary = vim.b[subject()].whichrules ---@type whichrules.Summary?
+    names = vim.tbl_map(function(agent)
+      return agent.id
+    end, summary and (subcommand == 'text' and summary.agents or require('whichrules.agent').choices(summary)) or {})
+  end
+  names = vim.tbl_filter(function(name)
     return vim.startswith(name, typed)
-  end, vim.tbl_keys(subcommands))
+  end, names)
   table.sort(names)
   return names
 end
 
----@param name string
-function M.run(name)
-  local subcommand = subcommands[name == '' and 'chain' or vim.trim(name)]
+---@param arguments string
+function M.run(arguments)
+  local name, argument = unpack(vim.split(arguments, '%s+', { trimempty = true }))
+  local subcommand = subcommands[name or 'chain']
   if subcommand then
-    subcommand()
+    subcommand(argument)
   else
     vim.notify(
       ('whichrules: `%s` is none of %s'):format(name, table.concat(M.complete(''), ', ')),

@@ -24,15 +24,35 @@ local function give_back()
   displaced[buffer] = nil
 end
 
+---A second `K` enters the popup, where Enter follows a link.
+---@param text string
+local function open_popup(text)
+  local markdown = require('whichrules.markdown')
+  local origin, lines, links = vim.api.nvim_get_current_win(), markdown.readable(text)
+  local options = { focus_id = 'whichrules', max_width = 100 }
+  local buffer, window = vim.lsp.util.open_floating_preview(lines, 'markdown', options)
+  -- Neovim may drop blank lines, so a line is known by its text.
+  local by_text = {}
+  for number, line in ipairs(lines) do
+    by_text[line] = links[number]
+  end
+  vim.keymap.set('n', '<CR>', function()
+    local jump = markdown.under_cursor(by_text[vim.api.nvim_get_current_line()])
+    if jump then
+      vim.api.nvim_win_close(window, true)
+      vim.fn.win_gotoid(origin)
+      require('whichrules.window').go_to(jump)
+    end
+  end, { buffer = buffer, desc = 'Go to this document' })
+end
+
 local function show()
   local buffer, count = vim.api.nvim_get_current_buf(), vim.v.count
   local client = require('whichrules.client').get()
   local params = client and vim.lsp.util.make_position_params(0, client.offset_encoding)
   local answer = client and params and client:request_sync('textDocument/hover', params, 1000, buffer)
   if answer and answer.result then
-    local lines = vim.split(answer.result.contents.value, '\n', { trimempty = true })
-    lines = vim.tbl_map(require('whichrules.markdown').readable, lines)
-    vim.lsp.util.open_floating_preview(lines, 'markdown', { focus_id = 'whichrules', max_width = 100 })
+    open_popup(answer.result.contents.value)
     return
   end
   give_back()

@@ -2,7 +2,7 @@ local M = {}
 
 ---@class whichrules.Options
 ---@field cmd? string[] The server's command line.
----@field settings? table<string, any> `hover`, `codeLens`, `tools` and `root`.
+---@field settings? table<string, any> `hover`, `codeLens`, `tools`, `root` and `agent`.
 
 ---@type { cmd: string[], settings: table<string, any> }
 M.options = { cmd = { 'whichrules', 'lsp' }, settings = {} }
@@ -17,16 +17,17 @@ function M.setup(options)
   require('whichrules.client').restart()
 end
 
----For a status line: `4 rules`, `4 rules, 1 refused`, or nothing.
+---For a status line: `4 rules`, `4 rules, 1 refused`, `4 rules for Codex`, or nothing.
 ---@param buffer? integer The current one by default.
 ---@return string
 function M.status(buffer)
   local summary = vim.b[buffer or 0].whichrules ---@type whichrules.Summary?
-  if not summary or #summary.documents + #summary.problems == 0 then
-    return ''
+  if require('whichrules.client').has_stopped then
+    return 'whichrules is not running'
+  elseif summary and summary.agent then
+    return ('%s for %s'):format(summary.status ~= '' and summary.status or '0 rules', summary.agent.name)
   end
-  local count = ('%d rule%s'):format(#summary.documents, #summary.documents == 1 and '' or 's')
-  return #summary.problems > 0 and ('%s, %d refused'):format(count, #summary.problems) or count
+  return summary and summary.status or ''
 end
 
 return M

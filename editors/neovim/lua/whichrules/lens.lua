@@ -1,4 +1,4 @@
----Keeps each buffer's lens and summary current.
+---Keeps each buffer's lens, summary and dimmed text current.
 local M = {}
 
 ---@class whichrules.Place
@@ -8,6 +8,7 @@ local M = {}
 ---@field detail string
 ---@field when? string
 ---@field tools? string
+---@field kind? string
 
 ---@class whichrules.Summary
 ---@field root string
@@ -15,12 +16,20 @@ local M = {}
 ---@field isDocument boolean
 ---@field documents whichrules.Place[]
 ---@field problems whichrules.Place[]
+---@field status string
+---@field agent? whichrules.Agent
+---@field agents whichrules.Agent[]
+---@field cuts { agent: string, range: lsp.Range }[]
 
 local namespace = vim.api.nvim_create_namespace('whichrules.lens')
+local cut_namespace = vim.api.nvim_create_namespace('whichrules.cuts')
 local group = vim.api.nvim_create_augroup('whichrules.lens', {})
 
 vim.api.nvim_set_hl(0, 'WhichRulesLens', { link = 'LspCodeLens', default = true })
 vim.api.nvim_set_hl(0, 'WhichRulesWarning', { link = 'DiagnosticWarn', default = true })
+vim.api.nvim_set_hl(0, 'WhichRulesCut', { link = 'DiagnosticUnnecessary', default = true })
+vim.api.nvim_set_hl(0, 'WhichRulesLabel', { link = 'Special', default = true })
+vim.api.nvim_set_hl(0, 'WhichRulesDocument', { link = 'Directory', default = true })
 
 ---@param buffer integer
 local function draw(buffer)
@@ -33,17 +42,39 @@ local function draw(buffer)
 end
 
 ---@param buffer integer
+---@param summary whichrules.Summary?
+local function dim_cuts(buffer, summary)
+  vim.api.nvim_buf_clear_namespace(buffer, cut_namespace, 0, -1)
+  local client = require('whichrules.client').get()
+  for _, cut in ipairs(summary and summary.cuts or {}) do
+    local start = cut.range.start
+    local line = vim.api.nvim_buf_get_lines(buffer, start.line, start.line + 1, false)[1]
+    if line and client then
+      local column = vim.str_byteindex(line, client.offset_encoding, start.character, false)
+      vim.api.nvim_buf_set_extmark(buffer, cut_namespace, start.line, column, {
+        end_row = vim.api.nvim_buf_line_count(buffer),
+        hl_group = 'WhichRulesCut',
+        priority = vim.hl.priorities.user,
+      })
+    end
+  end
+end
+
+---@param buffer integer
 local function refresh(buffer)
-  local request = require('whichrules.client').request
+  local client = require('whichrules.client')
+  local request = client.request
   request(buffer, 'textDocument/codeLens', {}, function(lenses)
     local titles = vim.tbl_map(function(lens)
       return lens.command.title
     end, lenses or {})
-    vim.b[buffer].whichrules_lens = table.concat(titles, ' | ')
+    vim.b[buffer].whichrules_lens = client.has_stopped and '⚠ whichrules is not running'
+      or table.concat(titles, ' | ')
     draw(buffer)
   end)
   request(buffer, 'whichrules/summary', {}, function(summary)
     vim.b[buffer].whichrules = summary
+    dim_cuts(buffer, summary)
     if
       summary
       and summary.isDocument

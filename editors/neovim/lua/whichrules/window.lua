@@ -1,36 +1,70 @@
----Scratch windows in which Enter jumps to the document on the cursor's line.
+---Scratch windows in which Enter jumps to the document under the cursor.
 local M = {}
 
----@class whichrules.Jump
----@field uri string
----@field line integer
+---@class whichrules.Content
+---@field lines string[]
+---@field links table<integer, whichrules.Jump[]> By line number.
+---@field highlights? table<integer, string> A group for each whole line that has one.
 
----@param lines string[]
----@param jumps table<integer, whichrules.Jump> By line number.
+local namespace = vim.api.nvim_create_namespace('whichrules.window')
+
+---@type table<integer, table<integer, whichrules.Jump[]>>
+local links_by_buffer = {}
+
+---@param jump whichrules.Jump
+function M.go_to(jump)
+  local start = { line = jump.line - 1, character = 0 }
+  vim.lsp.util.show_document({ uri = jump.uri, range = { start = start, ['end'] = start } }, 'utf-8', { focus = true })
+end
+
+---@param buffer integer
+---@param content whichrules.Content
+function M.fill(buffer, content)
+  links_by_buffer[buffer] = content.links
+  if not vim.deep_equal(vim.api.nvim_buf_get_lines(buffer, 0, -1, false), content.lines) then
+    vim.bo[buffer].modifiable = true
+    vim.api.nvim_buf_set_lines(buffer, 0, -1, false, content.lines)
+    vim.bo[buffer].modifiable = false
+  end
+  vim.api.nvim_buf_clear_namespace(buffer, namespace, 0, -1)
+  for line, group in pairs(content.highlights or {}) do
+    vim.api.nvim_buf_set_extmark(buffer, namespace, line - 1, 0, { end_col = #content.lines[line], hl_group = group })
+  end
+end
+
+---The link under the cursor, in one of these windows.
+---@return whichrules.Jump?
+function M.link()
+  local links = links_by_buffer[vim.api.nvim_get_current_buf()] or {}
+  return require('whichrules.markdown').under_cursor(links[vim.fn.line('.')])
+end
+
+---Opens an empty window, and enters it.
 ---@param config vim.api.keyset.win_config
 ---@return integer buffer
-local function open(lines, jumps, config)
+function M.open(config)
   local origin, buffer = vim.api.nvim_get_current_win(), vim.api.nvim_create_buf(false, true)
-  vim.api.nvim_buf_set_lines(buffer, 0, -1, false, lines)
   vim.bo[buffer].modifiable, vim.bo[buffer].bufhidden = false, 'wipe'
+  vim.b[buffer].is_whichrules_window = true
   local window = vim.api.nvim_open_win(buffer, true, config)
   vim.wo[window][0].cursorline, vim.wo[window][0].linebreak = true, true
   vim.keymap.set('n', 'q', '<Cmd>close<CR>', { buffer = buffer, nowait = true })
   vim.keymap.set('n', '<CR>', function()
-    local jump = jumps[vim.fn.line('.')]
+    local jump = M.link()
     if jump then
       if config.relative then
         vim.api.nvim_win_close(window, true)
       end
       vim.fn.win_gotoid(origin)
-      local start = { line = jump.line - 1, character = 0 }
-      vim.lsp.util.show_document(
-        { uri = jump.uri, range = { start = start, ['end'] = start } },
-        'utf-8',
-        { focus = true }
-      )
+      M.go_to(jump)
     end
   end, { buffer = buffer, desc = 'Go to this document' })
+  vim.api.nvim_create_autocmd('BufWipeout', {
+    buffer = buffer,
+    callback = function()
+      links_by_buffer[buffer] = nil
+    end,
+  })
   return buffer
 end
 
@@ -40,17 +74,18 @@ function M.chain(summary)
   local path_width = vim.iter(places):fold(0, function(widest, place)
     return math.max(widest, vim.fn.strdisplaywidth(place.path))
   end)
-  local lines, width = {}, 40
+  local lines, links, width = {}, {}, 40
   for number, place in ipairs(places) do
     local padding = (' '):rep(path_width - vim.fn.strdisplaywidth(place.path))
     local tools = place.tools and ('  (%s)'):format(place.tools) or ''
     lines[number] = vim.fn.strtrans(
-      (' %s%s  %-10s  %s%s '):format(place.path, padding, place.when or '⚠ refused', place.detail, tools)
+      (' %s%s  %-10s  %s%s '):format(place.path, padding, place.when or ('⚠ ' .. place.kind), place.detail, tools)
     )
+    links[number] = { place }
     width = math.max(width, vim.fn.strdisplaywidth(lines[number]))
   end
   width = math.max(math.min(width, vim.o.columns - 4), 1)
-  local buffer = open(lines, places, {
+  local buffer = M.open({
     relative = 'editor',
     row = 2,
     col = math.floor((vim.o.columns - width) / 2) - 1,
@@ -61,19 +96,9 @@ function M.chain(summary)
     title = (' Rules for %s '):format(vim.fn.strtrans(summary.path)),
     footer = ' Enter: open · q: close ',
   })
+  M.fill(buffer, { lines = lines, links = links })
   vim.wo[0][0].wrap = false
   vim.keymap.set('n', '<Esc>', '<Cmd>close<CR>', { buffer = buffer })
-end
-
----@param markdown string
-function M.page(markdown)
-  local lines, jumps = vim.split(markdown, '\n', { trimempty = true }), {}
-  for number, line in ipairs(lines) do
-    local uri, target = line:match('%]%((file:[^)#]*)#L(%d+)%)')
-    jumps[number] = uri and { uri = uri, line = tonumber(target) }
-    lines[number] = require('whichrules.markdown').readable(line)
-  end
-  vim.bo[open(lines, jumps, { split = 'below' })].filetype = 'markdown'
 end
 
 return M

@@ -1,0 +1,75 @@
+/** The file that the user is working on. It stays that while they look at one of our pages, a panel or the side view. */
+import * as vscode from "vscode";
+import { isSame, renamed, tabsOf } from "./files";
+import type { Summary } from "./protocol";
+import type { Server } from "./server";
+
+export class Focus implements vscode.Disposable {
+  file: vscode.Uri | undefined;
+  /** The last that the server said of it. */
+  summary: Summary | null = null;
+  private readonly changes = new vscode.EventEmitter<void>();
+  readonly onDidChange = this.changes.event;
+  private readonly listeners: vscode.Disposable;
+  private updates = 0;
+
+  constructor(private readonly server: Server) {
+    this.listeners = vscode.Disposable.from(
+      server.onDidChange(() => this.update()),
+      vscode.window.onDidChangeActiveTextEditor(() => this.followEditor()),
+      vscode.window.tabGroups.onDidChangeTabs(() => this.followEditor()),
+      vscode.workspace.onDidRenameFiles((event) => this.file && this.set(renamed(this.file, event) ?? this.file)),
+    );
+    void this.followEditor();
+  }
+
+  async set(file: vscode.Uri | undefined): Promise<void> {
+    if (!isSame(file, this.file)) {
+      this.file = file;
+      await this.update();
+    }
+  }
+
+  /** For a command. Where nothing can be said, it tells the user why. */
+  async require(): Promise<{ file: vscode.Uri; summary: Summary } | undefined> {
+    const file = this.file;
+    const summary = file && (await this.server.summary(file));
+    if (file && summary) {
+      return { file, summary };
+    }
+    if (this.server.isRunning) {
+      void vscode.window.showInformationMessage("Open a saved file first.");
+    } else {
+      this.server.sayNotRunning();
+    }
+    return undefined;
+  }
+
+  dispose(): void {
+    this.listeners.dispose();
+  }
+
+  private async followEditor(): Promise<void> {
+    const active = vscode.window.activeTextEditor?.document.uri;
+    if (active?.scheme === "file") {
+      await this.set(active);
+    } else if (active?.scheme === "untitled" || !this.isStillShown()) {
+      await this.set(undefined);
+    }
+  }
+
+  private isStillShown(): boolean {
+    const isOnAPage = vscode.window.tabGroups.activeTabGroup.activeTab?.input instanceof vscode.TabInputWebview;
+    const isOnAText = vscode.window.activeTextEditor?.document.uri.scheme === "whichrules-text";
+    return this.file !== undefined && (isOnAPage || isOnAText || tabsOf(this.file).length > 0);
+  }
+
+  private async update(): Promise<void> {
+    const update = ++this.updates;
+    const summary = this.file === undefined ? null : await this.server.summary(this.file);
+    if (update === this.updates) {
+      this.summary = summary;
+      this.changes.fire();
+    }
+  }
+}

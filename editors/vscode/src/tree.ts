@@ -1,0 +1,174 @@
+/** The side view: what each agent loads for the file in focus, and what it leaves out. */
+import path from "node:path";
+import * as vscode from "vscode";
+import { isSame, jump } from "./files";
+import type { Focus } from "./focus";
+import type { Heading, LeftOut, Outline, OutlineAgent, OutlineDocument, Place } from "./protocol";
+import type { Server } from "./server";
+
+const { Collapsed, Expanded, None } = vscode.TreeItemCollapsibleState;
+const WARNING = new vscode.ThemeIcon("warning", new vscode.ThemeColor("list.warningForeground"));
+
+/** A tree item as plain data, with the rows below it. */
+type Row = Pick<vscode.TreeItem, keyof vscode.TreeItem> & { children?: Row[] };
+
+export class Tree implements vscode.TreeDataProvider<Row>, vscode.Disposable {
+  private readonly changes = new vscode.EventEmitter<undefined>();
+  readonly onDidChangeTreeData = this.changes.event;
+  private readonly view = vscode.window.createTreeView<Row>("whichrules.rules", { treeDataProvider: this });
+  private file: vscode.Uri | undefined;
+  /** The document that was opened from here. Following the focus to it would take away the row that was clicked. */
+  private visited: vscode.Uri | undefined;
+  private rows: Row[] = [];
+  private shown = "";
+  private updates = 0;
+
+  constructor(
+    private readonly server: Server,
+    private readonly focus: Focus,
+  ) {
+    focus.onDidChange(() => this.update());
+    this.view.onDidChangeVisibility(() => this.update());
+  }
+
+  getTreeItem(row: Row): Row {
+    return row;
+  }
+
+  getChildren(row?: Row): Row[] {
+    return row === undefined ? this.rows : (row.children ?? []);
+  }
+
+  async visit(uri: string, line: number): Promise<void> {
+    this.visited = vscode.Uri.parse(uri);
+    await jump(this.visited, line, { preserveFocus: true });
+  }
+
+  dispose(): void {
+    this.view.dispose();
+  }
+
+  private async update(): Promise<void> {
+    const { file, summary } = this.focus;
+    if (file === undefined || !isSame(file, this.visited)) {
+      this.visited = isSame(file, this.file) ? this.visited : undefined;
+      this.file = file;
+    }
+    // A project without rules is spared the view.
+    if (summary?.agents.some((agent) => agent.isInUse) || summary?.agent) {
+      await vscode.commands.executeCommand("setContext", "whichrules.hasRules", true);
+    }
+    if (!this.view.visible) {
+      return;
+    }
+    const [update, subject] = [++this.updates, this.file];
+    const outline = subject === undefined ? null : await this.server.outline(subject);
+    if (update !== this.updates) {
+      return;
+    }
+    this.view.description = outline === null ? undefined : path.posix.basename(outline.path);
+    this.view.message = this.notice(outline);
+    const shown = JSON.stringify([subject?.toString(), outline]);
+    if (shown !== this.shown) {
+      this.shown = shown;
+      this.rows = subject && outline ? outline.agents.map((agent, number) => agentRow(subject, agent, number)) : [];
+      this.changes.fire(undefined);
+    }
+  }
+
+  private notice(outline: Outline | null): string | undefined {
+    if (!this.server.isRunning) {
+      return "The whichrules server is not running, so the rules are not known.";
+    }
+    if (outline === null) {
+      return "Open a file to see the rules that govern it.";
+    }
+    return outline.agents.length === 0 ? "No agent has rules for this file." : undefined;
+  }
+}
+
+function agentRow(file: vscode.Uri, agent: OutlineAgent, number: number): Row {
+  const children = agent.documents.map((document, at) => documentRow(`${agent.id}/${String(at)}`, document));
+  const faults = agent.leftOut.filter((out) => out.isFault).length;
+  if (agent.leftOut.length > 0) {
+    children.push({
+      id: `${agent.id} left out ${String(faults > 0)}`,
+      label: agent.valid ? "Left out" : "Problems",
+      description: String(agent.leftOut.length),
+      tooltip: "Click for the explanation",
+      iconPath: faults > 0 ? WARNING : new vscode.ThemeIcon("circle-slash"),
+      collapsibleState: faults > 0 ? Expanded : Collapsed,
+      command: { title: "Explain", command: "whichrules.explainFile", arguments: [file] },
+      children: agent.leftOut.map(leftOutRow),
+    });
+  }
+  const count = agent.documents.length;
+  const total = count === 0 ? "nothing" : `${String(count)} document${count === 1 ? "" : "s"} · ${agent.size}`;
+  const state = number < 2 ? Expanded : Collapsed;
+  return {
+    id: agent.id,
+    label: agent.name,
+    description: agent.valid ? total : "tree invalid",
+    tooltip: `Click to read what ${agent.name} reads`,
+    iconPath: agent.valid ? new vscode.ThemeIcon("hubot") : WARNING,
+    collapsibleState: children.length > 0 ? state : None,
+    command: { title: "Read", command: "whichrules.readText", arguments: [file, agent.id] },
+    children,
+  };
+}
+
+function documentRow(key: string, document: OutlineDocument): Row {
+  const children = headingRows(document.uri, document.headings);
+  return {
+    ...placeRow(document),
+    id: `${key} ${document.path}`,
+    description: `${document.size} · ${document.detail}`,
+    tooltip: `${document.path}\n${document.when} · ${document.detail}\n${document.size}`,
+    iconPath: document.isCut ? WARNING : new vscode.ThemeIcon(document.when === "always" ? "pinned" : "target"),
+    collapsibleState: children.length > 0 ? Collapsed : None,
+    children,
+  };
+}
+
+function leftOutRow(out: LeftOut): Row {
+  const why = `${out.reason.replace("-", " ")}: ${out.detail.replaceAll("`", "")}`;
+  return {
+    ...placeRow(out),
+    description: why,
+    tooltip: `${out.path}\n${why}`,
+    iconPath: out.isFault ? WARNING : undefined,
+  };
+}
+
+/** A name such as `AGENTS.md` needs its folder, and any other stands by itself. */
+function placeRow(place: Place): Row {
+  const name = path.posix.basename(place.path);
+  const label = /^\p{Lu}{2}/u.test(name) ? place.path.split("/").slice(-2).join("/") : name;
+  return { label, command: visit(place.uri, place.line) };
+}
+
+function headingRows(uri: string, headings: Heading[]): Row[] {
+  const top: Row[] = [];
+  const open: { level: number; row: Row }[] = [];
+  for (const { text, level, line, isCut } of headings) {
+    const row: Row = { label: text, description: isCut ? "past the cut" : undefined, command: visit(uri, line) };
+    while ((open.at(-1)?.level ?? 0) >= level) {
+      open.pop();
+    }
+    const parent = open.at(-1)?.row;
+    if (parent === undefined) {
+      top.push(row);
+    } else {
+      (parent.children ??= []).push(row);
+      parent.collapsibleState = open.length === 1 ? Expanded : Collapsed;
+    }
+    open.push({ level, row });
+  }
+  return top;
+}
+
+const visit = (uri: string, line: number): vscode.Command => ({
+  title: "Open",
+  command: "whichrules.visit",
+  arguments: [uri, line],
+});
