@@ -4,7 +4,8 @@ use std::cmp::Reverse;
 
 use super::answer::{Answer, Row};
 use crate::model::{Entry, Reason};
-use crate::syntax::{front_matter, imports, markdown, path};
+use crate::syntax::outline::outline;
+use crate::syntax::{Span, front_matter, imports, markdown, path};
 
 const MOST_FEATURED: usize = 3;
 const MOST_RULES: usize = 3;
@@ -91,22 +92,37 @@ fn prose(entry: &Entry) -> &str {
     &text[span.start.max(front_matter::body_start(text)).min(span.end)..span.end]
 }
 
-/// Its first heading, unless that only repeats the file's name.
+/// The heading that it opens with, unless that only repeats the file's name. Or else what its header calls it.
 pub fn title(entry: &Entry) -> Option<String> {
-    let first = markdown::headings(markdown::start_of(prose(entry)))
-        .into_iter()
-        .next()?;
-    let is_file_name = first.text.to_lowercase().ends_with(".md") && !first.text.contains(' ');
-    (!is_file_name).then_some(first.text)
+    let prose = markdown::start_of(prose(entry));
+    let first = markdown::headings(prose).into_iter().next();
+    let opening = first.filter(|first| first.level == 1 || markdown::opening(&prose[..first.at], 1).is_empty());
+    let is_file_name = |text: &String| text.to_lowercase().ends_with(".md") && !text.contains(' ');
+    let heading = opening.map(|heading| heading.text).filter(|text| !is_file_name(text));
+    heading.or_else(|| title_in_header(entry.document.text()))
 }
 
-/// The first statement, then those that sound most like orders, all in the order of the text.
+fn title_in_header(text: &str) -> Option<String> {
+    let header = front_matter::find(text)?;
+    let value_of = |key: &str| {
+        let is_key = |span: Span| &text[span] == key;
+        let line = outline(text, header.inner.clone())
+            .find(|line| line.indent == 0 && line.key.clone().is_some_and(is_key))?;
+        let value = text[line.value].trim().trim_matches(['"', '\'']);
+        value.starts_with(char::is_alphanumeric).then(|| value.to_owned())
+    };
+    value_of("title").or_else(|| value_of("description"))
+}
+
+/// Those that sound most like orders, in the order of the text. A short first statement counts as one.
 fn first_rules(entry: &Entry) -> Vec<String> {
     const MOST_READ: usize = 40;
+    const SHORT: usize = 100;
     let mut statements = markdown::opening(prose(entry), MOST_READ);
     statements.retain(|statement| !is_filler(statement));
+    let is_likely = |at: usize| is_order(&statements[at]) || at == 0 && statements[at].chars().count() <= SHORT;
     let mut chosen: Vec<usize> = (0..statements.len()).collect();
-    chosen.sort_by_key(|at| *at > 0 && !is_order(&statements[*at]));
+    chosen.sort_by_key(|at| !is_likely(*at));
     chosen.truncate(MOST_RULES);
     chosen.sort_unstable();
     chosen
@@ -138,7 +154,8 @@ fn is_filler(statement: &str) -> bool {
         .count();
     let is_pointer = statement.split_whitespace().count() > words && words < 6;
     let is_about_itself = OPENINGS.iter().any(|opening| lower_case.starts_with(opening));
-    is_pointer || is_about_itself || statement.ends_with(':') || words < 2 && statement.is_ascii()
+    let only_introduces = statement.ends_with(':') && !statement.contains(". ");
+    is_pointer || is_about_itself || only_introduces || words < 2 && statement.is_ascii()
 }
 
 fn is_order(statement: &str) -> bool {

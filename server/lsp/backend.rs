@@ -91,7 +91,8 @@ impl Backend {
         });
     }
 
-    fn pull_configuration(&self) {
+    /// `pushed` are the workspace's settings, where the client has just sent them. They never hold a folder's own.
+    fn pull_configuration(&self, pushed: Option<Value>) {
         let session = self.session();
         if !session.abilities.gives_configuration {
             return;
@@ -114,7 +115,7 @@ impl Backend {
                 .await
                 .unwrap_or_default()
                 .into_iter();
-            if let Some(general) = sections.next().filter(Value::is_object) {
+            if let Some(general) = pushed.or(sections.next().filter(Value::is_object)) {
                 backend.configure(&general, &folders.into_iter().zip(sections).collect::<Vec<_>>());
             }
         });
@@ -196,7 +197,7 @@ impl LanguageServer for Backend {
 
     async fn initialized(&self, _: InitializedParams) {
         self.configure(&Value::Null, &[]);
-        self.pull_configuration();
+        self.pull_configuration(None);
         let mut session = self.session();
         let folders = session.folders.clone();
         self.owner.tell(|workspace| workspace.change_folders(folders, &[]));
@@ -222,14 +223,13 @@ impl LanguageServer for Backend {
 
     async fn did_change_configuration(&self, params: DidChangeConfigurationParams) {
         let own = params.settings.get(settings::SECTION).unwrap_or(&params.settings);
-        if ["hover", "codeLens", "tools", "root", "agent"]
+        let is_pushed = ["hover", "codeLens", "tools", "root", "agent"]
             .iter()
-            .any(|key| own.get(key).is_some())
-        {
-            self.configure(own, &[]);
-        } else if self.session().abilities.gives_configuration {
-            self.pull_configuration();
-        } else if own.as_object().is_some_and(serde_json::Map::is_empty) {
+            .any(|key| own.get(key).is_some());
+        let can_pull = self.session().abilities.gives_configuration;
+        if can_pull && (!is_pushed || self.session().folders.len() > 1) {
+            self.pull_configuration(is_pushed.then(|| own.clone()));
+        } else if is_pushed || own.as_object().is_some_and(serde_json::Map::is_empty) {
             self.configure(own, &[]);
         }
     }
@@ -243,7 +243,7 @@ impl LanguageServer for Backend {
         }
         self.owner
             .tell(move |workspace| workspace.change_folders(added, &removed));
-        self.pull_configuration();
+        self.pull_configuration(None);
     }
 
     async fn did_change_watched_files(&self, params: DidChangeWatchedFilesParams) {

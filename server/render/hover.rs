@@ -12,6 +12,7 @@ use crate::syntax::path;
 /// A popup has room for about this many lines of rules and their titles, of about this many characters.
 const LINES: usize = 9;
 const LINE_CHARACTERS: usize = 80;
+const LINKS_IN_A_LINE: usize = 6;
 const EXPLAINED_TROUBLES: usize = 2;
 
 /// `None` where nothing applies. `troubles` are the documents that were meant for this path, and do not load.
@@ -27,7 +28,8 @@ pub fn chain(answer: &Answer, troubles: &[&Exclusion]) -> Option<Page> {
     }
 
     let digest = digest(answer);
-    let mut room = LINES.saturating_sub(2 * page.len()).max(3);
+    let further_lines_of_links = digest.others.len() / LINKS_IN_A_LINE;
+    let mut room = LINES.saturating_sub(2 * page.len() + further_lines_of_links).max(3);
     let mut folded: Vec<&Row> = Vec::new();
     for (number, featured) in digest.featured.iter().enumerate() {
         // Each of those that follow keeps a title and one line.
@@ -89,7 +91,14 @@ fn fitting_rules(featured: &Featured, room: usize, share: usize) -> Vec<String> 
 }
 
 fn cut_short(rule: &str) -> String {
-    let text = shortened(rule, 2 * LINE_CHARACTERS - 2);
+    let mut text = shortened(rule, 2 * LINE_CHARACTERS - 2);
+    // Whole sentences read better, if they say enough.
+    if let Some(end) = text
+        .rfind(". ")
+        .filter(|end| text != rule && *end >= LINE_CHARACTERS / 2)
+    {
+        text.truncate(end + 1);
+    }
     // A cut inside a code span would leave its backtick open.
     if text.matches('`').count() % 2 == 1 {
         text + "`"

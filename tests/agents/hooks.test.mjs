@@ -12,7 +12,7 @@ const [STYLE, API, NESTED] = ["Name things in full words", "Validate every input
 
 /** Sets the agent up with the very snippet that the manual gives. */
 async function setUp(agent, settingsFile) {
-  const project = createProject("project");
+  const project = createProject("elowen", "project");
   execFileSync("git", ["init", "-q"], { cwd: project.root });
   const snippets = [...readFileSync(path.join(repository, "docs/agents.md"), "utf8").matchAll(/```json\n([^]*?)```/g)];
   project.write(settingsFile, snippets.find(([, snippet]) => snippet.includes(`whichrules hook ${agent}`))[1]);

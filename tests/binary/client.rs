@@ -25,6 +25,8 @@ pub struct Client {
     pub heard: Vec<Value>,
     pub capabilities: Value,
     pub configuration: Value,
+    /// One for each workspace folder, where there are several.
+    pub folder_configurations: Vec<Value>,
 }
 
 pub fn uri_of(path: &Path) -> String {
@@ -95,6 +97,7 @@ impl Client {
             heard: Vec::new(),
             capabilities,
             configuration,
+            folder_configurations: Vec::new(),
         };
         client.capabilities = client.request("initialize", params)["capabilities"].take();
         client.notify("initialized", json!({}));
@@ -144,7 +147,11 @@ impl Client {
     fn hear(&mut self, message: Value) {
         if !message["id"].is_null() && !message["method"].is_null() {
             let result = match message["method"].as_str().unwrap() {
-                "workspace/configuration" => json!([self.configuration]),
+                "workspace/configuration" => [&self.configuration]
+                    .into_iter()
+                    .chain(&self.folder_configurations)
+                    .cloned()
+                    .collect(),
                 "window/showDocument" => json!({"success": true}),
                 _ => Value::Null,
             };

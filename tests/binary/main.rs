@@ -16,5 +16,6 @@ mod hostile;
 mod lsp;
 mod manual;
 mod mcp;
+mod reading;
 mod survival;
 mod writing;

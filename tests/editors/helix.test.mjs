@@ -22,7 +22,7 @@ test("the hover, a diagnostic and the code action work with the documented confi
   tmux("new-session", "-d", "-x", "160", "-y", "40", "hx", "src/api/users.ts");
   t.after(() => tmux("kill-server"));
   await eventually(() => sees(/interface User/));
-  await after(["Space", "k"], /Agent rules: 4 documents/);
+  await after(["Space", "k"], /Agent rules: elowen/);
   tmux("send-keys", "C-c");
   await after(["Space", "D"], /unknown-key/);
   await after(["Space", "a"], /Explain context/);

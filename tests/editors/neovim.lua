@@ -1,12 +1,20 @@
 local scenarios = {}
 
+-- A scenario is a coroutine, so that between its steps Neovim takes typed keys and redraws as it does for a user.
+local resume
+
 local function expect(ask, wanted)
   local function holds()
     local answer = ask()
     return type(wanted) == 'string' and wanted ~= '' and tostring(answer):find(wanted, 1, true) ~= nil
       or vim.deep_equal(answer, wanted)
   end
-  assert(vim.wait(20000, holds, 20), ('wanted %s, got %s'):format(vim.inspect(wanted), vim.inspect(ask())))
+  local deadline = vim.uv.now() + 20000
+  while not holds() do
+    assert(vim.uv.now() < deadline, ('wanted %s, got %s'):format(vim.inspect(wanted), vim.inspect(ask())))
+    vim.defer_fn(resume, 20)
+    coroutine.yield()
+  end
 end
 
 local function lens()
@@ -22,6 +30,19 @@ end
 local function popup()
   local window = vim.b.lsp_floating_preview
   return window and vim.api.nvim_win_is_valid(window) and text(vim.api.nvim_win_get_buf(window)) or ''
+end
+
+local function side()
+  local buffer = vim.iter(vim.api.nvim_list_bufs()):find(function(other)
+    return vim.bo[other].filetype == 'whichrules'
+  end)
+  return buffer and text(buffer) or ''
+end
+
+local function codes()
+  return vim.tbl_map(function(diagnostic)
+    return diagnostic.code
+  end, vim.diagnostic.get(nil, { severity = vim.diagnostic.severity.ERROR }))
 end
 
 local function place()
@@ -40,11 +61,23 @@ local function open_users()
   expect(require('whichrules').status, '4 rules')
 end
 
+-- Returns once the new server has answered.
+local function restart()
+  local old = require('whichrules.client').get()
+  vim.cmd('WhichRules restart')
+  vim.b.whichrules, vim.b.whichrules_lens = nil, ''
+  expect(function()
+    return require('whichrules.client').get() ~= old and vim.b.whichrules ~= nil
+  end, true)
+end
+
 function scenarios.the_lens_stays_on_line_one_and_follows_the_disk()
   open_users()
   press('ggO// new<Esc>Ggg')
   expect(lens, '4 rule documents')
-  vim.fn.writefile({ '---', 'globs: x', '---' }, '.elowen/rules/api.md')
+  vim.fn.writefile({ '---', 'globs: src/ui/**', '---' }, '.elowen/rules/api.md')
+  expect(lens, '3 rule documents · explain context')
+  vim.fn.writefile({ '---', 'globs: src/api/**', '---' }, '.elowen/rules/api.md')
   expect(lens, '3 rule documents · ⚠ 1 refused')
   expect(require('whichrules').status, '3 rules, 1 refused')
 end
@@ -65,7 +98,7 @@ function scenarios.k_is_ours_on_line_one_and_as_before_elsewhere()
   end)
   open_users()
   press('K')
-  expect(popup, '`.elowen/rules/api.md` · matches `src/api/**/*.ts`')
+  expect(popup, 'Validate every input at the boundary.')
   press('j')
   press('K')
   assert(presses == 1)
@@ -113,11 +146,6 @@ function scenarios.enter_jumps_from_the_chain_and_from_the_explanation()
 end
 
 function scenarios.a_diagnostic_comes_while_typing_and_clears_when_fixed()
-  local function codes()
-    return vim.tbl_map(function(diagnostic)
-      return diagnostic.code
-    end, vim.diagnostic.get(0))
-  end
   vim.cmd.edit('.elowen/rules/api.md')
   expect(lens, 'explain context')
   press('2Gciwglobs<Esc>')
@@ -144,12 +172,140 @@ function scenarios.a_header_is_completed_and_fixed_and_its_reach_is_shown()
   expect(text, '- "src/**"')
   expect(lens, 'governs 3 files')
   assert(vim.bo.omnifunc == 'v:lua.vim.lsp.omnifunc')
-  press('3G0f/l')
-  local client = vim.lsp.get_clients({ bufnr = 0, method = 'textDocument/completion' })[1]
-  local params = vim.lsp.util.make_position_params(0, client.offset_encoding)
-  assert(client:request_sync('textDocument/completion', params, 20000, 0).result[2].label == 'ui/')
   vim.cmd('WhichRules governed')
   expect(text, 'src/ui/cart.ts')
+end
+
+function scenarios.the_menu_offers_the_next_level_once_a_folder_is_accepted()
+  vim.cmd.edit('.elowen/rules/api.md')
+  expect(lens, 'governs 1 file')
+  vim.o.completeopt = 'menuone,noinsert'
+  local function menu()
+    return table.concat(
+      vim.tbl_map(function(item)
+        return item.word
+      end, vim.fn.complete_info({ 'items' }).items),
+      ' '
+    )
+  end
+  vim.api.nvim_input('3G0C  - "sr<C-x><C-o>')
+  expect(menu, 'src/')
+  vim.api.nvim_input('<C-y>')
+  expect(menu, 'ui/')
+  vim.api.nvim_input('<C-n><C-y>')
+  expect(vim.api.nvim_get_current_line, '- "src/ui/')
+end
+
+function scenarios.a_link_in_the_hover_jumps()
+  open_users()
+  vim.api.nvim_input('K')
+  expect(popup, 'Also')
+  vim.api.nvim_input('K/style.md<CR><CR>')
+  expect(place, '.elowen/rules/style.md:1')
+end
+
+function scenarios.the_side_window_follows_the_file_and_every_row_jumps()
+  open_users()
+  vim.cmd('WhichRules side')
+  expect(side, '116 B · matches src/api/**/*.ts')
+  vim.cmd.edit('src/ui/cart.ts')
+  expect(side, 'Rules for src/ui/cart.ts')
+  press('<C-w>l/Left out<CR><Tab>')
+  expect(side, 'no match: it is for `src/api/**/*.ts`')
+  press('/api.md<CR><CR>')
+  expect(place, '.elowen/rules/api.md:2')
+  open_users()
+  expect(side, 'Rules for src/api/users.ts')
+  press('<C-w>lgg/api.md<CR><Tab>/API<CR><CR>')
+  expect(place, '.elowen/rules/api.md:5')
+  vim.cmd('WhichRules side')
+  expect(side, '')
+end
+
+function scenarios.a_chosen_agent_is_remembered_and_hides_no_diagnostic()
+  vim.fn.writefile({ '---', 'globs: x', '---' }, '.elowen/rules/db.md')
+  open_users()
+  local files = vim.fn.system('find . -type f')
+  assert(vim.deep_equal(vim.fn.getcompletion('WhichRules agent cod', 'cmdline'), { 'codex' }))
+  vim.cmd('WhichRules agent codex')
+  expect(lens, '1 rule document for Codex')
+  restart()
+  expect(require('whichrules').status, '1 rule for Codex')
+  expect(codes, { 'unknown-key' })
+  assert(vim.fn.system('find . -type f') == files)
+  vim.cmd('WhichRules agent all')
+  expect(lens, '4 rule documents ·')
+end
+
+function scenarios.the_agents_text_is_read_only_and_leads_to_its_sources()
+  open_users()
+  vim.cmd('WhichRules text elowen')
+  expect(text, '==> .elowen/rules/api.md')
+  assert(not vim.bo.modifiable and not text():find('paths:'))
+  press('/password<CR><CR>')
+  expect(place, '.elowen/rules/api.md:8')
+end
+
+function scenarios.the_text_past_a_cut_is_dimmed()
+  vim.fn.mkdir('.codex')
+  vim.fn.writefile({ 'project_doc_max_bytes = 10' }, '.codex/config.toml')
+  vim.fn.writefile({ '# Café', 'Read and unread.' }, 'AGENTS.md')
+  vim.cmd.edit('AGENTS.md')
+  expect(function()
+    local mark = vim.api.nvim_buf_get_extmarks(0, vim.api.nvim_create_namespace('whichrules.cuts'), 0, -1, {})[1]
+    return mark and { mark[2], mark[3] }
+  end, { 1, 2 })
+end
+
+function scenarios.an_open_rule_whose_file_has_gone_counts_only_if_it_was_edited()
+  vim.cmd.edit('.elowen/rules/api.md')
+  local rule = vim.api.nvim_get_current_buf()
+  expect(lens, 'governs 1 file')
+  open_users()
+  vim.fn.rename('.elowen/rules/api.md', 'api.txt')
+  expect(lens, '3 rule documents')
+  restart()
+  expect(lens, '3 rule documents')
+  vim.api.nvim_buf_set_lines(rule, -1, -1, false, { '- Log every call.' })
+  expect(lens, '4 rule documents')
+end
+
+function scenarios.a_page_follows_its_file_through_a_rename()
+  open_users()
+  vim.cmd('WhichRules explain')
+  expect(text, 'Rules for `src/api/users.ts`')
+  local page = vim.api.nvim_get_current_buf()
+  vim.cmd('wincmd p | silent saveas src/ui/users.ts')
+  expect(function()
+    return text(page)
+  end, 'Rules for `src/ui/users.ts`')
+end
+
+function scenarios.a_killed_server_does_not_pass_for_a_clean_project()
+  local said = ''
+  vim.notify = function(message)
+    said = message
+  end
+  open_users()
+  vim.cmd('WhichRules side')
+  vim.uv.kill(vim.api.nvim_get_proc_children(vim.fn.getpid())[1], 'sigkill')
+  expect(lens, 'whichrules is not running')
+  expect(side, 'not running')
+  for _, command in ipairs({ 'WhichRules', 'WhichRules problems' }) do
+    said = ''
+    vim.cmd(command)
+    assert(said:find('not running'), said)
+  end
+  vim.cmd('WhichRules restart')
+  expect(lens, '4 rule documents')
+end
+
+function scenarios.references_to_an_id_are_found()
+  vim.cmd.edit(vim.env.FIXTURES .. '/majordomus/.ai/repo/rules/project/cents.v1.md')
+  expect(require('whichrules').status, 'rules')
+  press('2G$')
+  vim.lsp.buf.references()
+  expect(text, 'audit.v1.md|10')
 end
 
 function scenarios.the_log_level_reaches_the_server()
@@ -173,14 +329,18 @@ function scenarios.setup_chooses_the_program_and_health_reports_it()
   expect(lens, '2 rule documents')
 end
 
-vim.api.nvim_create_autocmd('VimEnter', {
-  callback = vim.schedule_wrap(function()
-    local passed, failure = xpcall(scenarios[vim.env.SCENARIO], debug.traceback)
-    if passed and vim.v.errmsg == '' then
-      io.stdout:write('scenario passed\n')
-    else
-      io.stderr:write(failure or vim.v.errmsg)
-    end
-    vim.cmd('qall!')
-  end),
-})
+local scenario = coroutine.create(scenarios[vim.env.SCENARIO])
+
+function resume()
+  local passed, failure = coroutine.resume(scenario)
+  if coroutine.status(scenario) ~= 'dead' then
+    return
+  elseif passed and vim.v.errmsg == '' then
+    io.stdout:write('scenario passed\n')
+  else
+    io.stderr:write(debug.traceback(scenario, failure or vim.v.errmsg))
+  end
+  vim.cmd('qall!')
+end
+
+vim.api.nvim_create_autocmd('VimEnter', { callback = vim.schedule_wrap(resume) })

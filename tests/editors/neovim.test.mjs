@@ -19,6 +19,7 @@ for (const [, scenario] of readFileSync(script, "utf8").matchAll(/^function scen
       LANG: "C.UTF-8",
       PATH: `${path.dirname(process.env.WHICHRULES)}:/usr/bin:/bin`,
       SCENARIO: scenario,
+      FIXTURES: path.join(repository, "fixtures"),
     };
     const run = spawnSync(process.env.NEOVIM, ["--headless", "-n", "-S", script], {
       cwd: root,

@@ -6,11 +6,6 @@ import { openWorkbench } from "./workbench.mjs";
 
 const project = createProject();
 let code, page;
-const status = () => page.locator('[id="whichrules.whichrules.whichrules"]');
-const isAt = async (file, line) => {
-  await page.locator(".editor-group-container.active .tab.active", { hasText: file }).waitFor();
-  await page.locator('[id="status.editor.selection"]', { hasText: `Ln ${line},` }).waitFor();
-};
 
 before(async () => {
   code = await openWorkbench(project, "src/api/users.ts");
@@ -20,10 +15,9 @@ after(() => code.close());
 
 test("the lens, the status bar, and a hover below the language's own", async () => {
   await code.lens("4 rule documents · explain context").waitFor();
-  await status().filter({ hasText: "4 rules" }).waitFor();
+  await code.status("4 rules").waitFor();
   await code.command("View: Toggle Primary Side Bar Visibility");
-  assert.match(await code.hover("User", "interface User"), /interface User[^]*Agent rules[^]*api\.md/);
-  await code.screenshot("hover");
+  assert.match(await code.hover("User", "interface User"), /interface User[^]*api\.md[^]*Agent rules/);
   await code.leaveHover();
 });
 
@@ -33,16 +27,16 @@ test("the lens opens a page that follows the disk, and whose links jump", async 
   project.write(".elowen/rules/db.md", "---\nglobs: [src/api/**]\n---\nText.\n");
   const explanation = await code.webview("refused (unknown-key)");
   await code.lens("1 refused").waitFor();
-  await code.screenshot("explanation");
   await explanation.locator("a", { hasText: "rules/api.md" }).first().click();
-  await isAt("api.md", 3);
+  await code.isAt("api.md", 3);
   await code.command("View: Close Editors in Other Groups");
 });
 
 test("the status bar warns, and lists the documents to jump to", async () => {
-  await status().filter({ hasText: "1 refused" }).click();
+  await code.open("src/api/users.ts");
+  await code.status("1 refused").click();
   await code.pick("db.md");
-  await isAt("db.md", 2);
+  await code.isAt("db.md", 2);
   await code.command("View: Close All Editors");
   rmSync(`${project.root}/.elowen/rules/db.md`);
 });
@@ -63,12 +57,12 @@ test("a diagnostic appears while typing, and clears when fixed", async () => {
   await retypeKey("paths");
   await page.locator(".squiggly-error").waitFor({ state: "detached" });
   await code.command("View: Toggle Panel Visibility");
-  // An open document counts even after its file is gone.
   await code.command("View: Revert and Close Editor");
 });
 
 test("completion, a quick fix, and the lens that lists what a document governs", async () => {
   project.write(".elowen/rules/new.md", "---\nglobs: [src/]\n---\nText.\n");
+  project.write("src/ui/parts/button.ts", "");
   await code.open(".elowen/rules/new.md");
   await page.locator(".squiggly-error").waitFor();
   await page.locator(".view-line", { hasText: "globs" }).click({ position: { x: 15, y: 8 } });
@@ -76,8 +70,10 @@ test("completion, a quick fix, and the lens that lists what a document governs",
   await page.locator(".view-line", { hasText: "paths" }).click();
   for (const key of ["End", "ArrowLeft", "Control+Space"]) await page.keyboard.press(key);
   await page.locator(".suggest-widget .monaco-list-row", { hasText: "ui/" }).click();
+  await page.locator(".suggest-widget:visible .monaco-list-row", { hasText: "parts/" }).waitFor();
+  await page.keyboard.press("Escape");
   await page.keyboard.insertText("**");
-  await code.lens("governs 1 file").click();
+  await code.lens("governs 2 files").click();
   await code.webview("src/ui/cart.ts");
   await code.command("View: Close Editors in Other Groups");
 });
@@ -89,11 +85,18 @@ test("twenty documents still fit one hover, in a file of no known type", async (
   project.write("NOTES", "remember\n");
   await code.open("NOTES");
   await code.lens("20 rule documents").waitFor();
-  assert.match(await code.hover("remember", "20 documents"), /and 15 more documents/);
+  await code.hover("remember", "Mind topic");
+  assert.equal(
+    await page
+      .locator(
+        ".monaco-resizable-hover .monaco-hover:visible a[data-href^='file:'], .monaco-resizable-hover .monaco-hover:visible a[data-href^='vscode-remote:']",
+      )
+      .count(),
+    20,
+  );
   const overflow = await page
     .locator(".monaco-resizable-hover .monaco-hover-content:visible")
     .evaluate((box) => box.scrollHeight - box.clientHeight);
-  await code.screenshot("many");
   assert.ok(overflow <= 1, `the hover scrolls by ${overflow}px`);
   await code.leaveHover();
 });
@@ -114,7 +117,6 @@ test("a fix that would scope a rule to nothing says so, and the log follows the 
     .first()
     .waitFor();
   await code.command("View: Toggle Panel Visibility");
-  // An open document counts even after its file is gone.
   await code.command("View: Revert and Close Editor");
   rmSync(`${project.root}/.claude`, { recursive: true });
   await code.open("NOTES");
@@ -130,7 +132,7 @@ test("a missing server gives one message with the remedy, and settings apply liv
     ),
   );
   project.write(".vscode/settings.json", "{}");
-  await status().filter({ hasText: "20 rules" }).waitFor();
+  await code.status("20 rules").waitFor();
   project.write(".vscode/settings.json", '{"whichrules.tools": ["agents-md"]}');
   await code.lens("1 rule document ·").waitFor();
 });

@@ -18,18 +18,24 @@ const SETTINGS = {
   "extensions.ignoreRecommendations": true,
   "json.schemaDownload.enable": false,
   "typescript.disableAutomaticTypeAcquisition": true,
+  "typescript.validate.enable": false,
   "npm.fetchOnlinePackageInfo": false,
   "git.enabled": false,
+  "security.workspace.trust.startupPrompt": "never",
   "files.autoSave": "off",
   "editor.minimap.enabled": false,
 };
 const CHROMIUM =
   "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync";
-const SERVE =
-  "--bind-addr 127.0.0.1:0 --disable-proxy --ignore-last-opened --disable-workspace-trust --disable-getting-started-override";
+const SERVE = "--bind-addr 127.0.0.1:0 --disable-proxy --ignore-last-opened --disable-getting-started-override";
 
-export async function openWorkbench({ scratch, root, home, write }, file) {
-  write(`${scratch}/data/User/settings.json`, JSON.stringify(SETTINGS));
+/** `workspace` is a `.code-workspace` file to open in place of the project's folder. */
+export async function openWorkbench(
+  { scratch, root, home, write },
+  file,
+  { workspace, settings, isTrusted = true } = {},
+) {
+  write(`${scratch}/data/User/settings.json`, JSON.stringify({ ...SETTINGS, ...settings }));
   write(`${scratch}/config.yaml`, "auth: none\n");
   const node = `${process.env.CODE_SERVER}/bin/node`;
   const options = { env: { HOME: home, PATH: "/usr/bin:/bin", EXTENSIONS_GALLERY: "{}" } };
@@ -49,7 +55,8 @@ export async function openWorkbench({ scratch, root, home, write }, file) {
   const vsix = path.join(repository, `editors/vscode/whichrules-${process.platform}-${process.arch}.vsix`);
   execFileSync(node, [...common, "--install-extension", vsix], options);
 
-  const server = spawn(node, [...common, ...SERVE.split(" ")], {
+  const trust = isTrusted ? ["--disable-workspace-trust"] : [];
+  const server = spawn(node, [...common, ...SERVE.split(" "), ...trust], {
     ...options,
     detached: true,
     stdio: ["ignore", "pipe", "ignore"],
@@ -62,9 +69,11 @@ export async function openWorkbench({ scratch, root, home, write }, file) {
     args: [...CHROMIUM.split(" "), "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
   });
   const page = await browser.newPage({ viewport: { width: 1180, height: 620 } });
-  page.setDefaultTimeout(90_000);
+  page.setDefaultTimeout(Number(process.env.PATIENCE_MS ?? 90_000));
   const payload = JSON.stringify([["openFile", `vscode-remote://${host}${encodeURI(path.join(root, file))}`]]);
-  await page.goto(`http://${host}/?folder=${encodeURIComponent(root)}&payload=${encodeURIComponent(payload)}`);
+  const opened = workspace ? `workspace=${encodeURIComponent(workspace)}` : `folder=${encodeURIComponent(root)}`;
+  await page.goto(`http://${host}/?${opened}&payload=${encodeURIComponent(payload)}`);
+  await page.locator('[id="whichrules.whichrules.whichrules"]').waitFor({ timeout: 120_000 });
 
   const pick = (text) =>
     page.locator(".quick-input-list .monaco-list-row", { hasText: text }).first().click({ timeout: 5000 });
@@ -78,6 +87,15 @@ export async function openWorkbench({ scratch, root, home, write }, file) {
   return {
     page,
     pick,
+    status: (text) => page.locator('[id="whichrules.whichrules.whichrules"]', { hasText: text }),
+    message: (text) => page.locator(".notification-list-item-message", { hasText: text }),
+    isAt: async (file, line) => {
+      await page.locator(".editor-group-container.active .tab.active", { hasText: file }).waitFor();
+      await page.locator('[id="status.editor.selection"]', { hasText: `Ln ${line},` }).waitFor();
+    },
+    /** The process id of the extension's server. */
+    serverId: () =>
+      Number(execFileSync("pgrep", ["-f", `^${scratch}/extensions/.*/whichrules lsp`], { encoding: "utf8" })),
     command: (title) => palette(`>${title}`, title),
     open: async (name) => {
       await palette(name, path.basename(name));
@@ -106,8 +124,20 @@ export async function openWorkbench({ scratch, root, home, write }, file) {
         }
         throw new Error(`no page shows ${text}`);
       }),
+    /** The ratio that WCAG defines. */
+    contrastOnWhite: async (element) => {
+      const channels = await element.evaluate((text) => {
+        const canvas = text.ownerDocument.createElement("canvas").getContext("2d");
+        canvas.fillStyle = text.ownerDocument.defaultView.getComputedStyle(text).color;
+        canvas.fillRect(0, 0, 1, 1);
+        return [...canvas.getImageData(0, 0, 1, 1).data];
+      });
+      const [red, green, blue] = channels.map((value) => ((value / 255 + 0.055) / 1.055) ** 2.4);
+      return 1.05 / (0.2126 * red + 0.7152 * green + 0.0722 * blue + 0.05);
+    },
     screenshot: (name) =>
-      process.env.SCREENSHOTS && page.screenshot({ path: path.resolve(process.env.SCREENSHOTS, `${name}.png`) }),
+      process.env.SCREENSHOTS &&
+      page.screenshot({ animations: "disabled", path: path.resolve(process.env.SCREENSHOTS, `${name}.png`) }),
     close: async () => {
       await browser.close();
       process.kill(-server.pid);

@@ -10,6 +10,9 @@ import type { Server } from "./server";
 
 const markdown = new MarkdownIt({ html: false, linkify: false }).disable("image");
 markdown.validateLink = (url) => url.startsWith("file:");
+// A long path breaks between its folders.
+markdown.renderer.rules.code_inline = (tokens, at) =>
+  `<code>${markdown.utils.escapeHtml(tokens[at]?.content ?? "").replaceAll("/", "/<wbr>")}</code>`;
 
 const SCRIPT = `
 const editor = acquireVsCodeApi();

@@ -20,6 +20,8 @@ pub fn completions(subject: &Subject, position: Position) -> Option<Vec<Completi
             about,
         },
     ): (usize, Suggestion)| CompletionItem {
+        // Without it, Neovim takes the list for filtered already.
+        filter_text: Some(label.clone()),
         label,
         kind: Some(match kind {
             Kind::Header => CompletionItemKind::SNIPPET,

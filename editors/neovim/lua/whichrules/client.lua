@@ -26,6 +26,18 @@ function M.get()
   end)
 end
 
+---Neovim 0.12 keeps JSON's null as `vim.NIL`, which counts as true.
+---@param value any
+---@return any
+local function without_nulls(value)
+  for key, inner in pairs(type(value) == 'table' and value or {}) do
+    value[key] = without_nulls(inner)
+  end
+  if value ~= vim.NIL then
+    return value
+  end
+end
+
 ---@param buffer integer
 ---@param method string
 ---@param params table
@@ -39,7 +51,7 @@ function M.request(buffer, method, params, on_result)
   ---@cast method any
   client:request(method, params, function(_, result)
     if vim.api.nvim_buf_is_loaded(buffer) then
-      on_result(result)
+      on_result(without_nulls(result))
     end
   end, buffer)
 end

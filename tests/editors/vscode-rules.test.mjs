@@ -1,0 +1,208 @@
+// A project with several tools, as its reader sees it.
+import assert from "node:assert/strict";
+import { rmSync } from "node:fs";
+import { after, afterEach, before, test } from "node:test";
+import { createProject, eventually } from "../project.mjs";
+import { openWorkbench } from "./workbench.mjs";
+
+const CHARGE = "lib/payments/charge.ts";
+const ORDERS = "app/(account)/[customerId]/orders/page.tsx";
+const project = createProject("shop", "shop");
+let code, page;
+
+const row = (text) =>
+  page.locator(".pane", { hasText: "Agent Rules" }).locator(".monaco-list-row", { hasText: text }).first();
+const line = (text) => page.locator(".view-line", { hasText: text }).first();
+const press = async (...keys) => {
+  for (const key of keys) await page.keyboard.press(key);
+};
+const chooseAgent = async (name) => {
+  await page.locator('[id="whichrules.whichrules.agent"]').click();
+  await code.pick(name);
+};
+const renameInExplorer = async (name, newName) => {
+  await page.locator(".explorer-folders-view .label-name", { hasText: name }).last().click();
+  await page.keyboard.press("F2");
+  await page.locator(".explorer-folders-view input").fill(newName);
+  await page.keyboard.press("Enter");
+};
+
+before(async () => {
+  project.write(".claude/rules/old.md", "---\npaths: [lib/**, gone/**]\n---\nText.\n");
+  project.branchWithout(".claude/rules/old.md");
+  project.git("checkout", "without");
+  code = await openWorkbench(project, CHARGE);
+  page = code.page;
+});
+afterEach(async () => {
+  await page.keyboard.press("Escape");
+  await code.command("View: Close All Editors");
+});
+after(() => code.close());
+
+test("the hover gives the nearest rules first, and links to the general ones", async () => {
+  await code.lens("6 rule documents").waitFor();
+  await code.command("Explorer: Focus on Agent Rules View");
+  await code.command("Explorer: Focus on Folders View");
+  await page.locator(".pane-header", { hasText: "shop" }).click();
+  await row("Claude Code").waitFor();
+  const hover = await code.hover("Charges", "Payments");
+  assert.match(hover, /Payments[^]*Every amount is an integer[^]*TypeScript[^]*Also AGENTS\.md[^]*claude \d+ B/);
+  assert.doesNotMatch(hover, /@AGENTS|CLAUDE\.md|more/);
+  await code.screenshot("hover");
+  await page.locator(".monaco-resizable-hover a:visible", { hasText: /^AGENTS\.md$/ }).click();
+  await line("# Shop").waitFor();
+});
+
+test("the side view follows the file, and works by keyboard", async () => {
+  await code.open(ORDERS);
+  await row("Claude Code").filter({ hasText: "2 documents" }).waitFor();
+  await code.open(CHARGE);
+  await row("payments/AGENTS.md").filter({ hasText: "247 B · imported by" }).waitFor();
+  await code.command("Explorer: Focus on Agent Rules View");
+  await press("Home", ...Array(5).fill("ArrowDown"), "ArrowRight");
+  await row("Refunds").waitFor();
+  await press("ArrowDown", "ArrowDown", "Enter");
+  await code.isAt("AGENTS.md", 7);
+  await press("ArrowDown", "ArrowRight");
+  await row("tests.md").filter({ hasText: "no match: it is for **/*.test.ts" }).click();
+  await code.isAt("tests.md", 3);
+});
+
+test("the agent's text is read-only and searchable, and leads to its sources", async () => {
+  await code.open(CHARGE);
+  await code.command("whichrules: Read What the Agent Reads");
+  await code.pick("Claude Code");
+  await line("Claude Code is given 737 B").waitFor();
+  await page.keyboard.type("x");
+  await page.locator(".monaco-editor-overlaymessage", { hasText: "read-only" }).waitFor();
+  await press("Escape", "Control+f");
+  await page.keyboard.type("idempotency");
+  await page.locator(".find-widget.visible .matchesCount", { hasText: "1 of 1" }).waitFor({ state: "attached" });
+  await code.screenshot("text");
+  await press("Escape", "F12");
+  await code.isAt("AGENTS.md", 4);
+});
+
+test("a refusal shows on the files that it was meant for, and on no others", async () => {
+  project.write(".elowen/rules/money.md", "---\nglobs: [lib/payments/**]\n---\nRound half to even.\n");
+  await code.open(CHARGE);
+  await code.lens("⚠ 1 refused").waitFor();
+  await code.status("1 refused").waitFor();
+  await code.open(ORDERS);
+  await code.status(/^\s*3 rules\s*$/).waitFor();
+  await code.lens("3 rule documents · explain context").waitFor();
+  rmSync(`${project.root}/.elowen`, { recursive: true });
+});
+
+test("a chosen agent is remembered outside the repository, and hides no diagnostic", async () => {
+  project.write(".cursor/rules/lost.mdc", '---\nglobs: ["lib/**"]\n---\nText.\n');
+  await code.open(CHARGE);
+  await chooseAgent("Codex");
+  await code.lens("1 rule document for Codex").waitFor();
+  await row("Claude Code").waitFor({ state: "detached" });
+  await page.reload();
+  await code.lens("1 rule document for Codex").waitFor();
+  await code.open(".cursor/rules/lost.mdc");
+  await page.locator(".squiggly-warning").first().waitFor();
+  rmSync(`${project.root}/.cursor/rules/lost.mdc`);
+  assert.equal(project.git("status", "--porcelain"), "");
+  await code.open(CHARGE);
+  await chooseAgent("All agents");
+  await code.lens("6 rule documents").waitFor();
+});
+
+test("the text past a cut is dimmed", async () => {
+  project.write(".codex/config.toml", "project_doc_max_bytes = 190\n");
+  await code.open("AGENTS.md");
+  const opacity = (text) =>
+    line(text)
+      .locator("span span")
+      .last()
+      .evaluate((span) => span.ownerDocument.defaultView.getComputedStyle(span).opacity);
+  await eventually(async () => assert.equal(await opacity("Pull requests"), "0.5"));
+  assert.equal(await opacity("Commands"), "1");
+  rmSync(`${project.root}/.codex`, { recursive: true });
+  await eventually(async () => assert.equal(await opacity("Pull requests"), "1"));
+});
+
+test("an open rule whose file has gone counts only if it was edited", async () => {
+  const problems = (count) => page.locator('[id="status.problems"]', { hasText: new RegExp(`0\\s+${count}`) });
+  project.git("checkout", "main");
+  await code.open(".claude/rules/old.md");
+  await code.command("View: Keep Editor");
+  await problems(1).waitFor();
+  await code.open(CHARGE);
+  await code.status("7 rules").waitFor();
+  project.git("checkout", "without");
+  await code.status("6 rules").waitFor();
+  await problems(0).waitFor();
+  await code.command("whichrules: Restart the Server");
+  await code.status("6 rules").waitFor();
+  await page.locator(".tab", { hasText: "old.md" }).click();
+  await press("Control+End", "x");
+  await code.open(CHARGE);
+  await code.status("7 rules").waitFor();
+  await page.locator(".tab", { hasText: "old.md" }).click();
+  await code.command("View: Revert and Close Editor");
+});
+
+test("the explanation fits 320 pixels, in readable colours, and commands work from it", async () => {
+  project.write(".elowen/rules/pages.md", "---\nglobs: [app/**]\n---\nText.\n");
+  await code.open(ORDERS);
+  await code.lens("1 refused").click();
+  const explanation = await code.webview("Who loads what");
+  assert.doesNotMatch(await explanation.locator("main").innerText(), / --\w/);
+  await code.screenshot("explanation");
+  await page.setViewportSize({ width: 900, height: 620 });
+  const html = explanation.locator("html");
+  await eventually(async () => assert.ok((await html.evaluate((box) => box.clientWidth)) <= 320));
+  assert.equal(await html.evaluate((box) => box.scrollWidth - box.clientWidth), 0);
+  await code.screenshot("narrow");
+  assert.ok((await code.contrastOnWhite(explanation.locator("strong").first())) >= 4.5);
+  await page.setViewportSize({ width: 1180, height: 620 });
+
+  await explanation.locator("h1").click();
+  await code.command("whichrules: Go to a Governing Document");
+  await code.pick("components.mdc");
+  await code.isAt("components.mdc", 2);
+  rmSync(`${project.root}/.elowen`, { recursive: true });
+});
+
+test("a page follows its file through a rename of the file or its folder", async () => {
+  await code.open(CHARGE);
+  await code.command("File: Reveal Active File in Explorer View");
+  await code.command("whichrules: Explain Context");
+  await code.webview(CHARGE);
+  await renameInExplorer("payments", "billing");
+  await code.webview("Rules for lib/billing/charge.ts");
+  await code.open(".claude/rules/tests.md");
+  await code.lens("governs 1 file").click();
+  await code.webview("charge.test.ts");
+  await renameInExplorer("tests.md", "specs.md");
+  await code.webview("specs.md");
+});
+
+test("a server that keeps being killed does not pass for a clean project", async () => {
+  await code.open("lib/money.ts");
+  await code.command("whichrules: Explain Context");
+  await code.webview("Who loads what");
+  const killed = new Set();
+  while (killed.size < 4) {
+    const id = await eventually(() => {
+      assert.ok(!killed.has(code.serverId()));
+      return code.serverId();
+    });
+    await code.status("4 rules").waitFor();
+    killed.add(id);
+    process.kill(id, "SIGKILL");
+  }
+  await code.status("whichrules is not running").waitFor();
+  await code.webview("not running");
+  await page.locator(".pane", { hasText: "Agent Rules" }).getByText("server is not running").waitFor();
+  await code.command("whichrules: Go to a Governing Document");
+  await code.message("is not running").waitFor();
+  await code.status("whichrules is not running").click();
+  await code.status("4 rules").waitFor();
+  await code.webview("Who loads what");
+});
