@@ -3,12 +3,12 @@
 use std::cmp::Reverse;
 
 use super::answer::{Answer, Row};
+use super::first_rules::{first_rules, is_file_name};
 use crate::model::{Entry, Reason};
 use crate::syntax::outline::outline;
-use crate::syntax::{Span, front_matter, imports, markdown, path};
+use crate::syntax::{Span, front_matter, imports, markdown, path, statements};
 
 const MOST_FEATURED: usize = 3;
-const MOST_RULES: usize = 3;
 
 pub struct Digest<'a> {
     /// Most specific first.
@@ -38,7 +38,7 @@ pub fn digest(answer: &Answer) -> Digest<'_> {
         // Further down, only a copy of one above could still be shown.
         let is_worth_reading = may_lead && rank < 4 * MOST_FEATURED && !row.entry.document.is_at(&answer.target.path);
         let rules = if is_worth_reading {
-            first_rules(row.entry)
+            rules_of(row.entry)
         } else {
             Vec::new()
         };
@@ -83,7 +83,7 @@ fn is_only_imports(entry: &Entry, entries: &[&Entry]) -> bool {
         let target = path::follow(path::parent(&entry.document.real), &mention.path);
         target.is_some_and(|target| entries.iter().any(|other| other.document.is_at(&target)))
     };
-    imports::in_prose(text, 0).iter().any(is_listed) && first_rules(entry).is_empty()
+    imports::in_prose(text, 0).iter().any(is_listed) && rules_of(entry).is_empty()
 }
 
 /// Without a header, even where the tool passes that on.
@@ -96,8 +96,7 @@ fn prose(entry: &Entry) -> &str {
 pub fn title(entry: &Entry) -> Option<String> {
     let prose = markdown::start_of(prose(entry));
     let first = markdown::headings(prose).into_iter().next();
-    let opening = first.filter(|first| first.level == 1 || markdown::opening(&prose[..first.at], 1).is_empty());
-    let is_file_name = |text: &String| text.to_lowercase().ends_with(".md") && !text.contains(' ');
+    let opening = first.filter(|first| first.level == 1 || statements::opening(&prose[..first.at], 1).is_empty());
     let heading = opening.map(|heading| heading.text).filter(|text| !is_file_name(text));
     heading.or_else(|| title_in_header(entry.document.text()))
 }
@@ -114,59 +113,6 @@ fn title_in_header(text: &str) -> Option<String> {
     value_of("title").or_else(|| value_of("description"))
 }
 
-/// Those that sound most like orders, in the order of the text. A short first statement counts as one.
-fn first_rules(entry: &Entry) -> Vec<String> {
-    const MOST_READ: usize = 40;
-    const SHORT: usize = 100;
-    let mut statements = markdown::opening(prose(entry), MOST_READ);
-    statements.retain(|statement| !is_filler(statement));
-    let is_likely = |at: usize| is_order(&statements[at]) || at == 0 && statements[at].chars().count() <= SHORT;
-    let mut chosen: Vec<usize> = (0..statements.len()).collect();
-    chosen.sort_by_key(|at| !is_likely(*at));
-    chosen.truncate(MOST_RULES);
-    chosen.sort_unstable();
-    chosen
-        .into_iter()
-        .map(|at| std::mem::take(&mut statements[at]))
-        .collect()
-}
-
-/// It tells of the document, leads to another, or introduces a list.
-fn is_filler(statement: &str) -> bool {
-    const OPENINGS: [&str; 12] = [
-        "this file ",
-        "this document ",
-        "this guide ",
-        "this rule ",
-        "these rules ",
-        "these instructions ",
-        "these guidelines ",
-        "guidance for ",
-        "guidelines for ",
-        "instructions for ",
-        "you are an ",
-        "last updated",
-    ];
-    let lower_case = statement.to_lowercase();
-    let words = statement
-        .split_whitespace()
-        .filter(|word| !word.starts_with('@'))
-        .count();
-    let is_pointer = statement.split_whitespace().count() > words && words < 6;
-    let is_about_itself = OPENINGS.iter().any(|opening| lower_case.starts_with(opening));
-    let only_introduces = statement.ends_with(':') && !statement.contains(". ");
-    is_pointer || is_about_itself || only_introduces || words < 2 && statement.is_ascii()
-}
-
-fn is_order(statement: &str) -> bool {
-    const ANYWHERE: [&str; 7] = ["must", "never", "always", "should", "don't", "only", "every"];
-    const FIRST: [&str; 14] = [
-        "use", "do", "prefer", "avoid", "keep", "no", "all", "write", "run", "follow", "add", "put", "make", "ensure",
-    ];
-    let lower_case = statement.to_lowercase();
-    let mut words = lower_case
-        .split(|c: char| !c.is_alphabetic() && c != '\'')
-        .filter(|word| !word.is_empty())
-        .peekable();
-    words.peek().is_some_and(|first| FIRST.contains(first)) || words.any(|word| ANYWHERE.contains(&word))
+fn rules_of(entry: &Entry) -> Vec<String> {
+    first_rules(prose(entry), title(entry).as_deref())
 }

@@ -8,10 +8,26 @@ use crate::syntax::glob::{Dialect, Glob, expand_braces, split_commas};
 use crate::syntax::outline::{outline, without_comment};
 use crate::syntax::{CURLY_QUOTES, closest, front_matter, limits, path};
 
-/// The documents that are refused or uncertain, and would have governed the answer's path.
+/// The documents that are refused, uncertain or kept out by a mistake, and would have governed the answer's path.
 pub fn troubles_at<'a>(view: &View, answer: &'a Answer) -> Vec<&'a Exclusion> {
     let mut troubled = answer.troubled();
     troubled.retain(|out| is_meant_for(view, &out.document, &answer.target));
+    for out in answer
+        .chains
+        .iter()
+        .flat_map(|chain| &chain.excluded)
+        .filter(|out| out.is_mistaken())
+    {
+        let is_known = troubled.iter().any(|known| known.document.real == out.document.real);
+        // Without patterns, nothing tells a rule for every file from one that the model is to ask for.
+        let has_patterns = |text: &str| patterns_in(text).is_some_and(|patterns| !patterns.is_empty());
+        if !is_known
+            && view.looks_like(&out.document.path, has_patterns)
+            && is_meant_for(view, &out.document, &answer.target)
+        {
+            troubled.push(out);
+        }
+    }
     troubled
 }
 

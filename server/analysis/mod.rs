@@ -17,6 +17,7 @@ pub mod digest;
 pub mod explain;
 mod exposure;
 pub mod finding;
+mod first_rules;
 pub mod fix;
 #[cfg(test)]
 mod fix_tests;

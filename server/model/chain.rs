@@ -174,6 +174,14 @@ impl Exclusion {
         })
     }
 
+    /// Whether a mistake in its header, name or place keeps it out, though the tool refuses nothing.
+    pub fn is_mistaken(&self) -> bool {
+        let is_warned_of = |fault: &Diagnostic| fault.code == Code::NeverLoaded && fault.severity <= Severity::Warning;
+        let is_misplaced =
+            matches!(self.reason, LeftOut::NeverLoaded(_)) && self.document.diagnostics.iter().any(is_warned_of);
+        is_misplaced || self.misreading().is_some()
+    }
+
     /// The offset of what keeps it out.
     pub fn at(&self) -> usize {
         let first_pattern = || Some(self.document.scope.patterns()?.items.first()?.span.start);

@@ -1,8 +1,8 @@
 //! The hover on a file's first line: the rules themselves, most specific first, and a link to all that it folds.
 
+use super::explanation::exclusion_detail;
 use super::page::{Block, Cell, Page};
-use super::reasons;
-use super::summary::{invalid_notices, sizes, tool_ids};
+use super::summary::{invalid_notices, sizes, tool_ids, trouble_name};
 use crate::analysis::answer::{Answer, Row};
 use crate::analysis::digest::{Featured, digest};
 use crate::model::words::{capitalized, shortened};
@@ -12,7 +12,7 @@ use crate::syntax::path;
 /// A popup has room for about this many lines of rules and their titles, of about this many characters.
 const LINES: usize = 9;
 const LINE_CHARACTERS: usize = 80;
-const LINKS_IN_A_LINE: usize = 6;
+const LINKS_IN_A_LINE: usize = 4;
 const EXPLAINED_TROUBLES: usize = 2;
 
 /// `None` where nothing applies. `troubles` are the documents that were meant for this path, and do not load.
@@ -64,9 +64,9 @@ pub fn chain(answer: &Answer, troubles: &[&Exclusion]) -> Option<Page> {
 
 fn trouble(out: &Exclusion) -> Block {
     Block::Paragraph(vec![
-        Cell::Alert(format!("⚠ {}:", capitalized(out.reason.name()))),
+        Cell::Alert(format!("⚠ {}:", capitalized(trouble_name(out)))),
         Cell::exclusion(out),
-        Cell::Text(format!("· {}", reasons::left_out(out))),
+        Cell::Text(format!("· {}", exclusion_detail(out))),
     ])
 }
 

@@ -14,10 +14,19 @@ pub fn when(activation: Activation) -> String {
     activation.name().replace('-', " ")
 }
 
-/// `2 refused` and `1 uncertain`, where there are any.
+/// `refused`, `uncertain`, or `not loaded` for one that a mistake keeps out.
+pub fn trouble_name(out: &Exclusion) -> &'static str {
+    if out.reason.is_trouble() {
+        out.reason.name()
+    } else {
+        "not loaded"
+    }
+}
+
+/// `2 refused` and the like, where there are any.
 fn trouble_counts(troubled: &[&Exclusion]) -> Vec<String> {
-    let refused = troubled.iter().filter(|out| out.reason.is_refusal()).count();
-    let counts = [(refused, "refused"), (troubled.len() - refused, "uncertain")];
+    let counts = ["refused", "not loaded", "uncertain"]
+        .map(|name| (troubled.iter().filter(|out| trouble_name(out) == name).count(), name));
     counts
         .iter()
         .filter(|(number, _)| *number > 0)
@@ -58,10 +67,13 @@ pub fn sizes(answer: &Answer) -> Option<String> {
         .chains
         .iter()
         .filter(|chain| answer.given(chain).next().is_some());
-    let sizes = by_value(loading.map(|chain| (answer.given(chain).map(Entry::bytes).sum::<u64>(), chain.tool)));
-    let each: Vec<_> = sizes
+    let size_of = |chain: &Chain| {
+        let is_cut = chain.documents.iter().any(|entry| entry.loaded_bytes.is_some());
+        size(answer.given(chain).map(Entry::bytes).sum()) + if is_cut { " (⚠ the rest is cut)" } else { "" }
+    };
+    let each: Vec<_> = by_value(loading.map(|chain| (size_of(chain), chain.tool)))
         .iter()
-        .map(|(bytes, tools)| format!("{} {}", tool_ids(tools), size(*bytes)))
+        .map(|(size, tools)| format!("{} {size}", tool_ids(tools)))
         .collect();
     (!each.is_empty()).then(|| each.join("; "))
 }
@@ -136,12 +148,16 @@ fn count_and_alerts(
 
 pub fn lens_title(answer: &Answer, troubles: &[&Exclusion], agent: Option<&Tool>) -> Option<String> {
     let for_agent = agent.map(|agent| format!(" for {}", agent.name)).unwrap_or_default();
-    let parts = count_and_alerts(
+    let mut parts = count_and_alerts(
         answer,
         troubles,
         |documents| count(documents, "rule document") + &for_agent,
         "⚠ ",
     );
+    // The choice may be why there are none.
+    if parts.is_empty() && agent.is_some() {
+        parts.push(format!("No rule document{for_agent}"));
+    }
     (!parts.is_empty()).then(|| format!("{} · explain context", parts.join(" · ")))
 }
 

@@ -49,34 +49,6 @@ pub fn block_comments(text: &str, within: Span) -> Vec<Span> {
         .collect()
 }
 
-/// The first paragraphs or list items of `body`, as plain text with code spans in backticks.
-pub fn opening(body: &str, count: usize) -> Vec<String> {
-    let mut found = Vec::new();
-    let mut current = String::new();
-    let mut skipping = false;
-    for event in Parser::new_ext(start_of(body), Options::ENABLE_TABLES) {
-        match event {
-            Event::Start(Tag::Heading { .. } | Tag::CodeBlock(_) | Tag::Table(_) | Tag::Image { .. }) => {
-                skipping = true
-            }
-            Event::End(TagEnd::Heading(_) | TagEnd::CodeBlock | TagEnd::Table | TagEnd::Image) => skipping = false,
-            _ if skipping => {}
-            Event::Text(text) => current.push_str(&text),
-            Event::Code(code) => current.extend(["`", &code, "`"]),
-            Event::SoftBreak | Event::HardBreak => current.push(' '),
-            Event::Start(Tag::List(_)) | Event::End(TagEnd::Paragraph | TagEnd::Item) => {
-                found.extend(Some(current.trim().to_owned()).filter(|line| !line.is_empty()));
-                current.clear();
-                if found.len() == count {
-                    break;
-                }
-            }
-            _ => {}
-        }
-    }
-    found
-}
-
 /// A link's destination, or a code span outside a link.
 pub struct Reference {
     pub text: String,

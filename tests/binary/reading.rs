@@ -56,7 +56,7 @@ fn a_later_heading_is_no_title_and_a_long_introduction_gives_way_to_rules() {
     folder.write(".cursor/rules/a.mdc", format!("{header}\n{introduction}\n\n{rules}"));
     let hover = Client::start(&folder).hover("a.ts", (0, 0)).unwrap();
     assert!(hover.starts_with("**Money** "), "{hover}");
-    assert!(hover.contains("\n\n- Use cents.\n- Avoid floats.\n- Never call the bank.\n"));
+    assert!(hover.contains("\n\n- Use cents.\n- Avoid floats.\n- Tests: Never call the bank.\n"));
 }
 
 #[test]
@@ -78,6 +78,23 @@ fn a_refusal_shows_on_the_files_that_its_header_names() {
         assert_eq!(is_shown, expected, "{header}");
         let page = client.about("whichrules/page", "web/a.ts");
         assert!(page.as_str().unwrap().contains("rules/db.md"));
+    }
+}
+
+#[test]
+fn a_rule_that_a_wrong_key_or_name_keeps_out_shows_where_it_was_meant() {
+    for (file, key) in [
+        (".cursor/rules/x.mdc", "paths"),
+        (".cursor/rules/x.md", "globs"),
+        (".github/instructions/x.instructions.md", "globs"),
+        (".github/instructions/x.md", "applyTo"),
+        (".claude/rules/x.mdc", "paths"),
+    ] {
+        let folder = Folder::repository();
+        folder.write(file, format!("---\n{key}: lib/**\n---\nText.\n"));
+        let mut client = Client::start(&folder);
+        let statuses = ["lib/a.ts", "web/a.ts"].map(|path| status(&mut client, path));
+        assert_eq!(statuses, ["0 rules, 1 not loaded", ""], "{file}");
     }
 }
 
@@ -141,6 +158,8 @@ fn a_chosen_agent_narrows_the_answers_and_not_the_diagnostics() {
         json!({"agent": "claude", "root": "file:///elsewhere"}),
     );
     assert_eq!(status(&mut client, CHARGE), "1 rule");
+    client.notify("whichrules/chooseAgent", json!({"agent": "gemini"}));
+    assert_eq!(client.lens(CHARGE), "No rule document for Gemini CLI · explain context");
     client.notify("whichrules/chooseAgent", json!({"agent": null}));
     assert_eq!(status(&mut client, CHARGE), "6 rules, 1 refused");
 }

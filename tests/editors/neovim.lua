@@ -130,7 +130,7 @@ function scenarios.a_server_that_attaches_later_still_gets_k()
     return #vim.lsp.get_clients({ id = id, bufnr = 0 }) == 1 and vim.fn.maparg('K', 'n', false, true).desc
   end, 'whichrules hover')
   press('j')
-  press('K')
+  vim.api.nvim_input('K')
   expect(popup, 'the language')
 end
 
@@ -177,9 +177,9 @@ function scenarios.a_header_is_completed_and_fixed_and_its_reach_is_shown()
 end
 
 function scenarios.the_menu_offers_the_next_level_once_a_folder_is_accepted()
+  vim.fn.mkdir('srv')
   vim.cmd.edit('.elowen/rules/api.md')
   expect(lens, 'governs 1 file')
-  vim.o.completeopt = 'menuone,noinsert'
   local function menu()
     return table.concat(
       vim.tbl_map(function(item)
@@ -192,7 +192,8 @@ function scenarios.the_menu_offers_the_next_level_once_a_folder_is_accepted()
   expect(menu, 'src/')
   vim.api.nvim_input('<C-y>')
   expect(menu, 'ui/')
-  vim.api.nvim_input('<C-n><C-y>')
+  assert(vim.api.nvim_get_current_line() == '  - "src/')
+  vim.api.nvim_input('<C-n><C-n><C-y>')
   expect(vim.api.nvim_get_current_line, '- "src/ui/')
 end
 
@@ -213,7 +214,7 @@ function scenarios.the_side_window_follows_the_file_and_every_row_jumps()
   press('<C-w>l/Left out<CR><Tab>')
   expect(side, 'no match: it is for `src/api/**/*.ts`')
   press('/api.md<CR><CR>')
-  expect(place, '.elowen/rules/api.md:2')
+  expect(place, '.elowen/rules/api.md:3')
   open_users()
   expect(side, 'Rules for src/api/users.ts')
   press('<C-w>lgg/api.md<CR><Tab>/API<CR><CR>')
@@ -266,8 +267,14 @@ function scenarios.an_open_rule_whose_file_has_gone_counts_only_if_it_was_edited
   expect(lens, '3 rule documents')
   restart()
   expect(lens, '3 rule documents')
-  vim.api.nvim_buf_set_lines(rule, -1, -1, false, { '- Log every call.' })
-  expect(lens, '4 rule documents')
+  vim.cmd('silent! sbuffer ' .. rule)
+  local function rules()
+    return require('whichrules').status(vim.fn.bufnr('users.ts'))
+  end
+  vim.api.nvim_input('GA!<Esc>')
+  expect(rules, '4 rules')
+  vim.api.nvim_input('u')
+  expect(rules, '3 rules')
 end
 
 function scenarios.a_page_follows_its_file_through_a_rename()

@@ -67,6 +67,17 @@ test("the side view follows the file, and works by keyboard", async () => {
   await press("ArrowDown", "ArrowRight");
   await row("tests.md").filter({ hasText: "no match: it is for **/*.test.ts" }).click();
   await code.isAt("tests.md", 3);
+  await page.getByRole("button", { name: "Explain Context", exact: true }).click();
+  await code.webview(`Rules for ${CHARGE}`);
+});
+
+test("a file that opens in no text editor is followed too", async () => {
+  project.write("db/migrations/plan.png", "");
+  await code.open(CHARGE);
+  await code.status("6 rules").waitFor();
+  await code.open("plan.png");
+  await code.status("3 rules").waitFor();
+  rmSync(`${project.root}/db/migrations/plan.png`);
 });
 
 test("the agent's text is read-only and searchable, and leads to its sources", async () => {
@@ -74,12 +85,12 @@ test("the agent's text is read-only and searchable, and leads to its sources", a
   await code.command("whichrules: Read What the Agent Reads");
   await code.pick("Claude Code");
   await line("Claude Code is given 737 B").waitFor();
+  await code.screenshot("text");
   await page.keyboard.type("x");
   await page.locator(".monaco-editor-overlaymessage", { hasText: "read-only" }).waitFor();
   await press("Escape", "Control+f");
   await page.keyboard.type("idempotency");
   await page.locator(".find-widget.visible .matchesCount", { hasText: "1 of 1" }).waitFor({ state: "attached" });
-  await code.screenshot("text");
   await press("Escape", "F12");
   await code.isAt("AGENTS.md", 4);
 });
@@ -96,16 +107,21 @@ test("a refusal shows on the files that it was meant for, and on no others", asy
 });
 
 test("a chosen agent is remembered outside the repository, and hides no diagnostic", async () => {
-  project.write(".cursor/rules/lost.mdc", '---\nglobs: ["lib/**"]\n---\nText.\n');
+  project.write(
+    ".cursor/rules/errors.mdc",
+    '---\nglobs: ["lib/**", "app/**"]\n---\n\n# Errors\n\n- Never swallow an error.\n',
+  );
   await code.open(CHARGE);
   await chooseAgent("Codex");
   await code.lens("1 rule document for Codex").waitFor();
   await row("Claude Code").waitFor({ state: "detached" });
   await page.reload();
   await code.lens("1 rule document for Codex").waitFor();
-  await code.open(".cursor/rules/lost.mdc");
-  await page.locator(".squiggly-warning").first().waitFor();
-  rmSync(`${project.root}/.cursor/rules/lost.mdc`);
+  await code.open(".cursor/rules/errors.mdc");
+  await code.hover("lib/**", "Cursor");
+  await code.screenshot("diagnostic");
+  await code.leaveHover();
+  rmSync(`${project.root}/.cursor/rules/errors.mdc`);
   assert.equal(project.git("status", "--porcelain"), "");
   await code.open(CHARGE);
   await chooseAgent("All agents");
@@ -144,6 +160,10 @@ test("an open rule whose file has gone counts only if it was edited", async () =
   await code.open(CHARGE);
   await code.status("7 rules").waitFor();
   await page.locator(".tab", { hasText: "old.md" }).click();
+  await press("Control+z");
+  await code.open(CHARGE);
+  await code.status("6 rules").waitFor();
+  await page.locator(".tab", { hasText: "old.md" }).click();
   await code.command("View: Revert and Close Editor");
 });
 
@@ -158,7 +178,6 @@ test("the explanation fits 320 pixels, in readable colours, and commands work fr
   const html = explanation.locator("html");
   await eventually(async () => assert.ok((await html.evaluate((box) => box.clientWidth)) <= 320));
   assert.equal(await html.evaluate((box) => box.scrollWidth - box.clientWidth), 0);
-  await code.screenshot("narrow");
   assert.ok((await code.contrastOnWhite(explanation.locator("strong").first())) >= 4.5);
   await page.setViewportSize({ width: 1180, height: 620 });
 

@@ -46,14 +46,12 @@ test("a diagnostic appears while typing, and clears when fixed", async () => {
     await page.locator(".view-line", { hasText: /^(paths|globs):/ }).dblclick({ position: { x: 15, y: 8 } });
     await page.keyboard.insertText(key);
   };
-  project.write(".vscode/settings.json", '{"workbench.colorTheme": "Dark Modern"}');
   await code.open(".elowen/rules/api.md");
   await retypeKey("globs");
   await page.locator(".squiggly-error").waitFor();
   await code.command("Problems: Focus on Problems View");
   await page.locator(".markers-panel .monaco-list-row", { hasText: "Rename it to `paths`" }).waitFor();
   await code.lens("governs").waitFor({ state: "detached" });
-  await code.screenshot("diagnostic");
   await retypeKey("paths");
   await page.locator(".squiggly-error").waitFor({ state: "detached" });
   await code.command("View: Toggle Panel Visibility");

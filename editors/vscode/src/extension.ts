@@ -46,6 +46,12 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     vscode.workspace.onDidChangeConfiguration(
       (change) => change.affectsConfiguration("whichrules.path") && server.restart(),
     ),
+    // An event without changes tells of a new state, as after an undo.
+    vscode.workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
+      if (contentChanges.length === 0) {
+        server.sayIfUnedited(document);
+      }
+    }),
     vscode.workspace.onDidGrantWorkspaceTrust(() => server.restart()),
     // The vaguest selector sorts our hover below the language's own.
     vscode.languages.registerHoverProvider("*", { provideHover: (...args) => server.hover(...args) }),
@@ -56,6 +62,8 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     registerCommand("whichrules.readText", (file: unknown, agent: unknown) =>
       texts.show(asFile(file), typeof agent === "string" ? agent : undefined),
     ),
+    registerCommand("whichrules.view.explain", () => showPage("explain")(tree.file)),
+    registerCommand("whichrules.view.read", () => texts.show(tree.file)),
     registerCommand("whichrules.visit", (uri: string, line: number) => tree.visit(uri, line)),
     registerCommand("whichrules.restart", () => server.restart()),
     registerCommand("whichrules.showLog", () => {

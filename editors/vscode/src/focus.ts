@@ -50,7 +50,9 @@ export class Focus implements vscode.Disposable {
   }
 
   private async followEditor(): Promise<void> {
-    const active = vscode.window.activeTextEditor?.document.uri;
+    const input = vscode.window.tabGroups.activeTabGroup.activeTab?.input;
+    const isNoText = input instanceof vscode.TabInputNotebook || input instanceof vscode.TabInputCustom;
+    const active = isNoText ? input.uri : vscode.window.activeTextEditor?.document.uri;
     if (active?.scheme === "file") {
       await this.set(active);
     } else if (active?.scheme === "untitled" || !this.isStillShown()) {

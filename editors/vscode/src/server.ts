@@ -96,6 +96,16 @@ export class Server {
     this.tell((client) => client.sendNotification(protocol.chooseAgentNotification, { agent }));
   }
 
+  /** The server cannot tell a tab whose file has gone from one that was never saved. */
+  sayIfUnedited(document: vscode.TextDocument): void {
+    if (!document.isDirty && document.uri.scheme === "file") {
+      this.tell((client) => {
+        const textDocument = client.code2ProtocolConverter.asTextDocumentIdentifier(document);
+        return client.sendNotification(protocol.uneditedNotification, { textDocument });
+      });
+    }
+  }
+
   summary(file: vscode.Uri): Promise<protocol.Summary | null> {
     return this.ask(file, (client, about) => client.sendRequest(protocol.summaryRequest, about));
   }
@@ -167,13 +177,9 @@ export class Server {
         errorHandler: { error: () => ({ action: ErrorAction.Continue, handled: true }), closed },
         middleware: {
           executeCommand: this.executeCommand,
-          // The server cannot tell a tab whose file has gone from one that was never saved.
           didOpen: async (document, next) => {
             await next(document);
-            if (!document.isDirty) {
-              const textDocument = client.code2ProtocolConverter.asTextDocumentIdentifier(document);
-              await client.sendNotification(protocol.uneditedNotification, { textDocument });
-            }
+            this.sayIfUnedited(document);
           },
           provideCompletionItem: async (document, position, context, token, next) =>
             withNextLevel(await next(document, position, context, token)),

@@ -16,9 +16,10 @@ export class Tree implements vscode.TreeDataProvider<Row>, vscode.Disposable {
   private readonly changes = new vscode.EventEmitter<undefined>();
   readonly onDidChangeTreeData = this.changes.event;
   private readonly view = vscode.window.createTreeView<Row>("whichrules.rules", { treeDataProvider: this });
-  private file: vscode.Uri | undefined;
-  /** The document that was opened from here. Following the focus to it would take away the row that was clicked. */
-  private visited: vscode.Uri | undefined;
+  /** The file that it is about. */
+  file: vscode.Uri | undefined;
+  /** The documents that were opened from here. Following the focus to one would take away the row that was clicked. */
+  private readonly visited = new Set<string>();
   private rows: Row[] = [];
   private shown = "";
   private updates = 0;
@@ -40,8 +41,9 @@ export class Tree implements vscode.TreeDataProvider<Row>, vscode.Disposable {
   }
 
   async visit(uri: string, line: number): Promise<void> {
-    this.visited = vscode.Uri.parse(uri);
-    await jump(this.visited, line, { preserveFocus: true });
+    const document = vscode.Uri.parse(uri);
+    this.visited.add(document.toString());
+    await jump(document, line, { preserveFocus: true });
   }
 
   dispose(): void {
@@ -50,8 +52,8 @@ export class Tree implements vscode.TreeDataProvider<Row>, vscode.Disposable {
 
   private async update(): Promise<void> {
     const { file, summary } = this.focus;
-    if (file === undefined || !isSame(file, this.visited)) {
-      this.visited = isSame(file, this.file) ? this.visited : undefined;
+    if (!isSame(file, this.file) && !this.visited.has(String(file))) {
+      this.visited.clear();
       this.file = file;
     }
     // A project without rules is spared the view.

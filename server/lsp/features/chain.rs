@@ -69,7 +69,7 @@ pub fn summary_json(subject: &mut Subject) -> Value {
     };
     let problem = |out: &Exclusion, kind: &str| {
         let path = out.document.path.as_str();
-        json!({"path": path, "uri": project.uri(path), "line": out.document.line(out.at()), "detail": reasons::left_out(out), "kind": kind})
+        json!({"path": path, "uri": project.uri(path), "line": out.document.line(out.at()), "detail": explanation::exclusion_detail(out), "kind": kind})
     };
     let troubles = troubles_at(&project.view, &answer);
     let invalid = answer.invalid().map(|(_, first)| problem(first, "invalid"));
@@ -89,7 +89,7 @@ pub fn summary_json(subject: &mut Subject) -> Value {
         "isDocument": is_document,
         "status": summary::status(&answer, &troubles),
         "documents": answer.rows().iter().map(document).collect::<Value>(),
-        "problems": invalid.chain(troubles.iter().map(|out| problem(out, out.reason.name()))).collect::<Value>(),
+        "problems": invalid.chain(troubles.iter().map(|out| problem(out, summary::trouble_name(out)))).collect::<Value>(),
         "agent": subject.agent.as_ref().map(agent),
         "agents": loaders::ALL.iter().map(agent).collect::<Value>(),
         "cuts": if is_document { cuts(subject) } else { Vec::new() },

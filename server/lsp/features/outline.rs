@@ -59,7 +59,7 @@ fn document(project: &Project, entry: &Entry, when: String) -> Value {
 }
 
 fn is_fault(out: &Exclusion) -> bool {
-    out.reason.is_trouble() || out.misreading().is_some()
+    out.reason.is_trouble() || out.is_mistaken()
 }
 
 fn left_out(project: &Project, out: &Exclusion) -> Value {

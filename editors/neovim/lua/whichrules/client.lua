@@ -2,6 +2,7 @@
 local M = {}
 
 local NAME = 'whichrules'
+local group = vim.api.nvim_create_augroup('whichrules.client', {})
 local has_complained = false
 
 M.NOT_RUNNING = 'The whichrules server is not running. Try :WhichRules restart'
@@ -138,6 +139,8 @@ local dismissed = {}
 
 ---@param id integer
 local function on_exit(_, _, id)
+  -- Neovim keeps those of files that are not open.
+  vim.diagnostic.reset(vim.lsp.diagnostic.get_namespace(id))
   M.has_stopped = not dismissed[id] and M.get() == nil
   announce_change()
 end
@@ -167,6 +170,14 @@ local function config()
       end
       M.has_stopped = false
       say_if_unedited(client, buffer)
+      vim.api.nvim_clear_autocmds({ group = group, buffer = buffer })
+      vim.api.nvim_create_autocmd('BufModifiedSet', {
+        group = group,
+        buffer = buffer,
+        callback = function()
+          say_if_unedited(client, buffer)
+        end,
+      })
       require('whichrules.completion').attach(buffer)
       require('whichrules.lens').attach(buffer)
       require('whichrules.hover').attach(buffer)

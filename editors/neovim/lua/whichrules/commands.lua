@@ -5,16 +5,12 @@ local client = require('whichrules.client')
 local pages = require('whichrules.pages')
 local side = require('whichrules.side')
 
----The file that commands are about. In one of our windows, it is the one that they were last about.
----@type integer?
-local last_subject
-
+---The file that commands are about. In one of our windows, it is the one that the window is about.
 ---@return integer
 local function subject()
-  local buffer = side.subject() or vim.api.nvim_get_current_buf()
-  local is_ours = vim.b[buffer].is_whichrules_window and last_subject and vim.api.nvim_buf_is_loaded(last_subject)
-  last_subject = is_ours and last_subject or buffer
-  return last_subject
+  local of_page = vim.b.whichrules_subject ---@type integer?
+  local buffer = side.subject() or of_page
+  return buffer and vim.api.nvim_buf_is_loaded(buffer) and buffer or vim.api.nvim_get_current_buf()
 end
 
 ---@param on_summary fun(summary: whichrules.Summary)
@@ -35,7 +31,8 @@ local subcommands = { restart = client.restart, side = side.toggle }
 function subcommands.chain()
   with_summary(function(summary)
     if #summary.documents + #summary.problems == 0 then
-      vim.notify('No rule document governs this file. :WhichRules explain says why.')
+      local for_agent = summary.agent and ' for ' .. summary.agent.name or ''
+      vim.notify(('No rule document governs this file%s. :WhichRules explain says why.'):format(for_agent))
     else
       require('whichrules.window').chain(summary)
     end

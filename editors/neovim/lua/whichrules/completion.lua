@@ -3,12 +3,29 @@ local M = {}
 
 local group = vim.api.nvim_create_augroup('whichrules.completion', {})
 
+---The usual 'completeopt' would insert the first of the next level unasked.
+local function open_menu()
+  local buffer, usual = vim.api.nvim_get_current_buf(), vim.bo.completeopt
+  if not vim.b.whichrules_is_completing then
+    vim.b.whichrules_is_completing = true
+    vim.api.nvim_create_autocmd('InsertLeave', {
+      buffer = buffer,
+      once = true,
+      callback = function()
+        vim.bo[buffer].completeopt, vim.b[buffer].whichrules_is_completing = usual, nil
+      end,
+    })
+  end
+  vim.bo.completeopt = 'menuone,noselect'
+  vim.api.nvim_feedkeys(vim.keycode('<C-x><C-o>'), 'ni', false)
+end
+
 local function offer_next_level()
   local item = vim.tbl_get(vim.v.completed_item, 'user_data', 'nvim', 'lsp', 'completion_item')
   local is_folder = item and item.kind == vim.lsp.protocol.CompletionItemKind.Folder
   local is_ours = vim.b.whichrules and vim.b.whichrules.isDocument and vim.bo.omnifunc == 'v:lua.vim.lsp.omnifunc'
   if is_folder and is_ours and vim.v.event.reason == 'accept' then
-    vim.api.nvim_feedkeys(vim.keycode('<C-x><C-o>'), 'ni', false)
+    open_menu()
   end
 end
 

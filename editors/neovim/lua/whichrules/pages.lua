@@ -62,7 +62,7 @@ local function show(subject, method, params, render, absence)
     end
     local buffer = window.open({ split = 'below' })
     window.fill(buffer, render(first))
-    vim.bo[buffer].filetype = 'markdown'
+    vim.bo[buffer].filetype, vim.b[buffer].whichrules_subject = 'markdown', subject
     client.on_change(buffer, function()
       if vim.api.nvim_buf_is_loaded(subject) then
         client.request(subject, method, params, function(result)
@@ -71,6 +71,8 @@ local function show(subject, method, params, render, absence)
             window.fill(buffer, result and render(result) or { lines = { notice }, links = {} })
           end
         end)
+      else
+        window.fill(buffer, { lines = { 'The file that this page was about has been closed.' }, links = {} })
       end
     end)
   end)

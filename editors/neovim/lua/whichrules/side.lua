@@ -200,7 +200,11 @@ end
 
 function M.toggle()
   if side then
-    return vim.api.nvim_buf_delete(side.buffer, { force = true })
+    local is_in_this_tab = vim.fn.bufwinid(side.buffer) ~= -1
+    vim.api.nvim_buf_delete(side.buffer, { force = true })
+    if is_in_this_tab then
+      return
+    end
   end
   local origin = vim.api.nvim_get_current_win()
   local width = math.min(44, math.floor(vim.o.columns / 2))

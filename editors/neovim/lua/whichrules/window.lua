@@ -45,7 +45,7 @@ end
 function M.open(config)
   local origin, buffer = vim.api.nvim_get_current_win(), vim.api.nvim_create_buf(false, true)
   vim.bo[buffer].modifiable, vim.bo[buffer].bufhidden = false, 'wipe'
-  vim.b[buffer].is_whichrules_window = true
+  vim.b[buffer].whichrules_subject = vim.b.whichrules_subject or vim.api.nvim_get_current_buf()
   local window = vim.api.nvim_open_win(buffer, true, config)
   vim.wo[window][0].cursorline, vim.wo[window][0].linebreak = true, true
   vim.keymap.set('n', 'q', '<Cmd>close<CR>', { buffer = buffer, nowait = true })
