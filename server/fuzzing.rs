@@ -92,7 +92,7 @@ pub fn run(parser: &str, input: &str) {
         .unwrap_or("src/a.ts".into());
     hover::chain(
         &resolve::resolve(&view, &Target::file(target), &Filters::default()),
-        &|_, _| String::new(),
+        &[],
     );
     for form in files.iter().filter_map(|file| Form::of(&view, file)) {
         for offset in [text.floor_char_boundary(text.len() / 2), text.len()] {

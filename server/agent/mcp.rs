@@ -11,10 +11,10 @@ use rmcp::{ServerHandler, ServiceExt, tool, tool_handler, tool_router};
 use serde::Deserialize;
 
 use crate::analysis::inventory::Inventory;
-use crate::analysis::{affected, answer, check, delivery, detect, explain};
+use crate::analysis::{affected, answer, check, delivery, detect, diff, explain};
 use crate::model::words::{code, count};
 use crate::model::{Filters, LeftOut, Severity, Target, Uncertainty};
-use crate::project::changes::{self, Baseline};
+use crate::project::changes::{Changes, End, Start};
 use crate::project::root::Root;
 use crate::project::{View, WorkingTree};
 use crate::render::delivery::{Parcel, pack};
@@ -170,11 +170,11 @@ impl Server {
     )]
     fn affected(&self, Parameters(ChangeSet { staged, base }): Parameters<ChangeSet>) -> Answer {
         self.about("", |view, root, _| {
-            let changes = changes::changes(
-                &root.path,
-                view,
-                &Baseline::new(staged == Some(true), base.filter(|base| !base.is_empty())),
-            )?;
+            let start = base
+                .filter(|base| !base.is_empty())
+                .map_or(Start::LastCommit, Start::Revision);
+            let is_staged = staged == Some(true) && matches!(start, Start::LastCommit);
+            let changes = Changes::in_checkout(&root.path, view, &start, is_staged)?;
             let page = render::affected::page(&affected::affected(&changes));
             changes.check_complete()?;
             Ok(if page.is_empty() {
@@ -182,6 +182,22 @@ impl Server {
             } else {
                 bounded(&plain(&page), ANSWER_LIMIT, "run `whichrules affected`")
             })
+        })
+    }
+
+    #[tool(
+        description = "Says what a git change does to the rules that coding agents get: which text no longer reaches which files, and why. Call it after you move or rename files, or edit a rule document, and mend what it lists as lost.",
+        annotations(read_only_hint = true, open_world_hint = false)
+    )]
+    fn diff(&self, Parameters(ChangeSet { staged, base }): Parameters<ChangeSet>) -> Answer {
+        self.about("", |view, root, _| {
+            let start = base
+                .filter(|base| !base.is_empty())
+                .map_or(Start::LastCommit, Start::MergeBase);
+            let changes = Changes::for_everyone(&root.path, view, &start, &End::index_if(staged == Some(true)))?;
+            let page = render::diff::page(&diff::diff(&changes), Medium::Terminal);
+            changes.check_complete()?;
+            Ok(bounded(&plain(&page), ANSWER_LIMIT, "run `whichrules diff`"))
         })
     }
 }

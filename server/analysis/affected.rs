@@ -218,7 +218,7 @@ impl<'a> Notes<'a> {
             before, after, renames, ..
         } = self.changes;
         let mut comparison = Comparison::new(Side::new(before, loader), Side::new(after, loader), renames.clone());
-        let differences = Pace::finish(|pace| comparison.run(pace)).differences;
+        let outcome = Pace::finish(|pace| comparison.run(pace));
         let settings: Vec<&str> = self
             .changed
             .iter()
@@ -226,8 +226,8 @@ impl<'a> Notes<'a> {
             .filter(|file| loader.is_steered_by(file))
             .collect();
         let documents: BTreeSet<&str> = own().filter_map(|document| self.change_to(document)).collect();
-        for difference in &differences {
-            if self.change_to(&difference.document).is_some() {
+        for difference in &outcome.differences {
+            if self.change_to(difference.document()).is_some() {
                 continue;
             }
             let impact = if difference.direction == Direction::Lost {
@@ -235,8 +235,8 @@ impl<'a> Notes<'a> {
             } else {
                 Impact::Gained
             };
-            let moved = difference
-                .files
+            let files = outcome.files_of(difference);
+            let moved = files
                 .examples
                 .iter()
                 .map(String::as_str)
@@ -249,7 +249,7 @@ impl<'a> Notes<'a> {
                 causes.extend(self.changed.iter().take(MOST_CAUSES));
             }
             for cause in causes {
-                self.note(&difference.document.path, impact, cause);
+                self.note(&difference.document().path, impact, cause);
             }
             for file in &settings {
                 self.note(&NamedPath::new(file), Impact::Changed, file);

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::finding::{self, Finding};
 use super::inventory::{self, Inventory};
-use super::{budget, config, consequences, exposure, rot};
+use super::{budget, config, consequences, drift, exposure, rot};
 use crate::model::{Code, Diagnostic, Document, NamedPath, Severity, Tool};
 use crate::project::{Pace, Paused, View};
 
@@ -12,10 +12,15 @@ type Findings = Vec<Rc<Finding>>;
 
 /// By path and position. One cause is one diagnostic, however many tools share it.
 pub fn diagnostics(view: &View, inventory: &Inventory) -> Vec<Diagnostic> {
-    finding::merge(&Pace::finish(|pace| findings(view, inventory, pace)))
+    let mut found = Pace::finish(|pace| findings(view, inventory, pace));
+    found.extend(Pace::finish(|pace| {
+        drift::findings(view, inventory, drift::Sides::One, pace)
+    }));
+    finding::merge(&found)
 }
 
-/// What needs the walk is left out for a part of a project. A finding that no change touched is the very same value.
+/// All but [`drift::findings`]. What needs the walk is left out for a part of a project.
+/// A finding that no change touched is the very same value.
 pub fn findings(view: &View, inventory: &Inventory, pace: &Pace) -> Result<Findings, Paused> {
     let mut found = Findings::new();
     if inventory.is_whole {

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use crate::loaders;
 use crate::model::words::{code, names};
-use crate::model::{Code, Diagnostic, NamedPath, Severity};
+use crate::model::{Cause, Code, Diagnostic, NamedPath, Severity};
 use crate::project::{CONFIG_FILE, Fault, View};
 use crate::syntax::glob::{Dialect, Glob, expand_braces};
 use crate::syntax::node::{Field, Node, Value};
@@ -23,6 +23,11 @@ pub struct Config {
 
 pub fn get(view: &View) -> Rc<Config> {
     view.memo("", read_config)
+}
+
+/// Whether the finding is about a budget of this file's, and not a tool's.
+pub fn is_own_budget(found: &Diagnostic) -> bool {
+    matches!(found.cause, Cause::Named("always_bytes" | "chain_bytes"))
 }
 
 fn read_config(view: &View, _: &str) -> Config {

@@ -9,7 +9,7 @@ use crate::project::View;
 use crate::syntax::{CURLY_QUOTES, lines};
 
 /// One check's report. It is a new value whenever its file's text changes.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct Finding {
     pub diagnostic: Diagnostic,
     /// Only findings in one file are ever merged.

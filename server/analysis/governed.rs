@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::census::Census;
 use super::inventory::{self, Inventory};
 use super::reach::Reach;
 use crate::loaders::{self, Loader};
@@ -186,31 +187,11 @@ fn counts_for(view: &View, agent: &'static Tool, batch: &str) -> FxHashMap<RealP
     )
 }
 
-fn counts_by(view: &View, batch: &str, mut tools: Vec<Reach>) -> FxHashMap<RealPath, Tally> {
-    let mut files_by_classes = FxHashMap::<Vec<usize>, usize>::default();
-    for folder in view.tree().batch(batch) {
-        let listing = view.list(folder);
-        let sorted: Vec<Vec<usize>> = tools
-            .iter_mut()
-            .map(|reach| reach.sort(view, folder, listing.files()))
-            .collect();
-        let mut classes = Vec::new();
-        for file in 0..listing.files().count() {
-            classes.clear();
-            classes.extend(sorted.iter().map(|of_tool| of_tool[file]));
-            match files_by_classes.get_mut(&classes) {
-                Some(files) => *files += 1,
-                None => {
-                    files_by_classes.insert(classes.clone(), 1);
-                }
-            }
-        }
-    }
+fn counts_by(view: &View, batch: &str, tools: Vec<Reach>) -> FxHashMap<RealPath, Tally> {
     let mut counts = FxHashMap::<RealPath, Tally>::default();
-    for (classes, files) in files_by_classes {
-        let mut of_any_tool = FxHashSet::default();
-        for (reach, class) in tools.iter().zip(classes) {
-            let chain = &reach.classes[class].chain;
+    for (classes, files) in Census::take(view, tools, view.tree().batch(batch)).groups() {
+        let (files, mut of_any_tool) = (files.count, FxHashSet::default());
+        for chain in classes.into_iter().map(|class| &class.chain) {
             let (number, entries) = (loaders::rank(chain.tool), chain.documents.iter());
             for document in entries.map(|entry| &entry.document.real).collect::<FxHashSet<_>>() {
                 let tally = counts.entry(document.clone()).or_default();

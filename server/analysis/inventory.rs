@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::detect;
 use crate::loaders::{self, Survey};
-use crate::model::{Diagnostic, Document, Severity};
+use crate::model::{Diagnostic, Document, Filters, Severity};
 use crate::project::{Pace, Paused, View};
 use crate::syntax::path;
 
@@ -66,6 +66,19 @@ pub fn documents_at(view: &View, path: &str) -> Vec<Rc<Document>> {
 /// The walked folders that hold a name of interest to some tool, in byte order. The root always does.
 pub fn populated_folders(view: &View) -> Rc<Vec<String>> {
     view.memo("", all_populated)
+}
+
+/// The ids of the tools that an answer shows for some file of the project.
+pub fn tools_in_use(view: &View) -> Rc<BTreeSet<&'static str>> {
+    view.memo_steady("", shown_anywhere)
+}
+
+fn shown_anywhere(view: &View, _: &str) -> BTreeSet<&'static str> {
+    let folders = populated_folders(view);
+    let shown = folders
+        .iter()
+        .flat_map(|folder| detect::shown(view, folder, &Filters::default()));
+    shown.map(|loader| loader.tool().id).collect()
 }
 
 pub fn is_populated(populated: &[String], folder: &str) -> bool {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::governed::{self, Tally};
+use super::governed;
 use super::inventory::Inventory;
 use super::matches::LonePattern;
 use crate::loaders;
@@ -24,9 +24,18 @@ pub struct Listed {
 /// By path.
 pub fn list(view: &View) -> Vec<Listed> {
     let (inventory, tallies) = (Inventory::take(view, []), governed::tallies(view));
+    of(view, &inventory, &|document| {
+        tallies
+            .get(&document.real)
+            .is_some_and(|tally| tally.of(document.tool) > 0)
+    })
+}
+
+/// For a caller that knows already which documents govern some file.
+pub fn of(view: &View, inventory: &Inventory, governs: &dyn Fn(&Document) -> bool) -> Vec<Listed> {
     let mut by_path = BTreeMap::<&str, Vec<(&Rc<Document>, Option<LeftOut>)>>::new();
     for document in inventory.documents().filter(|document| document.kind != Kind::Settings) {
-        let state = state(view, document, tallies.get(&document.real));
+        let state = state(view, document, governs(document));
         by_path.entry(&document.path).or_default().push((document, state));
     }
     let listed = by_path.into_values().filter_map(|readings| {
@@ -57,8 +66,7 @@ pub fn state_name(state: Option<&LeftOut>) -> &'static str {
     state.map_or("ok", LeftOut::name)
 }
 
-fn state(view: &View, document: &Document, tally: Option<&Tally>) -> Option<LeftOut> {
-    let governs = tally.is_some_and(|tally| tally.of(document.tool) > 0);
+fn state(view: &View, document: &Document, governs: bool) -> Option<LeftOut> {
     if governs || !document.loads() || !document.kind.is_instructions() {
         return document.left_out();
     }

@@ -1,11 +1,15 @@
 //! The questions that users ask. Nothing here matches on a tool's name.
 
+pub mod absence;
 pub mod affected;
 pub mod answer;
+pub mod audit;
 #[cfg(test)]
 mod authoring_tests;
+pub mod baseline;
 pub mod briefing;
 mod budget;
+pub mod census;
 pub mod check;
 pub mod comparison;
 pub mod completion;
@@ -13,7 +17,9 @@ pub mod config;
 mod consequences;
 pub mod delivery;
 pub mod detect;
+pub mod diff;
 pub mod digest;
+pub mod drift;
 pub mod explain;
 mod exposure;
 pub mod finding;

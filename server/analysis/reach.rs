@@ -19,14 +19,24 @@ pub struct Reach {
     loader: &'static dyn Loader,
     /// The folder in which the agent starts, given the nearest one that holds documents.
     start_for: fn(&View, &str) -> String,
-    /// Even where the project shows no sign of the tool.
-    is_active_everywhere: bool,
+    /// Where the tool is less present than this, its chains are empty.
+    least_presence: Presence,
     pub classes: Vec<Class>,
     /// By the nearest folder that holds documents.
     regions: FxHashMap<String, Region>,
 }
 
+/// How much a project shows of a tool, for some files.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Presence {
+    Absent,
+    /// Nothing, but it needs no set-up to read their documents.
+    Implied,
+    Active,
+}
+
 pub struct Class {
+    pub presence: Presence,
     /// An outline: see [`Detail::Outline`].
     pub chain: Chain,
     /// The first of its files that was sorted.
@@ -35,6 +45,7 @@ pub struct Class {
 }
 
 struct Region {
+    presence: Presence,
     is_active: bool,
     conditions: Vec<Rc<PatternIndex>>,
     /// By the matches in each of `conditions`.
@@ -50,7 +61,15 @@ impl Reach {
     /// For a tool that the user asks about by name.
     pub fn everywhere(loader: &'static dyn Loader) -> Self {
         Self {
-            is_active_everywhere: true,
+            least_presence: Presence::Absent,
+            ..Self::new(loader)
+        }
+    }
+
+    /// Wherever an answer shows the tool's chain.
+    pub fn where_shown(loader: &'static dyn Loader) -> Self {
+        Self {
+            least_presence: Presence::Implied,
             ..Self::new(loader)
         }
     }
@@ -59,7 +78,7 @@ impl Reach {
         Self {
             loader,
             start_for,
-            is_active_everywhere: false,
+            least_presence: Presence::Active,
             classes: Vec::new(),
             regions: FxHashMap::default(),
         }
@@ -115,6 +134,7 @@ impl Reach {
                     false => Chain::new(self.loader.tool()),
                 };
                 self.classes.push(Class {
+                    presence: region.presence,
                     chain,
                     example: target.path,
                     from,
@@ -125,10 +145,15 @@ impl Reach {
     }
 
     fn region(&self, view: &View, anchor: &str, populated: &[String]) -> Region {
-        let is_active = self.is_active_everywhere
-            || detect::active(view, anchor)
-                .iter()
-                .any(|active| active.tool() == self.loader.tool());
+        let is_among = |loaders: Vec<&dyn Loader>| loaders.iter().any(|loader| loader.tool() == self.loader.tool());
+        let presence = if is_among(detect::active(view, anchor)) {
+            Presence::Active
+        } else if self.least_presence < Presence::Active && is_among(detect::implied(view, anchor)) {
+            Presence::Implied
+        } else {
+            Presence::Absent
+        };
+        let is_active = presence >= self.least_presence;
         let mut conditions = Vec::new();
         for folder in path::lineage(anchor).rev().filter(|_| is_active) {
             if let Some(above) = self.regions.get(folder).filter(|above| above.is_active) {
@@ -140,6 +165,7 @@ impl Reach {
             }
         }
         Region {
+            presence,
             is_active,
             conditions,
             classes: FxHashMap::default(),
@@ -149,25 +175,30 @@ impl Reach {
 
 /// Which documents a tool loads for one target, at a cost that the rules for other paths do not raise.
 pub fn outline(view: &View, loader: &'static dyn Loader, target: &Target, anchor: &str, from: &str) -> Chain {
-    let filters = Filters {
-        from: from.to_owned(),
-        ..Filters::default()
-    };
-    let mut chain = loader.chain(
-        view,
-        Query {
-            target,
-            filters: &filters,
-            detail: Detail::Outline { anchor },
-        },
-    );
+    let mut chain = whole_outline(view, loader, target, anchor, from);
     if chain.valid {
         chain.excluded = Vec::new();
     }
     chain
 }
 
-/// The same for each tool that is active at the target.
+/// With what it leaves out, but for the rules whose patterns do not match.
+pub fn whole_outline(view: &View, loader: &'static dyn Loader, target: &Target, anchor: &str, from: &str) -> Chain {
+    let filters = Filters {
+        from: from.to_owned(),
+        ..Filters::default()
+    };
+    loader.chain(
+        view,
+        Query {
+            target,
+            filters: &filters,
+            detail: Detail::Outline { anchor },
+        },
+    )
+}
+
+/// An outline for each tool that is active at the target.
 pub fn outlines(view: &View, target: &Target, from: &str) -> Vec<Chain> {
     let active = detect::active(view, target.folder());
     active

@@ -17,20 +17,11 @@ use crate::model::{Chain, Entry, Filters, RealPath, Target};
 use crate::project::{Pace, View};
 use crate::render::reasons;
 use crate::syntax::path;
+use crate::testing::slow_way::files;
 use crate::testing::{NONE, Sample, scoped, seeded};
 
 const SOURCES: &str = "src/b/d.js src/b/e/C.TS lib/e.ts lib/src/f.ts g.ts .ai/repo/f.txt .ai/repo/x/g.ts build/h.ts";
 const RULE: &str = ".claude/rules/r.md";
-
-fn files(view: &View) -> Vec<String> {
-    let in_folder = |folder: &String| {
-        view.list(folder)
-            .files()
-            .map(|name| path::join(folder, name))
-            .collect::<Vec<_>>()
-    };
-    view.tree().folders.iter().flat_map(in_folder).collect()
-}
 
 fn loaded(chain: &Chain) -> (bool, Vec<String>) {
     let describe = |entry: &Entry| {
@@ -62,10 +53,13 @@ fn differences(outcome: Outcome) -> Vec<String> {
             .iter()
             .map(|passage| passage.text.as_str())
             .collect();
-        let (section, files) = (difference.passages[0].section.join(" > "), &difference.files);
+        let (section, files) = (difference.passages[0].section.join(" > "), outcome.files_of(difference));
         format!(
             "{:?} {} § {section} {texts:?} for {} {:?}",
-            difference.direction, difference.document.path, files.count, files.examples
+            difference.direction,
+            difference.document().path,
+            files.count,
+            files.examples
         )
     };
     outcome.differences.iter().map(describe).collect()
@@ -104,7 +98,7 @@ fn a_passage_is_what_the_model_gets() {
     );
     assert_eq!(
         told("agents-md", "d/AGENTS.md")[..2],
-        ["Top: <!-- note -->", "Top: @a.md"]
+        ["Top: <!-- note -->", "Top: One long line, see it (/a.md#x)."]
     );
 }
 

@@ -16,15 +16,17 @@ use crate::loaders;
     max_term_width = 100,
     after_help = "\
 Examples:
+  whichrules                             the audit of the project that you are in
   whichrules resolve src/api/users.ts    the documents that govern a file
   whichrules explain src/api/users.ts    why each is in, and what was left out
   whichrules check                       everything that will not load as it was meant
+  whichrules diff --base main            what this branch does to the agents
 
 Exit status: 0 fine; 1 an error was found, or a tree is invalid; 2 wrong usage or a failure to run."
 )]
 pub struct Arguments {
     #[command(subcommand)]
-    pub command: Command,
+    pub command: Option<Command>,
     /// When to use colour; `auto` honours NO_COLOR
     #[arg(
         long,
@@ -38,6 +40,9 @@ pub struct Arguments {
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Say in one screen what each agent loads, and what is most worth knowing; always exits 0
+    #[command(after_help = "Example:\n  whichrules audit")]
+    Audit(Overview),
     /// List the documents that govern each path, in order
     #[command(after_help = "\
 Examples:
@@ -56,9 +61,19 @@ Examples:
 Examples:
   whichrules check
   whichrules check .elowen/rules --deny-warnings
+  whichrules check --base main
   whichrules check --diff
   whichrules check --format github")]
     Check(CheckOptions),
+    /// Say what a change does to the agents: which rules they lose and gain, and why
+    #[command(after_help = "\
+Examples:
+  whichrules diff
+  whichrules diff --base main --format markdown --fail-on lost")]
+    Diff(DiffOptions),
+    /// Say where the agents differ: gaps, copies that have drifted, and text that loads twice
+    #[command(after_help = "Examples:\n  whichrules drift\n  whichrules drift --tool claude --tool cursor --check")]
+    Drift(DriftOptions),
     /// List every document with its tools, scope, size and state
     #[command(after_help = "Example:\n  whichrules list --tool elowen")]
     List(Overview),
@@ -115,7 +130,7 @@ Examples:
     Completions { shell: clap_complete::Shell },
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct ProjectOptions {
     /// The project's root; relative paths then start there [default: found from each path]
     #[arg(long, value_name = "DIR")]
@@ -174,6 +189,9 @@ pub struct CheckOptions {
     pub paths: Vec<PathBuf>,
     #[command(flatten)]
     pub project: ProjectOptions,
+    /// Report only the findings that the merge base with this revision does not have
+    #[arg(long, value_name = "REF")]
+    pub base: Option<String>,
     /// Exit with 1 on a warning too
     #[arg(long)]
     pub deny_warnings: bool,
@@ -234,14 +252,50 @@ pub struct AffectedOptions {
     pub project: ProjectOptions,
     /// The form of the output
     #[arg(long, default_value = "text")]
-    pub format: AffectedFormat,
+    pub format: ReportFormat,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum AffectedFormat {
+pub enum ReportFormat {
     Text,
     Json,
     Markdown,
+}
+
+#[derive(Args)]
+pub struct DiffOptions {
+    /// Only what is staged [default: the working tree, with untracked files]
+    #[arg(long, conflicts_with_all = ["base", "head"])]
+    pub staged: bool,
+    /// Start from the merge base with this revision [default: the last commit]
+    #[arg(long, value_name = "REF")]
+    pub base: Option<String>,
+    /// End at this revision, in place of the working tree
+    #[arg(long, value_name = "REF")]
+    pub head: Option<String>,
+    /// Exit with 1 if text that is still in the project no longer reaches some file
+    #[arg(long, value_name = "KIND", value_parser = ["lost"])]
+    pub fail_on: Option<String>,
+    #[command(flatten)]
+    pub project: ProjectOptions,
+    /// The form of the output
+    #[arg(long, default_value = "text")]
+    pub format: ReportFormat,
+}
+
+#[derive(Args)]
+pub struct DriftOptions {
+    /// Exit with 1 on drifted copies, and on a gap that the missing tool's own files could close
+    #[arg(long)]
+    pub check: bool,
+    /// List every case, and the lines that differ
+    #[arg(long)]
+    pub all: bool,
+    #[command(flatten)]
+    pub project: ProjectOptions,
+    /// The form of the output
+    #[arg(long, default_value = "text")]
+    pub format: ReportFormat,
 }
 
 #[derive(Args)]

@@ -9,10 +9,11 @@ use super::args::{CheckFormat, CheckOptions};
 use super::output::{Output, tell};
 use super::session::{Project, Session, shown};
 use super::{Outcome, Verdict, fix, overview};
-use crate::analysis::check;
 use crate::analysis::inventory::Inventory;
-use crate::model::words::count;
+use crate::analysis::{baseline, check};
+use crate::model::words::{code, count};
 use crate::model::{Diagnostic, Severity, Target};
+use crate::project::changes::{Changes, Start};
 use crate::render::page::Block;
 use crate::render::{self, diagnostics};
 use crate::syntax::path;
@@ -32,7 +33,7 @@ pub fn run(options: &CheckOptions, out: &mut Output) -> Outcome {
     let mut session = Session::new(&options.project)?;
     session.is_published = matches!(options.format, CheckFormat::Sarif | CheckFormat::Github);
     let selections = select(&mut session, options)?;
-    let (mut all, mut located, mut files) = (Vec::new(), Vec::new(), 0);
+    let (mut all, mut located, mut files, mut known) = (Vec::new(), Vec::new(), 0, 0);
     for selection in &selections {
         let way = session.way_to(&selection.project);
         if options.diff {
@@ -40,7 +41,19 @@ pub fn run(options: &CheckOptions, out: &mut Output) -> Outcome {
         } else if options.fix {
             fix::write_all(&selection.project, &fix::plan(&selection.project, &selection.targets));
         }
-        let findings = selection.check();
+        let mut findings = selection.check();
+        if let Some(base) = &options.base {
+            let Project { root, view } = &*selection.project;
+            let changes = Changes::in_checkout(&root.path, view, &Start::MergeBase(base.clone()), false)?;
+            let is_shown = |found: &&Diagnostic| {
+                options.hints || options.format == CheckFormat::Json || found.severity != Severity::Hint
+            };
+            known += baseline::take_old(&mut findings.diagnostics, &changes)
+                .iter()
+                .filter(is_shown)
+                .count();
+            changes.check_complete()?;
+        }
         located.extend(diagnostics::locate(
             &selection.project.view,
             &findings.diagnostics,
@@ -55,7 +68,11 @@ pub fn run(options: &CheckOptions, out: &mut Output) -> Outcome {
     match (options.format, &selections[..]) {
         _ if options.diff => tell(&format!("{}. Nothing was written.", diagnostics::tally(&all))),
         (CheckFormat::Json, _) => {
-            out.json(json!({"diagnostics": located.iter().map(render::json::diagnostic).collect::<Value>()}))
+            let mut fields = json!({"diagnostics": located.iter().map(render::json::diagnostic).collect::<Value>()});
+            if options.base.is_some() {
+                fields["known"] = known.into();
+            }
+            out.json(fields);
         }
         (CheckFormat::Sarif, _) => out.plain(&render::ci::sarif(&located)),
         (CheckFormat::Github, _) => out.plain(&located.iter().map(render::ci::github).collect::<String>()),
@@ -75,10 +92,16 @@ pub fn run(options: &CheckOptions, out: &mut Output) -> Outcome {
             } else {
                 ""
             };
+            let older = match &options.base {
+                Some(base) if known > 0 => {
+                    format!(" Not shown: {} that {} has too.", count(known, "finding"), code(base))
+                }
+                _ => String::new(),
+            };
             let hints = (all.len() > located.len())
                 .then(|| format!(" `--hints` shows {}.", count(all.len() - located.len(), "hint")));
             out.page(&[Block::text(format!(
-                "{} in {}.{fixes}{}",
+                "{} in {}.{older}{fixes}{}",
                 diagnostics::tally(&all),
                 count(files, "file"),
                 hints.unwrap_or_default()

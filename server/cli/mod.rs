@@ -3,6 +3,7 @@
 mod args;
 mod chains;
 mod check;
+mod compare;
 mod fix;
 mod graphs;
 mod init;
@@ -50,9 +51,20 @@ pub fn run() -> ExitCode {
     if let Err(mistake) = crate::logging::start() {
         output::tell(&format!("warning: {mistake}"));
     }
+    let Some(command) = command.or_else(|| compare::audit_here().map(Command::Audit)) else {
+        Arguments::command()
+            .render_help()
+            .to_string()
+            .lines()
+            .for_each(output::tell);
+        return ExitCode::from(2);
+    };
     let mut out = Output::new(color);
     let outcome = match command {
         Command::Lsp { client_process, .. } => crate::lsp::serve(client_process).map(Verdict::fine_if),
+        Command::Audit(options) => compare::audit(&options, &mut out),
+        Command::Diff(options) => compare::diff(&options, &mut out),
+        Command::Drift(options) => compare::drift(&options, &mut out),
         Command::Resolve(options) => chains::resolve(&options, &mut out),
         Command::Explain(options) => chains::explain(&options, &mut out),
         Command::Check(options) => check::run(&options, &mut out),

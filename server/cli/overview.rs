@@ -2,14 +2,14 @@
 
 use serde_json::{Value, json};
 
-use super::args::{AffectedFormat, AffectedOptions, Format, GovernedOptions, MapOptions, Overview};
+use super::args::{AffectedOptions, Format, GovernedOptions, MapOptions, Overview, ReportFormat};
 use super::output::{Output, tell};
 use super::session::{Project, Session, shown};
 use super::{Outcome, Verdict};
 use crate::analysis::inventory::Inventory;
 use crate::analysis::{affected, governed, list, map};
 use crate::project::Pace;
-use crate::project::changes::{self, Baseline};
+use crate::project::changes::{Changes, Start};
 use crate::render::affected::NOTHING;
 use crate::render::page::Page;
 use crate::render::{self, listing, summary};
@@ -30,20 +30,17 @@ pub fn list(options: &Overview, out: &mut Output) -> Outcome {
 pub fn affected(options: &AffectedOptions, out: &mut Output) -> Outcome {
     let mut session = Session::new(&options.project)?;
     let project = session.current()?;
-    let changes = changes::changes(
-        &project.root.path,
-        &project.view,
-        &Baseline::new(options.staged, options.base.clone()),
-    )?;
+    let start = options.base.clone().map_or(Start::LastCommit, Start::Revision);
+    let changes = Changes::in_checkout(&project.root.path, &project.view, &start, options.staged)?;
     let report = affected::affected(&changes);
     changes.check_complete()?;
     let page = render::affected::page(&report);
     match options.format {
-        AffectedFormat::Json => out.json(render::affected::json(&report)),
-        AffectedFormat::Text if page.is_empty() => tell(NOTHING),
-        AffectedFormat::Text => out.page(&page),
-        AffectedFormat::Markdown if page.is_empty() => out.plain(&format!("{NOTHING}\n")),
-        AffectedFormat::Markdown => out.plain(&render::markdown::write(&page, &|_, _| String::new())),
+        ReportFormat::Json => out.json(render::affected::json(&report)),
+        ReportFormat::Text if page.is_empty() => tell(NOTHING),
+        ReportFormat::Text => out.page(&page),
+        ReportFormat::Markdown if page.is_empty() => out.plain(&format!("{NOTHING}\n")),
+        ReportFormat::Markdown => out.plain(&render::markdown::write(&page, &|_, _| String::new())),
     }
     session.finish(out)?;
     Ok(Verdict::fine_if(report.invalid.is_empty()))

@@ -2,6 +2,7 @@
 
 use super::common::files::{Reader, SizeRule};
 use super::description::{Counts, Description, Files, Level, Source};
+use super::loader::Role;
 use crate::model::Tool;
 
 static TOOL: Tool = Tool {
@@ -14,6 +15,7 @@ static TOOL: Tool = Tool {
 };
 
 pub static DESCRIPTION: Description = Description {
+    role: Role::Convention,
     marks: &["AGENTS.md", "AGENTS.override.md"],
     sources: &[
         Source::Files(Files {

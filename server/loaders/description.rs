@@ -6,7 +6,7 @@ use super::common::files::{Reader, SizeRule};
 use super::common::imports::ImportWalk;
 use super::common::patterns::GlobDialect;
 use super::common::settings_file::{SettingKey, SettingsSyntax};
-use super::loader::Hook;
+use super::loader::{Hook, Role};
 use crate::model::{Document, Schema, Severity};
 use crate::project::View;
 use crate::syntax::glob::Glob;
@@ -16,6 +16,7 @@ use crate::syntax::node::Node;
 pub struct Description {
     /// Its limit on size holds for rules and imports too.
     pub reader: Reader,
+    pub role: Role,
     /// Names that show that the tool is in use, in their folder and below. One that ends with `/` is a folder.
     pub marks: &'static [&'static str],
     /// The same, for paths that count at the project's root alone.
@@ -48,6 +49,7 @@ impl Description {
     pub const fn new(reader: Reader) -> Self {
         Self {
             reader,
+            role: Role::Agent,
             marks: &[],
             root_marks: &[],
             misplaced_marks: &[],

@@ -2,13 +2,23 @@
 
 use std::rc::Rc;
 
-use crate::model::{Chain, Detail, Diagnostic, Document, Filters, Kind, Query, Schema, Tool};
+use crate::model::{Chain, Detail, Diagnostic, Document, Extent, Filters, Kind, Query, Schema, Tool};
 use crate::project::{Part, Parts, View};
 use crate::syntax::glob::PatternIndex;
 use crate::syntax::path;
 
 pub trait Loader: Sync {
     fn tool(&self) -> &'static Tool;
+
+    fn role(&self) -> Role;
+
+    /// The finest aim that its own files can take, when it starts at the root.
+    fn narrowest_extent(&self) -> Extent;
+
+    /// How many bytes it reads in all, when it starts in this folder.
+    fn budget(&'static self, _view: &View, _from: &str) -> Option<u64> {
+        None
+    }
 
     /// Whether this folder shows that the tool is in use, there and below.
     fn is_marked(&'static self, view: &View, folder: &str) -> bool;
@@ -36,10 +46,6 @@ pub trait Loader: Sync {
 
     /// Whether the file, should it exist, can change the tool's chains without being a document.
     fn is_steered_by(&self, _file: &str) -> bool {
-        false
-    }
-
-    fn follows_imports(&self) -> bool {
         false
     }
 
@@ -113,6 +119,15 @@ pub trait Loader: Sync {
     fn objection(&self, _view: &View, _filters: &Filters) -> Option<String> {
         None
     }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    Agent,
+    /// It keeps documents for agents, and reads no other tool's.
+    Layer,
+    /// No program at all.
+    Convention,
 }
 
 /// For an agent that `whichrules hook` can serve.

@@ -18,7 +18,7 @@ mod silent_loss_tests;
 mod tests;
 
 pub use common::header::SCOPING_KEYS;
-pub use loader::{Loader, Survey};
+pub use loader::{Loader, Role, Survey};
 
 use crate::model::Tool;
 

@@ -13,9 +13,10 @@ use tower_lsp_server::ls_types::*;
 use tower_lsp_server::{Client, LanguageServer};
 
 use super::capabilities::{self, Abilities};
-use super::commands::{EXPLAIN, GOVERNED, OPEN};
+use super::commands::{AUDIT, COMPARE, DIFF, DRIFT, EXPLAIN, GOVERNED, OPEN};
 use super::outbox::{self, Outgoing};
 use super::owner::Owner;
+use super::reports::Job;
 use super::requests::{self, ActionRequest, HoverRequest, PageKind};
 use super::settings::{self, HoverPlace, Settings};
 use super::watch::Notice;
@@ -129,6 +130,37 @@ impl Backend {
                 paths.iter().map(|path| root::canonical(path)).collect(),
             ))
         });
+    }
+
+    pub(super) async fn make_page(&self, uri: Uri, kind: PageKind) -> Result<Option<String>> {
+        let Some(report) = kind.report() else {
+            return self
+                .owner
+                .ask_in_steps(move |workspace, progress, pace| requests::page(workspace, &uri, kind, progress, pace))
+                .await;
+        };
+        match self
+            .owner
+            .ask(move |workspace| Job::new(workspace, &uri, report))
+            .await?
+        {
+            Some(job) => job.run().await.map(Some).ok_or_else(Error::internal_error),
+            None => Ok(None),
+        }
+    }
+
+    async fn show_page(&self, uri: Uri, kind: PageKind) -> Result<()> {
+        let page = self.make_page(uri.clone(), kind).await?;
+        let file = self
+            .owner
+            .ask(move |workspace| requests::page_file(workspace, &uri, kind, page))
+            .await?;
+        let failure = |message: String| Error {
+            message: message.into(),
+            ..Error::internal_error()
+        };
+        self.show(file.map_err(failure)?, None);
+        Ok(())
     }
 
     fn show(&self, uri: Uri, line: Option<u32>) {
@@ -382,51 +414,29 @@ impl LanguageServer for Backend {
     }
 
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
-        let uri = params
-            .arguments
-            .first()
-            .and_then(Value::as_str)
-            .and_then(|uri| stdio::encoded(uri).parse::<Uri>().ok());
-        let uri = uri.filter(|uri| convert::file_path(uri).is_some());
-        let uri = uri.ok_or_else(|| {
+        let uri = file_uri(params.arguments.first()).ok_or_else(|| {
             Error::invalid_params(format!("{} takes a file's URI as its first argument", params.command))
         })?;
-        let kind = if params.command == GOVERNED {
-            PageKind::Governed
-        } else {
-            PageKind::Explain
-        };
+        let second = params.arguments.get(1);
         match params.command.as_str() {
             OPEN => self.show(
                 uri,
-                params
-                    .arguments
-                    .get(1)
-                    .and_then(Value::as_u64)
-                    .and_then(|line| line.try_into().ok()),
+                second.and_then(Value::as_u64).and_then(|line| line.try_into().ok()),
             ),
-            EXPLAIN | GOVERNED => {
-                let subject = uri.clone();
-                let page = self
-                    .owner
-                    .ask_in_steps(move |workspace, progress, pace| {
-                        requests::page(workspace, &subject, kind, progress, pace)
-                    })
-                    .await?;
-                let file = self
-                    .owner
-                    .ask(move |workspace| requests::page_file(workspace, &uri, kind, page))
-                    .await?;
-                self.show(
-                    file.map_err(|message| Error {
-                        message: message.into(),
-                        ..Error::internal_error()
-                    })?,
-                    None,
-                );
-            }
+            // Our plug-ins show the two side by side. LSP has no way to ask for that.
+            COMPARE => self.show(file_uri(second).unwrap_or(uri), None),
+            EXPLAIN => self.show_page(uri, PageKind::Explain).await?,
+            GOVERNED => self.show_page(uri, PageKind::Governed).await?,
+            AUDIT => self.show_page(uri, PageKind::Audit).await?,
+            DIFF => self.show_page(uri, PageKind::Diff).await?,
+            DRIFT => self.show_page(uri, PageKind::Drift).await?,
             other => return Err(Error::invalid_params(format!("{other} is not a command of whichrules"))),
         }
         Ok(None)
     }
+}
+
+fn file_uri(argument: Option<&Value>) -> Option<Uri> {
+    let uri = stdio::encoded(argument?.as_str()?).parse::<Uri>().ok();
+    uri.filter(|uri| convert::file_path(uri).is_some())
 }

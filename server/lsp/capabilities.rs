@@ -2,7 +2,7 @@
 
 use tower_lsp_server::ls_types::*;
 
-use super::commands::{EXPLAIN, GOVERNED, OPEN};
+use super::commands;
 use crate::syntax::lines::Unit;
 
 #[derive(Clone, Copy, Default)]
@@ -107,7 +107,7 @@ pub fn of_server(abilities: Abilities) -> ServerCapabilities {
             work_done_progress_options: Default::default(),
         }),
         execute_command_provider: Some(ExecuteCommandOptions {
-            commands: vec![EXPLAIN.into(), OPEN.into(), GOVERNED.into()],
+            commands: commands::ALL.map(String::from).into(),
             ..Default::default()
         }),
         workspace: Some(WorkspaceServerCapabilities {

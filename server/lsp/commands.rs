@@ -3,3 +3,9 @@
 pub const EXPLAIN: &str = "whichrules.explain";
 pub const OPEN: &str = "whichrules.open";
 pub const GOVERNED: &str = "whichrules.governed";
+pub const AUDIT: &str = "whichrules.audit";
+pub const DIFF: &str = "whichrules.diff";
+pub const DRIFT: &str = "whichrules.drift";
+pub const COMPARE: &str = "whichrules.compare";
+
+pub const ALL: [&str; 7] = [EXPLAIN, OPEN, GOVERNED, AUDIT, DIFF, DRIFT, COMPARE];

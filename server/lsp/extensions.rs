@@ -44,10 +44,7 @@ impl Backend {
     }
 
     pub async fn page(&self, params: AboutFile) -> Result<Option<String>> {
-        let (uri, kind) = (params.text_document.uri, params.kind);
-        self.owner
-            .ask_in_steps(move |workspace, progress, pace| requests::page(workspace, &uri, kind, progress, pace))
-            .await
+        self.make_page(params.text_document.uri, params.kind).await
     }
 
     pub async fn log_level(&self, params: LogLevel) {

@@ -15,10 +15,12 @@ mod owner;
 mod pages;
 mod project;
 mod publish;
+mod reports;
 mod requests;
 mod roots;
 mod settings;
 mod stdio;
+mod twins;
 mod watch;
 mod workspace;
 

@@ -30,6 +30,12 @@ pub struct Project {
     last_answer: Option<(u64, Filters, Rc<Answer>)>,
 }
 
+/// A link to a line, as Markdown viewers take it.
+pub fn link(root: &Path, path: &str, line: usize) -> String {
+    let uri = convert::uri(&root::absolute(root, path));
+    uri.map(|uri| format!("{}#L{line}", uri.as_str())).unwrap_or_default()
+}
+
 impl Project {
     pub fn new(root: Root, spelling: PathBuf, tools: ToolChoice, messenger: Messenger) -> Self {
         tracing::info!("opened the project at {}", root.describe());
@@ -55,11 +61,8 @@ impl Project {
         convert::uri(&root::absolute(&self.spelling, path))
     }
 
-    /// A link to a line, as Markdown viewers take it.
     pub fn link(&self, path: &str, line: usize) -> String {
-        self.uri(path)
-            .map(|uri| format!("{}#L{line}", uri.as_str()))
-            .unwrap_or_default()
+        link(&self.spelling, path, line)
     }
 
     /// A stray file's folder may be anything, the home folder for one, so it is not walked.

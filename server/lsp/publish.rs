@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::time::Instant;
 
 use rustc_hash::FxHashMap;
 use tokio::sync::watch;
@@ -13,6 +14,7 @@ use super::convert::Positions;
 use super::open_files::{OpenFile, OpenFiles, ProjectFile};
 use super::outbox::{Outbox, Outgoing};
 use super::project::Project;
+use super::twins::Twins;
 use crate::analysis::finding::{self, Finding};
 use crate::analysis::{check, inventory};
 use crate::model::{Diagnostic, RealPath, Related};
@@ -35,6 +37,7 @@ struct Published {
     /// The view's revision when it was last checked.
     checked: Option<u64>,
     findings: FxHashMap<RealPath, Vec<Rc<Finding>>>,
+    twins: Twins,
     /// The files for which the client may not have what `findings` holds.
     outdated: BTreeSet<RealPath>,
     sent: FxHashMap<RealPath, ByUri>,
@@ -84,6 +87,7 @@ impl Publisher {
     pub fn give_up(&mut self, project: &Project) {
         let published = self.by_root.entry(project.root.path.clone()).or_default();
         (published.checked, published.progress) = (Some(project.view.revision()), None);
+        published.twins.due = None;
         published.outdated.clear();
     }
 
@@ -91,6 +95,26 @@ impl Publisher {
         let is_current =
             |published: &Published| published.checked == Some(project.view.revision()) && published.outdated.is_empty();
         self.by_root.get(&project.root.path).is_some_and(is_current)
+    }
+
+    /// When the project's copies and repeats are to be looked for again.
+    pub fn twins_due(&self, project: &Project) -> Option<Instant> {
+        self.by_root.get(&project.root.path)?.twins.due
+    }
+
+    pub fn update_twins(&mut self, project: &Project, pace: &Pace) -> Result<(), Paused> {
+        let published = self.by_root.entry(project.root.path.clone()).or_default();
+        published.outdated.extend(published.twins.update(&project.view, pace)?);
+        Ok(())
+    }
+
+    pub fn twins_of(&self, file: &ProjectFile, project: &Project) -> Vec<Diagnostic> {
+        let published = self.by_root.get(&file.root);
+        finding::merge(
+            &published
+                .map(|published| published.twins.in_file(&project.view, &file.real))
+                .unwrap_or_default(),
+        )
     }
 
     pub fn update(
@@ -127,7 +151,8 @@ impl Publisher {
         let open: Vec<Opened> = open.iter().copied().filter(|(_, place)| place.real == *file).collect();
         let published = self.by_root.entry(project.root.path.clone()).or_default();
         published.outdated.remove(file);
-        let diagnostics = finding::merge(published.findings.get(file).into_iter().flatten());
+        let twins = published.twins.in_file(&project.view, file);
+        let diagnostics = finding::merge(published.findings.get(file).into_iter().flatten().chain(&twins));
         let current = by_uri(project, file, &diagnostics, &open, abilities);
         let earlier = published.sent.remove(file).unwrap_or_default();
         for uri in earlier.keys() {
@@ -229,6 +254,10 @@ impl Published {
         }
         tracing::debug!(root = %project.root.path.display(), files_to_send = self.outdated.len(), "checked");
         (self.findings, self.checked, self.progress) = (findings, Some(project.view.revision()), None);
+
+        if project.may_walk() {
+            self.twins.note_change();
+        }
 
         let failure = project.view.optional_git_failure();
         if let Some(error) = failure.as_ref().filter(|_| failure != self.git_failure) {

@@ -4,7 +4,8 @@ use serde_json::Value;
 use tower_lsp_server::ls_types::*;
 
 use super::features::subject::Progress;
-use super::features::{authoring, chain, fixes, hover, ids, outline, reach};
+use super::features::{authoring, chain, fixes, hover, ids, outline, reach, twins};
+use super::reports::Report;
 use super::workspace::Workspace;
 use super::{convert, pages};
 use crate::analysis::governed::Search;
@@ -19,6 +20,21 @@ pub enum PageKind {
     #[default]
     Explain,
     Governed,
+    Audit,
+    Diff,
+    Drift,
+}
+
+impl PageKind {
+    /// `None` for a page about one file.
+    pub fn report(self) -> Option<Report> {
+        match self {
+            Self::Explain | Self::Governed => None,
+            Self::Audit => Some(Report::Audit),
+            Self::Diff => Some(Report::Diff),
+            Self::Drift => Some(Report::Drift),
+        }
+    }
 }
 
 pub fn answer(workspace: &mut Workspace, uri: &Uri) -> Option<Value> {
@@ -118,6 +134,10 @@ pub fn actions(
     progress: &mut Progress<fixes::Trials>,
     pace: &Pace,
 ) -> Result<CodeActionResponse, Paused> {
+    let of_twins = request
+        .range
+        .and_then(|_| workspace.twins_of(&request.uri))
+        .unwrap_or_default();
     let Some(mut subject) = workspace.subject(&request.uri) else {
         return Ok(Vec::new());
     };
@@ -126,6 +146,9 @@ pub fn actions(
         Some(range) => fixes::quick_fixes(&subject, range, progress, pace)?,
         None => Vec::new(),
     };
+    if let Some(range) = request.range {
+        actions.extend(twins::actions(&subject, &of_twins, range));
+    }
     if request.explains {
         actions.extend(chain::explain_action(&mut subject));
     }
@@ -185,8 +208,8 @@ pub fn page(
         return Ok(None);
     };
     match kind {
-        PageKind::Explain => Ok(Some(chain::page(&subject))),
         PageKind::Governed => reach::page(&subject, progress, pace),
+        _ => Ok(Some(chain::page(&subject))),
     }
 }
 
@@ -197,10 +220,12 @@ pub fn page_file(workspace: &mut Workspace, uri: &Uri, kind: PageKind, page: Opt
     let failed = |error| {
         format!("Cannot write the explanation ({error}): make the cache folder writable, or set XDG_CACHE_HOME.")
     };
-    let name = if kind == PageKind::Governed {
-        "files-of"
-    } else {
-        "rules-for"
+    let name = match kind {
+        PageKind::Explain => "rules-for",
+        PageKind::Governed => "files-of",
+        PageKind::Audit => "audit-at",
+        PageKind::Diff => "diff-at",
+        PageKind::Drift => "drift-at",
     };
     convert::uri(&workspace.pages.write(name, &subject, &page).map_err(failed)?).ok_or_else(no_project)
 }

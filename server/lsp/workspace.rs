@@ -21,7 +21,7 @@ use super::settings::Settings;
 use super::watch::{Messenger, Notice, Watcher};
 use crate::loaders;
 use crate::model::words::code;
-use crate::model::{NamedPath, RealPath, Target};
+use crate::model::{Diagnostic, NamedPath, RealPath, Target};
 use crate::project::root::{self, Basis};
 use crate::project::{Buffer, Pace, git_folders};
 
@@ -216,6 +216,12 @@ impl Workspace {
             uri,
             abilities: self.abilities,
         })
+    }
+
+    /// The findings about a file's copies and repeats.
+    pub fn twins_of(&mut self, uri: &Uri) -> Option<Vec<Diagnostic>> {
+        let place = self.find_place(&convert::file_path(uri)?)?;
+        Some(self.publisher.twins_of(&place, self.projects.get(&place.root)?))
     }
 
     fn find_place(&mut self, spelled: &Path) -> Option<ProjectFile> {
@@ -420,6 +426,10 @@ impl Workspace {
             self.changes_due,
             self.rescan_due,
             roots_due,
+            self.projects
+                .values()
+                .filter_map(|project| self.publisher.twins_due(project))
+                .min(),
         ]
         .into_iter()
         .flatten()
@@ -462,6 +472,13 @@ impl Workspace {
             if project.counts.step(&project.view, pace) {
                 self.say(Outgoing::Changed);
             }
+        } else if let Some(project) = self
+            .projects
+            .values()
+            .find(|project| is_due(self.publisher.twins_due(project)))
+        {
+            // It goes on at the next step if its time is up.
+            let _ = self.publisher.update_twins(project, pace);
         } else if is_due(self.rescan_due) {
             self.rescan_due = None;
             for project in self.projects.values() {

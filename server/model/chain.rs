@@ -1,7 +1,9 @@
 use std::rc::Rc;
 
-use super::{Code, Diagnostic, Document, LayerRoute, LeftOut, Mismatch, Reason, ReasonKind, Severity, Target, Tool};
-use crate::syntax::glob::Pattern;
+use super::{
+    Code, Diagnostic, Document, Extent, LayerRoute, LeftOut, Mismatch, Reason, ReasonKind, Severity, Target, Tool,
+};
+use crate::syntax::glob::{Effect, Pattern};
 use crate::syntax::{Span, path};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -86,6 +88,25 @@ impl Chain {
         }
     }
 
+    /// What loads before any file is touched.
+    pub fn launch_bytes(&self) -> u64 {
+        let at_start = self
+            .documents
+            .iter()
+            .filter(|entry| entry.activation == Activation::Always);
+        at_start.map(Entry::bytes).sum()
+    }
+
+    /// The coarsest means by which another tool could give its text to the same files.
+    pub fn extent_of(&self, entry: &Entry) -> Extent {
+        let importer = |entry: &&Entry| match &entry.reason {
+            Reason::Import { importer, .. } => self.documents.iter().find(|other| other.document.real == importer.real),
+            _ => None,
+        };
+        let importers = std::iter::successors(Some(entry), importer).take(self.documents.len());
+        importers.map(Entry::own_extent).max().unwrap_or(Extent::Everywhere)
+    }
+
     pub fn exclude(&mut self, document: &Rc<Document>, reason: LeftOut) {
         self.excluded.push(Exclusion {
             document: document.clone(),
@@ -155,6 +176,31 @@ impl Entry {
             folders + pattern.text.split('/').filter(is_named).count(),
             letters.count(),
         )
+    }
+
+    fn own_extent(&self) -> Extent {
+        let is_folder = |pattern: &Pattern| {
+            let start = pattern.text.trim_end_matches(['*', '/']);
+            let is_pathspec = !matches!(self.reason, Reason::Pattern(_)) && !path::name(start).contains('.');
+            let takes_all_below = is_pathspec || pattern.text[start.len()..].starts_with("/**");
+            pattern.effect == Effect::Selects && takes_all_below && !start.contains(['*', '?'])
+        };
+        match self.document.scope.patterns().filter(|_| self.pattern().is_some()) {
+            _ if self.activation == Activation::Always || self.matches_everything() => Extent::Everywhere,
+            Some(patterns) if !patterns.items.iter().all(is_folder) => Extent::Patterns,
+            None if matches!(
+                self.reason,
+                Reason::Import { .. }
+                    | Reason::Layer {
+                        route: LayerRoute::Top,
+                        ..
+                    }
+            ) =>
+            {
+                Extent::Everywhere
+            }
+            _ => Extent::Folders,
+        }
     }
 
     pub fn bytes(&self) -> u64 {

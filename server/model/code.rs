@@ -75,6 +75,12 @@ codes! {
     StalePath "stale-path"
         "A code span that is plainly a file path names no file. A warning where git shows that it moved, or its folder exists and is at least two deep; otherwise a hint."
         "Update the path.";
+    DriftedCopy "drifted-copy"
+        "Two documents that govern some of the same files share most of their passages, but not all. Info."
+        "Make them agree, or have one import the other. If the difference is meant, write `<!-- whichrules-ignore drift -->` above the heading.";
+    LoadedTwice "loaded-twice"
+        "For some file, one tool gets a whole document twice, or 200 bytes or more of one. Info."
+        "Keep the text in one of the two, or turn one of the tool's sources off.";
     InvalidManifest "invalid-manifest"
         "Majordomus's `.ai/manifest.yaml` or policy file is absent, does not parse, has another version, or has an unknown or missing key."
         "Correct the marked line.";

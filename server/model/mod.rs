@@ -27,5 +27,5 @@ pub use plan::FileChange;
 pub use query::{Detail, Filters, Query, Target};
 pub use reason::{LayerPlace, LayerRoute, Reason, ReasonKind};
 pub use schema::{Format, Key, Schema, Shape, Values};
-pub use scope::{LayerArea, Scope, Unscoped};
+pub use scope::{Extent, LayerArea, Scope, Unscoped};
 pub use tool::Tool;

@@ -18,6 +18,14 @@ pub enum Scope {
     Layer { area: LayerArea, tracks: Rc<Patterns> },
 }
 
+/// How finely some text is aimed, from the coarsest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Extent {
+    Everywhere,
+    Folders,
+    Patterns,
+}
+
 /// Why a rule has no patterns.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Unscoped {

@@ -95,6 +95,14 @@ impl View {
         }
     }
 
+    pub fn unsaved_files(&self) -> Vec<(String, Buffer)> {
+        let buffers = self.buffers.borrow();
+        let edited = buffers.0.iter().filter(|(_, buffer)| buffer.is_edited);
+        edited
+            .map(|(file, buffer)| (file.to_string(), buffer.clone()))
+            .collect()
+    }
+
     pub fn has_buffer(&self, real: &str) -> bool {
         self.buffers.borrow().get(real).is_some()
     }

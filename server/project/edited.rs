@@ -1,6 +1,6 @@
 //! A view's snapshot under planned edits, creations, moves and deletions. Nothing is written.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -15,6 +15,7 @@ use crate::syntax::path;
 pub struct Edits {
     base: Rc<View>,
     entries: BTreeMap<String, Replacement>,
+    untracked: BTreeSet<String>,
 }
 
 enum Replacement {
@@ -32,6 +33,7 @@ impl Edits {
         Self {
             base: base.clone(),
             entries: BTreeMap::new(),
+            untracked: BTreeSet::new(),
         }
     }
 
@@ -60,6 +62,11 @@ impl Edits {
                 kind,
             },
         );
+    }
+
+    /// For copies that come from no commit.
+    pub fn leave_untracked<'a>(&mut self, files: impl Iterator<Item = &'a String>) {
+        self.untracked.extend(files.cloned());
     }
 
     /// The names in `folder` that are edited, or have an edit below them, each with whether it has.
@@ -195,7 +202,7 @@ impl Snapshot for Edits {
         let copied = self
             .entries
             .iter()
-            .filter(|(_, entry)| matches!(entry, Replacement::Copy { .. }));
+            .filter(|(file, entry)| matches!(entry, Replacement::Copy { .. }) && !self.untracked.contains(*file));
         let copied: Vec<&str> = copied.map(|(file, _)| file.as_str()).collect();
         let Some(tracked) = index.files().filter(|_| !copied.is_empty()) else {
             return GitIndex::clone(&index);

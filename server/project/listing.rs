@@ -63,11 +63,6 @@ impl Listing {
         self.kind(name).is_some()
     }
 
-    pub fn has_file(&self, name: &str) -> bool {
-        self.kind(name)
-            .is_some_and(|kind| !matches!(kind, EntryKind::Folder | EntryKind::MisnamedFolder))
-    }
-
     /// In byte order.
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = (&str, EntryKind)> {
         self.entries.iter().map(|entry| (entry.name(&self.names), entry.kind))

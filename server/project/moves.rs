@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::renames::EMPTY_FILES;
 use super::{View, git};
 use crate::syntax::{limits, path};
 
@@ -11,8 +12,6 @@ use crate::syntax::{limits, path};
 #[derive(Default)]
 pub struct Moves(BTreeMap<String, String>);
 
-/// Git takes any two empty files for one. These are their names under SHA-1 and SHA-256, shortened.
-const EMPTY_FILES: [&str; 2] = ["e69de29bb2d1", "473a0f4c3be8"];
 /// Too many files have these names for one of them to be evidence.
 const COMMON_STEMS: &[&str] = &[
     "index", "__init__", "mod", "main", "lib", "README", "types", "utils", "page", "route",

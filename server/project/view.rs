@@ -54,6 +54,14 @@ impl View {
         }
     }
 
+    /// A fixed view of other files, with the same tools and the same guard.
+    pub fn with_snapshot(&self, snapshot: impl Snapshot + 'static) -> Self {
+        Self {
+            is_guarded: self.is_guarded,
+            ..Self::fixed(snapshot, self.tools.clone())
+        }
+    }
+
     /// For files that change: it must be told of each change.
     pub fn live(snapshot: impl Snapshot + 'static, tools: ToolChoice) -> Self {
         Self {

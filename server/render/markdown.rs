@@ -6,7 +6,16 @@ use super::terminal::inert;
 /// Gives the URI of a root-relative path at a line, or nothing where the page is to have no links.
 pub type Linker<'a> = &'a dyn Fn(&str, usize) -> String;
 
+/// For a pull request or a job's summary: no links, and headings that do not shout.
+pub fn for_comment(page: &[Block]) -> String {
+    with_headings(page, &|_, _| String::new(), "###")
+}
+
 pub fn write(page: &[Block], linker: Linker) -> String {
+    with_headings(page, linker, "#")
+}
+
+fn with_headings(page: &[Block], linker: Linker, title: &str) -> String {
     let join = |cells: &[Cell], separator| {
         let written = cells
             .iter()
@@ -15,9 +24,11 @@ pub fn write(page: &[Block], linker: Linker) -> String {
         written.collect::<Vec<_>>().join(separator)
     };
     let block = |block: &Block| match block {
-        Block::Title(text) => format!("# {}", prose(text)),
-        Block::Heading(text) => format!("## {}", prose(text)),
+        Block::Title(text) => format!("{title} {}", prose(text)),
+        Block::Heading(text) => format!("{title}# {}", prose(text)),
         Block::Paragraph(cells) => join(cells, " "),
+        Block::Detail(cells) => format!("- {}", join(cells, " · ")),
+        Block::Closing(text) => prose(text),
         Block::List { numbered, rows } => {
             let marker = |at: usize| if *numbered { format!("{}.", at + 1) } else { "-".into() };
             rows.iter()
@@ -55,6 +66,7 @@ fn cell(cell: &Cell, linker: Linker) -> String {
     match cell {
         Cell::Text(text) | Cell::Faint(text) => prose(text),
         Cell::Alert(text) | Cell::Strong(text) => format!("**{}**", prose(text)),
+        Cell::Name(name) => code(name),
         Cell::Link { label, path, line } => match linker(path, *line) {
             uri if uri.is_empty() => code(label),
             uri => format!("[{}]({uri})", code(label)),

@@ -1,10 +1,14 @@
 //! Answers as text, Markdown and JSON. Whatever comes from a project stays text in each.
 
+mod absence;
 pub mod affected;
+pub mod audit;
 pub mod briefing;
 pub mod ci;
 pub mod delivery;
 pub mod diagnostics;
+pub mod diff;
+pub mod drift;
 pub mod explanation;
 pub mod hover;
 pub mod json;

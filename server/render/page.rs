@@ -15,6 +15,10 @@ pub enum Block {
     Title(String),
     Heading(String),
     Paragraph(Vec<Cell>),
+    /// It belongs to the paragraph before it.
+    Detail(Vec<Cell>),
+    /// A last line, which belongs under no heading.
+    Closing(String),
     /// Aligned columns in a terminal; one item to a row in Markdown.
     List {
         numbered: bool,
@@ -32,6 +36,8 @@ pub enum Cell {
     Faint(String),
     Alert(String),
     Strong(String),
+    /// A file that is gone, and so has no link.
+    Name(String),
     /// `label` is usually the path.
     Link {
         label: String,

@@ -64,16 +64,12 @@ pub fn draw(page: &[Block]) -> String {
                 indent = if matches!(block, Block::Heading(_)) { "  " } else { "" };
                 continue;
             }
-            Block::Paragraph(cells) => vec![
-                cells
-                    .iter()
-                    .map(|cell| {
-                        let (style, text) = parts(cell);
-                        styled(style, text)
-                    })
-                    .collect::<Vec<_>>()
-                    .join(" "),
-            ],
+            Block::Closing(text) => {
+                out.extend(["\n", &inert(text), "\n"]);
+                continue;
+            }
+            Block::Paragraph(cells) => vec![sentence(cells, " ")],
+            Block::Detail(cells) => vec![format!("  {}", sentence(cells, "  "))],
             Block::List { numbered, rows } => {
                 let numbers: Vec<_> = (1..=rows.len()).map(|number| format!("{number}.")).collect();
                 let number = |at: usize| numbered.then(|| (FAINT, numbers[at].as_str()));
@@ -100,13 +96,18 @@ pub fn draw(page: &[Block]) -> String {
     out
 }
 
+fn sentence(cells: &[Cell], separator: &str) -> String {
+    let styled = cells.iter().map(parts).map(|(style, text)| styled(style, text));
+    styled.collect::<Vec<_>>().join(separator)
+}
+
 fn parts(cell: &Cell) -> (Style, &str) {
     match cell {
         Cell::Text(text) => (Style::new(), text),
         Cell::Faint(text) => (FAINT, text),
         Cell::Alert(text) => (ALERT, text),
         Cell::Strong(text) => (BOLD, text),
-        Cell::Link { label, .. } => (PATH, label),
+        Cell::Name(label) | Cell::Link { label, .. } => (PATH, label),
     }
 }
 

@@ -15,6 +15,8 @@ pub const FINDINGS: usize = 200;
 pub const CONFIGURED_NAMES: usize = 32;
 /// How far back git is asked where a file went.
 pub const COMMITS_SEARCHED: usize = 200;
+/// How many similar documents for one file each is compared with, in the search for copies and repeats.
+pub const SIMILAR_DOCUMENTS: usize = 32;
 pub const LINK_HOPS: usize = 40;
 /// Links to folders that are followed below one rule folder.
 pub const FOLDER_LINKS: usize = 1_000;

@@ -14,6 +14,9 @@ pub struct Passage {
     pub span: Span,
     /// The headings above it, outermost first.
     pub section: Rc<[String]>,
+    /// Where `<!-- whichrules-ignore drift -->` covers it: how many of those headings lead to the comment's section.
+    /// That is none for a comment that opens the document.
+    pub accepts_drift: Option<usize>,
 }
 
 pub struct Reading<'a> {
@@ -34,6 +37,8 @@ pub fn passages(text: &str, within: Span, reading: &Reading) -> Vec<Passage> {
         words: String::new(),
         span: None,
         links: Vec::new(),
+        is_after_marker: false,
+        accepts_drift: None,
     };
     for (event, span) in Parser::new_ext(&text[within.clone()], Options::ENABLE_TABLES).into_offset_iter() {
         cutter.take(event, within.start + span.start..within.start + span.end);
@@ -51,13 +56,17 @@ struct Cutter<'a> {
     span: Option<Span>,
     /// Where the links lead that are open.
     links: Vec<String>,
+    is_after_marker: bool,
+    accepts_drift: Option<usize>,
 }
 
 impl Cutter<'_> {
     fn take(&mut self, event: Event, span: Span) {
         match event {
             Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => self.push(&text, span),
-            Event::Code(code) => self.push(&format!("`{code}`"), span),
+            Event::Code(code) => ["`", &code, "`"]
+                .into_iter()
+                .for_each(|piece| self.push(piece, span.clone())),
             Event::SoftBreak | Event::HardBreak => self.words.push(' '),
             Event::Start(Tag::TableCell) if !self.words.is_empty() => self.words.push_str(" | "),
             Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) => {
@@ -68,11 +77,7 @@ impl Cutter<'_> {
                 self.push(&format!(" ({target})"), span);
             }
             Event::End(TagEnd::Heading(level)) => self.finish_heading(level),
-            Event::End(TagEnd::HtmlBlock)
-                if self.reading.removes_comments && is_blank_but_for_comments(&self.words) =>
-            {
-                (self.words, self.span) = (String::new(), None);
-            }
+            Event::End(TagEnd::HtmlBlock) if is_blank_but_for_comments(&self.words) => self.finish_comment(),
             Event::Start(Tag::TableCell | Tag::Emphasis | Tag::Strong)
             | Event::End(TagEnd::TableCell | TagEnd::Emphasis | TagEnd::Strong) => {}
             Event::Start(_) | Event::End(_) => self.finish_passage(),
@@ -93,10 +98,32 @@ impl Cutter<'_> {
     }
 
     fn take_words(&mut self) -> String {
-        std::mem::take(&mut self.words)
-            .split_whitespace()
-            .collect::<Vec<_>>()
-            .join(" ")
+        let mut text = String::with_capacity(self.words.len());
+        for word in self.words.split_whitespace() {
+            text.extend([if text.is_empty() { "" } else { " " }, word]);
+        }
+        self.words.clear();
+        text
+    }
+
+    /// One that speaks to whichrules is no rule, even where the model gets it.
+    fn finish_comment(&mut self) {
+        let mut words = self
+            .words
+            .split(|c: char| !c.is_alphanumeric() && c != '-')
+            .map(|word| word.trim_matches('-'))
+            .filter(|word| !word.is_empty());
+        let first = words.next().unwrap_or_default();
+        if first == "whichrules-ignore" && words.any(|word| word == "drift") {
+            self.is_after_marker = true;
+            if self.passages.is_empty() && self.headings.is_empty() {
+                self.accepts_drift = Some(0);
+            }
+        }
+        if self.reading.removes_comments || first.starts_with("whichrules") {
+            (self.words, self.span) = (String::new(), None);
+        }
+        self.finish_passage();
     }
 
     fn finish_passage(&mut self) {
@@ -106,7 +133,9 @@ impl Cutter<'_> {
                 text,
                 span,
                 section: self.section.clone(),
+                accepts_drift: self.accepts_drift,
             });
+            self.is_after_marker = false;
         }
     }
 
@@ -114,7 +143,10 @@ impl Cutter<'_> {
         let title = self.take_words();
         self.span = None;
         self.headings.retain(|(outer, _)| *outer < level);
+        let still_accepted = self.accepts_drift.filter(|depth| *depth <= self.headings.len());
         self.headings.push((level, title));
+        let newly_accepted = std::mem::take(&mut self.is_after_marker).then_some(self.headings.len());
+        self.accepts_drift = still_accepted.or(newly_accepted);
         self.section = self.headings.iter().map(|(_, title)| title.clone()).collect();
     }
 }

@@ -96,3 +96,11 @@ pub fn in_file_uri(uri: &str) -> Option<&str> {
             .unwrap_or(rest),
     )
 }
+
+/// Two paths without the segments that they end alike with: `a/x/f.ts` and `b/x/f.ts` give `a` and `b`.
+pub fn differing_starts<'a>(mut one: &'a str, mut other: &'a str) -> (&'a str, &'a str) {
+    while !one.is_empty() && !other.is_empty() && name(one) == name(other) {
+        (one, other) = (parent(one), parent(other));
+    }
+    (one, other)
+}

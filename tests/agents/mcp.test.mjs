@@ -24,7 +24,7 @@ for (const [revision, options] of Object.entries(REVISIONS)) {
         .filter((tool) => tool.annotations.readOnlyHint)
         .map((tool) => tool.name)
         .sort(),
-      ["affected", "check", "explain", "rules_for"],
+      ["affected", "check", "diff", "explain", "rules_for"],
     );
     const call = async (name, path) => (await client.callTool({ name, arguments: { path } })).content[0].text;
     assert.match(await call("rules_for", "src/api/users.ts"), /Validate every input/);

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { monorepo } from "./monorepo.mjs";
@@ -52,6 +52,21 @@ function timed(root, command, options = []) {
   return JSON.parse(readFileSync(results, "utf8")).results[0].median * 1000;
 }
 
+/** In the monorepo, a folder of 200 files is moved without git and a line of the root file is reworded. */
+function whileChanged(root, measure) {
+  if (repositories.length > 0) return measure();
+  const [old, moved, file] = ["packages/p42/src", "packages/p42/lib", "AGENTS.md"].map((name) => path.join(root, name));
+  const text = readFileSync(file, "utf8");
+  renameSync(old, moved);
+  writeFileSync(file, text.replace("Start at", "Begin at"));
+  try {
+    return measure();
+  } finally {
+    renameSync(moved, old);
+    writeFileSync(file, text);
+  }
+}
+
 async function withServer(command, root, use) {
   const server = new Server(command, root);
   await server.start();
@@ -81,6 +96,9 @@ async function startUp(root, file) {
     check: timed(root, `'${WHICHRULES}' check`),
     resolve: timed(root, `'${WHICHRULES}' resolve '${file}'`),
     "a hook call": timed(root, `'${WHICHRULES}' hook claude`, ["--input", event]),
+    audit: timed(root, `'${WHICHRULES}' audit`),
+    drift: timed(root, `'${WHICHRULES}' drift`),
+    diff: whileChanged(root, () => timed(root, `'${WHICHRULES}' diff`)),
   };
   const lenses = [];
   for (let run = 0; run < 15; run++) {

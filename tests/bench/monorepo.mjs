@@ -16,7 +16,7 @@ export function body(title, folder) {
 
 /** At scale 1: 100,000 tracked files in 500 packages, 50,000 ignored ones, and about 900 documents. Made once. */
 export function monorepo(root, scale) {
-  if (existsSync(path.join(root, ".git/index"))) return root;
+  if (existsSync(path.join(root, ".git/COMMIT_EDITMSG"))) return root;
   rmSync(root, { recursive: true, force: true });
   const write = (file, text) => {
     mkdirSync(path.dirname(path.join(root, file)), { recursive: true });
@@ -46,5 +46,7 @@ export function monorepo(root, scale) {
   write(".gitignore", "node_modules/\n");
   execFileSync("git", ["init", "-q"], { cwd: root });
   execFileSync("git", ["add", "-A"], { cwd: root });
+  const identity = ["-c", "user.name=Bench", "-c", "user.email=bench@example.invalid", "-c", "gc.auto=0"];
+  execFileSync("git", [...identity, "commit", "-q", "-m", "All"], { cwd: root });
   return root;
 }

@@ -8,6 +8,7 @@ mod architecture;
 mod authoring;
 mod cli;
 mod client;
+mod compare;
 mod folder;
 mod graphs;
 mod history;

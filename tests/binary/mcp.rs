@@ -55,6 +55,7 @@ fn answers_are_fresh_bounded_and_confined_to_the_project() {
     assert!(call("rules_for", json!({"path": "src/api/new.ts"})).contains("==> .elowen/rules/api.md <==\n# API"));
     assert_eq!(call("check", json!({})), "No problems.\n");
     assert_eq!(call("check", json!({"path": null})), "No problems.\n");
+    assert!(call("diff", json!({})).contains("as they were"));
     assert!(!call("affected", json!({"staged": null, "base": null})).starts_with("ERROR"));
     assert!(call("check", json!({"path": "nonesuch"})).starts_with("ERROR `nonesuch` does not exist"));
     let uri = format!("file://{}/src/api/new.ts", folder.root.display()).replace(' ', "%20");

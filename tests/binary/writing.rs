@@ -28,7 +28,7 @@ fn a_hard_link_holds() {
         patch.contains("+++ b/.claude/rules/r.md") && patch.contains("+++ b/.claude/rules/s.md"),
         "{patch}"
     );
-    assert_eq!(folder.run("check --fix").stdout, "No problems in 2 files.\n");
+    assert_eq!(folder.run("check --fix --deny-warnings").status, 0);
     assert_eq!(fs::metadata(folder.root.join(RULE)).unwrap().nlink(), 3);
     assert_eq!(folder.read("../common.md"), RIGHT);
 }

@@ -307,6 +307,33 @@ function scenarios.a_killed_server_does_not_pass_for_a_clean_project()
   expect(lens, '4 rule documents')
 end
 
+function scenarios.the_diff_and_the_audit_are_live_pages_with_links()
+  vim.fn.system('git init -q && git add . && git -c user.name=T -c user.email=t@example.com commit -qm All')
+  open_users()
+  vim.cmd('WhichRules diff')
+  expect(text, 'as they were')
+  vim.fn.rename('src/ui', 'src/web')
+  expect(text, '`src/ui` moved to `src/web`')
+  vim.cmd('WhichRules audit')
+  expect(text, '1 rule reaches no file')
+  press('/ui.md<CR><CR>')
+  expect(vim.fn.bufname, '.elowen/rules/ui.md')
+end
+
+function scenarios.a_drifted_copy_opens_beside_its_twin()
+  vim.fn.writefile({ '- Use cents.', '- Use UTC.', '- Use tabs.' }, 'AGENTS.md')
+  vim.fn.writefile({ '- Use cents.', '- Use UTC.', '- Use spaces.' }, 'CLAUDE.md')
+  vim.cmd.edit('CLAUDE.md')
+  expect(function()
+    return (vim.diagnostic.get(0, { lnum = 2 })[1] or {}).code
+  end, 'drifted-copy')
+  press('G')
+  vim.lsp.buf.code_action({ apply = true })
+  expect(function()
+    return { vim.fn.expand('%:t'), vim.wo.diff, #vim.api.nvim_list_wins() }
+  end, { 'AGENTS.md', true, 2 })
+end
+
 function scenarios.references_to_an_id_are_found()
   vim.cmd.edit(vim.env.FIXTURES .. '/majordomus/.ai/repo/rules/project/cents.v1.md')
   expect(require('whichrules').status, 'rules')

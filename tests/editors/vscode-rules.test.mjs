@@ -1,6 +1,6 @@
 // A project with several tools, as its reader sees it.
 import assert from "node:assert/strict";
-import { rmSync } from "node:fs";
+import { renameSync, rmSync } from "node:fs";
 import { after, afterEach, before, test } from "node:test";
 import { createProject, eventually } from "../project.mjs";
 import { openWorkbench } from "./workbench.mjs";
@@ -118,14 +118,14 @@ test("a chosen agent is remembered outside the repository, and hides no diagnost
   await page.reload();
   await code.lens("1 rule document for Codex").waitFor();
   await code.open(".cursor/rules/errors.mdc");
-  await code.hover("lib/**", "Cursor");
+  await page.locator(".squiggly-warning").first().waitFor();
+  assert.equal(project.git("status", "--porcelain"), "?? .cursor/rules/errors.mdc\n");
+  await chooseAgent("All agents");
+  await row("Claude Code").filter({ hasText: "2 documents" }).waitFor();
+  await code.hover("lib/**", "Quick Fix");
   await code.screenshot("diagnostic");
   await code.leaveHover();
   rmSync(`${project.root}/.cursor/rules/errors.mdc`);
-  assert.equal(project.git("status", "--porcelain"), "");
-  await code.open(CHARGE);
-  await chooseAgent("All agents");
-  await code.lens("6 rule documents").waitFor();
 });
 
 test("the text past a cut is dimmed", async () => {
@@ -186,6 +186,36 @@ test("the explanation fits 320 pixels, in readable colours, and commands work fr
   await code.pick("components.mdc");
   await code.isAt("components.mdc", 2);
   rmSync(`${project.root}/.elowen`, { recursive: true });
+});
+
+test("a drifted copy names its twin, and opens beside it", async () => {
+  await code.open(".claude/rules/typescript.md");
+  await line("return type").click();
+  await press("End");
+  await page.keyboard.insertText(" Always.");
+  await page.locator(".squiggly-info").waitFor();
+  assert.match(await code.hover("Give every", "has drifted"), /typescript\.mdc.*Its twin/);
+  await code.leaveHover();
+  await code.command("Quick Fix...");
+  await page.locator(".action-widget .monaco-list-row", { hasText: "Compare side by side" }).waitFor();
+  await press("Enter");
+  await page.locator(".monaco-diff-editor .char-insert").first().waitFor();
+  await code.command("View: Close Editor");
+  await code.command("View: Revert and Close Editor");
+});
+
+test("the audit and the diff are live pages with links, with no file open", async () => {
+  await code.command("whichrules: Audit This Project");
+  await code.webview("Worth knowing");
+  await code.command("whichrules: Show What My Changes Do to the Agents");
+  await code.webview("as they were");
+  renameSync(`${project.root}/db`, `${project.root}/database`);
+  const diff = await code.webview("db moved to database");
+  await diff.locator("a", { hasText: "migrations.instructions.md" }).click();
+  await code.isAt("migrations.instructions.md", 7);
+  project.git("add", "--all");
+  project.git("commit", "--message=Move");
+  await code.webview("as they were");
 });
 
 test("a page follows its file through a rename of the file or its folder", async () => {

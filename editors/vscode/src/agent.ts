@@ -7,9 +7,7 @@ import type { Server } from "./server";
 export const AGENT_KEY = "agent";
 
 export async function chooseAgent(server: Server, focus: Focus, storage: vscode.Memento): Promise<void> {
-  const folder = vscode.workspace.workspaceFolders?.[0]?.uri;
-  const ofFolder = focus.file === undefined && folder !== undefined ? await server.summary(folder) : null;
-  const summary = ofFolder ?? (await focus.require())?.summary;
+  const summary = await focus.requireProject();
   if (summary === undefined) {
     return;
   }

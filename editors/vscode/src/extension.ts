@@ -3,14 +3,20 @@ import { AGENT_KEY, chooseAgent } from "./agent";
 import { dimCuts } from "./cuts";
 import { Focus } from "./focus";
 import { Page } from "./page";
-import type { PageKind } from "./protocol";
+import type { PageKind, ReportKind } from "./protocol";
 import { Server } from "./server";
 import { Status } from "./status";
 import { Texts } from "./text";
 import { Tree } from "./tree";
 
 /** The server's commands that would open a Markdown file. We render their pages instead. */
-const PAGES: Record<string, PageKind> = { "whichrules.explain": "explain", "whichrules.governed": "governed" };
+const PAGES: Record<string, PageKind> = {
+  "whichrules.explain": "explain",
+  "whichrules.governed": "governed",
+  "whichrules.audit": "audit",
+  "whichrules.diff": "diff",
+  "whichrules.drift": "drift",
+};
 
 let running: Server | undefined;
 
@@ -20,6 +26,10 @@ const asFile = (given: unknown): vscode.Uri | undefined =>
 
 export async function activate(context: vscode.ExtensionContext): Promise<void> {
   const server: Server = new Server(context.extensionPath, (command, args: unknown[], next): unknown => {
+    if (command === "whichrules.compare") {
+      const [file, twin] = args.map((uri) => vscode.Uri.parse(String(uri)));
+      return vscode.commands.executeCommand("vscode.diff", twin, file);
+    }
     const kind = PAGES[command];
     return kind === undefined ? next(command, args) : page.show(vscode.Uri.parse(String(args[0])), kind);
   });
@@ -32,6 +42,10 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   const showPage = (kind: PageKind) => async (given: unknown) => {
     const file = asFile(given) ?? (await focus.require())?.file;
     return file && page.show(file, kind);
+  };
+  const showReport = (kind: ReportKind) => async () => {
+    const root = (await focus.requireProject())?.root;
+    return root && page.show(vscode.Uri.parse(root), kind);
   };
   const { registerCommand } = vscode.commands;
   context.subscriptions.push(
@@ -57,6 +71,9 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     vscode.languages.registerHoverProvider("*", { provideHover: (...args) => server.hover(...args) }),
     registerCommand("whichrules.explainFile", showPage("explain")),
     registerCommand("whichrules.listGoverned", showPage("governed")),
+    registerCommand("whichrules.showAudit", showReport("audit")),
+    registerCommand("whichrules.showDiff", showReport("diff")),
+    registerCommand("whichrules.showDrift", showReport("drift")),
     registerCommand("whichrules.goToDocument", () => status.pickDocument()),
     registerCommand("whichrules.chooseAgent", () => chooseAgent(server, focus, context.workspaceState)),
     registerCommand("whichrules.readText", (file: unknown, agent: unknown) =>

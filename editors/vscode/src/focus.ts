@@ -45,6 +45,13 @@ export class Focus implements vscode.Disposable {
     return undefined;
   }
 
+  /** The same for a command about the project, which needs no open file. */
+  async requireProject(): Promise<Summary | undefined> {
+    const folder = vscode.workspace.workspaceFolders?.[0]?.uri;
+    const ofFolder = this.file === undefined && folder !== undefined ? await this.server.summary(folder) : null;
+    return ofFolder ?? (await this.require())?.summary;
+  }
+
   dispose(): void {
     this.listeners.dispose();
   }

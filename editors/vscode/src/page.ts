@@ -1,4 +1,4 @@
-/** The explanation, rendered beside the editor and kept current. */
+/** The explanation and the other pages, rendered beside the editor and kept current. */
 import { randomUUID } from "node:crypto";
 import path from "node:path";
 import MarkdownIt from "markdown-it";
@@ -36,11 +36,20 @@ document.addEventListener("click", (event) => {
 }, true);
 editor.postMessage({});`;
 
-const TITLES: Record<PageKind, string> = { explain: "Rules for", governed: "Files of" };
+const TITLES: Record<PageKind, string> = {
+  explain: "Rules for",
+  governed: "Files of",
+  audit: "Audit of",
+  diff: "Rule changes in",
+  drift: "Drift in",
+};
+const isAboutFile = (kind: PageKind): boolean => kind === "explain" || kind === "governed";
 
 export class Page {
   private panel: vscode.WebviewPanel | undefined;
   private subject: { file: vscode.Uri; kind: PageKind; column: vscode.ViewColumn | undefined } | undefined;
+  private isAsking = false;
+  private isOutdated = false;
 
   constructor(
     private readonly server: Server,
@@ -63,16 +72,30 @@ export class Page {
     }
   }
 
+  /** A page about a whole project takes a while, so changes that come meanwhile make one further request. */
   async update(): Promise<void> {
+    this.isOutdated = true;
+    while (this.isOutdated && !this.isAsking) {
+      [this.isOutdated, this.isAsking] = [false, true];
+      await this.draw().finally(() => (this.isAsking = false));
+    }
+  }
+
+  private async draw(): Promise<void> {
     const subject = this.subject;
     if (subject === undefined || this.panel === undefined) {
       return;
     }
     this.panel.title = `${TITLES[subject.kind]} ${path.basename(subject.file.fsPath)}`;
+    if (!this.panel.visible) {
+      return;
+    }
     const text = await this.server.page(subject.file, subject.kind);
     if (subject === this.subject) {
+      const noPage =
+        subject.kind === "governed" ? "No agent takes this file for a rule document." : "This is in no project.";
       const absence = this.server.isRunning
-        ? "No agent takes this file for a rule document."
+        ? noPage
         : "**The whichrules server is not running**, so the rules are not known.";
       await this.panel.webview.postMessage(markdown.render(text ?? absence));
     }
@@ -92,7 +115,9 @@ export class Page {
     panel.webview.onDidReceiveMessage(({ link }: { link?: string }) =>
       link === undefined ? this.update() : this.follow(link),
     );
-    panel.onDidChangeViewState(() => panel.active && this.focus.set(this.subject?.file));
+    panel.onDidChangeViewState(
+      () => panel.active && this.subject && isAboutFile(this.subject.kind) && this.focus.set(this.subject.file),
+    );
     panel.onDidDispose(() => (this.panel = this.subject = undefined));
     return panel;
   }

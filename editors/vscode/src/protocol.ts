@@ -15,6 +15,7 @@ export interface Agent {
 }
 
 export interface Summary {
+  root: string;
   path: string;
   /** Such as `4 rules, 1 refused`, or empty. */
   status: string;
@@ -51,7 +52,9 @@ export interface AgentText {
   parts: (Place & { text: string | null; isCut: boolean })[];
 }
 
-export type PageKind = "explain" | "governed";
+/** A page about a whole project. */
+export type ReportKind = "audit" | "diff" | "drift";
+export type PageKind = "explain" | "governed" | ReportKind;
 
 export interface AboutFile {
   textDocument: TextDocumentIdentifier;

@@ -52,7 +52,9 @@ export class Tree implements vscode.TreeDataProvider<Row>, vscode.Disposable {
 
   private async update(): Promise<void> {
     const { file, summary } = this.focus;
-    if (!isSame(file, this.file) && !this.visited.has(String(file))) {
+    // No file is in focus for a moment, while one preview tab replaces another.
+    const isBetweenVisits = !file && this.visited.size > 0 && vscode.window.tabGroups.activeTabGroup.tabs.length > 0;
+    if (!isSame(file, this.file) && !this.visited.has(String(file)) && !isBetweenVisits) {
       this.visited.clear();
       this.file = file;
     }

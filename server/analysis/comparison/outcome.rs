@@ -5,8 +5,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Files;
-use crate::analysis::passages;
+use super::{Classes, Files, Group, Passages};
 use crate::analysis::reach::Reach;
 use crate::model::{Document, Entry, RealPath};
 use crate::syntax::Span;
@@ -16,6 +15,9 @@ use crate::syntax::passages::Passage;
 pub struct Outcome {
     /// By document, direction and place. Text that moved to another document and reaches the same files is in none.
     pub differences: Vec<Difference>,
+    /// For files that one side alone has, with only the texts that the other side has nowhere.
+    pub one_sided: Vec<Difference>,
+    pub groups: Vec<Group>,
     /// For each document that reaches a file on either side.
     pub shifts: BTreeMap<RealPath, Shift>,
 }
@@ -27,15 +29,36 @@ pub enum Direction {
     Gained,
 }
 
+impl Direction {
+    pub fn opposite(self) -> Self {
+        if self == Self::Lost { Self::Gained } else { Self::Lost }
+    }
+}
+
 /// The passages of one section that some files have on one side only.
 #[derive(Debug)]
 pub struct Difference {
     pub direction: Direction,
     /// As the side that has them reads it.
-    pub document: Rc<Document>,
+    pub entry: Entry,
     /// They share their `section`.
     pub passages: Vec<Passage>,
-    pub files: Files,
+    /// How many different ones the entry has.
+    pub passages_in_all: usize,
+    /// By their numbers in the outcome.
+    pub groups: Vec<usize>,
+}
+
+impl Difference {
+    pub fn document(&self) -> &Rc<Document> {
+        &self.entry.document
+    }
+}
+
+impl Outcome {
+    pub fn files_of(&self, difference: &Difference) -> Files {
+        Files::of(difference.groups.iter().map(|group| &self.groups[*group].files))
+    }
 }
 
 /// How many files have a document in their chain, whatever its text.
@@ -50,18 +73,19 @@ pub struct Shift {
 struct Text {
     document: Rc<Document>,
     span: Span,
-    /// Each with a number that equal passages share. Cut only when some class needs them.
-    passages: Option<Rc<[(usize, Passage)]>>,
+    /// For each passage that is delivered, a number that equal ones share. Cut only when some class needs them.
+    passages: Option<Rc<[usize]>>,
+    all: Rc<[Passage]>,
 }
 
-#[derive(Default)]
-struct Texts {
+struct Texts<'a> {
+    cutter: &'a Passages,
     all: Vec<Text>,
     by_file: FxHashMap<RealPath, Vec<usize>>,
     passage_numbers: FxHashMap<String, usize>,
 }
 
-impl Texts {
+impl Texts<'_> {
     fn number(&mut self, entry: &Entry) -> usize {
         let versions = self.by_file.entry(entry.document.real.clone()).or_default();
         let is_same = |text: &Text| {
@@ -78,30 +102,36 @@ impl Texts {
             document: entry.document.clone(),
             span: entry.span(),
             passages: None,
+            all: Rc::default(),
         });
         self.all.len() - 1
     }
 
-    fn passages(&mut self, number: usize) -> Rc<[(usize, Passage)]> {
+    fn passages(&mut self, number: usize) -> Rc<[usize]> {
         let text = &mut self.all[number];
         if let Some(known) = &text.passages {
             return known.clone();
         }
-        let mut numbered = Vec::new();
-        for passage in passages::of(&text.document, text.span.clone()) {
+        let (document, mut numbered) = (&text.document, Vec::new());
+        let all = document
+            .source
+            .as_ref()
+            .map(|source| self.cutter.of(source, text.span.start, document.tool.removes_comments));
+        let all = all.unwrap_or_default();
+        // One that is cut in two is not delivered.
+        for passage in all.iter().take_while(|passage| passage.span.end <= text.span.end) {
+            let known = self.passage_numbers.get(&passage.text).copied();
             let next = self.passage_numbers.len();
-            numbered.push((
-                *self.passage_numbers.entry(passage.text.clone()).or_insert(next),
-                passage,
-            ));
+            numbered.push(known.unwrap_or_else(|| *self.passage_numbers.entry(passage.text.clone()).or_insert(next)));
         }
+        text.all = all;
         text.passages.insert(numbered.into()).clone()
     }
 }
 
 /// What the files of one class are told.
 struct Told<'a> {
-    texts: FxHashMap<usize, &'a Rc<Document>>,
+    texts: FxHashMap<usize, &'a Entry>,
     files: FxHashSet<&'a RealPath>,
     passages: Option<FxHashSet<usize>>,
 }
@@ -109,10 +139,7 @@ struct Told<'a> {
 impl<'a> Told<'a> {
     fn of_classes(reach: &'a Reach, texts: &mut Texts) -> Vec<Self> {
         let told = |entries: &'a [Entry]| Told {
-            texts: entries
-                .iter()
-                .map(|entry| (texts.number(entry), &entry.document))
-                .collect(),
+            texts: entries.iter().map(|entry| (texts.number(entry), entry)).collect(),
             files: entries.iter().map(|entry| &entry.document.real).collect(),
             passages: None,
         };
@@ -128,7 +155,7 @@ impl<'a> Told<'a> {
         self.passages.get_or_insert_with(|| {
             let mut all = FxHashSet::default();
             for text in self.texts.keys() {
-                all.extend(texts.passages(*text).iter().map(|(number, _)| number));
+                all.extend(texts.passages(*text).iter());
             }
             all
         })
@@ -136,18 +163,52 @@ impl<'a> Told<'a> {
 }
 
 /// By direction, text, and the places in that text of the passages that the other side lacks.
-type Lacking<'a> = FxHashMap<(Direction, usize, Vec<usize>), (&'a Rc<Document>, Files)>;
+type Lacking<'a> = FxHashMap<(Direction, usize, Vec<usize>), (&'a Entry, Vec<usize>)>;
 
-pub fn of(first: &Reach, second: &Reach, pairs: &BTreeMap<(usize, usize), Files>) -> Outcome {
-    let mut texts = Texts::default();
-    let (mut first, mut second) = (
-        Told::of_classes(first, &mut texts),
-        Told::of_classes(second, &mut texts),
-    );
+pub fn of(first: &Reach, second: &Reach, groups: Vec<(Classes, Group)>, cutter: &Passages) -> Outcome {
+    let (all, by_file, passage_numbers) = Default::default();
+    let mut texts = Texts {
+        cutter,
+        all,
+        by_file,
+        passage_numbers,
+    };
+    let mut sides = [first, second].map(|reach| Told::of_classes(reach, &mut texts));
+    let known = sides.each_ref().map(|side| {
+        side.iter()
+            .flat_map(|told| told.texts.keys().copied())
+            .collect::<FxHashSet<_>>()
+    });
+    let [first, second] = &mut sides;
     let mut shifts = FxHashMap::<&RealPath, Shift>::default();
-    let mut lacking = Lacking::default();
-    for ((one, other), files) in pairs {
-        let (one, other) = (&mut first[*one], &mut second[*other]);
+    let (mut lacking, mut one_sided) = (Lacking::default(), Lacking::default());
+    for (number, (classes, Group { files, .. })) in groups.iter().enumerate() {
+        let (one, other) = match *classes {
+            (Some(one), Some(other)) => (&mut first[one], &mut second[other]),
+            (Some(one), None) => {
+                note_one_sided(
+                    &mut one_sided,
+                    &mut texts,
+                    Direction::Lost,
+                    &first[one],
+                    &known[1],
+                    number,
+                );
+                continue;
+            }
+            (None, Some(other)) => {
+                note_one_sided(
+                    &mut one_sided,
+                    &mut texts,
+                    Direction::Gained,
+                    &second[other],
+                    &known[0],
+                    number,
+                );
+                continue;
+            }
+            (None, None) => continue,
+        };
         for file in &one.files {
             let shift = shifts.entry(file).or_default();
             shift.first += files.count;
@@ -156,13 +217,14 @@ pub fn of(first: &Reach, second: &Reach, pairs: &BTreeMap<(usize, usize), Files>
         for file in &other.files {
             shifts.entry(file).or_default().second += files.count;
         }
-        note_lacking(&mut lacking, &mut texts, Direction::Lost, one, other, files);
-        note_lacking(&mut lacking, &mut texts, Direction::Gained, other, one, files);
+        note_lacking(&mut lacking, &mut texts, Direction::Lost, one, other, number);
+        note_lacking(&mut lacking, &mut texts, Direction::Gained, other, one, number);
     }
-    let shifts = shifts.into_iter().map(|(file, shift)| (file.clone(), shift)).collect();
     Outcome {
         differences: by_section(lacking, &mut texts),
-        shifts,
+        one_sided: by_section(one_sided, &mut texts),
+        shifts: shifts.into_iter().map(|(file, shift)| (file.clone(), shift)).collect(),
+        groups: groups.into_iter().map(|(_, group)| group).collect(),
     }
 }
 
@@ -172,23 +234,41 @@ fn note_lacking<'a>(
     direction: Direction,
     has: &Told<'a>,
     lacks: &mut Told,
-    files: &Files,
+    group: usize,
 ) {
-    for (text, document) in &has.texts {
+    for (text, entry) in &has.texts {
         if lacks.texts.contains_key(text) {
             continue;
         }
         let (passages, elsewhere) = (texts.passages(*text), lacks.passages(texts));
         let places: Vec<usize> = (0..passages.len())
-            .filter(|place| !elsewhere.contains(&passages[*place].0))
+            .filter(|place| !elsewhere.contains(&passages[*place]))
             .collect();
         if !places.is_empty() {
             lacking
                 .entry((direction, *text, places))
-                .or_insert_with(|| (document, Files::default()))
+                .or_insert((entry, Vec::new()))
                 .1
-                .add(files);
+                .push(group);
         }
+    }
+}
+
+fn note_one_sided<'a>(
+    lacking: &mut Lacking<'a>,
+    texts: &mut Texts,
+    direction: Direction,
+    has: &Told<'a>,
+    on_other_side: &FxHashSet<usize>,
+    group: usize,
+) {
+    for (text, entry) in has.texts.iter().filter(|(text, _)| !on_other_side.contains(text)) {
+        let places = (0..texts.passages(*text).len()).collect();
+        lacking
+            .entry((direction, *text, places))
+            .or_insert((entry, Vec::new()))
+            .1
+            .push(group);
     }
 }
 
@@ -196,20 +276,19 @@ fn by_section(lacking: Lacking, texts: &mut Texts) -> Vec<Difference> {
     let mut lacking: Vec<_> = lacking.into_iter().collect();
     lacking.sort_by(|(a, _), (b, _)| a.cmp(b));
     let mut differences = BTreeMap::new();
-    for ((direction, text, places), (document, files)) in lacking {
-        let passages = texts.passages(text);
-        for section in places.chunk_by(|a, b| Rc::ptr_eq(&passages[*a].1.section, &passages[*b].1.section)) {
+    for ((direction, text, places), (entry, groups)) in lacking {
+        let passages_in_all = texts.passages(text).iter().collect::<FxHashSet<_>>().len();
+        let passages = &texts.all[text].all;
+        for section in places.chunk_by(|a, b| Rc::ptr_eq(&passages[*a].section, &passages[*b].section)) {
             let new = || Difference {
                 direction,
-                document: document.clone(),
-                passages: section.iter().map(|place| passages[*place].1.clone()).collect(),
-                files: Files::default(),
+                entry: entry.clone(),
+                passages: section.iter().map(|place| passages[*place].clone()).collect(),
+                passages_in_all,
+                groups: Vec::new(),
             };
-            differences
-                .entry((&document.path, direction, section.to_vec(), text))
-                .or_insert_with(new)
-                .files
-                .add(&files);
+            let key = (&entry.document.path, direction, section.to_vec(), text);
+            differences.entry(key).or_insert_with(new).groups.extend(&groups);
         }
     }
     differences.into_values().collect()

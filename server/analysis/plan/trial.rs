@@ -246,11 +246,9 @@ impl Trial {
         }
         for alike in outcome
             .differences
-            .chunk_by(|a, b| (&a.document.path, a.direction) == (&b.document.path, b.direction))
+            .chunk_by(|a, b| (&a.document().path, a.direction) == (&b.document().path, b.direction))
         {
-            let Difference {
-                document, direction, ..
-            } = &alike[0];
+            let (document, direction) = (alike[0].document(), &alike[0].direction);
             let other_side = own[usize::from(*direction == Direction::Lost)].get(&document.real);
             let is_cut = *direction == Direction::Lost
                 && (!self.steps.contains_key(&document.real) || self.is_moved(&document.real));
@@ -344,7 +342,7 @@ fn first_passage_not_in(differences: &[Difference], other: &Document) -> Option<
         .into_iter()
         .map(|passage| passage.text)
         .collect();
-    let header_end = front_matter::end_of_intended_header(differences.first()?.document.text());
+    let header_end = front_matter::end_of_intended_header(differences.first()?.document().text());
     let mut changed = differences.iter().flat_map(|difference| &difference.passages);
     changed
         .find(|passage| passage.span.start >= header_end && !kept.contains(&passage.text))

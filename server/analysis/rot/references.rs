@@ -155,13 +155,16 @@ fn judge_path(view: &View, bases: &[String], span: &str) -> Option<Verdict> {
         && extension.len() <= 8
         && extension.starts_with(|c: char| c.is_ascii_lowercase())
         && extension.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit());
+    if !is_plain || bases.iter().any(|base| view.has(&path::join(base, written))) {
+        return None;
+    }
     // Git is asked only where a file of that name exists.
     let has_moved = |base: &str| {
         !view.folders_holding(path::name(written)).is_empty() && view.moved_to(&path::join(base, written)).is_some()
     };
     let readings: Vec<_> = bases
         .iter()
-        .filter(|base| is_plain && (view.is_folder(&path::join(base, first)) || has_moved(base)))
+        .filter(|base| view.is_folder(&path::join(base, first)) || has_moved(base))
         .map(|base| path::join(base, written))
         .collect();
     if readings.is_empty() || is_fine(view, &readings) || is_tail_of_a_path(view, written) {

@@ -15,9 +15,9 @@ use rustc_hash::FxHashSet;
 
 use super::common::files::SizeRule;
 use super::common::{imports, names};
-use super::description::{Description, Files, Level, Repeats, Source, ToolRoot};
-use super::loader::{Hook, Loader, Survey, outline};
-use crate::model::{Chain, Document, Kind, Query, Schema, Tool, Unsearched, words};
+use super::description::{Description, Files, Level, Repeats, Source, Start, ToolRoot};
+use super::loader::{Hook, Loader, Role, Survey, outline};
+use crate::model::{Chain, Document, Extent, Kind, Query, Schema, Tool, Unsearched, words};
 use crate::project::{EntryKind, Part, View};
 use crate::syntax::glob::PatternIndex;
 use crate::syntax::path;
@@ -25,6 +25,24 @@ use crate::syntax::path;
 impl Loader for Description {
     fn tool(&self) -> &'static Tool {
         self.reader.tool
+    }
+
+    fn role(&self) -> Role {
+        self.role
+    }
+
+    fn narrowest_extent(&self) -> Extent {
+        let extent = |source: &Source| match source {
+            Source::Rules(..) => Extent::Patterns,
+            Source::Files(files) if files.level != Level::Root && self.start != Start::Only => Extent::Folders,
+            _ => Extent::Everywhere,
+        };
+        self.sources.iter().map(extent).max().unwrap_or(Extent::Everywhere)
+    }
+
+    fn budget(&'static self, view: &View, from: &str) -> Option<u64> {
+        let usual = self.budget.as_ref()?.bytes;
+        Some(settings::for_start(view, self, from).budget.unwrap_or(usual))
     }
 
     fn is_marked(&'static self, view: &View, folder: &str) -> bool {
@@ -140,10 +158,6 @@ impl Loader for Description {
         }
         conditions.retain(|index| !index.is_empty());
         conditions
-    }
-
-    fn follows_imports(&self) -> bool {
-        self.imports.is_some()
     }
 
     fn inlines_imports(&'static self, view: &View) -> bool {

@@ -20,8 +20,8 @@ use std::rc::Rc;
 
 use super::common::files::{Reader, SizeRule};
 use super::common::ids;
-use super::loader::{Loader, Survey, outline};
-use crate::model::{Chain, Diagnostic, Document, Filters, Kind, Query, ReasonKind, Schema, Tool, words};
+use super::loader::{Loader, Role, Survey, outline};
+use crate::model::{Chain, Diagnostic, Document, Extent, Filters, Kind, Query, ReasonKind, Schema, Tool, words};
 use crate::project::{Part, View};
 use crate::syntax::glob::PatternIndex;
 use crate::syntax::{lines, path};
@@ -48,6 +48,14 @@ const RESOLVES_NOTHING: &str = "Majordomus resolves nothing";
 impl Loader for Majordomus {
     fn tool(&self) -> &'static Tool {
         &TOOL
+    }
+
+    fn role(&self) -> Role {
+        Role::Layer
+    }
+
+    fn narrowest_extent(&self) -> Extent {
+        Extent::Patterns
     }
 
     fn is_marked(&self, view: &View, folder: &str) -> bool {

@@ -8,3 +8,4 @@ pub mod ids;
 pub mod outline;
 pub mod reach;
 pub mod subject;
+pub mod twins;

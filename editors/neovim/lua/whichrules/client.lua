@@ -145,6 +145,12 @@ local function on_exit(_, _, id)
   announce_change()
 end
 
+---@param command lsp.Command Its arguments are the current file and its twin.
+local function compare(command)
+  local twin = vim.uri_to_fname(command.arguments[2] --[[@as string]])
+  vim.cmd.diffsplit({ twin, mods = { vertical = true }, magic = { file = false, bar = false } })
+end
+
 ---@return vim.lsp.ClientConfig
 local function config()
   local options = require('whichrules').options
@@ -158,6 +164,7 @@ local function config()
       workspace = { codeLens = { refreshSupport = false } },
     }),
     handlers = { ['whichrules/changed'] = announce_change },
+    commands = { ['whichrules.compare'] = compare },
     on_init = { keep_out_of_the_way, send_log_level, require('whichrules.agent').restore },
     on_attach = function(client, buffer)
       for method, option in pairs(DOCUMENT_METHODS) do

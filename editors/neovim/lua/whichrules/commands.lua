@@ -45,8 +45,10 @@ function subcommands.agent(id)
   end)
 end
 
-function subcommands.explain()
-  pages.explain(subject())
+for _, kind in ipairs({ 'explain', 'audit', 'diff', 'drift' }) do
+  subcommands[kind] = function()
+    pages.page(subject(), kind)
+  end
 end
 
 function subcommands.governed()

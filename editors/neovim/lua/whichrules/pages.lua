@@ -1,4 +1,4 @@
----The explanation, a document's files, and the text that an agent reads. Each stays current while it is open.
+---The explanation, a document's files, an agent's text, and the pages about a project. Each stays current while it is open.
 local M = {}
 
 local client = require('whichrules.client')
@@ -63,24 +63,36 @@ local function show(subject, method, params, render, absence)
     local buffer = window.open({ split = 'below' })
     window.fill(buffer, render(first))
     vim.bo[buffer].filetype, vim.b[buffer].whichrules_subject = 'markdown', subject
-    client.on_change(buffer, function()
-      if vim.api.nvim_buf_is_loaded(subject) then
-        client.request(subject, method, params, function(result)
-          if vim.api.nvim_buf_is_valid(buffer) then
-            local notice = client.get() and absence or client.NOT_RUNNING
-            window.fill(buffer, result and render(result) or { lines = { notice }, links = {} })
-          end
-        end)
-      else
-        window.fill(buffer, { lines = { 'The file that this page was about has been closed.' }, links = {} })
+    -- A page about a whole project takes a while, so changes that come meanwhile make one further request.
+    local is_asking, is_outdated = false, false
+    local function update()
+      if not vim.api.nvim_buf_is_loaded(subject) then
+        return window.fill(buffer, { lines = { 'The file that this page was about has been closed.' }, links = {} })
       end
-    end)
+      is_outdated = is_asking and client.get() ~= nil
+      if is_outdated then
+        return
+      end
+      is_asking = true
+      client.request(subject, method, params, function(result)
+        is_asking = false
+        if vim.api.nvim_buf_is_valid(buffer) then
+          local notice = client.get() and absence or client.NOT_RUNNING
+          window.fill(buffer, result and render(result) or { lines = { notice }, links = {} })
+          if is_outdated then
+            update()
+          end
+        end
+      end)
+    end
+    client.on_change(buffer, update)
   end)
 end
 
 ---@param subject integer
-function M.explain(subject)
-  show(subject, 'whichrules/page', { kind = 'explain' }, from_markdown, 'This file is in no project.')
+---@param kind 'explain'|'audit'|'diff'|'drift'
+function M.page(subject, kind)
+  show(subject, 'whichrules/page', { kind = kind }, from_markdown, 'This file is in no project.')
 end
 
 ---@param subject integer

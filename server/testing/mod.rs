@@ -1,11 +1,13 @@
 //! Small projects in memory, and their answers as short strings.
 
+pub mod slow_way;
+
 use std::rc::Rc;
 
 use crate::analysis::check;
 use crate::analysis::inventory::Inventory;
 use crate::analysis::resolve::resolve;
-use crate::model::{Chain, Diagnostic, Filters, Severity, Target};
+use crate::model::{Chain, Code, Diagnostic, Filters, Severity, Target};
 use crate::project::memory::{Item, MemoryDisk};
 use crate::project::{ToolChoice, View};
 use crate::render::summary::tool_ids;
@@ -122,7 +124,19 @@ impl Sample {
             .collect()
     }
 
+    /// Without copies and repeats, since most samples' documents say the same.
     pub fn diagnostics(&self) -> Vec<Diagnostic> {
+        self.all_diagnostics()
+            .into_iter()
+            .filter(|found| !is_overlap(found))
+            .collect()
+    }
+
+    pub fn overlaps(&self) -> Vec<Diagnostic> {
+        self.all_diagnostics().into_iter().filter(is_overlap).collect()
+    }
+
+    fn all_diagnostics(&self) -> Vec<Diagnostic> {
         let view = self.view();
         check::diagnostics(&view, &Inventory::take(&view, []))
     }
@@ -170,6 +184,10 @@ impl Sample {
             .map(describe)
             .collect()
     }
+}
+
+pub fn is_overlap(found: &Diagnostic) -> bool {
+    matches!(found.code, Code::DriftedCopy | Code::LoadedTwice)
 }
 
 // A place for one scoped document of each tool that has them.

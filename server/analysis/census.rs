@@ -1,0 +1,113 @@
+//! A project's files, sorted for several tools at once.
+
+use std::collections::BTreeMap;
+
+use super::inventory;
+use super::reach::{Class, Reach};
+use crate::loaders;
+use crate::project::View;
+use crate::syntax::path;
+
+/// How many files there are, and a few of them.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Files {
+    pub count: usize,
+    pub examples: Vec<String>,
+}
+
+impl Files {
+    const EXAMPLES: usize = 3;
+
+    pub fn of<'a>(groups: impl Iterator<Item = &'a Self>) -> Self {
+        let mut all = Self::default();
+        for group in groups {
+            all.count += group.count;
+            for file in &group.examples {
+                all.offer(path::parent(file), path::name(file));
+            }
+        }
+        all
+    }
+
+    /// `names` are in byte order.
+    pub fn add(&mut self, folder: &str, names: &[&str]) {
+        self.count += names.len();
+        for name in names {
+            if !self.offer(folder, name) && !name.starts_with('.') {
+                break;
+            }
+        }
+    }
+
+    /// Says whether it is among the best examples so far. Equal sets get equal examples, however they were put together.
+    fn offer(&mut self, folder: &str, name: &str) -> bool {
+        fn rank<'a>(folder: &'a str, name: &'a str) -> (bool, &'a str, &'a str) {
+            (
+                name.starts_with('.') || folder.starts_with('.') || folder.contains("/."),
+                folder,
+                name,
+            )
+        }
+        let own = rank(folder, name);
+        let place = self
+            .examples
+            .partition_point(|file| rank(path::parent(file), path::name(file)) < own);
+        if place < Self::EXAMPLES {
+            self.examples.insert(place, path::join(folder, name));
+            self.examples.truncate(Self::EXAMPLES);
+        }
+        place < Self::EXAMPLES
+    }
+}
+
+pub struct Census {
+    tools: Vec<Reach>,
+    /// By their class for each of `tools`.
+    groups: BTreeMap<Vec<usize>, Files>,
+}
+
+impl Census {
+    /// For every tool that an answer shows.
+    pub fn of_shown_tools(view: &View, folders: &[String]) -> Self {
+        let in_use = inventory::tools_in_use(view);
+        let loaders = loaders::ALL.iter().filter(|loader| in_use.contains(&loader.tool().id));
+        Self::take(
+            view,
+            loaders.map(|loader| Reach::where_shown(*loader)).collect(),
+            folders,
+        )
+    }
+
+    pub fn take(view: &View, mut tools: Vec<Reach>, folders: &[String]) -> Self {
+        let mut groups = BTreeMap::<Vec<usize>, Files>::new();
+        for folder in folders {
+            let listing = view.list(folder);
+            let names: Vec<&str> = listing.files().collect();
+            let sorted: Vec<Vec<usize>> = tools
+                .iter_mut()
+                .map(|reach| reach.sort(view, folder, names.iter().copied()))
+                .collect();
+            let mut start = 0;
+            for end in 1..=names.len() {
+                if end == names.len() || sorted.iter().any(|classes| classes[end] != classes[start]) {
+                    let classes = sorted.iter().map(|classes| classes[start]).collect();
+                    groups.entry(classes).or_default().add(folder, &names[start..end]);
+                    start = end;
+                }
+            }
+        }
+        Self { tools, groups }
+    }
+
+    /// Files that no tool tells apart, with their class for each tool.
+    pub fn groups(&self) -> impl Iterator<Item = (Vec<&Class>, &Files)> {
+        self.groups.iter().map(|(numbers, files)| {
+            let classes = self
+                .tools
+                .iter()
+                .zip(numbers)
+                .map(|(reach, number)| &reach.classes[*number]);
+            (classes.collect(), files)
+        })
+    }
+}

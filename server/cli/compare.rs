@@ -1,0 +1,86 @@
+//! `diff`, `drift` and `audit`.
+
+use super::args::{DiffOptions, DriftOptions, Format, Overview, ProjectOptions, ReportFormat};
+use super::output::{Output, tell};
+use super::session::Session;
+use super::{Outcome, Verdict, overview};
+use crate::analysis::drift::Drift;
+use crate::analysis::{audit, diff};
+use crate::project::changes::{Changes, End, Start};
+use crate::project::root::Basis;
+use crate::render::drift::Length;
+use crate::render::page::{Block, Medium};
+use crate::render::{self, markdown};
+
+pub fn diff(options: &DiffOptions, out: &mut Output) -> Outcome {
+    let mut session = Session::new(&options.project)?;
+    session.is_published = options.format == ReportFormat::Markdown;
+    let project = session.current()?;
+    let start = options.base.clone().map_or(Start::LastCommit, Start::MergeBase);
+    let end = options
+        .head
+        .clone()
+        .map_or(End::index_if(options.staged), End::Revision);
+    let changes = Changes::for_everyone(&project.root.path, &project.view, &start, &end)?;
+    let diff = diff::diff(&changes);
+    changes.check_complete()?;
+    let mut page = render::diff::page(&diff, Medium::Terminal);
+    match options.format {
+        ReportFormat::Json => out.json(render::diff::json(&diff)),
+        ReportFormat::Text => out.page(&page),
+        ReportFormat::Markdown => {
+            page.splice(
+                ..0,
+                (!diff.by_cause.is_empty()).then(|| Block::Title(render::diff::TITLE.into())),
+            );
+            out.plain(&markdown::for_comment(&page));
+        }
+    }
+    // The process ends now, and freeing two large views would only delay that.
+    std::mem::forget(changes);
+    session.finish(out)?;
+    Ok(Verdict::fine_if(options.fail_on.is_none() || !diff.has_loss()))
+}
+
+pub fn drift(options: &DriftOptions, out: &mut Output) -> Outcome {
+    let mut session = Session::new(&options.project)?;
+    session.is_published = options.format == ReportFormat::Markdown;
+    let drift = Drift::of(&session.current()?.view);
+    let page = || render::drift::page(&drift, if options.all { Length::Whole } else { Length::Short });
+    match options.format {
+        ReportFormat::Json => out.json(render::drift::json(&drift)),
+        ReportFormat::Text => out.page(&page()),
+        ReportFormat::Markdown => out.plain(&markdown::for_comment(&page())),
+    }
+    session.finish(out)?;
+    Ok(Verdict::fine_if(!options.check || !drift.fails_check()))
+}
+
+pub fn audit(options: &Overview, out: &mut Output) -> Outcome {
+    let mut session = Session::new(&options.project)?;
+    let project = session.current()?;
+    let audit = audit::audit(&project.view);
+    match options.format {
+        Format::Json => out.json(render::audit::json(&audit)),
+        Format::Text if audit.documents == 0 => out.page(&overview::nothing_found(&project, "in")),
+        Format::Text => out.page(&render::audit::page(&audit, Medium::Terminal)),
+    }
+    if let Err(doubt) = session.finish(out) {
+        tell(&format!("warning: {doubt}"));
+    }
+    Ok(Verdict::Fine)
+}
+
+/// What bare `whichrules` does. Outside a project there is no telling how large the working folder is.
+pub fn audit_here() -> Option<Overview> {
+    let project = ProjectOptions::default();
+    let basis = Session::new(&project)
+        .and_then(|mut session| session.current())
+        .ok()?
+        .root
+        .basis;
+    (basis != Basis::Fallback).then_some(Overview {
+        project,
+        format: Format::Text,
+    })
+}

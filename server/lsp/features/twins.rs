@@ -1,0 +1,41 @@
+//! The action that opens a document beside its twin.
+
+use tower_lsp_server::ls_types::{CodeAction, CodeActionKind, Command, Range};
+
+use super::subject::Subject;
+use crate::lsp::commands::COMPARE;
+use crate::model::words::code;
+use crate::model::{Diagnostic, Related};
+
+/// `found` are the file's findings about copies and repeats.
+pub fn actions(subject: &Subject, found: &[Diagnostic], range: Range) -> Vec<CodeAction> {
+    let Some(source) = found.first().and_then(|first| subject.view().text(&first.path)) else {
+        return Vec::new();
+    };
+    let (positions, mut actions) = (subject.positions(&source), Vec::<CodeAction>::new());
+    let is_near = |marked: Range| marked.start.line <= range.end.line && range.start.line <= marked.end.line;
+    for diagnostic in found
+        .iter()
+        .filter(|diagnostic| is_near(positions.range(&diagnostic.span)))
+    {
+        for Related { path, .. } in &diagnostic.related {
+            let title = format!("Compare side by side with {}", code(path));
+            let twin = subject
+                .project
+                .uri(path)
+                .filter(|_| actions.iter().all(|action| action.title != title));
+            actions.extend(twin.map(|twin| CodeAction {
+                kind: Some(CodeActionKind::QUICKFIX),
+                diagnostics: Some(vec![positions.diagnostic(diagnostic)]),
+                command: Some(Command::new(
+                    title.clone(),
+                    COMPARE.into(),
+                    Some(vec![subject.uri.as_str().into(), twin.as_str().into()]),
+                )),
+                title,
+                ..Default::default()
+            }));
+        }
+    }
+    actions
+}

@@ -1,0 +1,282 @@
+//! The audit, in one screen.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Value, json};
+
+use super::page::{Block, Cell, Medium, Page};
+use super::{explanation, reasons};
+use crate::analysis::audit::{Audit, Budget, Load};
+use crate::analysis::drift::{Drift, Gap};
+use crate::analysis::list::Listed;
+use crate::model::words::{code, count, series, shortened, size};
+use crate::model::{Diagnostic, Exclusion, LeftOut};
+use crate::project::View;
+use crate::syntax::{lines, path};
+
+/// A budget that is less full than this is no concern.
+const NEAR_PERCENT: u64 = 75;
+
+/// Something worth knowing, with its first case.
+struct Concern {
+    kind: &'static str,
+    count: usize,
+    headline: String,
+    file: String,
+    line: usize,
+    detail: String,
+    command: String,
+}
+
+pub fn page(audit: &Audit, medium: Medium) -> Page {
+    let row = |load: &Load| {
+        let heaviest = (load.at_most > load.at_start)
+            .then(|| Cell::file(&load.heaviest, 1).labelled(&shortened_path(&load.heaviest)));
+        vec![
+            Cell::Text(format!(
+                "{}{}",
+                load.tool.id,
+                if load.is_active { "" } else { " (if used)" }
+            )),
+            Cell::Text(size(load.at_start)),
+            Cell::Text(size(load.at_most)),
+            heaviest.unwrap_or(Cell::Text(String::new())),
+        ]
+    };
+    let mut page = vec![
+        Block::Heading(format!(
+            "What each agent loads, of {}",
+            count(audit.documents, "document")
+        )),
+        Block::Table {
+            header: ["Agent", "At its start", "At most", "For"].map(String::from).into(),
+            rows: audit.loads.iter().map(row).collect(),
+        },
+    ];
+    let roomy = audit.budgets.iter().filter(|budget| budget.percent() < NEAR_PERCENT);
+    page.extend(roomy.map(|budget| Block::faint(format!("{}.", fullness(budget)))));
+    let concerns = concerns(audit);
+    page.push(Block::Heading("Worth knowing".into()));
+    page.extend(
+        concerns
+            .is_empty()
+            .then(|| Block::text("Nothing is wrong: no rule is lost or cut, and none has drifted.")),
+    );
+    for concern in concerns {
+        let command = (medium == Medium::Terminal).then(|| Cell::Faint(format!("→ {}", concern.command)));
+        page.push(Block::Paragraph(
+            [Cell::Alert(concern.headline)].into_iter().chain(command).collect(),
+        ));
+        let detail = if medium == Medium::Terminal {
+            shortened(&concern.detail, 110_usize.saturating_sub(concern.file.len()).max(50))
+        } else {
+            concern.detail
+        };
+        page.push(Block::Detail(vec![
+            Cell::file(&concern.file, concern.line),
+            Cell::Text(detail),
+        ]));
+    }
+    page
+}
+
+fn shortened_path(file: &str) -> String {
+    match file.split_once('/') {
+        Some((first, _)) if file.chars().count() > 50 && path::depth(file) > 2 => {
+            format!("{first}/…/{}", path::name(file))
+        }
+        _ => file.to_owned(),
+    }
+}
+
+fn fullness(budget: &Budget) -> String {
+    let (tool, percent, bytes) = (budget.tool.name, budget.percent(), size(budget.bytes));
+    match budget.key {
+        Some(key) => format!("{tool} fills {percent}% of `{key}` ({bytes})"),
+        None if budget.target.path.is_empty() => format!("{tool} fills {percent}% of the {bytes} that it reads"),
+        None => format!(
+            "{tool} fills {percent}% of the {bytes} that it reads, when it starts in {}",
+            code(&path::show_folder(&budget.target.path))
+        ),
+    }
+}
+
+/// The worst first.
+fn concerns(audit: &Audit) -> Vec<Concern> {
+    let view = &audit.drift.view;
+    let documents = |found: &[Diagnostic]| found.iter().flat_map(Diagnostic::files).collect::<BTreeSet<_>>().len();
+    let is = |number: usize| if number == 1 { "is" } else { "are" };
+    let (errors, cut) = (audit.errors.len(), documents(&audit.cuts));
+    let near = audit.budgets.iter().filter(|budget| budget.percent() >= NEAR_PERCENT);
+    let concerns = [
+        of_findings(
+            view,
+            "errors",
+            &audit.errors,
+            format!("{}: what a tool refuses, it does not load", count(errors, "error")),
+        ),
+        unreached(&audit.unreached),
+        of_findings(
+            view,
+            "cut",
+            &audit.cuts,
+            format!("{} {} cut short", count(cut, "document"), is(cut)),
+        ),
+        copies(&audit.drift),
+        gaps(&audit.drift),
+        repeats(&audit.drift),
+        of_findings(
+            view,
+            "warnings",
+            &audit.warnings,
+            count(audit.warnings.len(), "warning"),
+        ),
+    ];
+    let is_news = |budget: &&Budget| budget.key.is_some() || audit.cuts.is_empty();
+    concerns
+        .into_iter()
+        .flatten()
+        .chain(near.filter(is_news).map(near_budget))
+        .collect()
+}
+
+fn of_findings(view: &View, kind: &'static str, found: &[Diagnostic], headline: String) -> Option<Concern> {
+    let first = found.first()?;
+    Some(Concern {
+        kind,
+        count: found.len(),
+        headline,
+        file: first.path.to_string(),
+        line: view
+            .look_at(&first.path, |text| lines::line_number(text, first.span.start))
+            .unwrap_or(1),
+        detail: first.message.to_string(),
+        command: "whichrules check".into(),
+    })
+}
+
+fn unreached(all: &[Listed]) -> Option<Concern> {
+    let Listed { document, state, .. } = all.first()?;
+    let out = Exclusion {
+        document: document.clone(),
+        reason: state.clone()?,
+    };
+    let detail = match out.reason {
+        LeftOut::NoMatch(_) if out.misreading().is_none() => {
+            format!("nothing matches {}", code(&reasons::scope(document)))
+        }
+        _ => explanation::exclusion_detail(&out),
+    };
+    Some(Concern {
+        kind: "unreached",
+        count: all.len(),
+        headline: format!(
+            "{} {} no file",
+            count(all.len(), "rule"),
+            if all.len() == 1 { "reaches" } else { "reach" }
+        ),
+        file: document.path.to_string(),
+        line: document.line(out.at()),
+        detail,
+        command: "whichrules list".into(),
+    })
+}
+
+fn of_drift(kind: &'static str, count: usize, headline: String, file: &str, detail: String) -> Concern {
+    Concern {
+        kind,
+        count,
+        headline,
+        file: file.to_owned(),
+        line: 1,
+        detail,
+        command: "whichrules drift".into(),
+    }
+}
+
+fn copies(drift: &Drift) -> Option<Concern> {
+    let all = &drift.overlaps.copies;
+    let (lines, worst) = all
+        .iter()
+        .rev()
+        .map(|copies| (copies.differing_lines(), copies))
+        .max_by_key(|(lines, _)| *lines)?;
+    let headline = format!(
+        "{} of copies {} drifted",
+        count(all.len(), "pair"),
+        if all.len() == 1 { "has" } else { "have" }
+    );
+    let detail = format!("differs from {} in {}", code(&worst.documents[1]), count(lines, "line"));
+    Some(of_drift("copies", all.len(), headline, &worst.documents[0], detail))
+}
+
+fn gaps(drift: &Drift) -> Option<Concern> {
+    let all: Vec<&Gap> = drift
+        .gaps
+        .iter()
+        .filter(|gap| gap.misses.iter().any(|miss| miss.is_open()))
+        .collect();
+    let widest = all.iter().rev().max_by_key(|gap| (gap.is_whole, gap.files.count))?;
+    let of_document: Vec<&Gap> = all
+        .iter()
+        .copied()
+        .filter(|gap| gap.document == widest.document)
+        .collect();
+    let documents = all.iter().map(|gap| &gap.document).collect::<BTreeSet<_>>().len();
+    let headline = format!("Drift: some agents miss text of {}", count(documents, "document"));
+    let missing = series(
+        widest
+            .misses
+            .iter()
+            .filter(|miss| miss.is_open())
+            .map(|miss| miss.tool.name),
+        "or",
+    );
+    let detail = format!(
+        "does not reach {missing}, for {}",
+        count(drift.files_of(&of_document).count, "file")
+    );
+    Some(of_drift("gaps", documents, headline, &widest.document, detail))
+}
+
+fn repeats(drift: &Drift) -> Option<Concern> {
+    let all = &drift.overlaps.repeats;
+    let largest = all.iter().rev().max_by_key(|repeat| repeat.bytes)?;
+    let tools = series(largest.tools.iter().map(|tool| tool.name), "and");
+    let headline = format!("Text loads twice from {} of documents", count(all.len(), "pair"));
+    let detail = format!(
+        "shares {} with {}, for {tools}",
+        size(largest.bytes as u64),
+        code(&largest.documents[1])
+    );
+    Some(of_drift("repeats", all.len(), headline, &largest.documents[0], detail))
+}
+
+fn near_budget(budget: &Budget) -> Concern {
+    Concern {
+        kind: "budget",
+        count: 1,
+        headline: if budget.used > budget.bytes {
+            "A budget is passed"
+        } else {
+            "A budget is nearly full"
+        }
+        .into(),
+        file: budget.largest.to_string(),
+        line: 1,
+        detail: fullness(budget),
+        command: format!("whichrules map --tool {}", budget.tool.id),
+    }
+}
+
+pub fn json(audit: &Audit) -> Value {
+    let load = |load: &Load| json!({"tool": load.tool.id, "detected": load.is_active, "launch": load.at_start, "most": load.at_most, "heaviest": load.heaviest});
+    let budget = |budget: &Budget| json!({"tool": budget.tool.id, "key": budget.key, "bytes": budget.bytes, "used": budget.used, "path": budget.target.shown()});
+    let concern = |concern: Concern| json!({"kind": concern.kind, "count": concern.count, "message": concern.headline, "path": concern.file, "detail": concern.detail, "command": concern.command});
+    json!({
+        "documents": audit.documents,
+        "tools": audit.loads.iter().map(load).collect::<Value>(),
+        "budgets": audit.budgets.iter().map(budget).collect::<Value>(),
+        "findings": concerns(audit).into_iter().map(concern).collect::<Value>(),
+    })
+}

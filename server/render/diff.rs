@@ -1,0 +1,161 @@
+//! What a change does to the agents: for a terminal, a pull request or a program.
+
+use std::cmp::Reverse;
+
+use serde_json::{Value, json};
+
+use super::absence;
+use super::page::{Block, Cell, Medium, Page};
+use super::summary::{by_value, tool_ids};
+use crate::analysis::absence::Absence;
+use crate::analysis::comparison::Move;
+use crate::analysis::diff::{Cause, Change, Diff, Kind};
+use crate::model::words::{capitalized, code, count, series, shortened, size};
+use crate::syntax::path;
+
+pub const TITLE: &str = "What this change does to the agents";
+const NOTHING: &str = "This change leaves every agent's rules as they were.";
+
+pub fn page(diff: &Diff, medium: Medium) -> Page {
+    if diff.by_cause.is_empty() {
+        return vec![Block::text(NOTHING)];
+    }
+    let mut page = Page::new();
+    for alike in diff.by_cause.chunk_by(|a, b| a.kind == b.kind) {
+        let most = match (medium, alike[0].kind) {
+            (Medium::Editor, _) => 200,
+            (_, Kind::Lost) => 40,
+            _ => 10,
+        };
+        let mut changes: Vec<&Change> = alike.iter().collect();
+        changes.sort_by_cached_key(|change| (!change.is_for_active_tool, Reverse(change.files.count), cause(change)));
+        let have_one_cause = |a: &&Change, b: &&Change| {
+            a.cause.is_some() && (&a.cause, &a.files, &a.tools) == (&b.cause, &b.files, &b.tools)
+        };
+        let mut rows = Vec::new();
+        for alike in changes.chunk_by(have_one_cause) {
+            match alike.len() {
+                many @ 4.. if medium == Medium::Terminal => rows.push(row(alike[0], many - 1)),
+                _ => rows.extend(alike.iter().map(|change| row(change, 0))),
+            }
+        }
+        let more = rows.split_off(most.min(rows.len())).len();
+        page.push(Block::Heading(capitalized(alike[0].kind.name())));
+        page.push(Block::List { numbered: false, rows });
+        page.extend(
+            (more > 0).then(|| Block::faint(format!("And {more} more, which `whichrules diff --format json` lists."))),
+        );
+    }
+    let changed = diff.launch.iter().filter(|launch| launch.before != launch.after);
+    let sizes = by_value(changed.map(|launch| (from_to(launch.before, launch.after), launch.tool)));
+    let sizes: Vec<String> = sizes
+        .iter()
+        .map(|(sizes, tools)| format!("{} {sizes}", tool_ids(tools)))
+        .collect();
+    page.extend((!sizes.is_empty()).then(|| Block::Closing(format!("Loaded at the start: {}", sizes.join("; ")))));
+    page
+}
+
+/// `49.1 → 17.3 KiB`, or in bytes where the two would read alike.
+fn from_to(before: u64, after: u64) -> String {
+    let (first, second) = (size(before), size(after));
+    match (first.split_once(' '), second.split_once(' ')) {
+        _ if first == second => format!("{first} ({:+} B)", after as i128 - before as i128),
+        (Some((number, unit)), Some((_, other))) if unit == other => format!("{number} → {second}"),
+        _ => format!("{first} → {second}"),
+    }
+}
+
+/// It stands for so many `others` too.
+fn row(change: &Change, others: usize) -> Vec<Cell> {
+    let label = match sections(&change.sections).filter(|_| !change.is_whole) {
+        _ if others > 0 => format!("{} and {others} more documents", change.document),
+        Some(sections) => format!("{} § {sections}", change.document),
+        None => change.document.clone(),
+    };
+    vec![
+        match &change.place {
+            Some((file, line)) => Cell::file(file, *line).labelled(&label),
+            None => Cell::Name(label),
+        },
+        Cell::Text(count(change.files.count, "file")),
+        Cell::Text(tool_ids(&change.tools)),
+        match cause(change) {
+            Some(cause) => Cell::Text(cause),
+            None => Cell::Faint(format!("“{}”", shortened(&change.excerpt, 60))),
+        },
+    ]
+}
+
+/// `Testing`, or `Testing and 3 more`.
+pub fn sections(titles: &[Option<String>]) -> Option<String> {
+    let first = shortened(titles.iter().flatten().next()?, 32);
+    Some(if titles.len() == 1 {
+        first
+    } else {
+        format!("{first} and {} more", titles.len() - 1)
+    })
+}
+
+fn cause(change: &Change) -> Option<String> {
+    let is_lost = change.kind == Kind::Lost;
+    Some(match change.cause.as_ref()? {
+        Cause::Moved(moves) => {
+            let more = (moves.len() > 2).then(|| count(moves.len() - 2, "more move"));
+            series(moves.iter().take(2).map(moved).chain(more), "and")
+        }
+        Cause::Import(importer) if is_lost => format!("{} no longer brings it in", code(importer)),
+        Cause::Import(importer) => format!("{} now brings it in", code(importer)),
+        Cause::Absent {
+            holder: None,
+            why: Absence::Unread,
+        } if is_lost => "it is no longer read".into(),
+        Cause::Absent {
+            holder: None,
+            why: Absence::Unread,
+        } => "it is now read".into(),
+        Cause::Absent { holder: None, why } if is_lost => format!("now {}", absence::clause(why)),
+        Cause::Absent { holder: None, why } => format!("until now: {}", absence::clause(why)),
+        Cause::Absent {
+            holder: Some(holder),
+            why,
+        } if is_lost => format!("now only in {}, and {}", code(holder), absence::clause(why)),
+        Cause::Absent {
+            holder: Some(holder), ..
+        } => format!("it was only in {}", code(holder)),
+    })
+}
+
+fn moved(Move { from, to, is_whole }: &Move) -> String {
+    let name = |place: &str| {
+        if place.is_empty() {
+            "the root".into()
+        } else {
+            code(place)
+        }
+    };
+    match is_whole {
+        true => format!("{} moved to {}", name(from), name(to)),
+        false => format!("files moved from {} to {}", code(&path::show_folder(from)), name(to)),
+    }
+}
+
+pub fn json(diff: &Diff) -> Value {
+    let change = |change: &Change| {
+        json!({
+            "kind": change.kind.name(),
+            "tools": change.tools.iter().map(|tool| tool.id).collect::<Value>(),
+            "document": change.document,
+            "section": change.sections[0],
+            "excerpt": shortened(&change.excerpt, 200),
+            "files": change.files.count,
+            "examples": change.files.examples,
+            "cause": cause(change).unwrap_or_else(|| format!("the text was {}", change.kind.name())),
+        })
+    };
+    let launch = diff
+        .launch
+        .iter()
+        .map(|launch| json!({"tool": launch.tool.id, "before": launch.before, "after": launch.after}));
+    json!({"changes": diff.by_section.iter().map(change).collect::<Value>(), "launch": launch.collect::<Value>()})
+}
