@@ -158,6 +158,13 @@ fn with_changes(commit: &Rc<View>, working_tree: &Rc<View>, delta: &Delta) -> Rc
     for path in &delta.paths {
         edits.copy(path, working_tree, path);
     }
+    for file in delta
+        .deleted
+        .iter()
+        .filter(|file| delta.untracked.binary_search(file).is_err())
+    {
+        edits.remove(file);
+    }
     // A file that merely moved is no more private than it was.
     let moved: BTreeSet<&String> = delta.renames.values().collect();
     edits.leave_untracked(delta.untracked.iter().filter(|file| !moved.contains(file)));

@@ -18,7 +18,8 @@ pub struct Delta {
     pub untracked: Vec<String>,
     /// From the old path to the new.
     pub renames: BTreeMap<String, String>,
-    has_deletions: bool,
+    /// Git no longer has them, though an ignored file may be in their place.
+    pub deleted: Vec<String>,
 }
 
 impl Delta {
@@ -37,7 +38,7 @@ impl Delta {
             )
         });
         let (untracked, mut delta) = (untracked?, tracked?);
-        if let Some(commit) = commit.filter(|_| delta.has_deletions && !untracked.is_empty()) {
+        if let Some(commit) = commit.filter(|_| !delta.deleted.is_empty() && !untracked.is_empty()) {
             index.add(root, &untracked, commit)?;
             let around = folders_around(delta.paths.iter().chain(&untracked));
             delta.renames = compare(root, &index, &[commit], &around)?.renames;
@@ -129,13 +130,13 @@ fn compare(root: &Path, index: &IndexCopy, sides: &[&str], within: &[&str]) -> R
         listed => listed,
     }?;
 
-    let (mut paths, mut found, mut has_deletions) = (Vec::new(), Vec::new(), false);
+    let (mut paths, mut found, mut deleted) = (Vec::new(), Vec::new(), Vec::new());
     let listed = String::from_utf8_lossy(&listed);
     let mut fields = listed.split_terminator('\0');
     // Each record is two modes, two objects and a status.
     while let (Some(record), Some(old)) = (fields.next(), fields.next()) {
         paths.push(old.to_owned());
-        has_deletions |= record.ends_with('D');
+        deleted.extend(record.ends_with('D').then(|| old.to_owned()));
         if let [_, _, object, _, status] = record.split(' ').collect::<Vec<_>>()[..]
             && status.starts_with('R')
             && let Some(new) = fields.next()
@@ -149,7 +150,7 @@ fn compare(root: &Path, index: &IndexCopy, sides: &[&str], within: &[&str]) -> R
         paths,
         untracked: Vec::new(),
         renames: renames::likeliest(found),
-        has_deletions,
+        deleted,
     })
 }
 

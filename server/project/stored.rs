@@ -40,11 +40,18 @@ impl Stored {
 
     pub fn index(root: &Path) -> Result<Self, GitError> {
         // Each record is `mode object stage`, a tab and the path.
-        Ok(Self::of_records(
-            root,
-            &git::run(git::git(root).args(["ls-files", "--stage", "-z"]))?,
-            1,
-        ))
+        let listed = git::run(git::git(root).args(["ls-files", "--stage", "-z"]))?;
+        // Of a file with a conflict, the common ancestor is listed before our own side.
+        let is_ancestor = |record: &&[u8]| {
+            record
+                .split(|byte| *byte == b'\t')
+                .next()
+                .is_some_and(|fields| fields.ends_with(b" 1"))
+        };
+        let records = listed
+            .split_inclusive(|byte| *byte == 0)
+            .filter(|record| !is_ancestor(record));
+        Ok(Self::of_records(root, &records.collect::<Vec<_>>().concat(), 1))
     }
 
     /// What there is before the first commit.

@@ -224,6 +224,7 @@ fn gaps(drift: &Drift) -> Option<Concern> {
         .collect();
     let documents = all.iter().map(|gap| &gap.document).collect::<BTreeSet<_>>().len();
     let headline = format!("Drift: some agents miss text of {}", count(documents, "document"));
+    let part = if widest.is_whole { "" } else { "in part " };
     let missing = series(
         widest
             .misses
@@ -233,7 +234,7 @@ fn gaps(drift: &Drift) -> Option<Concern> {
         "or",
     );
     let detail = format!(
-        "does not reach {missing}, for {}",
+        "{part}does not reach {missing}, for {}",
         count(drift.files_of(&of_document).count, "file")
     );
     Some(of_drift("gaps", documents, headline, &widest.document, detail))

@@ -28,6 +28,9 @@ impl Length {
     }
 }
 
+/// A gap of this share is shown as the document's. The rest is mostly lines that other documents have too.
+const MOST_OF_A_DOCUMENT: f32 = 0.8;
+
 pub fn page(drift: &Drift, length: Length) -> Page {
     let mut page = copies(drift, length);
     page.extend(repeats(drift, length));
@@ -262,13 +265,8 @@ fn cells(Row { gaps, cause }: &Row, files: usize) -> Vec<Cell> {
     let (first, documents) = (gaps[0], gaps.chunk_by(|a, b| a.document == b.document).count());
     let mut titles: Vec<Option<String>> = gaps.iter().map(|gap| gap.section.clone()).collect();
     titles.dedup();
-    let is_part = matches!(
-        cause,
-        Cause::Absent {
-            why: Absence::Cut(_),
-            ..
-        } | Cause::Absent { copy: Some(_), .. }
-    ) && gaps.iter().all(|gap| !gap.is_whole);
+    let sections = gaps.chunk_by(|a, b| a.section == b.section);
+    let is_part = sections.map(|alike| alike[0].share).sum::<f32>() < MOST_OF_A_DOCUMENT;
     let label = match diff::sections(&titles).filter(|_| is_part) {
         _ if documents > 1 => format!("{} and {} more", first.document, documents - 1),
         Some(sections) => format!("{} § {sections}", first.document),

@@ -210,6 +210,52 @@ fn check_with_a_base_reports_only_what_is_new() {
 }
 
 #[test]
+fn a_finding_is_known_by_its_target_and_not_by_its_spelling() {
+    let folder = Folder::repository();
+    folder
+        .write("a/CLAUDE.md", "@docs/x.md\n")
+        .write("b/CLAUDE.md", "@docs/x.md\n")
+        .write("b/docs/x.md", "Text.\n");
+    folder
+        .write("c/CLAUDE.md", "[a](../gone.md)\n")
+        .write(RULE, module("old/**"))
+        .commit();
+    folder
+        .write("c/CLAUDE.md", "\n")
+        .write("c/d/CLAUDE.md", "[a](../../gone.md)\n")
+        .write(RULE, module("old/**").replace('"', "'"));
+    assert_eq!(folder.run("check --base HEAD --deny-warnings").status, 0);
+    folder.git("mv b/docs a/docs");
+    assert_eq!(
+        folder.run("check --base HEAD --format json").json()["diagnostics"][0]["path"],
+        "b/CLAUDE.md"
+    );
+}
+
+#[test]
+fn a_document_that_git_no_longer_holds_is_removed_and_a_conflict_stages_nothing() {
+    let folder = Folder::repository();
+    folder.write("CLAUDE.md", "First.\n").commit();
+    folder.git("checkout -q -b topic");
+    folder.write("CLAUDE.md", "Theirs.\n").commit();
+    folder.git("checkout -q main");
+    folder.write("CLAUDE.md", "Ours.\n").commit();
+    folder.finish(folder.isolated("git").args([
+        "-c",
+        "user.name=T",
+        "-c",
+        "user.email=t@example.invalid",
+        "merge",
+        "topic",
+    ]));
+    assert!(folder.read("CLAUDE.md").contains("<<<") && changes(&folder, "--staged").is_empty());
+    folder.git("merge --abort");
+    folder.git("rm -q --cached CLAUDE.md");
+    folder.write(".gitignore", "CLAUDE.md\n");
+    assert_eq!(changes(&folder, ""), ["removed CLAUDE.md 1 the text was removed"]);
+}
+
+#[test]
 fn the_action_deepens_the_clone_annotates_and_writes_the_summary() {
     let origin = database();
     origin.write(".elowen/rules/old.md", "---\nglobs: [a]\n---\n").commit();

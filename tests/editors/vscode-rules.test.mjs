@@ -192,9 +192,9 @@ test("a drifted copy names its twin, and opens beside it", async () => {
   await code.open(".claude/rules/typescript.md");
   await line("return type").click();
   await press("End");
-  await page.keyboard.insertText(" Always.");
+  await page.keyboard.insertText("\n- Always use `const`.");
   await page.locator(".squiggly-info").waitFor();
-  assert.match(await code.hover("Give every", "has drifted"), /typescript\.mdc.*Its twin/);
+  assert.match(await code.hover("Always use", "has drifted"), /typescript\.mdc.*Its twin/);
   await code.leaveHover();
   await code.command("Quick Fix...");
   await page.locator(".action-widget .monaco-list-row", { hasText: "Compare side by side" }).waitFor();

@@ -8,6 +8,8 @@ mod passages;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
+use rustc_hash::FxHashSet;
+
 pub use outcome::{Difference, Direction, Outcome, Shift};
 pub use passages::Passages;
 
@@ -15,6 +17,7 @@ pub use super::census::Files;
 use super::inventory;
 use super::reach::{Presence, Reach};
 use crate::loaders::Loader;
+use crate::model::RealPath;
 use crate::project::{Pace, Paused, View};
 use crate::syntax::path;
 
@@ -66,12 +69,18 @@ pub struct Group {
     pub is_active: bool,
     /// One of them, on the first side and on the second.
     example: [String; 2],
+    /// The documents that they get, on each side.
+    documents: [Rc<FxHashSet<RealPath>>; 2],
 }
 
 impl Group {
     /// Its path on the side that has the text of such a difference.
     pub fn example_on(&self, side: Direction) -> &str {
         &self.example[usize::from(side == Direction::Gained)]
+    }
+
+    pub fn gets(&self, side: Direction, document: &RealPath) -> bool {
+        self.documents[usize::from(side == Direction::Gained)].contains(document)
     }
 
     pub fn lone_move(&self) -> Move {

@@ -36,7 +36,7 @@ impl Direction {
 }
 
 /// The passages of one section that some files have on one side only.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Difference {
     pub direction: Direction,
     /// As the side that has them reads it.
@@ -132,7 +132,7 @@ impl Texts<'_> {
 /// What the files of one class are told.
 struct Told<'a> {
     texts: FxHashMap<usize, &'a Entry>,
-    files: FxHashSet<&'a RealPath>,
+    files: Rc<FxHashSet<RealPath>>,
     passages: Option<FxHashSet<usize>>,
 }
 
@@ -140,7 +140,7 @@ impl<'a> Told<'a> {
     fn of_classes(reach: &'a Reach, texts: &mut Texts) -> Vec<Self> {
         let told = |entries: &'a [Entry]| Told {
             texts: entries.iter().map(|entry| (texts.number(entry), entry)).collect(),
-            files: entries.iter().map(|entry| &entry.document.real).collect(),
+            files: Rc::new(entries.iter().map(|entry| entry.document.real.clone()).collect()),
             passages: None,
         };
         reach
@@ -165,7 +165,7 @@ impl<'a> Told<'a> {
 /// By direction, text, and the places in that text of the passages that the other side lacks.
 type Lacking<'a> = FxHashMap<(Direction, usize, Vec<usize>), (&'a Entry, Vec<usize>)>;
 
-pub fn of(first: &Reach, second: &Reach, groups: Vec<(Classes, Group)>, cutter: &Passages) -> Outcome {
+pub fn of(first: &Reach, second: &Reach, mut groups: Vec<(Classes, Group)>, cutter: &Passages) -> Outcome {
     let (all, by_file, passage_numbers) = Default::default();
     let mut texts = Texts {
         cutter,
@@ -180,9 +180,9 @@ pub fn of(first: &Reach, second: &Reach, groups: Vec<(Classes, Group)>, cutter: 
             .collect::<FxHashSet<_>>()
     });
     let [first, second] = &mut sides;
-    let mut shifts = FxHashMap::<&RealPath, Shift>::default();
+    let mut shifts = FxHashMap::<RealPath, Shift>::default();
     let (mut lacking, mut one_sided) = (Lacking::default(), Lacking::default());
-    for (number, (classes, Group { files, .. })) in groups.iter().enumerate() {
+    for (number, (classes, Group { files, documents, .. })) in groups.iter_mut().enumerate() {
         let (one, other) = match *classes {
             (Some(one), Some(other)) => (&mut first[one], &mut second[other]),
             (Some(one), None) => {
@@ -209,13 +209,14 @@ pub fn of(first: &Reach, second: &Reach, groups: Vec<(Classes, Group)>, cutter: 
             }
             (None, None) => continue,
         };
-        for file in &one.files {
-            let shift = shifts.entry(file).or_default();
+        *documents = [one.files.clone(), other.files.clone()];
+        for file in one.files.iter() {
+            let shift = shifts.entry(file.clone()).or_default();
             shift.first += files.count;
             shift.both += if other.files.contains(file) { files.count } else { 0 };
         }
-        for file in &other.files {
-            shifts.entry(file).or_default().second += files.count;
+        for file in other.files.iter() {
+            shifts.entry(file.clone()).or_default().second += files.count;
         }
         note_lacking(&mut lacking, &mut texts, Direction::Lost, one, other, number);
         note_lacking(&mut lacking, &mut texts, Direction::Gained, other, one, number);
@@ -223,7 +224,7 @@ pub fn of(first: &Reach, second: &Reach, groups: Vec<(Classes, Group)>, cutter: 
     Outcome {
         differences: by_section(lacking, &mut texts),
         one_sided: by_section(one_sided, &mut texts),
-        shifts: shifts.into_iter().map(|(file, shift)| (file.clone(), shift)).collect(),
+        shifts: shifts.into_iter().collect(),
         groups: groups.into_iter().map(|(_, group)| group).collect(),
     }
 }

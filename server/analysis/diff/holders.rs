@@ -122,7 +122,7 @@ impl<'a> State<'a> {
         candidates.filter(|file| self.find(file, passage).is_some()).collect()
     }
 
-    fn passages_of(&self, file: &str) -> Rc<[Passage]> {
+    pub fn passages_of(&self, file: &str) -> Rc<[Passage]> {
         let garbled = |text: &str| {
             Rc::new(Source {
                 real: RealPath::resolved(file),

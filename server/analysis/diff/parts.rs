@@ -60,8 +60,12 @@ pub fn of(outcome: &Outcome, states: &[State; 2], loader: &'static dyn Loader) -
         states,
         loader,
     };
-    let located: Vec<(&Difference, Vec<Whereabouts>)> = outcome
+    let differences: Vec<Difference> = outcome
         .differences
+        .iter()
+        .flat_map(|all| sorter.by_presence(all))
+        .collect();
+    let located: Vec<(&Difference, Vec<Whereabouts>)> = differences
         .iter()
         .map(|difference| (difference, sorter.locate(difference)))
         .collect();
@@ -192,11 +196,52 @@ impl Sorter<'_> {
         }
     }
 
+    /// Apart for the files that get the document on the other side too, and those that do not.
+    fn by_presence(&self, difference: &Difference) -> impl Iterator<Item = Difference> {
+        let (absent, present): (Vec<usize>, Vec<usize>) = difference
+            .groups
+            .iter()
+            .partition(|group| self.is_absent(difference, **group));
+        let with = |groups: Vec<usize>| Difference {
+            groups,
+            ..difference.clone()
+        };
+        [present, absent]
+            .into_iter()
+            .filter(|groups| !groups.is_empty())
+            .map(with)
+    }
+
+    fn is_absent(&self, difference: &Difference, group: usize) -> bool {
+        let itself = self
+            .sides(difference.direction)
+            .1
+            .counterpart(&difference.document().real);
+        !self.outcome.groups[group].gets(difference.direction.opposite(), &itself)
+    }
+
+    /// A rule that is reworded as it stops reaching some files is lost to them all the same.
+    fn reworded(&self, difference: &Difference, passage: &Passage) -> Option<Whereabouts> {
+        const MOST_COMPARED: usize = 256;
+        let (file, (own, other)) = (&difference.document().real, self.sides(difference.direction));
+        let itself = Some(other.counterpart(file)).filter(|_| self.is_absent(difference, difference.groups[0]))?;
+        let later = other.passages_of(&itself);
+        let mut new = later
+            .iter()
+            .filter(|later| own.find(file, &later.text).is_none())
+            .take(MOST_COMPARED);
+        new.any(|later| has_most_words_of(&passage.text, &later.text))
+            .then_some(Whereabouts::In(itself))
+    }
+
     fn locate(&self, difference: &Difference) -> Vec<Whereabouts> {
         difference
             .passages
             .iter()
-            .map(|passage| self.whereabouts(difference, passage))
+            .map(|passage| match self.whereabouts(difference, passage) {
+                place @ Whereabouts::In(_) => place,
+                place => self.reworded(difference, passage).unwrap_or(place),
+            })
             .collect()
     }
 

@@ -144,6 +144,24 @@ fn an_edit_is_no_loss_though_a_twin_keeps_the_old_line() {
 }
 
 #[test]
+fn a_rule_that_is_reworded_as_it_stops_reaching_files_is_lost() {
+    let before = claude().file(RULE, rule("**/*.ts", "Never edit a file in `src` by hand."));
+    assert_eq!(
+        rows(
+            &before,
+            &before
+                .clone()
+                .file(RULE, rule("lib/**", "Never edit a file in `lib` by hand.")),
+            &[]
+        ),
+        [
+            "Lost .claude/rules/r.md 1 file claude now it is for `lib/**`",
+            "Edited .claude/rules/r.md 1 file claude “Never edit a file in `lib` by hand.”"
+        ]
+    );
+}
+
+#[test]
 fn new_text_counts_new_files_and_other_changes_are_none() {
     let before = claude().file("CLAUDE.md", "# A\n\n* One\n  line.\n\n# B\nTwo.\n");
     assert_eq!(

@@ -24,6 +24,8 @@ pub struct Gap {
     /// `None` for the whole document, and for text above its first heading.
     pub section: Option<String>,
     pub is_whole: bool,
+    /// How much of the document's passages it is, from 0 to 1.
+    pub share: f32,
     pub line: usize,
     pub reaches: Vec<&'static Tool>,
     /// Some tool that gets the text shows signs of use.
@@ -234,6 +236,7 @@ impl Search<'_> {
                 kind: found.entry.document.kind,
                 section: section.and_then(|_| title()),
                 is_whole: section.is_none(),
+                share: found.hashes.len() as f32 / prints.all.len() as f32,
                 line: self
                     .view
                     .look_at(file, |text| lines::line_number(text, at))

@@ -183,7 +183,7 @@ fn common<'a>(first: &'a Prints, second: &'a Prints) -> impl Iterator<Item = [&'
 }
 
 fn copies(view: &View, [one, other]: [&RealPath; 2], either: Tools, both: Tools) -> Option<Copies> {
-    let differing = [(one, other), (other, one)].map(|(file, twin)| {
+    let passages = [(one, other), (other, one)].map(|(file, twin)| {
         let (own, twins, excused) = (
             prints::of(view, file),
             prints::of(view, twin),
@@ -196,10 +196,19 @@ fn copies(view: &View, [one, other]: [&RealPath; 2], either: Tools, both: Tools)
         let mut spans: Vec<Span> = lacking.map(Print::span).collect();
         spans.sort_by_key(|span| span.start);
         spans
-            .into_iter()
-            .flat_map(|span| own_lines(view, file, twin, span))
-            .collect::<Vec<_>>()
     });
+    let lines = |needs_one| {
+        [(0, one, other), (1, other, one)].map(|(side, file, twin)| {
+            let own = passages[side]
+                .iter()
+                .flat_map(|span| own_lines(view, file, twin, span.clone(), needs_one));
+            own.collect::<Vec<_>>()
+        })
+    };
+    // Lines in another order differ too.
+    let differing = Some(lines(false))
+        .filter(|lines| lines.iter().any(|side| !side.is_empty()))
+        .unwrap_or_else(|| lines(true));
     differing.iter().any(|spans| !spans.is_empty()).then(|| Copies {
         documents: [one.clone(), other.clone()],
         differing,
@@ -209,18 +218,22 @@ fn copies(view: &View, [one, other]: [&RealPath; 2], either: Tools, both: Tools)
 }
 
 /// Of a long passage, such as a code block, most lines may be in the twin too.
-fn own_lines(view: &View, file: &str, twin: &str, passage: Span) -> Vec<Span> {
+fn own_lines(view: &View, file: &str, twin: &str, passage: Span, needs_one: bool) -> Vec<Span> {
     let in_text = |text: &str| {
         let all: Vec<Span> = lines::lines(text, passage.clone())
             .map(|line| trim(text, line.span))
             .collect();
-        let is_own = |line: &&Span| !view.looks_like(twin, |other| other.contains(&text[(*line).clone()]));
-        let own: Vec<Span> = all
-            .iter()
-            .filter(|line| all.len() > 1 && is_own(line))
-            .cloned()
-            .collect();
-        if own.is_empty() {
+        let is_in = |other: &str, words: &str| {
+            other.match_indices(words).any(|(at, _)| {
+                other[lines::line_at(other, at)]
+                    .trim_start_matches(['-', '*', '+', ' ', '\t'])
+                    .trim_end()
+                    == words.trim_start_matches(['-', '*', '+', ' '])
+            })
+        };
+        let is_own = |line: &&Span| !view.looks_like(twin, |other| is_in(other, &text[(*line).clone()]));
+        let own: Vec<Span> = all.iter().filter(is_own).cloned().collect();
+        if own.is_empty() && needs_one {
             all.into_iter().take(1).collect()
         } else {
             own

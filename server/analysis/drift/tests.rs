@@ -103,6 +103,15 @@ fn a_drifted_copy_has_its_lines_and_a_comment_accepts_it() {
 }
 
 #[test]
+fn only_the_lines_of_a_block_that_the_twin_lacks_differ() {
+    let sample = twins(
+        &format!("{TEXT}```\nnpm ci\nnpm test\n```\n"),
+        &format!("{TEXT}```\nnpm ci\n```\n"),
+    );
+    assert_eq!(report(&sample)["copies"][0]["lines"], json!([[11], []]));
+}
+
+#[test]
 fn a_repeat_is_a_whole_document_or_two_hundred_bytes() {
     let repeats = |shared: &str, rest: &str| {
         let sample = Sample::of("cursor").file("AGENTS.md", format!("{shared}\n\nOne.\n\nTwo.\n"));
