@@ -194,9 +194,8 @@ impl Server {
             let start = base
                 .filter(|base| !base.is_empty())
                 .map_or(Start::LastCommit, Start::MergeBase);
-            let changes = Changes::for_everyone(&root.path, view, &start, &End::index_if(staged == Some(true)))?;
-            let page = render::diff::page(&diff::diff(&changes), Medium::Terminal);
-            changes.check_complete()?;
+            let diff = diff::in_repository(&root.path, view, &start, &End::index_if(staged == Some(true)))?;
+            let page = render::diff::page(&diff, Medium::Terminal);
             Ok(bounded(&plain(&page), ANSWER_LIMIT, "run `whichrules diff`"))
         })
     }

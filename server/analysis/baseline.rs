@@ -12,33 +12,48 @@ use crate::project::changes::Changes;
 pub fn take_old(now: &mut Vec<Diagnostic>, changes: &Changes) -> Vec<Diagnostic> {
     let earlier = check::diagnostics(&changes.before, &Inventory::take(&changes.before, []));
     let (mut earlier, mut old): (Vec<&Diagnostic>, _) = (earlier.iter().collect(), Vec::new());
-    // First each in its own file, so that no other file's finding is taken for it.
-    for is_anywhere in [false, true] {
+    for likeness in [Likeness::InPlace, Likeness::SameTarget, Likeness::MovedText] {
+        earlier.retain(|found| likeness != Likeness::MovedText || has_left_its_file(changes, found));
         let mut unmatched = BTreeMap::<_, Vec<&Diagnostic>>::new();
         for found in earlier {
-            unmatched
-                .entry(identity(changes, &changes.before, found, is_anywhere))
-                .or_default()
-                .push(found);
+            let key = identity(changes, &changes.before, found, likeness);
+            unmatched.entry(key).or_default().push(found);
         }
         old.extend(now.extract_if(.., |found| {
-            let alike = unmatched.get_mut(&identity(changes, &changes.after, found, is_anywhere));
-            let take = |alike: &mut Vec<&Diagnostic>| {
-                Some(
-                    alike
-                        .swap_remove(alike.iter().position(|known| known.severity <= found.severity)?)
-                        .code,
-                )
+            let Some(alike) = unmatched.get_mut(&identity(changes, &changes.after, found, likeness)) else {
+                return false;
             };
-            alike.and_then(take).is_some()
+            let known = alike.iter().position(|known| known.severity <= found.severity);
+            known.map(|at| alike.swap_remove(at)).is_some()
         }));
         earlier = unmatched.into_values().flatten().collect();
     }
     old
 }
 
-/// The code, the files that have a part in it, and what it marks. Stale text may move to any file, and keeps its target.
-fn identity(changes: &Changes, view: &View, found: &Diagnostic, is_anywhere: bool) -> (Code, Vec<String>, String) {
+/// The closest first, so that no other file's finding is taken for a file's own.
+#[derive(Clone, Copy, PartialEq)]
+enum Likeness {
+    InPlace,
+    SameTarget,
+    MovedText,
+}
+
+fn has_left_its_file(changes: &Changes, found: &Diagnostic) -> bool {
+    let marked = changes
+        .before
+        .look_at(&found.path, |text| text.get(found.span.clone()).map(String::from));
+    let file = changes
+        .renames
+        .get(found.path.as_str())
+        .map_or(found.path.as_str(), String::as_str);
+    marked
+        .flatten()
+        .is_some_and(|marked| !changes.after.looks_like(file, |text| text.contains(&marked)))
+}
+
+/// The code, the files that have a part in it, and what it marks. A stale reference may move to any file.
+fn identity(changes: &Changes, view: &View, found: &Diagnostic, likeness: Likeness) -> (Code, Vec<String>, String) {
     let later = |file: &str| changes.renames.get(file).map_or(file, String::as_str).to_owned();
     let is_kept = |character: &char| !character.is_whitespace() && !"\"'".contains(*character);
     let marked = |text: &str| {
@@ -47,11 +62,13 @@ fn identity(changes: &Changes, view: &View, found: &Diagnostic, is_anywhere: boo
     };
     let marked = view.look_at(&found.path, marked).flatten().unwrap_or_default();
     let (files, marked) = match found.code {
-        Code::BrokenLink | Code::BrokenImport if is_anywhere => (
+        Code::BrokenLink | Code::BrokenImport if likeness == Likeness::SameTarget => (
             Vec::new(),
             passages::resolved(&found.path, marked.trim_start_matches('@')),
         ),
-        Code::StalePath | Code::DeadGlob if is_anywhere => (Vec::new(), marked),
+        Code::BrokenLink | Code::BrokenImport | Code::StalePath | Code::DeadGlob if likeness == Likeness::MovedText => {
+            (Vec::new(), marked)
+        }
         // Any edit may shift their marks, or have the other of two copies bear it.
         Code::OverBudget | Code::Oversized => (vec![later(&found.path)], String::new()),
         Code::DriftedCopy | Code::LoadedTwice => (

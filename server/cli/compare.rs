@@ -6,7 +6,7 @@ use super::session::Session;
 use super::{Outcome, Verdict, overview};
 use crate::analysis::drift::Drift;
 use crate::analysis::{audit, diff};
-use crate::project::changes::{Changes, End, Start};
+use crate::project::changes::{End, Start};
 use crate::project::root::Basis;
 use crate::render::drift::Length;
 use crate::render::page::{Block, Medium};
@@ -21,9 +21,7 @@ pub fn diff(options: &DiffOptions, out: &mut Output) -> Outcome {
         .head
         .clone()
         .map_or(End::index_if(options.staged), End::Revision);
-    let changes = Changes::for_everyone(&project.root.path, &project.view, &start, &end)?;
-    let diff = diff::diff(&changes);
-    changes.check_complete()?;
+    let diff = diff::in_repository(&project.root.path, &project.view, &start, &end)?;
     let mut page = render::diff::page(&diff, Medium::Terminal);
     match options.format {
         ReportFormat::Json => out.json(render::diff::json(&diff)),
@@ -36,8 +34,6 @@ pub fn diff(options: &DiffOptions, out: &mut Output) -> Outcome {
             out.plain(&markdown::for_comment(&page));
         }
     }
-    // The process ends now, and freeing two large views would only delay that.
-    std::mem::forget(changes);
     session.finish(out)?;
     Ok(Verdict::fine_if(options.fail_on.is_none() || !diff.has_loss()))
 }

@@ -11,7 +11,7 @@ use super::workspace::Workspace;
 use crate::analysis::drift::Drift;
 use crate::analysis::{audit, diff};
 use crate::model::RealPath;
-use crate::project::changes::{Changes, End, Start};
+use crate::project::changes::{End, Start};
 use crate::project::root::Root;
 use crate::project::{Buffer, ToolChoice, View, WorkingTree};
 use crate::render::drift::Length;
@@ -103,9 +103,8 @@ impl Job {
     }
 
     fn diff(&self, view: &Rc<View>) -> Result<Page, String> {
-        let changes = Changes::for_everyone(&self.root.path, view, &Start::LastCommit, &End::WorkingTree)?;
-        let mut page = render::diff::page(&diff::diff(&changes), Medium::Editor);
-        changes.check_complete()?;
+        let diff = diff::in_repository(&self.root.path, view, &Start::LastCommit, &End::WorkingTree)?;
+        let mut page = render::diff::page(&diff, Medium::Editor);
         let only = match &self.tools {
             ToolChoice::Only(ids) => format!(", for {}", ids.join(", ")),
             _ => String::new(),

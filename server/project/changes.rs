@@ -63,16 +63,21 @@ impl Changes {
         })
     }
 
-    /// As any clone would have it: an ignored file is on neither side.
-    pub fn for_everyone(root: &Path, working_tree: &Rc<View>, start: &Start, end: &End) -> Result<Self, String> {
+    /// As any clone would have it: an ignored file is on neither side. `meanwhile` gets the first side while git works.
+    pub fn for_everyone(
+        root: &Path,
+        working_tree: &Rc<View>,
+        start: &Start,
+        end: &End,
+        meanwhile: impl FnOnce(&Rc<View>),
+    ) -> Result<Self, String> {
         let commit = first_commit(root, start, end)?;
         let (earlier, delta) = std::thread::scope(|scope| {
             let comparing = scope.spawn(|| delta(root, commit.as_deref(), end));
             let earlier = stored_at(root, commit.as_deref())
                 .map(|stored| (Rc::new(working_tree.with_snapshot(stored.clone())), stored));
-            // The walk is needed anyway, and git takes as long.
             if let Ok((view, _)) = &earlier {
-                view.tree();
+                meanwhile(view);
             }
             (earlier, comparing.join())
         });
@@ -107,7 +112,6 @@ impl Changes {
         self.stored.iter().find_map(Stored::failure).map_or(Ok(()), Err)
     }
 
-    #[cfg(test)]
     pub fn of_views(before: Rc<View>, after: Rc<View>, paths: Vec<String>, renames: BTreeMap<String, String>) -> Self {
         Self {
             before,

@@ -8,7 +8,7 @@ mod passages;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use outcome::{Difference, Direction, Outcome, Shift};
 pub use passages::Passages;
@@ -24,6 +24,8 @@ use crate::syntax::path;
 pub struct Side {
     view: Rc<View>,
     reach: Reach,
+    /// The classes of the files of each folder that was sorted ahead.
+    sorted: FxHashMap<String, Vec<usize>>,
 }
 
 impl Side {
@@ -31,15 +33,25 @@ impl Side {
         Self {
             view: view.clone(),
             reach: Reach::new(loader),
+            sorted: FxHashMap::default(),
         }
     }
 
     /// The tool also counts for a file where only the other side shows a sign of it.
     pub fn everywhere(view: &Rc<View>, loader: &'static dyn Loader) -> Self {
         Self {
-            view: view.clone(),
             reach: Reach::everywhere(loader),
+            ..Self::new(view, loader)
         }
+    }
+
+    /// For a side that is known before the other is.
+    pub fn sorted_ahead(mut self) -> Self {
+        for folder in &self.view.tree().folders {
+            let classes = self.reach.sort(&self.view, folder, self.view.list(folder).files());
+            self.sorted.insert(folder.clone(), classes);
+        }
+        self
     }
 
     fn class_of(&mut self, file: &str) -> Option<usize> {
@@ -151,7 +163,10 @@ impl Comparison {
             } else {
                 Rc::default()
             };
-            let classes = side.reach.sort(&side.view, folder, listing.files());
+            let classes = side
+                .sorted
+                .remove(folder)
+                .unwrap_or_else(|| side.reach.sort(&side.view, folder, listing.files()));
             (listing, classes)
         });
         if first == second {

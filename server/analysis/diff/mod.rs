@@ -7,6 +7,8 @@ mod parts;
 mod tests;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+use std::rc::Rc;
 
 pub use causes::Cause;
 
@@ -14,7 +16,7 @@ use super::comparison::{Comparison, Files, Group, Passages, Side};
 use super::{inventory, reach};
 use crate::loaders::{self, Loader};
 use crate::model::{Target, Tool};
-use crate::project::changes::Changes;
+use crate::project::changes::{Changes, End, Start};
 use crate::project::{Pace, View};
 use holders::State;
 use parts::Part;
@@ -83,7 +85,26 @@ impl Diff {
     }
 }
 
+pub fn in_repository(root: &Path, working_tree: &Rc<View>, start: &Start, end: &End) -> Result<Diff, String> {
+    let mut sorted = BTreeMap::new();
+    let changes = Changes::for_everyone(root, working_tree, start, end, |before| {
+        for loader in inventory::tools_in_use(before)
+            .iter()
+            .filter_map(|id| loaders::by_id(id))
+        {
+            sorted.insert(loader.tool().id, Side::everywhere(before, loader).sorted_ahead());
+        }
+    })?;
+    let diff = with_first_sides(&changes, sorted);
+    changes.check_complete()?;
+    Ok(diff)
+}
+
 pub fn diff(changes: &Changes) -> Diff {
+    with_first_sides(changes, BTreeMap::new())
+}
+
+fn with_first_sides(changes: &Changes, mut sorted: BTreeMap<&str, Side>) -> Diff {
     let Changes {
         before, after, renames, ..
     } = changes;
@@ -103,6 +124,7 @@ pub fn diff(changes: &Changes) -> Diff {
         }
         // A tool's first file may be the very one that takes another from it.
         let [first, second] = [before, after].map(|view| Side::everywhere(view, loader));
+        let first = sorted.remove(loader.tool().id).unwrap_or(first);
         let mut comparison = Comparison::sharing(first, second, passages.clone());
         let outcome = Pace::finish(|pace| comparison.run(pace));
         let parts = parts::of(&outcome, &states, loader);
