@@ -78,14 +78,19 @@ impl Census {
         )
     }
 
-    pub fn take(view: &View, mut tools: Vec<Reach>, folders: &[String]) -> Self {
+    pub fn take(view: &View, tools: Vec<Reach>, folders: &[String]) -> Self {
+        Self::across(view, tools.into_iter().map(|reach| (view, reach)).collect(), folders)
+    }
+
+    /// The files are those of `view`, and each tool looks at a view of its own.
+    pub fn across(view: &View, mut tools: Vec<(&View, Reach)>, folders: &[String]) -> Self {
         let mut groups = BTreeMap::<Vec<usize>, Files>::new();
         for folder in folders {
             let listing = view.list(folder);
             let names: Vec<&str> = listing.files().collect();
             let sorted: Vec<Vec<usize>> = tools
                 .iter_mut()
-                .map(|reach| reach.sort(view, folder, names.iter().copied()))
+                .map(|(view, reach)| reach.sort(view, folder, names.iter().copied()))
                 .collect();
             let mut start = 0;
             for end in 1..=names.len() {
@@ -96,7 +101,10 @@ impl Census {
                 }
             }
         }
-        Self { tools, groups }
+        Self {
+            tools: tools.into_iter().map(|(_, reach)| reach).collect(),
+            groups,
+        }
     }
 
     /// Files that no tool tells apart, with their class for each tool.

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::finding::{self, Finding};
 use super::inventory::{self, Inventory};
-use super::{budget, config, consequences, drift, exposure, rot};
+use super::{budget, config, consequences, drift, exposure, generated, rot};
 use crate::model::{Code, Diagnostic, Document, NamedPath, Severity, Tool};
 use crate::project::{Pace, Paused, View};
 
@@ -88,6 +88,7 @@ fn document_findings(view: &View, _: &Tool, document: &Rc<Document>) -> Findings
             .iter()
             .cloned()
             .chain(exposure::by_link(view, document))
+            .chain(generated::check(view, document))
             .chain(rot::in_document(view, document)),
     )
 }

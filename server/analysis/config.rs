@@ -18,6 +18,8 @@ pub struct Config {
     severities: Vec<(Code, Option<Severity>)>,
     pub always_bytes: Option<u64>,
     pub chain_bytes: Option<u64>,
+    pub sync_from: Option<String>,
+    pub sync_to: Vec<String>,
     pub diagnostics: Vec<Diagnostic>,
 }
 
@@ -108,12 +110,17 @@ impl Config {
                     self.read_budget(field);
                 }
             }
-            ("severity" | "budget", _) => self.wrong_kind(field, "a table"),
+            ("sync", Value::Map(fields)) => {
+                for field in fields {
+                    self.read_sync(field);
+                }
+            }
+            ("severity" | "budget" | "sync", _) => self.wrong_kind(field, "a table"),
             _ => self.unknown(
                 &field.key,
                 field.key_span.clone(),
                 "a setting",
-                &["root", "tools", "exclude", "severity", "budget"],
+                &["root", "tools", "exclude", "severity", "budget", "sync"],
             ),
         }
     }
@@ -164,6 +171,25 @@ impl Config {
                 "a budget",
                 &["always_bytes", "chain_bytes"],
             ),
+        }
+    }
+
+    fn read_sync(&mut self, field: &Field) {
+        let (sources, targets): (Vec<_>, Vec<_>) = (loaders::ids().collect(), loaders::target_ids().collect());
+        match (field.key.as_str(), &field.node.value) {
+            ("from", _) => self.sync_from = self.choice(&field.node, "a tool", &sources),
+            ("to", value) => {
+                let items = if let Value::List(items) = value {
+                    &items[..]
+                } else {
+                    std::slice::from_ref(&field.node)
+                };
+                self.sync_to = items
+                    .iter()
+                    .filter_map(|item| self.choice(item, "a tool that `sync` writes for", &targets))
+                    .collect();
+            }
+            (other, _) => self.unknown(other, field.key_span.clone(), "a setting of `sync`", &["from", "to"]),
         }
     }
 

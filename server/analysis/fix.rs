@@ -51,6 +51,7 @@ pub fn step_for(view: &View, fault: &Diagnostic) -> Option<Step> {
         file: source.real.clone(),
         before: Some(source.text.clone()),
         after: edited(&source.text, &fix.edits),
+        removes: false,
     };
     Some(Step {
         change,

@@ -209,6 +209,7 @@ fn a_plan_is_held_to_the_text_and_to_documents_that_it_does_not_touch() {
             file: file.clone(),
             before,
             after: after.into(),
+            removes: false,
         };
         plans::harm(
             &harms(

@@ -27,6 +27,7 @@ mod first_rules;
 pub mod fix;
 #[cfg(test)]
 mod fix_tests;
+pub mod generated;
 pub mod governed;
 mod hooked;
 #[cfg(test)]
@@ -36,8 +37,10 @@ pub mod inventory;
 pub mod list;
 pub mod map;
 pub mod matches;
+pub mod mend;
 mod passages;
 pub mod plan;
+mod prints;
 mod reach;
 #[cfg(test)]
 mod reach_tests;

@@ -74,6 +74,18 @@ Examples:
     /// Say where the agents differ: gaps, copies that have drifted, and text that loads twice
     #[command(after_help = "Examples:\n  whichrules drift\n  whichrules drift --tool claude --tool cursor --check")]
     Drift(DriftOptions),
+    /// Give other tools the rules that one has, and prove the result
+    #[command(after_help = "\
+Examples:
+  whichrules sync --from claude --to cursor,gemini --diff
+  whichrules sync --check      with `from` and `to` under [sync] in whichrules.toml")]
+    Sync(SyncOptions),
+    /// List a document's sections, or move one into scoped rules for every tool that gets it
+    #[command(after_help = "\
+Examples:
+  whichrules split CLAUDE.md
+  whichrules split CLAUDE.md --section Testing --paths '**/*.test.ts' --diff")]
+    Split(SplitOptions),
     /// List every document with its tools, scope, size and state
     #[command(after_help = "Example:\n  whichrules list --tool elowen")]
     List(Overview),
@@ -198,7 +210,7 @@ pub struct CheckOptions {
     /// Print hints too: findings that may well be deliberate
     #[arg(long)]
     pub hints: bool,
-    /// Apply the fixes that have one plain meaning, then report what is left
+    /// Follow renames and apply the fixes that have one plain meaning, then report what is left
     #[arg(long)]
     pub fix: bool,
     /// Print those fixes as a patch, and write nothing
@@ -281,6 +293,47 @@ pub struct DiffOptions {
     /// The form of the output
     #[arg(long, default_value = "text")]
     pub format: ReportFormat,
+}
+
+#[derive(Args)]
+pub struct SyncOptions {
+    /// The tool whose rules the team keeps
+    #[arg(long, value_name = "TOOL", value_parser = PossibleValuesParser::new(loaders::ids()))]
+    pub from: Option<String>,
+    /// The tools that are to get them, with commas between
+    #[arg(long, value_name = "TOOL", value_delimiter = ',', value_parser = PossibleValuesParser::new(loaders::target_ids()))]
+    pub to: Vec<String>,
+    /// Print the plan as a patch, and write nothing
+    #[arg(long, conflicts_with = "check")]
+    pub diff: bool,
+    /// Write nothing, and exit with 1 if a run would
+    #[arg(long)]
+    pub check: bool,
+    /// Replace a file that is in the way or was edited, if git holds its present text
+    #[arg(long)]
+    pub force: bool,
+    #[command(flatten)]
+    pub project: ProjectOptions,
+}
+
+#[derive(Args)]
+pub struct SplitOptions {
+    /// A rule document
+    pub document: PathBuf,
+    /// The heading of the section to move, or its line
+    #[arg(long, value_name = "HEADING", requires = "paths")]
+    pub section: Option<String>,
+    /// Its new scope, from the root; `*` stays in one segment, and `**` spans folders
+    #[arg(long, value_name = "GLOB", num_args = 1.., requires = "section")]
+    pub paths: Vec<String>,
+    /// Print the plan as a patch, and write nothing
+    #[arg(long, requires = "section")]
+    pub diff: bool,
+    /// Move it even though some tool cannot follow
+    #[arg(long, requires = "section")]
+    pub force: bool,
+    #[command(flatten)]
+    pub project: ProjectOptions,
 }
 
 #[derive(Args)]

@@ -36,10 +36,11 @@ pub fn run(options: &CheckOptions, out: &mut Output) -> Outcome {
     let (mut all, mut located, mut files, mut known) = (Vec::new(), Vec::new(), 0, 0);
     for selection in &selections {
         let way = session.way_to(&selection.project);
+        let repairs = || fix::plan(&selection.project, &selection.targets, options.base.as_ref());
         if options.diff {
-            fix::print_diff(&fix::plan(&selection.project, &selection.targets), &way, out);
+            fix::print_diff(&repairs()?, &way, out);
         } else if options.fix {
-            fix::write_all(&selection.project, &fix::plan(&selection.project, &selection.targets));
+            fix::write_all(&selection.project, &repairs()?);
         }
         let mut findings = selection.check();
         if let Some(base) = &options.base {

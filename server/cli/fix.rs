@@ -6,14 +6,17 @@ use std::collections::BTreeMap;
 use super::output::{Output, tell};
 use super::session::Project;
 use crate::analysis::fix::{self, Repairs};
+use crate::analysis::mend::renames::{self, Moves};
+use crate::analysis::plan;
 use crate::model::words::{code, count, names};
 use crate::model::{Diagnostic, FileChange, RealPath, Target};
+use crate::project::changes::{self, Start};
 use crate::project::write::{self, WriteError};
-use crate::render::plans;
+use crate::render::{mending, plans};
 use crate::syntax::path;
 
 /// Says why each fix that it leaves is left.
-pub fn plan(project: &Project, targets: &[Target]) -> Repairs {
+pub fn plan(project: &Project, targets: &[Target], base: Option<&String>) -> Result<Repairs, String> {
     let is_inside = |file: &str| targets.iter().any(|target| path::contains(&target.path, file));
     let protections = RefCell::new(BTreeMap::new());
     let is_writable = |file: RealPath| {
@@ -27,11 +30,35 @@ pub fn plan(project: &Project, targets: &[Target]) -> Repairs {
         let real = project.view.real_path(&fault.path);
         (is_inside(&fault.path) || is_inside(&real)) && is_writable(real)
     };
-    let repairs = fix::repair(
-        &project.view,
+    let start = base.cloned().map_or(Start::LastCommit, Start::MergeBase);
+    let moved = match changes::renames(&project.root.path, &start) {
+        Err(cause) if base.is_some() => return Err(cause),
+        // Outside git, the other fixes still work.
+        moved => moved.unwrap_or_default(),
+    };
+    let followed = renames::follow(&Moves::made(&project.view, moved), &|file| {
+        is_inside(file) && is_writable(file.clone())
+    });
+    for loss in mending::losses(&followed.losses) {
+        tell(&format!("warning: no edit can keep this: {loss}"));
+    }
+    let view = if followed.changes.is_empty() {
+        project.view.clone()
+    } else {
+        plan::applied(&project.view, &followed.changes)
+    };
+    let mut repairs = fix::repair(
+        &view,
         &targets.iter().map(Target::folder).collect::<Vec<_>>(),
         &is_wanted,
     );
+    for first in followed.changes {
+        let (change, fixes) = repairs
+            .changes
+            .entry(first.file.clone())
+            .or_insert_with(|| (first.clone(), 0));
+        (change.before, *fixes) = (first.before, *fixes + 1);
+    }
     for (file, protection) in protections
         .borrow()
         .iter()
@@ -49,7 +76,7 @@ pub fn plan(project: &Project, targets: &[Target]) -> Repairs {
             plans::harm(harm, Some(file))
         ));
     }
-    repairs
+    Ok(repairs)
 }
 
 /// If one file cannot be written, none is, and their diagnostics remain.

@@ -32,6 +32,7 @@ pub fn run(options: &InitOptions, out: &mut Output) -> Outcome {
                 file,
                 before: None,
                 after: text,
+                removes: false,
             },
             meant_for: vec![loader.tool()],
         });

@@ -10,6 +10,8 @@ mod init;
 mod output;
 mod overview;
 mod session;
+mod split;
+mod sync;
 
 use std::process::ExitCode;
 
@@ -65,6 +67,8 @@ pub fn run() -> ExitCode {
         Command::Audit(options) => compare::audit(&options, &mut out),
         Command::Diff(options) => compare::diff(&options, &mut out),
         Command::Drift(options) => compare::drift(&options, &mut out),
+        Command::Split(options) => split::run(&options, &mut out),
+        Command::Sync(options) => sync::run(&options, &mut out),
         Command::Resolve(options) => chains::resolve(&options, &mut out),
         Command::Explain(options) => chains::explain(&options, &mut out),
         Command::Check(options) => check::run(&options, &mut out),

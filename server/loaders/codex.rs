@@ -7,6 +7,7 @@ use super::description::{
     Budget, Counts, Description, Files, Level, Settings, SettingsFiles, SettingsFolders, Source, Start, Stray,
 };
 use super::loader::Hook;
+use super::places::Places;
 use crate::model::words::code;
 use crate::model::{Code, Document, Severity, Tool};
 use crate::project::View;
@@ -84,6 +85,11 @@ pub static DESCRIPTION: Description = Description {
             SettingKey::of_type(FALLBACKS_KEY, SettingType::Texts),
         ],
         check: None,
+    }),
+    places: Some(Places {
+        folder_file: Some("AGENTS.md"),
+        rules: None,
+        imports: None,
     }),
     ..Description::new(Reader::new(&TOOL, SizeRule::Budgeted))
 };

@@ -7,6 +7,7 @@ use super::common::imports::ImportWalk;
 use super::common::patterns::GlobDialect;
 use super::common::settings_file::{SettingKey, SettingsSyntax};
 use super::loader::{Hook, Role};
+use super::places::Places;
 use crate::model::{Document, Schema, Severity};
 use crate::project::View;
 use crate::syntax::glob::Glob;
@@ -39,6 +40,8 @@ pub struct Description {
     pub settings: Option<SettingsFiles>,
     pub budget: Option<Budget>,
     pub hook: Option<Hook>,
+    /// Where `sync` and `split` may put text for it.
+    pub places: Option<Places>,
     /// A further kind of file whose keys it declares.
     pub form: Option<Form>,
     /// The smallest valid set-up, by path, for `init`. Empty where one Markdown file is all that it needs.
@@ -66,6 +69,7 @@ impl Description {
             settings: None,
             budget: None,
             hook: None,
+            places: None,
             form: None,
             starter: &[],
         }

@@ -7,6 +7,7 @@ use super::common::settings_file::{SettingKey, SettingsSyntax};
 use super::description::{
     Description, Files, Imports, Level, Order, Repeats, Settings, SettingsFiles, SettingsFolders, Source, Start, Stray,
 };
+use super::places::{ImportForm, Places};
 use crate::model::words::code;
 use crate::model::{Code, Document, LeftOut, Severity, Tool, Unread};
 use crate::project::View;
@@ -78,6 +79,15 @@ pub static DESCRIPTION: Description = Description {
             },
         ],
         check: None,
+    }),
+    places: Some(Places {
+        folder_file: Some(NAME),
+        rules: None,
+        imports: Some(ImportForm {
+            mentions: outside_backticks,
+            endings: &[".md", ".mdc", ".txt"],
+            copies_folder: Some(".gemini/imported"),
+        }),
     }),
     ..Description::new(Reader {
         has_imports: true,

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::places::Places;
 use crate::model::{Chain, Detail, Diagnostic, Document, Extent, Filters, Kind, Query, Schema, Tool};
 use crate::project::{Part, Parts, View};
 use crate::syntax::glob::PatternIndex;
@@ -62,6 +63,11 @@ pub trait Loader: Sync {
     /// Whether this folder has documents for a tool that needs no file of its own, and so may be in use unseen.
     fn is_implied(&self, _view: &View, _folder: &str) -> bool {
         false
+    }
+
+    /// `None` for a tool that `sync` and `split` do not write for.
+    fn places(&'static self) -> Option<&'static Places> {
+        None
     }
 
     fn hook(&self) -> Option<&Hook> {

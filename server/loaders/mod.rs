@@ -12,6 +12,7 @@ pub mod elowen;
 mod gemini;
 mod loader;
 pub mod majordomus;
+mod places;
 #[cfg(test)]
 mod silent_loss_tests;
 #[cfg(test)]
@@ -19,6 +20,7 @@ mod tests;
 
 pub use common::header::SCOPING_KEYS;
 pub use loader::{Loader, Role, Survey};
+pub use places::{ImportForm, Places};
 
 use crate::model::Tool;
 
@@ -36,6 +38,13 @@ pub static ALL: &[&dyn Loader] = &[
 
 pub fn ids() -> impl Iterator<Item = &'static str> {
     ALL.iter().map(|loader| loader.tool().id)
+}
+
+/// Of the tools that `sync` can write for.
+pub fn target_ids() -> impl Iterator<Item = &'static str> {
+    ALL.iter()
+        .filter(|loader| loader.places().is_some())
+        .map(|loader| loader.tool().id)
 }
 
 pub fn by_id(id: &str) -> Option<&'static dyn Loader> {

@@ -13,14 +13,16 @@ use tower_lsp_server::ls_types::*;
 use tower_lsp_server::{Client, LanguageServer};
 
 use super::capabilities::{self, Abilities};
-use super::commands::{AUDIT, COMPARE, DIFF, DRIFT, EXPLAIN, GOVERNED, OPEN};
+use super::commands::{AUDIT, COMPARE, DIFF, DRIFT, EXPLAIN, GOVERNED, OPEN, SPLIT, SYNC};
+use super::features::mending;
+use super::mending::Mender;
 use super::outbox::{self, Outgoing};
 use super::owner::Owner;
 use super::reports::Job;
 use super::requests::{self, ActionRequest, HoverRequest, PageKind};
 use super::settings::{self, HoverPlace, Settings};
 use super::watch::Notice;
-use super::{client_process, convert, stdio};
+use super::{applying, client_process, convert, stdio};
 use crate::project::root;
 
 #[derive(Clone)]
@@ -161,6 +163,14 @@ impl Backend {
         };
         self.show(file.map_err(failure)?, None);
         Ok(())
+    }
+
+    async fn mender(&self, uri: Uri) -> Result<Mender> {
+        let failure = Error::invalid_params(format!("{} is not a file in a project", uri.as_str()));
+        self.owner
+            .ask(move |workspace| Mender::at(workspace, &uri))
+            .await?
+            .ok_or(failure)
     }
 
     fn show(&self, uri: Uri, line: Option<u32>) {
@@ -356,20 +366,57 @@ impl LanguageServer for Backend {
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
         let (uri, only) = (params.text_document.uri, params.context.only);
         let explains = only.is_none() && self.is_at_top(&uri, params.range.start.line);
-        let fixes = convert::may_have_keys(&uri) && only.is_none_or(|kinds| kinds.contains(&CodeActionKind::QUICKFIX));
-        if !explains && !fixes {
+        let is_named = |kind: CodeActionKind| {
+            only.iter()
+                .flatten()
+                .any(|named| kind.as_str().starts_with(named.as_str()))
+        };
+        let is_wanted = |kind| convert::may_have_keys(&uri) && (only.is_none() || is_named(kind));
+        let (fixes, moves_sections) = (
+            is_wanted(CodeActionKind::QUICKFIX),
+            is_wanted(CodeActionKind::REFACTOR_EXTRACT),
+        );
+        if !explains && !fixes && !moves_sections {
             return Ok(Some(Vec::new()));
         }
         let request = ActionRequest {
-            uri,
+            uri: uri.clone(),
             range: fixes.then_some(params.range),
             explains,
+            section: moves_sections.then_some((params.range.start.line, only.is_some())),
         };
-        self.owner
-            .ask_in_steps(move |workspace, progress, pace| {
-                requests::actions(workspace, &request, progress, pace).map(Some)
-            })
-            .await
+        let mut actions = self
+            .owner
+            .ask_in_steps(move |workspace, progress, pace| requests::actions(workspace, &request, progress, pace))
+            .await?;
+        let mut broken = params.context.diagnostics;
+        broken.retain(|diagnostic| fixes && mending::may_follow_a_move(diagnostic));
+        if !broken.is_empty()
+            && self.session().abilities.takes_action_literals
+            && let Ok(mender) = self.mender(uri).await
+            && let Some(proposal) = mender.after_moves().await
+        {
+            actions.push(mending::renames_action(proposal, broken).into());
+        }
+        Ok(Some(actions))
+    }
+
+    async fn will_rename_files(&self, params: RenameFilesParams) -> Result<Option<WorkspaceEdit>> {
+        let uri = |text: &str| file_uri(Some(&text.into()));
+        let moves = params
+            .files
+            .iter()
+            .filter_map(|file| uri(&file.old_uri).zip(uri(&file.new_uri)));
+        let moves: Vec<(Uri, Uri)> = moves.collect();
+        let mut proposals = Vec::new();
+        for (mender, moves) in self
+            .owner
+            .ask(move |workspace| Mender::for_moves(workspace, &moves))
+            .await?
+        {
+            proposals.extend(mender.before_moves(moves).await);
+        }
+        Ok(applying::joined(&self.client, proposals))
     }
 
     async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
@@ -430,6 +477,17 @@ impl LanguageServer for Backend {
             AUDIT => self.show_page(uri, PageKind::Audit).await?,
             DIFF => self.show_page(uri, PageKind::Diff).await?,
             DRIFT => self.show_page(uri, PageKind::Drift).await?,
+            SPLIT => {
+                let (heading, globs) = serde_json::from_value(params.arguments[1..].into()).map_err(|_| {
+                    Error::invalid_params(format!("{SPLIT} takes a URI, a heading and a list of globs"))
+                })?;
+                let proposal = self.mender(uri).await?.split(heading, globs).await;
+                return Ok(applying::apply(&self.client, proposal.ok_or_else(Error::internal_error)?).await);
+            }
+            SYNC => {
+                let proposal = self.mender(uri).await?.sync().await;
+                return Ok(applying::apply(&self.client, proposal.ok_or_else(Error::internal_error)?).await);
+            }
             other => return Err(Error::invalid_params(format!("{other} is not a command of whichrules"))),
         }
         Ok(None)

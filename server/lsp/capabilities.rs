@@ -18,6 +18,8 @@ pub struct Abilities {
     /// Otherwise a code action can only be a command.
     pub takes_action_literals: bool,
     pub renames_files: bool,
+    /// It takes an edit that makes new files.
+    pub creates_files: bool,
     pub shows_disabled_actions: bool,
     /// It is one of our plug-ins, which want `whichrules/changed`.
     pub follows_changes: bool,
@@ -50,6 +52,9 @@ impl Abilities {
             renames_files: workspace
                 .and_then(|w| w.workspace_edit.as_ref()?.resource_operations.as_ref())
                 .is_some_and(|kinds| kinds.contains(&ResourceOperationKind::Rename)),
+            creates_files: workspace
+                .and_then(|w| w.workspace_edit.as_ref()?.resource_operations.as_ref())
+                .is_some_and(|kinds| kinds.contains(&ResourceOperationKind::Create)),
             unit: units.next().unwrap_or_default(),
             gives_configuration: workspace.and_then(|w| w.configuration) == Some(true),
             registers_configuration: workspace.and_then(|w| w.did_change_configuration?.dynamic_registration)
@@ -88,6 +93,19 @@ pub fn of_server(abilities: Abilities) -> ServerCapabilities {
         supported: Some(true),
         change_notifications: Some(OneOf::Left(true)),
     };
+    let every_file = FileOperationFilter {
+        scheme: Some("file".into()),
+        pattern: FileOperationPattern {
+            glob: "**/*".into(),
+            ..Default::default()
+        },
+    };
+    let file_operations = WorkspaceFileOperationsServerCapabilities {
+        will_rename: Some(FileOperationRegistrationOptions {
+            filters: vec![every_file],
+        }),
+        ..Default::default()
+    };
     ServerCapabilities {
         position_encoding: Some(encoding(abilities.unit)),
         text_document_sync: Some(sync.into()),
@@ -112,7 +130,7 @@ pub fn of_server(abilities: Abilities) -> ServerCapabilities {
         }),
         workspace: Some(WorkspaceServerCapabilities {
             workspace_folders: Some(folders),
-            ..Default::default()
+            file_operations: Some(file_operations),
         }),
         ..Default::default()
     }

@@ -7,5 +7,7 @@ pub const AUDIT: &str = "whichrules.audit";
 pub const DIFF: &str = "whichrules.diff";
 pub const DRIFT: &str = "whichrules.drift";
 pub const COMPARE: &str = "whichrules.compare";
+pub const SPLIT: &str = "whichrules.split";
+pub const SYNC: &str = "whichrules.sync";
 
-pub const ALL: [&str; 7] = [EXPLAIN, OPEN, GOVERNED, AUDIT, DIFF, DRIFT, COMPARE];
+pub const ALL: [&str; 9] = [EXPLAIN, OPEN, GOVERNED, AUDIT, DIFF, DRIFT, COMPARE, SPLIT, SYNC];

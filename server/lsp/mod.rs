@@ -1,14 +1,18 @@
 //! The language server. tower-lsp-server speaks the protocol; one thread owns all state.
 
 mod agents;
+mod applying;
 mod backend;
 mod capabilities;
 mod client_process;
 mod commands;
 mod convert;
 mod counts;
+mod detached;
+mod edits;
 mod extensions;
 mod features;
+mod mending;
 mod open_files;
 mod outbox;
 mod owner;

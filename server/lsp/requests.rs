@@ -4,7 +4,7 @@ use serde_json::Value;
 use tower_lsp_server::ls_types::*;
 
 use super::features::subject::Progress;
-use super::features::{authoring, chain, fixes, hover, ids, outline, reach, twins};
+use super::features::{authoring, chain, fixes, hover, ids, mending, outline, reach, twins};
 use super::reports::Report;
 use super::workspace::Workspace;
 use super::{convert, pages};
@@ -118,7 +118,12 @@ pub fn lenses(
         return Ok(Vec::new());
     };
     let governs = reach::lens(&mut subject, progress, pace)?;
-    Ok(chain::lens(&mut subject).into_iter().chain(governs).collect())
+    let sources = mending::source_lenses(&subject);
+    Ok(chain::lens(&mut subject)
+        .into_iter()
+        .chain(governs)
+        .chain(sources)
+        .collect())
 }
 
 pub struct ActionRequest {
@@ -126,6 +131,8 @@ pub struct ActionRequest {
     /// Where quick fixes are wanted.
     pub range: Option<Range>,
     pub explains: bool,
+    /// The line whose section may be moved, and whether refactorings were asked for by name.
+    pub section: Option<(u32, bool)>,
 }
 
 pub fn actions(
@@ -148,6 +155,14 @@ pub fn actions(
     };
     if let Some(range) = request.range {
         actions.extend(twins::actions(&subject, &of_twins, range));
+    }
+    if subject.abilities.creates_files && subject.project.may_walk() {
+        actions.extend(request.range.and_then(|range| mending::sync_action(&subject, range)));
+        actions.extend(
+            request
+                .section
+                .and_then(|(line, is_asked_for)| mending::split_action(&subject, line, is_asked_for)),
+        );
     }
     if request.explains {
         actions.extend(chain::explain_action(&mut subject));

@@ -81,6 +81,9 @@ codes! {
     LoadedTwice "loaded-twice"
         "For some file, one tool gets a whole document twice, or 200 bytes or more of one. Info."
         "Keep the text in one of the two, or turn one of the tool's sources off.";
+    StaleCopy "stale-copy"
+        "The source of a file that `sync` generated has changed, or is gone. Info where the generated file itself was edited."
+        "Run `whichrules sync`. Make edits in the source.";
     InvalidManifest "invalid-manifest"
         "Majordomus's `.ai/manifest.yaml` or policy file is absent, does not parse, has another version, or has an unknown or missing key."
         "Correct the marked line.";

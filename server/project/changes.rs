@@ -123,6 +123,21 @@ impl Changes {
     }
 }
 
+#[derive(Default)]
+pub struct Moved {
+    /// From each old path to the new.
+    pub files: BTreeMap<String, String>,
+    /// All that changed.
+    pub paths: Vec<String>,
+}
+
+/// Up to the working tree.
+pub fn renames(root: &Path, start: &Start) -> Result<Moved, String> {
+    let commit = first_commit(root, start, &End::WorkingTree)?;
+    let Delta { paths, renames, .. } = delta(root, commit.as_deref(), &End::WorkingTree)?;
+    Ok(Moved { files: renames, paths })
+}
+
 /// `None` before the first commit.
 fn first_commit(root: &Path, start: &Start, end: &End) -> Result<Option<String>, String> {
     revisions::require_repository(root)?;

@@ -75,6 +75,17 @@ impl View {
         self.locate(path).map_or_else(|_| path.unresolved(), |end| end.real)
     }
 
+    /// Where a file is, or would be if it were created: the links on the way to its folder count too.
+    pub fn real_place(&self, file: &str) -> RealPath {
+        let through = |outer: &str| Some(path::join(&self.locate(outer).ok()?.real, path::relative(outer, file)?));
+        RealPath::resolved(
+            &path::lineage(file)
+                .rev()
+                .find_map(through)
+                .unwrap_or_else(|| file.to_owned()),
+        )
+    }
+
     /// Starting there spares a deep path its ancestors.
     fn known_folder_above<'a>(&self, path: &'a str) -> &'a str {
         const LEVELS_TRIED: usize = 4;

@@ -7,6 +7,7 @@ mod blobs;
 mod buffers;
 pub mod cache;
 pub mod changes;
+pub mod committed;
 mod delta;
 mod edited;
 mod git;

@@ -126,6 +126,7 @@ fn change(file: &str, before: Option<&str>) -> FileChange {
         file: RealPath::resolved(file),
         before: before.map(String::from),
         after: "after".into(),
+        removes: false,
     }
 }
 

@@ -51,14 +51,27 @@ fn prepare_and_write(root: &Path, changes: &[FileChange], folders: &mut Vec<Path
     };
     let mut drafts = Vec::new();
     for change in changes {
-        drafts.push(draft(root, change, folders).map_err(|cause| failure(change, cause))?);
+        let draft = match change.removes {
+            true => protection(root, &change.file).map_or(Ok(None), Err),
+            false => draft(root, change, folders),
+        };
+        drafts.push(draft.map_err(|cause| failure(change, cause))?);
     }
     for change in changes {
         check_unchanged(root, change).map_err(|cause| failure(change, cause))?;
     }
-    for (number, (change, draft)) in changes.iter().zip(drafts).enumerate() {
+    // Text arrives in its new place before it leaves the old, so that a run that is killed loses none.
+    let mut ordered: Vec<_> = changes.iter().zip(drafts).collect();
+    ordered.sort_by_key(|(change, _)| {
+        change
+            .before
+            .as_ref()
+            .map(|before| (change.removes, before.len() > change.after.len()))
+    });
+    let changes: Vec<&FileChange> = ordered.iter().map(|(change, _)| *change).collect();
+    for (number, (change, draft)) in ordered.into_iter().enumerate() {
         // Only a write in place can fail halfway.
-        let touched = number + usize::from(draft.is_none());
+        let touched = number + usize::from(draft.is_none() && !change.removes);
         if let Err(cause) = put_in_place(root, change, draft) {
             let mut error = failure(change, cause);
             for earlier in &changes[..touched] {
@@ -151,6 +164,7 @@ fn check_unchanged(root: &Path, change: &FileChange) -> io::Result<()> {
 fn put_in_place(root: &Path, change: &FileChange, draft: Option<TempPath>) -> io::Result<()> {
     let file = root::absolute(root, &change.file);
     match draft {
+        None if change.removes => fs::remove_file(file),
         None => overwrite(&file, &change.after),
         Some(draft) if change.before.is_none() => Ok(draft.persist_noclobber(file)?),
         Some(draft) => Ok(draft.persist(file)?),
@@ -161,6 +175,7 @@ fn restore(root: &Path, change: &FileChange) -> io::Result<()> {
     let file = root::absolute(root, &change.file);
     match &change.before {
         None => fs::remove_file(file),
+        Some(before) if change.removes => fs::write(file, before),
         Some(before) => overwrite(&file, before),
     }
 }

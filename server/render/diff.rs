@@ -97,7 +97,7 @@ pub fn sections(titles: &[Option<String>]) -> Option<String> {
     })
 }
 
-fn cause(change: &Change) -> Option<String> {
+pub fn cause(change: &Change) -> Option<String> {
     let is_lost = change.kind == Kind::Lost;
     Some(match change.cause.as_ref()? {
         Cause::Moved(moves) => {

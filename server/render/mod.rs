@@ -15,6 +15,7 @@ pub mod json;
 pub mod listing;
 pub mod map;
 pub mod markdown;
+pub mod mending;
 pub mod page;
 pub mod plans;
 pub mod reach;

@@ -62,7 +62,12 @@ pub fn patch(change: &FileChange, path: &str) -> String {
         .split_inclusive('\n')
         .collect();
     let after: Vec<&str> = change.after.split_inclusive('\n').collect();
-    let mut patch = format!("--- {}\n+++ {}\n", name("a", path), name("b", path));
+    let side = |side, exists: bool| if exists { name(side, path) } else { "/dev/null".into() };
+    let mut patch = format!(
+        "--- {}\n+++ {}\n",
+        side("a", change.before.is_some()),
+        side("b", !change.removes)
+    );
     for hunk in similar::group_diff_ops(similar::capture_diff_slices(Algorithm::Myers, &before, &after), CONTEXT) {
         let _ = writeln!(patch, "{}", UnifiedHunkHeader::new(&hunk));
         for line in hunk

@@ -98,6 +98,47 @@ pub fn references(text: &str, body: usize) -> Vec<Reference> {
     found
 }
 
+/// The lines such as `[label]: path`, in order, each with its path.
+pub fn definitions(text: &str, body: usize) -> Vec<(Span, Reference)> {
+    if !text[body..].contains("]:") {
+        return Vec::new();
+    }
+    let parser = Parser::new(&text[body..]);
+    let located = parser.reference_definitions().iter().filter_map(|(_, definition)| {
+        let whole = body + definition.span.start..body + definition.span.end;
+        let after_label = whole.start + text[whole.clone()].find("]:")?;
+        let start = after_label + text[after_label..whole.end].find(&*definition.dest)?;
+        let reference = Reference {
+            text: definition.dest.to_string(),
+            span: start..start + definition.dest.len(),
+            is_link: true,
+        };
+        Some((whole, reference))
+    });
+    let mut found: Vec<_> = located.collect();
+    found.sort_by_key(|(whole, _)| whole.start);
+    found
+}
+
+/// Every place that must be edited when a path changes, in order.
+pub fn references_and_definitions(text: &str, body: usize) -> Vec<Reference> {
+    let mut found = references(text, body);
+    found.extend(definitions(text, body).into_iter().map(|(_, reference)| reference));
+    found.sort_by_key(|reference| reference.span.start);
+    found
+}
+
+/// The fence of a code block that the text leaves open.
+pub fn open_fence(text: &str) -> Option<&str> {
+    let continued = format!("{text}\n\nmore\n");
+    let mut events = Parser::new(&continued).into_offset_iter();
+    let (_, block) =
+        events.find(|(event, span)| matches!(event, Event::Start(Tag::CodeBlock(_))) && span.end == continued.len())?;
+    let opening = text.get(block.start..)?;
+    let mark = opening.chars().next()?;
+    Some(&opening[..opening.len() - opening.trim_start_matches(mark).len()])
+}
+
 pub fn is_blank_but_for_comments(body: &str) -> bool {
     let mut rest = body.trim_start();
     while let Some((_, after)) = rest.strip_prefix("<!--").and_then(|comment| comment.split_once("-->")) {

@@ -14,6 +14,7 @@ pub mod node;
 pub mod outline;
 pub mod passages;
 pub mod path;
+pub mod stamp;
 pub mod statements;
 #[cfg(test)]
 mod tests;

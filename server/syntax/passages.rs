@@ -64,6 +64,8 @@ impl Cutter<'_> {
     fn take(&mut self, event: Event, span: Span) {
         match event {
             Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => self.push(&text, span),
+            // A copy has backticks around what its tool would take for an import.
+            Event::Code(code) if code.starts_with('@') => self.push(&code, span),
             Event::Code(code) => ["`", &code, "`"]
                 .into_iter()
                 .for_each(|piece| self.push(piece, span.clone())),

@@ -97,6 +97,19 @@ pub fn in_file_uri(uri: &str) -> Option<&str> {
     )
 }
 
+/// How to write `target` in a file of `folder`.
+pub fn way_to(folder: &str, target: &str) -> String {
+    let shared = lineage(folder)
+        .rfind(|outer| contains(outer, target))
+        .unwrap_or_default();
+    let way = "../".repeat(depth(folder) - depth(shared)) + relative(shared, target).unwrap_or_default();
+    if way.is_empty() {
+        ".".into()
+    } else {
+        way.trim_end_matches('/').into()
+    }
+}
+
 /// Two paths without the segments that they end alike with: `a/x/f.ts` and `b/x/f.ts` give `a` and `b`.
 pub fn differing_starts<'a>(mut one: &'a str, mut other: &'a str) -> (&'a str, &'a str) {
     while !one.is_empty() && !other.is_empty() && name(one) == name(other) {

@@ -92,6 +92,17 @@ impl Sample {
         self
     }
 
+    pub fn changed(self, changes: &[crate::model::FileChange]) -> Self {
+        changes.iter().fold(self, |sample, change| match change.removes {
+            true => sample.without(&change.file),
+            false => sample.file(&change.file, &change.after),
+        })
+    }
+
+    pub fn text(&self, path: &str) -> String {
+        self.view().look_at(path, str::to_owned).unwrap_or_default()
+    }
+
     pub fn view(&self) -> Rc<View> {
         Rc::new(View::live(
             self.disk.clone(),

@@ -75,7 +75,7 @@ impl Client {
         let mut params = json!({
             "workspaceFolders": [{"uri": uri_of(root), "name": "project"}],
             "capabilities": {
-                "workspace": {"configuration": true, "codeLens": {"refreshSupport": true}, "workspaceEdit": {"resourceOperations": ["rename"]}},
+                "workspace": {"configuration": true, "codeLens": {"refreshSupport": true}, "workspaceEdit": {"resourceOperations": ["rename", "create", "delete"]}},
                 "textDocument": {
                     "hover": {"contentFormat": ["markdown"]},
                     "codeAction": {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": ["quickfix"]}}},
@@ -153,6 +153,7 @@ impl Client {
                     .cloned()
                     .collect(),
                 "window/showDocument" => json!({"success": true}),
+                "workspace/applyEdit" => json!({"applied": true}),
                 _ => Value::Null,
             };
             self.send_raw(&json!({"jsonrpc": "2.0", "id": message["id"], "result": result}).to_string());

@@ -17,6 +17,7 @@ mod hostile;
 mod lsp;
 mod manual;
 mod mcp;
+mod mending;
 mod reading;
 mod survival;
 mod writing;

@@ -1,4 +1,4 @@
-// For each real tool: what it loads, and our chain put in the same terms.
+// For each real tool: what it loads, and our chain put in the same terms. `marks` keeps repeats.
 import { execFile, spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync, readdirSync, realpathSync, writeFileSync } from "node:fs";
 import path from "node:path";
@@ -57,6 +57,7 @@ async function claude({ root, scratch, from, target }, chain) {
       .filter((file) => !accidents.includes(file))
       .sort();
   return {
+    marks: marksIn(model.requests[1] ?? ""),
     theirs: {
       launch: unique(launch).sort(),
       all: visible(touched),
@@ -94,7 +95,7 @@ function codex({ root, scratch, from }, chain) {
     .map((entry) => readFileSync(path.join(root, entry.path)).subarray(0, entry.loaded_bytes).toString())
     .join("\n\n");
   const digest = (text) => ({ marks: marksIn(text), length: text.length, end: text.slice(-40) });
-  return { theirs: digest(theirs), ours: digest(ours) };
+  return { marks: marksIn(theirs), theirs: digest(theirs), ours: digest(ours) };
 }
 
 /** Its own reader is not exported: this is `JSON.parse` after comments are removed, as there. */
@@ -124,7 +125,8 @@ async function gemini({ root, scratch, from, target }, chain) {
   );
   const files = await core.readGeminiMdFiles([...launch, ...touched], context.importFormat);
   const ours = chain.documents.map((entry) => real(root, entry.path));
-  return { theirs: unique(files.flatMap((file) => marksIn(file.content ?? ""))), ours };
+  const marks = files.flatMap((file) => marksIn(file.content ?? ""));
+  return { marks, theirs: unique(marks), ours };
 }
 
 export const oracles = { claude, codex, gemini };

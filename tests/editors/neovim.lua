@@ -334,6 +334,53 @@ function scenarios.a_drifted_copy_opens_beside_its_twin()
   end, { 'AGENTS.md', true, 2 })
 end
 
+local function on_disk(file)
+  return function()
+    return vim.fn.filereadable(file) == 1 and table.concat(vim.fn.readfile(file), '\n')
+  end
+end
+
+function scenarios.rules_follow_a_moved_folder()
+  open_users()
+  vim.cmd('WhichRules move src/ui src/my\\ web')
+  expect(on_disk('.elowen/rules/ui.md'), 'src/my web')
+  expect(function()
+    return { vim.fn.isdirectory('src/ui'), vim.fn.isdirectory('src/my web') }
+  end, { 0, 1 })
+end
+
+function scenarios.a_section_moves_to_the_scope_that_the_user_gives()
+  vim.fn.writefile({ '# Shop', 'Be brief.', '## Pages', 'Keep `src/ui/` dumb.' }, 'CLAUDE.md')
+  vim.cmd.edit('CLAUDE.md')
+  expect(lens, 'governs')
+  local proposed
+  vim.ui.input = function(options, on_confirm)
+    proposed = options.default
+    on_confirm('src/ui/*.*')
+  end
+  press('3G')
+  vim.lsp.buf.code_action({ apply = true, context = { only = { 'refactor' }, diagnostics = {} } })
+  expect(on_disk('.claude/rules/pages.md'), 'Keep `src/ui/` dumb.')
+  expect(function()
+    return { proposed, vim.fn.readfile('CLAUDE.md') }
+  end, { 'src/ui/**', { '# Shop', 'Be brief.' } })
+end
+
+function scenarios.a_stale_copy_names_its_source_and_is_synced()
+  vim.fn.system('whichrules sync --from elowen --to cursor')
+  vim.fn.writefile({ '', 'Use cents.' }, '.elowen/rules/ui.md', 'a')
+  vim.cmd.edit('.cursor/rules/ui.mdc')
+  expect(lens, 'generated from .elowen/rules/ui.md')
+  vim.fn.search('whichrules-sync')
+  vim.lsp.buf.code_action({
+    apply = true,
+    filter = function(action)
+      return vim.startswith(action.title, 'Sync')
+    end,
+  })
+  expect(on_disk('.cursor/rules/ui.mdc'), 'Use cents.')
+end
+
 function scenarios.references_to_an_id_are_found()
   vim.cmd.edit(vim.env.FIXTURES .. '/majordomus/.ai/repo/rules/project/cents.v1.md')
   expect(require('whichrules').status, 'rules')

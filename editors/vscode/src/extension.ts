@@ -1,7 +1,9 @@
 import * as vscode from "vscode";
+import type { Middleware } from "vscode-languageclient";
 import { AGENT_KEY, chooseAgent } from "./agent";
 import { dimCuts } from "./cuts";
 import { Focus } from "./focus";
+import { Renames, save, withScope } from "./mending";
 import { Page } from "./page";
 import type { PageKind, ReportKind } from "./protocol";
 import { Server } from "./server";
@@ -25,13 +27,30 @@ const asFile = (given: unknown): vscode.Uri | undefined =>
   given instanceof vscode.Uri && given.scheme === "file" ? given : undefined;
 
 export async function activate(context: vscode.ExtensionContext): Promise<void> {
-  const server: Server = new Server(context.extensionPath, (command, args: unknown[], next): unknown => {
+  const renames = new Renames();
+  const executeCommand: Middleware["executeCommand"] = (command, args: unknown[], next): unknown => {
     if (command === "whichrules.compare") {
       const [file, twin] = args.map((uri) => vscode.Uri.parse(String(uri)));
       return vscode.commands.executeCommand("vscode.diff", twin, file);
     }
+    if (command === "whichrules.split") {
+      return withScope(args).then(async (scoped) => scoped && save(await next(command, scoped)));
+    }
+    if (command === "whichrules.sync") {
+      return Promise.resolve(next(command, args)).then(save);
+    }
     const kind = PAGES[command];
     return kind === undefined ? next(command, args) : page.show(vscode.Uri.parse(String(args[0])), kind);
+  };
+  const server: Server = new Server(context.extensionPath, {
+    executeCommand,
+    workspace: {
+      willRenameFiles: async (event, next) => {
+        const edit = await next(event);
+        renames.note(edit);
+        return edit;
+      },
+    },
   });
   server.chooseAgent(context.workspaceState.get<string>(AGENT_KEY) ?? null);
   const focus = new Focus(server);
@@ -57,6 +76,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     dimCuts(server),
     server.onDidChange(() => page.update()),
     vscode.workspace.onDidRenameFiles((event) => page.followRename(event)),
+    vscode.workspace.onDidRenameFiles((event) => renames.finish(event)),
     vscode.workspace.onDidChangeConfiguration(
       (change) => change.affectsConfiguration("whichrules.path") && server.restart(),
     ),

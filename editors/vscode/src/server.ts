@@ -52,7 +52,7 @@ export class Server {
 
   constructor(
     private readonly extensionPath: string,
-    private readonly executeCommand: Middleware["executeCommand"],
+    private readonly middleware: Pick<Middleware, "executeCommand" | "workspace">,
   ) {
     this.log.onDidChangeLogLevel(() => {
       sendLogLevel(this.client, this.log);
@@ -176,7 +176,7 @@ export class Server {
         initializationFailedHandler: () => false,
         errorHandler: { error: () => ({ action: ErrorAction.Continue, handled: true }), closed },
         middleware: {
-          executeCommand: this.executeCommand,
+          ...this.middleware,
           didOpen: async (document, next) => {
             await next(document);
             this.sayIfUnedited(document);
@@ -188,8 +188,7 @@ export class Server {
           // The lens explains. The action would only put a light bulb on line 1 of every file.
           provideCodeActions: async (document, range, context, token, next) =>
             (await next(document, range, context, token))?.filter(
-              (action) =>
-                action instanceof vscode.CodeAction && action.kind?.value === vscode.CodeActionKind.QuickFix.value,
+              (action) => action instanceof vscode.CodeAction && action.kind !== undefined,
             ),
         },
       },

@@ -7,10 +7,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::meetings::{Tools, role, team_entries};
 use super::overlaps::Overlaps;
-use super::prints::{self, Prints, Shared};
 use crate::analysis::absence::{Absence, Readings};
 use crate::analysis::census::{Census, Files};
 use crate::analysis::hooked;
+use crate::analysis::prints::{self, Prints, Shared};
 use crate::analysis::reach::{Class, Presence};
 use crate::loaders::{self, Role};
 use crate::model::{Chain, Entry, Exclusion, Extent, Kind, LeftOut, NamedPath, RealPath, Tool};

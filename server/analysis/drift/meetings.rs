@@ -6,7 +6,7 @@ use crate::analysis::census::Census;
 use crate::analysis::config;
 use crate::analysis::reach::Class;
 use crate::loaders::{self, Role};
-use crate::model::{Entry, Kind, NamedPath, RealPath, Reason, Tool};
+use crate::model::{Chain, Entry, Kind, NamedPath, RealPath, Reason, Tool};
 use crate::project::View;
 use crate::syntax::path;
 
@@ -90,15 +90,18 @@ pub fn member(entry: &Entry) -> Member {
     }
 }
 
-/// The entries that take part in drift: an agent's, readable, not excluded and not one person's own.
+/// The entries that take part in drift: those of an agent's that the team shares.
 pub fn team_entries<'a>(view: &View, class: &'a Class) -> Vec<&'a Entry> {
+    match role(class.chain.tool) {
+        Role::Convention => Vec::new(),
+        _ => shared_entries(view, &class.chain),
+    }
+}
+
+/// Readable, not excluded, and not one person's own.
+pub fn shared_entries<'a>(view: &View, chain: &'a Chain) -> Vec<&'a Entry> {
     let (config, mut personal, mut entries) = (config::get(view), Vec::new(), Vec::new());
-    for entry in class
-        .chain
-        .documents
-        .iter()
-        .filter(|_| role(class.chain.tool) != Role::Convention)
-    {
+    for entry in &chain.documents {
         let document = &entry.document;
         let is_brought_by_personal =
             matches!(&entry.reason, Reason::Import { importer, .. } if personal.contains(&&importer.real));

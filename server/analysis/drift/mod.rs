@@ -4,7 +4,6 @@ mod findings;
 mod gaps;
 mod meetings;
 mod overlaps;
-mod prints;
 #[cfg(test)]
 mod tests;
 
@@ -13,12 +12,14 @@ use std::rc::Rc;
 
 pub use findings::Sides;
 pub use gaps::{Cause, Gap, Miss};
-pub use overlaps::{Copies, Overlaps, Repeat};
+pub use meetings::{is_personal, shared_entries};
+pub use overlaps::{Copies, Overlaps, REPEAT_BYTES, Repeat};
 
 use super::absence::Readings;
 use super::census::{Census, Files};
 use super::finding::Finding;
 use super::inventory::Inventory;
+use super::prints;
 use super::reach::Presence;
 use crate::loaders::Role;
 use crate::model::Tool;
@@ -79,6 +80,11 @@ pub fn findings(view: &View, inventory: &Inventory, sides: Sides, pace: &Pace) -
         return Ok(Vec::new());
     }
     Ok(as_findings(view, &overlaps::in_project(view, inventory, pace)?, sides))
+}
+
+pub fn repeats(view: &View) -> Vec<Repeat> {
+    let inventory = Inventory::take(view, []);
+    Pace::finish(|pace| overlaps::in_project(view, &inventory, pace)).repeats
 }
 
 fn as_findings(view: &View, overlaps: &Overlaps, sides: Sides) -> Vec<Rc<Finding>> {

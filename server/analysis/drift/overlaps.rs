@@ -5,15 +5,16 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::meetings::{self, Meeting, Member, Tools};
-use super::prints::{self, Print, Prints, Shared};
 use crate::analysis::census::Census;
+use crate::analysis::generated;
 use crate::analysis::inventory::Inventory;
+use crate::analysis::prints::{self, Print, Prints, Shared};
 use crate::model::{NamedPath, RealPath, Tool};
 use crate::project::{Pace, Paused, View};
 use crate::syntax::{Span, limits, lines, trim};
 
 /// Less than this is a repeat only if it is a whole document.
-const REPEAT_BYTES: usize = 200;
+pub const REPEAT_BYTES: usize = 200;
 
 /// Two documents that share most of their passages, but not all.
 #[derive(Debug)]
@@ -169,7 +170,9 @@ pub(super) fn among<'a>(view: &View, shared: &Shared, meetings: impl Iterator<It
             for (one, other) in [(files[0], files[1]), (files[1], files[0])] {
                 overlaps.twins.entry(one.clone()).or_default().insert(other.clone());
             }
-            overlaps.copies.extend(copies(view, files, either, both));
+            if !generated::is_current_copy(view, files) {
+                overlaps.copies.extend(copies(view, files, either, both));
+            }
         }
     }
     overlaps

@@ -29,7 +29,10 @@ pub struct Step {
 pub fn applied<'a>(view: &Rc<View>, changes: impl IntoIterator<Item = &'a FileChange>) -> Rc<View> {
     let mut edits = Edits::over(view);
     for change in changes {
-        edits.write(&change.file, &change.after);
+        match change.removes {
+            true => edits.remove(&change.file),
+            false => edits.write(&change.file, &change.after),
+        }
     }
     Rc::new(View::fixed(edits, view.tools.clone()))
 }

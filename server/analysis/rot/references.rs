@@ -77,18 +77,38 @@ fn is_markdown(file: &str) -> bool {
 }
 
 /// Where a relative reference may start: at the document, at the folder whose dot folder holds it, or at the root.
-fn bases(file: &str, source: &Source) -> Vec<String> {
+pub fn bases_of(file: &str) -> [String; 3] {
     let owner = path::lineage(path::parent(file))
         .find(|folder| path::name(folder).starts_with('.'))
         .map_or("", path::parent);
-    let mut bases = [path::parent(file), path::parent(&source.real), owner, ""]
-        .map(String::from)
-        .to_vec();
+    [path::parent(file), owner, ""].map(String::from)
+}
+
+/// A link's own folder counts too.
+fn bases(file: &str, source: &Source) -> Vec<String> {
+    let mut bases = bases_of(file).to_vec();
+    bases.insert(1, path::parent(&source.real).to_owned());
     bases.dedup();
     bases
 }
 
-fn readings(bases: &[String], reference: &str) -> Vec<String> {
+/// `link` with another path, and its own prefix, fragment and manner of escaping.
+pub fn link_to(link: &str, way: &str) -> String {
+    let rest = &link[link.find(['#', '?']).unwrap_or(link.len())..];
+    let mut way = way.replace('%', "%25").replace('#', "%23").replace('?', "%3F");
+    if !link.contains(' ') {
+        way = way.replace(' ', "%20");
+    }
+    if way.matches('(').count() != way.matches(')').count() {
+        way = way.replace('(', "%28").replace(')', "%29");
+    }
+    match link.starts_with("mdc:") {
+        true => format!("mdc:{}{rest}", way.trim_start_matches('/')),
+        false => format!("{way}{rest}"),
+    }
+}
+
+pub fn readings(bases: &[String], reference: &str) -> Vec<String> {
     bases
         .iter()
         .filter_map(|base| path::follow(if reference.starts_with('/') { "" } else { base }, reference))
@@ -111,7 +131,7 @@ fn is_fine(view: &View, readings: &[String]) -> bool {
 }
 
 /// The path that a link names, unless it is an address, an anchor or a template.
-fn destination(link: &str) -> Option<String> {
+pub fn destination(link: &str) -> Option<String> {
     let local = link
         .strip_prefix("mdc:")
         .map_or(link.into(), |from_root| format!("/{from_root}"));

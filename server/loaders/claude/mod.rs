@@ -15,6 +15,7 @@ use super::description::{
     Start, Stray,
 };
 use super::loader::Hook;
+use super::places::{ImportForm, Places, RuleForm, paths_header};
 use crate::model::{Severity, Tool};
 
 static TOOL: Tool = Tool {
@@ -89,6 +90,20 @@ pub static DESCRIPTION: Description = Description {
         read: excludes::read,
         keys: &[SettingKey::of_type(excludes::KEY, SettingType::Texts)],
         check: Some(excludes::check),
+    }),
+    places: Some(Places {
+        folder_file: Some("CLAUDE.md"),
+        rules: Some(RuleForm {
+            folder: RULES.path,
+            ending: RULES.ending,
+            dialect: &paths::DIALECT,
+            header: paths_header,
+        }),
+        imports: Some(ImportForm {
+            mentions: crate::syntax::imports::in_prose,
+            endings: &[".md", ".txt"],
+            copies_folder: None,
+        }),
     }),
     ..Description::new(READER)
 };

@@ -13,4 +13,5 @@ pub mod pointer;
 pub mod prose_imports;
 pub mod rule_folder;
 pub mod settings_file;
+mod spelling;
 pub mod yaml_header;

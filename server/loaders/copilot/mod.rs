@@ -12,6 +12,7 @@ use super::common::settings_file::SettingsSyntax;
 use super::description::{
     Description, Files, Level, Own, Repeats, RuleFolder, Settings, SettingsFiles, SettingsFolders, Source, Start,
 };
+use super::places::{Places, RuleForm};
 use crate::model::{Document, Kind, LeftOut, Offer, Severity, Tool, Unread};
 use crate::project::View;
 use crate::syntax::node::{Node, Value};
@@ -88,6 +89,16 @@ pub static DESCRIPTION: Description = Description {
         read: read_settings,
         keys: &[],
         check: None,
+    }),
+    places: Some(Places {
+        folder_file: None,
+        rules: Some(RuleForm {
+            folder: INSTRUCTIONS.path,
+            ending: INSTRUCTIONS.ending,
+            dialect: &scoped::INSTRUCTIONS.dialect,
+            header: scoped::write_header,
+        }),
+        imports: None,
     }),
     ..Description::new(READER)
 };

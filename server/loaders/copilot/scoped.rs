@@ -81,6 +81,15 @@ const DIALECT: GlobDialect = GlobDialect {
     ],
 };
 
+pub fn write_header(patterns: &[String]) -> String {
+    let value = if patterns.is_empty() {
+        "**".into()
+    } else {
+        patterns.join(",")
+    };
+    format!("---\napplyTo: \"{value}\"\n---\n\n")
+}
+
 fn read_instructions(view: &View, document: &mut Document, header: &Header) {
     let Some(found) = front_matter::find(document.text()) else {
         header::check_misplaced(document, &["applyTo"], misread::NEVER_ATTACHES);

@@ -52,6 +52,13 @@ struct Keys {
     nested_key: Option<Span>,
 }
 
+pub fn write_header(patterns: &[String]) -> String {
+    match patterns {
+        [] => "---\nalwaysApply: true\n---\n\n".into(),
+        _ => format!("---\nglobs: {}\nalwaysApply: false\n---\n\n", patterns.join(",")),
+    }
+}
+
 fn read(_: &View, rule: &mut Document, format: &Header) {
     let Some(source) = rule.source.clone() else { return };
     let text = &source.text;

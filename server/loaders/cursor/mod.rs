@@ -4,6 +4,7 @@ mod mdc;
 
 use super::common::files::{Reader, SizeRule};
 use super::description::{Counts, Description, Files, Level, RuleFolder, Source, Stray};
+use super::places::{Places, RuleForm};
 use crate::model::{Severity, Tool};
 
 static TOOL: Tool = Tool {
@@ -68,5 +69,15 @@ pub static DESCRIPTION: Description = Description {
     ],
     skips_ignored_folders: true,
     nests_only_in_git: true,
+    places: Some(Places {
+        folder_file: None,
+        rules: Some(RuleForm {
+            folder: RULES.path,
+            ending: RULES.ending,
+            dialect: &mdc::HEADER.dialect,
+            header: mdc::write_header,
+        }),
+        imports: None,
+    }),
     ..Description::new(Reader::new(&TOOL, SizeRule::Unlimited))
 };

@@ -17,6 +17,7 @@ use super::common::files::SizeRule;
 use super::common::{imports, names};
 use super::description::{Description, Files, Level, Repeats, Source, Start, ToolRoot};
 use super::loader::{Hook, Loader, Role, Survey, outline};
+use super::places::Places;
 use crate::model::{Chain, Document, Extent, Kind, Query, Schema, Tool, Unsearched, words};
 use crate::project::{EntryKind, Part, View};
 use crate::syntax::glob::PatternIndex;
@@ -185,6 +186,10 @@ impl Loader for Description {
 
     fn is_implied(&self, view: &View, folder: &str) -> bool {
         self.implied_by.iter().any(|mark| has_mark(view, folder, mark))
+    }
+
+    fn places(&'static self) -> Option<&'static Places> {
+        self.places.as_ref()
     }
 
     fn hook(&self) -> Option<&Hook> {

@@ -11,6 +11,7 @@ use super::common::{header, yaml_header};
 use super::description::{
     Counts, Description, Files, Form, Header, Level, Order, Own, RuleFolder, Source, Start, Stray, ToolRoot,
 };
+use super::places::{Places, RuleForm, paths_header};
 use crate::model::{Document, Format, Key, Schema, Severity, Tool, Values};
 use crate::project::View;
 use crate::syntax::glob::Dialect;
@@ -111,6 +112,16 @@ pub static DESCRIPTION: Description = Description {
         ".elowen/rules/general.md",
         "# General\n\n- Keep each change small, and run the tests before you finish.\n",
     )],
+    places: Some(Places {
+        folder_file: None,
+        rules: Some(RuleForm {
+            folder: ".elowen/rules",
+            ending: ".md",
+            dialect: &MODULE.dialect,
+            header: paths_header,
+        }),
+        imports: None,
+    }),
     ..Description::new(READER)
 };
 

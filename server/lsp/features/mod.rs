@@ -5,6 +5,7 @@ pub mod chain;
 pub mod fixes;
 pub mod hover;
 pub mod ids;
+pub mod mending;
 pub mod outline;
 pub mod reach;
 pub mod subject;

@@ -14,6 +14,8 @@ use super::tokens::{Dialect, Token, tokenize};
 pub struct Glob {
     /// The literal start, in the author's case.
     written_prefix: String,
+    /// Only where `middle` and `suffix` have lost the author's case.
+    written: Option<Box<[Token]>>,
     prefix: String,
     middle: Vec<Token>,
     suffix: String,
@@ -67,19 +69,43 @@ impl Glob {
     pub fn new(pattern: &str, dialect: Dialect) -> Self {
         let ignore_case = dialect.ignore_case;
         let written = tokenize(pattern, dialect);
-        let written_prefix = literal_run(&written);
-        let tokens = if ignore_case && may_have_capitals(pattern) {
-            tokenize(&pattern.to_lowercase(), dialect)
-        } else {
-            written
+        if !ignore_case || !may_have_capitals(pattern) {
+            return Self {
+                ignore_case,
+                ..Self::of_tokens(written)
+            };
+        }
+        Self {
+            written_prefix: literal_run(&written),
+            written: Some(written.into()),
+            ignore_case,
+            ..Self::of_tokens(tokenize(&pattern.to_lowercase(), dialect))
+        }
+    }
+
+    /// In the author's case.
+    pub(super) fn tokens(&self) -> Vec<Token> {
+        let literals = |text: &str| text.chars().map(Token::Literal).collect();
+        let joined = || {
+            [
+                literals(&self.written_prefix),
+                self.middle.clone(),
+                literals(&self.suffix),
+            ]
+            .concat()
         };
+        self.written.as_deref().map_or_else(joined, <[Token]>::to_vec)
+    }
+
+    pub(super) fn of_tokens(tokens: Vec<Token>) -> Self {
         let is_wild = |token: &Token| !matches!(token, Token::Literal(_));
         let start = tokens.iter().position(is_wild).unwrap_or(tokens.len());
         let end = tokens.iter().rposition(is_wild).map_or(start, |last| last + 1);
         let middle = &tokens[start..end];
         let takes_one = |token: &&Token| matches!(token, Token::Literal(_) | Token::One { .. });
         Self {
-            written_prefix,
+            written_prefix: literal_run(&tokens),
+            written: None,
             prefix: literal_run(&tokens),
             needle: middle
                 .split(is_wild)
@@ -89,7 +115,7 @@ impl Glob {
             shortest_middle: middle.iter().filter(takes_one).count(),
             middle: middle.to_vec(),
             suffix: literal_run(&tokens[end..]),
-            ignore_case,
+            ignore_case: false,
             folders_only: false,
             compiled: OnceCell::new(),
         }

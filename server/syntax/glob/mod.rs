@@ -6,6 +6,7 @@ mod flat_braces;
 mod index;
 mod matcher;
 mod pathspec;
+mod shape;
 mod tokens;
 
 use std::rc::Rc;
@@ -14,7 +15,8 @@ pub use braces::{expand_braces, split_commas, tighten_braces};
 pub use flat_braces::{expand_flat, split_flat};
 pub use index::{FolderMatcher, Match, PatternIndex};
 pub use matcher::Glob;
-pub use tokens::Dialect;
+pub use shape::Shape;
+pub use tokens::{Dialect, Token};
 
 use super::{Span, path};
 

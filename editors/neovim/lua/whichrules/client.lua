@@ -164,7 +164,11 @@ local function config()
       workspace = { codeLens = { refreshSupport = false } },
     }),
     handlers = { ['whichrules/changed'] = announce_change },
-    commands = { ['whichrules.compare'] = compare },
+    commands = {
+      ['whichrules.compare'] = compare,
+      ['whichrules.split'] = require('whichrules.mending').split,
+      ['whichrules.sync'] = require('whichrules.mending').execute,
+    },
     on_init = { keep_out_of_the_way, send_log_level, require('whichrules.agent').restore },
     on_attach = function(client, buffer)
       for method, option in pairs(DOCUMENT_METHODS) do

@@ -25,7 +25,7 @@ local function with_summary(on_summary)
   end)
 end
 
----@type table<string, fun(argument?: string)>
+---@type table<string, fun(argument?: string, second?: string)>
 local subcommands = { restart = client.restart, side = side.toggle }
 
 function subcommands.chain()
@@ -59,6 +59,15 @@ function subcommands.text(agent)
   pages.text(subject(), agent)
 end
 
+function subcommands.move(first, second)
+  local running = client.get()
+  if not running or not first then
+    local usage = 'whichrules: use `:WhichRules move NEW` for this file, or `move OLD NEW` for any file or folder.'
+    return vim.notify(running and usage or client.NOT_RUNNING, vim.log.levels.WARN)
+  end
+  require('whichrules.mending').move(running, second and first or vim.api.nvim_buf_get_name(subject()), second or first)
+end
+
 function subcommands.problems()
   local ours = vim.tbl_filter(function(diagnostic)
     return diagnostic.source == 'whichrules'
@@ -78,7 +87,9 @@ end
 function M.complete(typed, line)
   local names = vim.tbl_keys(subcommands)
   local subcommand = (line or ''):match('%s(%a+)%s+%S*$')
-  if subcommand == 'agent' or subcommand == 'text' then
+  if (line or ''):match('%smove%s') then
+    return vim.fn.getcompletion(typed, 'file')
+  elseif subcommand == 'agent' or subcommand == 'text' then
     local summary = vim.b[subject()].whichrules ---@type whichrules.Summary?
     names = vim.tbl_map(function(agent)
       return agent.id
@@ -93,10 +104,13 @@ end
 
 ---@param arguments string
 function M.run(arguments)
-  local name, argument = unpack(vim.split(arguments, '%s+', { trimempty = true }))
+  local words = vim.tbl_map(function(word)
+    return (word:gsub('\\ ', ' '))
+  end, vim.fn.split(arguments, [[\\\@<!\s\+]]))
+  local name, argument, second = unpack(words)
   local subcommand = subcommands[name or 'chain']
   if subcommand then
-    subcommand(argument)
+    subcommand(argument, second)
   else
     vim.notify(
       ('whichrules: `%s` is none of %s'):format(name, table.concat(M.complete(''), ', ')),

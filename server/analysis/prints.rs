@@ -7,11 +7,12 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 
 use crate::analysis::passages;
-use crate::model::RealPath;
+use crate::model::{Entry, RealPath};
 use crate::project::View;
 use crate::syntax::Span;
 use crate::syntax::passages::Passage;
 
+#[derive(Clone)]
 pub struct Print {
     pub hash: u64,
     span: Range<u32>,
@@ -50,8 +51,27 @@ pub fn passages_of(view: &View, file: &str) -> Vec<Passage> {
         .unwrap_or_default()
 }
 
-fn hash(passage: &Passage) -> u64 {
-    BuildHasherDefault::<DefaultHasher>::default().hash_one(&passage.text)
+/// Without those past the tool's cut.
+pub fn delivered(view: &View, entry: &Entry) -> Rc<Prints> {
+    let all = if entry.document.source.is_some() {
+        of(view, &entry.document.real)
+    } else {
+        Rc::default()
+    };
+    let Some(end) = entry.loaded_bytes else { return all };
+    Rc::new(Prints {
+        all: all
+            .all
+            .iter()
+            .filter(|print| u64::from(print.span.end) <= end)
+            .cloned()
+            .collect(),
+        accepts_drift: all.accepts_drift,
+    })
+}
+
+pub fn hash(passage: &str) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(passage)
 }
 
 fn take_prints(view: &View, file: &str) -> Prints {
@@ -61,7 +81,7 @@ fn take_prints(view: &View, file: &str) -> Prints {
         for passage in alike {
             // A document is far below 4 GiB.
             all.push(Print {
-                hash: hash(passage),
+                hash: hash(&passage.text),
                 span: passage.span.start as u32..passage.span.end as u32,
                 number: all.len() as u32,
                 section: section as u32,
@@ -101,7 +121,11 @@ pub fn excused(view: &View, file: &RealPath, twins: &[&RealPath]) -> FxHashSet<u
                 .iter()
                 .any(|title| titles.contains(&Some(title.clone())))
     };
-    passages_of(view, file).iter().filter(is_excused).map(hash).collect()
+    passages_of(view, file)
+        .iter()
+        .filter(is_excused)
+        .map(|passage| hash(&passage.text))
+        .collect()
 }
 
 /// Which documents hold each passage that more than one does.

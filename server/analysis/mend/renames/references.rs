@@ -1,0 +1,121 @@
+//! Links, imports and paths in a document's text, each kept in the manner in which it is written.
+
+use std::rc::Rc;
+
+use super::Moves;
+use crate::analysis::mend::copying::import_line;
+use crate::analysis::rot::references::{bases_of, destination, link_to};
+use crate::model::{Document, Edit, Kind};
+use crate::syntax::markdown::{self, Reference};
+use crate::syntax::{front_matter, limits, path};
+
+/// For the document that moves from `old` to `new`, or stays. `readings` are those from before.
+pub fn edits(moves: &Moves, old: &str, new: &str, readings: &[&Rc<Document>]) -> Vec<Edit> {
+    let (text, mut edits) = (readings[0].text(), Vec::new());
+    for import in readings.iter().flat_map(|reading| &reading.imports) {
+        let target = import.target.as_ref().ok().and_then(|target| moves.new_place(target));
+        let written = &text[import.span.clone()];
+        let now = path::follow(path::parent(new), &written[1..].replace("\\ ", " "));
+        if let Some(target) = target.filter(|target| now.as_ref() != Some(target) && !written.starts_with("@/")) {
+            let line = import_line(new, &target);
+            let keeps_dot = written.starts_with("@./") && !line.starts_with("@.");
+            edits.push(Edit {
+                span: import.span.clone(),
+                text: if keeps_dot { format!("@./{}", &line[1..]) } else { line },
+            });
+        }
+    }
+    let is_prose = readings.iter().any(|reading| reading.kind != Kind::Settings)
+        && path::extension(old).is_none_or(|extension| extension.starts_with("md"));
+    let references = markdown::references_and_definitions(text, front_matter::body_start(text))
+        .into_iter()
+        .filter(|_| is_prose);
+    let bases = [bases_of(old), bases_of(new)];
+    edits.extend(
+        references
+            .take(limits::IMPORTS)
+            .flat_map(|reference| follow(moves, text, &reference, &bases)),
+    );
+    edits
+}
+
+fn follow(moves: &Moves, text: &str, reference: &Reference, bases: &[[String; 3]; 2]) -> Vec<Edit> {
+    let Some(start) = text[reference.span.clone()]
+        .find(&reference.text)
+        .map(|at| reference.span.start + at)
+    else {
+        return Vec::new();
+    };
+    if reference.is_link {
+        let way = destination(&reference.text).and_then(|written| new_way(moves, &written, bases, true));
+        let new = way.map(|way| link_to(&reference.text, &way));
+        // `[src/a.ts](src/a.ts)` names it twice.
+        let label = text[..start]
+            .strip_suffix("](")
+            .map(|before| before.trim_end_matches('`'));
+        let label = label
+            .and_then(|before| before.strip_suffix(&reference.text))
+            .filter(|before| before.ends_with(['[', '`']));
+        let starts = label.map(str::len).into_iter().chain([start]);
+        let edit = |start| {
+            Some(Edit {
+                span: start..start + reference.text.len(),
+                text: new.clone()?,
+            })
+        };
+        return starts.filter_map(edit).collect();
+    }
+    // A command may name several, and a pattern names the folder before its first star.
+    let words = reference.text.split(' ').scan(start, |next, word| {
+        Some((std::mem::replace(next, *next + word.len() + 1), word))
+    });
+    let edit = |(start, word): (usize, &str)| {
+        let literal = word.split_once(['*', '<', '{']).map_or(word, |(literal, _)| {
+            &literal[..literal.rfind('/').map_or(0, |at| at + 1)]
+        });
+        let written = literal
+            .split([':', '#'])
+            .next()
+            .filter(|written| written.contains('/') && !word.contains("://"))?;
+        Some(Edit {
+            span: start..start + written.len(),
+            text: new_way(moves, written, bases, false)?,
+        })
+    };
+    words.filter_map(edit).collect()
+}
+
+/// `None` if it named nothing, or still names the same.
+fn new_way(moves: &Moves, written: &str, [old_bases, new_bases]: &[[String; 3]; 2], is_link: bool) -> Option<String> {
+    let is_from_root = written.starts_with('/');
+    let reading =
+        |base: &str| path::follow(if is_from_root { "" } else { base }, written).filter(|place| !place.is_empty());
+    let (number, old) = old_bases
+        .iter()
+        .enumerate()
+        .find_map(|(number, base)| Some((number, reading(base).filter(|place| moves.before.has(place))?)))?;
+    let target = moves.new_place(&old)?;
+    if new_bases
+        .iter()
+        .filter_map(|base| reading(base))
+        .find(|place| moves.after.has(place))
+        .as_ref()
+        == Some(&target)
+    {
+        return None;
+    }
+    // Where a path counted from both the document and the root, the root is what its reader assumes.
+    let is_plain_path = !is_link && !written.starts_with('.');
+    let base = if is_plain_path && old_bases[number].is_empty() {
+        ""
+    } else {
+        &new_bases[number]
+    };
+    let way = match path::way_to(base, &target) {
+        _ if is_from_root => format!("/{target}"),
+        way if is_plain_path && way.starts_with("../") => target,
+        way if written.starts_with("./") && !way.starts_with("../") => format!("./{way}"),
+        way => way,
+    };
+    Some(if written.ends_with('/') { way + "/" } else { way })
+}

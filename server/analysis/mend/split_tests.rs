@@ -1,0 +1,91 @@
+use super::sections;
+use super::split::{self, Refusal, Split};
+use crate::testing::Sample;
+use crate::testing::slow_way::told;
+
+const ROOT: &str = "# Shop\n\nRule1.\n\n## Database\n\nRule2.\n\nSee `src/db/d.ts` and [the guide](docs/guide.md).\n\n## Rest\n\nRule3.\n";
+
+fn shop(root_file: &str) -> Sample {
+    Sample::default()
+        .files("a.ts src/b.ts src/db/d.ts src/db/e.sql docs/guide.md")
+        .file(root_file, ROOT)
+}
+
+fn plan(sample: &Sample, document: &str, glob: &str) -> Result<Split, Refusal> {
+    let view = sample.view();
+    let source = view.text(document).unwrap();
+    let all = sections::sections(&source.text);
+    let shapes = split::shapes_of(&view, &[glob.into()]).unwrap();
+    split::split(&view, &source, sections::named(&all, "database").unwrap(), shapes)
+}
+
+fn rules(sample: &Sample, tool: &'static str, file: &str) -> String {
+    told(&sample.view(), tool, file).into_iter().collect()
+}
+
+#[test]
+fn a_section_reaches_its_scope_for_every_tool_that_got_it() {
+    let sample = shop("CLAUDE.md").file(".cursor/rules/other.mdc", "---\nglobs: none/**\n---\nOther.\n");
+    let plan = plan(&sample, "CLAUDE.md", "**/*.sql").unwrap();
+    assert!(!plan.needs_force() && plan.repeats.is_empty());
+    let done = sample.changed(&plan.changes);
+    for tool in ["claude", "cursor"] {
+        assert_eq!(rules(&done, tool, "src/db/e.sql"), "Rule1.Rule2.Rule3.");
+        assert_eq!(rules(&done, tool, "a.ts"), "Rule1.Rule3.");
+    }
+    assert!(done.text(".claude/rules/database.md").contains("(../../docs/guide.md)"));
+    assert_eq!(done.text("CLAUDE.md"), "# Shop\n\nRule1.\n\n## Rest\n\nRule3.\n");
+}
+
+#[test]
+fn a_whole_folder_gets_its_own_file() {
+    let sample = shop("CLAUDE.md").file("CLAUDE.md", ROOT.replace('\n', "\r\n"));
+    let done = sample
+        .clone()
+        .changed(&plan(&sample, "CLAUDE.md", "src/db").unwrap().changes);
+    assert!(done.text("src/db/CLAUDE.md").starts_with("## Database\r\n"));
+    assert_eq!(rules(&done, "claude", "src/db/d.ts"), "Rule1.Rule2.Rule3.");
+}
+
+#[test]
+fn a_tool_that_cannot_follow_is_named() {
+    let sample = shop("AGENTS.md")
+        .file("CLAUDE.md", "@AGENTS.md\n")
+        .file(".codex/config.toml", "");
+    let plan = plan(&sample, "AGENTS.md", "**/*.sql").unwrap();
+    assert!(plan.needs_force());
+    assert!(plan.left_behind.iter().any(|left| left.tool.id == "codex"));
+}
+
+#[test]
+fn a_scope_without_files_is_refused() {
+    assert_eq!(
+        plan(&shop("CLAUDE.md"), "CLAUDE.md", "lib/**").err(),
+        Some(Refusal::NoFiles)
+    );
+}
+
+#[test]
+fn the_scope_is_proposed_from_the_paths_in_the_text() {
+    assert_eq!(
+        sections::suggested_scope(&shop("CLAUDE.md").view(), "CLAUDE.md", ROOT),
+        ["src/db/**"]
+    );
+}
+
+#[test]
+fn links_by_label_keep_their_definitions() {
+    let text = "[Top][a]\n\n## Database\n\n[Guide][b]\n\n[a]: a.ts\n\n## Rest\n\n[b]: docs/guide.md\n";
+    let sample = shop("CLAUDE.md").file("CLAUDE.md", text);
+    let done = sample
+        .clone()
+        .changed(&plan(&sample, "CLAUDE.md", "src/db").unwrap().changes);
+    assert!(done.text("src/db/CLAUDE.md").contains("[b]: ../../docs/guide.md"));
+    assert!(done.text("CLAUDE.md").contains("[a]: a.ts"));
+}
+
+#[test]
+fn a_place_that_git_ignores_takes_force() {
+    let sample = shop("CLAUDE.md").file(".gitignore", ".claude/\n");
+    assert!(plan(&sample, "CLAUDE.md", "**/*.sql").unwrap().needs_force());
+}

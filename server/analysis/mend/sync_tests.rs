@@ -1,0 +1,196 @@
+use std::collections::BTreeSet;
+
+use proptest::prelude::*;
+
+use super::renames::{Moves, follow};
+use super::sync::{self, Conflict, Sync};
+use crate::loaders;
+use crate::render::{mending, terminal};
+use crate::syntax::stamp;
+use crate::testing::slow_way::{any_rules, files, told};
+use crate::testing::{Sample, scoped, seeded};
+
+const TARGETS: [&str; 6] = ["claude", "cursor", "copilot", "codex", "gemini", "elowen"];
+
+fn plan(sample: &Sample, from: &str, to: &str) -> Sync {
+    let targets: Vec<_> = to.split(',').map(|id| loaders::by_id(id).unwrap()).collect();
+    sync::sync(&sample.view(), loaders::by_id(from).unwrap(), &targets)
+        .ok()
+        .unwrap()
+}
+
+fn synced(sample: &Sample, from: &str, to: &str) -> Sample {
+    sample.clone().changed(&plan(sample, from, to).changes)
+}
+
+fn proof(sample: &Sample, from: &str, to: &str) -> String {
+    let page = mending::sync(&plan(sample, from, to), loaders::by_id(from).unwrap().tool());
+    terminal::plain(&page)
+}
+
+fn written(plan: &Sync) -> Vec<&str> {
+    plan.changes.iter().map(|change| change.file.as_str()).collect()
+}
+
+fn with_rule(pattern: &str) -> Sample {
+    let rule = format!("---\npaths: ['{pattern}']\n---\nRule1. See [the guide](../../docs/guide.md).\n");
+    Sample::default()
+        .files("a.ts src/b.ts src/c.css docs/guide.md")
+        .file(".claude/rules/ts.md", rule)
+}
+
+#[test]
+fn patterns_are_translated_by_meaning() {
+    for (claude, cursor) in [
+        ("*.ts", "**/*.ts"),
+        ("src/*.{ts,css}", "src/*.ts,src/*.css"),
+        ("src/**", "**/src/**"),
+        ("src/db/**", "src/db/**"),
+    ] {
+        let copy = synced(&with_rule(claude), "claude", "cursor").text(".cursor/rules/ts.mdc");
+        assert!(copy.contains(&format!("\nglobs: {cursor}\n")), "{claude}: {copy}");
+        assert!(proof(&with_rule(claude), "claude", "cursor").starts_with("cursor = claude on all"));
+    }
+}
+
+#[test]
+fn an_import_comes_before_a_copy_and_nothing_is_written_for_what_a_tool_reads() {
+    let sample = Sample::default()
+        .files("a.ts")
+        .file("AGENTS.md", "Rule1.\n")
+        .file("CLAUDE.md", "Rule2.\r\n");
+    let plan = plan(&sample, "codex", "claude,cursor");
+    assert_eq!(written(&plan), ["CLAUDE.md"]);
+    assert_eq!(plan.changes[0].after, "Rule2.\r\n\r\n@AGENTS.md\r\n");
+    assert!(plan.conflicts.is_empty());
+}
+
+#[test]
+fn a_tool_that_cannot_scope_is_not_given_scoped_text() {
+    assert!(plan(&with_rule("*.ts"), "claude", "codex").changes.is_empty());
+    let proof = proof(&with_rule("*.ts"), "claude", "codex");
+    assert!(proof.contains("codex still differs from claude on 2 of"), "{proof}");
+    assert!(proof.contains("whichrules hook codex"), "{proof}");
+}
+
+#[test]
+fn a_file_of_the_user_or_an_edited_copy_is_a_conflict() {
+    let copy = ".cursor/rules/ts.mdc";
+    let conflict = |sample: &Sample| plan(sample, "claude", "cursor").conflicts.get(copy).copied();
+    assert_eq!(
+        conflict(&with_rule("*.ts").file(copy, scoped(&["lib/**"]))),
+        Some(Conflict::NotOurs)
+    );
+    let done = synced(&with_rule("*.ts"), "claude", "cursor");
+    let edited = done.clone().file(copy, done.text(copy) + "Mine.\n");
+    assert_eq!(conflict(&edited), Some(Conflict::Edited));
+    assert_eq!(conflict(&edited.without(".claude/rules/ts.md")), Some(Conflict::Edited));
+
+    let orphaned = plan(&done.without(".claude/rules/ts.md"), "claude", "cursor");
+    assert!(orphaned.conflicts.is_empty() && orphaned.changes[0].removes);
+}
+
+#[test]
+fn a_checkout_with_other_line_ends_needs_no_second_run() {
+    let done = synced(&with_rule("*.ts"), "claude", "cursor,copilot");
+    let on_windows = files(&done.view()).iter().fold(done.clone(), |sample, file| {
+        sample.file(file, done.text(file).replace('\n', "\r\n"))
+    });
+    assert_eq!(written(&plan(&on_windows, "claude", "cursor,copilot")), [""; 0]);
+}
+
+#[test]
+fn a_copy_is_stale_once_its_source_changes() {
+    let done = synced(&with_rule("*.ts"), "claude", "cursor");
+    let is_stale = |sample: &Sample| sample.messages().iter().any(|message| message.contains("is stale"));
+    assert!(!is_stale(&done));
+    let changed = done.file(".claude/rules/ts.md", "---\npaths: ['*.ts']\n---\nRule2.\n");
+    assert!(is_stale(&changed));
+    assert!(!is_stale(&synced(&changed, "claude", "cursor")));
+}
+
+#[test]
+fn a_copy_that_follows_a_move_stays_current() {
+    let done = synced(&with_rule("src/*.ts"), "claude", "cursor");
+    let moves = Moves::planned(&done.view(), &[("src".into(), "lib".into())]);
+    let moved = done.moved("src", "lib").changed(&follow(&moves, &|_| true).changes);
+    assert!(moved.text(".cursor/rules/ts.mdc").contains("lib/*.ts"));
+    assert_eq!(written(&plan(&moved, "claude", "cursor")), [""; 0]);
+}
+
+#[test]
+fn a_line_that_the_target_has_under_another_heading_is_copied_all_the_same() {
+    let sample = Sample::default()
+        .files("a.ts")
+        .file(
+            ".cursor/rules/old.mdc",
+            "---\nalwaysApply: true\n---\n## Seeds\n\n- Never in production.\n",
+        )
+        .file(
+            ".claude/rules/db.md",
+            "## Resets\n\n- Ask first.\n- Never in production.\n",
+        );
+    let copy = synced(&sample, "claude", "cursor").text(".cursor/rules/db.mdc");
+    assert!(copy.ends_with("- Ask first.\n- Never in production.\n"), "{copy}");
+}
+
+#[test]
+fn an_import_is_added_outside_a_code_block_that_was_left_open() {
+    let sample = Sample::default()
+        .file("AGENTS.md", "Rule1.\n")
+        .file("CLAUDE.md", "````sh\nmake\n");
+    assert_eq!(
+        synced(&sample, "codex", "claude").text("CLAUDE.md"),
+        "````sh\nmake\n````\n\n@AGENTS.md\n"
+    );
+}
+
+#[test]
+fn a_route_folder_is_matched_in_every_dialect() {
+    let sample = with_rule("app/\\[id\\]/**").files("app/[id]/page.tsx");
+    let done = synced(&sample, "claude", "cursor,elowen").without(".claude/rules/ts.md");
+    let done = synced(&done, "elowen", "copilot");
+    for tool in ["cursor", "elowen", "copilot"] {
+        assert!(!told(&done.view(), tool, "app/[id]/page.tsx").is_empty(), "{tool}");
+    }
+}
+
+#[test]
+fn a_personal_file_is_no_source() {
+    let sample = Sample::default().files("a.ts").file("CLAUDE.local.md", "Rule1.\n");
+    assert_eq!(written(&plan(&sample, "claude", "cursor,gemini,codex")), [""; 0]);
+}
+
+#[test]
+fn a_stamp_of_version_1_stays_readable() {
+    let stored = "---\nglobs: a\n---\n<!-- whichrules-sync 1 from=claude to=cursor source=my%20rules/a.md,b.md \
+        source-sum=0123456789ab sum=21d58071d612 (generated: edit the source, then run `whichrules sync`) -->\n\nText.\n";
+    let found = stamp::find(stored).unwrap();
+    assert_eq!(found.stamp.sources, ["my rules/a.md", "b.md"]);
+    assert!(!found.is_edited);
+    assert!(stamp::find(&stored.replace("Text", "Mine")).unwrap().is_edited);
+    assert!(stamp::find(&stored.replace("-->", "--> Mine.")).unwrap().is_edited);
+}
+
+proptest! {
+    #![proptest_config(seeded(25))]
+
+    #[test]
+    fn every_pair_of_tools_differs_only_as_reported(sample in any_rules()) {
+        for (from, to) in TARGETS.iter().flat_map(|from| TARGETS.map(|to| (*from, to))).filter(|(from, to)| from != to) {
+            let first = plan(&sample, from, to);
+            let done = sample.clone().changed(&first.changes);
+            let (view, agreement) = (done.view(), &first.targets[0].agreement);
+            let differing: BTreeSet<String> = files(&view)
+                .into_iter()
+                .filter(|file| told(&view, from, file) != told(&view, to, file))
+                .collect();
+            prop_assert!(
+                differing.len() <= agreement.differing_files,
+                "{from} to {to}: {differing:?}, but {}", proof(&sample, from, to)
+            );
+            let second = plan(&done, from, to);
+            prop_assert!(second.changes.is_empty(), "{from} to {to}: {:?}, then {:?}", first.changes, second.changes);
+        }
+    }
+}

@@ -1,0 +1,53 @@
+//! Where a tool can be given text, and in which form.
+
+use super::common::patterns::GlobDialect;
+use crate::syntax::glob::Shape;
+use crate::syntax::imports::Mention;
+use crate::syntax::yaml;
+
+pub struct Places {
+    /// The name of its file for a whole folder, where we may write one.
+    pub folder_file: Option<&'static str>,
+    pub rules: Option<RuleForm>,
+    pub imports: Option<ImportForm>,
+}
+
+pub struct RuleForm {
+    pub folder: &'static str,
+    pub ending: &'static str,
+    pub dialect: &'static GlobDialect,
+    /// With no patterns, for a rule that always loads.
+    pub header: fn(&[String]) -> String,
+}
+
+pub struct ImportForm {
+    /// Whatever the tool takes for an import, from an offset on.
+    pub mentions: fn(&str, usize) -> Vec<Mention>,
+    /// How the name of a file that it imports may end.
+    pub endings: &'static [&'static str],
+    /// For a tool without rules: where to keep a copy for it to import.
+    pub copies_folder: Option<&'static str>,
+}
+
+impl RuleForm {
+    pub fn header_for(&self, shapes: &[Shape]) -> String {
+        let patterns = if shapes.iter().any(Shape::is_everything) {
+            Vec::new()
+        } else {
+            self.dialect.spell(shapes)
+        };
+        (self.header)(&patterns)
+    }
+}
+
+pub fn paths_header(patterns: &[String]) -> String {
+    let items: String = patterns
+        .iter()
+        .map(|pattern| format!("  - {}\n", yaml::quote(pattern)))
+        .collect();
+    if items.is_empty() {
+        items
+    } else {
+        format!("---\npaths:\n{items}---\n\n")
+    }
+}

@@ -1,0 +1,64 @@
+//! Work on a whole project. It takes git, or every file, so it is done on a thread and a view of its own.
+
+use std::path::PathBuf;
+use std::rc::Rc;
+use std::sync::{Mutex, PoisonError};
+
+use tokio::sync::oneshot;
+use tower_lsp_server::ls_types::Uri;
+
+use super::convert;
+use super::features::subject::Subject;
+use crate::model::RealPath;
+use crate::project::root::{self, Root};
+use crate::project::{Buffer, ToolChoice, View, WorkingTree};
+
+/// All that the thread needs.
+pub struct Detached {
+    pub root: Root,
+    pub spelling: PathBuf,
+    pub tools: ToolChoice,
+    unsaved: Vec<(String, Buffer)>,
+}
+
+impl Detached {
+    /// `None` for a folder that must not be walked.
+    pub fn of(subject: &Subject) -> Option<Self> {
+        subject.project.may_walk().then(|| Self {
+            root: subject.project.root.clone(),
+            spelling: subject.project.spelling.clone(),
+            tools: subject.view().tools.clone(),
+            unsaved: subject.view().unsaved_files(),
+        })
+    }
+
+    pub fn uri(&self, path: &str) -> Option<Uri> {
+        convert::uri(&root::absolute(&self.spelling, path))
+    }
+
+    /// One at a time, and none that nobody waits for any more.
+    pub async fn run<T: Send + 'static>(self, work: impl FnOnce(&Self, &Rc<View>) -> T + Send + 'static) -> Option<T> {
+        static TURN: Mutex<()> = Mutex::new(());
+        let (reply, answer) = oneshot::channel();
+        let in_turn = move || {
+            let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
+            if !reply.is_closed() {
+                let _ = reply.send(work(&self, &self.view()));
+            }
+        };
+        std::thread::Builder::new()
+            .name("detached".into())
+            .stack_size(16 << 20)
+            .spawn(in_turn)
+            .ok()?;
+        answer.await.ok()
+    }
+
+    fn view(&self) -> Rc<View> {
+        let view = Rc::new(View::live(WorkingTree::new(&self.root.path), self.tools.clone()));
+        for (file, buffer) in &self.unsaved {
+            view.set_buffer(&RealPath::resolved(file), Some(buffer.clone()));
+        }
+        view
+    }
+}

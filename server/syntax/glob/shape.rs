@@ -1,0 +1,241 @@
+//! A set of paths in no tool's dialect: what a pattern means, counted from the project's root.
+
+use super::tokens::{Token, tokenize};
+use super::{Dialect, Effect, Glob, Pattern, Patterns};
+use crate::syntax::path;
+
+const SLASH: Token = Token::Literal('/');
+/// How many alternatives one pattern may become.
+const MOST_ALTERNATIVES: usize = 64;
+
+/// [`Token::Anything`] stands only as a whole last segment. Letter case counts.
+#[derive(Debug)]
+pub struct Shape {
+    tokens: Vec<Token>,
+    glob: Glob,
+}
+
+impl PartialEq for Shape {
+    fn eq(&self, other: &Self) -> bool {
+        self.tokens == other.tokens
+    }
+}
+
+impl Clone for Shape {
+    fn clone(&self) -> Self {
+        Self::new(self.tokens.clone())
+    }
+}
+
+impl Shape {
+    fn new(tokens: Vec<Token>) -> Self {
+        Self {
+            glob: Glob::of_tokens(tokens.clone()),
+            tokens,
+        }
+    }
+
+    /// Everything in and below a folder.
+    pub fn below(folder: &str) -> Self {
+        Self::new([start(folder), vec![Token::Anything]].concat())
+    }
+
+    /// The files directly in a folder.
+    pub fn directly_in(folder: &str) -> Self {
+        Self::new([start(folder), vec![Token::Star]].concat())
+    }
+
+    /// With `*`, `**` and `?` alone.
+    pub fn parse(pattern: &str) -> Vec<Self> {
+        normalized(tokenize(pattern, Dialect::PLAIN))
+    }
+
+    /// What the patterns select, as if none of them removed anything. `is_folder` says whether a shape names one today.
+    pub fn of(patterns: &Patterns, base: &str, is_folder: &dyn Fn(&Self) -> bool) -> Vec<Self> {
+        let mut all = Vec::new();
+        for pattern in patterns.selecting() {
+            for shape in of_pattern(pattern, base, patterns.like_gitignore, is_folder) {
+                if !all.contains(&shape) {
+                    all.push(shape);
+                }
+            }
+        }
+        all
+    }
+
+    pub fn tokens(&self) -> &[Token] {
+        &self.tokens
+    }
+
+    pub fn matches(&self, file: &str) -> bool {
+        self.glob.matches(file)
+    }
+
+    pub fn is_everything(&self) -> bool {
+        self.tokens == [Token::Anything]
+    }
+
+    /// For one that takes all in and below some folders, the shape of those folders.
+    pub fn folders(&self) -> Option<Self> {
+        Some(Self::new(self.tokens.strip_suffix(&[SLASH, Token::Anything])?.to_vec()))
+    }
+
+    /// The one path that it names, if it has no wildcard.
+    pub fn literal(&self) -> Option<String> {
+        let literal = |token: &Token| {
+            if let Token::Literal(character) = token {
+                Some(*character)
+            } else {
+                None
+            }
+        };
+        self.tokens.iter().map(literal).collect()
+    }
+
+    pub fn last_segment(&self) -> &[Token] {
+        self.tokens
+            .rsplit(|token| matches!(token, Token::Literal('/') | Token::Folders))
+            .next()
+            .unwrap_or_default()
+    }
+
+    /// As `*.ts` and `main.rs` do, and `src` and `.github` do not.
+    pub fn looks_like_file(&self) -> bool {
+        self.last_segment()
+            .iter()
+            .skip(1)
+            .any(|token| *token == Token::Literal('.'))
+    }
+
+    /// Paths that it matches, from the shallowest.
+    pub fn samples(&self) -> Vec<String> {
+        let sample = |folders: &str| {
+            let piece = |token: &Token| match token {
+                Token::Literal(character) => character.to_string(),
+                Token::One { ranges, negated, .. } => {
+                    let is_in = |character: &char| ranges.iter().any(|range| range.contains(character));
+                    let others = "qz7".chars().find(|character| !is_in(character)).filter(|_| *negated);
+                    others
+                        .or(ranges.first().map(|range| *range.start()))
+                        .unwrap_or('q')
+                        .to_string()
+                }
+                Token::Star => "new".into(),
+                Token::Anything => format!("{folders}new.x"),
+                Token::Folders => folders.into(),
+            };
+            self.tokens.iter().map(piece).collect::<String>()
+        };
+        let mut samples = vec![sample(""), sample("some/other/")];
+        samples.dedup();
+        samples.retain(|sample| path::follow("", sample).as_ref() == Some(sample) && !sample.is_empty());
+        samples
+    }
+
+    /// Each class as its characters, where they are few. Otherwise the shape itself.
+    pub fn without_classes(&self) -> Vec<Self> {
+        let mut all = vec![Vec::new()];
+        for token in &self.tokens {
+            let choices: Vec<Token> = match token {
+                Token::One {
+                    ranges, negated: false, ..
+                } => ranges
+                    .iter()
+                    .cloned()
+                    .flatten()
+                    .take(MOST_ALTERNATIVES + 1)
+                    .map(Token::Literal)
+                    .collect(),
+                _ => Vec::new(),
+            };
+            let choices = if choices.is_empty() || all.len() * choices.len() > MOST_ALTERNATIVES {
+                vec![token.clone()]
+            } else {
+                choices
+            };
+            let extended = |start: &Vec<Token>| {
+                choices
+                    .iter()
+                    .map(|choice| [start.clone(), vec![choice.clone()]].concat())
+                    .collect::<Vec<_>>()
+            };
+            all = all.iter().flat_map(extended).collect();
+        }
+        all.into_iter().map(Self::new).collect()
+    }
+
+    fn contents(&self) -> Self {
+        Self::new([&self.tokens[..], &[SLASH, Token::Anything]].concat())
+    }
+}
+
+fn start(folder: &str) -> Vec<Token> {
+    folder
+        .chars()
+        .chain((!folder.is_empty()).then_some('/'))
+        .map(Token::Literal)
+        .collect()
+}
+
+/// Some dialects take a name for a file or a folder alike. Only the readings that its author can have meant are kept.
+fn of_pattern(pattern: &Pattern, base: &str, like_gitignore: bool, is_folder: &dyn Fn(&Shape) -> bool) -> Vec<Shape> {
+    if pattern.effect == Effect::SelectsTheRest {
+        return vec![Shape::below("")];
+    }
+    let mut shapes: Vec<Shape> = pattern
+        .globs
+        .iter()
+        .flat_map(|glob| normalized([start(base), glob.tokens()].concat()))
+        .collect();
+    // A pathspec also names the file that has its stars in its name.
+    shapes.retain(|shape| {
+        !shape
+            .tokens
+            .iter()
+            .any(|token| matches!(token, Token::Literal('*' | '?')))
+    });
+    let is_written_as_folder = pattern.text.ends_with("/**") || pattern.text.ends_with('/');
+    let mut meant = Vec::new();
+    for shape in &shapes {
+        let is_either =
+            like_gitignore && shape.last_segment() != [Token::Anything] || shapes.contains(&shape.contents());
+        if shape.folders().is_some_and(|folders| shapes.contains(&folders)) {
+            continue;
+        } else if !is_either {
+            meant.push(shape.clone());
+        } else if is_written_as_folder || shape.literal().is_some() && is_folder(shape) {
+            meant.push(shape.contents());
+        } else if shape.last_segment() == [Token::Star] {
+            meant.push(Shape::new(
+                [&shape.tokens[..shape.tokens.len() - 1], &[Token::Anything]].concat(),
+            ));
+        } else {
+            meant.push(shape.clone());
+            meant.extend((!shape.looks_like_file() || is_folder(shape)).then(|| shape.contents()));
+        }
+    }
+    meant
+}
+
+fn normalized(tokens: Vec<Token>) -> Vec<Shape> {
+    let (mut finished, mut pending) = (Vec::new(), vec![tokens]);
+    while let Some(tokens) = pending.pop() {
+        let starts_segment = |at: usize| at == 0 || matches!(tokens[at - 1], Token::Literal('/') | Token::Folders);
+        let is_irregular =
+            |at: &usize| tokens[*at] == Token::Anything && !(starts_segment(*at) && at + 1 == tokens.len());
+        let Some(at) = (0..tokens.len()).find(is_irregular) else {
+            finished.push(Shape::new(tokens));
+            continue;
+        };
+        let with = |middle: &[Token]| [&tokens[..at], middle, &tokens[at + 1..]].concat();
+        if starts_segment(at) {
+            pending.push(with(&[Token::Folders, Token::Star]));
+            continue;
+        }
+        if finished.len() + pending.len() < MOST_ALTERNATIVES {
+            pending.push(with(&[Token::Star, SLASH, Token::Anything]));
+        }
+        pending.push(with(&[Token::Star]));
+    }
+    finished
+}

@@ -1,0 +1,145 @@
+//! `sync`, `split` and renames, against real files and git, and over LSP.
+
+use serde_json::{Value, json};
+
+use crate::client::{Client, range};
+use crate::folder::{Folder, module};
+
+const RULE: &str = ".claude/rules/db.md";
+const COPY: &str = ".cursor/rules/db.mdc";
+const SYNC: &str = "sync --from claude --to cursor";
+
+fn database() -> Folder {
+    let folder = Folder::repository();
+    folder.write(RULE, module("src/db/**"));
+    folder.write("CLAUDE.md", "# Shop\n\nBe brief.\n\n## Tables\n\nSee `src/db/a.sql`.\n");
+    folder.write("src/db/a.sql", "select 1;\n");
+    folder.commit();
+    folder
+}
+
+/// Each operation, as its file and what it does or inserts.
+fn operations(edit: &Value) -> Vec<String> {
+    let in_words = |operation: &Value| match operation["kind"].as_str() {
+        Some(kind) => format!("{} {kind}", operation["uri"]),
+        None => format!(
+            "{} {}",
+            operation["textDocument"]["uri"], operation["edits"][0]["newText"]
+        ),
+    };
+    edit["documentChanges"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(in_words)
+        .collect()
+}
+
+#[test]
+fn sync_checks_writes_once_and_takes_its_tools_from_the_settings() {
+    let folder = database();
+    folder.write("whichrules.toml", "[sync]\nfrom = \"claude\"\nto = [\"cursor\"]\n");
+    assert_eq!(folder.run("sync --check").status, 1);
+    assert!(folder.run("sync --diff").stdout.contains("+globs: src/db/**"));
+    assert!(!folder.root.join(COPY).exists());
+    assert!(folder.run("sync").stdout.contains("cursor = claude on all"));
+    assert_eq!(folder.run("sync --check").status, 0);
+}
+
+#[test]
+fn force_replaces_only_what_git_holds() {
+    let folder = database();
+    folder.write(COPY, "---\nglobs: other/**\n---\nMine.\n");
+    for command in [SYNC.into(), format!("{SYNC} --force")] {
+        let ran = folder.run(&command);
+        assert_eq!(ran.status, 1);
+        assert!(ran.stdout.contains("-Mine.") && folder.read(COPY).contains("Mine."));
+    }
+    folder.commit();
+    assert_eq!(folder.run(SYNC).status, 1);
+    assert_eq!(folder.run(&format!("{SYNC} --force")).status, 0);
+    assert!(folder.read(COPY).contains("whichrules-sync 1"));
+}
+
+#[test]
+fn split_writes_only_under_force_where_a_tool_would_lose_the_text() {
+    let folder = database();
+    folder.write("AGENTS.md", folder.read("CLAUDE.md"));
+    folder
+        .write("CLAUDE.md", "@AGENTS.md\n")
+        .write(".codex/config.toml", "");
+    let split = "split AGENTS.md --section Tables --paths **/*.sql";
+    let ran = folder.run(split);
+    assert!(ran.status == 1 && ran.stderr.contains("Codex loses the section"));
+    assert!(folder.read("AGENTS.md").contains("Tables"));
+    assert!(
+        folder
+            .run(&format!("{split} --force"))
+            .stdout
+            .contains("Saved at the start")
+    );
+    assert!(folder.read(".claude/rules/tables.md").contains("Tables"));
+}
+
+#[test]
+fn fix_follows_renames_in_the_working_tree_or_since_a_base() {
+    let folder = database();
+    folder.git("mv src/db src/store");
+    assert!(folder.run("check --diff").stdout.contains("src/store/**"));
+    folder.commit();
+    assert_eq!(folder.run("check --fix --base HEAD~1").status, 0);
+    assert!(folder.read(RULE).contains("- \"src/store/**\""));
+    assert!(folder.read("CLAUDE.md").contains("`src/store/a.sql`"));
+}
+
+#[test]
+fn the_server_follows_a_move_before_it_and_after_it() {
+    let folder = database();
+    let mut client = Client::start(&folder);
+    let files = json!([{"oldUri": client.uri("src/db"), "newUri": client.uri("src/store")}]);
+    let before = client.request("workspace/willRenameFiles", json!({"files": files}));
+    let edits = operations(&before);
+    assert!(
+        edits.len() == 2 && edits.iter().all(|edit| edit.contains("src/store/")),
+        "{edits:?}"
+    );
+
+    folder.git("mv src/db src/store");
+    let at = range((1, 0), (1, 0));
+    let dead = json!({"range": at, "source": "whichrules", "code": "dead-glob", "message": ""});
+    let params = json!({"textDocument": {"uri": client.uri(RULE)}, "range": at, "context": {"diagnostics": [dead]}});
+    let actions = client.request("textDocument/codeAction", params);
+    assert_eq!(actions.as_array().unwrap().last().unwrap()["edit"], before);
+}
+
+#[test]
+fn the_server_says_what_a_move_loses() {
+    let folder = database();
+    folder.write("src/db/CLAUDE.md", "Use cents.\n");
+    let mut client = Client::start(&folder);
+    let files = json!([{"oldUri": client.uri("src/db/a.sql"), "newUri": client.uri("a.sql")}]);
+    client.request("workspace/willRenameFiles", json!({"files": files}));
+    let message = client.next("window/showMessage")["message"].to_string();
+    assert!(
+        message.contains("`src/db/CLAUDE.md` no longer reaches 1 file"),
+        "{message}"
+    );
+}
+
+#[test]
+fn the_split_command_creates_the_new_file_before_it_cuts_the_old() {
+    let folder = database();
+    let mut client = Client::start(&folder);
+    let arguments = json!([client.uri("CLAUDE.md"), "Tables", ["**/*.sql"]]);
+    client.request(
+        "workspace/executeCommand",
+        json!({"command": "whichrules.split", "arguments": arguments}),
+    );
+    let edit = client.next("workspace/applyEdit")["edit"].take();
+    let edits = operations(&edit);
+    assert!(
+        edits[0].ends_with("tables.md\" create") && edits[1].contains("## Tables"),
+        "{edits:?}"
+    );
+    assert!(edits[2].ends_with("CLAUDE.md\" \"\""), "{edits:?}");
+}
