@@ -102,7 +102,13 @@ impl Cutter<'_> {
     fn take_words(&mut self) -> String {
         let mut text = String::with_capacity(self.words.len());
         for word in self.words.split_whitespace() {
-            text.extend([if text.is_empty() { "" } else { " " }, word]);
+            // An import in a sentence is the same one from a deeper folder.
+            let import = word
+                .strip_prefix("@.")
+                .map(|way| way.trim_start_matches(['.', '/']))
+                .filter(|_| word.contains('/'));
+            text.push_str(if text.is_empty() { "" } else { " " });
+            text.extend(import.map_or(["", word], |way| ["@", way]));
         }
         self.words.clear();
         text

@@ -279,7 +279,8 @@ impl Splitter<'_> {
         let is_users = earlier
             .as_ref()
             .is_some_and(|source| crate::syntax::stamp::find(&source.text).is_none());
-        if file == self.unit.home || !is_new && !(is_users && self.view.kind(&file) == Some(EntryKind::File)) {
+        let may_write = is_new || is_users && self.view.kind(&file) == Some(EntryKind::File);
+        if file == self.unit.home || !may_write {
             return;
         }
         let text = copying::reimporting(

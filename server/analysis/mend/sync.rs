@@ -9,7 +9,7 @@ use super::proof::{self, Agreement};
 use super::sources::Side;
 use super::{appended, saved_like};
 use crate::analysis::absence::chain_for;
-use crate::analysis::diff::{Change, Kind};
+use crate::analysis::diff::{Cause, Change, Kind};
 use crate::analysis::drift::Repeat;
 use crate::analysis::inventory::Inventory;
 use crate::analysis::{detect, generated, plan};
@@ -93,7 +93,12 @@ pub fn sync(view: &Rc<View>, from: &'static dyn Loader, to: &[&'static dyn Loade
     let conflicts = conflicts(&view, &changes, &ours);
     let mut losses = proof::diff_of(&view, &after, &changes, BTreeMap::new()).by_cause;
     let is_replaced = |document: &str| conflicts.contains_key(document) || ours.contains_key(document);
-    losses.retain(|loss| matches!(loss.kind, Kind::Lost) && loss.is_for_active_tool && !is_replaced(&loss.document));
+    // What only a generated file brought in follows the source, too.
+    let is_meant = |loss: &Change| {
+        is_replaced(&loss.document)
+            || matches!(&loss.cause, Some(Cause::Import(importer)) if ours.contains_key(importer.as_str()))
+    };
+    losses.retain(|loss| matches!(loss.kind, Kind::Lost) && loss.is_for_active_tool && !is_meant(loss));
     let written = wanted
         .keys()
         .map(RealPath::as_str)

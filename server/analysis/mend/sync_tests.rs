@@ -156,6 +156,18 @@ fn a_route_folder_is_matched_in_every_dialect() {
 }
 
 #[test]
+fn a_target_follows_an_import_that_the_source_has_narrowed() {
+    let sample = Sample::default()
+        .files("a.ts src/b.ts")
+        .file("docs/t.md", "Rule1.\n")
+        .file("CLAUDE.md", "See @docs/t.md and @someone.\n");
+    let narrowed = synced(&sample, "claude", "gemini")
+        .file("CLAUDE.md", "Rule2.\n")
+        .file("src/CLAUDE.md", "See @../docs/t.md\n");
+    assert!(plan(&narrowed, "claude", "gemini").losses.is_empty());
+}
+
+#[test]
 fn a_personal_file_is_no_source() {
     let sample = Sample::default().files("a.ts").file("CLAUDE.local.md", "Rule1.\n");
     assert_eq!(written(&plan(&sample, "claude", "cursor,gemini,codex")), [""; 0]);

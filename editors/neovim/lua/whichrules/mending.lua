@@ -32,14 +32,17 @@ function M.split(command, context)
   local escaped = vim.tbl_map(function(glob)
     return vim.fn.escape(glob, ' ')
   end, proposed --[[@as string[] ]])
-  vim.ui.input({ prompt = 'For which files (globs from the root)? ', default = table.concat(escaped, ' ') }, function(typed)
-    local globs = vim.tbl_map(function(glob)
-      return (glob:gsub('\\ ', ' '))
-    end, vim.fn.split(typed or '', [[\\\@<!\s\+]]))
-    if #globs > 0 then
-      M.execute({ title = command.title, command = command.command, arguments = { uri, heading, globs } }, context)
+  vim.ui.input(
+    { prompt = 'For which files (globs from the root)? ', default = table.concat(escaped, ' ') },
+    function(typed)
+      local globs = vim.tbl_map(function(glob)
+        return (glob:gsub('\\ ', ' '))
+      end, vim.fn.split(typed or '', [[\\\@<!\s\+]]))
+      if #globs > 0 then
+        M.execute({ title = command.title, command = command.command, arguments = { uri, heading, globs } }, context)
+      end
     end
-  end)
+  )
 end
 
 ---Moves a file or folder, and has the rules follow it.
@@ -49,7 +52,10 @@ end
 function M.move(client, old, new)
   old, new = vim.fs.normalize(vim.fs.abspath(old)), vim.fs.normalize(vim.fs.abspath(new))
   if not vim.uv.fs_stat(old) or vim.uv.fs_stat(new) or vim.startswith(new, old .. '/') then
-    return vim.notify(('whichrules: %s must exist, and %s must be a new place outside it.'):format(old, new), vim.log.levels.ERROR)
+    return vim.notify(
+      ('whichrules: %s must exist, and %s must be a new place outside it.'):format(old, new),
+      vim.log.levels.ERROR
+    )
   end
   local files = { { oldUri = vim.uri_from_fname(old), newUri = vim.uri_from_fname(new) } }
   client:request('workspace/willRenameFiles', { files = files }, function(failure, edit)
