@@ -51,7 +51,7 @@ end
 ---@param new string
 function M.move(client, old, new)
   old, new = vim.fs.normalize(vim.fs.abspath(old)), vim.fs.normalize(vim.fs.abspath(new))
-  if not vim.uv.fs_stat(old) or vim.uv.fs_stat(new) or vim.startswith(new, old .. '/') then
+  if vim.fn.getftype(old) == '' or vim.fn.getftype(new) ~= '' or vim.startswith(new, old .. '/') then
     return vim.notify(
       ('whichrules: %s must exist, and %s must be a new place outside it.'):format(old, new),
       vim.log.levels.ERROR
