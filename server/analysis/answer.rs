@@ -4,6 +4,7 @@ use std::collections::hash_map::Entry as Slot;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::personal::Effect;
 use crate::loaders::Loader;
 use crate::model::{Chain, Entry, Exclusion, Filters, NamedPath, Query, RealPath, Target, Tool};
 use crate::project::View;
@@ -13,6 +14,7 @@ pub struct Answer {
     /// One for each active tool, then one for each implied tool.
     pub chains: Vec<Chain>,
     pub hooked: Vec<Hooked>,
+    pub effects: Vec<Effect>,
 }
 
 /// One document, however many tools load it and through however many links.
@@ -40,6 +42,7 @@ impl Answer {
                 .map(|loader| loader.chain(view, Query::full(target, filters)))
                 .collect(),
             hooked: Vec::new(),
+            effects: Vec::new(),
         }
     }
 

@@ -4,14 +4,17 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
+use super::answer::Answer;
 use super::drift::Drift;
 use super::inventory::Inventory;
 use super::list::{self, Listed};
 use super::reach::{self, Presence};
-use super::{check, config, finding};
+use super::resolve::resolve;
+use super::{catalog, check, config, finding};
 use crate::loaders::{self, Loader};
 use crate::model::{
-    Chain, Code, Diagnostic, Entry, Kind, LeftOut, NamedPath, Offer, Severity, Shadow, Target, Tool, Unread,
+    Catalog, Chain, Code, Diagnostic, Entry, Filters, Kind, LeftOut, NamedPath, Offer, Severity, Shadow, Target, Tool,
+    Unread,
 };
 use crate::project::{Pace, View};
 
@@ -26,6 +29,8 @@ pub struct Audit {
     /// The fullest first.
     pub budgets: Vec<Budget>,
     pub drift: Drift,
+    /// What the user's own files add and change for an agent that starts at the root, if that was asked for.
+    pub personal: Option<Answer>,
 }
 
 pub struct Load {
@@ -35,6 +40,8 @@ pub struct Load {
     pub at_most: u64,
     /// A file for which it loads the most.
     pub heaviest: String,
+    /// The skills, commands and sub-agents that it is told of at its start.
+    pub catalog: Catalog,
 }
 
 pub struct Budget {
@@ -56,6 +63,11 @@ impl Budget {
 }
 
 pub fn audit(view: &Rc<View>) -> Audit {
+    let filters = Filters {
+        is_personal: true,
+        ..Filters::default()
+    };
+    let personal = view.personal().map(|_| resolve(view, &Target::folder_at(""), &filters));
     let drift = Drift::of(view);
     let view = &drift.view;
     let inventory = Inventory::take(view, []);
@@ -114,6 +126,7 @@ pub fn audit(view: &Rc<View>) -> Audit {
         unreached,
         budgets,
         drift,
+        personal,
     }
 }
 
@@ -154,6 +167,8 @@ fn loads(drift: &Drift) -> Vec<Load> {
                     at_start: loaders::by_id(tool.id).map_or(0, at_root),
                     at_most: bytes,
                     heaviest: files.examples[0].clone(),
+                    catalog: loaders::by_id(tool.id)
+                        .map_or(Catalog::empty(tool), |loader| catalog::at_root(&drift.view, loader)),
                 });
             }
             let load = &mut loads[number];

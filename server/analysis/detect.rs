@@ -45,7 +45,20 @@ pub fn shown(view: &View, folder: &str, filters: &Filters) -> Vec<&'static dyn L
             .copied()
             .filter(|loader| ids.contains(&loader.tool().id))
             .collect(),
-        None => [active(view, folder), implied(view, folder)].concat(),
+        None => {
+            let mut shown = [active(view, folder), implied(view, folder)].concat();
+            if filters.is_personal && chosen(view).is_none() {
+                let is_new = |loader: &&dyn Loader| shown.iter().all(|known| known.tool() != loader.tool());
+                let own: Vec<_> = loaders::ALL
+                    .iter()
+                    .copied()
+                    .filter(is_new)
+                    .filter(|loader| loader.is_installed(view))
+                    .collect();
+                shown.extend(own);
+            }
+            shown
+        }
     }
 }
 

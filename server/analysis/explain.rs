@@ -1,16 +1,19 @@
 //! An answer, with what a reader needs to trust it.
 
 use super::answer::Answer;
-use super::detect;
 use super::resolve::resolve;
+use super::{catalog, detect};
 use crate::loaders;
-use crate::model::{Filters, Query, Target, Tool};
+use crate::model::{Catalog, Filters, Query, Target, Tool};
 use crate::project::View;
 
 pub struct Explanation {
     pub answer: Answer,
     /// For each of the answer's chains.
     pub notes: Vec<Vec<String>>,
+    /// The same.
+    pub catalogs: Vec<Catalog>,
+    pub filters: Filters,
     /// They have chains, though nothing shows that they are in use.
     pub implied: Vec<&'static Tool>,
     pub inactive: Vec<&'static Tool>,
@@ -21,14 +24,15 @@ pub struct Explanation {
 
 pub fn explain(view: &View, target: &Target, filters: &Filters) -> Explanation {
     let answer = resolve(view, target, filters);
-    let active = detect::shown(view, target.folder(), filters);
-    let notes = active
+    let notes = answer
+        .chains
         .iter()
-        .zip(&answer.chains)
-        .map(|(loader, chain)| loader.notes(view, Query::full(target, filters), chain));
+        .filter_map(|chain| Some(loaders::by_id(chain.tool.id)?.notes(view, Query::full(target, filters), chain)));
     let tools = loaders::ALL.iter().map(|loader| loader.tool());
     Explanation {
         notes: notes.collect(),
+        catalogs: catalog::for_answer(view, &answer, filters),
+        filters: filters.clone(),
         implied: detect::implied(view, target.folder())
             .iter()
             .map(|loader| loader.tool())

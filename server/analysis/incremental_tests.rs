@@ -12,9 +12,8 @@ use super::tests::{any_file, every_tool};
 use super::{check, finding, governed};
 use crate::model::{Filters, RealPath, Target};
 use crate::project::{Pace, View};
-use crate::render;
 use crate::syntax::path;
-use crate::testing::{NONE, Sample, scoped, seeded};
+use crate::testing::{NONE, Sample, answer_json, scoped, seeded};
 
 fn type_in(view: &View, file: &str, text: &str) {
     view.set_buffer(
@@ -144,10 +143,8 @@ fn everything(view: &View) -> String {
         from: "src".into(),
         ..Filters::default()
     };
-    let answers = ["src/a.ts", "src/b/c.ts", ".ai/repo/x"].map(|path| {
-        [&Filters::default(), &from_src]
-            .map(|filters| render::json::answer(&resolve(view, &Target::file(path), filters)))
-    });
+    let answers = ["src/a.ts", "src/b/c.ts", ".ai/repo/x"]
+        .map(|path| [&Filters::default(), &from_src].map(|filters| answer_json(view, path, filters)));
     let inventory = Inventory::take(view, []);
     let counts: Vec<_> = inventory
         .documents()

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use super::detect;
+use super::{detect, personal};
 use crate::loaders::{self, Survey};
 use crate::model::{Diagnostic, Document, Filters, Severity};
 use crate::project::{Pace, Paused, View};
@@ -27,6 +27,16 @@ fn survey(view: &View, folder: &str) -> FolderReport {
         documents: Vec::new(),
         diagnostics: Vec::new(),
     };
+    if personal::is_users_folder(view) {
+        report.documents.extend(
+            folder
+                .is_empty()
+                .then(|| personal::in_users_folder(view))
+                .into_iter()
+                .flatten(),
+        );
+        return report;
+    }
     for loader in detect::active(view, folder) {
         let survey = loader.survey(view, folder);
         report.diagnostics.extend(survey.diagnostics);

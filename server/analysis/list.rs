@@ -3,9 +3,11 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::governed;
+use rustc_hash::FxHashMap;
+
 use super::inventory::Inventory;
 use super::matches::LonePattern;
+use super::{catalog, detect, governed, personal};
 use crate::loaders;
 use crate::model::{Document, Filters, Kind, LeftOut, Mismatch, Query, Scope, Target, Tool, Uncertainty};
 use crate::project::View;
@@ -24,18 +26,47 @@ pub struct Listed {
 /// By path.
 pub fn list(view: &View) -> Vec<Listed> {
     let (inventory, tallies) = (Inventory::take(view, []), governed::tallies(view));
-    of(view, &inventory, &|document| {
+    let mut listed = of(view, &inventory, &|document| {
         tallies
             .get(&document.real)
             .is_some_and(|tally| tally.of(document.tool) > 0)
-    })
+    });
+    let filters = Filters {
+        is_personal: true,
+        ..Filters::default()
+    };
+    let own = personal::documents(view, &detect::shown(view, "", &filters));
+    listed.extend(gathered(own.iter().map(|document| (document, document.left_out()))));
+    listed
 }
 
 /// For a caller that knows already which documents govern some file.
 pub fn of(view: &View, inventory: &Inventory, governs: &dyn Fn(&Document) -> bool) -> Vec<Listed> {
-    let mut by_path = BTreeMap::<&str, Vec<(&Rc<Document>, Option<LeftOut>)>>::new();
-    for document in inventory.documents().filter(|document| document.kind != Kind::Settings) {
-        let state = state(view, document, governs(document));
+    // A twin under the same name, or a switch, shows only in the whole catalog.
+    let mut catalogs = FxHashMap::default();
+    let mut state_of = |document: &Document| match loaders::by_id(document.tool.id).filter(|_| document.card.is_some())
+    {
+        Some(loader) => {
+            let reasons = catalogs.entry(document.tool.id).or_insert_with(|| {
+                let items = catalog::at_root(view, loader).items.into_iter();
+                items
+                    .filter_map(|item| Some((item.document.path.clone(), item.left_out?)))
+                    .collect::<FxHashMap<_, _>>()
+            });
+            let reason = reasons
+                .get(&document.path)
+                .filter(|reason| !matches!(reason, LeftOut::NoMatch(_)));
+            reason.cloned().or(document.left_out())
+        }
+        None => state(view, document, governs(document)),
+    };
+    let documents = inventory.documents().filter(|document| document.kind != Kind::Settings);
+    gathered(documents.map(|document| (document, state_of(document))))
+}
+
+fn gathered<'a>(readings: impl Iterator<Item = (&'a Rc<Document>, Option<LeftOut>)>) -> Vec<Listed> {
+    let mut by_path = BTreeMap::<&str, Vec<_>>::new();
+    for (document, state) in readings {
         by_path.entry(&document.path).or_default().push((document, state));
     }
     let listed = by_path.into_values().filter_map(|readings| {

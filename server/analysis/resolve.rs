@@ -1,18 +1,35 @@
 //! Which documents govern a path. Every edge renders this one answer.
 
 use super::answer::Answer;
-use super::detect;
 use super::hooked::hooked;
-use crate::model::{Filters, Target};
+use super::{detect, personal};
+use crate::loaders::Loader;
+use crate::model::{Filters, Query, Target};
 use crate::project::View;
 
 pub fn resolve(view: &View, target: &Target, filters: &Filters) -> Answer {
-    let loaders = detect::shown(view, target.folder(), filters);
-    let hooked = loaders
-        .iter()
-        .filter_map(|loader| hooked(view, *loader, target, &filters.from));
-    Answer {
-        hooked: hooked.collect(),
-        ..Answer::by_loaders(view, &loaders, target, filters)
+    let mut loaders = detect::shown(view, target.folder(), filters);
+    if let Some(name) = &filters.agent {
+        loaders.retain(|loader| loader.agents(view, Query::full(target, filters)).contains(name));
     }
+    let mut answer = Answer::by_loaders(view, &loaders, target, filters);
+    for (loader, chain) in loaders.into_iter().zip(&answer.chains) {
+        answer.hooked.extend(hooked(view, loader, target, &filters.from));
+        answer
+            .effects
+            .extend(personal::effects(view, loader, target, filters, chain));
+    }
+    answer
+}
+
+/// The sub-agents that some tool can start for this path.
+pub fn agents(view: &View, target: &Target, filters: &Filters) -> Vec<String> {
+    let of_tool = |loader: &'static dyn Loader| loader.agents(view, Query::full(target, filters));
+    let mut names: Vec<String> = detect::shown(view, target.folder(), filters)
+        .into_iter()
+        .flat_map(of_tool)
+        .collect();
+    names.sort();
+    names.dedup();
+    names
 }

@@ -150,6 +150,9 @@ pub struct ProjectOptions {
     /// Answer for this tool in place of those detected; may be repeated
     #[arg(long = "tool", value_name = "NAME", value_parser = PossibleValuesParser::new(loaders::ids()))]
     pub tools: Vec<String>,
+    /// Add your own files and settings, the folders above the root, and managed files
+    #[arg(long)]
+    pub personal: bool,
 }
 
 impl ProjectOptions {
@@ -169,6 +172,9 @@ pub struct FilterOptions {
     /// Only the Majordomus documents for this audience
     #[arg(long, value_parser = ["human", "agent"])]
     pub audience: Option<String>,
+    /// Answer for this sub-agent, such as Explore
+    #[arg(long, value_name = "NAME")]
+    pub agent: Option<String>,
 }
 
 #[derive(Args)]

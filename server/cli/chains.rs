@@ -7,7 +7,7 @@ use super::output::{Output, tell};
 use super::session::{Project, Session};
 use super::{Outcome, Verdict, overview};
 use crate::analysis::answer::Answer;
-use crate::analysis::{briefing, explain, resolve, rule_search};
+use crate::analysis::{briefing, catalog, explain, resolve, rule_search};
 use crate::model::Filters;
 use crate::render::page::{Block, Medium, Page};
 use crate::render::{self, explanation, reasons, summary};
@@ -50,9 +50,13 @@ pub fn explain(ExplainOptions { chains, rule }: &ExplainOptions, out: &mut Outpu
 }
 
 pub fn show(options: &ShowOptions, out: &mut Output) -> Outcome {
-    let mut session = Session::new(&options.project)?;
+    let mut session = Session::for_user(&options.project)?;
     let (project, target) = session.locate(&options.path)?;
-    let answer = resolve::resolve(&project.view, &target, &session.filters(&project, &options.filters)?);
+    let answer = resolve::resolve(
+        &project.view,
+        &target,
+        &session.filters(&project, &target, &options.filters)?,
+    );
     let rows = answer.rows();
     let briefing = briefing::within_budget(
         &rows,
@@ -92,17 +96,20 @@ fn answer_each(
     out: &mut Output,
     page_for: impl Fn(&Project, &Answer, &Filters, &str) -> Page,
 ) -> Outcome {
-    let mut session = Session::new(&options.project)?;
+    let mut session = Session::for_user(&options.project)?;
     let (mut page, mut results, mut is_valid) = (Vec::new(), Vec::new(), true);
     for typed in &options.paths {
         let (project, target) = session.locate(typed)?;
-        let filters = session.filters(&project, &options.filters)?;
+        let filters = session.filters(&project, &target, &options.filters)?;
         let answer = resolve::resolve(&project.view, &target, &filters);
         is_valid &= answer.is_valid();
         match options.format {
             Format::Text => page.extend(page_for(&project, &answer, &filters, &typed.to_string_lossy())),
             Format::Json => {
-                let result = results.push_mut(render::json::answer(&answer));
+                let result = results.push_mut(render::json::answer(
+                    &answer,
+                    &catalog::for_answer(&project.view, &answer, &filters),
+                ));
                 if let Some(asked) = session.as_typed(&project, typed).filter(|asked| *asked != target.path) {
                     result["real_path"] = std::mem::replace(&mut result["path"], asked.into());
                 }

@@ -30,7 +30,7 @@ struct Findings {
 }
 
 pub fn run(options: &CheckOptions, out: &mut Output) -> Outcome {
-    let mut session = Session::new(&options.project)?;
+    let mut session = Session::for_user(&options.project)?;
     session.is_published = matches!(options.format, CheckFormat::Sarif | CheckFormat::Github);
     let selections = select(&mut session, options)?;
     let (mut all, mut located, mut files, mut known) = (Vec::new(), Vec::new(), 0, 0);

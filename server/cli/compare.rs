@@ -53,7 +53,7 @@ pub fn drift(options: &DriftOptions, out: &mut Output) -> Outcome {
 }
 
 pub fn audit(options: &Overview, out: &mut Output) -> Outcome {
-    let mut session = Session::new(&options.project)?;
+    let mut session = Session::for_user(&options.project)?;
     let project = session.current()?;
     let audit = audit::audit(&project.view);
     match options.format {

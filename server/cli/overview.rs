@@ -15,7 +15,7 @@ use crate::render::page::Page;
 use crate::render::{self, listing, summary};
 
 pub fn list(options: &Overview, out: &mut Output) -> Outcome {
-    let mut session = Session::new(&options.project)?;
+    let mut session = Session::for_user(&options.project)?;
     let project = session.current()?;
     let documents = list::list(&project.view);
     match options.format {

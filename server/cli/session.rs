@@ -5,11 +5,11 @@ use std::rc::Rc;
 
 use super::args::{FilterOptions, ProjectOptions};
 use super::output::{Output, tell};
-use crate::analysis::{config, detect};
-use crate::model::words::code;
+use crate::analysis::{config, detect, resolve};
+use crate::model::words::{code, names};
 use crate::model::{Filters, Target};
 use crate::project::root::{self, Basis, Root, Surroundings};
-use crate::project::{CONFIG_FILE, GitError, View, WorkingTree};
+use crate::project::{CONFIG_FILE, GitError, Personal, View, WorkingTree};
 
 pub struct Project {
     pub root: Root,
@@ -22,12 +22,28 @@ pub struct Session {
     base: PathBuf,
     tools: Option<Vec<String>>,
     projects: Vec<Rc<Project>>,
+    personal: Option<Rc<Personal>>,
     /// The answer is for others to read, as in CI.
     pub is_published: bool,
 }
 
 impl Session {
+    /// For a command that answers for the whole team.
     pub fn new(options: &ProjectOptions) -> Result<Self, String> {
+        if options.personal {
+            tell("warning: --personal changes nothing here: this answer is the same for the whole team");
+        }
+        Self::with(options, None)
+    }
+
+    /// For one that can answer for this user.
+    pub fn for_user(options: &ProjectOptions) -> Result<Self, String> {
+        let missing = "--personal needs a home folder: set HOME to its absolute path";
+        let personal = options.personal.then(|| Personal::of_this_process(None).ok_or(missing));
+        Self::with(options, personal.transpose()?)
+    }
+
+    fn with(options: &ProjectOptions, personal: Option<Rc<Personal>>) -> Result<Self, String> {
         let mut surroundings = Surroundings::of_this_process();
         if let Some(root) = &options.root {
             let folder = root::existing(root).filter(|folder| root::is_folder(folder));
@@ -43,6 +59,7 @@ impl Session {
             base,
             tools: options.chosen_tools(),
             projects: Vec::new(),
+            personal,
             is_published: false,
         })
     }
@@ -87,7 +104,8 @@ impl Session {
             .find(|project| project.root.path == root.path)
             .cloned();
         let project = known.unwrap_or_else(|| {
-            let view = View::fixed(WorkingTree::new(&root.path), self.tools.clone().into());
+            let view = View::fixed(WorkingTree::new(&root.path), self.tools.clone().into())
+                .with_personal(self.personal.clone());
             let view = Rc::new(if self.is_published { view.guarded() } else { view });
             self.projects.push_mut(Rc::new(Project { root, view })).clone()
         });
@@ -107,7 +125,7 @@ impl Session {
         root::relative(&project.root.path, &written).filter(|_| !climbs)
     }
 
-    pub fn filters(&self, project: &Project, options: &FilterOptions) -> Result<Filters, String> {
+    pub fn filters(&self, project: &Project, target: &Target, options: &FilterOptions) -> Result<Filters, String> {
         let from = options.from.as_ref().map(|typed| {
             let folder = root::canonical(&self.base.join(typed));
             let relative = root::relative(&project.root.path, &folder).filter(|_| root::is_folder(&folder));
@@ -124,7 +142,20 @@ impl Session {
             from: from.transpose()?.unwrap_or_default(),
             providers: options.provider.iter().cloned().collect(),
             audience: options.audience.clone(),
+            agent: options.agent.clone(),
+            is_personal: self.personal.is_some(),
         };
+        if let Some(name) = &filters.agent {
+            let known = resolve::agents(&project.view, target, &filters);
+            if !known.contains(name) {
+                let choice = if known.is_empty() {
+                    "`whichrules list` shows those that do not load".into()
+                } else {
+                    format!("choose {}", names(known, "or"))
+                };
+                return Err(format!("no tool has a sub-agent {} here: {choice}", code(name)));
+            }
+        }
         let objection = detect::active(&project.view, "")
             .iter()
             .find_map(|loader| loader.objection(&project.view, &filters));

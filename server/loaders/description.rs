@@ -7,11 +7,13 @@ use super::common::imports::ImportWalk;
 use super::common::patterns::GlobDialect;
 use super::common::settings_file::{SettingKey, SettingsSyntax};
 use super::loader::{Hook, Role};
+use super::personal::PersonalFiles;
 use super::places::Places;
-use crate::model::{Document, Schema, Severity};
+use super::shelves::Shelves;
+use crate::model::{Document, NamedPath, Schema, Severity};
 use crate::project::View;
 use crate::syntax::glob::Glob;
-use crate::syntax::node::Node;
+use crate::syntax::node::{Node, Value};
 
 /// Start from `..Description::new(READER)`, and state only what differs.
 pub struct Description {
@@ -39,6 +41,8 @@ pub struct Description {
     pub nests_only_in_git: bool,
     pub settings: Option<SettingsFiles>,
     pub budget: Option<Budget>,
+    pub shelves: Option<&'static Shelves>,
+    pub personal: Option<&'static PersonalFiles>,
     pub hook: Option<Hook>,
     /// Where `sync` and `split` may put text for it.
     pub places: Option<Places>,
@@ -68,6 +72,8 @@ impl Description {
             nests_only_in_git: false,
             settings: None,
             budget: None,
+            shelves: None,
+            personal: None,
             hook: None,
             places: None,
             form: None,
@@ -100,7 +106,8 @@ pub enum Start {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Order {
     AsFound,
-    /// What loads at once comes before all that waits for a touch.
+    /// What loads at once comes first. On a touch come the user's rules, the folders below, the other rules, and
+    /// the fallbacks.
     LaunchFirst,
     /// What loads at once is sorted by path.
     LaunchByPath,
@@ -148,6 +155,8 @@ pub struct Files {
     pub names: &'static [&'static str],
     /// The first that exists hides the rest.
     pub first_only: bool,
+    /// Unless it is blank.
+    pub passes_over_blank: bool,
     pub counts: Counts,
     pub any_case: bool,
     /// `Settings::names` replaces them.
@@ -172,6 +181,7 @@ impl Files {
             level: Level::Anywhere,
             names,
             first_only: false,
+            passes_over_blank: false,
             counts: Counts::NotFolder,
             any_case: false,
             is_configurable: false,
@@ -308,9 +318,77 @@ pub struct Settings {
     pub rule_folders: Vec<(String, bool)>,
     /// Patterns for absolute paths that must not load, each with the setting that lists it.
     pub excludes: Vec<(&'static str, Rc<Glob>)>,
+    /// Skills that the listing treats otherwise. A later one wins.
+    pub skill_overrides: Vec<SkillOverride>,
+    /// Numbers by their keys. A later one wins.
+    pub numbers: Vec<(&'static str, f64)>,
+    /// Where the tool keeps its own notes, and whether the project says so.
+    pub notes_folder: Option<(String, bool)>,
+    // The rest is set only by the user's own files.
+    pub trust: Trust,
+    pub is_trust_stated: bool,
+    /// The project may import from outside the start folder.
+    pub approves_imports: bool,
+    pub fallbacks: Fallbacks,
+    /// The setting or variable that keeps documents from loading, and whether it does so only at the start.
+    pub documents_off: Option<(&'static str, bool)>,
+    pub root_markers: Option<Vec<String>>,
+    /// The user's settings files that do not parse, each with the line.
+    pub broken_files: Vec<(NamedPath, usize)>,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct SkillOverride {
+    /// Its name, or the absolute path of its file.
+    pub skill: String,
+    pub any_case: bool,
+    pub key: &'static str,
+    pub shown: Shown,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Shown {
+    Whole,
+    ByName,
+    Not,
+}
+
+/// Each with the user's file that decides it.
+#[derive(Clone, Default, PartialEq)]
+pub enum Trust {
+    #[default]
+    Trusted,
+    /// The project's documents load, and its settings and sub-agents do not.
+    Unlisted(NamedPath),
+    Untrusted(NamedPath),
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Fallbacks {
+    #[default]
+    WhenAlone,
+    Always,
+    /// By this setting.
+    Never(&'static str),
 }
 
 impl Settings {
+    pub fn number(&self, key: &str) -> Option<f64> {
+        self.numbers
+            .iter()
+            .rfind(|(name, _)| *name == key)
+            .map(|(_, number)| *number)
+    }
+
+    /// Takes the number or the switch under a dotted key, if the file has one.
+    pub fn take(&mut self, root: &Node, key: &'static str) {
+        match root.at(key).map(|node| &node.value) {
+            Some(Value::Boolean(is_on)) => self.switches.push((key.into(), *is_on)),
+            Some(Value::Number(number)) => self.numbers.extend(number.parse().map(|number| (key, number))),
+            _ => {}
+        }
+    }
+
     pub fn switch(&self, key: &str) -> Option<bool> {
         self.switches
             .iter()

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::places::Places;
-use crate::model::{Chain, Detail, Diagnostic, Document, Extent, Filters, Kind, Query, Schema, Tool};
+use crate::model::{Catalog, Chain, Detail, Diagnostic, Document, Extent, Filters, Kind, Query, Schema, Tool};
 use crate::project::{Part, Parts, View};
 use crate::syntax::glob::PatternIndex;
 use crate::syntax::path;
@@ -35,6 +35,37 @@ pub trait Loader: Sync {
 
     /// What the tool loads for a path. It looks only at the path's ancestors and at rule folders.
     fn chain(&'static self, view: &View, query: Query) -> Chain;
+
+    /// The skills, commands and sub-agents that it tells its model of for a path, and those that it does not.
+    fn catalog(&'static self, _view: &View, _query: Query) -> Catalog {
+        Catalog::empty(self.tool())
+    }
+
+    /// The folders of a project in which it looks for skills. The first is where `sync` puts one.
+    fn skill_folders(&self) -> Vec<&'static str> {
+        Vec::new()
+    }
+
+    /// The sub-agents that it can start here, built-in ones included.
+    fn agents(&'static self, _view: &View, _query: Query) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// Its files in the user's own folders and the managed ones, whether or not they load.
+    /// Those that lie in the view's root have the paths of a project's.
+    fn personal_documents(&'static self, _view: &View) -> Vec<Rc<Document>> {
+        Vec::new()
+    }
+
+    /// Whether the user has a folder for it, and so uses it in projects that show no sign of it.
+    fn is_installed(&'static self, _view: &View) -> bool {
+        false
+    }
+
+    /// Whether the view's root lies in a folder where the user keeps files for it.
+    fn is_users_folder(&'static self, _view: &View) -> bool {
+        false
+    }
 
     /// Every pattern of this folder's documents on which the chain of a file at or below it can depend.
     /// Two files have one chain if they lie below the same documents, and match the same of these.
@@ -86,7 +117,7 @@ pub trait Loader: Sync {
 
     /// Faults that take more than one folder's survey to see: between unrelated folders, or against git's index.
     /// They are kept out of surveys, which a lens waits for.
-    fn cross_check(&self, _view: &View, _documents: &mut dyn Iterator<Item = &Document>) -> Vec<Diagnostic> {
+    fn cross_check(&'static self, _view: &View, _documents: &mut dyn Iterator<Item = &Document>) -> Vec<Diagnostic> {
         Vec::new()
     }
 

@@ -1,6 +1,8 @@
 //! One module per tool. Most are a description, from which `described/` derives the loader.
 
 mod agents_md;
+#[cfg(test)]
+mod catalog_tests;
 mod claude;
 mod codex;
 mod common;
@@ -12,7 +14,11 @@ pub mod elowen;
 mod gemini;
 mod loader;
 pub mod majordomus;
+mod personal;
+#[cfg(test)]
+mod personal_tests;
 mod places;
+mod shelves;
 #[cfg(test)]
 mod silent_loss_tests;
 #[cfg(test)]

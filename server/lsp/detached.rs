@@ -11,13 +11,15 @@ use super::convert;
 use super::features::subject::Subject;
 use crate::model::RealPath;
 use crate::project::root::{self, Root};
-use crate::project::{Buffer, ToolChoice, View, WorkingTree};
+use crate::project::{Buffer, Personal, ToolChoice, View, WorkingTree};
 
 /// All that the thread needs.
 pub struct Detached {
     pub root: Root,
     pub spelling: PathBuf,
     pub tools: ToolChoice,
+    /// Plans and comparisons are for the whole team.
+    pub is_personal: bool,
     unsaved: Vec<(String, Buffer)>,
 }
 
@@ -28,6 +30,7 @@ impl Detached {
             root: subject.project.root.clone(),
             spelling: subject.project.spelling.clone(),
             tools: subject.view().tools.clone(),
+            is_personal: false,
             unsaved: subject.view().unsaved_files(),
         })
     }
@@ -55,7 +58,8 @@ impl Detached {
     }
 
     fn view(&self) -> Rc<View> {
-        let view = Rc::new(View::live(WorkingTree::new(&self.root.path), self.tools.clone()));
+        let personal = self.is_personal.then(|| Personal::of_this_process(None)).flatten();
+        let view = Rc::new(View::live(WorkingTree::new(&self.root.path), self.tools.clone()).with_personal(personal));
         for (file, buffer) in &self.unsaved {
             view.set_buffer(&RealPath::resolved(file), Some(buffer.clone()));
         }

@@ -15,6 +15,7 @@ mod features;
 mod mending;
 mod open_files;
 mod outbox;
+mod outside;
 mod owner;
 mod pages;
 mod project;

@@ -12,9 +12,12 @@ use super::watch::{Messenger, Notice};
 use crate::analysis::answer::Answer;
 use crate::analysis::inventory::Inventory;
 use crate::analysis::resolve::resolve;
-use crate::model::{Filters, Target};
+use crate::analysis::{catalog, personal};
+use crate::model::{Catalog, Filters, RealPath, Target};
 use crate::project::root::{self, Basis, Root};
-use crate::project::{AccessLog, BackgroundGit, Pace, Paused, ToolChoice, View, WorkingTree, git_folder};
+use crate::project::{
+    AccessLog, BackgroundGit, Buffer, Pace, Paused, Personal, ToolChoice, View, WorkingTree, git_folder,
+};
 
 pub struct Project {
     pub root: Root,
@@ -28,23 +31,44 @@ pub struct Project {
     identity: Option<root::FolderIdentity>,
     /// The lens, the hover and a status line all ask about the same file.
     last_answer: Option<(u64, Filters, Rc<Answer>)>,
+    last_catalogs: Option<(Rc<Answer>, Rc<[Catalog]>)>,
+}
+
+/// Where a path of an answer lies, be it in the project or a personal one.
+fn place(view: &View, spelling: &Path, path: &str) -> PathBuf {
+    let outside = view.personal().and_then(|personal| {
+        let above = || {
+            crate::syntax::path::follow(&Personal::key(Path::new(&view.location())), path)
+                .filter(|_| path.starts_with("../"))
+        };
+        personal
+            .written(path)
+            .filter(|_| !path.starts_with('~') || !view.has(path))
+            .or_else(above)
+    });
+    outside.map_or_else(|| root::absolute(spelling, path), |key| Personal::absolute(&key).into())
 }
 
 /// A link to a line, as Markdown viewers take it.
-pub fn link(root: &Path, path: &str, line: usize) -> String {
-    let uri = convert::uri(&root::absolute(root, path));
+pub fn link(view: &View, spelling: &Path, path: &str, line: usize) -> String {
+    let uri = convert::uri(&place(view, spelling, path));
     uri.map(|uri| format!("{}#L{line}", uri.as_str())).unwrap_or_default()
 }
 
 impl Project {
-    pub fn new(root: Root, spelling: PathBuf, tools: ToolChoice, messenger: Messenger) -> Self {
+    pub fn new(
+        root: Root,
+        spelling: PathBuf,
+        tools: ToolChoice,
+        personal: Option<Rc<Personal>>,
+        messenger: Messenger,
+    ) -> Self {
         tracing::info!("opened the project at {}", root.describe());
         let (accesses, path) = (AccessLog::default(), root.path.clone());
         let git = BackgroundGit::new(&root.path, move || messenger(Notice::IndexRead(path.clone())));
-        let view = Rc::new(View::live(
-            WorkingTree::served(&root.path, accesses.clone(), git.clone()),
-            tools,
-        ));
+        let view = Rc::new(
+            View::live(WorkingTree::served(&root.path, accesses.clone(), git.clone()), tools).with_personal(personal),
+        );
         Self {
             identity: root::identity(&root.path),
             root,
@@ -54,20 +78,32 @@ impl Project {
             accesses,
             git,
             last_answer: None,
+            last_catalogs: None,
         }
     }
 
     pub fn uri(&self, path: &str) -> Option<Uri> {
-        convert::uri(&root::absolute(&self.spelling, path))
+        convert::uri(&place(&self.view, &self.spelling, path))
     }
 
     pub fn link(&self, path: &str, line: usize) -> String {
-        link(&self.spelling, path, line)
+        link(&self.view, &self.spelling, path, line)
     }
 
     /// A stray file's folder may be anything, the home folder for one, so it is not walked.
     pub fn may_walk(&self) -> bool {
-        self.root.basis != Basis::Fallback
+        self.root.basis != Basis::Fallback && !personal::is_users_folder(&self.view)
+    }
+
+    /// A personal file's unsaved text counts for every project.
+    pub fn set_buffer(&self, file: &RealPath, buffer: Option<Buffer>) {
+        if let Some(personal) = self.view.personal().filter(|_| personal::is_users_folder(&self.view)) {
+            let on_disk = personal
+                .disk
+                .real_place(&Personal::key(&root::absolute(&self.root.path, file)));
+            personal.disk.set_buffer(&on_disk, buffer.clone());
+        }
+        self.view.set_buffer(file, buffer);
     }
 
     pub fn answer(&mut self, target: &Target, filters: Filters) -> Rc<Answer> {
@@ -80,6 +116,12 @@ impl Project {
         let answer = Rc::new(resolve(&self.view, target, &filters));
         self.last_answer = Some((revision, filters, answer.clone()));
         answer
+    }
+
+    pub fn catalogs(&mut self, answer: &Rc<Answer>, filters: &Filters) -> Rc<[Catalog]> {
+        self.last_catalogs.take_if(|(known, _)| !Rc::ptr_eq(known, answer));
+        let compute = || (answer.clone(), catalog::for_answer(&self.view, answer, filters).into());
+        self.last_catalogs.get_or_insert_with(compute).1.clone()
     }
 
     /// `folders` are looked at in any case.

@@ -16,7 +16,7 @@ use super::outbox::{Outbox, Outgoing};
 use super::project::Project;
 use super::twins::Twins;
 use crate::analysis::finding::{self, Finding};
-use crate::analysis::{check, inventory};
+use crate::analysis::{check, inventory, personal};
 use crate::model::{Diagnostic, RealPath, Related};
 use crate::project::{GitError, Pace, Paused};
 use crate::syntax::path;
@@ -242,6 +242,9 @@ impl Published {
         let mut findings = FxHashMap::<_, Vec<_>>::default();
         for finding in check::findings(&project.view, &inventory, pace)? {
             findings.entry(finding.file.clone()).or_default().push(finding);
+        }
+        if personal::is_users_folder(&project.view) {
+            findings.retain(|file, _| open.iter().any(|(_, place)| place.real == *file));
         }
         let addresses = |all: Option<&Vec<Rc<Finding>>>| all.into_iter().flatten().map(Rc::as_ptr).collect::<Vec<_>>();
         for file in findings

@@ -37,13 +37,14 @@ impl Job {
         if let Some(agent) = subject.agent.filter(|_| report == Report::Diff) {
             project.tools = ToolChoice::Only(vec![agent.tool().id.into()]);
         }
+        project.is_personal = report == Report::Audit && subject.view().personal().is_some();
         Some(Self { report, project })
     }
 
     pub async fn run(self) -> Option<String> {
         let write = move |own: &Detached, view: &Rc<View>| {
             markdown::write(&self.report.page(own, view), &|path, line| {
-                project::link(&own.spelling, path, line)
+                project::link(view, &own.spelling, path, line)
             })
         };
         self.project.run(write).await

@@ -14,7 +14,9 @@ pub fn root_for(path: &Path, folders: &[PathBuf], settings: &Settings) -> Root {
     let working = surroundings
         .working_folder
         .take()
-        .filter(|working| path.starts_with(working));
+        .filter(|working| path.starts_with(working))
+        // Files below the home folder are the user's own, and would be misread as those of a project there.
+        .filter(|working| !settings.is_personal || Some(working) != surroundings.home.as_ref());
     let bases: Vec<PathBuf> = surroundings.workspaces.iter().chain(&working).cloned().collect();
     let chosen = settings
         .at(path)

@@ -23,6 +23,8 @@ pub enum HoverPlace {
 pub struct Settings {
     pub hover: HoverPlace,
     pub hides_lens: bool,
+    /// A folder's own settings have no say in it.
+    pub is_personal: bool,
     pub tools: Option<Vec<String>>,
     /// As written: absolute, relative to a workspace folder, or with a variable in front.
     pub root: Option<String>,
@@ -52,6 +54,7 @@ impl Settings {
         for (folder, value) in by_folder {
             let mut own = self.clone();
             mistakes.extend(own.update(value));
+            own.is_personal = self.is_personal;
             folders.push((root::canonical(folder), own));
         }
         if folders.iter().any(|(_, own)| !own.has_same_projects(self)) {
@@ -62,7 +65,8 @@ impl Settings {
 
     /// Whether both give the same roots, with the same tools.
     pub fn has_same_projects(&self, other: &Self) -> bool {
-        (&self.tools, &self.root, &self.folders) == (&other.tools, &other.root, &other.folders)
+        (&self.tools, &self.root, &self.folders, self.is_personal)
+            == (&other.tools, &other.root, &other.folders, other.is_personal)
     }
 
     /// Those that hold for a canonical path.
@@ -99,7 +103,8 @@ impl Settings {
             ("hover", _) if value == "off" => self.hover = HoverPlace::Off,
             ("hover", _) => return Err("`firstLine`, `everywhere` or `off`".into()),
             ("codeLens", Value::Bool(_) | Value::Null) => self.hides_lens = value == false,
-            ("codeLens", _) => return Err("`true` or `false`".into()),
+            ("personal", Value::Bool(_) | Value::Null) => self.is_personal = value == true,
+            ("codeLens" | "personal", _) => return Err("`true` or `false`".into()),
             ("root", Value::String(_) | Value::Null) => {
                 self.root = value.as_str().filter(|root| !root.is_empty()).map(String::from)
             }

@@ -28,6 +28,8 @@ pub struct Watcher {
     /// Started when it is first needed. `Some(None)` if the system has none to give.
     system: Option<Option<RecommendedWatcher>>,
     messenger: Messenger,
+    /// The folders outside the projects that hold the user's own files, or lead to them.
+    pub personal: BTreeSet<PathBuf>,
 }
 
 /// inotify needs a watch for each folder, so ignored trees are best left out. Elsewhere one watch covers a tree.
@@ -38,11 +40,31 @@ impl Watcher {
         Self {
             system: None,
             messenger,
+            personal: BTreeSet::new(),
         }
     }
 
     /// Watches some more of the folders that the project at `root` has looked into.
     pub fn catch_up(&mut self, root: &Path, log: &AccessLog) {
+        self.watch_some(log, |folder| watch_operation(root, folder));
+    }
+
+    /// The same outside the projects, where no watch covers more than its folder.
+    pub fn catch_up_outside(&mut self, log: &AccessLog, roots: &[&PathBuf]) {
+        let folders = log
+            .borrow()
+            .iter()
+            .filter(|access| access.is_folder)
+            .map(|access| access.path.clone())
+            .collect::<Vec<_>>();
+        self.personal.extend(folders);
+        let is_covered = |folder: &Path| !BY_FOLDER && roots.iter().any(|root| folder.starts_with(root));
+        self.watch_some(log, |folder| {
+            (!is_covered(folder)).then(|| PathOp::watch_non_recursive(folder))
+        });
+    }
+
+    fn watch_some(&mut self, log: &AccessLog, operation: impl Fn(&Path) -> Option<PathOp>) {
         const PER_STEP: usize = 128;
         let accesses: Vec<Access> = {
             let mut log = log.borrow_mut();
@@ -58,12 +80,7 @@ impl Watcher {
             .filter(|access| access.is_folder)
             .map(|access| &*access.path)
             .collect();
-        self.update(
-            folders
-                .iter()
-                .filter_map(|folder| watch_operation(root, folder))
-                .collect(),
-        );
+        self.update(folders.into_iter().filter_map(operation).collect());
         // For a folder, a change to some entry has it listed again.
         let entry = |access: &Access| {
             if access.is_folder {
@@ -90,7 +107,8 @@ impl Watcher {
             .unwrap_or_default()
             .into_iter()
             .map(|watched| watched.path);
-        let unneeded = watched.filter(|folder| !folder.ancestors().any(|top| tops.contains(top)));
+        let unneeded = watched
+            .filter(|folder| !self.personal.contains(folder) && !folder.ancestors().any(|top| tops.contains(top)));
         self.update(unneeded.map(PathOp::unwatch).collect());
     }
 

@@ -13,6 +13,7 @@ use super::convert;
 use super::features::subject::Subject;
 use super::open_files::{OpenFile, OpenFiles, ProjectFile};
 use super::outbox::{Outbox, Outgoing};
+use super::outside::Outside;
 use super::pages::Pages;
 use super::project::Project;
 use super::publish::Publisher;
@@ -49,6 +50,7 @@ pub struct Workspace {
     folder_roots: BTreeSet<PathBuf>,
     /// For each plain folder of repositories, those that were found in it.
     nested: BTreeMap<PathBuf, Vec<String>>,
+    outside: Outside,
     publisher: Publisher,
     watcher: Watcher,
     messenger: Messenger,
@@ -76,6 +78,7 @@ impl Workspace {
             projects: BTreeMap::new(),
             folder_roots: BTreeSet::new(),
             nested: BTreeMap::new(),
+            outside: Outside::default(),
             watcher: Watcher::new(messenger.clone()),
             messenger,
             changed: BTreeSet::new(),
@@ -94,6 +97,8 @@ impl Workspace {
     pub fn configure(&mut self, settings: Settings) {
         if !settings.has_same_projects(&self.settings) {
             self.projects.clear();
+            self.outside = Outside::new(settings.is_personal);
+            self.watcher.personal.clear();
         }
         if std::mem::replace(&mut self.settings, settings) != self.settings {
             self.regroup();
@@ -130,11 +135,12 @@ impl Workspace {
             .as_ref()
             .and_then(|place| Some((place, self.projects.get(&place.root)?)))
         {
-            project.view.set_buffer(&place.real, Some(buffer.clone()));
+            project.set_buffer(&place.real, Some(buffer.clone()));
             if is_new {
                 self.publisher.reconsider(project, place);
             }
         }
+        self.follow_personal_changes();
         self.publisher.expect(&uri);
         self.open.insert(
             spelled,
@@ -178,11 +184,20 @@ impl Workspace {
                 .as_ref()
                 .is_some_and(|other| (&other.real, &other.root) == (&place.real, &place.root))
         };
-        project.view.set_buffer(
+        project.set_buffer(
             &place.real,
             self.open.values().find(shows_it).map(|file| file.buffer.clone()),
         );
         self.publisher.reconsider(project, place);
+        self.follow_personal_changes();
+    }
+
+    fn follow_personal_changes(&mut self) {
+        if self.outside.has_changed() {
+            self.projects
+                .values()
+                .for_each(|project| project.view.refresh_personal());
+        }
     }
 
     /// The project and target of any file, open or not.
@@ -254,6 +269,7 @@ impl Workspace {
                 root.clone(),
                 spelling,
                 self.settings.tools_for(&root.path),
+                self.outside.personal.clone(),
                 self.messenger.clone(),
             )
         });
@@ -311,7 +327,7 @@ impl Workspace {
                 self.publisher.reconsider(project, place);
             }
             if !project.view.has_buffer(&place.real) {
-                project.view.set_buffer(&place.real, Some(buffer));
+                project.set_buffer(&place.real, Some(buffer));
             }
         }
         self.drop_unneeded();
@@ -404,6 +420,12 @@ impl Workspace {
             self.regroup();
             self.schedule_rescan();
         }
+        self.outside.take_in(&changed);
+        self.follow_personal_changes();
+        // A commit changes the diff, and no file.
+        if changed.iter().any(|path| path.ends_with("HEAD.lock")) {
+            self.say(Outgoing::Changed);
+        }
     }
 
     /// Nothing is watched where a root is gone, so its return must be looked for too.
@@ -420,6 +442,7 @@ impl Workspace {
         let is_behind = self.projects.values().any(|project| {
             !self.publisher.is_current(project) || project.counts.is_busy() || !project.accesses.borrow().is_empty()
         });
+        let is_behind = is_behind || !self.outside.accesses.borrow().is_empty();
         let roots_due = (!self.projects.is_empty()).then_some(self.roots_checked + ROOT_PATROL);
         [
             is_behind.then(Instant::now),
@@ -449,6 +472,10 @@ impl Workspace {
                     return;
                 }
             }
+        }
+        if !self.outside.accesses.borrow().is_empty() {
+            let roots: Vec<_> = self.projects.keys().collect();
+            return self.watcher.catch_up_outside(&self.outside.accesses, &roots);
         }
         if let Some(project) = self
             .projects
@@ -481,6 +508,7 @@ impl Workspace {
             let _ = self.publisher.update_twins(project, pace);
         } else if is_due(self.rescan_due) {
             self.rescan_due = None;
+            self.outside.read_afresh();
             for project in self.projects.values() {
                 project.read_afresh();
             }
@@ -492,6 +520,7 @@ impl Workspace {
     /// After a panic nothing remembered can be trusted. Background work that panicked waits for the next change.
     pub fn recover(&mut self, was_request: bool) {
         self.projects.clear();
+        self.outside = Outside::new(self.settings.is_personal);
         (self.changes_due, self.rescan_due) = (None, None);
         self.regroup();
         for project in self.projects.values().filter(|_| !was_request) {

@@ -3,7 +3,7 @@ use std::rc::Rc;
 
 use super::graph::NamedGraph;
 use super::{
-    Code, Diagnostic, LeftOut, Message, NamedPath, Private, RealPath, Refusal, Schema, Scope, Severity, Tool,
+    Card, Code, Diagnostic, LeftOut, Message, NamedPath, Private, RealPath, Refusal, Schema, Scope, Severity, Tool,
     Uncertainty,
 };
 use crate::syntax::{Span, lines};
@@ -16,7 +16,7 @@ pub struct Source {
 }
 
 /// A file as one tool reads it. A broken one is a document too, with its problems.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Document {
     pub path: NamedPath,
     /// The same for every link to one file.
@@ -36,6 +36,8 @@ pub struct Document {
     pub schema: Option<&'static Schema>,
     /// It is another tool's file, so its patterns were not written for this one.
     pub is_borrowed: bool,
+    /// Set for a skill, a command or a sub-agent.
+    pub card: Option<Box<Card>>,
     pub symbols: Vec<Symbol>,
     pub imports: Vec<Import>,
     /// Further fields for its entry in a chain's JSON.
@@ -51,6 +53,8 @@ pub enum Kind {
     /// A file in a rule folder, whose header may scope it.
     Rule,
     Imported,
+    /// What an agent has written down for itself.
+    Notes,
     /// A document of a layer, such as Majordomus's `.ai/`.
     Context,
     /// It looks as if it should load, and its name or place is wrong.
@@ -60,6 +64,9 @@ pub enum Kind {
     Workflow,
     /// A file that steers the tool, such as a manifest.
     Settings,
+    Skill,
+    Command,
+    Agent,
 }
 
 /// What the tool makes of the file, whatever the path. A diagnostic's severity has no say in it.
@@ -71,7 +78,7 @@ pub enum Status {
     Uncertain(Uncertainty),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Import {
     pub span: Span,
     /// The file's path, or a stand-in for one that is not read.
@@ -99,7 +106,17 @@ pub enum About {
 impl Kind {
     /// Whether it is, or was meant to be, text that a chain can hold.
     pub fn is_instructions(self) -> bool {
-        !matches!(self, Self::SetRule | Self::Workflow | Self::Settings)
+        !matches!(self, Self::SetRule | Self::Workflow | Self::Settings) && self.card_name().is_none()
+    }
+
+    /// `None` unless the model is only told of such a file.
+    pub fn card_name(self) -> Option<&'static str> {
+        match self {
+            Self::Skill => Some("skill"),
+            Self::Command => Some("command"),
+            Self::Agent => Some("agent"),
+            _ => None,
+        }
     }
 }
 
@@ -122,6 +139,7 @@ impl Document {
             cut_at: None,
             schema: None,
             is_borrowed: false,
+            card: None,
             symbols: Vec::new(),
             imports: Vec::new(),
             facts: Vec::new(),
@@ -138,7 +156,7 @@ impl Document {
     }
 
     pub fn is_link(&self) -> bool {
-        !self.path.is(&self.real)
+        !self.path.is(&self.real) && !self.path.is_personal()
     }
 
     /// Whether it is at `path`, under either of its names.

@@ -34,6 +34,10 @@ pub enum LeftOut {
     OutsideRoot(Outside),
     /// Problems elsewhere keep the tool from resolving anything.
     TreeInvalid,
+    /// The user's file of this path does not trust the project.
+    Untrusted(NamedPath),
+    /// The sub-agent of this name does not get it.
+    SubAgent(String),
 }
 
 /// What takes its place.
@@ -44,6 +48,7 @@ pub enum Shadow {
     TurnsOffName(NamedPath),
     SameText(NamedPath),
     LinkTo(NamedPath),
+    SameName(NamedPath),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -98,6 +103,10 @@ pub enum Unread {
     Unsearched(Unsearched),
     /// Its folder repeats the name of the path's.
     MirrorsWithoutTracks,
+    /// It lies in this folder, which is another tool's.
+    OtherFolder(&'static str),
+    /// The user has not accepted this text of it.
+    Unaccepted,
 }
 
 /// Why a tool's search for nested documents does not reach a folder.
@@ -134,6 +143,7 @@ pub enum StartFolder {
     /// The agent starts in this folder, and the document lies neither above it nor below.
     Elsewhere(String),
     OnlyInOrBelow(String),
+    OnlyIn(String),
     /// It lies outside this folder, where the agent starts.
     NeedsApproval(String),
 }
@@ -143,6 +153,10 @@ pub enum Outside {
     /// The document itself, or a folder on the way.
     Link(NamedPath),
     ImportedBy(NamedPath),
+    /// That file imports it, and the user has not approved of that.
+    Unapproved(NamedPath),
+    /// This setting of the project names it, and the user has not approved of files outside.
+    NamedBySetting(&'static str),
 }
 
 impl Refusal {
@@ -172,7 +186,7 @@ impl LeftOut {
             Self::Manual => "manual",
             Self::StartFolder(_) => "start-folder",
             Self::OverBudget => "over-budget",
-            Self::Listed(_) | Self::SwitchedOff(_) => "excluded",
+            Self::Listed(_) | Self::SwitchedOff(_) | Self::Untrusted(_) | Self::SubAgent(_) => "excluded",
             Self::OutsideRoot(_) => "outside-root",
             Self::TreeInvalid => "invalid",
         }

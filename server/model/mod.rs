@@ -1,5 +1,6 @@
 //! Plain data that loaders produce and everything above them reads.
 
+mod catalog;
 mod chain;
 mod code;
 mod diagnostic;
@@ -15,6 +16,7 @@ mod scope;
 mod tool;
 pub mod words;
 
+pub use catalog::{Card, Catalog, Item};
 pub use chain::{Activation, Chain, Entry, Exclusion};
 pub use code::Code;
 pub use diagnostic::{Cause, Diagnostic, Edit, Fix, Message, Related, Severity};

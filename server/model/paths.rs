@@ -12,6 +12,24 @@ pub enum Origin {
     Project,
     /// An import names it, and it is never read. Its path is as the import writes it.
     Outside,
+    /// In the user's own folders. Its path starts with `~/`, or is absolute.
+    User,
+    /// In a folder above the root. Its path starts with `../`.
+    Above,
+    /// An administrator's. Its path is absolute.
+    Managed,
+}
+
+impl Origin {
+    /// `None` for the team's files.
+    pub fn personal_name(self) -> Option<&'static str> {
+        match self {
+            Self::Project | Self::Outside => None,
+            Self::User => Some("user"),
+            Self::Above => Some("above"),
+            Self::Managed => Some("managed"),
+        }
+    }
 }
 
 /// The path by which a tool finds a file. Any part of it may be a link.
@@ -21,7 +39,7 @@ pub struct NamedPath {
     pub origin: Origin,
 }
 
-/// A path in the project that holds no link, and so is the same for every name of one file.
+/// A path that holds no link, and so is the same for every name of one file. It is absolute for a personal file.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct RealPath(Rc<str>);
 
@@ -34,10 +52,18 @@ impl NamedPath {
     }
 
     pub fn outside(written: &str) -> Self {
+        Self::of(Origin::Outside, written)
+    }
+
+    pub fn of(origin: Origin, path: &str) -> Self {
         Self {
-            text: written.into(),
-            origin: Origin::Outside,
+            text: path.into(),
+            origin,
         }
+    }
+
+    pub fn is_personal(&self) -> bool {
+        self.origin.personal_name().is_some()
     }
 
     pub fn as_str(&self) -> &str {

@@ -58,15 +58,19 @@ pub struct Filters {
     /// A document must be for one of them, if there are any.
     pub providers: Vec<String>,
     pub audience: Option<String>,
+    /// The sub-agent to answer for.
+    pub agent: Option<String>,
+    /// What lies outside the project counts too, if the view has it.
+    pub is_personal: bool,
 }
 
 impl Filters {
     pub fn for_agent(from: &str, providers: &[&str]) -> Self {
         Self {
-            tools: None,
             from: from.to_owned(),
             providers: providers.iter().map(|name| (*name).to_owned()).collect(),
             audience: Some("agent".into()),
+            ..Self::default()
         }
     }
 }

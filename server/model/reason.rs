@@ -8,6 +8,8 @@ use crate::syntax::Span;
 #[derive(Clone, Debug)]
 pub enum Reason {
     Root,
+    /// It lies outside the project, in a place that the tool always reads.
+    Personal,
     Unconditional(Unscoped),
     Folder(String),
     /// The number of the pattern in the document's scope.
@@ -62,7 +64,7 @@ impl Reason {
             | Self::Layer {
                 route: LayerRoute::Top, ..
             } => ReasonKind::Root,
-            Self::Unconditional(_) => ReasonKind::Unconditional,
+            Self::Unconditional(_) | Self::Personal => ReasonKind::Unconditional,
             Self::Layer {
                 route: LayerRoute::Tracks(_),
                 ..

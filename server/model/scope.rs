@@ -87,6 +87,12 @@ impl Scope {
         }
     }
 
+    pub fn set_folder(&mut self, new: &str) {
+        if let Self::Folder(folder) | Self::Unscoped { folder, .. } | Self::Patterns { folder, .. } = self {
+            new.clone_into(folder);
+        }
+    }
+
     pub fn set_unscoped(&mut self, why: Unscoped) {
         *self = Self::Unscoped {
             folder: self.folder().to_owned(),

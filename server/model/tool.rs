@@ -9,7 +9,7 @@ pub struct Tool {
     pub models: &'static str,
     /// When an edit to one of its documents takes effect.
     pub edits: &'static str,
-    /// It also reads user-level or managed files, which we do not.
+    /// It also reads user-level or managed files, which we do only when asked.
     pub reads_beyond_project: bool,
     /// It removes HTML comments that stand by themselves before the model sees the text.
     pub removes_comments: bool,

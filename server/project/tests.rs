@@ -13,15 +13,13 @@ use super::memory::Item;
 use super::{Edits, Fault, Stored, ToolChoice, View, WorkingTree, write};
 use crate::analysis::check;
 use crate::analysis::inventory::Inventory;
-use crate::analysis::resolve::resolve;
 use crate::analysis::tests::{PLACES, any_file, any_project};
-use crate::model::{FileChange, Filters, RealPath, Target};
-use crate::render;
+use crate::model::{FileChange, Filters, RealPath};
 use crate::testing::{Sample, seeded};
 
 fn answers(view: &View) -> String {
     let chains = ["src/a.ts", "src/b/c.ts", "docs/a.md", ".ai/repo/x"]
-        .map(|path| render::json::answer(&resolve(view, &Target::file(path), &Filters::default())));
+        .map(|path| crate::testing::answer_json(view, path, &Filters::default()));
     format!(
         "{:?}{chains:#?}{:#?}",
         view.tree().folders,

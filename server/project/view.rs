@@ -9,7 +9,7 @@ use super::memo::{Memo, QueryId, SlotId};
 use super::queries::query_id;
 use super::snapshot::FileId;
 use super::walk::Walk;
-use super::{EntryKind, GitError, GitIndex, Listing, Part, Parts, Selection, Snapshot, moves};
+use super::{EntryKind, GitError, GitIndex, Listing, Part, Parts, Personal, Selection, Snapshot, moves};
 use crate::model::RealPath;
 use crate::syntax::path;
 
@@ -20,6 +20,8 @@ pub struct View {
     /// A walk that has paused.
     pub(super) walk: RefCell<Option<Walk>>,
     pub(super) is_guarded: bool,
+    pub(super) personal: Option<Rc<Personal>>,
+    pub(super) home: Option<String>,
     pub tools: ToolChoice,
 }
 
@@ -50,11 +52,13 @@ impl View {
             memo: Memo::new(false),
             walk,
             is_guarded: false,
+            personal: None,
+            home: None,
             tools,
         }
     }
 
-    /// A fixed view of other files, with the same tools and the same guard.
+    /// A fixed view of other files, with the same tools and the same guard, and nothing personal.
     pub fn with_snapshot(&self, snapshot: impl Snapshot + 'static) -> Self {
         Self {
             is_guarded: self.is_guarded,

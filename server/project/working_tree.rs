@@ -40,9 +40,13 @@ pub struct WorkingTree {
 impl WorkingTree {
     /// `root` is canonical.
     pub fn new(root: &Path) -> Self {
+        Self::logged(root, None)
+    }
+
+    pub(super) fn logged(root: &Path, accesses: Option<AccessLog>) -> Self {
         Self {
             root: root.to_owned(),
-            accesses: None,
+            accesses,
             git: None,
         }
     }

@@ -5,7 +5,9 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 
 use super::page::{Block, Cell, Medium, Page};
-use super::{explanation, reasons};
+use super::summary::{by_value, tool_ids};
+use super::{catalog, explanation, personal, reasons};
+use crate::analysis::answer::{Answer, Row};
 use crate::analysis::audit::{Audit, Budget, Load};
 use crate::analysis::drift::{Drift, Gap};
 use crate::analysis::list::Listed;
@@ -55,6 +57,21 @@ pub fn page(audit: &Audit, medium: Medium) -> Page {
     ];
     let roomy = audit.budgets.iter().filter(|budget| budget.percent() < NEAR_PERCENT);
     page.extend(roomy.map(|budget| Block::faint(format!("{}.", fullness(budget)))));
+    let told = audit.loads.iter().filter(|load| load.catalog.listed().next().is_some());
+    let listing = |load: &Load| {
+        (
+            format!(
+                "{} ({})",
+                catalog::counts(load.catalog.listed()),
+                size(load.catalog.launch_bytes())
+            ),
+            load.tool,
+        )
+    };
+    for (listing, tools) in by_value(told.map(listing)) {
+        page.push(Block::text(format!("Also listed for {}: {listing}.", tool_ids(&tools))));
+    }
+    page.extend(audit.personal.iter().flat_map(personal_blocks));
     let concerns = concerns(audit);
     page.push(Block::Heading("Worth knowing".into()));
     page.extend(
@@ -78,6 +95,49 @@ pub fn page(audit: &Audit, medium: Medium) -> Page {
         ]));
     }
     page
+}
+
+fn personal_blocks(answer: &Answer) -> Page {
+    let rows = answer.rows();
+    let own = rows.iter().filter(|row| row.entry.document.path.is_personal());
+    let cells = |row: &Row| {
+        vec![
+            Cell::entry(row.entry),
+            Cell::Text(size(row.entry.bytes())),
+            Cell::Faint(tool_ids(&row.tools)),
+        ]
+    };
+    let rows: Vec<_> = own.map(cells).collect();
+    let list = if rows.is_empty() {
+        Block::text("No document of yours loads at the start.")
+    } else {
+        Block::List { numbered: false, rows }
+    };
+    [Block::Heading("Only yours".into()), list]
+        .into_iter()
+        .chain(personal::blocks(&answer.effects))
+        .collect()
+}
+
+fn skill_gaps(drift: &Drift) -> Option<Concern> {
+    let all: Vec<_> = drift.skill_gaps.iter().filter(|gap| gap.fails_check()).collect();
+    let first = all.first()?;
+    let missing = series(
+        first
+            .misses
+            .iter()
+            .filter(|miss| miss.is_active)
+            .map(|miss| miss.tool.name),
+        "or",
+    );
+    let headline = format!("Drift: some agents miss {}", count(all.len(), "skill"));
+    Some(of_drift(
+        "skills",
+        all.len(),
+        headline,
+        &first.document,
+        format!("is not listed by {missing}"),
+    ))
 }
 
 fn shortened_path(file: &str) -> String {
@@ -124,6 +184,7 @@ fn concerns(audit: &Audit) -> Vec<Concern> {
         ),
         copies(&audit.drift),
         gaps(&audit.drift),
+        skill_gaps(&audit.drift),
         repeats(&audit.drift),
         of_findings(
             view,
@@ -271,13 +332,17 @@ fn near_budget(budget: &Budget) -> Concern {
 }
 
 pub fn json(audit: &Audit) -> Value {
-    let load = |load: &Load| json!({"tool": load.tool.id, "detected": load.is_active, "launch": load.at_start, "most": load.at_most, "heaviest": load.heaviest});
+    let load = |load: &Load| json!({"tool": load.tool.id, "detected": load.is_active, "launch": load.at_start, "most": load.at_most, "heaviest": load.heaviest, "listed": load.catalog.listed().count(), "listing": load.catalog.launch_bytes()});
     let budget = |budget: &Budget| json!({"tool": budget.tool.id, "key": budget.key, "bytes": budget.bytes, "used": budget.used, "path": budget.target.shown()});
     let concern = |concern: Concern| json!({"kind": concern.kind, "count": concern.count, "message": concern.headline, "path": concern.file, "detail": concern.detail, "command": concern.command});
-    json!({
+    let mut value = json!({
         "documents": audit.documents,
         "tools": audit.loads.iter().map(load).collect::<Value>(),
         "budgets": audit.budgets.iter().map(budget).collect::<Value>(),
         "findings": concerns(audit).into_iter().map(concern).collect::<Value>(),
-    })
+    });
+    if let Some(answer) = &audit.personal {
+        value["personal"] = super::json::answer(answer, &[])["chains"].take();
+    }
+    value
 }

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::page::{Block, Cell, Page};
 use super::summary::tool_ids;
-use super::{absence, diff};
+use super::{absence, diff, skill_gaps};
 use crate::analysis::absence::Absence;
 use crate::analysis::drift::{Cause, Copies, Drift, Gap, Miss, Repeat};
 use crate::loaders;
@@ -35,6 +35,7 @@ pub fn page(drift: &Drift, length: Length) -> Page {
     let mut page = copies(drift, length);
     page.extend(repeats(drift, length));
     page.extend(gaps(drift, length));
+    page.extend(skill_gaps::page(drift));
     let limits = limits(drift);
     let names = drift.tools.iter().map(|(tool, _)| tool.name);
     let verdict = match drift.tools.len() {
@@ -378,7 +379,7 @@ pub fn json(drift: &Drift) -> Value {
     let mut gaps: Vec<&Gap> = drift.gaps.iter().collect();
     gaps.sort_by_key(|gap| !gap.fails_check());
     json!({
-        "gaps": gaps.into_iter().map(gap).collect::<Value>(),
+        "gaps": gaps.into_iter().map(gap).chain(skill_gaps::json(drift)).collect::<Value>(),
         "copies": drift.overlaps.copies.iter().map(copies).collect::<Value>(),
         "repeats": repeats.collect::<Value>(),
     })

@@ -1,8 +1,8 @@
 //! The explanation: for each tool, what is in and why, and what is out and why.
 
 use super::page::{Block, Cell, Medium, Page};
-use super::reasons;
 use super::summary::{total, when};
+use super::{personal, reasons};
 use crate::analysis::answer::{Answer, Hooked, Row};
 use crate::analysis::explain::Explanation;
 use crate::model::words::{code, count, series, size};
@@ -26,11 +26,16 @@ pub fn page(explanation: &Explanation, root: &str, medium: Medium) -> Page {
     if !explanation.target_exists {
         page.push(Block::text("This path does not exist yet."));
     }
+    if let Some(name) = &explanation.filters.agent {
+        page.push(Block::text(format!("This is for the sub-agent {}.", code(name))));
+    }
+    page.extend(personal::blocks(&answer.effects));
     page.extend(comparison(answer, &rows));
-    for (chain, notes) in answer.chains.iter().zip(&explanation.notes) {
+    for ((chain, notes), catalog) in answer.chains.iter().zip(&explanation.notes).zip(&explanation.catalogs) {
         page.push(Block::Heading(chain.tool.name.into()));
         page.extend(chain_blocks(chain, &answer.target, medium));
         page.extend(answer.hook_of(chain.tool).into_iter().flat_map(hook_blocks));
+        page.extend(super::catalog::blocks(catalog, medium));
         page.extend(notes.iter().map(Block::faint));
         if explanation.implied.contains(&chain.tool) {
             page.push(Block::faint(
@@ -41,9 +46,17 @@ pub fn page(explanation: &Explanation, root: &str, medium: Medium) -> Page {
     page.push(Block::Heading("About this answer".into()));
     page.push(Block::text(format!("Root: {root}.")));
     if answer.chains.iter().any(|chain| chain.tool.reads_beyond_project) {
-        page.push(Block::text(
-            "User-level and managed files, outside the project, may add to these chains.",
-        ));
+        page.push(Block::text(match (explanation.filters.is_personal, medium) {
+            (true, _) => {
+                "Your own files and settings count here. A path that starts with `~/`, `../` or `/` is only yours."
+            }
+            (false, Medium::Terminal) => {
+                "Your own files, outside the project, may change these chains: `--personal` adds them."
+            }
+            (false, Medium::Editor) => {
+                "Your own files, outside the project, may change these chains: the setting `personal` adds them."
+            }
+        }));
     }
     let model = |chain: &Chain| {
         Block::faint(format!(
@@ -200,7 +213,11 @@ fn entry_cells(entry: &Entry) -> Vec<Cell> {
     } else {
         String::new()
     };
-    let detail = Cell::Text(format!("{}{link}", reasons::included_in_prose(entry)));
+    let detail = Cell::Text(format!(
+        "{}{link}{}",
+        reasons::included_in_prose(entry),
+        personal::mark(document)
+    ));
     vec![
         Cell::entry(entry),
         Cell::Text(when(entry.activation)),

@@ -3,10 +3,11 @@
 use super::explanation::exclusion_detail;
 use super::page::{Block, Cell, Page};
 use super::summary::{invalid_notices, sizes, tool_ids, trouble_name};
+use super::{catalog, personal};
 use crate::analysis::answer::{Answer, Row};
 use crate::analysis::digest::{Featured, digest};
 use crate::model::words::{capitalized, shortened};
-use crate::model::{Document, Exclusion};
+use crate::model::{Document, Exclusion, Item};
 use crate::syntax::path;
 
 /// A popup has room for about this many lines of rules and their titles, of about this many characters.
@@ -16,8 +17,9 @@ const LINKS_IN_A_LINE: usize = 4;
 const EXPLAINED_TROUBLES: usize = 2;
 
 /// `None` where nothing applies. `troubles` are the documents that were meant for this path, and do not load.
-pub fn chain(answer: &Answer, troubles: &[&Exclusion]) -> Option<Page> {
+pub fn chain(answer: &Answer, troubles: &[&Exclusion], skills: &[&Item]) -> Option<Page> {
     let mut page: Page = invalid_notices(answer).collect();
+    page.extend(personal::blocks(&answer.effects));
     let (explained, further) = troubles.split_at(troubles.len().min(EXPLAINED_TROUBLES));
     page.extend(explained.iter().map(|out| trouble(out)));
     if !further.is_empty() {
@@ -58,6 +60,7 @@ pub fn chain(answer: &Answer, troubles: &[&Exclusion]) -> Option<Page> {
             [Cell::Faint(start.into())].into_iter().chain(links).collect(),
         ));
     }
+    page.extend(catalog::scoped_line(skills));
     page.extend(sizes(answer).map(|sizes| Block::faint(format!("Agent rules: {sizes}"))));
     (!page.is_empty()).then_some(page)
 }
@@ -115,6 +118,11 @@ fn heading(answer: &Answer, Featured { rows, title, .. }: &Featured) -> Block {
         .filter(|tool| rows.iter().any(|row| row.tools.contains(tool)))
         .collect();
     cells.extend((getting.len() < answer.chains.len()).then(|| Cell::Faint(format!("· {}", tool_ids(&getting)))));
+    cells.extend(
+        rows.iter()
+            .all(|row| row.entry.document.path.is_personal())
+            .then(|| Cell::Faint("· only yours".into())),
+    );
     Block::Paragraph(cells)
 }
 
@@ -123,6 +131,7 @@ fn short_link(row: &Row, all: &[&Row]) -> Cell {
     let Document { path, .. } = &*row.entry.document;
     let name = path::name(path);
     let is_telling = name.starts_with(char::is_lowercase)
+        && !path.is_personal()
         && all
             .iter()
             .filter(|other| path::name(&other.entry.document.path) == name)

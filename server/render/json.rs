@@ -3,11 +3,11 @@
 use serde_json::{Value, json};
 
 use super::diagnostics::Located;
-use super::{listing, reasons};
+use super::{listing, personal, reasons};
 use crate::analysis::answer::Answer;
 use crate::analysis::briefing::Briefing;
 use crate::analysis::list::{self, Listed};
-use crate::model::{Chain, Entry, Exclusion, LeftOut, Tool};
+use crate::model::{Catalog, Chain, Entry, Exclusion, LeftOut, Tool};
 
 /// A whole output: `fields` after the format's version.
 pub fn versioned(fields: Value) -> String {
@@ -18,9 +18,23 @@ pub fn versioned(fields: Value) -> String {
     format!("{output:#}\n")
 }
 
-pub fn answer(answer: &Answer) -> Value {
+pub fn answer(answer: &Answer, catalogs: &[Catalog]) -> Value {
     let with_hook = |own: &Chain| {
         let mut value = chain(own);
+        let items = catalogs
+            .iter()
+            .filter(|catalog| catalog.tool == own.tool)
+            .flat_map(|catalog| &catalog.items);
+        value["catalog"] = items.map(super::catalog::json).collect();
+        let effects: Vec<Value> = answer
+            .effects
+            .iter()
+            .filter(|effect| effect.tool == own.tool)
+            .map(personal::json)
+            .collect();
+        if !effects.is_empty() {
+            value["personal_effects"] = effects.into();
+        }
         if let Some(hooked) = answer.hook_of(own.tool) {
             value["hook"] = json!({"settings": *hooked.settings, "documents": hooked.documents.iter().map(entry).collect::<Value>()});
         }
@@ -53,6 +67,7 @@ fn entry(entry: &Entry) -> Value {
     for (name, fact) in &entry.document.facts {
         value[name] = fact.clone();
     }
+    personal::add_origin(&mut value, &entry.document);
     value
 }
 
@@ -61,6 +76,7 @@ fn exclusion(out: &Exclusion) -> Value {
     if let LeftOut::Refused(refusal) = &out.reason {
         value["code"] = refusal.code.name().into();
     }
+    personal::add_origin(&mut value, &out.document);
     value
 }
 
@@ -85,19 +101,29 @@ pub fn diagnostic(
 }
 
 pub fn listed(listed: &Listed) -> Value {
-    json!({
+    let mut value = json!({
         "path": *listed.document.path,
         "tools": tool_ids(&listed.tools),
         "scope": listing::scope(listed),
         "bytes": listed.document.bytes,
         "state": list::state_name(listed.state.as_ref()),
         "other_tools": listed.others.iter().map(|(tool, reason)| json!({"tool": tool.id, "state": reason.name()})).collect::<Value>(),
-    })
+    });
+    if let Some((kind, card)) = listed.document.kind.card_name().zip(listed.document.card.as_ref()) {
+        (value["kind"], value["name"]) = (kind.into(), card.name.as_str().into());
+    }
+    personal::add_origin(&mut value, &listed.document);
+    value
 }
 
 pub fn briefing(briefing: &Briefing) -> Value {
+    let part = |entry: &&Entry| {
+        let mut value = json!({"path": *entry.document.path, "text": entry.text()});
+        personal::add_origin(&mut value, &entry.document);
+        value
+    };
     json!({
-        "documents": briefing.kept.iter().map(|entry| json!({"path": *entry.document.path, "text": entry.text()})).collect::<Value>(),
+        "documents": briefing.kept.iter().map(part).collect::<Value>(),
         "dropped": briefing.dropped.iter().map(|entry| entry.document.path.as_str()).collect::<Value>(),
     })
 }

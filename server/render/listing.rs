@@ -1,8 +1,8 @@
 //! What `list` prints.
 
 use super::page::{Block, Cell, Page};
-use super::reasons;
 use super::summary::tool_ids;
+use super::{personal, reasons};
 use crate::analysis::list::{self, Listed};
 use crate::model::words::{count, shortened, size};
 use crate::model::{Kind, LeftOut};
@@ -30,10 +30,22 @@ pub fn page(documents: &[Listed]) -> Page {
         let is_dead = matches!(listed.state, Some(LeftOut::NoMatch(_) | LeftOut::TreeInvalid));
         let is_troubled =
             is_dead || listed.document.is_troubled() || listed.others.iter().any(|(_, reason)| reason.is_trouble());
+        let kind = listed
+            .document
+            .kind
+            .card_name()
+            .map_or(String::new(), |kind| format!("{kind}: "));
         vec![
             Cell::link(&listed.document, 0),
             Cell::Text(tool_ids(&listed.tools)),
-            Cell::Text(shortened(&scope(listed), 48)),
+            Cell::Text(
+                shortened(
+                    &format!("{kind}{}{}", scope(listed), personal::mark(&listed.document)),
+                    48,
+                )
+                .trim_matches([':', ',', ' '])
+                .into(),
+            ),
             Cell::Faint(size(listed.document.bytes)),
             if is_troubled {
                 Cell::Alert(state)

@@ -2,8 +2,8 @@
 
 use crate::model::words::code;
 use crate::model::{
-    Document, Entry, Exclusion, LayerArea, LayerPlace, LayerRoute, LeftOut, Mismatch, Offer, Outside, Private, Reason,
-    Scope, Shadow, StartFolder, Uncertainty, Unread, Unscoped,
+    Document, Entry, Exclusion, Kind, LayerArea, LayerPlace, LayerRoute, LeftOut, Mismatch, Offer, Origin, Outside,
+    Private, Reason, Scope, Shadow, StartFolder, Uncertainty, Unread, Unscoped,
 };
 use crate::syntax::glob::Patterns;
 use crate::syntax::path;
@@ -12,6 +12,12 @@ pub fn included(entry: &Entry) -> String {
     let pattern = entry.pattern().map_or("", |pattern| &pattern.text);
     match &entry.reason {
         Reason::Root => "root file".into(),
+        Reason::Personal if entry.document.kind == Kind::Notes => "its own notes".into(),
+        Reason::Personal => match entry.document.path.origin {
+            Origin::Above => "a folder above".into(),
+            Origin::Managed => "managed file".into(),
+            _ => "user file".into(),
+        },
         Reason::Unconditional(Unscoped::NoHeader) => "no header".into(),
         Reason::Unconditional(Unscoped::EmptyHeader) => "empty header".into(),
         Reason::Unconditional(Unscoped::Unparsed) => "unreadable header".into(),
@@ -63,6 +69,7 @@ pub fn left_out(Exclusion { document, reason }: &Exclusion) -> String {
         }
         LeftOut::Shadowed(Shadow::SameText(other)) => format!("the same text as {other}"),
         LeftOut::Shadowed(Shadow::LinkTo(other)) => format!("the same file as {other}, which loads itself"),
+        LeftOut::Shadowed(Shadow::SameName(other)) => format!("{other} has the same name"),
         LeftOut::NoMatch(Mismatch::File) => "no pattern matches".into(),
         LeftOut::NoMatch(Mismatch::Folder) => "no pattern takes every file here".into(),
         LeftOut::NoMatch(Mismatch::Tracks) => "no item of its `tracks` matches".into(),
@@ -92,15 +99,20 @@ pub fn left_out(Exclusion { document, reason }: &Exclusion) -> String {
         LeftOut::Offered(Offer::ByName) => "the model is told of it, and may read it".into(),
         LeftOut::Offered(Offer::ByDescription) => "the model sees its description, and may ask for it".into(),
         LeftOut::Offered(Offer::NoPattern(key)) => format!("it has no `{key}` pattern, so the model must ask for it"),
+        LeftOut::Manual if document.card.is_some() => "only a person can invoke it".into(),
+        LeftOut::Untrusted(file) => format!("{file} does not trust this project"),
+        LeftOut::SubAgent(name) => format!("the sub-agent {} does not get it", code(name)),
         LeftOut::Manual => "it loads only when someone mentions it".into(),
         LeftOut::StartFolder(StartFolder::Elsewhere(from)) => format!("{tool} starts in {from}/"),
         LeftOut::StartFolder(StartFolder::OnlyInOrBelow(folder)) => {
             format!("only when {tool} starts in or below {folder}/")
         }
+        LeftOut::StartFolder(StartFolder::OnlyIn(folder)) => format!("only when {tool} starts in {folder}/"),
         LeftOut::StartFolder(StartFolder::NeedsApproval(from)) => {
             format!("it is outside {from}/, so it needs the user's approval")
         }
         LeftOut::TreeInvalid => "its tree is invalid".into(),
+        LeftOut::OverBudget if document.card.is_some() => "the listing has no room for it".into(),
         LeftOut::OverBudget => "the files above it use up the budget".into(),
         LeftOut::Listed(setting) => format!("by `{setting}`"),
         LeftOut::OutsideRoot(Outside::Link(link)) if *link == document.path => {
@@ -108,6 +120,12 @@ pub fn left_out(Exclusion { document, reason }: &Exclusion) -> String {
         }
         LeftOut::OutsideRoot(Outside::Link(link)) => format!("{} is a link that leaves the project", code(link)),
         LeftOut::OutsideRoot(Outside::ImportedBy(importer)) => format!("imported by {importer}"),
+        LeftOut::OutsideRoot(Outside::Unapproved(importer)) => {
+            format!("{importer} imports it, but only what loads at the start may, and only with your approval")
+        }
+        LeftOut::OutsideRoot(Outside::NamedBySetting(key)) => {
+            format!("the project's `{key}` names it, so whichrules does not read it without your approval")
+        }
     }
 }
 
@@ -120,6 +138,8 @@ fn unread(tool: &str, why: &Unread) -> String {
         Unread::AboveRoot(root) => format!("above {tool}'s root, {root}/"),
         Unread::NeedsSetting(key) => format!("`{key}` is off"),
         Unread::Unsearched(why) => why.to_string(),
+        Unread::OtherFolder(folder) => format!("{tool} does not read `{folder}/`"),
+        Unread::Unaccepted => "you have not accepted this text of it yet".into(),
         Unread::MirrorsWithoutTracks => "its folder mirrors this one, but it has no `tracks`".into(),
     }
 }

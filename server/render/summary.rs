@@ -1,8 +1,11 @@
 //! The short forms of an answer: the lens, and what `resolve` prints.
 
+use std::collections::BTreeSet;
+
 use super::page::{Block, Cell, Page};
-use super::reasons;
+use super::{personal, reasons};
 use crate::analysis::answer::{Answer, Row};
+use crate::analysis::personal::Change;
 use crate::loaders::{self, Loader};
 use crate::model::words::{code, count, grouped, size};
 use crate::model::{Activation, Chain, Entry, Exclusion, Tool};
@@ -93,7 +96,8 @@ fn ways(answer: &Answer, row: &Row) -> Vec<((String, String), Vec<&'static Tool>
             .given(chain)
             .enumerate()
             .find(|(_, entry)| entry.document.real == row.entry.document.real)?;
-        Some(((moment(chain, number, entry), reasons::included(entry)), chain.tool))
+        let reason = reasons::included(entry) + personal::mark(&entry.document);
+        Some(((moment(chain, number, entry), reason), chain.tool))
     };
     by_value(answer.chains.iter().filter_map(way))
 }
@@ -135,9 +139,15 @@ fn count_and_alerts(
     let documents = answer.rows().len();
     // With an invalid tree the rules are not none, but unknown.
     let is_counted = documents > 0 || invalid.is_empty() && !troubles.is_empty();
+    let lost = answer
+        .effects
+        .iter()
+        .filter(|effect| matches!(effect.change, Change::Lost(_)));
+    let lost = lost.map(|effect| &effect.document.real).collect::<BTreeSet<_>>().len();
     let alerts = invalid
         .into_iter()
         .chain(trouble_counts(troubles))
+        .chain((lost > 0).then(|| format!("{lost} off for you")))
         .map(|alert| format!("{sign}{alert}"));
     is_counted
         .then(|| counted(documents))
@@ -148,6 +158,16 @@ fn count_and_alerts(
 
 pub fn lens_title(answer: &Answer, troubles: &[&Exclusion], agent: Option<&Tool>) -> Option<String> {
     let for_agent = agent.map(|agent| format!(" for {}", agent.name)).unwrap_or_default();
+    let own = answer
+        .rows()
+        .iter()
+        .filter(|row| row.entry.document.path.is_personal())
+        .count();
+    let for_agent = if own > 0 {
+        format!("{for_agent} ({own} yours)")
+    } else {
+        for_agent
+    };
     let mut parts = count_and_alerts(
         answer,
         troubles,
@@ -214,6 +234,7 @@ pub fn resolution(answer: &Answer, typed: &str) -> Page {
         Block::Paragraph(closing),
     ];
     page.extend(invalid_notices(answer));
+    page.extend(personal::blocks(&answer.effects));
     page
 }
 

@@ -21,9 +21,10 @@ pub fn in_prose(text: &str, body: usize) -> Vec<Mention> {
     }
     let mut runs: Vec<Span> = Vec::new();
     let mut is_code = false;
-    for (event, span) in
-        Parser::new_ext(&text[body..], Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH).into_offset_iter()
-    {
+    let mut options = Options::ENABLE_TABLES;
+    // Our parser would take two paths in the home folder for struck text, and the tool's does not.
+    options.set(Options::ENABLE_STRIKETHROUGH, !text.contains("~/"));
+    for (event, span) in Parser::new_ext(&text[body..], options).into_offset_iter() {
         match event {
             Event::Start(Tag::CodeBlock(_)) => is_code = true,
             Event::End(TagEnd::CodeBlock) => is_code = false,

@@ -20,5 +20,7 @@ pub const SIMILAR_DOCUMENTS: usize = 32;
 pub const LINK_HOPS: usize = 40;
 /// Links to folders that are followed below one rule folder.
 pub const FOLDER_LINKS: usize = 1_000;
+/// Folders that are searched below one folder of skills, commands or sub-agents.
+pub const SHELF_FOLDERS: usize = 20_000;
 /// How many names a "did you mean" compares, so that many slips among many ids stay linear.
 pub const SUGGESTION_CANDIDATES: usize = 500;

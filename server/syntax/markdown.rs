@@ -98,6 +98,12 @@ pub fn references(text: &str, body: usize) -> Vec<Reference> {
     found
 }
 
+/// False only for a text that plainly has no link to a file.
+pub fn may_link_to_files(text: &str) -> bool {
+    let is_local = |(at, _): (usize, &str)| !text[at + 2..].starts_with("http") && !text[at + 2..].starts_with('#');
+    text.contains("]:") || text.match_indices("](").any(is_local)
+}
+
 /// The lines such as `[label]: path`, in order, each with its path.
 pub fn definitions(text: &str, body: usize) -> Vec<(Span, Reference)> {
     if !text[body..].contains("]:") {

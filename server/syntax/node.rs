@@ -115,6 +115,11 @@ impl Node {
         self.field(key).map(|field| &field.node)
     }
 
+    /// The value under a dotted key.
+    pub fn at(&self, keys: &str) -> Option<&Node> {
+        keys.split('.').try_fold(self, |node, key| node.get(key))
+    }
+
     /// The kind of value, for a message.
     pub fn kind(&self) -> &'static str {
         match self.value {

@@ -4,12 +4,12 @@ pub mod slow_way;
 
 use std::rc::Rc;
 
-use crate::analysis::check;
 use crate::analysis::inventory::Inventory;
 use crate::analysis::resolve::resolve;
+use crate::analysis::{catalog, check};
 use crate::model::{Chain, Code, Diagnostic, Filters, Severity, Target};
 use crate::project::memory::{Item, MemoryDisk};
-use crate::project::{ToolChoice, View};
+use crate::project::{Personal, ToolChoice, View};
 use crate::render::summary::tool_ids;
 use crate::syntax::lines::line_number;
 use crate::syntax::path;
@@ -19,6 +19,8 @@ pub struct Sample {
     pub disk: MemoryDisk,
     tool: Option<&'static str>,
     pub filters: Filters,
+    /// The whole disk, on which the project lies at `/project` and the home folder at `/home`.
+    outside: MemoryDisk,
 }
 
 /// A clone has a disk of its own.
@@ -30,6 +32,7 @@ impl Clone for Sample {
             disk,
             tool: self.tool,
             filters: self.filters.clone(),
+            outside: self.outside.clone(),
         }
     }
 }
@@ -83,6 +86,29 @@ impl Sample {
         })
     }
 
+    /// A file outside the project, by a path that starts with `~/` or `/`. Answers are then personal.
+    pub fn own(mut self, path: &str, text: &str) -> Self {
+        let key = path.replace("~/", "/home/")[1..].to_owned();
+        self.outside.items.lock().unwrap().insert(key, Item::File(text.into()));
+        self.filters.is_personal = true;
+        self
+    }
+
+    /// The names that the model is told of, and after a `-` the others with their reasons.
+    pub fn catalog(&self, path: &str) -> Vec<String> {
+        let view = self.view();
+        let answer = resolve(&view, &Target::file(path), &self.filters);
+        let name = |item: &crate::model::Item| match &item.left_out {
+            None => item.name.clone(),
+            Some(reason) => format!("-{} {}", item.name, reason.name()),
+        };
+        catalog::for_answer(&view, &answer, &self.filters)[0]
+            .items
+            .iter()
+            .map(name)
+            .collect()
+    }
+
     pub fn link(self, path: &str, target: &str) -> Self {
         self.with(path, Item::Link(target.into()))
     }
@@ -104,11 +130,19 @@ impl Sample {
     }
 
     pub fn view(&self) -> Rc<View> {
-        Rc::new(View::live(
-            self.disk.clone(),
-            self.tool
-                .map_or(ToolChoice::Usual, |tool| ToolChoice::Only(vec![tool.into()])),
-        ))
+        let disk = || View::fixed(self.outside.clone(), ToolChoice::Usual);
+        let personal = self
+            .filters
+            .is_personal
+            .then(|| Personal::new(disk(), "home".into(), Default::default()));
+        Rc::new(
+            View::live(
+                self.disk.clone(),
+                self.tool
+                    .map_or(ToolChoice::Usual, |tool| ToolChoice::Only(vec![tool.into()])),
+            )
+            .with_personal(personal),
+        )
     }
 
     /// A path that ends with `/` is a folder.
@@ -225,4 +259,9 @@ pub fn seeded(cases: u32) -> proptest::test_runner::Config {
         failure_persistence: None,
         ..Default::default()
     }
+}
+
+pub fn answer_json(view: &View, path: &str, filters: &Filters) -> serde_json::Value {
+    let answer = resolve(view, &Target::file(path), filters);
+    crate::render::json::answer(&answer, &catalog::for_answer(view, &answer, filters))
 }

@@ -47,7 +47,7 @@ export async function startModel() {
     const body = await text(request);
     if (!play || request.method !== "POST") return reply.writeHead(404).end();
     // A request without tools is the agent's own housekeeping.
-    const isTurn = JSON.parse(body).tools?.length > 0;
+    const isTurn = JSON.parse(body).tools?.length > 0 || body.includes("spawn_agent");
     if (isTurn) model.requests.push(body);
     const events = play(isTurn && model.script.shift());
     reply.writeHead(200, { "content-type": "text/event-stream" });

@@ -122,6 +122,16 @@ impl Folder {
         self.finish(self.command().args(arguments.split(' ')))
     }
 
+    pub fn run_with_input(&self, arguments: &str, input: &str) -> Ran {
+        let file = self.outer.join("input");
+        fs::write(&file, input).unwrap();
+        self.finish(
+            self.command()
+                .args(arguments.split(' '))
+                .stdin(fs::File::open(file).unwrap()),
+        )
+    }
+
     /// The root is spelled `ROOT` in the output.
     pub fn finish(&self, command: &mut Command) -> Ran {
         let output = command.output().unwrap();

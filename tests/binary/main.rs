@@ -18,6 +18,8 @@ mod lsp;
 mod manual;
 mod mcp;
 mod mending;
+mod personal;
 mod reading;
+mod skills;
 mod survival;
 mod writing;

@@ -104,7 +104,7 @@ fn the_outline_has_headings_and_what_is_left_out() {
     let claude = Client::start(&folder).about("whichrules/outline", CHARGE)["agents"][0].take();
     assert_eq!((&claude["id"], &claude["bytes"]), (&json!("claude"), &json!(737)));
     assert_eq!(
-        claude["documents"][4]["headings"][1],
+        claude["documents"][3]["headings"][1],
         json!({"text": "Refunds", "level": 2, "line": 7, "isCut": false})
     );
     assert_eq!(claude["leftOut"][0]["path"], ".claude/rules/tests.md");

@@ -17,8 +17,9 @@ export const mark = (file) => `MARK<${file}>`;
 export const marksIn = (text) => [...text.replaceAll("\0", "").matchAll(/MARK<([^>\n]*)>/g)].map((found) => found[1]);
 
 export class Project {
-  constructor(root, seed) {
+  constructor(root, seed, home) {
     this.root = root;
+    this.home = home;
     this.state = Math.imul(seed, 0x9e3779b1);
     mkdirSync(root, { recursive: true });
     execFileSync("git", ["init", "-q"], { cwd: root });

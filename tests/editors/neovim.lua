@@ -71,6 +71,26 @@ local function restart()
   end, true)
 end
 
+function scenarios.skills_and_the_users_own_files_are_in_the_side_window()
+  local function write(file, lines)
+    vim.fn.mkdir(vim.fs.dirname(file), 'p')
+    vim.fn.writefile(lines, file)
+  end
+  write(vim.env.HOME .. '/.claude/CLAUDE.md', { 'Mine.' })
+  write('.claude/skills/ship/SKILL.md', { '---', 'description: Ships.', '---' })
+  vim.cmd.edit('src/api/users.ts')
+  expect(lens, '(1 yours)')
+  vim.cmd('WhichRules side')
+  expect(side, 'Skills and agents: 1 skill')
+  expect(side, 'user file, only yours')
+  vim.api.nvim_set_current_win(vim.fn.bufwinid(vim.iter(vim.api.nvim_list_bufs()):find(function(buffer)
+    return vim.bo[buffer].filetype == 'whichrules'
+  end)))
+  vim.fn.search('claude/CLAUDE.md')
+  press('<CR>')
+  expect(text, 'Mine.')
+end
+
 function scenarios.the_lens_stays_on_line_one_and_follows_the_disk()
   open_users()
   press('ggO// new<Esc>Ggg')

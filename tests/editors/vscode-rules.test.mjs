@@ -60,11 +60,11 @@ test("the side view follows the file, and works by keyboard", async () => {
   await code.open(CHARGE);
   await row("payments/AGENTS.md").filter({ hasText: "247 B · imported by" }).waitFor();
   await code.command("Explorer: Focus on Agent Rules View");
-  await press("Home", ...Array(5).fill("ArrowDown"), "ArrowRight");
+  await press("Home", ...Array(4).fill("ArrowDown"), "ArrowRight");
   await row("Refunds").waitFor();
   await press("ArrowDown", "ArrowDown", "Enter");
   await code.isAt("AGENTS.md", 7);
-  await press("ArrowDown", "ArrowRight");
+  await press("ArrowDown", "ArrowDown", "ArrowRight");
   await row("tests.md").filter({ hasText: "no match: it is for **/*.test.ts" }).click();
   await code.isAt("tests.md", 3);
   await page.getByRole("button", { name: "Explain Context", exact: true }).click();

@@ -36,9 +36,24 @@ export interface Heading {
   isCut: boolean;
 }
 
-export type OutlineDocument = Place & { when: string; size: string; isCut: boolean; headings: Heading[] };
+export type OutlineDocument = Place & {
+  when: string;
+  size: string;
+  isCut: boolean;
+  isPersonal: boolean;
+  headings: Heading[];
+};
 export type LeftOut = Place & { reason: string; isFault: boolean };
-export type OutlineAgent = Agent & { valid: boolean; size: string; documents: OutlineDocument[]; leftOut: LeftOut[] };
+/** A skill, a command or a sub-agent. */
+export type CatalogItem = Place & { name: string; kind: string; isListed: boolean; isFault: boolean };
+
+export interface OutlineAgent extends Agent {
+  valid: boolean;
+  size: string;
+  documents: OutlineDocument[];
+  leftOut: LeftOut[];
+  catalog: { summary: string; items: CatalogItem[] };
+}
 
 export interface Outline {
   path: string;

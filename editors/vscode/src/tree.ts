@@ -3,7 +3,7 @@ import path from "node:path";
 import * as vscode from "vscode";
 import { isSame, jump } from "./files";
 import type { Focus } from "./focus";
-import type { Heading, LeftOut, Outline, OutlineAgent, OutlineDocument, Place } from "./protocol";
+import type { CatalogItem, Heading, LeftOut, Outline, OutlineAgent, OutlineDocument, Place } from "./protocol";
 import type { Server } from "./server";
 
 const { Collapsed, Expanded, None } = vscode.TreeItemCollapsibleState;
@@ -93,6 +93,9 @@ export class Tree implements vscode.TreeDataProvider<Row>, vscode.Disposable {
 
 function agentRow(file: vscode.Uri, agent: OutlineAgent, number: number): Row {
   const children = agent.documents.map((document, at) => documentRow(`${agent.id}/${String(at)}`, document));
+  if (agent.catalog.items.length > 0) {
+    children.push(catalogRow(file, agent));
+  }
   const faults = agent.leftOut.filter((out) => out.isFault).length;
   if (agent.leftOut.length > 0) {
     children.push({
@@ -121,14 +124,35 @@ function agentRow(file: vscode.Uri, agent: OutlineAgent, number: number): Row {
   };
 }
 
+function catalogRow(file: vscode.Uri, { id, catalog }: OutlineAgent): Row {
+  const itemRow = (item: CatalogItem): Row => ({
+    label: item.name,
+    description: `${item.kind} · ${item.detail.replaceAll("`", "")}`,
+    tooltip: `${item.path}\n${item.detail}`,
+    iconPath: item.isFault ? WARNING : new vscode.ThemeIcon(item.isListed ? "tools" : "circle-slash"),
+    command: visit(item.uri, item.line),
+  });
+  return {
+    id: `${id} catalog`,
+    label: "Skills and agents",
+    description: catalog.summary,
+    tooltip: "Click for the explanation",
+    iconPath: catalog.items.some((item) => item.isFault) ? WARNING : new vscode.ThemeIcon("tools"),
+    collapsibleState: Collapsed,
+    command: { title: "Explain", command: "whichrules.explainFile", arguments: [file] },
+    children: catalog.items.map(itemRow),
+  };
+}
+
 function documentRow(key: string, document: OutlineDocument): Row {
   const children = headingRows(document.uri, document.headings);
+  const moment = document.when === "always" ? "pinned" : "target";
   return {
     ...placeRow(document),
     id: `${key} ${document.path}`,
     description: `${document.size} · ${document.detail}`,
     tooltip: `${document.path}\n${document.when} · ${document.detail}\n${document.size}`,
-    iconPath: document.isCut ? WARNING : new vscode.ThemeIcon(document.when === "always" ? "pinned" : "target"),
+    iconPath: document.isCut ? WARNING : new vscode.ThemeIcon(document.isPersonal ? "account" : moment),
     collapsibleState: children.length > 0 ? Collapsed : None,
     children,
   };

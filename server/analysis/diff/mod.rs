@@ -1,5 +1,6 @@
 //! What a change does to the agents: which text each loses and gains, for how many files, and why.
 
+mod cards;
 mod causes;
 mod holders;
 mod parts;
@@ -43,7 +44,7 @@ impl Kind {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Change {
     pub kind: Kind,
     pub tools: Vec<&'static Tool>,
@@ -127,6 +128,9 @@ fn with_first_sides(changes: &Changes, mut sorted: BTreeMap<&str, Side>) -> Diff
         let first = sorted.remove(loader.tool().id).unwrap_or(first);
         let mut comparison = Comparison::sharing(first, second, passages.clone());
         let outcome = Pace::finish(|pace| comparison.run(pace));
+        let of_cards = cards::changes(changes, loader);
+        by_section.add(of_cards.clone(), |_, _| true);
+        by_cause.add(of_cards, |_, _| true);
         let parts = parts::of(&outcome, &states, loader);
         by_section.add(gathered(&parts, &outcome.groups, loader.tool(), true), |a, b| {
             a.sections == b.sections

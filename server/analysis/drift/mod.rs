@@ -4,6 +4,7 @@ mod findings;
 mod gaps;
 mod meetings;
 mod overlaps;
+pub mod skills;
 #[cfg(test)]
 mod tests;
 
@@ -32,6 +33,7 @@ pub struct Drift {
     /// Those that were compared, each with whether it shows a sign of use.
     pub tools: Vec<(&'static Tool, bool)>,
     pub gaps: Vec<Gap>,
+    pub skill_gaps: Vec<skills::SkillGap>,
     pub overlaps: Overlaps,
     groups: Vec<Files>,
 }
@@ -42,16 +44,20 @@ impl Drift {
         let census = Census::of_shown_tools(&view, &view.tree().folders);
         let readings = Readings::of(&Inventory::take(&view, []));
         let shared = prints::Shared::among(&view, readings.files());
-        let overlaps = overlaps::among(&view, &shared, meetings::of(&view, &census).iter());
+        let mut overlaps = overlaps::among(&view, &shared, meetings::of(&view, &census).iter());
         let search = gaps::Search {
             view: &view,
             readings: &readings,
             shared: &shared,
             overlaps: &overlaps,
         };
+        let (gaps, tools) = (search.gaps(&census), compared_tools(&census));
+        let (skill_gaps, twins) = skills::compare(&view, &tools);
+        overlaps.copies.extend(twins);
         Self {
-            gaps: search.gaps(&census),
-            tools: compared_tools(&census),
+            gaps,
+            skill_gaps,
+            tools,
             groups: census.groups().map(|(_, files)| files.clone()).collect(),
             view,
             census,
@@ -60,13 +66,19 @@ impl Drift {
     }
 
     pub fn fails_check(&self) -> bool {
-        !self.overlaps.copies.is_empty() || self.gaps.iter().any(Gap::fails_check)
+        !self.overlaps.copies.is_empty()
+            || self.gaps.iter().any(Gap::fails_check)
+            || self.skill_gaps.iter().any(skills::SkillGap::fails_check)
     }
 
     /// The files that any of these gaps concerns.
     pub fn files_of(&self, gaps: &[&Gap]) -> Files {
         let numbers: BTreeSet<usize> = gaps.iter().flat_map(|gap| gap.groups.iter().copied()).collect();
         Files::of(numbers.into_iter().map(|number| &self.groups[number]))
+    }
+
+    pub fn all_files(&self) -> Files {
+        Files::of(self.groups.iter())
     }
 
     pub fn findings(&self) -> Vec<Rc<Finding>> {

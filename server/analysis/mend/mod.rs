@@ -6,6 +6,7 @@ mod placing;
 pub mod proof;
 pub mod renames;
 pub mod sections;
+mod skills;
 mod sources;
 pub mod split;
 #[cfg(test)]

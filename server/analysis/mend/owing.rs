@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashSet;
 
-use super::copying;
 use super::placing::{Draft, Placer, Unit, Unplaced};
 use super::sources::{Probe, Side, Source, sources};
+use super::{copying, skills};
 use crate::analysis::absence::chain_for;
 use crate::analysis::{config, drift, prints};
 use crate::loaders::{ImportForm, Role};
@@ -72,7 +72,7 @@ pub fn owed(from: Side, to: Side) -> Owed {
         }
     }
     Owed {
-        drafts: placer.drafts,
+        drafts: placer.drafts.into_iter().chain(skills::drafts(from, to)).collect(),
         import_lines: placer.import_lines,
         ..owed
     }

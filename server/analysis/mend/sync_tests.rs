@@ -168,6 +168,34 @@ fn a_target_follows_an_import_that_the_source_has_narrowed() {
 }
 
 #[test]
+fn a_skill_is_bridged_to_the_tools_that_miss_it() {
+    let sample = Sample::default()
+        .files("a.ts .claude/skills/ship/steps.md")
+        .file(
+            ".claude/skills/ship/SKILL.md",
+            "---\ndescription: Use when: ready\n---\nSee [steps](steps.md).\n",
+        )
+        .file(
+            ".claude/skills/secret/SKILL.md",
+            "---\ndisable-model-invocation: true\n---\nGo.\n",
+        )
+        .file(".codex/config.toml", "");
+    let misses_one = |sample: &Sample| crate::analysis::drift::Drift::of(&sample.view()).fails_check();
+    assert_eq!(
+        written(&plan(&sample, "claude", "codex,cursor,gemini")),
+        [".agents/skills/ship/SKILL.md"]
+    );
+    let done = synced(&sample, "claude", "codex");
+    assert!(
+        done.text(".agents/skills/ship/SKILL.md")
+            .contains("(../../../.claude/skills/ship/steps.md)")
+    );
+    assert!(misses_one(&sample) && !misses_one(&done));
+    assert_eq!(written(&plan(&done, "claude", "codex")), [""; 0]);
+    assert!(plan(&done.without(".claude/skills/ship/SKILL.md"), "claude", "codex").changes[0].removes);
+}
+
+#[test]
 fn a_personal_file_is_no_source() {
     let sample = Sample::default().files("a.ts").file("CLAUDE.local.md", "Rule1.\n");
     assert_eq!(written(&plan(&sample, "claude", "cursor,gemini,codex")), [""; 0]);

@@ -15,7 +15,7 @@ pub fn in_document(view: &View, document: &Rc<Document>) -> Vec<Diagnostic> {
         return Vec::new();
     }
     let mut found = globs::dead(view, document);
-    let stale = view.memo(&document.path, references::stale);
+    let stale = stale_in(view, document);
     found.extend(stale.iter().map(|finding| Diagnostic {
         tools: vec![document.tool],
         ..finding.clone()
@@ -27,12 +27,20 @@ pub fn in_document(view: &View, document: &Rc<Document>) -> Vec<Diagnostic> {
 pub fn prepare_document(view: &View, document: &Rc<Document>) {
     if can_be_read(document) {
         globs::suspects_of(view, document);
-        view.memo(&document.path, references::stale);
+        stale_in(view, document);
+    }
+}
+
+/// A skill's paths in code spans are mostly of files that it will make, so only its links are checked.
+fn stale_in(view: &View, document: &Document) -> Rc<Vec<Diagnostic>> {
+    match document.card {
+        Some(_) => view.memo(&document.path, references::broken_links),
+        None => view.memo(&document.path, references::stale),
     }
 }
 
 fn can_be_read(document: &Document) -> bool {
-    document.kind.is_instructions()
+    (document.kind.is_instructions() || document.card.is_some() && !document.is_borrowed)
         && matches!(
             document.status,
             Status::Loads | Status::LeftOut(LeftOut::Offered(_) | LeftOut::Manual)

@@ -15,6 +15,19 @@ const PLACEHOLDERS: &[&str] = &[
 
 /// The findings go on the real file, so that a fault is reported once however many links lead to it.
 pub fn stale(view: &View, file: &str) -> Vec<Diagnostic> {
+    stale_among(view, file, |_| true)
+}
+
+pub fn broken_links(view: &View, file: &str) -> Vec<Diagnostic> {
+    match view.text(file) {
+        Some(source) if markdown::may_link_to_files(&source.text) => {
+            stale_among(view, file, |reference| reference.is_link)
+        }
+        _ => Vec::new(),
+    }
+}
+
+fn stale_among(view: &View, file: &str, is_checked: fn(&Reference) -> bool) -> Vec<Diagnostic> {
     let Some(source) = view.text(file).filter(|_| is_markdown(file)) else {
         return Vec::new();
     };
@@ -45,6 +58,7 @@ pub fn stale(view: &View, file: &str) -> Vec<Diagnostic> {
     };
     references
         .into_iter()
+        .filter(is_checked)
         .filter_map(judge)
         .take(limits::FINDINGS)
         .collect()

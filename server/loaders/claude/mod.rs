@@ -1,8 +1,10 @@
 //! Claude Code: four kinds of file in each folder, their imports, and `AGENTS.md` where there is no `CLAUDE.md`.
 
+mod cards;
 mod excludes;
 mod imports;
 pub mod paths;
+mod personal;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -11,12 +13,13 @@ use super::common::files::{Reader, SizeRule};
 use super::common::imports::ImportWalk;
 use super::common::settings_file::{SettingKey, SettingType, SettingsSyntax};
 use super::description::{
-    Description, Files, Header, Imports, Level, Order, Repeats, RuleFolder, SettingsFiles, SettingsFolders, Source,
-    Start, Stray,
+    Description, Files, Header, Imports, Level, Order, Repeats, RuleFolder, Settings, SettingsFiles, SettingsFolders,
+    Source, Start, Stray,
 };
 use super::loader::Hook;
 use super::places::{ImportForm, Places, RuleForm, paths_header};
 use crate::model::{Severity, Tool};
+use crate::syntax::node::Node;
 
 static TOOL: Tool = Tool {
     id: "claude",
@@ -69,6 +72,8 @@ pub static DESCRIPTION: Description = Description {
             help: "move it one folder up",
         }),
     ],
+    shelves: Some(&cards::SHELVES),
+    personal: Some(&personal::FILES),
     hook: Some(Hook {
         settings: SETTINGS,
         providers: &["claude-code"],
@@ -87,7 +92,7 @@ pub static DESCRIPTION: Description = Description {
         root_paths: &[".claude/settings.local.json"],
         syntax: SettingsSyntax::Json,
         when_broken: "ignores this whole file",
-        read: excludes::read,
+        read: read_settings,
         keys: &[SettingKey::of_type(excludes::KEY, SettingType::Texts)],
         check: Some(excludes::check),
     }),
@@ -107,3 +112,9 @@ pub static DESCRIPTION: Description = Description {
     }),
     ..Description::new(READER)
 };
+
+fn read_settings(root: &Node, settings: &mut Settings) {
+    excludes::read(root, settings);
+    cards::read_settings(root, settings);
+    personal::read_settings(root, settings);
+}

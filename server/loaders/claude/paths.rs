@@ -5,7 +5,7 @@ use crate::loaders::common::{header, lenient_header};
 use crate::model::words::code;
 use crate::model::{Code, Document, Fix, Format, Key, Schema, Severity, Values};
 use crate::syntax::glob::{Dialect, Effect, Pattern, Patterns, expand_braces, split_commas, tighten_braces};
-use crate::syntax::node::{Node, SyntaxError, Value};
+use crate::syntax::node::{Field, Node, SyntaxError, Value};
 use crate::syntax::outline::{outline, unquoted};
 use crate::syntax::{Span, yaml};
 
@@ -48,13 +48,16 @@ const EXPANSIONS: usize = 1000;
 
 /// Reads the header, if there is one, into the document's scope.
 pub fn read(document: &mut Document) {
+    if let Some((field, header)) = lenient_header::patterns_field(document, &SCHEMA, parse) {
+        read_field(document, &field, header);
+    }
+}
+
+pub fn read_field(document: &mut Document, field: &Field, header: Span) {
     let Some(source) = document.source.clone() else { return };
     let text = &source.text;
-    let Some((field, header)) = lenient_header::patterns_field(document, &SCHEMA, parse) else {
-        return;
-    };
     report_tags(document, text, header);
-    let written = lenient_header::written_patterns(document, &field);
+    let written = lenient_header::written_patterns(document, field);
     if !written.is_empty() && patterns::within_limits(document, &written) {
         check(document, text, &field.node, &written);
         document.scope.set_patterns(compile(written));
@@ -73,7 +76,7 @@ fn parse_once(text: &str, header: Span) -> Result<Node, SyntaxError> {
 }
 
 /// Where strict YAML fails, it tries again with tabs as spaces and odd one-line values as plain text.
-fn parse(text: &str, header: Span) -> Result<Node, SyntaxError> {
+pub fn parse(text: &str, header: Span) -> Result<Node, SyntaxError> {
     let first = parse_once(text, header.clone());
     if !first.as_ref().is_err_and(|error| !error.over_limit) {
         return first;

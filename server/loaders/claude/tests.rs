@@ -19,7 +19,7 @@ fn launch_files_come_first_and_imports_follow_their_importer() {
         .file(R, scoped(&["*.ts"]));
     assert_eq!(
         sample.loads("src/a.ts"),
-        "CLAUDE.md docs/a.md docs/b.md .claude/CLAUDE.md .claude/rules/a.md CLAUDE.local.md .claude/rules/r.md src/CLAUDE.md"
+        "CLAUDE.md docs/a.md docs/b.md .claude/CLAUDE.md .claude/rules/a.md CLAUDE.local.md src/CLAUDE.md .claude/rules/r.md"
     );
 }
 

@@ -44,7 +44,7 @@ pub enum Destination {
 
 pub fn destination(view: &View, folder: &str, written: &str) -> Destination {
     let target = match written.strip_prefix('/') {
-        _ if written.starts_with("~/") => None,
+        _ if let Some(inside) = written.strip_prefix("~/") => view.home().and_then(|home| path::follow(home, inside)),
         Some(_) => path::relative(&view.location(), written).and_then(|inside| path::follow("", inside)),
         None => path::follow(folder, written),
     };
@@ -151,13 +151,18 @@ impl Reached<'_> {
     }
 }
 
+/// The imported file, or its stand-in.
+pub fn opened(import: &Import, open: impl Fn(&str) -> Rc<Document>) -> Rc<Document> {
+    import.target.as_ref().map_or_else(Rc::clone, |file| open(file))
+}
+
 /// Goes through what `start` imports, each file before its own imports.
 /// `visit` says whether to go into one.
 /// Returns what is imported one hop too far, each with the finding that says so.
 pub fn follow(
     start: &Rc<Document>,
     walk: ImportWalk,
-    open: impl Fn(&str) -> Rc<Document>,
+    open: impl Fn(&Document, &Import) -> Rc<Document>,
     mut visit: impl FnMut(Reached) -> bool,
 ) -> Vec<(Rc<Document>, Diagnostic)> {
     let mut too_deep = Vec::new();
@@ -173,7 +178,7 @@ pub fn follow(
             trail.pop();
             continue;
         };
-        let imported = import.target.as_ref().map_or_else(Rc::clone, |file| open(file));
+        let imported = open(&importer, import);
         if let Some(hops) = walk.hops.filter(|hops| trail.len() > *hops) {
             let outcome = format!("{} does not follow this import", importer.tool.name);
             let cause = format!("from {}, it follows {hops} in a row", code(&start.path));
@@ -238,7 +243,7 @@ pub fn closure(documents: &[Rc<Document>], walk: ImportWalk, open: impl Fn(&str)
         let beyond = follow(
             document,
             walk,
-            &open,
+            |_, import| opened(import, &open),
             |Reached {
                  document: imported,
                  depth,

@@ -1,5 +1,6 @@
 //! What several tools do alike.
 
+pub mod card;
 pub mod cut;
 pub mod files;
 pub mod header;

@@ -1,5 +1,6 @@
 //! GitHub Copilot in VS Code, with its built-in Local loader. It looks at the workspace's root alone.
 
+pub mod cards;
 mod misplaced;
 mod misread;
 mod scoped;
@@ -12,6 +13,7 @@ use super::common::settings_file::SettingsSyntax;
 use super::description::{
     Description, Files, Level, Own, Repeats, RuleFolder, Settings, SettingsFiles, SettingsFolders, Source, Start,
 };
+use super::personal::{Base, PersonalFiles, PersonalSource};
 use super::places::{Places, RuleForm};
 use crate::model::{Document, Kind, LeftOut, Offer, Severity, Tool, Unread};
 use crate::project::View;
@@ -28,6 +30,7 @@ static TOOL: Tool = Tool {
 };
 const READER: Reader = Reader::new(&TOOL, SizeRule::Unlimited);
 const FIXED: &str = ".github/copilot-instructions.md";
+const CLAUDE_SWITCH: &str = "chat.useClaudeMdFile";
 const NESTED_SWITCH: &str = "chat.useNestedAgentsMdFiles";
 
 const INSTRUCTIONS: RuleFolder = RuleFolder {
@@ -55,18 +58,46 @@ const fn fixed(names: &'static [&'static str], switch: &'static str) -> Source {
     })
 }
 
+static PERSONAL: PersonalFiles = PersonalFiles {
+    first: &[
+        PersonalSource::Rules(
+            Base::Own,
+            RuleFolder {
+                path: "instructions",
+                also_named: &[],
+                ..INSTRUCTIONS
+            },
+        ),
+        PersonalSource::Rules(Base::Home, CLAUDE_RULES),
+        PersonalSource::Rules(
+            Base::Programs,
+            RuleFolder {
+                path: "Code/User/prompts",
+                is_borrowed: true,
+                ..INSTRUCTIONS
+            },
+        ),
+        PersonalSource::Files(
+            Base::Home,
+            Files {
+                switch: Some(CLAUDE_SWITCH),
+                ..Files::named(&[".claude/CLAUDE.md"])
+            },
+        ),
+    ],
+    settings: &[(Base::Programs, "Code/User/settings.json")],
+    ..PersonalFiles::in_folder(".copilot")
+};
+
 pub static DESCRIPTION: Description = Description {
-    root_marks: &[FIXED, ".github/instructions/"],
+    root_marks: &[FIXED, ".github/instructions/", ".github/skills/", ".github/agents/"],
     misplaced_marks: misplaced::MARKS,
     sources: &[
         Source::Rules(Level::Root, &[INSTRUCTIONS, CLAUDE_RULES]),
         Source::BesideRules(Level::Root, &INSTRUCTIONS),
         fixed(&[FIXED], "github.copilot.chat.codeGeneration.useInstructionFiles"),
         fixed(&["AGENTS.md"], "chat.useAgentsMdFile"),
-        fixed(
-            &["CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md"],
-            "chat.useClaudeMdFile",
-        ),
+        fixed(&["CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md"], CLAUDE_SWITCH),
         Source::Own(Own {
             level: Level::Root,
             names: &[],
@@ -78,6 +109,8 @@ pub static DESCRIPTION: Description = Description {
             find: nested,
         }),
     ],
+    shelves: Some(&cards::SHELVES),
+    personal: Some(&PERSONAL),
     start: Start::Ignored,
     repeats: Repeats::LinksDropped,
     settings: Some(SettingsFiles {

@@ -1,9 +1,11 @@
 //! Cursor: `.mdc` rules in any `.cursor/rules`, a few Markdown names, and the legacy `.cursorrules`.
 
+mod cards;
 mod mdc;
 
 use super::common::files::{Reader, SizeRule};
 use super::description::{Counts, Description, Files, Level, RuleFolder, Source, Stray};
+use super::personal::{Above, Base, PersonalFiles, PersonalSource};
 use super::places::{Places, RuleForm};
 use crate::model::{Severity, Tool};
 
@@ -19,6 +21,13 @@ const RULES: RuleFolder = RuleFolder {
     any_case_at_root: true,
     mistaken_for: &[".cursor/rule", ".cursor/rules.md", ".cursorrules", ".cursorrules.md"],
     ..RuleFolder::new(".cursor/rules", ".mdc", &mdc::HEADER)
+};
+
+/// Its user and team rules are kept in the account, and so cannot be known.
+static PERSONAL: PersonalFiles = PersonalFiles {
+    first: &[PersonalSource::Rules(Base::Own, RuleFolder { path: "rules", ..RULES })],
+    above: Above::All,
+    ..PersonalFiles::in_folder(".cursor")
 };
 
 pub static DESCRIPTION: Description = Description {
@@ -67,6 +76,8 @@ pub static DESCRIPTION: Description = Description {
         "tmp",
         "temp",
     ],
+    shelves: Some(&cards::SHELVES),
+    personal: Some(&PERSONAL),
     skips_ignored_folders: true,
     nests_only_in_git: true,
     places: Some(Places {

@@ -6,7 +6,7 @@ use crate::loaders::common::cut;
 use crate::loaders::description::{Description, Settings};
 use crate::loaders::loader::outline;
 use crate::model::words::{code, grouped};
-use crate::model::{Cause, Chain, Diagnostic, Document, LeftOut, NamedPath, Unread};
+use crate::model::{Cause, Chain, Diagnostic, Document, LeftOut, NamedPath, Origin, Unread};
 use crate::project::{Part, View};
 use crate::syntax::path;
 
@@ -51,7 +51,13 @@ impl Allowance {
         }
         let later = std::mem::take(&mut chain.excluded);
         for mut entry in std::mem::take(&mut chain.documents) {
-            match self.take(&entry.document) {
+            // The user's own file is outside the budget.
+            let is_free = entry.document.path.origin == Origin::User;
+            match if is_free {
+                Self(u64::MAX).take(&entry.document)
+            } else {
+                self.take(&entry.document)
+            } {
                 Ok(kept) => {
                     entry.loaded_bytes = (kept < entry.document.bytes).then_some(kept);
                     chain.documents.push(entry);

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::chain::Route;
 use super::{files, settings};
-use crate::loaders::description::Description;
+use crate::loaders::description::{Description, Settings};
 use crate::loaders::loader::outline;
 use crate::model::words::code;
 use crate::model::{
@@ -14,8 +14,14 @@ use crate::project::{Part, View};
 use crate::syntax::path;
 
 /// What hides the fallbacks of `folder` from an agent that starts in `from`.
-pub fn shadow(view: &View, description: &'static Description, folder: &str, from: &str, part: Part) -> Option<LeftOut> {
-    let settings = settings::for_start(view, description, from);
+pub fn shadow(
+    view: &View,
+    description: &'static Description,
+    settings: &Settings,
+    folder: &str,
+    from: &str,
+    part: Part,
+) -> Option<LeftOut> {
     let may_load = |document: &&Rc<Document>| {
         matches!(
             document.status,
@@ -23,7 +29,7 @@ pub fn shadow(view: &View, description: &'static Description, folder: &str, from
         ) && settings.excluding(view, document).is_none()
     };
     let own_file_in = |folder| {
-        let found = files::under(view, description, folder, &settings, part);
+        let found = files::under(view, description, folder, settings, part);
         let numbered = description.sources.iter().enumerate();
         let own = numbered.filter(|(_, source)| source.files().is_some_and(|files| !files.are_fallbacks));
         own.flat_map(|(number, _)| found.of(number))
@@ -85,7 +91,14 @@ fn judge(view: &View, description: &'static Description, fallback: &Rc<Document>
 
 /// `None` too where an import or a link loads it all the same.
 fn hidden_by(view: &View, description: &'static Description, folder: &str, fallback: &Document) -> Option<NamedPath> {
-    shadow(view, description, folder, "", outline())?;
+    shadow(
+        view,
+        description,
+        &settings::for_start(view, description, ""),
+        folder,
+        "",
+        outline(),
+    )?;
     let (target, filters) = (Target::folder_at(folder), Filters::default());
     let query = Query {
         target: &target,

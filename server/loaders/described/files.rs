@@ -71,6 +71,23 @@ pub fn under(
     }
 }
 
+/// The files of these names in a folder of the whole disk's view.
+pub fn outside(
+    disk: &View,
+    description: &'static Description,
+    folder: &str,
+    settings: &Settings,
+    files: &Files,
+) -> Vec<Rc<Document>> {
+    Finder {
+        view: disk,
+        description,
+        folder,
+        settings,
+    }
+    .read_all(usize::MAX, files)
+}
+
 fn folder_files(view: &View, description: &'static Description, folder: &str) -> FolderFiles {
     Finder {
         view,
@@ -190,7 +207,9 @@ impl Finder<'_> {
         };
         let mut documents: Vec<Rc<Document>> = Vec::new();
         for file in self.present(files) {
-            if let Some(winner) = documents.first().filter(|_| files.first_only) {
+            let is_winner =
+                |earlier: &&Rc<Document>| files.first_only && !(files.passes_over_blank && earlier.is_blank());
+            if let Some(winner) = documents.iter().find(is_winner) {
                 documents.push(Rc::new(names::shadowed(self.view, reader, &file, winner)));
                 continue;
             }
@@ -206,8 +225,7 @@ impl Finder<'_> {
             }
             let mut document = reader.open_for(self.view, Kind::FolderFile, &file, self.folder);
             let twin = || {
-                files
-                    .drops_same_text
+                (files.drops_same_text && self.view.home().is_none())
                     .then(|| self.twin(source, &document, &documents))
                     .flatten()
             };

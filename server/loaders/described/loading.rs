@@ -5,15 +5,17 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::budget::Allowance;
+use super::personal;
 use crate::loaders::Loader;
 use crate::loaders::common::imports::{self, Reached};
 use crate::loaders::description::{Description, Repeats, Settings};
 use crate::loaders::loader::part_for;
+use crate::loaders::personal::Site;
 use crate::model::{
-    Activation, Chain, Detail, Document, Exclusion, Kind, LeftOut, NamedPath, Query, RealPath, Reason, Scope, Shadow,
-    StartFolder, Unread,
+    Activation, Chain, Detail, Document, Exclusion, Import, Kind, LeftOut, NamedPath, Origin, Query, RealPath, Reason,
+    Scope, Shadow, StartFolder, Target, Unread,
 };
-use crate::project::View;
+use crate::project::{Personal, View};
 use crate::syntax::path;
 
 pub struct Step<'a> {
@@ -23,6 +25,20 @@ pub struct Step<'a> {
     pub standing: Result<Activation, LeftOut>,
     /// Fallbacks are read in a pass of their own, which goes through the imports of what has loaded already.
     pub is_fallback: bool,
+    /// For a folder above the root, the way from it down to the root.
+    pub way_down: String,
+}
+
+impl<'a> Step<'a> {
+    pub fn new(document: Rc<Document>, folder: &'a str, standing: Result<Activation, LeftOut>) -> Self {
+        Self {
+            document,
+            folder,
+            standing,
+            is_fallback: false,
+            way_down: String::new(),
+        }
+    }
 }
 
 pub struct Loading<'a> {
@@ -31,6 +47,7 @@ pub struct Loading<'a> {
     query: Query<'a>,
     settings: &'a Settings,
     root: &'a str,
+    site: Option<&'a Site<'a>>,
     chain: Chain,
     /// The fewest imports through which each file was reached, where the tool minds repeats.
     depths: FxHashMap<RealPath, usize>,
@@ -45,6 +62,7 @@ impl<'a> Loading<'a> {
         query: Query<'a>,
         settings: &'a Settings,
         root: &'a str,
+        site: Option<&'a Site<'a>>,
     ) -> Self {
         let (chain, depths) = (Chain::new(description.tool()), FxHashMap::default());
         Self {
@@ -53,13 +71,24 @@ impl<'a> Loading<'a> {
             query,
             settings,
             root,
+            site,
             chain,
             depths,
             second_names: Vec::new(),
         }
     }
 
+    pub fn loaded(&self) -> usize {
+        self.chain.documents.len()
+    }
+
     pub fn take(&mut self, step: &Step) {
+        let site = self
+            .site
+            .filter(|_| self.settings.approves_imports && step.standing.is_ok());
+        if let Some(target) = site.and_then(|site| personal::behind_link(site, self.description, &step.document)) {
+            return self.take(&Step::new(target, step.folder, step.standing.clone()));
+        }
         match (&step.standing, self.description.repeats) {
             (Err(reason), _) => self.chain.exclude(&step.document, reason.clone()),
             (Ok(activation), Repeats::Inlined) => self.inline(step, *activation),
@@ -95,8 +124,11 @@ impl<'a> Loading<'a> {
         let document = &step.document;
         let is_rule = document.kind == Kind::Rule;
         // A linked folder file loads from anywhere; a linked rule does not.
-        if self.admits(document, is_rule && document.is_link()) {
-            self.add(document, step.folder, activation, None);
+        if self.admits(
+            document,
+            is_rule && document.is_link() && !self.settings.approves_imports,
+        ) {
+            self.add(document, step, activation, None);
         } else if !step.is_fallback || !self.depths.contains_key(&document.real) {
             return self.note_second_name(document);
         }
@@ -104,22 +136,19 @@ impl<'a> Loading<'a> {
             return;
         }
         let mut seen = FxHashSet::from_iter([document.real.clone()]);
-        self.follow_imports(document, |loading, reached| {
+        self.follow_imports(document, activation, |loading, reached| {
             let imported = reached.document;
             if !seen.insert(imported.real.clone()) {
                 return false;
             }
-            if !loading.admits(imported, true) {
+            let is_approved = document.path.origin == Origin::User
+                || loading.settings.approves_imports && activation == Activation::Always;
+            if !loading.admits(imported, !is_approved) {
                 return step.is_fallback && loading.depths.contains_key(&imported.real);
             }
             // An import does not inherit a rule's scope, but keeps its own.
             let is_scoped = is_rule && imported.scope.patterns().is_some();
-            loading.add(
-                imported,
-                step.folder,
-                activation,
-                (!is_scoped).then(|| reached.reason()),
-            );
+            loading.add(imported, step, activation, (!is_scoped).then(|| reached.reason()));
             true
         });
     }
@@ -129,7 +158,7 @@ impl<'a> Loading<'a> {
             return;
         }
         match self.depths.insert(step.document.real.clone(), 0) {
-            None => self.add(&step.document, step.folder, activation, None),
+            None => self.add(&step.document, step, activation, None),
             Some(0) => return self.note_second_name(&step.document),
             Some(_) => {}
         }
@@ -137,9 +166,9 @@ impl<'a> Loading<'a> {
             .description
             .import_walk(self.settings)
             .is_some_and(|walk| walk.hops.is_some());
-        self.follow_imports(&step.document, |loading, reached| {
+        self.follow_imports(&step.document, activation, |loading, reached| {
             match loading.depths.get(&reached.document.real) {
-                None => loading.add(reached.document, step.folder, activation, Some(reached.reason())),
+                None => loading.add(reached.document, step, activation, Some(reached.reason())),
                 // A shorter way to a file may reach further beyond it.
                 Some(known) if has_limit && reached.depth < *known => {}
                 Some(_) => return false,
@@ -167,7 +196,7 @@ impl<'a> Loading<'a> {
             .chain
             .documents
             .iter()
-            .filter(|entry| entry.document.kind == Kind::FolderFile);
+            .filter(|entry| entry.document.kind == Kind::FolderFile && !entry.document.path.is_personal());
         let importers: Vec<_> = folder_files.map(|entry| entry.document.path.clone()).collect();
         for importer in importers {
             for file in self.view.memo(&importer, imports::mentioned_files).iter() {
@@ -182,13 +211,27 @@ impl<'a> Loading<'a> {
         }
     }
 
-    fn follow_imports(&mut self, document: &Rc<Document>, mut visit: impl FnMut(&mut Self, Reached) -> bool) {
+    fn follow_imports(
+        &mut self,
+        document: &Rc<Document>,
+        activation: Activation,
+        mut visit: impl FnMut(&mut Self, Reached) -> bool,
+    ) {
         let Self { view, description, .. } = *self;
         let Some(walk) = description.import_walk(self.settings) else {
             return;
         };
         let part = part_for(self.query.detail);
-        let open = |file: &str| description.imported(view, file, part);
+        // What loads on a touch loses its imports from outside, approved or not.
+        let (site, is_approved) = (
+            self.site,
+            self.settings.approves_imports && activation == Activation::Always,
+        );
+        let open = |importer: &Document, import: &Import| {
+            let outside =
+                site.and_then(|site| personal::imported(view, site, description, is_approved, importer, import));
+            outside.unwrap_or_else(|| imports::opened(import, |file| description.imported(view, file, part)))
+        };
         for (too_deep, _) in imports::follow(document, walk, open, |reached| visit(self, reached)) {
             self.chain
                 .exclude(&too_deep, LeftOut::NeverLoaded(Unread::ImportedTooDeep));
@@ -196,16 +239,33 @@ impl<'a> Loading<'a> {
     }
 
     /// Adds it for the given reason, or else as its own scope says.
-    fn add(&mut self, document: &Rc<Document>, folder: &str, activation: Activation, reason: Option<Reason>) {
+    fn add(&mut self, document: &Rc<Document>, step: &Step, activation: Activation, reason: Option<Reason>) {
+        let folder = step.folder;
         let reason = reason.or_else(|| match document.scope {
             _ if document.scope.patterns().is_some() => None,
+            _ if document.path.is_personal() => Some(Reason::Personal),
             Scope::Unscoped { why, .. } if folder == self.root => Some(Reason::Unconditional(why)),
             _ if folder == self.root => Some(Reason::Root),
             _ => Some(Reason::Folder(folder.to_owned())),
         });
+        let is_at_start = reason.is_some() && activation == Activation::Always;
+        if let Some((key, only_at_start)) = self.settings.documents_off
+            && (!only_at_start
+                || is_at_start && document.path.origin != Origin::Managed && document.kind != Kind::Notes)
+        {
+            return self.chain.exclude(document, LeftOut::Listed(key));
+        }
+        let target = self.query.target;
         let is_added = match reason {
             Some(reason) => self.chain.add(document, activation, reason).is_some(),
-            None => self.chain.add_if_matching(document, folder, self.query.target),
+            None if step.way_down.is_empty() => self.chain.add_if_matching(document, folder, target),
+            None => {
+                let from_above = Target {
+                    path: path::join(&step.way_down, &target.path),
+                    ..*target
+                };
+                self.chain.add_if_matching(document, "", &from_above)
+            }
         };
         if is_added && self.description.repeats == Repeats::Once {
             self.depths.insert(document.real.clone(), 0);
@@ -223,7 +283,14 @@ impl<'a> Loading<'a> {
             .imports
             .as_ref()
             .is_some_and(|imports| imports.needs_approval_outside_start);
-        let reason = match self.settings.excluding(self.view, document) {
+        let excluding = match self.site.filter(|_| document.path.is_personal()) {
+            _ if document.kind == Kind::Notes || document.path.origin == Origin::Managed => None,
+            Some(site) => self
+                .settings
+                .excluding_any(&[Personal::absolute(&site.on_disk(&document.path))]),
+            None => self.settings.excluding(self.view, document),
+        };
+        let reason = match excluding {
             Some(setting) => LeftOut::Listed(setting),
             None if asks && may_need_approval && !path::contains(from, &document.real) => {
                 LeftOut::StartFolder(StartFolder::NeedsApproval(from.clone()))

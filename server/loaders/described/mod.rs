@@ -1,13 +1,17 @@
 //! The loader that a description amounts to.
 
 mod budget;
+mod catalog;
 mod chain;
 mod fallbacks;
 mod files;
+mod listing;
 mod loading;
 mod misplaced;
+mod personal;
 mod rules;
 mod settings;
+mod shelves;
 
 use std::rc::Rc;
 
@@ -17,8 +21,10 @@ use super::common::files::SizeRule;
 use super::common::{imports, names};
 use super::description::{Description, Files, Level, Repeats, Source, Start, ToolRoot};
 use super::loader::{Hook, Loader, Role, Survey, outline};
+use super::personal::{Base, Site};
 use super::places::Places;
-use crate::model::{Chain, Document, Extent, Kind, Query, Schema, Tool, Unsearched, words};
+use super::shelves::{AgentGets, Shelf, ShelfPlace};
+use crate::model::{Catalog, Chain, Diagnostic, Document, Extent, Kind, Query, Schema, Tool, Unsearched, words};
 use crate::project::{EntryKind, Part, View};
 use crate::syntax::glob::PatternIndex;
 use crate::syntax::path;
@@ -75,6 +81,10 @@ impl Loader for Description {
         if let ToolRoot::OutermostWith(mark) = self.root {
             paths.push(mark);
         }
+        let shelves = self
+            .shelves()
+            .filter(|shelf| !matches!(shelf.place, ShelfPlace::Root | ShelfPlace::Personal(_)));
+        paths.extend(shelves.map(|shelf| shelf.path));
         let mut endings = Vec::new();
         for source in self.sources.iter().filter(|source| source.level() != Level::Root) {
             match source {
@@ -125,11 +135,56 @@ impl Loader for Description {
             documents.extend(imported);
         }
         documents.extend(settings::documents(view, self, folder));
+        documents.extend(shelves::survey(view, self, folder));
         Survey { documents, diagnostics }
     }
 
     fn chain(&'static self, view: &View, query: Query) -> Chain {
         chain::resolve(view, self, query)
+    }
+
+    fn catalog(&'static self, view: &View, query: Query) -> Catalog {
+        catalog::resolve(view, self, query)
+    }
+
+    fn skill_folders(&self) -> Vec<&'static str> {
+        let for_skills =
+            |shelf: &&Shelf| shelf.format.kind == Kind::Skill && !matches!(shelf.place, ShelfPlace::Personal(_));
+        let bridge = self.shelves.map(|shelves| shelves.bridge);
+        bridge
+            .into_iter()
+            .chain(self.shelves().filter(for_skills).map(|shelf| shelf.path))
+            .collect()
+    }
+
+    fn agents(&'static self, view: &View, query: Query) -> Vec<String> {
+        catalog::agents(view, self, query)
+            .into_iter()
+            .map(|(name, _)| name)
+            .collect()
+    }
+
+    fn personal_documents(&'static self, view: &View) -> Vec<Rc<Document>> {
+        personal::documents(view, self)
+    }
+
+    fn is_installed(&'static self, view: &View) -> bool {
+        let site = self.personal.and_then(|files| Site::new(view, files, ""));
+        site.is_some_and(|site| site.place(Base::Own, "").is_some_and(|own| site.disk().is_folder(&own)))
+    }
+
+    fn is_users_folder(&'static self, view: &View) -> bool {
+        personal::is_users_folder(view, self)
+    }
+
+    fn cross_check(&'static self, view: &View, documents: &mut dyn Iterator<Item = &Document>) -> Vec<Diagnostic> {
+        let has_cards =
+            self.shelves.is_some() && documents.filter(|document| document.card.is_some()).take(1).count() > 0;
+        if has_cards {
+            view.memo_for(self, "", listing::findings).to_vec()
+        } else {
+            Vec::new()
+        }
     }
 
     fn conditions(&'static self, view: &View, folder: &str) -> Vec<Rc<PatternIndex>> {
@@ -208,7 +263,13 @@ impl Loader for Description {
         let own = folders
             .filter(|folder| !folder.is_borrowed)
             .map(|folder| folder.header.schema);
-        own.chain(self.form.as_ref().map(|form| form.schema)).collect()
+        let cards = self
+            .shelves()
+            .filter(|shelf| !shelf.is_borrowed)
+            .filter_map(|shelf| shelf.format.schema);
+        own.chain(self.form.as_ref().map(|form| form.schema))
+            .chain(cards)
+            .collect()
     }
 
     fn expected_schema(&self, view: &View, file: &str) -> Option<&'static Schema> {
@@ -226,19 +287,33 @@ impl Loader for Description {
     }
 
     fn notes(&'static self, view: &View, query: Query, _: &Chain) -> Vec<String> {
-        match (self.root, self.root_for(view, query.target.folder())) {
-            (ToolRoot::OutermostWith(mark), root) if !root.is_empty() => {
-                let (tool, root) = (self.tool().name, words::code(root));
-                vec![format!(
-                    "{tool}'s root is taken to be {root}, the outermost folder that holds `{mark}`."
-                )]
-            }
-            _ => Vec::new(),
+        let (tool, mut notes) = (self.tool().name, personal::notes(view, self, query.filters));
+        if let (ToolRoot::OutermostWith(mark), root) = (self.root, self.root_for(view, query.target.folder()))
+            && !root.is_empty()
+        {
+            notes.push(format!(
+                "{tool}'s root is taken to be {}, the outermost folder that holds `{mark}`.",
+                words::code(root)
+            ));
         }
+        if query.filters.agent.is_some()
+            && self
+                .shelves
+                .is_some_and(|shelves| shelves.custom_agents == AgentGets::Unknown)
+        {
+            notes.push(format!(
+                "What a sub-agent of {tool} gets is not known. This is what its parent gets."
+            ));
+        }
+        notes
     }
 }
 
 impl Description {
+    fn shelves(&self) -> impl Iterator<Item = &'static Shelf> + use<> {
+        self.shelves.into_iter().flat_map(|shelves| shelves.all)
+    }
+
     /// The tool's own root, for a path in `folder`.
     pub fn root_for<'a>(&'static self, view: &View, folder: &'a str) -> &'a str {
         match self.root {
@@ -255,6 +330,9 @@ impl Description {
 
     /// Why the search for nested documents does not reach this folder, if it does not.
     fn unsearched(&self, view: &View, folder: &str) -> Option<Unsearched> {
+        if view.home().is_some() {
+            return None;
+        }
         if !self.skipped_folders.is_empty() {
             let lower_case = folder.to_ascii_lowercase();
             let skipped = |name| self.skipped_folders.iter().copied().find(|skipped| *skipped == name);

@@ -102,6 +102,22 @@ pub fn groups(
         .collect()
 }
 
+/// The rules in a folder of the whole disk's view.
+pub fn outside(
+    disk: &View,
+    description: &'static Description,
+    rules: &'static RuleFolder,
+    top: &str,
+) -> Vec<Rc<Document>> {
+    match disk.has(top) {
+        true => disk
+            .memo_part(Part::WHOLE, (description, rules), top, rule_group)
+            .documents
+            .clone(),
+        false => Vec::new(),
+    }
+}
+
 /// The usual folders as the settings add to them or turn them off, each with how it is read.
 fn configured<'a>(usual: &'static [RuleFolder], settings: &'a Settings) -> Vec<(&'a str, &'static RuleFolder)> {
     let mut folders: Vec<(&str, &RuleFolder)> = usual.iter().map(|rules| (rules.path, rules)).collect();

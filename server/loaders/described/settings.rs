@@ -4,9 +4,10 @@ use std::rc::Rc;
 
 use crate::loaders::common::imports::ImportWalk;
 use crate::loaders::common::settings_file;
-use crate::loaders::description::{Description, Settings, SettingsFolders};
+use crate::loaders::description::{Description, Settings, SettingsFiles, SettingsFolders};
 use crate::model::{Document, Kind, NamedPath, Private};
 use crate::project::View;
+use crate::syntax::node::Node;
 use crate::syntax::path;
 
 /// The settings of an agent that starts in `from`.
@@ -41,18 +42,39 @@ fn settings_in(
         .filter(|_| files.folders == SettingsFolders::DownToStart)
         .cloned()
         .unwrap_or_default();
+    for root in parsed_in(view, files, folder) {
+        (files.read)(&root, Rc::make_mut(&mut settings));
+    }
+    settings
+}
+
+fn parsed_in(view: &View, files: &SettingsFiles, folder: &str) -> Vec<Node> {
     let from_root = files
         .root_paths
         .iter()
         .filter(|_| !folder.is_empty())
         .map(|file| (*file).to_owned());
     let own = files.paths.iter().map(|name| path::join(folder, name));
-    for file in from_root.chain(own).filter(|file| view.has(file)) {
-        if let Some(Ok(root)) = view.text(&file).map(|source| settings_file::parse(&source.text, files)) {
-            (files.read)(&root, Rc::make_mut(&mut settings));
-        }
+    let present = from_root.chain(own).filter(|file| view.has(file));
+    present
+        .filter_map(|file| settings_file::parse(&view.text(&file)?.text, files).ok())
+        .collect()
+}
+
+/// Reads the project's settings over those of the user.
+pub fn add_projects(view: &View, description: &Description, from: &str, settings: &mut Settings) {
+    let Some(files) = &description.settings else { return };
+    let counts = |folder: &&str| match files.folders {
+        SettingsFolders::Root => folder.is_empty(),
+        SettingsFolders::Start => *folder == from,
+        SettingsFolders::DownToStart => true,
+    };
+    for root in path::lineage(from)
+        .filter(counts)
+        .flat_map(|folder| parsed_in(view, files, folder))
+    {
+        (files.read)(&root, settings);
     }
-    settings
 }
 
 /// The settings files of a folder about which there is something to say.
@@ -119,7 +141,10 @@ impl Settings {
         } else {
             document.path.as_str()
         };
-        let absolute = [document.path.as_str(), other].map(|file| path::join(&location, file));
+        self.excluding_any(&[document.path.as_str(), other].map(|file| path::join(&location, file)))
+    }
+
+    pub(super) fn excluding_any(&self, absolute: &[String]) -> Option<&'static str> {
         self.excludes
             .iter()
             .find(|(_, glob)| absolute.iter().any(|file| glob.matches(file)))

@@ -125,7 +125,7 @@ impl Loader for Majordomus {
         conditions
     }
 
-    fn cross_check(&self, view: &View, documents: &mut dyn Iterator<Item = &Document>) -> Vec<Diagnostic> {
+    fn cross_check(&'static self, view: &View, documents: &mut dyn Iterator<Item = &Document>) -> Vec<Diagnostic> {
         let documents: Vec<_> = documents.collect();
         let mut found = ids::duplicates(documents.iter().copied(), schemas::CONTEXT_IDS, RESOLVES_NOTHING);
         if !documents.is_empty() {

@@ -7,7 +7,8 @@ use super::subject::Subject;
 use crate::analysis::answer::Row;
 use crate::analysis::explain::explain;
 use crate::analysis::intent::troubles_at;
-use crate::analysis::{detect, inventory, reading};
+use crate::analysis::personal::Change;
+use crate::analysis::{catalog, detect, inventory, reading};
 use crate::loaders::{self, Loader};
 use crate::lsp::commands::EXPLAIN;
 use crate::model::{Exclusion, Filters, Tool};
@@ -20,7 +21,12 @@ fn explain_command(title: String, uri: &Uri) -> Command {
 
 pub fn hover(subject: &mut Subject) -> Option<Page> {
     let answer = subject.answer();
-    render::hover::chain(&answer, &troubles_at(subject.view(), &answer))
+    let catalogs = subject.catalogs(&answer);
+    render::hover::chain(
+        &answer,
+        &troubles_at(subject.view(), &answer),
+        &catalog::scoped(&catalogs),
+    )
 }
 
 pub fn lens(subject: &mut Subject) -> Option<CodeLens> {
@@ -49,7 +55,8 @@ pub fn explain_action(subject: &mut Subject) -> Option<CodeAction> {
 }
 
 pub fn answer_json(subject: &mut Subject) -> Value {
-    render::json::answer(&subject.answer())
+    let answer = subject.answer();
+    render::json::answer(&answer, &subject.catalogs(&answer))
 }
 
 /// What a status line or a picker needs.
@@ -63,7 +70,7 @@ pub fn summary_json(subject: &mut Subject) -> Value {
             "uri": project.uri(path),
             "line": entry.document.line(entry.at),
             "when": summary::when(entry.activation),
-            "detail": reasons::included(entry),
+            "detail": reasons::included(entry) + render::personal::mark(&entry.document),
             "tools": summary::tool_ids(tools),
         })
     };
@@ -73,8 +80,13 @@ pub fn summary_json(subject: &mut Subject) -> Value {
     };
     let troubles = troubles_at(&project.view, &answer);
     let invalid = answer.invalid().map(|(_, first)| problem(first, "invalid"));
+    let lost = answer.effects.iter().filter(|effect| matches!(effect.change, Change::Lost(_))).map(|effect| {
+        let path = effect.document.path.as_str();
+        json!({"path": path, "uri": project.uri(path), "line": 1, "detail": render::personal::detail(effect), "kind": "off for you"})
+    });
     let unchosen = Filters {
         tools: subject.tools.clone(),
+        is_personal: subject.filters().is_personal,
         ..Filters::default()
     };
     let shown = detect::shown(&project.view, target.folder(), &unchosen);
@@ -89,7 +101,7 @@ pub fn summary_json(subject: &mut Subject) -> Value {
         "isDocument": is_document,
         "status": summary::status(&answer, &troubles),
         "documents": answer.rows().iter().map(document).collect::<Value>(),
-        "problems": invalid.chain(troubles.iter().map(|out| problem(out, summary::trouble_name(out)))).collect::<Value>(),
+        "problems": invalid.chain(troubles.iter().map(|out| problem(out, summary::trouble_name(out)))).chain(lost).collect::<Value>(),
         "agent": subject.agent.as_ref().map(agent),
         "agents": loaders::ALL.iter().map(agent).collect::<Value>(),
         "cuts": if is_document { cuts(subject) } else { Vec::new() },

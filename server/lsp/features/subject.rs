@@ -11,7 +11,7 @@ use crate::loaders::Loader;
 use crate::lsp::capabilities::Abilities;
 use crate::lsp::convert::Positions;
 use crate::lsp::project::Project;
-use crate::model::{Filters, NamedPath, Source, Target};
+use crate::model::{Catalog, Filters, NamedPath, Source, Target};
 use crate::project::View;
 use crate::render::markdown;
 use crate::render::page::Block;
@@ -37,6 +37,7 @@ impl Subject<'_> {
                 .agent
                 .map(|agent| vec![agent.tool().id])
                 .or_else(|| self.tools.clone()),
+            is_personal: self.view().personal().is_some(),
             ..Filters::default()
         }
     }
@@ -44,6 +45,11 @@ impl Subject<'_> {
     pub fn answer(&mut self) -> Rc<Answer> {
         let filters = self.filters();
         self.project.answer(&self.target, filters)
+    }
+
+    pub fn catalogs(&mut self, answer: &Rc<Answer>) -> Rc<[Catalog]> {
+        let filters = self.filters();
+        self.project.catalogs(answer, &filters)
     }
 
     pub fn positions<'a>(&self, source: &'a Source) -> Positions<'a> {

@@ -2,15 +2,16 @@ local M = {}
 
 ---@class whichrules.Options
 ---@field cmd? string[] The server's command line.
----@field settings? table<string, any> `hover`, `codeLens`, `tools`, `root` and `agent`.
+---@field settings? table<string, any> `hover`, `codeLens`, `tools`, `root`, `agent` and `personal`.
 
 ---@type { cmd: string[], settings: table<string, any> }
-M.options = { cmd = { 'whichrules', 'lsp' }, settings = {} }
+M.options = { cmd = { 'whichrules', 'lsp' }, settings = { personal = true } }
 
 ---Optional: the plug-in works without it.
 ---@param options? whichrules.Options
 function M.setup(options)
   M.options = vim.tbl_extend('force', M.options, options or {})
+  M.options.settings = vim.tbl_extend('keep', M.options.settings, { personal = true })
   if #M.options.cmd == 1 then
     M.options.cmd = { M.options.cmd[1], 'lsp' }
   end

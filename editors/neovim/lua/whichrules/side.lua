@@ -19,11 +19,17 @@ local window = require('whichrules.window')
 ---@field reason string
 ---@field isFault boolean
 
+---@class whichrules.CatalogItem: whichrules.Place
+---@field name string
+---@field kind string
+---@field isFault boolean
+
 ---@class whichrules.OutlineAgent: whichrules.Agent
 ---@field valid boolean
 ---@field size string
 ---@field documents whichrules.OutlineDocument[]
 ---@field leftOut whichrules.LeftOut[]
+---@field catalog { summary: string, items: whichrules.CatalogItem[] }
 
 ---@class whichrules.Outline
 ---@field path string
@@ -100,6 +106,25 @@ local function add_left_out(state, agent)
 end
 
 ---@param state whichrules.Side
+---@param agent whichrules.OutlineAgent
+local function add_catalog(state, agent)
+  local key, items = agent.id .. ' catalog', agent.catalog.items
+  local is_open, sign = fold_state(state, key, false)
+  table.insert(state.rows, {
+    text = (' %s Skills and agents: %s'):format(sign, agent.catalog.summary),
+    group = items[1].isFault and 'WhichRulesWarning' or nil,
+    fold = key,
+    is_open = is_open,
+  })
+  for _, item in ipairs(is_open and items or {}) do
+    local about = ('       %s · %s'):format(item.kind, item.detail)
+    local group = item.isFault and 'WhichRulesWarning' or 'WhichRulesLens'
+    table.insert(state.rows, { text = '     ' .. item.name, jump = item, fold = key, is_open = true })
+    table.insert(state.rows, { text = about, group = group, jump = item, fold = key, is_open = true })
+  end
+end
+
+---@param state whichrules.Side
 local function draw(state)
   local outline = state.outline
   local absence = client.has_stopped and client.NOT_RUNNING or 'Open a file to see the rules that govern it.'
@@ -110,6 +135,9 @@ local function draw(state)
     table.insert(state.rows, { text = agent.name .. ' · ' .. total, group = 'WhichRulesLabel', agent = agent.id })
     for _, document in ipairs(agent.documents) do
       add_document(state, agent, document)
+    end
+    if #agent.catalog.items > 0 then
+      add_catalog(state, agent)
     end
     if #agent.leftOut > 0 then
       add_left_out(state, agent)

@@ -1,13 +1,16 @@
 //! Gemini CLI: every file of a configured name on the way to a path, with its imports inlined.
 
-use super::common::files::{Reader, SizeRule};
-use super::common::imports::{self, Destination, ImportWalk};
-use super::common::pointer;
-use super::common::settings_file::{SettingKey, SettingsSyntax};
-use super::description::{
+mod cards;
+mod personal;
+
+use crate::loaders::common::files::{Reader, SizeRule};
+use crate::loaders::common::imports::{self, Destination, ImportWalk};
+use crate::loaders::common::pointer;
+use crate::loaders::common::settings_file::{SettingKey, SettingsSyntax};
+use crate::loaders::description::{
     Description, Files, Imports, Level, Order, Repeats, Settings, SettingsFiles, SettingsFolders, Source, Start, Stray,
 };
-use super::places::{ImportForm, Places};
+use crate::loaders::places::{ImportForm, Places};
 use crate::model::words::code;
 use crate::model::{Code, Document, LeftOut, Severity, Tool, Unread};
 use crate::project::View;
@@ -51,6 +54,8 @@ pub static DESCRIPTION: Description = Description {
             help: "write `@AGENTS.md` in a `GEMINI.md`, or add the name to `context.fileName` in `.gemini/settings.json`",
         }),
     ],
+    shelves: Some(&cards::SHELVES),
+    personal: Some(&personal::FILES),
     start: Start::Below,
     order: Order::LaunchByPath,
     repeats: Repeats::Inlined,
@@ -96,6 +101,7 @@ pub static DESCRIPTION: Description = Description {
 };
 
 fn read_settings(root: &Node, settings: &mut Settings) {
+    cards::read_settings(root, settings);
     let context = |key| root.get("context")?.get(key);
     if let Some(node) = context("fileName") {
         let configured = node.as_text().into_iter().chain(node.texts().map(|(name, _)| name));

@@ -1,13 +1,16 @@
 //! OpenAI Codex: one file from each folder on the way to where it starts, within one shared budget of bytes.
 
-use super::common::files::{Reader, SizeRule};
-use super::common::imports::{self, Destination};
-use super::common::settings_file::{SettingKey, SettingType, SettingsSyntax};
-use super::description::{
+mod cards;
+mod personal;
+
+use crate::loaders::common::files::{Reader, SizeRule};
+use crate::loaders::common::imports::{self, Destination};
+use crate::loaders::common::settings_file::{SettingKey, SettingType, SettingsSyntax};
+use crate::loaders::description::{
     Budget, Counts, Description, Files, Level, Settings, SettingsFiles, SettingsFolders, Source, Start, Stray,
 };
-use super::loader::Hook;
-use super::places::Places;
+use crate::loaders::loader::Hook;
+use crate::loaders::places::Places;
 use crate::model::words::code;
 use crate::model::{Code, Document, Severity, Tool};
 use crate::project::View;
@@ -24,12 +27,13 @@ static TOOL: Tool = Tool {
     removes_comments: false,
 };
 const NAMES: &[&str] = &["AGENTS.override.md", "AGENTS.md"];
+const CONFIG: &str = "config.toml";
 const BUDGET_KEY: &str = "project_doc_max_bytes";
 const FALLBACKS_KEY: &str = "project_doc_fallback_filenames";
 
 pub static DESCRIPTION: Description = Description {
     marks: &[".codex/"],
-    implied_by: NAMES,
+    implied_by: &["AGENTS.override.md", "AGENTS.md", ".agents/skills/"],
     sources: &[
         Source::Files(Files {
             first_only: true,
@@ -64,6 +68,8 @@ pub static DESCRIPTION: Description = Description {
             help: "add the name to `project_doc_fallback_filenames` in `.codex/config.toml`",
         }),
     ],
+    shelves: Some(&cards::SHELVES),
+    personal: Some(&personal::FILES),
     hook: Some(Hook {
         settings: &[".codex/hooks.json"],
         providers: &["codex", "agents"],
@@ -113,6 +119,8 @@ fn check_imports(view: &View, document: &mut Document) {
 }
 
 fn read_settings(config: &Node, settings: &mut Settings) {
+    settings.take(config, cards::NO_DESCRIPTIONS_KEY);
+    settings.take(config, cards::TOKENS_KEY);
     if let Some(Value::Number(bytes)) = config.get(BUDGET_KEY).map(|node| &node.value) {
         settings.budget = bytes.parse().ok().or(settings.budget);
     }

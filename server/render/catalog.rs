@@ -1,0 +1,154 @@
+//! Skills, commands and sub-agents, in words and in JSON.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::{Value, json};
+
+use super::explanation::exclusion_detail;
+use super::page::{Block, Cell, Medium, Page};
+use super::reasons;
+use crate::model::words::{count, series, shortened, size};
+use crate::model::{Activation, Catalog, Item, Kind, LeftOut, Shadow};
+
+/// A terminal shows so many names in a line.
+const NAMES: usize = 8;
+
+pub fn json(item: &Item) -> Value {
+    let mut value = json!({
+        "kind": item.document.kind.card_name(),
+        "name": item.name,
+        "path": *item.document.path,
+        "listed": item.left_out.is_none(),
+        "activation": item.activation.name(),
+        "bytes": item.bytes,
+    });
+    if let Some(out) = item.exclusion() {
+        value["reason"] = out.reason.name().into();
+        value["detail"] = reasons::left_out(&out).into();
+    } else if item.is_shortened {
+        value["shortened"] = true.into();
+    }
+    super::personal::add_origin(&mut value, &item.document);
+    value
+}
+
+/// `12 skills and 1 sub-agent`
+pub fn counts<'a>(items: impl Iterator<Item = &'a Item> + Clone) -> String {
+    let kinds = [
+        (Kind::Skill, "skill"),
+        (Kind::Command, "command"),
+        (Kind::Agent, "sub-agent"),
+    ];
+    let numbers = kinds.map(|(kind, noun)| (items.clone().filter(|item| item.document.kind == kind).count(), noun));
+    series(
+        numbers
+            .into_iter()
+            .filter(|(number, _)| *number > 0)
+            .map(|(number, noun)| count(number, noun)),
+        "and",
+    )
+}
+
+fn link(item: &Item, has_comma: bool) -> Cell {
+    let line = item.exclusion().map_or(1, |out| out.document.line(out.at()));
+    let owner = if item.document.path.is_personal() {
+        " (yours)"
+    } else {
+        ""
+    };
+    Cell::file(&item.document.path, line).labelled(&format!(
+        "{}{owner}{}",
+        shortened(&item.name, 48),
+        if has_comma { "," } else { "" }
+    ))
+}
+
+fn names(start: Cell, items: &[&Item], medium: Medium) -> Vec<Cell> {
+    let shown = if medium == Medium::Terminal { NAMES } else { 200 };
+    let more = (items.len() > shown).then(|| Cell::Faint(format!("and {} more", items.len() - shown)));
+    [start]
+        .into_iter()
+        .chain(
+            items
+                .iter()
+                .take(shown)
+                .enumerate()
+                .map(|(number, item)| link(item, medium == Medium::Terminal && number + 1 < items.len().min(shown))),
+        )
+        .chain(more)
+        .collect()
+}
+
+/// A line for what is listed, and one for each reason why something is not.
+pub fn blocks(catalog: &Catalog, medium: Medium) -> Page {
+    let mut page = Page::new();
+    for (activation, when) in [
+        (Activation::Always, "at its start"),
+        (Activation::OnTouch, "for this path"),
+    ] {
+        let items: Vec<&Item> = catalog.listed().filter(|item| item.activation == activation).collect();
+        if !items.is_empty() {
+            let bytes = size(items.iter().map(|item| item.bytes).sum());
+            let start = format!("Told of {} {when} ({bytes}):", counts(items.iter().copied()));
+            page.push(Block::Paragraph(names(Cell::Text(start), &items, medium)));
+        }
+    }
+    let shortened: Vec<&Item> = catalog.listed().filter(|item| item.is_shortened).collect();
+    if !shortened.is_empty() {
+        let why = catalog.passed_budget.map_or("by a setting".into(), |assumes| {
+            format!("as the listing is full {assumes}")
+        });
+        page.push(Block::Paragraph(names(
+            Cell::Alert(format!("Without their whole descriptions, {why}:")),
+            &shortened,
+            medium,
+        )));
+    }
+    let mut seen = BTreeSet::new();
+    let mut by_reason = BTreeMap::<_, Vec<&Item>>::new();
+    for (item, out) in catalog.items.iter().filter_map(|item| Some((item, item.exclusion()?))) {
+        // A second name for one file is no news.
+        if matches!(out.reason, LeftOut::Shadowed(Shadow::LinkTo(_))) || !seen.insert(&item.document.real) {
+            continue;
+        }
+        let detail = match out.reason {
+            LeftOut::Shadowed(_) if !item.document.path.is_personal() && !is_beaten_by_personal(&out.reason) => {
+                "another has the same name".into()
+            }
+            LeftOut::NoMatch(_) if out.misreading().is_none() => "for other paths".into(),
+            _ => exclusion_detail(&out),
+        };
+        by_reason
+            .entry((!out.reason.is_trouble(), detail))
+            .or_default()
+            .push(item);
+    }
+    for ((is_sound, detail), items) in by_reason {
+        let start = format!("{} ({detail}):", if is_sound { "Not told of" } else { "Dropped" });
+        page.push(Block::Paragraph(names(
+            if is_sound {
+                Cell::Faint(start)
+            } else {
+                Cell::Alert(start)
+            },
+            &items,
+            medium,
+        )));
+    }
+    page
+}
+
+fn is_beaten_by_personal(reason: &LeftOut) -> bool {
+    matches!(reason, LeftOut::Shadowed(Shadow::SameName(first)) if first.is_personal())
+}
+
+/// For the hover.
+pub fn scoped_line(items: &[&Item]) -> Option<Block> {
+    (!items.is_empty()).then(|| {
+        Block::Paragraph(names(
+            Cell::Faint("Skills for this file".into()),
+            &items[..items.len().min(NAMES)],
+            Medium::Editor,
+        ))
+    })
+}

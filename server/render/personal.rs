@@ -1,0 +1,71 @@
+//! What is only the user's, and what that does to the team's documents.
+
+use serde_json::{Value, json};
+
+use super::page::{Block, Cell, Page};
+use super::reasons;
+use crate::analysis::personal::{Change, Effect};
+use crate::model::{Document, Exclusion};
+
+/// So many are worded, and the rest counted.
+const WORDED: usize = 3;
+
+pub fn add_origin(value: &mut Value, document: &Document) {
+    if let Some(origin) = document.path.origin.personal_name() {
+        value["origin"] = origin.into();
+    }
+}
+
+/// What follows a personal document's reason.
+pub fn mark(document: &Document) -> &'static str {
+    if document.path.is_personal() {
+        ", only yours"
+    } else {
+        ""
+    }
+}
+
+/// A clause whose subject is the document.
+pub fn detail(effect: &Effect) -> String {
+    let tool = effect.tool.name;
+    match &effect.change {
+        Change::Lost(Some(reason)) => {
+            let why = reasons::left_out(&Exclusion {
+                document: effect.document.clone(),
+                reason: reason.clone(),
+            });
+            format!("{tool} loads it for your team, but not for you: {why}")
+        }
+        Change::Lost(None) => format!("{tool} loads it for your team, but not with your own settings"),
+        Change::Gained => format!("{tool} loads it for you alone, because of your own settings or files"),
+        Change::CutOtherwise => {
+            format!("{tool} cuts it otherwise for you than for your team, because of your own settings")
+        }
+    }
+}
+
+pub fn blocks(effects: &[Effect]) -> Page {
+    let line = |effect: &Effect| {
+        Block::Paragraph(vec![
+            Cell::Alert("⚠".into()),
+            Cell::link(&effect.document, 0),
+            Cell::Text(format!("· {}", detail(effect))),
+        ])
+    };
+    let more = (effects.len() > WORDED).then(|| {
+        Block::faint(format!(
+            "Your own files change {} more in such ways.",
+            effects.len() - WORDED
+        ))
+    });
+    effects.iter().take(WORDED).map(line).chain(more).collect()
+}
+
+pub fn json(effect: &Effect) -> Value {
+    let change = match effect.change {
+        Change::Lost(_) => "lost",
+        Change::Gained => "gained",
+        Change::CutOtherwise => "cut",
+    };
+    json!({"path": *effect.document.path, "change": change, "detail": detail(effect)})
+}
