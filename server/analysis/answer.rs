@@ -4,15 +4,16 @@ use std::collections::hash_map::Entry as Slot;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::personal::Effect;
 use crate::loaders::Loader;
-use crate::model::{Chain, Entry, Exclusion, Filters, NamedPath, Query, RealPath, Target, Tool};
+use crate::model::{Chain, Effect, Entry, Exclusion, Filters, NamedPath, Query, RealPath, Target, Tool};
 use crate::project::View;
 
 pub struct Answer {
     pub target: Target,
     /// One for each active tool, then one for each implied tool.
     pub chains: Vec<Chain>,
+    /// The tools that show no sign of use.
+    pub implied: Vec<&'static Tool>,
     pub hooked: Vec<Hooked>,
     pub effects: Vec<Effect>,
 }
@@ -41,6 +42,7 @@ impl Answer {
                 .iter()
                 .map(|loader| loader.chain(view, Query::full(target, filters)))
                 .collect(),
+            implied: Vec::new(),
             hooked: Vec::new(),
             effects: Vec::new(),
         }
@@ -63,8 +65,15 @@ impl Answer {
         self.chains.iter().all(|chain| chain.valid)
     }
 
-    /// The documents of all chains and hooks, keeping each chain's order as far as they agree.
+    /// The documents that govern the path. One that only an implied tool loads shows in that tool's chain alone.
     pub fn rows(&self) -> Vec<Row<'_>> {
+        let mut rows = self.all_rows();
+        rows.retain(|row| row.tools.iter().any(|tool| !self.implied.contains(tool)));
+        rows
+    }
+
+    /// The documents of all chains and hooks, keeping each chain's order as far as they agree.
+    pub fn all_rows(&self) -> Vec<Row<'_>> {
         let mut order: Vec<&RealPath> = Vec::new();
         let mut rows = FxHashMap::<&RealPath, Row>::default();
         for chain in &self.chains {

@@ -9,12 +9,10 @@ use super::drift::Drift;
 use super::inventory::Inventory;
 use super::list::{self, Listed};
 use super::reach::{self, Presence};
-use super::resolve::resolve;
-use super::{catalog, check, config, finding};
+use super::{catalog, check, config, finding, personal};
 use crate::loaders::{self, Loader};
 use crate::model::{
-    Catalog, Chain, Code, Diagnostic, Entry, Filters, Kind, LeftOut, NamedPath, Offer, Severity, Shadow, Target, Tool,
-    Unread,
+    Catalog, Chain, Code, Diagnostic, Entry, Kind, LeftOut, NamedPath, Offer, Severity, Shadow, Target, Tool, Unread,
 };
 use crate::project::{Pace, View};
 
@@ -63,11 +61,7 @@ impl Budget {
 }
 
 pub fn audit(view: &Rc<View>) -> Audit {
-    let filters = Filters {
-        is_personal: true,
-        ..Filters::default()
-    };
-    let personal = view.personal().map(|_| resolve(view, &Target::folder_at(""), &filters));
+    let personal = personal::at_root(view).map(|(answer, _)| answer);
     let drift = Drift::of(view);
     let view = &drift.view;
     let inventory = Inventory::take(view, []);

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 
 use super::answer::Answer;
+use super::inventory;
 use crate::loaders::{self, Loader};
 use crate::model::{
     Activation, Card, Catalog, Document, Filters, Item, Kind, LeftOut, NamedPath, Query, Target, Unread,
@@ -22,7 +23,28 @@ pub fn for_answer(view: &View, answer: &Answer, filters: &Filters) -> Vec<Catalo
 
 /// For an agent that starts at the root, before it touches anything.
 pub fn at_root(view: &View, loader: &'static dyn Loader) -> Catalog {
-    loader.catalog(view, Query::full(&Target::folder_at(""), &Filters::default()))
+    in_folder(view, loader, "")
+}
+
+/// For one that starts at the root, and works in this folder.
+pub fn in_folder(view: &View, loader: &'static dyn Loader, folder: &str) -> Catalog {
+    loader.catalog(view, Query::full(&Target::folder_at(folder), &Filters::default()))
+}
+
+/// The root, and each folder that has skills, commands or sub-agents of its own.
+pub fn folders(view: &View) -> Vec<String> {
+    let has_cards = |folder: &&String| {
+        folder.is_empty()
+            || inventory::folder_report(view, folder)
+                .documents
+                .iter()
+                .any(|document| document.card.is_some())
+    };
+    inventory::populated_folders(view)
+        .iter()
+        .filter(has_cards)
+        .cloned()
+        .collect()
 }
 
 /// With the skills that it misses because they lie in another tool's folder.

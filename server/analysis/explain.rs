@@ -2,7 +2,7 @@
 
 use super::answer::Answer;
 use super::resolve::resolve;
-use super::{catalog, detect};
+use super::{catalog, detect, personal};
 use crate::loaders;
 use crate::model::{Catalog, Filters, Query, Target, Tool};
 use crate::project::View;
@@ -23,7 +23,13 @@ pub struct Explanation {
 }
 
 pub fn explain(view: &View, target: &Target, filters: &Filters) -> Explanation {
-    let answer = resolve(view, target, filters);
+    let mut answer = resolve(view, target, filters);
+    let catalogs = catalog::for_answer(view, &answer, filters);
+    answer.effects.extend(
+        catalogs
+            .iter()
+            .flat_map(|catalog| personal::catalog_effects(view, target, filters, catalog)),
+    );
     let notes = answer
         .chains
         .iter()
@@ -31,7 +37,7 @@ pub fn explain(view: &View, target: &Target, filters: &Filters) -> Explanation {
     let tools = loaders::ALL.iter().map(|loader| loader.tool());
     Explanation {
         notes: notes.collect(),
-        catalogs: catalog::for_answer(view, &answer, filters),
+        catalogs,
         filters: filters.clone(),
         implied: detect::implied(view, target.folder())
             .iter()

@@ -5,7 +5,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use proptest::prelude::*;
 
 use super::fix::{self, Repairs};
-use super::inventory;
 use super::plan::{self, Step, Trial};
 use super::resolve::resolve;
 use super::tests::any_project;
@@ -361,8 +360,9 @@ fn on_damaged_headers_fixing_is_idempotent_narrow_and_harmless() {
             if !files.is_subset(left.unwrap()) {
                 narrowed.set(narrowed.get() + 1);
                 prop_assert_eq!(document.as_str(), file);
-                let readings = inventory::documents_at(&fixed.view(), file);
-                let reading = readings.iter().find(|reading| reading.tool.id == tool).unwrap();
+                let chains = resolve(&fixed.view(), &Target::file(left.unwrap().first().unwrap()), &Filters::default()).chains;
+                let chain = chains.iter().find(|chain| chain.tool.id == tool).unwrap();
+                let reading = &chain.documents.iter().find(|entry| entry.document.is_at(file)).unwrap().document;
                 let written = before.replace("{ts,tsx}", "ts *.tsx");
                 for pattern in &reading.scope.patterns().unwrap().items {
                     let bare = pattern.text.trim_start_matches('/').trim_end_matches("**").replace("{ts,tsx}", "ts");

@@ -7,9 +7,11 @@ use rustc_hash::FxHashMap;
 
 use super::inventory::Inventory;
 use super::matches::LonePattern;
-use super::{catalog, detect, governed, personal};
+use super::{catalog, governed, personal};
 use crate::loaders;
-use crate::model::{Document, Filters, Kind, LeftOut, Mismatch, Query, Scope, Target, Tool, Uncertainty};
+use crate::model::{
+    Change, Document, Filters, Kind, LeftOut, Mismatch, Query, Scope, Shadow, Target, Tool, Uncertainty,
+};
 use crate::project::View;
 
 pub struct Listed {
@@ -26,22 +28,57 @@ pub struct Listed {
 /// By path.
 pub fn list(view: &View) -> Vec<Listed> {
     let (inventory, tallies) = (Inventory::take(view, []), governed::tallies(view));
-    let mut listed = of(view, &inventory, &|document| {
+    let mut readings = states(view, &inventory, &|document| {
         tallies
             .get(&document.real)
             .is_some_and(|tally| tally.of(document.tool) > 0)
     });
-    let filters = Filters {
-        is_personal: true,
-        ..Filters::default()
-    };
-    let own = personal::documents(view, &detect::shown(view, "", &filters));
-    listed.extend(gathered(own.iter().map(|document| (document, document.left_out()))));
-    listed
+    if let Some((answer, catalogs)) = personal::at_root(view) {
+        for (document, state) in &mut readings {
+            let effect = answer
+                .effects
+                .iter()
+                .find(|effect| effect.tool == document.tool && effect.document.path == document.path);
+            match effect.map(|effect| &effect.change) {
+                Some(Change::Lost(Some(reason))) => *state = Some(reason.clone()),
+                Some(Change::Gained) => *state = None,
+                _ => {}
+            }
+        }
+        let loaded = answer
+            .chains
+            .iter()
+            .flat_map(|chain| &chain.documents)
+            .map(|entry| (entry.document.clone(), None));
+        let excluded = answer
+            .chains
+            .iter()
+            .flat_map(|chain| &chain.excluded)
+            .map(|out| (out.document.clone(), Some(out.reason.clone())));
+        let items = catalogs
+            .into_iter()
+            .flat_map(|catalog| catalog.items)
+            .map(|item| (item.document, item.left_out));
+        let own = loaded
+            .chain(excluded)
+            .chain(items)
+            .filter(|(document, _)| document.path.is_personal());
+        // One with patterns is for whichever files match.
+        readings.extend(
+            own.map(|(document, state)| (document, state.filter(|reason| !matches!(reason, LeftOut::NoMatch(_))))),
+        );
+    }
+    gathered(&readings)
 }
 
 /// For a caller that knows already which documents govern some file.
 pub fn of(view: &View, inventory: &Inventory, governs: &dyn Fn(&Document) -> bool) -> Vec<Listed> {
+    gathered(&states(view, inventory, governs))
+}
+
+type Reading = (Rc<Document>, Option<LeftOut>);
+
+fn states(view: &View, inventory: &Inventory, governs: &dyn Fn(&Document) -> bool) -> Vec<Reading> {
     // A twin under the same name, or a switch, shows only in the whole catalog.
     let mut catalogs = FxHashMap::default();
     let mut state_of = |document: &Document| match loaders::by_id(document.tool.id).filter(|_| document.card.is_some())
@@ -55,19 +92,24 @@ pub fn of(view: &View, inventory: &Inventory, governs: &dyn Fn(&Document) -> boo
             });
             let reason = reasons
                 .get(&document.path)
-                .filter(|reason| !matches!(reason, LeftOut::NoMatch(_)));
+                .filter(|reason| !matches!(reason, LeftOut::NoMatch(_) | LeftOut::Shadowed(Shadow::LinkTo(_))));
             reason.cloned().or(document.left_out())
         }
         None => state(view, document, governs(document)),
     };
     let documents = inventory.documents().filter(|document| document.kind != Kind::Settings);
-    gathered(documents.map(|document| (document, state_of(document))))
+    documents
+        .map(|document| (document.clone(), state_of(document)))
+        .collect()
 }
 
-fn gathered<'a>(readings: impl Iterator<Item = (&'a Rc<Document>, Option<LeftOut>)>) -> Vec<Listed> {
+fn gathered(readings: &[Reading]) -> Vec<Listed> {
     let mut by_path = BTreeMap::<&str, Vec<_>>::new();
     for (document, state) in readings {
-        by_path.entry(&document.path).or_default().push((document, state));
+        by_path
+            .entry(&document.path)
+            .or_default()
+            .push((document, state.clone()));
     }
     let listed = by_path.into_values().filter_map(|readings| {
         let rank = |state: &Option<LeftOut>| state.as_ref().map(|reason| !reason.is_trouble());

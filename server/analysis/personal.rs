@@ -2,25 +2,11 @@
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashSet;
-
+use super::answer::Answer;
+use super::detect;
 use crate::loaders::{self, Loader};
-use crate::model::{Chain, Document, Filters, LeftOut, Query, Target, Tool};
+use crate::model::{Catalog, Chain, Change, Document, Effect, Filters, Item, Query, Target};
 use crate::project::View;
-
-/// A document of the project that the user's own files or settings switch on or off.
-pub struct Effect {
-    pub tool: &'static Tool,
-    pub document: Rc<Document>,
-    pub change: Change,
-}
-
-pub enum Change {
-    /// With the reason, if the chain still lists it.
-    Lost(Option<LeftOut>),
-    Gained,
-    CutOtherwise,
-}
 
 /// `own` is the chain under `filters`.
 pub fn effects(
@@ -77,8 +63,40 @@ pub fn effects(
     effects
 }
 
-/// The user's and the administrator's documents for these tools, and those above the root.
-pub fn documents(view: &View, loaders: &[&'static dyn Loader]) -> Vec<Rc<Document>> {
+/// The same for the project's skills, commands and sub-agents.
+pub fn catalog_effects(view: &View, target: &Target, filters: &Filters, own: &Catalog) -> Vec<Effect> {
+    let Some(loader) = loaders::by_id(own.tool.id).filter(|_| filters.is_personal) else {
+        return Vec::new();
+    };
+    let team = loader.catalog(
+        view,
+        Query::full(
+            target,
+            &Filters {
+                is_personal: false,
+                ..filters.clone()
+            },
+        ),
+    );
+    let lost = |item: &Item| {
+        let reason = own
+            .items
+            .iter()
+            .find(|other| other.document.path == item.document.path)?
+            .left_out
+            .clone()?;
+        Some(Effect {
+            tool: own.tool,
+            document: item.document.clone(),
+            change: Change::Lost(Some(reason)),
+        })
+    };
+    team.listed().filter_map(lost).collect()
+}
+
+/// For an agent that starts at the root. `None` unless the view has the user's files.
+pub fn at_root(view: &View) -> Option<(Answer, Vec<Catalog>)> {
+    view.personal()?;
     let (root, filters) = (
         Target::folder_at(""),
         Filters {
@@ -86,19 +104,15 @@ pub fn documents(view: &View, loaders: &[&'static dyn Loader]) -> Vec<Rc<Documen
             ..Filters::default()
         },
     );
-    let mut all = Vec::new();
-    for loader in loaders.iter().filter(|_| view.personal().is_some()) {
-        let chain = loader.chain(view, Query::full(&root, &filters));
-        let in_chain = chain
-            .documents
-            .into_iter()
-            .map(|entry| entry.document)
-            .chain(chain.excluded.into_iter().map(|out| out.document));
-        let mut seen = FxHashSet::default();
-        let found = in_chain.chain(loader.personal_documents(view));
-        all.extend(found.filter(|document| document.path.is_personal() && seen.insert(document.path.clone())));
+    let loaders = detect::shown(view, "", &filters);
+    let mut answer = Answer::by_loaders(view, &loaders, &root, &filters);
+    let mut catalogs = Vec::new();
+    for (loader, chain) in loaders.into_iter().zip(&answer.chains) {
+        let catalog = catalogs.push_mut(loader.catalog(view, Query::full(&root, &filters)));
+        answer.effects.extend(effects(view, loader, &root, &filters, chain));
+        answer.effects.extend(catalog_effects(view, &root, &filters, catalog));
     }
-    all
+    Some((answer, catalogs))
 }
 
 /// Whether the view's root is, or lies in, a folder where the user keeps some tool's files, and so is no project.

@@ -13,6 +13,10 @@ pub fn resolve(view: &View, target: &Target, filters: &Filters) -> Answer {
         loaders.retain(|loader| loader.agents(view, Query::full(target, filters)).contains(name));
     }
     let mut answer = Answer::by_loaders(view, &loaders, target, filters);
+    if filters.tools.is_none() {
+        let implied = detect::implied(view, target.folder());
+        answer.implied = implied.into_iter().map(|loader| loader.tool()).collect();
+    }
     for (loader, chain) in loaders.into_iter().zip(&answer.chains) {
         answer.hooked.extend(hooked(view, loader, target, &filters.from));
         answer

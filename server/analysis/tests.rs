@@ -95,6 +95,7 @@ fn mistakes_in_the_configuration_are_diagnostics() {
 pub fn every_tool() -> Sample {
     Sample::default()
         .files("AGENTS.md src/AGENTS.md src/a.ts CLAUDE.md GEMINI.md .codex/config .cursorrules .github/copilot-instructions.md")
+        .files(".github/copilot/settings.json .opencode/x .cline/x .qwen/x .pi/x .agent/rules/x .kiro/x .windsurf/x .junie/x .rules")
         .file(".elowen/rules/a.md", scoped(&["src/**"]))
         .file(".elowen/rules/b.md", scoped(&["**/*.ts"]))
         .file(".ai/manifest.yaml", MANIFEST)
@@ -128,6 +129,16 @@ pub const PLACES: &[&str] = &[
     "src/b/AGENTS.override.md",
     "src/GEMINI.md",
     "workflow.json",
+    ".claude/skills/s/SKILL.md",
+    ".agents/skills/s/SKILL.md",
+    ".claude/agents/a.md",
+    ".clinerules/a.md",
+    ".qwen/rules/a.md",
+    ".agent/rules/a.md",
+    ".kiro/steering/a.md",
+    "src/.windsurf/rules/a.md",
+    "src/.github/instructions/b.instructions.md",
+    ".junie/guidelines.md",
 ];
 
 /// Texts that are sound, nearly sound or noise, for any of [`PLACES`].

@@ -32,6 +32,9 @@ struct Findings {
 pub fn run(options: &CheckOptions, out: &mut Output) -> Outcome {
     let mut session = Session::for_user(&options.project)?;
     session.is_published = matches!(options.format, CheckFormat::Sarif | CheckFormat::Github);
+    if session.is_published && options.project.personal {
+        return Err("the formats for CI carry nothing personal: leave out --personal".into());
+    }
     let selections = select(&mut session, options)?;
     let (mut all, mut located, mut files, mut known) = (Vec::new(), Vec::new(), 0, 0);
     for selection in &selections {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::args::{FilterOptions, ProjectOptions};
 use super::output::{Output, tell};
-use crate::analysis::{config, detect, resolve};
+use crate::analysis::{config, detect, personal, resolve};
 use crate::model::words::{code, names};
 use crate::model::{Filters, Target};
 use crate::project::root::{self, Basis, Root, Surroundings};
@@ -88,7 +88,14 @@ impl Session {
                 shown(typed)
             ));
         }
-        let root = self.surroundings.root_of(&path);
+        let mut root = self.surroundings.root_of(&path);
+        // A personal file lies in no project.
+        if let Some(folder) = path
+            .parent()
+            .filter(|_| self.personal.is_some() && !path.starts_with(&root.path) && root.basis == Basis::Fallback)
+        {
+            root.path = folder.to_owned();
+        }
         let relative = root::relative(&root.path, &path).ok_or_else(|| {
             format!(
                 "{} is outside the project at {}: run this inside its project, or give --root",
@@ -164,6 +171,9 @@ impl Session {
 
     /// The way from the working folder down to a project that lies below it, so that printed paths can be opened.
     pub fn way_to(&self, project: &Project) -> String {
+        if personal::is_users_folder(&project.view) {
+            return project.view.location();
+        }
         let working = self
             .surroundings
             .working_folder

@@ -3,12 +3,13 @@
 use super::common::files::{Reader, SizeRule};
 use super::description::{Counts, Description, Files, Level, Source};
 use super::loader::Role;
-use crate::model::Tool;
+use crate::model::{Evidence, Tool};
 
 static TOOL: Tool = Tool {
     id: "agents-md",
     name: "The AGENTS.md convention",
     models: "the convention as published in March 2026",
+    evidence: Evidence::Documentation,
     edits: "Each agent decides when it reads an edit; most do when a conversation starts.",
     reads_beyond_project: false,
     removes_comments: false,

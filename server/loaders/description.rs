@@ -26,6 +26,8 @@ pub struct Description {
     pub root_marks: &'static [&'static str],
     /// Paths at the root where people mistakenly put its documents. They show that it is meant to be in use.
     pub misplaced_marks: &'static [&'static str],
+    /// For a place that other tools use too, where only the contents tell. With the same in words.
+    pub marked_by_contents: Option<(ContentTest, &'static str)>,
     /// Names that it reads with no set-up. There its chain is shown even without a mark, and its findings are info.
     pub implied_by: &'static [&'static str],
     /// Where one folder keeps documents, in the order in which they load. Folders load from the top down.
@@ -34,6 +36,12 @@ pub struct Description {
     pub start: Start,
     pub order: Order,
     pub repeats: Repeats,
+    /// Of two documents for which this is equal, only the one that is found later loads.
+    pub unique_by: Option<fn(&Document) -> String>,
+    /// Of the folder files that load at the start, one with the same text as an earlier one is dropped.
+    pub drops_same_text_at_start: bool,
+    /// Even those of a nested rule folder.
+    pub patterns_count_from_root: bool,
     pub imports: Option<Imports>,
     /// Folders that its search for nested documents does not enter, in any letter case.
     pub skipped_folders: &'static [&'static str],
@@ -60,12 +68,16 @@ impl Description {
             marks: &[],
             root_marks: &[],
             misplaced_marks: &[],
+            marked_by_contents: None,
             implied_by: &[],
             sources: &[],
             root: ToolRoot::Project,
             start: Start::Anywhere,
             order: Order::AsFound,
             repeats: Repeats::Kept,
+            unique_by: None,
+            drops_same_text_at_start: false,
+            patterns_count_from_root: false,
             imports: None,
             skipped_folders: &[],
             skips_ignored_folders: false,
@@ -82,6 +94,9 @@ impl Description {
     }
 }
 
+/// It is asked about a folder.
+type ContentTest = fn(&View, &str) -> bool;
+
 /// The folder that the tool takes for its root.
 #[derive(Clone, Copy, PartialEq)]
 pub enum ToolRoot {
@@ -97,13 +112,15 @@ pub enum Start {
     Anywhere,
     /// Only the folders below it load on a touch, as in Claude Code.
     Below,
+    /// The same, but a folder counts as below it if its path merely begins alike, as in OpenCode.
+    BelowByPrefix,
     /// No other folder loads, as in Codex.
     Only,
     /// Wherever it starts, its root loads at once, and any folder below on a touch, as in an editor.
     Ignored,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 pub enum Order {
     AsFound,
     /// What loads at once comes first. On a touch come the user's rules, the folders below, the other rules, and
@@ -113,6 +130,19 @@ pub enum Order {
     LaunchByPath,
     /// Rules with patterns come after every folder's files.
     ScopedLast,
+    /// By this key, after all that loads at once. Equal ones stay as they were found.
+    By(fn(&Position) -> (isize, isize, String)),
+}
+
+/// Where a tool came to a document.
+pub struct Position<'a> {
+    pub document: &'a Document,
+    /// That of its folder. It is negative outside the project.
+    pub depth: isize,
+    pub is_at_start: bool,
+    pub is_in_start_folder: bool,
+    /// The place of its name among those that the tool looks for.
+    pub name_rank: isize,
 }
 
 /// What becomes of a file that the tool comes to twice, through links or imports.
@@ -123,6 +153,8 @@ pub enum Repeats {
     LinksDropped,
     /// It loads the first time only, from whichever folder, as in Claude Code.
     Once,
+    /// The same under one name. Through two links it loads twice.
+    OncePerName,
     /// Its text stands wherever it is imported, and the chain lists it once, as in Gemini CLI.
     Inlined,
 }
@@ -134,6 +166,12 @@ pub enum Level {
     Root,
     BelowRoot,
     Anywhere,
+    /// The folder in which the agent starts.
+    Start,
+    /// Any but those between the root and that folder.
+    NotBetween,
+    /// Any but the root and that folder.
+    NotRootOrStart,
 }
 
 pub enum Source {
@@ -146,6 +184,10 @@ pub enum Source {
     /// Reports rules that lie one folder above this rule folder, or where it is `mistaken_for`.
     BesideRules(Level, &'static RuleFolder),
     Own(Own),
+    /// The files that the setting of this name lists, by path or by pattern. They always load.
+    Listed(&'static str),
+    /// The sources after it count only in a folder where those before it find nothing.
+    Otherwise,
 }
 
 /// Files that are found by name and govern their whole folder. Start from `..Files::named(NAMES)`.
@@ -155,10 +197,14 @@ pub struct Files {
     pub names: &'static [&'static str],
     /// The first that exists hides the rest.
     pub first_only: bool,
-    /// Unless it is blank.
+    /// At the start, the first name that any folder has hides the rest in all of them.
+    pub one_name_at_start: bool,
+    /// A blank one hides nothing.
     pub passes_over_blank: bool,
     pub counts: Counts,
     pub any_case: bool,
+    /// Of several that differ only in letter case, the first alone counts.
+    pub one_spelling: bool,
     /// `Settings::names` replaces them.
     pub is_configurable: bool,
     /// They load only if no other folder file does, at launch or in their own folder.
@@ -181,9 +227,11 @@ impl Files {
             level: Level::Anywhere,
             names,
             first_only: false,
+            one_name_at_start: false,
             passes_over_blank: false,
             counts: Counts::NotFolder,
             any_case: false,
+            one_spelling: false,
             is_configurable: false,
             are_fallbacks: false,
             drops_same_text: false,
@@ -210,6 +258,8 @@ pub struct RuleFolder {
     pub ending: &'static str,
     /// At the root, that ending counts in any letter case.
     pub any_case_at_root: bool,
+    /// Endings that count too, in any letter case.
+    pub other_endings: &'static [&'static str],
     pub header: &'static Header,
     /// How many folders deep it searches, as a number and as a word.
     pub deepest: Option<(usize, &'static str)>,
@@ -219,7 +269,7 @@ pub struct RuleFolder {
     pub also_named: &'static [&'static str],
     /// Folders and files in which people put its rules by mistake, from the same folder as `path`.
     pub mistaken_for: &'static [&'static str],
-    /// File names that are no rules.
+    /// Names of files, and of folders directly in it, that are no rules.
     pub skips: &'static [&'static str],
     /// A setting without which they are only offered to the model.
     pub switch: Option<&'static str>,
@@ -232,6 +282,7 @@ impl RuleFolder {
             ending,
             header,
             any_case_at_root: false,
+            other_endings: &[],
             deepest: None,
             is_borrowed: false,
             also_named: &[],
@@ -318,6 +369,8 @@ pub struct Settings {
     pub rule_folders: Vec<(String, bool)>,
     /// Patterns for absolute paths that must not load, each with the setting that lists it.
     pub excludes: Vec<(&'static str, Rc<Glob>)>,
+    /// The entries for `Source::Listed`.
+    pub listed: Vec<String>,
     /// Skills that the listing treats otherwise. A later one wins.
     pub skill_overrides: Vec<SkillOverride>,
     /// Numbers by their keys. A later one wins.
@@ -327,6 +380,8 @@ pub struct Settings {
     // The rest is set only by the user's own files.
     pub trust: Trust,
     pub is_trust_stated: bool,
+    /// The names that are looked for outside the project.
+    pub names_outside: Option<Vec<String>>,
     /// The project may import from outside the start folder.
     pub approves_imports: bool,
     pub fallbacks: Fallbacks,

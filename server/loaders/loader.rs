@@ -16,6 +16,11 @@ pub trait Loader: Sync {
     /// The finest aim that its own files can take, when it starts at the root.
     fn narrowest_extent(&self) -> Extent;
 
+    /// Whether text can be kept from it for some files, be it only by where it starts.
+    fn can_scope(&self) -> bool {
+        true
+    }
+
     /// How many bytes it reads in all, when it starts in this folder.
     fn budget(&'static self, _view: &View, _from: &str) -> Option<u64> {
         None

@@ -1,28 +1,40 @@
 //! One module per tool. Most are a description, from which `described/` derives the loader.
 
 mod agents_md;
+mod antigravity;
 #[cfg(test)]
 mod catalog_tests;
 mod claude;
+mod cline;
 mod codex;
 mod common;
 mod copilot;
+mod copilot_cli;
 mod cursor;
 mod described;
 mod description;
 pub mod elowen;
 mod gemini;
+mod junie;
+mod kiro;
 mod loader;
 pub mod majordomus;
+#[cfg(test)]
+mod more_tools_tests;
+mod opencode;
 mod personal;
 #[cfg(test)]
 mod personal_tests;
+mod pi;
 mod places;
+mod qwen;
 mod shelves;
 #[cfg(test)]
 mod silent_loss_tests;
 #[cfg(test)]
 mod tests;
+mod windsurf;
+mod zed;
 
 pub use common::header::SCOPING_KEYS;
 pub use loader::{Loader, Role, Survey};
@@ -40,6 +52,16 @@ pub static ALL: &[&dyn Loader] = &[
     &cursor::DESCRIPTION,
     &gemini::DESCRIPTION,
     &agents_md::DESCRIPTION,
+    &copilot_cli::DESCRIPTION,
+    &opencode::DESCRIPTION,
+    &cline::DESCRIPTION,
+    &qwen::DESCRIPTION,
+    &pi::DESCRIPTION,
+    &antigravity::DESCRIPTION,
+    &kiro::DESCRIPTION,
+    &windsurf::DESCRIPTION,
+    &junie::DESCRIPTION,
+    &zed::DESCRIPTION,
 ];
 
 pub fn ids() -> impl Iterator<Item = &'static str> {

@@ -85,6 +85,8 @@ pub enum Above {
     All,
     /// Up to the nearest with a `.git`, or with a marker from the user's settings.
     ToMarker,
+    /// Only the one that holds the root.
+    Parent,
 }
 
 /// One tool in one project, on this user's disk. All paths are those of `personal.disk`.

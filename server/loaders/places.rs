@@ -1,6 +1,7 @@
 //! Where a tool can be given text, and in which form.
 
 use super::common::patterns::GlobDialect;
+use super::description::RuleFolder;
 use crate::syntax::glob::Shape;
 use crate::syntax::imports::Mention;
 use crate::syntax::yaml;
@@ -30,6 +31,20 @@ pub struct ImportForm {
 }
 
 impl RuleForm {
+    pub const fn of(folder: &'static RuleFolder, header: fn(&[String]) -> String) -> Self {
+        Self {
+            folder: folder.path,
+            ending: folder.ending,
+            dialect: &folder.header.dialect,
+            header,
+        }
+    }
+
+    /// For rules that have no header, and always load.
+    pub const fn plain(folder: &'static RuleFolder) -> Self {
+        Self::of(folder, |_| String::new())
+    }
+
     pub fn header_for(&self, shapes: &[Shape]) -> String {
         let patterns = if shapes.iter().any(Shape::is_everything) {
             Vec::new()

@@ -90,6 +90,8 @@ pub struct Layout {
     pub depth: usize,
     /// A `SKILL.md` in the shelf itself counts.
     pub takes_top_file: bool,
+    /// Nothing below a `SKILL.md` counts, not even below one in the shelf itself.
+    pub stops_at_skill: bool,
     pub takes_linked_files: bool,
     /// Files and folders whose names start so are passed over. One that ends with `/` is a whole name.
     pub skips: &'static [&'static str],
@@ -100,6 +102,7 @@ impl Layout {
         endings: &[],
         depth: 1,
         takes_top_file: false,
+        stops_at_skill: false,
         takes_linked_files: true,
         skips: &[],
     };

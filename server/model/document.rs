@@ -3,8 +3,8 @@ use std::rc::Rc;
 
 use super::graph::NamedGraph;
 use super::{
-    Card, Code, Diagnostic, LeftOut, Message, NamedPath, Private, RealPath, Refusal, Schema, Scope, Severity, Tool,
-    Uncertainty,
+    Card, Code, Diagnostic, Evidence, LeftOut, Message, NamedPath, Private, RealPath, Refusal, Schema, Scope, Severity,
+    Tool, Uncertainty,
 };
 use crate::syntax::{Span, lines};
 
@@ -36,6 +36,8 @@ pub struct Document {
     pub schema: Option<&'static Schema>,
     /// It is another tool's file, so its patterns were not written for this one.
     pub is_borrowed: bool,
+    /// Users report that the tool does otherwise with it than its maker says.
+    pub is_doubted: bool,
     /// Set for a skill, a command or a sub-agent.
     pub card: Option<Box<Card>>,
     pub symbols: Vec<Symbol>,
@@ -139,6 +141,7 @@ impl Document {
             cut_at: None,
             schema: None,
             is_borrowed: false,
+            is_doubted: false,
             card: None,
             symbols: Vec::new(),
             imports: Vec::new(),
@@ -214,6 +217,7 @@ impl Document {
         std::ptr::eq(self, other)
             || (&self.path, &self.real, self.kind) == (&other.path, &other.real, other.kind)
                 && (&self.status, &self.scope, self.is_blank()) == (&other.status, &other.scope, other.is_blank())
+                && self.facts == other.facts
                 && self.imports.iter().map(imported).eq(other.imports.iter().map(imported))
     }
 
@@ -238,6 +242,21 @@ impl Document {
 
     pub fn warn(&mut self, code: Code, span: Span, message: impl Into<Message>) -> &mut Diagnostic {
         self.report(Severity::Warning, code, span, message)
+    }
+
+    /// Records what only users' reports say of it. It stays in the chain.
+    pub fn doubt(&mut self, code: Code, span: Span, report: &str) -> &mut Diagnostic {
+        self.is_doubted = true;
+        self.report(
+            Severity::Hint,
+            code,
+            span,
+            format!("Users report that {} {report}", self.tool.name),
+        )
+    }
+
+    pub fn rests_on_reports(&self) -> bool {
+        self.is_doubted || self.tool.evidence == Evidence::Reports
     }
 
     /// Records that the tool refuses the document.

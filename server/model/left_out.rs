@@ -107,6 +107,8 @@ pub enum Unread {
     OtherFolder(&'static str),
     /// The user has not accepted this text of it.
     Unaccepted,
+    /// It counts in any folder but those two.
+    InRootOrStart,
 }
 
 /// Why a tool's search for nested documents does not reach a folder.

@@ -5,6 +5,7 @@ mod chain;
 mod code;
 mod diagnostic;
 mod document;
+mod effect;
 pub mod graph;
 mod left_out;
 mod paths;
@@ -21,6 +22,7 @@ pub use chain::{Activation, Chain, Entry, Exclusion};
 pub use code::Code;
 pub use diagnostic::{Cause, Diagnostic, Edit, Fix, Message, Related, Severity};
 pub use document::{About, Document, Import, Kind, Source, Status, Symbol};
+pub use effect::{Change, Effect};
 pub use left_out::{
     LeftOut, Mismatch, Offer, Outside, Private, Refusal, Shadow, StartFolder, Uncertainty, Unread, Unsearched,
 };
@@ -30,4 +32,4 @@ pub use query::{Detail, Filters, Query, Target};
 pub use reason::{LayerPlace, LayerRoute, Reason, ReasonKind};
 pub use schema::{Format, Key, Schema, Shape, Values};
 pub use scope::{Extent, LayerArea, Scope, Unscoped};
-pub use tool::Tool;
+pub use tool::{Evidence, Tool};

@@ -97,6 +97,15 @@ impl View {
         self.memo.forget(query_id(personal_state), "");
     }
 
+    /// One of its paths, for a message.
+    pub fn spelled(&self, path: &str) -> String {
+        if self.home.is_some() {
+            Personal::absolute(path)
+        } else {
+            path.to_owned()
+        }
+    }
+
     /// Only the view of the whole disk has one.
     pub fn home(&self) -> Option<&str> {
         self.home.as_deref()

@@ -112,6 +112,19 @@ impl View {
             .clone()
     }
 
+    /// The same for a query about a constant.
+    pub fn memo_steady_for<S: Subject, T: PartialEq + 'static>(
+        &self,
+        subject: S,
+        key: &str,
+        query: impl Fn(&View, S, &str) -> T + Copy + 'static,
+    ) -> Rc<T> {
+        let steady = move |view: &View, key: &str| Steady(Rc::new(query(view, subject, key)));
+        self.get_part(identify(&query, subject), Part::named(()), key, steady)
+            .0
+            .clone()
+    }
+
     /// A steady result for a folder that builds on the one for its parent. The root's is given `None`.
     pub fn memo_inherited<S: Subject, T: PartialEq + 'static>(
         &self,

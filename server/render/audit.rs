@@ -31,19 +31,31 @@ struct Concern {
 }
 
 pub fn page(audit: &Audit, medium: Medium) -> Page {
-    let row = |load: &Load| {
+    let row = |(_, loads): (_, Vec<usize>)| {
+        let (load, tools) = (
+            &audit.loads[loads[0]],
+            loads.iter().map(|number| audit.loads[*number].tool).collect::<Vec<_>>(),
+        );
         let heaviest = (load.at_most > load.at_start)
             .then(|| Cell::file(&load.heaviest, 1).labelled(&shortened_path(&load.heaviest)));
         vec![
             Cell::Text(format!(
                 "{}{}",
-                load.tool.id,
+                tool_ids(&tools),
                 if load.is_active { "" } else { " (if used)" }
             )),
             Cell::Text(size(load.at_start)),
             Cell::Text(size(load.at_most)),
             heaviest.unwrap_or(Cell::Text(String::new())),
         ]
+    };
+    let figures = |load: &Load| {
+        (
+            load.is_active,
+            load.at_start,
+            load.at_most,
+            (load.at_most > load.at_start).then(|| load.heaviest.clone()),
+        )
     };
     let mut page = vec![
         Block::Heading(format!(
@@ -52,7 +64,10 @@ pub fn page(audit: &Audit, medium: Medium) -> Page {
         )),
         Block::Table {
             header: ["Agent", "At its start", "At most", "For"].map(String::from).into(),
-            rows: audit.loads.iter().map(row).collect(),
+            rows: by_value(audit.loads.iter().map(figures).zip(0..))
+                .into_iter()
+                .map(row)
+                .collect(),
         },
     ];
     let roomy = audit.budgets.iter().filter(|budget| budget.percent() < NEAR_PERCENT);
@@ -73,10 +88,10 @@ pub fn page(audit: &Audit, medium: Medium) -> Page {
     }
     page.extend(audit.personal.iter().flat_map(personal_blocks));
     let concerns = concerns(audit);
-    page.push(Block::Heading("Worth knowing".into()));
+    let is_quiet = concerns.is_empty() && audit.personal.as_ref().is_some_and(|answer| !answer.effects.is_empty());
+    page.extend((!is_quiet).then(|| Block::Heading("Worth knowing".into())));
     page.extend(
-        concerns
-            .is_empty()
+        (concerns.is_empty() && !is_quiet)
             .then(|| Block::text("Nothing is wrong: no rule is lost or cut, and none has drifted.")),
     );
     for concern in concerns {

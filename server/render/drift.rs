@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 
 use super::page::{Block, Cell, Page};
-use super::summary::tool_ids;
+use super::summary::{by_value, tool_ids};
 use super::{absence, diff, skill_gaps};
 use crate::analysis::absence::Absence;
 use crate::analysis::drift::{Cause, Copies, Drift, Gap, Miss, Repeat};
@@ -226,28 +226,32 @@ fn rows<'a>(drift: &'a Drift, tool: &Tool, length: Length) -> Vec<Row<'a>> {
 }
 
 fn gaps(drift: &Drift, length: Length) -> Page {
-    let (mut tools, mut page) = (drift.tools.clone(), Page::new());
+    let mut tools = drift.tools.clone();
     tools.sort_by_key(|(_, is_active)| !is_active);
-    for (tool, is_active) in tools {
+    let section = |(tool, is_active)| {
         let counted = rows(drift, tool, length)
             .into_iter()
             .map(|row| (drift.files_of(&row.gaps).count, row));
         let mut rows: Vec<(usize, Row)> = counted.collect();
-        if rows.is_empty() {
-            continue;
-        }
         // A cause of its own is more likely a slip than a file that the tool never reads.
         rows.sort_by_key(|(files, row)| (is_unread(row.cause), Reverse(*files)));
-        page.push(Block::Heading(format!(
-            "{}{} misses",
-            tool.name,
-            if is_active { "" } else { ", if it is used," }
-        )));
         let most = length.most(5);
-        page.push(list(
+        let mut blocks = vec![list(
             rows.iter().take(most).map(|(files, row)| cells(row, *files)).collect(),
-        ));
-        page.extend(more(rows.len(), most));
+        )];
+        blocks.extend(more(rows.len(), most));
+        (!rows.is_empty()).then_some(((blocks, is_active), tool))
+    };
+    let mut page = Page::new();
+    for ((blocks, is_active), tools) in by_value(tools.into_iter().filter_map(section)) {
+        let verb = match (tools.len(), is_active) {
+            (1, true) => " misses",
+            (1, false) => ", if it is used, misses",
+            (_, true) => " miss",
+            (_, false) => ", if they are used, miss",
+        };
+        page.push(Block::Heading(series(tools.iter().map(|tool| tool.name), "and") + verb));
+        page.extend(blocks);
     }
     page
 }

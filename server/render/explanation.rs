@@ -1,12 +1,12 @@
 //! The explanation: for each tool, what is in and why, and what is out and why.
 
 use super::page::{Block, Cell, Medium, Page};
-use super::summary::{total, when};
+use super::summary::{by_value, tool_ids, total, when};
 use super::{personal, reasons};
 use crate::analysis::answer::{Answer, Hooked, Row};
 use crate::analysis::explain::Explanation;
 use crate::model::words::{code, count, series, size};
-use crate::model::{Chain, Entry, Exclusion, LeftOut, Mismatch, RealPath, Target};
+use crate::model::{Chain, Entry, Evidence, Exclusion, LeftOut, Mismatch, RealPath, Target};
 use crate::syntax::glob::Pattern;
 use crate::syntax::path;
 
@@ -16,7 +16,7 @@ const LISTED_MISMATCHES: usize = 3;
 /// `root` names the project's root, and why it is that folder.
 pub fn page(explanation: &Explanation, root: &str, medium: Medium) -> Page {
     let answer = &explanation.answer;
-    let rows = answer.rows();
+    let rows = answer.all_rows();
     let mut page = vec![Block::Title(format!("Rules for {}", code(answer.target.shown())))];
     page.push(Block::text(if rows.is_empty() {
         "No document governs it.".into()
@@ -31,16 +31,26 @@ pub fn page(explanation: &Explanation, root: &str, medium: Medium) -> Page {
     }
     page.extend(personal::blocks(&answer.effects));
     page.extend(comparison(answer, &rows));
-    for ((chain, notes), catalog) in answer.chains.iter().zip(&explanation.notes).zip(&explanation.catalogs) {
-        page.push(Block::Heading(chain.tool.name.into()));
+    for numbers in alike(explanation) {
+        let (chain, notes, catalog) = (
+            &answer.chains[numbers[0]],
+            &explanation.notes[numbers[0]],
+            &explanation.catalogs[numbers[0]],
+        );
+        page.push(Block::Heading(series(
+            numbers.iter().map(|number| answer.chains[*number].tool.name),
+            "and",
+        )));
         page.extend(chain_blocks(chain, &answer.target, medium));
         page.extend(answer.hook_of(chain.tool).into_iter().flat_map(hook_blocks));
         page.extend(super::catalog::blocks(catalog, medium));
         page.extend(notes.iter().map(Block::faint));
-        if explanation.implied.contains(&chain.tool) {
-            page.push(Block::faint(
-                "Nothing shows that it is in use here, but it needs no set-up to read these files.",
-            ));
+        let tools = numbers.iter().map(|number| answer.chains[*number].tool);
+        for tool in tools.filter(|tool| explanation.implied.contains(tool)) {
+            let subject = if numbers.len() == 1 { "it" } else { tool.name };
+            page.push(Block::faint(format!(
+                "Nothing shows that {subject} is in use here, but it needs no set-up to read these files."
+            )));
         }
     }
     page.push(Block::Heading("About this answer".into()));
@@ -60,8 +70,11 @@ pub fn page(explanation: &Explanation, root: &str, medium: Medium) -> Page {
     }
     let model = |chain: &Chain| {
         Block::faint(format!(
-            "{}: modelled on {}. {}",
-            chain.tool.id, chain.tool.models, chain.tool.edits
+            "{}: {} {}. {}",
+            chain.tool.id,
+            known_by(chain.tool.evidence),
+            chain.tool.models,
+            chain.tool.edits
         ))
     };
     page.extend(answer.chains.iter().map(model));
@@ -81,6 +94,30 @@ pub fn page(explanation: &Explanation, root: &str, medium: Medium) -> Page {
         )));
     }
     page
+}
+
+fn known_by(evidence: Evidence) -> &'static str {
+    match evidence {
+        Evidence::Run => "compared with runs of",
+        Evidence::Source => "from source:",
+        Evidence::Documentation => "from documentation:",
+        Evidence::Reports => "from reports alone:",
+    }
+}
+
+/// The numbers of the chains whose sections would read the same, in groups.
+fn alike(explanation: &Explanation) -> Vec<Vec<usize>> {
+    let answer = &explanation.answer;
+    let section = |(number, chain): (usize, &Chain)| {
+        let mut blocks = chain_blocks(chain, &answer.target, Medium::Editor);
+        blocks.extend(answer.hook_of(chain.tool).into_iter().flat_map(hook_blocks));
+        blocks.extend(super::catalog::blocks(&explanation.catalogs[number], Medium::Editor));
+        ((blocks, &explanation.notes[number]), number)
+    };
+    by_value(answer.chains.iter().enumerate().map(section))
+        .into_iter()
+        .map(|(_, numbers)| numbers)
+        .collect()
 }
 
 /// Documents against tools: the whole answer at a glance, with those that some tool was meant to load and does not.
@@ -114,17 +151,25 @@ fn comparison(answer: &Answer, rows: &[Row]) -> Page {
     if answer.chains.len() < 2 || documents.is_empty() {
         return Vec::new();
     }
-    let tools = answer.chains.iter().map(|chain| chain.tool.id);
-    let cells = |(file, link)| {
+    let column = |chain: &Chain| {
+        (
+            documents.iter().map(|(file, _)| cell(file, chain)).collect::<Vec<_>>(),
+            chain.tool,
+        )
+    };
+    let columns = by_value(answer.chains.iter().map(column));
+    let cells = |(row, (_, link)): (usize, (&RealPath, Cell))| {
         std::iter::once(link)
-            .chain(answer.chains.iter().map(|chain| cell(file, chain)))
+            .chain(columns.iter().map(|(cells, _)| Cell::clone(&cells[row])))
             .collect()
     };
     vec![
         Block::Heading("Who loads what".into()),
         Block::Table {
-            header: std::iter::once("Document").chain(tools).map(String::from).collect(),
-            rows: documents.into_iter().map(cells).collect(),
+            header: std::iter::once("Document".into())
+                .chain(columns.iter().map(|(_, tools)| tool_ids(tools)))
+                .collect(),
+            rows: documents.into_iter().enumerate().map(cells).collect(),
         },
     ]
 }

@@ -7,7 +7,7 @@ use super::{listing, personal, reasons};
 use crate::analysis::answer::Answer;
 use crate::analysis::briefing::Briefing;
 use crate::analysis::list::{self, Listed};
-use crate::model::{Catalog, Chain, Entry, Exclusion, LeftOut, Tool};
+use crate::model::{Catalog, Chain, Entry, Evidence, Exclusion, LeftOut, Tool};
 
 /// A whole output: `fields` after the format's version.
 pub fn versioned(fields: Value) -> String {
@@ -47,6 +47,8 @@ fn chain(chain: &Chain) -> Value {
     json!({
         "tool": chain.tool.id,
         "valid": chain.valid,
+        "evidence": chain.tool.evidence.name(),
+        "modelled_on": chain.tool.models,
         "documents": chain.documents.iter().map(entry).collect::<Value>(),
         "excluded": chain.excluded.iter().map(exclusion).collect::<Value>(),
     })
@@ -66,6 +68,9 @@ fn entry(entry: &Entry) -> Value {
     }
     for (name, fact) in &entry.document.facts {
         value[name] = fact.clone();
+    }
+    if entry.document.rests_on_reports() {
+        value["evidence"] = Evidence::Reports.name().into();
     }
     personal::add_origin(&mut value, &entry.document);
     value

@@ -12,7 +12,7 @@ use crate::analysis::mend::split::{Refusal, Split};
 use crate::analysis::mend::sync::{Conflict, Outcome, Sync};
 use crate::loaders;
 use crate::model::words::{code, count, grouped, series, size};
-use crate::model::{FileChange, Tool};
+use crate::model::{Evidence, FileChange, Tool};
 
 const MOST_ROWS: usize = 8;
 
@@ -70,10 +70,15 @@ fn proof(outcome: &Outcome, source: &Tool) -> Page {
         agreement,
         unplaced,
         caveats,
+        missed_skills,
     } = outcome;
     let (ours, theirs, files) = (tool.id, source.id, count(agreement.files, "file"));
     let mut page = vec![Block::Heading(match agreement.differing_files {
-        0 => format!("{ours} = {theirs} on all {files}"),
+        0 if missed_skills.is_empty() => format!("{ours} = {theirs} on all {files}"),
+        0 => format!(
+            "{ours} = {theirs} on all {files}, but for {}",
+            count(missed_skills.len(), "skill")
+        ),
         some => format!(
             "{ours} still differs from {theirs} on {} of {files}",
             grouped(some as u64)
@@ -106,6 +111,23 @@ fn proof(outcome: &Outcome, source: &Tool) -> Page {
     };
     page.extend(list(agreement.missed.iter().map(missed).collect()));
     page.extend(list(agreement.extra.iter().map(extra).collect()));
+    let skill = |file: &crate::model::NamedPath| {
+        vec![
+            Cell::Text("misses".into()),
+            Cell::file(file, 1),
+            Cell::Text("a skill that is nested, private, meant to be hidden or refused there".into()),
+        ]
+    };
+    page.extend(list(missed_skills.iter().map(skill).collect()));
+    for unproven in [source, tool]
+        .into_iter()
+        .filter(|tool| tool.evidence > Evidence::Source)
+    {
+        page.push(Block::faint(format!(
+            "Not proven against the real {}: it is modelled on {}.",
+            unproven.name, unproven.models
+        )));
+    }
     let caveat = |(document, path, is_extra): &(crate::model::RealPath, String, bool)| {
         let verb = if *is_extra { "also get" } else { "miss" };
         vec![Cell::Faint(format!(

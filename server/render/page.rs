@@ -11,6 +11,7 @@ pub enum Medium {
     Editor,
 }
 
+#[derive(PartialEq)]
 pub enum Block {
     Title(String),
     Heading(String),
@@ -31,6 +32,7 @@ pub enum Block {
 }
 
 /// In text, a pair of backticks marks code.
+#[derive(Clone, PartialEq)]
 pub enum Cell {
     Text(String),
     Faint(String),

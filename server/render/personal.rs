@@ -4,8 +4,7 @@ use serde_json::{Value, json};
 
 use super::page::{Block, Cell, Page};
 use super::reasons;
-use crate::analysis::personal::{Change, Effect};
-use crate::model::{Document, Exclusion};
+use crate::model::{Change, Document, Effect, Exclusion};
 
 /// So many are worded, and the rest counted.
 const WORDED: usize = 3;

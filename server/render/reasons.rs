@@ -9,6 +9,18 @@ use crate::syntax::glob::Patterns;
 use crate::syntax::path;
 
 pub fn included(entry: &Entry) -> String {
+    with_doubt(entry, plain_reason(entry))
+}
+
+fn with_doubt(entry: &Entry, reason: String) -> String {
+    if entry.document.rests_on_reports() {
+        reason + " (unconfirmed: it rests on users' reports)"
+    } else {
+        reason
+    }
+}
+
+fn plain_reason(entry: &Entry) -> String {
     let pattern = entry.pattern().map_or("", |pattern| &pattern.text);
     match &entry.reason {
         Reason::Root => "root file".into(),
@@ -52,7 +64,7 @@ pub fn included(entry: &Entry) -> String {
 /// The same with a pattern as code, so that no viewer takes its stars for emphasis, and with the line of an import.
 pub fn included_in_prose(entry: &Entry) -> String {
     match (&entry.reason, entry.pattern()) {
-        (Reason::Pattern(_), Some(pattern)) => format!("matches {}", code(&pattern.text)),
+        (Reason::Pattern(_), Some(pattern)) => with_doubt(entry, format!("matches {}", code(&pattern.text))),
         (Reason::Import { importer, span }, _) => {
             format!("imported by {}:{}", importer.path, importer.line(span.start))
         }
@@ -107,7 +119,9 @@ pub fn left_out(Exclusion { document, reason }: &Exclusion) -> String {
         LeftOut::StartFolder(StartFolder::OnlyInOrBelow(folder)) => {
             format!("only when {tool} starts in or below {folder}/")
         }
-        LeftOut::StartFolder(StartFolder::OnlyIn(folder)) => format!("only when {tool} starts in {folder}/"),
+        LeftOut::StartFolder(StartFolder::OnlyIn(folder)) => {
+            format!("only when {tool} starts in {}", path::show_folder(folder))
+        }
         LeftOut::StartFolder(StartFolder::NeedsApproval(from)) => {
             format!("it is outside {from}/, so it needs the user's approval")
         }
@@ -139,6 +153,7 @@ fn unread(tool: &str, why: &Unread) -> String {
         Unread::NeedsSetting(key) => format!("`{key}` is off"),
         Unread::Unsearched(why) => why.to_string(),
         Unread::OtherFolder(folder) => format!("{tool} does not read `{folder}/`"),
+        Unread::InRootOrStart => format!("{tool} does not read it in the root, or where it starts"),
         Unread::Unaccepted => "you have not accepted this text of it yet".into(),
         Unread::MirrorsWithoutTracks => "its folder mirrors this one, but it has no `tracks`".into(),
     }

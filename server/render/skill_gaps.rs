@@ -9,10 +9,16 @@ use super::page::{Block, Cell, Page};
 use super::summary::{by_value, tool_ids};
 use crate::analysis::drift::Drift;
 use crate::analysis::drift::skills::{SkillGap, SkillMiss};
+use crate::model::NamedPath;
 use crate::model::words::count;
+use crate::syntax::path;
 
 fn cause(gap: &SkillGap, miss: &SkillMiss) -> String {
-    let shelf: Vec<&str> = gap.document.splitn(3, '/').take(2).collect();
+    let shelf: Vec<&str> = path::relative(&gap.folder, &gap.document)
+        .unwrap_or_default()
+        .splitn(3, '/')
+        .take(2)
+        .collect();
     miss.why
         .as_ref()
         .map_or_else(|| format!("it does not read `{}/`", shelf.join("/")), exclusion_detail)
@@ -31,7 +37,7 @@ pub fn page(drift: &Drift) -> Page {
     let summary = |((tool, cause), gaps): (&(&str, String), &Vec<&SkillGap>)| {
         ((gaps[0].document.clone(), gaps.len(), cause.clone()), tools[tool])
     };
-    let row = |((first, number, cause), tools): ((crate::model::NamedPath, usize, String), Vec<_>)| {
+    let row = |((first, number, cause), tools): ((NamedPath, usize, String), Vec<_>)| {
         let more = if number > 1 {
             format!(" and {}", count(number - 1, "other"))
         } else {
@@ -54,8 +60,8 @@ pub fn page(drift: &Drift) -> Page {
 }
 
 pub fn json(drift: &Drift) -> impl Iterator<Item = Value> {
-    let files = drift.all_files();
     drift.skill_gaps.iter().map(move |gap| {
+        let files = drift.files_below(&gap.folder);
         let causes = gap
             .misses
             .iter()

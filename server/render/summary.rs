@@ -5,10 +5,9 @@ use std::collections::BTreeSet;
 use super::page::{Block, Cell, Page};
 use super::{personal, reasons};
 use crate::analysis::answer::{Answer, Row};
-use crate::analysis::personal::Change;
 use crate::loaders::{self, Loader};
 use crate::model::words::{code, count, grouped, size};
-use crate::model::{Activation, Chain, Entry, Exclusion, Tool};
+use crate::model::{Activation, Chain, Change, Entry, Exclusion, Tool};
 
 /// Between 3.8 and 4.8 in samples of rule documents. No one tokenizer is right for every agent.
 const BYTES_PER_TOKEN: u64 = 4;
@@ -50,7 +49,7 @@ pub fn total(answer: &Answer) -> String {
             .filter(|chain| answer.given(chain).next().is_some())
     };
     let sizes = by_value(loading().map(|chain| (answer.given(chain).map(Entry::bytes).sum::<u64>(), chain.tool)));
-    let documents = answer.rows().len();
+    let documents = answer.all_rows().len();
     let is_shared = loading().all(|chain| answer.given(chain).count() == documents);
     let documents = count(documents, "document");
     match &sizes[..] {
@@ -111,10 +110,10 @@ pub fn moment(chain: &Chain, number: usize, entry: &Entry) -> String {
     }
 }
 
-pub fn by_value<Value: PartialEq>(
-    values: impl Iterator<Item = (Value, &'static Tool)>,
-) -> Vec<(Value, Vec<&'static Tool>)> {
-    let mut groups: Vec<(Value, Vec<&Tool>)> = Vec::new();
+pub fn by_value<Value: PartialEq, Holder: PartialEq>(
+    values: impl Iterator<Item = (Value, Holder)>,
+) -> Vec<(Value, Vec<Holder>)> {
+    let mut groups: Vec<(Value, Vec<Holder>)> = Vec::new();
     for (value, tool) in values {
         match groups.iter_mut().find(|(known, _)| *known == value) {
             Some((_, tools)) if tools.contains(&tool) => {}
@@ -203,7 +202,7 @@ pub fn invalid_notices(answer: &Answer) -> impl Iterator<Item = Block> {
 
 /// `typed` is the path as the user gave it.
 pub fn resolution(answer: &Answer, typed: &str) -> Page {
-    let rows = answer.rows();
+    let rows = answer.all_rows();
     let mut lines = Vec::new();
     for row in &rows {
         for ((moment, reason), tools) in ways(answer, row) {

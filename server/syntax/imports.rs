@@ -56,6 +56,60 @@ pub fn in_prose(text: &str, body: usize) -> Vec<Mention> {
         .collect()
 }
 
+/// After white space or one of `openers`, and not in a code span or a fenced block. The path runs to the next white space.
+/// Indented code hides it only if `in_indented_code` is false.
+pub fn outside_code(text: &str, openers: &[char], in_indented_code: bool) -> Vec<Mention> {
+    if !text.contains('@') {
+        return Vec::new();
+    }
+    let is_code = |(event, _): &(Event, Span)| match event {
+        Event::Start(Tag::CodeBlock(kind)) => kind.is_fenced() || !in_indented_code,
+        event => matches!(event, Event::Code(_)),
+    };
+    let code: Vec<Span> = Parser::new(text)
+        .into_offset_iter()
+        .filter(is_code)
+        .map(|(_, span)| span)
+        .collect();
+    let is_in_code = |at: usize| {
+        code.get(code.partition_point(|span| span.end <= at))
+            .is_some_and(|span| span.contains(&at))
+    };
+    let mention = |(at, _): (usize, &str)| {
+        let is_opened = text[..at]
+            .chars()
+            .next_back()
+            .is_none_or(|before| before.is_whitespace() || openers.contains(&before));
+        let word = text[at + 1..]
+            .split(char::is_whitespace)
+            .next()
+            .filter(|_| is_opened && !is_in_code(at))?;
+        word.starts_with(|c: char| c.is_ascii_alphabetic() || "./".contains(c))
+            .then(|| Mention {
+                path: word.into(),
+                span: at..at + 1 + word.len(),
+            })
+    };
+    text.match_indices('@').filter_map(mention).collect()
+}
+
+/// Each path that stands between `opening` and `closing` on one line. With `divider`, it follows a label.
+pub fn enclosed(text: &str, opening: &str, divider: &str, closing: &str) -> Vec<Mention> {
+    let mention = |(at, _): (usize, &str)| {
+        let rest = &text[at + opening.len()..];
+        let line = rest[..rest.floor_char_boundary(super::limits::PATTERN_BYTES)]
+            .lines()
+            .next()?;
+        let start = line.find(divider)? + divider.len();
+        let length = line[start..].find(closing)?;
+        Some(Mention {
+            path: line[start..start + length].into(),
+            span: at..at + opening.len() + start + length + closing.len(),
+        })
+    };
+    text.match_indices(opening).filter_map(mention).collect()
+}
+
 /// Anywhere but between equal runs of backticks. The path runs to the next whitespace.
 pub fn outside_backticks(text: &str, body: usize) -> Vec<Mention> {
     if !text.contains('@') {

@@ -39,11 +39,33 @@ function openai(call) {
   ];
 }
 
+function chat(call) {
+  const tool = call && {
+    index: 0,
+    id: `call_${++calls}`,
+    type: "function",
+    function: { name: call.name, arguments: JSON.stringify(call.input) },
+  };
+  const chunk = (choice) => ({
+    id: "c",
+    object: "chat.completion.chunk",
+    model: "m",
+    choices: [{ index: 0, ...choice }],
+  });
+  const usage = { prompt_tokens: 1, completion_tokens: 1, total_tokens: 2 };
+  return [
+    chunk({ delta: call ? { role: "assistant", tool_calls: [tool] } : { role: "assistant", content: "done" } }),
+    { ...chunk({ delta: {}, finish_reason: call ? "tool_calls" : "stop" }), usage },
+  ];
+}
+
 /** Each turn takes the next call of `script`; a null, or its end, has the model finish. */
 export async function startModel() {
   const model = { script: [], requests: [] };
   const server = createServer(async (request, reply) => {
-    const play = { "/v1/messages": anthropic, "/v1/responses": openai }[request.url.split("?")[0]];
+    const play = { "/v1/messages": anthropic, "/v1/responses": openai, "/v1/chat/completions": chat }[
+      request.url.split("?")[0]
+    ];
     const body = await text(request);
     if (!play || request.method !== "POST") return reply.writeHead(404).end();
     // A request without tools is the agent's own housekeeping.
@@ -51,7 +73,8 @@ export async function startModel() {
     if (isTurn) model.requests.push(body);
     const events = play(isTurn && model.script.shift());
     reply.writeHead(200, { "content-type": "text/event-stream" });
-    reply.end(events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join(""));
+    const frame = (event) => `${event.type ? `event: ${event.type}\n` : ""}data: ${JSON.stringify(event)}\n\n`;
+    reply.end(events.map(frame).join("") + (play === chat ? "data: [DONE]\n\n" : ""));
   });
   await once(server.listen(0, "127.0.0.1").unref(), "listening");
   return Object.assign(model, { url: `http://127.0.0.1:${server.address().port}` });

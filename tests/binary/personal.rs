@@ -74,6 +74,47 @@ fn personal_text_shows_only_where_it_is_asked_for_and_no_secret_ever_does() {
 }
 
 #[test]
+fn no_import_or_setting_of_a_project_has_a_settings_file_quoted() {
+    let folder = with_own_files();
+    let approval = json!({"key": "SECRET", "projects": {folder.root.to_str().unwrap(): {"hasClaudeMdExternalIncludesApproved": true}}});
+    folder
+        .write("CLAUDE.md", "@~/.claude.json\n")
+        .write(".claude/settings.json", "{}")
+        .write("../home/.claude.json", approval.to_string())
+        .write(
+            ".gemini/settings.json",
+            r#"{"context": {"fileName": ["oauth_creds.json", "diary.md"]}}"#,
+        )
+        .write("../home/.gemini/oauth_creds.json", "SECRET")
+        .write("../home/.gemini/diary.md", "SECRET");
+    let shown = folder.run("show a.ts --personal").stdout;
+    assert!(
+        shown.contains("==> ~/.claude.json") && !shown.contains("SECRET"),
+        "{shown}"
+    );
+}
+
+#[test]
+fn a_personal_file_can_be_checked_and_a_replaced_skill_is_named() {
+    let folder = with_own_files();
+    folder
+        .write("../home/.claude/rules/scoped.md", "---\npaths: src/*.ts\n---\nText.\n")
+        .write(".claude/skills/mine/SKILL.md", "---\ndescription: The team's.\n---\n");
+    for file in ["rules/scoped.md", "skills/mine/SKILL.md"] {
+        assert_eq!(
+            folder.run(&format!("check ../home/.claude/{file} --personal")).stdout,
+            "No problems in 1 file.\n"
+        );
+    }
+    assert!(
+        folder
+            .run("audit --personal")
+            .stdout
+            .contains("not for you: ~/.claude/skills/mine/SKILL.md has the same name")
+    );
+}
+
+#[test]
 fn a_hook_and_mcp_carry_nothing_personal() {
     let folder = with_own_files();
     let event = json!({"hook_event_name": "SessionStart", "session_id": "s", "source": "startup", "cwd": folder.root});

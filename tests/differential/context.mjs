@@ -37,7 +37,7 @@ const EXTRAS = [
 ];
 
 /** A path from the project's root, for `Project.write`. */
-const inHome = (project, file) => path.relative(project.root, path.join(project.home, file));
+export const inHome = (project, file) => path.relative(project.root, path.join(project.home, file));
 
 function card(project, name) {
   const named = project.pick([name, name, name, name, name, "", project.pick(NAMES), "a:b", "n".repeat(65)]);
@@ -49,7 +49,7 @@ function card(project, name) {
   return project.saved(`${project.chance(0.1) ? project.pick(odd) : header}Steps.\n`);
 }
 
-function skills(project, shelves) {
+export function skills(project, shelves) {
   for (const shelf of shelves) {
     for (const name of NAMES.filter(() => project.chance(0.3))) {
       const odd = [`${name}.md`, `${name}/skill.md`, `group/${name}/SKILL.md`, `.${name}/SKILL.md`];
@@ -68,7 +68,7 @@ function skills(project, shelves) {
 }
 
 /** No two in one folder have one name, since which of them stays is left to chance. */
-function cards(project, shelves, subfolders) {
+export function cards(project, shelves, subfolders) {
   for (const shelf of shelves) {
     for (const name of NAMES.filter(() => project.chance(0.25))) {
       const text = card(project, name).replace(/^name: (deploy|inspect|db|Mixed_Case|notes)/m, `name: ${name}`);
@@ -77,7 +77,7 @@ function cards(project, shelves, subfolders) {
   }
 }
 
-function personal(project, files, text = (file) => `${mark(file)}\n`) {
+export function personal(project, files, text = (file) => `${mark(file)}\n`) {
   for (const [file, probability] of Object.entries(files)) {
     if (project.chance(probability)) project.write(file, text(file));
   }

@@ -7,17 +7,17 @@ import { startModel } from "../agents/model.mjs";
 import { marksIn } from "./projects.mjs";
 
 const { AGENTS } = process.env;
-const unique = (items) => [...new Set(items)];
-const inHome = (scratch, file) => file.replace(/^~\//, `${scratch}/home/`);
-const real = (root, file) => path.relative(root, realpathSync(path.resolve(root, file)));
-const listed = (chain, ...kinds) =>
+export const unique = (items) => [...new Set(items)];
+export const inHome = (scratch, file) => file.replace(/^~\//, `${scratch}/home/`);
+export const real = (root, file) => path.relative(root, realpathSync(path.resolve(root, file)));
+export const listed = (chain, ...kinds) =>
   chain.catalog.filter((item) => item.listed && kinds.includes(item.kind)).map((item) => item.name);
-const textsIn = (value) =>
+export const textsIn = (value) =>
   typeof value === "string" ? [value] : Object.values(value ?? {}).flatMap((inner) => textsIn(inner));
 /** The names that the random projects give, which no built-in entry has. */
-const isOurs = (name) => /(^|[:.])(deploy|inspect|db|Mixed_Case|notes|a[:-]b|n{65})$/.test(name);
+export const isOurs = (name) => /(^|[:.])(deploy|inspect|db|Mixed_Case|notes|a[:-]b|n{65})$/.test(name);
 
-function environment(scratch) {
+export function environment(scratch) {
   for (const folder of ["home/.codex", "tmp"]) mkdirSync(path.join(scratch, folder), { recursive: true });
   return {
     HOME: `${scratch}/home`,

@@ -3,10 +3,11 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
+import { moreOracles } from "./more-oracles.mjs";
 import { oracles } from "./oracles.mjs";
 import { mark, marksIn } from "./projects.mjs";
 
-const PROJECTS = { claude: 50, codex: 20, gemini: 20 };
+const PROJECTS = { claude: 50, codex: 20, gemini: 20, "copilot-cli": 20 };
 const FILES = ["a.ts", "src/b.ts", "src/c.css", "src/db/d.ts", "src/db/e.sql", "lib/src/f.ts", "app/[id]/g.tsx"];
 const GLOBS = ["**/*", "src/**", "src/db/**", "**/*.ts", "*.ts", "src/*.css", "app/**", "**/*.{sql,tsx}", "lib/**"];
 const SOURCES = {
@@ -33,7 +34,8 @@ function build(root, seed) {
   return { from, target: pick(FILES) };
 }
 
-for (const [tool, projects] of Object.entries(PROJECTS)) {
+for (const tool of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PROJECTS)) {
+  const projects = PROJECTS[tool];
   let [faults, arrived] = [0, 0];
   for (let number = 0; number < projects; number++) {
     const scratch = realpathSync(mkdtempSync(path.join(tmpdir(), `synced-${tool}-`)));
@@ -45,11 +47,13 @@ for (const [tool, projects] of Object.entries(PROJECTS)) {
     const report = run("sync", "--from", from, "--to", tool);
     const isReported = (verb, file) => report.split("\n").some((line) => line.includes(verb) && line.includes(file));
     const start = tool === "codex" ? path.dirname(target) : ".";
-    const { marks } = await oracles[tool]({ root, scratch, from: start, target }, chain(tool));
+    const { marks } = await { ...oracles, ...moreOracles }[tool]({ root, scratch, from: start, target }, chain(tool));
     const wrong = [
       ...marks.filter((file, at) => marks.indexOf(file) !== at),
       ...marks.filter((file) => !meant.includes(file) && !isReported("also gets", file)),
-      ...meant.filter((file) => !marks.includes(file) && (tool === "claude" || !isReported("misses", file))),
+      ...meant.filter(
+        (file) => !marks.includes(file) && (["claude", "copilot-cli"].includes(tool) || !isReported("misses", file)),
+      ),
     ];
     arrived += marks.length;
     faults += Number(wrong.length > 0);

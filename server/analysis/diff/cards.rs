@@ -5,22 +5,18 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::{Cause, Change, Kind};
 use crate::analysis::absence::Absence;
 use crate::analysis::comparison::{Files, Move};
-use crate::analysis::{detect, inventory};
+use crate::analysis::{catalog, detect};
 use crate::loaders::Loader;
-use crate::model::{Activation, Exclusion, Filters, Item, LeftOut, Mismatch, Query, Target};
+use crate::model::{Activation, Exclusion, Item, LeftOut, Mismatch};
 use crate::project::View;
 use crate::project::changes::Changes;
 use crate::syntax::{path, stamp};
 
 /// By path, each as it fares for a file in the folder whose it is.
 fn items(view: &View, loader: &'static dyn Loader) -> BTreeMap<String, Item> {
-    let (mut items, filters) = (BTreeMap::new(), Filters::default());
-    let has_cards = |folder: &&String| {
-        let report = inventory::folder_report(view, folder);
-        folder.is_empty() || report.documents.iter().any(|document| document.card.is_some())
-    };
-    for folder in inventory::populated_folders(view).iter().filter(has_cards) {
-        let catalog = loader.catalog(view, Query::full(&Target::folder_at(folder), &filters));
+    let mut items = BTreeMap::new();
+    for folder in &catalog::folders(view) {
+        let catalog = catalog::in_folder(view, loader, folder);
         let own = catalog
             .items
             .into_iter()

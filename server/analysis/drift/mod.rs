@@ -77,8 +77,15 @@ impl Drift {
         Files::of(numbers.into_iter().map(|number| &self.groups[number]))
     }
 
-    pub fn all_files(&self) -> Files {
-        Files::of(self.groups.iter())
+    pub fn files_below(&self, top: &str) -> Files {
+        if top.is_empty() {
+            return Files::of(self.groups.iter());
+        }
+        let mut files = Files::default();
+        for folder in self.view.tree().below(top) {
+            files.add(folder, &self.view.list(folder).files().collect::<Vec<_>>());
+        }
+        files
     }
 
     pub fn findings(&self) -> Vec<Rc<Finding>> {

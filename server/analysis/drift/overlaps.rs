@@ -57,10 +57,8 @@ pub struct Overlaps {
 /// The files are sorted only if some documents have enough in common, and that is remembered.
 pub fn in_project(view: &View, inventory: &Inventory, pace: &Pace) -> Result<Overlaps, Paused> {
     let mut names = BTreeMap::<&RealPath, BTreeSet<&NamedPath>>::new();
-    for document in inventory
-        .documents()
-        .filter(|document| document.kind.is_instructions() && document.loads())
-    {
+    // What no active tool loads, an implied one may.
+    for document in inventory.documents().filter(|document| document.kind.is_instructions()) {
         names.entry(&document.real).or_default().insert(&document.path);
     }
     for file in names.keys() {

@@ -11,6 +11,8 @@ use crate::syntax::{lines, path};
 
 pub struct SkillGap {
     pub document: NamedPath,
+    /// That whose skill it is. Below the root, not every tool could be given it.
+    pub folder: String,
     pub reaches: Vec<&'static Tool>,
     pub reaches_active_tool: bool,
     pub misses: Vec<SkillMiss>,
@@ -25,7 +27,7 @@ pub struct SkillMiss {
 
 impl SkillGap {
     pub fn fails_check(&self) -> bool {
-        self.reaches_active_tool && self.misses.iter().any(|miss| miss.is_active)
+        self.folder.is_empty() && self.reaches_active_tool && self.misses.iter().any(|miss| miss.is_active)
     }
 }
 
@@ -34,12 +36,33 @@ pub fn is_offered(item: &Item) -> bool {
     item.document.kind == Kind::Skill && matches!(item.left_out, None | Some(LeftOut::NoMatch(_)))
 }
 
+/// As every tool accepts it.
+pub fn plain_name(name: &str) -> String {
+    let words = name
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty());
+    let plain: String = words
+        .collect::<Vec<_>>()
+        .join("-")
+        .to_lowercase()
+        .chars()
+        .take(64)
+        .collect();
+    if plain.is_empty() {
+        "skill".into()
+    } else {
+        plain.trim_end_matches('-').into()
+    }
+}
+
 /// The item that stands for the same skill: tools name one after its header or after its folder.
 pub fn counterpart<'a>(catalog: &'a Catalog, item: &Item) -> Option<&'a Item> {
     let own_folder = path::name(path::parent(&item.document.path));
+    let plain = plain_name(&item.name);
     let is_same = |other: &&Item| {
         !other.is_agent()
             && (other.name == item.name
+                || other.name == plain
                 || other.document.real == item.document.real
                 || path::name(path::parent(&other.document.path)) == own_folder)
     };
@@ -52,9 +75,20 @@ pub fn counterpart<'a>(catalog: &'a Catalog, item: &Item) -> Option<&'a Item> {
 
 /// Each of `tools` comes with whether it shows a sign of use.
 pub fn compare(view: &View, tools: &[(&'static Tool, bool)]) -> (Vec<SkillGap>, Vec<Copies>) {
+    let (gaps, copies): (Vec<_>, Vec<_>) = catalog::folders(view)
+        .iter()
+        .map(|folder| compare_in(view, tools, folder))
+        .unzip();
+    (
+        gaps.into_iter().flatten().collect(),
+        copies.into_iter().flatten().collect(),
+    )
+}
+
+fn compare_in(view: &View, tools: &[(&'static Tool, bool)], folder: &str) -> (Vec<SkillGap>, Vec<Copies>) {
     let with_skills = |(tool, is_active): &(&Tool, bool)| {
         let loader = loaders::by_id(tool.id).filter(|loader| !loader.skill_folders().is_empty())?;
-        Some((catalog::at_root(view, loader), *is_active))
+        Some((catalog::in_folder(view, loader, folder), *is_active))
     };
     let catalogs: Vec<(Catalog, bool)> = tools.iter().filter_map(with_skills).collect();
     let (mut gaps, mut seen, mut twins) = (
@@ -65,10 +99,11 @@ pub fn compare(view: &View, tools: &[(&'static Tool, bool)]) -> (Vec<SkillGap>, 
     let offered = catalogs
         .iter()
         .flat_map(|(catalog, _)| &catalog.items)
-        .filter(|item| is_offered(item) && catalogs.len() > 1);
-    for item in offered.filter(|item| seen.insert(&item.name)) {
+        .filter(|item| is_offered(item) && item.document.scope.folder() == folder && catalogs.len() > 1);
+    for item in offered.filter(|item| seen.insert(plain_name(&item.name))) {
         let mut gap = SkillGap {
             document: item.document.path.clone(),
+            folder: folder.into(),
             reaches: Vec::new(),
             reaches_active_tool: false,
             misses: Vec::new(),

@@ -103,6 +103,10 @@ impl<'a> Placer<'a> {
         };
         let files: Option<Vec<String>> = folder_file.and_then(in_folders);
         let may_import = unit.is_importable && unit.is_by_place;
+        let is_for_all = unit.shapes.iter().any(Shape::is_everything);
+        if !is_for_all && !self.loader.can_scope() {
+            return Err(Unplaced::CannotScope);
+        }
         match (rules, imports, files) {
             (Some(_), Some(_), Some(files)) if may_import && files.iter().all(|file| self.can_import_in(file)) => {
                 self.import_in(&files, &unit.home, unit);
@@ -111,7 +115,7 @@ impl<'a> Placer<'a> {
             (Some(form), ..) => {
                 let file = self.free_name(form.folder, &unit.name, form.ending);
                 // An import does not inherit a rule's patterns.
-                let is_imported = may_import && imports.is_some() && unit.shapes.iter().any(Shape::is_everything);
+                let is_imported = may_import && imports.is_some() && is_for_all;
                 match is_imported {
                     true => self.import_in(std::slice::from_ref(&file), &unit.home, unit),
                     false => self.copy_to(&file, form.header_for(&unit.shapes), unit),
@@ -135,7 +139,7 @@ impl<'a> Placer<'a> {
                 self.import_in(&files, copy.as_deref().unwrap_or(&unit.home), unit);
                 Ok(copy.is_none())
             }
-            (None, None, Some(files)) if unit.is_by_place || unit.shapes.iter().any(Shape::is_everything) => {
+            (None, None, Some(files)) if unit.is_by_place || is_for_all => {
                 let mut read_there = files
                     .iter()
                     .flat_map(|file| self.folder_files_beside(file).into_iter().chain([file.clone()]));

@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 
 use super::copying;
-use super::placing::{Draft, slug};
+use super::placing::Draft;
 use super::sources::Side;
-use crate::analysis::drift::skills::{counterpart, is_offered};
+use crate::analysis::drift::skills::{SkillGap, compare, counterpart, is_offered, plain_name};
 use crate::analysis::{catalog, config};
-use crate::model::Item;
+use crate::loaders::Loader;
+use crate::model::{Item, NamedPath};
 use crate::project::View;
 use crate::syntax::{path, yaml};
 
@@ -32,11 +33,32 @@ pub fn drafts(from: Side, to: Side) -> BTreeMap<String, Draft> {
         .iter()
         .filter(|item| is_offered(item) && counterpart(&had, item).is_none());
     let copy = |item: &Item| {
-        let file = format!("{shelf}/{}/SKILL.md", slug(&item.name));
+        let file = format!("{shelf}/{}/SKILL.md", plain_name(&item.name));
         let draft = draft(from.view, item, &file);
         (file, draft)
     };
-    missing.filter(is_shared).map(copy).collect()
+    // Of two with one name, the first is kept.
+    missing
+        .filter(is_shared)
+        .filter(|item| !is_meant_hidden(item))
+        .rev()
+        .map(copy)
+        .collect()
+}
+
+/// Its own tool ignores that, and a copy without the key would undo it for the target.
+fn is_meant_hidden(item: &Item) -> bool {
+    item.document
+        .text()
+        .lines()
+        .any(|line| line.starts_with("disable-model-invocation:") && line.contains("true"))
+}
+
+/// The source's skills of which the target is not told, nested ones included.
+pub fn still_missed(view: &View, from: &'static dyn Loader, to: &'static dyn Loader) -> Vec<NamedPath> {
+    let (gaps, _) = compare(view, &[(from.tool(), true), (to.tool(), true)]);
+    let is_missed = |gap: &SkillGap| gap.misses.iter().any(|miss| miss.tool == to.tool());
+    gaps.into_iter().filter(is_missed).map(|gap| gap.document).collect()
 }
 
 /// Only the keys that every tool knows. The skill's other files stay where they are.
@@ -49,7 +71,7 @@ fn draft(view: &View, item: &Item, file: &str) -> Draft {
     Draft {
         header: format!(
             "---\nname: {}\ndescription: {}\n---\n\n",
-            yaml::quote(&slug(&item.name)),
+            yaml::quote(&plain_name(&item.name)),
             yaml::quote(item.description()).replace("---", "-\\u002d-")
         ),
         parts: pointer.into_iter().chain([body]).collect(),

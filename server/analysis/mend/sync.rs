@@ -7,14 +7,14 @@ use super::owing::{Owed, owed};
 use super::placing::{Draft, Unplaced};
 use super::proof::{self, Agreement};
 use super::sources::Side;
-use super::{appended, saved_like};
+use super::{appended, saved_like, skills};
 use crate::analysis::absence::chain_for;
 use crate::analysis::diff::{Cause, Change, Kind};
 use crate::analysis::drift::Repeat;
 use crate::analysis::inventory::Inventory;
 use crate::analysis::{detect, generated, plan};
 use crate::loaders::{self, Loader};
-use crate::model::{Document, Exclusion, FileChange, RealPath, Tool};
+use crate::model::{Document, Exclusion, FileChange, NamedPath, RealPath, Tool};
 use crate::project::{Edits, ToolChoice, View};
 use crate::syntax::stamp::{self, Stamp, Stamped};
 use crate::syntax::{lines, path};
@@ -41,6 +41,7 @@ pub struct Outcome {
     pub tool: &'static Tool,
     pub agreement: Agreement,
     pub unplaced: BTreeMap<RealPath, Unplaced>,
+    pub missed_skills: Vec<NamedPath>,
     /// For a source, a made-up path on which its copy differs, and whether the copy loads for it.
     pub caveats: Vec<(RealPath, String, bool)>,
 }
@@ -274,5 +275,6 @@ fn outcome(after: &View, from: &'static dyn Loader, target: &'static dyn Loader,
         agreement: proof::agreement(after, from, target),
         caveats: owed.samples.iter().filter_map(caveat).collect(),
         unplaced: owed.unplaced,
+        missed_skills: skills::still_missed(after, from, target),
     }
 }

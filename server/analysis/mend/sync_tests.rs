@@ -196,6 +196,19 @@ fn a_skill_is_bridged_to_the_tools_that_miss_it() {
 }
 
 #[test]
+fn a_skill_that_is_meant_to_be_hidden_or_is_nested_is_reported_and_not_bridged() {
+    let sample = Sample::default()
+        .file(
+            ".agents/skills/a/SKILL.md",
+            "---\ndescription: d\ndisable-model-invocation: true\n---\n",
+        )
+        .file("src/.claude/skills/b/SKILL.md", "---\ndescription: d\n---\n");
+    for (from, to) in [("codex", "claude"), ("claude", "codex")] {
+        assert!(plan(&sample, from, to).changes.is_empty() && proof(&sample, from, to).contains("but for 1 skill"));
+    }
+}
+
+#[test]
 fn a_personal_file_is_no_source() {
     let sample = Sample::default().files("a.ts").file("CLAUDE.local.md", "Rule1.\n");
     assert_eq!(written(&plan(&sample, "claude", "cursor,gemini,codex")), [""; 0]);
@@ -216,8 +229,10 @@ proptest! {
     #![proptest_config(seeded(25))]
 
     #[test]
-    fn every_pair_of_tools_differs_only_as_reported(sample in any_rules()) {
-        for (from, to) in TARGETS.iter().flat_map(|from| TARGETS.map(|to| (*from, to))).filter(|(from, to)| from != to) {
+    fn every_pair_of_tools_differs_only_as_reported(sample in any_rules(), source in prop::sample::select(&TARGETS[..])) {
+        let pairs = TARGETS.iter().flat_map(|from| TARGETS.map(|to| (*from, to)));
+        let further = loaders::target_ids().filter(|id| !TARGETS.contains(id)).flat_map(|id| [(source, id), (id, source)]);
+        for (from, to) in pairs.chain(further).filter(|(from, to)| from != to) {
             let first = plan(&sample, from, to);
             let done = sample.clone().changed(&first.changes);
             let (view, agreement) = (done.view(), &first.targets[0].agreement);

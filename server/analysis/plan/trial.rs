@@ -9,7 +9,7 @@ use super::{Harm, HarmKind, Step, after_steps, other_names};
 use crate::analysis::comparison::{Comparison, Difference, Direction, Outcome, Shift, Side};
 use crate::analysis::inventory::Inventory;
 use crate::analysis::matches::{FirstMatches, LonePattern};
-use crate::analysis::{passages, reach, rot};
+use crate::analysis::{detect, passages, reach, rot};
 use crate::loaders::{self, Loader};
 use crate::model::{Code, Diagnostic, Document, FileChange, Kind, RealPath, Severity, Target, Tool};
 use crate::project::{Pace, Paused, View};
@@ -100,17 +100,18 @@ impl Trial {
             .flat_map(|document| rot::globs::checked_patterns(document))
             .map(|(_, lone)| lone);
         let creates = self.creates();
-        let is_concerned =
-            |loader: &&&dyn Loader| creates || touched.iter().any(|document| document.tool == loader.tool());
+        let implied = self.implied_readers(&inventories[0]);
+        let is_concerned = |loader: &&&dyn Loader| {
+            creates || implied.contains(&loader.tool()) || touched.iter().any(|document| document.tool == loader.tool())
+        };
         let compare = |loader: &&'static dyn Loader| {
-            (
-                loader.tool(),
-                Comparison::new(
-                    Side::new(&self.before, *loader),
-                    Side::new(&after, *loader),
-                    BTreeMap::new(),
-                ),
-            )
+            let side = if implied.contains(&loader.tool()) {
+                Side::everywhere
+            } else {
+                Side::new
+            };
+            let comparison = Comparison::new(side(&self.before, *loader), side(&after, *loader), BTreeMap::new());
+            (loader.tool(), comparison)
         };
         Ok(Progress {
             matches: FirstMatches::new(patterns.collect::<FxHashSet<_>>().into_iter().collect()),
@@ -125,6 +126,20 @@ impl Trial {
             after,
             inventories,
         })
+    }
+
+    /// The tools that somebody may well use, and that read a touched rule.
+    fn implied_readers(&self, inventory: &Inventory) -> Vec<&'static Tool> {
+        let mut readers = Vec::new();
+        for folder in inventory.reports.iter().map(|report| report.folder.as_str()) {
+            for loader in detect::implied(&self.before, folder) {
+                let is_touched = |rule: &Rc<Document>| rule.kind == Kind::Rule && self.steps.contains_key(&rule.real);
+                if loader.survey(&self.before, folder).documents.iter().any(is_touched) {
+                    readers.push(loader.tool());
+                }
+            }
+        }
+        readers
     }
 
     fn advance(&self, progress: &mut Progress, pace: &Pace) -> Result<Vec<Harm>, Paused> {

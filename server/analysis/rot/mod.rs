@@ -7,11 +7,13 @@ mod tests;
 
 use std::rc::Rc;
 
+use super::personal;
 use crate::model::{Diagnostic, Document, LeftOut, Status};
 use crate::project::View;
 
 pub fn in_document(view: &View, document: &Rc<Document>) -> Vec<Diagnostic> {
-    if !can_be_read(document) {
+    // The paths in a user's own document are meant for whichever project it is read in.
+    if !can_be_read(document) || personal::is_users_folder(view) {
         return Vec::new();
     }
     let mut found = globs::dead(view, document);

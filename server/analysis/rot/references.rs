@@ -40,7 +40,7 @@ fn stale_among(view: &View, file: &str, is_checked: fn(&Reference) -> bool) -> V
         let (severity, code, message, missing) = if is_link {
             judge_link(view, &bases, &text, is_in_example(&source.text, &span))?
         } else {
-            judge_path(view, &bases, &text)?
+            judge_path(view, &bases, &text).filter(|_| !is_to_be_made(&source.text, &span))?
         };
         let mut finding = Diagnostic::new((&source.real).into(), span, severity, code, message);
         finding.caused_by(Cause::Missing(missing.as_str().into()));
@@ -239,6 +239,12 @@ fn is_in_example(text: &str, span: &Span) -> bool {
     let before = text[lines::line_at(text, span.start).start..span.start].to_lowercase();
     let before = before.replace(['*', '_'], "");
     before.contains("example:") || before.contains("examples:")
+}
+
+/// Whether the word before it tells the agent to make this file.
+fn is_to_be_made(text: &str, span: &Span) -> bool {
+    let word = text[..span.start].split_whitespace().next_back().unwrap_or_default();
+    word.trim_matches(['*', '_']).eq_ignore_ascii_case("create")
 }
 
 fn is_tail_of_a_path(view: &View, tail: &str) -> bool {

@@ -48,7 +48,7 @@ fn only_a_missing_folder_makes_a_dead_pattern_a_warning() {
 fn references_that_resolve_or_are_no_paths_get_silence() {
     let body = "[a](../docs/a%20b.md#x) [b](/src/util/a.ts) [c](src/util/) [d](https://example.com/x.md) [e](#top) [f]({{url}}) [g](dist/x.js) \
         [h](mdc:lib/util/a.ts) [i](url) [j](../../out.md) `engine/lock.ts` `src/engine/lock.ts:12` `src/util/x.log` `src/util/<name>.ts` \
-        `next/server.js` `try/catch` `src/util/*.rs` `src/util/MyThing.ts`\n\n```\n[x](gone.md) `src/util/gone.ts`\n```\n";
+        `next/server.js` `try/catch` `src/util/*.rs` `src/util/MyThing.ts` Create `src/util/product.ts`\n\n```\n[x](gone.md) `src/util/gone.ts`\n```\n";
     assert_eq!(project("agents-md").file("pkg/AGENTS.md", body).problems(), NONE);
 }
 

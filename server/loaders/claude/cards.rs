@@ -9,8 +9,8 @@ use crate::loaders::shelves::{
 };
 use crate::model::{Code, Document, Format, Key, Kind, Schema, Values};
 use crate::project::View;
+use crate::syntax::Span;
 use crate::syntax::node::Node;
-use crate::syntax::{Span, lines};
 
 const LARGEST_SKILL: u64 = 1_000_000;
 const FRACTION_KEY: &str = "skillListingBudgetFraction";
@@ -188,12 +188,8 @@ fn read_skill(_: &View, document: &mut Document) {
         None
     });
     let value = |key| header.as_ref().and_then(|(root, _)| card::scalar(root, key));
-    let first_line = || {
-        let body = document.body_text().trim_start();
-        crate::model::words::shortened(body[lines::line_at(body, 0)].trim_start_matches(['#', ' ']).trim(), 100)
-    };
     let parts = [
-        value("description").or_else(|| Some(first_line())),
+        value("description").or_else(|| Some(card::first_line(document))),
         value("when_to_use"),
     ];
     card::of(document).description = parts.into_iter().flatten().collect::<Vec<_>>().join(" - ");

@@ -18,13 +18,14 @@ use super::description::{
 };
 use super::loader::Hook;
 use super::places::{ImportForm, Places, RuleForm, paths_header};
-use crate::model::{Severity, Tool};
+use crate::model::{Evidence, Severity, Tool};
 use crate::syntax::node::Node;
 
 static TOOL: Tool = Tool {
     id: "claude",
     name: "Claude Code",
     models: "Claude Code 2.1.358",
+    evidence: Evidence::Run,
     edits: "An edit takes effect in the next session, or at the first touch for a document that is not loaded yet.",
     reads_beyond_project: true,
     removes_comments: true,

@@ -87,8 +87,9 @@ pub fn parse(text: &str, header: Span) -> Result<Node, SyntaxError> {
     for line in outline(text, header.clone()) {
         let value = &text[line.value.clone()];
         let is_odd = value.contains(|c| "{}[]*&#!|>%@`".contains(c)) || value.contains(": ");
-        // With CRLF these two shapes stay errors.
-        let is_fragile = value.starts_with("!*") || value.starts_with('[') && !value.ends_with(']');
+        // With CRLF these shapes stay errors.
+        let is_fragile =
+            value.starts_with("!*") || value.starts_with('[') && (!value.ends_with(']') || value.contains("] ["));
         let is_odd = is_odd && !(is_fragile && text[line.span.end..].starts_with('\r'));
         let is_sound_list =
             value.starts_with('[') && value.ends_with(']') && parse_once(text, line.value.clone()).is_ok();

@@ -12,7 +12,7 @@ use crate::loaders::description::{
 use crate::loaders::loader::Hook;
 use crate::loaders::places::Places;
 use crate::model::words::code;
-use crate::model::{Code, Document, Severity, Tool};
+use crate::model::{Code, Document, Evidence, Severity, Tool};
 use crate::project::View;
 use crate::syntax::imports::{Mention, in_prose};
 use crate::syntax::node::{Node, Value};
@@ -22,6 +22,7 @@ static TOOL: Tool = Tool {
     id: "codex",
     name: "Codex",
     models: "Codex 0.177.3, in a trusted project",
+    evidence: Evidence::Run,
     edits: "An edit takes effect in the next session.",
     reads_beyond_project: true,
     removes_comments: false,

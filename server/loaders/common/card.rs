@@ -2,7 +2,7 @@
 
 use super::files::over_limit;
 use super::header;
-use crate::model::words::code;
+use crate::model::words::{code, shortened};
 use crate::model::{Card, Code, Document, Fix, Item, Key, LeftOut, Message, Schema, Severity, Unread, Values};
 use crate::syntax::node::{Node, SyntaxError, Value};
 use crate::syntax::outline::{outline, unquoted};
@@ -258,6 +258,12 @@ pub fn scalar(root: &Node, key: &str) -> Option<String> {
 
 pub fn is_true(root: &Node, key: &str) -> bool {
     root.get(key).is_some_and(|node| node.value == Value::Boolean(true))
+}
+
+/// What stands in for a description.
+pub fn first_line(document: &Document) -> String {
+    let body = document.body_text().trim_start();
+    shortened(body[lines::line_at(body, 0)].trim_start_matches(['#', ' ']).trim(), 100)
 }
 
 pub fn hide(document: &mut Document) {

@@ -31,6 +31,8 @@ pub enum SizeRule {
     RefusesAbove(u64),
     /// It reads this many bytes of a folder file.
     CutsAt(u64),
+    /// The same, back to the end of a line.
+    CutsAtLine(u64),
     /// A larger folder file stays in the chain, with a warning.
     WarnsAbove(u64),
     /// The description's budget decides.
@@ -189,7 +191,7 @@ impl Reader {
     fn report_size(self, document: &mut Document, bytes: u64) {
         document.bytes = bytes;
         match self.size {
-            SizeRule::CutsAt(_) | SizeRule::WarnsAbove(_) | SizeRule::Budgeted => {}
+            SizeRule::CutsAt(_) | SizeRule::CutsAtLine(_) | SizeRule::WarnsAbove(_) | SizeRule::Budgeted => {}
             SizeRule::Unlimited => over_limit(document, 0..0, &format!("{} in a file", size(limits::DOCUMENT_BYTES))),
             SizeRule::RefusesAbove(limit) => {
                 let cause = format!(
@@ -238,11 +240,15 @@ pub fn apply_size_rule(document: &mut Document, rule: SizeRule) {
                 .warn(Code::Oversized, 0..0, message)
                 .help("move the detail to files that the agent reads when it needs to");
         }
-        SizeRule::CutsAt(limit) if document.bytes > limit => {
-            let on_boundary = document
-                .source
-                .as_ref()
-                .map(|source| source.text.floor_char_boundary(limit as usize) as u64);
+        SizeRule::CutsAt(limit) | SizeRule::CutsAtLine(limit) if document.bytes > limit => {
+            let end = |source: &Rc<Source>| {
+                let end = source.text.floor_char_boundary(limit as usize);
+                let line_end = source.text[..end]
+                    .rfind('\n')
+                    .filter(|_| matches!(rule, SizeRule::CutsAtLine(_)));
+                line_end.map_or(end, |at| at + 1) as u64
+            };
+            let on_boundary = document.source.as_ref().map(end);
             let loaded = *document.cut_at.insert(on_boundary.unwrap_or(limit));
             if let Some(cut) = cut::diagnostic(
                 document,
@@ -257,6 +263,12 @@ pub fn apply_size_rule(document: &mut Document, rule: SizeRule) {
             }
         }
         _ => {}
+    }
+}
+
+pub fn leave_out_if_blank(_: &View, document: &mut Document) {
+    if document.source.is_some() && document.loads() && document.body_text().trim().is_empty() {
+        document.leave_out(LeftOut::NeverLoaded(Unread::Blank));
     }
 }
 

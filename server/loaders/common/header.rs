@@ -1,8 +1,9 @@
 //! Mistakes in a header that several tools' authors make.
 
-use super::patterns;
+use super::patterns::{self, GlobDialect};
+use crate::loaders::description::Header;
 use crate::model::words::{code, names};
-use crate::model::{Code, Document, Fix, Key, Schema};
+use crate::model::{Code, Document, Fix, Format, Key, Schema, Severity};
 use crate::syntax::outline::{OutlineLine, outline, without_comment};
 use crate::syntax::{Span, front_matter, lines, path, yaml};
 
@@ -10,6 +11,39 @@ use crate::syntax::{Span, front_matter, lines, path, yaml};
 pub const SCOPING_KEYS: &[&str] = &[
     "paths", "globs", "applyTo", "path", "glob", "files", "include", "patterns",
 ];
+
+/// For a tool that reads no header.
+pub static UNREAD: Header = Header {
+    schema: &Schema {
+        title: "",
+        format: Format::FrontMatter,
+        keys: &[],
+    },
+    dialect: GlobDialect::UNKNOWN,
+    read: |_, rule, _| check_unscopable(rule, Severity::Warning),
+};
+
+/// Reports a key that tries to scope a rule, for a tool whose rules always load.
+pub fn check_unscopable(rule: &mut Document, severity: Severity) {
+    let text = rule.text();
+    let Some(header) = front_matter::find(text).filter(|header| !says_always(text, header.inner.clone())) else {
+        return;
+    };
+    let scopes = |(key, line): &(&str, OutlineLine)| {
+        ["paths", "globs", "applyTo"].contains(key)
+            && !patterns::scopes_nothing(&text[raw_value(text, header.inner.clone(), line)])
+    };
+    let found = top_keys(text, header.inner.clone()).find(scopes);
+    if let Some((key, line)) = found {
+        let message = format!(
+            "{} loads this rule for every file: it ignores {}",
+            rule.tool.name,
+            code(key)
+        );
+        rule.report(severity, Code::UnknownKey, line.key.unwrap_or(line.span), message)
+            .help("say in the text which files it is for");
+    }
+}
 
 /// Warns of a header with one of `keys` that is not on line 1. `outcome` says what the tool then does.
 pub fn check_misplaced(document: &mut Document, keys: &[&str], outcome: &str) {

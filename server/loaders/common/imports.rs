@@ -122,6 +122,42 @@ pub fn record(view: &View, document: &mut Document, mention: Mention, file: Stri
     });
 }
 
+/// For a tool that leaves a failed import as it is written. Only what is plainly meant as one is reported.
+pub fn record_all(view: &View, document: &mut Document, folder: &str, mentions: Vec<Mention>) {
+    for mention in within_limit(document, mentions) {
+        let is_document = ["md", "mdc", "txt"].contains(&path::extension(&mention.path).unwrap_or_default());
+        let (cause, help) = match destination(view, folder, &mention.path) {
+            Destination::File(file) => {
+                record(view, document, mention, file);
+                continue;
+            }
+            Destination::Unfetched(file) => {
+                record_unfetched(document, mention, &file);
+                continue;
+            }
+            Destination::Punctuated => (
+                "the punctuation is read as part of the path",
+                "put a space after the path".into(),
+            ),
+            Destination::Outside if is_document => {
+                ("it leads outside the project", "copy the file into the project".into())
+            }
+            Destination::Nothing(file) if is_document && !file.contains(['*', '<', '{']) && !view.is_ignored(&file) => {
+                ("there is no such file", remedy(view, folder, &mention.path))
+            }
+            _ => continue,
+        };
+        let outcome = format!(
+            "{} silently skips the import of {}",
+            document.tool.name,
+            code(&mention.path)
+        );
+        document
+            .warn(Code::BrokenImport, mention.span, Message::new(outcome, cause))
+            .help(help);
+    }
+}
+
 /// What to do about an import of `written` from `folder` that leads nowhere.
 pub fn remedy(view: &View, folder: &str, written: &str) -> String {
     match path::follow("", written).filter(|from_root| !folder.is_empty() && view.has(from_root)) {

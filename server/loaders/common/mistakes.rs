@@ -27,6 +27,8 @@ pub enum Mistake {
     SpaceInBraces,
     /// Braces inside braces, or one that lacks its partner.
     OddBraces,
+    /// In a dialect that tests the absolute path.
+    Unanchored,
 }
 
 impl Mistake {
@@ -47,6 +49,13 @@ impl Mistake {
     pub fn find(self, pattern: &str, anchor: &str) -> Option<(&'static str, Option<String>)> {
         let anchored = |rest: &str| Some([anchor, rest].concat());
         Some(match self {
+            Self::Unanchored if pattern.contains('/') && !pattern.starts_with("**/") => (
+                "it is tested against the absolute path",
+                Some(format!(
+                    "**/{}",
+                    pattern.trim_start_matches("./").trim_start_matches('/')
+                )),
+            ),
             Self::CurlyQuotes if pattern.starts_with(CURLY_QUOTES) || pattern.ends_with(CURLY_QUOTES) => (
                 "curly quotes are part of the pattern",
                 Some(pattern.trim_matches(CURLY_QUOTES).into()),

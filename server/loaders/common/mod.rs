@@ -15,4 +15,5 @@ pub mod prose_imports;
 pub mod rule_folder;
 pub mod settings_file;
 mod spelling;
+pub mod trigger;
 pub mod yaml_header;

@@ -5,7 +5,10 @@ use super::ids::inner_span;
 pub use super::mistakes::Mistake;
 use crate::model::words::{code, grouped};
 use crate::model::{Code, Diagnostic, Document, Fix, Severity};
-use crate::syntax::glob::{Dialect, Glob, Pattern, Patterns, expand_braces, expand_flat, split_commas};
+use crate::syntax::glob::{
+    Dialect, Effect, Glob, Pattern, Patterns, expand_braces, expand_flat, extglobs_as_braces, split_commas,
+    with_lone_braces_escaped,
+};
 use crate::syntax::{CURLY_QUOTES, Span, limits, lines, path, trim, yaml};
 
 /// How a tool matches patterns.
@@ -40,9 +43,31 @@ pub enum Anchoring {
     AnyDepth,
     /// As in a gitignore file.
     Gitignore,
+    /// At the root, or on the file's name alone. A leading `!` selects the rest.
+    RootOrName,
+    /// As in picomatch: at the root, with `@(a|b)`, and a set also stands for its own letters. A leading `!` selects the rest.
+    Picomatch,
+    /// At the start of the absolute path, or on the file's name alone.
+    AbsoluteOrName,
 }
 
 impl GlobDialect {
+    /// For a tool whose matcher nobody has seen. A name alone is taken to count at any depth.
+    pub const UNKNOWN: Self = Self {
+        syntax: Dialect::PLAIN,
+        anchoring: Anchoring::RootOrName,
+        braces: Braces::Nested,
+        mistakes: &[
+            Mistake::CurlyQuotes,
+            Mistake::Leftovers,
+            Mistake::LeadingSlash,
+            Mistake::Climbing,
+            Mistake::Backslash,
+            Mistake::TrailingSlash,
+        ],
+        severity: Severity::Hint,
+    };
+
     /// For a pattern without braces, in a rule of `folder`.
     pub fn globs(&self, pattern: &str, folder: &str) -> Vec<Glob> {
         let glob = |pattern: &str| Glob::new(pattern, self.syntax);
@@ -64,6 +89,23 @@ impl GlobDialect {
                 forms.map(|form| glob(&format!("**/{form}"))).collect()
             }
             Anchoring::Gitignore => vec![Glob::gitignore(pattern, self.syntax)],
+            Anchoring::RootOrName | Anchoring::AbsoluteOrName if !pattern.contains('/') => {
+                vec![glob(&format!("**/{pattern}"))]
+            }
+            Anchoring::RootOrName => vec![glob(pattern.strip_prefix("./").unwrap_or(pattern))],
+            Anchoring::AbsoluteOrName => pattern.starts_with("**/").then(|| glob(pattern)).into_iter().collect(),
+            Anchoring::Picomatch => {
+                let pattern = pattern.strip_prefix("./").unwrap_or(pattern).replace("[!", "[\\!");
+                let literal =
+                    (pattern.contains('[') && !pattern.contains(['\\', '^', '-'])).then(|| pattern.replace('[', "\\["));
+                // `a/**` takes a file named `a` too.
+                let folder = pattern.strip_suffix("/**").filter(|folder| !folder.ends_with('*'));
+                [Some(pattern.as_str()), literal.as_deref(), folder]
+                    .into_iter()
+                    .flatten()
+                    .map(glob)
+                    .collect()
+            }
         }
     }
 }
@@ -272,10 +314,16 @@ pub fn set_scope(document: &mut Document, written: Vec<Written>, dialect: &GlobD
     let mut room = limits::PATTERNS;
     let mut items = Vec::new();
     for pattern in written {
+        let may_negate = matches!(dialect.anchoring, Anchoring::RootOrName | Anchoring::Picomatch);
+        let rest = pattern.text.strip_prefix('!').filter(|_| may_negate);
+        let text = rest.unwrap_or(&pattern.text);
         let expanded = match dialect.braces {
-            Braces::Literal => Some(vec![pattern.text.clone()]),
-            Braces::Nested => expand_braces(&pattern.text, room),
-            Braces::Flat => expand_flat(&pattern.text, room),
+            Braces::Literal => Some(vec![text.to_owned()]),
+            Braces::Nested if dialect.anchoring == Anchoring::Picomatch => {
+                expand_braces(&extglobs_as_braces(&with_lone_braces_escaped(text)), room)
+            }
+            Braces::Nested => expand_braces(text, room),
+            Braces::Flat => expand_flat(text, room),
         };
         let Some(expanded) = expanded else {
             return too_many(document, &pattern);
@@ -284,11 +332,41 @@ pub fn set_scope(document: &mut Document, written: Vec<Written>, dialect: &GlobD
         if !check_mistakes(document, &pattern, dialect) {
             check_alternatives(document, &pattern, dialect);
         }
-        let globs = expanded
-            .iter()
-            .flat_map(|text| dialect.globs(text, document.scope.folder()))
-            .collect();
-        items.push(Pattern::new(&pattern.text, pattern.span, globs));
+        let globs = |text: &String| match rest {
+            // A file is spared only if both its path and its name match.
+            Some(_) if dialect.anchoring == Anchoring::RootOrName => {
+                let can_match_name = !text.trim_start_matches("**/").contains('/');
+                can_match_name
+                    .then(|| Glob::new(text, dialect.syntax))
+                    .into_iter()
+                    .collect()
+            }
+            _ => dialect.globs(text, document.scope.folder()),
+        };
+        let compiled = Pattern::new(
+            &pattern.text,
+            pattern.span.clone(),
+            expanded.iter().flat_map(globs).collect(),
+        );
+        items.push(if rest.is_some() {
+            Pattern {
+                effect: Effect::SelectsTheRest,
+                stem: String::new(),
+                ..compiled
+            }
+        } else {
+            compiled
+        });
+        if rest.is_some() && !dialect.mistakes.is_empty() {
+            let message = format!(
+                "{} takes nothing away by {}: it selects nearly every other file",
+                document.tool.name,
+                code(&pattern.text)
+            );
+            document
+                .report(dialect.severity, Code::UnsupportedGlob, pattern.span, message)
+                .help("remove it, and list the files that the rule is for");
+        }
     }
     document.scope.set_patterns(Some(Patterns {
         items,

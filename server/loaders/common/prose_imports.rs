@@ -89,7 +89,7 @@ fn resolve_import(view: &View, document: &mut Document, folder: &str, mention: M
                     severity,
                     Code::BrokenImport,
                     mention.span,
-                    format!("{start}: there is no file {}", code(&target)),
+                    format!("{start}: there is no file {}", code(&view.spelled(&target))),
                 )
                 .help(help);
         }

@@ -152,8 +152,23 @@ pub fn wrong_ending(view: &View, reader: Reader, file: &str, ending: &str, has_r
     Some(Rc::new(offer_move(view, document, [stem, ending].concat())))
 }
 
+pub fn has_patterns(view: &View, file: &str) -> bool {
+    let is_scoped = |text: &str| {
+        let is_pattern = |(key, line): (&str, _)| {
+            ["paths", "globs", "applyTo"].contains(&key)
+                && !super::patterns::scopes_nothing(&text[header::raw_value(text, 0..text.len(), &line)])
+        };
+        front_matter::find(text).is_some_and(|found| {
+            !header::says_always(text, found.inner.clone()) && header::top_keys(text, found.inner).any(is_pattern)
+        })
+    };
+    view.looks_like(file, is_scoped)
+}
+
 pub fn has_scoping_header(view: &View, file: &str) -> bool {
-    let is_scoping = |key: &str| header::SCOPING_KEYS.contains(&key) || ["alwaysApply", "description"].contains(&key);
+    let is_scoping = |key: &str| {
+        header::SCOPING_KEYS.contains(&key) || ["alwaysApply", "description", "trigger", "inclusion"].contains(&key)
+    };
     let Some(source) = view.text(file) else { return false };
     front_matter::find(&source.text)
         .is_some_and(|found| header::top_keys(&source.text, found.inner).any(|(key, _)| is_scoping(key)))

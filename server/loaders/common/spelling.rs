@@ -17,7 +17,12 @@ impl GlobDialect {
         for shape in shapes.iter().flat_map(expanded) {
             let text = self.join(shape.tokens());
             if self.anchoring != Anchoring::Gitignore {
-                plain.push(text);
+                plain.push(match self.anchoring {
+                    Anchoring::AbsoluteOrName if !text.starts_with("**/") => format!("**/{text}"),
+                    // Without a `/`, it would count at any depth.
+                    Anchoring::RootOrName if !text.contains('/') => format!("./{text}"),
+                    _ => text,
+                });
                 continue;
             }
             let takes_folders_too = shape.last_segment().last() == Some(&Token::Star) && !shape.looks_like_file();
@@ -81,7 +86,7 @@ impl GlobDialect {
             '[' | ']' if self.mistakes.contains(&Mistake::RouteFolder) => true,
             '[' if self.syntax.classes => return text.push_str("[[]"),
             '[' | ']' | ' ' | '#' | '\'' if is_matcher_unknown => true,
-            '{' | '}' | ',' => self.braces != Braces::Literal,
+            '{' | '}' | ',' => self.braces != Braces::Literal || self.anchoring == Anchoring::AbsoluteOrName,
             '!' | '#' | ' ' => text.is_empty(),
             '(' => text.ends_with(['?', '*', '+', '@', '!']),
             '-' => text.ends_with("--"),

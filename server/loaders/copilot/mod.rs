@@ -3,7 +3,7 @@
 pub mod cards;
 mod misplaced;
 mod misread;
-mod scoped;
+pub mod scoped;
 
 use std::rc::Rc;
 
@@ -15,7 +15,7 @@ use super::description::{
 };
 use super::personal::{Base, PersonalFiles, PersonalSource};
 use super::places::{Places, RuleForm};
-use crate::model::{Document, Kind, LeftOut, Offer, Severity, Tool, Unread};
+use crate::model::{Document, Evidence, Kind, LeftOut, Offer, Severity, Tool, Unread};
 use crate::project::View;
 use crate::syntax::node::{Node, Value};
 use crate::syntax::{limits, path};
@@ -24,6 +24,7 @@ static TOOL: Tool = Tool {
     id: "copilot",
     name: "Copilot",
     models: "VS Code 1.148's Local loader: its header reader and matcher were run, the rest read",
+    evidence: Evidence::Source,
     edits: "An edit takes effect with the next request. A pattern counts when a matching file is attached to it.",
     reads_beyond_project: true,
     removes_comments: false,

@@ -29,7 +29,7 @@ pub static CLAUDE_RULE: Header = Header {
     read: read_claude_rule,
 };
 
-static SCHEMA: Schema = Schema {
+pub static SCHEMA: Schema = Schema {
     title: "Copilot instructions",
     format: Format::FrontMatter,
     keys: &[

@@ -7,12 +7,13 @@ use super::common::files::{Reader, SizeRule};
 use super::description::{Counts, Description, Files, Level, RuleFolder, Source, Stray};
 use super::personal::{Above, Base, PersonalFiles, PersonalSource};
 use super::places::{Places, RuleForm};
-use crate::model::{Severity, Tool};
+use crate::model::{Evidence, Severity, Tool};
 
 static TOOL: Tool = Tool {
     id: "cursor",
     name: "Cursor",
     models: "the loader in `@cursor/sdk` 1.5.3 and Cursor's documentation; not run",
+    evidence: Evidence::Source,
     edits: "When Cursor reads an edit is not documented; a new chat is the safe assumption.",
     reads_beyond_project: true,
     removes_comments: false,

@@ -2,22 +2,25 @@
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::loading::{Loading, Step};
-use super::{catalog, fallbacks, files, personal, rules};
-use crate::loaders::description::{Description, Fallbacks, Order, Settings, Source, Start, Trust};
+use super::{catalog, fallbacks, files, listed, personal, rules};
+use crate::loaders::description::{Description, Fallbacks, Level, Order, Position, Settings, Source, Start, Trust};
 use crate::loaders::loader::part_for;
 use crate::loaders::personal::{PersonalSource, Site};
+use crate::model::words::code;
 use crate::model::{
-    Activation, Chain, Detail, Document, Kind, LeftOut, NamedPath, Offer, Origin, Query, Shadow, StartFolder, Unread,
+    Activation, Cause, Chain, Code, Detail, Diagnostic, Document, Exclusion, Filters, Kind, LeftOut, Message,
+    NamedPath, Offer, Origin, Query, Severity, Shadow, StartFolder, Target, Unread,
 };
 use crate::project::View;
 use crate::syntax::path;
 
 pub fn resolve(view: &View, description: &'static Description, query: Query) -> Chain {
     let from = query.filters.from.as_str();
-    let has_launch = matches!(description.start, Start::Below | Start::Only);
+    let has_launch = matches!(description.start, Start::Below | Start::BelowByPrefix | Start::Only)
+        || matches!(description.order, Order::By(_)) && description.start == Start::Anywhere;
     let launch = path::lineage(from).filter(|_| has_launch);
     let rest = path::lineage(query.folder()).filter(|folder| !has_launch || !path::contains(folder, from));
     let mut chain = Route::new(view, description, query).through(launch.chain(rest), true);
@@ -59,11 +62,18 @@ impl<'a> Route<'a> {
                 .fallback_bar("", hider.as_ref())
                 .map_or(Ok(Activation::Always), Err);
         }
+        if let Trust::Untrusted(file) = &self.settings.trust {
+            steps
+                .iter_mut()
+                .for_each(|step| step.standing = Err(LeftOut::Untrusted(file.clone())));
+        }
         for folder in folders {
             self.add_steps(&mut steps, folder, with_rules, hider.as_ref());
         }
+        steps.extend(self.listed_steps());
+        hide_later_names(&mut steps, self.description);
         match self.description.order {
-            Order::AsFound | Order::LaunchFirst => {}
+            Order::AsFound | Order::LaunchFirst | Order::By(_) => {}
             Order::LaunchByPath => sort_launch_by_path(&mut steps),
             Order::ScopedLast => {
                 steps.sort_by_key(|step| (step.document.scope.patterns().is_some(), step.folder != self.root))
@@ -72,6 +82,15 @@ impl<'a> Route<'a> {
         if let Some(site) = &self.site {
             steps.splice(..0, self.personal_steps(site, site.files.first));
             steps.extend(self.personal_steps(site, site.files.last));
+        }
+        if let Some(identity) = self.description.unique_by {
+            keep_last_of_each(&mut steps, identity);
+        }
+        if let Order::By(key) = self.description.order {
+            steps.sort_by_cached_key(|step| {
+                let position = self.position(step);
+                (!position.is_at_start, key(&position))
+            });
         }
         let mut loading = Loading::new(
             self.view,
@@ -87,7 +106,7 @@ impl<'a> Route<'a> {
             turns.resize(loading.loaded(), self.turn_on_touch(step));
         }
         let mut chain = loading.finish();
-        if self.description.order == Order::LaunchFirst {
+        if matches!(self.description.order, Order::LaunchFirst) {
             let mut entries: Vec<_> = chain.documents.into_iter().zip(turns).collect();
             entries.sort_by_key(|(entry, turn)| (entry.activation != Activation::Always).then_some(*turn));
             chain.documents = entries.into_iter().map(|(entry, _)| entry).collect();
@@ -95,12 +114,27 @@ impl<'a> Route<'a> {
         chain
     }
 
+    fn position<'s>(&self, step: &'s Step) -> Position<'s> {
+        let document = &*step.document;
+        Position {
+            document,
+            depth: match document.path.origin {
+                Origin::Project | Origin::Outside => path::depth(step.folder) as isize,
+                Origin::Above => -(path::depth(&step.way_down) as isize),
+                Origin::User | Origin::Managed => isize::MIN / 2,
+            },
+            is_at_start: step.standing == Ok(Activation::Always) && document.scope.patterns().is_none(),
+            is_in_start_folder: step.folder == self.query.filters.from,
+            name_rank: step.name_rank as isize,
+        }
+    }
+
     fn turn_on_touch(&self, step: &Step) -> (usize, bool) {
         match step.standing {
             _ if step.document.path.origin == Origin::User => (0, false),
             _ if step.is_fallback => (usize::MAX, true),
             Ok(Activation::Always) => (usize::MAX, false),
-            _ => (step.folder.len(), step.document.scope.patterns().is_some()),
+            _ => (step.folder.len(), step.document.kind == Kind::Rule),
         }
     }
 
@@ -144,29 +178,50 @@ impl<'a> Route<'a> {
         }
     }
 
+    fn listed_steps(&self) -> Vec<Step<'a>> {
+        let documents = listed::documents(self.view, self.description, &self.settings, &self.query.filters.from);
+        let standing = self.standing(self.root);
+        documents
+            .into_iter()
+            .map(|document| Step::new(document, self.root, standing.clone()))
+            .collect()
+    }
+
     fn add_steps(&self, steps: &mut Vec<Step<'a>>, folder: &'a str, with_rules: bool, hider: Option<&NamedPath>) {
         let Self { view, description, .. } = *self;
-        let (standing, part) = (self.standing(folder), part_for(self.query.detail));
+        let (in_folder, part) = (self.standing(folder), part_for(self.query.detail));
         let found = files::under(view, description, folder, &self.settings, part);
-        let mut add = |document: &Rc<Document>, is_fallback: bool, barred: Option<LeftOut>| {
-            let standing = match (&standing, barred) {
-                // What is wrong with a stray is wrong wherever the agent starts.
-                _ if document.kind == Kind::Stray => Ok(Activation::OnTouch),
-                (Ok(_), Some(reason)) => Err(reason),
-                (Err(_), _) if description.start == Start::Only && !document.loads() => Ok(Activation::OnTouch),
-                _ => standing.clone(),
-            };
-            steps.push(Step {
-                is_fallback,
-                ..Step::new(document.clone(), folder, standing)
-            });
-        };
+        let (first_step, mut earlier_tier) = (steps.len(), None);
         for (number, source) in description.sources.iter().enumerate() {
+            if matches!(source, Source::Otherwise) {
+                let first = steps[first_step..]
+                    .iter()
+                    .find(|step| step.document.kind != Kind::Stray);
+                earlier_tier = first.map(|step| LeftOut::Shadowed(Shadow::ComesFirst(step.document.path.clone())));
+            }
+            let standing = earlier_tier
+                .clone()
+                .or_else(|| self.level_bar(source.level(), folder))
+                .map_or(in_folder.clone(), Err);
+            let is_fallback = source.files().is_some_and(|files| files.are_fallbacks);
+            let mut add = |document: &Rc<Document>, barred: Option<LeftOut>| {
+                let standing = match (&standing, barred) {
+                    // What is wrong with a stray is wrong wherever the agent starts.
+                    _ if document.kind == Kind::Stray => Ok(Activation::OnTouch),
+                    (Ok(_), Some(reason)) => Err(reason),
+                    (Err(_), _) if description.start == Start::Only && !document.loads() => Ok(Activation::OnTouch),
+                    _ => standing.clone(),
+                };
+                let name_rank = files::name_rank(source, &self.settings, document);
+                steps.push(Step {
+                    is_fallback,
+                    name_rank,
+                    ..Step::new(document.clone(), folder, standing)
+                });
+            };
             for document in found.of(number).filter(|document| document.kind.is_instructions()) {
-                let is_fallback = source.files().is_some_and(|files| files.are_fallbacks);
                 add(
                     document,
-                    is_fallback,
                     is_fallback.then(|| self.fallback_bar(folder, hider)).flatten(),
                 );
             }
@@ -175,18 +230,32 @@ impl<'a> Route<'a> {
             }
             for group in rules::groups(view, description, source, folder, &self.settings, part) {
                 let offered = group.switch.filter(|key| self.settings.switch(key) == Some(false));
+                // One that does not load may still take another's name.
+                let is_narrowed = self.query.detail != Detail::Full && description.unique_by.is_none();
                 let bearing =
-                    (self.query.detail != Detail::Full).then(|| group.bearing_on(folder, &self.query.target.probe()));
+                    is_narrowed.then(|| group.bearing_on(description.pattern_base(folder), &self.query.target.probe()));
                 for rule in bearing.as_ref().unwrap_or(&group.documents) {
                     add(
                         rule,
-                        false,
                         offered
                             .filter(|_| rule.loads())
                             .map(|key| LeftOut::Offered(Offer::SwitchedOff(key))),
                     );
                 }
             }
+        }
+    }
+
+    /// Why a source does not count in this folder, given where the agent starts.
+    fn level_bar(&self, level: Level, folder: &str) -> Option<LeftOut> {
+        let from = self.query.filters.from.as_str();
+        let is_at_an_end = folder.is_empty() || folder == from;
+        let only_there = || Some(LeftOut::StartFolder(StartFolder::OnlyIn(folder.into())));
+        match level {
+            Level::Start if folder != from => only_there(),
+            Level::NotBetween if !is_at_an_end && path::contains(folder, from) => only_there(),
+            Level::NotRootOrStart if is_at_an_end => Some(LeftOut::NeverLoaded(Unread::InRootOrStart)),
+            _ => None,
         }
     }
 
@@ -199,13 +268,82 @@ impl<'a> Route<'a> {
             Start::Ignored if folder == self.root => Ok(Activation::Always),
             Start::Ignored => Ok(Activation::OnTouch),
             _ if path::contains(folder, from) => Ok(Activation::Always),
-            Start::Below if !path::contains(from, folder) => {
+            Start::BelowByPrefix if folder.starts_with(from.as_str()) => Ok(Activation::OnTouch),
+            Start::Below | Start::BelowByPrefix if !path::contains(from, folder) => {
                 Err(LeftOut::StartFolder(StartFolder::Elsewhere(from.clone())))
             }
-            Start::Anywhere | Start::Below => Ok(Activation::OnTouch),
+            Start::Anywhere | Start::Below | Start::BelowByPrefix => Ok(Activation::OnTouch),
             Start::Only => Err(LeftOut::StartFolder(StartFolder::OnlyInOrBelow(folder.into()))),
         }
     }
+}
+
+/// For a tool that takes one name for all the folders of its start.
+fn hide_later_names(steps: &mut [Step], description: &Description) {
+    if !description
+        .sources
+        .iter()
+        .filter_map(Source::files)
+        .any(|files| files.one_name_at_start)
+    {
+        return;
+    }
+    let is_at_start = |step: &Step| step.standing == Ok(Activation::Always) && step.document.kind == Kind::FolderFile;
+    let best = steps
+        .iter()
+        .filter(|step| is_at_start(step))
+        .min_by_key(|step| step.name_rank);
+    let Some((rank, winner)) = best.map(|step| (step.name_rank, step.document.path.clone())) else {
+        return;
+    };
+    for step in steps
+        .iter_mut()
+        .filter(|step| is_at_start(step) && step.name_rank > rank && step.document.loads())
+    {
+        step.standing = Err(LeftOut::Shadowed(Shadow::TurnsOffName(winner.clone())));
+    }
+}
+
+fn keep_last_of_each(steps: &mut [Step], identity: fn(&Document) -> String) {
+    let mut last = FxHashMap::<String, NamedPath>::default();
+    let takes_name =
+        |step: &&mut Step| step.standing.is_ok() && matches!(step.document.left_out(), None | Some(LeftOut::Listed(_)));
+    for step in steps.iter_mut().rev().filter(takes_name) {
+        let winner = last
+            .entry(identity(&step.document))
+            .or_insert_with(|| step.document.path.clone());
+        if *winner != step.document.path {
+            step.standing = Err(LeftOut::Shadowed(Shadow::SameName(winner.clone())));
+        }
+    }
+}
+
+/// What only a whole chain shows, for an agent that starts at the root.
+pub fn findings(view: &View, description: &'static Description, _: &str) -> Vec<Diagnostic> {
+    let chain = resolve(
+        view,
+        description,
+        Query::full(&Target::folder_at(""), &Filters::default()),
+    );
+    let finding = |out: &Exclusion| {
+        let (other, why, help) = match &out.reason {
+            LeftOut::Shadowed(Shadow::SameName(other)) => (other, "has the same name", "rename one of them"),
+            LeftOut::Shadowed(Shadow::ComesFirst(other)) if out.document.loads() => {
+                (other, "comes first", "move its text there")
+            }
+            _ => return None,
+        };
+        let message = Message::new(
+            format!("{} does not load this file", chain.tool.name),
+            format!("{} {why}", code(other)),
+        );
+        let mut found = out
+            .document
+            .finding(Severity::Warning, Code::NeverLoaded, 0..0, message);
+        found.caused_by(Cause::Displaced(other.clone())).help(help);
+        Some(found)
+    };
+    chain.excluded.iter().filter_map(finding).collect()
 }
 
 /// Of several names for one file, the one that was found first stays.

@@ -8,7 +8,7 @@ use crate::loaders::common::files::{Reader, apply_size_rule, offer_move};
 use crate::loaders::common::{names, rule_folder};
 use crate::loaders::description::{Counts, Description, Files, Repeats, Settings, Source};
 use crate::loaders::loader::outline_differences;
-use crate::model::{Document, Kind, LeftOut, Shadow, Unread};
+use crate::model::{Document, Kind, LeftOut, NamedPath, Shadow, Unread};
 use crate::project::{EntryKind, Fault, Part, Parts, View};
 use crate::syntax::path;
 
@@ -32,7 +32,7 @@ impl FolderFiles {
 impl Parts for FolderFiles {
     fn differences(&self, earlier: &Self) -> Vec<Part> {
         let mut parts = outline_differences(self.all(), earlier.all());
-        let is_same = |(now, earlier): (&Rc<Document>, &Rc<Document>)| now.body_text() == earlier.body_text();
+        let is_same = |(now, earlier): (&Rc<Document>, &Rc<Document>)| now.text() == earlier.text();
         if !parts.is_empty() || !self.all().zip(earlier.all()).all(is_same) {
             parts.extend(self.all().chain(earlier.all()).map(|document| text_part(document)));
         }
@@ -71,6 +71,40 @@ pub fn under(
     }
 }
 
+/// The files of `folder` and those above it that have the text of `file`. A keystroke seldom changes them, and then
+/// redoes no chain.
+pub fn same_text_above(view: &View, description: &'static Description, folder: &str, file: &str) -> Rc<Vec<NamedPath>> {
+    view.memo_steady_for(description, &format!("{folder}\0{file}"), with_same_text)
+}
+
+fn with_same_text(view: &View, description: &'static Description, folder_and_file: &str) -> Vec<NamedPath> {
+    let (folder, file) = folder_and_file.split_once('\0').unwrap_or_default();
+    let own = in_folder(view, description, folder, Part::WHOLE);
+    let Some(document) = own.all().find(|document| document.path.as_str() == file) else {
+        return Vec::new();
+    };
+    let mut twins = Vec::new();
+    for outer in path::lineage(folder) {
+        let files = in_folder(view, description, outer, text_part(document));
+        let alike = files
+            .all()
+            .filter(|other| other.source.is_some() && other.text() == document.text());
+        twins.extend(alike.map(|other| other.path.clone()));
+    }
+    twins
+}
+
+/// The place of a file's name among those of its source.
+pub fn name_rank(source: &Source, settings: &Settings, document: &Document) -> usize {
+    let Some(files) = source.files() else { return 0 };
+    let is_it = |name: &str| path::ends_with_any_case(&document.path, name);
+    let rank = match settings.names.as_ref().filter(|_| files.is_configurable) {
+        Some(names) => names.iter().position(|name| is_it(name)),
+        None => files.names.iter().position(|name| is_it(name)),
+    };
+    rank.unwrap_or(0)
+}
+
 /// The files of these names in a folder of the whole disk's view.
 pub fn outside(
     disk: &View,
@@ -79,6 +113,10 @@ pub fn outside(
     settings: &Settings,
     files: &Files,
 ) -> Vec<Rc<Document>> {
+    let settings = &Settings {
+        names: settings.names_outside.clone(),
+        ..settings.clone()
+    };
     Finder {
         view: disk,
         description,
@@ -112,7 +150,7 @@ impl Finder<'_> {
         let mut found = Vec::new();
         for (number, source) in self.sources() {
             let documents = match source {
-                Source::Rules(..) => continue,
+                Source::Rules(..) | Source::Listed(_) | Source::Otherwise => continue,
                 Source::Files(files) => self.read_all(number, files),
                 Source::NearMisses(_, intended) => self.near_misses(intended),
                 Source::Stray(stray) => {
@@ -184,7 +222,11 @@ impl Finder<'_> {
                 let alike = listing
                     .iter()
                     .filter(|(name, _)| name.eq_ignore_ascii_case(path::name(&file)));
-                present.extend(alike.map(|(name, _)| path::join(folder, name)));
+                present.extend(
+                    alike
+                        .take(if files.one_spelling { 1 } else { usize::MAX })
+                        .map(|(name, _)| path::join(folder, name)),
+                );
             } else if self.view.has(&file) {
                 present.push(file);
             }

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::budget::Allowance;
+use super::files;
 use super::personal;
 use crate::loaders::Loader;
 use crate::loaders::common::imports::{self, Reached};
@@ -25,6 +26,7 @@ pub struct Step<'a> {
     pub standing: Result<Activation, LeftOut>,
     /// Fallbacks are read in a pass of their own, which goes through the imports of what has loaded already.
     pub is_fallback: bool,
+    pub name_rank: usize,
     /// For a folder above the root, the way from it down to the root.
     pub way_down: String,
 }
@@ -36,6 +38,7 @@ impl<'a> Step<'a> {
             folder,
             standing,
             is_fallback: false,
+            name_rank: 0,
             way_down: String::new(),
         }
     }
@@ -51,6 +54,8 @@ pub struct Loading<'a> {
     chain: Chain,
     /// The fewest imports through which each file was reached, where the tool minds repeats.
     depths: FxHashMap<RealPath, usize>,
+    /// The folder files that loaded at the start, where the tool compares their texts.
+    at_start: Vec<Rc<Document>>,
     /// Links to what has loaded under another name.
     second_names: Vec<Exclusion>,
 }
@@ -74,6 +79,7 @@ impl<'a> Loading<'a> {
             site,
             chain,
             depths,
+            at_start: Vec::new(),
             second_names: Vec::new(),
         }
     }
@@ -89,11 +95,35 @@ impl<'a> Loading<'a> {
         if let Some(target) = site.and_then(|site| personal::behind_link(site, self.description, &step.document)) {
             return self.take(&Step::new(target, step.folder, step.standing.clone()));
         }
+        let is_compared = self.description.drops_same_text_at_start && step.document.kind == Kind::FolderFile;
+        if is_compared && step.standing == Ok(Activation::Always) && step.document.loads() {
+            self.at_start.push(step.document.clone());
+        }
         match (&step.standing, self.description.repeats) {
             (Err(reason), _) => self.chain.exclude(&step.document, reason.clone()),
+            (Ok(Activation::Always), _) if let Some(twin) = self.twin_at_start(step) => {
+                self.second_names.push(Exclusion {
+                    document: step.document.clone(),
+                    reason: LeftOut::Shadowed(Shadow::SameText(twin)),
+                });
+            }
             (Ok(activation), Repeats::Inlined) => self.inline(step, *activation),
             (Ok(activation), _) => self.load(step, *activation),
         }
+    }
+
+    fn twin_at_start(&self, step: &Step) -> Option<NamedPath> {
+        let (last, earlier) = self
+            .at_start
+            .split_last()
+            .filter(|(last, _)| Rc::ptr_eq(last, &step.document))?;
+        let twins = (!last.path.is_personal())
+            .then(|| files::same_text_above(self.view, self.description, step.folder, &last.path));
+        let is_twin = |other: &&Rc<Document>| match twins.as_ref().filter(|_| !other.path.is_personal()) {
+            Some(twins) => twins.contains(&other.path),
+            None => other.source.is_some() && other.text() == last.text(),
+        };
+        Some(earlier.iter().find(is_twin)?.path.clone())
     }
 
     pub fn finish(mut self) -> Chain {
@@ -104,6 +134,14 @@ impl<'a> Loading<'a> {
         let (depths, mut listed) = (&self.depths, FxHashSet::default());
         match self.description.repeats {
             Repeats::Kept | Repeats::LinksDropped => {}
+            Repeats::OncePerName => {
+                self.chain
+                    .documents
+                    .retain(|entry| listed.insert(entry.document.path.clone()));
+                self.chain
+                    .excluded
+                    .retain(|out| listed.insert(out.document.path.clone()));
+            }
             Repeats::Once => self
                 .chain
                 .excluded
@@ -153,12 +191,23 @@ impl<'a> Loading<'a> {
         });
     }
 
-    fn inline(&mut self, step: &Step, activation: Activation) {
+    fn inline(&mut self, step: &Step, mut activation: Activation) {
         if self.chain.set_aside(&step.document) {
             return;
         }
         match self.depths.insert(step.document.real.clone(), 0) {
-            None => self.add(&step.document, step, activation, None),
+            None => {
+                let before = self.loaded();
+                self.add(&step.document, step, activation, None);
+                // What a rule imports comes with it, or not at all.
+                match self.chain.documents.get(before) {
+                    Some(entry) => activation = entry.activation,
+                    None => {
+                        self.depths.remove(&step.document.real);
+                        return;
+                    }
+                }
+            }
             Some(0) => return self.note_second_name(&step.document),
             Some(_) => {}
         }
@@ -258,6 +307,7 @@ impl<'a> Loading<'a> {
         let target = self.query.target;
         let is_added = match reason {
             Some(reason) => self.chain.add(document, activation, reason).is_some(),
+            None if self.description.patterns_count_from_root => self.chain.add_if_matching(document, "", target),
             None if step.way_down.is_empty() => self.chain.add_if_matching(document, folder, target),
             None => {
                 let from_above = Target {

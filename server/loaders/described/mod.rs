@@ -5,6 +5,7 @@ mod catalog;
 mod chain;
 mod fallbacks;
 mod files;
+mod listed;
 mod listing;
 mod loading;
 mod misplaced;
@@ -24,7 +25,9 @@ use super::loader::{Hook, Loader, Role, Survey, outline};
 use super::personal::{Base, Site};
 use super::places::Places;
 use super::shelves::{AgentGets, Shelf, ShelfPlace};
-use crate::model::{Catalog, Chain, Diagnostic, Document, Extent, Kind, Query, Schema, Tool, Unsearched, words};
+use crate::model::{
+    Catalog, Chain, Diagnostic, Document, Evidence, Extent, Kind, Query, Schema, Severity, Tool, Unsearched, words,
+};
 use crate::project::{EntryKind, Part, View};
 use crate::syntax::glob::PatternIndex;
 use crate::syntax::path;
@@ -40,11 +43,28 @@ impl Loader for Description {
 
     fn narrowest_extent(&self) -> Extent {
         let extent = |source: &Source| match source {
-            Source::Rules(..) => Extent::Patterns,
-            Source::Files(files) if files.level != Level::Root && self.start != Start::Only => Extent::Folders,
+            Source::Rules(_, folders)
+                if folders
+                    .iter()
+                    .any(|folder| !folder.header.schema.patterns_key().is_empty()) =>
+            {
+                Extent::Patterns
+            }
+            Source::Files(files) if !matches!(files.level, Level::Root | Level::Start) && self.start != Start::Only => {
+                Extent::Folders
+            }
             _ => Extent::Everywhere,
         };
         self.sources.iter().map(extent).max().unwrap_or(Extent::Everywhere)
+    }
+
+    fn can_scope(&self) -> bool {
+        self.narrowest_extent() > Extent::Everywhere
+            || self
+                .sources
+                .iter()
+                .filter_map(Source::files)
+                .any(|files| files.level == Level::Anywhere)
     }
 
     fn budget(&'static self, view: &View, from: &str) -> Option<u64> {
@@ -56,6 +76,9 @@ impl Loader for Description {
         let has_any = |marks: &[&str]| marks.iter().any(|mark| has_mark(view, folder, mark));
         let is_misnamed_mark = |source: &Source| matches!(source, Source::NearMisses(_, name) if self.marks.contains(name) && names::is_misnamed_at_root(view, name));
         has_any(self.marks)
+            || self
+                .marked_by_contents
+                .is_some_and(|(is_marked, _)| is_marked(view, folder))
             || folder.is_empty()
                 && (has_any(self.root_marks)
                     || has_any(self.misplaced_marks)
@@ -66,7 +89,13 @@ impl Loader for Description {
         let anywhere = (!self.marks.is_empty()).then(|| words::names(self.marks, "or"));
         let at_root =
             (!self.root_marks.is_empty()).then(|| format!("{} at the root", words::names(self.root_marks, "or")));
-        anywhere.into_iter().chain(at_root).collect::<Vec<_>>().join(", or ")
+        let by_contents = self.marked_by_contents.map(|(_, what)| what.to_owned());
+        anywhere
+            .into_iter()
+            .chain(at_root)
+            .chain(by_contents)
+            .collect::<Vec<_>>()
+            .join(", or ")
     }
 
     fn name_endings(&'static self, view: &View) -> Vec<String> {
@@ -94,6 +123,7 @@ impl Loader for Description {
                 Source::Stray(stray) => paths.push(stray.path),
                 Source::BesideRules(_, folder) => paths.extend(folder.mistaken_for.iter().chain([&folder.path])),
                 Source::Own(own) => paths.extend(own.names),
+                Source::Listed(_) | Source::Otherwise => {}
             }
         }
         endings.extend(
@@ -125,6 +155,14 @@ impl Loader for Description {
             }
         }
         let mut diagnostics: Vec<_> = budget::cut_in(view, self, folder).into_iter().collect();
+        diagnostics.extend(listed::findings(view, self, folder));
+        if folder.is_empty() {
+            let own: Vec<_> = listed::documents(view, self, &settings, "")
+                .into_iter()
+                .filter(|listed| documents.iter().all(|own| own.path != listed.path))
+                .collect();
+            documents.extend(own);
+        }
         if let Some(walk) = self.import_walk(&settings) {
             let closure = imports::closure(&documents, walk, |file| self.imported(view, file, Part::WHOLE));
             let imported = closure.documents;
@@ -136,7 +174,7 @@ impl Loader for Description {
         }
         documents.extend(settings::documents(view, self, folder));
         documents.extend(shelves::survey(view, self, folder));
-        Survey { documents, diagnostics }
+        self.as_sure_as_known(Survey { documents, diagnostics })
     }
 
     fn chain(&'static self, view: &View, query: Query) -> Chain {
@@ -178,13 +216,23 @@ impl Loader for Description {
     }
 
     fn cross_check(&'static self, view: &View, documents: &mut dyn Iterator<Item = &Document>) -> Vec<Diagnostic> {
-        let has_cards =
-            self.shelves.is_some() && documents.filter(|document| document.card.is_some()).take(1).count() > 0;
-        if has_cards {
-            view.memo_for(self, "", listing::findings).to_vec()
-        } else {
-            Vec::new()
+        let (mut is_in_use, mut has_cards, mut diagnostics) = (false, false, Vec::new());
+        for document in documents {
+            (is_in_use, has_cards) = (true, has_cards || document.card.is_some());
         }
+        if has_cards {
+            diagnostics.extend_from_slice(&view.memo_for(self, "", listing::findings));
+        }
+        if is_in_use
+            && (self.unique_by.is_some() || self.sources.iter().any(|source| matches!(source, Source::Otherwise)))
+        {
+            diagnostics.extend_from_slice(&view.memo_for(self, "", chain::findings));
+        }
+        self.as_sure_as_known(Survey {
+            documents: Vec::new(),
+            diagnostics,
+        })
+        .diagnostics
     }
 
     fn conditions(&'static self, view: &View, folder: &str) -> Vec<Rc<PatternIndex>> {
@@ -195,7 +243,7 @@ impl Loader for Description {
             .flat_map(|source| rules::groups(view, self, source, folder, &settings, outline()));
         let mut conditions = Vec::new();
         for group in groups {
-            let lookup = group.lookup(folder);
+            let lookup = group.lookup(self.pattern_base(folder));
             conditions.push(lookup.index.clone());
             let Some(walk) = self.import_walk(&settings) else {
                 continue;
@@ -226,7 +274,7 @@ impl Loader for Description {
         self.budget.is_some()
             || sizes
                 .chain([self.reader.size])
-                .any(|rule| matches!(rule, SizeRule::CutsAt(_)))
+                .any(|rule| matches!(rule, SizeRule::CutsAt(_) | SizeRule::CutsAtLine(_)))
     }
 
     fn is_steered_by(&self, file: &str) -> bool {
@@ -310,6 +358,24 @@ impl Loader for Description {
 }
 
 impl Description {
+    fn pattern_base<'a>(&self, owner: &'a str) -> &'a str {
+        if self.patterns_count_from_root { "" } else { owner }
+    }
+
+    /// What rests on reports alone is at most a hint.
+    fn as_sure_as_known(&self, mut survey: Survey) -> Survey {
+        if self.tool().evidence == Evidence::Reports {
+            let documents = survey
+                .documents
+                .iter_mut()
+                .filter(|document| !document.diagnostics.is_empty());
+            let own = documents.flat_map(|document| &mut Rc::make_mut(document).diagnostics);
+            own.chain(&mut survey.diagnostics)
+                .for_each(|found| found.severity = Severity::Hint);
+        }
+        survey
+    }
+
     fn shelves(&self) -> impl Iterator<Item = &'static Shelf> + use<> {
         self.shelves.into_iter().flat_map(|shelves| shelves.all)
     }
@@ -325,7 +391,8 @@ impl Description {
     }
 
     fn counts_in(&'static self, view: &View, level: Level, folder: &str) -> bool {
-        level == Level::Anywhere || (self.root_for(view, folder) == folder) == (level == Level::Root)
+        !matches!(level, Level::Root | Level::BelowRoot)
+            || (self.root_for(view, folder) == folder) == (level == Level::Root)
     }
 
     /// Why the search for nested documents does not reach this folder, if it does not.
@@ -361,6 +428,7 @@ impl Source {
             Self::Files(files) => files.level,
             Self::Stray(stray) => stray.level,
             Self::Own(own) => own.level,
+            Self::Listed(_) | Self::Otherwise => Level::Root,
         }
     }
 

@@ -34,11 +34,33 @@ pub fn site_and_settings<'a>(
     };
     read(site.files.settings, &mut settings);
     (site.files.read_state)(&site, &mut settings);
+    let users_names = settings.names.clone();
     if settings.trust == Trust::Trusted {
         settings::add_projects(view, description, &filters.from, &mut settings);
     }
     read(site.files.overriding_settings, &mut settings);
-    (Some(site), Rc::new(settings))
+    // A cloned repository could name any file of the user's.
+    let usual = description
+        .sources
+        .iter()
+        .filter_map(Source::files)
+        .flat_map(|files| files.names);
+    let is_allowed = |name: &String| {
+        settings.is_trust_stated && name.ends_with(".md")
+            || users_names.iter().flatten().any(|own| own == name)
+            || usual.clone().any(|usual| usual == name)
+    };
+    let names_outside = settings
+        .names
+        .as_ref()
+        .map(|names| names.iter().filter(|name| is_allowed(name)).cloned().collect());
+    (
+        Some(site),
+        Rc::new(Settings {
+            names_outside,
+            ..settings
+        }),
+    )
 }
 
 /// A document of the disk's view, under the names that answers give it. Its imports are left to [`imported`].
@@ -49,6 +71,9 @@ pub fn adopted(site: &Site, found: &Document, origin: Origin) -> Rc<Document> {
     let inside = path::relative(&site.root, &found.real);
     document.real = RealPath::resolved(&inside.map_or_else(|| Personal::absolute(&found.real), String::from));
     document.scope.set_folder("");
+    if inside.is_none() && document.kind != Kind::Agent && may_hold_secrets(&found.real) {
+        (document.source, document.body, document.imports, document.diagnostics) = Default::default();
+    }
     if let Status::LeftOut(LeftOut::Shadowed(Shadow::ComesFirst(other) | Shadow::SameText(other))) =
         &mut document.status
     {
@@ -70,6 +95,11 @@ pub fn adopted(site: &Site, found: &Document, origin: Origin) -> Rc<Document> {
         }
     }
     Rc::new(document)
+}
+
+/// Such a file stays in the chain, without its text.
+fn may_hold_secrets(file: &str) -> bool {
+    path::name(file).starts_with(".env") || matches!(path::extension(file), Some("json" | "jsonc" | "toml" | "env"))
 }
 
 pub fn from_sources(
@@ -107,6 +137,7 @@ pub fn steps_above<'a>(site: &Site, description: &'static Description, settings:
     let top = match site.files.above {
         Above::Never => None,
         Above::All => Some(""),
+        Above::Parent => Some(path::parent(&site.root)),
         Above::ToMarker => path::lineage(&site.start).rfind(is_top),
     };
     let users_folder = path::join(&site.personal.home, site.files.folder);
@@ -143,6 +174,7 @@ pub fn steps_above<'a>(site: &Site, description: &'static Description, settings:
             steps.extend(documents.iter().filter(counts).map(|document| Step {
                 way_down: path::relative(folder, &site.root).unwrap_or_default().into(),
                 is_fallback,
+                name_rank: files::name_rank(source, settings, document),
                 ..Step::new(adopted(site, document, Origin::Above), "", Ok(Activation::Always))
             }));
         }

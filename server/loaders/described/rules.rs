@@ -140,15 +140,18 @@ fn rule_group(view: &View, (description, rules): Described, top: &str) -> RuleGr
     let has_rules = listed.files.iter().any(|file| file.ends_with(rules.ending));
     let is_folder = !top.is_empty() && view.is_folder(top);
     let mut documents = Vec::new();
-    for file in listed
-        .files
-        .iter()
-        .filter(|file| !rules.skips.contains(&path::name(file)))
-    {
+    for file in listed.files.iter().filter(|file| {
+        let first = path::relative(top, file).and_then(|inner| inner.split('/').next());
+        !rules.skips.contains(&path::name(file)) && !first.is_some_and(|first| rules.skips.contains(&first))
+    }) {
         let too_deep = rules
             .deepest
             .filter(|(deepest, _)| is_folder && path::depth(path::parent(file)) - path::depth(top) > *deepest);
         let has_ending = file.ends_with(rules.ending)
+            || rules
+                .other_endings
+                .iter()
+                .any(|ending| path::ends_with_any_case(file, ending))
             || rules.any_case_at_root && top == rules.path && path::ends_with_any_case(file, rules.ending);
         if !has_ending && !rules.also_named.contains(&path::name(file)) {
             if !rules.is_borrowed && (is_folder || file == top) {
@@ -158,12 +161,18 @@ fn rule_group(view: &View, (description, rules): Described, top: &str) -> RuleGr
             let cause = why.to_string();
             let help = format!("move it to the root's `{}`", rules.path);
             documents.push(Rc::new(reader.near_miss(view, file, Severity::Hint, &cause, &help)));
-        } else if let Some((_, deepest)) = too_deep {
-            let cause = format!("it searches {deepest} folders deep");
+        } else if let Some((number, word)) = too_deep {
+            let cause = if number == 0 {
+                "it does not look in subfolders here".into()
+            } else {
+                format!("it searches {word} folders deep")
+            };
+            // Plain files there may be for the rules to link to.
+            let is_rule = number > 0 || rule_folder::has_scoping_header(view, file);
             documents.push(Rc::new(reader.near_miss(
                 view,
                 file,
-                Severity::Warning,
+                if is_rule { Severity::Warning } else { Severity::Info },
                 &cause,
                 "move it up",
             )));
@@ -189,8 +198,9 @@ fn rule(view: &View, (description, rules): Described, file: &str) -> Document {
     }
     let mut document = description.reader.open_for(view, Kind::Rule, file, folder);
     document.scope.set_unscoped(Unscoped::NoHeader);
+    document.scope.set_folder(description.pattern_base(folder));
     document.is_borrowed = rules.is_borrowed;
-    document.schema = (!rules.is_borrowed).then_some(rules.header.schema);
+    document.schema = Some(rules.header.schema).filter(|schema| !rules.is_borrowed && !schema.keys.is_empty());
     (rules.header.read)(view, &mut document, rules.header);
     document
 }
@@ -201,6 +211,7 @@ fn owner<'a>(view: &View, (description, rules): Described, file: &'a str) -> &'a
     if description.sources.iter().any(is_at_root) {
         return description.root_for(view, path::parent(file));
     }
-    file.rfind(&format!("{}/", rules.path))
+    format!("{file}/")
+        .rfind(&format!("{}/", rules.path))
         .map_or("", |at| file[..at].trim_end_matches('/'))
 }

@@ -154,7 +154,10 @@ impl Search<'_> {
                         .locate(&self.file(&inner))
                         .is_ok_and(|end| path::contains(&end.real, &self.view.real_place(&self.file(folder))))
                 };
-                if depth < deepest && (kind == EntryKind::Folder || !leads_up()) {
+                if depth < deepest
+                    && !(layout.stops_at_skill && listing.has(SKILL_FILE))
+                    && (kind == EntryKind::Folder || !leads_up())
+                {
                     self.enter(&inner, is_in_skill || is_skill);
                 }
             } else if is_for_skills {

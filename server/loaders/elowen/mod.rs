@@ -12,7 +12,7 @@ use super::description::{
     Counts, Description, Files, Form, Header, Level, Order, Own, RuleFolder, Source, Start, Stray, ToolRoot,
 };
 use super::places::{Places, RuleForm, paths_header};
-use crate::model::{Document, Format, Key, Schema, Severity, Tool, Values};
+use crate::model::{Document, Evidence, Format, Key, Schema, Severity, Tool, Values};
 use crate::project::View;
 use crate::syntax::glob::Dialect;
 
@@ -20,6 +20,7 @@ static TOOL: Tool = Tool {
     id: "elowen",
     name: "Elowen",
     models: "Elowen's user manual of 2026",
+    evidence: Evidence::Documentation,
     edits: "An edit to a module or a folder file takes effect at the next touch. An edit to the root file waits for \
             a new conversation, a model switch, a restart or about 30 idle minutes.",
     reads_beyond_project: false,

@@ -12,7 +12,7 @@ use crate::loaders::description::{
 };
 use crate::loaders::places::{ImportForm, Places};
 use crate::model::words::code;
-use crate::model::{Code, Document, LeftOut, Severity, Tool, Unread};
+use crate::model::{Code, Document, Evidence, LeftOut, Severity, Tool, Unread};
 use crate::project::View;
 use crate::syntax::imports::outside_backticks;
 use crate::syntax::node::Node;
@@ -22,6 +22,7 @@ static TOOL: Tool = Tool {
     id: "gemini",
     name: "Gemini CLI",
     models: "Gemini CLI 0.72.0, in a trusted folder",
+    evidence: Evidence::Run,
     edits: "An edit takes effect in the next session, or at the first touch for a document that is not loaded yet.",
     reads_beyond_project: true,
     removes_comments: false,

@@ -54,6 +54,7 @@ fn read_trust(site: &Site, settings: &mut Settings) {
     const FILE: &str = "trustedFolders.json";
     let is_forced = site.personal.variable("GEMINI_CLI_TRUST_WORKSPACE") == Some("true")
         || settings.switch(TRUST_SWITCH) == Some(false);
+    settings.is_trust_stated = is_forced;
     let Some(serde_json::Value::Object(entries)) = site.json(Base::Own, FILE).filter(|_| !is_forced) else {
         return;
     };
@@ -74,6 +75,7 @@ fn read_trust(site: &Site, settings: &mut Settings) {
         .iter()
         .filter(covers_start)
         .max_by_key(|(folder, _)| folder.len());
+    settings.is_trust_stated = nearest.is_some();
     if nearest.is_some_and(|(_, level)| level == "DO_NOT_TRUST") {
         settings.trust = Trust::Untrusted(site.shown(&site.place(Base::Own, FILE).unwrap_or_default(), Origin::User));
     }

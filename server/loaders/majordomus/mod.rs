@@ -21,7 +21,9 @@ use std::rc::Rc;
 use super::common::files::{Reader, SizeRule};
 use super::common::ids;
 use super::loader::{Loader, Role, Survey, outline};
-use crate::model::{Chain, Diagnostic, Document, Extent, Filters, Kind, Query, ReasonKind, Schema, Tool, words};
+use crate::model::{
+    Chain, Diagnostic, Document, Evidence, Extent, Filters, Kind, Query, ReasonKind, Schema, Tool, words,
+};
 use crate::project::{Part, View};
 use crate::syntax::glob::PatternIndex;
 use crate::syntax::{lines, path};
@@ -32,6 +34,7 @@ static TOOL: Tool = Tool {
     id: "majordomus",
     name: "Majordomus",
     models: "the `context/v1` and `ai-repository/v1` schemas, as Majordomus's shell implementation reads them",
+    evidence: Evidence::Source,
     edits: "An edit takes effect the next time the agent asks for the chain.",
     reads_beyond_project: false,
     removes_comments: false,

@@ -7,11 +7,10 @@ use super::subject::Subject;
 use crate::analysis::answer::Row;
 use crate::analysis::explain::explain;
 use crate::analysis::intent::troubles_at;
-use crate::analysis::personal::Change;
 use crate::analysis::{catalog, detect, inventory, reading};
 use crate::loaders::{self, Loader};
 use crate::lsp::commands::EXPLAIN;
-use crate::model::{Exclusion, Filters, Tool};
+use crate::model::{Change, Exclusion, Filters, Tool};
 use crate::render::page::{Medium, Page};
 use crate::render::{self, explanation, reasons, summary};
 

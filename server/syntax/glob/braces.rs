@@ -64,3 +64,33 @@ fn first_group(pattern: &str) -> Option<Span> {
     })?;
     Some(start..start + length)
 }
+
+/// With `{a,b}` for each `@(a|b)`.
+pub fn extglobs_as_braces(pattern: &str) -> String {
+    let (mut text, mut rest) = (String::new(), pattern);
+    while let Some((before, (inside, after))) = rest
+        .split_once("@(")
+        .and_then(|(before, group)| Some((before, group.split_once(')')?)))
+    {
+        let group = if inside.contains('|') {
+            format!("{{{}}}", inside.replace('|', ","))
+        } else {
+            inside.to_owned()
+        };
+        text.extend([before, &group]);
+        rest = after;
+    }
+    text + rest
+}
+
+/// For a dialect in which `{a}`, having no comma, is no choice.
+pub fn with_lone_braces_escaped(pattern: &str) -> String {
+    let mut pieces = pattern.split('{');
+    let first = pieces.next().unwrap_or_default().to_owned();
+    pieces.fold(first, |text, piece| {
+        match piece.split_once('}').filter(|(inside, _)| !inside.contains(',')) {
+            Some((inside, rest)) => format!("{text}\\{{{inside}\\}}{rest}"),
+            None => format!("{text}{{{piece}"),
+        }
+    })
+}

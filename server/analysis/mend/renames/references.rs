@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::Moves;
 use crate::analysis::mend::copying::import_line;
 use crate::analysis::rot::references::{bases_of, destination, link_to};
-use crate::model::{Document, Edit, Kind};
+use crate::model::{Document, Edit, Import, Kind};
 use crate::syntax::markdown::{self, Reference};
 use crate::syntax::{front_matter, limits, path};
 
@@ -13,6 +13,20 @@ use crate::syntax::{front_matter, limits, path};
 pub fn edits(moves: &Moves, old: &str, new: &str, readings: &[&Rc<Document>]) -> Vec<Edit> {
     let (text, mut edits) = (readings[0].text(), Vec::new());
     for import in readings.iter().flat_map(|reading| &reading.imports) {
+        // `@[label](path)` is a link too, and follows as one.
+        if text[import.span.clone()].starts_with("@[") {
+            continue;
+        }
+        if !text[import.span.clone()].starts_with('@') {
+            edits.extend(
+                import
+                    .target
+                    .as_ref()
+                    .ok()
+                    .and_then(|target| from_root(moves, text, import, target)),
+            );
+            continue;
+        }
         let target = import.target.as_ref().ok().and_then(|target| moves.new_place(target));
         let written = &text[import.span.clone()];
         let now = path::follow(path::parent(new), &written[1..].replace("\\ ", " "));
@@ -37,6 +51,15 @@ pub fn edits(moves: &Moves, old: &str, new: &str, readings: &[&Rc<Document>]) ->
             .flat_map(|reference| follow(moves, text, &reference, &bases)),
     );
     edits
+}
+
+/// For an import that holds its target's path from the root.
+fn from_root(moves: &Moves, text: &str, import: &Import, target: &str) -> Option<Edit> {
+    let start = import.span.start + text[import.span.clone()].find(target)?;
+    Some(Edit {
+        span: start..start + target.len(),
+        text: moves.new_place(target).filter(|new| new != target)?,
+    })
 }
 
 fn follow(moves: &Moves, text: &str, reference: &Reference, bases: &[[String; 3]; 2]) -> Vec<Edit> {

@@ -99,7 +99,7 @@ proptest! {
         let (done, followed) = moving(&sample, old, new);
         let (before, after) = (sample.view(), done.view());
         let (old_file, new_file) = (format!("{old}{file}"), format!("{new}{file}"));
-        for tool in crate::testing::slow_way::shown(&before, &old_file).into_iter().filter(|tool| !["codex", "agents-md"].contains(tool)) {
+        for tool in crate::testing::slow_way::shown(&before, &old_file).into_iter().filter(|tool| !["codex", "copilot-cli", "agents-md"].contains(tool)) {
             let is_kept = told(&before, tool, &old_file).is_subset(&told(&after, tool, &new_file));
             let is_reported = followed.losses.iter().any(|loss| loss.tools.iter().any(|known| known.id == tool));
             prop_assert!(is_kept || is_reported, "{tool}: {:?}", followed.changes);

@@ -1,0 +1,159 @@
+//! The documents that a tool's settings list by path or by pattern.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashSet;
+
+use super::settings;
+use crate::loaders::common::{rule_folder, settings_file};
+use crate::loaders::description::{Description, Settings, Source};
+use crate::model::words::code;
+use crate::model::{Code, Diagnostic, Document, Kind, LeftOut, NamedPath, Severity, Unread, Unscoped};
+use crate::project::{EntryKind, View};
+use crate::syntax::glob::{Dialect, Glob, expand_braces, extglobs_as_braces};
+use crate::syntax::{limits, path};
+
+fn key(description: &Description) -> Option<&'static str> {
+    description.sources.iter().find_map(|source| {
+        if let Source::Listed(key) = source {
+            Some(*key)
+        } else {
+            None
+        }
+    })
+}
+
+/// Each entry counts from the start folder, and from every folder above it.
+pub fn documents(view: &View, description: &'static Description, settings: &Settings, from: &str) -> Vec<Rc<Document>> {
+    let patterns = settings.listed.iter().filter(|entry| is_in_project(entry));
+    let patterns = patterns.flat_map(|entry| path::lineage(from).rev().filter_map(|folder| within(folder, entry)));
+    let mut seen = FxHashSet::default();
+    let files: Vec<String> = patterns
+        .flat_map(|pattern| view.memo_steady(&pattern, matching).to_vec())
+        .filter(|file| seen.insert(file.clone()))
+        .collect();
+    files
+        .iter()
+        .map(|file| view.memo_for(description, file, read))
+        .collect()
+}
+
+fn is_in_project(entry: &str) -> bool {
+    !entry.starts_with(['/', '~', '!']) && !entry.contains("://") && entry.len() <= limits::PATTERN_BYTES
+}
+
+/// With the folder's own name kept from being read as a pattern.
+fn within(folder: &str, entry: &str) -> Option<String> {
+    path::follow(&folder.replace('[', "[[]"), entry)
+}
+
+/// Past its first wildcard, a pattern finds only what the walk does.
+fn matching(view: &View, pattern: &str) -> Vec<String> {
+    let mut found = Vec::new();
+    for pattern in expand_braces(&extglobs_as_braces(pattern), limits::PATTERNS).unwrap_or_default() {
+        let (start, glob) = (
+            rule_folder::literal_start(&pattern),
+            Glob::new(&pattern, Dialect::SHELL),
+        );
+        let in_folder = |folder: &str| {
+            view.list(folder)
+                .iter()
+                .map(|(name, _)| path::join(folder, name))
+                .collect::<Vec<_>>()
+        };
+        match path::relative(start, &pattern).unwrap_or_default() {
+            "" => found.push(pattern.clone()),
+            rest if !rest.contains('/') && rest != "**" => {
+                found.extend(in_folder(start).into_iter().filter(|file| glob.matches(file)))
+            }
+            _ => found.extend(
+                view.tree()
+                    .below(start)
+                    .flat_map(in_folder)
+                    .filter(|file| glob.matches(file)),
+            ),
+        }
+    }
+    found.retain(|file| view.locate(file).is_ok_and(|end| end.kind == EntryKind::File));
+    found
+}
+
+fn read(view: &View, description: &'static Description, file: &str) -> Document {
+    if let Some(stand_in) = view
+        .is_guarded()
+        .then(|| settings::withheld(view, description, "", Kind::Rule, file))
+        .flatten()
+    {
+        return stand_in;
+    }
+    let mut document = description.reader.open(view, Kind::Rule, file);
+    document
+        .scope
+        .set_unscoped(Unscoped::Says(key(description).unwrap_or_default()));
+    document.is_borrowed = true;
+    if document.is_blank() {
+        document.leave_out(LeftOut::NeverLoaded(Unread::Blank));
+    }
+    document
+}
+
+/// About the entries in this folder's settings.
+pub fn findings(view: &View, description: &'static Description, folder: &str) -> Vec<Diagnostic> {
+    let (Some(key), Some(form)) = (key(description), &description.settings) else {
+        return Vec::new();
+    };
+    let (tool, mut found) = (description.reader.tool, Vec::new());
+    for file in form
+        .paths
+        .iter()
+        .map(|name| path::join(folder, name))
+        .filter(|file| view.has(file))
+    {
+        let Some(Ok(root)) = view.text(&file).map(|source| settings_file::parse(&source.text, form)) else {
+            continue;
+        };
+        for (entry, span) in root
+            .get(key)
+            .into_iter()
+            .flat_map(|list| list.texts())
+            .filter(|(entry, _)| is_in_project(entry))
+            .take(limits::PATTERNS)
+        {
+            let patterns: Vec<String> = path::lineage(folder).filter_map(|outer| within(outer, entry)).collect();
+            let files: Vec<String> = patterns
+                .iter()
+                .flat_map(|pattern| view.memo_steady(pattern, matching).to_vec())
+                .collect();
+            let (severity, kind, message, help) = match files.iter().find(|file| rule_folder::has_patterns(view, file))
+            {
+                Some(scoped) => (
+                    Severity::Info,
+                    Code::MisreadValue,
+                    format!("loads {} for every file: it reads no header", code(scoped)),
+                    "list only the rules that are for all files",
+                ),
+                None if files.is_empty() && !patterns.is_empty() => {
+                    let is_plain =
+                        !entry.contains(['*', '?', '[', '{']) && !patterns.iter().any(|file| view.is_ignored(file));
+                    let severity = if is_plain { Severity::Warning } else { Severity::Hint };
+                    (
+                        severity,
+                        Code::DeadGlob,
+                        format!("loads nothing for {}: no file has that path", code(entry)),
+                        "correct it; for a folder, add `/*.md`",
+                    )
+                }
+                None => continue,
+            };
+            let finding = found.push_mut(Diagnostic::new(
+                NamedPath::new(&file),
+                span,
+                severity,
+                kind,
+                format!("{} {message}", tool.name),
+            ));
+            finding.help(help).tools.push(tool);
+        }
+    }
+    found
+}

@@ -1,0 +1,150 @@
+use crate::testing::{NONE, Sample};
+
+fn starting(mut sample: Sample, from: &str) -> Sample {
+    sample.filters.from = from.into();
+    sample
+}
+
+#[test]
+fn copilot_cli_reads_rule_folders_only_at_the_ends_and_counts_patterns_from_the_root() {
+    let rule = |pattern: &str| format!("---\napplyTo: {pattern}\n---\nText.\n");
+    let sample = Sample::of("copilot-cli")
+        .files("AGENTS.md .claude/CLAUDE.md a/.claude/CLAUDE.md a/b/GEMINI.md .github/instructions/all.instructions.md")
+        .file("a/.github/instructions/n.instructions.md", rule("a/b/*.ts"));
+    let start = "AGENTS.md .github/instructions/all.instructions.md";
+    assert_eq!(
+        sample.loads("a/b/x.ts"),
+        format!("{start} a/b/GEMINI.md a/.claude/CLAUDE.md a/.github/instructions/n.instructions.md")
+    );
+    assert_eq!(
+        starting(sample, "a/b").loads("a/b/x.ts"),
+        "AGENTS.md a/b/GEMINI.md a/.claude/CLAUDE.md .github/instructions/all.instructions.md"
+    );
+}
+
+#[test]
+fn opencode_takes_one_name_at_its_start_and_what_its_settings_list() {
+    let sample = Sample::of("opencode")
+        .files("CLAUDE.md a/AGENTS.md a/b/CONTEXT.md docs/x.md")
+        .file(
+            "opencode.json",
+            r#"{"instructions": ["docs/*.md", "CLAUDE.md", "gone.md"]}"#,
+        );
+    assert_eq!(
+        sample.loads("a/b/x.ts"),
+        "CLAUDE.md docs/x.md a/b/CONTEXT.md a/AGENTS.md"
+    );
+    assert_eq!(sample.problems(), ["warning dead-glob opencode.json:1 \"gone.md\""]);
+    assert_eq!(
+        starting(sample.without("opencode.json"), "a").loads("a/x.ts"),
+        "a/AGENTS.md"
+    );
+}
+
+#[test]
+fn cline_sorts_by_name_and_keeps_the_later_of_two() {
+    let sample =
+        Sample::of("cline").files("AGENTS.md .clinerules/z.md .clinerules/a.txt .cline/rules/A.md src/.clinerules");
+    assert_eq!(sample.loads("src/a.ts"), ".cline/rules/A.md AGENTS.md .clinerules/z.md");
+    assert_eq!(sample.problems(), ["warning never-loaded .clinerules/a.txt"]);
+    assert_eq!(starting(sample, "src").loads("src/a.ts"), "src/.clinerules");
+}
+
+#[test]
+fn qwen_and_pi_read_nothing_below_their_start() {
+    let files = "AGENTS.md CLAUDE.md QWEN.md a/QWEN.md a/CLAUDE.md a/b/QWEN.md a/b/AGENTS.md";
+    assert_eq!(
+        starting(Sample::of("qwen").files(files), "a").loads("a/b/x"),
+        "QWEN.md a/QWEN.md AGENTS.md"
+    );
+    assert_eq!(
+        starting(Sample::of("pi").files(files), "a").loads("a/b/x"),
+        "AGENTS.md a/CLAUDE.md"
+    );
+}
+
+#[test]
+fn a_leftover_file_hides_the_rest_from_zed_and_junie() {
+    assert_eq!(
+        Sample::of("zed").files("AGENTS.md .cursorrules").loads("a"),
+        ".cursorrules"
+    );
+    let junie = Sample::default().files(".junie/guidelines.md .junie/rules/a.md");
+    assert_eq!(junie.loads("a"), ".junie/rules/a.md");
+    assert_eq!(
+        (junie.problems(), junie.hints()),
+        (
+            vec![],
+            vec!["hint never-loaded .junie/guidelines.md [junie]".to_owned()]
+        )
+    );
+}
+
+#[test]
+fn each_tools_traps_are_reported() {
+    for (file, header, problem) in [
+        (".agent/rules/r.md", "alwaysApply: true", "error invalid-front-matter"),
+        (
+            ".agent/rules/r.md",
+            "trigger: glob\nglobs: [a.ts]",
+            "error invalid-front-matter",
+        ),
+        (
+            ".agent/rules/r.md",
+            "trigger: glob\nglobs: src/*.ts",
+            "warning unsupported-glob",
+        ),
+        (".qwen/rules/r.md", "paths: 'src/**, a.ts'", "warning unsupported-glob"),
+        (".qwen/rules/r.md", "globs: src/**", "warning unknown-key"),
+        (".clinerules/r.md", "description: a: b", "error invalid-front-matter"),
+        (
+            ".kiro/steering/r.md",
+            "fileMatchPattern: src/**",
+            "warning misread-value",
+        ),
+        (".windsurf/rules/r.md", "trigger: always", "warning misread-value"),
+    ] {
+        let problems = Sample::default()
+            .files("a.ts src/b.ts")
+            .file(file, format!("---\n{header}\n---\nText.\n"))
+            .problems();
+        assert!(
+            matches!(&problems[..], [only] if only.starts_with(problem)),
+            "{header}: {problems:?}"
+        );
+    }
+}
+
+#[test]
+fn what_rests_on_reports_stays_in_the_chain_and_an_import_comes_with_its_rule() {
+    let sample = Sample::of("kiro").files("docs/api.md src/a.ts").file(
+        ".kiro/steering/r.md",
+        "---\ninclusion: fileMatch\nfileMatchPattern: 'src/**, *.py'\n---\n#[[file:docs/api.md]]\n",
+    );
+    assert_eq!(
+        (sample.loads("src/a.ts"), sample.loads("a.rs")),
+        (".kiro/steering/r.md docs/api.md".into(), String::new())
+    );
+    assert!(sample.chain("src/a.ts").documents[0].document.rests_on_reports());
+    assert_eq!(sample.problems(), NONE);
+}
+
+#[test]
+fn only_a_file_of_its_own_marks_a_tool() {
+    let sample = Sample::default().files("AGENTS.md .zed/settings.json .agents/rules/a.md .rules/a.md CONTEXT.md");
+    let tools: Vec<_> = crate::analysis::detect::active(&sample.view(), "")
+        .iter()
+        .map(|loader| loader.tool().id)
+        .collect();
+    assert_eq!(tools, ["agents-md"]);
+    let copilot = Sample::default().files("a.ts").file(
+        ".github/instructions/r.instructions.md",
+        "---\napplyTo: '*.ts,!b.ts'\n---\nText.\n",
+    );
+    assert!(
+        copilot
+            .problems()
+            .iter()
+            .all(|problem| !problem.contains("copilot-cli"))
+    );
+}
