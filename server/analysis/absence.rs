@@ -5,9 +5,9 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::inventory::Inventory;
-use super::reach;
+use super::{detect, reach};
 use crate::loaders::Loader;
-use crate::model::{Chain, Document, Exclusion, LeftOut, Mismatch, RealPath, Scope, Target, Tool};
+use crate::model::{Chain, Document, Exclusion, Kind, LeftOut, Mismatch, RealPath, Scope, Target, Tool};
 use crate::project::View;
 use crate::syntax::path;
 
@@ -71,7 +71,8 @@ impl Readings {
         if let Some(out) = chain.excluded.iter().find(|out| out.document.real == *document) {
             return Absence::LeftOut(out.clone());
         }
-        let Some(document) = self.by(loader.tool(), document) else {
+        let known = self.by(loader.tool(), document).cloned();
+        let Some(document) = known.or_else(|| implied_reading(view, loader, document)) else {
             return Absence::Unread;
         };
         let left_out = |reason| {
@@ -87,6 +88,19 @@ impl Readings {
             (None, _) => Absence::Unread,
         }
     }
+}
+
+/// An inventory holds the documents of active tools only.
+fn implied_reading(view: &View, loader: &'static dyn Loader, file: &RealPath) -> Option<Rc<Document>> {
+    let is_implied = |folder: &&str| {
+        detect::implied(view, folder)
+            .iter()
+            .any(|implied| implied.tool() == loader.tool())
+    };
+    path::lineage(path::parent(file))
+        .filter(is_implied)
+        .flat_map(|folder| loader.survey(view, folder).documents)
+        .find(|document| document.kind == Kind::Rule && document.real == *file)
 }
 
 /// It lacks the rules whose patterns do not match, so its cost does not grow with their number.

@@ -209,7 +209,7 @@ impl Config {
     fn unknown(&mut self, name: &str, span: Span, what: &str, known: &[&str]) {
         let help = match closest(name, known.iter().copied()) {
             Some(near) => format!("write {}", code(near)),
-            None if known.len() > 10 => "use a code as `whichrules check` prints it".into(),
+            None if known.len() > loaders::ALL.len() => "use a code as `whichrules check` prints it".into(),
             None => format!("write {}", names(known, "or")),
         };
         self.mistake(span, format!("{} is not {what}", code(name)), help);

@@ -145,11 +145,13 @@ fn read_header(rule: &mut Document, format: &Header) -> Result<(), Flaw> {
         return Ok(());
     }
     if text.starts_with(lines::BOM) {
-        return Err(Flaw::new(
-            0..0,
-            "it starts with a byte-order mark",
-            "save it as UTF-8 without one",
+        let mut flaw = Flaw::new(0..0, "it starts with a byte-order mark", "save it as UTF-8 without one");
+        flaw.fix = Some(Fix::replace(
+            "Remove the byte-order mark",
+            0..lines::after_bom(text),
+            "",
         ));
+        return Err(flaw);
     }
     let is_after_blank = |found: &front_matter::Header| text[..found.opening.start].trim().is_empty();
     let found =
@@ -190,7 +192,12 @@ fn read_header(rule: &mut Document, format: &Header) -> Result<(), Flaw> {
             ));
         }
         (other, _) if trigger::apply(rule, other) => {}
-        _ => return Err(Flaw::new(value.span.clone(), "this is no trigger that it knows", HELP)),
+        (other, _) => {
+            let mut flaw = Flaw::new(value.span.clone(), "this is no trigger that it knows", HELP);
+            flaw.fix = trigger::respelled(other)
+                .map(|meant| Fix::replace(format!("Write `{meant}`"), value.span.clone(), meant));
+            return Err(flaw);
+        }
     }
     Ok(())
 }

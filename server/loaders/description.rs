@@ -199,6 +199,8 @@ pub struct Files {
     pub first_only: bool,
     /// At the start, the first name that any folder has hides the rest in all of them.
     pub one_name_at_start: bool,
+    /// Under `first_only`, a name that only the first is meant to hide. The others may be left over from other tools.
+    pub hidden_by_mistake: Option<&'static str>,
     /// A blank one hides nothing.
     pub passes_over_blank: bool,
     pub counts: Counts,
@@ -228,6 +230,7 @@ impl Files {
             names,
             first_only: false,
             one_name_at_start: false,
+            hidden_by_mistake: None,
             passes_over_blank: false,
             counts: Counts::NotFolder,
             any_case: false,

@@ -6,6 +6,7 @@ use super::description::{Description, Files, Level, RuleFolder, Source, Start};
 use super::personal::{Base, PersonalFiles, PersonalSource};
 use super::places::{Places, RuleForm};
 use crate::model::{Evidence, Tool};
+use crate::project::View;
 
 static TOOL: Tool = Tool {
     id: "junie",
@@ -20,6 +21,7 @@ const RULES: RuleFolder = RuleFolder {
     deepest: Some((0, "no")),
     ..RuleFolder::new(".junie/rules", ".md", &UNREAD)
 };
+const GUIDELINES: &str = ".junie/guidelines";
 
 const fn at_root(names: &'static [&'static str]) -> Source {
     Source::Files(Files {
@@ -37,7 +39,7 @@ pub static DESCRIPTION: Description = Description {
         Source::Rules(Level::Root, &[RULES]),
         Source::Otherwise,
         at_root(&[".junie/guidelines.md"]),
-        Source::Rules(Level::Root, &[RuleFolder::new(".junie/guidelines", ".md", &UNREAD)]),
+        Source::Rules(Level::Root, &[RuleFolder::new(GUIDELINES, ".md", &UNREAD)]),
     ],
     start: Start::Ignored,
     personal: Some(&PersonalFiles {
@@ -46,8 +48,17 @@ pub static DESCRIPTION: Description = Description {
     }),
     places: Some(Places {
         folder_file: None,
-        rules: Some(RuleForm::plain(&RULES)),
+        rules: Some(RuleForm {
+            older_folder,
+            ..RuleForm::plain(&RULES)
+        }),
         imports: None,
     }),
     ..Description::new(Reader::new(&TOOL, SizeRule::Unlimited))
 };
+
+fn older_folder(view: &View) -> Option<&'static str> {
+    let has_newer = view.has("AGENTS.md") || view.has(".junie/playbook.md") || view.has(RULES.path);
+    let has_older = view.has(".junie/guidelines.md") || view.has(GUIDELINES);
+    (has_older && !has_newer).then_some(GUIDELINES)
+}

@@ -151,7 +151,10 @@ fn read_inclusion(file: &mut Document, root: &Node, format: &Header) {
             .help(help);
     };
     let span = inclusion.map_or(0..0, |node| node.span.clone());
-    match (inclusion.and_then(Node::as_text), root.field(PATTERN_KEY)) {
+    match (
+        inclusion.and_then(Node::as_text),
+        root.field(PATTERN_KEY).filter(lenient_header::holds_patterns),
+    ) {
         (Some("fileMatch"), Some(field)) => {
             if field.node.as_text().is_some_and(|all| split_commas(all).len() > 1) {
                 file.doubt(
@@ -169,8 +172,8 @@ fn read_inclusion(file: &mut Document, root: &Node, format: &Header) {
                 file,
                 span,
                 "never attaches this file by itself",
-                "it has no `fileMatchPattern`",
-                "add that key",
+                "it has no pattern under `fileMatchPattern`",
+                "add one",
             );
             file.leave_out(LeftOut::Manual);
         }

@@ -148,3 +148,61 @@ fn only_a_file_of_its_own_marks_a_tool() {
             .all(|problem| !problem.contains("copilot-cli"))
     );
 }
+
+#[test]
+fn copilot_cli_splits_no_pattern_at_a_comma_between_brackets() {
+    const RULE: &str = ".github/instructions/r.instructions.md";
+    let loads = |value: &str| {
+        let text = format!("---\napplyTo: \"{value}\"\n---\nText.\n");
+        Sample::of("copilot-cli").file(RULE, text).loads("b.js")
+    };
+    assert_eq!(loads("[x, *.js, y]"), "");
+    assert_eq!(loads("[[x].ts, *.js"), RULE);
+}
+
+#[test]
+fn a_broken_link_hides_nothing_from_opencode() {
+    let sample = Sample::of("opencode").files("CLAUDE.md").link("AGENTS.md", "gone.md");
+    assert_eq!(sample.loads("a.ts"), "CLAUDE.md");
+}
+
+#[test]
+fn an_unknown_tool_in_the_settings_gets_the_list_of_tools() {
+    let messages = Sample::default()
+        .file("whichrules.toml", "tools = ['notepad']")
+        .messages();
+    assert!(messages[0].contains("`junie` or `zed`"), "{messages:?}");
+}
+
+#[test]
+fn a_header_with_one_plain_meaning_has_a_fix() {
+    for (file, written, meant) in [
+        (".clinerules/r.md", "---\npaths: *.ts", "\"*.ts\""),
+        (".agent/rules/r.md", "\u{feff}---\ntrigger: always_on", ""),
+        (".agent/rules/r.md", "---\ntrigger: Always-On", "always_on"),
+    ] {
+        let found = Sample::default()
+            .file(file, format!("{written}\n---\nText.\n"))
+            .diagnostics();
+        assert_eq!(found[0].fix.as_ref().unwrap().edits[0].text, meant, "{written}");
+    }
+}
+
+#[test]
+fn kiro_names_the_real_fault_of_a_header_and_takes_no_import_from_code() {
+    let said = |text: &str| Sample::default().file(".kiro/steering/r.md", text).messages().concat();
+    assert!(said("---\ninclusion: fileMatch\nfileMatchPattern: []\n---\nText.").contains("never attaches"));
+    assert!(said("---\ninclusion: manual\nText.").contains("never closed"));
+    assert_eq!(said("Write `#[[file:other.md]]`."), "");
+}
+
+#[test]
+fn only_a_file_that_is_hidden_by_mistake_gets_a_warning() {
+    let problems = |tool, files| Sample::of(tool).files(files).problems();
+    assert_eq!(
+        problems("zed", ".cursorrules AGENTS.md"),
+        ["warning never-loaded AGENTS.md"]
+    );
+    assert_eq!(problems("zed", ".rules AGENTS.md"), NONE);
+    assert_eq!(problems("antigravity", ".agents/AGENTS.md"), NONE);
+}

@@ -2,6 +2,7 @@
 
 use super::common::patterns::GlobDialect;
 use super::description::RuleFolder;
+use crate::project::View;
 use crate::syntax::glob::Shape;
 use crate::syntax::imports::Mention;
 use crate::syntax::yaml;
@@ -15,6 +16,8 @@ pub struct Places {
 
 pub struct RuleForm {
     pub folder: &'static str,
+    /// For a project where a rule in that folder would hide those that it has.
+    pub older_folder: fn(&View) -> Option<&'static str>,
     pub ending: &'static str,
     pub dialect: &'static GlobDialect,
     /// With no patterns, for a rule that always loads.
@@ -34,6 +37,7 @@ impl RuleForm {
     pub const fn of(folder: &'static RuleFolder, header: fn(&[String]) -> String) -> Self {
         Self {
             folder: folder.path,
+            older_folder: |_| None,
             ending: folder.ending,
             dialect: &folder.header.dialect,
             header,

@@ -99,7 +99,7 @@ fn read(_: &View, rule: &mut Document, format: &Header) {
     };
     let (given, globs) = (
         root.get("trigger").and_then(Node::as_text),
-        root.field("globs").filter(|field| field.node.value != Value::Null),
+        root.field("globs").filter(lenient_header::holds_patterns),
     );
     match (given, globs) {
         (Some(given), _) if trigger::apply(rule, given) => {}

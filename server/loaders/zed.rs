@@ -36,6 +36,7 @@ pub static DESCRIPTION: Description = Description {
     sources: &[Source::Files(Files {
         level: Level::Root,
         first_only: true,
+        hidden_by_mistake: Some("AGENTS.md"),
         counts: Counts::RegularFile,
         ..Files::named(NAMES)
     })],

@@ -6,10 +6,12 @@ use serde_json::{Value, json};
 
 use super::absence;
 use super::page::{Block, Cell, Medium, Page};
+use super::reasons::UNCONFIRMED;
 use super::summary::{by_value, tool_ids};
 use crate::analysis::absence::Absence;
 use crate::analysis::comparison::Move;
 use crate::analysis::diff::{Cause, Change, Diff, Kind};
+use crate::model::Evidence;
 use crate::model::words::{capitalized, code, count, series, shortened, size};
 use crate::syntax::path;
 
@@ -98,6 +100,11 @@ pub fn sections(titles: &[Option<String>]) -> Option<String> {
 }
 
 pub fn cause(change: &Change) -> Option<String> {
+    let is_unconfirmed = change.tools.iter().all(|tool| tool.evidence == Evidence::Reports);
+    Some(bare_cause(change)? + if is_unconfirmed { UNCONFIRMED } else { "" })
+}
+
+fn bare_cause(change: &Change) -> Option<String> {
     let is_lost = change.kind == Kind::Lost;
     Some(match change.cause.as_ref()? {
         Cause::Moved(moves) => {

@@ -97,6 +97,7 @@ fn proof(outcome: &Outcome, source: &Tool) -> Page {
             (Some(why), _) => why_unplaced(why, tool),
             (None, Absence::Unread) if !can_scope(tool) => "it reads a folder's rules only when it starts there".into(),
             (None, Absence::Unread) => "no copy of it reaches them".into(),
+            (None, why @ Absence::Cut(_)) => format!("{}; `whichrules split` can divide it", absence::clause(why)),
             (None, why) => absence::clause(why),
         };
         row("misses", lack, why)

@@ -8,13 +8,15 @@ use crate::model::{
 use crate::syntax::glob::Patterns;
 use crate::syntax::path;
 
+pub const UNCONFIRMED: &str = " (unconfirmed: it rests on users' reports)";
+
 pub fn included(entry: &Entry) -> String {
     with_doubt(entry, plain_reason(entry))
 }
 
 fn with_doubt(entry: &Entry, reason: String) -> String {
     if entry.document.rests_on_reports() {
-        reason + " (unconfirmed: it rests on users' reports)"
+        reason + UNCONFIRMED
     } else {
         reason
     }

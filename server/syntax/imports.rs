@@ -62,19 +62,7 @@ pub fn outside_code(text: &str, openers: &[char], in_indented_code: bool) -> Vec
     if !text.contains('@') {
         return Vec::new();
     }
-    let is_code = |(event, _): &(Event, Span)| match event {
-        Event::Start(Tag::CodeBlock(kind)) => kind.is_fenced() || !in_indented_code,
-        event => matches!(event, Event::Code(_)),
-    };
-    let code: Vec<Span> = Parser::new(text)
-        .into_offset_iter()
-        .filter(is_code)
-        .map(|(_, span)| span)
-        .collect();
-    let is_in_code = |at: usize| {
-        code.get(code.partition_point(|span| span.end <= at))
-            .is_some_and(|span| span.contains(&at))
-    };
+    let is_in_code = code_test(text, !in_indented_code);
     let mention = |(at, _): (usize, &str)| {
         let is_opened = text[..at]
             .chars()
@@ -93,8 +81,29 @@ pub fn outside_code(text: &str, openers: &[char], in_indented_code: bool) -> Vec
     text.match_indices('@').filter_map(mention).collect()
 }
 
-/// Each path that stands between `opening` and `closing` on one line. With `divider`, it follows a label.
+/// Tells whether an offset is in a code span or a fenced block.
+fn code_test(text: &str, with_indented_code: bool) -> impl Fn(usize) -> bool + use<> {
+    let is_code = |(event, _): &(Event, Span)| match event {
+        Event::Start(Tag::CodeBlock(kind)) => kind.is_fenced() || with_indented_code,
+        event => matches!(event, Event::Code(_)),
+    };
+    let code: Vec<Span> = Parser::new(text)
+        .into_offset_iter()
+        .filter(is_code)
+        .map(|(_, span)| span)
+        .collect();
+    move |at| {
+        code.get(code.partition_point(|span| span.end <= at))
+            .is_some_and(|span| span.contains(&at))
+    }
+}
+
+/// Each path that stands between `opening` and `closing` on one line, outside code. With `divider`, it follows a label.
 pub fn enclosed(text: &str, opening: &str, divider: &str, closing: &str) -> Vec<Mention> {
+    if !text.contains(opening) {
+        return Vec::new();
+    }
+    let is_in_code = code_test(text, false);
     let mention = |(at, _): (usize, &str)| {
         let rest = &text[at + opening.len()..];
         let line = rest[..rest.floor_char_boundary(super::limits::PATTERN_BYTES)]
@@ -107,7 +116,10 @@ pub fn enclosed(text: &str, opening: &str, divider: &str, closing: &str) -> Vec<
             span: at..at + opening.len() + start + length + closing.len(),
         })
     };
-    text.match_indices(opening).filter_map(mention).collect()
+    text.match_indices(opening)
+        .filter(|(at, _)| !is_in_code(*at))
+        .filter_map(mention)
+        .collect()
 }
 
 /// Anywhere but between equal runs of backticks. The path runs to the next whitespace.

@@ -178,7 +178,9 @@ impl Sample {
     }
 
     pub fn overlaps(&self) -> Vec<Diagnostic> {
-        self.all_diagnostics().into_iter().filter(is_overlap).collect()
+        let overlaps = self.all_diagnostics().into_iter().filter(is_overlap);
+        // A loader's hint about an import does not come from comparing texts.
+        overlaps.filter(|found| found.severity != Severity::Hint).collect()
     }
 
     fn all_diagnostics(&self) -> Vec<Diagnostic> {

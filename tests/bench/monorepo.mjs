@@ -14,7 +14,7 @@ export function body(title, folder) {
   );
 }
 
-/** At scale 1: 100,000 tracked files in 500 packages, 50,000 ignored ones, and about 900 documents. Made once. */
+/** At scale 1: 100,000 tracked files in 500 packages, 50,000 ignored ones, 900 documents and 500 skills. Made once. */
 export function monorepo(root, scale) {
   if (existsSync(path.join(root, ".git/COMMIT_EDITMSG"))) return root;
   rmSync(root, { recursive: true, force: true });
@@ -31,6 +31,12 @@ export function monorepo(root, scale) {
     `---\npaths:\n  - "packages/p${p}/src/**/*.ts"\n  - "packages/p${p + 1}/*/m?/*.css"\n---\n${body("Rules", `packages/p${p}`)}`;
   times(200 * scale, (n) => write(`.elowen/rules/m${n}.md`, scoped(n)));
   times(100 * scale, (n) => write(`.claude/rules/r${n}.md`, scoped(2 * n)));
+  times(500 * scale, (n) =>
+    write(
+      `.claude/skills/s${n}/SKILL.md`,
+      `---\nname: s${n}\ndescription: Use it to release package ${n}.\n---\n${body("Skill", `packages/p${n}`)}`,
+    ),
+  );
   for (const file of ["manifest.yaml", "README.md", "repo/README.md", "repo/policy.yaml"]) {
     cpSync(path.join(repository, "fixtures/majordomus/.ai", file), path.join(root, ".ai", file));
   }

@@ -33,5 +33,4 @@ test("the side view leads to a skill, and to a personal file with its diagnostic
   await row("mine.md").filter({ hasText: "only yours" }).click();
   await code.isAt("mine.md", 1);
   await code.page.locator(".squiggly-warning").first().waitFor();
-  await code.screenshot("personal");
 });

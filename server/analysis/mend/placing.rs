@@ -113,7 +113,8 @@ impl<'a> Placer<'a> {
                 Ok(true)
             }
             (Some(form), ..) => {
-                let file = self.free_name(form.folder, &unit.name, form.ending);
+                let folder = (form.older_folder)(self.view).unwrap_or(form.folder);
+                let file = self.free_name(folder, &unit.name, form.ending);
                 // An import does not inherit a rule's patterns.
                 let is_imported = may_import && imports.is_some() && is_for_all;
                 match is_imported {

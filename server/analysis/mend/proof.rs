@@ -70,7 +70,8 @@ pub fn agreement(view: &View, source: &'static dyn Loader, target: &'static dyn 
         let lack = |(document, (real, groups)): (&&NamedPath, &(&RealPath, Vec<&Files>))| {
             let files = Files::of(groups.iter().copied());
             Lack {
-                why: readings.absence(view, lacking, real, &files.examples[0]),
+                why: cut_of_copy(view, lacking, real, &files.examples[0])
+                    .unwrap_or_else(|| readings.absence(view, lacking, real, &files.examples[0])),
                 is_generated: generated::stamp_of(view, real).is_some(),
                 document: (*document).clone(),
                 real: (*real).clone(),
@@ -85,6 +86,20 @@ pub fn agreement(view: &View, source: &'static dyn Loader, target: &'static dyn 
         missed,
         extra,
     }
+}
+
+fn cut_of_copy(view: &View, loader: &'static dyn Loader, source: &RealPath, file: &str) -> Option<Absence> {
+    let is_copy = |entry: &&Entry| {
+        generated::stamp_of(view, &entry.document.real)
+            .is_some_and(|found| found.stamp.sources.iter().any(|known| known == source.as_str()))
+    };
+    let chain = chain_for(view, loader, file);
+    let bytes = chain
+        .documents
+        .iter()
+        .filter(is_copy)
+        .find_map(|entry| entry.loaded_bytes)?;
+    Some(Absence::Cut(bytes))
 }
 
 /// A made-up path for which only one of the two documents loads, and whether that is the copy.

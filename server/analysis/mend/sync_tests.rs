@@ -249,3 +249,31 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_copy_joins_the_files_that_junie_reads_and_hides_none() {
+    let plan = plan(
+        &Sample::default().files(".junie/guidelines.md CLAUDE.md"),
+        "claude",
+        "junie",
+    );
+    assert_eq!(written(&plan), [".junie/guidelines/from-claude.md"]);
+    assert!(plan.losses.is_empty());
+}
+
+#[test]
+fn a_loss_that_rests_on_reports_says_so() {
+    let plan = plan(
+        &Sample::default().files(".junie/guidelines.md CLAUDE.md"),
+        "claude",
+        "codex",
+    );
+    assert!(mending::losses(&plan.losses)[0].contains("unconfirmed"));
+}
+
+#[test]
+fn the_proof_names_the_limit_that_cuts_a_copy() {
+    let text: String = (0..900).map(|number| format!("Rule number {number}.\n\n")).collect();
+    let said = proof(&Sample::default().file("CLAUDE.md", text), "claude", "windsurf");
+    assert!(said.contains("it is cut after 11.7 KiB"), "{said}");
+}

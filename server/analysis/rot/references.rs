@@ -244,7 +244,8 @@ fn is_in_example(text: &str, span: &Span) -> bool {
 /// Whether the word before it tells the agent to make this file.
 fn is_to_be_made(text: &str, span: &Span) -> bool {
     let word = text[..span.start].split_whitespace().next_back().unwrap_or_default();
-    word.trim_matches(['*', '_']).eq_ignore_ascii_case("create")
+    word.split(['*', '_', '/'])
+        .any(|part| part.eq_ignore_ascii_case("create"))
 }
 
 fn is_tail_of_a_path(view: &View, tail: &str) -> bool {

@@ -101,6 +101,7 @@ pub static DESCRIPTION: Description = Description {
         folder_file: Some("CLAUDE.md"),
         rules: Some(RuleForm {
             folder: RULES.path,
+            older_folder: |_| None,
             ending: RULES.ending,
             dialect: &paths::DIALECT,
             header: paths_header,

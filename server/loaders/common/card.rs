@@ -117,6 +117,10 @@ impl Flaw {
                 ..Self::new(error.span, error.message, "")
             };
         }
+        let mut unquoted_patterns = header::unquoted_patterns(text, header.clone()).into_iter();
+        let at_fault = lines::line_at(text, error.span.start);
+        let starred = unquoted_patterns
+            .find(|(_, value)| at_fault.contains(&value.start) && text[value.clone()].starts_with('*'));
         let keyed = header::top_keys(text, header.clone()).take_while(|(_, line)| line.span.start <= error.span.start);
         let value = keyed
             .last()
@@ -143,6 +147,18 @@ impl Flaw {
                     )
                 }
             }
+            None if let Some((_, value)) = starred => Self {
+                fix: Some(Fix::replace(
+                    "Put it in quotes",
+                    value.clone(),
+                    yaml::quote(&text[value.clone()]),
+                )),
+                ..Self::new(
+                    value,
+                    "YAML reads an unquoted `*` as an alias",
+                    "put the pattern in quotes",
+                )
+            },
             None => {
                 let (cause, help) =
                     header::explain_yaml_error(&text[lines::line_at(text, error.span.start)], &error.message);

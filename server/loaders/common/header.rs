@@ -57,6 +57,13 @@ pub fn check_misplaced(document: &mut Document, keys: &[&str], outcome: &str) {
             .help("move the header to the very top")
             .fix(fix);
     } else if let Some(line) = front_matter::find_unopened(document.text(), keys) {
+        if let Some(unclosed) = front_matter::find(document.text()).filter(|found| found.closing.is_none()) {
+            let message = format!("{} {outcome}: its header is never closed", document.tool.name);
+            document
+                .warn(Code::InvalidFrontMatter, unclosed.opening, message)
+                .help("end the header with a line `---`");
+            return;
+        }
         let (text, start) = (document.text(), lines::after_bom(document.text()));
         let fix = (front_matter::end_of_unopened_header(text) > line.start).then(|| {
             Fix::replace(

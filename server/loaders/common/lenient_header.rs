@@ -65,6 +65,11 @@ pub fn patterns_field(
     None
 }
 
+pub fn holds_patterns(field: &&Field) -> bool {
+    let items = field.node.items().iter().chain([&field.node]);
+    items.filter_map(Node::as_text).any(|text| !text.trim().is_empty())
+}
+
 /// Those of a list or of one text, which commas divide. `patterns::set_scope` takes them.
 pub fn written_patterns(rule: &mut Document, Field { key, key_span, node }: &Field) -> Vec<Written> {
     let text = rule.text();

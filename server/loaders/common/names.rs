@@ -9,7 +9,7 @@ use crate::project::{EntryKind, View};
 use crate::syntax::path;
 
 /// A file that `winner` hides by coming first.
-pub fn shadowed(view: &View, reader: Reader, path: &str, winner: &Document) -> Document {
+pub fn shadowed(view: &View, reader: Reader, path: &str, winner: &Document, is_mistake: bool) -> Document {
     let first = path::name(&winner.path);
     let mut document = reader.unread(
         view,
@@ -28,6 +28,15 @@ pub fn shadowed(view: &View, reader: Reader, path: &str, winner: &Document) -> D
         let help = format!("delete {} to have this file loaded", code(&winner.path));
         document
             .warn(Code::NeverLoaded, 0..0, format!("{start}, even though it is blank"))
+            .caused_by(cause)
+            .help(help);
+    } else if is_mistake
+        && document.real != winner.real
+        && winner.text() != view.text(path).as_ref().map_or("", |own| &own.text)
+    {
+        let help = format!("move the text of {} here, and delete that file", code(&winner.path));
+        document
+            .warn(Code::NeverLoaded, 0..0, start)
             .caused_by(cause)
             .help(help);
     } else if document.real != winner.real {

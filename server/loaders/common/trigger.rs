@@ -6,13 +6,15 @@ use crate::model::{Document, Format, Key, LeftOut, Offer, Schema, Unscoped, Valu
 use crate::syntax::node::Node;
 use crate::syntax::{Span, yaml};
 
+const TRIGGERS: &[&str] = &["always_on", "glob", "model_decision", "manual"];
+
 pub static SCHEMA: Schema = Schema {
     title: "Antigravity or Windsurf rule",
     format: Format::FrontMatter,
     keys: &[
         Key::one(
             "trigger",
-            Values::OneOf(&["always_on", "glob", "model_decision", "manual"]),
+            Values::OneOf(TRIGGERS),
             "When the rule loads: always, for the files of `globs`, when the model asks, or when you mention it.",
         )
         .required(),
@@ -44,6 +46,15 @@ pub fn write_header(patterns: &[String]) -> String {
 pub fn parse(text: &str, header: Span) -> Result<Node, Flaw> {
     let root = card::parse_with_plain_values(text, header.clone(), |value| value.starts_with('*'));
     root.map_err(|error| Flaw::of_yaml(text, header, error))
+}
+
+/// The trigger that differs from this only in letter case or by a hyphen.
+pub fn respelled(written: &str) -> Option<&'static str> {
+    let written = written.replace('-', "_");
+    TRIGGERS
+        .iter()
+        .copied()
+        .find(|known| known.eq_ignore_ascii_case(&written))
 }
 
 /// Applies any trigger but `glob`, and says whether it was one.

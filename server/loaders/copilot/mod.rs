@@ -128,6 +128,7 @@ pub static DESCRIPTION: Description = Description {
         folder_file: None,
         rules: Some(RuleForm {
             folder: INSTRUCTIONS.path,
+            older_folder: |_| None,
             ending: INSTRUCTIONS.ending,
             dialect: &scoped::INSTRUCTIONS.dialect,
             header: scoped::write_header,

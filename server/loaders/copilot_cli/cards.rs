@@ -163,9 +163,10 @@ fn read_header(document: &mut Document, header: Span) -> Result<(), Flaw> {
 }
 
 fn read_command(document: &mut Document) -> Result<(), Flaw> {
-    match card::find_header(document)? {
-        Some(header) => read_header(document, header),
-        None => {
+    match card::find_header(document) {
+        Ok(Some(header)) => read_header(document, header),
+        Err(flaw) if document.text().trim_start().starts_with("---") => Err(flaw),
+        _ => {
             card::of(document).description = card::first_line(document);
             Ok(())
         }

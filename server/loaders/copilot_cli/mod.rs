@@ -8,7 +8,7 @@ use super::common::imports::{self, ImportWalk};
 use super::description::{Description, Files, Imports, Level, Order, Position, Repeats, RuleFolder, Source};
 use super::personal::{Base, PersonalFiles, PersonalSource, Variable};
 use super::places::{Places, RuleForm};
-use crate::model::{Code, Document, Evidence, Kind, Tool};
+use crate::model::{Code, Document, Evidence, Import, Kind, Severity, Tool};
 use crate::project::{Fault, View};
 use crate::syntax::imports::{Mention, outside_code};
 use crate::syntax::{limits, path};
@@ -139,4 +139,17 @@ fn read(view: &View, document: &mut Document) {
         .collect();
     let folder = path::parent(&document.path).to_owned();
     imports::record_all(view, document, &folder, mentions);
+    let shared = path::join(&folder, "AGENTS.md");
+    let is_shared = |import: &&Import| import.target.as_ref().is_ok_and(|file| *file == shared);
+    if let Some(import) = document
+        .imports
+        .iter()
+        .find(is_shared)
+        .filter(|_| !document.is_at(&shared))
+    {
+        let message = "Copilot CLI gets `AGENTS.md` twice: it reads that file by itself too".to_owned();
+        document
+            .report(Severity::Hint, Code::LoadedTwice, import.span.clone(), message)
+            .help("a link in place of this file would load once");
+    }
 }

@@ -102,14 +102,14 @@ fn read(view: &View, rule: &mut Document, format: &Header) {
 
 fn split_outside_brackets(all: &str) -> Vec<Span> {
     let mut parts: Vec<Span> = Vec::new();
-    let mut open = 0_usize;
+    let mut is_open = false;
     for part in split_commas(all) {
-        match parts.last_mut().filter(|_| open > 0) {
+        match parts.last_mut().filter(|_| is_open) {
             Some(last) => last.end = part.end,
             None => parts.push(part.clone()),
         }
-        let text = &all[part];
-        open = (open + text.matches('[').count()).saturating_sub(text.matches(']').count());
+        let last_bracket = all[part].chars().rfind(|c| "[]".contains(*c));
+        is_open = last_bracket.map_or(is_open, |bracket| bracket == '[');
     }
     parts
 }

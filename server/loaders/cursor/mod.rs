@@ -85,6 +85,7 @@ pub static DESCRIPTION: Description = Description {
         folder_file: None,
         rules: Some(RuleForm {
             folder: RULES.path,
+            older_folder: |_| None,
             ending: RULES.ending,
             dialect: &mdc::HEADER.dialect,
             header: mdc::write_header,

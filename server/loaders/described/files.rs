@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::{misplaced, settings};
 use crate::loaders::common::files::{Reader, apply_size_rule, offer_move};
 use crate::loaders::common::{names, rule_folder};
-use crate::loaders::description::{Counts, Description, Files, Repeats, Settings, Source};
+use crate::loaders::description::{Counts, Description, Files, Level, Repeats, Settings, Source};
 use crate::loaders::loader::outline_differences;
 use crate::model::{Document, Kind, LeftOut, NamedPath, Shadow, Unread};
 use crate::project::{EntryKind, Fault, Part, Parts, View};
@@ -252,7 +252,9 @@ impl Finder<'_> {
             let is_winner =
                 |earlier: &&Rc<Document>| files.first_only && !(files.passes_over_blank && earlier.is_blank());
             if let Some(winner) = documents.iter().find(is_winner) {
-                documents.push(Rc::new(names::shadowed(self.view, reader, &file, winner)));
+                let is_mistake = files.hidden_by_mistake == Some(path::name(&file))
+                    && files.names.first() != Some(&path::name(&winner.path));
+                documents.push(Rc::new(names::shadowed(self.view, reader, &file, winner, is_mistake)));
                 continue;
             }
             let is_configured =
@@ -278,7 +280,9 @@ impl Finder<'_> {
                 if let Some(read) = files.read {
                     read(self.view, &mut document);
                 }
-                misplaced::check(self.view, &mut document);
+                if !self.is_read(&file) {
+                    misplaced::check(self.view, &mut document);
+                }
             }
             documents.push(Rc::new(document));
         }
@@ -303,7 +307,9 @@ impl Finder<'_> {
                 .filter(|list| self.view.is_listed_in(list, file))
                 .map(LeftOut::Listed)
         };
-        unsearched.or_else(switched_off).or_else(ignored)
+        let at_root = (files.level == Level::NotRootOrStart && self.folder.is_empty())
+            .then_some(LeftOut::NeverLoaded(Unread::InRootOrStart));
+        unsearched.or(at_root).or_else(switched_off).or_else(ignored)
     }
 
     /// The first file above or `beside` that loads with the same text.

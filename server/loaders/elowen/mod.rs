@@ -117,6 +117,7 @@ pub static DESCRIPTION: Description = Description {
         folder_file: None,
         rules: Some(RuleForm {
             folder: ".elowen/rules",
+            older_folder: |_| None,
             ending: ".md",
             dialect: &MODULE.dialect,
             header: paths_header,
