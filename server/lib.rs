@@ -8,6 +8,8 @@
 mod agent;
 mod analysis;
 mod cli;
+#[cfg(test)]
+mod config_schema;
 #[cfg(fuzzing)]
 pub mod fuzzing;
 mod loaders;

@@ -19,7 +19,7 @@ fn committed(file: &str) -> String {
         .replace("\r\n", "\n")
 }
 
-fn assert_file_is(file: &str, generated: &str) {
+pub fn assert_file_is(file: &str, generated: &str) {
     if std::env::var_os("UPDATE_DOCS").is_some() {
         std::fs::write(format!("{}/{file}", env!("CARGO_MANIFEST_DIR")), generated).unwrap();
     }

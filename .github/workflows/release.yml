@@ -1,4 +1,4 @@
-# On a version tag: an archive, a wheel and a .vsix for each platform, attached to a draft release.
+# On a version tag: an archive, a wheel, an npm package and a .vsix for each platform, attached to a draft release.
 name: release
 
 on:
@@ -41,9 +41,14 @@ jobs:
       - run: cargo build --release --locked
       - run: '"target/release/$PROGRAM" explain fixtures/elowen/src/api/users.ts'
       - name: Archive
-        run: mkdir dist && tar -czf "dist/whichrules-$PLATFORM.tar.gz" LICENSE README.md -C target/release "$PROGRAM"
+        run: mkdir dist && tar -czf "dist/whichrules-$PLATFORM.tar.gz" LICENSE README.md whichrules.schema.json -C target/release "$PROGRAM"
       - name: Wheel
         run: pip install maturin==1.16.0 && maturin build --release --locked --out dist
+      - name: npm package
+        run: node npm/pack.mjs dist "target/release/$PROGRAM" "$PLATFORM"
+      - name: npm launcher, which is the same for every platform
+        if: matrix.platform == 'linux-x64'
+        run: node npm/pack.mjs dist
       - name: Extension
         working-directory: editors/vscode
         run: |

@@ -33,7 +33,15 @@ fn replayed(block: &str) -> String {
 
 #[test]
 fn examples_show_real_output() {
-    for page in ["README.md", "docs/commands.md", "docs/context.md", "docs/mending.md"] {
+    for page in [
+        "README.md",
+        "docs/commands.md",
+        "docs/context.md",
+        "docs/guides/ci.md",
+        "docs/guides/ignored-rule.md",
+        "docs/guides/one-set-of-rules.md",
+        "docs/guides/smaller-root-file.md",
+    ] {
         let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(page);
         let written = std::fs::read_to_string(&path).unwrap();
         let mut parts = written.split("```console\n");

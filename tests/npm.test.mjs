@@ -1,0 +1,88 @@
+// The npm packages, packed from $WHICHRULES and installed outside the checkout, with no registry. Linux.
+import assert from "node:assert/strict";
+import { execFileSync, spawnSync } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, readFileSync } from "node:fs";
+import path from "node:path";
+import { test } from "node:test";
+import { Server } from "./bench/server.mjs";
+import { createProject, repository } from "./project.mjs";
+
+const SOURCE = "src/api/users.ts";
+const PLATFORM = `${process.platform}-${process.arch}`;
+const project = createProject();
+
+const pack = (...program) =>
+  execFileSync("node", [path.join(repository, "npm/pack.mjs"), project.scratch, ...program], {
+    encoding: "utf8",
+  }).trim();
+
+function install({ root, write, scratch }, ...tarballs) {
+  write("package.json", "{}");
+  const options = ["--offline", "--silent", "--no-audit", "--cache", path.join(scratch, "npm-cache")];
+  execFileSync("npm", ["install", "--save-dev", ...options, ...tarballs], { cwd: root });
+}
+
+const npx = ({ root, scratch }, words, input) =>
+  spawnSync("npx", ["--offline", "--no", "--", "whichrules", ...words], {
+    cwd: root,
+    input,
+    encoding: "utf8",
+    env: { ...process.env, XDG_CACHE_HOME: scratch },
+  });
+
+const launcher = pack();
+install(project, launcher, pack(process.env.WHICHRULES, PLATFORM));
+
+test("npx passes on the output and the exit status", () => {
+  const resolved = npx(project, ["resolve", SOURCE]);
+  assert.match(resolved.stdout, /matches src\/api\/\*\*\/\*\.ts/);
+  assert.deepEqual([resolved.status, npx(project, ["no-such-command"]).status], [0, 2]);
+});
+
+test("a hook reads its event through npx", () => {
+  const event = {
+    session_id: "npm",
+    cwd: project.root,
+    hook_event_name: "PostToolUse",
+    tool_name: "Read",
+    tool_input: { file_path: path.join(project.root, SOURCE) },
+  };
+  const { stdout } = npx(project, ["hook", "claude"], JSON.stringify(event));
+  assert.match(JSON.parse(stdout).hookSpecificOutput.additionalContext, /\.elowen\/rules\/api\.md/);
+});
+
+test("the server answers through npx", async () => {
+  const server = new Server(["npx", "--offline", "--no", "--", "whichrules", "lsp"], project.root);
+  await server.start();
+  server.open(SOURCE);
+  assert.match((await server.about("codeLens", SOURCE))[0].command.title, /explain context/);
+  server.process.stdin.end();
+  await once(server.process, "exit");
+});
+
+test("stopping the launcher stops the server", async () => {
+  const server = new Server([path.join(project.root, "node_modules/.bin/whichrules"), "lsp"], project.root);
+  await server.start();
+  const { pid } = server.process;
+  const program = Number(readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8"));
+  server.process.kill();
+  assert.deepEqual(await once(server.process, "exit"), [null, "SIGTERM"]);
+  assert.throws(() => process.kill(program, 0), /ESRCH/);
+});
+
+test("no package runs a script when it is installed, and the launcher ships the schema", () => {
+  const installed = (file) => path.join(project.root, "node_modules", file);
+  for (const name of ["whichrules", `whichrules-${PLATFORM}`]) {
+    assert.equal(JSON.parse(readFileSync(installed(`${name}/package.json`), "utf8")).scripts, undefined);
+  }
+  assert.ok(existsSync(installed("whichrules/whichrules.schema.json")));
+});
+
+test("without its platform's package, the launcher names it and the remedy", () => {
+  const bare = createProject();
+  install(bare, launcher);
+  const { status, stdout, stderr } = npx(bare, ["check"]);
+  assert.deepEqual([status, stdout], [2, ""]);
+  assert.match(stderr, new RegExp(`whichrules-${PLATFORM}.*--omit=optional`));
+});
