@@ -145,13 +145,9 @@ fn read_header(rule: &mut Document, format: &Header) -> Result<(), Flaw> {
         return Ok(());
     }
     if text.starts_with(lines::BOM) {
-        let mut flaw = Flaw::new(0..0, "it starts with a byte-order mark", "save it as UTF-8 without one");
-        flaw.fix = Some(Fix::replace(
-            "Remove the byte-order mark",
-            0..lines::after_bom(text),
-            "",
-        ));
-        return Err(flaw);
+        let flaw = Flaw::new(0..0, "it starts with a byte-order mark", "save it as UTF-8 without one");
+        let fix = Fix::replace("Remove the byte-order mark", 0..lines::after_bom(text), "");
+        return Err(flaw.with_fix(fix));
     }
     let is_after_blank = |found: &front_matter::Header| text[..found.opening.start].trim().is_empty();
     let found =
@@ -163,18 +159,14 @@ fn read_header(rule: &mut Document, format: &Header) -> Result<(), Flaw> {
     let root = trigger::parse(text, found.inner)?;
     let globs = root.get("globs").or(root.get("glob"));
     if let Some(list) = globs.filter(|node| !node.items().is_empty()) {
-        let mut flaw = Flaw::new(
+        let flaw = Flaw::new(
             list.span.clone(),
             "`globs` is a list",
             "write one string, with commas between the patterns",
         );
         let joined = list.texts().map(|(item, _)| item).collect::<Vec<_>>().join(",");
-        flaw.fix = Some(Fix::replace(
-            "Make it one string",
-            list.span.clone(),
-            yaml::quote(&joined),
-        ));
-        return Err(flaw);
+        let fix = Fix::replace("Make it one string", list.span.clone(), yaml::quote(&joined));
+        return Err(flaw.with_fix(fix));
     }
     let value = root
         .get("trigger")
@@ -193,10 +185,10 @@ fn read_header(rule: &mut Document, format: &Header) -> Result<(), Flaw> {
         }
         (other, _) if trigger::apply(rule, other) => {}
         (other, _) => {
-            let mut flaw = Flaw::new(value.span.clone(), "this is no trigger that it knows", HELP);
-            flaw.fix = trigger::respelled(other)
+            let flaw = Flaw::new(value.span.clone(), "this is no trigger that it knows", HELP);
+            let fix = trigger::respelled(other)
                 .map(|meant| Fix::replace(format!("Write `{meant}`"), value.span.clone(), meant));
-            return Err(flaw);
+            return Err(flaw.with_fix(fix));
         }
     }
     Ok(())

@@ -83,14 +83,15 @@ export const moreBuilders = {
       'disabled: "true"',
       "paths: *.ts",
       'paths: ["docs/**"]',
-      "name: r1",
-      "name: Zebra",
       "name: 3",
       "description: a: b",
       "description: d",
       "",
     ];
-    const header = () => `${project.chance(0.05) ? "\n" : ""}---\n${project.pick(lines)}\n---\n`;
+    // Each once: within one folder, the order on the disk decides between two of one name.
+    const names = ["name: Zebra", "name: Workspace AGENTS.md"];
+    const line = () => (project.chance(0.2) && names.pop()) || project.pick(lines);
+    const header = () => `${project.chance(0.05) ? "\n" : ""}---\n${line()}\n---\n`;
     project.scatter(
       { "AGENTS.md": 0.5, "CLAUDE.md": 0.2 },
       (file) => (project.chance(0.3) ? header() : "") + plain(file),
@@ -102,7 +103,6 @@ export const moreBuilders = {
       header,
     );
     const twins = {
-      // Within one folder, the order on the disk decides between two of one name.
       ".cline/rules/Twin.markdown": 0.4,
       ".clinerules/twin.md": 0.5,
       "src/.clinerules": 0.3,

@@ -126,11 +126,9 @@ fn read_header(document: &mut Document) -> Result<Span, Flaw> {
     const LONGEST_NAME: usize = 64;
     if document.text().starts_with(lines::BOM) {
         let mut flaw = Flaw::new(0..0, "it starts with a byte-order mark", "save it as UTF-8 without one");
-        (flaw.code, flaw.fix) = (
-            Code::Encoding,
-            Some(Fix::replace("Remove the mark", 0..lines::after_bom(document.text()), "").certain_if(false)),
-        );
-        return Err(flaw);
+        flaw.code = Code::Encoding;
+        let fix = Fix::replace("Remove the mark", 0..lines::after_bom(document.text()), "");
+        return Err(flaw.with_fix(fix.certain_if(false)));
     }
     let header = card::require_header(document)?;
     let text = document.text();

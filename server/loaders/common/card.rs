@@ -61,7 +61,7 @@ pub struct Flaw {
     pub span: Span,
     pub cause: String,
     pub help: String,
-    pub fix: Option<Fix>,
+    fix: Option<Box<Fix>>,
     /// It is past a limit of ours, and may be sound.
     is_ours: bool,
 }
@@ -78,11 +78,16 @@ impl Flaw {
         }
     }
 
+    pub fn with_fix(self, fix: impl Into<Option<Fix>>) -> Self {
+        let fix = fix.into().map(Box::new);
+        Self { fix, ..self }
+    }
+
     /// For a required key that the header, which opens the text, lacks.
     pub fn lacking(text: &str, root: &Node, key: &str) -> Self {
         match root.fields().iter().find(|field| field.key.eq_ignore_ascii_case(key)) {
             Some(field) if field.key != key => Self {
-                fix: Some(Fix::replace(format!("Rename to `{key}`"), field.key_span.clone(), key)),
+                fix: Some(Fix::replace(format!("Rename to `{key}`"), field.key_span.clone(), key).into()),
                 code: Code::UnknownKey,
                 ..Self::new(
                     field.key_span.clone(),
@@ -139,7 +144,11 @@ impl Flaw {
                 let is_plain = !written.contains('\n') && unquoted(written).is_none();
                 let words = written.lines().map(str::trim).collect::<Vec<_>>().join(" ");
                 Self {
-                    fix: Some(Fix::replace("Put it in quotes", value, yaml::quote(&words)).certain_if(is_plain)),
+                    fix: Some(
+                        Fix::replace("Put it in quotes", value, yaml::quote(&words))
+                            .certain_if(is_plain)
+                            .into(),
+                    ),
                     ..Self::new(
                         span,
                         format!("this `{key}` is not valid YAML"),
@@ -148,11 +157,7 @@ impl Flaw {
                 }
             }
             None if let Some((_, value)) = starred => Self {
-                fix: Some(Fix::replace(
-                    "Put it in quotes",
-                    value.clone(),
-                    yaml::quote(&text[value.clone()]),
-                )),
+                fix: Some(Fix::replace("Put it in quotes", value.clone(), yaml::quote(&text[value.clone()])).into()),
                 ..Self::new(
                     value,
                     "YAML reads an unquoted `*` as an alias",
@@ -176,7 +181,7 @@ impl Flaw {
         document
             .refuse_saying(&outcome, self.code, self.span, self.cause)
             .help(self.help)
-            .fix(self.fix);
+            .fix(self.fix.map(|fix| *fix));
     }
 
     /// The tool keeps the file, with this `outcome`.
@@ -188,7 +193,7 @@ impl Flaw {
         document
             .warn(self.code, self.span, message)
             .help(self.help)
-            .fix(self.fix);
+            .fix(self.fix.map(|fix| *fix));
     }
 }
 
@@ -207,9 +212,9 @@ pub fn of(document: &mut Document) -> &mut Card {
 pub fn find_header(document: &mut Document) -> Result<Option<Span>, Flaw> {
     const KEYS: &[&str] = &["name", "description", "allowed-tools", "argument-hint", HIDING_KEY];
     let text = document.text();
-    let misplaced = |span, cause: &str, fix| Flaw {
+    let misplaced = |span, cause: &str, fix: Option<Fix>| Flaw {
         code: Code::MisplacedFrontMatter,
-        fix,
+        fix: fix.map(Box::new),
         ..Flaw::new(span, cause, "put the header between two lines `---`, at the very top")
     };
     match front_matter::find(text) {
