@@ -206,3 +206,10 @@ fn only_a_file_that_is_hidden_by_mistake_gets_a_warning() {
     assert_eq!(problems("zed", ".rules AGENTS.md"), NONE);
     assert_eq!(problems("antigravity", ".agents/AGENTS.md"), NONE);
 }
+
+#[test]
+fn a_leading_dot_does_not_keep_a_name_at_the_root_for_copilot_cli() {
+    const RULE: &str = ".github/instructions/r.instructions.md";
+    let sample = Sample::of("copilot-cli").file(RULE, "---\napplyTo: ./*.ts\n---\nText.\n");
+    assert_eq!(sample.loads("src/a.ts"), RULE);
+}

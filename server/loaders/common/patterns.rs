@@ -89,10 +89,11 @@ impl GlobDialect {
                 forms.map(|form| glob(&format!("**/{form}"))).collect()
             }
             Anchoring::Gitignore => vec![Glob::gitignore(pattern, self.syntax)],
-            Anchoring::RootOrName | Anchoring::AbsoluteOrName if !pattern.contains('/') => {
-                vec![glob(&format!("**/{pattern}"))]
-            }
-            Anchoring::RootOrName => vec![glob(pattern.strip_prefix("./").unwrap_or(pattern))],
+            Anchoring::RootOrName => match pattern.strip_prefix("./").unwrap_or(pattern) {
+                name if !name.contains('/') => vec![glob(&format!("**/{name}"))],
+                from_root => vec![glob(from_root)],
+            },
+            Anchoring::AbsoluteOrName if !pattern.contains('/') => vec![glob(&format!("**/{pattern}"))],
             Anchoring::AbsoluteOrName => pattern.starts_with("**/").then(|| glob(pattern)).into_iter().collect(),
             Anchoring::Picomatch => {
                 let pattern = pattern.strip_prefix("./").unwrap_or(pattern).replace("[!", "[\\!");

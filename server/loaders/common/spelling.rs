@@ -19,8 +19,6 @@ impl GlobDialect {
             if self.anchoring != Anchoring::Gitignore {
                 plain.push(match self.anchoring {
                     Anchoring::AbsoluteOrName if !text.starts_with("**/") => format!("**/{text}"),
-                    // Without a `/`, it would count at any depth.
-                    Anchoring::RootOrName if !text.contains('/') => format!("./{text}"),
                     _ => text,
                 });
                 continue;
