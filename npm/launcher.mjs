@@ -29,7 +29,9 @@ function findProgram() {
 
 const program = findProgram();
 const child = spawn(program, process.argv.slice(2), { stdio: "inherit" });
-child.on("error", (error) => fail(`cannot run \`${program}\`: ${error.message}. Install \`${platformPackage}\` again.`));
+child.on("error", (error) =>
+  fail(`cannot run \`${program}\`: ${error.message}. Install \`${platformPackage}\` again.`),
+);
 
 // An editor stops a server by a signal, which would otherwise end only the launcher.
 /** @type {NodeJS.Signals[]} */

@@ -46,11 +46,14 @@ for (const tool of process.argv.length > 2 ? process.argv.slice(2) : Object.keys
     const meant = chain(from).documents.flatMap((entry) => marksIn(readFileSync(path.join(root, entry.path), "utf8")));
     const report = run("sync", "--from", from, "--to", tool);
     const isReported = (verb, file) => report.split("\n").some((line) => line.includes(verb) && line.includes(file));
+    // A copy keeps its source's name, in another folder and with another ending.
+    const isReportedWider = (file) =>
+      isReported("also gets", file) || isReported("also gets", `/${path.parse(file).name}.`);
     const start = tool === "codex" ? path.dirname(target) : ".";
     const { marks } = await { ...oracles, ...moreOracles }[tool]({ root, scratch, from: start, target }, chain(tool));
     const wrong = [
       ...marks.filter((file, at) => marks.indexOf(file) !== at),
-      ...marks.filter((file) => !meant.includes(file) && !isReported("also gets", file)),
+      ...marks.filter((file) => !meant.includes(file) && !isReportedWider(file)),
       ...meant.filter(
         (file) => !marks.includes(file) && (["claude", "copilot-cli"].includes(tool) || !isReported("misses", file)),
       ),
