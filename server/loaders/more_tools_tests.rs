@@ -213,3 +213,11 @@ fn a_leading_dot_does_not_keep_a_name_at_the_root_for_copilot_cli() {
     let sample = Sample::of("copilot-cli").file(RULE, "---\napplyTo: ./*.ts\n---\nText.\n");
     assert_eq!(sample.loads("src/a.ts"), RULE);
 }
+
+#[test]
+fn a_disabled_rule_outside_clines_start_folder_takes_no_name() {
+    let sample = Sample::of("cline")
+        .files(".clinerules/r.md")
+        .file("a/.clinerules/r.md", "---\ndisabled: true\n---\nText.\n");
+    assert_eq!(sample.loads("a/x.ts"), ".clinerules/r.md");
+}

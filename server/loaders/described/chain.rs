@@ -306,8 +306,9 @@ fn hide_later_names(steps: &mut [Step], description: &Description) {
 
 fn keep_last_of_each(steps: &mut [Step], identity: fn(&Document) -> String) {
     let mut last = FxHashMap::<String, NamedPath>::default();
-    let takes_name =
-        |step: &&mut Step| step.standing.is_ok() && matches!(step.document.left_out(), None | Some(LeftOut::Listed(_)));
+    let takes_name = |step: &&mut Step| {
+        step.standing == Ok(Activation::Always) && matches!(step.document.left_out(), None | Some(LeftOut::Listed(_)))
+    };
     for step in steps.iter_mut().rev().filter(takes_name) {
         let winner = last
             .entry(identity(&step.document))
