@@ -47,7 +47,10 @@ test("the hover gives the nearest rules first, and links to the general ones", a
   await page.locator(".pane-header", { hasText: "shop" }).click();
   await row("Claude Code").waitFor();
   const hover = await code.hover("Charges", "Payments");
-  assert.match(hover, /Payments[^]*Every amount is an integer[^]*TypeScript[^]*Also AGENTS\.md[^]*claude \d+ B/);
+  assert.match(
+    hover,
+    /Payments[^]*Every amount is an integer[^]*TypeScript[^]*Also AGENTS\.md[^]*claude, copilot-cli \d+ B/,
+  );
   assert.doesNotMatch(hover, /@AGENTS|CLAUDE\.md|more/);
   await code.screenshot("hover");
   await page.locator(".monaco-resizable-hover a:visible", { hasText: /^AGENTS\.md$/ }).click();
