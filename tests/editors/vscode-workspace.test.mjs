@@ -54,7 +54,8 @@ test("once trusted, a root may start with the folder's variable, and a missing o
   await page.keyboard.press("Escape");
   await code.open("lib/payments/charge.ts");
   shop.write(".vscode/settings.json", '{"whichrules.root": "${workspaceFolder}/lib/payments"}');
-  await code.status("2 rules").waitFor();
+  // Two of them lie above that root, where Claude Code looks too.
+  await code.status("4 rules").waitFor();
   shop.write(".vscode/settings.json", '{"whichrules.root": "no-such-folder"}');
   await code.message("no-such-folder").waitFor();
   await code.status("6 rules").waitFor();
