@@ -124,7 +124,9 @@ export class Page {
 
   private async follow(link: string): Promise<void> {
     const target = vscode.Uri.parse(link);
-    const viewColumn = this.subject?.column ?? vscode.ViewColumn.One;
+    const wanted = this.subject?.column ?? vscode.ViewColumn.One;
+    // With no file open, the page has that column itself, and the file would cover it.
+    const viewColumn = wanted === this.panel?.viewColumn ? vscode.ViewColumn.Beside : wanted;
     await jump(target.with({ fragment: "" }), Number(target.fragment.slice(1)), { viewColumn });
   }
 }
