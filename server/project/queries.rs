@@ -106,10 +106,7 @@ impl View {
         key: &str,
         query: impl Fn(&View, &str) -> T + Copy + 'static,
     ) -> Rc<T> {
-        let steady = move |view: &View, key: &str| Steady(Rc::new(query(view, key)));
-        self.get_part(identify(&query, ()), Part::named(()), key, steady)
-            .0
-            .clone()
+        self.get_steady(identify(&query, ()), key, query)
     }
 
     /// The same for a query about a constant.
@@ -119,10 +116,19 @@ impl View {
         key: &str,
         query: impl Fn(&View, S, &str) -> T + Copy + 'static,
     ) -> Rc<T> {
-        let steady = move |view: &View, key: &str| Steady(Rc::new(query(view, subject, key)));
-        self.get_part(identify(&query, subject), Part::named(()), key, steady)
-            .0
-            .clone()
+        self.get_steady(identify(&query, subject), key, move |view, key| {
+            query(view, subject, key)
+        })
+    }
+
+    fn get_steady<T: PartialEq + 'static>(
+        &self,
+        identity: Identity,
+        key: &str,
+        query: impl Fn(&View, &str) -> T + Copy + 'static,
+    ) -> Rc<T> {
+        let steady = move |view: &View, key: &str| Steady(Rc::new(query(view, key)));
+        self.get_part(identity, Part::named(()), key, steady).0.clone()
     }
 
     /// A steady result for a folder that builds on the one for its parent. The root's is given `None`.

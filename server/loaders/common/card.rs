@@ -143,30 +143,21 @@ impl Flaw {
                 // With a quote at its start, or lines that may be keys, the text that was meant is a guess.
                 let is_plain = !written.contains('\n') && unquoted(written).is_none();
                 let words = written.lines().map(str::trim).collect::<Vec<_>>().join(" ");
-                Self {
-                    fix: Some(
-                        Fix::replace("Put it in quotes", value, yaml::quote(&words))
-                            .certain_if(is_plain)
-                            .into(),
-                    ),
-                    ..Self::new(
-                        span,
-                        format!("this `{key}` is not valid YAML"),
-                        "put all of it in one pair of quotes",
-                    )
-                }
+                let cause = format!("this `{key}` is not valid YAML");
+                Self::new(span, cause, "put all of it in one pair of quotes")
+                    .with_fix(quoting(value, &words).certain_if(is_plain))
             }
-            None if let Some((_, value)) = starred => Self {
-                fix: Some(Fix::replace("Put it in quotes", value.clone(), yaml::quote(&text[value.clone()])).into()),
-                ..Self::new(
+            None if let Some((_, value)) = starred => {
+                let fix = quoting(value.clone(), &text[value.clone()]);
+                Self::new(
                     value,
                     "YAML reads an unquoted `*` as an alias",
                     "put the pattern in quotes",
                 )
-            },
+                .with_fix(fix)
+            }
             None => {
-                let (cause, help) =
-                    header::explain_yaml_error(&text[lines::line_at(text, error.span.start)], &error.message);
+                let (cause, help) = header::explain_yaml_error(&text[at_fault], &error.message);
                 Self::new(error.span, cause, help)
             }
         }
@@ -195,6 +186,10 @@ impl Flaw {
             .help(self.help)
             .fix(self.fix.map(|fix| *fix));
     }
+}
+
+fn quoting(value: Span, meant: &str) -> Fix {
+    Fix::replace("Put it in quotes", value, yaml::quote(meant))
 }
 
 pub fn noun(document: &Document) -> &'static str {
