@@ -3,13 +3,13 @@
 
 TOOLS=${XDG_CACHE_HOME:-$HOME/.cache}/whichrules-dev
 
-# conda_tool NAME VERSION: installs a conda-forge package unless it is there, and prints its prefix.
+# conda_tool NAME VERSION [PACKAGE...]: installs conda-forge packages unless they are there, and prints their prefix.
 conda_tool() {
   local prefix=$TOOLS/$1-$2
   if [ ! -s "$prefix/conda-meta/history" ]; then
     command -v micromamba >/dev/null || { echo "micromamba is needed to install $1: put it on PATH" >&2; return 1; }
     rm -rf "$prefix"
-    micromamba create -q -y -p "$prefix" -c conda-forge "$1=$2" >&2 || return
+    micromamba create -q -y -p "$prefix" -c conda-forge "$1=$2" "${@:3}" >&2 || return
   fi
   echo "$prefix"
 }
@@ -30,4 +30,11 @@ node_packages() {
 build_whichrules() {
   [ -n "${WHICHRULES:-}" ] || cargo build --locked
   export WHICHRULES=${WHICHRULES:-$PWD/target/debug/whichrules}
+}
+
+# cross_cargo ARGUMENT...: runs the cargo of a toolchain that also knows macOS and Windows, in a build folder of its own.
+cross_cargo() {
+  local version=1.96.0 prefix
+  prefix=$(conda_tool rust $version {rust-src,rust-std-aarch64-apple-darwin,rust-std-x86_64-pc-windows-msvc}=$version) || return
+  PATH=$prefix/bin:$PATH CARGO_TARGET_DIR=target/other-systems cargo "$@"
 }

@@ -26,5 +26,12 @@ mod testing;
 
 /// Runs the command line on this process's arguments.
 pub fn run() -> std::process::ExitCode {
-    cli::run()
+    if !cfg!(windows) {
+        return cli::run();
+    }
+    // The limits on nesting assume the stack that other systems give the first thread. Windows gives an eighth of it.
+    match std::thread::Builder::new().stack_size(8 << 20).spawn(cli::run) {
+        Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+        Err(_) => cli::run(),
+    }
 }

@@ -3,7 +3,6 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
 
-use percent_encoding::percent_decode_str;
 use rmcp::handler::server::wrapper::Parameters;
 use rmcp::model::{Implementation, ServerCapabilities, ServerConfig};
 use rmcp::schemars::{self, JsonSchema};
@@ -21,6 +20,7 @@ use crate::render::delivery::{Parcel, pack};
 use crate::render::page::{Block, Medium};
 use crate::render::terminal::plain;
 use crate::render::{self, diagnostics, explanation, reasons, summary, terminal};
+use crate::syntax::file_uri::System;
 use crate::syntax::path;
 
 /// In bytes: about 10,000 tokens.
@@ -237,15 +237,10 @@ impl Server {
 
 /// Models also give a `file:` URI, or backslashes on any system.
 fn plain_path(given: &str) -> String {
-    let Some(path) = path::in_file_uri(given) else {
-        return given.replace('\\', "/");
-    };
-    let path = if cfg!(windows) {
-        path.trim_start_matches('/')
-    } else {
-        path
-    };
-    percent_decode_str(path).decode_utf8_lossy().into_owned()
+    match System::THIS.path_of(given) {
+        Some(path) => path,
+        None => given.replace('\\', "/"),
+    }
 }
 
 /// Whole lines up to `limit` bytes, then how many are left out and how to see them.

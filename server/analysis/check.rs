@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::finding::{self, Finding};
 use super::inventory::{self, Inventory};
-use super::{budget, config, consequences, drift, exposure, generated, rot};
+use super::{budget, config, consequences, drift, exposure, generated, prints, rot, text_links};
 use crate::model::{Code, Diagnostic, Document, NamedPath, Severity, Tool};
 use crate::project::{Pace, Paused, View};
 
@@ -12,7 +12,10 @@ type Findings = Vec<Rc<Finding>>;
 
 /// By path and position. One cause is one diagnostic, however many tools share it.
 pub fn diagnostics(view: &View, inventory: &Inventory) -> Vec<Diagnostic> {
-    let mut found = Pace::finish(|pace| findings(view, inventory, pace));
+    let instructions = inventory.documents().filter(|document| document.kind.is_instructions());
+    let mut found = prints::take_during(view, instructions.map(|document| &document.real), || {
+        Pace::finish(|pace| findings(view, inventory, pace))
+    });
     found.extend(Pace::finish(|pace| {
         drift::findings(view, inventory, drift::Sides::One, pace)
     }));
@@ -100,7 +103,7 @@ fn project_findings(view: &View, _: &str) -> Findings {
         .iter()
         .map(|folder| unchecked_folder(folder))
         .collect();
-    let mut found = shown(view, unchecked);
+    let mut found = shown(view, unchecked.into_iter().chain(text_links::check(view)));
     for warning in budget::warnings(view) {
         found.push(Rc::clone(&view.memo_derived(
             &warning,

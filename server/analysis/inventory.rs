@@ -104,14 +104,19 @@ fn all_populated(view: &View, _: &str) -> Vec<String> {
 
 fn populated_in(view: &View, batch: &str) -> Vec<String> {
     let endings = view.memo_steady("", endings_by_last_byte);
-    let is_of_interest = |name: &str| {
-        endings[last_byte(name)]
-            .iter()
-            .any(|ending| path::ends_with_any_case(name, ending))
-    };
     let is_populated =
-        |folder: &&String| folder.is_empty() || view.list(folder).iter().any(|(name, _)| is_of_interest(name));
+        |folder: &&String| folder.is_empty() || view.list(folder).iter().any(|(name, _)| has_ending(&endings, name));
     view.tree().batch(batch).iter().filter(is_populated).cloned().collect()
+}
+
+/// Whether some tool looks at a file or folder of this name.
+pub fn is_of_interest(view: &View, name: &str) -> bool {
+    has_ending(&view.memo_steady("", endings_by_last_byte), name)
+}
+
+fn has_ending(endings: &[BTreeSet<String>], name: &str) -> bool {
+    let mut alike = endings[last_byte(name)].iter();
+    alike.any(|ending| path::ends_with_any_case(name, ending))
 }
 
 /// Most names fail on their last byte, which keeps the search far cheaper than the walk.
@@ -154,6 +159,13 @@ impl Inventory {
     }
 
     pub fn take_paced<'a>(view: &View, also: impl IntoIterator<Item = &'a str>, pace: &Pace) -> Result<Self, Paused> {
+        if pace.is_unhurried()
+            && detect::active(view, "")
+                .iter()
+                .any(|loader| loader.needs_git_index(view))
+        {
+            view.ask_git_ahead();
+        }
         find_populated(view, pace)?;
         let (tree, populated) = (view.tree(), populated_folders(view));
         let skipped: BTreeSet<&str> = also

@@ -55,3 +55,4 @@ mod story_tests;
 pub mod symbols;
 #[cfg(test)]
 pub mod tests;
+mod text_links;

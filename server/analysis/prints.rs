@@ -1,5 +1,6 @@
 //! A document's passages as numbers, small enough to keep for every document of a project.
 
+use std::collections::BTreeSet;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::ops::Range;
 use std::rc::Rc;
@@ -46,6 +47,29 @@ pub fn of(view: &View, file: &str) -> Rc<Prints> {
     view.memo(file, take_prints)
 }
 
+/// Takes the prints of these files on another thread, while `work` goes on. For a command, which needs them all.
+pub fn take_during<'a, T>(view: &View, files: impl Iterator<Item = &'a RealPath>, work: impl FnOnce() -> T) -> T {
+    let unknown: BTreeSet<&RealPath> = files.filter(|file| !view.knows(file, take_prints)).collect();
+    let sources: Vec<_> = unknown.into_iter().filter_map(|file| view.text(file)).collect();
+    let texts: Vec<(&str, &str)> = sources.iter().map(|source| (&*source.real, &*source.text)).collect();
+    let take_all = || {
+        let each = texts
+            .iter()
+            .map(|(file, text)| from_passages(&passages::for_any_tool(file, text)));
+        each.collect::<Vec<_>>()
+    };
+    std::thread::scope(|scope| {
+        // Without the thread, each is taken when it is needed.
+        let helper = std::thread::Builder::new().spawn_scoped(scope, take_all);
+        let result = work();
+        let taken = helper.ok().and_then(|helper| helper.join().ok());
+        for ((file, _), prints) in texts.iter().zip(taken.into_iter().flatten()) {
+            view.memo_given(file, take_prints, prints);
+        }
+        result
+    })
+}
+
 pub fn passages_of(view: &View, file: &str) -> Vec<Passage> {
     view.look_at(file, |text| passages::for_any_tool(file, text))
         .unwrap_or_default()
@@ -75,7 +99,10 @@ pub fn hash(passage: &str) -> u64 {
 }
 
 fn take_prints(view: &View, file: &str) -> Prints {
-    let passages = passages_of(view, file);
+    from_passages(&passages_of(view, file))
+}
+
+fn from_passages(passages: &[Passage]) -> Prints {
     let mut all = Vec::new();
     for (section, alike) in passages.chunk_by(|a, b| Rc::ptr_eq(&a.section, &b.section)).enumerate() {
         for passage in alike {

@@ -86,6 +86,10 @@ impl Reach {
 
     /// The number of the class of each of these files of a walked folder.
     pub fn sort<'a>(&mut self, view: &View, folder: &str, names: impl Iterator<Item = &'a str>) -> Vec<usize> {
+        let mut names = names.peekable();
+        if names.peek().is_none() {
+            return Vec::new();
+        }
         let populated = inventory::populated_folders(view);
         let holds_documents =
             |outer: &&str| self.loader.varies_by_folder(outer) || inventory::is_populated(&populated, outer);
@@ -106,23 +110,25 @@ impl Reach {
             matchers.filter(|(_, matcher)| matcher.may_match(|_| true)).collect();
 
         let mut numbers = Vec::new();
-        let mut matched = Vec::new();
+        let mut file = if folder.is_empty() {
+            String::new()
+        } else {
+            format!("{folder}/")
+        };
+        let name_start = file.len();
+        let (mut matched, mut matched_before, mut in_one) = (Vec::new(), Vec::new(), Vec::new());
         for name in names {
-            if let Some(same) = numbers.last().filter(|_| matchers.is_empty()) {
+            std::mem::swap(&mut matched, &mut matched_before);
+            matched.clear();
+            for (number, matcher) in &matchers {
+                file.truncate(name_start);
+                file.push_str(name);
+                matcher.add_matches(&file, |_| true, &mut in_one);
+                matched.extend(in_one.drain(..).map(|found| (*number, found)));
+            }
+            if let Some(same) = numbers.last().filter(|_| matched == matched_before) {
                 numbers.push(*same);
                 continue;
-            }
-            matched.clear();
-            if !matchers.is_empty() {
-                let file = path::join(folder, name);
-                for (number, matcher) in &matchers {
-                    matched.extend(
-                        matcher
-                            .matches(&file, |_| true)
-                            .into_iter()
-                            .map(|found| (*number, found)),
-                    );
-                }
             }
             let known = region.classes.get(&matched).copied();
             numbers.push(known.unwrap_or(self.classes.len()));

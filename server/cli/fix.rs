@@ -64,10 +64,7 @@ pub fn plan(project: &Project, targets: &[Target], base: Option<&String>) -> Res
         .iter()
         .filter_map(|(file, why)| Some((file, why.as_ref()?)))
     {
-        tell(&format!(
-            "warning: {} is not fixed: {protection}. Make it writable first.",
-            code(file)
-        ));
+        tell(&format!("warning: {} is not fixed: {protection}.", code(file)));
     }
     for (file, harm) in &repairs.withheld {
         tell(&format!(

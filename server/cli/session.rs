@@ -38,7 +38,7 @@ impl Session {
 
     /// For one that can answer for this user.
     pub fn for_user(options: &ProjectOptions) -> Result<Self, String> {
-        let missing = "--personal needs a home folder: set HOME to its absolute path";
+        let missing = "--personal needs a home folder: set HOME, or on Windows USERPROFILE, to its absolute path";
         let personal = options.personal.then(|| Personal::of_this_process(None).ok_or(missing));
         Self::with(options, personal.transpose()?)
     }
@@ -116,10 +116,12 @@ impl Session {
             let view = Rc::new(if self.is_published { view.guarded() } else { view });
             self.projects.push_mut(Rc::new(Project { root, view })).clone()
         });
+        // Not every disk that ignores letter case tells how a name is stored.
+        let stored = root::existing(&path).and_then(|_| project.view.lookalike(&relative));
         Ok((
             project,
             Target {
-                path: relative,
+                path: stored.map_or(relative, |stored| stored.path),
                 is_folder,
             },
         ))

@@ -91,6 +91,11 @@ pub trait Loader: Sync {
         false
     }
 
+    /// Whether its survey of the root asks which files git tracks.
+    fn needs_git_index(&self, _view: &View) -> bool {
+        false
+    }
+
     /// Whether it ever reads only the start of a document.
     fn may_cut(&self) -> bool {
         false

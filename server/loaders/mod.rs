@@ -36,6 +36,7 @@ mod tests;
 mod windsurf;
 mod zed;
 
+pub use common::files::RESTORE_LINKS;
 pub use common::header::SCOPING_KEYS;
 pub use loader::{Loader, Role, Survey};
 pub use places::{ImportForm, Places};

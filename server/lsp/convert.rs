@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use percent_encoding::percent_decode_str;
 use ropey::Rope;
 use tower_lsp_server::ls_types::{
     self as lsp, DiagnosticSeverity, Position, Range, TextDocumentContentChangeEvent, Uri,
@@ -11,16 +10,12 @@ use tower_lsp_server::ls_types::{
 use crate::model::{Diagnostic, Severity};
 use crate::project::View;
 use crate::syntax::Span;
+use crate::syntax::file_uri::System;
 use crate::syntax::lines::{self, LineIndex, Unit};
 
 /// `None` for `git:`, `untitled:` and the like.
 pub fn file_path(uri: &Uri) -> Option<PathBuf> {
-    let path = crate::syntax::path::in_file_uri(uri.as_str())?;
-    if cfg!(windows) {
-        return uri.to_file_path().map(|path| path.into_owned());
-    }
-    path.starts_with('/')
-        .then(|| percent_decode_str(path).decode_utf8_lossy().into_owned().into())
+    System::THIS.path_of(uri.as_str()).map(PathBuf::from)
 }
 
 /// Whether a file of this name can have keys, patterns or ids. Any other is answered without asking the owner.
@@ -31,7 +26,7 @@ pub fn may_have_keys(uri: &Uri) -> bool {
 }
 
 pub fn uri(path: &Path) -> Option<Uri> {
-    Uri::from_file_path(path)
+    System::THIS.uri_of(&path.to_string_lossy()).parse().ok()
 }
 
 pub fn apply_change(rope: &mut Rope, change: TextDocumentContentChangeEvent, unit: Unit) {

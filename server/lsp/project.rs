@@ -18,6 +18,7 @@ use crate::project::root::{self, Basis, Root};
 use crate::project::{
     AccessLog, BackgroundGit, Buffer, Pace, Paused, Personal, ToolChoice, View, WorkingTree, git_folder,
 };
+use crate::render::page::Page;
 
 pub struct Project {
     pub root: Root,
@@ -32,6 +33,8 @@ pub struct Project {
     /// The lens, the hover and a status line all ask about the same file.
     last_answer: Option<(u64, Filters, Rc<Answer>)>,
     last_catalogs: Option<(Rc<Answer>, Rc<[Catalog]>)>,
+    /// A resting mouse asks for it again and again.
+    pub last_hover: Option<(Rc<Answer>, Option<Rc<Page>>)>,
 }
 
 /// Where a path of an answer lies, be it in the project or a personal one.
@@ -79,6 +82,7 @@ impl Project {
             git,
             last_answer: None,
             last_catalogs: None,
+            last_hover: None,
         }
     }
 

@@ -1,5 +1,7 @@
 //! What each request asks of the workspace. One that can take long pauses, and is called again with its `Progress`.
 
+use std::rc::Rc;
+
 use serde_json::Value;
 use tower_lsp_server::ls_types::*;
 
@@ -92,7 +94,7 @@ pub fn hover(
         return Ok(None);
     };
     let own = match request.position {
-        Some(position) => hover::in_document(&subject, position, progress, pace)?,
+        Some(position) => hover::in_document(&subject, position, progress, pace)?.map(Rc::new),
         None => None,
     };
     let page = own.or_else(|| request.shows_chain.then(|| chain::hover(&mut subject))?);

@@ -80,7 +80,10 @@ impl Watcher {
             .filter(|access| access.is_folder)
             .map(|access| &*access.path)
             .collect();
-        self.update(folders.into_iter().filter_map(operation).collect());
+        // Off Linux, setting a watch again restarts it, and what happens meanwhile is lost.
+        let kept = if BY_FOLDER { BTreeSet::new() } else { self.watched() };
+        let unwatched = folders.into_iter().filter(|folder| !kept.contains(*folder));
+        self.update(unwatched.filter_map(operation).collect());
         // For a folder, a change to some entry has it listed again.
         let entry = |access: &Access| {
             if access.is_folder {
@@ -101,15 +104,19 @@ impl Watcher {
 
     /// Gives back the watches that lie below none of these folders.
     pub fn keep_only(&mut self, tops: &BTreeSet<PathBuf>) {
-        let Some(Some(watcher)) = &self.system else { return };
-        let watched = watcher
-            .watched_paths()
-            .unwrap_or_default()
+        let unneeded = self
+            .watched()
             .into_iter()
-            .map(|watched| watched.path);
-        let unneeded = watched
             .filter(|folder| !self.personal.contains(folder) && !folder.ancestors().any(|top| tops.contains(top)));
         self.update(unneeded.map(PathOp::unwatch).collect());
+    }
+
+    fn watched(&self) -> BTreeSet<PathBuf> {
+        let Some(Some(watcher)) = &self.system else {
+            return BTreeSet::new();
+        };
+        let watches = watcher.watched_paths().unwrap_or_default();
+        watches.into_iter().map(|watch| watch.path).collect()
     }
 
     fn update(&mut self, mut operations: Vec<PathOp>) {

@@ -108,7 +108,11 @@ impl Workspace {
 
     /// For the project at `root`, or without one for all.
     pub fn choose_agent(&mut self, root: Option<&Uri>, agent: Option<&str>) {
-        let root = root.and_then(convert::file_path).map(|root| root::canonical(&root));
+        let root = match root.map(convert::file_path) {
+            // No project lies there.
+            Some(None) => return,
+            root => root.flatten().map(|root| root::canonical(&root)),
+        };
         let outcome = self.agents.choose(root, agent);
         self.say(outcome.map_or_else(Outgoing::Warning, |()| Outgoing::Changed));
     }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::read::{self, Contents, Reading};
-use super::snapshot::FileId;
+use super::system::FileId;
 use super::{EntryKind, Fault, GitIndex, Listing, Moves, Part, Selection, Snapshot, View};
 use crate::model::{RealPath, Source};
 use crate::syntax::path;
@@ -186,6 +186,14 @@ impl Snapshot for Edits {
 
     fn shared_file(&self, file: &str) -> Option<FileId> {
         self.base.snapshot.shared_file(file)
+    }
+
+    fn composes_names(&self) -> bool {
+        self.base.composes_names
+    }
+
+    fn has_links_as_text(&self) -> bool {
+        self.base.snapshot.has_links_as_text()
     }
 
     fn location(&self) -> String {

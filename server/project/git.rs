@@ -7,6 +7,7 @@ use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{Receiver, channel};
 use std::time::{Duration, Instant};
 
+use super::system;
 use super::working_tree::read_small_text;
 
 /// A network disk, or a FIFO in the place of one of its files, can hold git up for ever.
@@ -129,7 +130,7 @@ pub fn git_folder(root: &Path) -> Option<PathBuf> {
     let top = root.ancestors().find(|folder| folder.join(".git").exists())?;
     let entry = top.join(".git");
     match read_small_text(&entry) {
-        Some(pointer) => dunce::canonicalize(top.join(pointer.strip_prefix("gitdir:")?.trim())).ok(),
+        Some(pointer) => system::real_path(&top.join(pointer.strip_prefix("gitdir:")?.trim())).ok(),
         None => Some(entry),
     }
 }
@@ -137,6 +138,13 @@ pub fn git_folder(root: &Path) -> Option<PathBuf> {
 /// An empty `.git` marks a root for us, and is no repository to git.
 pub(super) fn is_repository(root: &Path) -> bool {
     git_folder(root).is_some_and(|folder| folder.join("HEAD").exists())
+}
+
+/// Git records that in the repository when it first finds that it cannot make a link.
+pub(super) fn has_links_as_text(root: &Path) -> bool {
+    let config = shared_folder(root).and_then(|folder| read_small_text(&folder.join("config")));
+    let says_so = |line: &str| line.split('=').map(str::trim).eq(["symlinks", "false"]);
+    config.is_some_and(|config| config.lines().any(says_so))
 }
 
 /// The folders outside the working tree that a project reads.
@@ -148,7 +156,7 @@ pub fn git_folders(root: &Path) -> impl Iterator<Item = PathBuf> {
 pub(super) fn shared_folder(root: &Path) -> Option<PathBuf> {
     let own = git_folder(root)?;
     match read_small_text(&own.join("commondir")) {
-        Some(pointer) => dunce::canonicalize(own.join(pointer.trim())).ok(),
+        Some(pointer) => system::real_path(&own.join(pointer.trim())).ok(),
         None => Some(own),
     }
 }

@@ -87,7 +87,7 @@ impl TrackedFiles {
     }
 
     fn add(&mut self, file: &str) {
-        let (folder, name) = file.rsplit_once('/').unwrap_or(("", file));
+        let (folder, name) = (path::parent(file), path::name(file));
         // Git lists them in order, so the folder is nearly always the last one.
         let names = match self.0.last_entry().filter(|last| last.key() == folder) {
             Some(last) => last.into_mut(),

@@ -38,6 +38,7 @@ enum LinkTarget {
 impl View {
     /// Resolves `path` name by name against the folders' listings, so letter case counts on every system.
     pub fn locate(&self, path: &str) -> Result<PathEnd, Fault> {
+        let path = &*self.as_listed(path);
         let start = self.known_folder_above(path);
         let mut progress = Progress {
             real: start.to_owned(),
@@ -150,8 +151,8 @@ impl View {
 
 fn link_target(view: &View, link: &str) -> LinkTarget {
     match view.snapshot.read_link(link) {
-        Ok(written) if !written.starts_with('/') && path::follow(path::parent(link), &written).is_some() => {
-            LinkTarget::Beside(written)
+        Ok(written) if !path::is_absolute(&written) && path::follow(path::parent(link), &written).is_some() => {
+            LinkTarget::Beside(view.as_listed(&written).into_owned())
         }
         Ok(_) => match view.snapshot.link_end(link) {
             Ok(Some(end)) => LinkTarget::FromRoot(end),

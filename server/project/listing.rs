@@ -1,6 +1,6 @@
 //! The names in one folder, packed tightly because a walk keeps those of every folder.
 
-use super::{CONFIG_FILE, Part, Parts};
+use super::{CONFIG_FILE, Part, Parts, spelling};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum EntryKind {
@@ -24,8 +24,8 @@ struct Entry {
 
 #[derive(Clone, Debug, Default)]
 pub struct Listing {
-    names: String,
-    entries: Vec<Entry>,
+    names: Box<str>,
+    entries: Box<[Entry]>,
     /// Why the folder could not be listed, unless it is simply absent.
     pub error: Option<String>,
     /// Its parent has no folder of this name.
@@ -55,7 +55,9 @@ impl Listing {
     }
 
     pub fn kind(&self, name: &str) -> Option<EntryKind> {
-        let found = self.entries.binary_search_by(|entry| entry.name(&self.names).cmp(name));
+        let found = self
+            .entries
+            .binary_search_by(|entry| entry.bytes(&self.names).cmp(name.as_bytes()));
         found.ok().map(|at| self.entries[at].kind)
     }
 
@@ -91,6 +93,11 @@ impl Listing {
 }
 
 impl Entry {
+    /// For comparing, which needs no check of character boundaries.
+    fn bytes<'a>(&self, names: &'a str) -> &'a [u8] {
+        &names.as_bytes()[self.start as usize..][..self.length as usize]
+    }
+
     fn name<'a>(&self, names: &'a str) -> &'a str {
         &names[self.start as usize..][..self.length as usize]
     }
@@ -99,34 +106,34 @@ impl Entry {
 /// Of two entries with one name, the first is kept.
 impl<Name: AsRef<str>> FromIterator<(Name, EntryKind)> for Listing {
     fn from_iter<I: IntoIterator<Item = (Name, EntryKind)>>(items: I) -> Self {
-        let mut names = String::new();
-        let mut entries = Vec::new();
+        const USUAL_ENTRIES: usize = 32;
+        let mut names = String::with_capacity(16 * USUAL_ENTRIES);
+        let mut entries = Vec::with_capacity(USUAL_ENTRIES);
         for (name, kind) in items {
             if let (Ok(start), Ok(length)) = (names.len().try_into(), name.as_ref().len().try_into()) {
                 entries.push(Entry { start, length, kind });
                 names.push_str(name.as_ref());
             }
         }
-        entries.sort_by(|a, b| a.name(&names).cmp(b.name(&names)));
-        entries.dedup_by(|a, b| a.name(&names) == b.name(&names));
-        names.shrink_to_fit();
-        entries.shrink_to_fit();
+        entries.sort_by(|a, b| a.bytes(&names).cmp(b.bytes(&names)));
+        entries.dedup_by(|a, b| a.bytes(&names) == b.bytes(&names));
+        // Copies, since shrinking in place would leave a hole behind each listing.
         Self {
-            names,
-            entries,
+            names: names.as_str().into(),
+            entries: entries.as_slice().into(),
             ..Self::default()
         }
     }
 }
 
-/// Each name is a part.
+/// Each name is a part, and so are all names that only some disks tell apart.
 impl Parts for Listing {
     fn differences(&self, earlier: &Self) -> Vec<Part> {
         let came = self.iter().filter(|(name, kind)| earlier.kind(name) != Some(*kind));
         let went = earlier.iter().filter(|(name, kind)| self.kind(name) != Some(*kind));
         let mut parts = Vec::new();
         for (name, kind) in came.chain(went) {
-            parts.push(Part::named(name));
+            parts.extend([Part::named(name), Part::named(spelling::folded(name))]);
             let is_folder = matches!(kind, EntryKind::Folder | EntryKind::MisnamedFolder);
             if is_folder || [".git", ".gitignore", CONFIG_FILE].contains(&name) {
                 parts.push(Self::structure());

@@ -5,6 +5,7 @@ use std::io;
 use std::sync::{Arc, Mutex};
 
 use super::read::{self, Contents, Reading};
+use super::spelling::composed;
 use super::{EntryKind, GitIndex, Listing, Snapshot};
 use crate::syntax::path;
 
@@ -26,18 +27,34 @@ pub struct MemoryDisk {
     pub items: Arc<Mutex<BTreeMap<String, Item>>>,
     /// Every call so far, as `list src` or `read AGENTS.md`.
     pub calls: Arc<Mutex<Vec<String>>>,
+    /// It finds a name however its accents are encoded.
+    pub is_macos: bool,
 }
 
 impl MemoryDisk {
     fn look(&self, action: &str, path: &str) -> Option<Item> {
         self.calls.lock().unwrap().push(format!("{action} {path}"));
-        self.items.lock().unwrap().get(path).cloned()
+        let stored = self.as_stored(path);
+        self.items.lock().unwrap().get(&stored).cloned()
+    }
+
+    fn as_stored(&self, path: &str) -> String {
+        if !self.is_macos {
+            return path.to_owned();
+        }
+        let items = self.items.lock().unwrap();
+        let mut known = items.keys().flat_map(|item| path::lineage(item));
+        known
+            .find(|known| composed(known) == composed(path))
+            .unwrap_or(path)
+            .to_owned()
     }
 }
 
 impl Snapshot for MemoryDisk {
     fn list(&self, folder: &str) -> Listing {
         self.look("list", folder);
+        let folder = &self.as_stored(folder);
         let items = self.items.lock().unwrap();
         let below = items
             .iter()
@@ -73,6 +90,10 @@ impl Snapshot for MemoryDisk {
 
     fn link_end(&self, _: &str) -> io::Result<Option<String>> {
         Ok(None)
+    }
+
+    fn composes_names(&self) -> bool {
+        self.is_macos
     }
 
     fn location(&self) -> String {

@@ -29,7 +29,11 @@ mod renames;
 mod revisions;
 pub mod root;
 mod snapshot;
+mod spelling;
 mod stored;
+mod system;
+#[cfg(test)]
+mod system_tests;
 #[cfg(test)]
 mod tests;
 mod tree;
@@ -50,6 +54,7 @@ pub use pace::{Pace, Paused};
 pub use personal::Personal;
 pub use read::Fault;
 pub use snapshot::Snapshot;
+pub use spelling::Lookalike;
 pub use stored::Stored;
 pub use tree::Tree;
 pub use view::{ToolChoice, View};

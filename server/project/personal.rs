@@ -10,7 +10,7 @@ use std::rc::Rc;
 
 use super::queries::query_id;
 use super::read::Reading;
-use super::{AccessLog, EntryKind, GitIndex, Listing, Snapshot, ToolChoice, View, WorkingTree, root};
+use super::{AccessLog, EntryKind, GitIndex, Listing, Snapshot, ToolChoice, View, WorkingTree, root, system};
 use crate::syntax::path;
 
 pub struct Personal {
@@ -69,7 +69,10 @@ impl Personal {
 
     /// As the system and the tools spell it, but with `/`.
     pub fn absolute(key: &str) -> String {
-        format!("{TOP}{key}")
+        match path::has_drive(key) {
+            true => key.to_owned(),
+            false => format!("/{key}"),
+        }
     }
 
     pub fn take_in(&self, changed: &BTreeSet<PathBuf>) {
@@ -148,7 +151,13 @@ impl Snapshot for WholeDisk {
     }
 
     fn link_end(&self, link: &str) -> io::Result<Option<String>> {
-        Ok(Some(Personal::key(&dunce::canonicalize(Personal::absolute(link))?)))
+        Ok(Some(Personal::key(&system::real_path(Path::new(
+            &Personal::absolute(link),
+        ))?)))
+    }
+
+    fn composes_names(&self) -> bool {
+        self.files.composes_names()
     }
 
     fn location(&self) -> String {

@@ -75,7 +75,15 @@ impl View {
         self.get(self.slot(identify(&query, ()), key), Part::WHOLE, || query(self, key))
     }
 
-    /// The same for a query about a constant.
+    /// Remembers what `query` gives for the file `key`, where that was worked out elsewhere from its text alone.
+    pub fn memo_given<T: 'static>(&self, key: &str, query: impl Fn(&View, &str) -> T + Copy + 'static, value: T) {
+        self.get(self.slot(identify(&query, ()), key), Part::WHOLE, || {
+            self.text(key);
+            value
+        });
+    }
+
+    /// [`Self::memo`] for a query about a constant.
     pub fn memo_for<S: Subject, T: 'static>(
         &self,
         subject: S,

@@ -24,6 +24,8 @@ pub enum Fault {
     NotAFile(&'static str),
     Misnamed,
     Denied(String),
+    /// By another program.
+    Locked,
     NotUtf8 {
         /// Where that is plain.
         encoding: Option<&'static str>,
@@ -150,6 +152,7 @@ pub(super) fn decode(real: &str, contents: std::io::Result<Contents>, limit: u64
         Ok(Contents::Bytes(bytes)) => bytes,
         Ok(Contents::TooLarge(size)) => return Err(Fault::TooLarge(size)),
         Err(error) if error.kind() == std::io::ErrorKind::NotFound => return Err(Fault::Missing),
+        Err(error) if error.kind() == std::io::ErrorKind::ResourceBusy => return Err(Fault::Locked),
         Err(error) => return Err(Fault::Denied(error.kind().to_string())),
     };
     if let Some(encoding) = wide_encoding(&bytes) {

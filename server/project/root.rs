@@ -3,17 +3,18 @@
 use std::ffi::OsStr;
 use std::path::{Component, Path, PathBuf};
 
-use super::CONFIG_FILE;
+use super::system::{self, FileId};
 use super::working_tree::read_small_text;
+use super::{CONFIG_FILE, spelling};
 use crate::syntax::node::Value;
-use crate::syntax::toml;
+use crate::syntax::{path, toml};
 
 /// Outside git, the nearest folder with one of these is the root.
 const MARKERS: &[&str] = &[".elowen/rules", ".ai/manifest.yaml", CONFIG_FILE];
 /// Failing that, the outermost with one of these.
 const OUTERMOST: &[&str] = &["AGENTS.md", "CLAUDE.md"];
 
-pub type FolderIdentity = (u64, Option<std::time::SystemTime>);
+pub type FolderIdentity = (FileId, Option<std::time::SystemTime>);
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Root {
@@ -66,7 +67,7 @@ pub struct Surroundings {
 
 impl Surroundings {
     pub fn of_this_process() -> Self {
-        let real = |path: PathBuf| dunce::canonicalize(path).ok();
+        let real = |path: PathBuf| existing(&path);
         let working_folder = std::env::current_dir().ok().and_then(real);
         Self {
             working_folder,
@@ -93,7 +94,7 @@ impl Surroundings {
         let is_below_home = |folder: &&Path| !self.home.as_ref().is_some_and(|home| home.starts_with(folder));
         let holding = |names: &'static [&'static str]| {
             let folders = path.ancestors().take_while(is_below_home);
-            folders.filter_map(|folder| Some((folder, *names.iter().find(|name| folder.join(name).exists())?)))
+            folders.filter_map(|folder| Some((folder, *names.iter().find(|name| holds(folder, name))?)))
         };
         let marked = || holding(MARKERS).next();
         let workspace = || {
@@ -120,11 +121,24 @@ impl Surroundings {
     }
 }
 
+/// In exactly that spelling, so that a root does not depend on whether the disk ignores letter case.
+fn holds(folder: &Path, marker: &str) -> bool {
+    let is_listed = |inner: &str| {
+        let entries = absolute(folder, path::parent(inner)).read_dir();
+        // A folder that cannot be listed has only the disk's word.
+        entries.map_or(true, |entries| {
+            entries.flatten().any(|entry| entry.file_name() == path::name(inner))
+        })
+    };
+    folder.join(marker).exists() && path::lineage(marker).skip(1).all(is_listed)
+}
+
 fn declaration(folder: &Path) -> Option<Basis> {
     if folder.join(".git").symlink_metadata().is_ok() {
         return Some(Basis::Git);
     }
-    is_declared_in(&read_small_text(&folder.join(CONFIG_FILE))?).then_some(Basis::Declared)
+    let config = read_small_text(&folder.join(CONFIG_FILE))?;
+    (is_declared_in(&config) && holds(folder, CONFIG_FILE)).then_some(Basis::Declared)
 }
 
 /// Whether this configuration says `root = true`. A mistake further down in the file does not move the root.
@@ -142,8 +156,8 @@ pub(super) fn is_declared_in(config: &str) -> bool {
 /// name, since tools find it by that name.
 pub fn canonical(path: &Path) -> PathBuf {
     let is_file_link = path.is_symlink() && !path.is_dir();
-    let mut existing = path.ancestors().skip(usize::from(is_file_link));
-    let found = existing.find_map(|start| Some((dunce::canonicalize(start).ok()?, path.strip_prefix(start).ok()?)));
+    let mut starts = path.ancestors().skip(usize::from(is_file_link));
+    let found = starts.find_map(|start| Some((existing(start)?, path.strip_prefix(start).ok()?)));
     let Some((mut real, rest)) = found else {
         return path.to_owned();
     };
@@ -161,17 +175,12 @@ pub fn canonical(path: &Path) -> PathBuf {
 
 /// The path with every link followed, if something is there.
 pub fn existing(path: &Path) -> Option<PathBuf> {
-    dunce::canonicalize(path).ok()
+    system::real_path(path).ok()
 }
 
 /// Changes when the folder, or one above it, is replaced by another.
 pub fn identity(folder: &Path) -> Option<FolderIdentity> {
-    let metadata = folder.metadata().ok()?;
-    #[cfg(unix)]
-    let number = std::os::unix::fs::MetadataExt::ino(&metadata);
-    #[cfg(not(unix))]
-    let number = 0_u64;
-    Some((number, metadata.created().ok()))
+    Some((system::facts(folder).ok()?.id, folder.metadata().ok()?.created().ok()))
 }
 
 pub fn is_folder(path: &Path) -> bool {
@@ -196,7 +205,11 @@ pub fn relative(root: &Path, path: &Path) -> Option<String> {
         .iter()
         .map(|name| name.to_string_lossy())
         .collect();
-    Some(names.join("/"))
+    let joined = names.join("/");
+    Some(match system::COMPOSES_NAMES {
+        true => spelling::composed(&joined).into_owned(),
+        false => joined,
+    })
 }
 
 pub fn absolute(root: &Path, path: &str) -> PathBuf {

@@ -4,10 +4,8 @@ use std::io;
 use std::sync::Arc;
 
 use super::read::Reading;
+use super::system::FileId;
 use super::{GitIndex, Listing, Moves, Selection};
-
-/// The same for every hard link to one file.
-pub type FileId = (u64, u64);
 
 /// Paths are root-relative and already free of links.
 pub trait Snapshot {
@@ -30,12 +28,25 @@ pub trait Snapshot {
         None
     }
 
+    /// Whether a name finds its file however its accents are encoded.
+    fn composes_names(&self) -> bool {
+        false
+    }
+
+    /// Whether git writes each link's target into a plain file here, as it does on Windows by default.
+    fn has_links_as_text(&self) -> bool {
+        false
+    }
+
     /// The root's absolute path, with `/`.
     fn location(&self) -> String;
 
     fn is_in_git(&self) -> bool;
 
     fn git_index(&self) -> GitIndex;
+
+    /// Starts on what the next call of [`Self::git_index`] gives.
+    fn start_git_index(&self) {}
 
     /// For a selection that only a working tree has.
     fn git_selection(&self, _which: Selection) -> GitIndex {

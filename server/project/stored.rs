@@ -67,6 +67,14 @@ impl Stored {
         files.sort_by(|a, b| a.path.cmp(&b.path));
         // A file with a conflict is listed once for each side.
         files.dedup_by(|a, b| a.path == b.path);
+        // As a checkout here would have them, or every comparison with the working tree would find their rules lost.
+        if git::has_links_as_text(root) {
+            for link in files.iter_mut().filter(|file| file.kind == EntryKind::Link) {
+                if !root.join(&*link.path).is_symlink() {
+                    link.kind = EntryKind::File;
+                }
+            }
+        }
         Self(Rc::new(Objects {
             files,
             blobs: Blobs::new(root),
@@ -165,13 +173,17 @@ impl Snapshot for Stored {
 
     fn link_end(&self, link: &str) -> io::Result<Option<String>> {
         let (written, root) = (self.read_link(link)?, self.location());
-        let start = if written.starts_with('/') {
+        let start = if path::is_absolute(&written) {
             String::new()
         } else {
             path::join(&root, path::parent(link))
         };
         let end = path::follow(&start, &written);
         Ok(end.and_then(|end| Some(path::relative(root.trim_start_matches('/'), &end)?.to_owned())))
+    }
+
+    fn composes_names(&self) -> bool {
+        self.0.checkout.composes_names()
     }
 
     fn location(&self) -> String {

@@ -4,13 +4,12 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 use std::rc::Rc;
-use std::time::Duration;
 
 use proptest::prelude::*;
 
-use super::git::{self, GitError};
+use super::git;
 use super::memory::Item;
-use super::{Edits, Fault, Stored, ToolChoice, View, WorkingTree, write};
+use super::{Edits, Fault, Stored, ToolChoice, View, WorkingTree, root, write};
 use crate::analysis::check;
 use crate::analysis::inventory::Inventory;
 use crate::analysis::tests::{PLACES, any_file, any_project};
@@ -29,9 +28,12 @@ fn answers(view: &View) -> String {
 
 fn run_git(root: &Path, arguments: &str) -> String {
     let mut command = Command::new("git");
+    for (name, _) in std::env::vars().filter(|(name, _)| name.starts_with("GIT_")) {
+        command.env_remove(name);
+    }
     command
-        .env_clear()
-        .env("PATH", std::env::var_os("PATH").unwrap())
+        .env("GIT_CONFIG_NOSYSTEM", "1")
+        .env("GIT_CONFIG_GLOBAL", root.join("none"))
         .current_dir(root);
     command
         .args(["-c", "user.name=Test", "-c", "user.email=test@example.invalid"])
@@ -42,20 +44,22 @@ fn run_git(root: &Path, arguments: &str) -> String {
         .to_owned()
 }
 
-#[cfg(unix)]
 proptest! {
     #![proptest_config(seeded(40))]
 
     #[test]
     fn a_commit_and_the_index_answer_as_their_checkout_does(sample in any_project()) {
         let folder = tempfile::tempdir().unwrap();
-        let root = folder.path().canonicalize().unwrap().join("project");
+        let root = root::canonical(folder.path()).join("project");
         let inside = format!("{}/AGENTS.md", root.display());
         let sample = sample.link("docs/AGENTS.md", &inside).link("docs/CLAUDE.md", "../../x").files("é/AGENTS.md a.b/c a/b");
         for (path, item) in sample.disk.items.lock().unwrap().iter() {
             fs::create_dir_all(root.join(path).parent().unwrap()).unwrap();
             match item {
                 Item::File(bytes) => fs::write(root.join(path), bytes).unwrap(),
+                #[cfg(windows)]
+                Item::Link(_) => {}
+                #[cfg(unix)]
                 Item::Link(target) => std::os::unix::fs::symlink(target, root.join(path)).unwrap(),
                 other => panic!("{other:?}"),
             }
@@ -112,10 +116,10 @@ fn a_small_limit_counts() {
 #[test]
 #[cfg(unix)]
 fn a_git_that_hangs_is_stopped() {
-    let limit = Duration::from_millis(50);
+    let limit = std::time::Duration::from_millis(50);
     assert_eq!(
         git::run_within(Command::new("sleep").arg("600"), limit, git::read_all),
-        Err(GitError::TimedOut(limit))
+        Err(git::GitError::TimedOut(limit))
     );
 }
 
@@ -131,7 +135,7 @@ fn change(file: &str, before: Option<&str>) -> FileChange {
 #[test]
 fn a_file_that_changed_meanwhile_stops_the_whole_plan() {
     let folder = tempfile::tempdir().unwrap();
-    let root = folder.path().canonicalize().unwrap();
+    let root = root::canonical(folder.path());
     fs::write(root.join("a.md"), "before").unwrap();
     fs::write(root.join("z.md"), "theirs").unwrap();
     for last in [change("z.md", Some("before")), change("z.md", None)] {
@@ -155,7 +159,7 @@ fn a_file_that_changed_meanwhile_stops_the_whole_plan() {
 #[test]
 fn a_failure_at_the_last_file_puts_the_others_back() {
     let folder = tempfile::tempdir().unwrap();
-    let root = folder.path().canonicalize().unwrap();
+    let root = root::canonical(folder.path());
     fs::write(root.join("a.md"), "before, and longer").unwrap();
     let twice = [
         change("a.md", Some("before, and longer")),

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use super::buffers::Buffers;
 use super::memo::{Memo, QueryId, SlotId};
 use super::queries::query_id;
-use super::snapshot::FileId;
+use super::system::FileId;
 use super::walk::Walk;
 use super::{EntryKind, GitError, GitIndex, Listing, Part, Parts, Personal, Selection, Snapshot, moves};
 use crate::model::RealPath;
@@ -19,6 +19,7 @@ pub struct View {
     pub(super) memo: Memo<View>,
     /// A walk that has paused.
     pub(super) walk: RefCell<Option<Walk>>,
+    pub(super) composes_names: bool,
     pub(super) is_guarded: bool,
     pub(super) personal: Option<Rc<Personal>>,
     pub(super) home: Option<String>,
@@ -47,6 +48,7 @@ impl View {
     pub fn fixed(snapshot: impl Snapshot + 'static, tools: ToolChoice) -> Self {
         let (buffers, walk) = Default::default();
         Self {
+            composes_names: snapshot.composes_names(),
             snapshot: Box::new(snapshot),
             buffers,
             memo: Memo::new(false),
@@ -97,6 +99,7 @@ impl View {
     }
 
     pub fn kind_in(&self, folder: &str, name: &str) -> Option<EntryKind> {
+        let name = &*self.as_listed(name);
         self.listing_part(folder, Part::named(name)).kind(name)
     }
 
@@ -126,6 +129,13 @@ impl View {
         self.memo("", needed_git_index)
     }
 
+    /// Lets git work while we do, since [`Self::git_index`] will be needed.
+    pub fn ask_git_ahead(&self) {
+        if !self.knows("", git_index) {
+            self.snapshot.start_git_index();
+        }
+    }
+
     /// For an answer that stands even if git fails.
     pub(super) fn optional_git_index(&self) -> Rc<GitIndex> {
         self.memo("", git_index)
@@ -147,6 +157,16 @@ impl View {
         self.memo("", links_in_git).files().is_some_and(|links| links.has(file))
     }
 
+    /// The links that git checked out as plain files, where it does that to all of them.
+    pub fn links_as_text(&self) -> Vec<String> {
+        if !self.snapshot.has_links_as_text() {
+            return Vec::new();
+        }
+        let index = self.memo("", links_in_git);
+        let links = index.files().into_iter().flat_map(|links| links.below(""));
+        links.filter(|link| self.kind(link) == Some(EntryKind::File)).collect()
+    }
+
     /// Why git could not be asked, if some answer needed it.
     pub fn git_failure(&self) -> Option<GitError> {
         self.failure_of(query_id(needed_git_index))
@@ -164,7 +184,7 @@ impl View {
         }
     }
 
-    fn listing_part(&self, folder: &str, part: Part) -> Rc<Listing> {
+    pub(super) fn listing_part(&self, folder: &str, part: Part) -> Rc<Listing> {
         if let Some((slot, listing)) = self.known_listing(folder).filter(|(_, listing)| !listing.is_absent) {
             self.memo.depend(slot, part);
             return listing;
@@ -206,7 +226,9 @@ impl View {
         let name = path::name(folder);
         let kind = || self.real_listing(path::parent(folder), Part::named(name)).kind(name);
         if folder.is_empty() || kind() == Some(EntryKind::Folder) {
-            self.buffers.borrow().add_unsaved(folder, list())
+            self.buffers
+                .borrow()
+                .add_unsaved(folder, self.with_listed_names(list()))
         } else {
             Listing::absent()
         }
@@ -214,7 +236,8 @@ impl View {
 
     /// Takes note that something happened at each of these paths on disk.
     pub fn refresh(&self, paths: &BTreeSet<String>) {
-        self.memo.change(|| self.forget_paths(paths));
+        let paths = paths.iter().map(|path| self.as_listed(path).into_owned()).collect();
+        self.memo.change(|| self.forget_paths(&paths));
     }
 
     fn forget_paths(&self, paths: &BTreeSet<String>) {

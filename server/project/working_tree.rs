@@ -2,16 +2,21 @@
 
 use std::cell::RefCell;
 use std::collections::VecDeque;
-use std::fs::{self, OpenOptions};
+use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock};
+use std::thread::JoinHandle;
 use std::time::{Duration, SystemTime};
 
 use super::read::{self, Contents, Reading};
+use super::system::{self, FileId};
 use super::{BackgroundGit, EntryKind, GitIndex, Listing, Moves, Selection, Snapshot, git, root};
+
+/// How the writer's drafts are named. One that a killed run left behind is no part of the project.
+pub(super) const DRAFT_PREFIX: &str = ".whichrules-draft-";
 
 /// A folder that was listed or a file that was read, and when that began.
 pub struct Access {
@@ -24,17 +29,27 @@ pub type AccessLog = Rc<RefCell<VecDeque<Access>>>;
 
 impl Access {
     pub fn may_be_outdated(&self) -> bool {
-        // File times come from a coarser clock. One in the future proves nothing, and would be reported for ever.
-        const TICK: Duration = Duration::from_millis(15);
         let modified = self.path.symlink_metadata().and_then(|metadata| metadata.modified());
-        modified.is_ok_and(|time| (self.time - TICK..=SystemTime::now()).contains(&time))
+        modified.is_ok_and(|modified| may_follow(modified, self.time, SystemTime::now()))
     }
+}
+
+/// Whether a file's time may stand for a moment after `access`. One in the future proves nothing, and would be reported
+/// for ever.
+pub(super) fn may_follow(modified: SystemTime, access: SystemTime, now: SystemTime) -> bool {
+    // File times come from a coarser clock. HFS+ keeps whole seconds, and FAT every second one.
+    let is_whole_second = modified
+        .duration_since(SystemTime::UNIX_EPOCH)
+        .is_ok_and(|time| time.subsec_nanos() == 0);
+    let tick = Duration::from_millis(if is_whole_second { 2000 } else { 16 });
+    (access - tick..=now).contains(&modified)
 }
 
 pub struct WorkingTree {
     root: PathBuf,
     accesses: Option<AccessLog>,
     git: Option<BackgroundGit>,
+    started_index: RefCell<Option<JoinHandle<GitIndex>>>,
 }
 
 impl WorkingTree {
@@ -48,15 +63,15 @@ impl WorkingTree {
             root: root.to_owned(),
             accesses,
             git: None,
+            started_index: RefCell::default(),
         }
     }
 
     /// For a server: it records every access, which says what is worth watching, and never waits for git.
     pub fn served(root: &Path, accesses: AccessLog, git: BackgroundGit) -> Self {
         Self {
-            root: root.to_owned(),
-            accesses: Some(accesses),
             git: Some(git),
+            ..Self::logged(root, Some(accesses))
         }
     }
 
@@ -101,17 +116,12 @@ impl Snapshot for WorkingTree {
 
     fn read_link(&self, link: &str) -> io::Result<String> {
         let target = fs::read_link(self.root.join(link))?;
-        let written = target.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
-        Ok(if target.is_absolute() && !written.starts_with('/') {
-            format!("/{written}")
-        } else {
-            written
-        })
+        Ok(target.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
     }
 
     fn link_end(&self, link: &str) -> io::Result<Option<String>> {
         let link = self.root.join(link);
-        match dunce::canonicalize(&link) {
+        match system::real_path(&link) {
             Ok(end) => Ok(root::relative(&self.root, &end)),
             // A missing target inside the root is reported by the view, which then notices its creation.
             Err(error) => {
@@ -123,11 +133,17 @@ impl Snapshot for WorkingTree {
         }
     }
 
-    #[cfg(unix)]
-    fn shared_file(&self, file: &str) -> Option<super::snapshot::FileId> {
-        use std::os::unix::fs::MetadataExt;
-        let metadata = fs::symlink_metadata(root::absolute(&self.root, file)).ok()?;
-        (metadata.nlink() > 1).then(|| (metadata.dev(), metadata.ino()))
+    fn shared_file(&self, file: &str) -> Option<FileId> {
+        let facts = system::facts(&root::absolute(&self.root, file)).ok()?;
+        (facts.names > 1).then_some(facts.id)
+    }
+
+    fn composes_names(&self) -> bool {
+        system::COMPOSES_NAMES
+    }
+
+    fn has_links_as_text(&self) -> bool {
+        git::has_links_as_text(&self.root)
     }
 
     fn location(&self) -> String {
@@ -143,7 +159,16 @@ impl Snapshot for WorkingTree {
     }
 
     fn git_index(&self) -> GitIndex {
-        self.git_selection(Selection::Tracked)
+        let started = self.started_index.take().and_then(|reading| reading.join().ok());
+        started.unwrap_or_else(|| self.git_selection(Selection::Tracked))
+    }
+
+    fn start_git_index(&self) {
+        if self.git.is_none() && self.started_index.borrow().is_none() {
+            let root = self.root.clone();
+            let reading = std::thread::Builder::new().spawn(move || GitIndex::read(&root, Selection::Tracked));
+            self.started_index.replace(reading.ok());
+        }
     }
 
     fn git_selection(&self, which: Selection) -> GitIndex {
@@ -232,6 +257,7 @@ fn list_in_parallel(folders: &[PathBuf]) -> Vec<Listing> {
 fn describe(entry: &fs::DirEntry) -> Option<(String, EntryKind)> {
     let file_type = entry.file_type().ok()?;
     Some(match entry.file_name().into_string() {
+        Ok(name) if name.starts_with(DRAFT_PREFIX) => return None,
         Ok(name) if file_type.is_file() => (name, EntryKind::File),
         Ok(name) if file_type.is_dir() => (name, EntryKind::Folder),
         Ok(name) if file_type.is_symlink() => (name, EntryKind::Link),
@@ -253,12 +279,11 @@ pub fn read_small_text(path: &Path) -> Option<String> {
 }
 
 pub(super) fn read_regular(path: &Path, limit: u64) -> io::Result<Contents> {
-    let mut options = OpenOptions::new();
-    options.read(true);
-    // The file may have become a link or a FIFO since its folder was listed.
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::custom_flags(&mut options, libc::O_NOFOLLOW | libc::O_NONBLOCK);
-    let file = options.open(path)?;
+    system::waiting_for_lock(|| read_once(path, limit))
+}
+
+fn read_once(path: &Path, limit: u64) -> io::Result<Contents> {
+    let file = system::open_regular(path, File::options().read(true))?;
     let metadata = file.metadata()?;
     if !metadata.is_file() {
         return Err(io::ErrorKind::InvalidInput.into());

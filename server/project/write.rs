@@ -1,15 +1,20 @@
 //! The one writer. It writes all of a plan or none of it, and never over a file that changed meanwhile.
 
-use std::fs::{self, Metadata};
+use std::collections::BTreeSet;
+use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use tempfile::{NamedTempFile, TempPath};
+use tempfile::{PathPersistError, TempPath};
 
 use super::read::Contents;
-use super::root;
-use super::working_tree::read_regular;
+use super::working_tree::{DRAFT_PREFIX, read_regular, read_small_text};
+use super::{GitIndex, Selection, root, spelling, system};
+use crate::model::words::code;
 use crate::model::{FileChange, RealPath};
+use crate::syntax::path;
+
+const LINK_AS_TEXT: &str = "a link that git checked out as text";
 
 #[derive(Debug)]
 pub struct WriteError {
@@ -27,7 +32,21 @@ pub fn protection(root: &Path, file: &RealPath) -> Option<io::Error> {
         let opened = fs::File::options().write(true).open(&path);
         opened.is_err_and(|error| error.kind() == io::ErrorKind::PermissionDenied)
     };
-    (is_read_only || is_denied()).then(|| io::Error::other("it is read-only"))
+    if is_read_only || is_denied() {
+        return Some(io::Error::other("it is read-only, so make it writable first"));
+    }
+    is_link_as_text(root, file).then(|| io::Error::other(format!("it is {LINK_AS_TEXT}")))
+}
+
+/// Git would record any new text in it as the link's target.
+fn is_link_as_text(root: &Path, file: &str) -> bool {
+    let is_one_line = read_small_text(&root::absolute(root, file)).is_some_and(|text| !text.contains('\n'));
+    let is_link = || {
+        GitIndex::read(root, Selection::Links)
+            .files()
+            .is_some_and(|links| links.has(file))
+    };
+    is_one_line && is_link()
 }
 
 pub fn apply(root: &Path, changes: &[FileChange]) -> Result<(), WriteError> {
@@ -49,6 +68,7 @@ fn prepare_and_write(root: &Path, changes: &[FileChange], folders: &mut Vec<Path
         cause,
         not_restored: Vec::new(),
     };
+    remove_old_drafts(root, changes);
     let mut drafts = Vec::new();
     for change in changes {
         let draft = match change.removes {
@@ -56,6 +76,7 @@ fn prepare_and_write(root: &Path, changes: &[FileChange], folders: &mut Vec<Path
             false => draft(root, change, folders),
         };
         drafts.push(draft.map_err(|cause| failure(change, cause))?);
+        tracing::debug!(file = change.file.as_str(), "drafted");
     }
     for change in changes {
         check_unchanged(root, change).map_err(|cause| failure(change, cause))?;
@@ -86,6 +107,21 @@ fn prepare_and_write(root: &Path, changes: &[FileChange], folders: &mut Vec<Path
     Ok(())
 }
 
+fn remove_old_drafts(root: &Path, changes: &[FileChange]) {
+    let folders: BTreeSet<&str> = changes.iter().map(|change| path::parent(&change.file)).collect();
+    let entries = folders
+        .into_iter()
+        .flat_map(|folder| entries_of(&root::absolute(root, folder)));
+    for draft in entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(DRAFT_PREFIX)) {
+        // One that stays does no harm.
+        let _ = fs::remove_file(draft.path());
+    }
+}
+
+fn entries_of(folder: &Path) -> impl Iterator<Item = fs::DirEntry> + use<> {
+    fs::read_dir(folder).into_iter().flatten().flatten()
+}
+
 /// The new text in a file beside the old one. `None` for a file that must be written in place.
 fn draft(root: &Path, change: &FileChange, created_folders: &mut Vec<PathBuf>) -> io::Result<Option<TempPath>> {
     let file = root::absolute(root, &change.file);
@@ -93,20 +129,29 @@ fn draft(root: &Path, change: &FileChange, created_folders: &mut Vec<PathBuf>) -
     if !root::canonical(folder).starts_with(root) {
         return Err(io::Error::other("a link on the way leaves the project"));
     }
+    let mut builder = tempfile::Builder::new();
+    builder.prefix(DRAFT_PREFIX);
     let mut draft = if change.before.is_none() {
+        if let Some(link) = path::lineage(&change.file).find(|outer| is_link_as_text(root, outer)) {
+            return Err(io::Error::other(format!("{} is {LINK_AS_TEXT}", code(link))));
+        }
         create_folders(folder, created_folders)?;
         // Opened as any new file is, so that it gets the usual mode.
-        tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?
+        builder.make_in(folder, |path| fs::File::create_new(path))?
     } else {
         protection(root, &change.file).map_or(Ok(()), Err)?;
-        let metadata = fs::symlink_metadata(&file)?;
-        if has_other_names(&metadata) {
+        // A new file under one name would part it from its other hard links.
+        if system::facts(&file)?.names > 1 {
             return Ok(None);
         }
-        match NamedTempFile::new_in(folder) {
+        let draft = match builder.tempfile_in(folder) {
             Err(error) if error.kind() == io::ErrorKind::PermissionDenied => return Ok(None),
-            draft => like(draft?, &metadata)?,
-        }
+            draft => draft?,
+        };
+        let original = fs::symlink_metadata(&file)?;
+        system::keep_owner(draft.as_file(), &original);
+        draft.as_file().set_permissions(original.permissions())?;
+        draft
     };
     draft.as_file_mut().write_all(change.after.as_bytes())?;
     draft.as_file().sync_all()?;
@@ -122,34 +167,20 @@ fn create_folders(folder: &Path, created: &mut Vec<PathBuf>) -> io::Result<()> {
     Ok(())
 }
 
-/// Gives the draft the owner and the mode of the file that it replaces.
-fn like(draft: NamedTempFile, original: &Metadata) -> io::Result<NamedTempFile> {
-    // Under `sudo` the file would otherwise change hands. Anyone else may lack the right, and need it less.
-    #[cfg(unix)]
-    let _ = {
-        use std::os::unix::fs::MetadataExt;
-        std::os::unix::fs::fchown(draft.as_file(), Some(original.uid()), Some(original.gid()))
-    };
-    draft.as_file().set_permissions(original.permissions())?;
-    Ok(draft)
-}
-
-/// A new file under one name would part it from its other hard links.
-#[cfg(unix)]
-fn has_other_names(metadata: &Metadata) -> bool {
-    std::os::unix::fs::MetadataExt::nlink(metadata) > 1
-}
-
-/// The standard library cannot count them here, so any file may have some.
-#[cfg(not(unix))]
-fn has_other_names(_: &Metadata) -> bool {
-    true
-}
-
 fn check_unchanged(root: &Path, change: &FileChange) -> io::Result<()> {
     let file = root::absolute(root, &change.file);
     let is_unchanged = match &change.before {
-        None => fs::symlink_metadata(file).is_err(),
+        None if fs::symlink_metadata(&file).is_err() => true,
+        None => match other_spelling(&file) {
+            Some(name) => {
+                let cause = format!(
+                    "this disk takes {} for the same file, so rename that first",
+                    code(&name)
+                );
+                return Err(io::Error::other(cause));
+            }
+            None => false,
+        },
         Some(before) => {
             matches!(read_regular(&file, before.len() as u64)?, Contents::Bytes(now) if now == before.as_bytes())
         }
@@ -161,13 +192,36 @@ fn check_unchanged(root: &Path, change: &FileChange) -> io::Result<()> {
     }
 }
 
+fn other_spelling(file: &Path) -> Option<String> {
+    let own = file.file_name()?.to_str()?;
+    let mut names = entries_of(file.parent()?).filter_map(|entry| entry.file_name().into_string().ok());
+    names.find(|name| name != own && spelling::is_lookalike(name, own))
+}
+
 fn put_in_place(root: &Path, change: &FileChange, draft: Option<TempPath>) -> io::Result<()> {
     let file = root::absolute(root, &change.file);
     match draft {
-        None if change.removes => fs::remove_file(file),
+        None if change.removes => system::waiting_to_replace(|| fs::remove_file(&file)),
         None => overwrite(&file, &change.after),
-        Some(draft) if change.before.is_none() => Ok(draft.persist_noclobber(file)?),
-        Some(draft) => Ok(draft.persist(file)?),
+        Some(draft) if change.before.is_none() => {
+            system::waiting_to_replace(moving(draft, |draft| draft.persist_noclobber(&file)))
+        }
+        Some(draft) => system::waiting_to_replace(moving(draft, |draft| draft.persist(&file))),
+    }
+}
+
+/// A move that can be tried again, since a failed one gives the draft back.
+fn moving(
+    draft: TempPath,
+    persist: impl Fn(TempPath) -> Result<(), PathPersistError>,
+) -> impl FnMut() -> io::Result<()> {
+    let mut unmoved = Some(draft);
+    move || {
+        let Some(Err(failure)) = unmoved.take().map(&persist) else {
+            return Ok(());
+        };
+        unmoved = Some(failure.path);
+        Err(failure.error)
     }
 }
 
@@ -182,10 +236,7 @@ fn restore(root: &Path, change: &FileChange) -> io::Result<()> {
 
 /// The file is cut only afterwards, so that the old text still has its room if the new one finds none.
 fn overwrite(path: &Path, text: &str) -> io::Result<()> {
-    let mut options = fs::File::options();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::custom_flags(&mut options, libc::O_NOFOLLOW);
-    let mut file = options.write(true).open(path)?;
+    let mut file = system::waiting_for_lock(|| system::open_regular(path, fs::File::options().write(true)))?;
     file.write_all(text.as_bytes())?;
     file.set_len(text.len() as u64)?;
     file.sync_all()

@@ -42,12 +42,16 @@ pub fn lines(text: &str, within: Span) -> impl Iterator<Item = Line> + '_ {
 /// The line that holds `offset`, without its line end.
 pub fn line_at(text: &str, offset: usize) -> Span {
     let offset = text.floor_char_boundary(offset);
-    let start = text[..offset].rfind(['\n', '\r']).map_or(after_bom(text), |at| at + 1);
-    start
-        ..text[offset..]
-            .find(['\n', '\r'])
-            .map_or(text.len(), |at| offset + at)
-            .max(start)
+    let is_line_end = |byte| matches!(byte, b'\n' | b'\r');
+    let start = text[..offset]
+        .bytes()
+        .rposition(is_line_end)
+        .map_or(after_bom(text), |at| at + 1);
+    let end = text[offset..]
+        .bytes()
+        .position(is_line_end)
+        .map_or(text.len(), |at| offset + at);
+    start..end.max(start)
 }
 
 /// The number, from 1, of the line that holds `offset`.

@@ -2,7 +2,7 @@
 
 use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
 
-use super::Span;
+use super::{Span, lines};
 
 /// As much of a body as is searched for its opening lines.
 pub fn start_of(body: &str) -> &str {
@@ -58,7 +58,7 @@ pub struct Reference {
 
 /// The references in `text` from the offset `body` on. Code blocks hold none.
 pub fn references(text: &str, body: usize) -> Vec<Reference> {
-    let part = &text[body..];
+    let part = without_plain_end(&text[body..]);
     let has_path_in_code = || {
         part.split('`')
             .skip(1)
@@ -96,6 +96,22 @@ pub fn references(text: &str, body: usize) -> Vec<Reference> {
         }
     }
     found
+}
+
+/// Up to the paragraph with the last thing that could be a reference. What follows cannot change how that is read,
+/// unless it defines a link.
+fn without_plain_end(body: &str) -> &str {
+    if body.contains("]:") {
+        return body;
+    }
+    // `<` starts a link that is its own address.
+    let last = ['/', ']', '<']
+        .into_iter()
+        .filter_map(|sign| body.rfind(sign))
+        .max()
+        .unwrap_or(0);
+    let blank = lines::lines(body, last..body.len()).find(|line| line.span.is_empty());
+    &body[..blank.map_or(body.len(), |line| line.next)]
 }
 
 /// False only for a text that plainly has no link to a file.

@@ -1,6 +1,7 @@
 //! Text in, spanned values out. Nothing here knows a tool, a disk or a protocol.
 
 pub mod cursor;
+pub mod file_uri;
 pub mod forgiving_yaml;
 pub mod front_matter;
 pub mod glob;

@@ -47,6 +47,12 @@ pub fn passages(text: &str, within: Span, reading: &Reading) -> Vec<Passage> {
     cutter.passages
 }
 
+/// Whether these are plain words with one space between them, as most passages are.
+fn is_normal(words: &str) -> bool {
+    let is_plain = |byte: u8| (b' '..=b'~').contains(&byte) && byte != b'@';
+    words.bytes().fold(true, |all, byte| all & is_plain(byte)) && !words.contains("  ") && words.trim() == words
+}
+
 struct Cutter<'a> {
     reading: &'a Reading<'a>,
     passages: Vec<Passage>,
@@ -100,6 +106,11 @@ impl Cutter<'_> {
     }
 
     fn take_words(&mut self) -> String {
+        if is_normal(&self.words) {
+            let text = self.words.clone();
+            self.words.clear();
+            return text;
+        }
         let mut text = String::with_capacity(self.words.len());
         for word in self.words.split_whitespace() {
             // An import in a sentence is the same one from a deeper folder.

@@ -1,11 +1,16 @@
 //! Root-relative paths with `/`. The root itself is the empty string.
 
 pub fn parent(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(parent, _)| parent)
+    &path[..last_separator(path).unwrap_or(0)]
 }
 
 pub fn name(path: &str) -> &str {
-    path.rsplit_once('/').map_or(path, |(_, name)| name)
+    &path[last_separator(path).map_or(0, |at| at + 1)..]
+}
+
+/// Names are too short for the standard search to pay for its set-up.
+fn last_separator(path: &str) -> Option<usize> {
+    path.bytes().rposition(|byte| byte == b'/')
 }
 
 pub fn extension(path: &str) -> Option<&str> {
@@ -16,11 +21,12 @@ pub fn extension(path: &str) -> Option<&str> {
 }
 
 pub fn join(folder: &str, name: &str) -> String {
-    if folder.is_empty() || name.is_empty() {
-        [folder, name].concat()
-    } else {
-        [folder, "/", name].concat()
+    let mut joined = String::with_capacity(folder.len() + 1 + name.len());
+    joined.push_str(folder);
+    if !folder.is_empty() && !name.is_empty() {
+        joined.push('/');
     }
+    joined + name
 }
 
 /// `path` as seen from `folder`, if it is that folder or lies below it.
@@ -42,7 +48,8 @@ pub fn contains(folder: &str, path: &str) -> bool {
 
 /// The folders from the root down to `folder`, both included.
 pub fn lineage(folder: &str) -> impl DoubleEndedIterator<Item = &str> + Clone {
-    let inner = folder.match_indices('/').map(|(at, _)| &folder[..at]);
+    let separators = folder.bytes().enumerate().filter(|(_, byte)| *byte == b'/');
+    let inner = separators.map(|(at, _)| &folder[..at]);
     std::iter::once("")
         .chain(inner)
         .chain(Some(folder).filter(|folder| !folder.is_empty()))
@@ -87,14 +94,22 @@ pub fn ends_with_segments(path: &str, tail: &str) -> bool {
         .is_some_and(|start| start.is_empty() || start.ends_with('/'))
 }
 
-/// The path in a `file:` URI, still percent-encoded. A client may leave `?` raw, where a URI parser would end it.
-pub fn in_file_uri(uri: &str) -> Option<&str> {
-    let rest = uri.strip_prefix("file:")?;
-    Some(
-        rest.strip_prefix("//localhost")
-            .or(rest.strip_prefix("//"))
-            .unwrap_or(rest),
-    )
+/// Whether it starts at a drive of Windows, as `C:/notes.md` does.
+pub fn has_drive(written: &str) -> bool {
+    matches!(written.as_bytes(), [letter, b':'] | [letter, b':', b'/' | b'\\', ..] if letter.is_ascii_alphabetic())
+}
+
+/// On any system, so that one tree gives one answer.
+pub fn is_absolute(written: &str) -> bool {
+    written.starts_with('/') || has_drive(written)
+}
+
+/// [`relative`] for two absolute paths, whose drive letters may differ in case.
+pub fn relative_to_absolute<'a>(folder: &str, absolute: &'a str) -> Option<&'a str> {
+    if has_drive(folder) && has_drive(absolute) && folder[..1].eq_ignore_ascii_case(&absolute[..1]) {
+        return relative(&folder[1..], &absolute[1..]);
+    }
+    relative(folder, absolute)
 }
 
 /// How to write `target` in a file of `folder`.

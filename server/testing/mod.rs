@@ -26,7 +26,10 @@ pub struct Sample {
 /// A clone has a disk of its own.
 impl Clone for Sample {
     fn clone(&self) -> Self {
-        let disk = MemoryDisk::default();
+        let disk = MemoryDisk {
+            is_macos: self.disk.is_macos,
+            ..MemoryDisk::default()
+        };
         disk.items.lock().unwrap().clone_from(&self.disk.items.lock().unwrap());
         Self {
             disk,

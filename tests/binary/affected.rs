@@ -151,6 +151,7 @@ fn what_git_does_not_track_counts_for_a_staged_change() {
 }
 
 #[test]
+#[cfg(unix)] // Symbolic links
 fn a_rule_that_goes_with_a_link_or_its_target_is_listed() {
     for (link, target, removed) in [
         (".claude/rules/r.md", "../../common/r.md", "common/r.md"),

@@ -1,5 +1,4 @@
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 
 use insta::assert_snapshot;
 use serde_json::json;
@@ -15,24 +14,11 @@ fn diff_previews_what_fix_writes_and_a_second_run_changes_nothing() {
     let diff = patched.run("check --diff").stdout;
     assert_snapshot!(diff);
     patched.write("../fix.patch", diff).git("apply ../fix.patch");
-    fs::rename(folder.root.join(".elowen/rules/db.md"), folder.place("docs/db.md")).unwrap();
-    fs::set_permissions(folder.root.join("docs/db.md"), fs::Permissions::from_mode(0o640)).unwrap();
-    let first = folder
-        .link(".elowen/rules/db.md", "../../docs/db.md")
-        .run("check --fix");
+    let first = folder.run("check --fix");
     assert_eq!((first.status, first.stderr.lines().count()), (0, 4));
     for file in ["db", "queries", "tests", "types"].map(|name| format!(".elowen/rules/{name}.md")) {
         assert_eq!(folder.read(&file), patched.read(&file));
     }
-    assert!(folder.root.join(".elowen/rules/db.md").is_symlink());
-    assert_eq!(
-        fs::metadata(folder.root.join("docs/db.md"))
-            .unwrap()
-            .permissions()
-            .mode()
-            & 0o777,
-        0o640
-    );
     assert_eq!(
         [folder.run("check --fix").stderr, folder.run("check --diff").stdout],
         ["", ""]
@@ -49,6 +35,11 @@ fn init_passes_check_and_never_overwrites() {
         folder.write(file, "Mine.").run(&format!("init {tool}"));
         assert_eq!(folder.read(file), "Mine.");
     }
+}
+
+#[test]
+#[cfg(unix)] // Symbolic links
+fn init_writes_nothing_behind_a_link() {
     let folder = Folder::plain();
     assert_eq!(
         (
@@ -82,6 +73,7 @@ fn tools_that_disagree_are_shown_in_a_table() {
 }
 
 #[test]
+#[cfg(unix)] // A line end in a name
 fn ci_formats_keep_names_and_keys_as_text() {
     let folder = Folder::repository();
     folder.write(

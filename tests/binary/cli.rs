@@ -1,10 +1,8 @@
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
 use std::process::Stdio;
 
 use insta::assert_snapshot;
 
-use crate::folder::{Folder, module};
+use crate::folder::{Folder, HOME, module};
 
 #[test]
 fn chains_as_people_and_programs_read_them() {
@@ -67,7 +65,8 @@ fn an_empty_folder_gets_where_we_looked_and_what_to_create() {
 #[test]
 fn exit_statuses() {
     let (mistakes, layer) = (Folder::fixture("mistakes"), Folder::fixture("majordomus"));
-    mistakes.link("door", &layer.root);
+    #[cfg(unix)]
+    assert_eq!(mistakes.link("door", &layer.root).run("show door/a.ts").status, 2);
     for (command, status) in [
         ("resolve src/db/schema.ts", 0),
         ("check .elowen/rules/types.md", 0),
@@ -76,7 +75,6 @@ fn exit_statuses() {
         ("resolve", 2),
         ("resolve ../", 2),
         ("resolve /etc", 2),
-        ("show door/a.ts", 2),
         ("resolve no/such/../../../etc", 2),
         ("resolve a --tool nonesuch", 2),
         ("resolve a --root gone", 2),
@@ -115,7 +113,7 @@ fn the_root_is_found_from_the_path() {
     let at_home = folder.finish(
         folder
             .command()
-            .env("HOME", &folder.root)
+            .env(HOME, &folder.root)
             .current_dir(folder.root.join("a"))
             .args(["explain", "x"]),
     );
@@ -165,6 +163,8 @@ fn a_closed_pipe_is_no_error() {
 #[test]
 #[cfg(target_os = "linux")]
 fn files_that_would_hang_or_crash_a_reader_get_a_message() {
+    use std::ffi::OsStr;
+    use std::os::unix::ffi::OsStrExt;
     let folder = Folder::repository();
     folder
         .write(".elowen/rules/ok.md", module("**"))
@@ -286,6 +286,7 @@ fn a_check_of_one_file_shows_the_cause_above_that_loses_it() {
 }
 
 #[test]
+#[cfg(unix)] // Symbolic links
 fn an_answer_names_the_path_that_was_asked_for() {
     let folder = Folder::fixture("elowen");
     folder.link("lib", "src");

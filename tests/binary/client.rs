@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use crate::folder::Folder;
+use crate::folder::{Folder, with_slashes};
 
 const PATIENCE: Duration = Duration::from_secs(20);
 
@@ -31,15 +31,18 @@ pub struct Client {
 
 pub fn uri_of(path: &Path) -> String {
     const ESCAPED: &percent_encoding::AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
-    format!("file://{}", utf8_percent_encode(path.to_str().unwrap(), ESCAPED))
+    let encoded = utf8_percent_encode(&with_slashes(path), ESCAPED).to_string();
+    match encoded.as_bytes() {
+        [b'/', b'/', ..] => format!("file:{encoded}"),
+        [b'/', ..] => format!("file://{encoded}"),
+        _ => format!("file:///{encoded}"),
+    }
 }
 
 pub fn path_of(uri: &Value) -> PathBuf {
-    percent_decode_str(uri.as_str().unwrap().strip_prefix("file://").unwrap())
-        .decode_utf8()
-        .unwrap()
-        .as_ref()
-        .into()
+    let encoded = uri.as_str().unwrap().strip_prefix("file:").unwrap();
+    let local = encoded.strip_prefix(if cfg!(windows) { "///" } else { "//" });
+    PathBuf::from(&*percent_decode_str(local.unwrap_or(encoded)).decode_utf8().unwrap())
 }
 
 impl Client {
@@ -162,12 +165,7 @@ impl Client {
             return self.heard.push(message);
         }
         let path = path_of(&message["params"]["uri"]);
-        let path = path
-            .strip_prefix(&self.root)
-            .unwrap_or(&path)
-            .to_str()
-            .unwrap()
-            .to_owned();
+        let path = with_slashes(path.strip_prefix(&self.root).unwrap_or(&path));
         self.diagnostics
             .insert(path, message["params"]["diagnostics"].as_array().unwrap().clone());
         self.diagnostics.retain(|_, found| !found.is_empty());

@@ -1,7 +1,6 @@
 //! `diff`, `check --base`, `drift` and `audit` against real git, and the GitHub Action's script.
 
 use std::fs;
-use std::path::Path;
 
 use serde_json::{Value, json};
 
@@ -41,16 +40,6 @@ fn changes(folder: &Folder, arguments: &str) -> Vec<String> {
         .collect()
 }
 
-fn git_files(folder: &Folder) -> String {
-    folder
-        .finish(
-            folder
-                .isolated("sh")
-                .args(["-c", "find .git -type f | sort | xargs cksum"]),
-        )
-        .stdout
-}
-
 #[test]
 fn a_move_counts_whether_plain_staged_or_committed_and_git_is_left_alone() {
     let folder = database();
@@ -60,12 +49,12 @@ fn a_move_counts_whether_plain_staged_or_committed_and_git_is_left_alone() {
         folder.read("internal/db/a.go").replace("database", "db"),
     );
     let lost = [format!("lost {RULE} 4 `internal/database` moved to `internal/db`")];
-    let untouched = git_files(&folder);
+    let untouched = folder.files_below(".git");
     assert_eq!(
         (changes(&folder, ""), changes(&folder, "--staged")),
         (lost.to_vec(), vec![])
     );
-    assert_eq!(git_files(&folder), untouched);
+    assert_eq!(folder.files_below(".git"), untouched);
     assert_eq!(
         [folder.run("diff").status, folder.run("diff --fail-on lost").status],
         [0, 1]
@@ -135,6 +124,7 @@ fn a_comment_for_a_pull_request_holds_no_markup_and_no_private_text() {
     );
 }
 
+#[cfg(unix)]
 fn shallow_clone_of(origin: &Folder) -> Folder {
     let clone = Folder::plain();
     let address = format!("file://{}", origin.root.display());
@@ -149,6 +139,7 @@ fn shallow_clone_of(origin: &Folder) -> Folder {
 }
 
 #[test]
+#[cfg(unix)] // Git starts a shell to clone
 fn a_bad_revision_and_a_shallow_clone_get_their_remedies() {
     let origin = database();
     origin.git("checkout -q -b topic");
@@ -256,6 +247,7 @@ fn a_document_that_git_no_longer_holds_is_removed_and_a_conflict_stages_nothing(
 }
 
 #[test]
+#[cfg(unix)] // A shell script
 fn the_action_deepens_the_clone_annotates_and_writes_the_summary() {
     let origin = database();
     origin.write(".elowen/rules/old.md", "---\nglobs: [a]\n---\n").commit();
@@ -264,7 +256,7 @@ fn the_action_deepens_the_clone_annotates_and_writes_the_summary() {
     origin.commit();
     let clone = shallow_clone_of(&origin);
     let summary = clone.outer.join("summary.md");
-    let program_folder = Path::new(env!("CARGO_BIN_EXE_whichrules")).parent().unwrap();
+    let program_folder = std::path::Path::new(env!("CARGO_BIN_EXE_whichrules")).parent().unwrap();
     let run = |base: &str, fail_on_lost: &str| {
         let mut script = clone.isolated(concat!(env!("CARGO_MANIFEST_DIR"), "/scripts/action"));
         script.env(

@@ -1,8 +1,11 @@
 //! A project in a temporary folder.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+
+pub const HOME: &str = if cfg!(windows) { "USERPROFILE" } else { "HOME" };
 
 pub struct Folder {
     /// Holds the project, a home and a cache.
@@ -27,7 +30,8 @@ impl Folder {
     /// An empty folder, outside git, with an awkward name.
     pub fn plain() -> Self {
         let guard = tempfile::tempdir().unwrap();
-        let outer = guard.path().canonicalize().unwrap();
+        let real = guard.path().canonicalize().unwrap();
+        let outer = PathBuf::from(real.to_str().unwrap().trim_start_matches(r"\\?\"));
         let root = outer.join("my café [id]");
         fs::create_dir(&root).unwrap();
         Self {
@@ -45,21 +49,38 @@ impl Folder {
 
     pub fn fixture(name: &str) -> Self {
         let folder = Self::repository();
-        let source = Path::new(env!("CARGO_MANIFEST_DIR"))
-            .join("fixtures")
-            .join(name)
-            .join(".");
-        assert!(
-            Command::new("cp")
-                .arg("-R")
-                .arg(source)
-                .arg(&folder.root)
-                .status()
-                .unwrap()
-                .success()
-        );
+        folder.copy(&Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures").join(name), "");
         folder.commit();
         folder
+    }
+
+    fn copy(&self, source: &Path, prefix: &str) {
+        for entry in fs::read_dir(source).unwrap().map(Result::unwrap) {
+            let path = format!("{prefix}{}", entry.file_name().display());
+            if entry.path().is_dir() {
+                self.copy(&entry.path(), &format!("{path}/"));
+            } else {
+                self.write(&path, fs::read(entry.path()).unwrap());
+            }
+        }
+    }
+
+    /// Every file below a folder, with its bytes.
+    pub fn files_below(&self, folder: &str) -> BTreeMap<String, Vec<u8>> {
+        let mut files = BTreeMap::new();
+        for entry in fs::read_dir(self.root.join(folder))
+            .into_iter()
+            .flatten()
+            .map(Result::unwrap)
+        {
+            let path = format!("{folder}/{}", entry.file_name().display());
+            if entry.path().is_dir() {
+                files.extend(self.files_below(&path));
+            } else {
+                files.insert(path, fs::read(entry.path()).unwrap());
+            }
+        }
+        files
     }
 
     pub fn write(&self, path: &str, content: impl AsRef<[u8]>) -> &Self {
@@ -71,8 +92,24 @@ impl Folder {
         fs::read_to_string(self.root.join(path)).unwrap()
     }
 
+    /// On Windows that takes a privilege, and Wine makes none.
+    #[cfg(unix)]
     pub fn link(&self, path: &str, target: impl AsRef<Path>) -> &Self {
         std::os::unix::fs::symlink(target, self.place(path)).unwrap();
+        self
+    }
+
+    /// Commits a link, and checks it out as git does where it cannot make one.
+    pub fn link_as_text(&self, path: &str, target: &str) -> &Self {
+        self.git("config core.symlinks false");
+        let object = self
+            .write(path, target)
+            .finish(self.isolated("git").args(["hash-object", "-w", path]));
+        self.git(&format!(
+            "update-index --add --cacheinfo 120000,{},{path}",
+            object.stdout.trim()
+        ));
+        self.commit();
         self
     }
 
@@ -108,9 +145,12 @@ impl Folder {
             .current_dir(&self.root)
             .stdin(Stdio::null());
         command
-            .env("HOME", self.outer.join("home"))
+            .env(HOME, self.outer.join("home"))
             .env("XDG_CACHE_HOME", self.outer.join("cache"))
-            .env("TMPDIR", &self.outer);
+            .envs(["TMPDIR", "TMP"].map(|name| (name, &self.outer)))
+            // Git for Windows converts line ends by default.
+            .env("GIT_CONFIG_NOSYSTEM", "1")
+            .envs(std::env::vars().filter(|(name, _)| is_needed_by_windows(name)));
         command
     }
 
@@ -138,7 +178,9 @@ impl Folder {
         let text = |bytes| {
             String::from_utf8(bytes)
                 .unwrap()
+                .replace(&self.root.join("").display().to_string(), "ROOT/")
                 .replace(self.root.to_str().unwrap(), "ROOT")
+                .replace(&with_slashes(&self.root), "ROOT")
         };
         Ran {
             status: output.status.code().expect("killed by a signal"),
@@ -159,6 +201,15 @@ impl Folder {
             .map(|d| format!("{} {}", d["code"].as_str().unwrap(), d["path"].as_str().unwrap()))
             .collect()
     }
+}
+
+fn is_needed_by_windows(variable: &str) -> bool {
+    cfg!(windows)
+        && (variable.eq_ignore_ascii_case("SystemRoot") || variable.starts_with("WINE") || variable == "LC_ALL")
+}
+
+pub fn with_slashes(path: &Path) -> String {
+    path.to_str().unwrap().replace(std::path::MAIN_SEPARATOR, "/")
 }
 
 pub fn module(pattern: &str) -> String {

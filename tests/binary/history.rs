@@ -85,14 +85,18 @@ fn what_a_sparse_checkout_lacks_is_not_missing() {
         )
         .write("lib/db/a.sql", "")
         .write("lib/notes.md", "Text.")
-        .write("CLAUDE.local.md", "@lib/notes.md")
-        .link(".claude/rules/notes.md", "../../lib/notes.md")
-        .commit();
+        .write("CLAUDE.local.md", "@lib/notes.md");
+    #[cfg(unix)]
+    folder.link(".claude/rules/notes.md", "../../lib/notes.md");
+    folder.commit();
     folder.git("sparse-checkout set .claude");
     assert!(!folder.root.join("lib").exists());
     let found = folder.run("check --tool agents-md --tool claude").stdout;
     assert_eq!(folder.problems(), ["broken-link AGENTS.md"], "{found}");
-    assert_eq!(folder.run("list").stdout.matches("uncertain").count(), 4);
+    assert_eq!(
+        folder.run("list").stdout.matches("uncertain").count(),
+        if cfg!(unix) { 4 } else { 3 }
+    );
     assert!(found.contains("gone.sql") && !found.contains("dead-glob"), "{found}");
 }
 
@@ -106,10 +110,7 @@ fn a_link_is_blamed_only_where_git_records_one() {
     let said = folder.run("check").stdout;
     assert!(said.contains("`@AGENTS.md`") && !said.contains("symlinks"), "{said}");
 
-    std::fs::remove_file(folder.place("CLAUDE.md")).unwrap();
-    folder.link("CLAUDE.md", "AGENTS.md").commit();
-    std::fs::remove_file(folder.place("CLAUDE.md")).unwrap();
-    folder.git("-c core.symlinks=false checkout CLAUDE.md");
+    folder.link_as_text("CLAUDE.md", "AGENTS.md");
     assert!(folder.run("check").stdout.contains("core.symlinks"));
 }
 

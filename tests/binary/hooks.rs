@@ -1,5 +1,4 @@
 use std::io::Write;
-use std::os::unix::fs::PermissionsExt;
 use std::process::{Child, Stdio};
 
 use serde_json::{Value, json};
@@ -170,8 +169,9 @@ fn parallel_calls_deliver_once_and_the_record_is_private_and_disposable() {
     );
     let records = folder.outer.join("cache/whichrules/conversations");
     let record = records.read_dir().unwrap().next().unwrap().unwrap().path();
+    #[cfg(unix)]
     assert_eq!(
-        [&records, &record].map(|path| path.metadata().unwrap().permissions().mode() & 0o777),
+        [&records, &record].map(|path| std::os::unix::fs::MetadataExt::mode(&path.metadata().unwrap()) & 0o777),
         [0o700, 0o600]
     );
     std::fs::File::create(records.join("old.json"))
@@ -235,18 +235,16 @@ fn a_cloned_repository_cannot_have_a_private_file_passed_on() {
         ),
         (".codex/config.toml", "project_doc_fallback_filenames = ['.env']"),
     ];
-    let pointers = links
-        .map(|link| (link, true))
-        .into_iter()
-        .chain(texts.map(|text| (text, false)));
-    for ((file, value), is_link) in pointers {
+    let links = links.into_iter().filter(|_| cfg!(unix)).map(|link| (link, true));
+    for ((file, value), is_link) in links.chain(texts.map(|text| (text, false))) {
         let folder = Folder::repository();
         folder
             .write(".gitignore", ".env\nprivate\n")
             .write(".cursorrules", "Shared.");
         match is_link {
+            #[cfg(unix)]
             true => folder.link(file, value).commit(),
-            false => folder.write(file, value).commit(),
+            _ => folder.write(file, value).commit(),
         }
         folder.write(".github/copilot-instructions.md", "Mine.").write(
             "private/b.instructions.md",
@@ -275,6 +273,7 @@ fn a_cloned_repository_cannot_have_a_private_file_passed_on() {
 }
 
 #[test]
+#[cfg(unix)] // Symbolic links
 fn the_users_own_untracked_documents_and_links_are_passed_on() {
     let folder = Folder::repository();
     folder
@@ -302,6 +301,7 @@ fn half_an_emoji_in_the_event_does_no_harm() {
 }
 
 #[test]
+#[cfg(unix)] // Symbolic links
 fn of_a_submodule_only_what_it_tracks_is_passed_on() {
     let folder = Folder::repository();
     folder.write("v/common.md", "Shared.").git("-C v init -q");

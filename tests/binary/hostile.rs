@@ -1,5 +1,6 @@
 //! Bad input, and a cloned repository that is not to be trusted.
 
+#[cfg(unix)]
 use std::os::unix::fs::PermissionsExt;
 
 use pulldown_cmark::{Event, Options, Parser, Tag};
@@ -12,8 +13,11 @@ const RULE: &str = ".claude/rules/r.md";
 const MDC: &str = ".cursor/rules/r.mdc";
 const INSTRUCTIONS: &str = ".github/instructions/r.instructions.md";
 
-/// Runs under 2 GiB of memory and 5 seconds of processor time. Passing either kills the program.
+/// On Linux, runs under 2 GiB of memory and 5 seconds of processor time. Passing either kills the program.
 fn confined(folder: &Folder, arguments: &str) -> crate::folder::Ran {
+    if !cfg!(target_os = "linux") {
+        return folder.run(arguments);
+    }
     let script = format!("ulimit -v 2097152; ulimit -t 5; exec \"$0\" {arguments}");
     folder.finish(
         folder
@@ -81,7 +85,7 @@ fn costly_input_within_the_limits_is_answered() {
     folder.write("whichrules.toml", format!("a = {}", "[".repeat(100_000)));
     std::fs::File::create(folder.place(".elowen/rules/huge.md"))
         .unwrap()
-        .set_len(8 << 30)
+        .set_len(if cfg!(windows) { 64 << 20 } else { 8 << 30 })
         .unwrap();
     assert_eq!(
         [
@@ -114,6 +118,7 @@ const EVERY_OUTPUT: &[&str] = &[
 ];
 
 #[test]
+#[cfg(unix)] // Symbolic links
 fn nothing_outside_the_root_is_shown() {
     let folder = Folder::repository();
     folder
@@ -159,6 +164,7 @@ fn nothing_outside_the_root_is_shown() {
 }
 
 #[test]
+#[cfg(unix)] // A shell script
 fn no_program_of_the_repository_runs_and_its_index_is_not_written() {
     let folder = Folder::fixture("majordomus");
     let (program, trace) = (folder.outer.join("program"), folder.outer.join("trace"));
@@ -192,6 +198,7 @@ fn no_program_of_the_repository_runs_and_its_index_is_not_written() {
 }
 
 #[test]
+#[cfg(unix)] // A shell script
 fn filters_are_off_even_for_a_git_that_takes_no_settings_from_the_environment() {
     let folder = Folder::fixture("elowen");
     let (trace, old_git) = (folder.outer.join("trace"), folder.outer.join("bin/git"));
@@ -215,11 +222,12 @@ fn filters_are_off_even_for_a_git_that_takes_no_settings_from_the_environment() 
 #[test]
 fn names_titles_and_excerpts_stay_text() {
     const TRICK: &str = "\x1b[31m<img src=x>`[a](command:quit)|![b](c) \u{202e}\u{9b}";
+    let name = TRICK.replace(|character| cfg!(windows) && "\x1b<>:|".contains(character), "");
     let folder = Folder::repository();
     let quoted = serde_json::Value::from(TRICK).to_string();
     folder
-        .write(&format!(".elowen/rules/{TRICK}.md"), "x")
-        .write(&format!("{TRICK}/AGENTS.md"), "x")
+        .write(&format!(".elowen/rules/{name}.md"), "x")
+        .write(&format!("{name}/AGENTS.md"), "x")
         .write("AGENTS.md", "x");
     folder.write(
         ".elowen/rules/all.md",
@@ -245,7 +253,7 @@ fn names_titles_and_excerpts_stay_text() {
     }
     let mut client = Client::start(&folder);
     let page = client
-        .about("whichrules/page", &format!("{TRICK}/a.ts"))
+        .about("whichrules/page", &format!("{name}/a.ts"))
         .as_str()
         .unwrap()
         .to_owned();
@@ -254,7 +262,7 @@ fn names_titles_and_excerpts_stay_text() {
         page,
         folder.run("affected --format markdown").stdout,
     ] {
-        assert!(markdown.contains("command:quit"));
+        assert!(markdown.contains("quit)"));
         for event in Parser::new_ext(&markdown, Options::ENABLE_TABLES) {
             match event {
                 Event::Start(Tag::Link { dest_url, .. }) => {

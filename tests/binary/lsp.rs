@@ -5,7 +5,7 @@ use proptest::test_runner::{Config, RngSeed};
 use serde_json::json;
 
 use crate::client::{Client, path_of, range, uri_of};
-use crate::folder::{Folder, module};
+use crate::folder::{Folder, module, with_slashes};
 
 const USERS: &str = "src/api/users.ts";
 const M: &str = ".elowen/rules/m.md";
@@ -128,8 +128,8 @@ fn changes_on_disk_count_with_no_help_from_the_editor() {
     folder
         .write("web/.elowen/rules/deep/m.md", BAD)
         .write(".gitignore", "web/");
-    folder.link("AGENTS.md", "docs/gone.md");
-    client.expect_problems(&["broken-symlink AGENTS.md"]);
+    folder.write("AGENTS.md", "[It](docs/gone.md)");
+    client.expect_problems(&["broken-link AGENTS.md"]);
     folder.write("docs/gone.md", "Back.").write(".gitignore", "");
     client.expect_problems(&["unknown-key web/.elowen/rules/deep/m.md"]);
     fs::remove_dir_all(folder.root.join("web")).unwrap();
@@ -179,10 +179,12 @@ fn settings_change_live() {
 fn each_file_is_answered_in_its_own_project() {
     let (folder, other) = (Folder::fixture("elowen"), Folder::fixture("mistakes"));
     folder.git("worktree add -q tree");
-    folder
-        .write("tree/AGENTS.override.md", "Only here.")
-        .link("../alias", &folder.root);
-    let mut client = Client::start_with(folder.command(), &folder.outer.join("alias"), json!({}));
+    folder.write("tree/AGENTS.override.md", "Only here.");
+    #[cfg(unix)]
+    let alias = folder.link("../alias", &folder.root).outer.join("alias");
+    #[cfg(windows)]
+    let alias = folder.outer.join("MY café [ID]");
+    let mut client = Client::start_with(folder.command(), &alias, json!({}));
     let answer = client.about("whichrules/explain", "tree/a.ts");
     assert_eq!(
         (&answer["path"], &answer["chains"][0]["documents"][0]["path"]),
@@ -223,7 +225,7 @@ fn odd_messages_do_not_end_the_server() {
     let mut client = Client::start(&folder);
     client.send_raw("{not json");
     client.send_raw("[1]");
-    let raw = format!("file://{}/{M}", folder.root.display());
+    let raw = format!("file:///{}/{M}", with_slashes(&folder.root).trim_start_matches('/'));
     let open = json!({"jsonrpc": "2.0", "method": "textDocument/didOpen", "params": {"textDocument": {"uri": raw, "languageId": "", "version": 0, "text": format!("{BAD}HALF")}}});
     client.send_raw(&open.to_string().replace("HALF", "\\ud83d"));
     client.edit(M, (900, 4), (3, 900), "x");

@@ -1,6 +1,5 @@
 //! The real binary, over its real protocols.
 
-#![cfg(unix)]
 #![expect(clippy::disallowed_methods, reason = "the tests set up real projects")]
 
 mod affected;
@@ -14,11 +13,14 @@ mod graphs;
 mod history;
 mod hooks;
 mod hostile;
+mod interruptions;
 mod lsp;
+#[cfg(unix)] // The examples are for a shell
 mod manual;
 mod mcp;
 mod mending;
 mod personal;
+mod platforms;
 mod reading;
 mod skills;
 mod survival;

@@ -58,23 +58,26 @@ fn answers_are_fresh_bounded_and_confined_to_the_project() {
     assert!(call("diff", json!({})).contains("as they were"));
     assert!(!call("affected", json!({"staged": null, "base": null})).starts_with("ERROR"));
     assert!(call("check", json!({"path": "nonesuch"})).starts_with("ERROR `nonesuch` does not exist"));
-    let uri = format!("file://{}/src/api/new.ts", folder.root.display()).replace(' ', "%20");
+    let uri = crate::client::uri_of(&folder.root.join("src/api/new.ts"));
     for path in [&uri, "src\\api\\new.ts"] {
         assert!(call("rules_for", json!({"path": path})).contains("# API"), "{path}");
     }
-    folder
-        .write(".git/secret", "hunter2")
-        .link(".elowen/rules/x.md", "../../.git/secret");
-    let guarded = call("rules_for", json!({"path": "a"}));
-    assert!(
-        guarded.contains("it may be private") && !guarded.contains("hunter2"),
-        "{guarded}"
-    );
-    std::fs::remove_file(folder.root.join(".elowen/rules/x.md")).unwrap();
-    folder
-        .write("../outside/AGENTS.md", "Secret.")
-        .link("door", "../outside");
-    for path in ["../outside/a", "door/a", "/etc/passwd"] {
+    folder.write("../outside/AGENTS.md", "Secret.");
+    #[cfg(unix)]
+    {
+        folder
+            .write(".git/secret", "hunter2")
+            .link(".elowen/rules/x.md", "../../.git/secret");
+        let guarded = call("rules_for", json!({"path": "a"}));
+        assert!(
+            guarded.contains("it may be private") && !guarded.contains("hunter2"),
+            "{guarded}"
+        );
+        std::fs::remove_file(folder.root.join(".elowen/rules/x.md")).unwrap();
+        folder.link("door", "../outside");
+        assert!(call("rules_for", json!({"path": "door/a"})).starts_with("ERROR"));
+    }
+    for path in ["../outside/a", "/etc/passwd"] {
         assert!(call("rules_for", json!({"path": path})).starts_with("ERROR"), "{path}");
     }
     folder.write(".elowen/rules/api.md", module("src/**") + &"Long. ".repeat(8000));

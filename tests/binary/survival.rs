@@ -31,7 +31,7 @@ fn a_branch_switch_that_changes_ten_thousand_files() {
     (0..10_000).for_each(|n| _ = folder.write(&format!("p{}/d{}/f{n}.ts", n % 100, n % 7), ""));
     (0..100)
         .step_by(9)
-        .for_each(|n| _ = folder.link(&format!("p{n}/d3/AGENTS.md"), "gone.md"));
+        .for_each(|n| _ = folder.write(&format!("p{n}/d3/AGENTS.md"), "[It](gone.md)"));
     folder.write("src/api/AGENTS.md", "Wide.").commit();
     folder.git("checkout -q main");
     let mut client = started(&folder);
@@ -44,10 +44,14 @@ fn a_branch_switch_that_changes_ten_thousand_files() {
 #[test]
 fn a_deleted_and_recreated_root() {
     let (folder, other) = (Folder::fixture("elowen"), Folder::fixture("mistakes"));
-    let mut client = started(&folder);
+    // On Windows no process may have it as its working folder, and its name is free only once nothing watches it.
+    let mut command = folder.write(".elowen/rules/bad.md", BAD).command();
+    command.current_dir(&folder.outer);
+    let mut client = Client::start_with(command, &folder.root, json!({}));
+    client.expect_problems(&["unknown-key .elowen/rules/bad.md"]);
     fs::remove_dir_all(&folder.root).unwrap();
     client.expect_problems(&[""; 0]);
-    fs::rename(&other.root, &folder.root).unwrap();
+    client.eventually(|_| fs::rename(&other.root, &folder.root).is_ok(), true);
     agrees_with_a_cold_start(&mut client, &folder);
     fs::rename(&folder.root, &other.root).unwrap();
     folder.write(".elowen/rules/new.md", BAD).git("init -q");
@@ -72,6 +76,7 @@ fn saves_by_rename() {
 }
 
 #[test]
+#[cfg(unix)] // Symbolic links
 fn a_link_whose_target_goes_keeps_its_new_diagnostic() {
     let folder = Folder::fixture("elowen");
     let mut client = started(&folder);
@@ -81,6 +86,7 @@ fn a_link_whose_target_goes_keeps_its_new_diagnostic() {
     agrees_with_a_cold_start(&mut client, &folder);
     fs::remove_file(folder.root.join("common/s.md")).unwrap();
     agrees_with_a_cold_start(&mut client, &folder);
+    agrees_with_a_cold_start(&mut client, folder.write("common/s.md", "Back."));
 }
 
 #[test]
@@ -150,6 +156,7 @@ fn many_repositories_share_one_watcher_and_give_their_watches_back() {
 }
 
 #[test]
+#[cfg(unix)] // A shell script
 fn a_git_that_hangs_holds_no_request_up() {
     use std::os::unix::fs::PermissionsExt;
     let folder = Folder::fixture("majordomus");

@@ -1,7 +1,6 @@
 //! What is written, and what is left alone.
 
 use std::fs;
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
 
 use serde_json::json;
 
@@ -29,8 +28,22 @@ fn a_hard_link_holds() {
         "{patch}"
     );
     assert_eq!(folder.run("check --fix --deny-warnings").status, 0);
-    assert_eq!(fs::metadata(folder.root.join(RULE)).unwrap().nlink(), 3);
     assert_eq!(folder.read("../common.md"), RIGHT);
+    folder.write(RULE, "One file still.");
+    assert_eq!(folder.read("../common.md"), "One file still.");
+}
+
+#[test]
+#[cfg(unix)] // Symbolic links and modes
+fn a_link_and_a_mode_hold() {
+    use std::os::unix::fs::PermissionsExt;
+    let folder = project();
+    let target = folder.place("docs/r.md");
+    fs::rename(folder.root.join(RULE), &target).unwrap();
+    fs::set_permissions(&target, fs::Permissions::from_mode(0o640)).unwrap();
+    folder.link(RULE, "../../docs/r.md").run("check --fix");
+    assert!(folder.root.join(RULE).is_symlink() && folder.read(RULE) == RIGHT);
+    assert_eq!(fs::metadata(target).unwrap().permissions().mode() & 0o777, 0o640);
 }
 
 #[test]
@@ -48,7 +61,9 @@ fn a_hard_link_to_another_tools_rule_is_no_way_around_the_trial() {
 #[test]
 fn a_read_only_file_is_left_and_the_others_are_fixed() {
     let folder = project();
-    fs::set_permissions(folder.root.join(RULE), fs::Permissions::from_mode(0o444)).unwrap();
+    let mut permissions = fs::metadata(folder.root.join(RULE)).unwrap().permissions();
+    permissions.set_readonly(true);
+    fs::set_permissions(folder.root.join(RULE), permissions).unwrap();
     let ran = folder.write(".claude/rules/s.md", WRONG).run("check --fix");
     assert!(
         ran.stderr
@@ -60,6 +75,7 @@ fn a_read_only_file_is_left_and_the_others_are_fixed() {
 }
 
 #[test]
+#[cfg(unix)] // A limit on file sizes
 fn init_on_a_full_disk_leaves_nothing_behind() {
     let folder = Folder::repository();
     let script = format!(
@@ -91,6 +107,7 @@ fn init_takes_no_rule_away() {
 }
 
 #[test]
+#[cfg(unix)] // Symbolic links
 fn init_gives_another_tool_no_rule() {
     let folder = project();
     let ran = folder.link(".elowen/rules", "../.claude/rules").run("init elowen");
@@ -108,7 +125,12 @@ fn a_patch_is_exact_whatever_the_file_holds() {
         "---\nglobs: src/**\n---\n\u{c}a\rb \u{1b}[1m",
         "\u{feff}---\r\nglobs: src/**\r\n---\r\nText.\r\n",
     ];
-    let files = [".claude/rules/a b.md", ".claude/rules/\"é\t\\.md"];
+    let oddest = if cfg!(windows) {
+        ".claude/rules/'é#.md"
+    } else {
+        ".claude/rules/\"é\t\\.md"
+    };
+    let files = [".claude/rules/a b.md", oddest];
     let patch = folder
         .write(files[0], texts[0])
         .write(files[1], texts[1])
@@ -124,9 +146,8 @@ fn a_patch_is_exact_whatever_the_file_holds() {
 #[test]
 fn a_quick_fix_says_what_it_would_cost() {
     let folder = project();
-    folder
-        .write(".claude/rules/dead.md", "---\npath: /docs/style\n---\nText.\n")
-        .link(".cursor/rules/r.mdc", "../../.claude/rules/r.md");
+    folder.write(".claude/rules/dead.md", "---\npath: /docs/style\n---\nText.\n");
+    fs::hard_link(folder.root.join(RULE), folder.place(".cursor/rules/r.mdc")).unwrap();
     let capabilities = json!({"capabilities": {"textDocument": {"codeAction": {"disabledSupport": true, "codeActionLiteralSupport": {"codeActionKind": {"valueSet": []}}}}}});
     let mut client = Client::start_with(folder.command(), &folder.root, capabilities);
     let doubtful = client.actions(".claude/rules/dead.md", (1, 1))[0].take();
@@ -138,6 +159,9 @@ fn a_quick_fix_says_what_it_would_cost() {
     let harmful = client.actions(RULE, (1, 1))[0].take();
     assert_eq!(
         (&harmful["disabled"]["reason"], &harmful["edit"]),
-        (&json!("Cursor would no longer load it."), &json!(null))
+        (
+            &json!("Cursor would no longer load `.cursor/rules/r.mdc`."),
+            &json!(null)
+        )
     );
 }

@@ -4,9 +4,9 @@ use percent_encoding::percent_decode_str;
 
 use crate::model::words::code;
 use crate::model::{Cause, Code, Diagnostic, Severity, Source, words};
-use crate::project::{Fault, View};
+use crate::project::{Fault, Lookalike, View};
 use crate::syntax::markdown::{self, Reference};
-use crate::syntax::{Span, front_matter, limits, lines, path};
+use crate::syntax::{Span, front_matter, limits, path};
 
 /// Words with which authors stand in for a name.
 const PLACEHOLDERS: &[&str] = &[
@@ -168,7 +168,12 @@ fn judge_link(view: &View, bases: &[String], link: &str, is_in_example: bool) ->
     // With no extension it may be a page of a web site.
     let is_plain =
         (path::extension(&target).is_some() || !target.starts_with('/')) && !is_example(&target) && !is_in_example;
-    let message = format!("This link leads nowhere: there is no {}", code(readings.first()?));
+    let message = match readings.iter().find_map(|reading| view.lookalike(reading)) {
+        Some(Lookalike { path, systems }) => {
+            format!("This link works only on {systems}: the file is spelled {}", code(&path))
+        }
+        None => format!("This link leads nowhere: there is no {}", code(readings.first()?)),
+    };
     Some((
         if is_plain { Severity::Warning } else { Severity::Hint },
         Code::BrokenLink,
@@ -236,7 +241,9 @@ fn is_example(reference: &str) -> bool {
 
 /// Whether its line says, before it, that it is an example.
 fn is_in_example(text: &str, span: &Span) -> bool {
-    let before = text[lines::line_at(text, span.start).start..span.start].to_lowercase();
+    // Of a very long line, only the nearest part, or each of its links would cost the whole.
+    let near = &text[text.floor_char_boundary(span.start.saturating_sub(limits::PATTERN_BYTES))..span.start];
+    let before = near.rsplit(['\n', '\r']).next().unwrap_or_default().to_lowercase();
     let before = before.replace(['*', '_'], "");
     before.contains("example:") || before.contains("examples:")
 }

@@ -76,7 +76,11 @@ fn read_state(site: &Site, settings: &mut Settings) {
         Base::Home
     };
     let project = |state: serde_json::Value| {
-        state["projects"][Personal::absolute(&site.checkout)]["hasClaudeMdExternalIncludesApproved"] == true
+        let checkout = Personal::absolute(&site.checkout);
+        // On Windows it has been written with either separator.
+        let spellings = [checkout.replace('/', std::path::MAIN_SEPARATOR_STR), checkout];
+        let is_approved = |key: &String| state["projects"][key]["hasClaudeMdExternalIncludesApproved"] == true;
+        spellings.iter().any(is_approved)
     };
     settings.approves_imports = site.json(base, ".claude.json").is_some_and(project);
     if is_set(site, ALL_OFF) {

@@ -11,6 +11,8 @@ use crate::model::{
 use crate::project::{EntryKind, Fault, View};
 use crate::syntax::{Span, limits, lines, path};
 
+pub const RESTORE_LINKS: &str = "run `git config core.symlinks true` and check the file out again";
+
 /// How a tool reads its files.
 #[derive(Clone, Copy)]
 pub struct Reader {
@@ -119,6 +121,16 @@ impl Reader {
         document
     }
 
+    /// The same for a name that is wrong only in its letter case, which some disks ignore.
+    pub fn wrong_case(self, view: &View, path: &str, severity: Severity, cause: &str) -> Document {
+        let mut document = self.stray(view, path, cause);
+        let message = Message::new(format!("{} never loads this file on Linux", self.tool.name), cause);
+        document
+            .report(severity, Code::NeverLoaded, 0..0, message)
+            .help("rename it, even if it loads for you: macOS and Windows usually ignore letter case");
+        document
+    }
+
     /// Stands for a folder that cannot be entered.
     pub fn obstacle(self, path: &str, fault: &Fault) -> Document {
         let mut document = Document::new(self.tool, Kind::Stray, NamedPath::new(path));
@@ -167,6 +179,11 @@ impl Reader {
                 Code::Unreadable,
                 format!("it cannot be read ({error})"),
                 "check its permissions",
+            ),
+            Fault::Locked => (
+                Code::Unreadable,
+                "another program has locked it".into(),
+                "close it there",
             ),
             Fault::NotUtf8 {
                 encoding: Some(encoding),
@@ -314,7 +331,7 @@ fn check_lone_path(view: &View, document: &mut Document, has_imports: bool) {
             // Where git cannot make links, as on Windows by default, it writes the target into a plain file.
             (true, _) => (
                 "this is a link that git checked out as text",
-                "run `git config core.symlinks true` and check the file out again".into(),
+                RESTORE_LINKS.into(),
                 None,
             ),
             (false, true) => (

@@ -10,7 +10,7 @@ use crate::model::{
     Code, Diagnostic, Document, Import, Kind, LeftOut, Message, NamedPath, Origin, Outside, Reason, Severity, Status,
     Uncertainty,
 };
-use crate::project::{EntryKind, Fault, View};
+use crate::project::{EntryKind, Fault, Lookalike, View};
 use crate::syntax::imports::{Mention, PUNCTUATION, in_prose};
 use crate::syntax::{Span, limits, path};
 
@@ -37,15 +37,20 @@ pub enum Destination {
     Unfetched(String),
     /// It would be a file, but for the punctuation after it.
     Punctuated,
+    /// A file that only some systems find under this spelling.
+    Misspelled(Lookalike),
     /// A folder, or a path with nothing at it.
     Nothing(String),
     Outside,
 }
 
 pub fn destination(view: &View, folder: &str, written: &str) -> Destination {
-    let target = match written.strip_prefix('/') {
-        _ if let Some(inside) = written.strip_prefix("~/") => view.home().and_then(|home| path::follow(home, inside)),
-        Some(_) => path::relative(&view.location(), written).and_then(|inside| path::follow("", inside)),
+    let written = &*view.as_listed(written);
+    let target = match written.strip_prefix("~/") {
+        Some(inside) => view.home().and_then(|home| path::follow(home, inside)),
+        None if path::is_absolute(written) => {
+            path::relative_to_absolute(&view.location(), written).and_then(|inside| path::follow("", inside))
+        }
         None => path::follow(folder, written),
     };
     match target.map(|target| (view.locate(&target), target)) {
@@ -61,6 +66,12 @@ pub fn destination(view: &View, folder: &str, written: &str) -> Destination {
         }
         Some((Err(_), target)) if path::extension(&target).is_some() && view.is_unfetched(&target) => {
             Destination::Unfetched(target)
+        }
+        Some((Err(_), target))
+            if path::extension(&target).is_some()
+                && let Some(lookalike) = view.lookalike(&target) =>
+        {
+            Destination::Misspelled(lookalike)
         }
         Some((_, target)) => Destination::Nothing(target),
     }
@@ -104,6 +115,14 @@ pub fn record_unfetched(document: &mut Document, mention: Mention, file: &str) {
     });
 }
 
+pub fn report_misspelled(document: &mut Document, mention: Mention, Lookalike { path, systems }: &Lookalike) {
+    let outcome = format!("{} finds this import only on {systems}", document.tool.name);
+    let message = Message::new(outcome, format!("the file is spelled {}", code(path)));
+    document
+        .warn(Code::BrokenImport, mention.span, message)
+        .help("spell the path exactly as the file's name is stored");
+}
+
 /// Records an import of a file in the project. A guarded view gets a stand-in for a private one.
 pub fn record(view: &View, document: &mut Document, mention: Mention, file: String) {
     let named = NamedPath::new(&file);
@@ -133,6 +152,10 @@ pub fn record_all(view: &View, document: &mut Document, folder: &str, mentions: 
             }
             Destination::Unfetched(file) => {
                 record_unfetched(document, mention, &file);
+                continue;
+            }
+            Destination::Misspelled(lookalike) => {
+                report_misspelled(document, mention, &lookalike);
                 continue;
             }
             Destination::Punctuated => (

@@ -112,7 +112,11 @@ pub fn near_misses(view: &View, reader: Reader, folder: &str, intended: &str, re
     near.filter(|(name, _)| !is_page(name))
         .map(|(name, _)| {
             let cause = format!("the name must be exactly {}", code(intended));
-            let document = reader.near_miss(view, &path::join(folder, name), severity, &cause, "rename it");
+            let file = path::join(folder, name);
+            let document = match name.eq_ignore_ascii_case(intended) {
+                true => reader.wrong_case(view, &file, severity, &cause),
+                false => reader.near_miss(view, &file, severity, &cause, "rename it"),
+            };
             Rc::new(offer_move(view, document, path::join(folder, intended)))
         })
         .collect()

@@ -48,6 +48,7 @@ fn resolve_import(view: &View, document: &mut Document, folder: &str, mention: M
                 )
                 .help("put a space after the path");
         }
+        Destination::Misspelled(lookalike) if is_text => imports::report_misspelled(document, mention, &lookalike),
         Destination::Outside if is_text => imports::record_outside(document, mention),
         Destination::Nothing(target) if is_text && is_wildcard(view, &target) => {
             document

@@ -150,7 +150,7 @@ fn read_settings(root: &Node, settings: &mut Settings) {
         .flat_map(|map| map.fields());
     for field in locations
         .take(limits::CONFIGURED_NAMES)
-        .filter(|field| !field.key.starts_with(['/', '~']))
+        .filter(|field| !field.key.starts_with('~') && !path::is_absolute(&field.key))
     {
         if let Some(folder) = path::follow("", &field.key) {
             settings

@@ -128,7 +128,7 @@ fn read(view: &View, document: &mut Document) {
     leave_out_if_blank(view, document);
     let trimmed = |Mention { path, span }| {
         let bare = path.trim_end_matches(['.', ',', ')', '"']);
-        (bare.contains(['.', '/']) && !bare.starts_with('/')).then(|| Mention {
+        (bare.contains(['.', '/']) && !path::is_absolute(bare)).then(|| Mention {
             span: span.start..span.start + 1 + bare.len(),
             path: bare.into(),
         })

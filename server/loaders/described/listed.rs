@@ -39,7 +39,10 @@ pub fn documents(view: &View, description: &'static Description, settings: &Sett
 }
 
 fn is_in_project(entry: &str) -> bool {
-    !entry.starts_with(['/', '~', '!']) && !entry.contains("://") && entry.len() <= limits::PATTERN_BYTES
+    !entry.starts_with(['~', '!'])
+        && !path::is_absolute(entry)
+        && !entry.contains("://")
+        && entry.len() <= limits::PATTERN_BYTES
 }
 
 /// With the folder's own name kept from being read as a pattern.

@@ -266,11 +266,11 @@ impl Search<'_> {
     }
 
     fn add_near_miss(&mut self, inner: &str, severity: Severity, cause: &str, help: &str, place: Option<String>) {
-        let mut document = self
-            .described
-            .0
-            .reader
-            .near_miss(self.view, &self.file(inner), severity, cause, help);
+        let (reader, file) = (self.described.0.reader, self.file(inner));
+        let mut document = match place.as_ref().is_some_and(|place| place.eq_ignore_ascii_case(inner)) {
+            true => reader.wrong_case(self.view, &file, severity, cause),
+            false => reader.near_miss(self.view, &file, severity, cause, help),
+        };
         if let Some(place) = place {
             document = offer_move(self.view, document, self.file(&place));
         }

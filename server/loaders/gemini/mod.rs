@@ -162,6 +162,10 @@ fn read(view: &View, document: &mut Document) {
                 imports::record_unfetched(document, mention, &file);
                 continue;
             }
+            Destination::Misspelled(lookalike) => {
+                imports::report_misspelled(document, mention, &lookalike);
+                continue;
+            }
             Destination::Outside => ("it leads outside the project", "copy the file into the project".into()),
             Destination::Punctuated => (
                 "the punctuation is read as part of the path",

@@ -119,7 +119,11 @@ impl Fields {
             return;
         };
         let message = format!("Majordomus itself will not read this file, though whichrules does: {cause}");
-        let help = "save it as UTF-8 without a byte-order mark, with LF line ends and nothing after `---`";
+        let mut help =
+            "save it as UTF-8 without a byte-order mark, with LF line ends and nothing after `---`".to_owned();
+        if text.contains("\r\n") {
+            help += ". If git made them CRLF, put `* text=auto eol=lf` in `.gitattributes`";
+        }
         self.document.warn(Code::Encoding, span, message).help(help);
     }
 

@@ -65,6 +65,13 @@ impl Loader for Majordomus {
         folder.is_empty() && tree::exists(view)
     }
 
+    fn needs_git_index(&self, view: &View) -> bool {
+        tree::get(view)
+            .contexts
+            .iter()
+            .any(|context| !context.tracks.items.is_empty())
+    }
+
     fn detected_by(&self) -> String {
         "`.ai/manifest.yaml`, or a context document in `.ai/`".into()
     }

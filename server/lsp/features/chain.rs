@@ -1,5 +1,7 @@
 //! Which documents govern a file: the hover, the lens, the explanation, and the plug-ins' requests.
 
+use std::rc::Rc;
+
 use serde_json::{Value, json};
 use tower_lsp_server::ls_types::{CodeAction, CodeLens, Command, Range, Uri};
 
@@ -18,14 +20,20 @@ fn explain_command(title: String, uri: &Uri) -> Command {
     Command::new(title, EXPLAIN.into(), Some(vec![uri.as_str().into()]))
 }
 
-pub fn hover(subject: &mut Subject) -> Option<Page> {
+pub fn hover(subject: &mut Subject) -> Option<Rc<Page>> {
     let answer = subject.answer();
-    let catalogs = subject.catalogs(&answer);
-    render::hover::chain(
-        &answer,
-        &troubles_at(subject.view(), &answer),
-        &catalog::scoped(&catalogs),
-    )
+    if let Some((_, page)) = subject
+        .project
+        .last_hover
+        .as_ref()
+        .filter(|(known, _)| Rc::ptr_eq(known, &answer))
+    {
+        return page.clone();
+    }
+    let (catalogs, troubles) = (subject.catalogs(&answer), troubles_at(subject.view(), &answer));
+    let page = render::hover::chain(&answer, &troubles, &catalog::scoped(&catalogs)).map(Rc::new);
+    subject.project.last_hover = Some((answer.clone(), page.clone()));
+    page
 }
 
 pub fn lens(subject: &mut Subject) -> Option<CodeLens> {

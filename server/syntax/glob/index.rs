@@ -34,7 +34,14 @@ pub struct PatternIndex {
 /// The members that may select a file directly in one folder.
 pub struct FolderMatcher<'a> {
     index: &'a PatternIndex,
-    candidates: Vec<usize>,
+    /// By member.
+    candidates: Vec<Candidate>,
+}
+
+struct Candidate {
+    member: usize,
+    /// The pattern that takes the whole folder along, if one does.
+    for_all: Option<usize>,
 }
 
 impl PatternIndex {
@@ -93,14 +100,32 @@ impl PatternIndex {
     }
 
     pub fn in_folder(&self, folder: &str) -> FolderMatcher<'_> {
-        let mut candidates = self.unfiled.clone();
-        self.add_filed_under(folder, &mut candidates);
-        candidates.sort_unstable();
-        candidates.dedup();
+        let mut members = self.unfiled.clone();
+        self.add_filed_under(folder, &mut members);
+        members.sort_unstable();
+        members.dedup();
         FolderMatcher {
             index: self,
-            candidates,
+            candidates: members
+                .into_iter()
+                .filter_map(|member| self.candidate(member, folder))
+                .collect(),
         }
+    }
+
+    /// `None` outside the folder that the member's patterns count from.
+    fn candidate(&self, member: usize, folder: &str) -> Option<Candidate> {
+        let (base, patterns) = &self.members[member];
+        Some(Candidate {
+            member,
+            for_all: patterns.find_for_folder(path::relative(base, folder)?),
+        })
+    }
+
+    fn try_on(&self, &Candidate { member, for_all }: &Candidate, file: &str) -> Option<Match> {
+        let (base, patterns) = &self.members[member];
+        let pattern = for_all.or_else(|| patterns.find_by_own_path(path::relative(base, file)?))?;
+        Some(Match { member, pattern })
     }
 
     fn add_filed_under(&self, segments: &str, members: &mut Vec<usize>) {
@@ -120,34 +145,42 @@ impl PatternIndex {
 impl FolderMatcher<'_> {
     /// False if no wanted member can select any file here.
     pub fn may_match(&self, is_wanted: impl Fn(usize) -> bool) -> bool {
-        self.index.has_name_keys || self.candidates.iter().any(|member| is_wanted(*member))
+        self.index.has_name_keys || self.candidates.iter().any(|candidate| is_wanted(candidate.member))
     }
 
     /// The wanted members that select `file`, which lies directly in the folder.
     pub fn matches(&self, file: &str, is_wanted: impl Fn(usize) -> bool) -> Vec<Match> {
+        let mut found = Vec::new();
+        self.add_matches(file, is_wanted, &mut found);
+        found
+    }
+
+    /// The same, into a list that can serve for many files.
+    pub fn add_matches(&self, file: &str, is_wanted: impl Fn(usize) -> bool, found: &mut Vec<Match>) {
+        let start = found.len();
+        for candidate in self.candidates.iter().filter(|candidate| is_wanted(candidate.member)) {
+            found.extend(self.index.try_on(candidate, file));
+        }
+        if !self.index.has_name_keys {
+            return;
+        }
         let mut by_name = Vec::new();
-        if self.index.has_name_keys {
-            self.index.add_filed_under(path::name(file), &mut by_name);
-        }
-        if !by_name.is_empty() {
-            by_name.extend(&self.candidates);
-            by_name.sort_unstable();
-            by_name.dedup();
-        }
-        let candidates = if by_name.is_empty() { &self.candidates } else { &by_name };
-        let selecting = |member: usize| {
-            let (base, patterns) = &self.index.members[member];
-            Some(Match {
-                member,
-                pattern: patterns.find(path::relative(base, file).filter(|rest| !rest.is_empty())?)?,
-            })
+        self.index.add_filed_under(path::name(file), &mut by_name);
+        by_name.sort_unstable();
+        by_name.dedup();
+        let is_new = |member: &usize| {
+            self.candidates
+                .binary_search_by_key(member, |known| known.member)
+                .is_err()
         };
-        candidates
-            .iter()
-            .copied()
-            .filter(|member| is_wanted(*member))
-            .filter_map(selecting)
-            .collect()
+        for member in by_name
+            .into_iter()
+            .filter(|member| is_wanted(*member) && is_new(member))
+        {
+            let candidate = self.index.candidate(member, path::parent(file));
+            found.extend(candidate.and_then(|candidate| self.index.try_on(&candidate, file)));
+        }
+        found[start..].sort_unstable_by_key(|found| found.member);
     }
 }
 

@@ -112,17 +112,33 @@ impl Patterns {
 
     /// The number of the pattern that selects a file.
     pub fn find(&self, file: &str) -> Option<usize> {
+        self.find_for_folder(path::parent(file))
+            .or_else(|| self.find_by_own_path(file))
+    }
+
+    /// The number of the pattern that takes a whole folder along.
+    fn find_for_folder(&self, folder: &str) -> Option<usize> {
         if !self.like_gitignore {
-            return self.items.iter().position(|pattern| pattern.matches(file));
+            return None;
         }
-        let deciding = |path: &str| {
-            self.items
-                .iter()
-                .rposition(|pattern| pattern.matches_entry(path, path.len() < file.len()))
-        };
-        path::lineage(file)
+        path::lineage(folder)
             .skip(1)
-            .filter_map(deciding)
-            .find(|number| self.items[*number].effect != Effect::Removes)
+            .find_map(|outer| self.find_as_gitignore(outer, true))
+    }
+
+    /// For a file that no folder takes along.
+    fn find_by_own_path(&self, file: &str) -> Option<usize> {
+        match self.like_gitignore {
+            true => self.find_as_gitignore(file, false).filter(|_| !file.is_empty()),
+            false => self.items.iter().position(|pattern| pattern.matches(file)),
+        }
+    }
+
+    fn find_as_gitignore(&self, path: &str, is_folder: bool) -> Option<usize> {
+        let deciding = self
+            .items
+            .iter()
+            .rposition(|pattern| pattern.matches_entry(path, is_folder));
+        deciding.filter(|number| self.items[*number].effect != Effect::Removes)
     }
 }

@@ -1,0 +1,122 @@
+//! Where Linux, macOS and Windows differ about files.
+
+use std::fs::{self, File, OpenOptions};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+/// The same for every hard link to one file.
+pub type FileId = (u64, u64);
+
+pub struct FileFacts {
+    pub id: FileId,
+    /// How many hard links it has.
+    pub names: u64,
+}
+
+/// macOS finds a file however the accents in its name are encoded, and its git records them composed.
+pub const COMPOSES_NAMES: bool = cfg!(target_os = "macos");
+
+#[cfg(unix)]
+pub fn facts(path: &Path) -> io::Result<FileFacts> {
+    use std::os::unix::fs::MetadataExt;
+    let metadata = fs::symlink_metadata(path)?;
+    Ok(FileFacts {
+        id: (metadata.dev(), metadata.ino()),
+        names: metadata.nlink(),
+    })
+}
+
+#[cfg(windows)]
+pub fn facts(path: &Path) -> io::Result<FileFacts> {
+    use std::os::windows::fs::OpenOptionsExt;
+    const FOLDERS_TOO: u32 = 0x0200_0000;
+    // Asking for no access conflicts with no other program's lock.
+    let file = File::options().access_mode(0).custom_flags(FOLDERS_TOO).open(path)?;
+    let information = winapi_util::file::information(&file)?;
+    Ok(FileFacts {
+        id: (information.volume_serial_number(), information.file_index()),
+        names: information.number_of_links(),
+    })
+}
+
+/// The file may have become a link or a FIFO since its folder was listed.
+pub fn open_regular(path: &Path, options: &mut OpenOptions) -> io::Result<File> {
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::custom_flags(options, libc::O_NOFOLLOW | libc::O_NONBLOCK);
+    options.open(path)
+}
+
+/// Gives the file the owner of another. Under `sudo` it would otherwise change hands.
+pub fn keep_owner(file: &File, original: &fs::Metadata) {
+    // Anyone else may lack the right, and needs it less.
+    #[cfg(unix)]
+    let _ = {
+        use std::os::unix::fs::MetadataExt;
+        std::os::unix::fs::fchown(file, Some(original.uid()), Some(original.gid()))
+    };
+    #[cfg(windows)]
+    let _ = (file, original);
+}
+
+/// With every link followed, in the spelling that editors and git use.
+pub fn real_path(path: &Path) -> io::Result<PathBuf> {
+    let real = fs::canonicalize(path)?;
+    let usual = real.to_str().filter(|_| cfg!(windows)).and_then(usual_spelling);
+    Ok(usual.map_or(real, PathBuf::from))
+}
+
+/// Without the `\\?\` of Windows. The standard library puts it back where a path is too long to do without.
+fn usual_spelling(verbatim: &str) -> Option<String> {
+    let rest = verbatim.strip_prefix(r"\\?\")?;
+    match rest.strip_prefix(r"UNC\") {
+        Some(share) => Some(format!(r"\\{share}")),
+        None => crate::syntax::path::has_drive(rest).then(|| rest.to_owned()),
+    }
+}
+
+/// Whether another program holds the file, as editors, indexers and virus scanners do on Windows.
+pub fn is_locked(error: &io::Error) -> bool {
+    const SHARING_VIOLATION: i32 = 32;
+    const LOCK_VIOLATION: i32 = 33;
+    cfg!(windows) && matches!(error.raw_os_error(), Some(SHARING_VIOLATION | LOCK_VIOLATION))
+}
+
+/// Tries again for about a second while the file is locked, since most locks are brief.
+pub fn waiting_for_lock<T>(attempt: impl FnMut() -> io::Result<T>) -> io::Result<T> {
+    retrying(is_locked, attempt)
+}
+
+/// The same for replacing or deleting a file, where Windows reports a lock as a lack of rights too.
+pub fn waiting_to_replace<T>(attempt: impl FnMut() -> io::Result<T>) -> io::Result<T> {
+    retrying(
+        |error| is_locked(error) || cfg!(windows) && error.kind() == io::ErrorKind::PermissionDenied,
+        attempt,
+    )
+}
+
+fn retrying<T>(may_pass: fn(&io::Error) -> bool, mut attempt: impl FnMut() -> io::Result<T>) -> io::Result<T> {
+    for milliseconds in [2, 8, 30, 60, 100, 200, 600] {
+        match attempt() {
+            Err(error) if may_pass(&error) => std::thread::sleep(Duration::from_millis(milliseconds)),
+            outcome => return outcome,
+        }
+    }
+    attempt().map_err(|error| match may_pass(&error) {
+        true => io::Error::new(io::ErrorKind::ResourceBusy, "another program has it open"),
+        false => error,
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::usual_spelling;
+
+    #[test]
+    fn drives_and_shares_lose_their_prefix() {
+        assert_eq!(
+            [r"\\?\C:\app", r"\\?\UNC\wsl.localhost\Ubuntu", r"\\?\Volume{1}\app"].map(usual_spelling),
+            [Some(r"C:\app".into()), Some(r"\\wsl.localhost\Ubuntu".into()), None]
+        );
+    }
+}

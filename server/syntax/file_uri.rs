@@ -1,0 +1,108 @@
+//! Between `file:` URIs and a system's absolute paths. A drive letter keeps its case, since clients compare URIs as text.
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+
+use super::path;
+
+const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'-')
+    .remove(b'.')
+    .remove(b'_')
+    .remove(b'~')
+    .remove(b'/');
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum System {
+    Unix,
+    Windows,
+}
+
+impl System {
+    pub const THIS: Self = if cfg!(windows) { Self::Windows } else { Self::Unix };
+
+    /// `None` for another scheme, or a host that this system cannot name. A raw `?` or `#` is part of the path.
+    pub fn path_of(self, uri: &str) -> Option<String> {
+        let rest = percent_decode_str(uri.strip_prefix("file:")?).decode_utf8_lossy();
+        let (host, local) = match rest.strip_prefix("//") {
+            Some(rest) => rest.split_at(rest.find('/').unwrap_or(rest.len())),
+            None => ("", &*rest),
+        };
+        let is_this_machine = host.is_empty() || host == "localhost";
+        if self == Self::Unix {
+            return (is_this_machine && local.starts_with('/')).then(|| local.to_owned());
+        }
+        let bare = local.trim_start_matches('/');
+        let with_slashes = match host {
+            _ if is_this_machine && path::has_drive(bare) => with_top_folder(bare),
+            // Some clients write a share as `file:////server/share`.
+            "" => local.starts_with("//").then(|| format!("//{bare}"))?,
+            _ if path::has_drive(host) => with_top_folder(&format!("{host}{local}")),
+            _ => format!("//{host}{local}"),
+        };
+        Some(with_slashes.replace('/', "\\"))
+    }
+
+    pub fn uri_of(self, absolute: &str) -> String {
+        let with_slashes = match self {
+            Self::Unix => absolute.to_owned(),
+            Self::Windows => absolute.replace('\\', "/"),
+        };
+        let encoded = utf8_percent_encode(&with_slashes, ESCAPED);
+        match self {
+            Self::Unix => format!("file://{encoded}"),
+            Self::Windows if with_slashes.starts_with("//") => format!("file:{encoded}"),
+            Self::Windows => format!("file:///{encoded}"),
+        }
+    }
+}
+
+/// By itself, `C:` is the working folder on that drive.
+fn with_top_folder(on_drive: &str) -> String {
+    match on_drive.ends_with(':') {
+        true => format!("{on_drive}/"),
+        false => on_drive.to_owned(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::System::{Unix, Windows};
+
+    #[test]
+    fn a_uri_comes_back_as_the_client_wrote_it() {
+        for (system, uri, path) in [
+            (Unix, "file:///my%20caf%C3%A9/a%5Cb%23.md", "/my café/a\\b#.md"),
+            (Windows, "file:///c%3A/my%20app/a.md", r"c:\my app\a.md"),
+            (Windows, "file:///Z%3A/", r"Z:\"),
+            (Windows, "file://server/share/a.md", r"\\server\share\a.md"),
+            (
+                Windows,
+                "file://wsl.localhost/Ubuntu/app",
+                r"\\wsl.localhost\Ubuntu\app",
+            ),
+            (Windows, "file://wsl%24/Ubuntu/app", r"\\wsl$\Ubuntu\app"),
+            (Windows, "file://localhost/share/a.md", r"\\localhost\share\a.md"),
+        ] {
+            assert_eq!(system.path_of(uri).as_deref(), Some(path));
+            assert_eq!(system.uri_of(path), uri);
+        }
+    }
+
+    #[test]
+    fn other_spellings_are_understood_or_refused() {
+        for (system, uri, path) in [
+            (Unix, "file://localhost/a?b", Some("/a?b")),
+            (Unix, "file:/a", Some("/a")),
+            (Unix, "file://localhost.example/a", None),
+            (Unix, "untitled:/a", None),
+            (Windows, "file:///C:/a", Some(r"C:\a")),
+            (Windows, "file://C:/a", Some(r"C:\a")),
+            (Windows, "file:///c%3a", Some(r"c:\")),
+            (Windows, "file://localhost/C:/a", Some(r"C:\a")),
+            (Windows, "file://///server/share", Some(r"\\server\share")),
+            (Windows, "file:///a", None),
+        ] {
+            assert_eq!(system.path_of(uri).as_deref(), path, "{uri}");
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! A run that is killed, or finds the disk full, loses no text, and the next run completes the job.
+
+use std::collections::BTreeMap;
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
+
+use crate::folder::Folder;
+
+const RULES: usize = 24;
+const SYNC: &str = "sync --from claude --to cursor --to copilot";
+
+type Files = BTreeMap<String, Vec<u8>>;
+
+fn rule(key: &str, number: usize, word: &str) -> String {
+    let text = format!("Rule {number} is {word}.\n\n") + &format!("Detail of {number}. ").repeat(10 * number);
+    format!("---\n{key}: src/m{number}/**\n---\n{text}\n")
+}
+
+/// Work for the command: for `sync`, files to create, to rewrite and to delete.
+fn project(command: &str) -> Folder {
+    let folder = Folder::repository();
+    let write_rules = |numbers: std::ops::Range<usize>, key, word| {
+        for number in numbers {
+            folder
+                .write(&format!("src/m{number}/a.ts"), "")
+                .write(&format!(".claude/rules/r{number}.md"), rule(key, number, word));
+        }
+    };
+    if command == SYNC {
+        write_rules(0..RULES / 2, "paths", "old");
+        folder.run(SYNC);
+        std::fs::remove_dir_all(folder.root.join(".claude")).unwrap();
+        write_rules(RULES / 4..RULES, "paths", "new");
+    } else {
+        write_rules(0..RULES, "globs", "wrong");
+    }
+    folder
+}
+
+fn documents(folder: &Folder) -> Files {
+    [".claude", ".cursor", ".github"]
+        .iter()
+        .flat_map(|top| folder.files_below(top))
+        .collect()
+}
+
+/// Starts each interruption from the same state.
+fn survives(command: &str, interruptions: impl Iterator<Item = impl FnOnce(&Folder)>) {
+    let folder = project(command);
+    let before = documents(&folder);
+    assert_eq!(folder.run(command).status, 0);
+    let after = documents(&folder);
+    assert_ne!(before, after);
+    for interrupt in interruptions {
+        after
+            .keys()
+            .for_each(|file| std::fs::remove_file(folder.root.join(file)).unwrap());
+        before.iter().for_each(|(file, text)| _ = folder.write(file, text));
+        interrupt(&folder);
+        let now = documents(&folder);
+        for file in before.keys().chain(after.keys()) {
+            assert!(
+                [before.get(file), after.get(file)].contains(&now.get(file)),
+                "{command}: {file}"
+            );
+        }
+        let next = folder.run(command);
+        assert_eq!(next.status, 0, "{command}: {}", next.stderr);
+        assert_eq!(
+            documents(&folder).keys().collect::<Vec<_>>(),
+            after.keys().collect::<Vec<_>>()
+        );
+        assert!(documents(&folder) == after, "{command}");
+    }
+}
+
+/// The writer logs each file that it has drafted, and each that it has put in place.
+fn kill_at_step(folder: &Folder, command: &str, step: usize) {
+    let mut running = folder
+        .command()
+        .args(command.split(' '))
+        .env("WHICHRULES_LOG", "debug")
+        .stdout(Stdio::null())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let log = BufReader::new(running.stderr.take().unwrap())
+        .lines()
+        .map(Result::unwrap);
+    let mut steps = log.filter(|line| line.contains(" drafted ") || line.contains(" wrote "));
+    assert!(steps.nth(step).is_some());
+    running.kill().unwrap();
+    running.wait().unwrap();
+}
+
+#[test]
+fn a_kill_at_any_step() {
+    for (command, steps) in [(SYNC, 4 * RULES), ("check --fix", 2 * RULES)] {
+        let chosen = (0..steps).step_by(steps / 8 + 1);
+        survives(
+            command,
+            chosen.map(|step| move |folder: &Folder| kill_at_step(folder, command, step)),
+        );
+    }
+}
+
+#[test]
+#[cfg(unix)] // A limit on file sizes
+fn a_disk_that_fills_at_any_file() {
+    for command in [SYNC, "check --fix"] {
+        let with_room_for = |blocks: usize| {
+            move |folder: &Folder| {
+                let script = format!("trap '' XFSZ; ulimit -f {blocks}; exec \"$0\" {command}");
+                let ran = folder.finish(
+                    folder
+                        .isolated("sh")
+                        .args(["-c", &script, env!("CARGO_BIN_EXE_whichrules")]),
+                );
+                assert!(ran.stderr.contains("Nothing was changed"), "{}", ran.stderr);
+            }
+        };
+        survives(command, (0..3).map(with_room_for));
+    }
+}
