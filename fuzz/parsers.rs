@@ -1,9 +1,9 @@
-//! Fuzzes the parser that the variable `PARSER` names.
+//! Fuzzes what the variable `FUZZ_TARGET` names.
 
 #![no_main]
 
 use std::sync::LazyLock;
 
-static PARSER: LazyLock<String> = LazyLock::new(|| std::env::var("PARSER").expect("PARSER names a parser"));
+static TARGET: LazyLock<String> = LazyLock::new(|| std::env::var("FUZZ_TARGET").expect("FUZZ_TARGET names a target"));
 
-libfuzzer_sys::fuzz_target!(|input: &str| whichrules::fuzzing::run(&PARSER, input));
+libfuzzer_sys::fuzz_target!(|input: &str| whichrules::fuzzing::run(&TARGET, input));

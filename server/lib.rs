@@ -10,7 +10,7 @@ mod analysis;
 mod cli;
 #[cfg(test)]
 mod config_schema;
-#[cfg(fuzzing)]
+#[cfg(any(test, fuzzing))]
 pub mod fuzzing;
 mod loaders;
 mod logging;

@@ -26,6 +26,10 @@ pub fn start() -> Result<(), String> {
     name.parse().map(set).map_err(unknown)
 }
 
+pub fn is_on() -> bool {
+    LEVEL.load(Ordering::Relaxed) > 0
+}
+
 /// The variable has the last word.
 pub fn follow_editor(level: &str) {
     if let (None, Ok(level)) = (requested(), level.parse()) {

@@ -9,6 +9,7 @@ mod graphs;
 mod init;
 mod output;
 mod overview;
+mod progress;
 mod session;
 mod split;
 mod sync;
@@ -61,6 +62,9 @@ pub fn run() -> ExitCode {
             .for_each(output::tell);
         return ExitCode::from(2);
     };
+    if !matches!(command, Command::Lsp { .. } | Command::Mcp(_) | Command::Hook { .. }) {
+        progress::start();
+    }
     let mut out = Output::new(color);
     let outcome = match command {
         Command::Lsp { client_process, .. } => crate::lsp::serve(client_process).map(Verdict::fine_if),
@@ -100,6 +104,7 @@ pub fn run() -> ExitCode {
             Ok(Verdict::Fine)
         }
     };
+    progress::stop();
     match outcome.and_then(|verdict| out.finish().map(|()| verdict)) {
         Ok(Verdict::Fine) => ExitCode::SUCCESS,
         Ok(Verdict::Problems) => ExitCode::from(1),

@@ -5,6 +5,7 @@ use std::io::{self, IsTerminal, Write};
 use anstream::AutoStream;
 use clap::ColorChoice;
 
+use super::progress;
 use crate::render::page::Block;
 use crate::render::{json, terminal};
 
@@ -65,6 +66,7 @@ impl Output {
         } else {
             anstream::adapter::strip_str(&pending).to_string()
         };
+        progress::stop();
         let mut stdout = AutoStream::always(io::stdout().lock());
         match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
             Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(format!("cannot write the output: {error}")),
@@ -75,5 +77,7 @@ impl Output {
 
 /// Says one line on stderr.
 pub fn tell(message: &str) {
-    let _ = writeln!(io::stderr(), "{}", terminal::inert(message));
+    progress::aside(|| {
+        let _ = writeln!(io::stderr(), "{}", terminal::inert(message));
+    });
 }

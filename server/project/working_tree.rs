@@ -13,7 +13,7 @@ use std::time::{Duration, SystemTime};
 
 use super::read::{self, Contents, Reading};
 use super::system::{self, FileId};
-use super::{BackgroundGit, EntryKind, GitIndex, Listing, Moves, Selection, Snapshot, git, root};
+use super::{BackgroundGit, Effort, EntryKind, GitIndex, Listing, Moves, Selection, Snapshot, git, root};
 
 /// How the writer's drafts are named. One that a killed run left behind is no part of the project.
 pub(super) const DRAFT_PREFIX: &str = ".whichrules-draft-";
@@ -208,6 +208,7 @@ impl Snapshot for WorkingTree {
 }
 
 fn list(folder: &Path) -> Listing {
+    Effort::count_folder();
     match fs::read_dir(folder) {
         Ok(entries) => entries.flatten().filter_map(|entry| describe(&entry)).collect(),
         Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
@@ -279,6 +280,7 @@ pub fn read_small_text(path: &Path) -> Option<String> {
 }
 
 pub(super) fn read_regular(path: &Path, limit: u64) -> io::Result<Contents> {
+    Effort::count_file();
     system::waiting_for_lock(|| read_once(path, limit))
 }
 

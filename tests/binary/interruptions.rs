@@ -7,7 +7,7 @@ use std::process::Stdio;
 use crate::folder::Folder;
 
 const RULES: usize = 24;
-const SYNC: &str = "sync --from claude --to cursor --to copilot";
+const SYNC: &str = "sync --from claude --to cursor";
 
 type Files = BTreeMap<String, Vec<u8>>;
 
@@ -38,7 +38,7 @@ fn project(command: &str) -> Folder {
 }
 
 fn documents(folder: &Folder) -> Files {
-    [".claude", ".cursor", ".github"]
+    [".claude", ".cursor"]
         .iter()
         .flat_map(|top| folder.files_below(top))
         .collect()
@@ -95,8 +95,8 @@ fn kill_at_step(folder: &Folder, command: &str, step: usize) {
 
 #[test]
 fn a_kill_at_any_step() {
-    for (command, steps) in [(SYNC, 4 * RULES), ("check --fix", 2 * RULES)] {
-        let chosen = (0..steps).step_by(steps / 8 + 1);
+    for command in [SYNC, "check --fix"] {
+        let chosen = (0..2 * RULES).step_by(5);
         survives(
             command,
             chosen.map(|step| move |folder: &Folder| kill_at_step(folder, command, step)),

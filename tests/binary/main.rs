@@ -21,6 +21,8 @@ mod mcp;
 mod mending;
 mod personal;
 mod platforms;
+#[cfg(target_os = "linux")]
+mod progress;
 mod reading;
 mod skills;
 mod survival;

@@ -1,0 +1,28 @@
+//! How much of the disk this process has read, for a line of progress.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+static FOLDERS: AtomicUsize = AtomicUsize::new(0);
+static FILES: AtomicUsize = AtomicUsize::new(0);
+
+pub struct Effort {
+    pub folders: usize,
+    pub files: usize,
+}
+
+impl Effort {
+    pub fn so_far() -> Self {
+        Self {
+            folders: FOLDERS.load(Ordering::Relaxed),
+            files: FILES.load(Ordering::Relaxed),
+        }
+    }
+
+    pub(super) fn count_folder() {
+        FOLDERS.fetch_add(1, Ordering::Relaxed);
+    }
+
+    pub(super) fn count_file() {
+        FILES.fetch_add(1, Ordering::Relaxed);
+    }
+}
