@@ -137,7 +137,8 @@ fn diagnostics_page_is_current() {
         "# Diagnostics\n\n\
          An **error** means that the tool refuses the document. A **warning** means that it acts otherwise than the author\n\
          plainly meant. Whatever may be deliberate is **info** or a **hint**. A tool that the project does not use gets no\n\
-         error or warning. [`whichrules.toml`](configuration.md) can change a code's severity or turn it off.\n\n\
+         error or warning. [`whichrules.toml`](configuration.md) can change a code's severity or turn it off.\n\
+         A *chain* is the list of documents that one agent loads for one file.\n\n\
          | Code | Meaning | Remedy |\n|---|---|---|\n",
     );
     for code in Code::ALL {
@@ -149,7 +150,8 @@ fn diagnostics_page_is_current() {
 #[test]
 fn keys_page_is_current() {
     let mut page = String::from(
-        "# Keys\n\nThe keys that each kind of file may hold. Completion, key hover and validation use the same declarations.\n",
+        "# Keys\n\nThe keys that each kind of file may hold. Completion, key hover and validation use the same declarations.\n\
+         The first guide explains [chain, on touch and start folder](guides/ignored-rule.md#three-terms).\n",
     );
     let schemas = loaders::ALL.iter().flat_map(|loader| loader.schemas());
     let outer = |schema: &&Schema| {
