@@ -8,27 +8,25 @@ mod files;
 mod listed;
 mod listing;
 mod loading;
+mod marks;
 mod misplaced;
 mod personal;
 mod rules;
 mod settings;
 mod shelves;
+mod survey;
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashSet;
-
 use super::common::files::SizeRule;
-use super::common::{imports, names};
+use super::common::imports;
 use super::description::{Description, Files, Level, Repeats, Source, Start, ToolRoot};
 use super::loader::{Hook, Loader, Role, Survey, outline};
 use super::personal::{Base, Site};
 use super::places::Places;
 use super::shelves::{AgentGets, Shelf, ShelfPlace};
-use crate::model::{
-    Catalog, Chain, Diagnostic, Document, Evidence, Extent, Kind, Query, Schema, Severity, Tool, Unsearched, words,
-};
-use crate::project::{EntryKind, Part, View};
+use crate::model::{Catalog, Chain, Diagnostic, Document, Extent, Kind, Query, Schema, Tool, Unsearched, words};
+use crate::project::{Part, View};
 use crate::syntax::glob::PatternIndex;
 use crate::syntax::path;
 
@@ -73,108 +71,19 @@ impl Loader for Description {
     }
 
     fn is_marked(&'static self, view: &View, folder: &str) -> bool {
-        let has_any = |marks: &[&str]| marks.iter().any(|mark| has_mark(view, folder, mark));
-        let is_misnamed_mark = |source: &Source| matches!(source, Source::NearMisses(_, name) if self.marks.contains(name) && names::is_misnamed_at_root(view, name));
-        has_any(self.marks)
-            || self
-                .marked_by_contents
-                .is_some_and(|(is_marked, _)| is_marked(view, folder))
-            || folder.is_empty()
-                && (has_any(self.root_marks)
-                    || has_any(self.misplaced_marks)
-                    || self.sources.iter().any(is_misnamed_mark))
+        marks::is_marked(view, self, folder)
     }
 
     fn detected_by(&self) -> String {
-        let anywhere = (!self.marks.is_empty()).then(|| words::names(self.marks, "or"));
-        let at_root =
-            (!self.root_marks.is_empty()).then(|| format!("{} at the root", words::names(self.root_marks, "or")));
-        let by_contents = self.marked_by_contents.map(|(_, what)| what.to_owned());
-        anywhere
-            .into_iter()
-            .chain(at_root)
-            .chain(by_contents)
-            .collect::<Vec<_>>()
-            .join(", or ")
+        marks::in_words(self)
     }
 
     fn name_endings(&'static self, view: &View) -> Vec<String> {
-        let configured = settings::for_start(view, self, "").names.clone().unwrap_or_default();
-        let mut paths: Vec<&str> = self
-            .marks
-            .iter()
-            .copied()
-            .chain(configured.iter().map(String::as_str))
-            .collect();
-        paths.extend(self.settings.iter().flat_map(|settings| settings.paths));
-        if let ToolRoot::OutermostWith(mark) = self.root {
-            paths.push(mark);
-        }
-        let shelves = self
-            .shelves()
-            .filter(|shelf| !matches!(shelf.place, ShelfPlace::Root | ShelfPlace::Personal(_)));
-        paths.extend(shelves.map(|shelf| shelf.path));
-        let mut endings = Vec::new();
-        for source in self.sources.iter().filter(|source| source.level() != Level::Root) {
-            match source {
-                Source::Files(files) => paths.extend(files.names),
-                Source::Rules(_, folders) => paths.extend(folders.iter().map(|folder| folder.path)),
-                Source::NearMisses(_, name) => endings.extend(names::endings(name)),
-                Source::Stray(stray) => paths.push(stray.path),
-                Source::BesideRules(_, folder) => paths.extend(folder.mistaken_for.iter().chain([&folder.path])),
-                Source::Own(own) => paths.extend(own.names),
-                Source::Listed(_) | Source::Otherwise => {}
-            }
-        }
-        endings.extend(
-            paths
-                .into_iter()
-                .filter_map(|path| path.split('/').next())
-                .map(String::from),
-        );
-        endings
+        marks::name_endings(view, self)
     }
 
     fn survey(&'static self, view: &View, folder: &str) -> Survey {
-        let settings = settings::for_survey(view, self, folder);
-        let files = files::in_folder(view, self, folder, Part::WHOLE);
-        let mut documents = Vec::new();
-        for (number, source) in self.sources.iter().enumerate() {
-            match source {
-                Source::Rules(..) => {
-                    for group in rules::groups(view, self, source, folder, &settings, Part::WHOLE) {
-                        documents.extend_from_slice(&group.documents);
-                    }
-                }
-                Source::Files(Files {
-                    are_fallbacks: true, ..
-                }) => {
-                    documents.extend(files.of(number).map(|fallback| fallbacks::judged(view, self, fallback)));
-                }
-                _ => documents.extend(files.of(number).cloned()),
-            }
-        }
-        let mut diagnostics: Vec<_> = budget::cut_in(view, self, folder).into_iter().collect();
-        diagnostics.extend(listed::findings(view, self, folder));
-        if folder.is_empty() {
-            let own: Vec<_> = listed::documents(view, self, &settings, "")
-                .into_iter()
-                .filter(|listed| documents.iter().all(|own| own.path != listed.path))
-                .collect();
-            documents.extend(own);
-        }
-        if let Some(walk) = self.import_walk(&settings) {
-            let closure = imports::closure(&documents, walk, |file| self.imported(view, file, Part::WHOLE));
-            let imported = closure.documents;
-            diagnostics.extend(closure.diagnostics);
-            // An import may load what nothing else does.
-            let imported_paths: FxHashSet<_> = imported.iter().map(|document| &document.path).collect();
-            documents.retain(|own| own.loads() || !imported_paths.contains(&own.path));
-            documents.extend(imported);
-        }
-        documents.extend(settings::documents(view, self, folder));
-        documents.extend(shelves::survey(view, self, folder));
-        self.as_sure_as_known(Survey { documents, diagnostics })
+        survey::of_folder(view, self, folder)
     }
 
     fn chain(&'static self, view: &View, query: Query) -> Chain {
@@ -216,23 +125,7 @@ impl Loader for Description {
     }
 
     fn cross_check(&'static self, view: &View, documents: &mut dyn Iterator<Item = &Document>) -> Vec<Diagnostic> {
-        let (mut is_in_use, mut has_cards, mut diagnostics) = (false, false, Vec::new());
-        for document in documents {
-            (is_in_use, has_cards) = (true, has_cards || document.card.is_some());
-        }
-        if has_cards {
-            diagnostics.extend_from_slice(&view.memo_for(self, "", listing::findings));
-        }
-        if is_in_use
-            && (self.unique_by.is_some() || self.sources.iter().any(|source| matches!(source, Source::Otherwise)))
-        {
-            diagnostics.extend_from_slice(&view.memo_for(self, "", chain::findings));
-        }
-        self.as_sure_as_known(Survey {
-            documents: Vec::new(),
-            diagnostics,
-        })
-        .diagnostics
+        survey::cross_check(view, self, documents)
     }
 
     fn conditions(&'static self, view: &View, folder: &str) -> Vec<Rc<PatternIndex>> {
@@ -288,7 +181,7 @@ impl Loader for Description {
     }
 
     fn is_implied(&self, view: &View, folder: &str) -> bool {
-        self.implied_by.iter().any(|mark| has_mark(view, folder, mark))
+        self.implied_by.iter().any(|mark| marks::has_mark(view, folder, mark))
     }
 
     fn places(&'static self) -> Option<&'static Places> {
@@ -362,20 +255,6 @@ impl Description {
         if self.patterns_count_from_root { "" } else { owner }
     }
 
-    /// What rests on reports alone is at most a hint.
-    fn as_sure_as_known(&self, mut survey: Survey) -> Survey {
-        if self.tool().evidence == Evidence::Reports {
-            let documents = survey
-                .documents
-                .iter_mut()
-                .filter(|document| !document.diagnostics.is_empty());
-            let own = documents.flat_map(|document| &mut Rc::make_mut(document).diagnostics);
-            own.chain(&mut survey.diagnostics)
-                .for_each(|found| found.severity = Severity::Hint);
-        }
-        survey
-    }
-
     fn shelves(&self) -> impl Iterator<Item = &'static Shelf> + use<> {
         self.shelves.into_iter().flat_map(|shelves| shelves.all)
     }
@@ -385,7 +264,7 @@ impl Description {
         match self.root {
             ToolRoot::Project => "",
             ToolRoot::OutermostWith(_) => view
-                .memo_inherited(self, folder, marked_root)
+                .memo_inherited(self, folder, marks::marked_root)
                 .map_or("", |length| &folder[..length]),
         }
     }
@@ -439,27 +318,6 @@ impl Source {
             None
         }
     }
-}
-
-fn has_mark(view: &View, folder: &str, mark: &str) -> bool {
-    match mark.strip_suffix('/') {
-        Some(name) => matches!(
-            view.kind(&path::join(folder, name)),
-            Some(EntryKind::Folder | EntryKind::Link)
-        ),
-        None => view.has(&path::join(folder, mark)),
-    }
-}
-
-/// The length of the path of the outermost folder, down to this one, that is the tool's root by its mark.
-fn marked_root(
-    view: &View,
-    description: &'static Description,
-    folder: &str,
-    above: Option<&Option<usize>>,
-) -> Option<usize> {
-    let is_marked = || matches!(description.root, ToolRoot::OutermostWith(mark) if has_mark(view, folder, mark));
-    above.copied().flatten().or_else(|| is_marked().then_some(folder.len()))
 }
 
 fn imported_document(view: &View, description: &'static Description, file: &str) -> Document {

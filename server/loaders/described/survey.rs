@@ -1,0 +1,103 @@
+//! All of a described tool's documents and findings, whichever files they govern.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashSet;
+
+use super::{budget, chain, fallbacks, files, listed, listing, rules, settings, shelves};
+use crate::loaders::common::imports;
+use crate::loaders::description::{Description, Files, Source};
+use crate::loaders::loader::{Loader, Survey};
+use crate::model::{Diagnostic, Document, Evidence, Severity};
+use crate::project::{Part, View};
+
+pub fn of_folder(view: &View, description: &'static Description, folder: &str) -> Survey {
+    let settings = settings::for_survey(view, description, folder);
+    let files = files::in_folder(view, description, folder, Part::WHOLE);
+    let mut documents = Vec::new();
+    for (number, source) in description.sources.iter().enumerate() {
+        match source {
+            Source::Rules(..) => {
+                for group in rules::groups(view, description, source, folder, &settings, Part::WHOLE) {
+                    documents.extend_from_slice(&group.documents);
+                }
+            }
+            Source::Files(Files {
+                are_fallbacks: true, ..
+            }) => {
+                documents.extend(
+                    files
+                        .of(number)
+                        .map(|fallback| fallbacks::judged(view, description, fallback)),
+                );
+            }
+            _ => documents.extend(files.of(number).cloned()),
+        }
+    }
+    let mut diagnostics: Vec<_> = budget::cut_in(view, description, folder).into_iter().collect();
+    diagnostics.extend(listed::findings(view, description, folder));
+    if folder.is_empty() {
+        let own: Vec<_> = listed::documents(view, description, &settings, "")
+            .into_iter()
+            .filter(|listed| documents.iter().all(|own| own.path != listed.path))
+            .collect();
+        documents.extend(own);
+    }
+    if let Some(walk) = description.import_walk(&settings) {
+        let closure = imports::closure(&documents, walk, |file| description.imported(view, file, Part::WHOLE));
+        let imported = closure.documents;
+        diagnostics.extend(closure.diagnostics);
+        // An import may load what nothing else does.
+        let imported_paths: FxHashSet<_> = imported.iter().map(|document| &document.path).collect();
+        documents.retain(|own| own.loads() || !imported_paths.contains(&own.path));
+        documents.extend(imported);
+    }
+    documents.extend(settings::documents(view, description, folder));
+    documents.extend(shelves::survey(view, description, folder));
+    as_sure_as_known(description, Survey { documents, diagnostics })
+}
+
+pub fn cross_check(
+    view: &View,
+    description: &'static Description,
+    documents: &mut dyn Iterator<Item = &Document>,
+) -> Vec<Diagnostic> {
+    let (mut is_in_use, mut has_cards, mut diagnostics) = (false, false, Vec::new());
+    for document in documents {
+        (is_in_use, has_cards) = (true, has_cards || document.card.is_some());
+    }
+    if has_cards {
+        diagnostics.extend_from_slice(&view.memo_for(description, "", listing::findings));
+    }
+    if is_in_use
+        && (description.unique_by.is_some()
+            || description
+                .sources
+                .iter()
+                .any(|source| matches!(source, Source::Otherwise)))
+    {
+        diagnostics.extend_from_slice(&view.memo_for(description, "", chain::findings));
+    }
+    as_sure_as_known(
+        description,
+        Survey {
+            documents: Vec::new(),
+            diagnostics,
+        },
+    )
+    .diagnostics
+}
+
+/// What rests on reports alone is at most a hint.
+fn as_sure_as_known(description: &Description, mut survey: Survey) -> Survey {
+    if description.tool().evidence == Evidence::Reports {
+        let documents = survey
+            .documents
+            .iter_mut()
+            .filter(|document| !document.diagnostics.is_empty());
+        let own = documents.flat_map(|document| &mut Rc::make_mut(document).diagnostics);
+        own.chain(&mut survey.diagnostics)
+            .for_each(|found| found.severity = Severity::Hint);
+    }
+    survey
+}

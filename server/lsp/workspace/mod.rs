@@ -1,0 +1,241 @@
+//! Everything that the server knows: the client's folders and open files, and the projects that they lie in.
+
+mod grouping;
+mod upkeep;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+use std::time::Instant;
+
+use ropey::Rope;
+use tower_lsp_server::ls_types::Uri;
+
+use super::agents::ChosenAgents;
+use super::capabilities::Abilities;
+use super::convert;
+use super::features::subject::Subject;
+use super::open_files::{OpenFile, OpenFiles, ProjectFile};
+use super::outbox::{Outbox, Outgoing};
+use super::outside::Outside;
+use super::pages::Pages;
+use super::project::Project;
+use super::publish::Publisher;
+use super::settings::Settings;
+use super::watch::{Messenger, Watcher};
+use crate::loaders;
+use crate::model::{Diagnostic, Target};
+use crate::project::Buffer;
+use crate::project::root;
+
+pub struct Workspace {
+    pub abilities: Abilities,
+    pub pages: Pages,
+    pub open: OpenFiles,
+    settings: Settings,
+    agents: ChosenAgents,
+    /// The values of the `root` setting of which the user was warned.
+    missing_roots: BTreeSet<String>,
+    /// The client has said which they are, if any.
+    has_folders: bool,
+    outbox: Outbox,
+    /// As the client spells them.
+    folders: Vec<PathBuf>,
+    /// By canonical root.
+    projects: BTreeMap<PathBuf, Project>,
+    /// The roots that the folders stand for, which stay when no file of theirs is open.
+    folder_roots: BTreeSet<PathBuf>,
+    /// For each plain folder of repositories, those that were found in it.
+    nested: BTreeMap<PathBuf, Vec<String>>,
+    outside: Outside,
+    publisher: Publisher,
+    watcher: Watcher,
+    messenger: Messenger,
+    changed: BTreeSet<PathBuf>,
+    changes_due: Option<Instant>,
+    /// Set where watching cannot tell us of changes.
+    rescan_due: Option<Instant>,
+    lacks_watches: bool,
+    roots_checked: Instant,
+}
+
+impl Workspace {
+    pub fn new(messenger: Messenger, outbox: Outbox) -> Self {
+        Self {
+            abilities: Abilities::default(),
+            pages: Pages::default(),
+            open: OpenFiles::new(),
+            settings: Settings::default(),
+            agents: ChosenAgents::default(),
+            missing_roots: BTreeSet::new(),
+            has_folders: false,
+            publisher: Publisher::new(outbox.clone()),
+            outbox,
+            folders: Vec::new(),
+            projects: BTreeMap::new(),
+            folder_roots: BTreeSet::new(),
+            nested: BTreeMap::new(),
+            outside: Outside::default(),
+            watcher: Watcher::new(messenger.clone()),
+            messenger,
+            changed: BTreeSet::new(),
+            changes_due: None,
+            rescan_due: None,
+            lacks_watches: false,
+            roots_checked: Instant::now(),
+        }
+    }
+
+    pub fn say(&self, message: Outgoing) {
+        // Nobody listens once the client has left.
+        let _ = self.outbox.send(message);
+    }
+
+    pub fn configure(&mut self, settings: Settings) {
+        if !settings.has_same_projects(&self.settings) {
+            self.projects.clear();
+            self.outside = Outside::new(settings.is_personal);
+            self.watcher.personal.clear();
+        }
+        if std::mem::replace(&mut self.settings, settings) != self.settings {
+            self.regroup();
+            self.say(Outgoing::Changed);
+        }
+    }
+
+    /// For the project at `root`, or without one for all.
+    pub fn choose_agent(&mut self, root: Option<&Uri>, agent: Option<&str>) {
+        let root = match root.map(convert::file_path) {
+            // No project lies there.
+            Some(None) => return,
+            root => root.flatten().map(|root| root::canonical(&root)),
+        };
+        let outcome = self.agents.choose(root, agent);
+        self.say(outcome.map_or_else(Outgoing::Warning, |()| Outgoing::Changed));
+    }
+
+    pub fn change_folders(&mut self, added: Vec<PathBuf>, removed: &[PathBuf]) {
+        self.folders.retain(|folder| !removed.contains(folder));
+        self.folders.extend(added);
+        self.has_folders = true;
+        self.regroup();
+    }
+
+    pub fn set_text(&mut self, uri: Uri, version: i32, text: Rope) {
+        let Some(spelled) = convert::file_path(&uri) else {
+            return;
+        };
+        let buffer = Buffer {
+            is_edited: !Buffer::is_on_disk(&spelled, &text),
+            text,
+        };
+        let known = self.open.get(&spelled).map(|file| file.place.clone());
+        let is_new = known.is_none();
+        let place = known.unwrap_or_else(|| self.find_place(&spelled));
+        if let Some((place, project)) = place
+            .as_ref()
+            .and_then(|place| Some((place, self.projects.get(&place.root)?)))
+        {
+            project.set_buffer(&place.real, Some(buffer.clone()));
+            if is_new {
+                self.publisher.reconsider(project, place);
+            }
+        }
+        self.follow_personal_changes();
+        self.publisher.expect(&uri);
+        self.open.insert(
+            spelled,
+            OpenFile {
+                uri,
+                version,
+                buffer,
+                place,
+            },
+        );
+    }
+
+    /// The buffer holds only what its file does, or did until it went.
+    pub fn mark_unedited(&mut self, uri: &Uri) {
+        let Some(file) = convert::file_path(uri).and_then(|spelled| self.open.get_mut(&spelled)) else {
+            return;
+        };
+        if std::mem::take(&mut file.buffer.is_edited) {
+            let place = file.place.clone();
+            self.release(place);
+        }
+    }
+
+    pub fn close(&mut self, uri: &Uri) {
+        let closed = convert::file_path(uri).and_then(|spelled| self.open.remove(&spelled));
+        self.publisher.forget(uri);
+        self.release(closed.and_then(|file| file.place));
+        self.drop_unneeded();
+    }
+
+    /// Hands a file back to the disk, or to another buffer that shows it through a link.
+    fn release(&mut self, place: Option<ProjectFile>) {
+        let Some((place, project)) = place
+            .as_ref()
+            .and_then(|place| Some((place, self.projects.get(&place.root)?)))
+        else {
+            return;
+        };
+        let shows_it = |file: &&OpenFile| {
+            file.place
+                .as_ref()
+                .is_some_and(|other| (&other.real, &other.root) == (&place.real, &place.root))
+        };
+        project.set_buffer(
+            &place.real,
+            self.open.values().find(shows_it).map(|file| file.buffer.clone()),
+        );
+        self.publisher.reconsider(project, place);
+        self.follow_personal_changes();
+    }
+
+    fn follow_personal_changes(&mut self) {
+        if self.outside.has_changed() {
+            self.projects
+                .values()
+                .for_each(|project| project.view.refresh_personal());
+        }
+    }
+
+    /// The project and target of any file, open or not.
+    pub fn subject<'a>(&'a mut self, uri: &'a Uri) -> Option<Subject<'a>> {
+        let spelled = convert::file_path(uri)?;
+        let place = self
+            .open
+            .get(&spelled)
+            .map(|file| file.place.clone())
+            .unwrap_or_else(|| self.find_place(&spelled))?;
+        let project = self.projects.get_mut(&place.root)?;
+        let target = Target {
+            is_folder: project.view.is_folder(&place.path),
+            path: place.path.to_string(),
+        };
+        let own_tools = self
+            .settings
+            .at(&root::absolute(&place.root, &place.path))
+            .tools
+            .as_ref();
+        let known_ids = |tools: &Vec<String>| {
+            loaders::ids()
+                .filter(|id| tools.iter().any(|tool| tool == id))
+                .collect()
+        };
+        Some(Subject {
+            agent: self.agents.at(&place.root, self.settings.agent.as_deref()),
+            tools: own_tools.map(known_ids),
+            project,
+            target,
+            uri,
+            abilities: self.abilities,
+        })
+    }
+
+    /// The findings about a file's copies and repeats.
+    pub fn twins_of(&mut self, uri: &Uri) -> Option<Vec<Diagnostic>> {
+        let place = self.find_place(&convert::file_path(uri)?)?;
+        Some(self.publisher.twins_of(&place, self.projects.get(&place.root)?))
+    }
+}
