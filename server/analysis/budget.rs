@@ -104,9 +104,8 @@ fn warnings_in(view: &View, batch: &str) -> Vec<Rc<Diagnostic>> {
         let Some(loader) = loaders::by_id(heavy.tool.id) else {
             continue;
         };
-        let populated = inventory::populated_folders(view);
-        let anchor = path::lineage(heavy.target.folder()).rfind(|folder| inventory::is_populated(&populated, folder));
-        let chain = reach::outline(view, loader, &heavy.target, anchor.unwrap_or_default(), &heavy.from);
+        let anchor = inventory::nearest_populated(view, heavy.target.folder());
+        let chain = reach::outline(view, loader, &heavy.target, anchor, &heavy.from);
         for entry in &chain.documents {
             view.depend_on_text(&entry.document.path);
         }

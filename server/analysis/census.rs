@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::inventory;
-use super::reach::{Class, Reach};
+use super::reach::{Class, Reach, Run};
 use crate::loaders;
 use crate::project::View;
 use crate::syntax::path;
@@ -49,14 +49,14 @@ impl Files {
             )
         }
         let own = rank(folder, name);
-        let place = self
-            .examples
-            .partition_point(|file| rank(path::parent(file), path::name(file)) < own);
-        if place < Self::EXAMPLES {
-            self.examples.insert(place, path::join(folder, name));
-            self.examples.truncate(Self::EXAMPLES);
+        let is_better = |file: &String| rank(path::parent(file), path::name(file)) < own;
+        if self.examples.get(Self::EXAMPLES - 1).is_some_and(is_better) {
+            return false;
         }
-        place < Self::EXAMPLES
+        let place = self.examples.partition_point(is_better);
+        self.examples.insert(place, path::join(folder, name));
+        self.examples.truncate(Self::EXAMPLES);
+        true
     }
 }
 
@@ -85,20 +85,29 @@ impl Census {
     /// The files are those of `view`, and each tool looks at a view of its own.
     pub fn across(view: &View, mut tools: Vec<(&View, Reach)>, folders: &[String]) -> Self {
         let mut groups = BTreeMap::<Vec<usize>, Files>::new();
+        let (mut sorted, mut classes) = (vec![Vec::<Run>::new(); tools.len()], Vec::new());
         for folder in folders {
             let listing = view.list(folder);
             let names: Vec<&str> = listing.files().collect();
-            let sorted: Vec<Vec<usize>> = tools
-                .iter_mut()
-                .map(|(view, reach)| reach.sort(view, folder, names.iter().copied()))
-                .collect();
+            for ((view, reach), runs) in tools.iter_mut().zip(&mut sorted) {
+                reach.sort_into_runs(view, folder, &names, runs);
+            }
             let mut start = 0;
-            for end in 1..=names.len() {
-                if end == names.len() || sorted.iter().any(|classes| classes[end] != classes[start]) {
-                    let classes = sorted.iter().map(|classes| classes[start]).collect();
-                    groups.entry(classes).or_default().add(folder, &names[start..end]);
-                    start = end;
+            while start < names.len() {
+                let current = sorted
+                    .iter()
+                    .map(|runs| runs[runs.partition_point(|run| run.end <= start)]);
+                let end = current.clone().map(|run| run.end).min().unwrap_or(names.len());
+                classes.clear();
+                classes.extend(current.map(|run| run.class));
+                match groups.get_mut(&classes) {
+                    Some(files) => files.add(folder, &names[start..end]),
+                    None => groups
+                        .entry(classes.clone())
+                        .or_default()
+                        .add(folder, &names[start..end]),
                 }
+                start = end;
             }
         }
         Self {

@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
+use rustc_hash::FxHashSet;
+
 use super::{detect, personal};
 use crate::loaders::{self, Survey};
 use crate::model::{Diagnostic, Document, Filters, Severity};
@@ -95,6 +97,18 @@ pub fn is_populated(populated: &[String], folder: &str) -> bool {
     populated.binary_search_by(|known| known.as_str().cmp(folder)).is_ok()
 }
 
+/// The nearest of them at or above `folder`.
+pub fn nearest_populated<'a>(view: &View, folder: &'a str) -> &'a str {
+    let populated = view.memo("", populated_set);
+    path::lineage(folder)
+        .rfind(|outer| populated.contains(*outer))
+        .unwrap_or_default()
+}
+
+fn populated_set(view: &View, _: &str) -> FxHashSet<String> {
+    populated_folders(view).iter().cloned().collect()
+}
+
 fn all_populated(view: &View, _: &str) -> Vec<String> {
     view.tree()
         .batches()
@@ -114,16 +128,20 @@ pub fn is_of_interest(view: &View, name: &str) -> bool {
     has_ending(&view.memo_steady("", endings_by_last_byte), name)
 }
 
-fn has_ending(endings: &[BTreeSet<String>], name: &str) -> bool {
+fn has_ending(endings: &[Vec<String>], name: &str) -> bool {
     let mut alike = endings[last_byte(name)].iter();
     alike.any(|ending| path::ends_with_any_case(name, ending))
 }
 
 /// Most names fail on their last byte, which keeps the search far cheaper than the walk.
-fn endings_by_last_byte(view: &View, _: &str) -> Vec<BTreeSet<String>> {
-    let mut endings = vec![BTreeSet::new(); 256];
-    for ending in loaders::ALL.iter().flat_map(|loader| loader.name_endings(view)) {
-        endings[last_byte(&ending)].insert(ending);
+fn endings_by_last_byte(view: &View, _: &str) -> Vec<Vec<String>> {
+    let all: BTreeSet<String> = loaders::ALL
+        .iter()
+        .flat_map(|loader| loader.name_endings(view))
+        .collect();
+    let mut endings = vec![Vec::new(); 256];
+    for ending in all {
+        endings[last_byte(&ending)].push(ending);
     }
     endings
 }
@@ -144,6 +162,19 @@ pub fn find_populated(view: &View, pace: &Pace) -> Result<(), Paused> {
     Ok(())
 }
 
+/// The root comes last, since its findings are the ones that need git's index.
+fn survey_while_git_works(view: &View, populated: &[String]) {
+    if detect::active(view, "")
+        .iter()
+        .any(|loader| loader.needs_git_index(view))
+    {
+        view.ask_git_ahead();
+        for folder in populated.iter().rev() {
+            folder_report(view, folder);
+        }
+    }
+}
+
 /// The documents of a project, or of a part of it.
 pub struct Inventory {
     pub reports: Vec<Rc<FolderReport>>,
@@ -159,13 +190,6 @@ impl Inventory {
     }
 
     pub fn take_paced<'a>(view: &View, also: impl IntoIterator<Item = &'a str>, pace: &Pace) -> Result<Self, Paused> {
-        if pace.is_unhurried()
-            && detect::active(view, "")
-                .iter()
-                .any(|loader| loader.needs_git_index(view))
-        {
-            view.ask_git_ahead();
-        }
         find_populated(view, pace)?;
         let (tree, populated) = (view.tree(), populated_folders(view));
         let skipped: BTreeSet<&str> = also
@@ -174,6 +198,9 @@ impl Inventory {
             .flat_map(path::lineage)
             .filter(|folder| !tree.has(folder))
             .collect();
+        if pace.is_unhurried() {
+            survey_while_git_works(view, &populated);
+        }
         let mut reports = Vec::with_capacity(populated.len());
         for folder in populated.iter().map(String::as_str).chain(skipped) {
             reports.push(folder_report(view, folder));

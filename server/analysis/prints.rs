@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 
 use crate::analysis::passages;
 use crate::model::{Entry, RealPath};
-use crate::project::View;
+use crate::project::{View, parallel};
 use crate::syntax::Span;
 use crate::syntax::passages::Passage;
 
@@ -47,27 +47,17 @@ pub fn of(view: &View, file: &str) -> Rc<Prints> {
     view.memo(file, take_prints)
 }
 
-/// Takes the prints of these files on another thread, while `work` goes on. For a command, which needs them all.
+/// Takes the prints of these files on other threads, while `work` goes on. For a command, which needs them all.
 pub fn take_during<'a, T>(view: &View, files: impl Iterator<Item = &'a RealPath>, work: impl FnOnce() -> T) -> T {
     let unknown: BTreeSet<&RealPath> = files.filter(|file| !view.knows(file, take_prints)).collect();
     let sources: Vec<_> = unknown.into_iter().filter_map(|file| view.text(file)).collect();
     let texts: Vec<(&str, &str)> = sources.iter().map(|source| (&*source.real, &*source.text)).collect();
-    let take_all = || {
-        let each = texts
-            .iter()
-            .map(|(file, text)| from_passages(&passages::for_any_tool(file, text)));
-        each.collect::<Vec<_>>()
-    };
-    std::thread::scope(|scope| {
-        // Without the thread, each is taken when it is needed.
-        let helper = std::thread::Builder::new().spawn_scoped(scope, take_all);
-        let result = work();
-        let taken = helper.ok().and_then(|helper| helper.join().ok());
-        for ((file, _), prints) in texts.iter().zip(taken.into_iter().flatten()) {
-            view.memo_given(file, take_prints, prints);
-        }
-        result
-    })
+    let take = |(file, text): &(&str, &str)| from_passages(&passages::for_any_tool(file, text));
+    let (taken, result) = parallel::map_during(&texts, take, work);
+    for ((file, _), prints) in texts.iter().zip(taken) {
+        view.memo_given(file, take_prints, prints);
+    }
+    result
 }
 
 pub fn passages_of(view: &View, file: &str) -> Vec<Passage> {

@@ -44,6 +44,13 @@ pub struct Class {
     pub from: String,
 }
 
+/// Neighbours in a listing that are of one class. It starts where the run before it ends.
+#[derive(Clone, Copy)]
+pub struct Run {
+    pub class: usize,
+    pub end: usize,
+}
+
 struct Region {
     presence: Presence,
     is_active: bool,
@@ -86,20 +93,32 @@ impl Reach {
 
     /// The number of the class of each of these files of a walked folder.
     pub fn sort<'a>(&mut self, view: &View, folder: &str, names: impl Iterator<Item = &'a str>) -> Vec<usize> {
-        let mut names = names.peekable();
-        if names.peek().is_none() {
-            return Vec::new();
+        let names: Vec<&str> = names.collect();
+        let mut runs = Vec::new();
+        self.sort_into_runs(view, folder, &names, &mut runs);
+        let mut numbers = Vec::with_capacity(names.len());
+        for run in runs {
+            numbers.resize(run.end, run.class);
         }
-        let populated = inventory::populated_folders(view);
-        let holds_documents =
-            |outer: &&str| self.loader.varies_by_folder(outer) || inventory::is_populated(&populated, outer);
-        let anchor = path::lineage(folder).rfind(holds_documents).unwrap_or_default();
+        numbers
+    }
+
+    /// The same in fewer words, since neighbours are mostly of one class. It replaces what `runs` holds.
+    pub fn sort_into_runs(&mut self, view: &View, folder: &str, names: &[&str], runs: &mut Vec<Run>) {
+        runs.clear();
+        if names.is_empty() {
+            return;
+        }
+        let anchor = match self.loader.varies_by_folder(folder) {
+            true => folder,
+            false => inventory::nearest_populated(view, folder),
+        };
         if !self.regions.contains_key(anchor) {
-            let region = self.region(view, anchor, &populated);
+            let region = self.region(view, anchor, &inventory::populated_folders(view));
             self.regions.insert(anchor.to_owned(), region);
         }
         let Some(region) = self.regions.get_mut(anchor) else {
-            return Vec::new();
+            return;
         };
         let matchers = region
             .conditions
@@ -109,29 +128,30 @@ impl Reach {
         let matchers: Vec<(usize, FolderMatcher)> =
             matchers.filter(|(_, matcher)| matcher.may_match(|_| true)).collect();
 
-        let mut numbers = Vec::new();
-        let mut file = if folder.is_empty() {
-            String::new()
-        } else {
-            format!("{folder}/")
-        };
-        let name_start = file.len();
+        // Without a pattern that could match, the first file speaks for all.
+        let telling = if matchers.is_empty() { &names[..1] } else { names };
+        let mut file = String::new();
         let (mut matched, mut matched_before, mut in_one) = (Vec::new(), Vec::new(), Vec::new());
-        for name in names {
+        for (position, name) in telling.iter().enumerate() {
             std::mem::swap(&mut matched, &mut matched_before);
             matched.clear();
             for (number, matcher) in &matchers {
-                file.truncate(name_start);
-                file.push_str(name);
+                file.clear();
+                file.extend([folder, if folder.is_empty() { "" } else { "/" }, name]);
                 matcher.add_matches(&file, |_| true, &mut in_one);
                 matched.extend(in_one.drain(..).map(|found| (*number, found)));
             }
-            if let Some(same) = numbers.last().filter(|_| matched == matched_before) {
-                numbers.push(*same);
-                continue;
+            if let Some(run) = runs.last_mut() {
+                if matched == matched_before {
+                    continue;
+                }
+                run.end = position;
             }
             let known = region.classes.get(&matched).copied();
-            numbers.push(known.unwrap_or(self.classes.len()));
+            runs.push(Run {
+                class: known.unwrap_or(self.classes.len()),
+                end: names.len(),
+            });
             if known.is_none() {
                 region.classes.insert(matched.clone(), self.classes.len());
                 let (target, from) = (Target::file(path::join(folder, name)), (self.start_for)(view, anchor));
@@ -147,7 +167,6 @@ impl Reach {
                 });
             }
         }
-        numbers
     }
 
     fn region(&self, view: &View, anchor: &str, populated: &[String]) -> Region {

@@ -24,6 +24,9 @@ use crate::syntax::path;
 type Opened<'a> = (&'a OpenFile, &'a ProjectFile);
 type ByUri = BTreeMap<Uri, Vec<lsp::Diagnostic>>;
 
+/// The same in less memory, since it is kept for every file with a finding.
+type Sent = Box<[(Uri, Box<[lsp::Diagnostic]>)]>;
+
 pub struct Publisher {
     outbox: Outbox,
     by_root: BTreeMap<PathBuf, Published>,
@@ -40,7 +43,7 @@ struct Published {
     twins: Twins,
     /// The files for which the client may not have what `findings` holds.
     outdated: BTreeSet<RealPath>,
-    sent: FxHashMap<RealPath, ByUri>,
+    sent: FxHashMap<RealPath, Sent>,
     /// The file that last sent under each name. A link keeps its name while its target changes.
     senders: BTreeMap<Uri, RealPath>,
     /// Open during the first check. Later ones find nearly everything remembered.
@@ -154,7 +157,8 @@ impl Publisher {
         let twins = published.twins.in_file(&project.view, file);
         let diagnostics = finding::merge(published.findings.get(file).into_iter().flatten().chain(&twins));
         let current = by_uri(project, file, &diagnostics, &open, abilities);
-        let earlier = published.sent.remove(file).unwrap_or_default();
+        let earlier = published.sent.remove(file).into_iter().flatten();
+        let earlier: ByUri = earlier.map(|(uri, diagnostics)| (uri, diagnostics.into())).collect();
         for uri in earlier.keys() {
             if published.senders.get(uri) == Some(file) {
                 published.senders.remove(uri);
@@ -187,21 +191,24 @@ impl Publisher {
             self.send(uri, current.get(uri), version);
         }
         if !current.is_empty() {
+            let sent = current
+                .into_iter()
+                .map(|(uri, diagnostics)| (uri, diagnostics.into_iter().collect()));
             self.by_root
                 .entry(project.root.path.clone())
                 .or_default()
                 .sent
-                .insert(file.clone(), current);
+                .insert(file.clone(), sent.collect());
         }
     }
 
     /// Clears the diagnostics of every other project.
     pub fn keep_only(&mut self, is_kept: impl Fn(&Path) -> bool) {
         let dropped: Vec<_> = self.by_root.extract_if(.., |root, _| !is_kept(root)).collect();
-        for uri in dropped
+        for (uri, _) in dropped
             .iter()
             .flat_map(|(_, published)| published.sent.values())
-            .flat_map(BTreeMap::keys)
+            .flatten()
         {
             self.send(uri, None, None);
         }
@@ -211,9 +218,9 @@ impl Publisher {
     fn send(&self, uri: &Uri, diagnostics: Option<&Vec<lsp::Diagnostic>>, version: Option<i32>) {
         let elsewhere = || {
             let mut innermost_first = self.by_root.values().rev();
-            innermost_first.find_map(|published| published.sent.get(published.senders.get(uri)?)?.get(uri))
+            innermost_first.find_map(|published| published.sent_under(uri).map(<[_]>::to_vec))
         };
-        let diagnostics = diagnostics.or_else(elsewhere).cloned().unwrap_or_default();
+        let diagnostics = diagnostics.cloned().or_else(elsewhere).unwrap_or_default();
         let _ = self.outbox.send(Outgoing::Diagnostics(PublishDiagnosticsParams {
             uri: uri.clone(),
             diagnostics,
@@ -223,6 +230,11 @@ impl Publisher {
 }
 
 impl Published {
+    fn sent_under(&self, uri: &Uri) -> Option<&[lsp::Diagnostic]> {
+        let sent = self.sent.get(self.senders.get(uri)?)?;
+        Some(&sent.iter().find(|(name, _)| name == uri)?.1)
+    }
+
     fn check(&mut self, project: &Project, open: &[Opened], outbox: &Outbox, pace: &Pace) -> Result<(), Paused> {
         if project.may_walk() && !std::mem::replace(&mut self.has_started, true) {
             let (progress, folders) = watch::channel(0);

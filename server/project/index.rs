@@ -38,11 +38,11 @@ pub struct TrackedFiles(BTreeMap<String, String>);
 
 impl GitIndex {
     pub(super) fn of_paths(files: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
-        let mut tracked = TrackedFiles::default();
+        let mut collector = Collector::default();
         for file in files {
-            tracked.add(file.as_ref());
+            collector.add(file.as_ref());
         }
-        Self::Files(Arc::new(tracked))
+        Self::Files(Arc::new(collector.finish()))
     }
 
     pub(super) fn read(root: &Path, which: Selection) -> Self {
@@ -74,32 +74,52 @@ impl GitIndex {
     }
 }
 
+/// Git lists files in order, so a folder's names mostly come in one go.
+#[derive(Default)]
+struct Collector {
+    tracked: TrackedFiles,
+    folder: String,
+    names: String,
+}
+
+impl Collector {
+    fn add(&mut self, file: &str) {
+        let folder = path::parent(file);
+        if folder != self.folder {
+            self.close_folder();
+            folder.clone_into(&mut self.folder);
+        }
+        self.names.extend([path::name(file), "\0"]);
+    }
+
+    fn close_folder(&mut self) {
+        if !self.names.is_empty() {
+            self.tracked
+                .0
+                .entry(self.folder.clone())
+                .or_default()
+                .push_str(&self.names);
+            self.names.clear();
+        }
+    }
+
+    fn finish(mut self) -> TrackedFiles {
+        self.close_folder();
+        // Built anew from sorted entries, the map has no half-empty nodes.
+        TrackedFiles(self.tracked.0.into_iter().collect())
+    }
+}
+
 impl TrackedFiles {
     fn read(output: &mut dyn BufRead, path_in: fn(&str) -> Option<&str>) -> io::Result<Self> {
-        let (mut tracked, mut file) = (Self::default(), Vec::new());
+        let (mut collector, mut file) = (Collector::default(), Vec::new());
         while output.read_until(0, &mut file)? > 0 {
             if let Some(path) = path_in(String::from_utf8_lossy(&file).trim_end_matches('\0')) {
-                tracked.add(path);
+                collector.add(path);
             }
             file.clear();
         }
-        Ok(tracked)
-    }
-
-    fn add(&mut self, file: &str) {
-        let (folder, name) = (path::parent(file), path::name(file));
-        // Git lists them in order, so the folder is nearly always the last one.
-        let names = match self.0.last_entry().filter(|last| last.key() == folder) {
-            Some(last) => last.into_mut(),
-            None => {
-                if let Some(mut finished) = self.0.last_entry() {
-                    finished.get_mut().shrink_to_fit();
-                }
-                self.0.entry(folder.to_owned()).or_default()
-            }
-        };
-        names.push_str(name);
-        names.push('\0');
+        Ok(collector.finish())
     }
 
     pub fn has(&self, file: &str) -> bool {

@@ -22,6 +22,7 @@ pub mod memory;
 mod moves;
 mod names;
 mod pace;
+pub mod parallel;
 mod personal;
 mod privacy;
 mod queries;

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::queries::query_id;
-use super::{EntryKind, View};
+use super::{EntryKind, Part, View};
 use crate::model::{Private, RealPath, Source};
 use crate::syntax::limits;
 
@@ -67,6 +67,20 @@ impl View {
             size if size > limit => Err(Fault::TooLarge(size)),
             _ => reading,
         }
+    }
+
+    /// Reads many files at once, ahead of their use. Any that lies behind a link is left for later.
+    pub fn expect_files<'a>(&self, files: impl IntoIterator<Item = &'a str>) {
+        let is_unread = |file: &&str| {
+            !self.knows(file, ordinary_text) && self.is_plainly(file, EntryKind::File) && !self.has_buffer(file)
+        };
+        self.untracked(|| {
+            let unread = files.into_iter().filter(is_unread);
+            let files: Vec<&str> = unread.filter(|file| self.withholds(file).is_none()).collect();
+            for (file, reading) in files.iter().zip(self.snapshot.read_many(&files, ORDINARY_BYTES)) {
+                self.get(self.slot_of(ordinary_text, file), Part::WHOLE, || reading);
+            }
+        });
     }
 
     /// At least the file's size, and less than a kilobyte more. Most keystrokes leave it as it is, so what shows by it

@@ -17,6 +17,10 @@ pub trait Snapshot {
 
     fn read(&self, file: &str, limit: u64) -> Reading;
 
+    fn read_many(&self, files: &[&str], limit: u64) -> Vec<Reading> {
+        files.iter().map(|file| self.read(file, limit)).collect()
+    }
+
     /// A link's target, as written.
     fn read_link(&self, link: &str) -> io::Result<String>;
 

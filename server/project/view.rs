@@ -208,6 +208,29 @@ impl View {
         Some((slot, self.memo.value(slot)?.downcast().ok()?))
     }
 
+    /// Whether a listing that is already known shows that the path is of this kind, with no link on the way.
+    pub(super) fn is_plainly(&self, path: &str, kind: EntryKind) -> bool {
+        let parent = self.known_listing(path::parent(path));
+        parent.is_some_and(|(_, listing)| listing.kind(path::name(path)) == Some(kind))
+    }
+
+    /// Lists many folders at once, with those on the way to them. Any that lies behind a link is left for later.
+    pub fn expect_folders<'a>(&self, folders: impl IntoIterator<Item = &'a str>) {
+        let unlisted = folders.into_iter().flat_map(|folder| {
+            path::lineage(folder)
+                .rev()
+                .take_while(|outer| !self.knows(outer, listing))
+        });
+        let by_depth: BTreeSet<(usize, &str)> = unlisted.map(|folder| (path::depth(folder), folder)).collect();
+        for level in Vec::from_iter(by_depth).chunk_by(|one, other| one.0 == other.0) {
+            let real = level
+                .iter()
+                .filter(|(_, folder)| self.is_plainly(folder, EntryKind::Folder));
+            let real: Vec<String> = real.map(|(_, folder)| (*folder).to_owned()).collect();
+            self.untracked(|| self.list_ahead(&real));
+        }
+    }
+
     /// Lists many real folders at once, ahead of their use.
     pub(super) fn list_ahead(&self, folders: &[String]) {
         let missing: Vec<&str> = folders

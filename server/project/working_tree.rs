@@ -6,14 +6,13 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 use std::thread::JoinHandle;
 use std::time::{Duration, SystemTime};
 
 use super::read::{self, Contents, Reading};
 use super::system::{self, FileId};
-use super::{BackgroundGit, Effort, EntryKind, GitIndex, Listing, Moves, Selection, Snapshot, git, root};
+use super::{BackgroundGit, Effort, EntryKind, GitIndex, Listing, Moves, Selection, Snapshot, git, parallel, root};
 
 /// How the writer's drafts are named. One that a killed run left behind is no part of the project.
 pub(super) const DRAFT_PREFIX: &str = ".whichrules-draft-";
@@ -103,7 +102,17 @@ impl Snapshot for WorkingTree {
             .iter()
             .map(|folder| self.record(root::absolute(&self.root, folder), true))
             .collect();
-        list_in_parallel(&paths)
+        parallel::map(&paths, |path| list(path))
+    }
+
+    fn read_many(&self, files: &[&str], limit: u64) -> Vec<Reading> {
+        let paths: Vec<_> = files
+            .iter()
+            .map(|file| self.record(root::absolute(&self.root, file), false))
+            .collect();
+        let contents = parallel::map(&paths, |path| read_regular(path, limit));
+        let decode = |(file, contents): (&&str, _)| read::decode(file, contents, limit);
+        files.iter().zip(contents).map(decode).collect()
     }
 
     fn read(&self, file: &str, limit: u64) -> Reading {
@@ -216,43 +225,6 @@ fn list(folder: &Path) -> Listing {
         }
         Err(error) => Listing::failed(error.kind().to_string()),
     }
-}
-
-/// On several threads, where there are enough folders to pay for starting them.
-fn list_in_parallel(folders: &[PathBuf]) -> Vec<Listing> {
-    const FOLDERS_PER_THREAD: usize = 48;
-    const MOST_THREADS: usize = 8;
-    static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
-    let threads = folders.len() / FOLDERS_PER_THREAD;
-    if threads < 2 {
-        return folders.iter().map(|folder| list(folder)).collect();
-    }
-    let next = AtomicUsize::new(0);
-    let drain = || {
-        let mut listed = Vec::new();
-        loop {
-            let number = next.fetch_add(1, Ordering::Relaxed);
-            let Some(folder) = folders.get(number) else {
-                return listed;
-            };
-            listed.push((number, list(folder)));
-        }
-    };
-    let mut listings = vec![Listing::default(); folders.len()];
-    std::thread::scope(|scope| {
-        let spawn = |_| std::thread::Builder::new().spawn_scoped(scope, drain).ok();
-        let helpers: Vec<_> = (1..threads.min(MOST_THREADS).min(*CORES)).filter_map(spawn).collect();
-        let own = drain();
-        for (number, listing) in helpers
-            .into_iter()
-            .filter_map(|helper| helper.join().ok())
-            .flatten()
-            .chain(own)
-        {
-            listings[number] = listing;
-        }
-    });
-    listings
 }
 
 fn describe(entry: &fs::DirEntry) -> Option<(String, EntryKind)> {

@@ -72,6 +72,10 @@ pub fn in_project(view: &View, inventory: &Inventory, pace: &Pace) -> Result<Ove
     {
         return Ok(Overlaps::default());
     }
+    if pace.is_unhurried() {
+        let meetings = meetings::of(view, &Census::of_shown_tools(view, &view.tree().folders));
+        return Ok(among(view, &shared, meetings.iter()));
+    }
     let mut batches = Vec::new();
     for batch in view.tree().batches() {
         batches.push(view.memo(batch, meetings_in));
@@ -224,16 +228,12 @@ fn own_lines(view: &View, file: &str, twin: &str, passage: Span, needs_one: bool
         let all: Vec<Span> = lines::lines(text, passage.clone())
             .map(|line| trim(text, line.span))
             .collect();
-        let is_in = |other: &str, words: &str| {
-            other.match_indices(words).any(|(at, _)| {
-                other[lines::line_at(other, at)]
-                    .trim_start_matches(['-', '*', '+', ' ', '\t'])
-                    .trim_end()
-                    == words.trim_start_matches(['-', '*', '+', ' '])
-            })
+        let own_among = |other: &str| -> Vec<Span> {
+            let is_in_twin = |words: &str| other.lines().any(|line| bare(line) == words);
+            let own = all.iter().filter(|line| !is_in_twin(bare(&text[(*line).clone()])));
+            own.cloned().collect()
         };
-        let is_own = |line: &&Span| !view.looks_like(twin, |other| is_in(other, &text[(*line).clone()]));
-        let own: Vec<Span> = all.iter().filter(is_own).cloned().collect();
+        let own = view.look_at(twin, own_among).unwrap_or_else(|| all.clone());
         if own.is_empty() && needs_one {
             all.into_iter().take(1).collect()
         } else {
@@ -241,6 +241,11 @@ fn own_lines(view: &View, file: &str, twin: &str, passage: Span, needs_one: bool
         }
     };
     view.look_at(file, in_text).unwrap_or_default()
+}
+
+fn bare(line: &str) -> &str {
+    line.trim_start_matches(['-', '*', '+', ' ', '\t', lines::BOM])
+        .trim_end()
 }
 
 fn repeat(view: &View, members: [&Member; 2], tools: Tools) -> Option<Repeat> {

@@ -139,6 +139,8 @@ fn rule_group(view: &View, (description, rules): Described, top: &str) -> RuleGr
     let unsearched = description.unsearched(view, owner(view, (description, rules), &path::join(top, "any")));
     let has_rules = listed.files.iter().any(|file| file.ends_with(rules.ending));
     let is_folder = !top.is_empty() && view.is_folder(top);
+    let named_like_rules = listed.files.iter().filter(|file| file.ends_with(rules.ending));
+    view.expect_files(named_like_rules.map(String::as_str));
     let mut documents = Vec::new();
     for file in listed.files.iter().filter(|file| {
         let first = path::relative(top, file).and_then(|inner| inner.split('/').next());

@@ -141,6 +141,9 @@ impl Search<'_> {
                     .iter()
                     .any(|start| name.starts_with(start) || start.strip_suffix('/') == Some(name))
         };
+        if is_for_skills && depth == 0 {
+            self.expect_skills(listing.folders().filter(|name| !is_skipped(name)));
+        }
         for (name, kind) in listing.iter().filter(|(name, _)| !is_skipped(name)) {
             let inner = path::join(folder, name);
             let may_be_folder = || {
@@ -175,6 +178,15 @@ impl Search<'_> {
                 );
             }
         }
+    }
+
+    fn expect_skills<'a>(&self, folders: impl Iterator<Item = &'a str>) {
+        let files = folders
+            .take(limits::SHELF_FOLDERS)
+            .map(|name| self.file(&path::join(name, SKILL_FILE)));
+        let files: Vec<String> = files.collect();
+        self.view.expect_folders(files.iter().map(|file| path::parent(file)));
+        self.view.expect_files(files.iter().map(String::as_str));
     }
 
     fn take_skill(&mut self, inner: &str, kind: EntryKind, is_in_skill: bool) {

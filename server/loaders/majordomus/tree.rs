@@ -105,6 +105,7 @@ fn scan(view: &View, _: &str) -> Scan {
                 .push(Rc::new(READER.obstacle(&folder, &Fault::Denied(error.clone()))));
             continue;
         }
+        let known = pending.len();
         for (name, kind) in listing.iter() {
             let path = path::join(&folder, name);
             match kind {
@@ -115,6 +116,7 @@ fn scan(view: &View, _: &str) -> Scan {
                 _ => {}
             }
         }
+        view.expect_folders(pending[known..].iter().map(String::as_str));
         scan.folders.push(folder);
     }
     scan.folders.sort_unstable();
@@ -146,11 +148,14 @@ fn context_at(view: &View, file: &str) -> Option<Rc<Context>> {
 
 fn build(view: &View, (): (), _: &str) -> Tree {
     let (layer, scan) = (manifest::layer(view), view.memo("", scan));
+    view.expect_files(scan.markdown.iter().map(String::as_str));
     let contexts: Vec<_> = scan
         .markdown
         .iter()
         .filter_map(|file| Option::clone(&view.memo(file, context_at)))
         .collect();
+    let tracked = contexts.iter().flat_map(|context| &context.tracks.items);
+    view.expect_folders(tracked.map(|item| item.stem.as_str()));
     let with_ids = contexts.iter().rev().filter(|context| context.id.is_some());
     let own = contexts.iter().map(|context| &context.document);
     let mut tree = Tree {

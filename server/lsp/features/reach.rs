@@ -12,13 +12,18 @@ use crate::syntax::path;
 
 /// `None` too while the first count takes long. The client is told when that is finished.
 pub fn lens(subject: &mut Subject, progress: &Progress<()>, pace: &Pace) -> Result<Option<CodeLens>, Paused> {
+    // Finding out takes every document at the root, skills too. The first lens on a source file does not wait for that.
+    let is_likely_document = matches!(path::extension(&subject.target.path), None | Some("md" | "mdc" | "txt"));
+    if !subject.project.may_walk() || !is_likely_document && !subject.view().is_walked() {
+        return Ok(None);
+    }
     let documents = inventory::documents_at(subject.view(), &subject.target.path);
     let loading = || {
         documents
             .iter()
             .filter(|document| document.kind.is_instructions() && document.loads())
     };
-    let Some(document) = loading().next().filter(|_| subject.project.may_walk()) else {
+    let Some(document) = loading().next() else {
         return Ok(None);
     };
     let agent = subject.agent.map(|agent| agent.tool());
