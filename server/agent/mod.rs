@@ -6,7 +6,7 @@ pub mod mcp;
 mod protocol;
 mod record;
 
-use std::path::Path;
+use std::path::{Component, Path, Prefix};
 
 use crate::model::Target;
 use crate::project::root::{self, Root, Surroundings};
@@ -16,6 +16,9 @@ pub use protocol::AGENTS;
 /// The project and target of a path that an agent names, unless it lies outside `outer`.
 /// A worktree or a submodule inside is a project of its own, as everywhere.
 fn locate(outer: &Root, path: &Path) -> Option<(Root, Target)> {
+    if is_on_other_host(outer, path) {
+        return None;
+    }
     let path = root::canonical(path);
     let own = Surroundings::default().root_of(&path);
     let is_nested = matches!(own.basis, root::Basis::Git | root::Basis::Declared) && own.path.starts_with(&outer.path);
@@ -29,4 +32,17 @@ fn locate(outer: &Root, path: &Path) -> Option<(Root, Target)> {
         is_folder: root::is_folder(&path),
     };
     Some((root, target))
+}
+
+/// Merely to look at a Windows share is to contact its host.
+fn is_on_other_host(outer: &Root, path: &Path) -> bool {
+    let host = |path: &Path| match path.components().next()? {
+        Component::Prefix(prefix) => match prefix.kind() {
+            Prefix::Disk(_) | Prefix::VerbatimDisk(_) => None,
+            Prefix::UNC(host, _) | Prefix::VerbatimUNC(host, _) => Some(host.to_ascii_lowercase()),
+            Prefix::Verbatim(_) | Prefix::DeviceNS(_) => Some(prefix.as_os_str().to_owned()),
+        },
+        _ => None,
+    };
+    host(path).is_some_and(|named| Some(named) != host(&outer.path))
 }

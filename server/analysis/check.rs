@@ -46,6 +46,9 @@ pub fn findings(view: &View, inventory: &Inventory, pace: &Pace) -> Result<Findi
             .into_iter()
             .chain(config::get(view).diagnostics.clone()),
     ));
+    if inventory.is_whole {
+        text_links::fold(view, &mut found);
+    }
     Ok(consequences::fold(view, found))
 }
 
@@ -103,7 +106,7 @@ fn project_findings(view: &View, _: &str) -> Findings {
         .iter()
         .map(|folder| unchecked_folder(folder))
         .collect();
-    let mut found = shown(view, unchecked.into_iter().chain(text_links::check(view)));
+    let mut found = shown(view, unchecked);
     for warning in budget::warnings(view) {
         found.push(Rc::clone(&view.memo_derived(
             &warning,

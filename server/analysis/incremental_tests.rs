@@ -9,7 +9,7 @@ use proptest::prelude::*;
 use super::inventory::Inventory;
 use super::resolve::resolve;
 use super::tests::{any_file, every_tool};
-use super::{check, finding, governed};
+use super::{check, drift, finding, governed};
 use crate::model::{Filters, RealPath, Target};
 use crate::project::{Pace, View};
 use crate::syntax::path;
@@ -154,6 +154,10 @@ fn everything(view: &View) -> String {
         .documents()
         .map(|document| count(view, &document.real))
         .collect();
+    // The server pauses, and so remembers other steps than a command does.
+    let twins = |pace: &Pace| drift::findings(view, &inventory, drift::Sides::Both, pace);
+    let in_steps = std::iter::repeat_with(|| twins(&Pace::for_moment(Duration::ZERO))).find_map(Result::ok);
+    assert_eq!(finding::merge(&in_steps.unwrap()), finding::merge(&Pace::finish(twins)));
     format!("{answers:#?}{counts:?}{:#?}", check::diagnostics(view, &inventory))
 }
 

@@ -1,28 +1,62 @@
-//! Links to folders that git checked out as text, so that a tool finds a file where it looks for its documents.
-//! A link to one document is reported with that document.
+//! Links that git checked out as text, so that a tool finds a path where it looks for documents.
 
-use super::inventory;
-use crate::loaders::RESTORE_LINKS;
+use std::rc::Rc;
+
+use super::finding::Finding;
+use super::{detect, inventory};
+use crate::loaders::{Loader, RESTORE_LINKS};
 use crate::model::words::code;
 use crate::model::{Code, Diagnostic, NamedPath, Severity};
 use crate::project::View;
 use crate::syntax::path;
 
-pub fn check(view: &View) -> Vec<Diagnostic> {
-    let is_in_tools_folder = |link: &String| {
-        let mut names = link.split('/');
-        names.any(|name| name.starts_with('.') && inventory::is_of_interest(view, name))
+/// Whether the tool reads `link` as a document, or would search it as a folder.
+pub fn is_in_the_way(view: &View, loader: &dyn Loader, link: &str) -> bool {
+    let leads_to = |place: &str| {
+        path::lineage(place)
+            .skip(1)
+            .any(|top| path::ends_with_segments(link, top))
     };
-    let links = view.links_as_text().into_iter().filter(is_in_tools_folder);
+    let lies_below = |place: &&str| path::lineage(link).any(|outer| path::ends_with_segments(outer, place));
+    let is_skill = |place: &&str| path::ends_with_segments(path::parent(link), place);
+    let (rules, skills) = (loader.rule_folders(), loader.skill_folders());
+    let is_document = || {
+        let documents = inventory::documents_at(view, link);
+        documents.iter().any(|document| document.tool == loader.tool())
+    };
+    rules.iter().chain(&skills).any(|place| leads_to(place))
+        || rules.iter().any(lies_below)
+        || skills.iter().any(is_skill)
+        || is_document()
+}
+
+/// Leaves one finding on each such link. What a tool makes of the path in it is beside the point.
+pub fn fold(view: &View, findings: &mut Vec<Rc<Finding>>) {
+    for warning in view.memo("", warnings).iter() {
+        let is_on_link = |finding: &Rc<Finding>| finding.diagnostic.path == warning.diagnostic.path;
+        findings.retain(|finding| !is_on_link(finding) || finding.diagnostic.help.as_deref() == Some(RESTORE_LINKS));
+        if !findings.iter().any(is_on_link) {
+            findings.push(warning.clone());
+        }
+    }
+}
+
+fn warnings(view: &View, _: &str) -> Vec<Rc<Finding>> {
+    let matters = |link: &String| {
+        // A tool's whole folder may be the link, and then nothing else shows that the tool is used.
+        let is_tools_folder = path::name(link).starts_with('.') && inventory::is_of_interest(view, path::name(link));
+        let active = detect::active(view, path::parent(link));
+        is_tools_folder || active.into_iter().any(|loader| is_in_the_way(view, loader, link))
+    };
+    let links = view.links_as_text().into_iter().filter(matters);
     links.filter_map(|link| warning(view, &link)).collect()
 }
 
-fn warning(view: &View, link: &str) -> Option<Diagnostic> {
-    let written = view.text(link)?;
-    let folder = path::follow(path::parent(link), &written.text).filter(|target| view.is_folder(target))?;
+fn warning(view: &View, link: &str) -> Option<Rc<Finding>> {
+    let target = view.text(link).filter(|written| !written.text.contains('\n'))?;
     let message = format!(
         "Agents do not find {} here: this is a link that git checked out as text",
-        code(&path::show_folder(&folder))
+        code(&target.text)
     );
     let mut found = Diagnostic::new(
         NamedPath::new(link),
@@ -32,5 +66,5 @@ fn warning(view: &View, link: &str) -> Option<Diagnostic> {
         message,
     );
     found.help(RESTORE_LINKS);
-    Some(found)
+    Some(Finding::new(view, found))
 }

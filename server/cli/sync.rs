@@ -10,19 +10,13 @@ use crate::loaders::{self, Loader};
 use crate::model::words::code;
 use crate::project::{committed, write};
 use crate::render::page::Block;
-use crate::render::{mending, plans, reasons, terminal};
+use crate::render::{mending, plans, terminal};
 
 pub fn run(options: &SyncOptions, out: &mut Output) -> Outcome {
     let mut session = Session::new(&options.project)?;
     let project = session.current()?;
     let (from, to) = tools(options, &project)?;
-    let plan = sync::sync(&project.view, from, &to).map_err(|first| {
-        let (tool, file) = (from.tool().name, code(&first.document.path));
-        format!(
-            "{tool} resolves nothing, because of {file} ({}): run `whichrules check`",
-            reasons::left_out(&first)
-        )
-    })?;
+    let plan = sync::sync(&project.view, from, &to).map_err(|why| mending::obstacle(&why, from.tool()))?;
     session.finish(out)?;
     let is_blocked = report_obstacles(&plan, &project, options, out);
     let proof = mending::sync(&plan, from.tool());

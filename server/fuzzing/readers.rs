@@ -29,7 +29,7 @@ pub const RULES: &[(&str, &str, &str)] = &[
     ("majordomus", ".ai/README.md", "kind: context\ntracks:\n  - "),
 ];
 
-const OTHER_DOCUMENTS: &[(&str, &str)] = &[
+pub const OTHER_DOCUMENTS: &[(&str, &str)] = &[
     ("claude", "CLAUDE.md"),
     ("claude", ".claude/skills/a/SKILL.md"),
     ("claude", ".claude/agents/a.md"),
@@ -44,6 +44,12 @@ const OTHER_DOCUMENTS: &[(&str, &str)] = &[
     ("gemini", ".gemini/skills/a/SKILL.md"),
     ("gemini", ".gemini/agents/a.md"),
     ("qwen", "QWEN.md"),
+    ("codex", "AGENTS.md"),
+    ("agents-md", "AGENTS.md"),
+    ("opencode", "AGENTS.md"),
+    ("pi", "AGENTS.md"),
+    ("junie", ".junie/rules/a.md"),
+    ("zed", ".rules"),
 ];
 
 const SETTINGS: &[(&str, &str)] = &[

@@ -1,4 +1,16 @@
+use super::readers::{OTHER_DOCUMENTS, RULES};
 use super::{TARGETS, run};
+
+#[test]
+fn every_tool_is_fuzzed() {
+    for id in crate::loaders::ids() {
+        let mut fuzzed = RULES
+            .iter()
+            .map(|rule| rule.0)
+            .chain(OTHER_DOCUMENTS.iter().map(|other| other.0));
+        assert!(fuzzed.any(|tool| tool == id), "{id}");
+    }
+}
 
 #[test]
 fn every_target_holds_on_an_ordinary_rule() {
@@ -8,5 +20,12 @@ fn every_target_holds_on_an_ordinary_rule() {
             run(target, &format!("{choice}{rule}"));
             run(target, &format!("{choice}{choice}{choice}{rule}"));
         }
+    }
+}
+
+#[test]
+fn what_the_fuzzer_found_stays_mended() {
+    for (target, input) in [("yaml", "a\u{7f}b"), ("yaml", "\u{85}\u{2028}\u{feff}\u{ffff}")] {
+        run(target, input);
     }
 }

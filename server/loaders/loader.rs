@@ -46,6 +46,9 @@ pub trait Loader: Sync {
         Catalog::empty(self.tool())
     }
 
+    /// The folders that it searches for rules, as seen from the folder whose rules they are.
+    fn rule_folders(&self) -> Vec<&'static str>;
+
     /// The folders of a project in which it looks for skills. The first is where `sync` puts one.
     fn skill_folders(&self) -> Vec<&'static str> {
         Vec::new()

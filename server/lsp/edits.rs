@@ -1,6 +1,6 @@
 //! A plan's changes as one edit that the client applies, and can undo.
 
-use similar::{DiffTag, TextDiff};
+use similar::DiffTag;
 use tower_lsp_server::ls_types::*;
 
 use super::convert::Positions;
@@ -59,7 +59,7 @@ fn text_edits(view: &View, change: &FileChange, unit: Unit) -> Vec<TextEdit> {
         .split_inclusive('\n')
         .collect();
     let mut edits = Vec::new();
-    for operation in TextDiff::from_slices(&old, &new).ops() {
+    for operation in lines::diff(&old, &new) {
         let end = start + old[operation.old_range()].iter().map(|line| line.len()).sum::<usize>();
         if operation.tag() != DiffTag::Equal {
             edits.push(TextEdit::new(

@@ -149,10 +149,7 @@ impl Bench<'_> {
         let (from, to) = generated::stamp_of(self.view, self.file)
             .and_then(|found| loaders::by_id(&found.stamp.from).zip(loaders::by_id(&found.stamp.to)))
             .ok_or_else(|| format!("{} was not written by `whichrules sync`.", code(self.file)))?;
-        let plan = sync::sync(self.view, from, &[to]).map_err(|first| {
-            let (tool, file) = (from.tool().name, code(&first.document.path));
-            format!("{tool} resolves nothing, because of {file}: mend that first.")
-        })?;
+        let plan = sync::sync(self.view, from, &[to]).map_err(|why| mending::obstacle(&why, from.tool()) + ".")?;
         if let Some((file, conflict)) = plan.conflicts.first_key_value() {
             return Err(mending::conflict(file, *conflict, false));
         }
@@ -165,8 +162,10 @@ impl Bench<'_> {
     }
 
     fn writable_proposal(&self, changes: &[FileChange], harms: Vec<String>) -> Result<Proposal, String> {
-        if let Some(change) = changes.iter().find(|change| !self.is_writable(&change.file)) {
-            return Err(format!("{} is read-only: make it writable first.", code(&change.file)));
+        for change in changes {
+            if let Some(protection) = write::protection(&self.project.root.path, &change.file) {
+                return Err(format!("{} cannot be changed: {protection}.", code(&change.file)));
+            }
         }
         self.proposal(changes, harms)
             .ok_or_else(|| "A file's path cannot be written as a URI.".into())

@@ -1,9 +1,10 @@
 //! Watches the folders that were looked into, with no help from the editor. One watcher serves every project.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use notify::RecursiveMode::{self, NonRecursive, Recursive};
 use notify::event::ModifyKind;
 use notify::{Config, ErrorKind, Event, EventKind, EventKindMask, PathOp, RecommendedWatcher, Watcher as _};
 
@@ -11,6 +12,8 @@ use crate::project::{Access, AccessLog, root};
 
 pub enum Notice {
     Changed(Vec<PathBuf>),
+    /// Another program held these files, so they are worth another look in a while.
+    Locked(Vec<PathBuf>),
     /// Events were lost.
     Overflow,
     /// Some folder cannot be watched, for this reason.
@@ -46,7 +49,7 @@ impl Watcher {
 
     /// Watches some more of the folders that the project at `root` has looked into.
     pub fn catch_up(&mut self, root: &Path, log: &AccessLog) {
-        self.watch_some(log, |folder| watch_operation(root, folder));
+        self.watch_some(log, |folder| watch_mode(root, folder));
     }
 
     /// The same outside the projects, where no watch covers more than its folder.
@@ -59,12 +62,10 @@ impl Watcher {
             .collect::<Vec<_>>();
         self.personal.extend(folders);
         let is_covered = |folder: &Path| !BY_FOLDER && roots.iter().any(|root| folder.starts_with(root));
-        self.watch_some(log, |folder| {
-            (!is_covered(folder)).then(|| PathOp::watch_non_recursive(folder))
-        });
+        self.watch_some(log, |folder| (!is_covered(folder)).then_some(NonRecursive));
     }
 
-    fn watch_some(&mut self, log: &AccessLog, operation: impl Fn(&Path) -> Option<PathOp>) {
+    fn watch_some(&mut self, log: &AccessLog, mode: impl Fn(&Path) -> Option<RecursiveMode>) {
         const PER_STEP: usize = 128;
         let accesses: Vec<Access> = {
             let mut log = log.borrow_mut();
@@ -81,9 +82,24 @@ impl Watcher {
             .map(|access| &*access.path)
             .collect();
         // Off Linux, setting a watch again restarts it, and what happens meanwhile is lost.
-        let kept = if BY_FOLDER { BTreeSet::new() } else { self.watched() };
-        let unwatched = folders.into_iter().filter(|folder| !kept.contains(*folder));
-        self.update(unwatched.filter_map(operation).collect());
+        let kept = if BY_FOLDER { BTreeMap::new() } else { self.watched() };
+        let is_covered = |folder: &Path, wanted| [Some(&wanted), Some(&Recursive)].contains(&kept.get(folder));
+        let wanted = folders.into_iter().filter_map(|folder| Some((folder, mode(folder)?)));
+        let watch = |(folder, mode)| match mode {
+            Recursive => PathOp::watch_recursive(folder),
+            NonRecursive => PathOp::watch_non_recursive(folder),
+        };
+        self.update(
+            wanted
+                .filter(|(folder, mode)| !is_covered(folder, *mode))
+                .map(watch)
+                .collect(),
+        );
+        let locked = accesses.iter().filter(|access| access.was_locked);
+        let locked: Vec<_> = locked.map(|access| access.path.clone()).collect();
+        if !locked.is_empty() {
+            (self.messenger)(Notice::Locked(locked));
+        }
         // For a folder, a change to some entry has it listed again.
         let entry = |access: &Access| {
             if access.is_folder {
@@ -106,17 +122,20 @@ impl Watcher {
     pub fn keep_only(&mut self, tops: &BTreeSet<PathBuf>) {
         let unneeded = self
             .watched()
-            .into_iter()
+            .into_keys()
             .filter(|folder| !self.personal.contains(folder) && !folder.ancestors().any(|top| tops.contains(top)));
         self.update(unneeded.map(PathOp::unwatch).collect());
     }
 
-    fn watched(&self) -> BTreeSet<PathBuf> {
+    fn watched(&self) -> BTreeMap<PathBuf, RecursiveMode> {
         let Some(Some(watcher)) = &self.system else {
-            return BTreeSet::new();
+            return BTreeMap::new();
         };
         let watches = watcher.watched_paths().unwrap_or_default();
-        watches.into_iter().map(|watch| watch.path).collect()
+        watches
+            .into_iter()
+            .map(|watch| (watch.path, watch.recursive_mode))
+            .collect()
     }
 
     fn update(&mut self, mut operations: Vec<PathOp>) {
@@ -152,10 +171,10 @@ fn start(messenger: &Messenger) -> Option<RecommendedWatcher> {
         .ok()
 }
 
-fn watch_operation(root: &Path, folder: &Path) -> Option<PathOp> {
+fn watch_mode(root: &Path, folder: &Path) -> Option<RecursiveMode> {
     match folder.strip_prefix(root) {
-        Ok(below) if !BY_FOLDER => below.as_os_str().is_empty().then(|| PathOp::watch_recursive(folder)),
-        _ => Some(PathOp::watch_non_recursive(folder)),
+        Ok(below) if !BY_FOLDER => below.as_os_str().is_empty().then_some(Recursive),
+        _ => Some(NonRecursive),
     }
 }
 

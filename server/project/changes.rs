@@ -48,8 +48,9 @@ impl Changes {
         let end = End::index_if(is_staged);
         let commit = first_commit(root, start, &end)?;
         let Delta { paths, renames, .. } = delta(root, commit.as_deref(), &end)?;
-        let earlier = stored_at(root, commit.as_deref())?;
+        let earlier = stored_at(root, commit.as_deref())?.with_links_as_checked_out(root);
         let index = is_staged.then(|| Stored::index(root)).transpose()?;
+        let index = index.map(|index| index.with_links_as_checked_out(root));
         let after = match &index {
             Some(index) => with_files_from(working_tree, index, paths.iter().chain(&Delta::unstaged(root)?.paths)),
             None => working_tree.clone(),
@@ -75,6 +76,10 @@ impl Changes {
         let (earlier, delta) = std::thread::scope(|scope| {
             let comparing = scope.spawn(|| delta(root, commit.as_deref(), end));
             let earlier = stored_at(root, commit.as_deref())
+                .map(|stored| match end {
+                    End::WorkingTree => stored.with_links_as_checked_out(root),
+                    End::Index | End::Revision(_) => stored,
+                })
                 .map(|stored| (Rc::new(working_tree.with_snapshot(stored.clone())), stored));
             if let Ok((view, _)) = &earlier {
                 meanwhile(view);

@@ -5,9 +5,8 @@ use std::io;
 use std::sync::{Arc, Mutex};
 
 use super::read::{self, Contents, Reading};
-use super::spelling::composed;
 use super::{EntryKind, GitIndex, Listing, Snapshot};
-use crate::syntax::path;
+use crate::syntax::path::{self, composed};
 
 #[derive(Clone, Debug)]
 pub enum Item {

@@ -9,6 +9,7 @@ pub mod cache;
 pub mod changes;
 pub mod committed;
 mod delta;
+mod drafts;
 mod edited;
 mod effort;
 mod git;

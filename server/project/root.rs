@@ -3,9 +3,9 @@
 use std::ffi::OsStr;
 use std::path::{Component, Path, PathBuf};
 
+use super::CONFIG_FILE;
 use super::system::{self, FileId};
 use super::working_tree::read_small_text;
-use super::{CONFIG_FILE, spelling};
 use crate::syntax::node::Value;
 use crate::syntax::{path, toml};
 
@@ -207,7 +207,7 @@ pub fn relative(root: &Path, path: &Path) -> Option<String> {
         .collect();
     let joined = names.join("/");
     Some(match system::COMPOSES_NAMES {
-        true => spelling::composed(&joined).into_owned(),
+        true => crate::syntax::path::composed(&joined).into_owned(),
         false => joined,
     })
 }

@@ -2,24 +2,14 @@
 
 use std::borrow::Cow;
 
-use unicode_normalization::{UnicodeNormalization, is_nfc};
-
 use super::{Listing, Part, View};
-use crate::syntax::path;
+use crate::syntax::path::{self, composed};
 
 /// A file that a path names on some systems, and not on Linux.
 pub struct Lookalike {
     pub path: String,
     /// Where the path as written does find it.
     pub systems: &'static str,
-}
-
-/// With each accent joined to its letter, as keyboards write it.
-pub fn composed(text: &str) -> Cow<'_, str> {
-    match text.is_ascii() || is_nfc(text) {
-        true => text.into(),
-        false => text.nfc().collect::<String>().into(),
-    }
 }
 
 pub(super) fn folded(name: &str) -> String {
@@ -51,17 +41,20 @@ impl View {
 
     /// For a path with nothing at it.
     pub fn lookalike(&self, missing: &str) -> Option<Lookalike> {
-        let mut found = String::new();
+        const MOST_SPELLINGS: usize = 8;
+        // `docs` and `Docs` may both be there, and the file in either.
+        let mut spellings = vec![String::new()];
         for name in missing.split('/') {
-            found = match self.kind_in(&found, name) {
-                Some(_) => path::join(&found, name),
-                None => {
-                    let listing = self.listing_part(&found, Part::named(folded(name)));
-                    let (other, _) = listing.iter().find(|(other, _)| is_lookalike(name, other))?;
-                    path::join(&found, other)
-                }
+            let in_folder = |folder: &String| {
+                let listing = self.listing_part(folder, Part::named(folded(name)));
+                let alike = listing.iter().filter(|(other, _)| is_lookalike(name, other));
+                let mut alike: Vec<String> = alike.map(|(other, _)| path::join(folder, other)).collect();
+                alike.sort_by_key(|other| path::name(other) != name);
+                alike
             };
+            spellings = spellings.iter().flat_map(in_folder).take(MOST_SPELLINGS).collect();
         }
+        let found = spellings.into_iter().next()?;
         let systems = match found.to_lowercase() == missing.to_lowercase() {
             true => "macOS and Windows",
             false => "macOS",

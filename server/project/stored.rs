@@ -67,19 +67,22 @@ impl Stored {
         files.sort_by(|a, b| a.path.cmp(&b.path));
         // A file with a conflict is listed once for each side.
         files.dedup_by(|a, b| a.path == b.path);
-        // As a checkout here would have them, or every comparison with the working tree would find their rules lost.
-        if git::has_links_as_text(root) {
-            for link in files.iter_mut().filter(|file| file.kind == EntryKind::Link) {
-                if !root.join(&*link.path).is_symlink() {
-                    link.kind = EntryKind::File;
-                }
-            }
-        }
         Self(Rc::new(Objects {
             files,
             blobs: Blobs::new(root),
             checkout: WorkingTree::new(root),
         }))
+    }
+
+    /// For a comparison with the working tree, which would otherwise find lost the rules behind a link that is text there.
+    pub fn with_links_as_checked_out(mut self, root: &Path) -> Self {
+        let objects = Rc::get_mut(&mut self.0).filter(|_| git::has_links_as_text(root));
+        for file in objects.into_iter().flat_map(|objects| &mut objects.files) {
+            if file.kind == EntryKind::Link && !root.join(&*file.path).is_symlink() {
+                file.kind = EntryKind::File;
+            }
+        }
+        self
     }
 
     /// Why some file could not be read, if one could not. An answer that lacks a document is not to be trusted.

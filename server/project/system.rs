@@ -75,30 +75,43 @@ fn usual_spelling(verbatim: &str) -> Option<String> {
     }
 }
 
+/// A folder's path in the spelling that may be of any length, for a library that hands it straight to Windows.
+pub fn unlimited(folder: &Path) -> io::Result<PathBuf> {
+    match cfg!(windows) {
+        true => fs::canonicalize(folder),
+        false => Ok(folder.to_owned()),
+    }
+}
+
 /// Whether another program holds the file, as editors, indexers and virus scanners do on Windows.
-pub fn is_locked(error: &io::Error) -> bool {
+fn is_locked(error: &io::Error) -> bool {
     const SHARING_VIOLATION: i32 = 32;
     const LOCK_VIOLATION: i32 = 33;
     cfg!(windows) && matches!(error.raw_os_error(), Some(SHARING_VIOLATION | LOCK_VIOLATION))
 }
 
-/// Tries again for about a second while the file is locked, since most locks are brief.
-pub fn waiting_for_lock<T>(attempt: impl FnMut() -> io::Result<T>) -> io::Result<T> {
-    retrying(is_locked, attempt)
+/// Tries again for a tenth of a second while the file is locked. Most locks are brief, and a server must not stall.
+pub fn waiting_to_read<T>(attempt: impl FnMut() -> io::Result<T>) -> io::Result<T> {
+    retrying(&[2, 8, 30, 60], is_locked, attempt)
 }
 
-/// The same for replacing or deleting a file, where Windows reports a lock as a lack of rights too.
-pub fn waiting_to_replace<T>(attempt: impl FnMut() -> io::Result<T>) -> io::Result<T> {
-    retrying(
-        |error| is_locked(error) || cfg!(windows) && error.kind() == io::ErrorKind::PermissionDenied,
-        attempt,
-    )
+/// The same for about a second. For replacing or deleting a file, Windows reports a lock as a lack of rights too.
+pub fn waiting_to_write<T>(attempt: impl FnMut() -> io::Result<T>) -> io::Result<T> {
+    use io::ErrorKind::{PermissionDenied, ResourceBusy};
+    let may_pass = |error: &io::Error| {
+        is_locked(error) || cfg!(windows) && matches!(error.kind(), PermissionDenied | ResourceBusy)
+    };
+    retrying(&[2, 8, 30, 60, 100, 200, 600], may_pass, attempt)
 }
 
-fn retrying<T>(may_pass: fn(&io::Error) -> bool, mut attempt: impl FnMut() -> io::Result<T>) -> io::Result<T> {
-    for milliseconds in [2, 8, 30, 60, 100, 200, 600] {
+fn retrying<T>(
+    pauses: &[u64],
+    may_pass: fn(&io::Error) -> bool,
+    mut attempt: impl FnMut() -> io::Result<T>,
+) -> io::Result<T> {
+    for milliseconds in pauses {
         match attempt() {
-            Err(error) if may_pass(&error) => std::thread::sleep(Duration::from_millis(milliseconds)),
+            Err(error) if may_pass(&error) => std::thread::sleep(Duration::from_millis(*milliseconds)),
             outcome => return outcome,
         }
     }

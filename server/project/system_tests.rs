@@ -53,6 +53,24 @@ fn a_path_that_only_some_systems_find_says_which() {
 }
 
 #[test]
+fn a_file_is_found_in_either_of_two_folders_that_differ_in_case() {
+    let sample = Sample::of("claude")
+        .file("CLAUDE.md", "@docs/a.md")
+        .files("Docs/a.md docs/b.md");
+    assert!(sample.messages()[0].contains("the file is spelled `Docs/a.md`"));
+}
+
+#[test]
+fn only_a_name_that_the_writer_could_have_made_is_a_draft() {
+    let names = [
+        ".whichrules-draft-a1B2c3",
+        ".whichrules-draft-abc.md",
+        ".whichrules-draft-",
+    ];
+    assert_eq!(names.map(super::drafts::is_draft), [true, false, false]);
+}
+
+#[test]
 fn an_import_from_a_drive_lies_outside_the_project() {
     let sample = Sample::of("claude").file("CLAUDE.md", "@C:/Users/me/notes.md");
     assert_eq!(sample.problems(), [""; 0]);

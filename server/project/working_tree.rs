@@ -12,15 +12,16 @@ use std::time::{Duration, SystemTime};
 
 use super::read::{self, Contents, Reading};
 use super::system::{self, FileId};
-use super::{BackgroundGit, Effort, EntryKind, GitIndex, Listing, Moves, Selection, Snapshot, git, parallel, root};
-
-/// How the writer's drafts are named. One that a killed run left behind is no part of the project.
-pub(super) const DRAFT_PREFIX: &str = ".whichrules-draft-";
+use super::{
+    BackgroundGit, Effort, EntryKind, Fault, GitIndex, Listing, Moves, Selection, Snapshot, drafts, git, parallel, root,
+};
 
 /// A folder that was listed or a file that was read, and when that began.
 pub struct Access {
     pub path: PathBuf,
     pub is_folder: bool,
+    /// Another program held the file. No event tells when it lets go.
+    pub was_locked: bool,
     time: SystemTime,
 }
 
@@ -74,6 +75,19 @@ impl WorkingTree {
         }
     }
 
+    fn decode(&self, file: &str, contents: io::Result<Contents>, limit: u64) -> Reading {
+        let reading = read::decode(file, contents, limit);
+        if let (Err(Fault::Locked), Some(accesses)) = (&reading, &self.accesses) {
+            accesses.borrow_mut().push_back(Access {
+                path: root::absolute(&self.root, file),
+                is_folder: false,
+                was_locked: true,
+                time: SystemTime::now(),
+            });
+        }
+        reading
+    }
+
     fn record_index(&self) {
         if let Some(folder) = git::git_folder(&self.root) {
             self.record(self.record(folder, true).join("index"), false);
@@ -85,6 +99,7 @@ impl WorkingTree {
             accesses.borrow_mut().push_back(Access {
                 path: path.clone(),
                 is_folder,
+                was_locked: false,
                 time: SystemTime::now(),
             });
         }
@@ -111,16 +126,13 @@ impl Snapshot for WorkingTree {
             .map(|file| self.record(root::absolute(&self.root, file), false))
             .collect();
         let contents = parallel::map(&paths, |path| read_regular(path, limit));
-        let decode = |(file, contents): (&&str, _)| read::decode(file, contents, limit);
+        let decode = |(file, contents): (&&str, _)| self.decode(file, contents, limit);
         files.iter().zip(contents).map(decode).collect()
     }
 
     fn read(&self, file: &str, limit: u64) -> Reading {
-        read::decode(
-            file,
-            read_regular(&self.record(root::absolute(&self.root, file), false), limit),
-            limit,
-        )
+        let path = self.record(root::absolute(&self.root, file), false);
+        self.decode(file, read_regular(&path, limit), limit)
     }
 
     fn read_link(&self, link: &str) -> io::Result<String> {
@@ -230,7 +242,7 @@ fn list(folder: &Path) -> Listing {
 fn describe(entry: &fs::DirEntry) -> Option<(String, EntryKind)> {
     let file_type = entry.file_type().ok()?;
     Some(match entry.file_name().into_string() {
-        Ok(name) if name.starts_with(DRAFT_PREFIX) => return None,
+        Ok(name) if file_type.is_file() && drafts::is_draft(&name) => return None,
         Ok(name) if file_type.is_file() => (name, EntryKind::File),
         Ok(name) if file_type.is_dir() => (name, EntryKind::Folder),
         Ok(name) if file_type.is_symlink() => (name, EntryKind::Link),
@@ -253,7 +265,7 @@ pub fn read_small_text(path: &Path) -> Option<String> {
 
 pub(super) fn read_regular(path: &Path, limit: u64) -> io::Result<Contents> {
     Effort::count_file();
-    system::waiting_for_lock(|| read_once(path, limit))
+    system::waiting_to_read(|| read_once(path, limit))
 }
 
 fn read_once(path: &Path, limit: u64) -> io::Result<Contents> {

@@ -5,11 +5,11 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use tempfile::{PathPersistError, TempPath};
+use tempfile::TempPath;
 
 use super::read::Contents;
-use super::working_tree::{DRAFT_PREFIX, read_regular, read_small_text};
-use super::{GitIndex, Selection, root, spelling, system};
+use super::working_tree::{read_regular, read_small_text};
+use super::{GitIndex, Selection, drafts, root, spelling, system};
 use crate::model::words::code;
 use crate::model::{FileChange, RealPath};
 use crate::syntax::path;
@@ -68,7 +68,8 @@ fn prepare_and_write(root: &Path, changes: &[FileChange], folders: &mut Vec<Path
         cause,
         not_restored: Vec::new(),
     };
-    remove_old_drafts(root, changes);
+    let places: BTreeSet<&str> = changes.iter().map(|change| path::parent(&change.file)).collect();
+    let _writing = drafts::begin(places.into_iter().map(|folder| root::absolute(root, folder)));
     let mut drafts = Vec::new();
     for change in changes {
         let draft = match change.removes {
@@ -91,11 +92,10 @@ fn prepare_and_write(root: &Path, changes: &[FileChange], folders: &mut Vec<Path
     });
     let changes: Vec<&FileChange> = ordered.iter().map(|(change, _)| *change).collect();
     for (number, (change, draft)) in ordered.into_iter().enumerate() {
-        // Only a write in place can fail halfway.
-        let touched = number + usize::from(draft.is_none() && !change.removes);
-        if let Err(cause) = put_in_place(root, change, draft) {
+        let mut placing = Placing { draft, is_begun: false };
+        if let Err(cause) = system::waiting_to_write(|| placing.attempt(root, change)) {
             let mut error = failure(change, cause);
-            for earlier in &changes[..touched] {
+            for earlier in &changes[..number + usize::from(placing.is_begun)] {
                 if restore(root, earlier).is_err() {
                     error.not_restored.push(earlier.file.clone());
                 }
@@ -107,21 +107,6 @@ fn prepare_and_write(root: &Path, changes: &[FileChange], folders: &mut Vec<Path
     Ok(())
 }
 
-fn remove_old_drafts(root: &Path, changes: &[FileChange]) {
-    let folders: BTreeSet<&str> = changes.iter().map(|change| path::parent(&change.file)).collect();
-    let entries = folders
-        .into_iter()
-        .flat_map(|folder| entries_of(&root::absolute(root, folder)));
-    for draft in entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(DRAFT_PREFIX)) {
-        // One that stays does no harm.
-        let _ = fs::remove_file(draft.path());
-    }
-}
-
-fn entries_of(folder: &Path) -> impl Iterator<Item = fs::DirEntry> + use<> {
-    fs::read_dir(folder).into_iter().flatten().flatten()
-}
-
 /// The new text in a file beside the old one. `None` for a file that must be written in place.
 fn draft(root: &Path, change: &FileChange, created_folders: &mut Vec<PathBuf>) -> io::Result<Option<TempPath>> {
     let file = root::absolute(root, &change.file);
@@ -129,22 +114,29 @@ fn draft(root: &Path, change: &FileChange, created_folders: &mut Vec<PathBuf>) -
     if !root::canonical(folder).starts_with(root) {
         return Err(io::Error::other("a link on the way leaves the project"));
     }
-    let mut builder = tempfile::Builder::new();
-    builder.prefix(DRAFT_PREFIX);
+    let builder = drafts::builder();
     let mut draft = if change.before.is_none() {
         if let Some(link) = path::lineage(&change.file).find(|outer| is_link_as_text(root, outer)) {
             return Err(io::Error::other(format!("{} is {LINK_AS_TEXT}", code(link))));
         }
+        let mut places = path::lineage(&change.file).skip(1);
+        if let Some(name) = places.find_map(|place| other_spelling(&root::absolute(root, place))) {
+            let cause = format!(
+                "this disk takes {} for the same name, so rename that first",
+                code(&name)
+            );
+            return Err(io::Error::other(cause));
+        }
         create_folders(folder, created_folders)?;
         // Opened as any new file is, so that it gets the usual mode.
-        builder.make_in(folder, |path| fs::File::create_new(path))?
+        builder.make_in(system::unlimited(folder)?, |path| fs::File::create_new(path))?
     } else {
         protection(root, &change.file).map_or(Ok(()), Err)?;
         // A new file under one name would part it from its other hard links.
         if system::facts(&file)?.names > 1 {
             return Ok(None);
         }
-        let draft = match builder.tempfile_in(folder) {
+        let draft = match builder.tempfile_in(system::unlimited(folder)?) {
             Err(error) if error.kind() == io::ErrorKind::PermissionDenied => return Ok(None),
             draft => draft?,
         };
@@ -170,17 +162,7 @@ fn create_folders(folder: &Path, created: &mut Vec<PathBuf>) -> io::Result<()> {
 fn check_unchanged(root: &Path, change: &FileChange) -> io::Result<()> {
     let file = root::absolute(root, &change.file);
     let is_unchanged = match &change.before {
-        None if fs::symlink_metadata(&file).is_err() => true,
-        None => match other_spelling(&file) {
-            Some(name) => {
-                let cause = format!(
-                    "this disk takes {} for the same file, so rename that first",
-                    code(&name)
-                );
-                return Err(io::Error::other(cause));
-            }
-            None => false,
-        },
+        None => fs::symlink_metadata(&file).is_err(),
         Some(before) => {
             matches!(read_regular(&file, before.len() as u64)?, Contents::Bytes(now) if now == before.as_bytes())
         }
@@ -192,36 +174,48 @@ fn check_unchanged(root: &Path, change: &FileChange) -> io::Result<()> {
     }
 }
 
-fn other_spelling(file: &Path) -> Option<String> {
-    let own = file.file_name()?.to_str()?;
-    let mut names = entries_of(file.parent()?).filter_map(|entry| entry.file_name().into_string().ok());
-    names.find(|name| name != own && spelling::is_lookalike(name, own))
+/// The name under which a disk that ignores letter case has what it finds at `place`, if that is another.
+fn other_spelling(place: &Path) -> Option<String> {
+    fs::symlink_metadata(place).ok()?;
+    let own = place.file_name()?.to_str()?;
+    let entries = fs::read_dir(place.parent()?).ok()?.flatten();
+    let names = entries.filter_map(|entry| entry.file_name().into_string().ok());
+    let mut alike: Vec<String> = names.filter(|name| spelling::is_lookalike(name, own)).collect();
+    let is_own = |name: &String| path::composed(name) == path::composed(own);
+    if alike.iter().any(is_own) { None } else { alike.pop() }
 }
 
-fn put_in_place(root: &Path, change: &FileChange, draft: Option<TempPath>) -> io::Result<()> {
-    let file = root::absolute(root, &change.file);
-    match draft {
-        None if change.removes => system::waiting_to_replace(|| fs::remove_file(&file)),
-        None => overwrite(&file, &change.after),
-        Some(draft) if change.before.is_none() => {
-            system::waiting_to_replace(moving(draft, |draft| draft.persist_noclobber(&file)))
+/// One file's last step, which is tried again while another program holds the file.
+struct Placing {
+    draft: Option<TempPath>,
+    /// Only a write in place can fail halfway.
+    is_begun: bool,
+}
+
+impl Placing {
+    fn attempt(&mut self, root: &Path, change: &FileChange) -> io::Result<()> {
+        // Whoever held it may have been saving it.
+        if !self.is_begun {
+            check_unchanged(root, change)?;
         }
-        Some(draft) => system::waiting_to_replace(moving(draft, |draft| draft.persist(&file))),
-    }
-}
-
-/// A move that can be tried again, since a failed one gives the draft back.
-fn moving(
-    draft: TempPath,
-    persist: impl Fn(TempPath) -> Result<(), PathPersistError>,
-) -> impl FnMut() -> io::Result<()> {
-    let mut unmoved = Some(draft);
-    move || {
-        let Some(Err(failure)) = unmoved.take().map(&persist) else {
-            return Ok(());
+        let file = root::absolute(root, &change.file);
+        let Some(draft) = self.draft.take() else {
+            if change.removes {
+                return fs::remove_file(&file);
+            }
+            let opened = open_to_write(&file)?;
+            self.is_begun = true;
+            return overwrite(opened, &change.after);
         };
-        unmoved = Some(failure.path);
-        Err(failure.error)
+        let beside_draft = draft.with_file_name(path::name(&change.file));
+        let moved = match change.before {
+            None => draft.persist_noclobber(beside_draft),
+            Some(_) => draft.persist(beside_draft),
+        };
+        moved.map_err(|failure| {
+            self.draft = Some(failure.path);
+            failure.error
+        })
     }
 }
 
@@ -230,13 +224,16 @@ fn restore(root: &Path, change: &FileChange) -> io::Result<()> {
     match &change.before {
         None => fs::remove_file(file),
         Some(before) if change.removes => fs::write(file, before),
-        Some(before) => overwrite(&file, before),
+        Some(before) => overwrite(system::waiting_to_write(|| open_to_write(&file))?, before),
     }
 }
 
+fn open_to_write(file: &Path) -> io::Result<fs::File> {
+    system::open_regular(file, fs::File::options().write(true))
+}
+
 /// The file is cut only afterwards, so that the old text still has its room if the new one finds none.
-fn overwrite(path: &Path, text: &str) -> io::Result<()> {
-    let mut file = system::waiting_for_lock(|| system::open_regular(path, fs::File::options().write(true)))?;
+fn overwrite(mut file: fs::File, text: &str) -> io::Result<()> {
     file.write_all(text.as_bytes())?;
     file.set_len(text.len() as u64)?;
     file.sync_all()

@@ -2,14 +2,14 @@
 
 use super::page::{Block, Cell, Page};
 use super::summary::tool_ids;
-use super::{absence, diff};
+use super::{absence, diff, reasons};
 use crate::analysis::absence::Absence;
 use crate::analysis::diff::Change;
 use crate::analysis::drift::Repeat;
 use crate::analysis::mend::Unplaced;
 use crate::analysis::mend::proof::Lack;
 use crate::analysis::mend::split::{Refusal, Split};
-use crate::analysis::mend::sync::{Conflict, Outcome, Sync};
+use crate::analysis::mend::sync::{Conflict, Obstacle, Outcome, Sync};
 use crate::loaders;
 use crate::model::words::{code, count, grouped, series, size};
 use crate::model::{Evidence, FileChange, Tool};
@@ -289,5 +289,22 @@ pub fn refusal(refusal: &Refusal, document: &str) -> String {
         ),
         Refusal::Private => format!("git ignores {document}, so its text is not moved into shared files"),
         Refusal::Generated => format!("{document} is generated: split its source, then run `whichrules sync`"),
+    }
+}
+
+pub fn obstacle(obstacle: &Obstacle, source: &Tool) -> String {
+    match obstacle {
+        Obstacle::Unresolved(first) => format!(
+            "{} resolves nothing, because of {} ({}): run `whichrules check`",
+            source.name,
+            code(&first.document.path),
+            reasons::left_out(first)
+        ),
+        Obstacle::LinkAsText(link) => format!(
+            "{} lacks some of its rules here, because {} is a link that git checked out as text: {}",
+            source.name,
+            code(link),
+            loaders::RESTORE_LINKS
+        ),
     }
 }

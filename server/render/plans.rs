@@ -2,8 +2,8 @@
 
 use std::fmt::Write;
 
+use similar::ChangeTag;
 use similar::udiff::UnifiedHunkHeader;
-use similar::{Algorithm, ChangeTag};
 
 use crate::analysis::comparison::Direction;
 use crate::analysis::plan::{Harm, HarmKind};
@@ -68,7 +68,7 @@ pub fn patch(change: &FileChange, path: &str) -> String {
         side("a", change.before.is_some()),
         side("b", !change.removes)
     );
-    for hunk in similar::group_diff_ops(similar::capture_diff_slices(Algorithm::Myers, &before, &after), CONTEXT) {
+    for hunk in similar::group_diff_ops(crate::syntax::lines::diff(&before, &after), CONTEXT) {
         let _ = writeln!(patch, "{}", UnifiedHunkHeader::new(&hunk));
         for line in hunk
             .iter()

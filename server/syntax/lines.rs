@@ -1,5 +1,8 @@
 //! Lines and columns. A line ends at LF, CRLF or a lone CR, as in LSP.
 
+use similar::DiffOp;
+use similar::algorithms::{Capture, Compact, Replace, myers};
+
 use super::Span;
 
 pub const BOM: char = '\u{feff}';
@@ -139,4 +142,11 @@ impl<'a> LineIndex<'a> {
         });
         stop.map_or(self.text.len(), |at| start + at)
     }
+}
+
+/// What turns one list of lines into the other. Naming the algorithm keeps the library's others out of the program.
+pub fn diff(old: &[&str], new: &[&str]) -> Vec<DiffOp> {
+    let mut hook = Compact::new(Replace::new(Capture::new()), old, new);
+    let Ok(()) = myers::diff(&mut hook, old, 0..old.len(), new, 0..new.len());
+    hook.into_inner().into_inner().into_ops()
 }

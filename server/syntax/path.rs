@@ -1,5 +1,9 @@
 //! Root-relative paths with `/`. The root itself is the empty string.
 
+use std::borrow::Cow;
+
+use unicode_normalization::{UnicodeNormalization, is_nfc};
+
 pub fn parent(path: &str) -> &str {
     &path[..last_separator(path).unwrap_or(0)]
 }
@@ -86,6 +90,14 @@ pub fn show_folder(folder: &str) -> String {
 pub fn ends_with_any_case(text: &str, suffix: &str) -> bool {
     let start = text.len().checked_sub(suffix.len());
     start.is_some_and(|start| text.as_bytes()[start..].eq_ignore_ascii_case(suffix.as_bytes()))
+}
+
+/// With each accent joined to its letter, as keyboards write it.
+pub fn composed(text: &str) -> Cow<'_, str> {
+    match text.is_ascii() || is_nfc(text) {
+        true => text.into(),
+        false => text.nfc().collect::<String>().into(),
+    }
 }
 
 /// Whether the last segments of `path` are `tail`.

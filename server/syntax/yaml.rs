@@ -63,7 +63,21 @@ pub fn is_block_text(text: &str, span: &Span) -> bool {
 
 /// A string in double quotes, as YAML and JSON both read it.
 pub fn quote(text: &str) -> String {
-    serde_json::Value::from(text).to_string()
+    // JSON lets these stand, and YAML refuses them or takes them for line ends.
+    let needs_escape = |character: char| {
+        matches!(
+            character,
+            '\u{7f}'..='\u{9f}' | '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}'
+        )
+    };
+    let mut quoted = String::new();
+    for character in serde_json::Value::from(text).to_string().chars() {
+        match needs_escape(character) {
+            true => quoted.push_str(&format!("\\u{:04x}", u32::from(character))),
+            false => quoted.push(character),
+        }
+    }
+    quoted
 }
 
 fn syntax_error(text: &str, within: &Span, error: &ScanError) -> SyntaxError {

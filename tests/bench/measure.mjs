@@ -10,6 +10,9 @@ import { Server } from "./server.mjs";
 const { WHICHRULES, HYPERFINE, AGNIX, SKIP = "" } = process.env;
 const [scratch, ...repositories] = process.argv.slice(2);
 const [SOURCE, RULE, AREA] = ["packages/p42/src/m0/f0.ts", ".claude/rules/r21.md", ".ai/repo/area42/README.md"];
+const MODULE = ".elowen/rules/m21.md";
+const WRONG_KEY = ["paths", "globs"];
+const BROKEN_HEADER = ['- "', '- ["'];
 const LSP = [WHICHRULES, "lsp"];
 mkdirSync(scratch, { recursive: true });
 
@@ -148,14 +151,16 @@ async function editing(server) {
     await edits(server, 200, AREA, AREA.replace("42", "43"), ["area42", "area43"]),
     "ms",
   );
-  await edits(server, 200, RULE, RULE, ["paths", "globs"]);
+  report("an edit that breaks a header", await edits(server, 500, RULE, RULE, BROKEN_HEADER), "ms");
+  report("an edit that has a module refused", await edits(server, 500, MODULE, MODULE, WRONG_KEY), "ms");
   const before = server.mebibytes("VmRSS");
-  report("an edit to that document's diagnostics", await edits(server, 10_000, RULE, RULE, ["paths", "globs"]), "ms");
+  report("an edit to that document's diagnostics", await edits(server, 10_000, RULE, RULE, WRONG_KEY), "ms");
   report("memory gained over those 10,000 edits", server.mebibytes("VmRSS") - before, "MiB");
   server.open("AGENTS.md");
   while ((await server.about("codeLens", "AGENTS.md")).length < 2) await setTimeout(20);
+  // The search for copies follows a pause in the typing.
+  await setTimeout(2000);
   report("the server's peak memory in all", server.mebibytes("VmHWM"), "MiB");
-  await setTimeout(500);
   const busy = server.cpuMilliseconds();
   await setTimeout(5000);
   report("CPU time in five idle seconds", server.cpuMilliseconds() - busy, "ms");
@@ -177,7 +182,8 @@ if (repositories.length === 0) {
     report("its check", timed(root, `'${AGNIX}/agnix' .`), "ms", figures["the floor, rg --files"], "the floor");
     await withServer([`${AGNIX}/agnix-lsp`], root, async (server) => {
       await setTimeout(5000);
-      report("an edit to that document's diagnostics", await edits(server, 500, RULE, RULE, ["paths", "globs"]), "ms");
+      report("an edit to that document's diagnostics", await edits(server, 500, RULE, RULE, WRONG_KEY), "ms");
+      report("an edit that breaks a header", await edits(server, 500, RULE, RULE, BROKEN_HEADER), "ms");
       report("its server's peak memory", server.mebibytes("VmHWM"), "MiB");
     });
   }

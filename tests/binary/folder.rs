@@ -29,7 +29,11 @@ impl Ran {
 impl Folder {
     /// An empty folder, outside git, with an awkward name.
     pub fn plain() -> Self {
-        let guard = tempfile::tempdir().unwrap();
+        // On Windows the usual place lies in the user's profile, whose own rules would count as above the root.
+        let guard = match std::env::var("SystemDrive") {
+            Ok(drive) if cfg!(windows) => tempfile::tempdir_in(format!("{drive}\\")).unwrap(),
+            _ => tempfile::tempdir().unwrap(),
+        };
         let real = guard.path().canonicalize().unwrap();
         let outer = PathBuf::from(real.to_str().unwrap().trim_start_matches(r"\\?\"));
         let root = outer.join("my café [id]");

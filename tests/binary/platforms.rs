@@ -83,6 +83,10 @@ fn links_checked_out_as_text_are_named_and_count_as_no_change() {
             "{command}"
         );
     }
+    folder.commit();
+    folder.write("AGENTS.md", "Other rules.\n").commit();
+    let between_commits = folder.run("diff --base HEAD~ --head HEAD --tool claude").stdout;
+    assert!(between_commits.contains("Other rules."), "{between_commits}");
     for link in [".claude/skills/ship", "CLAUDE.md"] {
         let ran = folder.run("sync --from codex --to claude --force");
         assert!(
@@ -93,6 +97,86 @@ fn links_checked_out_as_text_are_named_and_count_as_no_change() {
         );
         assert_eq!(folder.read("CLAUDE.md"), "AGENTS.md");
         folder.git(&format!("rm -q {link}"));
+    }
+}
+
+#[test]
+fn a_link_as_text_is_one_finding_where_a_tool_looks_and_none_elsewhere() {
+    let links = [
+        ".claude/settings.json",
+        ".claude/skills/s/SKILL.md",
+        ".cursor/rules/r.mdc",
+    ];
+    let folder = Folder::repository();
+    folder
+        .write("shared/a.md", "Text.\n")
+        .write(".github/copilot-instructions.md", "Text.\n");
+    for link in links {
+        folder.link_as_text(link, &("../".repeat(link.matches('/').count()) + "shared/a.md"));
+    }
+    folder
+        .link_as_text(".claude/scripts", "../shared")
+        .link_as_text(".github/actions/build", "../../shared");
+    assert_eq!(folder.problems(), links.map(|link| format!("never-loaded {link}")));
+}
+
+#[test]
+fn sync_takes_no_link_as_text_for_its_source() {
+    for (link, target) in [(".claude/rules", "../rules"), ("CLAUDE.md", "rules/r.md")] {
+        let folder = Folder::repository();
+        folder.write("rules/r.md", module("src/**")).link_as_text(link, target);
+        let ran = folder.run("sync --from claude --to kiro");
+        assert!(
+            ran.status == 2 && ran.stderr.contains(&format!("`{link}` is a link")),
+            "{}",
+            ran.stderr
+        );
+    }
+}
+
+#[test]
+fn a_new_file_keeps_clear_of_one_in_another_case() {
+    let folder = Folder::repository();
+    folder
+        .write("src/a.ts", "")
+        .write(RULE, module("src/**"))
+        .write(".cursor/rules/R.mdc", "---\nglobs: b/**\n---\nMine.\n");
+    assert_eq!(folder.run(SYNC).status, 0);
+    let files: Vec<_> = folder.files_below(".cursor").into_keys().collect();
+    assert_eq!(files, [".cursor/rules/R.mdc", ".cursor/rules/r-2.mdc"]);
+}
+
+#[test]
+#[cfg(any(windows, target_os = "macos"))] // A disk that ignores letter case
+fn a_path_is_found_in_another_case_and_nothing_is_written_through_one() {
+    let folder = Folder::repository();
+    folder
+        .write("src/a.ts", "")
+        .write(RULE, module("src/**"))
+        .write(".Cursor/keep", "");
+    assert_eq!(
+        folder.run("resolve SRC/A.ts --format json").json()["results"][0]["path"],
+        "src/a.ts"
+    );
+    let said = folder.run(SYNC).stderr;
+    assert!(said.contains("takes `.Cursor` for the same name"), "{said}");
+}
+
+#[test]
+#[cfg(target_os = "macos")]
+fn a_pattern_matches_however_its_accents_are_encoded() {
+    for written in ["caf\u{e9}", "cafe\u{301}"] {
+        let folder = Folder::repository();
+        folder
+            .write("cafe\u{301}/a.ts", "")
+            .write(RULE, module(&format!("{written}/**")));
+        assert!(
+            folder
+                .run(&format!("show {written}/a.ts"))
+                .stdout
+                .contains("A rule for")
+        );
+        assert_eq!(folder.problems(), [""; 0]);
     }
 }
 
@@ -168,8 +252,8 @@ mod windows {
     }
 
     #[test]
-    fn a_path_is_found_with_backslashes_and_in_another_case() {
-        let found = project().run(r"resolve SRC\A.ts --format json").json();
+    fn a_path_is_found_with_backslashes() {
+        let found = project().run(r"resolve src\a.ts --format json").json();
         assert_eq!(found["results"][0]["path"], "src/a.ts");
     }
 
@@ -178,17 +262,25 @@ mod windows {
         let (folder, deep) = (project(), "a-folder-with-a-long-name/".repeat(12));
         folder.write(&format!("{deep}CLAUDE.md"), "Deep.");
         assert!(folder.run(&format!("show {deep}a.ts")).stdout.contains("Deep."));
+        folder
+            .write(&format!("{deep}src/a.ts"), "")
+            .write(&format!("{deep}{RULE}"), WRONG);
+        let said = folder.run("check --fix").stderr;
+        assert!(folder.read(&format!("{deep}{RULE}")).contains("paths"), "{said}");
     }
 
     #[test]
-    fn a_file_is_not_created_over_one_in_another_case() {
+    fn the_server_reads_a_locked_file_once_it_is_free() {
         let folder = project();
-        folder
-            .write(RULE, module("src/**"))
-            .write(".cursor/rules/R.mdc", "---\nglobs: b/**\n---\nMine.\n");
-        let ran = folder.run(SYNC);
-        assert!(ran.stderr.contains("takes `R.mdc` for the same file"), "{}", ran.stderr);
-        assert!(folder.read(".cursor/rules/R.mdc").contains("Mine."));
+        let held = File::options()
+            .read(true)
+            .share_mode(0)
+            .open(folder.root.join(RULE))
+            .unwrap();
+        let mut client = Client::start_with(folder.command(), &folder.root, json!({}));
+        client.expect_problems(&[format!("unreadable {RULE}")]);
+        drop(held);
+        client.expect_problems(&[format!("unknown-key {RULE}")]);
     }
 
     #[test]

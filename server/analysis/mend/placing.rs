@@ -197,8 +197,14 @@ impl<'a> Placer<'a> {
 
     /// Some disks take names that differ only in case for one.
     fn free_name(&self, folder: &str, name: &str, ending: &str) -> String {
+        let has_lookalike = |file: &str| {
+            let other = self.view.lookalike(file);
+            other.is_some_and(|other| path::name(&other.path) != path::name(file))
+        };
         let is_free = |file: &String| {
-            !(self.is_reserved)(file) && !self.drafts.keys().any(|other| other.eq_ignore_ascii_case(file))
+            !(self.is_reserved)(file)
+                && !has_lookalike(file)
+                && !self.drafts.keys().any(|other| other.eq_ignore_ascii_case(file))
         };
         let numbered = (2..).map(|number| format!("{folder}/{name}-{number}{ending}"));
         let first = format!("{folder}/{name}{ending}");
@@ -261,7 +267,17 @@ pub fn slug(text: &str) -> String {
     match &slug[..slug.floor_char_boundary(80)] {
         // On some disks these would be a folder's own file.
         name @ ("agents" | "claude" | "gemini" | "readme" | "copilot-instructions") => format!("from-{name}"),
+        name if is_device(name) => format!("from-{name}"),
         "" => "rules".into(),
         name => name.into(),
     }
+}
+
+/// Windows has no file of such a name, whatever its extension.
+fn is_device(name: &str) -> bool {
+    let is_port = matches!(
+        name.as_bytes(),
+        [b'c', b'o', b'm', b'1'..=b'9'] | [b'l', b'p', b't', b'1'..=b'9']
+    );
+    is_port || ["con", "prn", "aux", "nul"].contains(&name)
 }

@@ -289,12 +289,15 @@ impl Splitter<'_> {
             &self.unit.home,
             &file,
         );
-        self.wanted.insert(
-            file.clone(),
-            earlier.map_or(saved_like(&text, self.line_ending), |source| {
-                appended(&source.text, &text)
-            }),
-        );
+        // A run that was killed may have got this far.
+        let there = prints::of(self.view, &file);
+        if self.passages.is_empty() || self.passages.iter().any(|passage| there.find(*passage).is_none()) {
+            let whole = match earlier {
+                Some(source) => appended(&source.text, &text),
+                None => saved_like(&text, self.line_ending),
+            };
+            self.wanted.insert(file.clone(), whole);
+        }
         self.holders.insert(file.clone());
         let stage = self.stage();
         let reads_it = |reader: &Reader| {

@@ -89,3 +89,30 @@ fn a_place_that_git_ignores_takes_force() {
     let sample = shop("CLAUDE.md").file(".gitignore", ".claude/\n");
     assert!(plan(&sample, "CLAUDE.md", "**/*.sql").unwrap().needs_force());
 }
+
+#[test]
+fn a_second_run_completes_one_that_was_killed_before_the_source_shrank() {
+    for (glob, sample) in [
+        ("src/**", shop("CLAUDE.md").files("src/CLAUDE.md")),
+        ("src/**", shop("CLAUDE.md")),
+        ("**/*.sql", shop("CLAUDE.md")),
+    ] {
+        let done = sample
+            .clone()
+            .changed(&plan(&sample, "CLAUDE.md", glob).unwrap().changes);
+        let killed = done.clone().file("CLAUDE.md", ROOT);
+        let rest = plan(&killed, "CLAUDE.md", glob).unwrap().changes;
+        assert_eq!(
+            rest.iter().map(|change| &change.after).collect::<Vec<_>>(),
+            [&done.text("CLAUDE.md")]
+        );
+    }
+}
+
+#[test]
+fn no_new_file_has_a_name_that_windows_reserves() {
+    assert_eq!(
+        ["Aux", "COM1", "Console"].map(super::placing::slug),
+        ["from-aux", "from-com1", "console"]
+    );
+}

@@ -12,7 +12,7 @@ use crate::analysis::absence::chain_for;
 use crate::analysis::diff::{Cause, Change, Kind};
 use crate::analysis::drift::Repeat;
 use crate::analysis::inventory::Inventory;
-use crate::analysis::{detect, generated, plan};
+use crate::analysis::{detect, generated, plan, text_links};
 use crate::loaders::{self, Loader};
 use crate::model::{Document, Exclusion, FileChange, NamedPath, RealPath, Tool};
 use crate::project::{Edits, ToolChoice, View};
@@ -49,12 +49,22 @@ pub struct Outcome {
 /// The text that each file is to have, or none.
 type Wanted = BTreeMap<RealPath, Option<String>>;
 
-/// Fails with the source's first problem, where it resolves nothing: its copies must not be taken for obsolete.
-pub fn sync(view: &Rc<View>, from: &'static dyn Loader, to: &[&'static dyn Loader]) -> Result<Sync, Exclusion> {
+/// Why the source's rules cannot be known. Their copies must not be taken for obsolete then.
+pub enum Obstacle {
+    /// The source resolves nothing, and this is its first problem.
+    Unresolved(Exclusion),
+    LinkAsText(String),
+}
+
+pub fn sync(view: &Rc<View>, from: &'static dyn Loader, to: &[&'static dyn Loader]) -> Result<Sync, Obstacle> {
     let (view, mut targets) = (with_tools(view, to.iter().copied().chain([from])), to.to_vec());
     let at_root = chain_for(&view, from, "any");
     if let Some(first) = at_root.excluded.into_iter().next().filter(|_| !at_root.valid) {
-        return Err(first);
+        return Err(Obstacle::Unresolved(first));
+    }
+    let mut links = view.links_as_text().into_iter();
+    if let Some(link) = links.find(|link| text_links::is_in_the_way(&view, from, link)) {
+        return Err(Obstacle::LinkAsText(link));
     }
     // Those whose files others read too come first.
     targets.sort_by_key(|loader| {

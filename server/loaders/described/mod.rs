@@ -94,6 +94,14 @@ impl Loader for Description {
         catalog::resolve(view, self, query)
     }
 
+    fn rule_folders(&self) -> Vec<&'static str> {
+        let paths = |source: &Source| match source {
+            Source::Rules(_, folders) => folders.iter().map(|folder| folder.path).collect(),
+            _ => Vec::new(),
+        };
+        self.sources.iter().flat_map(paths).collect()
+    }
+
     fn skill_folders(&self) -> Vec<&'static str> {
         let for_skills =
             |shelf: &&Shelf| shelf.format.kind == Kind::Skill && !matches!(shelf.place, ShelfPlace::Personal(_));

@@ -72,6 +72,10 @@ impl Loader for Majordomus {
             .any(|context| !context.tracks.items.is_empty())
     }
 
+    fn rule_folders(&self) -> Vec<&'static str> {
+        vec![TOP]
+    }
+
     fn detected_by(&self) -> String {
         "`.ai/manifest.yaml`, or a context document in `.ai/`".into()
     }

@@ -1,5 +1,6 @@
 //! The work that nobody asked for: taking in changes on disk, and catching up with them in short steps.
 
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use super::Workspace;
@@ -13,16 +14,15 @@ use crate::project::{Pace, root};
 
 /// A burst of events, as from a checkout, is taken in at once after this long.
 const SETTLING: Duration = Duration::from_millis(20);
+const LOCK_PATIENCE: Duration = Duration::from_secs(1);
 /// How often an idle server makes sure that its roots are still the same folders.
 const ROOT_PATROL: Duration = Duration::from_secs(2);
 
 impl Workspace {
     pub fn notice(&mut self, notice: Notice) {
         match notice {
-            Notice::Changed(paths) => {
-                self.changed.extend(paths);
-                self.changes_due.get_or_insert_with(|| Instant::now() + SETTLING);
-            }
+            Notice::Changed(paths) => self.look_again(paths, SETTLING),
+            Notice::Locked(paths) => self.look_again(paths, LOCK_PATIENCE),
             Notice::Overflow => self.rescan_due = Some(Instant::now() + SETTLING),
             Notice::Unwatched(reason) if !std::mem::replace(&mut self.lacks_watches, true) => {
                 self.say(Outgoing::Warning(format!(
@@ -37,6 +37,12 @@ impl Workspace {
                 }
             }
         }
+    }
+
+    fn look_again(&mut self, paths: Vec<PathBuf>, within: Duration) {
+        self.changed.extend(paths);
+        let due = Instant::now() + within;
+        self.changes_due = Some(self.changes_due.map_or(due, |earlier| earlier.min(due)));
     }
 
     fn reopen_replaced_projects(&mut self) {

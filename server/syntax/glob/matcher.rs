@@ -46,6 +46,7 @@ impl Glob {
 
     /// This very path, whatever characters it holds.
     pub(super) fn exactly(path: &str, ignore_case: bool) -> Self {
+        let path = &*as_listed(path);
         Self {
             written_prefix: path.to_owned(),
             prefix: if ignore_case {
@@ -67,7 +68,7 @@ impl Glob {
     }
 
     pub fn new(pattern: &str, dialect: Dialect) -> Self {
-        let ignore_case = dialect.ignore_case;
+        let (pattern, ignore_case) = (&*as_listed(pattern), dialect.ignore_case);
         let written = tokenize(pattern, dialect);
         if !ignore_case || !may_have_capitals(pattern) {
             return Self {
@@ -181,6 +182,14 @@ impl PartialEq for Glob {
     fn eq(&self, other: &Self) -> bool {
         (&self.prefix, &self.middle, &self.suffix) == (&other.prefix, &other.middle, &other.suffix)
             && (self.ignore_case, self.folders_only) == (other.ignore_case, other.folders_only)
+    }
+}
+
+/// On macOS every name is listed with its accents composed, however it is stored.
+fn as_listed(pattern: &str) -> Cow<'_, str> {
+    match cfg!(target_os = "macos") {
+        true => crate::syntax::path::composed(pattern),
+        false => pattern.into(),
     }
 }
 
