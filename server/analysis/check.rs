@@ -61,7 +61,8 @@ fn shown(view: &View, diagnostics: impl IntoIterator<Item = Diagnostic>) -> Find
 
 /// One document at a time, since one folder may hold thousands.
 fn prepare_rot(view: &View, inventory: &Inventory, pace: &Pace) -> Result<(), Paused> {
-    if pace.is_unhurried() {
+    // A keystroke leaves the patterns' verdicts standing, and then there is too little left to do in steps.
+    if pace.is_unhurried() || rot::globs::is_prepared(view) {
         return Ok(());
     }
     for report in inventory

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{detect, personal};
 use crate::loaders::{self, Survey};
@@ -228,13 +228,14 @@ impl Inventory {
 
     /// Faults that no one folder shows.
     pub fn cross_check(&self, view: &View) -> Vec<Diagnostic> {
+        let mut by_tool = FxHashMap::<&str, Vec<&Document>>::default();
+        for document in self.documents() {
+            by_tool.entry(document.tool.id).or_default().push(document);
+        }
         let mut found = Vec::new();
         for loader in loaders::ALL {
-            let mut own = self
-                .documents()
-                .map(Rc::as_ref)
-                .filter(|document| document.tool == loader.tool());
-            found.extend(loader.cross_check(view, &mut own));
+            let own = by_tool.remove(loader.tool().id).unwrap_or_default();
+            found.extend(loader.cross_check(view, &own));
         }
         found
     }

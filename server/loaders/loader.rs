@@ -130,7 +130,7 @@ pub trait Loader: Sync {
 
     /// Faults that take more than one folder's survey to see: between unrelated folders, or against git's index.
     /// They are kept out of surveys, which a lens waits for.
-    fn cross_check(&'static self, _view: &View, _documents: &mut dyn Iterator<Item = &Document>) -> Vec<Diagnostic> {
+    fn cross_check(&'static self, _view: &View, _documents: &[&Document]) -> Vec<Diagnostic> {
         Vec::new()
     }
 

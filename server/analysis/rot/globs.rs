@@ -114,7 +114,12 @@ struct Suspects {
 
 fn suspects_in(view: &View, folder: &str) -> Vec<LonePattern> {
     let mut suspects = Vec::new();
-    for document in &inventory::folder_report(view, folder).documents {
+    let report = inventory::folder_report(view, folder);
+    for document in report
+        .documents
+        .iter()
+        .filter(|document| document.scope.patterns().is_some())
+    {
         suspects.extend(suspects_of(view, document).iter().map(|(_, lone)| lone.clone()));
     }
     suspects
@@ -167,11 +172,13 @@ fn verdicts(view: &View, _: &str) -> FxHashMap<LonePattern, bool> {
         .collect()
 }
 
+pub fn is_prepared(view: &View) -> bool {
+    view.knows("", verdicts)
+}
+
 pub fn prepare(view: &View, pace: &Pace) -> Result<(), Paused> {
-    if !view.knows("", verdicts) {
-        search(view, pace)?;
-        view.memo("", verdicts);
-    }
+    search(view, pace)?;
+    view.memo("", verdicts);
     Ok(())
 }
 

@@ -132,7 +132,7 @@ impl Loader for Description {
         personal::is_users_folder(view, self)
     }
 
-    fn cross_check(&'static self, view: &View, documents: &mut dyn Iterator<Item = &Document>) -> Vec<Diagnostic> {
+    fn cross_check(&'static self, view: &View, documents: &[&Document]) -> Vec<Diagnostic> {
         survey::cross_check(view, self, documents)
     }
 

@@ -57,19 +57,12 @@ pub fn of_folder(view: &View, description: &'static Description, folder: &str) -
     as_sure_as_known(description, Survey { documents, diagnostics })
 }
 
-pub fn cross_check(
-    view: &View,
-    description: &'static Description,
-    documents: &mut dyn Iterator<Item = &Document>,
-) -> Vec<Diagnostic> {
-    let (mut is_in_use, mut has_cards, mut diagnostics) = (false, false, Vec::new());
-    for document in documents {
-        (is_in_use, has_cards) = (true, has_cards || document.card.is_some());
-    }
-    if has_cards {
+pub fn cross_check(view: &View, description: &'static Description, documents: &[&Document]) -> Vec<Diagnostic> {
+    let mut diagnostics = Vec::new();
+    if documents.iter().any(|document| document.card.is_some()) {
         diagnostics.extend_from_slice(&view.memo_for(description, "", listing::findings));
     }
-    if is_in_use
+    if !documents.is_empty()
         && (description.unique_by.is_some()
             || description
                 .sources

@@ -139,8 +139,7 @@ impl Loader for Majordomus {
         conditions
     }
 
-    fn cross_check(&'static self, view: &View, documents: &mut dyn Iterator<Item = &Document>) -> Vec<Diagnostic> {
-        let documents: Vec<_> = documents.collect();
+    fn cross_check(&'static self, view: &View, documents: &[&Document]) -> Vec<Diagnostic> {
         let mut found = ids::duplicates(documents.iter().copied(), schemas::CONTEXT_IDS, RESOLVES_NOTHING);
         if !documents.is_empty() {
             found.extend_from_slice(&view.memo("", tracks::advice_for_tree));

@@ -64,8 +64,8 @@ pub fn sync_action(subject: &Subject, range: Range) -> Option<CodeAction> {
 
 pub fn source_lenses(subject: &Subject) -> Vec<CodeLens> {
     const MOST: usize = 4;
-    let documents = inventory::documents_at(subject.view(), &subject.target.path);
-    let found = documents.first().and_then(|document| stamp::find(document.text()));
+    let is_document = || !inventory::documents_at(subject.view(), &subject.target.path).is_empty();
+    let found = generated::stamp_of(subject.view(), &subject.target.path).filter(|_| is_document());
     let lens = |source: &String| {
         let uri = subject.project.uri(source).filter(|_| subject.view().has(source))?;
         let arguments = vec![json!(uri.as_str()), json!(1)];
