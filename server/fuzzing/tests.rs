@@ -25,7 +25,13 @@ fn every_target_holds_on_an_ordinary_rule() {
 
 #[test]
 fn what_the_fuzzer_found_stays_mended() {
-    for (target, input) in [("yaml", "a\u{7f}b"), ("yaml", "\u{85}\u{2028}\u{feff}\u{ffff}")] {
+    let findings = [
+        ("yaml", "a\u{7f}b"),
+        ("yaml", "\u{85}\u{2028}\u{feff}\u{ffff}"),
+        ("stamp", "\u{feff}Text."),
+        ("uri", "a:"),
+    ];
+    for (target, input) in findings {
         run(target, input);
     }
 }

@@ -58,7 +58,7 @@ impl System {
 
 /// By itself, `C:` is the working folder on that drive.
 fn with_top_folder(on_drive: &str) -> String {
-    match on_drive.ends_with(':') {
+    match on_drive.len() == "C:".len() {
         true => format!("{on_drive}/"),
         false => on_drive.to_owned(),
     }

@@ -36,7 +36,8 @@ pub struct Stamped {
 impl Stamp {
     /// The whole file.
     pub fn apply(&self, header: &str, body: &str) -> String {
-        format!("{header}{}\n\n{body}", self.line(&sum([header, body])))
+        let after = format!("\n\n{body}");
+        [header, &self.line(&sum([header, &after])), &after].concat()
     }
 
     fn line(&self, sum: &str) -> String {
