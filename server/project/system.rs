@@ -76,10 +76,16 @@ fn usual_spelling(verbatim: &str) -> Option<String> {
 }
 
 /// A folder's path in the spelling that may be of any length, for a library that hands it straight to Windows.
-pub fn unlimited(folder: &Path) -> io::Result<PathBuf> {
-    match cfg!(windows) {
-        true => fs::canonicalize(folder),
-        false => Ok(folder.to_owned()),
+pub fn unlimited(real: &Path) -> PathBuf {
+    let verbatim = real.to_str().filter(|_| cfg!(windows)).map(verbatim_spelling);
+    verbatim.map_or_else(|| real.to_owned(), PathBuf::from)
+}
+
+fn verbatim_spelling(usual: &str) -> String {
+    match usual.strip_prefix(r"\\") {
+        Some(rest) if rest.starts_with(r"?\") => usual.to_owned(),
+        Some(share) => format!(r"\\?\UNC\{share}"),
+        None => format!(r"\\?\{usual}"),
     }
 }
 
@@ -123,7 +129,17 @@ fn retrying<T>(
 
 #[cfg(test)]
 mod tests {
-    use super::usual_spelling;
+    use super::{usual_spelling, verbatim_spelling};
+
+    #[test]
+    fn the_prefix_can_be_put_back() {
+        for verbatim in [r"\\?\C:\app", r"\\?\UNC\server\share", r"\\?\Volume{1}\app"] {
+            assert_eq!(
+                verbatim_spelling(&usual_spelling(verbatim).unwrap_or(verbatim.into())),
+                verbatim
+            );
+        }
+    }
 
     #[test]
     fn drives_and_shares_lose_their_prefix() {

@@ -129,14 +129,14 @@ fn draft(root: &Path, change: &FileChange, created_folders: &mut Vec<PathBuf>) -
         }
         create_folders(folder, created_folders)?;
         // Opened as any new file is, so that it gets the usual mode.
-        builder.make_in(system::unlimited(folder)?, |path| fs::File::create_new(path))?
+        builder.make_in(system::unlimited(folder), |path| fs::File::create_new(path))?
     } else {
         protection(root, &change.file).map_or(Ok(()), Err)?;
         // A new file under one name would part it from its other hard links.
         if system::facts(&file)?.names > 1 {
             return Ok(None);
         }
-        let draft = match builder.tempfile_in(system::unlimited(folder)?) {
+        let draft = match builder.tempfile_in(system::unlimited(folder)) {
             Err(error) if error.kind() == io::ErrorKind::PermissionDenied => return Ok(None),
             draft => draft?,
         };

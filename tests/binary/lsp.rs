@@ -118,11 +118,9 @@ fn changes_on_disk_count_with_no_help_from_the_editor() {
     let folder = Folder::repository();
     let mut client = Client::start(&folder);
     client.next("workspace/codeLens/refresh");
-    folder.write("app/.elowen/rules/deep/m.md", BAD);
-    client.expect_problems(&["unknown-key app/.elowen/rules/deep/m.md"]);
-    client.next("workspace/codeLens/refresh");
-    fs::rename(folder.root.join("app"), folder.root.join("web")).unwrap();
+    folder.write("web/.elowen/rules/deep/m.md", BAD);
     client.expect_problems(&["unknown-key web/.elowen/rules/deep/m.md"]);
+    client.next("workspace/codeLens/refresh");
     folder.write("web/.elowen/rules/deep/m.md", module("**"));
     client.expect_problems(CLEAN);
     folder
@@ -133,6 +131,17 @@ fn changes_on_disk_count_with_no_help_from_the_editor() {
     folder.write("docs/gone.md", "Back.").write(".gitignore", "");
     client.expect_problems(&["unknown-key web/.elowen/rules/deep/m.md"]);
     fs::remove_dir_all(folder.root.join("web")).unwrap();
+    client.expect_problems(CLEAN);
+}
+
+#[test]
+fn a_renamed_folder_is_still_watched() {
+    let folder = Folder::repository();
+    let mut client = Client::start(folder.write("app/.elowen/rules/deep/m.md", BAD));
+    client.expect_problems(&["unknown-key app/.elowen/rules/deep/m.md"]);
+    fs::rename(folder.root.join("app"), folder.root.join("web")).unwrap();
+    client.expect_problems(&["unknown-key web/.elowen/rules/deep/m.md"]);
+    folder.write("web/.elowen/rules/deep/m.md", module("**"));
     client.expect_problems(CLEAN);
 }
 

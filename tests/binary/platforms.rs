@@ -155,7 +155,7 @@ fn a_path_is_found_in_another_case_and_nothing_is_written_through_one() {
         .write(RULE, module("src/**"))
         .write(".Cursor/keep", "");
     assert_eq!(
-        folder.run("resolve SRC/A.ts --format json").json()["results"][0]["path"],
+        folder.run("resolve SRC/A.ts --format json").json()["results"][0]["real_path"],
         "src/a.ts"
     );
     let said = folder.run(SYNC).stderr;

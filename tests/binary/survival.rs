@@ -49,6 +49,18 @@ fn a_deleted_and_recreated_root() {
     command.current_dir(&folder.outer);
     let mut client = Client::start_with(command, &folder.root, json!({}));
     client.expect_problems(&["unknown-key .elowen/rules/bad.md"]);
+    // Git's objects are read-only, which stops a deletion under Wine.
+    for object in folder
+        .files_below(".git/objects")
+        .keys()
+        .map(|file| folder.root.join(file))
+    {
+        fs::set_permissions(
+            object,
+            fs::metadata(folder.root.join("AGENTS.md")).unwrap().permissions(),
+        )
+        .unwrap();
+    }
     fs::remove_dir_all(&folder.root).unwrap();
     client.expect_problems(&[""; 0]);
     client.eventually(|_| fs::rename(&other.root, &folder.root).is_ok(), true);
