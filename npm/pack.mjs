@@ -1,5 +1,6 @@
 // Writes one of the npm packages as a tarball, at the crate's version.
 // Usage: node npm/pack.mjs FOLDER                     the launcher, `whichrules`
+//        node npm/pack.mjs FOLDER --only PLATFORM     the same, asking for no other platform's package
 //        node npm/pack.mjs FOLDER PROGRAM PLATFORM    the program, as in `whichrules-linux-x64`
 import { execSync } from "node:child_process";
 import { chmodSync, copyFileSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
@@ -16,8 +17,11 @@ const crate = readFileSync(path.join(repository, "Cargo.toml"), "utf8");
 const ofCrate = (key) => crate.match(new RegExp(`^${key} = "(.*)"`, "m"))?.[1];
 const common = { version: ofCrate("version"), license: ofCrate("license") };
 
-/** @returns {Package} */
-function launcher() {
+/**
+ * @param {string[]} platforms
+ * @returns {Package}
+ */
+function launcher(platforms) {
   return {
     manifest: {
       name: "whichrules",
@@ -25,7 +29,7 @@ function launcher() {
       description: ofCrate("description"),
       bin: { whichrules: "launcher.mjs" },
       engines: { node: ">=18" },
-      optionalDependencies: Object.fromEntries(PLATFORMS.map((platform) => [`whichrules-${platform}`, common.version])),
+      optionalDependencies: Object.fromEntries(platforms.map((platform) => [`whichrules-${platform}`, common.version])),
     },
     files: {
       "launcher.mjs": "npm/launcher.mjs",
@@ -83,7 +87,9 @@ function pack({ manifest, files, executable }, destination) {
 
 const [destination, program, platform = ""] = process.argv.slice(2);
 if (destination === undefined || (program !== undefined && !PLATFORMS.includes(platform))) {
-  console.error(`Usage: node npm/pack.mjs FOLDER [PROGRAM ${PLATFORMS.join("|")}]`);
+  console.error(`Usage: node npm/pack.mjs FOLDER [PROGRAM|--only ${PLATFORMS.join("|")}]`);
   process.exit(2);
 }
-pack(program === undefined ? launcher() : forPlatform(program, platform), destination);
+if (program === undefined) pack(launcher(PLATFORMS), destination);
+else if (program === "--only") pack(launcher([platform]), destination);
+else pack(forPlatform(program, platform), destination);

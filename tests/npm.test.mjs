@@ -12,15 +12,19 @@ const SOURCE = "src/api/users.ts";
 const PLATFORM = `${process.platform}-${process.arch}`;
 const project = createProject();
 
-const pack = (...program) =>
-  execFileSync("node", [path.join(repository, "npm/pack.mjs"), project.scratch, ...program], {
+const packInto = ({ scratch }, ...words) =>
+  execFileSync("node", [path.join(repository, "npm/pack.mjs"), scratch, ...words], {
     encoding: "utf8",
   }).trim();
 
-function install({ root, write, scratch }, ...tarballs) {
-  write("package.json", "{}");
+function npm({ root, scratch }, ...words) {
   const options = ["--offline", "--silent", "--no-audit", "--cache", path.join(scratch, "npm-cache")];
-  execFileSync("npm", ["install", "--save-dev", ...options, ...tarballs], { cwd: root });
+  execFileSync("npm", [...words, ...options], { cwd: root });
+}
+
+function install(into, ...tarballs) {
+  into.write("package.json", "{}");
+  npm(into, "install", "--save-dev", ...tarballs);
 }
 
 const npx = ({ root, scratch }, words, input) =>
@@ -31,8 +35,9 @@ const npx = ({ root, scratch }, words, input) =>
     env: { ...process.env, XDG_CACHE_HOME: scratch },
   });
 
-const launcher = pack();
-install(project, launcher, pack(process.env.WHICHRULES, PLATFORM));
+const launcher = packInto(project);
+const program = packInto(project, process.env.WHICHRULES, PLATFORM);
+install(project, launcher, program);
 
 test("npx passes on the output and the exit status", () => {
   const resolved = npx(project, ["resolve", SOURCE]);
@@ -65,10 +70,10 @@ test("stopping the launcher stops the server", async () => {
   const server = new Server([path.join(project.root, "node_modules/.bin/whichrules"), "lsp"], project.root);
   await server.start();
   const { pid } = server.process;
-  const program = Number(readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8"));
+  const child = Number(readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8"));
   server.process.kill();
   assert.deepEqual(await once(server.process, "exit"), [null, "SIGTERM"]);
-  assert.throws(() => process.kill(program, 0), /ESRCH/);
+  assert.throws(() => process.kill(child, 0), /ESRCH/);
 });
 
 test("no package runs a script when it is installed, and the launcher ships the schema", () => {
@@ -85,4 +90,11 @@ test("without its platform's package, the launcher names it and the remedy", () 
   const { status, stdout, stderr } = npx(bare, ["check"]);
   assert.deepEqual([status, stdout], [2, ""]);
   assert.match(stderr, new RegExp(`whichrules-${PLATFORM}.*--omit=optional`));
+});
+
+test("a launcher for one platform leaves a lock file that npm ci takes", () => {
+  const team = createProject();
+  install(team, packInto(team, "--only", PLATFORM), program);
+  npm(team, "ci");
+  assert.equal(npx(team, ["resolve", SOURCE]).status, 0);
 });

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{detect, personal};
 use crate::loaders::{self, Survey};
-use crate::model::{Diagnostic, Document, Filters, Severity};
+use crate::model::{Diagnostic, Document, Filters, Kind, Severity, Tool};
 use crate::project::{Pace, Paused, View};
 use crate::syntax::path;
 
@@ -224,6 +224,17 @@ impl Inventory {
     /// A file appears once for each tool that looks at it.
     pub fn documents(&self) -> impl Iterator<Item = &Rc<Document>> {
         self.reports.iter().flat_map(|report| &report.documents)
+    }
+
+    /// How many rules none of these tools loads by itself: they wait to be asked for, or they are faulty.
+    pub fn idle_rules(&self, is_wanted: impl Fn(&Tool) -> bool) -> usize {
+        let rules = self
+            .documents()
+            .filter(|document| document.kind == Kind::Rule && is_wanted(document.tool));
+        let (working, idle): (Vec<_>, Vec<_>) = rules.partition(|rule| rule.loads() && !rule.has_misread_patterns());
+        let [working, idle] =
+            [working, idle].map(|rules| BTreeSet::from_iter(rules.into_iter().map(|rule| &rule.real)));
+        idle.difference(&working).count()
     }
 
     /// Faults that no one folder shows.

@@ -26,9 +26,12 @@ pub enum Fate<'a> {
     Hooked(&'a Entry),
 }
 
-/// By path. Letter case and the places where lines break play no part.
+/// By path. Letter case, emphasis, code marks and the places where lines break play no part.
 pub fn search<'a>(view: &View, answer: &'a Answer, words: &str) -> Vec<Found<'a>> {
-    let plain = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
+    let plain = |text: &str| {
+        let bare = text.replace(['`', '*'], "").to_lowercase();
+        bare.split_whitespace().collect::<Vec<_>>().join(" ")
+    };
     let words = plain(words);
     let inventory = Inventory::take(view, [answer.target.folder()]);
     let in_chains = answer

@@ -92,7 +92,7 @@ pub fn run(options: &CheckOptions, out: &mut Output) -> Outcome {
                     .iter()
                     .any(|found| found.fix.as_ref().is_some_and(|fix| fix.certain));
             let fixes = if can_fix {
-                " `--fix` mends what has one plain meaning."
+                " `--fix` mends those with one clear remedy."
             } else {
                 ""
             };

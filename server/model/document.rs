@@ -180,6 +180,14 @@ impl Document {
         }
     }
 
+    pub fn has_misread_patterns(&self) -> bool {
+        let mut patterns = self.scope.patterns().into_iter().flat_map(|patterns| &patterns.items);
+        patterns.any(|pattern| {
+            let mut misreads = self.diagnostics.iter().filter(|found| found.code == Code::MisreadValue);
+            misreads.any(|found| found.span.start < pattern.span.end && pattern.span.start < found.span.end)
+        })
+    }
+
     pub fn loads(&self) -> bool {
         self.status == Status::Loads
     }

@@ -63,7 +63,9 @@ pub fn page(audit: &Audit, medium: Medium) -> Page {
             count(audit.documents, "document")
         )),
         Block::Table {
-            header: ["Agent", "At its start", "At most", "For"].map(String::from).into(),
+            header: ["Agent", "At its start", "Most for one file", "That file"]
+                .map(String::from)
+                .into(),
             rows: by_value(audit.loads.iter().map(figures).zip(0..))
                 .into_iter()
                 .map(row)
@@ -167,10 +169,10 @@ fn shortened_path(file: &str) -> String {
 fn fullness(budget: &Budget) -> String {
     let (tool, percent, bytes) = (budget.tool.name, budget.percent(), size(budget.bytes));
     match budget.key {
-        Some(key) => format!("{tool} fills {percent}% of `{key}` ({bytes})"),
-        None if budget.target.path.is_empty() => format!("{tool} fills {percent}% of the {bytes} that it reads"),
+        Some(key) => format!("{tool} uses {percent}% of `{key}` ({bytes})"),
+        None if budget.target.path.is_empty() => format!("{tool} uses {percent}% of its {bytes} limit"),
         None => format!(
-            "{tool} fills {percent}% of the {bytes} that it reads, when it starts in {}",
+            "{tool} uses {percent}% of its {bytes} limit, when it starts in {}",
             code(&path::show_folder(&budget.target.path))
         ),
     }
@@ -188,7 +190,7 @@ fn concerns(audit: &Audit) -> Vec<Concern> {
             view,
             "errors",
             &audit.errors,
-            format!("{}: what a tool refuses, it does not load", count(errors, "error")),
+            format!("{}: a tool does not load what it refuses", count(errors, "error")),
         ),
         unreached(&audit.unreached),
         of_findings(

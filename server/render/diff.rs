@@ -126,7 +126,7 @@ fn bare_cause(change: &Change) -> Option<String> {
         Cause::Absent {
             holder: Some(holder),
             why,
-        } if is_lost => format!("now only in {}, and {}", code(holder), absence::clause(why)),
+        } if is_lost => format!("now in {}, and {}", code(holder), absence::clause(why)),
         Cause::Absent {
             holder: Some(holder), ..
         } => format!("it was only in {}", code(holder)),

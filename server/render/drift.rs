@@ -53,6 +53,12 @@ pub fn page(drift: &Drift, length: Length) -> Page {
     };
     page.extend(verdict.map(Block::text));
     page.extend(limits);
+    if drift.idle_rules > 0 && drift.tools.len() > 1 {
+        page.push(Block::faint(format!(
+            "Not compared: {} that no agent loads by itself. `whichrules list` says why.",
+            count(drift.idle_rules, "rule")
+        )));
+    }
     page
 }
 
@@ -286,7 +292,7 @@ fn cells(Row { gaps, cause }: &Row, files: usize) -> Vec<Cell> {
 
 fn inability(extent: Extent) -> &'static str {
     match extent {
-        Extent::Patterns => "it has no patterns",
+        Extent::Patterns => "it cannot limit a rule to some files",
         _ => "it reads a folder's rules only when it starts there",
     }
 }
@@ -327,7 +333,7 @@ fn limits(drift: &Drift) -> Page {
             format!("{} ({})", inability(extent), count(documents.len(), "document"))
         });
         let hook = loaders::by_id(tool.id).and_then(|loader| loader.hook());
-        let hook = hook.map(|_| format!(" `whichrules hook {}` can deliver them.", tool.id));
+        let hook = hook.map(|_| format!(" Set up `whichrules hook {}` to deliver them.", tool.id));
         Block::text(format!(
             "{}: {}.{}",
             tool.name,
@@ -335,7 +341,7 @@ fn limits(drift: &Drift) -> Page {
             hook.unwrap_or_default()
         ))
     };
-    let heading = (!by_tool.is_empty()).then(|| Block::Heading("Beyond a tool's own files".into()));
+    let heading = (!by_tool.is_empty()).then(|| Block::Heading("Gaps that `sync` cannot close".into()));
     heading.into_iter().chain(by_tool.into_values().map(line)).collect()
 }
 

@@ -61,6 +61,13 @@ pub fn sync(sync: &Sync, source: &Tool) -> Page {
     for outcome in &sync.targets {
         page.extend(proof(outcome, source));
     }
+    if sync.idle_rules > 0 {
+        page.push(Block::faint(format!(
+            "Not copied: {} that {} does not load by itself. `whichrules list` says why.",
+            count(sync.idle_rules, "rule"),
+            source.name
+        )));
+    }
     page
 }
 
@@ -222,7 +229,7 @@ pub fn split_harms(split: &Split) -> Vec<String> {
         );
         let hook = loaders::by_id(left.tool.id).and_then(|loader| loader.hook());
         let hook = hook
-            .map(|_| format!(" `whichrules hook {}` can deliver it.", left.tool.id))
+            .map(|_| format!(" Set up `whichrules hook {}` to deliver it.", left.tool.id))
             .unwrap_or_default();
         let unused = if left.is_active { "" } else { ", if it is used," };
         format!(

@@ -15,7 +15,7 @@ pub fn page(all: &[Found], target: &Target, words: &str) -> Page {
     ))];
     if all.is_empty() {
         page.push(Block::text(
-            "No document's path or text holds that. `whichrules list` names them all.",
+            "No rule document's path or text holds that phrase. Skills are not searched. `whichrules list` names them all.",
         ));
     }
     for found in all {
@@ -62,7 +62,7 @@ fn line(tool: &Tool, fate: &Fate) -> Vec<Cell> {
         ),
         Fate::Unread => (
             Cell::Faint("not read".into()),
-            "it does not look there; put the text in one of its own files".into(),
+            "it does not look there; `whichrules sync` can give it a copy".into(),
         ),
     };
     vec![Cell::Text(tool.name.into()), verdict, Cell::Text(why)]

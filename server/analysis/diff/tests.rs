@@ -69,14 +69,14 @@ fn a_loss_names_its_cause() {
                 .clone()
                 .file("CLAUDE.md", without_testing)
                 .file("docs/t.md", "Run them."),
-            "CLAUDE.md § Testing 5 files claude now only in `docs/t.md`, and it is not read",
+            "CLAUDE.md § Testing 5 files claude now in `docs/t.md`, and it is not read",
         ),
         (
             before
                 .clone()
                 .file("CLAUDE.md", without_testing)
                 .file(".claude/rules/t.md", rule("src/**", "Run them.")),
-            "CLAUDE.md § Testing 4 files claude now only in `.claude/rules/t.md`, and it is for `src/**`",
+            "CLAUDE.md § Testing 4 files claude now in `.claude/rules/t.md`, and it is for `src/**`",
         ),
         (
             before

@@ -35,6 +35,8 @@ pub struct Drift {
     pub gaps: Vec<Gap>,
     pub skill_gaps: Vec<skills::SkillGap>,
     pub overlaps: Overlaps,
+    /// How many rules no tool loads by itself.
+    pub idle_rules: usize,
     groups: Vec<Files>,
 }
 
@@ -42,7 +44,8 @@ impl Drift {
     pub fn of(view: &Rc<View>) -> Self {
         let view = without_personal_files(view);
         let census = Census::of_shown_tools(&view, &view.tree().folders);
-        let readings = Readings::of(&Inventory::take(&view, []));
+        let inventory = Inventory::take(&view, []);
+        let readings = Readings::of(&inventory);
         let shared = prints::Shared::among(&view, readings.files());
         let mut overlaps = overlaps::among(&view, &shared, meetings::of(&view, &census).iter());
         let search = gaps::Search {
@@ -57,6 +60,7 @@ impl Drift {
         Self {
             gaps,
             skill_gaps,
+            idle_rules: inventory.idle_rules(|_| true),
             tools,
             groups: census.groups().map(|(_, files)| files.clone()).collect(),
             view,

@@ -76,11 +76,12 @@ pub fn sources(from: Side, to: Side) -> Vec<Source> {
             finder.add(&classes[0].chain, entry).probes.push(probe);
         }
     }
-    // A rule for files that are still to come is a rule too.
+    // A rule for files that are still to come is a rule too, unless its patterns are not the ones that were meant.
     let inventory = Inventory::take(from.view, []);
     for document in inventory
         .documents()
         .filter(|document| document.tool == from.loader.tool() && !finder.found.contains_key(&document.real))
+        .filter(|document| !document.has_misread_patterns())
         .collect::<Vec<_>>()
     {
         for sample in finder.meaning(document).iter().flat_map(Shape::samples).take(4) {

@@ -11,9 +11,9 @@ use crate::analysis::absence::chain_for;
 use crate::analysis::diff::{Change, Kind, Launch};
 use crate::analysis::drift::Repeat;
 use crate::analysis::reach::{Presence, Reach};
-use crate::analysis::{inventory, passages, plan, prints};
+use crate::analysis::{hooked, inventory, passages, plan, prints};
 use crate::loaders::{self, Loader, Role};
-use crate::model::{Chain, Extent, FileChange, RealPath, Source, Tool};
+use crate::model::{Chain, Entry, Extent, FileChange, RealPath, Source, Target, Tool};
 use crate::project::{EntryKind, View};
 use crate::syntax::glob::{Shape, expand_braces};
 use crate::syntax::{limits, lines, markdown, path};
@@ -261,6 +261,18 @@ impl Splitter<'_> {
         reader.files.iter().filter(lacks).collect()
     }
 
+    /// The hook passes on what the other tools get, so one file speaks for the scope.
+    fn comes_by_hook(&self, stage: &View, reader: &Reader) -> bool {
+        let given = |file: &&String| hooked::hooked(stage, reader.loader, &Target::file(*file), "");
+        let holds_it = |entry: &Entry| self.holders.contains(&entry.document.real);
+        hooked::serves(stage, reader.loader.tool())
+            && self
+                .lacking(stage, reader)
+                .first()
+                .and_then(given)
+                .is_some_and(|given| given.documents.iter().any(holds_it))
+    }
+
     fn missing(&self, stage: &View, reader: &Reader) -> usize {
         self.lacking(stage, reader).len()
     }
@@ -367,6 +379,7 @@ impl Splitter<'_> {
             let (tool, files) = (reader.loader.tool(), self.missing(&after, reader));
             match files {
                 0 => followers.push(tool),
+                _ if self.comes_by_hook(&after, reader) => followers.push(tool),
                 _ => left_behind.push(LeftBehind {
                     tool,
                     files,

@@ -116,3 +116,17 @@ fn no_new_file_has_a_name_that_windows_reserves() {
         ["from-aux", "from-com1", "console"]
     );
 }
+
+#[test]
+fn an_agent_with_our_hook_is_not_left_behind() {
+    let hook = r#"{"hooks":{"PostToolUse":[{"matcher":"apply_patch","hooks":[{"type":"command","command":"whichrules hook codex"}]}]}}"#;
+    for (settings, needs_force) in [("{}", true), (hook, false)] {
+        let sample = shop("AGENTS.md")
+            .file("CLAUDE.md", "@AGENTS.md")
+            .file(".codex/hooks.json", settings);
+        assert_eq!(
+            plan(&sample, "AGENTS.md", "**/*.sql").unwrap().needs_force(),
+            needs_force
+        );
+    }
+}

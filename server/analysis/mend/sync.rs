@@ -27,6 +27,8 @@ pub struct Sync {
     pub losses: Vec<Change>,
     pub repeats: Vec<Repeat>,
     pub targets: Vec<Outcome>,
+    /// How many of the source's rules it does not load by itself.
+    pub idle_rules: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -125,6 +127,7 @@ pub fn sync(view: &Rc<View>, from: &'static dyn Loader, to: &[&'static dyn Loade
         conflicts,
         losses,
         repeats,
+        idle_rules: Inventory::take(&view, []).idle_rules(|tool| tool == from.tool()),
     })
 }
 

@@ -277,3 +277,16 @@ fn the_proof_names_the_limit_that_cuts_a_copy() {
     let said = proof(&Sample::default().file("CLAUDE.md", text), "claude", "windsurf");
     assert!(said.contains("it is cut after 11.7 KiB"), "{said}");
 }
+
+#[test]
+fn a_rule_whose_patterns_the_source_misreads_is_counted_and_not_copied() {
+    let sample = Sample::default()
+        .files("e2e/a.ts")
+        .file(
+            ".cursor/rules/misread.mdc",
+            "---\nglobs: [\"**/e2e/**\", \"ci.yml\"]\n---\nOne.\n",
+        )
+        .file(".cursor/rules/manual.mdc", "---\nalwaysApply: false\n---\nTwo.\n");
+    let plan = plan(&sample, "cursor", "claude");
+    assert_eq!((plan.changes.len(), plan.idle_rules), (0, 2));
+}

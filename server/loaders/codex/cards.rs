@@ -108,8 +108,7 @@ fn read_skill(view: &View, document: &mut Document) {
             document.leave_out(LeftOut::Manual);
         }
         Some(Err(policy)) if policy.text.contains("allow_implicit_invocation: false") => {
-            let message =
-                format!("Codex tells the model of this skill all the same: its `{POLICY_FILE}` is not valid YAML");
+            let message = format!("Codex still offers this skill to the model: its `{POLICY_FILE}` is not valid YAML");
             document
                 .warn(Code::InvalidConfig, 0..0, message)
                 .help("correct that file");

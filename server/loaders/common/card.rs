@@ -295,7 +295,7 @@ pub fn check_ignored_hiding(document: &mut Document, header: Span, help: &str) {
         .find(|(key, line)| *key == HIDING_KEY && text[line.value.clone()].starts_with("true"));
     if let Some((_, line)) = hiding {
         let message = format!(
-            "{} tells the model of this skill all the same: it ignores `{HIDING_KEY}`",
+            "{} still offers this skill to the model: it ignores `{HIDING_KEY}`",
             document.tool.name
         );
         document

@@ -150,6 +150,6 @@ fn read(view: &View, document: &mut Document) {
         let message = "Copilot CLI gets `AGENTS.md` twice: it reads that file by itself too".to_owned();
         document
             .report(Severity::Hint, Code::LoadedTwice, import.span.clone(), message)
-            .help("a link in place of this file would load once");
+            .help("make this file a symbolic link to the other, so that it loads once");
     }
 }

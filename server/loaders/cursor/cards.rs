@@ -84,7 +84,7 @@ fn read_skill(document: &mut Document) -> Result<(), Flaw> {
         .get(HIDING_KEY)
         .filter(|node| matches!(node.as_text(), Some("true" | "yes")))
     {
-        let message = "Cursor tells the model of this skill all the same: only a bare `true` hides it".to_owned();
+        let message = "Cursor still offers this skill to the model: only a bare `true` hides it".to_owned();
         document
             .warn(Code::MisreadValue, node.span.clone(), message)
             .help("write `true`")
