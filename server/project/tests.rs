@@ -53,12 +53,12 @@ proptest! {
         let root = root::canonical(folder.path()).join("project");
         let inside = format!("{}/AGENTS.md", root.display());
         let sample = sample.link("docs/AGENTS.md", &inside).link("docs/CLAUDE.md", "../../x").files("é/AGENTS.md a.b/c a/b");
+        // A link takes a privilege on Windows.
+        sample.disk.items.lock().unwrap().retain(|_, item| cfg!(unix) || !matches!(item, Item::Link(_)));
         for (path, item) in sample.disk.items.lock().unwrap().iter() {
             fs::create_dir_all(root.join(path).parent().unwrap()).unwrap();
             match item {
                 Item::File(bytes) => fs::write(root.join(path), bytes).unwrap(),
-                #[cfg(windows)]
-                Item::Link(_) => {}
                 #[cfg(unix)]
                 Item::Link(target) => std::os::unix::fs::symlink(target, root.join(path)).unwrap(),
                 other => panic!("{other:?}"),
