@@ -183,13 +183,13 @@ fn budgets(view: &View, inventory: &Inventory, load: &Load) -> Vec<Budget> {
     };
     let configured = [
         (
-            "always_bytes",
+            config::ALWAYS_BYTES,
             config.always_bytes,
             load.at_start,
             Target::folder_at(""),
         ),
         (
-            "chain_bytes",
+            config::CHAIN_BYTES,
             config.chain_bytes,
             load.at_most,
             Target::file(&load.heaviest),

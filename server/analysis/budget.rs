@@ -31,8 +31,8 @@ impl Budget {
 
     fn key(self) -> &'static str {
         match self {
-            Self::Always(_) => "always_bytes",
-            Self::Chain(_) => "chain_bytes",
+            Self::Always(_) => config::ALWAYS_BYTES,
+            Self::Chain(_) => config::CHAIN_BYTES,
         }
     }
 

@@ -23,13 +23,17 @@ pub struct Config {
     pub diagnostics: Vec<Diagnostic>,
 }
 
+/// The keys under `[budget]`.
+pub const ALWAYS_BYTES: &str = "always_bytes";
+pub const CHAIN_BYTES: &str = "chain_bytes";
+
 pub fn get(view: &View) -> Rc<Config> {
     view.memo("", read_config)
 }
 
 /// Whether the finding is about a budget of this file's, and not a tool's.
 pub fn is_own_budget(found: &Diagnostic) -> bool {
-    matches!(found.cause, Cause::Named("always_bytes" | "chain_bytes"))
+    matches!(found.cause, Cause::Named(ALWAYS_BYTES | CHAIN_BYTES))
 }
 
 fn read_config(view: &View, _: &str) -> Config {
@@ -162,15 +166,10 @@ impl Config {
             None
         };
         match field.key.as_str() {
-            "always_bytes" | "chain_bytes" if bytes.is_none() => self.wrong_kind(field, "a whole number of bytes"),
-            "always_bytes" => self.always_bytes = bytes,
-            "chain_bytes" => self.chain_bytes = bytes,
-            other => self.unknown(
-                other,
-                field.key_span.clone(),
-                "a budget",
-                &["always_bytes", "chain_bytes"],
-            ),
+            ALWAYS_BYTES | CHAIN_BYTES if bytes.is_none() => self.wrong_kind(field, "a whole number of bytes"),
+            ALWAYS_BYTES => self.always_bytes = bytes,
+            CHAIN_BYTES => self.chain_bytes = bytes,
+            other => self.unknown(other, field.key_span.clone(), "a budget", &[ALWAYS_BYTES, CHAIN_BYTES]),
         }
     }
 

@@ -112,14 +112,17 @@ fn is_silenced(view: &View, diagnostic: &Diagnostic) -> bool {
         .chain([&text[own]])
         .filter_map(|line| line.split_once("whichrules-ignore"))
         .any(|(start, rest)| {
-            let mut named = rest
-                .split("-->")
-                .next()
-                .unwrap_or_default()
-                .split([' ', ',', ':'])
-                .filter_map(Code::from_name)
-                .peekable();
-            (start.trim_end().ends_with("<!--") || start.trim_end().ends_with('#'))
-                && (named.peek().is_none() || named.any(|code| code == diagnostic.code))
+            let opens_comment = start.trim_end().ends_with("<!--") || start.trim_end().ends_with('#');
+            opens_comment && covers(rest.split("-->").next().unwrap_or_default(), diagnostic.code)
         })
+}
+
+/// Words that name no code are a reason, and a comment that names none covers all.
+fn covers(comment: &str, code: Code) -> bool {
+    let words = || comment.split([' ', ',', ':']).filter(|word| !word.is_empty());
+    let mut named: Vec<Code> = words().filter_map(Code::from_name).collect();
+    if words().next() == Some("drift") {
+        named.extend([Code::DriftedCopy, Code::LoadedTwice]);
+    }
+    named.is_empty() || named.contains(&code)
 }

@@ -1,14 +1,16 @@
 //! The files that `sync` wrote: where they are, and whether they are still what it would write.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
-use crate::analysis::inventory::Inventory;
+use crate::analysis::config;
+use crate::analysis::inventory::{self, Inventory};
 use crate::loaders;
 use crate::model::words::{code, names};
-use crate::model::{Code, Diagnostic, Document, NamedPath, RealPath, Related, Severity};
+use crate::model::{Code, Diagnostic, Document, NamedPath, RealPath, Related, Severity, Tool};
 use crate::project::View;
 use crate::syntax::path;
-use crate::syntax::stamp::{self, Stamped};
+use crate::syntax::stamp::{self, Stamp, Stamped};
 
 pub fn stamp_of(view: &View, file: &str) -> Option<Stamped> {
     stamp::find(&view.text(file)?.text)
@@ -58,8 +60,36 @@ pub fn is_current_copy(view: &View, [one, other]: [&RealPath; 2]) -> bool {
     is_from(one, other) || is_from(other, one)
 }
 
+/// Whether an excluded folder, such as an example, made the file for itself. Its sources then count from there.
+pub fn is_for_inner_project(view: &View, file: &str, stamp: &Stamp) -> bool {
+    let has_sources = |folder| stamp.sources.iter().all(|source| view.has(&path::join(folder, source)));
+    config::get(view).excludes(file) && path::lineage(path::parent(file)).skip(1).any(has_sources)
+}
+
+/// Whether a source may still be meant as a rule, though it cannot be copied now. Its copy may be all that works.
+pub fn is_source_in_doubt(view: &View, tool: &Tool, source: &str) -> bool {
+    if !view.has(source) {
+        return is_unfetched(view, source);
+    }
+    let is_faulty = |document: &Rc<Document>| {
+        let mut findings = document.diagnostics.iter();
+        let fails = !document.loads() && findings.any(|found| found.severity <= Severity::Warning);
+        fails || document.is_troubled() || document.has_misread_patterns()
+    };
+    let mut readings = inventory::documents_at(view, source);
+    readings.retain(|document| document.tool == tool);
+    view.text(source).is_none() || !readings.is_empty() && readings.iter().all(is_faulty)
+}
+
+fn is_unfetched(view: &View, source: &str) -> bool {
+    !view.has(source) && view.is_unfetched(source)
+}
+
 pub fn check(view: &View, document: &Document) -> Option<Diagnostic> {
     let Stamped { stamp, line, is_edited } = stamp::find(document.text())?;
+    if !is_edited && stamp.sources.iter().any(|source| is_unfetched(view, source)) {
+        return None;
+    }
     let sources = names(&stamp.sources, "and");
     let gone = stamp.sources.iter().find(|source| !view.has(source));
     let is_outdated = stamp.source_sum.is_some_and(|sum| sum != sum_of(view, &stamp.sources));

@@ -26,20 +26,10 @@ pub fn for_any_tool(file: &str, text: &str) -> Vec<Passage> {
 
 pub fn in_text(text: &str, start: usize, removes_comments: bool, resolve_link: ResolveLink) -> Vec<Passage> {
     // One that leads nowhere counts too, so that a document's passages stay the same while its imports come and go.
-    let mut line = 0..0;
-    let own_line = |mention: imports::Mention| {
-        // One long line may hold thousands.
-        if !line.contains(&mention.span.start) {
-            line = lines::line_at(text, mention.span.start);
-        }
-        let words = text[line.clone()]
-            .trim_start_matches(lines::BOM)
-            .trim_start_matches(['-', '*', ' ', '\t']);
-        (words.trim_end() == &text[mention.span]).then(|| line.clone())
-    };
     let imports: Vec<Span> = imports::in_prose(text, start)
         .into_iter()
-        .filter_map(own_line)
+        .filter(imports::Mention::looks_like_file)
+        .filter_map(|mention| imports::own_line(text, &mention.span))
         .collect();
     let reading = Reading {
         removes_comments,

@@ -6,7 +6,7 @@ use super::finding::Finding;
 use super::{detect, inventory};
 use crate::loaders::{Loader, RESTORE_LINKS};
 use crate::model::words::code;
-use crate::model::{Code, Diagnostic, NamedPath, Severity};
+use crate::model::{Cause, Code, Diagnostic, NamedPath, Severity};
 use crate::project::View;
 use crate::syntax::path;
 
@@ -34,7 +34,7 @@ pub fn is_in_the_way(view: &View, loader: &dyn Loader, link: &str) -> bool {
 pub fn fold(view: &View, findings: &mut Vec<Rc<Finding>>) {
     for warning in view.memo("", warnings).iter() {
         let is_on_link = |finding: &Rc<Finding>| finding.diagnostic.path == warning.diagnostic.path;
-        findings.retain(|finding| !is_on_link(finding) || finding.diagnostic.help.as_deref() == Some(RESTORE_LINKS));
+        findings.retain(|finding| !is_on_link(finding) || finding.diagnostic.cause == Cause::LinkAsText);
         if !findings.iter().any(is_on_link) {
             findings.push(warning.clone());
         }
@@ -65,6 +65,6 @@ fn warning(view: &View, link: &str) -> Option<Rc<Finding>> {
         Code::NeverLoaded,
         message,
     );
-    found.help(RESTORE_LINKS);
+    found.caused_by(Cause::LinkAsText).help(RESTORE_LINKS);
     Some(Finding::new(view, found))
 }

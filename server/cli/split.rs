@@ -7,7 +7,7 @@ use super::{Outcome, Verdict, fix};
 use crate::analysis::mend::sections::{self, Section};
 use crate::analysis::mend::split;
 use crate::model::Source;
-use crate::model::words::{shortened, size};
+use crate::model::words::{argument, shortened, size};
 use crate::project::{View, write};
 use crate::render::page::{Block, Cell};
 use crate::render::{mending, plans};
@@ -25,7 +25,7 @@ pub fn run(options: &SplitOptions, out: &mut Output) -> Outcome {
         return Ok(Verdict::Fine);
     };
     let section = sections::named(&all, heading)
-        .map_err(|cause| format!("{cause}: `whichrules split {}` lists them", target.path))?;
+        .map_err(|cause| format!("{cause}: `whichrules split {}` lists them", argument(&target.path)))?;
     let shapes = split::shapes_of(view, &options.paths)
         .ok_or("a glob leaves the project, or is too long: give globs from the root, such as `src/**`")?;
     let plan = match split::split(view, &source, section, shapes) {

@@ -115,8 +115,7 @@ pub static DESCRIPTION: Description = Description {
 /// Teams keep rules for other tools in `.agents/rules` too.
 fn has_rule_with_trigger(view: &View, folder: &str) -> bool {
     let has_trigger = |text: &str| {
-        front_matter::find(text)
-            .is_some_and(|found| header::top_keys(text, found.inner).any(|(key, _)| key == "trigger"))
+        find_header(text).is_some_and(|found| header::top_keys(text, found.inner).any(|(key, _)| key == "trigger"))
     };
     let rules = path::join(folder, RULES.path);
     view.kind_in(folder, ".agents").is_some()
@@ -134,6 +133,12 @@ fn read_imports(view: &View, document: &mut Document) {
     imports::record_all(view, document, &folder, mentions);
 }
 
+/// Blank lines may come before it.
+fn find_header(text: &str) -> Option<front_matter::Header> {
+    let is_after_blank = |found: &front_matter::Header| text[..found.opening.start].trim().is_empty();
+    front_matter::find(text).or_else(|| front_matter::find_misplaced(text, &["trigger"]).filter(is_after_blank))
+}
+
 fn read_header(rule: &mut Document, format: &Header) -> Result<(), Flaw> {
     const HELP: &str = "write `trigger: always_on`, or `trigger: glob` with `globs`";
     let Some(source) = rule.source.clone() else {
@@ -149,10 +154,7 @@ fn read_header(rule: &mut Document, format: &Header) -> Result<(), Flaw> {
         let fix = Fix::replace("Remove the byte-order mark", 0..lines::after_bom(text), "");
         return Err(flaw.with_fix(fix));
     }
-    let is_after_blank = |found: &front_matter::Header| text[..found.opening.start].trim().is_empty();
-    let found =
-        front_matter::find(text).or_else(|| front_matter::find_misplaced(text, &["trigger"]).filter(is_after_blank));
-    let found = found
+    let found = find_header(text)
         .filter(|found| found.closing.is_some())
         .ok_or_else(|| Flaw::new(0..0, "it has no header with a `trigger`", HELP))?;
     rule.body = found.body;

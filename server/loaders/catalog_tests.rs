@@ -191,3 +191,47 @@ fn a_chain_reads_no_skill() {
             .all(|call| !call.contains("skills/"))
     );
 }
+
+#[test]
+fn a_short_pattern_scopes_a_skill() {
+    let sample = Sample::of("claude")
+        .files("ui/a.ts")
+        .file(SKILL, card("s", "paths: ui\n"));
+    assert_eq!(
+        [sample.catalog("ui/a.ts"), sample.catalog("a.ts")],
+        [["s"], ["-s no-match"]]
+    );
+}
+
+#[test]
+fn a_star_inside_the_name_of_a_tool_gives_no_skills() {
+    for (tools, has_skills) in [
+        ("Read, mcp__github__*", false),
+        ("Bash(git *)", false),
+        ("Bash(ls), Skill", true),
+        ("'*'", true),
+    ] {
+        let agent = card("a", &format!("tools: {tools}\n"));
+        let mut sample = Sample::of("claude")
+            .file(SKILL, card("s", ""))
+            .file(".claude/agents/a.md", agent);
+        sample.filters.agent = Some("a".into());
+        assert_eq!(sample.catalog("a.ts").contains(&"s".to_owned()), has_skills, "{tools}");
+    }
+}
+
+#[test]
+fn gemini_keeps_a_description_that_ends_in_a_bracket() {
+    let sample = Sample::of("gemini").file(SHARED, "---\nname: s\ndescription: Use when: editing a <div>\n---\n");
+    let catalog = crate::analysis::catalog::at_root(&sample.view(), super::by_id("gemini").unwrap());
+    assert_eq!(catalog.items[0].description(), "Use when: editing a <div>");
+}
+
+#[test]
+fn a_link_to_a_file_that_is_named_like_an_address_is_checked() {
+    let sample = Sample::of("claude").file(SKILL, card("s", "") + "[c](http-client.md)\n");
+    assert_eq!(
+        sample.problems(),
+        [format!("warning broken-link {SKILL}:6 http-client.md")]
+    );
+}

@@ -64,7 +64,7 @@ pub static DESCRIPTION: Description = Description {
         Source::Rules(Level::Start, &[RULES, NEWER_RULES]),
     ],
     start: Start::Only,
-    order: Order::By(|at| (0, 0, name(at.document))),
+    order: Order::By(|at| (0, 0, path::without_accents(&name(at.document)))),
     unique_by: Some(name),
     personal: Some(&PersonalFiles {
         last: &[

@@ -107,9 +107,10 @@ fn read(view: &View, file: &mut Document, format: &Header) {
         None => header::check_misplaced(file, &["inclusion"], ALWAYS),
         Some(found) => {
             file.body = found.body;
-            match card::parse_with_plain_values(&source.text, found.inner.clone(), |value| {
-                value.starts_with('*') || value.contains(": ")
-            }) {
+            let is_odd = |value: &str| value.starts_with('*') || value.contains(": ");
+            let parsed = yaml::parse(&source.text, found.inner.clone())
+                .or_else(|_| card::parse_with_plain_values(&source.text, found.inner.clone(), is_odd));
+            match parsed {
                 Ok(root) => read_inclusion(file, &root, format),
                 Err(error) => {
                     file.scope.set_unscoped(Unscoped::Unparsed);

@@ -15,6 +15,8 @@ mod described;
 mod description;
 pub mod elowen;
 mod gemini;
+#[cfg(test)]
+mod import_tests;
 mod junie;
 mod kiro;
 mod loader;

@@ -221,3 +221,77 @@ fn a_disabled_rule_outside_clines_start_folder_takes_no_name() {
         .file("a/.clinerules/r.md", "---\ndisabled: true\n---\nText.\n");
     assert_eq!(sample.loads("a/x.ts"), ".clinerules/r.md");
 }
+
+#[test]
+fn opencode_loads_what_is_listed_though_it_would_not_by_itself() {
+    let sample = Sample::of("opencode").files("AGENTS.md CLAUDE.md AGENT.md");
+    let sample = sample.file("opencode.json", r#"{"instructions": ["CLAUDE.md", "AGENT.md"]}"#);
+    assert_eq!(sample.loads("a.ts"), "AGENTS.md CLAUDE.md AGENT.md");
+    assert_eq!(sample.messages(), NONE);
+}
+
+#[test]
+fn the_entries_of_opencode_share_one_limit() {
+    let entry = format!("\"**/{}*.md\"", "{0,1,2,3,4,5,6,7,8,9}".repeat(3));
+    let settings = format!("{{\"instructions\": [\n{entry},\n{entry}]}}");
+    let sample = Sample::of("opencode").files("123.md").file("opencode.json", settings);
+    assert_eq!(sample.loads("a.ts"), "123.md");
+    assert!(sample.problems()[0].starts_with("error over-limit opencode.json:3"));
+}
+
+#[test]
+fn antigravity_finds_its_root_file_and_a_header_after_a_blank_line() {
+    let sample = Sample::default().files(".agents/AGENTS.md");
+    assert_eq!(sample.problems().len(), 1);
+    let sample = sample.file(".agents/rules/a.md", "\n---\ntrigger: always_on\n---\nText.\n");
+    assert_eq!(sample.problems(), NONE);
+}
+
+#[test]
+fn kiro_passes_over_a_comment_with_a_colon() {
+    let text = "---\ninclusion: manual # options: always, manual\n---\nText.\n";
+    let sample = Sample::of("kiro").file(".kiro/steering/a.md", text);
+    assert_eq!((sample.loads("a.ts"), sample.problems()), (String::new(), vec![]));
+}
+
+#[test]
+fn qwen_takes_braces_without_a_comma_as_they_are() {
+    let rule = crate::testing::scoped(&["{{name}}/{a,{b}}/*"]);
+    let sample = Sample::of("qwen").file(".qwen/rules/r.md", rule);
+    let loads =
+        ["{{name}}/a/x", "{{name}}/{b}/x", "name/a/x", "{{name}}/b/x"].map(|file| !sample.loads(file).is_empty());
+    assert_eq!(loads, [true, true, false, false]);
+}
+
+#[test]
+fn a_pattern_of_wildcards_for_one_depth_is_not_for_every_file() {
+    for (patterns, is_for_all) in [("**", true), ("**/*", true), ("*", false)] {
+        let sample = Sample::of("qwen").file(".qwen/rules/r.md", crate::testing::scoped(&[patterns]));
+        assert_eq!(sample.chain("a.ts").documents[0].matches_everything(), is_for_all);
+    }
+}
+
+#[test]
+fn qwen_follows_a_link_to_its_rule_folder_and_none_inside_it() {
+    let sample = Sample::of("qwen").files("shared/r.md");
+    assert_eq!(
+        sample.clone().link(".qwen/rules", "../shared").loads("a.ts"),
+        ".qwen/rules/r.md"
+    );
+    let inside = sample.link(".qwen/rules/team", "../../shared");
+    assert_eq!(inside.loads("a.ts"), "");
+    assert_eq!(inside.problems(), ["warning never-loaded .qwen/rules/team/r.md"]);
+}
+
+#[test]
+fn cline_sorts_an_accented_letter_with_its_plain_one() {
+    let rules = ".clinerules/ea.md .clinerules/écrire.md .clinerules/ez.md";
+    assert_eq!(Sample::of("cline").files(rules).loads("a.ts"), rules);
+}
+
+#[test]
+fn windsurf_names_its_limit_in_characters() {
+    let text = format!("---\ntrigger: always_on\n---\n{}", "é".repeat(12_000));
+    let messages = Sample::of("windsurf").file(".windsurf/rules/a.md", text).messages();
+    assert!(messages[0].contains("12,000 characters"), "{messages:?}");
+}

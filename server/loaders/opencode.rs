@@ -2,6 +2,7 @@
 
 use super::common::files::{Reader, SizeRule, leave_out_if_blank};
 use super::common::settings_file::{SettingKey, SettingType, SettingsSyntax};
+use super::described::listed;
 use super::description::{
     Counts, Description, Files, Level, Order, Position, Repeats, Settings, SettingsFiles, SettingsFolders, Source,
     Start, Stray,
@@ -9,7 +10,6 @@ use super::description::{
 use super::personal::{Base, PersonalFiles, PersonalSource, Site, Variable};
 use super::places::Places;
 use crate::model::{Document, Evidence, Kind, Severity, Tool};
-use crate::syntax::limits;
 use crate::syntax::node::Node;
 
 static TOOL: Tool = Tool {
@@ -92,7 +92,7 @@ fn nearest_first(at: &Position) -> (isize, isize, String) {
 }
 
 fn read_settings(root: &Node, settings: &mut Settings) {
-    let entries = root.get(KEY).into_iter().flat_map(Node::texts).take(limits::PATTERNS);
+    let entries = listed::within_limit(root, KEY).0.into_iter();
     settings.listed.extend(entries.map(|(entry, _)| entry.to_owned()));
 }
 

@@ -4,7 +4,7 @@ use super::common::files::{Reader, SizeRule, leave_out_if_blank};
 use super::common::imports::{self, ImportWalk};
 use super::common::patterns::{self, Anchoring, Braces, GlobDialect, Mistake, Written};
 use super::common::settings_file::{SettingKey, SettingsSyntax};
-use super::common::{card, header, lenient_header};
+use super::common::{card, header, lenient_header, unseen_imports};
 use super::description::{
     Description, Files, Header, Imports, Level, Order, Position, Repeats, RuleFolder, Settings, SettingsFiles,
     SettingsFolders, Source, Start, Stray,
@@ -14,7 +14,7 @@ use super::places::{Places, RuleForm, paths_header};
 use crate::model::{
     Code, Document, Evidence, Fix, Format, Key, Kind, LeftOut, Schema, Severity, Tool, Unread, Unscoped, Values,
 };
-use crate::project::View;
+use crate::project::{EntryKind, View};
 use crate::syntax::glob::{Dialect, split_commas};
 use crate::syntax::imports::outside_code;
 use crate::syntax::node::{Field, Node, SyntaxError, Value};
@@ -159,15 +159,27 @@ fn read_settings(root: &Node, settings: &mut Settings) {
 
 fn read(view: &View, document: &mut Document) {
     leave_out_if_blank(view, document);
-    let (mentions, folder) = (
-        outside_code(document.text(), &[], false),
-        path::parent(&document.path).to_owned(),
-    );
+    let folder = path::parent(&document.path).to_owned();
+    let find = |text: &str| {
+        let mut mentions = outside_code(text, &[], false);
+        mentions.retain(|mention| {
+            mention
+                .path
+                .starts_with(|first: char| first.is_ascii_alphabetic() || "./".contains(first))
+        });
+        mentions
+    };
+    let mentions = unseen_imports::found_by(view, document, &folder, find);
     imports::record_all(view, document, &folder, mentions);
 }
 
 fn read_rule(view: &View, rule: &mut Document, format: &Header) {
-    if view.kind(&rule.path) == Some(crate::project::EntryKind::Link) {
+    // It does follow a link that is the rule folder itself.
+    let is_behind_link = path::lineage(&rule.path)
+        .skip_while(|place| path::name(place) != "rules")
+        .skip(1)
+        .any(|place| view.kind(place) == Some(EntryKind::Link));
+    if is_behind_link {
         let cause = "it does not follow links among its rules";
         rule.diagnostics.clear();
         rule.leave_out(LeftOut::NeverLoaded(Unread::NearMiss(cause.into())));

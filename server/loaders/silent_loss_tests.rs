@@ -484,3 +484,38 @@ fn the_roots_local_settings_count_from_a_subfolder() {
     assert_eq!(loads(".claude/settings.local.json"), "CLAUDE.md");
     assert_eq!(loads(".claude/settings.json"), "CLAUDE.md web/CLAUDE.md");
 }
+
+#[test]
+fn three_dashes_end_the_header_of_a_claude_rule() {
+    let rule = |header: &str| {
+        let sample = Sample::of("claude").files("lib/a.ts");
+        sample.file(RULE, format!("---\n{header}\n---\nText.\n"))
+    };
+    for line in ["description: API --- server", "# --- scope", "description: \"a --- b\""] {
+        let early = rule(&format!("{line}\npaths: ['lib/**']"));
+        assert_eq!(early.loads("a.ts"), RULE);
+        assert_eq!(early.problems(), [format!("warning invalid-front-matter {RULE}:2 ---")]);
+    }
+    let late = rule("paths: ['lib/**']\ndescription: API --- server");
+    assert_eq!((late.loads("a.ts"), late.problems()), (String::new(), vec![]));
+}
+
+#[test]
+fn a_codex_setting_below_a_table_is_reported() {
+    let settings = "[features]\nproject_doc_max_bytes = 9\n";
+    assert_eq!(
+        Sample::of("codex").file(".codex/config.toml", settings).problems(),
+        ["warning unknown-key .codex/config.toml:2 project_doc_max_bytes"]
+    );
+}
+
+#[test]
+fn the_drift_marker_silences_nothing_else() {
+    let problems = |words: &str| {
+        let text = format!("<!-- whichrules-ignore {words} -->\n[a](a.md)\n");
+        Sample::of("claude").file("CLAUDE.md", text).problems()
+    };
+    assert_eq!(problems("drift"), ["warning broken-link CLAUDE.md:2 a.md"]);
+    assert_eq!(problems("drift broken-link"), NONE);
+    assert_eq!(problems("a third-party page"), NONE);
+}

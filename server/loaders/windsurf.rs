@@ -1,11 +1,13 @@
 //! Windsurf, now Devin Desktop: rules with a `trigger`, and each folder's `AGENTS.md`.
 
-use super::common::files::{Reader, SizeRule, apply_size_rule};
+use super::common::cut;
+use super::common::files::{Reader, SizeRule};
 use super::common::patterns::{self, GlobDialect};
 use super::common::{header, lenient_header, trigger};
 use super::description::{Description, Files, Header, Level, RuleFolder, Source, Start};
 use super::personal::{Base, PersonalFiles, PersonalSource};
 use super::places::{Places, RuleForm};
+use crate::model::words::grouped;
 use crate::model::{Code, Document, Evidence, LeftOut, Offer, Severity, Tool};
 use crate::project::View;
 use crate::syntax::node::{Node, Value};
@@ -69,7 +71,8 @@ pub static DESCRIPTION: Description = Description {
 
 fn cut_after(document: &mut Document, characters: usize) {
     if let Some((end, _)) = document.text().char_indices().nth(characters) {
-        apply_size_rule(document, SizeRule::CutsAt(end as u64));
+        let limit = format!("it reads {} characters of a file", grouped(characters as u64));
+        cut::record(document, end as u64, &limit);
     }
 }
 

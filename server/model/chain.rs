@@ -3,7 +3,7 @@ use std::rc::Rc;
 use super::{
     Code, Diagnostic, Document, Extent, LayerRoute, LeftOut, Mismatch, Reason, ReasonKind, Severity, Target, Tool,
 };
-use crate::syntax::glob::{Effect, Pattern};
+use crate::syntax::glob::{Effect, Pattern, Patterns};
 use crate::syntax::{Span, path};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -153,7 +153,16 @@ impl Entry {
 
     /// Whether the pattern that brings it in would take any file of the project.
     pub fn matches_everything(&self) -> bool {
-        matches!(self.reason, Reason::Pattern(_)) && self.specificity() == (0, 0)
+        // A pattern of wildcards alone may still be for one depth, as `*` and `*/*` are.
+        let takes_all = |patterns: &Rc<Patterns>| {
+            patterns.items.iter().all(|pattern| pattern.effect != Effect::Removes)
+                && ["a", "some/other/folder/file.txt"]
+                    .iter()
+                    .all(|file| patterns.find(file).is_some())
+        };
+        matches!(self.reason, Reason::Pattern(_))
+            && self.specificity() == (0, 0)
+            && self.document.scope.patterns().is_some_and(takes_all)
     }
 
     /// Higher for a document that governs less: by the folders that its scope names, then by its pattern's letters.

@@ -58,6 +58,8 @@ pub enum Cause {
     Missing(Rc<str>),
     /// A limit or setting of this name, or the rules of this tool.
     Named(&'static str),
+    /// Git wrote a link's target into a plain file.
+    LinkAsText,
     /// That document, in a folder above, takes more of a shared budget than any other on the way.
     CrowdedOutBy(NamedPath),
 }

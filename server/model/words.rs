@@ -45,6 +45,18 @@ pub fn code(text: &str) -> String {
     format!("`{}`", shortened(text, 120))
 }
 
+/// A path as one word of a command that the user may paste.
+pub fn argument(path: &str) -> String {
+    if path.chars().all(|c| c.is_alphanumeric() || "/._-+:@".contains(c)) {
+        path.to_owned()
+    } else if path.contains(['$', '`', '"', '!']) {
+        format!("'{}'", path.replace('\'', r"'\''"))
+    } else {
+        // The only quotes that every shell of Windows knows too.
+        format!("\"{path}\"")
+    }
+}
+
 pub fn shortened(text: &str, characters: usize) -> String {
     match text.char_indices().nth(characters) {
         Some((end, _)) => format!("{}…", text[..end].trim_end()),

@@ -37,6 +37,11 @@ impl View {
         }
     }
 
+    /// Whether git ignores it, and does not track it all the same.
+    pub fn is_kept_out_of_git(&self, file: &str) -> bool {
+        self.is_ignored(file) && self.privacy(file).is_some()
+    }
+
     /// Only a guarded view asks, since a server does not follow a submodule's index.
     fn privacy_in_submodule(&self, submodule: &str, file: &str) -> Option<Private> {
         let inner = path::relative(submodule, file).filter(|_| self.is_guarded)?;

@@ -144,11 +144,8 @@ fn is_beaten_by_personal(reason: &LeftOut) -> bool {
 
 /// For the hover.
 pub fn scoped_line(items: &[&Item]) -> Option<Block> {
-    (!items.is_empty()).then(|| {
-        Block::Paragraph(names(
-            Cell::Faint("Skills for this file".into()),
-            &items[..items.len().min(NAMES)],
-            Medium::Editor,
-        ))
-    })
+    let (shown, rest) = items.split_at(items.len().min(NAMES));
+    let mut cells = names(Cell::Faint("Skills for this file".into()), shown, Medium::Editor);
+    cells.extend((!rest.is_empty()).then(|| Cell::Faint(format!("and {} more", rest.len()))));
+    (!items.is_empty()).then_some(Block::Paragraph(cells))
 }

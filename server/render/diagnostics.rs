@@ -37,20 +37,25 @@ pub fn locate(view: &View, diagnostics: &[Diagnostic], way: &str) -> Vec<Located
             let (line, column) = index.position(offset);
             (line + 1, column + 1)
         };
-        located.extend(file.iter().map(|diagnostic| Located {
-            start: position(diagnostic.span.start),
-            end: position(diagnostic.span.end),
-            excerpt: (diagnostic.span != (0..0)).then(|| excerpt(text, &diagnostic.span)),
-            shown_path: path::join(way, &diagnostic.path),
-            diagnostic: diagnostic.clone(),
+        located.extend(file.iter().map(|diagnostic| {
+            Located {
+                start: position(diagnostic.span.start),
+                end: position(diagnostic.span.end),
+                excerpt: (diagnostic.span != (0..0))
+                    .then(|| excerpt(text, &diagnostic.span))
+                    .flatten(),
+                shown_path: path::join(way, &diagnostic.path),
+                diagnostic: diagnostic.clone(),
+            }
         }));
     }
     located
 }
 
-fn excerpt(text: &str, span: &Span) -> (String, Span) {
+/// `None` for a place too far into its line.
+fn excerpt(text: &str, span: &Span) -> Option<(String, Span)> {
     const LONGEST: usize = 4096;
-    let line = line_at(text, span.start);
+    let line = Some(line_at(text, span.start)).filter(|line| span.start < line.start + LONGEST)?;
     let end = text
         .floor_char_boundary(line.end.min(line.start + LONGEST))
         .max(line.start);
@@ -58,7 +63,7 @@ fn excerpt(text: &str, span: &Span) -> (String, Span) {
     let (from, to) = (within(span.start), within(span.end));
     let [before, marked, after] = [line.start..from, from..to, to..end].map(|piece| inert_lines(&text[piece]));
     let span = before.len()..before.len() + marked.len();
-    (before + &marked + &after, span)
+    Some((before + &marked + &after, span))
 }
 
 /// A finding that repeats across many files is shown once, with a list of its other places.
@@ -101,7 +106,8 @@ fn text(located: &Located, repeats: &[&Located]) -> String {
                 .path(path)
                 .annotation(AnnotationKind::Primary.span(span.clone())),
         ),
-        None => group.element(Origin::path(path)),
+        None if diagnostic.span == (0..0) => group.element(Origin::path(path)),
+        None => group.element(Origin::path(path).line(start.0).char_column(start.1)),
     };
     let group = group.elements(diagnostic.help.as_ref().map(|help| Level::HELP.message(inert(help))));
     let places: String = repeats

@@ -151,7 +151,7 @@ pub fn json(diff: &Diff) -> Value {
     let change = |change: &Change| {
         json!({
             "kind": change.kind.name(),
-            "tools": change.tools.iter().map(|tool| tool.id).collect::<Value>(),
+            "tools": super::json::tool_ids(&change.tools),
             "document": change.document,
             "section": change.sections[0],
             "excerpt": shortened(&change.excerpt, 200),

@@ -15,6 +15,9 @@ use crate::model::words::{code, count, series, shortened, size};
 use crate::model::{Extent, Kind, LeftOut, NamedPath, Tool};
 use crate::syntax::{Span, lines, path};
 
+/// Even for a whole list.
+const MOST_ROWS: usize = 500;
+
 /// How much of each list a page shows.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Length {
@@ -24,7 +27,7 @@ pub enum Length {
 
 impl Length {
     fn most(self, short: usize) -> usize {
-        if self == Self::Short { short } else { 500 }
+        if self == Self::Short { short } else { MOST_ROWS }
     }
 }
 
@@ -67,12 +70,21 @@ fn list(rows: Vec<Vec<Cell>>) -> Block {
 }
 
 fn more(all: usize, shown: usize) -> Option<Block> {
-    (all > shown).then(|| {
-        Block::faint(format!(
-            "And {} more: `whichrules drift --all` lists them.",
-            all - shown
-        ))
-    })
+    let option = if shown < MOST_ROWS { "--all" } else { "--format json" };
+    let rest = all.checked_sub(shown).filter(|rest| *rest > 0)?;
+    Some(Block::faint(format!(
+        "And {rest} more: `whichrules drift {option}` lists them."
+    )))
+}
+
+/// Who gets how much of which two documents.
+pub fn repeat_row(repeat: &Repeat) -> Vec<Cell> {
+    vec![
+        Cell::Text(tool_ids(&repeat.tools)),
+        Cell::Text(size(repeat.bytes as u64)),
+        Cell::file(&repeat.documents[0], 1),
+        Cell::file(&repeat.documents[1], 1),
+    ]
 }
 
 fn copies(drift: &Drift, length: Length) -> Page {
@@ -142,18 +154,10 @@ fn repeats(drift: &Drift, length: Length) -> Page {
         return Page::new();
     }
     all.sort_by_key(|repeat| Reverse(repeat.bytes));
-    let row = |repeat: &&Repeat| {
-        vec![
-            Cell::Text(tool_ids(&repeat.tools)),
-            Cell::Text(size(repeat.bytes as u64)),
-            Cell::file(&repeat.documents[0], 1),
-            Cell::file(&repeat.documents[1], 1),
-        ]
-    };
     let most = length.most(4);
     let blocks = [
         Block::Heading("Loaded twice".into()),
-        list(all.iter().take(most).map(row).collect()),
+        list(all.iter().copied().take(most).map(repeat_row).collect()),
     ];
     blocks.into_iter().chain(more(all.len(), most)).collect()
 }
@@ -346,7 +350,7 @@ fn limits(drift: &Drift) -> Page {
 }
 
 pub fn json(drift: &Drift) -> Value {
-    let ids = |tools: &[&Tool]| tools.iter().map(|tool| tool.id).collect::<Value>();
+    let ids = super::json::tool_ids;
     let gap = |gap: &Gap| {
         let cause = |miss: &Miss| format!("{}: {}", miss.tool.name, in_words(gap, &miss.cause));
         json!({

@@ -85,7 +85,7 @@ fn exclusion(out: &Exclusion) -> Value {
     value
 }
 
-fn tool_ids(tools: &[&Tool]) -> Value {
+pub fn tool_ids(tools: &[&Tool]) -> Value {
     tools.iter().map(|tool| tool.id).collect()
 }
 

@@ -2,7 +2,7 @@
 
 use super::page::{Block, Cell, Page};
 use super::summary::tool_ids;
-use super::{absence, diff, reasons};
+use super::{absence, diff, drift, reasons};
 use crate::analysis::absence::Absence;
 use crate::analysis::diff::Change;
 use crate::analysis::drift::Repeat;
@@ -11,7 +11,7 @@ use crate::analysis::mend::proof::Lack;
 use crate::analysis::mend::split::{Refusal, Split};
 use crate::analysis::mend::sync::{Conflict, Obstacle, Outcome, Sync};
 use crate::loaders;
-use crate::model::words::{code, count, grouped, series, size};
+use crate::model::words::{code, count, grouped, series};
 use crate::model::{Evidence, FileChange, Tool};
 
 const MOST_ROWS: usize = 8;
@@ -47,6 +47,12 @@ pub fn conflict(file: &str, conflict: Conflict, is_forced: bool) -> String {
     let cause = match conflict {
         Conflict::NotOurs => "was not written by `sync`",
         Conflict::Edited => "was edited since it was generated",
+        Conflict::Kept => {
+            return format!(
+                "{} would lose the copy of a source that is faulty or not checked out. Mend or fetch that first.",
+                code(file)
+            );
+        }
         Conflict::Unreadable => return format!("{} is in the way, and is no text file. Move it.", code(file)),
     };
     let remedy = match is_forced {
@@ -61,6 +67,13 @@ pub fn sync(sync: &Sync, source: &Tool) -> Page {
     for outcome in &sync.targets {
         page.extend(proof(outcome, source));
     }
+    let kept = |file: &crate::model::RealPath| {
+        vec![Cell::Text(format!(
+            "{} stays as it is, because its source is faulty or not checked out.",
+            code(file)
+        ))]
+    };
+    page.extend(list(sync.kept.iter().map(kept).collect()));
     if sync.idle_rules > 0 {
         page.push(Block::faint(format!(
             "Not copied: {} that {} does not load by itself. `whichrules list` says why.",
@@ -169,6 +182,11 @@ fn why_unplaced(why: &Unplaced, tool: &Tool) -> String {
             "its only place is {}, which is a source or a link: move the text there",
             code(file)
         ),
+        Unplaced::PlaceIsHidden(file) => format!(
+            "it reads {} in place of the file that would hold it: move the text there, or delete that",
+            code(file)
+        ),
+        Unplaced::NotUtf8 => "it is not valid UTF-8, so a copy would be garbled: save it as UTF-8".into(),
         Unplaced::PartlyThere(copy) => format!(
             "{} has the text for other files: widen that, since a copy would load twice",
             code(copy)
@@ -179,23 +197,10 @@ fn why_unplaced(why: &Unplaced, tool: &Tool) -> String {
 }
 
 fn repeats(repeats: &[Repeat]) -> Page {
-    let row = |Repeat {
-                   tools,
-                   documents,
-                   bytes,
-                   ..
-               }: &Repeat| {
-        vec![
-            Cell::Text(tool_ids(tools)),
-            Cell::Text(size(*bytes as u64)),
-            Cell::file(&documents[0], 1),
-            Cell::file(&documents[1], 1),
-        ]
-    };
     let heading = (!repeats.is_empty()).then(|| Block::Heading("Loaded twice".into()));
     heading
         .into_iter()
-        .chain(list(repeats.iter().map(row).collect()))
+        .chain(list(repeats.iter().map(drift::repeat_row).collect()))
         .collect()
 }
 
@@ -220,7 +225,7 @@ pub fn losses(losses: &[Change]) -> Vec<String> {
     losses.iter().take(MOST_ROWS).map(sentence).chain(more).collect()
 }
 
-/// Who cannot follow, and what else would be lost.
+/// Who cannot follow, and what else would change.
 pub fn split_harms(split: &Split) -> Vec<String> {
     let left = split.left_behind.iter().map(|left| {
         let why = left.why.as_ref().map_or_else(
@@ -244,7 +249,14 @@ pub fn split_harms(split: &Split) -> Vec<String> {
             code(file)
         )
     });
-    left.chain(ignored).chain(losses(&split.losses)).collect()
+    let wider = split.newly_reached.examples.first().map(|example| {
+        format!(
+            "The section would also reach {} that it does not govern today, such as {}: narrow the globs, which count from the root.",
+            count(split.newly_reached.count, "file"),
+            code(example)
+        )
+    });
+    left.chain(ignored).chain(wider).chain(losses(&split.losses)).collect()
 }
 
 pub fn split_result(split: &Split) -> Vec<String> {

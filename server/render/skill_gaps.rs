@@ -70,7 +70,7 @@ pub fn json(drift: &Drift) -> impl Iterator<Item = Value> {
             "document": *gap.document,
             "kind": "skill",
             "section": null,
-            "reaches": gap.reaches.iter().map(|tool| tool.id).collect::<Value>(),
+            "reaches": super::json::tool_ids(&gap.reaches),
             "misses": gap.misses.iter().map(|miss| miss.tool.id).collect::<Value>(),
             "files": files.count,
             "examples": files.examples,

@@ -6,7 +6,7 @@ use super::page::{Block, Cell, Page};
 use super::{personal, reasons};
 use crate::analysis::answer::{Answer, Row};
 use crate::loaders::{self, Loader};
-use crate::model::words::{code, count, grouped, size};
+use crate::model::words::{self, code, count, grouped, size};
 use crate::model::{Activation, Chain, Change, Entry, Exclusion, Tool};
 
 /// Between 3.8 and 4.8 in samples of rule documents. No one tokenizer is right for every agent.
@@ -218,7 +218,7 @@ pub fn resolution(answer: &Answer, typed: &str) -> Page {
         0 => format!("No document governs {}.", code(answer.target.shown())),
         _ => format!("{}.", total(answer)),
     })];
-    let command = code(&format!("whichrules explain {typed}"));
+    let command = code(&format!("whichrules explain {}", words::argument(typed)));
     let troubles = trouble_counts(&answer.troubled());
     if !troubles.is_empty() {
         closing.push(Cell::Alert(format!("{}: run {command}.", troubles.join(" and "))));

@@ -2,7 +2,7 @@
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
-use super::{Span, path};
+use super::{Span, limits, lines, path};
 
 pub const PUNCTUATION: [char; 7] = ['.', ',', ';', ':', '!', '?', ')'];
 
@@ -11,6 +11,26 @@ pub struct Mention {
     pub path: String,
     /// With the `@`.
     pub span: Span,
+}
+
+impl Mention {
+    /// `@acme/ui` and `@Override` do not.
+    pub fn looks_like_file(&self) -> bool {
+        let name = path::name(&self.path);
+        self.path.starts_with(['.', '~', '/'])
+            || path::extension(name).is_some()
+            || name.ends_with("file")
+            || name.bytes().all(|byte| byte.is_ascii_uppercase())
+    }
+}
+
+/// The line that holds nothing but this import, or a list item of it.
+pub fn own_line(text: &str, import: &Span) -> Option<Span> {
+    // From the import outwards, since one long line may hold thousands.
+    let before = text[..import.start].trim_end_matches(['-', '*', ' ', '\t', lines::BOM]);
+    let after = text[import.end..].trim_start_matches([' ', '\t']);
+    let is_edge = |character: Option<char>| matches!(character, None | Some('\n' | '\r'));
+    (is_edge(before.chars().next_back()) && is_edge(after.chars().next())).then(|| lines::line_at(text, import.start))
 }
 
 /// In Markdown prose alone: not in code, HTML or comments. A `#fragment` is dropped, and so is
@@ -31,7 +51,8 @@ pub fn in_prose(text: &str, body: usize) -> Vec<Mention> {
             // The parser splits one run of text into several events.
             Event::Text(_) if !is_code => match runs.last_mut() {
                 Some(run) if run.end == body + span.start => run.end = body + span.end,
-                _ => runs.push(body + span.start..body + span.end),
+                // To the tools that read so, a byte-order mark is white space.
+                _ => runs.push((body + span.start).max(lines::after_bom(text))..body + span.end),
             },
             _ => {}
         }
@@ -62,17 +83,17 @@ pub fn outside_code(text: &str, openers: &[char], in_indented_code: bool) -> Vec
     if !text.contains('@') {
         return Vec::new();
     }
-    let is_in_code = code_test(text, !in_indented_code);
+    let is_in_code = code_test(text, 0, !in_indented_code);
     let mention = |(at, _): (usize, &str)| {
         let is_opened = text[..at]
             .chars()
             .next_back()
             .is_none_or(|before| before.is_whitespace() || openers.contains(&before));
-        let word = text[at + 1..]
+        let rest = Some(&text[at + 1..]).filter(|_| is_opened && !is_in_code(at))?;
+        let word = rest[..rest.floor_char_boundary(limits::PATTERN_BYTES)]
             .split(char::is_whitespace)
-            .next()
-            .filter(|_| is_opened && !is_in_code(at))?;
-        word.starts_with(|c: char| c.is_ascii_alphabetic() || "./".contains(c))
+            .next()?;
+        word.starts_with(|c: char| c.is_alphanumeric() || "._-/".contains(c))
             .then(|| Mention {
                 path: word.into(),
                 span: at..at + 1 + word.len(),
@@ -81,16 +102,16 @@ pub fn outside_code(text: &str, openers: &[char], in_indented_code: bool) -> Vec
     text.match_indices('@').filter_map(mention).collect()
 }
 
-/// Tells whether an offset is in a code span or a fenced block.
-fn code_test(text: &str, with_indented_code: bool) -> impl Fn(usize) -> bool + use<> {
+/// Tells whether an offset is in a code span or a fenced block, for a reader that begins at `start`.
+fn code_test(text: &str, start: usize, with_indented_code: bool) -> impl Fn(usize) -> bool + use<> {
     let is_code = |(event, _): &(Event, Span)| match event {
         Event::Start(Tag::CodeBlock(kind)) => kind.is_fenced() || with_indented_code,
         event => matches!(event, Event::Code(_)),
     };
-    let code: Vec<Span> = Parser::new(text)
+    let code: Vec<Span> = Parser::new(&text[start..])
         .into_offset_iter()
         .filter(is_code)
-        .map(|(_, span)| span)
+        .map(|(_, span)| start + span.start..start + span.end)
         .collect();
     move |at| {
         code.get(code.partition_point(|span| span.end <= at))
@@ -103,12 +124,10 @@ pub fn enclosed(text: &str, opening: &str, divider: &str, closing: &str) -> Vec<
     if !text.contains(opening) {
         return Vec::new();
     }
-    let is_in_code = code_test(text, false);
+    let is_in_code = code_test(text, lines::after_bom(text), false);
     let mention = |(at, _): (usize, &str)| {
         let rest = &text[at + opening.len()..];
-        let line = rest[..rest.floor_char_boundary(super::limits::PATTERN_BYTES)]
-            .lines()
-            .next()?;
+        let line = rest[..rest.floor_char_boundary(limits::PATTERN_BYTES)].lines().next()?;
         let start = line.find(divider)? + divider.len();
         let length = line[start..].find(closing)?;
         Some(Mention {

@@ -13,10 +13,12 @@ pub struct Heading {
     pub text: String,
     pub level: usize,
     pub at: usize,
+    /// It stands in a list or a quotation.
+    pub is_nested: bool,
 }
 
 pub fn headings(body: &str) -> Vec<Heading> {
-    let (mut found, mut open) = (Vec::new(), None);
+    let (mut found, mut open, mut depth) = (Vec::new(), None, 0);
     for (event, span) in Parser::new(body).into_offset_iter() {
         match (event, &mut open) {
             (Event::Start(Tag::Heading { level, .. }), _) => {
@@ -24,9 +26,13 @@ pub fn headings(body: &str) -> Vec<Heading> {
                     text: String::new(),
                     level: level as usize,
                     at: span.start,
+                    is_nested: depth > 0,
                 });
             }
+            (Event::Start(Tag::Item | Tag::BlockQuote(_)), _) => depth += 1,
+            (Event::End(TagEnd::Item | TagEnd::BlockQuote(_)), _) => depth -= 1,
             (Event::Text(text) | Event::Code(text), Some(heading)) => heading.text.push_str(&text),
+            (Event::InlineHtml(tag), Some(heading)) if is_word_in_brackets(&tag) => heading.text.push_str(&tag),
             (Event::SoftBreak, Some(heading)) => heading.text.push(' '),
             (Event::End(TagEnd::Heading(_)), _) => {
                 found.extend(open.take().filter(|heading| !heading.text.trim().is_empty()))
@@ -35,6 +41,11 @@ pub fn headings(body: &str) -> Vec<Heading> {
         }
     }
     found
+}
+
+/// Markdown takes the end of `Vec<String>` for HTML. A comment, an anchor or a line break really is.
+pub fn is_word_in_brackets(tag: &str) -> bool {
+    !tag.starts_with("<!--") && !tag.contains(['=', '/']) && tag != "<br>"
 }
 
 /// The comments in `text[within]` that stand by themselves.
@@ -52,12 +63,17 @@ pub fn block_comments(text: &str, within: Span) -> Vec<Span> {
 /// A link's destination, or a code span outside a link.
 pub struct Reference {
     pub text: String,
+    /// The destination as it is written, with its escapes. For a link that has only a label, all of that link.
     pub span: Span,
     pub is_link: bool,
 }
 
 /// The references in `text` from the offset `body` on. Code blocks hold none.
 pub fn references(text: &str, body: usize) -> Vec<Reference> {
+    find_references(text, body, true)
+}
+
+fn find_references(text: &str, body: usize, with_labels: bool) -> Vec<Reference> {
     let part = without_plain_end(&text[body..]);
     let has_path_in_code = || {
         part.split('`')
@@ -68,34 +84,60 @@ pub fn references(text: &str, body: usize) -> Vec<Reference> {
         return Vec::new();
     }
     let mut found = Vec::new();
-    let mut link_end = 0;
+    // A link may hold an image.
+    let mut open_links = Vec::new();
+    let mut label_end = 0;
     for (event, span) in Parser::new_ext(part, Options::ENABLE_TABLES | Options::ENABLE_FOOTNOTES).into_offset_iter() {
         let span = body + span.start..body + span.end;
         match event {
-            Event::Start(Tag::Link {
-                link_type: LinkType::Email,
-                ..
-            }) => {}
-            Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) => {
-                link_end = span.end;
-                let written = text[span.clone()]
-                    .rfind(&*dest_url)
-                    .map(|at| span.start + at..span.start + at + dest_url.len());
-                found.push(Reference {
-                    text: dest_url.into_string(),
-                    span: written.unwrap_or(span),
-                    is_link: true,
-                });
+            Event::Start(
+                Tag::Link {
+                    link_type, dest_url, ..
+                }
+                | Tag::Image {
+                    link_type, dest_url, ..
+                },
+            ) => {
+                open_links.push((link_type, dest_url));
+                label_end = span.start;
+                continue;
             }
-            Event::Code(code) if span.start >= link_end && code.contains('/') => found.push(Reference {
+            Event::End(TagEnd::Link | TagEnd::Image) if let Some((link_type, destination)) = open_links.pop() => {
+                let written = match link_type {
+                    LinkType::Email => None,
+                    LinkType::Autolink => Some(span.start + 1..span.end - 1),
+                    LinkType::Inline => destination_after(text, label_end..span.end - 1, "]("),
+                    _ => with_labels.then(|| span.clone()),
+                };
+                found.extend(written.map(|span| Reference {
+                    text: destination.into_string(),
+                    span,
+                    is_link: true,
+                }));
+            }
+            Event::Code(code) if open_links.is_empty() && code.contains('/') => found.push(Reference {
                 text: code.into_string(),
-                span,
+                span: span.clone(),
                 is_link: false,
             }),
             _ => {}
         }
+        label_end = span.end;
     }
     found
+}
+
+/// The destination that follows the first `opening` in `text[within]`, without its angle brackets.
+fn destination_after(text: &str, within: Span, opening: &str) -> Option<Span> {
+    let (_, rest) = text.get(within.clone())?.split_once(opening)?;
+    // In a quotation, it may stand on a line of its own.
+    let rest = rest.trim_start_matches([' ', '\t', '\r', '\n', '>']);
+    let (rest, ends): (_, &[char]) = match rest.strip_prefix('<') {
+        Some(inside) => (inside, &['>']),
+        None => (rest, &[' ', '\t', '\r', '\n']),
+    };
+    let start = within.end - rest.len();
+    Some(start..start + rest.find(ends).unwrap_or(rest.len()))
 }
 
 /// Up to the paragraph with the last thing that could be a reference. What follows cannot change how that is read,
@@ -116,8 +158,8 @@ fn without_plain_end(body: &str) -> &str {
 
 /// False only for a text that plainly has no link to a file.
 pub fn may_link_to_files(text: &str) -> bool {
-    let is_local = |(at, _): (usize, &str)| !text[at + 2..].starts_with("http") && !text[at + 2..].starts_with('#');
-    text.contains("]:") || text.match_indices("](").any(is_local)
+    let is_local = |link: &str| !["http://", "https://", "#"].iter().any(|start| link.starts_with(start));
+    text.contains("]:") || text.split("](").skip(1).any(is_local)
 }
 
 /// The lines such as `[label]: path`, in order, each with its path.
@@ -128,11 +170,9 @@ pub fn definitions(text: &str, body: usize) -> Vec<(Span, Reference)> {
     let parser = Parser::new(&text[body..]);
     let located = parser.reference_definitions().iter().filter_map(|(_, definition)| {
         let whole = body + definition.span.start..body + definition.span.end;
-        let after_label = whole.start + text[whole.clone()].find("]:")?;
-        let start = after_label + text[after_label..whole.end].find(&*definition.dest)?;
         let reference = Reference {
             text: definition.dest.to_string(),
-            span: start..start + definition.dest.len(),
+            span: destination_after(text, whole.clone(), "]:")?,
             is_link: true,
         };
         Some((whole, reference))
@@ -144,7 +184,7 @@ pub fn definitions(text: &str, body: usize) -> Vec<(Span, Reference)> {
 
 /// Every place that must be edited when a path changes, in order.
 pub fn references_and_definitions(text: &str, body: usize) -> Vec<Reference> {
-    let mut found = references(text, body);
+    let mut found = find_references(text, body, false);
     found.extend(definitions(text, body).into_iter().map(|(_, reference)| reference));
     found.sort_by_key(|reference| reference.span.start);
     found

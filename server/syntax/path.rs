@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use unicode_normalization::char::is_combining_mark;
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 pub fn parent(path: &str) -> &str {
@@ -98,6 +99,11 @@ pub fn composed(text: &str) -> Cow<'_, str> {
         true => text.into(),
         false => text.nfc().collect::<String>().into(),
     }
+}
+
+/// For an order in which an accented letter stands with its plain one.
+pub fn without_accents(text: &str) -> String {
+    text.nfd().filter(|character| !is_combining_mark(*character)).collect()
 }
 
 /// Whether the last segments of `path` are `tail`.

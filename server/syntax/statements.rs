@@ -2,7 +2,7 @@
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
-use super::markdown::start_of;
+use super::markdown::{is_word_in_brackets, start_of};
 
 /// A paragraph, a list item or a table row, as plain text with code spans in backticks.
 pub struct Statement {
@@ -42,6 +42,7 @@ impl Reader {
             Event::End(TagEnd::CodeBlock | TagEnd::TableHead | TagEnd::Image) => self.is_skipping = false,
             _ if self.is_skipping => {}
             Event::Text(text) => self.words.push_str(&text),
+            Event::InlineHtml(tag) if is_word_in_brackets(&tag) => self.words.push_str(&tag),
             Event::Code(code) => self.words.extend(["`", &code, "`"]),
             Event::SoftBreak | Event::HardBreak => self.words.push(' '),
             // `__init__` is a name, and not bold.

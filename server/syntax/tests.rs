@@ -5,7 +5,7 @@ use proptest::prelude::*;
 use super::glob::{Dialect, Glob, Match, Pattern, PatternIndex, Patterns};
 use super::lines::{LineIndex, Unit};
 use super::node::{Node, Value};
-use super::{line_yaml, path, yaml};
+use super::{line_yaml, markdown, path, statements, yaml};
 use crate::testing::seeded;
 
 fn subset(text: &str) -> String {
@@ -192,4 +192,31 @@ fn strict_yaml_agrees_with_serde_yaml_on_what_both_accept() {
         }
     });
     assert!(compared.get() > 500, "only {} texts were compared", compared.get());
+}
+
+#[test]
+fn only_the_destination_of_a_link_is_to_be_edited() {
+    for (text, written) in [
+        ("[a.md](a.md \"Open a.md\")", "a.md@7"),
+        (
+            "[a.md][r] and [b.md]\n\n[r]: a.md\n[b.md]: <b c.md> 'b.md'",
+            "a.md@27 b c.md@41",
+        ),
+        ("[b](a\\_b.md)", "a\\_b.md@4"),
+        ("[![`](x)`](i.png)](\n  a(1).md )", "i.png@11 a(1).md@22"),
+        ("[](é.md) <https://a.example/b>", "é.md@3 https://a.example/b@11"),
+    ] {
+        let places = markdown::references_and_definitions(text, 0).into_iter();
+        let places: Vec<_> = places
+            .map(|found| format!("{}@{}", &text[found.span.clone()], found.span.start))
+            .collect();
+        assert_eq!(places.join(" "), written, "{text}");
+    }
+}
+
+#[test]
+fn a_word_in_angle_brackets_is_part_of_a_statement() {
+    let text = "# Use <Image> <a id=\"x\"></a>\n\n- Return Vec<String>. <!-- why -->\n";
+    assert_eq!(markdown::headings(text)[0].text.trim(), "Use <Image>");
+    assert_eq!(statements::opening(text, 1)[0].text, "Return Vec<String>.");
 }

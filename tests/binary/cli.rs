@@ -319,3 +319,20 @@ fn twenty_rules_for_three_tools_are_explained_on_one_screen() {
     }
     assert!(!page.contains("rules/2.md"), "{page}");
 }
+
+#[test]
+fn a_finding_far_into_a_line_has_its_own_column() {
+    let folder = Folder::repository();
+    folder.write("CLAUDE.md", "word ".repeat(1000) + "[l](docs/far.md)\n");
+    assert!(folder.run("check").stdout.contains("CLAUDE.md:1:5005"));
+}
+
+#[test]
+fn a_command_that_is_advised_can_be_pasted() {
+    let folder = Folder::repository();
+    folder.write(".claude/rules/r.md", module("src/**"));
+    for (file, word) in [("app/(shop)/a.ts", "\"app/(shop)/a.ts\""), ("$id.ts", "'$id.ts'")] {
+        let printed = folder.run(&format!("resolve {file}")).stdout;
+        assert!(printed.contains(&format!("explain {word}`")), "{printed}");
+    }
+}

@@ -143,3 +143,30 @@ fn the_split_command_creates_the_new_file_before_it_cuts_the_old() {
     );
     assert!(edits[2].ends_with("CLAUDE.md\" \"\""), "{edits:?}");
 }
+
+#[test]
+fn split_sees_the_readers_of_a_hard_link() {
+    let folder = database();
+    std::fs::hard_link(folder.root.join("CLAUDE.md"), folder.root.join("AGENTS.md")).unwrap();
+    folder.write(".codex/config.toml", "");
+    let ran = folder.run("split CLAUDE.md --section Tables --paths **/*.sql");
+    assert_eq!(ran.status, 1);
+    assert!(ran.stderr.contains("Codex loses the section"), "{}", ran.stderr);
+}
+
+#[test]
+fn a_source_that_a_sparse_checkout_leaves_out_has_not_gone() {
+    let folder = Folder::repository();
+    folder.write("lib/CLAUDE.md", "Be brief.\n").write("src/a.ts", "");
+    folder.run("sync --from claude --to kiro");
+    folder.commit();
+    folder.git("sparse-checkout set src .kiro");
+    assert!(!folder.run("check").stdout.contains("stale"));
+    assert!(
+        folder
+            .run("sync --from claude --to kiro")
+            .stdout
+            .contains("stays as it is")
+    );
+    assert!(folder.root.join(".kiro/steering/lib.md").exists());
+}

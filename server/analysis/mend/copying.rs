@@ -22,19 +22,8 @@ pub fn body_of(entry: &Entry) -> String {
     let mut gone = markdown::block_comments(text, start..span.end);
     gone.retain(|comment| entry.document.tool.removes_comments && !text[comment.clone()].contains("whichrules-ignore"));
     gone.extend(stamp::find(text).map(|found| found.line));
-    let is_alone = |span: &Span| {
-        text[lines::line_at(text, span.start)]
-            .trim_start_matches(['-', '*', lines::BOM])
-            .trim()
-            == &text[span.clone()]
-    };
-    let imports = entry
-        .document
-        .imports
-        .iter()
-        .map(|import| &import.span)
-        .filter(|span| is_alone(span));
-    gone.extend(imports.map(|import| lines::line_at(text, import.start)));
+    let imports = entry.document.imports.iter();
+    gone.extend(imports.filter_map(|import| imports::own_line(text, &import.span)));
     gone.extend([0..start, span.end..text.len()]);
     tidy(&without(text, gone))
 }
@@ -62,21 +51,33 @@ pub fn tidy(text: &str) -> String {
 /// Without each block or list item whose passages are all unwanted, and each heading that is left with nothing.
 pub fn leaving_out(text: &str, home: &str, is_unwanted: &dyn Fn(&Passage, &[Passage]) -> bool) -> String {
     let all = passages::for_any_tool(home, text);
+    let is_wanted = |block: &Block| {
+        let first = all.partition_point(|passage| passage.span.start < block.span.start);
+        let inside = &all[first..all.partition_point(|passage| passage.span.start < block.span.end)];
+        inside.iter().any(|passage| !is_unwanted(passage, &all))
+    };
     let (mut gone, mut open_headings) = (Vec::new(), Vec::<(usize, Span)>::new());
-    for (span, level) in blocks(text) {
-        let first = all.partition_point(|passage| passage.span.start < span.start);
-        let inside = &all[first..all.partition_point(|passage| passage.span.start < span.end)];
-        if let Some(level) = level {
+    for group in blocks(text).chunk_by(Block::goes_on_in) {
+        let first = &group[0];
+        if let Role::Heading(level) = first.role {
             gone.extend(
                 open_headings
                     .extract_if(.., |(other, _)| *other >= level)
                     .map(|(_, span)| span),
             );
-            open_headings.push((level, span));
-        } else if inside.iter().all(|passage| is_unwanted(passage, &all)) {
-            gone.push(span);
+            open_headings.push((level, first.span.clone()));
+        } else if !group.iter().any(is_wanted) {
+            gone.extend(group.iter().map(|block| block.span.clone()));
         } else {
             open_headings.clear();
+            // An item of "Never do these:" would be an order without those words, and they need what they point to.
+            let needs_all = first.role == Role::LeadIn && is_wanted(first);
+            let unwanted = group.iter().filter(|block| !needs_all && !is_wanted(block));
+            gone.extend(
+                unwanted
+                    .filter(|block| block.role == Role::Detail)
+                    .map(|block| block.span.clone()),
+            );
         }
     }
     gone.extend(open_headings.into_iter().map(|(_, span)| span));
@@ -87,19 +88,50 @@ pub fn leaving_out(text: &str, home: &str, is_unwanted: &dyn Fn(&Passage, &[Pass
     tidy(&rest)
 }
 
-/// The blocks at the top, with a list as its items unless they are numbered steps. A heading has its level.
-fn blocks(text: &str) -> Vec<(Span, Option<usize>)> {
+struct Block {
+    span: Span,
+    role: Role,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    Heading(usize),
+    Paragraph,
+    /// A paragraph that ends with a colon.
+    LeadIn,
+    /// A list item, a table, a code block or a quotation, which the paragraph before may introduce.
+    Detail,
+}
+
+impl Block {
+    fn goes_on_in(&self, next: &Self) -> bool {
+        match (self.role, next.role) {
+            (Role::Heading(_), _) | (_, Role::Heading(_)) => false,
+            (own, next) => own == Role::LeadIn || next == Role::Detail,
+        }
+    }
+}
+
+/// The blocks at the top, with a list as its items unless they are numbered steps.
+fn blocks(text: &str) -> Vec<Block> {
     let (mut found, mut depth) = (Vec::new(), 0_usize);
     for (event, span) in Parser::new_ext(text, Options::ENABLE_TABLES).into_offset_iter() {
         match event {
             Event::Start(Tag::List(None)) | Event::End(TagEnd::List(false)) => {}
             Event::Start(tag) => {
-                let level = if let Tag::Heading { level, .. } = tag {
-                    Some(level as usize)
-                } else {
-                    None
+                let has_colon = || {
+                    text[span.clone()]
+                        .trim_end()
+                        .trim_end_matches(['*', '_'])
+                        .ends_with([':', '：'])
                 };
-                found.extend((depth == 0).then_some((span, level)));
+                let role = match tag {
+                    Tag::Heading { level, .. } => Role::Heading(level as usize),
+                    Tag::Paragraph if has_colon() => Role::LeadIn,
+                    Tag::Paragraph => Role::Paragraph,
+                    _ => Role::Detail,
+                };
+                found.extend((depth == 0).then_some(Block { span, role }));
                 depth += 1;
             }
             Event::End(_) => depth = depth.saturating_sub(1),
@@ -114,7 +146,7 @@ pub fn relinked(view: &View, text: &str, from: &str, to: &str) -> String {
     let mut edits = Vec::new();
     for link in markdown::references_and_definitions(text, 0)
         .into_iter()
-        .filter(|link| link.is_link && text[link.span.clone()] == link.text)
+        .filter(|link| link.is_link)
     {
         let is_relative = !link.text.starts_with('/') && !link.text.contains(':');
         let Some(written) = references::destination(&link.text).filter(|_| is_relative) else {

@@ -181,6 +181,9 @@ impl<'a> Planner<'a> {
         if !self.is_for_target(source) {
             return Err(Unplaced::NotForIt);
         }
+        if self.from.view.text(&document.real).is_none() {
+            return Err(Unplaced::NotUtf8);
+        }
         // A twin under the same name is in the way, and so becomes a conflict.
         let own_place = placer
             .places()
@@ -294,9 +297,7 @@ impl<'a> Planner<'a> {
             Reason::Import { importer, .. } => Some(importer),
             _ => None,
         };
-        let is_own = |file: &str, kind| {
-            drift::is_personal(view, file, kind) || view.is_ignored(file) && view.privacy(file).is_some()
-        };
+        let is_own = |file: &str, kind| drift::is_personal(view, file, kind) || view.is_kept_out_of_git(file);
         // A new document that is not added yet is as good as any, but not just any file that one points at.
         let is_exposed = importer
             .is_some_and(|importer| view.exposure([importer.real.as_str()], &document.real).is_some())

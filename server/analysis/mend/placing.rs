@@ -35,6 +35,10 @@ pub enum Unplaced {
     CannotScope,
     /// Its only place is this document, which must stay as it is.
     PlaceIsTaken(String),
+    /// It reads this document, and so not the one that would hold the text.
+    PlaceIsHidden(NamedPath),
+    /// A copy would have gaps where its accents are.
+    NotUtf8,
     /// It has this copy for some of the files, and would get a second.
     PartlyThere(NamedPath),
     /// Git ignores it or does not track it, so its text is not ours to spread.
@@ -44,7 +48,7 @@ pub enum Unplaced {
 }
 
 /// A file that is to be written whole.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Draft {
     pub header: String,
     pub parts: Vec<String>,
@@ -56,6 +60,21 @@ pub struct Draft {
 impl Draft {
     pub fn body(&self) -> String {
         self.parts.join("\n")
+    }
+
+    /// Adds what another tool needs in the same file.
+    pub fn absorb(&mut self, other: &Self) {
+        for part in &other.parts {
+            if !self.parts.contains(part) {
+                self.parts.push(part.clone());
+            }
+        }
+        for source in &other.sources {
+            if !self.sources.contains(source) {
+                self.sources.push(source.clone());
+            }
+        }
+        self.is_copy |= other.is_copy;
     }
 }
 

@@ -12,7 +12,7 @@ const MOST_SUGGESTED: usize = 4;
 pub struct Section {
     pub title: String,
     pub level: usize,
-    /// From its heading to the next that is not below it.
+    /// From its heading to the next that is not below it. A comment of ours above a heading belongs to that.
     pub span: Span,
     pub line: usize,
 }
@@ -20,21 +20,38 @@ pub struct Section {
 pub fn sections(text: &str) -> Vec<Section> {
     let start = front_matter::body_start(text).max(lines::after_bom(text));
     let mut headings = markdown::headings(&text[start..]);
+    let line_start = |heading: &markdown::Heading| lines::line_at(text, start + heading.at).start.max(start);
     // One in a list or a quotation cannot be cut out.
-    headings.retain(|heading| {
-        text[lines::line_at(text, start + heading.at).start.max(start)..start + heading.at].is_empty()
-    });
+    headings.retain(|heading| !heading.is_nested);
+    let start_of = |heading: &markdown::Heading| with_marker(text, line_start(heading)).max(start);
     let index = lines::LineIndex::new(text, lines::Unit::Byte);
     let section = |(number, heading): (usize, &markdown::Heading)| {
         let next = headings[number + 1..].iter().find(|next| next.level <= heading.level);
         Section {
             title: heading.text.trim().to_owned(),
             level: heading.level,
-            span: start + heading.at..next.map_or(text.len(), |next| start + next.at),
+            span: start_of(heading)..next.map_or(text.len(), start_of),
             line: index.position(start + heading.at).0 + 1,
         }
     };
     headings.iter().enumerate().map(section).collect()
+}
+
+/// The start of the `whichrules-ignore` comment that stands right above a line, or else that of the line.
+fn with_marker(text: &str, line_start: usize) -> usize {
+    let above = lines::line_at(text, text[..line_start].trim_end().len());
+    let comment = text[above.clone()].trim().strip_prefix("<!--");
+    match comment.filter(|comment| comment.trim_start().starts_with("whichrules-ignore")) {
+        // One that opens the document is for all of it.
+        Some(_)
+            if !text[front_matter::body_start(text).min(above.start)..above.start]
+                .trim()
+                .is_empty() =>
+        {
+            above.start
+        }
+        _ => line_start,
+    }
 }
 
 /// Globs from the root: the folders that the text names most, and its patterns.

@@ -10,7 +10,7 @@ use crate::analysis::{catalog, config};
 use crate::loaders::Loader;
 use crate::model::{Item, NamedPath};
 use crate::project::View;
-use crate::syntax::{path, yaml};
+use crate::syntax::{front_matter, path, yaml};
 
 /// A twin that the target has, or leaves out for a reason of its own, is not replaced.
 pub fn drafts(from: Side, to: Side) -> BTreeMap<String, Draft> {
@@ -23,8 +23,7 @@ pub fn drafts(from: Side, to: Side) -> BTreeMap<String, Draft> {
     );
     let is_shared = |item: &&Item| {
         let document = &item.document;
-        let is_own = from.view.is_ignored(&document.real) && from.view.privacy(&document.real).is_some();
-        !is_own
+        !from.view.is_kept_out_of_git(&document.real)
             && from.view.exposure_by_link(&document.path).is_none()
             && !config::get(from.view).excludes(&document.path)
     };
@@ -48,8 +47,8 @@ pub fn drafts(from: Side, to: Side) -> BTreeMap<String, Draft> {
 
 /// Its own tool ignores that, and a copy without the key would undo it for the target.
 fn is_meant_hidden(item: &Item) -> bool {
-    item.document
-        .text()
+    let text = item.document.text();
+    text[..front_matter::end_of_intended_header(text)]
         .lines()
         .any(|line| line.starts_with("disable-model-invocation:") && line.contains("true"))
 }

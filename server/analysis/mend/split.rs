@@ -8,6 +8,7 @@ use super::sections::Section;
 use super::sources::Told;
 use super::{appended, copying, proof, saved_like};
 use crate::analysis::absence::chain_for;
+use crate::analysis::census::Files;
 use crate::analysis::diff::{Change, Kind, Launch};
 use crate::analysis::drift::Repeat;
 use crate::analysis::reach::{Presence, Reach};
@@ -22,6 +23,8 @@ pub struct Split {
     pub changes: Vec<FileChange>,
     /// How many files the scope holds today.
     pub files: usize,
+    /// The files of the scope that do not get the document today.
+    pub newly_reached: Files,
     pub followers: Vec<&'static Tool>,
     pub left_behind: Vec<LeftBehind>,
     /// Other text that some tool would lose.
@@ -52,7 +55,10 @@ pub enum Refusal {
 
 impl Split {
     pub fn needs_force(&self) -> bool {
-        !self.losses.is_empty() || !self.ignored.is_empty() || self.left_behind.iter().any(|tool| tool.is_active)
+        !self.losses.is_empty()
+            || !self.ignored.is_empty()
+            || self.newly_reached.count > 0
+            || self.left_behind.iter().any(|tool| tool.is_active)
     }
 }
 
@@ -93,13 +99,13 @@ struct Splitter<'a> {
 
 pub fn split(view: &Rc<View>, source: &Source, section: &Section, shapes: Vec<Shape>) -> Result<Split, Refusal> {
     let view = &plan::for_every_tool(view);
-    if view.is_ignored(&source.real) && view.privacy(&source.real).is_some() {
+    if view.is_kept_out_of_git(&source.real) {
         return Err(Refusal::Private);
     }
     if crate::syntax::stamp::find(&source.text).is_some() {
         return Err(Refusal::Generated);
     }
-    let (readers, files) = readers(view, &source.real, &shapes)?;
+    let readers = readers(view, &plan::all_names(view, &source.real), &shapes)?;
     let text = copying::tidy(&with_definitions(&source.text[section.span.clone()], &source.text));
     let mut splitter = Splitter {
         view,
@@ -135,7 +141,7 @@ pub fn split(view: &Rc<View>, source: &Source, section: &Section, shapes: Vec<Sh
     {
         return Err(Refusal::NoPlace);
     }
-    Ok(splitter.proven(&readers, files, unplaced))
+    Ok(splitter.proven(&readers, unplaced))
 }
 
 fn rest_of(text: &str, section: &Section) -> String {
@@ -168,10 +174,10 @@ fn with_definitions(part: &str, whole: &str) -> String {
     }
 }
 
-/// Those whose files others read too come first. With the number of files that any of them gets it for.
-fn readers(view: &View, document: &RealPath, shapes: &[Shape]) -> Result<(Vec<Reader>, usize), Refusal> {
+/// Those whose files others read too come first. `names` are those of the document.
+fn readers(view: &View, names: &BTreeSet<RealPath>, shapes: &[Shape]) -> Result<Vec<Reader>, Refusal> {
     let (tree, in_use) = (view.tree(), inventory::tools_in_use(view));
-    let (mut readers, mut has_reader, mut all) = (Vec::new(), false, BTreeSet::new());
+    let (mut readers, mut has_reader) = (Vec::new(), false);
     for loader in loaders::ALL
         .iter()
         .copied()
@@ -193,7 +199,7 @@ fn readers(view: &View, document: &RealPath, shapes: &[Shape]) -> Result<(Vec<Re
                     .chain
                     .documents
                     .iter()
-                    .any(|entry| entry.document.real == *document)
+                    .any(|entry| names.contains(&entry.document.real))
                 {
                     let file = path::join(folder, name);
                     has_reader = true;
@@ -204,7 +210,6 @@ fn readers(view: &View, document: &RealPath, shapes: &[Shape]) -> Result<(Vec<Re
                 }
             }
         }
-        all.extend(reader.files.iter().cloned());
         readers.extend((!reader.files.is_empty()).then_some(reader));
     }
     readers.sort_by_key(|reader| reader.loader.places().is_none_or(|places| places.folder_file.is_none()));
@@ -214,7 +219,7 @@ fn readers(view: &View, document: &RealPath, shapes: &[Shape]) -> Result<(Vec<Re
         } else {
             Refusal::NoReader
         }),
-        false => Ok((readers, all.len())),
+        false => Ok(readers),
     }
 }
 
@@ -372,7 +377,7 @@ impl Splitter<'_> {
         Ok(())
     }
 
-    fn proven(self, readers: &[Reader], files: usize, mut unplaced: BTreeMap<&str, Unplaced>) -> Split {
+    fn proven(self, readers: &[Reader], mut unplaced: BTreeMap<&str, Unplaced>) -> Split {
         let (changes, after) = (self.changes(), self.stage());
         let (mut followers, mut left_behind) = (Vec::new(), Vec::new());
         for reader in readers {
@@ -390,9 +395,14 @@ impl Splitter<'_> {
         }
         followers.sort_by_key(|tool| loaders::rank(tool));
         let diff = proof::diff_of(self.view, &after, &changes, BTreeMap::new());
-        // What the section imports is scoped with it.
+        let touched: BTreeSet<RealPath> = self
+            .wanted
+            .keys()
+            .flat_map(|file| plan::all_names(self.view, file))
+            .collect();
+        let is_touched = |document: &str| touched.contains(&self.view.real_place(document));
+        // What the section imports goes with it.
         let mut losses = diff.by_cause;
-        let is_touched = |document: &str| self.wanted.contains_key(&self.view.real_place(document));
         losses.retain(|loss| {
             loss.kind == Kind::Lost
                 && loss.is_for_active_tool
@@ -400,15 +410,32 @@ impl Splitter<'_> {
                 && !matches!(loss.cause, Some(crate::analysis::diff::Cause::Import(_)))
         });
         let is_ignored = |file: &&RealPath| after.is_ignored(file) && self.view.privacy(file).is_some();
+        let files: BTreeSet<&String> = readers.iter().flat_map(|reader| &reader.files).collect();
         Split {
+            newly_reached: self.scope_besides(&files),
             ignored: self.wanted.keys().filter(is_ignored).cloned().collect(),
             repeats: proof::repeats_of(&after, &self.holders.iter().map(RealPath::as_str).collect()),
             launch: diff.launch,
             changes,
-            files,
+            files: files.len(),
             followers,
             left_behind,
             losses,
         }
+    }
+
+    fn scope_besides(&self, known: &BTreeSet<&String>) -> Files {
+        let mut others = Files::default();
+        for folder in &self.view.tree().folders {
+            let is_other = |name: &&str| {
+                let file = path::join(folder, name);
+                self.unit.shapes.iter().any(|shape| shape.matches(&file)) && !known.contains(&file)
+            };
+            others.add(
+                folder,
+                &self.view.list(folder).files().filter(is_other).collect::<Vec<_>>(),
+            );
+        }
+        others
     }
 }

@@ -130,3 +130,37 @@ fn an_agent_with_our_hook_is_not_left_behind() {
         );
     }
 }
+
+#[test]
+fn a_section_ends_before_an_indented_heading_or_its_marker() {
+    for rest in [
+        " ## Rest\n\nRule3.\n",
+        "<!-- whichrules-ignore drift -->\n## Rest\n\nRule3.\n",
+    ] {
+        let sample = shop("CLAUDE.md").file(
+            "CLAUDE.md",
+            format!("# Shop\n\n## Database\n\nRule2.\n\n> ## Quoted\n\n{rest}"),
+        );
+        let changes = plan(&sample, "CLAUDE.md", "src/db").unwrap().changes;
+        assert_eq!(sample.changed(&changes).text("CLAUDE.md"), format!("# Shop\n\n{rest}"));
+    }
+}
+
+#[test]
+fn a_link_keeps_its_label_and_title() {
+    let links = "[docs/guide.md], [it](docs/guide.md \"docs/guide.md\")\n\n[docs/guide.md]: docs/guide.md\n";
+    let sample = shop("CLAUDE.md").file("CLAUDE.md", format!("Rule1.\n\n## Database\n\n{links}"));
+    let changes = plan(&sample, "CLAUDE.md", "src").unwrap().changes;
+    assert_eq!(
+        sample.changed(&changes).text("src/CLAUDE.md"),
+        "## Database\n\n[docs/guide.md], [it](../docs/guide.md \"docs/guide.md\")\n\n[docs/guide.md]: ../docs/guide.md\n"
+    );
+}
+
+#[test]
+fn a_scope_that_is_wider_than_the_document_needs_force() {
+    let sample = shop("src/CLAUDE.md");
+    let wide = plan(&sample, "src/CLAUDE.md", "**/*.ts").unwrap();
+    assert!(wide.needs_force() && wide.newly_reached.examples == ["a.ts"]);
+    assert!(!plan(&sample, "src/CLAUDE.md", "src/**/*.ts").unwrap().needs_force());
+}

@@ -14,7 +14,7 @@ use crate::analysis::drift::Repeat;
 use crate::analysis::inventory::Inventory;
 use crate::analysis::{detect, generated, plan, text_links};
 use crate::loaders::{self, Loader};
-use crate::model::{Document, Exclusion, FileChange, NamedPath, RealPath, Tool};
+use crate::model::{Document, Exclusion, FileChange, LeftOut, NamedPath, RealPath, Shadow, Tool};
 use crate::project::{Edits, ToolChoice, View};
 use crate::syntax::stamp::{self, Stamp, Stamped};
 use crate::syntax::{lines, path};
@@ -27,6 +27,8 @@ pub struct Sync {
     pub losses: Vec<Change>,
     pub repeats: Vec<Repeat>,
     pub targets: Vec<Outcome>,
+    /// Generated files that stay as they are, since a source of theirs cannot be read as it was meant.
+    pub kept: Vec<RealPath>,
     /// How many of the source's rules it does not load by itself.
     pub idle_rules: usize,
 }
@@ -35,6 +37,8 @@ pub struct Sync {
 pub enum Conflict {
     NotOurs,
     Edited,
+    /// It is one of [`Sync::kept`].
+    Kept,
     /// It is no text file, so not even `--force` replaces it.
     Unreadable,
 }
@@ -50,6 +54,9 @@ pub struct Outcome {
 
 /// The text that each file is to have, or none.
 type Wanted = BTreeMap<RealPath, Option<String>>;
+
+/// The files that are written whole, each with the first target that needed it. Several may read one.
+type Drafted = BTreeMap<RealPath, (&'static Tool, Draft)>;
 
 /// Why the source's rules cannot be known. Their copies must not be taken for obsolete then.
 pub enum Obstacle {
@@ -82,19 +89,21 @@ pub fn sync(view: &Rc<View>, from: &'static dyn Loader, to: &[&'static dyn Loade
     let source_view = applied(&view, &ours.keys().map(|file| (file.clone(), None)).collect());
     ours.retain(|_, found| targets.iter().any(|loader| loader.tool().id == found.stamp.to));
 
+    ours.retain(|file, found| !generated::is_for_inner_project(&view, file, &found.stamp));
+    let is_in_doubt = |_: &RealPath, found: &mut Stamped| {
+        let mut sources = found.stamp.sources.iter();
+        sources.any(|source| generated::is_source_in_doubt(&source_view, from.tool(), source))
+    };
+    let kept: Vec<RealPath> = ours.extract_if(.., is_in_doubt).map(|(file, _)| file).collect();
+
     let mut wanted: Wanted = ours.keys().map(|file| (file.clone(), None)).collect();
-    let mut all_owed = Vec::new();
+    let (mut all_owed, mut drafted) = (Vec::new(), Drafted::new());
+    let source = Side {
+        view: &source_view,
+        loader: from,
+    };
     for target in &targets {
-        let owed = settle(
-            &view,
-            &mut wanted,
-            Side {
-                view: &source_view,
-                loader: from,
-            },
-            *target,
-        );
-        all_owed.push(owed);
+        all_owed.push(settle(&view, &mut wanted, &mut drafted, source, *target));
     }
     drop_dangling_imports(&view, &mut wanted, &ours);
 
@@ -103,7 +112,7 @@ pub fn sync(view: &Rc<View>, from: &'static dyn Loader, to: &[&'static dyn Loade
         .iter()
         .filter_map(|(file, text)| change(&view, file, text.as_deref()))
         .collect();
-    let conflicts = conflicts(&view, &changes, &ours);
+    let conflicts = conflicts(&view, &changes, &ours, &kept);
     let mut losses = proof::diff_of(&view, &after, &changes, BTreeMap::new()).by_cause;
     let is_replaced = |document: &str| conflicts.contains_key(document) || ours.contains_key(document);
     // What only a generated file brought in follows the source, too.
@@ -127,6 +136,7 @@ pub fn sync(view: &Rc<View>, from: &'static dyn Loader, to: &[&'static dyn Loade
         conflicts,
         losses,
         repeats,
+        kept,
         idle_rules: Inventory::take(&view, []).idle_rules(|tool| tool == from.tool()),
     })
 }
@@ -152,17 +162,24 @@ fn applied(view: &Rc<View>, wanted: &Wanted) -> Rc<View> {
 }
 
 /// Adds one target's files. One of the user's that is in their way is planned without, as `--force` would leave it.
-fn settle(view: &Rc<View>, wanted: &mut Wanted, from: Side, target: &'static dyn Loader) -> Owed {
+fn settle(
+    view: &Rc<View>,
+    wanted: &mut Wanted,
+    drafted: &mut Drafted,
+    from: Side,
+    target: &'static dyn Loader,
+) -> Owed {
     loop {
         let stage = applied(view, wanted);
         let real = |file: &String| stage.real_place(file);
-        let owed = owed(
+        let mut owed = owed(
             from,
             Side {
                 view: &stage,
                 loader: target,
             },
         );
+        drop_hidden_drafts(&stage, target, &mut owed);
         let in_the_way: Vec<RealPath> = owed
             .drafts
             .keys()
@@ -174,7 +191,11 @@ fn settle(view: &Rc<View>, wanted: &mut Wanted, from: Side, target: &'static dyn
             continue;
         }
         for (file, draft) in &owed.drafts {
-            wanted.insert(real(file), Some(stamped(from, target, draft)));
+            let (first_target, whole) = drafted
+                .entry(real(file))
+                .and_modify(|(_, earlier)| earlier.absorb(draft))
+                .or_insert_with(|| (target.tool(), draft.clone()));
+            wanted.insert(real(file), Some(stamped(from, first_target, whole)));
         }
         for (file, lines) in &owed.import_lines {
             if let Some(source) = stage.text(file) {
@@ -194,11 +215,32 @@ fn settle(view: &Rc<View>, wanted: &mut Wanted, from: Side, target: &'static dyn
     }
 }
 
-fn stamped(from: Side, target: &dyn Loader, draft: &Draft) -> String {
+/// A folder's file is of no use where the tool prefers another, as Codex does an `AGENTS.override.md`.
+fn drop_hidden_drafts(stage: &Rc<View>, target: &'static dyn Loader, owed: &mut Owed) {
+    let folder_file = target.places().and_then(|places| places.folder_file);
+    let mut with_files = Edits::over(stage);
+    let files = owed.drafts.keys().filter(|file| Some(path::name(file)) == folder_file);
+    let files: Vec<String> = files.cloned().collect();
+    for file in &files {
+        with_files.write(&stage.real_place(file), &owed.drafts[file].body());
+    }
+    let with_files = stage.with_snapshot(with_files);
+    for file in files {
+        let documents = target.survey(&with_files, path::parent(&file)).documents;
+        let own = documents.iter().find(|document| document.is_at(&file));
+        if let Some(LeftOut::Shadowed(Shadow::ComesFirst(first))) = own.and_then(|document| document.left_out()) {
+            let sources = owed.drafts.remove(&file).into_iter().flat_map(|draft| draft.sources);
+            owed.unplaced
+                .extend(sources.map(|source| (source, Unplaced::PlaceIsHidden(first.clone()))));
+        }
+    }
+}
+
+fn stamped(from: Side, target: &Tool, draft: &Draft) -> String {
     let sources: Vec<String> = draft.sources.iter().map(ToString::to_string).collect();
     let stamp = Stamp {
         from: from.loader.tool().id.into(),
-        to: target.tool().id.into(),
+        to: target.id.into(),
         source_sum: draft.is_copy.then(|| generated::sum_of(from.view, &sources)),
         sources,
     };
@@ -234,14 +276,11 @@ fn drop_dangling_imports(view: &Rc<View>, wanted: &mut Wanted, ours: &BTreeMap<R
                 .and_then(|way| path::follow(path::parent(&document.real), way));
             target.is_some_and(|file| gone.contains(file.as_str()))
         };
-        let kept: String = source
-            .text
-            .split_inclusive('\n')
-            .filter(|line| !is_dangling(line))
-            .collect();
+        let (mark, text) = source.text.split_at(lines::after_bom(&source.text));
+        let kept: String = text.split_inclusive('\n').filter(|line| !is_dangling(line)).collect();
         wanted.insert(
             document.real.clone(),
-            Some(format!("{}{}", kept.trim_end(), lines::line_ending(&source.text))),
+            Some(format!("{mark}{}{}", kept.trim_end(), lines::line_ending(&source.text))),
         );
     }
 }
@@ -259,9 +298,15 @@ fn change(view: &View, file: &RealPath, wanted: Option<&str>) -> Option<FileChan
     Some(FileChange::of(file.clone(), before, after))
 }
 
-fn conflicts(view: &View, changes: &[FileChange], ours: &BTreeMap<RealPath, Stamped>) -> BTreeMap<RealPath, Conflict> {
+fn conflicts(
+    view: &View,
+    changes: &[FileChange],
+    ours: &BTreeMap<RealPath, Stamped>,
+    kept: &[RealPath],
+) -> BTreeMap<RealPath, Conflict> {
     let conflict = |change: &FileChange| match (ours.get(&change.file), &change.before) {
         (Some(found), _) => found.is_edited.then_some(Conflict::Edited),
+        (None, _) if kept.contains(&change.file) => Some(Conflict::Kept),
         (None, None) => view.has(&change.file).then_some(Conflict::Unreadable),
         // Anything else that is done to a user's document is to add or drop an import line.
         (None, Some(_)) => (change.removes || stamp::find(&change.after).is_some()).then_some(Conflict::NotOurs),

@@ -290,3 +290,108 @@ fn a_rule_whose_patterns_the_source_misreads_is_counted_and_not_copied() {
     let plan = plan(&sample, "cursor", "claude");
     assert_eq!((plan.changes.len(), plan.idle_rules), (0, 2));
 }
+
+fn always(text: &str) -> String {
+    format!("---\nalwaysApply: true\n---\n{text}")
+}
+
+#[test]
+fn an_item_is_never_parted_from_its_lead_in() {
+    let copy = |had: &str, source: &str| {
+        let sample = Sample::default().files("a.ts").file("CLAUDE.md", had);
+        let sample = sample.file(".cursor/rules/git.mdc", always(source));
+        synced(&sample, "cursor", "claude").text(".claude/rules/git.md")
+    };
+    let had = "# Git\n\nBe brief.\n\nNever do any of these:\n\n- Force-push.\n";
+    let with_item = copy(had, &format!("{had}- Commit secrets.\n"));
+    assert!(
+        with_item.ends_with("\nNever do any of these:\n\n- Commit secrets.\n"),
+        "{with_item}"
+    );
+    assert!(!with_item.contains("Be brief."));
+    let with_lead_in = copy(
+        "Be brief.\n\n- Force-push.\n",
+        "Be brief.\n\nNever do these:\n\n- Force-push.\n\nUse tabs.\n",
+    );
+    assert!(
+        with_lead_in.contains("Never do these:\n\n- Force-push.\n\nUse tabs."),
+        "{with_lead_in}"
+    );
+}
+
+#[test]
+fn a_package_with_a_scope_is_no_import() {
+    let sample = Sample::default()
+        .files("a.ts")
+        .file("CLAUDE.md", "Banned:\n\n- moment\n");
+    let sample = sample.file(".cursor/rules/b.mdc", always("Banned:\n\n- @acme/legacy\n- moment\n"));
+    let done = synced(&sample, "cursor", "claude");
+    assert!(done.text(".claude/rules/b.md").contains("Banned:\n\n- `@acme/legacy`"));
+    assert_eq!(written(&plan(&done, "cursor", "claude")), [""; 0]);
+    assert!(!proof(&done, "cursor", "claude").contains("misses"));
+}
+
+#[test]
+fn targets_that_share_a_file_each_get_all_of_their_text() {
+    let sample = Sample::default()
+        .files("a.ts")
+        .file(".cursor/rules/a.mdc", always("Rule1.\n"))
+        .file(".cursor/rules/b.mdc", always("Rule2.\n"));
+    for (file, text) in [
+        ("AGENTS.override.md", "Rule1.\n"),
+        ("opencode.json", r#"{"instructions": [".cursor/rules/a.mdc"]}"#),
+    ] {
+        let done = synced(&sample.clone().file(file, text), "cursor", "codex,opencode,pi");
+        assert_eq!(
+            Vec::from_iter(told(&done.view(), "opencode", "a.ts")),
+            ["Rule1.", "Rule2."]
+        );
+        assert_eq!(written(&plan(&done, "cursor", "codex,opencode,pi")), [""; 0]);
+    }
+    let hidden = sample.file("AGENTS.override.md", "Rule1.\n");
+    assert_eq!(written(&plan(&hidden, "cursor", "codex")), [""; 0]);
+    assert!(proof(&hidden, "cursor", "codex").contains("it reads `AGENTS.override.md` in place"));
+}
+
+#[test]
+fn the_copy_of_a_faulty_source_stays() {
+    const SOURCE: &str = ".cursor/rules/a.mdc";
+    let done = synced(
+        &Sample::default().files("a.ts").file(SOURCE, always("Use café.\n")),
+        "cursor",
+        "kiro",
+    );
+    for faulty in [
+        &b"---\nalwaysApply: true\nUse tea.\n"[..],
+        b"---\nalwaysApply: true\n---\nUse caf\xe9 au lait.\n",
+    ] {
+        let broken = done.clone().file(SOURCE, faulty);
+        assert_eq!(written(&plan(&broken, "cursor", "kiro")), [""; 0]);
+        assert!(proof(&broken, "cursor", "kiro").contains("`.kiro/steering/a.md` stays as it is"));
+    }
+    let manual = done.file(
+        SOURCE,
+        "---\ndescription: On request.\nalwaysApply: false\n---\nUse café.\n",
+    );
+    assert!(plan(&manual, "cursor", "kiro").changes[0].removes);
+}
+
+#[test]
+fn what_an_excluded_example_generated_for_itself_stays() {
+    let example = synced(&Sample::default().files("CLAUDE.md"), "claude", "gemini");
+    let sample = Sample::default()
+        .files("CLAUDE.md examples/app/CLAUDE.md")
+        .file("examples/app/GEMINI.md", example.text("GEMINI.md"))
+        .file("whichrules.toml", "exclude = ['examples/**']\n");
+    assert_eq!(written(&plan(&sample, "claude", "gemini")), ["GEMINI.md"]);
+}
+
+#[test]
+fn a_skill_that_only_tells_of_hiding_is_copied() {
+    let skill = "---\nname: s\ndescription: D.\n---\n```\ndisable-model-invocation: true\n```\n";
+    let sample = Sample::default().file(".claude/skills/s/SKILL.md", skill);
+    assert_eq!(
+        written(&plan(&sample, "claude", "codex")),
+        [".agents/skills/s/SKILL.md"]
+    );
+}

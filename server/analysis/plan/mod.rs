@@ -31,7 +31,9 @@ pub fn applied<'a>(view: &Rc<View>, changes: impl IntoIterator<Item = &'a FileCh
     for change in changes {
         match change.removes {
             true => edits.remove(&change.file),
-            false => edits.write(&change.file, &change.after),
+            false => all_names(view, &change.file)
+                .iter()
+                .for_each(|name| edits.write(name, &change.after)),
         }
     }
     Rc::new(View::fixed(edits, view.tools.clone()))
@@ -53,6 +55,15 @@ pub fn for_every_tool(view: &Rc<View>) -> Rc<View> {
         Some(chosen) => Rc::new(View::fixed(Edits::over(view), ToolChoice::DetectedAnd(chosen))),
         None => view.clone(),
     }
+}
+
+/// The file, and its [`other_names`].
+pub fn all_names(view: &View, file: &RealPath) -> BTreeSet<RealPath> {
+    let mut names = BTreeSet::from([file.clone()]);
+    if view.shared_file(file).is_some() {
+        names.extend(other_names(view, &Inventory::take(view, []), file));
+    }
+    names
 }
 
 /// The other documents that are hard links to `file`, and so change with it.

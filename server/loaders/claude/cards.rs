@@ -10,7 +10,7 @@ use crate::loaders::shelves::{
 use crate::model::{Code, Document, Format, Key, Kind, Schema, Values};
 use crate::project::View;
 use crate::syntax::Span;
-use crate::syntax::node::Node;
+use crate::syntax::node::{Field, Node};
 
 const LARGEST_SKILL: u64 = 1_000_000;
 const FRACTION_KEY: &str = "skillListingBudgetFraction";
@@ -157,7 +157,7 @@ fn read_header(document: &mut Document) -> Result<Option<(Node, Span)>, Flaw> {
     let Some(mut inner) = card::find_header(document)? else {
         return Ok(None);
     };
-    if let Some(at) = document.text()[inner.clone()].find("---").map(|at| inner.start + at) {
+    if let Some(at) = paths::early_end(document.text(), inner.clone()) {
         let message = "Claude Code ends the header here: `---` closes it even in the middle of a line".to_owned();
         document
             .warn(Code::InvalidFrontMatter, at..at + 3, message)
@@ -202,10 +202,8 @@ fn read_skill(_: &View, document: &mut Document) {
         _ => None,
     };
     card::check_spelling(document, root, &SKILL_KEYS, outcome);
-    match root
-        .field("paths")
-        .filter(|field| !field.node.span.is_empty() && field.node.span.len() > 2)
-    {
+    let is_blank = |field: &Field| ["", "~", "[]", "''", "\"\""].contains(&&document.text()[field.node.span.clone()]);
+    match root.field("paths").filter(|field| !is_blank(field)) {
         Some(field) if document.kind == Kind::Command => {
             let message = "Claude Code lists this command for every file: `paths` counts only in a skill".to_owned();
             document
@@ -247,15 +245,17 @@ fn read_agent(_: &View, document: &mut Document) {
     card::check_spelling(document, &root, &AGENT_KEYS, outcome);
     let names = |key, wanted: &[&str]| {
         let written = root.get(key).map(|node| &document.text()[node.span.clone()]);
-        written.map(|tools| {
-            tools
-                .split(|c: char| !c.is_alphanumeric() && c != '*')
-                .any(|tool| wanted.contains(&tool))
-        })
+        written.map(|tools| tool_names(tools).any(|tool| wanted.contains(&tool)))
     };
     let omits_skills =
         names("tools", &["Skill", "*"]) == Some(false) || names("disallowedTools", &["Skill"]) == Some(true);
     let card = card::of(document);
     (card.name, card.description) = (name.into(), description.into());
     (card.omits_documents, card.omits_skills) = (card::is_true(&root, "omitClaudeMd"), omits_skills);
+}
+
+/// `mcp__github__*` is one name, and of `Bash(git *)` only `Bash` is.
+fn tool_names(written: &str) -> impl Iterator<Item = &str> {
+    let outside_brackets = written.split(')').filter_map(|part| part.split('(').next());
+    outside_brackets.flat_map(|part| part.split(|c: char| !c.is_alphanumeric() && !"*_".contains(c)))
 }

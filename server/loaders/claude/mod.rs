@@ -99,13 +99,7 @@ pub static DESCRIPTION: Description = Description {
     }),
     places: Some(Places {
         folder_file: Some("CLAUDE.md"),
-        rules: Some(RuleForm {
-            folder: RULES.path,
-            older_folder: |_| None,
-            ending: RULES.ending,
-            dialect: &paths::DIALECT,
-            header: paths_header,
-        }),
+        rules: Some(RuleForm::of(&RULES, paths_header)),
         imports: Some(ImportForm {
             mentions: crate::syntax::imports::in_prose,
             endings: &[".md", ".txt"],

@@ -3,11 +3,11 @@
 use crate::loaders::common::patterns::{self, Anchoring, Braces, GlobDialect, Mistake, Written};
 use crate::loaders::common::{header, lenient_header};
 use crate::model::words::code;
-use crate::model::{Code, Document, Fix, Format, Key, Schema, Severity, Values};
+use crate::model::{Code, Document, Fix, Format, Key, Message, Schema, Severity, Values};
 use crate::syntax::glob::{Dialect, Effect, Pattern, Patterns, expand_braces, split_commas, tighten_braces};
 use crate::syntax::node::{Field, Node, SyntaxError, Value};
 use crate::syntax::outline::{outline, unquoted};
-use crate::syntax::{Span, yaml};
+use crate::syntax::{Span, front_matter, yaml};
 
 pub static SCHEMA: Schema = Schema {
     title: "Claude Code rule",
@@ -48,8 +48,42 @@ const EXPANSIONS: usize = 1000;
 
 /// Reads the header, if there is one, into the document's scope.
 pub fn read(document: &mut Document) {
-    if let Some((field, header)) = lenient_header::patterns_field(document, &SCHEMA, parse) {
-        read_field(document, &field, header);
+    let earlier = document.diagnostics.len();
+    match lenient_header::patterns_field(document, &SCHEMA, parse_up_to_dashes) {
+        Some((field, header)) => read_field(document, &field, header),
+        None => blame_dashes(document, earlier),
+    }
+}
+
+/// Where Claude Code ends a header before its closing line.
+pub fn early_end(text: &str, header: Span) -> Option<usize> {
+    text[header.clone()].find("---").map(|at| header.start + at)
+}
+
+fn parse_up_to_dashes(text: &str, header: Span) -> Result<Node, SyntaxError> {
+    parse(
+        text,
+        header.start..early_end(text, header.clone()).unwrap_or(header.end),
+    )
+}
+
+/// For a rule whose `paths` were not read. The findings after the `earlier` ones would only follow from this.
+fn blame_dashes(rule: &mut Document, earlier: usize) {
+    let text = rule.text();
+    let found = front_matter::find(text).filter(|found| {
+        found.closing.is_some() && header::top_keys(text, found.inner.clone()).any(|(key, _)| key == "paths")
+    });
+    if let Some(at) = found
+        .and_then(|found| early_end(text, found.inner))
+        .filter(|_| rule.loads())
+    {
+        rule.diagnostics.truncate(earlier);
+        let message = Message::new(
+            "Claude Code loads this rule for every file",
+            "`---` closes its header even in the middle of a line",
+        );
+        rule.warn(Code::InvalidFrontMatter, at..at + 3, message)
+            .help("write another mark in its place");
     }
 }
 

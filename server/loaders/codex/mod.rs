@@ -14,9 +14,9 @@ use crate::loaders::places::Places;
 use crate::model::words::code;
 use crate::model::{Code, Document, Evidence, Severity, Tool};
 use crate::project::View;
-use crate::syntax::imports::{Mention, in_prose};
+use crate::syntax::imports::{Mention, in_prose, own_line};
 use crate::syntax::node::{Node, Value};
-use crate::syntax::{limits, lines, path};
+use crate::syntax::{limits, path};
 
 static TOOL: Tool = Tool {
     id: "codex",
@@ -104,11 +104,11 @@ pub static DESCRIPTION: Description = Description {
 /// A line that holds nothing but `@path` was meant to load that file.
 fn check_imports(view: &View, document: &mut Document) {
     let (text, folder) = (document.text(), path::parent(&document.path));
-    if !text.starts_with('@') && !text.contains("\n@") {
+    if !document.body_text().starts_with('@') && !text.contains("\n@") {
         return;
     }
     let is_meant = |mention: &&Mention| {
-        text[lines::line_at(text, mention.span.start)].trim() == &text[mention.span.clone()]
+        own_line(text, &mention.span).is_some()
             && matches!(imports::destination(view, folder, &mention.path), Destination::File(_))
     };
     if let Some(first) = in_prose(text, 0).iter().find(is_meant) {

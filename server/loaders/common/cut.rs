@@ -1,7 +1,7 @@
 //! A document whose end a tool does not read.
 
 use crate::model::words::grouped;
-use crate::model::{Code, Diagnostic, Document, Severity};
+use crate::model::{Cause, Code, Diagnostic, Document, Severity};
 use crate::syntax::lines;
 
 /// Marks the very place at which the text is cut, unless only blank space is lost. `why` names the limit.
@@ -30,4 +30,16 @@ pub fn diagnostic(document: &Document, loaded: u64, why: &str) -> Option<Diagnos
         span,
         format!("{} {outcome}: {why}", document.tool.name),
     ))
+}
+
+/// For a limit on each file by itself.
+pub fn record(document: &mut Document, loaded: u64, why: &str) {
+    document.cut_at = Some(loaded);
+    if let Some(cut) = diagnostic(document, loaded, why) {
+        document
+            .diagnostics
+            .push_mut(cut)
+            .caused_by(Cause::Named(document.tool.id))
+            .help("shorten the file");
+    }
 }

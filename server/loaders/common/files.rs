@@ -266,18 +266,8 @@ pub fn apply_size_rule(document: &mut Document, rule: SizeRule) {
                 line_end.map_or(end, |at| at + 1) as u64
             };
             let on_boundary = document.source.as_ref().map(end);
-            let loaded = *document.cut_at.insert(on_boundary.unwrap_or(limit));
-            if let Some(cut) = cut::diagnostic(
-                document,
-                loaded,
-                &format!("it reads {} bytes of a file", grouped(limit)),
-            ) {
-                document
-                    .diagnostics
-                    .push_mut(cut)
-                    .caused_by(Cause::Named(document.tool.id))
-                    .help("shorten the file");
-            }
+            let why = format!("it reads {} bytes of a file", grouped(limit));
+            cut::record(document, on_boundary.unwrap_or(limit), &why);
         }
         _ => {}
     }
@@ -327,7 +317,8 @@ fn check_lone_path(view: &View, document: &mut Document, has_imports: bool) {
     {
         let start = format!("The agent gets only the words {}", code(text));
         let (span, import) = (document.body..document.body + text.len(), format!("@{text}"));
-        let (cause, help, fix) = match (view.is_link_in_git(&document.path), has_imports) {
+        let is_link = view.is_link_in_git(&document.path);
+        let (cause, help, fix) = match (is_link, has_imports) {
             // Where git cannot make links, as on Windows by default, it writes the target into a plain file.
             (true, _) => (
                 "this is a link that git checked out as text",
@@ -343,6 +334,7 @@ fn check_lone_path(view: &View, document: &mut Document, has_imports: bool) {
         };
         document
             .warn(Code::NeverLoaded, span, Message::new(start, cause))
+            .caused_by(if is_link { Cause::LinkAsText } else { Cause::Marked })
             .help(help)
             .fix(fix);
     }

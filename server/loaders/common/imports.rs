@@ -5,6 +5,8 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::files::over_limit;
+use super::unseen_imports::spaced_path;
+use crate::loaders::description::Repeats;
 use crate::model::words::{code, grouped};
 use crate::model::{
     Code, Diagnostic, Document, Import, Kind, LeftOut, Message, NamedPath, Origin, Outside, Reason, Severity, Status,
@@ -165,6 +167,10 @@ pub fn record_all(view: &View, document: &mut Document, folder: &str, mentions: 
             Destination::Outside if is_document => {
                 ("it leads outside the project", "copy the file into the project".into())
             }
+            Destination::Nothing(_) if spaced_path(view, document, folder, &mention).is_some() => (
+                "the path ends at the first space",
+                "rename the file, so that its path has none".into(),
+            ),
             Destination::Nothing(file) if is_document && !file.contains(['*', '<', '{']) && !view.is_ignored(&file) => {
                 ("there is no such file", remedy(view, folder, &mention.path))
             }
@@ -283,7 +289,12 @@ pub struct Closure {
     pub diagnostics: Vec<Diagnostic>,
 }
 
-pub fn closure(documents: &[Rc<Document>], walk: ImportWalk, open: impl Fn(&str) -> Rc<Document>) -> Closure {
+pub fn closure(
+    documents: &[Rc<Document>],
+    walk: ImportWalk,
+    repeats: Repeats,
+    open: impl Fn(&str) -> Rc<Document>,
+) -> Closure {
     let importers = || {
         documents
             .iter()
@@ -312,8 +323,9 @@ pub fn closure(documents: &[Rc<Document>], walk: ImportWalk, open: impl Fn(&str)
                 let is_outside = imported.path.origin == Origin::Outside
                     || matches!(imported.status, Status::LeftOut(LeftOut::OutsideRoot(_)));
                 found.extend((known.is_none() && !is_outside).then(|| imported.clone()));
-                // A shorter way to a file may reach further beyond it.
-                let goes_on = known.is_none_or(|known| depth < known && walk.hops.is_some());
+                // A shorter way to a file may reach further beyond it, unless the tool goes into each file once.
+                let revisits = repeats == Repeats::Inlined && walk.hops.is_some();
+                let goes_on = known.is_none_or(|known| revisits && depth < known);
                 if goes_on {
                     depths.insert(imported.path.clone(), depth);
                 }

@@ -16,4 +16,5 @@ pub mod rule_folder;
 pub mod settings_file;
 mod spelling;
 pub mod trigger;
+pub mod unseen_imports;
 pub mod yaml_header;

@@ -6,8 +6,8 @@ pub use super::mistakes::Mistake;
 use crate::model::words::{code, grouped};
 use crate::model::{Code, Diagnostic, Document, Fix, Severity};
 use crate::syntax::glob::{
-    Dialect, Effect, Glob, Pattern, Patterns, expand_braces, expand_flat, extglobs_as_braces, split_commas,
-    with_lone_braces_escaped,
+    Dialect, Effect, Glob, Pattern, Patterns, expand_braces, expand_choices, expand_flat, extglobs_as_braces,
+    split_commas,
 };
 use crate::syntax::{CURLY_QUOTES, Span, limits, lines, path, trim, yaml};
 
@@ -321,7 +321,7 @@ pub fn set_scope(document: &mut Document, written: Vec<Written>, dialect: &GlobD
         let expanded = match dialect.braces {
             Braces::Literal => Some(vec![text.to_owned()]),
             Braces::Nested if dialect.anchoring == Anchoring::Picomatch => {
-                expand_braces(&extglobs_as_braces(&with_lone_braces_escaped(text)), room)
+                expand_choices(&extglobs_as_braces(text), room)
             }
             Braces::Nested => expand_braces(text, room),
             Braces::Flat => expand_flat(text, room),

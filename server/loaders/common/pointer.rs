@@ -1,6 +1,6 @@
 //! A tool's own file that only tells of the `AGENTS.md` beside it, where it was meant to import that.
 
-use crate::model::{Code, Document, Fix, Message};
+use crate::model::{Code, Diagnostic, Document, Fix, Message};
 use crate::project::View;
 use crate::syntax::{lines, path};
 
@@ -11,7 +11,13 @@ const POINTER_BYTES: usize = 400;
 /// `is_loaded` says whether the tool comes to that file in another way.
 pub fn check(view: &View, document: &mut Document, is_loaded: impl FnOnce(&str) -> bool) {
     let (text, shared) = (document.text(), path::join(path::parent(&document.path), SHARED_NAME));
-    if document.is_link() || !document.loads() || !document.imports.is_empty() || !document.diagnostics.is_empty() {
+    // A failed import of that file, or its bare path, has a finding already.
+    let is_reported = |found: &Diagnostic| found.span == (0..0) || text[found.span.clone()].contains(SHARED_NAME);
+    if document.is_link()
+        || !document.loads()
+        || !document.imports.is_empty()
+        || document.diagnostics.iter().any(is_reported)
+    {
         return;
     }
     let is_beside = |at: &usize| {

@@ -1,18 +1,24 @@
 //! Finds `@path` imports as Claude Code does: in prose, but not in code or comments.
 
 use super::imports::{self, Destination};
+use super::unseen_imports::{self, spaced_path};
 use crate::model::words::code;
 use crate::model::{Code, Document, Severity};
 use crate::project::View;
-use crate::syntax::imports::{Mention, PUNCTUATION, in_prose};
-use crate::syntax::{lines, path};
+use crate::syntax::imports::{Mention, in_prose};
+use crate::syntax::{front_matter, path};
 
 /// Records the body's imports, and reports those that fail.
 /// `extensions`, divided by spaces, are what the tool imports besides files that have none.
 pub fn read(view: &View, document: &mut Document, extensions: &str) {
-    let mentions = in_prose(document.text(), document.body);
     // A link's imports resolve beside its target.
     let folder = path::parent(&document.real).to_owned();
+    // A byte-order mark goes with a header, and stays where there is none.
+    let find = |text: &str| {
+        let header = front_matter::find(text).filter(|header| header.closing.is_some());
+        in_prose(text, header.map_or(0, |header| header.body))
+    };
+    let mentions = unseen_imports::found_by(view, document, &folder, find);
     for mention in imports::within_limit(document, mentions) {
         resolve_import(view, document, &folder, mention, extensions);
     }
@@ -103,24 +109,4 @@ fn is_wildcard(view: &View, target: &str) -> bool {
     target
         .split_once('*')
         .is_some_and(|(start, _)| view.is_folder(path::parent(start)))
-}
-
-/// The mention with the words after it, if together they name a file.
-fn spaced_path(view: &View, document: &Document, folder: &str, mention: &Mention) -> Option<String> {
-    const MOST_WORDS: usize = 5;
-    let rest = &document.text()[mention.span.end..];
-    let rest = &rest[..rest.floor_char_boundary(256)];
-    let mut whole = mention.path.clone();
-    for word in rest[lines::line_at(rest, 0)]
-        .strip_prefix(' ')?
-        .split(' ')
-        .take(MOST_WORDS)
-    {
-        whole = format!("{whole} {word}");
-        let bare = whole.trim_end_matches(PUNCTUATION);
-        if matches!(imports::destination(view, folder, bare), Destination::File(_)) {
-            return Some(bare.to_owned());
-        }
-    }
-    None
 }

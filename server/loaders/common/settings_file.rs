@@ -77,7 +77,7 @@ pub fn check(document: &mut Document, files: &SettingsFiles) -> Option<Node> {
     }
     match parse(document.text(), files) {
         Ok(root) => {
-            check_keys(document, &root, files.keys);
+            check_keys(document, &root, files);
             return Some(root);
         }
         // A file of comments alone has no place to mark, and no setting to lose.
@@ -92,8 +92,8 @@ pub fn check(document: &mut Document, files: &SettingsFiles) -> Option<Node> {
     None
 }
 
-fn check_keys(document: &mut Document, root: &Node, keys: &[SettingKey]) {
-    let (tool, written) = (document.tool.name, dotted_keys(root));
+fn check_keys(document: &mut Document, root: &Node, files: &SettingsFiles) {
+    let (tool, keys, written) = (document.tool.name, files.keys, dotted_keys(root));
     for (name, span) in &written {
         let is_missing = |key: &&SettingKey| written.iter().all(|(other, _)| other != key.name);
         let is_meant = |key: &&SettingKey| key.former.contains(&name.as_str()) || closest(name, [key.name]).is_some();
@@ -104,6 +104,17 @@ fn check_keys(document: &mut Document, root: &Node, keys: &[SettingKey]) {
                 None => format!("rename it to {}", code(meant.name)),
             };
             document.warn(Code::UnknownKey, span.clone(), message).help(help);
+        } else if let Some((table, inner)) = name.split_once('.')
+            && keys.iter().filter(is_missing).any(|key| key.name == inner)
+            && matches!(files.syntax, SettingsSyntax::Toml)
+        {
+            let message = format!(
+                "{tool} ignores this setting: here it belongs to the table {}",
+                code(table)
+            );
+            document
+                .warn(Code::UnknownKey, span.clone(), message)
+                .help("move it above the first table");
         }
     }
 }

@@ -126,13 +126,7 @@ pub static DESCRIPTION: Description = Description {
     }),
     places: Some(Places {
         folder_file: None,
-        rules: Some(RuleForm {
-            folder: INSTRUCTIONS.path,
-            older_folder: |_| None,
-            ending: INSTRUCTIONS.ending,
-            dialect: &scoped::INSTRUCTIONS.dialect,
-            header: scoped::write_header,
-        }),
+        rules: Some(RuleForm::of(&INSTRUCTIONS, scoped::write_header)),
         imports: None,
     }),
     ..Description::new(READER)

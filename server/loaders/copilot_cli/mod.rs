@@ -5,6 +5,7 @@ mod rules;
 
 use super::common::files::{Reader, SizeRule, leave_out_if_blank};
 use super::common::imports::{self, ImportWalk};
+use super::common::unseen_imports;
 use super::description::{Description, Files, Imports, Level, Order, Position, Repeats, RuleFolder, Source};
 use super::personal::{Base, PersonalFiles, PersonalSource, Variable};
 use super::places::{Places, RuleForm};
@@ -133,11 +134,12 @@ fn read(view: &View, document: &mut Document) {
             path: bare.into(),
         })
     };
-    let mentions = outside_code(document.text(), &['(', '"', crate::syntax::lines::BOM], true)
-        .into_iter()
-        .filter_map(trimmed)
-        .collect();
+    let find = |text: &str| {
+        let mentions = outside_code(text, &['(', '"', crate::syntax::lines::BOM], true);
+        mentions.into_iter().filter_map(trimmed).collect()
+    };
     let folder = path::parent(&document.path).to_owned();
+    let mentions = unseen_imports::found_by(view, document, &folder, find);
     imports::record_all(view, document, &folder, mentions);
     let shared = path::join(&folder, "AGENTS.md");
     let is_shared = |import: &&Import| import.target.as_ref().is_ok_and(|file| *file == shared);

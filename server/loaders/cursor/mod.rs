@@ -83,13 +83,7 @@ pub static DESCRIPTION: Description = Description {
     nests_only_in_git: true,
     places: Some(Places {
         folder_file: None,
-        rules: Some(RuleForm {
-            folder: RULES.path,
-            older_folder: |_| None,
-            ending: RULES.ending,
-            dialect: &mdc::HEADER.dialect,
-            header: mdc::write_header,
-        }),
+        rules: Some(RuleForm::of(&RULES, mdc::write_header)),
         imports: None,
     }),
     ..Description::new(Reader::new(&TOOL, SizeRule::Unlimited))

@@ -7,11 +7,12 @@ use rustc_hash::FxHashSet;
 use super::settings;
 use crate::loaders::common::{rule_folder, settings_file};
 use crate::loaders::description::{Description, Settings, Source};
-use crate::model::words::code;
+use crate::model::words::{code, grouped};
 use crate::model::{Code, Diagnostic, Document, Kind, LeftOut, NamedPath, Severity, Unread, Unscoped};
 use crate::project::{EntryKind, View};
 use crate::syntax::glob::{Dialect, Glob, expand_braces, extglobs_as_braces};
-use crate::syntax::{limits, path};
+use crate::syntax::node::Node;
+use crate::syntax::{Span, limits, path};
 
 fn key(description: &Description) -> Option<&'static str> {
     description.sources.iter().find_map(|source| {
@@ -21,6 +22,20 @@ fn key(description: &Description) -> Option<&'static str> {
             None
         }
     })
+}
+
+/// The entries under `key` whose braces stand for few enough patterns in all, and the place of the first that is past that.
+pub fn within_limit<'a>(root: &'a Node, key: &str) -> (Vec<(&'a str, Span)>, Option<Span>) {
+    let (mut entries, mut room) = (Vec::new(), limits::PATTERNS);
+    for (entry, span) in root.get(key).into_iter().flat_map(Node::texts) {
+        let searched = if is_in_project(entry) { entry } else { "" };
+        match expand_braces(&extglobs_as_braces(searched), room) {
+            Some(patterns) => room -= patterns.len(),
+            None => return (entries, Some(span)),
+        }
+        entries.push((entry, span));
+    }
+    (entries, None)
 }
 
 /// Each entry counts from the start folder, and from every folder above it.
@@ -115,13 +130,20 @@ pub fn findings(view: &View, description: &'static Description, folder: &str) ->
         let Some(Ok(root)) = view.text(&file).map(|source| settings_file::parse(&source.text, form)) else {
             continue;
         };
-        for (entry, span) in root
-            .get(key)
-            .into_iter()
-            .flat_map(|list| list.texts())
-            .filter(|(entry, _)| is_in_project(entry))
-            .take(limits::PATTERNS)
-        {
+        let (entries, first_too_many) = within_limit(&root, key);
+        if let Some(span) = first_too_many {
+            let message = format!(
+                "From here on, the entries are left out: they are past whichrules's own limit of {} patterns",
+                grouped(limits::PATTERNS as u64)
+            );
+            let error = Diagnostic::new(NamedPath::new(&file), span, Severity::Error, Code::OverLimit, message);
+            found
+                .push_mut(error)
+                .help("list fewer, with wildcards")
+                .tools
+                .push(tool);
+        }
+        for (entry, span) in entries.into_iter().filter(|(entry, _)| is_in_project(entry)) {
             let patterns: Vec<String> = path::lineage(folder).filter_map(|outer| within(outer, entry)).collect();
             let files: Vec<String> = patterns
                 .iter()

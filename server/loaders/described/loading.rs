@@ -13,8 +13,8 @@ use crate::loaders::description::{Description, Repeats, Settings};
 use crate::loaders::loader::part_for;
 use crate::loaders::personal::Site;
 use crate::model::{
-    Activation, Chain, Detail, Document, Exclusion, Import, Kind, LeftOut, NamedPath, Origin, Query, RealPath, Reason,
-    Scope, Shadow, StartFolder, Target, Unread,
+    Activation, Chain, Detail, Document, Entry, Exclusion, Import, Kind, LeftOut, NamedPath, Origin, Query, RealPath,
+    Reason, Scope, Shadow, StartFolder, Target, Unread,
 };
 use crate::project::{Personal, View};
 use crate::syntax::path;
@@ -209,6 +209,15 @@ impl<'a> Loading<'a> {
                 }
             }
             Some(0) => return self.note_second_name(&step.document),
+            // What another rule brought along on a touch may load from the start by itself.
+            Some(_) if activation == Activation::Always && step.document.scope.patterns().is_none() => {
+                let is_late =
+                    |entry: &Entry| entry.document.real == step.document.real && entry.activation != activation;
+                if let Some(place) = self.chain.documents.iter().position(is_late) {
+                    self.chain.documents.remove(place);
+                    self.add(&step.document, step, activation, None);
+                }
+            }
             Some(_) => {}
         }
         let has_limit = self

@@ -1,5 +1,6 @@
 //! A project's only folder file, kept in a folder of settings where it governs nothing else.
 
+use crate::loaders;
 use crate::loaders::common::names;
 use crate::model::words::code;
 use crate::model::{Code, Document, Fix};
@@ -15,7 +16,7 @@ pub fn check(view: &View, document: &mut Document) {
     if !SETTINGS_FOLDERS.contains(&folder) || !is_usual_name || document.scope.folder() != folder || view.has(&name) {
         return;
     }
-    if document.loads() && !names::is_named_at_root(view, &document.path) {
+    if document.loads() && !names::is_named_at_root(view, &document.path) && !is_read_at_root(view, document) {
         let message = format!(
             "Agents get this file only for work inside {}, and the root has no {}",
             code(&path::show_folder(folder)),
@@ -26,4 +27,13 @@ pub fn check(view: &View, document: &mut Document) {
             .help("move it to the root")
             .fix(Fix::moving(name));
     }
+}
+
+/// Whether it is the very place in which another tool that is in use looks for the root's file.
+fn is_read_at_root(view: &View, document: &Document) -> bool {
+    let others = loaders::ALL.iter().filter(|loader| loader.tool() != document.tool);
+    others
+        .filter(|loader| loader.is_marked(view, ""))
+        .flat_map(|loader| loader.survey(view, "").documents)
+        .any(|other| other.path == document.path && other.loads() && other.scope.folder().is_empty())
 }

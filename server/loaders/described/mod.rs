@@ -5,7 +5,7 @@ mod catalog;
 mod chain;
 mod fallbacks;
 mod files;
-mod listed;
+pub mod listed;
 mod listing;
 mod loading;
 mod marks;
@@ -154,7 +154,8 @@ impl Loader for Description {
                 .iter()
                 .map(|number| group.documents[*number].clone())
                 .collect();
-            let imported = imports::closure(&importers, walk, |file| self.imported(view, file, outline()));
+            let open = |file: &str| self.imported(view, file, outline());
+            let imported = imports::closure(&importers, walk, self.repeats, open);
             let scoped = imported
                 .documents
                 .iter()

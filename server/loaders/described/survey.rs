@@ -37,14 +37,16 @@ pub fn of_folder(view: &View, description: &'static Description, folder: &str) -
     let mut diagnostics: Vec<_> = budget::cut_in(view, description, folder).into_iter().collect();
     diagnostics.extend(listed::findings(view, description, folder));
     if folder.is_empty() {
-        let own: Vec<_> = listed::documents(view, description, &settings, "")
-            .into_iter()
-            .filter(|listed| documents.iter().all(|own| own.path != listed.path))
-            .collect();
-        documents.extend(own);
+        let mut listed = listed::documents(view, description, &settings, "");
+        // A setting may load what nothing else does.
+        let listed_paths: FxHashSet<_> = listed.iter().map(|document| &document.path).collect();
+        documents.retain(|own| own.loads() || !listed_paths.contains(&own.path));
+        listed.retain(|listed| documents.iter().all(|own| own.path != listed.path));
+        documents.extend(listed);
     }
     if let Some(walk) = description.import_walk(&settings) {
-        let closure = imports::closure(&documents, walk, |file| description.imported(view, file, Part::WHOLE));
+        let open = |file: &str| description.imported(view, file, Part::WHOLE);
+        let closure = imports::closure(&documents, walk, description.repeats, open);
         let imported = closure.documents;
         diagnostics.extend(closure.diagnostics);
         // An import may load what nothing else does.

@@ -151,7 +151,7 @@ fn by_lines(text: &str, header: Span, key: &str) -> Option<String> {
         .find_map(|(number, line)| Some((number, value_in(line)?)))?;
     let goes_on = |line: &&&str| key == "description" && line.starts_with([' ', '\t']) && !line.trim().is_empty();
     let first =
-        Some(first.as_str()).filter(|first| key == "name" || !first.trim_end_matches(['-', '+']).ends_with(['>', '|']));
+        Some(first.as_str()).filter(|first| key == "name" || ![">", "|"].contains(&first.trim_end_matches(['-', '+'])));
     let whole = first
         .into_iter()
         .chain(all[number + 1..].iter().take_while(goes_on).map(|line| line.trim()))

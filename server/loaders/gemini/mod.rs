@@ -5,8 +5,8 @@ mod personal;
 
 use crate::loaders::common::files::{Reader, SizeRule};
 use crate::loaders::common::imports::{self, Destination, ImportWalk};
-use crate::loaders::common::pointer;
 use crate::loaders::common::settings_file::{SettingKey, SettingsSyntax};
+use crate::loaders::common::{pointer, unseen_imports};
 use crate::loaders::description::{
     Description, Files, Imports, Level, Order, Repeats, Settings, SettingsFiles, SettingsFolders, Source, Start, Stray,
 };
@@ -16,7 +16,7 @@ use crate::model::{Code, Document, Evidence, LeftOut, Severity, Tool, Unread};
 use crate::project::View;
 use crate::syntax::imports::outside_backticks;
 use crate::syntax::node::Node;
-use crate::syntax::{limits, lines, path};
+use crate::syntax::{limits, path};
 
 static TOOL: Tool = Tool {
     id: "gemini",
@@ -139,19 +139,8 @@ fn read(view: &View, document: &mut Document) {
     if document.source.is_some() && document.body_text().trim().is_empty() {
         document.leave_out(LeftOut::NeverLoaded(Unread::Blank));
     }
-    let (mentions, folder) = (
-        outside_backticks(document.text(), 0),
-        path::parent(&document.path).to_owned(),
-    );
-    if document.text().starts_with("\u{feff}@") {
-        let (span, message) = (
-            lines::line_at(document.text(), 0),
-            "Gemini CLI does not see this import: a byte-order mark comes right before it",
-        );
-        document
-            .warn(Code::Encoding, span, message.to_owned())
-            .help("save the file as UTF-8 without a byte-order mark");
-    }
+    let folder = path::parent(&document.path).to_owned();
+    let mentions = unseen_imports::found_by(view, document, &folder, |text| outside_backticks(text, 0));
     for mention in imports::within_limit(document, mentions) {
         let (cause, help) = match imports::destination(view, &folder, &mention.path) {
             Destination::File(file) => {

@@ -7,11 +7,12 @@ use super::schemas::{MANIFEST, PROVIDERS};
 use super::{READER, RESOLVES_NOTHING, TOP};
 use crate::loaders::common::header;
 use crate::model::words::{code, names};
-use crate::model::{About, Code, Document, Kind, Symbol, Values};
+use crate::model::{About, Code, Document, Kind, NamedPath, Symbol, Values};
 use crate::project::View;
 use crate::syntax::{lines, outline, path};
 
 pub const PATH: &str = ".ai/manifest.yaml";
+const USUAL_LOCAL: &str = ".ai/local";
 const VERSION: &str = "ai-repository/v1";
 
 /// The layer's settings, with the usual value wherever the manifest gives none.
@@ -184,9 +185,25 @@ fn check_places(view: &View, mut fields: Fields, layer: &Layer) -> Fields {
     fields
 }
 
+/// Opens a file that a manifest leads to. Like a link, that can name any file, so a guarded view gets a stand-in for a private one.
+pub fn open_named(view: &View, kind: Kind, file: &str) -> Document {
+    let named = NamedPath::new(file);
+    let is_in_shared_tree = path::contains(TOP, file) && !path::contains(USUAL_LOCAL, file);
+    let exposure = || view.exposure([PATH], &view.real_path(&named));
+    match (view.is_guarded() && !is_in_shared_tree).then(exposure).flatten() {
+        Some(why) => {
+            let mut stand_in = Document::new(READER.tool, kind, named);
+            stand_in.withhold(why);
+            stand_in
+        }
+        None if kind == Kind::Settings => READER.open_unlimited(view, kind, file),
+        None => READER.open(view, kind, file),
+    }
+}
+
 fn read_policy(view: &View, file: &str) -> Document {
     let fields = Fields::of_file(
-        READER.open_unlimited(view, Kind::Settings, file),
+        open_named(view, Kind::Settings, file),
         RESOLVES_NOTHING,
         Code::InvalidManifest,
     );

@@ -4,10 +4,19 @@ use crate::syntax::Span;
 
 /// Every pattern that the braces of `pattern` stand for, or `None` if they are more than `limit`.
 pub fn expand_braces(pattern: &str, limit: usize) -> Option<Vec<String>> {
+    expand(pattern, limit, first_group)
+}
+
+/// The same for a dialect in which `{a}`, having no comma, is no choice and stays as it is.
+pub fn expand_choices(pattern: &str, limit: usize) -> Option<Vec<String>> {
+    expand(pattern, limit, first_choice)
+}
+
+fn expand(pattern: &str, limit: usize, next_group: fn(&str) -> Option<Span>) -> Option<Vec<String>> {
     let mut finished = Vec::new();
     let mut pending = vec![pattern.to_owned()];
     while let Some(pattern) = pending.pop() {
-        match first_group(&pattern) {
+        match next_group(&pattern) {
             None => finished.push(pattern),
             Some(group) => {
                 let (before, after) = (&pattern[..group.start - 1], &pattern[group.end + 1..]);
@@ -65,6 +74,20 @@ fn first_group(pattern: &str) -> Option<Span> {
     Some(start..start + length)
 }
 
+/// What lies inside the first pair of braces that has a comma of its own.
+fn first_choice(pattern: &str) -> Option<Span> {
+    let (mut open, mut choices) = (Vec::new(), Vec::new());
+    for (at, byte) in pattern.bytes().enumerate() {
+        match byte {
+            b'{' => open.push((at + 1, false)),
+            b',' if let Some((_, has_comma)) = open.last_mut() => *has_comma = true,
+            b'}' if let Some((start, true)) = open.pop() => choices.push(start..at),
+            _ => {}
+        }
+    }
+    choices.into_iter().min_by_key(|choice| choice.start)
+}
+
 /// With `{a,b}` for each `@(a|b)`.
 pub fn extglobs_as_braces(pattern: &str) -> String {
     let (mut text, mut rest) = (String::new(), pattern);
@@ -81,16 +104,4 @@ pub fn extglobs_as_braces(pattern: &str) -> String {
         rest = after;
     }
     text + rest
-}
-
-/// For a dialect in which `{a}`, having no comma, is no choice.
-pub fn with_lone_braces_escaped(pattern: &str) -> String {
-    let mut pieces = pattern.split('{');
-    let first = pieces.next().unwrap_or_default().to_owned();
-    pieces.fold(first, |text, piece| {
-        match piece.split_once('}').filter(|(inside, _)| !inside.contains(',')) {
-            Some((inside, rest)) => format!("{text}\\{{{inside}\\}}{rest}"),
-            None => format!("{text}{{{piece}"),
-        }
-    })
 }

@@ -11,7 +11,7 @@ mod tokens;
 
 use std::rc::Rc;
 
-pub use braces::{expand_braces, extglobs_as_braces, split_commas, tighten_braces, with_lone_braces_escaped};
+pub use braces::{expand_braces, expand_choices, extglobs_as_braces, split_commas, tighten_braces};
 pub use flat_braces::{expand_flat, split_flat};
 pub use index::{FolderMatcher, Match, PatternIndex};
 pub use matcher::Glob;

@@ -153,11 +153,28 @@ pub fn follow(moves: &Moves, may_edit: &dyn Fn(&RealPath) -> bool) -> Followed {
             ));
         }
     }
-    renew_stamps(moves, &mut changes, may_edit);
-    Followed {
-        losses: losses(moves, &changes),
-        changes,
+    let mut losses = losses(moves, &changes);
+    if !losses.is_empty() && drop_harmful(moves, &mut changes, &losses) {
+        losses = self::losses(moves, &changes);
     }
+    renew_stamps(moves, &mut changes, may_edit);
+    Followed { changes, losses }
+}
+
+/// Drops each change by which a tool loses what the moves alone would leave it. Says whether there was any.
+fn drop_harmful(moves: &Moves, changes: &mut Vec<FileChange>, with_all: &[Change]) -> bool {
+    let by_moves = losses(moves, &[]);
+    let is_by_moves = |loss: &Change| {
+        let alike = || by_moves.iter().filter(|other| other.document == loss.document);
+        loss.tools
+            .iter()
+            .all(|tool| alike().any(|other| other.tools.contains(tool)))
+    };
+    if with_all.iter().all(is_by_moves) {
+        return false;
+    }
+    changes.retain(|change| losses(moves, std::slice::from_ref(change)).iter().all(is_by_moves));
+    true
 }
 
 fn with_edits(text: &str, mut edits: Vec<Edit>) -> String {

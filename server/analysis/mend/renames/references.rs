@@ -12,7 +12,10 @@ use crate::syntax::{front_matter, limits, path};
 /// For the document that moves from `old` to `new`, or stays. `readings` are those from before.
 pub fn edits(moves: &Moves, old: &str, new: &str, readings: &[&Rc<Document>]) -> Vec<Edit> {
     let (text, mut edits) = (readings[0].text(), Vec::new());
-    for import in readings.iter().flat_map(|reading| &reading.imports) {
+    let imports = readings
+        .iter()
+        .flat_map(|reading| reading.imports.iter().map(move |import| (reading, import)));
+    for (reading, import) in imports {
         // `@[label](path)` is a link too, and follows as one.
         if text[import.span.clone()].starts_with("@[") {
             continue;
@@ -27,11 +30,23 @@ pub fn edits(moves: &Moves, old: &str, new: &str, readings: &[&Rc<Document>]) ->
             );
             continue;
         }
-        let target = import.target.as_ref().ok().and_then(|target| moves.new_place(target));
+        let Ok(earlier) = &import.target else { continue };
         let written = &text[import.span.clone()];
-        let now = path::follow(path::parent(new), &written[1..].replace("\\ ", " "));
-        if let Some(target) = target.filter(|target| now.as_ref() != Some(target) && !written.starts_with("@/")) {
-            let line = import_line(new, &target);
+        let leads_from = |file: &str| path::follow(path::parent(file), &written[1..].replace("\\ ", " "));
+        // Some tools count from a link to the document, and others from the document itself.
+        let (old_home, home) = match reading.path.as_str() {
+            link if leads_from(old).as_ref() != Some(earlier) => {
+                (link, moves.files.get(link).map_or(link, String::as_str))
+            }
+            _ => (old, new),
+        };
+        let needs_edit = |target: &String| {
+            (old_home, earlier) != (home, target)
+                && leads_from(home).as_ref() != Some(target)
+                && !written.starts_with("@/")
+        };
+        if let Some(target) = moves.new_place(earlier).filter(needs_edit) {
+            let line = import_line(home, &target);
             let keeps_dot = written.starts_with("@./") && !line.starts_with("@.");
             edits.push(Edit {
                 span: import.span.clone(),
@@ -63,31 +78,27 @@ fn from_root(moves: &Moves, text: &str, import: &Import, target: &str) -> Option
 }
 
 fn follow(moves: &Moves, text: &str, reference: &Reference, bases: &[[String; 3]; 2]) -> Vec<Edit> {
+    if reference.is_link {
+        let way = destination(&reference.text).and_then(|written| new_way(moves, &written, bases, true));
+        let new = way.map(|way| link_to(&reference.text, &way));
+        // `[src/a.ts](src/a.ts)` names it twice.
+        let label = text[..reference.span.start]
+            .strip_suffix("](")
+            .map(|before| before.trim_end_matches('`'));
+        let label = label
+            .and_then(|before| before.strip_suffix(&reference.text))
+            .filter(|before| before.ends_with(['[', '`']))
+            .map(|before| before.len()..before.len() + reference.text.len());
+        let spans = label.into_iter().chain([reference.span.clone()]);
+        let edit = |span| new.clone().map(|text| Edit { span, text });
+        return spans.filter_map(edit).collect();
+    }
     let Some(start) = text[reference.span.clone()]
         .find(&reference.text)
         .map(|at| reference.span.start + at)
     else {
         return Vec::new();
     };
-    if reference.is_link {
-        let way = destination(&reference.text).and_then(|written| new_way(moves, &written, bases, true));
-        let new = way.map(|way| link_to(&reference.text, &way));
-        // `[src/a.ts](src/a.ts)` names it twice.
-        let label = text[..start]
-            .strip_suffix("](")
-            .map(|before| before.trim_end_matches('`'));
-        let label = label
-            .and_then(|before| before.strip_suffix(&reference.text))
-            .filter(|before| before.ends_with(['[', '`']));
-        let starts = label.map(str::len).into_iter().chain([start]);
-        let edit = |start| {
-            Some(Edit {
-                span: start..start + reference.text.len(),
-                text: new.clone()?,
-            })
-        };
-        return starts.filter_map(edit).collect();
-    }
     // A command may name several, and a pattern names the folder before its first star.
     let words = reference.text.split(' ').scan(start, |next, word| {
         Some((std::mem::replace(next, *next + word.len() + 1), word))

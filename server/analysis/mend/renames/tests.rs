@@ -106,3 +106,25 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn an_import_counts_from_where_its_tool_counts() {
+    let sample = shop()
+        .file("docs/rules.md", "@docs/guide.md\n")
+        .link("GEMINI.md", "docs/rules.md");
+    assert!(moving(&sample, "src/b.ts", "src/c.ts").1.changes.is_empty());
+    let (done, followed) = moving(&sample, "docs/guide.md", "docs/howto.md");
+    assert_eq!(done.text("docs/rules.md"), "@docs/howto.md\n");
+    assert!(followed.losses.is_empty());
+}
+
+#[test]
+fn no_edit_mends_one_tool_at_the_cost_of_another() {
+    let sample = shop().files("guide.md").file("docs/rules.md", "@guide.md\n");
+    let sample = sample
+        .link("GEMINI.md", "docs/rules.md")
+        .link("CLAUDE.md", "docs/rules.md");
+    let (_, followed) = moving(&sample, "guide.md", "howto.md");
+    assert!(followed.changes.is_empty());
+    assert_eq!(followed.losses[0].tools[0].id, "gemini");
+}

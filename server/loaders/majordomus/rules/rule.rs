@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use super::VOID;
-use crate::loaders::majordomus::READER;
 use crate::loaders::majordomus::fields::{Fields, Item, is_digits};
+use crate::loaders::majordomus::manifest::open_named;
 use crate::loaders::majordomus::schemas::{RULE, RULE_IDS};
 use crate::model::words::{code, names};
 use crate::model::{About, Code, Document, Kind, LeftOut, Symbol};
@@ -57,7 +57,7 @@ pub fn read_vendored(view: &View, file: &str) -> Rule {
 fn read(view: &View, file: &str, is_vendored: bool) -> Rule {
     let document = Document {
         schema: Some(&RULE),
-        ..READER.open(view, Kind::SetRule, file)
+        ..open_named(view, Kind::SetRule, file)
     };
     let mut fields = Fields::of_front_matter(document, VOID, "give it a rule's header, or move it out of this folder");
     // An empty list will do for `depends_on`.

@@ -1,5 +1,7 @@
 use super::rule_set;
 use crate::loaders::majordomus::tests::{context, header, seed};
+use crate::project::memory::Item;
+use crate::project::{ToolChoice, View};
 use crate::syntax::digest;
 use crate::testing::Sample;
 
@@ -228,4 +230,29 @@ fn a_vendored_file_must_be_as_it_was_shipped() {
         1
     );
     assert_eq!(seed().rule_order(), [""; 0]);
+}
+
+#[test]
+fn a_guarded_view_reads_no_private_file_that_a_manifest_leads_to() {
+    let manifest = seed().text(".ai/manifest.yaml");
+    let vendor = "format: ai-rules/v1\nrules:\n  - file: ../../../../../private/project/a.md\n";
+    for (file, text) in [
+        (".ai/manifest.yaml", manifest.replace("repo/rules", "../private")),
+        (
+            ".ai/manifest.yaml",
+            manifest.replace("repo/policy.yaml", "../private/project/a.md"),
+        ),
+        (&*format!("{VENDOR}/manifest.yaml"), vendor.into()),
+    ] {
+        let sample = seed().file(file, text);
+        let sample = sample.with("private/project/a.md", Item::Untracked(rule("a", "").into()));
+        let is_read = |view: View| {
+            sample.disk.calls.lock().unwrap().clear();
+            rule_set(&view).unwrap();
+            let calls = sample.disk.calls.lock().unwrap();
+            calls.iter().any(|call| call == "read private/project/a.md")
+        };
+        let view = || View::fixed(sample.disk.clone(), ToolChoice::Usual);
+        assert_eq!([is_read(view()), is_read(view().guarded())], [true, false], "{file}");
+    }
 }

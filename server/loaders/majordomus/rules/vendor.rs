@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 
 use super::VOID;
 use super::rule::{self, Rule};
-use crate::loaders::majordomus::READER;
 use crate::loaders::majordomus::fields::Fields;
+use crate::loaders::majordomus::manifest::open_named;
 use crate::model::words::code;
 use crate::model::{Code, Diagnostic, Document, Kind, Message, Severity};
 use crate::project::View;
@@ -47,7 +47,7 @@ pub fn read(view: &View, folder: &str) -> Package {
         .filter(|name| name.ends_with(".md"))
         .map(|name| path::join(&rules, name));
     for stray in present.filter(|file| !listed.contains(file)) {
-        let mut document = READER.open(view, Kind::SetRule, &stray);
+        let mut document = open_named(view, Kind::SetRule, &stray);
         document
             .refuse_saying(VOID, Code::VendorModified, 0..0, cause)
             .help(RESTORE);
@@ -59,11 +59,7 @@ pub fn read(view: &View, folder: &str) -> Package {
 
 /// The files that it lists, or `None` if it cannot be relied on.
 fn read_manifest(view: &View, manifest: &str, package: &mut Package) -> Option<BTreeSet<String>> {
-    let mut fields = Fields::of_file(
-        READER.open_unlimited(view, Kind::Settings, manifest),
-        VOID,
-        Code::VendorModified,
-    );
+    let mut fields = Fields::of_file(open_named(view, Kind::Settings, manifest), VOID, Code::VendorModified);
     if fields.is_whole && fields.text("format") != Some("ai-rules/v1") {
         fields
             .error(fields.span("format"), "the vendor's `format` is not `ai-rules/v1`")

@@ -1,0 +1,74 @@
+//! Imports that go wrong by how a file is saved or named, or by the way to it. The chains are those of the real programs.
+
+use crate::testing::{NONE, Sample};
+
+const IMPORTERS: [(&str, &str); 4] = [
+    ("claude", "CLAUDE.md"),
+    ("gemini", "GEMINI.md"),
+    ("qwen", "QWEN.md"),
+    ("copilot-cli", "AGENTS.md"),
+];
+
+/// For each of [`IMPORTERS`], what it imports and the codes of its warnings.
+fn outcomes(text: &str) -> [String; 4] {
+    IMPORTERS.map(|(tool, file)| {
+        let sample = Sample::of(tool).files("a.md b.md 1.md équipe.md");
+        let sample = sample.file("my notes.md", "Notes.").file(file, text);
+        let codes = sample.diagnostics().into_iter().map(|found| found.code.name());
+        let loaded = sample.loads("x.ts");
+        let words: Vec<&str> = loaded.split(' ').skip(1).chain(codes.collect::<Vec<_>>()).collect();
+        words.join(" ")
+    })
+}
+
+#[test]
+fn a_byte_order_mark_that_changes_the_imports_is_reported() {
+    assert_eq!(outcomes("\u{feff}@a.md\n"), ["a.md", "encoding", "encoding", "a.md"]);
+    assert_eq!(
+        outcomes("\u{feff}```\n@a.md\n```\n\n@b.md\n"),
+        ["a.md encoding", "b.md", "a.md encoding", "a.md encoding"]
+    );
+    assert_eq!(outcomes("\u{feff}# Title\r\n\r\n@a.md\r\n"), ["a.md"; 4]);
+    let codex = Sample::of("codex").files("a.md").file("AGENTS.md", "\u{feff}@a.md\n");
+    assert_eq!(codex.hints(), ["info broken-import AGENTS.md:1 @a.md"]);
+}
+
+#[test]
+fn an_accent_or_a_space_that_hides_an_import_is_reported() {
+    assert_eq!(
+        outcomes("@équipe.md\n"),
+        ["broken-import", "broken-import", "broken-import", "équipe.md"]
+    );
+    assert_eq!(outcomes("@./équipe.md, or ask @Émile\n")[0], "équipe.md");
+    assert_eq!(outcomes("@1.md\n"), ["1.md", "", "", "1.md"]);
+    assert_eq!(outcomes("@./my notes.md\n"), ["broken-import"; 4]);
+}
+
+#[test]
+fn claude_goes_into_a_file_by_the_first_way_alone() {
+    let sample = [("a", "b"), ("b", "c"), ("c", "x"), ("x", "y")].iter().fold(
+        Sample::of("claude").files("y.md").file("CLAUDE.md", "@a.md\n\n@x.md\n"),
+        |sample, (file, next)| sample.file(&format!("{file}.md"), format!("@{next}.md\n")),
+    );
+    assert_eq!(sample.loads("a.ts"), "CLAUDE.md a.md b.md c.md x.md");
+    assert_eq!(sample.problems(), ["warning broken-import x.md:1 @y.md"]);
+}
+
+#[test]
+fn a_rule_for_every_file_stays_one_when_a_scoped_rule_imports_it() {
+    let scoped = "---\ninclusion: fileMatch\nfileMatchPattern: 'src/**'\n---\n#[[file:.kiro/steering/b.md]]\n";
+    let sample = Sample::of("kiro").files("src/a.ts .kiro/steering/b.md");
+    let sample = sample.file(".kiro/steering/a.md", scoped);
+    assert_eq!(
+        sample.chain("src/a.ts").launch_bytes(),
+        sample.chain("a.ts").launch_bytes()
+    );
+    assert_eq!(sample.problems(), NONE);
+}
+
+#[test]
+fn a_pointer_is_reported_whatever_else_is_found() {
+    let sample = Sample::of("claude").files("AGENTS.md");
+    let sample = sample.file("CLAUDE.md", "Read AGENTS.md first. We use @next.js\n");
+    assert_eq!(sample.problems(), ["warning never-loaded CLAUDE.md:1 AGENTS.md"]);
+}
