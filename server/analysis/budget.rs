@@ -104,7 +104,7 @@ fn warnings_in(view: &View, batch: &str) -> Vec<Rc<Diagnostic>> {
         let Some(loader) = loaders::by_id(heavy.tool.id) else {
             continue;
         };
-        let anchor = inventory::nearest_populated(view, heavy.target.folder());
+        let anchor = inventory::Populated::of(view).nearest(heavy.target.folder());
         let chain = reach::outline(view, loader, &heavy.target, anchor, &heavy.from);
         for entry in &chain.documents {
             view.depend_on_text(&entry.document.path);

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::inventory;
 use super::reach::{Class, Reach, Run};
-use crate::loaders;
+use crate::loaders::{self, Role};
 use crate::project::View;
 use crate::syntax::path;
 
@@ -69,8 +69,15 @@ pub struct Census {
 impl Census {
     /// For every tool that an answer shows.
     pub fn of_shown_tools(view: &View, folders: &[String]) -> Self {
+        Self::of_roles(view, folders, |_| true)
+    }
+
+    /// For those of them that have a wanted role.
+    pub fn of_roles(view: &View, folders: &[String], is_wanted: fn(Role) -> bool) -> Self {
         let in_use = inventory::tools_in_use(view);
-        let loaders = loaders::ALL.iter().filter(|loader| in_use.contains(&loader.tool().id));
+        let loaders = loaders::ALL
+            .iter()
+            .filter(|loader| in_use.contains(&loader.tool().id) && is_wanted(loader.role()));
         Self::take(
             view,
             loaders.map(|loader| Reach::where_shown(*loader)).collect(),

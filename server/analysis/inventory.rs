@@ -97,16 +97,26 @@ pub fn is_populated(populated: &[String], folder: &str) -> bool {
     populated.binary_search_by(|known| known.as_str().cmp(folder)).is_ok()
 }
 
-/// The nearest of them at or above `folder`.
-pub fn nearest_populated<'a>(view: &View, folder: &'a str) -> &'a str {
-    let populated = view.memo("", populated_set);
-    path::lineage(folder)
-        .rfind(|outer| populated.contains(*outer))
-        .unwrap_or_default()
+/// The same folders, for many lookups.
+pub struct Populated(FxHashSet<String>);
+
+impl Populated {
+    pub fn of(view: &View) -> Rc<Self> {
+        view.memo("", populated_set)
+    }
+
+    /// The nearest of them at or above `folder`.
+    pub fn nearest<'a>(&self, folder: &'a str) -> &'a str {
+        let mut outer = folder;
+        while !outer.is_empty() && !self.0.contains(outer) {
+            outer = path::parent(outer);
+        }
+        outer
+    }
 }
 
-fn populated_set(view: &View, _: &str) -> FxHashSet<String> {
-    populated_folders(view).iter().cloned().collect()
+fn populated_set(view: &View, _: &str) -> Populated {
+    Populated(populated_folders(view).iter().cloned().collect())
 }
 
 fn all_populated(view: &View, _: &str) -> Vec<String> {

@@ -22,8 +22,11 @@ pub struct Reach {
     /// Where the tool is less present than this, its chains are empty.
     least_presence: Presence,
     pub classes: Vec<Class>,
+    /// Asked for with the first folder.
+    populated: Option<Rc<inventory::Populated>>,
+    regions: Vec<Region>,
     /// By the nearest folder that holds documents.
-    regions: FxHashMap<String, Region>,
+    region_numbers: FxHashMap<String, usize>,
 }
 
 /// How much a project shows of a tool, for some files.
@@ -87,7 +90,9 @@ impl Reach {
             start_for,
             least_presence: Presence::Active,
             classes: Vec::new(),
-            regions: FxHashMap::default(),
+            populated: None,
+            regions: Vec::new(),
+            region_numbers: FxHashMap::default(),
         }
     }
 
@@ -109,35 +114,31 @@ impl Reach {
         if names.is_empty() {
             return;
         }
-        let anchor = match self.loader.varies_by_folder(folder) {
-            true => folder,
-            false => inventory::nearest_populated(view, folder),
-        };
-        if !self.regions.contains_key(anchor) {
-            let region = self.region(view, anchor, &inventory::populated_folders(view));
-            self.regions.insert(anchor.to_owned(), region);
-        }
-        let Some(region) = self.regions.get_mut(anchor) else {
-            return;
-        };
-        let matchers = region
+        let (anchor, number) = self.region_of(view, folder);
+        let region = &mut self.regions[number];
+        let indexes = region
             .conditions
             .iter()
-            .map(|index| index.in_folder(folder))
-            .enumerate();
+            .enumerate()
+            .filter(|(_, index)| !index.is_empty());
+        let matchers = indexes.map(|(number, index)| (number, index.in_folder(folder)));
         let matchers: Vec<(usize, FolderMatcher)> =
             matchers.filter(|(_, matcher)| matcher.may_match(|_| true)).collect();
 
         // Without a pattern that could match, the first file speaks for all.
         let telling = if matchers.is_empty() { &names[..1] } else { names };
         let mut file = String::new();
+        if !matchers.is_empty() && !folder.is_empty() {
+            file.extend([folder, "/"]);
+        }
+        let name_start = file.len();
         let (mut matched, mut matched_before, mut in_one) = (Vec::new(), Vec::new(), Vec::new());
         for (position, name) in telling.iter().enumerate() {
             std::mem::swap(&mut matched, &mut matched_before);
             matched.clear();
             for (number, matcher) in &matchers {
-                file.clear();
-                file.extend([folder, if folder.is_empty() { "" } else { "/" }, name]);
+                file.truncate(name_start);
+                file.push_str(name);
                 matcher.add_matches(&file, |_| true, &mut in_one);
                 matched.extend(in_one.drain(..).map(|found| (*number, found)));
             }
@@ -169,6 +170,24 @@ impl Reach {
         }
     }
 
+    /// With its anchor, which is the nearest folder that holds documents.
+    fn region_of<'a>(&mut self, view: &View, folder: &'a str) -> (&'a str, usize) {
+        let anchor = match self.loader.varies_by_folder(folder) {
+            true => folder,
+            false => self
+                .populated
+                .get_or_insert_with(|| inventory::Populated::of(view))
+                .nearest(folder),
+        };
+        if let Some(number) = self.region_numbers.get(anchor) {
+            return (anchor, *number);
+        }
+        let region = self.region(view, anchor, &inventory::populated_folders(view));
+        self.region_numbers.insert(anchor.to_owned(), self.regions.len());
+        self.regions.push(region);
+        (anchor, self.regions.len() - 1)
+    }
+
     fn region(&self, view: &View, anchor: &str, populated: &[String]) -> Region {
         let is_among = |loaders: Vec<&dyn Loader>| loaders.iter().any(|loader| loader.tool() == self.loader.tool());
         let presence = if is_among(detect::active(view, anchor)) {
@@ -181,7 +200,8 @@ impl Reach {
         let is_active = presence >= self.least_presence;
         let mut conditions = Vec::new();
         for folder in path::lineage(anchor).rev().filter(|_| is_active) {
-            if let Some(above) = self.regions.get(folder).filter(|above| above.is_active) {
+            let above = self.region_numbers.get(folder).map(|number| &self.regions[*number]);
+            if let Some(above) = above.filter(|above| above.is_active) {
                 conditions.extend_from_slice(&above.conditions);
                 break;
             }

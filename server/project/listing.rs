@@ -1,5 +1,7 @@
 //! The names in one folder, packed tightly because a walk keeps those of every folder.
 
+use std::cmp::Ordering;
+
 use super::{CONFIG_FILE, Part, Parts, spelling};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,7 +17,7 @@ pub enum EntryKind {
     MisnamedFolder,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 struct Entry {
     start: u32,
     length: u16,
@@ -57,7 +59,7 @@ impl Listing {
     pub fn kind(&self, name: &str) -> Option<EntryKind> {
         let found = self
             .entries
-            .binary_search_by(|entry| entry.bytes(&self.names).cmp(name.as_bytes()));
+            .binary_search_by(|entry| order(entry.bytes(&self.names), name.as_bytes()));
         found.ok().map(|at| self.entries[at].kind)
     }
 
@@ -103,6 +105,14 @@ impl Entry {
     }
 }
 
+/// Byte order. Names are short and mostly differ early, so a loop beats the call of `memcmp` that `cmp` makes.
+fn order(one: &[u8], other: &[u8]) -> Ordering {
+    match one.iter().zip(other).find(|(a, b)| a != b) {
+        Some((a, b)) => a.cmp(b),
+        None => one.len().cmp(&other.len()),
+    }
+}
+
 /// Of two entries with one name, the first is kept.
 impl<Name: AsRef<str>> FromIterator<(Name, EntryKind)> for Listing {
     fn from_iter<I: IntoIterator<Item = (Name, EntryKind)>>(items: I) -> Self {
@@ -115,7 +125,7 @@ impl<Name: AsRef<str>> FromIterator<(Name, EntryKind)> for Listing {
                 names.push_str(name.as_ref());
             }
         }
-        entries.sort_by(|a, b| a.bytes(&names).cmp(b.bytes(&names)));
+        entries.sort_by(|a, b| order(a.bytes(&names), b.bytes(&names)));
         entries.dedup_by(|a, b| a.bytes(&names) == b.bytes(&names));
         // Copies, since shrinking in place would leave a hole behind each listing.
         Self {
@@ -145,6 +155,7 @@ impl Parts for Listing {
 
 impl PartialEq for Listing {
     fn eq(&self, other: &Self) -> bool {
-        self.error == other.error && self.iter().eq(other.iter())
+        let is_clone = self.names == other.names && self.entries == other.entries;
+        self.error == other.error && (is_clone || self.iter().eq(other.iter()))
     }
 }

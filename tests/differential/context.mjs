@@ -174,5 +174,7 @@ export const additions = {
     personal(project, { [home(".gemini/GEMINI.md")]: 0.6, [home(".gemini/AGENTS.md")]: 0.4 }, importing);
     const settings = [{ context: { fileName: ["AGENTS.md"] } }, { skills: { disabled: ["DEPLOY"] } }];
     if (project.chance(0.4)) project.write(home(".gemini/settings.json"), JSON.stringify(project.pick(settings)));
+    // The real program does not start without this, and only with it do a project's names count in the home folder.
+    project.write(home(".gemini/trustedFolders.json"), JSON.stringify({ [project.root]: "TRUST_FOLDER" }));
   },
 };

@@ -55,6 +55,10 @@ pub struct Member {
 
 pub type Meeting = Vec<(Member, Tools)>;
 
+pub fn in_folders(view: &View, folders: &[String]) -> BTreeSet<Meeting> {
+    of(view, &Census::of_roles(view, folders, |role| role != Role::Convention))
+}
+
 pub fn of(view: &View, census: &Census) -> BTreeSet<Meeting> {
     let meetings = census.groups().map(|(classes, _)| meeting(view, &classes));
     meetings.filter(|members| members.len() > 1).collect()

@@ -5,7 +5,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::meetings::{self, Meeting, Member, Tools};
-use crate::analysis::census::Census;
 use crate::analysis::generated;
 use crate::analysis::inventory::Inventory;
 use crate::analysis::prints::{self, Print, Prints, Shared};
@@ -73,7 +72,7 @@ pub fn in_project(view: &View, inventory: &Inventory, pace: &Pace) -> Result<Ove
         return Ok(Overlaps::default());
     }
     if pace.is_unhurried() {
-        let meetings = meetings::of(view, &Census::of_shown_tools(view, &view.tree().folders));
+        let meetings = meetings::in_folders(view, &view.tree().folders);
         return Ok(among(view, &shared, meetings.iter()));
     }
     let mut batches = Vec::new();
@@ -89,7 +88,7 @@ pub fn in_project(view: &View, inventory: &Inventory, pace: &Pace) -> Result<Ove
 }
 
 fn meetings_in(view: &View, batch: &str) -> Box<[Meeting]> {
-    meetings::of(view, &Census::of_shown_tools(view, view.tree().batch(batch)))
+    meetings::in_folders(view, view.tree().batch(batch))
         .into_iter()
         .collect()
 }
