@@ -7,7 +7,7 @@ use crate::analysis::config;
 use crate::analysis::inventory::{self, Inventory};
 use crate::loaders;
 use crate::model::words::{code, names};
-use crate::model::{Code, Diagnostic, Document, NamedPath, RealPath, Related, Severity, Tool};
+use crate::model::{Code, Diagnostic, Document, NamedPath, RealPath, Related, Scope, Severity, Tool, Unscoped};
 use crate::project::View;
 use crate::syntax::path;
 use crate::syntax::stamp::{self, Stamp, Stamped};
@@ -74,7 +74,14 @@ pub fn is_source_in_doubt(view: &View, tool: &Tool, source: &str) -> bool {
     let is_faulty = |document: &Rc<Document>| {
         let mut findings = document.diagnostics.iter();
         let fails = !document.loads() && findings.any(|found| found.severity <= Severity::Warning);
-        fails || document.is_troubled() || document.has_misread_patterns()
+        let is_unparsed = matches!(
+            document.scope,
+            Scope::Unscoped {
+                why: Unscoped::Unparsed,
+                ..
+            }
+        );
+        fails || is_unparsed || document.is_troubled() || document.has_misread_patterns()
     };
     let mut readings = inventory::documents_at(view, source);
     readings.retain(|document| document.tool == tool);

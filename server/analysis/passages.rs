@@ -28,8 +28,7 @@ pub fn in_text(text: &str, start: usize, removes_comments: bool, resolve_link: R
     // One that leads nowhere counts too, so that a document's passages stay the same while its imports come and go.
     let imports: Vec<Span> = imports::in_prose(text, start)
         .into_iter()
-        .filter(imports::Mention::looks_like_file)
-        .filter_map(|mention| imports::own_line(text, &mention.span))
+        .filter_map(|mention| imports::line_without_words(text, &mention.span))
         .collect();
     let reading = Reading {
         removes_comments,

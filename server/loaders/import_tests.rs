@@ -29,6 +29,7 @@ fn a_byte_order_mark_that_changes_the_imports_is_reported() {
         ["a.md encoding", "b.md", "a.md encoding", "a.md encoding"]
     );
     assert_eq!(outcomes("\u{feff}# Title\r\n\r\n@a.md\r\n"), ["a.md"; 4]);
+    assert_eq!(outcomes("\u{feff}```\n@Override\n```\n"), [""; 4]);
     let codex = Sample::of("codex").files("a.md").file("AGENTS.md", "\u{feff}@a.md\n");
     assert_eq!(codex.hints(), ["info broken-import AGENTS.md:1 @a.md"]);
 }

@@ -496,6 +496,9 @@ fn three_dashes_end_the_header_of_a_claude_rule() {
         assert_eq!(early.loads("a.ts"), RULE);
         assert_eq!(early.problems(), [format!("warning invalid-front-matter {RULE}:2 ---")]);
     }
+    let among = rule("paths:\n  - 'lib/**'\n  # --- web\n  - 'web/**'");
+    assert_eq!([among.loads("lib/a.ts"), among.loads("web/a.ts")], [RULE, ""]);
+    assert_eq!(among.problems(), [format!("warning invalid-front-matter {RULE}:4 ---")]);
     let late = rule("paths: ['lib/**']\ndescription: API --- server");
     assert_eq!((late.loads("a.ts"), late.problems()), (String::new(), vec![]));
 }

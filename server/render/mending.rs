@@ -47,16 +47,14 @@ pub fn conflict(file: &str, conflict: Conflict, is_forced: bool) -> String {
     let cause = match conflict {
         Conflict::NotOurs => "was not written by `sync`",
         Conflict::Edited => "was edited since it was generated",
-        Conflict::Kept => {
-            return format!(
-                "{} would lose the copy of a source that is faulty or not checked out. Mend or fetch that first.",
-                code(file)
-            );
-        }
+        Conflict::SourceInDoubt => "holds the copy of a source that is faulty or not checked out",
         Conflict::Unreadable => return format!("{} is in the way, and is no text file. Move it.", code(file)),
     };
     let remedy = match is_forced {
         true => "`--force` replaces it only once git holds its present text: commit it first",
+        false if conflict == Conflict::SourceInDoubt => {
+            "Mend or fetch that source, or give up its copy with `sync --force`"
+        }
         false => "Move what you want to keep into the source, then run `sync --force`",
     };
     format!("{} {cause}. {remedy}.", code(file))

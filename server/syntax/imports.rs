@@ -13,15 +13,25 @@ pub struct Mention {
     pub span: Span,
 }
 
-impl Mention {
-    /// `@acme/ui` and `@Override` do not.
-    pub fn looks_like_file(&self) -> bool {
-        let name = path::name(&self.path);
-        self.path.starts_with(['.', '~', '/'])
-            || path::extension(name).is_some()
-            || name.ends_with("file")
-            || name.bytes().all(|byte| byte.is_ascii_uppercase())
-    }
+/// The import's line, if that says nothing to a reader. `@acme/ui` says something, and so does `- @package.json`
+/// in a list of files to leave alone.
+pub fn line_without_words(text: &str, import: &Span) -> Option<Span> {
+    let line = own_line(text, import)?;
+    let Some(written) = text[import.clone()]
+        .strip_prefix('@')
+        .filter(|rest| !rest.starts_with('['))
+    else {
+        return Some(line);
+    };
+    let (name, is_item) = (path::name(written), text[line.start..import.start].contains(['-', '*']));
+    let is_document = [".md", ".mdc", ".txt"]
+        .iter()
+        .any(|ending| path::ends_with_any_case(name, ending));
+    let is_file = written.starts_with(['.', '~', '/'])
+        || path::extension(name).is_some()
+        || name.ends_with("file")
+        || name.bytes().all(|byte| byte.is_ascii_uppercase());
+    (is_document || is_file && !is_item).then_some(line)
 }
 
 /// The line that holds nothing but this import, or a list item of it.

@@ -32,7 +32,9 @@ pub fn headings(body: &str) -> Vec<Heading> {
             (Event::Start(Tag::Item | Tag::BlockQuote(_)), _) => depth += 1,
             (Event::End(TagEnd::Item | TagEnd::BlockQuote(_)), _) => depth -= 1,
             (Event::Text(text) | Event::Code(text), Some(heading)) => heading.text.push_str(&text),
-            (Event::InlineHtml(tag), Some(heading)) if is_word_in_brackets(&tag) => heading.text.push_str(&tag),
+            (Event::InlineHtml(tag), Some(heading)) if is_word_in_brackets(&tag, start_of(&body[heading.at..])) => {
+                heading.text.push_str(&tag)
+            }
             (Event::SoftBreak, Some(heading)) => heading.text.push(' '),
             (Event::End(TagEnd::Heading(_)), _) => {
                 found.extend(open.take().filter(|heading| !heading.text.trim().is_empty()))
@@ -43,9 +45,10 @@ pub fn headings(body: &str) -> Vec<Heading> {
     found
 }
 
-/// Markdown takes the end of `Vec<String>` for HTML. A comment, an anchor or a line break really is.
-pub fn is_word_in_brackets(tag: &str) -> bool {
-    !tag.starts_with("<!--") && !tag.contains(['=', '/']) && tag != "<br>"
+/// Markdown takes the end of `Vec<String>` for HTML. A comment, a line break or a tag that `around` closes really is.
+pub fn is_word_in_brackets(tag: &str, around: &str) -> bool {
+    let is_closed = || around.contains(&tag.replacen('<', "</", 1));
+    !tag.starts_with("<!--") && !tag.contains(['=', '/']) && tag != "<br>" && !is_closed()
 }
 
 /// The comments in `text[within]` that stand by themselves.
@@ -129,7 +132,10 @@ fn find_references(text: &str, body: usize, with_labels: bool) -> Vec<Reference>
 
 /// The destination that follows the first `opening` in `text[within]`, without its angle brackets.
 fn destination_after(text: &str, within: Span, opening: &str) -> Option<Span> {
-    let (_, rest) = text.get(within.clone())?.split_once(opening)?;
+    let part = text.get(within.clone())?;
+    let is_escaped = |at: usize| part[..at].bytes().rev().take_while(|byte| *byte == b'\\').count() % 2 == 1;
+    let (at, _) = part.match_indices(opening).find(|(at, _)| !is_escaped(*at))?;
+    let rest = &part[at + opening.len()..];
     // In a quotation, it may stand on a line of its own.
     let rest = rest.trim_start_matches([' ', '\t', '\r', '\n', '>']);
     let (rest, ends): (_, &[char]) = match rest.strip_prefix('<') {

@@ -15,7 +15,7 @@ pub struct Statement {
 pub fn opening(body: &str, count: usize) -> Vec<Statement> {
     let (body, mut reader) = (start_of(body), Reader::default());
     for (event, span) in Parser::new_ext(body, Options::ENABLE_TABLES).into_offset_iter() {
-        reader.take(event, &body[span]);
+        reader.take(event, &body[span], body);
         if reader.found.len() == count {
             break;
         }
@@ -36,13 +36,13 @@ struct Reader {
 }
 
 impl Reader {
-    fn take(&mut self, event: Event, source: &str) {
+    fn take(&mut self, event: Event, source: &str, body: &str) {
         match event {
             Event::Start(Tag::CodeBlock(_) | Tag::TableHead | Tag::Image { .. }) => self.is_skipping = true,
             Event::End(TagEnd::CodeBlock | TagEnd::TableHead | TagEnd::Image) => self.is_skipping = false,
             _ if self.is_skipping => {}
             Event::Text(text) => self.words.push_str(&text),
-            Event::InlineHtml(tag) if is_word_in_brackets(&tag) => self.words.push_str(&tag),
+            Event::InlineHtml(tag) if is_word_in_brackets(&tag, body) => self.words.push_str(&tag),
             Event::Code(code) => self.words.extend(["`", &code, "`"]),
             Event::SoftBreak | Event::HardBreak => self.words.push(' '),
             // `__init__` is a name, and not bold.

@@ -202,6 +202,7 @@ fn only_the_destination_of_a_link_is_to_be_edited() {
             "[a.md][r] and [b.md]\n\n[r]: a.md\n[b.md]: <b c.md> 'b.md'",
             "a.md@27 b c.md@41",
         ),
+        ("[a\\]:]: b.md", "b.md@8"),
         ("[b](a\\_b.md)", "a\\_b.md@4"),
         ("[![`](x)`](i.png)](\n  a(1).md )", "i.png@11 a(1).md@22"),
         ("[](é.md) <https://a.example/b>", "é.md@3 https://a.example/b@11"),
@@ -216,7 +217,7 @@ fn only_the_destination_of_a_link_is_to_be_edited() {
 
 #[test]
 fn a_word_in_angle_brackets_is_part_of_a_statement() {
-    let text = "# Use <Image> <a id=\"x\"></a>\n\n- Return Vec<String>. <!-- why -->\n";
+    let text = "# Use <b><Image></b> <a id=\"x\"></a>\n\n- Return Vec<String>. <!-- why -->\n";
     assert_eq!(markdown::headings(text)[0].text.trim(), "Use <Image>");
     assert_eq!(statements::opening(text, 1)[0].text, "Return Vec<String>.");
 }

@@ -23,7 +23,7 @@ pub fn body_of(entry: &Entry) -> String {
     gone.retain(|comment| entry.document.tool.removes_comments && !text[comment.clone()].contains("whichrules-ignore"));
     gone.extend(stamp::find(text).map(|found| found.line));
     let imports = entry.document.imports.iter();
-    gone.extend(imports.filter_map(|import| imports::own_line(text, &import.span)));
+    gone.extend(imports.filter_map(|import| imports::line_without_words(text, &import.span)));
     gone.extend([0..start, span.end..text.len()]);
     tidy(&without(text, gone))
 }
@@ -57,8 +57,10 @@ pub fn leaving_out(text: &str, home: &str, is_unwanted: &dyn Fn(&Passage, &[Pass
         inside.iter().any(|passage| !is_unwanted(passage, &all))
     };
     let (mut gone, mut open_headings) = (Vec::new(), Vec::<(usize, Span)>::new());
-    for group in blocks(text).chunk_by(Block::goes_on_in) {
-        let first = &group[0];
+    let blocks = blocks(text);
+    let mut groups = blocks.chunk_by(Block::goes_on_in).peekable();
+    while let Some(group) = groups.next() {
+        let (first, next) = (&group[0], groups.peek().map(|next| next[0].role));
         if let Role::Heading(level) = first.role {
             gone.extend(
                 open_headings
@@ -66,6 +68,12 @@ pub fn leaving_out(text: &str, home: &str, is_unwanted: &dyn Fn(&Passage, &[Pass
                     .map(|(_, span)| span),
             );
             open_headings.push((level, first.span.clone()));
+        } else if let ([only], Some(Role::Heading(level))) = (group, next)
+            && only.role == Role::LeadIn
+            && !is_wanted(only)
+        {
+            // It leads into those sections, as a heading above them would.
+            open_headings.push((level - 1, only.span.clone()));
         } else if !group.iter().any(is_wanted) {
             gone.extend(group.iter().map(|block| block.span.clone()));
         } else {

@@ -41,16 +41,15 @@ pub fn sections(text: &str) -> Vec<Section> {
 fn with_marker(text: &str, line_start: usize) -> usize {
     let above = lines::line_at(text, text[..line_start].trim_end().len());
     let comment = text[above.clone()].trim().strip_prefix("<!--");
-    match comment.filter(|comment| comment.trim_start().starts_with("whichrules-ignore")) {
-        // One that opens the document is for all of it.
-        Some(_)
-            if !text[front_matter::body_start(text).min(above.start)..above.start]
-                .trim()
-                .is_empty() =>
-        {
-            above.start
-        }
-        _ => line_start,
+    let is_marker = comment
+        .and_then(|comment| comment.split_once("-->"))
+        .is_some_and(|(words, rest)| words.trim_start().starts_with("whichrules-ignore") && rest.is_empty());
+    // One that opens the document is for all of it.
+    let earlier = &text[front_matter::body_start(text).min(above.start)..above.start];
+    if is_marker && !earlier.trim().is_empty() {
+        above.start
+    } else {
+        line_start
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use super::placing::{Placer, Unit, Unplaced, slug};
+use super::placing::{Placer, Unit, Unplaced, slug, whole_folders};
 use super::sections::Section;
 use super::sources::Told;
 use super::{appended, copying, proof, saved_like};
@@ -12,7 +12,7 @@ use crate::analysis::census::Files;
 use crate::analysis::diff::{Change, Kind, Launch};
 use crate::analysis::drift::Repeat;
 use crate::analysis::reach::{Presence, Reach};
-use crate::analysis::{hooked, inventory, passages, plan, prints};
+use crate::analysis::{generated, hooked, inventory, passages, plan, prints};
 use crate::loaders::{self, Loader, Role};
 use crate::model::{Chain, Entry, Extent, FileChange, RealPath, Source, Target, Tool};
 use crate::project::{EntryKind, View};
@@ -141,7 +141,37 @@ pub fn split(view: &Rc<View>, source: &Source, section: &Section, shapes: Vec<Sh
     {
         return Err(Refusal::NoPlace);
     }
-    Ok(splitter.proven(&readers, unplaced))
+    let by_copy = left_at_next_sync(view, &source.real, &splitter.unit.shapes);
+    let mut split = splitter.proven(&readers, unplaced);
+    for tool in by_copy {
+        if readers.iter().all(|reader| reader.loader.tool() != tool) {
+            split.left_behind.push(LeftBehind {
+                tool,
+                files: split.files,
+                why: Some(Unplaced::CannotScope),
+                is_active: true,
+            });
+        }
+    }
+    Ok(split)
+}
+
+/// The tools that get the document through a generated copy, and to which `sync` could not give this scope.
+fn left_at_next_sync(view: &View, document: &RealPath, shapes: &[Shape]) -> Vec<&'static Tool> {
+    let stamps = generated::all(view).into_values().map(|found| found.stamp);
+    let targets: BTreeSet<String> = stamps
+        .filter(|stamp| stamp.sources.iter().any(|source| source == document.as_str()))
+        .map(|stamp| stamp.to)
+        .collect();
+    let needed = match whole_folders(view, shapes) {
+        Some(_) => Extent::Folders,
+        None => Extent::Patterns,
+    };
+    let loaders = targets.iter().filter_map(|id| loaders::by_id(id));
+    loaders
+        .filter(|loader| loader.narrowest_extent() < needed && !hooked::serves(view, loader.tool()))
+        .map(|loader| loader.tool())
+        .collect()
 }
 
 fn rest_of(text: &str, section: &Section) -> String {

@@ -164,3 +164,20 @@ fn a_scope_that_is_wider_than_the_document_needs_force() {
     assert!(wide.needs_force() && wide.newly_reached.examples == ["a.ts"]);
     assert!(!plan(&sample, "src/CLAUDE.md", "src/**/*.ts").unwrap().needs_force());
 }
+
+#[test]
+fn a_tool_that_has_a_generated_copy_and_cannot_follow_is_named() {
+    let by_id = |id| crate::loaders::by_id(id).unwrap();
+    let sample = shop("CLAUDE.md").file(".codex/config.toml", "");
+    let synced = super::sync::sync(&sample.view(), by_id("claude"), &[by_id("codex")]);
+    let plan = plan(&sample.changed(&synced.ok().unwrap().changes), "CLAUDE.md", "**/*.sql").unwrap();
+    assert!(plan.needs_force() && plan.left_behind.iter().any(|left| left.tool.id == "codex"));
+}
+
+#[test]
+fn a_sentence_that_follows_a_marker_stays_in_its_section() {
+    let start = "# Shop\n\n<!-- whichrules-ignore --> Rule1.\n";
+    let sample = shop("CLAUDE.md").file("CLAUDE.md", format!("{start}\n## Database\n\nRule2.\n"));
+    let changes = plan(&sample, "CLAUDE.md", "src/db").unwrap().changes;
+    assert_eq!(sample.changed(&changes).text("CLAUDE.md"), start);
+}

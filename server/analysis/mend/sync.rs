@@ -37,8 +37,8 @@ pub struct Sync {
 pub enum Conflict {
     NotOurs,
     Edited,
-    /// It is one of [`Sync::kept`].
-    Kept,
+    /// It holds the copy of a source that is faulty, or is not checked out.
+    SourceInDoubt,
     /// It is no text file, so not even `--force` replaces it.
     Unreadable,
 }
@@ -90,11 +90,13 @@ pub fn sync(view: &Rc<View>, from: &'static dyn Loader, to: &[&'static dyn Loade
     ours.retain(|_, found| targets.iter().any(|loader| loader.tool().id == found.stamp.to));
 
     ours.retain(|file, found| !generated::is_for_inner_project(&view, file, &found.stamp));
-    let is_in_doubt = |_: &RealPath, found: &mut Stamped| {
-        let mut sources = found.stamp.sources.iter();
-        sources.any(|source| generated::is_source_in_doubt(&source_view, from.tool(), source))
-    };
-    let kept: Vec<RealPath> = ours.extract_if(.., is_in_doubt).map(|(file, _)| file).collect();
+    let is_in_doubt = |source: &String| generated::is_source_in_doubt(&source_view, from.tool(), source);
+    let in_doubt = ours
+        .iter()
+        .filter(|(_, found)| found.stamp.sources.iter().any(is_in_doubt));
+    let in_doubt: Vec<RealPath> = in_doubt.map(|(file, _)| file.clone()).collect();
+    // One that has sound sources too is planned anew, so that a change to those shows, as a conflict.
+    ours.retain(|file, found| !in_doubt.contains(file) || !found.stamp.sources.iter().all(is_in_doubt));
 
     let mut wanted: Wanted = ours.keys().map(|file| (file.clone(), None)).collect();
     let (mut all_owed, mut drafted) = (Vec::new(), Drafted::new());
@@ -112,7 +114,9 @@ pub fn sync(view: &Rc<View>, from: &'static dyn Loader, to: &[&'static dyn Loade
         .iter()
         .filter_map(|(file, text)| change(&view, file, text.as_deref()))
         .collect();
-    let conflicts = conflicts(&view, &changes, &ours, &kept);
+    let conflicts = conflicts(&view, &changes, &ours, &in_doubt);
+    let is_kept = |file: &RealPath| !ours.contains_key(file) && !conflicts.contains_key(file);
+    let kept = in_doubt.into_iter().filter(is_kept).collect();
     let mut losses = proof::diff_of(&view, &after, &changes, BTreeMap::new()).by_cause;
     let is_replaced = |document: &str| conflicts.contains_key(document) || ours.contains_key(document);
     // What only a generated file brought in follows the source, too.
@@ -302,11 +306,11 @@ fn conflicts(
     view: &View,
     changes: &[FileChange],
     ours: &BTreeMap<RealPath, Stamped>,
-    kept: &[RealPath],
+    in_doubt: &[RealPath],
 ) -> BTreeMap<RealPath, Conflict> {
     let conflict = |change: &FileChange| match (ours.get(&change.file), &change.before) {
+        _ if in_doubt.contains(&change.file) => Some(Conflict::SourceInDoubt),
         (Some(found), _) => found.is_edited.then_some(Conflict::Edited),
-        (None, _) if kept.contains(&change.file) => Some(Conflict::Kept),
         (None, None) => view.has(&change.file).then_some(Conflict::Unreadable),
         // Anything else that is done to a user's document is to add or drop an import line.
         (None, Some(_)) => (change.removes || stamp::find(&change.after).is_some()).then_some(Conflict::NotOurs),

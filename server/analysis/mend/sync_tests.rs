@@ -309,6 +309,12 @@ fn an_item_is_never_parted_from_its_lead_in() {
         "{with_item}"
     );
     assert!(!with_item.contains("Be brief."));
+    let above = "Be brief.\n\nNever do these:\n\n### In git\n\n- Force-push.\n";
+    let in_section = copy(above, &format!("{above}- Commit secrets.\n"));
+    assert!(
+        in_section.contains("Never do these:\n\n### In git\n\n- Commit"),
+        "{in_section}"
+    );
     let with_lead_in = copy(
         "Be brief.\n\n- Force-push.\n",
         "Be brief.\n\nNever do these:\n\n- Force-push.\n\nUse tabs.\n",
@@ -394,4 +400,36 @@ fn a_skill_that_only_tells_of_hiding_is_copied() {
         written(&plan(&sample, "claude", "codex")),
         [".agents/skills/s/SKILL.md"]
     );
+}
+
+#[test]
+fn an_import_that_also_says_something_is_copied() {
+    let sample = Sample::default().files("package.json docs/conventions");
+    let sample = sample.file("CLAUDE.md", "Never edit:\n\n- @package.json\n\n@docs/conventions\n");
+    assert!(
+        synced(&sample, "claude", "codex")
+            .text("AGENTS.md")
+            .contains("Never edit:\n\n- @package.json\n")
+    );
+    assert!(proof(&sample, "claude", "codex").contains("codex = claude"));
+}
+
+#[test]
+fn to_change_the_copy_of_a_faulty_source_is_a_conflict() {
+    let two = Sample::default()
+        .files("a.ts")
+        .file(".cursor/rules/a.mdc", always("Rule1.\n"))
+        .file(".cursor/rules/b.mdc", always("Rule2.\n"));
+    let shared = synced(&two, "cursor", "codex").file(".cursor/rules/b.mdc", "---\nalwaysApply: true\nRule2.\n");
+    let unscoped = synced(&with_rule("src/*.ts"), "claude", "cursor");
+    let unscoped = unscoped.clone().file(
+        ".claude/rules/ts.md",
+        unscoped
+            .text(".claude/rules/ts.md")
+            .replace("paths: ['src/*.ts']", "paths:\n  - 'src/*.ts"),
+    );
+    for plan in [plan(&shared, "cursor", "codex"), plan(&unscoped, "claude", "cursor")] {
+        assert_eq!(Vec::from_iter(plan.conflicts.into_values()), [Conflict::SourceInDoubt]);
+        assert!(plan.kept.is_empty());
+    }
 }

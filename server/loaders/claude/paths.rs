@@ -3,7 +3,7 @@
 use crate::loaders::common::patterns::{self, Anchoring, Braces, GlobDialect, Mistake, Written};
 use crate::loaders::common::{header, lenient_header};
 use crate::model::words::code;
-use crate::model::{Code, Document, Fix, Format, Key, Message, Schema, Severity, Values};
+use crate::model::{Code, Document, Fix, Format, Key, Kind, Message, Schema, Severity, Unscoped, Values};
 use crate::syntax::glob::{Dialect, Effect, Pattern, Patterns, expand_braces, split_commas, tighten_braces};
 use crate::syntax::node::{Field, Node, SyntaxError, Value};
 use crate::syntax::outline::{outline, unquoted};
@@ -50,7 +50,10 @@ const EXPANSIONS: usize = 1000;
 pub fn read(document: &mut Document) {
     let earlier = document.diagnostics.len();
     match lenient_header::patterns_field(document, &SCHEMA, parse_up_to_dashes) {
-        Some((field, header)) => read_field(document, &field, header),
+        Some((field, header)) => {
+            report_cut_patterns(document, &field, header.clone());
+            read_field(document, &field, header);
+        }
         None => blame_dashes(document, earlier),
     }
 }
@@ -67,6 +70,31 @@ fn parse_up_to_dashes(text: &str, header: Span) -> Result<Node, SyntaxError> {
     )
 }
 
+/// For dashes among the patterns, as in a comment that divides a list.
+fn report_cut_patterns(rule: &mut Document, read: &Field, header: Span) {
+    let Some(at) = early_end(rule.text(), header.clone()) else {
+        return;
+    };
+    let values = |node: &Node| -> Vec<String> {
+        let all = std::iter::once(node).chain(node.items());
+        all.filter_map(Node::as_text).map(String::from).collect()
+    };
+    let whole = parse(rule.text(), header).ok();
+    let written = whole.as_ref().and_then(|root| root.get("paths"));
+    if written.is_some_and(|written| values(written) != values(&read.node)) {
+        report_dashes(rule, at, "reads no pattern after this");
+    }
+}
+
+fn report_dashes(rule: &mut Document, at: usize, outcome: &str) {
+    let message = Message::new(
+        format!("Claude Code {outcome}"),
+        "`---` closes the header even in the middle of a line",
+    );
+    rule.warn(Code::InvalidFrontMatter, at..at + 3, message)
+        .help("write another mark in its place");
+}
+
 /// For a rule whose `paths` were not read. The findings after the `earlier` ones would only follow from this.
 fn blame_dashes(rule: &mut Document, earlier: usize) {
     let text = rule.text();
@@ -78,12 +106,10 @@ fn blame_dashes(rule: &mut Document, earlier: usize) {
         .filter(|_| rule.loads())
     {
         rule.diagnostics.truncate(earlier);
-        let message = Message::new(
-            "Claude Code loads this rule for every file",
-            "`---` closes its header even in the middle of a line",
-        );
-        rule.warn(Code::InvalidFrontMatter, at..at + 3, message)
-            .help("write another mark in its place");
+        if rule.kind == Kind::Rule {
+            rule.scope.set_unscoped(Unscoped::Unparsed);
+        }
+        report_dashes(rule, at, "loads this rule for every file");
     }
 }
 

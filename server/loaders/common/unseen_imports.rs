@@ -19,10 +19,17 @@ pub fn found_by(
     };
     let (text, tool) = (&source.text, document.tool.name);
     let found = find(text);
-    let has_same_paths = |others: Vec<Mention>| others.iter().map(|m| &m.path).eq(found.iter().map(|m| &m.path));
+    let is_file = |written: &str| matches!(imports::destination(view, folder, written), Destination::File(_));
+    let files = |mentions: &[Mention]| -> Vec<String> {
+        let paths = mentions
+            .iter()
+            .take(limits::IMPORTS)
+            .map(|mention| mention.path.clone());
+        paths.filter(|written| is_file(written)).collect()
+    };
     if text
         .strip_prefix(lines::BOM)
-        .is_some_and(|clean| !has_same_paths(find(clean)))
+        .is_some_and(|clean| files(&find(clean)) != files(&found))
     {
         let message = Message::new(
             format!("{tool} does not see this file's imports as they are written"),
@@ -35,7 +42,7 @@ pub fn found_by(
     for mention in with_foreign_start(text).into_iter().take(limits::IMPORTS) {
         let file = mention.path.trim_end_matches(PUNCTUATION);
         let is_missed = found.iter().all(|seen| seen.span.start != mention.span.start);
-        if is_missed && matches!(imports::destination(view, folder, file), Destination::File(_)) {
+        if is_missed && is_file(file) {
             let message = Message::new(
                 format!("{tool} silently skips the import of {}", code(file)),
                 "it takes no path that starts with a letter outside ASCII",
