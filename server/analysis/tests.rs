@@ -312,3 +312,10 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_list_counts_a_linked_document_once() {
+    let sample = Sample::default().files("AGENTS.md").link("CLAUDE.md", "AGENTS.md");
+    let page = crate::render::listing::page(&super::list::list(&sample.view()));
+    assert!(crate::render::terminal::plain(&page).ends_with("1 document, which links give 2 names in all.\n"));
+}

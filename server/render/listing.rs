@@ -1,5 +1,7 @@
 //! What `list` prints.
 
+use rustc_hash::FxHashSet;
+
 use super::page::{Block, Cell, Page};
 use super::summary::tool_ids;
 use super::{personal, reasons};
@@ -54,12 +56,17 @@ pub fn page(documents: &[Listed]) -> Page {
             },
         ]
     };
+    let files: FxHashSet<_> = documents.iter().map(|listed| &listed.document.real).collect();
+    let total = match count(files.len(), "document") {
+        total if files.len() == documents.len() => format!("{total}."),
+        total => format!("{total}, which links give {} in all.", count(documents.len(), "name")),
+    };
     let header = ["Document", "Tools", "Scope", "Size", "State"].map(String::from).into();
     vec![
         Block::Table {
             header,
             rows: documents.iter().map(cells).collect(),
         },
-        Block::text(format!("{}.", count(documents.len(), "document"))),
+        Block::text(total),
     ]
 }

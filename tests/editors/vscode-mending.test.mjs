@@ -13,8 +13,7 @@ let code, page;
 const holds = (file, pattern) =>
   eventually(() => assert.match(readFileSync(`${project.root}/${file}`, "utf8"), pattern));
 const choose = async (command, title) => {
-  await code.command(command);
-  await page.locator(".action-widget .monaco-list-row", { hasText: title }).waitFor();
+  await code.offer(command, title);
   await page.keyboard.press("Enter");
 };
 

@@ -199,8 +199,7 @@ test("a drifted copy names its twin, and opens beside it", async () => {
   await page.locator(".squiggly-info").waitFor();
   assert.match(await code.hover("Always use", "has drifted"), /typescript\.mdc.*Its twin/);
   await code.leaveHover();
-  await code.command("Quick Fix...");
-  await page.locator(".action-widget .monaco-list-row", { hasText: "Compare side by side" }).waitFor();
+  await code.offer("Quick Fix...", "Compare side by side");
   await press("Enter");
   await page.locator(".monaco-diff-editor .char-insert").first().waitFor();
   await code.command("View: Close Editor");

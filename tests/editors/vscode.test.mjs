@@ -106,13 +106,7 @@ test("a fix that would scope a rule to nothing says so, and the log follows the 
   await code.open(".claude/rules/style.md");
   await page.locator(".squiggly-warning").waitFor();
   await page.locator(".view-line", { hasText: "path:" }).click({ position: { x: 15, y: 8 } });
-  // The menu is filled once, and on a busy machine that can be before the server has caught up.
-  await eventually(async () => {
-    await page.keyboard.press("Escape");
-    await code.command("Quick Fix...");
-    const fix = page.locator(".action-widget .monaco-list-row", { hasText: "(but Claude Code would load it" });
-    await fix.waitFor({ timeout: 10_000 });
-  });
+  await code.offer("Quick Fix...", "(but Claude Code would load it");
   await page.keyboard.press("Escape");
   await code.command("whichrules: Show the Log");
   await page

@@ -97,6 +97,16 @@ export async function openWorkbench(
     serverId: () =>
       Number(execFileSync("pgrep", ["-f", `^${scratch}/extensions/.*/whichrules lsp`], { encoding: "utf8" })),
     command: (title) => palette(`>${title}`, title),
+    /** Opens a menu of code actions until it offers `title`. It is filled once, maybe before the server has caught up. */
+    offer: (command, title) =>
+      eventually(async () => {
+        await palette(`>${command}`, command);
+        const action = page.locator(".action-widget .monaco-list-row", { hasText: title });
+        await action.waitFor({ timeout: 10_000 }).catch(async (error) => {
+          await page.keyboard.press("Escape");
+          throw error;
+        });
+      }),
     open: async (name) => {
       await palette(name, path.basename(name));
       await page.locator(".tab.active", { hasText: path.basename(name) }).waitFor();
