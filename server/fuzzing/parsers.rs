@@ -103,6 +103,7 @@ pub fn imports(text: &str) {
     ];
     for mention in mentions.iter().flatten() {
         assert_inside(text, &mention.span);
+        line_without_words(text, &mention.span).inspect(|line| assert_inside(text, line));
     }
 }
 

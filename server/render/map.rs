@@ -51,8 +51,13 @@ pub fn page(places: &[MapFolder], is_whole: bool) -> Page {
         drawing.draw(root, "./".into(), "");
     }
 
+    // A pattern of an outer folder may first match the very file that is the heaviest of an inner one.
+    let mut listed = BTreeSet::new();
     let chain = |place: &&MapFolder| {
         let load = place.loads.iter().max_by_key(|load| load.total())?;
+        if !listed.insert(load.target.path.clone()) {
+            return None;
+        }
         let target = if load.target.is_folder {
             path::show_folder(&load.target.path)
         } else {

@@ -4,6 +4,7 @@ mod copying;
 mod owing;
 mod placing;
 pub mod proof;
+mod readers;
 pub mod renames;
 pub mod sections;
 mod skills;

@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use super::placing::{Placer, Unit, Unplaced, slug, whole_folders};
+use super::placing::{Placer, Unit, Unplaced, slug};
+use super::readers::{Reader, left_at_next_sync, readers};
 use super::sections::Section;
 use super::sources::Told;
 use super::{appended, copying, proof, saved_like};
@@ -11,9 +12,9 @@ use crate::analysis::absence::chain_for;
 use crate::analysis::census::Files;
 use crate::analysis::diff::{Change, Kind, Launch};
 use crate::analysis::drift::Repeat;
-use crate::analysis::reach::{Presence, Reach};
-use crate::analysis::{generated, hooked, inventory, passages, plan, prints};
-use crate::loaders::{self, Loader, Role};
+use crate::analysis::reach::Reach;
+use crate::analysis::{hooked, passages, plan, prints};
+use crate::loaders;
 use crate::model::{Chain, Entry, Extent, FileChange, RealPath, Source, Target, Tool};
 use crate::project::{EntryKind, View};
 use crate::syntax::glob::{Shape, expand_braces};
@@ -76,13 +77,6 @@ pub fn shapes_of(view: &View, globs: &[String]) -> Option<Vec<Shape>> {
         }
     }
     Some(shapes)
-}
-
-/// A tool that gets the section, with the files of the scope for which it does.
-struct Reader {
-    loader: &'static dyn Loader,
-    is_active: bool,
-    files: Vec<String>,
 }
 
 struct Splitter<'a> {
@@ -156,24 +150,6 @@ pub fn split(view: &Rc<View>, source: &Source, section: &Section, shapes: Vec<Sh
     Ok(split)
 }
 
-/// The tools that get the document through a generated copy, and to which `sync` could not give this scope.
-fn left_at_next_sync(view: &View, document: &RealPath, shapes: &[Shape]) -> Vec<&'static Tool> {
-    let stamps = generated::all(view).into_values().map(|found| found.stamp);
-    let targets: BTreeSet<String> = stamps
-        .filter(|stamp| stamp.sources.iter().any(|source| source == document.as_str()))
-        .map(|stamp| stamp.to)
-        .collect();
-    let needed = match whole_folders(view, shapes) {
-        Some(_) => Extent::Folders,
-        None => Extent::Patterns,
-    };
-    let loaders = targets.iter().filter_map(|id| loaders::by_id(id));
-    loaders
-        .filter(|loader| loader.narrowest_extent() < needed && !hooked::serves(view, loader.tool()))
-        .map(|loader| loader.tool())
-        .collect()
-}
-
 fn rest_of(text: &str, section: &Section) -> String {
     let (before, after) = (&text[..section.span.start], &text[section.span.end..]);
     match after {
@@ -201,55 +177,6 @@ fn with_definitions(part: &str, whole: &str) -> String {
         part.to_owned()
     } else {
         appended(part, &needed)
-    }
-}
-
-/// Those whose files others read too come first. `names` are those of the document.
-fn readers(view: &View, names: &BTreeSet<RealPath>, shapes: &[Shape]) -> Result<Vec<Reader>, Refusal> {
-    let (tree, in_use) = (view.tree(), inventory::tools_in_use(view));
-    let (mut readers, mut has_reader) = (Vec::new(), false);
-    for loader in loaders::ALL
-        .iter()
-        .copied()
-        .filter(|loader| in_use.contains(loader.tool().id))
-    {
-        let (mut reach, mut reader) = (
-            Reach::where_shown(loader),
-            Reader {
-                loader,
-                is_active: false,
-                files: Vec::new(),
-            },
-        );
-        for folder in &tree.folders {
-            let listing = view.list(folder);
-            for (name, class) in listing.files().zip(reach.sort(view, folder, listing.files())) {
-                let class = &reach.classes[class];
-                if class
-                    .chain
-                    .documents
-                    .iter()
-                    .any(|entry| names.contains(&entry.document.real))
-                {
-                    let file = path::join(folder, name);
-                    has_reader = true;
-                    reader.is_active |= class.presence == Presence::Active && loader.role() != Role::Convention;
-                    reader
-                        .files
-                        .extend(shapes.iter().any(|shape| shape.matches(&file)).then_some(file));
-                }
-            }
-        }
-        readers.extend((!reader.files.is_empty()).then_some(reader));
-    }
-    readers.sort_by_key(|reader| reader.loader.places().is_none_or(|places| places.folder_file.is_none()));
-    match readers.is_empty() {
-        true => Err(if has_reader {
-            Refusal::NoFiles
-        } else {
-            Refusal::NoReader
-        }),
-        false => Ok(readers),
     }
 }
 
