@@ -82,7 +82,15 @@ export class Server {
   /** Of the threads that are running now. */
   cpuMilliseconds() {
     const threads = `/proc/${this.process.pid}/task`;
-    const nanoseconds = (thread) => Number(readFileSync(`${threads}/${thread}/schedstat`, "utf8").split(" ")[0]);
+    const nanoseconds = (thread) => {
+      try {
+        return Number(readFileSync(`${threads}/${thread}/schedstat`, "utf8").split(" ")[0]);
+      } catch (error) {
+        // A helper thread may end between the listing and this.
+        if (!["ENOENT", "ESRCH"].includes(error.code)) throw error;
+        return 0;
+      }
+    };
     return readdirSync(threads).reduce((sum, thread) => sum + nanoseconds(thread), 0) / 1e6;
   }
 }
