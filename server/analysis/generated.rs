@@ -7,7 +7,7 @@ use crate::analysis::config;
 use crate::analysis::inventory::{self, Inventory};
 use crate::loaders;
 use crate::model::words::{code, names};
-use crate::model::{Code, Diagnostic, Document, NamedPath, RealPath, Related, Scope, Severity, Tool, Unscoped};
+use crate::model::{Code, Diagnostic, Document, NamedPath, RealPath, Related, Severity, Tool};
 use crate::project::View;
 use crate::syntax::path;
 use crate::syntax::stamp::{self, Stamp, Stamped};
@@ -69,32 +69,22 @@ pub fn is_for_inner_project(view: &View, file: &str, stamp: &Stamp) -> bool {
 /// Whether a source may still be meant as a rule, though it cannot be copied now. Its copy may be all that works.
 pub fn is_source_in_doubt(view: &View, tool: &Tool, source: &str) -> bool {
     if !view.has(source) {
-        return is_unfetched(view, source);
+        return view.is_unfetched(source);
     }
     let is_faulty = |document: &Rc<Document>| {
         let mut findings = document.diagnostics.iter();
         let fails = !document.loads() && findings.any(|found| found.severity <= Severity::Warning);
-        let is_unparsed = matches!(
-            document.scope,
-            Scope::Unscoped {
-                why: Unscoped::Unparsed,
-                ..
-            }
-        );
-        fails || is_unparsed || document.is_troubled() || document.has_misread_patterns()
+        fails || document.scope.is_unparsed() || document.is_troubled() || document.has_misread_patterns()
     };
     let mut readings = inventory::documents_at(view, source);
     readings.retain(|document| document.tool == tool);
     view.text(source).is_none() || !readings.is_empty() && readings.iter().all(is_faulty)
 }
 
-fn is_unfetched(view: &View, source: &str) -> bool {
-    !view.has(source) && view.is_unfetched(source)
-}
-
 pub fn check(view: &View, document: &Document) -> Option<Diagnostic> {
     let Stamped { stamp, line, is_edited } = stamp::find(document.text())?;
-    if !is_edited && stamp.sources.iter().any(|source| is_unfetched(view, source)) {
+    let is_unfetched = |source: &String| !view.has(source) && view.is_unfetched(source);
+    if !is_edited && stamp.sources.iter().any(is_unfetched) {
         return None;
     }
     let sources = names(&stamp.sources, "and");

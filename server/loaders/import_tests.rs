@@ -1,6 +1,6 @@
-//! Imports that go wrong by how a file is saved or named, or by the way to it. The chains are those of the real programs.
+//! Imports that go wrong by how they are written, by how a file is saved or named, or by the way to it.
 
-use crate::testing::{NONE, Sample};
+use crate::testing::{NONE, RULE, Sample, scoped};
 
 const IMPORTERS: [(&str, &str); 4] = [
     ("claude", "CLAUDE.md"),
@@ -72,4 +72,46 @@ fn a_pointer_is_reported_whatever_else_is_found() {
     let sample = Sample::of("claude").files("AGENTS.md");
     let sample = sample.file("CLAUDE.md", "Read AGENTS.md first. We use @next.js\n");
     assert_eq!(sample.problems(), ["warning never-loaded CLAUDE.md:1 AGENTS.md"]);
+}
+
+#[test]
+fn an_import_with_a_star_or_a_space_is_reported() {
+    let problems = |text: &str| {
+        let sample = Sample::of("claude")
+            .files("guides/a.md")
+            .file("team notes/a b.md", "Text.");
+        sample.file("CLAUDE.md", text).problems()
+    };
+    assert_eq!(
+        problems("@guides/*.md"),
+        ["warning broken-import CLAUDE.md:1 @guides/*.md"]
+    );
+    assert_eq!(
+        problems("See @team notes/a b.md, too."),
+        ["warning broken-import CLAUDE.md:1 @team"]
+    );
+    assert_eq!(problems("@team\\ notes/a\\ b.md, ask @team for @types/*.ts"), NONE);
+}
+
+#[test]
+fn an_import_that_defeats_a_scope_is_reported() {
+    let sample = || {
+        Sample::of("claude")
+            .files("src/a.ts notes.md")
+            .file("scoped.md", scoped(&["src/**"]))
+    };
+    let importing = |file: &str| sample().file(RULE, scoped(&["src/**"]) + "@../../" + file);
+    assert_eq!(
+        importing("notes.md").problems(),
+        [format!("warning misread-value {RULE}:6 @../../notes.md")]
+    );
+    assert_eq!(importing("notes.md").loads("b.py"), "notes.md");
+    assert_eq!(importing("scoped.md").problems(), NONE);
+    let imported = sample()
+        .file(RULE, scoped(&["src/**"]))
+        .file("CLAUDE.md", format!("@{RULE}"));
+    assert_eq!(
+        imported.problems(),
+        [format!("warning misread-value CLAUDE.md:1 @{RULE}")]
+    );
 }

@@ -273,12 +273,12 @@ fn a_pattern_of_wildcards_for_one_depth_is_not_for_every_file() {
 
 #[test]
 fn qwen_follows_a_link_to_its_rule_folder_and_none_inside_it() {
-    let sample = Sample::of("qwen").files("shared/r.md");
+    let sample = Sample::of("qwen").files("common/r.md");
     assert_eq!(
-        sample.clone().link(".qwen/rules", "../shared").loads("a.ts"),
+        sample.clone().link(".qwen/rules", "../common").loads("a.ts"),
         ".qwen/rules/r.md"
     );
-    let inside = sample.link(".qwen/rules/team", "../../shared");
+    let inside = sample.link(".qwen/rules/team", "../../common");
     assert_eq!(inside.loads("a.ts"), "");
     assert_eq!(inside.problems(), ["warning never-loaded .qwen/rules/team/r.md"]);
 }

@@ -1,6 +1,6 @@
 //! Ways in which people lose a rule with no word from their tool, each beside a near case that is fine.
 
-use crate::testing::{NONE, RULE, Sample, scoped};
+use crate::testing::{NONE, RULE, Sample};
 
 #[test]
 fn a_near_miss_is_a_sign_of_its_tool() {
@@ -28,48 +28,6 @@ fn a_near_miss_is_a_sign_of_its_tool() {
             .link(".github/copilot-instructions.md", "../copilot-instructions.md")
             .problems(),
         NONE
-    );
-}
-
-#[test]
-fn an_import_with_a_star_or_a_space_is_reported() {
-    let problems = |text: &str| {
-        let sample = Sample::of("claude")
-            .files("guides/a.md")
-            .file("team notes/a b.md", "Text.");
-        sample.file("CLAUDE.md", text).problems()
-    };
-    assert_eq!(
-        problems("@guides/*.md"),
-        ["warning broken-import CLAUDE.md:1 @guides/*.md"]
-    );
-    assert_eq!(
-        problems("See @team notes/a b.md, too."),
-        ["warning broken-import CLAUDE.md:1 @team"]
-    );
-    assert_eq!(problems("@team\\ notes/a\\ b.md, ask @team for @types/*.ts"), NONE);
-}
-
-#[test]
-fn an_import_that_defeats_a_scope_is_reported() {
-    let sample = || {
-        Sample::of("claude")
-            .files("src/a.ts notes.md")
-            .file("scoped.md", scoped(&["src/**"]))
-    };
-    let importing = |file: &str| sample().file(RULE, scoped(&["src/**"]) + "@../../" + file);
-    assert_eq!(
-        importing("notes.md").problems(),
-        [format!("warning misread-value {RULE}:6 @../../notes.md")]
-    );
-    assert_eq!(importing("notes.md").loads("b.py"), "notes.md");
-    assert_eq!(importing("scoped.md").problems(), NONE);
-    let imported = sample()
-        .file(RULE, scoped(&["src/**"]))
-        .file("CLAUDE.md", format!("@{RULE}"));
-    assert_eq!(
-        imported.problems(),
-        [format!("warning misread-value CLAUDE.md:1 @{RULE}")]
     );
 }
 

@@ -150,6 +150,13 @@ impl Document {
         }
     }
 
+    /// Stands in for a private file that a guarded view does not read.
+    pub fn withheld(tool: &'static Tool, kind: Kind, path: NamedPath, why: Private) -> Self {
+        let mut stand_in = Self::new(tool, kind, path);
+        stand_in.withhold(why);
+        stand_in
+    }
+
     pub fn text(&self) -> &str {
         self.source.as_ref().map_or("", |source| &source.text)
     }

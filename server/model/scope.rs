@@ -73,6 +73,11 @@ impl Scope {
         }
     }
 
+    /// It has no patterns because the tool cannot parse its header.
+    pub fn is_unparsed(&self) -> bool {
+        matches!(self, Self::Unscoped { why, .. } if *why == Unscoped::Unparsed)
+    }
+
     /// Narrows it to the files of its folder that match.
     pub fn set_patterns(&mut self, patterns: Option<Patterns>) {
         match (&self, patterns.map(Rc::new)) {

@@ -80,12 +80,8 @@ pub fn leaving_out(text: &str, home: &str, is_unwanted: &dyn Fn(&Passage, &[Pass
             open_headings.clear();
             // An item of "Never do these:" would be an order without those words, and they need what they point to.
             let needs_all = first.role == Role::LeadIn && is_wanted(first);
-            let unwanted = group.iter().filter(|block| !needs_all && !is_wanted(block));
-            gone.extend(
-                unwanted
-                    .filter(|block| block.role == Role::Detail)
-                    .map(|block| block.span.clone()),
-            );
+            let can_go = |block: &&Block| !needs_all && block.role == Role::Detail && !is_wanted(block);
+            gone.extend(group.iter().filter(can_go).map(|block| block.span.clone()));
         }
     }
     gone.extend(open_headings.into_iter().map(|(_, span)| span));

@@ -91,12 +91,16 @@ pub fn sync(view: &Rc<View>, from: &'static dyn Loader, to: &[&'static dyn Loade
 
     ours.retain(|file, found| !generated::is_for_inner_project(&view, file, &found.stamp));
     let is_in_doubt = |source: &String| generated::is_source_in_doubt(&source_view, from.tool(), source);
-    let in_doubt = ours
-        .iter()
-        .filter(|(_, found)| found.stamp.sources.iter().any(is_in_doubt));
-    let in_doubt: Vec<RealPath> = in_doubt.map(|(file, _)| file.clone()).collect();
-    // One that has sound sources too is planned anew, so that a change to those shows, as a conflict.
-    ours.retain(|file, found| !in_doubt.contains(file) || !found.stamp.sources.iter().all(is_in_doubt));
+    let mut in_doubt = Vec::new();
+    ours.retain(|file, found| {
+        let sources = &found.stamp.sources;
+        let doubts = sources.iter().filter(|source| is_in_doubt(source)).count();
+        if doubts > 0 {
+            in_doubt.push(file.clone());
+        }
+        // One that has sound sources too is planned anew, so that a change to those shows, as a conflict.
+        doubts == 0 || doubts < sources.len()
+    });
 
     let mut wanted: Wanted = ours.keys().map(|file| (file.clone(), None)).collect();
     let (mut all_owed, mut drafted) = (Vec::new(), Drafted::new());

@@ -295,6 +295,13 @@ fn always(text: &str) -> String {
     format!("---\nalwaysApply: true\n---\n{text}")
 }
 
+fn two_rules() -> Sample {
+    Sample::default()
+        .files("a.ts")
+        .file(".cursor/rules/a.mdc", always("Rule1.\n"))
+        .file(".cursor/rules/b.mdc", always("Rule2.\n"))
+}
+
 #[test]
 fn an_item_is_never_parted_from_its_lead_in() {
     let copy = |had: &str, source: &str| {
@@ -339,10 +346,7 @@ fn a_package_with_a_scope_is_no_import() {
 
 #[test]
 fn targets_that_share_a_file_each_get_all_of_their_text() {
-    let sample = Sample::default()
-        .files("a.ts")
-        .file(".cursor/rules/a.mdc", always("Rule1.\n"))
-        .file(".cursor/rules/b.mdc", always("Rule2.\n"));
+    let sample = two_rules();
     for (file, text) in [
         ("AGENTS.override.md", "Rule1.\n"),
         ("opencode.json", r#"{"instructions": [".cursor/rules/a.mdc"]}"#),
@@ -416,11 +420,8 @@ fn an_import_that_also_says_something_is_copied() {
 
 #[test]
 fn to_change_the_copy_of_a_faulty_source_is_a_conflict() {
-    let two = Sample::default()
-        .files("a.ts")
-        .file(".cursor/rules/a.mdc", always("Rule1.\n"))
-        .file(".cursor/rules/b.mdc", always("Rule2.\n"));
-    let shared = synced(&two, "cursor", "codex").file(".cursor/rules/b.mdc", "---\nalwaysApply: true\nRule2.\n");
+    let shared =
+        synced(&two_rules(), "cursor", "codex").file(".cursor/rules/b.mdc", "---\nalwaysApply: true\nRule2.\n");
     let unscoped = synced(&with_rule("src/*.ts"), "claude", "cursor");
     let unscoped = unscoped.clone().file(
         ".claude/rules/ts.md",

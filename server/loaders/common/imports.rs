@@ -131,11 +131,7 @@ pub fn record(view: &View, document: &mut Document, mention: Mention, file: Stri
     let exposure = || view.exposure([document.real.as_str()], &view.real_path(&named));
     let target = match view.is_guarded().then(exposure).flatten() {
         None => Ok(file),
-        Some(why) => {
-            let mut stand_in = Document::new(document.tool, Kind::Imported, named);
-            stand_in.withhold(why);
-            Err(Rc::new(stand_in))
-        }
+        Some(why) => Err(Rc::new(Document::withheld(document.tool, Kind::Imported, named, why))),
     };
     document.imports.push(Import {
         span: mention.span,

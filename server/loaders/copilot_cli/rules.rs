@@ -5,7 +5,7 @@ use crate::loaders::common::patterns::{self, Anchoring, Braces, GlobDialect, Mis
 use crate::loaders::common::{card, header};
 use crate::loaders::copilot::scoped;
 use crate::loaders::description::Header;
-use crate::model::{Code, Document, LeftOut, Scope, Severity, Unscoped};
+use crate::model::{Code, Document, LeftOut, Severity, Unscoped};
 use crate::project::View;
 use crate::syntax::glob::{Dialect, split_commas};
 use crate::syntax::node::Node;
@@ -44,13 +44,7 @@ pub static CLAUDE_RULE: Header = Header {
     },
     read: |view, rule, format| {
         read(view, rule, format);
-        let is_unparsed = matches!(
-            rule.scope,
-            Scope::Unscoped {
-                why: Unscoped::Unparsed,
-                ..
-            }
-        );
+        let is_unparsed = rule.scope.is_unparsed();
         rule.diagnostics.retain(|found| is_unparsed || found.span == (0..0));
     },
 };

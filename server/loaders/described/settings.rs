@@ -111,9 +111,7 @@ pub fn withheld(view: &View, description: &Description, folder: &str, kind: Kind
     if is_users_own && why == Private::Untracked {
         return None;
     }
-    let mut stand_in = Document::new(description.reader.tool, kind, named);
-    stand_in.withhold(why);
-    Some(stand_in)
+    Some(Document::withheld(description.reader.tool, kind, named, why))
 }
 
 impl Description {

@@ -38,9 +38,7 @@ pub fn of_folder(view: &View, description: &'static Description, folder: &str) -
     diagnostics.extend(listed::findings(view, description, folder));
     if folder.is_empty() {
         let mut listed = listed::documents(view, description, &settings, "");
-        // A setting may load what nothing else does.
-        let listed_paths: FxHashSet<_> = listed.iter().map(|document| &document.path).collect();
-        documents.retain(|own| own.loads() || !listed_paths.contains(&own.path));
+        drop_superseded(&mut documents, &listed);
         listed.retain(|listed| documents.iter().all(|own| own.path != listed.path));
         documents.extend(listed);
     }
@@ -49,14 +47,18 @@ pub fn of_folder(view: &View, description: &'static Description, folder: &str) -
         let closure = imports::closure(&documents, walk, description.repeats, open);
         let imported = closure.documents;
         diagnostics.extend(closure.diagnostics);
-        // An import may load what nothing else does.
-        let imported_paths: FxHashSet<_> = imported.iter().map(|document| &document.path).collect();
-        documents.retain(|own| own.loads() || !imported_paths.contains(&own.path));
+        drop_superseded(&mut documents, &imported);
         documents.extend(imported);
     }
     documents.extend(settings::documents(view, description, folder));
     documents.extend(shelves::survey(view, description, folder));
     as_sure_as_known(description, Survey { documents, diagnostics })
+}
+
+/// A setting or an import may load a file that would not load by itself, and then that reading is the one that counts.
+fn drop_superseded(documents: &mut Vec<Rc<Document>>, brought: &[Rc<Document>]) {
+    let paths: FxHashSet<_> = brought.iter().map(|document| &document.path).collect();
+    documents.retain(|own| own.loads() || !paths.contains(&own.path));
 }
 
 pub fn cross_check(view: &View, description: &'static Description, documents: &[&Document]) -> Vec<Diagnostic> {

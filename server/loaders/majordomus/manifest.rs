@@ -191,11 +191,7 @@ pub fn open_named(view: &View, kind: Kind, file: &str) -> Document {
     let is_in_shared_tree = path::contains(TOP, file) && !path::contains(USUAL_LOCAL, file);
     let exposure = || view.exposure([PATH], &view.real_path(&named));
     match (view.is_guarded() && !is_in_shared_tree).then(exposure).flatten() {
-        Some(why) => {
-            let mut stand_in = Document::new(READER.tool, kind, named);
-            stand_in.withhold(why);
-            stand_in
-        }
+        Some(why) => Document::withheld(READER.tool, kind, named, why),
         None if kind == Kind::Settings => READER.open_unlimited(view, kind, file),
         None => READER.open(view, kind, file),
     }

@@ -154,7 +154,7 @@ pub fn follow(moves: &Moves, may_edit: &dyn Fn(&RealPath) -> bool) -> Followed {
         }
     }
     let mut losses = losses(moves, &changes);
-    if !losses.is_empty() && drop_harmful(moves, &mut changes, &losses) {
+    if !losses.is_empty() && !changes.is_empty() && drop_harmful(moves, &mut changes, &losses) {
         losses = self::losses(moves, &changes);
     }
     renew_stamps(moves, &mut changes, may_edit);
