@@ -117,12 +117,8 @@ fn is_silenced(view: &View, diagnostic: &Diagnostic) -> bool {
         })
 }
 
-/// Words that name no code are a reason, and a comment that names none covers all.
+/// Words that name no code are a reason, `drift` among them, and a comment that names none covers all.
 fn covers(comment: &str, code: Code) -> bool {
-    let words = || comment.split([' ', ',', ':']).filter(|word| !word.is_empty());
-    let mut named: Vec<Code> = words().filter_map(Code::from_name).collect();
-    if words().next() == Some("drift") {
-        named.extend([Code::DriftedCopy, Code::LoadedTwice]);
-    }
+    let named: Vec<Code> = comment.split([' ', ',', ':']).filter_map(Code::from_name).collect();
     named.is_empty() || named.contains(&code)
 }

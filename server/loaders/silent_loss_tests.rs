@@ -471,12 +471,18 @@ fn a_codex_setting_below_a_table_is_reported() {
 }
 
 #[test]
-fn the_drift_marker_silences_nothing_else() {
-    let problems = |words: &str| {
-        let text = format!("<!-- whichrules-ignore {words} -->\n[a](a.md)\n");
+fn a_comment_of_version_1_silences_what_it_did() {
+    let problems = |words: &str, gap: &str| {
+        let text = format!("<!-- whichrules-ignore {words} -->\n{gap}[a](a.md)\n");
         Sample::of("claude").file("CLAUDE.md", text).problems()
     };
-    assert_eq!(problems("drift"), ["warning broken-link CLAUDE.md:2 a.md"]);
-    assert_eq!(problems("drift broken-link"), NONE);
-    assert_eq!(problems("a third-party page"), NONE);
+    for words in [
+        "drift",
+        "drift from the old layout",
+        "drift broken-link",
+        "a third-party page",
+    ] {
+        assert_eq!(problems(words, ""), NONE, "{words}");
+    }
+    assert_eq!(problems("drift", "\n"), ["warning broken-link CLAUDE.md:3 a.md"]);
 }
