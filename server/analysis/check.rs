@@ -29,9 +29,8 @@ pub fn findings(view: &View, inventory: &Inventory, pace: &Pace) -> Result<Findi
     if inventory.is_whole {
         prepare_rot(view, inventory, pace)?;
         budget::prepare(view, pace)?;
-        for report in &inventory.reports {
-            found.extend_from_slice(&view.memo(&report.folder, folder_findings));
-            pace.check_after(view)?;
+        for in_folder in inventory.ask_folders(view, pace, folder_findings)? {
+            found.extend_from_slice(&in_folder);
         }
         found.extend_from_slice(&view.memo("", project_findings));
     } else {

@@ -142,6 +142,28 @@ fn a_check_in_the_shortest_steps_ends_with_the_same_findings() {
     assert_eq!(finding::merge(&findings), sample.diagnostics());
 }
 
+#[test]
+fn each_of_many_folders_is_checked_once_as_others_come_and_go() {
+    let mut sample = (10..80).fold(Sample::of("codex"), |sample, n| {
+        sample.file(&format!("p{n}/AGENTS.md"), format!("[a](gone{n}.md)"))
+    });
+    let view = sample.view();
+    let findings = || Pace::finish(|pace| check::findings(&view, &Inventory::take(&view, []), pace));
+    assert_eq!(findings().len(), 70);
+
+    sample.put("a/AGENTS.md", "[a](gone.md)");
+    view.refresh(&["a".into()].into());
+    assert_eq!(findings().len(), 71);
+
+    sample = sample.without("p40/AGENTS.md");
+    view.refresh(&["p40".into()].into());
+    assert_eq!(finding::merge(&findings()), sample.diagnostics());
+    assert_eq!(findings().len(), 70);
+
+    type_in(&view, "p79/AGENTS.md", "No link.");
+    assert_eq!(findings().len(), 69);
+}
+
 fn everything(view: &View) -> String {
     let from_src = Filters {
         from: "src".into(),

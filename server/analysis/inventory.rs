@@ -172,6 +172,33 @@ pub fn find_populated(view: &View, pace: &Pace) -> Result<(), Paused> {
     Ok(())
 }
 
+/// What a query gives for each populated folder. It is remembered in groups too, so an edit looks up few folders.
+fn ask_populated<T: 'static>(
+    view: &View,
+    pace: &Pace,
+    query: impl Fn(&View, &str) -> T + Copy + 'static,
+) -> Result<Vec<Rc<T>>, Paused> {
+    const GROUP: usize = 32;
+    let group_from = move |view: &View, first: &str| -> Vec<Rc<T>> {
+        let populated = populated_folders(view);
+        let start = populated.partition_point(|folder| folder.as_str() < first);
+        let group = populated[start..].iter().take(GROUP);
+        group.map(|folder| view.memo(folder, query)).collect()
+    };
+    let populated = populated_folders(view);
+    let mut all = Vec::with_capacity(populated.len());
+    for group in populated.chunks(GROUP) {
+        if !view.knows(&group[0], group_from) {
+            for folder in group {
+                view.memo(folder, query);
+                pace.check_after(view)?;
+            }
+        }
+        all.extend_from_slice(&view.memo(&group[0], group_from));
+    }
+    Ok(all)
+}
+
 /// The root comes last, since its findings are the ones that need git's index.
 fn survey_while_git_works(view: &View, populated: &[String]) {
     if detect::active(view, "")
@@ -188,7 +215,7 @@ fn survey_while_git_works(view: &View, populated: &[String]) {
 /// The documents of a project, or of a part of it.
 pub struct Inventory {
     pub reports: Vec<Rc<FolderReport>>,
-    /// It covers the whole walk.
+    /// It covers the whole walk, and its reports start with those of [`populated_folders`].
     pub is_whole: bool,
 }
 
@@ -211,8 +238,8 @@ impl Inventory {
         if pace.is_unhurried() {
             survey_while_git_works(view, &populated);
         }
-        let mut reports = Vec::with_capacity(populated.len());
-        for folder in populated.iter().map(String::as_str).chain(skipped) {
+        let mut reports = ask_populated(view, pace, survey)?;
+        for folder in skipped {
             reports.push(folder_report(view, folder));
             pace.check_after(view)?;
         }
@@ -229,6 +256,24 @@ impl Inventory {
             reports: folders.into_iter().map(|folder| folder_report(view, folder)).collect(),
             is_whole: false,
         }
+    }
+
+    /// What a query gives for each of its folders.
+    pub fn ask_folders<T: 'static>(
+        &self,
+        view: &View,
+        pace: &Pace,
+        query: impl Fn(&View, &str) -> T + Copy + 'static,
+    ) -> Result<Vec<Rc<T>>, Paused> {
+        let mut all = match self.is_whole {
+            true => ask_populated(view, pace, query)?,
+            false => Vec::new(),
+        };
+        for report in self.reports.iter().skip(all.len()) {
+            all.push(view.memo(&report.folder, query));
+            pace.check_after(view)?;
+        }
+        Ok(all)
     }
 
     /// A file appears once for each tool that looks at it.
