@@ -11,8 +11,10 @@ const { WHICHRULES, HYPERFINE, AGNIX, SKIP = "" } = process.env;
 const [scratch, ...repositories] = process.argv.slice(2);
 const [SOURCE, RULE, AREA] = ["packages/p42/src/m0/f0.ts", ".claude/rules/r21.md", ".ai/repo/area42/README.md"];
 const MODULE = ".elowen/rules/m21.md";
+const LEAF = "packages/p42/AGENTS.md";
 const WRONG_KEY = ["paths", "globs"];
 const BROKEN_HEADER = ['- "', '- ["'];
+const BROKEN_LINK = ["f0.ts", "gone.ts"];
 const LSP = [WHICHRULES, "lsp"];
 mkdirSync(scratch, { recursive: true });
 
@@ -124,15 +126,31 @@ async function startUp(root, file) {
   return figures;
 }
 
-/** Times edits that break and mend `file` in turn, up to the diagnostics of `watched`. */
-async function edits(server, runs, file, watched, change) {
+/** Opens `file`, and gives an action that breaks and mends it in turn, up to the diagnostics of `watched`. */
+async function editor(server, file, watched, change) {
   const opened = server.diagnostics(file);
   const text = server.open(file);
   await opened;
-  return repeated(runs, (run) => {
+  return (run) => {
     server.change(file, run % 2 ? text : text.replace(...change));
     return server.diagnostics(watched);
-  });
+  };
+}
+
+const edits = async (server, runs, file, watched, change) =>
+  repeated(runs, await editor(server, file, watched, change));
+
+/** In turns, so that both see the same machine. */
+async function compareEdits(ours, peer, what, file, change) {
+  const editors = [await editor(ours, file, file, change), await editor(peer, file, file, change)];
+  const times = [[], []];
+  for (let turn = 0; turn < 22; turn++) {
+    // The other server first ends the work that follows its last edit.
+    await setTimeout(600);
+    times[turn % 2].push(await repeated(100, editors[turn % 2]));
+  }
+  const [ourTime, peerTime] = times.map(median);
+  report(what, ourTime, "ms", peerTime, `agnix's ${peerTime.toFixed(2)} ms`);
 }
 
 async function editing(server) {
@@ -151,7 +169,6 @@ async function editing(server) {
     await edits(server, 200, AREA, AREA.replace("42", "43"), ["area42", "area43"]),
     "ms",
   );
-  report("an edit that breaks a header", await edits(server, 500, RULE, RULE, BROKEN_HEADER), "ms");
   report("an edit that has a module refused", await edits(server, 500, MODULE, MODULE, WRONG_KEY), "ms");
   const before = server.mebibytes("VmRSS");
   report("an edit to that document's diagnostics", await edits(server, 10_000, RULE, RULE, WRONG_KEY), "ms");
@@ -180,11 +197,15 @@ if (repositories.length === 0) {
   if (!SKIP.includes("agnix")) {
     console.log("\nagnix 0.60.3, which checks other things too");
     report("its check", timed(root, `'${AGNIX}/agnix' .`), "ms", figures["the floor, rg --files"], "the floor");
-    await withServer([`${AGNIX}/agnix-lsp`], root, async (server) => {
-      await setTimeout(5000);
-      report("an edit to that document's diagnostics", await edits(server, 500, RULE, RULE, WRONG_KEY), "ms");
-      report("an edit that breaks a header", await edits(server, 500, RULE, RULE, BROKEN_HEADER), "ms");
-      report("its server's peak memory", server.mebibytes("VmHWM"), "MiB");
+    await withServer([`${AGNIX}/agnix-lsp`], root, async (peer) => {
+      await withServer(LSP, root, async (ours) => {
+        // agnix does not say when its first check is done.
+        await setTimeout(15_000);
+        await compareEdits(ours, peer, "our edit that gives a rule a wrong key", RULE, WRONG_KEY);
+        await compareEdits(ours, peer, "our edit that breaks its header", RULE, BROKEN_HEADER);
+        await compareEdits(ours, peer, "our edit that breaks a link in an AGENTS.md", LEAF, BROKEN_LINK);
+      });
+      report("its server's peak memory", peer.mebibytes("VmHWM"), "MiB");
     });
   }
   if (!SKIP.includes("tenfold")) {
