@@ -221,11 +221,11 @@ impl Placing {
 
 fn restore(root: &Path, change: &FileChange) -> io::Result<()> {
     let file = root::absolute(root, &change.file);
-    match &change.before {
-        None => fs::remove_file(file),
-        Some(before) if change.removes => fs::write(file, before),
-        Some(before) => overwrite(system::waiting_to_write(|| open_to_write(&file))?, before),
-    }
+    system::waiting_to_write(|| match &change.before {
+        None => fs::remove_file(&file),
+        Some(before) if change.removes => fs::write(&file, before),
+        Some(before) => overwrite(open_to_write(&file)?, before),
+    })
 }
 
 fn open_to_write(file: &Path) -> io::Result<fs::File> {
@@ -237,4 +237,37 @@ fn overwrite(mut file: fs::File, text: &str) -> io::Result<()> {
     file.write_all(text.as_bytes())?;
     file.set_len(text.len() as u64)?;
     file.sync_all()
+}
+
+#[cfg(test)]
+#[cfg(windows)] // Locks
+mod tests {
+    use std::os::windows::fs::OpenOptionsExt;
+    use std::time::Duration;
+    use std::{fs, thread};
+
+    use super::{FileChange, restore};
+    use crate::model::RealPath;
+
+    #[test]
+    fn undoing_a_change_waits_for_a_locked_file() {
+        let root = tempfile::tempdir().unwrap();
+        let file = root.path().join("AGENTS.md");
+        for (before, removes) in [(None, false), (Some("Old."), false), (Some("Old."), true)] {
+            fs::write(&file, "New.").unwrap();
+            let change = FileChange {
+                file: RealPath::resolved("AGENTS.md"),
+                before: before.map(Into::into),
+                after: "New.".into(),
+                removes,
+            };
+            let held = fs::File::options().read(true).share_mode(0).open(&file).unwrap();
+            thread::spawn(move || {
+                thread::sleep(Duration::from_millis(50));
+                drop(held);
+            });
+            restore(root.path(), &change).unwrap();
+            assert_eq!(fs::read_to_string(&file).ok().as_deref(), before);
+        }
+    }
 }
