@@ -1,7 +1,7 @@
 //! A scripted LSP client. It waits for conditions, never for a fixed time.
 
 use std::collections::BTreeMap;
-use std::io::{BufRead, BufReader, Read, Write};
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{Receiver, channel};
@@ -191,6 +191,17 @@ impl Client {
             if let Ok(message) = self.incoming.recv_timeout(Duration::from_millis(20)) {
                 self.hear(message);
             }
+        }
+    }
+
+    /// Deletes or renames, and tries again if refused.
+    /// Windows refuses while the server lists the folder or runs git in it.
+    #[track_caller]
+    pub fn once_free(&mut self, change: impl Fn() -> io::Result<()>) {
+        if cfg!(windows) {
+            self.eventually(|_| change().map_err(|error| error.to_string()), Ok(()));
+        } else {
+            change().unwrap();
         }
     }
 

@@ -21,7 +21,7 @@ fn what_moved_is_a_warning_and_what_was_deleted_is_not() {
     const MOVED: [&str; 2] = ["dead-glob .claude/rules/ui.md", "stale-path CLAUDE.md"];
     let folder = with_ui();
     let mut client = Client::start(&folder);
-    std::fs::rename(folder.place("web/ui"), folder.place("web/view")).unwrap();
+    client.once_free(|| std::fs::rename(folder.place("web/ui"), folder.place("web/view")));
     assert_eq!(folder.problems(), MOVED);
     folder
         .write("web/view/button.ts", folder.read("web/view/button.ts") + "// More.")

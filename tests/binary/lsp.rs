@@ -130,7 +130,7 @@ fn changes_on_disk_count_with_no_help_from_the_editor() {
     client.expect_problems(&["broken-link AGENTS.md"]);
     folder.write("docs/gone.md", "Back.").write(".gitignore", "");
     client.expect_problems(&["unknown-key web/.elowen/rules/deep/m.md"]);
-    fs::remove_dir_all(folder.root.join("web")).unwrap();
+    client.once_free(|| fs::remove_dir_all(folder.root.join("web")));
     client.expect_problems(CLEAN);
 }
 
@@ -139,7 +139,7 @@ fn a_renamed_folder_is_still_watched() {
     let folder = Folder::repository();
     let mut client = Client::start(folder.write("app/.elowen/rules/deep/m.md", BAD));
     client.expect_problems(&["unknown-key app/.elowen/rules/deep/m.md"]);
-    fs::rename(folder.root.join("app"), folder.root.join("web")).unwrap();
+    client.once_free(|| fs::rename(folder.root.join("app"), folder.root.join("web")));
     client.expect_problems(&["unknown-key web/.elowen/rules/deep/m.md"]);
     folder.write("web/.elowen/rules/deep/m.md", module("**"));
     client.expect_problems(CLEAN);
@@ -356,7 +356,7 @@ fn a_root_whose_parent_is_replaced_is_read_afresh() {
         .write("new/project/AGENTS.md", "[a](gone.md)");
     let mut client = Client::start_with(folder.command(), &folder.root.join("old/project"), json!({}));
     client.eventually(|client| client.lens("AGENTS.md").contains("governs"), true);
-    std::fs::rename(folder.place("old"), folder.place("older")).unwrap();
+    client.once_free(|| std::fs::rename(folder.place("old"), folder.place("older")));
     std::fs::rename(folder.place("new"), folder.place("old")).unwrap();
     client.eventually(|client| client.diagnostics.values().flatten().count(), 1);
     folder.write("old/project/AGENTS.md", "Fine again.");

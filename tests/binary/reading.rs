@@ -177,7 +177,7 @@ fn an_open_file_that_has_gone_counts_only_if_it_was_edited() {
     client.open("db/a.sql", "");
     assert_eq!(status(&mut client, "db/a.sql"), "1 rule");
 
-    fs::rename(folder.place(RULE), folder.place(".claude/rules/sql.md")).unwrap();
+    client.once_free(|| fs::rename(folder.place(RULE), folder.place(".claude/rules/sql.md")));
     let paths = |client: &mut Client| client.about("whichrules/summary", "db/a.sql")["documents"][0]["path"].take();
     client.eventually(paths, ".claude/rules/sql.md");
     assert_eq!(status(&mut client, "db/a.sql"), "1 rule");

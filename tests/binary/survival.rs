@@ -61,11 +61,11 @@ fn a_deleted_and_recreated_root() {
         )
         .unwrap();
     }
-    fs::remove_dir_all(&folder.root).unwrap();
+    client.once_free(|| fs::remove_dir_all(&folder.root));
     client.expect_problems(&[""; 0]);
-    client.eventually(|_| fs::rename(&other.root, &folder.root).is_ok(), true);
+    client.once_free(|| fs::rename(&other.root, &folder.root));
     agrees_with_a_cold_start(&mut client, &folder);
-    fs::rename(&folder.root, &other.root).unwrap();
+    client.once_free(|| fs::rename(&folder.root, &other.root));
     folder.write(".elowen/rules/new.md", BAD).git("init -q");
     agrees_with_a_cold_start(&mut client, &folder);
 }
@@ -75,14 +75,13 @@ fn saves_by_rename() {
     let folder = Folder::fixture("elowen");
     let mut client = started(&folder);
     for text in ["Fine.", BAD, "Fine again."] {
-        fs::rename(
-            folder
-                .write(".elowen/rules/.draft", text)
-                .root
-                .join(".elowen/rules/.draft"),
-            folder.root.join(".elowen/rules/bad.md"),
-        )
-        .unwrap();
+        folder.write(".elowen/rules/.draft", text);
+        client.once_free(|| {
+            fs::rename(
+                folder.place(".elowen/rules/.draft"),
+                folder.place(".elowen/rules/bad.md"),
+            )
+        });
         agrees_with_a_cold_start(&mut client, &folder);
     }
 }
