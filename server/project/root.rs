@@ -180,7 +180,13 @@ pub fn existing(path: &Path) -> Option<PathBuf> {
 
 /// Changes when the folder, or one above it, is replaced by another.
 pub fn identity(folder: &Path) -> Option<FolderIdentity> {
-    Some((system::facts(folder).ok()?.id, folder.metadata().ok()?.created().ok()))
+    let id = system::facts(folder).ok()?.id;
+    if cfg!(windows) {
+        // A disk that keeps no time of creation may give that of the last change, as Wine does.
+        return Some((id, None));
+    }
+    // A new folder may get the number of one that was just deleted.
+    Some((id, folder.metadata().ok()?.created().ok()))
 }
 
 pub fn is_folder(path: &Path) -> bool {
@@ -218,5 +224,31 @@ pub fn absolute(root: &Path, path: &str) -> PathBuf {
         root.to_owned()
     } else {
         root.join(inner.replace('/', std::path::MAIN_SEPARATOR_STR))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+    use std::{fs, thread};
+
+    use super::identity;
+
+    #[test]
+    fn a_folder_keeps_its_identity_until_it_is_replaced() {
+        let outer = tempfile::tempdir().unwrap();
+        let folder = outer.path().join("project");
+        fs::create_dir(&folder).unwrap();
+        let first = identity(&folder).unwrap();
+
+        // File times come from a coarse clock.
+        thread::sleep(Duration::from_millis(30));
+        fs::write(folder.join("AGENTS.md"), "Text.").unwrap();
+        assert_eq!(identity(&folder), Some(first));
+
+        fs::rename(&folder, outer.path().join("earlier")).unwrap();
+        assert_eq!(identity(&folder), None);
+        fs::create_dir(&folder).unwrap();
+        assert_ne!(identity(&folder).unwrap(), first);
     }
 }

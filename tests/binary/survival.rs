@@ -41,15 +41,20 @@ fn a_branch_switch_that_changes_ten_thousand_files() {
     }
 }
 
-#[test]
-fn a_deleted_and_recreated_root() {
-    let (folder, other) = (Folder::fixture("elowen"), Folder::fixture("mistakes"));
-    // On Windows no process may have it as its working folder, and its name is free only once nothing watches it.
+/// On Windows a folder cannot go while it is the working folder of some process.
+fn started_from_outside(folder: &Folder) -> Client {
     let mut command = folder.write(".elowen/rules/bad.md", BAD).command();
     command.current_dir(&folder.outer);
     let mut client = Client::start_with(command, &folder.root, json!({}));
     client.expect_problems(&["unknown-key .elowen/rules/bad.md"]);
-    // Git's objects are read-only, which stops a deletion under Wine.
+    client
+}
+
+#[test]
+fn a_deleted_and_recreated_root() {
+    let (folder, other) = (Folder::fixture("elowen"), Folder::fixture("mistakes"));
+    let mut client = started_from_outside(&folder);
+    // Git's objects are read-only, which can stop a deletion on Windows.
     for object in folder
         .files_below(".git/objects")
         .keys()
@@ -62,6 +67,16 @@ fn a_deleted_and_recreated_root() {
         .unwrap();
     }
     client.once_free(|| fs::remove_dir_all(&folder.root));
+    client.expect_problems(&[""; 0]);
+    client.once_free(|| fs::rename(&other.root, &folder.root));
+    agrees_with_a_cold_start(&mut client, &folder);
+}
+
+#[test]
+fn a_root_that_is_moved_away_and_replaced() {
+    let (folder, other) = (Folder::fixture("elowen"), Folder::fixture("mistakes"));
+    let mut client = started_from_outside(&folder);
+    client.once_free(|| fs::rename(&folder.root, folder.outer.join("earlier")));
     client.expect_problems(&[""; 0]);
     client.once_free(|| fs::rename(&other.root, &folder.root));
     agrees_with_a_cold_start(&mut client, &folder);
