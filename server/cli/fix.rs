@@ -100,7 +100,7 @@ pub fn failure(
     let state = match not_restored.as_slice() {
         [] => "Nothing was changed".into(),
         files => format!(
-            "{} could not be put back: look at `git diff`",
+            "{} could not be put back safely: look at `git status`",
             names(files.iter().map(RealPath::as_str), "and")
         ),
     };

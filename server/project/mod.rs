@@ -40,6 +40,7 @@ mod system_tests;
 #[cfg(test)]
 mod tests;
 mod tree;
+mod undo;
 mod view;
 mod walk;
 mod working_tree;

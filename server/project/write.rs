@@ -9,7 +9,7 @@ use tempfile::TempPath;
 
 use super::read::Contents;
 use super::working_tree::{read_regular, read_small_text};
-use super::{GitIndex, Selection, drafts, root, spelling, system};
+use super::{GitIndex, Selection, drafts, root, spelling, system, undo};
 use crate::model::words::code;
 use crate::model::{FileChange, RealPath};
 use crate::syntax::path;
@@ -94,13 +94,10 @@ fn prepare_and_write(root: &Path, changes: &[FileChange], folders: &mut Vec<Path
     for (number, (change, draft)) in ordered.into_iter().enumerate() {
         let mut placing = Placing { draft, is_begun: false };
         if let Err(cause) = system::waiting_to_write(|| placing.attempt(root, change)) {
-            let mut error = failure(change, cause);
-            for earlier in &changes[..number + usize::from(placing.is_begun)] {
-                if restore(root, earlier).is_err() {
-                    error.not_restored.push(earlier.file.clone());
-                }
-            }
-            return Err(error);
+            return Err(WriteError {
+                not_restored: undo::take_back(root, &changes[..number], placing.is_begun.then_some(change)),
+                ..failure(change, cause)
+            });
         }
         tracing::debug!(file = change.file.as_str(), "wrote");
     }
@@ -160,11 +157,16 @@ fn create_folders(folder: &Path, created: &mut Vec<PathBuf>) -> io::Result<()> {
 }
 
 fn check_unchanged(root: &Path, change: &FileChange) -> io::Result<()> {
-    let file = root::absolute(root, &change.file);
-    let is_unchanged = match &change.before {
+    check_holds(root, &change.file, change.before.as_deref())
+}
+
+/// Without a text, the file must be absent.
+pub(super) fn check_holds(root: &Path, file: &RealPath, text: Option<&str>) -> io::Result<()> {
+    let file = root::absolute(root, file);
+    let is_unchanged = match text {
         None => fs::symlink_metadata(&file).is_err(),
-        Some(before) => {
-            matches!(read_regular(&file, before.len() as u64)?, Contents::Bytes(now) if now == before.as_bytes())
+        Some(text) => {
+            matches!(read_regular(&file, text.len() as u64)?, Contents::Bytes(now) if now == text.as_bytes())
         }
     };
     if is_unchanged {
@@ -219,55 +221,13 @@ impl Placing {
     }
 }
 
-fn restore(root: &Path, change: &FileChange) -> io::Result<()> {
-    let file = root::absolute(root, &change.file);
-    system::waiting_to_write(|| match &change.before {
-        None => fs::remove_file(&file),
-        Some(before) if change.removes => fs::write(&file, before),
-        Some(before) => overwrite(open_to_write(&file)?, before),
-    })
-}
-
-fn open_to_write(file: &Path) -> io::Result<fs::File> {
+pub(super) fn open_to_write(file: &Path) -> io::Result<fs::File> {
     system::open_regular(file, fs::File::options().write(true))
 }
 
 /// The file is cut only afterwards, so that the old text still has its room if the new one finds none.
-fn overwrite(mut file: fs::File, text: &str) -> io::Result<()> {
+pub(super) fn overwrite(mut file: fs::File, text: &str) -> io::Result<()> {
     file.write_all(text.as_bytes())?;
     file.set_len(text.len() as u64)?;
     file.sync_all()
-}
-
-#[cfg(test)]
-#[cfg(windows)] // Locks
-mod tests {
-    use std::os::windows::fs::OpenOptionsExt;
-    use std::time::Duration;
-    use std::{fs, thread};
-
-    use super::{FileChange, restore};
-    use crate::model::RealPath;
-
-    #[test]
-    fn undoing_a_change_waits_for_a_locked_file() {
-        let root = tempfile::tempdir().unwrap();
-        let file = root.path().join("AGENTS.md");
-        for (before, removes) in [(None, false), (Some("Old."), false), (Some("Old."), true)] {
-            fs::write(&file, "New.").unwrap();
-            let change = FileChange {
-                file: RealPath::resolved("AGENTS.md"),
-                before: before.map(Into::into),
-                after: "New.".into(),
-                removes,
-            };
-            let held = fs::File::options().read(true).share_mode(0).open(&file).unwrap();
-            thread::spawn(move || {
-                thread::sleep(Duration::from_millis(50));
-                drop(held);
-            });
-            restore(root.path(), &change).unwrap();
-            assert_eq!(fs::read_to_string(&file).ok().as_deref(), before);
-        }
-    }
 }
