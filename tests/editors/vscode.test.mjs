@@ -47,13 +47,15 @@ test("a diagnostic appears while typing, and clears when fixed", async () => {
     await page.keyboard.insertText(key);
   };
   await code.open(".elowen/rules/api.md");
+  await code.lens("governs").waitFor();
   await retypeKey("globs");
   await page.locator(".squiggly-error").waitFor();
+  await code.lens("governs").waitFor({ state: "detached" });
   await code.command("Problems: Focus on Problems View");
   await page.locator(".markers-panel .monaco-list-row", { hasText: "Rename it to `paths`" }).waitFor();
-  await code.lens("governs").waitFor({ state: "detached" });
   await retypeKey("paths");
   await page.locator(".squiggly-error").waitFor({ state: "detached" });
+  await code.lens("governs").waitFor();
   await code.command("View: Toggle Panel Visibility");
   await code.command("View: Revert and Close Editor");
 });

@@ -111,6 +111,7 @@ export async function openWorkbench(
       await palette(name, path.basename(name));
       await page.locator(".tab.active", { hasText: path.basename(name) }).waitFor();
     },
+    /** Wait for a lens before moving the focus: VS Code drops a pending refresh when its editor loses the focus. */
     lens: (text) => page.locator(".codelens-decoration a:visible", { hasText: text }),
     /** The text of the hover on a word, once it holds `expected`. */
     hover: (word, expected) =>
