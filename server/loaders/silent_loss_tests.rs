@@ -469,20 +469,3 @@ fn a_codex_setting_below_a_table_is_reported() {
         ["warning unknown-key .codex/config.toml:2 project_doc_max_bytes"]
     );
 }
-
-#[test]
-fn a_comment_of_version_1_silences_what_it_did() {
-    let problems = |words: &str, gap: &str| {
-        let text = format!("<!-- whichrules-ignore {words} -->\n{gap}[a](a.md)\n");
-        Sample::of("claude").file("CLAUDE.md", text).problems()
-    };
-    for words in [
-        "drift",
-        "drift from the old layout",
-        "drift broken-link",
-        "a third-party page",
-    ] {
-        assert_eq!(problems(words, ""), NONE, "{words}");
-    }
-    assert_eq!(problems("drift", "\n"), ["warning broken-link CLAUDE.md:3 a.md"]);
-}

@@ -82,6 +82,23 @@ fn a_stale_reference_is_one_finding_until_a_comment_silences_it() {
 }
 
 #[test]
+fn a_comment_of_version_1_silences_what_it_did() {
+    let problems = |words: &str, gap: &str| {
+        let text = format!("<!-- whichrules-ignore {words} -->\n{gap}[a](a.md)\n");
+        Sample::of("claude").file("CLAUDE.md", text).problems()
+    };
+    for words in [
+        "drift",
+        "drift from the old layout",
+        "drift broken-link",
+        "a third-party page",
+    ] {
+        assert_eq!(problems(words, ""), NONE, "{words}");
+    }
+    assert_eq!(problems("drift", "\n"), ["warning broken-link CLAUDE.md:3 a.md"]);
+}
+
+#[test]
 fn a_link_in_an_example_is_a_hint() {
     let sample = project("agents-md").file(
         "AGENTS.md",
