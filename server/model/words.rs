@@ -40,9 +40,16 @@ pub fn names(items: impl IntoIterator<Item = impl AsRef<str>>, conjunction: &str
     series(items.into_iter().map(|item| code(item.as_ref())), conjunction)
 }
 
-/// A user's text in backticks, cut to a length that suits a message.
+/// A user's text in backticks, cut to a length that suits a message. The middle goes, since a path ends in its file's name.
 pub fn code(text: &str) -> String {
-    format!("`{}`", shortened(text, 120))
+    const START: usize = 40;
+    const END: usize = 80;
+    let start_ends = text.char_indices().nth(START).map(|(at, _)| at);
+    let end_starts = text.char_indices().nth_back(END - 1).map(|(at, _)| at);
+    match start_ends.zip(end_starts) {
+        Some((from, to)) if from < to => format!("`{}…{}`", &text[..from], &text[to..]),
+        _ => format!("`{text}`"),
+    }
 }
 
 /// A path as one word of a command that the user may paste.
@@ -70,4 +77,17 @@ pub fn capitalized(text: &str) -> String {
         .next()
         .map(|first| first.to_uppercase().chain(characters).collect())
         .unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::code;
+
+    #[test]
+    fn a_long_path_keeps_its_start_and_its_files_name() {
+        let path = |letters: usize| format!("docs/{}/AGENTS.md", "é".repeat(letters));
+        assert_eq!(code(&path(105)), format!("`{}`", path(105)));
+        let cut = format!("`docs/{}…{}/AGENTS.md`", "é".repeat(35), "é".repeat(70));
+        assert_eq!([code(&path(106)), code(&path(5000))], [cut.as_str(); 2]);
+    }
 }

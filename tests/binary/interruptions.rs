@@ -1,8 +1,8 @@
-//! A run that is killed, or finds the disk full, loses no text, and the next run completes the job.
+//! A run that is killed, finds the disk full or meets someone's save loses no text, and the next run completes the job.
 
 use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader};
-use std::process::Stdio;
+use std::process::{Child, Stdio};
 
 use crate::folder::Folder;
 
@@ -74,8 +74,8 @@ fn survives(command: &str, interruptions: impl Iterator<Item = impl FnOnce(&Fold
     }
 }
 
-/// The writer logs each file that it has drafted, and each that it has put in place.
-fn kill_at_step(folder: &Folder, command: &str, step: usize) {
+/// Returns the running command and its log, where the writer names each file that it has drafted or put in place.
+fn start(folder: &Folder, command: &str) -> (Child, impl Iterator<Item = String>) {
     let mut running = folder
         .command()
         .args(command.split(' '))
@@ -84,9 +84,12 @@ fn kill_at_step(folder: &Folder, command: &str, step: usize) {
         .stderr(Stdio::piped())
         .spawn()
         .unwrap();
-    let log = BufReader::new(running.stderr.take().unwrap())
-        .lines()
-        .map(Result::unwrap);
+    let log = BufReader::new(running.stderr.take().unwrap()).lines();
+    (running, log.map(Result::unwrap))
+}
+
+fn kill_at_step(folder: &Folder, command: &str, step: usize) {
+    let (mut running, log) = start(folder, command);
     let mut steps = log.filter(|line| line.contains(" drafted ") || line.contains(" wrote "));
     assert!(steps.nth(step).is_some());
     running.kill().unwrap();
@@ -121,4 +124,40 @@ fn a_disk_that_fills_at_any_file() {
         };
         survives(command, (0..3).map(with_room_for));
     }
+}
+
+#[test]
+#[cfg(unix)] // Long paths, and a pipe of 64 KiB
+fn saves_during_a_run_are_kept_and_what_stays_changed_is_named() {
+    // These names make the log longer than a pipe holds, so the command cannot end while we do not read.
+    let place = format!(".claude/rules{}", format!("/{}", "x".repeat(200)).repeat(3));
+    let files: Vec<String> = (0..200).map(|number| format!("{place}/r{number:03}.md")).collect();
+    let text = |key: &str, number: usize| format!("---\n{key}: src/**\n---\nRule {number}.\n");
+    let folder = Folder::repository();
+    folder.write("src/a.ts", "");
+    for (number, file) in files.iter().enumerate() {
+        folder.write(file, text("globs", number));
+    }
+
+    let (mut running, mut log) = start(&folder, "check --fix");
+    assert!(log.any(|line| line.contains(" wrote ") && line.contains("r001.md")));
+    folder.write(&files[1], "Saved after its fix.");
+    folder.write(&files[199], "Saved before its fix.");
+    let said: Vec<String> = log.filter(|line| line.starts_with("warning: ")).collect();
+    running.wait().unwrap();
+
+    let named = |number: usize| format!("`{}…{}/r{number:03}.md`", &place[..40], "x".repeat(72));
+    let expected = format!(
+        "warning: cannot write {}: it changed meanwhile. {} and {} could not be put back safely: look at `git status`.",
+        named(199),
+        named(0),
+        named(1)
+    );
+    assert_eq!(said, [expected]);
+    assert_eq!(folder.read(&files[0]), text("paths", 0));
+    assert_eq!(folder.read(&files[1]), "Saved after its fix.");
+    for (number, file) in files.iter().enumerate().take(199).skip(2) {
+        assert_eq!(folder.read(file), text("globs", number));
+    }
+    assert_eq!(folder.read(&files[199]), "Saved before its fix.");
 }
