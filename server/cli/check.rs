@@ -43,7 +43,7 @@ pub fn run(options: &CheckOptions, out: &mut Output) -> Outcome {
         if options.diff {
             fix::print_diff(&repairs()?, &way, out);
         } else if options.fix {
-            fix::write_all(&selection.project, &repairs()?);
+            fix::write_all(&selection.project, &repairs()?)?;
         }
         let mut findings = selection.check();
         if let Some(base) = &options.base {

@@ -11,7 +11,7 @@ use crate::analysis::plan;
 use crate::model::words::{code, count, names};
 use crate::model::{Diagnostic, FileChange, RealPath, Target};
 use crate::project::changes::{self, Start};
-use crate::project::write::{self, WriteError};
+use crate::project::write::{self, NotRestored, WriteError};
 use crate::render::{mending, plans};
 use crate::syntax::path;
 
@@ -76,8 +76,8 @@ pub fn plan(project: &Project, targets: &[Target], base: Option<&String>) -> Res
     Ok(repairs)
 }
 
-/// If one file cannot be written, none is, and their diagnostics remain.
-pub fn write_all(project: &Project, repairs: &Repairs) {
+/// A failure that changed nothing is only a warning, since the diagnostics remain.
+pub fn write_all(project: &Project, repairs: &Repairs) -> Result<(), String> {
     let changes: Vec<FileChange> = repairs.changes.values().map(|(change, _)| change.clone()).collect();
     match write::apply(&project.root.path, &changes) {
         Ok(()) => {
@@ -85,9 +85,11 @@ pub fn write_all(project: &Project, repairs: &Repairs) {
                 tell(&format!("Fixed {} in {}.", count(*fixes, "problem"), code(file)));
             }
         }
+        Err(error) if error.not_restored.is_some() => return Err(failure(&error)),
         Err(error) => tell(&format!("warning: {}", failure(&error))),
     }
     project.view.refresh_all();
+    Ok(())
 }
 
 pub fn failure(
@@ -97,14 +99,24 @@ pub fn failure(
         not_restored,
     }: &WriteError,
 ) -> String {
-    let state = match not_restored.as_slice() {
-        [] => "Nothing was changed".into(),
+    let state = not_restored
+        .as_ref()
+        .map_or_else(|| "Nothing was changed.".into(), what_stays);
+    format!("cannot write {}: {cause}. {state}", code(file))
+}
+
+fn what_stays(NotRestored { file, cause, earlier }: &NotRestored) -> String {
+    let others = match earlier.as_slice() {
+        [] => String::new(),
         files => format!(
-            "{} could not be put back safely: look at `git status`",
+            " Changes also remain in {}.",
             names(files.iter().map(RealPath::as_str), "and")
         ),
     };
-    format!("cannot write {}: {cause}. {state}.", code(file))
+    format!(
+        "{} was not put back: {cause}. Check its text, then run the command again.{others}",
+        code(file)
+    )
 }
 
 /// `folder` is put before each path.

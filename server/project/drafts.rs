@@ -21,16 +21,19 @@ pub fn is_draft(name: &str) -> bool {
     name.strip_prefix(PREFIX).is_some_and(is_random)
 }
 
-/// Removes the drafts in these folders, unless another run is writing. While the result is kept, others spare ours.
-pub fn begin(folders: impl Iterator<Item = impl AsRef<Path>>) -> Option<File> {
+/// Waits until no other run is writing, and removes the drafts in these folders. Others wait while the result is kept.
+///
+/// Otherwise one run's undo could take back text that another has moved there, and has removed from its source.
+pub fn take_turn(folders: impl Iterator<Item = impl AsRef<Path>>) -> Option<File> {
     let lock = cache::open_private(&cache::private_folder("locks").ok()?.join("writing")).ok()?;
-    if lock.try_lock().is_ok() {
-        let entries = folders.flat_map(|folder| fs::read_dir(folder).into_iter().flatten().flatten());
-        for draft in entries.filter(|entry| is_draft(&entry.file_name().to_string_lossy())) {
-            // One that stays does no harm.
-            let _ = fs::remove_file(draft.path());
-        }
-        lock.unlock().ok()?;
+    if lock.try_lock().is_err() {
+        tracing::debug!("waiting for another run to finish its writing");
+        lock.lock().ok()?;
     }
-    lock.lock_shared().ok().map(|()| lock)
+    let entries = folders.flat_map(|folder| fs::read_dir(folder).into_iter().flatten().flatten());
+    for draft in entries.filter(|entry| is_draft(&entry.file_name().to_string_lossy())) {
+        // One that stays does no harm.
+        let _ = fs::remove_file(draft.path());
+    }
+    Some(lock)
 }

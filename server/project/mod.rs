@@ -25,6 +25,7 @@ mod names;
 mod pace;
 pub mod parallel;
 mod personal;
+mod placing;
 mod privacy;
 mod queries;
 mod read;

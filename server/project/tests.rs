@@ -166,7 +166,28 @@ fn a_failure_at_the_last_file_puts_the_others_back() {
         change("new/b.md", None),
         change("new/b.md", None),
     ];
-    assert_eq!(write::apply(&root, &twice).unwrap_err().not_restored, []);
+    assert!(write::apply(&root, &twice).unwrap_err().not_restored.is_none());
     assert_eq!(fs::read_to_string(root.join("a.md")).unwrap(), "before, and longer");
     assert_eq!(fs::read_dir(&root).unwrap().count(), 1);
+}
+
+#[test]
+#[cfg(unix)] // Modes
+fn a_removed_file_comes_back_with_its_mode() {
+    use std::os::unix::fs::PermissionsExt;
+    let folder = tempfile::tempdir().unwrap();
+    let root = root::canonical(folder.path());
+    fs::write(root.join("a.md"), "before").unwrap();
+    fs::set_permissions(root.join("a.md"), fs::Permissions::from_mode(0o604)).unwrap();
+    let removal = FileChange::of(RealPath::resolved("a.md"), Some("before".into()), None);
+    assert!(
+        write::apply(&root, &[removal.clone(), removal])
+            .unwrap_err()
+            .not_restored
+            .is_none()
+    );
+    assert_eq!(
+        fs::metadata(root.join("a.md")).unwrap().permissions().mode() & 0o777,
+        0o604
+    );
 }

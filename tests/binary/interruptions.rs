@@ -126,38 +126,76 @@ fn a_disk_that_fills_at_any_file() {
     }
 }
 
-#[test]
-#[cfg(unix)] // Long paths, and a pipe of 64 KiB
-fn saves_during_a_run_are_kept_and_what_stays_changed_is_named() {
-    // These names make the log longer than a pipe holds, so the command cannot end while we do not read.
-    let place = format!(".claude/rules{}", format!("/{}", "x".repeat(200)).repeat(3));
-    let files: Vec<String> = (0..200).map(|number| format!("{place}/r{number:03}.md")).collect();
-    let text = |key: &str, number: usize| format!("---\n{key}: src/**\n---\nRule {number}.\n");
-    let folder = Folder::repository();
-    folder.write("src/a.ts", "");
-    for (number, file) in files.iter().enumerate() {
-        folder.write(file, text("globs", number));
+/// These need long paths, and a pipe of 64 KiB.
+#[cfg(unix)]
+mod during_a_run {
+    use super::{Folder, start};
+
+    const FILES: usize = 200;
+
+    /// Such names make the log longer than a pipe holds, so the command cannot end while we do not read.
+    fn file(number: usize) -> String {
+        format!(
+            ".claude/rules{}/r{number:03}.md",
+            format!("/{}", "x".repeat(200)).repeat(3)
+        )
     }
 
-    let (mut running, mut log) = start(&folder, "check --fix");
-    assert!(log.any(|line| line.contains(" wrote ") && line.contains("r001.md")));
-    folder.write(&files[1], "Saved after its fix.");
-    folder.write(&files[199], "Saved before its fix.");
-    let said: Vec<String> = log.filter(|line| line.starts_with("warning: ")).collect();
-    running.wait().unwrap();
-
-    let named = |number: usize| format!("`{}…{}/r{number:03}.md`", &place[..40], "x".repeat(72));
-    let expected = format!(
-        "warning: cannot write {}: it changed meanwhile. {} and {} could not be put back safely: look at `git status`.",
-        named(199),
-        named(0),
-        named(1)
-    );
-    assert_eq!(said, [expected]);
-    assert_eq!(folder.read(&files[0]), text("paths", 0));
-    assert_eq!(folder.read(&files[1]), "Saved after its fix.");
-    for (number, file) in files.iter().enumerate().take(199).skip(2) {
-        assert_eq!(folder.read(file), text("globs", number));
+    fn text(key: &str, number: usize) -> String {
+        format!("---\n{key}: src/**\n---\nRule {number}.\n")
     }
-    assert_eq!(folder.read(&files[199]), "Saved before its fix.");
+
+    fn project() -> Folder {
+        let folder = Folder::repository();
+        folder.write("src/a.ts", "");
+        for number in 0..FILES {
+            folder.write(&file(number), text("globs", number));
+        }
+        folder
+    }
+
+    #[test]
+    fn saves_are_kept_and_what_stays_changed_is_named() {
+        let folder = project();
+        let (mut running, mut log) = start(&folder, "check --fix");
+        assert!(log.any(|line| line.contains(" wrote ") && line.contains("r001.md")));
+        folder.write(&file(1), "Saved after its fix.");
+        folder.write(&file(FILES - 1), "Saved before its fix.");
+        let said: Vec<String> = log.filter(|line| line.starts_with("error: ")).collect();
+        assert_eq!(running.wait().unwrap().code(), Some(2));
+
+        let named = |number: usize| format!("`{}…{}/r{number:03}.md`", &file(number)[..40], "x".repeat(72));
+        let expected = format!(
+            "error: cannot write {}: it changed meanwhile. {} was not put back: it changed meanwhile. \
+             Check its text, then run the command again. Changes also remain in {}.",
+            named(FILES - 1),
+            named(1),
+            named(0)
+        );
+        assert_eq!(said, [expected]);
+        assert_eq!(folder.read(&file(0)), text("paths", 0));
+        assert_eq!(folder.read(&file(1)), "Saved after its fix.");
+        for number in 2..FILES - 1 {
+            assert_eq!(folder.read(&file(number)), text("globs", number));
+        }
+        assert_eq!(folder.read(&file(FILES - 1)), "Saved before its fix.");
+    }
+
+    #[test]
+    fn a_second_run_waits_for_its_turn() {
+        let folder = project();
+        let (mut first, mut first_log) = start(&folder, "check --fix");
+        assert!(first_log.any(|line| line.contains(" drafted ")));
+        let (mut second, mut second_log) = start(&folder, "check --fix");
+        let step = second_log.find(|line| line.contains(" drafted ") || line.contains(" waiting for another run "));
+        assert!(step.unwrap().contains(" waiting "));
+
+        assert_eq!(first_log.filter(|line| line.starts_with("Fixed ")).count(), FILES);
+        let refusals = second_log.filter(|line| line.ends_with("it changed meanwhile. Nothing was changed."));
+        assert_eq!(refusals.count(), 1);
+        assert!(first.wait().unwrap().success() && second.wait().unwrap().success());
+        for number in 0..FILES {
+            assert_eq!(folder.read(&file(number)), text("paths", number));
+        }
+    }
 }
