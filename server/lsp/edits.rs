@@ -14,7 +14,8 @@ pub fn workspace_edit(
     unit: Unit,
     uri_of: &dyn Fn(&str) -> Option<Uri>,
 ) -> Option<WorkspaceEdit> {
-    let mut operations = Vec::new();
+    // VS Code undoes only a part of an edit in which these alternate.
+    let (mut creations, mut edits, mut deletions) = (Vec::new(), Vec::new(), Vec::new());
     // Text is in its new place before it leaves the old one, should the client fail halfway.
     let (new, old): (Vec<_>, Vec<_>) = changes.iter().partition(|change| change.before.is_none());
     for change in new.into_iter().chain(old) {
@@ -25,7 +26,7 @@ pub fn workspace_edit(
                 options: None,
                 annotation_id: None,
             };
-            operations.push(DocumentChangeOperation::Op(ResourceOp::Delete(deletion)));
+            deletions.push(DocumentChangeOperation::Op(ResourceOp::Delete(deletion)));
             continue;
         }
         if change.before.is_none() {
@@ -34,15 +35,15 @@ pub fn workspace_edit(
                 options: None,
                 annotation_id: None,
             };
-            operations.push(DocumentChangeOperation::Op(ResourceOp::Create(creation)));
+            creations.push(DocumentChangeOperation::Op(ResourceOp::Create(creation)));
         }
-        operations.push(DocumentChangeOperation::Edit(TextDocumentEdit {
+        edits.push(DocumentChangeOperation::Edit(TextDocumentEdit {
             text_document: OptionalVersionedTextDocumentIdentifier { uri, version: None },
             edits: text_edits(view, change, unit).into_iter().map(OneOf::Left).collect(),
         }));
     }
     Some(WorkspaceEdit {
-        document_changes: Some(DocumentChanges::Operations(operations)),
+        document_changes: Some(DocumentChanges::Operations([creations, edits, deletions].concat())),
         ..Default::default()
     })
 }

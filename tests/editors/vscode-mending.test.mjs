@@ -12,6 +12,8 @@ let code, page;
 
 const holds = (file, pattern) =>
   eventually(() => assert.match(readFileSync(`${project.root}/${file}`, "utf8"), pattern));
+const exists = (file) => existsSync(`${project.root}/${file}`);
+const allSaved = () => eventually(async () => assert.equal(await page.locator(".tab.dirty").count(), 0));
 const choose = async (command, title) => {
   await code.offer(command, title);
   await page.keyboard.press("Enter");
@@ -23,19 +25,46 @@ before(async () => {
   page = code.page;
   await code.lens("governs").waitFor();
 });
-after(() => code.close());
+after(() => code?.close());
 
-test("a section moves to the scope that the user gives", async () => {
+test("a section moves to the scope that the user gives, and undo and redo reach the disk", async () => {
   await page.locator(".view-line", { hasText: "Pages" }).click();
   await choose("Refactor...", "Move this section to a scoped rule");
   const input = page.locator(".quick-input-box input");
   await eventually(async () => assert.equal(await input.inputValue(), "app/**"));
   await input.fill("**/*.tsx");
   await page.keyboard.press("Enter");
-  await holds(".claude/rules/pages.md", /\*\.tsx[^]*Keep `app\/` thin/);
-  await holds(".cursor/rules/pages.mdc", /Keep `app\/` thin/);
-  await holds("CLAUDE.md", /^@AGENTS.md\n$/);
+  const isMoved = async () => {
+    await holds(".claude/rules/pages.md", /\*\.tsx[^]*Keep `app\/` thin/);
+    await holds(".cursor/rules/pages.mdc", /Keep `app\/` thin/);
+    await holds("CLAUDE.md", /^@AGENTS.md\n$/);
+    await allSaved();
+  };
+  await isMoved();
   await code.message("Saved at the start").waitFor();
+
+  await page.locator(".view-line", { hasText: "@AGENTS" }).click();
+  await page.keyboard.press("Control+z");
+  await holds("CLAUDE.md", /Keep `app\/` thin/);
+  await eventually(() => assert.ok(!exists(".claude/rules/pages.md") && !exists(".cursor/rules/pages.mdc")));
+  await allSaved();
+  await page.locator(".view-line", { hasText: "@AGENTS" }).click();
+  await page.keyboard.press("Control+y");
+  await isMoved();
+});
+
+test("an undo of the user's own typing is not saved", async () => {
+  await page.locator(".view-line", { hasText: "@AGENTS" }).click();
+  await page.keyboard.press("Control+End");
+  await page.keyboard.insertText("Mine");
+  await page.locator(".view-line", { hasText: "Mine" }).waitFor();
+  await code.command("Delete Line");
+  await page.locator(".view-line", { hasText: "Mine" }).waitFor({ state: "detached" });
+  await page.keyboard.press("Control+z");
+  await page.locator(".view-line", { hasText: "Mine" }).waitFor();
+  await code.command("File: Revert File");
+  await page.locator(".view-line", { hasText: "Mine" }).waitFor({ state: "detached" });
+  await holds("CLAUDE.md", /^@AGENTS.md\n$/);
 });
 
 test("a stale copy has a lens to its source, and a fix", async () => {
@@ -51,16 +80,21 @@ test("a stale copy has a lens to its source, and a fix", async () => {
 });
 
 test("patterns follow a folder that is renamed in the Explorer, and one undo takes all back", async () => {
+  const isIn = async (folder) => {
+    await holds(MIGRATIONS, new RegExp(`${folder}/migrations`));
+    await eventually(() => assert.ok(exists(folder)));
+    await page.locator(".explorer-folders-view .label-name", { hasText: new RegExp(`^${folder}$`) }).waitFor();
+    await allSaved();
+  };
+  await code.command("View: Close All Editors");
   await code.command("Explorer: Focus on Folders View");
-  await page.locator(".explorer-folders-view .label-name", { hasText: /^db$/ }).first().click();
-  await page.keyboard.press("F2");
-  await page.locator(".explorer-folders-view input").fill("database");
-  await page.keyboard.press("Enter");
+  await code.renameInExplorer(/^db$/, "database");
   await page.locator(".monaco-dialog-box").getByRole("button", { name: "OK" }).click();
-  await holds(MIGRATIONS, /database\/migrations/);
-  await eventually(() => assert.ok(existsSync(`${project.root}/database`)));
+  await isIn("database");
   await code.command("Explorer: Focus on Folders View");
   await page.keyboard.press("Control+z");
-  await eventually(() => assert.ok(existsSync(`${project.root}/db`)));
-  await page.locator(".view-line", { hasText: /applyTo.*db\/migrations/ }).waitFor();
+  await isIn("db");
+  await code.command("Explorer: Focus on Folders View");
+  await page.keyboard.press("Control+y");
+  await isIn("database");
 });

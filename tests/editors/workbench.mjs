@@ -61,27 +61,38 @@ export async function openWorkbench(
     detached: true,
     stdio: ["ignore", "pipe", "ignore"],
   });
-  let output = "";
-  server.stdout.on("data", (chunk) => (output += chunk));
-  const host = await eventually(() => output.match(/listening on http:\/\/(127\.0\.0\.1:\d+)/)[1]);
-  const browser = await chromium.launch({
-    executablePath: execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim(),
-    args: [...CHROMIUM.split(" "), "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
-  });
-  const page = await browser.newPage({ viewport: { width: 1180, height: 620 } });
-  page.setDefaultTimeout(Number(process.env.PATIENCE_MS ?? 90_000));
-  const payload = JSON.stringify([["openFile", `vscode-remote://${host}${encodeURI(path.join(root, file))}`]]);
-  const opened = workspace ? `workspace=${encodeURIComponent(workspace)}` : `folder=${encodeURIComponent(root)}`;
-  await page.goto(`http://${host}/?${opened}&payload=${encodeURIComponent(payload)}`);
-  await page.locator('[id="whichrules.whichrules.whichrules"]').waitFor({ timeout: 120_000 });
+  let browser, page;
+  const close = async () => {
+    await browser?.close();
+    process.kill(-server.pid);
+  };
+  try {
+    let output = "";
+    server.stdout.on("data", (chunk) => (output += chunk));
+    const host = await eventually(() => output.match(/listening on http:\/\/(127\.0\.0\.1:\d+)/)[1]);
+    browser = await chromium.launch({
+      executablePath: execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim(),
+      args: [...CHROMIUM.split(" "), "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
+    });
+    page = await browser.newPage({ viewport: { width: 1180, height: 620 } });
+    page.setDefaultTimeout(Number(process.env.PATIENCE_MS ?? 90_000));
+    const payload = JSON.stringify([["openFile", `vscode-remote://${host}${encodeURI(path.join(root, file))}`]]);
+    const opened = workspace ? `workspace=${encodeURIComponent(workspace)}` : `folder=${encodeURIComponent(root)}`;
+    await page.goto(`http://${host}/?${opened}&payload=${encodeURIComponent(payload)}`);
+    await page.locator('[id="whichrules.whichrules.whichrules"]').waitFor({ timeout: 120_000 });
+  } catch (error) {
+    // Whatever is left running would keep the test from ending.
+    await close();
+    throw error;
+  }
 
-  const pick = (text) =>
-    page.locator(".quick-input-list .monaco-list-row", { hasText: text }).first().click({ timeout: 5000 });
+  const pick = (text, options) =>
+    page.locator(".quick-input-list .monaco-list-row", { hasText: text }).first().click(options);
   const palette = (typed, text) =>
     eventually(async () => {
       await page.keyboard.press("F1");
       await page.locator(".quick-input-box input").fill(typed, { timeout: 5000 });
-      await pick(text);
+      await pick(text, { timeout: 5000 });
     });
   const popup = page.locator(".monaco-resizable-hover .monaco-hover:visible");
   return {
@@ -110,6 +121,15 @@ export async function openWorkbench(
     open: async (name) => {
       await palette(name, path.basename(name));
       await page.locator(".tab.active", { hasText: path.basename(name) }).waitFor();
+    },
+    /** Tries again, since the Explorer drops its input box when it redraws. */
+    renameInExplorer: async (name, newName) => {
+      await eventually(async () => {
+        await page.locator(".explorer-folders-view .label-name", { hasText: name }).last().click({ timeout: 5000 });
+        await page.keyboard.press("F2");
+        await page.locator(".explorer-folders-view input").fill(newName, { timeout: 5000 });
+      });
+      await page.keyboard.press("Enter");
     },
     /** Wait for a lens before moving the focus: VS Code drops a pending refresh when its editor loses the focus. */
     lens: (text) => page.locator(".codelens-decoration a:visible", { hasText: text }),
@@ -149,9 +169,6 @@ export async function openWorkbench(
     screenshot: (name) =>
       process.env.SCREENSHOTS &&
       page.screenshot({ animations: "disabled", path: path.resolve(process.env.SCREENSHOTS, `${name}.png`) }),
-    close: async () => {
-      await browser.close();
-      process.kill(-server.pid);
-    },
+    close,
   };
 }

@@ -3,7 +3,7 @@ import type { Middleware } from "vscode-languageclient";
 import { AGENT_KEY, chooseAgent } from "./agent";
 import { dimCuts } from "./cuts";
 import { Focus } from "./focus";
-import { Renames, save, withScope } from "./mending";
+import { Renames, Saver, withScope } from "./mending";
 import { Page } from "./page";
 import type { PageKind, ReportKind } from "./protocol";
 import { Server } from "./server";
@@ -27,17 +27,18 @@ const asFile = (given: unknown): vscode.Uri | undefined =>
   given instanceof vscode.Uri && given.scheme === "file" ? given : undefined;
 
 export async function activate(context: vscode.ExtensionContext): Promise<void> {
-  const renames = new Renames();
+  const saver = new Saver();
+  const renames = new Renames(saver);
   const executeCommand: Middleware["executeCommand"] = (command, args: unknown[], next): unknown => {
     if (command === "whichrules.compare") {
       const [file, twin] = args.map((uri) => vscode.Uri.parse(String(uri)));
       return vscode.commands.executeCommand("vscode.diff", twin, file);
     }
     if (command === "whichrules.split") {
-      return withScope(args).then(async (scoped) => scoped && save(await next(command, scoped)));
+      return withScope(args).then(async (scoped) => scoped && saver.save(await next(command, scoped)));
     }
     if (command === "whichrules.sync") {
-      return Promise.resolve(next(command, args)).then(save);
+      return Promise.resolve(next(command, args)).then((edited) => saver.save(edited));
     }
     const kind = PAGES[command];
     return kind === undefined ? next(command, args) : page.show(vscode.Uri.parse(String(args[0])), kind);
@@ -47,7 +48,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     workspace: {
       willRenameFiles: async (event, next) => {
         const edit = await next(event);
-        renames.note(edit);
+        await renames.note(edit);
         return edit;
       },
     },
@@ -77,6 +78,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     server.onDidChange(() => page.update()),
     vscode.workspace.onDidRenameFiles((event) => page.followRename(event)),
     vscode.workspace.onDidRenameFiles((event) => renames.finish(event)),
+    vscode.workspace.onDidChangeTextDocument((event) => saver.followUndo(event)),
     vscode.workspace.onDidChangeConfiguration(
       (change) => change.affectsConfiguration("whichrules.path") && server.restart(),
     ),

@@ -14,11 +14,34 @@ export async function withScope([uri, heading, proposed]: unknown[]): Promise<un
   return globs && [uri, heading, globs.map((glob) => glob.replaceAll("\\ ", " "))];
 }
 
-/** Agents read the disk, so a plan whose files are half saved would lose or double a rule. */
-export async function save(edited: unknown): Promise<void> {
-  const uris = new Set((Array.isArray(edited) ? edited : []).map((uri) => vscode.Uri.parse(String(uri)).toString()));
-  for (const document of vscode.workspace.textDocuments.filter(({ uri }) => uris.has(uri.toString()))) {
-    await document.save();
+/** Agents read the disk, so a plan whose files are half saved would lose or double a rule. So would half an undo. */
+export class Saver {
+  /** For each document whose last edit was a plan's: the step that takes that edit back, or makes it again. */
+  private readonly nextSteps = new Map<string, vscode.TextDocumentChangeReason>();
+
+  async save(edited: unknown): Promise<void> {
+    const uris = new Set((Array.isArray(edited) ? edited : []).map((uri) => vscode.Uri.parse(String(uri)).toString()));
+    for (const document of vscode.workspace.textDocuments.filter(({ uri }) => uris.has(uri.toString()))) {
+      await document.save();
+      this.nextSteps.set(document.uri.toString(), vscode.TextDocumentChangeReason.Undo);
+    }
+  }
+
+  async followUndo({ document, contentChanges, reason }: vscode.TextDocumentChangeEvent): Promise<void> {
+    const { Undo, Redo } = vscode.TextDocumentChangeReason;
+    const uri = document.uri.toString();
+    if (contentChanges.length === 0) {
+      return;
+    }
+    if (reason === undefined || reason !== this.nextSteps.get(uri)) {
+      this.nextSteps.delete(uri);
+      return;
+    }
+    this.nextSteps.set(uri, reason === Undo ? Redo : Undo);
+    // A file that the plan created is emptied, and then deleted. Saving could bring it back.
+    if (document.getText() !== "") {
+      await document.save();
+    }
   }
 }
 
@@ -26,10 +49,14 @@ export async function save(edited: unknown): Promise<void> {
 export class Renames {
   private edited: string[] = [];
 
-  note(edit: vscode.WorkspaceEdit | null | undefined): void {
+  constructor(private readonly saver: Saver) {}
+
+  async note(edit: vscode.WorkspaceEdit | null | undefined): Promise<void> {
     const isDirty = (uri: string) =>
       vscode.workspace.textDocuments.some((document) => document.isDirty && document.uri.toString() === uri);
     this.edited = (edit?.entries() ?? []).map(([uri]) => uri.toString()).filter((uri) => !isDirty(uri));
+    // VS Code cannot undo an edit to a lone document that it has closed, and keeps one that we open for three minutes.
+    await Promise.allSettled(this.edited.map((uri) => vscode.workspace.openTextDocument(vscode.Uri.parse(uri))));
   }
 
   async finish({ files }: vscode.FileRenameEvent): Promise<void> {
@@ -37,6 +64,6 @@ export class Renames {
       const move = files.find(({ oldUri }) => `${uri}/`.startsWith(`${oldUri.toString()}/`));
       return move ? move.newUri.toString() + uri.slice(move.oldUri.toString().length) : uri;
     };
-    await save(this.edited.splice(0).map(moved));
+    await this.saver.save(this.edited.splice(0).map(moved));
   }
 }
