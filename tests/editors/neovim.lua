@@ -65,9 +65,13 @@ end
 local function restart()
   local old = require('whichrules.client').get()
   vim.cmd('WhichRules restart')
-  vim.b.whichrules, vim.b.whichrules_lens = nil, ''
   expect(function()
-    return require('whichrules.client').get() ~= old and vim.b.whichrules ~= nil
+    return vim.lsp.get_client_by_id(old.id) == nil and require('whichrules.client').get() ~= nil
+  end, true)
+  vim.b.whichrules, vim.b.whichrules_lens = nil, ''
+  require('whichrules.lens').refresh_visible()
+  expect(function()
+    return vim.b.whichrules ~= nil
   end, true)
 end
 

@@ -16,7 +16,7 @@ before(async () => {
   project.write(".vscode/settings.json", JSON.stringify({ "whichrules.personal": false }));
   code = await openWorkbench(project, "lib/payments/charge.ts");
 });
-after(() => code.close());
+after(() => code?.close());
 
 test("the user's files count whatever the workspace says, and the hover names a scoped skill", async () => {
   await code.lens("(1 yours)").waitFor();

@@ -20,11 +20,15 @@ const chooseAgent = async (name) => {
   await page.locator('[id="whichrules.whichrules.agent"]').click();
   await code.pick(name);
 };
-const renameInExplorer = async (name, newName) => {
-  await page.locator(".explorer-folders-view .label-name", { hasText: name }).last().click();
-  await page.keyboard.press("F2");
-  await page.locator(".explorer-folders-view input").fill(newName);
-  await page.keyboard.press("Enter");
+const newServer = (earlier) =>
+  eventually(() => {
+    const id = code.serverId();
+    assert.ok(!earlier.includes(id));
+    return id;
+  });
+const showTab = async (name, text) => {
+  await page.locator(".tab", { hasText: name }).click();
+  await line(text).click();
 };
 
 before(async () => {
@@ -38,7 +42,7 @@ afterEach(async () => {
   await page.keyboard.press("Escape");
   await code.command("View: Close All Editors");
 });
-after(() => code.close());
+after(() => code?.close());
 
 test("the hover gives the nearest rules first, and links to the general ones", async () => {
   await code.lens("6 rule documents").waitFor();
@@ -156,17 +160,22 @@ test("an open rule whose file has gone counts only if it was edited", async () =
   project.git("checkout", "without");
   await code.status("6 rules").waitFor();
   await problems(0).waitFor();
+  const first = code.serverId();
   await code.command("whichrules: Restart the Server");
+  await newServer([first]);
+  await code.open(ORDERS);
+  await code.status("3 rules").waitFor();
+  await code.open(CHARGE);
   await code.status("6 rules").waitFor();
-  await page.locator(".tab", { hasText: "old.md" }).click();
+  await showTab("old.md", "Text.");
   await press("Control+End", "x");
   await code.open(CHARGE);
   await code.status("7 rules").waitFor();
-  await page.locator(".tab", { hasText: "old.md" }).click();
+  await showTab("old.md", "Text.");
   await press("Control+z");
   await code.open(CHARGE);
   await code.status("6 rules").waitFor();
-  await page.locator(".tab", { hasText: "old.md" }).click();
+  await showTab("old.md", "Text.");
   await code.command("View: Revert and Close Editor");
 });
 
@@ -225,12 +234,12 @@ test("a page follows its file through a rename of the file or its folder", async
   await code.command("File: Reveal Active File in Explorer View");
   await code.command("whichrules: Explain Context");
   await code.webview(CHARGE);
-  await renameInExplorer("payments", "billing");
+  await code.renameInExplorer("payments", "billing");
   await code.webview("Rules for lib/billing/charge.ts");
   await code.open(".claude/rules/tests.md");
   await code.lens("governs 1 file").click();
   await code.webview("charge.test.ts");
-  await renameInExplorer("tests.md", "specs.md");
+  await code.renameInExplorer("tests.md", "specs.md");
   await code.webview("specs.md");
 });
 
@@ -238,14 +247,15 @@ test("a server that keeps being killed does not pass for a clean project", async
   await code.open("lib/money.ts");
   await code.command("whichrules: Explain Context");
   await code.webview("Who loads what");
-  const killed = new Set();
-  while (killed.size < 4) {
-    const id = await eventually(() => {
-      assert.ok(!killed.has(code.serverId()));
-      return code.serverId();
-    });
+  const killed = [];
+  while (killed.length < 4) {
+    const id = await newServer(killed);
+    // Only a server that has started can change the count.
+    await code.open(ORDERS);
+    await code.status("3 rules").waitFor();
+    await code.open("lib/money.ts");
     await code.status("4 rules").waitFor();
-    killed.add(id);
+    killed.push(id);
     process.kill(id, "SIGKILL");
   }
   await code.status("whichrules is not running").waitFor();

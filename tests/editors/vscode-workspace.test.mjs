@@ -18,7 +18,7 @@ before(async () => {
   code = await openWorkbench(shop, "lib/payments/charge.ts", { workspace, isTrusted: false });
   page = code.page;
 });
-after(() => code.close());
+after(() => code?.close());
 
 test("an untrusted workspace is answered for, but chooses neither the program nor the root", async () => {
   await page.locator('[id="status.workspaceTrust"]', { hasText: "Restricted Mode" }).waitFor();

@@ -11,13 +11,13 @@ before(async () => {
   code = await openWorkbench(project, "src/api/users.ts");
   page = code.page;
 });
-after(() => code.close());
+after(() => code?.close());
 
 test("the lens, the status bar, and a hover below the language's own", async () => {
   await code.lens("4 rule documents · explain context").waitFor();
   await code.status("4 rules").waitFor();
   await code.command("View: Toggle Primary Side Bar Visibility");
-  assert.match(await code.hover("User", "interface User"), /interface User[^]*api\.md[^]*Agent rules/);
+  await code.hover("User", /interface User[^]*api\.md[^]*Agent rules/);
   await code.leaveHover();
 });
 
@@ -134,4 +134,8 @@ test("a missing server gives one message with the remedy, and settings apply liv
   await code.status("20 rules").waitFor();
   project.write(".vscode/settings.json", '{"whichrules.tools": ["agents-md"]}');
   await code.lens("1 rule document ·").waitFor();
+  await code.command("Notifications: Show Notifications");
+  const kept = page.locator(".notifications-center .notification-list-item-message", { hasText: "whichrules" });
+  await kept.first().waitFor();
+  assert.equal(await kept.count(), 1);
 });
