@@ -128,6 +128,14 @@ const jobs = {
       write("workflow.json", JSON.stringify(times(128 * scale, node), null, 1));
     },
   ],
+  "drift, 500 skills that one tool misses": [
+    "drift",
+    (write, scale) => {
+      write(".codex/x");
+      const skill = (n) => `---\nname: s${n}\ndescription: Skill ${n}.\n---\nSteps ${n}.\n`;
+      times(500 * scale, (n) => write(`.claude/skills/s${n}/SKILL.md`, skill(n)));
+    },
+  ],
   "map, 100 Majordomus documents": ["map", (write, scale, root) => layer(write, root, 100 * scale)],
 };
 

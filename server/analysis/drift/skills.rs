@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use rustc_hash::FxHashMap;
+
 use super::overlaps::Copies;
 use crate::analysis::{catalog, generated, prints};
 use crate::loaders;
@@ -55,22 +57,48 @@ pub fn plain_name(name: &str) -> String {
     }
 }
 
-/// The item that stands for the same skill: tools name one after its header or after its folder.
-pub fn counterpart<'a>(catalog: &'a Catalog, item: &Item) -> Option<&'a Item> {
-    let own_folder = path::name(path::parent(&item.document.path));
-    let plain = plain_name(&item.name);
-    let is_same = |other: &&Item| {
-        !other.is_agent()
-            && (other.name == item.name
-                || other.name == plain
-                || other.document.real == item.document.real
-                || path::name(path::parent(&other.document.path)) == own_folder)
-    };
-    catalog
-        .items
-        .iter()
-        .filter(is_same)
-        .min_by_key(|other| !is_offered(other))
+/// Finds the item of a catalog that stands for the same skill: tools name one after its header or after its folder.
+pub struct Counterparts<'a> {
+    catalog: &'a Catalog,
+    /// The places in the catalog of the items with each mark.
+    places: FxHashMap<Mark<'a>, Vec<usize>>,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+enum Mark<'a> {
+    Name(&'a str),
+    File(&'a str),
+    Folder(&'a str),
+}
+
+fn marks(item: &Item) -> [Mark<'_>; 3] {
+    [
+        Mark::Name(&item.name),
+        Mark::File(&item.document.real),
+        Mark::Folder(path::name(path::parent(&item.document.path))),
+    ]
+}
+
+impl<'a> Counterparts<'a> {
+    pub fn new(catalog: &'a Catalog) -> Self {
+        let mut places = FxHashMap::<_, Vec<_>>::default();
+        for (place, item) in catalog.items.iter().enumerate().filter(|(_, item)| !item.is_agent()) {
+            for mark in marks(item) {
+                places.entry(mark).or_default().push(place);
+            }
+        }
+        Self { catalog, places }
+    }
+
+    /// The first that is offered, or else the first.
+    pub fn of(&self, item: &Item) -> Option<&'a Item> {
+        let plain = plain_name(&item.name);
+        let wanted = marks(item).into_iter().chain([Mark::Name(&plain)]);
+        let places = wanted.filter_map(|mark| self.places.get(&mark)).flatten();
+        let items = &self.catalog.items;
+        let best = places.min_by_key(|&&place| (!is_offered(&items[place]), place))?;
+        Some(&items[*best])
+    }
 }
 
 /// Each of `tools` comes with whether it shows a sign of use.
@@ -91,8 +119,10 @@ fn compare_in(view: &View, tools: &[(&'static Tool, bool)], folder: &str) -> (Ve
         Some((catalog::in_folder(view, loader, folder), *is_active))
     };
     let catalogs: Vec<(Catalog, bool)> = tools.iter().filter_map(with_skills).collect();
-    let (mut gaps, mut seen, mut twins) = (
+    let counterparts: Vec<Counterparts> = catalogs.iter().map(|(catalog, _)| Counterparts::new(catalog)).collect();
+    let (mut gaps, mut seen, mut with_gap, mut twins) = (
         Vec::new(),
+        BTreeSet::new(),
         BTreeSet::new(),
         BTreeMap::<[RealPath; 2], Vec<&Tool>>::new(),
     );
@@ -108,8 +138,8 @@ fn compare_in(view: &View, tools: &[(&'static Tool, bool)], folder: &str) -> (Ve
             reaches_active_tool: false,
             misses: Vec::new(),
         };
-        for (catalog, is_active) in &catalogs {
-            match counterpart(catalog, item) {
+        for ((catalog, is_active), counterparts) in catalogs.iter().zip(&counterparts) {
+            match counterparts.of(item) {
                 Some(other) if is_offered(other) => {
                     gap.reaches.push(catalog.tool);
                     gap.reaches_active_tool |= is_active;
@@ -129,8 +159,9 @@ fn compare_in(view: &View, tools: &[(&'static Tool, bool)], folder: &str) -> (Ve
                 }),
             }
         }
-        let is_new = gaps.iter().all(|known: &SkillGap| known.document != gap.document);
-        gaps.extend((is_new && !gap.misses.is_empty()).then_some(gap));
+        if !gap.misses.is_empty() && with_gap.insert(&item.document.path) {
+            gaps.push(gap);
+        }
     }
     (
         gaps,

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::copying;
 use super::placing::Draft;
 use super::sources::Side;
-use crate::analysis::drift::skills::{SkillGap, compare, counterpart, is_offered, plain_name};
+use crate::analysis::drift::skills::{Counterparts, SkillGap, compare, is_offered, plain_name};
 use crate::analysis::{catalog, config};
 use crate::loaders::Loader;
 use crate::model::{Item, NamedPath};
@@ -27,10 +27,11 @@ pub fn drafts(from: Side, to: Side) -> BTreeMap<String, Draft> {
             && from.view.exposure_by_link(&document.path).is_none()
             && !config::get(from.view).excludes(&document.path)
     };
+    let counterparts = Counterparts::new(&had);
     let missing = offered
         .items
         .iter()
-        .filter(|item| is_offered(item) && counterpart(&had, item).is_none());
+        .filter(|item| is_offered(item) && counterparts.of(item).is_none());
     let copy = |item: &Item| {
         let file = format!("{shelf}/{}/SKILL.md", plain_name(&item.name));
         let draft = draft(from.view, item, &file);
