@@ -79,7 +79,7 @@ pub fn plan(project: &Project, targets: &[Target], base: Option<&String>) -> Res
 /// A failure that changed nothing is only a warning, since the diagnostics remain.
 pub fn write_all(project: &Project, repairs: &Repairs) -> Result<(), String> {
     let changes: Vec<FileChange> = repairs.changes.values().map(|(change, _)| change.clone()).collect();
-    match write::apply(&project.root.path, &changes) {
+    match apply(project, &changes) {
         Ok(()) => {
             for (file, (_, fixes)) in &repairs.changes {
                 tell(&format!("Fixed {} in {}.", count(*fixes, "problem"), code(file)));
@@ -90,6 +90,12 @@ pub fn write_all(project: &Project, repairs: &Repairs) -> Result<(), String> {
     }
     project.view.refresh_all();
     Ok(())
+}
+
+pub fn apply(project: &Project, changes: &[FileChange]) -> Result<(), WriteError> {
+    write::apply(&project.root.path, changes, || {
+        tell("Waiting for another whichrules command that is writing. If you suspended one, resume or end it.");
+    })
 }
 
 pub fn failure(

@@ -9,7 +9,7 @@ use crate::loaders;
 use crate::model::words::code;
 use crate::model::{FileChange, RealPath};
 use crate::project::root::Basis;
-use crate::project::{EntryKind, Fault, Pace, View, write};
+use crate::project::{EntryKind, Fault, Pace, View};
 use crate::render::page::Block;
 use crate::render::plans;
 use crate::syntax::path;
@@ -48,7 +48,7 @@ pub fn run(options: &InitOptions, out: &mut Output) -> Outcome {
         ));
     }
     let changes: Vec<FileChange> = steps.into_iter().map(|step| step.change).collect();
-    write::apply(&project.root.path, &changes).map_err(|error| fix::failure(&error))?;
+    fix::apply(&project, &changes).map_err(|error| fix::failure(&error))?;
     page.push(Block::faint(format!("Root: {}.", project.root.describe())));
     out.page(&page);
     Ok(Verdict::Fine)

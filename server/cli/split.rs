@@ -8,7 +8,7 @@ use crate::analysis::mend::sections::{self, Section};
 use crate::analysis::mend::split;
 use crate::model::Source;
 use crate::model::words::{argument, shortened, size};
-use crate::project::{View, write};
+use crate::project::View;
 use crate::render::page::{Block, Cell};
 use crate::render::{mending, plans};
 
@@ -50,7 +50,7 @@ pub fn run(options: &SplitOptions, out: &mut Output) -> Outcome {
     } else if is_refused {
         tell("Nothing was written. `--force` moves it all the same.");
     } else {
-        write::apply(&project.root.path, &plan.changes).map_err(|error| fix::failure(&error))?;
+        fix::apply(&project, &plan.changes).map_err(|error| fix::failure(&error))?;
         let mut page = mending::changes(&plan.changes, true);
         page.extend(mending::split_result(&plan).into_iter().map(Block::text));
         out.page(&page);

@@ -8,7 +8,7 @@ use crate::analysis::config;
 use crate::analysis::mend::sync::{self, Conflict, Sync};
 use crate::loaders::{self, Loader};
 use crate::model::words::code;
-use crate::project::{committed, write};
+use crate::project::committed;
 use crate::render::page::Block;
 use crate::render::{mending, plans, terminal};
 
@@ -32,7 +32,7 @@ pub fn run(options: &SyncOptions, out: &mut Output) -> Outcome {
         return Ok(Verdict::Problems);
     }
     if !options.check {
-        write::apply(&project.root.path, &plan.changes).map_err(|error| fix::failure(&error))?;
+        fix::apply(&project, &plan.changes).map_err(|error| fix::failure(&error))?;
     }
     let mut page = match plan.changes.is_empty() {
         true => vec![Block::text("Nothing to write.")],

@@ -24,10 +24,10 @@ pub fn is_draft(name: &str) -> bool {
 /// Waits until no other run is writing, and removes the drafts in these folders. Others wait while the result is kept.
 ///
 /// Otherwise one run's undo could take back text that another has moved there, and has removed from its source.
-pub fn take_turn(folders: impl Iterator<Item = impl AsRef<Path>>) -> Option<File> {
+pub fn take_turn(folders: impl Iterator<Item = impl AsRef<Path>>, before_waiting: impl FnOnce()) -> Option<File> {
     let lock = cache::open_private(&cache::private_folder("locks").ok()?.join("writing")).ok()?;
     if lock.try_lock().is_err() {
-        tracing::debug!("waiting for another run to finish its writing");
+        before_waiting();
         lock.lock().ok()?;
     }
     let entries = folders.flat_map(|folder| fs::read_dir(folder).into_iter().flatten().flatten());

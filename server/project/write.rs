@@ -21,9 +21,16 @@ pub struct WriteError {
     pub not_restored: Option<NotRestored>,
 }
 
-pub fn apply(root: &Path, changes: &[FileChange]) -> Result<(), WriteError> {
+/// `before_waiting` is called if another run is writing.
+pub fn apply(root: &Path, changes: &[FileChange], before_waiting: impl FnOnce()) -> Result<(), WriteError> {
+    if changes.is_empty() {
+        return Ok(());
+    }
     let places: BTreeSet<&str> = changes.iter().map(|change| path::parent(&change.file)).collect();
-    let _turn = drafts::take_turn(places.into_iter().map(|folder| root::absolute(root, folder)));
+    let _turn = drafts::take_turn(
+        places.into_iter().map(|folder| root::absolute(root, folder)),
+        before_waiting,
+    );
     let mut created_folders = Vec::new();
     let outcome = prepare_and_write(root, changes, &mut created_folders);
     if outcome.is_err() {

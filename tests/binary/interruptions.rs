@@ -187,8 +187,13 @@ mod during_a_run {
         let (mut first, mut first_log) = start(&folder, "check --fix");
         assert!(first_log.any(|line| line.contains(" drafted ")));
         let (mut second, mut second_log) = start(&folder, "check --fix");
-        let step = second_log.find(|line| line.contains(" drafted ") || line.contains(" waiting for another run "));
-        assert!(step.unwrap().contains(" waiting "));
+        let step = second_log.find(|line| line.contains(" drafted ") || line.starts_with("Waiting for another "));
+        assert!(step.unwrap().starts_with("Waiting"));
+        let with_nothing_to_write = folder.run("check --fix src");
+        assert_eq!(
+            (with_nothing_to_write.status, with_nothing_to_write.stderr.as_str()),
+            (0, "")
+        );
 
         assert_eq!(first_log.filter(|line| line.starts_with("Fixed ")).count(), FILES);
         let refusals = second_log.filter(|line| line.ends_with("it changed meanwhile. Nothing was changed."));
