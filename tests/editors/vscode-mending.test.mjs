@@ -14,6 +14,11 @@ const holds = (file, pattern) =>
   eventually(() => assert.match(readFileSync(`${project.root}/${file}`, "utf8"), pattern));
 const exists = (file) => existsSync(`${project.root}/${file}`);
 const allSaved = () => eventually(async () => assert.equal(await page.locator(".tab.dirty").count(), 0));
+const extensionHasCaughtUp = async () => {
+  await code.command("whichrules: Go to a Governing Document");
+  await page.locator(".quick-input-list .monaco-list-row", { hasText: "CLAUDE.md" }).first().waitFor();
+  await page.keyboard.press("Escape");
+};
 const choose = async (command, title) => {
   await code.offer(command, title);
   await page.keyboard.press("Enter");
@@ -62,6 +67,7 @@ test("an undo of the user's own typing is not saved", async () => {
   await page.locator(".view-line", { hasText: "Mine" }).waitFor({ state: "detached" });
   await page.keyboard.press("Control+z");
   await page.locator(".view-line", { hasText: "Mine" }).waitFor();
+  await extensionHasCaughtUp();
   await code.command("File: Revert File");
   await page.locator(".view-line", { hasText: "Mine" }).waitFor({ state: "detached" });
   await holds("CLAUDE.md", /^@AGENTS.md\n$/);
@@ -97,4 +103,26 @@ test("patterns follow a folder that is renamed in the Explorer, and one undo tak
   await code.command("Explorer: Focus on Folders View");
   await page.keyboard.press("Control+y");
   await isIn("database");
+});
+
+test("after a rename whose edits were skipped, an undo is the user's own", async () => {
+  const line = (text) => page.locator(".view-line", { hasText: text });
+  await code.open(MIGRATIONS);
+  await line("Use UTC").click();
+  await code.command("Delete Line");
+  await line("Use UTC").waitFor({ state: "detached" });
+  await page.keyboard.press("Control+s");
+  await holds(MIGRATIONS, /^(?![^]*UTC)/);
+  await allSaved();
+  await code.renameInExplorer(/^database$/, "store");
+  await page.locator(".monaco-dialog-box").getByRole("button", { name: "Skip Changes" }).click();
+  await page.locator(".explorer-folders-view .label-name", { hasText: /^store$/ }).waitFor();
+  await extensionHasCaughtUp();
+  await line("Never drop").click();
+  await page.keyboard.press("Control+z");
+  await line("Use UTC").waitFor();
+  await extensionHasCaughtUp();
+  await code.command("File: Revert File");
+  await line("Use UTC").waitFor({ state: "detached" });
+  await holds(MIGRATIONS, /^(?![^]*UTC)/);
 });

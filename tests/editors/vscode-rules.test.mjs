@@ -23,7 +23,7 @@ const chooseAgent = async (name) => {
 const newServer = (earlier) =>
   eventually(() => {
     const id = code.serverId();
-    assert.ok(!earlier.includes(id));
+    assert.ok(Number.isInteger(id) && !earlier.includes(id));
     return id;
   });
 const showTab = async (name, text) => {

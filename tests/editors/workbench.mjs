@@ -64,7 +64,7 @@ export async function openWorkbench(
   let browser, page;
   const close = async () => {
     await browser?.close();
-    process.kill(-server.pid);
+    if (server.exitCode === null && server.signalCode === null) process.kill(-server.pid);
   };
   try {
     let output = "";

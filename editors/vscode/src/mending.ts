@@ -21,9 +21,14 @@ export class Saver {
 
   async save(edited: unknown): Promise<void> {
     const uris = new Set((Array.isArray(edited) ? edited : []).map((uri) => vscode.Uri.parse(String(uri)).toString()));
-    for (const document of vscode.workspace.textDocuments.filter(({ uri }) => uris.has(uri.toString()))) {
+    // The user may have declined an edit.
+    const documents = vscode.workspace.textDocuments.filter(({ uri, isDirty }) => isDirty && uris.has(uri.toString()));
+    // Before any save, so that what a formatter or the user changes meanwhile is not taken for the plan's edit.
+    for (const { uri } of documents) {
+      this.nextSteps.set(uri.toString(), vscode.TextDocumentChangeReason.Undo);
+    }
+    for (const document of documents) {
       await document.save();
-      this.nextSteps.set(document.uri.toString(), vscode.TextDocumentChangeReason.Undo);
     }
   }
 
