@@ -94,6 +94,7 @@ export async function openWorkbench(
       await page.locator(".quick-input-box input").fill(typed, { timeout: 5000 });
       await pick(text, { timeout: 5000 });
     });
+  const activeTab = (text) => page.locator(".editor-group-container.active .tab.active", { hasText: text });
   const popup = page.locator(".monaco-resizable-hover .monaco-hover:visible");
   return {
     page,
@@ -101,7 +102,7 @@ export async function openWorkbench(
     status: (text) => page.locator('[id="whichrules.whichrules.whichrules"]', { hasText: text }),
     message: (text) => page.locator(".notification-list-item-message", { hasText: text }),
     isAt: async (file, line) => {
-      await page.locator(".editor-group-container.active .tab.active", { hasText: file }).waitFor();
+      await activeTab(file).waitFor();
       await page.locator('[id="status.editor.selection"]', { hasText: `Ln ${line},` }).waitFor();
     },
     /** The process id of the extension's server. */
@@ -120,7 +121,7 @@ export async function openWorkbench(
       }),
     open: async (name) => {
       await palette(name, path.basename(name));
-      await page.locator(".tab.active", { hasText: path.basename(name) }).waitFor();
+      await activeTab(path.basename(name)).waitFor();
     },
     /** Tries again, since the Explorer drops its input box when it redraws. */
     renameInExplorer: async (name, newName) => {
