@@ -69,23 +69,25 @@ fn prepare_and_write(root: &Path, changes: &[FileChange], folders: &mut Vec<Path
             .map(|before| (change.removes, before.len() > change.after.len()))
     });
     let mut written = Vec::new();
-    // The unused drafts go with the iterator, which leaves their room to the undo.
-    let outcome = waiting.into_iter().try_for_each(|(change, original, mut placing)| {
+    let mut failed = None;
+    for (change, original, mut placing) in waiting {
         let outcome = placing.finish();
-        if outcome.is_ok() || placing.is_begun {
-            let is_whole = outcome.is_ok();
+        let is_whole = outcome.is_ok();
+        if is_whole || placing.is_begun {
             written.push(Written {
                 change,
                 original,
                 is_whole,
             });
         }
-        outcome.map_err(|cause| failure(change, cause))?;
+        if let Err(cause) = outcome {
+            failed = Some(failure(change, cause));
+            break;
+        }
         tracing::debug!(file = change.file.as_str(), "wrote");
-        Ok(())
-    });
-    outcome.map_err(|error| WriteError {
-        not_restored: undo::take_back(root, written).err(),
-        ..error
-    })
+    }
+    let Some(mut error) = failed else { return Ok(()) };
+    // After the loop, so that the unused drafts are gone and have left their room.
+    error.not_restored = undo::take_back(root, written).err();
+    Err(error)
 }

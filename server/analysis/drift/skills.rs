@@ -120,17 +120,15 @@ fn compare_in(view: &View, tools: &[(&'static Tool, bool)], folder: &str) -> (Ve
     };
     let catalogs: Vec<(Catalog, bool)> = tools.iter().filter_map(with_skills).collect();
     let counterparts: Vec<Counterparts> = catalogs.iter().map(|(catalog, _)| Counterparts::new(catalog)).collect();
-    let (mut gaps, mut seen, mut with_gap, mut twins) = (
-        Vec::new(),
-        BTreeSet::new(),
-        BTreeSet::new(),
-        BTreeMap::<[RealPath; 2], Vec<&Tool>>::new(),
-    );
+    let mut gaps = Vec::new();
+    let mut seen_names = BTreeSet::new();
+    let mut documents_with_gap = BTreeSet::new();
+    let mut twins = BTreeMap::<[RealPath; 2], Vec<&Tool>>::new();
     let offered = catalogs
         .iter()
         .flat_map(|(catalog, _)| &catalog.items)
         .filter(|item| is_offered(item) && item.document.scope.folder() == folder && catalogs.len() > 1);
-    for item in offered.filter(|item| seen.insert(plain_name(&item.name))) {
+    for item in offered.filter(|item| seen_names.insert(plain_name(&item.name))) {
         let mut gap = SkillGap {
             document: item.document.path.clone(),
             folder: folder.into(),
@@ -159,7 +157,7 @@ fn compare_in(view: &View, tools: &[(&'static Tool, bool)], folder: &str) -> (Ve
                 }),
             }
         }
-        if !gap.misses.is_empty() && with_gap.insert(&item.document.path) {
+        if !gap.misses.is_empty() && documents_with_gap.insert(&item.document.path) {
             gaps.push(gap);
         }
     }
