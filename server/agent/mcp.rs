@@ -9,8 +9,9 @@ use rmcp::schemars::{self, JsonSchema};
 use rmcp::{ServerHandler, ServiceExt, tool, tool_handler, tool_router};
 use serde::Deserialize;
 
+use crate::analysis::compare::diff;
 use crate::analysis::inventory::Inventory;
-use crate::analysis::{affected, answer, check, delivery, detect, diff, explain};
+use crate::analysis::{affected, answer, check, delivery, detect, explain, privacy};
 use crate::model::words::{code, count};
 use crate::model::{Filters, LeftOut, Severity, Target, Uncertainty};
 use crate::project::changes::{Changes, End, Start};
@@ -67,7 +68,7 @@ struct CheckOptions {
 struct ChangeSet {
     /// Look only at what is staged. By default, the working tree with its untracked files.
     staged: Option<bool>,
-    /// A git revision, such as `main`, to compare the working tree with.
+    /// A git revision, such as `main`, whose merge base the working tree is compared with.
     base: Option<String>,
 }
 
@@ -79,13 +80,13 @@ impl Server {
     )]
     fn rules_for(&self, Parameters(AboutPath { path }): Parameters<AboutPath>) -> Answer {
         self.about(&path, |view, root, target| {
-            let answer = answer::Answer::by_loaders(
+            let mut answer = answer::Answer::by_loaders(
                 view,
                 &detect::active(view, target.folder()),
                 target,
                 &Filters::for_agent("", &[]),
             );
-            let entries = delivery::for_any_agent(view, &answer);
+            let entries = delivery::for_any_agent(view, &mut answer);
             let way = crate::project::root::relative(&self.root.path, &root.path).unwrap_or_default();
             let labels: Vec<_> = entries
                 .iter()
@@ -153,6 +154,7 @@ impl Server {
             found.retain(|found| {
                 found.severity < Severity::Hint && found.files().any(|file| path::contains(&target.path, file))
             });
+            privacy::drop_private_findings(view, &mut found);
             let mut located = diagnostics::locate(view, &found, "");
             located.sort_by_key(|found| found.diagnostic.severity);
             let lines: String = located.iter().map(diagnostics::line).collect();
@@ -172,7 +174,7 @@ impl Server {
         self.about("", |view, root, _| {
             let start = base
                 .filter(|base| !base.is_empty())
-                .map_or(Start::LastCommit, Start::Revision);
+                .map_or(Start::LastCommit, Start::MergeBase);
             let is_staged = staged == Some(true) && matches!(start, Start::LastCommit);
             let changes = Changes::in_checkout(&root.path, view, &start, is_staged)?;
             let page = render::affected::page(&affected::affected(&changes));

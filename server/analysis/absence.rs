@@ -55,12 +55,29 @@ impl Readings {
         self.0.keys()
     }
 
+    /// How each tool reads a file.
+    pub fn of_file(&self, file: &str) -> &[Rc<Document>] {
+        self.0.get(file).map_or(&[], Vec::as_slice)
+    }
+
     pub fn by<'a>(&'a self, tool: &Tool, file: &RealPath) -> Option<&'a Rc<Document>> {
         self.0.get(file)?.iter().find(|document| document.tool == tool)
     }
 
     pub fn absence(&self, view: &View, loader: &'static dyn Loader, document: &RealPath, file: &str) -> Absence {
-        let chain = chain_for(view, loader, file);
+        self.absence_from(view, loader, document, file, "")
+    }
+
+    /// The same for an agent that starts in the folder `from`.
+    pub fn absence_from(
+        &self,
+        view: &View,
+        loader: &'static dyn Loader,
+        document: &RealPath,
+        file: &str,
+        from: &str,
+    ) -> Absence {
+        let chain = reach::whole_outline(view, loader, &Target::file(file), path::parent(file), from);
         if let Some(first) = chain.excluded.first().filter(|_| !chain.valid) {
             return Absence::Invalid(first.clone());
         }

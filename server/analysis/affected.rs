@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use super::comparison::{Comparison, Direction, Side};
+use super::compare::{Attribution, Basis, Comparison, PartitionBuilder, Side, Texts};
 use super::inventory::Inventory;
+use super::reach::Reach;
 use super::{governed, reach};
 use crate::loaders::{self, Loader};
 use crate::model::{Activation, Chain, Document, Entry, Exclusion, NamedPath, ReasonKind, Target, Tool};
-use crate::project::Pace;
 use crate::project::changes::Changes;
 use crate::syntax::glob::PatternIndex;
 use crate::syntax::path;
@@ -217,8 +217,18 @@ impl<'a> Notes<'a> {
         let Changes {
             before, after, renames, ..
         } = self.changes;
-        let mut comparison = Comparison::new(Side::new(before, loader), Side::new(after, loader), renames.clone());
-        let outcome = Pace::finish(|pace| comparison.run(pace));
+        let side = |view, is_before| Side {
+            view,
+            reach: Reach::everywhere(loader),
+            is_before,
+        };
+        let mut builder = PartitionBuilder::new(vec![side(&**before, true), side(after, false)], None);
+        builder.add_changes(self.changes);
+        let comparison = Comparison::new(
+            builder.finish(),
+            Texts::new(before, after, renames.clone()),
+            Basis::SameTool,
+        );
         let settings: Vec<&str> = self
             .changed
             .iter()
@@ -226,16 +236,23 @@ impl<'a> Notes<'a> {
             .filter(|file| loader.is_steered_by(file))
             .collect();
         let documents: BTreeSet<&str> = own().filter_map(|document| self.change_to(document)).collect();
-        for difference in &outcome.differences {
-            if self.change_to(difference.document()).is_some() {
+        for difference in comparison.differences(&[0, 1], Attribution::EachDocument) {
+            let document = difference.delivery.document();
+            let is_active = |group: &usize| {
+                let mut classes = comparison.partition.classes(*group);
+                classes.any(|class| class.presence == reach::Presence::Active)
+            };
+            let files = comparison
+                .partition
+                .files_of(difference.groups.iter().copied().filter(is_active));
+            if files.count == 0 || self.change_to(document).is_some() {
                 continue;
             }
-            let impact = if difference.direction == Direction::Lost {
+            let impact = if difference.holding.has(0) {
                 Impact::Lost
             } else {
                 Impact::Gained
             };
-            let files = outcome.files_of(difference);
             let moved = files
                 .examples
                 .iter()
@@ -249,7 +266,7 @@ impl<'a> Notes<'a> {
                 causes.extend(self.changed.iter().take(MOST_CAUSES));
             }
             for cause in causes {
-                self.note(&difference.document().path, impact, cause);
+                self.note(&document.path, impact, cause);
             }
             for file in &settings {
                 self.note(&NamedPath::new(file), Impact::Changed, file);

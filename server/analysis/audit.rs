@@ -5,7 +5,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 
 use super::answer::Answer;
-use super::drift::Drift;
+use super::compare::drift::Drift;
 use super::inventory::Inventory;
 use super::list::{self, Listed};
 use super::reach::{self, Presence};
@@ -79,7 +79,7 @@ pub fn audit(view: &Rc<View>) -> Audit {
         }
     }
 
-    let classes = drift.census.groups().flat_map(|(classes, _)| classes);
+    let classes = drift.classes().map(|(class, _)| class);
     let entries = classes.flat_map(|class| {
         class
             .chain
@@ -148,28 +148,25 @@ fn total(chain: &Chain) -> u64 {
 
 fn loads(drift: &Drift) -> Vec<Load> {
     let mut loads: Vec<Load> = Vec::new();
-    for (classes, files) in drift.census.groups() {
-        for class in classes.into_iter().filter(|class| class.presence != Presence::Absent) {
-            let (tool, bytes) = (class.chain.tool, total(&class.chain));
-            let number = loads.iter().position(|load| load.tool == tool).unwrap_or(loads.len());
-            if number == loads.len() {
-                let at_root =
-                    |loader| reach::outline(&drift.view, loader, &Target::folder_at(""), "", "").launch_bytes();
-                loads.push(Load {
-                    tool,
-                    is_active: false,
-                    at_start: loaders::by_id(tool.id).map_or(0, at_root),
-                    at_most: bytes,
-                    heaviest: files.examples[0].clone(),
-                    catalog: loaders::by_id(tool.id)
-                        .map_or(Catalog::empty(tool), |loader| catalog::at_root(&drift.view, loader)),
-                });
-            }
-            let load = &mut loads[number];
-            load.is_active |= class.presence == Presence::Active;
-            if bytes > load.at_most {
-                (load.at_most, load.heaviest) = (bytes, files.examples[0].clone());
-            }
+    for (class, files) in drift.classes() {
+        let (tool, bytes) = (class.chain.tool, total(&class.chain));
+        let number = loads.iter().position(|load| load.tool == tool).unwrap_or(loads.len());
+        if number == loads.len() {
+            let at_root = |loader| reach::outline(&drift.view, loader, &Target::folder_at(""), "", "").launch_bytes();
+            loads.push(Load {
+                tool,
+                is_active: false,
+                at_start: loaders::by_id(tool.id).map_or(0, at_root),
+                at_most: bytes,
+                heaviest: files.examples[0].clone(),
+                catalog: loaders::by_id(tool.id)
+                    .map_or(Catalog::empty(tool), |loader| catalog::at_root(&drift.view, loader)),
+            });
+        }
+        let load = &mut loads[number];
+        load.is_active |= class.presence == Presence::Active;
+        if bytes > load.at_most {
+            (load.at_most, load.heaviest) = (bytes, files.examples[0].clone());
         }
     }
     loads.sort_by_key(|load| (!load.is_active, loaders::rank(load.tool)));

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::inventory::Inventory;
-use super::{check, passages};
+use super::{check, fingerprint};
 use crate::model::{Code, Diagnostic};
 use crate::project::View;
 use crate::project::changes::Changes;
@@ -64,7 +64,7 @@ fn identity(changes: &Changes, view: &View, found: &Diagnostic, likeness: Likene
     let (files, marked) = match found.code {
         Code::BrokenLink | Code::BrokenImport if likeness == Likeness::SameTarget => (
             Vec::new(),
-            passages::resolved(&found.path, marked.trim_start_matches('@')),
+            fingerprint::usual_target(&found.path, marked.trim_start_matches('@')).unwrap_or(marked),
         ),
         Code::BrokenLink | Code::BrokenImport | Code::StalePath | Code::DeadGlob if likeness == Likeness::MovedText => {
             (Vec::new(), marked)

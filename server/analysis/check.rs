@@ -2,9 +2,10 @@
 
 use std::rc::Rc;
 
+use super::compare::duplicates::{self, Marking};
 use super::finding::{self, Finding};
 use super::inventory::{self, Inventory};
-use super::{budget, config, consequences, drift, exposure, generated, prints, rot, text_links};
+use super::{budget, config, consequences, exposure, fingerprint, generated, ignore_comment, rot, text_links};
 use crate::model::{Code, Diagnostic, Document, NamedPath, Severity, Tool};
 use crate::project::{Pace, Paused, View};
 
@@ -13,16 +14,16 @@ type Findings = Vec<Rc<Finding>>;
 /// By path and position. One cause is one diagnostic, however many tools share it.
 pub fn diagnostics(view: &View, inventory: &Inventory) -> Vec<Diagnostic> {
     let instructions = inventory.documents().filter(|document| document.kind.is_instructions());
-    let mut found = prints::take_during(view, instructions.map(|document| &document.real), || {
+    let mut found = fingerprint::compute_during(view, instructions.map(|document| &document.real), || {
         Pace::finish(|pace| findings(view, inventory, pace))
     });
     found.extend(Pace::finish(|pace| {
-        drift::findings(view, inventory, drift::Sides::One, pace)
+        duplicates::findings(view, inventory, Marking::One, pace)
     }));
     finding::merge(&found)
 }
 
-/// All but [`drift::findings`]. What needs the walk is left out for a part of a project.
+/// All but [`duplicates::findings`]. What needs the walk is left out for a part of a project.
 /// A finding that no change touched is the very same value.
 pub fn findings(view: &View, inventory: &Inventory, pace: &Pace) -> Result<Findings, Paused> {
     let mut found = Findings::new();
@@ -95,6 +96,7 @@ fn document_findings(view: &View, _: &Tool, document: &Rc<Document>) -> Findings
             .cloned()
             .chain(exposure::by_link(view, document))
             .chain(generated::check(view, document))
+            .chain(ignore_comment::misspellings(document))
             .chain(rot::in_document(view, document)),
     )
 }

@@ -1,12 +1,15 @@
 //! What an agent is owed for a path: the other tools' documents that its own loader does not supply.
 
+use std::cell::OnceCell;
+
 use rustc_hash::FxHashSet;
 
 use super::answer::Answer;
+use super::fingerprint::Excerpt;
+use super::privacy;
 use crate::loaders::{self, Loader};
 use crate::model::{Activation, Entry, Filters, LeftOut, Query, RealPath, Reason, ReasonKind, Target, Unscoped};
 use crate::project::View;
-use crate::syntax::front_matter;
 
 pub struct Owed {
     pub entry: Entry,
@@ -32,16 +35,13 @@ fn normalized(text: &str) -> String {
     text.trim().replace("\r\n", "\n")
 }
 
-/// The text without any header, which one tool strips and another passes on.
-fn substance(entry: &Entry) -> Option<String> {
-    let text = &entry.document.source.as_ref()?.text;
-    Some(normalized(
-        &text[entry.document.body.max(front_matter::body_start(text))..],
-    ))
-}
-
-/// An answer's documents and its tools' standing rules, for an agent whose own loader is not known.
-pub fn for_any_agent(view: &View, answer: &Answer) -> Vec<Entry> {
+/// An answer's shared documents and its tools' standing rules, for an agent whose own loader is not known.
+///
+/// The private documents are taken out of the answer.
+pub fn for_any_agent(view: &View, answer: &mut Answer) -> Vec<Entry> {
+    for chain in &mut answer.chains {
+        privacy::drop_private(view, chain);
+    }
     let is_generated = |entry: &Entry| {
         loaders::ALL
             .iter()
@@ -98,16 +98,27 @@ pub fn owed(
             .chain(unwanted)
             .map(|document| document.real.clone()),
     );
-    let known: FxHashSet<String> = supplied().filter_map(substance).chain([String::new()]).collect();
-    let due = for_any_agent(view, &answer).into_iter().filter(|entry| {
-        !withheld.contains(&entry.document.real) && substance(entry).is_none_or(|text| !known.contains(&text))
-    });
+    let is_withheld = |entry: &Entry| withheld.contains(&entry.document.real);
+    // Finding out what is private takes a call to git, which a chain with nothing to give can do without.
+    for chain in answer
+        .chains
+        .iter_mut()
+        .filter(|chain| chain.documents.iter().all(is_withheld))
+    {
+        chain.documents.clear();
+    }
+    let mut due = for_any_agent(view, &mut answer);
+    due.retain(|entry| !is_withheld(entry));
     // Another tool's cut is no reason to give this agent less.
-    due.map(|entry| Owed {
-        entry: Entry {
-            loaded_bytes: None,
-            ..entry
-        },
-    })
-    .collect()
+    for entry in &mut due {
+        entry.loaded_bytes = None;
+    }
+    let known = OnceCell::new();
+    let is_new = |entry: &Entry| {
+        let known: &Vec<Excerpt> = known.get_or_init(|| supplied().map(|entry| Excerpt::of(view, entry)).collect());
+        let excerpt = Excerpt::of(view, entry);
+        let is_known = |section: usize| known.iter().any(|own| own.holds(&excerpt, section));
+        entry.document.source.is_none() || !excerpt.rules().all(is_known)
+    };
+    due.into_iter().filter(is_new).map(|entry| Owed { entry }).collect()
 }

@@ -26,7 +26,7 @@ pub fn by_link(view: &View, document: &Document) -> Option<Diagnostic> {
             "which git does not track",
             "commit the target, or take the link out of git",
         ),
-        Private::Unknown => return None,
+        Private::PersonalName | Private::Unknown => return None,
     };
     let message = Message::new(
         "This link may hand a private file to an agent",

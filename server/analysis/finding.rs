@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
-use super::config;
+use super::{config, ignore_comment};
 use crate::loaders;
-use crate::model::{Code, Diagnostic, RealPath, Severity};
+use crate::model::{Diagnostic, RealPath, Severity};
 use crate::project::View;
-use crate::syntax::{CURLY_QUOTES, lines};
+use crate::syntax::CURLY_QUOTES;
 
 /// One check's report. It is a new value whenever its file's text changes.
 #[derive(Clone, PartialEq)]
@@ -95,30 +95,8 @@ fn blame_curly_quotes(view: &View, diagnostic: &mut Diagnostic) {
     }
 }
 
-/// By a comment on its line, or alone on the line above. An error cannot be: the document would still not load.
+/// An error cannot be silenced, since the document would still not load.
 fn is_silenced(view: &View, diagnostic: &Diagnostic) -> bool {
-    let Some(source) = (!diagnostic.is_error()).then(|| view.text(&diagnostic.path)).flatten() else {
-        return false;
-    };
-    let (text, own) = (&source.text, lines::line_at(&source.text, diagnostic.span.start));
-    let before = text[..own.start]
-        .strip_suffix("\r\n")
-        .or_else(|| text[..own.start].strip_suffix(['\n', '\r']));
-    let above = before
-        .map(|before| text[lines::line_at(text, before.len())].trim_start())
-        .filter(|line| line.starts_with("<!--") || line.starts_with("# whichrules"));
-    above
-        .into_iter()
-        .chain([&text[own]])
-        .filter_map(|line| line.split_once("whichrules-ignore"))
-        .any(|(start, rest)| {
-            let opens_comment = start.trim_end().ends_with("<!--") || start.trim_end().ends_with('#');
-            opens_comment && covers(rest.split("-->").next().unwrap_or_default(), diagnostic.code)
-        })
-}
-
-/// Words that name no code are a reason, `drift` among them, and a comment that names none covers all.
-fn covers(comment: &str, code: Code) -> bool {
-    let named: Vec<Code> = comment.split([' ', ',', ':']).filter_map(Code::from_name).collect();
-    named.is_empty() || named.contains(&code)
+    let source = (!diagnostic.is_error()).then(|| view.text(&diagnostic.path)).flatten();
+    source.is_some_and(|source| ignore_comment::silences(&source.text, diagnostic.span.start, diagnostic.code))
 }

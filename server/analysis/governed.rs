@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::census::Census;
+use super::compare::Partition;
 use super::inventory::{self, Inventory};
 use super::reach::Reach;
 use crate::loaders::{self, Loader};
@@ -189,9 +189,10 @@ fn counts_for(view: &View, agent: &'static Tool, batch: &str) -> FxHashMap<RealP
 
 fn counts_by(view: &View, batch: &str, tools: Vec<Reach>) -> FxHashMap<RealPath, Tally> {
     let mut counts = FxHashMap::<RealPath, Tally>::default();
-    for (classes, files) in Census::take(view, tools, view.tree().batch(batch)).groups() {
-        let (files, mut of_any_tool) = (files.count, FxHashSet::default());
-        for chain in classes.into_iter().map(|class| &class.chain) {
+    let partition = Partition::of_tools(view, tools, view.tree().batch(batch));
+    for (number, group) in partition.groups.iter().enumerate() {
+        let (files, mut of_any_tool) = (group.files.count, FxHashSet::default());
+        for chain in partition.classes(number).map(|class| &class.chain) {
             let (number, entries) = (loaders::rank(chain.tool), chain.documents.iter());
             for document in entries.map(|entry| &entry.document.real).collect::<FxHashSet<_>>() {
                 let tally = counts.entry(document.clone()).or_default();

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::answer::Hooked;
 use super::{delivery, detect};
 use crate::loaders::{self, Loader};
-use crate::model::{Document, Entry, Filters, NamedPath, Reason, Target, Tool};
+use crate::model::{Filters, NamedPath, Target, Tool};
 use crate::project::View;
 use crate::syntax::json::{self, Comments};
 use crate::syntax::node::{Node, Value};
@@ -28,12 +28,17 @@ pub fn hooked(view: &View, loader: &'static dyn Loader, target: &Target, from: &
     };
     let filters = Filters::for_agent(from, hook.providers);
     let owed = delivery::owed(view, &sources, loader, target, &filters).into_iter();
-    let due = owed.filter(|owed| (set_up.has_touches || owed.is_unconditional()) && !is_private(view, &owed.entry));
+    let due = owed.filter(|owed| set_up.has_touches || owed.is_unconditional());
     Some(Hooked {
         tool,
         settings,
         documents: due.map(|owed| owed.entry).collect(),
     })
+}
+
+/// Whether the project sets the hook up for this agent, in any way.
+pub fn is_set_up(view: &View, loader: &dyn Loader) -> bool {
+    find_set_up(view, loader, "").is_some()
 }
 
 /// Whether the hook makes up for what the agent's own loader leaves out.
@@ -56,16 +61,6 @@ fn find_set_up(view: &View, loader: &dyn Loader, from: &str) -> Option<(NamedPat
         Some(root.get("disableAllHooks")?.value == Value::Boolean(true))
     };
     (files.iter().rev().find_map(switch) != Some(true)).then_some(found)
-}
-
-/// The hook looks through a guarded view, and whoever asks here may not.
-fn is_private(view: &View, entry: &Entry) -> bool {
-    let Document { path, real, .. } = &*entry.document;
-    let by_import = match &entry.reason {
-        Reason::Import { importer, .. } => view.exposure([importer.real.as_str()], real),
-        _ => None,
-    };
-    by_import.is_some() || view.exposure_by_link(path).is_some()
 }
 
 fn set_up_in(view: &View, tool: &Tool, file: &str) -> Option<Rc<SetUp>> {

@@ -6,10 +6,11 @@ use std::time::Duration;
 
 use proptest::prelude::*;
 
+use super::compare::duplicates::{self, Marking};
 use super::inventory::Inventory;
 use super::resolve::resolve;
 use super::tests::{any_file, every_tool};
-use super::{check, drift, finding, governed};
+use super::{check, finding, governed};
 use crate::model::{Filters, RealPath, Target};
 use crate::project::{Pace, View};
 use crate::syntax::path;
@@ -177,7 +178,7 @@ fn everything(view: &View) -> String {
         .map(|document| count(view, &document.real))
         .collect();
     // The server pauses, and so remembers other steps than a command does.
-    let twins = |pace: &Pace| drift::findings(view, &inventory, drift::Sides::Both, pace);
+    let twins = |pace: &Pace| duplicates::findings(view, &inventory, Marking::Both, pace);
     let in_steps = std::iter::repeat_with(|| twins(&Pace::for_moment(Duration::ZERO))).find_map(Result::ok);
     assert_eq!(finding::merge(&in_steps.unwrap()), finding::merge(&Pace::finish(twins)));
     format!("{answers:#?}{counts:?}{:#?}", check::diagnostics(view, &inventory))

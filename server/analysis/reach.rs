@@ -7,8 +7,8 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::{detect, inventory};
-use crate::loaders::Loader;
+use super::{detect, hooked, inventory};
+use crate::loaders::{self, Loader};
 use crate::model::{Chain, Detail, Filters, Query, Target};
 use crate::project::View;
 use crate::syntax::glob::{FolderMatcher, Match, PatternIndex};
@@ -21,7 +21,11 @@ pub struct Reach {
     start_for: fn(&View, &str) -> String,
     /// Where the tool is less present than this, its chains are empty.
     least_presence: Presence,
+    /// Whether a chain includes what our hook gives the agent.
+    includes_hook: bool,
     pub classes: Vec<Class>,
+    /// The runs of each folder that was sorted ahead of its use.
+    sorted_ahead: FxHashMap<String, Vec<Run>>,
     /// Asked for with the first folder.
     populated: Option<Rc<inventory::Populated>>,
     regions: Vec<Region>,
@@ -89,18 +93,59 @@ impl Reach {
             loader,
             start_for,
             least_presence: Presence::Active,
+            includes_hook: false,
             classes: Vec::new(),
+            sorted_ahead: FxHashMap::default(),
             populated: None,
             regions: Vec::new(),
             region_numbers: FxHashMap::default(),
         }
     }
 
+    /// For a tool that the user names, started wherever it gets the most for each file.
+    pub fn at_widest(loader: &'static dyn Loader) -> Self {
+        let reach = Self::everywhere(loader);
+        if loader.needs_start_in_folder() {
+            reach.started_nearby()
+        } else {
+            reach
+        }
+    }
+
+    /// The same tool, started in the nearest folder above each file that holds documents.
+    pub fn started_nearby(self) -> Self {
+        Self {
+            start_for: |_, nearest| nearest.to_owned(),
+            ..self
+        }
+    }
+
+    /// The same tool with what our hook gives it, if the project sets the hook up.
+    pub fn with_hook(self, view: &View) -> Self {
+        Self {
+            includes_hook: hooked::is_set_up(view, self.loader),
+            ..self
+        }
+    }
+
+    /// Sorts every file now. The next call for each folder must then ask for all of its files.
+    pub fn sorted_ahead(mut self, view: &View) -> Self {
+        for folder in &view.tree().folders {
+            let runs = self.runs(view, folder, &view.list(folder).files().collect::<Vec<_>>());
+            self.sorted_ahead.insert(folder.clone(), runs);
+        }
+        self
+    }
+
+    /// Whether the tool is present enough for a class's files that the class has a real chain.
+    pub fn answers_for(&self, class: usize) -> bool {
+        self.classes[class].presence >= self.least_presence
+    }
+
     /// The number of the class of each of these files of a walked folder.
     pub fn sort<'a>(&mut self, view: &View, folder: &str, names: impl Iterator<Item = &'a str>) -> Vec<usize> {
         let names: Vec<&str> = names.collect();
-        let mut runs = Vec::new();
-        self.sort_into_runs(view, folder, &names, &mut runs);
+        let runs = self.runs(view, folder, &names);
         let mut numbers = Vec::with_capacity(names.len());
         for run in runs {
             numbers.resize(run.end, run.class);
@@ -108,11 +153,11 @@ impl Reach {
         numbers
     }
 
-    /// The same in fewer words, since neighbours are mostly of one class. It replaces what `runs` holds.
-    pub fn sort_into_runs(&mut self, view: &View, folder: &str, names: &[&str], runs: &mut Vec<Run>) {
-        runs.clear();
-        if names.is_empty() {
-            return;
+    /// Each file's class, run-length encoded. Adjacent files usually share a class.
+    pub fn runs(&mut self, view: &View, folder: &str, names: &[&str]) -> Vec<Run> {
+        let mut runs = self.sorted_ahead.remove(folder).unwrap_or_default();
+        if names.is_empty() || !runs.is_empty() {
+            return runs;
         }
         let (anchor, number) = self.region_of(view, folder);
         let region = &mut self.regions[number];
@@ -156,10 +201,16 @@ impl Reach {
             if known.is_none() {
                 region.classes.insert(matched.clone(), self.classes.len());
                 let (target, from) = (Target::file(path::join(folder, name)), (self.start_for)(view, anchor));
-                let chain = match region.is_active {
+                let mut chain = match region.is_active {
                     true => outline(view, self.loader, &target, anchor, &from),
                     false => Chain::new(self.loader.tool()),
                 };
+                if self.includes_hook && region.is_active {
+                    let given = hooked::hooked(view, self.loader, &target, "");
+                    chain
+                        .documents
+                        .extend(given.into_iter().flat_map(|given| given.documents));
+                }
                 self.classes.push(Class {
                     presence: region.presence,
                     chain,
@@ -168,6 +219,7 @@ impl Reach {
                 });
             }
         }
+        runs
     }
 
     /// With its anchor, which is the nearest folder that holds documents.
@@ -206,7 +258,12 @@ impl Reach {
                 break;
             }
             if inventory::is_populated(populated, folder) {
-                conditions.extend(self.loader.conditions(view, folder));
+                let loaders = if self.includes_hook {
+                    loaders::ALL
+                } else {
+                    &[self.loader]
+                };
+                conditions.extend(loaders.iter().flat_map(|loader| loader.conditions(view, folder)));
             }
         }
         Region {

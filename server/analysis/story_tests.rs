@@ -53,7 +53,7 @@ proptest! {
         for folder in &tree.folders {
             for file in view.list(folder).files().map(|name| path::join(folder, name)) {
                 let answer = explain(&view, &Target::file(&file), &Filters::default()).answer;
-                let passed_on: BTreeSet<_> = delivery::for_any_agent(&view, &answer).iter().map(|entry| entry.document.real.clone()).collect();
+                let passed_on: BTreeSet<_> = delivery::for_any_agent(&view, &mut explain(&view, &Target::file(&file), &Filters::default()).answer).iter().map(|entry| entry.document.real.clone()).collect();
                 for chain in &answer.chains {
                     for entry in &chain.documents {
                         prop_assert!(passed_on.contains(&entry.document.real));

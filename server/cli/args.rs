@@ -27,13 +27,16 @@ Exit status: 0 fine; 1 an error was found, or a tree is invalid; 2 wrong usage o
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Option<Command>,
+    #[command(flatten, next_help_heading = "Options without a command, as for `audit`")]
+    pub audit: Overview,
     /// When to use colour; `auto` honours NO_COLOR
     #[arg(
         long,
         global = true,
         value_name = "WHEN",
         default_value = "auto",
-        display_order = 100
+        display_order = 100,
+        help_heading = "Options"
     )]
     pub color: ColorChoice,
 }
@@ -263,7 +266,7 @@ pub struct AffectedOptions {
     /// Only what is staged [default: the working tree, with untracked files]
     #[arg(long, conflicts_with = "base")]
     pub staged: bool,
-    /// Compare the working tree with this revision
+    /// Start from the merge base with this revision [default: the last commit]
     #[arg(long, value_name = "REF")]
     pub base: Option<String>,
     #[command(flatten)]
@@ -315,7 +318,7 @@ pub struct SyncOptions {
     /// Write nothing, and exit with 1 if a run would
     #[arg(long)]
     pub check: bool,
-    /// Replace a file that is in the way or was edited, if git holds its present text
+    /// Accept the listed costs, and replace a file that is in the way if git holds its text
     #[arg(long)]
     pub force: bool,
     #[command(flatten)]
@@ -335,7 +338,7 @@ pub struct SplitOptions {
     /// Print the plan as a patch, and write nothing
     #[arg(long, requires = "section")]
     pub diff: bool,
-    /// Move it even though some tool cannot follow
+    /// Accept the listed costs, such as a tool that cannot follow
     #[arg(long, requires = "section")]
     pub force: bool,
     #[command(flatten)]

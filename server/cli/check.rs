@@ -8,11 +8,13 @@ use serde_json::{Value, json};
 use super::args::{CheckFormat, CheckOptions};
 use super::output::{Output, tell};
 use super::session::{Project, Session, shown};
-use super::{Outcome, Verdict, fix, overview};
+use super::{Outcome, Verdict, fix, overview, write};
 use crate::analysis::inventory::Inventory;
-use crate::analysis::{baseline, check};
+use crate::analysis::{baseline, check, config, privacy};
+use crate::loaders;
 use crate::model::words::{code, count};
 use crate::model::{Diagnostic, Severity, Target};
+use crate::project::CONFIG_FILE;
 use crate::project::changes::{Changes, Start};
 use crate::render::page::Block;
 use crate::render::{self, diagnostics};
@@ -27,9 +29,16 @@ struct Selection {
 struct Findings {
     diagnostics: Vec<Diagnostic>,
     files: usize,
+    /// The named paths that hold nothing to check, each with the reason.
+    unchecked: Vec<(String, &'static str)>,
+    /// The findings that the base revision has too.
+    known: Vec<Diagnostic>,
 }
 
 pub fn run(options: &CheckOptions, out: &mut Output) -> Outcome {
+    if options.fix {
+        write::recover()?;
+    }
     let mut session = Session::for_user(&options.project)?;
     session.is_published = matches!(options.format, CheckFormat::Sarif | CheckFormat::Github);
     if session.is_published && options.project.personal {
@@ -37,26 +46,31 @@ pub fn run(options: &CheckOptions, out: &mut Output) -> Outcome {
     }
     let selections = select(&mut session, options)?;
     let (mut all, mut located, mut files, mut known) = (Vec::new(), Vec::new(), 0, 0);
+    let mut unchecked = Vec::new();
     for selection in &selections {
-        let way = session.way_to(&selection.project);
-        let repairs = || fix::plan(&selection.project, &selection.targets, options.base.as_ref());
+        let (way, base) = (session.way_to(&selection.project), options.base.as_ref());
+        let repairs = || {
+            let new = base.map(|_| selection.check(base)).transpose()?;
+            let base = base.zip(new.as_ref().map(|new| &new.diagnostics[..]));
+            fix::plan(&selection.project, &selection.targets, base)
+        };
         if options.diff {
             fix::print_diff(&repairs()?, &way, out);
         } else if options.fix {
             fix::write_all(&selection.project, &repairs()?)?;
         }
-        let mut findings = selection.check();
-        if let Some(base) = &options.base {
-            let Project { root, view } = &*selection.project;
-            let changes = Changes::in_checkout(&root.path, view, &Start::MergeBase(base.clone()), false)?;
-            let is_shown = |found: &&Diagnostic| {
-                options.hints || options.format == CheckFormat::Json || found.severity != Severity::Hint
-            };
-            known += baseline::take_old(&mut findings.diagnostics, &changes)
-                .iter()
-                .filter(is_shown)
-                .count();
-            changes.check_complete()?;
+        let mut findings = selection.check(base)?;
+        if session.is_published {
+            privacy::drop_private_findings(&selection.project.view, &mut findings.diagnostics);
+        }
+        let is_shown = |found: &&Diagnostic| {
+            options.hints || options.format == CheckFormat::Json || found.severity != Severity::Hint
+        };
+        known += findings.known.iter().filter(is_shown).count();
+        for (file, reason) in findings.unchecked {
+            let file = path::join(&way, &file);
+            tell(&format!("warning: {} was not checked: {reason}.", code(&file)));
+            unchecked.push(file);
         }
         located.extend(diagnostics::locate(
             &selection.project.view,
@@ -76,6 +90,9 @@ pub fn run(options: &CheckOptions, out: &mut Output) -> Outcome {
             if options.base.is_some() {
                 fields["known"] = known.into();
             }
+            if !unchecked.is_empty() {
+                fields["unchecked"] = unchecked.into();
+            }
             out.json(fields);
         }
         (CheckFormat::Sarif, _) => out.plain(&render::ci::sarif(&located)),
@@ -85,6 +102,7 @@ pub fn run(options: &CheckOptions, out: &mut Output) -> Outcome {
         {
             out.page(&overview::nothing_found(&only.project, "in"));
         }
+        (CheckFormat::Text, _) if files == 0 && all.is_empty() => out.page(&[Block::text("Nothing was checked.")]),
         (CheckFormat::Text, _) => {
             out.styled(&diagnostics::folded_text(&located));
             let can_fix = !options.fix
@@ -151,8 +169,8 @@ fn select(session: &mut Session, options: &CheckOptions) -> Result<Vec<Selection
 }
 
 impl Selection {
-    fn check(&self) -> Findings {
-        let view = &self.project.view;
+    fn check(&self, base: Option<&String>) -> Result<Findings, String> {
+        let Project { root, view } = &*self.project;
         let inventory = Inventory::take(view, self.targets.iter().map(Target::folder));
         let is_inside = |file: &str| self.targets.iter().any(|target| path::contains(&target.path, file));
         // A document may be asked about under its real name, and be known under that of a link.
@@ -169,9 +187,42 @@ impl Selection {
                 .files()
                 .any(|file| names.contains(file.as_str()) || is_inside(file))
         });
-        Findings {
-            diagnostics,
-            files: files.len(),
+        let with_findings = diagnostics.iter().flat_map(Diagnostic::files).map(|file| file.as_str());
+        let checked: BTreeSet<&str> = names
+            .iter()
+            .copied()
+            .chain(with_findings)
+            .flat_map(path::lineage)
+            .collect();
+        let is_settings =
+            |file: &str| file == CONFIG_FILE || loaders::ALL.iter().any(|loader| loader.is_steered_by(file));
+        let (mut unchecked, mut settings_files) = (Vec::new(), 0);
+        for Target { path, is_folder } in self.targets.iter().filter(|target| !target.path.is_empty()) {
+            let reason = match checked.contains(path.as_str()) {
+                _ if config::get(view).excludes(path) => "`exclude` in `whichrules.toml` covers it",
+                true => continue,
+                false if is_settings(path) => {
+                    settings_files += 1;
+                    continue;
+                }
+                false if *is_folder => "it holds no file that an agent in use reads",
+                false => "no agent in use reads it",
+            };
+            unchecked.push((path.clone(), reason));
         }
+        let is_excluded = |file: &&&str| unchecked.iter().any(|(named, _)| path::contains(named, file));
+        let files = files.keys().filter(|file| !is_excluded(file)).count() + settings_files;
+        let mut known = Vec::new();
+        if let Some(base) = base {
+            let changes = Changes::in_checkout(&root.path, view, &Start::MergeBase(base.clone()), false)?;
+            known = baseline::take_old(&mut diagnostics, &changes);
+            changes.check_complete()?;
+        }
+        Ok(Findings {
+            diagnostics,
+            files,
+            unchecked,
+            known,
+        })
     }
 }

@@ -4,8 +4,9 @@ use super::args::{DiffOptions, DriftOptions, Format, Overview, ProjectOptions, R
 use super::output::{Output, tell};
 use super::session::Session;
 use super::{Outcome, Verdict, overview};
-use crate::analysis::drift::Drift;
-use crate::analysis::{audit, diff};
+use crate::analysis::audit;
+use crate::analysis::compare::diff;
+use crate::analysis::compare::drift::Drift;
 use crate::project::changes::{End, Start};
 use crate::project::root::Basis;
 use crate::render::drift::Length;
@@ -68,15 +69,14 @@ pub fn audit(options: &Overview, out: &mut Output) -> Outcome {
 }
 
 /// What bare `whichrules` does. Outside a project there is no telling how large the working folder is.
-pub fn audit_here() -> Option<Overview> {
-    let project = ProjectOptions::default();
-    let basis = Session::new(&project)
+pub fn audit_here(options: Overview) -> Option<Overview> {
+    if options.project.root.is_some() {
+        return Some(options);
+    }
+    let basis = Session::new(&ProjectOptions::default())
         .and_then(|mut session| session.current())
         .ok()?
         .root
         .basis;
-    (basis != Basis::Fallback).then_some(Overview {
-        project,
-        format: Format::Text,
-    })
+    (basis != Basis::Fallback).then_some(options)
 }

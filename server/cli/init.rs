@@ -3,15 +3,16 @@
 use super::args::InitOptions;
 use super::output::Output;
 use super::session::Session;
-use super::{Outcome, Verdict, fix};
-use crate::analysis::plan::{self, Step, Trial};
+use super::{Outcome, Verdict, write};
+use crate::analysis::edit::preview;
+use crate::analysis::edit::verify::{self, Step};
 use crate::loaders;
 use crate::model::words::code;
 use crate::model::{FileChange, RealPath};
 use crate::project::root::Basis;
-use crate::project::{EntryKind, Fault, Pace, View};
+use crate::project::{EntryKind, Fault, View};
 use crate::render::page::Block;
-use crate::render::plans;
+use crate::render::{patch, regression};
 use crate::syntax::path;
 
 pub fn run(options: &InitOptions, out: &mut Output) -> Outcome {
@@ -40,15 +41,15 @@ pub fn run(options: &InitOptions, out: &mut Output) -> Outcome {
     }
     // Where nothing marks a project, the folder may be anything, and there is no rule yet to lose.
     let may_walk = project.root.basis != Basis::Fallback;
-    let mut trial = Trial::new(&plan::for_every_tool(&project.view), steps.clone(), may_walk);
-    if let Some(harm) = Pace::finish(|pace| trial.run(pace)).first() {
-        let harm = plans::harm(harm, None);
+    if let Some(first) = verify::verify_steps(&preview::for_every_tool(&project.view), steps.clone(), may_walk).first()
+    {
+        let harm = regression::clause(first, None);
         return Err(format!(
             "nothing was written, because {harm}. Create the files by hand if that is meant"
         ));
     }
     let changes: Vec<FileChange> = steps.into_iter().map(|step| step.change).collect();
-    fix::apply(&project, &changes).map_err(|error| fix::failure(&error))?;
+    write::apply(&project, &changes).map_err(|error| patch::failure(&error))?;
     page.push(Block::faint(format!("Root: {}.", project.root.describe())));
     out.page(&page);
     Ok(Verdict::Fine)

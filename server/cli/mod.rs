@@ -13,12 +13,14 @@ mod progress;
 mod session;
 mod split;
 mod sync;
+mod write;
 
 use std::process::ExitCode;
 
+use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser};
 
-use args::{Arguments, Command};
+use args::{Arguments, Command, Format, ProjectOptions};
 use output::Output;
 
 use crate::agent::{AGENTS, hook, mcp};
@@ -39,7 +41,7 @@ impl Verdict {
 type Outcome = Result<Verdict, String>;
 
 pub fn run() -> ExitCode {
-    let Arguments { command, color } = match Arguments::try_parse() {
+    let Arguments { command, audit, color } = match Arguments::try_parse() {
         Ok(arguments) => arguments,
         // To an agent, status 2 from a hook is an order to block.
         Err(error) if error.use_stderr() && is_hook_call() => {
@@ -54,7 +56,16 @@ pub fn run() -> ExitCode {
     if let Err(mistake) = crate::logging::start() {
         output::tell(&format!("warning: {mistake}"));
     }
-    let Some(command) = command.or_else(|| compare::audit_here().map(Command::Audit)) else {
+    let ProjectOptions { root, tools, personal } = &audit.project;
+    if command.is_some() && (root.is_some() || !tools.is_empty() || *personal || audit.format != Format::Text) {
+        let mistake = "a command's options go after its name";
+        if is_hook_call() {
+            hook::complain(mistake);
+            return ExitCode::SUCCESS;
+        }
+        Arguments::command().error(ErrorKind::ArgumentConflict, mistake).exit();
+    }
+    let Some(command) = command.or_else(|| compare::audit_here(audit).map(Command::Audit)) else {
         Arguments::command()
             .render_help()
             .to_string()

@@ -30,7 +30,7 @@ pub fn list(options: &Overview, out: &mut Output) -> Outcome {
 pub fn affected(options: &AffectedOptions, out: &mut Output) -> Outcome {
     let mut session = Session::new(&options.project)?;
     let project = session.current()?;
-    let start = options.base.clone().map_or(Start::LastCommit, Start::Revision);
+    let start = options.base.clone().map_or(Start::LastCommit, Start::MergeBase);
     let changes = Changes::in_checkout(&project.root.path, &project.view, &start, options.staged)?;
     let report = affected::affected(&changes);
     changes.check_complete()?;

@@ -3,65 +3,64 @@
 use super::args::SplitOptions;
 use super::output::{Output, tell};
 use super::session::{Session, shown};
-use super::{Outcome, Verdict, fix};
-use crate::analysis::mend::sections::{self, Section};
-use crate::analysis::mend::split;
+use super::{Outcome, Verdict, write};
+use crate::analysis::edit::split;
+use crate::analysis::edit::split::outline::{self, Subtree};
 use crate::model::Source;
 use crate::model::words::{argument, shortened, size};
 use crate::project::View;
 use crate::render::page::{Block, Cell};
-use crate::render::{mending, plans};
+use crate::render::{self, patch};
 
 pub fn run(options: &SplitOptions, out: &mut Output) -> Outcome {
+    write::recover()?;
     let mut session = Session::new(&options.project)?;
     let (project, target) = session.locate(&options.document)?;
     let (view, document) = (&project.view, shown(&options.document));
     let source = view
         .text(&target.path)
         .ok_or_else(|| format!("{document} is no text file in UTF-8: name a rule document"))?;
-    let all = sections::sections(&source.text);
+    let all = outline::subtrees(&source.real, &source.text);
     let Some(heading) = &options.section else {
         out.page(&listing(view, &source, &all));
         return Ok(Verdict::Fine);
     };
-    let section = sections::named(&all, heading)
+    let section = outline::find(&all, heading)
         .map_err(|cause| format!("{cause}: `whichrules split {}` lists them", argument(&target.path)))?;
-    let shapes = split::shapes_of(view, &options.paths)
-        .ok_or("a glob leaves the project, or is too long: give globs from the root, such as `src/**`")?;
+    let shapes = split::shapes_of(view, &options.paths).ok_or(
+        "a glob leaves the project, starts with `!`, or is too long: give globs from the root, such as `src/**`",
+    )?;
     let plan = match split::split(view, &source, section, shapes) {
         Ok(plan) => plan,
         Err(refusal) => {
             tell(&format!(
                 "Nothing was written: {}.",
-                mending::refusal(&refusal, &source.real)
+                render::split::refusal(&refusal, &source.real)
             ));
             return Ok(Verdict::Problems);
         }
     };
-    let is_refused = plan.needs_force() && !options.force;
-    for harm in mending::split_harms(&plan) {
-        tell(&format!("warning: {harm}"));
-    }
+    let blocking = write::report_regressions(|weight| render::split::regressions(&plan, weight), options.force);
     if options.diff {
         for change in &plan.changes {
-            out.verbatim(&plans::patch(change, &change.file));
+            out.verbatim(&patch::patch(change, &change.file));
         }
-        mending::split_result(&plan).iter().for_each(|line| tell(line));
-    } else if is_refused {
-        tell("Nothing was written. `--force` moves it all the same.");
+        render::split::result(&plan).iter().for_each(|line| tell(line));
+    } else if let Some(blocking) = blocking {
+        write::say_refused(blocking);
     } else {
-        fix::apply(&project, &plan.changes).map_err(|error| fix::failure(&error))?;
-        let mut page = mending::changes(&plan.changes, true);
-        page.extend(mending::split_result(&plan).into_iter().map(Block::text));
+        write::apply(&project, &plan.changes).map_err(|error| patch::failure(&error))?;
+        let mut page = patch::list(&plan.changes, true);
+        page.extend(render::split::result(&plan).into_iter().map(Block::text));
         out.page(&page);
     }
-    Ok(Verdict::fine_if(!is_refused))
+    Ok(Verdict::fine_if(blocking.is_none()))
 }
 
-fn listing(view: &View, source: &Source, all: &[Section]) -> Vec<Block> {
+fn listing(view: &View, source: &Source, all: &[Subtree]) -> Vec<Block> {
     let top = all.iter().map(|section| section.level).min().unwrap_or(1);
-    let row = |section: &Section| {
-        let scope = sections::suggested_scope(view, &source.real, &source.text[section.span.clone()]);
+    let row = |section: &Subtree| {
+        let scope = outline::suggested_scope(view, &source.real, &source.text[section.span.clone()]);
         vec![
             Cell::Faint(section.line.to_string()),
             Cell::Text(format!(

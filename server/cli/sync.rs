@@ -1,44 +1,55 @@
 //! `sync`.
 
+use std::collections::BTreeMap;
+
 use super::args::SyncOptions;
 use super::output::{Output, tell};
 use super::session::{Project, Session};
-use super::{Outcome, Verdict, fix};
+use super::{Outcome, Verdict, write};
 use crate::analysis::config;
-use crate::analysis::mend::sync::{self, Conflict, Sync};
+use crate::analysis::edit::sync::{self, Conflict, Sync};
+use crate::analysis::edit::verify::Weight;
 use crate::loaders::{self, Loader};
 use crate::model::words::code;
-use crate::project::committed;
+use crate::project::committed::Committed;
 use crate::render::page::Block;
-use crate::render::{mending, plans, terminal};
+use crate::render::{self, hunks, patch, regression, terminal};
 
 pub fn run(options: &SyncOptions, out: &mut Output) -> Outcome {
+    write::recover()?;
     let mut session = Session::new(&options.project)?;
     let project = session.current()?;
     let (from, to) = tools(options, &project)?;
-    let plan = sync::sync(&project.view, from, &to).map_err(|why| mending::obstacle(&why, from.tool()))?;
+    let plan = sync::sync(&project.view, from, &to).map_err(|why| render::sync::obstacle(&why, from.tool()))?;
     session.finish(out)?;
-    let is_blocked = report_obstacles(&plan, &project, options, out);
-    let proof = mending::sync(&plan, from.tool());
+    // What a plan with a conflict would cost is not known until that is settled.
+    let blocking = match report_conflicts(&plan, &project, options, out) {
+        true => Some(Weight::Fatal),
+        false => write::report_regressions(
+            |weight| regression::sentences(&plan.regressions, weight, &BTreeMap::new()),
+            options.force,
+        ),
+    };
+    let report = render::sync::page(&plan, from.tool());
     if options.diff {
         for change in &plan.changes {
-            out.verbatim(&plans::patch(change, &change.file));
+            out.verbatim(&patch::patch(change, &change.file));
         }
-        terminal::plain(&proof).lines().for_each(tell);
-        return Ok(Verdict::fine_if(!is_blocked));
+        terminal::plain(&report).lines().for_each(tell);
+        return Ok(Verdict::fine_if(blocking.is_none()));
     }
-    if is_blocked {
-        tell("Nothing was written.");
+    if let Some(blocking) = blocking {
+        write::say_refused(blocking);
         return Ok(Verdict::Problems);
     }
     if !options.check {
-        fix::apply(&project, &plan.changes).map_err(|error| fix::failure(&error))?;
+        write::apply(&project, &plan.changes).map_err(|error| patch::failure(&error))?;
     }
     let mut page = match plan.changes.is_empty() {
         true => vec![Block::text("Nothing to write.")],
-        false => mending::changes(&plan.changes, !options.check),
+        false => patch::list(&plan.changes, !options.check),
     };
-    page.extend(proof);
+    page.extend(report);
     out.page(&page);
     Ok(Verdict::fine_if(!options.check || plan.changes.is_empty()))
 }
@@ -65,42 +76,43 @@ fn tools(options: &SyncOptions, project: &Project) -> Result<(&'static dyn Loade
     }
 }
 
-/// Says whether there is any.
-fn report_obstacles(plan: &Sync, project: &Project, options: &SyncOptions, out: &mut Output) -> bool {
-    let conflicting: Vec<_> = plan
-        .changes
-        .iter()
-        .filter_map(|change| Some((change, *plan.conflicts.get(&change.file)?)))
-        .collect();
-    let in_git = (options.force && !conflicting.is_empty()).then(|| committed::Committed::read(&project.root.path));
+/// Prints each conflict with its lines, those that `--force` settles too. Says whether one is left.
+fn report_conflicts(plan: &Sync, project: &Project, options: &SyncOptions, out: &mut Output) -> bool {
+    const MOST_LINES: usize = 10;
+    let in_git = (options.force && !plan.conflicts.is_empty()).then(|| Committed::read(&project.root.path));
     let mut is_blocked = false;
-    for (change, conflict) in conflicting {
-        let is_held = in_git
-            .as_ref()
-            .zip(change.before.as_ref())
-            .is_some_and(|(git, text)| git.holds(&change.file, text));
-        if is_held && conflict != Conflict::Unreadable {
-            continue;
+    for (file, conflict) in &plan.conflicts {
+        let change = plan
+            .changes
+            .binary_search_by(|change| change.file.cmp(file))
+            .ok()
+            .map(|at| &plan.changes[at]);
+        let text = change.and_then(|change| change.before.as_ref());
+        if conflict.can_be_forced()
+            && in_git
+                .as_ref()
+                .zip(text)
+                .is_some_and(|(git, text)| git.holds(file, text))
+        {
+            tell(&format!(
+                "warning: {} loses the lines below that start with `-`. Git still holds them.",
+                code(file)
+            ));
+        } else {
+            is_blocked = true;
+            tell(&format!(
+                "conflict: {}",
+                render::sync::conflict(file, conflict, options.force)
+            ));
         }
-        is_blocked = true;
-        tell(&format!(
-            "conflict: {}",
-            mending::conflict(&change.file, conflict, options.force)
-        ));
-        if !options.diff && conflict != Conflict::Unreadable {
-            out.verbatim(&plans::patch(change, &change.file));
+        if let Conflict::NearCopy { source, hunks: lines } = conflict {
+            let sides = [source, file].map(|name| hunks::Side { name, file: None });
+            terminal::plain(&hunks::paired(lines, sides, MOST_LINES))
+                .lines()
+                .for_each(tell);
+        } else if let Some(change) = change.filter(|_| !options.diff && conflict.can_be_forced()) {
+            out.verbatim(&patch::patch(change, file));
         }
-    }
-    for loss in mending::losses(&plan.losses) {
-        is_blocked |= !options.force;
-        tell(&format!(
-            "{}: {loss}",
-            if options.force {
-                "warning"
-            } else {
-                "conflict (`--force` accepts it)"
-            }
-        ));
     }
     is_blocked
 }

@@ -5,7 +5,7 @@ use crate::syntax::file_uri::System;
 use crate::syntax::json::Comments;
 use crate::syntax::node::{Node, SyntaxError};
 use crate::syntax::stamp::Stamp;
-use crate::syntax::{self, Span, cursor, passages};
+use crate::syntax::{self, Span, cursor, sections};
 
 #[track_caller]
 pub fn assert_inside(text: &str, span: &Span) {
@@ -109,14 +109,15 @@ pub fn imports(text: &str) {
 
 pub fn markdown(text: &str) {
     use syntax::markdown::*;
-    let reading = passages::Reading {
-        removes_comments: true,
-        skipped_lines: &[],
-        resolve_link: &str::to_owned,
+    let options = sections::Options {
+        file: "AGENTS.md",
+        keeps_comments: false,
+        resolve: &|_| None,
     };
     let mut spans = block_comments(text, 0..text.len());
-    let passages = passages::passages(text, 0..text.len(), &reading);
-    spans.extend(passages.into_iter().map(|passage| passage.span));
+    for section in sections::parse(text, 0, &options) {
+        spans.extend(section.lines.into_iter().map(|line| line.span).chain([section.span]));
+    }
     spans.extend(references_and_definitions(text, 0).into_iter().map(|found| found.span));
     spans.extend(headings(text).iter().map(|heading| 0..heading.at));
     spans.iter().for_each(|span| assert_inside(text, span));

@@ -4,9 +4,9 @@ use std::rc::Rc;
 
 use super::readers::RULES;
 use super::{choose, project};
-use crate::analysis::mend::renames::{self, Moves};
-use crate::analysis::mend::{sections, split, sync};
-use crate::analysis::{fix, plan};
+use crate::analysis::edit::rename::{self, Moves};
+use crate::analysis::edit::split::{self, outline};
+use crate::analysis::edit::{fix, preview, sync};
 use crate::loaders;
 use crate::model::FileChange;
 use crate::project::View;
@@ -52,7 +52,7 @@ fn syncing(input: &str) {
 fn splitting(input: &str) {
     let ((tool, file), text) = choose(&[("claude", "CLAUDE.md"), ("codex", "AGENTS.md")], input);
     let view = project(&[tool], &[(file, text)]);
-    let Some((source, section)) = view.text(file).zip(sections::sections(text).pop()) else {
+    let Some((source, section)) = view.text(file).zip(outline::subtrees(file, text).pop()) else {
         return;
     };
     let shapes = split::shapes_of(&view, &["src/**".to_owned()]).unwrap();
@@ -65,7 +65,7 @@ fn renaming(input: &str) {
     let ((tool, file, _), text) = choose(RULES, input);
     let view = project(&[tool], &[(file, text)]);
     let moves = Moves::planned(&view, &[("src".into(), "lib/new [é]".into())]);
-    applied(&moves.after, &renames::follow(&moves, &|_| true).changes);
+    applied(&moves.after, &rename::follow(&moves, &|_| true).changes);
 }
 
 fn applied(view: &Rc<View>, changes: &[FileChange]) -> Rc<View> {
@@ -76,7 +76,7 @@ fn applied(view: &Rc<View>, changes: &[FileChange]) -> Rc<View> {
     let was_there = changes.iter().flat_map(|change| &change.before).any(holds_last_line);
     let is_there = changes.iter().map(|change| &change.after).any(holds_last_line);
     assert!(is_there || !was_there, "text is lost: {changes:?}");
-    plan::applied(view, changes)
+    preview::applied(view, changes)
 }
 
 fn assert_done(second_plan: &[FileChange]) {

@@ -117,7 +117,7 @@ fn a_fix_brings_back_a_void_header_and_a_cut_description() {
         let text = |description| format!("---\ndescription: {description}\n---\nSteps.\n");
         let found = Sample::default().file(SKILL, text(before)).diagnostics();
         assert_eq!(
-            crate::analysis::fix::edited(&text(before), &found[0].fix.as_ref().unwrap().edits),
+            crate::analysis::edit::text::edited(&text(before), &found[0].fix.as_ref().unwrap().edits),
             text(after)
         );
     }

@@ -21,6 +21,11 @@ pub trait Loader: Sync {
         true
     }
 
+    /// Whether it reads a folder's file only when it starts in or below that folder.
+    fn needs_start_in_folder(&self) -> bool {
+        self.can_scope() && self.narrowest_extent() == Extent::Everywhere
+    }
+
     /// How many bytes it reads in all, when it starts in this folder.
     fn budget(&'static self, _view: &View, _from: &str) -> Option<u64> {
         None

@@ -4,7 +4,6 @@ use super::common::patterns::GlobDialect;
 use super::description::RuleFolder;
 use crate::project::View;
 use crate::syntax::glob::Shape;
-use crate::syntax::imports::Mention;
 use crate::syntax::yaml;
 
 pub struct Places {
@@ -25,8 +24,6 @@ pub struct RuleForm {
 }
 
 pub struct ImportForm {
-    /// Whatever the tool takes for an import, from an offset on.
-    pub mentions: fn(&str, usize) -> Vec<Mention>,
     /// How the name of a file that it imports may end.
     pub endings: &'static [&'static str],
     /// For a tool without rules: where to keep a copy for it to import.

@@ -45,7 +45,7 @@ fn a_mention_of_a_hidden_agents_md_is_no_import() {
             .into_iter()
             .find_map(|found| found.fix)
             .unwrap();
-        let fixed = with(&crate::analysis::fix::edited(text, &fix.edits));
+        let fixed = with(&crate::analysis::edit::text::edited(text, &fix.edits));
         assert_eq!(
             (fixed.loads("a"), fixed.messages()),
             ("CLAUDE.md AGENTS.md".into(), vec![])

@@ -13,21 +13,21 @@ use tower_lsp_server::ls_types::*;
 use tower_lsp_server::{Client, LanguageServer};
 
 use super::capabilities::{self, Abilities};
-use super::commands::{AUDIT, COMPARE, DIFF, DRIFT, EXPLAIN, GOVERNED, OPEN, SPLIT, SYNC};
-use super::features::mending;
-use super::mending::Mender;
+use super::commands::{AUDIT, COMPARE, DIFF, DRIFT, EXPLAIN, FOLLOW_MOVES, GOVERNED, OPEN, SPLIT, SYNC, UNDO};
+use super::features::plans;
 use super::outbox::{self, Outgoing};
 use super::owner::Owner;
+use super::plans::{History, Request};
 use super::reports::Job;
 use super::requests::{self, ActionRequest, HoverRequest, PageKind};
 use super::settings::{self, HoverPlace, Settings};
 use super::watch::Notice;
-use super::{applying, client_process, convert, stdio};
+use super::{client_process, convert};
 use crate::project::root;
 
 #[derive(Clone)]
 pub struct Backend {
-    client: Client,
+    pub(super) client: Client,
     pub(super) owner: Owner,
     session: Arc<Mutex<Session>>,
     was_shut_down: Arc<AtomicBool>,
@@ -35,11 +35,12 @@ pub struct Backend {
 
 /// What a handler needs to answer without the owner, as it must for a hover that is not ours.
 #[derive(Default)]
-struct Session {
-    abilities: Abilities,
+pub(super) struct Session {
+    pub abilities: Abilities,
     initial: Value,
     settings: Settings,
-    texts: HashMap<String, Rope>,
+    pub texts: HashMap<String, Rope>,
+    pub history: History,
     folders: Vec<PathBuf>,
     outgoing: Option<UnboundedReceiver<Outgoing>>,
 }
@@ -63,7 +64,7 @@ impl Backend {
         }
     }
 
-    fn session(&self) -> MutexGuard<'_, Session> {
+    pub(super) fn session(&self) -> MutexGuard<'_, Session> {
         self.session.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -125,7 +126,7 @@ impl Backend {
     }
 
     /// We watch for ourselves, but the client may know first, as on a network disk.
-    fn look_again<'a>(&self, uris: impl Iterator<Item = &'a Uri>) {
+    pub(super) fn look_again<'a>(&self, uris: impl Iterator<Item = &'a Uri>) {
         let paths: Vec<_> = uris.filter_map(convert::file_path).collect();
         self.owner.tell(move |workspace| {
             workspace.notice(Notice::Changed(
@@ -163,14 +164,6 @@ impl Backend {
         };
         self.show(file.map_err(failure)?, None);
         Ok(())
-    }
-
-    async fn mender(&self, uri: Uri) -> Result<Mender> {
-        let failure = Error::invalid_params(format!("{} is not a file in a project", uri.as_str()));
-        self.owner
-            .ask(move |workspace| Mender::at(workspace, &uri))
-            .await?
-            .ok_or(failure)
     }
 
     fn show(&self, uri: Uri, line: Option<u32>) {
@@ -295,13 +288,21 @@ impl LanguageServer for Backend {
     async fn did_save(&self, params: DidSaveTextDocumentParams) {
         let uri = params.text_document.uri;
         self.look_again([&uri].into_iter());
-        self.owner.tell(move |workspace| workspace.mark_unedited(&uri));
+        let (backend, saved) = (self.clone(), uri.clone());
+        self.owner.tell(move |workspace| workspace.mark_unedited(&saved));
+        let reversals = self.reversals_after_save(&uri);
+        tokio::spawn(async move { backend.reverse_all(reversals).await });
     }
 
     async fn did_open(&self, params: DidOpenTextDocumentParams) {
         let TextDocumentItem { uri, version, text, .. } = params.text_document;
         let text = Rope::from(text);
-        self.session().texts.insert(uri.as_str().into(), text.clone());
+        let mut session = self.session();
+        session.texts.insert(uri.as_str().into(), text.clone());
+        // Some editors load a changed file by closing it and opening it again.
+        if let Some(path) = convert::file_path(&uri) {
+            session.history.note_text(&path, &text);
+        }
         self.owner.tell(move |workspace| workspace.set_text(uri, version, text));
     }
 
@@ -316,6 +317,9 @@ impl LanguageServer for Backend {
             convert::apply_change(text, change, unit);
         }
         let text = text.clone();
+        if let Some(path) = convert::file_path(&uri) {
+            session.history.note_text(&path, &text);
+        }
         self.owner.tell(move |workspace| workspace.set_text(uri, version, text));
     }
 
@@ -385,38 +389,35 @@ impl LanguageServer for Backend {
             explains,
             section: moves_sections.then_some((params.range.start.line, only.is_some())),
         };
-        let mut actions = self
+        let (quick_fixes, others) = self
             .owner
-            .ask_in_steps(move |workspace, progress, pace| requests::actions(workspace, &request, progress, pace))
+            .ask(move |workspace| requests::actions(workspace, &request))
             .await?;
+        let mut actions = CodeActionResponse::new();
+        if let Some(quick_fixes) = quick_fixes {
+            actions.extend(quick_fixes.actions().await.into_iter().map(Into::into));
+        }
+        actions.extend(others);
         let mut broken = params.context.diagnostics;
-        broken.retain(|diagnostic| fixes && mending::may_follow_a_move(diagnostic));
+        broken.retain(|diagnostic| fixes && plans::may_follow_a_move(diagnostic));
         if !broken.is_empty()
             && self.session().abilities.takes_action_literals
-            && let Ok(mender) = self.mender(uri).await
-            && let Some(proposal) = mender.after_moves().await
+            && let Ok(planner) = self.planner(uri.clone()).await
+            && let Some(Ok(proposal)) = planner.plan(Request::FollowMoves).await
         {
-            actions.push(mending::renames_action(proposal, broken).into());
+            actions.push(plans::renames_action(&uri, proposal.edit, &proposal.result, broken).into());
         }
         Ok(Some(actions))
     }
 
     async fn will_rename_files(&self, params: RenameFilesParams) -> Result<Option<WorkspaceEdit>> {
-        let uri = |text: &str| file_uri(Some(&text.into()));
-        let moves = params
-            .files
-            .iter()
-            .filter_map(|file| uri(&file.old_uri).zip(uri(&file.new_uri)));
-        let moves: Vec<(Uri, Uri)> = moves.collect();
-        let mut proposals = Vec::new();
-        for (mender, moves) in self
-            .owner
-            .ask(move |workspace| Mender::for_moves(workspace, &moves))
-            .await?
-        {
-            proposals.extend(mender.before_moves(moves).await);
+        self.before_moves(&params.files).await
+    }
+
+    async fn did_rename_files(&self, params: RenameFilesParams) {
+        if self.session().abilities.lets_server_write {
+            self.after_moves(&params.files).await;
         }
-        Ok(applying::joined(&self.client, proposals))
     }
 
     async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
@@ -481,13 +482,11 @@ impl LanguageServer for Backend {
                 let (heading, globs) = serde_json::from_value(params.arguments[1..].into()).map_err(|_| {
                     Error::invalid_params(format!("{SPLIT} takes a URI, a heading and a list of globs"))
                 })?;
-                let proposal = self.mender(uri).await?.split(heading, globs).await;
-                return Ok(applying::apply(&self.client, proposal.ok_or_else(Error::internal_error)?).await);
+                return self.carry_out(uri, Request::Split { heading, globs }).await;
             }
-            SYNC => {
-                let proposal = self.mender(uri).await?.sync().await;
-                return Ok(applying::apply(&self.client, proposal.ok_or_else(Error::internal_error)?).await);
-            }
+            SYNC => return self.carry_out(uri, Request::Sync).await,
+            FOLLOW_MOVES => return self.carry_out(uri, Request::FollowMoves).await,
+            UNDO => return self.undo(uri).await,
             other => return Err(Error::invalid_params(format!("{other} is not a command of whichrules"))),
         }
         Ok(None)
@@ -495,6 +494,5 @@ impl LanguageServer for Backend {
 }
 
 fn file_uri(argument: Option<&Value>) -> Option<Uri> {
-    let uri = stdio::encoded(argument?.as_str()?).parse::<Uri>().ok();
-    uri.filter(|uri| convert::file_path(uri).is_some())
+    convert::file_uri(argument?.as_str()?)
 }

@@ -18,8 +18,12 @@ pub struct Abilities {
     /// Otherwise a code action can only be a command.
     pub takes_action_literals: bool,
     pub renames_files: bool,
-    /// It takes an edit that makes new files.
-    pub creates_files: bool,
+    pub deletes_files: bool,
+    pub takes_document_changes: bool,
+    /// Whether it is sent a plan as an edit. Otherwise the server writes the plan to the disk.
+    pub applies_plans: bool,
+    /// Whether it is one of our plug-ins, which have the server write every plan, and load the files again.
+    pub lets_server_write: bool,
     pub shows_disabled_actions: bool,
     /// It is one of our plug-ins, which want `whichrules/changed`.
     pub follows_changes: bool,
@@ -38,6 +42,11 @@ impl Abilities {
         });
         let workspace = client.workspace.as_ref();
         let text = client.text_document.as_ref();
+        let edits = workspace.and_then(|w| w.workspace_edit.as_ref());
+        let takes_document_changes = edits.and_then(|edits| edits.document_changes) == Some(true);
+        let operations = edits.and_then(|edits| edits.resource_operations.as_ref());
+        let can = |operation| takes_document_changes && operations.is_some_and(|kinds| kinds.contains(&operation));
+        let asks_for = |name: &str| client.experimental.as_ref().is_some_and(|extra| extra[name] == true);
         Self {
             shows_related: text.and_then(|text| text.publish_diagnostics.as_ref()?.related_information) == Some(true),
             shows_disabled_actions: text.and_then(|text| text.code_action.as_ref()?.disabled_support) == Some(true),
@@ -49,12 +58,13 @@ impl Abilities {
                     .as_ref()
                     .is_some_and(|action| action.code_action_literal_support.is_some())
             }),
-            renames_files: workspace
-                .and_then(|w| w.workspace_edit.as_ref()?.resource_operations.as_ref())
-                .is_some_and(|kinds| kinds.contains(&ResourceOperationKind::Rename)),
-            creates_files: workspace
-                .and_then(|w| w.workspace_edit.as_ref()?.resource_operations.as_ref())
-                .is_some_and(|kinds| kinds.contains(&ResourceOperationKind::Create)),
+            renames_files: can(ResourceOperationKind::Rename),
+            deletes_files: can(ResourceOperationKind::Delete),
+            takes_document_changes,
+            applies_plans: workspace.and_then(|w| w.apply_edit) == Some(true)
+                && can(ResourceOperationKind::Create)
+                && !asks_for("whichrulesWrites"),
+            lets_server_write: asks_for("whichrulesWrites"),
             unit: units.next().unwrap_or_default(),
             gives_configuration: workspace.and_then(|w| w.configuration) == Some(true),
             registers_configuration: workspace.and_then(|w| w.did_change_configuration?.dynamic_registration)
@@ -66,10 +76,7 @@ impl Abilities {
                 .as_ref()
                 .and_then(|window| window.show_document.as_ref())
                 .is_some_and(|shows| shows.support),
-            follows_changes: client
-                .experimental
-                .as_ref()
-                .is_some_and(|extra| extra["whichrulesChanged"] == true),
+            follows_changes: asks_for("whichrulesChanged"),
         }
     }
 }
@@ -100,10 +107,12 @@ pub fn of_server(abilities: Abilities) -> ServerCapabilities {
             ..Default::default()
         },
     };
+    let on_rename = FileOperationRegistrationOptions {
+        filters: vec![every_file],
+    };
     let file_operations = WorkspaceFileOperationsServerCapabilities {
-        will_rename: Some(FileOperationRegistrationOptions {
-            filters: vec![every_file],
-        }),
+        will_rename: (!abilities.lets_server_write).then(|| on_rename.clone()),
+        did_rename: abilities.lets_server_write.then_some(on_rename),
         ..Default::default()
     };
     ServerCapabilities {

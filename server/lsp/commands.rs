@@ -9,5 +9,19 @@ pub const DRIFT: &str = "whichrules.drift";
 pub const COMPARE: &str = "whichrules.compare";
 pub const SPLIT: &str = "whichrules.split";
 pub const SYNC: &str = "whichrules.sync";
+pub const FOLLOW_MOVES: &str = "whichrules.followMoves";
+pub const UNDO: &str = "whichrules.undo";
 
-pub const ALL: [&str; 9] = [EXPLAIN, OPEN, GOVERNED, AUDIT, DIFF, DRIFT, COMPARE, SPLIT, SYNC];
+pub const ALL: [&str; 11] = [
+    EXPLAIN,
+    OPEN,
+    GOVERNED,
+    AUDIT,
+    DIFF,
+    DRIFT,
+    COMPARE,
+    SPLIT,
+    SYNC,
+    FOLLOW_MOVES,
+    UNDO,
+];

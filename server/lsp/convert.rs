@@ -18,6 +18,12 @@ pub fn file_path(uri: &Uri) -> Option<PathBuf> {
     System::THIS.path_of(uri.as_str()).map(PathBuf::from)
 }
 
+/// The `file:` URI that a client wrote as text.
+pub fn file_uri(text: &str) -> Option<Uri> {
+    let uri = super::stdio::encoded(text).parse::<Uri>().ok();
+    uri.filter(|uri| file_path(uri).is_some())
+}
+
 /// Whether a file of this name can have keys, patterns or ids. Any other is answered without asking the owner.
 pub fn may_have_keys(uri: &Uri) -> bool {
     [".md", ".mdc", ".yaml", ".json"]

@@ -35,6 +35,14 @@ impl Detached {
         })
     }
 
+    /// The project as it is on the disk.
+    pub fn without_unsaved(self) -> Self {
+        Self {
+            unsaved: Vec::new(),
+            ..self
+        }
+    }
+
     pub fn uri(&self, path: &str) -> Option<Uri> {
         convert::uri(&root::absolute(&self.spelling, path))
     }

@@ -1,7 +1,6 @@
 //! The language server. tower-lsp-server speaks the protocol; one thread owns all state.
 
 mod agents;
-mod applying;
 mod backend;
 mod capabilities;
 mod client_process;
@@ -9,15 +8,14 @@ mod commands;
 mod convert;
 mod counts;
 mod detached;
-mod edits;
 mod extensions;
 mod features;
-mod mending;
 mod open_files;
 mod outbox;
 mod outside;
 mod owner;
 mod pages;
+mod plans;
 mod project;
 mod publish;
 mod reports;

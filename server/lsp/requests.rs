@@ -6,7 +6,7 @@ use serde_json::Value;
 use tower_lsp_server::ls_types::*;
 
 use super::features::subject::Progress;
-use super::features::{authoring, chain, fixes, hover, ids, mending, outline, reach, twins};
+use super::features::{authoring, chain, fixes, hover, ids, outline, plans, reach, twins};
 use super::reports::Report;
 use super::workspace::Workspace;
 use super::{convert, pages};
@@ -120,7 +120,7 @@ pub fn lenses(
         return Ok(Vec::new());
     };
     let governs = reach::lens(&mut subject, progress, pace)?;
-    let sources = mending::source_lenses(&subject);
+    let sources = plans::source_lenses(&subject);
     Ok(chain::lens(&mut subject)
         .into_iter()
         .chain(governs)
@@ -137,33 +137,31 @@ pub struct ActionRequest {
     pub section: Option<(u32, bool)>,
 }
 
-pub fn actions(
-    workspace: &mut Workspace,
-    request: &ActionRequest,
-    progress: &mut Progress<fixes::Trials>,
-    pace: &Pace,
-) -> Result<CodeActionResponse, Paused> {
+/// The quick fixes, and the other actions.
+pub fn actions(workspace: &mut Workspace, request: &ActionRequest) -> (Option<fixes::QuickFixes>, CodeActionResponse) {
+    let version = convert::file_path(&request.uri).and_then(|path| Some(workspace.open.get(&path)?.version));
     let of_twins = request
         .range
         .and_then(|_| workspace.twins_of(&request.uri))
         .unwrap_or_default();
     let Some(mut subject) = workspace.subject(&request.uri) else {
-        return Ok(Vec::new());
+        return (None, Vec::new());
     };
     let takes_literals = subject.abilities.takes_action_literals;
-    let mut actions = match request.range.filter(|_| takes_literals) {
-        Some(range) => fixes::quick_fixes(&subject, range, progress, pace)?,
-        None => Vec::new(),
-    };
+    let quick_fixes = request
+        .range
+        .filter(|_| takes_literals)
+        .map(|range| fixes::quick_fixes(&subject, range, version));
+    let mut actions = Vec::new();
     if let Some(range) = request.range {
         actions.extend(twins::actions(&subject, &of_twins, range));
     }
-    if subject.abilities.creates_files && subject.project.may_walk() {
-        actions.extend(request.range.and_then(|range| mending::sync_action(&subject, range)));
+    if subject.project.may_walk() {
+        actions.extend(request.range.and_then(|range| plans::sync_action(&subject, range)));
         actions.extend(
             request
                 .section
-                .and_then(|(line, is_asked_for)| mending::split_action(&subject, line, is_asked_for)),
+                .and_then(|(line, is_asked_for)| plans::split_action(&subject, line, is_asked_for)),
         );
     }
     if request.explains {
@@ -173,7 +171,7 @@ pub fn actions(
         true => Some(action.into()),
         false => action.command.map(Into::into),
     };
-    Ok(actions.into_iter().filter_map(in_form).collect())
+    (quick_fixes, actions.into_iter().filter_map(in_form).collect())
 }
 
 pub fn definition(

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashMap;
 
-use crate::analysis::drift::{self, Sides};
+use crate::analysis::compare::duplicates::{self, Marking};
 use crate::analysis::finding::Finding;
 use crate::analysis::inventory::Inventory;
 use crate::model::{RealPath, Source};
@@ -37,7 +37,7 @@ impl Twins {
     /// Gives the files whose findings are other than they were.
     pub fn update(&mut self, view: &View, pace: &Pace) -> Result<BTreeSet<RealPath>, Paused> {
         let mut fresh = FxHashMap::<RealPath, InFile>::default();
-        for finding in drift::findings(view, &Inventory::take_paced(view, [], pace)?, Sides::Both, pace)? {
+        for finding in duplicates::findings(view, &Inventory::take_paced(view, [], pace)?, Marking::Both, pace)? {
             let new = || InFile {
                 source: view.text(&finding.file),
                 findings: Vec::new(),

@@ -141,12 +141,17 @@ impl Entry {
 
     /// The pattern that brings it in.
     pub fn pattern(&self) -> Option<&Pattern> {
+        self.document.scope.patterns()?.items.get(self.pattern_number()?)
+    }
+
+    /// The number of that pattern in the document's scope.
+    pub fn pattern_number(&self) -> Option<usize> {
         match self.reason {
             Reason::Pattern(number)
             | Reason::Layer {
                 route: LayerRoute::Tracks(number),
                 ..
-            } => self.document.scope.patterns()?.items.get(number),
+            } => Some(number),
             _ => None,
         }
     }

@@ -36,6 +36,8 @@ pub struct Document {
     pub schema: Option<&'static Schema>,
     /// It is another tool's file, so its patterns were not written for this one.
     pub is_borrowed: bool,
+    /// Whether the tool reads it only because a setting or a manifest names it.
+    pub is_named_by_setting: bool,
     /// Users report that the tool does otherwise with it than its maker says.
     pub is_doubted: bool,
     /// Set for a skill, a command or a sub-agent.
@@ -141,6 +143,7 @@ impl Document {
             cut_at: None,
             schema: None,
             is_borrowed: false,
+            is_named_by_setting: false,
             is_doubted: false,
             card: None,
             symbols: Vec::new(),

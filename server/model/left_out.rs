@@ -79,10 +79,12 @@ pub enum Uncertainty {
     Withheld(Private),
 }
 
-/// Why a file is no part of the repository.
+/// Why a file is one person's own, and not the team's.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Private {
     GitFolder,
+    /// Its name marks it as personal, as `CLAUDE.local.md` does.
+    PersonalName,
     Ignored,
     Untracked,
     /// Git could not be asked.

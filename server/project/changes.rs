@@ -12,7 +12,6 @@ use super::{Edits, Stored, View, revisions};
 pub enum Start {
     #[default]
     LastCommit,
-    Revision(String),
     /// Where the end left this revision.
     MergeBase(String),
 }
@@ -26,7 +25,26 @@ pub enum End {
     Revision(String),
 }
 
+impl Start {
+    /// What to call the snapshot in a report.
+    pub fn name(&self) -> String {
+        match self {
+            Self::LastCommit => "HEAD".into(),
+            Self::MergeBase(revision) => revision.clone(),
+        }
+    }
+}
+
 impl End {
+    /// What to call the snapshot in a report.
+    pub fn name(&self) -> String {
+        match self {
+            Self::WorkingTree => "working tree".into(),
+            Self::Index => "staged".into(),
+            Self::Revision(revision) => revision.clone(),
+        }
+    }
+
     pub fn index_if(is_staged: bool) -> Self {
         if is_staged { Self::Index } else { Self::WorkingTree }
     }
@@ -64,12 +82,15 @@ impl Changes {
         })
     }
 
-    /// As any clone would have it: an ignored file is on neither side. `meanwhile` gets the first side while git works.
+    /// The change as any clone would have it: an untracked file that `is_private` accepts is on neither side.
+    ///
+    /// `meanwhile` gets the first side while git works.
     pub fn for_everyone(
         root: &Path,
         working_tree: &Rc<View>,
         start: &Start,
         end: &End,
+        is_private: impl Fn(&str) -> bool,
         meanwhile: impl FnOnce(&Rc<View>),
     ) -> Result<Self, String> {
         let commit = first_commit(root, start, end)?;
@@ -97,9 +118,9 @@ impl Changes {
             Some(later) => Rc::new(working_tree.with_snapshot(later.clone())),
             None => {
                 let unsaved = working_tree.unsaved_files().into_iter().map(|(file, _)| file);
-                delta
-                    .paths
-                    .extend(unsaved.filter(|file| before.has(file) || !working_tree.is_ignored(file)));
+                delta.paths.extend(unsaved);
+                delta.paths.retain(|file| before.has(file) || !is_private(file));
+                delta.renames.retain(|_, new| !is_private(new));
                 with_changes(&before, working_tree, &delta)
             }
         };
@@ -128,19 +149,24 @@ impl Changes {
     }
 }
 
-#[derive(Default)]
+/// The files that moved between a commit and the working tree.
 pub struct Moved {
     /// From each old path to the new.
     pub files: BTreeMap<String, String>,
-    /// All that changed.
+    /// The paths of all files that changed.
     pub paths: Vec<String>,
+    /// The commit.
+    pub original: Stored,
 }
 
-/// Up to the working tree.
 pub fn renames(root: &Path, start: &Start) -> Result<Moved, String> {
     let commit = first_commit(root, start, &End::WorkingTree)?;
     let Delta { paths, renames, .. } = delta(root, commit.as_deref(), &End::WorkingTree)?;
-    Ok(Moved { files: renames, paths })
+    Ok(Moved {
+        original: stored_at(root, commit.as_deref().filter(|_| !renames.is_empty()))?,
+        files: renames,
+        paths,
+    })
 }
 
 /// `None` before the first commit.
@@ -149,7 +175,6 @@ fn first_commit(root: &Path, start: &Start, end: &End) -> Result<Option<String>,
     Ok(match (start, end) {
         (Start::LastCommit, End::Revision(_)) => Some(revisions::commit(root, "HEAD")?),
         (Start::LastCommit, _) => revisions::head(root)?,
-        (Start::Revision(revision), _) => Some(revisions::commit(root, revision)?),
         (Start::MergeBase(base), End::Revision(head)) => Some(revisions::merge_base(root, base, head)?),
         (Start::MergeBase(base), _) => Some(revisions::merge_base(root, base, "HEAD")?),
     })

@@ -96,11 +96,8 @@ impl Edits {
         while let Some(folder) = pending.pop() {
             let edited = self.edited_names(&folder);
             let untouched = real_listing(&self.base, &folder);
-            if untouched.iter().count() > edited.len()
-                || untouched
-                    .iter()
-                    .any(|(name, _)| edited.iter().all(|(other, _)| *other != name))
-            {
+            let edited_names: BTreeSet<&str> = edited.iter().map(|(name, _)| *name).collect();
+            if untouched.iter().any(|(name, _)| !edited_names.contains(name)) {
                 return false;
             }
             for (name, has_edits_below) in edited {
@@ -228,5 +225,9 @@ impl Snapshot for Edits {
 
     fn outer_ignores(&self) -> Vec<(String, String)> {
         self.base.snapshot.outer_ignores()
+    }
+
+    fn user_ignores(&self) -> Option<(String, String)> {
+        self.base.snapshot.user_ignores()
     }
 }

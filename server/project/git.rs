@@ -65,6 +65,14 @@ pub(super) fn git(root: &Path) -> Command {
     command
 }
 
+/// The path of the user's global ignore file, which need not exist.
+pub(super) fn user_ignore_file(root: &Path) -> Option<PathBuf> {
+    if let Ok(configured) = run(git(root).args(["config", "--type=path", "--get", "core.excludesFile"])) {
+        return Some(String::from_utf8_lossy(&configured).trim_end().into());
+    }
+    ignore::gitignore::gitconfig_excludes_path()
+}
+
 /// What the command prints.
 pub(super) fn run(command: &mut Command) -> Result<Vec<u8>, GitError> {
     run_within(command, TIME_LIMIT, read_all)

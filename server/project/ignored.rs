@@ -1,5 +1,5 @@
 //! What git ignores, read from `.gitignore` files and `info/exclude` with no help from git.
-//! A user's global list is left out, so that one tree gives one answer.
+//! The user's global list only says what is private. The walk leaves it out, so that one tree gives one answer.
 
 use std::rc::Rc;
 
@@ -26,15 +26,19 @@ impl PartialEq for IgnoreRules {
 
 impl IgnoreRules {
     pub fn ignores(&self, path: &str, is_folder: bool) -> bool {
-        let verdict = std::iter::successors(Some(self), |rules| rules.outer.as_deref()).find_map(|level| {
+        self.verdict(path, is_folder).unwrap_or(false)
+    }
+
+    /// `None` if no rule matches the path.
+    fn verdict(&self, path: &str, is_folder: bool) -> Option<bool> {
+        std::iter::successors(Some(self), |rules| rules.outer.as_deref()).find_map(|level| {
             let (rules, inner) = (Option::as_ref(&level.rules)?, path::relative(&level.folder, path)?);
             let found = match level.way_to_root.as_str() {
                 "" => rules.matched(inner, is_folder),
                 way => rules.matched(path::join(way, inner), is_folder),
             };
             (!found.is_none()).then(|| found.is_ignore())
-        });
-        verdict.unwrap_or(false)
+        })
     }
 }
 
@@ -44,6 +48,25 @@ impl View {
         let ignores = |rules: &IgnoreRules| rules.ignores(path, true) || rules.ignores(path, false);
         !path.is_empty()
             && Option::as_ref(&self.memo_inherited((), path::parent(path), rules_in)).is_none_or(|rules| ignores(rules))
+    }
+
+    /// Whether the user's global ignore file takes this file, and no rule of the repository takes it back.
+    pub(super) fn is_ignored_by_user(&self, file: &str) -> bool {
+        let user_rules = self.memo("", user_ignores);
+        let Some((way_to_root, user_rules)) = Option::as_ref(&user_rules) else {
+            return false;
+        };
+        path::lineage(file).skip(1).any(|place| {
+            let is_folder = place != file;
+            let is_taken_back = || {
+                let own_rules = self.memo_inherited((), path::parent(place), rules_in);
+                Option::as_ref(&own_rules).is_some_and(|rules| rules.verdict(place, is_folder) == Some(false))
+            };
+            user_rules
+                .matched(path::join(way_to_root, place), is_folder)
+                .is_ignore()
+                && !is_taken_back()
+        })
     }
 
     /// Whether `list`, another file in gitignore's syntax, takes this file.
@@ -118,6 +141,11 @@ fn excludes(view: &View, _: &str) -> Rc<IgnoreRules> {
         outer = Some(level(way, rules, outer));
     }
     outer.unwrap_or_else(|| level(String::new(), None, None))
+}
+
+fn user_ignores(view: &View, _: &str) -> Option<(String, Gitignore)> {
+    let (way_to_root, text) = view.snapshot.user_ignores()?;
+    Some((way_to_root, compile(&text)?))
 }
 
 fn compile(text: &str) -> Option<Gitignore> {

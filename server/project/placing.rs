@@ -8,7 +8,7 @@ use tempfile::{NamedTempFile, TempPath};
 
 use super::read::Contents;
 use super::working_tree::{read_regular, read_small_text};
-use super::{GitIndex, Selection, drafts, root, spelling, system};
+use super::{GitIndex, Selection, drafts, journal, root, spelling, system};
 use crate::model::words::code;
 use crate::model::{FileChange, RealPath};
 use crate::syntax::path;
@@ -85,16 +85,23 @@ impl<'a> Placing<'a> {
     }
 
     /// The file is cut only afterwards, so that the old text still has its room if the new one finds none.
-    fn overwrite(&mut self, file: &Path) -> io::Result<()> {
+    fn overwrite(&mut self, path: &Path) -> io::Result<()> {
         let text = &self.change.after;
-        let mut file = system::open_regular(file, fs::File::options().write(true))?;
+        let mut file = system::open_regular(path, fs::File::options().write(true))?;
+        // A write that takes back a failed one leaves that one's entry, which has the text to restore.
+        if !self.is_begun {
+            journal::begin(path, self.change.before.as_deref().unwrap_or_default(), text)?;
+        }
         let written = file.write_all(text.as_bytes());
         // A lock on Windows lets us open the file, and refuses the first byte.
         let is_untouched = written.is_err() && file.stream_position().is_ok_and(|position| position == 0);
         self.is_begun |= !is_untouched;
         written?;
         file.set_len(text.len() as u64)?;
-        file.sync_all()
+        file.sync_all()?;
+        // An entry that stays behind does no harm, since the file is whole.
+        let _ = journal::end();
+        Ok(())
     }
 }
 

@@ -17,8 +17,8 @@ impl View {
         self.is_guarded
     }
 
-    /// `None` for a file that came with the repository. Outside one, that is whatever is not ignored.
-    pub fn privacy(&self, file: &str) -> Option<Private> {
+    /// Why git does not hold a file. `None` for one that came with the repository, or outside one, is not ignored.
+    pub fn why_not_in_git(&self, file: &str) -> Option<Private> {
         if is_in_git_folder(file) {
             return Some(Private::GitFolder);
         }
@@ -37,9 +37,9 @@ impl View {
         }
     }
 
-    /// Whether git ignores it, and does not track it all the same.
+    /// Whether git does not track a file and would not add it, by any ignore file. The user's global one counts.
     pub fn is_kept_out_of_git(&self, file: &str) -> bool {
-        self.is_ignored(file) && self.privacy(file).is_some()
+        (self.is_ignored(file) || self.is_ignored_by_user(file)) && self.why_not_in_git(file).is_some()
     }
 
     /// Only a guarded view asks, since a server does not follow a submodule's index.
@@ -62,12 +62,12 @@ impl View {
 
     /// Whether the repository, and not the user, may have put this file or link here.
     pub fn may_be_cloned(&self, entry: &str) -> bool {
-        matches!(self.privacy(entry), None | Some(Private::Unknown))
+        matches!(self.why_not_in_git(entry), None | Some(Private::Unknown))
     }
 
     /// Why `target` is private, if one of these files or links, which lead to it, may have been cloned.
     pub fn exposure<'a>(&self, pointers: impl IntoIterator<Item = &'a str>, target: &RealPath) -> Option<Private> {
-        let why = self.privacy(target)?;
+        let why = self.why_not_in_git(target)?;
         let mut pointers = pointers.into_iter();
         (why == Private::GitFolder || pointers.any(|pointer| self.may_be_cloned(pointer))).then_some(why)
     }
@@ -83,7 +83,7 @@ impl View {
     }
 }
 
-fn is_in_git_folder(file: &str) -> bool {
+pub fn is_in_git_folder(file: &str) -> bool {
     file.split('/').any(|name| name.eq_ignore_ascii_case(".git"))
 }
 

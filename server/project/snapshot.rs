@@ -70,4 +70,9 @@ pub trait Snapshot {
     fn outer_ignores(&self) -> Vec<(String, String)> {
         Vec::new()
     }
+
+    /// The text of the user's global ignore file, with the way from the top of the repository down to the root.
+    fn user_ignores(&self) -> Option<(String, String)> {
+        None
+    }
 }

@@ -226,6 +226,12 @@ impl Snapshot for WorkingTree {
         };
         lists.into_iter().rev().filter_map(read).collect()
     }
+
+    fn user_ignores(&self) -> Option<(String, String)> {
+        let top = self.root.ancestors().find(|folder| folder.join(".git").exists())?;
+        let file = root::existing(&top.join(git::user_ignore_file(&self.root)?))?;
+        Some((root::relative(top, &self.root)?, read_small_text(&file)?))
+    }
 }
 
 fn list(folder: &Path) -> Listing {

@@ -9,7 +9,7 @@ pub use super::placing::protection;
 use super::placing::{Placing, check_unchanged};
 pub use super::undo::NotRestored;
 use super::undo::{self, Written};
-use super::{drafts, root};
+use super::{drafts, journal, root};
 use crate::model::{FileChange, RealPath};
 use crate::syntax::path;
 
@@ -21,7 +21,20 @@ pub struct WriteError {
     pub not_restored: Option<NotRestored>,
 }
 
-/// `before_waiting` is called if another run is writing.
+/// Restores a file that a killed run left half written, and returns its path. Call it before making a plan.
+pub fn recover(before_waiting: impl FnOnce()) -> io::Result<Option<PathBuf>> {
+    if !journal::has_entry() {
+        return Ok(None);
+    }
+    let _turn = drafts::take_turn(std::iter::empty::<&Path>(), before_waiting);
+    if journal::has_entry() {
+        journal::recover()
+    } else {
+        Ok(None)
+    }
+}
+
+/// Writes all changes or none. `before_waiting` is called if another run is writing.
 pub fn apply(root: &Path, changes: &[FileChange], before_waiting: impl FnOnce()) -> Result<(), WriteError> {
     if changes.is_empty() {
         return Ok(());
@@ -38,6 +51,13 @@ pub fn apply(root: &Path, changes: &[FileChange], before_waiting: impl FnOnce())
             // Someone else may have put a file there.
             let _ = fs::remove_dir(folder);
         }
+    }
+    // An empty folder can mark its tool as in use. Git would not keep it either.
+    for change in changes.iter().filter(|change| change.removes && outcome.is_ok()) {
+        let mut folders = path::lineage(path::parent(&change.file))
+            .rev()
+            .filter(|folder| !folder.is_empty());
+        folders.find(|folder| fs::remove_dir(root::absolute(root, folder)).is_err());
     }
     outcome
 }

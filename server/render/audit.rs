@@ -9,7 +9,7 @@ use super::summary::{by_value, tool_ids};
 use super::{catalog, explanation, personal, reasons};
 use crate::analysis::answer::{Answer, Row};
 use crate::analysis::audit::{Audit, Budget, Load};
-use crate::analysis::drift::{Drift, Gap};
+use crate::analysis::compare::drift::{Drift, Gap};
 use crate::analysis::list::Listed;
 use crate::model::words::{code, count, series, shortened, size};
 use crate::model::{Diagnostic, Exclusion, LeftOut};
@@ -273,11 +273,11 @@ fn of_drift(kind: &'static str, count: usize, headline: String, file: &str, deta
 }
 
 fn copies(drift: &Drift) -> Option<Concern> {
-    let all = &drift.overlaps.copies;
+    let all = &drift.duplicates.copies;
     let (lines, worst) = all
         .iter()
         .rev()
-        .map(|copies| (copies.differing_lines(), copies))
+        .map(|copies| (copies.line_count(), copies))
         .max_by_key(|(lines, _)| *lines)?;
     let headline = format!(
         "{} of copies {} drifted",
@@ -319,7 +319,7 @@ fn gaps(drift: &Drift) -> Option<Concern> {
 }
 
 fn repeats(drift: &Drift) -> Option<Concern> {
-    let all = &drift.overlaps.repeats;
+    let all = &drift.duplicates.repeats;
     let largest = all.iter().rev().max_by_key(|repeat| repeat.bytes)?;
     let tools = series(largest.tools.iter().map(|tool| tool.name), "and");
     let headline = format!("Text loads twice from {} of documents", count(all.len(), "pair"));

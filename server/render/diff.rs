@@ -4,13 +4,13 @@ use std::cmp::Reverse;
 
 use serde_json::{Value, json};
 
-use super::absence;
 use super::page::{Block, Cell, Medium, Page};
 use super::reasons::UNCONFIRMED;
 use super::summary::{by_value, tool_ids};
+use super::{absence, hunks};
 use crate::analysis::absence::Absence;
-use crate::analysis::comparison::Move;
-use crate::analysis::diff::{Cause, Change, Diff, Kind};
+use crate::analysis::compare::Move;
+use crate::analysis::compare::diff::{Cause, Change, Diff, Kind};
 use crate::model::Evidence;
 use crate::model::words::{capitalized, code, count, series, shortened, size};
 use crate::syntax::path;
@@ -34,6 +34,12 @@ pub fn page(diff: &Diff, medium: Medium) -> Page {
         let have_one_cause = |a: &&Change, b: &&Change| {
             a.cause.is_some() && (&a.cause, &a.files, &a.tools) == (&b.cause, &b.files, &b.tools)
         };
+        if alike[0].kind == Kind::Edited {
+            page.push(Block::Heading(capitalized(Kind::Edited.name())));
+            page.extend(changes.iter().take(most).flat_map(|change| edit(diff, change, medium)));
+            page.extend(more(changes.len().saturating_sub(most)));
+            continue;
+        }
         let mut rows = Vec::new();
         for alike in changes.chunk_by(have_one_cause) {
             match alike.len() {
@@ -41,12 +47,10 @@ pub fn page(diff: &Diff, medium: Medium) -> Page {
                 _ => rows.extend(alike.iter().map(|change| row(change, 0))),
             }
         }
-        let more = rows.split_off(most.min(rows.len())).len();
+        let rest = rows.split_off(most.min(rows.len())).len();
         page.push(Block::Heading(capitalized(alike[0].kind.name())));
         page.push(Block::List { numbered: false, rows });
-        page.extend(
-            (more > 0).then(|| Block::faint(format!("And {more} more, which `whichrules diff --format json` lists."))),
-        );
+        page.extend(more(rest));
     }
     let changed = diff.launch.iter().filter(|launch| launch.before != launch.after);
     let sizes = by_value(changed.map(|launch| (from_to(launch.before, launch.after), launch.tool)));
@@ -56,6 +60,28 @@ pub fn page(diff: &Diff, medium: Medium) -> Page {
         .collect();
     page.extend((!sizes.is_empty()).then(|| Block::Closing(format!("Loaded at the start: {}", sizes.join("; ")))));
     page
+}
+
+fn more(rest: usize) -> Option<Block> {
+    (rest > 0).then(|| Block::faint(format!("And {rest} more, which `whichrules diff --format json` lists.")))
+}
+
+/// An edit's row, followed by its old and its new lines.
+fn edit(diff: &Diff, change: &Change, medium: Medium) -> Page {
+    let mut cells = row(change, 0);
+    // The lines say more than the excerpt.
+    cells.pop_if(|_| change.cause.is_none());
+    let files = [None, change.place.as_ref().map(|(file, _)| file.as_str())];
+    let sides = [0, 1].map(|side| hunks::Side {
+        name: &diff.names[side],
+        file: files[side],
+    });
+    let lines = hunks::paired(&change.hunks, sides, if medium == Medium::Editor { 40 } else { 6 });
+    let row = Block::List {
+        numbered: false,
+        rows: vec![cells],
+    };
+    std::iter::once(row).chain(lines).collect()
 }
 
 /// `49.1 → 17.3 KiB`, or in bytes where the two would read alike.
@@ -111,6 +137,7 @@ fn bare_cause(change: &Change) -> Option<String> {
             let more = (moves.len() > 2).then(|| count(moves.len() - 2, "more move"));
             series(moves.iter().take(2).map(moved).chain(more), "and")
         }
+        Cause::Reordered => "the order of the sections changed".into(),
         Cause::Import(importer) if is_lost => format!("{} no longer brings it in", code(importer)),
         Cause::Import(importer) => format!("{} now brings it in", code(importer)),
         Cause::Absent {
@@ -149,12 +176,22 @@ fn moved(Move { from, to, is_whole }: &Move) -> String {
 
 pub fn json(diff: &Diff) -> Value {
     let change = |change: &Change| {
+        let lines = |side: usize| {
+            change
+                .hunks
+                .iter()
+                .flat_map(|hunk| &hunk[side])
+                .map(|line| &*line.text)
+                .collect::<Value>()
+        };
         json!({
             "kind": change.kind.name(),
             "tools": super::json::tool_ids(&change.tools),
             "document": change.document,
             "section": change.sections[0],
             "excerpt": shortened(&change.excerpt, 200),
+            "before": lines(0),
+            "after": lines(1),
             "files": change.files.count,
             "examples": change.files.examples,
             "cause": cause(change).unwrap_or_else(|| format!("the text was {}", change.kind.name())),

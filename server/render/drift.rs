@@ -7,13 +7,14 @@ use serde_json::{Value, json};
 
 use super::page::{Block, Cell, Page};
 use super::summary::{by_value, tool_ids};
-use super::{absence, diff, skill_gaps};
+use super::{absence, diff, hunks, skill_gaps};
 use crate::analysis::absence::Absence;
-use crate::analysis::drift::{Cause, Copies, Drift, Gap, Miss, Repeat};
+use crate::analysis::compare::drift::{Cause, Drift, Gap, Miss};
+use crate::analysis::compare::duplicates::{Copies, Repeat};
 use crate::loaders;
-use crate::model::words::{code, count, series, shortened, size};
+use crate::model::words::{code, count, series, size};
 use crate::model::{Extent, Kind, LeftOut, NamedPath, Tool};
-use crate::syntax::{Span, lines, path};
+use crate::syntax::path;
 
 /// Even for a whole list.
 const MOST_ROWS: usize = 500;
@@ -30,9 +31,6 @@ impl Length {
         if self == Self::Short { short } else { MOST_ROWS }
     }
 }
-
-/// A gap of this share is shown as the document's. The rest is mostly lines that other documents have too.
-const MOST_OF_A_DOCUMENT: f32 = 0.8;
 
 pub fn page(drift: &Drift, length: Length) -> Page {
     let mut page = copies(drift, length);
@@ -78,7 +76,7 @@ fn more(all: usize, shown: usize) -> Option<Block> {
 }
 
 /// Who gets how much of which two documents.
-pub fn repeat_row(repeat: &Repeat) -> Vec<Cell> {
+fn repeat_row(repeat: &Repeat) -> Vec<Cell> {
     vec![
         Cell::Text(tool_ids(&repeat.tools)),
         Cell::Text(size(repeat.bytes as u64)),
@@ -89,10 +87,10 @@ pub fn repeat_row(repeat: &Repeat) -> Vec<Cell> {
 
 fn copies(drift: &Drift, length: Length) -> Page {
     let mut all: Vec<(usize, &Copies)> = drift
-        .overlaps
+        .duplicates
         .copies
         .iter()
-        .map(|copies| (copies.differing_lines(), copies))
+        .map(|copies| (copies.line_count(), copies))
         .collect();
     all.sort_by_key(|(lines, copies)| (copies.loaded_together.is_empty(), Reverse(*lines)));
     let (most, mut page) = (length.most(4), Page::new());
@@ -102,54 +100,38 @@ fn copies(drift: &Drift, length: Length) -> Page {
             [] => String::new(),
             tools => format!("; both are loaded by {}", tool_ids(tools)),
         };
+        let remedy = copies.stale_copy.map(|side| {
+            format!(
+                ". {} is generated: run `whichrules sync`",
+                code(&copies.documents[side])
+            )
+        });
         page.push(Block::Paragraph(vec![
             Cell::file(&copies.documents[0], 1),
             Cell::Text("and".into()),
             Cell::file(&copies.documents[1], 1),
-            Cell::Text(format!("differ in {}{together}", count(*lines, "line"))),
+            Cell::Text(format!(
+                "differ in {}{together}{}",
+                count(*lines, "line"),
+                remedy.unwrap_or_default()
+            )),
         ]));
-        page.push(list(differing_rows(drift, copies, length)));
+        let sides = copies.documents.each_ref().map(|file| hunks::Side {
+            name: file,
+            file: Some(file),
+        });
+        page.extend(hunks::paired(
+            &copies.hunks,
+            sides,
+            if length == Length::Short { 3 } else { 20 },
+        ));
     }
     page.extend(more(all.len(), most));
     page
 }
 
-fn differing_rows(drift: &Drift, copies: &Copies, length: Length) -> Vec<Vec<Cell>> {
-    let shown = [0, 1].map(|side| {
-        let spans = copies.differing[side]
-            .iter()
-            .take(if length == Length::Short { 1 } else { 20 });
-        let read = |text: &str| {
-            spans
-                .clone()
-                .map(|span| (lines::line_number(text, span.start), text[span.clone()].to_owned()))
-                .collect::<Vec<_>>()
-        };
-        drift.view.look_at(&copies.documents[side], read).unwrap_or_default()
-    });
-    let mut rows = Vec::new();
-    for (side, sign) in [(0, "<"), (1, ">")] {
-        for (number, (line, text)) in shown[side].iter().enumerate() {
-            let twin = shown[1 - side].get(number).map_or("", |(_, text)| text);
-            let link = Cell::file(&copies.documents[side], *line).labelled(&format!("{sign} line {line}"));
-            rows.push(vec![link, Cell::Faint(where_it_differs(text, twin))]);
-        }
-    }
-    rows
-}
-
-/// Two long lines may differ only near their ends.
-fn where_it_differs(text: &str, twin: &str) -> String {
-    const SHOWN: usize = 90;
-    let alike = text.chars().zip(twin.chars()).take_while(|(a, b)| a == b).count();
-    match alike.checked_sub(SHOWN / 3).filter(|_| alike > SHOWN * 2 / 3) {
-        Some(skipped) => format!("…{}", shortened(&text.chars().skip(skipped).collect::<String>(), SHOWN)),
-        None => shortened(text, SHOWN),
-    }
-}
-
 fn repeats(drift: &Drift, length: Length) -> Page {
-    let mut all: Vec<&Repeat> = drift.overlaps.repeats.iter().collect();
+    let mut all: Vec<&Repeat> = drift.duplicates.repeats.iter().collect();
     if all.is_empty() {
         return Page::new();
     }
@@ -280,8 +262,7 @@ fn cells(Row { gaps, cause }: &Row, files: usize) -> Vec<Cell> {
     let (first, documents) = (gaps[0], gaps.chunk_by(|a, b| a.document == b.document).count());
     let mut titles: Vec<Option<String>> = gaps.iter().map(|gap| gap.section.clone()).collect();
     titles.dedup();
-    let sections = gaps.chunk_by(|a, b| a.section == b.section);
-    let is_part = sections.map(|alike| alike[0].share).sum::<f32>() < MOST_OF_A_DOCUMENT;
+    let is_part = gaps.iter().all(|gap| !gap.is_whole);
     let label = match diff::sections(&titles).filter(|_| is_part) {
         _ if documents > 1 => format!("{} and {} more", first.document, documents - 1),
         Some(sections) => format!("{} § {sections}", first.document),
@@ -310,7 +291,7 @@ fn in_words(gap: &Gap, cause: &Cause) -> String {
             "" => "it reads no file of that name there".into(),
             folder => format!("it does not read {}", code(&path::show_folder(folder))),
         },
-        Cause::CopyDiffers(copy) => format!("the copy in {} lacks this", code(copy)),
+        Cause::CopyDiffers(copy) => format!("the copy in {} differs", code(copy)),
         Cause::Absent { copy: None, why } => absence::clause(why),
         Cause::Absent { copy: Some(copy), why } => {
             format!("there is a copy in {}, but {}", code(copy), absence::clause(why))
@@ -365,25 +346,21 @@ pub fn json(drift: &Drift) -> Value {
         })
     };
     let copies = |copies: &Copies| {
-        let numbers = |(file, spans): (&str, &Vec<Span>)| {
-            let numbers = |text: &str| {
-                let index = lines::LineIndex::new(text, lines::Unit::Byte);
-                spans
-                    .iter()
-                    .map(|span| index.position(span.start).0 + 1)
-                    .collect::<Value>()
-            };
-            drift.view.look_at(file, numbers)
-        };
+        let numbers = [0, 1].map(|side| {
+            let mut numbers = Vec::from_iter(copies.hunks.iter().flat_map(|hunk| &hunk[side]).map(|line| line.number));
+            numbers.sort_unstable();
+            numbers.dedup();
+            numbers
+        });
         let documents = copies.documents.each_ref().map(|file| file.as_str());
         json!({
             "documents": documents,
-            "differing_lines": copies.differing_lines(),
+            "differing_lines": numbers[0].len() + numbers[1].len(),
             "loaded_together": ids(&copies.loaded_together),
-            "lines": documents.into_iter().zip(&copies.differing).map(numbers).collect::<Value>(),
+            "lines": numbers,
         })
     };
-    let repeats = drift.overlaps.repeats.iter().flat_map(|repeat| {
+    let repeats = drift.duplicates.repeats.iter().flat_map(|repeat| {
         let documents = repeat.documents.each_ref().map(|file| file.as_str());
         repeat
             .tools
@@ -394,7 +371,7 @@ pub fn json(drift: &Drift) -> Value {
     gaps.sort_by_key(|gap| !gap.fails_check());
     json!({
         "gaps": gaps.into_iter().map(gap).chain(skill_gaps::json(drift)).collect::<Value>(),
-        "copies": drift.overlaps.copies.iter().map(copies).collect::<Value>(),
+        "copies": drift.duplicates.copies.iter().map(copies).collect::<Value>(),
         "repeats": repeats.collect::<Value>(),
     })
 }

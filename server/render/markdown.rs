@@ -28,6 +28,7 @@ fn with_headings(page: &[Block], linker: Linker, title: &str) -> String {
         Block::Heading(text) => format!("{title}# {}", prose(text)),
         Block::Paragraph(cells) => join(cells, " "),
         Block::Detail(cells) => format!("- {}", join(cells, " · ")),
+        Block::Line { label, text, .. } => format!("- {} {}", cell(label, linker), code(&text.replace('\t', "    "))),
         Block::Closing(text) => prose(text),
         Block::List { numbered, rows } => {
             let marker = |at: usize| if *numbered { format!("{}.", at + 1) } else { "-".into() };
@@ -59,7 +60,9 @@ fn with_headings(page: &[Block], linker: Linker, title: &str) -> String {
             head.into_iter().chain(body).collect::<Vec<_>>().join("\n")
         }
     };
-    page.iter().map(block).collect::<Vec<_>>().join("\n\n") + "\n"
+    let runs = page.chunk_by(|a, b| matches!((a, b), (Block::Line { .. }, Block::Line { .. })));
+    let runs = runs.map(|run| run.iter().map(block).collect::<Vec<_>>().join("\n"));
+    runs.collect::<Vec<_>>().join("\n\n") + "\n"
 }
 
 fn cell(cell: &Cell, linker: Linker) -> String {

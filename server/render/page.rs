@@ -18,6 +18,13 @@ pub enum Block {
     Paragraph(Vec<Cell>),
     /// It belongs to the paragraph before it.
     Detail(Vec<Cell>),
+    /// A line of a document, exactly as it is written, below the row or paragraph that it belongs to.
+    Line {
+        label: Cell,
+        /// The spaces that align the texts of neighbouring lines in a terminal.
+        padding: usize,
+        text: String,
+    },
     /// A last line, which belongs under no heading.
     Closing(String),
     /// Aligned columns in a terminal; one item to a row in Markdown.

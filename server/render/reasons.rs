@@ -98,6 +98,7 @@ pub fn left_out(Exclusion { document, reason }: &Exclusion) -> String {
         LeftOut::Uncertain(Uncertainty::Withheld(why)) => {
             let file = match why {
                 Private::GitFolder => "a file in git's own folder",
+                Private::PersonalName => "a personal file",
                 Private::Ignored => "a file that git ignores",
                 Private::Untracked => "a file that git does not track",
                 Private::Unknown => "a file of which git cannot say whether it is tracked",

@@ -70,6 +70,15 @@ pub fn draw(page: &[Block]) -> String {
             }
             Block::Paragraph(cells) => vec![sentence(cells, " ")],
             Block::Detail(cells) => vec![format!("  {}", sentence(cells, "  "))],
+            Block::Line { label, padding, text } => {
+                let (style, label) = parts(label);
+                vec![format!(
+                    "  {}{}  {}",
+                    styled(style, label),
+                    " ".repeat(*padding),
+                    inert(&text.replace('\t', "    "))
+                )]
+            }
             Block::List { numbered, rows } => {
                 let numbers: Vec<_> = (1..=rows.len()).map(|number| format!("{number}.")).collect();
                 let number = |at: usize| numbered.then(|| (FAINT, numbers[at].as_str()));

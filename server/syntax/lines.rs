@@ -145,7 +145,7 @@ impl<'a> LineIndex<'a> {
 }
 
 /// What turns one list of lines into the other. Naming the algorithm keeps the library's others out of the program.
-pub fn diff(old: &[&str], new: &[&str]) -> Vec<DiffOp> {
+pub fn diff<T: Eq + std::hash::Hash>(old: &[T], new: &[T]) -> Vec<DiffOp> {
     let mut hook = Compact::new(Replace::new(Capture::new()), old, new);
     let Ok(()) = myers::diff(&mut hook, old, 0..old.len(), new, 0..new.len());
     hook.into_inner().into_inner().into_ops()

@@ -13,12 +13,10 @@ pub struct Heading {
     pub text: String,
     pub level: usize,
     pub at: usize,
-    /// It stands in a list or a quotation.
-    pub is_nested: bool,
 }
 
 pub fn headings(body: &str) -> Vec<Heading> {
-    let (mut found, mut open, mut depth) = (Vec::new(), None, 0);
+    let (mut found, mut open) = (Vec::new(), None);
     for (event, span) in Parser::new(body).into_offset_iter() {
         match (event, &mut open) {
             (Event::Start(Tag::Heading { level, .. }), _) => {
@@ -26,11 +24,8 @@ pub fn headings(body: &str) -> Vec<Heading> {
                     text: String::new(),
                     level: level as usize,
                     at: span.start,
-                    is_nested: depth > 0,
                 });
             }
-            (Event::Start(Tag::Item | Tag::BlockQuote(_)), _) => depth += 1,
-            (Event::End(TagEnd::Item | TagEnd::BlockQuote(_)), _) => depth -= 1,
             (Event::Text(text) | Event::Code(text), Some(heading)) => heading.text.push_str(&text),
             (Event::InlineHtml(tag), Some(heading)) if is_word_in_brackets(&tag, start_of(&body[heading.at..])) => {
                 heading.text.push_str(&tag)
@@ -61,6 +56,13 @@ pub fn block_comments(text: &str, within: Span) -> Vec<Span> {
     comments
         .map(|(_, span)| within.start + span.start..within.start + span.end)
         .collect()
+}
+
+/// The blocks and inline tags of HTML in a text, comments included.
+pub fn html(text: &str) -> Vec<Span> {
+    let events = Parser::new(text).into_offset_iter();
+    let html = events.filter(|(event, _)| matches!(event, Event::Start(Tag::HtmlBlock) | Event::InlineHtml(_)));
+    html.map(|(_, span)| span).collect()
 }
 
 /// A link's destination, or a code span outside a link.
@@ -186,6 +188,16 @@ pub fn definitions(text: &str, body: usize) -> Vec<(Span, Reference)> {
     let mut found: Vec<_> = located.collect();
     found.sort_by_key(|(whole, _)| whole.start);
     found
+}
+
+/// The definitions of footnotes, in order.
+pub fn footnotes(text: &str) -> Vec<Span> {
+    if !text.contains("[^") {
+        return Vec::new();
+    }
+    let events = Parser::new_ext(text, Options::ENABLE_FOOTNOTES).into_offset_iter();
+    let definitions = events.filter(|(event, _)| matches!(event, Event::Start(Tag::FootnoteDefinition(_))));
+    definitions.map(|(_, span)| span).collect()
 }
 
 /// Every place that must be edited when a path changes, in order.

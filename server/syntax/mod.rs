@@ -1,5 +1,6 @@
 //! Text in, spanned values out. Nothing here knows a tool, a disk or a protocol.
 
+pub mod boundaries;
 pub mod cursor;
 pub mod file_uri;
 pub mod forgiving_yaml;
@@ -10,11 +11,13 @@ pub mod json;
 pub mod limits;
 pub mod line_yaml;
 pub mod lines;
+pub mod links;
 pub mod markdown;
 pub mod node;
 pub mod outline;
-pub mod passages;
+pub mod pairs;
 pub mod path;
+pub mod sections;
 pub mod stamp;
 pub mod statements;
 #[cfg(test)]

@@ -41,8 +41,8 @@ impl Stamp {
     }
 
     fn line(&self, sum: &str) -> String {
-        let encoded = |source: &String| utf8_percent_encode(source, ESCAPED).to_string().replace("--", "-%2D");
-        let sources = self.sources.iter().map(encoded).collect::<Vec<_>>().join(",");
+        let sources: Vec<String> = self.sources.iter().map(|source| encode(source)).collect();
+        let sources = sources.join(",");
         let source_sum = self
             .source_sum
             .as_ref()
@@ -55,7 +55,21 @@ impl Stamp {
     }
 }
 
-/// It is the first line after any header.
+/// Writes a path so that it is one word, and cannot end a comment.
+pub fn encode(path: &str) -> String {
+    utf8_percent_encode(path, ESCAPED).to_string().replace("--", "-%2D")
+}
+
+pub fn decode(path: &str) -> String {
+    percent_decode_str(path).decode_utf8_lossy().into_owned()
+}
+
+/// Whether nothing was written after the stamp on its line.
+pub fn is_alone(line: &str) -> bool {
+    line.split_once(CLOSING).is_some_and(|(_, rest)| rest.trim().is_empty())
+}
+
+/// Finds the stamp, which is the first line after any header.
 pub fn find(text: &str) -> Option<Stamped> {
     if !text.contains(OPENING) {
         return None;
@@ -72,16 +86,12 @@ pub fn find(text: &str) -> Option<Stamped> {
             .split(' ')
             .find_map(|field| field.strip_prefix(key)?.strip_prefix('='))
     };
-    let decoded = |source| percent_decode_str(source).decode_utf8_lossy().into_owned();
     Some(Stamped {
-        is_edited: field("sum")? != sum([&text[..line.start], &text[line.end..]])
-            || fields
-                .split_once(CLOSING)
-                .is_none_or(|(_, rest)| !rest.trim().is_empty()),
+        is_edited: field("sum")? != sum([&text[..line.start], &text[line.end..]]) || !is_alone(fields),
         stamp: Stamp {
             from: field("from")?.into(),
             to: field("to")?.into(),
-            sources: field("source")?.split(',').map(decoded).collect(),
+            sources: field("source")?.split(',').map(decode).collect(),
             source_sum: field("source-sum").map(String::from),
         },
         line,

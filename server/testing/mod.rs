@@ -2,12 +2,14 @@
 
 pub mod slow_way;
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use crate::analysis::inventory::Inventory;
 use crate::analysis::resolve::resolve;
 use crate::analysis::{catalog, check};
 use crate::model::{Chain, Code, Diagnostic, Filters, Severity, Target};
+use crate::project::changes::Changes;
 use crate::project::memory::{Item, MemoryDisk};
 use crate::project::{Personal, ToolChoice, View};
 use crate::render::summary::tool_ids;
@@ -126,6 +128,16 @@ impl Sample {
             true => sample.without(&change.file),
             false => sample.file(&change.file, &change.after),
         })
+    }
+
+    /// Every path of either project, and what differs there.
+    pub fn changes_to(&self, after: &Self, renames: &BTreeMap<String, String>) -> Changes {
+        let paths: BTreeSet<String> = self.paths().into_iter().chain(after.paths()).collect();
+        Changes::of_views(self.view(), after.view(), paths.into_iter().collect(), renames.clone())
+    }
+
+    pub fn paths(&self) -> Vec<String> {
+        self.disk.items.lock().unwrap().keys().cloned().collect()
     }
 
     pub fn text(&self, path: &str) -> String {

@@ -101,7 +101,6 @@ pub static DESCRIPTION: Description = Description {
         folder_file: Some("CLAUDE.md"),
         rules: Some(RuleForm::of(&RULES, paths_header)),
         imports: Some(ImportForm {
-            mentions: crate::syntax::imports::in_prose,
             endings: &[".md", ".txt"],
             copies_folder: None,
         }),

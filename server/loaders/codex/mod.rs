@@ -16,7 +16,7 @@ use crate::model::{Code, Document, Evidence, Severity, Tool};
 use crate::project::View;
 use crate::syntax::imports::{Mention, in_prose, own_line};
 use crate::syntax::node::{Node, Value};
-use crate::syntax::{limits, path};
+use crate::syntax::{boundaries, limits, path};
 
 static TOOL: Tool = Tool {
     id: "codex",
@@ -109,6 +109,7 @@ fn check_imports(view: &View, document: &mut Document) {
     }
     let is_meant = |mention: &&Mention| {
         own_line(text, &mention.span).is_some()
+            && !boundaries::is_expanded(text, mention.span.start)
             && matches!(imports::destination(view, folder, &mention.path), Destination::File(_))
     };
     if let Some(first) = in_prose(text, 0).iter().find(is_meant) {

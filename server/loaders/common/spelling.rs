@@ -5,8 +5,8 @@ use crate::model::Severity;
 use crate::syntax::glob::{Shape, Token};
 
 impl GlobDialect {
+    /// No pattern starts with `!`: a tool that reads another's rule folder may take that for "every other file".
     pub fn spell(&self, shapes: &[Shape]) -> Vec<String> {
-        let (mut with_exceptions, mut plain) = (Vec::new(), Vec::new());
         let expanded = |shape: &Shape| {
             if self.syntax.classes {
                 vec![shape.clone()]
@@ -14,26 +14,15 @@ impl GlobDialect {
                 shape.without_classes()
             }
         };
-        for shape in shapes.iter().flat_map(expanded) {
+        let spelled = |shape: Shape| {
             let text = self.join(shape.tokens());
-            if self.anchoring != Anchoring::Gitignore {
-                plain.push(match self.anchoring {
-                    Anchoring::AbsoluteOrName if !text.starts_with("**/") => format!("**/{text}"),
-                    _ => text,
-                });
-                continue;
+            match self.anchoring {
+                Anchoring::Gitignore => as_gitignore(&shape, text),
+                Anchoring::AbsoluteOrName if !text.starts_with("**/") => format!("**/{text}"),
+                _ => text,
             }
-            let takes_folders_too = shape.last_segment().last() == Some(&Token::Star) && !shape.looks_like_file();
-            let text = as_gitignore(&shape, text);
-            if takes_folders_too {
-                with_exceptions.extend([text.clone(), format!("!{text}/")]);
-            } else {
-                plain.push(text);
-            }
-        }
-        // The last that matches decides, so no exception may follow another shape.
-        with_exceptions.extend(plain);
-        with_exceptions
+        };
+        shapes.iter().flat_map(expanded).map(spelled).collect()
     }
 
     /// A path, or a part of one, as it must stand in a pattern.

@@ -258,9 +258,9 @@ impl Finder<'_> {
                 continue;
             }
             let is_configured =
-                || files.is_configurable && files.names.iter().all(|name| path::join(self.folder, name) != file);
+                files.is_configurable && files.names.iter().all(|name| path::join(self.folder, name) != file);
             if self.view.is_guarded()
-                && is_configured()
+                && is_configured
                 && let Some(stand_in) =
                     settings::withheld(self.view, self.description, self.folder, Kind::FolderFile, &file)
             {
@@ -268,6 +268,7 @@ impl Finder<'_> {
                 continue;
             }
             let mut document = reader.open_for(self.view, Kind::FolderFile, &file, self.folder);
+            document.is_named_by_setting = is_configured;
             let twin = || {
                 (files.drops_same_text && self.view.home().is_none())
                     .then(|| self.twin(source, &document, &documents))

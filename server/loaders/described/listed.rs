@@ -109,6 +109,7 @@ fn read(view: &View, description: &'static Description, file: &str) -> Document 
         .scope
         .set_unscoped(Unscoped::Says(key(description).unwrap_or_default()));
     document.is_borrowed = true;
+    document.is_named_by_setting = true;
     if document.is_blank() {
         document.leave_out(LeftOut::NeverLoaded(Unread::Blank));
     }

@@ -192,8 +192,9 @@ fn rule_group(view: &View, (description, rules): Described, top: &str) -> RuleGr
 
 fn rule(view: &View, (description, rules): Described, file: &str) -> Document {
     let folder = owner(view, (description, rules), file);
+    let is_configured = !path::contains(&path::join(folder, rules.path), file);
     if view.is_guarded()
-        && !path::contains(&path::join(folder, rules.path), file)
+        && is_configured
         && let Some(stand_in) = settings::withheld(view, description, folder, Kind::Rule, file)
     {
         return stand_in;
@@ -202,6 +203,7 @@ fn rule(view: &View, (description, rules): Described, file: &str) -> Document {
     document.scope.set_unscoped(Unscoped::NoHeader);
     document.scope.set_folder(description.pattern_base(folder));
     document.is_borrowed = rules.is_borrowed;
+    document.is_named_by_setting = is_configured;
     document.schema = Some(rules.header.schema).filter(|schema| !rules.is_borrowed && !schema.keys.is_empty());
     (rules.header.read)(view, &mut document, rules.header);
     document

@@ -102,7 +102,7 @@ pub fn documents(view: &View, description: &Description, folder: &str) -> Vec<Rc
 /// A stand-in for a private file that a setting for `folder` names. A setting can name any file, just as a link can.
 pub fn withheld(view: &View, description: &Description, folder: &str, kind: Kind, file: &str) -> Option<Document> {
     let named = NamedPath::new(file);
-    let why = view.privacy(&view.real_path(&named))?;
+    let why = view.why_not_in_git(&view.real_path(&named))?;
     let places = description.settings.iter().flat_map(|settings| settings.paths);
     let settings = places.flat_map(|place| path::lineage(folder).map(|outer| path::join(outer, place)));
     let mut present = settings.filter(|file| view.has(file)).peekable();

@@ -90,7 +90,6 @@ pub static DESCRIPTION: Description = Description {
         folder_file: Some(NAME),
         rules: None,
         imports: Some(ImportForm {
-            mentions: outside_backticks,
             endings: &[".md", ".mdc", ".txt"],
             copies_folder: Some(".gemini/imported"),
         }),

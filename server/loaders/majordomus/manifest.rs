@@ -193,7 +193,10 @@ pub fn open_named(view: &View, kind: Kind, file: &str) -> Document {
     match (view.is_guarded() && !is_in_shared_tree).then(exposure).flatten() {
         Some(why) => Document::withheld(READER.tool, kind, named, why),
         None if kind == Kind::Settings => READER.open_unlimited(view, kind, file),
-        None => READER.open(view, kind, file),
+        None => Document {
+            is_named_by_setting: !is_in_shared_tree,
+            ..READER.open(view, kind, file)
+        },
     }
 }
 

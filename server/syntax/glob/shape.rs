@@ -1,7 +1,9 @@
 //! A set of paths in no tool's dialect: what a pattern means, counted from the project's root.
 
+use std::rc::Rc;
+
 use super::tokens::{Token, tokenize};
-use super::{Dialect, Effect, Glob, Pattern, Patterns};
+use super::{Dialect, Effect, Glob, Pattern, PatternIndex, Patterns};
 use crate::syntax::path;
 
 const SLASH: Token = Token::Literal('/');
@@ -50,17 +52,21 @@ impl Shape {
         normalized(tokenize(pattern, Dialect::PLAIN))
     }
 
-    /// What the patterns select, as if none of them removed anything. `is_folder` says whether a shape names one today.
-    pub fn of(patterns: &Patterns, base: &str, is_folder: &dyn Fn(&Self) -> bool) -> Vec<Self> {
-        let mut all = Vec::new();
-        for pattern in patterns.selecting() {
-            for shape in of_pattern(pattern, base, patterns.like_gitignore, is_folder) {
-                if !all.contains(&shape) {
-                    all.push(shape);
-                }
-            }
+    /// What one of the patterns selects, as if no other removed anything. `is_folder` says whether a shape names one today.
+    pub fn of(patterns: &Patterns, pattern: &Pattern, base: &str, is_folder: &dyn Fn(&Self) -> bool) -> Vec<Self> {
+        match pattern.effect {
+            Effect::Selects | Effect::SelectsTheRest => of_pattern(pattern, base, patterns.like_gitignore, is_folder),
+            _ => Vec::new(),
         }
-        all
+    }
+
+    /// An index that finds the shapes which match a file.
+    pub fn index(shapes: &[Self]) -> PatternIndex {
+        let member = |shape: &Self| {
+            let pattern = Pattern::new("", 0..0, vec![Glob::of_tokens(shape.tokens.clone())]);
+            (String::new(), Rc::new(Patterns::any_of(vec![pattern])))
+        };
+        PatternIndex::new(shapes.iter().map(member).collect())
     }
 
     pub fn tokens(&self) -> &[Token] {

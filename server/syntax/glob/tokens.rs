@@ -33,7 +33,7 @@ impl Dialect {
     };
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Token {
     Literal(char),
     /// One character: in the ranges, or outside them.

@@ -1,0 +1,182 @@
+//! Why text that is in both snapshots reaches other files than it did.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Revisions;
+use super::revisions::Agent;
+use crate::analysis::absence::{Absence, chain_for};
+use crate::analysis::compare::partition::Group;
+use crate::analysis::compare::{Delivery, Difference, Move};
+use crate::model::{NamedPath, RealPath, Reason};
+use crate::syntax::limits;
+
+/// Why a section is lost, gained or edited.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Cause {
+    /// The files moved. The move that took the most of them comes first.
+    Moved(Vec<Move>),
+    /// This document imports the text in one snapshot only, or is itself loaded in only one.
+    Import(NamedPath),
+    /// In the snapshot that does not deliver the text, it stands in `holder` if that is another file.
+    Absent { holder: Option<RealPath>, why: Absence },
+    /// The section has the same text, and stands elsewhere in its document.
+    Reordered,
+}
+
+impl Cause {
+    /// Fills in the moves of a [`Cause::Moved`], once its groups of files are known.
+    pub(super) fn with_moves_of<'a>(self, groups: impl Iterator<Item = &'a Group>) -> Self {
+        let Self::Moved(_) = self else { return self };
+        let mut by_move = BTreeMap::<&Move, (usize, &Group)>::new();
+        for group in groups {
+            if let Some(moved) = &group.moved {
+                by_move.entry(moved).or_insert((0, group)).0 += group.files.count;
+            }
+        }
+        let mut moves: Vec<_> = by_move.into_iter().collect();
+        moves.sort_by_key(|(_, (files, _))| Reverse(*files));
+        let describe = |(moved, (files, group)): (&Move, (usize, &Group))| match group.example.clone() {
+            [from, to] if files == 1 && !moved.is_whole => Move {
+                from,
+                to,
+                is_whole: true,
+            },
+            _ => moved.clone(),
+        };
+        Self::Moved(moves.into_iter().map(describe).collect())
+    }
+}
+
+/// Finds the causes of one agent's losses and gains.
+pub struct Causes<'a> {
+    revisions: &'a Revisions<'a>,
+    agent: &'a Agent,
+    /// By version and group, the documents that the other snapshot would give the files, had they not moved.
+    unmoved: FxHashMap<(usize, usize), FxHashSet<RealPath>>,
+    /// By version, document and holder. The first file that shows a cause speaks for the rest.
+    known: FxHashMap<(usize, RealPath, RealPath), Cause>,
+    /// From a file's new path to its old one.
+    old_paths: FxHashMap<&'a str, &'a str>,
+}
+
+impl<'a> Causes<'a> {
+    pub fn new(revisions: &'a Revisions, agent: &'a Agent) -> Self {
+        let renames = revisions.changes.renames.iter();
+        Self {
+            revisions,
+            agent,
+            unmoved: FxHashMap::default(),
+            known: FxHashMap::default(),
+            old_paths: renames.map(|(old, new)| (new.as_str(), old.as_str())).collect(),
+        }
+    }
+
+    /// The causes, each with the groups for which it holds.
+    ///
+    /// `version` is the snapshot that delivers the text. `holder` is the newest path of the file that has it in the other.
+    pub fn of(
+        &mut self,
+        difference: &Difference,
+        version: usize,
+        holder: &RealPath,
+        groups: &[usize],
+    ) -> Vec<(Cause, Vec<usize>)> {
+        let is_itself = *holder == difference.delivery.text.file;
+        let old_path = self.old_paths.get(holder.as_str()).filter(|_| version == 1);
+        let holder = &old_path.map_or_else(|| holder.clone(), |old| RealPath::resolved(old));
+        let (moved, others): (Vec<usize>, Vec<usize>) = groups
+            .iter()
+            .partition(|group| self.is_due_to_move(version, **group, holder));
+        let mut causes = Vec::from_iter((!moved.is_empty()).then_some((Cause::Moved(Vec::new()), moved)));
+        if let Some(&group) = others.first() {
+            let key = (version, difference.delivery.document().real.clone(), holder.clone());
+            let cause = match self.known.get(&key) {
+                Some(known) => known.clone(),
+                None => self.other_cause(&difference.delivery, version, group, holder, is_itself),
+            };
+            self.known.insert(key, cause.clone());
+            causes.push((cause, others));
+        }
+        causes
+    }
+
+    fn is_due_to_move(&mut self, version: usize, number: usize, holder: &RealPath) -> bool {
+        let group = &self.revisions.comparison.partition.groups[number];
+        let documents = || {
+            let chain = chain_for(
+                self.revisions.view(1 - version),
+                self.agent.loader,
+                &group.example[version],
+            );
+            chain
+                .documents
+                .iter()
+                .map(|entry| entry.document.real.clone())
+                .collect()
+        };
+        group.moved.is_some()
+            && self
+                .unmoved
+                .entry((version, number))
+                .or_insert_with(documents)
+                .contains(holder)
+    }
+
+    fn other_cause(
+        &self,
+        delivery: &Delivery,
+        version: usize,
+        group: usize,
+        holder: &RealPath,
+        is_itself: bool,
+    ) -> Cause {
+        let (revisions, other) = (self.revisions, 1 - version);
+        let Some(class) = revisions.comparison.partition.class(self.agent.sides[other], group) else {
+            return Cause::Absent {
+                holder: None,
+                why: Absence::Unread,
+            };
+        };
+        let file = &revisions.comparison.partition.groups[group].example[other];
+        // An agent that started in the document's folder would start there still.
+        let own_start = revisions.comparison.partition.class(self.agent.sides[version], group);
+        let from = own_start.map_or(&class.from, |own| (&own.from).max(&class.from));
+        let from = Some(from.as_str()).filter(|from| crate::syntax::path::contains(from, file));
+        let why = revisions.readings(other).absence_from(
+            revisions.view(other),
+            self.agent.loader,
+            holder,
+            file,
+            from.unwrap_or(&class.from),
+        );
+        match (&delivery.entry.reason, why) {
+            (Reason::Import { importer, .. }, Absence::Unread) if is_itself => Cause::Import(
+                self.first_importer(&importer.real, version, group)
+                    .unwrap_or(importer.path.clone()),
+            ),
+            (_, why) => Cause::Absent {
+                holder: (!is_itself).then(|| holder.clone()),
+                why,
+            },
+        }
+    }
+
+    /// Where the importer itself comes or goes with an import, that import is the cause.
+    fn first_importer(&self, importer: &RealPath, version: usize, group: usize) -> Option<NamedPath> {
+        let find = |version: usize, file: &RealPath| {
+            let deliveries = self.revisions.comparison.deliveries(self.agent.sides[version], group);
+            deliveries.iter().find(|delivery| delivery.document().real == *file)
+        };
+        let next = |importer: &&Delivery| match &importer.entry.reason {
+            Reason::Import { importer: outer, .. } if find(1 - version, &importer.document().real).is_none() => {
+                find(version, &outer.real)
+            }
+            _ => None,
+        };
+        let importers = std::iter::successors(find(version, importer), next).take(limits::LINK_HOPS);
+        Some(importers.last()?.document().path.clone())
+    }
+}

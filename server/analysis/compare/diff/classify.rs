@@ -1,0 +1,288 @@
+//! Says for each section that differs whether its text changed, or only the files that it reaches.
+
+use std::cell::OnceCell;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::causes::{Cause, Causes};
+use super::revisions::Agent;
+use super::versions::{SectionRef, Versions};
+use super::{Kind, Revisions};
+use crate::analysis::compare::{Attribution, Basis, Delivery, Difference, pairing};
+use crate::analysis::fingerprint::Excerpt;
+use crate::analysis::reach::Presence;
+use crate::model::RealPath;
+use crate::syntax::sections::Role;
+
+/// What happened to one section, for one agent and some groups of files.
+#[derive(Clone)]
+pub struct SectionChange {
+    pub kind: Kind,
+    /// An index into the agents of the [`Revisions`].
+    pub agent: usize,
+    /// The document as the agent gets it, in the snapshot `version`.
+    pub delivery: Delivery,
+    pub section: usize,
+    /// 0 where the old snapshot delivers the section, and 1 where the new one does.
+    pub version: usize,
+    /// The same section in the other snapshot, if that has it.
+    pub(super) partner: Option<SectionRef>,
+    pub groups: Vec<usize>,
+    pub cause: Option<Cause>,
+}
+
+impl SectionChange {
+    /// The section in the old snapshot and in the new one.
+    pub(super) fn versions(&self) -> [Option<SectionRef>; 2] {
+        let mut versions = [self.partner.clone(), self.partner.clone()];
+        versions[self.version] = Some(section_of(&self.delivery, self.section));
+        versions
+    }
+}
+
+impl Revisions<'_> {
+    /// Every change to what an agent is told. A section that moves to another document and reaches the same files is none.
+    pub fn section_changes(&self) -> Vec<SectionChange> {
+        // Without comments, and with them.
+        let versions = [OnceCell::new(), OnceCell::new()];
+        let mut changes = Vec::new();
+        for (number, agent) in self.agents.iter().enumerate() {
+            let keeps_comments = self.comparison.basis == Basis::SameTool && !agent.loader.tool().removes_comments;
+            let mut classifier = Classifier {
+                revisions: self,
+                agent,
+                number,
+                keeps_comments,
+                versions: &versions[usize::from(keeps_comments)],
+                changes: Vec::new(),
+            };
+            classifier.run();
+            changes.extend(classifier.changes);
+        }
+        changes
+    }
+}
+
+/// Classifies the differences of one agent.
+struct Classifier<'a, 'v> {
+    revisions: &'a Revisions<'a>,
+    agent: &'a Agent,
+    number: usize,
+    keeps_comments: bool,
+    versions: &'v OnceCell<Versions<'a>>,
+    changes: Vec<SectionChange>,
+}
+
+impl<'a, 'v> Classifier<'a, 'v> {
+    fn run(&mut self) {
+        let comparison = &self.revisions.comparison;
+        let mut causes = Causes::new(self.revisions, self.agent);
+        for mut difference in comparison.differences(&self.agent.sides, Attribution::EachDocument) {
+            difference.groups.retain(|group| self.is_present(*group));
+            if !difference.groups.is_empty() {
+                self.classify(&difference, &mut causes);
+            }
+        }
+        let (mut shared, mut one_sided) = (Vec::new(), Vec::new());
+        for mut groups in comparison.groups_by_classes(&self.agent.sides) {
+            groups.retain(|group| self.is_present(*group));
+            let has_files = |side: usize| comparison.partition.class(side, groups[0]).is_some();
+            match (!groups.is_empty()).then(|| self.agent.sides.map(has_files)) {
+                Some([true, true]) => shared.push(groups),
+                Some([_, is_new]) => one_sided.push((usize::from(is_new), groups)),
+                None => {}
+            }
+        }
+        self.add_reordered(&shared);
+        self.add_for_one_sided_files(&shared, &one_sided);
+    }
+
+    fn is_present(&self, group: usize) -> bool {
+        self.revisions.presence(self.agent, group) != Presence::Absent
+    }
+
+    fn versions(&self) -> &'v Versions<'a> {
+        self.versions
+            .get_or_init(|| Versions::new(self.revisions, self.keeps_comments))
+    }
+
+    fn classify(&mut self, difference: &Difference, causes: &mut Causes) {
+        let (delivery, version) = (&difference.delivery, usize::from(difference.holding.has(1)));
+        let (versions, tool) = (self.versions(), self.agent.loader.tool());
+        for &section in &difference.sections {
+            let own = section_of(delivery, section);
+            let partner = versions.partner(version, &own);
+            let Some(partner) = partner.or_else(|| versions.holder(1 - version, &own, tool)) else {
+                let kind = [Kind::Removed, Kind::Added][version];
+                self.add(kind, delivery, section, version, None, difference.groups.clone());
+                continue;
+            };
+            let is_edit = |group: &usize| {
+                !own.is_same_as(&partner)
+                    && self.delivers(1 - version, *group, &partner)
+                    && (version == 1 || !self.cuts_old_line(*group, delivery, section, &partner))
+            };
+            let (edited, shifted): (Vec<usize>, Vec<usize>) = difference.groups.iter().copied().partition(is_edit);
+            self.add(Kind::Edited, delivery, section, version, Some(&partner), edited);
+            for (cause, groups) in causes.of(difference, version, &partner.text.file, &shifted) {
+                let kind = [Kind::Lost, Kind::Gained][version];
+                if let Some(change) = self.add(kind, delivery, section, version, Some(&partner), groups) {
+                    change.cause = Some(cause);
+                }
+            }
+        }
+    }
+
+    /// Whether the agent gets some of a section for a group's files, in one snapshot.
+    fn delivers(&self, version: usize, group: usize, section: &SectionRef) -> bool {
+        let start = Excerpt {
+            fingerprints: section.text.fingerprints().clone(),
+            span: 0..section.text.fingerprints().sections[section.section].span().start + 1,
+        };
+        let comparison = &self.revisions.comparison;
+        comparison.holds(self.agent.sides[version], group, &start, section.section)
+    }
+
+    /// Whether a line that the agent got lies past its size limit in the section's new version.
+    fn cuts_old_line(&self, group: usize, old: &Delivery, section: usize, new: &SectionRef) -> bool {
+        let deliveries = self.revisions.comparison.deliveries(self.agent.sides[1], group);
+        let is_cut = |own: &&Delivery| own.entry.loaded_bytes.is_some() && Rc::ptr_eq(&own.text, &new.text);
+        let Some(cut) = deliveries.iter().find(is_cut) else {
+            return false;
+        };
+        let (old_end, new_end) = (old.excerpt().span.end, cut.excerpt().span.end);
+        let old_lines = old.text.parsed().sections[section].lines.iter();
+        let mut got: FxHashSet<&str> = old_lines
+            .filter(|line| line.span.end <= old_end)
+            .map(|line| &*line.text)
+            .collect();
+        let (kept, past): (Vec<_>, Vec<_>) =
+            (new.text.parsed().sections[new.section].lines.iter()).partition(|line| line.span.end <= new_end);
+        for line in kept {
+            got.remove(&*line.text);
+        }
+        past.iter().any(|line| got.contains(&*line.text))
+    }
+
+    /// Adds the sections of an edited document that only changed their order.
+    fn add_reordered(&mut self, shared: &[Vec<usize>]) {
+        let comparison = &self.revisions.comparison;
+        let mut edited = BTreeMap::<[usize; 2], ([&Delivery; 2], Vec<usize>)>::new();
+        for groups in shared {
+            let [old, new] = self.agent.sides.map(|side| comparison.deliveries(side, groups[0]));
+            let old: FxHashMap<&RealPath, &Delivery> = old.iter().map(|old| (&old.text.file, old)).collect();
+            for new in new {
+                if let Some(old) = old.get(&new.text.file).filter(|old| !Rc::ptr_eq(&old.text, &new.text)) {
+                    let known = edited.entry([old.text.number, new.text.number]);
+                    known.or_insert(([old, new], Vec::new())).1.extend(groups);
+                }
+            }
+        }
+        for (deliveries, groups) in edited.into_values() {
+            let ordered = |delivery: &Delivery| {
+                let sections = delivery.text.fingerprints().sections.iter().enumerate();
+                let imports = sections.filter(|(_, section)| section.role == Role::Import);
+                let mut ordered = comparison.compared_sections(delivery);
+                ordered.extend(imports.map(|(index, _)| index));
+                ordered.sort_unstable();
+                ordered.dedup();
+                ordered
+            };
+            let moved = pairing::reordered(deliveries.map(|own| own.text.parsed()), deliveries.map(ordered));
+            let mut seen = FxHashSet::default();
+            for version in [1, 0] {
+                for &section in &moved[version] {
+                    let own = section_of(deliveries[version], section);
+                    let partner = self
+                        .versions()
+                        .partner(version, &own)
+                        .filter(|other| other.is_same_as(&own));
+                    if seen.insert(own.ids()[0])
+                        && let Some(change) = self.add(
+                            Kind::Edited,
+                            deliveries[version],
+                            section,
+                            version,
+                            partner.as_ref(),
+                            groups.clone(),
+                        )
+                    {
+                        change.cause = Some(Cause::Reordered);
+                    }
+                }
+            }
+        }
+    }
+
+    /// Counts new and deleted files among those that new and deleted text reaches. They gain and lose nothing.
+    fn add_for_one_sided_files(&mut self, shared: &[Vec<usize>], one_sided: &[(usize, Vec<usize>)]) {
+        if one_sided.is_empty() {
+            return;
+        }
+        let comparison = &self.revisions.comparison;
+        let delivered = |groups: &Vec<usize>| self.agent.sides.map(|side| comparison.deliveries(side, groups[0]));
+        let for_shared_files = shared.iter().flat_map(delivered).flatten();
+        let for_shared_files: FxHashSet<&RealPath> = for_shared_files.map(|own| &own.text.file).collect();
+        let is_text_change = |change: &&SectionChange| !matches!(change.kind, Kind::Lost | Kind::Gained);
+        let reported = self
+            .changes
+            .iter()
+            .filter(is_text_change)
+            .filter(|change| change.cause.is_none());
+        let reported: FxHashSet<_> = reported
+            .map(|change| (change.delivery.text.number, change.section))
+            .collect();
+        for (version, groups) in one_sided {
+            for delivery in comparison.deliveries(self.agent.sides[*version], groups[0]) {
+                let is_alone = !for_shared_files.contains(&delivery.text.file);
+                if !is_alone && reported.is_empty() || !self.versions().has_changed(&delivery.text) {
+                    continue;
+                }
+                for section in comparison.compared_sections(delivery) {
+                    let own = section_of(delivery, section);
+                    let partner = self.versions().partner(*version, &own);
+                    let kind = match &partner {
+                        _ if !is_alone && !reported.contains(&(delivery.text.number, section)) => continue,
+                        Some(partner) if partner.is_same_as(&own) || *version == 0 => continue,
+                        Some(_) => Kind::Edited,
+                        None => [Kind::Removed, Kind::Added][*version],
+                    };
+                    self.add(kind, delivery, section, *version, partner.as_ref(), groups.clone());
+                }
+            }
+        }
+    }
+
+    /// Adds nothing for no files.
+    fn add(
+        &mut self,
+        kind: Kind,
+        delivery: &Delivery,
+        section: usize,
+        version: usize,
+        partner: Option<&SectionRef>,
+        groups: Vec<usize>,
+    ) -> Option<&mut SectionChange> {
+        (!groups.is_empty()).then(|| {
+            self.changes.push_mut(SectionChange {
+                kind,
+                agent: self.number,
+                delivery: delivery.clone(),
+                section,
+                version,
+                partner: partner.cloned(),
+                groups,
+                cause: None,
+            })
+        })
+    }
+}
+
+fn section_of(delivery: &Delivery, section: usize) -> SectionRef {
+    SectionRef {
+        text: delivery.text.clone(),
+        section,
+    }
+}

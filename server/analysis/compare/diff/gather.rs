@@ -1,0 +1,193 @@
+//! Turns the changes of single sections into the changes that a reader sees, with their lines.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Cause, Change, Kind, Revisions, SectionChange};
+use crate::analysis::compare::hunks::{self, Hunk};
+use crate::analysis::reach::Presence;
+use crate::loaders;
+
+/// What makes one change.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Grouping {
+    BySection,
+    /// All sections of one document that have one cause.
+    ByCause,
+}
+
+/// Changes that are the same for several tools become one. `of_skills` are merged in the same way.
+pub fn gather(
+    revisions: &Revisions,
+    sections: &[SectionChange],
+    grouping: Grouping,
+    of_skills: Vec<Change>,
+) -> Vec<Change> {
+    let mut by_place = BTreeMap::<_, Vec<Vec<&SectionChange>>>::new();
+    for change in sections {
+        let (text, section) = shown_section(change);
+        let rank = loaders::rank(revisions.agents[change.agent].loader.tool());
+        let section = (grouping == Grouping::BySection).then_some((text, section));
+        let by_cause = by_place
+            .entry((rank, change.kind, document(change), section))
+            .or_default();
+        // A tool that is started in two ways has one change, with the cause of the first.
+        let is_alike = |alike: &&mut Vec<&SectionChange>| {
+            alike[0].cause == change.cause || alike[0].agent != change.agent && change.kind != Kind::Edited
+        };
+        match by_cause.iter_mut().find(is_alike) {
+            Some(alike) => alike.push(change),
+            None => by_cause.push(vec![change]),
+        }
+    }
+    let changes = by_place
+        .into_values()
+        .flatten()
+        .filter_map(|alike| describe(revisions, alike));
+    merged(of_skills.into_iter().chain(changes))
+}
+
+/// The number of the text and the index of the section by which a change is shown. An edit is shown by its new version.
+fn shown_section(change: &SectionChange) -> (usize, usize) {
+    match &change.partner {
+        Some(new) if change.kind == Kind::Edited && change.version == 0 => (new.text.number, new.section),
+        _ => (change.delivery.text.number, change.section),
+    }
+}
+
+fn document(change: &SectionChange) -> &str {
+    match (change.kind, &change.partner) {
+        (Kind::Lost | Kind::Gained, _) => &change.delivery.document().path,
+        (Kind::Edited, Some(new)) if change.version == 0 => &new.text.file,
+        _ => &change.delivery.text.file,
+    }
+}
+
+/// `None` for an edit that leaves every line as it is written.
+fn describe(revisions: &Revisions, mut alike: Vec<&SectionChange>) -> Option<Change> {
+    let groups: BTreeSet<usize> = alike.iter().flat_map(|change| &change.groups).copied().collect();
+    alike.sort_by_key(|change| shown_section(change));
+    alike.dedup_by_key(|change| shown_section(change));
+    let (mut all_hunks, mut seen, mut shown) = (Vec::new(), FxHashSet::default(), Vec::new());
+    for change in alike {
+        let hunks = lines_of(change);
+        shown.extend((!hunks.is_empty()).then_some(change));
+        // A changed heading is a difference of every section below it.
+        all_hunks.extend(hunks.into_iter().filter(|hunk| seen.insert(hunk.clone())));
+    }
+    let first = *shown.first()?;
+    let (agent, partition) = (&revisions.agents[first.agent], &revisions.comparison.partition);
+    let title = |change: &&SectionChange| {
+        let [old, new] = change.versions();
+        let section = if change.kind == Kind::Lost { old } else { new.or(old) }?;
+        section.text.parsed().sections[section.section]
+            .title()
+            .map(String::from)
+    };
+    let with_text = |delivery: &crate::analysis::compare::Delivery, section: usize| {
+        !delivery.text.fingerprints().sections[section].is_empty
+    };
+    let is_whole = first.kind != Kind::Edited && {
+        let shown = shown
+            .iter()
+            .filter(|change| with_text(&change.delivery, change.section))
+            .count();
+        let mut all = first
+            .delivery
+            .text
+            .fingerprints()
+            .sections
+            .iter()
+            .filter(|own| own.is_rule() && !own.is_empty);
+        all.nth(shown).is_none()
+    };
+    Some(Change {
+        kind: first.kind,
+        tools: vec![agent.loader.tool()],
+        document: document(first).to_owned(),
+        sections: shown.iter().map(title).collect(),
+        is_whole,
+        excerpt: excerpt(&all_hunks),
+        place: place(revisions, first, &all_hunks),
+        hunks: all_hunks,
+        files: partition.files_of(groups.iter().copied()),
+        cause: (first.cause.clone())
+            .map(|cause| cause.with_moves_of(groups.iter().map(|group| &partition.groups[*group]))),
+        is_for_active_tool: groups
+            .iter()
+            .any(|group| revisions.presence(agent, *group) == Presence::Active),
+    })
+}
+
+fn lines_of(change: &SectionChange) -> Vec<Hunk> {
+    let versions = change.versions();
+    match (&versions, change.kind) {
+        _ if change.cause == Some(Cause::Reordered) => {
+            vec![versions.map(|own| Vec::from_iter(own.map(|own| hunks::first_line(own.parsed()))))]
+        }
+        ([Some(old), Some(new)], Kind::Edited) => hunks::between([old.parsed(), new.parsed()]),
+        _ => {
+            let mut hunk = Hunk::default();
+            hunk[change.version] = hunks::all_lines((change.delivery.text.parsed(), change.section));
+            vec![hunk]
+        }
+    }
+}
+
+/// The first line that says something, and of an edit the first new one.
+fn excerpt(hunks: &[Hunk]) -> String {
+    let lines = [1, 0]
+        .into_iter()
+        .flat_map(|version| hunks.iter().flat_map(move |hunk| &hunk[version]));
+    let mut lines = lines.map(|line| line.text.trim());
+    let text = lines
+        .clone()
+        .find(|line| !line.starts_with(['#', '<', '`']) && line.contains(char::is_alphanumeric));
+    let text = text.or(lines.next()).unwrap_or_default();
+    ["- ", "* ", "+ "]
+        .iter()
+        .find_map(|bullet| text.strip_prefix(bullet))
+        .unwrap_or(text)
+        .to_owned()
+}
+
+fn place(revisions: &Revisions, change: &SectionChange, hunks: &[Hunk]) -> Option<(String, usize)> {
+    let Some(new) = &change.versions()[1] else {
+        let file = &change.delivery.text.file;
+        return revisions.view(1).has(file).then(|| (file.to_string(), 1));
+    };
+    let first_new_line = hunks.iter().find_map(|[_, new]| new.first());
+    let line = first_new_line.map_or_else(|| hunks::first_line(new.parsed()).number, |line| line.number);
+    Some((new.text.file.to_string(), line))
+}
+
+fn merged(changes: impl Iterator<Item = Change>) -> Vec<Change> {
+    let (mut merged, mut numbers) = (Vec::<Change>::new(), FxHashMap::<_, Vec<usize>>::default());
+    for change in changes {
+        let first_lines = change
+            .hunks
+            .first()
+            .map(|hunk| hunk.each_ref().map(|lines| Some(lines.first()?.number)));
+        let known = numbers
+            .entry((change.kind, change.document.clone(), first_lines))
+            .or_default();
+        let is_same = |number: &&usize| {
+            let other = &merged[**number];
+            (&other.files, &other.cause, &other.hunks) == (&change.files, &change.cause, &change.hunks)
+                && !other.tools.contains(&change.tools[0])
+        };
+        match known.iter().find(is_same) {
+            Some(&number) => {
+                merged[number].tools.extend(change.tools);
+                merged[number].is_for_active_tool |= change.is_for_active_tool;
+            }
+            None => {
+                known.push(merged.len());
+                merged.push(change);
+            }
+        }
+    }
+    merged.sort_by(|a, b| (a.kind, &a.document).cmp(&(b.kind, &b.document)));
+    merged
+}

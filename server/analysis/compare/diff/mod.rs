@@ -1,0 +1,146 @@
+//! What a change does to the agents: which text each loses and gains, for how many files, and why.
+
+mod causes;
+mod classify;
+mod gather;
+mod revisions;
+mod skills;
+#[cfg(test)]
+mod tests;
+mod versions;
+
+use std::path::Path;
+use std::rc::Rc;
+
+pub use causes::Cause;
+pub use classify::SectionChange;
+pub use gather::{Grouping, gather};
+pub use revisions::{Agent, Revisions, Setup};
+
+use super::hunks::Hunk;
+use super::{Basis, Files};
+use crate::analysis::{privacy, reach};
+use crate::loaders::Loader;
+use crate::model::{Target, Tool};
+use crate::project::View;
+use crate::project::changes::{Changes, End, Start};
+
+/// What happened to a section.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Kind {
+    /// The text is still in the project, and no longer reaches files that it did.
+    Lost,
+    Gained,
+    Removed,
+    Edited,
+    Added,
+}
+
+impl Kind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Lost => "lost",
+            Self::Gained => "gained",
+            Self::Removed => "removed",
+            Self::Edited => "edited",
+            Self::Added => "added",
+        }
+    }
+}
+
+/// One change to what some tools are told about some files.
+#[derive(Clone, Debug)]
+pub struct Change {
+    pub kind: Kind,
+    pub tools: Vec<&'static Tool>,
+    pub document: String,
+    /// The heading of each section. Text above the first heading has none.
+    pub sections: Vec<Option<String>>,
+    /// Whether it concerns all of the document's text.
+    pub is_whole: bool,
+    pub excerpt: String,
+    /// The old lines and the new ones.
+    pub hunks: Vec<Hunk>,
+    /// The file and line that show it now, unless there is none.
+    pub place: Option<(String, usize)>,
+    pub files: Files,
+    /// Set for `Lost` and `Gained`, and for an edit that only reorders sections.
+    pub cause: Option<Cause>,
+    /// False where it concerns only tools that show no sign of use.
+    pub is_for_active_tool: bool,
+}
+
+/// The bytes that a tool loads at its start.
+pub struct Launch {
+    pub tool: &'static Tool,
+    pub before: u64,
+    pub after: u64,
+}
+
+/// Everything that a change does to the agents.
+pub struct Diff {
+    /// What to call the old snapshot and the new one.
+    pub names: [String; 2],
+    /// One change for each section. Both lists are sorted by kind, and then by document.
+    pub by_section: Vec<Change>,
+    /// The same changes, with those of one document and one cause together.
+    pub by_cause: Vec<Change>,
+    pub launch: Vec<Launch>,
+}
+
+impl Diff {
+    pub fn has_loss(&self) -> bool {
+        self.by_cause
+            .iter()
+            .any(|change| change.kind == Kind::Lost && change.is_for_active_tool)
+    }
+}
+
+pub fn in_repository(root: &Path, working_tree: &Rc<View>, start: &Start, end: &End) -> Result<Diff, String> {
+    let mut setup = Setup::new(Basis::SameTool);
+    let is_private = |file: &str| privacy::why_private_file(working_tree, file).is_some();
+    let changes = Changes::for_everyone(root, working_tree, start, end, is_private, |before| {
+        setup.sort_ahead(before)
+    })?;
+    let diff = Diff {
+        names: [start.name(), end.name()],
+        ..with_setup(&changes, setup)
+    };
+    changes.check_complete()?;
+    Ok(diff)
+}
+
+#[cfg(any(test, fuzzing))]
+pub fn diff(changes: &Changes) -> Diff {
+    with_setup(changes, Setup::new(Basis::SameTool))
+}
+
+fn with_setup(changes: &Changes, setup: Setup) -> Diff {
+    let (mut by_section, mut by_cause) = (Vec::new(), Vec::new());
+    if !changes.paths.is_empty() {
+        let revisions = Revisions::new(changes, setup);
+        let sections = revisions.section_changes();
+        let of_skills = skills::changes(changes, &revisions::tools(changes));
+        by_section = gather(&revisions, &sections, Grouping::BySection, of_skills.clone());
+        by_cause = gather(&revisions, &sections, Grouping::ByCause, of_skills);
+    }
+    Diff {
+        names: ["before".into(), "after".into()],
+        by_section,
+        by_cause,
+        launch: launch(changes),
+    }
+}
+
+/// What each tool in use loads at its start, before and after.
+pub fn launch(changes: &Changes) -> Vec<Launch> {
+    let launch = |loader: &'static dyn Loader| {
+        let bytes = |view: &View| reach::outline(view, loader, &Target::folder_at(""), "", "").launch_bytes();
+        Launch {
+            tool: loader.tool(),
+            before: bytes(&changes.before),
+            after: bytes(&changes.after),
+        }
+    };
+    revisions::tools(changes).into_iter().map(launch).collect()
+}

@@ -1,0 +1,133 @@
+//! Sets up the comparison of two snapshots for every tool in use.
+
+use std::cell::OnceCell;
+use std::collections::BTreeMap;
+
+use crate::analysis::absence::Readings;
+use crate::analysis::compare::{Basis, Comparison, PartitionBuilder, Side, Texts};
+use crate::analysis::inventory::{self, Inventory};
+use crate::analysis::reach::{Presence, Reach};
+use crate::loaders::{self, Loader};
+use crate::project::View;
+use crate::project::changes::Changes;
+use crate::syntax::glob::PatternIndex;
+
+/// How to compare two snapshots.
+pub struct Setup<'a> {
+    basis: Basis,
+    /// A further side to hold the others against. It is the comparison's side 0.
+    pub reference: Option<Side<'a>>,
+    pub scope: Option<&'a PatternIndex>,
+    /// The old snapshot's files, by tool and by whether it starts at the root.
+    sorted: BTreeMap<(&'static str, bool), Reach>,
+}
+
+/// One tool, started in one way, in both snapshots.
+pub struct Agent {
+    pub loader: &'static dyn Loader,
+    pub starts_at_root: bool,
+    /// Its sides in the comparison: before, and after.
+    pub sides: [usize; 2],
+}
+
+/// Two snapshots, compared for every tool that either shows a sign of.
+pub struct Revisions<'a> {
+    pub changes: &'a Changes,
+    pub comparison: Comparison,
+    pub agents: Vec<Agent>,
+    readings: [OnceCell<Readings>; 2],
+}
+
+impl Setup<'_> {
+    pub fn new(basis: Basis) -> Self {
+        Self {
+            basis,
+            reference: None,
+            scope: None,
+            sorted: BTreeMap::new(),
+        }
+    }
+
+    /// Does the work for the old snapshot before the new one is known.
+    pub fn sort_ahead(&mut self, before: &View) {
+        for loader in inventory::tools_in_use(before)
+            .iter()
+            .filter_map(|id| loaders::by_id(id))
+        {
+            for starts_at_root in starts(loader) {
+                let reach = reach(before, loader, starts_at_root).sorted_ahead(before);
+                self.sorted.insert((loader.tool().id, starts_at_root), reach);
+            }
+        }
+    }
+}
+
+impl<'a> Revisions<'a> {
+    pub fn new(changes: &'a Changes, mut setup: Setup) -> Self {
+        let (before, after) = (&changes.before, &changes.after);
+        let (mut sides, mut agents) = (Vec::from_iter(setup.reference), Vec::new());
+        for loader in tools(changes) {
+            for starts_at_root in starts(loader) {
+                let sorted = setup.sorted.remove(&(loader.tool().id, starts_at_root));
+                agents.push(Agent {
+                    loader,
+                    starts_at_root,
+                    sides: [sides.len(), sides.len() + 1],
+                });
+                sides.push(Side {
+                    view: before,
+                    reach: sorted.unwrap_or_else(|| reach(before, loader, starts_at_root)),
+                    is_before: true,
+                });
+                sides.push(Side {
+                    view: after,
+                    reach: reach(after, loader, starts_at_root),
+                    is_before: false,
+                });
+            }
+        }
+        let mut builder = PartitionBuilder::new(sides, setup.scope);
+        builder.add_changes(changes);
+        let texts = Texts::new(before, after, changes.renames.clone());
+        Self {
+            changes,
+            comparison: Comparison::new(builder.finish(), texts, setup.basis),
+            agents,
+            readings: Default::default(),
+        }
+    }
+
+    /// The old snapshot (0) or the new one (1).
+    pub fn view(&self, version: usize) -> &'a View {
+        [&self.changes.before, &self.changes.after][version]
+    }
+
+    pub fn readings(&self, version: usize) -> &Readings {
+        self.readings[version].get_or_init(|| Readings::of(&Inventory::take(self.view(version), [])))
+    }
+
+    /// How much either snapshot shows of an agent, for a group's files.
+    pub fn presence(&self, agent: &Agent, group: usize) -> Presence {
+        let classes = agent.sides.map(|side| self.comparison.partition.class(side, group));
+        let presences = classes.into_iter().flatten().map(|class| class.presence);
+        presences.max().unwrap_or(Presence::Absent)
+    }
+}
+
+/// The tools that either snapshot shows a sign of.
+pub fn tools(changes: &Changes) -> Vec<&'static dyn Loader> {
+    let in_use = [&changes.before, &changes.after].map(|view| inventory::tools_in_use(view));
+    let is_in_use = |loader: &&dyn Loader| in_use.iter().any(|ids| ids.contains(loader.tool().id));
+    loaders::ALL.iter().copied().filter(is_in_use).collect()
+}
+
+/// The ways in which a tool is compared: started at the root (`true`), and for some also in each folder.
+fn starts(loader: &dyn Loader) -> impl Iterator<Item = bool> + use<> {
+    std::iter::once(true).chain(loader.needs_start_in_folder().then_some(false))
+}
+
+/// The tool is resolved everywhere, since its first file may be the very one that takes another from it.
+fn reach(view: &View, loader: &'static dyn Loader, starts_at_root: bool) -> Reach {
+    let reach = Reach::everywhere(loader).with_hook(view);
+    if starts_at_root { reach } else { reach.started_nearby() }
+}

@@ -1,0 +1,277 @@
+//! What a change does to the skills, commands and sub-agents that a model is told of.
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::{Cause, Change, Kind};
+use crate::analysis::absence::Absence;
+use crate::analysis::compare::hunks::{self, Hunk};
+use crate::analysis::compare::{Files, Move};
+use crate::analysis::fingerprint::ParsedText;
+use crate::analysis::{catalog, detect};
+use crate::loaders::Loader;
+use crate::model::{Activation, Exclusion, Item, LeftOut, Mismatch};
+use crate::project::View;
+use crate::project::changes::Changes;
+use crate::syntax::glob::Patterns;
+use crate::syntax::path;
+use crate::syntax::sections::Options;
+
+pub fn changes(changes: &Changes, tools: &[&'static dyn Loader]) -> Vec<Change> {
+    let comparer = Comparer {
+        changes,
+        old_paths: changes.renames.iter().map(|(old, new)| (&new[..], &old[..])).collect(),
+        files: OnceCell::new(),
+        counted: RefCell::default(),
+    };
+    let with_skills = tools.iter().filter(|loader| !loader.skill_folders().is_empty());
+    with_skills.flat_map(|loader| comparer.changes_for(*loader)).collect()
+}
+
+/// A tool's items by path, each as it fares for a file in its own folder.
+fn items(view: &View, loader: &'static dyn Loader) -> BTreeMap<String, Item> {
+    let mut items = BTreeMap::new();
+    for folder in &catalog::folders(view) {
+        let all = catalog::in_folder(view, loader, folder).items.into_iter();
+        let own = all.filter(|item| item.document.scope.folder() == folder);
+        items.extend(own.map(|item| (item.document.path.to_string(), item)));
+    }
+    items
+}
+
+fn is_offered(item: &Item) -> bool {
+    matches!(item.left_out, None | Some(LeftOut::NoMatch(_)))
+}
+
+/// The files for which a model is told of an item.
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Audience {
+    Nobody,
+    Folder(String),
+    Patterns(Vec<String>),
+}
+
+struct Offer<'a> {
+    audience: Audience,
+    patterns: Option<&'a Rc<Patterns>>,
+}
+
+impl<'a> Offer<'a> {
+    const NONE: Self = Self {
+        audience: Audience::Nobody,
+        patterns: None,
+    };
+
+    fn of(item: &'a Item) -> Self {
+        let scope = &item.document.scope;
+        let patterns = scope.patterns().filter(|_| scope.folder().is_empty());
+        let audience = match patterns {
+            _ if !is_offered(item) => return Self::NONE,
+            Some(patterns) => Audience::Patterns(patterns.items.iter().map(|one| one.text.clone()).collect()),
+            None if item.activation == Activation::Always => Audience::Folder(String::new()),
+            None => Audience::Folder(scope.folder().to_owned()),
+        };
+        Self { audience, patterns }
+    }
+
+    fn reaches(&self, file: &str) -> bool {
+        match &self.audience {
+            Audience::Folder(folder) => path::contains(folder, file),
+            _ => self.patterns.is_some_and(|patterns| patterns.find(file).is_some()),
+        }
+    }
+}
+
+struct Comparer<'a> {
+    changes: &'a Changes,
+    /// From a file's new path to its old one.
+    old_paths: BTreeMap<&'a str, &'a str>,
+    /// The files that both snapshots have, by their new paths.
+    files: OnceCell<Vec<String>>,
+    /// The files that only the old offer reaches, and those that only the new one does. Most skills share one offer.
+    counted: RefCell<FxHashMap<[Audience; 2], [Files; 2]>>,
+}
+
+impl Comparer<'_> {
+    fn changes_for(&self, loader: &'static dyn Loader) -> Vec<Change> {
+        let Changes {
+            before, after, renames, ..
+        } = self.changes;
+        let (earlier, later) = (items(before, loader), items(after, loader));
+        let is_newly_offered =
+            |(file, item): &(&String, &Item)| is_offered(item) && !earlier.get(*file).is_some_and(is_offered);
+        let newly_offered = later.iter().rev().filter(is_newly_offered);
+        let by_name: FxHashMap<_, _> = newly_offered
+            .map(|(_, item)| ((&item.name, item.is_agent()), item))
+            .collect();
+        let (mut found, mut paired) = (Vec::new(), BTreeSet::new());
+        for (file, old) in earlier.iter().filter(|(_, item)| is_offered(item)) {
+            let new_file = renames.get(file).unwrap_or(file);
+            // A skill that moved may still be found under its old path, through a link.
+            let mut at_its_place = [new_file, file].into_iter().filter_map(|place| later.get(place));
+            let new = (at_its_place.clone().find(|new| is_offered(new)))
+                .or_else(|| by_name.get(&(&old.name, old.is_agent())).copied())
+                .or(at_its_place.next());
+            paired.extend(new.map(|new| new.document.path.as_str()));
+            let files = || self.files(&Offer::of(old), &Offer::NONE, 0);
+            match new {
+                Some(new) => found.extend(self.between(loader, old, new)),
+                None if after.has(new_file) => {
+                    let cause = Cause::Absent {
+                        holder: (new_file != file).then(|| after.real_place(new_file)),
+                        why: Absence::Unread,
+                    };
+                    found.extend(self.change(loader, Kind::Lost, old, files(), Some(cause)));
+                }
+                None => found.extend(self.change(loader, Kind::Removed, old, files(), None)),
+            }
+        }
+        for (file, new) in later
+            .iter()
+            .filter(|(file, item)| is_offered(item) && !paired.contains(file.as_str()))
+        {
+            let old_file = self.old_paths.get(file.as_str()).copied().unwrap_or(file);
+            let why = earlier
+                .get(old_file)
+                .and_then(Item::exclusion)
+                .map_or(Absence::Unread, Absence::LeftOut);
+            let (kind, cause) = match before.has(old_file) {
+                true => (Kind::Gained, Some(Cause::Absent { holder: None, why })),
+                false => (Kind::Added, None),
+            };
+            found.extend(self.change(loader, kind, new, self.files(&Offer::NONE, &Offer::of(new), 1), cause));
+        }
+        found
+    }
+
+    /// The files that the old offer (`version` 0) or the new one (1) reaches, and the other does not.
+    fn files(&self, old: &Offer, new: &Offer, version: usize) -> Files {
+        let count = || {
+            let mut only = [Files::default(), Files::default()];
+            for file in self.all_files() {
+                let reached = [
+                    old.reaches(self.old_paths.get(file.as_str()).unwrap_or(&file.as_str())),
+                    new.reaches(file),
+                ];
+                if reached[0] != reached[1] {
+                    only[usize::from(reached[1])].add(path::parent(file), &[path::name(file)]);
+                }
+            }
+            only
+        };
+        let mut counted = self.counted.borrow_mut();
+        counted
+            .entry([old.audience.clone(), new.audience.clone()])
+            .or_insert_with(count)[version]
+            .clone()
+    }
+
+    fn all_files(&self) -> &[String] {
+        let Changes { before, after, .. } = self.changes;
+        self.files.get_or_init(|| {
+            let in_folder =
+                |folder: &String| Vec::from_iter(after.list(folder).files().map(|name| path::join(folder, name)));
+            let is_old = |file: &String| self.old_paths.contains_key(file.as_str()) || before.has(file);
+            after.tree().folders.iter().flat_map(in_folder).filter(is_old).collect()
+        })
+    }
+
+    fn between(&self, loader: &'static dyn Loader, old: &Item, new: &Item) -> Vec<Change> {
+        let (offers, mut found) = ([old, new].map(Offer::of), Vec::new());
+        let is_same_offer = offers[0].audience == offers[1].audience;
+        let is_unaffected = self.changes.renames.is_empty() || offers[0].audience == Audience::Folder(String::new());
+        for (version, kind, other) in [(0, Kind::Lost, new), (1, Kind::Gained, old)] {
+            if is_same_offer && is_unaffected {
+                break;
+            }
+            let files = self.files(&offers[0], &offers[1], version);
+            let example = files.examples.first().filter(|_| is_same_offer);
+            let cause = match example.and_then(|file| Some((self.old_paths.get(file.as_str())?, file))) {
+                Some((old_path, file)) => Cause::Moved(vec![Move::between(old_path, file, &self.changes.after)]),
+                None => Cause::Absent {
+                    holder: None,
+                    why: Absence::LeftOut(Exclusion {
+                        document: other.document.clone(),
+                        reason: other.left_out.clone().unwrap_or(LeftOut::NoMatch(Mismatch::File)),
+                    }),
+                },
+            };
+            found.extend(self.change(loader, kind, new, files, Some(cause)));
+        }
+        let hunks = if is_offered(new) {
+            edited_lines(old, new)
+        } else {
+            Vec::new()
+        };
+        if !hunks.is_empty() {
+            let edit = self.change(loader, Kind::Edited, new, self.files(&Offer::NONE, &offers[1], 1), None);
+            found.extend(edit.map(|edit| Change { hunks, ..edit }));
+        }
+        found
+    }
+
+    fn change(
+        &self,
+        loader: &dyn Loader,
+        kind: Kind,
+        item: &Item,
+        files: Files,
+        cause: Option<Cause>,
+    ) -> Option<Change> {
+        let (document, tool) = (&item.document, loader.tool());
+        let is_active_in = |view: &&Rc<View>| {
+            let active = detect::active(view, document.scope.folder());
+            active.iter().any(|active| active.tool() == tool)
+        };
+        let mut hunk = Hunk::default();
+        hunk[usize::from(!matches!(kind, Kind::Lost | Kind::Removed))] = lines_of(item);
+        let what = document.kind.card_name().unwrap_or_default();
+        (files.count > 0).then(|| Change {
+            kind,
+            tools: vec![tool],
+            document: document.path.to_string(),
+            sections: vec![None],
+            is_whole: true,
+            excerpt: format!("{what} {}: {}", item.name, item.description()),
+            hunks: vec![hunk],
+            place: (self.changes.after.has(&document.path)).then(|| (document.path.to_string(), 1)),
+            files,
+            cause,
+            is_for_active_tool: [&self.changes.before, &self.changes.after].iter().any(is_active_in),
+        })
+    }
+}
+
+/// The lines that differ, unless the model gets the same name, description and text.
+fn edited_lines(old: &Item, new: &Item) -> Vec<Hunk> {
+    if old.document.text() == new.document.text() {
+        return Vec::new();
+    }
+    let ids = |item: &Item| {
+        let sections = parse(item, item.document.body).map(|text| text.fingerprints);
+        sections.map(|all| Vec::from_iter(all.sections.iter().map(|section| section.id_with_title)))
+    };
+    match (&old.name, old.description(), ids(old)) == (&new.name, new.description(), ids(new)) {
+        true => Vec::new(),
+        false => hunks::differing_lines(&lines_of(old), &lines_of(new)),
+    }
+}
+
+fn lines_of(item: &Item) -> Vec<hunks::SourceLine> {
+    let Some(text) = parse(item, 0) else { return Vec::new() };
+    (0..text.sections.len())
+        .flat_map(|section| hunks::all_lines((&text, section)))
+        .collect()
+}
+
+fn parse(item: &Item, start: usize) -> Option<ParsedText> {
+    let options = Options {
+        file: &item.document.real,
+        keeps_comments: true,
+        resolve: &|_| None,
+    };
+    Some(ParsedText::new(item.document.source.clone()?, start, &options))
+}

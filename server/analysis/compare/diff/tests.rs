@@ -1,0 +1,234 @@
+use std::collections::{BTreeMap, BTreeSet};
+
+use proptest::prelude::*;
+
+use super::{Diff, Kind, diff};
+use crate::render::page::Medium;
+use crate::render::{self, terminal};
+use crate::testing::slow_way::{self, any_rules, any_step};
+use crate::testing::{NONE, RULE, Sample, seeded};
+
+fn diff_of(before: &Sample, after: &Sample, renames: &BTreeMap<String, String>) -> Diff {
+    diff(&before.changes_to(after, renames))
+}
+
+/// Each row, after its kind.
+fn rows(before: &Sample, after: &Sample, renames: &[(&str, &str)]) -> Vec<String> {
+    let renames = renames.iter().map(|(old, new)| (old.to_string(), new.to_string()));
+    let text = terminal::plain(&render::diff::page(
+        &diff_of(before, after, &renames.collect()),
+        Medium::Terminal,
+    ));
+    let (mut kind, mut rows) = ("", Vec::new());
+    for line in text.lines() {
+        match line.strip_prefix("  ") {
+            Some(row) => rows.push(format!(
+                "{kind} {}",
+                row.split_whitespace().collect::<Vec<_>>().join(" ")
+            )),
+            None => kind = line,
+        }
+    }
+    rows
+}
+
+fn rule(pattern: &str, text: &str) -> String {
+    format!("---\npaths: ['{pattern}']\n---\n{text}\n")
+}
+
+fn claude() -> Sample {
+    Sample::of("claude").files("src/a.ts lib/b.ts")
+}
+
+#[test]
+fn a_loss_names_its_cause() {
+    let before = claude().file("CLAUDE.md", "@more.md\n\n# Style\nBe brief.\n# Testing\nRun them.\n");
+    let before = before.file("more.md", "More.").file(RULE, rule("src/**", "Use types."));
+    let without_testing = "@more.md\n\n# Style\nBe brief.\n";
+    for (after, expected) in [
+        (
+            before.clone().file(RULE, rule("lib/x/**", "Use types.")),
+            ".claude/rules/r.md 1 file claude now it is for `lib/x/**`",
+        ),
+        (
+            before
+                .clone()
+                .file("CLAUDE.md", "# Style\nBe brief.\n# Testing\nRun them.\n"),
+            "more.md 5 files claude `CLAUDE.md` no longer brings it in",
+        ),
+        (
+            before
+                .clone()
+                .file("CLAUDE.md", without_testing)
+                .file("docs/t.md", "Run them."),
+            "CLAUDE.md § Testing 5 files claude now in `docs/t.md`, and it is not read",
+        ),
+        (
+            before
+                .clone()
+                .file("CLAUDE.md", without_testing)
+                .file(".claude/rules/t.md", rule("src/**", "Run them.")),
+            "CLAUDE.md § Testing 4 files claude now in `.claude/rules/t.md`, and it is for `src/**`",
+        ),
+        (
+            before
+                .clone()
+                .file(".claude/settings.json", r#"{"claudeMdExcludes": ["**/r.md"]}"#),
+            ".claude/rules/r.md 1 file claude now it is excluded by `claudeMdExcludes`",
+        ),
+    ] {
+        assert_eq!(rows(&before, &after, &[]), [format!("Lost {expected}")]);
+        assert!(rows(&after, &before, &[])[0].starts_with("Gained "));
+    }
+}
+
+#[test]
+fn a_move_is_a_loss_only_for_what_stays_behind() {
+    let before = claude()
+        .file(RULE, rule("src/**", "Use types."))
+        .file("src/CLAUDE.md", "See [a](a.ts) and [b](/lib/b.ts).");
+    let renames = [("src/a.ts", "app/a.ts"), ("src/CLAUDE.md", "app/CLAUDE.md")];
+    assert_eq!(
+        rows(&before, &before.clone().moved("src", "app"), &renames),
+        ["Lost .claude/rules/r.md 2 files claude `src` moved to `app`"]
+    );
+    let mended = before
+        .clone()
+        .moved("src", "app")
+        .file(RULE, rule("app/**", "Use types."));
+    assert_eq!(rows(&before, &mended, &renames), NONE);
+}
+
+#[test]
+fn a_tools_first_file_can_shadow_another() {
+    let before = Sample::default().files("AGENTS.md a.ts");
+    assert_eq!(
+        rows(&before, &before.clone().file("CLAUDE.md", "Mine."), &[]),
+        [
+            "Lost AGENTS.md 2 files claude now it is shadowed: CLAUDE.md turns off its reading of AGENTS.md",
+            "Added CLAUDE.md 3 files claude “Mine.”"
+        ]
+    );
+}
+
+#[test]
+fn a_header_that_runs_into_the_text_is_a_loss() {
+    let module = |text: &str| Sample::of("elowen").files("src/a.ts").file(".elowen/rules/m.md", text);
+    let (sound, broken) = (
+        module("---\npaths:\n  - src/**\n---\nText.\n"),
+        module("---\npaths:\n  - src/**\nText.\n"),
+    );
+    assert!(rows(&sound, &broken, &[])[0].starts_with("Lost .elowen/rules/m.md 1 file elowen now it is refused"));
+}
+
+#[test]
+fn an_edit_is_no_loss_though_a_twin_keeps_the_old_line() {
+    let text = "# Tests\n- Use jest for all.\n- Be quick.\n";
+    let before = claude().file("CLAUDE.md", text).file("docs/CLAUDE.md", text);
+    for edited in [
+        text.replace("jest", "vitest"),
+        text.replace("jest", "vitest").replace("# Tests", "# Testing"),
+    ] {
+        let found = rows(&before, &before.clone().file("CLAUDE.md", edited), &[]);
+        assert!(found[0].starts_with("Edited CLAUDE.md § Test"), "{found:?}");
+        assert!(found.iter().all(|row| !row.starts_with("Lost")), "{found:?}");
+    }
+}
+
+#[test]
+fn a_rule_that_is_reworded_as_it_stops_reaching_files_is_lost() {
+    let before = claude().file(RULE, rule("**/*.ts", "Never edit a file in `src` by hand."));
+    assert_eq!(
+        rows(
+            &before,
+            &before
+                .clone()
+                .file(RULE, rule("lib/**", "Never edit a file in `lib` by hand.")),
+            &[]
+        ),
+        [
+            "Lost .claude/rules/r.md 1 file claude now it is for `lib/**`",
+            "Edited .claude/rules/r.md 1 file claude “Never edit a file in `lib` by hand.”"
+        ]
+    );
+}
+
+#[test]
+fn new_text_counts_new_files_and_other_changes_are_none() {
+    let before = claude().file("CLAUDE.md", "# A\n\n* One\n  line.\n\n# B\nTwo.\n");
+    assert_eq!(
+        rows(
+            &before,
+            &before.clone().files("new/x.ts").file("new/CLAUDE.md", "New."),
+            &[]
+        ),
+        ["Added new/CLAUDE.md 2 files claude “New.”"]
+    );
+    let resaved = "\u{feff}# Other\r\n\r\nTwo.\r\n\r\n<!-- A note. -->\r\n\r\n- One line.";
+    assert_eq!(
+        rows(
+            &before,
+            &before
+                .clone()
+                .file("CLAUDE.md", resaved)
+                .without("lib/b.ts")
+                .files("c.ts"),
+            &[]
+        ),
+        NONE
+    );
+}
+
+#[test]
+fn a_tool_that_shows_no_sign_of_use_fails_nothing() {
+    let with_padding = |bytes| Sample::default().file("AGENTS.md", format!("{}\n\nLast.\n", "x".repeat(bytes)));
+    let (before, after) = (with_padding(10), with_padding(40_000));
+    let unseen = diff_of(&before, &after, &BTreeMap::new());
+    assert!(unseen.by_cause[0].kind == Kind::Lost && !unseen.has_loss());
+    assert!(diff_of(&before, &after.files(".codex/x"), &BTreeMap::new()).has_loss());
+}
+
+proptest! {
+    #![proptest_config(seeded(200))]
+
+    /// Every passage has a section of its own, so a change's section says which it is about.
+    #[test]
+    fn diff_agrees_with_resolving_every_file(before in any_rules(), steps in prop::collection::vec(any_step(), 1..4)) {
+        let (after, renames) = slow_way::apply(&before, &steps);
+        let mut expected = BTreeMap::<_, BTreeSet<String>>::new();
+        let (old_view, new_view) = (before.view(), after.view());
+        for old in slow_way::files(&old_view) {
+            let new = renames.get(&old).unwrap_or(&old);
+            let tools = [slow_way::shown(&old_view, &old), slow_way::shown(&new_view, new)].concat();
+            for tool in tools.into_iter().filter(|_| new_view.has(new)) {
+                let (had, has) = (slow_way::told(&old_view, tool, &old), slow_way::told(&new_view, tool, new));
+                let lost = had.difference(&has).filter(|rule| slow_way::holds(&after, rule)).map(|rule| (Kind::Lost, rule));
+                let gained = has.difference(&had).filter(|rule| slow_way::holds(&before, rule)).map(|rule| (Kind::Gained, rule));
+                let removed = had.difference(&has).filter(|rule| !slow_way::holds(&after, rule)).map(|rule| (Kind::Removed, rule));
+                let added = has.difference(&had).filter(|rule| !slow_way::holds(&before, rule)).map(|rule| (Kind::Added, rule));
+                for (kind, rule) in lost.chain(gained).chain(removed).chain(added) {
+                    expected.entry((kind, tool, rule.clone())).or_default().insert(new.clone());
+                }
+            }
+        }
+        // A passage that two documents hold is reported for each.
+        let mut found = BTreeMap::<_, Vec<_>>::new();
+        for change in diff_of(&before, &after, &renames).by_section {
+            for tool in &change.tools {
+                found.entry((change.kind, tool.id, change.excerpt.clone())).or_default().push(change.files.clone());
+            }
+        }
+        for (key, files) in &expected {
+            let reported = found.remove(key).unwrap_or_default();
+            let counts = || reported.iter().map(|files| files.count);
+            prop_assert!(counts().sum::<usize>() >= files.len(), "{key:?}: {reported:?} for {files:?}");
+            if matches!(key.0, Kind::Lost | Kind::Gained) {
+                prop_assert!(counts().all(|count| count <= files.len()), "{key:?}: {reported:?} for {files:?}");
+                prop_assert!(reported.iter().flat_map(|files| &files.examples).all(|file| files.contains(file)));
+            }
+        }
+        // New and deleted text may reach new and deleted files alone.
+        found.retain(|(kind, ..), _| matches!(kind, Kind::Lost | Kind::Gained | Kind::Edited));
+        prop_assert!(found.is_empty(), "{found:?}");
+    }
+}

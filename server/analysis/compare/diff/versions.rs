@@ -1,0 +1,145 @@
+//! Finds the other version of a section: what an old one became, or what a new one was.
+
+use std::cell::OnceCell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::Revisions;
+use crate::analysis::compare::pairing::{Pairs, Place};
+use crate::analysis::compare::texts::Text;
+use crate::analysis::fingerprint::{self, ParsedText};
+use crate::model::{RealPath, Tool};
+use crate::syntax::path;
+
+/// Text that moves to a file with one of these endings is still in the project, though no tool may read it.
+const PROSE: [&str; 5] = [".md", ".mdc", ".mdx", ".markdown", ".txt"];
+
+/// A section of one of the comparison's texts.
+#[derive(Clone)]
+pub struct SectionRef {
+    pub text: Rc<Text>,
+    pub section: usize,
+}
+
+/// The old and the new version of each file that changed, with their sections paired.
+pub struct Versions<'a> {
+    revisions: &'a Revisions<'a>,
+    keeps_comments: bool,
+    changed: Vec<[Option<Rc<Text>>; 2]>,
+    /// Indexes into `changed`, by the file's newest path.
+    numbers: FxHashMap<RealPath, usize>,
+    pairs: Pairs,
+    /// For each snapshot and section id, a few documents that hold it.
+    holders: [OnceCell<FxHashMap<u64, Vec<SectionRef>>>; 2],
+}
+
+impl SectionRef {
+    pub fn parsed(&self) -> (&ParsedText, usize) {
+        (self.text.parsed(), self.section)
+    }
+
+    pub fn ids(&self) -> [u64; 2] {
+        let fingerprint = &self.text.fingerprints().sections[self.section];
+        [fingerprint.id, fingerprint.id_with_title]
+    }
+
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        self.ids().iter().any(|id| other.ids().contains(id))
+    }
+}
+
+impl<'a> Versions<'a> {
+    pub fn new(revisions: &'a Revisions, keeps_comments: bool) -> Self {
+        let is_of_interest = |file: &&String| {
+            PROSE.iter().any(|ending| path::ends_with_any_case(file, ending))
+                || (0..2).any(|version| !revisions.readings(version).of_file(file).is_empty())
+        };
+        let mut by_file = BTreeMap::<RealPath, [Option<Rc<Text>>; 2]>::new();
+        for file in revisions.changes.paths.iter().filter(is_of_interest) {
+            for version in 0..2 {
+                if let Some(text) = read(revisions, version, file, keeps_comments) {
+                    let versions = by_file.entry(text.file.clone()).or_default();
+                    versions[version] = Some(text);
+                }
+            }
+        }
+        by_file.retain(|_, [old, new]| {
+            old.as_ref()
+                .zip(new.as_ref())
+                .is_none_or(|(old, new)| !Rc::ptr_eq(old, new))
+        });
+        let numbers = by_file.keys().cloned().zip(0..).collect();
+        let changed: Vec<_> = by_file.into_values().collect();
+        let parsed = changed
+            .iter()
+            .map(|texts| texts.each_ref().map(|text| text.as_deref().map(Text::parsed)));
+        Self {
+            pairs: Pairs::of(&parsed.collect::<Vec<_>>()),
+            revisions,
+            keeps_comments,
+            changed,
+            numbers,
+            holders: Default::default(),
+        }
+    }
+
+    pub fn has_changed(&self, text: &Text) -> bool {
+        self.numbers.contains_key(&text.file)
+    }
+
+    /// The other version of a section of the old snapshot (0) or the new one (1).
+    pub fn partner(&self, version: usize, own: &SectionRef) -> Option<SectionRef> {
+        let Some(&document) = self.numbers.get(&own.text.file) else {
+            return Some(own.clone());
+        };
+        let paired = self.changed[document][version].as_ref()?;
+        // A tool that finds its header elsewhere than the first one does has a text of its own.
+        let section = match Rc::ptr_eq(paired, &own.text) {
+            true => own.section,
+            false => paired.fingerprints().find(own.ids()[0])?,
+        };
+        let place = self.pairs.partner(version, Place { document, section })?;
+        Some(SectionRef {
+            text: self.changed[place.document][1 - version].clone()?,
+            section: place.section,
+        })
+    }
+
+    /// A document of a snapshot that has the very same section. One that the tool knows of comes first.
+    pub fn holder(&self, version: usize, wanted: &SectionRef, tool: &Tool) -> Option<SectionRef> {
+        /// A section that every document has need not be looked for in them all.
+        const MOST: usize = 16;
+        let readings = self.revisions.readings(version);
+        let holders = self.holders[version].get_or_init(|| {
+            let mut holders = FxHashMap::<u64, Vec<SectionRef>>::default();
+            let files: BTreeSet<&RealPath> = readings.files().collect();
+            let texts = files
+                .into_iter()
+                .filter_map(|file| read(self.revisions, version, file, self.keeps_comments));
+            for text in texts {
+                let sections = text.fingerprints().sections.iter().enumerate();
+                for (section, fingerprint) in sections.filter(|(_, found)| found.is_rule() && !found.is_empty) {
+                    let known = holders.entry(fingerprint.id).or_default();
+                    let text = text.clone();
+                    known.extend((known.len() < MOST).then_some(SectionRef { text, section }));
+                }
+            }
+            holders
+        });
+        let mut candidates = holders.get(&wanted.ids()[0])?.iter();
+        let is_known = |holder: &&SectionRef| readings.by(tool, &holder.text.file).is_some();
+        candidates.clone().find(is_known).or(candidates.next()).cloned()
+    }
+}
+
+/// `None` unless the snapshot has a real file at the path.
+fn read(revisions: &Revisions, version: usize, file: &str, keeps_comments: bool) -> Option<Rc<Text>> {
+    let view = revisions.view(version);
+    view.locate(file).ok().filter(|end| end.real.as_str() == file)?;
+    let readings = revisions.readings(version).of_file(file).iter();
+    let start = readings.map(|reading| fingerprint::reading_start(reading)).max();
+    let texts = &revisions.comparison.texts;
+    Some(texts.get(ParsedText::read(view, file), start.unwrap_or(0), keeps_comments))
+}

@@ -1,0 +1,307 @@
+//! Finds the sections that one agent gets for a file and another does not.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::analysis::absence::{Absence, Readings};
+use crate::analysis::compare::duplicates::co_loaded::{ToolSet, role};
+use crate::analysis::compare::duplicates::{BlockIndex, Duplicates, accepted_sections};
+use crate::analysis::compare::{Attribution, Comparison, Difference, Files};
+use crate::analysis::fingerprint::{self, Excerpt};
+use crate::analysis::reach::Presence;
+use crate::analysis::{config, hooked};
+use crate::loaders::{Loader, Role};
+use crate::model::{Exclusion, Extent, Kind, LeftOut, NamedPath, RealPath, Tool};
+use crate::project::View;
+
+/// A document, or one of its sections, that some agents get for some files and others do not.
+#[derive(Debug)]
+pub struct Gap {
+    pub document: NamedPath,
+    pub kind: Kind,
+    /// `None` for the whole document, and for text above its first heading.
+    pub section: Option<String>,
+    pub is_whole: bool,
+    pub line: usize,
+    pub reaches: Vec<&'static Tool>,
+    /// Whether some tool that gets the text shows signs of use.
+    pub reaches_active_tool: bool,
+    pub misses: Vec<Miss>,
+    /// Indexes into the groups of the partition.
+    pub groups: Vec<usize>,
+    pub files: Files,
+}
+
+/// One tool that does not get the text of a gap.
+#[derive(Debug)]
+pub struct Miss {
+    pub tool: &'static Tool,
+    pub cause: Cause,
+    /// Whether the tool shows signs of use, and its own files could close the gap.
+    pub is_closable: bool,
+}
+
+/// Why a tool does not get some text.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Cause {
+    /// The tool has no way to give text to just these files.
+    CannotScope(Extent),
+    /// The tool loads this copy, which differs there.
+    CopyDiffers(RealPath),
+    /// The tool would read the text in `copy` if that is given, and else in the document itself.
+    Absent { copy: Option<RealPath>, why: Absence },
+}
+
+impl Gap {
+    pub fn fails_check(&self) -> bool {
+        self.reaches_active_tool && self.misses.iter().any(|miss| miss.is_closable)
+    }
+}
+
+impl Miss {
+    /// Whether the gap could be closed, and is not merely what a drifted copy lacks.
+    pub fn is_open(&self) -> bool {
+        self.is_closable && !matches!(self.cause, Cause::CopyDiffers(_))
+    }
+}
+
+impl Cause {
+    fn can_be_closed(&self) -> bool {
+        match self {
+            Self::CannotScope(_) => false,
+            Self::Absent {
+                why: Absence::LeftOut(Exclusion { reason, .. }),
+                ..
+            } => !matches!(reason, LeftOut::Uncertain(_)),
+            _ => true,
+        }
+    }
+}
+
+/// A document, one of its sections or all, the tools that get that, and the tools that do not.
+type Key = (RealPath, Option<usize>, ToolSet, ToolSet);
+
+/// The differences that make up one gap.
+struct Found<'a> {
+    /// The first of them, which speaks for the rest.
+    difference: &'a Difference,
+    groups: Vec<usize>,
+    /// The tools that are active for some of the files.
+    active: ToolSet,
+}
+
+/// Everything that the search for gaps reads.
+pub struct Search<'a> {
+    pub view: &'a View,
+    pub comparison: &'a Comparison,
+    /// The tool of each side of the comparison, and whether it starts at the root.
+    pub sides: &'a [(&'static dyn Loader, bool)],
+    pub readings: &'a Readings,
+    pub index: &'a BlockIndex,
+    pub duplicates: &'a Duplicates,
+}
+
+impl Search<'_> {
+    pub fn gaps(&self) -> Vec<Gap> {
+        let is_compared = |side: &usize| self.sides[*side].0.role() != Role::Convention;
+        let sides: Vec<usize> = (0..self.sides.len()).filter(is_compared).collect();
+        // Our hook hands an agent whatever the others get.
+        let may_miss = self.tools(sides.iter().copied(), |side| {
+            let tool = self.sides[side].0.tool();
+            role(tool) == Role::Agent && !hooked::serves(self.view, tool)
+        });
+        let differences = self.comparison.differences(&sides, Attribution::WidestDocument);
+        let (mut found, mut accepted) = (BTreeMap::<Key, Found>::new(), FxHashMap::default());
+        for difference in &differences {
+            let document = difference.delivery.document();
+            let tools = |set: &dyn Fn(usize) -> bool| {
+                let members = sides.iter().enumerate().filter(|(position, _)| set(*position));
+                self.tools(members.map(|(_, side)| *side), |_| true)
+            };
+            let misses = tools(&|position| difference.lacking.has(position) && self.sides[sides[position]].1);
+            let reaches = tools(&|position| difference.holding.has(position)).without(misses);
+            // Text that a tool gets only when it starts in a folder is a gap only if another tool lacks it.
+            let nearby = tools(&|position| difference.holding.has(position));
+            let (reaches, misses) = match reaches.is_empty() {
+                true => (nearby, misses.without(nearby)),
+                false => (reaches, misses),
+            };
+            let misses = misses.among(may_miss);
+            if misses.is_empty() || config::get(self.view).excludes(&document.path) {
+                continue;
+            }
+            let accepted = accepted
+                .entry(&document.real)
+                .or_insert_with(|| self.accepted(&document.real));
+            let active = self.active_tools(&sides, &difference.groups);
+            for section in self.reported_sections(difference, accepted) {
+                let gap = found.entry((document.real.clone(), section, reaches, misses));
+                let gap = gap.or_insert_with(|| Found {
+                    difference,
+                    groups: Vec::new(),
+                    active: ToolSet::default(),
+                });
+                gap.groups.extend(&difference.groups);
+                gap.active.add(active);
+            }
+        }
+        let mut causes = FxHashMap::default();
+        found
+            .into_iter()
+            .map(|(key, found)| self.gap(key, found, &mut causes))
+            .collect()
+    }
+
+    fn tools(&self, sides: impl Iterator<Item = usize>, is_wanted: impl Fn(usize) -> bool) -> ToolSet {
+        let mut tools = ToolSet::default();
+        for side in sides.filter(|side| is_wanted(*side)) {
+            tools.add(ToolSet::only(self.sides[side].0.tool()));
+        }
+        tools
+    }
+
+    fn active_tools(&self, sides: &[usize], groups: &[usize]) -> ToolSet {
+        self.tools(sides.iter().copied(), |side| {
+            let mut classes = groups
+                .iter()
+                .filter_map(|group| self.comparison.partition.class(side, *group));
+            classes.any(|class| class.presence == Presence::Active)
+        })
+    }
+
+    fn accepted(&self, file: &RealPath) -> FxHashSet<u64> {
+        let copies: Vec<&RealPath> = self.duplicates.similar.get(file).into_iter().flatten().collect();
+        accepted_sections(self.view, file, &copies)
+    }
+
+    /// The difference's sections that are not accepted. A single `None` stands for all of the document.
+    fn reported_sections(&self, difference: &Difference, accepted: &FxHashSet<u64>) -> Vec<Option<usize>> {
+        let all = &difference.delivery.text.fingerprints().sections;
+        let sections = difference
+            .sections
+            .iter()
+            .filter(|section| !accepted.contains(&all[**section].id));
+        let sections: Vec<Option<usize>> = sections.copied().map(Some).collect();
+        let with_text = sections
+            .iter()
+            .flatten()
+            .filter(|section| !all[**section].is_empty)
+            .count();
+        // Another document may well have one of its bare headings.
+        let is_whole = with_text
+            == all
+                .iter()
+                .filter(|section| section.is_rule() && !section.is_empty)
+                .count();
+        if is_whole && (with_text > 0 || sections.len() == all.len()) {
+            vec![None]
+        } else {
+            sections
+        }
+    }
+
+    /// `causes` remembers each tool's cause for each difference.
+    fn gap(&self, key: Key, found: Found, causes: &mut FxHashMap<(usize, *const Difference), Cause>) -> Gap {
+        let ((_, section, reaches, misses), delivery) = (key, &found.difference.delivery);
+        let miss = |(side, (loader, _)): (usize, &(&'static dyn Loader, bool))| {
+            let cause = causes.entry((side, found.difference));
+            let cause = cause.or_insert_with(|| self.cause(side, found.difference)).clone();
+            let is_active = !ToolSet::only(loader.tool()).among(found.active).is_empty();
+            Miss {
+                tool: loader.tool(),
+                is_closable: is_active && cause.can_be_closed(),
+                cause,
+            }
+        };
+        let missing = self.sides.iter().enumerate().filter(|(_, (loader, starts_at_root))| {
+            *starts_at_root && !ToolSet::only(loader.tool()).among(misses).is_empty()
+        });
+        let section = section.map(|index| (delivery.text.parsed(), &delivery.text.parsed().sections[index]));
+        Gap {
+            document: delivery.document().path.clone(),
+            kind: delivery.document().kind,
+            section: section.and_then(|(_, section)| section.title()).map(String::from),
+            is_whole: section.is_none(),
+            line: section.map_or(1, |(text, section)| text.line_number(section.span.start)),
+            reaches: reaches.list(),
+            reaches_active_tool: !reaches.among(found.active).is_empty(),
+            misses: missing.map(miss).collect(),
+            files: self.comparison.partition.files_of(found.groups.iter().copied()),
+            groups: found.groups,
+        }
+    }
+
+    fn cause(&self, side: usize, difference: &Difference) -> Cause {
+        let (loader, group) = (self.sides[side].0, difference.groups[0]);
+        let document = difference.delivery.document();
+        // A tool that gets a folder's file only by starting there takes it for one that always loads.
+        let in_folder = (!document.scope.folder().is_empty()).then_some(Extent::Folders);
+        let extent = difference.extent.max(in_folder.unwrap_or(Extent::Everywhere));
+        if extent > loader.narrowest_extent() {
+            return Cause::CannotScope(extent);
+        }
+        let file = &self.comparison.partition.groups[group].files.examples[0];
+        let absence = |document| self.readings.absence(self.view, loader, document, file);
+        let copy = self
+            .copy_for(loader.tool(), difference)
+            .map(|copy| (copy, absence(copy)));
+        match (
+            absence(&document.real),
+            copy,
+            self.drifted_copy(side, group, &document.real),
+        ) {
+            (why @ Absence::Cut(_), ..) => Cause::Absent { copy: None, why },
+            (_, Some((copy, why)), _) if why != Absence::Unread => Cause::Absent {
+                copy: Some(copy.clone()),
+                why,
+            },
+            (_, _, Some(copy)) => Cause::CopyDiffers(copy.clone()),
+            (why, ..) => Cause::Absent { copy: None, why },
+        }
+    }
+
+    /// A copy of the document that the side loads, and that is reported as drifted.
+    fn drifted_copy(&self, side: usize, group: usize, document: &RealPath) -> Option<&RealPath> {
+        let similar = self.duplicates.similar.get(document)?;
+        let has_drifted = |copy: &RealPath| {
+            let pair = [document.min(copy), document.max(copy)];
+            let all = &self.duplicates.copies;
+            all.binary_search_by(|copies| copies.documents.each_ref().cmp(&pair))
+                .is_ok()
+        };
+        let mut loaded = self
+            .comparison
+            .deliveries(side, group)
+            .iter()
+            .map(|own| &own.document().real);
+        loaded.find(|file| similar.contains(*file) && has_drifted(file))
+    }
+
+    /// Another document, which the tool knows of, with most of the missing sections.
+    fn copy_for(&self, tool: &Tool, difference: &Difference) -> Option<&RealPath> {
+        const MOST_TRIED: usize = 8;
+        let (excerpt, document) = (difference.delivery.excerpt(), difference.delivery.document());
+        let has_most = |file: &RealPath| {
+            let copy = Excerpt {
+                fingerprints: fingerprint::of_file(self.view, file),
+                span: 0..usize::MAX,
+            };
+            let held = difference
+                .sections
+                .iter()
+                .filter(|section| copy.holds(&excerpt, **section));
+            2 * held.count() > difference.sections.len()
+        };
+        let holders = excerpt
+            .fingerprints
+            .blocks
+            .iter()
+            .map(|(hash, _)| self.index.holders(*hash));
+        let rarest = holders
+            .filter(|holders| holders.len() > 0)
+            .min_by_key(ExactSizeIterator::len)?;
+        let mut others = rarest.take(MOST_TRIED).filter(|file| **file != document.real);
+        others.find(|file| self.readings.by(tool, file).is_some() && has_most(file))
+    }
+}

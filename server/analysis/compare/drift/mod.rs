@@ -1,0 +1,133 @@
+//! Where a project's agents differ: gaps between them, copies that have drifted, and text that loads twice.
+
+mod gaps;
+pub mod skills;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+pub use gaps::{Cause, Gap, Miss};
+
+use super::duplicates::{self, BlockIndex, Duplicates, Marking, co_loaded};
+use super::{Basis, Comparison, Files, Partition, Texts};
+use crate::analysis::absence::Readings;
+use crate::analysis::finding::Finding;
+use crate::analysis::inventory::{self, Inventory};
+use crate::analysis::privacy;
+use crate::analysis::reach::{Class, Presence, Reach};
+use crate::loaders::{self, Loader, Role};
+use crate::model::{Private, Tool};
+use crate::project::View;
+
+/// Everything in which a project's agents differ.
+pub struct Drift {
+    /// The project without anyone's personal documents.
+    pub view: Rc<View>,
+    /// The tools that were compared, each with whether it shows a sign of use.
+    pub tools: Vec<(&'static Tool, bool)>,
+    pub gaps: Vec<Gap>,
+    pub skill_gaps: Vec<skills::SkillGap>,
+    pub duplicates: Duplicates,
+    /// How many rules no tool loads by itself.
+    pub idle_rules: usize,
+    partition: Partition,
+    /// How many of the partition's sides start at the root. They come first.
+    root_sides: usize,
+}
+
+impl Drift {
+    pub fn of(view: &Rc<View>) -> Self {
+        // A personal document can hide one of the team's. An ignored one counts, since generated files often are ignored,
+        // unless the report is for others.
+        let (view, _) = privacy::without(view, |_, why| view.is_guarded() || why == Private::PersonalName);
+        let in_use = inventory::tools_in_use(&view);
+        let shown: Vec<&dyn Loader> = (loaders::ALL.iter().copied())
+            .filter(|loader| in_use.contains(loader.tool().id))
+            .collect();
+        let from_root = shown.iter().map(|loader| (*loader, true));
+        let from_folders = shown.iter().filter(|loader| loader.needs_start_in_folder());
+        let sides: Vec<(&dyn Loader, bool)> = from_root.chain(from_folders.map(|loader| (*loader, false))).collect();
+        let reach = |(loader, starts_at_root): &(&'static dyn Loader, bool)| match starts_at_root {
+            true => Reach::where_shown(*loader),
+            false => Reach::where_shown(*loader).started_nearby(),
+        };
+        let partition = Partition::of_tools(&view, sides.iter().map(reach).collect(), &view.tree().folders);
+
+        let inventory = Inventory::take(&view, []);
+        let readings = Readings::of(&inventory);
+        let index = BlockIndex::of(&view, readings.files());
+        let mut duplicates = duplicates::among(&view, &index, co_loaded::of(&view, &partition).iter());
+        let comparison = Comparison::new(partition, Texts::new(&view, &view, BTreeMap::new()), Basis::AcrossTools);
+        let search = gaps::Search {
+            view: &view,
+            comparison: &comparison,
+            sides: &sides,
+            readings: &readings,
+            index: &index,
+            duplicates: &duplicates,
+        };
+        let gaps = search.gaps();
+        let partition = comparison.partition;
+        let is_active = |side: usize| {
+            let mut classes = (0..partition.groups.len()).filter_map(|group| partition.class(side, group));
+            classes.any(|class| class.presence == Presence::Active)
+        };
+        let agents = shown
+            .iter()
+            .enumerate()
+            .filter(|(_, loader)| loader.role() != Role::Convention);
+        let tools: Vec<_> = agents.map(|(side, loader)| (loader.tool(), is_active(side))).collect();
+        let (skill_gaps, skill_copies) = skills::compare(&view, &tools);
+        duplicates.copies.extend(skill_copies);
+        Self {
+            idle_rules: inventory.idle_rules(|_| true),
+            root_sides: shown.len(),
+            view,
+            tools,
+            gaps,
+            skill_gaps,
+            duplicates,
+            partition,
+        }
+    }
+
+    pub fn fails_check(&self) -> bool {
+        !self.duplicates.copies.is_empty()
+            || self.gaps.iter().any(Gap::fails_check)
+            || self.skill_gaps.iter().any(skills::SkillGap::fails_check)
+    }
+
+    /// Each tool's chain for each group of files, for an agent that starts at the root.
+    pub fn classes(&self) -> impl Iterator<Item = (&Class, &Files)> {
+        self.partition
+            .groups
+            .iter()
+            .enumerate()
+            .flat_map(move |(number, group)| {
+                (0..self.root_sides).filter_map(move |side| Some((self.partition.class(side, number)?, &group.files)))
+            })
+    }
+
+    /// The files that any of these gaps concerns.
+    pub fn files_of(&self, gaps: &[&Gap]) -> Files {
+        self.partition
+            .files_of(gaps.iter().flat_map(|gap| gap.groups.iter().copied()))
+    }
+
+    pub fn files_below(&self, top: &str) -> Files {
+        if top.is_empty() {
+            return self.partition.files_of(0..self.partition.groups.len());
+        }
+        let mut files = Files::default();
+        for folder in self.view.tree().below(top) {
+            files.add(folder, &self.view.list(folder).files().collect::<Vec<_>>());
+        }
+        files
+    }
+
+    pub fn findings(&self) -> Vec<Rc<Finding>> {
+        self.duplicates.findings(&self.view, Marking::One)
+    }
+}

@@ -1,0 +1,169 @@
+//! Skills that one agent is told of and another is not, and copies of a skill that differ.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rustc_hash::FxHashMap;
+
+use crate::analysis::catalog;
+use crate::analysis::compare::duplicates::Copies;
+use crate::loaders;
+use crate::model::{Catalog, Exclusion, Item, Kind, LeftOut, NamedPath, RealPath, Tool};
+use crate::project::View;
+use crate::syntax::path;
+
+pub struct SkillGap {
+    pub document: NamedPath,
+    /// That whose skill it is. Below the root, not every tool could be given it.
+    pub folder: String,
+    pub reaches: Vec<&'static Tool>,
+    pub reaches_active_tool: bool,
+    pub misses: Vec<SkillMiss>,
+}
+
+pub struct SkillMiss {
+    pub tool: &'static Tool,
+    pub is_active: bool,
+    /// `None` where it does not look there.
+    pub why: Option<Exclusion>,
+}
+
+impl SkillGap {
+    pub fn fails_check(&self) -> bool {
+        self.folder.is_empty() && self.reaches_active_tool && self.misses.iter().any(|miss| miss.is_active)
+    }
+}
+
+/// Whether the model is told of it, at the start or for some file.
+pub fn is_offered(item: &Item) -> bool {
+    item.document.kind == Kind::Skill && matches!(item.left_out, None | Some(LeftOut::NoMatch(_)))
+}
+
+/// As every tool accepts it.
+pub fn plain_name(name: &str) -> String {
+    let words = name
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty());
+    let plain: String = words
+        .collect::<Vec<_>>()
+        .join("-")
+        .to_lowercase()
+        .chars()
+        .take(64)
+        .collect();
+    if plain.is_empty() {
+        "skill".into()
+    } else {
+        plain.trim_end_matches('-').into()
+    }
+}
+
+/// Finds the item of a catalog that stands for the same skill: tools name one after its header or after its folder.
+pub struct Counterparts<'a> {
+    catalog: &'a Catalog,
+    /// The places in the catalog of the items with each mark.
+    places: FxHashMap<Mark<'a>, Vec<usize>>,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+enum Mark<'a> {
+    Name(&'a str),
+    File(&'a str),
+    Folder(&'a str),
+}
+
+fn marks(item: &Item) -> [Mark<'_>; 3] {
+    [
+        Mark::Name(&item.name),
+        Mark::File(&item.document.real),
+        Mark::Folder(path::name(path::parent(&item.document.path))),
+    ]
+}
+
+impl<'a> Counterparts<'a> {
+    pub fn new(catalog: &'a Catalog) -> Self {
+        let mut places = FxHashMap::<_, Vec<_>>::default();
+        for (place, item) in catalog.items.iter().enumerate().filter(|(_, item)| !item.is_agent()) {
+            for mark in marks(item) {
+                places.entry(mark).or_default().push(place);
+            }
+        }
+        Self { catalog, places }
+    }
+
+    /// The first that is offered, or else the first.
+    pub fn of(&self, item: &Item) -> Option<&'a Item> {
+        let plain = plain_name(&item.name);
+        let wanted = marks(item).into_iter().chain([Mark::Name(&plain)]);
+        let places = wanted.filter_map(|mark| self.places.get(&mark)).flatten();
+        let items = &self.catalog.items;
+        let best = places.min_by_key(|&&place| (!is_offered(&items[place]), place))?;
+        Some(&items[*best])
+    }
+}
+
+/// Each of `tools` comes with whether it shows a sign of use.
+pub fn compare(view: &View, tools: &[(&'static Tool, bool)]) -> (Vec<SkillGap>, Vec<Copies>) {
+    let (gaps, copies): (Vec<_>, Vec<_>) = catalog::folders(view)
+        .iter()
+        .map(|folder| compare_in(view, tools, folder))
+        .unzip();
+    (
+        gaps.into_iter().flatten().collect(),
+        copies.into_iter().flatten().collect(),
+    )
+}
+
+fn compare_in(view: &View, tools: &[(&'static Tool, bool)], folder: &str) -> (Vec<SkillGap>, Vec<Copies>) {
+    let with_skills = |(tool, is_active): &(&Tool, bool)| {
+        let loader = loaders::by_id(tool.id).filter(|loader| !loader.skill_folders().is_empty())?;
+        Some((catalog::in_folder(view, loader, folder), *is_active))
+    };
+    let catalogs: Vec<(Catalog, bool)> = tools.iter().filter_map(with_skills).collect();
+    let counterparts: Vec<Counterparts> = catalogs.iter().map(|(catalog, _)| Counterparts::new(catalog)).collect();
+    let mut gaps = Vec::new();
+    let mut seen_names = BTreeSet::new();
+    let mut documents_with_gap = BTreeSet::new();
+    let mut pairs = BTreeMap::<[&RealPath; 2], ([&Item; 2], Vec<&Tool>)>::new();
+    let offered = catalogs
+        .iter()
+        .flat_map(|(catalog, _)| &catalog.items)
+        .filter(|item| is_offered(item) && item.document.scope.folder() == folder && catalogs.len() > 1);
+    for item in offered.filter(|item| seen_names.insert(plain_name(&item.name))) {
+        let mut gap = SkillGap {
+            document: item.document.path.clone(),
+            folder: folder.into(),
+            reaches: Vec::new(),
+            reaches_active_tool: false,
+            misses: Vec::new(),
+        };
+        for ((catalog, is_active), counterparts) in catalogs.iter().zip(&counterparts) {
+            match counterparts.of(item) {
+                Some(other) if is_offered(other) => {
+                    gap.reaches.push(catalog.tool);
+                    gap.reaches_active_tool |= is_active;
+                    let mut pair = [item, other];
+                    pair.sort_by_key(|skill| &skill.document.real);
+                    let files = pair.map(|skill| &skill.document.real);
+                    pairs.entry(files).or_insert((pair, Vec::new())).1.push(catalog.tool);
+                }
+                // Its author or a setting hides it there.
+                Some(Item {
+                    left_out: Some(LeftOut::Manual | LeftOut::Listed(_) | LeftOut::SwitchedOff(_)),
+                    ..
+                }) => {}
+                other => gap.misses.push(SkillMiss {
+                    tool: catalog.tool,
+                    is_active: *is_active,
+                    why: other.and_then(Item::exclusion),
+                }),
+            }
+        }
+        if !gap.misses.is_empty() && documents_with_gap.insert(&item.document.path) {
+            gaps.push(gap);
+        }
+    }
+    let copies = pairs
+        .into_values()
+        .filter_map(|(pair, tools)| Copies::of_skills(view, pair, tools));
+    (gaps, copies.collect())
+}

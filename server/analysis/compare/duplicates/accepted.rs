@@ -1,0 +1,35 @@
+//! The sections whose differences a `whichrules-ignore drift` comment accepts.
+
+use rustc_hash::FxHashSet;
+
+use crate::analysis::fingerprint::{self, ParsedText};
+use crate::model::RealPath;
+use crate::project::View;
+use crate::syntax::sections::{self, MarkerScope};
+
+/// The ids of the accepted sections of `file`. A comment in one of its copies covers the section with the same heading.
+pub fn accepted_sections(view: &View, file: &RealPath, copies: &[&RealPath]) -> FxHashSet<u64> {
+    let marked: Vec<&RealPath> = copies.iter().copied().filter(|copy| has_marker(view, copy)).collect();
+    if marked.is_empty() && !has_marker(view, file) {
+        return FxHashSet::default();
+    }
+    let (mut covers_all, mut titles) = (false, FxHashSet::default());
+    for copy in marked {
+        for section in ParsedText::of_file(view, copy).sections {
+            covers_all |= section.drift_marker == Some(MarkerScope::Document);
+            titles.extend(section.drift_marker.and(section.heading).map(|heading| heading.title));
+        }
+    }
+    let text = ParsedText::of_file(view, file);
+    let is_accepted = |index: &usize| {
+        let mut headings = sections::ancestry(&text.sections, *index).filter_map(|outer| text.sections[outer].title());
+        covers_all || text.sections[*index].drift_marker.is_some() || headings.any(|title| titles.contains(title))
+    };
+    let accepted = (0..text.sections.len()).filter(is_accepted);
+    accepted.map(|index| text.fingerprints.sections[index].id).collect()
+}
+
+pub(super) fn has_marker(view: &View, file: &RealPath) -> bool {
+    let sections = &fingerprint::of_file(view, file).sections;
+    sections.iter().any(|section| section.drift_marker.is_some())
+}

@@ -1,0 +1,101 @@
+//! Finds the documents that govern some file together, whichever agents load them.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::analysis::compare::Partition;
+use crate::analysis::reach::Reach;
+use crate::analysis::{config, inventory, privacy};
+use crate::loaders::{self, Role};
+use crate::model::{Chain, NamedPath, RealPath, Reason, Tool};
+use crate::project::View;
+
+/// A set of tools, with a bit for each of [`loaders::ALL`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ToolSet(u32);
+
+impl ToolSet {
+    pub fn only(tool: &Tool) -> Self {
+        Self(1 << loaders::rank(tool))
+    }
+
+    pub fn add(&mut self, others: Self) {
+        self.0 |= others.0;
+    }
+
+    pub fn among(self, others: Self) -> Self {
+        Self(self.0 & others.0)
+    }
+
+    pub fn without(self, others: Self) -> Self {
+        Self(self.0 & !others.0)
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    pub fn list(self) -> Vec<&'static Tool> {
+        let all = loaders::ALL.iter().enumerate();
+        let members = all.filter(|(number, _)| self.0 & (1 << number) != 0);
+        members.map(|(_, loader)| loader.tool()).collect()
+    }
+}
+
+/// A document under one name, as far as some tools read it.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Member {
+    pub path: NamedPath,
+    pub real: RealPath,
+    /// The offset at which the tools stop reading.
+    pub end: u64,
+}
+
+/// Documents that govern the same files, each with the tools that load it.
+pub type CoLoaded = Vec<(Member, ToolSet)>;
+
+/// The sets of documents that govern a file of these folders together.
+pub fn in_folders(view: &View, folders: &[String]) -> BTreeSet<CoLoaded> {
+    let in_use = inventory::tools_in_use(view);
+    let loaders = loaders::ALL
+        .iter()
+        .filter(|loader| in_use.contains(loader.tool().id) && loader.role() != Role::Convention);
+    let tools = loaders.map(|loader| Reach::where_shown(*loader)).collect();
+    of(view, &Partition::of_tools(view, tools, folders))
+}
+
+/// The same for a partition that exists already.
+pub fn of(view: &View, partition: &Partition) -> BTreeSet<CoLoaded> {
+    let in_group = |group| {
+        let from_root = partition.classes(group).filter(|class| class.from.is_empty());
+        members(view, from_root.map(|class| &class.chain))
+    };
+    let sets = (0..partition.groups.len()).map(in_group);
+    sets.filter(|members| members.len() > 1).collect()
+}
+
+fn members<'a>(view: &View, chains: impl Iterator<Item = &'a Chain>) -> CoLoaded {
+    let (config, mut members) = (config::get(view), BTreeMap::<Member, ToolSet>::new());
+    for chain in chains.filter(|chain| role(chain.tool) != Role::Convention) {
+        let (tools, mut personal) = (ToolSet::only(chain.tool), Vec::new());
+        for entry in &chain.documents {
+            let document = &entry.document;
+            let is_brought_by_personal =
+                matches!(&entry.reason, Reason::Import { importer, .. } if personal.contains(&&importer.real));
+            if is_brought_by_personal || privacy::has_personal_name(view, &document.path) {
+                personal.push(&document.real);
+            } else if document.source.is_some() && !config.excludes(&document.path) {
+                let member = Member {
+                    path: document.path.clone(),
+                    real: document.real.clone(),
+                    end: entry.loaded_bytes.unwrap_or(u64::MAX),
+                };
+                members.entry(member).or_default().add(tools);
+            }
+        }
+    }
+    members.into_iter().collect()
+}
+
+pub fn role(tool: &Tool) -> Role {
+    loaders::by_id(tool.id).map_or(Role::Agent, |loader| loader.role())
+}

@@ -1,0 +1,168 @@
+//! The lines in which two similar documents differ.
+
+use std::rc::Rc;
+
+use super::accepted::{accepted_sections, has_marker};
+use crate::analysis::compare::hunks::{self, Hunk};
+use crate::analysis::compare::pairing::{self, Pairs, Place};
+use crate::analysis::fingerprint::{self, Excerpt, ParsedText};
+use crate::analysis::generated;
+use crate::model::{Item, RealPath, Tool};
+use crate::project::View;
+use crate::syntax::Span;
+use crate::syntax::sections::{Options, Role};
+
+/// Two documents that resemble each other, but are not the same.
+#[derive(Debug)]
+pub struct Copies {
+    /// In byte order.
+    pub documents: [RealPath; 2],
+    /// Never empty.
+    pub hunks: Vec<Hunk>,
+    /// For each document, its first line that differs, or else the start of the section that lacks some lines.
+    pub first: [Span; 2],
+    /// Which of the two `sync` generated from the other, if one. The remedy is then to run it again.
+    pub stale_copy: Option<usize>,
+    pub tools: Vec<&'static Tool>,
+    pub loaded_together: Vec<&'static Tool>,
+}
+
+impl Copies {
+    /// `None` where the two rule documents say the same, or their differences are accepted.
+    pub fn of_rules(
+        view: &View,
+        files: [&RealPath; 2],
+        tools: Vec<&'static Tool>,
+        loaded_together: Vec<&'static Tool>,
+    ) -> Option<Self> {
+        let [one, other] = files.map(|file| fingerprint::of_file(view, file));
+        let ids = [&one, &other].map(|text| text.sections.iter().filter(|section| section.is_rule()));
+        let [ids, other_ids] = ids.map(|sections| sections.map(|section| section.id));
+        if ids.eq(other_ids) {
+            return None;
+        }
+        let texts = files.map(|file| ParsedText::of_file(view, file));
+        let accepted = [0, 1].map(|side| accepted_sections(view, files[side], &[files[1 - side]]));
+        let is_accepted =
+            |side: usize, section: usize| accepted[side].contains(&texts[side].fingerprints.sections[section].id);
+        let copies = Self::new(view, files, texts.each_ref(), &is_accepted, Vec::new())?;
+        Some(Self {
+            tools,
+            loaded_together,
+            ..copies
+        })
+    }
+
+    /// The same for two skills. Their links lead into their own folders, and so are compared as they are written.
+    pub fn of_skills(view: &View, skills: [&Item; 2], tools: Vec<&'static Tool>) -> Option<Self> {
+        let files = skills.map(|skill| &skill.document.real);
+        let sources = [view.text(files[0])?, view.text(files[1])?];
+        if sources[0].text == sources[1].text || files.iter().any(|file| has_marker(view, file)) {
+            return None;
+        }
+        let texts = sources.map(|source| {
+            let options = Options {
+                file: &source.real,
+                keeps_comments: false,
+                resolve: &|_| None,
+            };
+            ParsedText::new(Rc::clone(&source), 0, &options)
+        });
+        let headers = texts.each_ref().map(|text| {
+            let header = text
+                .sections
+                .iter()
+                .position(|section| section.role == Role::FrontMatter);
+            header.map_or_else(Vec::new, |section| hunks::all_lines((text, section)))
+        });
+        let [one, other] = skills.map(|skill| skill.description().split_whitespace());
+        let in_headers = match one.eq(other) {
+            true => Vec::new(),
+            false => hunks::differing_lines(&headers[0], &headers[1]),
+        };
+        let copies = Self::new(view, files, texts.each_ref(), &|_, _| false, in_headers)?;
+        Some(Self { tools, ..copies })
+    }
+
+    fn new(
+        view: &View,
+        files: [&RealPath; 2],
+        texts: [&ParsedText; 2],
+        is_accepted: &dyn Fn(usize, usize) -> bool,
+        mut hunks: Vec<Hunk>,
+    ) -> Option<Self> {
+        if generated::is_current_copy(view, files) {
+            return None;
+        }
+        let stale_copy = (0..2).find(|side| generated::is_copy_of(view, files[*side], files[1 - side]));
+        // A generated file may join the copy with those of other documents.
+        let is_of_another = |side: usize, section: usize| {
+            let source = texts[side].sections[section].source.as_deref();
+            stale_copy == Some(side) && source.is_some_and(|source| source != files[1 - side].as_str())
+        };
+        let (found, section_starts) = differing_lines(texts, &|side, section| {
+            is_accepted(side, section) || is_of_another(side, section)
+        });
+        hunks.extend(found);
+        let first = [0, 1].map(|side| {
+            let first_line = hunks.iter().find_map(|hunk| hunk[side].first());
+            first_line.map_or(section_starts[side].clone(), |line| line.span.clone())
+        });
+        (!hunks.is_empty()).then(|| Self {
+            documents: files.map(RealPath::clone),
+            hunks,
+            first,
+            stale_copy,
+            tools: Vec::new(),
+            loaded_together: Vec::new(),
+        })
+    }
+
+    /// A line that the two have in different words counts once.
+    pub fn line_count(&self) -> usize {
+        hunks::count(&self.hunks)
+    }
+}
+
+/// The hunks, and for each text the first line of the first section that differs.
+fn differing_lines(texts: [&ParsedText; 2], is_skipped: &dyn Fn(usize, usize) -> bool) -> (Vec<Hunk>, [Span; 2]) {
+    let excerpts = texts.map(|text| Excerpt {
+        fingerprints: text.fingerprints.clone(),
+        span: 0..usize::MAX,
+    });
+    let compared = [0, 1].map(|side| Vec::from_iter(excerpts[side].rules().filter(|own| !is_skipped(side, *own))));
+    let pairs = Pairs::of(&[texts.map(Some)]);
+    let partner = |side: usize, section: usize| Some(pairs.partner(side, Place { document: 0, section })?.section);
+    let (mut hunks, mut starts) = (Vec::<Hunk>::new(), None);
+    for (side, other) in [(0, 1), (1, 0)] {
+        for &section in &compared[side] {
+            let is_held = |side: usize, section| excerpts[1 - side].holds(&excerpts[side], section);
+            match partner(side, section) {
+                Some(partner) if is_skipped(other, partner) => {}
+                Some(partner) if side == 0 && !(is_held(0, section) && is_held(1, partner)) => {
+                    let versions = [(texts[0], section), (texts[1], partner)];
+                    hunks.extend(hunks::between(versions));
+                    starts.get_or_insert_with(|| versions.map(|version| hunks::first_line(version).span));
+                }
+                None if !is_held(side, section) => {
+                    hunks.push_mut(Hunk::default())[side] = hunks::all_lines((texts[side], section));
+                }
+                _ => {}
+            }
+        }
+    }
+    let moved = pairing::reordered(texts, compared);
+    if moved.iter().any(|sections| !sections.is_empty()) {
+        let first_lines = |side: usize| {
+            moved[side]
+                .iter()
+                .map(move |section| hunks::first_line((texts[side], *section)))
+        };
+        hunks.push([first_lines(0).collect(), first_lines(1).collect()]);
+    }
+    let last_section = |side: usize| {
+        let last = texts[side].sections.len().checked_sub(1);
+        last.map_or(0..0, |section| hunks::first_line((texts[side], section)).span)
+    };
+    (hunks, starts.unwrap_or_else(|| [0, 1].map(last_section)))
+}

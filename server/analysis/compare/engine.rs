@@ -1,0 +1,290 @@
+//! The one comparison: which sections do some sides give a group of files, and others not?
+
+use std::cell::{OnceCell, RefCell};
+use std::cmp::Reverse;
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Partition;
+use super::texts::{Text, Texts};
+use crate::analysis::fingerprint::{self, Amount, Excerpt, Fingerprint, ParsedText};
+use crate::model::{Chain, Document, Entry, Extent};
+use crate::syntax::Span;
+use crate::syntax::sections::Role;
+
+/// What the sides of a comparison are.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Basis {
+    /// One tool in two snapshots. Everything that it passes on counts.
+    SameTool,
+    /// Different tools. Comments and headers do not count, since one tool passes them on and another does not.
+    AcrossTools,
+}
+
+/// Which document a difference names, where several hold the section.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Attribution {
+    EachDocument,
+    /// The document with the widest scope, and of those the longest.
+    WidestDocument,
+}
+
+/// A set of the sides that were compared, by their positions in the list that was given.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct SideSet(u64);
+
+/// One document as one side gives it to some files.
+#[derive(Clone)]
+pub struct Delivery {
+    pub entry: Entry,
+    pub text: Rc<Text>,
+    span: Span,
+}
+
+/// Sections of one document that some sides give to some files, and others do not.
+pub struct Difference {
+    pub delivery: Delivery,
+    /// How finely the document is aimed at these files.
+    pub extent: Extent,
+    /// Indexes into the sections of the delivery's text.
+    pub sections: Vec<usize>,
+    pub holding: SideSet,
+    pub lacking: SideSet,
+    /// Indexes into the groups of the partition.
+    pub groups: Vec<usize>,
+}
+
+/// Compares any number of sides on one partition of the files.
+pub struct Comparison {
+    pub partition: Partition,
+    pub texts: Texts,
+    pub basis: Basis,
+    /// By side and class.
+    received: Vec<Vec<OnceCell<Received>>>,
+    /// By the document's address, which the partition keeps alive.
+    text_of_document: RefCell<FxHashMap<*const Document, Rc<Text>>>,
+}
+
+/// Everything that one side gives the files of one class.
+struct Received {
+    deliveries: Vec<Delivery>,
+    keys: FxHashSet<DeliveryKey>,
+    excerpts: OnceCell<Vec<Excerpt>>,
+    /// How much of each id it holds. Only a long chain needs this.
+    amounts: OnceCell<FxHashMap<u64, Amount>>,
+}
+
+/// The number of a text, and the part of it that is passed on.
+type DeliveryKey = (usize, Span);
+
+impl SideSet {
+    pub fn has(self, position: usize) -> bool {
+        self.0 & (1 << position) != 0
+    }
+
+    fn add(&mut self, position: usize) {
+        self.0 |= 1 << position;
+    }
+}
+
+impl Delivery {
+    pub fn document(&self) -> &Rc<Document> {
+        &self.entry.document
+    }
+
+    pub fn excerpt(&self) -> Excerpt {
+        Excerpt {
+            fingerprints: self.text.fingerprints().clone(),
+            span: self.span.clone(),
+        }
+    }
+
+    fn key(&self) -> DeliveryKey {
+        (self.text.number, self.span.clone())
+    }
+}
+
+impl Received {
+    fn holds(&self, other: &Excerpt, section: usize) -> bool {
+        /// Up to this many documents, asking each one is cheaper than an index.
+        const SHORT_CHAIN: usize = 16;
+        let excerpts = self
+            .excerpts
+            .get_or_init(|| self.deliveries.iter().map(Delivery::excerpt).collect());
+        if excerpts.len() <= SHORT_CHAIN {
+            return excerpts.iter().any(|own| own.holds(other, section));
+        }
+        let amounts = self.amounts.get_or_init(|| {
+            let mut amounts = FxHashMap::<u64, Amount>::default();
+            for excerpt in excerpts {
+                for (id, section) in excerpt.fingerprints.ids() {
+                    if let Some(amount) = excerpt.amount(section) {
+                        let most = amounts.entry(id).or_insert(amount);
+                        *most = amount.max(*most);
+                    }
+                }
+            }
+            amounts
+        });
+        other.is_held(section, |id| amounts.get(&id).copied())
+    }
+}
+
+impl Comparison {
+    pub fn new(partition: Partition, texts: Texts, basis: Basis) -> Self {
+        let empty = |classes| std::iter::repeat_with(OnceCell::new).take(classes).collect();
+        Self {
+            received: partition.class_counts().map(empty).collect(),
+            partition,
+            texts,
+            basis,
+            text_of_document: RefCell::default(),
+        }
+    }
+
+    /// Compares up to 64 of the partition's sides. A side that does not have a group's files lacks nothing for them.
+    pub fn differences(&self, sides: &[usize], attribution: Attribution) -> Vec<Difference> {
+        let (mut differences, mut numbers) = (Vec::<Difference>::new(), FxHashMap::default());
+        for groups in self.groups_by_classes(sides) {
+            for found in self.differences_in_group(sides, groups[0], attribution) {
+                let key = (
+                    found.delivery.key(),
+                    found.holding,
+                    found.lacking,
+                    found.sections.clone(),
+                );
+                let number = *numbers.entry(key).or_insert(differences.len());
+                differences.extend((number == differences.len()).then_some(found));
+                differences[number].groups.extend(&groups);
+            }
+        }
+        differences.sort_by(|a, b| a.delivery.document().path.cmp(&b.delivery.document().path));
+        differences
+    }
+
+    /// The documents that a side gives to a group's files.
+    pub fn deliveries(&self, side: usize, group: usize) -> &[Delivery] {
+        self.received(side, group).map_or(&[], |received| &received.deliveries)
+    }
+
+    /// Whether a side gives a group's files at least as much of a section as `excerpt` has, from whichever document.
+    pub fn holds(&self, side: usize, group: usize, excerpt: &Excerpt, section: usize) -> bool {
+        self.received(side, group)
+            .is_some_and(|received| received.holds(excerpt, section))
+    }
+
+    /// The indexes of the delivery's sections that count in this comparison.
+    pub fn compared_sections(&self, delivery: &Delivery) -> Vec<usize> {
+        let counts = |section: &Fingerprint| match (self.basis, section.role) {
+            (Basis::SameTool, Role::FrontMatter) => true,
+            // To a tool that does not follow it, an import is a line like any other.
+            (Basis::SameTool, Role::Import) => delivery.document().imports.is_empty(),
+            _ => section.is_rule(),
+        };
+        let excerpt = delivery.excerpt();
+        let sections = excerpt.fingerprints.sections.iter().enumerate();
+        let compared = sections.filter(|(index, section)| counts(section) && excerpt.amount(*index).is_some());
+        compared.map(|(index, _)| index).collect()
+    }
+
+    /// Gathers the groups that these sides do not tell apart, in the partition's order.
+    pub fn groups_by_classes(&self, sides: &[usize]) -> Vec<Vec<usize>> {
+        let (mut gathered, mut numbers) = (Vec::<Vec<usize>>::new(), FxHashMap::default());
+        for group in 0..self.partition.groups.len() {
+            let classes = sides.iter().map(|side| self.partition.class_number(*side, group));
+            let number = *numbers.entry(classes.collect::<Vec<_>>()).or_insert(gathered.len());
+            gathered.resize_with(gathered.len().max(number + 1), Vec::new);
+            gathered[number].push(group);
+        }
+        gathered
+    }
+
+    fn differences_in_group(&self, sides: &[usize], group: usize, attribution: Attribution) -> Vec<Difference> {
+        let answer = |(position, side): (usize, &usize)| {
+            Some((
+                position,
+                self.received(*side, group)?,
+                &self.partition.class(*side, group)?.chain,
+            ))
+        };
+        let answers: Vec<(usize, &Received, &Chain)> = sides.iter().enumerate().filter_map(answer).collect();
+        let (mut candidates, mut seen) = (Vec::new(), FxHashSet::default());
+        for (_, received, chain) in &answers {
+            for delivery in &received.deliveries {
+                let key = delivery.key();
+                if answers.iter().any(|(_, other, _)| !other.keys.contains(&key)) && seen.insert(key) {
+                    candidates.push((chain.extent_of(&delivery.entry), delivery));
+                }
+            }
+        }
+        candidates.sort_by_key(|(extent, delivery)| (*extent, Reverse(delivery.document().body_text().len())));
+
+        let (mut differences, mut reported) = (Vec::<Difference>::new(), FxHashSet::default());
+        for (extent, delivery) in candidates {
+            let (excerpt, key, first) = (delivery.excerpt(), delivery.key(), differences.len());
+            for section in self.compared_sections(delivery) {
+                let (mut holding, mut lacking) = (SideSet::default(), SideSet::default());
+                for (position, received, _) in &answers {
+                    match received.keys.contains(&key) || received.holds(&excerpt, section) {
+                        true => holding.add(*position),
+                        false => lacking.add(*position),
+                    }
+                }
+                let id = excerpt.fingerprints.sections[section].id;
+                let mut is_repeat = || attribution == Attribution::WidestDocument && !reported.insert((id, lacking));
+                if lacking == SideSet::default() || is_repeat() {
+                    continue;
+                }
+                match differences[first..].iter_mut().find(|known| known.lacking == lacking) {
+                    Some(known) => known.sections.push(section),
+                    None => differences.push(Difference {
+                        delivery: delivery.clone(),
+                        extent,
+                        sections: vec![section],
+                        holding,
+                        lacking,
+                        groups: Vec::new(),
+                    }),
+                }
+            }
+        }
+        differences
+    }
+
+    fn received(&self, side: usize, group: usize) -> Option<&Received> {
+        let cell = &self.received[side][self.partition.class_number(side, group)?];
+        let chain = &self.partition.class(side, group)?.chain;
+        Some(cell.get_or_init(|| {
+            let deliver = |entry: &Entry| Delivery {
+                entry: entry.clone(),
+                text: self.text_of(&entry.document, chain, side),
+                span: fingerprint::received_span(entry),
+            };
+            let deliveries: Vec<Delivery> = chain.documents.iter().map(deliver).collect();
+            Received {
+                keys: deliveries.iter().map(Delivery::key).collect(),
+                deliveries,
+                excerpts: OnceCell::new(),
+                amounts: OnceCell::new(),
+            }
+        }))
+    }
+
+    fn text_of(&self, document: &Rc<Document>, chain: &Chain, side: usize) -> Rc<Text> {
+        let read = || {
+            let view = self.texts.view(self.partition.is_before(side));
+            let source = document.source.clone();
+            let source = source.unwrap_or_else(|| ParsedText::read(view, &document.real));
+            let keeps_comments = self.basis == Basis::SameTool && !chain.tool.removes_comments;
+            self.texts
+                .get(source, fingerprint::reading_start(document), keeps_comments)
+        };
+        // Our hook gives an agent other tools' documents, so one document may be read in two ways.
+        if document.tool != chain.tool {
+            return read();
+        }
+        let mut known = self.text_of_document.borrow_mut();
+        known.entry(Rc::as_ptr(document)).or_insert_with(read).clone()
+    }
+}

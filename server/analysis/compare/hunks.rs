@@ -1,0 +1,107 @@
+//! The source lines in which two versions of a section differ.
+
+use similar::DiffTag;
+
+use super::pairing::identifying_headings;
+use crate::analysis::fingerprint::ParsedText;
+use crate::syntax::sections::{self, Joint};
+use crate::syntax::{Span, lines};
+
+/// One line of a document, as it is written.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct SourceLine {
+    /// From 1.
+    pub number: usize,
+    pub span: Span,
+    pub text: String,
+}
+
+/// Neighbouring lines that differ: those of the first version, and those that the second has in their place.
+pub type Hunk = [Vec<SourceLine>; 2];
+
+/// A section, as its text and its index there.
+pub type SectionOf<'a> = (&'a ParsedText, usize);
+
+/// A heading, a paragraph, a list item or a code block.
+struct Block {
+    /// The normalised text, and whether it starts a line of its own when paragraphs are unwrapped.
+    key: (String, bool),
+    lines: Vec<Span>,
+}
+
+/// Finds the lines that differ. A paragraph that was only wrapped anew is not among them.
+pub fn between(versions: [SectionOf; 2]) -> Vec<Hunk> {
+    let ids = versions.map(|(text, section)| text.fingerprints.sections[section].id_with_title);
+    if ids[0] == ids[1] {
+        return Vec::new();
+    }
+    let blocks = versions.map(blocks_of);
+    let keys = blocks
+        .each_ref()
+        .map(|blocks| Vec::from_iter(blocks.iter().map(|block| &block.key)));
+    let mut hunks = Vec::new();
+    for operation in lines::diff(&keys[0], &keys[1]) {
+        if operation.tag() == DiffTag::Equal {
+            continue;
+        }
+        let [old, new] = [(0, operation.old_range()), (1, operation.new_range())].map(|(version, range)| {
+            let spans = blocks[version][range].iter().flat_map(|block| &block.lines);
+            Vec::from_iter(spans.map(|span| source_line(versions[version].0, span)))
+        });
+        hunks.extend(differing_lines(&old, &new));
+    }
+    hunks
+}
+
+/// Finds the lines that differ as they are written.
+pub fn differing_lines(old: &[SourceLine], new: &[SourceLine]) -> Vec<Hunk> {
+    let texts = [old, new].map(|lines| Vec::from_iter(lines.iter().map(|line| line.text.as_str())));
+    let operations = lines::diff(&texts[0], &texts[1]).into_iter();
+    let differing = operations.filter(|operation| operation.tag() != DiffTag::Equal);
+    differing
+        .map(|operation| [old[operation.old_range()].to_vec(), new[operation.new_range()].to_vec()])
+        .collect()
+}
+
+/// A section's own heading and all of its lines.
+pub fn all_lines((text, section): SectionOf) -> Vec<SourceLine> {
+    let section = &text.sections[section];
+    let heading = section.heading.iter().map(|heading| &heading.span);
+    let spans = heading.chain(section.lines.iter().map(|line| &line.span));
+    spans.map(|span| source_line(text, span)).collect()
+}
+
+/// The line with which a section starts.
+pub fn first_line((text, section): SectionOf) -> SourceLine {
+    source_line(text, &text.sections[section].span)
+}
+
+/// How many lines a reader would say differ. A changed line counts once.
+pub fn count(hunks: &[Hunk]) -> usize {
+    hunks.iter().map(|[old, new]| old.len().max(new.len())).sum()
+}
+
+fn blocks_of((text, section): SectionOf) -> Vec<Block> {
+    let heading = |heading: &sections::Heading| Block {
+        key: (format!("# {}", heading.text), true),
+        lines: vec![heading.span.clone()],
+    };
+    let block = |lines: &[sections::Line]| Block {
+        key: (sections::unwrapped(lines), lines[0].joint == Joint::Block),
+        lines: lines.iter().map(|line| line.span.clone()).collect(),
+    };
+    let headings = identifying_headings(text, section).into_iter().map(heading);
+    headings.chain(text.sections[section].blocks().map(block)).collect()
+}
+
+/// The first line of a span.
+fn source_line(text: &ParsedText, span: &Span) -> SourceLine {
+    let source = &text.source.text;
+    let line = lines::lines(source, span.clone()).next();
+    let span = line.map_or(span.clone(), |line| line.span);
+    SourceLine {
+        number: text.line_number(span.start),
+        text: source[span.clone()].trim_end_matches([' ', '\t']).to_owned(),
+        span,
+    }
+}

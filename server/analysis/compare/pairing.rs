@@ -1,0 +1,197 @@
+//! Pairs each section of some documents with its other version.
+//!
+//! Similarity only suggests which sections to show side by side. It never makes two of them equal.
+
+use std::collections::VecDeque;
+use std::hash::Hash;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use similar::DiffTag;
+
+use crate::analysis::fingerprint::ParsedText;
+use crate::syntax::lines;
+use crate::syntax::sections::{self, Role};
+
+/// How many candidates one section is compared with word by word.
+const MOST_COMPARED: usize = 32;
+
+/// The old and the new version of a document. One of them may not exist.
+pub type Versions<'a> = [Option<&'a ParsedText>; 2];
+
+/// A section, by the index of its document and its own index there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Place {
+    pub document: usize,
+    pub section: usize,
+}
+
+/// For the old version (0) and the new (1), each section's partner in the other.
+pub struct Pairs([Vec<Vec<Option<Place>>>; 2]);
+
+/// A section that is still to be paired.
+#[derive(Clone, Copy)]
+struct Candidate<'a> {
+    place: Place,
+    text: &'a ParsedText,
+}
+
+impl Pairs {
+    /// The surest evidence is used first.
+    pub fn of(documents: &[Versions]) -> Self {
+        let unpaired = |version: usize| {
+            let none = |versions: &Versions| vec![None; versions[version].map_or(0, |text| text.sections.len())];
+            documents.iter().map(none).collect()
+        };
+        let mut pairs = Self([unpaired(0), unpaired(1)]);
+        let any = |_: Candidate, _: Candidate| true;
+        pairs.pair_by(documents, |one| Some((one.place.document, one.ids()[0])), any);
+        pairs.pair_by(documents, |one| Some((one.place.document, one.ids()[1])), any);
+        // A bare heading in another document is no evidence.
+        pairs.pair_by(documents, |one| one.has_text().then(|| one.ids()[0]), any);
+        pairs.pair_by(documents, |one| one.has_text().then(|| one.ids()[1]), any);
+        pairs.pair_by(documents, |one| Some((one.place.document, one.headings())), any);
+        pairs.pair_by(documents, |one| Some((one.place.document, one.body()?)), any);
+        pairs.pair_by(documents, |one| one.is_title().then_some(one.place.document), any);
+        pairs.pair_by(documents, |one| one.body(), any);
+        pairs.pair_by(documents, |one| Some(one.place.document), is_similar);
+        pairs.pair_by(documents, |one| one.heading(), is_similar);
+        pairs
+    }
+
+    pub fn partner(&self, version: usize, place: Place) -> Option<Place> {
+        self.0[version][place.document][place.section]
+    }
+
+    /// Pairs the sections with equal keys that `accepts` agrees to, in the order of the texts.
+    fn pair_by<'a, Key: Eq + Hash>(
+        &mut self,
+        documents: &[Versions<'a>],
+        key: impl Fn(Candidate<'a>) -> Option<Key>,
+        accepts: impl Fn(Candidate, Candidate) -> bool,
+    ) {
+        let [old, new] = [0, 1].map(|version| self.unpaired(documents, version));
+        let mut waiting = FxHashMap::<Key, VecDeque<Candidate>>::default();
+        for candidate in new.into_iter().filter(|_| !old.is_empty()) {
+            if let Some(key) = key(candidate) {
+                waiting.entry(key).or_default().push_back(candidate);
+            }
+        }
+        for candidate in old {
+            let Some(queue) = key(candidate).and_then(|key| waiting.get_mut(&key)) else {
+                continue;
+            };
+            let mut nearest = queue.iter().take(MOST_COMPARED);
+            let position = nearest.position(|other| accepts(candidate, *other));
+            if let Some(Candidate { place, .. }) = position.and_then(|position| queue.remove(position)) {
+                self.0[0][candidate.place.document][candidate.place.section] = Some(place);
+                self.0[1][place.document][place.section] = Some(candidate.place);
+            }
+        }
+    }
+
+    fn unpaired<'a>(&self, documents: &[Versions<'a>], version: usize) -> Vec<Candidate<'a>> {
+        let mut unpaired = Vec::new();
+        for (document, partners) in self.0[version].iter().enumerate() {
+            for section in (0..partners.len()).filter(|section| partners[*section].is_none()) {
+                let place = Place { document, section };
+                unpaired.extend(documents[document][version].map(|text| Candidate { place, text }));
+            }
+        }
+        unpaired
+    }
+}
+
+impl<'a> Candidate<'a> {
+    fn section(self) -> &'a sections::Section {
+        &self.text.sections[self.place.section]
+    }
+
+    fn ids(self) -> [u64; 2] {
+        let fingerprint = &self.text.fingerprints.sections[self.place.section];
+        [fingerprint.id, fingerprint.id_with_title]
+    }
+
+    fn has_text(self) -> bool {
+        self.is_rule() && !self.section().lines.is_empty()
+    }
+
+    fn is_rule(self) -> bool {
+        self.text.fingerprints.sections[self.place.section].is_rule()
+    }
+
+    fn is_title(self) -> bool {
+        matches!(self.section().role, Role::Title | Role::FileName)
+    }
+
+    fn heading(self) -> Option<&'a str> {
+        Some(&self.section().heading.as_ref()?.text)
+    }
+
+    /// The headings of its identity. A header or an import has none either, so the role tells those apart.
+    fn headings(self) -> (Vec<&'a str>, bool, bool) {
+        let headings = identifying_headings(self.text, self.place.section).into_iter();
+        let role = self.section().role;
+        (
+            headings.map(|heading| heading.text.as_str()).collect(),
+            role == Role::FrontMatter,
+            role == Role::Import,
+        )
+    }
+
+    fn body(self) -> Option<String> {
+        self.has_text().then(|| sections::unwrapped(&self.section().lines))
+    }
+}
+
+/// The headings that are part of a section's identity, outermost first.
+pub fn identifying_headings(text: &ParsedText, section: usize) -> Vec<&sections::Heading> {
+    let counts = |index: &usize| match text.sections[*index].role {
+        Role::FileName => false,
+        Role::Title => *index == section,
+        _ => true,
+    };
+    let ancestry = sections::ancestry(&text.sections, section).filter(counts);
+    let mut headings: Vec<_> = ancestry.flat_map(|index| &text.sections[index].heading).collect();
+    headings.reverse();
+    headings
+}
+
+fn is_similar(one: Candidate, other: Candidate) -> bool {
+    one.is_rule() && other.is_rule() && share_most_words(one.section(), other.section())
+}
+
+/// Whether two sections have more than half of their words in common. Only the start of a long one is read.
+pub fn share_most_words(one: &sections::Section, other: &sections::Section) -> bool {
+    const MOST_WORDS: usize = 200;
+    let [one, other] = [one, other].map(|section| {
+        let lines = section.lines.iter().map(|line| line.text.as_str());
+        let words = section.title().into_iter().chain(lines).flat_map(str::split_whitespace);
+        words
+            .filter(|word| *word != "-")
+            .take(MOST_WORDS)
+            .collect::<FxHashSet<_>>()
+    });
+    2 * one.intersection(&other).count() > one.len().max(other.len())
+}
+
+/// The sections that both versions have, but in another order or another number of times.
+///
+/// Only the sections in `compared` count. Returns their indexes in the old version and in the new.
+pub fn reordered(versions: [&ParsedText; 2], compared: [Vec<usize>; 2]) -> [Vec<usize>; 2] {
+    let id = |version: usize, section: &usize| versions[version].fingerprints.sections[*section].id;
+    let present =
+        [0, 1].map(|version| FxHashSet::from_iter(compared[version].iter().map(|section| id(version, section))));
+    let common = [0, 1].map(|version| {
+        let is_in_both = |section: &&usize| present[1 - version].contains(&id(version, section));
+        Vec::from_iter(compared[version].iter().filter(is_in_both).copied())
+    });
+    let [old, new] = [0, 1].map(|version| Vec::from_iter(common[version].iter().map(|section| id(version, section))));
+    let mut moved = [Vec::new(), Vec::new()];
+    for operation in lines::diff(&old, &new) {
+        if operation.tag() != DiffTag::Equal {
+            moved[0].extend(&common[0][operation.old_range()]);
+            moved[1].extend(&common[1][operation.new_range()]);
+        }
+    }
+    moved
+}

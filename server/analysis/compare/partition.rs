@@ -1,0 +1,282 @@
+//! Divides a project's files into groups that no side of a comparison tells apart.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rustc_hash::FxHashMap;
+
+use super::Files;
+use crate::analysis::reach::{Class, Reach, Run};
+use crate::project::View;
+use crate::project::changes::Changes;
+use crate::syntax::glob::PatternIndex;
+use crate::syntax::path;
+
+/// One tool looking at one snapshot.
+pub struct Side<'a> {
+    pub view: &'a View,
+    pub reach: Reach,
+    /// Whether the side knows the files by the paths that they had before a change.
+    pub is_before: bool,
+}
+
+/// A move of files, as two paths without the segments that both end with.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Move {
+    pub from: String,
+    pub to: String,
+    /// Whether nothing is left at `from`.
+    pub is_whole: bool,
+}
+
+/// Files that have the same chain on each side, and that moved alike.
+pub struct Group {
+    /// By their newest paths. The count is 0 for a made-up path.
+    pub files: Files,
+    /// The path of one of the files, before and after the change.
+    pub example: [String; 2],
+    pub moved: Option<Move>,
+    /// Whether the files are in the scope that the partition was given.
+    pub is_in_scope: bool,
+    /// The class on each side. `None` where the side does not have the files.
+    classes: Vec<Option<usize>>,
+}
+
+/// The groups of files, and each side's chains for them.
+pub struct Partition {
+    pub groups: Vec<Group>,
+    sides: Vec<(Reach, bool)>,
+}
+
+impl Partition {
+    /// Divides the files of some folders for tools that all look at `view`.
+    pub fn of_tools(view: &View, tools: Vec<Reach>, folders: &[String]) -> Self {
+        let side = |reach| Side {
+            view,
+            reach,
+            is_before: false,
+        };
+        let mut builder = PartitionBuilder::new(tools.into_iter().map(side).collect(), None);
+        for folder in folders {
+            builder.add_folder(view, folder);
+        }
+        builder.finish()
+    }
+
+    /// `None` where the side does not have the group's files, or does not answer for them.
+    pub fn class(&self, side: usize, group: usize) -> Option<&Class> {
+        self.class_number(side, group)
+            .map(|class| &self.sides[side].0.classes[class])
+    }
+
+    /// The classes of a group on all sides that answer for it.
+    pub fn classes(&self, group: usize) -> impl Iterator<Item = &Class> {
+        (0..self.sides.len()).filter_map(move |side| self.class(side, group))
+    }
+
+    pub fn files_of(&self, groups: impl IntoIterator<Item = usize>) -> Files {
+        let distinct: BTreeSet<usize> = groups.into_iter().collect();
+        let files = distinct.into_iter().map(|group| &self.groups[group].files);
+        Files::of(files.filter(|files| files.count > 0))
+    }
+
+    pub(super) fn class_number(&self, side: usize, group: usize) -> Option<usize> {
+        self.groups[group].classes[side].filter(|class| self.sides[side].0.answers_for(*class))
+    }
+
+    /// The number of classes of each side.
+    pub(super) fn class_counts(&self) -> impl Iterator<Item = usize> {
+        self.sides.iter().map(|(reach, _)| reach.classes.len())
+    }
+
+    pub(super) fn is_before(&self, side: usize) -> bool {
+        self.sides[side].1
+    }
+}
+
+/// Builds a [`Partition`], one folder at a time.
+pub struct PartitionBuilder<'a> {
+    sides: Vec<Side<'a>>,
+    scope: Option<&'a PatternIndex>,
+    groups: Vec<Group>,
+    numbers: FxHashMap<GroupKey, usize>,
+}
+
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+struct GroupKey {
+    classes: Vec<Option<usize>>,
+    moved: Option<Move>,
+    is_in_scope: bool,
+}
+
+impl<'a> PartitionBuilder<'a> {
+    /// No group will have files both inside and outside `scope`.
+    pub fn new(sides: Vec<Side<'a>>, scope: Option<&'a PatternIndex>) -> Self {
+        Self {
+            sides,
+            scope,
+            groups: Vec::new(),
+            numbers: FxHashMap::default(),
+        }
+    }
+
+    /// Adds the files that `view` has in a folder, as files that every side has.
+    pub fn add_folder(&mut self, view: &View, folder: &str) {
+        let listing = view.list(folder);
+        let names: Vec<&str> = listing.files().collect();
+        let runs: Vec<Vec<Run>> = self.sides.iter_mut().map(|side| side.runs(folder, &names)).collect();
+        let (mut start, mut key) = (0, GroupKey::default());
+        while start < names.len() {
+            let current = runs
+                .iter()
+                .map(|runs| runs[runs.partition_point(|run| run.end <= start)]);
+            let same_classes = current.clone().map(|run| run.end).min().unwrap_or(names.len());
+            let is_in_scope = |name: &str| self.is_in_scope(folder, name);
+            key.is_in_scope = is_in_scope(names[start]);
+            let end = (start + 1..same_classes).find(|next| is_in_scope(names[*next]) != key.is_in_scope);
+            let end = end.unwrap_or(same_classes);
+            key.classes.clear();
+            key.classes.extend(current.map(|run| Some(run.class)));
+            self.group(&key, || [(); 2].map(|()| path::join(folder, names[start])))
+                .add(folder, &names[start..end]);
+            start = end;
+        }
+    }
+
+    /// Adds the files of both snapshots of a change. A renamed file is one file.
+    pub fn add_changes(&mut self, changes: &Changes) {
+        let (before, after) = (&changes.before, &changes.after);
+        let trees = [before.tree(), after.tree()];
+        let arrived: BTreeSet<&str> = changes.renames.values().map(String::as_str).collect();
+        let only_after = trees[1].folders.iter().filter(|folder| !trees[0].has(folder));
+        for folder in trees[0].folders.iter().chain(only_after) {
+            let [old, new] = [(before, &trees[0]), (after, &trees[1])].map(|(view, tree)| {
+                if tree.has(folder) {
+                    view.list(folder)
+                } else {
+                    Default::default()
+                }
+            });
+            if old == new {
+                self.add_folder(after, folder);
+                continue;
+            }
+            let mut unpaired: BTreeMap<&str, Vec<Option<usize>>> =
+                new.files().zip(self.classes(false, folder, new.files())).collect();
+            for (name, old_classes) in old.files().zip(self.classes(true, folder, old.files())) {
+                let file = path::join(folder, name);
+                let renamed = changes.renames.get(&file).filter(|new| trees[1].has(path::parent(new)));
+                let (new_classes, moved) = match renamed {
+                    Some(new) => (
+                        self.classes(false, path::parent(new), [path::name(new)]).pop(),
+                        Some(Move::between(&file, new, after)),
+                    ),
+                    None => (unpaired.remove(name), None),
+                };
+                let mut classes = old_classes;
+                for (class, new) in classes.iter_mut().zip(new_classes.unwrap_or_default()) {
+                    *class = class.or(new);
+                }
+                self.add_file(classes, moved, [&file, renamed.unwrap_or(&file)]);
+            }
+            for (name, classes) in unpaired {
+                let file = path::join(folder, name);
+                if !arrived.contains(file.as_str()) {
+                    self.add_file(classes, None, [&file, &file]);
+                }
+            }
+        }
+    }
+
+    /// Adds a path that does not exist, as a group of its own that counts no file. Returns the group's index.
+    pub fn add_made_up(&mut self, file: &str) -> usize {
+        let class = |side: &mut Side| Some(side.runs(path::parent(file), &[path::name(file)]).pop()?.class);
+        self.groups.push(Group {
+            files: Files::default(),
+            example: [file.to_owned(), file.to_owned()],
+            moved: None,
+            is_in_scope: false,
+            classes: self.sides.iter_mut().map(class).collect(),
+        });
+        self.groups.len() - 1
+    }
+
+    pub fn finish(self) -> Partition {
+        Partition {
+            groups: self.groups,
+            sides: self
+                .sides
+                .into_iter()
+                .map(|side| (side.reach, side.is_before))
+                .collect(),
+        }
+    }
+
+    /// For each name, its class on the sides of one snapshot, and `None` on the others.
+    fn classes<'n>(
+        &mut self,
+        is_before: bool,
+        folder: &str,
+        names: impl IntoIterator<Item = &'n str>,
+    ) -> Vec<Vec<Option<usize>>> {
+        let names: Vec<&str> = names.into_iter().collect();
+        let mut classes = vec![vec![None; self.sides.len()]; names.len()];
+        for (number, side) in self.sides.iter_mut().enumerate() {
+            let mut start = 0;
+            let runs = (side.is_before == is_before).then(|| side.runs(folder, &names));
+            for run in runs.into_iter().flatten() {
+                for of_file in &mut classes[start..run.end] {
+                    of_file[number] = Some(run.class);
+                }
+                start = run.end;
+            }
+        }
+        classes
+    }
+
+    fn add_file(&mut self, classes: Vec<Option<usize>>, moved: Option<Move>, paths: [&String; 2]) {
+        let (folder, name) = (path::parent(paths[1]), path::name(paths[1]));
+        let key = GroupKey {
+            classes,
+            moved,
+            is_in_scope: self.is_in_scope(folder, name),
+        };
+        self.group(&key, || paths.map(String::clone)).add(folder, &[name]);
+    }
+
+    fn is_in_scope(&self, folder: &str, name: &str) -> bool {
+        self.scope
+            .is_some_and(|scope| !scope.matches(&path::join(folder, name)).is_empty())
+    }
+
+    fn group(&mut self, key: &GroupKey, example: impl FnOnce() -> [String; 2]) -> &mut Files {
+        let number = self.numbers.get(key).copied().unwrap_or_else(|| {
+            self.numbers.insert(key.clone(), self.groups.len());
+            self.groups.push(Group {
+                files: Files::default(),
+                example: example(),
+                moved: key.moved.clone(),
+                is_in_scope: key.is_in_scope,
+                classes: key.classes.clone(),
+            });
+            self.groups.len() - 1
+        });
+        &mut self.groups[number].files
+    }
+}
+
+impl Side<'_> {
+    fn runs(&mut self, folder: &str, names: &[&str]) -> Vec<Run> {
+        self.reach.runs(self.view, folder, names)
+    }
+}
+
+impl Move {
+    pub fn between(old: &str, new: &str, after: &View) -> Self {
+        let (from, to) = path::differing_starts(old, new);
+        Self {
+            is_whole: !from.is_empty() && !after.has(from),
+            from: from.to_owned(),
+            to: to.to_owned(),
+        }
+    }
+}

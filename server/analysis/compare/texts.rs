@@ -1,0 +1,122 @@
+//! The texts of a comparison. One that is the same for several tools, or in both snapshots, is parsed once.
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use crate::analysis::fingerprint::{self, Fingerprints, ParsedText, link_target};
+use crate::model::{RealPath, Source};
+use crate::project::View;
+use crate::syntax::links::Link;
+use crate::syntax::sections::Options;
+
+/// The two snapshots of a comparison, which may be the same one.
+struct Snapshots {
+    views: [Rc<View>; 2],
+    /// From a file's old path to its new one.
+    renames: BTreeMap<String, String>,
+}
+
+/// Hands out one [`Text`] for each distinct text.
+pub struct Texts {
+    snapshots: Rc<Snapshots>,
+    /// By the file's newest path.
+    known: RefCell<FxHashMap<RealPath, Vec<Rc<Text>>>>,
+    count: Cell<usize>,
+}
+
+/// One version of a file, read in one way.
+pub struct Text {
+    /// A number that no other text of the comparison has.
+    pub number: usize,
+    /// The file's newest path.
+    pub file: RealPath,
+    /// The path from which its links count.
+    home: RealPath,
+    source: Rc<Source>,
+    start: usize,
+    keeps_comments: bool,
+    snapshots: Rc<Snapshots>,
+    fingerprints: OnceCell<Rc<Fingerprints>>,
+    parsed: OnceCell<ParsedText>,
+}
+
+impl Texts {
+    pub fn new(before: &Rc<View>, after: &Rc<View>, renames: BTreeMap<String, String>) -> Self {
+        let views = [before.clone(), after.clone()];
+        Self {
+            snapshots: Rc::new(Snapshots { views, renames }),
+            known: RefCell::default(),
+            count: Cell::default(),
+        }
+    }
+
+    pub fn view(&self, is_before: bool) -> &Rc<View> {
+        &self.snapshots.views[usize::from(!is_before)]
+    }
+
+    pub fn get(&self, source: Rc<Source>, start: usize, keeps_comments: bool) -> Rc<Text> {
+        let keeps_comments = keeps_comments && source.text.contains("<!--");
+        let renamed = self.snapshots.renames.get(source.real.as_str());
+        let file = renamed.map_or_else(|| source.real.clone(), |new| RealPath::resolved(new));
+        let mut known = self.known.borrow_mut();
+        let versions = known.entry(file.clone()).or_default();
+        let is_same = |text: &&Rc<Text>| {
+            (text.start, text.keeps_comments) == (start, keeps_comments)
+                && (Rc::ptr_eq(&text.source, &source) || text.source.text == source.text)
+        };
+        if let Some(text) = versions.iter().find(is_same) {
+            return text.clone();
+        }
+        let text = Text {
+            number: self.count.replace(self.count.get() + 1),
+            file,
+            home: source.real.clone(),
+            source,
+            start,
+            keeps_comments,
+            snapshots: self.snapshots.clone(),
+            fingerprints: OnceCell::new(),
+            parsed: OnceCell::new(),
+        };
+        versions.push_mut(Rc::new(text)).clone()
+    }
+}
+
+impl Text {
+    pub fn fingerprints(&self) -> &Rc<Fingerprints> {
+        self.fingerprints.get_or_init(|| {
+            let [before, after] = &self.snapshots.views;
+            let is_as_remembered = Rc::ptr_eq(before, after) && self.start == 0 && !self.keeps_comments;
+            match self.parsed.get() {
+                Some(parsed) => parsed.fingerprints.clone(),
+                None if is_as_remembered => fingerprint::of_file(after, &self.home),
+                None => self.parse().fingerprints,
+            }
+        })
+    }
+
+    pub fn parsed(&self) -> &ParsedText {
+        self.parsed.get_or_init(|| self.parse())
+    }
+
+    /// Links are resolved alike in both snapshots, so that a section stays the same while the files that it names come,
+    /// go and move.
+    fn parse(&self) -> ParsedText {
+        let Snapshots { views, renames } = &*self.snapshots;
+        let exists = |file: &str| views.iter().any(|view| view.has(file));
+        let resolve = |link: &Link| {
+            let mut target = link_target(&self.home, link, &exists)?;
+            target.file = renames.get(&target.file).cloned().unwrap_or(target.file);
+            Some(target.spelling(link))
+        };
+        let options = Options {
+            file: &self.home,
+            keeps_comments: self.keeps_comments,
+            resolve: &resolve,
+        };
+        ParsedText::new(self.source.clone(), self.start, &options)
+    }
+}

@@ -1,0 +1,168 @@
+//! Random projects, and random things that a user does to them.
+
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
+
+use crate::testing::Sample;
+
+const SOURCES: &str = "a.ts src/b.ts src/db/d.ts src/db/e.sql lib/f.ts docs/guide.md";
+const TOOLS: &[&str] = &["claude", "codex", "cursor", "copilot", "gemini", "elowen", "kiro"];
+const DOCUMENTS: &[(&str, &str)] = &[
+    ("AGENTS.md", ""),
+    ("CLAUDE.md", ""),
+    ("CLAUDE.md", "@AGENTS.md\n\n"),
+    ("CLAUDE.md", "## Never\n\n@docs/shared.md\n\n"),
+    ("GEMINI.md", ""),
+    ("docs/shared.md", ""),
+    ("src/AGENTS.md", ""),
+    ("src/db/CLAUDE.md", ""),
+    (".claude/rules/all.md", ""),
+    (".claude/rules/db.md", "---\npaths: ['src/db/**']\n---\n"),
+    (".cursor/rules/all.mdc", "---\nalwaysApply: true\n---\n"),
+    (".cursor/rules/db.mdc", "---\nglobs: **/*.sql\n---\n"),
+    (".github/copilot-instructions.md", ""),
+    (
+        ".github/instructions/ts.instructions.md",
+        "---\napplyTo: 'src/**/*.ts'\n---\n",
+    ),
+    (".elowen/rules/lib.md", "---\npaths: ['lib/**']\n---\n"),
+];
+
+/// One thing that a user does.
+#[derive(Clone, Debug)]
+pub enum Action {
+    Edit {
+        document: Index,
+        edit: Edit,
+        at: [Index; 2],
+    },
+    Sync {
+        from: &'static str,
+        to: Vec<&'static str>,
+    },
+    Split {
+        document: Index,
+        section: Index,
+        scope: &'static str,
+    },
+    Rename {
+        from: &'static str,
+        to: &'static str,
+    },
+}
+
+/// A change to the blocks of a document, or to its list items.
+#[derive(Clone, Debug)]
+pub enum Edit {
+    InsertBlock(String),
+    RemoveBlock,
+    MoveBlock,
+    MoveItem,
+    RepeatItem,
+    NegateItem,
+}
+
+fn any_block() -> impl Strategy<Value = String> {
+    let item =
+        (0..6, select(&["- ", "- ", "* ", "  - ", "1. "][..])).prop_map(|(n, bullet)| format!("{bullet}Do thing {n}."));
+    let title = select(&["Never", "Always", "Database", "Tests", "Git"][..]);
+    let other = (0..12_usize, 0..40).prop_map(|(kind, n)| match kind {
+        0 => format!("| Tool | Use |\n|---|---|\n| t{n} | yes |\n| u{n} | no |"),
+        1 => format!("```sh\n# step {n}\nif ready; then\n    run {n}\nfi\n```"),
+        2 => format!("Ask first.[^{n}]\n\n[^{n}]: Note {n}."),
+        3 => format!("<details>\n<summary>More {n}</summary>\n\nHidden {n}.\n\n</details>"),
+        4 => format!("See [the guide](docs/guide.md) and `src/db/d.ts` for {n}."),
+        5 => format!("<!-- Remark {n}. -->"),
+        6 => format!("> Quoted {n}."),
+        7 => format!("Read [this][l{n}].\n\n[l{n}]: docs/guide.md"),
+        8 => "Never do any of these:".into(),
+        _ => format!("Paragraph {n} is *long*,\nand it wraps."),
+    });
+    prop_oneof![
+        4 => (select(&["#", "##", "##", "##", "###"][..]), title).prop_map(|(level, title)| format!("{level} {title}")),
+        3 => prop::collection::vec(item, 0..4).prop_map(|items| ["- Do this.".into(), items.join("\n")].join("\n").trim_end().into()),
+        5 => other,
+    ]
+}
+
+pub fn any_markdown() -> impl Strategy<Value = String> {
+    prop::collection::vec(any_block(), 1..10).prop_map(|blocks| blocks.join("\n\n") + "\n")
+}
+
+pub fn any_project(text: impl Strategy<Value = String>) -> impl Strategy<Value = Vec<(&'static str, String)>> {
+    let document =
+        (select(DOCUMENTS), text, prop::bool::weighted(0.1)).prop_map(|((file, start), text, is_windows)| {
+            let text = [start, &text].concat();
+            (file, if is_windows { text.replace('\n', "\r\n") } else { text })
+        });
+    prop::collection::vec(document, 1..5)
+}
+
+pub fn sample(documents: &[(&str, String)]) -> Sample {
+    let sources = Sample::default().files(SOURCES);
+    documents
+        .iter()
+        .fold(sources, |sample, (file, text)| sample.file(file, text))
+}
+
+pub fn any_actions() -> impl Strategy<Value = Vec<Action>> {
+    let edit = prop_oneof![
+        any_block().prop_map(Edit::InsertBlock),
+        Just(Edit::RemoveBlock),
+        Just(Edit::MoveBlock),
+        Just(Edit::MoveItem),
+        Just(Edit::RepeatItem),
+        Just(Edit::NegateItem),
+    ];
+    let scope = select(&["src/db", "src/**", "**/*.sql", "lib/**", "**/*.ts"][..]);
+    let moves = select(
+        &[
+            ("src", "app"),
+            ("app", "src"),
+            ("src/db", "lib/db"),
+            ("lib/db", "src/db"),
+            ("docs", "manual"),
+        ][..],
+    );
+    let action = prop_oneof![
+        3 => (any::<Index>(), edit, any::<[Index; 2]>()).prop_map(|(document, edit, at)| Action::Edit { document, edit, at }),
+        4 => (select(&TOOLS[..4]), prop::sample::subsequence(TOOLS, 1..3)).prop_map(|(from, to)| Action::Sync { from, to }),
+        3 => (any::<[Index; 2]>(), scope).prop_map(|([document, section], scope)| Action::Split { document, section, scope }),
+        1 => moves.prop_map(|(from, to)| Action::Rename { from, to }),
+    ];
+    prop::collection::vec(action, 2..8)
+}
+
+impl Edit {
+    pub fn apply(&self, text: &str, at: [Index; 2]) -> String {
+        let text = text.replace("\r\n", "\n");
+        let header_end = text
+            .strip_prefix("---\n")
+            .and_then(|rest| rest.find("\n---\n"))
+            .map_or(0, |end| end + 9);
+        let is_about_items = matches!(self, Self::MoveItem | Self::RepeatItem | Self::NegateItem);
+        let separator = if is_about_items { "\n" } else { "\n\n" };
+        let mut parts: Vec<String> = text[header_end..]
+            .trim_end()
+            .split(separator)
+            .map(String::from)
+            .collect();
+        let is_place = |index: &usize| !is_about_items || parts[*index].starts_with("- ");
+        let places: Vec<usize> = (0..parts.len()).filter(is_place).collect();
+        if places.is_empty() {
+            return text;
+        }
+        let [one, other] = at.map(|index| *index.get(&places));
+        match self {
+            Self::InsertBlock(block) => parts.insert(one, block.clone()),
+            Self::RemoveBlock => drop(parts.remove(one)),
+            Self::MoveBlock | Self::MoveItem => {
+                let part = parts.remove(one);
+                parts.insert(other, part);
+            }
+            Self::RepeatItem => parts.insert(other, parts[one].clone()),
+            Self::NegateItem => parts[one].insert_str(2, "Do not: "),
+        }
+        [&text[..header_end], &parts.join(separator), "\n"].concat()
+    }
+}

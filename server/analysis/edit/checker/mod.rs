@@ -1,0 +1,188 @@
+//! An independent check of the writers and of `diff`, on raw lines.
+//!
+//! No line of the user's text is lost, none ends under another heading, and every change to the lines that an agent gets
+//! is reported. `PROPTEST_CASES` sets the number of sequences, and `WHICHRULES_DOCUMENTS` names a folder of real documents.
+
+mod generate;
+mod raw_lines;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+
+use proptest::prelude::*;
+
+use super::rename::{self, Moves};
+use super::split::{self, outline};
+use super::sync;
+use super::verify::{self, Weight};
+use crate::analysis::compare::diff;
+use crate::analysis::resolve::resolve;
+use crate::loaders;
+use crate::model::{Filters, Target};
+use crate::syntax::path;
+use crate::testing::{Sample, seeded};
+use generate::{Action, any_actions, any_markdown, any_project};
+use raw_lines::{Placed, Title, placed};
+
+fn is_generated(text: &str) -> bool {
+    text.contains("<!-- whichrules-sync 1 ")
+}
+
+fn documents(sample: &Sample) -> BTreeMap<String, String> {
+    let paths = sample
+        .paths()
+        .into_iter()
+        .filter(|file| file.ends_with(".md") || file.ends_with(".mdc"));
+    paths.map(|file| (file.clone(), sample.text(&file))).collect()
+}
+
+/// Runs a command as the command line would without `--force`. `None` is for one that is refused or has nothing to do.
+fn run(before: &Sample, action: &Action) -> Option<(Sample, BTreeMap<String, String>)> {
+    let view = before.view();
+    let mut hand_written = documents(before);
+    hand_written.retain(|file, text| !is_generated(text) && !file.ends_with("guide.md"));
+    let hand_written = Vec::from_iter(hand_written);
+    let after = match action {
+        Action::Edit { document, edit, at } => {
+            let (file, text) = document.get(&hand_written);
+            before.clone().file(file, edit.apply(text, *at))
+        }
+        Action::Sync { from, to } => {
+            let targets: Vec<_> = to
+                .iter()
+                .filter(|id| *id != from)
+                .flat_map(|id| loaders::by_id(id))
+                .collect();
+            let plan = sync::sync(&view, loaders::by_id(from)?, &targets).ok()?;
+            let is_written = plan.conflicts.is_empty() && verify::worst(&plan.regressions) == Weight::Notice;
+            (is_written && !plan.changes.is_empty()).then(|| before.clone().changed(&plan.changes))?
+        }
+        Action::Split {
+            document,
+            section,
+            scope,
+        } => {
+            let (file, text) = document.get(&hand_written);
+            let all = Some(outline::subtrees(file, text)).filter(|all| !all.is_empty())?;
+            let shapes = split::shapes_of(&view, &[scope.to_string()])?;
+            let plan = split::split(&view, &*view.text(file)?, section.get(&all), shapes).ok()?;
+            (plan.weight() == Weight::Notice).then(|| before.clone().changed(&plan.changes))?
+        }
+        Action::Rename { from, to } if view.has(from) && !view.has(to) => {
+            let followed = rename::follow(&Moves::planned(&view, &[(from.to_string(), to.to_string())]), &|_| true);
+            let renamed = |old: String| Some((old.clone(), path::join(to, path::relative(from, &old)?)));
+            let renames = before.paths().into_iter().filter_map(renamed).collect();
+            return Some((before.clone().moved(from, to).changed(&followed.changes), renames));
+        }
+        Action::Rename { .. } => return None,
+    };
+    Some((after, BTreeMap::new()))
+}
+
+/// The lines of `texts` that none of `others` has under the same headings.
+fn missing<'a>(texts: impl Iterator<Item = &'a String>, others: &BTreeMap<String, String>) -> Vec<Placed> {
+    let known: BTreeSet<Placed> = others.values().flat_map(|text| placed(text, Title::Counts)).collect();
+    texts
+        .flat_map(|text| placed(text, Title::Counts))
+        .filter(|line| !known.contains(line))
+        .collect()
+}
+
+/// For each tool, the sections that it gets for a file, as their headings and words.
+fn received(sample: &Sample, file: &str) -> BTreeMap<&'static str, BTreeSet<(Vec<String>, String)>> {
+    let answer = resolve(&sample.view(), &Target::file(file), &Filters::default());
+    let sections_of = |text: &str| {
+        let mut lines = placed(text, Title::DoesNotCount);
+        lines.retain(|placed| !placed.line.starts_with("<!--") && !placed.line.starts_with('['));
+        let words = |section: &[Placed]| {
+            let words = section.iter().filter(|placed| !placed.line.starts_with("# "));
+            let words = words.flat_map(|placed| placed.line.split_whitespace());
+            (
+                section[0].headings.clone(),
+                words.filter(|word| !["-", "*", "+"].contains(word)).collect::<String>(),
+            )
+        };
+        let sections = lines.chunk_by(|one, next| one.headings == next.headings && !next.line.starts_with("# "));
+        sections
+            .map(words)
+            .filter(|(_, words)| !words.is_empty())
+            .collect::<Vec<_>>()
+    };
+    let of_chain = |chain: &crate::model::Chain| {
+        let texts = chain
+            .documents
+            .iter()
+            .map(|entry| &entry.document.text()[..entry.span().end]);
+        (chain.tool.id, texts.flat_map(sections_of).collect())
+    };
+    answer.chains.iter().map(of_chain).collect()
+}
+
+fn check(mut before: Sample, actions: &[Action]) -> Result<(), TestCaseError> {
+    for action in actions {
+        let Some((after, renames)) = run(&before, action) else {
+            continue;
+        };
+        let (old, new) = (documents(&before), documents(&after));
+        let story = || format!("{action:?}\nfrom {old:#?}\nto {new:#?}");
+        if !matches!(action, Action::Edit { .. }) {
+            let lost = missing(old.values().filter(|text| !is_generated(text)), &new);
+            prop_assert!(lost.is_empty(), "lost {lost:?} in {}", story());
+            let misplaced = missing(new.values(), &old);
+            prop_assert!(misplaced.is_empty(), "misplaced {misplaced:?} in {}", story());
+        }
+        let changes = diff::diff(&before.changes_to(&after, &renames)).by_section;
+        for file in before.paths().iter().filter(|file| !old.contains_key(*file)) {
+            let (had, has) = (
+                received(&before, file),
+                received(&after, renames.get(file).unwrap_or(file)),
+            );
+            for (tool, had) in had
+                .iter()
+                .filter(|(tool, had)| has.get(*tool).is_some_and(|has| has != *had))
+            {
+                let is_reported = changes
+                    .iter()
+                    .any(|change| change.tools.iter().any(|known| known.id == *tool));
+                let changed: Vec<_> = had.symmetric_difference(&has[tool]).collect();
+                prop_assert!(
+                    is_reported,
+                    "unreported for {tool} and {file}: {changed:?} in {}",
+                    story()
+                );
+            }
+        }
+        before = after;
+    }
+    Ok(())
+}
+
+/// The pages of the manual, unless the environment names another folder.
+fn any_real_document() -> impl Strategy<Value = String> {
+    let folder =
+        std::env::var("WHICHRULES_DOCUMENTS").unwrap_or(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/guides").into());
+    let files: BTreeSet<_> = fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .collect();
+    let texts: Vec<String> = files.iter().flat_map(fs::read_to_string).collect();
+    prop::sample::select(texts)
+}
+
+proptest! {
+    #![proptest_config(seeded(200))]
+
+    #[test]
+    fn generated_documents_keep_their_lines(project in any_project(any_markdown()), actions in any_actions()) {
+        check(generate::sample(&project), &actions)?;
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(30))]
+
+    #[test]
+    fn real_documents_keep_their_lines(project in any_project(any_real_document()), actions in any_actions()) {
+        check(generate::sample(&project), &actions)?;
+    }
+}

@@ -1,0 +1,101 @@
+//! Reads Markdown line by line, with no parser and with no code of the product.
+
+/// A line of text, and the headings above it.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Placed {
+    pub headings: Vec<String>,
+    pub line: String,
+}
+
+/// One document, or one of those that a generated file joins.
+#[derive(Default)]
+struct Reader {
+    /// The open headings, with their levels.
+    open: Vec<(usize, String)>,
+    /// The characters that opened the code block which the reader is in.
+    fence: Option<String>,
+    /// Each line, with the open headings. A heading is a line too.
+    lines: Vec<(Vec<(usize, String)>, String)>,
+}
+
+/// Whether a document's title is among the headings above its lines.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Title {
+    Counts,
+    DoesNotCount,
+}
+
+/// Every line with text, in order. Headers, import lines and the marks of `sync` are left out.
+pub fn placed(text: &str, title: Title) -> Vec<Placed> {
+    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+    let after_header = text.strip_prefix("---\n").and_then(|rest| rest.split_once("\n---\n"));
+    let (mut found, mut readers) = (Vec::new(), vec![Reader::default()]);
+    for line in after_header.map_or(text.as_str(), |(_, body)| body).lines() {
+        if line.contains("<!-- whichrules-sync document") {
+            found.extend(std::mem::take(&mut readers[0]).finish(title));
+        } else if line.starts_with("<!-- whichrules-sync import") {
+            readers.push(Reader::default());
+        } else if line.starts_with("<!-- whichrules-sync end") && readers.len() > 1 {
+            found.extend(readers.pop().unwrap().finish(title));
+        } else if !line.starts_with("<!-- whichrules-sync") && !line.trim().is_empty() {
+            readers.last_mut().unwrap().read(line);
+        }
+    }
+    found.extend(readers.into_iter().flat_map(|reader| reader.finish(title)));
+    found
+}
+
+impl Reader {
+    fn read(&mut self, line: &str) {
+        let bare = line.trim();
+        let level = line.bytes().take_while(|byte| *byte == b'#').count();
+        if let Some(fence) = &self.fence {
+            if bare.starts_with(fence) && bare.trim_matches(['`', '~']).is_empty() {
+                self.fence = None;
+            }
+        } else if bare.starts_with("```") && bare.matches("```").count() == 1 || bare.starts_with("~~~") {
+            self.fence = Some(bare.chars().take_while(|c| "`~".contains(*c)).collect());
+        } else if level > 0 && line[level..].starts_with(' ') {
+            let heading = without_folders(line[level..].trim());
+            self.open.retain(|(outer, _)| *outer < level);
+            if !heading.trim_matches('`').ends_with(".md") || heading.contains(' ') {
+                self.lines.push((self.open.clone(), format!("# {heading}")));
+                self.open.push((level, heading));
+            }
+            return;
+        } else if bare.starts_with('@') && !bare.contains(' ') {
+            return;
+        } else if bare.starts_with('[') && bare.contains("]: ") {
+            // A definition holds for its whole document, wherever it stands.
+            return self.lines.push((Vec::new(), without_folders(line)));
+        }
+        self.lines.push((self.open.clone(), without_folders(line)));
+    }
+
+    fn finish(self, title: Title) -> Vec<Placed> {
+        let place = |(open, line): (Vec<(usize, String)>, String)| {
+            let counted = open
+                .into_iter()
+                .filter(|(level, _)| *level > 1 || title == Title::Counts);
+            let headings = counted.map(|(_, heading)| heading).collect();
+            Placed { headings, line }
+        };
+        self.lines.into_iter().map(place).collect()
+    }
+}
+
+/// A line with each path cut down to its last name, since a writer may spell a path anew.
+fn without_folders(line: &str) -> String {
+    let ends_word = |c: char| c.is_whitespace() || "()`\"<>".contains(c);
+    let last_name = |word: &str| {
+        let word = word.strip_prefix("mdc:").unwrap_or(word);
+        let name = word
+            .rsplit('/')
+            .find(|name| !name.trim_matches(ends_word).is_empty())
+            .unwrap_or(word);
+        name[name.find('#').unwrap_or(0)..]
+            .trim_end_matches([')', '`', '"'])
+            .to_owned()
+    };
+    line.trim_end().split_inclusive(ends_word).map(last_name).collect()
+}

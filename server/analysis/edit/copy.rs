@@ -1,0 +1,179 @@
+//! A document's text as it must read in another place. Only its header, its stamp and its relative links change.
+
+use super::text::{edited, trimmed, without_lines};
+use crate::analysis::fingerprint::link_target;
+use crate::analysis::rot::references;
+use crate::model::{Document, Edit, RealPath};
+use crate::project::View;
+use crate::syntax::sections::{self, Options, Role, Section};
+use crate::syntax::{Span, boundaries, lines, links, path, stamp};
+
+/// The whole text of a document, with the imports that a tool without imports needs in their places.
+#[derive(Clone)]
+pub struct Copy {
+    /// The file from which the text's links count.
+    pub home: RealPath,
+    /// With `\n`.
+    pub text: String,
+    /// Each with the offset in `text` of its `@`, in order.
+    pub imports: Vec<(usize, Copy)>,
+}
+
+impl Copy {
+    pub fn of_text(home: RealPath, text: String) -> Self {
+        Self {
+            home,
+            text,
+            imports: Vec::new(),
+        }
+    }
+
+    /// What its tool passes on of a document. An import above all text is left out if `is_dropped` accepts its file.
+    pub fn of_document(view: &View, document: &Document, is_dropped: &dyn Fn(&RealPath) -> bool) -> Self {
+        let text = document.text();
+        let start = document.body.max(lines::after_bom(text));
+        let mut dropped = Vec::from_iter(stamp::find(text).map(|found| lines::line_at(text, found.line.start)));
+        if !document.imports.is_empty() {
+            let leading = parse(text, &document.real)
+                .into_iter()
+                .filter(|section| section.role == Role::Import);
+            let leading: Vec<usize> = leading.map(|section| section.span.start).collect();
+            for (span, file) in imported_files(view, document) {
+                let line = lines::line_at(text, span.start);
+                dropped.extend((leading.binary_search(&line.start).is_ok() && is_dropped(&file)).then_some(line));
+            }
+        }
+        dropped.retain(|line| line.start >= start);
+        dropped.sort_by_key(|line| line.start);
+        let in_body: Vec<Span> = dropped
+            .iter()
+            .map(|line| line.start - start..line.end - start)
+            .collect();
+        Self::of_text(document.real.clone(), trimmed(&without_lines(&text[start..], &in_body)))
+    }
+
+    /// The files that the text names after an `@`, each with the offset of that sign.
+    pub fn mentions(&self, view: &View) -> Vec<(usize, RealPath)> {
+        let imports = links::find(&self.text).into_iter().filter(|link| link.is_import);
+        let with_file = |link: links::Link| {
+            let target = link_target(&self.home, &link, &|file| view.has(file))?;
+            Some((link.span.start, view.real_place(&target.file)))
+        };
+        imports.filter_map(with_file).collect()
+    }
+
+    /// The files whose text it holds, its own first.
+    pub fn sources(&self) -> Vec<RealPath> {
+        let imported = self.imports.iter().flat_map(|(_, copy)| copy.sources());
+        std::iter::once(self.home.clone()).chain(imported).collect()
+    }
+
+    /// The text for the file `to`. Each import follows the line that names it.
+    pub fn written_for(&self, view: &View, to: &str) -> String {
+        let mut edits = link_edits(view, &self.text, &self.home, to);
+        let sections = if self.imports.is_empty() {
+            Vec::new()
+        } else {
+            parse(&self.text, &self.home)
+        };
+        for (offset, import) in &self.imports {
+            let next_line = lines::line_at(&self.text, *offset).end + 1;
+            let text = import.written_for(view, to);
+            let has_headings = parse(&text, to).iter().any(|section| section.heading.is_some());
+            let headings = match has_headings {
+                true => headings_to_repeat(view, self, &sections, next_line, to),
+                false => Vec::new(),
+            };
+            let headings: Vec<&str> = headings.iter().map(String::as_str).collect();
+            edits.push(Edit {
+                span: next_line..next_line,
+                text: boundaries::expanded_import(&import.home, &text, &headings),
+            });
+        }
+        edits.sort_by_key(|edit| (edit.span.start, edit.span.end));
+        edited(&self.text, &edits)
+    }
+}
+
+/// The files that a document imports, each with the place of its import.
+pub fn imported_files<'a>(view: &'a View, document: &'a Document) -> impl Iterator<Item = (Span, RealPath)> + 'a {
+    let imports = document.imports.iter();
+    imports.filter_map(|import| Some((import.span.clone(), view.real_place(import.target.as_ref().ok()?))))
+}
+
+/// The lines of the headings that the text from `offset` on stands under, outermost first.
+fn headings_to_repeat(view: &View, copy: &Copy, sections: &[Section], offset: usize, to: &str) -> Vec<String> {
+    let next_start = copy.text.len() - copy.text[offset..].trim_start().len();
+    let is_next = |section: &Section| section.role != Role::Import && section.span.end > next_start;
+    let Some(next) = sections.iter().position(is_next) else {
+        return Vec::new();
+    };
+    let headings = sections::ancestry(sections, next).filter_map(|index| sections[index].heading.as_ref());
+    let mut above: Vec<_> = headings.filter(|heading| heading.span.start < offset).collect();
+    above.reverse();
+    let written = above
+        .iter()
+        .map(|heading| relinked(view, &copy.text[heading.span.clone()], &copy.home, to));
+    written
+        .flat_map(|heading| Vec::from_iter(heading.lines().map(String::from)))
+        .collect()
+}
+
+/// Divides a text into sections, with every `@` word taken for an import.
+pub fn parse(text: &str, file: &str) -> Vec<Section> {
+    let options = Options {
+        file,
+        keeps_comments: true,
+        resolve: &|link| link.is_import.then(|| format!("@{}", link.destination)),
+    };
+    sections::parse(text, 0, &options)
+}
+
+/// The text with its relative links and imports written for the file `to`, in place of `from`.
+pub fn relinked(view: &View, text: &str, from: &str, to: &str) -> String {
+    edited(text, &link_edits(view, text, from, to))
+}
+
+fn link_edits(view: &View, text: &str, from: &str, to: &str) -> Vec<Edit> {
+    let exists = |file: &str| view.has(file);
+    let edit = |link: links::Link| {
+        let target = link_target(from, &link, &exists)
+            .filter(|_| !link.destination.starts_with('/'))?
+            .file;
+        // Only Cursor knows that `mdc:` counts from the root.
+        let plain = link.destination.strip_prefix("mdc:");
+        if plain.is_none() && path::parent(from) == path::parent(to) || plain.is_some() && to.ends_with(".mdc") {
+            return None;
+        }
+        let text = match link.is_import {
+            true => import_line(to, &target),
+            false => references::link_to(plain.unwrap_or(&link.destination), &way_between(to, &target)),
+        };
+        let ends_with_slash = link.destination.ends_with('/') && !text.ends_with('/');
+        Some(Edit {
+            span: link.span,
+            text: if ends_with_slash { text + "/" } else { text },
+        })
+    };
+    links::find(text).into_iter().filter_map(edit).collect()
+}
+
+/// A path from a document to a file, spelled so that it cannot be taken to count from anywhere else.
+pub fn way_between(document: &str, target: &str) -> String {
+    let way = path::way_to(path::parent(document), target);
+    let is_in_hidden_folder = path::parent(document).split('/').any(|name| name.starts_with('.'));
+    if is_in_hidden_folder && !way.starts_with("../") {
+        format!("./{way}")
+    } else {
+        way
+    }
+}
+
+pub fn import_line(document: &str, target: &str) -> String {
+    let way = path::way_to(path::parent(document), target).replace(' ', "\\ ");
+    if way.starts_with(|c: char| c.is_ascii_alphabetic() || c == '.') {
+        format!("@{way}")
+    } else {
+        format!("@./{way}")
+    }
+}

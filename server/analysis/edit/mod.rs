@@ -1,0 +1,19 @@
+//! Plans that change a project's files: `sync`, `split`, following renames, and fixes.
+//!
+//! A plan moves text and never composes it. [`verify`] checks each one on a snapshot before anything is written.
+
+#[cfg(test)]
+mod checker;
+mod copy;
+pub mod fix;
+#[cfg(test)]
+mod fix_tests;
+pub mod preview;
+pub mod rename;
+pub mod split;
+pub mod sync;
+mod target;
+pub mod text;
+pub mod verify;
+
+pub use target::Unplaced;

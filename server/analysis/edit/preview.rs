@@ -1,0 +1,69 @@
+//! Views of a project as it would be after some changes. Nothing is written.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use crate::analysis::detect;
+use crate::analysis::inventory::Inventory;
+use crate::model::{FileChange, RealPath};
+use crate::project::changes::Changes;
+use crate::project::{Edits, ToolChoice, View};
+
+/// The view after these changes.
+pub fn applied<'a>(view: &Rc<View>, changes: impl IntoIterator<Item = &'a FileChange>) -> Rc<View> {
+    let mut edits = Edits::over(view);
+    for change in changes {
+        match change.removes {
+            true => edits.remove(&change.file),
+            false => all_names(view, &change.file)
+                .iter()
+                .for_each(|name| edits.write(name, &change.after)),
+        }
+    }
+    Rc::new(View::fixed(edits, view.tools.clone()))
+}
+
+/// The two views, with the paths at which they differ. `renames` lead from paths of `before` to paths of `after`.
+pub fn changes_between(
+    before: &Rc<View>,
+    after: &Rc<View>,
+    changes: &[FileChange],
+    renames: BTreeMap<String, String>,
+) -> Changes {
+    let moved = renames.iter().flat_map(|(old, new)| [old.clone(), new.clone()]);
+    let written = changes.iter().flat_map(|change| all_names(before, &change.file));
+    let paths: BTreeSet<String> = written.map(|file| file.to_string()).chain(moved).collect();
+    Changes::of_views(before.clone(), after.clone(), paths.into_iter().collect(), renames)
+}
+
+/// The same files, seen by the tools that the user did not choose as well.
+pub fn for_every_tool(view: &Rc<View>) -> Rc<View> {
+    match detect::chosen(view) {
+        Some(chosen) => Rc::new(View::fixed(Edits::over(view), ToolChoice::DetectedAnd(chosen))),
+        None => view.clone(),
+    }
+}
+
+/// The file, and the other documents that are hard links to it.
+pub fn all_names(view: &View, file: &RealPath) -> BTreeSet<RealPath> {
+    let mut names = BTreeSet::from([file.clone()]);
+    if view.shared_file(file).is_some() {
+        names.extend(other_names(view, &Inventory::take(view, []), file));
+    }
+    names
+}
+
+/// The other documents that are hard links to `file`, and so change with it.
+pub fn other_names(view: &View, inventory: &Inventory, file: &RealPath) -> BTreeSet<RealPath> {
+    let Some(shared) = view.shared_file(file) else {
+        return BTreeSet::new();
+    };
+    let size = view.text(file).map(|source| source.text.len() as u64);
+    let alike = inventory
+        .documents()
+        .filter(|other| other.real != *file && Some(other.bytes) == size);
+    alike
+        .filter(|other| view.shared_file(&other.real) == Some(shared))
+        .map(|other| other.real.clone())
+        .collect()
+}

@@ -1,0 +1,174 @@
+//! Has the patterns, links, imports and paths that named a moved file follow it.
+
+mod moves;
+mod patterns;
+mod references;
+mod rewrite;
+#[cfg(test)]
+mod tests;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+pub use moves::Moves;
+
+use super::preview;
+use super::text::with_edits;
+use super::verify::{self, Intent, Plan, Regression, RegressionKind, Weight};
+use crate::analysis::compare::diff::{Cause, Change};
+use crate::analysis::generated;
+use crate::analysis::inventory::Inventory;
+use crate::model::{Document, Edit, FileChange, Kind, RealPath, Scope};
+use crate::syntax::{boundaries, stamp};
+use patterns::Rule;
+
+/// The plan that follows some moves.
+#[derive(Default)]
+pub struct Followed {
+    /// By the documents' new paths.
+    pub changes: Vec<FileChange>,
+    /// The losses that no edit can prevent.
+    pub losses: Vec<Regression>,
+}
+
+/// `may_edit` is asked about a document's new path.
+pub fn follow(moves: &Moves, may_edit: &dyn Fn(&RealPath) -> bool) -> Followed {
+    if moves.files.is_empty() {
+        return Followed::default();
+    }
+    let mut changes = Vec::new();
+    for (file, edits) in edits(moves).into_iter().filter(|(_, edits)| !edits.is_empty()) {
+        let source = moves.after.text(&file);
+        if let Some(source) = source.filter(|source| !generated::is_by_another_program(&source.text) && may_edit(&file))
+        {
+            changes.push(FileChange::of(
+                file,
+                Some(source.text.clone()),
+                Some(with_edits(&source.text, edits)),
+            ));
+        }
+    }
+    let losses = drop_harmful(moves, &mut changes);
+    renew_stamps(moves, &mut changes, may_edit);
+    Followed { changes, losses }
+}
+
+/// The edits for each document, by its new path.
+fn edits(moves: &Moves) -> BTreeMap<RealPath, Vec<Edit>> {
+    let (earlier, later) = (Inventory::take(&moves.before, []), Inventory::take(&moves.after, []));
+    // A document whose import broke is no longer among the later ones, and neither is what that imports.
+    let mut by_file = BTreeMap::<&RealPath, Vec<&Rc<Document>>>::new();
+    for document in earlier
+        .documents()
+        .filter(|document| document.source.is_some() && !document.is_borrowed)
+    {
+        by_file.entry(&document.real).or_default().push(document);
+    }
+    let mut scoped_now = BTreeMap::<&RealPath, &Rc<Document>>::new();
+    for document in later
+        .documents()
+        .filter(|document| !document.is_borrowed && document.scope.patterns().is_some())
+    {
+        scoped_now.entry(&document.real).or_insert(document);
+    }
+    let (mut edits, mut rules) = (BTreeMap::new(), Vec::new());
+    for (old, readings) in by_file {
+        let file = RealPath::resolved(moves.new_path(old));
+        if readings.iter().all(|reading| reading.kind == Kind::Workflow) {
+            continue;
+        }
+        edits.insert(file.clone(), references::edits(moves, old, &file, &readings));
+        let now = scoped_now.get(&file).copied();
+        let is_same_reading = |reading: &&Rc<Document>| {
+            reading.scope.patterns().is_some() && now.is_none_or(|now| reading.tool == now.tool)
+        };
+        let then = readings.into_iter().find(is_same_reading);
+        // A document beside the code is no document while its `tracks` name the old place.
+        let now = now.or(then.filter(|then| matches!(then.scope, Scope::Layer { .. })));
+        rules.extend(then.zip(now).map(|(then, now)| Rule { then, now, file }));
+    }
+    for (file, of_patterns) in patterns::edits(moves, &rules) {
+        edits.entry(file).or_default().extend(of_patterns);
+    }
+    edits
+}
+
+/// Drops each change by which a tool loses what the moves alone would leave it. Returns the losses that remain.
+fn drop_harmful(moves: &Moves, changes: &mut Vec<FileChange>) -> Vec<Regression> {
+    let mut remaining = losses(moves, changes);
+    if remaining.is_empty() || changes.is_empty() {
+        return remaining;
+    }
+    let by_moves = losses(moves, &[]);
+    let pairs = |loss: &Change| Vec::from_iter(loss.tools.iter().map(|tool| (loss.document.clone(), tool.id)));
+    let unavoidable: BTreeSet<_> = by_moves.iter().filter_map(lost_text).flat_map(pairs).collect();
+    let is_by_edit = |loss: &&Change| pairs(loss).iter().any(|pair| !unavoidable.contains(pair));
+    while remaining.iter().filter_map(lost_text).any(|loss| is_by_edit(&loss)) {
+        let blamed = |loss: &Change| match &loss.cause {
+            Some(Cause::Import(importer)) => moves.after.real_place(moves.new_path(importer)),
+            _ => moves.after.real_place(moves.new_path(&loss.document)),
+        };
+        let blamed: BTreeSet<RealPath> = remaining
+            .iter()
+            .filter_map(lost_text)
+            .filter(is_by_edit)
+            .map(blamed)
+            .collect();
+        if changes.extract_if(.., |change| blamed.contains(&change.file)).count() == 0 {
+            changes.clear();
+            return by_moves;
+        }
+        remaining = losses(moves, changes);
+    }
+    remaining
+}
+
+fn lost_text(regression: &Regression) -> Option<&Change> {
+    match &regression.kind {
+        RegressionKind::Text(change) => Some(change),
+        _ => None,
+    }
+}
+
+fn losses(moves: &Moves, changes: &[FileChange]) -> Vec<Regression> {
+    let after = preview::applied(&moves.after, changes);
+    let mut losses = verify::verify(&Plan {
+        snapshots: &preview::changes_between(&moves.before, &after, changes, moves.files.clone()),
+        changes,
+        intent: Intent::Rename,
+    });
+    losses.retain(|loss| loss.weight < Weight::Notice);
+    losses
+}
+
+/// A copy that followed the move beside its source is neither edited nor stale.
+fn renew_stamps(moves: &Moves, changes: &mut Vec<FileChange>, may_edit: &dyn Fn(&RealPath) -> bool) {
+    let after = preview::applied(&moves.after, &*changes);
+    let mut by_file: BTreeMap<RealPath, FileChange> =
+        changes.drain(..).map(|change| (change.file.clone(), change)).collect();
+    for (old, found) in generated::all(&moves.before) {
+        let (file, mut stamp) = (RealPath::resolved(moves.new_path(&old)), found.stamp.clone());
+        stamp.sources = stamp
+            .sources
+            .iter()
+            .map(|source| moves.new_path(source).to_owned())
+            .collect();
+        if stamp.source_sum == Some(generated::sum_of(&moves.before, &found.stamp.sources)) {
+            stamp.source_sum = Some(generated::sum_of(&after, &stamp.sources));
+        }
+        let Some((before, now)) = moves.after.text(&file).zip(after.text(&file)) else {
+            continue;
+        };
+        let text = stamp::renewed(
+            &boundaries::renamed(&now.text, &|source| moves.new_path(source).to_owned()),
+            &stamp,
+        );
+        if !found.is_edited && text != now.text && may_edit(&file) {
+            by_file.insert(
+                file.clone(),
+                FileChange::of(file, Some(before.text.clone()), Some(text)),
+            );
+        }
+    }
+    changes.extend(by_file.into_values());
+}

@@ -1,0 +1,142 @@
+//! A project on both sides of some moves, and where each file and folder went.
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use crate::analysis::edit::preview;
+use crate::project::changes::Moved;
+use crate::project::{Edits, EntryKind, View};
+use crate::syntax::path;
+
+/// Some moves, with two views that differ in nothing else.
+pub struct Moves {
+    pub before: Rc<View>,
+    pub after: Rc<View>,
+    /// From each file's old path to its new one.
+    pub files: BTreeMap<String, String>,
+    /// The project as it really was: with the files that were deleted along with the moves, and without later edits.
+    pub(super) original: Rc<View>,
+    /// The files that were made or edited along with the moves.
+    pub(super) touched: BTreeSet<String>,
+    new_folders: RefCell<FxHashMap<String, Option<String>>>,
+}
+
+impl Moves {
+    /// For files or folders that are still to be moved.
+    pub fn planned(view: &Rc<View>, moves: &[(String, String)]) -> Self {
+        let before = preview::for_every_tool(view);
+        let files: BTreeMap<_, _> = moves
+            .iter()
+            .flat_map(|(old, new)| files_in(&before, old, new))
+            .collect();
+        Self {
+            after: moved(&before, files.iter()),
+            original: before.clone(),
+            before,
+            files,
+            touched: BTreeSet::new(),
+            new_folders: RefCell::default(),
+        }
+    }
+
+    /// For files or folders that were moved just now.
+    pub fn done(view: &Rc<View>, moves: &[(String, String)]) -> Self {
+        let reversed: Vec<_> = moves.iter().map(|(old, new)| (new.clone(), old.clone())).collect();
+        let back = Self::planned(view, &reversed);
+        Self {
+            files: back.files.into_iter().map(|(new, old)| (old, new)).collect(),
+            original: back.after.clone(),
+            before: back.after,
+            after: back.before,
+            ..back
+        }
+    }
+
+    /// For the files that moved since a commit.
+    pub fn since_commit(
+        view: &Rc<View>,
+        Moved {
+            mut files,
+            paths,
+            original,
+        }: Moved,
+    ) -> Self {
+        let after = preview::for_every_tool(view);
+        files.retain(|old, new| !after.has(old) && after.has(new));
+        Self {
+            before: moved(&after, files.iter().map(|(old, new)| (new, old))),
+            original: Rc::new(after.with_snapshot(original)),
+            after,
+            files,
+            touched: paths.into_iter().collect(),
+            new_folders: RefCell::default(),
+        }
+    }
+
+    /// The path of a file after the moves.
+    pub fn new_path<'a>(&'a self, old: &'a str) -> &'a str {
+        self.files.get(old).map_or(old, String::as_str)
+    }
+
+    /// Where a file or a folder is now. `None` for a folder that is gone, unless most of its files went to one place.
+    pub(super) fn new_place(&self, old: &str) -> Option<String> {
+        if self.after.has(old) || old.is_empty() {
+            return Some(old.to_owned());
+        }
+        self.files.get(old).cloned().or_else(|| {
+            let mut known = self.new_folders.borrow_mut();
+            known
+                .entry(old.to_owned())
+                .or_insert_with(|| self.new_folder(old))
+                .clone()
+        })
+    }
+
+    fn new_folder(&self, old: &str) -> Option<String> {
+        let mut counts = BTreeMap::<&str, usize>::new();
+        // `0` is the character after `/`.
+        for (file, new) in self.files.range(format!("{old}/")..format!("{old}0")) {
+            let place = path::lineage(new).rev().nth(path::depth(file) - path::depth(old));
+            *counts.entry(place.unwrap_or_default()).or_default() += 1;
+        }
+        let had = files_in(&self.original, old, old).len().max(counts.values().sum());
+        let (place, _) = counts
+            .into_iter()
+            .find(|(place, count)| 2 * count > had && !place.is_empty())?;
+        Some(place.to_owned())
+    }
+}
+
+/// The file `old`, or each file below that folder, with the path that it has when `old` moves to `new`.
+fn files_in(view: &View, old: &str, new: &str) -> Vec<(String, String)> {
+    match view.kind(old) {
+        None => return Vec::new(),
+        Some(EntryKind::Folder) => {}
+        Some(_) => return vec![(old.to_owned(), new.to_owned())],
+    }
+    let mut files = Vec::new();
+    for folder in view.tree().below(old) {
+        let place = path::join(new, path::relative(old, folder).unwrap_or_default());
+        let listing = view.list(folder);
+        files.extend(
+            listing
+                .files()
+                .map(|name| (path::join(folder, name), path::join(&place, name))),
+        );
+    }
+    files
+}
+
+fn moved<'a>(view: &Rc<View>, files: impl Iterator<Item = (&'a String, &'a String)> + Clone) -> Rc<View> {
+    let mut edits = Edits::over(view);
+    for (from, _) in files.clone() {
+        edits.remove(from);
+    }
+    for (from, to) in files {
+        edits.copy(to, view, from);
+    }
+    Rc::new(view.with_snapshot(edits))
+}

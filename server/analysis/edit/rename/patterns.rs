@@ -1,0 +1,165 @@
+//! Finds the edits by which patterns follow their files.
+//!
+//! Each rewrite is read back by the tool's own loader, and tried on every file. All documents are tried at once.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::Moves;
+use super::rewrite::{Rewriter, Strategy};
+use crate::analysis::edit::preview;
+use crate::analysis::edit::text::with_edits;
+use crate::analysis::inventory::Inventory;
+use crate::model::{Document, Edit, FileChange, RealPath};
+use crate::project::View;
+use crate::syntax::glob::PatternIndex;
+use crate::syntax::path;
+
+/// A document with patterns, on both sides of the moves.
+pub struct Rule<'a> {
+    pub then: &'a Rc<Document>,
+    pub now: &'a Rc<Document>,
+    /// Its path after the moves.
+    pub file: RealPath,
+}
+
+/// A rule that has lost files.
+struct Broken<'a> {
+    rule: &'a Rule<'a>,
+    rewriter: Rewriter<'a>,
+    /// The files that it must govern, by their new paths.
+    wanted: BTreeSet<String>,
+}
+
+/// The edits by file. A rule that needs none, or for which none would do, is left out.
+pub fn edits<'a>(moves: &'a Moves, rules: &'a [Rule]) -> Vec<(RealPath, Vec<Edit>)> {
+    let ways: BTreeSet<_> = moves
+        .files
+        .iter()
+        .map(|(old, new)| path::differing_starts(old, new))
+        .collect();
+    let mut old_folders = FxHashMap::<&str, Vec<&str>>::default();
+    for (from, to) in ways.into_iter().filter(|(from, _)| !moves.after.has(from)) {
+        old_folders.entry(to).or_default().push(from);
+    }
+    // A file that is new in a moved folder may come along. One that was elsewhere all the time may not.
+    let would_have_been = |then: &Document, file: &String| {
+        let former = |to: &str| {
+            let (rest, from) = (path::relative(to, file).unwrap_or_default(), old_folders.get(to));
+            Vec::from_iter(from.into_iter().flatten().map(|from| path::join(from, rest)))
+        };
+        let is_selected = |old: String| {
+            let patterns = then.scope.patterns().zip(path::relative(then.scope.folder(), &old));
+            patterns.is_some_and(|(patterns, old)| patterns.find(old).is_some())
+        };
+        moves.touched.contains(file) && path::lineage(file).flat_map(former).any(is_selected)
+    };
+
+    let (mut broken, mut accepted) = (broken_rules(moves, rules), Vec::new());
+    for strategy in Strategy::ALL {
+        if broken.is_empty() {
+            break;
+        }
+        let tried: Vec<Option<Vec<Edit>>> = broken.iter().map(|rule| rule.rewriter.edits(strategy)).collect();
+        let governed = governed_after(moves, &broken, &tried);
+        for ((rule, edits), governed) in std::mem::take(&mut broken).into_iter().zip(tried).zip(governed) {
+            let mut further = governed.difference(&rule.wanted);
+            let is_exact =
+                governed.is_superset(&rule.wanted) && further.all(|file| would_have_been(rule.rule.then, file));
+            match edits.filter(|_| is_exact) {
+                Some(edits) => accepted.push((rule.rule.file.clone(), edits)),
+                None => broken.push(rule),
+            }
+        }
+    }
+    accepted
+}
+
+fn broken_rules<'a>(moves: &'a Moves, rules: &'a [Rule]) -> Vec<Broken<'a>> {
+    let then = index_of(rules.iter().map(|rule| Some(&**rule.then)));
+    let now = index_of(rules.iter().map(|rule| Some(&**rule.now)));
+    let mut broken = BTreeMap::<usize, Broken>::new();
+    for (old, new) in &moves.files {
+        let still: BTreeSet<usize> = now.matches(new).iter().map(|found| found.member).collect();
+        for found in then
+            .matches(old)
+            .into_iter()
+            .filter(|found| !still.contains(&found.member))
+        {
+            let rule = &rules[found.member];
+            let inner = path::relative(rule.then.scope.folder(), old).zip(path::relative(rule.now.scope.folder(), new));
+            let Some(inner) = inner else { continue };
+            let known = broken.entry(found.member).or_insert_with(|| Broken {
+                rule,
+                rewriter: Rewriter {
+                    moves,
+                    now: rule.now,
+                    lost: BTreeMap::new(),
+                    in_use: BTreeSet::new(),
+                },
+                wanted: BTreeSet::new(),
+            });
+            known.rewriter.lost.entry(found.pattern).or_default().push(inner);
+            known.wanted.insert(new.clone());
+        }
+    }
+    let mut broken: Vec<Broken> = broken.into_values().collect();
+    let index = index_of(broken.iter().map(|broken| Some(&**broken.rule.now)));
+    for_each_match(&moves.after, &index, |member, pattern, file| {
+        broken[member].rewriter.in_use.insert(pattern);
+        broken[member].wanted.insert(file.to_owned());
+    });
+    broken
+}
+
+/// For each rule, the files that it governs once it has its edits.
+fn governed_after(moves: &Moves, broken: &[Broken], edits: &[Option<Vec<Edit>>]) -> Vec<BTreeSet<String>> {
+    let change = |(broken, edits): (&Broken, &Option<Vec<Edit>>)| {
+        let text = with_edits(broken.rule.now.text(), edits.clone()?);
+        Some(FileChange::of(broken.rule.file.clone(), None, Some(text)))
+    };
+    let changes: Vec<FileChange> = broken.iter().zip(edits).filter_map(change).collect();
+    let inventory = Inventory::take(&preview::applied(&moves.after, &changes), []);
+    let scoped = inventory
+        .documents()
+        .filter(|document| document.scope.patterns().is_some());
+    let read_back: FxHashMap<_, _> = scoped
+        .map(|document| ((&document.real, document.tool.id), &**document))
+        .collect();
+    let index = index_of(
+        broken
+            .iter()
+            .map(|Broken { rule, .. }| read_back.get(&(&rule.file, rule.now.tool.id)).copied()),
+    );
+    let mut governed = vec![BTreeSet::new(); broken.len()];
+    for_each_match(&moves.after, &index, |member, _, file| {
+        governed[member].insert(file.to_owned());
+    });
+    governed
+}
+
+/// An index with one member for each item. A missing document matches nothing.
+fn index_of<'a>(documents: impl Iterator<Item = Option<&'a Document>>) -> PatternIndex {
+    let member = |document: Option<&Document>| {
+        let scope = document.map(|document| &document.scope);
+        let patterns = scope.and_then(|scope| scope.patterns()).cloned().unwrap_or_default();
+        (scope.map_or("", |scope| scope.folder()).to_owned(), patterns)
+    };
+    PatternIndex::new(documents.map(member).collect())
+}
+
+/// Calls `visit` with each member that selects a file, the number of its pattern, and the file.
+fn for_each_match(view: &View, index: &PatternIndex, mut visit: impl FnMut(usize, usize, &str)) {
+    for folder in &view.tree().folders {
+        let matcher = index.in_folder(folder);
+        if matcher.may_match(|_| true) {
+            for file in view.list(folder).files().map(|name| path::join(folder, name)) {
+                for found in matcher.matches(&file, |_| true) {
+                    visit(found.member, found.pattern, &file);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,188 @@
+//! Has the links, imports and paths in a document's text follow their files, each in the form in which it is written.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashSet;
+
+use super::Moves;
+use crate::analysis::edit::copy::import_line;
+use crate::analysis::ignore_comment;
+use crate::analysis::rot::references::{bases_of, destination, link_to};
+use crate::model::{Code, Document, Edit, Import, Kind};
+use crate::syntax::markdown::{self, Reference};
+use crate::syntax::{front_matter, limits, lines, links, path};
+
+/// The edits for a document that moves from `old` to `new`, or stays. `readings` are those from before the moves.
+pub fn edits(moves: &Moves, old: &str, new: &str, readings: &[&Rc<Document>]) -> Vec<Edit> {
+    let (text, mut edits) = (readings[0].text(), Vec::new());
+    let imports = readings
+        .iter()
+        .flat_map(|reading| reading.imports.iter().map(move |import| (reading, import)));
+    for (reading, import) in imports {
+        // `@[label](path)` is a link too, and follows as one.
+        if text[import.span.clone()].starts_with("@[") {
+            continue;
+        }
+        if !text[import.span.clone()].starts_with('@') {
+            edits.extend(
+                import
+                    .target
+                    .as_ref()
+                    .ok()
+                    .and_then(|target| from_root(moves, text, import, target)),
+            );
+            continue;
+        }
+        let Ok(earlier) = &import.target else { continue };
+        let written = &text[import.span.clone()];
+        let leads_from = |file: &str| path::follow(path::parent(file), &written[1..].replace("\\ ", " "));
+        // Some tools count from a link to the document, and others from the document itself.
+        let (old_home, home) = match reading.path.as_str() {
+            link if leads_from(old).as_ref() != Some(earlier) => {
+                (link, moves.files.get(link).map_or(link, String::as_str))
+            }
+            _ => (old, new),
+        };
+        let needs_edit = |target: &String| {
+            (old_home, earlier) != (home, target)
+                && leads_from(home).as_ref() != Some(target)
+                && !written.starts_with("@/")
+        };
+        if let Some(target) = moves.new_place(earlier).filter(needs_edit) {
+            let line = import_line(home, &target);
+            let keeps_dot = written.starts_with("@./") && !line.starts_with("@.");
+            edits.push(Edit {
+                span: import.span.clone(),
+                text: if keeps_dot { format!("@./{}", &line[1..]) } else { line },
+            });
+        }
+    }
+    let is_prose = readings.iter().any(|reading| reading.kind != Kind::Settings)
+        && path::extension(old).is_none_or(|extension| extension.starts_with("md"));
+    if !is_prose {
+        return edits;
+    }
+    let mut references = markdown::references_and_definitions(text, front_matter::body_start(text));
+    if links::has_html_link(text) {
+        references.extend(links::html_links(text).into_iter().map(|link| Reference {
+            text: link.destination,
+            span: link.span,
+            is_link: true,
+        }));
+    }
+    let bases = [bases_of(old), bases_of(new)];
+    let original = std::cell::LazyCell::new(|| moves.original.text(old));
+    let original_lines = std::cell::LazyCell::new(|| {
+        let lines = original
+            .iter()
+            .flat_map(|source| source.text.trim_start_matches(lines::BOM).lines());
+        lines.map(str::trim).collect::<FxHashSet<&str>>()
+    });
+    for reference in references.iter().take(limits::IMPORTS) {
+        let followed = follow(moves, text, reference, &bases);
+        // A sentence may name the old place on purpose: because it is newer than the move, or names the new place too.
+        let may_rewrite_prose = || {
+            let line = &text[lines::line_at(text, reference.span.start)];
+            let names_new_place =
+                |edit: &Edit| line.contains(&format!("`{}", edit.text)) && !reference.text.contains(&edit.text);
+            original_lines.contains(line.trim())
+                && !followed.iter().any(names_new_place)
+                && !ignore_comment::silences(text, reference.span.start, Code::StalePath)
+        };
+        if !followed.is_empty() && (reference.is_link || may_rewrite_prose()) {
+            edits.extend(followed);
+        }
+    }
+    edits
+}
+
+/// For an import that holds its target's path from the root.
+fn from_root(moves: &Moves, text: &str, import: &Import, target: &str) -> Option<Edit> {
+    let start = import.span.start + text[import.span.clone()].find(target)?;
+    Some(Edit {
+        span: start..start + target.len(),
+        text: moves.new_place(target).filter(|new| new != target)?,
+    })
+}
+
+fn follow(moves: &Moves, text: &str, reference: &Reference, bases: &[[String; 3]; 2]) -> Vec<Edit> {
+    if reference.is_link {
+        let way = destination(&reference.text).and_then(|written| new_way(moves, &written, bases, true));
+        let new = way.map(|way| link_to(&reference.text, &way));
+        // `[src/a.ts](src/a.ts)` names it twice.
+        let label = text[..reference.span.start]
+            .strip_suffix("](")
+            .map(|before| before.trim_end_matches('`'));
+        let label = label
+            .and_then(|before| before.strip_suffix(&reference.text))
+            .filter(|before| before.ends_with(['[', '`']))
+            .map(|before| before.len()..before.len() + reference.text.len());
+        let spans = label.into_iter().chain([reference.span.clone()]);
+        let edit = |span| new.clone().map(|text| Edit { span, text });
+        return spans.filter_map(edit).collect();
+    }
+    let Some(start) = text[reference.span.clone()]
+        .find(&reference.text)
+        .map(|at| reference.span.start + at)
+    else {
+        return Vec::new();
+    };
+    // A command may name several, and a pattern names the folder before its first star.
+    let words = reference.text.split(' ').scan(start, |next, word| {
+        Some((std::mem::replace(next, *next + word.len() + 1), word))
+    });
+    let edit = |(start, word): (usize, &str)| {
+        let literal = word.split_once(['*', '<', '{']).map_or(word, |(literal, _)| {
+            &literal[..literal.rfind('/').map_or(0, |at| at + 1)]
+        });
+        let written = literal
+            .split([':', '#'])
+            .next()
+            .filter(|written| written.contains('/') && !word.contains("://"))?;
+        Some(Edit {
+            span: start..start + written.len(),
+            text: new_way(moves, written, bases, false)?,
+        })
+    };
+    words.filter_map(edit).collect()
+}
+
+/// `None` if it named nothing, or still names the same.
+fn new_way(moves: &Moves, written: &str, [old_bases, new_bases]: &[[String; 3]; 2], is_link: bool) -> Option<String> {
+    let is_from_root = written.starts_with('/');
+    let reading =
+        |base: &str| path::follow(if is_from_root { "" } else { base }, written).filter(|place| !place.is_empty());
+    let (number, old) = old_bases
+        .iter()
+        .enumerate()
+        .find_map(|(number, base)| Some((number, reading(base).filter(|place| moves.before.has(place))?)))?;
+    let target = moves.new_place(&old)?;
+    // What is said of a folder does not hold for another one, which was there before and took its files in.
+    let is_folder_merged = target != old && !moves.files.contains_key(&old) && moves.original.has(&target);
+    if is_folder_merged && !is_link {
+        return None;
+    }
+    if new_bases
+        .iter()
+        .filter_map(|base| reading(base))
+        .find(|place| moves.after.has(place))
+        .as_ref()
+        == Some(&target)
+    {
+        return None;
+    }
+    // Where a path counted from both the document and the root, the root is what its reader assumes.
+    let is_plain_path = !is_link && !written.starts_with('.');
+    let base = if is_plain_path && old_bases[number].is_empty() {
+        ""
+    } else {
+        &new_bases[number]
+    };
+    let way = match path::way_to(base, &target) {
+        _ if is_from_root => format!("/{target}"),
+        way if is_plain_path && way.starts_with("../") => target,
+        way if written.starts_with("./") && !way.starts_with("../") => format!("./{way}"),
+        way => way,
+    };
+    Some(if written.ends_with('/') { way + "/" } else { way })
+}

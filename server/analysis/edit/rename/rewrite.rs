@@ -1,0 +1,229 @@
+//! Rewrites the patterns of one document so that they name where their files went.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::Moves;
+use crate::loaders;
+use crate::model::{Document, Edit, Scope};
+use crate::syntax::glob::{Effect, Pattern};
+use crate::syntax::{Span, lines, path, yaml};
+
+/// Beyond so many, naming each file is no remedy.
+const MOST_ADDED: usize = 16;
+
+/// A way to rewrite a pattern.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Strategy {
+    /// The pattern names the new place in place of the old.
+    Replace,
+    /// A pattern for the new place joins it.
+    Add,
+    /// A pattern with the new folder's whole path replaces or joins it, since the new name alone would match too much.
+    Anchor,
+    /// Each moved file is named.
+    List,
+}
+
+impl Strategy {
+    /// From the smallest edit to the largest.
+    pub const ALL: [Self; 4] = [Self::Replace, Self::Add, Self::Anchor, Self::List];
+}
+
+/// One document whose patterns lost some files.
+pub struct Rewriter<'a> {
+    pub moves: &'a Moves,
+    pub now: &'a Document,
+    /// By the number of the pattern that took them, the files that it no longer takes: from its folder, as they were and are.
+    pub lost: BTreeMap<usize, Vec<(&'a str, &'a str)>>,
+    /// The numbers of the patterns that still take a file.
+    pub in_use: BTreeSet<usize>,
+}
+
+impl Rewriter<'_> {
+    /// `None` where the strategy cannot be used.
+    pub fn edits(&self, strategy: Strategy) -> Option<Vec<Edit>> {
+        let ways = self
+            .lost
+            .values()
+            .flatten()
+            .map(|(old, new)| path::differing_starts(old, new));
+        let ways: BTreeSet<_> = ways.collect();
+        let is_gone = |from: &str| !self.moves.after.has(&path::join(self.now.scope.folder(), from));
+        let mut edits = Vec::new();
+        for (number, pattern) in self.now.scope.patterns()?.items.iter().enumerate() {
+            let lost = self.lost.get(&number).map_or(&[][..], Vec::as_slice);
+            let mut new = Vec::new();
+            for (old_file, new_file) in lost {
+                let followed = self.followed(strategy, &pattern.text, old_file, new_file);
+                if !new.contains(&followed) {
+                    new.push(followed);
+                }
+                if new.len() > MOST_ADDED {
+                    return None;
+                }
+            }
+            // An exception, or a pattern for files to come, goes along with a folder that is gone.
+            if lost.is_empty() && matches!(strategy, Strategy::Replace | Strategy::Add) {
+                let named = ways.iter().filter(|(from, _)| pattern.text.contains(*from));
+                let mut followed = named.filter(|(from, _)| is_gone(from) || pattern.effect == Effect::Removes);
+                new.extend(followed.find_map(|(from, to)| self.substituted(&pattern.text, from, to)));
+            }
+            let has_braces = pattern.text.contains('{') && pattern.globs.len() > 1;
+            let is_in_use = self.in_use.contains(&number) && (!has_braces || strategy != Strategy::Replace);
+            let is_kept = strategy == Strategy::Add || !lost.is_empty() && is_in_use;
+            if !new.is_empty() {
+                let kept = is_kept.then(|| pattern.text.clone());
+                edits.push(rewritten(self.now.text(), pattern, kept.into_iter().chain(new))?);
+            }
+        }
+        Some(edits)
+    }
+
+    /// A pattern that takes a file in its new place.
+    fn followed(&self, strategy: Strategy, pattern: &str, old_file: &str, new_file: &str) -> String {
+        let (from, to) = path::differing_starts(old_file, new_file);
+        let followed = match strategy {
+            Strategy::Replace | Strategy::Add => {
+                (self.substituted(pattern, from, to)).or_else(|| self.continued(pattern, old_file, new_file))
+            }
+            Strategy::Anchor => self.continued(pattern, old_file, new_file),
+            Strategy::List => None,
+        };
+        followed.unwrap_or_else(|| self.anchored(self.escape(new_file)))
+    }
+
+    fn escape(&self, path: &str) -> String {
+        let form = loaders::by_id(self.now.tool.id).and_then(|loader| loader.places()?.rules.as_ref());
+        form.map_or_else(|| path.to_owned(), |form| form.dialect.escape(path))
+    }
+
+    /// In a gitignore file, a lone name would count at any depth.
+    fn anchored(&self, pattern: String) -> String {
+        let is_gitignore = self
+            .now
+            .scope
+            .patterns()
+            .is_some_and(|patterns| patterns.like_gitignore);
+        if is_gitignore && !pattern.trim_end_matches("/**").contains('/') {
+            format!("/{pattern}")
+        } else {
+            pattern
+        }
+    }
+
+    /// The pattern with `to` where it names `from`, or with what differs in the two where it names only that.
+    fn substituted(&self, pattern: &str, from: &str, to: &str) -> Option<String> {
+        let common = from
+            .split('/')
+            .zip(to.split('/'))
+            .take_while(|(a, b)| a == b)
+            .count()
+            .min(path::depth(from).min(path::depth(to)).saturating_sub(1));
+        let replace = |skipped: usize| {
+            let [from, to] =
+                [from, to].map(|place| self.escape(place.splitn(skipped + 1, '/').last().unwrap_or_default()));
+            let is_whole = |at: &usize| {
+                let (before, after) = (&pattern[..*at], &pattern[at + from.len()..]);
+                let starts = if skipped == 0 {
+                    before.trim_start_matches(['!', '/']).is_empty() || before.ends_with("**/")
+                } else {
+                    before.ends_with('/')
+                };
+                (starts || before.ends_with(['{', ',', ')']))
+                    && (after.is_empty() || after.starts_with(['/', '}', ',']))
+            };
+            let at = pattern
+                .match_indices(&from)
+                .map(|(at, _)| at)
+                .find(is_whole)
+                .filter(|_| !from.is_empty())?;
+            let rest = &pattern[at + from.len()..];
+            Some(
+                [
+                    &pattern[..at],
+                    &to,
+                    if to.is_empty() {
+                        rest.trim_start_matches('/')
+                    } else {
+                        rest
+                    },
+                ]
+                .concat(),
+            )
+        };
+        (0..=common).find_map(replace)
+    }
+
+    /// The new folder of a file, followed by the end of the pattern. `None` unless the old folder is gone.
+    fn continued(&self, pattern: &str, old_file: &str, new_file: &str) -> Option<String> {
+        let (from, to) = path::differing_starts(old_file, new_file);
+        let is_gone =
+            from != old_file && !to.is_empty() && !self.moves.after.has(&path::join(self.now.scope.folder(), from));
+        let end = match pattern.rfind("**") {
+            // What follows the last `**` may be the very folder that moved, as in `**/stores/*.ts`.
+            Some(at) => match pattern[at..].split_once(&format!("/{}/", path::name(from))) {
+                Some((_, below)) => below.to_owned(),
+                None => pattern[at..].to_owned(),
+            },
+            None if pattern.contains('*') => format!("**/{}", path::name(pattern)),
+            None => "**".into(),
+        };
+        let is_pathspec = matches!(self.now.scope, Scope::Layer { .. });
+        is_gone.then(|| {
+            if is_pathspec && end == "**" {
+                to.to_owned()
+            } else {
+                self.anchored(format!(
+                    "{}/{}",
+                    self.escape(to),
+                    if is_pathspec {
+                        end.trim_start_matches("**/")
+                    } else {
+                        &end
+                    }
+                ))
+            }
+        })
+    }
+}
+
+/// Puts `new` in the pattern's place, in its own quotes and its own kind of list.
+fn rewritten(text: &str, pattern: &Pattern, new: impl Iterator<Item = String>) -> Option<Edit> {
+    let Span { start, end } = pattern.span;
+    let (written, before) = (&text[start..end], &text[lines::line_at(text, start).start..start]);
+    let (is_item, is_in_brackets) = (
+        before.trim() == "-",
+        before
+            .split_once(':')
+            .is_some_and(|(_, value)| value.trim_start().starts_with('[')),
+    );
+    let is_value = is_item || is_in_brackets;
+    let quote = written.chars().next().filter(|first| matches!(first, '"' | '\''));
+    let quoted = |pattern: String| match quote {
+        Some('"') => yaml::quote(&pattern),
+        Some(_) => format!("'{}'", pattern.replace('\'', "''")),
+        None if text[..start].ends_with('"') || before.matches('"').count() % 2 == 1 => pattern.replace('\\', "\\\\"),
+        None if is_value
+            && (pattern.starts_with(['*', '!', '{', '[', '?'])
+                || pattern.contains(" #")
+                || pattern.contains(": ")
+                || is_in_brackets && pattern.contains(['[', '{', ',']))
+            && pattern != written =>
+        {
+            yaml::quote(&pattern)
+        }
+        None => pattern,
+    };
+    let new: Vec<String> = new.collect();
+    let text = match (is_item, is_in_brackets) {
+        _ if quote.is_none() && written != pattern.text => return None,
+        (true, _) => new
+            .into_iter()
+            .map(quoted)
+            .collect::<Vec<_>>()
+            .join(&[lines::line_ending(text), before].concat()),
+        (_, true) => new.into_iter().map(quoted).collect::<Vec<_>>().join(", "),
+        _ => quoted(new.join(",")),
+    };
+    Some(Edit { span: start..end, text })
+}

@@ -1,0 +1,139 @@
+use proptest::prelude::*;
+
+use super::{Followed, Moves, follow};
+use crate::analysis::edit::verify::RegressionKind;
+use crate::loaders::majordomus::tests::{context, seed};
+use crate::testing::slow_way::{any_rules, told};
+use crate::testing::{RULE, Sample, scoped, seeded};
+
+fn shop() -> Sample {
+    Sample::default().files("a.ts src/b.ts src/db/d.ts src/db/e.sql docs/guide.md")
+}
+
+fn moving(sample: &Sample, old: &str, new: &str) -> (Sample, Followed) {
+    let followed = follow(&Moves::planned(&sample.view(), &[(old.into(), new.into())]), &|_| true);
+    (sample.clone().moved(old, new).changed(&followed.changes), followed)
+}
+
+fn losing_tools(followed: &Followed) -> Vec<&'static str> {
+    let changes = followed.losses.iter().filter_map(|loss| match &loss.kind {
+        RegressionKind::Text(change) => Some(change),
+        _ => None,
+    });
+    changes.flat_map(|change| &change.tools).map(|tool| tool.id).collect()
+}
+
+#[test]
+fn patterns_follow_in_their_own_quoting_and_dialect() {
+    for (file, header) in [
+        (
+            ".claude/rules/db.md",
+            "paths:\r\n  - 'src/db/**'\r\n  - \"src/db/*.sql\"",
+        ),
+        (".cursor/rules/db.mdc", "globs: a.ts,src/db/**"),
+        (
+            ".github/instructions/db.instructions.md",
+            "applyTo: \"src/db/**/*.{ts,sql}\"",
+        ),
+        (".elowen/rules/db.md", "paths: [src/db/**]"),
+    ] {
+        let text = format!("---\n{header}\n---\nRule1.\n");
+        let (done, followed) = moving(&shop().file(file, &text), "src/db", "lib/store");
+        assert_eq!(done.text(file), text.replace("src/db", "lib/store"));
+        assert!(followed.losses.is_empty());
+    }
+}
+
+#[test]
+fn links_imports_and_paths_follow() {
+    let text = "See [it](docs/guide.md#top), `docs/guide.md` [this][g] and\n\n@docs/guide.md\n\n[g]: docs/guide.md\n";
+    let (done, _) = moving(&shop().file("CLAUDE.md", text), "docs", "manual");
+    assert_eq!(done.text("CLAUDE.md"), text.replace("docs/", "manual/"));
+}
+
+#[test]
+fn a_moved_document_keeps_its_own_references() {
+    let sample = shop().file("src/db/CLAUDE.md", "[Guide](../../docs/guide.md), [schema](e.sql)\n");
+    let (done, _) = moving(&sample, "src/db", "db");
+    assert_eq!(
+        done.text("db/CLAUDE.md"),
+        "[Guide](../docs/guide.md), [schema](e.sql)\n"
+    );
+}
+
+#[test]
+fn a_file_that_leaves_its_folders_document_is_reported() {
+    let (_, followed) = moving(&shop().file("src/db/CLAUDE.md", "Rule1.\n"), "src/db/d.ts", "d.ts");
+    assert_eq!(followed.losses[0].document.as_str(), "src/db/CLAUDE.md");
+}
+
+#[test]
+fn a_move_into_a_folder_that_was_there_takes_none_of_its_files() {
+    let sample = shop().files("lib/old.ts").file(RULE, scoped(&["src/db/**"]));
+    let (done, _) = moving(&sample, "src/db", "lib");
+    assert_eq!(done.text(RULE), scoped(&["lib/d.ts", "lib/e.sql"]));
+}
+
+#[test]
+fn a_new_name_gets_the_quotes_that_it_needs() {
+    let sample = shop().file(RULE, "---\npaths:\n  - src/b.ts\n---\nRule1.\n");
+    let (done, _) = moving(&sample, "src/b.ts", "src/b #1.ts");
+    assert!(!told(&done.view(), "claude", "src/b #1.ts").is_empty());
+}
+
+#[test]
+fn a_document_beside_the_code_goes_on_tracking_its_folder() {
+    let sample = seed().file(
+        "lib/payments/README.md",
+        context("ai.payments", "tracks: [lib/payments]"),
+    );
+    let (done, followed) = moving(&sample, "lib/payments", "lib/billing");
+    assert!(done.text("lib/billing/README.md").contains("tracks: [lib/billing]"));
+    assert!(followed.losses.is_empty());
+}
+
+proptest! {
+    #![proptest_config(seeded(150))]
+
+    #[test]
+    fn a_moved_file_is_told_what_it_was_unless_a_loss_is_reported(
+        sample in any_rules(),
+        (old, new, file) in prop::sample::select(&[
+            ("src", "app", "/db/d.ts"),
+            ("src/db", "lib/db", "/d.ts"),
+            ("src/b.ts", "b.js", ""),
+            ("lib", "src/lib", "/g.test.ts"),
+        ][..]),
+    ) {
+        let (done, followed) = moving(&sample, old, new);
+        let (before, after) = (sample.view(), done.view());
+        let (old_file, new_file) = (format!("{old}{file}"), format!("{new}{file}"));
+        for tool in crate::testing::slow_way::shown(&before, &old_file).into_iter().filter(|tool| !["codex", "copilot-cli", "agents-md"].contains(tool)) {
+            let is_kept = told(&before, tool, &old_file).is_subset(&told(&after, tool, &new_file));
+            let is_reported = losing_tools(&followed).contains(&tool);
+            prop_assert!(is_kept || is_reported, "{tool}: {:?}", followed.changes);
+        }
+    }
+}
+
+#[test]
+fn an_import_counts_from_where_its_tool_counts() {
+    let sample = shop()
+        .file("docs/rules.md", "@docs/guide.md\n")
+        .link("GEMINI.md", "docs/rules.md");
+    assert!(moving(&sample, "src/b.ts", "src/c.ts").1.changes.is_empty());
+    let (done, followed) = moving(&sample, "docs/guide.md", "docs/howto.md");
+    assert_eq!(done.text("docs/rules.md"), "@docs/howto.md\n");
+    assert!(followed.losses.is_empty());
+}
+
+#[test]
+fn no_edit_mends_one_tool_at_the_cost_of_another() {
+    let sample = shop().files("guide.md").file("docs/rules.md", "@guide.md\n");
+    let sample = sample
+        .link("GEMINI.md", "docs/rules.md")
+        .link("CLAUDE.md", "docs/rules.md");
+    let (_, followed) = moving(&sample, "guide.md", "howto.md");
+    assert!(followed.changes.is_empty());
+    assert_eq!(losing_tools(&followed), ["gemini"]);
+}

@@ -1,0 +1,168 @@
+//! Lists the sections of a document that can be moved, each with the scope that the paths in its text suggest.
+
+use std::collections::BTreeMap;
+
+use crate::analysis::edit::text::is_ignore_comment;
+use crate::analysis::rot::references;
+use crate::model::words::code;
+use crate::project::View;
+use crate::syntax::sections::{self, Options, Role};
+use crate::syntax::{Span, front_matter, lines, markdown, path};
+
+const MOST_SUGGESTED: usize = 4;
+
+/// A heading, with its text and all of its subsections.
+pub struct Subtree {
+    pub title: String,
+    pub level: usize,
+    /// From the heading to the next one that is not below it. A comment of ours above a heading belongs to that heading.
+    pub span: Span,
+    /// The line of the heading, from 1.
+    pub line: usize,
+    /// The headings above it, outermost first, each with its level. A title that is only the file's name is left out.
+    pub parents: Vec<(Span, usize)>,
+}
+
+pub fn subtrees(file: &str, text: &str) -> Vec<Subtree> {
+    let options = Options {
+        file,
+        keeps_comments: true,
+        resolve: &|_| None,
+    };
+    let body = front_matter::body_start(text);
+    let (sections, index) = (
+        sections::parse(text, body, &options),
+        lines::LineIndex::new(text, lines::Unit::Byte),
+    );
+    let (mut subtrees, mut open) = (Vec::<Subtree>::new(), Vec::<usize>::new());
+    for section in &sections {
+        let Some(heading) = &section.heading else { continue };
+        let start = with_marker(text, body, heading.span.start);
+        while let Some(closed) = open.pop_if(|last| subtrees[*last].level >= heading.level) {
+            subtrees[closed].span.end = start;
+        }
+        let above = section
+            .parent
+            .into_iter()
+            .flat_map(|parent| sections::ancestry(&sections, parent));
+        let above = above
+            .map(|index| &sections[index])
+            .filter(|outer| outer.role != Role::FileName);
+        let mut parents: Vec<_> = above
+            .flat_map(|outer| &outer.heading)
+            .map(|own| (own.span.clone(), own.level))
+            .collect();
+        parents.reverse();
+        open.push(subtrees.len());
+        subtrees.push(Subtree {
+            title: heading.title.clone(),
+            level: heading.level,
+            span: start..text.len(),
+            line: index.position(heading.span.start).0 + 1,
+            parents,
+        });
+    }
+    subtrees
+}
+
+/// The start of the `whichrules-ignore` comment that stands right above a line, or else that of the line.
+fn with_marker(text: &str, body: usize, line_start: usize) -> usize {
+    let above = lines::line_at(text, text[..line_start].trim_end().len());
+    // One that opens the document is for all of it.
+    let is_first = text[body.min(above.start)..above.start].trim().is_empty();
+    if is_ignore_comment(&text[above.clone()]) && !is_first {
+        above.start
+    } else {
+        line_start
+    }
+}
+
+/// Suggests globs from the root: the folders that the text names most, and its patterns.
+pub fn suggested_scope(view: &View, document: &str, text: &str) -> Vec<String> {
+    let (bases, tree) = (references::bases_of(document), view.tree());
+    let mut counts = BTreeMap::<String, usize>::new();
+    let is_document = |file: &str| path::extension(file).is_some_and(|extension| extension.starts_with("md"));
+    let code_spans = text
+        .split('`')
+        .skip(1)
+        .step_by(2)
+        .filter(|code| !code.contains(char::is_whitespace) && code.contains(['/', '*']));
+    let links = markdown::references(text, 0)
+        .into_iter()
+        .filter(|reference| reference.is_link);
+    for written in code_spans
+        .map(String::from)
+        .chain(links.filter_map(|link| references::destination(&link.text)))
+    {
+        let (literal, is_pattern) = written
+            .split_once(['*', '{', '<'])
+            .map_or((written.as_str(), false), |(start, _)| (path::parent(start), true));
+        let found = references::readings(&bases, literal)
+            .into_iter()
+            .find(|place| view.has(place));
+        let glob = match found {
+            _ if written.starts_with("*.") && !written.contains('/') => format!("**/{written}"),
+            _ if written.starts_with("**/") => written.clone(),
+            Some(place) if is_pattern && !written.contains('<') && tree.has(&place) => {
+                format!("{place}{}", &written[literal.len()..])
+            }
+            Some(place) if tree.has(&place) => format!("{place}/**"),
+            Some(place) if place.contains('/') && tree.has(path::parent(&place)) && !is_document(&place) => {
+                format!("{}/**", path::parent(&place))
+            }
+            _ => continue,
+        };
+        *counts.entry(glob).or_default() += 1;
+    }
+    let outermost = |glob: &String| {
+        let around = path::lineage(path::parent(glob))
+            .skip(1)
+            .map(|folder| format!("{folder}/**"));
+        around
+            .into_iter()
+            .find(|outer| counts.contains_key(outer))
+            .unwrap_or_else(|| glob.clone())
+    };
+    let mut merged = BTreeMap::<String, usize>::new();
+    for (glob, count) in &counts {
+        *merged.entry(outermost(glob)).or_default() += count;
+    }
+    let mut globs: Vec<(String, usize)> = merged.into_iter().collect();
+    globs.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
+    globs.into_iter().take(MOST_SUGGESTED).map(|(glob, _)| glob).collect()
+}
+
+/// A name for a subtree that [`find`] accepts, and that can never come to mean another one after an edit.
+pub fn name_of(all: &[Subtree], subtree: &Subtree) -> String {
+    match find(all, &subtree.title) {
+        Ok(found) if found.line == subtree.line => subtree.title.clone(),
+        _ => format!("{}: {}", subtree.line, subtree.title),
+    }
+}
+
+/// Finds a subtree by its title, with or without `#`, by its line, or by both as `LINE: TITLE`.
+pub fn find<'a>(all: &'a [Subtree], name: &str) -> Result<&'a Subtree, String> {
+    let bare = |title: &str| {
+        title
+            .replace(['`', '*'], "")
+            .trim_start_matches('#')
+            .trim()
+            .to_lowercase()
+    };
+    let wanted = bare(name);
+    let mut found: Vec<&Subtree> = all.iter().filter(|subtree| bare(&subtree.title) == wanted).collect();
+    if found.is_empty() {
+        let is_at_line = |subtree: &&Subtree| {
+            name.parse() == Ok(subtree.line) || name == format!("{}: {}", subtree.line, subtree.title)
+        };
+        found.extend(all.iter().filter(is_at_line));
+    }
+    match found[..] {
+        [only] => Ok(only),
+        [] => Err(format!("no section is called {}", code(name))),
+        _ => Err(format!(
+            "several sections are called {}, so give the line of one",
+            code(name)
+        )),
+    }
+}

@@ -1,0 +1,90 @@
+//! Finds the agents that get a document today, and so must go on getting a section that leaves it.
+
+use std::collections::BTreeSet;
+
+use super::Refusal;
+use crate::analysis::compare::Attribution;
+use crate::analysis::compare::diff::{Agent, Revisions};
+use crate::analysis::edit::target::whole_folders;
+use crate::analysis::reach::Presence;
+use crate::analysis::{generated, hooked};
+use crate::loaders::{self, Loader};
+use crate::model::{Extent, RealPath, Tool};
+use crate::project::View;
+use crate::syntax::glob::Shape;
+
+/// The tools that get a document for files of the scope.
+pub struct Readers {
+    /// Those whose files other tools read too come first.
+    pub loaders: Vec<&'static dyn Loader>,
+    /// The number of those files.
+    pub files: usize,
+}
+
+/// `names` are those of the document. Only the old snapshot is asked.
+pub fn readers(revisions: &Revisions, names: &BTreeSet<RealPath>) -> Result<Readers, Refusal> {
+    let (comparison, mut loaders) = (&revisions.comparison, Vec::<&dyn Loader>::new());
+    let (mut has_reader, mut in_scope) = (false, BTreeSet::new());
+    for agent in &revisions.agents {
+        for (number, group) in comparison.partition.groups.iter().enumerate() {
+            let mut deliveries = comparison.deliveries(agent.sides[0], number).iter();
+            if revisions.presence(agent, number) == Presence::Absent
+                || !deliveries.any(|own| names.contains(&own.document().real))
+            {
+                continue;
+            }
+            has_reader = true;
+            if group.is_in_scope {
+                in_scope.insert(number);
+                let is_new = loaders.last().is_none_or(|last| last.tool() != agent.loader.tool());
+                loaders.extend(is_new.then_some(agent.loader));
+            }
+        }
+    }
+    loaders.sort_by_key(|loader| loader.places().is_none_or(|places| places.folder_file.is_none()));
+    match loaders.is_empty() {
+        true if has_reader => Err(Refusal::NoFiles),
+        true => Err(Refusal::NoReader),
+        false => Ok(Readers {
+            loaders,
+            files: comparison.partition.files_of(in_scope).count,
+        }),
+    }
+}
+
+/// The tools that no longer get some of the document's text for a file of the scope.
+pub fn losing(revisions: &Revisions, names: &BTreeSet<RealPath>) -> Vec<&'static Tool> {
+    let comparison = &revisions.comparison;
+    let loses = |agent: &&Agent| {
+        let is_in_scope = |group: &usize| {
+            comparison.partition.groups[*group].is_in_scope && revisions.presence(agent, *group) != Presence::Absent
+        };
+        let differences = comparison.differences(&agent.sides, Attribution::EachDocument);
+        let mut losses = differences.iter().filter(|difference| difference.lacking.has(1));
+        losses.any(|loss| names.contains(&loss.delivery.document().real) && loss.groups.iter().any(is_in_scope))
+    };
+    revisions
+        .agents
+        .iter()
+        .filter(loses)
+        .map(|agent| agent.loader.tool())
+        .collect()
+}
+
+/// The tools that get the document through a generated copy, and to which `sync` could not give this scope.
+pub fn left_at_next_sync(view: &View, document: &RealPath, shapes: &[Shape]) -> Vec<&'static Tool> {
+    let stamps = generated::all(view).into_values().map(|found| found.stamp);
+    let targets: BTreeSet<String> = stamps
+        .filter(|stamp| stamp.source_sum.is_some() && stamp.sources.iter().any(|source| source == document.as_str()))
+        .map(|stamp| stamp.to)
+        .collect();
+    let needed = match whole_folders(view, shapes) {
+        Some(_) => Extent::Folders,
+        None => Extent::Patterns,
+    };
+    let loaders = targets.iter().filter_map(|id| loaders::by_id(id));
+    loaders
+        .filter(|loader| loader.narrowest_extent() < needed && !hooked::serves(view, loader.tool()))
+        .map(|loader| loader.tool())
+        .collect()
+}

@@ -1,0 +1,33 @@
+//! Reads the globs that a user gives for the scope of a split.
+
+use crate::project::View;
+use crate::syntax::glob::{Shape, expand_braces, split_commas};
+use crate::syntax::{limits, path};
+
+/// Globs count from the root, and one that names a folder takes all in it. A comma outside braces divides two globs.
+///
+/// `None` for a glob that leaves the project, is an exception, or is too long.
+pub fn shapes_of(view: &View, globs: &[String]) -> Option<Vec<Shape>> {
+    let mut shapes = Vec::new();
+    for glob in globs.iter().flat_map(|list| divided(view, list)) {
+        let is_usable = glob.len() <= limits::PATTERN_BYTES && !glob.starts_with('!');
+        for pattern in expand_braces(glob, limits::PATTERNS).filter(|_| is_usable)? {
+            match path::follow("", &pattern)? {
+                folder if pattern.ends_with('/') || view.is_folder(&folder) => {
+                    shapes.extend(Shape::parse(&path::join(&folder, "**")))
+                }
+                pattern => shapes.extend(Shape::parse(&pattern)),
+            }
+        }
+    }
+    Some(shapes)
+}
+
+/// The globs of a list with commas, unless the comma is part of a name that exists.
+fn divided<'a>(view: &View, list: &'a str) -> Vec<&'a str> {
+    if path::lineage(list).any(|place| place.contains(',') && view.has(place)) {
+        return vec![list];
+    }
+    let globs = split_commas(list).into_iter().map(|span| list[span].trim());
+    globs.filter(|glob| !glob.is_empty()).collect()
+}

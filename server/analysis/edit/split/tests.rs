@@ -1,0 +1,234 @@
+use super::{Refusal, Split, outline, shapes_of, split};
+use crate::analysis::edit::verify::Weight;
+use crate::analysis::edit::{sync, target};
+use crate::render;
+use crate::testing::Sample;
+use crate::testing::slow_way::told;
+
+const ROOT: &str = "# Shop\n\nRule1.\n\n## Database\n\nRule2.\n\nSee `src/db/d.ts` and [the guide](docs/guide.md).\n\n## Rest\n\nRule3.\n";
+
+fn shop(root_file: &str) -> Sample {
+    Sample::default()
+        .files("a.ts src/b.ts src/db/d.ts src/db/e.sql docs/guide.md")
+        .file(root_file, ROOT)
+}
+
+fn plan(sample: &Sample, document: &str, glob: &str) -> Result<Split, Refusal> {
+    let view = sample.view();
+    let source = view.text(document).unwrap();
+    let all = outline::subtrees(document, &source.text);
+    let shapes = shapes_of(&view, &[glob.into()]).unwrap();
+    split(&view, &source, outline::find(&all, "database").unwrap(), shapes)
+}
+
+fn costs(plan: &Split) -> String {
+    render::split::regressions(plan, Weight::Cost).join("\n")
+}
+
+fn rules(sample: &Sample, tool: &'static str, file: &str) -> String {
+    told(&sample.view(), tool, file).into_iter().collect()
+}
+
+#[test]
+fn a_section_reaches_its_scope_for_every_tool_that_got_it() {
+    let sample = shop("CLAUDE.md").file(".cursor/rules/other.mdc", "---\nglobs: none/**\n---\nOther.\n");
+    let plan = plan(&sample, "CLAUDE.md", "**/*.sql").unwrap();
+    assert!(plan.regressions.is_empty());
+    let done = sample.changed(&plan.changes);
+    for tool in ["claude", "cursor"] {
+        assert_eq!(rules(&done, tool, "src/db/e.sql"), "Rule1.Rule2.Rule3.");
+        assert_eq!(rules(&done, tool, "a.ts"), "Rule1.Rule3.");
+    }
+    assert!(done.text(".claude/rules/database.md").contains("(../../docs/guide.md)"));
+    assert_eq!(done.text("CLAUDE.md"), "# Shop\n\nRule1.\n\n## Rest\n\nRule3.\n");
+}
+
+#[test]
+fn a_whole_folder_gets_its_own_file() {
+    let sample = shop("CLAUDE.md").file("CLAUDE.md", ROOT.replace('\n', "\r\n"));
+    let done = sample
+        .clone()
+        .changed(&plan(&sample, "CLAUDE.md", "src/db").unwrap().changes);
+    assert!(
+        done.text("src/db/CLAUDE.md")
+            .starts_with("# Shop\r\n\r\n## Database\r\n")
+    );
+    assert_eq!(rules(&done, "claude", "src/db/d.ts"), "Rule1.Rule2.Rule3.");
+}
+
+#[test]
+fn a_tool_that_cannot_follow_is_named() {
+    let sample = shop("AGENTS.md")
+        .file("CLAUDE.md", "@AGENTS.md\n")
+        .file(".codex/config.toml", "");
+    let plan = plan(&sample, "AGENTS.md", "**/*.sql").unwrap();
+    assert!(costs(&plan).contains("Codex"), "{}", costs(&plan));
+}
+
+#[test]
+fn a_scope_without_files_is_refused() {
+    assert_eq!(
+        plan(&shop("CLAUDE.md"), "CLAUDE.md", "lib/**").err(),
+        Some(Refusal::NoFiles)
+    );
+}
+
+#[test]
+fn the_scope_is_proposed_from_the_paths_in_the_text() {
+    assert_eq!(
+        outline::suggested_scope(&shop("CLAUDE.md").view(), "CLAUDE.md", ROOT),
+        ["src/db/**"]
+    );
+}
+
+#[test]
+fn links_by_label_keep_their_definitions() {
+    let text = "[Top][a]\n\n## Database\n\n[Guide][b]\n\n[a]: a.ts\n\n## Rest\n\n[b]: docs/guide.md\n";
+    let sample = shop("CLAUDE.md").file("CLAUDE.md", text);
+    let done = sample
+        .clone()
+        .changed(&plan(&sample, "CLAUDE.md", "src/db").unwrap().changes);
+    assert!(done.text("src/db/CLAUDE.md").contains("[b]: ../../docs/guide.md"));
+    assert!(done.text("CLAUDE.md").contains("[a]: a.ts"));
+}
+
+#[test]
+fn a_place_that_git_ignores_takes_force() {
+    let sample = shop("CLAUDE.md").file(".gitignore", ".claude/\n");
+    assert_eq!(plan(&sample, "CLAUDE.md", "**/*.sql").unwrap().weight(), Weight::Cost);
+}
+
+#[test]
+fn a_second_run_completes_one_that_was_killed_before_the_source_shrank() {
+    for (glob, sample) in [
+        ("src/**", shop("CLAUDE.md").files("src/CLAUDE.md")),
+        ("src/**", shop("CLAUDE.md")),
+        ("**/*.sql", shop("CLAUDE.md")),
+    ] {
+        let done = sample
+            .clone()
+            .changed(&plan(&sample, "CLAUDE.md", glob).unwrap().changes);
+        let killed = done.clone().file("CLAUDE.md", ROOT);
+        let rest = plan(&killed, "CLAUDE.md", glob).unwrap().changes;
+        assert_eq!(
+            rest.iter().map(|change| &change.after).collect::<Vec<_>>(),
+            [&done.text("CLAUDE.md")]
+        );
+    }
+}
+
+#[test]
+fn no_new_file_has_a_name_that_windows_reserves() {
+    assert_eq!(
+        ["Aux", "COM1", "Console"].map(target::slug),
+        ["from-aux", "from-com1", "console"]
+    );
+}
+
+#[test]
+fn an_agent_with_our_hook_is_not_left_behind() {
+    let hook = r#"{"hooks":{"PostToolUse":[{"matcher":"apply_patch","hooks":[{"type":"command","command":"whichrules hook codex"}]}]}}"#;
+    for (settings, needs_force) in [("{}", true), (hook, false)] {
+        let sample = shop("AGENTS.md")
+            .file("CLAUDE.md", "@AGENTS.md")
+            .file(".codex/hooks.json", settings);
+        assert_eq!(
+            plan(&sample, "AGENTS.md", "**/*.sql").unwrap().weight() == Weight::Cost,
+            needs_force
+        );
+    }
+}
+
+#[test]
+fn a_section_ends_before_an_indented_heading_or_its_marker() {
+    for rest in [
+        " ## Rest\n\nRule3.\n",
+        "<!-- whichrules-ignore drift -->\n## Rest\n\nRule3.\n",
+    ] {
+        let sample = shop("CLAUDE.md").file(
+            "CLAUDE.md",
+            format!("# Shop\n\n## Database\n\nRule2.\n\n> ## Quoted\n\n{rest}"),
+        );
+        let changes = plan(&sample, "CLAUDE.md", "src/db").unwrap().changes;
+        assert_eq!(sample.changed(&changes).text("CLAUDE.md"), format!("# Shop\n\n{rest}"));
+    }
+}
+
+#[test]
+fn a_link_keeps_its_label_and_title() {
+    let links = "[docs/guide.md], [it](docs/guide.md \"docs/guide.md\")\n\n[docs/guide.md]: docs/guide.md\n";
+    let sample = shop("CLAUDE.md").file("CLAUDE.md", format!("Rule1.\n\n## Database\n\n{links}"));
+    let changes = plan(&sample, "CLAUDE.md", "src").unwrap().changes;
+    assert_eq!(
+        sample.changed(&changes).text("src/CLAUDE.md"),
+        "## Database\n\n[docs/guide.md], [it](../docs/guide.md \"docs/guide.md\")\n\n[docs/guide.md]: ../docs/guide.md\n"
+    );
+}
+
+#[test]
+fn a_scope_that_is_wider_than_the_document_needs_force() {
+    let sample = shop("src/CLAUDE.md");
+    let wide = plan(&sample, "src/CLAUDE.md", "**/*.ts").unwrap();
+    assert!(costs(&wide).contains("`a.ts`"), "{}", costs(&wide));
+    assert_eq!(costs(&plan(&sample, "src/CLAUDE.md", "src/**/*.ts").unwrap()), "");
+}
+
+#[test]
+fn a_tool_that_has_a_generated_copy_and_cannot_follow_is_named() {
+    let by_id = |id| crate::loaders::by_id(id).unwrap();
+    let sample = shop("CLAUDE.md").file(".codex/config.toml", "");
+    let synced = sync::sync(&sample.view(), by_id("claude"), &[by_id("codex")]);
+    let plan = plan(&sample.changed(&synced.ok().unwrap().changes), "CLAUDE.md", "**/*.sql").unwrap();
+    assert!(costs(&plan).contains("Codex"), "{}", costs(&plan));
+}
+
+#[test]
+fn a_sentence_that_follows_a_marker_stays_in_its_section() {
+    let start = "# Shop\n\n<!-- whichrules-ignore --> Rule1.\n";
+    let sample = shop("CLAUDE.md").file("CLAUDE.md", format!("{start}\n## Database\n\nRule2.\n"));
+    let changes = plan(&sample, "CLAUDE.md", "src/db").unwrap().changes;
+    assert_eq!(sample.changed(&changes).text("CLAUDE.md"), start);
+}
+
+fn moved(text: &str) -> Result<[String; 2], Refusal> {
+    let sample = shop("CLAUDE.md").file("CLAUDE.md", text);
+    let plan = plan(&sample, "CLAUDE.md", "src/db")?;
+    assert_eq!(plan.weight(), Weight::Notice, "{:?}", plan.regressions);
+    let done = sample.changed(&plan.changes);
+    Ok(["CLAUDE.md", "src/db/CLAUDE.md"].map(|file| done.text(file)))
+}
+
+#[test]
+fn a_section_takes_the_headings_above_it() {
+    assert_eq!(
+        moved("## Never\n\n- Shout.\n\n### Database\n\n- Drop tables.\n").unwrap(),
+        ["## Never\n\n- Shout.\n", "## Never\n\n### Database\n\n- Drop tables.\n"]
+    );
+}
+
+#[test]
+fn a_footnote_goes_with_its_use() {
+    let [rest, section] = moved("Rule1.\n\n## Database\n\nAsk.[^1]\n\n## Rest\n\nRule3.\n\n[^1]: Twice.\n").unwrap();
+    assert!(section.ends_with("Ask.[^1]\n\n[^1]: Twice.\n"), "{section}");
+    assert!(rest.contains("Rule3."));
+}
+
+#[test]
+fn an_element_or_a_pair_of_markers_is_never_cut() {
+    for (open, close) in [("<details>", "</details>"), ("<!-- BEGIN db -->", "<!-- END db -->")] {
+        let text = format!("Rule1.\n\n{open}\n\n## Database\n\nRule2.\n\n{close}\n");
+        assert_eq!(moved(&text), Err(Refusal::InsidePair { lines: [3, 9] }));
+    }
+}
+
+#[test]
+fn a_private_or_generated_document_is_not_split() {
+    assert_eq!(
+        plan(&shop("CLAUDE.local.md"), "CLAUDE.local.md", "src/db").err(),
+        Some(Refusal::Private)
+    );
+    assert_eq!(
+        moved(&format!("<!-- Generated by ruler. DO NOT EDIT. -->\n{ROOT}")),
+        Err(Refusal::ByAnotherProgram)
+    );
+}

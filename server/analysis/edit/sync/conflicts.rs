@@ -1,0 +1,93 @@
+//! Finds the changes of a `sync` that would overwrite or remove text that a person wrote.
+
+use std::collections::BTreeMap;
+
+use crate::analysis::compare::hunks::Hunk;
+use crate::analysis::edit::copy::imported_files;
+use crate::analysis::generated;
+use crate::analysis::inventory::Inventory;
+use crate::loaders;
+use crate::model::{FileChange, NamedPath, RealPath, Tool};
+use crate::project::View;
+use crate::syntax::path;
+use crate::syntax::stamp::{self, Stamped};
+
+/// Why the user must decide about a file.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Conflict {
+    /// The file is in the way, and `sync` did not write it.
+    NotOurs,
+    /// Somebody edited the file after `sync` wrote it.
+    Edited,
+    /// The file holds the copy of a source that is faulty, or is not checked out.
+    SourceInDoubt,
+    /// The file is in the way, and is no text file.
+    Unreadable,
+    /// The file is the target's own version of this source. The hunks have the source's lines first.
+    NearCopy { source: RealPath, hunks: Vec<Hunk> },
+    /// The file is generated, but this document relies on its present text, by an import or a link.
+    ReliedOn(NamedPath),
+}
+
+impl Conflict {
+    /// Whether `--force` may replace the file, provided that git holds its text.
+    pub fn can_be_forced(&self) -> bool {
+        matches!(self, Self::NotOurs | Self::Edited | Self::SourceInDoubt)
+    }
+}
+
+/// `ours` are the files that were generated from `source` for the targets.
+pub fn find(
+    view: &View,
+    source: &Tool,
+    changes: &[FileChange],
+    ours: &BTreeMap<RealPath, Stamped>,
+    in_doubt: &[RealPath],
+) -> BTreeMap<RealPath, Conflict> {
+    let dependents = dependents(view, source, ours);
+    let conflict = |change: &FileChange| {
+        // Other tools' documents may import a copy and follow its updates, but the source tool's own may not.
+        let mut relying = dependents.get(&change.file).into_iter().flatten();
+        if let Some((dependent, _)) = relying.find(|(_, is_of_source)| *is_of_source || change.removes) {
+            return Some(Conflict::ReliedOn(dependent.clone()));
+        }
+        match (ours.get(&change.file), &change.before) {
+            _ if in_doubt.contains(&change.file) => Some(Conflict::SourceInDoubt),
+            (Some(found), _) => found.is_edited.then_some(Conflict::Edited),
+            (None, None) => view.has(&change.file).then_some(Conflict::Unreadable),
+            // Anything else that is done to a user's document is to add or drop an import line.
+            (None, Some(_)) => (change.removes || stamp::find(&change.after).is_some()).then_some(Conflict::NotOurs),
+        }
+    };
+    let with_conflict = |change: &FileChange| Some((change.file.clone(), conflict(change)?));
+    changes.iter().filter_map(with_conflict).collect()
+}
+
+/// For each generated file, the user's documents that import it or link to it, and whether the source tool reads them.
+fn dependents(
+    view: &View,
+    source: &Tool,
+    ours: &BTreeMap<RealPath, Stamped>,
+) -> BTreeMap<RealPath, Vec<(NamedPath, bool)>> {
+    let mut dependents = BTreeMap::<_, Vec<_>>::new();
+    for document in Inventory::take(view, []).documents().filter(|_| !ours.is_empty()) {
+        let places = loaders::by_id(document.tool.id).and_then(|loader| loader.places());
+        // `sync` itself imports the copies in this folder.
+        let copies_folder = places.and_then(|places| places.imports.as_ref()?.copies_folder);
+        let is_our_import = |file: &RealPath| copies_folder.is_some_and(|folder| path::contains(folder, file));
+        let imports = imported_files(view, document).map(|(_, file)| file);
+        let imports =
+            imports.filter(|file| !is_our_import(file) && generated::stamp_of(view, &document.real).is_none());
+        let is_file_link = view.kind(&document.path) == Some(crate::project::EntryKind::Link);
+        for file in imports
+            .chain(is_file_link.then(|| document.real.clone()))
+            .filter(|file| ours.contains_key(file))
+        {
+            dependents
+                .entry(file)
+                .or_default()
+                .push((document.path.clone(), document.tool == source));
+        }
+    }
+    dependents
+}

@@ -1,0 +1,85 @@
+//! Removes the import lines that `sync` added to a user's documents, once what they import is gone.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use crate::analysis::edit::{copy, target, text};
+use crate::analysis::inventory::Inventory;
+use crate::loaders::Loader;
+use crate::model::{Kind, RealPath, Tool};
+use crate::project::{Edits, View};
+use crate::syntax::sections::Role;
+use crate::syntax::{Span, imports, lines, path};
+
+/// The new text of each of the targets' folder files that has such a line. `after` has the plan's other changes.
+///
+/// A line carries no mark. It is taken for ours if it imports a copy that the plan removes, or if it stands where `sync`
+/// puts one and names a missing file that the source tool would load.
+pub fn without_dangling(
+    after: &Rc<View>,
+    source: &Tool,
+    targets: &[&'static dyn Loader],
+    removed: &BTreeSet<RealPath>,
+) -> BTreeMap<RealPath, String> {
+    let names = targets
+        .iter()
+        .filter_map(|loader| loader.places().filter(|places| places.imports.is_some())?.folder_file);
+    let names: Vec<&str> = names.collect();
+    let inventory = Inventory::take(after, []);
+    let folder_files = inventory
+        .documents()
+        .filter(|document| document.kind == Kind::FolderFile);
+    let files: BTreeSet<&RealPath> = folder_files
+        .map(|document| &document.real)
+        .filter(|file| names.contains(&path::name(file)) && target::is_hand_written(after, file))
+        .collect();
+    let dangling: Vec<_> = files
+        .into_iter()
+        .map(|file| (file, dangling_lines(after, file, removed)))
+        .collect();
+
+    let mut with_stand_ins = Edits::over(after);
+    for (_, missing) in dangling.iter().flat_map(|(_, lines)| lines) {
+        with_stand_ins.write(missing, "---\nalwaysApply: true\n---\nText.\n");
+    }
+    let mut sources = BTreeSet::new();
+    if dangling.iter().any(|(_, lines)| !lines.is_empty()) {
+        let inventory = Inventory::take(&after.with_snapshot(with_stand_ins), []);
+        let loaded = inventory.documents().filter(|document| document.tool == source);
+        let own = loaded.filter(|document| matches!(document.kind, Kind::FolderFile | Kind::Rule));
+        sources.extend(own.map(|document| document.real.clone()));
+    }
+    let without_ours = |(file, lines): (&RealPath, Vec<(Span, RealPath)>)| {
+        let ours = lines
+            .into_iter()
+            .filter(|(_, missing)| removed.contains(missing) || sources.contains(missing));
+        let ours: Vec<Span> = ours.map(|(line, _)| line).collect();
+        let source = after.text(file).filter(|_| !ours.is_empty())?;
+        Some((file.clone(), text::without_lines(&source.text, &ours)))
+    };
+    dangling.into_iter().filter_map(without_ours).collect()
+}
+
+/// The lines that hold only an import of a missing file and may be ours, each with that file.
+fn dangling_lines(view: &View, file: &RealPath, removed: &BTreeSet<RealPath>) -> Vec<(Span, RealPath)> {
+    let Some(source) = view.text(file).filter(|source| source.text.contains('@')) else {
+        return Vec::new();
+    };
+    let sections = copy::parse(&source.text, file).into_iter();
+    let leading: BTreeSet<usize> = sections
+        .filter(|section| section.role == Role::Import)
+        .map(|section| section.span.start)
+        .collect();
+    let dangling = |mention: imports::Mention| {
+        let line = lines::line_at(&source.text, mention.span.start);
+        let missing = path::follow(path::parent(file), &mention.path).filter(|missing| !view.has(missing))?;
+        let missing = RealPath::resolved(&missing);
+        let is_gone = !view.is_kept_out_of_git(&missing) && !view.is_unfetched(&missing);
+        let may_be_ours = removed.contains(&missing) || leading.contains(&line.start) && is_gone;
+        (source.text[line.clone()].trim() == &source.text[mention.span] && may_be_ours).then_some((line, missing))
+    };
+    imports::in_prose(&source.text, 0)
+        .into_iter()
+        .filter_map(dangling)
+        .collect()
+}

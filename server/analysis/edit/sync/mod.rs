@@ -1,0 +1,354 @@
+//! Gives some tools the rules that one tool has, by importing or copying whole documents.
+//!
+//! The plan depends only on the user's own files, so a second run finds nothing to do.
+
+mod conflicts;
+mod imports;
+mod near_copy;
+mod placement;
+mod report;
+mod skills;
+mod sources;
+#[cfg(test)]
+mod tests;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+pub use conflicts::Conflict;
+pub use report::{FutureFile, Gap, Report};
+
+use super::target::{NewFile, Unplaced};
+use super::verify::{self, Intent, Plan, Regression};
+use super::{preview, text};
+use crate::analysis::absence::chain_for;
+use crate::analysis::inventory::Inventory;
+use crate::analysis::{detect, generated, privacy, text_links};
+use crate::loaders::{self, Loader};
+use crate::model::{Exclusion, FileChange, LeftOut, NamedPath, RealPath, Shadow, Tool};
+use crate::project::{Edits, ToolChoice, View};
+use crate::syntax::stamp::{self, Stamp, Stamped};
+use crate::syntax::{lines, path};
+use placement::Placement;
+use sources::ToolInView;
+
+/// The plan of one `sync`.
+pub struct Sync {
+    /// Sorted by path. The changes to the files in `conflicts` are among them.
+    pub changes: Vec<FileChange>,
+    pub conflicts: BTreeMap<RealPath, Conflict>,
+    pub regressions: Vec<Regression>,
+    pub reports: Vec<Report>,
+    /// Generated files that stay as they are, since a source of theirs cannot be read as it was meant.
+    pub kept: Vec<RealPath>,
+    /// The source tool's private documents, which are not copied.
+    pub private: BTreeSet<NamedPath>,
+    /// How many of its rules the source tool does not load by itself.
+    pub idle_rules: usize,
+}
+
+/// Why the source tool's rules cannot be known. Their copies must not be taken for obsolete then.
+pub enum Obstacle {
+    /// The source tool resolves nothing, and this is its first problem.
+    Unresolved(Exclusion),
+    LinkAsText(String),
+}
+
+/// Builds the files of a plan, one target after another.
+struct Builder<'a> {
+    /// The project without its private documents.
+    view: &'a Rc<View>,
+    from: ToolInView<'a>,
+    /// The files that an earlier run generated for these targets.
+    ours: &'a BTreeMap<RealPath, Stamped>,
+    /// The sources of the files that other runs generated. They are never overwritten.
+    reserved: BTreeSet<RealPath>,
+    /// The text that each file is to have, or `None` for a file that goes.
+    wanted: BTreeMap<RealPath, Option<String>>,
+    /// The files that are written whole, each with the first target that needed it. Several may read one.
+    new_files: BTreeMap<RealPath, (&'static Tool, NewFile)>,
+    refreshed: BTreeSet<RealPath>,
+}
+
+pub fn sync(view: &Rc<View>, from: &'static dyn Loader, to: &[&'static dyn Loader]) -> Result<Sync, Obstacle> {
+    let whole = with_tools(view, to.iter().copied().chain([from]));
+    check_source(&whole, from)?;
+    let (view, private) = privacy::without(&whole, |document, _| stamp::find(document.text()).is_none());
+    let targets = in_order(to);
+
+    let (mut ours, others): (BTreeMap<_, _>, BTreeMap<_, _>) =
+        (generated::all(&view).into_iter()).partition(|(_, found)| found.stamp.from == from.tool().id);
+    let source_view = applied(&view, &ours.keys().map(|file| (file.clone(), None)).collect());
+    ours.retain(|file, found| {
+        targets.iter().any(|loader| loader.tool().id == found.stamp.to)
+            && !generated::is_for_inner_project(&view, file, &found.stamp)
+    });
+    let in_doubt = take_doubtful(&mut ours, &source_view, from.tool());
+
+    let sources_of_others = others.values().flat_map(|found| &found.stamp.sources);
+    let mut builder = Builder {
+        view: &view,
+        from: ToolInView {
+            view: &source_view,
+            loader: from,
+        },
+        ours: &ours,
+        reserved: sources_of_others
+            .map(|source| RealPath::resolved(source))
+            .filter(|source| !ours.contains_key(source))
+            .collect(),
+        wanted: ours.keys().map(|file| (file.clone(), None)).collect(),
+        new_files: BTreeMap::new(),
+        refreshed: BTreeSet::new(),
+    };
+    let mut placements: Vec<Placement> = targets.iter().map(|target| builder.add_target(*target)).collect();
+    let without_imports = builder.drop_dangling_imports(&targets);
+
+    let changes = builder
+        .wanted
+        .iter()
+        .filter_map(|(file, text)| change(&whole, file, text.as_deref()));
+    let changes: Vec<FileChange> = changes.collect();
+    let mut conflicts = conflicts::find(&whole, from.tool(), &changes, &ours, &in_doubt);
+    let replaced = ours
+        .keys()
+        .chain(conflicts.keys())
+        .cloned()
+        .chain(without_imports)
+        .collect();
+    for (source, copy) in placements
+        .iter_mut()
+        .flat_map(|placement| std::mem::take(&mut placement.near_copies))
+    {
+        let hunks = copy.hunks;
+        conflicts
+            .entry(copy.file)
+            .or_insert(Conflict::NearCopy { source, hunks });
+    }
+    let after = applied(&view, &builder.wanted);
+    let plan = Plan {
+        snapshots: &preview::changes_between(&view, &after, &changes, BTreeMap::new()),
+        changes: &changes,
+        intent: Intent::Sync {
+            source: from,
+            source_view: &source_view,
+            replaced: &replaced,
+            refreshed: &builder.refreshed,
+        },
+    };
+    let is_kept = |file: &RealPath| !ours.contains_key(file) && !conflicts.contains_key(file);
+    let report = |(target, placement): (&&'static dyn Loader, _)| report::report(&after, from, *target, placement);
+    let private = private
+        .iter()
+        .filter(|document| document.tool == from.tool() && document.loads());
+    Ok(Sync {
+        regressions: if changes.is_empty() {
+            Vec::new()
+        } else {
+            verify::verify(&plan)
+        },
+        reports: targets.iter().zip(placements).map(report).collect(),
+        kept: in_doubt.into_iter().filter(is_kept).collect(),
+        private: private.map(|document| document.path.clone()).collect(),
+        idle_rules: Inventory::take(&view, []).idle_rules(|tool| tool == from.tool()),
+        changes,
+        conflicts,
+    })
+}
+
+/// The same files, for these tools besides those that are chosen or detected.
+fn with_tools(view: &Rc<View>, loaders: impl Iterator<Item = &'static dyn Loader>) -> Rc<View> {
+    let named = loaders.map(|loader| loader.tool().id.to_owned());
+    let named = named.chain(detect::chosen(view).into_iter().flatten());
+    Rc::new(View::fixed(Edits::over(view), ToolChoice::DetectedAnd(named.collect())))
+}
+
+fn check_source(view: &View, from: &'static dyn Loader) -> Result<(), Obstacle> {
+    let at_root = chain_for(view, from, "any");
+    if let Some(first) = at_root.excluded.into_iter().next().filter(|_| !at_root.valid) {
+        return Err(Obstacle::Unresolved(first));
+    }
+    let mut links = view.links_as_text().into_iter();
+    let link = links.find(|link| text_links::is_in_the_way(view, from, link));
+    link.map_or(Ok(()), |link| Err(Obstacle::LinkAsText(link)))
+}
+
+/// The targets without repeats. Those whose files other tools read too come first.
+fn in_order(targets: &[&'static dyn Loader]) -> Vec<&'static dyn Loader> {
+    let mut targets = targets.to_vec();
+    targets.sort_by_key(|loader| {
+        let has_only_rules = loader.places().is_some_and(|places| places.folder_file.is_none());
+        (has_only_rules, loader.narrowest_extent(), loaders::rank(loader.tool()))
+    });
+    targets.dedup_by_key(|loader| loader.tool().id);
+    targets
+}
+
+/// Returns the generated files with a source in doubt, and takes those that have no other source out of `ours`.
+///
+/// A file that has sound sources too is planned anew, so that a change to those shows, as a conflict.
+fn take_doubtful(ours: &mut BTreeMap<RealPath, Stamped>, source_view: &View, from: &Tool) -> Vec<RealPath> {
+    let (faulty, mut in_doubt) = (generated::faulty_documents(source_view, from), Vec::new());
+    ours.retain(|file, found| {
+        let sources = &found.stamp.sources;
+        let doubts = sources
+            .iter()
+            .filter(|source| generated::is_source_in_doubt(source_view, &faulty, source))
+            .count();
+        in_doubt.extend((doubts > 0).then(|| file.clone()));
+        doubts == 0 || doubts < sources.len()
+    });
+    in_doubt
+}
+
+fn applied(view: &Rc<View>, wanted: &BTreeMap<RealPath, Option<String>>) -> Rc<View> {
+    let change = |(file, text): (&RealPath, &Option<String>)| FileChange::of(file.clone(), None, text.clone());
+    match wanted.is_empty() {
+        true => view.clone(),
+        false => preview::applied(view, &wanted.iter().map(change).collect::<Vec<_>>()),
+    }
+}
+
+impl Builder<'_> {
+    /// Adds one target's files. A user's file that is in their way is planned without, as `--force` would leave it.
+    fn add_target(&mut self, target: &'static dyn Loader) -> Placement {
+        let earlier = self
+            .ours
+            .values()
+            .filter(|found| found.stamp.to == target.tool().id && found.stamp.source_sum.is_some());
+        let copied_before = earlier
+            .flat_map(|found| &found.stamp.sources)
+            .map(|source| RealPath::resolved(source));
+        let copied_before: BTreeSet<RealPath> = copied_before.collect();
+        let mut set_aside = BTreeSet::new();
+        let (stage, placement) = loop {
+            let stage = applied(self.view, &self.wanted);
+            let to = ToolInView {
+                view: &stage,
+                loader: target,
+            };
+            let mut placement = placement::place(self.from, to, &copied_before, &self.reserved);
+            drop_hidden_files(&stage, target, &mut placement);
+            let files = placement.files.keys().map(|file| stage.real_place(file));
+            let in_the_way: Vec<RealPath> = files
+                .filter(|file| stage.has(file) && !self.wanted.contains_key(file))
+                .collect();
+            if in_the_way.is_empty() {
+                break (stage, placement);
+            }
+            self.wanted.extend(in_the_way.iter().map(|file| (file.clone(), None)));
+            set_aside.extend(in_the_way);
+        };
+        // A file stays if what it was in the way of is no longer needed.
+        self.wanted.retain(|file, _| !set_aside.contains(file));
+        for (file, new_file) in &placement.files {
+            self.add_file(stage.real_place(file), target.tool(), new_file);
+        }
+        for (file, lines) in &placement.import_lines {
+            let Some(source) = stage.text(file) else { continue };
+            let present: BTreeSet<&str> = source
+                .text
+                .lines()
+                .map(|line| line.trim_start_matches(lines::BOM).trim())
+                .collect();
+            let new: String = lines
+                .split_inclusive('\n')
+                .filter(|line| !present.contains(line.trim()))
+                .collect();
+            if !new.is_empty() {
+                self.wanted
+                    .insert(source.real.clone(), Some(text::with_imports(&source.text, &new)));
+            }
+        }
+        self.refreshed
+            .extend(placement.imported.intersection(&copied_before).cloned());
+        placement
+    }
+
+    fn add_file(&mut self, file: RealPath, target: &'static Tool, new_file: &NewFile) {
+        let known = self
+            .new_files
+            .entry(file.clone())
+            .and_modify(|(_, earlier)| earlier.absorb(new_file));
+        let (first_target, whole) = known.or_insert_with(|| (target, new_file.clone()));
+        let sources: Vec<String> = whole.sources().map(ToString::to_string).collect();
+        let earlier = self
+            .ours
+            .get(&file)
+            .map(|found| BTreeSet::from_iter(&found.stamp.sources));
+        match earlier.is_some_and(|earlier| {
+            whole
+                .parts
+                .iter()
+                .all(|part| earlier.contains(&part.sources[0].to_string()))
+        }) {
+            true => self.refreshed.insert(file.clone()),
+            false => self.refreshed.remove(&file),
+        };
+        let stamp = Stamp {
+            from: self.from.loader.tool().id.into(),
+            to: first_target.id.into(),
+            source_sum: whole.is_copy().then(|| generated::sum_of(self.from.view, &sources)),
+            sources,
+        };
+        let text = stamp.apply(&whole.header, &whole.body());
+        // A copy has the line endings of its source, unless it has others already.
+        let model = self
+            .view
+            .text(&file)
+            .or_else(|| self.from.view.text(stamp.sources.first()?));
+        let text = model.map_or(text.clone(), |model| text::with_line_endings_of(&model.text, &text));
+        self.wanted.insert(file, Some(text));
+    }
+
+    /// Returns the user's documents that lose a line.
+    fn drop_dangling_imports(&mut self, targets: &[&'static dyn Loader]) -> Vec<RealPath> {
+        let removed = self
+            .wanted
+            .iter()
+            .filter(|(_, text)| text.is_none())
+            .map(|(file, _)| file.clone());
+        let after = applied(self.view, &self.wanted);
+        let edited = imports::without_dangling(&after, self.from.loader.tool(), targets, &removed.collect());
+        let files = edited.keys().cloned().collect();
+        self.wanted
+            .extend(edited.into_iter().map(|(file, text)| (file, Some(text))));
+        files
+    }
+}
+
+/// A folder's file is of no use where the tool prefers another, as Codex does an `AGENTS.override.md`.
+fn drop_hidden_files(stage: &Rc<View>, target: &'static dyn Loader, placement: &mut Placement) {
+    let folder_file = target.places().and_then(|places| places.folder_file);
+    let files = placement
+        .files
+        .keys()
+        .filter(|file| Some(path::name(file)) == folder_file);
+    let files: Vec<String> = files.cloned().collect();
+    let mut with_files = Edits::over(stage);
+    for file in &files {
+        with_files.write(&stage.real_place(file), &placement.files[file].body());
+    }
+    let with_files = stage.with_snapshot(with_files);
+    for file in files {
+        let documents = target.survey(&with_files, path::parent(&file)).documents;
+        let own = documents.iter().find(|document| document.is_at(&file));
+        if let Some(LeftOut::Shadowed(Shadow::ComesFirst(first))) = own.and_then(|document| document.left_out()) {
+            for source in placement.files.remove(&file).iter().flat_map(NewFile::sources) {
+                placement
+                    .unplaced
+                    .insert(source.clone(), Unplaced::PlaceIsHidden(first.clone()));
+            }
+        }
+    }
+}
+
+/// `None` where the file says that already, however it is saved.
+fn change(view: &View, file: &RealPath, wanted: Option<&str>) -> Option<FileChange> {
+    let before = view.text(file).map(|source| source.text.clone());
+    let is_same = before
+        .as_deref()
+        .zip(wanted)
+        .is_some_and(|(before, wanted)| stamp::sum([before]) == stamp::sum([wanted]));
+    (!is_same).then(|| FileChange::of(file.clone(), before, wanted.map(String::from)))
+}

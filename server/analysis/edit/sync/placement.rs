@@ -1,0 +1,254 @@
+//! Decides where each document that a target lacks goes.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::near_copy::{NearCopy, near_copies};
+use super::skills;
+use super::sources::{Gaps, Source, ToolInView, sources};
+use crate::analysis::absence::chain_for;
+use crate::analysis::edit::copy::{Copy, imported_files};
+use crate::analysis::edit::target::{NewFile, PartKind, Request, Target, Unplaced};
+use crate::analysis::{config, fingerprint, generated, privacy};
+use crate::loaders::{ImportForm, Role};
+use crate::model::{self, Document, Filters, LeftOut, Query, RealPath};
+use crate::syntax::glob::Shape;
+use crate::syntax::{front_matter, markdown, path, sections};
+
+/// We add a hop, and no tool follows fewer than four.
+const MOST_HOPS: usize = 3;
+
+/// Everything that one target is to be given.
+#[derive(Default)]
+pub struct Placement {
+    pub files: BTreeMap<String, NewFile>,
+    pub import_lines: BTreeMap<String, String>,
+    pub unplaced: BTreeMap<RealPath, Unplaced>,
+    /// By source. The user must settle each of these.
+    pub near_copies: BTreeMap<RealPath, NearCopy>,
+    /// The sources that the target imports.
+    pub imported: BTreeSet<RealPath>,
+    /// The sources with patterns that were placed, each with its shapes.
+    pub scoped: Vec<Source>,
+}
+
+struct Planner<'a> {
+    from: ToolInView<'a>,
+    to: ToolInView<'a>,
+    /// The sources that are still to be placed. Placing an importer takes its shapes from what it imports.
+    pending: FxHashMap<RealPath, Source>,
+    /// For some files, the documents that the target's settings exclude there.
+    excluded: FxHashMap<String, FxHashSet<RealPath>>,
+}
+
+/// `copied_before` are the sources of which an earlier `sync` gave the target a copy.
+pub fn place(
+    from: ToolInView,
+    to: ToolInView,
+    copied_before: &BTreeSet<RealPath>,
+    reserved: &BTreeSet<RealPath>,
+) -> Placement {
+    let gaps = Gaps::between(from, to);
+    let groups = 0..gaps.comparison.partition.groups.len();
+    let documents = groups
+        .flat_map(|group| gaps.comparison.deliveries(0, group))
+        .map(|own| own.document());
+    let source_files: FxHashSet<&str> = documents
+        .flat_map(|own| [own.real.as_str(), own.path.as_str()])
+        .collect();
+    let is_reserved = |file: &str| {
+        let real = to.view.real_place(file);
+        source_files.contains(file) || source_files.contains(real.as_str()) || reserved.contains(&real)
+    };
+    let (mut placement, Some(mut target)) = (Placement::default(), Target::new(to.view, to.loader, &is_reserved))
+    else {
+        return Placement::default();
+    };
+    let mut near_copies = near_copies(to.view, &gaps);
+    near_copies.retain(|source, _| !copied_before.contains(source));
+
+    let mut planner = Planner {
+        from,
+        to,
+        pending: FxHashMap::default(),
+        excluded: FxHashMap::default(),
+    };
+    let mut order = Vec::new();
+    for source in sources(from, to, &gaps) {
+        let file = source.document.real.clone();
+        if planner.is_unwanted(&source) {
+            continue;
+        }
+        let own_place = target.rule_path(&source.name());
+        let is_in_the_way = |copy: &str| own_place.as_deref() == Some(copy) && copy != file.as_str();
+        let partly_in = source.partly_in.clone().filter(|copy| !is_in_the_way(copy));
+        let accepted = near_copies
+            .get(&file)
+            .filter(|copy| copy.hunks.is_empty() && !is_in_the_way(&copy.file));
+        let accepted = accepted.map(|copy| Unplaced::HasOwnCopy((&copy.file).into()));
+        match planner
+            .obstacle(&source)
+            .or(partly_in.map(Unplaced::PartlyThere))
+            .or(accepted)
+        {
+            Some(why) => drop(placement.unplaced.insert(file, why)),
+            None => {
+                order.push(file.clone());
+                planner.pending.insert(file, source);
+            }
+        }
+    }
+    for file in &order {
+        let Some(source) = planner.pending.remove(file).filter(|source| !source.shapes.is_empty()) else {
+            continue;
+        };
+        match planner.give(&source, &mut target) {
+            Err(why) => drop(placement.unplaced.insert(file.clone(), why)),
+            Ok(kind) => {
+                placement
+                    .imported
+                    .extend((kind == PartKind::Import).then(|| file.clone()));
+                placement.scoped.extend((!source.is_by_place).then_some(source));
+            }
+        }
+    }
+    let is_placed = |file: &&RealPath| !placement.unplaced.contains_key(*file);
+    placement.near_copies = order
+        .iter()
+        .filter(is_placed)
+        .filter_map(|file| near_copies.remove_entry(file))
+        .collect();
+    placement.files = target.files.into_iter().chain(skills::copies(from, to)).collect();
+    placement.import_lines = target.import_lines;
+    placement
+}
+
+impl Planner<'_> {
+    /// Whether the project excludes a source, or the target's own settings do.
+    fn is_unwanted(&mut self, source: &Source) -> bool {
+        let excluded = self.excluded.entry(source.example.clone()).or_insert_with(|| {
+            let all = chain_for(self.to.view, self.to.loader, &source.example)
+                .excluded
+                .into_iter();
+            let by_setting = all.filter(|out| matches!(out.reason, LeftOut::Listed(_) | LeftOut::SwitchedOff(_)));
+            by_setting.map(|out| out.document.real.clone()).collect()
+        });
+        excluded.contains(&source.document.real) || config::get(self.from.view).excludes(&source.document.path)
+    }
+
+    /// Why a source must not be given to the target.
+    fn obstacle(&self, source: &Source) -> Option<Unplaced> {
+        let (view, document) = (self.from.view, &source.document);
+        if privacy::why_private(view, document).is_some() {
+            Some(Unplaced::Private)
+        } else if generated::came_from(view, &document.real, self.to.loader.tool()) {
+            Some(Unplaced::CameFromIt)
+        } else if generated::is_stale_copy(view, &document.real) {
+            Some(Unplaced::Stale)
+        } else if !self.is_for_target(source) {
+            Some(Unplaced::NotForIt)
+        } else {
+            view.text(&document.real).is_none().then_some(Unplaced::NotUtf8)
+        }
+    }
+
+    fn is_for_target(&self, source: &Source) -> bool {
+        if self.from.loader.role() != Role::Layer {
+            return true;
+        }
+        let own_name = [self.to.loader.tool().id];
+        let filters = Filters::for_agent("", self.to.loader.hook().map_or(&own_name[..], |hook| hook.providers));
+        let file = model::Target::file(&source.example);
+        let chain = self.from.loader.chain(self.from.view, Query::full(&file, &filters));
+        let mut excluded = chain
+            .excluded
+            .iter()
+            .filter(|out| out.document.real == source.document.real);
+        !excluded.any(|out| matches!(out.reason, LeftOut::Provider(_) | LeftOut::Audience(_)))
+    }
+
+    fn give(&mut self, source: &Source, target: &mut Target) -> Result<PartKind, Unplaced> {
+        let form = target.places.imports.as_ref();
+        let mut brought = vec![source.document.real.clone()];
+        let copy = self.copy_of(&source.document, &source.shapes, form, &mut brought);
+        let kind = target.place(&Request {
+            copy: &copy,
+            name: &source.name(),
+            shapes: &source.shapes,
+            is_by_place: source.is_by_place,
+            is_importable: form.is_some_and(|form| self.is_importable(&source.document, &source.shapes, form, 0)),
+            needs_name: source.is_imported,
+        })?;
+        for file in &brought {
+            if let Some(imported) = self.pending.get_mut(file) {
+                imported.shapes.retain(|shape| !source.shapes.contains(shape));
+            }
+        }
+        Ok(kind)
+    }
+
+    /// The source that an import leads to, if the target needs it for just the files that the importer is for.
+    fn needed_with(&self, file: &RealPath, shapes: &[Shape]) -> Option<&Source> {
+        let imported = self.pending.get(file)?;
+        shapes
+            .iter()
+            .all(|shape| imported.shapes.contains(shape))
+            .then_some(imported)
+    }
+
+    /// A document's copy. It adds the imported files that come along to `brought`.
+    ///
+    /// A target with an import `form` follows the imports itself, and any other gets them expanded.
+    fn copy_of(
+        &self,
+        document: &Document,
+        shapes: &[Shape],
+        form: Option<&ImportForm>,
+        brought: &mut Vec<RealPath>,
+    ) -> Copy {
+        let view = self.from.view;
+        let mut copy = Copy::of_document(view, document, &|file| self.needed_with(file, shapes).is_none());
+        let followed: FxHashSet<RealPath> = imported_files(view, document).map(|(_, file)| file).collect();
+        for (offset, file) in copy.mentions(view).into_iter().filter(|_| !followed.is_empty()) {
+            let imported = self
+                .needed_with(&file, shapes)
+                .filter(|_| followed.contains(&file) && !brought.contains(&file));
+            let comes_along = |imported: &&Source| match form {
+                Some(form) => form.endings.iter().any(|ending| file.ends_with(ending)),
+                None => markdown::open_fence(imported.document.text()).is_none(),
+            };
+            if let Some(imported) = imported.filter(comes_along) {
+                brought.push(file.clone());
+                let inner = self.copy_of(&imported.document, shapes, form, brought);
+                copy.imports.extend(form.is_none().then_some((offset, inner)));
+            }
+        }
+        copy
+    }
+
+    /// Whether importing a document gives the target just what the source tool gets from it.
+    fn is_importable(&self, document: &Document, shapes: &[Shape], form: &ImportForm, hops: usize) -> bool {
+        let (view, file) = (self.from.view, &document.real);
+        let is_plain = file.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c));
+        // The target may drop an opening block between `---` lines that the source tool passes on as text.
+        let body_start = front_matter::body_start(document.text());
+        let is_text_in_header = |section: &fingerprint::Fingerprint| {
+            section.span().start >= document.body
+                && section.span().start < body_start
+                && section.role != sections::Role::FrontMatter
+        };
+        let imports_are_needed = || {
+            imported_files(view, document).all(|(_, file)| {
+                let imported = self.needed_with(&file, shapes);
+                imported.is_some_and(|imported| self.is_importable(&imported.document, shapes, form, hops + 1))
+            })
+        };
+        hops <= MOST_HOPS
+            && is_plain
+            && form.endings.iter().any(|ending| file.ends_with(ending))
+            && path::parent(file) == path::parent(&document.path)
+            && !fingerprint::of_file(view, file).sections.iter().any(is_text_in_header)
+            && imports_are_needed()
+    }
+}

@@ -1,0 +1,78 @@
+//! Copies the skills that a target misses to a folder that it reads.
+
+use std::collections::BTreeMap;
+
+use super::sources::ToolInView;
+use crate::analysis::compare::drift::skills::{Counterparts, is_offered, plain_name};
+use crate::analysis::edit::target::{NewFile, Part, PartKind};
+use crate::analysis::edit::{copy, text};
+use crate::analysis::{catalog, config, generated, privacy};
+use crate::model::Item;
+use crate::project::View;
+use crate::syntax::{front_matter, path, stamp, yaml};
+
+/// The copies by path. A skill of the same name that the target has, or leaves out for a reason of its own, stays.
+pub fn copies(from: ToolInView, to: ToolInView) -> BTreeMap<String, NewFile> {
+    let Some(folder) = to.loader.skill_folders().first().copied() else {
+        return BTreeMap::new();
+    };
+    let (offered, had) = (
+        catalog::at_root(from.view, from.loader),
+        catalog::at_root(to.view, to.loader),
+    );
+    let is_shared = |item: &&Item| {
+        let document = &item.document;
+        privacy::why_private(from.view, document).is_none()
+            && !generated::came_from(from.view, &document.real, to.loader.tool())
+            && !generated::is_stale_copy(from.view, &document.real)
+            && !config::get(from.view).excludes(&document.path)
+    };
+    let counterparts = Counterparts::new(&had);
+    let missing = offered
+        .items
+        .iter()
+        .filter(|item| is_offered(item) && counterparts.of(item).is_none());
+    let copy = |item: &Item| {
+        let file = format!("{folder}/{}/SKILL.md", plain_name(&item.name));
+        let copy = copy_of(from.view, item, &file);
+        (file, copy)
+    };
+    // Of two with one name, the first is kept.
+    missing
+        .filter(is_shared)
+        .filter(|item| !is_meant_hidden(item))
+        .rev()
+        .map(copy)
+        .collect()
+}
+
+/// Whether its header asks to hide a skill. Its own tool may ignore that, and a copy without the key would undo it.
+fn is_meant_hidden(item: &Item) -> bool {
+    let text = item.document.text();
+    text[..front_matter::end_of_intended_header(text)]
+        .lines()
+        .any(|line| line.starts_with("disable-model-invocation:") && line.contains("true"))
+}
+
+/// The copy has only the keys that every tool knows. The skill's other files stay where they are.
+fn copy_of(view: &View, item: &Item, file: &str) -> NewFile {
+    let (source, folder) = (&item.document.real, path::parent(&item.document.real));
+    let whole = item.document.text();
+    let start = stamp::find(whole).map_or(item.document.body, |found| found.line.end);
+    let body = copy::relinked(view, &text::trimmed(&whole[start..]), source, file);
+    let has_more = view.list(folder).iter().count() > 1;
+    let pointer =
+        has_more.then(|| format!("The files that this skill names are in `{folder}/`, from the project's root.\n\n"));
+    NewFile {
+        header: format!(
+            "---\nname: {}\ndescription: {}\n---\n\n",
+            yaml::quote(&plain_name(&item.name)),
+            yaml::quote(item.description()).replace("---", "-\\u002d-")
+        ),
+        parts: vec![Part {
+            sources: vec![source.clone()],
+            text: pointer.unwrap_or_default() + &body,
+            kind: PartKind::Copy,
+        }],
+    }
+}

@@ -1,0 +1,312 @@
+//! Finds the documents of the source tool that a target lacks, and the files for which it lacks them.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::analysis::compare::{Attribution, Basis, Comparison, Delivery, Difference, PartitionBuilder, Side, Texts};
+use crate::analysis::edit::target::slug;
+use crate::analysis::inventory::Inventory;
+use crate::analysis::reach::Reach;
+use crate::loaders::Loader;
+use crate::model::{Activation, Document, Entry, Extent, Kind, LayerRoute, NamedPath, RealPath, Reason, Scope};
+use crate::project::View;
+use crate::syntax::glob::{Pattern, Shape};
+use crate::syntax::path;
+
+/// One tool, and the view in which it is asked.
+#[derive(Clone, Copy)]
+pub struct ToolInView<'a> {
+    pub view: &'a Rc<View>,
+    pub loader: &'static dyn Loader,
+}
+
+/// A document of the source tool that the target lacks, wholly or in part.
+pub struct Source {
+    pub document: Rc<Document>,
+    /// The files for which the target lacks it.
+    pub shapes: Vec<Shape>,
+    /// Whether its scope comes from where it lies, and not from patterns.
+    pub is_by_place: bool,
+    pub is_imported: bool,
+    /// One of those files.
+    pub example: String,
+    /// The target's document that has the text for only some of the files of one shape.
+    pub partly_in: Option<NamedPath>,
+    extent: Extent,
+}
+
+/// The source tool as side 0, and the target as side 1.
+pub struct Gaps {
+    pub comparison: Comparison,
+    pub differences: Vec<Difference>,
+}
+
+/// What brings a document to some files: a document, and the number of its pattern if it has one.
+type Route = (NamedPath, Option<usize>);
+
+/// What the comparison shows about one route of one document.
+struct Evidence {
+    /// The document's entry, and the entry whose scope brings it along.
+    entries: [Entry; 2],
+    extent: Extent,
+    /// A file for which the target lacks the document.
+    lacked_for: Option<String>,
+    /// A document of the target's that has the text for some file.
+    held_in: Option<NamedPath>,
+}
+
+/// For each document in the order found, its evidence by route.
+#[derive(Default)]
+struct Findings {
+    documents: Vec<BTreeMap<Route, Evidence>>,
+    numbers: FxHashMap<RealPath, usize>,
+}
+
+impl Gaps {
+    pub fn between(from: ToolInView, to: ToolInView) -> Self {
+        Self::compare(from, to, |builder| {
+            for folder in &from.view.tree().folders {
+                builder.add_folder(from.view, folder);
+            }
+        })
+    }
+
+    fn compare(from: ToolInView, to: ToolInView, add_files: impl FnOnce(&mut PartitionBuilder)) -> Self {
+        let sides = [(from, true), (to, false)].map(|(tool, is_before)| Side {
+            view: tool.view,
+            reach: Reach::at_widest(tool.loader),
+            is_before,
+        });
+        let mut builder = PartitionBuilder::new(sides.into(), None);
+        add_files(&mut builder);
+        let texts = Texts::new(from.view, to.view, BTreeMap::new());
+        let comparison = Comparison::new(builder.finish(), texts, Basis::AcrossTools);
+        Self {
+            differences: comparison.differences(&[0, 1], Attribution::WidestDocument),
+            comparison,
+        }
+    }
+}
+
+/// The widest come first, and an importer comes before what it imports.
+pub fn sources(from: ToolInView, to: ToolInView, gaps: &Gaps) -> Vec<Source> {
+    let mut findings = Findings::default();
+    findings.add(gaps, &|_| true);
+    // A rule for files that are still to come is a rule too, unless its patterns are not the ones that were meant.
+    let mut untried = FxHashSet::<Route>::default();
+    let mut paths = Vec::new();
+    for document in Inventory::take(from.view, []).documents() {
+        if document.tool != from.loader.tool() || !document.loads() || document.has_misread_patterns() {
+            continue;
+        }
+        let known = findings
+            .numbers
+            .get(&document.real)
+            .map(|number| &findings.documents[*number]);
+        for (number, pattern) in document.scope.patterns().iter().flat_map(|all| &all.items).enumerate() {
+            let route = (document.path.clone(), Some(number));
+            if known.is_none_or(|routes| !routes.contains_key(&route)) {
+                paths.extend(
+                    shapes_of_pattern(from.view, document, pattern)
+                        .iter()
+                        .flat_map(Shape::samples)
+                        .take(2),
+                );
+                untried.insert(route);
+            }
+        }
+    }
+    let made_up = Gaps::compare(from, to, |builder| {
+        for path in &paths {
+            builder.add_made_up(path);
+        }
+    });
+    findings.add(&made_up, &|route| untried.contains(route));
+    let mut sources: Vec<Source> = findings
+        .documents
+        .iter()
+        .filter_map(|routes| source(from.view, routes))
+        .collect();
+    sources.sort_by_key(|source| source.extent);
+    sources
+}
+
+impl Findings {
+    fn add(&mut self, gaps: &Gaps, is_wanted: &dyn Fn(&Route) -> bool) {
+        let Gaps {
+            comparison,
+            differences,
+        } = gaps;
+        let lacking = differences.iter().filter(|difference| difference.lacking.has(1));
+        let lacking: FxHashSet<(usize, usize)> = lacking
+            .flat_map(|difference| {
+                difference
+                    .groups
+                    .iter()
+                    .map(|group| (difference.delivery.text.number, *group))
+            })
+            .collect();
+        for (group, files) in comparison.partition.groups.iter().enumerate() {
+            let (Some(class), deliveries) = (comparison.partition.class(0, group), comparison.deliveries(0, group))
+            else {
+                continue;
+            };
+            let by_path: FxHashMap<&NamedPath, &Entry> = deliveries
+                .iter()
+                .map(|own| (&own.document().path, &own.entry))
+                .collect();
+            for delivery in deliveries {
+                let (entry, bringer) = (&delivery.entry, bringer(&by_path, &delivery.entry));
+                let route = (bringer.document.path.clone(), bringer.pattern_number());
+                if !is_wanted(&route) {
+                    continue;
+                }
+                let number = *self
+                    .numbers
+                    .entry(entry.document.real.clone())
+                    .or_insert(self.documents.len());
+                self.documents
+                    .resize_with(self.documents.len().max(number + 1), BTreeMap::new);
+                let evidence = self.documents[number].entry(route).or_insert_with(|| Evidence {
+                    entries: [entry.clone(), bringer.clone()],
+                    extent: class.chain.extent_of(entry),
+                    lacked_for: None,
+                    held_in: None,
+                });
+                if lacking.contains(&(delivery.text.number, group)) {
+                    evidence.lacked_for.get_or_insert_with(|| files.example[1].clone());
+                } else if evidence.held_in.is_none() {
+                    evidence.held_in = holder(comparison, group, delivery);
+                }
+            }
+        }
+    }
+}
+
+/// The target's document that has a source's text for a group's files.
+fn holder(comparison: &Comparison, group: usize, source: &Delivery) -> Option<NamedPath> {
+    /// The name only serves a message, so a long chain is not searched to its end.
+    const MOST_SEARCHED: usize = 16;
+    let excerpt = source.excerpt();
+    let section = excerpt
+        .rules()
+        .last()
+        .filter(|last| comparison.holds(1, group, &excerpt, *last))?;
+    let mut candidates = comparison.deliveries(1, group).iter().rev().take(MOST_SEARCHED);
+    let holder = candidates.find(|own| own.excerpt().holds(&excerpt, section));
+    Some(holder.unwrap_or(source).document().path.clone())
+}
+
+/// The entry whose scope brings this one along.
+fn bringer<'a>(chain: &FxHashMap<&NamedPath, &'a Entry>, entry: &'a Entry) -> &'a Entry {
+    let next = |entry: &&'a Entry| match &entry.reason {
+        Reason::Import { importer, .. } => {
+            let importer = chain.get(&importer.path).copied();
+            // An import does not inherit the patterns of a rule.
+            importer.filter(|importer| importer.activation == entry.activation)
+        }
+        Reason::Layer {
+            route: LayerRoute::ComesWith(path),
+            ..
+        } => chain.get(path).copied(),
+        _ => None,
+    };
+    std::iter::successors(Some(entry), next)
+        .take(chain.len())
+        .last()
+        .unwrap_or(entry)
+}
+
+fn source(view: &View, routes: &BTreeMap<Route, Evidence>) -> Option<Source> {
+    let lacking: Vec<&Evidence> = routes.values().filter(|route| route.lacked_for.is_some()).collect();
+    let first = lacking.first()?;
+    let mut shapes: Vec<Shape> = lacking
+        .iter()
+        .flat_map(|route| shapes_of(view, &route.entries[1]))
+        .collect();
+    if shapes.iter().any(Shape::is_everything) {
+        shapes = vec![Shape::below("")];
+    }
+    let mut seen = FxHashSet::default();
+    shapes.retain(|shape| seen.insert(shape.tokens().to_vec()));
+    (!shapes.is_empty()).then_some(Source {
+        document: first.entries[0].document.clone(),
+        shapes,
+        is_by_place: lacking.iter().all(|route| route.entries[1].pattern().is_none()),
+        is_imported: matches!(first.entries[0].reason, Reason::Import { .. }),
+        example: first.lacked_for.clone()?,
+        partly_in: lacking.iter().find_map(|route| route.held_in.clone()),
+        extent: lacking.iter().map(|route| route.extent).min()?,
+    })
+}
+
+fn shapes_of(view: &View, entry: &Entry) -> Vec<Shape> {
+    let folder = match (entry.pattern(), &entry.reason) {
+        (Some(pattern), _) => return shapes_of_pattern(view, &entry.document, pattern),
+        (
+            _,
+            Reason::Layer {
+                route: LayerRoute::FolderAlone(folder),
+                ..
+            },
+        ) => return vec![Shape::directly_in(folder)],
+        (
+            _,
+            Reason::Folder(folder)
+            | Reason::Layer {
+                route: LayerRoute::Subtree(folder) | LayerRoute::Lists(folder),
+                ..
+            },
+        ) => folder,
+        (_, Reason::Import { .. }) if entry.activation == Activation::Always => "",
+        _ => entry.document.scope.folder(),
+    };
+    vec![Shape::below(folder)]
+}
+
+fn shapes_of_pattern(view: &View, document: &Document, pattern: &Pattern) -> Vec<Shape> {
+    let is_folder = |shape: &Shape| match shape.literal() {
+        Some(path) => view.is_folder(&path),
+        None => view.tree().folders.iter().any(|folder| shape.matches(folder)),
+    };
+    let patterns = document.scope.patterns();
+    patterns.map_or_else(Vec::new, |patterns| {
+        Shape::of(patterns, pattern, document.scope.folder(), &is_folder)
+    })
+}
+
+impl Source {
+    /// The name for its copy. A rule keeps its name, and any other document is named after its place.
+    pub fn name(&self) -> String {
+        let Document {
+            path: file,
+            kind,
+            scope,
+            ..
+        } = &*self.document;
+        let stem = |file: &str| {
+            file.trim_end_matches(".md")
+                .trim_end_matches(".mdc")
+                .trim_end_matches(".instructions")
+                .to_owned()
+        };
+        let inner = path::relative(scope.folder(), file).and_then(|inner| inner.splitn(3, '/').nth(2));
+        match (kind, inner) {
+            (Kind::Rule, Some(inner))
+                if scope.folder().is_empty()
+                    && slug(&stem(path::name(inner))) != "rules"
+                    && !slug(&stem(inner)).starts_with("from-")
+                    && !inner.contains(['@', ' ', '`']) =>
+            {
+                stem(inner)
+            }
+            (Kind::Rule, Some(inner)) => slug(&format!("{} {}", scope.folder(), stem(inner))),
+            _ if matches!(scope, Scope::Folder(folder) if !folder.is_empty()) => slug(scope.folder()),
+            _ if path::name(file) == "README.md" && file.contains('/') => slug(path::parent(file)),
+            (Kind::FolderFile, _) => slug(&stem(path::name(file))),
+            _ => slug(&stem(file)),
+        }
+    }
+}

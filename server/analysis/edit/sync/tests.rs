@@ -1,0 +1,468 @@
+use std::collections::BTreeSet;
+
+use proptest::prelude::*;
+
+use super::{Conflict, Sync, sync};
+use crate::analysis::compare::drift::Drift;
+use crate::analysis::edit::rename::{Moves, follow};
+use crate::analysis::edit::verify::Weight;
+use crate::loaders;
+use crate::render::{self, terminal};
+use crate::syntax::stamp;
+use crate::testing::slow_way::{any_rules, files, told};
+use crate::testing::{Sample, scoped, seeded};
+
+const TARGETS: [&str; 6] = ["claude", "cursor", "copilot", "codex", "gemini", "elowen"];
+
+fn plan(sample: &Sample, from: &str, to: &str) -> Sync {
+    let targets: Vec<_> = to.split(',').map(|id| loaders::by_id(id).unwrap()).collect();
+    sync(&sample.view(), loaders::by_id(from).unwrap(), &targets)
+        .ok()
+        .unwrap()
+}
+
+fn synced(sample: &Sample, from: &str, to: &str) -> Sample {
+    sample.clone().changed(&plan(sample, from, to).changes)
+}
+
+fn proof(sample: &Sample, from: &str, to: &str) -> String {
+    let page = render::sync::page(&plan(sample, from, to), loaders::by_id(from).unwrap().tool());
+    terminal::plain(&page)
+}
+
+fn objections(plan: &Sync, weight: Weight) -> String {
+    render::regression::sentences(&plan.regressions, weight, &Default::default()).join("\n")
+}
+
+fn written(plan: &Sync) -> Vec<&str> {
+    plan.changes.iter().map(|change| change.file.as_str()).collect()
+}
+
+fn with_rule(pattern: &str) -> Sample {
+    let rule = format!("---\npaths: ['{pattern}']\n---\nRule1. See [the guide](../../docs/guide.md).\n");
+    Sample::default()
+        .files("a.ts src/b.ts src/c.css docs/guide.md")
+        .file(".claude/rules/ts.md", rule)
+}
+
+#[test]
+fn patterns_are_translated_by_meaning() {
+    for (claude, cursor) in [
+        ("*.ts", "**/*.ts"),
+        ("src/*.{ts,css}", "src/*.ts,src/*.css"),
+        ("src/**", "**/src/**"),
+        ("src/db/**", "src/db/**"),
+    ] {
+        let copy = synced(&with_rule(claude), "claude", "cursor").text(".cursor/rules/ts.mdc");
+        assert!(copy.contains(&format!("\nglobs: {cursor}\n")), "{claude}: {copy}");
+        assert!(proof(&with_rule(claude), "claude", "cursor").starts_with("cursor = claude on all"));
+    }
+}
+
+#[test]
+fn an_import_comes_before_a_copy_and_nothing_is_written_for_what_a_tool_reads() {
+    let sample = Sample::default()
+        .files("a.ts")
+        .file("AGENTS.md", "Rule1.\n")
+        .file("CLAUDE.md", "Rule2.\r\n");
+    let plan = plan(&sample, "codex", "claude,cursor");
+    assert_eq!(written(&plan), ["CLAUDE.md"]);
+    assert_eq!(plan.changes[0].after, "@AGENTS.md\r\n\r\nRule2.\r\n");
+    assert!(plan.conflicts.is_empty());
+}
+
+#[test]
+fn a_tool_that_cannot_scope_is_not_given_scoped_text() {
+    assert!(plan(&with_rule("*.ts"), "claude", "codex").changes.is_empty());
+    let proof = proof(&with_rule("*.ts"), "claude", "codex");
+    assert!(proof.contains("codex still differs from claude on 2 of"), "{proof}");
+    assert!(proof.contains("whichrules hook codex"), "{proof}");
+}
+
+#[test]
+fn a_file_of_the_user_or_an_edited_copy_is_a_conflict() {
+    let copy = ".cursor/rules/ts.mdc";
+    let conflict = |sample: &Sample| plan(sample, "claude", "cursor").conflicts.get(copy).cloned();
+    assert_eq!(
+        conflict(&with_rule("*.ts").file(copy, scoped(&["lib/**"]))),
+        Some(Conflict::NotOurs)
+    );
+    let done = synced(&with_rule("*.ts"), "claude", "cursor");
+    let edited = done.clone().file(copy, done.text(copy) + "Mine.\n");
+    assert_eq!(conflict(&edited), Some(Conflict::Edited));
+    assert_eq!(conflict(&edited.without(".claude/rules/ts.md")), Some(Conflict::Edited));
+
+    let orphaned = plan(&done.without(".claude/rules/ts.md"), "claude", "cursor");
+    assert!(orphaned.conflicts.is_empty() && orphaned.changes[0].removes);
+}
+
+#[test]
+fn a_checkout_with_other_line_ends_needs_no_second_run() {
+    let done = synced(&with_rule("*.ts"), "claude", "cursor,copilot");
+    let on_windows = files(&done.view()).iter().fold(done.clone(), |sample, file| {
+        sample.file(file, done.text(file).replace('\n', "\r\n"))
+    });
+    assert_eq!(written(&plan(&on_windows, "claude", "cursor,copilot")), [""; 0]);
+}
+
+#[test]
+fn a_copy_is_stale_once_its_source_changes() {
+    let done = synced(&with_rule("*.ts"), "claude", "cursor");
+    let is_stale = |sample: &Sample| sample.messages().iter().any(|message| message.contains("is stale"));
+    assert!(!is_stale(&done));
+    let changed = done.file(".claude/rules/ts.md", "---\npaths: ['*.ts']\n---\nRule2.\n");
+    assert!(is_stale(&changed));
+    assert!(!is_stale(&synced(&changed, "claude", "cursor")));
+}
+
+#[test]
+fn a_copy_that_follows_a_move_stays_current() {
+    let done = synced(&with_rule("src/*.ts"), "claude", "cursor");
+    let moves = Moves::planned(&done.view(), &[("src".into(), "lib".into())]);
+    let moved = done.moved("src", "lib").changed(&follow(&moves, &|_| true).changes);
+    assert!(moved.text(".cursor/rules/ts.mdc").contains("lib/*.ts"));
+    assert_eq!(written(&plan(&moved, "claude", "cursor")), [""; 0]);
+}
+
+#[test]
+fn a_line_that_the_target_has_under_another_heading_is_copied_all_the_same() {
+    let sample = Sample::default()
+        .files("a.ts")
+        .file(
+            ".cursor/rules/old.mdc",
+            "---\nalwaysApply: true\n---\n## Seeds\n\n- Never in production.\n",
+        )
+        .file(
+            ".claude/rules/db.md",
+            "## Resets\n\n- Ask first.\n- Never in production.\n",
+        );
+    let copy = synced(&sample, "claude", "cursor").text(".cursor/rules/db.mdc");
+    assert!(copy.ends_with("- Ask first.\n- Never in production.\n"), "{copy}");
+}
+
+#[test]
+fn an_import_is_added_outside_a_code_block_that_was_left_open() {
+    let sample = Sample::default()
+        .file("AGENTS.md", "Rule1.\n")
+        .file("CLAUDE.md", "````sh\nmake\n");
+    assert_eq!(
+        synced(&sample, "codex", "claude").text("CLAUDE.md"),
+        "@AGENTS.md\n\n````sh\nmake\n"
+    );
+}
+
+#[test]
+fn a_route_folder_is_matched_in_every_dialect() {
+    let sample = with_rule("app/\\[id\\]/**").files("app/[id]/page.tsx");
+    let done = synced(&sample, "claude", "cursor,elowen").without(".claude/rules/ts.md");
+    let done = synced(&done, "elowen", "copilot");
+    for tool in ["cursor", "elowen", "copilot"] {
+        assert!(!told(&done.view(), tool, "app/[id]/page.tsx").is_empty(), "{tool}");
+    }
+}
+
+#[test]
+fn a_target_follows_an_import_that_the_source_has_narrowed() {
+    let sample = Sample::default()
+        .files("a.ts src/b.ts")
+        .file("docs/t.md", "Rule1.\n")
+        .file("CLAUDE.md", "See @docs/t.md and @someone.\n");
+    let narrowed = synced(&sample, "claude", "gemini")
+        .file("CLAUDE.md", "Rule2.\n")
+        .file("src/CLAUDE.md", "See @../docs/t.md\n");
+    assert!(plan(&narrowed, "claude", "gemini").regressions.is_empty());
+}
+
+#[test]
+fn a_skill_is_bridged_to_the_tools_that_miss_it() {
+    let sample = Sample::default()
+        .files("a.ts .claude/skills/ship/steps.md")
+        .file(
+            ".claude/skills/ship/SKILL.md",
+            "---\ndescription: Use when: ready\n---\nSee [steps](steps.md).\n",
+        )
+        .file(
+            ".claude/skills/secret/SKILL.md",
+            "---\ndisable-model-invocation: true\n---\nGo.\n",
+        )
+        .file(".codex/config.toml", "");
+    let misses_one = |sample: &Sample| Drift::of(&sample.view()).fails_check();
+    assert_eq!(
+        written(&plan(&sample, "claude", "codex,cursor,gemini")),
+        [".agents/skills/ship/SKILL.md"]
+    );
+    let done = synced(&sample, "claude", "codex");
+    assert!(
+        done.text(".agents/skills/ship/SKILL.md")
+            .contains("(../../../.claude/skills/ship/steps.md)")
+    );
+    assert!(misses_one(&sample) && !misses_one(&done));
+    assert_eq!(written(&plan(&done, "claude", "codex")), [""; 0]);
+    assert!(plan(&done.without(".claude/skills/ship/SKILL.md"), "claude", "codex").changes[0].removes);
+}
+
+#[test]
+fn a_skill_that_is_meant_to_be_hidden_or_is_nested_is_reported_and_not_bridged() {
+    let sample = Sample::default()
+        .file(
+            ".agents/skills/a/SKILL.md",
+            "---\ndescription: d\ndisable-model-invocation: true\n---\n",
+        )
+        .file("src/.claude/skills/b/SKILL.md", "---\ndescription: d\n---\n");
+    for (from, to) in [("codex", "claude"), ("claude", "codex")] {
+        assert!(plan(&sample, from, to).changes.is_empty() && proof(&sample, from, to).contains("but for 1 skill"));
+    }
+}
+
+#[test]
+fn a_personal_file_is_no_source() {
+    let sample = Sample::default().files("a.ts").file("CLAUDE.local.md", "Rule1.\n");
+    assert_eq!(written(&plan(&sample, "claude", "cursor,gemini,codex")), [""; 0]);
+}
+
+#[test]
+fn a_stamp_of_version_1_stays_readable() {
+    let stored = "---\nglobs: a\n---\n<!-- whichrules-sync 1 from=claude to=cursor source=my%20rules/a.md,b.md \
+        source-sum=0123456789ab sum=21d58071d612 (generated: edit the source, then run `whichrules sync`) -->\n\nText.\n";
+    let found = stamp::find(stored).unwrap();
+    assert_eq!(found.stamp.sources, ["my rules/a.md", "b.md"]);
+    assert!(!found.is_edited);
+    assert!(stamp::find(&stored.replace("Text", "Mine")).unwrap().is_edited);
+    assert!(stamp::find(&stored.replace("-->", "--> Mine.")).unwrap().is_edited);
+}
+
+proptest! {
+    #![proptest_config(seeded(25))]
+
+    #[test]
+    fn every_pair_of_tools_differs_only_as_reported(sample in any_rules(), source in prop::sample::select(&TARGETS[..])) {
+        let pairs = TARGETS.iter().flat_map(|from| TARGETS.map(|to| (*from, to)));
+        let further = loaders::target_ids().filter(|id| !TARGETS.contains(id)).flat_map(|id| [(source, id), (id, source)]);
+        for (from, to) in pairs.chain(further).filter(|(from, to)| from != to) {
+            let first = plan(&sample, from, to);
+            let done = sample.clone().changed(&first.changes);
+            let (view, agreement) = (done.view(), &first.reports[0]);
+            let differing: BTreeSet<String> = files(&view)
+                .into_iter()
+                .filter(|file| told(&view, from, file) != told(&view, to, file))
+                .collect();
+            prop_assert!(
+                differing.len() <= agreement.differing_files,
+                "{from} to {to}: {differing:?}, but {}", proof(&sample, from, to)
+            );
+            let second = plan(&done, from, to);
+            prop_assert!(second.changes.is_empty(), "{from} to {to}: {:?}, then {:?}", first.changes, second.changes);
+        }
+    }
+}
+
+#[test]
+fn a_copy_joins_the_files_that_junie_reads_and_hides_none() {
+    let plan = plan(
+        &Sample::default().files(".junie/guidelines.md CLAUDE.md"),
+        "claude",
+        "junie",
+    );
+    assert_eq!(written(&plan), [".junie/guidelines/from-claude.md"]);
+    assert!(plan.regressions.is_empty());
+}
+
+#[test]
+fn a_loss_that_rests_on_reports_says_so() {
+    let plan = plan(
+        &Sample::default().files(".junie/guidelines.md CLAUDE.md"),
+        "claude",
+        "codex",
+    );
+    assert!(objections(&plan, Weight::Cost).contains("unconfirmed"));
+}
+
+#[test]
+fn a_copy_that_the_target_would_cut_is_refused() {
+    let text: String = (0..900).map(|number| format!("Rule number {number}.\n\n")).collect();
+    let said = objections(
+        &plan(&Sample::default().file("CLAUDE.md", text), "claude", "windsurf"),
+        Weight::Fatal,
+    );
+    assert!(said.contains("11.7 KiB"), "{said}");
+}
+
+#[test]
+fn a_rule_whose_patterns_the_source_misreads_is_counted_and_not_copied() {
+    let sample = Sample::default()
+        .files("e2e/a.ts")
+        .file(
+            ".cursor/rules/misread.mdc",
+            "---\nglobs: [\"**/e2e/**\", \"ci.yml\"]\n---\nOne.\n",
+        )
+        .file(".cursor/rules/manual.mdc", "---\nalwaysApply: false\n---\nTwo.\n");
+    let plan = plan(&sample, "cursor", "claude");
+    assert_eq!((plan.changes.len(), plan.idle_rules), (0, 2));
+}
+
+fn always(text: &str) -> String {
+    format!("---\nalwaysApply: true\n---\n{text}")
+}
+
+fn two_rules() -> Sample {
+    Sample::default()
+        .files("a.ts")
+        .file(".cursor/rules/a.mdc", always("Rule1.\n"))
+        .file(".cursor/rules/b.mdc", always("Rule2.\n"))
+}
+
+#[test]
+fn a_hand_written_near_copy_is_a_conflict_that_cannot_be_forced() {
+    let had = "# Git\n\nBe brief.\n\nNever do any of these:\n\n- Force-push.\n";
+    let sample = Sample::default().files("a.ts").file(".claude/rules/mine.md", had);
+    let sample = sample.file(".cursor/rules/git.mdc", always(&format!("{had}- Commit secrets.\n")));
+    let conflicts = plan(&sample, "cursor", "claude").conflicts;
+    let conflict = &conflicts[".claude/rules/mine.md"];
+    assert!(matches!(conflict, Conflict::NearCopy { .. }) && !conflict.can_be_forced());
+}
+
+#[test]
+fn a_document_is_copied_byte_for_byte() {
+    let body = "<!-- Why. -->\nBanned:  \n\n\n* @acme/legacy\n\t* moment\n";
+    let sample = Sample::default()
+        .files("a.ts")
+        .file(".cursor/rules/b.mdc", always(body));
+    let done = synced(&sample, "cursor", "claude");
+    assert!(done.text(".claude/rules/b.md").ends_with(body));
+    assert_eq!(written(&plan(&done, "cursor", "claude")), [""; 0]);
+}
+
+#[test]
+fn joined_documents_have_a_boundary_and_an_import_stays_in_its_place() {
+    let sample = Sample::default()
+        .file("CLAUDE.md", "## Never\n\n@list.md\n\n## Always\n\n- Test.\n")
+        .file("list.md", "- Drop tables.\n")
+        .file(".claude/rules/z.md", "Be kind.\n");
+    let joined = synced(&sample, "claude", "codex").text("AGENTS.md");
+    let order = [
+        "## Never",
+        "- Drop tables.",
+        "## Always",
+        "# From .claude/rules/z.md",
+        "Be kind.",
+    ];
+    assert!(
+        order.map(|line| joined.find(line).expect(&joined)).is_sorted(),
+        "{joined}"
+    );
+}
+
+#[test]
+fn a_copy_is_no_source_for_the_tool_that_it_came_from() {
+    let done = synced(&with_rule("src/**"), "claude", "cursor");
+    let edited = done.file(".claude/rules/ts.md", "---\npaths: ['src/**']\n---\nRule2.\n");
+    assert_eq!(written(&plan(&edited, "cursor", "claude")), [""; 0]);
+}
+
+#[test]
+fn private_text_is_never_copied() {
+    use crate::project::memory::Item;
+    let secret = || Item::Untracked(b"Secret.\n".to_vec());
+    let sample = Sample::default()
+        .file("CLAUDE.md", "Rule1.\n\n@.git/config\n\n@notes.md\n")
+        .file(".gitignore", "notes.md\n")
+        .with(".git/config", secret())
+        .with("notes.md", Item::Untracked(b"Secret.\n\n@deeper.md\n".to_vec()))
+        .file("deeper.md", "Secret too.\n");
+    let changes = plan(&sample, "claude", "codex,kiro").changes;
+    assert!(
+        !changes.is_empty() && changes.iter().all(|change| !change.after.contains("Secret")),
+        "{changes:?}"
+    );
+}
+
+#[test]
+fn targets_that_share_a_file_each_get_all_of_their_text() {
+    let sample = two_rules();
+    for (file, text) in [
+        ("AGENTS.override.md", "Rule1.\n"),
+        ("opencode.json", r#"{"instructions": [".cursor/rules/a.mdc"]}"#),
+    ] {
+        let done = synced(&sample.clone().file(file, text), "cursor", "codex,opencode,pi");
+        assert_eq!(
+            Vec::from_iter(told(&done.view(), "opencode", "a.ts")),
+            ["Rule1.", "Rule2."]
+        );
+        assert_eq!(written(&plan(&done, "cursor", "codex,opencode,pi")), [""; 0]);
+    }
+    let hidden = sample.file("AGENTS.override.md", "Rule1.\n");
+    assert_eq!(written(&plan(&hidden, "cursor", "codex")), [""; 0]);
+    assert!(proof(&hidden, "cursor", "codex").contains("it reads `AGENTS.override.md` in place"));
+}
+
+#[test]
+fn the_copy_of_a_faulty_source_stays() {
+    const SOURCE: &str = ".cursor/rules/a.mdc";
+    let done = synced(
+        &Sample::default().files("a.ts").file(SOURCE, always("Use café.\n")),
+        "cursor",
+        "kiro",
+    );
+    for faulty in [
+        &b"---\nalwaysApply: true\nUse tea.\n"[..],
+        b"---\nalwaysApply: true\n---\nUse caf\xe9 au lait.\n",
+    ] {
+        let broken = done.clone().file(SOURCE, faulty);
+        assert_eq!(written(&plan(&broken, "cursor", "kiro")), [""; 0]);
+        assert!(proof(&broken, "cursor", "kiro").contains("`.kiro/steering/a.md` stays as it is"));
+    }
+    let manual = done.file(
+        SOURCE,
+        "---\ndescription: On request.\nalwaysApply: false\n---\nUse café.\n",
+    );
+    assert!(plan(&manual, "cursor", "kiro").changes[0].removes);
+}
+
+#[test]
+fn what_an_excluded_example_generated_for_itself_stays() {
+    let example = synced(&Sample::default().files("CLAUDE.md"), "claude", "gemini");
+    let sample = Sample::default()
+        .files("CLAUDE.md examples/app/CLAUDE.md")
+        .file("examples/app/GEMINI.md", example.text("GEMINI.md"))
+        .file("whichrules.toml", "exclude = ['examples/**']\n");
+    assert_eq!(written(&plan(&sample, "claude", "gemini")), ["GEMINI.md"]);
+}
+
+#[test]
+fn a_skill_that_only_tells_of_hiding_is_copied() {
+    let skill = "---\nname: s\ndescription: D.\n---\n```\ndisable-model-invocation: true\n```\n";
+    let sample = Sample::default().file(".claude/skills/s/SKILL.md", skill);
+    assert_eq!(
+        written(&plan(&sample, "claude", "codex")),
+        [".agents/skills/s/SKILL.md"]
+    );
+}
+
+#[test]
+fn an_import_that_also_says_something_is_copied() {
+    let sample = Sample::default().files("package.json docs/conventions");
+    let sample = sample.file("CLAUDE.md", "Never edit:\n\n- @package.json\n\n@docs/conventions\n");
+    assert!(
+        synced(&sample, "claude", "codex")
+            .text("AGENTS.md")
+            .contains("Never edit:\n\n- @package.json\n")
+    );
+    assert!(proof(&sample, "claude", "codex").contains("codex = claude"));
+}
+
+#[test]
+fn to_change_the_copy_of_a_faulty_source_is_a_conflict() {
+    let shared =
+        synced(&two_rules(), "cursor", "codex").file(".cursor/rules/b.mdc", "---\nalwaysApply: true\nRule2.\n");
+    let unscoped = synced(&with_rule("src/*.ts"), "claude", "cursor");
+    let unscoped = unscoped.clone().file(
+        ".claude/rules/ts.md",
+        unscoped
+            .text(".claude/rules/ts.md")
+            .replace("paths: ['src/*.ts']", "paths:\n  - 'src/*.ts"),
+    );
+    for plan in [plan(&shared, "cursor", "codex"), plan(&unscoped, "claude", "cursor")] {
+        assert_eq!(Vec::from_iter(plan.conflicts.into_values()), [Conflict::SourceInDoubt]);
+        assert!(plan.kept.is_empty());
+    }
+}

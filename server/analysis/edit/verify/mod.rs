@@ -1,0 +1,215 @@
+//! Checks that a plan does what it declares, and nothing else, for every agent in use.
+
+mod intent;
+mod regression;
+mod steps;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+pub use intent::Intent;
+pub use regression::{Regression, RegressionKind, Weight, worst};
+pub use steps::{Step, verify_steps};
+
+use crate::analysis::absence::Absence;
+use crate::analysis::compare::diff::{self, Cause, Change, Grouping, Revisions};
+use crate::analysis::compare::duplicates::{Duplicates, Repeat};
+use crate::analysis::generated;
+use crate::analysis::inventory::Inventory;
+use crate::analysis::reach::Presence;
+use crate::loaders::{self, Role};
+use crate::model::{FileChange, LeftOut, RealPath, Tool};
+use crate::project::View;
+use crate::project::changes::Changes;
+
+/// Some changes, and what they are meant to do.
+pub struct Plan<'a> {
+    /// The project before and after.
+    pub snapshots: &'a Changes,
+    pub changes: &'a [FileChange],
+    pub intent: Intent<'a>,
+}
+
+/// Finds everything that a plan would do beyond its intent, the worst first.
+pub fn verify(plan: &Plan) -> Vec<Regression> {
+    let revisions = Revisions::new(plan.snapshots, plan.intent.setup());
+    let mut found = Vec::new();
+    if let Intent::Fix(steps) = &plan.intent {
+        found.extend(steps.changed_readings());
+        found.extend(steps.rules_without_files(&revisions));
+    }
+    found.extend(unintended_text(plan, &revisions));
+    found.extend(edits_of_generated_files(plan.changes));
+    match &plan.intent {
+        Intent::Sync { .. } | Intent::Split { .. } => {
+            found.extend(new_cuts(&revisions));
+            found.extend(refused_files(plan));
+            found.extend(new_repeats(plan, &revisions));
+            found.extend(ignored_files(plan));
+            found.sort_by_key(|regression| regression.weight);
+        }
+        Intent::Fix(steps) => found.extend(steps.new_findings()),
+        Intent::Rename => {}
+    }
+    found
+}
+
+fn unintended_text(plan: &Plan, revisions: &Revisions) -> Vec<Regression> {
+    let mut changes = revisions.section_changes();
+    for change in &mut changes {
+        let agent = &revisions.agents[change.agent];
+        // A file that only one snapshot has can neither gain nor lose.
+        let is_in_both = |group: &usize| {
+            let partition = &revisions.comparison.partition;
+            agent.sides.iter().all(|side| partition.class(*side, *group).is_some())
+        };
+        let groups = std::mem::take(&mut change.groups).into_iter().filter(is_in_both);
+        change.groups = groups
+            .filter(|group| !plan.intent.allows(revisions, change, *group))
+            .collect();
+    }
+    changes.retain(|change| !change.groups.is_empty());
+    let regression = |change: Change| {
+        let is_convention =
+            |tool: &&Tool| loaders::by_id(tool.id).is_some_and(|loader| loader.role() == Role::Convention);
+        let weight = match &plan.intent {
+            Intent::Fix(_) => Weight::Fatal,
+            Intent::Rename if change.is_for_active_tool => Weight::Cost,
+            _ if !change.is_for_active_tool || change.tools.iter().all(is_convention) => Weight::Notice,
+            _ if is_past_a_limit(&change) => Weight::Fatal,
+            _ => Weight::Cost,
+        };
+        let document = plan.snapshots.after.real_place(&change.document);
+        Regression::new(&document, RegressionKind::Text(Box::new(change)), weight)
+    };
+    let gathered = diff::gather(revisions, &changes, Grouping::ByCause, Vec::new());
+    gathered.into_iter().map(regression).collect()
+}
+
+fn is_past_a_limit(change: &Change) -> bool {
+    let Some(Cause::Absent { why, .. }) = change.cause.as_ref().filter(|_| change.kind == diff::Kind::Lost) else {
+        return false;
+    };
+    match why {
+        Absence::LeftOut(exclusion) => exclusion.reason == LeftOut::OverBudget,
+        why => matches!(why, Absence::Cut(_)),
+    }
+}
+
+fn edits_of_generated_files(changes: &[FileChange]) -> impl Iterator<Item = Regression> {
+    let edits = changes
+        .iter()
+        .filter(|change| change.before.as_deref().is_some_and(generated::is_by_another_program));
+    edits.map(|change| Regression::new(&change.file, RegressionKind::ByAnotherProgram, Weight::Fatal))
+}
+
+/// The documents that an agent would newly read only in part.
+fn new_cuts(revisions: &Revisions) -> Vec<Regression> {
+    let (partition, mut found) = (&revisions.comparison.partition, BTreeMap::new());
+    for agent in &revisions.agents {
+        let cuts = |version: usize| {
+            let mut cuts = BTreeMap::new();
+            for group in 0..partition.groups.len() {
+                let class = partition.class(agent.sides[version], group);
+                let class = class.filter(|class| class.presence != Presence::Absent);
+                for entry in class.iter().flat_map(|class| &class.chain.documents) {
+                    let is_active = class.is_some_and(|class| class.presence == Presence::Active);
+                    cuts.extend(
+                        entry
+                            .loaded_bytes
+                            .map(|bytes| (&entry.document.real, (bytes, is_active))),
+                    );
+                }
+            }
+            cuts
+        };
+        let (earlier, tool) = (cuts(0), agent.loader.tool());
+        for (document, (bytes, is_active)) in cuts(1)
+            .into_iter()
+            .filter(|(document, _)| !earlier.contains_key(document))
+        {
+            let weight = if is_active { Weight::Fatal } else { Weight::Notice };
+            let regression = Regression::new(document, RegressionKind::Cut { tool, bytes }, weight);
+            found.entry((document, tool.id)).or_insert(regression);
+        }
+    }
+    found.into_values().collect()
+}
+
+/// The written files that a tool would newly refuse, as it may one that is too large.
+fn refused_files(plan: &Plan) -> Vec<Regression> {
+    let written: BTreeSet<&RealPath> = plan.changes.iter().map(|change| &change.file).collect();
+    let errors = |view: &View| {
+        let inventory = Inventory::take(view, []);
+        let refused = inventory
+            .documents()
+            .filter(|document| written.contains(&document.real) && document.is_troubled());
+        let error = |document: &Rc<crate::model::Document>| {
+            let error = document.diagnostics.iter().find(|found| found.is_error())?;
+            Some(((document.real.clone(), document.tool.id), error.clone()))
+        };
+        refused.filter_map(error).collect::<BTreeMap<_, _>>()
+    };
+    let earlier = errors(&plan.snapshots.before);
+    let new = errors(&plan.snapshots.after)
+        .into_iter()
+        .filter(|(key, _)| !earlier.contains_key(key));
+    new.map(|((file, _), error)| Regression::new(&file, RegressionKind::NewFinding(Box::new(error)), Weight::Fatal))
+        .collect()
+}
+
+/// The pairs of documents from which an agent would newly get the same text.
+fn new_repeats(plan: &Plan, revisions: &Revisions) -> Vec<Regression> {
+    let Changes { before, after, .. } = plan.snapshots;
+    let later = Duplicates::of(after).repeats;
+    let earlier = if later.is_empty() {
+        Vec::new()
+    } else {
+        Duplicates::of(before).repeats
+    };
+    let earlier: BTreeMap<_, _> = earlier
+        .iter()
+        .map(|repeat| (&repeat.documents, &repeat.tools))
+        .collect();
+    let groups = 0..revisions.comparison.partition.groups.len();
+    let is_active = |agent: &&diff::Agent| {
+        groups
+            .clone()
+            .any(|group| revisions.presence(agent, group) == Presence::Active)
+    };
+    let active: Vec<&Tool> = revisions
+        .agents
+        .iter()
+        .filter(is_active)
+        .map(|agent| agent.loader.tool())
+        .collect();
+    let mut found = Vec::new();
+    for repeat in later {
+        let is_new = |tool: &&'static Tool| earlier.get(&repeat.documents).is_none_or(|tools| !tools.contains(tool));
+        let files = repeat.documents.each_ref().map(|document| after.real_path(document));
+        let is_harmed = |tool: &&'static Tool| active.contains(tool) && !plan.intent.allows_repeat(tool, &files);
+        let (harmed, others): (Vec<_>, Vec<_>) = repeat.tools.iter().copied().filter(is_new).partition(is_harmed);
+        for (tools, weight) in [(harmed, Weight::Cost), (others, Weight::Notice)] {
+            if !tools.is_empty() {
+                let kind = RegressionKind::LoadedTwice(Box::new(Repeat {
+                    tools,
+                    ..repeat.clone()
+                }));
+                found.push(Regression::new(&files[0], kind, weight));
+            }
+        }
+    }
+    found
+}
+
+/// The files that would newly hold the team's text, and that git ignores.
+fn ignored_files<'a>(plan: &'a Plan) -> impl Iterator<Item = Regression> + 'a {
+    let is_split = matches!(plan.intent, Intent::Split { .. });
+    let gets_text = move |change: &&FileChange| !change.removes && (is_split || change.before.is_none());
+    let ignored = plan
+        .changes
+        .iter()
+        .filter(gets_text)
+        .filter(|change| plan.snapshots.after.is_kept_out_of_git(&change.file));
+    ignored.map(|change| Regression::new(&change.file, RegressionKind::Ignored, Weight::Cost))
+}

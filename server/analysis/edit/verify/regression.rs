@@ -1,0 +1,83 @@
+//! What a plan would do beyond what it is meant for.
+
+use crate::analysis::compare::diff::Change;
+use crate::analysis::compare::duplicates::Repeat;
+use crate::model::{Code, Diagnostic, RealPath, Severity, Tool};
+
+/// One unintended effect of a plan.
+#[derive(Clone, Debug)]
+pub struct Regression {
+    /// The document that it concerns. A plan need not touch that.
+    pub document: RealPath,
+    pub kind: RegressionKind,
+    pub weight: Weight,
+}
+
+/// What a regression means for `sync` and `split`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Weight {
+    /// The plan is never written.
+    Fatal,
+    /// The plan is written only if the user accepts this.
+    Cost,
+    /// The user is told. It concerns no agent in use, or follows from what they asked for.
+    Notice,
+}
+
+#[derive(Clone, Debug)]
+pub enum RegressionKind {
+    /// Some tools would be told something else about some files.
+    Text(Box<Change>),
+    /// The tool would read only so many bytes of the document.
+    Cut {
+        tool: &'static Tool,
+        bytes: u64,
+    },
+    LoadedTwice(Box<Repeat>),
+    /// Git ignores the file, so no teammate would get its text.
+    Ignored,
+    /// Another program generates the file, and would overwrite the edit.
+    ByAnotherProgram,
+    StopsLoading(&'static Tool),
+    /// A tool that the edit is not for would load the document without its patterns.
+    LosesScope(&'static Tool),
+    /// The document governs so many files now, and would govern none.
+    GovernsNothing {
+        tool: &'static Tool,
+        files: usize,
+        is_meant_for_it: bool,
+    },
+    /// The files cannot be listed, so nobody knows whether the document's new patterns match one.
+    Unproven(&'static Tool),
+    NewFinding(Box<Diagnostic>),
+}
+
+impl Regression {
+    pub fn new(document: &RealPath, kind: RegressionKind, weight: Weight) -> Self {
+        Self {
+            document: document.clone(),
+            kind,
+            weight,
+        }
+    }
+
+    /// A regression of a fix. It is fatal unless the fix's author may mean it, or may fix it next.
+    pub(super) fn of_fix(document: &RealPath, kind: RegressionKind) -> Self {
+        let is_fatal = match &kind {
+            RegressionKind::GovernsNothing { is_meant_for_it, .. } => !is_meant_for_it,
+            RegressionKind::Unproven(_) => false,
+            RegressionKind::NewFinding(found) => {
+                let is_misreading = matches!(found.code, Code::UnknownKey | Code::MisreadValue);
+                found.is_error() || found.severity == Severity::Warning && is_misreading
+            }
+            _ => true,
+        };
+        Self::new(document, kind, if is_fatal { Weight::Fatal } else { Weight::Cost })
+    }
+}
+
+/// The weight of the worst of some regressions. None at all weigh as little as a notice.
+pub fn worst(regressions: &[Regression]) -> Weight {
+    let weights = regressions.iter().map(|regression| regression.weight);
+    weights.min().unwrap_or(Weight::Notice)
+}

@@ -1,0 +1,266 @@
+//! Remembers the plans that the server wrote, so that each can be undone and redone as a whole.
+//!
+//! An editor's own undo acts on one file. When such a file is saved, the plan's other files follow it.
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+
+use ropey::Rope;
+
+use crate::model::words::{capitalized, code, count, series};
+use crate::model::{FileChange, RealPath};
+use crate::project::{root, write};
+use crate::render::patch;
+use crate::syntax::{lines, path};
+
+const MOST_REMEMBERED: usize = 32;
+
+/// What a plan does to one file. Unlike a [`FileChange`], it can be sent to another thread.
+#[derive(Clone)]
+pub struct Write {
+    pub file: String,
+    /// `None` where the file does not exist.
+    pub before: Option<String>,
+    pub after: Option<String>,
+}
+
+/// The files of one plan.
+#[derive(Clone)]
+pub struct Entry {
+    pub root: PathBuf,
+    /// What to call it: "split", "sync" or "move".
+    pub name: &'static str,
+    pub writes: Vec<Write>,
+    /// The moves of files or folders that it follows.
+    pub moves: Vec<(String, String)>,
+}
+
+/// The writes that undo or redo a remembered plan.
+pub struct Reversal {
+    number: usize,
+    pub is_redo: bool,
+    pub entry: Entry,
+}
+
+#[derive(Default)]
+pub struct History {
+    /// The oldest first.
+    plans: Vec<Plan>,
+    count: usize,
+    /// For an open file whose text has passed through a version of the history: the number of the first plan not in it.
+    positions: HashMap<PathBuf, usize>,
+}
+
+struct Plan {
+    number: usize,
+    entry: Entry,
+    is_applied: bool,
+}
+
+impl Write {
+    pub fn of(change: &FileChange) -> Self {
+        Self {
+            file: change.file.to_string(),
+            before: change.before.clone(),
+            after: (!change.removes).then(|| change.after.clone()),
+        }
+    }
+
+    fn reversed(&self) -> Self {
+        Self {
+            file: self.file.clone(),
+            before: self.after.clone(),
+            after: self.before.clone(),
+        }
+    }
+}
+
+impl Entry {
+    /// Writes all files or none.
+    pub fn write(&self) -> Result<(), String> {
+        let change = |write: &Write| {
+            FileChange::of(
+                RealPath::resolved(&write.file),
+                write.before.clone(),
+                write.after.clone(),
+            )
+        };
+        let changes: Vec<FileChange> = self.writes.iter().map(change).collect();
+        write::apply(&self.root, &changes, || {}).map_err(|error| capitalized(&patch::failure(&error)))
+    }
+
+    /// A sentence that names the files that it creates, updates and removes.
+    pub fn describe(&self) -> String {
+        let part = |(verb, exists): (&str, [bool; 2])| {
+            let writes = self
+                .writes
+                .iter()
+                .filter(|write| [write.before.is_some(), write.after.is_some()] == exists);
+            match Vec::from_iter(writes.map(|write| code(&write.file))) {
+                files if files.is_empty() => None,
+                files if files.len() > 3 => Some(format!("{verb} {}", count(files.len(), "file"))),
+                files => Some(format!("{verb} {}", series(files, "and"))),
+            }
+        };
+        let kinds = [
+            ("created", [false, true]),
+            ("updated", [true, true]),
+            ("removed", [true, false]),
+        ];
+        match kinds.into_iter().filter_map(part).collect::<Vec<_>>() {
+            parts if parts.is_empty() => String::new(),
+            parts => capitalized(&parts.join("; ")) + ".",
+        }
+    }
+
+    fn path_of(&self, write: &Write) -> PathBuf {
+        root::absolute(&self.root, &write.file)
+    }
+
+    fn write_to(&self, file: &Path) -> Option<&Write> {
+        self.writes.iter().find(|write| self.path_of(write) == file)
+    }
+}
+
+impl History {
+    pub fn record(&mut self, entry: Entry) {
+        let files: BTreeSet<PathBuf> = entry.writes.iter().map(|write| entry.path_of(write)).collect();
+        // An undone plan cannot be redone on top of a newer one.
+        self.plans
+            .retain(|plan| plan.is_applied || files.iter().all(|file| plan.entry.write_to(file).is_none()));
+        self.positions.retain(|file, _| !files.contains(file));
+        self.plans.drain(..self.plans.len().saturating_sub(MOST_REMEMBERED - 1));
+        self.plans.push(Plan {
+            number: self.count,
+            entry,
+            is_applied: true,
+        });
+        self.count += 1;
+    }
+
+    /// Notes that a reversal was written.
+    pub fn mark(&mut self, reversal: &Reversal) {
+        for plan in self.plans.iter_mut().filter(|plan| plan.number == reversal.number) {
+            plan.is_applied = reversal.is_redo;
+        }
+        self.positions.retain(|file, _| reversal.entry.write_to(file).is_none());
+    }
+
+    /// Notes an open file's new text, which an undo or a redo may have given it.
+    pub fn note_text(&mut self, spelled: &Path, text: &Rope) {
+        for plan in self.plans.iter().filter(|plan| plan.entry.moves.is_empty()) {
+            for write in plan
+                .entry
+                .writes
+                .iter()
+                .filter(|write| write.before.is_some() && write.after.is_some())
+            {
+                let version = [&write.before, &write.after]
+                    .map(|saved| saved.as_ref().is_some_and(|saved| is_same_text(saved, text)));
+                let file = || Some(root::canonical(spelled)).filter(|file| *file == plan.entry.path_of(write));
+                if let Some(file) = version.contains(&true).then(file).flatten() {
+                    self.positions.insert(file, plan.number + usize::from(version[1]));
+                }
+            }
+        }
+    }
+
+    /// The reversals that bring the other files in line with one that was just saved, in order.
+    pub fn after_save(&mut self, spelled: &Path, text: &Rope) -> Vec<Reversal> {
+        let file = (!self.positions.is_empty()).then(|| root::canonical(spelled));
+        let Some((file, position)) = file.and_then(|file| self.positions.remove_entry(&file)) else {
+            return Vec::new();
+        };
+        let saved = text.to_string();
+        let saved: BTreeSet<&str> = saved.lines().map(str::trim).collect();
+        // The user may have deleted the text again, after the undo that brought it back.
+        let has_text_back = |write: &Write| {
+            let [before, after] = [&write.before, &write.after].map(|text| {
+                BTreeSet::from_iter(
+                    text.iter()
+                        .flat_map(|text| text.trim_start_matches(lines::BOM).lines())
+                        .map(str::trim),
+                )
+            });
+            before.difference(&after).all(|line| saved.contains(line))
+        };
+        let own = self.plans.iter().filter(|plan| plan.entry.moves.is_empty());
+        let own = own.filter_map(|plan| Some((plan, plan.entry.write_to(&file)?)));
+        let undone = own
+            .clone()
+            .rev()
+            .filter(|(plan, _)| plan.is_applied && plan.number >= position);
+        let redone = own.filter(|(plan, _)| !plan.is_applied && plan.number < position);
+        let reversal = |(plan, own): (&Plan, &Write)| {
+            let mut reversal = plan.reversal();
+            reversal.entry.writes.retain(|write| write.file != own.file);
+            reversal
+        };
+        undone
+            .take_while(|(_, write)| has_text_back(write))
+            .chain(redone)
+            .map(reversal)
+            .collect()
+    }
+
+    /// The writes that undo a project's last split or sync.
+    pub fn last_undo(&self, root: &Path) -> Option<Reversal> {
+        let mut plans = self.plans.iter().rev().filter(|plan| plan.entry.root == root);
+        plans
+            .find(|plan| plan.is_applied && plan.entry.moves.is_empty())
+            .map(Plan::reversal)
+    }
+
+    /// If these moves take back the ones that a plan followed, the writes that take back that plan.
+    pub fn inverse_of_move(&self, root: &Path, moves: &[(String, String)]) -> Option<Vec<Write>> {
+        let back: BTreeSet<_> = moves.iter().map(|(old, new)| (new, old)).collect();
+        let is_inverse = |plan: &&Plan| {
+            plan.entry.root == root && BTreeSet::from_iter(plan.entry.moves.iter().map(|(old, new)| (old, new))) == back
+        };
+        let moved = |write: &Write| {
+            let new_path = moves
+                .iter()
+                .find_map(|(old, new)| Some(path::join(new, path::relative(old, &write.file)?)));
+            Write {
+                file: new_path.unwrap_or_else(|| write.file.clone()),
+                ..write.reversed()
+            }
+        };
+        Some(
+            self.plans
+                .iter()
+                .rfind(is_inverse)?
+                .entry
+                .writes
+                .iter()
+                .map(moved)
+                .collect(),
+        )
+    }
+}
+
+impl Plan {
+    fn reversal(&self) -> Reversal {
+        let mut entry = self.entry.clone();
+        if self.is_applied {
+            entry.writes = entry.writes.iter().map(Write::reversed).collect();
+        }
+        Reversal {
+            number: self.number,
+            is_redo: !self.is_applied,
+            entry,
+        }
+    }
+}
+
+/// Whether a buffer shows a saved text. Editors change line endings, and add or drop a byte-order mark and a last line ending.
+pub fn is_same_text(saved: &str, buffer: &Rope) -> bool {
+    let is_plain = |character: &char| *character != '\r' && *character != lines::BOM;
+    let mut shown = buffer.chars().filter(is_plain);
+    let starts_alike = saved
+        .trim_end_matches(['\r', '\n'])
+        .chars()
+        .filter(is_plain)
+        .all(|own| shown.next() == Some(own));
+    starts_alike && shown.all(|rest| rest == '\n')
+}

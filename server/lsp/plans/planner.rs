@@ -1,0 +1,323 @@
+//! Makes the plans of `split`, `sync` and renames, on a thread of their own.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::rc::Rc;
+
+use tower_lsp_server::ls_types::{Uri, WorkspaceEdit};
+
+use super::history::{Entry, Write, is_same_text};
+use super::workspace_edit::{self, OpenDocument};
+use crate::analysis::edit::rename::{self, Moves};
+use crate::analysis::edit::split::{self, outline};
+use crate::analysis::edit::sync;
+use crate::analysis::edit::verify::Weight;
+use crate::analysis::generated;
+use crate::loaders;
+use crate::lsp::capabilities::Abilities;
+use crate::lsp::detached::Detached;
+use crate::lsp::workspace::Workspace;
+use crate::model::words::{capitalized, code};
+use crate::model::{FileChange, RealPath};
+use crate::project::changes::{self, Start};
+use crate::project::{View, write};
+use crate::render::{self, regression};
+
+/// What the user asked for.
+#[derive(Clone)]
+pub enum Request {
+    Split {
+        heading: String,
+        globs: Vec<String>,
+    },
+    /// A sync between the two tools that the file's stamp names.
+    Sync,
+    /// Following the renames that git sees.
+    FollowMoves,
+}
+
+/// A plan that is ready to be carried out.
+pub struct Proposal {
+    /// The request, in a form that still means the same after the document was edited.
+    pub request: Request,
+    pub entry: Entry,
+    /// Set for a client that applies the plan itself.
+    pub edit: Option<WorkspaceEdit>,
+    /// What the user must accept first.
+    pub costs: Vec<String>,
+    pub result: String,
+}
+
+/// A file that a plan is about, with its project and the editor's open files.
+pub struct Planner {
+    project: Detached,
+    editor: Editor,
+}
+
+/// What the editor has open, and what it can do.
+struct Editor {
+    file: String,
+    abilities: Abilities,
+    /// By real path.
+    open: BTreeMap<String, OpenDocument>,
+}
+
+impl Planner {
+    pub fn at(workspace: &mut Workspace, uri: &Uri) -> Option<Self> {
+        let subject = workspace.subject(uri)?;
+        let (project, file, abilities) = (Detached::of(&subject)?, subject.target.path.clone(), subject.abilities);
+        let mut open = BTreeMap::new();
+        for file in workspace.open.values() {
+            let Some(place) = file.place.as_ref().filter(|place| place.root == project.root.path) else {
+                continue;
+            };
+            // Of two names for one file, the one with unsaved edits counts.
+            if file.buffer.is_edited || !open.contains_key(place.real.as_str()) {
+                let (uri, version, buffer) = (file.uri.clone(), file.version, file.buffer.clone());
+                open.insert(place.real.to_string(), OpenDocument { uri, version, buffer });
+            }
+        }
+        Some(Self {
+            project,
+            editor: Editor { file, abilities, open },
+        })
+    }
+
+    /// For each project, the moves that stay inside it.
+    pub fn for_moves(workspace: &mut Workspace, moves: &[(Uri, Uri)]) -> Vec<(Self, Vec<(String, String)>)> {
+        let mut by_root = BTreeMap::new();
+        for (old_uri, new_uri) in moves {
+            let mut place = |uri| {
+                workspace
+                    .subject(uri)
+                    .map(|subject| (subject.project.root.path.clone(), subject.target.path))
+            };
+            let Some(((root, old), (_, new))) = place(old_uri).zip(place(new_uri)).filter(|(old, new)| old.0 == new.0)
+            else {
+                continue;
+            };
+            let (_, all) = by_root
+                .entry(root)
+                .or_insert_with(|| (Self::at(workspace, old_uri), Vec::new()));
+            all.push((old, new));
+        }
+        by_root
+            .into_values()
+            .filter_map(|(planner, moves)| Some((planner?, moves)))
+            .collect()
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.project.root.path
+    }
+
+    /// Why these writes must wait, if one of their files has unsaved edits.
+    pub fn unsaved_among(&self, writes: &[Write]) -> Option<String> {
+        writes
+            .iter()
+            .find_map(|write| self.editor.check_saved(&write.file, write.before.as_deref()).err())
+    }
+
+    /// `None` after an internal error.
+    pub async fn plan(self, request: Request) -> Option<Result<Proposal, String>> {
+        let Self { project, editor } = self;
+        let plan = move |project: &Detached, view: &Rc<View>| {
+            write::recover(|| {}).map_err(|error| format!("An interrupted write cannot be repaired: {error}."))?;
+            match &request {
+                Request::Split { heading, globs } => editor.split(project, view, heading, globs),
+                Request::Sync => editor.sync(project, view),
+                Request::FollowMoves => editor.follow_moves(project, view),
+            }
+        };
+        project.without_unsaved().run(plan).await
+    }
+
+    /// The edit that follows some moves, and what no edit can keep. The client applies it first, so it names the old paths.
+    pub async fn before_moves(self, moves: Vec<(String, String)>) -> Option<(Option<WorkspaceEdit>, Vec<String>)> {
+        let Self { project, editor } = self;
+        let plan = move |project: &Detached, view: &Rc<View>| {
+            let moves = Moves::planned(view, &moves);
+            let old_paths: BTreeMap<&str, &str> = moves.files.iter().map(|(old, new)| (&new[..], &old[..])).collect();
+            let as_now = |file: &RealPath| RealPath::resolved(old_paths.get(file.as_str()).unwrap_or(&file.as_str()));
+            let mut followed = rename::follow(&moves, &|file| is_writable(project, &as_now(file)));
+            for change in &mut followed.changes {
+                change.file = as_now(&change.file);
+            }
+            let edit = editor
+                .edit(project, &followed.changes)
+                .filter(|_| !followed.changes.is_empty());
+            (edit, regression::unavoidable_losses(&followed.losses))
+        };
+        project.run(plan).await
+    }
+
+    /// The writes that follow moves that were just made, and what they leave undone. `inverse` is used if it still fits.
+    pub async fn after_moves(
+        self,
+        moves: Vec<(String, String)>,
+        inverse: Option<Vec<Write>>,
+    ) -> Option<(Entry, Vec<String>)> {
+        let Self { project, editor } = self;
+        let plan = move |project: &Detached, view: &Rc<View>| {
+            let is_saved = |file: &str| {
+                editor
+                    .check_saved(file, view.text(file).as_ref().map(|source| &*source.text))
+                    .is_ok()
+            };
+            let fits = |write: &Write| {
+                is_saved(&write.file) && view.text(&write.file).map(|source| source.text.clone()) == write.before
+            };
+            let (mut writes, mut problems) = (inverse.filter(|writes| writes.iter().all(fits)), Vec::new());
+            if writes.is_none() {
+                let unsaved = std::cell::RefCell::new(std::collections::BTreeSet::new());
+                let may_edit = |file: &RealPath| {
+                    unsaved.borrow_mut().extend((!is_saved(file)).then(|| file.clone()));
+                    is_saved(file) && is_writable(project, file)
+                };
+                let followed = rename::follow(&Moves::done(view, &moves), &may_edit);
+                let left = |file: &RealPath| {
+                    format!(
+                        "{} has unsaved edits, and was not updated: save it, then use its quick fix.",
+                        code(file)
+                    )
+                };
+                problems = [
+                    unsaved.borrow().iter().map(left).collect(),
+                    regression::unavoidable_losses(&followed.losses),
+                ]
+                .concat();
+                writes = Some(followed.changes.iter().map(Write::of).collect());
+            }
+            let entry = Entry {
+                root: project.root.path.clone(),
+                name: "move",
+                writes: writes.unwrap_or_default(),
+                moves,
+            };
+            (entry, problems)
+        };
+        project.without_unsaved().run(plan).await
+    }
+}
+
+fn is_writable(project: &Detached, file: &RealPath) -> bool {
+    write::protection(&project.root.path, file).is_none()
+}
+
+impl Editor {
+    fn check_saved(&self, file: &str, saved: Option<&str>) -> Result<(), String> {
+        // A buffer that has not caught up with the disk yet is in the way only of an edit that is sent to it.
+        let is_in_the_way = |open: &&OpenDocument| open.buffer.is_edited || self.abilities.applies_plans;
+        match self.open.get(file).filter(is_in_the_way) {
+            Some(open) if !is_same_text(saved.unwrap_or_default(), &open.buffer.text) => {
+                Err(format!("{} has unsaved edits. Save it, and try again.", code(file)))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn edit(&self, project: &Detached, changes: &[FileChange]) -> Option<WorkspaceEdit> {
+        workspace_edit::of(changes, self.abilities, &self.open, &|file| project.uri(file))
+    }
+
+    fn proposal(
+        &self,
+        project: &Detached,
+        name: &'static str,
+        request: Request,
+        changes: &[FileChange],
+    ) -> Result<Proposal, String> {
+        for change in changes {
+            self.check_saved(&change.file, change.before.as_deref())?;
+            if let Some(protection) = write::protection(&project.root.path, &change.file) {
+                return Err(format!("{} cannot be changed: {protection}.", code(&change.file)));
+            }
+        }
+        let is_sent = self.abilities.applies_plans
+            && (self.abilities.deletes_files || changes.iter().all(|change| !change.removes));
+        Ok(Proposal {
+            request,
+            entry: Entry {
+                root: project.root.path.clone(),
+                name,
+                writes: changes.iter().map(Write::of).collect(),
+                moves: Vec::new(),
+            },
+            edit: is_sent.then(|| self.edit(project, changes)).flatten(),
+            costs: Vec::new(),
+            result: String::new(),
+        })
+    }
+
+    fn split(&self, project: &Detached, view: &Rc<View>, heading: &str, globs: &[String]) -> Result<Proposal, String> {
+        let source = view.text(&self.file);
+        self.check_saved(
+            &view.real_place(&self.file),
+            source.as_ref().map(|source| &*source.text),
+        )?;
+        let source = source.ok_or_else(|| format!("{} is no text file in UTF-8.", code(&self.file)))?;
+        let all = outline::subtrees(&source.real, &source.text);
+        let subtree = outline::find(&all, heading).map_err(|cause| format!("{}.", capitalized(&cause)))?;
+        let shapes = split::shapes_of(view, globs)
+            .filter(|shapes| !shapes.is_empty())
+            .ok_or("The section needs a scope inside the project: globs from the root, such as `src/**`.")?;
+        let plan = split::split(view, &source, subtree, shapes)
+            .map_err(|refusal| format!("{}.", capitalized(&render::split::refusal(&refusal, &source.real))))?;
+        let sentences = |weight| render::split::regressions(&plan, weight);
+        if plan.weight() == Weight::Fatal {
+            return Err(sentences(Weight::Fatal).join(" "));
+        }
+        let request = Request::Split {
+            heading: outline::name_of(&all, subtree),
+            globs: globs.to_vec(),
+        };
+        Ok(Proposal {
+            costs: sentences(Weight::Cost),
+            result: [render::split::result(&plan), sentences(Weight::Notice)]
+                .concat()
+                .join(" "),
+            ..self.proposal(project, "split", request, &plan.changes)?
+        })
+    }
+
+    fn sync(&self, project: &Detached, view: &Rc<View>) -> Result<Proposal, String> {
+        let (from, to) = generated::stamp_of(view, &self.file)
+            .and_then(|found| loaders::by_id(&found.stamp.from).zip(loaders::by_id(&found.stamp.to)))
+            .ok_or_else(|| format!("{} was not written by `whichrules sync`.", code(&self.file)))?;
+        let plan = sync::sync(view, from, &[to]).map_err(|why| render::sync::obstacle(&why, from.tool()) + ".")?;
+        let sentences = |weight| regression::sentences(&plan.regressions, weight, &BTreeMap::new());
+        if let Some((file, conflict)) = plan.conflicts.first_key_value() {
+            return Err(render::sync::conflict(file, conflict, false));
+        } else if !sentences(Weight::Fatal).is_empty() {
+            return Err(sentences(Weight::Fatal).join(" "));
+        }
+        let verdicts = plan
+            .reports
+            .iter()
+            .map(|report| render::sync::verdict(report, from.tool()) + ".");
+        let drafts = self
+            .open
+            .values()
+            .any(|open| open.buffer.is_edited)
+            .then(|| "Unsaved edits were not copied.".to_owned());
+        Ok(Proposal {
+            costs: sentences(Weight::Cost),
+            result: verdicts.chain(drafts).collect::<Vec<_>>().join(" "),
+            ..self.proposal(project, "sync", Request::Sync, &plan.changes)?
+        })
+    }
+
+    fn follow_moves(&self, project: &Detached, view: &Rc<View>) -> Result<Proposal, String> {
+        let moved =
+            changes::renames(&project.root.path, &Start::LastCommit).map_err(|cause| capitalized(&cause) + ".")?;
+        let followed = rename::follow(&Moves::since_commit(view, moved), &|file| is_writable(project, file));
+        let own = view.real_place(&self.file);
+        if followed.changes.iter().all(|change| change.file != own) {
+            return Err(format!("No file that {} names has moved.", code(&self.file)));
+        }
+        Ok(Proposal {
+            result: regression::unavoidable_losses(&followed.losses).join(" "),
+            ..self.proposal(project, "update", Request::FollowMoves, &followed.changes)?
+        })
+    }
+}

@@ -1,0 +1,145 @@
+//! Turns a plan's changes into one edit that the client applies.
+
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+use similar::DiffTag;
+use tower_lsp_server::ls_types::*;
+
+use crate::lsp::capabilities::Abilities;
+use crate::model::FileChange;
+use crate::project::Buffer;
+use crate::syntax::lines::{self, LineIndex, Unit};
+
+/// A file that the client has open.
+pub struct OpenDocument {
+    pub uri: Uri,
+    pub version: i32,
+    pub buffer: Buffer,
+}
+
+/// An edit of an open file carries its version, so that the client refuses it if the text has changed since.
+///
+/// Only a client that takes `documentChanges` may be given changes that create or remove a file.
+pub fn of(
+    changes: &[FileChange],
+    abilities: Abilities,
+    open: &BTreeMap<String, OpenDocument>,
+    uri_of: &dyn Fn(&str) -> Option<Uri>,
+) -> Option<WorkspaceEdit> {
+    // VS Code undoes only a part of an edit in which these alternate.
+    let (mut creations, mut edits, mut deletions) = (Vec::new(), Vec::new(), Vec::new());
+    // Text is in its new place before it leaves the old one, should the client fail halfway.
+    let (new, old): (Vec<_>, Vec<_>) = changes.iter().partition(|change| change.before.is_none());
+    for change in new.into_iter().chain(old) {
+        let open = open.get(change.file.as_str());
+        let uri = open.map(|open| open.uri.clone()).or_else(|| uri_of(&change.file))?;
+        if change.removes {
+            deletions.push(ResourceOp::Delete(DeleteFile {
+                uri,
+                options: None,
+                annotation_id: None,
+            }));
+            continue;
+        }
+        creations.extend(change.before.is_none().then(|| {
+            ResourceOp::Create(CreateFile {
+                uri: uri.clone(),
+                options: None,
+                annotation_id: None,
+            })
+        }));
+        edits.push((
+            uri,
+            open.map(|open| open.version),
+            text_edits(change, open, abilities.unit),
+        ));
+    }
+    let mut edit = of_text_edits(edits, abilities);
+    if let Some(DocumentChanges::Operations(operations)) = &mut edit.document_changes {
+        operations.splice(..0, creations.into_iter().map(DocumentChangeOperation::Op));
+        operations.extend(deletions.into_iter().map(DocumentChangeOperation::Op));
+    }
+    Some(edit)
+}
+
+/// Each file comes with its version, if it is open.
+pub fn of_text_edits(files: Vec<(Uri, Option<i32>, Vec<TextEdit>)>, abilities: Abilities) -> WorkspaceEdit {
+    if !abilities.takes_document_changes {
+        return WorkspaceEdit::new(files.into_iter().map(|(uri, _, edits)| (uri, edits)).collect());
+    }
+    let operation = |(uri, version, edits): (Uri, Option<i32>, Vec<TextEdit>)| {
+        DocumentChangeOperation::Edit(TextDocumentEdit {
+            text_document: OptionalVersionedTextDocumentIdentifier { uri, version },
+            edits: edits.into_iter().map(OneOf::Left).collect(),
+        })
+    };
+    of_operations(files.into_iter().map(operation).collect())
+}
+
+pub fn of_operations(operations: Vec<DocumentChangeOperation>) -> WorkspaceEdit {
+    WorkspaceEdit {
+        document_changes: Some(DocumentChanges::Operations(operations)),
+        ..Default::default()
+    }
+}
+
+/// One edit for those of several projects.
+pub fn joined(edits: Vec<WorkspaceEdit>) -> Option<WorkspaceEdit> {
+    edits.into_iter().reduce(|mut all, next| {
+        match (&mut all.document_changes, next.document_changes) {
+            (Some(DocumentChanges::Operations(all)), Some(DocumentChanges::Operations(next))) => all.extend(next),
+            _ => all
+                .changes
+                .get_or_insert_default()
+                .extend(next.changes.unwrap_or_default()),
+        }
+        all
+    })
+}
+
+/// The URIs of the files whose text an edit changes.
+pub fn edited_files(edit: &WorkspaceEdit) -> Value {
+    let Some(DocumentChanges::Operations(operations)) = &edit.document_changes else {
+        return Value::Null;
+    };
+    let uri = |operation: &DocumentChangeOperation| match operation {
+        DocumentChangeOperation::Edit(edit) => Some(edit.text_document.uri.as_str().to_owned()),
+        DocumentChangeOperation::Op(_) => None,
+    };
+    operations.iter().filter_map(uri).collect()
+}
+
+/// Only the lines that differ, so that cursors and marks stay. A byte-order mark is the editor's business.
+fn text_edits(change: &FileChange, open: Option<&OpenDocument>, unit: Unit) -> Vec<TextEdit> {
+    let shown = open.map(|open| open.buffer.text.to_string());
+    let before = shown.as_deref().or(change.before.as_deref()).unwrap_or_default();
+    let index = if open.is_some() {
+        LineIndex::verbatim(before, unit)
+    } else {
+        LineIndex::new(before, unit)
+    };
+    let position = |offset: usize| {
+        let (line, column) = index.position(offset);
+        Position::new(line as u32, column as u32)
+    };
+    let mut start = lines::after_bom(before);
+    let old: Vec<&str> = before[start..].split_inclusive('\n').collect();
+    let new: Vec<&str> = change
+        .after
+        .trim_start_matches(lines::BOM)
+        .split_inclusive('\n')
+        .collect();
+    let mut edits = Vec::new();
+    for operation in lines::diff(&old, &new) {
+        let end = start + old[operation.old_range()].iter().map(|line| line.len()).sum::<usize>();
+        if operation.tag() != DiffTag::Equal {
+            edits.push(TextEdit::new(
+                Range::new(position(start), position(end)),
+                new[operation.new_range()].concat(),
+            ));
+        }
+        start = end;
+    }
+    edits
+}

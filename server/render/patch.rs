@@ -1,0 +1,106 @@
+//! Shows a plan's changes: as a list, as a patch, and where writing them failed.
+
+use std::fmt::Write;
+
+use similar::ChangeTag;
+use similar::udiff::UnifiedHunkHeader;
+
+use super::page::{Block, Cell, Page};
+use crate::model::words::{code, names};
+use crate::model::{FileChange, RealPath};
+use crate::project::write::{NotRestored, WriteError};
+
+/// Lists the files. `is_done` says whether they were written.
+pub fn list(changes: &[FileChange], is_done: bool) -> Page {
+    let row = |change: &FileChange| {
+        let verbs = match (&change.before, change.removes) {
+            (_, true) => ["would remove", "removed"],
+            (None, _) => ["would create", "created"],
+            (Some(_), _) => ["would update", "updated"],
+        };
+        vec![
+            Cell::Faint(verbs[usize::from(is_done)].into()),
+            Cell::file(&change.file, 1),
+        ]
+    };
+    vec![Block::List {
+        numbered: false,
+        rows: changes.iter().map(row).collect(),
+    }]
+}
+
+pub fn failure(error: &WriteError) -> String {
+    let state = error
+        .not_restored
+        .as_ref()
+        .map_or_else(|| "Nothing was changed.".into(), what_stays);
+    format!("cannot write {}: {}. {state}", code(&error.file), error.cause)
+}
+
+fn what_stays(NotRestored { file, cause, earlier }: &NotRestored) -> String {
+    let others = match earlier.as_slice() {
+        [] => String::new(),
+        files => format!(
+            " Changes also remain in {}.",
+            names(files.iter().map(RealPath::as_str), "and")
+        ),
+    };
+    format!(
+        "{} was not put back: {cause}. Check its text, then run the command again.{others}",
+        code(file)
+    )
+}
+
+/// A patch that `git apply` takes. `path` is the file's from where the patch is to be applied.
+pub fn patch(change: &FileChange, path: &str) -> String {
+    const CONTEXT: usize = 3;
+    // To git, only a line feed ends a line.
+    let before: Vec<&str> = change
+        .before
+        .as_deref()
+        .unwrap_or_default()
+        .split_inclusive('\n')
+        .collect();
+    let after: Vec<&str> = change.after.split_inclusive('\n').collect();
+    let side = |side, exists: bool| if exists { name(side, path) } else { "/dev/null".into() };
+    let mut patch = format!(
+        "--- {}\n+++ {}\n",
+        side("a", change.before.is_some()),
+        side("b", !change.removes)
+    );
+    for hunk in similar::group_diff_ops(crate::syntax::lines::diff(&before, &after), CONTEXT) {
+        let _ = writeln!(patch, "{}", UnifiedHunkHeader::new(&hunk));
+        for line in hunk
+            .iter()
+            .flat_map(|operation| operation.iter_changes(&before[..], &after[..]))
+        {
+            patch.push(match line.tag() {
+                ChangeTag::Equal => ' ',
+                ChangeTag::Delete => '-',
+                ChangeTag::Insert => '+',
+            });
+            patch.push_str(line.value());
+            if !line.value().ends_with('\n') {
+                patch.push_str("\n\\ No newline at end of file\n");
+            }
+        }
+    }
+    patch
+}
+
+/// In C's quotes where the name could be misread, and with the tab that tells `patch` where one with spaces ends.
+fn name(side: &str, path: &str) -> String {
+    let is_special = |character: char| character.is_control() || matches!(character, '"' | '\\');
+    if !path.contains(is_special) {
+        return format!("{side}/{path}{}", if path.contains(' ') { "\t" } else { "" });
+    }
+    let mut quoted = format!("\"{side}/");
+    for character in path.chars() {
+        if is_special(character) {
+            quoted.extend(character.to_string().bytes().map(|byte| format!("\\{byte:03o}")));
+        } else {
+            quoted.push(character);
+        }
+    }
+    quoted + "\""
+}
