@@ -118,7 +118,7 @@ pub fn owed(
         let known: &Vec<Excerpt> = known.get_or_init(|| supplied().map(|entry| Excerpt::of(view, entry)).collect());
         let excerpt = Excerpt::of(view, entry);
         let is_known = |section: usize| known.iter().any(|own| own.holds(&excerpt, section));
-        entry.document.source.is_none() || !excerpt.rules().all(is_known)
+        view.text(&entry.document.real).is_none() || !excerpt.rules().all(is_known)
     };
     due.into_iter().filter(is_new).map(|entry| Owed { entry }).collect()
 }

@@ -43,8 +43,11 @@ impl Abilities {
         let workspace = client.workspace.as_ref();
         let text = client.text_document.as_ref();
         let edits = workspace.and_then(|w| w.workspace_edit.as_ref());
-        let takes_document_changes = edits.and_then(|edits| edits.document_changes) == Some(true);
         let operations = edits.and_then(|edits| edits.resource_operations.as_ref());
+        // Neovim declares only the operations, which cannot be sent in any other form.
+        let takes_document_changes = edits
+            .and_then(|edits| edits.document_changes)
+            .unwrap_or(operations.is_some());
         let can = |operation| takes_document_changes && operations.is_some_and(|kinds| kinds.contains(&operation));
         let asks_for = |name: &str| client.experimental.as_ref().is_some_and(|extra| extra[name] == true);
         Self {

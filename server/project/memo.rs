@@ -87,6 +87,21 @@ impl Readers {
         }
     }
 
+    /// The same readers under their new ids, without those that have none.
+    fn renumbered(self, new_ids: &[Option<SlotId>]) -> Self {
+        let all = match self {
+            Self::Few(few) => few,
+            Self::Many(many) => many.into_iter().collect(),
+        };
+        let mut kept = Self::Few(Vec::new());
+        for (part, reader) in all {
+            if let Some(reader) = new_ids[reader as usize] {
+                kept.insert((part, reader));
+            }
+        }
+        kept
+    }
+
     /// Removes and gives those who read a part that passes the test.
     fn take(&mut self, is_affected: impl Fn(Part) -> bool) -> Vec<SlotId> {
         match self {
@@ -269,6 +284,32 @@ impl<Context> Memo<Context> {
             if !slot.readers.is_empty() {
                 unsettled.insert(id, value);
             }
+        }
+    }
+
+    /// Frees the slots of forgotten values once they are the majority. Every [`SlotId`] that a caller holds is void after it.
+    pub fn compact(&self) {
+        let (mut slots, mut tables) = (self.slots.borrow_mut(), self.tables.borrow_mut());
+        let is_idle = self.running.get().is_none() && !self.holds_settling.get() && self.unsettled.borrow().is_empty();
+        if !is_idle || 2 * slots.iter().filter(|slot| slot.value.is_some()).count() >= slots.len() {
+            return;
+        }
+        let mut ids = 0..;
+        let new_id = |slot: &Slot| slot.value.as_ref().and_then(|_| ids.next());
+        let new_ids: Vec<Option<SlotId>> = slots.iter().map(new_id).collect();
+        self.unfinished.set(None);
+        for table in tables.iter_mut() {
+            table.slots = FxHashMap::default();
+        }
+        for mut slot in std::mem::take(&mut *slots)
+            .into_iter()
+            .filter(|slot| slot.value.is_some())
+        {
+            slot.readers = slot.readers.renumbered(&new_ids);
+            tables[slot.query as usize]
+                .slots
+                .insert(slot.key.clone(), slots.len() as SlotId);
+            slots.push(slot);
         }
     }
 

@@ -259,8 +259,13 @@ impl View {
 
     /// Takes note that something happened at each of these paths on disk.
     pub fn refresh(&self, paths: &BTreeSet<String>) {
-        let paths = paths.iter().map(|path| self.as_listed(path).into_owned()).collect();
+        let paths: BTreeSet<String> = paths.iter().map(|path| self.as_listed(path).into_owned()).collect();
+        let has_folder = paths.iter().any(|path| self.known_listing(path).is_some());
         self.memo.change(|| self.forget_paths(&paths));
+        if has_folder {
+            self.memo.settle(self);
+            self.memo.compact();
+        }
     }
 
     fn forget_paths(&self, paths: &BTreeSet<String>) {

@@ -71,8 +71,8 @@ pub fn refusal(refusal: &Refusal, document: &str) -> String {
         Refusal::InsidePair { lines: [first, last] } => format!(
             "lines {first} and {last} of {document} belong together, as HTML tags or marker comments, and the section does not hold both: move it by hand, or choose a section that does"
         ),
-        Refusal::LosesComments => format!(
-            "the agents get this section from another document already, but its comments are only in {document}: move them there, then delete the section"
+        Refusal::HeldElsewhere => format!(
+            "the agents get this section from another document already, though not word for word: compare the two, then delete the section from {document}"
         ),
     }
 }

@@ -175,7 +175,7 @@ pub fn definitions(text: &str, body: usize) -> Vec<(Span, Reference)> {
     if !text[body..].contains("]:") {
         return Vec::new();
     }
-    let parser = Parser::new(&text[body..]);
+    let parser = Parser::new_ext(&text[body..], Options::ENABLE_FOOTNOTES);
     let located = parser.reference_definitions().iter().filter_map(|(_, definition)| {
         let whole = body + definition.span.start..body + definition.span.end;
         let reference = Reference {

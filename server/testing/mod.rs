@@ -1,5 +1,6 @@
 //! Small projects in memory, and their answers as short strings.
 
+mod checker;
 pub mod slow_way;
 
 use std::collections::{BTreeMap, BTreeSet};

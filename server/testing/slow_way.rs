@@ -77,10 +77,19 @@ fn any_write() -> impl Strategy<Value = (&'static str, String)> {
 
 pub fn any_rules() -> impl Strategy<Value = Sample> {
     let with_all = |files: Vec<(&str, String)>| {
+        // An import that leads nowhere would be a line of text.
+        let is_kept = |file: &str, line: &str| {
+            let imported = line
+                .trim_end()
+                .strip_prefix('@')
+                .map(|name| path::join(path::parent(file), name));
+            imported.is_none_or(|imported| files.iter().any(|(other, _)| *other == imported))
+        };
         files
             .iter()
             .fold(Sample::default().files(SOURCES), |sample, (file, text)| {
-                sample.file(file, text)
+                let kept: String = text.split_inclusive('\n').filter(|line| is_kept(file, line)).collect();
+                sample.file(file, kept)
             })
     };
     prop::collection::vec(any_write(), 2..12).prop_map(with_all)
@@ -138,8 +147,14 @@ pub fn shown(view: &View, file: &str) -> Vec<&'static str> {
 
 /// The rules that a tool gets for a file, found by their lines alone.
 pub fn told(view: &View, tool: &'static str, file: &str) -> BTreeSet<String> {
+    told_from("", view, tool, file)
+}
+
+/// The same for an agent that starts in a folder.
+pub fn told_from(folder: &str, view: &View, tool: &'static str, file: &str) -> BTreeSet<String> {
     let filters = Filters {
         tools: Some(vec![tool]),
+        from: folder.into(),
         ..Filters::default()
     };
     let answer = resolve(view, &Target::file(file), &filters);

@@ -78,7 +78,7 @@ impl Client {
         let mut params = json!({
             "workspaceFolders": [{"uri": uri_of(root), "name": "project"}],
             "capabilities": {
-                "workspace": {"configuration": true, "codeLens": {"refreshSupport": true}, "workspaceEdit": {"resourceOperations": ["rename", "create", "delete"]}},
+                "workspace": {"applyEdit": true, "configuration": true, "codeLens": {"refreshSupport": true}, "workspaceEdit": {"resourceOperations": ["rename", "create", "delete"]}},
                 "textDocument": {
                     "hover": {"contentFormat": ["markdown"]},
                     "codeAction": {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": ["quickfix"]}}},

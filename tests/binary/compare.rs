@@ -99,7 +99,7 @@ fn ignored_files_and_unrelated_empty_ones_take_no_part() {
         .write("AGENTS.md", "Two.\n");
     fs::remove_file(folder.root.join("internal/database/x/__init__.py")).unwrap();
     folder.write("tools/__init__.py", "");
-    assert_eq!(changes(&folder, ""), ["edited AGENTS.md 8 the text was edited"]);
+    assert_eq!(changes(&folder, ""), ["edited AGENTS.md 7 the text was edited"]);
 }
 
 #[test]

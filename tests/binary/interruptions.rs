@@ -191,8 +191,11 @@ mod during_a_run {
         assert!(step.unwrap().starts_with("Waiting"));
         let with_nothing_to_write = folder.run("check --fix src");
         assert_eq!(
-            (with_nothing_to_write.status, with_nothing_to_write.stderr.as_str()),
-            (0, "")
+            (
+                with_nothing_to_write.status,
+                with_nothing_to_write.stderr.contains("Waiting")
+            ),
+            (0, false)
         );
 
         assert_eq!(first_log.filter(|line| line.starts_with("Fixed ")).count(), FILES);

@@ -70,7 +70,7 @@ fn split_writes_only_under_force_where_a_tool_would_lose_the_text() {
         .write(".codex/config.toml", "");
     let split = "split AGENTS.md --section Tables --paths **/*.sql";
     let ran = folder.run(split);
-    assert!(ran.status == 1 && ran.stderr.contains("Codex loses the section"));
+    assert!(ran.status == 1 && ran.stderr.contains("Codex would lose “Tables”"));
     assert!(folder.read("AGENTS.md").contains("Tables"));
     assert!(
         folder
@@ -151,7 +151,7 @@ fn split_sees_the_readers_of_a_hard_link() {
     folder.write(".codex/config.toml", "");
     let ran = folder.run("split CLAUDE.md --section Tables --paths **/*.sql");
     assert_eq!(ran.status, 1);
-    assert!(ran.stderr.contains("Codex loses the section"), "{}", ran.stderr);
+    assert!(ran.stderr.contains("Codex would lose “Tables”"), "{}", ran.stderr);
 }
 
 #[test]

@@ -112,7 +112,7 @@ fn init_gives_another_tool_no_rule() {
     let folder = project();
     let ran = folder.link(".elowen/rules", "../.claude/rules").run("init elowen");
     assert!(
-        ran.status == 2 && ran.stderr.contains("Claude Code would start to load"),
+        ran.status == 2 && ran.stderr.contains("Claude Code would newly be told"),
         "{}",
         ran.stderr
     );

@@ -2,8 +2,6 @@
 //!
 //! A plan moves text and never composes it. [`verify`] checks each one on a snapshot before anything is written.
 
-#[cfg(test)]
-mod checker;
 mod copy;
 pub mod fix;
 #[cfg(test)]

@@ -67,7 +67,7 @@ fn a_loss_names_its_cause() {
             before
                 .clone()
                 .file("CLAUDE.md", without_testing)
-                .file(".claude/rules/t.md", rule("src/**", "Run them.")),
+                .file(".claude/rules/t.md", rule("src/**", "# Testing\nRun them.")),
             "CLAUDE.md § Testing 4 files claude now in `.claude/rules/t.md`, and it is for `src/**`",
         ),
         (
@@ -148,7 +148,9 @@ fn a_rule_that_is_reworded_as_it_stops_reaching_files_is_lost() {
         ),
         [
             "Lost .claude/rules/r.md 1 file claude now it is for `lib/**`",
-            "Edited .claude/rules/r.md 1 file claude “Never edit a file in `lib` by hand.”"
+            "Edited .claude/rules/r.md 1 file claude",
+            "Edited - before:4 Never edit a file in `src` by hand.",
+            "Edited + after:4 Never edit a file in `lib` by hand."
         ]
     );
 }
@@ -164,7 +166,7 @@ fn new_text_counts_new_files_and_other_changes_are_none() {
         ),
         ["Added new/CLAUDE.md 2 files claude “New.”"]
     );
-    let resaved = "\u{feff}# Other\r\n\r\nTwo.\r\n\r\n<!-- A note. -->\r\n\r\n- One line.";
+    let resaved = "\u{feff}# A\r\n\r\n- One line.\r\n\r\n<!-- A note. -->\r\n\r\n# B\r\n\r\nTwo.";
     assert_eq!(
         rows(
             &before,
@@ -229,6 +231,8 @@ proptest! {
         }
         // New and deleted text may reach new and deleted files alone.
         found.retain(|(kind, ..), _| matches!(kind, Kind::Lost | Kind::Gained | Kind::Edited));
+        // An import that is not followed is text, but no rule of this test.
+        found.retain(|(.., excerpt), _| !excerpt.starts_with('@'));
         prop_assert!(found.is_empty(), "{found:?}");
     }
 }

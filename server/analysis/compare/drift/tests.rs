@@ -78,7 +78,7 @@ fn a_drifted_copy_has_its_lines_and_a_comment_accepts_it() {
     assert_eq!(
         messages(&sample),
         [format!(
-            "{MDC}: This is a copy of `{RULE}` that has drifted: they differ in 2 lines"
+            "{MDC}: This is a copy of `{RULE}` that has drifted: they differ in 1 line"
         )]
     );
     const MARKER: &str = "<!-- whichrules-ignore drift -->\n";
@@ -114,12 +114,12 @@ fn only_the_lines_of_a_block_that_the_twin_lacks_differ() {
 #[test]
 fn a_repeat_is_a_whole_document_or_two_hundred_bytes() {
     let repeats = |shared: &str, rest: &str| {
-        let sample = Sample::of("cursor").file("AGENTS.md", format!("{shared}\n\nOne.\n\nTwo.\n"));
+        let sample = Sample::of("cursor").file("AGENTS.md", format!("{shared}\n\n# A\nOne.\n\nTwo.\n"));
         report(&sample.file("CLAUDE.md", format!("{shared}\n\n{rest}")))["repeats"].take()
     };
     let repeat = |bytes| json!([{"tool": "cursor", "documents": ["AGENTS.md", "CLAUDE.md"], "bytes": bytes}]);
-    assert_eq!(repeats(&"x".repeat(199), "Three."), json!([]));
-    assert_eq!(repeats(&"x".repeat(200), "Three."), repeat(200));
+    assert_eq!(repeats(&"x".repeat(199), "# B\nThree."), json!([]));
+    assert_eq!(repeats(&"x".repeat(200), "# B\nThree."), repeat(200));
     assert_eq!(repeats("Short.", ""), repeat(6));
     let linked = Sample::of("cursor")
         .file(MDC, "---\nalwaysApply: true\n---\nText.")

@@ -58,8 +58,8 @@ pub enum Refusal {
     InsidePair {
         lines: [usize; 2],
     },
-    /// The agents have the section from another document already, but that lacks its comments.
-    LosesComments,
+    /// The agents have the section from another document already, but not word for word.
+    HeldElsewhere,
 }
 
 impl Split {
@@ -272,8 +272,8 @@ impl<'a> Attempt<'a> {
         unplaced.retain(|id, _| losing.iter().any(|tool| tool.id == *id));
         if self.holders.is_empty() && followers.is_empty() {
             return Err(Refusal::NoPlace);
-        } else if self.holders.is_empty() && !self.are_comments_kept() {
-            return Err(Refusal::LosesComments);
+        } else if self.holders.is_empty() && !self.is_held_verbatim() {
+            return Err(Refusal::HeldElsewhere);
         }
         let (mut changes, snapshots) = (self.changes(), self.snapshots());
         changes.retain(|change| change.before.as_ref() != Some(&change.after));
@@ -339,20 +339,15 @@ impl<'a> Attempt<'a> {
         Ok(())
     }
 
-    /// Whether some other document has every comment of the section. The comparison does not look at comments.
-    fn are_comments_kept(&self) -> bool {
-        let moved = &self.copy.text;
-        let comments: Vec<&str> = markdown::block_comments(moved, 0..moved.len())
-            .into_iter()
-            .map(|span| moved[span].trim())
-            .collect();
-        let inventory = Inventory::take(&self.job.view, []);
-        let mut others = inventory
-            .documents()
-            .filter(|document| !self.job.names.contains(&document.real));
+    /// Whether another document has the section as it would be written. The comparison ignores comments and titles.
+    fn is_held_verbatim(&self) -> bool {
+        let Job { view, names, .. } = self.job;
+        let inventory = Inventory::take(view, []);
+        let mut others = inventory.documents().filter(|document| !names.contains(&document.real));
         others.any(|document| {
-            let text = text::trimmed(document.text());
-            comments.iter().all(|comment| text.contains(comment))
+            let moved = ["\n", &self.copy.written_for(view, &document.real)].concat();
+            target::is_hand_written(view, &document.real)
+                && ["\n", &text::trimmed(document.text())].concat().contains(&moved)
         })
     }
 }

@@ -9,7 +9,7 @@ use crate::analysis::edit::verify::Weight;
 use crate::loaders;
 use crate::render::{self, terminal};
 use crate::syntax::stamp;
-use crate::testing::slow_way::{any_rules, files, told};
+use crate::testing::slow_way::{any_rules, files, told, told_from};
 use crate::testing::{Sample, scoped, seeded};
 
 const TARGETS: [&str; 6] = ["claude", "cursor", "copilot", "codex", "gemini", "elowen"];
@@ -154,8 +154,7 @@ fn an_import_is_added_outside_a_code_block_that_was_left_open() {
 #[test]
 fn a_route_folder_is_matched_in_every_dialect() {
     let sample = with_rule("app/\\[id\\]/**").files("app/[id]/page.tsx");
-    let done = synced(&sample, "claude", "cursor,elowen").without(".claude/rules/ts.md");
-    let done = synced(&done, "elowen", "copilot");
+    let done = synced(&sample, "claude", "cursor,elowen,copilot");
     for tool in ["cursor", "elowen", "copilot"] {
         assert!(!told(&done.view(), tool, "app/[id]/page.tsx").is_empty(), "{tool}");
     }
@@ -242,9 +241,13 @@ proptest! {
             let first = plan(&sample, from, to);
             let done = sample.clone().changed(&first.changes);
             let (view, agreement) = (done.view(), &first.reports[0]);
+            let at_widest = |tool: &'static str, file: &str| {
+                let starts_nearby = [from, tool].iter().all(|id| loaders::by_id(id).unwrap().needs_start_in_folder());
+                told_from(if starts_nearby { crate::syntax::path::parent(file) } else { "" }, &view, tool, file)
+            };
             let differing: BTreeSet<String> = files(&view)
                 .into_iter()
-                .filter(|file| told(&view, from, file) != told(&view, to, file))
+                .filter(|file| at_widest(from, file) != at_widest(to, file))
                 .collect();
             prop_assert!(
                 differing.len() <= agreement.differing_files,

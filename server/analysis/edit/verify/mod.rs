@@ -69,9 +69,12 @@ fn unintended_text(plan: &Plan, revisions: &Revisions) -> Vec<Regression> {
             .collect();
     }
     changes.retain(|change| !change.groups.is_empty());
-    let regression = |change: Change| {
+    let regression = |mut change: Change| {
         let is_convention =
             |tool: &&Tool| loaders::by_id(tool.id).is_some_and(|loader| loader.role() == Role::Convention);
+        if !change.tools.iter().all(is_convention) {
+            change.tools.retain(|tool| !is_convention(tool));
+        }
         let weight = match &plan.intent {
             Intent::Fix(_) => Weight::Fatal,
             Intent::Rename if change.is_for_active_tool => Weight::Cost,

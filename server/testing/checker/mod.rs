@@ -11,11 +11,11 @@ use std::fs;
 
 use proptest::prelude::*;
 
-use super::rename::{self, Moves};
-use super::split::{self, outline};
-use super::sync;
-use super::verify::{self, Weight};
 use crate::analysis::compare::diff;
+use crate::analysis::edit::rename::{self, Moves};
+use crate::analysis::edit::split::{self, outline};
+use crate::analysis::edit::sync;
+use crate::analysis::edit::verify::{self, Weight};
 use crate::analysis::resolve::resolve;
 use crate::loaders;
 use crate::model::{Filters, Target};
