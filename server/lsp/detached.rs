@@ -8,7 +8,7 @@ use tokio::sync::oneshot;
 use tower_lsp_server::ls_types::Uri;
 
 use super::convert;
-use super::features::subject::Subject;
+use super::project::Project;
 use crate::model::RealPath;
 use crate::project::root::{self, Root};
 use crate::project::{Buffer, Personal, ToolChoice, View, WorkingTree};
@@ -25,13 +25,13 @@ pub struct Detached {
 
 impl Detached {
     /// `None` for a folder that must not be walked.
-    pub fn of(subject: &Subject) -> Option<Self> {
-        subject.project.may_walk().then(|| Self {
-            root: subject.project.root.clone(),
-            spelling: subject.project.spelling.clone(),
-            tools: subject.view().tools.clone(),
+    pub fn of(project: &Project) -> Option<Self> {
+        project.may_walk().then(|| Self {
+            root: project.root.clone(),
+            spelling: project.spelling.clone(),
+            tools: project.view.tools.clone(),
             is_personal: false,
-            unsaved: subject.view().unsaved_files(),
+            unsaved: project.view.unsaved_files(),
         })
     }
 

@@ -26,6 +26,7 @@ mod stdio;
 mod twins;
 mod watch;
 mod workspace;
+mod workspace_edit;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};

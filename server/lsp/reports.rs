@@ -30,7 +30,7 @@ impl Job {
     /// `None` where the file is in no project.
     pub fn new(workspace: &mut Workspace, uri: &tower_lsp_server::ls_types::Uri, report: Report) -> Option<Self> {
         let subject = workspace.subject(uri)?;
-        let mut project = Detached::of(&subject)?;
+        let mut project = Detached::of(subject.project)?;
         // A commit changes the diff, and this has the index watched.
         if report == Report::Diff {
             subject.view().git_index();

@@ -115,7 +115,7 @@ codes! {
         "Elowen refuses this workflow file."
         "Correct the marked value.";
     InvalidConfig "invalid-config"
-        "A mistake in `whichrules.toml`, whose mistaken setting is ignored. A warning for a tool's settings file that it cannot read."
+        "A mistake in `whichrules.toml`, whose mistaken setting is ignored. A warning for a tool's settings file that it cannot read, and for a misspelt code in a `whichrules-ignore` comment."
         "Correct the marked key or value.";
 }
 

@@ -8,7 +8,7 @@ use crate::analysis::edit::Unplaced;
 use crate::analysis::edit::verify::{Regression, RegressionKind, Weight};
 use crate::loaders;
 use crate::model::words::{capitalized, code, count, series, shortened, size};
-use crate::model::{RealPath, Tool};
+use crate::model::{Code, RealPath, Tool};
 
 /// How many regressions of one weight are spelled out, where the user need not accept each.
 const MOST_SHOWN: usize = 8;
@@ -87,6 +87,7 @@ fn sentence(regression: &Regression, unplaced: &BTreeMap<&str, Unplaced>) -> Vec
         RegressionKind::LoadedTwice(_) if regression.weight == Weight::Notice => "",
         RegressionKind::LoadedTwice(_) => " Keep the text in one file that all of them read, such as `AGENTS.md`.",
         RegressionKind::Cut { .. } => " Shorten the text first, or move a part of it with `whichrules split`.",
+        RegressionKind::NewFinding(found) if found.code == Code::BrokenImport => " Put it in backticks in the source.",
         RegressionKind::Ignored => " Take it out of the ignore file.",
         RegressionKind::ByAnotherProgram => " Edit that program's source instead.",
         _ => "",

@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use proptest::prelude::*;
 
 use super::Sample;
+use crate::analysis::inventory::Inventory;
 use crate::analysis::resolve::resolve;
 use crate::model::{Filters, Target};
 use crate::project::View;
-use crate::project::memory::Item;
 use crate::syntax::path;
 
 const SOURCES: &str = "a.ts src/b.ts src/c.css src/db/d.ts src/db/e.sql lib/f.ts lib/g.test.ts";
@@ -165,7 +165,13 @@ pub fn told_from(folder: &str, view: &View, tool: &'static str, file: &str) -> B
         .collect()
 }
 
-pub fn holds(sample: &Sample, rule: &str) -> bool {
-    let has_it = |item: &Item| matches!(item, Item::File(bytes) if String::from_utf8_lossy(bytes).contains(rule));
-    sample.disk.items.lock().unwrap().values().any(has_it)
+/// Whether a rule stands in a file that some tool knows, or that `other` has with another text.
+pub fn holds(sample: &Sample, other: &Sample, rule: &str) -> bool {
+    let inventory = Inventory::take(&sample.view(), []);
+    let counts =
+        |file: &String| inventory.documents().any(|known| known.is_at(file)) || sample.text(file) != other.text(file);
+    sample
+        .paths()
+        .iter()
+        .any(|file| sample.text(file).contains(rule) && counts(file))
 }

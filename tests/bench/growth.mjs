@@ -1,10 +1,12 @@
 // How CPU time grows with the job, and what one change costs the server. It fails where a target is missed.
+// JOBS is a regular expression that picks some of the commands by name.
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { repository } from "../project.mjs";
+import { editJobs } from "./edit-jobs.mjs";
 import { body, times } from "./monorepo.mjs";
 import { Server } from "./server.mjs";
 
@@ -36,7 +38,7 @@ function project(fill, change) {
   for (const command of ["init -q", "add -A", "commit -q -m all"]) {
     execFileSync("git", [...identity, ...command.split(" ")], { cwd: root });
   }
-  change?.(write);
+  change?.(write, root);
   return root;
 }
 
@@ -137,6 +139,7 @@ const jobs = {
     },
   ],
   "map, 100 Majordomus documents": ["map", (write, scale, root) => layer(write, root, 100 * scale)],
+  ...editJobs,
 };
 
 async function withServer(root, use) {
@@ -221,16 +224,18 @@ function changes(root) {
 
 console.log("\nCPU time".padEnd(49), "usual".padStart(11), "ten times".padStart(11));
 for (const [what, [command, fill, change]] of Object.entries(jobs)) {
+  if (!what.match(process.env.JOBS ?? "")) continue;
   const at = (scale) =>
     cpuTime(
       project(
         (write, root) => fill(write, scale, root),
-        (write) => change?.(write, scale),
+        (write, root) => change?.(write, scale, root),
       ),
       command,
     );
   report(what, at(1), at(10), MOST_GROWTH);
 }
+if (process.env.JOBS) process.exit();
 report("closing 30 open files", await closing(1), await closing(10), MOST_GROWTH);
 
 console.log("\nCPU time on 20,000 files and 800 documents".padEnd(49), "leaf".padStart(11), "this".padStart(11));

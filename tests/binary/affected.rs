@@ -228,3 +228,21 @@ fn odd_repositories_get_a_clear_answer() {
     fails_with("affected --base nonesuch", "`nonesuch` is not a commit");
     fails_with("affected --base=--output=x", "is not a commit");
 }
+
+#[test]
+fn a_base_means_its_merge_base() {
+    let folder = Folder::repository();
+    folder
+        .write("a/AGENTS.md", "A.\n")
+        .write("b/AGENTS.md", "B.\n")
+        .commit();
+    folder.git("checkout -q -b trunk");
+    folder.write("b/x.ts", "").commit();
+    folder.git("checkout -q -b topic trunk~1");
+    folder.write("a/x.ts", "").commit();
+    let listed = folder.run("affected --base trunk").stdout;
+    assert!(
+        listed.contains("a/AGENTS.md") && !listed.contains("b/AGENTS.md"),
+        "{listed}"
+    );
+}

@@ -120,7 +120,7 @@ fn a_document_is_completed_explained_and_fixed_in_the_editor() {
     );
     client.edit(API, (1, 0), (1, 5), "globs");
     assert_eq!(
-        client.actions(API, (1, 1))[0]["edit"]["changes"][client.uri(API)],
+        client.actions(API, (1, 1))[0]["edit"]["documentChanges"][0]["edits"],
         json!([{"range": range((1, 0), (1, 5)), "newText": "paths"}])
     );
     client.expect_problems(&[format!("unknown-key {API}")]);

@@ -336,3 +336,37 @@ fn a_command_that_is_advised_can_be_pasted() {
         assert!(printed.contains(&format!("explain {word}`")), "{printed}");
     }
 }
+
+#[test]
+fn the_bare_command_takes_the_options_of_audit() {
+    let folder = Folder::fixture("shop");
+    let options = "--format json --tool claude";
+    assert_eq!(
+        folder.run(options).json(),
+        folder.run(&format!("audit {options}")).json()
+    );
+}
+
+#[test]
+fn a_named_path_that_is_not_checked_is_reported() {
+    let ran = Folder::fixture("shop").run("check lib/money.ts");
+    assert!(ran.stderr.contains("`lib/money.ts` was not checked"), "{}", ran.stderr);
+    assert!(!ran.stdout.contains("No problems"), "{}", ran.stdout);
+}
+
+#[test]
+fn a_misspelt_code_in_an_ignore_comment_silences_nothing() {
+    let folder = Folder::repository();
+    let with_comment = |words: &str| {
+        let ran = folder
+            .write(
+                "AGENTS.md",
+                format!("[It](gone.md) <!-- whichrules-ignore {words} -->\n"),
+            )
+            .run("check");
+        ["[broken-link]", "silences nothing"].map(|said| ran.stdout.contains(said))
+    };
+    assert_eq!(with_comment("broken-links"), [true, true]);
+    assert_eq!(with_comment("broken-link"), [false, false]);
+    assert_eq!(with_comment("it comes later"), [false, false]);
+}

@@ -207,3 +207,33 @@ mod during_a_run {
         }
     }
 }
+
+/// A file with a second hard link is written in place, so a kill can leave mixed text. The test leaves what such a run would.
+#[test]
+#[cfg(target_os = "linux")]
+fn a_write_in_place_that_was_killed_is_undone_by_the_next_command() {
+    let folder = Folder::repository();
+    let (file, old) = (".claude/rules/r.md", rule("globs", 3, "wrong"));
+    folder.write("src/m3/a.ts", "").write(file, &old);
+    std::fs::hard_link(folder.root.join(file), folder.root.join("link.txt")).unwrap();
+    let new = old.replace("globs", "paths");
+    let journal = serde_json::json!({"file": folder.root.join(file), "before": old, "after": new});
+    assert_eq!(folder.run("check --fix").status, 0);
+    let fixed = folder.read(file);
+    folder.write(file, [&new[..6], &old[6..]].concat());
+    let cache = folder
+        .command()
+        .get_envs()
+        .find(|(name, _)| *name == "XDG_CACHE_HOME")
+        .unwrap()
+        .1
+        .unwrap()
+        .to_owned();
+    std::fs::write(
+        std::path::Path::new(&cache).join("whichrules/locks/in-place.json"),
+        journal.to_string(),
+    )
+    .unwrap();
+    assert!(folder.run("check --fix").stderr.contains("Restored"));
+    assert_eq!([folder.read(file), folder.read("link.txt")], [fixed.clone(), fixed]);
+}

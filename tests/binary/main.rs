@@ -8,6 +8,7 @@ mod authoring;
 mod cli;
 mod client;
 mod compare;
+mod edits;
 mod folder;
 mod graphs;
 mod history;
@@ -18,9 +19,9 @@ mod lsp;
 #[cfg(unix)] // The examples are for a shell
 mod manual;
 mod mcp;
-mod mending;
 mod personal;
 mod platforms;
+mod privacy;
 #[cfg(target_os = "linux")]
 mod progress;
 mod reading;

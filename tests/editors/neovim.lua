@@ -390,6 +390,103 @@ function scenarios.a_section_moves_to_the_scope_that_the_user_gives()
   end, { 'src/ui/**', { '# Shop', 'Be brief.' } })
 end
 
+local SHOP = { '# Shop', 'Be brief.', '## Pages', 'Keep pages dumb.', '## Api', 'Check input.' }
+
+local function messages()
+  local said = {}
+  vim.lsp.handlers['window/showMessage'] = function(_, params)
+    table.insert(said, params.message)
+  end
+  vim.notify = function(message)
+    table.insert(said, message)
+  end
+  return function()
+    return table.concat(said, '\n')
+  end
+end
+
+local function open_shop(file)
+  vim.fn.writefile(SHOP, file)
+  vim.cmd.edit(file)
+  expect(lens, 'governs')
+end
+
+local function split(heading, scope)
+  vim.ui.input = function(_, on_confirm)
+    on_confirm(scope)
+  end
+  vim.fn.search('## ' .. heading)
+  vim.lsp.buf.code_action({ apply = true, context = { only = { 'refactor' }, diagnostics = {} } })
+end
+
+local function split_twice()
+  open_shop('CLAUDE.md')
+  split('Pages', 'src/ui')
+  expect(text, '# Shop\nBe brief.\n## Api')
+  split('Api', 'src/api')
+  expect(on_disk('src/api/CLAUDE.md'), 'Check input.')
+  expect(function()
+    return vim.api.nvim_buf_line_count(0)
+  end, 2)
+end
+
+local function expect_no_split()
+  expect(function()
+    return { vim.fn.readfile('CLAUDE.md'), on_disk('src/ui/CLAUDE.md')(), on_disk('src/api/CLAUDE.md')() }
+  end, { SHOP, false, false })
+  expect(text, table.concat(SHOP, '\n'))
+end
+
+function scenarios.our_undo_takes_back_two_splits_in_a_row()
+  split_twice()
+  vim.cmd('WhichRules undo')
+  expect(text, 'Check input.')
+  vim.cmd('WhichRules undo')
+  expect_no_split()
+end
+
+function scenarios.two_undos_of_the_editor_take_back_all_files_once_they_are_saved()
+  split_twice()
+  press('uu')
+  expect(text, table.concat(SHOP, '\n'))
+  expect(on_disk('src/ui/CLAUDE.md'), 'Keep pages dumb.')
+  vim.cmd.write()
+  expect_no_split()
+  press('<C-r><C-r>')
+  vim.cmd.write()
+  expect(on_disk('src/ui/CLAUDE.md'), 'Keep pages dumb.')
+  expect(on_disk('src/api/CLAUDE.md'), 'Check input.')
+end
+
+function scenarios.a_draft_is_neither_split_nor_saved()
+  local said = messages()
+  open_shop('CLAUDE.md')
+  press('GoA draft.<Esc>')
+  split('Pages', 'src/ui')
+  expect(said, '`CLAUDE.md` has unsaved edits')
+  vim.cmd('WhichRules move OTHER.md')
+  expect(said, '/CLAUDE.md has unsaved edits')
+  expect(function()
+    return { vim.fn.readfile('CLAUDE.md'), vim.bo.modified }
+  end, { SHOP, true })
+end
+
+function scenarios.a_split_is_planned_again_if_the_text_changed_while_its_question_was_open()
+  vim.fn.mkdir('.codex', 'p')
+  vim.fn.writefile({}, '.codex/config.toml')
+  open_shop('AGENTS.md')
+  vim.lsp.handlers['window/showMessageRequest'] = function(_, params)
+    vim.api.nvim_buf_set_lines(0, 1, 1, false, { 'Typed one.', 'Typed two.' })
+    vim.cmd.write()
+    return params.actions[1]
+  end
+  split('Pages', 'src/ui/*.*')
+  expect(function()
+    return vim.fn.readfile('AGENTS.md')
+  end, { '# Shop', 'Typed one.', 'Typed two.', 'Be brief.', '## Api', 'Check input.' })
+  expect(on_disk('.elowen/rules/pages.md'), 'Keep pages dumb.')
+end
+
 function scenarios.a_stale_copy_names_its_source_and_is_synced()
   vim.fn.system('whichrules sync --from elowen --to cursor')
   vim.fn.writefile({ '', 'Use cents.' }, '.elowen/rules/ui.md', 'a')
@@ -440,7 +537,8 @@ function resume()
   local passed, failure = coroutine.resume(scenario)
   if coroutine.status(scenario) ~= 'dead' then
     return
-  elseif passed and vim.v.errmsg == '' then
+  -- Neovim's own plug-in for Markdown leaves E31 behind, silently, whenever a file is loaded again.
+  elseif passed and (vim.v.errmsg == '' or vim.startswith(vim.v.errmsg, 'E31:')) then
     io.stdout:write('scenario passed\n')
   else
     io.stderr:write(debug.traceback(scenario, failure or vim.v.errmsg))

@@ -206,7 +206,7 @@ test("a drifted copy names its twin, and opens beside it", async () => {
   await press("End");
   await page.keyboard.insertText("\n- Always use `const`.");
   await page.locator(".squiggly-info").waitFor();
-  assert.match(await code.hover("Always use", "has drifted"), /typescript\.mdc.*Its twin/);
+  assert.match(await code.hover("Always use", "has drifted"), /typescript\.mdc.*The other copy/);
   await code.leaveHover();
   await code.offer("Quick Fix...", "Compare side by side");
   await press("Enter");

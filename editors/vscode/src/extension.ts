@@ -2,8 +2,8 @@ import * as vscode from "vscode";
 import type { Middleware } from "vscode-languageclient";
 import { AGENT_KEY, chooseAgent } from "./agent";
 import { dimCuts } from "./cuts";
+import { undoLastPlan, withScope } from "./edits";
 import { Focus } from "./focus";
-import { Renames, Saver, withScope } from "./mending";
 import { Page } from "./page";
 import type { PageKind, ReportKind } from "./protocol";
 import { Server } from "./server";
@@ -27,32 +27,18 @@ const asFile = (given: unknown): vscode.Uri | undefined =>
   given instanceof vscode.Uri && given.scheme === "file" ? given : undefined;
 
 export async function activate(context: vscode.ExtensionContext): Promise<void> {
-  const saver = new Saver();
-  const renames = new Renames(saver);
   const executeCommand: Middleware["executeCommand"] = (command, args: unknown[], next): unknown => {
     if (command === "whichrules.compare") {
       const [file, twin] = args.map((uri) => vscode.Uri.parse(String(uri)));
       return vscode.commands.executeCommand("vscode.diff", twin, file);
     }
     if (command === "whichrules.split") {
-      return withScope(args).then(async (scoped) => scoped && saver.save(await next(command, scoped)));
-    }
-    if (command === "whichrules.sync") {
-      return Promise.resolve(next(command, args)).then((edited) => saver.save(edited));
+      return withScope(args).then((scoped): unknown => scoped && next(command, scoped));
     }
     const kind = PAGES[command];
     return kind === undefined ? next(command, args) : page.show(vscode.Uri.parse(String(args[0])), kind);
   };
-  const server: Server = new Server(context.extensionPath, {
-    executeCommand,
-    workspace: {
-      willRenameFiles: async (event, next) => {
-        const edit = await next(event);
-        await renames.note(edit);
-        return edit;
-      },
-    },
-  });
+  const server: Server = new Server(context.extensionPath, { executeCommand });
   server.chooseAgent(context.workspaceState.get<string>(AGENT_KEY) ?? null);
   const focus = new Focus(server);
   const page = new Page(server, focus, context.extensionUri);
@@ -77,8 +63,6 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     dimCuts(server),
     server.onDidChange(() => page.update()),
     vscode.workspace.onDidRenameFiles((event) => page.followRename(event)),
-    vscode.workspace.onDidRenameFiles((event) => renames.finish(event)),
-    vscode.workspace.onDidChangeTextDocument((event) => saver.followUndo(event)),
     vscode.workspace.onDidChangeConfiguration(
       (change) => change.affectsConfiguration("whichrules.path") && server.restart(),
     ),
@@ -96,6 +80,10 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     registerCommand("whichrules.showAudit", showReport("audit")),
     registerCommand("whichrules.showDiff", showReport("diff")),
     registerCommand("whichrules.showDrift", showReport("drift")),
+    registerCommand("whichrules.undoLastPlan", async () => {
+      const root = (await focus.requireProject())?.root;
+      return root && undoLastPlan(root);
+    }),
     registerCommand("whichrules.goToDocument", () => status.pickDocument()),
     registerCommand("whichrules.chooseAgent", () => chooseAgent(server, focus, context.workspaceState)),
     registerCommand("whichrules.readText", (file: unknown, agent: unknown) =>

@@ -23,8 +23,8 @@ class QuietClient extends LanguageClient {
   }
 }
 
-const followChanges: StaticFeature = {
-  fillClientCapabilities: (capabilities) => (capabilities.experimental = { whichrulesChanged: true }),
+const ownCapabilities: StaticFeature = {
+  fillClientCapabilities: (capabilities) => (capabilities.experimental = { whichrulesChanged: true, whichrulesWrites: true }),
   initialize: () => undefined,
   getState: () => ({ kind: "static" }),
   clear: () => undefined,
@@ -52,7 +52,7 @@ export class Server {
 
   constructor(
     private readonly extensionPath: string,
-    private readonly middleware: Pick<Middleware, "executeCommand" | "workspace">,
+    private readonly middleware: Pick<Middleware, "executeCommand">,
   ) {
     this.log.onDidChangeLogLevel(() => {
       sendLogLevel(this.client, this.log);
@@ -193,7 +193,7 @@ export class Server {
         },
       },
     );
-    client.registerFeature(followChanges);
+    client.registerFeature(ownCapabilities);
     client.onDidChangeState(({ newState }) => {
       if (newState === State.Running) {
         sendLogLevel(client, this.log);

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Partition;
 use super::texts::{Text, Texts};
 use crate::analysis::fingerprint::{self, Amount, Excerpt, Fingerprint, ParsedText};
-use crate::model::{Chain, Document, Entry, Extent};
+use crate::model::{Chain, Document, Entry, Extent, Kind};
 use crate::syntax::Span;
 use crate::syntax::sections::Role;
 
@@ -177,7 +177,8 @@ impl Comparison {
     /// The indexes of the delivery's sections that count in this comparison.
     pub fn compared_sections(&self, delivery: &Delivery) -> Vec<usize> {
         let counts = |section: &Fingerprint| match (self.basis, section.role) {
-            (Basis::SameTool, Role::FrontMatter) => true,
+            // A rule's front matter shows in the files that the rule reaches.
+            (Basis::SameTool, Role::FrontMatter) => delivery.document().kind != Kind::Rule,
             // To a tool that does not follow it, an import is a line like any other.
             (Basis::SameTool, Role::Import) => delivery.document().imports.is_empty(),
             _ => section.is_rule(),

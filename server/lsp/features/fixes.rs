@@ -10,7 +10,7 @@ use crate::analysis::edit::verify::{self, Step, Weight};
 use crate::analysis::edit::{fix, preview};
 use crate::analysis::inventory::Inventory;
 use crate::lsp::detached::Detached;
-use crate::lsp::plans::workspace_edit;
+use crate::lsp::workspace_edit;
 use crate::model::{Diagnostic, FileChange, RealPath, Source, Tool, words};
 use crate::project::View;
 use crate::render::regression;
@@ -55,7 +55,7 @@ pub fn quick_fixes(subject: &Subject, range: Range, version: Option<i32>) -> Qui
         .filter_map(|fault| candidate(subject, &source, fault, version))
         .take(MOST_OFFERED)
         .collect();
-    match Detached::of(subject).filter(|_| !candidates.is_empty()) {
+    match Detached::of(subject.project).filter(|_| !candidates.is_empty()) {
         Some(project) => QuickFixes::Unverified(Box::new(project), candidates),
         None => QuickFixes::Verified(verified(view, candidates, false)),
     }

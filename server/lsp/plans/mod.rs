@@ -5,7 +5,6 @@
 
 mod history;
 mod planner;
-pub mod workspace_edit;
 
 use std::path::PathBuf;
 
@@ -17,7 +16,7 @@ pub use history::History;
 pub use planner::{Planner, Request};
 
 use super::backend::Backend;
-use super::convert;
+use super::{convert, workspace_edit};
 use crate::model::words::{code, series};
 use crate::project::root;
 use history::{Entry, Reversal};

@@ -1,13 +1,13 @@
 //! Makes the plans of `split`, `sync` and renames, on a thread of their own.
 
-use std::collections::BTreeMap;
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::rc::Rc;
 
 use tower_lsp_server::ls_types::{Uri, WorkspaceEdit};
 
 use super::history::{Entry, Write, is_same_text};
-use super::workspace_edit::{self, OpenDocument};
 use crate::analysis::edit::rename::{self, Moves};
 use crate::analysis::edit::split::{self, outline};
 use crate::analysis::edit::sync;
@@ -17,6 +17,7 @@ use crate::loaders;
 use crate::lsp::capabilities::Abilities;
 use crate::lsp::detached::Detached;
 use crate::lsp::workspace::Workspace;
+use crate::lsp::workspace_edit::{self, OpenDocument};
 use crate::model::words::{capitalized, code};
 use crate::model::{FileChange, RealPath};
 use crate::project::changes::{self, Start};
@@ -65,7 +66,11 @@ struct Editor {
 impl Planner {
     pub fn at(workspace: &mut Workspace, uri: &Uri) -> Option<Self> {
         let subject = workspace.subject(uri)?;
-        let (project, file, abilities) = (Detached::of(&subject)?, subject.target.path.clone(), subject.abilities);
+        let (project, file, abilities) = (
+            Detached::of(subject.project)?,
+            subject.target.path.clone(),
+            subject.abilities,
+        );
         let mut open = BTreeMap::new();
         for file in workspace.open.values() {
             let Some(place) = file.place.as_ref().filter(|place| place.root == project.root.path) else {
@@ -169,7 +174,7 @@ impl Planner {
             };
             let (mut writes, mut problems) = (inverse.filter(|writes| writes.iter().all(fits)), Vec::new());
             if writes.is_none() {
-                let unsaved = std::cell::RefCell::new(std::collections::BTreeSet::new());
+                let unsaved = RefCell::new(BTreeSet::new());
                 let may_edit = |file: &RealPath| {
                     unsaved.borrow_mut().extend((!is_saved(file)).then(|| file.clone()));
                     is_saved(file) && is_writable(project, file)

@@ -160,14 +160,13 @@ local function config()
     settings = { whichrules = options.settings },
     init_options = next(options.settings) and options.settings or nil,
     capabilities = vim.tbl_deep_extend('force', vim.lsp.protocol.make_client_capabilities(), {
-      experimental = { whichrulesChanged = true },
+      experimental = { whichrulesChanged = true, whichrulesWrites = true },
       workspace = { codeLens = { refreshSupport = false } },
     }),
-    handlers = { ['whichrules/changed'] = announce_change },
+    handlers = { ['whichrules/changed'] = announce_change, ['whichrules/wrote'] = require('whichrules.edits').reload },
     commands = {
       ['whichrules.compare'] = compare,
-      ['whichrules.split'] = require('whichrules.mending').split,
-      ['whichrules.sync'] = require('whichrules.mending').execute,
+      ['whichrules.split'] = require('whichrules.edits').split,
     },
     on_init = { keep_out_of_the_way, send_log_level, require('whichrules.agent').restore },
     on_attach = function(client, buffer)

@@ -65,7 +65,13 @@ function subcommands.move(first, second)
     local usage = 'whichrules: use `:WhichRules move NEW` for this file, or `move OLD NEW` for any file or folder.'
     return vim.notify(running and usage or client.NOT_RUNNING, vim.log.levels.WARN)
   end
-  require('whichrules.mending').move(running, second and first or vim.api.nvim_buf_get_name(subject()), second or first)
+  require('whichrules.edits').move(running, second and first or vim.api.nvim_buf_get_name(subject()), second or first)
+end
+
+function subcommands.undo()
+  with_summary(function(summary)
+    require('whichrules.edits').execute(assert(client.get()), 'whichrules.undo', { summary.root })
+  end)
 end
 
 function subcommands.problems()

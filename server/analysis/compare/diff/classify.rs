@@ -114,7 +114,18 @@ impl<'a, 'v> Classifier<'a, 'v> {
         for &section in &difference.sections {
             let own = section_of(delivery, section);
             let partner = versions.partner(version, &own);
-            let Some(partner) = partner.or_else(|| versions.holder(1 - version, &own, tool)) else {
+            // Text that moved to several documents is looked for in one that this tool reads.
+            let is_unread_copy = |partner: &SectionRef| {
+                let readings = self.revisions.readings(1 - version);
+                partner.text.file != own.text.file
+                    && own.is_same_as(partner)
+                    && readings.by(tool, &partner.text.file).is_none()
+            };
+            let holder = partner
+                .as_ref()
+                .is_none_or(is_unread_copy)
+                .then(|| versions.holder(1 - version, &own, tool));
+            let Some(partner) = holder.flatten().or(partner) else {
                 let kind = [Kind::Removed, Kind::Added][version];
                 self.add(kind, delivery, section, version, None, difference.groups.clone());
                 continue;

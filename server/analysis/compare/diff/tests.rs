@@ -3,6 +3,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use proptest::prelude::*;
 
 use super::{Diff, Kind, diff};
+use crate::loaders;
 use crate::render::page::Medium;
 use crate::render::{self, terminal};
 use crate::testing::slow_way::{self, any_rules, any_step};
@@ -204,10 +205,10 @@ proptest! {
             let tools = [slow_way::shown(&old_view, &old), slow_way::shown(&new_view, new)].concat();
             for tool in tools.into_iter().filter(|_| new_view.has(new)) {
                 let (had, has) = (slow_way::told(&old_view, tool, &old), slow_way::told(&new_view, tool, new));
-                let lost = had.difference(&has).filter(|rule| slow_way::holds(&after, rule)).map(|rule| (Kind::Lost, rule));
-                let gained = has.difference(&had).filter(|rule| slow_way::holds(&before, rule)).map(|rule| (Kind::Gained, rule));
-                let removed = had.difference(&has).filter(|rule| !slow_way::holds(&after, rule)).map(|rule| (Kind::Removed, rule));
-                let added = has.difference(&had).filter(|rule| !slow_way::holds(&before, rule)).map(|rule| (Kind::Added, rule));
+                let lost = had.difference(&has).filter(|rule| slow_way::holds(&after, &before, rule)).map(|rule| (Kind::Lost, rule));
+                let gained = has.difference(&had).filter(|rule| slow_way::holds(&before, &after, rule)).map(|rule| (Kind::Gained, rule));
+                let removed = had.difference(&has).filter(|rule| !slow_way::holds(&after, &before, rule)).map(|rule| (Kind::Removed, rule));
+                let added = has.difference(&had).filter(|rule| !slow_way::holds(&before, &after, rule)).map(|rule| (Kind::Added, rule));
                 for (kind, rule) in lost.chain(gained).chain(removed).chain(added) {
                     expected.entry((kind, tool, rule.clone())).or_default().insert(new.clone());
                 }
@@ -231,6 +232,8 @@ proptest! {
         }
         // New and deleted text may reach new and deleted files alone.
         found.retain(|(kind, ..), _| matches!(kind, Kind::Lost | Kind::Gained | Kind::Edited));
+        // Codex is also compared as it starts in a folder, which the slow way leaves out.
+        found.retain(|(_, tool, _), _| !loaders::by_id(tool).unwrap().needs_start_in_folder());
         // An import that is not followed is text, but no rule of this test.
         found.retain(|(.., excerpt), _| !excerpt.starts_with('@'));
         prop_assert!(found.is_empty(), "{found:?}");

@@ -146,6 +146,17 @@ impl Search<'_> {
                 gap.active.add(active);
             }
         }
+        // A gap of a whole document says all that there is to say about its sections.
+        let whole = found.iter().filter(|(key, _)| key.1.is_none());
+        let whole: BTreeMap<Key, FxHashSet<usize>> = whole
+            .map(|(key, gap)| (key.clone(), gap.groups.iter().copied().collect()))
+            .collect();
+        found.retain(|(file, section, reaches, misses), gap| {
+            if let Some(covered) = section.and_then(|_| whole.get(&(file.clone(), None, *reaches, *misses))) {
+                gap.groups.retain(|group| !covered.contains(group));
+            }
+            !gap.groups.is_empty()
+        });
         let mut causes = FxHashMap::default();
         found
             .into_iter()

@@ -6,9 +6,10 @@ use serde_json::{Value, json};
 use super::Drift;
 use crate::analysis::finding;
 use crate::project::memory::Item;
-use crate::render;
+use crate::syntax::path;
 use crate::testing::slow_way::{self, any_rules};
 use crate::testing::{MDC, NONE, RULE, Sample, seeded};
+use crate::{loaders, render};
 
 const TEXT: &str = "# Data\n- Use cents.\n- Use UTC.\n# Imports\n- Import from `@/db`.\n";
 
@@ -92,12 +93,9 @@ fn a_drifted_copy_has_its_lines_and_a_comment_accepts_it() {
             (vec![], vec![], false)
         );
     }
-    let elsewhere = format!("{other}\n{MARKER}# Other\nMore.\n");
+    let elsewhere = format!("{other}- Be kind.\n\n{MARKER}# Other\nMore.\n");
     assert_eq!(
-        report(&twins(
-            &format!("{TEXT}- Be kind.\n"),
-            &format!("{elsewhere}# End\n- Be kind.")
-        ))["copies"][0]["differing_lines"],
+        report(&twins(&format!("{TEXT}- Be kind.\n"), &elsewhere))["copies"][0]["differing_lines"],
         2
     );
 }
@@ -179,7 +177,11 @@ proptest! {
         for file in slow_way::files(&view) {
             let tools = slow_way::shown(&view, &file).into_iter().filter(|tool| *tool != "agents-md");
             let told: Vec<_> = tools.map(|tool| (tool, slow_way::told(&view, tool, &file))).collect();
-            for rule in told.iter().flat_map(|(_, rules)| rules).collect::<BTreeSet<_>>() {
+            let start = |tool| if loaders::by_id(tool).unwrap().needs_start_in_folder() { path::parent(&file) } else { "" };
+            let nearby: Vec<_> = told.iter().map(|(tool, _)| (*tool, slow_way::told_from(start(tool), &view, tool, &file))).collect();
+            for rule in nearby.iter().chain(&told).flat_map(|(_, rules)| rules).collect::<BTreeSet<_>>() {
+                // Text that no agent gets from the root counts for those that get it when they start nearby.
+                let told = if told.iter().any(|(_, rules)| rules.contains(rule)) { &told } else { &nearby };
                 let (reaches, misses): (Vec<_>, Vec<_>) = told.iter().partition(|(_, rules)| rules.contains(rule));
                 let [reaches, misses] = [reaches, misses].map(|tools| tools.iter().map(|(tool, _)| *tool).collect::<BTreeSet<_>>());
                 if !misses.is_empty() {

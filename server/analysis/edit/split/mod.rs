@@ -23,6 +23,7 @@ use crate::analysis::{generated, privacy};
 use crate::loaders::{self, Loader};
 use crate::model::{Extent, FileChange, RealPath, Source, Tool};
 use crate::project::View;
+use crate::project::changes::Changes;
 use crate::syntax::glob::{PatternIndex, Shape};
 use crate::syntax::{markdown, path, stamp};
 use extract::Extraction;
@@ -171,7 +172,7 @@ impl<'a> Attempt<'a> {
     }
 
     /// The project with the section made ready for its move, and the project after the move.
-    fn snapshots(&self) -> crate::project::changes::Changes {
+    fn snapshots(&self) -> Changes {
         let (view, changes) = (&self.job.view, self.changes());
         let (prepared, _) = self.job.extraction.prepared(self.new_home());
         let before = match prepared == self.job.source.text {

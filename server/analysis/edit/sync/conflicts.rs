@@ -8,7 +8,7 @@ use crate::analysis::generated;
 use crate::analysis::inventory::Inventory;
 use crate::loaders;
 use crate::model::{FileChange, NamedPath, RealPath, Tool};
-use crate::project::View;
+use crate::project::{EntryKind, View};
 use crate::syntax::path;
 use crate::syntax::stamp::{self, Stamped};
 
@@ -78,7 +78,7 @@ fn dependents(
         let imports = imported_files(view, document).map(|(_, file)| file);
         let imports =
             imports.filter(|file| !is_our_import(file) && generated::stamp_of(view, &document.real).is_none());
-        let is_file_link = view.kind(&document.path) == Some(crate::project::EntryKind::Link);
+        let is_file_link = view.kind(&document.path) == Some(EntryKind::Link);
         for file in imports
             .chain(is_file_link.then(|| document.real.clone()))
             .filter(|file| ours.contains_key(file))

@@ -7,7 +7,7 @@ use super::placement::Placement;
 use super::sources::Source;
 use crate::analysis::absence::{Absence, Readings, chain_for};
 use crate::analysis::compare::drift::skills;
-use crate::analysis::compare::{Attribution, Basis, Comparison, Files, Partition, Texts};
+use crate::analysis::compare::{Attribution, Basis, Comparison, Difference, Files, Partition, Texts};
 use crate::analysis::edit::Unplaced;
 use crate::analysis::inventory::Inventory;
 use crate::analysis::reach::Reach;
@@ -68,7 +68,7 @@ pub fn report(after: &Rc<View>, from: &'static dyn Loader, to: &'static dyn Load
             .filter(|difference| difference.lacking.has(side))
             .collect();
         let by_document = lacking.chunk_by(|a, b| a.delivery.document().path == b.delivery.document().path);
-        let gap = |alike: &[&crate::analysis::compare::Difference]| {
+        let gap = |alike: &[&Difference]| {
             let document = alike[0].delivery.document();
             let files = partition.files_of(alike.iter().flat_map(|difference| difference.groups.iter().copied()));
             Gap {

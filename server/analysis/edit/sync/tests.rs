@@ -336,6 +336,22 @@ fn a_document_is_copied_byte_for_byte() {
 }
 
 #[test]
+fn a_word_that_the_target_would_take_for_an_import_is_a_cost() {
+    let costs = |text| {
+        objections(
+            &plan(
+                &Sample::default().file(".cursor/rules/b.mdc", always(text)),
+                "cursor",
+                "gemini",
+            ),
+            Weight::Cost,
+        )
+    };
+    assert!(costs("Avoid @acme/legacy here.\n").contains("Put it in backticks"));
+    assert_eq!(costs("Avoid `@acme/legacy` here.\n"), "");
+}
+
+#[test]
 fn joined_documents_have_a_boundary_and_an_import_stays_in_its_place() {
     let sample = Sample::default()
         .file("CLAUDE.md", "## Never\n\n@list.md\n\n## Always\n\n- Test.\n")

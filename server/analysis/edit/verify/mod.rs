@@ -18,9 +18,10 @@ use crate::analysis::generated;
 use crate::analysis::inventory::Inventory;
 use crate::analysis::reach::Presence;
 use crate::loaders::{self, Role};
-use crate::model::{FileChange, LeftOut, RealPath, Tool};
+use crate::model::{Code, Document, FileChange, LeftOut, RealPath, Severity, Tool};
 use crate::project::View;
 use crate::project::changes::Changes;
+use crate::syntax::path;
 
 /// Some changes, and what they are meant to do.
 pub struct Plan<'a> {
@@ -44,6 +45,7 @@ pub fn verify(plan: &Plan) -> Vec<Regression> {
         Intent::Sync { .. } | Intent::Split { .. } => {
             found.extend(new_cuts(&revisions));
             found.extend(refused_files(plan));
+            found.extend(new_broken_imports(plan));
             found.extend(new_repeats(plan, &revisions));
             found.extend(ignored_files(plan));
             found.sort_by_key(|regression| regression.weight);
@@ -147,7 +149,7 @@ fn refused_files(plan: &Plan) -> Vec<Regression> {
         let refused = inventory
             .documents()
             .filter(|document| written.contains(&document.real) && document.is_troubled());
-        let error = |document: &Rc<crate::model::Document>| {
+        let error = |document: &Rc<Document>| {
             let error = document.diagnostics.iter().find(|found| found.is_error())?;
             Some(((document.real.clone(), document.tool.id), error.clone()))
         };
@@ -159,6 +161,41 @@ fn refused_files(plan: &Plan) -> Vec<Regression> {
         .filter(|(key, _)| !earlier.contains_key(key));
     new.map(|((file, _), error)| Regression::new(&file, RegressionKind::NewFinding(Box::new(error)), Weight::Fatal))
         .collect()
+}
+
+/// The words that a target would take for a broken import, and that no tool did before.
+fn new_broken_imports(plan: &Plan) -> Vec<Regression> {
+    let has_mention = plan.changes.iter().any(|change| change.after.contains('@'));
+    if !has_mention || !matches!(plan.intent, Intent::Sync { .. }) {
+        return Vec::new();
+    }
+    let broken = |view: &View| {
+        let mut found = BTreeMap::new();
+        for document in Inventory::take(view, [])
+            .documents()
+            .filter(|document| document.loads())
+        {
+            for warning in document
+                .diagnostics
+                .iter()
+                .filter(|found| found.code == Code::BrokenImport)
+            {
+                let word = document.text().get(warning.span.clone()).unwrap_or_default();
+                let name = path::name(word.trim_start_matches('@')).to_owned();
+                found.insert((name, document.real.clone()), warning.clone());
+            }
+        }
+        found
+    };
+    let earlier: BTreeSet<String> = broken(&plan.snapshots.before)
+        .into_keys()
+        .map(|(name, _)| name)
+        .collect();
+    let mut later = broken(&plan.snapshots.after);
+    later.retain(|(name, _), found| found.severity == Severity::Warning && !earlier.contains(name));
+    let regression =
+        |((_, file), warning)| Regression::new(&file, RegressionKind::NewFinding(Box::new(warning)), Weight::Cost);
+    later.into_iter().map(regression).collect()
 }
 
 /// The pairs of documents from which an agent would newly get the same text.

@@ -6,7 +6,7 @@ use serde_json::Value;
 use similar::DiffTag;
 use tower_lsp_server::ls_types::*;
 
-use crate::lsp::capabilities::Abilities;
+use super::capabilities::Abilities;
 use crate::model::FileChange;
 use crate::project::Buffer;
 use crate::syntax::lines::{self, LineIndex, Unit};

@@ -170,3 +170,79 @@ fn a_source_that_a_sparse_checkout_leaves_out_has_not_gone() {
     );
     assert!(folder.root.join(".kiro/steering/lib.md").exists());
 }
+
+/// The fixture is as the first release's `sync` left it. Its `.kiro/steering/sql.md` holds only a part of its source.
+#[test]
+fn files_with_a_stamp_of_version_1_are_brought_up_to_date() {
+    let folder = Folder::fixture("synced-version-1");
+    let partial = ".kiro/steering/sql.md";
+    let own_files = || ["CLAUDE.md", "GEMINI.md", ".kiro/steering/mine.md"].map(|file| folder.read(file));
+    let before = own_files();
+    assert!(!folder.read(partial).contains("Never drop a table."));
+    assert_eq!(folder.run("sync --check").status, 1);
+    let ran = folder.run("sync");
+    assert_eq!(ran.status, 0, "{}", ran.stderr);
+    let source = folder.read(".claude/rules/sql.md");
+    assert!(
+        folder
+            .read(partial)
+            .ends_with(&source[source.find("## Queries").unwrap()..])
+    );
+    assert_eq!((folder.run("sync --check").status, own_files()), (0, before));
+}
+
+#[test]
+fn fix_since_a_base_leaves_older_findings_alone() {
+    let folder = database();
+    let old = "---\nglobs: src/**\n---\nOld.\n";
+    folder.write(".claude/rules/old.md", old).commit();
+    folder.git("mv src/db src/store");
+    folder.run("check --fix --base HEAD");
+    assert!(folder.read(RULE).contains("src/store/**"));
+    assert_eq!(folder.read(".claude/rules/old.md"), old);
+}
+
+#[test]
+fn prose_that_was_written_after_a_move_stays() {
+    let folder = database();
+    folder.git("mv src/db src/store");
+    let note = "Do not recreate `src/db/`; it is now `src/store/`.\n";
+    folder.write("AGENTS.md", note).run("check --fix");
+    assert!(folder.read("CLAUDE.md").contains("`src/store/a.sql`"));
+    assert_eq!(folder.read("AGENTS.md"), note);
+}
+
+#[test]
+fn an_edit_of_an_open_file_carries_its_version() {
+    let folder = database();
+    let mut client = Client::start(&folder);
+    client.open("CLAUDE.md", &folder.read("CLAUDE.md"));
+    let arguments = json!([client.uri("CLAUDE.md"), "Tables", ["**/*.sql"]]);
+    client.request(
+        "workspace/executeCommand",
+        json!({"command": "whichrules.split", "arguments": arguments}),
+    );
+    let edit = client.next("workspace/applyEdit")["edit"].take();
+    assert!(
+        edit["documentChanges"][2]["textDocument"]["version"].is_number(),
+        "{edit}"
+    );
+}
+
+#[test]
+fn the_server_writes_a_plan_for_a_client_that_cannot_apply_it() {
+    let folder = database();
+    let before = folder.read("CLAUDE.md");
+    let mut client = Client::start_with(folder.command(), &folder.root, json!({"capabilities": {}}));
+    let uri = client.uri("CLAUDE.md");
+    let mut execute = |command: &str, arguments: Value| {
+        client.request(
+            "workspace/executeCommand",
+            json!({"command": command, "arguments": arguments}),
+        );
+        folder.root.join(".claude/rules/tables.md").exists()
+    };
+    assert!(execute("whichrules.split", json!([uri, "Tables", ["**/*.sql"]])));
+    assert!(!execute("whichrules.undo", json!([uri])));
+    assert_eq!(folder.read("CLAUDE.md"), before);
+}
