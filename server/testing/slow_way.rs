@@ -5,7 +5,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use proptest::prelude::*;
 
 use super::Sample;
-use crate::analysis::inventory::Inventory;
 use crate::analysis::resolve::resolve;
 use crate::model::{Filters, Target};
 use crate::project::View;
@@ -65,6 +64,8 @@ fn any_document() -> impl Strategy<Value = (&'static str, String)> {
             .unwrap_or(&"");
         let body: String = rules
             .iter()
+            // No tool may read this file, and then its text does not count as another document's.
+            .map(|number| if file == "docs/shared.md" { number + 20 } else { *number })
             .map(|number| format!("# S{number}\nRule{number}.\n"))
             .collect();
         (file, format!("{header}{import}{body}"))
@@ -165,13 +166,6 @@ pub fn told_from(folder: &str, view: &View, tool: &'static str, file: &str) -> B
         .collect()
 }
 
-/// Whether a rule stands in a file that some tool knows, or that `other` has with another text.
-pub fn holds(sample: &Sample, other: &Sample, rule: &str) -> bool {
-    let inventory = Inventory::take(&sample.view(), []);
-    let counts =
-        |file: &String| inventory.documents().any(|known| known.is_at(file)) || sample.text(file) != other.text(file);
-    sample
-        .paths()
-        .iter()
-        .any(|file| sample.text(file).contains(rule) && counts(file))
+pub fn holds(sample: &Sample, rule: &str) -> bool {
+    sample.paths().iter().any(|file| sample.text(file).contains(rule))
 }

@@ -205,10 +205,10 @@ proptest! {
             let tools = [slow_way::shown(&old_view, &old), slow_way::shown(&new_view, new)].concat();
             for tool in tools.into_iter().filter(|_| new_view.has(new)) {
                 let (had, has) = (slow_way::told(&old_view, tool, &old), slow_way::told(&new_view, tool, new));
-                let lost = had.difference(&has).filter(|rule| slow_way::holds(&after, &before, rule)).map(|rule| (Kind::Lost, rule));
-                let gained = has.difference(&had).filter(|rule| slow_way::holds(&before, &after, rule)).map(|rule| (Kind::Gained, rule));
-                let removed = had.difference(&has).filter(|rule| !slow_way::holds(&after, &before, rule)).map(|rule| (Kind::Removed, rule));
-                let added = has.difference(&had).filter(|rule| !slow_way::holds(&before, &after, rule)).map(|rule| (Kind::Added, rule));
+                let lost = had.difference(&has).filter(|rule| slow_way::holds(&after, rule)).map(|rule| (Kind::Lost, rule));
+                let gained = has.difference(&had).filter(|rule| slow_way::holds(&before, rule)).map(|rule| (Kind::Gained, rule));
+                let removed = had.difference(&has).filter(|rule| !slow_way::holds(&after, rule)).map(|rule| (Kind::Removed, rule));
+                let added = has.difference(&had).filter(|rule| !slow_way::holds(&before, rule)).map(|rule| (Kind::Added, rule));
                 for (kind, rule) in lost.chain(gained).chain(removed).chain(added) {
                     expected.entry((kind, tool, rule.clone())).or_default().insert(new.clone());
                 }

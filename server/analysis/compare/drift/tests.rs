@@ -172,7 +172,8 @@ proptest! {
 
     #[test]
     fn gaps_agree_with_resolving_every_file(sample in any_rules()) {
-        let view = sample.view();
+        // The slow way does not know of sections that a size limit cuts in two.
+        let view = sample.file(".codex/config.toml", "").view();
         let mut expected = BTreeMap::<_, usize>::new();
         for file in slow_way::files(&view) {
             let tools = slow_way::shown(&view, &file).into_iter().filter(|tool| *tool != "agents-md");
@@ -192,7 +193,7 @@ proptest! {
         let mut found = BTreeMap::<_, usize>::new();
         for gap in Drift::of(&view).gaps {
             let text = view.text(&gap.document).unwrap().text.clone();
-            let is_meant = |line: &&str| line.starts_with("Rule") && gap.section.as_ref().is_none_or(|title| line.contains(&title[1..]));
+            let is_meant = |line: &&str| line.starts_with("Rule") && gap.section.as_ref().is_none_or(|title| line[4..] == format!("{}.", &title[1..]));
             for rule in text.lines().filter(is_meant) {
                 let reaches: BTreeSet<_> = gap.reaches.iter().map(|tool| tool.id).collect();
                 let misses: BTreeSet<_> = gap.misses.iter().map(|miss| miss.tool.id).collect();
