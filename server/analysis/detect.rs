@@ -28,7 +28,7 @@ pub fn active(view: &View, folder: &str) -> Vec<&'static dyn Loader> {
 
 /// The tools that show no sign of use, but would read the documents here. None where the user chose the tools.
 pub fn implied(view: &View, folder: &str) -> Vec<&'static dyn Loader> {
-    if view.tools != ToolChoice::Usual || chosen(view).is_some() {
+    if chosen(view).is_some() {
         return Vec::new();
     }
     let is_implied = view.memo_inherited((), folder, implied_tools);

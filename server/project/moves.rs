@@ -17,6 +17,9 @@ const COMMON_STEMS: &[&str] = &[
     "index", "__init__", "mod", "main", "lib", "README", "types", "utils", "page", "route",
 ];
 
+/// Of the files with one name, how many on each side of the most alike ending are considered.
+const NEIGHBOURS: usize = 16;
+
 impl Moves {
     /// Empty if git fails, since no finding rests on this alone.
     pub(super) fn read(root: &Path) -> Self {
@@ -108,21 +111,36 @@ impl View {
     /// The untracked file with the name of a tracked one that is gone. Of several, the one whose path is most alike.
     fn moved_unstaged(&self, old: &str) -> Option<String> {
         let index = self.optional_git_index();
-        let tracked = index.files().filter(|tracked| tracked.has(old))?;
-        let name = path::name(old);
-        let candidates = self
-            .folders_holding(name)
-            .into_iter()
-            .map(|folder| path::join(&folder, name));
-        let likeness = |new: &String| {
+        index.files().filter(|tracked| tracked.has(old))?;
+        let candidates = self.memo(path::name(old), untracked_named);
+        let nearest = candidates.partition_point(|new| new.rsplit('/').lt(old.rsplit('/')));
+        let likeness = |new: &&String| {
             new.split('/')
                 .filter(|part| old.split('/').any(|other| other == *part))
                 .count()
         };
-        candidates
-            .filter(|new| !tracked.has(new) && !self.is_ignored(new) && is_alike(old, new))
+        let neighbours = candidates
+            .iter()
+            .take(nearest + NEIGHBOURS)
+            .skip(nearest.saturating_sub(NEIGHBOURS));
+        neighbours
+            .filter(|new| is_alike(old, new))
             .max_by_key(likeness)
+            .cloned()
     }
+}
+
+/// The untracked files of one name that git does not ignore, sorted by their paths from the end.
+fn untracked_named(view: &View, name: &str) -> Vec<String> {
+    let index = view.optional_git_index();
+    let mut files: Vec<String> = view
+        .folders_holding(name)
+        .iter()
+        .map(|folder| path::join(folder, name))
+        .collect();
+    files.retain(|file| index.files().is_some_and(|tracked| !tracked.has(file)) && !view.is_ignored(file));
+    files.sort_by(|one, other| one.rsplit('/').cmp(other.rsplit('/')));
+    files
 }
 
 pub(super) fn moves(view: &View, _: &str) -> Arc<Moves> {

@@ -28,7 +28,7 @@ fn with_headings(page: &[Block], linker: Linker, title: &str) -> String {
         Block::Heading(text) => format!("{title}# {}", prose(text)),
         Block::Paragraph(cells) => join(cells, " "),
         Block::Detail(cells) => format!("- {}", join(cells, " · ")),
-        Block::Line { label, text, .. } => format!("- {} {}", cell(label, linker), code(&text.replace('\t', "    "))),
+        Block::Line { label, text, .. } => format!("  - {} {}", cell(label, linker), code(&text.replace('\t', "    "))),
         Block::Closing(text) => prose(text),
         Block::List { numbered, rows } => {
             let marker = |at: usize| if *numbered { format!("{}.", at + 1) } else { "-".into() };

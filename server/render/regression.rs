@@ -71,7 +71,21 @@ fn names(tools: &[&Tool]) -> String {
 /// Every cost is listed, since `--force` accepts only what was listed. `unplaced` says why a tool was given no file.
 pub fn sentences(regressions: &[Regression], weight: Weight, unplaced: &BTreeMap<&str, Unplaced>) -> Vec<String> {
     let wanted = regressions.iter().filter(|regression| regression.weight == weight);
-    let all = wanted.flat_map(|regression| sentence(regression, unplaced)).collect();
+    let (ignored, others): (Vec<_>, Vec<_>) =
+        wanted.partition(|regression| matches!(regression.kind, RegressionKind::Ignored));
+    let mut all: Vec<String> = others
+        .into_iter()
+        .flat_map(|regression| sentence(regression, unplaced))
+        .collect();
+    all.extend(match ignored[..] {
+        [] => Vec::new(),
+        [only] => sentence(only, unplaced),
+        [first, ..] => vec![format!(
+            "Git ignores {} of the files to write, such as {}, so no teammate would get their text. Take them out of the ignore file.",
+            ignored.len(),
+            code(&first.document)
+        )],
+    });
     if weight == Weight::Cost { all } else { first_few(all) }
 }
 

@@ -152,7 +152,7 @@ fn of_target(report: &Report, source: &Tool) -> Page {
         .filter(|tool| tool.evidence > Evidence::Source)
     {
         page.push(Block::faint(format!(
-            "Not proven against the real {}: it is modelled on {}.",
+            "{} was not tested itself: it is modelled on {}.",
             unproven.name, unproven.models
         )));
     }

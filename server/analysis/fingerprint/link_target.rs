@@ -24,7 +24,10 @@ pub fn link_target<'a>(document: &str, link: &'a Link, exists: &dyn Fn(&str) -> 
     let other_readings = || references::readings(&references::bases_of(document), &written);
     let file = match usual.as_deref().is_some_and(exists) {
         true => usual,
-        false => other_readings().into_iter().find(|file| exists(file)).or(usual),
+        false => other_readings()
+            .into_iter()
+            .find(|file| exists(file))
+            .or(usual.filter(|_| !written.contains('$'))),
     };
     let suffix_start = link.destination.find(['#', '?']).unwrap_or(link.destination.len());
     Some(LinkTarget {

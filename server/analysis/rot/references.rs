@@ -153,7 +153,7 @@ pub fn destination(link: &str) -> Option<String> {
     let is_path = !bare.is_empty()
         && !bare.starts_with("//")
         && !bare.starts_with(['~', '@'])
-        && !bare.contains([':', '{', '<', '$', '*']);
+        && !bare.contains([':', '{', '<', '*']);
     is_path.then(|| percent_decode_str(bare).decode_utf8_lossy().into_owned())
 }
 
@@ -162,7 +162,8 @@ type Verdict = (Severity, Code, String, String);
 fn judge_link(view: &View, bases: &[String], link: &str, is_in_example: bool) -> Option<Verdict> {
     let target = destination(link).filter(|target| target.contains('/') || path::extension(target).is_some())?;
     let readings = readings(bases, &target);
-    if path::follow(&bases[0], &target).is_none() || is_fine(view, &readings) {
+    // A `$` may be part of a route's name, or start a variable.
+    if target.contains('$') || path::follow(&bases[0], &target).is_none() || is_fine(view, &readings) {
         return None;
     }
     // With no extension it may be a page of a web site.

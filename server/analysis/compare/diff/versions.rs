@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::Revisions;
 use crate::analysis::compare::pairing::{Pairs, Place};
 use crate::analysis::compare::texts::Text;
-use crate::analysis::fingerprint::{self, ParsedText};
+use crate::analysis::fingerprint::{self, Fingerprint, ParsedText};
 use crate::model::{RealPath, Tool};
 use crate::syntax::path;
 
@@ -112,6 +112,8 @@ impl<'a> Versions<'a> {
         /// A section that every document has need not be looked for in them all.
         const MOST: usize = 16;
         let readings = self.revisions.readings(version);
+        // A deleted heading is not lost just because another document has the same one.
+        let counts = |found: &Fingerprint| found.is_rule() && (version == 0 || !found.is_empty);
         let holders = self.holders[version].get_or_init(|| {
             let mut holders = FxHashMap::<u64, Vec<SectionRef>>::default();
             let files: BTreeSet<&RealPath> = readings.files().collect();
@@ -120,7 +122,7 @@ impl<'a> Versions<'a> {
                 .filter_map(|file| read(self.revisions, version, file, self.keeps_comments));
             for text in texts {
                 let sections = text.fingerprints().sections.iter().enumerate();
-                for (section, fingerprint) in sections.filter(|(_, found)| found.is_rule() && !found.is_empty) {
+                for (section, fingerprint) in sections.filter(|(_, found)| counts(found)) {
                     let known = holders.entry(fingerprint.id).or_default();
                     let text = text.clone();
                     known.extend((known.len() < MOST).then_some(SectionRef { text, section }));
@@ -130,7 +132,12 @@ impl<'a> Versions<'a> {
         });
         let mut candidates = holders.get(&wanted.ids()[0])?.iter();
         let is_known = |holder: &&SectionRef| readings.by(tool, &holder.text.file).is_some();
-        candidates.clone().find(is_known).or(candidates.next()).cloned()
+        let is_namesake = |holder: &&SectionRef| path::name(&holder.text.file) == path::name(&wanted.text.file);
+        let preferred = candidates
+            .clone()
+            .find(is_known)
+            .or_else(|| candidates.clone().find(is_namesake));
+        preferred.or(candidates.next()).cloned()
     }
 }
 

@@ -137,3 +137,10 @@ fn no_edit_mends_one_tool_at_the_cost_of_another() {
     assert!(followed.changes.is_empty());
     assert_eq!(losing_tools(&followed), ["gemini"]);
 }
+
+#[test]
+fn a_link_to_a_route_with_a_dollar_sign_follows() {
+    let text = "[It](src/$id.ts), [a variable]($HOME/a.md)\n";
+    let (done, _) = moving(&shop().files("src/$id.ts").file("CLAUDE.md", text), "src", "app");
+    assert_eq!(done.text("CLAUDE.md"), text.replace("src/", "app/"));
+}

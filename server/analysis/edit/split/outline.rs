@@ -103,7 +103,9 @@ pub fn suggested_scope(view: &View, document: &str, text: &str) -> Vec<String> {
         let glob = match found {
             _ if written.starts_with("*.") && !written.contains('/') => format!("**/{written}"),
             _ if written.starts_with("**/") => written.clone(),
-            Some(place) if is_pattern && !written.contains('<') && tree.has(&place) => {
+            _ if literal.is_empty() => continue,
+            // In prose, `apps/*` means the folders in `apps`.
+            Some(place) if is_pattern && !written.contains('<') && !written.ends_with("/*") && tree.has(&place) => {
                 format!("{place}{}", &written[literal.len()..])
             }
             Some(place) if tree.has(&place) => format!("{place}/**"),

@@ -352,6 +352,13 @@ fn a_word_that_the_target_would_take_for_an_import_is_a_cost() {
 }
 
 #[test]
+fn an_agent_that_shows_no_sign_of_use_is_warned_about() {
+    let plan = plan(&Sample::default().files("src/CLAUDE.md"), "claude", "copilot");
+    assert!(objections(&plan, Weight::Notice).starts_with("Copilot CLI would get the same text twice"));
+    assert_eq!(objections(&plan, Weight::Cost), "");
+}
+
+#[test]
 fn joined_documents_have_a_boundary_and_an_import_stays_in_its_place() {
     let sample = Sample::default()
         .file("CLAUDE.md", "## Never\n\n@list.md\n\n## Always\n\n- Test.\n")

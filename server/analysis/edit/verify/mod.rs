@@ -12,7 +12,7 @@ pub use regression::{Regression, RegressionKind, Weight, worst};
 pub use steps::{Step, verify_steps};
 
 use crate::analysis::absence::Absence;
-use crate::analysis::compare::diff::{self, Cause, Change, Grouping, Revisions};
+use crate::analysis::compare::diff::{self, Cause, Change, Grouping, Revisions, SectionChange};
 use crate::analysis::compare::duplicates::{Duplicates, Repeat};
 use crate::analysis::generated;
 use crate::analysis::inventory::Inventory;
@@ -71,24 +71,46 @@ fn unintended_text(plan: &Plan, revisions: &Revisions) -> Vec<Regression> {
             .collect();
     }
     changes.retain(|change| !change.groups.is_empty());
-    let regression = |mut change: Change| {
-        let is_convention =
-            |tool: &&Tool| loaders::by_id(tool.id).is_some_and(|loader| loader.role() == Role::Convention);
-        if !change.tools.iter().all(is_convention) {
-            change.tools.retain(|tool| !is_convention(tool));
-        }
-        let weight = match &plan.intent {
+    let weight_of = |change: &SectionChange| {
+        let agent = &revisions.agents[change.agent];
+        let is_active = change
+            .groups
+            .iter()
+            .any(|group| revisions.presence(agent, *group) == Presence::Active);
+        match &plan.intent {
             Intent::Fix(_) => Weight::Fatal,
-            Intent::Rename if change.is_for_active_tool => Weight::Cost,
-            _ if !change.is_for_active_tool || change.tools.iter().all(is_convention) => Weight::Notice,
-            _ if is_past_a_limit(&change) => Weight::Fatal,
+            Intent::Rename if is_active => Weight::Cost,
+            _ if !is_active || is_convention(agent.loader.tool()) => Weight::Notice,
             _ => Weight::Cost,
-        };
-        let document = plan.snapshots.after.real_place(&change.document);
-        Regression::new(&document, RegressionKind::Text(Box::new(change)), weight)
+        }
     };
-    let gathered = diff::gather(revisions, &changes, Grouping::ByCause, Vec::new());
-    gathered.into_iter().map(regression).collect()
+    let mut by_weight = BTreeMap::<Weight, Vec<SectionChange>>::new();
+    for change in changes {
+        by_weight.entry(weight_of(&change)).or_default().push(change);
+    }
+    let mut found = Vec::new();
+    for (weight, changes) in by_weight {
+        for mut change in diff::gather(revisions, &changes, Grouping::ByCause, Vec::new()) {
+            if !change.tools.iter().all(|tool| is_convention(tool)) {
+                change.tools.retain(|tool| !is_convention(tool));
+            }
+            change.is_for_active_tool &=
+                weight != Weight::Notice || change.tools.iter().all(|tool| is_convention(tool));
+            let is_fatal = weight == Weight::Cost && !matches!(plan.intent, Intent::Rename) && is_past_a_limit(&change);
+            let document = plan.snapshots.after.real_place(&change.document);
+            let weight = if is_fatal { Weight::Fatal } else { weight };
+            found.push(Regression::new(
+                &document,
+                RegressionKind::Text(Box::new(change)),
+                weight,
+            ));
+        }
+    }
+    found
+}
+
+fn is_convention(tool: &Tool) -> bool {
+    loaders::by_id(tool.id).is_some_and(|loader| loader.role() == Role::Convention)
 }
 
 fn is_past_a_limit(change: &Change) -> bool {
