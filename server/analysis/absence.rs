@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::inventory::Inventory;
 use super::{detect, reach};
 use crate::loaders::Loader;
-use crate::model::{Chain, Document, Exclusion, Kind, LeftOut, Mismatch, RealPath, Scope, Target, Tool};
+use crate::model::{Chain, Document, Exclusion, LeftOut, Mismatch, RealPath, Scope, Target, Tool};
 use crate::project::View;
 use crate::syntax::path;
 
@@ -117,7 +117,7 @@ fn implied_reading(view: &View, loader: &'static dyn Loader, file: &RealPath) ->
     path::lineage(path::parent(file))
         .filter(is_implied)
         .flat_map(|folder| loader.survey(view, folder).documents)
-        .find(|document| document.kind == Kind::Rule && document.real == *file)
+        .find(|document| document.kind.is_instructions() && document.real == *file)
 }
 
 /// It lacks the rules whose patterns do not match, so its cost does not grow with their number.

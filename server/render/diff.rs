@@ -20,7 +20,7 @@ const NOTHING: &str = "This change leaves every agent's rules as they were.";
 
 pub fn page(diff: &Diff, medium: Medium) -> Page {
     if diff.by_cause.is_empty() {
-        return vec![Block::text(NOTHING)];
+        return vec![not_compared(diff).unwrap_or(Block::text(NOTHING))];
     }
     let mut page = Page::new();
     for alike in diff.by_cause.chunk_by(|a, b| a.kind == b.kind) {
@@ -52,6 +52,7 @@ pub fn page(diff: &Diff, medium: Medium) -> Page {
         page.push(Block::List { numbered: false, rows });
         page.extend(more(rest));
     }
+    page.extend(not_compared(diff));
     let changed = diff.launch.iter().filter(|launch| launch.before != launch.after);
     let sizes = by_value(changed.map(|launch| (from_to(launch.before, launch.after), launch.tool)));
     let sizes: Vec<String> = sizes
@@ -60,6 +61,19 @@ pub fn page(diff: &Diff, medium: Medium) -> Page {
         .collect();
     page.extend((!sizes.is_empty()).then(|| Block::Closing(format!("Loaded at the start: {}", sizes.join("; ")))));
     page
+}
+
+fn not_compared(diff: &Diff) -> Option<Block> {
+    const MOST_NAMED: usize = 5;
+    let mut names: Vec<String> = diff.not_compared.iter().map(|file| code(file)).collect();
+    let rest = names.split_off(MOST_NAMED.min(names.len())).len();
+    names.extend((rest > 0).then(|| format!("{rest} more")));
+    (!names.is_empty()).then(|| {
+        Block::Closing(format!(
+            "Changed, but not compared, since no agent loads them by itself: {}.",
+            series(names, "and")
+        ))
+    })
 }
 
 fn more(rest: usize) -> Option<Block> {
@@ -137,6 +151,7 @@ fn bare_cause(change: &Change) -> Option<String> {
             let more = (moves.len() > 2).then(|| count(moves.len() - 2, "more move"));
             series(moves.iter().take(2).map(moved).chain(more), "and")
         }
+        Cause::OtherImport(file) => format!("it was in {}, which is imported at another place", code(file)),
         Cause::Reordered => "the order of the sections changed".into(),
         Cause::Import(importer) if is_lost => format!("{} no longer brings it in", code(importer)),
         Cause::Import(importer) => format!("{} now brings it in", code(importer)),
@@ -201,5 +216,5 @@ pub fn json(diff: &Diff) -> Value {
         .launch
         .iter()
         .map(|launch| json!({"tool": launch.tool.id, "before": launch.before, "after": launch.after}));
-    json!({"changes": diff.by_section.iter().map(change).collect::<Value>(), "launch": launch.collect::<Value>()})
+    json!({"changes": diff.by_section.iter().map(change).collect::<Value>(), "not_compared": diff.not_compared, "launch": launch.collect::<Value>()})
 }

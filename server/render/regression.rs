@@ -33,6 +33,13 @@ pub fn clause(regression: &Regression, edited: Option<&RealPath>) -> String {
         ),
         RegressionKind::Ignored => format!("git ignores {it}, so no teammate would get its text"),
         RegressionKind::ByAnotherProgram => format!("another program generates {it}, and would overwrite the edit"),
+        RegressionKind::LeavesLeadIn(line) => format!(
+            "“{}” introduces the section, and would stay in {it}",
+            shortened(line, 60)
+        ),
+        RegressionKind::BreaksLink(link) => {
+            format!("the link to {} in {it} would no longer lead to its heading", code(link))
+        }
         RegressionKind::StopsLoading(tool) => format!("{} would no longer load {it}", tool.name),
         RegressionKind::LosesScope(tool) => format!("{} would load {it} for every file", tool.name),
         RegressionKind::GovernsNothing { tool, files, .. } => {
@@ -102,6 +109,10 @@ fn sentence(regression: &Regression, unplaced: &BTreeMap<&str, Unplaced>) -> Vec
         RegressionKind::LoadedTwice(_) => " Keep the text in one file that all of them read, such as `AGENTS.md`.",
         RegressionKind::Cut { .. } => " Shorten the text first, or move a part of it with `whichrules split`.",
         RegressionKind::NewFinding(found) if found.code == Code::BrokenImport => " Put it in backticks in the source.",
+        RegressionKind::LeavesLeadIn(_) => {
+            " Move the section that holds that line, or make the line a part of its heading."
+        }
+        RegressionKind::BreaksLink(_) => " Update it after the move.",
         RegressionKind::Ignored => " Take it out of the ignore file.",
         RegressionKind::ByAnotherProgram => " Edit that program's source instead.",
         _ => "",

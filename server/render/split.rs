@@ -64,6 +64,10 @@ pub fn refusal(refusal: &Refusal, document: &str) -> String {
         Refusal::Private => {
             format!("{document} is personal, or git ignores it, so its text is not moved into shared files")
         }
+        Refusal::ImportsPrivate(file) => format!(
+            "the section imports {}, which is personal or ignored by git: move that line out of the section first",
+            code(file)
+        ),
         Refusal::Generated => format!("{document} is generated: split its source, then run `whichrules sync`"),
         Refusal::ByAnotherProgram => {
             format!("another program generates {document}: edit that program's source instead")

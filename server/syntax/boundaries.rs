@@ -8,6 +8,7 @@ use super::{Span, lines, stamp};
 const MARK: &str = "<!-- whichrules-sync ";
 const DOCUMENT_START: &str = "# From ";
 const DOCUMENT_END: &str = " <!-- whichrules-sync document -->";
+const CONTEXT_END: &str = " <!-- whichrules-sync context -->";
 const IMPORT: &str = "<!-- whichrules-sync import ";
 const END: &str = "<!-- whichrules-sync end";
 const CLOSING: &str = " -->";
@@ -24,6 +25,11 @@ pub struct Part {
 /// The line that starts a joined document.
 pub fn document_start(source: &str) -> String {
     format!("{DOCUMENT_START}{}{DOCUMENT_END}\n", stamp::encode(source))
+}
+
+/// The line that says under which headings and sentence a document is imported, for a copy that stands by itself.
+pub fn import_context(context: &[&str]) -> String {
+    format!("Imported under: {}{CONTEXT_END}\n", context.join(" > "))
 }
 
 /// An imported text between its two comments. `headings` are lines of the importer that must be repeated after it.
@@ -76,7 +82,10 @@ pub fn parts(text: &str, within: Span) -> Vec<Part> {
         let written = text[line.span.clone()].trim_end();
         let is_repeat = to_repeat > 0 && seen.contains(&(current, written));
         to_repeat = if is_repeat { to_repeat - 1 } else { 0 };
-        if is_repeat || stamp.as_ref().is_some_and(|found| found.line.end == line.span.end) {
+        if is_repeat
+            || written.ends_with(CONTEXT_END)
+            || stamp.as_ref().is_some_and(|found| found.line.end == line.span.end)
+        {
             continue;
         }
         let joined = path_between(written, DOCUMENT_START, DOCUMENT_END);

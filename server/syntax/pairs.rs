@@ -1,15 +1,17 @@
 //! Finds the things in a Markdown text that have two ends: HTML elements, and blocks between marker comments.
 
+use std::cmp::Reverse;
+
 use rustc_hash::FxHashMap;
 
-use super::{Span, markdown};
+use super::{Span, lines, markdown};
 
 /// The span of each element and each marked block, from the start of its opening to the end of its closing.
 pub fn find(text: &str) -> Vec<Span> {
     let mut pairs = Vec::new();
     // By the name of the element, or the first word of the comment. The empty name is for `begin` and `end`.
     let mut open = FxHashMap::<String, Vec<usize>>::default();
-    for html in markdown::html(text) {
+    for html in places_of_tags(text) {
         let mut rest = html;
         while let Some((tag, span)) = next_tag(text, rest.clone()) {
             match tag {
@@ -20,6 +22,27 @@ pub fn find(text: &str) -> Vec<Span> {
         }
     }
     pairs
+}
+
+/// The HTML of a text, and the lines with a tag such as `<never_do>`, which Markdown takes for text. In order.
+fn places_of_tags(text: &str) -> Vec<Span> {
+    let has_tag = |line: &Span| {
+        let line = text[line.clone()].trim();
+        (line.starts_with('<') || line.ends_with('>')) && line.contains(['_', ':'])
+    };
+    let mut places = markdown::html(text);
+    places.extend(lines::lines(text, 0..text.len()).map(|line| line.span).filter(has_tag));
+    places.sort_by_key(|place| (place.start, Reverse(place.end)));
+    places.dedup_by(|later, earlier| {
+        let overlaps = later.start < earlier.end;
+        earlier.end = if overlaps {
+            earlier.end.max(later.end)
+        } else {
+            earlier.end
+        };
+        overlaps
+    });
+    places
 }
 
 enum Tag {

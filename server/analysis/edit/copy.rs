@@ -101,6 +101,28 @@ pub fn imported_files<'a>(view: &'a View, document: &'a Document) -> impl Iterat
     imports.filter_map(|import| Some((import.span.clone(), view.real_place(import.target.as_ref().ok()?))))
 }
 
+/// The line that gives the headings and the lead-in above an import. Empty for an import above all text.
+pub fn context_of_import(importer: &Document, offset: usize) -> String {
+    let (text, sections) = (importer.text(), parse(importer.text(), &importer.real));
+    let Some(own) = sections.iter().rposition(|section| section.span.start <= offset) else {
+        return String::new();
+    };
+    let above = sections::ancestry(&sections, own).map(|index| &sections[index]);
+    let mut context: Vec<&str> = above
+        .filter(|section| section.role != Role::FileName)
+        .flat_map(Section::title)
+        .collect();
+    context.reverse();
+    let earlier = sections[own].lines.iter().filter(|line| line.span.start <= offset);
+    let mut earlier = earlier.map(|line| text[line.span.start..line.span.end.min(offset)].trim());
+    context.extend(earlier.rfind(|line| line.ends_with(':') && !line.starts_with("<!--")));
+    if context.is_empty() {
+        String::new()
+    } else {
+        boundaries::import_context(&context)
+    }
+}
+
 /// The lines of the headings that the text from `offset` on stands under, outermost first.
 fn headings_to_repeat(view: &View, copy: &Copy, sections: &[Section], offset: usize, to: &str) -> Vec<String> {
     let next_start = copy.text.len() - copy.text[offset..].trim_start().len();

@@ -26,8 +26,8 @@ pub struct Request<'a> {
     pub is_by_place: bool,
     /// Whether the copy's home is just this text, and the tool would import it safely.
     pub is_importable: bool,
-    /// Whether another document refers to the text by its path, so that a copy must name that.
-    pub needs_name: bool,
+    /// Set for text that another document imports. A copy must then name its path, and start with this line, if any.
+    pub import_context: Option<String>,
 }
 
 /// Why a tool cannot be given some text.
@@ -238,10 +238,14 @@ impl<'a> Target<'a> {
     }
 
     fn copy_to(&mut self, file: &str, header: String, request: &Request) -> Result<PartKind, Unplaced> {
+        let context = request.import_context.iter().filter(|line| !line.is_empty());
         let part = Part {
             sources: request.copy.sources(),
-            text: request.copy.written_for(self.view, file),
-            kind: if request.needs_name {
+            text: context
+                .map(|line| format!("{line}\n"))
+                .chain([request.copy.written_for(self.view, file)])
+                .collect(),
+            kind: if request.import_context.is_some() {
                 PartKind::NamedCopy
             } else {
                 PartKind::Copy

@@ -37,7 +37,7 @@ pub fn placed(text: &str, title: Title) -> Vec<Placed> {
             readers.push(Reader::default());
         } else if line.starts_with("<!-- whichrules-sync end") && readers.len() > 1 {
             found.extend(readers.pop().unwrap().finish(title));
-        } else if !line.starts_with("<!-- whichrules-sync") && !line.trim().is_empty() {
+        } else if !line.contains("<!-- whichrules-sync") && !line.trim().is_empty() {
             readers.last_mut().unwrap().read(line);
         }
     }

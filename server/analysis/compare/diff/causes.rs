@@ -11,7 +11,7 @@ use crate::analysis::absence::{Absence, chain_for};
 use crate::analysis::compare::partition::Group;
 use crate::analysis::compare::{Delivery, Difference, Move};
 use crate::model::{NamedPath, RealPath, Reason};
-use crate::syntax::limits;
+use crate::syntax::{limits, path};
 
 /// Why a section is lost, gained or edited.
 #[derive(Clone, Debug, PartialEq)]
@@ -24,6 +24,8 @@ pub enum Cause {
     Absent { holder: Option<RealPath>, why: Absence },
     /// The section has the same text, and stands elsewhere in its document.
     Reordered,
+    /// The section has the same text, and was in this document, which is imported at another place.
+    OtherImport(RealPath),
 }
 
 impl Cause {
@@ -144,7 +146,7 @@ impl<'a> Causes<'a> {
         // An agent that started in the document's folder would start there still.
         let own_start = revisions.comparison.partition.class(self.agent.sides[version], group);
         let from = own_start.map_or(&class.from, |own| (&own.from).max(&class.from));
-        let from = Some(from.as_str()).filter(|from| crate::syntax::path::contains(from, file));
+        let from = Some(from.as_str()).filter(|from| path::contains(from, file));
         let why = revisions.readings(other).absence_from(
             revisions.view(other),
             self.agent.loader,

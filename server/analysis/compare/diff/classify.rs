@@ -13,7 +13,7 @@ use super::{Kind, Revisions};
 use crate::analysis::compare::{Attribution, Basis, Delivery, Difference, pairing};
 use crate::analysis::fingerprint::Excerpt;
 use crate::analysis::reach::Presence;
-use crate::model::RealPath;
+use crate::model::{RealPath, Reason};
 use crate::syntax::sections::Role;
 
 /// What happened to one section, for one agent and some groups of files.
@@ -192,6 +192,7 @@ impl<'a, 'v> Classifier<'a, 'v> {
             }
         }
         for (deliveries, groups) in edited.into_values() {
+            self.add_moved_between_imports(deliveries[1], &groups);
             let ordered = |delivery: &Delivery| {
                 let sections = delivery.text.fingerprints().sections.iter().enumerate();
                 let imports = sections.filter(|(_, section)| section.role == Role::Import);
@@ -223,6 +224,31 @@ impl<'a, 'v> Classifier<'a, 'v> {
                         change.cause = Some(Cause::Reordered);
                     }
                 }
+            }
+        }
+    }
+
+    /// Adds the sections that an imported document took from another. What an import means depends on where it stands.
+    fn add_moved_between_imports(&mut self, delivery: &Delivery, groups: &[usize]) {
+        let is_import = |own: &Delivery| matches!(own.entry.reason, Reason::Import { .. });
+        if !is_import(delivery) {
+            return;
+        }
+        let comparison = &self.revisions.comparison;
+        let earlier = comparison
+            .deliveries(self.agent.sides[0], groups[0])
+            .iter()
+            .filter(|old| is_import(old));
+        let imported: FxHashSet<&RealPath> = earlier.map(|old| &old.text.file).collect();
+        for section in comparison.compared_sections(delivery) {
+            let own = section_of(delivery, section);
+            let is_from_other = |old: &SectionRef| {
+                old.text.file != own.text.file && imported.contains(&old.text.file) && old.is_same_as(&own)
+            };
+            if let Some(old) = self.versions().partner(1, &own).filter(is_from_other)
+                && let Some(change) = self.add(Kind::Edited, delivery, section, 1, Some(&old), groups.to_vec())
+            {
+                change.cause = Some(Cause::OtherImport(old.text.file.clone()));
             }
         }
     }

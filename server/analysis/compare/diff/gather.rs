@@ -123,7 +123,7 @@ fn describe(revisions: &Revisions, mut alike: Vec<&SectionChange>) -> Option<Cha
 fn lines_of(change: &SectionChange) -> Vec<Hunk> {
     let versions = change.versions();
     match (&versions, change.kind) {
-        _ if change.cause == Some(Cause::Reordered) => {
+        _ if matches!(change.cause, Some(Cause::Reordered | Cause::OtherImport(_))) => {
             vec![versions.map(|own| Vec::from_iter(own.map(|own| hunks::first_line(own.parsed()))))]
         }
         ([Some(old), Some(new)], Kind::Edited) => hunks::between([old.parsed(), new.parsed()]),

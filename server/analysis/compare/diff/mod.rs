@@ -9,6 +9,7 @@ mod skills;
 mod tests;
 mod versions;
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::rc::Rc;
 
@@ -21,9 +22,10 @@ use super::hunks::Hunk;
 use super::{Basis, Files};
 use crate::analysis::{privacy, reach};
 use crate::loaders::Loader;
-use crate::model::{Target, Tool};
+use crate::model::{self, Target, Tool};
 use crate::project::View;
 use crate::project::changes::{Changes, End, Start};
+use crate::syntax::stamp;
 
 /// What happened to a section.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -85,6 +87,8 @@ pub struct Diff {
     pub by_section: Vec<Change>,
     /// The same changes, with those of one document and one cause together.
     pub by_cause: Vec<Change>,
+    /// The rules whose text changed, and that reach no file in either snapshot.
+    pub not_compared: Vec<String>,
     pub launch: Vec<Launch>,
 }
 
@@ -116,10 +120,11 @@ pub fn diff(changes: &Changes) -> Diff {
 }
 
 fn with_setup(changes: &Changes, setup: Setup) -> Diff {
-    let (mut by_section, mut by_cause) = (Vec::new(), Vec::new());
+    let (mut by_section, mut by_cause, mut not_compared) = (Vec::new(), Vec::new(), Vec::new());
     if !changes.paths.is_empty() {
         let revisions = Revisions::new(changes, setup);
         let sections = revisions.section_changes();
+        not_compared = changed_idle_rules(&revisions);
         let of_skills = skills::changes(changes, &revisions::tools(changes));
         by_section = gather(&revisions, &sections, Grouping::BySection, of_skills.clone());
         by_cause = gather(&revisions, &sections, Grouping::ByCause, of_skills);
@@ -128,8 +133,42 @@ fn with_setup(changes: &Changes, setup: Setup) -> Diff {
         names: ["before".into(), "after".into()],
         by_section,
         by_cause,
+        not_compared,
         launch: launch(changes),
     }
+}
+
+fn changed_idle_rules(revisions: &Revisions) -> Vec<String> {
+    let Changes { paths, renames, .. } = revisions.changes;
+    let is_rule = |file: &&String| {
+        (0..2)
+            .flat_map(|version| revisions.readings(version).of_file(file))
+            .any(|own| own.kind == model::Kind::Rule)
+    };
+    let mut rules: BTreeSet<&str> = paths.iter().filter(is_rule).map(String::as_str).collect();
+    let partition = &revisions.comparison.partition;
+    for side in revisions.agents.iter().flat_map(|agent| agent.sides) {
+        if rules.is_empty() {
+            break;
+        }
+        for groups in revisions.comparison.groups_by_classes(&[side]) {
+            for entry in partition
+                .class(side, groups[0])
+                .iter()
+                .flat_map(|class| &class.chain.documents)
+            {
+                rules.remove(entry.document.real.as_str());
+            }
+        }
+    }
+    let old_paths: BTreeMap<&str, &str> = renames.iter().map(|(old, new)| (new.as_str(), old.as_str())).collect();
+    let is_changed = |file: &&str| {
+        let versions = [(0, *old_paths.get(file).unwrap_or(file)), (1, *file)];
+        let [old, new] =
+            versions.map(|(version, file)| revisions.view(version).look_at(file, |text| stamp::sum([text])));
+        old != new && !renames.contains_key(*file)
+    };
+    rules.into_iter().filter(is_changed).map(String::from).collect()
 }
 
 /// What each tool in use loads at its start, before and after.

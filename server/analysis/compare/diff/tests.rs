@@ -191,6 +191,28 @@ fn a_tool_that_shows_no_sign_of_use_fails_nothing() {
     assert!(diff_of(&before, &after.files(".codex/x"), &BTreeMap::new()).has_loss());
 }
 
+#[test]
+fn text_that_moves_between_two_imports_is_an_edit() {
+    let importer = claude().file("CLAUDE.md", "## Never\n@a.md\n## Always\n@b.md\n");
+    let with = |a: &str, b: &str| importer.clone().file("a.md", a).file("b.md", b);
+    let found = rows(&with("- Push.\n", "- Test.\n"), &with("- Test.\n", "- Push.\n"), &[]);
+    assert!(
+        found[0].ends_with("it was in `a.md`, which is imported at another place"),
+        "{found:?}"
+    );
+}
+
+#[test]
+fn a_changed_rule_that_no_agent_loads_is_named() {
+    let before = claude().file(RULE, rule("none/**", "Never push."));
+    for after in [
+        before.clone().file(RULE, rule("none/**", "Always push.")),
+        before.clone().without(RULE),
+    ] {
+        assert_eq!(diff_of(&before, &after, &BTreeMap::new()).not_compared, [RULE]);
+    }
+}
+
 proptest! {
     #![proptest_config(seeded(200))]
 

@@ -14,8 +14,8 @@ use crate::analysis::edit::text::with_edits;
 use crate::analysis::inventory::Inventory;
 use crate::model::{Document, Edit, FileChange, RealPath};
 use crate::project::View;
-use crate::syntax::glob::PatternIndex;
-use crate::syntax::path;
+use crate::syntax::glob::{PatternIndex, Shape, expand_braces};
+use crate::syntax::{limits, path};
 
 /// A document with patterns, on both sides of the moves.
 pub struct Rule<'a> {
@@ -90,7 +90,17 @@ fn broken_rules<'a>(moves: &'a Moves, rules: &'a [Rule]) -> Vec<Broken<'a>> {
         {
             let rule = &rules[found.member];
             let inner = path::relative(rule.then.scope.folder(), old).zip(path::relative(rule.now.scope.folder(), new));
-            let Some(inner) = inner else { continue };
+            let is_renamed = path::name(old) != path::name(new);
+            let pattern = rule
+                .then
+                .scope
+                .patterns()
+                .filter(|_| is_renamed)
+                .map(|patterns| &patterns.items[found.pattern].text);
+            let Some(inner) = inner.filter(|_| !pattern.is_some_and(|pattern| is_of_other_kind(pattern, old, new)))
+            else {
+                continue;
+            };
             let known = broken.entry(found.member).or_insert_with(|| Broken {
                 rule,
                 rewriter: Rewriter {
@@ -112,6 +122,18 @@ fn broken_rules<'a>(moves: &'a Moves, rules: &'a [Rule]) -> Vec<Broken<'a>> {
         broken[member].wanted.insert(file.to_owned());
     });
     broken
+}
+
+/// Whether a pattern is for a kind of file, as `*.js` is, and the new name is no longer of that kind.
+fn is_of_other_kind(pattern: &str, old: &str, new: &str) -> bool {
+    let kinds = expand_braces(path::name(pattern), limits::PATTERNS).unwrap_or_default();
+    let shapes: Vec<Shape> = kinds
+        .iter()
+        .filter(|kind| kind.contains('*'))
+        .flat_map(|kind| Shape::parse(kind))
+        .collect();
+    let is_of_kind = |file: &str| shapes.iter().any(|shape| shape.matches(path::name(file)));
+    is_of_kind(old) && !is_of_kind(new)
 }
 
 /// For each rule, the files that it governs once it has its edits.

@@ -127,6 +127,13 @@ fn follow(moves: &Moves, text: &str, reference: &Reference, bases: &[[String; 3]
     else {
         return Vec::new();
     };
+    // After `cd`, a command's paths count from elsewhere.
+    if reference.text.split(' ').rev().skip(2).any(|word| word == "cd") {
+        return Vec::new();
+    }
+    let fits = |way: &String| {
+        !reference.text.contains(' ') || !way.contains(|c: char| c.is_whitespace() || "$&;()'\"".contains(c))
+    };
     // A command may name several, and a pattern names the folder before its first star.
     let words = reference.text.split(' ').scan(start, |next, word| {
         Some((std::mem::replace(next, *next + word.len() + 1), word))
@@ -141,7 +148,7 @@ fn follow(moves: &Moves, text: &str, reference: &Reference, bases: &[[String; 3]
             .filter(|written| written.contains('/') && !word.contains("://"))?;
         Some(Edit {
             span: start..start + written.len(),
-            text: new_way(moves, written, bases, false)?,
+            text: new_way(moves, written, bases, false).filter(fits)?,
         })
     };
     words.filter_map(edit).collect()

@@ -144,3 +144,20 @@ fn a_link_to_a_route_with_a_dollar_sign_follows() {
     let (done, _) = moving(&shop().files("src/$id.ts").file("CLAUDE.md", text), "src", "app");
     assert_eq!(done.text("CLAUDE.md"), text.replace("src/", "app/"));
 }
+
+#[test]
+fn a_rule_for_one_kind_of_file_does_not_follow_a_file_to_another_kind() {
+    let (_, followed) = moving(
+        &shop().file(RULE, scoped(&["**/*.sql"])),
+        "src/db/e.sql",
+        "src/db/e.prisma",
+    );
+    assert_eq!((followed.changes.len(), losing_tools(&followed)), (0, vec!["claude"]));
+}
+
+#[test]
+fn a_command_is_not_rewritten_into_another_command() {
+    let text = "`src/db/`, `cd web && node src/db/d.ts`, `rm -rf src/db`\n";
+    let (done, _) = moving(&shop().file("CLAUDE.md", text), "src/db", "src/my db");
+    assert_eq!(done.text("CLAUDE.md"), text.replacen("src/db/", "src/my db/", 1));
+}

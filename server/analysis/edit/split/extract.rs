@@ -73,6 +73,13 @@ impl<'a> Extraction<'a> {
         match after.is_empty() {
             true if before.trim_start_matches(lines::BOM).trim().is_empty() => before,
             true => [before.trim_end(), lines::line_ending(&self.source.text)].concat(),
+            // An underlined heading would take in the paragraph above it.
+            false if !after.trim_start().starts_with('#') && !before.trim().is_empty() => [
+                before.trim_end(),
+                &lines::line_ending(&self.source.text).repeat(2),
+                &after,
+            ]
+            .concat(),
             false => before + &after,
         }
     }

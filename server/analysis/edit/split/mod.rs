@@ -1,5 +1,6 @@
 //! Moves one section of a document, with its subsections, into scoped rules for every tool that was getting it.
 
+mod context;
 mod extract;
 pub mod outline;
 mod readers;
@@ -25,7 +26,7 @@ use crate::model::{Extent, FileChange, RealPath, Source, Tool};
 use crate::project::View;
 use crate::project::changes::Changes;
 use crate::syntax::glob::{PatternIndex, Shape};
-use crate::syntax::{markdown, path, stamp};
+use crate::syntax::{links, markdown, path, stamp};
 use extract::Extraction;
 use outline::Subtree;
 use readers::Readers;
@@ -53,6 +54,8 @@ pub enum Refusal {
     NoFiles,
     NoPlace,
     Private,
+    /// The section imports this private file, so the move cannot be verified for the team.
+    ImportsPrivate(RealPath),
     Generated,
     ByAnotherProgram,
     /// An HTML element or a pair of marker comments, on these lines, has an end outside the section.
@@ -112,6 +115,13 @@ pub fn split(view: &Rc<View>, source: &Source, subtree: &Subtree, shapes: Vec<Sh
         return Err(Refusal::Generated);
     } else if generated::is_by_another_program(&source.text) {
         return Err(Refusal::ByAnotherProgram);
+    }
+    let imports = links::find(&source.text[subtree.span.clone()])
+        .into_iter()
+        .filter(|link| link.is_import);
+    let mut imported = imports.filter_map(|link| path::follow(path::parent(&source.real), &link.destination));
+    if let Some(document) = imported.find_map(|file| private.iter().find(|document| document.is_at(&file))) {
+        return Err(Refusal::ImportsPrivate(document.real.clone()));
     }
     let job = Job {
         names: preview::all_names(&view, &source.real),
@@ -278,7 +288,7 @@ impl<'a> Attempt<'a> {
         }
         let (mut changes, snapshots) = (self.changes(), self.snapshots());
         changes.retain(|change| change.before.as_ref() != Some(&change.after));
-        let regressions = verify::verify(&Plan {
+        let mut regressions = verify::verify(&Plan {
             snapshots: &snapshots,
             changes: &changes,
             intent: Intent::Split {
@@ -287,6 +297,7 @@ impl<'a> Attempt<'a> {
                 scope: &self.job.scope,
             },
         });
+        regressions.extend(context::left_behind(&self.job.view, self.job.source, self.job.subtree));
         let mut left_at_next_sync = readers::left_at_next_sync(&self.job.view, &self.job.source.real, &self.job.shapes);
         left_at_next_sync.retain(|tool| !losing.contains(tool));
         followers.retain(|tool| !left_at_next_sync.contains(tool));
@@ -318,7 +329,7 @@ impl<'a> Attempt<'a> {
             shapes: &self.job.shapes,
             is_by_place: self.is_folder_file,
             is_importable: self.is_folder_file && is_plain,
-            needs_name: false,
+            import_context: None,
         })?;
         let mut written = target.files.keys().chain(target.import_lines.keys());
         if let Some(file) = written.find(|file| is_taken(file) || self.job.names.contains(file.as_str())) {

@@ -249,3 +249,52 @@ fn an_agent_that_shows_no_sign_of_use_refuses_nothing() {
     assert_eq!(costs(&plan), "");
     assert!(render::split::regressions(&plan, Weight::Notice)[0].starts_with("Codex, if it is used,"));
 }
+
+#[test]
+fn a_tag_that_is_no_html_is_never_cut() {
+    let text = "<never_do>\n\n## Database\n\nRule2.\n\n## Rest\n\n</never_do>\n";
+    assert_eq!(moved(text), Err(Refusal::InsidePair { lines: [1, 9] }));
+}
+
+#[test]
+fn an_underlined_heading_stays_apart_from_the_text_above_it() {
+    assert_eq!(
+        moved("Rule1.\n## Database\nRule2.\n\nRest\n----\n").unwrap()[0],
+        "Rule1.\n\nRest\n----\n"
+    );
+}
+
+#[test]
+fn a_section_that_imports_a_private_file_stays() {
+    let sample = shop("CLAUDE.md")
+        .file("CLAUDE.md", "## Database\n\n@CLAUDE.local.md\n")
+        .files("CLAUDE.local.md");
+    assert!(matches!(
+        plan(&sample, "CLAUDE.md", "src/db"),
+        Err(Refusal::ImportsPrivate(_))
+    ));
+}
+
+#[test]
+fn a_lead_in_or_a_link_that_stays_behind_is_a_cost() {
+    for (file, text, cost) in [
+        (
+            "CLAUDE.md",
+            "## Safety\n\nNever do these:\n\n### Git\n\n### Database\n\nDrop it.\n",
+            "“Never do these:” introduces",
+        ),
+        (
+            "CLAUDE.md",
+            "## Database\n### Example\n## Rest\n[It](#example-1)\n### Example\n",
+            "`#example-1`",
+        ),
+        (
+            "src/CLAUDE.md",
+            "See [it](../CLAUDE.md#database).\n",
+            "`../CLAUDE.md#database` in `src/CLAUDE.md`",
+        ),
+    ] {
+        let said = costs(&plan(&shop("CLAUDE.md").file(file, text), "CLAUDE.md", "src/db").unwrap());
+        assert!(said.contains(cost), "{said}");
+    }
+}

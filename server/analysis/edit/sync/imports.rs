@@ -74,7 +74,8 @@ fn dangling_lines(view: &View, file: &RealPath, removed: &BTreeSet<RealPath>) ->
         let line = lines::line_at(&source.text, mention.span.start);
         let missing = path::follow(path::parent(file), &mention.path).filter(|missing| !view.has(missing))?;
         let missing = RealPath::resolved(&missing);
-        let is_gone = !view.is_kept_out_of_git(&missing) && !view.is_unfetched(&missing);
+        let is_gone =
+            !view.is_kept_out_of_git(&missing) && !view.is_unfetched(&missing) && view.moved_to(&missing).is_none();
         let may_be_ours = removed.contains(&missing) || leading.contains(&line.start) && is_gone;
         (source.text[line.clone()].trim() == &source.text[mention.span] && may_be_ours).then_some((line, missing))
     };

@@ -8,7 +8,7 @@ use super::near_copy::{NearCopy, near_copies};
 use super::skills;
 use super::sources::{Gaps, Source, ToolInView, sources};
 use crate::analysis::absence::chain_for;
-use crate::analysis::edit::copy::{Copy, imported_files};
+use crate::analysis::edit::copy::{Copy, context_of_import, imported_files};
 use crate::analysis::edit::target::{NewFile, PartKind, Request, Target, Unplaced};
 use crate::analysis::{config, fingerprint, generated, privacy};
 use crate::loaders::{ImportForm, Role};
@@ -178,7 +178,10 @@ impl Planner<'_> {
             shapes: &source.shapes,
             is_by_place: source.is_by_place,
             is_importable: form.is_some_and(|form| self.is_importable(&source.document, &source.shapes, form, 0)),
-            needs_name: source.is_imported,
+            import_context: source
+                .importer
+                .as_ref()
+                .map(|(importer, offset)| context_of_import(importer, *offset)),
         })?;
         for file in &brought {
             if let Some(imported) = self.pending.get_mut(file) {

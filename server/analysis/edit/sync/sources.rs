@@ -29,7 +29,8 @@ pub struct Source {
     pub shapes: Vec<Shape>,
     /// Whether its scope comes from where it lies, and not from patterns.
     pub is_by_place: bool,
-    pub is_imported: bool,
+    /// The document that imports it, and the offset of that import.
+    pub importer: Option<(Rc<Document>, usize)>,
     /// One of those files.
     pub example: String,
     /// The target's document that has the text for only some of the files of one shape.
@@ -235,7 +236,10 @@ fn source(view: &View, routes: &BTreeMap<Route, Evidence>) -> Option<Source> {
         document: first.entries[0].document.clone(),
         shapes,
         is_by_place: lacking.iter().all(|route| route.entries[1].pattern().is_none()),
-        is_imported: matches!(first.entries[0].reason, Reason::Import { .. }),
+        importer: match &first.entries[0].reason {
+            Reason::Import { importer, span } => Some((importer.clone(), span.start)),
+            _ => None,
+        },
         example: first.lacked_for.clone()?,
         partly_in: lacking.iter().find_map(|route| route.held_in.clone()),
         extent: lacking.iter().map(|route| route.extent).min()?,

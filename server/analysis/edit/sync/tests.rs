@@ -359,6 +359,17 @@ fn an_agent_that_shows_no_sign_of_use_is_warned_about() {
 }
 
 #[test]
+fn an_import_that_is_copied_by_itself_keeps_its_context() {
+    let sample = Sample::default()
+        .file("CLAUDE.md", "## Git\n\nNever do these:\n\n@list.md\n")
+        .file("list.md", "- Force-push.\n");
+    let done = synced(&sample, "claude", "cursor");
+    let copy = done.text(".cursor/rules/list.mdc");
+    assert!(copy.contains("Imported under: Git > Never do these:"), "{copy}");
+    assert_eq!(written(&plan(&done, "claude", "cursor")), [""; 0]);
+}
+
+#[test]
 fn joined_documents_have_a_boundary_and_an_import_stays_in_its_place() {
     let sample = Sample::default()
         .file("CLAUDE.md", "## Never\n\n@list.md\n\n## Always\n\n- Test.\n")

@@ -38,6 +38,10 @@ pub enum RegressionKind {
     Ignored,
     /// Another program generates the file, and would overwrite the edit.
     ByAnotherProgram,
+    /// This line introduces the section that moves, and would stay behind.
+    LeavesLeadIn(String),
+    /// This link of the document would no longer lead to its heading.
+    BreaksLink(String),
     StopsLoading(&'static Tool),
     /// A tool that the edit is not for would load the document without its patterns.
     LosesScope(&'static Tool),
