@@ -60,7 +60,11 @@ export const editJobs = {
   "rename, 15 nested folders": ["check --diff", nested, (write, scale, root) => move(root, "d", "e")],
   "diff, 40 scoped rules lose their files": ["diff", scopedRules, moveSources],
   "diff, 40 patterns lose their files": ["diff", manyPatterns, moveSources],
-  "diff, 100 edited sections": ["diff", longDocument, (write, scale) => write("CLAUDE.md", sections(100 * scale, "spaces"))],
+  "diff, 100 edited sections": [
+    "diff",
+    longDocument,
+    (write, scale) => write("CLAUDE.md", sections(100 * scale, "spaces")),
+  ],
   "diff, 50 moved skills": ["diff", skills, (write, scale, root) => move(root, ".claude", ".agents")],
   "diff, 15 nested folders": ["diff", nested, (write) => write("CLAUDE.md", "Other.\n")],
   "drift, 40 scoped rules": ["drift", withCursor(scopedRules)],

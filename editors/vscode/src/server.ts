@@ -24,7 +24,8 @@ class QuietClient extends LanguageClient {
 }
 
 const ownCapabilities: StaticFeature = {
-  fillClientCapabilities: (capabilities) => (capabilities.experimental = { whichrulesChanged: true, whichrulesWrites: true }),
+  fillClientCapabilities: (capabilities) =>
+    (capabilities.experimental = { whichrulesChanged: true, whichrulesWrites: true }),
   initialize: () => undefined,
   getState: () => ({ kind: "static" }),
   clear: () => undefined,

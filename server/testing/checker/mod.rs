@@ -123,7 +123,12 @@ fn check(mut before: Sample, actions: &[Action]) -> Result<(), TestCaseError> {
         let Some((after, renames)) = run(&before, action) else {
             continue;
         };
-        let (old, new) = (documents(&before), documents(&after));
+        let (mut old, mut new) = (documents(&before), documents(&after));
+        if let Action::Rename { from, to } = action {
+            for text in old.values_mut().chain(new.values_mut()) {
+                *text = text.replace(path::name(to), path::name(from));
+            }
+        }
         let story = || format!("{action:?}\nfrom {old:#?}\nto {new:#?}");
         if !matches!(action, Action::Edit { .. }) {
             let lost = missing(old.values().filter(|text| !is_generated(text)), &new);

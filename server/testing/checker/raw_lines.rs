@@ -73,20 +73,26 @@ impl Reader {
     }
 
     fn finish(self, title: Title) -> Vec<Placed> {
-        let place = |(open, line): (Vec<(usize, String)>, String)| {
-            let counted = open
+        let place = |(mut open, line): (Vec<(usize, String)>, String)| {
+            // A heading that repeats the one above it says nothing more.
+            open.dedup_by(|inner, outer| inner.1 == outer.1);
+            let has_title = open.len() > 1 && open[0].0 == 1 && title == Title::DoesNotCount;
+            let headings = open
                 .into_iter()
-                .filter(|(level, _)| *level > 1 || title == Title::Counts);
-            let headings = counted.map(|(_, heading)| heading).collect();
+                .skip(usize::from(has_title))
+                .map(|(_, heading)| heading)
+                .collect();
             Placed { headings, line }
         };
-        self.lines.into_iter().map(place).collect()
+        // An empty heading parts this document from the one before it.
+        let start = (Vec::new(), "# ".to_owned());
+        std::iter::once(start).chain(self.lines).map(place).collect()
     }
 }
 
 /// A line with each path cut down to its last name, since a writer may spell a path anew.
 fn without_folders(line: &str) -> String {
-    let ends_word = |c: char| c.is_whitespace() || "()`\"<>".contains(c);
+    let ends_word = |c: char| c.is_whitespace() || "()`\"<>@".contains(c);
     let last_name = |word: &str| {
         let word = word.strip_prefix("mdc:").unwrap_or(word);
         let name = word

@@ -67,11 +67,17 @@ function M.move(client, old, new)
   -- Neovim would save these as it renames their buffers.
   for _, buffer in ipairs(vim.fn.getbufinfo({ bufmodified = 1 })) do
     if vim.startswith(vim.fs.normalize(buffer.name) .. '/', old .. '/') then
-      return vim.notify(('whichrules: %s has unsaved edits. Save it, and try again.'):format(buffer.name), vim.log.levels.WARN)
+      return vim.notify(
+        ('whichrules: %s has unsaved edits. Save it, and try again.'):format(buffer.name),
+        vim.log.levels.WARN
+      )
     end
   end
   vim.lsp.util.rename(old, new)
-  client:notify('workspace/didRenameFiles', { files = { { oldUri = vim.uri_from_fname(old), newUri = vim.uri_from_fname(new) } } })
+  client:notify(
+    'workspace/didRenameFiles',
+    { files = { { oldUri = vim.uri_from_fname(old), newUri = vim.uri_from_fname(new) } } }
+  )
 end
 
 return M

@@ -222,7 +222,7 @@ impl<'a> Attempt<'a> {
         }
         let moved = self.copy.written_for(view, &file);
         let whole = match view.text(&file).filter(|_| target::is_hand_written(view, &file)) {
-            Some(earlier) if text::trimmed(&earlier.text).contains(&moved) => Some(earlier.text.clone()),
+            Some(earlier) if holds_at_top(&file, &earlier.text, &moved) => Some(earlier.text.clone()),
             Some(earlier) => self.with_section(&earlier, &moved),
             None => (!view.has(&file)).then(|| text::with_line_endings_of(&source.text, &moved)),
         };
@@ -357,9 +357,17 @@ impl<'a> Attempt<'a> {
         let inventory = Inventory::take(view, []);
         let mut others = inventory.documents().filter(|document| !names.contains(&document.real));
         others.any(|document| {
-            let moved = ["\n", &self.copy.written_for(view, &document.real)].concat();
-            target::is_hand_written(view, &document.real)
-                && ["\n", &text::trimmed(document.text())].concat().contains(&moved)
+            let moved = self.copy.written_for(view, &document.real);
+            target::is_hand_written(view, &document.real) && holds_at_top(&document.real, document.text(), &moved)
         })
     }
+}
+
+/// Whether a document has a text that starts with a heading, under no other heading.
+fn holds_at_top(file: &str, document: &str, wanted: &str) -> bool {
+    let document = text::trimmed(document);
+    let mut at_top = outline::subtrees(file, &document)
+        .into_iter()
+        .filter(|subtree| subtree.parents.is_empty());
+    at_top.any(|subtree| document[subtree.span.start..].starts_with(wanted))
 }
