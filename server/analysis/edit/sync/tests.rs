@@ -336,19 +336,19 @@ fn a_document_is_copied_byte_for_byte() {
 }
 
 #[test]
-fn a_word_that_the_target_would_take_for_an_import_is_a_cost() {
-    let costs = |text| {
+fn a_word_that_the_target_would_take_for_an_import_is_reported() {
+    let warnings = |text| {
         objections(
             &plan(
                 &Sample::default().file(".cursor/rules/b.mdc", always(text)),
                 "cursor",
                 "gemini",
             ),
-            Weight::Cost,
+            Weight::Notice,
         )
     };
-    assert!(costs("Avoid @acme/legacy here.\n").contains("Put it in backticks"));
-    assert_eq!(costs("Avoid `@acme/legacy` here.\n"), "");
+    assert!(warnings("Avoid @acme/legacy here.\n").contains("Put it in backticks"));
+    assert_eq!(warnings("Avoid `@acme/legacy` here.\n"), "");
 }
 
 #[test]

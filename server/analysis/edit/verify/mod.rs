@@ -216,7 +216,7 @@ fn new_broken_imports(plan: &Plan) -> Vec<Regression> {
     let mut later = broken(&plan.snapshots.after);
     later.retain(|(name, _), found| found.severity == Severity::Warning && !earlier.contains(name));
     let regression =
-        |((_, file), warning)| Regression::new(&file, RegressionKind::NewFinding(Box::new(warning)), Weight::Cost);
+        |((_, file), warning)| Regression::new(&file, RegressionKind::NewFinding(Box::new(warning)), Weight::Notice);
     later.into_iter().map(regression).collect()
 }
 
