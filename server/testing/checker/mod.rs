@@ -163,6 +163,7 @@ fn check(mut before: Sample, actions: &[Action]) -> Result<(), TestCaseError> {
 }
 
 /// The pages of the manual, unless the environment names another folder.
+#[expect(clippy::disallowed_methods, reason = "the documents are input for a test")]
 fn any_real_document() -> impl Strategy<Value = String> {
     let folder =
         std::env::var("WHICHRULES_DOCUMENTS").unwrap_or(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/guides").into());
