@@ -8,21 +8,17 @@
 mod agent;
 mod analysis;
 mod cli;
-#[cfg(test)]
-mod config_schema;
-#[cfg(any(test, fuzzing))]
-pub mod fuzzing;
-mod loaders;
+mod db;
+mod host;
 mod logging;
 mod lsp;
 mod model;
-mod project;
-#[cfg(test)]
-mod reference;
+mod parallel;
 mod render;
 mod syntax;
 #[cfg(test)]
 mod testing;
+mod tools;
 
 /// Runs the command line on this process's arguments.
 pub fn run() -> std::process::ExitCode {

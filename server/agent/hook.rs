@@ -9,15 +9,16 @@ use serde_json::Value;
 use super::conversation::Need;
 use super::protocol::{self, Agent, Event};
 use super::record::Record;
-use crate::analysis::delivery::{self, Owed};
-use crate::analysis::detect;
-use crate::loaders;
+use crate::analysis::index::detect;
+use crate::analysis::resolve::delivery::{self, Owed};
+use crate::db::View;
+use crate::host::WorkingTree;
+use crate::host::root::{self, Root, Surroundings};
 use crate::model::{Filters, Target};
-use crate::project::root::{self, Root, Surroundings};
-use crate::project::{View, WorkingTree};
 use crate::render::delivery::{Parcel, pack};
 use crate::render::terminal::inert;
 use crate::syntax::{digest, json, path};
+use crate::tools;
 
 /// What the command line chose in place of detection.
 pub struct Choices {
@@ -149,7 +150,7 @@ fn owed(agent: &Agent, choices: &Choices, event: &Event, touched: &[&str]) -> Re
             Target::folder_at(root::relative(&outer.path, &start).unwrap_or_default()),
         ));
     }
-    let loader = loaders::by_id(agent.tool).ok_or("this agent has no loader")?;
+    let loader = tools::by_id(agent.tool).ok_or("this agent has no loader")?;
     let mut views = BTreeMap::new();
     let mut deliveries = Vec::new();
     for (root, target) in &places {

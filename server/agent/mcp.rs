@@ -10,17 +10,22 @@ use rmcp::{ServerHandler, ServiceExt, tool, tool_handler, tool_router};
 use serde::Deserialize;
 
 use crate::analysis::compare::diff;
-use crate::analysis::inventory::Inventory;
-use crate::analysis::{affected, answer, check, delivery, detect, explain, privacy};
+use crate::analysis::index::inventory::Inventory;
+use crate::analysis::index::{detect, privacy};
+use crate::analysis::report::affected;
+use crate::analysis::resolve::{delivery, explain};
+use crate::analysis::{answer, check};
+use crate::db::View;
+use crate::host::WorkingTree;
+use crate::host::git::changes::{Changes, End, Start};
+use crate::host::root::Root;
 use crate::model::words::{code, count};
 use crate::model::{Filters, LeftOut, Severity, Target, Uncertainty};
-use crate::project::changes::{Changes, End, Start};
-use crate::project::root::Root;
-use crate::project::{View, WorkingTree};
 use crate::render::delivery::{Parcel, pack};
 use crate::render::page::{Block, Medium};
-use crate::render::terminal::plain;
-use crate::render::{self, diagnostics, explanation, reasons, summary, terminal};
+use crate::render::reports::{explanation, summary};
+use crate::render::terminal::{self, plain};
+use crate::render::{self, diagnostics, reasons};
 use crate::syntax::file_uri::System;
 use crate::syntax::path;
 
@@ -87,7 +92,7 @@ impl Server {
                 &Filters::for_agent("", &[]),
             );
             let entries = delivery::for_any_agent(view, &mut answer);
-            let way = crate::project::root::relative(&self.root.path, &root.path).unwrap_or_default();
+            let way = crate::host::root::relative(&self.root.path, &root.path).unwrap_or_default();
             let labels: Vec<_> = entries
                 .iter()
                 .map(|entry| path::join(&way, &entry.document.path))
@@ -177,10 +182,10 @@ impl Server {
                 .map_or(Start::LastCommit, Start::MergeBase);
             let is_staged = staged == Some(true) && matches!(start, Start::LastCommit);
             let changes = Changes::in_checkout(&root.path, view, &start, is_staged)?;
-            let page = render::affected::page(&affected::affected(&changes));
+            let page = render::reports::affected::page(&affected::affected(&changes));
             changes.check_complete()?;
             Ok(if page.is_empty() {
-                render::affected::NOTHING.into()
+                render::reports::affected::NOTHING.into()
             } else {
                 bounded(&plain(&page), ANSWER_LIMIT, "run `whichrules affected`")
             })
@@ -197,7 +202,7 @@ impl Server {
                 .filter(|base| !base.is_empty())
                 .map_or(Start::LastCommit, Start::MergeBase);
             let diff = diff::in_repository(&root.path, view, &start, &End::index_if(staged == Some(true)))?;
-            let page = render::diff::page(&diff, Medium::Terminal);
+            let page = render::reports::diff::page(&diff, Medium::Terminal);
             Ok(bounded(&plain(&page), ANSWER_LIMIT, "run `whichrules diff`"))
         })
     }

@@ -8,8 +8,8 @@ mod record;
 
 use std::path::{Component, Path, Prefix};
 
+use crate::host::root::{self, Root, Surroundings};
 use crate::model::Target;
-use crate::project::root::{self, Root, Surroundings};
 
 pub use protocol::AGENTS;
 

@@ -6,7 +6,7 @@ use std::io::{self, Read, Seek, Write};
 use std::time::{Duration, Instant, SystemTime};
 
 use super::conversation::Conversation;
-use crate::project::cache;
+use crate::host::cache;
 use crate::syntax::digest;
 
 /// Locked for as long as it lives, so that parallel calls take turns.

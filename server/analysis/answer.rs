@@ -4,9 +4,9 @@ use std::collections::hash_map::Entry as Slot;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::loaders::Loader;
+use crate::db::View;
 use crate::model::{Chain, Effect, Entry, Exclusion, Filters, NamedPath, Query, RealPath, Target, Tool};
-use crate::project::View;
+use crate::tools::Loader;
 
 pub struct Answer {
     pub target: Target,

@@ -2,13 +2,13 @@
 
 use std::rc::Rc;
 
-use crate::loaders;
+use crate::db::{CONFIG_FILE, Fault, View};
 use crate::model::words::{code, names};
 use crate::model::{Cause, Code, Diagnostic, NamedPath, Severity};
-use crate::project::{CONFIG_FILE, Fault, View};
 use crate::syntax::glob::{Dialect, Glob, expand_braces};
 use crate::syntax::node::{Field, Node, Value};
 use crate::syntax::{Span, closest, limits, path, toml};
+use crate::tools;
 
 #[derive(Default)]
 pub struct Config {
@@ -91,7 +91,7 @@ impl Config {
             ("root", Value::Boolean(_)) => {}
             ("root", _) => self.wrong_kind(field, "`true` or `false`"),
             ("tools", Value::List(items)) => {
-                let known: Vec<_> = loaders::ids().collect();
+                let known: Vec<_> = tools::ids().collect();
                 let tools: Vec<_> = items
                     .iter()
                     .filter_map(|item| self.choice(item, "a tool", &known))
@@ -174,7 +174,7 @@ impl Config {
     }
 
     fn read_sync(&mut self, field: &Field) {
-        let (sources, targets): (Vec<_>, Vec<_>) = (loaders::ids().collect(), loaders::target_ids().collect());
+        let (sources, targets): (Vec<_>, Vec<_>) = (tools::ids().collect(), tools::target_ids().collect());
         match (field.key.as_str(), &field.node.value) {
             ("from", _) => self.sync_from = self.choice(&field.node, "a tool", &sources),
             ("to", value) => {
@@ -208,7 +208,7 @@ impl Config {
     fn unknown(&mut self, name: &str, span: Span, what: &str, known: &[&str]) {
         let help = match closest(name, known.iter().copied()) {
             Some(near) => format!("write {}", code(near)),
-            None if known.len() > loaders::ALL.len() => "use a code as `whichrules check` prints it".into(),
+            None if known.len() > tools::ALL.len() => "use a code as `whichrules check` prints it".into(),
             None => format!("write {}", names(known, "or")),
         };
         self.mistake(span, format!("{} is not {what}", code(name)), help);

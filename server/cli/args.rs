@@ -6,7 +6,7 @@ use clap::builder::PossibleValuesParser;
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
 
 use crate::agent::AGENTS;
-use crate::loaders;
+use crate::tools;
 
 /// Shows which rule documents for AI coding agents govern a file, and why.
 #[derive(Parser)]
@@ -151,7 +151,7 @@ pub struct ProjectOptions {
     #[arg(long, value_name = "DIR")]
     pub root: Option<PathBuf>,
     /// Answer for this tool in place of those detected; may be repeated
-    #[arg(long = "tool", value_name = "NAME", value_parser = PossibleValuesParser::new(loaders::ids()))]
+    #[arg(long = "tool", value_name = "NAME", value_parser = PossibleValuesParser::new(tools::ids()))]
     pub tools: Vec<String>,
     /// Add your own files and settings, the folders above the root, and managed files
     #[arg(long)]
@@ -307,10 +307,10 @@ pub struct DiffOptions {
 #[derive(Args)]
 pub struct SyncOptions {
     /// The tool whose rules the team keeps
-    #[arg(long, value_name = "TOOL", value_parser = PossibleValuesParser::new(loaders::ids()))]
+    #[arg(long, value_name = "TOOL", value_parser = PossibleValuesParser::new(tools::ids()))]
     pub from: Option<String>,
     /// The tools that are to get them, with commas between
-    #[arg(long, value_name = "TOOL", value_delimiter = ',', value_parser = PossibleValuesParser::new(loaders::target_ids()))]
+    #[arg(long, value_name = "TOOL", value_delimiter = ',', value_parser = PossibleValuesParser::new(tools::target_ids()))]
     pub to: Vec<String>,
     /// Print the plan as a patch, and write nothing
     #[arg(long, conflicts_with = "check")]
@@ -406,7 +406,7 @@ pub struct MapOptions {
 #[derive(Args)]
 pub struct InitOptions {
     /// The tool to set up
-    #[arg(value_parser = PossibleValuesParser::new(loaders::ALL.iter().filter(|loader| !loader.starter().is_empty()).map(|loader| loader.tool().id)))]
+    #[arg(value_parser = PossibleValuesParser::new(tools::ALL.iter().filter(|loader| !loader.starter().is_empty()).map(|loader| loader.tool().id)))]
     pub tool: String,
     #[command(flatten)]
     pub project: ProjectOptions,

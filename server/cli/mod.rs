@@ -1,18 +1,10 @@
 //! The command line.
 
 mod args;
-mod chains;
-mod check;
-mod compare;
-mod fix;
-mod graphs;
-mod init;
+mod commands;
 mod output;
-mod overview;
 mod progress;
 mod session;
-mod split;
-mod sync;
 mod write;
 
 use std::process::ExitCode;
@@ -20,10 +12,10 @@ use std::process::ExitCode;
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser};
 
-use args::{Arguments, Command, Format, ProjectOptions};
-use output::Output;
-
 use crate::agent::{AGENTS, hook, mcp};
+use args::{Arguments, Command, Format, ProjectOptions};
+use commands::{check, compare, graphs, init, overview, resolve, split, sync};
+use output::Output;
 
 /// What a command found. A failure to run is an `Err` with its message.
 #[derive(Clone, Copy, PartialEq)]
@@ -84,11 +76,11 @@ pub fn run() -> ExitCode {
         Command::Drift(options) => compare::drift(&options, &mut out),
         Command::Split(options) => split::run(&options, &mut out),
         Command::Sync(options) => sync::run(&options, &mut out),
-        Command::Resolve(options) => chains::resolve(&options, &mut out),
-        Command::Explain(options) => chains::explain(&options, &mut out),
+        Command::Resolve(options) => resolve::resolve(&options, &mut out),
+        Command::Explain(options) => resolve::explain(&options, &mut out),
         Command::Check(options) => check::run(&options, &mut out),
         Command::List(options) => overview::list(&options, &mut out),
-        Command::Show(options) => chains::show(&options, &mut out),
+        Command::Show(options) => resolve::show(&options, &mut out),
         Command::Affected(options) => overview::affected(&options, &mut out),
         Command::Rules(options) => graphs::rules(&options, &mut out),
         Command::Workflow(options) => graphs::workflow(&options, &mut out),

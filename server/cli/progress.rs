@@ -4,8 +4,8 @@ use std::io::{self, IsTerminal, Write};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
+use crate::host::Effort;
 use crate::model::words::count;
-use crate::project::Effort;
 
 /// A quicker command shows nothing.
 const PATIENCE: Duration = Duration::from_secs(1);

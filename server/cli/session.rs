@@ -5,11 +5,13 @@ use std::rc::Rc;
 
 use super::args::{FilterOptions, ProjectOptions};
 use super::output::{Output, tell};
-use crate::analysis::{config, detect, personal, resolve};
+use crate::analysis::index::{detect, personal};
+use crate::analysis::{config, resolve};
+use crate::db::{CONFIG_FILE, Personal, View};
+use crate::host::root::{self, Basis, Root, Surroundings};
+use crate::host::{GitError, WorkingTree};
 use crate::model::words::{code, names};
 use crate::model::{Filters, Target};
-use crate::project::root::{self, Basis, Root, Surroundings};
-use crate::project::{CONFIG_FILE, GitError, Personal, View, WorkingTree};
 
 pub struct Project {
     pub root: Root,

@@ -3,14 +3,14 @@
 use super::output::tell;
 use super::session::Project;
 use crate::analysis::edit::verify::Weight;
+use crate::host::writer::{self, WriteError};
 use crate::model::FileChange;
 use crate::model::words::code;
-use crate::project::write::{self, WriteError};
 
 /// Call this before a plan is made. It undoes a write that an earlier command was killed in.
 pub fn recover() -> Result<(), String> {
     let restored =
-        write::recover(say_waiting).map_err(|error| format!("cannot repair an interrupted write: {error}"))?;
+        writer::recover(say_waiting).map_err(|error| format!("cannot repair an interrupted write: {error}"))?;
     if let Some(file) = restored {
         tell(&format!(
             "Restored {}, which an interrupted command had half written.",
@@ -21,7 +21,7 @@ pub fn recover() -> Result<(), String> {
 }
 
 pub fn apply(project: &Project, changes: &[FileChange]) -> Result<(), WriteError> {
-    write::apply(&project.root.path, changes, say_waiting)
+    writer::apply(&project.root.path, changes, say_waiting)
 }
 
 fn say_waiting() {

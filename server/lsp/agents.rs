@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use crate::loaders::{self, Loader};
 use crate::model::words::{code, names};
+use crate::tools::{self, Loader};
 
 #[derive(Default)]
 pub struct ChosenAgents {
@@ -18,10 +18,10 @@ impl ChosenAgents {
             format!(
                 "{} is no agent that whichrules knows: choose {}.",
                 code(id),
-                names(loaders::ids(), "or")
+                names(tools::ids(), "or")
             )
         };
-        let agent = id.map(|id| loaders::by_id(id).ok_or_else(|| unknown(id))).transpose()?;
+        let agent = id.map(|id| tools::by_id(id).ok_or_else(|| unknown(id))).transpose()?;
         self.by_root.insert(root, agent);
         Ok(())
     }
@@ -32,6 +32,6 @@ impl ChosenAgents {
             .by_root
             .get(&Some(root.to_owned()))
             .or_else(|| self.by_root.get(&None));
-        choice.copied().unwrap_or_else(|| loaders::by_id(setting?))
+        choice.copied().unwrap_or_else(|| tools::by_id(setting?))
     }
 }

@@ -14,16 +14,16 @@ use tower_lsp_server::{Client, LanguageServer};
 
 use super::capabilities::{self, Abilities};
 use super::commands::{AUDIT, COMPARE, DIFF, DRIFT, EXPLAIN, FOLLOW_MOVES, GOVERNED, OPEN, SPLIT, SYNC, UNDO};
-use super::features::plans;
+use super::handlers::plans;
+use super::main_loop::Owner;
 use super::outbox::{self, Outgoing};
-use super::owner::Owner;
 use super::plans::{History, Request};
 use super::reports::Job;
 use super::requests::{self, ActionRequest, HoverRequest, PageKind};
 use super::settings::{self, HoverPlace, Settings};
 use super::watch::Notice;
 use super::{client_process, convert};
-use crate::project::root;
+use crate::host::root;
 
 #[derive(Clone)]
 pub struct Backend {

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use crate::project::root;
+use crate::host::root;
 
 const INTERVAL: Duration = Duration::from_secs(2);
 

@@ -7,8 +7,8 @@ use tower_lsp_server::ls_types::{
     self as lsp, DiagnosticSeverity, Position, Range, TextDocumentContentChangeEvent, Uri,
 };
 
+use crate::db::View;
 use crate::model::{Diagnostic, Severity};
-use crate::project::View;
 use crate::syntax::Span;
 use crate::syntax::file_uri::System;
 use crate::syntax::lines::{self, LineIndex, Unit};

@@ -1,8 +1,8 @@
 //! How many files each document with a lens governs. A count that takes long is finished in the background.
 
-use crate::analysis::governed::{self, Tally};
+use crate::analysis::report::governed::{self, Tally};
+use crate::db::{Pace, Paused, View};
 use crate::model::{RealPath, Tool};
-use crate::project::{Pace, Paused, View};
 
 /// The most recently asked for first.
 #[derive(Default)]

@@ -2,28 +2,27 @@
 
 mod agents;
 mod backend;
+mod background_task;
 mod capabilities;
 mod client_process;
 mod commands;
 mod convert;
 mod counts;
-mod detached;
-mod extensions;
-mod features;
+mod diagnostics;
+mod ext;
+mod handlers;
+mod main_loop;
 mod open_files;
 mod outbox;
-mod outside;
-mod owner;
 mod pages;
 mod plans;
 mod project;
-mod publish;
 mod reports;
 mod requests;
 mod roots;
 mod settings;
 mod stdio;
-mod twins;
+mod user_files;
 mod watch;
 mod workspace;
 mod workspace_edit;
@@ -45,7 +44,7 @@ pub fn serve(client_process: Option<u32>) -> Result<bool, String> {
         .enable_time()
         .build()
         .map_err(failed)?;
-    let (owner, outgoing) = owner::start().map_err(failed)?;
+    let (owner, outgoing) = main_loop::start().map_err(failed)?;
     let input = stdio::Input::start().map_err(failed)?;
     let was_shut_down = Arc::new(AtomicBool::new(false));
     let (service, socket) = LspService::build(|client| Backend::new(client, owner, outgoing, was_shut_down.clone()))

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use tower_lsp_server::ls_types::Uri;
 
+use crate::db::Buffer;
 use crate::model::{NamedPath, RealPath};
-use crate::project::Buffer;
 
 /// By the client's spelling of the path.
 pub type OpenFiles = BTreeMap<PathBuf, OpenFile>;

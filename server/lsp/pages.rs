@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use tower_lsp_server::ls_types::{DocumentLink, Location, Position, Range, Uri};
 
-use crate::project::{cache, root};
+use crate::host::{cache, root};
 use crate::syntax::lines::{LineIndex, Unit};
 use crate::syntax::markdown::{self, Reference};
 

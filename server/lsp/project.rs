@@ -10,14 +10,13 @@ use super::convert;
 use super::counts::Counts;
 use super::watch::{Messenger, Notice};
 use crate::analysis::answer::Answer;
-use crate::analysis::inventory::Inventory;
-use crate::analysis::resolve::resolve;
-use crate::analysis::{catalog, personal};
+use crate::analysis::index::inventory::Inventory;
+use crate::analysis::index::personal;
+use crate::analysis::resolve::{catalog, resolve};
+use crate::db::{Buffer, Pace, Paused, Personal, ToolChoice, View};
+use crate::host::root::{self, Basis, Root};
+use crate::host::{AccessLog, BackgroundGit, WorkingTree, git_folder};
 use crate::model::{Catalog, Filters, RealPath, Target};
-use crate::project::root::{self, Basis, Root};
-use crate::project::{
-    AccessLog, BackgroundGit, Buffer, Pace, Paused, Personal, ToolChoice, View, WorkingTree, git_folder,
-};
 use crate::render::page::Page;
 
 pub struct Project {

@@ -2,17 +2,18 @@
 
 use std::rc::Rc;
 
-use super::detached::Detached;
+use super::background_task::Detached;
 use super::project;
 use super::workspace::Workspace;
-use crate::analysis::audit;
 use crate::analysis::compare::diff;
 use crate::analysis::compare::drift::Drift;
-use crate::project::changes::{End, Start};
-use crate::project::{ToolChoice, View};
-use crate::render::drift::Length;
+use crate::analysis::report::audit;
+use crate::db::{ToolChoice, View};
+use crate::host::git::changes::{End, Start};
 use crate::render::page::{Block, Medium, Page};
-use crate::render::{self, markdown, summary};
+use crate::render::reports::drift::Length;
+use crate::render::reports::summary;
+use crate::render::{self, markdown};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Report {
@@ -58,10 +59,10 @@ impl Report {
             Report::Audit => ("Audit", Self::audit(project, view)),
             Report::Drift => (
                 "Where the agents differ",
-                render::drift::page(&Drift::of(view), Length::Whole),
+                render::reports::drift::page(&Drift::of(view), Length::Whole),
             ),
             Report::Diff => (
-                render::diff::TITLE,
+                render::reports::diff::TITLE,
                 Self::diff(project, view)
                     .unwrap_or_else(|cause| vec![Block::text(format!("That cannot be told: {cause}."))]),
             ),
@@ -72,13 +73,13 @@ impl Report {
     fn audit(project: &Detached, view: &Rc<View>) -> Page {
         match audit::audit(view) {
             audit if audit.documents == 0 => summary::nothing_found(&format!("in {}", project.root.describe())),
-            audit => render::audit::page(&audit, Medium::Editor),
+            audit => render::reports::audit::page(&audit, Medium::Editor),
         }
     }
 
     fn diff(project: &Detached, view: &Rc<View>) -> Result<Page, String> {
         let diff = diff::in_repository(&project.root.path, view, &Start::LastCommit, &End::WorkingTree)?;
-        let mut page = render::diff::page(&diff, Medium::Editor);
+        let mut page = render::reports::diff::page(&diff, Medium::Editor);
         let only = match &project.tools {
             ToolChoice::Only(ids) => format!(", for {}", ids.join(", ")),
             _ => String::new(),

@@ -5,16 +5,16 @@ use std::rc::Rc;
 use serde_json::Value;
 use tower_lsp_server::ls_types::*;
 
-use super::features::subject::Progress;
-use super::features::{authoring, chain, fixes, hover, ids, outline, plans, reach, twins};
+use super::handlers::subject::Progress;
+use super::handlers::{authoring, chain, duplicates, fixes, governed, hover, ids, outline, plans};
 use super::reports::Report;
 use super::workspace::Workspace;
 use super::{convert, pages};
-use crate::analysis::governed::Search;
-use crate::analysis::matches::AllMatches;
-use crate::loaders;
-use crate::project::{Pace, Paused};
+use crate::analysis::index::pattern_matches::AllMatches;
+use crate::analysis::report::governed::Search;
+use crate::db::{Pace, Paused};
 use crate::render::terminal;
+use crate::tools;
 
 #[derive(Clone, Copy, Default, PartialEq, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -55,7 +55,7 @@ pub fn outline(workspace: &mut Workspace, uri: &Uri) -> Option<Value> {
 pub fn text(workspace: &mut Workspace, uri: &Uri, agent: Option<&str>) -> Option<Value> {
     let mut subject = workspace.subject(uri)?;
     if let Some(id) = agent {
-        subject.agent = Some(loaders::by_id(id)?);
+        subject.agent = Some(tools::by_id(id)?);
     }
     outline::text(&mut subject)
 }
@@ -119,7 +119,7 @@ pub fn lenses(
     let Some(mut subject) = workspace.subject(uri) else {
         return Ok(Vec::new());
     };
-    let governs = reach::lens(&mut subject, progress, pace)?;
+    let governs = governed::lens(&mut subject, progress, pace)?;
     let sources = plans::source_lenses(&subject);
     Ok(chain::lens(&mut subject)
         .into_iter()
@@ -154,7 +154,7 @@ pub fn actions(workspace: &mut Workspace, request: &ActionRequest) -> (Option<fi
         .map(|range| fixes::quick_fixes(&subject, range, version));
     let mut actions = Vec::new();
     if let Some(range) = request.range {
-        actions.extend(twins::actions(&subject, &of_twins, range));
+        actions.extend(duplicates::actions(&subject, &of_twins, range));
     }
     if subject.project.may_walk() {
         actions.extend(request.range.and_then(|range| plans::sync_action(&subject, range)));
@@ -223,7 +223,7 @@ pub fn page(
         return Ok(None);
     };
     match kind {
-        PageKind::Governed => reach::page(&subject, progress, pace),
+        PageKind::Governed => governed::page(&subject, progress, pace),
         _ => Ok(Some(chain::page(&subject))),
     }
 }

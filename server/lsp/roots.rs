@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::open_files::OpenFiles;
 use super::settings::Settings;
-use crate::project::root::{self, Basis, Root, Surroundings};
+use crate::host::root::{self, Basis, Root, Surroundings};
 
 pub fn root_for(path: &Path, folders: &[PathBuf], settings: &Settings) -> Root {
     let mut surroundings = Surroundings::of_this_process();

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use crate::loaders;
+use crate::db::ToolChoice;
+use crate::host::root;
 use crate::model::words::{code, names};
-use crate::project::{ToolChoice, root};
+use crate::tools;
 
 pub const SECTION: &str = "whichrules";
 
@@ -111,14 +112,14 @@ impl Settings {
             ("root", _) => return Err("a folder's path".into()),
             ("agent", _) if value.is_null() || value == "" => self.agent = None,
             ("agent", _) => {
-                let known = loaders::ids().find(|id| value == id);
-                self.agent = Some(known.ok_or_else(|| names(loaders::ids(), "or"))?.to_owned());
+                let known = tools::ids().find(|id| value == id);
+                self.agent = Some(known.ok_or_else(|| names(tools::ids(), "or"))?.to_owned());
             }
             ("tools", Value::Null) => self.tools = None,
             ("tools", _) => {
-                let known = |item: &Value| loaders::ids().find(|id| item == id).map(str::to_owned);
+                let known = |item: &Value| tools::ids().find(|id| item == id).map(str::to_owned);
                 let tools: Option<Vec<_>> = value.as_array().and_then(|items| items.iter().map(known).collect());
-                let tools = tools.ok_or_else(|| format!("a list of {}", names(loaders::ids(), "or")))?;
+                let tools = tools.ok_or_else(|| format!("a list of {}", names(tools::ids(), "or")))?;
                 self.tools = Some(tools).filter(|tools| !tools.is_empty());
             }
             _ => {}

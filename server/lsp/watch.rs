@@ -8,7 +8,7 @@ use notify::RecursiveMode::{self, NonRecursive, Recursive};
 use notify::event::ModifyKind;
 use notify::{Config, ErrorKind, Event, EventKind, EventKindMask, PathOp, RecommendedWatcher, Watcher as _};
 
-use crate::project::{Access, AccessLog, root};
+use crate::host::{Access, AccessLog, root};
 
 pub enum Notice {
     Changed(Vec<PathBuf>),

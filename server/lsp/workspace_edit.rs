@@ -7,8 +7,8 @@ use similar::DiffTag;
 use tower_lsp_server::ls_types::*;
 
 use super::capabilities::Abilities;
+use crate::db::Buffer;
 use crate::model::FileChange;
-use crate::project::Buffer;
 use crate::syntax::lines::{self, LineIndex, Unit};
 
 /// A file that the client has open.

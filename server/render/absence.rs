@@ -1,7 +1,7 @@
 //! Why a tool does not give a file some text, in words.
 
-use super::explanation::exclusion_detail;
-use crate::analysis::absence::Absence;
+use super::reports::explanation::exclusion_detail;
+use crate::analysis::resolve::absence::Absence;
 use crate::model::words::{code, size};
 use crate::model::{Exclusion, LeftOut};
 use crate::syntax::path;

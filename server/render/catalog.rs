@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
-use super::explanation::exclusion_detail;
 use super::page::{Block, Cell, Medium, Page};
 use super::reasons;
+use super::reports::explanation::exclusion_detail;
 use crate::model::words::{count, series, shortened, size};
 use crate::model::{Activation, Catalog, Item, Kind, LeftOut, Shadow};
 

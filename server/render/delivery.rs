@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::briefing;
+use super::reports::show;
 use super::terminal::inert;
 use crate::model::Entry;
 
@@ -52,7 +52,7 @@ pub fn pack(parcels: &[Parcel], limit: usize, measure: fn(&str) -> usize) -> Pac
         .into_iter()
         .filter(|at| is_told[*at] && parcels[*at].entry.document.source.is_some())
     {
-        let text = briefing::document(
+        let text = show::document(
             parcels[at].entry,
             &format!("{}{}", parcels[at].label, remark(&parcels[at])),
         );

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
 use super::terminal::{inert, inert_lines};
+use crate::db::View;
 use crate::model::words::{count, series};
 use crate::model::{Diagnostic, Severity};
-use crate::project::View;
 use crate::syntax::lines::{LineIndex, Unit, line_at};
 use crate::syntax::{Span, path};
 

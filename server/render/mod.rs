@@ -1,33 +1,16 @@
 //! Answers as text, Markdown and JSON. Whatever comes from a project stays text in each.
 
 mod absence;
-pub mod affected;
-pub mod audit;
-pub mod briefing;
 pub mod catalog;
-pub mod ci;
 pub mod delivery;
 pub mod diagnostics;
-pub mod diff;
-pub mod drift;
-pub mod explanation;
-pub mod hover;
 pub mod hunks;
 pub mod json;
-pub mod listing;
-pub mod map;
 pub mod markdown;
 pub mod page;
 pub mod patch;
 pub mod personal;
-pub mod reach;
 pub mod reasons;
 pub mod regression;
-pub mod rule_search;
-pub mod rules;
-pub mod skill_gaps;
-pub mod split;
-pub mod summary;
-pub mod sync;
+pub mod reports;
 pub mod terminal;
-pub mod workflow;

@@ -6,9 +6,9 @@ use similar::ChangeTag;
 use similar::udiff::UnifiedHunkHeader;
 
 use super::page::{Block, Cell, Page};
+use crate::host::writer::{NotRestored, WriteError};
 use crate::model::words::{code, names};
 use crate::model::{FileChange, RealPath};
-use crate::project::write::{NotRestored, WriteError};
 
 /// Lists the files. `is_done` says whether they were written.
 pub fn list(changes: &[FileChange], is_done: bool) -> Page {

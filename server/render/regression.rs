@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use super::diff;
+use super::reports::diff;
 use crate::analysis::compare::diff::{Change, Kind};
 use crate::analysis::edit::Unplaced;
 use crate::analysis::edit::verify::{Regression, RegressionKind, Weight};
-use crate::loaders;
 use crate::model::words::{capitalized, code, count, series, shortened, size};
 use crate::model::{Code, RealPath, Tool};
+use crate::tools;
 
 /// How many regressions of one weight are spelled out, where the user need not accept each.
 const MOST_SHOWN: usize = 8;
@@ -172,7 +172,7 @@ fn text_sentences(change: &Change, weight: Weight, unplaced: &BTreeMap<&str, Unp
 
 /// A sentence that starts with a space, for a tool that our hook can serve.
 pub fn hook_advice(tool: &Tool) -> String {
-    let hook = loaders::by_id(tool.id).and_then(|loader| loader.hook());
+    let hook = tools::by_id(tool.id).and_then(|loader| loader.hook());
     hook.map_or(String::new(), |_| {
         format!(" Set up `whichrules hook {}` to deliver it.", tool.id)
     })

@@ -1,8 +1,8 @@
 //! What is being typed at a place in a header or a JSON file, however broken the text around it is.
 
 use super::Span;
+use super::line_shapes::{OutlineLine, outline, outline_line};
 use super::lines::line_at;
-use super::outline::{OutlineLine, outline, outline_line};
 
 #[derive(Debug, PartialEq)]
 pub struct Cursor {

@@ -1,25 +1,16 @@
 //! Text in, spanned values out. Nothing here knows a tool, a disk or a protocol.
 
-pub mod boundaries;
 pub mod cursor;
 pub mod file_uri;
-pub mod forgiving_yaml;
 pub mod front_matter;
 pub mod glob;
-pub mod imports;
 pub mod json;
 pub mod limits;
-pub mod line_yaml;
+pub mod line_shapes;
 pub mod lines;
-pub mod links;
 pub mod markdown;
 pub mod node;
-pub mod outline;
-pub mod pairs;
 pub mod path;
-pub mod sections;
-pub mod stamp;
-pub mod statements;
 #[cfg(test)]
 mod tests;
 pub mod toml;

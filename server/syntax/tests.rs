@@ -4,12 +4,14 @@ use proptest::prelude::*;
 
 use super::glob::{Dialect, Glob, Match, Pattern, PatternIndex, Patterns};
 use super::lines::{LineIndex, Unit};
+use super::markdown::{self, statements};
 use super::node::{Node, Value};
-use super::{line_yaml, markdown, path, statements, yaml};
+use super::path;
+use super::yaml::{self, line_based};
 use crate::testing::seeded;
 
 fn subset(text: &str) -> String {
-    let parsed = line_yaml::parse(text, 0..text.len());
+    let parsed = line_based::parse(text, 0..text.len());
     let value = |node: &Node| {
         node.as_text().map_or_else(
             || format!("{:?}", node.texts().map(|(text, _)| text).collect::<Vec<_>>()),

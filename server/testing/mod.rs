@@ -1,19 +1,25 @@
 //! Small projects in memory, and their answers as short strings.
 
 mod checker;
-pub mod slow_way;
+#[cfg(test)]
+mod config_schema;
+#[cfg(any(test, fuzzing))]
+mod fuzzing;
+pub mod oracle;
+#[cfg(test)]
+mod reference;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use crate::analysis::inventory::Inventory;
-use crate::analysis::resolve::resolve;
-use crate::analysis::{catalog, check};
+use crate::analysis::check;
+use crate::analysis::index::inventory::Inventory;
+use crate::analysis::resolve::{catalog, resolve};
+use crate::db::memory::{Item, MemoryDisk};
+use crate::db::{Personal, ToolChoice, View};
+use crate::host::git::changes::Changes;
 use crate::model::{Chain, Code, Diagnostic, Filters, Severity, Target};
-use crate::project::changes::Changes;
-use crate::project::memory::{Item, MemoryDisk};
-use crate::project::{Personal, ToolChoice, View};
-use crate::render::summary::tool_ids;
+use crate::render::reports::summary::tool_ids;
 use crate::syntax::lines::line_number;
 use crate::syntax::path;
 

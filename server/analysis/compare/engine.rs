@@ -8,10 +8,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Partition;
 use super::texts::{Text, Texts};
-use crate::analysis::fingerprint::{self, Amount, Excerpt, Fingerprint, ParsedText};
+use crate::analysis::index::fingerprint::{self, Amount, Excerpt, Fingerprint, ParsedText};
 use crate::model::{Chain, Document, Entry, Extent, Kind};
 use crate::syntax::Span;
-use crate::syntax::sections::Role;
+use crate::syntax::markdown::sections::Role;
 
 /// What the sides of a comparison are.
 #[derive(Clone, Copy, PartialEq)]

@@ -3,8 +3,8 @@
 use similar::DiffTag;
 
 use super::pairing::identifying_headings;
-use crate::analysis::fingerprint::ParsedText;
-use crate::syntax::sections::{self, Joint};
+use crate::analysis::index::fingerprint::ParsedText;
+use crate::syntax::markdown::sections::{self, Joint};
 use crate::syntax::{Span, lines};
 
 /// One line of a document, as it is written.

@@ -8,9 +8,9 @@ use std::hash::Hash;
 use rustc_hash::{FxHashMap, FxHashSet};
 use similar::DiffTag;
 
-use crate::analysis::fingerprint::ParsedText;
+use crate::analysis::index::fingerprint::ParsedText;
 use crate::syntax::lines;
-use crate::syntax::sections::{self, Role};
+use crate::syntax::markdown::sections::{self, Role};
 
 /// How many candidates one section is compared with word by word.
 const MOST_COMPARED: usize = 32;

@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::FxHashMap;
 
 use super::Files;
-use crate::analysis::reach::{Class, Reach, Run};
-use crate::project::View;
-use crate::project::changes::Changes;
+use crate::analysis::resolve::file_classes::{Class, Reach, Run};
+use crate::db::View;
+use crate::host::git::changes::Changes;
 use crate::syntax::glob::PatternIndex;
 use crate::syntax::path;
 

@@ -6,11 +6,11 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use crate::analysis::fingerprint::{self, Fingerprints, ParsedText, link_target};
+use crate::analysis::index::fingerprint::{self, Fingerprints, ParsedText, link_target};
+use crate::db::View;
 use crate::model::{RealPath, Source};
-use crate::project::View;
-use crate::syntax::links::Link;
-use crate::syntax::sections::Options;
+use crate::syntax::markdown::links::Link;
+use crate::syntax::markdown::sections::Options;
 
 /// The two snapshots of a comparison, which may be the same one.
 struct Snapshots {

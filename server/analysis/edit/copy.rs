@@ -1,12 +1,13 @@
 //! A document's text as it must read in another place. Only its header, its stamp and its relative links change.
 
 use super::text::{edited, trimmed, without_lines};
-use crate::analysis::fingerprint::link_target;
-use crate::analysis::rot::references;
+use crate::analysis::check::stale::references;
+use crate::analysis::index::fingerprint::link_target;
+use crate::db::View;
 use crate::model::{Document, Edit, RealPath};
-use crate::project::View;
-use crate::syntax::sections::{self, Options, Role, Section};
-use crate::syntax::{Span, boundaries, lines, links, path, stamp};
+use crate::syntax::markdown::sections::{self, Options, Role, Section};
+use crate::syntax::markdown::{boundaries, links, stamp};
+use crate::syntax::{Span, lines, path};
 
 /// The whole text of a document, with the imports that a tool without imports needs in their places.
 #[derive(Clone)]

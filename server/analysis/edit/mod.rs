@@ -4,8 +4,6 @@
 
 mod copy;
 pub mod fix;
-#[cfg(test)]
-mod fix_tests;
 pub mod preview;
 pub mod rename;
 pub mod split;

@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use crate::analysis::detect;
-use crate::analysis::inventory::Inventory;
+use crate::analysis::index::detect;
+use crate::analysis::index::inventory::Inventory;
+use crate::db::{Edits, ToolChoice, View};
+use crate::host::git::changes::Changes;
 use crate::model::{FileChange, RealPath};
-use crate::project::changes::Changes;
-use crate::project::{Edits, ToolChoice, View};
 
 /// The view after these changes.
 pub fn applied<'a>(view: &Rc<View>, changes: impl IntoIterator<Item = &'a FileChange>) -> Rc<View> {

@@ -5,13 +5,14 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashSet;
 
 use super::copy::{self, Copy};
-use crate::analysis::absence::chain_for;
-use crate::analysis::generated;
-use crate::loaders::{Loader, Places};
+use crate::analysis::index::generated;
+use crate::analysis::resolve::absence::chain_for;
+use crate::db::{EntryKind, View};
 use crate::model::{Kind, NamedPath, RealPath};
-use crate::project::{EntryKind, View};
 use crate::syntax::glob::Shape;
-use crate::syntax::{boundaries, markdown, path};
+use crate::syntax::markdown::{self, boundaries};
+use crate::syntax::path;
+use crate::tools::{Loader, Places};
 
 /// A pattern that names more folders than this is no folder's scope.
 const MOST_FOLDERS: usize = 32;

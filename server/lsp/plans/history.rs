@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 
 use ropey::Rope;
 
+use crate::host::{root, writer};
 use crate::model::words::{capitalized, code, count, series};
 use crate::model::{FileChange, RealPath};
-use crate::project::{root, write};
 use crate::render::patch;
 use crate::syntax::{lines, path};
 
@@ -86,7 +86,7 @@ impl Entry {
             )
         };
         let changes: Vec<FileChange> = self.writes.iter().map(change).collect();
-        write::apply(&self.root, &changes, || {}).map_err(|error| capitalized(&patch::failure(&error)))
+        writer::apply(&self.root, &changes, || {}).map_err(|error| capitalized(&patch::failure(&error)))
     }
 
     /// A sentence that names the files that it creates, updates and removes.

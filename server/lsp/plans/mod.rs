@@ -17,8 +17,8 @@ pub use planner::{Planner, Request};
 
 use super::backend::Backend;
 use super::{convert, workspace_edit};
+use crate::host::root;
 use crate::model::words::{code, series};
-use crate::project::root;
 use history::{Entry, Reversal};
 use planner::Proposal;
 

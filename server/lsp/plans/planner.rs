@@ -12,17 +12,18 @@ use crate::analysis::edit::rename::{self, Moves};
 use crate::analysis::edit::split::{self, outline};
 use crate::analysis::edit::sync;
 use crate::analysis::edit::verify::Weight;
-use crate::analysis::generated;
-use crate::loaders;
+use crate::analysis::index::generated;
+use crate::db::View;
+use crate::host::git::changes::{self, Start};
+use crate::host::writer;
+use crate::lsp::background_task::Detached;
 use crate::lsp::capabilities::Abilities;
-use crate::lsp::detached::Detached;
 use crate::lsp::workspace::Workspace;
 use crate::lsp::workspace_edit::{self, OpenDocument};
 use crate::model::words::{capitalized, code};
 use crate::model::{FileChange, RealPath};
-use crate::project::changes::{self, Start};
-use crate::project::{View, write};
 use crate::render::{self, regression};
+use crate::tools;
 
 /// What the user asked for.
 #[derive(Clone)]
@@ -127,7 +128,7 @@ impl Planner {
     pub async fn plan(self, request: Request) -> Option<Result<Proposal, String>> {
         let Self { project, editor } = self;
         let plan = move |project: &Detached, view: &Rc<View>| {
-            write::recover(|| {}).map_err(|error| format!("An interrupted write cannot be repaired: {error}."))?;
+            writer::recover(|| {}).map_err(|error| format!("An interrupted write cannot be repaired: {error}."))?;
             match &request {
                 Request::Split { heading, globs } => editor.split(project, view, heading, globs),
                 Request::Sync => editor.sync(project, view),
@@ -206,7 +207,7 @@ impl Planner {
 }
 
 fn is_writable(project: &Detached, file: &RealPath) -> bool {
-    write::protection(&project.root.path, file).is_none()
+    writer::protection(&project.root.path, file).is_none()
 }
 
 impl Editor {
@@ -234,7 +235,7 @@ impl Editor {
     ) -> Result<Proposal, String> {
         for change in changes {
             self.check_saved(&change.file, change.before.as_deref())?;
-            if let Some(protection) = write::protection(&project.root.path, &change.file) {
+            if let Some(protection) = writer::protection(&project.root.path, &change.file) {
                 return Err(format!("{} cannot be changed: {protection}.", code(&change.file)));
             }
         }
@@ -266,9 +267,13 @@ impl Editor {
         let shapes = split::shapes_of(view, globs)
             .filter(|shapes| !shapes.is_empty())
             .ok_or("The section needs a scope inside the project: globs from the root, such as `src/**`.")?;
-        let plan = split::split(view, &source, subtree, shapes)
-            .map_err(|refusal| format!("{}.", capitalized(&render::split::refusal(&refusal, &source.real))))?;
-        let sentences = |weight| render::split::regressions(&plan, weight);
+        let plan = split::split(view, &source, subtree, shapes).map_err(|refusal| {
+            format!(
+                "{}.",
+                capitalized(&render::reports::split::refusal(&refusal, &source.real))
+            )
+        })?;
+        let sentences = |weight| render::reports::split::regressions(&plan, weight);
         if plan.weight() == Weight::Fatal {
             return Err(sentences(Weight::Fatal).join(" "));
         }
@@ -278,7 +283,7 @@ impl Editor {
         };
         Ok(Proposal {
             costs: sentences(Weight::Cost),
-            result: [render::split::result(&plan), sentences(Weight::Notice)]
+            result: [render::reports::split::result(&plan), sentences(Weight::Notice)]
                 .concat()
                 .join(" "),
             ..self.proposal(project, "split", request, &plan.changes)?
@@ -287,19 +292,20 @@ impl Editor {
 
     fn sync(&self, project: &Detached, view: &Rc<View>) -> Result<Proposal, String> {
         let (from, to) = generated::stamp_of(view, &self.file)
-            .and_then(|found| loaders::by_id(&found.stamp.from).zip(loaders::by_id(&found.stamp.to)))
+            .and_then(|found| tools::by_id(&found.stamp.from).zip(tools::by_id(&found.stamp.to)))
             .ok_or_else(|| format!("{} was not written by `whichrules sync`.", code(&self.file)))?;
-        let plan = sync::sync(view, from, &[to]).map_err(|why| render::sync::obstacle(&why, from.tool()) + ".")?;
+        let plan =
+            sync::sync(view, from, &[to]).map_err(|why| render::reports::sync::obstacle(&why, from.tool()) + ".")?;
         let sentences = |weight| regression::sentences(&plan.regressions, weight, &BTreeMap::new());
         if let Some((file, conflict)) = plan.conflicts.first_key_value() {
-            return Err(render::sync::conflict(file, conflict, false));
+            return Err(render::reports::sync::conflict(file, conflict, false));
         } else if !sentences(Weight::Fatal).is_empty() {
             return Err(sentences(Weight::Fatal).join(" "));
         }
         let verdicts = plan
             .reports
             .iter()
-            .map(|report| render::sync::verdict(report, from.tool()) + ".");
+            .map(|report| render::reports::sync::verdict(report, from.tool()) + ".");
         let drafts = self
             .open
             .values()

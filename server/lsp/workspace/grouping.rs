@@ -4,14 +4,14 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::Workspace;
+use crate::host::git_folders;
+use crate::host::root::{self, Basis};
 use crate::lsp::open_files::ProjectFile;
 use crate::lsp::outbox::Outgoing;
 use crate::lsp::project::Project;
 use crate::lsp::roots;
 use crate::model::words::code;
 use crate::model::{NamedPath, RealPath};
-use crate::project::git_folders;
-use crate::project::root::{self, Basis};
 
 impl Workspace {
     pub(super) fn find_place(&mut self, spelled: &Path) -> Option<ProjectFile> {

@@ -1,7 +1,7 @@
 //! Everything that the server knows: the client's folders and open files, and the projects that they lie in.
 
 mod grouping;
-mod upkeep;
+mod refresh;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
@@ -13,19 +13,19 @@ use tower_lsp_server::ls_types::Uri;
 use super::agents::ChosenAgents;
 use super::capabilities::Abilities;
 use super::convert;
-use super::features::subject::Subject;
+use super::diagnostics::Publisher;
+use super::handlers::subject::Subject;
 use super::open_files::{OpenFile, OpenFiles, ProjectFile};
 use super::outbox::{Outbox, Outgoing};
-use super::outside::Outside;
 use super::pages::Pages;
 use super::project::Project;
-use super::publish::Publisher;
 use super::settings::Settings;
+use super::user_files::Outside;
 use super::watch::{Messenger, Watcher};
-use crate::loaders;
+use crate::db::Buffer;
+use crate::host::root;
 use crate::model::{Diagnostic, Target};
-use crate::project::Buffer;
-use crate::project::root;
+use crate::tools;
 
 pub struct Workspace {
     pub abilities: Abilities,
@@ -218,11 +218,7 @@ impl Workspace {
             .at(&root::absolute(&place.root, &place.path))
             .tools
             .as_ref();
-        let known_ids = |tools: &Vec<String>| {
-            loaders::ids()
-                .filter(|id| tools.iter().any(|tool| tool == id))
-                .collect()
-        };
+        let known_ids = |tools: &Vec<String>| tools::ids().filter(|id| tools.iter().any(|tool| tool == id)).collect();
         Some(Subject {
             agent: self.agents.at(&place.root, self.settings.agent.as_deref()),
             tools: own_tools.map(known_ids),

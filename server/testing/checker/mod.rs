@@ -11,16 +11,16 @@ use std::fs;
 
 use proptest::prelude::*;
 
+use super::{Sample, seeded};
 use crate::analysis::compare::diff;
 use crate::analysis::edit::rename::{self, Moves};
 use crate::analysis::edit::split::{self, outline};
 use crate::analysis::edit::sync;
 use crate::analysis::edit::verify::{self, Weight};
 use crate::analysis::resolve::resolve;
-use crate::loaders;
 use crate::model::{Filters, Target};
 use crate::syntax::path;
-use crate::testing::{Sample, seeded};
+use crate::tools;
 use generate::{Action, any_actions, any_markdown, any_project};
 use raw_lines::{Placed, Title, placed};
 
@@ -51,9 +51,9 @@ fn run(before: &Sample, action: &Action) -> Option<(Sample, BTreeMap<String, Str
             let targets: Vec<_> = to
                 .iter()
                 .filter(|id| *id != from)
-                .flat_map(|id| loaders::by_id(id))
+                .flat_map(|id| tools::by_id(id))
                 .collect();
-            let plan = sync::sync(&view, loaders::by_id(from)?, &targets).ok()?;
+            let plan = sync::sync(&view, tools::by_id(from)?, &targets).ok()?;
             let is_written = plan.conflicts.is_empty() && verify::worst(&plan.regressions) == Weight::Notice;
             (is_written && !plan.changes.is_empty()).then(|| before.clone().changed(&plan.changes))?
         }

@@ -7,9 +7,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Revisions;
 use super::revisions::Agent;
-use crate::analysis::absence::{Absence, chain_for};
 use crate::analysis::compare::partition::Group;
 use crate::analysis::compare::{Delivery, Difference, Move};
+use crate::analysis::resolve::absence::{Absence, chain_for};
 use crate::model::{NamedPath, RealPath, Reason};
 use crate::syntax::{limits, path};
 

@@ -11,10 +11,10 @@ use super::revisions::Agent;
 use super::versions::{SectionRef, Versions};
 use super::{Kind, Revisions};
 use crate::analysis::compare::{Attribution, Basis, Delivery, Difference, pairing};
-use crate::analysis::fingerprint::Excerpt;
-use crate::analysis::reach::Presence;
+use crate::analysis::index::fingerprint::Excerpt;
+use crate::analysis::resolve::file_classes::Presence;
 use crate::model::{RealPath, Reason};
-use crate::syntax::sections::Role;
+use crate::syntax::markdown::sections::Role;
 
 /// What happened to one section, for one agent and some groups of files.
 #[derive(Clone)]

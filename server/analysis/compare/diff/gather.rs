@@ -6,8 +6,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Cause, Change, Kind, Revisions, SectionChange};
 use crate::analysis::compare::hunks::{self, Hunk};
-use crate::analysis::reach::Presence;
-use crate::loaders;
+use crate::analysis::resolve::file_classes::Presence;
+use crate::tools;
 
 /// What makes one change.
 #[derive(Clone, Copy, PartialEq)]
@@ -27,7 +27,7 @@ pub fn gather(
     let mut by_place = BTreeMap::<_, Vec<Vec<&SectionChange>>>::new();
     for change in sections {
         let (text, section) = shown_section(change);
-        let rank = loaders::rank(revisions.agents[change.agent].loader.tool());
+        let rank = tools::rank(revisions.agents[change.agent].loader.tool());
         let section = (grouping == Grouping::BySection).then_some((text, section));
         let by_cause = by_place
             .entry((rank, change.kind, document(change), section))

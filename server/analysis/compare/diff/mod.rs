@@ -2,7 +2,7 @@
 
 mod causes;
 mod classify;
-mod gather;
+pub mod gather;
 mod revisions;
 mod skills;
 #[cfg(test)]
@@ -20,12 +20,13 @@ pub use revisions::{Agent, Revisions, Setup};
 
 use super::hunks::Hunk;
 use super::{Basis, Files};
-use crate::analysis::{privacy, reach};
-use crate::loaders::Loader;
+use crate::analysis::index::privacy;
+use crate::analysis::resolve::file_classes;
+use crate::db::View;
+use crate::host::git::changes::{Changes, End, Start};
 use crate::model::{self, Target, Tool};
-use crate::project::View;
-use crate::project::changes::{Changes, End, Start};
-use crate::syntax::stamp;
+use crate::syntax::markdown::stamp;
+use crate::tools::Loader;
 
 /// What happened to a section.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -174,7 +175,7 @@ fn changed_idle_rules(revisions: &Revisions) -> Vec<String> {
 /// What each tool in use loads at its start, before and after.
 pub fn launch(changes: &Changes) -> Vec<Launch> {
     let launch = |loader: &'static dyn Loader| {
-        let bytes = |view: &View| reach::outline(view, loader, &Target::folder_at(""), "", "").launch_bytes();
+        let bytes = |view: &View| file_classes::outline(view, loader, &Target::folder_at(""), "", "").launch_bytes();
         Launch {
             tool: loader.tool(),
             before: bytes(&changes.before),

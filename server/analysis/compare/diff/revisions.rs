@@ -3,14 +3,14 @@
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
-use crate::analysis::absence::Readings;
 use crate::analysis::compare::{Basis, Comparison, PartitionBuilder, Side, Texts};
-use crate::analysis::inventory::{self, Inventory};
-use crate::analysis::reach::{Presence, Reach};
-use crate::loaders::{self, Loader};
-use crate::project::View;
-use crate::project::changes::Changes;
+use crate::analysis::index::inventory::{self, Inventory};
+use crate::analysis::resolve::absence::Readings;
+use crate::analysis::resolve::file_classes::{Presence, Reach};
+use crate::db::View;
+use crate::host::git::changes::Changes;
 use crate::syntax::glob::PatternIndex;
+use crate::tools::{self, Loader};
 
 /// How to compare two snapshots.
 pub struct Setup<'a> {
@@ -50,10 +50,7 @@ impl Setup<'_> {
 
     /// Does the work for the old snapshot before the new one is known.
     pub fn sort_ahead(&mut self, before: &View) {
-        for loader in inventory::tools_in_use(before)
-            .iter()
-            .filter_map(|id| loaders::by_id(id))
-        {
+        for loader in inventory::tools_in_use(before).iter().filter_map(|id| tools::by_id(id)) {
             for starts_at_root in starts(loader) {
                 let reach = reach(before, loader, starts_at_root).sorted_ahead(before);
                 self.sorted.insert((loader.tool().id, starts_at_root), reach);
@@ -118,7 +115,7 @@ impl<'a> Revisions<'a> {
 pub fn tools(changes: &Changes) -> Vec<&'static dyn Loader> {
     let in_use = [&changes.before, &changes.after].map(|view| inventory::tools_in_use(view));
     let is_in_use = |loader: &&dyn Loader| in_use.iter().any(|ids| ids.contains(loader.tool().id));
-    loaders::ALL.iter().copied().filter(is_in_use).collect()
+    tools::ALL.iter().copied().filter(is_in_use).collect()
 }
 
 /// The ways in which a tool is compared: started at the root (`true`), and for some also in each folder.

@@ -7,18 +7,19 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::{Cause, Change, Kind};
-use crate::analysis::absence::Absence;
 use crate::analysis::compare::hunks::{self, Hunk};
 use crate::analysis::compare::{Files, Move};
-use crate::analysis::fingerprint::ParsedText;
-use crate::analysis::{catalog, detect};
-use crate::loaders::Loader;
+use crate::analysis::index::detect;
+use crate::analysis::index::fingerprint::ParsedText;
+use crate::analysis::resolve::absence::Absence;
+use crate::analysis::resolve::catalog;
+use crate::db::View;
+use crate::host::git::changes::Changes;
 use crate::model::{Activation, Exclusion, Item, LeftOut, Mismatch};
-use crate::project::View;
-use crate::project::changes::Changes;
 use crate::syntax::glob::Patterns;
+use crate::syntax::markdown::sections::Options;
 use crate::syntax::path;
-use crate::syntax::sections::Options;
+use crate::tools::Loader;
 
 pub fn changes(changes: &Changes, tools: &[&'static dyn Loader]) -> Vec<Change> {
     let comparer = Comparer {

@@ -3,11 +3,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use proptest::prelude::*;
 
 use super::{Diff, Kind, diff};
-use crate::loaders;
 use crate::render::page::Medium;
 use crate::render::{self, terminal};
-use crate::testing::slow_way::{self, any_rules, any_step};
+use crate::testing::oracle::{self, any_rules, any_step};
 use crate::testing::{NONE, RULE, Sample, seeded};
+use crate::tools;
 
 fn diff_of(before: &Sample, after: &Sample, renames: &BTreeMap<String, String>) -> Diff {
     diff(&before.changes_to(after, renames))
@@ -16,7 +16,7 @@ fn diff_of(before: &Sample, after: &Sample, renames: &BTreeMap<String, String>) 
 /// Each row, after its kind.
 fn rows(before: &Sample, after: &Sample, renames: &[(&str, &str)]) -> Vec<String> {
     let renames = renames.iter().map(|(old, new)| (old.to_string(), new.to_string()));
-    let text = terminal::plain(&render::diff::page(
+    let text = terminal::plain(&render::reports::diff::page(
         &diff_of(before, after, &renames.collect()),
         Medium::Terminal,
     ));
@@ -219,18 +219,18 @@ proptest! {
     /// Every passage has a section of its own, so a change's section says which it is about.
     #[test]
     fn diff_agrees_with_resolving_every_file(before in any_rules(), steps in prop::collection::vec(any_step(), 1..4)) {
-        let (after, renames) = slow_way::apply(&before, &steps);
+        let (after, renames) = oracle::apply(&before, &steps);
         let mut expected = BTreeMap::<_, BTreeSet<String>>::new();
         let (old_view, new_view) = (before.view(), after.view());
-        for old in slow_way::files(&old_view) {
+        for old in oracle::files(&old_view) {
             let new = renames.get(&old).unwrap_or(&old);
-            let tools = [slow_way::shown(&old_view, &old), slow_way::shown(&new_view, new)].concat();
+            let tools = [oracle::shown(&old_view, &old), oracle::shown(&new_view, new)].concat();
             for tool in tools.into_iter().filter(|_| new_view.has(new)) {
-                let (had, has) = (slow_way::told(&old_view, tool, &old), slow_way::told(&new_view, tool, new));
-                let lost = had.difference(&has).filter(|rule| slow_way::holds(&after, rule)).map(|rule| (Kind::Lost, rule));
-                let gained = has.difference(&had).filter(|rule| slow_way::holds(&before, rule)).map(|rule| (Kind::Gained, rule));
-                let removed = had.difference(&has).filter(|rule| !slow_way::holds(&after, rule)).map(|rule| (Kind::Removed, rule));
-                let added = has.difference(&had).filter(|rule| !slow_way::holds(&before, rule)).map(|rule| (Kind::Added, rule));
+                let (had, has) = (oracle::told(&old_view, tool, &old), oracle::told(&new_view, tool, new));
+                let lost = had.difference(&has).filter(|rule| oracle::holds(&after, rule)).map(|rule| (Kind::Lost, rule));
+                let gained = has.difference(&had).filter(|rule| oracle::holds(&before, rule)).map(|rule| (Kind::Gained, rule));
+                let removed = had.difference(&has).filter(|rule| !oracle::holds(&after, rule)).map(|rule| (Kind::Removed, rule));
+                let added = has.difference(&had).filter(|rule| !oracle::holds(&before, rule)).map(|rule| (Kind::Added, rule));
                 for (kind, rule) in lost.chain(gained).chain(removed).chain(added) {
                     expected.entry((kind, tool, rule.clone())).or_default().insert(new.clone());
                 }
@@ -255,7 +255,7 @@ proptest! {
         // New and deleted text may reach new and deleted files alone.
         found.retain(|(kind, ..), _| matches!(kind, Kind::Lost | Kind::Gained | Kind::Edited));
         // Codex is also compared as it starts in a folder, which the slow way leaves out.
-        found.retain(|(_, tool, _), _| !loaders::by_id(tool).unwrap().needs_start_in_folder());
+        found.retain(|(_, tool, _), _| !tools::by_id(tool).unwrap().needs_start_in_folder());
         // An import that is not followed is text, but no rule of this test.
         found.retain(|(.., excerpt), _| !excerpt.starts_with('@'));
         prop_assert!(found.is_empty(), "{found:?}");

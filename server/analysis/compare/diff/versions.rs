@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::Revisions;
 use crate::analysis::compare::pairing::{Pairs, Place};
 use crate::analysis::compare::texts::Text;
-use crate::analysis::fingerprint::{self, Fingerprint, ParsedText};
+use crate::analysis::index::fingerprint::{self, Fingerprint, ParsedText};
 use crate::model::{RealPath, Tool};
 use crate::syntax::path;
 

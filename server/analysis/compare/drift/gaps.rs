@@ -4,16 +4,17 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::analysis::absence::{Absence, Readings};
 use crate::analysis::compare::duplicates::co_loaded::{ToolSet, role};
 use crate::analysis::compare::duplicates::{BlockIndex, Duplicates, accepted_sections};
 use crate::analysis::compare::{Attribution, Comparison, Difference, Files};
-use crate::analysis::fingerprint::{self, Excerpt};
-use crate::analysis::reach::Presence;
-use crate::analysis::{config, hooked};
-use crate::loaders::{Loader, Role};
+use crate::analysis::config;
+use crate::analysis::index::fingerprint::{self, Excerpt};
+use crate::analysis::resolve::absence::{Absence, Readings};
+use crate::analysis::resolve::file_classes::Presence;
+use crate::analysis::resolve::hook_chain;
+use crate::db::View;
 use crate::model::{Exclusion, Extent, Kind, LeftOut, NamedPath, RealPath, Tool};
-use crate::project::View;
+use crate::tools::{Loader, Role};
 
 /// A document, or one of its sections, that some agents get for some files and others do not.
 #[derive(Debug)]
@@ -109,7 +110,7 @@ impl Search<'_> {
         // Our hook hands an agent whatever the others get.
         let may_miss = self.tools(sides.iter().copied(), |side| {
             let tool = self.sides[side].0.tool();
-            role(tool) == Role::Agent && !hooked::serves(self.view, tool)
+            role(tool) == Role::Agent && !hook_chain::serves(self.view, tool)
         });
         let differences = self.comparison.differences(&sides, Attribution::WidestDocument);
         let (mut found, mut accepted) = (BTreeMap::<Key, Found>::new(), FxHashMap::default());

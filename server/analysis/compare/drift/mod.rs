@@ -12,14 +12,14 @@ pub use gaps::{Cause, Gap, Miss};
 
 use super::duplicates::{self, BlockIndex, Duplicates, Marking, co_loaded};
 use super::{Basis, Comparison, Files, Partition, Texts};
-use crate::analysis::absence::Readings;
 use crate::analysis::finding::Finding;
-use crate::analysis::inventory::{self, Inventory};
-use crate::analysis::privacy;
-use crate::analysis::reach::{Class, Presence, Reach};
-use crate::loaders::{self, Loader, Role};
+use crate::analysis::index::inventory::{self, Inventory};
+use crate::analysis::index::privacy;
+use crate::analysis::resolve::absence::Readings;
+use crate::analysis::resolve::file_classes::{Class, Presence, Reach};
+use crate::db::View;
 use crate::model::{Private, Tool};
-use crate::project::View;
+use crate::tools::{self, Loader, Role};
 
 /// Everything in which a project's agents differ.
 pub struct Drift {
@@ -43,7 +43,7 @@ impl Drift {
         // unless the report is for others.
         let (view, _) = privacy::without(view, |_, why| view.is_guarded() || why == Private::PersonalName);
         let in_use = inventory::tools_in_use(&view);
-        let shown: Vec<&dyn Loader> = (loaders::ALL.iter().copied())
+        let shown: Vec<&dyn Loader> = (tools::ALL.iter().copied())
             .filter(|loader| in_use.contains(loader.tool().id))
             .collect();
         let from_root = shown.iter().map(|loader| (*loader, true));

@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 
-use crate::analysis::catalog;
 use crate::analysis::compare::duplicates::Copies;
-use crate::loaders;
+use crate::analysis::resolve::catalog;
+use crate::db::View;
 use crate::model::{Catalog, Exclusion, Item, Kind, LeftOut, NamedPath, RealPath, Tool};
-use crate::project::View;
 use crate::syntax::path;
+use crate::tools;
 
 pub struct SkillGap {
     pub document: NamedPath,
@@ -115,7 +115,7 @@ pub fn compare(view: &View, tools: &[(&'static Tool, bool)]) -> (Vec<SkillGap>, 
 
 fn compare_in(view: &View, tools: &[(&'static Tool, bool)], folder: &str) -> (Vec<SkillGap>, Vec<Copies>) {
     let with_skills = |(tool, is_active): &(&Tool, bool)| {
-        let loader = loaders::by_id(tool.id).filter(|loader| !loader.skill_folders().is_empty())?;
+        let loader = tools::by_id(tool.id).filter(|loader| !loader.skill_folders().is_empty())?;
         Some((catalog::in_folder(view, loader, folder), *is_active))
     };
     let catalogs: Vec<(Catalog, bool)> = tools.iter().filter_map(with_skills).collect();

@@ -5,16 +5,16 @@ use serde_json::{Value, json};
 
 use super::Drift;
 use crate::analysis::finding;
-use crate::project::memory::Item;
+use crate::db::memory::Item;
 use crate::syntax::path;
-use crate::testing::slow_way::{self, any_rules};
+use crate::testing::oracle::{self, any_rules};
 use crate::testing::{MDC, NONE, RULE, Sample, seeded};
-use crate::{loaders, render};
+use crate::{render, tools};
 
 const TEXT: &str = "# Data\n- Use cents.\n- Use UTC.\n# Imports\n- Import from `@/db`.\n";
 
 fn report(sample: &Sample) -> Value {
-    render::drift::json(&Drift::of(&sample.view()))
+    render::reports::drift::json(&Drift::of(&sample.view()))
 }
 
 fn gaps(sample: &Sample) -> Vec<String> {
@@ -175,11 +175,11 @@ proptest! {
         // The slow way does not know of sections that a size limit cuts in two.
         let view = sample.file(".codex/config.toml", "").view();
         let mut expected = BTreeMap::<_, usize>::new();
-        for file in slow_way::files(&view) {
-            let tools = slow_way::shown(&view, &file).into_iter().filter(|tool| *tool != "agents-md");
-            let told: Vec<_> = tools.map(|tool| (tool, slow_way::told(&view, tool, &file))).collect();
-            let start = |tool| if loaders::by_id(tool).unwrap().needs_start_in_folder() { path::parent(&file) } else { "" };
-            let nearby: Vec<_> = told.iter().map(|(tool, _)| (*tool, slow_way::told_from(start(tool), &view, tool, &file))).collect();
+        for file in oracle::files(&view) {
+            let tools = oracle::shown(&view, &file).into_iter().filter(|tool| *tool != "agents-md");
+            let told: Vec<_> = tools.map(|tool| (tool, oracle::told(&view, tool, &file))).collect();
+            let start = |tool| if tools::by_id(tool).unwrap().needs_start_in_folder() { path::parent(&file) } else { "" };
+            let nearby: Vec<_> = told.iter().map(|(tool, _)| (*tool, oracle::told_from(start(tool), &view, tool, &file))).collect();
             for rule in nearby.iter().chain(&told).flat_map(|(_, rules)| rules).collect::<BTreeSet<_>>() {
                 // Text that no agent gets from the root counts for those that get it when they start nearby.
                 let told = if told.iter().any(|(_, rules)| rules.contains(rule)) { &told } else { &nearby };
@@ -208,7 +208,7 @@ proptest! {
         let view = sample.view();
         let (mut copies, mut repeats) = (BTreeSet::new(), BTreeSet::new());
         let rules = |text: &str| text.lines().filter(|line| line.starts_with("Rule") && line.ends_with('.')).map(String::from).collect::<BTreeSet<_>>();
-        for file in slow_way::files(&view) {
+        for file in oracle::files(&view) {
             let answer = crate::analysis::resolve::resolve(&view, &crate::model::Target::file(file), &Default::default());
             let chains = answer.chains.iter().filter(|chain| chain.tool.id != "agents-md");
             let entries: Vec<_> = chains.flat_map(|chain| &chain.documents).collect();

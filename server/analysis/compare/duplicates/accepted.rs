@@ -2,10 +2,10 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::analysis::fingerprint::{self, ParsedText};
+use crate::analysis::index::fingerprint::{self, ParsedText};
+use crate::db::View;
 use crate::model::RealPath;
-use crate::project::View;
-use crate::syntax::sections::{self, MarkerScope};
+use crate::syntax::markdown::sections::{self, MarkerScope};
 
 /// The ids of the accepted sections of `file`. A comment in one of its copies covers the section with the same heading.
 pub fn accepted_sections(view: &View, file: &RealPath, copies: &[&RealPath]) -> FxHashSet<u64> {

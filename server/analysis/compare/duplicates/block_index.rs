@@ -1,9 +1,9 @@
 //! Finds the documents that have a paragraph, a list item or a code block in common.
 
 use super::REPEAT_BYTES;
-use crate::analysis::fingerprint;
+use crate::analysis::index::fingerprint;
+use crate::db::View;
 use crate::model::RealPath;
-use crate::project::View;
 use crate::syntax::limits;
 
 /// For each block that several documents hold, those documents. Sorted by the block's hash.

@@ -3,19 +3,20 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::analysis::compare::Partition;
-use crate::analysis::reach::Reach;
-use crate::analysis::{config, inventory, privacy};
-use crate::loaders::{self, Role};
+use crate::analysis::config;
+use crate::analysis::index::{inventory, privacy};
+use crate::analysis::resolve::file_classes::Reach;
+use crate::db::View;
 use crate::model::{Chain, NamedPath, RealPath, Reason, Tool};
-use crate::project::View;
+use crate::tools::{self, Role};
 
-/// A set of tools, with a bit for each of [`loaders::ALL`].
+/// A set of tools, with a bit for each of [`tools::ALL`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ToolSet(u32);
 
 impl ToolSet {
     pub fn only(tool: &Tool) -> Self {
-        Self(1 << loaders::rank(tool))
+        Self(1 << tools::rank(tool))
     }
 
     pub fn add(&mut self, others: Self) {
@@ -35,7 +36,7 @@ impl ToolSet {
     }
 
     pub fn list(self) -> Vec<&'static Tool> {
-        let all = loaders::ALL.iter().enumerate();
+        let all = tools::ALL.iter().enumerate();
         let members = all.filter(|(number, _)| self.0 & (1 << number) != 0);
         members.map(|(_, loader)| loader.tool()).collect()
     }
@@ -56,7 +57,7 @@ pub type CoLoaded = Vec<(Member, ToolSet)>;
 /// The sets of documents that govern a file of these folders together.
 pub fn in_folders(view: &View, folders: &[String]) -> BTreeSet<CoLoaded> {
     let in_use = inventory::tools_in_use(view);
-    let loaders = loaders::ALL
+    let loaders = tools::ALL
         .iter()
         .filter(|loader| in_use.contains(loader.tool().id) && loader.role() != Role::Convention);
     let tools = loaders.map(|loader| Reach::where_shown(*loader)).collect();
@@ -97,5 +98,5 @@ fn members<'a>(view: &View, chains: impl Iterator<Item = &'a Chain>) -> CoLoaded
 }
 
 pub fn role(tool: &Tool) -> Role {
-    loaders::by_id(tool.id).map_or(Role::Agent, |loader| loader.role())
+    tools::by_id(tool.id).map_or(Role::Agent, |loader| loader.role())
 }

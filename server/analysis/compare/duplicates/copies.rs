@@ -5,12 +5,12 @@ use std::rc::Rc;
 use super::accepted::{accepted_sections, has_marker};
 use crate::analysis::compare::hunks::{self, Hunk};
 use crate::analysis::compare::pairing::{self, Pairs, Place};
-use crate::analysis::fingerprint::{self, Excerpt, ParsedText};
-use crate::analysis::generated;
+use crate::analysis::index::fingerprint::{self, Excerpt, ParsedText};
+use crate::analysis::index::generated;
+use crate::db::View;
 use crate::model::{Item, RealPath, Tool};
-use crate::project::View;
 use crate::syntax::Span;
-use crate::syntax::sections::{Options, Role};
+use crate::syntax::markdown::sections::{Options, Role};
 
 /// Two documents that resemble each other, but are not the same.
 #[derive(Debug)]

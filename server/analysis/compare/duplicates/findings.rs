@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::{Copies, Duplicates, Repeat};
-use crate::analysis::generated;
+use crate::analysis::index::generated;
+use crate::db::View;
 use crate::model::words::{code, count, series, size};
 use crate::model::{Code, Diagnostic, Message, NamedPath, Related, Severity};
-use crate::project::View;
 use crate::syntax::{Span, lines};
 
 const MOST_RELATED: usize = 8;

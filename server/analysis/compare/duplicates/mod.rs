@@ -2,9 +2,9 @@
 
 mod accepted;
 mod block_index;
-pub(super) mod co_loaded;
+pub mod co_loaded;
 mod copies;
-mod findings;
+pub mod findings;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
@@ -17,10 +17,10 @@ pub use copies::Copies;
 pub use findings::Marking;
 
 use crate::analysis::finding::Finding;
-use crate::analysis::fingerprint::{self, Amount, Excerpt};
-use crate::analysis::inventory::Inventory;
+use crate::analysis::index::fingerprint::{self, Amount, Excerpt};
+use crate::analysis::index::inventory::Inventory;
+use crate::db::{Pace, Paused, View};
 use crate::model::{NamedPath, RealPath, Tool};
-use crate::project::{Pace, Paused, View};
 use crate::syntax::{Span, limits};
 use co_loaded::{CoLoaded, Member, ToolSet};
 

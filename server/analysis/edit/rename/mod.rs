@@ -16,10 +16,10 @@ use super::preview;
 use super::text::with_edits;
 use super::verify::{self, Intent, Plan, Regression, RegressionKind, Weight};
 use crate::analysis::compare::diff::{Cause, Change};
-use crate::analysis::generated;
-use crate::analysis::inventory::Inventory;
+use crate::analysis::index::generated;
+use crate::analysis::index::inventory::Inventory;
 use crate::model::{Document, Edit, FileChange, Kind, RealPath, Scope};
-use crate::syntax::{boundaries, stamp};
+use crate::syntax::markdown::{boundaries, stamp};
 use patterns::Rule;
 
 /// The plan that follows some moves.

@@ -7,8 +7,8 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use crate::analysis::edit::preview;
-use crate::project::changes::Moved;
-use crate::project::{Edits, EntryKind, View};
+use crate::db::{Edits, EntryKind, View};
+use crate::host::git::changes::Moved;
 use crate::syntax::path;
 
 /// Some moves, with two views that differ in nothing else.

@@ -11,9 +11,9 @@ use super::Moves;
 use super::rewrite::{Rewriter, Strategy};
 use crate::analysis::edit::preview;
 use crate::analysis::edit::text::with_edits;
-use crate::analysis::inventory::Inventory;
+use crate::analysis::index::inventory::Inventory;
+use crate::db::View;
 use crate::model::{Document, Edit, FileChange, RealPath};
-use crate::project::View;
 use crate::syntax::glob::{PatternIndex, Shape, expand_braces};
 use crate::syntax::{limits, path};
 

@@ -5,12 +5,12 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 
 use super::Moves;
+use crate::analysis::check::stale::references::{bases_of, destination, link_to};
 use crate::analysis::edit::copy::import_line;
-use crate::analysis::ignore_comment;
-use crate::analysis::rot::references::{bases_of, destination, link_to};
+use crate::analysis::finding::ignore_comment;
 use crate::model::{Code, Document, Edit, Import, Kind};
-use crate::syntax::markdown::{self, Reference};
-use crate::syntax::{front_matter, limits, lines, links, path};
+use crate::syntax::markdown::{self, Reference, links};
+use crate::syntax::{front_matter, limits, lines, path};
 
 /// The edits for a document that moves from `old` to `new`, or stays. `readings` are those from before the moves.
 pub fn edits(moves: &Moves, old: &str, new: &str, readings: &[&Rc<Document>]) -> Vec<Edit> {

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Moves;
-use crate::loaders;
 use crate::model::{Document, Edit, Scope};
 use crate::syntax::glob::{Effect, Pattern};
 use crate::syntax::{Span, lines, path, yaml};
+use crate::tools;
 
 /// Beyond so many, naming each file is no remedy.
 const MOST_ADDED: usize = 16;
@@ -93,7 +93,7 @@ impl Rewriter<'_> {
     }
 
     fn escape(&self, path: &str) -> String {
-        let form = loaders::by_id(self.now.tool.id).and_then(|loader| loader.places()?.rules.as_ref());
+        let form = tools::by_id(self.now.tool.id).and_then(|loader| loader.places()?.rules.as_ref());
         form.map_or_else(|| path.to_owned(), |form| form.dialect.escape(path))
     }
 

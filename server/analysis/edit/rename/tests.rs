@@ -2,9 +2,9 @@ use proptest::prelude::*;
 
 use super::{Followed, Moves, follow};
 use crate::analysis::edit::verify::RegressionKind;
-use crate::loaders::majordomus::tests::{context, seed};
-use crate::testing::slow_way::{any_rules, told};
+use crate::testing::oracle::{any_rules, told};
 use crate::testing::{RULE, Sample, scoped, seeded};
+use crate::tools::majordomus::tests::{context, seed};
 
 fn shop() -> Sample {
     Sample::default().files("a.ts src/b.ts src/db/d.ts src/db/e.sql docs/guide.md")
@@ -108,7 +108,7 @@ proptest! {
         let (done, followed) = moving(&sample, old, new);
         let (before, after) = (sample.view(), done.view());
         let (old_file, new_file) = (format!("{old}{file}"), format!("{new}{file}"));
-        for tool in crate::testing::slow_way::shown(&before, &old_file).into_iter().filter(|tool| !["codex", "copilot-cli", "agents-md"].contains(tool)) {
+        for tool in crate::testing::oracle::shown(&before, &old_file).into_iter().filter(|tool| !["codex", "copilot-cli", "agents-md"].contains(tool)) {
             let is_kept = told(&before, tool, &old_file).is_subset(&told(&after, tool, &new_file));
             let is_reported = losing_tools(&followed).contains(&tool);
             prop_assert!(is_kept || is_reported, "{tool}: {:?}", followed.changes);

@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 
 use super::outline::{self, Subtree};
 use crate::analysis::edit::verify::{Regression, RegressionKind, Weight};
-use crate::analysis::fingerprint::link_target;
-use crate::analysis::inventory::Inventory;
+use crate::analysis::index::fingerprint::link_target;
+use crate::analysis::index::inventory::Inventory;
+use crate::db::View;
 use crate::model::{RealPath, Source};
-use crate::project::View;
-use crate::syntax::{lines, links, stamp};
+use crate::syntax::lines;
+use crate::syntax::markdown::{links, stamp};
 
 /// The sentences that introduce the subtree, and the links to it that the move would break.
 pub fn left_behind(view: &View, source: &Source, subtree: &Subtree) -> Vec<Regression> {

@@ -7,7 +7,8 @@ use super::outline::{self, Subtree};
 use crate::analysis::edit::copy::way_between;
 use crate::analysis::edit::text::{edited, inserted, trimmed};
 use crate::model::{Edit, Source};
-use crate::syntax::{Span, lines, links, markdown, pairs};
+use crate::syntax::markdown::{self, links, pairs};
+use crate::syntax::{Span, lines};
 
 /// A document in three parts, each with the definitions that it needs.
 pub struct Extraction<'a> {

@@ -19,14 +19,15 @@ use super::verify::{self, Intent, Plan, Regression, Weight};
 use super::{preview, text};
 use crate::analysis::compare::Basis;
 use crate::analysis::compare::diff::{self, Launch, Revisions, Setup};
-use crate::analysis::inventory::Inventory;
-use crate::analysis::{generated, privacy};
-use crate::loaders::{self, Loader};
+use crate::analysis::index::inventory::Inventory;
+use crate::analysis::index::{generated, privacy};
+use crate::db::View;
+use crate::host::git::changes::Changes;
 use crate::model::{Extent, FileChange, RealPath, Source, Tool};
-use crate::project::View;
-use crate::project::changes::Changes;
 use crate::syntax::glob::{PatternIndex, Shape};
-use crate::syntax::{links, markdown, path, stamp};
+use crate::syntax::markdown::{self, links, stamp};
+use crate::syntax::path;
+use crate::tools::{self, Loader};
 use extract::Extraction;
 use outline::Subtree;
 use readers::Readers;
@@ -279,7 +280,7 @@ impl<'a> Attempt<'a> {
         }
         let tools = readers.loaders.iter().map(|loader| loader.tool());
         let mut followers: Vec<&Tool> = tools.filter(|tool| !losing.contains(tool)).collect();
-        followers.sort_by_key(|tool| loaders::rank(tool));
+        followers.sort_by_key(|tool| tools::rank(tool));
         unplaced.retain(|id, _| losing.iter().any(|tool| tool.id == *id));
         if self.holders.is_empty() && followers.is_empty() {
             return Err(Refusal::NoPlace);

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use crate::analysis::check::stale::references;
 use crate::analysis::edit::text::is_ignore_comment;
-use crate::analysis::rot::references;
+use crate::db::View;
 use crate::model::words::code;
-use crate::project::View;
-use crate::syntax::sections::{self, Options, Role};
-use crate::syntax::{Span, front_matter, lines, markdown, path};
+use crate::syntax::markdown::sections::{self, Options, Role};
+use crate::syntax::markdown::{self};
+use crate::syntax::{Span, front_matter, lines, path};
 
 const MOST_SUGGESTED: usize = 4;
 

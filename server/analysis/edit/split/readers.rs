@@ -6,12 +6,13 @@ use super::Refusal;
 use crate::analysis::compare::Attribution;
 use crate::analysis::compare::diff::{Agent, Revisions};
 use crate::analysis::edit::target::whole_folders;
-use crate::analysis::reach::Presence;
-use crate::analysis::{generated, hooked};
-use crate::loaders::{self, Loader};
+use crate::analysis::index::generated;
+use crate::analysis::resolve::file_classes::Presence;
+use crate::analysis::resolve::hook_chain;
+use crate::db::View;
 use crate::model::{Extent, RealPath, Tool};
-use crate::project::View;
 use crate::syntax::glob::Shape;
+use crate::tools::{self, Loader};
 
 /// The tools that get a document for files of the scope.
 pub struct Readers {
@@ -82,9 +83,9 @@ pub fn left_at_next_sync(view: &View, document: &RealPath, shapes: &[Shape]) -> 
         Some(_) => Extent::Folders,
         None => Extent::Patterns,
     };
-    let loaders = targets.iter().filter_map(|id| loaders::by_id(id));
+    let loaders = targets.iter().filter_map(|id| tools::by_id(id));
     loaders
-        .filter(|loader| loader.narrowest_extent() < needed && !hooked::serves(view, loader.tool()))
+        .filter(|loader| loader.narrowest_extent() < needed && !hook_chain::serves(view, loader.tool()))
         .map(|loader| loader.tool())
         .collect()
 }

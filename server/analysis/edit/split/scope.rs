@@ -1,6 +1,6 @@
 //! Reads the globs that a user gives for the scope of a split.
 
-use crate::project::View;
+use crate::db::View;
 use crate::syntax::glob::{Shape, expand_braces, split_commas};
 use crate::syntax::{limits, path};
 

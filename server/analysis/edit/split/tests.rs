@@ -3,7 +3,7 @@ use crate::analysis::edit::verify::Weight;
 use crate::analysis::edit::{sync, target};
 use crate::render;
 use crate::testing::Sample;
-use crate::testing::slow_way::told;
+use crate::testing::oracle::told;
 
 const ROOT: &str = "# Shop\n\nRule1.\n\n## Database\n\nRule2.\n\nSee `src/db/d.ts` and [the guide](docs/guide.md).\n\n## Rest\n\nRule3.\n";
 
@@ -22,7 +22,7 @@ fn plan(sample: &Sample, document: &str, glob: &str) -> Result<Split, Refusal> {
 }
 
 fn costs(plan: &Split) -> String {
-    render::split::regressions(plan, Weight::Cost).join("\n")
+    render::reports::split::regressions(plan, Weight::Cost).join("\n")
 }
 
 fn rules(sample: &Sample, tool: &'static str, file: &str) -> String {
@@ -180,7 +180,7 @@ fn a_scope_that_is_wider_than_the_document_needs_force() {
 
 #[test]
 fn a_tool_that_has_a_generated_copy_and_cannot_follow_is_named() {
-    let by_id = |id| crate::loaders::by_id(id).unwrap();
+    let by_id = |id| crate::tools::by_id(id).unwrap();
     let sample = shop("CLAUDE.md").file(".codex/config.toml", "");
     let synced = sync::sync(&sample.view(), by_id("claude"), &[by_id("codex")]);
     let plan = plan(&sample.changed(&synced.ok().unwrap().changes), "CLAUDE.md", "**/*.sql").unwrap();
@@ -247,7 +247,7 @@ fn an_agent_that_shows_no_sign_of_use_refuses_nothing() {
     )
     .unwrap();
     assert_eq!(costs(&plan), "");
-    assert!(render::split::regressions(&plan, Weight::Notice)[0].starts_with("Codex, if it is used,"));
+    assert!(render::reports::split::regressions(&plan, Weight::Notice)[0].starts_with("Codex, if it is used,"));
 }
 
 #[test]

@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use crate::analysis::compare::hunks::Hunk;
 use crate::analysis::edit::copy::imported_files;
-use crate::analysis::generated;
-use crate::analysis::inventory::Inventory;
-use crate::loaders;
+use crate::analysis::index::generated;
+use crate::analysis::index::inventory::Inventory;
+use crate::db::{EntryKind, View};
 use crate::model::{FileChange, NamedPath, RealPath, Tool};
-use crate::project::{EntryKind, View};
+use crate::syntax::markdown::stamp::{self, Stamped};
 use crate::syntax::path;
-use crate::syntax::stamp::{self, Stamped};
+use crate::tools;
 
 /// Why the user must decide about a file.
 #[derive(Clone, Debug, PartialEq)]
@@ -71,7 +71,7 @@ fn dependents(
 ) -> BTreeMap<RealPath, Vec<(NamedPath, bool)>> {
     let mut dependents = BTreeMap::<_, Vec<_>>::new();
     for document in Inventory::take(view, []).documents().filter(|_| !ours.is_empty()) {
-        let places = loaders::by_id(document.tool.id).and_then(|loader| loader.places());
+        let places = tools::by_id(document.tool.id).and_then(|loader| loader.places());
         // `sync` itself imports the copies in this folder.
         let copies_folder = places.and_then(|places| places.imports.as_ref()?.copies_folder);
         let is_our_import = |file: &RealPath| copies_folder.is_some_and(|folder| path::contains(folder, file));

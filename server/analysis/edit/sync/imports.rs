@@ -4,12 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use crate::analysis::edit::{copy, target, text};
-use crate::analysis::inventory::Inventory;
-use crate::loaders::Loader;
+use crate::analysis::index::inventory::Inventory;
+use crate::db::{Edits, View};
 use crate::model::{Kind, RealPath, Tool};
-use crate::project::{Edits, View};
-use crate::syntax::sections::Role;
-use crate::syntax::{Span, imports, lines, path};
+use crate::syntax::markdown::imports;
+use crate::syntax::markdown::sections::Role;
+use crate::syntax::{Span, lines, path};
+use crate::tools::Loader;
 
 /// The new text of each of the targets' folder files that has such a line. `after` has the plan's other changes.
 ///

@@ -21,14 +21,15 @@ pub use report::{FutureFile, Gap, Report};
 use super::target::{NewFile, Unplaced};
 use super::verify::{self, Intent, Plan, Regression};
 use super::{preview, text};
-use crate::analysis::absence::chain_for;
-use crate::analysis::inventory::Inventory;
-use crate::analysis::{detect, generated, privacy, text_links};
-use crate::loaders::{self, Loader};
+use crate::analysis::check::text_links;
+use crate::analysis::index::inventory::Inventory;
+use crate::analysis::index::{detect, generated, privacy};
+use crate::analysis::resolve::absence::chain_for;
+use crate::db::{Edits, ToolChoice, View};
 use crate::model::{Exclusion, FileChange, LeftOut, NamedPath, RealPath, Shadow, Tool};
-use crate::project::{Edits, ToolChoice, View};
-use crate::syntax::stamp::{self, Stamp, Stamped};
+use crate::syntax::markdown::stamp::{self, Stamp, Stamped};
 use crate::syntax::{lines, path};
+use crate::tools::{self, Loader};
 use placement::Placement;
 use sources::ToolInView;
 
@@ -178,7 +179,7 @@ fn in_order(targets: &[&'static dyn Loader]) -> Vec<&'static dyn Loader> {
     let mut targets = targets.to_vec();
     targets.sort_by_key(|loader| {
         let has_only_rules = loader.places().is_some_and(|places| places.folder_file.is_none());
-        (has_only_rules, loader.narrowest_extent(), loaders::rank(loader.tool()))
+        (has_only_rules, loader.narrowest_extent(), tools::rank(loader.tool()))
     });
     targets.dedup_by_key(|loader| loader.tool().id);
     targets

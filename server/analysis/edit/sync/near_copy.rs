@@ -5,15 +5,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::sources::Gaps;
-use crate::analysis::compare::duplicates::{Duplicates, accepted_sections};
+use crate::analysis::compare::duplicates::{Copies, Duplicates, accepted_sections};
 use crate::analysis::compare::hunks::{self, Hunk};
 use crate::analysis::compare::{Difference, share_most_words};
-use crate::analysis::fingerprint::block_hash;
-use crate::analysis::{compare::duplicates::Copies, generated};
+use crate::analysis::index::fingerprint::block_hash;
+use crate::analysis::index::generated;
+use crate::db::View;
 use crate::model::RealPath;
-use crate::project::View;
 use crate::syntax::limits;
-use crate::syntax::sections::Section;
+use crate::syntax::markdown::sections::Section;
 
 /// A target's own version of a source.
 pub struct NearCopy {

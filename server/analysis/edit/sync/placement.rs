@@ -7,14 +7,16 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::near_copy::{NearCopy, near_copies};
 use super::skills;
 use super::sources::{Gaps, Source, ToolInView, sources};
-use crate::analysis::absence::chain_for;
+use crate::analysis::config;
 use crate::analysis::edit::copy::{Copy, context_of_import, imported_files};
 use crate::analysis::edit::target::{NewFile, PartKind, Request, Target, Unplaced};
-use crate::analysis::{config, fingerprint, generated, privacy};
-use crate::loaders::{ImportForm, Role};
+use crate::analysis::index::{fingerprint, generated, privacy};
+use crate::analysis::resolve::absence::chain_for;
 use crate::model::{self, Document, Filters, LeftOut, Query, RealPath};
 use crate::syntax::glob::Shape;
-use crate::syntax::{front_matter, markdown, path, sections};
+use crate::syntax::markdown::{self, sections};
+use crate::syntax::{front_matter, path};
+use crate::tools::{ImportForm, Role};
 
 /// We add a hop, and no tool follows fewer than four.
 const MOST_HOPS: usize = 3;

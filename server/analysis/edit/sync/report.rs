@@ -5,18 +5,19 @@ use std::rc::Rc;
 
 use super::placement::Placement;
 use super::sources::Source;
-use crate::analysis::absence::{Absence, Readings, chain_for};
 use crate::analysis::compare::drift::skills;
 use crate::analysis::compare::{Attribution, Basis, Comparison, Difference, Files, Partition, Texts};
+use crate::analysis::config;
 use crate::analysis::edit::Unplaced;
-use crate::analysis::inventory::Inventory;
-use crate::analysis::reach::Reach;
-use crate::analysis::{config, generated};
-use crate::loaders::Loader;
+use crate::analysis::index::generated;
+use crate::analysis::index::inventory::Inventory;
+use crate::analysis::resolve::absence::{Absence, Readings, chain_for};
+use crate::analysis::resolve::file_classes::Reach;
+use crate::db::View;
 use crate::model::{NamedPath, RealPath, Tool};
-use crate::project::View;
 use crate::syntax::glob::Shape;
 use crate::syntax::path;
+use crate::tools::Loader;
 
 /// How one target stands to the source tool.
 pub struct Report {

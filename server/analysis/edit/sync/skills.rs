@@ -4,12 +4,15 @@ use std::collections::BTreeMap;
 
 use super::sources::ToolInView;
 use crate::analysis::compare::drift::skills::{Counterparts, is_offered, plain_name};
+use crate::analysis::config;
 use crate::analysis::edit::target::{NewFile, Part, PartKind};
 use crate::analysis::edit::{copy, text};
-use crate::analysis::{catalog, config, generated, privacy};
+use crate::analysis::index::{generated, privacy};
+use crate::analysis::resolve::catalog;
+use crate::db::View;
 use crate::model::Item;
-use crate::project::View;
-use crate::syntax::{front_matter, path, stamp, yaml};
+use crate::syntax::markdown::stamp;
+use crate::syntax::{front_matter, path, yaml};
 
 /// The copies by path. A skill of the same name that the target has, or leaves out for a reason of its own, stays.
 pub fn copies(from: ToolInView, to: ToolInView) -> BTreeMap<String, NewFile> {

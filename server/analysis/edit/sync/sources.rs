@@ -7,13 +7,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::compare::{Attribution, Basis, Comparison, Delivery, Difference, PartitionBuilder, Side, Texts};
 use crate::analysis::edit::target::slug;
-use crate::analysis::inventory::Inventory;
-use crate::analysis::reach::Reach;
-use crate::loaders::Loader;
+use crate::analysis::index::inventory::Inventory;
+use crate::analysis::resolve::file_classes::Reach;
+use crate::db::View;
 use crate::model::{Activation, Document, Entry, Extent, Kind, LayerRoute, NamedPath, RealPath, Reason, Scope};
-use crate::project::View;
 use crate::syntax::glob::{Pattern, Shape};
 use crate::syntax::path;
+use crate::tools::Loader;
 
 /// One tool, and the view in which it is asked.
 #[derive(Clone, Copy)]

@@ -6,17 +6,17 @@ use super::{Conflict, Sync, sync};
 use crate::analysis::compare::drift::Drift;
 use crate::analysis::edit::rename::{Moves, follow};
 use crate::analysis::edit::verify::Weight;
-use crate::loaders;
 use crate::render::{self, terminal};
-use crate::syntax::stamp;
-use crate::testing::slow_way::{any_rules, files, told, told_from};
+use crate::syntax::markdown::stamp;
+use crate::testing::oracle::{any_rules, files, told, told_from};
 use crate::testing::{Sample, scoped, seeded};
+use crate::tools;
 
 const TARGETS: [&str; 6] = ["claude", "cursor", "copilot", "codex", "gemini", "elowen"];
 
 fn plan(sample: &Sample, from: &str, to: &str) -> Sync {
-    let targets: Vec<_> = to.split(',').map(|id| loaders::by_id(id).unwrap()).collect();
-    sync(&sample.view(), loaders::by_id(from).unwrap(), &targets)
+    let targets: Vec<_> = to.split(',').map(|id| tools::by_id(id).unwrap()).collect();
+    sync(&sample.view(), tools::by_id(from).unwrap(), &targets)
         .ok()
         .unwrap()
 }
@@ -26,7 +26,7 @@ fn synced(sample: &Sample, from: &str, to: &str) -> Sample {
 }
 
 fn proof(sample: &Sample, from: &str, to: &str) -> String {
-    let page = render::sync::page(&plan(sample, from, to), loaders::by_id(from).unwrap().tool());
+    let page = render::reports::sync::page(&plan(sample, from, to), tools::by_id(from).unwrap().tool());
     terminal::plain(&page)
 }
 
@@ -236,13 +236,13 @@ proptest! {
     #[test]
     fn every_pair_of_tools_differs_only_as_reported(sample in any_rules(), source in prop::sample::select(&TARGETS[..])) {
         let pairs = TARGETS.iter().flat_map(|from| TARGETS.map(|to| (*from, to)));
-        let further = loaders::target_ids().filter(|id| !TARGETS.contains(id)).flat_map(|id| [(source, id), (id, source)]);
+        let further = tools::target_ids().filter(|id| !TARGETS.contains(id)).flat_map(|id| [(source, id), (id, source)]);
         for (from, to) in pairs.chain(further).filter(|(from, to)| from != to) {
             let first = plan(&sample, from, to);
             let done = sample.clone().changed(&first.changes);
             let (view, agreement) = (done.view(), &first.reports[0]);
             let at_widest = |tool: &'static str, file: &str| {
-                let starts_nearby = [from, tool].iter().all(|id| loaders::by_id(id).unwrap().needs_start_in_folder());
+                let starts_nearby = [from, tool].iter().all(|id| tools::by_id(id).unwrap().needs_start_in_folder());
                 told_from(if starts_nearby { crate::syntax::path::parent(file) } else { "" }, &view, tool, file)
             };
             let differing: BTreeSet<String> = files(&view)
@@ -398,7 +398,7 @@ fn a_copy_is_no_source_for_the_tool_that_it_came_from() {
 
 #[test]
 fn private_text_is_never_copied() {
-    use crate::project::memory::Item;
+    use crate::db::memory::Item;
     let secret = || Item::Untracked(b"Secret.\n".to_vec());
     let sample = Sample::default()
         .file("CLAUDE.md", "Rule1.\n\n@.git/config\n\n@notes.md\n")

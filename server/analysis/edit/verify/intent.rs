@@ -5,13 +5,13 @@ use std::collections::BTreeSet;
 use super::steps::Steps;
 use crate::analysis::compare::diff::{Kind, Revisions, SectionChange, Setup};
 use crate::analysis::compare::{Basis, Side};
-use crate::analysis::generated;
-use crate::analysis::reach::Reach;
-use crate::loaders::Loader;
+use crate::analysis::index::generated;
+use crate::analysis::resolve::file_classes::Reach;
+use crate::db::View;
 use crate::model::{self, RealPath, Reason, Tool};
-use crate::project::View;
 use crate::syntax::Span;
 use crate::syntax::glob::PatternIndex;
+use crate::tools::Loader;
 
 /// The intended effect of a plan.
 pub enum Intent<'a> {

@@ -11,17 +11,17 @@ pub use intent::Intent;
 pub use regression::{Regression, RegressionKind, Weight, worst};
 pub use steps::{Step, verify_steps};
 
-use crate::analysis::absence::Absence;
 use crate::analysis::compare::diff::{self, Cause, Change, Grouping, Revisions, SectionChange};
 use crate::analysis::compare::duplicates::{Duplicates, Repeat};
-use crate::analysis::generated;
-use crate::analysis::inventory::Inventory;
-use crate::analysis::reach::Presence;
-use crate::loaders::{self, Role};
+use crate::analysis::index::generated;
+use crate::analysis::index::inventory::Inventory;
+use crate::analysis::resolve::absence::Absence;
+use crate::analysis::resolve::file_classes::Presence;
+use crate::db::View;
+use crate::host::git::changes::Changes;
 use crate::model::{Code, Document, FileChange, LeftOut, RealPath, Severity, Tool};
-use crate::project::View;
-use crate::project::changes::Changes;
 use crate::syntax::path;
+use crate::tools::{self, Role};
 
 /// Some changes, and what they are meant to do.
 pub struct Plan<'a> {
@@ -110,7 +110,7 @@ fn unintended_text(plan: &Plan, revisions: &Revisions) -> Vec<Regression> {
 }
 
 fn is_convention(tool: &Tool) -> bool {
-    loaders::by_id(tool.id).is_some_and(|loader| loader.role() == Role::Convention)
+    tools::by_id(tool.id).is_some_and(|loader| loader.role() == Role::Convention)
 }
 
 fn is_past_a_limit(change: &Change) -> bool {

@@ -7,14 +7,14 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 
 use super::{Intent, Plan, Regression, RegressionKind, verify};
+use crate::analysis::check::stale;
 use crate::analysis::compare::diff::{self, Revisions, SectionChange};
 use crate::analysis::edit::preview;
-use crate::analysis::inventory::Inventory;
-use crate::analysis::matches::{FirstMatches, LonePattern};
-use crate::analysis::reach::Presence;
-use crate::analysis::rot;
+use crate::analysis::index::inventory::Inventory;
+use crate::analysis::index::pattern_matches::{FirstMatches, LonePattern};
+use crate::analysis::resolve::file_classes::Presence;
+use crate::db::{Edits, Pace, View};
 use crate::model::{Code, Diagnostic, Document, FileChange, Kind, RealPath, Severity, Tool};
-use crate::project::{Edits, Pace, View};
 use crate::syntax::{front_matter, path};
 
 /// One file's part in a plan.
@@ -273,7 +273,7 @@ impl Steps {
             return FxHashSet::default();
         }
         let documents = self.touched(0).chain(self.touched(1));
-        let patterns = documents.flat_map(|document| rot::globs::checked_patterns(document));
+        let patterns = documents.flat_map(|document| stale::globs::checked_patterns(document));
         let distinct: FxHashSet<LonePattern> = patterns.map(|(_, lone)| lone).collect();
         let mut matches = FirstMatches::new(distinct.into_iter().collect());
         Pace::finish(|pace| matches.run(&self.views[0], pace));
@@ -293,10 +293,10 @@ impl Steps {
                 .cloned(),
         );
         for document in self.touched(version) {
-            let patterns = rot::globs::checked_patterns(document)
+            let patterns = stale::globs::checked_patterns(document)
                 .into_iter()
                 .filter(|(_, lone)| dead.contains(lone));
-            found.extend(patterns.filter_map(|(pattern, _)| rot::globs::report(&self.views[0], document, pattern)));
+            found.extend(patterns.filter_map(|(pattern, _)| stale::globs::report(&self.views[0], document, pattern)));
         }
         found
     }

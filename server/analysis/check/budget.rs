@@ -1,0 +1,216 @@
+//! The budgets of `whichrules.toml`. Every file is tried, with the agent started in the nearest folder that has a
+//! document for all of its files.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use crate::analysis::config;
+use crate::analysis::index::inventory;
+use crate::analysis::resolve::file_classes::{self, Reach};
+use crate::db::{Pace, Paused, View};
+use crate::model::words::{code, grouped};
+use crate::model::{Activation, Cause, Chain, Code, Diagnostic, Entry, Severity, Target, Tool};
+use crate::syntax::{lines, path};
+use crate::tools;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Budget {
+    Always(u64),
+    Chain(u64),
+}
+
+impl Budget {
+    fn all(view: &View) -> Vec<Self> {
+        let config = config::get(view);
+        config
+            .always_bytes
+            .map(Self::Always)
+            .into_iter()
+            .chain(config.chain_bytes.map(Self::Chain))
+            .collect()
+    }
+
+    fn key(self) -> &'static str {
+        match self {
+            Self::Always(_) => config::ALWAYS_BYTES,
+            Self::Chain(_) => config::CHAIN_BYTES,
+        }
+    }
+
+    fn bytes(self) -> u64 {
+        let (Self::Always(bytes) | Self::Chain(bytes)) = self;
+        bytes
+    }
+
+    fn counted(self, chain: &Chain) -> impl Iterator<Item = &Entry> {
+        chain
+            .documents
+            .iter()
+            .filter(move |entry| matches!(self, Self::Chain(_)) || entry.activation == Activation::Always)
+    }
+}
+
+/// A chain that may pass a budget.
+#[derive(PartialEq)]
+struct Heavy {
+    tool: &'static Tool,
+    target: Target,
+    from: String,
+}
+
+pub fn prepare(view: &View, pace: &Pace) -> Result<(), Paused> {
+    if !Budget::all(view).is_empty() {
+        for batch in view.tree().batches() {
+            view.memo(batch, warnings_in);
+            pace.check_after(view)?;
+        }
+    }
+    Ok(())
+}
+
+/// One on each document at which some chain passes a budget.
+/// One that no change touched is the very same value.
+pub fn warnings(view: &View) -> Vec<Rc<Diagnostic>> {
+    if Budget::all(view).is_empty() {
+        return Vec::new();
+    }
+    let batches: Vec<_> = view
+        .tree()
+        .batches()
+        .map(|batch| view.memo(batch, warnings_in))
+        .collect();
+    first_of_each(batches.iter().flat_map(|warnings| warnings.iter()))
+}
+
+fn first_of_each<'a>(warnings: impl Iterator<Item = &'a Rc<Diagnostic>>) -> Vec<Rc<Diagnostic>> {
+    let mut first = BTreeMap::new();
+    for warning in warnings {
+        let known = first
+            .entry((&warning.path, &warning.cause))
+            .or_insert_with(|| warning.clone());
+        for tool in &warning.tools {
+            if !known.tools.contains(tool) {
+                Rc::make_mut(known).tools.push(tool);
+            }
+        }
+    }
+    first.into_values().collect()
+}
+
+/// Only here do exact sizes count, so a keystroke costs nothing while every chain is well within its budget.
+fn warnings_in(view: &View, batch: &str) -> Vec<Rc<Diagnostic>> {
+    let budgets = Budget::all(view);
+    let mut found = Vec::new();
+    for heavy in view.memo_steady(batch, heavy_in).iter() {
+        let Some(loader) = tools::by_id(heavy.tool.id) else {
+            continue;
+        };
+        let anchor = inventory::Populated::of(view).nearest(heavy.target.folder());
+        let chain = file_classes::outline(view, loader, &heavy.target, anchor, &heavy.from);
+        for entry in &chain.documents {
+            view.depend_on_text(&entry.document.path);
+        }
+        found.extend(
+            budgets
+                .iter()
+                .filter_map(|budget| crossing(&chain, *budget, heavy))
+                .map(Rc::new),
+        );
+    }
+    first_of_each(found.iter())
+}
+
+fn heavy_in(view: &View, batch: &str) -> Vec<Heavy> {
+    let (budgets, populated) = (Budget::all(view), inventory::populated_folders(view));
+    let may_pass = |chain: &Chain| {
+        let rough = |budget: &Budget| {
+            budget
+                .counted(chain)
+                .map(|entry| view.rough_size(&entry.document.path))
+                .sum::<u64>()
+        };
+        budgets.iter().any(|budget| rough(budget) > budget.bytes())
+    };
+    let mut tools: Vec<Reach> = tools::ALL
+        .iter()
+        .map(|loader| Reach::starting(*loader, start_folder))
+        .collect();
+    let mut heavy = Vec::new();
+    for folder in view.tree().batch(batch) {
+        if inventory::is_populated(&populated, folder) && start_folder(view, folder) == *folder {
+            let target = Target::folder_at(folder);
+            let chains = file_classes::outlines(view, &target, folder)
+                .into_iter()
+                .filter(may_pass);
+            heavy.extend(chains.map(|chain| Heavy {
+                tool: chain.tool,
+                target: target.clone(),
+                from: folder.clone(),
+            }));
+        }
+        let listing = view.list(folder);
+        for reach in &mut tools {
+            let known = reach.classes.len();
+            reach.sort(view, folder, listing.files());
+            for class in reach.classes[known..].iter().filter(|class| may_pass(&class.chain)) {
+                heavy.push(Heavy {
+                    tool: class.chain.tool,
+                    target: Target::file(&class.example),
+                    from: class.from.clone(),
+                });
+            }
+        }
+    }
+    heavy
+}
+
+fn start_folder(view: &View, folder: &str) -> String {
+    folder[..*view.memo_inherited((), folder, length_of_start_folder)].to_owned()
+}
+
+fn length_of_start_folder(view: &View, (): (), folder: &str, above: Option<&usize>) -> usize {
+    let Some(above) = above else { return 0 };
+    let report = inventory::folder_report(view, folder);
+    let mut unscoped = report
+        .documents
+        .iter()
+        .filter(|document| document.loads() && document.scope.patterns().is_none());
+    if unscoped.any(|document| document.scope.folder() == folder) {
+        folder.len()
+    } else {
+        *above
+    }
+}
+
+fn crossing(chain: &Chain, budget: Budget, heavy: &Heavy) -> Option<Diagnostic> {
+    let mut room = budget.bytes();
+    let mut entries = budget.counted(chain);
+    let entry = loop {
+        let entry = entries.next()?;
+        match room.checked_sub(entry.bytes()) {
+            Some(left) => room = left,
+            None => break entry,
+        }
+    };
+    let what = match budget {
+        Budget::Always(_) => format!(
+            "always loads, when it starts in {},",
+            code(&path::show_folder(&heavy.from))
+        ),
+        Budget::Chain(_) => format!("loads, for {},", code(heavy.target.shown())),
+    };
+    let (total, key) = (grouped(budget.counted(chain).map(Entry::bytes).sum()), budget.key());
+    let message = format!(
+        "The budget is passed here: {} {what} {total} bytes, and `{key}` is {}",
+        chain.tool.name,
+        grouped(budget.bytes())
+    );
+    let line = lines::line_at(entry.document.text(), usize::try_from(room).unwrap_or(usize::MAX));
+    let mut warning = entry
+        .document
+        .finding(Severity::Warning, Code::OverBudget, line, message);
+    warning
+        .caused_by(Cause::Named(key))
+        .help("shorten these documents or scope them more narrowly; `whichrules map` shows the sizes");
+    Some(warning)
+}

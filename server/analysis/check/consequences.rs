@@ -1,0 +1,185 @@
+//! One cause is one finding: those that merely follow from another file are counted there.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use crate::analysis::finding::Finding;
+use crate::analysis::resolve::hook_chain;
+use crate::db::View;
+use crate::model::words::{code, count};
+use crate::model::{Cause, Code, Diagnostic, NamedPath, Related, Severity};
+use crate::syntax::path;
+
+pub fn fold(view: &View, mut findings: Vec<Rc<Finding>>) -> Vec<Rc<Finding>> {
+    fold_spent_budgets(view, &mut findings);
+    fold_turned_off_names(view, &mut findings);
+    fold_repeated_references(&mut findings);
+    findings
+}
+
+fn consequences(findings: &[Rc<Finding>]) -> Vec<Related> {
+    let place = |finding: &Rc<Finding>| Related {
+        path: finding.diagnostic.path.clone(),
+        span: 0..0,
+        label: "loses text by it",
+        is_folded: true,
+    };
+    findings.iter().map(place).collect()
+}
+
+/// Takes out the findings that `blamed` lays on another file, and gives those that are shown, by that file.
+fn take_by_cause(
+    findings: &mut Vec<Rc<Finding>>,
+    blamed: fn(&Cause) -> Option<&NamedPath>,
+) -> BTreeMap<NamedPath, Vec<Rc<Finding>>> {
+    let mut by_cause = BTreeMap::<_, Vec<_>>::new();
+    for finding in findings.extract_if(.., |finding| blamed(&finding.diagnostic.cause).is_some()) {
+        if let Some(cause) = blamed(&finding.diagnostic.cause).filter(|_| finding.is_shown()) {
+            by_cause.entry(cause.clone()).or_default().push(finding.clone());
+        }
+    }
+    by_cause
+}
+
+/// The document that takes most of a budget speaks for all that it crowds out below.
+fn fold_spent_budgets(view: &View, findings: &mut Vec<Rc<Finding>>) {
+    let by_cause = take_by_cause(findings, |cause| match cause {
+        Cause::CrowdedOutBy(largest) => Some(largest),
+        _ => None,
+    });
+    if by_cause.is_empty() {
+        return;
+    }
+    let cuts = findings
+        .iter()
+        .enumerate()
+        .filter(|(_, finding)| finding.diagnostic.code == Code::OverBudget);
+    let cuts: BTreeMap<_, _> = cuts
+        .map(|(number, cut)| ((cut.diagnostic.path.clone(), first_tool(&cut.diagnostic)), number))
+        .collect();
+    for (largest, mut alike) in by_cause {
+        let first = &alike[0].diagnostic;
+        if let Some(number) = cuts.get(&(largest.clone(), first_tool(first))) {
+            findings[*number] = with_count(&findings[*number], &alike);
+        } else if let [top, below @ ..] = &alike[..]
+            && !below.is_empty()
+            && below
+                .iter()
+                .all(|other| path::contains(path::parent(&first.path), &other.diagnostic.path))
+        {
+            // The line at which the text is cut says more than the file that is large.
+            findings.push(with_count(top, below));
+        } else if alike.len() > 1 {
+            let message = format!(
+                "{} loses text from {} below, such as {}, when it starts there: this file takes the most of its budget",
+                first_tool(first),
+                count(alike.len(), "document"),
+                code(&first.path)
+            );
+            findings.push(on_cause(view, largest, message, &alike, first.clone()));
+        } else {
+            findings.append(&mut alike);
+        }
+    }
+}
+
+fn with_count(cut: &Finding, below: &[Rc<Finding>]) -> Rc<Finding> {
+    let mut cut = cut.clone();
+    let more = count(below.len(), "more document");
+    cut.diagnostic.message = format!("{}. So it never reads {more} below", cut.diagnostic.message).into();
+    cut.diagnostic.related = consequences(below);
+    Rc::new(cut)
+}
+
+fn first_tool(diagnostic: &Diagnostic) -> &'static str {
+    diagnostic.tools.first().map_or("", |tool| tool.name)
+}
+
+fn on_cause(view: &View, path: NamedPath, message: String, alike: &[Rc<Finding>], model: Diagnostic) -> Rc<Finding> {
+    let folded = Diagnostic {
+        path,
+        span: 0..0,
+        message: message.into(),
+        related: consequences(alike),
+        ..model
+    };
+    Finding::new(view, folded)
+}
+
+/// A document that names one missing file in several places gets a finding at the first.
+fn fold_repeated_references(findings: &mut Vec<Rc<Finding>>) {
+    let mut by_target = BTreeMap::<_, Vec<Rc<Finding>>>::new();
+    for finding in findings.extract_if(.., |finding| {
+        matches!(finding.diagnostic.cause, Cause::Missing(_)) && finding.is_shown()
+    }) {
+        let Diagnostic {
+            path, severity, cause, ..
+        } = &finding.diagnostic;
+        by_target
+            .entry((path.clone(), *severity, cause.clone()))
+            .or_default()
+            .push(finding);
+    }
+    for alike in by_target.into_values() {
+        let places: BTreeSet<_> = alike
+            .iter()
+            .map(|finding| &finding.diagnostic.span)
+            .map(|span| (span.start, span.end))
+            .collect();
+        let is_first = |finding: &Rc<Finding>| {
+            places
+                .first()
+                .is_some_and(|(start, _)| *start == finding.diagnostic.span.start)
+        };
+        for mut finding in alike.into_iter().filter(is_first) {
+            if places.len() > 1 {
+                let Finding { diagnostic, .. } = Rc::make_mut(&mut finding);
+                diagnostic.message = format!("{} (named in {} places)", diagnostic.message, places.len()).into();
+                let again = |(start, end): &(usize, usize)| Related {
+                    path: diagnostic.path.clone(),
+                    span: *start..*end,
+                    label: "named again",
+                    is_folded: true,
+                };
+                diagnostic.related = places.iter().skip(1).map(again).collect();
+            }
+            findings.push(finding);
+        }
+    }
+}
+
+/// A file that hides several others gets one finding for them all.
+fn fold_turned_off_names(view: &View, findings: &mut Vec<Rc<Finding>>) {
+    let hidden = take_by_cause(findings, |cause| match cause {
+        Cause::TurnedOffBy(hiding) => Some(hiding),
+        _ => None,
+    });
+    for (hiding, mut alike) in hidden {
+        if alike[0]
+            .diagnostic
+            .tools
+            .iter()
+            .all(|tool| hook_chain::serves(view, tool))
+        {
+            continue;
+        }
+        let [first, _, ..] = &alike[..] else {
+            findings.append(&mut alike);
+            continue;
+        };
+        let first = &first.diagnostic;
+        let (tool, name) = (first_tool(first), path::name(&first.path));
+        let message = format!(
+            "{tool} never sees {} named {}, such as {}: this file turns off its reading of them",
+            count(alike.len(), "file"),
+            code(name),
+            code(&first.path)
+        );
+        let model = Diagnostic {
+            severity: Severity::Info,
+            help: first.help.as_ref().map(|help| format!("for each of them, {help}")),
+            ..first.clone()
+        };
+        findings.push(on_cause(view, hiding, message, &alike, model));
+    }
+}

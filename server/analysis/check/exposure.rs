@@ -1,0 +1,39 @@
+//! Links by which a repository has agents read a file that is no part of it.
+
+use crate::db::{EntryKind, View};
+use crate::model::words::code;
+use crate::model::{Code, Diagnostic, Document, Message, NamedPath, Private, Severity};
+use crate::syntax::path;
+
+pub fn by_link(view: &View, document: &Document) -> Option<Diagnostic> {
+    let is_unread = document.source.is_none();
+    if !document.kind.is_instructions() || !document.is_link() && !is_unread {
+        return None;
+    }
+    let (target, why) = view.exposure_by_link(&document.path)?;
+    // A link to a folder is one fault, and the names in that folder are private too.
+    let link = path::lineage(&document.path).find(|outer| view.kind(outer) == Some(EntryKind::Link));
+    let link = link.map_or(document.path.clone(), NamedPath::new);
+    let target = if link == document.path {
+        target
+    } else {
+        view.real_path(&link)
+    };
+    let (cause, help) = match why {
+        Private::GitFolder => ("which is in git's own folder", "delete the link"),
+        Private::Ignored => ("which git ignores", "commit the target, or take the link out of git"),
+        Private::Untracked => (
+            "which git does not track",
+            "commit the target, or take the link out of git",
+        ),
+        Private::PersonalName | Private::Unknown => return None,
+    };
+    let message = Message::new(
+        "This link may hand a private file to an agent",
+        format!("it leads to {}, {cause}", code(&target)),
+    );
+    let mut warning = document.finding(Severity::Warning, Code::RefusedPath, 0..0, message);
+    warning.path = link;
+    warning.help(help);
+    Some(warning)
+}

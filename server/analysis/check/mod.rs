@@ -1,0 +1,141 @@
+//! Everything that is wrong with a project's documents.
+
+pub mod baseline;
+mod budget;
+mod consequences;
+mod exposure;
+pub mod stale;
+pub mod text_links;
+
+use std::rc::Rc;
+
+use super::compare::duplicates::{self, Marking};
+use super::config;
+use super::finding::{self, Finding, ignore_comment};
+use super::index::inventory::{self, Inventory};
+use super::index::{fingerprint, generated};
+use crate::db::{Pace, Paused, View};
+use crate::model::{Code, Diagnostic, Document, NamedPath, Severity, Tool};
+
+type Findings = Vec<Rc<Finding>>;
+
+/// By path and position. One cause is one diagnostic, however many tools share it.
+pub fn diagnostics(view: &View, inventory: &Inventory) -> Vec<Diagnostic> {
+    let instructions = inventory.documents().filter(|document| document.kind.is_instructions());
+    let mut found = fingerprint::compute_during(view, instructions.map(|document| &document.real), || {
+        Pace::finish(|pace| findings(view, inventory, pace))
+    });
+    found.extend(Pace::finish(|pace| {
+        duplicates::findings(view, inventory, Marking::One, pace)
+    }));
+    finding::merge(&found)
+}
+
+/// All but [`duplicates::findings`]. What needs the walk is left out for a part of a project.
+/// A finding that no change touched is the very same value.
+pub fn findings(view: &View, inventory: &Inventory, pace: &Pace) -> Result<Findings, Paused> {
+    let mut found = Findings::new();
+    if inventory.is_whole {
+        prepare_rot(view, inventory, pace)?;
+        budget::prepare(view, pace)?;
+        for in_folder in inventory.ask_folders(view, pace, folder_findings)? {
+            found.extend_from_slice(&in_folder);
+        }
+        found.extend_from_slice(&view.memo("", project_findings));
+    } else {
+        let documents = inventory.documents().flat_map(|document| &document.diagnostics);
+        let surveyed = inventory.reports.iter().flat_map(|report| &report.diagnostics);
+        found.extend(shown(view, documents.chain(surveyed).cloned()));
+    }
+    found.extend(shown(
+        view,
+        inventory
+            .cross_check(view)
+            .into_iter()
+            .chain(config::get(view).diagnostics.clone()),
+    ));
+    if inventory.is_whole {
+        text_links::fold(view, &mut found);
+    }
+    Ok(consequences::fold(view, found))
+}
+
+fn shown(view: &View, diagnostics: impl IntoIterator<Item = Diagnostic>) -> Findings {
+    diagnostics
+        .into_iter()
+        .map(|diagnostic| Finding::new(view, diagnostic))
+        .collect()
+}
+
+/// One document at a time, since one folder may hold thousands.
+fn prepare_rot(view: &View, inventory: &Inventory, pace: &Pace) -> Result<(), Paused> {
+    // A keystroke leaves the patterns' verdicts standing, and then there is too little left to do in steps.
+    if pace.is_unhurried() || stale::globs::is_prepared(view) {
+        return Ok(());
+    }
+    for report in inventory
+        .reports
+        .iter()
+        .filter(|report| !view.knows(&report.folder, folder_findings))
+    {
+        for document in &report.documents {
+            stale::prepare_document(view, document);
+            pace.check_after(view)?;
+        }
+    }
+    stale::globs::prepare(view, pace)
+}
+
+fn folder_findings(view: &View, folder: &str) -> Findings {
+    let report = inventory::folder_report(view, folder);
+    let mut found = shown(view, report.diagnostics.iter().cloned());
+    for document in &report.documents {
+        found.extend_from_slice(&view.memo_derived(document, document.tool, &document.path, document_findings));
+    }
+    found
+}
+
+fn document_findings(view: &View, _: &Tool, document: &Rc<Document>) -> Findings {
+    shown(
+        view,
+        document
+            .diagnostics
+            .iter()
+            .cloned()
+            .chain(exposure::by_link(view, document))
+            .chain(generated::check(view, document))
+            .chain(ignore_comment::misspellings(document))
+            .chain(stale::in_document(view, document)),
+    )
+}
+
+fn project_findings(view: &View, _: &str) -> Findings {
+    let unchecked: Vec<_> = view
+        .tree()
+        .misnamed
+        .iter()
+        .map(|folder| unchecked_folder(folder))
+        .collect();
+    let mut found = shown(view, unchecked);
+    for warning in budget::warnings(view) {
+        found.push(Rc::clone(&view.memo_derived(
+            &warning,
+            (),
+            &warning.path,
+            budget_finding,
+        )));
+    }
+    found
+}
+
+fn budget_finding(view: &View, (): (), warning: &Rc<Diagnostic>) -> Rc<Finding> {
+    Finding::new(view, Diagnostic::clone(warning))
+}
+
+/// Only info, since it may hold no document at all.
+fn unchecked_folder(folder: &str) -> Diagnostic {
+    let message = "Documents in this folder are not checked: its name is not UTF-8".to_owned();
+    let mut info = Diagnostic::new(NamedPath::new(folder), 0..0, Severity::Info, Code::Unreadable, message);
+    info.help("rename it");
+    info
+}

@@ -1,0 +1,258 @@
+//! Patterns that match no file. Most are harmless spares, so only a missing folder earns a warning, and a
+//! rule with no other pattern a note.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::can_be_read;
+use crate::analysis::index::inventory;
+use crate::analysis::index::pattern_matches::{self, FirstMatches, LonePattern};
+use crate::db::{Pace, Paused, View};
+use crate::model::words::code;
+use crate::model::{Code, Diagnostic, Document, Scope, Severity, Tool};
+use crate::syntax::glob::{Glob, Pattern, PatternIndex, expand_braces};
+use crate::syntax::{limits, path};
+
+pub fn dead(view: &View, document: &Rc<Document>) -> Vec<Diagnostic> {
+    let suspects = suspects_of(view, document);
+    let dead = suspects.iter().filter(|(_, lone)| !is_alive(view, lone));
+    let (mut found, dead): (Vec<_>, Vec<_>) = dead
+        .filter_map(|(pattern, lone)| Some((report(view, document, pattern)?, (pattern, lone))))
+        .unzip();
+    let patterns: Vec<_> = document
+        .scope
+        .patterns()
+        .into_iter()
+        .flat_map(|patterns| patterns.selecting())
+        .collect();
+    // What git ignores may be there all the same, after a build.
+    let may_be_built =
+        |pattern: &&Pattern| view.is_ignored(&path::join(document.scope.folder(), &pattern.text.replace('*', "any")));
+    let is_lost = found.len() == patterns.len()
+        && found.iter().all(|found| found.severity == Severity::Hint)
+        && !patterns.iter().any(may_be_built);
+    for (finding, (pattern, lone)) in found.iter_mut().zip(dead) {
+        // A spare pattern for a kind of file is common, and not worth asking git about.
+        if is_lost || pattern.text.trim_start_matches("**/").contains('/') {
+            blame_move(view, document, lone, finding);
+        }
+    }
+    let is_lost = is_lost && found.iter().all(|found| found.severity == Severity::Hint);
+    if let Some(first) = found.first_mut().filter(|_| is_lost) {
+        first.severity = Severity::Info;
+        first.message = format!("{}, so this rule governs nothing", first.message).into();
+    }
+    found
+}
+
+/// Makes it a warning if the pattern's files have moved out of the rule's reach.
+fn blame_move(view: &View, document: &Document, pattern: &LonePattern, finding: &mut Diagnostic) {
+    let is_governed = |file: &str| {
+        let inner = path::relative(document.scope.folder(), file);
+        inner.is_some_and(|inner| document.scope.patterns().is_some_and(|all| all.find(inner).is_some()))
+    };
+    let mut moved = view.moved_files(|old| pattern.matches(old));
+    if let Some((old, new)) = moved.find(|(_, new)| !is_governed(new)) {
+        finding.severity = Severity::Warning;
+        finding.help(format!("follow its files: {} moved to {}", code(&old), code(&new)));
+    }
+}
+
+/// The patterns of a document that ought to match a file, and have no finding that says why they do not.
+pub fn checked_patterns(document: &Document) -> Vec<(&Pattern, LonePattern)> {
+    let Scope::Patterns { patterns, .. } = &document.scope else {
+        return Vec::new();
+    };
+    let is_explained = |pattern: &Pattern| {
+        let mut about_it = document
+            .diagnostics
+            .iter()
+            .filter(|found| found.span.start < pattern.span.end && pattern.span.start < found.span.end);
+        about_it.any(|found| matches!(found.code, Code::UnsupportedGlob | Code::MisreadValue))
+    };
+    let checked = patterns
+        .selecting()
+        .filter(|pattern| !document.is_borrowed && can_be_read(document) && !is_explained(pattern));
+    checked
+        .map(|pattern| (pattern, LonePattern::of(document, pattern)))
+        .collect()
+}
+
+/// Those that have no match at the top of their own folder. Only they take a look at every file, and all in one pass.
+pub fn suspects_of(view: &View, document: &Rc<Document>) -> Rc<Vec<(Pattern, LonePattern)>> {
+    match document.scope {
+        Scope::Patterns { .. } => view.memo_derived(document, document.tool, &document.path, unproven_patterns),
+        _ => Rc::default(),
+    }
+}
+
+fn unproven_patterns(view: &View, _: &Tool, document: &Rc<Document>) -> Vec<(Pattern, LonePattern)> {
+    const GLANCE: usize = 16;
+    let tree = view.tree();
+    let is_proven = |pattern: &Pattern, lone: &LonePattern| {
+        let top = path::join(&lone.base, &pattern.stem);
+        let has_match = |folder: &str| {
+            view.list(folder)
+                .files()
+                .any(|name| lone.matches(&path::join(folder, name)))
+        };
+        !top.is_empty() && tree.below(&top).take(GLANCE).any(has_match)
+    };
+    let unproven = checked_patterns(document)
+        .into_iter()
+        .filter(|(pattern, lone)| !is_proven(pattern, lone));
+    unproven.map(|(pattern, lone)| (pattern.clone(), lone)).collect()
+}
+
+/// Those of the whole project.
+struct Suspects {
+    numbers: FxHashMap<LonePattern, usize>,
+    index: PatternIndex,
+}
+
+fn suspects_in(view: &View, folder: &str) -> Vec<LonePattern> {
+    let mut suspects = Vec::new();
+    let report = inventory::folder_report(view, folder);
+    for document in report
+        .documents
+        .iter()
+        .filter(|document| document.scope.patterns().is_some())
+    {
+        suspects.extend(suspects_of(view, document).iter().map(|(_, lone)| lone.clone()));
+    }
+    suspects
+}
+
+fn all_suspects(view: &View, _: &str) -> Suspects {
+    let (mut numbers, mut distinct) = (FxHashMap::default(), Vec::new());
+    for folder in inventory::populated_folders(view).iter() {
+        for suspect in view.memo_steady(folder, suspects_in).iter() {
+            if !numbers.contains_key(suspect) {
+                numbers.insert(suspect.clone(), distinct.len());
+                distinct.push(suspect.clone());
+            }
+        }
+    }
+    Suspects {
+        numbers,
+        index: pattern_matches::index_of(&distinct),
+    }
+}
+
+/// The numbers of the suspects that match a file there.
+fn matched_in(view: &View, batch: &str) -> Vec<usize> {
+    let (suspects, mut first) = (view.memo("", all_suspects), BTreeMap::new());
+    for folder in view.tree().batch(batch) {
+        pattern_matches::add_first_matches(view, &suspects.index, folder, &mut first);
+    }
+    first.into_keys().collect()
+}
+
+fn search(view: &View, pace: &Pace) -> Result<FxHashSet<usize>, Paused> {
+    let (suspects, mut matched) = (view.memo("", all_suspects), FxHashSet::default());
+    for batch in view.tree().batches() {
+        if matched.len() == suspects.numbers.len() {
+            break;
+        }
+        matched.extend(view.memo_steady(batch, matched_in).iter());
+        pace.check_after(view)?;
+    }
+    Ok(matched)
+}
+
+/// For each suspect, whether it matches a file.
+fn verdicts(view: &View, _: &str) -> FxHashMap<LonePattern, bool> {
+    let matched = Pace::finish(|pace| search(view, pace));
+    view.memo("", all_suspects)
+        .numbers
+        .iter()
+        .map(|(suspect, number)| (suspect.clone(), matched.contains(number)))
+        .collect()
+}
+
+pub fn is_prepared(view: &View) -> bool {
+    view.knows("", verdicts)
+}
+
+pub fn prepare(view: &View, pace: &Pace) -> Result<(), Paused> {
+    search(view, pace)?;
+    view.memo("", verdicts);
+    Ok(())
+}
+
+fn is_alive(view: &View, pattern: &LonePattern) -> bool {
+    view.memo("", verdicts).get(pattern).copied().unwrap_or_else(|| {
+        // Its document lies in a folder that the walk skips.
+        let mut search = FirstMatches::new(vec![pattern.clone()]);
+        Pace::finish(|pace| search.run(view, pace));
+        search.results().any(|(_, file)| file.is_some())
+    })
+}
+
+/// For a pattern that matches no walked file.
+pub fn report(view: &View, document: &Document, pattern: &Pattern) -> Option<Diagnostic> {
+    let tree = view.tree();
+    if LonePattern::of(document, pattern).matches_unfetched(view) {
+        return None;
+    }
+    let alternatives = expand_braces(&pattern.text, limits::PATTERNS).unwrap_or_default();
+    let literal_folder = |text: &String| {
+        path::follow(
+            "",
+            path::parent(&text[..text.find(['*', '?', '[', '\\']).unwrap_or(text.len())]),
+        )
+    };
+    let folders: Vec<String> = alternatives.iter().filter_map(literal_folder).collect();
+    let full = |folder: &str| path::join(document.scope.folder(), folder);
+    // The walk cannot tell what lies in a folder that it skips.
+    if folders
+        .iter()
+        .any(|folder| view.is_folder(&full(folder)) && !tree.has(&full(folder)))
+    {
+        return None;
+    }
+    let ignores_case = pattern.globs.iter().any(Glob::ignores_case);
+    let floats = pattern.globs.iter().any(|glob| glob.literal_prefix().is_empty());
+    let exists_otherwise = |folder: &str| {
+        let folder = if ignores_case {
+            folder.to_lowercase()
+        } else {
+            folder.to_owned()
+        };
+        let anchored = full(&folder).to_lowercase();
+        let is_same = |other: &str| {
+            if floats {
+                path::ends_with_segments(other, &folder)
+            } else {
+                ignores_case && other == anchored
+            }
+        };
+        tree.named(path::name(&folder)).any(|other| {
+            if ignores_case {
+                is_same(&other.to_lowercase())
+            } else {
+                is_same(other)
+            }
+        })
+    };
+    let is_missing = |folder: &String| {
+        !view.is_folder(&full(folder))
+            && !view.is_ignored(&path::join(&full(folder), "any"))
+            && !exists_otherwise(folder)
+    };
+    let start = format!("{} matches no file", code(&pattern.text));
+    Some(match folders.first().filter(|_| folders.iter().all(is_missing)) {
+        Some(folder) => {
+            let message = format!(
+                "{start}: there is no folder {}",
+                code(&path::show_folder(&full(folder)))
+            );
+            let mut warning = document.finding(Severity::Warning, Code::DeadGlob, pattern.span.clone(), message);
+            warning.help("follow the folder to its new place, or remove the pattern");
+            warning
+        }
+        None => document.finding(Severity::Hint, Code::DeadGlob, pattern.span.clone(), start),
+    })
+}

@@ -1,0 +1,50 @@
+//! What a refactoring leaves behind: patterns, links and paths that name nothing any more. It may need the whole walk.
+
+pub mod globs;
+pub mod references;
+#[cfg(test)]
+mod tests;
+
+use std::rc::Rc;
+
+use crate::analysis::index::personal;
+use crate::db::View;
+use crate::model::{Diagnostic, Document, LeftOut, Status};
+
+pub fn in_document(view: &View, document: &Rc<Document>) -> Vec<Diagnostic> {
+    // The paths in a user's own document are meant for whichever project it is read in.
+    if !can_be_read(document) || personal::is_users_folder(view) {
+        return Vec::new();
+    }
+    let mut found = globs::dead(view, document);
+    let stale = stale_in(view, document);
+    found.extend(stale.iter().map(|finding| Diagnostic {
+        tools: vec![document.tool],
+        ..finding.clone()
+    }));
+    found
+}
+
+/// Does the part of [`in_document`] that needs no other document.
+pub fn prepare_document(view: &View, document: &Rc<Document>) {
+    if can_be_read(document) {
+        globs::suspects_of(view, document);
+        stale_in(view, document);
+    }
+}
+
+/// A skill's paths in code spans are mostly of files that it will make, so only its links are checked.
+fn stale_in(view: &View, document: &Document) -> Rc<Vec<Diagnostic>> {
+    match document.card {
+        Some(_) => view.memo(&document.path, references::broken_links),
+        None => view.memo(&document.path, references::stale),
+    }
+}
+
+fn can_be_read(document: &Document) -> bool {
+    (document.kind.is_instructions() || document.card.is_some() && !document.is_borrowed)
+        && matches!(
+            document.status,
+            Status::Loads | Status::LeftOut(LeftOut::Offered(_) | LeftOut::Manual)
+        )
+}

@@ -1,0 +1,272 @@
+//! Links and file paths in a document's body. A naive check is nine parts noise, so most of this is about silence.
+
+use percent_encoding::percent_decode_str;
+
+use crate::db::{Fault, Lookalike, View};
+use crate::model::words::{self, code};
+use crate::model::{Cause, Code, Diagnostic, Severity, Source};
+use crate::syntax::markdown::{self, Reference};
+use crate::syntax::{Span, front_matter, limits, path};
+
+/// Words with which authors stand in for a name.
+const PLACEHOLDERS: &[&str] = &[
+    "foo", "bar", "baz", "example", "my", "your", "some", "xxx", "xyz", "yyyy", "name", "new",
+];
+
+/// The findings go on the real file, so that a fault is reported once however many links lead to it.
+pub fn stale(view: &View, file: &str) -> Vec<Diagnostic> {
+    stale_among(view, file, |_| true)
+}
+
+pub fn broken_links(view: &View, file: &str) -> Vec<Diagnostic> {
+    match view.text(file) {
+        Some(source) if markdown::may_link_to_files(&source.text) => {
+            stale_among(view, file, |reference| reference.is_link)
+        }
+        _ => Vec::new(),
+    }
+}
+
+fn stale_among(view: &View, file: &str, is_checked: fn(&Reference) -> bool) -> Vec<Diagnostic> {
+    let Some(source) = view.text(file).filter(|_| is_markdown(file)) else {
+        return Vec::new();
+    };
+    let references = markdown::references(&source.text, front_matter::body_start(&source.text));
+    if references.is_empty() {
+        return Vec::new();
+    }
+    let bases = bases(file, &source);
+    let judge = |Reference { text, span, is_link }| {
+        let (severity, code, message, missing) = if is_link {
+            judge_link(view, &bases, &text, is_in_example(&source.text, &span))?
+        } else {
+            judge_path(view, &bases, &text).filter(|_| !is_to_be_made(&source.text, &span))?
+        };
+        let mut finding = Diagnostic::new((&source.real).into(), span, severity, code, message);
+        finding.caused_by(Cause::Missing(missing.as_str().into()));
+        match readings(&bases, &missing).iter().find_map(|old| view.moved_to(old)) {
+            Some(new) => {
+                finding.severity = Severity::Warning;
+                finding.help(format!("it moved to {}", words::code(&new)))
+            }
+            None => finding.help(
+                namesake(view, &missing)
+                    .unwrap_or_else(|| "update it, or silence it with `<!-- whichrules-ignore -->`".into()),
+            ),
+        };
+        Some(finding)
+    };
+    references
+        .into_iter()
+        .filter(is_checked)
+        .filter_map(judge)
+        .take(limits::FINDINGS)
+        .collect()
+}
+
+/// The links of a document that lead to a file, with that file.
+pub fn followable(view: &View, file: &str) -> Vec<(Span, String)> {
+    let Some(source) = view.text(file).filter(|_| is_markdown(file)) else {
+        return Vec::new();
+    };
+    let bases = bases(file, &source);
+    let links = markdown::references(&source.text, front_matter::body_start(&source.text))
+        .into_iter()
+        .filter(|reference| reference.is_link);
+    links
+        .filter_map(|link| {
+            Some((
+                link.span,
+                readings(&bases, &destination(&link.text)?)
+                    .into_iter()
+                    .find(|target| view.locate(target).is_ok())?,
+            ))
+        })
+        .collect()
+}
+
+fn is_markdown(file: &str) -> bool {
+    path::extension(file)
+        .is_none_or(|extension| ["md", "mdc"].iter().any(|known| known.eq_ignore_ascii_case(extension)))
+}
+
+/// Where a relative reference may start: at the document, at the folder whose dot folder holds it, or at the root.
+pub fn bases_of(file: &str) -> [String; 3] {
+    let owner = path::lineage(path::parent(file))
+        .find(|folder| path::name(folder).starts_with('.'))
+        .map_or("", path::parent);
+    [path::parent(file), owner, ""].map(String::from)
+}
+
+/// A link's own folder counts too.
+fn bases(file: &str, source: &Source) -> Vec<String> {
+    let mut bases = bases_of(file).to_vec();
+    bases.insert(1, path::parent(&source.real).to_owned());
+    bases.dedup();
+    bases
+}
+
+/// `link` with another path, and its own prefix, fragment and manner of escaping.
+pub fn link_to(link: &str, way: &str) -> String {
+    let rest = &link[link.find(['#', '?']).unwrap_or(link.len())..];
+    let mut way = way.replace('%', "%25").replace('#', "%23").replace('?', "%3F");
+    if !link.contains(' ') {
+        way = way.replace(' ', "%20");
+    }
+    if way.matches('(').count() != way.matches(')').count() {
+        way = way.replace('(', "%28").replace(')', "%29");
+    }
+    match link.starts_with("mdc:") {
+        true => format!("mdc:{}{rest}", way.trim_start_matches('/')),
+        false => format!("{way}{rest}"),
+    }
+}
+
+pub fn readings(bases: &[String], reference: &str) -> Vec<String> {
+    bases
+        .iter()
+        .filter_map(|base| path::follow(if reference.starts_with('/') { "" } else { base }, reference))
+        .collect()
+}
+
+/// What lies behind a link that leaves the project is not ours to judge.
+fn is_fine(view: &View, readings: &[String]) -> bool {
+    let may_exist = |target: &String| !matches!(view.locate(target), Err(Fault::Missing | Fault::BrokenLink { .. }));
+    // The folder of a submodule that is not checked out is empty.
+    let is_in_empty_folder = |target: &String| {
+        path::lineage(path::parent(target))
+            .skip(1)
+            .any(|f| view.is_folder(f) && view.list(f).iter().next().is_none())
+    };
+    readings.iter().any(may_exist)
+        || readings
+            .iter()
+            .any(|target| view.is_ignored(target) || is_in_empty_folder(target) || view.is_unfetched(target))
+}
+
+/// The path that a link names, unless it is an address, an anchor or a template.
+pub fn destination(link: &str) -> Option<String> {
+    let local = link
+        .strip_prefix("mdc:")
+        .map_or(link.into(), |from_root| format!("/{from_root}"));
+    let bare = local.split(['#', '?']).next()?;
+    let is_path = !bare.is_empty()
+        && !bare.starts_with("//")
+        && !bare.starts_with(['~', '@'])
+        && !bare.contains([':', '{', '<', '*']);
+    is_path.then(|| percent_decode_str(bare).decode_utf8_lossy().into_owned())
+}
+
+type Verdict = (Severity, Code, String, String);
+
+fn judge_link(view: &View, bases: &[String], link: &str, is_in_example: bool) -> Option<Verdict> {
+    let target = destination(link).filter(|target| target.contains('/') || path::extension(target).is_some())?;
+    let readings = readings(bases, &target);
+    // A `$` may be part of a route's name, or start a variable.
+    if target.contains('$') || path::follow(&bases[0], &target).is_none() || is_fine(view, &readings) {
+        return None;
+    }
+    // With no extension it may be a page of a web site.
+    let is_plain =
+        (path::extension(&target).is_some() || !target.starts_with('/')) && !is_example(&target) && !is_in_example;
+    let message = match readings.iter().find_map(|reading| view.lookalike(reading)) {
+        Some(Lookalike { path, systems }) => {
+            format!("This link works only on {systems}: the file is spelled {}", code(&path))
+        }
+        None => format!("This link leads nowhere: there is no {}", code(readings.first()?)),
+    };
+    Some((
+        if is_plain { Severity::Warning } else { Severity::Hint },
+        Code::BrokenLink,
+        message,
+        target,
+    ))
+}
+
+fn judge_path(view: &View, bases: &[String], span: &str) -> Option<Verdict> {
+    let written = span.split_once([':', '#']).map_or(span, |(file, _)| file);
+    let (first, _) = written
+        .split_once('/')
+        .filter(|(first, _)| !first.is_empty() && !first.starts_with('.'))?;
+    let extension = path::extension(written)?;
+    let is_plain = written.chars().all(|c| c.is_alphanumeric() || "/._-+".contains(c))
+        && !span.contains(' ')
+        && !written.contains("..")
+        && extension.len() <= 8
+        && extension.starts_with(|c: char| c.is_ascii_lowercase())
+        && extension.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit());
+    if !is_plain || bases.iter().any(|base| view.has(&path::join(base, written))) {
+        return None;
+    }
+    // Git is asked only where a file of that name exists.
+    let has_moved = |base: &str| {
+        !view.folders_holding(path::name(written)).is_empty() && view.moved_to(&path::join(base, written)).is_some()
+    };
+    let readings: Vec<_> = bases
+        .iter()
+        .filter(|base| view.is_folder(&path::join(base, first)) || has_moved(base))
+        .map(|base| path::join(base, written))
+        .collect();
+    if readings.is_empty() || is_fine(view, &readings) || is_tail_of_a_path(view, written) {
+        return None;
+    }
+    let has_folder =
+        path::depth(path::parent(written)) >= 2 && readings.iter().any(|reading| view.is_folder(path::parent(reading)));
+    let severity = if has_folder && !is_example(path::name(written)) {
+        Severity::Warning
+    } else {
+        Severity::Hint
+    };
+    Some((
+        severity,
+        Code::StalePath,
+        format!("The agent is pointed to a file that does not exist: {}", code(written)),
+        written.into(),
+    ))
+}
+
+fn is_example(reference: &str) -> bool {
+    let name = path::name(reference);
+    let first_word = name.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
+    let camel_start = first_word
+        .char_indices()
+        .skip(1)
+        .find(|(_, c)| c.is_uppercase())
+        .map_or(first_word, |(at, _)| &first_word[..at]);
+    reference.contains("path/to")
+        || first_word.ends_with("Name")
+        || [first_word, camel_start]
+            .iter()
+            .any(|word| PLACEHOLDERS.iter().any(|known| known.eq_ignore_ascii_case(word)))
+}
+
+/// Whether its line says, before it, that it is an example.
+fn is_in_example(text: &str, span: &Span) -> bool {
+    // Of a very long line, only the nearest part, or each of its links would cost the whole.
+    let near = &text[text.floor_char_boundary(span.start.saturating_sub(limits::PATTERN_BYTES))..span.start];
+    let before = near.rsplit(['\n', '\r']).next().unwrap_or_default().to_lowercase();
+    let before = before.replace(['*', '_'], "");
+    before.contains("example:") || before.contains("examples:")
+}
+
+/// Whether the word before it tells the agent to make this file.
+fn is_to_be_made(text: &str, span: &Span) -> bool {
+    let word = text[..span.start].split_whitespace().next_back().unwrap_or_default();
+    word.split(['*', '_', '/'])
+        .any(|part| part.eq_ignore_ascii_case("create"))
+}
+
+fn is_tail_of_a_path(view: &View, tail: &str) -> bool {
+    view.folders_holding(path::name(tail))
+        .iter()
+        .any(|folder| path::ends_with_segments(folder, path::parent(tail)))
+}
+
+/// Help that names the one file with the same name, if there is just one.
+fn namesake(view: &View, missing: &str) -> Option<String> {
+    let name = path::name(missing);
+    let [folder] = &view.folders_holding(name)[..] else {
+        return None;
+    };
+    Some(format!("it may have moved to {}", code(&path::join(folder, name))))
+}

@@ -1,0 +1,70 @@
+//! Links that git checked out as text, so that a tool finds a path where it looks for documents.
+
+use std::rc::Rc;
+
+use crate::analysis::finding::Finding;
+use crate::analysis::index::{detect, inventory};
+use crate::db::View;
+use crate::model::words::code;
+use crate::model::{Cause, Code, Diagnostic, NamedPath, Severity};
+use crate::syntax::path;
+use crate::tools::{Loader, RESTORE_LINKS};
+
+/// Whether the tool reads `link` as a document, or would search it as a folder.
+pub fn is_in_the_way(view: &View, loader: &dyn Loader, link: &str) -> bool {
+    let leads_to = |place: &str| {
+        path::lineage(place)
+            .skip(1)
+            .any(|top| path::ends_with_segments(link, top))
+    };
+    let lies_below = |place: &&str| path::lineage(link).any(|outer| path::ends_with_segments(outer, place));
+    let is_skill = |place: &&str| path::ends_with_segments(path::parent(link), place);
+    let (rules, skills) = (loader.rule_folders(), loader.skill_folders());
+    let is_document = || {
+        let documents = inventory::documents_at(view, link);
+        documents.iter().any(|document| document.tool == loader.tool())
+    };
+    rules.iter().chain(&skills).any(|place| leads_to(place))
+        || rules.iter().any(lies_below)
+        || skills.iter().any(is_skill)
+        || is_document()
+}
+
+/// Leaves one finding on each such link. What a tool makes of the path in it is beside the point.
+pub fn fold(view: &View, findings: &mut Vec<Rc<Finding>>) {
+    for warning in view.memo("", warnings).iter() {
+        let is_on_link = |finding: &Rc<Finding>| finding.diagnostic.path == warning.diagnostic.path;
+        findings.retain(|finding| !is_on_link(finding) || finding.diagnostic.cause == Cause::LinkAsText);
+        if !findings.iter().any(is_on_link) {
+            findings.push(warning.clone());
+        }
+    }
+}
+
+fn warnings(view: &View, _: &str) -> Vec<Rc<Finding>> {
+    let matters = |link: &String| {
+        // A tool's whole folder may be the link, and then nothing else shows that the tool is used.
+        let is_tools_folder = path::name(link).starts_with('.') && inventory::is_of_interest(view, path::name(link));
+        let active = detect::active(view, path::parent(link));
+        is_tools_folder || active.into_iter().any(|loader| is_in_the_way(view, loader, link))
+    };
+    let links = view.links_as_text().into_iter().filter(matters);
+    links.filter_map(|link| warning(view, &link)).collect()
+}
+
+fn warning(view: &View, link: &str) -> Option<Rc<Finding>> {
+    let target = view.text(link).filter(|written| !written.text.contains('\n'))?;
+    let message = format!(
+        "Agents do not find {} here: this is a link that git checked out as text",
+        code(&target.text)
+    );
+    let mut found = Diagnostic::new(
+        NamedPath::new(link),
+        0..0,
+        Severity::Warning,
+        Code::NeverLoaded,
+        message,
+    );
+    found.caused_by(Cause::LinkAsText).help(RESTORE_LINKS);
+    Some(Finding::new(view, found))
+}

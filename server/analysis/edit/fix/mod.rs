@@ -1,0 +1,272 @@
+//! Turns the fixes that have one plain meaning into a plan that is proven harmless.
+
+#[cfg(test)]
+mod tests;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use super::preview;
+use super::text::edited;
+use super::verify::{self, Regression, Step};
+use crate::analysis::check;
+use crate::analysis::index::inventory::Inventory;
+use crate::db::View;
+use crate::model::{Diagnostic, Edit, FileChange, NamedPath, RealPath};
+
+/// A fix may uncover another in the same place, but two tools' fixes must not undo each other for ever.
+const MOST_ROUNDS: usize = 8;
+/// Where a file's fixes do harm together, this many are tried by themselves.
+const MOST_TRIED_ALONE: usize = 32;
+
+#[derive(Default)]
+pub struct Repairs {
+    /// Each file's change, and how many fixes it holds.
+    pub changes: BTreeMap<RealPath, (FileChange, usize)>,
+    /// The same changes under the other names of hard-linked files. A write needs none of them, but a patch does.
+    pub hard_links: Vec<FileChange>,
+    /// What a fix that is left would have done.
+    pub withheld: BTreeMap<RealPath, Regression>,
+}
+
+struct Proposal {
+    step: Step,
+    fixes: usize,
+}
+
+/// The step that applies one diagnostic's fix.
+pub fn step_for(view: &View, fault: &Diagnostic) -> Option<Step> {
+    let (source, fix) = (view.text(&fault.path)?, fault.fix.as_ref()?);
+    // A link's target counts from where the link lies.
+    if fix.moves_to.is_some() && !fault.path.is(&source.real) {
+        return None;
+    }
+    let change = FileChange {
+        file: source.real.clone(),
+        before: Some(source.text.clone()),
+        after: edited(&source.text, &fix.edits),
+        removes: false,
+    };
+    Some(Step {
+        change,
+        moves_to: fix
+            .moves_to
+            .as_ref()
+            .map(|place| view.real_path(&NamedPath::new(place))),
+        meant_for: fault.tools.clone(),
+    })
+}
+
+/// `also` names folders to look at even if the walk skips them. A second run on the result finds nothing to do.
+pub fn repair(view: &Rc<View>, also: &[&str], is_wanted: &dyn Fn(&Diagnostic) -> bool) -> Repairs {
+    let inventory = Inventory::take(view, also.iter().copied());
+    let has_fix = |diagnostics: &[Diagnostic]| diagnostics.iter().any(|found| found.fix.is_some());
+    let fixable = inventory.reports.iter().filter(|report| {
+        report.documents.iter().any(|document| has_fix(&document.diagnostics)) || has_fix(&report.diagnostics)
+    });
+    let fixer = Fixer {
+        folders: fixable.map(|report| report.folder.as_str()).collect(),
+        is_wanted,
+    };
+    let mut repairs = Repairs::default();
+    let mut current = view.clone();
+    // A fix that does harm may do none after another.
+    loop {
+        repairs.withheld.clear();
+        let accepted = fixer.find_harmless(&current, &mut repairs.withheld);
+        if accepted.is_empty() {
+            return repairs;
+        }
+        for Proposal { step, fixes } in accepted {
+            let (change, total) = repairs
+                .changes
+                .entry(step.change.file.clone())
+                .or_insert_with(|| (step.change.clone(), 0));
+            *total += fixes;
+            change.after = step.change.after;
+        }
+        let changes = || repairs.changes.values().map(|(change, _)| change);
+        let mut hard_links = Vec::new();
+        for change in changes() {
+            let names = preview::other_names(view, &inventory, &change.file).into_iter();
+            hard_links.extend(names.map(|file| FileChange { file, ..change.clone() }));
+        }
+        current = preview::applied(view, changes().chain(&hard_links));
+        repairs.hard_links = hard_links;
+    }
+}
+
+struct Fixer<'a> {
+    /// Those whose surveys hold a fault with a fix.
+    folders: Vec<&'a str>,
+    is_wanted: &'a dyn Fn(&Diagnostic) -> bool,
+}
+
+impl Fixer<'_> {
+    /// The faults that the user is shown and that have a certain fix, by file.
+    fn faults(&self, view: &View) -> BTreeMap<RealPath, Vec<Diagnostic>> {
+        let mut by_file = BTreeMap::<_, Vec<_>>::new();
+        for fault in check::diagnostics(view, &Inventory::along(view, self.folders.iter().copied())) {
+            if fault.fix.as_ref().is_some_and(|fix| fix.certain) && (self.is_wanted)(&fault) {
+                by_file.entry(view.real_path(&fault.path)).or_default().push(fault);
+            }
+        }
+        by_file
+    }
+
+    /// All of each file's fixes if that is harmless, and failing that single ones.
+    fn find_harmless(&self, view: &Rc<View>, withheld: &mut BTreeMap<RealPath, Regression>) -> Vec<Proposal> {
+        let mut faults = self.faults(view);
+        // Hard links are one file, which is mended under the first of its names.
+        let mut seen = BTreeSet::new();
+        faults.retain(|file, _| view.shared_file(file).is_none_or(|shared| seen.insert(shared)));
+        if faults.is_empty() {
+            return Vec::new();
+        }
+        let before = preview::for_every_tool(view);
+        let mut accepted = harmless(&before, self.complete_proposals(view, faults.clone()), withheld);
+        for number in 0..MOST_TRIED_ALONE {
+            if !accepted.is_empty() {
+                break;
+            }
+            let single = faults.values().filter_map(|faults| step_for(view, faults.get(number)?));
+            let proposals =
+                self.making_progress(view, single.map(|step| Proposal { step, fixes: 1 }).collect(), &faults);
+            accepted = harmless(&before, proposals, withheld);
+        }
+        accepted
+    }
+
+    /// For each file, its text once no certain fix is left. Where they go in circles, its text after the first round.
+    fn complete_proposals(&self, view: &Rc<View>, mut faults: BTreeMap<RealPath, Vec<Diagnostic>>) -> Vec<Proposal> {
+        let original = faults.clone();
+        let mut proposals = BTreeMap::<RealPath, Proposal>::new();
+        let mut current = view.clone();
+        for _ in 0..MOST_ROUNDS {
+            for (file, faults) in &faults {
+                let Some(next) = one_round(&current, faults) else {
+                    continue;
+                };
+                match proposals.get_mut(file) {
+                    Some(proposal) => proposal.extend(next),
+                    None => {
+                        proposals.insert(file.clone(), next);
+                    }
+                }
+            }
+            current = preview::applied(view, proposals.values().map(|proposal| &proposal.step.change));
+            faults = self.faults(&current);
+            faults.retain(|file, _| original.contains_key(file));
+            if faults.is_empty() {
+                break;
+            }
+        }
+        proposals.retain(|file, _| !faults.contains_key(file));
+        let circling = faults.keys().filter_map(|file| one_round(view, original.get(file)?));
+        let mut proposals: Vec<_> = proposals.into_values().collect();
+        // These do harm, or else make no progress. The first is worth telling of.
+        proposals.extend(circling.map(|proposal| Proposal { fixes: 0, ..proposal }));
+        proposals
+    }
+
+    /// Those after which their file has fewer faults to fix, so that mending comes to an end.
+    fn making_progress(
+        &self,
+        view: &Rc<View>,
+        mut proposals: Vec<Proposal>,
+        faults: &BTreeMap<RealPath, Vec<Diagnostic>>,
+    ) -> Vec<Proposal> {
+        proposals.retain(|proposal| faults[&proposal.step.change.file].len() > 1);
+        if !proposals.is_empty() {
+            let left = self.faults(&preview::applied(
+                view,
+                proposals.iter().map(|proposal| &proposal.step.change),
+            ));
+            let count = |all: &BTreeMap<RealPath, Vec<Diagnostic>>, file| all.get::<RealPath>(file).map_or(0, Vec::len);
+            let files: BTreeSet<RealPath> = faults
+                .keys()
+                .filter(|file| count(&left, file) < count(faults, file))
+                .cloned()
+                .collect();
+            proposals.retain(|proposal| files.contains(&proposal.step.change.file));
+        }
+        proposals
+    }
+}
+
+impl Proposal {
+    fn extend(&mut self, next: Self) {
+        self.fixes += next.fixes;
+        self.step.change.after = next.step.change.after;
+        self.step.meant_for.extend(next.step.meant_for);
+    }
+}
+
+/// Applies those of one file's fixes that do not touch one another.
+fn one_round(view: &View, faults: &[Diagnostic]) -> Option<Proposal> {
+    let mut proposal = Proposal {
+        step: step_for(view, faults.first()?)?,
+        fixes: 0,
+    };
+    let mut fixes: Vec<_> = faults
+        .iter()
+        .filter_map(|fault| Some((&fault.fix.as_ref()?.edits, fault)))
+        .collect();
+    fixes.sort_by_key(|(edits, _)| edits.first().map(|edit| edit.span.start));
+    let mut taken: Vec<Edit> = Vec::new();
+    for (edits, fault) in fixes {
+        if taken
+            .last()
+            .zip(edits.first())
+            .is_none_or(|(last, next)| last.span.end < next.span.start)
+        {
+            taken.extend_from_slice(edits);
+            proposal.fixes += 1;
+            proposal.step.meant_for.extend(&fault.tools);
+        }
+    }
+    proposal.step.change.after = edited(proposal.step.change.before.as_ref()?, &taken);
+    Some(proposal)
+}
+
+/// Tries all at once, and drops those that a harm names. Only a harm to another document takes a search for its cause.
+fn harmless(
+    before: &Rc<View>,
+    mut proposals: Vec<Proposal>,
+    withheld: &mut BTreeMap<RealPath, Regression>,
+) -> Vec<Proposal> {
+    while !proposals.is_empty() {
+        let harms = verify::verify_steps(before, proposals.iter().map(|proposal| proposal.step.clone()), true);
+        let count = proposals.len();
+        let mut first_harms = BTreeMap::new();
+        for harm in &harms {
+            first_harms.entry(&harm.document).or_insert(harm);
+        }
+        let mut rest = Vec::new();
+        for proposal in proposals {
+            let file = &proposal.step.change.file;
+            match first_harms.get(file).copied().or(harms.first().filter(|_| count == 1)) {
+                Some(harm) => {
+                    withheld.entry(file.clone()).or_insert_with(|| harm.clone());
+                }
+                None if proposal.fixes > 0 => rest.push(proposal),
+                None => {}
+            }
+        }
+        if rest.len() == count && harms.is_empty() {
+            return rest;
+        }
+        if rest.len() == count {
+            // The other half is proposed again once this one is settled.
+            let second_half = rest.split_off(count / 2);
+            let accepted = harmless(before, rest, withheld);
+            return if accepted.is_empty() {
+                harmless(before, second_half, withheld)
+            } else {
+                accepted
+            };
+        }
+        proposals = rest;
+    }
+    proposals
+}

@@ -1,0 +1,257 @@
+//! Completion and key hover, from the same declarations that validation uses.
+
+use std::rc::Rc;
+
+use crate::analysis::index::detect;
+use crate::analysis::index::inventory::{self, Inventory};
+use crate::db::View;
+use crate::model::{About, Format, Key, Schema, Shape, Source, Values};
+use crate::syntax::cursor::{self, Cursor, Slot};
+use crate::syntax::{Span, front_matter, lines, path, yaml};
+
+pub struct Suggestion {
+    pub label: String,
+    pub kind: Kind,
+    /// `text` replaces this.
+    pub span: Span,
+    pub text: String,
+    pub about: String,
+}
+
+#[derive(Clone, Copy)]
+pub enum Kind {
+    Header,
+    Key,
+    Value,
+    Folder,
+}
+
+/// A file whose keys some active tool declares.
+pub struct Form {
+    path: String,
+    pub source: Rc<Source>,
+    schema: &'static Schema,
+    /// Where its patterns start.
+    base: String,
+}
+
+impl Form {
+    pub fn of(view: &View, file: &str) -> Option<Self> {
+        let known = inventory::documents_at(view, file)
+            .iter()
+            .find_map(|document| Some((document.schema?, document.scope.folder().to_owned())));
+        let expected = || {
+            detect::active(view, path::parent(file))
+                .iter()
+                .find_map(|loader| Some((loader.expected_schema(view, file)?, String::new())))
+        };
+        let (schema, base) = known.or_else(expected)?;
+        Some(Self {
+            path: file.to_owned(),
+            source: view.text(file)?,
+            schema,
+            base,
+        })
+    }
+
+    pub fn key_at(&self, offset: usize) -> Option<&'static Key> {
+        let text = &self.source.text;
+        if !matches!(self.schema.format, Format::Json { .. }) {
+            return self
+                .schema
+                .key(&cursor::yaml_key_at(text, self.region(offset)?, offset)?);
+        }
+        let Cursor {
+            slot: Slot::Key { is_outer, .. },
+            word,
+            is_quoted: true,
+        } = cursor::in_json(text, offset)?
+        else {
+            return None;
+        };
+        self.schema_for(is_outer).key(text[word.start..].split('"').next()?)
+    }
+
+    pub fn suggestions(&self, view: &View, offset: usize) -> Vec<Suggestion> {
+        let text = &self.source.text;
+        let start = lines::after_bom(text);
+        if text[start..].trim().chars().all(|c| c == '-') && text.len() < 16 {
+            let header = self.schema.template(&self.path).replace('\n', lines::line_ending(text));
+            let typed = lines::line_at(text, offset).start.min(offset)..offset;
+            return vec![Suggestion {
+                label: format!("--- {}", self.schema.title),
+                kind: Kind::Header,
+                span: typed,
+                about: header.clone(),
+                text: header,
+            }];
+        }
+        let cursor = match self.schema.format {
+            Format::Json { .. } => cursor::in_json(text, offset),
+            _ => self
+                .region(offset)
+                .and_then(|region| cursor::in_yaml(text, region, offset)),
+        };
+        let mut suggestions = match cursor.as_ref().map(|cursor| (cursor, &cursor.slot)) {
+            Some((
+                cursor,
+                Slot::Key {
+                    parent,
+                    siblings,
+                    is_outer,
+                },
+            )) => self.keys(cursor, self.schema_for(*is_outer), parent, siblings),
+            Some((
+                cursor,
+                Slot::Value {
+                    key,
+                    is_in_list,
+                    is_outer,
+                },
+            )) => self
+                .schema_for(*is_outer)
+                .key(key)
+                .map(|key| self.values(view, cursor, key, *is_in_list))
+                .unwrap_or_default(),
+            None => Vec::new(),
+        };
+        for found in suggestions
+            .iter_mut()
+            .filter(|found| text[..found.span.start].ends_with(':'))
+        {
+            found.text.insert(0, ' ');
+        }
+        suggestions
+    }
+
+    /// The part of the file that holds keys, if the offset lies in it.
+    fn region(&self, offset: usize) -> Option<Span> {
+        let text = &self.source.text;
+        if matches!(self.schema.format, Format::Yaml) {
+            return Some(lines::after_bom(text)..text.len());
+        }
+        let header = front_matter::find(text)?;
+        (offset > header.opening.end && (offset < header.inner.end || header.closing.is_none())).then_some(header.inner)
+    }
+
+    fn schema_for(&self, is_outer: bool) -> &'static Schema {
+        match self.schema.format {
+            Format::Json { outer: Some(outer) } if is_outer => outer,
+            _ => self.schema,
+        }
+    }
+
+    fn keys(&self, cursor: &Cursor, schema: &Schema, parent: &str, siblings: &[String]) -> Vec<Suggestion> {
+        let has_colon = self.source.text[cursor.word.end..]
+            .trim_start_matches(|c: char| c.is_alphanumeric() || c == '_')
+            .starts_with(':');
+        let mut suggestions: Vec<Suggestion> = Vec::new();
+        for (key, rest) in schema
+            .keys
+            .iter()
+            .filter_map(|key| Some((key, key.name.strip_prefix(parent)?)))
+        {
+            let name = rest.split('.').next().unwrap_or(rest);
+            let text = match schema.format {
+                _ if cursor.is_quoted || has_colon => name.into(),
+                Format::Json { .. } => format!("\"{name}\": "),
+                _ if name == rest => format!("{name}: "),
+                _ => format!("{name}:"),
+            };
+            if !siblings.iter().any(|sibling| sibling == name)
+                && suggestions.iter().all(|earlier| earlier.label != name)
+            {
+                let about = if name == rest { key.about.into() } else { String::new() };
+                suggestions.push(Suggestion {
+                    label: name.into(),
+                    kind: Kind::Key,
+                    span: cursor.word.clone(),
+                    text,
+                    about,
+                });
+            }
+        }
+        suggestions
+    }
+
+    fn values(&self, view: &View, cursor: &Cursor, key: &Key, is_in_list: bool) -> Vec<Suggestion> {
+        let plain = |values: &[&str]| {
+            values
+                .iter()
+                .map(|value| ((*value).to_owned(), String::new()))
+                .collect()
+        };
+        let values: Vec<(String, String)> = match key.values {
+            Values::Patterns => return self.folders(view, cursor, &self.base),
+            Values::Paths => return self.folders(view, cursor, ""),
+            Values::Text | Values::Integer => Vec::new(),
+            Values::Usually(value) => plain(&[value]),
+            Values::OneOf(values) => plain(values),
+            Values::Boolean => plain(&["true", "false"]),
+            Values::OwnIds => plain(&cursor::json_values(&self.source.text, "id")),
+            Values::Ids(namespace) => {
+                let inventory = Inventory::along(view, [path::parent(&self.path)]);
+                let others = inventory
+                    .documents()
+                    .filter(|document| document.path.as_str() != self.path)
+                    .flat_map(|document| &document.symbols);
+                let declared = others
+                    .filter(|symbol| symbol.namespace == namespace)
+                    .filter_map(|symbol| match &symbol.about {
+                        Some(About::Lines(lines)) => Some((symbol.name.clone(), lines.join("\n"))),
+                        _ => None,
+                    });
+                key.example
+                    .filter(|example| *example == "*")
+                    .map(|every| (every.into(), "Every one.".into()))
+                    .into_iter()
+                    .chain(declared)
+                    .collect()
+            }
+        };
+        let suggestion = |(value, about): (String, String)| {
+            let needs_quotes =
+                matches!(self.schema.format, Format::Json { .. }) && key.values != Values::Boolean || value == "*";
+            let text = if needs_quotes && !cursor.is_quoted {
+                yaml::quote(&value)
+            } else {
+                value.clone()
+            };
+            let text = if key.shape == Shape::List && !is_in_list && !cursor.is_quoted {
+                format!("[{text}]")
+            } else {
+                text
+            };
+            Suggestion {
+                label: value,
+                kind: Kind::Value,
+                span: cursor.word.clone(),
+                text,
+                about,
+            }
+        };
+        values.into_iter().map(suggestion).collect()
+    }
+
+    /// The real folders that can follow what is typed.
+    fn folders(&self, view: &View, cursor: &Cursor, base: &str) -> Vec<Suggestion> {
+        const MOST: usize = 1000;
+        let typed = &self.source.text[cursor.word.clone()];
+        let Some(folder) = path::follow(base, path::parent(typed)) else {
+            return Vec::new();
+        };
+        let span = cursor.word.end - path::name(typed).len()..cursor.word.end;
+        let listing = view.list(&folder);
+        let names = listing.folders().filter(|name| {
+            *name != ".git" && !name.contains(['"', '\n']) && !view.is_ignored(&path::join(&folder, name))
+        });
+        let suggestion = |name| Suggestion {
+            label: format!("{name}/"),
+            kind: Kind::Folder,
+            span: span.clone(),
+            text: format!("{name}/"),
+            about: String::new(),
+        };
+        names.take(MOST).map(suggestion).collect()
+    }
+}

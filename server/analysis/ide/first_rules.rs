@@ -1,0 +1,148 @@
+//! Which few statements of a document stand for it in a hover.
+
+use crate::syntax::markdown::statements::{Statement, opening};
+
+const MOST_READ: usize = 40;
+const MOST_RULES: usize = 3;
+/// In characters. A longer first statement is more often an introduction than a rule.
+const SHORT: usize = 100;
+
+/// Those that sound most like orders, in the order of the text. Each has as much of its context as it needs.
+pub fn first_rules(prose: &str, title: Option<&str>) -> Vec<String> {
+    let mut statements = opening(prose, MOST_READ);
+    statements.retain(|statement| !is_filler(&statement.text));
+    let is_likely = |at: usize| {
+        let statement = &statements[at];
+        is_order(&statement.text) || negation(statement).is_some() || at == 0 && statement.text.chars().count() <= SHORT
+    };
+    let mut chosen: Vec<usize> = (0..statements.len()).collect();
+    chosen.sort_by_key(|at| !is_likely(*at));
+    chosen.truncate(MOST_RULES);
+    chosen.sort_unstable();
+
+    let (mut rules, mut section) = (Vec::new(), title);
+    for statement in chosen.into_iter().map(|at| &statements[at]) {
+        let heading = statement.heading.as_deref();
+        let is_new = |heading: &&str| Some(*heading) != section && !is_file_name(heading);
+        rules.push(match negation(statement).or(heading.filter(is_new)) {
+            Some(context) => format!("{}: {}", context.trim_end_matches(':'), statement.text),
+            None => statement.text.clone(),
+        });
+        section = heading;
+    }
+    rules
+}
+
+pub fn is_file_name(heading: &str) -> bool {
+    heading.to_lowercase().ends_with(".md") && !heading.contains(' ')
+}
+
+/// The lead-in or heading that makes the statement something not to do.
+fn negation(statement: &Statement) -> Option<&str> {
+    const NEGATING: [&str; 14] = [
+        "never",
+        "not",
+        "don't",
+        "don'ts",
+        "dont",
+        "avoid",
+        "bad",
+        "wrong",
+        "incorrect",
+        "forbidden",
+        "prohibited",
+        "banned",
+        "anti",
+        "mistakes",
+    ];
+    let is_label = |text: &&str| text.split_whitespace().count() <= 5 && !text.ends_with('.');
+    let lead_in = statement
+        .lead_in
+        .as_deref()
+        .filter(|text| text.ends_with(':') || is_label(text));
+    let last_sentence = lead_in.and_then(|text| text.rsplit(". ").next());
+    let negates = |text: &&str| text.contains('❌') || words(text).iter().any(|word| NEGATING.contains(&word.as_str()));
+    let heading = statement.heading.as_deref().filter(is_label);
+    last_sentence.filter(negates).or(heading.filter(negates))
+}
+
+/// It tells of the document, leads to another, or introduces a list.
+fn is_filler(text: &str) -> bool {
+    const OPENINGS: [&str; 13] = [
+        "this file ",
+        "this block ",
+        "this document ",
+        "this guide ",
+        "this rule ",
+        "these rules ",
+        "these instructions ",
+        "these guidelines ",
+        "guidance for ",
+        "guidelines for ",
+        "instructions for ",
+        "you are an ",
+        "last updated",
+    ];
+    let (lower_case, length) = (text.to_lowercase(), text.split_whitespace().count());
+    let mentions: Vec<&str> = lower_case
+        .split_whitespace()
+        .filter(|word| word.starts_with('@'))
+        .collect();
+    let most_words = if mentions.iter().any(|word| word.contains(".md")) {
+        14
+    } else {
+        5
+    };
+    let is_pointer = !mentions.is_empty() && length - mentions.len() <= most_words;
+    let is_about_itself = OPENINGS.iter().any(|opening| lower_case.starts_with(opening));
+    let only_introduces = text.ends_with(':') && !text.contains(". ");
+    is_pointer || is_about_itself || only_introduces || length < 2 && text.is_ascii()
+}
+
+fn is_order(text: &str) -> bool {
+    const ANYWHERE: [&str; 6] = ["must", "never", "always", "should", "don't", "every"];
+    const FIRST: [&str; 14] = [
+        "use", "do", "prefer", "avoid", "keep", "no", "all", "write", "run", "follow", "add", "put", "make", "ensure",
+    ];
+    let words = words(text);
+    words.first().is_some_and(|first| FIRST.contains(&first.as_str()))
+        || words.iter().any(|word| ANYWHERE.contains(&word.as_str()))
+}
+
+fn words(text: &str) -> Vec<String> {
+    let lower_case = text.to_lowercase().replace('’', "'");
+    let words = lower_case.split(|c: char| !c.is_alphabetic() && c != '\'');
+    words.filter(|word| !word.is_empty()).map(String::from).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::first_rules;
+
+    #[test]
+    fn a_rule_keeps_the_context_that_gives_it_its_meaning() {
+        for (text, expected) in [
+            (
+                "Never do these:\n\n- Use floats.\n- Log cards.",
+                "Never do these: Use floats.|Never do these: Log cards.",
+            ),
+            (
+                "## Don’t\n- Use floats.\n## Do\n- Use cents.",
+                "Don’t: Use floats.|Do: Use cents.",
+            ),
+            (
+                "- **Bad**\n  - Use floats.\n- Use cents.",
+                "Bad: Use floats.|Use cents.",
+            ),
+            (
+                "# Pay\nUse cents.\n## Tests\n- Run them.\n- Keep them.",
+                "Use cents.|Tests: Run them.|Keep them.",
+            ),
+            ("| Kind | Rule |\n|-|-|\n| Money | In cents |", "Money – In cents"),
+            ("Keep __init__.py **quite** empty.", "Keep __init__.py quite empty."),
+            ("All working instructions live in @AGENTS.md - follow it.", ""),
+        ] {
+            assert_eq!(first_rules(text, Some("Pay")).join("|"), expected);
+        }
+    }
+}

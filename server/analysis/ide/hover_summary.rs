@@ -1,0 +1,119 @@
+//! An answer for someone who has one glance for it: the most specific documents, with their first rules.
+
+use std::cmp::Reverse;
+
+use super::first_rules::{first_rules, is_file_name};
+use crate::analysis::answer::{Answer, Row};
+use crate::model::{Entry, Reason};
+use crate::syntax::line_shapes::outline;
+use crate::syntax::markdown::{self, imports, statements};
+use crate::syntax::{Span, front_matter, path};
+
+const MOST_FEATURED: usize = 3;
+
+pub struct Digest<'a> {
+    /// Most specific first.
+    pub featured: Vec<Featured<'a>>,
+    pub others: Vec<Row<'a>>,
+}
+
+pub struct Featured<'a> {
+    /// Several where tools have copies of one text.
+    pub rows: Vec<Row<'a>>,
+    pub title: Option<String>,
+    pub rules: Vec<String>,
+}
+
+pub fn digest(answer: &Answer) -> Digest<'_> {
+    let mut rows = answer.rows();
+    let entries: Vec<&Entry> = rows.iter().map(|row| row.entry).collect();
+    rows.retain(|row| !is_only_imports(row.entry, &entries));
+    rows.sort_by_cached_key(|row| Reverse(specificity(row.entry, &entries)));
+    let mut digest = Digest {
+        featured: Vec::new(),
+        others: Vec::new(),
+    };
+    for (rank, row) in rows.into_iter().enumerate() {
+        let is_general = specificity(row.entry, &entries) == (0, 0);
+        let may_lead = !is_general || digest.featured.is_empty();
+        // Further down, only a copy of one above could still be shown.
+        let is_worth_reading = may_lead && rank < 4 * MOST_FEATURED && !row.entry.document.is_at(&answer.target.path);
+        let rules = if is_worth_reading {
+            rules_of(row.entry)
+        } else {
+            Vec::new()
+        };
+        if let Some(original) = digest.featured.iter_mut().find(|featured| featured.rules == rules) {
+            original.rows.push(row);
+        } else if rules.is_empty() || digest.featured.len() == MOST_FEATURED {
+            digest.others.push(row);
+        } else {
+            digest.featured.push(Featured {
+                title: title(row.entry),
+                rows: vec![row],
+                rules,
+            });
+        }
+    }
+    digest
+}
+
+/// An imported file is as specific as what imports it.
+fn specificity(entry: &Entry, entries: &[&Entry]) -> (usize, usize) {
+    let importers = std::iter::successors(Some(entry), |entry| match &entry.reason {
+        Reason::Import { importer, .. } => entries
+            .iter()
+            .copied()
+            .find(|other| other.document.real == importer.real),
+        _ => None,
+    });
+    importers
+        .take(entries.len())
+        .map(Entry::specificity)
+        .max()
+        .unwrap_or_default()
+}
+
+fn is_only_imports(entry: &Entry, entries: &[&Entry]) -> bool {
+    const MOST_BYTES: usize = 2048;
+    let text = prose(entry);
+    if text.len() > MOST_BYTES || !text.contains('@') {
+        return false;
+    }
+    let is_listed = |mention: &imports::Mention| {
+        let target = path::follow(path::parent(&entry.document.real), &mention.path);
+        target.is_some_and(|target| entries.iter().any(|other| other.document.is_at(&target)))
+    };
+    imports::in_prose(text, 0).iter().any(is_listed) && rules_of(entry).is_empty()
+}
+
+/// Without a header, even where the tool passes that on.
+fn prose(entry: &Entry) -> &str {
+    let (text, span) = (entry.document.text(), entry.span());
+    &text[span.start.max(front_matter::body_start(text)).min(span.end)..span.end]
+}
+
+/// The heading that it opens with, unless that only repeats the file's name. Or else what its header calls it.
+pub fn title(entry: &Entry) -> Option<String> {
+    let prose = markdown::start_of(prose(entry));
+    let first = markdown::headings(prose).into_iter().next();
+    let opening = first.filter(|first| first.level == 1 || statements::opening(&prose[..first.at], 1).is_empty());
+    let heading = opening.map(|heading| heading.text).filter(|text| !is_file_name(text));
+    heading.or_else(|| title_in_header(entry.document.text()))
+}
+
+fn title_in_header(text: &str) -> Option<String> {
+    let header = front_matter::find(text)?;
+    let value_of = |key: &str| {
+        let is_key = |span: Span| &text[span] == key;
+        let line = outline(text, header.inner.clone())
+            .find(|line| line.indent == 0 && line.key.clone().is_some_and(is_key))?;
+        let value = text[line.value].trim().trim_matches(['"', '\'']);
+        value.starts_with(char::is_alphanumeric).then(|| value.to_owned())
+    };
+    value_of("title").or_else(|| value_of("description"))
+}
+
+fn rules_of(entry: &Entry) -> Vec<String> {
+    first_rules(prose(entry), title(entry).as_deref())
+}

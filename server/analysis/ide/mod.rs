@@ -1,0 +1,5 @@
+//! The questions that only an editor asks.
+
+pub mod completion;
+mod first_rules;
+pub mod hover_summary;

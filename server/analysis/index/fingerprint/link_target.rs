@@ -1,0 +1,58 @@
+//! The file that a link in a document leads to.
+
+use crate::analysis::check::stale::references;
+use crate::syntax::markdown::links::Link;
+use crate::syntax::path;
+
+/// Where a link leads.
+pub struct LinkTarget<'a> {
+    /// The path from the root.
+    pub file: String,
+    /// The `#fragment` or `?query` after the path, if any.
+    pub suffix: &'a str,
+}
+
+/// `None` for an address, an anchor in the document itself, and an `@` word that names no file.
+pub fn link_target<'a>(document: &str, link: &'a Link, exists: &dyn Fn(&str) -> bool) -> Option<LinkTarget<'a>> {
+    if link.is_import {
+        let is_relative = !path::is_absolute(&link.destination);
+        let file = path::follow(path::parent(document), &link.destination).filter(|_| is_relative)?;
+        return (!file.is_empty() && exists(&file)).then_some(LinkTarget { file, suffix: "" });
+    }
+    let written = references::destination(&link.destination)?;
+    let usual = usual_target(document, &written);
+    let other_readings = || references::readings(&references::bases_of(document), &written);
+    let file = match usual.as_deref().is_some_and(exists) {
+        true => usual,
+        false => other_readings()
+            .into_iter()
+            .find(|file| exists(file))
+            .or(usual.filter(|_| !written.contains('$'))),
+    };
+    let suffix_start = link.destination.find(['#', '?']).unwrap_or(link.destination.len());
+    Some(LinkTarget {
+        file: file?,
+        suffix: &link.destination[suffix_start..],
+    })
+}
+
+/// The file that a path most likely means, by its spelling alone. `None` if it leaves the project.
+pub fn usual_target(document: &str, written: &str) -> Option<String> {
+    let own = path::parent(document);
+    // In a tool's hidden folder, `docs/a.md` is meant from the folder that holds the hidden one.
+    let hidden = path::lineage(own).find(|folder| path::name(folder).starts_with('.'));
+    let is_explicit = !written.contains('/') || written.starts_with("./") || written.starts_with("../");
+    let folder = match hidden {
+        _ if written.starts_with('/') => "",
+        Some(hidden) if !is_explicit => path::parent(hidden),
+        _ => own,
+    };
+    path::follow(folder, written)
+}
+
+impl LinkTarget<'_> {
+    /// The spelling of `link` that is the same in any document.
+    pub fn spelling(&self, link: &Link) -> String {
+        format!("{}/{}{}", if link.is_import { "@" } else { "" }, self.file, self.suffix)
+    }
+}

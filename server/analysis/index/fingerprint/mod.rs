@@ -1,0 +1,256 @@
+//! The identity of a section, which every comparison rests on.
+//!
+//! Two sections are the same if their headings, the headings above them and their normalised text are the same. The
+//! document's title is not among the headings above. Nothing else makes two texts equal.
+
+pub mod link_target;
+mod parsed;
+
+use std::collections::BTreeSet;
+use std::hash::{BuildHasher, Hash, RandomState};
+use std::ops::Range;
+use std::rc::Rc;
+use std::sync::LazyLock;
+
+use rustc_hash::FxBuildHasher;
+
+pub use link_target::{link_target, usual_target};
+pub use parsed::ParsedText;
+
+use crate::db::View;
+use crate::model::{Document, Entry, RealPath, Source};
+use crate::parallel;
+use crate::syntax::markdown::links;
+use crate::syntax::markdown::sections::{self, MarkerScope, Role, Section};
+use crate::syntax::{Span, front_matter, lines};
+
+/// The identity of one section.
+pub struct Fingerprint {
+    pub id: u64,
+    /// The same with the title among the headings, since a title stops being one when a second one is added.
+    pub id_with_title: u64,
+    span: Range<u32>,
+    pub role: Role,
+    /// Whether the section is only a heading.
+    pub is_empty: bool,
+    pub drift_marker: Option<MarkerScope>,
+}
+
+/// The fingerprints of one text. They are small enough to keep for every document of a project.
+#[derive(Default)]
+pub struct Fingerprints {
+    /// In the order of the text.
+    pub sections: Box<[Fingerprint]>,
+    /// Each id that the text holds, with the index of its section. Sorted.
+    index: Box<[(u64, u32)]>,
+    /// A hash and the size of each paragraph, list item and code block. Sorted. They only measure similarity.
+    pub blocks: Box<[(u64, u32)]>,
+}
+
+/// How much of a section an agent receives, in bytes.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Amount {
+    Start(usize),
+    Whole,
+}
+
+/// The part of one text that an agent receives.
+#[derive(Clone)]
+pub struct Excerpt {
+    pub fingerprints: Rc<Fingerprints>,
+    pub span: Span,
+}
+
+impl Fingerprint {
+    pub fn span(&self) -> Span {
+        self.span.start as usize..self.span.end as usize
+    }
+
+    /// Whether the section says something that another tool could miss.
+    pub fn is_rule(&self) -> bool {
+        match self.role {
+            Role::Text | Role::Title => true,
+            Role::FileName => !self.is_empty,
+            Role::FrontMatter | Role::Import => false,
+        }
+    }
+}
+
+impl Fingerprints {
+    pub fn of(sections: &[Section]) -> Self {
+        let (mut fingerprints, mut index, mut blocks) = (Vec::new(), Vec::new(), Vec::new());
+        // For each section, the hash of the headings that its subsections stand under: without the title, and with it.
+        let mut contexts: Vec<[u64; 2]> = Vec::new();
+        for (number, section) in sections.iter().enumerate() {
+            let outer = section.parent.map_or([0; 2], |parent| contexts[parent]);
+            let full = match &section.heading {
+                Some(heading) => outer.map(|above| keyed_hash((above, &heading.text))),
+                None => outer,
+            };
+            let own = if section.role == Role::FileName {
+                [0, full[1]]
+            } else {
+                full
+            };
+            let is_title = matches!(section.role, Role::Title | Role::FileName);
+            contexts.push(if is_title { [0, full[1]] } else { full });
+
+            let body = (!section.lines.is_empty()).then(|| keyed_hash(sections::unwrapped(&section.lines)));
+            let ids = |body: Option<u64>| own.map(|headings| keyed_hash((headings, body)));
+            let [id, id_with_title] = ids(body);
+            // Whoever has a heading with text under it also has the bare heading.
+            index.extend(
+                [id, id_with_title]
+                    .into_iter()
+                    .chain(ids(None))
+                    .map(|id| (id, number as u32)),
+            );
+            // A document is far below 4 GiB.
+            fingerprints.push(Fingerprint {
+                id,
+                id_with_title,
+                span: section.span.start as u32..section.span.end as u32,
+                role: section.role,
+                is_empty: body.is_none(),
+                drift_marker: section.drift_marker,
+            });
+            if fingerprints[number].is_rule() {
+                blocks.extend(section.blocks().filter_map(block_hash));
+            }
+        }
+        index.sort_unstable();
+        index.dedup();
+        blocks.sort_unstable();
+        blocks.dedup_by_key(|(hash, _)| *hash);
+        Self {
+            sections: fingerprints.into(),
+            index: index.into(),
+            blocks: blocks.into(),
+        }
+    }
+
+    /// The index of the first section with this id.
+    pub fn find(&self, id: u64) -> Option<usize> {
+        let (found, section) = self.index.get(self.index.partition_point(|(other, _)| *other < id))?;
+        (*found == id).then_some(*section as usize)
+    }
+
+    /// Each id that the text holds, with the index of its section.
+    pub fn ids(&self) -> impl Iterator<Item = (u64, usize)> {
+        self.index.iter().map(|(id, section)| (*id, *section as usize))
+    }
+
+    pub fn has_block(&self, hash: u64) -> bool {
+        self.blocks.binary_search_by_key(&hash, |(hash, _)| *hash).is_ok()
+    }
+
+    /// Whether the two texts share more than half of the blocks of the longer one.
+    pub fn resemble(&self, other: &Self) -> bool {
+        let shared = self.blocks.iter().filter(|(hash, _)| other.has_block(*hash));
+        2 * shared.count() > self.blocks.len().max(other.blocks.len())
+    }
+}
+
+impl Excerpt {
+    /// What an entry of a chain gives its agent, as different tools are compared.
+    pub fn of(view: &View, entry: &Entry) -> Self {
+        let document = &entry.document;
+        let fingerprints = match reading_start(document) {
+            0 => of_file(view, &document.real),
+            start => ParsedText::from_offset(view, &document.real, start).fingerprints,
+        };
+        Self {
+            fingerprints,
+            span: received_span(entry),
+        }
+    }
+
+    /// `None` for a section that lies outside the excerpt.
+    pub fn amount(&self, section: usize) -> Option<Amount> {
+        let span = self.fingerprints.sections[section].span();
+        match span.end <= self.span.end {
+            _ if span.start < self.span.start || span.start >= self.span.end => None,
+            true => Some(Amount::Whole),
+            false => Some(Amount::Start(self.span.end - span.start)),
+        }
+    }
+
+    /// The indexes of the sections that are rules, and that the agent receives at least in part.
+    pub fn rules(&self) -> impl Iterator<Item = usize> {
+        let is_rule = |section: &usize| self.fingerprints.sections[*section].is_rule();
+        (0..self.fingerprints.sections.len()).filter(move |section| is_rule(section) && self.amount(*section).is_some())
+    }
+
+    /// Whether this excerpt has at least as much of a section of `other` as `other` has.
+    pub fn holds(&self, other: &Self, section: usize) -> bool {
+        other.is_held(section, |id| self.amount(self.fingerprints.find(id)?))
+    }
+
+    /// The same for any set of texts, given how much of each id they hold.
+    pub fn is_held(&self, section: usize, amount_of: impl Fn(u64) -> Option<Amount>) -> bool {
+        let wanted = &self.fingerprints.sections[section];
+        let needed = if wanted.is_empty {
+            Some(Amount::Start(0))
+        } else {
+            self.amount(section)
+        };
+        amount_of(wanted.id) >= needed || wanted.id_with_title != wanted.id && amount_of(wanted.id_with_title) >= needed
+    }
+}
+
+/// The fingerprints of a file as different tools are compared, which is without its comments. They are remembered.
+pub fn of_file(view: &View, file: &str) -> Rc<Fingerprints> {
+    Rc::clone(&view.memo(file, compute))
+}
+
+fn compute(view: &View, file: &str) -> Rc<Fingerprints> {
+    ParsedText::of_file(view, file).fingerprints
+}
+
+/// Computes the fingerprints of these files on other threads, while `work` goes on.
+pub fn compute_during<'a, T>(view: &View, files: impl Iterator<Item = &'a RealPath>, work: impl FnOnce() -> T) -> T {
+    let unknown: BTreeSet<&RealPath> = files.filter(|file| !view.knows(file, compute)).collect();
+    let sources: Vec<Rc<Source>> = unknown.into_iter().filter_map(|file| view.text(file)).collect();
+    // Only the view's own thread can follow a link.
+    let without_links = sources.iter().filter(|source| !links::may_have_links(&source.text));
+    let texts: Vec<(&str, &str)> = without_links.map(|source| (&*source.real, &*source.text)).collect();
+    let fingerprints = |(file, text): &(&str, &str)| {
+        let options = sections::Options {
+            file,
+            keeps_comments: false,
+            resolve: &|_| None,
+        };
+        Fingerprints::of(&sections::parse(text, 0, &options))
+    };
+    let (computed, result) = parallel::map_during(&texts, fingerprints, work);
+    for ((file, _), fingerprints) in texts.iter().zip(computed) {
+        view.memo_given(file, compute, Rc::new(fingerprints));
+    }
+    result
+}
+
+/// The offset from which a document must be parsed. It is 0 unless its tool finds a header where others do not.
+pub fn reading_start(document: &Document) -> usize {
+    let text = document.text();
+    let is_usual = document.body <= lines::after_bom(text) || document.body == front_matter::body_start(text);
+    if is_usual { 0 } else { document.body }
+}
+
+/// The part of a document that its agent receives. This also holds for a file that is not UTF-8.
+pub fn received_span(entry: &Entry) -> Span {
+    let end = entry.loaded_bytes.and_then(|bytes| bytes.try_into().ok());
+    entry.document.body..end.unwrap_or(usize::MAX)
+}
+
+/// The key is random, so that nobody can craft two sections with one id. No output may depend on the order of ids.
+fn keyed_hash(value: impl Hash) -> u64 {
+    static KEY: LazyLock<RandomState> = LazyLock::new(RandomState::new);
+    KEY.hash_one(value)
+}
+
+/// Bullets and numbers do not count. `None` for a block without words, such as the rule under a table's header.
+pub fn block_hash(block: &[sections::Line]) -> Option<(u64, u32)> {
+    let text = sections::unwrapped(block);
+    let words = text.trim_start_matches(|character: char| !character.is_alphabetic());
+    (!words.is_empty()).then(|| (FxBuildHasher.hash_one(words), text.len() as u32))
+}

@@ -1,0 +1,63 @@
+//! A text with its sections and their fingerprints.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use super::{Fingerprints, link_target};
+use crate::db::View;
+use crate::model::{RealPath, Source};
+use crate::syntax::lines;
+use crate::syntax::markdown::sections::{self, Options, Section};
+
+/// A parsed text. It is much larger than its [`Fingerprints`], so it is made only where lines are needed.
+pub struct ParsedText {
+    pub source: Rc<Source>,
+    pub sections: Vec<Section>,
+    pub fingerprints: Rc<Fingerprints>,
+    line_starts: OnceCell<Vec<usize>>,
+}
+
+impl ParsedText {
+    pub fn new(source: Rc<Source>, start: usize, options: &Options) -> Self {
+        let sections = sections::parse(&source.text, start, options);
+        Self {
+            fingerprints: Rc::new(Fingerprints::of(&sections)),
+            source,
+            sections,
+            line_starts: OnceCell::new(),
+        }
+    }
+
+    /// A file as different tools are compared, which is without its comments. It is empty if it cannot be read.
+    pub fn of_file(view: &View, file: &str) -> Self {
+        Self::from_offset(view, file, 0)
+    }
+
+    pub(super) fn from_offset(view: &View, file: &str, start: usize) -> Self {
+        let options = Options {
+            file,
+            keeps_comments: false,
+            resolve: &|link| link_target(file, link, &|target| view.has(target)).map(|target| target.spelling(link)),
+        };
+        Self::new(Self::read(view, file), start, &options)
+    }
+
+    /// The text of a file, as far as it can be made out in any encoding.
+    pub fn read(view: &View, file: &str) -> Rc<Source> {
+        view.text(file).unwrap_or_else(|| {
+            Rc::new(Source {
+                real: RealPath::resolved(file),
+                text: view.look_at(file, str::to_owned).unwrap_or_default(),
+            })
+        })
+    }
+
+    /// The number, from 1, of the line that holds `offset`.
+    pub fn line_number(&self, offset: usize) -> usize {
+        let text = &self.source.text;
+        let starts = self
+            .line_starts
+            .get_or_init(|| lines::lines(text, 0..text.len()).map(|line| line.span.start).collect());
+        starts.partition_point(|start| *start <= offset).max(1)
+    }
+}

@@ -1,0 +1,305 @@
+//! Every document of a project, as each active tool reads it.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{detect, personal};
+use crate::db::{Pace, Paused, View};
+use crate::model::{Diagnostic, Document, Filters, Kind, Severity, Tool};
+use crate::syntax::path;
+use crate::tools::{self, Survey};
+
+/// What one folder gives the tools that are active there.
+pub struct FolderReport {
+    pub folder: String,
+    pub documents: Vec<Rc<Document>>,
+    /// Beyond those that each document carries.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+pub fn folder_report(view: &View, folder: &str) -> Rc<FolderReport> {
+    view.memo(folder, survey)
+}
+
+fn survey(view: &View, folder: &str) -> FolderReport {
+    let mut report = FolderReport {
+        folder: folder.to_owned(),
+        documents: Vec::new(),
+        diagnostics: Vec::new(),
+    };
+    if personal::is_users_folder(view) {
+        report.documents.extend(
+            folder
+                .is_empty()
+                .then(|| personal::in_users_folder(view))
+                .into_iter()
+                .flatten(),
+        );
+        return report;
+    }
+    for loader in detect::active(view, folder) {
+        let survey = loader.survey(view, folder);
+        report.diagnostics.extend(survey.diagnostics);
+        report.documents.extend(survey.documents);
+    }
+    for loader in detect::implied(view, folder) {
+        report.add_as_info(&loader.survey(view, folder));
+    }
+    report
+}
+
+impl FolderReport {
+    /// The findings of a tool that may not be in use, unless an active one has them too.
+    fn add_as_info(&mut self, survey: &Survey) {
+        let of_documents = survey.documents.iter().flat_map(|document| &document.diagnostics);
+        for found in survey.diagnostics.iter().chain(of_documents) {
+            let mut known = self.documents.iter().flat_map(|document| &document.diagnostics);
+            if !known.any(|other| (&other.path, &other.span, other.code) == (&found.path, &found.span, found.code)) {
+                self.diagnostics.push(Diagnostic {
+                    severity: found.severity.max(Severity::Info),
+                    ..found.clone()
+                });
+            }
+        }
+    }
+}
+
+/// How each active tool reads the file at `path`, found without a walk.
+pub fn documents_at(view: &View, path: &str) -> Vec<Rc<Document>> {
+    Inventory::along(view, [path::parent(path)])
+        .documents()
+        .filter(|document| document.is_at(path))
+        .cloned()
+        .collect()
+}
+
+/// The walked folders that hold a name of interest to some tool, in byte order. The root always does.
+pub fn populated_folders(view: &View) -> Rc<Vec<String>> {
+    view.memo("", all_populated)
+}
+
+/// The ids of the tools that an answer shows for some file of the project.
+pub fn tools_in_use(view: &View) -> Rc<BTreeSet<&'static str>> {
+    view.memo_steady("", shown_anywhere)
+}
+
+fn shown_anywhere(view: &View, _: &str) -> BTreeSet<&'static str> {
+    let folders = populated_folders(view);
+    let shown = folders
+        .iter()
+        .flat_map(|folder| detect::shown(view, folder, &Filters::default()));
+    shown.map(|loader| loader.tool().id).collect()
+}
+
+pub fn is_populated(populated: &[String], folder: &str) -> bool {
+    populated.binary_search_by(|known| known.as_str().cmp(folder)).is_ok()
+}
+
+/// The same folders, for many lookups.
+pub struct Populated(FxHashSet<String>);
+
+impl Populated {
+    pub fn of(view: &View) -> Rc<Self> {
+        view.memo("", populated_set)
+    }
+
+    /// The nearest of them at or above `folder`.
+    pub fn nearest<'a>(&self, folder: &'a str) -> &'a str {
+        let mut outer = folder;
+        while !outer.is_empty() && !self.0.contains(outer) {
+            outer = path::parent(outer);
+        }
+        outer
+    }
+}
+
+fn populated_set(view: &View, _: &str) -> Populated {
+    Populated(populated_folders(view).iter().cloned().collect())
+}
+
+fn all_populated(view: &View, _: &str) -> Vec<String> {
+    view.tree()
+        .batches()
+        .flat_map(|batch| view.memo_steady(batch, populated_in).to_vec())
+        .collect()
+}
+
+fn populated_in(view: &View, batch: &str) -> Vec<String> {
+    let endings = view.memo_steady("", endings_by_last_byte);
+    let is_populated =
+        |folder: &&String| folder.is_empty() || view.list(folder).iter().any(|(name, _)| has_ending(&endings, name));
+    view.tree().batch(batch).iter().filter(is_populated).cloned().collect()
+}
+
+/// Whether some tool looks at a file or folder of this name.
+pub fn is_of_interest(view: &View, name: &str) -> bool {
+    has_ending(&view.memo_steady("", endings_by_last_byte), name)
+}
+
+fn has_ending(endings: &[Vec<String>], name: &str) -> bool {
+    let mut alike = endings[last_byte(name)].iter();
+    alike.any(|ending| path::ends_with_any_case(name, ending))
+}
+
+/// Most names fail on their last byte, which keeps the search far cheaper than the walk.
+fn endings_by_last_byte(view: &View, _: &str) -> Vec<Vec<String>> {
+    let all: BTreeSet<String> = tools::ALL.iter().flat_map(|loader| loader.name_endings(view)).collect();
+    let mut endings = vec![Vec::new(); 256];
+    for ending in all {
+        endings[last_byte(&ending)].push(ending);
+    }
+    endings
+}
+
+fn last_byte(name: &str) -> usize {
+    name.bytes().last().unwrap_or_default().to_ascii_lowercase().into()
+}
+
+/// Works towards [`populated_folders`].
+pub fn find_populated(view: &View, pace: &Pace) -> Result<(), Paused> {
+    let tree = view.walk(pace)?;
+    if !view.knows("", all_populated) {
+        for batch in tree.batches() {
+            view.memo_steady(batch, populated_in);
+            pace.check_after(view)?;
+        }
+    }
+    Ok(())
+}
+
+/// What a query gives for each populated folder. It is remembered in groups too, so an edit looks up few folders.
+fn ask_populated<T: 'static>(
+    view: &View,
+    pace: &Pace,
+    query: impl Fn(&View, &str) -> T + Copy + 'static,
+) -> Result<Vec<Rc<T>>, Paused> {
+    const GROUP: usize = 32;
+    let group_from = move |view: &View, first: &str| -> Vec<Rc<T>> {
+        let populated = populated_folders(view);
+        let start = populated.partition_point(|folder| folder.as_str() < first);
+        let group = populated[start..].iter().take(GROUP);
+        group.map(|folder| view.memo(folder, query)).collect()
+    };
+    let populated = populated_folders(view);
+    let mut all = Vec::with_capacity(populated.len());
+    for group in populated.chunks(GROUP) {
+        if !view.knows(&group[0], group_from) {
+            for folder in group {
+                view.memo(folder, query);
+                pace.check_after(view)?;
+            }
+        }
+        all.extend_from_slice(&view.memo(&group[0], group_from));
+    }
+    Ok(all)
+}
+
+/// The root comes last, since its findings are the ones that need git's index.
+fn survey_while_git_works(view: &View, populated: &[String]) {
+    if detect::active(view, "")
+        .iter()
+        .any(|loader| loader.needs_git_index(view))
+    {
+        view.ask_git_ahead();
+        for folder in populated.iter().rev() {
+            folder_report(view, folder);
+        }
+    }
+}
+
+/// The documents of a project, or of a part of it.
+pub struct Inventory {
+    pub reports: Vec<Rc<FolderReport>>,
+    /// It covers the whole walk, and its reports start with those of [`populated_folders`].
+    pub is_whole: bool,
+}
+
+impl Inventory {
+    /// `also` names folders to look at even if the walk skips them, because the user pointed there.
+    pub fn take<'a>(view: &View, also: impl IntoIterator<Item = &'a str>) -> Self {
+        let also: Vec<&str> = also.into_iter().collect();
+        Pace::finish(|pace| Self::take_paced(view, also.iter().copied(), pace))
+    }
+
+    pub fn take_paced<'a>(view: &View, also: impl IntoIterator<Item = &'a str>, pace: &Pace) -> Result<Self, Paused> {
+        find_populated(view, pace)?;
+        let (tree, populated) = (view.tree(), populated_folders(view));
+        let skipped: BTreeSet<&str> = also
+            .into_iter()
+            .filter(|folder| !tree.has(folder))
+            .flat_map(path::lineage)
+            .filter(|folder| !tree.has(folder))
+            .collect();
+        if pace.is_unhurried() {
+            survey_while_git_works(view, &populated);
+        }
+        let mut reports = ask_populated(view, pace, survey)?;
+        for folder in skipped {
+            reports.push(folder_report(view, folder));
+            pace.check_after(view)?;
+        }
+        Ok(Self {
+            reports,
+            is_whole: true,
+        })
+    }
+
+    /// Only what lies on the way to these folders, which takes no walk.
+    pub fn along<'a>(view: &View, folders: impl IntoIterator<Item = &'a str>) -> Self {
+        let folders: BTreeSet<&str> = folders.into_iter().flat_map(path::lineage).collect();
+        Self {
+            reports: folders.into_iter().map(|folder| folder_report(view, folder)).collect(),
+            is_whole: false,
+        }
+    }
+
+    /// What a query gives for each of its folders.
+    pub fn ask_folders<T: 'static>(
+        &self,
+        view: &View,
+        pace: &Pace,
+        query: impl Fn(&View, &str) -> T + Copy + 'static,
+    ) -> Result<Vec<Rc<T>>, Paused> {
+        let mut all = match self.is_whole {
+            true => ask_populated(view, pace, query)?,
+            false => Vec::new(),
+        };
+        for report in self.reports.iter().skip(all.len()) {
+            all.push(view.memo(&report.folder, query));
+            pace.check_after(view)?;
+        }
+        Ok(all)
+    }
+
+    /// A file appears once for each tool that looks at it.
+    pub fn documents(&self) -> impl Iterator<Item = &Rc<Document>> {
+        self.reports.iter().flat_map(|report| &report.documents)
+    }
+
+    /// How many rules none of these tools loads by itself: they wait to be asked for, or they are faulty.
+    pub fn idle_rules(&self, is_wanted: impl Fn(&Tool) -> bool) -> usize {
+        let rules = self
+            .documents()
+            .filter(|document| document.kind == Kind::Rule && is_wanted(document.tool));
+        let (working, idle): (Vec<_>, Vec<_>) = rules.partition(|rule| rule.loads() && !rule.has_misread_patterns());
+        let [working, idle] =
+            [working, idle].map(|rules| BTreeSet::from_iter(rules.into_iter().map(|rule| &rule.real)));
+        idle.difference(&working).count()
+    }
+
+    /// Faults that no one folder shows.
+    pub fn cross_check(&self, view: &View) -> Vec<Diagnostic> {
+        let mut by_tool = FxHashMap::<&str, Vec<&Document>>::default();
+        for document in self.documents() {
+            by_tool.entry(document.tool.id).or_default().push(document);
+        }
+        let mut found = Vec::new();
+        for loader in tools::ALL {
+            let own = by_tool.remove(loader.tool().id).unwrap_or_default();
+            found.extend(loader.cross_check(view, &own));
+        }
+        found
+    }
+}

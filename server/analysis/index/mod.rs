@@ -1,0 +1,10 @@
+//! What a project holds: its tools, its documents, and facts about each document.
+
+pub mod detect;
+pub mod fingerprint;
+pub mod generated;
+pub mod inventory;
+pub mod pattern_matches;
+pub mod personal;
+pub mod privacy;
+pub mod symbols;

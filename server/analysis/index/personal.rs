@@ -1,0 +1,132 @@
+//! What is only this user's, and what that does to the team's documents.
+
+use std::rc::Rc;
+
+use super::detect;
+use crate::analysis::answer::Answer;
+use crate::db::View;
+use crate::model::{Catalog, Chain, Change, Document, Effect, Filters, Item, Query, Target};
+use crate::tools::{self, Loader};
+
+/// `own` is the chain under `filters`.
+pub fn effects(
+    view: &View,
+    loader: &'static dyn Loader,
+    target: &Target,
+    filters: &Filters,
+    own: &Chain,
+) -> Vec<Effect> {
+    if !filters.is_personal || !own.tool.reads_beyond_project {
+        return Vec::new();
+    }
+    let shared = Filters {
+        is_personal: false,
+        ..filters.clone()
+    };
+    let team = loader.chain(view, Query::full(target, &shared));
+    let cut_in = |chain: &Chain, document: &Document| {
+        Some(
+            chain
+                .documents
+                .iter()
+                .find(|entry| entry.document.real == document.real)?
+                .loaded_bytes,
+        )
+    };
+    let effect = |document: &Rc<Document>, change| Effect {
+        tool: own.tool,
+        document: document.clone(),
+        change,
+    };
+    let mut effects = Vec::new();
+    for entry in &team.documents {
+        let reason = || {
+            Some(
+                own.excluded
+                    .iter()
+                    .find(|out| out.document.real == entry.document.real)?
+                    .reason
+                    .clone(),
+            )
+        };
+        match cut_in(own, &entry.document) {
+            None => effects.push(effect(&entry.document, Change::Lost(reason()))),
+            Some(cut) if cut != entry.loaded_bytes => effects.push(effect(&entry.document, Change::CutOtherwise)),
+            Some(_) => {}
+        }
+    }
+    let gained = own
+        .documents
+        .iter()
+        .filter(|entry| !entry.document.path.is_personal() && cut_in(&team, &entry.document).is_none());
+    effects.extend(gained.map(|entry| effect(&entry.document, Change::Gained)));
+    effects
+}
+
+/// The same for the project's skills, commands and sub-agents.
+pub fn catalog_effects(view: &View, target: &Target, filters: &Filters, own: &Catalog) -> Vec<Effect> {
+    let Some(loader) = tools::by_id(own.tool.id).filter(|_| filters.is_personal) else {
+        return Vec::new();
+    };
+    let team = loader.catalog(
+        view,
+        Query::full(
+            target,
+            &Filters {
+                is_personal: false,
+                ..filters.clone()
+            },
+        ),
+    );
+    let lost = |item: &Item| {
+        let reason = own
+            .items
+            .iter()
+            .find(|other| other.document.path == item.document.path)?
+            .left_out
+            .clone()?;
+        Some(Effect {
+            tool: own.tool,
+            document: item.document.clone(),
+            change: Change::Lost(Some(reason)),
+        })
+    };
+    team.listed().filter_map(lost).collect()
+}
+
+/// For an agent that starts at the root. `None` unless the view has the user's files.
+pub fn at_root(view: &View) -> Option<(Answer, Vec<Catalog>)> {
+    view.personal()?;
+    let (root, filters) = (
+        Target::folder_at(""),
+        Filters {
+            is_personal: true,
+            ..Filters::default()
+        },
+    );
+    let loaders = detect::shown(view, "", &filters);
+    let mut answer = Answer::by_loaders(view, &loaders, &root, &filters);
+    let mut catalogs = Vec::new();
+    for (loader, chain) in loaders.into_iter().zip(&answer.chains) {
+        let catalog = catalogs.push_mut(loader.catalog(view, Query::full(&root, &filters)));
+        answer.effects.extend(effects(view, loader, &root, &filters, chain));
+        answer.effects.extend(catalog_effects(view, &root, &filters, catalog));
+    }
+    Some((answer, catalogs))
+}
+
+/// Whether the view's root is, or lies in, a folder where the user keeps some tool's files, and so is no project.
+pub fn is_users_folder(view: &View) -> bool {
+    *view.memo_steady("", find_users_folder)
+}
+
+fn find_users_folder(view: &View, _: &str) -> bool {
+    view.personal().is_some() && tools::ALL.iter().any(|loader| loader.is_users_folder(view))
+}
+
+/// The documents in such a folder, as their tools read them there.
+pub fn in_users_folder(view: &View) -> Vec<Rc<Document>> {
+    let owners = tools::ALL.iter().filter(|loader| loader.is_users_folder(view));
+    let documents = owners.flat_map(|loader| loader.personal_documents(view));
+    documents.filter(|document| !document.path.is_personal()).collect()
+}

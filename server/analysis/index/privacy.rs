@@ -1,0 +1,98 @@
+//! Says whether a document is the team's or one person's own.
+//!
+//! Writers, hooks, MCP and the reports for others all ask [`why_private`].
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashSet;
+
+use super::inventory::Inventory;
+use crate::db::{Edits, View, is_in_git_folder};
+use crate::model::{Chain, Diagnostic, Document, Kind, LayerRoute, Private, Reason};
+use crate::syntax::path;
+
+/// Why a document's text must not be copied or passed on. `None` for a document that the team shares.
+///
+/// A document that only a private one imports is private too: see [`drop_private`] and [`without`].
+pub fn why_private(view: &View, document: &Document) -> Option<Private> {
+    let (named, real) = (document.path.as_str(), document.real.as_str());
+    if let Some(why) = why_private_file(view, real) {
+        return Some(why);
+    }
+    // A new document that is not added yet is as good as any, but not just any file that something points at.
+    let is_pointed_at = document.is_named_by_setting
+        || document.kind == Kind::Imported && !path::ends_with_any_case(real, ".md")
+        || document.is_link() && (why_private_file(view, named).is_some() || view.exposure_by_link(named).is_some());
+    is_pointed_at.then(|| view.why_not_in_git(real)).flatten()
+}
+
+/// The part of [`why_private`] that depends on the file alone, and not on how a tool finds it.
+pub fn why_private_file(view: &View, file: &str) -> Option<Private> {
+    if is_in_git_folder(file) {
+        Some(Private::GitFolder)
+    } else if has_personal_name(view, file) {
+        Some(Private::PersonalName)
+    } else {
+        view.is_kept_out_of_git(file).then_some(Private::Ignored)
+    }
+}
+
+/// Whether a file is personal by name. `CLAUDE.local.md` always is, and `db.local.md` only while git does not track it.
+pub fn has_personal_name(view: &View, file: &str) -> bool {
+    path::name(file).split_once(".local.").is_some_and(|(stem, _)| {
+        stem.bytes().all(|byte| byte.is_ascii_uppercase()) || view.why_not_in_git(file).is_some()
+    })
+}
+
+/// Takes the private documents out of a chain, with those that they bring along.
+pub fn drop_private(view: &View, chain: &mut Chain) {
+    let mut private = FxHashSet::default();
+    chain.documents.retain(|entry| {
+        let is_brought_by_private = match &entry.reason {
+            Reason::Import { importer, .. } => private.contains(&importer.path),
+            Reason::Layer {
+                route: LayerRoute::ComesWith(other),
+                ..
+            } => private.contains(other),
+            _ => false,
+        };
+        let is_private = is_brought_by_private || why_private(view, &entry.document).is_some();
+        private.extend(is_private.then(|| entry.document.path.clone()));
+        !is_private
+    });
+}
+
+/// The project without the private documents that `is_dropped` accepts, and those documents.
+pub fn without(view: &Rc<View>, is_dropped: impl Fn(&Document, Private) -> bool) -> (Rc<View>, Vec<Rc<Document>>) {
+    let inventory = Inventory::take(view, []);
+    let is_private = |document: &&Rc<Document>| {
+        document.kind != Kind::Settings && why_private(view, document).is_some_and(|why| is_dropped(document, why))
+    };
+    let private: Vec<Rc<Document>> = inventory.documents().filter(is_private).cloned().collect();
+    if private.is_empty() {
+        return (view.clone(), private);
+    }
+    let mut edits = Edits::over(view);
+    for document in &private {
+        edits.remove(&document.real);
+    }
+    (Rc::new(view.with_snapshot(edits)), private)
+}
+
+/// Drops the findings that could quote a private document, for a report that others read.
+pub fn drop_private_findings(view: &Rc<View>, findings: &mut Vec<Diagnostic>) {
+    if findings.is_empty() {
+        return;
+    }
+    let shared_view = without(view, |_, _| true).0;
+    if Rc::ptr_eq(&shared_view, view) {
+        return;
+    }
+    let [all, shared] = [view, &shared_view].map(|side| {
+        let inventory = Inventory::take(side, []);
+        let readable = inventory.documents().filter(|document| document.source.is_some());
+        readable.map(|document| document.real.clone()).collect::<FxHashSet<_>>()
+    });
+    let is_private = |file| all.contains(&file) && !shared.contains(&file);
+    findings.retain(|finding| !is_private(view.real_path(&finding.path)));
+}

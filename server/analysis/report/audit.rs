@@ -1,0 +1,249 @@
+//! What there is to know about a project at first contact.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashSet;
+
+use super::list::{self, Listed};
+use crate::analysis::answer::Answer;
+use crate::analysis::compare::drift::Drift;
+use crate::analysis::index::inventory::Inventory;
+use crate::analysis::index::personal;
+use crate::analysis::resolve::catalog;
+use crate::analysis::resolve::file_classes::{self, Presence};
+use crate::analysis::{check, config, finding};
+use crate::db::{Pace, View};
+use crate::model::{
+    Catalog, Chain, Code, Diagnostic, Entry, Kind, LeftOut, NamedPath, Offer, Severity, Shadow, Target, Tool, Unread,
+};
+use crate::tools::{self, Loader};
+
+pub struct Audit {
+    pub documents: usize,
+    pub loads: Vec<Load>,
+    pub errors: Vec<Diagnostic>,
+    pub warnings: Vec<Diagnostic>,
+    pub cuts: Vec<Diagnostic>,
+    /// Rules that were meant to load and govern no file, unless an error says so already.
+    pub unreached: Vec<Listed>,
+    /// The fullest first.
+    pub budgets: Vec<Budget>,
+    pub drift: Drift,
+    /// What the user's own files add and change for an agent that starts at the root, if that was asked for.
+    pub personal: Option<Answer>,
+}
+
+pub struct Load {
+    pub tool: &'static Tool,
+    pub is_active: bool,
+    pub at_start: u64,
+    pub at_most: u64,
+    /// A file for which it loads the most.
+    pub heaviest: String,
+    /// The skills, commands and sub-agents that it is told of at its start.
+    pub catalog: Catalog,
+}
+
+pub struct Budget {
+    pub tool: &'static Tool,
+    /// Its key in `whichrules.toml`, unless it is the tool's own.
+    pub key: Option<&'static str>,
+    pub bytes: u64,
+    pub used: u64,
+    /// The file or folder for which it is fullest.
+    pub target: Target,
+    /// The largest document that fills it there.
+    pub largest: NamedPath,
+}
+
+impl Budget {
+    pub fn percent(&self) -> u64 {
+        self.used.saturating_mul(100) / self.bytes.max(1)
+    }
+}
+
+pub fn audit(view: &Rc<View>) -> Audit {
+    let personal = personal::at_root(view).map(|(answer, _)| answer);
+    let drift = Drift::of(view);
+    let view = &drift.view;
+    let inventory = Inventory::take(view, []);
+    let mut findings = Pace::finish(|pace| check::findings(view, &inventory, pace));
+    findings.extend(drift.findings());
+    let (mut errors, mut warnings, mut cuts) = (Vec::new(), Vec::new(), Vec::new());
+    for found in finding::merge(&findings) {
+        match (found.severity, found.code) {
+            (Severity::Error, _) => errors.push(found),
+            (Severity::Warning | Severity::Info, Code::OverBudget) if !config::is_own_budget(&found) => {
+                cuts.push(found)
+            }
+            (Severity::Warning, _) => warnings.push(found),
+            _ => {}
+        }
+    }
+
+    let classes = drift.classes().map(|(class, _)| class);
+    let entries = classes.flat_map(|class| {
+        class
+            .chain
+            .documents
+            .iter()
+            .map(|entry| (class.chain.tool.id, &entry.document.real))
+    });
+    let governing: FxHashSet<_> = entries.collect();
+    let listed = list::of(view, &inventory, &|document| {
+        governing.contains(&(document.tool.id, &document.real))
+    });
+    let documents: FxHashSet<_> = listed.iter().map(|listed| listed.document.real.clone()).collect();
+    let governing: FxHashSet<_> = governing.into_iter().map(|(_, file)| file).collect();
+    let with_error: FxHashSet<_> = errors.iter().map(|error| &error.path).collect();
+    let is_unreached = |listed: &Listed| {
+        let (path, real) = (&listed.document.path, &listed.document.real);
+        is_meant_to_load(listed)
+            && !governing.contains(real)
+            && !with_error.contains(path)
+            && !config::get(view).excludes(path)
+    };
+    let unreached: Vec<Listed> = listed.into_iter().filter(is_unreached).collect();
+    // The first one stands for the rest, and should be news.
+    let mentioned = unreached.first().map(|listed| &listed.document.path);
+    warnings.sort_by_key(|warning| Some(&warning.path) == mentioned);
+
+    let loads = loads(&drift);
+    let mut budgets: Vec<Budget> = loads.iter().flat_map(|load| budgets(view, &inventory, load)).collect();
+    budgets.sort_by_key(|budget| std::cmp::Reverse(budget.percent()));
+    let mut kinds = FxHashSet::default();
+    budgets.retain(|budget| kinds.insert(budget.key.unwrap_or(budget.tool.id)));
+    Audit {
+        documents: documents.len(),
+        loads,
+        errors,
+        warnings,
+        cuts,
+        unreached,
+        budgets,
+        drift,
+        personal,
+    }
+}
+
+fn is_meant_to_load(Listed { document, state, .. }: &Listed) -> bool {
+    let has_warning = || {
+        document
+            .diagnostics
+            .iter()
+            .any(|found| found.severity <= Severity::Warning)
+    };
+    match state {
+        _ if !document.kind.is_instructions() => false,
+        Some(LeftOut::NoMatch(_) | LeftOut::Refused(_)) => true,
+        Some(LeftOut::Shadowed(shadow)) => matches!(shadow, Shadow::ComesFirst(_) | Shadow::TurnsOffName(_)),
+        Some(LeftOut::NeverLoaded(Unread::Blank) | LeftOut::Offered(Offer::SwitchedOff(_))) => false,
+        Some(LeftOut::NeverLoaded(_)) => document.kind != Kind::Stray || has_warning(),
+        Some(LeftOut::Offered(_) | LeftOut::Manual) => has_warning(),
+        _ => false,
+    }
+}
+
+fn total(chain: &Chain) -> u64 {
+    chain.documents.iter().map(Entry::bytes).sum()
+}
+
+fn loads(drift: &Drift) -> Vec<Load> {
+    let mut loads: Vec<Load> = Vec::new();
+    for (class, files) in drift.classes() {
+        let (tool, bytes) = (class.chain.tool, total(&class.chain));
+        let number = loads.iter().position(|load| load.tool == tool).unwrap_or(loads.len());
+        if number == loads.len() {
+            let at_root =
+                |loader| file_classes::outline(&drift.view, loader, &Target::folder_at(""), "", "").launch_bytes();
+            loads.push(Load {
+                tool,
+                is_active: false,
+                at_start: tools::by_id(tool.id).map_or(0, at_root),
+                at_most: bytes,
+                heaviest: files.examples[0].clone(),
+                catalog: tools::by_id(tool.id)
+                    .map_or(Catalog::empty(tool), |loader| catalog::at_root(&drift.view, loader)),
+            });
+        }
+        let load = &mut loads[number];
+        load.is_active |= class.presence == Presence::Active;
+        if bytes > load.at_most {
+            (load.at_most, load.heaviest) = (bytes, files.examples[0].clone());
+        }
+    }
+    loads.sort_by_key(|load| (!load.is_active, tools::rank(load.tool)));
+    loads
+}
+
+fn budgets(view: &View, inventory: &Inventory, load: &Load) -> Vec<Budget> {
+    let config = config::get(view);
+    let Some(loader) = tools::by_id(load.tool.id) else {
+        return Vec::new();
+    };
+    let configured = [
+        (
+            config::ALWAYS_BYTES,
+            config.always_bytes,
+            load.at_start,
+            Target::folder_at(""),
+        ),
+        (
+            config::CHAIN_BYTES,
+            config.chain_bytes,
+            load.at_most,
+            Target::file(&load.heaviest),
+        ),
+    ];
+    let configured = configured
+        .into_iter()
+        .filter(|_| load.is_active)
+        .filter_map(|(key, bytes, used, target)| {
+            let (bytes, chain) = (
+                bytes?,
+                file_classes::outline(view, loader, &target, target.folder(), ""),
+            );
+            Some(Budget {
+                tool: load.tool,
+                key: Some(key),
+                bytes,
+                used,
+                largest: chain
+                    .documents
+                    .iter()
+                    .max_by_key(|entry| entry.bytes())?
+                    .document
+                    .path
+                    .clone(),
+                target,
+            })
+        });
+    configured.chain(own_budget(view, inventory, loader)).collect()
+}
+
+/// For the folder that fills it most, when the agent starts there.
+fn own_budget(view: &View, inventory: &Inventory, loader: &'static dyn Loader) -> Option<Budget> {
+    let at = |folder: &str| {
+        let (bytes, target) = (
+            loader.budget(view, folder).filter(|bytes| *bytes > 0)?,
+            Target::folder_at(folder),
+        );
+        let chain = file_classes::whole_outline(view, loader, &target, folder, folder);
+        let unread = chain
+            .excluded
+            .iter()
+            .filter(|out| out.reason == LeftOut::OverBudget)
+            .map(|out| &out.document);
+        let wanted = chain.documents.iter().map(|entry| &entry.document).chain(unread);
+        Some(Budget {
+            tool: loader.tool(),
+            key: None,
+            bytes,
+            largest: wanted.clone().max_by_key(|document| document.bytes)?.path.clone(),
+            used: wanted.map(|document| document.bytes).sum(),
+            target,
+        })
+    };
+    let budgets = inventory.reports.iter().rev().filter_map(|report| at(&report.folder));
+    budgets.max_by_key(|budget| (budget.percent(), budget.used))
+}

@@ -1,0 +1,164 @@
+//! Every document of a project, once.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::governed;
+use crate::analysis::index::inventory::Inventory;
+use crate::analysis::index::pattern_matches::LonePattern;
+use crate::analysis::index::personal;
+use crate::analysis::resolve::catalog;
+use crate::db::View;
+use crate::model::{
+    Change, Document, Filters, Kind, LeftOut, Mismatch, Query, Scope, Shadow, Target, Tool, Uncertainty,
+};
+use crate::tools;
+
+pub struct Listed {
+    /// As the first tool that loads it reads it, or else the first that refuses it.
+    pub document: Rc<Document>,
+    /// Why it governs no file, if it governs none.
+    pub state: Option<LeftOut>,
+    /// The tools for which it has that state.
+    pub tools: Vec<&'static Tool>,
+    /// The tools that make something else of it.
+    pub others: Vec<(&'static Tool, LeftOut)>,
+}
+
+/// By path.
+pub fn list(view: &View) -> Vec<Listed> {
+    let (inventory, tallies) = (Inventory::take(view, []), governed::tallies(view));
+    let mut readings = states(view, &inventory, &|document| {
+        tallies
+            .get(&document.real)
+            .is_some_and(|tally| tally.of(document.tool) > 0)
+    });
+    if let Some((answer, catalogs)) = personal::at_root(view) {
+        for (document, state) in &mut readings {
+            let effect = answer
+                .effects
+                .iter()
+                .find(|effect| effect.tool == document.tool && effect.document.path == document.path);
+            match effect.map(|effect| &effect.change) {
+                Some(Change::Lost(Some(reason))) => *state = Some(reason.clone()),
+                Some(Change::Gained) => *state = None,
+                _ => {}
+            }
+        }
+        let loaded = answer
+            .chains
+            .iter()
+            .flat_map(|chain| &chain.documents)
+            .map(|entry| (entry.document.clone(), None));
+        let excluded = answer
+            .chains
+            .iter()
+            .flat_map(|chain| &chain.excluded)
+            .map(|out| (out.document.clone(), Some(out.reason.clone())));
+        let items = catalogs
+            .into_iter()
+            .flat_map(|catalog| catalog.items)
+            .map(|item| (item.document, item.left_out));
+        let own = loaded
+            .chain(excluded)
+            .chain(items)
+            .filter(|(document, _)| document.path.is_personal());
+        // One with patterns is for whichever files match.
+        readings.extend(
+            own.map(|(document, state)| (document, state.filter(|reason| !matches!(reason, LeftOut::NoMatch(_))))),
+        );
+    }
+    gathered(&readings)
+}
+
+/// For a caller that knows already which documents govern some file.
+pub fn of(view: &View, inventory: &Inventory, governs: &dyn Fn(&Document) -> bool) -> Vec<Listed> {
+    gathered(&states(view, inventory, governs))
+}
+
+type Reading = (Rc<Document>, Option<LeftOut>);
+
+fn states(view: &View, inventory: &Inventory, governs: &dyn Fn(&Document) -> bool) -> Vec<Reading> {
+    // A twin under the same name, or a switch, shows only in the whole catalog.
+    let mut catalogs = FxHashMap::default();
+    let mut state_of = |document: &Document| match tools::by_id(document.tool.id).filter(|_| document.card.is_some()) {
+        Some(loader) => {
+            let reasons = catalogs.entry(document.tool.id).or_insert_with(|| {
+                let items = catalog::at_root(view, loader).items.into_iter();
+                items
+                    .filter_map(|item| Some((item.document.path.clone(), item.left_out?)))
+                    .collect::<FxHashMap<_, _>>()
+            });
+            let reason = reasons
+                .get(&document.path)
+                .filter(|reason| !matches!(reason, LeftOut::NoMatch(_) | LeftOut::Shadowed(Shadow::LinkTo(_))));
+            reason.cloned().or(document.left_out())
+        }
+        None => state(view, document, governs(document)),
+    };
+    let documents = inventory.documents().filter(|document| document.kind != Kind::Settings);
+    documents
+        .map(|document| (document.clone(), state_of(document)))
+        .collect()
+}
+
+fn gathered(readings: &[Reading]) -> Vec<Listed> {
+    let mut by_path = BTreeMap::<&str, Vec<_>>::new();
+    for (document, state) in readings {
+        by_path
+            .entry(&document.path)
+            .or_default()
+            .push((document, state.clone()));
+    }
+    let listed = by_path.into_values().filter_map(|readings| {
+        let rank = |state: &Option<LeftOut>| state.as_ref().map(|reason| !reason.is_trouble());
+        // An import takes a rule beyond its patterns.
+        let keeps_scope = |document: &Document| !matches!(document.scope, Scope::Imported(Some(_)));
+        let (document, state) = readings
+            .iter()
+            .min_by_key(|(document, state)| (rank(state), keeps_scope(document)))?
+            .clone();
+        let (alike, unlike): (Vec<_>, Vec<_>) = readings
+            .into_iter()
+            .partition(|(_, other)| state_name(other.as_ref()) == state_name(state.as_ref()));
+        let mut tools: Vec<_> = alike.iter().map(|(document, _)| document.tool).collect();
+        tools.dedup();
+        let others = unlike.into_iter().filter(|(other, _)| !tools.contains(&other.tool));
+        Some(Listed {
+            others: others.filter_map(|(other, state)| Some((other.tool, state?))).collect(),
+            document: document.clone(),
+            state,
+            tools,
+        })
+    });
+    listed.collect()
+}
+
+pub fn state_name(state: Option<&LeftOut>) -> &'static str {
+    state.map_or("ok", LeftOut::name)
+}
+
+fn state(view: &View, document: &Document, governs: bool) -> Option<LeftOut> {
+    if governs || !document.loads() || !document.kind.is_instructions() {
+        return document.left_out();
+    }
+    let mut patterns = document
+        .scope
+        .patterns()
+        .into_iter()
+        .flat_map(|patterns| patterns.selecting());
+    if patterns.any(|pattern| LonePattern::of(document, pattern).matches_unfetched(view)) {
+        return Some(LeftOut::Uncertain(Uncertainty::Unfetched));
+    }
+    let (target, filters) = (Target::folder_at(document.scope.folder()), Filters::default());
+    let chain = tools::by_id(document.tool.id)?.chain(view, Query::full(&target, &filters));
+    let reason = chain.excluded.iter().find(|out| out.document.real == document.real);
+    match reason.map(|out| &out.reason) {
+        _ if !chain.valid => Some(LeftOut::TreeInvalid),
+        // Like one with a pattern for files that are still to come, it is sound. But it governs nothing today.
+        None | Some(LeftOut::NoMatch(_)) => Some(LeftOut::NoMatch(Mismatch::File)),
+        Some(reason) => Some(reason.clone()),
+    }
+}

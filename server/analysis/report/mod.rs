@@ -1,0 +1,8 @@
+//! The questions that commands ask about a whole project.
+
+pub mod affected;
+pub mod audit;
+pub mod governed;
+pub mod list;
+pub mod map;
+pub mod show;

@@ -1,0 +1,127 @@
+//! Why a tool does not give some file the text of some document.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::file_classes;
+use crate::analysis::index::detect;
+use crate::analysis::index::inventory::Inventory;
+use crate::db::View;
+use crate::model::{Chain, Document, Exclusion, LeftOut, Mismatch, RealPath, Scope, Target, Tool};
+use crate::syntax::path;
+use crate::tools::Loader;
+
+#[derive(Clone, Debug)]
+pub enum Absence {
+    LeftOut(Exclusion),
+    /// The tool reads only so many bytes of it.
+    Cut(u64),
+    /// It governs only this folder.
+    Elsewhere(String),
+    /// The tool resolves nothing, and this is its first problem.
+    Invalid(Exclusion),
+    /// It is no document to the tool.
+    Unread,
+}
+
+/// Two tools have one cause if they leave the same document out for the same reason.
+impl PartialEq for Absence {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::LeftOut(one), Self::LeftOut(other)) | (Self::Invalid(one), Self::Invalid(other)) => {
+                (&one.document.path, &one.reason) == (&other.document.path, &other.reason)
+            }
+            (Self::Cut(one), Self::Cut(other)) => one == other,
+            (Self::Elsewhere(one), Self::Elsewhere(other)) => one == other,
+            (Self::Unread, Self::Unread) => true,
+            _ => false,
+        }
+    }
+}
+
+/// Each file of a project, as each tool reads it.
+pub struct Readings(FxHashMap<RealPath, Vec<Rc<Document>>>);
+
+impl Readings {
+    pub fn of(inventory: &Inventory) -> Self {
+        let mut by_file = FxHashMap::<_, Vec<_>>::default();
+        for document in inventory.documents().filter(|document| document.kind.is_instructions()) {
+            by_file.entry(document.real.clone()).or_default().push(document.clone());
+        }
+        Self(by_file)
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = &RealPath> {
+        self.0.keys()
+    }
+
+    /// How each tool reads a file.
+    pub fn of_file(&self, file: &str) -> &[Rc<Document>] {
+        self.0.get(file).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn by<'a>(&'a self, tool: &Tool, file: &RealPath) -> Option<&'a Rc<Document>> {
+        self.0.get(file)?.iter().find(|document| document.tool == tool)
+    }
+
+    pub fn absence(&self, view: &View, loader: &'static dyn Loader, document: &RealPath, file: &str) -> Absence {
+        self.absence_from(view, loader, document, file, "")
+    }
+
+    /// The same for an agent that starts in the folder `from`.
+    pub fn absence_from(
+        &self,
+        view: &View,
+        loader: &'static dyn Loader,
+        document: &RealPath,
+        file: &str,
+        from: &str,
+    ) -> Absence {
+        let chain = file_classes::whole_outline(view, loader, &Target::file(file), path::parent(file), from);
+        if let Some(first) = chain.excluded.first().filter(|_| !chain.valid) {
+            return Absence::Invalid(first.clone());
+        }
+        let mut entries = chain.documents.iter().filter(|entry| entry.document.real == *document);
+        if let Some(bytes) = entries.find_map(|entry| entry.loaded_bytes) {
+            return Absence::Cut(bytes);
+        }
+        if let Some(out) = chain.excluded.iter().find(|out| out.document.real == *document) {
+            return Absence::LeftOut(out.clone());
+        }
+        let known = self.by(loader.tool(), document).cloned();
+        let Some(document) = known.or_else(|| implied_reading(view, loader, document)) else {
+            return Absence::Unread;
+        };
+        let left_out = |reason| {
+            Absence::LeftOut(Exclusion {
+                document: document.clone(),
+                reason,
+            })
+        };
+        match (document.left_out(), &document.scope) {
+            (Some(reason), _) => left_out(reason),
+            (None, scope) if !path::contains(scope.folder(), file) => Absence::Elsewhere(scope.folder().to_owned()),
+            (None, Scope::Patterns { .. } | Scope::Layer { .. }) => left_out(LeftOut::NoMatch(Mismatch::File)),
+            (None, _) => Absence::Unread,
+        }
+    }
+}
+
+/// An inventory holds the documents of active tools only.
+fn implied_reading(view: &View, loader: &'static dyn Loader, file: &RealPath) -> Option<Rc<Document>> {
+    let is_implied = |folder: &&str| {
+        detect::implied(view, folder)
+            .iter()
+            .any(|implied| implied.tool() == loader.tool())
+    };
+    path::lineage(path::parent(file))
+        .filter(is_implied)
+        .flat_map(|folder| loader.survey(view, folder).documents)
+        .find(|document| document.kind.is_instructions() && document.real == *file)
+}
+
+/// It lacks the rules whose patterns do not match, so its cost does not grow with their number.
+pub fn chain_for(view: &View, loader: &'static dyn Loader, file: &str) -> Chain {
+    file_classes::whole_outline(view, loader, &Target::file(file), path::parent(file), "")
+}

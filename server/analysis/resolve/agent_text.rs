@@ -1,0 +1,101 @@
+//! The text that one agent is given, piece by piece, and the text of a document that it is not.
+
+use super::resolve;
+use crate::analysis::answer::Answer;
+use crate::db::View;
+use crate::model::{Chain, Entry, Filters, LeftOut, Reason, Target, Tool};
+use crate::syntax::{Span, markdown, path};
+use crate::tools::{self, Loader};
+
+/// A stretch of one document. It is empty where the file cannot be read as text.
+pub struct Piece<'a> {
+    pub entry: &'a Entry,
+    pub span: Span,
+}
+
+/// In the order in which the model gets them, without headers and comments that the tool removes.
+pub fn pieces<'a>(view: &View, answer: &'a Answer, chain: &'a Chain) -> Vec<Piece<'a>> {
+    let inlines = tools::by_id(chain.tool.id).is_some_and(|loader| loader.inlines_imports(view));
+    let mut pieces = Vec::new();
+    for entry in chain
+        .documents
+        .iter()
+        .filter(|entry| !inlines || !matches!(entry.reason, Reason::Import { .. }))
+    {
+        add_pieces(&mut pieces, chain, entry, inlines);
+    }
+    let by_hook = answer.given(chain).skip(chain.documents.len());
+    pieces.extend(by_hook.map(|entry| Piece {
+        entry,
+        span: entry.span(),
+    }));
+    pieces
+}
+
+/// Recurses once for each import that the tool follows.
+fn add_pieces<'a>(pieces: &mut Vec<Piece<'a>>, chain: &'a Chain, entry: &'a Entry, inlines: bool) {
+    let (whole, text) = (entry.span(), entry.document.text());
+    let mut gaps: Vec<(Span, Option<&Entry>)> = Vec::new();
+    if chain.tool.removes_comments {
+        gaps.extend(
+            markdown::block_comments(text, whole.clone())
+                .into_iter()
+                .map(|comment| (comment, None)),
+        );
+    }
+    for imported in chain.documents.iter().filter(|_| inlines) {
+        if let Reason::Import { importer, span } = &imported.reason
+            && importer.real == entry.document.real
+        {
+            gaps.push((span.clone(), Some(imported)));
+        }
+    }
+    gaps.sort_by_key(|(span, _)| span.start);
+    let mut start = whole.start;
+    for (gap, imported) in gaps.into_iter().chain([(whole.end..whole.end, None)]) {
+        let span = start.min(gap.start)..gap.start;
+        if !text[span.clone()].trim().is_empty() || entry.document.source.is_none() {
+            pieces.push(Piece { entry, span });
+        }
+        if let Some(imported) = imported {
+            add_pieces(pieces, chain, imported, inlines);
+        }
+        start = gap.end;
+    }
+}
+
+/// The offset from which each tool no longer reads this file, even if it starts in the file's own folder.
+pub fn cuts(view: &View, file: &str, among: &[&'static dyn Loader]) -> Vec<(&'static Tool, usize)> {
+    let cutting = among
+        .iter()
+        .filter(|loader| loader.may_cut())
+        .map(|loader| loader.tool().id);
+    let filters = Filters {
+        from: path::parent(file).to_owned(),
+        tools: Some(cutting.collect()),
+        ..Filters::default()
+    };
+    let cut_by = |chain: &Chain| {
+        let entry = chain
+            .documents
+            .iter()
+            .find(|entry| entry.document.is_at(file) && entry.loaded_bytes.is_some());
+        let is_unread = || {
+            chain
+                .excluded
+                .iter()
+                .any(|out| out.document.is_at(file) && out.reason == LeftOut::OverBudget)
+        };
+        Some((
+            chain.tool,
+            entry
+                .map(|entry| entry.span().end)
+                .or_else(|| is_unread().then_some(0))?,
+        ))
+    };
+    resolve(view, &Target::file(file), &filters)
+        .chains
+        .iter()
+        .filter_map(cut_by)
+        .collect()
+}

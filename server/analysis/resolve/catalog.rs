@@ -1,0 +1,87 @@
+//! The skills, commands and sub-agents for a path. Reading them costs, so they are apart from its chains.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashSet;
+
+use crate::analysis::answer::Answer;
+use crate::analysis::index::inventory;
+use crate::db::View;
+use crate::model::{
+    Activation, Card, Catalog, Document, Filters, Item, Kind, LeftOut, NamedPath, Query, Target, Unread,
+};
+use crate::syntax::path;
+use crate::tools::{self, Loader};
+
+/// One for each of the answer's chains.
+pub fn for_answer(view: &View, answer: &Answer, filters: &Filters) -> Vec<Catalog> {
+    let loaders = answer.chains.iter().filter_map(|chain| tools::by_id(chain.tool.id));
+    loaders
+        .map(|loader| with_other_folders(view, loader, Query::full(&answer.target, filters)))
+        .collect()
+}
+
+/// For an agent that starts at the root, before it touches anything.
+pub fn at_root(view: &View, loader: &'static dyn Loader) -> Catalog {
+    in_folder(view, loader, "")
+}
+
+/// For one that starts at the root, and works in this folder.
+pub fn in_folder(view: &View, loader: &'static dyn Loader, folder: &str) -> Catalog {
+    loader.catalog(view, Query::full(&Target::folder_at(folder), &Filters::default()))
+}
+
+/// The root, and each folder that has skills, commands or sub-agents of its own.
+pub fn folders(view: &View) -> Vec<String> {
+    let has_cards = |folder: &&String| {
+        folder.is_empty()
+            || inventory::folder_report(view, folder)
+                .documents
+                .iter()
+                .any(|document| document.card.is_some())
+    };
+    inventory::populated_folders(view)
+        .iter()
+        .filter(has_cards)
+        .cloned()
+        .collect()
+}
+
+/// With the skills that it misses because they lie in another tool's folder.
+fn with_other_folders(view: &View, loader: &'static dyn Loader, query: Query) -> Catalog {
+    let (mut catalog, own) = (loader.catalog(view, query), loader.skill_folders());
+    if own.is_empty() {
+        return catalog;
+    }
+    let mut names: FxHashSet<String> = catalog
+        .items
+        .iter()
+        .map(|item| path::name(path::parent(&item.document.real)).to_owned())
+        .collect();
+    names.extend(catalog.items.iter().map(|item| item.name.clone()));
+    let others = tools::ALL.iter().flat_map(|other| other.skill_folders());
+    for folder in others.filter(|folder| !own.contains(folder)) {
+        for (name, _) in view.list(folder).iter() {
+            let file = format!("{folder}/{name}/SKILL.md");
+            if view.has(&file) && names.insert(name.to_owned()) {
+                let mut document = Document::new(catalog.tool, Kind::Skill, NamedPath::new(&file));
+                document.card = Some(Box::new(Card {
+                    name: name.into(),
+                    ..Card::default()
+                }));
+                document.leave_out(LeftOut::NeverLoaded(Unread::OtherFolder(folder)));
+                catalog.items.push(Item::new(Rc::new(document), Activation::Always));
+            }
+        }
+    }
+    catalog
+}
+
+/// The skills that the model is told of only because of this path, each file once.
+pub fn scoped(catalogs: &[Catalog]) -> Vec<&Item> {
+    let mut seen = FxHashSet::default();
+    let listed = catalogs.iter().flat_map(Catalog::listed);
+    listed
+        .filter(|item| item.activation == Activation::OnTouch && seen.insert(&item.document.real))
+        .collect()
+}

@@ -1,0 +1,124 @@
+//! What an agent is owed for a path: the other tools' documents that its own loader does not supply.
+
+use std::cell::OnceCell;
+
+use rustc_hash::FxHashSet;
+
+use crate::analysis::answer::Answer;
+use crate::analysis::index::fingerprint::Excerpt;
+use crate::analysis::index::privacy;
+use crate::db::View;
+use crate::model::{Activation, Entry, Filters, LeftOut, Query, RealPath, Reason, ReasonKind, Target, Unscoped};
+use crate::tools::{self, Loader};
+
+pub struct Owed {
+    pub entry: Entry,
+}
+
+impl Owed {
+    pub fn is_unconditional(&self) -> bool {
+        self.entry.activation == Activation::Always || self.entry.reason.kind() == ReasonKind::Root
+    }
+
+    /// Equal for two versions, or two documents, that say the same.
+    pub fn fingerprint(&self) -> String {
+        let document = &self.entry.document;
+        if document.source.is_some() {
+            normalized(self.entry.text())
+        } else {
+            format!("\0{} {}", document.path, document.bytes)
+        }
+    }
+}
+
+fn normalized(text: &str) -> String {
+    text.trim().replace("\r\n", "\n")
+}
+
+/// An answer's shared documents and its tools' standing rules, for an agent whose own loader is not known.
+///
+/// The private documents are taken out of the answer.
+pub fn for_any_agent(view: &View, answer: &mut Answer) -> Vec<Entry> {
+    for chain in &mut answer.chains {
+        privacy::drop_private(view, chain);
+    }
+    let is_generated = |entry: &Entry| {
+        tools::ALL
+            .iter()
+            .any(|loader| loader.has_generated(entry.document.text()))
+    };
+    let rows = answer.rows();
+    let documents = rows.iter().map(|row| row.entry).filter(|entry| !is_generated(entry));
+    let standing = answer.chains.iter().filter_map(|chain| {
+        Some(Entry {
+            document: tools::by_id(chain.tool.id)?.standing_rules(view)?,
+            activation: Activation::Always,
+            reason: Reason::Unconditional(Unscoped::EveryFile),
+            at: 0,
+            loaded_bytes: None,
+        })
+    });
+    documents.cloned().chain(standing).collect()
+}
+
+pub fn owed(
+    view: &View,
+    sources: &[&'static dyn Loader],
+    agent: &'static dyn Loader,
+    target: &Target,
+    filters: &Filters,
+) -> Vec<Owed> {
+    let mut answer = Answer::by_loaders(view, sources, target, filters);
+    let mut withheld: FxHashSet<RealPath> = answer.troubled().iter().map(|out| out.document.real.clone()).collect();
+    // Where one tool reads another's rule with a looser matcher, the scope that its author wrote it for holds.
+    let unmatched: FxHashSet<_> = answer
+        .chains
+        .iter()
+        .flat_map(|chain| &chain.excluded)
+        .filter(|out| !out.document.is_borrowed)
+        .map(|out| out.document.path.clone())
+        .collect();
+    for chain in &mut answer.chains {
+        chain
+            .documents
+            .retain(|entry| !entry.document.is_borrowed || !unmatched.contains(&entry.document.path));
+    }
+    // The agent reads its own files whether or not the project shows that it is used.
+    let detected = answer.chains.extract_if(.., |chain| chain.tool == agent.tool()).next();
+    let own = detected.unwrap_or_else(|| agent.chain(view, Query::full(target, filters)));
+    let supplied = || own.documents.iter().filter(|entry| entry.loaded_bytes.is_none());
+    let unwanted = own
+        .excluded
+        .iter()
+        .filter(|out| matches!(out.reason, LeftOut::Listed(_) | LeftOut::SwitchedOff(_)))
+        .map(|out| &out.document);
+    withheld.extend(
+        supplied()
+            .map(|entry| &entry.document)
+            .chain(unwanted)
+            .map(|document| document.real.clone()),
+    );
+    let is_withheld = |entry: &Entry| withheld.contains(&entry.document.real);
+    // Finding out what is private takes a call to git, which a chain with nothing to give can do without.
+    for chain in answer
+        .chains
+        .iter_mut()
+        .filter(|chain| chain.documents.iter().all(is_withheld))
+    {
+        chain.documents.clear();
+    }
+    let mut due = for_any_agent(view, &mut answer);
+    due.retain(|entry| !is_withheld(entry));
+    // Another tool's cut is no reason to give this agent less.
+    for entry in &mut due {
+        entry.loaded_bytes = None;
+    }
+    let known = OnceCell::new();
+    let is_new = |entry: &Entry| {
+        let known: &Vec<Excerpt> = known.get_or_init(|| supplied().map(|entry| Excerpt::of(view, entry)).collect());
+        let excerpt = Excerpt::of(view, entry);
+        let is_known = |section: usize| known.iter().any(|own| own.holds(&excerpt, section));
+        view.text(&entry.document.real).is_none() || !excerpt.rules().all(is_known)
+    };
+    due.into_iter().filter(is_new).map(|entry| Owed { entry }).collect()
+}

@@ -1,0 +1,307 @@
+//! A project's files, sorted for one tool into classes that share a chain.
+//!
+//! A loader states what its chains depend on: the folders that hold documents, and its patterns. Files that agree in
+//! both are one class, and the loader's own chain for the first of them speaks for all. Nothing is sampled.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::hook_chain;
+use crate::analysis::index::{detect, inventory};
+use crate::db::View;
+use crate::model::{Chain, Detail, Filters, Query, Target};
+use crate::syntax::glob::{FolderMatcher, Match, PatternIndex};
+use crate::syntax::path;
+use crate::tools::{self, Loader};
+
+/// Fills as folders are sorted, so that a part of a project costs only that part.
+pub struct Reach {
+    loader: &'static dyn Loader,
+    /// The folder in which the agent starts, given the nearest one that holds documents.
+    start_for: fn(&View, &str) -> String,
+    /// Where the tool is less present than this, its chains are empty.
+    least_presence: Presence,
+    /// Whether a chain includes what our hook gives the agent.
+    includes_hook: bool,
+    pub classes: Vec<Class>,
+    /// The runs of each folder that was sorted ahead of its use.
+    sorted_ahead: FxHashMap<String, Vec<Run>>,
+    /// Asked for with the first folder.
+    populated: Option<Rc<inventory::Populated>>,
+    regions: Vec<Region>,
+    /// By the nearest folder that holds documents.
+    region_numbers: FxHashMap<String, usize>,
+}
+
+/// How much a project shows of a tool, for some files.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Presence {
+    Absent,
+    /// Nothing, but it needs no set-up to read their documents.
+    Implied,
+    Active,
+}
+
+pub struct Class {
+    pub presence: Presence,
+    /// An outline: see [`Detail::Outline`].
+    pub chain: Chain,
+    /// The first of its files that was sorted.
+    pub example: String,
+    pub from: String,
+}
+
+/// Neighbours in a listing that are of one class. It starts where the run before it ends.
+#[derive(Clone, Copy)]
+pub struct Run {
+    pub class: usize,
+    pub end: usize,
+}
+
+struct Region {
+    presence: Presence,
+    is_active: bool,
+    conditions: Vec<Rc<PatternIndex>>,
+    /// By the matches in each of `conditions`.
+    classes: FxHashMap<Vec<(usize, Match)>, usize>,
+}
+
+impl Reach {
+    /// For an agent that starts at the root.
+    pub fn new(loader: &'static dyn Loader) -> Self {
+        Self::starting(loader, |_, _| String::new())
+    }
+
+    /// For a tool that the user asks about by name.
+    pub fn everywhere(loader: &'static dyn Loader) -> Self {
+        Self {
+            least_presence: Presence::Absent,
+            ..Self::new(loader)
+        }
+    }
+
+    /// Wherever an answer shows the tool's chain.
+    pub fn where_shown(loader: &'static dyn Loader) -> Self {
+        Self {
+            least_presence: Presence::Implied,
+            ..Self::new(loader)
+        }
+    }
+
+    pub fn starting(loader: &'static dyn Loader, start_for: fn(&View, &str) -> String) -> Self {
+        Self {
+            loader,
+            start_for,
+            least_presence: Presence::Active,
+            includes_hook: false,
+            classes: Vec::new(),
+            sorted_ahead: FxHashMap::default(),
+            populated: None,
+            regions: Vec::new(),
+            region_numbers: FxHashMap::default(),
+        }
+    }
+
+    /// For a tool that the user names, started wherever it gets the most for each file.
+    pub fn at_widest(loader: &'static dyn Loader) -> Self {
+        let reach = Self::everywhere(loader);
+        if loader.needs_start_in_folder() {
+            reach.started_nearby()
+        } else {
+            reach
+        }
+    }
+
+    /// The same tool, started in the nearest folder above each file that holds documents.
+    pub fn started_nearby(self) -> Self {
+        Self {
+            start_for: |_, nearest| nearest.to_owned(),
+            ..self
+        }
+    }
+
+    /// The same tool with what our hook gives it, if the project sets the hook up.
+    pub fn with_hook(self, view: &View) -> Self {
+        Self {
+            includes_hook: hook_chain::is_set_up(view, self.loader),
+            ..self
+        }
+    }
+
+    /// Sorts every file now. The next call for each folder must then ask for all of its files.
+    pub fn sorted_ahead(mut self, view: &View) -> Self {
+        for folder in &view.tree().folders {
+            let runs = self.runs(view, folder, &view.list(folder).files().collect::<Vec<_>>());
+            self.sorted_ahead.insert(folder.clone(), runs);
+        }
+        self
+    }
+
+    /// Whether the tool is present enough for a class's files that the class has a real chain.
+    pub fn answers_for(&self, class: usize) -> bool {
+        self.classes[class].presence >= self.least_presence
+    }
+
+    /// The number of the class of each of these files of a walked folder.
+    pub fn sort<'a>(&mut self, view: &View, folder: &str, names: impl Iterator<Item = &'a str>) -> Vec<usize> {
+        let names: Vec<&str> = names.collect();
+        let runs = self.runs(view, folder, &names);
+        let mut numbers = Vec::with_capacity(names.len());
+        for run in runs {
+            numbers.resize(run.end, run.class);
+        }
+        numbers
+    }
+
+    /// Each file's class, run-length encoded. Adjacent files usually share a class.
+    pub fn runs(&mut self, view: &View, folder: &str, names: &[&str]) -> Vec<Run> {
+        let mut runs = self.sorted_ahead.remove(folder).unwrap_or_default();
+        if names.is_empty() || !runs.is_empty() {
+            return runs;
+        }
+        let (anchor, number) = self.region_of(view, folder);
+        let region = &mut self.regions[number];
+        let indexes = region
+            .conditions
+            .iter()
+            .enumerate()
+            .filter(|(_, index)| !index.is_empty());
+        let matchers = indexes.map(|(number, index)| (number, index.in_folder(folder)));
+        let matchers: Vec<(usize, FolderMatcher)> =
+            matchers.filter(|(_, matcher)| matcher.may_match(|_| true)).collect();
+
+        // Without a pattern that could match, the first file speaks for all.
+        let telling = if matchers.is_empty() { &names[..1] } else { names };
+        let mut file = String::new();
+        if !matchers.is_empty() && !folder.is_empty() {
+            file.extend([folder, "/"]);
+        }
+        let name_start = file.len();
+        let (mut matched, mut matched_before, mut in_one) = (Vec::new(), Vec::new(), Vec::new());
+        for (position, name) in telling.iter().enumerate() {
+            std::mem::swap(&mut matched, &mut matched_before);
+            matched.clear();
+            for (number, matcher) in &matchers {
+                file.truncate(name_start);
+                file.push_str(name);
+                matcher.add_matches(&file, |_| true, &mut in_one);
+                matched.extend(in_one.drain(..).map(|found| (*number, found)));
+            }
+            if let Some(run) = runs.last_mut() {
+                if matched == matched_before {
+                    continue;
+                }
+                run.end = position;
+            }
+            let known = region.classes.get(&matched).copied();
+            runs.push(Run {
+                class: known.unwrap_or(self.classes.len()),
+                end: names.len(),
+            });
+            if known.is_none() {
+                region.classes.insert(matched.clone(), self.classes.len());
+                let (target, from) = (Target::file(path::join(folder, name)), (self.start_for)(view, anchor));
+                let mut chain = match region.is_active {
+                    true => outline(view, self.loader, &target, anchor, &from),
+                    false => Chain::new(self.loader.tool()),
+                };
+                if self.includes_hook && region.is_active {
+                    let given = hook_chain::hooked(view, self.loader, &target, "");
+                    chain
+                        .documents
+                        .extend(given.into_iter().flat_map(|given| given.documents));
+                }
+                self.classes.push(Class {
+                    presence: region.presence,
+                    chain,
+                    example: target.path,
+                    from,
+                });
+            }
+        }
+        runs
+    }
+
+    /// With its anchor, which is the nearest folder that holds documents.
+    fn region_of<'a>(&mut self, view: &View, folder: &'a str) -> (&'a str, usize) {
+        let anchor = match self.loader.varies_by_folder(folder) {
+            true => folder,
+            false => self
+                .populated
+                .get_or_insert_with(|| inventory::Populated::of(view))
+                .nearest(folder),
+        };
+        if let Some(number) = self.region_numbers.get(anchor) {
+            return (anchor, *number);
+        }
+        let region = self.region(view, anchor, &inventory::populated_folders(view));
+        self.region_numbers.insert(anchor.to_owned(), self.regions.len());
+        self.regions.push(region);
+        (anchor, self.regions.len() - 1)
+    }
+
+    fn region(&self, view: &View, anchor: &str, populated: &[String]) -> Region {
+        let is_among = |loaders: Vec<&dyn Loader>| loaders.iter().any(|loader| loader.tool() == self.loader.tool());
+        let presence = if is_among(detect::active(view, anchor)) {
+            Presence::Active
+        } else if self.least_presence < Presence::Active && is_among(detect::implied(view, anchor)) {
+            Presence::Implied
+        } else {
+            Presence::Absent
+        };
+        let is_active = presence >= self.least_presence;
+        let mut conditions = Vec::new();
+        for folder in path::lineage(anchor).rev().filter(|_| is_active) {
+            let above = self.region_numbers.get(folder).map(|number| &self.regions[*number]);
+            if let Some(above) = above.filter(|above| above.is_active) {
+                conditions.extend_from_slice(&above.conditions);
+                break;
+            }
+            if inventory::is_populated(populated, folder) {
+                let loaders = if self.includes_hook { tools::ALL } else { &[self.loader] };
+                conditions.extend(loaders.iter().flat_map(|loader| loader.conditions(view, folder)));
+            }
+        }
+        Region {
+            presence,
+            is_active,
+            conditions,
+            classes: FxHashMap::default(),
+        }
+    }
+}
+
+/// Which documents a tool loads for one target, at a cost that the rules for other paths do not raise.
+pub fn outline(view: &View, loader: &'static dyn Loader, target: &Target, anchor: &str, from: &str) -> Chain {
+    let mut chain = whole_outline(view, loader, target, anchor, from);
+    if chain.valid {
+        chain.excluded = Vec::new();
+    }
+    chain
+}
+
+/// With what it leaves out, but for the rules whose patterns do not match.
+pub fn whole_outline(view: &View, loader: &'static dyn Loader, target: &Target, anchor: &str, from: &str) -> Chain {
+    let filters = Filters {
+        from: from.to_owned(),
+        ..Filters::default()
+    };
+    loader.chain(
+        view,
+        Query {
+            target,
+            filters: &filters,
+            detail: Detail::Outline { anchor },
+        },
+    )
+}
+
+/// An outline for each tool that is active at the target.
+pub fn outlines(view: &View, target: &Target, from: &str) -> Vec<Chain> {
+    let active = detect::active(view, target.folder());
+    active
+        .into_iter()
+        .map(|loader| outline(view, loader, target, target.folder(), from))
+        .collect()
+}

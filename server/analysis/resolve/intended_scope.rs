@@ -1,0 +1,101 @@
+//! Which files a document that does not load was meant for, as far as its folder and header can be made out.
+
+use crate::analysis::answer::Answer;
+use crate::db::View;
+use crate::model::{Code, Document, Exclusion, Kind, Target};
+use crate::syntax::glob::{Dialect, Glob, expand_braces, split_commas};
+use crate::syntax::line_shapes::{outline, without_comment};
+use crate::syntax::{CURLY_QUOTES, closest, front_matter, limits, path};
+use crate::tools::SCOPING_KEYS;
+
+/// The documents that are refused, uncertain or kept out by a mistake, and would have governed the answer's path.
+pub fn troubles_at<'a>(view: &View, answer: &'a Answer) -> Vec<&'a Exclusion> {
+    let mut troubled = answer.troubled();
+    troubled.retain(|out| is_meant_for(view, &out.document, &answer.target));
+    for out in answer
+        .chains
+        .iter()
+        .flat_map(|chain| &chain.excluded)
+        .filter(|out| out.is_mistaken())
+    {
+        let is_known = troubled.iter().any(|known| known.document.real == out.document.real);
+        // Without patterns, nothing tells a rule for every file from one that the model is to ask for.
+        let has_patterns = |text: &str| patterns_in(text).is_some_and(|patterns| !patterns.is_empty());
+        if !is_known
+            && view.looks_like(&out.document.path, has_patterns)
+            && is_meant_for(view, &out.document, &answer.target)
+        {
+            troubled.push(out);
+        }
+    }
+    troubled
+}
+
+fn is_meant_for(view: &View, document: &Document, target: &Target) -> bool {
+    // A chain comes to any other kind only on the way to its path.
+    if !matches!(document.kind, Kind::Rule | Kind::Stray) {
+        return true;
+    }
+    let (folder, probe) = (document.scope.folder(), target.probe());
+    let file = path::relative(folder, &probe).unwrap_or(&probe);
+    // A rule folder below the root is a scope by itself.
+    let is_nested = !folder.is_empty();
+    let is_meant = |text: &str| match patterns_in(text) {
+        Some(patterns) if !patterns.is_empty() => patterns.iter().any(|pattern| matches_loosely(pattern, file)),
+        Some(_) => is_nested,
+        None => {
+            is_nested
+                || document
+                    .refusal()
+                    .is_none_or(|refusal| refusal.code != Code::InvalidFrontMatter)
+        }
+    };
+    view.look_at(&document.path, is_meant).unwrap_or(is_nested)
+}
+
+/// `None` without a header.
+fn patterns_in(text: &str) -> Option<Vec<String>> {
+    let header = front_matter::find(text)?;
+    let (mut patterns, mut is_under_key) = (Vec::new(), false);
+    for line in outline(text, header.inner).take(limits::PATTERNS) {
+        let value = &text[without_comment(text, line.value.clone())];
+        match line
+            .key
+            .clone()
+            .filter(|_| line.indent == 0 && !line.is_item)
+            .map(|key| &text[key])
+        {
+            Some("alwaysApply") if value == "true" => return Some(vec!["**".into()]),
+            Some(key) => is_under_key = SCOPING_KEYS.contains(&key) || closest(key, ["paths", "globs"]).is_some(),
+            // An unclosed header runs on into the text.
+            None if line.indent == 0 && !line.is_item => is_under_key = false,
+            None => {}
+        }
+        let items = split_commas(value)
+            .into_iter()
+            .filter(|_| is_under_key)
+            .map(|item| bare(&value[item]));
+        patterns.extend(
+            items
+                .filter(|item| !item.is_empty() && item.len() <= limits::PATTERN_BYTES)
+                .map(String::from),
+        );
+    }
+    Some(patterns)
+}
+
+fn bare(item: &str) -> &str {
+    item.trim_matches(|c: char| c.is_whitespace() || "[]\"'|>".contains(c) || CURLY_QUOTES.contains(&c))
+}
+
+/// As its author would read it: from the root if it has a folder, and with all that a matching folder holds.
+fn matches_loosely(pattern: &str, file: &str) -> bool {
+    let matches = |pattern: &String| {
+        let glob = Glob::gitignore(pattern.trim_start_matches("./"), Dialect::PLAIN);
+        path::lineage(file).skip(1).any(|outer| glob.matches(outer))
+    };
+    expand_braces(pattern, limits::PATTERNS)
+        .unwrap_or_default()
+        .iter()
+        .any(matches)
+}

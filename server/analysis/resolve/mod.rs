@@ -1,0 +1,49 @@
+//! Which documents govern a path. Every edge renders this one answer.
+
+pub mod absence;
+pub mod agent_text;
+pub mod catalog;
+pub mod delivery;
+pub mod explain;
+pub mod file_classes;
+pub mod hook_chain;
+pub mod intended_scope;
+pub mod rule_search;
+
+use super::answer::Answer;
+use super::index::{detect, personal};
+use crate::db::View;
+use crate::model::{Filters, Query, Target};
+use crate::tools::Loader;
+use hook_chain::hooked;
+
+pub fn resolve(view: &View, target: &Target, filters: &Filters) -> Answer {
+    let mut loaders = detect::shown(view, target.folder(), filters);
+    if let Some(name) = &filters.agent {
+        loaders.retain(|loader| loader.agents(view, Query::full(target, filters)).contains(name));
+    }
+    let mut answer = Answer::by_loaders(view, &loaders, target, filters);
+    if filters.tools.is_none() {
+        let implied = detect::implied(view, target.folder());
+        answer.implied = implied.into_iter().map(|loader| loader.tool()).collect();
+    }
+    for (loader, chain) in loaders.into_iter().zip(&answer.chains) {
+        answer.hooked.extend(hooked(view, loader, target, &filters.from));
+        answer
+            .effects
+            .extend(personal::effects(view, loader, target, filters, chain));
+    }
+    answer
+}
+
+/// The sub-agents that some tool can start for this path.
+pub fn agents(view: &View, target: &Target, filters: &Filters) -> Vec<String> {
+    let of_tool = |loader: &'static dyn Loader| loader.agents(view, Query::full(target, filters));
+    let mut names: Vec<String> = detect::shown(view, target.folder(), filters)
+        .into_iter()
+        .flat_map(of_tool)
+        .collect();
+    names.sort();
+    names.dedup();
+    names
+}

@@ -1,0 +1,119 @@
+//! What becomes of the documents whose path or text holds some words, for one path and each tool.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use super::file_classes;
+use crate::analysis::answer::Answer;
+use crate::analysis::index::inventory::Inventory;
+use crate::db::View;
+use crate::model::{Chain, Diagnostic, Document, Entry, Exclusion, LeftOut, RealPath, StartFolder, Target, Tool};
+use crate::tools;
+
+pub struct Found<'a> {
+    pub document: Rc<Document>,
+    /// For each of the answer's chains.
+    pub fates: Vec<(&'static Tool, Fate<'a>)>,
+}
+
+pub enum Fate<'a> {
+    Loads(&'a Entry),
+    /// With the help of the document's gravest diagnostic.
+    LeftOut(&'a Exclusion, Option<String>),
+    /// The tool reads it, but for another part of the project.
+    Elsewhere(Rc<Document>),
+    Unread,
+    Hooked(&'a Entry),
+}
+
+/// By path. Letter case, emphasis, code marks and the places where lines break play no part.
+pub fn search<'a>(view: &View, answer: &'a Answer, words: &str) -> Vec<Found<'a>> {
+    let plain = |text: &str| {
+        let bare = text.replace(['`', '*'], "").to_lowercase();
+        bare.split_whitespace().collect::<Vec<_>>().join(" ")
+    };
+    let words = plain(words);
+    let inventory = Inventory::take(view, [answer.target.folder()]);
+    let in_chains = answer
+        .chains
+        .iter()
+        .flat_map(|chain| &chain.documents)
+        .map(|entry| &entry.document);
+    let mut readings = BTreeMap::<&RealPath, Vec<&Rc<Document>>>::new();
+    for document in inventory
+        .documents()
+        .chain(in_chains)
+        .filter(|document| document.kind.is_instructions())
+    {
+        readings.entry(&document.real).or_default().push(document);
+    }
+    let holds_words = |document: &&Rc<Document>| {
+        [document.path.as_str(), document.real.as_str(), document.text()]
+            .iter()
+            .any(|text| plain(text).contains(&words))
+    };
+    let found = |readings: Vec<&Rc<Document>>| Found {
+        fates: answer
+            .chains
+            .iter()
+            .map(|chain| (chain.tool, fate(view, answer, chain, &readings)))
+            .collect(),
+        document: Rc::clone(
+            readings
+                .iter()
+                .find(|reading| !reading.is_link())
+                .unwrap_or(&readings[0]),
+        ),
+    };
+    readings
+        .into_values()
+        .filter(|readings| readings.iter().any(holds_words))
+        .map(found)
+        .collect()
+}
+
+const CROWDED_OUT: &str = "even there the files above it use up the budget, so shorten them";
+
+/// Whether starting the agent in the document's own folder would not help.
+fn is_crowded_out(view: &View, out: &Exclusion) -> bool {
+    let LeftOut::StartFolder(StartFolder::OnlyInOrBelow(folder)) = &out.reason else {
+        return false;
+    };
+    let chain = tools::by_id(out.document.tool.id)
+        .map(|loader| file_classes::outline(view, loader, &Target::folder_at(folder), folder, folder));
+    chain.is_some_and(|chain| {
+        chain
+            .documents
+            .iter()
+            .all(|entry| entry.document.real != out.document.real)
+    })
+}
+
+/// `readings` are of one file, and there is at least one.
+fn fate<'a>(view: &View, answer: &'a Answer, chain: &'a Chain, readings: &[&Rc<Document>]) -> Fate<'a> {
+    let file = &readings[0].real;
+    let own = || readings.iter().filter(|reading| reading.tool == chain.tool);
+    if let Some(entry) = chain.documents.iter().find(|entry| entry.document.real == *file) {
+        return Fate::Loads(entry);
+    }
+    if let Some(entry) = answer.given(chain).find(|entry| entry.document.real == *file) {
+        return Fate::Hooked(entry);
+    }
+    if let Some(out) = chain.excluded.iter().find(|out| out.document.real == *file) {
+        let is_about_the_file = |fault: &&Diagnostic| fault.span == (0..0) || out.reason.at() == Some(fault.span.start);
+        let faults = own().flat_map(|reading| &reading.diagnostics).filter(is_about_the_file);
+        let cause = || {
+            faults
+                .filter(|_| !matches!(out.reason, LeftOut::NoMatch(_)))
+                .min_by_key(|fault| fault.severity)
+        };
+        let help = out.misreading().or_else(cause).and_then(|fault| fault.help.clone());
+        return Fate::LeftOut(
+            out,
+            help.or_else(|| is_crowded_out(view, out).then(|| CROWDED_OUT.into())),
+        );
+    }
+    own()
+        .next()
+        .map_or(Fate::Unread, |reading| Fate::Elsewhere(Rc::clone(reading)))
+}

@@ -1,0 +1,139 @@
+//! Completion and budgets.
+
+use proptest::prelude::*;
+
+use super::{PLACES, any_text};
+use crate::analysis::ide::completion::Form;
+use crate::testing::{CONTEXT, INSTRUCTIONS, MDC, MODULE, NONE, RULE, Sample, scoped, seeded};
+use crate::tools::majordomus::tests::{context, seed};
+
+fn project() -> Sample {
+    let mut sample = Sample::default();
+    sample.disk = seed()
+        .files("src/api/a.ts src/ui/b.tsx dist/c.js .elowen/x")
+        .file(".gitignore", "dist")
+        .disk;
+    sample
+}
+
+/// What is offered at the `|`.
+fn offered(file: &str, text: &str) -> Vec<String> {
+    let view = project().file(file, text.replace('|', "")).view();
+    Form::of(&view, file)
+        .unwrap()
+        .suggestions(&view, text.find('|').unwrap())
+        .into_iter()
+        .map(|suggestion| suggestion.text)
+        .collect()
+}
+
+#[test]
+fn completion_works_in_half_typed_files() {
+    for (file, text, expected) in [
+        (MODULE, "---\npa|", &["paths: "][..]),
+        (MODULE, "---\npaths:\n  - \"src/|\n---\n", &["api/", "ui/"]),
+        (MODULE, "---\npaths: [a]\n---\n|", &[]),
+        (
+            MDC,
+            "---\nglobs: *.ts,|\n---\n",
+            &[".ai/", ".cursor/", ".elowen/", "lib/", "src/"],
+        ),
+        (MDC, "---\nglobs:\n|\nalwaysApply: true\n---\n", &["description: "]),
+        (MDC, "---\nalwaysApply:|\n---\n", &[" true", " false"]),
+        (CONTEXT, "---\nscope: s|", &["subtree", "directory", "explicit"]),
+        (CONTEXT, "---\nproviders: [|", &["\"*\"", "agents", "claude-code"]),
+        (
+            CONTEXT,
+            "---\nkind: context\nid: x\nsupersedes: |",
+            &["[layer]", "[repo]"],
+        ),
+        (CONTEXT, "---\nchildren:\n  exempt: []\n  |", &["require_contract: "]),
+        (
+            ".ai/manifest.yaml",
+            "schema: ai-repository/v1\nlocal:\n  tracked: |",
+            &["true", "false"],
+        ),
+        (
+            "workflow.json",
+            r#"[{"id": "a\"", "task": "t", "deps": ["|]}, {"id": "b"}]"#,
+            &["a\\"],
+        ),
+        (
+            "workflow.json",
+            r#"{"nodes": [{"task": "t"}], "fork": true, |"#,
+            &["\"title\": ", "\"background\": "],
+        ),
+    ] {
+        assert_eq!(offered(file, text), expected, "{text}");
+    }
+}
+
+#[test]
+fn the_header_offered_to_an_empty_document_is_valid() {
+    for file in [
+        MODULE,
+        RULE,
+        MDC,
+        INSTRUCTIONS,
+        CONTEXT,
+        ".ai/repo/rules/project/My rule.md",
+        "workflow.json",
+    ] {
+        let sample = project().file(
+            ".ai/repo/README.md",
+            context("repo", "children:\n  require_contract: false"),
+        );
+        let header = &offered(file, "|")[0];
+        assert_eq!(
+            sample
+                .file(
+                    file,
+                    if file.ends_with("json") {
+                        header.clone()
+                    } else {
+                        format!("{header}Text.\n")
+                    }
+                )
+                .problems(),
+            NONE,
+            "{header}"
+        );
+    }
+}
+
+#[test]
+fn a_budget_is_passed_at_one_line_of_one_document() {
+    let sample = Sample::default()
+        .file("AGENTS.md", "1234\n")
+        .file("a/AGENTS.md", "12\n45\n")
+        .file(MODULE, scoped(&["**/*.ts"]))
+        .files("a/b/c.ts");
+    let with = |budget: &str| {
+        sample
+            .clone()
+            .file("whichrules.toml", format!("[budget]\n{budget}"))
+            .problems()
+    };
+    assert_eq!(
+        with("always_bytes = 8"),
+        ["warning over-budget a/AGENTS.md:2 45 [agents-md]"]
+    );
+    assert_eq!(
+        with("always_bytes = 11\nchain_bytes = 45"),
+        ["warning over-budget .elowen/rules/m.md:5 A rule. [elowen]"]
+    );
+    assert_eq!(with("chain_bytes = 100"), NONE);
+}
+
+proptest! {
+    #![proptest_config(seeded(120))]
+
+    #[test]
+    fn completion_edits_lie_before_the_cursor(file in prop::sample::select(PLACES), text in any_text()) {
+        let view = project().file(file, &text).view();
+        for (form, offset) in Form::of(&view, file).iter().flat_map(|form| text.char_indices().map(move |(offset, _)| (form, offset))) {
+            form.key_at(offset);
+            prop_assert!(form.suggestions(&view, offset).iter().all(|suggestion| text.get(suggestion.span.clone()).is_some() && suggestion.span.end == offset));
+        }
+    }
+}

@@ -1,0 +1,269 @@
+//! A live view answers as a cold one does, and redoes little.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+use std::time::Duration;
+
+use proptest::prelude::*;
+
+use super::{any_file, every_tool};
+use crate::analysis::compare::duplicates::{self, Marking};
+use crate::analysis::index::inventory::Inventory;
+use crate::analysis::report::governed;
+use crate::analysis::resolve::resolve;
+use crate::analysis::{check, finding};
+use crate::db::{Pace, View};
+use crate::model::{Filters, RealPath, Target};
+use crate::syntax::path;
+use crate::testing::{NONE, Sample, answer_json, scoped, seeded};
+
+fn type_in(view: &View, file: &str, text: &str) {
+    view.set_buffer(
+        &RealPath::resolved(file),
+        Some(crate::db::Buffer {
+            text: text.into(),
+            is_edited: true,
+        }),
+    );
+}
+
+fn count(view: &View, document: &str) -> usize {
+    Pace::finish(|pace| governed::count(view, &RealPath::resolved(document), pace)).any
+}
+
+#[test]
+fn resolving_looks_at_no_more_in_a_larger_project() {
+    let calls = |packages: usize| {
+        let sample = (0..packages).fold(every_tool(), |sample, n| {
+            sample.files(&format!("p{n}/AGENTS.md p{n}/src/a.ts src/d{n}/a.ts"))
+        });
+        assert!(
+            resolve(&sample.view(), &Target::file("src/a.ts"), &Filters::default())
+                .rows()
+                .len()
+                >= 5
+        );
+        sample.disk.calls.lock().unwrap().clone()
+    };
+    assert_eq!(calls(200), calls(1));
+    assert_eq!(
+        calls(1).len(),
+        calls(1).iter().collect::<BTreeSet<_>>().len(),
+        "something was looked up twice"
+    );
+}
+
+#[test]
+fn an_edit_reads_no_file_and_reparses_one_document() {
+    let sample = every_tool();
+    let view = sample.view();
+    type_in(&view, ".elowen/rules/a.md", "old");
+    let before = Inventory::take(&view, []);
+    sample.disk.calls.lock().unwrap().clear();
+    type_in(&view, ".elowen/rules/a.md", "new");
+    let after = Inventory::take(&view, []);
+    let reparsed = before
+        .documents()
+        .zip(after.documents())
+        .filter(|(old, new)| !Rc::ptr_eq(old, new));
+    assert_eq!(
+        reparsed.map(|(_, new)| new.path.as_str()).collect::<Vec<_>>(),
+        [".elowen/rules/a.md"]
+    );
+    assert_eq!(*sample.disk.calls.lock().unwrap(), NONE);
+}
+
+#[test]
+fn a_change_redoes_no_more_in_a_larger_project() {
+    let redone = |packages: usize| {
+        let mut sample = every_tool().file(
+            "whichrules.toml",
+            "[budget]\nchain_bytes = 50_000\nalways_bytes = 20_000",
+        );
+        for n in 0..packages {
+            sample = sample
+                .file(&format!("p{n}/AGENTS.md"), format!("See [it](gone{n}.md)."))
+                .files(&format!("p{n}/GEMINI.md p{n}/src/a.ts"))
+                .file(
+                    &format!(".claude/rules/r{n}.md"),
+                    scoped(&[&format!("**/p{n}/**/*.ts"), "**/*.zzz"]),
+                );
+        }
+        let view = sample.view();
+        let work_after = |change: &dyn Fn()| {
+            let before = view.computed();
+            change();
+            check::diagnostics(&view, &Inventory::take(&view, []));
+            count(&view, "AGENTS.md");
+            view.computed() - before
+        };
+        work_after(&|| {});
+        let keystrokes = [
+            "AGENTS.md",
+            "CLAUDE.md",
+            "p0/AGENTS.md",
+            ".claude/rules/r0.md",
+            ".ai/README.md",
+        ]
+        .map(|file| work_after(&|| type_in(&view, file, &format!("{} more", view.text(file).unwrap().text))));
+        let new_file = work_after(&|| {
+            sample.put(".notes.swp", "");
+            view.refresh(&[".notes.swp".into()].into());
+        });
+        [&keystrokes[..], &[new_file]].concat()
+    };
+    let (large, small) = (redone(90), redone(3));
+    assert!(
+        large.iter().zip(&small).all(|(large, small)| large <= small),
+        "{large:?}, {small:?}"
+    );
+}
+
+#[test]
+fn a_check_in_the_shortest_steps_ends_with_the_same_findings() {
+    let sample = (0..80).fold(every_tool(), |sample, n| {
+        sample.file(&format!("p{n}/AGENTS.md"), "[a](gone.md)")
+    });
+    let sample = sample
+        .file(".claude/rules/r.md", scoped(&["*.zzz"]))
+        .file("whichrules.toml", "budget.chain_bytes = 9");
+    let (view, mut steps) = (sample.view(), 0);
+    let findings = loop {
+        steps += 1;
+        if steps == 2 {
+            // The walk is under way.
+            sample.put("late/AGENTS.md", "[a](gone.md)");
+            view.refresh(&["late".into()].into());
+        }
+        let pace = Pace::for_moment(Duration::ZERO);
+        if let Ok(found) = Inventory::take_paced(&view, [], &pace).and_then(|all| check::findings(&view, &all, &pace)) {
+            break found;
+        }
+    };
+    assert!(steps > 80, "{steps} steps");
+    assert_eq!(finding::merge(&findings), sample.diagnostics());
+}
+
+#[test]
+fn each_of_many_folders_is_checked_once_as_others_come_and_go() {
+    let mut sample = (10..80).fold(Sample::of("codex"), |sample, n| {
+        sample.file(&format!("p{n}/AGENTS.md"), format!("[a](gone{n}.md)"))
+    });
+    let view = sample.view();
+    let findings = || Pace::finish(|pace| check::findings(&view, &Inventory::take(&view, []), pace));
+    assert_eq!(findings().len(), 70);
+
+    sample.put("a/AGENTS.md", "[a](gone.md)");
+    view.refresh(&["a".into()].into());
+    assert_eq!(findings().len(), 71);
+
+    sample = sample.without("p40/AGENTS.md");
+    view.refresh(&["p40".into()].into());
+    assert_eq!(finding::merge(&findings()), sample.diagnostics());
+    assert_eq!(findings().len(), 70);
+
+    type_in(&view, "p79/AGENTS.md", "No link.");
+    assert_eq!(findings().len(), 69);
+}
+
+fn everything(view: &View) -> String {
+    let from_src = Filters {
+        from: "src".into(),
+        ..Filters::default()
+    };
+    let answers = ["src/a.ts", "src/b/c.ts", ".ai/repo/x"]
+        .map(|path| [&Filters::default(), &from_src].map(|filters| answer_json(view, path, filters)));
+    let inventory = Inventory::take(view, []);
+    let counts: Vec<_> = inventory
+        .documents()
+        .map(|document| count(view, &document.real))
+        .collect();
+    // The server pauses, and so remembers other steps than a command does.
+    let twins = |pace: &Pace| duplicates::findings(view, &inventory, Marking::Both, pace);
+    let in_steps = std::iter::repeat_with(|| twins(&Pace::for_moment(Duration::ZERO))).find_map(Result::ok);
+    assert_eq!(finding::merge(&in_steps.unwrap()), finding::merge(&Pace::finish(twins)));
+    format!("{answers:#?}{counts:?}{:#?}", check::diagnostics(view, &inventory))
+}
+
+#[derive(Clone, Debug)]
+enum Change {
+    Write((&'static str, String)),
+    Append(&'static str, String),
+    Remove(&'static str),
+    Link(&'static str),
+    Type((&'static str, String)),
+    CloseAll,
+    Rename(&'static str, &'static str),
+}
+
+fn any_change() -> impl Strategy<Value = Change> {
+    let file = || any_file().prop_map(|(file, _)| file);
+    let folder = || prop::sample::select(&["src", "lib", "docs", ".claude", ".elowen", ".ai", "src/b", ".codex"][..]);
+    prop_oneof![
+        6 => any_file().prop_map(Change::Write),
+        3 => (file(), "x|\n|(word ){300}").prop_map(|(file, more)| Change::Append(file, more)),
+        2 => file().prop_map(Change::Remove),
+        1 => file().prop_map(Change::Link),
+        3 => any_file().prop_map(Change::Type),
+        1 => Just(Change::CloseAll),
+        2 => (folder(), folder()).prop_map(|(from, to)| Change::Rename(from, to)),
+    ]
+}
+
+proptest! {
+    #![proptest_config(seeded(60))]
+
+    #[test]
+    fn after_any_changes_answers_equal_a_cold_start(changes in prop::collection::vec(any_change(), 1..16)) {
+        let mut sample: Sample = every_tool();
+        let view = sample.view();
+        let mut buffers = BTreeMap::new();
+        everything(&view);
+        for change in changes {
+            let earlier = sample.clone();
+            let mut named = Vec::new();
+            match change {
+                Change::Write((file, text)) => {
+                    sample.put(file, text);
+                    named.push(file);
+                }
+                Change::Append(file, more) => {
+                    sample.put(file, earlier.view().text(file).map_or(more.clone(), |old| old.text.clone() + &more));
+                    named.push(file);
+                }
+                Change::Remove(file) => {
+                    sample = sample.without(file);
+                    named.push(file);
+                }
+                Change::Link(file) => {
+                    sample = sample.link(file, "../AGENTS.md");
+                    named.push(file);
+                }
+                Change::Rename(from, to) if !earlier.view().has(to) && !path::contains(from, to) => {
+                    sample = sample.moved(from, to);
+                    named.extend([from, to]);
+                }
+                Change::Rename(..) => {}
+                Change::Type((file, text)) => {
+                    type_in(&view, file, &text);
+                    buffers.insert(file, text);
+                }
+                Change::CloseAll => {
+                    for file in std::mem::take(&mut buffers).into_keys() {
+                        view.set_buffer(&RealPath::resolved(file), None);
+                    }
+                }
+            }
+            // As a watcher would: it names the path, and each folder that came or went.
+            let has_changed = |folder: &&str| earlier.view().has(folder) != sample.view().has(folder);
+            let folders = named.iter().flat_map(|named| path::lineage(named)).filter(has_changed);
+            view.refresh(&folders.chain(named.iter().copied()).map(String::from).collect());
+            view.refresh_git_index();
+            let cold = sample.view();
+            for (file, text) in &buffers {
+                type_in(&cold, file, text);
+            }
+            prop_assert_eq!(everything(&view), everything(&cold));
+        }
+    }
+}

@@ -1,0 +1,233 @@
+//! `check`.
+
+mod fix;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use serde_json::{Value, json};
+
+use super::overview;
+use crate::analysis::check::{self, baseline};
+use crate::analysis::config;
+use crate::analysis::index::inventory::Inventory;
+use crate::analysis::index::privacy;
+use crate::cli::args::{CheckFormat, CheckOptions};
+use crate::cli::output::{Output, tell};
+use crate::cli::session::{Project, Session, shown};
+use crate::cli::{Outcome, Verdict, write};
+use crate::db::CONFIG_FILE;
+use crate::host::git::changes::{Changes, Start};
+use crate::model::words::{code, count};
+use crate::model::{Diagnostic, Severity, Target};
+use crate::render::page::Block;
+use crate::render::{self, diagnostics};
+use crate::syntax::path;
+use crate::tools;
+
+/// The parts of one project that were asked about.
+struct Selection {
+    project: Rc<Project>,
+    targets: Vec<Target>,
+}
+
+struct Findings {
+    diagnostics: Vec<Diagnostic>,
+    files: usize,
+    /// The named paths that hold nothing to check, each with the reason.
+    unchecked: Vec<(String, &'static str)>,
+    /// The findings that the base revision has too.
+    known: Vec<Diagnostic>,
+}
+
+pub fn run(options: &CheckOptions, out: &mut Output) -> Outcome {
+    if options.fix {
+        write::recover()?;
+    }
+    let mut session = Session::for_user(&options.project)?;
+    session.is_published = matches!(options.format, CheckFormat::Sarif | CheckFormat::Github);
+    if session.is_published && options.project.personal {
+        return Err("the formats for CI carry nothing personal: leave out --personal".into());
+    }
+    let selections = select(&mut session, options)?;
+    let (mut all, mut located, mut files, mut known) = (Vec::new(), Vec::new(), 0, 0);
+    let mut unchecked = Vec::new();
+    for selection in &selections {
+        let (way, base) = (session.way_to(&selection.project), options.base.as_ref());
+        let repairs = || {
+            let new = base.map(|_| selection.check(base)).transpose()?;
+            let base = base.zip(new.as_ref().map(|new| &new.diagnostics[..]));
+            fix::plan(&selection.project, &selection.targets, base)
+        };
+        if options.diff {
+            fix::print_diff(&repairs()?, &way, out);
+        } else if options.fix {
+            fix::write_all(&selection.project, &repairs()?)?;
+        }
+        let mut findings = selection.check(base)?;
+        if session.is_published {
+            privacy::drop_private_findings(&selection.project.view, &mut findings.diagnostics);
+        }
+        let is_shown = |found: &&Diagnostic| {
+            options.hints || options.format == CheckFormat::Json || found.severity != Severity::Hint
+        };
+        known += findings.known.iter().filter(is_shown).count();
+        for (file, reason) in findings.unchecked {
+            let file = path::join(&way, &file);
+            tell(&format!("warning: {} was not checked: {reason}.", code(&file)));
+            unchecked.push(file);
+        }
+        located.extend(diagnostics::locate(
+            &selection.project.view,
+            &findings.diagnostics,
+            &way,
+        ));
+        all.extend(findings.diagnostics);
+        files += findings.files;
+    }
+    located.retain(|found| {
+        options.hints || options.format == CheckFormat::Json || found.diagnostic.severity != Severity::Hint
+    });
+    match (options.format, &selections[..]) {
+        _ if options.diff => tell(&format!("{}. Nothing was written.", diagnostics::tally(&all))),
+        (CheckFormat::Json, _) => {
+            let mut fields = json!({"diagnostics": located.iter().map(render::json::diagnostic).collect::<Value>()});
+            if options.base.is_some() {
+                fields["known"] = known.into();
+            }
+            if !unchecked.is_empty() {
+                fields["unchecked"] = unchecked.into();
+            }
+            out.json(fields);
+        }
+        (CheckFormat::Sarif, _) => out.plain(&render::json::ci::sarif(&located)),
+        (CheckFormat::Github, _) => out.plain(&located.iter().map(render::json::ci::github).collect::<String>()),
+        (CheckFormat::Text, [only])
+            if files == 0 && all.is_empty() && only.targets.iter().any(|target| target.path.is_empty()) =>
+        {
+            out.page(&overview::nothing_found(&only.project, "in"));
+        }
+        (CheckFormat::Text, _) if files == 0 && all.is_empty() => out.page(&[Block::text("Nothing was checked.")]),
+        (CheckFormat::Text, _) => {
+            out.styled(&diagnostics::folded_text(&located));
+            let can_fix = !options.fix
+                && all
+                    .iter()
+                    .any(|found| found.fix.as_ref().is_some_and(|fix| fix.certain));
+            let fixes = if can_fix {
+                " `--fix` mends those with one clear remedy."
+            } else {
+                ""
+            };
+            let older = match &options.base {
+                Some(base) if known > 0 => {
+                    format!(" Not shown: {} that {} has too.", count(known, "finding"), code(base))
+                }
+                _ => String::new(),
+            };
+            let hints = (all.len() > located.len())
+                .then(|| format!(" `--hints` shows {}.", count(all.len() - located.len(), "hint")));
+            out.page(&[Block::text(format!(
+                "{} in {}.{older}{fixes}{}",
+                diagnostics::tally(&all),
+                count(files, "file"),
+                hints.unwrap_or_default()
+            ))]);
+        }
+    }
+    session.check_git(out)?;
+    let failing = if options.deny_warnings {
+        Severity::Warning
+    } else {
+        Severity::Error
+    };
+    Ok(Verdict::fine_if(
+        all.iter().all(|diagnostic| diagnostic.severity > failing),
+    ))
+}
+
+fn select(session: &mut Session, options: &CheckOptions) -> Result<Vec<Selection>, String> {
+    if options.paths.is_empty() {
+        return Ok(vec![Selection {
+            project: session.current()?,
+            targets: vec![Target::folder_at("")],
+        }]);
+    }
+    let mut selections: Vec<Selection> = Vec::new();
+    for typed in &options.paths {
+        let (project, target) = session.locate(typed)?;
+        if !target.path.is_empty() && !project.view.has(&target.path) {
+            return Err(format!("{} does not exist", shown(typed)));
+        }
+        match selections
+            .iter_mut()
+            .find(|selection| Rc::ptr_eq(&selection.project, &project))
+        {
+            Some(selection) => selection.targets.push(target),
+            None => selections.push(Selection {
+                project,
+                targets: vec![target],
+            }),
+        }
+    }
+    Ok(selections)
+}
+
+impl Selection {
+    fn check(&self, base: Option<&String>) -> Result<Findings, String> {
+        let Project { root, view } = &*self.project;
+        let inventory = Inventory::take(view, self.targets.iter().map(Target::folder));
+        let is_inside = |file: &str| self.targets.iter().any(|target| path::contains(&target.path, file));
+        // A document may be asked about under its real name, and be known under that of a link.
+        let documents = inventory
+            .documents()
+            .filter(|document| is_inside(&document.path) || is_inside(&document.real));
+        let files: BTreeMap<&str, &str> = documents
+            .map(|document| (document.path.as_str(), document.real.as_str()))
+            .collect();
+        let names: BTreeSet<&str> = files.iter().flat_map(|(path, real)| [*path, *real]).collect();
+        let mut diagnostics = check::diagnostics(view, &inventory);
+        diagnostics.retain(|diagnostic| {
+            diagnostic
+                .files()
+                .any(|file| names.contains(file.as_str()) || is_inside(file))
+        });
+        let with_findings = diagnostics.iter().flat_map(Diagnostic::files).map(|file| file.as_str());
+        let checked: BTreeSet<&str> = names
+            .iter()
+            .copied()
+            .chain(with_findings)
+            .flat_map(path::lineage)
+            .collect();
+        let is_settings =
+            |file: &str| file == CONFIG_FILE || tools::ALL.iter().any(|loader| loader.is_steered_by(file));
+        let (mut unchecked, mut settings_files) = (Vec::new(), 0);
+        for Target { path, is_folder } in self.targets.iter().filter(|target| !target.path.is_empty()) {
+            let reason = match checked.contains(path.as_str()) {
+                _ if config::get(view).excludes(path) => "`exclude` in `whichrules.toml` covers it",
+                true => continue,
+                false if is_settings(path) => {
+                    settings_files += 1;
+                    continue;
+                }
+                false if *is_folder => "it holds no file that an agent in use reads",
+                false => "no agent in use reads it",
+            };
+            unchecked.push((path.clone(), reason));
+        }
+        let is_excluded = |file: &&&str| unchecked.iter().any(|(named, _)| path::contains(named, file));
+        let files = files.keys().filter(|file| !is_excluded(file)).count() + settings_files;
+        let mut known = Vec::new();
+        if let Some(base) = base {
+            let changes = Changes::in_checkout(&root.path, view, &Start::MergeBase(base.clone()), false)?;
+            known = baseline::take_old(&mut diagnostics, &changes);
+            changes.check_complete()?;
+        }
+        Ok(Findings {
+            diagnostics,
+            files,
+            unchecked,
+            known,
+        })
+    }
+}

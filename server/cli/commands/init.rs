@@ -1,0 +1,69 @@
+//! `init`.
+
+use crate::analysis::edit::preview;
+use crate::analysis::edit::verify::{self, Step};
+use crate::cli::args::InitOptions;
+use crate::cli::output::Output;
+use crate::cli::session::Session;
+use crate::cli::{Outcome, Verdict, write};
+use crate::db::{EntryKind, Fault, View};
+use crate::host::root::Basis;
+use crate::model::words::code;
+use crate::model::{FileChange, RealPath};
+use crate::render::page::Block;
+use crate::render::{patch, regression};
+use crate::syntax::path;
+use crate::tools;
+
+pub fn run(options: &InitOptions, out: &mut Output) -> Outcome {
+    let mut session = Session::new(&options.project)?;
+    let project = session.current()?;
+    let loader = tools::by_id(&options.tool).ok_or("there is no such tool")?;
+    let (mut steps, mut page) = (Vec::new(), Vec::new());
+    for (file, text) in loader.starter() {
+        let shown = code(&path::join(&session.way_to(&project), file));
+        if project.view.has(file) {
+            page.push(Block::text(format!("Kept {shown}, which exists.")));
+            continue;
+        }
+        let file = place_for(&project.view, file).map_err(|cause| format!("cannot create {shown}: {cause}"))?;
+        steps.push(Step {
+            moves_to: None,
+            change: FileChange {
+                file,
+                before: None,
+                after: text,
+                removes: false,
+            },
+            meant_for: vec![loader.tool()],
+        });
+        page.push(Block::text(format!("Created {shown}.")));
+    }
+    // Where nothing marks a project, the folder may be anything, and there is no rule yet to lose.
+    let may_walk = project.root.basis != Basis::Fallback;
+    if let Some(first) = verify::verify_steps(&preview::for_every_tool(&project.view), steps.clone(), may_walk).first()
+    {
+        let harm = regression::clause(first, None);
+        return Err(format!(
+            "nothing was written, because {harm}. Create the files by hand if that is meant"
+        ));
+    }
+    let changes: Vec<FileChange> = steps.into_iter().map(|step| step.change).collect();
+    write::apply(&project, &changes).map_err(|error| patch::failure(&error))?;
+    page.push(Block::faint(format!("Root: {}.", project.root.describe())));
+    out.page(&page);
+    Ok(Verdict::Fine)
+}
+
+/// Where a new file would really lie.
+fn place_for(view: &View, file: &str) -> Result<RealPath, String> {
+    let existing = path::lineage(path::parent(file))
+        .rfind(|folder| view.has(folder))
+        .unwrap_or_default();
+    let rest = path::relative(existing, file).unwrap_or(file);
+    match view.locate(existing) {
+        Ok(end) if end.kind == EntryKind::Folder => Ok(RealPath::resolved(&path::join(&end.real, rest))),
+        Err(Fault::LinkOutside { .. }) => Err("a link on the way leaves the project".into()),
+        _ => Err(format!("{} is not a folder", code(existing))),
+    }
+}

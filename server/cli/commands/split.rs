@@ -1,0 +1,91 @@
+//! `split`.
+
+use crate::analysis::edit::split::outline::{self, Subtree};
+use crate::analysis::edit::split::{self};
+use crate::cli::args::SplitOptions;
+use crate::cli::output::{Output, tell};
+use crate::cli::session::{Session, shown};
+use crate::cli::{Outcome, Verdict, write};
+use crate::db::View;
+use crate::model::Source;
+use crate::model::words::{argument, shortened, size};
+use crate::render::page::{Block, Cell};
+use crate::render::{self, patch};
+
+pub fn run(options: &SplitOptions, out: &mut Output) -> Outcome {
+    write::recover()?;
+    let mut session = Session::new(&options.project)?;
+    let (project, target) = session.locate(&options.document)?;
+    let (view, document) = (&project.view, shown(&options.document));
+    let source = view
+        .text(&target.path)
+        .ok_or_else(|| format!("{document} is no text file in UTF-8: name a rule document"))?;
+    let all = outline::subtrees(&source.real, &source.text);
+    let Some(heading) = &options.section else {
+        out.page(&listing(view, &source, &all));
+        return Ok(Verdict::Fine);
+    };
+    let section = outline::find(&all, heading)
+        .map_err(|cause| format!("{cause}: `whichrules split {}` lists them", argument(&target.path)))?;
+    let shapes = split::shapes_of(view, &options.paths).ok_or(
+        "a glob leaves the project, starts with `!`, or is too long: give globs from the root, such as `src/**`",
+    )?;
+    let plan = match split::split(view, &source, section, shapes) {
+        Ok(plan) => plan,
+        Err(refusal) => {
+            tell(&format!(
+                "Nothing was written: {}.",
+                render::reports::split::refusal(&refusal, &source.real)
+            ));
+            return Ok(Verdict::Problems);
+        }
+    };
+    let blocking = write::report_regressions(
+        |weight| render::reports::split::regressions(&plan, weight),
+        options.force,
+    );
+    if options.diff {
+        for change in &plan.changes {
+            out.verbatim(&patch::patch(change, &change.file));
+        }
+        render::reports::split::result(&plan).iter().for_each(|line| tell(line));
+    } else if let Some(blocking) = blocking {
+        write::say_refused(blocking);
+    } else {
+        write::apply(&project, &plan.changes).map_err(|error| patch::failure(&error))?;
+        let mut page = patch::list(&plan.changes, true);
+        page.extend(render::reports::split::result(&plan).into_iter().map(Block::text));
+        out.page(&page);
+    }
+    Ok(Verdict::fine_if(blocking.is_none()))
+}
+
+fn listing(view: &View, source: &Source, all: &[Subtree]) -> Vec<Block> {
+    let top = all.iter().map(|section| section.level).min().unwrap_or(1);
+    let row = |section: &Subtree| {
+        let scope = outline::suggested_scope(view, &source.real, &source.text[section.span.clone()]);
+        vec![
+            Cell::Faint(section.line.to_string()),
+            Cell::Text(format!(
+                "{}{}",
+                "  ".repeat(section.level - top),
+                shortened(&section.title, 56)
+            )),
+            Cell::Text(size(section.span.len() as u64)),
+            Cell::Text(scope.join(" ")),
+        ]
+    };
+    if all.is_empty() {
+        return vec![Block::text("It has no headings, so there is no section to move.")];
+    }
+    let table = Block::Table {
+        header: ["Line", "Section", "Size", "Scope that its paths suggest"]
+            .map(String::from)
+            .into(),
+        rows: all.iter().map(row).collect(),
+    };
+    vec![
+        table,
+        Block::faint("To move one, add `--section HEADING --paths GLOB...`."),
+    ]
+}

@@ -1,0 +1,119 @@
+//! `sync`.
+
+use std::collections::BTreeMap;
+
+use crate::analysis::config;
+use crate::analysis::edit::sync::{self, Conflict, Sync};
+use crate::analysis::edit::verify::Weight;
+use crate::cli::args::SyncOptions;
+use crate::cli::output::{Output, tell};
+use crate::cli::session::{Project, Session};
+use crate::cli::{Outcome, Verdict, write};
+use crate::host::git::committed::Committed;
+use crate::model::words::code;
+use crate::render::page::Block;
+use crate::render::{self, hunks, patch, regression, terminal};
+use crate::tools::{self, Loader};
+
+pub fn run(options: &SyncOptions, out: &mut Output) -> Outcome {
+    write::recover()?;
+    let mut session = Session::new(&options.project)?;
+    let project = session.current()?;
+    let (from, to) = tools(options, &project)?;
+    let plan =
+        sync::sync(&project.view, from, &to).map_err(|why| render::reports::sync::obstacle(&why, from.tool()))?;
+    session.finish(out)?;
+    // What a plan with a conflict would cost is not known until that is settled.
+    let blocking = match report_conflicts(&plan, &project, options, out) {
+        true => Some(Weight::Fatal),
+        false => write::report_regressions(
+            |weight| regression::sentences(&plan.regressions, weight, &BTreeMap::new()),
+            options.force,
+        ),
+    };
+    let report = render::reports::sync::page(&plan, from.tool());
+    if options.diff {
+        for change in &plan.changes {
+            out.verbatim(&patch::patch(change, &change.file));
+        }
+        terminal::plain(&report).lines().for_each(tell);
+        return Ok(Verdict::fine_if(blocking.is_none()));
+    }
+    if let Some(blocking) = blocking {
+        write::say_refused(blocking);
+        return Ok(Verdict::Problems);
+    }
+    if !options.check {
+        write::apply(&project, &plan.changes).map_err(|error| patch::failure(&error))?;
+    }
+    let mut page = match plan.changes.is_empty() {
+        true => vec![Block::text("Nothing to write.")],
+        false => patch::list(&plan.changes, !options.check),
+    };
+    page.extend(report);
+    out.page(&page);
+    Ok(Verdict::fine_if(!options.check || plan.changes.is_empty()))
+}
+
+fn tools(options: &SyncOptions, project: &Project) -> Result<(&'static dyn Loader, Vec<&'static dyn Loader>), String> {
+    let config = config::get(&project.view);
+    let from = options
+        .from
+        .as_ref()
+        .or(config.sync_from.as_ref())
+        .and_then(|id| tools::by_id(id));
+    let to = if options.to.is_empty() {
+        &config.sync_to
+    } else {
+        &options.to
+    };
+    let to: Vec<_> = to.iter().filter_map(|id| tools::by_id(id)).collect();
+    match from.filter(|_| !to.is_empty()) {
+        Some(from) if to.iter().any(|target| target.tool() == from.tool()) => {
+            Err(format!("{} is both the source and a target: take it out of `--to`", code(from.tool().id)))
+        }
+        Some(from) => Ok((from, to)),
+        None => Err("name the tools, as in `sync --from claude --to cursor`, or as `from` and `to` under `[sync]` in `whichrules.toml`".into()),
+    }
+}
+
+/// Prints each conflict with its lines, those that `--force` settles too. Says whether one is left.
+fn report_conflicts(plan: &Sync, project: &Project, options: &SyncOptions, out: &mut Output) -> bool {
+    const MOST_LINES: usize = 10;
+    let in_git = (options.force && !plan.conflicts.is_empty()).then(|| Committed::read(&project.root.path));
+    let mut is_blocked = false;
+    for (file, conflict) in &plan.conflicts {
+        let change = plan
+            .changes
+            .binary_search_by(|change| change.file.cmp(file))
+            .ok()
+            .map(|at| &plan.changes[at]);
+        let text = change.and_then(|change| change.before.as_ref());
+        if conflict.can_be_forced()
+            && in_git
+                .as_ref()
+                .zip(text)
+                .is_some_and(|(git, text)| git.holds(file, text))
+        {
+            tell(&format!(
+                "warning: {} loses the lines below that start with `-`. Git still holds them.",
+                code(file)
+            ));
+        } else {
+            is_blocked = true;
+            tell(&format!(
+                "conflict: {}",
+                render::reports::sync::conflict(file, conflict, options.force)
+            ));
+        }
+        if let Conflict::NearCopy { source, hunks: lines } = conflict {
+            let sides = [source, file].map(|name| hunks::Side { name, file: None });
+            terminal::plain(&hunks::paired(lines, sides, MOST_LINES))
+                .lines()
+                .for_each(tell);
+        } else if let Some(change) = change.filter(|_| !options.diff && conflict.can_be_forced()) {
+            out.verbatim(&patch::patch(change, file));
+        }
+    }
+    is_blocked
+}

@@ -1,0 +1,166 @@
+//! Which files git tracks.
+
+use std::collections::BTreeMap;
+use std::io::{self, BufRead};
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::host::git::{self, GitError};
+use crate::syntax::path;
+
+#[derive(Clone, Default)]
+pub enum GitIndex {
+    /// The project is in no repository.
+    #[default]
+    Absent,
+    /// A server is still waiting for git, and will look again.
+    Pending,
+    Failed(GitError),
+    Files(Arc<TrackedFiles>),
+}
+
+/// Which of the index's files are meant.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Selection {
+    Tracked,
+    /// A sparse checkout leaves them out.
+    Unfetched,
+    Links,
+}
+
+impl Selection {
+    pub const ALL: [Self; 3] = [Self::Tracked, Self::Unfetched, Self::Links];
+}
+
+/// By folder, the names of its files, each followed by a zero byte.
+#[derive(Default)]
+pub struct TrackedFiles(BTreeMap<String, String>);
+
+impl GitIndex {
+    pub fn of_paths(files: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        let mut collector = Collector::default();
+        for file in files {
+            collector.add(file.as_ref());
+        }
+        Self::Files(Arc::new(collector.finish()))
+    }
+
+    pub fn read(root: &Path, which: Selection) -> Self {
+        let is_sparse = || git::git_folder(root).is_some_and(|folder| folder.join("info/sparse-checkout").exists());
+        if !git::is_repository(root) || which == Selection::Unfetched && !is_sparse() {
+            return Self::Absent;
+        }
+        let (option, read): (_, git::Reader<_>) = match which {
+            Selection::Tracked => ("--cached", |output| TrackedFiles::read(output, |line| Some(line))),
+            Selection::Unfetched => ("-t", |output| {
+                TrackedFiles::read(output, |line| line.strip_prefix("S "))
+            }),
+            Selection::Links => ("--stage", |output| {
+                TrackedFiles::read(output, |line| Some(line.strip_prefix("120000 ")?.split_once('\t')?.1))
+            }),
+        };
+        match git::run_within(git::git(root).args(["ls-files", "-z", option]), git::TIME_LIMIT, read) {
+            Ok(tracked) => Self::Files(Arc::new(tracked)),
+            Err(error) => Self::Failed(error),
+        }
+    }
+
+    pub fn files(&self) -> Option<&TrackedFiles> {
+        if let Self::Files(files) = self {
+            Some(files)
+        } else {
+            None
+        }
+    }
+}
+
+/// Git lists files in order, so a folder's names mostly come in one go.
+#[derive(Default)]
+struct Collector {
+    tracked: TrackedFiles,
+    folder: String,
+    names: String,
+}
+
+impl Collector {
+    fn add(&mut self, file: &str) {
+        let folder = path::parent(file);
+        if folder != self.folder {
+            self.close_folder();
+            folder.clone_into(&mut self.folder);
+        }
+        self.names.extend([path::name(file), "\0"]);
+    }
+
+    fn close_folder(&mut self) {
+        if !self.names.is_empty() {
+            self.tracked
+                .0
+                .entry(self.folder.clone())
+                .or_default()
+                .push_str(&self.names);
+            self.names.clear();
+        }
+    }
+
+    fn finish(mut self) -> TrackedFiles {
+        self.close_folder();
+        // Built anew from sorted entries, the map has no half-empty nodes.
+        TrackedFiles(self.tracked.0.into_iter().collect())
+    }
+}
+
+impl TrackedFiles {
+    fn read(output: &mut dyn BufRead, path_in: fn(&str) -> Option<&str>) -> io::Result<Self> {
+        let (mut collector, mut file) = (Collector::default(), Vec::new());
+        while output.read_until(0, &mut file)? > 0 {
+            if let Some(path) = path_in(String::from_utf8_lossy(&file).trim_end_matches('\0')) {
+                collector.add(path);
+            }
+            file.clear();
+        }
+        Ok(collector.finish())
+    }
+
+    pub fn has(&self, file: &str) -> bool {
+        let names = self.0.get(path::parent(file));
+        names.is_some_and(|names| names.split_terminator('\0').any(|name| name == path::name(file)))
+    }
+
+    pub fn in_folders(&self, is_wanted: impl Fn(&str) -> bool) -> Vec<String> {
+        let folders = self.0.iter().filter(|(folder, _)| is_wanted(folder));
+        let files =
+            folders.flat_map(|(folder, names)| names.split_terminator('\0').map(|name| path::join(folder, name)));
+        files.collect()
+    }
+
+    /// The file `base`, or the files below that folder.
+    pub fn below<'a>(&'a self, base: &'a str) -> impl Iterator<Item = String> + 'a {
+        let siblings = self
+            .0
+            .get(path::parent(base))
+            .into_iter()
+            .flat_map(|names| names.split_terminator('\0'));
+        let itself = siblings
+            .filter(move |name| *name == path::name(base))
+            .map(move |_| base.to_owned());
+        let start = if base.is_empty() {
+            String::new()
+        } else {
+            format!("{base}/")
+        };
+        let deeper = self
+            .0
+            .range(start..)
+            .take_while(move |(folder, _)| path::contains(base, folder));
+        let folders = self
+            .0
+            .get_key_value(base)
+            .filter(|_| !base.is_empty())
+            .into_iter()
+            .chain(deeper);
+        itself.chain(
+            folders.flat_map(|(folder, names)| names.split_terminator('\0').map(|name| path::join(folder, name))),
+        )
+    }
+}

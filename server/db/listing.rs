@@ -1,0 +1,162 @@
+//! The names in one folder, packed tightly because a walk keeps those of every folder.
+
+use std::cmp::Ordering;
+
+use super::view::spelling;
+use super::{CONFIG_FILE, Part, Parts};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum EntryKind {
+    File,
+    Folder,
+    Link,
+    /// A FIFO, socket or device.
+    Special,
+    /// Its name is not UTF-8, and is listed with replacement characters.
+    Misnamed,
+    /// The same for a folder, which therefore cannot be entered.
+    MisnamedFolder,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Entry {
+    start: u32,
+    length: u16,
+    kind: EntryKind,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Listing {
+    names: Box<str>,
+    entries: Box<[Entry]>,
+    /// Why the folder could not be listed, unless it is simply absent.
+    pub error: Option<String>,
+    /// Its parent has no folder of this name.
+    pub(super) is_absent: bool,
+    /// Some entry exists only in the editor.
+    pub(super) has_unsaved: bool,
+}
+
+impl Listing {
+    pub fn failed(error: String) -> Self {
+        Self {
+            error: Some(error),
+            ..Self::default()
+        }
+    }
+
+    pub(super) fn absent() -> Self {
+        Self {
+            is_absent: true,
+            ..Self::default()
+        }
+    }
+
+    /// The part that steers the walk: the folders, and the files that make it skip one.
+    pub(super) fn structure() -> Part {
+        Part::named("/")
+    }
+
+    pub fn kind(&self, name: &str) -> Option<EntryKind> {
+        let found = self
+            .entries
+            .binary_search_by(|entry| order(entry.bytes(&self.names), name.as_bytes()));
+        found.ok().map(|at| self.entries[at].kind)
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.kind(name).is_some()
+    }
+
+    /// In byte order.
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = (&str, EntryKind)> {
+        self.entries.iter().map(|entry| (entry.name(&self.names), entry.kind))
+    }
+
+    pub fn folders(&self) -> impl DoubleEndedIterator<Item = &str> {
+        self.entries
+            .iter()
+            .filter(|entry| entry.kind == EntryKind::Folder)
+            .map(|entry| entry.name(&self.names))
+    }
+
+    pub fn misnamed_folders(&self) -> impl Iterator<Item = &str> {
+        self.entries
+            .iter()
+            .filter(|entry| entry.kind == EntryKind::MisnamedFolder)
+            .map(|entry| entry.name(&self.names))
+    }
+
+    /// Everything but folders and git's own file.
+    pub fn files(&self) -> impl Iterator<Item = &str> {
+        self.iter()
+            .filter(|(name, kind)| !matches!(kind, EntryKind::Folder | EntryKind::MisnamedFolder) && *name != ".git")
+            .map(|(name, _)| name)
+    }
+}
+
+impl Entry {
+    /// For comparing, which needs no check of character boundaries.
+    fn bytes<'a>(&self, names: &'a str) -> &'a [u8] {
+        &names.as_bytes()[self.start as usize..][..self.length as usize]
+    }
+
+    fn name<'a>(&self, names: &'a str) -> &'a str {
+        &names[self.start as usize..][..self.length as usize]
+    }
+}
+
+/// Byte order. Names are short and mostly differ early, so a loop beats the call of `memcmp` that `cmp` makes.
+fn order(one: &[u8], other: &[u8]) -> Ordering {
+    match one.iter().zip(other).find(|(a, b)| a != b) {
+        Some((a, b)) => a.cmp(b),
+        None => one.len().cmp(&other.len()),
+    }
+}
+
+/// Of two entries with one name, the first is kept.
+impl<Name: AsRef<str>> FromIterator<(Name, EntryKind)> for Listing {
+    fn from_iter<I: IntoIterator<Item = (Name, EntryKind)>>(items: I) -> Self {
+        const USUAL_ENTRIES: usize = 32;
+        let mut names = String::with_capacity(16 * USUAL_ENTRIES);
+        let mut entries = Vec::with_capacity(USUAL_ENTRIES);
+        for (name, kind) in items {
+            if let (Ok(start), Ok(length)) = (names.len().try_into(), name.as_ref().len().try_into()) {
+                entries.push(Entry { start, length, kind });
+                names.push_str(name.as_ref());
+            }
+        }
+        entries.sort_by(|a, b| order(a.bytes(&names), b.bytes(&names)));
+        entries.dedup_by(|a, b| a.bytes(&names) == b.bytes(&names));
+        // Copies, since shrinking in place would leave a hole behind each listing.
+        Self {
+            names: names.as_str().into(),
+            entries: entries.as_slice().into(),
+            ..Self::default()
+        }
+    }
+}
+
+/// Each name is a part, and so are all names that only some disks tell apart.
+impl Parts for Listing {
+    fn differences(&self, earlier: &Self) -> Vec<Part> {
+        let came = self.iter().filter(|(name, kind)| earlier.kind(name) != Some(*kind));
+        let went = earlier.iter().filter(|(name, kind)| self.kind(name) != Some(*kind));
+        let mut parts = Vec::new();
+        for (name, kind) in came.chain(went) {
+            parts.extend([Part::named(name), Part::named(spelling::folded(name))]);
+            let is_folder = matches!(kind, EntryKind::Folder | EntryKind::MisnamedFolder);
+            if is_folder || [".git", ".gitignore", CONFIG_FILE].contains(&name) {
+                parts.push(Self::structure());
+            }
+        }
+        parts
+    }
+}
+
+impl PartialEq for Listing {
+    fn eq(&self, other: &Self) -> bool {
+        let is_clone = self.names == other.names && self.entries == other.entries;
+        self.error == other.error && (is_clone || self.iter().eq(other.iter()))
+    }
+}

@@ -1,0 +1,114 @@
+//! A disk in memory, for tests.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::sync::{Arc, Mutex};
+
+use super::view::read::{self, Contents, Reading};
+use super::{EntryKind, GitIndex, Listing, Snapshot};
+use crate::syntax::path::{self, composed};
+
+#[derive(Clone, Debug)]
+pub enum Item {
+    File(Vec<u8>),
+    /// A file that git's index lacks.
+    Untracked(Vec<u8>),
+    /// Only its size is known: reading it fails the test.
+    Huge(u64),
+    Link(String),
+    Folder,
+    Fifo,
+}
+
+/// A clone is the same disk, so that a view sees what a test changes.
+#[derive(Clone, Default)]
+pub struct MemoryDisk {
+    pub items: Arc<Mutex<BTreeMap<String, Item>>>,
+    /// Every call so far, as `list src` or `read AGENTS.md`.
+    pub calls: Arc<Mutex<Vec<String>>>,
+    /// It finds a name however its accents are encoded.
+    pub is_macos: bool,
+}
+
+impl MemoryDisk {
+    fn look(&self, action: &str, path: &str) -> Option<Item> {
+        self.calls.lock().unwrap().push(format!("{action} {path}"));
+        let stored = self.as_stored(path);
+        self.items.lock().unwrap().get(&stored).cloned()
+    }
+
+    fn as_stored(&self, path: &str) -> String {
+        if !self.is_macos {
+            return path.to_owned();
+        }
+        let items = self.items.lock().unwrap();
+        let mut known = items.keys().flat_map(|item| path::lineage(item));
+        known
+            .find(|known| composed(known) == composed(path))
+            .unwrap_or(path)
+            .to_owned()
+    }
+}
+
+impl Snapshot for MemoryDisk {
+    fn list(&self, folder: &str) -> Listing {
+        self.look("list", folder);
+        let folder = &self.as_stored(folder);
+        let items = self.items.lock().unwrap();
+        let below = items
+            .iter()
+            .filter_map(|(path, item)| Some((path::relative(folder, path)?, item)));
+        below
+            .filter(|(rest, _)| !rest.is_empty())
+            .map(|(rest, item)| match (rest.split_once('/'), item) {
+                (Some((name, _)), _) => (name, EntryKind::Folder),
+                (None, Item::Folder) => (rest, EntryKind::Folder),
+                (None, Item::Link(_)) => (rest, EntryKind::Link),
+                (None, Item::Fifo) => (rest, EntryKind::Special),
+                (None, _) => (rest, EntryKind::File),
+            })
+            .collect()
+    }
+
+    fn read(&self, file: &str, limit: u64) -> Reading {
+        let contents = match self.look("read", file) {
+            Some(Item::File(bytes) | Item::Untracked(bytes)) => Ok(Contents::Bytes(bytes)),
+            Some(Item::Huge(size)) if size > limit => Ok(Contents::TooLarge(size)),
+            None => Err(io::ErrorKind::NotFound.into()),
+            Some(other) => panic!("{file} must not be opened: {other:?}"),
+        };
+        read::decode(file, contents, limit)
+    }
+
+    fn read_link(&self, link: &str) -> io::Result<String> {
+        match self.look("link", link) {
+            Some(Item::Link(target)) => Ok(target),
+            _ => Err(io::ErrorKind::NotFound.into()),
+        }
+    }
+
+    fn link_end(&self, _: &str) -> io::Result<Option<String>> {
+        Ok(None)
+    }
+
+    fn composes_names(&self) -> bool {
+        self.is_macos
+    }
+
+    fn location(&self) -> String {
+        "/project".into()
+    }
+
+    fn is_in_git(&self) -> bool {
+        true
+    }
+
+    fn git_index(&self) -> GitIndex {
+        self.look("index", "");
+        let items = self.items.lock().unwrap();
+        let tracked = items
+            .iter()
+            .filter(|(_, item)| matches!(item, Item::File(_) | Item::Link(_)));
+        GitIndex::of_paths(tracked.map(|(path, _)| path))
+    }
+}

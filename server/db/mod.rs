@@ -1,0 +1,31 @@
+//! One root's files, and the user's cache folder. Nothing else touches the disk or runs git.
+
+#![expect(clippy::disallowed_methods, reason = "this is the boundary that the lint guards")]
+
+pub mod index;
+mod listing;
+mod memo;
+#[cfg(any(test, fuzzing))]
+pub mod memory;
+mod overlay;
+mod pace;
+mod snapshot;
+mod tree;
+pub mod view;
+
+pub use index::{GitIndex, Selection};
+pub use listing::{EntryKind, Listing};
+pub use memo::{Part, Parts};
+pub use overlay::Edits;
+pub use pace::{Pace, Paused};
+pub use snapshot::Snapshot;
+pub use tree::Tree;
+pub use view::buffers::Buffer;
+pub use view::moves::Moves;
+pub use view::personal::Personal;
+pub use view::privacy::is_in_git_folder;
+pub use view::read::Fault;
+pub use view::spelling::Lookalike;
+pub use view::{ToolChoice, View};
+
+pub const CONFIG_FILE: &str = "whichrules.toml";

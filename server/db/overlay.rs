@@ -1,0 +1,233 @@
+//! A view's snapshot under planned edits, creations, moves and deletions. Nothing is written.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::view::read::{self, Contents, Reading};
+use super::{EntryKind, Fault, GitIndex, Listing, Moves, Part, Selection, Snapshot, View};
+use crate::host::system::FileId;
+use crate::model::{RealPath, Source};
+use crate::syntax::path;
+
+/// What stands at each of some paths in place of what the view has.
+pub struct Edits {
+    base: Rc<View>,
+    entries: BTreeMap<String, Replacement>,
+    untracked: BTreeSet<String>,
+}
+
+enum Replacement {
+    Text(String),
+    Copy {
+        from: Rc<View>,
+        path: String,
+        kind: EntryKind,
+    },
+    Nothing,
+}
+
+impl Edits {
+    pub fn over(base: &Rc<View>) -> Self {
+        Self {
+            base: base.clone(),
+            entries: BTreeMap::new(),
+            untracked: BTreeSet::new(),
+        }
+    }
+
+    /// Edits or creates a file.
+    pub fn write(&mut self, file: &RealPath, text: &str) {
+        self.entries
+            .insert(file.to_string(), Replacement::Text(text.to_owned()));
+    }
+
+    /// A folder that is left empty goes too, as in git.
+    pub fn remove(&mut self, file: &str) {
+        self.entries.insert(file.to_owned(), Replacement::Nothing);
+    }
+
+    /// Puts at `file` the file or link that `from` has at `source`, or nothing if it has none.
+    /// A move is a copy from the base, and a removal.
+    pub fn copy(&mut self, file: &str, from: &Rc<View>, source: &str) {
+        let Some(kind) = real_listing(from, path::parent(source)).kind(path::name(source)) else {
+            return self.remove(file);
+        };
+        self.entries.insert(
+            file.to_owned(),
+            Replacement::Copy {
+                from: from.clone(),
+                path: source.to_owned(),
+                kind,
+            },
+        );
+    }
+
+    /// For copies that come from no commit.
+    pub fn leave_untracked<'a>(&mut self, files: impl Iterator<Item = &'a String>) {
+        self.untracked.extend(files.cloned());
+    }
+
+    /// The names in `folder` that are edited, or have an edit below them, each with whether it has.
+    fn edited_names(&self, folder: &str) -> Vec<(&str, bool)> {
+        let start = if folder.is_empty() {
+            String::new()
+        } else {
+            format!("{folder}/")
+        };
+        let mut names = Vec::new();
+        let mut rest = self.entries.range(start.clone()..);
+        while let Some(inner) = rest.next().and_then(|(file, _)| file.strip_prefix(&start)) {
+            match inner.split_once('/') {
+                None => names.push((inner, false)),
+                Some((name, _)) => {
+                    names.push((name, true));
+                    // `0` is the character after `/`.
+                    rest = self.entries.range(format!("{start}{name}0")..);
+                }
+            }
+        }
+        names
+    }
+
+    fn is_left_empty(&self, folder: &str) -> bool {
+        let mut pending = vec![folder.to_owned()];
+        while let Some(folder) = pending.pop() {
+            let edited = self.edited_names(&folder);
+            let untouched = real_listing(&self.base, &folder);
+            let edited_names: BTreeSet<&str> = edited.iter().map(|(name, _)| *name).collect();
+            if untouched.iter().any(|(name, _)| !edited_names.contains(name)) {
+                return false;
+            }
+            for (name, has_edits_below) in edited {
+                let inner = path::join(&folder, name);
+                if self.replaced_kind(&inner).is_some() {
+                    return false;
+                }
+                pending.extend(has_edits_below.then_some(inner));
+            }
+        }
+        true
+    }
+
+    fn replaced_kind(&self, path: &str) -> Option<EntryKind> {
+        match self.entries.get(path)? {
+            Replacement::Text(_) => Some(EntryKind::File),
+            Replacement::Copy { kind, .. } => Some(*kind),
+            Replacement::Nothing => None,
+        }
+    }
+
+    /// The view and the path from which an entry that is not plain text is read.
+    fn origin<'a>(&'a self, file: &'a str) -> (&'a View, &'a str) {
+        match self.entries.get(file) {
+            Some(Replacement::Copy { from, path, .. }) => (from, path),
+            _ => (&self.base, file),
+        }
+    }
+}
+
+/// Empty for a path that holds a link.
+fn real_listing(view: &View, folder: &str) -> Rc<Listing> {
+    let is_real = view.locate(folder).is_ok_and(|end| end.real.as_str() == folder);
+    if is_real {
+        view.real_listing(folder, Part::WHOLE)
+    } else {
+        Rc::default()
+    }
+}
+
+impl Snapshot for Edits {
+    fn list(&self, folder: &str) -> Listing {
+        let (listing, edited) = (real_listing(&self.base, folder), self.edited_names(folder));
+        if edited.is_empty() {
+            return Listing::clone(&listing);
+        }
+        let mut entries: BTreeMap<&str, EntryKind> = listing.iter().collect();
+        for (name, has_edits_below) in edited {
+            let inner = path::join(folder, name);
+            let as_folder = || (has_edits_below && !self.is_left_empty(&inner)).then_some(EntryKind::Folder);
+            match self.replaced_kind(&inner).or_else(as_folder) {
+                Some(kind) => entries.insert(name, kind),
+                None => entries.remove(name),
+            };
+        }
+        entries.into_iter().collect()
+    }
+
+    fn read(&self, file: &str, limit: u64) -> Reading {
+        match self.entries.get(file) {
+            Some(Replacement::Text(text)) => read::decode(file, Ok(Contents::Bytes(text.clone().into_bytes())), limit),
+            Some(Replacement::Copy { from, path, .. }) => {
+                let text = from.read(path, limit)?.text.clone();
+                Ok(Rc::new(Source {
+                    real: RealPath::resolved(file),
+                    text,
+                }))
+            }
+            Some(Replacement::Nothing) => Err(Fault::Missing),
+            None => self.base.read(file, limit),
+        }
+    }
+
+    fn read_link(&self, link: &str) -> io::Result<String> {
+        let (view, link) = self.origin(link);
+        view.snapshot.read_link(link)
+    }
+
+    fn link_end(&self, link: &str) -> io::Result<Option<String>> {
+        let (view, link) = self.origin(link);
+        view.snapshot.link_end(link)
+    }
+
+    fn shared_file(&self, file: &str) -> Option<FileId> {
+        self.base.snapshot.shared_file(file)
+    }
+
+    fn composes_names(&self) -> bool {
+        self.base.composes_names
+    }
+
+    fn has_links_as_text(&self) -> bool {
+        self.base.snapshot.has_links_as_text()
+    }
+
+    fn location(&self) -> String {
+        self.base.location()
+    }
+
+    fn is_in_git(&self) -> bool {
+        self.base.is_in_git()
+    }
+
+    /// No edit is staged, but what is copied from a commit was tracked there.
+    fn git_index(&self) -> GitIndex {
+        let index = self.base.git_index();
+        let copied = self
+            .entries
+            .iter()
+            .filter(|(file, entry)| matches!(entry, Replacement::Copy { .. }) && !self.untracked.contains(*file));
+        let copied: Vec<&str> = copied.map(|(file, _)| file.as_str()).collect();
+        let Some(tracked) = index.files().filter(|_| !copied.is_empty()) else {
+            return GitIndex::clone(&index);
+        };
+        GitIndex::of_paths(tracked.below("").chain(copied.into_iter().map(String::from)))
+    }
+
+    fn git_selection(&self, which: Selection) -> GitIndex {
+        self.base.snapshot.git_selection(which)
+    }
+
+    fn git_moves(&self) -> Arc<Moves> {
+        self.base.snapshot.git_moves()
+    }
+
+    fn outer_ignores(&self) -> Vec<(String, String)> {
+        self.base.snapshot.outer_ignores()
+    }
+
+    fn user_ignores(&self) -> Option<(String, String)> {
+        self.base.snapshot.user_ignores()
+    }
+}

@@ -1,0 +1,110 @@
+//! The editor's open files. Each beats the disk until it closes, but an unedited one goes with its file.
+
+use std::collections::BTreeMap;
+use std::ops::Bound;
+use std::path::Path;
+
+use ropey::Rope;
+
+use super::read::Contents;
+use crate::db::{EntryKind, Listing, View};
+use crate::host::root;
+use crate::host::working_tree::read_regular;
+use crate::model::RealPath;
+use crate::syntax::{lines, path};
+
+#[derive(Default)]
+pub struct Buffers(BTreeMap<RealPath, Buffer>);
+
+#[derive(Clone)]
+pub struct Buffer {
+    pub text: Rope,
+    pub is_edited: bool,
+}
+
+impl Buffer {
+    /// Whether the file holds this text, but for a byte-order mark or a final line end, which editors add and drop.
+    pub fn is_on_disk(file: &Path, text: &Rope) -> bool {
+        const LEEWAY: u64 = 5;
+        let length = text.len_bytes() as u64;
+        let is_alike = |metadata: std::fs::Metadata| metadata.is_file() && metadata.len().abs_diff(length) <= LEEWAY;
+        let read = || read_regular(&root::existing(file)?, length + LEEWAY).ok();
+        let Some(Contents::Bytes(bytes)) = file.metadata().is_ok_and(is_alike).then(read).flatten() else {
+            return false;
+        };
+        fn bare(text: &str) -> &str {
+            text.trim_start_matches(lines::BOM).trim_end_matches(['\r', '\n'])
+        }
+        bare(&String::from_utf8_lossy(&bytes)) == bare(&text.to_string())
+    }
+}
+
+impl Buffers {
+    pub fn get(&self, file: &str) -> Option<&Rope> {
+        self.0.get(file).map(|buffer| &buffer.text)
+    }
+
+    /// Adds the files, and their folders, that exist only in the editor.
+    pub fn add_unsaved(&self, folder: &str, listing: Listing) -> Listing {
+        let onwards = self.0.range::<str, _>((Bound::Included(folder), Bound::Unbounded));
+        let unsaved: Vec<_> = onwards
+            .take_while(|(file, _)| file.starts_with(folder))
+            .filter_map(|(file, buffer)| path::relative(folder, file).filter(|_| buffer.is_edited))
+            .map(|rest| {
+                rest.split_once('/')
+                    .map_or((rest, EntryKind::File), |(name, _)| (name, EntryKind::Folder))
+            })
+            .filter(|(name, _)| !name.is_empty() && !listing.has(name))
+            .collect();
+        if unsaved.is_empty() {
+            return listing;
+        }
+        let mut joined: Listing = listing.iter().chain(unsaved).collect();
+        joined.has_unsaved = true;
+        joined
+    }
+}
+
+impl View {
+    /// Sets what an open file holds, or with `None` hands the file back to the snapshot.
+    pub fn set_buffer(&self, file: &RealPath, buffer: Option<Buffer>) {
+        self.memo.change(|| self.replace_buffer(file, buffer));
+    }
+
+    fn replace_buffer(&self, file: &RealPath, buffer: Option<Buffer>) {
+        let is_edited = buffer.as_ref().map(|buffer| buffer.is_edited);
+        let was_edited = self.buffers.borrow().0.get(file).map(|buffer| buffer.is_edited);
+        let on_the_way = path::lineage(path::parent(file)).filter(|_| is_edited != was_edited);
+        let known: Vec<_> = on_the_way
+            .filter_map(|folder| Some((folder, self.known_listing(folder)?)))
+            .collect();
+        match buffer {
+            Some(buffer) => self.buffers.borrow_mut().0.insert(file.clone(), buffer),
+            None => self.buffers.borrow_mut().0.remove(file),
+        };
+        if is_edited.is_some() && is_edited == was_edited {
+            return self.forget_contents(file);
+        }
+        self.reread(file);
+        for (folder, (slot, listing)) in known {
+            let next = path::relative(folder, file)
+                .and_then(|rest| rest.split('/').next())
+                .unwrap_or_default();
+            if listing.has_unsaved || is_edited == Some(true) && !listing.has(next) {
+                self.relist(folder, slot);
+            }
+        }
+    }
+
+    pub fn unsaved_files(&self) -> Vec<(String, Buffer)> {
+        let buffers = self.buffers.borrow();
+        let edited = buffers.0.iter().filter(|(_, buffer)| buffer.is_edited);
+        edited
+            .map(|(file, buffer)| (file.to_string(), buffer.clone()))
+            .collect()
+    }
+
+    pub fn has_buffer(&self, real: &str) -> bool {
+        self.buffers.borrow().get(real).is_some()
+    }
+}

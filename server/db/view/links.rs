@@ -1,0 +1,164 @@
+//! Follows symbolic links, but never out of the root.
+
+use super::queries::query_id;
+use crate::db::{EntryKind, Fault, Part, View};
+use crate::model::{NamedPath, RealPath};
+use crate::syntax::{limits, path};
+
+/// Where a path ends up.
+pub struct PathEnd {
+    pub real: RealPath,
+    /// Never `Link`.
+    pub kind: EntryKind,
+    /// Where each link on the way really lies.
+    pub links: Vec<String>,
+}
+
+/// How far a path has been followed.
+struct Progress {
+    real: String,
+    kind: EntryKind,
+    links: Vec<String>,
+}
+
+enum Blocked {
+    Missing,
+    Denied(String),
+    Outside,
+    Broken,
+}
+
+enum LinkTarget {
+    Beside(String),
+    FromRoot(String),
+    Outside,
+    Broken,
+}
+
+impl View {
+    /// Resolves `path` name by name against the folders' listings, so letter case counts on every system.
+    pub fn locate(&self, path: &str) -> Result<PathEnd, Fault> {
+        let path = &*self.as_listed(path);
+        let start = self.known_folder_above(path);
+        let mut progress = Progress {
+            real: start.to_owned(),
+            kind: EntryKind::Folder,
+            links: Vec::new(),
+        };
+        let mut end = start.len();
+        for name in path[start.len()..].split('/') {
+            end += name.len();
+            let link = || path[..end].to_owned();
+            match self.enter(&mut progress, name) {
+                Ok(()) => end += 1,
+                Err(Blocked::Missing) => return Err(Fault::Missing),
+                Err(Blocked::Denied(error)) => return Err(Fault::Denied(error)),
+                Err(Blocked::Outside) => return Err(Fault::LinkOutside { link: link() }),
+                Err(Blocked::Broken) => return Err(Fault::BrokenLink { link: link() }),
+            }
+        }
+        Ok(PathEnd {
+            real: RealPath::resolved(&progress.real),
+            kind: progress.kind,
+            links: progress.links,
+        })
+    }
+
+    /// Whether the link is broken only because a sparse checkout leaves its target out.
+    pub fn leads_to_unfetched(&self, link: &str) -> bool {
+        let written = self.snapshot.read_link(link).ok();
+        let target = written.and_then(|written| path::follow(path::parent(link), &written));
+        target.is_some_and(|target| self.is_unfetched(&target))
+    }
+
+    /// The path with its links followed, or as it is where they cannot be.
+    pub fn real_path(&self, path: &NamedPath) -> RealPath {
+        self.locate(path).map_or_else(|_| path.unresolved(), |end| end.real)
+    }
+
+    /// Where a file is, or would be if it were created: the links on the way to its folder count too.
+    pub fn real_place(&self, file: &str) -> RealPath {
+        let through = |outer: &str| Some(path::join(&self.locate(outer).ok()?.real, path::relative(outer, file)?));
+        RealPath::resolved(
+            &path::lineage(file)
+                .rev()
+                .find_map(through)
+                .unwrap_or_else(|| file.to_owned()),
+        )
+    }
+
+    /// Starting there spares a deep path its ancestors.
+    fn known_folder_above<'a>(&self, path: &'a str) -> &'a str {
+        const LEVELS_TRIED: usize = 4;
+        for folder in path::lineage(path::parent(path)).rev().take(LEVELS_TRIED) {
+            if let Some((slot, _)) = self.known_listing(folder).filter(|(_, listing)| !listing.is_absent) {
+                self.memo.depend(slot, Part::named(()));
+                return folder;
+            }
+        }
+        ""
+    }
+
+    /// Recurses once for each link, up to a limit.
+    fn enter(&self, progress: &mut Progress, name: &str) -> Result<(), Blocked> {
+        match name {
+            "" | "." => return Ok(()),
+            _ if progress.kind != EntryKind::Folder => return Err(Blocked::Missing),
+            ".." if progress.real.is_empty() => return Err(Blocked::Outside),
+            ".." => {
+                progress.real.truncate(path::parent(&progress.real).len());
+                return Ok(());
+            }
+            _ => {}
+        }
+        let listing = self.real_listing(&progress.real, Part::named(name));
+        let kind = listing
+            .kind(name)
+            .ok_or_else(|| listing.error.clone().map_or(Blocked::Missing, Blocked::Denied))?;
+        if kind != EntryKind::Link {
+            progress
+                .real
+                .extend([if progress.real.is_empty() { "" } else { "/" }, name]);
+            progress.kind = kind;
+            return Ok(());
+        }
+        let link = path::join(&progress.real, name);
+        let target = self.memo(&link, link_target);
+        progress.links.push(link);
+        let route = match &*target {
+            _ if progress.links.len() > limits::LINK_HOPS => return Err(Blocked::Broken),
+            LinkTarget::Beside(route) => route,
+            LinkTarget::FromRoot(route) => {
+                progress.real.clear();
+                route
+            }
+            LinkTarget::Outside => return Err(Blocked::Outside),
+            LinkTarget::Broken => return Err(Blocked::Broken),
+        };
+        for name in route.split('/') {
+            match self.enter(progress, name) {
+                Err(Blocked::Missing) => return Err(Blocked::Broken),
+                other => other?,
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn forget_link(&self, link: &str) {
+        self.memo.forget(query_id(link_target), link);
+    }
+}
+
+fn link_target(view: &View, link: &str) -> LinkTarget {
+    match view.snapshot.read_link(link) {
+        Ok(written) if !path::is_absolute(&written) && path::follow(path::parent(link), &written).is_some() => {
+            LinkTarget::Beside(view.as_listed(&written).into_owned())
+        }
+        Ok(_) => match view.snapshot.link_end(link) {
+            Ok(Some(end)) => LinkTarget::FromRoot(end),
+            Ok(None) => LinkTarget::Outside,
+            Err(_) => LinkTarget::Broken,
+        },
+        Err(_) => LinkTarget::Broken,
+    }
+}

@@ -1,0 +1,370 @@
+//! The read-only, memoising view through which everything else sees a snapshot.
+
+pub mod buffers;
+mod ignored;
+mod links;
+pub mod moves;
+mod names;
+pub mod personal;
+pub mod privacy;
+mod queries;
+pub mod read;
+pub mod spelling;
+mod walk;
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use super::memo::{Memo, QueryId, SlotId};
+use super::{EntryKind, GitIndex, Listing, Part, Parts, Personal, Selection, Snapshot};
+use crate::host::GitError;
+use crate::host::system::FileId;
+use crate::model::RealPath;
+use crate::syntax::path;
+use buffers::Buffers;
+use queries::query_id;
+use walk::Walk;
+
+pub struct View {
+    pub(super) snapshot: Box<dyn Snapshot>,
+    pub(super) buffers: RefCell<Buffers>,
+    pub(super) memo: Memo<View>,
+    /// A walk that has paused.
+    pub(super) walk: RefCell<Option<Walk>>,
+    pub(super) composes_names: bool,
+    pub(super) is_guarded: bool,
+    pub(super) personal: Option<Rc<Personal>>,
+    pub(super) home: Option<String>,
+    pub tools: ToolChoice,
+}
+
+/// Which tools a view answers for.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum ToolChoice {
+    /// Those that `whichrules.toml` names, or else those that are detected.
+    #[default]
+    Usual,
+    Only(Vec<String>),
+    /// Every tool that is detected, and these too.
+    DetectedAnd(Vec<String>),
+}
+
+impl From<Option<Vec<String>>> for ToolChoice {
+    fn from(chosen: Option<Vec<String>>) -> Self {
+        chosen.map_or(Self::Usual, Self::Only)
+    }
+}
+
+impl View {
+    /// For one look at files that are taken not to change meanwhile.
+    pub fn fixed(snapshot: impl Snapshot + 'static, tools: ToolChoice) -> Self {
+        let (buffers, walk) = Default::default();
+        Self {
+            composes_names: snapshot.composes_names(),
+            snapshot: Box::new(snapshot),
+            buffers,
+            memo: Memo::new(false),
+            walk,
+            is_guarded: false,
+            personal: None,
+            home: None,
+            tools,
+        }
+    }
+
+    /// A fixed view of other files, with the same tools and the same guard, and nothing personal.
+    pub fn with_snapshot(&self, snapshot: impl Snapshot + 'static) -> Self {
+        Self {
+            is_guarded: self.is_guarded,
+            ..Self::fixed(snapshot, self.tools.clone())
+        }
+    }
+
+    /// For files that change: it must be told of each change.
+    pub fn live(snapshot: impl Snapshot + 'static, tools: ToolChoice) -> Self {
+        Self {
+            memo: Memo::new(true),
+            ..Self::fixed(snapshot, tools)
+        }
+    }
+
+    /// Changes whenever an earlier answer may have.
+    pub fn revision(&self) -> u64 {
+        self.memo.settle(self);
+        self.memo.revision()
+    }
+
+    /// How many results have been computed so far.
+    pub fn computed(&self) -> u64 {
+        self.memo.computed()
+    }
+
+    /// The entries of a folder, through links inside the project. Empty where there is no such folder.
+    /// Whoever asks depends on every name in it, so ask [`Self::kind`] for one name.
+    pub fn list(&self, folder: &str) -> Rc<Listing> {
+        self.listing_part(folder, Part::WHOLE)
+    }
+
+    /// What the path's folder has under exactly that name. A link there is not followed.
+    pub fn kind(&self, path: &str) -> Option<EntryKind> {
+        self.kind_in(path::parent(path), path::name(path))
+    }
+
+    pub fn kind_in(&self, folder: &str, name: &str) -> Option<EntryKind> {
+        let name = &*self.as_listed(name);
+        self.listing_part(folder, Part::named(name)).kind(name)
+    }
+
+    pub fn has(&self, path: &str) -> bool {
+        self.kind(path).is_some()
+    }
+
+    pub fn is_folder(&self, path: &str) -> bool {
+        self.locate(path).is_ok_and(|end| end.kind == EntryKind::Folder)
+    }
+
+    /// `None` unless the file has several hard links.
+    pub fn shared_file(&self, file: &RealPath) -> Option<FileId> {
+        self.snapshot.shared_file(file)
+    }
+
+    /// The root's absolute path, for the few settings that are written in such paths.
+    pub fn location(&self) -> String {
+        self.snapshot.location()
+    }
+
+    pub fn is_in_git(&self) -> bool {
+        *self.memo("", is_in_git)
+    }
+
+    pub fn git_index(&self) -> Rc<GitIndex> {
+        self.memo("", needed_git_index)
+    }
+
+    /// Lets git work while we do, since [`Self::git_index`] will be needed.
+    pub fn ask_git_ahead(&self) {
+        if !self.knows("", git_index) {
+            self.snapshot.start_git_index();
+        }
+    }
+
+    /// For an answer that stands even if git fails.
+    pub(super) fn optional_git_index(&self) -> Rc<GitIndex> {
+        self.memo("", git_index)
+    }
+
+    /// The files that a sparse checkout leaves out.
+    pub fn unfetched(&self) -> Rc<GitIndex> {
+        self.memo("", unfetched)
+    }
+
+    /// Whether the file, or one in the folder, is there for all who have the whole repository.
+    pub fn is_unfetched(&self, path: &str) -> bool {
+        self.unfetched()
+            .files()
+            .is_some_and(|files| files.below(path).next().is_some())
+    }
+
+    pub fn is_link_in_git(&self, file: &str) -> bool {
+        self.memo("", links_in_git).files().is_some_and(|links| links.has(file))
+    }
+
+    /// The links that git checked out as plain files, where it does that to all of them.
+    pub fn links_as_text(&self) -> Vec<String> {
+        if !self.snapshot.has_links_as_text() {
+            return Vec::new();
+        }
+        let index = self.memo("", links_in_git);
+        let links = index.files().into_iter().flat_map(|links| links.below(""));
+        links.filter(|link| self.kind(link) == Some(EntryKind::File)).collect()
+    }
+
+    /// Why git could not be asked, if some answer needed it.
+    pub fn git_failure(&self) -> Option<GitError> {
+        self.failure_of(query_id(needed_git_index))
+    }
+
+    /// The same where git would only have added to an answer.
+    pub fn optional_git_failure(&self) -> Option<GitError> {
+        self.failure_of(query_id(git_index))
+    }
+
+    fn failure_of(&self, query: QueryId) -> Option<GitError> {
+        match self.peek(query, "")?.downcast_ref()? {
+            GitIndex::Failed(error) => Some(error.clone()),
+            _ => None,
+        }
+    }
+
+    pub(super) fn listing_part(&self, folder: &str, part: Part) -> Rc<Listing> {
+        if let Some((slot, listing)) = self.known_listing(folder).filter(|(_, listing)| !listing.is_absent) {
+            self.memo.depend(slot, part);
+            return listing;
+        }
+        match self.locate(folder) {
+            Ok(end) if end.kind == EntryKind::Folder => self.real_listing(&end.real, part),
+            _ => Rc::default(),
+        }
+    }
+
+    /// The entries of a folder whose path holds no link.
+    pub(super) fn real_listing(&self, folder: &str, part: Part) -> Rc<Listing> {
+        self.get(self.slot_of(listing, folder), part, || listing(self, folder))
+    }
+
+    /// A listing that is remembered and not absent proves that its path is a folder and holds no link, because it
+    /// depends on its own name in its parent.
+    pub(super) fn known_listing(&self, folder: &str) -> Option<(SlotId, Rc<Listing>)> {
+        self.memo.settle(self);
+        let slot = self.memo.find(query_id(listing), folder)?;
+        Some((slot, self.memo.value(slot)?.downcast().ok()?))
+    }
+
+    /// Whether a listing that is already known shows that the path is of this kind, with no link on the way.
+    pub(super) fn is_plainly(&self, path: &str, kind: EntryKind) -> bool {
+        let parent = self.known_listing(path::parent(path));
+        parent.is_some_and(|(_, listing)| listing.kind(path::name(path)) == Some(kind))
+    }
+
+    /// Lists many folders at once, with those on the way to them. Any that lies behind a link is left for later.
+    pub fn expect_folders<'a>(&self, folders: impl IntoIterator<Item = &'a str>) {
+        let unlisted = folders.into_iter().flat_map(|folder| {
+            path::lineage(folder)
+                .rev()
+                .take_while(|outer| !self.knows(outer, listing))
+        });
+        let by_depth: BTreeSet<(usize, &str)> = unlisted.map(|folder| (path::depth(folder), folder)).collect();
+        for level in Vec::from_iter(by_depth).chunk_by(|one, other| one.0 == other.0) {
+            let real = level
+                .iter()
+                .filter(|(_, folder)| self.is_plainly(folder, EntryKind::Folder));
+            let real: Vec<String> = real.map(|(_, folder)| (*folder).to_owned()).collect();
+            self.untracked(|| self.list_ahead(&real));
+        }
+    }
+
+    /// Lists many real folders at once, ahead of their use.
+    pub(super) fn list_ahead(&self, folders: &[String]) {
+        let missing: Vec<&str> = folders
+            .iter()
+            .map(String::as_str)
+            .filter(|folder| self.known_listing(folder).is_none())
+            .collect();
+        for (folder, found) in missing.iter().zip(self.snapshot.list_many(&missing)) {
+            self.get(self.slot_of(listing, folder), Part::named(()), || {
+                self.completed(folder, || found)
+            });
+        }
+    }
+
+    fn completed(&self, folder: &str, list: impl FnOnce() -> Listing) -> Listing {
+        let name = path::name(folder);
+        let kind = || self.real_listing(path::parent(folder), Part::named(name)).kind(name);
+        if folder.is_empty() || kind() == Some(EntryKind::Folder) {
+            self.buffers
+                .borrow()
+                .add_unsaved(folder, self.with_listed_names(list()))
+        } else {
+            Listing::absent()
+        }
+    }
+
+    /// Takes note that something happened at each of these paths on disk.
+    pub fn refresh(&self, paths: &BTreeSet<String>) {
+        let paths: BTreeSet<String> = paths.iter().map(|path| self.as_listed(path).into_owned()).collect();
+        let has_folder = paths.iter().any(|path| self.known_listing(path).is_some());
+        self.memo.change(|| self.forget_paths(&paths));
+        if has_folder {
+            self.memo.settle(self);
+            self.memo.compact();
+        }
+    }
+
+    fn forget_paths(&self, paths: &BTreeSet<String>) {
+        // A folder may have been replaced whole, with no word of what is in it.
+        let folders: BTreeSet<&str> = paths
+            .iter()
+            .map(String::as_str)
+            .filter(|path| self.known_listing(path).is_some())
+            .collect();
+        let parents: BTreeSet<&str> = paths.iter().map(|path| path::parent(path)).collect();
+        let known: Vec<_> = parents
+            .into_iter()
+            .filter_map(|folder| Some((folder, self.known_listing(folder)?.0)))
+            .collect();
+        if !folders.is_empty() {
+            self.memo
+                .forget_keys(|key| path::lineage(key).any(|folder| folders.contains(folder)));
+        }
+        for path in paths {
+            self.forget_link(path);
+            if !self.has_buffer(path) {
+                self.forget_contents(path);
+            }
+        }
+        for (folder, slot) in known {
+            self.relist(folder, slot);
+        }
+        if paths.contains(".git") {
+            self.refresh_git_index();
+            self.refresh_git_excludes();
+        }
+    }
+
+    pub fn refresh_git_index(&self) {
+        for query in [
+            query_id(git_index),
+            query_id(unfetched),
+            query_id(links_in_git),
+            query_id(moves::moves),
+        ] {
+            self.memo.forget(query, "");
+        }
+    }
+
+    pub fn refresh_all(&self) {
+        self.memo.forget_keys(|_| true);
+    }
+
+    /// Redoes only what looked at the names that came or went. After a save by rename, there are none.
+    pub(super) fn relist(&self, folder: &str, slot: SlotId) {
+        let Some(known) = self.memo.value(slot).and_then(|value| value.downcast::<Listing>().ok()) else {
+            return;
+        };
+        let now = listing(self, folder);
+        if (&now.error, now.is_absent) != (&known.error, known.is_absent) {
+            self.memo.forget(query_id(listing), folder);
+        } else if now == *known {
+            self.memo.store(slot, Rc::new(now));
+        } else {
+            let changed = now.differences(&known);
+            self.memo.replace(slot, Rc::new(now), &changed);
+            self.forget_searches_for(&changed);
+        }
+    }
+}
+
+fn listing(view: &View, folder: &str) -> Listing {
+    view.completed(folder, || view.snapshot.list(folder))
+}
+
+fn is_in_git(view: &View, _: &str) -> bool {
+    view.has(".git") || view.snapshot.is_in_git()
+}
+
+fn needed_git_index(view: &View, _: &str) -> GitIndex {
+    GitIndex::clone(&view.optional_git_index())
+}
+
+fn unfetched(view: &View, _: &str) -> GitIndex {
+    view.snapshot.git_selection(Selection::Unfetched)
+}
+
+fn links_in_git(view: &View, _: &str) -> GitIndex {
+    view.snapshot.git_selection(Selection::Links)
+}
+
+fn git_index(view: &View, _: &str) -> GitIndex {
+    view.snapshot.git_index()
+}

@@ -1,0 +1,157 @@
+//! Where files went: in recent commits, in the index, and by a plain `mv`.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::db::View;
+use crate::host::git;
+use crate::host::git::renames::EMPTY_FILES;
+use crate::syntax::{limits, path};
+
+/// From each old path to the next.
+#[derive(Default)]
+pub struct Moves(BTreeMap<String, String>);
+
+/// Too many files have these names for one of them to be evidence.
+const COMMON_STEMS: &[&str] = &[
+    "index", "__init__", "mod", "main", "lib", "README", "types", "utils", "page", "route",
+];
+
+/// Of the files with one name, how many on each side of the most alike ending are considered.
+const NEIGHBOURS: usize = 16;
+
+impl Moves {
+    /// Empty if git fails, since no finding rests on this alone.
+    pub fn read(root: &Path) -> Self {
+        let mut moves = Self::default();
+        if !git::is_repository(root) {
+            return moves;
+        }
+        moves.add(root, &["diff-index", "--cached"], &["HEAD"]);
+        // `git log` would count only the commits that pass its filter, and so might read all of history.
+        let count = format!("--max-count={}", limits::COMMITS_SEARCHED);
+        let commits =
+            git::run(git::git(root).args(["rev-list", "--min-parents=1", "--max-parents=1", &count, "HEAD", "--"]));
+        let commits = String::from_utf8_lossy(&commits.unwrap_or_default()).into_owned();
+        if !commits.is_empty() {
+            let log = ["log", "--no-walk=unsorted", "--no-show-signature", "--format="];
+            moves.add(root, &log, &commits.lines().collect::<Vec<_>>());
+        }
+        moves
+    }
+
+    /// Newer moves come first.
+    fn add(&mut self, root: &Path, command: &[&str], revisions: &[&str]) {
+        let options = [
+            "--raw",
+            "-z",
+            "--no-abbrev",
+            "--diff-filter=R",
+            "--relative",
+            "--no-textconv",
+            "-l1000",
+        ];
+        let list = |likeness| {
+            git::run(
+                git::git(root)
+                    .args(command)
+                    .args(options)
+                    .arg(likeness)
+                    .args(revisions)
+                    .arg("--"),
+            )
+        };
+        // A partial clone may lack the contents that it takes to find a file that was also edited.
+        let listed = list("--find-renames").or_else(|_| list("--find-renames=100%"));
+        let listed = String::from_utf8_lossy(&listed.unwrap_or_default()).into_owned();
+        let mut fields = listed.split_terminator('\0');
+        while let (Some(record), Some(old), Some(new)) = (fields.next(), fields.next(), fields.next()) {
+            let is_placeholder = path::name(old) != path::name(new) || path::name(old).starts_with(['.', '_']);
+            if !is_placeholder || !EMPTY_FILES.iter().any(|empty| record.contains(empty)) {
+                self.0.entry(old.to_owned()).or_insert_with(|| new.to_owned());
+            }
+        }
+    }
+}
+
+/// Whether a file that has only its name in common with another may be taken for it.
+fn is_alike(old: &str, new: &str) -> bool {
+    let stem = path::name(old).split('.').next().unwrap_or_default();
+    let folder_name = |file| path::name(path::parent(file));
+    !COMMON_STEMS.contains(&stem) || folder_name(old) == folder_name(new)
+}
+
+impl View {
+    /// Where a file that is gone is now, as far as git shows it.
+    pub fn moved_to(&self, old: &str) -> Option<String> {
+        let (moves, mut place) = (self.memo("", moves), old.to_owned());
+        for _ in 0..limits::LINK_HOPS {
+            place = moves.0.get(&place).cloned().or_else(|| self.moved_unstaged(&place))?;
+            if self.has(&place) {
+                return Some(place);
+            }
+        }
+        None
+    }
+
+    /// The files that are gone and pass the test, each with where it is now.
+    pub fn moved_files<'a>(&'a self, is_wanted: impl Fn(&str) -> bool) -> impl Iterator<Item = (String, String)> + 'a {
+        let (moves, vanished) = (self.memo("", moves), self.memo("", in_vanished_folders));
+        let old: Vec<String> = moves
+            .0
+            .keys()
+            .chain(&*vanished)
+            .filter(|old| is_wanted(old))
+            .cloned()
+            .collect();
+        let gone = old.into_iter().filter(|old| !self.has(old));
+        gone.filter_map(|old| self.moved_to(&old).map(|new| (old, new)))
+    }
+
+    /// The untracked file with the name of a tracked one that is gone. Of several, the one whose path is most alike.
+    fn moved_unstaged(&self, old: &str) -> Option<String> {
+        let index = self.optional_git_index();
+        index.files().filter(|tracked| tracked.has(old))?;
+        let candidates = self.memo(path::name(old), untracked_named);
+        let nearest = candidates.partition_point(|new| new.rsplit('/').lt(old.rsplit('/')));
+        let likeness = |new: &&String| {
+            new.split('/')
+                .filter(|part| old.split('/').any(|other| other == *part))
+                .count()
+        };
+        let neighbours = candidates
+            .iter()
+            .take(nearest + NEIGHBOURS)
+            .skip(nearest.saturating_sub(NEIGHBOURS));
+        neighbours
+            .filter(|new| is_alike(old, new))
+            .max_by_key(likeness)
+            .cloned()
+    }
+}
+
+/// The untracked files of one name that git does not ignore, sorted by their paths from the end.
+fn untracked_named(view: &View, name: &str) -> Vec<String> {
+    let index = view.optional_git_index();
+    let mut files: Vec<String> = view
+        .folders_holding(name)
+        .iter()
+        .map(|folder| path::join(folder, name))
+        .collect();
+    files.retain(|file| index.files().is_some_and(|tracked| !tracked.has(file)) && !view.is_ignored(file));
+    files.sort_by(|one, other| one.rsplit('/').cmp(other.rsplit('/')));
+    files
+}
+
+pub(super) fn moves(view: &View, _: &str) -> Arc<Moves> {
+    view.snapshot.git_moves()
+}
+
+fn in_vanished_folders(view: &View, _: &str) -> Vec<String> {
+    let (index, tree) = (view.optional_git_index(), view.tree());
+    let files = index
+        .files()
+        .map(|tracked| tracked.in_folders(|folder| !tree.has(folder)));
+    files.unwrap_or_default()
+}

@@ -1,0 +1,247 @@
+//! The ways to remember a result in a [`View`].
+//!
+//! A query is a named function of the view and a key, which is usually a path. Being `Copy + 'static`, it can depend on
+//! nothing but its arguments. The log calls it by the function's name.
+
+use std::any::{Any, TypeId, type_name};
+use std::rc::Rc;
+
+use crate::db::View;
+use crate::db::memo::{Part, Parts, QueryId, Refresher, SlotId, Value};
+use crate::syntax::path;
+
+/// A constant that a query is about besides its key, such as a tool.
+pub trait Subject: Copy + 'static {
+    fn addresses(self) -> [usize; 2];
+}
+
+impl Subject for () {
+    fn addresses(self) -> [usize; 2] {
+        [0, 0]
+    }
+}
+
+impl<T> Subject for &'static T {
+    fn addresses(self) -> [usize; 2] {
+        [std::ptr::from_ref(self).addr(), 0]
+    }
+}
+
+impl<A, B> Subject for (&'static A, &'static B) {
+    fn addresses(self) -> [usize; 2] {
+        [std::ptr::from_ref(self.0).addr(), std::ptr::from_ref(self.1).addr()]
+    }
+}
+
+/// A value whose readers stay as long as it comes out equal.
+struct Steady<T>(Rc<T>);
+
+impl<T: PartialEq> Parts for Steady<T> {
+    fn differences(&self, earlier: &Self) -> Vec<Part> {
+        if self.0 == earlier.0 {
+            Vec::new()
+        } else {
+            vec![Part::named(())]
+        }
+    }
+}
+
+/// A result, and the very value that it was computed from.
+struct Derived<From, T> {
+    from: Rc<From>,
+    value: Rc<T>,
+}
+
+#[derive(Clone, Copy)]
+struct Identity {
+    id: QueryId,
+    name: &'static str,
+}
+
+fn identify<Query: Any>(_: &Query, subject: impl Subject) -> Identity {
+    Identity {
+        id: (TypeId::of::<Query>(), subject.addresses()),
+        name: type_name::<Query>(),
+    }
+}
+
+pub(super) fn query_id(query: impl Any) -> QueryId {
+    identify(&query, ()).id
+}
+
+impl View {
+    /// The result of `query` for `key`, kept until something that it looked at changes.
+    pub fn memo<T: 'static>(&self, key: &str, query: impl Fn(&View, &str) -> T + Copy + 'static) -> Rc<T> {
+        self.get(self.slot(identify(&query, ()), key), Part::WHOLE, || query(self, key))
+    }
+
+    /// Remembers what `query` gives for the file `key`, where that was worked out elsewhere from its text alone.
+    pub fn memo_given<T: 'static>(&self, key: &str, query: impl Fn(&View, &str) -> T + Copy + 'static, value: T) {
+        self.get(self.slot(identify(&query, ()), key), Part::WHOLE, || {
+            self.text(key);
+            value
+        });
+    }
+
+    /// [`Self::memo`] for a query about a constant.
+    pub fn memo_for<S: Subject, T: 'static>(
+        &self,
+        subject: S,
+        key: &str,
+        query: impl Fn(&View, S, &str) -> T + Copy + 'static,
+    ) -> Rc<T> {
+        self.get(self.slot(identify(&query, subject), key), Part::WHOLE, || {
+            query(self, subject, key)
+        })
+    }
+
+    /// The same, where the caller will use one part of the result, and keeps nothing else of it.
+    pub fn memo_part<S: Subject, T: Parts + 'static>(
+        &self,
+        part: Part,
+        subject: S,
+        key: &str,
+        query: impl Fn(&View, S, &str) -> T + Copy + 'static,
+    ) -> Rc<T> {
+        self.get_part(identify(&query, subject), part, key, move |view, key| {
+            query(view, subject, key)
+        })
+    }
+
+    /// A result that seldom differs when it is computed again. While it is equal, nothing that read it is redone.
+    pub fn memo_steady<T: PartialEq + 'static>(
+        &self,
+        key: &str,
+        query: impl Fn(&View, &str) -> T + Copy + 'static,
+    ) -> Rc<T> {
+        self.get_steady(identify(&query, ()), key, query)
+    }
+
+    /// The same for a query about a constant.
+    pub fn memo_steady_for<S: Subject, T: PartialEq + 'static>(
+        &self,
+        subject: S,
+        key: &str,
+        query: impl Fn(&View, S, &str) -> T + Copy + 'static,
+    ) -> Rc<T> {
+        self.get_steady(identify(&query, subject), key, move |view, key| {
+            query(view, subject, key)
+        })
+    }
+
+    fn get_steady<T: PartialEq + 'static>(
+        &self,
+        identity: Identity,
+        key: &str,
+        query: impl Fn(&View, &str) -> T + Copy + 'static,
+    ) -> Rc<T> {
+        let steady = move |view: &View, key: &str| Steady(Rc::new(query(view, key)));
+        self.get_part(identity, Part::named(()), key, steady).0.clone()
+    }
+
+    /// A steady result for a folder that builds on the one for its parent. The root's is given `None`.
+    pub fn memo_inherited<S: Subject, T: PartialEq + 'static>(
+        &self,
+        subject: S,
+        folder: &str,
+        query: impl Fn(&View, S, &str, Option<&T>) -> T + Copy + 'static,
+    ) -> Rc<T> {
+        let identity = identify(&query, subject);
+        let steady = move |view: &View, folder: &str| {
+            let above = (!folder.is_empty()).then(|| view.memo_inherited(subject, path::parent(folder), query));
+            Steady(Rc::new(query(view, subject, folder, above.as_deref())))
+        };
+        // From the top down, so that a deep path costs no stack.
+        let above = path::lineage(folder).rev().skip(1);
+        let unknown: Vec<&str> = above
+            .take_while(|outer| self.peek(identity.id, outer).is_none())
+            .collect();
+        for outer in unknown.into_iter().rev() {
+            self.untracked(|| self.get_part(identity, Part::named(()), outer, steady));
+        }
+        self.get_part(identity, Part::named(()), folder, steady).0.clone()
+    }
+
+    /// A result that is derived from a remembered value, such as a document. It is kept for that very value.
+    pub fn memo_derived<S: Subject, From: 'static, T: 'static>(
+        &self,
+        from: &Rc<From>,
+        subject: S,
+        key: &str,
+        query: impl Fn(&View, S, &Rc<From>) -> T + Copy + 'static,
+    ) -> Rc<T> {
+        let slot = self.slot(identify(&query, subject), key);
+        let derive = || Derived {
+            from: from.clone(),
+            value: Rc::new(query(self, subject, from)),
+        };
+        let known = self.get(slot, Part::WHOLE, derive);
+        if Rc::ptr_eq(&known.from, from) {
+            known.value.clone()
+        } else {
+            self.compute(slot, derive).value.clone()
+        }
+    }
+
+    /// Whether [`Self::memo`] or [`Self::memo_steady`] would answer at once.
+    pub fn knows(&self, key: &str, query: impl Any) -> bool {
+        self.peek(query_id(query), key).is_some()
+    }
+
+    /// The remembered value, without computing it or depending on it.
+    pub(super) fn peek(&self, query: QueryId, key: &str) -> Option<Value> {
+        self.memo.settle(self);
+        self.memo.value(self.memo.find(query, key)?)
+    }
+
+    /// What `work` reads is no dependency of the caller.
+    pub(super) fn untracked<T>(&self, work: impl FnOnce() -> T) -> T {
+        self.memo.on_behalf_of(None, work)
+    }
+
+    pub(super) fn slot_of(&self, query: impl Any, key: &str) -> SlotId {
+        self.slot(identify(&query, ()), key)
+    }
+
+    fn slot(&self, identity: Identity, key: &str) -> SlotId {
+        self.memo.settle(self);
+        self.memo.slot(identity.id, identity.name, key)
+    }
+
+    pub(super) fn get<T: 'static>(&self, slot: SlotId, part: Part, compute: impl FnOnce() -> T) -> Rc<T> {
+        self.memo.depend(slot, part);
+        let known = self.memo.value(slot).and_then(|value| value.downcast().ok());
+        known.unwrap_or_else(|| self.compute(slot, compute))
+    }
+
+    fn compute<T: 'static>(&self, slot: SlotId, compute: impl FnOnce() -> T) -> Rc<T> {
+        let value = Rc::new(self.memo.on_behalf_of(Some(slot), compute));
+        self.memo.store(slot, value.clone());
+        value
+    }
+
+    fn get_part<T: Parts + 'static>(
+        &self,
+        identity: Identity,
+        part: Part,
+        key: &str,
+        compute: impl Fn(&View, &str) -> T + Copy + 'static,
+    ) -> Rc<T> {
+        let slot = self.slot(identity, key);
+        if self.memo.records_readers() {
+            let recompute = move |view: &View, key: &str| {
+                view.get(view.slot(identity, key), Part::WHOLE, || compute(view, key));
+            };
+            self.memo.set_refresher(slot, || Refresher {
+                recompute: Box::new(recompute),
+                differences: differences::<T>,
+            });
+        }
+        self.get(slot, part, || compute(self, key))
+    }
+}
+
+fn differences<T: Parts + 'static>(now: &Value, earlier: &Value) -> Vec<Part> {
+    let both = now.downcast_ref::<T>().zip(earlier.downcast_ref::<T>());
+    both.map(|(now, earlier)| now.differences(earlier)).unwrap_or_default()
+}

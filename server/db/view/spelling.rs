@@ -1,0 +1,64 @@
+//! Names that only some disks take for the same: they differ in letter case, or in how their accents are encoded.
+
+use std::borrow::Cow;
+
+use crate::db::{Listing, Part, View};
+use crate::syntax::path::{self, composed};
+
+/// A file that a path names on some systems, and not on Linux.
+pub struct Lookalike {
+    pub path: String,
+    /// Where the path as written does find it.
+    pub systems: &'static str,
+}
+
+pub fn folded(name: &str) -> String {
+    composed(name).to_lowercase()
+}
+
+pub fn is_lookalike(one: &str, other: &str) -> bool {
+    match one.is_ascii() && other.is_ascii() {
+        true => one.eq_ignore_ascii_case(other),
+        false => folded(one) == folded(other),
+    }
+}
+
+impl View {
+    /// The one spelling that this view has for a path.
+    pub fn as_listed<'a>(&self, path: &'a str) -> Cow<'a, str> {
+        match self.composes_names {
+            true => composed(path),
+            false => path.into(),
+        }
+    }
+
+    pub(super) fn with_listed_names(&self, listing: Listing) -> Listing {
+        if !self.composes_names || listing.iter().all(|(name, _)| name.is_ascii()) {
+            return listing;
+        }
+        listing.iter().map(|(name, kind)| (composed(name), kind)).collect()
+    }
+
+    /// For a path with nothing at it.
+    pub fn lookalike(&self, missing: &str) -> Option<Lookalike> {
+        const MOST_SPELLINGS: usize = 8;
+        // `docs` and `Docs` may both be there, and the file in either.
+        let mut spellings = vec![String::new()];
+        for name in missing.split('/') {
+            let in_folder = |folder: &String| {
+                let listing = self.listing_part(folder, Part::named(folded(name)));
+                let alike = listing.iter().filter(|(other, _)| is_lookalike(name, other));
+                let mut alike: Vec<String> = alike.map(|(other, _)| path::join(folder, other)).collect();
+                alike.sort_by_key(|other| path::name(other) != name);
+                alike
+            };
+            spellings = spellings.iter().flat_map(in_folder).take(MOST_SPELLINGS).collect();
+        }
+        let found = spellings.into_iter().next()?;
+        let systems = match found.to_lowercase() == missing.to_lowercase() {
+            true => "macOS and Windows",
+            false => "macOS",
+        };
+        (found != missing).then_some(Lookalike { path: found, systems })
+    }
+}

@@ -1,0 +1,114 @@
+//! What git says of a project, read on threads of their own so that a server never waits for it.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use crate::db::index::{GitIndex, Selection};
+use crate::db::view::moves::Moves;
+
+type OnRead = Arc<dyn Fn() + Send + Sync>;
+
+/// Each is read when some answer first needs it.
+#[derive(Clone)]
+pub struct BackgroundGit {
+    indexes: [Background<GitIndex>; Selection::ALL.len()],
+    moves: Background<Arc<Moves>>,
+}
+
+impl BackgroundGit {
+    pub fn new(root: &Path, on_read: impl Fn() + Send + Sync + 'static) -> Self {
+        let on_read: OnRead = Arc::new(on_read);
+        Self {
+            indexes: Selection::ALL
+                .map(|which| Background::new(root, &on_read, move |root| GitIndex::read(root, which))),
+            moves: Background::new(root, &on_read, |root| Arc::new(Moves::read(root))),
+        }
+    }
+
+    pub fn index(&self, which: Selection) -> GitIndex {
+        self.indexes[which as usize].current_or(GitIndex::Pending)
+    }
+
+    pub fn moves(&self) -> Arc<Moves> {
+        self.moves.current_or(Arc::default())
+    }
+
+    /// Reads again whatever was ever needed. The last reading stands meanwhile.
+    pub fn reload(&self) {
+        for index in &self.indexes {
+            index.reload();
+        }
+        self.moves.reload();
+    }
+}
+
+#[derive(Clone)]
+struct Background<T>(Arc<Shared<T>>);
+
+struct Shared<T> {
+    root: PathBuf,
+    read: Box<dyn Fn(&Path) -> T + Send + Sync>,
+    state: Mutex<State<T>>,
+    on_read: OnRead,
+}
+
+struct State<T> {
+    /// `None` until some answer needs it.
+    value: Option<T>,
+    is_reading: bool,
+    is_outdated: bool,
+}
+
+impl<T: Clone + Send + 'static> Background<T> {
+    fn new(root: &Path, on_read: &OnRead, read: impl Fn(&Path) -> T + Send + Sync + 'static) -> Self {
+        Self(Arc::new(Shared {
+            root: root.to_owned(),
+            read: Box::new(read),
+            state: Mutex::new(State {
+                value: None,
+                is_reading: false,
+                is_outdated: false,
+            }),
+            on_read: on_read.clone(),
+        }))
+    }
+
+    fn current_or(&self, pending: T) -> T {
+        let known = self.state().value.clone();
+        known.unwrap_or_else(|| {
+            self.state().value = Some(pending.clone());
+            self.reload();
+            pending
+        })
+    }
+
+    fn reload(&self) {
+        let mut state = self.state();
+        state.is_outdated = true;
+        if state.value.is_some() && !state.is_reading {
+            let itself = self.clone();
+            let thread = std::thread::Builder::new()
+                .name("git".into())
+                .spawn(move || itself.read_until_current());
+            state.is_reading = thread.is_ok();
+        }
+    }
+
+    fn read_until_current(&self) {
+        loop {
+            let mut state = self.state();
+            state.is_reading = std::mem::take(&mut state.is_outdated);
+            if !state.is_reading {
+                return;
+            }
+            drop(state);
+            let value = (self.0.read)(&self.0.root);
+            self.state().value = Some(value);
+            (self.0.on_read)();
+        }
+    }
+
+    fn state(&self) -> MutexGuard<'_, State<T>> {
+        self.0.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

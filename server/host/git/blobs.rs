@@ -1,0 +1,107 @@
+//! Reads git's objects through one `git cat-file --batch`, which starts when the first is wanted.
+
+use std::cell::RefCell;
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Stdio};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
+
+use super::{GitError, TIME_LIMIT};
+use crate::db::view::read::Contents;
+use crate::host::git;
+use crate::syntax::limits;
+
+pub(super) struct Blobs {
+    root: PathBuf,
+    /// After a failure, every read fails.
+    reader: RefCell<Option<Result<Reader, GitError>>>,
+}
+
+struct Reader {
+    git: Child,
+    answers: Receiver<Contents>,
+}
+
+impl Blobs {
+    pub fn new(root: &Path) -> Self {
+        Self {
+            root: root.to_owned(),
+            reader: RefCell::default(),
+        }
+    }
+
+    pub fn read(&self, object: &str) -> io::Result<Contents> {
+        let mut state = self.reader.borrow_mut();
+        let reader = state.get_or_insert_with(|| Reader::start(&self.root)).as_mut();
+        reader
+            .map_err(|error| error.clone())
+            .and_then(|reader| reader.ask(object))
+            .map_err(|error| {
+                *state = Some(Err(error));
+                io::ErrorKind::Other.into()
+            })
+    }
+
+    pub fn failure(&self) -> Option<GitError> {
+        self.reader.borrow().as_ref()?.as_ref().err().cloned()
+    }
+}
+
+impl Reader {
+    fn start(root: &Path) -> Result<Self, GitError> {
+        let mut command = git::git(root);
+        command
+            .args(["cat-file", "--batch=%(objectsize)"])
+            .stdin(Stdio::piped())
+            .stderr(Stdio::null());
+        let mut git = git::spawn(&mut command)?;
+        let (mut output, (sender, answers)) = (git.stdout.take().map(BufReader::new), channel());
+        let pass_on = move || {
+            while let Some(contents) = output.as_mut().and_then(next_object) {
+                let _ = sender.send(contents);
+            }
+        };
+        let reader = Self { git, answers };
+        let thread = std::thread::Builder::new().name("git".into()).spawn(pass_on);
+        thread
+            .map(|_| reader)
+            .map_err(|error| GitError::CannotStart(error.to_string()))
+    }
+
+    fn ask(&mut self, object: &str) -> Result<Contents, GitError> {
+        let missing = || {
+            GitError::Failed(format!(
+                "it lacks the object {object}. In a partial clone, run `git fetch --refetch --no-filter`"
+            ))
+        };
+        let input = self.git.stdin.as_mut().ok_or_else(missing)?;
+        input
+            .write_all(format!("{object}\n").as_bytes())
+            .map_err(|_| missing())?;
+        self.answers.recv_timeout(TIME_LIMIT).map_err(|error| match error {
+            RecvTimeoutError::Timeout => GitError::TimedOut(TIME_LIMIT),
+            RecvTimeoutError::Disconnected => missing(),
+        })
+    }
+}
+
+impl Drop for Reader {
+    fn drop(&mut self) {
+        git::stop(&mut self.git);
+    }
+}
+
+/// An answer is the size on a line of its own, the bytes, and a line end.
+fn next_object(output: &mut impl BufRead) -> Option<Contents> {
+    let mut line = String::new();
+    output.read_line(&mut line).ok()?;
+    let size: u64 = line.trim_end().parse().ok()?;
+    if size > limits::DOCUMENT_BYTES {
+        io::copy(&mut output.take(size + 1), &mut io::sink()).ok()?;
+        return Some(Contents::TooLarge(size));
+    }
+    let mut bytes = vec![0; size as usize + 1];
+    output.read_exact(&mut bytes).ok()?;
+    bytes.pop();
+    Some(Contents::Bytes(bytes))
+}

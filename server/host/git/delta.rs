@@ -1,0 +1,238 @@
+//! The paths at which two states of a repository differ, and the renames among them. The user's index is only copied.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::{OsStr, OsString};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use super::renames::{self, Rename};
+use super::{GitError, git, git_folder, run};
+use crate::syntax::path;
+
+#[derive(Default)]
+pub struct Delta {
+    /// In byte order. A rename is both of its paths.
+    pub paths: Vec<String>,
+    /// Those of them that git does not track.
+    pub untracked: Vec<String>,
+    /// From the old path to the new.
+    pub renames: BTreeMap<String, String>,
+    /// Git no longer has them, though an ignored file may be in their place.
+    pub deleted: Vec<String>,
+}
+
+impl Delta {
+    /// `commit` is a full hash, or `None` before the first commit. Untracked files count.
+    pub fn to_working_tree(root: &Path, commit: Option<&str>) -> Result<Self, GitError> {
+        let index = IndexCopy::of(root);
+        let (untracked, tracked) = std::thread::scope(|scope| {
+            let listing = scope.spawn(|| list_files(root, &["--others", "--exclude-standard"]));
+            let tracked = commit.map_or_else(
+                || Self::to_index(root, None),
+                |commit| compare(root, &index, &[commit], &[]),
+            );
+            (
+                listing.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+                tracked,
+            )
+        });
+        let (untracked, mut delta) = (untracked?, tracked?);
+        if let Some(commit) = commit.filter(|_| !delta.deleted.is_empty() && !untracked.is_empty()) {
+            index.add(root, &untracked, commit)?;
+            let around = folders_around(delta.paths.iter().chain(&untracked));
+            delta.renames = compare(root, &index, &[commit], &around)?.renames;
+        }
+        delta.untracked = untracked
+            .iter()
+            .map(|file| file.trim_end_matches('/').to_owned())
+            .collect();
+        delta.paths.extend_from_slice(&delta.untracked);
+        delta.paths.sort_unstable();
+        delta.paths.dedup();
+        Ok(delta)
+    }
+
+    pub fn to_index(root: &Path, commit: Option<&str>) -> Result<Self, GitError> {
+        match commit {
+            Some(commit) => compare(root, &IndexCopy::of(root), &["--cached", commit], &[]),
+            None => Ok(Self {
+                paths: list_files(root, &[])?,
+                ..Self::default()
+            }),
+        }
+    }
+
+    pub fn between(root: &Path, first: &str, second: &str) -> Result<Self, GitError> {
+        compare(root, &IndexCopy(None), &[first, second], &[])
+    }
+
+    pub fn unstaged(root: &Path) -> Result<Self, GitError> {
+        compare(root, &IndexCopy::of(root), &[], &[])
+    }
+}
+
+/// A separate repository ends with `/`.
+fn list_files(root: &Path, options: &[&str]) -> Result<Vec<String>, GitError> {
+    let listed = run(git(root).args(["ls-files", "-z"]).args(options))?;
+    let listed = String::from_utf8_lossy(&listed);
+    Ok(listed.split_terminator('\0').map(String::from).collect())
+}
+
+/// Few enough paths for a command line, that hold all of `files`. None stands for the whole project.
+fn folders_around<'a>(files: impl Iterator<Item = &'a String>) -> Vec<&'a str> {
+    const MOST: usize = 64;
+    let mut places: BTreeSet<&str> = files.map(|file| file.trim_end_matches('/')).collect();
+    while places.len() > MOST {
+        let deepest = places.iter().map(|place| path::depth(place)).max();
+        let widened = |place| {
+            if Some(path::depth(place)) == deepest {
+                path::parent(place)
+            } else {
+                place
+            }
+        };
+        places = places.into_iter().map(widened).collect();
+    }
+    if places.contains("") {
+        Vec::new()
+    } else {
+        places.into_iter().collect()
+    }
+}
+
+/// `sides` are the arguments that tell `git diff` what to compare, and `within` spares it the other files.
+fn compare(root: &Path, index: &IndexCopy, sides: &[&str], within: &[&str]) -> Result<Delta, GitError> {
+    let list = |likeness: &str| {
+        let mut diff = index.git(root);
+        diff.args([
+            "--literal-pathspecs",
+            "-c",
+            "diff.autoRefreshIndex=true",
+            "diff",
+            "-z",
+            "--raw",
+            "--no-abbrev",
+            "--relative",
+        ]);
+        diff.args([
+            "--no-ext-diff",
+            "--no-textconv",
+            "--ignore-submodules=dirty",
+            "-l0",
+            likeness,
+        ]);
+        run(diff.args(sides).arg("--").args(within))
+    };
+    // A partial clone may lack the contents that it takes to find a file that was also edited.
+    let listed = match list("--find-renames") {
+        Err(GitError::Failed(_)) => list("--find-renames=100%"),
+        listed => listed,
+    }?;
+
+    let (mut paths, mut found, mut deleted) = (Vec::new(), Vec::new(), Vec::new());
+    let listed = String::from_utf8_lossy(&listed);
+    let mut fields = listed.split_terminator('\0');
+    // Each record is two modes, two objects and a status.
+    while let (Some(record), Some(old)) = (fields.next(), fields.next()) {
+        paths.push(old.to_owned());
+        deleted.extend(record.ends_with('D').then(|| old.to_owned()));
+        if let [_, _, object, _, status] = record.split(' ').collect::<Vec<_>>()[..]
+            && status.starts_with('R')
+            && let Some(new) = fields.next()
+        {
+            paths.push(new.to_owned());
+            found.push(Rename { old, new, object });
+        }
+    }
+    paths.sort_unstable();
+    Ok(Delta {
+        paths,
+        untracked: Vec::new(),
+        renames: renames::likeliest(found),
+        deleted,
+    })
+}
+
+/// `git diff` rewrites the index whenever a file was merely touched, so it gets a copy. `None` where there is no index.
+struct IndexCopy(Option<tempfile::TempDir>);
+
+impl IndexCopy {
+    fn of(root: &Path) -> Self {
+        Self(
+            tempfile::tempdir()
+                .ok()
+                .filter(|scratch| copy_index(root, &scratch.path().join("index")).is_some()),
+        )
+    }
+
+    fn git(&self, root: &Path) -> Command {
+        let mut command = git(root);
+        disable_filters(root, &mut command);
+        command.args(["-c", "core.splitIndex=false"]);
+        if let Some(scratch) = &self.0 {
+            command.env("GIT_INDEX_FILE", scratch.path().join("index"));
+        }
+        command
+    }
+
+    /// Lets git find renames to untracked files. `git add -N` would write to the repository, so the entries name
+    /// `any_object`: git sees that they are out of date, and reads the files.
+    fn add(&self, root: &Path, files: &[String], any_object: &str) -> Result<(), GitError> {
+        let Some(scratch) = self.0.as_ref().filter(|_| !files.is_empty()) else {
+            return Ok(());
+        };
+        let prefix = run(git(root).args(["rev-parse", "--show-prefix"]))?;
+        let prefix = String::from_utf8_lossy(&prefix);
+        let prefix = prefix.trim_end_matches('\n');
+        let files = files.iter().filter(|file| !file.ends_with('/'));
+        let entries: String = files
+            .map(|file| format!("100644 {any_object}\t{prefix}{file}\0"))
+            .collect();
+        let list = scratch.path().join("entries");
+        let input = fs::write(&list, entries).and_then(|()| fs::File::open(&list));
+        let input = input.map_err(|error| GitError::Failed(format!("cannot write {} ({error})", list.display())))?;
+        run(self
+            .git(root)
+            .args(["update-index", "--add", "-z", "--index-info"])
+            .stdin(input))
+        .map(drop)
+    }
+}
+
+/// Comparing a file would run the filter that `.gitattributes` names for it.
+fn disable_filters(root: &Path, command: &mut Command) {
+    let keys = run(git(root).args(["config", "-z", "--name-only", "--get-regexp", r"^filter\."])).unwrap_or_default();
+    for key in keys.split(|byte| *byte == 0).filter(|key| !key.is_empty()) {
+        #[cfg(unix)]
+        let name = <OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(key).to_owned();
+        #[cfg(not(unix))]
+        let name = OsStr::new(&*String::from_utf8_lossy(key)).to_owned();
+        // `-c` would cut the name at its first `=`. A git before 2.31 refuses the other option, and so runs nothing.
+        if key.contains(&b'=') {
+            let option = [OsStr::new("--config-env="), &name, OsStr::new("=WHICHRULES_NOTHING")];
+            command.env("WHICHRULES_NOTHING", "").arg(OsString::from_iter(option));
+        } else {
+            command.arg("-c").arg(OsString::from_iter([&name, OsStr::new("=")]));
+        }
+    }
+}
+
+fn copy_index(root: &Path, copy: &Path) -> Option<()> {
+    let index = std::env::var_os("GIT_INDEX_FILE")
+        .map(PathBuf::from)
+        .or_else(|| Some(git_folder(root)?.join("index")))?;
+    let written = fs::metadata(&index)
+        .ok()
+        .filter(fs::Metadata::is_file)?
+        .modified()
+        .ok()?;
+    fs::copy(index, copy).ok()?;
+    // Git judges by this time which entries it can trust.
+    fs::File::options()
+        .write(true)
+        .open(copy)
+        .ok()?
+        .set_modified(written)
+        .ok()
+}

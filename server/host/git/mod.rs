@@ -1,0 +1,175 @@
+//! Runs git, within a time limit, and with every way for a repository's configuration to start a program out of play.
+
+pub mod background;
+mod blobs;
+pub mod changes;
+pub mod committed;
+mod delta;
+pub mod renames;
+mod revisions;
+pub mod stored;
+
+use std::fmt;
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{Receiver, channel};
+use std::time::{Duration, Instant};
+
+use super::system;
+use super::working_tree::read_small_text;
+
+/// A network disk, or a FIFO in the place of one of its files, can hold git up for ever.
+pub const TIME_LIMIT: Duration = Duration::from_secs(60);
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum GitError {
+    CannotStart(String),
+    TimedOut(Duration),
+    /// What it said.
+    Failed(String),
+}
+
+impl fmt::Display for GitError {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::CannotStart(error) => write!(out, "cannot run git ({error}): install it, or put it on PATH"),
+            Self::TimedOut(limit) => {
+                write!(
+                    out,
+                    "git gave no answer in {} seconds: see whether `git status` does",
+                    limit.as_secs()
+                )
+            }
+            Self::Failed(said) => write!(
+                out,
+                "git failed: {}",
+                said.split_whitespace().collect::<Vec<_>>().join(" ")
+            ),
+        }
+    }
+}
+
+impl From<GitError> for String {
+    fn from(error: GitError) -> Self {
+        error.to_string()
+    }
+}
+
+pub fn git(root: &Path) -> Command {
+    let mut command = Command::new("git");
+    command.arg("-C").arg(root).stdin(Stdio::null());
+    command.args([
+        "--no-pager",
+        "--no-optional-locks",
+        "-c",
+        "core.fsmonitor=false",
+        "-c",
+        "core.hooksPath=/dev/null",
+    ]);
+    // A partial clone would fetch what it lacks, through whatever program its remote names.
+    command.env("GIT_NO_LAZY_FETCH", "1").env("GIT_ALLOW_PROTOCOL", "none");
+    // Git sets these for its hooks, for a repository that may not be this one.
+    command.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE");
+    command
+}
+
+/// The path of the user's global ignore file, which need not exist.
+pub(super) fn user_ignore_file(root: &Path) -> Option<PathBuf> {
+    if let Ok(configured) = run(git(root).args(["config", "--type=path", "--get", "core.excludesFile"])) {
+        return Some(String::from_utf8_lossy(&configured).trim_end().into());
+    }
+    ignore::gitignore::gitconfig_excludes_path()
+}
+
+/// What the command prints.
+pub fn run(command: &mut Command) -> Result<Vec<u8>, GitError> {
+    run_within(command, TIME_LIMIT, read_all)
+}
+
+/// What `read` makes of it, which spares keeping a long output whole.
+pub fn run_within<T: Send + 'static>(command: &mut Command, limit: Duration, read: Reader<T>) -> Result<T, GitError> {
+    let started = Instant::now();
+    let mut child = spawn(command.stderr(Stdio::piped()))?;
+    let (stdout, stderr) = (drain(child.stdout.take(), read), drain(child.stderr.take(), read_all));
+    let left = || limit.saturating_sub(started.elapsed());
+    let outcome = match stdout.recv_timeout(left()).ok().zip(stderr.recv_timeout(left()).ok()) {
+        Some((printed, _)) if child.wait().is_ok_and(|status| status.success()) => Ok(printed),
+        Some((_, said)) => Err(GitError::Failed(String::from_utf8_lossy(&said).into_owned())),
+        None => {
+            stop(&mut child);
+            Err(GitError::TimedOut(limit))
+        }
+    };
+    tracing::debug!(arguments = ?command.get_args(), took = ?started.elapsed(), error = ?outcome.as_ref().err(), "ran git");
+    outcome
+}
+
+pub(super) fn spawn(command: &mut Command) -> Result<Child, GitError> {
+    command
+        .stdout(Stdio::piped())
+        .spawn()
+        .map_err(|error| GitError::CannotStart(error.to_string()))
+}
+
+pub(super) fn stop(child: &mut Child) {
+    // It may have ended by itself.
+    let _ = child.kill();
+    let _ = child.wait();
+}
+
+pub type Reader<T> = fn(&mut dyn BufRead) -> io::Result<T>;
+
+pub(super) fn read_all(output: &mut dyn BufRead) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    output.read_to_end(&mut bytes).map(|_| bytes)
+}
+
+fn drain<T: Send + 'static>(pipe: Option<impl Read + Send + 'static>, read: Reader<T>) -> Receiver<T> {
+    const PIPE_BYTES: usize = 64 * 1024;
+    let (sender, receiver) = channel();
+    let pass_on = move || {
+        if let Some(Ok(output)) = pipe.map(|pipe| read(&mut BufReader::with_capacity(PIPE_BYTES, pipe))) {
+            let _ = sender.send(output);
+        }
+    };
+    // Without the thread the channel closes, which reads as no answer.
+    let _ = std::thread::Builder::new().name("git".into()).spawn(pass_on);
+    receiver
+}
+
+/// The folder that holds the index of the repository around `root`.
+pub fn git_folder(root: &Path) -> Option<PathBuf> {
+    let top = root.ancestors().find(|folder| folder.join(".git").exists())?;
+    let entry = top.join(".git");
+    match read_small_text(&entry) {
+        Some(pointer) => system::real_path(&top.join(pointer.strip_prefix("gitdir:")?.trim())).ok(),
+        None => Some(entry),
+    }
+}
+
+/// An empty `.git` marks a root for us, and is no repository to git.
+pub fn is_repository(root: &Path) -> bool {
+    git_folder(root).is_some_and(|folder| folder.join("HEAD").exists())
+}
+
+/// Git records that in the repository when it first finds that it cannot make a link.
+pub(super) fn has_links_as_text(root: &Path) -> bool {
+    let config = shared_folder(root).and_then(|folder| read_small_text(&folder.join("config")));
+    let says_so = |line: &str| line.split('=').map(str::trim).eq(["symlinks", "false"]);
+    config.is_some_and(|config| config.lines().any(says_so))
+}
+
+/// The folders outside the working tree that a project reads.
+pub fn git_folders(root: &Path) -> impl Iterator<Item = PathBuf> {
+    git_folder(root).into_iter().chain(shared_folder(root))
+}
+
+/// The git folder that all worktrees share.
+pub(super) fn shared_folder(root: &Path) -> Option<PathBuf> {
+    let own = git_folder(root)?;
+    match read_small_text(&own.join("commondir")) {
+        Some(pointer) => system::real_path(&own.join(pointer.trim())).ok(),
+        None => Some(own),
+    }
+}

@@ -1,0 +1,61 @@
+//! Corrects git's renames where contents cannot tell files apart.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::syntax::path;
+
+/// Git takes any two empty files for one. These are their names under SHA-1 and SHA-256, shortened.
+pub const EMPTY_FILES: [&str; 2] = ["e69de29bb2d1", "473a0f4c3be8"];
+
+pub(super) struct Rename<'a> {
+    pub old: &'a str,
+    pub new: &'a str,
+    /// What it held before.
+    pub object: &'a str,
+}
+
+pub(super) fn likeliest(mut found: Vec<Rename>) -> BTreeMap<String, String> {
+    found.sort_by_key(|rename| rename.object);
+    let (mut sure, mut placeholders) = (Vec::new(), Vec::new());
+    for alike in found.chunk_by(|a, b| a.object == b.object) {
+        let is_empty = EMPTY_FILES.iter().any(|empty| alike[0].object.starts_with(empty));
+        for (old, new) in pair_by_endings(alike) {
+            if is_empty && [old, new].iter().any(|file| path::name(file).starts_with(['.', '_'])) {
+                placeholders.push((old, new));
+            } else {
+                sure.push((old, new));
+            }
+        }
+    }
+    // An empty `__init__.py` or `.gitkeep` counts only where other files went the same way.
+    let ways: BTreeSet<_> = sure.iter().map(|(old, new)| path::differing_starts(old, new)).collect();
+    placeholders.retain(|(old, new)| ways.contains(&path::differing_starts(old, new)));
+    let all = sure.into_iter().chain(placeholders);
+    all.map(|(old, new)| (old.to_owned(), new.to_owned())).collect()
+}
+
+/// Of files with one content, those belong together whose paths end alike for longest.
+fn pair_by_endings<'a>(alike: &[Rename<'a>]) -> Vec<(&'a str, &'a str)> {
+    let (mut old, mut new): (Vec<&str>, Vec<&str>) = alike.iter().map(|rename| (rename.old, rename.new)).unzip();
+    if alike.len() == 1 {
+        return vec![(old[0], new[0])];
+    }
+    old.sort_unstable();
+    let deepest = old.iter().map(|file| path::depth(file)).max().unwrap_or(0);
+    let mut pairs = Vec::new();
+    for segments in (0..=deepest).rev() {
+        let ending = |file: &'a str| file.rsplit('/').take(segments).collect::<Vec<_>>();
+        let mut by_ending = BTreeMap::<_, Vec<&str>>::new();
+        new.sort_unstable();
+        for file in new.into_iter().rev() {
+            by_ending.entry(ending(file)).or_default().push(file);
+        }
+        old.retain(|file| {
+            let partner = by_ending.get_mut(&ending(file)).and_then(Vec::pop);
+            pairs.extend(partner.map(|partner| (*file, partner)));
+            partner.is_none()
+        });
+        new = by_ending.into_values().flatten().collect();
+    }
+    pairs
+}

@@ -1,0 +1,254 @@
+//! Which folder is a path's project root. One rule serves the command line, every editor and the walk.
+
+use std::ffi::OsStr;
+use std::path::{Component, Path, PathBuf};
+
+use super::system::{self, FileId};
+use super::working_tree::read_small_text;
+use crate::db::CONFIG_FILE;
+use crate::syntax::node::Value;
+use crate::syntax::{path, toml};
+
+/// Outside git, the nearest folder with one of these is the root.
+const MARKERS: &[&str] = &[".elowen/rules", ".ai/manifest.yaml", CONFIG_FILE];
+/// Failing that, the outermost with one of these.
+const OUTERMOST: &[&str] = &["AGENTS.md", "CLAUDE.md"];
+
+pub type FolderIdentity = (FileId, Option<std::time::SystemTime>);
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Root {
+    /// Canonical.
+    pub path: PathBuf,
+    pub basis: Basis,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Basis {
+    Chosen,
+    Git,
+    Declared,
+    Holds(&'static str),
+    Workspace,
+    Outermost(&'static str),
+    /// Nothing marks a project.
+    Fallback,
+}
+
+impl Root {
+    /// The folder, and why it is that one.
+    pub fn describe(&self) -> String {
+        format!("`{}` ({})", self.path.display(), self.basis.describe())
+    }
+}
+
+impl Basis {
+    fn describe(self) -> String {
+        match self {
+            Self::Chosen => "it was chosen as the root".into(),
+            Self::Git => "it holds `.git`".into(),
+            Self::Declared => format!("its `{CONFIG_FILE}` says `root = true`"),
+            Self::Holds(marker) => format!("it holds `{marker}`"),
+            Self::Workspace => "the editor's workspace folder".into(),
+            Self::Outermost(name) => format!("the outermost folder that holds `{name}`"),
+            Self::Fallback => "nothing above it marks a project".into(),
+        }
+    }
+}
+
+/// Everything that a root depends on besides the disk. All paths are canonical.
+#[derive(Default)]
+pub struct Surroundings {
+    pub chosen: Option<PathBuf>,
+    pub workspaces: Vec<PathBuf>,
+    pub working_folder: Option<PathBuf>,
+    pub home: Option<PathBuf>,
+}
+
+impl Surroundings {
+    pub fn of_this_process() -> Self {
+        let real = |path: PathBuf| existing(&path);
+        let working_folder = std::env::current_dir().ok().and_then(real);
+        Self {
+            working_folder,
+            home: std::env::home_dir().and_then(real),
+            ..Self::default()
+        }
+    }
+
+    /// The root for `path`, which is canonical. A chosen root, or the working folder, may not contain it.
+    pub fn root_of(&self, path: &Path) -> Root {
+        let at = |folder: &Path, basis| Root {
+            path: folder.to_owned(),
+            basis,
+        };
+        if let Some(chosen) = &self.chosen {
+            return at(chosen, Basis::Chosen);
+        }
+        // People keep their dotfiles in git, and that does not make their home one project.
+        let counts = |folder: &&Path| Some(*folder) != self.home.as_deref() || self.is_opened(folder);
+        let declared = path
+            .ancestors()
+            .filter(counts)
+            .find_map(|folder| Some(at(folder, declaration(folder)?)));
+        let is_below_home = |folder: &&Path| !self.home.as_ref().is_some_and(|home| home.starts_with(folder));
+        let holding = |names: &'static [&'static str]| {
+            let folders = path.ancestors().take_while(is_below_home);
+            folders.filter_map(|folder| Some((folder, *names.iter().find(|name| holds(folder, name))?)))
+        };
+        let marked = || holding(MARKERS).next();
+        let workspace = || {
+            path.ancestors()
+                .find(|folder| self.workspaces.iter().any(|open| open == folder))
+        };
+        declared
+            .or_else(|| marked().map(|(folder, marker)| at(folder, Basis::Holds(marker))))
+            .or_else(|| workspace().map(|folder| at(folder, Basis::Workspace)))
+            .or_else(|| holding(OUTERMOST).last().map(|(f, name)| at(f, Basis::Outermost(name))))
+            .unwrap_or_else(|| {
+                at(
+                    self.working_folder.as_deref().or(path.parent()).unwrap_or(path),
+                    Basis::Fallback,
+                )
+            })
+    }
+
+    fn is_opened(&self, folder: &Path) -> bool {
+        self.workspaces
+            .iter()
+            .chain(&self.working_folder)
+            .any(|open| open == folder)
+    }
+}
+
+/// In exactly that spelling, so that a root does not depend on whether the disk ignores letter case.
+fn holds(folder: &Path, marker: &str) -> bool {
+    let is_listed = |inner: &str| {
+        let entries = absolute(folder, path::parent(inner)).read_dir();
+        // A folder that cannot be listed has only the disk's word.
+        entries.map_or(true, |entries| {
+            entries.flatten().any(|entry| entry.file_name() == path::name(inner))
+        })
+    };
+    folder.join(marker).exists() && path::lineage(marker).skip(1).all(is_listed)
+}
+
+fn declaration(folder: &Path) -> Option<Basis> {
+    if folder.join(".git").symlink_metadata().is_ok() {
+        return Some(Basis::Git);
+    }
+    let config = read_small_text(&folder.join(CONFIG_FILE))?;
+    (is_declared_in(&config) && holds(folder, CONFIG_FILE)).then_some(Basis::Declared)
+}
+
+/// Whether this configuration says `root = true`. A mistake further down in the file does not move the root.
+pub fn is_declared_in(config: &str) -> bool {
+    let says_so =
+        |line| toml::parse(line).is_ok_and(|line| line.get("root").is_some_and(|n| n.value == Value::Boolean(true)));
+    config
+        .lines()
+        .take_while(|line| !line.trim_start().starts_with('['))
+        .filter(|line| line.contains("root"))
+        .any(says_so)
+}
+
+/// An absolute path with the links among its folders resolved. It need not exist. A link to a file keeps its own
+/// name, since tools find it by that name.
+pub fn canonical(path: &Path) -> PathBuf {
+    let is_file_link = path.is_symlink() && !path.is_dir();
+    let mut starts = path.ancestors().skip(usize::from(is_file_link));
+    let found = starts.find_map(|start| Some((existing(start)?, path.strip_prefix(start).ok()?)));
+    let Some((mut real, rest)) = found else {
+        return path.to_owned();
+    };
+    for component in rest.components() {
+        match component {
+            Component::ParentDir => {
+                real.pop();
+            }
+            Component::Normal(name) => real.push(name),
+            _ => {}
+        }
+    }
+    real
+}
+
+/// The path with every link followed, if something is there.
+pub fn existing(path: &Path) -> Option<PathBuf> {
+    system::real_path(path).ok()
+}
+
+/// Changes when the folder, or one above it, is replaced by another.
+pub fn identity(folder: &Path) -> Option<FolderIdentity> {
+    let id = system::facts(folder).ok()?.id;
+    if cfg!(windows) {
+        // A disk that keeps no time of creation may give that of the last change, as Wine does.
+        return Some((id, None));
+    }
+    // A new folder may get the number of one that was just deleted.
+    Some((id, folder.metadata().ok()?.created().ok()))
+}
+
+pub fn is_folder(path: &Path) -> bool {
+    path.is_dir()
+}
+
+/// Whether a file or folder of this name can decide where a root lies.
+pub fn is_marker(name: &OsStr) -> bool {
+    let mut names = [".git"]
+        .iter()
+        .chain(MARKERS)
+        .chain(OUTERMOST)
+        .flat_map(|marker| marker.split('/'));
+    names.any(|marker| name == marker)
+}
+
+/// `path` as a root-relative path, if it lies in the root.
+pub fn relative(root: &Path, path: &Path) -> Option<String> {
+    let names: Vec<_> = path
+        .strip_prefix(root)
+        .ok()?
+        .iter()
+        .map(|name| name.to_string_lossy())
+        .collect();
+    let joined = names.join("/");
+    Some(match system::COMPOSES_NAMES {
+        true => crate::syntax::path::composed(&joined).into_owned(),
+        false => joined,
+    })
+}
+
+pub fn absolute(root: &Path, path: &str) -> PathBuf {
+    let inner = path.trim_matches('/');
+    if inner.is_empty() {
+        root.to_owned()
+    } else {
+        root.join(inner.replace('/', std::path::MAIN_SEPARATOR_STR))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+    use std::{fs, thread};
+
+    use super::identity;
+
+    #[test]
+    fn a_folder_keeps_its_identity_until_it_is_replaced() {
+        let outer = tempfile::tempdir().unwrap();
+        let folder = outer.path().join("project");
+        fs::create_dir(&folder).unwrap();
+        let first = identity(&folder).unwrap();
+
+        // File times come from a coarse clock.
+        thread::sleep(Duration::from_millis(30));
+        fs::write(folder.join("AGENTS.md"), "Text.").unwrap();
+        assert_eq!(identity(&folder), Some(first));
+
+        fs::rename(&folder, outer.path().join("earlier")).unwrap();
+        assert_eq!(identity(&folder), None);
+        fs::create_dir(&folder).unwrap();
+        assert_ne!(identity(&folder).unwrap(), first);
+    }
+}

@@ -1,0 +1,290 @@
+//! The snapshot on disk, read with system calls.
+
+use std::cell::RefCell;
+use std::collections::VecDeque;
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::Arc;
+use std::thread::JoinHandle;
+use std::time::{Duration, SystemTime};
+
+use super::system::{self, FileId};
+use super::writer::drafts;
+use super::{BackgroundGit, Effort, git, root};
+use crate::db::view::read::{self, Contents, Reading};
+use crate::db::{EntryKind, Fault, GitIndex, Listing, Moves, Selection, Snapshot};
+use crate::parallel;
+
+/// A folder that was listed or a file that was read, and when that began.
+pub struct Access {
+    pub path: PathBuf,
+    pub is_folder: bool,
+    /// Another program held the file. No event tells when it lets go.
+    pub was_locked: bool,
+    time: SystemTime,
+}
+
+pub type AccessLog = Rc<RefCell<VecDeque<Access>>>;
+
+impl Access {
+    pub fn may_be_outdated(&self) -> bool {
+        let modified = self.path.symlink_metadata().and_then(|metadata| metadata.modified());
+        modified.is_ok_and(|modified| may_follow(modified, self.time, SystemTime::now()))
+    }
+}
+
+/// Whether a file's time may stand for a moment after `access`. One in the future proves nothing, and would be reported
+/// for ever.
+pub(super) fn may_follow(modified: SystemTime, access: SystemTime, now: SystemTime) -> bool {
+    // File times come from a coarser clock. HFS+ keeps whole seconds, and FAT every second one.
+    let is_whole_second = modified
+        .duration_since(SystemTime::UNIX_EPOCH)
+        .is_ok_and(|time| time.subsec_nanos() == 0);
+    let tick = Duration::from_millis(if is_whole_second { 2000 } else { 16 });
+    (access - tick..=now).contains(&modified)
+}
+
+pub struct WorkingTree {
+    root: PathBuf,
+    accesses: Option<AccessLog>,
+    git: Option<BackgroundGit>,
+    started_index: RefCell<Option<JoinHandle<GitIndex>>>,
+}
+
+impl WorkingTree {
+    /// `root` is canonical.
+    pub fn new(root: &Path) -> Self {
+        Self::logged(root, None)
+    }
+
+    pub fn logged(root: &Path, accesses: Option<AccessLog>) -> Self {
+        Self {
+            root: root.to_owned(),
+            accesses,
+            git: None,
+            started_index: RefCell::default(),
+        }
+    }
+
+    /// For a server: it records every access, which says what is worth watching, and never waits for git.
+    pub fn served(root: &Path, accesses: AccessLog, git: BackgroundGit) -> Self {
+        Self {
+            git: Some(git),
+            ..Self::logged(root, Some(accesses))
+        }
+    }
+
+    fn decode(&self, file: &str, contents: io::Result<Contents>, limit: u64) -> Reading {
+        let reading = read::decode(file, contents, limit);
+        if let (Err(Fault::Locked), Some(accesses)) = (&reading, &self.accesses) {
+            accesses.borrow_mut().push_back(Access {
+                path: root::absolute(&self.root, file),
+                is_folder: false,
+                was_locked: true,
+                time: SystemTime::now(),
+            });
+        }
+        reading
+    }
+
+    fn record_index(&self) {
+        if let Some(folder) = git::git_folder(&self.root) {
+            self.record(self.record(folder, true).join("index"), false);
+        }
+    }
+
+    fn record(&self, path: PathBuf, is_folder: bool) -> PathBuf {
+        if let Some(accesses) = &self.accesses {
+            accesses.borrow_mut().push_back(Access {
+                path: path.clone(),
+                is_folder,
+                was_locked: false,
+                time: SystemTime::now(),
+            });
+        }
+        path
+    }
+}
+
+impl Snapshot for WorkingTree {
+    fn list(&self, folder: &str) -> Listing {
+        list(&self.record(root::absolute(&self.root, folder), true))
+    }
+
+    fn list_many(&self, folders: &[&str]) -> Vec<Listing> {
+        let paths: Vec<_> = folders
+            .iter()
+            .map(|folder| self.record(root::absolute(&self.root, folder), true))
+            .collect();
+        parallel::map(&paths, |path| list(path))
+    }
+
+    fn read_many(&self, files: &[&str], limit: u64) -> Vec<Reading> {
+        let paths: Vec<_> = files
+            .iter()
+            .map(|file| self.record(root::absolute(&self.root, file), false))
+            .collect();
+        let contents = parallel::map(&paths, |path| read_regular(path, limit));
+        let decode = |(file, contents): (&&str, _)| self.decode(file, contents, limit);
+        files.iter().zip(contents).map(decode).collect()
+    }
+
+    fn read(&self, file: &str, limit: u64) -> Reading {
+        let path = self.record(root::absolute(&self.root, file), false);
+        self.decode(file, read_regular(&path, limit), limit)
+    }
+
+    fn read_link(&self, link: &str) -> io::Result<String> {
+        let target = fs::read_link(self.root.join(link))?;
+        Ok(target.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
+    }
+
+    fn link_end(&self, link: &str) -> io::Result<Option<String>> {
+        let link = self.root.join(link);
+        match system::real_path(&link) {
+            Ok(end) => Ok(root::relative(&self.root, &end)),
+            // A missing target inside the root is reported by the view, which then notices its creation.
+            Err(error) => {
+                let written = link.parent().unwrap_or(&self.root).join(fs::read_link(&link)?);
+                root::relative(&self.root, &root::canonical(&written))
+                    .map(Some)
+                    .ok_or(error)
+            }
+        }
+    }
+
+    fn shared_file(&self, file: &str) -> Option<FileId> {
+        let facts = system::facts(&root::absolute(&self.root, file)).ok()?;
+        (facts.names > 1).then_some(facts.id)
+    }
+
+    fn composes_names(&self) -> bool {
+        system::COMPOSES_NAMES
+    }
+
+    fn has_links_as_text(&self) -> bool {
+        git::has_links_as_text(&self.root)
+    }
+
+    fn location(&self) -> String {
+        self.root.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+    }
+
+    fn is_in_git(&self) -> bool {
+        git::git_folder(&self.root).is_some()
+    }
+
+    fn submodule_index(&self, folder: &str) -> GitIndex {
+        GitIndex::read(&self.root.join(folder), Selection::Tracked)
+    }
+
+    fn git_index(&self) -> GitIndex {
+        let started = self.started_index.take().and_then(|reading| reading.join().ok());
+        started.unwrap_or_else(|| self.git_selection(Selection::Tracked))
+    }
+
+    fn start_git_index(&self) {
+        if self.git.is_none() && self.started_index.borrow().is_none() {
+            let root = self.root.clone();
+            let reading = std::thread::Builder::new().spawn(move || GitIndex::read(&root, Selection::Tracked));
+            self.started_index.replace(reading.ok());
+        }
+    }
+
+    fn git_selection(&self, which: Selection) -> GitIndex {
+        self.record_index();
+        match &self.git {
+            Some(git) => git.index(which),
+            None => GitIndex::read(&self.root, which),
+        }
+    }
+
+    fn git_moves(&self) -> Arc<Moves> {
+        self.record_index();
+        match &self.git {
+            Some(git) => git.moves(),
+            None => Arc::new(Moves::read(&self.root)),
+        }
+    }
+
+    fn outer_ignores(&self) -> Vec<(String, String)> {
+        let top = self.root.ancestors().find(|folder| folder.join(".git").exists());
+        let Some((top, shared)) = top.zip(git::shared_folder(&self.root)) else {
+            return Vec::new();
+        };
+        let above = self
+            .root
+            .ancestors()
+            .skip(1)
+            .take_while(|folder| folder.starts_with(top));
+        let mut lists: Vec<_> = above.map(|folder| (folder, folder.to_owned(), ".gitignore")).collect();
+        lists.push((top, shared.join("info"), "exclude"));
+        let read = |(start, folder, name): (&Path, PathBuf, &str)| {
+            let text = read_small_text(&self.record(folder, true).join(name))?;
+            Some((root::relative(start, &self.root)?, text))
+        };
+        lists.into_iter().rev().filter_map(read).collect()
+    }
+
+    fn user_ignores(&self) -> Option<(String, String)> {
+        let top = self.root.ancestors().find(|folder| folder.join(".git").exists())?;
+        let file = root::existing(&top.join(git::user_ignore_file(&self.root)?))?;
+        Some((root::relative(top, &self.root)?, read_small_text(&file)?))
+    }
+}
+
+fn list(folder: &Path) -> Listing {
+    Effort::count_folder();
+    match fs::read_dir(folder) {
+        Ok(entries) => entries.flatten().filter_map(|entry| describe(&entry)).collect(),
+        Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
+            Listing::default()
+        }
+        Err(error) => Listing::failed(error.kind().to_string()),
+    }
+}
+
+fn describe(entry: &fs::DirEntry) -> Option<(String, EntryKind)> {
+    let file_type = entry.file_type().ok()?;
+    Some(match entry.file_name().into_string() {
+        Ok(name) if file_type.is_file() && drafts::is_draft(&name) => return None,
+        Ok(name) if file_type.is_file() => (name, EntryKind::File),
+        Ok(name) if file_type.is_dir() => (name, EntryKind::Folder),
+        Ok(name) if file_type.is_symlink() => (name, EntryKind::Link),
+        Ok(name) => (name, EntryKind::Special),
+        Err(name) if file_type.is_dir() => (name.to_string_lossy().into_owned(), EntryKind::MisnamedFolder),
+        Err(name) => (name.to_string_lossy().into_owned(), EntryKind::Misnamed),
+    })
+}
+
+/// Reads a file of settings, or nothing if it is a link, a FIFO or absurdly large.
+pub fn read_small_text(path: &Path) -> Option<String> {
+    if !fs::symlink_metadata(path).ok()?.is_file() {
+        return None;
+    }
+    match read_regular(path, 1 << 20).ok()? {
+        Contents::Bytes(bytes) => Some(String::from_utf8_lossy(&bytes).into_owned()),
+        Contents::TooLarge(_) => None,
+    }
+}
+
+pub fn read_regular(path: &Path, limit: u64) -> io::Result<Contents> {
+    Effort::count_file();
+    system::waiting_to_read(|| read_once(path, limit))
+}
+
+fn read_once(path: &Path, limit: u64) -> io::Result<Contents> {
+    let file = system::open_regular(path, File::options().read(true))?;
+    let metadata = file.metadata()?;
+    if !metadata.is_file() {
+        return Err(io::ErrorKind::InvalidInput.into());
+    }
+    if metadata.len() > limit {
+        return Ok(Contents::TooLarge(metadata.len()));
+    }
+    let mut bytes = Vec::with_capacity(metadata.len() as usize);
+    file.take(metadata.len()).read_to_end(&mut bytes)?;
+    Ok(Contents::Bytes(bytes))
+}

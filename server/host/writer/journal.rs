@@ -1,0 +1,69 @@
+//! Makes a write in place recoverable. Both texts are kept in the cache folder until the write is complete.
+//!
+//! Only the run whose turn it is to write may use the journal, so there is at most one entry.
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::host::{cache, system};
+
+/// A write in place that has begun.
+#[derive(Serialize, Deserialize)]
+struct Entry {
+    file: PathBuf,
+    before: String,
+    after: String,
+}
+
+fn place() -> io::Result<PathBuf> {
+    Ok(cache::private_folder("locks")?.join("in-place.json"))
+}
+
+pub fn begin(file: &Path, before: &str, after: &str) -> io::Result<()> {
+    let entry = Entry {
+        file: file.to_owned(),
+        before: before.to_owned(),
+        after: after.to_owned(),
+    };
+    let mut journal = cache::open_private(&place()?)?;
+    journal.set_len(0)?;
+    journal.write_all(&serde_json::to_vec(&entry)?)?;
+    journal.sync_all()
+}
+
+pub fn end() -> io::Result<()> {
+    fs::remove_file(place()?)
+}
+
+pub fn has_entry() -> bool {
+    place().is_ok_and(|journal| journal.exists())
+}
+
+/// Gives a half-written file its old text back, and returns its path. A file with any other text is left alone.
+pub fn recover() -> io::Result<Option<PathBuf>> {
+    // An entry that cannot be read was not finished, and then the write had not begun.
+    let entry = fs::read(place()?)
+        .ok()
+        .and_then(|bytes| serde_json::from_slice::<Entry>(&bytes).ok());
+    let half_written = entry.filter(|entry| fs::read(&entry.file).is_ok_and(|now| entry.is_half_written(&now)));
+    if let Some(entry) = &half_written {
+        let mut file = system::open_regular(&entry.file, fs::File::options().write(true))?;
+        file.write_all(entry.before.as_bytes())?;
+        file.set_len(entry.before.len() as u64)?;
+        file.sync_all()?;
+    }
+    end()?;
+    Ok(half_written.map(|entry| entry.file))
+}
+
+impl Entry {
+    /// Whether `now` is the start of the new text followed by the rest of the old one.
+    fn is_half_written(&self, now: &[u8]) -> bool {
+        let (before, after) = (self.before.as_bytes(), self.after.as_bytes());
+        let written = now.iter().zip(after).take_while(|(now, after)| now == after).count();
+        now != before && now != after && now[written..] == before[written.min(before.len())..]
+    }
+}

@@ -1,0 +1,118 @@
+//! The one writer. It takes back a plan that fails halfway, and never writes over a file that changed meanwhile.
+
+pub mod drafts;
+mod journal;
+mod rollback;
+mod staging;
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use super::root;
+use crate::model::{FileChange, RealPath};
+use crate::syntax::path;
+pub use rollback::NotRestored;
+use rollback::Written;
+pub use staging::protection;
+use staging::{Placing, check_unchanged};
+
+#[derive(Debug)]
+pub struct WriteError {
+    pub file: RealPath,
+    pub cause: io::Error,
+    /// `None` if nothing stays changed.
+    pub not_restored: Option<NotRestored>,
+}
+
+/// Restores a file that a killed run left half written, and returns its path. Call it before making a plan.
+pub fn recover(before_waiting: impl FnOnce()) -> io::Result<Option<PathBuf>> {
+    if !journal::has_entry() {
+        return Ok(None);
+    }
+    let _turn = drafts::take_turn(std::iter::empty::<&Path>(), before_waiting);
+    if journal::has_entry() {
+        journal::recover()
+    } else {
+        Ok(None)
+    }
+}
+
+/// Writes all changes or none. `before_waiting` is called if another run is writing.
+pub fn apply(root: &Path, changes: &[FileChange], before_waiting: impl FnOnce()) -> Result<(), WriteError> {
+    if changes.is_empty() {
+        return Ok(());
+    }
+    let places: BTreeSet<&str> = changes.iter().map(|change| path::parent(&change.file)).collect();
+    let _turn = drafts::take_turn(
+        places.into_iter().map(|folder| root::absolute(root, folder)),
+        before_waiting,
+    );
+    let mut created_folders = Vec::new();
+    let outcome = prepare_and_write(root, changes, &mut created_folders);
+    if outcome.is_err() {
+        for folder in created_folders.iter().rev() {
+            // Someone else may have put a file there.
+            let _ = fs::remove_dir(folder);
+        }
+    }
+    // An empty folder can mark its tool as in use. Git would not keep it either.
+    for change in changes.iter().filter(|change| change.removes && outcome.is_ok()) {
+        let mut folders = path::lineage(path::parent(&change.file))
+            .rev()
+            .filter(|folder| !folder.is_empty());
+        folders.find(|folder| fs::remove_dir(root::absolute(root, folder)).is_err());
+    }
+    outcome
+}
+
+/// Whatever can fail for want of room or rights is done before the first file changes.
+fn prepare_and_write(root: &Path, changes: &[FileChange], folders: &mut Vec<PathBuf>) -> Result<(), WriteError> {
+    let failure = |change: &FileChange, cause| WriteError {
+        file: change.file.clone(),
+        cause,
+        not_restored: None,
+    };
+    let mut waiting = Vec::new();
+    for change in changes {
+        let original = fs::symlink_metadata(root::absolute(root, &change.file)).ok();
+        let original = original.filter(|_| change.before.is_some());
+        let placing =
+            Placing::prepare(root, change, original.as_ref(), folders).map_err(|cause| failure(change, cause))?;
+        waiting.push((change, original, placing));
+        tracing::debug!(file = change.file.as_str(), "drafted");
+    }
+    for change in changes {
+        check_unchanged(root, change).map_err(|cause| failure(change, cause))?;
+    }
+    // Text arrives in its new place before it leaves the old, so that a run that is killed loses none.
+    waiting.sort_by_key(|(change, ..)| {
+        change
+            .before
+            .as_ref()
+            .map(|before| (change.removes, before.len() > change.after.len()))
+    });
+    let mut written = Vec::new();
+    let mut failed = None;
+    for (change, original, mut placing) in waiting {
+        let outcome = placing.finish();
+        let is_whole = outcome.is_ok();
+        if is_whole || placing.is_begun {
+            written.push(Written {
+                change,
+                original,
+                is_whole,
+            });
+        }
+        if let Err(cause) = outcome {
+            failed = Some(failure(change, cause));
+            break;
+        }
+        tracing::debug!(file = change.file.as_str(), "wrote");
+    }
+    let Some(mut error) = failed else { return Ok(()) };
+    // After the loop, so that the unused drafts are gone and have left their room.
+    error.not_restored = rollback::take_back(root, written).err();
+    Err(error)
+}

@@ -1,0 +1,216 @@
+//! Takes back the part of a plan that was written before a failure.
+
+use std::fs::Metadata;
+use std::io;
+use std::path::Path;
+
+use super::staging::{Placing, check_unchanged};
+use crate::model::{FileChange, RealPath};
+
+pub struct Written<'a> {
+    pub change: &'a FileChange,
+    /// The file's owner and mode before the change.
+    pub original: Option<Metadata>,
+    /// Otherwise the file may hold any text.
+    pub is_whole: bool,
+}
+
+/// The file at which an undo stopped.
+#[derive(Debug)]
+pub struct NotRestored {
+    pub file: RealPath,
+    pub cause: io::Error,
+    /// Those written before it, which stay changed too.
+    pub earlier: Vec<RealPath>,
+}
+
+/// It goes backwards and stops at the first failure, because an earlier file may hold text that left a later one.
+pub fn take_back(root: &Path, mut written: Vec<Written>) -> Result<(), NotRestored> {
+    while let Some(last) = written.pop() {
+        let is_back_already = || check_unchanged(root, last.change).is_ok();
+        if let Err(cause) = restore(root, &last)
+            && !is_back_already()
+        {
+            return Err(NotRestored {
+                file: last.change.file.clone(),
+                cause,
+                earlier: written.iter().map(|earlier| earlier.change.file.clone()).collect(),
+            });
+        }
+    }
+    Ok(())
+}
+
+fn restore(root: &Path, written: &Written) -> io::Result<()> {
+    let FileChange {
+        file,
+        before,
+        after,
+        removes,
+    } = written.change.clone();
+    let reverse = FileChange::of(file, (!removes).then_some(after), before);
+    match written.is_whole {
+        true => Placing::prepare(root, &reverse, written.original.as_ref(), &mut Vec::new())?.finish(),
+        false => Placing::over_half_written(root, &reverse).finish(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+    use std::path::Path;
+
+    use super::{Written, take_back};
+    use crate::host::root;
+    use crate::model::paths::RealPath;
+    use crate::model::plan::FileChange;
+    use crate::testing::NONE;
+
+    /// The texts before and after: a file that is created, one that is edited, and one that is removed.
+    const KINDS: [(Option<&str>, Option<&str>); 3] =
+        [(None, Some("New.")), (Some("Old."), Some("New.")), (Some("Old."), None)];
+
+    fn change(file: &str, before: Option<&str>, after: Option<&str>) -> FileChange {
+        FileChange::of(RealPath::resolved(file), before.map(Into::into), after.map(Into::into))
+    }
+
+    fn whole(change: &FileChange) -> Written<'_> {
+        Written {
+            change,
+            original: None,
+            is_whole: true,
+        }
+    }
+
+    fn half(change: &FileChange) -> Written<'_> {
+        Written {
+            is_whole: false,
+            ..whole(change)
+        }
+    }
+
+    /// Takes them back, and gives the files that stay changed.
+    fn standing(folder: &Path, written: Vec<Written>) -> Vec<String> {
+        let outcome = take_back(&root::canonical(folder), written);
+        let files = outcome
+            .err()
+            .into_iter()
+            .flat_map(|left| left.earlier.into_iter().chain([left.file]));
+        files.map(|file| file.to_string()).collect()
+    }
+
+    #[test]
+    fn every_kind_of_change_is_taken_back() {
+        for (before, after) in KINDS {
+            let root = tempfile::tempdir().unwrap();
+            let file = root.path().join("AGENTS.md");
+            if let Some(text) = after {
+                fs::write(&file, text).unwrap();
+            }
+            assert_eq!(
+                standing(root.path(), vec![whole(&change("AGENTS.md", before, after))]),
+                NONE
+            );
+            assert_eq!(fs::read_to_string(&file).ok().as_deref(), before);
+        }
+    }
+
+    #[test]
+    fn a_file_that_someone_saved_since_is_left_alone() {
+        for (before, after) in KINDS {
+            let root = tempfile::tempdir().unwrap();
+            let file = root.path().join("AGENTS.md");
+            fs::write(&file, "Mine").unwrap();
+            assert_eq!(
+                standing(root.path(), vec![whole(&change("AGENTS.md", before, after))]),
+                ["AGENTS.md"]
+            );
+            assert_eq!(fs::read_to_string(&file).unwrap(), "Mine");
+        }
+    }
+
+    #[test]
+    fn a_file_that_is_back_already_stops_nothing() {
+        for (before, after) in KINDS {
+            let root = tempfile::tempdir().unwrap();
+            fs::write(root.path().join("rule.md"), "Moved.").unwrap();
+            if let Some(text) = before {
+                fs::write(root.path().join("AGENTS.md"), text).unwrap();
+            }
+            let (rule, source) = (
+                change("rule.md", None, Some("Moved.")),
+                change("AGENTS.md", before, after),
+            );
+            assert_eq!(standing(root.path(), vec![whole(&rule), whole(&source)]), NONE);
+            assert!(!root.path().join("rule.md").exists());
+        }
+    }
+
+    #[test]
+    #[cfg(unix)] // Replacing a file that is open
+    fn the_old_text_arrives_in_one_step() {
+        let root = tempfile::tempdir().unwrap();
+        let file = root.path().join("AGENTS.md");
+        fs::write(&file, "New.").unwrap();
+        let replaced = fs::File::open(&file).unwrap();
+        assert_eq!(
+            standing(
+                root.path(),
+                vec![whole(&change("AGENTS.md", Some("Old."), Some("New.")))]
+            ),
+            NONE
+        );
+        assert_eq!(fs::read_to_string(&file).unwrap(), "Old.");
+        assert_eq!(std::io::read_to_string(replaced).unwrap(), "New.");
+    }
+
+    #[test]
+    fn a_half_written_file_is_put_back_whatever_it_holds() {
+        let root = tempfile::tempdir().unwrap();
+        let file = root.path().join("AGENTS.md");
+        fs::write(&file, "Nld.").unwrap();
+        let begun = change("AGENTS.md", Some("Old."), Some("New."));
+        assert_eq!(standing(root.path(), vec![half(&begun)]), NONE);
+        assert_eq!(fs::read_to_string(&file).unwrap(), "Old.");
+    }
+
+    #[test]
+    fn moved_text_stays_in_its_new_place_if_the_old_one_cannot_be_put_back() {
+        let root = tempfile::tempdir().unwrap();
+        fs::write(root.path().join("rule.md"), "Moved.").unwrap();
+        // No text can be written to a folder.
+        fs::create_dir(root.path().join("AGENTS.md")).unwrap();
+        let rule = change("rule.md", None, Some("Moved."));
+        let source = change("AGENTS.md", Some("Kept. Moved."), Some("Kept."));
+        let both = ["rule.md", "AGENTS.md"];
+        assert_eq!(standing(root.path(), vec![whole(&rule), half(&source)]), both);
+        assert_eq!(standing(root.path(), vec![whole(&rule), whole(&source)]), both);
+        assert_eq!(fs::read_to_string(root.path().join("rule.md")).unwrap(), "Moved.");
+    }
+
+    #[test]
+    #[cfg(windows)] // Locks
+    fn a_locked_file_is_waited_for_and_keeps_what_its_holder_saved() {
+        use std::io::Write;
+        use std::os::windows::fs::OpenOptionsExt;
+        use std::thread;
+        use std::time::Duration;
+
+        for before in [None, Some("Old.")] {
+            for (saved, expected) in [("New.", before), ("Mine", Some("Mine"))] {
+                let root = tempfile::tempdir().unwrap();
+                let file = root.path().join("AGENTS.md");
+                fs::write(&file, "New.").unwrap();
+                let mut held = fs::File::options().write(true).share_mode(0).open(&file).unwrap();
+                let holder = thread::spawn(move || {
+                    thread::sleep(Duration::from_millis(50));
+                    held.write_all(saved.as_bytes()).unwrap();
+                });
+                let standing = standing(root.path(), vec![whole(&change("AGENTS.md", before, Some("New.")))]);
+                holder.join().unwrap();
+                assert_eq!(standing.is_empty(), expected == before);
+                assert_eq!(fs::read_to_string(&file).ok().as_deref(), expected);
+            }
+        }
+    }
+}

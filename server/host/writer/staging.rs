@@ -1,0 +1,225 @@
+//! The change of one file, in two steps: a draft beside it, and then the move into its place.
+
+use std::fs::{self, Metadata};
+use std::io::{self, Seek, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::{NamedTempFile, TempPath};
+
+use super::{drafts, journal};
+use crate::db::view::read::Contents;
+use crate::db::view::spelling;
+use crate::db::{GitIndex, Selection};
+use crate::host::working_tree::{read_regular, read_small_text};
+use crate::host::{root, system};
+use crate::model::words::code;
+use crate::model::{FileChange, RealPath};
+use crate::syntax::path;
+
+const LINK_AS_TEXT: &str = "a link that git checked out as text";
+
+pub struct Placing<'a> {
+    root: &'a Path,
+    change: &'a FileChange,
+    /// `None` for a file that is removed, or written in place.
+    draft: Option<TempPath>,
+    /// Only a write in place can fail halfway.
+    pub is_begun: bool,
+}
+
+impl<'a> Placing<'a> {
+    /// Does what can fail for want of room or rights. The file is to have the owner and the mode of `original`.
+    pub fn prepare(
+        root: &'a Path,
+        change: &'a FileChange,
+        original: Option<&Metadata>,
+        created_folders: &mut Vec<PathBuf>,
+    ) -> io::Result<Self> {
+        let draft = match change.removes {
+            true => protection(root, &change.file).map_or(Ok(None), Err)?,
+            false => empty_draft(root, change, created_folders)?,
+        };
+        Ok(Self {
+            root,
+            change,
+            draft: draft.map(|draft| fill(draft, &change.after, original)).transpose()?,
+            is_begun: false,
+        })
+    }
+
+    /// For a file that a failed write in place has left with any text.
+    pub fn over_half_written(root: &'a Path, change: &'a FileChange) -> Self {
+        Self {
+            root,
+            change,
+            draft: None,
+            is_begun: true,
+        }
+    }
+
+    /// It is tried again while another program holds the file.
+    pub fn finish(&mut self) -> io::Result<()> {
+        system::waiting_to_write(|| self.attempt())
+    }
+
+    fn attempt(&mut self) -> io::Result<()> {
+        // Whoever held it may have been saving it.
+        if !self.is_begun {
+            check_unchanged(self.root, self.change)?;
+        }
+        let file = root::absolute(self.root, &self.change.file);
+        match self.draft.take() {
+            Some(draft) => self.move_in(draft),
+            None if self.change.removes => fs::remove_file(&file),
+            None => self.overwrite(&file),
+        }
+    }
+
+    fn move_in(&mut self, draft: TempPath) -> io::Result<()> {
+        let beside_draft = draft.with_file_name(path::name(&self.change.file));
+        let moved = match self.change.before {
+            None => draft.persist_noclobber(beside_draft),
+            Some(_) => draft.persist(beside_draft),
+        };
+        moved.map_err(|failure| {
+            self.draft = Some(failure.path);
+            failure.error
+        })
+    }
+
+    /// The file is cut only afterwards, so that the old text still has its room if the new one finds none.
+    fn overwrite(&mut self, path: &Path) -> io::Result<()> {
+        let text = &self.change.after;
+        let mut file = system::open_regular(path, fs::File::options().write(true))?;
+        // A write that takes back a failed one leaves that one's entry, which has the text to restore.
+        if !self.is_begun {
+            journal::begin(path, self.change.before.as_deref().unwrap_or_default(), text)?;
+        }
+        let written = file.write_all(text.as_bytes());
+        // A lock on Windows lets us open the file, and refuses the first byte.
+        let is_untouched = written.is_err() && file.stream_position().is_ok_and(|position| position == 0);
+        self.is_begun |= !is_untouched;
+        written?;
+        file.set_len(text.len() as u64)?;
+        file.sync_all()?;
+        // An entry that stays behind does no harm, since the file is whole.
+        let _ = journal::end();
+        Ok(())
+    }
+}
+
+/// Why the file must be left alone, if it must. Replacing it would work all the same, and undo its owner's choice.
+pub fn protection(root: &Path, file: &RealPath) -> Option<io::Error> {
+    let path = root::absolute(root, file);
+    let is_read_only = fs::symlink_metadata(&path).ok()?.permissions().readonly();
+    let is_denied = || {
+        let opened = fs::File::options().write(true).open(&path);
+        opened.is_err_and(|error| error.kind() == io::ErrorKind::PermissionDenied)
+    };
+    if is_read_only || is_denied() {
+        return Some(io::Error::other("it is read-only, so make it writable first"));
+    }
+    is_link_as_text(root, file).then(|| io::Error::other(format!("it is {LINK_AS_TEXT}")))
+}
+
+/// Git would record any new text in it as the link's target.
+fn is_link_as_text(root: &Path, file: &str) -> bool {
+    let is_one_line = read_small_text(&root::absolute(root, file)).is_some_and(|text| !text.contains('\n'));
+    let is_link = || {
+        GitIndex::read(root, Selection::Links)
+            .files()
+            .is_some_and(|links| links.has(file))
+    };
+    is_one_line && is_link()
+}
+
+/// Fails unless the file is as it was before the change.
+pub fn check_unchanged(root: &Path, change: &FileChange) -> io::Result<()> {
+    let file = root::absolute(root, &change.file);
+    let is_unchanged = match &change.before {
+        None => match fs::symlink_metadata(&file) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => true,
+            found => found.map(|_| false)?,
+        },
+        Some(text) => {
+            matches!(read_regular(&file, text.len() as u64)?, Contents::Bytes(now) if now == text.as_bytes())
+        }
+    };
+    if is_unchanged {
+        Ok(())
+    } else {
+        Err(io::Error::other("it changed meanwhile"))
+    }
+}
+
+/// A file beside the old one. `None` for a file that must be written in place.
+fn empty_draft(
+    root: &Path,
+    change: &FileChange,
+    created_folders: &mut Vec<PathBuf>,
+) -> io::Result<Option<NamedTempFile>> {
+    let file = root::absolute(root, &change.file);
+    let folder = file.parent().unwrap_or(root);
+    if !root::canonical(folder).starts_with(root) {
+        return Err(io::Error::other("a link on the way leaves the project"));
+    }
+    let builder = drafts::builder();
+    if change.before.is_none() {
+        if let Some(link) = path::lineage(&change.file).find(|outer| is_link_as_text(root, outer)) {
+            return Err(io::Error::other(format!("{} is {LINK_AS_TEXT}", code(link))));
+        }
+        let mut places = path::lineage(&change.file).skip(1);
+        if let Some(name) = places.find_map(|place| other_spelling(&root::absolute(root, place))) {
+            let cause = format!(
+                "this disk takes {} for the same name, so rename that first",
+                code(&name)
+            );
+            return Err(io::Error::other(cause));
+        }
+        create_folders(folder, created_folders)?;
+        // Opened as any new file is, so that it gets the usual mode.
+        builder
+            .make_in(system::unlimited(folder), |path| fs::File::create_new(path))
+            .map(Some)
+    } else {
+        protection(root, &change.file).map_or(Ok(()), Err)?;
+        // A new file under one name would part it from its other hard links.
+        if system::facts(&file)?.names > 1 {
+            return Ok(None);
+        }
+        match builder.tempfile_in(system::unlimited(folder)) {
+            Err(error) if error.kind() == io::ErrorKind::PermissionDenied => Ok(None),
+            draft => draft.map(Some),
+        }
+    }
+}
+
+fn fill(mut draft: NamedTempFile, text: &str, original: Option<&Metadata>) -> io::Result<TempPath> {
+    if let Some(original) = original {
+        system::keep_owner(draft.as_file(), original);
+        draft.as_file().set_permissions(original.permissions())?;
+    }
+    draft.as_file_mut().write_all(text.as_bytes())?;
+    draft.as_file().sync_all()?;
+    Ok(draft.into_temp_path())
+}
+
+fn create_folders(folder: &Path, created: &mut Vec<PathBuf>) -> io::Result<()> {
+    let missing: Vec<&Path> = folder.ancestors().take_while(|folder| !folder.exists()).collect();
+    for folder in missing.into_iter().rev() {
+        fs::create_dir(folder)?;
+        created.push(folder.to_owned());
+    }
+    Ok(())
+}
+
+/// The name under which a disk that ignores letter case has what it finds at `place`, if that is another.
+fn other_spelling(place: &Path) -> Option<String> {
+    fs::symlink_metadata(place).ok()?;
+    let own = place.file_name()?.to_str()?;
+    let entries = fs::read_dir(place.parent()?).ok()?.flatten();
+    let names = entries.filter_map(|entry| entry.file_name().into_string().ok());
+    let mut alike: Vec<String> = names.filter(|name| spelling::is_lookalike(name, own)).collect();
+    let is_own = |name: &String| path::composed(name) == path::composed(own);
+    if alike.iter().any(is_own) { None } else { alike.pop() }
+}

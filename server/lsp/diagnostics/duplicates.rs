@@ -1,0 +1,98 @@
+//! The findings about copies and repeats. They take every document, so they wait for a pause in the typing.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+use std::time::{Duration, Instant};
+
+use rustc_hash::FxHashMap;
+
+use crate::analysis::compare::duplicates::{self, Marking};
+use crate::analysis::finding::Finding;
+use crate::analysis::index::inventory::Inventory;
+use crate::db::{Pace, Paused, View};
+use crate::model::{RealPath, Source};
+use crate::syntax::Span;
+
+const PAUSE: Duration = Duration::from_millis(300);
+
+#[derive(Default)]
+pub struct Twins {
+    by_file: FxHashMap<RealPath, InFile>,
+    /// When to look again.
+    pub due: Option<Instant>,
+    has_looked: bool,
+}
+
+struct InFile {
+    /// The text that their spans are in.
+    source: Option<Rc<Source>>,
+    findings: Vec<Rc<Finding>>,
+}
+
+impl Twins {
+    pub fn note_change(&mut self) {
+        self.due = Some(Instant::now() + if self.has_looked { PAUSE } else { Duration::ZERO });
+    }
+
+    /// Gives the files whose findings are other than they were.
+    pub fn update(&mut self, view: &View, pace: &Pace) -> Result<BTreeSet<RealPath>, Paused> {
+        let mut fresh = FxHashMap::<RealPath, InFile>::default();
+        for finding in duplicates::findings(view, &Inventory::take_paced(view, [], pace)?, Marking::Both, pace)? {
+            let new = || InFile {
+                source: view.text(&finding.file),
+                findings: Vec::new(),
+            };
+            fresh
+                .entry(finding.file.clone())
+                .or_insert_with(new)
+                .findings
+                .push(finding);
+        }
+        let earlier = std::mem::replace(&mut self.by_file, fresh);
+        (self.due, self.has_looked) = (None, true);
+        let differs = |file: &&RealPath| match (earlier.get(*file), self.by_file.get(*file)) {
+            (Some(then), Some(now)) => then.findings != now.findings || then.source != now.source,
+            _ => true,
+        };
+        Ok(earlier
+            .keys()
+            .chain(self.by_file.keys())
+            .filter(differs)
+            .cloned()
+            .collect())
+    }
+
+    /// Those of the last look, at the places that their text has now.
+    pub fn in_file(&self, view: &View, file: &RealPath) -> Vec<Rc<Finding>> {
+        let Some(InFile {
+            source: Some(then),
+            findings,
+        }) = self.by_file.get(file)
+        else {
+            return Vec::new();
+        };
+        let Some(now) = view.text(file) else {
+            return Vec::new();
+        };
+        let moved = |finding: &Rc<Finding>| {
+            let mut finding = Finding::clone(finding);
+            finding.diagnostic.span = shifted(&finding.diagnostic.span, &then.text, &now.text);
+            Rc::new(finding)
+        };
+        findings.iter().map(moved).collect()
+    }
+}
+
+/// An offset before the first difference stays, and one after it keeps its distance from the end.
+fn shifted(span: &Span, then: &str, now: &str) -> Span {
+    let alike = then.bytes().zip(now.bytes()).take_while(|(a, b)| a == b).count();
+    let shift = |offset: usize| {
+        let shifted = if offset <= alike {
+            offset
+        } else {
+            now.len().saturating_sub(then.len() - offset).max(alike)
+        };
+        now.floor_char_boundary(shifted)
+    };
+    shift(span.start)..shift(span.end)
+}

@@ -1,0 +1,348 @@
+//! Keeps each project's diagnostics current, in short steps, and sends those that differ from what the client has.
+
+mod duplicates;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::time::Instant;
+
+use rustc_hash::FxHashMap;
+use tokio::sync::watch;
+use tower_lsp_server::ls_types::{self as lsp, DiagnosticRelatedInformation, Location, PublishDiagnosticsParams, Uri};
+
+use super::capabilities::Abilities;
+use super::convert::Positions;
+use super::open_files::{OpenFile, OpenFiles, ProjectFile};
+use super::outbox::{Outbox, Outgoing};
+use super::project::Project;
+use crate::analysis::check;
+use crate::analysis::finding::{self, Finding};
+use crate::analysis::index::{inventory, personal};
+use crate::db::{Pace, Paused};
+use crate::host::GitError;
+use crate::model::{Diagnostic, RealPath, Related};
+use crate::syntax::path;
+use duplicates::Twins;
+
+type Opened<'a> = (&'a OpenFile, &'a ProjectFile);
+type ByUri = BTreeMap<Uri, Vec<lsp::Diagnostic>>;
+
+/// The same in less memory, since it is kept for every file with a finding.
+type Sent = Box<[(Uri, Box<[lsp::Diagnostic]>)]>;
+
+pub struct Publisher {
+    outbox: Outbox,
+    by_root: BTreeMap<PathBuf, Published>,
+    /// Files opened or edited since the last update. A document among them is answered even if nothing changed,
+    /// because a client may have dropped or moved what it had.
+    awaited: BTreeSet<Uri>,
+}
+
+#[derive(Default)]
+struct Published {
+    /// The view's revision when it was last checked.
+    checked: Option<u64>,
+    findings: FxHashMap<RealPath, Vec<Rc<Finding>>>,
+    twins: Twins,
+    /// The files for which the client may not have what `findings` holds.
+    outdated: BTreeSet<RealPath>,
+    sent: FxHashMap<RealPath, Sent>,
+    /// The file that last sent under each name. A link keeps its name while its target changes.
+    senders: BTreeMap<Uri, RealPath>,
+    /// Open during the first check. Later ones find nearly everything remembered.
+    progress: Option<watch::Sender<usize>>,
+    has_started: bool,
+    git_failure: Option<GitError>,
+}
+
+impl Publisher {
+    pub fn new(outbox: Outbox) -> Self {
+        Self {
+            outbox,
+            by_root: BTreeMap::new(),
+            awaited: BTreeSet::new(),
+        }
+    }
+
+    pub fn expect(&mut self, uri: &Uri) {
+        self.awaited.insert(uri.clone());
+    }
+
+    pub fn forget(&mut self, uri: &Uri) {
+        self.awaited.remove(uri);
+    }
+
+    /// The file was opened or closed, which decides the names under which its diagnostics go out.
+    pub fn reconsider(&mut self, project: &Project, file: &ProjectFile) {
+        let published = self.by_root.entry(project.root.path.clone()).or_default();
+        published.outdated.insert(file.real.clone());
+        // An open file has its folder checked even where the walk does not go.
+        if !(project.view.is_walked() && project.view.tree().has(path::parent(&file.path))) {
+            published.checked = None;
+        }
+    }
+
+    /// For a project that is read afresh, or whose root has another basis.
+    pub fn check_again(&mut self, root: &Path) {
+        if let Some(published) = self.by_root.get_mut(root) {
+            published.checked = None;
+        }
+    }
+
+    /// Leaves the project alone until its next change.
+    pub fn give_up(&mut self, project: &Project) {
+        let published = self.by_root.entry(project.root.path.clone()).or_default();
+        (published.checked, published.progress) = (Some(project.view.revision()), None);
+        published.twins.due = None;
+        published.outdated.clear();
+    }
+
+    pub fn is_current(&self, project: &Project) -> bool {
+        let is_current =
+            |published: &Published| published.checked == Some(project.view.revision()) && published.outdated.is_empty();
+        self.by_root.get(&project.root.path).is_some_and(is_current)
+    }
+
+    /// When the project's copies and repeats are to be looked for again.
+    pub fn twins_due(&self, project: &Project) -> Option<Instant> {
+        self.by_root.get(&project.root.path)?.twins.due
+    }
+
+    pub fn update_twins(&mut self, project: &Project, pace: &Pace) -> Result<(), Paused> {
+        let published = self.by_root.entry(project.root.path.clone()).or_default();
+        published.outdated.extend(published.twins.update(&project.view, pace)?);
+        Ok(())
+    }
+
+    pub fn twins_of(&self, file: &ProjectFile, project: &Project) -> Vec<Diagnostic> {
+        let published = self.by_root.get(&file.root);
+        finding::merge(
+            &published
+                .map(|published| published.twins.in_file(&project.view, &file.real))
+                .unwrap_or_default(),
+        )
+    }
+
+    pub fn update(
+        &mut self,
+        project: &Project,
+        open: &OpenFiles,
+        abilities: Abilities,
+        pace: &Pace,
+    ) -> Result<(), Paused> {
+        let places = open.values().filter_map(|file| Some((file, file.place.as_ref()?)));
+        let open: Vec<Opened> = places.filter(|(_, place)| place.root == project.root.path).collect();
+        let published = self.by_root.entry(project.root.path.clone()).or_default();
+        if published.checked != Some(project.view.revision()) {
+            published.check(project, &open, &self.outbox, pace)?;
+        }
+        // What the user is looking at comes first.
+        for (file, place) in &open {
+            if self.awaited.contains(&file.uri) {
+                self.send_file(project, &place.real, &open, abilities);
+            }
+        }
+        while let Some(file) = self
+            .by_root
+            .get(&project.root.path)
+            .and_then(|published| published.outdated.first().cloned())
+        {
+            self.send_file(project, &file, &open, abilities);
+            pace.check()?;
+        }
+        Ok(())
+    }
+
+    fn send_file(&mut self, project: &Project, file: &RealPath, open: &[Opened], abilities: Abilities) {
+        let open: Vec<Opened> = open.iter().copied().filter(|(_, place)| place.real == *file).collect();
+        let published = self.by_root.entry(project.root.path.clone()).or_default();
+        published.outdated.remove(file);
+        let twins = published.twins.in_file(&project.view, file);
+        let diagnostics = finding::merge(published.findings.get(file).into_iter().flatten().chain(&twins));
+        let current = by_uri(project, file, &diagnostics, &open, abilities);
+        let earlier = published.sent.remove(file).into_iter().flatten();
+        let earlier: ByUri = earlier.map(|(uri, diagnostics)| (uri, diagnostics.into())).collect();
+        for uri in earlier.keys() {
+            if published.senders.get(uri) == Some(file) {
+                published.senders.remove(uri);
+            }
+        }
+        published
+            .senders
+            .extend(current.keys().map(|uri| (uri.clone(), file.clone())));
+
+        let mut uris: Vec<&Uri> = current
+            .keys()
+            .chain(earlier.keys())
+            .filter(|uri| current.get(uri) != earlier.get(uri))
+            .collect();
+        for (opened, _) in &open {
+            let is_document =
+                || current.contains_key(&opened.uri) || !inventory::documents_at(&project.view, file).is_empty();
+            if self.awaited.remove(&opened.uri) && !uris.contains(&&opened.uri) && is_document() {
+                uris.push(&opened.uri);
+            }
+        }
+        // Clearing comes first, since one file may have two spellings.
+        uris.sort_by_key(|uri| (current.contains_key(uri), *uri));
+        uris.dedup();
+        for uri in uris {
+            let version = open
+                .iter()
+                .find(|(opened, _)| opened.uri == *uri)
+                .map(|(opened, _)| opened.version);
+            self.send(uri, current.get(uri), version);
+        }
+        if !current.is_empty() {
+            let sent = current
+                .into_iter()
+                .map(|(uri, diagnostics)| (uri, diagnostics.into_iter().collect()));
+            self.by_root
+                .entry(project.root.path.clone())
+                .or_default()
+                .sent
+                .insert(file.clone(), sent.collect());
+        }
+    }
+
+    /// Clears the diagnostics of every other project.
+    pub fn keep_only(&mut self, is_kept: impl Fn(&Path) -> bool) {
+        let dropped: Vec<_> = self.by_root.extract_if(.., |root, _| !is_kept(root)).collect();
+        for (uri, _) in dropped
+            .iter()
+            .flat_map(|(_, published)| published.sent.values())
+            .flatten()
+        {
+            self.send(uri, None, None);
+        }
+    }
+
+    /// Where one file has nothing to say under a name, another file or another project may have.
+    fn send(&self, uri: &Uri, diagnostics: Option<&Vec<lsp::Diagnostic>>, version: Option<i32>) {
+        let elsewhere = || {
+            let mut innermost_first = self.by_root.values().rev();
+            innermost_first.find_map(|published| published.sent_under(uri).map(<[_]>::to_vec))
+        };
+        let diagnostics = diagnostics.cloned().or_else(elsewhere).unwrap_or_default();
+        let _ = self.outbox.send(Outgoing::Diagnostics(PublishDiagnosticsParams {
+            uri: uri.clone(),
+            diagnostics,
+            version,
+        }));
+    }
+}
+
+impl Published {
+    fn sent_under(&self, uri: &Uri) -> Option<&[lsp::Diagnostic]> {
+        let sent = self.sent.get(self.senders.get(uri)?)?;
+        Some(&sent.iter().find(|(name, _)| name == uri)?.1)
+    }
+
+    fn check(&mut self, project: &Project, open: &[Opened], outbox: &Outbox, pace: &Pace) -> Result<(), Paused> {
+        if project.may_walk() && !std::mem::replace(&mut self.has_started, true) {
+            let (progress, folders) = watch::channel(0);
+            let name = project
+                .spelling
+                .file_name()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into_owned();
+            let _ = outbox.send(Outgoing::Walk(name, folders));
+            self.progress = Some(progress);
+        }
+        if let Some((progress, folders)) = self.progress.as_ref().zip(project.view.folders_walked()) {
+            progress.send_replace(folders);
+        }
+        let inventory = project.inventory(open.iter().map(|(_, place)| path::parent(&place.path)), pace)?;
+        let mut findings = FxHashMap::<_, Vec<_>>::default();
+        for finding in check::findings(&project.view, &inventory, pace)? {
+            findings.entry(finding.file.clone()).or_default().push(finding);
+        }
+        if personal::is_users_folder(&project.view) {
+            findings.retain(|file, _| open.iter().any(|(_, place)| place.real == *file));
+        }
+        let addresses = |all: Option<&Vec<Rc<Finding>>>| all.into_iter().flatten().map(Rc::as_ptr).collect::<Vec<_>>();
+        for file in findings
+            .keys()
+            .chain(self.findings.keys().filter(|file| !findings.contains_key(*file)))
+        {
+            if addresses(findings.get(file)) != addresses(self.findings.get(file)) {
+                self.outdated.insert(file.clone());
+            }
+        }
+        tracing::debug!(root = %project.root.path.display(), files_to_send = self.outdated.len(), "checked");
+        (self.findings, self.checked, self.progress) = (findings, Some(project.view.revision()), None);
+
+        if project.may_walk() {
+            self.twins.note_change();
+        }
+
+        let failure = project.view.optional_git_failure();
+        if let Some(error) = failure.as_ref().filter(|_| failure != self.git_failure) {
+            let _ = outbox.send(Outgoing::Warning(format!(
+                "Some findings may be missing, because {error}."
+            )));
+        }
+        self.git_failure = failure;
+        Ok(())
+    }
+}
+
+/// One file's diagnostics, under each name by which the client knows it.
+fn by_uri(
+    project: &Project,
+    file: &RealPath,
+    diagnostics: &[Diagnostic],
+    open: &[Opened],
+    abilities: Abilities,
+) -> ByUri {
+    let mut by_uri = ByUri::new();
+    if diagnostics.is_empty() {
+        return by_uri;
+    }
+    let source = project.view.text(file);
+    let positions = Positions::new(
+        &project.view,
+        file,
+        source.as_ref().map_or("", |source| &source.text),
+        abilities.unit,
+    );
+    for diagnostic in diagnostics {
+        let mut converted = positions.diagnostic(diagnostic);
+        if abilities.shows_related && !diagnostic.related.is_empty() {
+            let related = diagnostic
+                .related
+                .iter()
+                .filter_map(|related| related_information(project, related, abilities));
+            converted.related_information = Some(related.collect());
+        }
+        // A fault in the text also shows where the file is open under another name.
+        let showing = open
+            .iter()
+            .filter(|(_, place)| place.path == diagnostic.path || diagnostic.span != (0..0));
+        let is_open = open.iter().any(|(_, place)| place.path == diagnostic.path);
+        let unopened = (!is_open).then(|| project.uri(&diagnostic.path)).flatten();
+        for uri in showing.map(|(opened, _)| opened.uri.clone()).chain(unopened) {
+            by_uri.entry(uri).or_default().push(converted.clone());
+        }
+    }
+    by_uri
+}
+
+fn related_information(
+    project: &Project,
+    related: &Related,
+    abilities: Abilities,
+) -> Option<DiagnosticRelatedInformation> {
+    let source = (related.span != (0..0))
+        .then(|| project.view.text(&related.path))
+        .flatten();
+    let range = source
+        .map(|source| Positions::new(&project.view, &source.real, &source.text, abilities.unit).range(&related.span));
+    let location = Location::new(project.uri(&related.path)?, range.unwrap_or_default());
+    Some(DiagnosticRelatedInformation {
+        location,
+        message: related.label.into(),
+    })
+}

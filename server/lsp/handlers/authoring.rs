@@ -1,0 +1,72 @@
+//! Help with writing a document: completion, and links to follow.
+
+use tower_lsp_server::ls_types::*;
+
+use super::subject::Subject;
+use crate::analysis::check::stale::references;
+use crate::analysis::ide::completion::{Form, Kind, Suggestion};
+use crate::analysis::index::inventory;
+
+pub fn completions(subject: &Subject, position: Position) -> Option<Vec<CompletionItem>> {
+    let form = Form::of(subject.view(), &subject.target.path)?;
+    let positions = subject.positions(&form.source);
+    let item = |(
+        number,
+        Suggestion {
+            label,
+            kind,
+            span,
+            text,
+            about,
+        },
+    ): (usize, Suggestion)| CompletionItem {
+        // Without it, Neovim takes the list for filtered already.
+        filter_text: Some(label.clone()),
+        label,
+        kind: Some(match kind {
+            Kind::Header => CompletionItemKind::SNIPPET,
+            Kind::Key => CompletionItemKind::PROPERTY,
+            Kind::Value => CompletionItemKind::ENUM_MEMBER,
+            Kind::Folder => CompletionItemKind::FOLDER,
+        }),
+        documentation: Some(Documentation::String(about)),
+        sort_text: Some(format!("{number:05}")),
+        text_edit: Some(TextEdit::new(positions.range(&span), text).into()),
+        ..Default::default()
+    };
+    Some(
+        form.suggestions(subject.view(), positions.offset(position))
+            .into_iter()
+            .enumerate()
+            .map(item)
+            .collect(),
+    )
+}
+
+/// The links and imports of a document.
+pub fn document_links(subject: &Subject) -> Option<Vec<DocumentLink>> {
+    let (view, (path, _)) = (subject.view(), subject.cursor(Position::default())?);
+    let (documents, source) = (inventory::documents_at(view, &path), view.text(&path)?);
+    let imports = documents
+        .iter()
+        .flat_map(|document| &document.imports)
+        .filter_map(|import| Some((import.span.clone(), import.target.clone().ok()?)));
+    let mut links: Vec<_> = references::followable(view, &path).into_iter().chain(imports).collect();
+    links.sort_by_key(|(span, _)| span.start);
+    links.dedup_by_key(|(span, _)| span.start);
+    let positions = subject.positions(&source);
+    let link = |(span, file): &(_, String)| DocumentLink {
+        range: positions.range(span),
+        target: subject.project.uri(file),
+        tooltip: None,
+        data: None,
+    };
+    Some(links.iter().map(link).collect())
+}
+
+pub fn link_target(subject: &Subject, position: Position) -> Option<Location> {
+    let link = document_links(subject)?
+        .into_iter()
+        .find(|link| (link.range.start..=link.range.end).contains(&position))?;
+    Some(Location::new(link.target?, Range::default()))
+}

@@ -1,0 +1,140 @@
+//! Which documents govern a file: the hover, the lens, the explanation, and the plug-ins' requests.
+
+use std::rc::Rc;
+
+use serde_json::{Value, json};
+use tower_lsp_server::ls_types::{CodeAction, CodeLens, Command, Range, Uri};
+
+use super::subject::Subject;
+use crate::analysis::answer::Row;
+use crate::analysis::index::{detect, inventory};
+use crate::analysis::resolve::explain::explain;
+use crate::analysis::resolve::intended_scope::troubles_at;
+use crate::analysis::resolve::{agent_text, catalog};
+use crate::lsp::commands::EXPLAIN;
+use crate::model::{Change, Exclusion, Filters, Tool};
+use crate::render::page::{Medium, Page};
+use crate::render::reports::{explanation, summary};
+use crate::render::{self, reasons};
+use crate::tools::{self, Loader};
+
+fn explain_command(title: String, uri: &Uri) -> Command {
+    Command::new(title, EXPLAIN.into(), Some(vec![uri.as_str().into()]))
+}
+
+pub fn hover(subject: &mut Subject) -> Option<Rc<Page>> {
+    let answer = subject.answer();
+    if let Some((_, page)) = subject
+        .project
+        .last_hover
+        .as_ref()
+        .filter(|(known, _)| Rc::ptr_eq(known, &answer))
+    {
+        return page.clone();
+    }
+    let (catalogs, troubles) = (subject.catalogs(&answer), troubles_at(subject.view(), &answer));
+    let page = render::reports::hover::chain(&answer, &troubles, &catalog::scoped(&catalogs)).map(Rc::new);
+    subject.project.last_hover = Some((answer.clone(), page.clone()));
+    page
+}
+
+pub fn lens(subject: &mut Subject) -> Option<CodeLens> {
+    let answer = subject.answer();
+    let agent = subject.agent.map(|agent| agent.tool());
+    let title = summary::lens_title(&answer, &troubles_at(subject.view(), &answer), agent)?;
+    Some(CodeLens {
+        range: Range::default(),
+        command: Some(explain_command(title, subject.uri)),
+        data: None,
+    })
+}
+
+pub fn explain_action(subject: &mut Subject) -> Option<CodeAction> {
+    let title = "Explain context: which agent rules govern this file";
+    let answer = subject.answer();
+    let has_news = answer
+        .chains
+        .iter()
+        .any(|chain| !chain.documents.is_empty() || !chain.excluded.is_empty());
+    has_news.then(|| CodeAction {
+        title: title.into(),
+        command: Some(explain_command(title.into(), subject.uri)),
+        ..Default::default()
+    })
+}
+
+pub fn answer_json(subject: &mut Subject) -> Value {
+    let answer = subject.answer();
+    render::json::answer(&answer, &subject.catalogs(&answer))
+}
+
+/// What a status line or a picker needs.
+pub fn summary_json(subject: &mut Subject) -> Value {
+    let answer = subject.answer();
+    let Subject { project, target, .. } = &*subject;
+    let document = |Row { entry, tools }: &Row| {
+        let path = entry.document.path.as_str();
+        json!({
+            "path": path,
+            "uri": project.uri(path),
+            "line": entry.document.line(entry.at),
+            "when": summary::when(entry.activation),
+            "detail": reasons::included(entry) + render::personal::mark(&entry.document),
+            "tools": summary::tool_ids(tools),
+        })
+    };
+    let problem = |out: &Exclusion, kind: &str| {
+        let path = out.document.path.as_str();
+        json!({"path": path, "uri": project.uri(path), "line": out.document.line(out.at()), "detail": explanation::exclusion_detail(out), "kind": kind})
+    };
+    let troubles = troubles_at(&project.view, &answer);
+    let invalid = answer.invalid().map(|(_, first)| problem(first, "invalid"));
+    let lost = answer.effects.iter().filter(|effect| matches!(effect.change, Change::Lost(_))).map(|effect| {
+        let path = effect.document.path.as_str();
+        json!({"path": path, "uri": project.uri(path), "line": 1, "detail": render::personal::detail(effect), "kind": "off for you"})
+    });
+    let unchosen = Filters {
+        tools: subject.tools.clone(),
+        is_personal: subject.filters().is_personal,
+        ..Filters::default()
+    };
+    let shown = detect::shown(&project.view, target.folder(), &unchosen);
+    let agent = |loader: &&dyn Loader| {
+        let is_in_use = shown.iter().any(|other| other.tool() == loader.tool());
+        json!({"id": loader.tool().id, "name": loader.tool().name, "isInUse": is_in_use})
+    };
+    let is_document = !inventory::documents_at(&project.view, &target.path).is_empty();
+    json!({
+        "root": project.uri(""),
+        "path": target.shown(),
+        "isDocument": is_document,
+        "status": summary::status(&answer, &troubles),
+        "documents": answer.rows().iter().map(document).collect::<Value>(),
+        "problems": invalid.chain(troubles.iter().map(|out| problem(out, summary::trouble_name(out)))).chain(lost).collect::<Value>(),
+        "agent": subject.agent.as_ref().map(agent),
+        "agents": tools::ALL.iter().map(agent).collect::<Value>(),
+        "cuts": if is_document { cuts(subject) } else { Vec::new() },
+    })
+}
+
+fn cuts(subject: &Subject) -> Vec<Value> {
+    let (view, file) = (subject.view(), &subject.target.path);
+    let Some(source) = view.text(file) else {
+        return Vec::new();
+    };
+    let cut = |(tool, start): (&Tool, usize)| {
+        let range = subject.positions(&source).range(&(start..source.text.len()));
+        json!({"agent": tool.name, "range": range})
+    };
+    let shown = detect::shown(view, subject.target.folder(), &subject.filters());
+    agent_text::cuts(view, file, &shown).into_iter().map(cut).collect()
+}
+
+pub fn page(subject: &Subject) -> String {
+    let explanation = explain(subject.view(), &subject.target, &subject.filters());
+    subject.markdown(&explanation::page(
+        &explanation,
+        &subject.project.root.describe(),
+        Medium::Editor,
+    ))
+}

@@ -1,0 +1,141 @@
+//! Quick fixes. Each is a plan, and is verified before it is offered.
+
+use std::rc::Rc;
+
+use tower_lsp_server::ls_types::*;
+
+use super::subject::Subject;
+use crate::analysis::check;
+use crate::analysis::edit::verify::{self, Step, Weight};
+use crate::analysis::edit::{fix, preview};
+use crate::analysis::index::inventory::Inventory;
+use crate::db::View;
+use crate::lsp::background_task::Detached;
+use crate::lsp::workspace_edit;
+use crate::model::{Diagnostic, FileChange, RealPath, Source, Tool, words};
+use crate::render::regression;
+use crate::syntax::path;
+
+/// The quick fixes for some lines.
+pub enum QuickFixes {
+    Verified(Vec<CodeAction>),
+    /// Verifying takes every file of the project, so it is left to another thread.
+    Unverified(Box<Detached>, Vec<Candidate>),
+}
+
+/// A fix that is not verified yet. Unlike a [`Step`], it can be sent to another thread.
+pub struct Candidate {
+    action: CodeAction,
+    file: String,
+    before: Option<String>,
+    after: String,
+    moves_to: Option<String>,
+    meant_for: Vec<&'static Tool>,
+    shows_disabled: bool,
+}
+
+/// `version` is that of the file, if it is open.
+pub fn quick_fixes(subject: &Subject, range: Range, version: Option<i32>) -> QuickFixes {
+    const MOST_OFFERED: usize = 16;
+    let view = subject.view();
+    let document = subject
+        .cursor(range.start)
+        .and_then(|(path, _)| Some((view.text(&path)?, path)));
+    let Some((source, path)) = document else {
+        return QuickFixes::Verified(Vec::new());
+    };
+    let positions = subject.positions(&source);
+    let is_near = |marked: Range| marked.start.line <= range.end.line && range.start.line <= marked.end.line;
+    // No fault with a fix needs the walk.
+    let faults = check::diagnostics(view, &Inventory::along(view, [path::parent(&path)]));
+    let near = faults
+        .iter()
+        .filter(|fault| view.real_path(&fault.path) == source.real && is_near(positions.range(&fault.span)));
+    let candidates: Vec<Candidate> = near
+        .filter_map(|fault| candidate(subject, &source, fault, version))
+        .take(MOST_OFFERED)
+        .collect();
+    match Detached::of(subject.project).filter(|_| !candidates.is_empty()) {
+        Some(project) => QuickFixes::Unverified(Box::new(project), candidates),
+        None => QuickFixes::Verified(verified(view, candidates, false)),
+    }
+}
+
+impl QuickFixes {
+    pub async fn actions(self) -> Vec<CodeAction> {
+        match self {
+            Self::Verified(actions) => actions,
+            Self::Unverified(project, candidates) => project
+                .run(|_, view| verified(view, candidates, true))
+                .await
+                .unwrap_or_default(),
+        }
+    }
+}
+
+fn candidate(subject: &Subject, source: &Source, fault: &Diagnostic, version: Option<i32>) -> Option<Candidate> {
+    let fix = fault
+        .fix
+        .as_ref()
+        .filter(|fix| fix.moves_to.is_none() || subject.abilities.renames_files)?;
+    let (step, positions) = (fix::step_for(subject.view(), fault)?, subject.positions(source));
+    let edit = match &fix.moves_to {
+        Some(place) => {
+            workspace_edit::of_operations(vec![DocumentChangeOperation::Op(ResourceOp::Rename(RenameFile {
+                old_uri: subject.uri.clone(),
+                new_uri: subject.project.uri(place)?,
+                options: None,
+                annotation_id: None,
+            }))])
+        }
+        None => {
+            let edits = fix
+                .edits
+                .iter()
+                .map(|edit| TextEdit::new(positions.range(&edit.span), edit.text.clone()));
+            workspace_edit::of_text_edits(vec![(subject.uri.clone(), version, edits.collect())], subject.abilities)
+        }
+    };
+    Some(Candidate {
+        action: CodeAction {
+            title: fix.title.clone(),
+            kind: Some(CodeActionKind::QUICKFIX),
+            diagnostics: Some(vec![positions.diagnostic(fault)]),
+            edit: Some(edit),
+            is_preferred: Some(fix.certain),
+            ..Default::default()
+        },
+        file: step.change.file.to_string(),
+        before: step.change.before,
+        after: step.change.after,
+        moves_to: step.moves_to.map(|place| place.to_string()),
+        meant_for: step.meant_for,
+        shows_disabled: subject.abilities.shows_disabled_actions,
+    })
+}
+
+/// A fix with a fatal regression is shown as disabled, where the client can show that. Any other names its cost.
+fn verified(view: &Rc<View>, candidates: Vec<Candidate>, may_walk: bool) -> Vec<CodeAction> {
+    let verify = |candidate: Candidate| {
+        let (file, mut action) = (RealPath::resolved(&candidate.file), candidate.action);
+        let step = Step {
+            change: FileChange::of(file.clone(), candidate.before, Some(candidate.after)),
+            moves_to: candidate.moves_to.as_deref().map(RealPath::resolved),
+            meant_for: candidate.meant_for,
+        };
+        let regressions = verify::verify_steps(&preview::for_every_tool(view), [step], may_walk);
+        let Some(worst) = regressions.iter().min_by_key(|found| found.weight) else {
+            return Some(action);
+        };
+        let clause = regression::clause(worst, Some(&file));
+        if worst.weight != Weight::Fatal {
+            action.title = format!("{} (but {})", action.title, words::shortened(&clause, 100));
+            action.is_preferred = Some(false);
+            return Some(action);
+        }
+        let reason = format!("{}.", words::capitalized(&clause));
+        (action.edit, action.is_preferred, action.disabled) = (None, None, Some(CodeActionDisabled { reason }));
+        candidate.shows_disabled.then_some(action)
+    };
+    candidates.into_iter().filter_map(verify).collect()
+}

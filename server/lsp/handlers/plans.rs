@@ -1,0 +1,113 @@
+//! The code actions for `split`, `sync` and renames, and the lens of a generated file.
+
+use serde_json::json;
+use tower_lsp_server::ls_types::*;
+
+use super::subject::Subject;
+use crate::analysis::edit::split::outline;
+use crate::analysis::index::{generated, inventory};
+use crate::lsp::commands::{FOLLOW_MOVES, OPEN, SPLIT, SYNC};
+use crate::model::words::shortened;
+use crate::model::{Code, Kind, Severity};
+use crate::syntax::markdown::stamp;
+
+/// A folder's file shorter than this is not worth a light bulb on every heading.
+const LONG_BYTES: usize = 2048;
+
+pub fn split_action(subject: &Subject, line: u32, is_asked_for: bool) -> Option<CodeAction> {
+    let documents = inventory::documents_at(subject.view(), &subject.target.path);
+    let document = documents.iter().find(|document| document.kind == Kind::FolderFile)?;
+    let text = document.text();
+    if text.len() < LONG_BYTES && !is_asked_for || stamp::find(text).is_some() {
+        return None;
+    }
+    let all = outline::subtrees(&document.real, text);
+    let section = all.iter().find(|section| section.line == line as usize + 1)?;
+    let scope = outline::suggested_scope(subject.view(), &document.real, &text[section.span.clone()]);
+    let title = "Move this section to a scoped rule";
+    let arguments = vec![
+        json!(subject.uri.as_str()),
+        json!(outline::name_of(&all, section)),
+        json!(scope),
+    ];
+    Some(CodeAction {
+        title: title.into(),
+        kind: Some(CodeActionKind::REFACTOR_EXTRACT),
+        command: Some(Command::new(title.into(), SPLIT.into(), Some(arguments))),
+        ..Default::default()
+    })
+}
+
+pub fn sync_action(subject: &Subject, range: Range) -> Option<CodeAction> {
+    let documents = inventory::documents_at(subject.view(), &subject.target.path);
+    let document = documents.first()?;
+    let stale = generated::check(subject.view(), document).filter(|found| found.severity == Severity::Warning)?;
+    let diagnostic = subject.positions(document.source.as_ref()?).diagnostic(&stale);
+    let title = "Sync the generated files with their sources";
+    (range.start.line..=range.end.line)
+        .contains(&diagnostic.range.start.line)
+        .then(|| CodeAction {
+            title: title.into(),
+            kind: Some(CodeActionKind::QUICKFIX),
+            diagnostics: Some(vec![diagnostic]),
+            command: Some(Command::new(
+                title.into(),
+                SYNC.into(),
+                Some(vec![json!(subject.uri.as_str())]),
+            )),
+            is_preferred: Some(true),
+            ..Default::default()
+        })
+}
+
+pub fn source_lenses(subject: &Subject) -> Vec<CodeLens> {
+    const MOST: usize = 4;
+    let is_document = || !inventory::documents_at(subject.view(), &subject.target.path).is_empty();
+    let found = generated::stamp_of(subject.view(), &subject.target.path).filter(|_| is_document());
+    let lens = |source: &String| {
+        let uri = subject.project.uri(source).filter(|_| subject.view().has(source))?;
+        let arguments = vec![json!(uri.as_str()), json!(1)];
+        Some(CodeLens {
+            range: Range::default(),
+            command: Some(Command::new(
+                format!("generated from {source}"),
+                OPEN.into(),
+                Some(arguments),
+            )),
+            data: None,
+        })
+    };
+    let sources = found.iter().flat_map(|found| &found.stamp.sources);
+    sources.filter_map(lens).take(MOST).collect()
+}
+
+/// Whether a move can be the cause of it.
+pub fn may_follow_a_move(diagnostic: &Diagnostic) -> bool {
+    let codes = [Code::DeadGlob, Code::BrokenLink, Code::BrokenImport, Code::StalePath];
+    diagnostic.source.as_deref() == Some("whichrules")
+        && codes
+            .iter()
+            .any(|code| diagnostic.code == Some(NumberOrString::String(code.name().into())))
+}
+
+/// `edit` is given for a client that applies plans itself. `losses` says what no edit can keep.
+pub fn renames_action(
+    uri: &Uri,
+    edit: Option<WorkspaceEdit>,
+    losses: &str,
+    diagnostics: Vec<Diagnostic>,
+) -> CodeAction {
+    let title = "Follow the moved files in all rule documents";
+    let command = Command::new(title.into(), FOLLOW_MOVES.into(), Some(vec![json!(uri.as_str())]));
+    CodeAction {
+        title: match losses {
+            "" => title.into(),
+            _ => format!("{title} (but {})", shortened(losses, 100)),
+        },
+        kind: Some(CodeActionKind::QUICKFIX),
+        diagnostics: Some(diagnostics),
+        command: edit.is_none().then_some(command),
+        edit,
+        ..Default::default()
+    }
+}

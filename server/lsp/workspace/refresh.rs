@@ -1,0 +1,188 @@
+//! The work that nobody asked for: taking in changes on disk, and catching up with them in short steps.
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use super::Workspace;
+use super::grouping::nested_projects;
+use crate::db::Pace;
+use crate::host::root;
+use crate::lsp::outbox::Outgoing;
+use crate::lsp::project::Project;
+use crate::lsp::roots;
+use crate::lsp::user_files::Outside;
+use crate::lsp::watch::Notice;
+
+/// A burst of events, as from a checkout, is taken in at once after this long.
+const SETTLING: Duration = Duration::from_millis(20);
+const LOCK_PATIENCE: Duration = Duration::from_secs(1);
+/// How often an idle server makes sure that its roots are still the same folders.
+const ROOT_PATROL: Duration = Duration::from_secs(2);
+
+impl Workspace {
+    pub fn notice(&mut self, notice: Notice) {
+        match notice {
+            Notice::Changed(paths) => self.look_again(paths, SETTLING),
+            Notice::Locked(paths) => self.look_again(paths, LOCK_PATIENCE),
+            Notice::Overflow => self.rescan_due = Some(Instant::now() + SETTLING),
+            Notice::Unwatched(reason) if !std::mem::replace(&mut self.lacks_watches, true) => {
+                self.say(Outgoing::Warning(format!(
+                    "whichrules cannot watch every folder, and looks for changes every few seconds instead ({reason})."
+                )));
+                self.schedule_rescan();
+            }
+            Notice::Unwatched(_) => {}
+            Notice::IndexRead(root) => {
+                if let Some(project) = self.projects.get(&root) {
+                    project.view.refresh_git_index();
+                }
+            }
+        }
+    }
+
+    fn look_again(&mut self, paths: Vec<PathBuf>, within: Duration) {
+        self.changed.extend(paths);
+        let due = Instant::now() + within;
+        self.changes_due = Some(self.changes_due.map_or(due, |earlier| earlier.min(due)));
+    }
+
+    fn reopen_replaced_projects(&mut self) {
+        self.roots_checked = Instant::now();
+        if self.projects.values().any(Project::is_replaced) {
+            self.projects.retain(|_, project| !project.is_replaced());
+            self.give_back_watches();
+            self.regroup();
+            self.schedule_rescan();
+        }
+    }
+
+    pub fn take_in_disk_changes(&mut self) {
+        self.reopen_replaced_projects();
+        if self.changes_due.take().is_none() {
+            return;
+        }
+        let changed = std::mem::take(&mut self.changed);
+        let revisions = |workspace: &Self| {
+            workspace
+                .projects
+                .values()
+                .map(|project| project.view.revision())
+                .sum::<u64>()
+        };
+        let before = revisions(self);
+        for project in self.projects.values() {
+            project.take_in(&changed);
+        }
+        tracing::debug!(paths = changed.len(), "took in changes on disk");
+        if revisions(self) != before && roots::may_have_moved(&changed, &self.open, self.projects.keys()) {
+            self.regroup();
+            self.schedule_rescan();
+        }
+        self.outside.take_in(&changed);
+        self.follow_personal_changes();
+        // A commit changes the diff, and no file.
+        if changed.iter().any(|path| path.ends_with("HEAD.lock")) {
+            self.say(Outgoing::Changed);
+        }
+    }
+
+    /// Nothing is watched where a root is gone, so its return must be looked for too.
+    fn schedule_rescan(&mut self) {
+        let lacks_root = self.projects.keys().any(|root| !root::is_folder(root));
+        let pause = Duration::from_millis(if self.lacks_watches { 3000 } else { 300 });
+        self.rescan_due = self
+            .rescan_due
+            .or((self.lacks_watches || lacks_root).then(|| Instant::now() + pause));
+    }
+
+    /// When [`Self::step`] next has something to do.
+    pub fn next_step(&self) -> Option<Instant> {
+        let is_behind = self.projects.values().any(|project| {
+            !self.publisher.is_current(project) || project.counts.is_busy() || !project.accesses.borrow().is_empty()
+        });
+        let is_behind = is_behind || !self.outside.accesses.borrow().is_empty();
+        let roots_due = (!self.projects.is_empty()).then_some(self.roots_checked + ROOT_PATROL);
+        [
+            is_behind.then(Instant::now),
+            self.changes_due,
+            self.rescan_due,
+            roots_due,
+            self.projects
+                .values()
+                .filter_map(|project| self.publisher.twins_due(project))
+                .min(),
+        ]
+        .into_iter()
+        .flatten()
+        .min()
+    }
+
+    /// Does a little of the most urgent background work.
+    pub fn step(&mut self, pace: &Pace) {
+        let is_due = |due: Option<Instant>| due.is_some_and(|due| due <= Instant::now());
+        if is_due(self.changes_due) || is_due(Some(self.roots_checked + ROOT_PATROL)) {
+            return self.take_in_disk_changes();
+        }
+        for project in self.projects.values() {
+            while !project.accesses.borrow().is_empty() {
+                self.watcher.catch_up(&project.root.path, &project.accesses);
+                if pace.check().is_err() {
+                    return;
+                }
+            }
+        }
+        if !self.outside.accesses.borrow().is_empty() {
+            let roots: Vec<_> = self.projects.keys().collect();
+            return self.watcher.catch_up_outside(&self.outside.accesses, &roots);
+        }
+        if let Some(project) = self
+            .projects
+            .values()
+            .find(|project| !self.publisher.is_current(project))
+        {
+            // It may be through even though its time is up.
+            let _ = self.publisher.update(project, &self.open, self.abilities, pace);
+            if self.publisher.is_current(project) {
+                self.say(Outgoing::Changed);
+            }
+            let nested = nested_projects(project);
+            if nested.is_some_and(|nested| {
+                self.nested
+                    .get(&project.root.path)
+                    .is_some_and(|known| *known != nested)
+            }) {
+                self.regroup();
+            }
+        } else if let Some(project) = self.projects.values_mut().find(|project| project.counts.is_busy()) {
+            if project.counts.step(&project.view, pace) {
+                self.say(Outgoing::Changed);
+            }
+        } else if let Some(project) = self
+            .projects
+            .values()
+            .find(|project| is_due(self.publisher.twins_due(project)))
+        {
+            // It goes on at the next step if its time is up.
+            let _ = self.publisher.update_twins(project, pace);
+        } else if is_due(self.rescan_due) {
+            self.rescan_due = None;
+            self.outside.read_afresh();
+            for project in self.projects.values() {
+                project.read_afresh();
+            }
+            self.regroup();
+            self.schedule_rescan();
+        }
+    }
+
+    /// After a panic nothing remembered can be trusted. Background work that panicked waits for the next change.
+    pub fn recover(&mut self, was_request: bool) {
+        self.projects.clear();
+        self.outside = Outside::new(self.settings.is_personal);
+        (self.changes_due, self.rescan_due) = (None, None);
+        self.regroup();
+        for project in self.projects.values().filter(|_| !was_request) {
+            self.publisher.give_up(project);
+        }
+    }
+}

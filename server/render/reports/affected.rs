@@ -1,0 +1,60 @@
+//! What a change set touches, for a terminal or a pull request.
+
+use serde_json::{Value, json};
+
+use super::summary::invalid_notice;
+use crate::analysis::report::affected::{Affected, Impact, Report};
+use crate::model::words::{code, series};
+use crate::render::page::{Block, Cell, Page};
+
+pub const NOTHING: &str = "This change touches no rule document.";
+const NAMED_CHANGES: usize = 3;
+
+/// Empty where nothing is touched.
+pub fn page(report: &Report) -> Page {
+    let mut page: Page = report
+        .invalid
+        .iter()
+        .map(|(tool, first)| invalid_notice(tool, first))
+        .collect();
+    for group in report.documents.chunk_by(|a, b| a.impact == b.impact) {
+        page.push(Block::Heading(
+            match group[0].impact {
+                Impact::Changed => "Rule documents that changed",
+                Impact::Inherits => "Documents that inherit from them",
+                Impact::Tracks => "Documents that track a changed file",
+                Impact::Governs => "Documents that govern a changed file",
+                Impact::Lost => "Documents that no longer reach files that they did",
+                Impact::Gained => "Documents that reach more files",
+            }
+            .into(),
+        ));
+        page.push(Block::List {
+            numbered: false,
+            rows: group.iter().map(cells).collect(),
+        });
+    }
+    page
+}
+
+fn cells(document: &Affected) -> Vec<Cell> {
+    let others: Vec<_> = document
+        .changes
+        .iter()
+        .filter(|change| **change != *document.path)
+        .collect();
+    let more = (others.len() > NAMED_CHANGES).then(|| format!("{} more", others.len() - NAMED_CHANGES));
+    let changes = series(
+        others.iter().take(NAMED_CHANGES).map(|change| code(change)).chain(more),
+        "and",
+    );
+    vec![
+        Cell::file(&document.path, 1),
+        Cell::Faint(if document.is_deleted { "deleted".into() } else { changes }),
+    ]
+}
+
+pub fn json(report: &Report) -> Value {
+    let entry = |document: &Affected| json!({"path": *document.path, "reason": document.impact.name(), "changes": document.changes});
+    json!({"documents": report.documents.iter().map(entry).collect::<Value>()})
+}

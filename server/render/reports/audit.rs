@@ -1,0 +1,366 @@
+//! The audit, in one screen.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Value, json};
+
+use super::explanation;
+use super::summary::{by_value, tool_ids};
+use crate::analysis::answer::{Answer, Row};
+use crate::analysis::compare::drift::{Drift, Gap};
+use crate::analysis::report::audit::{Audit, Budget, Load};
+use crate::analysis::report::list::Listed;
+use crate::db::View;
+use crate::model::words::{code, count, series, shortened, size};
+use crate::model::{Diagnostic, Exclusion, LeftOut};
+use crate::render::page::{Block, Cell, Medium, Page};
+use crate::render::{catalog, personal, reasons};
+use crate::syntax::{lines, path};
+
+/// A budget that is less full than this is no concern.
+const NEAR_PERCENT: u64 = 75;
+
+/// Something worth knowing, with its first case.
+struct Concern {
+    kind: &'static str,
+    count: usize,
+    headline: String,
+    file: String,
+    line: usize,
+    detail: String,
+    command: String,
+}
+
+pub fn page(audit: &Audit, medium: Medium) -> Page {
+    let row = |(_, loads): (_, Vec<usize>)| {
+        let (load, tools) = (
+            &audit.loads[loads[0]],
+            loads.iter().map(|number| audit.loads[*number].tool).collect::<Vec<_>>(),
+        );
+        let heaviest = (load.at_most > load.at_start)
+            .then(|| Cell::file(&load.heaviest, 1).labelled(&shortened_path(&load.heaviest)));
+        vec![
+            Cell::Text(format!(
+                "{}{}",
+                tool_ids(&tools),
+                if load.is_active { "" } else { " (if used)" }
+            )),
+            Cell::Text(size(load.at_start)),
+            Cell::Text(size(load.at_most)),
+            heaviest.unwrap_or(Cell::Text(String::new())),
+        ]
+    };
+    let figures = |load: &Load| {
+        (
+            load.is_active,
+            load.at_start,
+            load.at_most,
+            (load.at_most > load.at_start).then(|| load.heaviest.clone()),
+        )
+    };
+    let mut page = vec![
+        Block::Heading(format!(
+            "What each agent loads, of {}",
+            count(audit.documents, "document")
+        )),
+        Block::Table {
+            header: ["Agent", "At its start", "Most for one file", "That file"]
+                .map(String::from)
+                .into(),
+            rows: by_value(audit.loads.iter().map(figures).zip(0..))
+                .into_iter()
+                .map(row)
+                .collect(),
+        },
+    ];
+    let roomy = audit.budgets.iter().filter(|budget| budget.percent() < NEAR_PERCENT);
+    page.extend(roomy.map(|budget| Block::faint(format!("{}.", fullness(budget)))));
+    let told = audit.loads.iter().filter(|load| load.catalog.listed().next().is_some());
+    let listing = |load: &Load| {
+        (
+            format!(
+                "{} ({})",
+                catalog::counts(load.catalog.listed()),
+                size(load.catalog.launch_bytes())
+            ),
+            load.tool,
+        )
+    };
+    for (listing, tools) in by_value(told.map(listing)) {
+        page.push(Block::text(format!("Also listed for {}: {listing}.", tool_ids(&tools))));
+    }
+    page.extend(audit.personal.iter().flat_map(personal_blocks));
+    let concerns = concerns(audit);
+    let is_quiet = concerns.is_empty() && audit.personal.as_ref().is_some_and(|answer| !answer.effects.is_empty());
+    page.extend((!is_quiet).then(|| Block::Heading("Worth knowing".into())));
+    page.extend(
+        (concerns.is_empty() && !is_quiet)
+            .then(|| Block::text("Nothing is wrong: no rule is lost or cut, and none has drifted.")),
+    );
+    for concern in concerns {
+        let command = (medium == Medium::Terminal).then(|| Cell::Faint(format!("→ {}", concern.command)));
+        page.push(Block::Paragraph(
+            [Cell::Alert(concern.headline)].into_iter().chain(command).collect(),
+        ));
+        let detail = if medium == Medium::Terminal {
+            shortened(&concern.detail, 110_usize.saturating_sub(concern.file.len()).max(50))
+        } else {
+            concern.detail
+        };
+        page.push(Block::Detail(vec![
+            Cell::file(&concern.file, concern.line),
+            Cell::Text(detail),
+        ]));
+    }
+    page
+}
+
+fn personal_blocks(answer: &Answer) -> Page {
+    let rows = answer.rows();
+    let own = rows.iter().filter(|row| row.entry.document.path.is_personal());
+    let cells = |row: &Row| {
+        vec![
+            Cell::entry(row.entry),
+            Cell::Text(size(row.entry.bytes())),
+            Cell::Faint(tool_ids(&row.tools)),
+        ]
+    };
+    let rows: Vec<_> = own.map(cells).collect();
+    let list = if rows.is_empty() {
+        Block::text("No document of yours loads at the start.")
+    } else {
+        Block::List { numbered: false, rows }
+    };
+    [Block::Heading("Only yours".into()), list]
+        .into_iter()
+        .chain(personal::blocks(&answer.effects))
+        .collect()
+}
+
+fn skill_gaps(drift: &Drift) -> Option<Concern> {
+    let all: Vec<_> = drift.skill_gaps.iter().filter(|gap| gap.fails_check()).collect();
+    let first = all.first()?;
+    let missing = series(
+        first
+            .misses
+            .iter()
+            .filter(|miss| miss.is_active)
+            .map(|miss| miss.tool.name),
+        "or",
+    );
+    let headline = format!("Drift: some agents miss {}", count(all.len(), "skill"));
+    Some(of_drift(
+        "skills",
+        all.len(),
+        headline,
+        &first.document,
+        format!("is not listed by {missing}"),
+    ))
+}
+
+fn shortened_path(file: &str) -> String {
+    match file.split_once('/') {
+        Some((first, _)) if file.chars().count() > 50 && path::depth(file) > 2 => {
+            format!("{first}/…/{}", path::name(file))
+        }
+        _ => file.to_owned(),
+    }
+}
+
+fn fullness(budget: &Budget) -> String {
+    let (tool, percent, bytes) = (budget.tool.name, budget.percent(), size(budget.bytes));
+    match budget.key {
+        Some(key) => format!("{tool} uses {percent}% of `{key}` ({bytes})"),
+        None if budget.target.path.is_empty() => format!("{tool} uses {percent}% of its {bytes} limit"),
+        None => format!(
+            "{tool} uses {percent}% of its {bytes} limit, when it starts in {}",
+            code(&path::show_folder(&budget.target.path))
+        ),
+    }
+}
+
+/// The worst first.
+fn concerns(audit: &Audit) -> Vec<Concern> {
+    let view = &audit.drift.view;
+    let documents = |found: &[Diagnostic]| found.iter().flat_map(Diagnostic::files).collect::<BTreeSet<_>>().len();
+    let is = |number: usize| if number == 1 { "is" } else { "are" };
+    let (errors, cut) = (audit.errors.len(), documents(&audit.cuts));
+    let near = audit.budgets.iter().filter(|budget| budget.percent() >= NEAR_PERCENT);
+    let concerns = [
+        of_findings(
+            view,
+            "errors",
+            &audit.errors,
+            format!("{}: a tool does not load what it refuses", count(errors, "error")),
+        ),
+        unreached(&audit.unreached),
+        of_findings(
+            view,
+            "cut",
+            &audit.cuts,
+            format!("{} {} cut short", count(cut, "document"), is(cut)),
+        ),
+        copies(&audit.drift),
+        gaps(&audit.drift),
+        skill_gaps(&audit.drift),
+        repeats(&audit.drift),
+        of_findings(
+            view,
+            "warnings",
+            &audit.warnings,
+            count(audit.warnings.len(), "warning"),
+        ),
+    ];
+    let is_news = |budget: &&Budget| budget.key.is_some() || audit.cuts.is_empty();
+    concerns
+        .into_iter()
+        .flatten()
+        .chain(near.filter(is_news).map(near_budget))
+        .collect()
+}
+
+fn of_findings(view: &View, kind: &'static str, found: &[Diagnostic], headline: String) -> Option<Concern> {
+    let first = found.first()?;
+    Some(Concern {
+        kind,
+        count: found.len(),
+        headline,
+        file: first.path.to_string(),
+        line: view
+            .look_at(&first.path, |text| lines::line_number(text, first.span.start))
+            .unwrap_or(1),
+        detail: first.message.to_string(),
+        command: "whichrules check".into(),
+    })
+}
+
+fn unreached(all: &[Listed]) -> Option<Concern> {
+    let Listed { document, state, .. } = all.first()?;
+    let out = Exclusion {
+        document: document.clone(),
+        reason: state.clone()?,
+    };
+    let detail = match out.reason {
+        LeftOut::NoMatch(_) if out.misreading().is_none() => {
+            format!("nothing matches {}", code(&reasons::scope(document)))
+        }
+        _ => explanation::exclusion_detail(&out),
+    };
+    Some(Concern {
+        kind: "unreached",
+        count: all.len(),
+        headline: format!(
+            "{} {} no file",
+            count(all.len(), "rule"),
+            if all.len() == 1 { "reaches" } else { "reach" }
+        ),
+        file: document.path.to_string(),
+        line: document.line(out.at()),
+        detail,
+        command: "whichrules list".into(),
+    })
+}
+
+fn of_drift(kind: &'static str, count: usize, headline: String, file: &str, detail: String) -> Concern {
+    Concern {
+        kind,
+        count,
+        headline,
+        file: file.to_owned(),
+        line: 1,
+        detail,
+        command: "whichrules drift".into(),
+    }
+}
+
+fn copies(drift: &Drift) -> Option<Concern> {
+    let all = &drift.duplicates.copies;
+    let (lines, worst) = all
+        .iter()
+        .rev()
+        .map(|copies| (copies.line_count(), copies))
+        .max_by_key(|(lines, _)| *lines)?;
+    let headline = format!(
+        "{} of copies {} drifted",
+        count(all.len(), "pair"),
+        if all.len() == 1 { "has" } else { "have" }
+    );
+    let detail = format!("differs from {} in {}", code(&worst.documents[1]), count(lines, "line"));
+    Some(of_drift("copies", all.len(), headline, &worst.documents[0], detail))
+}
+
+fn gaps(drift: &Drift) -> Option<Concern> {
+    let all: Vec<&Gap> = drift
+        .gaps
+        .iter()
+        .filter(|gap| gap.misses.iter().any(|miss| miss.is_open()))
+        .collect();
+    let widest = all.iter().rev().max_by_key(|gap| (gap.is_whole, gap.files.count))?;
+    let of_document: Vec<&Gap> = all
+        .iter()
+        .copied()
+        .filter(|gap| gap.document == widest.document)
+        .collect();
+    let documents = all.iter().map(|gap| &gap.document).collect::<BTreeSet<_>>().len();
+    let headline = format!("Drift: some agents miss text of {}", count(documents, "document"));
+    let part = if widest.is_whole { "" } else { "in part " };
+    let missing = series(
+        widest
+            .misses
+            .iter()
+            .filter(|miss| miss.is_open())
+            .map(|miss| miss.tool.name),
+        "or",
+    );
+    let detail = format!(
+        "{part}does not reach {missing}, for {}",
+        count(drift.files_of(&of_document).count, "file")
+    );
+    Some(of_drift("gaps", documents, headline, &widest.document, detail))
+}
+
+fn repeats(drift: &Drift) -> Option<Concern> {
+    let all = &drift.duplicates.repeats;
+    let largest = all.iter().rev().max_by_key(|repeat| repeat.bytes)?;
+    let tools = series(largest.tools.iter().map(|tool| tool.name), "and");
+    let headline = format!("Text loads twice from {} of documents", count(all.len(), "pair"));
+    let detail = format!(
+        "shares {} with {}, for {tools}",
+        size(largest.bytes as u64),
+        code(&largest.documents[1])
+    );
+    Some(of_drift("repeats", all.len(), headline, &largest.documents[0], detail))
+}
+
+fn near_budget(budget: &Budget) -> Concern {
+    Concern {
+        kind: "budget",
+        count: 1,
+        headline: if budget.used > budget.bytes {
+            "A budget is passed"
+        } else {
+            "A budget is nearly full"
+        }
+        .into(),
+        file: budget.largest.to_string(),
+        line: 1,
+        detail: fullness(budget),
+        command: format!("whichrules map --tool {}", budget.tool.id),
+    }
+}
+
+pub fn json(audit: &Audit) -> Value {
+    let load = |load: &Load| json!({"tool": load.tool.id, "detected": load.is_active, "launch": load.at_start, "most": load.at_most, "heaviest": load.heaviest, "listed": load.catalog.listed().count(), "listing": load.catalog.launch_bytes()});
+    let budget = |budget: &Budget| json!({"tool": budget.tool.id, "key": budget.key, "bytes": budget.bytes, "used": budget.used, "path": budget.target.shown()});
+    let concern = |concern: Concern| json!({"kind": concern.kind, "count": concern.count, "message": concern.headline, "path": concern.file, "detail": concern.detail, "command": concern.command});
+    let mut value = json!({
+        "documents": audit.documents,
+        "tools": audit.loads.iter().map(load).collect::<Value>(),
+        "budgets": audit.budgets.iter().map(budget).collect::<Value>(),
+        "findings": concerns(audit).into_iter().map(concern).collect::<Value>(),
+    });
+    if let Some(answer) = &audit.personal {
+        value["personal"] = crate::render::json::answer(answer, &[])["chains"].take();
+    }
+    value
+}

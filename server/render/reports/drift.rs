@@ -1,0 +1,378 @@
+//! Where a project's agents differ, gathered by cause, with what can be mended first.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use serde_json::{Value, json};
+
+use super::summary::{by_value, tool_ids};
+use super::{diff, skill_gaps};
+use crate::analysis::compare::drift::{Cause, Drift, Gap, Miss};
+use crate::analysis::compare::duplicates::{Copies, Repeat};
+use crate::analysis::resolve::absence::Absence;
+use crate::model::words::{code, count, series, size};
+use crate::model::{Extent, Kind, LeftOut, NamedPath, Tool};
+use crate::render::page::{Block, Cell, Page};
+use crate::render::{absence, hunks};
+use crate::syntax::path;
+use crate::tools;
+
+/// Even for a whole list.
+const MOST_ROWS: usize = 500;
+
+/// How much of each list a page shows.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Length {
+    Short,
+    Whole,
+}
+
+impl Length {
+    fn most(self, short: usize) -> usize {
+        if self == Self::Short { short } else { MOST_ROWS }
+    }
+}
+
+pub fn page(drift: &Drift, length: Length) -> Page {
+    let mut page = copies(drift, length);
+    page.extend(repeats(drift, length));
+    page.extend(gaps(drift, length));
+    page.extend(skill_gaps::page(drift));
+    let limits = limits(drift);
+    let names = drift.tools.iter().map(|(tool, _)| tool.name);
+    let verdict = match drift.tools.len() {
+        _ if !page.is_empty() => None,
+        0 => Some("No agent has rules here, so there is nothing to compare.".into()),
+        1 => Some(format!(
+            "Only {} has rules here, so there is nothing to compare.",
+            series(names, "and")
+        )),
+        _ if limits.is_empty() => Some(format!("{} get the same rules for every file.", series(names, "and"))),
+        _ => Some(format!(
+            "{} get the same rules, as far as each can.",
+            series(names, "and")
+        )),
+    };
+    page.extend(verdict.map(Block::text));
+    page.extend(limits);
+    if drift.idle_rules > 0 && drift.tools.len() > 1 {
+        page.push(Block::faint(format!(
+            "Not compared: {} that no agent loads by itself. `whichrules list` says why.",
+            count(drift.idle_rules, "rule")
+        )));
+    }
+    page
+}
+
+fn list(rows: Vec<Vec<Cell>>) -> Block {
+    Block::List { numbered: false, rows }
+}
+
+fn more(all: usize, shown: usize) -> Option<Block> {
+    let option = if shown < MOST_ROWS { "--all" } else { "--format json" };
+    let rest = all.checked_sub(shown).filter(|rest| *rest > 0)?;
+    Some(Block::faint(format!(
+        "And {rest} more: `whichrules drift {option}` lists them."
+    )))
+}
+
+/// Who gets how much of which two documents.
+fn repeat_row(repeat: &Repeat) -> Vec<Cell> {
+    vec![
+        Cell::Text(tool_ids(&repeat.tools)),
+        Cell::Text(size(repeat.bytes as u64)),
+        Cell::file(&repeat.documents[0], 1),
+        Cell::file(&repeat.documents[1], 1),
+    ]
+}
+
+fn copies(drift: &Drift, length: Length) -> Page {
+    let mut all: Vec<(usize, &Copies)> = drift
+        .duplicates
+        .copies
+        .iter()
+        .map(|copies| (copies.line_count(), copies))
+        .collect();
+    all.sort_by_key(|(lines, copies)| (copies.loaded_together.is_empty(), Reverse(*lines)));
+    let (most, mut page) = (length.most(4), Page::new());
+    page.extend((!all.is_empty()).then(|| Block::Heading("Copies that have drifted".into())));
+    for (lines, copies) in all.iter().take(most) {
+        let together = match &copies.loaded_together[..] {
+            [] => String::new(),
+            tools => format!("; both are loaded by {}", tool_ids(tools)),
+        };
+        let remedy = copies.stale_copy.map(|side| {
+            format!(
+                ". {} is generated: run `whichrules sync`",
+                code(&copies.documents[side])
+            )
+        });
+        page.push(Block::Paragraph(vec![
+            Cell::file(&copies.documents[0], 1),
+            Cell::Text("and".into()),
+            Cell::file(&copies.documents[1], 1),
+            Cell::Text(format!(
+                "differ in {}{together}{}",
+                count(*lines, "line"),
+                remedy.unwrap_or_default()
+            )),
+        ]));
+        let sides = copies.documents.each_ref().map(|file| hunks::Side {
+            name: file,
+            file: Some(file),
+        });
+        page.extend(hunks::paired(
+            &copies.hunks,
+            sides,
+            if length == Length::Short { 3 } else { 20 },
+        ));
+    }
+    page.extend(more(all.len(), most));
+    page
+}
+
+fn repeats(drift: &Drift, length: Length) -> Page {
+    let mut all: Vec<&Repeat> = drift.duplicates.repeats.iter().collect();
+    if all.is_empty() {
+        return Page::new();
+    }
+    all.sort_by_key(|repeat| Reverse(repeat.bytes));
+    let most = length.most(4);
+    let blocks = [
+        Block::Heading("Loaded twice".into()),
+        list(all.iter().copied().take(most).map(repeat_row).collect()),
+    ];
+    blocks.into_iter().chain(more(all.len(), most)).collect()
+}
+
+/// What one tool misses for one cause: of one document, or on a short page of several.
+struct Row<'a> {
+    gaps: Vec<&'a Gap>,
+    cause: &'a Cause,
+}
+
+/// Equal for the documents that one remedy would serve.
+#[derive(PartialEq)]
+enum Remedy<'a> {
+    /// The rule folder that holds them, if one does.
+    Unread(&'a str),
+    Reason(&'a LeftOut),
+    CopyDoesNotMatch,
+    Own(&'a NamedPath, &'a Cause),
+}
+
+fn remedy<'a>(gap: &'a Gap, cause: &'a Cause, length: Length) -> Remedy<'a> {
+    match cause {
+        _ if length == Length::Whole => Remedy::Own(&gap.document, cause),
+        Cause::Absent {
+            why: Absence::Unread, ..
+        } => Remedy::Unread(source(gap)),
+        Cause::Absent {
+            copy,
+            why: Absence::LeftOut(out),
+        } => match (&out.reason, copy) {
+            (LeftOut::NoMatch(_), Some(_)) => Remedy::CopyDoesNotMatch,
+            (LeftOut::NoMatch(_), None) => Remedy::Own(&gap.document, cause),
+            (reason, _) => Remedy::Reason(reason),
+        },
+        _ => Remedy::Own(&gap.document, cause),
+    }
+}
+
+/// `.cursor/rules` for a rule in or below it, and nothing for any other document.
+fn source(Gap { document, kind, .. }: &Gap) -> &str {
+    let is_rule_folder = |folder: &&str| path::name(path::parent(folder)).starts_with('.');
+    let folder = path::lineage(path::parent(document))
+        .find(is_rule_folder)
+        .filter(|_| *kind == Kind::Rule);
+    folder.map_or("", |folder| {
+        let owner = path::parent(path::parent(folder));
+        path::relative(owner, folder).unwrap_or(folder)
+    })
+}
+
+/// Those that a copy explains were shown with it.
+fn rows<'a>(drift: &'a Drift, tool: &Tool, length: Length) -> Vec<Row<'a>> {
+    /// Gaps come by document, so only a shared remedy can lie further back.
+    const MOST_SEARCHED: usize = 64;
+    let mut rows: Vec<(Remedy, Row)> = Vec::new();
+    for gap in &drift.gaps {
+        let causes = gap
+            .misses
+            .iter()
+            .filter(|miss| miss.tool == tool)
+            .map(|miss| &miss.cause);
+        for cause in causes.filter(|cause| !matches!(cause, Cause::CannotScope(_) | Cause::CopyDiffers(_))) {
+            let remedy = remedy(gap, cause, length);
+            match rows
+                .iter_mut()
+                .rev()
+                .take(MOST_SEARCHED)
+                .find(|(known, _)| *known == remedy)
+            {
+                Some((_, row)) => row.gaps.push(gap),
+                None => rows.push((remedy, Row { gaps: vec![gap], cause })),
+            }
+        }
+    }
+    rows.into_iter().map(|(_, row)| row).collect()
+}
+
+fn gaps(drift: &Drift, length: Length) -> Page {
+    let mut tools = drift.tools.clone();
+    tools.sort_by_key(|(_, is_active)| !is_active);
+    let section = |(tool, is_active)| {
+        let counted = rows(drift, tool, length)
+            .into_iter()
+            .map(|row| (drift.files_of(&row.gaps).count, row));
+        let mut rows: Vec<(usize, Row)> = counted.collect();
+        // A cause of its own is more likely a slip than a file that the tool never reads.
+        rows.sort_by_key(|(files, row)| (is_unread(row.cause), Reverse(*files)));
+        let most = length.most(5);
+        let mut blocks = vec![list(
+            rows.iter().take(most).map(|(files, row)| cells(row, *files)).collect(),
+        )];
+        blocks.extend(more(rows.len(), most));
+        (!rows.is_empty()).then_some(((blocks, is_active), tool))
+    };
+    let mut page = Page::new();
+    for ((blocks, is_active), tools) in by_value(tools.into_iter().filter_map(section)) {
+        let verb = match (tools.len(), is_active) {
+            (1, true) => " misses",
+            (1, false) => ", if it is used, misses",
+            (_, true) => " miss",
+            (_, false) => ", if they are used, miss",
+        };
+        page.push(Block::Heading(series(tools.iter().map(|tool| tool.name), "and") + verb));
+        page.extend(blocks);
+    }
+    page
+}
+
+fn is_unread(cause: &Cause) -> bool {
+    matches!(
+        cause,
+        Cause::Absent {
+            why: Absence::Unread,
+            ..
+        }
+    )
+}
+
+fn cells(Row { gaps, cause }: &Row, files: usize) -> Vec<Cell> {
+    let (first, documents) = (gaps[0], gaps.chunk_by(|a, b| a.document == b.document).count());
+    let mut titles: Vec<Option<String>> = gaps.iter().map(|gap| gap.section.clone()).collect();
+    titles.dedup();
+    let is_part = gaps.iter().all(|gap| !gap.is_whole);
+    let label = match diff::sections(&titles).filter(|_| is_part) {
+        _ if documents > 1 => format!("{} and {} more", first.document, documents - 1),
+        Some(sections) => format!("{} § {sections}", first.document),
+        None => first.document.to_string(),
+    };
+    vec![
+        Cell::file(&first.document, first.line).labelled(&label),
+        Cell::Text(count(files, "file")),
+        Cell::Text(in_words(first, cause)),
+    ]
+}
+
+fn inability(extent: Extent) -> &'static str {
+    match extent {
+        Extent::Patterns => "it cannot limit a rule to some files",
+        _ => "it reads a folder's rules only when it starts there",
+    }
+}
+
+fn in_words(gap: &Gap, cause: &Cause) -> String {
+    match cause {
+        Cause::CannotScope(extent) => inability(*extent).into(),
+        Cause::Absent {
+            why: Absence::Unread, ..
+        } => match source(gap) {
+            "" => "it reads no file of that name there".into(),
+            folder => format!("it does not read {}", code(&path::show_folder(folder))),
+        },
+        Cause::CopyDiffers(copy) => format!("the copy in {} differs", code(copy)),
+        Cause::Absent { copy: None, why } => absence::clause(why),
+        Cause::Absent { copy: Some(copy), why } => {
+            format!("there is a copy in {}, but {}", code(copy), absence::clause(why))
+        }
+    }
+}
+
+/// What a tool cannot do at all, once for each.
+fn limits(drift: &Drift) -> Page {
+    let mut by_tool = BTreeMap::<usize, (&Tool, BTreeMap<Extent, Vec<&NamedPath>>)>::new();
+    for gap in &drift.gaps {
+        for miss in &gap.misses {
+            if let Cause::CannotScope(extent) = miss.cause {
+                let (_, by_extent) = by_tool
+                    .entry(tools::rank(miss.tool))
+                    .or_insert((miss.tool, BTreeMap::new()));
+                by_extent.entry(extent).or_default().push(&gap.document);
+            }
+        }
+    }
+    let line = |(tool, by_extent): (&Tool, BTreeMap<Extent, Vec<&NamedPath>>)| {
+        let parts = by_extent.into_iter().map(|(extent, mut documents)| {
+            documents.dedup();
+            format!("{} ({})", inability(extent), count(documents.len(), "document"))
+        });
+        let hook = tools::by_id(tool.id).and_then(|loader| loader.hook());
+        let hook = hook.map(|_| format!(" Set up `whichrules hook {}` to deliver them.", tool.id));
+        Block::text(format!(
+            "{}: {}.{}",
+            tool.name,
+            series(parts, "and"),
+            hook.unwrap_or_default()
+        ))
+    };
+    let heading = (!by_tool.is_empty()).then(|| Block::Heading("Gaps that `sync` cannot close".into()));
+    heading.into_iter().chain(by_tool.into_values().map(line)).collect()
+}
+
+pub fn json(drift: &Drift) -> Value {
+    let ids = crate::render::json::tool_ids;
+    let gap = |gap: &Gap| {
+        let cause = |miss: &Miss| format!("{}: {}", miss.tool.name, in_words(gap, &miss.cause));
+        json!({
+            "document": *gap.document,
+            "section": gap.section,
+            "reaches": ids(&gap.reaches),
+            "misses": gap.misses.iter().map(|miss| miss.tool.id).collect::<Value>(),
+            "files": gap.files.count,
+            "examples": gap.files.examples,
+            "cause": gap.misses.iter().map(cause).collect::<Vec<_>>().join("; "),
+            "fails_check": gap.fails_check(),
+        })
+    };
+    let copies = |copies: &Copies| {
+        let numbers = [0, 1].map(|side| {
+            let mut numbers = Vec::from_iter(copies.hunks.iter().flat_map(|hunk| &hunk[side]).map(|line| line.number));
+            numbers.sort_unstable();
+            numbers.dedup();
+            numbers
+        });
+        let documents = copies.documents.each_ref().map(|file| file.as_str());
+        json!({
+            "documents": documents,
+            "differing_lines": numbers[0].len() + numbers[1].len(),
+            "loaded_together": ids(&copies.loaded_together),
+            "lines": numbers,
+        })
+    };
+    let repeats = drift.duplicates.repeats.iter().flat_map(|repeat| {
+        let documents = repeat.documents.each_ref().map(|file| file.as_str());
+        repeat
+            .tools
+            .iter()
+            .map(move |tool| json!({"tool": tool.id, "documents": documents, "bytes": repeat.bytes}))
+    });
+    let mut gaps: Vec<&Gap> = drift.gaps.iter().collect();
+    gaps.sort_by_key(|gap| !gap.fails_check());
+    json!({
+        "gaps": gaps.into_iter().map(gap).chain(skill_gaps::json(drift)).collect::<Value>(),
+        "copies": drift.duplicates.copies.iter().map(copies).collect::<Value>(),
+        "repeats": repeats.collect::<Value>(),
+    })
+}

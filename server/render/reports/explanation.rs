@@ -1,0 +1,318 @@
+//! The explanation: for each tool, what is in and why, and what is out and why.
+
+use super::summary::{by_value, tool_ids, total, when};
+use crate::analysis::answer::{Answer, Hooked, Row};
+use crate::analysis::resolve::explain::Explanation;
+use crate::model::words::{code, count, series, size};
+use crate::model::{Chain, Entry, Evidence, Exclusion, LeftOut, Mismatch, RealPath, Target};
+use crate::render::page::{Block, Cell, Medium, Page};
+use crate::render::{personal, reasons};
+use crate::syntax::glob::Pattern;
+use crate::syntax::path;
+
+/// More rules for other paths than this would bury the answer, so only the near misses are listed then.
+const LISTED_MISMATCHES: usize = 3;
+
+/// `root` names the project's root, and why it is that folder.
+pub fn page(explanation: &Explanation, root: &str, medium: Medium) -> Page {
+    let answer = &explanation.answer;
+    let rows = answer.all_rows();
+    let mut page = vec![Block::Title(format!("Rules for {}", code(answer.target.shown())))];
+    page.push(Block::text(if rows.is_empty() {
+        "No document governs it.".into()
+    } else {
+        format!("{}.", total(answer))
+    }));
+    if !explanation.target_exists {
+        page.push(Block::text("This path does not exist yet."));
+    }
+    if let Some(name) = &explanation.filters.agent {
+        page.push(Block::text(format!("This is for the sub-agent {}.", code(name))));
+    }
+    page.extend(personal::blocks(&answer.effects));
+    page.extend(comparison(answer, &rows));
+    for numbers in alike(explanation) {
+        let (chain, notes, catalog) = (
+            &answer.chains[numbers[0]],
+            &explanation.notes[numbers[0]],
+            &explanation.catalogs[numbers[0]],
+        );
+        page.push(Block::Heading(series(
+            numbers.iter().map(|number| answer.chains[*number].tool.name),
+            "and",
+        )));
+        page.extend(chain_blocks(chain, &answer.target, medium));
+        page.extend(answer.hook_of(chain.tool).into_iter().flat_map(hook_blocks));
+        page.extend(crate::render::catalog::blocks(catalog, medium));
+        page.extend(notes.iter().map(Block::faint));
+        let tools = numbers.iter().map(|number| answer.chains[*number].tool);
+        for tool in tools.filter(|tool| explanation.implied.contains(tool)) {
+            let subject = if numbers.len() == 1 { "it" } else { tool.name };
+            page.push(Block::faint(format!(
+                "Nothing shows that {subject} is in use here, but it needs no set-up to read these files."
+            )));
+        }
+    }
+    page.push(Block::Heading("About this answer".into()));
+    page.push(Block::text(format!("Root: {root}.")));
+    if answer.chains.iter().any(|chain| chain.tool.reads_beyond_project) {
+        page.push(Block::text(match (explanation.filters.is_personal, medium) {
+            (true, _) => {
+                "Your own files and settings count here. A path that starts with `~/`, `../` or `/` is only yours."
+            }
+            (false, Medium::Terminal) => {
+                "Your own files, outside the project, may change these chains: `--personal` adds them."
+            }
+            (false, Medium::Editor) => {
+                "Your own files, outside the project, may change these chains: the setting `personal` adds them."
+            }
+        }));
+    }
+    let model = |chain: &Chain| {
+        Block::faint(format!(
+            "{}: {} {}. {}",
+            chain.tool.id,
+            known_by(chain.tool.evidence),
+            chain.tool.models,
+            chain.tool.edits
+        ))
+    };
+    page.extend(answer.chains.iter().map(model));
+    if !explanation.inactive.is_empty() {
+        let label = if explanation.is_chosen {
+            "Not asked for"
+        } else {
+            "Not detected"
+        };
+        let tools = series(explanation.inactive.iter().map(|tool| tool.id), "and");
+        let way = match medium {
+            Medium::Terminal => "Ask for one with `--tool NAME`",
+            Medium::Editor => "To see one, choose it as your agent",
+        };
+        page.push(Block::text(format!(
+            "{label}: {tools}. {way}, or list it under `tools` in `whichrules.toml`."
+        )));
+    }
+    page
+}
+
+fn known_by(evidence: Evidence) -> &'static str {
+    match evidence {
+        Evidence::Run => "compared with runs of",
+        Evidence::Source => "from source:",
+        Evidence::Documentation => "from documentation:",
+        Evidence::Reports => "from reports alone:",
+    }
+}
+
+/// The numbers of the chains whose sections would read the same, in groups.
+fn alike(explanation: &Explanation) -> Vec<Vec<usize>> {
+    let answer = &explanation.answer;
+    let section = |(number, chain): (usize, &Chain)| {
+        let mut blocks = chain_blocks(chain, &answer.target, Medium::Editor);
+        blocks.extend(answer.hook_of(chain.tool).into_iter().flat_map(hook_blocks));
+        blocks.extend(crate::render::catalog::blocks(
+            &explanation.catalogs[number],
+            Medium::Editor,
+        ));
+        ((blocks, &explanation.notes[number]), number)
+    };
+    by_value(answer.chains.iter().enumerate().map(section))
+        .into_iter()
+        .map(|(_, numbers)| numbers)
+        .collect()
+}
+
+/// Documents against tools: the whole answer at a glance, with those that some tool was meant to load and does not.
+fn comparison(answer: &Answer, rows: &[Row]) -> Page {
+    let cell = |file: &RealPath, chain: &Chain| {
+        let is_it = |entry: &&Entry| entry.document.real == *file;
+        let out = chain.excluded.iter().find(|out| out.document.real == *file);
+        match (chain.documents.iter().find(is_it), out) {
+            (Some(entry), _) if entry.loaded_bytes.is_some() => Cell::Alert("cut".into()),
+            (Some(entry), _) => Cell::Text(when(entry.activation)),
+            (None, _) if answer.given(chain).any(|entry| is_it(&entry)) => Cell::Text("by hook".into()),
+            (None, Some(out)) if out.misreading().is_some() => Cell::Alert("misread".into()),
+            (None, Some(out)) => Cell::Alert(out.reason.name().replace('-', " ")),
+            (None, None) => Cell::Faint("–".into()),
+        }
+    };
+    let mut documents: Vec<(&RealPath, Cell)> = rows
+        .iter()
+        .map(|row| (&row.entry.document.real, Cell::entry(row.entry)))
+        .collect();
+    let excluded = answer
+        .chains
+        .iter()
+        .filter(|chain| chain.valid)
+        .flat_map(|chain| &chain.excluded);
+    for out in excluded.filter(|out| out.reason.is_trouble()) {
+        if documents.iter().all(|(file, _)| **file != out.document.real) {
+            documents.push((&out.document.real, Cell::exclusion(out)));
+        }
+    }
+    if answer.chains.len() < 2 || documents.is_empty() {
+        return Vec::new();
+    }
+    let column = |chain: &Chain| {
+        (
+            documents.iter().map(|(file, _)| cell(file, chain)).collect::<Vec<_>>(),
+            chain.tool,
+        )
+    };
+    let columns = by_value(answer.chains.iter().map(column));
+    let cells = |(row, (_, link)): (usize, (&RealPath, Cell))| {
+        std::iter::once(link)
+            .chain(columns.iter().map(|(cells, _)| Cell::clone(&cells[row])))
+            .collect()
+    };
+    vec![
+        Block::Heading("Who loads what".into()),
+        Block::Table {
+            header: std::iter::once("Document".into())
+                .chain(columns.iter().map(|(_, tools)| tool_ids(tools)))
+                .collect(),
+            rows: documents.into_iter().enumerate().map(cells).collect(),
+        },
+    ]
+}
+
+fn hook_blocks(hooked: &Hooked) -> Page {
+    let start = format!("The whichrules hook in {}", code(&hooked.settings));
+    if hooked.documents.is_empty() {
+        return vec![Block::faint(format!("{start} adds nothing for this path."))];
+    }
+    vec![
+        Block::text(format!("{start} adds:")),
+        Block::List {
+            numbered: false,
+            rows: hooked.documents.iter().map(entry_cells).collect(),
+        },
+    ]
+}
+
+fn chain_blocks(chain: &Chain, target: &Target, medium: Medium) -> Page {
+    let mut blocks = Vec::new();
+    if !chain.valid {
+        blocks.push(Block::Paragraph(vec![Cell::Alert(
+            "The tree is invalid, so nothing resolves until these are fixed:".into(),
+        )]));
+    } else if chain.documents.is_empty() {
+        blocks.push(Block::text("Nothing loads for this path."));
+    } else {
+        blocks.push(Block::List {
+            numbered: true,
+            rows: chain.documents.iter().map(entry_cells).collect(),
+        });
+    }
+    let (mismatches, mut notable): (Vec<_>, Vec<_>) = chain
+        .excluded
+        .iter()
+        .partition(|out| matches!(out.reason, LeftOut::NoMatch(_)));
+    let are_few = mismatches.len() <= LISTED_MISMATCHES;
+    let (near, folded): (Vec<_>, Vec<_>) = mismatches
+        .into_iter()
+        .partition(|out| are_few || is_near_miss(out, target));
+    notable.sort_by_key(|out| !out.reason.is_trouble());
+    let rows: Vec<_> = notable.into_iter().chain(near).map(exclusion_cells).collect();
+    if !rows.is_empty() {
+        blocks.extend(chain.valid.then(|| Block::text("Left out:")));
+        blocks.push(Block::List { numbered: false, rows });
+    }
+    if !folded.is_empty() && medium == Medium::Editor {
+        let links = folded.into_iter().map(Cell::exclusion);
+        blocks.push(Block::Paragraph(
+            [Cell::Faint("For other paths:".into())]
+                .into_iter()
+                .chain(links)
+                .collect(),
+        ));
+    } else if !folded.is_empty() {
+        let folded = count(folded.len(), "document");
+        blocks.push(Block::faint(format!(
+            "Not listed: {folded} for other paths. Ask about one with `whichrules explain --rule TEXT`."
+        )));
+    }
+    blocks
+}
+
+/// It has a fault, or a pattern that starts on the way to the path or names its very name.
+fn is_near_miss(out: &Exclusion, target: &Target) -> bool {
+    let Some(patterns) = out
+        .document
+        .scope
+        .patterns()
+        .filter(|patterns| !patterns.items.is_empty())
+    else {
+        return true;
+    };
+    let is_near = |pattern: &Pattern| {
+        let stem = path::join(out.document.scope.folder(), &pattern.stem);
+        !pattern.stem.is_empty() && path::contains(&stem, &target.path)
+            || path::name(&pattern.text).eq_ignore_ascii_case(path::name(&target.path))
+    };
+    !out.document.diagnostics.is_empty() || patterns.items.iter().any(is_near)
+}
+
+fn entry_cells(entry: &Entry) -> Vec<Cell> {
+    let document = &entry.document;
+    let link = if document.is_link() {
+        format!(", a link to {}", document.real)
+    } else {
+        String::new()
+    };
+    let detail = Cell::Text(format!(
+        "{}{link}{}",
+        reasons::included_in_prose(entry),
+        personal::mark(document)
+    ));
+    vec![
+        Cell::entry(entry),
+        Cell::Text(when(entry.activation)),
+        detail,
+        match entry.loaded_bytes {
+            Some(_) => Cell::Alert(size_of(entry)),
+            None => Cell::Faint(size_of(entry)),
+        },
+    ]
+}
+
+pub fn size_of(entry: &Entry) -> String {
+    match entry.loaded_bytes {
+        Some(loaded) => format!("cut after {} of {}", size(loaded), size(entry.document.bytes)),
+        None => size(entry.document.bytes),
+    }
+}
+
+fn exclusion_cells(out: &Exclusion) -> Vec<Cell> {
+    let reason = match &out.reason {
+        LeftOut::Refused(refusal) => Cell::Alert(format!("refused ({})", refusal.code.name())),
+        LeftOut::Uncertain(_) => Cell::Alert(out.reason.name().into()),
+        other => Cell::Text(other.name().replace('-', " ")),
+    };
+    vec![Cell::exclusion(out), reason, Cell::Faint(exclusion_detail(out))]
+}
+
+pub fn exclusion_detail(out: &Exclusion) -> String {
+    const SHOWN_PATTERNS: usize = 4;
+    // It may well look like a match, so its patterns would only puzzle.
+    if let Some(fault) = out.misreading() {
+        return fault.message.to_string();
+    }
+    if let Some(patterns) = out
+        .document
+        .scope
+        .patterns()
+        .filter(|patterns| !patterns.items.is_empty())
+        && matches!(out.reason, LeftOut::NoMatch(Mismatch::File | Mismatch::Folder))
+    {
+        let shown = patterns
+            .items
+            .iter()
+            .take(SHOWN_PATTERNS)
+            .map(|pattern| code(&pattern.text));
+        let more = (patterns.items.len() > SHOWN_PATTERNS).then(|| "…".into());
+        return format!("it is for {}", shown.chain(more).collect::<Vec<_>>().join(", "));
+    }
+    reasons::left_out(out)
+}

@@ -1,0 +1,104 @@
+//! The files that a document or a pattern reaches, and what a key or an id means.
+
+use std::cmp::Reverse;
+
+use super::summary::{by_value, tool_ids};
+use crate::analysis::report::governed::Tally;
+use crate::model::words::{code, count, grouped, names, shortened};
+use crate::model::{About, Key, Tool, Values};
+use crate::render::page::{Block, Cell, Page};
+
+/// `files` are the first of `total`.
+fn listed(files: &[String], total: usize) -> impl Iterator<Item = Block> {
+    let mut rows: Vec<_> = files.iter().map(|file| vec![Cell::file(file, 1)]).collect();
+    rows.extend((total > files.len()).then(|| {
+        vec![Cell::Faint(format!(
+            "and {} more",
+            grouped((total - files.len()) as u64)
+        ))]
+    }));
+    (!rows.is_empty())
+        .then_some(Block::List { numbered: false, rows })
+        .into_iter()
+}
+
+pub fn governed(document: &str, agent: Option<&Tool>, files: &[String], total: usize) -> Page {
+    let for_agent = agent.map(|agent| format!(" for {}", agent.name)).unwrap_or_default();
+    let title = Block::Title(format!(
+        "{} governs {}{for_agent}",
+        code(document),
+        count(total, "file")
+    ));
+    let rest = (total > files.len()).then(|| Block::text("`whichrules governed` prints them all."));
+    std::iter::once(title).chain(listed(files, total)).chain(rest).collect()
+}
+
+pub fn lens_title_for(agent: &Tool, tally: &Tally) -> String {
+    format!("governs {} for {}", count(tally.of(agent), "file"), agent.name)
+}
+
+/// It names the tools only where they disagree.
+pub fn lens_title(tally: &Tally, readers: impl Iterator<Item = &'static Tool>) -> String {
+    let mut groups = by_value(readers.map(|tool| (tally.of(tool), tool)));
+    if groups.len() < 2 {
+        return format!("governs {}", count(tally.any, "file"));
+    }
+    groups.sort_by_key(|(files, _)| Reverse(*files));
+    let part = |(place, (files, tools)): (usize, &(usize, Vec<&Tool>))| {
+        let files = match files {
+            _ if place == 0 => count(*files, "file"),
+            0 => "none".into(),
+            _ => grouped(*files as u64),
+        };
+        format!("{files} for {}", tool_ids(tools))
+    };
+    format!(
+        "governs {}",
+        groups.iter().enumerate().map(part).collect::<Vec<_>>().join("; ")
+    )
+}
+
+pub fn pattern(text: &str, files: &[String], total: usize) -> Page {
+    std::iter::once(Block::text(format!("{} matches {}", code(text), count(total, "file"))))
+        .chain(listed(files, total))
+        .collect()
+}
+
+/// What there is to say about an id.
+pub fn about(about: &About) -> Page {
+    let (workflow, node) = match about {
+        About::Lines(lines) => return lines.iter().map(|line| Block::text(shortened(line, 600))).collect(),
+        About::Task { workflow, node } => (workflow, *node),
+    };
+    let listed = |nodes: Vec<usize>| {
+        (!nodes.is_empty()).then(|| names(nodes.iter().map(|other| &workflow.names[*other]), "and"))
+    };
+    let awaited = listed(workflow.graph.reached_from(node));
+    let handover =
+        listed(workflow.graph.direct(node)).map(|ids| format!("Receives the `## Handover` section of {ids}."));
+    let waiting = listed(workflow.graph.reversed().reached_from(node));
+    let start = awaited.map_or("Starts at once: it waits for nothing.".into(), |ids| {
+        format!("Waits for {ids}.")
+    });
+    let end = waiting.map_or("Nothing waits for it.".into(), |ids| format!("Waiting for it: {ids}."));
+    [Some(start), handover, Some(end)]
+        .into_iter()
+        .flatten()
+        .map(|line| Block::text(shortened(&line, 600)))
+        .collect()
+}
+
+pub fn key(key: &Key) -> Page {
+    let choices = if let Values::OneOf(values @ [_, _, ..]) = key.values {
+        Some(Block::text(format!("One of {}.", names(values, "or"))))
+    } else {
+        None
+    };
+    [
+        Block::Paragraph(vec![Cell::Alert(code(key.name))]),
+        Block::text(key.about),
+    ]
+    .into_iter()
+    .chain(choices)
+    .collect()
+}

@@ -1,0 +1,141 @@
+//! The hover on a file's first line: the rules themselves, most specific first, and a link to all that it folds.
+
+use super::explanation::exclusion_detail;
+use super::summary::{invalid_notices, sizes, tool_ids, trouble_name};
+use crate::analysis::answer::{Answer, Row};
+use crate::analysis::ide::hover_summary::{Featured, digest};
+use crate::model::words::{capitalized, shortened};
+use crate::model::{Document, Exclusion, Item};
+use crate::render::page::{Block, Cell, Page};
+use crate::render::{catalog, personal};
+use crate::syntax::path;
+
+/// A popup has room for about this many lines of rules and their titles, of about this many characters.
+const LINES: usize = 9;
+const LINE_CHARACTERS: usize = 80;
+const LINKS_IN_A_LINE: usize = 4;
+const EXPLAINED_TROUBLES: usize = 2;
+
+/// `None` where nothing applies. `troubles` are the documents that were meant for this path, and do not load.
+pub fn chain(answer: &Answer, troubles: &[&Exclusion], skills: &[&Item]) -> Option<Page> {
+    let mut page: Page = invalid_notices(answer).collect();
+    page.extend(personal::blocks(&answer.effects));
+    let (explained, further) = troubles.split_at(troubles.len().min(EXPLAINED_TROUBLES));
+    page.extend(explained.iter().map(|out| trouble(out)));
+    if !further.is_empty() {
+        let links = further.iter().map(|out| Cell::exclusion(out));
+        page.push(Block::Paragraph(
+            [Cell::Alert("⚠ Nor:".into())].into_iter().chain(links).collect(),
+        ));
+    }
+
+    let digest = digest(answer);
+    let further_lines_of_links = digest.others.len() / LINKS_IN_A_LINE;
+    let mut room = LINES.saturating_sub(2 * page.len() + further_lines_of_links).max(3);
+    let mut folded: Vec<&Row> = Vec::new();
+    for (number, featured) in digest.featured.iter().enumerate() {
+        // Each of those that follow keeps a title and one line.
+        let reserved = 2 * (digest.featured.len() - number - 1);
+        let rules = fitting_rules(featured, room.saturating_sub(1), room.saturating_sub(1 + reserved));
+        if rules.is_empty() {
+            folded.extend(&featured.rows);
+            continue;
+        }
+        room -= 1 + rules.iter().map(|rule| lines(rule)).sum::<usize>();
+        page.push(heading(answer, featured));
+        page.push(Block::List {
+            numbered: false,
+            rows: rules.into_iter().map(|rule| vec![Cell::Text(rule)]).collect(),
+        });
+    }
+    folded.extend(&digest.others);
+    if !folded.is_empty() {
+        let start = if digest.featured.is_empty() {
+            "Governed by"
+        } else {
+            "Also"
+        };
+        let links = folded.iter().map(|row| short_link(row, &folded));
+        page.push(Block::Paragraph(
+            [Cell::Faint(start.into())].into_iter().chain(links).collect(),
+        ));
+    }
+    page.extend(catalog::scoped_line(skills));
+    page.extend(sizes(answer).map(|sizes| Block::faint(format!("Agent rules: {sizes}"))));
+    (!page.is_empty()).then_some(page)
+}
+
+fn trouble(out: &Exclusion) -> Block {
+    Block::Paragraph(vec![
+        Cell::Alert(format!("⚠ {}:", capitalized(trouble_name(out)))),
+        Cell::exclusion(out),
+        Cell::Text(format!("· {}", exclusion_detail(out))),
+    ])
+}
+
+fn lines(text: &str) -> usize {
+    text.chars().count().div_ceil(LINE_CHARACTERS)
+}
+
+/// The first may take all the `room`, and the others only its `share`.
+fn fitting_rules(featured: &Featured, room: usize, share: usize) -> Vec<String> {
+    let mut used = 0;
+    let fits = |rule: &String| {
+        let limit = if used == 0 { room } else { share };
+        used += lines(rule);
+        used <= limit
+    };
+    featured
+        .rules
+        .iter()
+        .map(|rule| cut_short(rule))
+        .take_while(fits)
+        .collect()
+}
+
+fn cut_short(rule: &str) -> String {
+    let mut text = shortened(rule, 2 * LINE_CHARACTERS - 2);
+    // Whole sentences read better, if they say enough.
+    if let Some(end) = text
+        .rfind(". ")
+        .filter(|end| text != rule && *end >= LINE_CHARACTERS / 2)
+    {
+        text.truncate(end + 1);
+    }
+    // A cut inside a code span would leave its backtick open.
+    if text.matches('`').count() % 2 == 1 {
+        text + "`"
+    } else {
+        text
+    }
+}
+
+fn heading(answer: &Answer, Featured { rows, title, .. }: &Featured) -> Block {
+    let mut cells: Vec<Cell> = title.iter().map(|title| Cell::Strong(shortened(title, 50))).collect();
+    cells.extend(rows.iter().map(|row| Cell::entry(row.entry)));
+    let agents = answer.chains.iter().map(|chain| chain.tool);
+    let getting: Vec<_> = agents
+        .filter(|tool| rows.iter().any(|row| row.tools.contains(tool)))
+        .collect();
+    cells.extend((getting.len() < answer.chains.len()).then(|| Cell::Faint(format!("· {}", tool_ids(&getting)))));
+    cells.extend(
+        rows.iter()
+            .all(|row| row.entry.document.path.is_personal())
+            .then(|| Cell::Faint("· only yours".into())),
+    );
+    Block::Paragraph(cells)
+}
+
+/// By its name alone, where that tells it from the others.
+fn short_link(row: &Row, all: &[&Row]) -> Cell {
+    let Document { path, .. } = &*row.entry.document;
+    let name = path::name(path);
+    let is_telling = name.starts_with(char::is_lowercase)
+        && !path.is_personal()
+        && all
+            .iter()
+            .filter(|other| path::name(&other.entry.document.path) == name)
+            .count()
+            == 1;
+    Cell::entry(row.entry).labelled(if is_telling { name } else { path })
+}

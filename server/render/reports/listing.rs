@@ -1,0 +1,72 @@
+//! What `list` prints.
+
+use rustc_hash::FxHashSet;
+
+use super::summary::tool_ids;
+use crate::analysis::report::list::{self, Listed};
+use crate::model::words::{count, shortened, size};
+use crate::model::{Kind, LeftOut};
+use crate::render::page::{Block, Cell, Page};
+use crate::render::{personal, reasons};
+
+/// Empty where it governs nothing.
+pub fn scope(Listed { document, .. }: &Listed) -> String {
+    if document.loads() && document.kind != Kind::Workflow {
+        reasons::scope(document)
+    } else {
+        String::new()
+    }
+}
+
+pub fn page(documents: &[Listed]) -> Page {
+    let cells = |listed: &Listed| {
+        let others = listed
+            .others
+            .iter()
+            .map(|(tool, reason)| format!("; {} for {}", reason.name(), tool.id));
+        let state = format!(
+            "{}{}",
+            list::state_name(listed.state.as_ref()),
+            others.collect::<String>()
+        );
+        let is_dead = matches!(listed.state, Some(LeftOut::NoMatch(_) | LeftOut::TreeInvalid));
+        let is_troubled =
+            is_dead || listed.document.is_troubled() || listed.others.iter().any(|(_, reason)| reason.is_trouble());
+        let kind = listed
+            .document
+            .kind
+            .card_name()
+            .map_or(String::new(), |kind| format!("{kind}: "));
+        vec![
+            Cell::link(&listed.document, 0),
+            Cell::Text(tool_ids(&listed.tools)),
+            Cell::Text(
+                shortened(
+                    &format!("{kind}{}{}", scope(listed), personal::mark(&listed.document)),
+                    48,
+                )
+                .trim_matches([':', ',', ' '])
+                .into(),
+            ),
+            Cell::Faint(size(listed.document.bytes)),
+            if is_troubled {
+                Cell::Alert(state)
+            } else {
+                Cell::Text(state)
+            },
+        ]
+    };
+    let files: FxHashSet<_> = documents.iter().map(|listed| &listed.document.real).collect();
+    let total = match count(files.len(), "document") {
+        total if files.len() == documents.len() => format!("{total}."),
+        total => format!("{total}, which links give {} in all.", count(documents.len(), "name")),
+    };
+    let header = ["Document", "Tools", "Scope", "Size", "State"].map(String::from).into();
+    vec![
+        Block::Table {
+            header,
+            rows: documents.iter().map(cells).collect(),
+        },
+        Block::text(total),
+    ]
+}

@@ -1,0 +1,19 @@
+//! The output of each command, as a page.
+
+pub mod affected;
+pub mod audit;
+pub mod diff;
+pub mod drift;
+pub mod explanation;
+pub mod governed;
+pub mod hover;
+pub mod listing;
+pub mod map;
+pub mod rule_search;
+pub mod rules;
+pub mod show;
+mod skill_gaps;
+pub mod split;
+pub mod summary;
+pub mod sync;
+pub mod workflow;

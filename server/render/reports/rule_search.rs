@@ -1,0 +1,82 @@
+//! `explain --rule`: for each document that was asked about, a line for each tool.
+
+use super::explanation;
+use super::summary::when;
+use crate::analysis::resolve::rule_search::{Fate, Found};
+use crate::model::words::{code, size};
+use crate::model::{LeftOut, Offer, StartFolder, Target, Tool};
+use crate::render::page::{Block, Cell, Page};
+use crate::render::reasons;
+
+pub fn page(all: &[Found], target: &Target, words: &str) -> Page {
+    let mut page = vec![Block::Title(format!(
+        "Rules with {} for {}",
+        code(words),
+        code(target.shown())
+    ))];
+    if all.is_empty() {
+        page.push(Block::text(
+            "No rule document's path or text holds that phrase. Skills are not searched. `whichrules list` names them all.",
+        ));
+    }
+    for found in all {
+        page.push(Block::Heading(found.document.path.to_string()));
+        page.push(match found.fates.is_empty() {
+            true => Block::text("No tool is in use at this path."),
+            false => Block::List {
+                numbered: false,
+                rows: found.fates.iter().map(|(tool, fate)| line(tool, fate)).collect(),
+            },
+        });
+    }
+    page
+}
+
+fn line(tool: &Tool, fate: &Fate) -> Vec<Cell> {
+    let (verdict, why) = match fate {
+        Fate::Loads(entry) => {
+            let verdict = match entry.loaded_bytes {
+                Some(loaded) => Cell::Alert(format!("cut after {}", size(loaded))),
+                None => Cell::Text(format!("loads {}", when(entry.activation))),
+            };
+            (verdict, reasons::included_in_prose(entry))
+        }
+        Fate::Hooked(entry) => (Cell::Text("comes by hook".into()), reasons::included_in_prose(entry)),
+        Fate::LeftOut(out, help) => {
+            let remedy = help.as_deref().or_else(|| usual_remedy(&out.reason));
+            let remedy = remedy.map(|remedy| format!("; {remedy}")).unwrap_or_default();
+            (
+                Cell::Alert(out.reason.name().replace('-', " ")),
+                explanation::exclusion_detail(out) + &remedy,
+            )
+        }
+        Fate::Elsewhere(document) if document.loads() => (
+            Cell::Alert("not for this path".into()),
+            format!(
+                "it is for {}; move it to a folder above the path",
+                code(&reasons::scope(document))
+            ),
+        ),
+        Fate::Elsewhere(_) => (
+            Cell::Alert("does not load".into()),
+            "run `whichrules check --hints` to see why".into(),
+        ),
+        Fate::Unread => (
+            Cell::Faint("not read".into()),
+            "it does not look there; `whichrules sync` can give it a copy".into(),
+        ),
+    };
+    vec![Cell::Text(tool.name.into()), verdict, Cell::Text(why)]
+}
+
+fn usual_remedy(reason: &LeftOut) -> Option<&'static str> {
+    match reason {
+        LeftOut::NoMatch(_) => Some("add a pattern that matches this path"),
+        LeftOut::Offered(Offer::ByDescription | Offer::NoPattern(_)) | LeftOut::Manual => Some("give it a pattern"),
+        LeftOut::Offered(Offer::SwitchedOff(_)) | LeftOut::SwitchedOff(_) => Some("turn that setting on"),
+        LeftOut::Listed(_) => Some("take it off that list"),
+        LeftOut::OverBudget => Some("shorten them"),
+        LeftOut::StartFolder(StartFolder::OnlyInOrBelow(_)) => Some("start it there, or move the text up"),
+        _ => None,
+    }
+}

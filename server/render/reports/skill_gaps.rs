@@ -1,0 +1,81 @@
+//! Skills that some agent misses, for `drift`.
+
+use std::collections::BTreeMap;
+
+use serde_json::{Value, json};
+
+use super::explanation::exclusion_detail;
+use super::summary::{by_value, tool_ids};
+use crate::analysis::compare::drift::Drift;
+use crate::analysis::compare::drift::skills::{SkillGap, SkillMiss};
+use crate::model::NamedPath;
+use crate::model::words::count;
+use crate::render::page::{Block, Cell, Page};
+use crate::syntax::path;
+
+fn cause(gap: &SkillGap, miss: &SkillMiss) -> String {
+    let shelf: Vec<&str> = path::relative(&gap.folder, &gap.document)
+        .unwrap_or_default()
+        .splitn(3, '/')
+        .take(2)
+        .collect();
+    miss.why
+        .as_ref()
+        .map_or_else(|| format!("it does not read `{}/`", shelf.join("/")), exclusion_detail)
+}
+
+/// A row for each cause.
+pub fn page(drift: &Drift) -> Page {
+    let mut by_cause = BTreeMap::<_, Vec<&SkillGap>>::new();
+    let mut tools = BTreeMap::new();
+    for gap in &drift.skill_gaps {
+        for miss in gap.misses.iter().filter(|miss| miss.is_active) {
+            tools.insert(miss.tool.id, miss.tool);
+            by_cause.entry((miss.tool.id, cause(gap, miss))).or_default().push(gap);
+        }
+    }
+    let summary = |((tool, cause), gaps): (&(&str, String), &Vec<&SkillGap>)| {
+        ((gaps[0].document.clone(), gaps.len(), cause.clone()), tools[tool])
+    };
+    let row = |((first, number, cause), tools): ((NamedPath, usize, String), Vec<_>)| {
+        let more = if number > 1 {
+            format!(" and {}", count(number - 1, "other"))
+        } else {
+            String::new()
+        };
+        vec![
+            Cell::Text(tool_ids(&tools)),
+            Cell::file(&first, 1).labelled(&format!("{first}{more}")),
+            Cell::Faint(cause),
+        ]
+    };
+    let rows: Vec<_> = by_value(by_cause.iter().map(summary)).into_iter().map(row).collect();
+    if rows.is_empty() {
+        return Page::new();
+    }
+    vec![
+        Block::Heading("Skills that some agents miss".into()),
+        Block::List { numbered: false, rows },
+    ]
+}
+
+pub fn json(drift: &Drift) -> impl Iterator<Item = Value> {
+    drift.skill_gaps.iter().map(move |gap| {
+        let files = drift.files_below(&gap.folder);
+        let causes = gap
+            .misses
+            .iter()
+            .map(|miss| format!("{}: {}", miss.tool.name, cause(gap, miss)));
+        json!({
+            "document": *gap.document,
+            "kind": "skill",
+            "section": null,
+            "reaches": crate::render::json::tool_ids(&gap.reaches),
+            "misses": gap.misses.iter().map(|miss| miss.tool.id).collect::<Value>(),
+            "files": files.count,
+            "examples": files.examples,
+            "cause": causes.collect::<Vec<_>>().join("; "),
+            "fails_check": gap.fails_check(),
+        })
+    })
+}

@@ -1,0 +1,82 @@
+//! Says what a `split` does, what it costs, and why there is no plan.
+
+use super::summary::{by_value, tool_ids};
+use crate::analysis::compare::diff::Launch;
+use crate::analysis::edit::split::{Refusal, Split};
+use crate::analysis::edit::verify::Weight;
+use crate::model::Tool;
+use crate::model::words::{code, count, grouped};
+use crate::render::regression;
+
+/// The plan's unintended effects of one weight.
+pub fn regressions(split: &Split, weight: Weight) -> Vec<String> {
+    let at_next_sync = |tool: &&Tool| {
+        let advice = regression::hook_advice(tool);
+        format!(
+            "{} would lose the section at the next `sync`, since it cannot scope text to these files.{advice}",
+            tool.name
+        )
+    };
+    let left = split
+        .left_at_next_sync
+        .iter()
+        .filter(|_| weight == Weight::Cost)
+        .map(at_next_sync);
+    left.chain(regression::sentences(&split.regressions, weight, &split.unplaced))
+        .collect()
+}
+
+pub fn result(split: &Split) -> Vec<String> {
+    let saving = |launch: &Launch| {
+        let saved = launch.before.checked_sub(launch.after).filter(|saved| *saved > 0)?;
+        Some((grouped(saved), launch.tool))
+    };
+    let saved = by_value(split.launch.iter().filter_map(saving));
+    let saved: Vec<String> = saved
+        .iter()
+        .map(|(bytes, tools)| format!("{} {bytes} bytes", tool_ids(tools)))
+        .collect();
+    let followers = (!split.followers.is_empty()).then(|| {
+        format!(
+            "The section reaches the {} of its scope for {}.",
+            count(split.files, "file"),
+            tool_ids(&split.followers)
+        )
+    });
+    let saved = (!saved.is_empty()).then(|| format!("Saved at the start: {}.", saved.join("; ")));
+    followers.into_iter().chain(saved).collect()
+}
+
+pub fn refusal(refusal: &Refusal, document: &str) -> String {
+    let document = code(document);
+    match refusal {
+        Refusal::NoReader => {
+            format!("no agent loads {document}, so there is nothing to split: `whichrules list` says why")
+        }
+        Refusal::NoFiles => format!(
+            "the scope holds no file that gets {document}, so the section would be lost: give globs from the root, such as `src/**`"
+        ),
+        Refusal::NoPlace => {
+            format!(
+                "no tool that reads {document} can scope text to these files: give a whole folder, such as `src/**`"
+            )
+        }
+        Refusal::Private => {
+            format!("{document} is personal, or git ignores it, so its text is not moved into shared files")
+        }
+        Refusal::ImportsPrivate(file) => format!(
+            "the section imports {}, which is personal or ignored by git: move that line out of the section first",
+            code(file)
+        ),
+        Refusal::Generated => format!("{document} is generated: split its source, then run `whichrules sync`"),
+        Refusal::ByAnotherProgram => {
+            format!("another program generates {document}: edit that program's source instead")
+        }
+        Refusal::InsidePair { lines: [first, last] } => format!(
+            "lines {first} and {last} of {document} belong together, as HTML tags or marker comments, and the section does not hold both: move it by hand, or choose a section that does"
+        ),
+        Refusal::HeldElsewhere => format!(
+            "the agents get this section from another document already, though not word for word: compare the two, then delete the section from {document}"
+        ),
+    }
+}

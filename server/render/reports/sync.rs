@@ -1,0 +1,202 @@
+//! Says what is in the way of a `sync`, and how the tools stand to each other after it.
+
+use crate::analysis::edit::Unplaced;
+use crate::analysis::edit::sync::{Conflict, FutureFile, Gap, Obstacle, Report, Sync};
+use crate::analysis::resolve::absence::Absence;
+use crate::model::words::{code, count, grouped};
+use crate::model::{Evidence, Extent, NamedPath, RealPath, Tool};
+use crate::render::page::{Block, Cell, Page};
+use crate::render::regression::why_unplaced;
+use crate::render::{absence, reasons};
+use crate::tools;
+
+const MOST_ROWS: usize = 8;
+
+fn list(mut rows: Vec<Vec<Cell>>) -> Page {
+    let more = rows.split_off(MOST_ROWS.min(rows.len())).len();
+    let list = (!rows.is_empty()).then_some(Block::List { numbered: false, rows });
+    list.into_iter()
+        .chain((more > 0).then(|| Block::faint(format!("And {more} more."))))
+        .collect()
+}
+
+pub fn conflict(file: &str, conflict: &Conflict, is_forced: bool) -> String {
+    let file = code(file);
+    let cause = match conflict {
+        Conflict::NotOurs => "was not written by `sync`",
+        Conflict::Edited => "was edited since it was generated",
+        Conflict::SourceInDoubt => "holds the copy of a source that is faulty or not checked out",
+        Conflict::Unreadable => return format!("{file} is in the way, and is no text file. Move it."),
+        Conflict::NearCopy { source, .. } => {
+            return format!(
+                "{file} is a hand-written copy of {} that differs, so the agent would get both. Make the two agree, or delete that text from {file}.",
+                code(source)
+            );
+        }
+        Conflict::ReliedOn(other) => {
+            return format!(
+                "{file} is generated and would lose its text, but {} imports it or links to it. Delete its `whichrules-sync` line to make the file your own, or remove that import or link.",
+                code(other)
+            );
+        }
+    };
+    let remedy = match is_forced {
+        true => "`--force` replaces it only once git holds its present text: commit it first",
+        false if *conflict == Conflict::SourceInDoubt => {
+            "Fix or fetch that source, or give up its copy with `sync --force`"
+        }
+        false => "Move what you want to keep into the source, then run `sync --force`",
+    };
+    format!("{file} {cause}. {remedy}.")
+}
+
+/// What still differs after the plan, and why.
+pub fn page(sync: &Sync, source: &Tool) -> Page {
+    let mut page: Page = sync
+        .reports
+        .iter()
+        .flat_map(|report| of_target(report, source))
+        .collect();
+    let sentence = |text: String| vec![Cell::Text(text)];
+    let kept = |file: &RealPath| {
+        format!(
+            "{} stays as it is, because its source is faulty, stale or not checked out.",
+            code(file)
+        )
+    };
+    page.extend(list(sync.kept.iter().map(kept).map(sentence).collect()));
+    let private = |file: &NamedPath| format!("Not copied: {}, which is personal, ignored or untracked.", code(file));
+    page.extend(list(sync.private.iter().map(private).map(sentence).collect()));
+    if sync.idle_rules > 0 {
+        page.push(Block::faint(format!(
+            "Not copied: {} that {} does not load by itself. `whichrules list` says why.",
+            count(sync.idle_rules, "rule"),
+            source.name
+        )));
+    }
+    page
+}
+
+/// One line on whether a target now gets what the source tool gets.
+pub fn verdict(report: &Report, source: &Tool) -> String {
+    let (ours, theirs, files) = (report.tool.id, source.id, count(report.files, "file"));
+    match (
+        report.differing_files,
+        report.missed_skills.len() + report.differing_skills.len(),
+    ) {
+        (0, 0) => format!("{ours} = {theirs} on all {files}"),
+        (0, skills) => format!("{ours} = {theirs} on all {files}, but for {}", count(skills, "skill")),
+        (some, _) => format!(
+            "{ours} still differs from {theirs} on {} of {files}",
+            grouped(some as u64)
+        ),
+    }
+}
+
+fn of_target(report: &Report, source: &Tool) -> Page {
+    let (tool, mut page) = (report.tool, vec![Block::Heading(verdict(report, source))]);
+    let row = |verb: &str, gap: &Gap, why: String| {
+        let files = count(gap.files.count, "file");
+        vec![
+            Cell::Text(verb.into()),
+            Cell::file(&gap.document, 1),
+            Cell::Text(files),
+            Cell::Text(why),
+        ]
+    };
+    let missed = |gap: &Gap| {
+        let why = match (report.unplaced.get(&gap.real), &gap.why) {
+            (Some(why), _) => why_unplaced(why, tool),
+            (None, Absence::Unread) if !can_scope(tool) => "it reads a folder's rules only when it starts there".into(),
+            (None, Absence::Unread) => "no copy of it reaches them".into(),
+            (None, why) => absence::clause(why),
+        };
+        row("misses", gap, why)
+    };
+    let extra = |gap: &Gap| {
+        let why = match gap.is_copy {
+            true => format!("{} cannot scope it as narrowly", tool.name),
+            _ if gap.why == Absence::Unread => format!("{} does not read it", source.name),
+            _ => format!("for {}, {}", source.name, absence::clause(&gap.why)),
+        };
+        row("also gets", gap, why)
+    };
+    page.extend(list(report.missed.iter().map(missed).collect()));
+    page.extend(list(report.extra.iter().map(extra).collect()));
+    let skill =
+        |verb: &str, file: &str, why: String| vec![Cell::Text(verb.into()), Cell::file(file, 1), Cell::Text(why)];
+    let missed = |file: &NamedPath| {
+        skill(
+            "misses",
+            file,
+            "a skill that is nested, private, meant to be hidden or refused there".into(),
+        )
+    };
+    let differing = |[one, other]: &[RealPath; 2]| {
+        skill(
+            "differs",
+            one,
+            format!("the skill in {} has its name and another text", code(other)),
+        )
+    };
+    page.extend(list(
+        report
+            .missed_skills
+            .iter()
+            .map(missed)
+            .chain(report.differing_skills.iter().map(differing))
+            .collect(),
+    ));
+    for unproven in [source, tool]
+        .into_iter()
+        .filter(|tool| tool.evidence > Evidence::Source)
+    {
+        page.push(Block::faint(format!(
+            "{} was not tested itself: it is modelled on {}.",
+            unproven.name, unproven.models
+        )));
+    }
+    let future = |file: &FutureFile| {
+        let verb = if file.gets_copy { "also get" } else { "miss" };
+        vec![Cell::Faint(format!(
+            "A new file such as {} would {verb} {}.",
+            code(&file.path),
+            code(&file.source)
+        ))]
+    };
+    page.extend(list(report.future_files.iter().map(future).collect()));
+    if report.unplaced.values().any(|why| *why == Unplaced::CannotScope)
+        || !can_scope(tool) && report.missed.iter().any(|gap| !report.unplaced.contains_key(&gap.real))
+    {
+        page.push(Block::text(hook_advice(tool)));
+    }
+    page
+}
+
+fn can_scope(tool: &Tool) -> bool {
+    tools::by_id(tool.id).is_some_and(|loader| loader.narrowest_extent() > Extent::Everywhere)
+}
+
+fn hook_advice(tool: &Tool) -> String {
+    match tools::by_id(tool.id).and_then(|loader| loader.hook()) {
+        Some(_) => format!("Scoped rules are not poured into its root file. The hook can deliver them: `whichrules hook {}`.", tool.id),
+        None => "Scoped rules are not poured into its root file. It has no hook of ours, but `whichrules mcp` can serve them.".into(),
+    }
+}
+
+pub fn obstacle(obstacle: &Obstacle, source: &Tool) -> String {
+    match obstacle {
+        Obstacle::Unresolved(first) => format!(
+            "{} resolves nothing, because of {} ({}): run `whichrules check`",
+            source.name,
+            code(&first.document.path),
+            reasons::left_out(first)
+        ),
+        Obstacle::LinkAsText(link) => format!(
+            "{} lacks some of its rules here, because {} is a link that git checked out as text: {}",
+            source.name,
+            code(link),
+            tools::RESTORE_LINKS
+        ),
+    }
+}

@@ -1,0 +1,101 @@
+//! A workflow's stages.
+
+use serde_json::{Value, json};
+
+use crate::model::words::{count, shortened};
+use crate::render::page::{Block, Cell, Page};
+use crate::tools::elowen::workflow::{Task, Workflow};
+
+fn deps(task: &Task) -> Vec<&str> {
+    let mut seen = std::collections::BTreeSet::new();
+    task.deps
+        .iter()
+        .map(|(id, _)| id.as_str())
+        .filter(|id| seen.insert(*id))
+        .collect()
+}
+
+pub fn page(workflow: &Workflow) -> Page {
+    let mut rows = Vec::new();
+    for (number, stage) in workflow.stages.iter().enumerate() {
+        for (place, task) in stage.iter().map(|task| &workflow.tasks[*task]).enumerate() {
+            let stage = if place == 0 {
+                (number + 1).to_string()
+            } else {
+                String::new()
+            };
+            let opening = shortened(task.text.trim().lines().next().unwrap_or_default(), 60);
+            rows.push(vec![
+                Cell::Text(stage),
+                Cell::Text(task.id.clone()),
+                Cell::Text(deps(task).join(", ")),
+                Cell::Faint(opening),
+            ]);
+        }
+    }
+    let (nodes, stages) = (
+        count(workflow.tasks.len(), "node"),
+        count(workflow.stages.len(), "stage"),
+    );
+    vec![
+        Block::Title(
+            workflow
+                .title
+                .clone()
+                .unwrap_or_else(|| workflow.document.path.to_string()),
+        ),
+        Block::Table {
+            header: ["Stage", "Node", "After", "Task"].map(String::from).into(),
+            rows,
+        },
+        Block::text(format!(
+            "{nodes} in {stages}. The nodes of one stage can run side by side."
+        )),
+    ]
+}
+
+pub fn json(workflow: &Workflow) -> Value {
+    let ids = |stage: &Vec<usize>| {
+        stage
+            .iter()
+            .map(|task| workflow.tasks[*task].id.as_str())
+            .collect::<Value>()
+    };
+    json!({
+        "path": *workflow.document.path,
+        "valid": workflow.document.loads(),
+        "title": workflow.title,
+        "stages": workflow.stages.iter().map(ids).collect::<Value>(),
+        "nodes": workflow.tasks.iter().map(|task| json!({"id": task.id, "deps": deps(task)})).collect::<Value>(),
+    })
+}
+
+/// Nodes are numbered and their ids are labels, so that no id is read as Mermaid.
+pub fn mermaid(workflow: &Workflow) -> String {
+    let escaped = |c: char| {
+        if c.is_alphanumeric() || " -_.".contains(c) {
+            c.to_string()
+        } else {
+            format!("#{};", u32::from(c))
+        }
+    };
+    let mut chart = String::from("flowchart LR\n");
+    for (number, task) in workflow.tasks.iter().enumerate() {
+        chart += &format!(
+            "  n{number}[\"{}\"]\n",
+            task.id.chars().map(escaped).collect::<String>()
+        );
+    }
+    for (number, task) in workflow.tasks.iter().enumerate() {
+        let deps = deps(task);
+        for (earlier, _) in workflow
+            .tasks
+            .iter()
+            .enumerate()
+            .filter(|(_, earlier)| deps.contains(&&*earlier.id))
+        {
+            chart += &format!("  n{earlier} --> n{number}\n");
+        }
+    }
+    chart
+}

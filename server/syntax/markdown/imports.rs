@@ -1,0 +1,207 @@
+//! Finds `@path` imports, as each tool does.
+
+use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+
+use crate::syntax::{Span, limits, lines, path};
+
+pub const PUNCTUATION: [char; 7] = ['.', ',', ';', ':', '!', '?', ')'];
+
+#[derive(Debug, PartialEq)]
+pub struct Mention {
+    pub path: String,
+    /// With the `@`.
+    pub span: Span,
+}
+
+/// The import's line, if that says nothing to a reader. `@acme/ui` says something, and so does `- @package.json`
+/// in a list of files to leave alone.
+pub fn line_without_words(text: &str, import: &Span) -> Option<Span> {
+    let line = own_line(text, import)?;
+    let Some(written) = text[import.clone()]
+        .strip_prefix('@')
+        .filter(|rest| !rest.starts_with('['))
+    else {
+        return Some(line);
+    };
+    let (name, is_item) = (path::name(written), text[line.start..import.start].contains(['-', '*']));
+    let is_document = [".md", ".mdc", ".txt"]
+        .iter()
+        .any(|ending| path::ends_with_any_case(name, ending));
+    let is_file = written.starts_with(['.', '~', '/'])
+        || path::extension(name).is_some()
+        || name.ends_with("file")
+        || name.bytes().all(|byte| byte.is_ascii_uppercase());
+    (is_document || is_file && !is_item).then_some(line)
+}
+
+/// The line that holds nothing but this import, or a list item of it.
+pub fn own_line(text: &str, import: &Span) -> Option<Span> {
+    // From the import outwards, since one long line may hold thousands.
+    let before = text[..import.start].trim_end_matches(['-', '*', ' ', '\t', lines::BOM]);
+    let after = text[import.end..].trim_start_matches([' ', '\t']);
+    let is_edge = |character: Option<char>| matches!(character, None | Some('\n' | '\r'));
+    (is_edge(before.chars().next_back()) && is_edge(after.chars().next())).then(|| lines::line_at(text, import.start))
+}
+
+/// In Markdown prose alone: not in code, HTML or comments. A `#fragment` is dropped, and so is
+/// punctuation after `.md`, though after nothing else.
+pub fn in_prose(text: &str, body: usize) -> Vec<Mention> {
+    if !text[body..].contains('@') {
+        return Vec::new();
+    }
+    let mut runs: Vec<Span> = Vec::new();
+    let mut is_code = false;
+    let mut options = Options::ENABLE_TABLES;
+    // Our parser would take two paths in the home folder for struck text, and the tool's does not.
+    options.set(Options::ENABLE_STRIKETHROUGH, !text.contains("~/"));
+    for (event, span) in Parser::new_ext(&text[body..], options).into_offset_iter() {
+        match event {
+            Event::Start(Tag::CodeBlock(_)) => is_code = true,
+            Event::End(TagEnd::CodeBlock) => is_code = false,
+            // The parser splits one run of text into several events.
+            Event::Text(_) if !is_code => match runs.last_mut() {
+                Some(run) if run.end == body + span.start => run.end = body + span.end,
+                // To the tools that read so, a byte-order mark is white space.
+                _ => runs.push((body + span.start).max(lines::after_bom(text))..body + span.end),
+            },
+            _ => {}
+        }
+    }
+    let mention = |run: &Span, at: usize| {
+        let rest = &text[at + 1..run.end];
+        let ends_word = |(end, character): &(usize, char)| character.is_whitespace() && !rest[..*end].ends_with('\\');
+        let word = &rest[..rest.char_indices().find(ends_word).map_or(rest.len(), |(end, _)| end)];
+        let word = word.split('#').next()?;
+        let word = Some(word.trim_end_matches(PUNCTUATION))
+            .filter(|bare| path::ends_with_any_case(bare, ".md"))
+            .unwrap_or(word);
+        let is_path =
+            word.starts_with(|c: char| c.is_ascii_alphanumeric() || "._-/".contains(c)) || word.starts_with("~/");
+        (is_path && word != "/" && !text[..at].ends_with('\\')).then(|| Mention {
+            path: word.replace("\\ ", " "),
+            span: at..at + 1 + word.len(),
+        })
+    };
+    runs.iter()
+        .flat_map(|run| signs(text, run.clone()).filter_map(|at| mention(run, at)))
+        .collect()
+}
+
+/// After white space or one of `openers`, and not in a code span or a fenced block. The path runs to the next white space.
+/// Indented code hides it only if `in_indented_code` is false.
+pub fn outside_code(text: &str, openers: &[char], in_indented_code: bool) -> Vec<Mention> {
+    if !text.contains('@') {
+        return Vec::new();
+    }
+    let is_in_code = code_test(text, 0, !in_indented_code);
+    let mention = |(at, _): (usize, &str)| {
+        let is_opened = text[..at]
+            .chars()
+            .next_back()
+            .is_none_or(|before| before.is_whitespace() || openers.contains(&before));
+        let rest = Some(&text[at + 1..]).filter(|_| is_opened && !is_in_code(at))?;
+        let word = rest[..rest.floor_char_boundary(limits::PATTERN_BYTES)]
+            .split(char::is_whitespace)
+            .next()?;
+        word.starts_with(|c: char| c.is_alphanumeric() || "._-/".contains(c))
+            .then(|| Mention {
+                path: word.into(),
+                span: at..at + 1 + word.len(),
+            })
+    };
+    text.match_indices('@').filter_map(mention).collect()
+}
+
+/// Tells whether an offset is in a code span or a fenced block, for a reader that begins at `start`.
+fn code_test(text: &str, start: usize, with_indented_code: bool) -> impl Fn(usize) -> bool + use<> {
+    let is_code = |(event, _): &(Event, Span)| match event {
+        Event::Start(Tag::CodeBlock(kind)) => kind.is_fenced() || with_indented_code,
+        event => matches!(event, Event::Code(_)),
+    };
+    let code: Vec<Span> = Parser::new(&text[start..])
+        .into_offset_iter()
+        .filter(is_code)
+        .map(|(_, span)| start + span.start..start + span.end)
+        .collect();
+    move |at| {
+        code.get(code.partition_point(|span| span.end <= at))
+            .is_some_and(|span| span.contains(&at))
+    }
+}
+
+/// Each path that stands between `opening` and `closing` on one line, outside code. With `divider`, it follows a label.
+pub fn enclosed(text: &str, opening: &str, divider: &str, closing: &str) -> Vec<Mention> {
+    if !text.contains(opening) {
+        return Vec::new();
+    }
+    let is_in_code = code_test(text, lines::after_bom(text), false);
+    let mention = |(at, _): (usize, &str)| {
+        let rest = &text[at + opening.len()..];
+        let line = rest[..rest.floor_char_boundary(limits::PATTERN_BYTES)].lines().next()?;
+        let start = line.find(divider)? + divider.len();
+        let length = line[start..].find(closing)?;
+        Some(Mention {
+            path: line[start..start + length].into(),
+            span: at..at + opening.len() + start + length + closing.len(),
+        })
+    };
+    text.match_indices(opening)
+        .filter(|(at, _)| !is_in_code(*at))
+        .filter_map(mention)
+        .collect()
+}
+
+/// Anywhere but between equal runs of backticks. The path runs to the next whitespace.
+pub fn outside_backticks(text: &str, body: usize) -> Vec<Mention> {
+    if !text.contains('@') {
+        return Vec::new();
+    }
+    let quoted = backtick_regions(text);
+    let is_quoted = |at: &usize| {
+        quoted
+            .get(quoted.partition_point(|region| region.end <= *at))
+            .is_some_and(|region| region.contains(at))
+    };
+    let mention = |at: usize| {
+        let word = text[at + 1..].split([' ', '\t', '\n', '\r']).next()?;
+        word.starts_with(|c: char| c.is_ascii_alphabetic() || "./".contains(c))
+            .then(|| Mention {
+                path: word.into(),
+                span: at..at + 1 + word.len(),
+            })
+    };
+    signs(text, body..text.len())
+        .filter(|at| !is_quoted(at))
+        .filter_map(mention)
+        .collect()
+}
+
+/// Each `@` at the start of `run` or after whitespace.
+fn signs(text: &str, run: Span) -> impl Iterator<Item = usize> {
+    let part = &text[run.clone()];
+    let starts_word = move |at: &usize| part[..*at].chars().next_back().is_none_or(char::is_whitespace);
+    part.match_indices('@')
+        .map(|(at, _)| at)
+        .filter(starts_word)
+        .map(move |at| run.start + at)
+}
+
+/// From a run of backticks to the next as long, or failing that the next as long as a part of it.
+fn backtick_regions(text: &str) -> Vec<Span> {
+    const LONGEST_FENCE: usize = 16;
+    let mut regions = Vec::new();
+    let mut from = 0;
+    while let Some(start) = text[from..].find('`').map(|at| from + at) {
+        let length = text[start..]
+            .bytes()
+            .take(LONGEST_FENCE)
+            .take_while(|byte| *byte == b'`')
+            .count();
+        let closed = (1..=length)
+            .rev()
+            .find_map(|length| Some(start + 2 * length + text[start + length..].find(&text[start..start + length])?));
+        from = closed.unwrap_or(start + length);
+        regions.extend(closed.map(|end| start..end));
+    }
+    regions
+}

@@ -1,0 +1,92 @@
+//! The places in a Markdown text that name another file: links, HTML attributes and `@` imports.
+
+use super::imports;
+use crate::syntax::{Span, markdown};
+
+/// One place that names a file or a heading.
+pub struct Link {
+    /// The destination as it is written. For an import, this includes the `@`.
+    pub span: Span,
+    pub destination: String,
+    pub is_import: bool,
+}
+
+/// Returns false only for a text that certainly has no link to a file or a heading.
+pub fn may_have_links(text: &str) -> bool {
+    has_markdown_link(text) || has_html_link(text) || text.contains('@')
+}
+
+/// Finds the links of a text, in order and without overlaps. Code has none.
+pub fn find(text: &str) -> Vec<Link> {
+    let mut found = Vec::new();
+    if has_markdown_link(text) {
+        let references = markdown::references_and_definitions(text, 0).into_iter();
+        let references = references.chain(repeated_definitions(text));
+        found.extend(references.filter(|reference| reference.is_link).map(|link| Link {
+            span: link.span,
+            destination: link.text,
+            is_import: false,
+        }));
+    }
+    if has_html_link(text) {
+        found.extend(html_links(text));
+    }
+    found.extend(imports::in_prose(text, 0).into_iter().map(|mention| Link {
+        span: mention.span,
+        destination: mention.path,
+        is_import: true,
+    }));
+    found.sort_by_key(|link| link.span.start);
+    found.dedup_by(|later, earlier| later.span.start < earlier.span.end);
+    found
+}
+
+/// The second definitions of labels, which the parser drops.
+fn repeated_definitions(text: &str) -> Vec<markdown::Reference> {
+    let mut without_first = text.to_owned();
+    for (whole, _) in markdown::definitions(text, 0) {
+        without_first.replace_range(whole.clone(), &" ".repeat(whole.len()));
+    }
+    let second = markdown::definitions(&without_first, 0).into_iter();
+    second.map(|(_, reference)| reference).collect()
+}
+
+/// Finds the quoted values of `href` and `src` attributes.
+pub fn html_links(text: &str) -> Vec<Link> {
+    let mut found = Vec::new();
+    for html in markdown::html(text) {
+        let tags = &text[html.clone()];
+        for (at, attribute) in [" href=", " src="]
+            .into_iter()
+            .flat_map(|name| tags.match_indices(name))
+        {
+            let quoted = &tags[at + attribute.len()..];
+            let value = ['"', '\'']
+                .into_iter()
+                .find_map(|quote| Some(quoted.strip_prefix(quote)?.split_once(quote)?.0));
+            let start = html.start + at + attribute.len() + 1;
+            found.extend(value.map(|value| Link {
+                span: start..start + value.len(),
+                destination: value.to_owned(),
+                is_import: false,
+            }));
+        }
+    }
+    found
+}
+
+/// The fragment by which a link names this heading, as GitHub derives it.
+pub fn anchor_of(heading: &str) -> String {
+    let is_kept = |character: &char| character.is_alphanumeric() || " -_".contains(*character);
+    let words: String = heading.trim().to_lowercase().chars().filter(is_kept).collect();
+    words.replace(' ', "-")
+}
+
+fn has_markdown_link(text: &str) -> bool {
+    markdown::may_link_to_files(text) || text.contains("](#")
+}
+
+/// Returns false only for a text that certainly has no HTML link.
+pub fn has_html_link(text: &str) -> bool {
+    text.contains(" href=") || text.contains(" src=")
+}

@@ -1,0 +1,236 @@
+//! What we read from a document's body.
+
+pub mod boundaries;
+pub mod imports;
+pub mod links;
+pub mod pairs;
+pub mod sections;
+pub mod stamp;
+pub mod statements;
+
+use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
+
+use super::{Span, lines};
+
+/// As much of a body as is searched for its opening lines.
+pub fn start_of(body: &str) -> &str {
+    &body[..body.floor_char_boundary(8192)]
+}
+
+pub struct Heading {
+    pub text: String,
+    pub level: usize,
+    pub at: usize,
+}
+
+pub fn headings(body: &str) -> Vec<Heading> {
+    let (mut found, mut open) = (Vec::new(), None);
+    for (event, span) in Parser::new(body).into_offset_iter() {
+        match (event, &mut open) {
+            (Event::Start(Tag::Heading { level, .. }), _) => {
+                open = Some(Heading {
+                    text: String::new(),
+                    level: level as usize,
+                    at: span.start,
+                });
+            }
+            (Event::Text(text) | Event::Code(text), Some(heading)) => heading.text.push_str(&text),
+            (Event::InlineHtml(tag), Some(heading)) if is_word_in_brackets(&tag, start_of(&body[heading.at..])) => {
+                heading.text.push_str(&tag)
+            }
+            (Event::SoftBreak, Some(heading)) => heading.text.push(' '),
+            (Event::End(TagEnd::Heading(_)), _) => {
+                found.extend(open.take().filter(|heading| !heading.text.trim().is_empty()))
+            }
+            _ => {}
+        }
+    }
+    found
+}
+
+/// Markdown takes the end of `Vec<String>` for HTML. A comment, a line break or a tag that `around` closes really is.
+pub fn is_word_in_brackets(tag: &str, around: &str) -> bool {
+    let is_closed = || around.contains(&tag.replacen('<', "</", 1));
+    !tag.starts_with("<!--") && !tag.contains(['=', '/']) && tag != "<br>" && !is_closed()
+}
+
+/// The comments in `text[within]` that stand by themselves.
+pub fn block_comments(text: &str, within: Span) -> Vec<Span> {
+    let part = &text[within.clone()];
+    let blocks = Parser::new(part)
+        .into_offset_iter()
+        .filter(|(event, _)| *event == Event::Start(Tag::HtmlBlock));
+    let comments = blocks.filter(|(_, span)| is_blank_but_for_comments(&part[span.clone()]));
+    comments
+        .map(|(_, span)| within.start + span.start..within.start + span.end)
+        .collect()
+}
+
+/// The blocks and inline tags of HTML in a text, comments included.
+pub fn html(text: &str) -> Vec<Span> {
+    let events = Parser::new(text).into_offset_iter();
+    let html = events.filter(|(event, _)| matches!(event, Event::Start(Tag::HtmlBlock) | Event::InlineHtml(_)));
+    html.map(|(_, span)| span).collect()
+}
+
+/// A link's destination, or a code span outside a link.
+pub struct Reference {
+    pub text: String,
+    /// The destination as it is written, with its escapes. For a link that has only a label, all of that link.
+    pub span: Span,
+    pub is_link: bool,
+}
+
+/// The references in `text` from the offset `body` on. Code blocks hold none.
+pub fn references(text: &str, body: usize) -> Vec<Reference> {
+    find_references(text, body, true)
+}
+
+fn find_references(text: &str, body: usize, with_labels: bool) -> Vec<Reference> {
+    let part = without_plain_end(&text[body..]);
+    let has_path_in_code = || {
+        part.split('`')
+            .skip(1)
+            .any(|piece| piece.contains('/') && !piece.contains([' ', '\n']))
+    };
+    if !part.contains("](") && !part.contains("]:") && !has_path_in_code() {
+        return Vec::new();
+    }
+    let mut found = Vec::new();
+    // A link may hold an image.
+    let mut open_links = Vec::new();
+    let mut label_end = 0;
+    for (event, span) in Parser::new_ext(part, Options::ENABLE_TABLES | Options::ENABLE_FOOTNOTES).into_offset_iter() {
+        let span = body + span.start..body + span.end;
+        match event {
+            Event::Start(
+                Tag::Link {
+                    link_type, dest_url, ..
+                }
+                | Tag::Image {
+                    link_type, dest_url, ..
+                },
+            ) => {
+                open_links.push((link_type, dest_url));
+                label_end = span.start;
+                continue;
+            }
+            Event::End(TagEnd::Link | TagEnd::Image) if let Some((link_type, destination)) = open_links.pop() => {
+                let written = match link_type {
+                    LinkType::Email => None,
+                    LinkType::Autolink => Some(span.start + 1..span.end - 1),
+                    LinkType::Inline => destination_after(text, label_end..span.end - 1, "]("),
+                    _ => with_labels.then(|| span.clone()),
+                };
+                found.extend(written.map(|span| Reference {
+                    text: destination.into_string(),
+                    span,
+                    is_link: true,
+                }));
+            }
+            Event::Code(code) if open_links.is_empty() && code.contains('/') => found.push(Reference {
+                text: code.into_string(),
+                span: span.clone(),
+                is_link: false,
+            }),
+            _ => {}
+        }
+        label_end = span.end;
+    }
+    found
+}
+
+/// The destination that follows the first `opening` in `text[within]`, without its angle brackets.
+fn destination_after(text: &str, within: Span, opening: &str) -> Option<Span> {
+    let part = text.get(within.clone())?;
+    let is_escaped = |at: usize| part[..at].bytes().rev().take_while(|byte| *byte == b'\\').count() % 2 == 1;
+    let (at, _) = part.match_indices(opening).find(|(at, _)| !is_escaped(*at))?;
+    let rest = &part[at + opening.len()..];
+    // In a quotation, it may stand on a line of its own.
+    let rest = rest.trim_start_matches([' ', '\t', '\r', '\n', '>']);
+    let (rest, ends): (_, &[char]) = match rest.strip_prefix('<') {
+        Some(inside) => (inside, &['>']),
+        None => (rest, &[' ', '\t', '\r', '\n']),
+    };
+    let start = within.end - rest.len();
+    Some(start..start + rest.find(ends).unwrap_or(rest.len()))
+}
+
+/// Up to the paragraph with the last thing that could be a reference. What follows cannot change how that is read,
+/// unless it defines a link.
+fn without_plain_end(body: &str) -> &str {
+    if body.contains("]:") {
+        return body;
+    }
+    // `<` starts a link that is its own address.
+    let last = ['/', ']', '<']
+        .into_iter()
+        .filter_map(|sign| body.rfind(sign))
+        .max()
+        .unwrap_or(0);
+    let blank = lines::lines(body, last..body.len()).find(|line| line.span.is_empty());
+    &body[..blank.map_or(body.len(), |line| line.next)]
+}
+
+/// False only for a text that plainly has no link to a file.
+pub fn may_link_to_files(text: &str) -> bool {
+    let is_local = |link: &str| !["http://", "https://", "#"].iter().any(|start| link.starts_with(start));
+    text.contains("]:") || text.split("](").skip(1).any(is_local)
+}
+
+/// The lines such as `[label]: path`, in order, each with its path.
+pub fn definitions(text: &str, body: usize) -> Vec<(Span, Reference)> {
+    if !text[body..].contains("]:") {
+        return Vec::new();
+    }
+    let parser = Parser::new_ext(&text[body..], Options::ENABLE_FOOTNOTES);
+    let located = parser.reference_definitions().iter().filter_map(|(_, definition)| {
+        let whole = body + definition.span.start..body + definition.span.end;
+        let reference = Reference {
+            text: definition.dest.to_string(),
+            span: destination_after(text, whole.clone(), "]:")?,
+            is_link: true,
+        };
+        Some((whole, reference))
+    });
+    let mut found: Vec<_> = located.collect();
+    found.sort_by_key(|(whole, _)| whole.start);
+    found
+}
+
+/// The definitions of footnotes, in order.
+pub fn footnotes(text: &str) -> Vec<Span> {
+    if !text.contains("[^") {
+        return Vec::new();
+    }
+    let events = Parser::new_ext(text, Options::ENABLE_FOOTNOTES).into_offset_iter();
+    let definitions = events.filter(|(event, _)| matches!(event, Event::Start(Tag::FootnoteDefinition(_))));
+    definitions.map(|(_, span)| span).collect()
+}
+
+/// Every place that must be edited when a path changes, in order.
+pub fn references_and_definitions(text: &str, body: usize) -> Vec<Reference> {
+    let mut found = find_references(text, body, false);
+    found.extend(definitions(text, body).into_iter().map(|(_, reference)| reference));
+    found.sort_by_key(|reference| reference.span.start);
+    found
+}
+
+/// The fence of a code block that the text leaves open.
+pub fn open_fence(text: &str) -> Option<&str> {
+    let continued = format!("{text}\n\nmore\n");
+    let mut events = Parser::new(&continued).into_offset_iter();
+    let (_, block) =
+        events.find(|(event, span)| matches!(event, Event::Start(Tag::CodeBlock(_))) && span.end == continued.len())?;
+    let opening = text.get(block.start..)?;
+    let mark = opening.chars().next()?;
+    Some(&opening[..opening.len() - opening.trim_start_matches(mark).len()])
+}
+
+pub fn is_blank_but_for_comments(body: &str) -> bool {
+    let mut rest = body.trim_start();
+    while let Some((_, after)) = rest.strip_prefix("<!--").and_then(|comment| comment.split_once("-->")) {
+        rest = after.trim_start();
+    }
+    rest.is_empty()
+}

@@ -1,0 +1,80 @@
+//! Finds the things in a Markdown text that have two ends: HTML elements, and blocks between marker comments.
+
+use std::cmp::Reverse;
+
+use rustc_hash::FxHashMap;
+
+use crate::syntax::{Span, lines, markdown};
+
+/// The span of each element and each marked block, from the start of its opening to the end of its closing.
+pub fn find(text: &str) -> Vec<Span> {
+    let mut pairs = Vec::new();
+    // By the name of the element, or the first word of the comment. The empty name is for `begin` and `end`.
+    let mut open = FxHashMap::<String, Vec<usize>>::default();
+    for html in places_of_tags(text) {
+        let mut rest = html;
+        while let Some((tag, span)) = next_tag(text, rest.clone()) {
+            match tag {
+                Tag::Opening(name) => open.entry(name).or_default().push(span.start),
+                Tag::Closing(name) => pairs.extend(open.get_mut(&name).and_then(Vec::pop).map(|start| start..span.end)),
+            }
+            rest.start = span.end;
+        }
+    }
+    pairs
+}
+
+/// The HTML of a text, and the lines with a tag such as `<never_do>`, which Markdown takes for text. In order.
+fn places_of_tags(text: &str) -> Vec<Span> {
+    let has_tag = |line: &Span| {
+        let line = text[line.clone()].trim();
+        (line.starts_with('<') || line.ends_with('>')) && line.contains(['_', ':'])
+    };
+    let mut places = markdown::html(text);
+    places.extend(lines::lines(text, 0..text.len()).map(|line| line.span).filter(has_tag));
+    places.sort_by_key(|place| (place.start, Reverse(place.end)));
+    places.dedup_by(|later, earlier| {
+        let overlaps = later.start < earlier.end;
+        earlier.end = if overlaps {
+            earlier.end.max(later.end)
+        } else {
+            earlier.end
+        };
+        overlaps
+    });
+    places
+}
+
+enum Tag {
+    Opening(String),
+    Closing(String),
+}
+
+fn next_tag(text: &str, within: Span) -> Option<(Tag, Span)> {
+    let start = within.start + text[within.clone()].find('<')?;
+    let rest = &text[start..within.end];
+    let (opening, closing) = if rest.starts_with("<!--") {
+        ("<!--", "-->")
+    } else {
+        ("<", ">")
+    };
+    let (inner, _) = rest[opening.len()..].split_once(closing)?;
+    let span = start..start + opening.len() + inner.len() + closing.len();
+    let lower_case = inner.trim().to_lowercase();
+    let is_separator = |character: char| !character.is_alphanumeric();
+    let mut words = lower_case.split(is_separator).filter(|word| !word.is_empty());
+    let has_word = |wanted: &[&str]| opening == "<!--" && words.clone().any(|word| wanted.contains(&word));
+    let tag = if has_word(&["begin", "start"]) {
+        Tag::Opening(String::new())
+    } else if has_word(&["end"]) {
+        Tag::Closing(String::new())
+    } else {
+        let name = [opening, words.next().unwrap_or_default()].concat();
+        if lower_case.starts_with('/') {
+            Tag::Closing(name)
+        } else {
+            Tag::Opening(name)
+        }
+    };
+    Some((tag, span))
+}

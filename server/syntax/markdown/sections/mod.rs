@@ -1,0 +1,293 @@
+//! Divides Markdown into sections of normalised source lines.
+//!
+//! The parser only says where headings, paragraphs and links are. The text always comes from the source, and only these
+//! differences are removed: line endings, trailing space, blank lines, the wrapping of a paragraph, the bullet character,
+//! the heading level, and the spelling of a link.
+
+mod layout;
+#[cfg(test)]
+mod tests;
+
+use std::borrow::Cow;
+
+use super::boundaries;
+use super::links::Link;
+use crate::syntax::{Span, front_matter, lines, path};
+use layout::{Item, Layout};
+
+/// A heading and the text up to the next heading.
+pub struct Section {
+    /// `None` for text before the first heading.
+    pub heading: Option<Heading>,
+    /// The index of the section whose heading this one stands under.
+    pub parent: Option<usize>,
+    pub lines: Vec<Line>,
+    /// From the start of the heading to the end of the last line.
+    pub span: Span,
+    pub role: Role,
+    /// Whether a `whichrules-ignore drift` comment covers it.
+    pub drift_marker: Option<MarkerScope>,
+    /// In a generated file, the path of the document that it was copied from.
+    pub source: Option<String>,
+}
+
+/// The heading of a section.
+pub struct Heading {
+    /// The heading's source text without its `#` signs, for people to read.
+    pub title: String,
+    /// The same text with normalised links, for comparing.
+    pub text: String,
+    pub span: Span,
+    pub level: usize,
+}
+
+/// One source line that is not blank.
+pub struct Line {
+    pub span: Span,
+    /// The normalised text.
+    pub text: String,
+    pub joint: Joint,
+}
+
+/// How a line relates to the one before it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Joint {
+    /// The line starts a list item, a table row, a code block or any other block.
+    Block,
+    /// The line starts a paragraph directly after another paragraph.
+    Paragraph,
+    /// The line continues a wrapped paragraph.
+    Wrapped,
+    /// The line continues a code block.
+    Code,
+}
+
+/// What a section is to its document.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Role {
+    Text,
+    /// The document's first heading, where that is its only one of level 1.
+    Title,
+    /// A title that is only the file's own name.
+    FileName,
+    /// A YAML header between `---` lines, which some tools pass on.
+    FrontMatter,
+    /// An import on a line of its own, above all text.
+    Import,
+}
+
+/// How far a `whichrules-ignore drift` comment reaches.
+#[derive(Clone, Copy, PartialEq)]
+pub enum MarkerScope {
+    Document,
+    Section,
+}
+
+/// How to read a text.
+pub struct Options<'a> {
+    /// The path of the file.
+    pub file: &'a str,
+    /// Whether comments that stand by themselves are text.
+    pub keeps_comments: bool,
+    /// Gives the one spelling of a link's target, or `None` for a link that stays as it is written.
+    pub resolve: &'a dyn Fn(&Link) -> Option<String>,
+}
+
+/// Divides `text` from the offset `start` on. Each document of a generated file is divided by itself.
+pub fn parse(text: &str, start: usize, options: &Options) -> Vec<Section> {
+    let mut sections = Vec::new();
+    for part in boundaries::parts(text, start.max(lines::after_bom(text))..text.len()) {
+        let joined = Joined::new(text, &part.ranges);
+        let mut rest = 0..joined.text.len();
+        while !rest.is_empty() {
+            let (end, is_front_matter) = leading_block(&joined.text, rest.clone()).unwrap_or((rest.end, false));
+            let mut builder = Builder {
+                first: sections.len(),
+                sections: &mut sections,
+                source: &part.source,
+                current: None,
+                marker: None,
+                has_text: false,
+            };
+            let layout = Layout::of(&joined.text[rest.start..end], options, is_front_matter);
+            for item in layout.items(|span| joined.original(rest.start + span.start..rest.start + span.end)) {
+                builder.add(item, options.file);
+            }
+            builder.finish(is_front_matter);
+            rest.start = end;
+        }
+    }
+    sections
+}
+
+/// The indexes of a section and of the sections above it, innermost first.
+pub fn ancestry(sections: &[Section], index: usize) -> impl Iterator<Item = usize> + '_ {
+    std::iter::successors(Some(index), |index| sections[*index].parent)
+}
+
+impl Section {
+    /// The lines, grouped into paragraphs, list items, table rows and code blocks.
+    pub fn blocks(&self) -> impl Iterator<Item = &[Line]> {
+        self.lines
+            .chunk_by(|_, next| matches!(next.joint, Joint::Wrapped | Joint::Code))
+    }
+
+    pub fn title(&self) -> Option<&str> {
+        self.heading.as_ref().map(|heading| heading.title.as_str())
+    }
+}
+
+/// The text of some lines, with paragraphs unwrapped.
+pub fn unwrapped(lines: &[Line]) -> String {
+    let mut text = String::new();
+    for line in lines {
+        match line.joint {
+            _ if text.is_empty() => {}
+            Joint::Paragraph | Joint::Wrapped => text.push(' '),
+            Joint::Block | Joint::Code => text.push('\n'),
+        }
+        text.push_str(&line.text);
+    }
+    text
+}
+
+/// The end of the block between `---` lines that opens `text[within]`, and whether that block reads as YAML.
+fn leading_block(text: &str, within: Span) -> Option<(usize, bool)> {
+    let is_blank = |line: &lines::Line| text[line.span.clone()].trim().is_empty();
+    let start = lines::lines(text, within).find(|line| !is_blank(line))?.span.start;
+    let header = front_matter::find(&text[start..]).filter(|header| header.closing.is_some())?;
+    let is_key = |line: &str| {
+        line.split_once(':').is_some_and(|(key, _)| {
+            key.starts_with(|first: char| first.is_ascii_lowercase()) && !key.contains(char::is_whitespace)
+        })
+    };
+    let written = text[start..][header.inner].lines();
+    let mut written = written.filter(|line| !line.trim().is_empty() && !line.starts_with('#'));
+    let is_yaml = match written.next() {
+        Some(first) => is_key(first) && written.all(|line| is_key(line) || line.starts_with([' ', '\t', '-', ']'])),
+        None => !text[start..start + header.body].contains('#'),
+    };
+    Some((start + header.body, is_yaml))
+}
+
+/// Several ranges of a file as one text.
+struct Joined<'a> {
+    text: Cow<'a, str>,
+    /// The start of each range, in `text` and in the file.
+    starts: Vec<(usize, usize)>,
+}
+
+impl<'a> Joined<'a> {
+    fn new(file: &'a str, ranges: &[Span]) -> Self {
+        let (mut text, mut starts) = (Cow::Borrowed(""), Vec::new());
+        for range in ranges {
+            starts.push((text.len(), range.start));
+            text += &file[range.clone()];
+        }
+        // The parser does not take a lone carriage return for a line ending.
+        if text.contains('\r') && !text.contains('\n') {
+            text = text.replace('\r', "\n").into();
+        }
+        Self { text, starts }
+    }
+
+    fn original(&self, span: Span) -> Span {
+        let in_file = |offset: usize| {
+            let (joined, original) = self.starts[self.starts.partition_point(|(start, _)| *start <= offset) - 1];
+            original + offset - joined
+        };
+        in_file(span.start)..in_file(span.end)
+    }
+}
+
+/// Gathers the headings and lines of one document into sections.
+struct Builder<'a> {
+    sections: &'a mut Vec<Section>,
+    /// The index of the document's first section.
+    first: usize,
+    source: &'a Option<String>,
+    /// The index of the section that takes the next line.
+    current: Option<usize>,
+    /// The drift marker that covers the next section.
+    marker: Option<MarkerScope>,
+    /// Whether anything but imports and the file's name came so far.
+    has_text: bool,
+}
+
+impl Builder<'_> {
+    fn add(&mut self, item: Item, file: &str) {
+        match item {
+            Item::DriftMarker if self.sections.len() == self.first => self.marker = Some(MarkerScope::Document),
+            Item::DriftMarker => self.marker = self.marker.or(Some(MarkerScope::Section)),
+            Item::Heading(heading) => self.add_heading(heading, file),
+            Item::Import(line) if !self.has_text => {
+                let index = self.push(None, None, line.span.clone(), Role::Import);
+                self.sections[index].lines.push(line);
+            }
+            Item::Comment(line) => self.add_line(line),
+            Item::Import(line) | Item::Text(line) => {
+                self.has_text = true;
+                self.add_line(line);
+                self.marker.take_if(|scope| *scope == MarkerScope::Section);
+            }
+        }
+    }
+
+    fn add_heading(&mut self, heading: Heading, file: &str) {
+        let level = |index: &usize| self.sections[*index].heading.as_ref().map(|outer| outer.level);
+        let mut open = self
+            .current
+            .into_iter()
+            .flat_map(|index| ancestry(self.sections, index));
+        let parent = open.find(|index| level(index).is_some_and(|outer| outer < heading.level));
+        drop(open);
+        let is_first = self.current.is_none_or(|index| level(&index).is_none());
+        let name = path::name(self.source.as_deref().unwrap_or(file));
+        let role = match is_first {
+            true if heading.title.trim_matches('`').eq_ignore_ascii_case(name) => Role::FileName,
+            true if heading.level == 1 => Role::Title,
+            _ => Role::Text,
+        };
+        self.has_text |= role != Role::FileName;
+        let span = heading.span.clone();
+        self.current = Some(self.push(Some(heading), parent, span, role));
+        self.marker.take_if(|scope| *scope == MarkerScope::Section);
+    }
+
+    fn add_line(&mut self, line: Line) {
+        let index = match self.current {
+            Some(index) => index,
+            None => self.push(None, None, line.span.clone(), Role::Text),
+        };
+        self.current = Some(index);
+        self.sections[index].span.end = line.span.end;
+        self.sections[index].lines.push(line);
+    }
+
+    fn push(&mut self, heading: Option<Heading>, parent: Option<usize>, span: Span, role: Role) -> usize {
+        let inherited = parent.and_then(|parent| self.sections[parent].drift_marker);
+        self.sections.push(Section {
+            heading,
+            parent,
+            lines: Vec::new(),
+            span,
+            role,
+            drift_marker: inherited.or(self.marker),
+            source: self.source.clone(),
+        });
+        self.sections.len() - 1
+    }
+
+    fn finish(self, is_front_matter: bool) {
+        let own = &mut self.sections[self.first..];
+        let top_headings = own.iter().flat_map(|section| &section.heading);
+        let has_title = top_headings.filter(|heading| heading.level == 1).count() == 1;
+        for section in own {
+            if is_front_matter {
+                section.role = Role::FrontMatter;
+            } else if section.role == Role::Title && !has_title {
+                section.role = Role::Text;
+            }
+        }
+    }
+}

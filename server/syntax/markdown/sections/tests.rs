@@ -1,0 +1,113 @@
+use super::{Options, Role, ancestry, parse, unwrapped};
+use crate::syntax::markdown::boundaries;
+
+/// Each section as its headings and its text.
+fn read(text: &str) -> Vec<String> {
+    let options = Options {
+        file: "docs/AGENTS.md",
+        keeps_comments: false,
+        resolve: &|link| link.destination.strip_prefix("./").map(String::from),
+    };
+    let sections = parse(text, 0, &options);
+    let describe = |index: usize| {
+        let mut titles: Vec<_> = ancestry(&sections, index)
+            .filter_map(|outer| sections[outer].title())
+            .collect();
+        titles.reverse();
+        let role = match sections[index].role {
+            Role::Text => String::new(),
+            role => format!("{role:?} "),
+        };
+        format!("{role}{}: {}", titles.join(" > "), unwrapped(&sections[index].lines))
+    };
+    (0..sections.len()).map(describe).collect()
+}
+
+#[test]
+fn a_section_has_its_headings_and_its_source_text() {
+    assert_eq!(
+        read("Intro.\n# Top\n\n## *Never* ##\n- a\n  b\n  - c\n\nInner\n---\n```\n# x\n  y\n```\n## Empty\n"),
+        [
+            ": Intro.",
+            "Title Top: ",
+            "Top > *Never*: - a b\n  - c",
+            "Top > Inner: ```\n# x\n  y\n```",
+            "Top > Empty: "
+        ]
+    );
+}
+
+#[test]
+fn only_the_listed_differences_do_not_count() {
+    let text = "## A\n\nOne two\nthree.\n\n- [x](a.md) <a href=\"b.md\">y</a>\n- z\n\n> Quoted\n> words.\n";
+    for same in [
+        text.replace('\n', "\r\n"),
+        text.replace('\n', "\r"),
+        text.replace('\n', "  \n"),
+        text.replace("\n\n", "\n\n\n").replace("\n- z", "\n\n- z"),
+        text.replace("One two\nthree", "One\n\ntwo three"),
+        text.replace("Quoted\n> words", "Quoted words"),
+        text.replace("- ", "*   "),
+        text.replace("## A", "#### A"),
+        text.replace("a.md", "./a.md").replace("b.md", "./b.md"),
+        text.replace("One two", "<!-- Note. -->\n\nOne two"),
+        format!("\u{feff}{}", text.trim_end()),
+    ] {
+        assert_eq!(read(&same), read(text), "{same:?}");
+    }
+    for different in [
+        text.replace("two", "*two*"),
+        text.replace("two", "\\two"),
+        text.replace("two", "two<b></b>"),
+        text.replace("\n- z", "\n  - z"),
+        text.replace("\n- z", "\n1. z"),
+        text.replace("(a.md)", "(a.md \"Never\")"),
+        text.replace("> Quoted\n> ", "Quoted\n"),
+        format!("{text}\n[unused]: https://example.invalid\n"),
+    ] {
+        assert_ne!(read(&different), read(text), "{different:?}");
+    }
+    assert_ne!(read("```\na\nb\n```"), read("```\na\n  b\n```"));
+    assert_ne!(read("```\na\nb\n```"), read("```\na b\n```"));
+    assert_ne!(read("```\n* a\n```"), read("```\n- a\n```"));
+}
+
+#[test]
+fn a_header_a_file_name_and_a_leading_import_are_sections_of_their_own() {
+    assert_eq!(
+        read("---\npaths: [a]\n---\n# AGENTS.md\n@./a.md\n\nText.\n\n@./b.md\n"),
+        [
+            "FrontMatter : ---\npaths: [a]\n---",
+            "FileName AGENTS.md: Text. b.md",
+            "Import : a.md"
+        ]
+    );
+    assert_eq!(
+        read("---\n\n# Critical\n\nNever.\n\n---\n\nOther.\n"),
+        [": ---", "Title Critical: Never.\n---", ": Other."]
+    );
+}
+
+#[test]
+fn each_document_of_a_generated_file_is_read_as_if_it_stood_alone() {
+    let (start, end, imported) = ("## Never\nRun:\n@x.md\n", "Or else.\n", "# Other\n- a\n");
+    let expanded = boundaries::expanded_import("x.md", imported, &["## Never"]);
+    let joined = [
+        &boundaries::document_start("a b.md"),
+        start,
+        &expanded,
+        end,
+        &boundaries::document_start("c.md"),
+        "Bare.\n",
+    ];
+    assert_eq!(
+        read(&joined.concat()),
+        [read(&[start, end].concat()), read(imported), read("Bare.\n")].concat()
+    );
+}
+
+#[test]
+fn a_boundary_hides_no_text() {
+    let text = "A.\n<!-- whichrules-sync import x.md -->\n<!-- whichrules-sync end repeat=1 -->\nHidden.\n";
+    assert_eq!(read(text), [": A. Hidden."]);
+}

@@ -1,0 +1,404 @@
+//! YAML as VS Code reads it. Nothing is an error, every scalar is text, `*`, `&` and `!` mean nothing, and at the first
+//! thing that fits nowhere it stops, keeping what it has.
+
+use crate::syntax::node::{Field, Node, SyntaxError, Value};
+use crate::syntax::{Span, limits, lines, trim};
+
+pub struct Reading {
+    /// Without fields, unless the text starts as a map.
+    pub root: Node,
+    /// The rest of the line at which it stopped.
+    pub stop: Option<Span>,
+}
+
+/// The only error is a limit of ours.
+pub fn parse(text: &str, within: Span) -> Result<Reading, SyntaxError> {
+    if within.len() > limits::HEADER_BYTES {
+        let start = within.start..within.start;
+        return Err(SyntaxError::over_limit(
+            start,
+            limits::HEADER_BYTES,
+            "bytes in a header",
+        ));
+    }
+    let mut reader = Reader {
+        text: &text[..within.end],
+        at: within.start,
+        line_start: within.start,
+        depth: 0,
+    };
+    reader.skip_filler();
+    let root = match reader.peek() {
+        Some('{') => reader.flow()?,
+        _ => reader.block_map(reader.column())?,
+    };
+    reader.skip_filler();
+    let stop = reader.peek().map(|_| trim(text, reader.at..reader.line_end()));
+    Ok(Reading { root, stop })
+}
+
+#[derive(Clone, Copy)]
+struct Reader<'a> {
+    text: &'a str,
+    at: usize,
+    line_start: usize,
+    depth: usize,
+}
+
+/// What ends a scalar without quotes, besides a line end and a comment.
+#[derive(Clone, Copy, PartialEq)]
+enum Context {
+    /// It may be a key.
+    LineStart,
+    AfterKey,
+    InBrackets,
+}
+
+/// Moving through the text.
+impl<'a> Reader<'a> {
+    fn rest(&self) -> &'a str {
+        &self.text[self.at..]
+    }
+
+    fn peek(&self) -> Option<char> {
+        self.rest().chars().next()
+    }
+
+    fn advance(&mut self) {
+        let Some(character) = self.peek() else { return };
+        self.at += character.len_utf8();
+        if matches!(character, '\n' | '\r') {
+            self.line_start = self.at;
+        }
+    }
+
+    fn skip_while(&mut self, is_skipped: impl Fn(char) -> bool) {
+        while self.peek().is_some_and(&is_skipped) {
+            self.advance();
+        }
+    }
+
+    fn skip_spaces(&mut self) {
+        self.skip_while(|character| matches!(character, ' ' | '\t'));
+    }
+
+    /// Blank space, comments and directives.
+    fn skip_filler(&mut self) {
+        loop {
+            self.skip_while(is_blank);
+            match self.peek() {
+                Some('#') => self.at = self.line_end(),
+                Some('%') if self.starts_line() => self.at = self.line_end(),
+                _ => return,
+            }
+        }
+    }
+
+    fn line_end(&self) -> usize {
+        self.rest()
+            .find(['\n', '\r'])
+            .map_or(self.text.len(), |at| self.at + at)
+    }
+
+    fn column(&self) -> usize {
+        self.at - self.line_start
+    }
+
+    fn starts_line(&self) -> bool {
+        self.text[self.line_start..self.at].chars().rev().all(is_blank)
+    }
+
+    /// Whether `sign` stands here with blank space after it.
+    fn is_at_sign(&self, sign: char) -> bool {
+        let after = self.rest().strip_prefix(sign);
+        after.is_some_and(|after| after.chars().next().is_none_or(is_blank))
+    }
+
+    fn nested(&mut self, read: impl FnOnce(&mut Self) -> Result<Node, SyntaxError>) -> Result<Node, SyntaxError> {
+        if self.depth == limits::HEADER_DEPTH {
+            let here = self.at..self.at;
+            return Err(SyntaxError::over_limit(
+                here,
+                limits::HEADER_DEPTH,
+                "levels in a header",
+            ));
+        }
+        self.depth += 1;
+        let node = read(self);
+        self.depth -= 1;
+        node
+    }
+}
+
+/// Maps and lists.
+impl Reader<'_> {
+    /// A line that is indented too far still belongs to it.
+    fn block_map(&mut self, indent: usize) -> Result<Node, SyntaxError> {
+        let (start, mut fields) = (self.at, Vec::<Field>::new());
+        while let key_column = self.column()
+            && key_column >= indent
+            && (fields.is_empty() || self.starts_line())
+            && let Some((key, key_span)) = self.key()
+        {
+            let node = self.nested(|reader| reader.value_after_key(indent, key_column))?;
+            fields.push(Field { key, key_span, node });
+            self.skip_filler();
+        }
+        Ok(Node {
+            span: start..fields.last().map_or(start, |last| last.node.span.end),
+            value: Value::Map(fields),
+        })
+    }
+
+    /// Moves past the colon, or not at all.
+    fn key(&mut self) -> Option<(String, Span)> {
+        if self.peek().is_none_or(|first| matches!(first, '[' | '{')) || self.is_at_sign('-') {
+            return None;
+        }
+        let mut ahead = *self;
+        let key = ahead.scalar(Context::LineStart);
+        ahead.skip_spaces();
+        if key.1.is_empty() || !ahead.is_at_sign(':') {
+            return None;
+        }
+        ahead.advance();
+        *self = ahead;
+        Some(key)
+    }
+
+    fn is_at_key(&self) -> bool {
+        self.clone().key().is_some()
+    }
+
+    fn value_after_key(&mut self, indent: usize, key_column: usize) -> Result<Node, SyntaxError> {
+        let nothing = Node::text(self.at..self.at, "");
+        self.skip_filler();
+        match self.peek() {
+            None => Ok(nothing),
+            Some(_) if self.is_at_sign('-') && self.column() >= indent => {
+                self.block_list(if self.starts_line() { self.column() } else { indent })
+            }
+            Some(_) if !self.starts_line() && self.is_at_block_text() => self.block_value(key_column),
+            Some(_) if !self.starts_line() => self.inline_value(indent, Context::AfterKey),
+            Some(_) if self.column() > indent => self.block_value(indent),
+            Some(_) => Ok(nothing),
+        }
+    }
+
+    fn block_list(&mut self, indent: usize) -> Result<Node, SyntaxError> {
+        let (start, mut items) = (self.at, Vec::<Node>::new());
+        while self.is_at_sign('-') && self.column() >= indent && (items.is_empty() || self.starts_line()) {
+            self.advance();
+            let nothing = Node::text(self.at..self.at, "");
+            self.skip_filler();
+            let has_value = self.peek().is_some() && self.column() > indent;
+            items.push(if has_value {
+                self.nested(|reader| reader.block_value(indent))?
+            } else {
+                nothing
+            });
+            self.skip_filler();
+        }
+        Ok(Node {
+            span: start..items.last().map_or(start, |last| last.span.end),
+            value: Value::List(items),
+        })
+    }
+
+    fn block_value(&mut self, outer_indent: usize) -> Result<Node, SyntaxError> {
+        if self.is_at_sign('-') {
+            self.block_list(self.column())
+        } else if self.is_at_key() {
+            self.block_map(self.column())
+        } else {
+            self.inline_value(outer_indent, Context::LineStart)
+        }
+    }
+
+    fn inline_value(&mut self, outer_indent: usize, context: Context) -> Result<Node, SyntaxError> {
+        let (text, span) = match self.peek() {
+            Some('[' | '{') => return self.flow(),
+            Some('"' | '\'') => self.scalar(context),
+            _ if self.is_at_block_text() => self.block_text(outer_indent),
+            _ => self.wrapped_text(outer_indent, context),
+        };
+        Ok(Node::text(span, text))
+    }
+
+    /// What stands in `[]` or `{}`. Commas are optional, and without its closer it runs to the end.
+    fn flow(&mut self) -> Result<Node, SyntaxError> {
+        let (start, closer) = (self.at, if self.peek() == Some('[') { ']' } else { '}' });
+        let (mut items, mut fields) = (Vec::<Node>::new(), Vec::new());
+        let mut key = None;
+        self.advance();
+        loop {
+            self.skip_filler();
+            let node = match self.peek() {
+                None => break,
+                Some('[' | '{') => self.nested(Self::flow)?,
+                Some(character) if character == closer => {
+                    self.advance();
+                    break;
+                }
+                Some(':') if closer == '}' && key.is_none() && !items.is_empty() => {
+                    key = items.pop();
+                    self.advance();
+                    continue;
+                }
+                Some(character) if ",]}".contains(character) || self.is_at_sign(':') || self.is_at_sign('-') => {
+                    self.advance();
+                    continue;
+                }
+                Some(_) => {
+                    let (text, span) = self.scalar(Context::InBrackets);
+                    Node::text(span, text)
+                }
+            };
+            match key.take() {
+                Some(key) => fields.push(Field {
+                    key: key.as_text().unwrap_or_default().to_owned(),
+                    key_span: key.span,
+                    node,
+                }),
+                None => items.push(node),
+            }
+        }
+        Ok(Node {
+            span: trim(self.text, start..self.at),
+            value: if closer == ']' {
+                Value::List(items)
+            } else {
+                Value::Map(fields)
+            },
+        })
+    }
+}
+
+/// Text.
+impl Reader<'_> {
+    fn scalar(&mut self, context: Context) -> (String, Span) {
+        let start = self.at;
+        if let Some(quote @ ('"' | '\'')) = self.peek() {
+            return (self.quoted(quote), start..self.at);
+        }
+        let mut follows_blank = false;
+        while let Some(character) = self.peek() {
+            let ends = match character {
+                '\n' | '\r' => true,
+                '#' => follows_blank,
+                ':' => context != Context::AfterKey && self.is_at_sign(':'),
+                _ => context == Context::InBrackets && ",[]{}".contains(character),
+            };
+            if ends {
+                break;
+            }
+            follows_blank = is_blank(character);
+            self.advance();
+        }
+        let span = trim(self.text, start..self.at);
+        (self.text[span.clone()].to_owned(), span)
+    }
+
+    /// Without its closing quote it runs to the end.
+    fn quoted(&mut self, quote: char) -> String {
+        let mut text = String::new();
+        self.advance();
+        while let Some(character) = self.peek() {
+            self.advance();
+            match character {
+                '\'' if quote == '\'' && self.peek() == Some('\'') => {
+                    self.advance();
+                    text.push('\'');
+                }
+                _ if character == quote => break,
+                '\\' if quote == '"' => self.escape(&mut text),
+                '\n' | '\r' => {
+                    self.skip_while(is_blank);
+                    text.truncate(text.trim_end().len());
+                    text.push(' ');
+                }
+                _ => text.push(character),
+            }
+        }
+        text
+    }
+
+    /// One that it does not know keeps its backslash.
+    fn escape(&mut self, text: &mut String) {
+        const LETTERS: &str = "ntr0abevf_ \\\"/";
+        const MEANINGS: &str = "\n\t\r\0\x07\x08\x1b\x0b\x0c\u{a0} \\\"/";
+        let Some(letter) = self.peek() else { return };
+        if matches!(letter, '\n' | '\r') {
+            return self.skip_while(is_blank);
+        }
+        self.advance();
+        let digits = [('x', 2), ('u', 4), ('U', 8)]
+            .iter()
+            .find(|(known, _)| *known == letter);
+        let numbered = digits.and_then(|(_, digits)| {
+            let number = u32::from_str_radix(self.rest().get(..*digits)?, 16).ok()?;
+            Some((char::from_u32(number)?, digits))
+        });
+        if let Some((character, digits)) = numbered {
+            self.at += digits;
+            text.push(character);
+        } else if let Some(meaning) = LETTERS.find(letter).and_then(|at| MEANINGS.chars().nth(at)) {
+            text.push(meaning);
+        } else {
+            text.extend(['\\', letter]);
+        }
+    }
+
+    /// Text without quotes goes on over the indented lines below, up to a key or a comment.
+    fn wrapped_text(&mut self, outer_indent: usize, context: Context) -> (String, Span) {
+        let (mut text, mut span) = self.scalar(context);
+        loop {
+            let mut ahead = *self;
+            ahead.skip_while(is_blank);
+            let goes_on = ahead.peek().is_some_and(|first| !"#[{".contains(first))
+                && ahead.starts_line()
+                && ahead.column() > outer_indent
+                && !ahead.is_at_key();
+            if !goes_on {
+                return (text, span);
+            }
+            let (more, more_span) = ahead.scalar(Context::LineStart);
+            if more_span.is_empty() {
+                return (text, span);
+            }
+            text.extend([" ", &more]);
+            span.end = more_span.end;
+            *self = ahead;
+        }
+    }
+
+    fn is_at_block_text(&self) -> bool {
+        let after = self.text[self.at..self.line_end()].strip_prefix(['|', '>']);
+        let after = after.map(|after| after.trim_start_matches(|c| matches!(c, '1'..='9' | '+' | '-')).trim());
+        after.is_some_and(|after| after.is_empty() || after.starts_with('#'))
+    }
+
+    /// The lines below `|` or `>`, without their indentation or a final line end.
+    fn block_text(&mut self, outer_indent: usize) -> (String, Span) {
+        let (start, separator) = (self.at, if self.peek() == Some('|') { "\n" } else { " " });
+        self.at = self.line_end();
+        let (mut parts, mut least_indent) = (Vec::new(), None);
+        for line in lines::lines(self.text, self.at..self.text.len()) {
+            let content = self.text[line.span.clone()].trim_start_matches(' ');
+            let indent = line.span.len() - content.len();
+            if content.is_empty() {
+                continue;
+            }
+            if indent <= outer_indent || indent < *least_indent.get_or_insert(indent) {
+                break;
+            }
+            parts.push(content);
+            (self.line_start, self.at) = (line.span.start, line.span.end);
+        }
+        (parts.join(separator), start..self.at)
+    }
+}
+
+fn is_blank(character: char) -> bool {
+    matches!(character, ' ' | '\t' | '\n' | '\r')
+}

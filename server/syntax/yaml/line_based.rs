@@ -1,0 +1,316 @@
+//! The line-based subset of YAML that Majordomus reads. It accepts things that YAML refuses, and the reverse.
+//!
+//! The result is one flat map with dotted keys (`children.exempt`, `projections.0.provider`), whose values are
+//! text or lists of text.
+
+use rustc_hash::FxHashMap;
+
+use crate::syntax::line_shapes::{unquoted, without_comment};
+use crate::syntax::lines::{line_at, lines};
+use crate::syntax::node::{Field, Node, SyntaxError, Value};
+use crate::syntax::{Span, limits, trim};
+
+pub struct Parsed {
+    pub root: Node,
+    /// Reading goes on after an error, so that one bad line hides nothing.
+    pub errors: Vec<SyntaxError>,
+    pub misreads: Vec<Misread>,
+}
+
+/// A place where the subset silently differs from what YAML would read.
+pub struct Misread {
+    pub key: String,
+    pub span: Span,
+    pub kind: MisreadKind,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum MisreadKind {
+    AfterList,
+    AfterQuotes,
+    CommentAsValue,
+    CommaInQuotes,
+    RepeatedKey,
+}
+
+pub fn parse(text: &str, within: Span) -> Parsed {
+    let mut reader = Reader {
+        text,
+        ..Reader::default()
+    };
+    if within.len() > limits::HEADER_BYTES {
+        let line = line_at(text, within.start);
+        reader
+            .errors
+            .push(SyntaxError::over_limit(line, limits::HEADER_BYTES, "bytes in a header"));
+    } else {
+        for line in lines(text, within.clone()) {
+            reader.line(line.span);
+        }
+    }
+    let root = Node {
+        span: within,
+        value: Value::Map(reader.fields),
+    };
+    Parsed {
+        root,
+        errors: reader.errors,
+        misreads: reader.misreads,
+    }
+}
+
+/// A key without a value, or a list item that is a map. Its own keys sit two spaces deeper.
+struct Block {
+    indent: usize,
+    key: String,
+    key_span: Span,
+    is_item: bool,
+    has_items: bool,
+}
+
+#[derive(Default)]
+struct Reader<'a> {
+    text: &'a str,
+    open: Vec<Block>,
+    fields: Vec<Field>,
+    places: FxHashMap<String, usize>,
+    maps_in_list: FxHashMap<String, usize>,
+    /// The indent of the last bad line: what is nested under it is no further error.
+    failed_at: Option<usize>,
+    errors: Vec<SyntaxError>,
+    misreads: Vec<Misread>,
+}
+
+impl Reader<'_> {
+    fn line(&mut self, span: Span) {
+        let line = &self.text[span.clone()];
+        let content = line.trim_start_matches(' ');
+        let indent = line.len() - content.len();
+        let rest = span.start + indent..span.end;
+        let outcome = if let Some(at) = line.find('\t') {
+            Err(
+                SyntaxError::new(span.start + at..span.start + at + 1, "a tab is not allowed anywhere")
+                    .with_help("use spaces"),
+            )
+        } else if content.is_empty() || content.starts_with('#') || content.trim_end() == "---" {
+            return;
+        } else if indent % 2 == 1 {
+            Err(self.error(rest, "the indent is odd", "indent by two spaces a level"))
+        } else if content.starts_with("- ") {
+            self.item(indent, rest)
+        } else {
+            self.key_line(indent, rest)
+        };
+        match outcome {
+            Ok(()) => self.failed_at = None,
+            Err(_) if self.failed_at.is_some_and(|failed| indent >= failed && indent > 0) => {}
+            Err(error) => {
+                self.errors.push(error);
+                self.failed_at = Some(indent);
+            }
+        }
+    }
+
+    fn error(&self, span: Span, message: &str, help: &'static str) -> SyntaxError {
+        SyntaxError::new(trim(self.text, span), message).with_help(help)
+    }
+
+    fn item(&mut self, indent: usize, span: Span) -> Result<(), SyntaxError> {
+        let owns = |block: &Block| !block.is_item && (block.indent == indent || block.indent + 2 == indent);
+        let Some(owner) = self.open.iter().rposition(owns) else {
+            return Err(self.error(
+                span,
+                "this item belongs to no key",
+                "put it under its key, indented by two spaces",
+            ));
+        };
+        self.open.truncate(owner + 1);
+        let is_first = !std::mem::replace(&mut self.open[owner].has_items, true);
+        let (key, key_span) = (self.open[owner].key.clone(), self.open[owner].key_span.clone());
+        let value = trim(self.text, span.start + 2..span.end);
+        if key_length(&self.text[value.clone()]).is_some() {
+            let count = self.maps_in_list.entry(key.clone()).or_default();
+            let key = format!("{key}.{count}");
+            *count += 1;
+            self.open.push(Block {
+                indent,
+                key,
+                key_span,
+                is_item: true,
+                has_items: false,
+            });
+            return self.key_line(indent + 2, value);
+        }
+        let item = self.scalar(&key, value);
+        match self.places.get(&key) {
+            None => self.add(
+                key,
+                key_span,
+                Node {
+                    span: item.span.clone(),
+                    value: Value::List(vec![item]),
+                },
+            ),
+            Some(&place) => {
+                let node = &mut self.fields[place].node;
+                if let Value::List(items) = &mut node.value {
+                    node.span.end = item.span.end;
+                    items.push(item);
+                }
+                if is_first {
+                    self.misread(&key, key_span, MisreadKind::RepeatedKey);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn key_line(&mut self, indent: usize, span: Span) -> Result<(), SyntaxError> {
+        let Some(length) = key_length(&self.text[span.clone()]) else {
+            return Err(self.error(
+                span,
+                "this line is neither a key nor an item",
+                "write each value on the line of its key, after a colon and a space",
+            ));
+        };
+        let key_span = span.start..span.start + length;
+        let name = &self.text[key_span.clone()];
+        let key = if indent == 0 {
+            self.open.clear();
+            name.to_owned()
+        } else if let Some(owner) = self.open.iter().rposition(|block| block.indent + 2 == indent) {
+            self.open.truncate(owner + 1);
+            format!("{}.{name}", self.open[owner].key)
+        } else {
+            return Err(self.error(
+                span,
+                "this key is under no block",
+                "indent by exactly two spaces a level",
+            ));
+        };
+        // Trailing spaces stay: they keep a list from being one.
+        let value = span.end - self.text[key_span.end + 1..span.end].trim_start_matches(' ').len()..span.end;
+        if !value.is_empty() {
+            let node = self.value(&key, value);
+            self.set(key, key_span, node);
+        } else if self.open.len() >= limits::HEADER_DEPTH || key.len() > limits::PATTERN_BYTES {
+            return Err(SyntaxError::over_limit(
+                key_span,
+                limits::HEADER_DEPTH,
+                "levels of nesting",
+            ));
+        } else {
+            self.open.push(Block {
+                indent,
+                key,
+                key_span,
+                is_item: false,
+                has_items: false,
+            });
+        }
+        Ok(())
+    }
+
+    /// Of a repeated key the first scalar wins, and inline lists overwrite by position.
+    fn set(&mut self, key: String, key_span: Span, node: Node) {
+        let Some(&place) = self.places.get(&key) else {
+            return self.add(key, key_span, node);
+        };
+        if let (Value::List(old), Value::List(mut new)) = (&mut self.fields[place].node.value, node.value) {
+            // The rule loader alone gathers every list of this name.
+            let overwritten = if key == "depends_on" {
+                0
+            } else {
+                new.len().min(old.len())
+            };
+            new.extend(old.drain(overwritten..));
+            *old = new;
+        }
+        self.misread(&key, key_span, MisreadKind::RepeatedKey);
+    }
+
+    fn add(&mut self, key: String, key_span: Span, node: Node) {
+        self.places.insert(key.clone(), self.fields.len());
+        self.fields.push(Field { key, key_span, node });
+    }
+
+    fn value(&mut self, key: &str, span: Span) -> Node {
+        let written = &self.text[span.clone()];
+        let Some(inner) = written.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) else {
+            let node = self.scalar(key, span.clone());
+            if node
+                .as_text()
+                .is_some_and(|text| text.starts_with('[') && text.ends_with(']'))
+                && written.starts_with('[')
+            {
+                self.misread(key, span, MisreadKind::AfterList);
+            }
+            return node;
+        };
+        let mut items = Vec::new();
+        let mut start = span.start + 1;
+        let mut cuts_quotes = false;
+        for piece in inner.split(',') {
+            let item = trim(self.text, start..start + piece.len());
+            start += piece.len() + 1;
+            cuts_quotes |= piece.trim().starts_with(['"', '\'']) && unquoted(piece.trim()).is_none();
+            if !item.is_empty() {
+                items.push(self.scalar(key, item));
+            }
+        }
+        if cuts_quotes {
+            self.misread(key, span.clone(), MisreadKind::CommaInQuotes);
+        }
+        Node {
+            span,
+            value: Value::List(items),
+        }
+    }
+
+    fn scalar(&mut self, key: &str, span: Span) -> Node {
+        let written = &self.text[span.clone()];
+        if let Some(inner) = unquoted(written) {
+            let text = if written.starts_with('\'') {
+                inner.replace("''", "'")
+            } else {
+                unescape(inner)
+            };
+            return Node::text(span, text);
+        }
+        let kept = trim(self.text, without_comment(self.text, span.clone()));
+        let text = &self.text[kept.clone()];
+        if unquoted(text).is_some() {
+            self.misread(key, span, MisreadKind::AfterQuotes);
+        } else if text.starts_with('#') {
+            self.misread(key, span, MisreadKind::CommentAsValue);
+        }
+        Node::text(kept, text)
+    }
+
+    fn misread(&mut self, key: &str, span: Span, kind: MisreadKind) {
+        self.misreads.push(Misread {
+            key: key.to_owned(),
+            span,
+            kind,
+        });
+    }
+}
+
+fn key_length(line: &str) -> Option<usize> {
+    let (key, rest) = line.split_once(':')?;
+    let is_key = key.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
+        && key
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-'));
+    (is_key && (rest.is_empty() || rest.starts_with(' '))).then_some(key.len())
+}
+
+fn unescape(text: &str) -> String {
+    let mut decoded = String::with_capacity(text.len());
+    let mut characters = text.chars().peekable();
+    while let Some(character) = characters.next() {
+        let escaped = characters.next_if(|next| character == '\\' && matches!(next, '"' | '\\' | '/'));
+        decoded.push(escaped.unwrap_or(character));
+    }
+    decoded
+}

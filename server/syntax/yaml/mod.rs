@@ -1,0 +1,291 @@
+//! Strict YAML 1.2 with spans. The only module that knows granit-parser.
+
+pub mod forgiving;
+pub mod line_based;
+
+use granit_parser::{ErrorKind, Event, Options, Parser, ScalarStyle, ScanError, Tag};
+use rustc_hash::FxHashMap;
+
+use super::line_shapes::{outline_line, without_comment};
+use super::lines::line_at;
+use super::node::{Field, Node, SyntaxError, Value};
+use super::{Span, limits, trim};
+
+/// Reads `text[within]`. Nothing but blank lines and comments is `Null`. Repeated keys are kept for the caller.
+pub fn parse(text: &str, within: Span) -> Result<Node, SyntaxError> {
+    read(text, within, false)
+}
+
+/// The same, but an unknown tag such as `!a` is passed over instead of refused.
+pub fn parse_ignoring_tags(text: &str, within: Span) -> Result<Node, SyntaxError> {
+    read(text, within, true)
+}
+
+fn read(text: &str, within: Span, ignores_tags: bool) -> Result<Node, SyntaxError> {
+    let first_line = line_at(text, within.start);
+    if within.len() > limits::HEADER_BYTES {
+        return Err(SyntaxError::over_limit(
+            first_line,
+            limits::HEADER_BYTES,
+            "bytes in a header",
+        ));
+    }
+    let mut options = Options::default();
+    options.set_emit_comments(false);
+    let mut tree = Tree {
+        ignores_tags,
+        ..Tree::default()
+    };
+    for step in Parser::new_from_str_with_options(&text[within.clone()], options) {
+        let (event, span) = step.map_err(|error| syntax_error(text, &within, &error))?;
+        let span = span.byte_range().unwrap_or(0..0);
+        let locate = |offset: usize| text.floor_char_boundary((within.start + offset).min(within.end));
+        let mut span = locate(span.start)..locate(span.end.max(span.start));
+        // A block scalar comes with its last line end, and an edit of that would join the next line to it.
+        if matches!(event, Event::Scalar { .. }) {
+            span.end = span.start + text[span.clone()].trim_end_matches([' ', '\t', '\r', '\n']).len();
+        }
+        tree.take(event, span)?;
+    }
+    Ok(tree.root.unwrap_or(Node {
+        span: within.start..within.start,
+        value: Value::Null,
+    }))
+}
+
+/// Whether the value at `span` is the text of a block scalar, in which quotes and brackets mean nothing.
+pub fn is_block_text(text: &str, span: &Span) -> bool {
+    let before = text[..span.start].trim_end();
+    let indicator = without_comment(text, outline_line(text, line_at(text, before.len())).value);
+    let is_indicator = |word: &str| {
+        word.strip_prefix(['>', '|'])
+            .is_some_and(|rest| rest.chars().all(|c| "+-".contains(c) || c.is_ascii_digit()))
+    };
+    indicator.end <= span.start && text[indicator].split(' ').next_back().is_some_and(is_indicator)
+}
+
+/// A string in double quotes, as YAML and JSON both read it.
+pub fn quote(text: &str) -> String {
+    // JSON lets these stand, and YAML refuses them or takes them for line ends.
+    let needs_escape = |character: char| {
+        matches!(
+            character,
+            '\u{7f}'..='\u{9f}' | '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}'
+        )
+    };
+    let mut quoted = String::new();
+    for character in serde_json::Value::from(text).to_string().chars() {
+        match needs_escape(character) {
+            true => quoted.push_str(&format!("\\u{:04x}", u32::from(character))),
+            false => quoted.push(character),
+        }
+    }
+    quoted
+}
+
+fn syntax_error(text: &str, within: &Span, error: &ScanError) -> SyntaxError {
+    // An error at the very end belongs to the last line with something on it, not to the closing fence.
+    let last = trim(text, within.clone()).end;
+    let offset = error
+        .marker()
+        .byte_offset()
+        .map_or(last, |offset| (within.start + offset).min(last));
+    let line = trim(text, line_at(text, offset));
+    match error.kind() {
+        ErrorKind::RecursionLimitExceeded => too_deep(line),
+        _ => SyntaxError::new(line, error.info()),
+    }
+}
+
+fn too_deep(span: Span) -> SyntaxError {
+    SyntaxError::over_limit(span, limits::HEADER_DEPTH, "levels of nesting")
+}
+
+/// A finished value, with what it costs to copy it through an alias.
+#[derive(Clone)]
+struct Measured {
+    node: Node,
+    cost: usize,
+    depth: usize,
+}
+
+struct Open {
+    start: usize,
+    anchor: usize,
+    is_map: bool,
+    children: Vec<Measured>,
+}
+
+#[derive(Default)]
+struct Tree {
+    ignores_tags: bool,
+    open: Vec<Open>,
+    anchors: FxHashMap<usize, Measured>,
+    spent: usize,
+    root: Option<Node>,
+}
+
+impl Tree {
+    fn take(&mut self, event: Event, span: Span) -> Result<(), SyntaxError> {
+        if let Some(tag) = event
+            .tag()
+            .filter(|tag| !self.ignores_tags && !tag.is_yaml_core_schema())
+        {
+            return Err(SyntaxError::new(
+                span,
+                format!("`{}` is read as a YAML tag", tag.original()),
+            ));
+        }
+        match event {
+            Event::DocumentStart { .. } if self.root.is_some() => {
+                Err(SyntaxError::new(span, "a second YAML document starts here"))
+            }
+            Event::Scalar {
+                value,
+                style,
+                anchor_id,
+                tag,
+                ..
+            } => {
+                // Long strings count for more, or an alias could copy one without bound.
+                let cost = 1 + value.len() / 256;
+                self.spend(cost, &span)?;
+                let node = Node {
+                    span,
+                    value: scalar(&value, style, tag.as_deref()),
+                };
+                self.finish(Measured { node, cost, depth: 0 }, anchor_id)
+            }
+            Event::Alias { anchor_id, .. } => {
+                let Some(mut copy) = self.anchors.get(&anchor_id).cloned() else {
+                    return Err(SyntaxError::new(span, "this alias refers to a value that contains it"));
+                };
+                self.spend(copy.cost, &span)?;
+                copy.node.span = span;
+                self.finish(copy, 0)
+            }
+            Event::SequenceStart { anchor_id, .. } => self.begin(span, anchor_id, false),
+            Event::MappingStart { anchor_id, .. } => self.begin(span, anchor_id, true),
+            Event::SequenceEnd { .. } | Event::MappingEnd { .. } => self.end(span),
+            _ => Ok(()),
+        }
+    }
+
+    fn spend(&mut self, cost: usize, span: &Span) -> Result<(), SyntaxError> {
+        self.spent += cost;
+        if self.spent > limits::HEADER_VALUES {
+            return Err(SyntaxError::over_limit(
+                span.clone(),
+                limits::HEADER_VALUES,
+                "values in a header",
+            ));
+        }
+        Ok(())
+    }
+
+    fn begin(&mut self, span: Span, anchor: usize, is_map: bool) -> Result<(), SyntaxError> {
+        if self.open.len() == limits::HEADER_DEPTH {
+            return Err(too_deep(span));
+        }
+        self.open.push(Open {
+            start: span.start,
+            anchor,
+            is_map,
+            children: Vec::new(),
+        });
+        self.spend(1, &span)
+    }
+
+    fn end(&mut self, span: Span) -> Result<(), SyntaxError> {
+        let Some(Open {
+            start,
+            anchor,
+            is_map,
+            children,
+        }) = self.open.pop()
+        else {
+            return Ok(());
+        };
+        // A block has no closing bracket: its end event lies at the next token.
+        let end = if span.is_empty() {
+            children.last().map_or(start, |last| last.node.span.end)
+        } else {
+            span.end
+        };
+        let start = children.first().map_or(start, |first| first.node.span.start.min(start));
+        let cost = 1 + children.iter().map(|child| child.cost).sum::<usize>();
+        let depth = 1 + children.iter().map(|child| child.depth).max().unwrap_or(0);
+        let nodes = children.into_iter().map(|child| child.node);
+        let value = if is_map {
+            Value::Map(pair_up(nodes)?)
+        } else {
+            Value::List(nodes.collect())
+        };
+        self.finish(
+            Measured {
+                node: Node {
+                    span: start..end.max(start),
+                    value,
+                },
+                cost,
+                depth,
+            },
+            anchor,
+        )
+    }
+
+    fn finish(&mut self, value: Measured, anchor: usize) -> Result<(), SyntaxError> {
+        if value.depth > limits::HEADER_DEPTH {
+            return Err(too_deep(value.node.span));
+        }
+        if anchor != 0 {
+            self.anchors.insert(anchor, value.clone());
+        }
+        match self.open.last_mut() {
+            Some(parent) => parent.children.push(value),
+            None => self.root = Some(value.node),
+        }
+        Ok(())
+    }
+}
+
+fn pair_up(mut nodes: impl Iterator<Item = Node>) -> Result<Vec<Field>, SyntaxError> {
+    let mut fields = Vec::new();
+    while let (Some(Node { span: key_span, value }), Some(node)) = (nodes.next(), nodes.next()) {
+        let key = match value {
+            Value::Text(text) | Value::Number(text) => text,
+            Value::Boolean(flag) => flag.to_string(),
+            Value::Null => "null".into(),
+            Value::List(_) | Value::Map(_) => return Err(SyntaxError::new(key_span, "a key must be plain text")),
+        };
+        fields.push(Field { key, key_span, node });
+    }
+    Ok(fields)
+}
+
+fn scalar(text: &str, style: ScalarStyle, tag: Option<&Tag>) -> Value {
+    let is_plain = matches!(style, ScalarStyle::Plain { .. }) && tag.and_then(Tag::core_suffix) != Some("str");
+    match text {
+        _ if !is_plain => Value::Text(text.into()),
+        "" | "~" | "null" | "Null" | "NULL" => Value::Null,
+        "true" | "True" | "TRUE" => Value::Boolean(true),
+        "false" | "False" | "FALSE" => Value::Boolean(false),
+        _ if is_number(text) => Value::Number(text.into()),
+        _ => Value::Text(text.into()),
+    }
+}
+
+fn is_number(text: &str) -> bool {
+    let digits = text.strip_prefix(['-', '+']).unwrap_or(text);
+    let in_radix = |prefix, radix| {
+        digits
+            .strip_prefix(prefix)
+            .is_some_and(|rest| !rest.is_empty() && rest.chars().all(|c| c.is_digit(radix)))
+    };
+    let is_decimal = digits.starts_with(|c: char| c.is_ascii_digit() || c == '.') && digits.parse::<f64>().is_ok();
+    is_decimal
+        || in_radix("0x", 16)
+        || in_radix("0o", 8)
+        || matches!(digits, ".inf" | ".Inf" | ".INF")
+        || matches!(text, ".nan" | ".NaN" | ".NAN")
+}

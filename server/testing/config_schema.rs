@@ -1,0 +1,104 @@
+//! Generates the JSON schema of `whichrules.toml`, and holds it against the reader of that file.
+
+use serde_json::{Map, Value, json};
+
+use super::reference::assert_file_is;
+use super::{NONE, Sample};
+use crate::model::{Code, Severity};
+use crate::tools;
+
+fn table(description: &str, properties: Value) -> Value {
+    json!({"type": "object", "description": description, "additionalProperties": false, "properties": properties})
+}
+
+fn schema() -> Value {
+    let tool = json!({"enum": tools::ids().collect::<Vec<_>>()});
+    let target = json!({"enum": tools::target_ids().collect::<Vec<_>>()});
+    let levels: Vec<_> = Severity::ALL.iter().map(|level| level.name()).chain(["off"]).collect();
+    let codes: Map<_, _> = Code::ALL
+        .iter()
+        .map(|code| (code.name().to_owned(), json!({"enum": levels})))
+        .collect();
+    let bytes = |description: &str| json!({"type": "integer", "minimum": 0, "description": description});
+    let settings = json!({
+        "root": {"type": "boolean", "description": "With `true`, this folder is a project of its own."},
+        "tools": {"type": "array", "items": tool, "description": "The tools to answer for, in place of those detected."},
+        "exclude": {
+            "type": "array",
+            "items": {"type": "string"},
+            "description": "Patterns from the root. No diagnostics are given in or below what they match.",
+        },
+        "severity": table("The level of each diagnostic code.", codes.into()),
+        "budget": table("Sizes past which a document gets an `over-budget` warning.", json!({
+            "always_bytes": bytes("What a tool loads at its start."),
+            "chain_bytes": bytes("All that a tool loads for one file."),
+        })),
+        "sync": table("What plain `whichrules sync` does.", json!({
+            "from": {"enum": tool["enum"], "description": "The tool whose rules are the source."},
+            "to": {"anyOf": [{"type": "array", "items": target}, target], "description": "The tools that get them."},
+        })),
+    });
+    let mut schema = table("The settings of whichrules for one project.", settings);
+    schema["$schema"] = "http://json-schema.org/draft-07/schema#".into();
+    schema["title"] = "whichrules.toml".into();
+    schema
+}
+
+/// A line of TOML for each kind of value that `schema` allows at `key`.
+fn allowed_lines(key: &str, schema: &Value) -> Vec<String> {
+    match schema["properties"].as_object() {
+        Some(properties) => properties
+            .iter()
+            .flat_map(|(name, inner)| allowed_lines(format!("{key}.{name}").trim_start_matches('.'), inner))
+            .collect(),
+        None => allowed_values(schema)
+            .iter()
+            .map(|value| format!("{key} = {value}"))
+            .collect(),
+    }
+}
+
+fn allowed_values(schema: &Value) -> Vec<Value> {
+    if let Some(choices) = schema["anyOf"].as_array() {
+        return choices.iter().flat_map(allowed_values).collect();
+    }
+    match schema["type"].as_str() {
+        Some("array") => vec![allowed_values(&schema["items"]).into()],
+        Some("boolean") => vec![true.into(), false.into()],
+        Some("integer") => vec![schema["minimum"].clone()],
+        Some("string") => vec!["vendor".into()],
+        _ => schema["enum"].as_array().unwrap().clone(),
+    }
+}
+
+#[test]
+fn the_shipped_schema_is_current() {
+    assert_file_is("whichrules.schema.json", &format!("{:#}\n", schema()));
+}
+
+#[test]
+fn the_reader_takes_all_that_the_schema_allows() {
+    for line in allowed_lines("", &schema()) {
+        assert_eq!(
+            Sample::default().file("whichrules.toml", &line).messages(),
+            NONE,
+            "{line}"
+        );
+    }
+}
+
+#[test]
+fn the_schema_has_every_key_that_the_reader_offers() {
+    let schema = schema();
+    let tables = &schema["properties"];
+    for (prefix, table) in [
+        ("", &schema),
+        ("budget.", &tables["budget"]),
+        ("sync.", &tables["sync"]),
+    ] {
+        let sample = Sample::default().file("whichrules.toml", format!("{prefix}unheard_of = 1"));
+        let message = sample.messages().concat();
+        let offered = message.split_once("Write").unwrap().1.split('`').skip(1).step_by(2);
+        assert!(offered.eq(table["properties"].as_object().unwrap().keys()), "{message}");
+    }
+}

@@ -1,0 +1,58 @@
+//! What the `fuzz/` package calls. A target panics on a fault.
+
+mod parsers;
+mod plans;
+mod readers;
+#[cfg(test)]
+mod tests;
+
+use std::rc::Rc;
+
+use crate::db::memory::{Item, MemoryDisk};
+use crate::db::{ToolChoice, View};
+
+type Target = (&'static str, fn(&str));
+
+/// `fuzz/run` takes the names from these lines.
+const TARGETS: &[Target] = &[
+    ("front-matter", parsers::front_matter),
+    ("yaml", parsers::yaml),
+    ("forgiving-yaml", parsers::forgiving_yaml),
+    ("line-yaml", parsers::line_yaml),
+    ("json-and-toml", parsers::json_and_toml),
+    ("caret", parsers::caret),
+    ("imports", parsers::imports),
+    ("markdown", parsers::markdown),
+    ("stamp", parsers::stamp),
+    ("uri", parsers::uri),
+    ("patterns", readers::patterns),
+    ("documents", readers::documents),
+    ("settings", readers::settings),
+    ("majordomus", readers::majordomus),
+    ("fixes", plans::fixes),
+    ("mending", plans::mending),
+];
+
+pub fn run(target: &str, input: &str) {
+    let found = TARGETS.iter().find(|(name, _)| *name == target);
+    found.unwrap_or_else(|| panic!("there is no target named {target}")).1(input);
+}
+
+/// The input's first character picks one of `options`. Gives the rest too.
+fn choose<'a, T: Copy>(options: &[T], input: &'a str) -> (T, &'a str) {
+    let mut characters = input.chars();
+    let number = characters.next().map_or(0, |first| first as usize);
+    (options[number % options.len()], characters.as_str())
+}
+
+/// These files, beside a few sources for patterns and links to find.
+fn project(tools: &[&str], files: &[(&str, &str)]) -> Rc<View> {
+    let disk = MemoryDisk::default();
+    let sources = [("src/a.ts", "let a;\n"), ("src/é/b.md", "More text.\n")];
+    for (file, text) in sources.iter().chain(files) {
+        let item = Item::File(text.as_bytes().to_vec());
+        disk.items.lock().unwrap().insert((*file).to_owned(), item);
+    }
+    let tools = tools.iter().map(|tool| (*tool).to_owned()).collect();
+    Rc::new(View::fixed(disk, ToolChoice::Only(tools)))
+}

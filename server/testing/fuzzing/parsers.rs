@@ -1,0 +1,156 @@
+//! Each parser by itself. Every span that it gives must lie in the text, on character boundaries.
+
+use super::choose;
+use crate::syntax::file_uri::System;
+use crate::syntax::json::Comments;
+use crate::syntax::markdown::stamp::Stamp;
+use crate::syntax::node::{Node, SyntaxError};
+use crate::syntax::{self, Span, cursor};
+
+#[track_caller]
+pub fn assert_inside(text: &str, span: &Span) {
+    assert!(text.get(span.clone()).is_some(), "{span:?} is not in {text:?}");
+}
+
+fn check_node(text: &str, node: &Node) {
+    assert_inside(text, &node.span);
+    for item in node.items() {
+        check_node(text, item);
+    }
+    for field in node.fields() {
+        assert_inside(text, &field.key_span);
+        check_node(text, &field.node);
+    }
+}
+
+fn check_result(text: &str, result: Result<Node, SyntaxError>) {
+    match result {
+        Ok(node) => check_node(text, &node),
+        Err(error) => assert_inside(text, &error.span),
+    }
+}
+
+pub fn front_matter(text: &str) {
+    use syntax::front_matter::*;
+    for header in [find(text), find_misplaced(text, &["paths"])].into_iter().flatten() {
+        for span in [header.opening, header.inner, 0..header.body]
+            .iter()
+            .chain(&header.closing)
+        {
+            assert_inside(text, span);
+        }
+    }
+    assert_inside(text, &find_unopened(text, &["paths"]).unwrap_or_default());
+    assert_inside(text, &(0..end_of_intended_header(text)));
+    assert_inside(text, &(0..end_of_unopened_header(text)));
+}
+
+pub fn yaml(text: &str) {
+    check_result(text, syntax::yaml::parse(text, 0..text.len()));
+    let quoted = syntax::yaml::quote(text);
+    let read_back = syntax::yaml::parse(&quoted, 0..quoted.len()).ok();
+    assert_eq!(read_back.as_ref().and_then(Node::as_text), Some(text), "{quoted}");
+}
+
+pub fn forgiving_yaml(text: &str) {
+    let result = syntax::yaml::forgiving::parse(text, 0..text.len());
+    if let Some(stop) = result.as_ref().ok().and_then(|reading| reading.stop.as_ref()) {
+        assert_inside(text, stop);
+    }
+    check_result(text, result.map(|reading| reading.root));
+}
+
+pub fn line_yaml(text: &str) {
+    let parsed = syntax::yaml::line_based::parse(text, 0..text.len());
+    check_node(text, &parsed.root);
+    parsed.errors.iter().for_each(|error| assert_inside(text, &error.span));
+    parsed
+        .misreads
+        .iter()
+        .for_each(|found| assert_inside(text, &found.span));
+}
+
+pub fn json_and_toml(text: &str) {
+    for comments in [Comments::Allowed, Comments::WithoutTrailingCommas, Comments::Refused] {
+        check_result(text, syntax::json::parse(text, comments));
+    }
+    syntax::json::without_lone_surrogates(text);
+    check_result(text, syntax::toml::parse(text));
+}
+
+/// What completion makes of a place in an unfinished text.
+pub fn caret(input: &str) {
+    let (eighths, text) = choose(&[0, 1, 2, 3, 4, 5, 6, 7, 8], input);
+    let (all, offset) = (0..text.len(), text.floor_char_boundary(text.len() * eighths / 8));
+    for found in [
+        cursor::in_yaml(text, all.clone(), offset),
+        cursor::in_json(text, offset),
+    ] {
+        assert_inside(text, &found.map(|found| found.word).unwrap_or_default());
+    }
+    cursor::yaml_key_at(text, all, offset);
+    cursor::json_values(text, "id");
+}
+
+pub fn imports(text: &str) {
+    use syntax::markdown::imports::*;
+    let mentions = [
+        in_prose(text, 0),
+        outside_code(text, &['('], true),
+        outside_code(text, &[], false),
+        outside_backticks(text, 0),
+        enclosed(text, "#[[", ":", "]]"),
+    ];
+    for mention in mentions.iter().flatten() {
+        assert_inside(text, &mention.span);
+        line_without_words(text, &mention.span).inspect(|line| assert_inside(text, line));
+    }
+}
+
+pub fn markdown(text: &str) {
+    use syntax::markdown::*;
+    let options = sections::Options {
+        file: "AGENTS.md",
+        keeps_comments: false,
+        resolve: &|_| None,
+    };
+    let mut spans = block_comments(text, 0..text.len());
+    for section in sections::parse(text, 0, &options) {
+        spans.extend(section.lines.into_iter().map(|line| line.span).chain([section.span]));
+    }
+    spans.extend(references_and_definitions(text, 0).into_iter().map(|found| found.span));
+    spans.extend(headings(text).iter().map(|heading| 0..heading.at));
+    spans.iter().for_each(|span| assert_inside(text, span));
+    syntax::markdown::statements::opening(text, 3);
+    open_fence(text);
+}
+
+/// The comment that marks a generated file, which names its sources.
+pub fn stamp(text: &str) {
+    if let Some(found) = syntax::markdown::stamp::find(text) {
+        assert_inside(text, &found.line);
+    }
+    let stamp = Stamp {
+        from: "claude".into(),
+        to: "cursor".into(),
+        sources: vec![format!("a{text}")],
+        source_sum: None,
+    };
+    let found = syntax::markdown::stamp::find(&stamp.apply("", text)).expect("what we wrote has a stamp");
+    assert_eq!((found.stamp.sources, found.is_edited), (stamp.sources, false));
+}
+
+pub fn uri(text: &str) {
+    for system in [System::Unix, System::Windows] {
+        system.path_of(&format!("file:{text}"));
+    }
+    let name = text.replace(['\\', '/'], "");
+    for (system, top) in [
+        (System::Unix, "/"),
+        (System::Windows, "C:\\"),
+        (System::Windows, "\\\\server\\share\\"),
+    ] {
+        let path = format!("{top}{name}");
+        assert_eq!(system.path_of(&system.uri_of(&path)), Some(path));
+    }
+}

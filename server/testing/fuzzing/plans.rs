@@ -1,0 +1,84 @@
+//! The planners of edits. A plan starts from the text that is there, loses no word, and leaves no work for a second one.
+
+use std::rc::Rc;
+
+use super::readers::RULES;
+use super::{choose, project};
+use crate::analysis::edit::rename::{self, Moves};
+use crate::analysis::edit::split::{self, outline};
+use crate::analysis::edit::{fix, preview, sync};
+use crate::db::View;
+use crate::model::FileChange;
+use crate::tools;
+
+/// Follows every input, so that a plan which drops text drops this.
+const LAST_LINE: &str = "\n\nNever lose me.\n";
+
+pub fn fixes(input: &str) {
+    let ((tool, file, _), text) = choose(RULES, input);
+    let view = project(&[tool], &[(file, &[text, LAST_LINE].concat())]);
+    let repair = |view: &Rc<View>| -> Vec<FileChange> {
+        let repairs = fix::repair(view, &[], &|_| true);
+        repairs.changes.into_values().map(|(change, _)| change).collect()
+    };
+    let changes = repair(&view);
+    if !changes.is_empty() {
+        assert_done(&repair(&applied(&view, &changes)));
+    }
+}
+
+pub fn mending(input: &str) {
+    let planners: [fn(&str); 3] = [syncing, splitting, renaming];
+    let (planner, rest) = choose(&planners, input);
+    planner(&[rest, LAST_LINE].concat());
+}
+
+fn syncing(input: &str) {
+    let root_files = [("claude", "CLAUDE.md", ""), ("codex", "AGENTS.md", "")];
+    let ((tool, file, _), rest) = choose(&[RULES, &root_files].concat(), input);
+    let targets: Vec<_> = tools::target_ids().filter(|target| *target != tool).collect();
+    let (target, text) = choose(&targets, rest);
+    let [from, to] = [tool, target].map(|id| tools::by_id(id).unwrap());
+    let view = project(&[tool], &[(file, text)]);
+    let Ok(first) = sync::sync(&view, from, &[to]) else {
+        return;
+    };
+    if first.conflicts.is_empty() && !first.changes.is_empty() {
+        let second = sync::sync(&applied(&view, &first.changes), from, &[to]);
+        assert_done(&second.ok().expect("the source still resolves").changes);
+    }
+}
+
+fn splitting(input: &str) {
+    let ((tool, file), text) = choose(&[("claude", "CLAUDE.md"), ("codex", "AGENTS.md")], input);
+    let view = project(&[tool], &[(file, text)]);
+    let Some((source, section)) = view.text(file).zip(outline::subtrees(file, text).pop()) else {
+        return;
+    };
+    let shapes = split::shapes_of(&view, &["src/**".to_owned()]).unwrap();
+    if let Ok(plan) = split::split(&view, &source, &section, shapes) {
+        applied(&view, &plan.changes);
+    }
+}
+
+fn renaming(input: &str) {
+    let ((tool, file, _), text) = choose(RULES, input);
+    let view = project(&[tool], &[(file, text)]);
+    let moves = Moves::planned(&view, &[("src".into(), "lib/new [é]".into())]);
+    applied(&moves.after, &rename::follow(&moves, &|_| true).changes);
+}
+
+fn applied(view: &Rc<View>, changes: &[FileChange]) -> Rc<View> {
+    for change in changes {
+        assert_eq!(change.before, view.look_at(&change.file, str::to_owned));
+    }
+    let holds_last_line = |text: &String| text.contains(LAST_LINE.trim());
+    let was_there = changes.iter().flat_map(|change| &change.before).any(holds_last_line);
+    let is_there = changes.iter().map(|change| &change.after).any(holds_last_line);
+    assert!(is_there || !was_there, "text is lost: {changes:?}");
+    preview::applied(view, changes)
+}
+
+fn assert_done(second_plan: &[FileChange]) {
+    assert!(second_plan.is_empty(), "work is left: {second_plan:?}");
+}

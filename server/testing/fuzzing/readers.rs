@@ -1,0 +1,134 @@
+//! Each tool's readers, reached as users reach them: through a file in a project.
+
+use super::parsers::assert_inside;
+use super::{choose, project};
+use crate::analysis::check;
+use crate::analysis::ide::completion::Form;
+use crate::analysis::index::inventory::Inventory;
+use crate::analysis::resolve::{self, catalog, intended_scope};
+use crate::db::View;
+use crate::model::{Filters, Target};
+use crate::render::diagnostics;
+use crate::render::reports::hover;
+use crate::syntax::path;
+
+/// A tool, one of its rules, and the header's lines up to the patterns.
+pub const RULES: &[(&str, &str, &str)] = &[
+    ("elowen", ".elowen/rules/a.md", "paths:\n  - "),
+    ("claude", ".claude/rules/a.md", "paths: "),
+    ("copilot", ".github/instructions/a.instructions.md", "applyTo: "),
+    ("copilot-cli", ".github/instructions/a.instructions.md", "applyTo: "),
+    ("cursor", ".cursor/rules/a.mdc", "globs: "),
+    ("cline", ".clinerules/a.md", "paths:\n  - "),
+    ("qwen", ".qwen/rules/a.md", "paths: "),
+    ("antigravity", ".agents/rules/a.md", "trigger: glob\nglobs: "),
+    (
+        "kiro",
+        ".kiro/steering/a.md",
+        "inclusion: fileMatch\nfileMatchPattern: ",
+    ),
+    ("windsurf", ".windsurf/rules/a.md", "trigger: glob\nglobs: "),
+    ("majordomus", ".ai/README.md", "kind: context\ntracks:\n  - "),
+];
+
+pub const OTHER_DOCUMENTS: &[(&str, &str)] = &[
+    ("claude", "CLAUDE.md"),
+    ("claude", ".claude/skills/a/SKILL.md"),
+    ("claude", ".claude/agents/a.md"),
+    ("claude", ".claude/commands/a.md"),
+    ("codex", ".agents/skills/a/SKILL.md"),
+    ("copilot", ".github/copilot-instructions.md"),
+    ("copilot", ".github/agents/a.agent.md"),
+    ("copilot-cli", "AGENTS.md"),
+    ("copilot-cli", ".github/skills/a/SKILL.md"),
+    ("cursor", ".cursor/agents/a.md"),
+    ("gemini", "GEMINI.md"),
+    ("gemini", ".gemini/skills/a/SKILL.md"),
+    ("gemini", ".gemini/agents/a.md"),
+    ("qwen", "QWEN.md"),
+    ("codex", "AGENTS.md"),
+    ("agents-md", "AGENTS.md"),
+    ("opencode", "AGENTS.md"),
+    ("pi", "AGENTS.md"),
+    ("junie", ".junie/rules/a.md"),
+    ("zed", ".rules"),
+];
+
+const SETTINGS: &[(&str, &str)] = &[
+    ("elowen", "workflow.json"),
+    ("claude", "whichrules.toml"),
+    ("claude", ".claude/settings.json"),
+    ("claude", ".gitignore"),
+    ("codex", ".codex/config.toml"),
+    ("codex", ".codex/agents/a.toml"),
+    ("copilot", ".vscode/settings.json"),
+    ("gemini", ".gemini/settings.json"),
+    ("opencode", "opencode.json"),
+    ("qwen", ".qwen/settings.json"),
+];
+
+/// The first line is the pattern, and the rest is the path to try it on.
+pub fn patterns(input: &str) {
+    let ((tool, file, key), rest) = choose(RULES, input);
+    let (pattern, target) = rest.split_once('\n').unwrap_or((rest, "src/a.ts"));
+    let view = project(&[tool], &[(file, &format!("---\n{key}{pattern}\n---\nText.\n"))]);
+    ask_about(&view, &path::follow("", target).unwrap_or_default());
+    check_findings(&view);
+}
+
+pub fn documents(input: &str) {
+    let rules = RULES.iter().map(|(tool, file, _)| (*tool, *file));
+    let places: Vec<_> = rules.chain(OTHER_DOCUMENTS.iter().copied()).collect();
+    let ((tool, file), text) = choose(&places, input);
+    examine(&project(&[tool], &[(file, text)]), file, text);
+}
+
+pub fn settings(input: &str) {
+    let ((tool, file), text) = choose(SETTINGS, input);
+    examine(&project(&[tool], &[("AGENTS.md", "Text.\n"), (file, text)]), file, text);
+}
+
+pub fn majordomus(input: &str) {
+    const MANIFEST: &str = "schema: ai-repository/v1\nrepo:\n  path: repo\nsections:\n  rules: repo/rules\n";
+    let places = [
+        ".ai/manifest.yaml",
+        ".ai/README.md",
+        ".ai/repo/policy.yaml",
+        ".ai/repo/rules/project/a.md",
+        "src/README.md",
+    ];
+    let (file, text) = choose(&places, input);
+    let view = project(&["majordomus"], &[(".ai/manifest.yaml", MANIFEST), (file, text)]);
+    examine(&view, file, text);
+}
+
+fn examine(view: &View, file: &str, text: &str) {
+    ask_about(view, "src/a.ts");
+    check_findings(view);
+    let Some(form) = Form::of(view, file) else { return };
+    for offset in [text.floor_char_boundary(text.len() / 2), text.len()] {
+        form.key_at(offset);
+        for suggestion in form.suggestions(view, offset) {
+            assert_inside(text, &suggestion.span);
+        }
+    }
+}
+
+fn ask_about(view: &View, file: &str) {
+    let filters = Filters::default();
+    let answer = resolve::resolve(view, &Target::file(file), &filters);
+    let catalogs = catalog::for_answer(view, &answer, &filters);
+    hover::chain(
+        &answer,
+        &intended_scope::troubles_at(view, &answer),
+        &catalog::scoped(&catalogs),
+    );
+}
+
+fn check_findings(view: &View) {
+    let found = check::diagnostics(view, &Inventory::take(view, []));
+    for finding in &found {
+        view.look_at(&finding.path, |text| assert_inside(text, &finding.span));
+    }
+    diagnostics::folded_text(&diagnostics::locate(view, &found, ""));
+}

@@ -1,0 +1,37 @@
+use super::readers::{OTHER_DOCUMENTS, RULES};
+use super::{TARGETS, run};
+
+#[test]
+fn every_tool_is_fuzzed() {
+    for id in crate::tools::ids() {
+        let mut fuzzed = RULES
+            .iter()
+            .map(|rule| rule.0)
+            .chain(OTHER_DOCUMENTS.iter().map(|other| other.0));
+        assert!(fuzzed.any(|tool| tool == id), "{id}");
+    }
+}
+
+#[test]
+fn every_target_holds_on_an_ordinary_rule() {
+    let rule = "---\npaths:\n  - src/**\nglobs: src/**\n---\n# Rules\n\n## Sources\n\nSee [a](/src/a.ts).\n";
+    for (target, _) in TARGETS {
+        for choice in 'a'..='z' {
+            run(target, &format!("{choice}{rule}"));
+            run(target, &format!("{choice}{choice}{choice}{rule}"));
+        }
+    }
+}
+
+#[test]
+fn what_the_fuzzer_found_stays_mended() {
+    let findings = [
+        ("yaml", "a\u{7f}b"),
+        ("yaml", "\u{85}\u{2028}\u{feff}\u{ffff}"),
+        ("stamp", "\u{feff}Text."),
+        ("uri", "a:"),
+    ];
+    for (target, input) in findings {
+        run(target, input);
+    }
+}

@@ -1,0 +1,171 @@
+//! Random projects whose rules are easy to follow, and answers for them from resolving one file at a time.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use proptest::prelude::*;
+
+use super::Sample;
+use crate::analysis::resolve::resolve;
+use crate::db::View;
+use crate::model::{Filters, Target};
+use crate::syntax::path;
+
+const SOURCES: &str = "a.ts src/b.ts src/c.css src/db/d.ts src/db/e.sql lib/f.ts lib/g.test.ts";
+const DOCUMENTS: &[&str] = &[
+    "AGENTS.md",
+    "CLAUDE.md",
+    "GEMINI.md",
+    "src/AGENTS.md",
+    "src/CLAUDE.md",
+    "src/db/AGENTS.md",
+    "lib/GEMINI.md",
+    "docs/shared.md",
+    ".claude/rules/a.md",
+    ".claude/rules/b.md",
+    ".cursor/rules/a.mdc",
+    "src/.cursor/rules/b.mdc",
+    ".github/instructions/a.instructions.md",
+    ".elowen/rules/a.md",
+];
+const SETTINGS: &[(&str, &str)] = &[
+    (".codex/config.toml", "project_doc_max_bytes = 30"),
+    (".claude/settings.json", r#"{"claudeMdExcludes": ["**/rules/a.md"]}"#),
+    (".gemini/settings.json", r#"{"context": {"fileName": ["AGENTS.md"]}}"#),
+    (".vscode/settings.json", r#"{"chat.useNestedAgentsMdFiles": true}"#),
+];
+const MOVES: &[(&str, &str)] = &[
+    ("src", "app"),
+    ("src/db", "lib/db"),
+    ("src/b.ts", "b.js"),
+    ("src/AGENTS.md", "lib/AGENTS.md"),
+    (".claude/rules/a.md", ".claude/rules/a.txt"),
+];
+
+#[derive(Clone, Debug)]
+pub enum Step {
+    Write(&'static str, String),
+    Remove(&'static str),
+    Move(&'static str, &'static str),
+}
+
+fn any_document() -> impl Strategy<Value = (&'static str, String)> {
+    let patterns = prop::sample::select(&["src/**", "**/*.ts", "*.ts", "src/db/**", "lib/*.test.ts", "app/**"][..]);
+    let rules = prop::collection::btree_set(0..9, 0..5);
+    let parts = (prop::sample::select(DOCUMENTS), patterns, rules, 0..8_usize);
+    parts.prop_map(|(file, pattern, rules, variant)| {
+        let header = match file {
+            _ if variant == 0 || !file.contains("rules/") && !file.contains("instructions") => String::new(),
+            _ if file.ends_with(".mdc") || variant == 1 => format!("---\nglobs: {pattern}\n---\n"),
+            _ if file.starts_with(".github") => format!("---\napplyTo: '{pattern}'\n---\n"),
+            _ => format!("---\npaths: ['{pattern}']\n---\n"),
+        };
+        let import = ["@AGENTS.md\n\n", "@docs/shared.md\n\n"]
+            .get(variant % 4)
+            .unwrap_or(&"");
+        let body: String = rules
+            .iter()
+            // No tool may read this file, and then its text does not count as another document's.
+            .map(|number| if file == "docs/shared.md" { number + 20 } else { *number })
+            .map(|number| format!("# S{number}\nRule{number}.\n"))
+            .collect();
+        (file, format!("{header}{import}{body}"))
+    })
+}
+
+fn any_write() -> impl Strategy<Value = (&'static str, String)> {
+    prop_oneof![6 => any_document(), 1 => prop::sample::select(SETTINGS).prop_map(|(file, text)| (file, text.to_owned()))]
+}
+
+pub fn any_rules() -> impl Strategy<Value = Sample> {
+    let with_all = |files: Vec<(&str, String)>| {
+        // An import that leads nowhere would be a line of text.
+        let is_kept = |file: &str, line: &str| {
+            let imported = line
+                .trim_end()
+                .strip_prefix('@')
+                .map(|name| path::join(path::parent(file), name));
+            imported.is_none_or(|imported| files.iter().any(|(other, _)| *other == imported))
+        };
+        files
+            .iter()
+            .fold(Sample::default().files(SOURCES), |sample, (file, text)| {
+                let kept: String = text.split_inclusive('\n').filter(|line| is_kept(file, line)).collect();
+                sample.file(file, kept)
+            })
+    };
+    prop::collection::vec(any_write(), 2..12).prop_map(with_all)
+}
+
+pub fn any_step() -> impl Strategy<Value = Step> {
+    prop_oneof![
+        3 => any_write().prop_map(|(file, text)| Step::Write(file, text)),
+        1 => prop::sample::select(DOCUMENTS).prop_map(Step::Remove),
+        2 => prop::sample::select(MOVES).prop_map(|(from, to)| Step::Move(from, to)),
+    ]
+}
+
+/// With the renames that git would see.
+pub fn apply(before: &Sample, steps: &[Step]) -> (Sample, BTreeMap<String, String>) {
+    let originals = files(&before.view());
+    let (mut after, mut places) = (before.clone(), originals.clone());
+    for step in steps {
+        after = match step {
+            Step::Write(file, text) => after.file(file, text),
+            Step::Remove(file) => after.without(file),
+            Step::Move(from, to) => {
+                for place in &mut places {
+                    if let Some(rest) = path::relative(from, place) {
+                        *place = path::join(to, rest);
+                    }
+                }
+                after.moved(from, to)
+            }
+        };
+    }
+    let view = after.view();
+    let renames = originals
+        .into_iter()
+        .zip(places)
+        .filter(|(old, new)| !view.has(old) && view.has(new));
+    let renames = renames.collect();
+    (after, renames)
+}
+
+pub fn files(view: &View) -> Vec<String> {
+    let in_folder = |folder: &String| {
+        view.list(folder)
+            .files()
+            .map(|name| path::join(folder, name))
+            .collect::<Vec<_>>()
+    };
+    view.tree().folders.iter().flat_map(in_folder).collect()
+}
+
+pub fn shown(view: &View, file: &str) -> Vec<&'static str> {
+    let answer = resolve(view, &Target::file(file), &Filters::default());
+    answer.chains.iter().map(|chain| chain.tool.id).collect()
+}
+
+/// The rules that a tool gets for a file, found by their lines alone.
+pub fn told(view: &View, tool: &'static str, file: &str) -> BTreeSet<String> {
+    told_from("", view, tool, file)
+}
+
+/// The same for an agent that starts in a folder.
+pub fn told_from(folder: &str, view: &View, tool: &'static str, file: &str) -> BTreeSet<String> {
+    let filters = Filters {
+        tools: Some(vec![tool]),
+        from: folder.into(),
+        ..Filters::default()
+    };
+    let answer = resolve(view, &Target::file(file), &filters);
+    let lines = answer.chains[0].documents.iter().flat_map(|entry| entry.text().lines());
+    lines
+        .filter(|line| line.starts_with("Rule") && line.ends_with('.'))
+        .map(String::from)
+        .collect()
+}
+
+pub fn holds(sample: &Sample, rule: &str) -> bool {
+    sample.paths().iter().any(|file| sample.text(file).contains(rule))
+}

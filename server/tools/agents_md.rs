@@ -1,0 +1,30 @@
+//! The open `AGENTS.md` convention: in each folder from the root down, the override or else the file itself.
+
+use super::loader::Role;
+use super::readers::files::{Reader, SizeRule};
+use super::spec::{Counts, Description, Files, Level, Source};
+use crate::model::{Evidence, Tool};
+
+static TOOL: Tool = Tool {
+    id: "agents-md",
+    name: "The AGENTS.md convention",
+    models: "the convention as published in March 2026",
+    evidence: Evidence::Documentation,
+    edits: "Each agent decides when it reads an edit; most do when a conversation starts.",
+    reads_beyond_project: false,
+    removes_comments: false,
+};
+
+pub static DESCRIPTION: Description = Description {
+    role: Role::Convention,
+    marks: &["AGENTS.md", "AGENTS.override.md"],
+    sources: &[
+        Source::Files(Files {
+            first_only: true,
+            counts: Counts::AnyEntry,
+            ..Files::named(&["AGENTS.override.md", "AGENTS.md"])
+        }),
+        Source::NearMisses(Level::Anywhere, "AGENTS.md"),
+    ],
+    ..Description::new(Reader::new(&TOOL, SizeRule::WarnsAbove(256 * 1024)))
+};

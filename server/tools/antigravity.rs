@@ -1,0 +1,217 @@
+//! Google Antigravity: two names in each folder, and rules that need a `trigger`.
+
+use super::readers::files::{Reader, SizeRule, apply_size_rule};
+use super::readers::imports::{self, ImportWalk};
+use super::readers::pattern_mistakes::Mistake;
+use super::readers::patterns::{self, Anchoring, Braces, GlobDialect, Written};
+use super::readers::skill_metadata::Flaw;
+use super::readers::{front_matter_mistakes, trigger};
+use super::spec::sync_target::{Places, RuleForm};
+use super::spec::user_files::{Base, PersonalFiles, PersonalSource};
+use super::spec::{Description, Files, Header, Imports, Level, Order, Repeats, RuleFolder, Source};
+use crate::db::View;
+use crate::model::{Code, Document, Evidence, Fix, Kind, Severity, Tool, Unscoped};
+use crate::syntax::glob::Dialect;
+use crate::syntax::markdown::imports::enclosed;
+use crate::syntax::node::Node;
+use crate::syntax::{front_matter, lines, path, yaml};
+
+static TOOL: Tool = Tool {
+    id: "antigravity",
+    name: "Antigravity",
+    models: "recorded runs of the harness in `google-antigravity` 0.1.22, and its manual; the editor may differ",
+    evidence: Evidence::Documentation,
+    edits: "When Antigravity reads an edit is not documented. Past 20,000 tokens of always-on rules, it gets only their paths.",
+    reads_beyond_project: true,
+    removes_comments: false,
+};
+const SIZE: SizeRule = SizeRule::CutsAtLine(24_000);
+static HEADER: Header = Header {
+    schema: &trigger::SCHEMA,
+    dialect: GlobDialect {
+        syntax: Dialect::SHELL,
+        anchoring: Anchoring::AbsoluteOrName,
+        braces: Braces::Literal,
+        mistakes: &[
+            Mistake::CurlyQuotes,
+            Mistake::Negation,
+            Mistake::TrailingSlash,
+            Mistake::RouteFolder,
+            Mistake::Unanchored,
+        ],
+        severity: Severity::Warning,
+    },
+    read: |view, rule, format| {
+        read_header(rule, format).unwrap_or_else(|flaw| flaw.refuse(rule));
+        if rule.loads() {
+            apply_size_rule(rule, SIZE);
+            read_imports(view, rule);
+        }
+    },
+};
+const RULES: RuleFolder = RuleFolder {
+    deepest: Some((0, "no")),
+    ..RuleFolder::new(".agents/rules", ".md", &HEADER)
+};
+
+const fn named(names: &'static [&'static str]) -> Files {
+    Files {
+        read: Some(read_imports),
+        ..Files::named(names)
+    }
+}
+
+pub static DESCRIPTION: Description = Description {
+    marks: &[".agent/rules/", "_agents/rules/", "_agent/rules/"],
+    marked_by_contents: Some((has_rule_with_trigger, "a rule with a `trigger` in `.agents/rules/`")),
+    sources: &[
+        Source::Files(named(&[
+            "AGENTS.md",
+            "GEMINI.md",
+            ".agents/AGENTS.md",
+            ".agents/GEMINI.md",
+        ])),
+        Source::Rules(
+            Level::Anywhere,
+            &[
+                RULES,
+                RuleFolder {
+                    path: ".agent/rules",
+                    ..RULES
+                },
+                RuleFolder {
+                    path: "_agents/rules",
+                    ..RULES
+                },
+                RuleFolder {
+                    path: "_agent/rules",
+                    ..RULES
+                },
+            ],
+        ),
+    ],
+    order: Order::By(|at| (isize::from(at.document.kind == Kind::Rule), at.depth, String::new())),
+    repeats: Repeats::Inlined,
+    imports: Some(Imports {
+        walk: ImportWalk::hops(1),
+        read: |_, _| {},
+        needs_approval_outside_start: false,
+    }),
+    personal: Some(&PersonalFiles {
+        first: &[
+            PersonalSource::Files(Base::Home, named(&[".gemini/AGENTS.md", ".gemini/GEMINI.md"])),
+            PersonalSource::Files(Base::Own, named(&["AGENTS.md", "GEMINI.md"])),
+            PersonalSource::Rules(Base::Own, RuleFolder { path: "rules", ..RULES }),
+        ],
+        ..PersonalFiles::in_folder(".gemini/config")
+    }),
+    places: Some(Places {
+        folder_file: None,
+        rules: Some(RuleForm::of(&RULES, trigger::write_header)),
+        imports: None,
+    }),
+    ..Description::new(Reader::new(&TOOL, SIZE))
+};
+
+/// Teams keep rules for other tools in `.agents/rules` too.
+fn has_rule_with_trigger(view: &View, folder: &str) -> bool {
+    let has_trigger = |text: &str| {
+        find_header(text)
+            .is_some_and(|found| front_matter_mistakes::top_keys(text, found.inner).any(|(key, _)| key == "trigger"))
+    };
+    let rules = path::join(folder, RULES.path);
+    view.kind_in(folder, ".agents").is_some()
+        && view
+            .list(&rules)
+            .files()
+            .any(|name| view.looks_like(&path::join(&rules, name), has_trigger))
+}
+
+fn read_imports(view: &View, document: &mut Document) {
+    let (mentions, folder) = (
+        enclosed(document.text(), "@[", "](", ")"),
+        path::parent(&document.path).to_owned(),
+    );
+    imports::record_all(view, document, &folder, mentions);
+}
+
+/// Blank lines may come before it.
+fn find_header(text: &str) -> Option<front_matter::Header> {
+    let is_after_blank = |found: &front_matter::Header| text[..found.opening.start].trim().is_empty();
+    front_matter::find(text).or_else(|| front_matter::find_misplaced(text, &["trigger"]).filter(is_after_blank))
+}
+
+fn read_header(rule: &mut Document, format: &Header) -> Result<(), Flaw> {
+    const HELP: &str = "write `trigger: always_on`, or `trigger: glob` with `globs`";
+    let Some(source) = rule.source.clone() else {
+        return Ok(());
+    };
+    let text = &source.text;
+    if path::name(&rule.path) == "AGENTS.md" {
+        rule.scope.set_unscoped(Unscoped::EveryFile);
+        return Ok(());
+    }
+    if text.starts_with(lines::BOM) {
+        let flaw = Flaw::new(0..0, "it starts with a byte-order mark", "save it as UTF-8 without one");
+        let fix = Fix::replace("Remove the byte-order mark", 0..lines::after_bom(text), "");
+        return Err(flaw.with_fix(fix));
+    }
+    let found = find_header(text)
+        .filter(|found| found.closing.is_some())
+        .ok_or_else(|| Flaw::new(0..0, "it has no header with a `trigger`", HELP))?;
+    rule.body = found.body;
+    let root = trigger::parse(text, found.inner)?;
+    let globs = root.get("globs").or(root.get("glob"));
+    if let Some(list) = globs.filter(|node| !node.items().is_empty()) {
+        let flaw = Flaw::new(
+            list.span.clone(),
+            "`globs` is a list",
+            "write one string, with commas between the patterns",
+        );
+        let joined = list.texts().map(|(item, _)| item).collect::<Vec<_>>().join(",");
+        let fix = Fix::replace("Make it one string", list.span.clone(), yaml::quote(&joined));
+        return Err(flaw.with_fix(fix));
+    }
+    let value = root
+        .get("trigger")
+        .ok_or_else(|| Flaw::new(found.opening, "it has no `trigger`", HELP))?;
+    match (
+        value.as_text().unwrap_or_default(),
+        globs.and_then(|node| Some((node, node.as_text()?))),
+    ) {
+        ("glob", Some((node, all))) => read_globs(rule, node, all, format),
+        ("glob", None) => {
+            return Err(Flaw::new(
+                value.span.clone(),
+                "it has no `globs`",
+                "add them, or write `trigger: always_on`",
+            ));
+        }
+        (other, _) if trigger::apply(rule, other) => {}
+        (other, _) => {
+            let flaw = Flaw::new(value.span.clone(), "this is no trigger that it knows", HELP);
+            let fix = trigger::respelled(other)
+                .map(|meant| Fix::replace(format!("Write `{meant}`"), value.span.clone(), meant));
+            return Err(flaw.with_fix(fix));
+        }
+    }
+    Ok(())
+}
+
+fn read_globs(rule: &mut Document, node: &Node, all: &str, format: &Header) {
+    let mut end = 0;
+    let parts = all.split(',').map(|part| {
+        let start = end;
+        end = start + part.len() + 1;
+        start..start + part.len()
+    });
+    let written = Written::parts(rule.text(), node.span.clone(), all, parts.collect());
+    let mut dialect = GlobDialect { ..format.dialect };
+    if all.contains('{') {
+        dialect.mistakes = &[];
+        let message = "Antigravity matches nothing by these braces: it splits at every comma".to_owned();
+        rule.warn(Code::UnsupportedGlob, node.span.clone(), message)
+            .help("write each pattern out");
+    }
+    patterns::set_scope(rule, written, &dialect);
+}

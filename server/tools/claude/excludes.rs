@@ -1,0 +1,51 @@
+//! `claudeMdExcludes`, whose patterns are tested against absolute paths.
+
+use std::rc::Rc;
+
+use crate::model::words::code;
+use crate::model::{Code, Document};
+use crate::syntax::glob::{Dialect, Glob, expand_braces};
+use crate::syntax::node::Node;
+use crate::syntax::{Span, limits};
+use crate::tools::spec::Settings;
+
+pub const KEY: &str = "claudeMdExcludes";
+
+/// `None` unless the file has the key.
+fn patterns(root: &Node) -> Option<Vec<(String, Span)>> {
+    let short = root
+        .get(KEY)?
+        .texts()
+        .filter(|(pattern, _)| pattern.len() <= limits::PATTERN_BYTES);
+    Some(short.map(|(pattern, span)| (pattern.to_owned(), span)).collect())
+}
+
+pub fn read(root: &Node, settings: &mut Settings) {
+    for (pattern, _) in patterns(root).unwrap_or_default() {
+        let room = limits::PATTERNS.saturating_sub(settings.excludes.len());
+        let expanded = expand_braces(&pattern, room).unwrap_or_default();
+        settings.excludes.extend(
+            expanded
+                .iter()
+                .map(|pattern| (KEY, Rc::new(Glob::new(pattern, Dialect::SHELL)))),
+        );
+    }
+}
+
+pub fn check(root: &Node, document: &mut Document) -> bool {
+    let Some(patterns) = patterns(root) else {
+        return false;
+    };
+    for (pattern, span) in patterns {
+        if !pattern.starts_with(['/', '*', '{']) && !pattern.contains(':') {
+            let message = format!(
+                "Claude Code excludes nothing by {}: it tests absolute paths",
+                code(&pattern)
+            );
+            document
+                .warn(Code::UnsupportedGlob, span, message)
+                .help("start the pattern with `**/`");
+        }
+    }
+    true
+}

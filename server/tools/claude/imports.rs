@@ -1,0 +1,78 @@
+//! Imports that load more than their author meant, and a mention that was meant to be one.
+
+use crate::db::View;
+use crate::model::words::code;
+use crate::model::{Code, Document};
+use crate::syntax::markdown::imports;
+use crate::syntax::{front_matter, path};
+use crate::tools::readers::{front_matter_mistakes, pointer};
+
+/// An import does not inherit the scope of its rule.
+pub fn check_scoped_rule(view: &View, rule: &mut Document) {
+    let message =
+        |file| format!("Claude Code loads {file} for every file: an import does not inherit this rule's `paths`");
+    let help = "move its text into this rule, or give it `paths` of its own";
+    report_imports(rule, |file| !has_paths(view, file), message, help);
+}
+
+/// A folder file's import takes no notice of the scope of what it imports.
+pub fn check_folder_file(view: &View, document: &mut Document) {
+    let is_scoped_rule = |file: &str| format!("/{file}").contains("/.claude/rules/") && has_paths(view, file);
+    let message = |file| format!("Claude Code loads {file} whenever it loads this file: an import overrides `paths`");
+    report_imports(
+        document,
+        is_scoped_rule,
+        message,
+        "remove the import, since a rule loads by itself",
+    );
+}
+
+fn report_imports(
+    document: &mut Document,
+    is_faulty: impl Fn(&str) -> bool,
+    message: fn(String) -> String,
+    help: &str,
+) {
+    let imports = document
+        .imports
+        .iter()
+        .filter_map(|import| Some((import.span.clone(), import.target.as_ref().ok()?)));
+    let faulty: Vec<_> = imports
+        .filter(|(_, file)| is_faulty(file))
+        .map(|(span, file)| (span, code(file)))
+        .collect();
+    for (span, file) in faulty {
+        document.warn(Code::MisreadValue, span, message(file)).help(help);
+    }
+}
+
+fn has_paths(view: &View, file: &str) -> bool {
+    let Some(source) = view.text(file) else { return false };
+    let header = front_matter::find(&source.text).filter(|found| found.closing.is_some());
+    header
+        .is_some_and(|found| front_matter_mistakes::top_keys(&source.text, found.inner).any(|(key, _)| key == "paths"))
+}
+
+/// A `CLAUDE.md` that only points at the `AGENTS.md` beside it hides the very file that it means to load.
+pub fn check_pointer(view: &View, document: &mut Document) {
+    if path::name(&document.path) == "CLAUDE.md" {
+        pointer::check(view, document, |shared| is_imported_nearby(view, shared));
+    }
+}
+
+/// By a file of its own folder, or of the root.
+fn is_imported_nearby(view: &View, file: &str) -> bool {
+    let imports_it = |importer: String| {
+        let mentions = view.text(&importer).map(|source| imports::in_prose(&source.text, 0));
+        let mut targets = mentions
+            .into_iter()
+            .flatten()
+            .map(|mention| path::follow(path::parent(&importer), &mention.path));
+        targets.any(|target| target.as_deref() == Some(file))
+    };
+    let names = ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"];
+    [path::parent(file), ""]
+        .into_iter()
+        .flat_map(|folder| names.map(|name| path::join(folder, name)))
+        .any(imports_it)
+}

@@ -1,0 +1,115 @@
+//! Claude Code: four kinds of file in each folder, their imports, and `AGENTS.md` where there is no `CLAUDE.md`.
+
+mod excludes;
+mod imports;
+pub mod paths;
+mod skills;
+#[cfg(test)]
+mod tests;
+mod text;
+mod user_files;
+
+use super::loader::Hook;
+use super::readers::files::{Reader, SizeRule};
+use super::readers::imports::ImportWalk;
+use super::readers::settings_file::{SettingKey, SettingType, SettingsSyntax};
+use super::spec::sync_target::{ImportForm, Places, RuleForm, paths_header};
+use super::spec::{
+    Description, Files, Header, Imports, Level, Order, Repeats, RuleFolder, Settings, SettingsFiles, SettingsFolders,
+    Source, Start, Stray,
+};
+use crate::model::{Evidence, Severity, Tool};
+use crate::syntax::node::Node;
+
+static TOOL: Tool = Tool {
+    id: "claude",
+    name: "Claude Code",
+    models: "Claude Code 2.1.358",
+    evidence: Evidence::Run,
+    edits: "An edit takes effect in the next session, or at the first touch for a document that is not loaded yet.",
+    reads_beyond_project: true,
+    removes_comments: true,
+};
+const READER: Reader = Reader {
+    has_imports: true,
+    ..Reader::new(&TOOL, SizeRule::RefusesAbove(4 * 1024 * 1024))
+};
+const SETTINGS: &[&str] = &[".claude/settings.json", ".claude/settings.local.json"];
+static HEADER: Header = Header {
+    schema: &paths::SCHEMA,
+    dialect: paths::DIALECT,
+    read: text::read_rule,
+};
+const RULES: RuleFolder = RuleFolder {
+    mistaken_for: &[".claude/rule", ".claude/rules.md"],
+    ..RuleFolder::new(".claude/rules", ".md", &HEADER)
+};
+
+const fn memory(names: &'static [&'static str]) -> Files {
+    Files {
+        read: Some(text::read_memory),
+        ..Files::named(names)
+    }
+}
+
+pub static DESCRIPTION: Description = Description {
+    marks: &["CLAUDE.md", "CLAUDE.local.md", ".claude/"],
+    sources: &[
+        Source::Files(memory(&["CLAUDE.md", ".claude/CLAUDE.md"])),
+        Source::Rules(Level::Anywhere, &[RULES]),
+        Source::Files(memory(&["CLAUDE.local.md"])),
+        Source::Files(Files {
+            are_fallbacks: true,
+            ..memory(&["AGENTS.md", ".claude/AGENTS.md"])
+        }),
+        Source::NearMisses(Level::Anywhere, "CLAUDE.md"),
+        Source::BesideRules(Level::Anywhere, &RULES),
+        Source::Stray(Stray {
+            level: Level::Anywhere,
+            path: ".claude/CLAUDE.local.md",
+            unless: &[],
+            severity: Severity::Warning,
+            cause: "`CLAUDE.local.md` is not read inside `.claude/`",
+            help: "move it one folder up",
+        }),
+    ],
+    shelves: Some(&skills::SHELVES),
+    personal: Some(&user_files::FILES),
+    hook: Some(Hook {
+        settings: SETTINGS,
+        providers: &["claude-code"],
+    }),
+    start: Start::Below,
+    order: Order::LaunchFirst,
+    repeats: Repeats::Once,
+    imports: Some(Imports {
+        walk: ImportWalk::hops(4),
+        read: text::read_imported,
+        needs_approval_outside_start: true,
+    }),
+    settings: Some(SettingsFiles {
+        paths: SETTINGS,
+        folders: SettingsFolders::Start,
+        root_paths: &[".claude/settings.local.json"],
+        syntax: SettingsSyntax::Json,
+        when_broken: "ignores this whole file",
+        read: read_settings,
+        keys: &[SettingKey::of_type(excludes::KEY, SettingType::Texts)],
+        check: Some(excludes::check),
+    }),
+    places: Some(Places {
+        folder_file: Some("CLAUDE.md"),
+        rules: Some(RuleForm::of(&RULES, paths_header)),
+        imports: Some(ImportForm {
+            endings: &[".md", ".txt"],
+            copies_folder: None,
+        }),
+    }),
+    ..Description::new(READER)
+};
+
+fn read_settings(root: &Node, settings: &mut Settings) {
+    excludes::read(root, settings);
+    skills::read_settings(root, settings);
+    user_files::read_settings(root, settings);
+}

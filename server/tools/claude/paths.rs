@@ -1,0 +1,267 @@
+//! A rule's `paths`: YAML with a second try, then gitignore matching.
+
+use crate::model::words::code;
+use crate::model::{Code, Document, Fix, Format, Key, Kind, Message, Schema, Severity, Unscoped, Values};
+use crate::syntax::glob::{Dialect, Effect, Pattern, Patterns, expand_braces, split_commas, tighten_braces};
+use crate::syntax::line_shapes::{outline, unquoted};
+use crate::syntax::node::{Field, Node, SyntaxError, Value};
+use crate::syntax::{Span, front_matter, yaml};
+use crate::tools::readers::pattern_mistakes::Mistake;
+use crate::tools::readers::patterns::{self, Anchoring, Braces, GlobDialect, Written};
+use crate::tools::readers::{front_matter_mistakes, lenient_front_matter};
+
+pub static SCHEMA: Schema = Schema {
+    title: "Claude Code rule",
+    format: Format::FrontMatter,
+    keys: &[Key::list(
+        "paths",
+        Values::Patterns,
+        "The rule loads when Claude Code reads, writes or edits a matching file. Patterns match as in `.gitignore`, in \
+         any letter case, so `*.ts` and `src/**` match at any depth. Without `paths`, a rule always loads.",
+    )
+    .required()
+    .aliases(front_matter_mistakes::SCOPING_KEYS)],
+};
+
+pub const DIALECT: GlobDialect = GlobDialect {
+    syntax: Dialect {
+        negated_classes: false,
+        ignore_case: true,
+        ..Dialect::SHELL
+    },
+    anchoring: Anchoring::Gitignore,
+    braces: Braces::Nested,
+    severity: Severity::Warning,
+    mistakes: &[
+        Mistake::CurlyQuotes,
+        Mistake::Leftovers,
+        Mistake::LeadingDot,
+        Mistake::Climbing,
+        Mistake::WindowsPath,
+        Mistake::Extglob,
+        Mistake::RouteFolder,
+        Mistake::NegatedClass,
+        Mistake::Separators,
+    ],
+};
+/// Past this many, a pattern keeps its braces as plain characters.
+const EXPANSIONS: usize = 1000;
+
+/// Reads the header, if there is one, into the document's scope.
+pub fn read(document: &mut Document) {
+    let earlier = document.diagnostics.len();
+    match lenient_front_matter::patterns_field(document, &SCHEMA, parse_up_to_dashes) {
+        Some((field, header)) => {
+            report_cut_patterns(document, &field, header.clone());
+            read_field(document, &field, header);
+        }
+        None => blame_dashes(document, earlier),
+    }
+}
+
+/// Where Claude Code ends a header before its closing line.
+pub fn early_end(text: &str, header: Span) -> Option<usize> {
+    text[header.clone()].find("---").map(|at| header.start + at)
+}
+
+fn parse_up_to_dashes(text: &str, header: Span) -> Result<Node, SyntaxError> {
+    parse(
+        text,
+        header.start..early_end(text, header.clone()).unwrap_or(header.end),
+    )
+}
+
+/// For dashes among the patterns, as in a comment that divides a list.
+fn report_cut_patterns(rule: &mut Document, read: &Field, header: Span) {
+    let Some(at) = early_end(rule.text(), header.clone()) else {
+        return;
+    };
+    let values = |node: &Node| -> Vec<String> {
+        let all = std::iter::once(node).chain(node.items());
+        all.filter_map(Node::as_text).map(String::from).collect()
+    };
+    let whole = parse(rule.text(), header).ok();
+    let written = whole.as_ref().and_then(|root| root.get("paths"));
+    if written.is_some_and(|written| values(written) != values(&read.node)) {
+        report_dashes(rule, at, "reads no pattern after this");
+    }
+}
+
+fn report_dashes(rule: &mut Document, at: usize, outcome: &str) {
+    let message = Message::new(
+        format!("Claude Code {outcome}"),
+        "`---` closes the header even in the middle of a line",
+    );
+    rule.warn(Code::InvalidFrontMatter, at..at + 3, message)
+        .help("write another mark in its place");
+}
+
+/// For a rule whose `paths` were not read. The findings after the `earlier` ones would only follow from this.
+fn blame_dashes(rule: &mut Document, earlier: usize) {
+    let text = rule.text();
+    let found = front_matter::find(text).filter(|found| {
+        found.closing.is_some()
+            && front_matter_mistakes::top_keys(text, found.inner.clone()).any(|(key, _)| key == "paths")
+    });
+    if let Some(at) = found
+        .and_then(|found| early_end(text, found.inner))
+        .filter(|_| rule.loads())
+    {
+        rule.diagnostics.truncate(earlier);
+        if rule.kind == Kind::Rule {
+            rule.scope.set_unscoped(Unscoped::Unparsed);
+        }
+        report_dashes(rule, at, "loads this rule for every file");
+    }
+}
+
+pub fn read_field(document: &mut Document, field: &Field, header: Span) {
+    let Some(source) = document.source.clone() else { return };
+    let text = &source.text;
+    report_tags(document, text, header);
+    let written = lenient_front_matter::written_patterns(document, field);
+    if !written.is_empty() && patterns::within_limits(document, &written) {
+        check(document, text, &field.node, &written);
+        document.scope.set_patterns(compile(written));
+    }
+}
+
+/// Its parser passes over tags, but not one that starts with a star.
+fn parse_once(text: &str, header: Span) -> Result<Node, SyntaxError> {
+    let has_star_tag = |value: &str| {
+        value.starts_with("!*") || value.starts_with('[') && (value.starts_with("[!*") || value.contains(", !*"))
+    };
+    match outline(text, header.clone()).find(|line| has_star_tag(&text[line.value.clone()])) {
+        Some(line) => Err(SyntaxError::new(line.value, "an unquoted `!` starts a tag")),
+        None => yaml::parse_ignoring_tags(text, header),
+    }
+}
+
+/// Where strict YAML fails, it tries again with tabs as spaces and odd one-line values as plain text.
+pub fn parse(text: &str, header: Span) -> Result<Node, SyntaxError> {
+    let first = parse_once(text, header.clone());
+    if !first.as_ref().is_err_and(|error| !error.over_limit) {
+        return first;
+    }
+    // Each replacement has the length of what it replaces, so that spans still hold.
+    let mut mended = text[..header.end].to_owned();
+    let mut rescued = Vec::new();
+    for line in outline(text, header.clone()) {
+        let value = &text[line.value.clone()];
+        let is_odd = value.contains(|c| "{}[]*&#!|>%@`".contains(c)) || value.contains(": ");
+        // With CRLF these shapes stay errors.
+        let is_fragile =
+            value.starts_with("!*") || value.starts_with('[') && (!value.ends_with(']') || value.contains("] ["));
+        let is_odd = is_odd && !(is_fragile && text[line.span.end..].starts_with('\r'));
+        let is_sound_list =
+            value.starts_with('[') && value.ends_with(']') && parse_once(text, line.value.clone()).is_ok();
+        if line.indent == 0
+            && !line.is_item
+            && line.key.is_some()
+            && is_odd
+            && unquoted(value).is_none()
+            && !is_sound_list
+        {
+            mended.replace_range(line.value.clone(), &"x".repeat(value.len()));
+            rescued.push(line.value);
+        }
+        mended.replace_range(line.span.start..line.span.start + line.indent, &" ".repeat(line.indent));
+    }
+    let mut root = parse_once(&mended, header)?;
+    if let Value::Map(fields) = &mut root.value {
+        for field in fields.iter_mut().filter(|field| {
+            rescued
+                .binary_search_by_key(&field.node.span.start, |span| span.start)
+                .is_ok()
+        }) {
+            field.node.value = Value::Text(text[field.node.span.clone()].into());
+        }
+    }
+    Ok(root)
+}
+
+fn report_tags(document: &mut Document, text: &str, header: Span) {
+    let items = front_matter_mistakes::unquoted_patterns(text, header)
+        .into_iter()
+        .filter(|(line, _)| line.is_item);
+    for (_, value) in items.filter(|(_, value)| text[value.clone()].starts_with('!')) {
+        let message = "Claude Code loses this pattern: YAML reads an unquoted `!` as a tag".to_owned();
+        document
+            .warn(Code::MisreadValue, value.clone(), message)
+            .help("put the pattern in quotes")
+            .fix(front_matter_mistakes::quote(text, value));
+    }
+}
+
+fn check(document: &mut Document, text: &str, node: &Node, written: &[Written]) {
+    let raw = &text[node.span.clone()];
+    if node.as_text().is_some() && raw.starts_with('[') && raw.ends_with(']') {
+        let items = split_commas(&raw[1..raw.len() - 1])
+            .into_iter()
+            .map(|part| raw[1..][part].trim());
+        let list = format!(
+            "[{}]",
+            items
+                .map(|item| yaml::quote(unquoted(item).unwrap_or(item)))
+                .collect::<Vec<_>>()
+                .join(", ")
+        );
+        let message =
+            "Claude Code takes the brackets as part of the patterns: with unquoted stars this is no list".to_owned();
+        let fix = Fix::replace("Put each pattern in quotes", node.span.clone(), &list);
+        document
+            .warn(Code::MisreadValue, node.span.clone(), message)
+            .help(format!("write {}", code(&list)))
+            .fix(fix);
+    } else if written.iter().all(|pattern| pattern.text.starts_with('!')) {
+        patterns::report_unsupported(
+            document,
+            &written[0],
+            Severity::Warning,
+            "negations alone match nothing",
+        )
+        .help("put `**/*.*` before them");
+    } else {
+        for pattern in written {
+            patterns::check_mistakes(document, pattern, &DIALECT);
+        }
+    }
+}
+
+/// `None` where the patterns amount to always.
+fn compile(written: Vec<Written>) -> Option<Patterns> {
+    let mut room = EXPANSIONS;
+    let mut is_universal = true;
+    let mut items = Vec::new();
+    for Written { text, span, .. } in written {
+        let bare = text.strip_prefix('!').unwrap_or(&text);
+        let expanded = expand_braces(&tighten_braces(bare), room).unwrap_or_else(|| vec![bare.to_owned()]);
+        room = room.saturating_sub(expanded.len());
+        let lines: Vec<_> = expanded
+            .iter()
+            .map(|line| line.strip_suffix("/**").unwrap_or(line))
+            .filter(|line| !line.is_empty())
+            .collect();
+        is_universal &= bare == text && lines.iter().all(|line| *line == "**");
+        let is_usable = |line: &&str| {
+            !line.starts_with('#')
+                && line
+                    .rfind('[')
+                    .is_none_or(|at| line[at..].contains(']') || line[..at].ends_with('\\'))
+        };
+        let globs = lines
+            .into_iter()
+            .filter(is_usable)
+            .flat_map(|line| DIALECT.globs(line, ""))
+            .collect();
+        let effect = if bare == text { Effect::Selects } else { Effect::Removes };
+        items.push(Pattern {
+            effect,
+            ..Pattern::new(&text, span, globs)
+        });
+    }
+    (!is_universal).then_some(Patterns {
+        items,
+        like_gitignore: true,
+    })
+}

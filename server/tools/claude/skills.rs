@@ -1,0 +1,261 @@
+//! Claude Code's skills, commands and sub-agents.
+
+use super::paths;
+use crate::db::View;
+use crate::model::{Code, Document, Format, Key, Kind, Schema, Values};
+use crate::syntax::Span;
+use crate::syntax::node::{Field, Node};
+use crate::tools::readers::skill_metadata::{self, Flaw, HIDING_KEY};
+use crate::tools::spec::skill_dirs::{
+    AgentGets, CardFormat, EqualNames, Layout, ListingBudget, Overflow, Shelf, ShelfPlace, Shelves,
+};
+use crate::tools::spec::user_files::Base;
+use crate::tools::spec::{Settings, Shown, SkillOverride};
+
+const LARGEST_SKILL: u64 = 1_000_000;
+const FRACTION_KEY: &str = "skillListingBudgetFraction";
+const LONGEST_KEY: &str = "skillListingMaxDescChars";
+const NO_BUILT_IN_KEY: &str = "disableBundledSkills";
+pub const BUDGET_VARIABLE: &str = "SLASH_COMMAND_TOOL_CHAR_BUDGET";
+
+pub static SHELVES: Shelves = Shelves {
+    all: &[
+        Shelf::new(ShelfPlace::Personal(Base::Managed), ".claude/skills", &SKILL),
+        Shelf::new(ShelfPlace::Personal(Base::Own), "skills", &SKILL),
+        Shelf::new(ShelfPlace::UpwardsAndOnTouch, ".claude/skills", &SKILL).mistaken_for(&[".claude/skill"]),
+        Shelf::new(ShelfPlace::Personal(Base::Managed), ".claude/commands", &COMMAND),
+        Shelf::new(ShelfPlace::Personal(Base::Own), "commands", &COMMAND),
+        Shelf::new(ShelfPlace::Upwards, ".claude/commands", &COMMAND).mistaken_for(&[".claude/command"]),
+        Shelf::new(ShelfPlace::Personal(Base::Managed), ".claude/agents", &AGENT),
+        Shelf::new(ShelfPlace::Upwards, ".claude/agents", &AGENT).mistaken_for(&[".claude/agent", ".claude/subagents"]),
+        Shelf::new(ShelfPlace::Personal(Base::Own), "agents", &AGENT),
+    ],
+    entry_bytes: |item, description| {
+        "- \n".len() + item.name.len() + description.len() + if description.is_empty() { 0 } else { 2 }
+    },
+    longest_description: |settings| settings.number(LONGEST_KEY).map_or(1536, |longest| longest as usize),
+    budget: Some(ListingBudget {
+        room,
+        overflow: Overflow::SkipsDescriptions,
+        assumes: "on its default model, and with no skill used yet",
+    }),
+    switch: None,
+    judge: None,
+    built_in_agents: &[
+        ("general-purpose", AgentGets::All),
+        ("Explore", AgentGets::OnTouchOnly),
+        ("Plan", AgentGets::OnTouchOnly),
+    ],
+    custom_agents: AgentGets::All,
+    bridge: ".claude/skills",
+};
+
+static SKILL: CardFormat = CardFormat {
+    kind: Kind::Skill,
+    schema: Some(&SKILL_KEYS),
+    layout: Layout::SKILLS,
+    equal_names: EqualNames::FirstWins,
+    needs_trust: false,
+    read: read_skill,
+};
+static COMMAND: CardFormat = CardFormat {
+    kind: Kind::Command,
+    layout: Layout::files(&[".md"], 16),
+    ..SKILL
+};
+static AGENT: CardFormat = CardFormat {
+    kind: Kind::Agent,
+    schema: Some(&AGENT_KEYS),
+    read: read_agent,
+    ..COMMAND
+};
+
+static SKILL_KEYS: Schema = Schema {
+    title: "Claude Code skill or command",
+    format: Format::FrontMatter,
+    keys: &[
+        skill_metadata::NAME,
+        skill_metadata::DESCRIPTION,
+        Key::one("when_to_use", Values::Text, "It follows the description in the listing. The two share 1,536 characters."),
+        skill_metadata::HIDING,
+        Key::one("user-invocable", Values::Boolean, "With `false`, it is not in the `/` menu. The model is still told of it."),
+        Key::list(
+            "paths",
+            Values::Patterns,
+            "The skill is listed only once a matching file is touched. Patterns count from the start folder. A command, \
+             and a skill below that folder, ignore it.",
+        )
+        .aliases(&["globs", "applyTo"]),
+        Key::one("allowed-tools", Values::Text, "Tools that it may use without asking."),
+        Key::one("argument-hint", Values::Text, "Shown after its name in the `/` menu."),
+        Key::one("model", Values::Text, "The model that runs it."),
+        Key::one("context", Values::OneOf(&["fork"]), "With `fork`, it runs in a sub-agent."),
+        Key::one("agent", Values::Text, "That sub-agent."),
+    ],
+};
+
+static AGENT_KEYS: Schema = Schema {
+    title: "Claude Code sub-agent",
+    format: Format::FrontMatter,
+    keys: &[
+        skill_metadata::NAME,
+        skill_metadata::DESCRIPTION,
+        Key::one(
+            "tools",
+            Values::Text,
+            "The only tools that it gets, with commas between them. Without it, it gets all.",
+        )
+        .aliases(&["allowed-tools"]),
+        Key::one("disallowedTools", Values::Text, "Tools that it does not get."),
+        Key::one("model", Values::Usually("inherit"), "The model that runs it."),
+        Key::list("skills", Values::Text, "Skills whose text it starts with."),
+        Key::one(
+            "omitClaudeMd",
+            Values::Boolean,
+            "With `true`, it starts with no rule document.",
+        ),
+    ],
+};
+
+fn room(settings: &Settings) -> usize {
+    /// At three characters a token, of the default model's window.
+    const WINDOW: f64 = 3_000_000.0;
+    const BUILT_IN: f64 = 6500.0;
+    let whole = settings
+        .number(BUDGET_VARIABLE)
+        .unwrap_or(WINDOW * settings.number(FRACTION_KEY).unwrap_or(0.01));
+    (whole
+        - if settings.switch(NO_BUILT_IN_KEY) == Some(true) {
+            0.0
+        } else {
+            BUILT_IN
+        }) as usize
+}
+
+pub fn read_settings(root: &Node, settings: &mut Settings) {
+    const KEY: &str = "skillOverrides";
+    for key in [FRACTION_KEY, LONGEST_KEY, NO_BUILT_IN_KEY] {
+        settings.take(root, key);
+    }
+    for field in root.get(KEY).into_iter().flat_map(Node::fields) {
+        let shown = match field.node.as_text() {
+            Some("off" | "user-invocable-only") => Shown::Not,
+            Some("name-only") => Shown::ByName,
+            _ => Shown::Whole,
+        };
+        settings.skill_overrides.push(SkillOverride {
+            skill: field.key.clone(),
+            any_case: false,
+            key: KEY,
+            shown,
+        });
+    }
+}
+
+/// With its span. `Ok(None)` where the author wrote none.
+fn read_header(document: &mut Document) -> Result<Option<(Node, Span)>, Flaw> {
+    let Some(mut inner) = skill_metadata::find_header(document)? else {
+        return Ok(None);
+    };
+    if let Some(at) = paths::early_end(document.text(), inner.clone()) {
+        let message = "Claude Code ends the header here: `---` closes it even in the middle of a line".to_owned();
+        document
+            .warn(Code::InvalidFrontMatter, at..at + 3, message)
+            .help("write another mark in its place");
+        (inner.end, document.body) = (at, at + 3);
+    }
+    let text = document.text();
+    let root = paths::parse(text, inner.clone()).map_err(|error| Flaw::of_yaml(text, inner.clone(), error))?;
+    skill_metadata::check_comment(document, &root);
+    Ok(Some((root, inner)))
+}
+
+/// No header drops a skill: a bad one is void.
+fn read_skill(_: &View, document: &mut Document) {
+    if document.bytes > LARGEST_SKILL {
+        document
+            .refuse(Code::Oversized, 0..0, "it has more than 1,000,000 bytes")
+            .help("move the detail to files beside it");
+        return;
+    }
+    let header = read_header(document).unwrap_or_else(|flaw| {
+        let is_meant_hidden = document.text().contains(&format!("\n{HIDING_KEY}: true"));
+        let outcome = match is_meant_hidden {
+            true => "ignores this whole header, and lets the model invoke it",
+            false => "ignores this whole header, description included",
+        };
+        flaw.warn(document, outcome);
+        None
+    });
+    let value = |key| header.as_ref().and_then(|(root, _)| skill_metadata::scalar(root, key));
+    let parts = [
+        value("description").or_else(|| Some(skill_metadata::first_line(document))),
+        value("when_to_use"),
+    ];
+    skill_metadata::of(document).description = parts.into_iter().flatten().collect::<Vec<_>>().join(" - ");
+    let Some((root, inner)) = &header else { return };
+    let outcome = |key: &str| match key {
+        HIDING_KEY => Some("tells the model of it all the same"),
+        "description" => Some("takes the first line for its description"),
+        "paths" => Some("lists it for every file"),
+        "allowed-tools" | "user-invocable" | "when_to_use" => Some("ignores this line"),
+        _ => None,
+    };
+    skill_metadata::check_spelling(document, root, &SKILL_KEYS, outcome);
+    let is_blank = |field: &Field| ["", "~", "[]", "''", "\"\""].contains(&&document.text()[field.node.span.clone()]);
+    match root.field("paths").filter(|field| !is_blank(field)) {
+        Some(field) if document.kind == Kind::Command => {
+            let message = "Claude Code lists this command for every file: `paths` counts only in a skill".to_owned();
+            document
+                .warn(Code::UnknownKey, field.key_span.clone(), message)
+                .help("make it a skill");
+        }
+        Some(field) => paths::read_field(document, field, inner.clone()),
+        None => {}
+    }
+    if value(HIDING_KEY).is_some_and(|value| ["true", "yes", "on", "1"].contains(&&*value.to_lowercase())) {
+        skill_metadata::hide(document);
+    }
+}
+
+fn read_agent(_: &View, document: &mut Document) {
+    let root = match read_header(document) {
+        Ok(Some((root, _))) => root,
+        Ok(None) => return skill_metadata::pass_over(document),
+        Err(flaw) => return flaw.refuse(document),
+    };
+    let text = |key| {
+        root.get(key)
+            .and_then(Node::as_text)
+            .map(str::trim)
+            .filter(|text| !text.is_empty())
+    };
+    let (Some(name), Some(description)) = (text("name"), text("description")) else {
+        let key = if text("name").is_none() { "name" } else { "description" };
+        return Flaw::lacking(document.text(), &root, key).refuse(document);
+    };
+    if let Some(node) = root.get("name").filter(|_| name.contains(':')) {
+        return Flaw::new(node.span.clone(), "its name holds a `:`", "write a hyphen in its place").refuse(document);
+    }
+    let outcome = |key: &str| match key {
+        "tools" => Some("gives this sub-agent every tool"),
+        "disallowedTools" | "omitClaudeMd" => Some("ignores this line"),
+        _ => None,
+    };
+    skill_metadata::check_spelling(document, &root, &AGENT_KEYS, outcome);
+    let names = |key, wanted: &[&str]| {
+        let written = root.get(key).map(|node| &document.text()[node.span.clone()]);
+        written.map(|tools| tool_names(tools).any(|tool| wanted.contains(&tool)))
+    };
+    let omits_skills =
+        names("tools", &["Skill", "*"]) == Some(false) || names("disallowedTools", &["Skill"]) == Some(true);
+    let card = skill_metadata::of(document);
+    (card.name, card.description) = (name.into(), description.into());
+    (card.omits_documents, card.omits_skills) = (skill_metadata::is_true(&root, "omitClaudeMd"), omits_skills);
+}
+
+/// `mcp__github__*` is one name, and of `Bash(git *)` only `Bash` is.
+fn tool_names(written: &str) -> impl Iterator<Item = &str> {
+    let outside_brackets = written.split(')').filter_map(|part| part.split('(').next());
+    outside_brackets.flat_map(|part| part.split(|c: char| !c.is_alphanumeric() && !"*_".contains(c)))
+}

@@ -1,0 +1,54 @@
+//! How Claude Code reads a file's text: its header, and its imports.
+
+use super::{imports, paths};
+use crate::db::View;
+use crate::model::{Document, LeftOut, Unread, Unscoped};
+use crate::syntax::{front_matter, markdown};
+use crate::tools::readers::{front_matter_mistakes, prose_imports};
+use crate::tools::spec::Header;
+
+/// What it imports besides files with no extension, as far as the real program was tried.
+const TEXT_EXTENSIONS: &str = "\
+    md txt text rst adoc asciidoc org tex latex json yaml yml toml xml csv ini cfg conf config properties env \
+    lock log diff patch html htm css scss sass less js mjs cjs jsx ts mts cts tsx vue svelte astro ejs hbs pug \
+    jade py pyi pyw rb erb rake go rs java kt kts scala c h cc cpp cxx hpp hxx cs swift sh bash zsh fish ps1 bat \
+    cmd sql graphql gql proto php pl pm lua r dart ex exs erl hrl clj cljs cljc edn hs lhs elm ml mli f f90 f95 \
+    for cmake make makefile gradle sbt";
+
+pub fn read_memory(view: &View, document: &mut Document) {
+    document.body = front_matter::body_start(document.text());
+    front_matter_mistakes::check_plain_text(document, ".claude/rules/");
+    read_body(view, document);
+    imports::check_folder_file(view, document);
+    imports::check_pointer(view, document);
+}
+
+pub fn read_rule(view: &View, document: &mut Document, _: &Header) {
+    document.scope.set_unscoped(Unscoped::Lacks("paths"));
+    paths::read(document);
+    read_body(view, document);
+    if document.scope.patterns().is_some() {
+        imports::check_scoped_rule(view, document);
+    }
+}
+
+pub fn read_imported(view: &View, document: &mut Document) {
+    paths::read(document);
+    // Its header was likely written for another reader.
+    if !document.is_troubled() {
+        document.diagnostics.retain(|diagnostic| diagnostic.span == (0..0));
+    }
+    read_body(view, document);
+}
+
+fn read_body(view: &View, document: &mut Document) {
+    if !document.loads() || document.source.is_none() {
+        return;
+    }
+    // A byte-order mark keeps a comment right after it from being removed.
+    let keeps_comment = document.text().starts_with("\u{feff}<!--");
+    if markdown::is_blank_but_for_comments(document.body_text()) && !keeps_comment {
+        return document.leave_out(LeftOut::NeverLoaded(Unread::Blank));
+    }
+    prose_imports::read(view, document, TEXT_EXTENSIONS);
+}

@@ -1,0 +1,163 @@
+//! Cline's command line: the rules of the folder in which it starts, all of them always, by name.
+
+use super::readers::files::{Reader, SizeRule, leave_out_if_blank};
+use super::readers::front_matter_mistakes;
+use super::readers::patterns::GlobDialect;
+use super::readers::skill_metadata::{self, Flaw};
+use super::spec::sync_target::{Places, RuleForm};
+use super::spec::user_files::{Base, PersonalFiles, PersonalSource};
+use super::spec::{Counts, Description, Files, Header, Level, Order, RuleFolder, Source, Start};
+use crate::db::View;
+use crate::model::{Document, Evidence, Format, Key, Kind, LeftOut, Schema, Severity, Tool, Values};
+use crate::syntax::node::{Node, Value};
+use crate::syntax::{front_matter, path};
+
+static TOOL: Tool = Tool {
+    id: "cline",
+    name: "Cline",
+    models: "Cline CLI 3.0.76; its VS Code extension may differ",
+    evidence: Evidence::Run,
+    edits: "An edit takes effect in the next task.",
+    reads_beyond_project: true,
+    removes_comments: false,
+};
+static HEADER: Header = Header {
+    schema: &Schema {
+        title: "Cline rule",
+        format: Format::FrontMatter,
+        keys: &[
+            Key::one(
+                "name",
+                Values::Text,
+                "Rules are sorted by it, and of two with one name only one loads. Without it, the file's name counts.",
+            )
+            .required(),
+            Key::one("disabled", Values::Boolean, "With `true`, the rule does not load."),
+            Key::one("enabled", Values::Boolean, "With `false`, the same."),
+        ],
+    },
+    dialect: GlobDialect::UNKNOWN,
+    read: |view, rule, _| read(view, rule),
+};
+const RULES: RuleFolder = RuleFolder {
+    other_endings: &[".md", ".markdown", ".txt"],
+    deepest: Some((0, "no")),
+    also_named: &[".clinerules"],
+    skips: &["workflows", "hooks", "skills"],
+    ..RuleFolder::new(".clinerules", ".md", &HEADER)
+};
+const NEWER_RULES: RuleFolder = RuleFolder {
+    path: ".cline/rules",
+    ..RULES
+};
+const SHARED: Files = Files {
+    level: Level::Start,
+    counts: Counts::RegularFile,
+    read: Some(read),
+    ..Files::named(&["AGENTS.md"])
+};
+
+pub static DESCRIPTION: Description = Description {
+    marks: &[".clinerules", ".cline/"],
+    sources: &[
+        Source::Files(SHARED),
+        Source::Rules(Level::Start, &[RULES, NEWER_RULES]),
+    ],
+    start: Start::Only,
+    order: Order::By(|at| (0, 0, path::without_accents(&name(at.document)))),
+    unique_by: Some(name),
+    personal: Some(&PersonalFiles {
+        last: &[
+            PersonalSource::Files(
+                Base::Home,
+                Files {
+                    names: &[".agents/AGENTS.md"],
+                    ..SHARED
+                },
+            ),
+            PersonalSource::Rules(Base::Own, RuleFolder { path: "rules", ..RULES }),
+            PersonalSource::Rules(
+                Base::Home,
+                RuleFolder {
+                    path: "Cline/Rules",
+                    ..RULES
+                },
+            ),
+            PersonalSource::Rules(
+                Base::Home,
+                RuleFolder {
+                    path: "Documents/Cline/Rules",
+                    ..RULES
+                },
+            ),
+        ],
+        ..PersonalFiles::in_folder(".cline")
+    }),
+    // `.clinerules` may be a file.
+    places: Some(Places {
+        folder_file: None,
+        rules: Some(RuleForm::plain(&NEWER_RULES)),
+        imports: None,
+    }),
+    ..Description::new(Reader::new(&TOOL, SizeRule::Unlimited))
+};
+
+/// In lower case.
+fn name(document: &Document) -> String {
+    let given = document.facts.first().and_then(|(_, name)| name.as_str());
+    let file = path::name(&document.path);
+    let usual = match document.kind {
+        Kind::FolderFile if document.path.is_personal() => "Global AGENTS.md",
+        Kind::FolderFile => "Workspace AGENTS.md",
+        _ => path::extension(file).map_or(file, |extension| &file[..file.len() - extension.len() - 1]),
+    };
+    given.unwrap_or(usual).to_lowercase()
+}
+
+fn read(view: &View, document: &mut Document) {
+    if let Err(flaw) = read_header(document) {
+        flaw.refuse(document);
+    }
+    leave_out_if_blank(view, document);
+    // Its VS Code extension documents `paths`.
+    if document.loads() && document.kind == Kind::Rule {
+        front_matter_mistakes::check_unscopable(document, Severity::Info);
+    }
+}
+
+fn read_header(document: &mut Document) -> Result<(), Flaw> {
+    let Some(found) = front_matter::find(document.text()).filter(|found| found.closing.is_some()) else {
+        return Ok(());
+    };
+    document.body = found.body;
+    let root = skill_metadata::parse_strictly(document.text(), found.inner)?;
+    let given = |key| root.field(key).filter(|field| field.node.value != Value::Null);
+    if let Some(field) = given("name") {
+        let name = field
+            .node
+            .as_text()
+            .ok_or_else(|| Flaw::lacking(document.text(), &root, "name"))?
+            .trim();
+        document.facts.extend((!name.is_empty()).then(|| ("name", name.into())));
+    }
+    let switch = |key| match given(key) {
+        None => Ok(None),
+        Some(field) => match &field.node {
+            Node {
+                value: Value::Boolean(is_on),
+                ..
+            } => Ok(Some(*is_on)),
+            other => Err(Flaw::new(
+                other.span.clone(),
+                format!("`{key}` is {}", other.kind()),
+                "write a bare `true` or `false`",
+            )),
+        },
+    };
+    match (switch("disabled")?, switch("enabled")?) {
+        (Some(true), _) => document.leave_out(LeftOut::Listed("disabled")),
+        (None, Some(false)) => document.leave_out(LeftOut::Listed("enabled")),
+        _ => {}
+    }
+    Ok(())
+}

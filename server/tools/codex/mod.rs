@@ -1,0 +1,142 @@
+//! OpenAI Codex: one file from each folder on the way to where it starts, within one shared budget of bytes.
+
+mod skills;
+mod user_files;
+
+use super::loader::Hook;
+use super::readers::files::{Reader, SizeRule};
+use super::readers::imports::{self, Destination};
+use super::readers::settings_file::{SettingKey, SettingType, SettingsSyntax};
+use super::spec::sync_target::Places;
+use super::spec::{
+    Budget, Counts, Description, Files, Level, Settings, SettingsFiles, SettingsFolders, Source, Start, Stray,
+};
+use crate::db::View;
+use crate::model::words::code;
+use crate::model::{Code, Document, Evidence, Severity, Tool};
+use crate::syntax::markdown::boundaries;
+use crate::syntax::markdown::imports::{Mention, in_prose, own_line};
+use crate::syntax::node::{Node, Value};
+use crate::syntax::{limits, path};
+
+static TOOL: Tool = Tool {
+    id: "codex",
+    name: "Codex",
+    models: "Codex 0.177.3, in a trusted project",
+    evidence: Evidence::Run,
+    edits: "An edit takes effect in the next session.",
+    reads_beyond_project: true,
+    removes_comments: false,
+};
+const NAMES: &[&str] = &["AGENTS.override.md", "AGENTS.md"];
+const CONFIG: &str = "config.toml";
+const BUDGET_KEY: &str = "project_doc_max_bytes";
+const FALLBACKS_KEY: &str = "project_doc_fallback_filenames";
+
+pub static DESCRIPTION: Description = Description {
+    marks: &[".codex/"],
+    implied_by: &["AGENTS.override.md", "AGENTS.md", ".agents/skills/"],
+    sources: &[
+        Source::Files(Files {
+            first_only: true,
+            counts: Counts::RegularFile,
+            is_configurable: true,
+            read: Some(check_imports),
+            ..Files::named(NAMES)
+        }),
+        Source::NearMisses(Level::Anywhere, "AGENTS.md"),
+        Source::Stray(Stray {
+            level: Level::Anywhere,
+            path: "AGENTS.local.md",
+            unless: &[],
+            severity: Severity::Hint,
+            cause: "it does not know this name",
+            help: "use `AGENTS.override.md`, which replaces `AGENTS.md`",
+        }),
+        Source::Stray(Stray {
+            level: Level::Anywhere,
+            path: ".codex/AGENTS.md",
+            unless: &[],
+            severity: Severity::Warning,
+            cause: "`AGENTS.md` is not read inside `.codex/`",
+            help: "move it one folder up",
+        }),
+        Source::Stray(Stray {
+            level: Level::Root,
+            path: "CLAUDE.md",
+            unless: NAMES,
+            severity: Severity::Info,
+            cause: "it reads only `AGENTS.md` by default, and there is none",
+            help: "add the name to `project_doc_fallback_filenames` in `.codex/config.toml`",
+        }),
+    ],
+    shelves: Some(&skills::SHELVES),
+    personal: Some(&user_files::FILES),
+    hook: Some(Hook {
+        settings: &[".codex/hooks.json"],
+        providers: &["codex", "agents"],
+    }),
+    start: Start::Only,
+    budget: Some(Budget {
+        bytes: 32 * 1024,
+        help: "shorten these files, or raise `project_doc_max_bytes` in `.codex/config.toml`",
+    }),
+    settings: Some(SettingsFiles {
+        paths: &[".codex/config.toml"],
+        folders: SettingsFolders::DownToStart,
+        root_paths: &[],
+        syntax: SettingsSyntax::Toml,
+        when_broken: "does not start with these settings",
+        read: read_settings,
+        keys: &[
+            SettingKey::of_type(BUDGET_KEY, SettingType::Count),
+            SettingKey::of_type(FALLBACKS_KEY, SettingType::Texts),
+        ],
+        check: None,
+    }),
+    places: Some(Places {
+        folder_file: Some("AGENTS.md"),
+        rules: None,
+        imports: None,
+    }),
+    ..Description::new(Reader::new(&TOOL, SizeRule::Budgeted))
+};
+
+/// A line that holds nothing but `@path` was meant to load that file.
+fn check_imports(view: &View, document: &mut Document) {
+    let (text, folder) = (document.text(), path::parent(&document.path));
+    if !document.body_text().starts_with('@') && !text.contains("\n@") {
+        return;
+    }
+    let is_meant = |mention: &&Mention| {
+        own_line(text, &mention.span).is_some()
+            && !boundaries::is_expanded(text, mention.span.start)
+            && matches!(imports::destination(view, folder, &mention.path), Destination::File(_))
+    };
+    if let Some(first) = in_prose(text, 0).iter().find(is_meant) {
+        let message = format!("Codex gets only the name {}: it has no imports", code(&first.path));
+        document
+            .report(Severity::Info, Code::BrokenImport, first.span.clone(), message)
+            .help("put the text in this file, or ask the model in words to read that one");
+    }
+}
+
+fn read_settings(config: &Node, settings: &mut Settings) {
+    settings.take(config, skills::NO_DESCRIPTIONS_KEY);
+    settings.take(config, skills::TOKENS_KEY);
+    if let Some(Value::Number(bytes)) = config.get(BUDGET_KEY).map(|node| &node.value) {
+        settings.budget = bytes.parse().ok().or(settings.budget);
+    }
+    if let Some(fallbacks) = config.get(FALLBACKS_KEY) {
+        let configured = fallbacks
+            .texts()
+            .take(limits::CONFIGURED_NAMES)
+            .map(|(name, _)| name.trim());
+        let names = settings.names.insert(Vec::new());
+        for name in NAMES.iter().copied().chain(configured) {
+            if !name.is_empty() && !name.contains('/') && !names.iter().any(|known| known == name) {
+                names.push(name.to_owned());
+            }
+        }
+    }
+}

@@ -1,0 +1,47 @@
+//! Files at the root that look like Copilot's, in places where it does not look.
+
+use std::rc::Rc;
+
+use super::{DESCRIPTION, FIXED, READER};
+use crate::db::View;
+use crate::model::{Document, Severity};
+use crate::tools::readers::files::offer_move;
+use crate::tools::readers::rule_folder;
+
+/// Those that end with `/` are for scoped files, and the others stand for the main one.
+pub const MARKS: &[&str] = &[
+    "copilot-instructions.md",
+    ".copilot/copilot-instructions.md",
+    ".github/copilot/copilot-instructions.md",
+    ".github/copilot-instruction.md",
+    ".github/copilot_instructions.md",
+    ".vscode/copilot-instructions.md",
+    ".github/copilot-instructions/",
+    ".github/instruction/",
+];
+
+pub fn find(view: &View, _: &str) -> Vec<Rc<Document>> {
+    let is_stray =
+        |file: &&&str| !file.ends_with('/') && view.has(file) && !view.has(FIXED) && !is_configured(view, file);
+    let near_miss = |file: &&str| {
+        let document = READER.near_miss(
+            view,
+            file,
+            Severity::Warning,
+            &format!("it reads only `{FIXED}`"),
+            "move it there",
+        );
+        Rc::new(offer_move(view, document, FIXED.into()))
+    };
+    MARKS.iter().filter(is_stray).map(near_miss).collect()
+}
+
+/// Whether a setting adds its place.
+pub fn is_configured(view: &View, file: &str) -> bool {
+    let settings = DESCRIPTION.settings_at_root(view);
+    let nearest = settings
+        .rule_folders
+        .iter()
+        .rfind(|(top, _)| rule_folder::location_matcher(top)(file));
+    nearest.is_some_and(|(_, is_on)| *is_on)
+}

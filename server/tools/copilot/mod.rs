@@ -1,0 +1,182 @@
+//! GitHub Copilot in VS Code, with its built-in Local loader. It looks at the workspace's root alone.
+
+mod misplaced;
+mod misread;
+pub mod scoped;
+pub mod skills;
+
+use std::rc::Rc;
+
+use super::readers::files::{Reader, SizeRule};
+use super::readers::rule_folder;
+use super::readers::settings_file::SettingsSyntax;
+use super::spec::sync_target::{Places, RuleForm};
+use super::spec::user_files::{Base, PersonalFiles, PersonalSource};
+use super::spec::{
+    Description, Files, Level, Own, Repeats, RuleFolder, Settings, SettingsFiles, SettingsFolders, Source, Start,
+};
+use crate::db::View;
+use crate::model::{Document, Evidence, Kind, LeftOut, Offer, Severity, Tool, Unread};
+use crate::syntax::node::{Node, Value};
+use crate::syntax::{limits, path};
+
+static TOOL: Tool = Tool {
+    id: "copilot",
+    name: "Copilot",
+    models: "VS Code 1.148's Local loader: its header reader and matcher were run, the rest read",
+    evidence: Evidence::Source,
+    edits: "An edit takes effect with the next request. A pattern counts when a matching file is attached to it.",
+    reads_beyond_project: true,
+    removes_comments: false,
+};
+const READER: Reader = Reader::new(&TOOL, SizeRule::Unlimited);
+const FIXED: &str = ".github/copilot-instructions.md";
+const CLAUDE_SWITCH: &str = "chat.useClaudeMdFile";
+const NESTED_SWITCH: &str = "chat.useNestedAgentsMdFiles";
+
+const INSTRUCTIONS: RuleFolder = RuleFolder {
+    mistaken_for: &[".github/copilot-instructions", ".github/instruction"],
+    deepest: Some((5, "five")),
+    also_named: &["copilot-instructions.md"],
+    switch: Some("chat.includeApplyingInstructions"),
+    ..RuleFolder::new(".github/instructions", ".instructions.md", &scoped::INSTRUCTIONS)
+};
+const CLAUDE_RULES: RuleFolder = RuleFolder {
+    path: ".claude/rules",
+    ending: ".md",
+    header: &scoped::CLAUDE_RULE,
+    is_borrowed: true,
+    skips: &["README.md"],
+    ..INSTRUCTIONS
+};
+
+const fn fixed(names: &'static [&'static str], switch: &'static str) -> Source {
+    Source::Files(Files {
+        level: Level::Root,
+        any_case: true,
+        switch: Some(switch),
+        ..Files::named(names)
+    })
+}
+
+static PERSONAL: PersonalFiles = PersonalFiles {
+    first: &[
+        PersonalSource::Rules(
+            Base::Own,
+            RuleFolder {
+                path: "instructions",
+                also_named: &[],
+                ..INSTRUCTIONS
+            },
+        ),
+        PersonalSource::Rules(Base::Home, CLAUDE_RULES),
+        PersonalSource::Rules(
+            Base::Programs,
+            RuleFolder {
+                path: "Code/User/prompts",
+                is_borrowed: true,
+                ..INSTRUCTIONS
+            },
+        ),
+        PersonalSource::Files(
+            Base::Home,
+            Files {
+                switch: Some(CLAUDE_SWITCH),
+                ..Files::named(&[".claude/CLAUDE.md"])
+            },
+        ),
+    ],
+    settings: &[(Base::Programs, "Code/User/settings.json")],
+    ..PersonalFiles::in_folder(".copilot")
+};
+
+pub static DESCRIPTION: Description = Description {
+    root_marks: &[FIXED, ".github/instructions/", ".github/skills/", ".github/agents/"],
+    misplaced_marks: misplaced::MARKS,
+    sources: &[
+        Source::Rules(Level::Root, &[INSTRUCTIONS, CLAUDE_RULES]),
+        Source::BesideRules(Level::Root, &INSTRUCTIONS),
+        fixed(&[FIXED], "github.copilot.chat.codeGeneration.useInstructionFiles"),
+        fixed(&["AGENTS.md"], "chat.useAgentsMdFile"),
+        fixed(&["CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md"], CLAUDE_SWITCH),
+        Source::Own(Own {
+            level: Level::Root,
+            names: &[],
+            find: misplaced::find,
+        }),
+        Source::Own(Own {
+            level: Level::BelowRoot,
+            names: &["AGENTS.md", ".github"],
+            find: nested,
+        }),
+    ],
+    shelves: Some(&skills::SHELVES),
+    personal: Some(&PERSONAL),
+    start: Start::Ignored,
+    repeats: Repeats::LinksDropped,
+    settings: Some(SettingsFiles {
+        paths: &[".vscode/settings.json"],
+        folders: SettingsFolders::Root,
+        root_paths: &[],
+        syntax: SettingsSyntax::Jsonc,
+        when_broken: "may ignore these settings",
+        read: read_settings,
+        keys: &[],
+        check: None,
+    }),
+    places: Some(Places {
+        folder_file: None,
+        rules: Some(RuleForm::of(&INSTRUCTIONS, scoped::write_header)),
+        imports: None,
+    }),
+    ..Description::new(READER)
+};
+
+fn read_settings(root: &Node, settings: &mut Settings) {
+    for field in root.fields().iter().filter(|field| field.key.contains("chat.")) {
+        if let Value::Boolean(is_on) = field.node.value {
+            settings.switches.push((field.key.clone(), is_on));
+        }
+    }
+    let locations = root
+        .get("chat.instructionsFilesLocations")
+        .into_iter()
+        .flat_map(|map| map.fields());
+    for field in locations
+        .take(limits::CONFIGURED_NAMES)
+        .filter(|field| !field.key.starts_with('~') && !path::is_absolute(&field.key))
+    {
+        if let Some(folder) = path::follow("", &field.key) {
+            settings
+                .rule_folders
+                .push((folder, field.node.value == Value::Boolean(true)));
+        }
+    }
+}
+
+/// What lies below the root and looks as if it should load.
+fn nested(view: &View, folder: &str) -> Vec<Rc<Document>> {
+    let settings = DESCRIPTION.settings_at_root(view);
+    let mut files = Vec::new();
+    let agents = path::join(folder, "AGENTS.md");
+    if view.has(&agents) {
+        let reason = match settings.switch(NESTED_SWITCH) {
+            Some(true) => LeftOut::Offered(Offer::ByName),
+            _ => LeftOut::NeverLoaded(Unread::NeedsSetting(NESTED_SWITCH)),
+        };
+        files.push(READER.unread(view, Kind::FolderFile, &agents, reason));
+    }
+    if view.kind_in(folder, ".github").is_some() {
+        let mut strays = rule_folder::list(view, READER, &path::join(folder, INSTRUCTIONS.path)).files;
+        strays.retain(|file| file.ends_with(INSTRUCTIONS.ending) && !misplaced::is_configured(view, file));
+        strays.extend(Some(path::join(folder, FIXED)).filter(|file| view.has(file)));
+        let cause = "only the `.github` at the workspace's root counts";
+        let help = "move it there, unless this folder is opened by itself";
+        files.extend(
+            strays
+                .iter()
+                .map(|stray| READER.near_miss(view, stray, Severity::Hint, cause, help)),
+        );
+    }
+    files.into_iter().map(Rc::new).collect()
+}

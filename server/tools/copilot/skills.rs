@@ -1,0 +1,116 @@
+//! The skills and custom agents of Copilot in VS Code.
+
+use crate::db::View;
+use crate::model::{Document, Format, Key, Kind, Schema, Values};
+use crate::syntax::Span;
+use crate::syntax::node::Node;
+use crate::syntax::yaml::forgiving;
+use crate::tools::readers::files::over_limit;
+use crate::tools::readers::skill_metadata::{self, Flaw, HIDING_KEY};
+use crate::tools::spec::skill_dirs::{
+    AgentGets, CardFormat, EqualNames, Layout, ListingBudget, Overflow, Shelf, ShelfPlace, Shelves,
+};
+use crate::tools::spec::user_files::Base;
+
+pub static SHELVES: Shelves = Shelves {
+    all: &[
+        Shelf::new(ShelfPlace::Root, ".github/skills", &SKILL)
+            .mistaken_for(&[".github/skill", ".github/copilot/skills"]),
+        Shelf::new(ShelfPlace::Root, ".agents/skills", &SKILL),
+        Shelf::new(ShelfPlace::Root, ".claude/skills", &SKILL).borrowed(),
+        Shelf::new(ShelfPlace::Personal(Base::Own), "skills", &SKILL),
+        Shelf::new(ShelfPlace::Personal(Base::Home), ".agents/skills", &SKILL),
+        Shelf::new(ShelfPlace::Personal(Base::Home), ".claude/skills", &SKILL).borrowed(),
+        Shelf::new(ShelfPlace::Root, ".github/agents", &AGENT),
+        Shelf::new(ShelfPlace::Root, ".claude/agents", &AGENT).borrowed(),
+        Shelf::new(ShelfPlace::Personal(Base::Home), ".claude/agents", &AGENT).borrowed(),
+        Shelf::new(ShelfPlace::Personal(Base::Own), "agents", &AGENT),
+    ],
+    entry_bytes: skill_metadata::xml_entry_bytes,
+    longest_description: |_| 1024,
+    budget: Some(ListingBudget {
+        room: |_| 15_000,
+        overflow: Overflow::NamesOnly(5000),
+        assumes: "with its skill tool on",
+    }),
+    switch: Some("chat.useAgentSkills"),
+    judge: None,
+    built_in_agents: &[],
+    custom_agents: AgentGets::AtStartOnly,
+    bridge: ".github/skills",
+};
+
+static SKILL: CardFormat = CardFormat {
+    kind: Kind::Skill,
+    schema: Some(&skill_metadata::SKILL),
+    layout: Layout::SKILLS,
+    equal_names: EqualNames::FirstWins,
+    needs_trust: false,
+    read: read_skill,
+};
+static AGENT: CardFormat = CardFormat {
+    kind: Kind::Agent,
+    schema: Some(&AGENT_KEYS),
+    layout: Layout {
+        skips: &["README."],
+        ..Layout::files(&[".md"], 0)
+    },
+    equal_names: EqualNames::AllStay,
+    needs_trust: false,
+    read: read_agent,
+};
+
+pub static AGENT_KEYS: Schema = Schema {
+    title: "Copilot custom agent",
+    format: Format::FrontMatter,
+    keys: &[
+        Key::one("name", Values::Text, "Without it, the file's name counts."),
+        skill_metadata::DESCRIPTION,
+        Key::list("tools", Values::Text, "The only tools that it gets."),
+        Key::one("model", Values::Text, "The model that runs it."),
+        skill_metadata::HIDING,
+        Key::one(
+            "include-custom-instructions",
+            Values::Boolean,
+            "With `true`, Copilot CLI gives it the rule documents.",
+        ),
+    ],
+};
+
+fn parse(document: &mut Document, header: Span) -> Option<Node> {
+    let reading = forgiving::parse(document.text(), header);
+    let root = reading
+        .map_err(|error| over_limit(document, error.span, &error.message))
+        .ok()?
+        .root;
+    skill_metadata::of(document).description = skill_metadata::scalar(&root, "description").unwrap_or_default();
+    if skill_metadata::scalar(&root, HIDING_KEY).as_deref() == Some("true") {
+        skill_metadata::hide(document);
+    }
+    Some(root)
+}
+
+fn read_skill(_: &View, document: &mut Document) {
+    let header = match skill_metadata::require_header(document) {
+        Ok(header) => header,
+        Err(flaw) => return flaw.refuse(document),
+    };
+    let Some(root) = parse(document, header) else { return };
+    if document.loads() && skill_metadata::of(document).description.is_empty() {
+        Flaw::lacking(document.text(), &root, "description").refuse(document);
+    }
+    skill_metadata::check_spelling(document, &root, &skill_metadata::SKILL, |key| {
+        (key == HIDING_KEY).then_some("tells the model of it all the same")
+    });
+}
+
+fn read_agent(_: &View, document: &mut Document) {
+    match skill_metadata::find_header(document) {
+        Ok(header) => {
+            if let Some(name) = header.and_then(|header| skill_metadata::scalar(&parse(document, header)?, "name")) {
+                skill_metadata::of(document).name = name;
+            }
+        }
+        Err(flaw) => flaw.warn(document, "ignores this header"),
+    }
+}

@@ -1,0 +1,157 @@
+//! GitHub Copilot's command line. It reads the same files as VS Code does, to other results.
+
+mod rules;
+mod skills;
+
+use super::readers::files::{Reader, SizeRule, leave_out_if_blank};
+use super::readers::imports::{self, ImportWalk};
+use super::readers::unseen_imports;
+use super::spec::sync_target::{Places, RuleForm};
+use super::spec::user_files::{Base, PersonalFiles, PersonalSource, Variable};
+use super::spec::{Description, Files, Imports, Level, Order, Position, Repeats, RuleFolder, Source};
+use crate::db::{Fault, View};
+use crate::model::{Code, Document, Evidence, Import, Kind, Severity, Tool};
+use crate::syntax::markdown::imports::{Mention, outside_code};
+use crate::syntax::{limits, path};
+
+static TOOL: Tool = Tool {
+    id: "copilot-cli",
+    name: "Copilot CLI",
+    models: "Copilot CLI 1.0.102",
+    evidence: Evidence::Run,
+    edits: "An edit takes effect in the next session. Only reading a file is a touch.",
+    reads_beyond_project: true,
+    removes_comments: false,
+};
+const FIXED: &str = ".github/copilot-instructions.md";
+const INSTRUCTIONS: RuleFolder = RuleFolder {
+    other_endings: &[".instructions.md"],
+    ..RuleFolder::new(".github/instructions", ".instructions.md", &rules::INSTRUCTIONS)
+};
+const CLAUDE_RULES: RuleFolder = RuleFolder {
+    other_endings: &[".md"],
+    is_borrowed: true,
+    ..RuleFolder::new(".claude/rules", ".md", &rules::CLAUDE_RULE)
+};
+
+const fn files(level: Level, names: &'static [&'static str], read: fn(&View, &mut Document)) -> Source {
+    Source::Files(Files {
+        level,
+        any_case: true,
+        one_spelling: true,
+        read: Some(read),
+        ..Files::named(names)
+    })
+}
+
+pub static DESCRIPTION: Description = Description {
+    root_marks: &[".github/copilot/settings.json", ".github/copilot/settings.local.json"],
+    implied_by: &[FIXED, ".github/instructions/", ".github/skills/", ".github/agents/"],
+    sources: &[
+        files(Level::Anywhere, &[FIXED, "AGENTS.md", "CLAUDE.md"], read),
+        files(Level::NotRootOrStart, &[".claude/CLAUDE.md"], read),
+        files(Level::Anywhere, &["GEMINI.md"], leave_out_if_blank),
+        Source::Rules(Level::NotBetween, &[INSTRUCTIONS, CLAUDE_RULES]),
+    ],
+    order: Order::By(order),
+    repeats: Repeats::Inlined,
+    drops_same_text_at_start: true,
+    patterns_count_from_root: true,
+    imports: Some(Imports {
+        walk: ImportWalk::hops(8),
+        read: read_imported,
+        needs_approval_outside_start: false,
+    }),
+    shelves: Some(&skills::SHELVES),
+    personal: Some(&PersonalFiles {
+        moved_by: Some(Variable::NamesFolder("COPILOT_HOME")),
+        first: &[
+            PersonalSource::Files(
+                Base::Own,
+                Files {
+                    read: Some(leave_out_if_blank),
+                    ..Files::named(&["copilot-instructions.md"])
+                },
+            ),
+            PersonalSource::Rules(
+                Base::Own,
+                RuleFolder {
+                    path: "instructions",
+                    ..INSTRUCTIONS
+                },
+            ),
+        ],
+        confines_imports: true,
+        read_state: skills::read_disabled,
+        ..PersonalFiles::in_folder(".copilot")
+    }),
+    places: Some(Places {
+        folder_file: None,
+        rules: Some(RuleForm::of(&INSTRUCTIONS, rules::write_header)),
+        imports: None,
+    }),
+    ..Description::new(Reader {
+        has_imports: true,
+        ..Reader::new(&TOOL, SizeRule::Unlimited)
+    })
+};
+
+fn order(at: &Position) -> (isize, isize, String) {
+    let is_at_an_end = at.depth <= 0 || at.is_in_start_folder;
+    let (group, depth) = match at.document.kind {
+        Kind::Rule if is_at_an_end => (3, at.depth),
+        // From the file upwards.
+        _ if !at.is_at_start => (4, -at.depth),
+        _ if !is_at_an_end => (2, at.depth),
+        _ => (
+            isize::from(!path::ends_with_any_case(&at.document.path, "copilot-instructions.md")),
+            at.depth,
+        ),
+    };
+    (group, depth, String::new())
+}
+
+fn read_imported(view: &View, document: &mut Document) {
+    if matches!(
+        view.read(&document.path, limits::DOCUMENT_BYTES),
+        Err(Fault::NotUtf8 { .. })
+    ) {
+        document.diagnostics.clear();
+        document
+            .refuse(Code::Unreadable, 0..0, "it imports only UTF-8")
+            .help("save it as UTF-8");
+    } else {
+        read(view, document);
+    }
+}
+
+fn read(view: &View, document: &mut Document) {
+    leave_out_if_blank(view, document);
+    let trimmed = |Mention { path, span }| {
+        let bare = path.trim_end_matches(['.', ',', ')', '"']);
+        (bare.contains(['.', '/']) && !path::is_absolute(bare)).then(|| Mention {
+            span: span.start..span.start + 1 + bare.len(),
+            path: bare.into(),
+        })
+    };
+    let find = |text: &str| {
+        let mentions = outside_code(text, &['(', '"', crate::syntax::lines::BOM], true);
+        mentions.into_iter().filter_map(trimmed).collect()
+    };
+    let folder = path::parent(&document.path).to_owned();
+    let mentions = unseen_imports::found_by(view, document, &folder, find);
+    imports::record_all(view, document, &folder, mentions);
+    let shared = path::join(&folder, "AGENTS.md");
+    let is_shared = |import: &&Import| import.target.as_ref().is_ok_and(|file| *file == shared);
+    if let Some(import) = document
+        .imports
+        .iter()
+        .find(is_shared)
+        .filter(|_| !document.is_at(&shared))
+    {
+        let message = "Copilot CLI gets `AGENTS.md` twice: it reads that file by itself too".to_owned();
+        document
+            .report(Severity::Hint, Code::LoadedTwice, import.span.clone(), message)
+            .help("make this file a symbolic link to the other, so that it loads once");
+    }
+}

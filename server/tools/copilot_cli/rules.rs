@@ -1,0 +1,132 @@
+//! A rule's header as Copilot CLI reads it: YAML, or failing that one line. Without a pattern, a rule always loads.
+
+use crate::db::View;
+use crate::model::{Code, Document, LeftOut, Severity, Unscoped};
+use crate::syntax::glob::{Dialect, split_commas};
+use crate::syntax::line_shapes::unquoted;
+use crate::syntax::node::Node;
+use crate::syntax::{Span, front_matter, yaml};
+use crate::tools::copilot::scoped;
+use crate::tools::readers::files::{leave_out_if_blank, over_limit};
+use crate::tools::readers::pattern_mistakes::Mistake;
+use crate::tools::readers::patterns::{self, Anchoring, Braces, GlobDialect, Written};
+use crate::tools::readers::{front_matter_mistakes, skill_metadata};
+use crate::tools::spec::Header;
+
+const KEYS: [&str; 2] = ["applyTo", "paths"];
+const ALWAYS: &str = "loads this rule for every file";
+
+pub static INSTRUCTIONS: Header = Header {
+    schema: &scoped::SCHEMA,
+    dialect: GlobDialect {
+        syntax: Dialect::SHELL,
+        anchoring: Anchoring::RootOrName,
+        braces: Braces::Nested,
+        mistakes: &[
+            Mistake::CurlyQuotes,
+            Mistake::Leftovers,
+            Mistake::LeadingSlash,
+            Mistake::Climbing,
+            Mistake::TrailingSlash,
+            Mistake::WindowsPath,
+            Mistake::Extglob,
+            Mistake::RouteFolder,
+            Mistake::Separators,
+        ],
+        severity: Severity::Warning,
+    },
+    read,
+};
+pub static CLAUDE_RULE: Header = Header {
+    schema: &scoped::SCHEMA,
+    dialect: GlobDialect {
+        mistakes: &[],
+        ..INSTRUCTIONS.dialect
+    },
+    read: |view, rule, format| {
+        read(view, rule, format);
+        let is_unparsed = rule.scope.is_unparsed();
+        rule.diagnostics.retain(|found| is_unparsed || found.span == (0..0));
+    },
+};
+
+pub fn write_header(patterns: &[String]) -> String {
+    let value = if patterns.is_empty() {
+        "**".into()
+    } else {
+        patterns.join(",")
+    };
+    format!("---\napplyTo: {}\n---\n\n", yaml::quote(&value))
+}
+
+fn read(view: &View, rule: &mut Document, format: &Header) {
+    leave_out_if_blank(view, rule);
+    let Some(source) = rule.source.clone() else { return };
+    let text = &source.text;
+    let Some(found) = front_matter::find(text).filter(|found| found.closing.is_some()) else {
+        return front_matter_mistakes::check_misplaced(rule, &KEYS, ALWAYS);
+    };
+    rule.scope.set_unscoped(Unscoped::Lacks("applyTo"));
+    let value = match yaml::parse(text, found.inner.clone()) {
+        Err(error) if error.over_limit => return over_limit(rule, error.span, &error.message),
+        parsed => match parsed.ok().and_then(|root| skill_metadata::without_repeats(root).ok()) {
+            Some(root) => {
+                check_exclusion(rule, &root);
+                KEYS.iter().find_map(|key| root.get(key)).cloned()
+            }
+            None => recovered(rule, text, found.inner.clone()),
+        },
+    };
+    let Some(value) = value else {
+        return front_matter_mistakes::check_ignored_scope(rule, found.inner, format.schema, "applyTo", ALWAYS);
+    };
+    let written: Vec<Written> = match value.as_text() {
+        Some(all) => Written::parts(text, value.span.clone(), all, split_outside_brackets(all)),
+        None => value
+            .texts()
+            .filter(|(item, _)| !item.trim().is_empty())
+            .map(|(item, span)| Written::value(text, item.trim(), span))
+            .collect(),
+    };
+    if matches!(&written[..], [only] if ["*", "**", "**/*"].contains(&&*only.text)) {
+        rule.scope.set_unscoped(Unscoped::EveryFile);
+    } else if !written.is_empty() {
+        patterns::set_scope(rule, written, &format.dialect);
+    }
+}
+
+fn split_outside_brackets(all: &str) -> Vec<Span> {
+    let mut parts: Vec<Span> = Vec::new();
+    let mut is_open = false;
+    for part in split_commas(all) {
+        match parts.last_mut().filter(|_| is_open) {
+            Some(last) => last.end = part.end,
+            None => parts.push(part.clone()),
+        }
+        let last_bracket = all[part].chars().rfind(|c| "[]".contains(*c));
+        is_open = last_bracket.map_or(is_open, |bracket| bracket == '[');
+    }
+    parts
+}
+
+/// From a header that is no YAML, only a value on the key's own line is had.
+fn recovered(rule: &mut Document, text: &str, header: Span) -> Option<Node> {
+    let (_, line) = front_matter_mistakes::top_keys(text, header).find(|(key, _)| KEYS.contains(key))?;
+    let written = &text[line.value.clone()];
+    if written.is_empty() {
+        rule.scope.set_unscoped(Unscoped::Unparsed);
+        let message = format!("Copilot CLI {ALWAYS}: from a header that is not valid YAML, it takes no list");
+        rule.warn(Code::MisreadValue, line.span, message)
+            .help("put each pattern, and any text with `: ` in it, in quotes, and indent without tabs");
+    }
+    Some(Node::text(line.value.clone(), unquoted(written).unwrap_or(written)))
+}
+
+fn check_exclusion(rule: &mut Document, root: &Node) {
+    const KEY: &str = "excludeAgent";
+    let Some(node) = root.get(KEY) else { return };
+    let mut names = node.as_text().into_iter().chain(node.texts().map(|(name, _)| name));
+    if names.any(|name| ["coding-agent", "cloud-agent"].contains(&name)) {
+        rule.leave_out(LeftOut::Listed(KEY));
+    }
+}

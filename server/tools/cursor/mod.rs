@@ -1,0 +1,90 @@
+//! Cursor: `.mdc` rules in any `.cursor/rules`, a few Markdown names, and the legacy `.cursorrules`.
+
+mod mdc;
+mod skills;
+
+use super::readers::files::{Reader, SizeRule};
+use super::spec::sync_target::{Places, RuleForm};
+use super::spec::user_files::{Above, Base, PersonalFiles, PersonalSource};
+use super::spec::{Counts, Description, Files, Level, RuleFolder, Source, Stray};
+use crate::model::{Evidence, Severity, Tool};
+
+static TOOL: Tool = Tool {
+    id: "cursor",
+    name: "Cursor",
+    models: "the loader in `@cursor/sdk` 1.5.3 and Cursor's documentation; not run",
+    evidence: Evidence::Source,
+    edits: "When Cursor reads an edit is not documented; a new chat is the safe assumption.",
+    reads_beyond_project: true,
+    removes_comments: false,
+};
+const RULES: RuleFolder = RuleFolder {
+    any_case_at_root: true,
+    mistaken_for: &[".cursor/rule", ".cursor/rules.md", ".cursorrules", ".cursorrules.md"],
+    ..RuleFolder::new(".cursor/rules", ".mdc", &mdc::HEADER)
+};
+
+/// Its user and team rules are kept in the account, and so cannot be known.
+static PERSONAL: PersonalFiles = PersonalFiles {
+    first: &[PersonalSource::Rules(Base::Own, RuleFolder { path: "rules", ..RULES })],
+    above: Above::All,
+    ..PersonalFiles::in_folder(".cursor")
+};
+
+pub static DESCRIPTION: Description = Description {
+    marks: &[".cursor/", ".cursorrules"],
+    misplaced_marks: &[".cursorrules.md"],
+    sources: &[
+        Source::Files(Files {
+            counts: Counts::AnyEntry,
+            drops_same_text: true,
+            ignore_file: Some(".cursorignore"),
+            size: Some(SizeRule::CutsAt(102_400)),
+            ..Files::named(&["AGENTS.md", "CLAUDE.md", "CLAUDE.local.md"])
+        }),
+        Source::Files(Files {
+            level: Level::Root,
+            ..Files::named(&[".cursorrules"])
+        }),
+        Source::Stray(Stray {
+            level: Level::BelowRoot,
+            path: ".cursorrules",
+            unless: &[],
+            severity: Severity::Hint,
+            cause: "`.cursorrules` counts only at the root",
+            help: "move its text to an `AGENTS.md` here",
+        }),
+        Source::Rules(Level::Anywhere, &[RULES]),
+        Source::BesideRules(Level::Anywhere, &RULES),
+    ],
+    skipped_folders: &[
+        "node_modules",
+        ".git",
+        ".turbo",
+        ".next",
+        ".cache",
+        ".pnpm",
+        ".yarn",
+        "dist",
+        "build",
+        "out",
+        "target",
+        ".vscode",
+        ".idea",
+        "venv",
+        "__pycache__",
+        "logs",
+        "tmp",
+        "temp",
+    ],
+    shelves: Some(&skills::SHELVES),
+    personal: Some(&PERSONAL),
+    skips_ignored_folders: true,
+    nests_only_in_git: true,
+    places: Some(Places {
+        folder_file: None,
+        rules: Some(RuleForm::of(&RULES, mdc::write_header)),
+        imports: None,
+    }),
+    ..Description::new(Reader::new(&TOOL, SizeRule::Unlimited))
+};

@@ -1,0 +1,43 @@
+//! Files that look like modules, in places where Elowen does not look.
+
+use std::rc::Rc;
+
+use super::{DESCRIPTION, READER};
+use crate::db::View;
+use crate::model::{Document, Severity, words};
+use crate::syntax::{closest, path};
+use crate::tools::readers::rule_folder;
+
+/// The modules of a `.elowen/` that is not the root's.
+pub fn below_root(view: &View, folder: &str) -> Vec<Rc<Document>> {
+    if view.kind_in(folder, ".elowen").is_none() {
+        return Vec::new();
+    }
+    let root = words::code(&path::show_folder(DESCRIPTION.root_for(view, folder)));
+    let cause = format!("Elowen's root is taken to be {root}, and only its own `.elowen/` counts");
+    let help = "move it there, unless this folder is registered as a project of its own";
+    let listed = rule_folder::list(view, READER, &path::join(folder, ".elowen/rules"));
+    let strays = listed.files.iter().filter(|file| file.ends_with(".md"));
+    strays
+        .map(|file| Rc::new(READER.near_miss(view, file, Severity::Hint, &cause, help)))
+        .collect()
+}
+
+/// Modules directly in `.elowen/`, or in a folder that is almost `rules`.
+pub fn outside_rules(view: &View, root: &str) -> Vec<Rc<Document>> {
+    let top = path::join(root, ".elowen");
+    let listing = view.list(&top);
+    let beside = listing
+        .files()
+        .map(|name| path::join(&top, name))
+        .filter(|file| file.ends_with(".md") && rule_folder::has_scoping_header(view, file));
+    let almost = listing
+        .folders()
+        .filter(|name| *name != "rules" && closest(name, ["rules"]).is_some());
+    let below = almost.flat_map(|name| rule_folder::list(view, READER, &path::join(&top, name)).files);
+    let (cause, help) = ("modules are read from `.elowen/rules/` alone", "move it there");
+    let misplaced = beside.chain(below.filter(|file| file.ends_with(".md")));
+    misplaced
+        .map(|file| Rc::new(READER.near_miss(view, &file, Severity::Warning, cause, help)))
+        .collect()
+}

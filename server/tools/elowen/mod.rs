@@ -1,0 +1,133 @@
+//! Elowen: one root file, modules in `.elowen/rules`, and an `AGENTS.md` for each folder.
+
+mod misplaced;
+#[cfg(test)]
+mod tests;
+pub mod workflow;
+
+use super::readers::files::{Reader, SizeRule};
+use super::readers::pattern_mistakes::Mistake;
+use super::readers::patterns::{Anchoring, Braces, GlobDialect};
+use super::readers::{front_matter_mistakes, yaml_front_matter};
+use super::spec::sync_target::{Places, RuleForm, paths_header};
+use super::spec::{
+    Counts, Description, Files, Form, Header, Level, Order, Own, RuleFolder, Source, Start, Stray, ToolRoot,
+};
+use crate::db::View;
+use crate::model::{Document, Evidence, Format, Key, Schema, Severity, Tool, Values};
+use crate::syntax::glob::Dialect;
+
+static TOOL: Tool = Tool {
+    id: "elowen",
+    name: "Elowen",
+    models: "Elowen's user manual of 2026",
+    evidence: Evidence::Documentation,
+    edits: "An edit to a module or a folder file takes effect at the next touch. An edit to the root file waits for \
+            a new conversation, a model switch, a restart or about 30 idle minutes.",
+    reads_beyond_project: false,
+    removes_comments: false,
+};
+const READER: Reader = Reader {
+    refuses_outside_links: true,
+    refuses_other_encodings: true,
+    ..Reader::new(&TOOL, SizeRule::RefusesAbove(256 * 1024))
+};
+
+static MODULE: Header = Header {
+    schema: &Schema {
+        title: "Elowen module",
+        format: Format::FrontMatter,
+        keys: &[Key::list(
+            "paths",
+            Values::Patterns,
+            "The module attaches when the agent reads, writes or edits a file that one of these patterns matches. They \
+             match the whole path from the root, and know `*`, `**` and `?`. Without a header, a module always loads.",
+        )
+        .required()
+        .aliases(front_matter_mistakes::SCOPING_KEYS)],
+    },
+    dialect: GlobDialect {
+        syntax: Dialect::PLAIN,
+        anchoring: Anchoring::Folder,
+        braces: Braces::Literal,
+        mistakes: Mistake::IN_PLAIN_GLOBS,
+        severity: Severity::Warning,
+    },
+    read: yaml_front_matter::read_strictly,
+};
+
+const fn plain_text(level: Level, names: &'static [&'static str]) -> Source {
+    Source::Files(Files {
+        level,
+        first_only: true,
+        counts: Counts::AnyEntry,
+        read: Some(check_plain_text),
+        ..Files::named(names)
+    })
+}
+
+pub static DESCRIPTION: Description = Description {
+    marks: &[".elowen/"],
+    root_marks: &["AGENTS.MD", "CLAUDE.MD"],
+    sources: &[
+        plain_text(
+            Level::Root,
+            &["AGENTS.override.md", "AGENTS.md", "AGENTS.MD", "CLAUDE.md", "CLAUDE.MD"],
+        ),
+        plain_text(Level::BelowRoot, &["AGENTS.md"]),
+        Source::NearMisses(Level::Anywhere, "AGENTS.md"),
+        Source::NearMisses(Level::Root, "CLAUDE.md"),
+        Source::Stray(Stray {
+            level: Level::BelowRoot,
+            path: "AGENTS.override.md",
+            unless: &[],
+            severity: Severity::Hint,
+            cause: "below the root it reads only `AGENTS.md`",
+            help: "put what Elowen needs in `AGENTS.md`",
+        }),
+        Source::Rules(Level::Root, &[RuleFolder::new(".elowen/rules", ".md", &MODULE)]),
+        Source::Own(Own {
+            level: Level::Root,
+            names: &[".elowen"],
+            find: misplaced::outside_rules,
+        }),
+        Source::Own(Own {
+            level: Level::BelowRoot,
+            names: &[".elowen"],
+            find: misplaced::below_root,
+        }),
+        Source::Own(Own {
+            level: Level::Anywhere,
+            names: &[workflow::NAME],
+            find: workflow::in_folder,
+        }),
+    ],
+    // An Elowen project is any folder that its user registered.
+    root: ToolRoot::OutermostWith(".elowen/"),
+    start: Start::Ignored,
+    order: Order::ScopedLast,
+    form: Some(Form {
+        schema: &workflow::SCHEMA,
+        is_begun: workflow::is_begun,
+    }),
+    starter: &[(
+        ".elowen/rules/general.md",
+        "# General\n\n- Keep each change small, and run the tests before you finish.\n",
+    )],
+    places: Some(Places {
+        folder_file: None,
+        rules: Some(RuleForm {
+            folder: ".elowen/rules",
+            older_folder: |_| None,
+            ending: ".md",
+            dialect: &MODULE.dialect,
+            header: paths_header,
+        }),
+        imports: None,
+    }),
+    ..Description::new(READER)
+};
+
+fn check_plain_text(_: &View, document: &mut Document) {
+    front_matter_mistakes::check_plain_text(document, ".elowen/rules/");
+}

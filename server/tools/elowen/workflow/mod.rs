@@ -1,0 +1,220 @@
+//! Workflow files: a graph of sub-agent tasks in JSON.
+
+mod keys;
+#[cfg(test)]
+mod tests;
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+pub use keys::SCHEMA;
+
+use super::READER;
+use crate::db::View;
+use crate::model::graph::{Graph, NamedGraph};
+use crate::model::words::code;
+use crate::model::{About, Code, Diagnostic, Document, Kind, Message, Severity, Symbol};
+use crate::syntax::json::{self, Comments};
+use crate::syntax::node::{Node, Value};
+use crate::syntax::{Span, path};
+use crate::tools::readers::files::over_limit;
+use crate::tools::readers::ids;
+
+pub const NAME: &str = "workflow.json";
+const REFUSES: &str = "Elowen refuses this workflow";
+const MOST_NODES: usize = 128;
+
+pub struct Workflow {
+    pub document: Rc<Document>,
+    pub title: Option<String>,
+    pub tasks: Vec<Task>,
+    /// The tasks that can run side by side, earliest first. Empty if the workflow is refused.
+    pub stages: Vec<Vec<usize>>,
+}
+
+pub struct Task {
+    pub id: String,
+    id_span: Span,
+    pub text: String,
+    pub deps: Vec<(String, Span)>,
+}
+
+pub fn in_folder(view: &View, folder: &str) -> Vec<Rc<Document>> {
+    let listing = view.list(folder);
+    let named = listing.files().filter(|name| {
+        name.strip_suffix(NAME)
+            .is_some_and(|start| start.is_empty() || start.ends_with('.'))
+    });
+    named
+        .filter_map(|name| {
+            Some(
+                Option::as_ref(&view.memo(&path::join(folder, name), read))?
+                    .document
+                    .clone(),
+            )
+        })
+        .collect()
+}
+
+/// Until it has a `task` it could be any tool's, so only a file that is just begun is taken for Elowen's.
+pub fn is_begun(view: &View, file: &str) -> bool {
+    file.ends_with(NAME) && view.text(file).is_some_and(|source| source.text.trim().len() < 64)
+}
+
+/// `None` for a file that is not Elowen's: many tools use this name.
+pub fn read(view: &View, file: &str) -> Option<Workflow> {
+    let mut document = Document {
+        schema: Some(&SCHEMA),
+        ..READER.open_unlimited(view, Kind::Workflow, file)
+    };
+    let mentions_task = view.looks_like(file, |text| text.contains("\"task\""));
+    let Some(source) = document.source.clone() else {
+        return mentions_task.then(|| Workflow {
+            document: Rc::new(document),
+            title: None,
+            tasks: Vec::new(),
+            stages: Vec::new(),
+        });
+    };
+    let mut tasks = Vec::new();
+    let mut title = None;
+    match json::parse(&source.text, Comments::Refused) {
+        Err(_) if !mentions_task => return None,
+        Err(error) if error.over_limit => over_limit(&mut document, error.span, &error.message),
+        Err(error) => {
+            refuse(
+                &mut document,
+                error.span,
+                format!("it is not valid JSON ({})", error.message),
+            )
+            .help("correct it here");
+        }
+        Ok(root) => {
+            let nodes = root.get("nodes").unwrap_or(&root).items();
+            nodes.iter().find(|node| node.get("task").is_some())?;
+            keys::check_top(&mut document, &root);
+            title = root.get("title").and_then(Node::as_text).map(str::to_owned);
+            if let Some(extra) = nodes.get(MOST_NODES) {
+                let cause = format!("it has {} nodes, and the limit is {MOST_NODES}", nodes.len());
+                refuse(&mut document, extra.get("id").unwrap_or(extra).span.clone(), cause)
+                    .help("split it into several workflows");
+            }
+            tasks.extend(
+                nodes
+                    .iter()
+                    .take(MOST_NODES * 8)
+                    .filter_map(|node| task(&mut document, node)),
+            );
+        }
+    }
+    let linked = link(&mut document, &tasks);
+    let stages = if document.loads() {
+        linked.graph.stages()
+    } else {
+        Vec::new()
+    };
+    Some(Workflow {
+        document: Rc::new(document),
+        title,
+        tasks,
+        stages,
+    })
+}
+
+fn refuse(document: &mut Document, span: Span, cause: String) -> &mut Diagnostic {
+    document.refuse_saying(REFUSES, Code::InvalidWorkflow, span, cause)
+}
+
+fn task(document: &mut Document, node: &Node) -> Option<Task> {
+    if !matches!(node.value, Value::Map(_)) {
+        refuse(document, node.span.clone(), format!("a node is {}", node.kind()))
+            .help("write an object with `id` and `task`");
+        return None;
+    }
+    keys::check_node(document, node);
+    let text = |key| node.get(key).and_then(Node::as_text).unwrap_or_default().to_owned();
+    let deps = node
+        .get("deps")
+        .into_iter()
+        .flat_map(Node::texts)
+        .map(|(id, span)| (id.to_owned(), span))
+        .collect();
+    Some(Task {
+        id: text("id"),
+        id_span: node.get("id").unwrap_or(node).span.clone(),
+        text: text("task"),
+        deps,
+    })
+}
+
+/// Checks the ids, and records them as symbols.
+fn link(document: &mut Document, tasks: &[Task]) -> Rc<NamedGraph> {
+    let named = || tasks.iter().enumerate().filter(|(_, task)| !task.id.trim().is_empty());
+    let numbers: FxHashMap<&str, usize> = named().rev().map(|(number, task)| (&*task.id, number)).collect();
+    let known = |task: &Task| {
+        task.deps
+            .iter()
+            .filter_map(|(id, _)| numbers.get(&**id).copied())
+            .collect()
+    };
+    let graph = Graph::new(tasks.iter().map(known).collect());
+    let workflow = Rc::new(NamedGraph {
+        graph,
+        names: tasks.iter().map(|task| task.id.clone()).collect(),
+    });
+    let about = |node| {
+        Some(About::Task {
+            workflow: workflow.clone(),
+            node,
+        })
+    };
+    let namespace = document.path.to_string();
+    let symbol = |name: &str, span: &Span, about| Symbol {
+        namespace: namespace.clone().into(),
+        name: name.into(),
+        span: span.clone(),
+        about,
+    };
+    document
+        .symbols
+        .extend(named().map(|(number, task)| symbol(&task.id, &task.id_span, about(number))));
+    document.symbols.extend(
+        tasks
+            .iter()
+            .flat_map(|task| &task.deps)
+            .map(|(id, span)| symbol(id, span, None)),
+    );
+
+    let mut problems = ids::duplicates(std::iter::once(&*document), &namespace, REFUSES);
+    let problem = |code, span: &Span, cause: String| {
+        document.finding(Severity::Error, code, span.clone(), Message::new(REFUSES, cause))
+    };
+    for task in tasks {
+        for (id, span) in task.deps.iter().filter(|(id, _)| !numbers.contains_key(&**id)) {
+            let missing = problems.push_mut(problem(
+                Code::BrokenReference,
+                span,
+                format!("no node has the id {}", code(id)),
+            ));
+            let others = named().map(|(_, other)| &*other.id).filter(|other| *other != task.id);
+            ids::suggest(missing, document.text(), id, others, "correct the id, or remove it");
+        }
+    }
+    for cycle in workflow.graph.cycles() {
+        let cause = format!("`deps` leads in a circle, {}", cycle.show(|node| &tasks[node].id));
+        if let Some((_, span)) = tasks[cycle.node()]
+            .deps
+            .iter()
+            .find(|(id, _)| *id == tasks[cycle.next()].id)
+        {
+            problems
+                .push_mut(problem(Code::Cycle, span, cause))
+                .help("remove one of these dependencies");
+        }
+    }
+    for problem in problems {
+        document.refuse_for(problem);
+    }
+    workflow
+}

@@ -1,0 +1,176 @@
+//! A budget of bytes that all the files of a start share.
+
+use super::{files, settings};
+use crate::db::{Part, View};
+use crate::model::words::{code, grouped};
+use crate::model::{Cause, Chain, Diagnostic, Document, LeftOut, NamedPath, Origin, Unread};
+use crate::syntax::path;
+use crate::tools::Loader;
+use crate::tools::loader::outline;
+use crate::tools::readers::cut;
+use crate::tools::spec::{Description, Settings};
+
+/// The bytes that are left.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Allowance(u64);
+
+impl Allowance {
+    pub fn at_start(description: &Description, settings: &Settings) -> Option<Self> {
+        description
+            .budget
+            .as_ref()
+            .map(|budget| Self(settings.budget.unwrap_or(budget.bytes)))
+    }
+
+    /// How many of a document's bytes are read, or why none is.
+    fn take(&mut self, document: &Document) -> Result<u64, LeftOut> {
+        let kept = document.bytes.min(self.0);
+        let is_blank = document.source.is_some() && document.text().as_bytes()[..kept as usize].trim_ascii().is_empty();
+        if kept < document.bytes && (kept == 0 || is_blank) {
+            return Err(LeftOut::OverBudget);
+        }
+        if is_blank {
+            return Err(LeftOut::NeverLoaded(Unread::Blank));
+        }
+        self.0 -= kept;
+        Ok(kept)
+    }
+
+    pub fn cut(mut self, view: &View, chain: &mut Chain) {
+        // Even an outline depends on sizes here, and on exact ones once the budget is near.
+        if chain
+            .documents
+            .iter()
+            .map(|entry| view.rough_size(&entry.document.path))
+            .sum::<u64>()
+            > self.0
+        {
+            for entry in &chain.documents {
+                view.depend_on_text(&entry.document.path);
+            }
+        }
+        let later = std::mem::take(&mut chain.excluded);
+        for mut entry in std::mem::take(&mut chain.documents) {
+            // The user's own file is outside the budget.
+            let is_free = entry.document.path.origin == Origin::User;
+            match if is_free {
+                Self(u64::MAX).take(&entry.document)
+            } else {
+                self.take(&entry.document)
+            } {
+                Ok(kept) => {
+                    entry.loaded_bytes = (kept < entry.document.bytes).then_some(kept);
+                    chain.documents.push(entry);
+                }
+                Err(reason) => chain.exclude(&entry.document, reason),
+            }
+        }
+        chain.excluded.extend(later);
+    }
+}
+
+/// What is left on either side of a folder's files, for an agent that starts there.
+#[derive(PartialEq)]
+struct Room {
+    before: Allowance,
+    after: Allowance,
+    /// The largest document down to here, with its rough size. Only an exact room has it.
+    largest: Option<(u64, NamedPath)>,
+}
+
+/// Where the tool cuts this folder's file when it starts here.
+pub fn cut_in(view: &View, description: &'static Description, folder: &str) -> Option<Diagnostic> {
+    let help = description.budget.as_ref()?.help;
+    let Allowance(budget) = Allowance::at_start(description, &settings::for_start(view, description, folder))?;
+    if budget == 0 || view.memo_inherited(description, folder, rough_room).after.0 > 0 {
+        return None;
+    }
+    let room = view.memo_inherited(description, folder, exact_room);
+    let mut allowance = room.before;
+    for document in files::in_folder(view, description, folder, Part::WHOLE)
+        .all()
+        .filter(|document| document.loads())
+    {
+        let loaded = match allowance.take(document) {
+            Ok(kept) if kept < document.bytes => kept,
+            Err(LeftOut::OverBudget) => 0,
+            _ => continue,
+        };
+        let why = match budget - loaded {
+            0 => format!("it reads {} bytes in all", grouped(budget)),
+            above => format!(
+                "started in {}, it reads {} bytes in all, and the files above take {}",
+                code(folder),
+                grouped(budget),
+                grouped(above)
+            ),
+        };
+        let mut diagnostic = cut::diagnostic(document, loaded, &why)?;
+        let cause = match &room.largest {
+            Some((_, largest)) if *largest != document.path => Cause::CrowdedOutBy(largest.clone()),
+            _ => Cause::Named(description.tool().id),
+        };
+        diagnostic.caused_by(cause).help(help);
+        return Some(diagnostic);
+    }
+    None
+}
+
+/// At most what is really left. While that is something, no keystroke above has this folder looked at again.
+fn rough_room(view: &View, description: &'static Description, folder: &str, above: Option<&Room>) -> Room {
+    room(view, description, folder, above, outline(), |allowance, document| {
+        allowance.0 = allowance.0.saturating_sub(view.rough_size(&document.path));
+    })
+}
+
+fn exact_room(view: &View, description: &'static Description, folder: &str, above: Option<&Room>) -> Room {
+    let mut room = room(view, description, folder, above, Part::WHOLE, |allowance, document| {
+        // A document that is left out takes nothing.
+        let _ = allowance.take(document);
+    });
+    room.largest = above.and_then(|above| above.largest.clone());
+    let own = files::in_folder(view, description, folder, outline());
+    // One that comes after the budget is spent takes none of it.
+    for document in own.all().filter(|document| document.loads() && room.before.0 > 0) {
+        let size = view.rough_size(&document.path);
+        if room.largest.as_ref().is_none_or(|(largest, _)| size > *largest) {
+            room.largest = Some((size, document.path.clone()));
+        }
+    }
+    room
+}
+
+fn room(
+    view: &View,
+    description: &'static Description,
+    folder: &str,
+    above: Option<&Room>,
+    part: Part,
+    take: impl Fn(&mut Allowance, &Document),
+) -> Room {
+    let settings = settings::for_start(view, description, folder);
+    let after = |mut allowance: Allowance, folder: &str| {
+        for document in files::under(view, description, folder, &settings, part)
+            .all()
+            .filter(|document| document.loads())
+        {
+            take(&mut allowance, document);
+        }
+        allowance
+    };
+    let before = match above {
+        Some(above) if settings == settings::for_start(view, description, path::parent(folder)) => above.after,
+        // With settings of its own, the folders above count otherwise than they did for their own starts.
+        _ => {
+            let whole = Allowance::at_start(description, &settings).unwrap_or(Allowance(0));
+            path::lineage(folder)
+                .filter(|outer| outer.len() < folder.len())
+                .fold(whole, &after)
+        }
+    };
+    Room {
+        before,
+        after: after(before, folder),
+        largest: None,
+    }
+}

@@ -1,0 +1,350 @@
+//! What one folder gives a described tool besides its rule folders. They are kept apart, so that an edit to a rule
+//! redoes nothing here.
+
+use std::rc::Rc;
+
+use super::{misplaced, settings};
+use crate::db::{EntryKind, Fault, Part, Parts, View};
+use crate::model::{Document, Kind, LeftOut, NamedPath, Shadow, Unread};
+use crate::syntax::path;
+use crate::tools::loader::outline_differences;
+use crate::tools::readers::files::{Reader, apply_size_rule, offer_move};
+use crate::tools::readers::{names, rule_folder};
+use crate::tools::spec::{Counts, Description, Files, Level, Repeats, Settings, Source};
+
+/// Each document with the number of its source.
+pub struct FolderFiles(Vec<(usize, Rc<Document>)>);
+
+impl FolderFiles {
+    pub fn of(&self, source: usize) -> impl Iterator<Item = &Rc<Document>> {
+        self.0
+            .iter()
+            .filter(move |(number, _)| *number == source)
+            .map(|(_, document)| document)
+    }
+
+    pub fn all(&self) -> impl ExactSizeIterator<Item = &Rc<Document>> {
+        self.0.iter().map(|(_, document)| document)
+    }
+}
+
+/// Besides the outline, each text is a part, which a file with the same text depends on.
+impl Parts for FolderFiles {
+    fn differences(&self, earlier: &Self) -> Vec<Part> {
+        let mut parts = outline_differences(self.all(), earlier.all());
+        let is_same = |(now, earlier): (&Rc<Document>, &Rc<Document>)| now.text() == earlier.text();
+        if !parts.is_empty() || !self.all().zip(earlier.all()).all(is_same) {
+            parts.extend(self.all().chain(earlier.all()).map(|document| text_part(document)));
+        }
+        parts
+    }
+}
+
+fn text_part(document: &Document) -> Part {
+    Part::named(document.body_text().trim())
+}
+
+pub fn in_folder(view: &View, description: &'static Description, folder: &str, part: Part) -> Rc<FolderFiles> {
+    view.memo_part(part, description, folder, folder_files)
+}
+
+/// The same for an agent whose start folder gives it these settings.
+pub fn under(
+    view: &View,
+    description: &'static Description,
+    folder: &str,
+    settings: &Settings,
+    part: Part,
+) -> Rc<FolderFiles> {
+    if settings.names == settings::for_survey(view, description, folder).names {
+        in_folder(view, description, folder, part)
+    } else {
+        Rc::new(
+            Finder {
+                view,
+                description,
+                folder,
+                settings,
+            }
+            .find(),
+        )
+    }
+}
+
+/// The files of `folder` and those above it that have the text of `file`. A keystroke seldom changes them, and then
+/// redoes no chain.
+pub fn same_text_above(view: &View, description: &'static Description, folder: &str, file: &str) -> Rc<Vec<NamedPath>> {
+    view.memo_steady_for(description, &format!("{folder}\0{file}"), with_same_text)
+}
+
+fn with_same_text(view: &View, description: &'static Description, folder_and_file: &str) -> Vec<NamedPath> {
+    let (folder, file) = folder_and_file.split_once('\0').unwrap_or_default();
+    let own = in_folder(view, description, folder, Part::WHOLE);
+    let Some(document) = own.all().find(|document| document.path.as_str() == file) else {
+        return Vec::new();
+    };
+    let mut twins = Vec::new();
+    for outer in path::lineage(folder) {
+        let files = in_folder(view, description, outer, text_part(document));
+        let alike = files
+            .all()
+            .filter(|other| other.source.is_some() && other.text() == document.text());
+        twins.extend(alike.map(|other| other.path.clone()));
+    }
+    twins
+}
+
+/// The place of a file's name among those of its source.
+pub fn name_rank(source: &Source, settings: &Settings, document: &Document) -> usize {
+    let Some(files) = source.files() else { return 0 };
+    let is_it = |name: &str| path::ends_with_any_case(&document.path, name);
+    let rank = match settings.names.as_ref().filter(|_| files.is_configurable) {
+        Some(names) => names.iter().position(|name| is_it(name)),
+        None => files.names.iter().position(|name| is_it(name)),
+    };
+    rank.unwrap_or(0)
+}
+
+/// The files of these names in a folder of the whole disk's view.
+pub fn outside(
+    disk: &View,
+    description: &'static Description,
+    folder: &str,
+    settings: &Settings,
+    files: &Files,
+) -> Vec<Rc<Document>> {
+    let settings = &Settings {
+        names: settings.names_outside.clone(),
+        ..settings.clone()
+    };
+    Finder {
+        view: disk,
+        description,
+        folder,
+        settings,
+    }
+    .read_all(usize::MAX, files)
+}
+
+fn folder_files(view: &View, description: &'static Description, folder: &str) -> FolderFiles {
+    Finder {
+        view,
+        description,
+        folder,
+        settings: &settings::for_survey(view, description, folder),
+    }
+    .find()
+}
+
+struct Finder<'a> {
+    view: &'a View,
+    description: &'static Description,
+    folder: &'a str,
+    settings: &'a Settings,
+}
+
+impl Finder<'_> {
+    fn find(&self) -> FolderFiles {
+        let Self { view, folder, .. } = *self;
+        let reader = self.description.reader;
+        let mut found = Vec::new();
+        for (number, source) in self.sources() {
+            let documents = match source {
+                Source::Rules(..) | Source::Listed(_) | Source::Otherwise => continue,
+                Source::Files(files) => self.read_all(number, files),
+                Source::NearMisses(_, intended) => self.near_misses(intended),
+                Source::Stray(stray) => {
+                    let file = path::join(folder, stray.path);
+                    let is_stray = view.has(&file)
+                        && !view.is_folder(&file)
+                        && !self.is_read(stray.path)
+                        && !stray.unless.iter().any(|name| view.has(&path::join(folder, name)));
+                    let document =
+                        is_stray.then(|| reader.near_miss(view, &file, stray.severity, stray.cause, stray.help));
+                    // One that is in the tool's own folder belongs beside it.
+                    let document = document.map(|document| match stray.path.split_once('/') {
+                        Some((_, name)) => offer_move(view, document, path::join(folder, name)),
+                        None => document,
+                    });
+                    document.map(Rc::new).into_iter().collect()
+                }
+                Source::BesideRules(_, rules) => {
+                    let mut strays = rule_folder::misplaced(view, reader, folder, rules);
+                    let added = self.settings.rule_folders.iter().filter(|(_, is_on)| *is_on);
+                    for is_added in added.map(|(location, _)| rule_folder::location_matcher(location)) {
+                        strays.retain(|stray| !is_added(&stray.path));
+                    }
+                    strays
+                }
+                Source::Own(own) => (own.find)(view, folder),
+            };
+            found.extend(documents.into_iter().map(|document| (number, document)));
+        }
+        if self.description.repeats == Repeats::LinksDropped {
+            drop_links(&mut found);
+        }
+        FolderFiles(found)
+    }
+
+    fn sources(&self) -> impl Iterator<Item = (usize, &'static Source)> {
+        let numbered = self.description.sources.iter().enumerate();
+        numbered.filter(|(_, source)| self.description.counts_in(self.view, source.level(), self.folder))
+    }
+
+    fn names(&self, files: &Files) -> Vec<&str> {
+        match self.settings.names.as_ref().filter(|_| files.is_configurable) {
+            Some(configured) => configured.iter().map(String::as_str).collect(),
+            None => files.names.to_vec(),
+        }
+    }
+
+    fn is_read(&self, name: &str) -> bool {
+        self.sources()
+            .filter_map(|(_, source)| source.files())
+            .any(|files| self.names(files).contains(&name))
+    }
+
+    fn near_misses(&self, intended: &str) -> Vec<Rc<Document>> {
+        let mut lists = self.sources().filter_map(|(_, source)| source.files());
+        // Where one name wins, any of them shows that the tool has its file.
+        let rivals = lists.find(|files| files.first_only && files.names.contains(&intended));
+        let alternatives = rivals.map_or(vec![intended], |files| self.names(files));
+        let mut found = names::near_misses(self.view, self.description.reader, self.folder, intended, &alternatives);
+        found.retain(|document| !self.is_read(path::name(&document.path)));
+        found
+    }
+
+    fn present(&self, files: &Files) -> Vec<String> {
+        let mut present = Vec::new();
+        for file in self.names(files).into_iter().map(|name| path::join(self.folder, name)) {
+            if files.any_case {
+                let (folder, listing) = (path::parent(&file), self.view.list(path::parent(&file)));
+                let alike = listing
+                    .iter()
+                    .filter(|(name, _)| name.eq_ignore_ascii_case(path::name(&file)));
+                present.extend(
+                    alike
+                        .take(if files.one_spelling { 1 } else { usize::MAX })
+                        .map(|(name, _)| path::join(folder, name)),
+                );
+            } else if self.view.has(&file) {
+                present.push(file);
+            }
+        }
+        present.retain(|file| match files.counts {
+            Counts::AnyEntry => true,
+            Counts::NotFolder => !self.view.is_folder(file),
+            Counts::RegularFile => match self.view.locate(file) {
+                Ok(end) => end.kind == EntryKind::File,
+                Err(fault) => matches!(fault, Fault::LinkOutside { .. }),
+            },
+        });
+        present
+    }
+
+    fn read_all(&self, source: usize, files: &Files) -> Vec<Rc<Document>> {
+        let reader = Reader {
+            size: files.size.unwrap_or(self.description.reader.size),
+            ..self.description.reader
+        };
+        let mut documents: Vec<Rc<Document>> = Vec::new();
+        for file in self.present(files) {
+            let is_winner =
+                |earlier: &&Rc<Document>| files.first_only && !(files.passes_over_blank && earlier.is_blank());
+            if let Some(winner) = documents.iter().find(is_winner) {
+                let is_mistake = files.hidden_by_mistake == Some(path::name(&file))
+                    && files.names.first() != Some(&path::name(&winner.path));
+                documents.push(Rc::new(names::shadowed(self.view, reader, &file, winner, is_mistake)));
+                continue;
+            }
+            let is_configured =
+                files.is_configurable && files.names.iter().all(|name| path::join(self.folder, name) != file);
+            if self.view.is_guarded()
+                && is_configured
+                && let Some(stand_in) =
+                    settings::withheld(self.view, self.description, self.folder, Kind::FolderFile, &file)
+            {
+                documents.push(Rc::new(stand_in));
+                continue;
+            }
+            let mut document = reader.open_for(self.view, Kind::FolderFile, &file, self.folder);
+            document.is_named_by_setting = is_configured;
+            let twin = || {
+                (files.drops_same_text && self.view.home().is_none())
+                    .then(|| self.twin(source, &document, &documents))
+                    .flatten()
+            };
+            if let Some(reason) = self.hindrance(files, &file).or_else(twin) {
+                document = reader.unread(self.view, Kind::FolderFile, &file, reason);
+            } else {
+                apply_size_rule(&mut document, reader.size);
+                if let Some(read) = files.read {
+                    read(self.view, &mut document);
+                }
+                if !self.is_read(&file) {
+                    misplaced::check(self.view, &mut document);
+                }
+            }
+            documents.push(Rc::new(document));
+        }
+        documents
+    }
+
+    /// What keeps the tool from this file, whatever it holds.
+    fn hindrance(&self, files: &Files, file: &str) -> Option<LeftOut> {
+        let unsearched = self
+            .description
+            .unsearched(self.view, self.folder)
+            .map(|why| LeftOut::NeverLoaded(Unread::Unsearched(why)));
+        let switched_off = || {
+            files
+                .switch
+                .filter(|key| self.settings.switch(key) == Some(false))
+                .map(LeftOut::SwitchedOff)
+        };
+        let ignored = || {
+            files
+                .ignore_file
+                .filter(|list| self.view.is_listed_in(list, file))
+                .map(LeftOut::Listed)
+        };
+        let at_root = (files.level == Level::NotRootOrStart && self.folder.is_empty())
+            .then_some(LeftOut::NeverLoaded(Unread::InRootOrStart));
+        unsearched.or(at_root).or_else(switched_off).or_else(ignored)
+    }
+
+    /// The first file above or `beside` that loads with the same text.
+    fn twin(&self, source: usize, document: &Document, beside: &[Rc<Document>]) -> Option<LeftOut> {
+        document.source.as_ref()?;
+        let (text, part) = (document.body_text().trim(), text_part(document));
+        let is_twin =
+            |other: &&Rc<Document>| other.loads() && other.source.is_some() && other.body_text().trim() == text;
+        let shadow = |twin: &Rc<Document>| LeftOut::Shadowed(Shadow::SameText(twin.path.clone()));
+        for outer in path::lineage(self.folder).filter(|outer| outer.len() < self.folder.len()) {
+            if let Some(twin) = in_folder(self.view, self.description, outer, part)
+                .of(source)
+                .find(is_twin)
+            {
+                return Some(shadow(twin));
+            }
+        }
+        beside.iter().find(is_twin).map(shadow)
+    }
+}
+
+fn drop_links(found: &mut [(usize, Rc<Document>)]) {
+    let loaded: Vec<_> = found
+        .iter()
+        .filter(|(_, file)| file.loads())
+        .map(|(_, file)| file.path.clone())
+        .collect();
+    for link in found
+        .iter_mut()
+        .filter_map(|(_, file)| Rc::get_mut(file))
+        .filter(|file| file.kind == Kind::FolderFile)
+    {
+        if let Some(target) = loaded.iter().find(|target| link.is_link() && target.is(&link.real)) {
+            link.leave_out(LeftOut::Shadowed(Shadow::LinkTo(target.clone())));
+        }
+    }
+}

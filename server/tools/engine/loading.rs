@@ -1,0 +1,362 @@
+//! Takes the documents that a described tool comes to into a chain, with their imports.
+
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::budget::Allowance;
+use super::{files, user_documents};
+use crate::db::{Personal, View};
+use crate::model::{
+    Activation, Chain, Detail, Document, Entry, Exclusion, Import, Kind, LeftOut, NamedPath, Origin, Query, RealPath,
+    Reason, Scope, Shadow, StartFolder, Target, Unread,
+};
+use crate::syntax::path;
+use crate::tools::Loader;
+use crate::tools::loader::part_for;
+use crate::tools::readers::imports::{self, Reached};
+use crate::tools::spec::user_files::Site;
+use crate::tools::spec::{Description, Repeats, Settings};
+
+pub struct Step<'a> {
+    pub document: Rc<Document>,
+    pub folder: &'a str,
+    /// When it would load, or why its place keeps it from loading.
+    pub standing: Result<Activation, LeftOut>,
+    /// Fallbacks are read in a pass of their own, which goes through the imports of what has loaded already.
+    pub is_fallback: bool,
+    pub name_rank: usize,
+    /// For a folder above the root, the way from it down to the root.
+    pub way_down: String,
+}
+
+impl<'a> Step<'a> {
+    pub fn new(document: Rc<Document>, folder: &'a str, standing: Result<Activation, LeftOut>) -> Self {
+        Self {
+            document,
+            folder,
+            standing,
+            is_fallback: false,
+            name_rank: 0,
+            way_down: String::new(),
+        }
+    }
+}
+
+pub struct Loading<'a> {
+    view: &'a View,
+    description: &'static Description,
+    query: Query<'a>,
+    settings: &'a Settings,
+    root: &'a str,
+    site: Option<&'a Site<'a>>,
+    chain: Chain,
+    /// The fewest imports through which each file was reached, where the tool minds repeats.
+    depths: FxHashMap<RealPath, usize>,
+    /// The folder files that loaded at the start, where the tool compares their texts.
+    at_start: Vec<Rc<Document>>,
+    /// Links to what has loaded under another name.
+    second_names: Vec<Exclusion>,
+}
+
+impl<'a> Loading<'a> {
+    pub fn new(
+        view: &'a View,
+        description: &'static Description,
+        query: Query<'a>,
+        settings: &'a Settings,
+        root: &'a str,
+        site: Option<&'a Site<'a>>,
+    ) -> Self {
+        let (chain, depths) = (Chain::new(description.tool()), FxHashMap::default());
+        Self {
+            view,
+            description,
+            query,
+            settings,
+            root,
+            site,
+            chain,
+            depths,
+            at_start: Vec::new(),
+            second_names: Vec::new(),
+        }
+    }
+
+    pub fn loaded(&self) -> usize {
+        self.chain.documents.len()
+    }
+
+    pub fn take(&mut self, step: &Step) {
+        let site = self
+            .site
+            .filter(|_| self.settings.approves_imports && step.standing.is_ok());
+        if let Some(target) = site.and_then(|site| user_documents::behind_link(site, self.description, &step.document))
+        {
+            return self.take(&Step::new(target, step.folder, step.standing.clone()));
+        }
+        let is_compared = self.description.drops_same_text_at_start && step.document.kind == Kind::FolderFile;
+        if is_compared && step.standing == Ok(Activation::Always) && step.document.loads() {
+            self.at_start.push(step.document.clone());
+        }
+        match (&step.standing, self.description.repeats) {
+            (Err(reason), _) => self.chain.exclude(&step.document, reason.clone()),
+            (Ok(Activation::Always), _) if let Some(twin) = self.twin_at_start(step) => {
+                self.second_names.push(Exclusion {
+                    document: step.document.clone(),
+                    reason: LeftOut::Shadowed(Shadow::SameText(twin)),
+                });
+            }
+            (Ok(activation), Repeats::Inlined) => self.inline(step, *activation),
+            (Ok(activation), _) => self.load(step, *activation),
+        }
+    }
+
+    fn twin_at_start(&self, step: &Step) -> Option<NamedPath> {
+        let (last, earlier) = self
+            .at_start
+            .split_last()
+            .filter(|(last, _)| Rc::ptr_eq(last, &step.document))?;
+        let twins = (!last.path.is_personal())
+            .then(|| files::same_text_above(self.view, self.description, step.folder, &last.path));
+        let is_twin = |other: &&Rc<Document>| match twins.as_ref().filter(|_| !other.path.is_personal()) {
+            Some(twins) => twins.contains(&other.path),
+            None => other.source.is_some() && other.text() == last.text(),
+        };
+        Some(earlier.iter().find(is_twin)?.path.clone())
+    }
+
+    pub fn finish(mut self) -> Chain {
+        if let Some(allowance) = Allowance::at_start(self.description, self.settings) {
+            allowance.cut(self.view, &mut self.chain);
+        }
+        // What one way leaves out and another loads is loaded.
+        let (depths, mut listed) = (&self.depths, FxHashSet::default());
+        match self.description.repeats {
+            Repeats::Kept | Repeats::LinksDropped => {}
+            Repeats::OncePerName => {
+                self.chain
+                    .documents
+                    .retain(|entry| listed.insert(entry.document.path.clone()));
+                self.chain
+                    .excluded
+                    .retain(|out| listed.insert(out.document.path.clone()));
+            }
+            Repeats::Once => self
+                .chain
+                .excluded
+                .retain(|out| !depths.contains_key(&out.document.real) && listed.insert(out.document.path.clone())),
+            Repeats::Inlined => self
+                .chain
+                .excluded
+                .retain(|out| !out.document.loads() || !depths.contains_key(&out.document.real)),
+        }
+        self.chain.excluded.append(&mut self.second_names);
+        if self.description.imports.is_none() && self.query.detail == Detail::Full {
+            self.note_unfollowed_imports();
+        }
+        self.chain
+    }
+
+    fn load(&mut self, step: &Step, activation: Activation) {
+        let document = &step.document;
+        let is_rule = document.kind == Kind::Rule;
+        // A linked folder file loads from anywhere; a linked rule does not.
+        if self.admits(
+            document,
+            is_rule && document.is_link() && !self.settings.approves_imports,
+        ) {
+            self.add(document, step, activation, None);
+        } else if !step.is_fallback || !self.depths.contains_key(&document.real) {
+            return self.note_second_name(document);
+        }
+        if document.imports.is_empty() {
+            return;
+        }
+        let mut seen = FxHashSet::from_iter([document.real.clone()]);
+        self.follow_imports(document, activation, |loading, reached| {
+            let imported = reached.document;
+            if !seen.insert(imported.real.clone()) {
+                return false;
+            }
+            let is_approved = document.path.origin == Origin::User
+                || loading.settings.approves_imports && activation == Activation::Always;
+            if !loading.admits(imported, !is_approved) {
+                return step.is_fallback && loading.depths.contains_key(&imported.real);
+            }
+            // An import does not inherit a rule's scope, but keeps its own.
+            let is_scoped = is_rule && imported.scope.patterns().is_some();
+            loading.add(imported, step, activation, (!is_scoped).then(|| reached.reason()));
+            true
+        });
+    }
+
+    fn inline(&mut self, step: &Step, mut activation: Activation) {
+        if self.chain.set_aside(&step.document) {
+            return;
+        }
+        match self.depths.insert(step.document.real.clone(), 0) {
+            None => {
+                let before = self.loaded();
+                self.add(&step.document, step, activation, None);
+                // What a rule imports comes with it, or not at all.
+                match self.chain.documents.get(before) {
+                    Some(entry) => activation = entry.activation,
+                    None => {
+                        self.depths.remove(&step.document.real);
+                        return;
+                    }
+                }
+            }
+            Some(0) => return self.note_second_name(&step.document),
+            // What another rule brought along on a touch may load from the start by itself.
+            Some(_) if activation == Activation::Always && step.document.scope.patterns().is_none() => {
+                let is_late =
+                    |entry: &Entry| entry.document.real == step.document.real && entry.activation != activation;
+                if let Some(place) = self.chain.documents.iter().position(is_late) {
+                    self.chain.documents.remove(place);
+                    self.add(&step.document, step, activation, None);
+                }
+            }
+            Some(_) => {}
+        }
+        let has_limit = self
+            .description
+            .import_walk(self.settings)
+            .is_some_and(|walk| walk.hops.is_some());
+        self.follow_imports(&step.document, activation, |loading, reached| {
+            match loading.depths.get(&reached.document.real) {
+                None => loading.add(reached.document, step, activation, Some(reached.reason())),
+                // A shorter way to a file may reach further beyond it.
+                Some(known) if has_limit && reached.depth < *known => {}
+                Some(_) => return false,
+            }
+            loading.depths.insert(reached.document.real.clone(), reached.depth);
+            true
+        });
+    }
+
+    fn note_second_name(&mut self, document: &Rc<Document>) {
+        if document.is_link() && document.loads() && self.query.detail == Detail::Full {
+            let mut loaded = self.chain.documents.iter().map(|entry| &entry.document);
+            if let Some(first) = loaded.find(|first| first.real == document.real && first.path != document.path) {
+                self.second_names.push(Exclusion {
+                    document: document.clone(),
+                    reason: LeftOut::Shadowed(Shadow::LinkTo(first.path.clone())),
+                });
+            }
+        }
+    }
+
+    /// Lists what its documents seem to import, where the tool has no imports.
+    fn note_unfollowed_imports(&mut self) {
+        let folder_files = self
+            .chain
+            .documents
+            .iter()
+            .filter(|entry| entry.document.kind == Kind::FolderFile && !entry.document.path.is_personal());
+        let importers: Vec<_> = folder_files.map(|entry| entry.document.path.clone()).collect();
+        for importer in importers {
+            for file in self.view.memo(&importer, imports::mentioned_files).iter() {
+                let loaded = self.chain.documents.iter().map(|entry| &entry.document);
+                let mut listed = loaded.chain(self.chain.excluded.iter().map(|out| &out.document));
+                if !listed.any(|document| document.is_at(file)) {
+                    let stand_in = Document::new(self.chain.tool, Kind::Imported, NamedPath::new(file));
+                    let reason = LeftOut::NeverLoaded(Unread::NoImports(importer.clone()));
+                    self.chain.exclude(&Rc::new(stand_in), reason);
+                }
+            }
+        }
+    }
+
+    fn follow_imports(
+        &mut self,
+        document: &Rc<Document>,
+        activation: Activation,
+        mut visit: impl FnMut(&mut Self, Reached) -> bool,
+    ) {
+        let Self { view, description, .. } = *self;
+        let Some(walk) = description.import_walk(self.settings) else {
+            return;
+        };
+        let part = part_for(self.query.detail);
+        // What loads on a touch loses its imports from outside, approved or not.
+        let (site, is_approved) = (
+            self.site,
+            self.settings.approves_imports && activation == Activation::Always,
+        );
+        let open = |importer: &Document, import: &Import| {
+            let outside =
+                site.and_then(|site| user_documents::imported(view, site, description, is_approved, importer, import));
+            outside.unwrap_or_else(|| imports::opened(import, |file| description.imported(view, file, part)))
+        };
+        for (too_deep, _) in imports::follow(document, walk, open, |reached| visit(self, reached)) {
+            self.chain
+                .exclude(&too_deep, LeftOut::NeverLoaded(Unread::ImportedTooDeep));
+        }
+    }
+
+    /// Adds it for the given reason, or else as its own scope says.
+    fn add(&mut self, document: &Rc<Document>, step: &Step, activation: Activation, reason: Option<Reason>) {
+        let folder = step.folder;
+        let reason = reason.or_else(|| match document.scope {
+            _ if document.scope.patterns().is_some() => None,
+            _ if document.path.is_personal() => Some(Reason::Personal),
+            Scope::Unscoped { why, .. } if folder == self.root => Some(Reason::Unconditional(why)),
+            _ if folder == self.root => Some(Reason::Root),
+            _ => Some(Reason::Folder(folder.to_owned())),
+        });
+        let is_at_start = reason.is_some() && activation == Activation::Always;
+        if let Some((key, only_at_start)) = self.settings.documents_off
+            && (!only_at_start
+                || is_at_start && document.path.origin != Origin::Managed && document.kind != Kind::Notes)
+        {
+            return self.chain.exclude(document, LeftOut::Listed(key));
+        }
+        let target = self.query.target;
+        let is_added = match reason {
+            Some(reason) => self.chain.add(document, activation, reason).is_some(),
+            None if self.description.patterns_count_from_root => self.chain.add_if_matching(document, "", target),
+            None if step.way_down.is_empty() => self.chain.add_if_matching(document, folder, target),
+            None => {
+                let from_above = Target {
+                    path: path::join(&step.way_down, &target.path),
+                    ..*target
+                };
+                self.chain.add_if_matching(document, "", &from_above)
+            }
+        };
+        if is_added && self.description.repeats == Repeats::Once {
+            self.depths.insert(document.real.clone(), 0);
+        }
+    }
+
+    /// Whether the document may load. If it may not, and has not loaded already, it is listed as left out.
+    fn admits(&mut self, document: &Rc<Document>, may_need_approval: bool) -> bool {
+        let from = &self.query.filters.from;
+        if self.chain.set_aside(document) || self.depths.contains_key(&document.real) {
+            return false;
+        }
+        let asks = self
+            .description
+            .imports
+            .as_ref()
+            .is_some_and(|imports| imports.needs_approval_outside_start);
+        let excluding = match self.site.filter(|_| document.path.is_personal()) {
+            _ if document.kind == Kind::Notes || document.path.origin == Origin::Managed => None,
+            Some(site) => self
+                .settings
+                .excluding_any(&[Personal::absolute(&site.on_disk(&document.path))]),
+            None => self.settings.excluding(self.view, document),
+        };
+        let reason = match excluding {
+            Some(setting) => LeftOut::Listed(setting),
+            None if asks && may_need_approval && !path::contains(from, &document.real) => {
+                LeftOut::StartFolder(StartFolder::NeedsApproval(from.clone()))
+            }
+            None => return true,
+        };
+        self.chain.exclude(document, reason);
+        false
+    }
+}

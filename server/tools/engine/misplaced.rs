@@ -1,0 +1,39 @@
+//! A project's only folder file, kept in a folder of settings where it governs nothing else.
+
+use crate::db::View;
+use crate::model::words::code;
+use crate::model::{Code, Document, Fix};
+use crate::syntax::path;
+use crate::tools;
+use crate::tools::readers::names;
+
+const SETTINGS_FOLDERS: &[&str] = &[".agent", ".agents", ".ai", ".cursor", ".github"];
+const USUAL_NAMES: &[&str] = &["AGENTS.md", "CLAUDE.md", "GEMINI.md"];
+
+pub fn check(view: &View, document: &mut Document) {
+    let (folder, name) = (path::parent(&document.path), path::name(&document.path).to_owned());
+    let is_usual_name = USUAL_NAMES.contains(&name.as_str());
+    if !SETTINGS_FOLDERS.contains(&folder) || !is_usual_name || document.scope.folder() != folder || view.has(&name) {
+        return;
+    }
+    if document.loads() && !names::is_named_at_root(view, &document.path) && !is_read_at_root(view, document) {
+        let message = format!(
+            "Agents get this file only for work inside {}, and the root has no {}",
+            code(&path::show_folder(folder)),
+            code(&name)
+        );
+        document
+            .warn(Code::NeverLoaded, 0..0, message)
+            .help("move it to the root")
+            .fix(Fix::moving(name));
+    }
+}
+
+/// Whether it is the very place in which another tool that is in use looks for the root's file.
+fn is_read_at_root(view: &View, document: &Document) -> bool {
+    let others = tools::ALL.iter().filter(|loader| loader.tool() != document.tool);
+    others
+        .filter(|loader| loader.is_marked(view, ""))
+        .flat_map(|loader| loader.survey(view, "").documents)
+        .any(|other| other.path == document.path && other.loads() && other.scope.folder().is_empty())
+}

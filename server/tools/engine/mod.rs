@@ -1,0 +1,338 @@
+//! The loader that a description amounts to.
+
+mod budget;
+mod catalog;
+mod chain;
+mod fallbacks;
+mod files;
+pub mod listed_files;
+mod loading;
+mod markers;
+mod misplaced;
+mod rules;
+mod settings;
+mod skill_files;
+mod skill_listing;
+mod survey;
+mod user_documents;
+
+use std::rc::Rc;
+
+use super::loader::{Hook, Loader, Role, Survey, outline};
+use super::readers::files::SizeRule;
+use super::readers::imports;
+use super::spec::skill_dirs::{AgentGets, Shelf, ShelfPlace};
+use super::spec::sync_target::Places;
+use super::spec::user_files::{Base, Site};
+use super::spec::{Description, Files, Level, Repeats, Source, Start, ToolRoot};
+use crate::db::{Part, View};
+use crate::model::{Catalog, Chain, Diagnostic, Document, Extent, Kind, Query, Schema, Tool, Unsearched, words};
+use crate::syntax::glob::PatternIndex;
+use crate::syntax::path;
+
+impl Loader for Description {
+    fn tool(&self) -> &'static Tool {
+        self.reader.tool
+    }
+
+    fn role(&self) -> Role {
+        self.role
+    }
+
+    fn narrowest_extent(&self) -> Extent {
+        let extent = |source: &Source| match source {
+            Source::Rules(_, folders)
+                if folders
+                    .iter()
+                    .any(|folder| !folder.header.schema.patterns_key().is_empty()) =>
+            {
+                Extent::Patterns
+            }
+            Source::Files(files) if !matches!(files.level, Level::Root | Level::Start) && self.start != Start::Only => {
+                Extent::Folders
+            }
+            _ => Extent::Everywhere,
+        };
+        self.sources.iter().map(extent).max().unwrap_or(Extent::Everywhere)
+    }
+
+    fn can_scope(&self) -> bool {
+        self.narrowest_extent() > Extent::Everywhere
+            || self
+                .sources
+                .iter()
+                .filter_map(Source::files)
+                .any(|files| files.level == Level::Anywhere)
+    }
+
+    fn budget(&'static self, view: &View, from: &str) -> Option<u64> {
+        let usual = self.budget.as_ref()?.bytes;
+        Some(settings::for_start(view, self, from).budget.unwrap_or(usual))
+    }
+
+    fn is_marked(&'static self, view: &View, folder: &str) -> bool {
+        markers::is_marked(view, self, folder)
+    }
+
+    fn detected_by(&self) -> String {
+        markers::in_words(self)
+    }
+
+    fn name_endings(&'static self, view: &View) -> Vec<String> {
+        markers::name_endings(view, self)
+    }
+
+    fn survey(&'static self, view: &View, folder: &str) -> Survey {
+        survey::of_folder(view, self, folder)
+    }
+
+    fn chain(&'static self, view: &View, query: Query) -> Chain {
+        chain::resolve(view, self, query)
+    }
+
+    fn catalog(&'static self, view: &View, query: Query) -> Catalog {
+        catalog::resolve(view, self, query)
+    }
+
+    fn rule_folders(&self) -> Vec<&'static str> {
+        let paths = |source: &Source| match source {
+            Source::Rules(_, folders) => folders.iter().map(|folder| folder.path).collect(),
+            _ => Vec::new(),
+        };
+        self.sources.iter().flat_map(paths).collect()
+    }
+
+    fn skill_folders(&self) -> Vec<&'static str> {
+        let for_skills =
+            |shelf: &&Shelf| shelf.format.kind == Kind::Skill && !matches!(shelf.place, ShelfPlace::Personal(_));
+        let bridge = self.shelves.map(|shelves| shelves.bridge);
+        bridge
+            .into_iter()
+            .chain(self.shelves().filter(for_skills).map(|shelf| shelf.path))
+            .collect()
+    }
+
+    fn agents(&'static self, view: &View, query: Query) -> Vec<String> {
+        catalog::agents(view, self, query)
+            .into_iter()
+            .map(|(name, _)| name)
+            .collect()
+    }
+
+    fn personal_documents(&'static self, view: &View) -> Vec<Rc<Document>> {
+        user_documents::documents(view, self)
+    }
+
+    fn is_installed(&'static self, view: &View) -> bool {
+        let site = self.personal.and_then(|files| Site::new(view, files, ""));
+        site.is_some_and(|site| site.place(Base::Own, "").is_some_and(|own| site.disk().is_folder(&own)))
+    }
+
+    fn is_users_folder(&'static self, view: &View) -> bool {
+        user_documents::is_users_folder(view, self)
+    }
+
+    fn cross_check(&'static self, view: &View, documents: &[&Document]) -> Vec<Diagnostic> {
+        survey::cross_check(view, self, documents)
+    }
+
+    fn conditions(&'static self, view: &View, folder: &str) -> Vec<Rc<PatternIndex>> {
+        let settings = settings::for_start(view, self, "");
+        let groups = self
+            .sources
+            .iter()
+            .flat_map(|source| rules::groups(view, self, source, folder, &settings, outline()));
+        let mut conditions = Vec::new();
+        for group in groups {
+            let lookup = group.lookup(self.pattern_base(folder));
+            conditions.push(lookup.index.clone());
+            let Some(walk) = self.import_walk(&settings) else {
+                continue;
+            };
+            let importers: Vec<_> = lookup
+                .constant
+                .iter()
+                .map(|number| group.documents[*number].clone())
+                .collect();
+            let open = |file: &str| self.imported(view, file, outline());
+            let imported = imports::closure(&importers, walk, self.repeats, open);
+            let scoped = imported
+                .documents
+                .iter()
+                .filter_map(|document| Some((folder.to_owned(), document.scope.patterns()?.clone())));
+            conditions.push(Rc::new(PatternIndex::new(scoped.collect())));
+        }
+        conditions.retain(|index| !index.is_empty());
+        conditions
+    }
+
+    fn inlines_imports(&'static self, view: &View) -> bool {
+        let walk = self.import_walk(&self.settings_at_root(view));
+        self.repeats == Repeats::Inlined && walk.is_some_and(|walk| !walk.last_first)
+    }
+
+    fn may_cut(&self) -> bool {
+        let sizes = self.sources.iter().filter_map(|source| source.files()?.size);
+        self.budget.is_some()
+            || sizes
+                .chain([self.reader.size])
+                .any(|rule| matches!(rule, SizeRule::CutsAt(_) | SizeRule::CutsAtLine(_)))
+    }
+
+    fn is_steered_by(&self, file: &str) -> bool {
+        let ignore_files = self.sources.iter().filter_map(|source| source.files()?.ignore_file);
+        let mut paths = self
+            .settings
+            .iter()
+            .flat_map(|settings| settings.paths.iter().copied())
+            .chain(ignore_files);
+        paths.any(|path| path::ends_with_segments(file, path))
+    }
+
+    fn is_implied(&self, view: &View, folder: &str) -> bool {
+        self.implied_by.iter().any(|mark| markers::has_mark(view, folder, mark))
+    }
+
+    fn places(&'static self) -> Option<&'static Places> {
+        self.places.as_ref()
+    }
+
+    fn hook(&self) -> Option<&Hook> {
+        self.hook.as_ref()
+    }
+
+    #[cfg(test)]
+    fn schemas(&self) -> Vec<&'static Schema> {
+        let folders = self.sources.iter().flat_map(|source| {
+            if let Source::Rules(_, folders) = source {
+                *folders
+            } else {
+                &[]
+            }
+        });
+        let own = folders
+            .filter(|folder| !folder.is_borrowed)
+            .map(|folder| folder.header.schema);
+        let cards = self
+            .shelves()
+            .filter(|shelf| !shelf.is_borrowed)
+            .filter_map(|shelf| shelf.format.schema);
+        own.chain(self.form.as_ref().map(|form| form.schema))
+            .chain(cards)
+            .collect()
+    }
+
+    fn expected_schema(&self, view: &View, file: &str) -> Option<&'static Schema> {
+        self.form
+            .as_ref()
+            .filter(|form| (form.is_begun)(view, file))
+            .map(|form| form.schema)
+    }
+
+    fn starter(&self) -> Vec<(&'static str, String)> {
+        self.starter
+            .iter()
+            .map(|(file, text)| (*file, (*text).to_owned()))
+            .collect()
+    }
+
+    fn notes(&'static self, view: &View, query: Query, _: &Chain) -> Vec<String> {
+        let (tool, mut notes) = (self.tool().name, user_documents::notes(view, self, query.filters));
+        if let (ToolRoot::OutermostWith(mark), root) = (self.root, self.root_for(view, query.target.folder()))
+            && !root.is_empty()
+        {
+            notes.push(format!(
+                "{tool}'s root is taken to be {}, the outermost folder that holds `{mark}`.",
+                words::code(root)
+            ));
+        }
+        if query.filters.agent.is_some()
+            && self
+                .shelves
+                .is_some_and(|shelves| shelves.custom_agents == AgentGets::Unknown)
+        {
+            notes.push(format!(
+                "What a sub-agent of {tool} gets is not known. This is what its parent gets."
+            ));
+        }
+        notes
+    }
+}
+
+impl Description {
+    fn pattern_base<'a>(&self, owner: &'a str) -> &'a str {
+        if self.patterns_count_from_root { "" } else { owner }
+    }
+
+    fn shelves(&self) -> impl Iterator<Item = &'static Shelf> + use<> {
+        self.shelves.into_iter().flat_map(|shelves| shelves.all)
+    }
+
+    /// The tool's own root, for a path in `folder`.
+    pub fn root_for<'a>(&'static self, view: &View, folder: &'a str) -> &'a str {
+        match self.root {
+            ToolRoot::Project => "",
+            ToolRoot::OutermostWith(_) => view
+                .memo_inherited(self, folder, markers::marked_root)
+                .map_or("", |length| &folder[..length]),
+        }
+    }
+
+    fn counts_in(&'static self, view: &View, level: Level, folder: &str) -> bool {
+        !matches!(level, Level::Root | Level::BelowRoot)
+            || (self.root_for(view, folder) == folder) == (level == Level::Root)
+    }
+
+    /// Why the search for nested documents does not reach this folder, if it does not.
+    fn unsearched(&self, view: &View, folder: &str) -> Option<Unsearched> {
+        if view.home().is_some() {
+            return None;
+        }
+        if !self.skipped_folders.is_empty() {
+            let lower_case = folder.to_ascii_lowercase();
+            let skipped = |name| self.skipped_folders.iter().copied().find(|skipped| *skipped == name);
+            // Looking for the names as they come spares a deep path nearly all of the comparisons.
+            if self.skipped_folders.iter().any(|name| lower_case.contains(name))
+                && let Some(name) = lower_case.split('/').find_map(skipped)
+            {
+                return Some(Unsearched::SkippedName(name));
+            }
+        }
+        if self.skips_ignored_folders && view.is_in_git() && view.is_ignored(folder) {
+            return Some(Unsearched::Ignored);
+        }
+        (self.nests_only_in_git && !folder.is_empty() && !view.is_in_git()).then_some(Unsearched::OutsideGit)
+    }
+
+    fn imported(&'static self, view: &View, file: &str, part: Part) -> Rc<Document> {
+        view.memo_part(part, self, file, imported_document)
+    }
+}
+
+impl Source {
+    fn level(&self) -> Level {
+        match self {
+            Self::Rules(level, _) | Self::NearMisses(level, _) | Self::BesideRules(level, _) => *level,
+            Self::Files(files) => files.level,
+            Self::Stray(stray) => stray.level,
+            Self::Own(own) => own.level,
+            Self::Listed(_) | Self::Otherwise => Level::Root,
+        }
+    }
+
+    fn files(&self) -> Option<&Files> {
+        if let Self::Files(files) = self {
+            Some(files)
+        } else {
+            None
+        }
+    }
+}
+
+fn imported_document(view: &View, description: &'static Description, file: &str) -> Document {
+    let mut document = description.reader.open(view, Kind::Imported, file);
+    if let Some(imports) = &description.imports {
+        (imports.read)(view, &mut document);
+    }
+    document
+}

@@ -1,0 +1,221 @@
+//! The rule folders of a described tool.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use super::settings;
+use crate::db::{Part, Parts, View};
+use crate::model::{Document, Kind, Severity, Unscoped};
+use crate::syntax::glob::PatternIndex;
+use crate::syntax::path;
+use crate::tools::loader::outline_differences;
+use crate::tools::readers::rule_folder::{self, RuleFiles};
+use crate::tools::spec::{Description, Level, RuleFolder, Settings, Source};
+
+type Described = (&'static Description, &'static RuleFolder);
+
+/// The rules and near misses of one rule folder, by path.
+pub struct RuleGroup {
+    pub documents: Vec<Rc<Document>>,
+    pub switch: Option<&'static str>,
+    lookup: OnceCell<Lookup>,
+}
+
+/// The rules that can bear on a file, found without trying each.
+pub struct Lookup {
+    /// The numbers of those that bear on every file: by having no patterns, or by their imports.
+    pub constant: Vec<usize>,
+    pub index: Rc<PatternIndex>,
+    /// The number of the rule for each member of the index.
+    scoped: Vec<usize>,
+}
+
+impl Parts for RuleGroup {
+    fn differences(&self, earlier: &Self) -> Vec<Part> {
+        outline_differences(self.documents.iter(), earlier.documents.iter())
+    }
+}
+
+impl RuleGroup {
+    /// `owner` is the folder whose rules these are.
+    pub fn lookup(&self, owner: &str) -> &Lookup {
+        self.lookup.get_or_init(|| {
+            let (mut constant, mut scoped, mut members) = (Vec::new(), Vec::new(), Vec::new());
+            for (number, rule) in self.documents.iter().enumerate().filter(|(_, rule)| rule.loads()) {
+                if let Some(patterns) = rule.scope.patterns() {
+                    scoped.push(number);
+                    members.push((owner.to_owned(), patterns.clone()));
+                }
+                if rule.scope.patterns().is_none() || !rule.imports.is_empty() {
+                    constant.push(number);
+                }
+            }
+            Lookup {
+                constant,
+                scoped,
+                index: Rc::new(PatternIndex::new(members)),
+            }
+        })
+    }
+
+    pub fn bearing_on(&self, owner: &str, file: &str) -> Vec<Rc<Document>> {
+        let lookup = self.lookup(owner);
+        let matching = lookup
+            .index
+            .matches(file)
+            .into_iter()
+            .map(|found| lookup.scoped[found.member]);
+        let mut numbers: Vec<usize> = matching.chain(lookup.constant.iter().copied()).collect();
+        numbers.sort_unstable();
+        numbers.dedup();
+        numbers
+            .into_iter()
+            .map(|number| self.documents[number].clone())
+            .collect()
+    }
+}
+
+/// The rule folders that `source` gives `folder`.
+pub fn groups(
+    view: &View,
+    description: &'static Description,
+    source: &'static Source,
+    folder: &str,
+    settings: &Settings,
+    part: Part,
+) -> Vec<Rc<RuleGroup>> {
+    let Source::Rules(level, usual) = source else {
+        return Vec::new();
+    };
+    if !description.counts_in(view, *level, folder) {
+        return Vec::new();
+    }
+    let may_exist = |top: &str| {
+        let first = rule_folder::literal_start(top).split('/').next().unwrap_or_default();
+        first.is_empty() || view.kind_in(folder, first).is_some()
+    };
+    let present = configured(usual, settings)
+        .into_iter()
+        .filter(|(top, _)| may_exist(top));
+    present
+        .map(|(top, rules)| view.memo_part(part, (description, rules), &path::join(folder, top), rule_group))
+        .collect()
+}
+
+/// The rules in a folder of the whole disk's view.
+pub fn outside(
+    disk: &View,
+    description: &'static Description,
+    rules: &'static RuleFolder,
+    top: &str,
+) -> Vec<Rc<Document>> {
+    match disk.has(top) {
+        true => disk
+            .memo_part(Part::WHOLE, (description, rules), top, rule_group)
+            .documents
+            .clone(),
+        false => Vec::new(),
+    }
+}
+
+/// The usual folders as the settings add to them or turn them off, each with how it is read.
+fn configured<'a>(usual: &'static [RuleFolder], settings: &'a Settings) -> Vec<(&'a str, &'static RuleFolder)> {
+    let mut folders: Vec<(&str, &RuleFolder)> = usual.iter().map(|rules| (rules.path, rules)).collect();
+    for (top, is_on) in &settings.rule_folders {
+        folders.retain(|(known, _)| known != top);
+        let rules = usual.iter().find(|rules| rules.path == top).or(usual.first());
+        folders.extend(rules.filter(|_| *is_on).map(|rules| (top.as_str(), rules)));
+    }
+    folders
+}
+
+fn rule_files(view: &View, description: &'static Description, top: &str) -> RuleFiles {
+    rule_folder::list_location(view, description.reader, top)
+}
+
+fn rule_group(view: &View, (description, rules): Described, top: &str) -> RuleGroup {
+    let reader = description.reader;
+    let listed = view.memo_for(description, top, rule_files);
+    let unsearched = description.unsearched(view, owner(view, (description, rules), &path::join(top, "any")));
+    let has_rules = listed.files.iter().any(|file| file.ends_with(rules.ending));
+    let is_folder = !top.is_empty() && view.is_folder(top);
+    let named_like_rules = listed.files.iter().filter(|file| file.ends_with(rules.ending));
+    view.expect_files(named_like_rules.map(String::as_str));
+    let mut documents = Vec::new();
+    for file in listed.files.iter().filter(|file| {
+        let first = path::relative(top, file).and_then(|inner| inner.split('/').next());
+        !rules.skips.contains(&path::name(file)) && !first.is_some_and(|first| rules.skips.contains(&first))
+    }) {
+        let too_deep = rules
+            .deepest
+            .filter(|(deepest, _)| is_folder && path::depth(path::parent(file)) - path::depth(top) > *deepest);
+        let has_ending = file.ends_with(rules.ending)
+            || rules
+                .other_endings
+                .iter()
+                .any(|ending| path::ends_with_any_case(file, ending))
+            || rules.any_case_at_root && top == rules.path && path::ends_with_any_case(file, rules.ending);
+        if !has_ending && !rules.also_named.contains(&path::name(file)) {
+            if !rules.is_borrowed && (is_folder || file == top) {
+                documents.extend(rule_folder::wrong_ending(view, reader, file, rules.ending, has_rules));
+            }
+        } else if let Some(why) = &unsearched {
+            let cause = why.to_string();
+            let help = format!("move it to the root's `{}`", rules.path);
+            documents.push(Rc::new(reader.near_miss(view, file, Severity::Hint, &cause, &help)));
+        } else if let Some((number, word)) = too_deep {
+            let cause = if number == 0 {
+                "it does not look in subfolders here".into()
+            } else {
+                format!("it searches {word} folders deep")
+            };
+            // Plain files there may be for the rules to link to.
+            let is_rule = number > 0 || rule_folder::has_scoping_header(view, file);
+            documents.push(Rc::new(reader.near_miss(
+                view,
+                file,
+                if is_rule { Severity::Warning } else { Severity::Info },
+                &cause,
+                "move it up",
+            )));
+        } else {
+            documents.push(view.memo_for((description, rules), file, rule));
+        }
+    }
+    documents.extend_from_slice(&listed.obstacles);
+    RuleGroup {
+        documents,
+        switch: rules.switch,
+        lookup: OnceCell::new(),
+    }
+}
+
+fn rule(view: &View, (description, rules): Described, file: &str) -> Document {
+    let folder = owner(view, (description, rules), file);
+    let is_configured = !path::contains(&path::join(folder, rules.path), file);
+    if view.is_guarded()
+        && is_configured
+        && let Some(stand_in) = settings::withheld(view, description, folder, Kind::Rule, file)
+    {
+        return stand_in;
+    }
+    let mut document = description.reader.open_for(view, Kind::Rule, file, folder);
+    document.scope.set_unscoped(Unscoped::NoHeader);
+    document.scope.set_folder(description.pattern_base(folder));
+    document.is_borrowed = rules.is_borrowed;
+    document.is_named_by_setting = is_configured;
+    document.schema = Some(rules.header.schema).filter(|schema| !rules.is_borrowed && !schema.keys.is_empty());
+    (rules.header.read)(view, &mut document, rules.header);
+    document
+}
+
+/// The folder whose rule a file is.
+fn owner<'a>(view: &View, (description, rules): Described, file: &'a str) -> &'a str {
+    let is_at_root = |source: &Source| matches!(source, Source::Rules(Level::Root, all) if all.iter().any(|other| std::ptr::eq(other, rules)));
+    if description.sources.iter().any(is_at_root) {
+        return description.root_for(view, path::parent(file));
+    }
+    format!("{file}/")
+        .rfind(&format!("{}/", rules.path))
+        .map_or("", |at| file[..at].trim_end_matches('/'))
+}

@@ -1,0 +1,151 @@
+//! A described tool's own settings files.
+
+use std::rc::Rc;
+
+use crate::db::View;
+use crate::model::{Document, Kind, NamedPath, Private};
+use crate::syntax::node::Node;
+use crate::syntax::path;
+use crate::tools::readers::imports::ImportWalk;
+use crate::tools::readers::settings_file;
+use crate::tools::spec::{Description, Settings, SettingsFiles, SettingsFolders};
+
+/// The settings of an agent that starts in `from`.
+pub fn for_start(view: &View, description: &'static Description, from: &str) -> Rc<Settings> {
+    let folder = match description.settings.as_ref().map(|files| files.folders) {
+        None => return Rc::default(),
+        Some(SettingsFolders::Root) => "",
+        Some(SettingsFolders::Start | SettingsFolders::DownToStart) => from,
+    };
+    Rc::clone(&view.memo_inherited(description, folder, settings_in))
+}
+
+/// The settings by which a folder's documents are checked: those that come down to it, or else the root's.
+pub fn for_survey(view: &View, description: &'static Description, folder: &str) -> Rc<Settings> {
+    let comes_down = description
+        .settings
+        .as_ref()
+        .is_some_and(|files| files.folders == SettingsFolders::DownToStart);
+    for_start(view, description, if comes_down { folder } else { "" })
+}
+
+fn settings_in(
+    view: &View,
+    description: &'static Description,
+    folder: &str,
+    above: Option<&Rc<Settings>>,
+) -> Rc<Settings> {
+    let Some(files) = &description.settings else {
+        return Rc::default();
+    };
+    let mut settings = above
+        .filter(|_| files.folders == SettingsFolders::DownToStart)
+        .cloned()
+        .unwrap_or_default();
+    for root in parsed_in(view, files, folder) {
+        (files.read)(&root, Rc::make_mut(&mut settings));
+    }
+    settings
+}
+
+fn parsed_in(view: &View, files: &SettingsFiles, folder: &str) -> Vec<Node> {
+    let from_root = files
+        .root_paths
+        .iter()
+        .filter(|_| !folder.is_empty())
+        .map(|file| (*file).to_owned());
+    let own = files.paths.iter().map(|name| path::join(folder, name));
+    let present = from_root.chain(own).filter(|file| view.has(file));
+    present
+        .filter_map(|file| settings_file::parse(&view.text(&file)?.text, files).ok())
+        .collect()
+}
+
+/// Reads the project's settings over those of the user.
+pub fn add_projects(view: &View, description: &Description, from: &str, settings: &mut Settings) {
+    let Some(files) = &description.settings else { return };
+    let counts = |folder: &&str| match files.folders {
+        SettingsFolders::Root => folder.is_empty(),
+        SettingsFolders::Start => *folder == from,
+        SettingsFolders::DownToStart => true,
+    };
+    for root in path::lineage(from)
+        .filter(counts)
+        .flat_map(|folder| parsed_in(view, files, folder))
+    {
+        (files.read)(&root, settings);
+    }
+}
+
+/// The settings files of a folder about which there is something to say.
+pub fn documents(view: &View, description: &Description, folder: &str) -> Vec<Rc<Document>> {
+    let files = description.settings.as_ref();
+    let Some(files) = files.filter(|files| folder.is_empty() || files.folders != SettingsFolders::Root) else {
+        return Vec::new();
+    };
+    let mut documents = Vec::new();
+    let places = files.paths.iter().map(|name| path::join(folder, name));
+    for file in places.filter(|file| view.text(file).is_some()) {
+        let mut document = description.reader.open_unlimited(view, Kind::Settings, &file);
+        let root = settings_file::check(&mut document, files);
+        let is_listed = files
+            .check
+            .zip(root)
+            .is_some_and(|(check, root)| check(&root, &mut document));
+        if is_listed || !document.diagnostics.is_empty() {
+            documents.push(Rc::new(document));
+        }
+    }
+    documents
+}
+
+/// A stand-in for a private file that a setting for `folder` names. A setting can name any file, just as a link can.
+pub fn withheld(view: &View, description: &Description, folder: &str, kind: Kind, file: &str) -> Option<Document> {
+    let named = NamedPath::new(file);
+    let why = view.why_not_in_git(&view.real_path(&named))?;
+    let places = description.settings.iter().flat_map(|settings| settings.paths);
+    let settings = places.flat_map(|place| path::lineage(folder).map(|outer| path::join(outer, place)));
+    let mut present = settings.filter(|file| view.has(file)).peekable();
+    // With none above, the setting lies in a deeper start folder.
+    let is_users_own = present.peek().is_some() && present.all(|file| !view.may_be_cloned(&file));
+    if is_users_own && why == Private::Untracked {
+        return None;
+    }
+    Some(Document::withheld(description.reader.tool, kind, named, why))
+}
+
+impl Description {
+    pub fn settings_at_root(&'static self, view: &View) -> Rc<Settings> {
+        for_start(view, self, "")
+    }
+
+    pub(super) fn import_walk(&self, settings: &Settings) -> Option<ImportWalk> {
+        self.imports
+            .as_ref()
+            .map(|imports| settings.import_walk.unwrap_or(imports.walk))
+    }
+}
+
+impl Settings {
+    /// The setting that keeps this document from loading, if one does.
+    pub(super) fn excluding(&self, view: &View, document: &Document) -> Option<&'static str> {
+        if self.excludes.is_empty() {
+            return None;
+        }
+        let location = view.location();
+        // Only a linked rule is excluded by its target's path too.
+        let other = if document.kind == Kind::Rule {
+            document.real.as_str()
+        } else {
+            document.path.as_str()
+        };
+        self.excluding_any(&[document.path.as_str(), other].map(|file| path::join(&location, file)))
+    }
+
+    pub(super) fn excluding_any(&self, absolute: &[String]) -> Option<&'static str> {
+        self.excludes
+            .iter()
+            .find(|(_, glob)| absolute.iter().any(|file| glob.matches(file)))
+            .map(|(setting, _)| *setting)
+    }
+}

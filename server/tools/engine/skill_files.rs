@@ -1,0 +1,338 @@
+//! The files on one shelf of skills, commands or sub-agents, near misses included.
+
+use std::rc::Rc;
+
+use crate::db::{EntryKind, Fault, View};
+use crate::model::{Card, Document, Kind, Scope, Severity};
+use crate::syntax::{front_matter, limits, path};
+use crate::tools::readers::files::{Reader, SizeRule, offer_move};
+use crate::tools::readers::{front_matter_mistakes, skill_metadata};
+use crate::tools::spec::Description;
+use crate::tools::spec::skill_dirs::{Shelf, ShelfPlace};
+
+const SKILL_FILE: &str = "SKILL.md";
+/// How far below its depth a shelf is searched for skills that the tool misses.
+const MISSED_DEPTH: usize = 2;
+
+type Described = (&'static Description, &'static Shelf);
+
+/// Those of every shelf that `folder` has for an agent that starts there.
+pub fn survey(view: &View, description: &'static Description, folder: &str) -> Vec<Rc<Document>> {
+    let counts = |shelf: &&Shelf| match shelf.place {
+        ShelfPlace::Personal(_) => false,
+        ShelfPlace::Root => folder.is_empty(),
+        _ => true,
+    };
+    let all = description.shelves.iter().flat_map(|shelves| shelves.all);
+    all.filter(counts)
+        .flat_map(|shelf| documents(view, description, shelf, folder))
+        .collect()
+}
+
+/// `owner` is the folder from which the shelf's path counts.
+pub fn documents(
+    view: &View,
+    description: &'static Description,
+    shelf: &'static Shelf,
+    owner: &str,
+) -> Vec<Rc<Document>> {
+    let first = shelf.path.split('/').next().unwrap_or_default();
+    match view.kind_in(owner, first) {
+        Some(_) => view.memo_for((description, shelf), owner, read_shelf).to_vec(),
+        None => Vec::new(),
+    }
+}
+
+fn read_shelf(view: &View, described @ (description, shelf): Described, owner: &str) -> Vec<Rc<Document>> {
+    let mut search = Search {
+        view,
+        described,
+        owner,
+        found: Vec::new(),
+        folders: 0,
+    };
+    search.enter("", false);
+    let mut documents = search.found;
+    for wrong in shelf.mistaken_for.iter().map(|wrong| path::join(owner, wrong)) {
+        if view.kind(&wrong) == Some(EntryKind::Folder) {
+            documents.extend(misplaced(view, (description, shelf), owner, &wrong));
+        }
+    }
+    // A link from the right place loads it.
+    let loaded: Vec<_> = documents
+        .iter()
+        .filter(|document| !is_near_miss(document))
+        .map(|document| document.real.clone())
+        .collect();
+    documents.retain(|document| !is_near_miss(document) || !loaded.contains(&document.real));
+    documents.sort_by(|a, b| a.path.cmp(&b.path));
+    documents
+}
+
+fn is_near_miss(document: &Document) -> bool {
+    matches!(document.left_out(), Some(crate::model::LeftOut::NeverLoaded(_)))
+}
+
+fn misplaced(view: &View, described @ (description, shelf): Described, owner: &str, wrong: &str) -> Vec<Rc<Document>> {
+    let (listing, layout) = (view.list(wrong), shelf.format.layout);
+    let place = |(name, _): (&str, EntryKind)| match layout.endings {
+        [] => Some(path::join(name, SKILL_FILE)),
+        endings => endings
+            .iter()
+            .any(|ending| name.ends_with(ending))
+            .then(|| name.to_owned()),
+    };
+    let cause = format!("it looks only in `{}/`", shelf.path);
+    let near_miss = |inner: String| {
+        let document = description.reader.near_miss(
+            view,
+            &path::join(wrong, &inner),
+            Severity::Warning,
+            &cause,
+            "move it there",
+        );
+        Rc::new(as_card(document, described, owner, &inner))
+    };
+    listing
+        .iter()
+        .filter_map(place)
+        .filter(|inner| view.has(&path::join(wrong, inner)))
+        .map(near_miss)
+        .collect()
+}
+
+struct Search<'a> {
+    view: &'a View,
+    described: Described,
+    owner: &'a str,
+    found: Vec<Rc<Document>>,
+    folders: usize,
+}
+
+impl Search<'_> {
+    fn file(&self, inner: &str) -> String {
+        path::join(&path::join(self.owner, self.described.1.path), inner)
+    }
+
+    /// Recurses no deeper than the layout's depth.
+    fn enter(&mut self, folder: &str, is_in_skill: bool) {
+        let (layout, depth) = (self.described.1.format.layout, path::depth(folder));
+        let is_for_skills = layout.endings.is_empty();
+        self.folders += 1;
+        match self.view.locate(&self.file(folder)) {
+            Ok(_) if self.folders <= limits::SHELF_FOLDERS => {}
+            Err(fault @ (Fault::LinkOutside { .. } | Fault::BrokenLink { .. })) => {
+                return self.add_obstacle(folder, &fault);
+            }
+            _ => return,
+        }
+        let listing = self.view.list(&self.file(folder));
+        let is_skill = is_for_skills && depth > 0 && listing.has(SKILL_FILE);
+        let deepest = layout.depth
+            + if is_for_skills && !is_skill && !is_in_skill {
+                MISSED_DEPTH
+            } else {
+                0
+            };
+        let is_skipped = |name: &str| {
+            name == ".git"
+                || layout
+                    .skips
+                    .iter()
+                    .any(|start| name.starts_with(start) || start.strip_suffix('/') == Some(name))
+        };
+        if is_for_skills && depth == 0 {
+            self.expect_skills(listing.folders().filter(|name| !is_skipped(name)));
+        }
+        for (name, kind) in listing.iter().filter(|(name, _)| !is_skipped(name)) {
+            let inner = path::join(folder, name);
+            let may_be_folder = || {
+                let end = self.view.locate(&self.file(&inner));
+                end.map_or(path::extension(name).is_none(), |end| end.kind == EntryKind::Folder)
+            };
+            if kind == EntryKind::Folder || kind == EntryKind::Link && may_be_folder() {
+                // A link to a folder above would only repeat it.
+                let leads_up = || {
+                    self.view
+                        .locate(&self.file(&inner))
+                        .is_ok_and(|end| path::contains(&end.real, &self.view.real_place(&self.file(folder))))
+                };
+                if depth < deepest
+                    && !(layout.stops_at_skill && listing.has(SKILL_FILE))
+                    && (kind == EntryKind::Folder || !leads_up())
+                {
+                    self.enter(&inner, is_in_skill || is_skill);
+                }
+            } else if is_for_skills {
+                self.take_skill(&inner, kind, is_in_skill || is_skill);
+            } else if layout.endings.iter().any(|ending| name.ends_with(ending)) {
+                self.take(&inner, kind);
+            } else if self.has_card_header(&inner) && !name.contains(".md.") {
+                let cause = format!("the name must end in `{}` here", layout.endings[0]);
+                self.add_near_miss(
+                    &inner,
+                    Severity::Warning,
+                    &cause,
+                    "rename it, and write it in that format",
+                    None,
+                );
+            }
+        }
+    }
+
+    fn expect_skills<'a>(&self, folders: impl Iterator<Item = &'a str>) {
+        let files = folders
+            .take(limits::SHELF_FOLDERS)
+            .map(|name| self.file(&path::join(name, SKILL_FILE)));
+        let files: Vec<String> = files.collect();
+        self.view.expect_folders(files.iter().map(|file| path::parent(file)));
+        self.view.expect_files(files.iter().map(String::as_str));
+    }
+
+    fn take_skill(&mut self, inner: &str, kind: EntryKind, is_in_skill: bool) {
+        let (layout, folder, name) = (self.described.1.format.layout, path::parent(inner), path::name(inner));
+        let own_folder = "a skill is a `SKILL.md` in a folder of its own";
+        match path::depth(folder) {
+            0 if name == SKILL_FILE && layout.takes_top_file => self.take(inner, kind),
+            0 if name == SKILL_FILE => {
+                self.add_near_miss(inner, Severity::Warning, own_folder, "move it into one", None)
+            }
+            0 => {
+                let place = name.strip_suffix(".md").map(|stem| path::join(stem, SKILL_FILE));
+                if place.is_some() && self.has_card_header(inner) {
+                    self.add_near_miss(inner, Severity::Warning, own_folder, "move it into one", place);
+                }
+            }
+            depth if name == SKILL_FILE && depth <= layout.depth => self.take(inner, kind),
+            _ if name == SKILL_FILE => self.add_too_deep(inner),
+            depth
+                if depth <= layout.depth
+                    && !is_in_skill
+                    && ["skill.md", "skills.md"].contains(&&*name.to_lowercase()) =>
+            {
+                let place = Some(path::join(folder, SKILL_FILE));
+                self.add_near_miss(
+                    inner,
+                    Severity::Warning,
+                    "the name must be `SKILL.md`, in capitals",
+                    "rename it",
+                    place,
+                );
+            }
+            _ => {}
+        }
+    }
+
+    /// One folder of them is one finding.
+    fn add_too_deep(&mut self, inner: &str) {
+        let group = self.file(inner.split('/').next().unwrap_or_default());
+        let is_first = !self.found.iter().any(|other| path::contains(&group, &other.path));
+        // A whole repository or plug-in there may be meant to be installed otherwise.
+        let is_package = [".git", ".claude-plugin"]
+            .iter()
+            .any(|name| self.view.kind_in(&group, name).is_some());
+        let severity = if is_first && !is_package {
+            Severity::Warning
+        } else {
+            Severity::Hint
+        };
+        let cause = format!("it does not look for skills below `{}/`", path::name(&group));
+        self.add_near_miss(
+            inner,
+            severity,
+            &cause,
+            "move or link each skill's folder up into the folder of skills",
+            None,
+        );
+    }
+
+    fn take(&mut self, inner: &str, kind: EntryKind) {
+        if kind == EntryKind::Link && !self.described.1.format.layout.takes_linked_files {
+            return self.add_near_miss(
+                inner,
+                Severity::Warning,
+                "it does not follow a link to a file here",
+                "copy the file, or link its folder",
+                None,
+            );
+        }
+        self.found.push(
+            self.view
+                .memo_for(self.described, &format!("{}\0{inner}", self.owner), read_card),
+        );
+    }
+
+    fn has_card_header(&self, inner: &str) -> bool {
+        let has_keys = |text: &str| {
+            let keys = |key| {
+                front_matter::find(text).is_some_and(|found| {
+                    front_matter_mistakes::top_keys(text, found.inner).any(|(name, _)| name == key)
+                })
+            };
+            keys("name") && keys("description")
+        };
+        let is_prose = path::extension(inner)
+            .is_some_and(|extension| ["md", "mdc", "markdown"].contains(&&*extension.to_lowercase()));
+        is_prose
+            && !path::name(inner).to_lowercase().starts_with("readme")
+            && self.view.looks_like(&self.file(inner), has_keys)
+    }
+
+    fn add_near_miss(&mut self, inner: &str, severity: Severity, cause: &str, help: &str, place: Option<String>) {
+        let (reader, file) = (self.described.0.reader, self.file(inner));
+        let mut document = match place.as_ref().is_some_and(|place| place.eq_ignore_ascii_case(inner)) {
+            true => reader.wrong_case(self.view, &file, severity, cause),
+            false => reader.near_miss(self.view, &file, severity, cause, help),
+        };
+        if let Some(place) = place {
+            document = offer_move(self.view, document, self.file(&place));
+        }
+        self.found
+            .push(Rc::new(as_card(document, self.described, self.owner, inner)));
+    }
+
+    fn add_obstacle(&mut self, folder: &str, fault: &Fault) {
+        let document = self.described.0.reader.obstacle(&self.file(folder), fault);
+        self.found
+            .push(Rc::new(as_card(document, self.described, self.owner, folder)));
+    }
+}
+
+/// The key is the owner and the path in the shelf, with a zero between them.
+fn read_card(view: &View, described @ (description, shelf): Described, key: &str) -> Document {
+    let (owner, inner) = key.split_once('\0').unwrap_or_default();
+    let reader = Reader {
+        size: SizeRule::Unlimited,
+        ..description.reader
+    };
+    let file = path::join(&path::join(owner, shelf.path), inner);
+    let mut document = as_card(reader.open(view, shelf.format.kind, &file), described, owner, inner);
+    document.schema = shelf.format.schema.filter(|_| !shelf.is_borrowed);
+    if document.source.is_some() {
+        (shelf.format.read)(view, &mut document);
+    }
+    document.diagnostics.retain(|_| !shelf.is_borrowed);
+    document
+}
+
+fn as_card(mut document: Document, (_, shelf): Described, owner: &str, inner: &str) -> Document {
+    let file = document.path.clone();
+    let (folder, name) = (path::parent(&file), path::name(&file));
+    let is_skill_file = name.eq_ignore_ascii_case(SKILL_FILE);
+    let stem = |path: &str| path.rsplit_once('.').map_or(path, |(stem, _)| stem).to_owned();
+    let name = match shelf.format.kind {
+        Kind::Command if is_skill_file && inner.contains('/') => path::parent(inner).replace('/', ":"),
+        Kind::Command => stem(inner).replace('/', ":"),
+        Kind::Skill if is_skill_file => path::name(folder).to_owned(),
+        _ => stem(name).trim_end_matches(".agent").to_owned(),
+    };
+    *skill_metadata::of(&mut document) = Card {
+        name,
+        place: inner.to_owned(),
+        ..Card::default()
+    };
+    (document.kind, document.scope, document.is_borrowed) =
+        (shelf.format.kind, Scope::Folder(owner.to_owned()), shelf.is_borrowed);
+    document.diagnostics.retain(|_| !shelf.is_borrowed);
+    document
+}

@@ -1,0 +1,100 @@
+//! All of a described tool's documents and findings, whichever files they govern.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashSet;
+
+use super::{budget, chain, fallbacks, files, listed_files, rules, settings, skill_files, skill_listing};
+use crate::db::{Part, View};
+use crate::model::{Diagnostic, Document, Evidence, Severity};
+use crate::tools::loader::{Loader, Survey};
+use crate::tools::readers::imports;
+use crate::tools::spec::{Description, Files, Source};
+
+pub fn of_folder(view: &View, description: &'static Description, folder: &str) -> Survey {
+    let settings = settings::for_survey(view, description, folder);
+    let files = files::in_folder(view, description, folder, Part::WHOLE);
+    let mut documents = Vec::new();
+    for (number, source) in description.sources.iter().enumerate() {
+        match source {
+            Source::Rules(..) => {
+                for group in rules::groups(view, description, source, folder, &settings, Part::WHOLE) {
+                    documents.extend_from_slice(&group.documents);
+                }
+            }
+            Source::Files(Files {
+                are_fallbacks: true, ..
+            }) => {
+                documents.extend(
+                    files
+                        .of(number)
+                        .map(|fallback| fallbacks::judged(view, description, fallback)),
+                );
+            }
+            _ => documents.extend(files.of(number).cloned()),
+        }
+    }
+    let mut diagnostics: Vec<_> = budget::cut_in(view, description, folder).into_iter().collect();
+    diagnostics.extend(listed_files::findings(view, description, folder));
+    if folder.is_empty() {
+        let mut listed = listed_files::documents(view, description, &settings, "");
+        drop_superseded(&mut documents, &listed);
+        listed.retain(|listed| documents.iter().all(|own| own.path != listed.path));
+        documents.extend(listed);
+    }
+    if let Some(walk) = description.import_walk(&settings) {
+        let open = |file: &str| description.imported(view, file, Part::WHOLE);
+        let closure = imports::closure(&documents, walk, description.repeats, open);
+        let imported = closure.documents;
+        diagnostics.extend(closure.diagnostics);
+        drop_superseded(&mut documents, &imported);
+        documents.extend(imported);
+    }
+    documents.extend(settings::documents(view, description, folder));
+    documents.extend(skill_files::survey(view, description, folder));
+    as_sure_as_known(description, Survey { documents, diagnostics })
+}
+
+/// A setting or an import may load a file that would not load by itself, and then that reading is the one that counts.
+fn drop_superseded(documents: &mut Vec<Rc<Document>>, brought: &[Rc<Document>]) {
+    let paths: FxHashSet<_> = brought.iter().map(|document| &document.path).collect();
+    documents.retain(|own| own.loads() || !paths.contains(&own.path));
+}
+
+pub fn cross_check(view: &View, description: &'static Description, documents: &[&Document]) -> Vec<Diagnostic> {
+    let mut diagnostics = Vec::new();
+    if documents.iter().any(|document| document.card.is_some()) {
+        diagnostics.extend_from_slice(&view.memo_for(description, "", skill_listing::findings));
+    }
+    if !documents.is_empty()
+        && (description.unique_by.is_some()
+            || description
+                .sources
+                .iter()
+                .any(|source| matches!(source, Source::Otherwise)))
+    {
+        diagnostics.extend_from_slice(&view.memo_for(description, "", chain::findings));
+    }
+    as_sure_as_known(
+        description,
+        Survey {
+            documents: Vec::new(),
+            diagnostics,
+        },
+    )
+    .diagnostics
+}
+
+/// What rests on reports alone is at most a hint.
+fn as_sure_as_known(description: &Description, mut survey: Survey) -> Survey {
+    if description.tool().evidence == Evidence::Reports {
+        let documents = survey
+            .documents
+            .iter_mut()
+            .filter(|document| !document.diagnostics.is_empty());
+        let own = documents.flat_map(|document| &mut Rc::make_mut(document).diagnostics);
+        own.chain(&mut survey.diagnostics)
+            .for_each(|found| found.severity = Severity::Hint);
+    }
+    survey
+}

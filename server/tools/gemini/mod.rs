@@ -1,0 +1,173 @@
+//! Gemini CLI: every file of a configured name on the way to a path, with its imports inlined.
+
+mod skills;
+mod user_files;
+
+use super::readers::files::{Reader, SizeRule};
+use super::readers::imports::{self, Destination, ImportWalk};
+use super::readers::settings_file::{SettingKey, SettingsSyntax};
+use super::readers::{pointer, unseen_imports};
+use super::spec::sync_target::{ImportForm, Places};
+use super::spec::{
+    Description, Files, Imports, Level, Order, Repeats, Settings, SettingsFiles, SettingsFolders, Source, Start, Stray,
+};
+use crate::db::View;
+use crate::model::words::code;
+use crate::model::{Code, Document, Evidence, LeftOut, Severity, Tool, Unread};
+use crate::syntax::markdown::imports::outside_backticks;
+use crate::syntax::node::Node;
+use crate::syntax::{limits, path};
+
+static TOOL: Tool = Tool {
+    id: "gemini",
+    name: "Gemini CLI",
+    models: "Gemini CLI 0.72.0, in a trusted folder",
+    evidence: Evidence::Run,
+    edits: "An edit takes effect in the next session, or at the first touch for a document that is not loaded yet.",
+    reads_beyond_project: true,
+    removes_comments: false,
+};
+const NAME: &str = "GEMINI.md";
+
+pub static DESCRIPTION: Description = Description {
+    marks: &[NAME, ".gemini/"],
+    sources: &[
+        Source::Files(Files {
+            is_configurable: true,
+            read: Some(read_own),
+            ..Files::named(&[NAME])
+        }),
+        Source::NearMisses(Level::Anywhere, NAME),
+        Source::Stray(Stray {
+            level: Level::Anywhere,
+            path: ".gemini/GEMINI.md",
+            unless: &[],
+            severity: Severity::Warning,
+            cause: "`GEMINI.md` is not read inside `.gemini/`",
+            help: "move it one folder up",
+        }),
+        Source::Stray(Stray {
+            level: Level::Root,
+            path: "AGENTS.md",
+            unless: &[NAME],
+            severity: Severity::Info,
+            cause: "it reads only `GEMINI.md` by default, and there is none",
+            help: "write `@AGENTS.md` in a `GEMINI.md`, or add the name to `context.fileName` in `.gemini/settings.json`",
+        }),
+    ],
+    shelves: Some(&skills::SHELVES),
+    personal: Some(&user_files::FILES),
+    start: Start::Below,
+    order: Order::LaunchByPath,
+    repeats: Repeats::Inlined,
+    imports: Some(Imports {
+        walk: ImportWalk::hops(5),
+        read,
+        needs_approval_outside_start: false,
+    }),
+    settings: Some(SettingsFiles {
+        paths: &[".gemini/settings.json"],
+        folders: SettingsFolders::Start,
+        root_paths: &[],
+        syntax: SettingsSyntax::JsonWithComments,
+        when_broken: "does not start with these settings",
+        read: read_settings,
+        keys: &[
+            SettingKey {
+                name: "context.fileName",
+                former: &["contextFileName"],
+                required_type: None,
+            },
+            SettingKey {
+                name: "context.importFormat",
+                former: &["memoryImportFormat"],
+                required_type: None,
+            },
+        ],
+        check: None,
+    }),
+    places: Some(Places {
+        folder_file: Some(NAME),
+        rules: None,
+        imports: Some(ImportForm {
+            endings: &[".md", ".mdc", ".txt"],
+            copies_folder: Some(".gemini/imported"),
+        }),
+    }),
+    ..Description::new(Reader {
+        has_imports: true,
+        ..Reader::new(&TOOL, SizeRule::Unlimited)
+    })
+};
+
+fn read_settings(root: &Node, settings: &mut Settings) {
+    skills::read_settings(root, settings);
+    let context = |key| root.get("context")?.get(key);
+    if let Some(node) = context("fileName") {
+        let configured = node.as_text().into_iter().chain(node.texts().map(|(name, _)| name));
+        let names = settings.names.insert(Vec::new());
+        // The setting adds names, and never replaces the usual one.
+        for name in configured
+            .take(limits::CONFIGURED_NAMES)
+            .chain([NAME])
+            .filter_map(|name| path::follow("", name.trim()))
+        {
+            if !name.is_empty() && !names.contains(&name) {
+                names.push(name);
+            }
+        }
+    }
+    if context("importFormat").and_then(Node::as_text) == Some("flat") {
+        settings.import_walk = Some(ImportWalk {
+            hops: None,
+            last_first: true,
+        });
+    }
+}
+
+fn read_own(view: &View, document: &mut Document) {
+    read(view, document);
+    let is_configured = |shared: &str| {
+        let names = DESCRIPTION.settings_at_root(view).names.clone().unwrap_or_default();
+        names.iter().any(|name| name == path::name(shared))
+    };
+    pointer::check(view, document, is_configured);
+}
+
+fn read(view: &View, document: &mut Document) {
+    if document.source.is_some() && document.body_text().trim().is_empty() {
+        document.leave_out(LeftOut::NeverLoaded(Unread::Blank));
+    }
+    let folder = path::parent(&document.path).to_owned();
+    let mentions = unseen_imports::found_by(view, document, &folder, |text| outside_backticks(text, 0));
+    for mention in imports::within_limit(document, mentions) {
+        let (cause, help) = match imports::destination(view, &folder, &mention.path) {
+            Destination::File(file) => {
+                imports::record(view, document, mention, file);
+                continue;
+            }
+            Destination::Unfetched(file) => {
+                imports::record_unfetched(document, mention, &file);
+                continue;
+            }
+            Destination::Misspelled(lookalike) => {
+                imports::report_misspelled(document, mention, &lookalike);
+                continue;
+            }
+            Destination::Outside => ("it leads outside the project", "copy the file into the project".into()),
+            Destination::Punctuated => (
+                "the punctuation is read as part of the path",
+                "put a space after the path".into(),
+            ),
+            Destination::Nothing(_) => (
+                "it is read as an import, and there is no such file",
+                imports::remedy(view, &folder, &mention.path),
+            ),
+        };
+        let message = format!(
+            "Gemini CLI replaces {} with an error comment: {cause}",
+            code(&format!("@{}", mention.path))
+        );
+        document.warn(Code::BrokenImport, mention.span, message).help(help);
+    }
+}

@@ -1,0 +1,64 @@
+//! JetBrains Junie: the first of three sets of files that the root has.
+
+use super::readers::files::{Reader, SizeRule};
+use super::readers::front_matter_mistakes::UNREAD;
+use super::spec::sync_target::{Places, RuleForm};
+use super::spec::user_files::{Base, PersonalFiles, PersonalSource};
+use super::spec::{Description, Files, Level, RuleFolder, Source, Start};
+use crate::db::View;
+use crate::model::{Evidence, Tool};
+
+static TOOL: Tool = Tool {
+    id: "junie",
+    name: "Junie",
+    models: "users' agreeing accounts of its documentation of 2026, in a trusted project",
+    evidence: Evidence::Reports,
+    edits: "When Junie reads an edit is not documented; a new task is the safe assumption.",
+    reads_beyond_project: true,
+    removes_comments: false,
+};
+const RULES: RuleFolder = RuleFolder {
+    deepest: Some((0, "no")),
+    ..RuleFolder::new(".junie/rules", ".md", &UNREAD)
+};
+const GUIDELINES: &str = ".junie/guidelines";
+
+const fn at_root(names: &'static [&'static str]) -> Source {
+    Source::Files(Files {
+        level: Level::Root,
+        ..Files::named(names)
+    })
+}
+
+pub static DESCRIPTION: Description = Description {
+    root_marks: &[".junie/"],
+    sources: &[
+        at_root(&[".junie/AGENTS.md"]),
+        Source::Otherwise,
+        at_root(&["AGENTS.md", ".junie/playbook.md"]),
+        Source::Rules(Level::Root, &[RULES]),
+        Source::Otherwise,
+        at_root(&[".junie/guidelines.md"]),
+        Source::Rules(Level::Root, &[RuleFolder::new(GUIDELINES, ".md", &UNREAD)]),
+    ],
+    start: Start::Ignored,
+    personal: Some(&PersonalFiles {
+        first: &[PersonalSource::Files(Base::Own, Files::named(&["AGENTS.md"]))],
+        ..PersonalFiles::in_folder(".junie")
+    }),
+    places: Some(Places {
+        folder_file: None,
+        rules: Some(RuleForm {
+            older_folder,
+            ..RuleForm::plain(&RULES)
+        }),
+        imports: None,
+    }),
+    ..Description::new(Reader::new(&TOOL, SizeRule::Unlimited))
+};
+
+fn older_folder(view: &View) -> Option<&'static str> {
+    let has_newer = view.has("AGENTS.md") || view.has(".junie/playbook.md") || view.has(RULES.path);
+    let has_older = view.has(".junie/guidelines.md") || view.has(GUIDELINES);
+    (has_older && !has_newer).then_some(GUIDELINES)
+}

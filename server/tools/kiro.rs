@@ -1,0 +1,211 @@
+//! Kiro: steering files, whose `inclusion` says when they load, and the root's `AGENTS.md`.
+
+use super::readers::files::{Reader, SizeRule};
+use super::readers::imports::{self, ImportWalk};
+use super::readers::patterns::{self, GlobDialect};
+use super::readers::{front_matter_mistakes, lenient_front_matter, skill_metadata};
+use super::spec::sync_target::{Places, RuleForm};
+use super::spec::user_files::{Base, PersonalFiles, PersonalSource};
+use super::spec::{Description, Files, Header, Imports, Level, Repeats, RuleFolder, Source, Start};
+use crate::db::View;
+use crate::model::{Code, Document, Evidence, Format, Key, LeftOut, Offer, Schema, Severity, Tool, Unscoped, Values};
+use crate::syntax::glob::split_commas;
+use crate::syntax::markdown::imports::enclosed;
+use crate::syntax::node::Node;
+use crate::syntax::{front_matter, path, yaml};
+
+static TOOL: Tool = Tool {
+    id: "kiro",
+    name: "Kiro",
+    models: "Kiro's documentation of December 2026",
+    evidence: Evidence::Documentation,
+    edits: "When Kiro reads an edit is not documented; a new session is the safe assumption.",
+    reads_beyond_project: true,
+    removes_comments: false,
+};
+const PATTERN_KEY: &str = "fileMatchPattern";
+static HEADER: Header = Header {
+    schema: &Schema {
+        title: "Kiro steering file",
+        format: Format::FrontMatter,
+        keys: &[
+            Key::one(
+                "inclusion",
+                Values::OneOf(&["always", "fileMatch", "manual", "auto"]),
+                "When the file loads. Without it, always.",
+            )
+            .required(),
+            Key::list(
+                PATTERN_KEY,
+                Values::Patterns,
+                "With `inclusion: fileMatch`, the files that it is for.",
+            )
+            .aliases(front_matter_mistakes::SCOPING_KEYS),
+            Key::one("name", Values::Text, "`inclusion: auto` needs it."),
+            Key::one(
+                "description",
+                Values::Text,
+                "With `inclusion: auto`, the model sees this and decides whether to read the file.",
+            ),
+        ],
+    },
+    dialect: GlobDialect::UNKNOWN,
+    read,
+};
+const STEERING: RuleFolder = RuleFolder::new(".kiro/steering", ".md", &HEADER);
+const ALWAYS: &str = "loads this file always";
+
+pub static DESCRIPTION: Description = Description {
+    root_marks: &[".kiro/"],
+    sources: &[
+        Source::Files(Files {
+            level: Level::Root,
+            ..Files::named(&["AGENTS.md"])
+        }),
+        Source::Rules(Level::Root, &[STEERING]),
+    ],
+    start: Start::Ignored,
+    repeats: Repeats::Inlined,
+    imports: Some(Imports {
+        walk: ImportWalk::hops(1),
+        read: |_, _| {},
+        needs_approval_outside_start: false,
+    }),
+    personal: Some(&PersonalFiles {
+        first: &[PersonalSource::Rules(
+            Base::Own,
+            RuleFolder {
+                path: "steering",
+                ..STEERING
+            },
+        )],
+        ..PersonalFiles::in_folder(".kiro")
+    }),
+    places: Some(Places {
+        folder_file: None,
+        rules: Some(RuleForm::of(&STEERING, write_header)),
+        imports: None,
+    }),
+    ..Description::new(Reader::new(&TOOL, SizeRule::Unlimited))
+};
+
+fn write_header(patterns: &[String]) -> String {
+    let quoted: Vec<String> = patterns.iter().map(|pattern| yaml::quote(pattern)).collect();
+    match patterns {
+        [] => "---\ninclusion: always\n---\n\n".into(),
+        _ => format!(
+            "---\ninclusion: fileMatch\n{PATTERN_KEY}: [{}]\n---\n\n",
+            quoted.join(", ")
+        ),
+    }
+}
+
+fn read(view: &View, file: &mut Document, format: &Header) {
+    let Some(source) = file.source.clone() else { return };
+    let is_users = view.home().is_some();
+    match front_matter::find(&source.text).filter(|found| found.closing.is_some()) {
+        None => front_matter_mistakes::check_misplaced(file, &["inclusion"], ALWAYS),
+        Some(found) => {
+            file.body = found.body;
+            let is_odd = |value: &str| value.starts_with('*') || value.contains(": ");
+            let parsed = yaml::parse(&source.text, found.inner.clone())
+                .or_else(|_| skill_metadata::parse_with_plain_values(&source.text, found.inner.clone(), is_odd));
+            match parsed {
+                Ok(root) => read_inclusion(file, &root, format),
+                Err(error) => {
+                    file.scope.set_unscoped(Unscoped::Unparsed);
+                    file.report(
+                        Severity::Hint,
+                        Code::InvalidFrontMatter,
+                        error.span,
+                        "What Kiro does with a header that is not valid YAML is not known".to_owned(),
+                    )
+                    .help("put each value in quotes");
+                }
+            }
+        }
+    }
+    if file.is_link() {
+        file.doubt(Code::NeverLoaded, 0..0, "does not load a steering file that is a link")
+            .help("put a copy in its place");
+    } else if !path::ends_with_segments(path::parent(&file.path), "steering") {
+        file.doubt(Code::NeverLoaded, 0..0, "does not look in subfolders of `steering`")
+            .help("move it up");
+    } else if is_users && file.scope.patterns().is_some() {
+        file.doubt(
+            Code::NeverLoaded,
+            0..0,
+            "never matches the patterns of a user's steering file",
+        )
+        .help("move it into the project");
+    }
+    // They count from the project's root, which a user's file does not know.
+    if !is_users {
+        imports::record_all(view, file, "", enclosed(&source.text, "#[[file:", "", "]]"));
+    }
+}
+
+fn read_inclusion(file: &mut Document, root: &Node, format: &Header) {
+    let inclusion = root.get("inclusion");
+    let warn = |file: &mut Document, span, outcome: &str, cause: &str, help: &str| {
+        file.warn(Code::MisreadValue, span, format!("Kiro {outcome}: {cause}"))
+            .help(help);
+    };
+    let span = inclusion.map_or(0..0, |node| node.span.clone());
+    match (
+        inclusion.and_then(Node::as_text),
+        root.field(PATTERN_KEY).filter(lenient_front_matter::holds_patterns),
+    ) {
+        (Some("fileMatch"), Some(field)) => {
+            if field.node.as_text().is_some_and(|all| split_commas(all).len() > 1) {
+                file.doubt(
+                    Code::UnsupportedGlob,
+                    field.node.span.clone(),
+                    "matches nothing by a string with commas",
+                )
+                .help("write a list");
+            }
+            let written = lenient_front_matter::written_patterns(file, field);
+            patterns::set_scope(file, written, &format.dialect);
+        }
+        (Some("fileMatch"), None) => {
+            warn(
+                file,
+                span,
+                "never attaches this file by itself",
+                "it has no pattern under `fileMatchPattern`",
+                "add one",
+            );
+            file.leave_out(LeftOut::Manual);
+        }
+        (Some("manual"), _) => file.leave_out(LeftOut::Manual),
+        (Some("auto"), _) => {
+            if root.get("name").is_none() || root.get("description").is_none() {
+                warn(
+                    file,
+                    span,
+                    "cannot offer this file",
+                    "`auto` needs `name` and `description`",
+                    "add both",
+                );
+            }
+            file.leave_out(LeftOut::Offered(Offer::ByDescription));
+        }
+        (Some("always"), _) => file.scope.set_unscoped(Unscoped::Says("inclusion")),
+        (Some(_), _) => warn(
+            file,
+            span,
+            "may load this file always",
+            "this is no `inclusion` that it documents",
+            "write `always`, `fileMatch`, `manual` or `auto`",
+        ),
+        (None, Some(field)) => warn(
+            file,
+            field.key_span.clone(),
+            ALWAYS,
+            "it has no `inclusion`",
+            "add `inclusion: fileMatch`",
+        ),
+        (None, None) => front_matter_mistakes::check_unscopable(file, Severity::Warning),
+    }
+}

@@ -1,0 +1,155 @@
+//! A `README.md` beside the code joins the tree when it carries the contract and tracks itself.
+
+use std::rc::Rc;
+
+use super::context::{self, Context};
+use super::schemas::{CONTEXT, CONTEXT_IDS};
+use super::{READER, RESOLVES_NOTHING, TOP, manifest, references, tree};
+use crate::db::{Part, Parts, View};
+use crate::model::words::code;
+use crate::model::{Code, Diagnostic, Document, Kind, Message, Refusal, Severity};
+use crate::syntax::{front_matter, lines, path};
+use crate::tools::loader::outline;
+use crate::tools::readers::{front_matter_mistakes, ids};
+
+pub const NAME: &str = "README.md";
+
+pub enum Beside {
+    Nothing,
+    /// It carries the contract and does not join, as a template would.
+    Apart(Rc<Document>),
+    Joined {
+        context: Rc<Context>,
+        problems: Vec<Diagnostic>,
+    },
+}
+
+impl Parts for Beside {
+    fn differences(&self, earlier: &Self) -> Vec<Part> {
+        let is_same = match (self, earlier) {
+            (
+                Self::Joined { context, problems },
+                Self::Joined {
+                    context: earlier,
+                    problems: earlier_problems,
+                },
+            ) => {
+                context.has_same_outline(earlier)
+                    && problems
+                        .iter()
+                        .map(Refusal::of)
+                        .eq(earlier_problems.iter().map(Refusal::of))
+            }
+            (Self::Joined { .. }, _) | (_, Self::Joined { .. }) => false,
+            _ => true,
+        };
+        if is_same { Vec::new() } else { vec![outline()] }
+    }
+}
+
+pub fn in_folder(view: &View, folder: &str, part: Part) -> Rc<Beside> {
+    view.memo_part(part, (), folder, readme)
+}
+
+fn readme(view: &View, (): (), folder: &str) -> Beside {
+    let context = view.memo(folder, context_in);
+    let Some(context) = context.as_ref() else {
+        let misplaced = (!path::contains(TOP, folder)).then(|| context::misplaced(view, &path::join(folder, NAME)));
+        return misplaced.flatten().map_or(Beside::Nothing, Beside::Apart);
+    };
+    let tree = tree::get(view);
+    if context.document.source.is_none() {
+        return Beside::Apart(context.document.clone());
+    }
+    if !joins(context) {
+        return Beside::Apart(Rc::new(apart(view, context, &tree)));
+    }
+    let outer = path::lineage(folder).filter(|outer| *outer != folder);
+    let above: Vec<_> = outer
+        .filter_map(|outer| Option::clone(&view.memo(outer, context_in)))
+        .filter(|c| joins(c))
+        .collect();
+    let namesakes = tree
+        .by_id
+        .get(context.name())
+        .into_iter()
+        .chain(&above)
+        .chain([context]);
+    let mut problems = ids::duplicates(namesakes.map(|other| &*other.document), CONTEXT_IDS, RESOLVES_NOTHING);
+    problems.retain(|problem| problem.path == context.document.path);
+    problems.extend(references::check(view, &tree, &above, context));
+    problems.extend(references::cycles(std::slice::from_ref(context)));
+    Beside::Joined {
+        context: context.clone(),
+        problems,
+    }
+}
+
+fn context_in(view: &View, folder: &str) -> Option<Rc<Context>> {
+    let file = path::join(folder, NAME);
+    let is_context = !path::contains(TOP, folder) && view.looks_like(&file, context::declares_contract);
+    is_context.then(|| {
+        Rc::new(context::read(
+            READER.open(view, Kind::Context, &file),
+            &manifest::layer(view),
+        ))
+    })
+}
+
+fn joins(context: &Context) -> bool {
+    context.tracks.find(&context.document.path).is_some()
+}
+
+fn apart(view: &View, context: &Context, tree: &tree::Tree) -> Document {
+    let cause = "outside `.ai/`, a document joins only if one of its `tracks` covers the document itself";
+    let mut document = READER.stray(view, &context.document.path, cause);
+    document.schema = Some(&CONTEXT);
+    let text = context.document.text();
+    // The header may not parse, and that may be why it does not join.
+    let line_of = |wanted| {
+        front_matter::find(text)
+            .and_then(|found| front_matter_mistakes::top_keys(text, found.inner).find(|(key, _)| *key == wanted))
+    };
+    let has_own_id = line_of("id").is_some_and(|(_, line)| {
+        !tree
+            .by_id
+            .contains_key(context.id.as_ref().map_or(&text[line.value], |id| &id.text))
+    });
+    let (severity, span) = match line_of("tracks").and_then(|(_, line)| line.key).filter(|_| has_own_id) {
+        Some(key) => (Severity::Warning, key),
+        None => (Severity::Hint, lines::line_at(text, 0)),
+    };
+    let is_cause = |fault: &&Diagnostic| {
+        if context.is_whole {
+            fault.code == Code::MisreadValue && context.tracks.items.is_empty()
+        } else {
+            fault.is_error()
+        }
+    };
+    for fault in context.document.diagnostics.iter().filter(is_cause) {
+        let message = match &fault.message.cause {
+            Some(cause) => Message::new("Majordomus cannot read this header", cause),
+            None => fault.message.clone(),
+        };
+        document.diagnostics.push(Diagnostic {
+            severity,
+            message,
+            ..fault.clone()
+        });
+    }
+    let own = if context.folder().is_empty() {
+        "."
+    } else {
+        context.folder()
+    };
+    let help = format!("write {}, unless this is a template", code(&format!("tracks: [{own}]")));
+    document
+        .report(
+            severity,
+            Code::NeverLoaded,
+            span,
+            format!("Majordomus never loads this file: {cause}"),
+        )
+        .help(help);
+    document
+}

@@ -1,0 +1,355 @@
+//! Reads one context document: everything that can be checked without looking at the others.
+
+use std::rc::Rc;
+
+use super::fields::{Fields, Item};
+use super::manifest::Layer;
+use super::schemas::{CONTEXT, CONTEXT_IDS, PROVIDERS};
+use super::{READER, RESOLVES_NOTHING, TOP};
+use crate::db::View;
+use crate::model::words::{code, names};
+use crate::model::{About, Code, Document, Kind, LayerArea, LeftOut, Scope, Symbol};
+use crate::syntax::glob::{Pattern, Patterns};
+use crate::syntax::{front_matter, line_shapes, lines, path};
+use crate::tools::readers::patterns::{self, Written};
+use crate::tools::readers::{front_matter_mistakes, ids};
+
+const VERSION: &str = "context/v1";
+
+/// A context document. A broken one keeps whatever could be read, so that no other problem follows from it.
+pub struct Context {
+    pub document: Rc<Document>,
+    pub id: Option<Item>,
+    pub extent: Extent,
+    pub composition: String,
+    pub order: i64,
+    pub providers: Vec<Item>,
+    pub audience: Vec<Item>,
+    pub paths: Vec<Item>,
+    pub supersedes: Vec<Item>,
+    pub tracks: Rc<Patterns>,
+    pub require_contract: Option<Item>,
+    pub exempt: Vec<Item>,
+    /// Its header could be read to the end.
+    pub is_whole: bool,
+}
+
+/// How far it goes inside `.ai/`.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Extent {
+    Directory,
+    Subtree,
+    Explicit,
+}
+
+impl Context {
+    pub fn folder(&self) -> &str {
+        path::parent(&self.document.path)
+    }
+
+    pub fn name(&self) -> &str {
+        self.id.as_ref().map_or("", |id| &id.text)
+    }
+
+    /// Whether all that decides which chains hold it is the same.
+    pub fn has_same_outline(&self, other: &Self) -> bool {
+        let (own, other) = (&self.document, &other.document);
+        own.has_same_outline(other) && own.text()[..own.body] == other.text()[..other.body]
+    }
+
+    pub fn is_beside_code(&self) -> bool {
+        !path::contains(TOP, &self.document.path)
+    }
+}
+
+/// Whether the header says that the file is a context document.
+pub fn declares_contract(text: &str) -> bool {
+    header_lines(text)
+        .any(|(key, value)| key == "kind" && value == "context" || key == "schema" && value.starts_with("context/"))
+}
+
+/// A near miss for a file that would carry the contract if its header were on line 1.
+pub fn misplaced(view: &View, file: &str) -> Option<Rc<Document>> {
+    let source = view.text(file)?;
+    let found = front_matter::find_misplaced(&source.text, &["schema", "kind"])?;
+    declares_contract(&source.text[found.opening.start..]).then(|| {
+        let mut document = READER.stray(view, file, "its header is not on line 1");
+        front_matter_mistakes::check_misplaced(&mut document, &["schema", "kind"], "never loads this file");
+        Rc::new(document)
+    })
+}
+
+/// Whether the header has keys that only a context document would have.
+pub fn is_begun_by_hand(text: &str) -> bool {
+    header_lines(text).any(|(key, _)| matches!(key, "composition" | "tracks"))
+}
+
+fn header_lines(text: &str) -> impl Iterator<Item = (&str, &str)> {
+    const SEARCHED_LINES: usize = 200;
+    let inner = front_matter::find(text).map_or(0..0, |found| found.inner);
+    let end = lines::lines(text, inner.clone())
+        .nth(SEARCHED_LINES)
+        .map_or(inner.end, |line| line.span.start);
+    front_matter_mistakes::top_keys(text, inner.start..end).map(|(key, line)| {
+        let value = &text[line_shapes::without_comment(text, line.value)];
+        (key, line_shapes::unquoted(value).unwrap_or(value))
+    })
+}
+
+pub fn read(document: Document, layer: &Layer) -> Context {
+    let help = format!(
+        "give it the context contract: every {} in `.ai/` needs one",
+        code(path::name(&document.path))
+    );
+    let mut fields = Fields::of_front_matter(
+        Document {
+            schema: Some(&CONTEXT),
+            ..document
+        },
+        RESOLVES_NOTHING,
+        &help,
+    );
+    let is_current = check_schema(&mut fields);
+    if is_current {
+        let except: &[&str] = if declares_contract(fields.document.text()) {
+            &["schema"]
+        } else {
+            &[]
+        };
+        fields.validate(&CONTEXT, except);
+        check_id(&mut fields);
+        check_pairing(&mut fields, "paths", "scope", "explicit");
+        check_pairing(&mut fields, "supersedes", "composition", "replace");
+        check_children(&mut fields);
+        check_providers(&mut fields, layer);
+    }
+    let list = |fields: &Fields, key| if is_current { fields.list(key) } else { Vec::new() };
+    // Even under another schema they tell whether a document beside the code is meant to join.
+    let mut tracks = fields.list("tracks");
+    let written: Vec<_> = tracks
+        .iter()
+        .map(|item| Written::value(fields.document.text(), &item.text, item.span.clone()))
+        .collect();
+    if !patterns::within_limits(&mut fields.document, &written) {
+        tracks.clear();
+    }
+    let exempt = list(&fields, "children.exempt");
+    fields.check_path_items(&tracks, &exempt);
+    let order = fields.text("order").unwrap_or("0");
+    let context = Context {
+        id: fields.item("id").filter(|id| is_id(&id.text)),
+        extent: match fields.text("scope") {
+            Some("directory") => Extent::Directory,
+            Some("explicit") => Extent::Explicit,
+            _ => Extent::Subtree,
+        },
+        composition: fields.text("composition").unwrap_or_default().to_owned(),
+        order: order
+            .parse()
+            .unwrap_or(if order.starts_with('-') { i64::MIN } else { i64::MAX }),
+        providers: fields.list("providers"),
+        audience: fields.list("audience"),
+        paths: if fields.text("scope") == Some("explicit") {
+            list(&fields, "paths")
+        } else {
+            Vec::new()
+        },
+        supersedes: list(&fields, "supersedes"),
+        tracks: Rc::new(Patterns::any_of(
+            tracks
+                .into_iter()
+                .map(|item| Pattern::pathspec(&item.text, item.span))
+                .collect(),
+        )),
+        require_contract: fields.item("children.require_contract"),
+        exempt,
+        is_whole: fields.is_whole && is_current,
+        document: Rc::new(Document::new(
+            fields.document.tool,
+            Kind::Context,
+            fields.document.path.clone(),
+        )),
+    };
+    Context {
+        document: Rc::new(describe(fields, &context)),
+        ..context
+    }
+}
+
+/// Gives the document what shared analyses need to know of it.
+fn describe(fields: Fields, context: &Context) -> Document {
+    let about = ["title", "description"]
+        .iter()
+        .filter_map(|key| fields.text(key).map(str::to_owned))
+        .collect();
+    let is_deprecated = fields.text("status") == Some("deprecated");
+    let mut document = fields.document;
+    if is_deprecated && document.loads() {
+        document.leave_out(LeftOut::Deprecated);
+    }
+    let symbol = |namespace: &'static str, item: &Item, about| Symbol {
+        namespace: namespace.into(),
+        name: item.text.clone(),
+        span: item.span.clone(),
+        about,
+    };
+    document.symbols.extend(
+        context
+            .id
+            .as_ref()
+            .map(|id| symbol(CONTEXT_IDS, id, Some(About::Lines(about)))),
+    );
+    document
+        .symbols
+        .extend(context.supersedes.iter().map(|id| symbol(CONTEXT_IDS, id, None)));
+    document
+        .symbols
+        .extend(context.providers.iter().map(|name| symbol(PROVIDERS, name, None)));
+    document.facts = vec![
+        ("id", context.name().into()),
+        ("composition", context.composition.as_str().into()),
+        ("order", context.order.into()),
+    ];
+    let area = match context.extent {
+        _ if context.is_beside_code() => LayerArea::Nothing,
+        Extent::Subtree if context.folder() == TOP => LayerArea::Everywhere,
+        Extent::Subtree => LayerArea::Subtree(context.folder().to_owned()),
+        Extent::Directory => LayerArea::FolderAlone(context.folder().to_owned()),
+        Extent::Explicit => LayerArea::Listed(context.paths.iter().map(|item| item.text.clone()).collect()),
+    };
+    document.scope = Scope::Layer {
+        area,
+        tracks: context.tracks.clone(),
+    };
+    document
+}
+
+/// False for another version, whose keys we cannot judge.
+fn check_schema(fields: &mut Fields) -> bool {
+    let help = format!("write `schema: {VERSION}`");
+    let is_declared = declares_contract(fields.document.text());
+    match fields.item("schema") {
+        Some(schema) if schema.text != VERSION && is_declared => {
+            fields
+                .error_of(
+                    Code::UnsupportedSchema,
+                    schema.span,
+                    format!("it does not know the schema {}", code(&schema.text)),
+                )
+                .help(help);
+            fields.check_misreads(&CONTEXT);
+            return false;
+        }
+        Some(schema) if schema.text != VERSION => {
+            fields
+                .error(schema.span, "a file of this name must be a context document")
+                .help(help);
+            return false;
+        }
+        None if is_declared && fields.lacks(&CONTEXT, "schema") => {
+            fields
+                .error_of(
+                    Code::UnsupportedSchema,
+                    fields.start.clone(),
+                    "this header has no `schema`",
+                )
+                .help(help);
+        }
+        _ => {}
+    }
+    true
+}
+
+fn is_id(id: &str) -> bool {
+    let is_part = |part: &str| {
+        !part.is_empty()
+            && part
+                .bytes()
+                .all(|b| b.is_ascii_lowercase() || b.is_ascii_digit() || b == b'-')
+    };
+    id.starts_with(|first: char| first.is_ascii_lowercase()) && id.split('.').all(is_part)
+}
+
+fn check_id(fields: &mut Fields) {
+    if let Some(id) = fields.item("id").filter(|id| !is_id(&id.text)) {
+        let help = "start with a letter, and use lower-case letters, digits and `-`, with dots between the parts";
+        fields
+            .error(id.span, format!("{} is not a valid id", code(&id.text)))
+            .help(help);
+    }
+}
+
+/// `list` has items if and only if `key` has `value`.
+fn check_pairing(fields: &mut Fields, list: &str, key: &str, value: &str) {
+    let has_error_at = |fields: &Fields, key| {
+        fields
+            .document
+            .diagnostics
+            .iter()
+            .any(|d| d.is_error() && d.span == fields.span(key))
+    };
+    match fields.text(key) {
+        Some(actual) if actual == value && fields.lacks(&CONTEXT, list) => {
+            fields
+                .error(fields.span(key), format!("`{key}: {value}` needs a list in `{list}`"))
+                .help(format!("add `{list}`, or change `{key}`"));
+        }
+        Some(actual) if actual != value && !fields.list(list).is_empty() && !has_error_at(fields, key) => {
+            let hint = if list == "paths" {
+                "; source files go in `tracks`"
+            } else {
+                ""
+            };
+            fields
+                .error(
+                    fields.key_span(list),
+                    format!("`{list}` is allowed only with `{key}: {value}`"),
+                )
+                .help(format!("change `{key}`, or remove `{list}`{hint}"));
+        }
+        _ => {}
+    }
+}
+
+fn check_children(fields: &mut Fields) {
+    for key in ["children.require_contract", "children.exempt"] {
+        let is_set = if key.ends_with("exempt") {
+            !fields.list(key).is_empty()
+        } else {
+            fields.text(key).is_some()
+        };
+        if is_set && matches!(fields.text("scope"), Some("directory" | "explicit")) {
+            fields
+                .error(
+                    fields.key_span(key),
+                    format!("`{key}` is allowed only with `scope: subtree`"),
+                )
+                .help("change `scope`, or remove it");
+        }
+    }
+}
+
+fn check_providers(fields: &mut Fields, layer: &Layer) {
+    let (Some(known), Some(source)) = (&layer.providers, fields.document.source.clone()) else {
+        return;
+    };
+    for provider in fields
+        .list("providers")
+        .into_iter()
+        .filter(|item| item.text != "*" && !known.contains(&item.text))
+    {
+        let choices = names(known.iter().map(String::as_str).chain(["\"*\""]), "or");
+        let error = fields.error_of(
+            Code::UnknownProvider,
+            provider.span,
+            format!("the policy names no provider {}", code(&provider.text)),
+        );
+        ids::suggest(
+            error,
+            &source.text,
+            &provider.text,
+            known.iter().map(String::as_str),
+            &format!("write {choices}"),
+        );
+    }
+}

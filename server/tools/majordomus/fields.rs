@@ -1,0 +1,288 @@
+//! Reads a Majordomus header or YAML file, and checks it against its schema.
+
+use crate::model::words::{code, names};
+use crate::model::{Code, Diagnostic, Document, Key, Schema, Shape, Values};
+use crate::syntax::front_matter::{self, Header};
+use crate::syntax::node::{Field, Node, Value};
+use crate::syntax::yaml::line_based::{self, Misread};
+use crate::syntax::{Span, lines};
+use crate::tools::readers::files::over_limit;
+use crate::tools::readers::{front_matter_mistakes, ids};
+
+/// A value and where it stands.
+#[derive(Clone, Debug)]
+pub struct Item {
+    pub text: String,
+    pub span: Span,
+}
+
+/// A document in the course of being read.
+pub struct Fields {
+    pub document: Document,
+    pub root: Node,
+    /// Every line parsed, so a key that is absent is really missing.
+    pub is_whole: bool,
+    /// Where a diagnostic about the header as a whole goes.
+    pub start: Span,
+    /// What an error here leads to, and the code that it has unless another fits better.
+    outcome: &'static str,
+    code: Code,
+    pub(super) misreads: Vec<Misread>,
+}
+
+impl Fields {
+    /// Reads the whole file.
+    pub fn of_file(document: Document, outcome: &'static str, code: Code) -> Self {
+        let all = document.body..document.text().len();
+        let mut fields = Self::new(document, outcome, code);
+        fields.check_encoding(None);
+        fields.parse(all);
+        fields
+    }
+
+    /// Reads the front matter. Its absence is an error, with `help`.
+    pub fn of_front_matter(document: Document, outcome: &'static str, help: &str) -> Self {
+        let mut fields = Self::new(document, outcome, Code::InvalidFrontMatter);
+        let text = fields.document.text();
+        match front_matter::find(text) {
+            _ if fields.document.source.is_none() => {}
+            Some(found) if found.closing.is_none() => {
+                fields
+                    .error(found.opening, "this header is never closed")
+                    .help("end it with a line `---`");
+            }
+            Some(found) if !found.inner.is_empty() => {
+                fields.document.body = found.body;
+                fields.check_encoding(Some(&found));
+                fields.parse(found.inner);
+            }
+            _ => match front_matter_mistakes::find_misplaced(text, &["kind", "schema", "id"]) {
+                Some((span, fix)) => {
+                    fields
+                        .error(span, "this header is not on line 1")
+                        .help("move it to the very top")
+                        .fix(fix);
+                }
+                None => {
+                    fields.error(fields.start.clone(), "this file has no header").help(help);
+                }
+            },
+        }
+        fields
+    }
+
+    fn new(document: Document, outcome: &'static str, code: Code) -> Self {
+        let (root, start) = (
+            Node {
+                span: 0..0,
+                value: Value::Null,
+            },
+            lines::line_at(document.text(), 0),
+        );
+        Self {
+            document,
+            root,
+            is_whole: false,
+            start,
+            outcome,
+            code,
+            misreads: Vec::new(),
+        }
+    }
+
+    fn parse(&mut self, within: Span) {
+        let parsed = line_based::parse(self.document.text(), within);
+        (self.root, self.misreads, self.is_whole) = (parsed.root, parsed.misreads, parsed.errors.is_empty());
+        for error in parsed.errors {
+            if error.over_limit {
+                over_limit(&mut self.document, error.span, &error.message);
+            } else {
+                self.error(error.span, error.message)
+                    .help(error.help.unwrap_or("correct this line"));
+            }
+        }
+    }
+
+    fn check_encoding(&mut self, header: Option<&Header>) {
+        let text = self.document.text();
+        let mut fences = header
+            .into_iter()
+            .flat_map(|header| [Some(&header.opening), header.closing.as_ref()])
+            .flatten();
+        let (span, cause) = if text.starts_with(lines::BOM) {
+            (self.start.clone(), "it starts with a byte-order mark")
+        } else if text[..header.map_or(text.len(), |header| header.body)].contains('\r') {
+            (self.start.clone(), "its lines end with CRLF or CR")
+        } else if let Some(fence) = fences.find(|fence| fence.len() > "---".len()) {
+            (fence.clone(), "a space follows `---`")
+        } else {
+            return;
+        };
+        let message = format!("Majordomus itself will not read this file, though whichrules does: {cause}");
+        let mut help =
+            "save it as UTF-8 without a byte-order mark, with LF line ends and nothing after `---`".to_owned();
+        if text.contains("\r\n") {
+            help += ". If git made them CRLF, put `* text=auto eol=lf` in `.gitattributes`";
+        }
+        self.document.warn(Code::Encoding, span, message).help(help);
+    }
+
+    pub fn error(&mut self, span: Span, cause: impl AsRef<str>) -> &mut Diagnostic {
+        self.error_of(self.code, span, cause)
+    }
+
+    pub fn error_of(&mut self, code: Code, span: Span, cause: impl AsRef<str>) -> &mut Diagnostic {
+        self.document.refuse_saying(self.outcome, code, span, cause.as_ref())
+    }
+
+    /// A scalar that is not empty.
+    pub fn text(&self, key: &str) -> Option<&str> {
+        self.root.get(key)?.as_text().filter(|text| !text.is_empty())
+    }
+
+    pub fn item(&self, key: &str) -> Option<Item> {
+        Some(Item {
+            text: self.text(key)?.to_owned(),
+            span: self.span(key),
+        })
+    }
+
+    /// A scalar in place of a list reads as an empty list.
+    pub fn list(&self, key: &str) -> Vec<Item> {
+        let items = self
+            .root
+            .get(key)
+            .into_iter()
+            .flat_map(Node::texts)
+            .filter(|(text, _)| !text.is_empty());
+        items
+            .map(|(text, span)| Item {
+                text: text.to_owned(),
+                span,
+            })
+            .collect()
+    }
+
+    /// The span of a key's value, or the header's start.
+    pub fn span(&self, key: &str) -> Span {
+        self.root.get(key).map_or(self.start.clone(), |node| node.span.clone())
+    }
+
+    pub fn key_span(&self, key: &str) -> Span {
+        self.root
+            .field(key)
+            .map_or(self.start.clone(), |field| field.key_span.clone())
+    }
+
+    pub fn unknown(&self, schema: &Schema) -> Vec<Field> {
+        let is_known = |field: &&Field| {
+            schema
+                .key(&field.key)
+                .is_some_and(|key| key.shape == Shape::List || field.node.items().is_empty())
+        };
+        self.root
+            .fields()
+            .iter()
+            .filter(|field| !is_known(field))
+            .cloned()
+            .collect()
+    }
+
+    /// Whether the key is absent for a reason of its own, and not through a typo that is reported already.
+    pub fn lacks(&self, schema: &Schema, name: &str) -> bool {
+        let stands_for_it =
+            |field: &Field| field.key == name || schema.meant(&field.key).is_some_and(|key| key.name == name);
+        let is_empty = self.text(name).is_none() || schema.key(name).is_some_and(|key| key.shape == Shape::List);
+        self.is_whole && is_empty && self.list(name).is_empty() && !self.unknown(schema).iter().any(stands_for_it)
+    }
+
+    pub fn report_unknown(&mut self, schema: &Schema, field: &Field, code_for_it: Code) {
+        if schema.key(&field.key).is_some() {
+            let cause = format!("{} is read as a list, and must be one value", code(&field.key));
+            self.error_of(code_for_it, field.node.span.clone(), cause)
+                .help("write one value, in quotes if it has brackets");
+            return;
+        }
+        let meant = schema.meant(&field.key).filter(|key| self.root.get(key.name).is_none());
+        let parent = |name: &str| name.rsplit_once('.').map(|(parent, _)| parent.to_owned());
+        let fix = meant
+            .filter(|key| parent(key.name) == parent(&field.key))
+            .map(|key| front_matter_mistakes::rename(field.key_span.clone(), key));
+        let cause = format!("{} is not a key it knows", code(&field.key));
+        self.error_of(code_for_it, field.key_span.clone(), cause)
+            .help(front_matter_mistakes::unknown_key_help(schema, meant))
+            .fix(fix);
+    }
+
+    /// Reports unknown keys, misread and invalid values, and all missing keys but those in `except` as one.
+    pub fn validate(&mut self, schema: &'static Schema, except: &[&str]) {
+        for field in self.unknown(schema) {
+            self.report_unknown(schema, &field, Code::UnknownKey);
+        }
+        self.check_misreads(schema);
+        let required = schema
+            .keys
+            .iter()
+            .filter(|key| key.required && !except.contains(&key.name));
+        let missing: Vec<_> = required
+            .map(|key| key.name)
+            .filter(|name| self.lacks(schema, name))
+            .collect();
+        if let Some(first) = missing.first() {
+            let span = if missing.len() == 1 {
+                self.key_span(first)
+            } else {
+                self.start.clone()
+            };
+            let help = match missing[..] {
+                [only] if self.text(only).is_some() => "write it as a list, with nothing after the `]`",
+                [_] => "give it a value",
+                _ => "add each with a value",
+            };
+            self.error(span, format!("this header lacks {}", names(missing, "and")))
+                .help(help);
+        }
+        for key in schema.keys {
+            self.check_values(key);
+        }
+    }
+
+    fn check_values(&mut self, key: &Key) {
+        let items = if key.shape == Shape::List {
+            self.list(key.name)
+        } else {
+            self.item(key.name).into_iter().collect()
+        };
+        for Item { text, span } in items {
+            let allowed = match key.values {
+                Values::OneOf(allowed) => allowed,
+                Values::Boolean => &["true", "false"],
+                Values::Integer if !is_digits(text.strip_prefix('-').unwrap_or(&text)) => {
+                    self.error(
+                        span,
+                        format!("{} is {}, not a whole number", code(key.name), code(&text)),
+                    )
+                    .help("write digits alone");
+                    continue;
+                }
+                _ => continue,
+            };
+            if !allowed.contains(&text.as_str()) {
+                let source = self.document.source.clone();
+                let help = format!("write {}", names(allowed, "or"));
+                let error = self.error(span, format!("{} cannot be {}", code(key.name), code(&text)));
+                ids::suggest(
+                    error,
+                    source.as_ref().map_or("", |source| &source.text),
+                    &text,
+                    allowed.iter().copied(),
+                    &help,
+                );
+            }
+        }
+    }
+}
+
+pub fn is_digits(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+}

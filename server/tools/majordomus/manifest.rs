@@ -1,0 +1,227 @@
+//! `.ai/manifest.yaml`, and the little of the policy file that bears on context documents.
+
+use std::rc::Rc;
+
+use super::fields::Fields;
+use super::schemas::{MANIFEST, PROVIDERS};
+use super::{READER, RESOLVES_NOTHING, TOP};
+use crate::db::View;
+use crate::model::words::{code, names};
+use crate::model::{About, Code, Document, Kind, NamedPath, Symbol, Values};
+use crate::syntax::{line_shapes, lines, path};
+use crate::tools::readers::front_matter_mistakes;
+
+pub const PATH: &str = ".ai/manifest.yaml";
+const USUAL_LOCAL: &str = ".ai/local";
+const VERSION: &str = "ai-repository/v1";
+
+/// The layer's settings, with the usual value wherever the manifest gives none.
+pub struct Layer {
+    /// The manifest and the policy, where they exist.
+    pub documents: Vec<Rc<Document>>,
+    pub has_manifest: bool,
+    pub repo: String,
+    pub local: String,
+    /// Every section's folder or file, by its key.
+    pub sections: Vec<(&'static str, String)>,
+    /// File names that must be context documents.
+    pub named: Vec<String>,
+    /// `None` where no policy says.
+    pub providers: Option<Vec<String>>,
+}
+
+impl Layer {
+    pub fn section(&self, key: &str) -> &str {
+        self.sections
+            .iter()
+            .find(|(name, _)| *name == key)
+            .map_or(TOP, |(_, path)| path)
+    }
+}
+
+pub fn layer(view: &View) -> Rc<Layer> {
+    view.memo("", read_layer)
+}
+
+/// Whether the manifest is Majordomus's, even if the rest of it does not parse.
+pub fn declares_layer(view: &View) -> bool {
+    let Some(source) = view.text(PATH) else { return false };
+    let text = &source.text;
+    line_shapes::outline(text, lines::after_bom(text)..text.len()).any(|line| {
+        line.key.is_some_and(|key| &text[key] == "schema")
+            && text[line.value]
+                .trim_start_matches(['"', '\''])
+                .starts_with("ai-repository/")
+    })
+}
+
+fn read_layer(view: &View, _: &str) -> Layer {
+    let fields = view
+        .has(PATH)
+        .then(|| checked(READER.open_unlimited(view, Kind::Settings, PATH)));
+    let place = |key: &str| {
+        let written = fields
+            .as_ref()
+            .and_then(|fields| path::follow(TOP, fields.text(key)?))
+            .filter(|place| place != TOP);
+        written.unwrap_or_else(|| match MANIFEST.key(key).map(|key| key.values) {
+            Some(Values::Usually(usual)) => path::join(TOP, usual),
+            _ => TOP.into(),
+        })
+    };
+    let sections = MANIFEST.keys.iter().filter(|key| key.name.starts_with("sections."));
+    let mut layer = Layer {
+        documents: Vec::new(),
+        has_manifest: fields.is_some(),
+        repo: place("repo.path"),
+        local: place("local.path"),
+        sections: sections.map(|key| (key.name, place(key.name))).collect(),
+        named: fields
+            .iter()
+            .flat_map(|fields| fields.list("context.documents"))
+            .map(|item| item.text)
+            .collect(),
+        providers: None,
+    };
+    let fields = fields.map(|fields| check_places(view, fields, &layer));
+    layer.documents.extend(fields.map(|fields| {
+        Rc::new(Document {
+            schema: Some(&MANIFEST),
+            ..fields.document
+        })
+    }));
+    if view.has(layer.section("sections.policy")) {
+        let policy = read_policy(view, layer.section("sections.policy"));
+        layer.providers = policy
+            .loads()
+            .then(|| policy.symbols.iter().map(|symbol| symbol.name.clone()).collect());
+        layer.documents.push(Rc::new(policy));
+    }
+    layer
+}
+
+fn checked(document: Document) -> Fields {
+    let mut fields = Fields::of_file(document, RESOLVES_NOTHING, Code::InvalidManifest);
+    match fields.item("schema") {
+        _ if fields.document.source.is_none() => return fields,
+        Some(schema) if schema.text != VERSION => {
+            // Another version may have other keys.
+            fields
+                .error(
+                    schema.span,
+                    format!("the manifest's `schema` is {}", code(&schema.text)),
+                )
+                .help(format!("write `schema: {VERSION}`"));
+            return fields;
+        }
+        None if fields.lacks(&MANIFEST, "schema") => {
+            fields
+                .error(fields.start.clone(), "the manifest has no `schema`")
+                .help(format!("add `schema: {VERSION}`"));
+            return fields;
+        }
+        _ => fields.check_misreads(&MANIFEST),
+    }
+    for field in fields.unknown(&MANIFEST) {
+        if field.key.starts_with("sections.") {
+            let meant = MANIFEST
+                .meant(&field.key)
+                .filter(|key| fields.root.get(key.name).is_none());
+            let help = meant.map_or("remove it, unless your release knows it".into(), |_| {
+                front_matter_mistakes::unknown_key_help(&MANIFEST, meant)
+            });
+            let message = format!(
+                "Majordomus may refuse this manifest: {} is not a section that whichrules knows",
+                code(&field.key)
+            );
+            fields
+                .document
+                .warn(Code::InvalidManifest, field.key_span, message)
+                .help(help);
+        } else {
+            fields.report_unknown(&MANIFEST, &field, Code::InvalidManifest);
+        }
+    }
+    let required = MANIFEST.keys.iter().filter(|key| key.required).map(|key| key.name);
+    let missing: Vec<_> = required.filter(|key| fields.lacks(&MANIFEST, key)).collect();
+    if !missing.is_empty() {
+        let message = format!(
+            "Majordomus itself will refuse this manifest: it lacks {}",
+            names(missing, "and")
+        );
+        fields
+            .document
+            .warn(Code::InvalidManifest, fields.start.clone(), message)
+            .help("add them; until then whichrules takes the usual values");
+    }
+    fields
+}
+
+/// Only what the manifest itself names: a key that it lacks has a finding already.
+fn check_places(view: &View, mut fields: Fields, layer: &Layer) -> Fields {
+    let policy = layer.section("sections.policy");
+    let (key, place, help) = if !view.is_folder(&layer.repo) {
+        (
+            "repo.path",
+            path::show_folder(&layer.repo),
+            "name the folder that holds the sections",
+        )
+    } else if !view.has(policy) {
+        (
+            "sections.policy",
+            policy.to_owned(),
+            "create it, with `version: 1` at least",
+        )
+    } else {
+        return fields;
+    };
+    if let Some(item) = fields.item(key).filter(|_| fields.document.loads()) {
+        let message = format!("Majordomus itself fails here: there is no {}", code(&place));
+        fields
+            .document
+            .warn(Code::InvalidManifest, item.span, message)
+            .help(help);
+    }
+    fields
+}
+
+/// Opens a file that a manifest leads to. Like a link, that can name any file, so a guarded view gets a stand-in for a private one.
+pub fn open_named(view: &View, kind: Kind, file: &str) -> Document {
+    let named = NamedPath::new(file);
+    let is_in_shared_tree = path::contains(TOP, file) && !path::contains(USUAL_LOCAL, file);
+    let exposure = || view.exposure([PATH], &view.real_path(&named));
+    match (view.is_guarded() && !is_in_shared_tree).then(exposure).flatten() {
+        Some(why) => Document::withheld(READER.tool, kind, named, why),
+        None if kind == Kind::Settings => READER.open_unlimited(view, kind, file),
+        None => Document {
+            is_named_by_setting: !is_in_shared_tree,
+            ..READER.open(view, kind, file)
+        },
+    }
+}
+
+fn read_policy(view: &View, file: &str) -> Document {
+    let fields = Fields::of_file(
+        open_named(view, Kind::Settings, file),
+        RESOLVES_NOTHING,
+        Code::InvalidManifest,
+    );
+    let provider = |number| {
+        let name = fields.item(&format!("projections.{number}.provider"))?;
+        let target = fields.text(&format!("projections.{number}.target"));
+        let about = target
+            .map(|target| format!("A provider whose projection is {}.", code(target)))
+            .into_iter()
+            .collect();
+        Some(Symbol {
+            namespace: PROVIDERS.into(),
+            name: name.text,
+            span: name.span,
+            about: Some(About::Lines(about)),
+        })
+    };
+    Document {
+        symbols: (0..).map_while(provider).collect(),
+        ..fields.document
+    }
+}

@@ -1,0 +1,110 @@
+//! Values that Majordomus reads otherwise than they look.
+
+use super::fields::{Fields, Item};
+use super::references::normalized;
+use crate::model::words::code;
+use crate::model::{Code, Fix, Schema, Shape};
+use crate::syntax::yaml::line_based::{Misread, MisreadKind};
+use crate::syntax::{Span, line_shapes, lines, trim};
+use crate::tools::readers::ids;
+
+impl Fields {
+    /// Warns of the values of known keys that Majordomus reads otherwise than they look.
+    pub fn check_misreads(&mut self, schema: &Schema) {
+        let misreads = std::mem::take(&mut self.misreads);
+        for Misread { key, span, kind } in &misreads {
+            let Some(key) = schema
+                .key(key)
+                .filter(|key| *kind != MisreadKind::AfterList || key.shape == Shape::List)
+            else {
+                continue;
+            };
+            // An empty list is read as what it is, whatever follows it.
+            if *kind == MisreadKind::AfterList && self.document.text()[span.start..].starts_with("[]") {
+                continue;
+            }
+            let (reading, help) = match kind {
+                MisreadKind::AfterList => ("as an empty list: something follows the `]`", "end the line at the `]`"),
+                MisreadKind::AfterQuotes => (
+                    "with its quotes: something follows the closing one",
+                    "end the line at the quote",
+                ),
+                MisreadKind::CommentAsValue => (
+                    "with this comment as its value",
+                    "move the comment to a line of its own",
+                ),
+                MisreadKind::CommaInQuotes => {
+                    ("cut at every comma, even inside quotes", "write one `- item` to a line")
+                }
+                MisreadKind::RepeatedKey => ("otherwise than it looks: it is given twice", "give the key once"),
+            };
+            let fix = matches!(kind, MisreadKind::AfterList | MisreadKind::AfterQuotes)
+                .then(|| clear_line_end(self.document.text(), span));
+            self.document
+                .warn(
+                    Code::MisreadValue,
+                    span.clone(),
+                    format!("Majordomus reads {} {reading}", code(key.name)),
+                )
+                .help(help)
+                .fix(fix);
+        }
+        for key in schema.keys.iter().filter(|key| key.shape == Shape::List) {
+            let is_explained = misreads
+                .iter()
+                .any(|misread| misread.key == key.name && misread.kind != MisreadKind::RepeatedKey);
+            if let Some(Item { span, .. }) = self.item(key.name).filter(|_| !is_explained) {
+                let list = format!("[{}]", self.document.text()[span.clone()].trim_matches(['[', ']']));
+                let message = format!(
+                    "Majordomus reads {} as an empty list: this is one value, not a list",
+                    code(key.name)
+                );
+                let mut fix = Fix::replace("Make it a list", span.clone(), &list);
+                let rest = span.start..lines::line_at(self.document.text(), span.start).end;
+                if rest.end > span.end {
+                    fix.edits.extend(clear_line_end(self.document.text(), &rest).edits);
+                    fix.edits.sort_by_key(|edit| edit.span.start);
+                }
+                self.document
+                    .warn(Code::MisreadValue, span, message)
+                    .help(format!("write {}", code(&list)))
+                    .fix(fix);
+            }
+        }
+    }
+
+    /// Warns of paths that we read as they were meant, and Majordomus itself does not.
+    pub fn check_path_items(&mut self, tracks: &[Item], exempt: &[Item]) {
+        for item in tracks.iter().filter(|item| item.text.contains(' ')) {
+            let message = "Majordomus itself cuts this item at each space, and fails if a piece matches no file";
+            self.document
+                .warn(Code::MisreadValue, item.span.clone(), message.to_owned())
+                .help("write `?` in place of each space");
+        }
+        for item in exempt {
+            if let Some(plain) = normalized(item).filter(|plain| *plain != item.text) {
+                let message = "Majordomus itself exempts nothing by this item: it compares it as it is written";
+                let written = ids::inner_span(self.document.text(), item.span.clone(), &item.text);
+                self.document
+                    .warn(Code::MisreadValue, item.span.clone(), message.to_owned())
+                    .help(format!("write {}", code(&plain)))
+                    .fix(written.map(|span| Fix::replace(format!("Write {}", code(&plain)), span, &plain)));
+            }
+        }
+    }
+}
+
+/// Removes what follows a value, moving a comment to the line above.
+fn clear_line_end(text: &str, written: &Span) -> Fix {
+    let line = lines::line_at(text, written.start);
+    let value = trim(text, line_shapes::without_comment(text, written.clone()));
+    match text[value.end..line.end].trim() {
+        "" => Fix::replace("Remove the trailing space", value.end..line.end, ""),
+        comment => {
+            let indent = " ".repeat(line_shapes::outline_line(text, line.clone()).indent);
+            let above = [&indent, comment, lines::line_ending(text)].concat();
+            Fix::replace("Move the comment to the line above", value.end..line.end, "")
+                .and(line.start..line.start, above)
+        }
+    }
+}

@@ -1,0 +1,283 @@
+//! Majordomus: the tree of context documents in `.ai/`, and the documents beside the code that join it.
+
+mod beside;
+mod chain;
+mod context;
+mod coverage;
+mod fields;
+mod lookup;
+mod manifest;
+mod misreads;
+mod references;
+pub mod rules;
+mod schemas;
+#[cfg(test)]
+pub mod tests;
+mod tracks;
+mod tree;
+
+use std::rc::Rc;
+
+use super::loader::{Loader, Role, Survey, outline};
+use super::readers::files::{Reader, SizeRule};
+use super::readers::ids;
+use crate::db::{Part, View};
+use crate::model::{
+    Chain, Diagnostic, Document, Evidence, Extent, Filters, Kind, Query, ReasonKind, Schema, Tool, words,
+};
+use crate::syntax::glob::PatternIndex;
+use crate::syntax::{lines, path};
+
+pub struct Majordomus;
+
+static TOOL: Tool = Tool {
+    id: "majordomus",
+    name: "Majordomus",
+    models: "the `context/v1` and `ai-repository/v1` schemas, as Majordomus's shell implementation reads them",
+    evidence: Evidence::Source,
+    edits: "An edit takes effect the next time the agent asks for the chain.",
+    reads_beyond_project: false,
+    removes_comments: false,
+};
+const READER: Reader = Reader {
+    refuses_outside_links: true,
+    refuses_other_encodings: true,
+    ..Reader::new(&TOOL, SizeRule::Unlimited)
+};
+const TOP: &str = ".ai";
+/// What any problem in the tree leads to.
+const RESOLVES_NOTHING: &str = "Majordomus resolves nothing";
+
+impl Loader for Majordomus {
+    fn tool(&self) -> &'static Tool {
+        &TOOL
+    }
+
+    fn role(&self) -> Role {
+        Role::Layer
+    }
+
+    fn narrowest_extent(&self) -> Extent {
+        Extent::Patterns
+    }
+
+    fn is_marked(&self, view: &View, folder: &str) -> bool {
+        folder.is_empty() && tree::exists(view)
+    }
+
+    fn needs_git_index(&self, view: &View) -> bool {
+        tree::get(view)
+            .contexts
+            .iter()
+            .any(|context| !context.tracks.items.is_empty())
+    }
+
+    fn rule_folders(&self) -> Vec<&'static str> {
+        vec![TOP]
+    }
+
+    fn detected_by(&self) -> String {
+        "`.ai/manifest.yaml`, or a context document in `.ai/`".into()
+    }
+
+    fn name_endings(&self, view: &View) -> Vec<String> {
+        if tree::exists(view) {
+            vec![beside::NAME.into()]
+        } else {
+            Vec::new()
+        }
+    }
+
+    fn survey(&self, view: &View, folder: &str) -> Survey {
+        let mut survey = Survey::default();
+        if !tree::exists(view) {
+            return survey;
+        }
+        if folder.is_empty() {
+            let tree = tree::get(view);
+            survey.documents.extend(tree.documents.iter().cloned());
+            survey.diagnostics.extend(tree.problems.iter().cloned());
+            let set = rules::rule_set(view).unwrap_or_default();
+            survey.documents.extend(set.documents.iter().cloned());
+            survey
+                .diagnostics
+                .extend(set.problems.iter().chain(&set.alterations).cloned());
+        }
+        match &*beside::in_folder(view, folder, Part::WHOLE) {
+            beside::Beside::Nothing => {}
+            beside::Beside::Apart(document) => survey.documents.push(document.clone()),
+            beside::Beside::Joined { context, problems } => {
+                survey.documents.push(context.document.clone());
+                survey.diagnostics.extend(problems.iter().cloned());
+            }
+        }
+        survey
+    }
+
+    fn chain(&self, view: &View, query: Query) -> Chain {
+        if tree::exists(view) {
+            chain::resolve(view, query)
+        } else {
+            Chain::new(&TOOL)
+        }
+    }
+
+    fn conditions(&self, view: &View, folder: &str) -> Vec<Rc<PatternIndex>> {
+        if !tree::exists(view) {
+            return Vec::new();
+        }
+        let mut conditions = Vec::new();
+        if folder.is_empty() {
+            conditions.push(tree::get_part(view, outline()).lookup().tracks.clone());
+        }
+        if let beside::Beside::Joined { context, .. } = &*beside::in_folder(view, folder, outline()) {
+            conditions.push(Rc::new(PatternIndex::new(vec![(
+                String::new(),
+                context.tracks.clone(),
+            )])));
+        }
+        conditions
+    }
+
+    fn cross_check(&'static self, view: &View, documents: &[&Document]) -> Vec<Diagnostic> {
+        let mut found = ids::duplicates(documents.iter().copied(), schemas::CONTEXT_IDS, RESOLVES_NOTHING);
+        if !documents.is_empty() {
+            found.extend_from_slice(&view.memo("", tracks::advice_for_tree));
+        }
+        for document in documents.iter().filter(|document| !path::contains(TOP, &document.path)) {
+            if let beside::Beside::Joined { context, .. } =
+                &*beside::in_folder(view, path::parent(&document.path), Part::WHOLE)
+            {
+                found.extend(tracks::advice(view, context));
+            }
+        }
+        found
+    }
+
+    fn heirs<'a>(
+        &self,
+        view: &View,
+        document: &Document,
+        others: &mut dyn Iterator<Item = &'a Document>,
+    ) -> Vec<&'a Document> {
+        let contexts = others.filter(|other| other.kind == Kind::Context);
+        if document.kind != Kind::Context {
+            return contexts.filter(|_| document.path.as_str() == manifest::PATH).collect();
+        }
+        // Read again, because the document may be one that was deleted.
+        let layer = manifest::layer(view);
+        let context = context::read(
+            Document {
+                source: document.source.clone(),
+                ..Document::new(&TOOL, Kind::Context, document.path.clone())
+            },
+            &layer,
+        );
+        contexts
+            .filter(|other| chain::reaches_documents_in(&context, &layer, path::parent(&other.path)))
+            .collect()
+    }
+
+    fn has_generated(&self, text: &str) -> bool {
+        text[lines::after_bom(text)..].starts_with("<!-- generated by `majordomus update`")
+    }
+
+    fn standing_rules(&self, view: &View) -> Option<Rc<Document>> {
+        rules::statements(view)
+    }
+
+    fn varies_by_folder(&self, folder: &str) -> bool {
+        path::contains(TOP, folder)
+    }
+
+    #[cfg(test)]
+    fn schemas(&self) -> Vec<&'static Schema> {
+        vec![&schemas::CONTEXT, &schemas::RULE, &schemas::MANIFEST]
+    }
+
+    fn expected_schema(&self, view: &View, file: &str) -> Option<&'static Schema> {
+        let is_in_tree = path::contains(TOP, file) && !path::contains(&manifest::layer(view).local, file);
+        (is_in_tree && file.ends_with(".md")).then_some(&schemas::CONTEXT)
+    }
+
+    fn starter(&self) -> Vec<(&'static str, String)> {
+        // Majordomus's own schema requires these, though its loader does not.
+        const LOCAL: &str = "\nlocal:\n  tracked: false\n  implicit_context: false\n";
+        let context = |id, title, composition, order| {
+            let keys = format!(
+                "status: active\nscope: subtree\nproviders: [\"*\"]\ncomposition: {composition}\norder: {order}"
+            );
+            format!(
+                "---\nschema: context/v1\nid: {id}\nkind: context\ntitle: {title}\ndescription: {title}.\n{keys}\n---\n# {title}\n"
+            )
+        };
+        vec![
+            (
+                manifest::PATH,
+                schemas::MANIFEST.template(manifest::PATH).replace("\nlocal:\n", LOCAL)
+                    + "context:\n  documents: [README.md]\n",
+            ),
+            (
+                ".ai/repo/policy.yaml",
+                "version: 1\nprojections:\n  - provider: agents\n    target: AGENTS.md\n".into(),
+            ),
+            (
+                ".ai/README.md",
+                context("ai.layer", "Context for every path", "final", 10),
+            ),
+            (
+                ".ai/repo/README.md",
+                context("ai.repo", "Context for this repository", "extend", 20),
+            ),
+        ]
+    }
+
+    fn notes(&self, view: &View, query: Query, chain: &Chain) -> Vec<String> {
+        let mut notes: Vec<_> = rules::rule_set(view).and_then(|set| set.note()).into_iter().collect();
+        if !chain.documents.is_empty() {
+            notes.push(
+                "Majordomus treats this chain as binding, and each provider's own loading as an optimisation.".into(),
+            );
+        }
+        for entry in chain
+            .documents
+            .iter()
+            .filter(|entry| !path::contains(TOP, &entry.document.path))
+        {
+            let path = words::code(&entry.document.path);
+            notes.push(format!("{path} joins as Majordomus's introduction shows, but the `majordomus context` command reads only `.ai/`."));
+        }
+        let is_tracked = || {
+            view.git_index()
+                .files()
+                .is_none_or(|index| index.below(&query.target.path).next().is_some())
+        };
+        if chain
+            .documents
+            .iter()
+            .any(|entry| entry.reason.kind() == ReasonKind::Tracks)
+            && !is_tracked()
+        {
+            notes.push(
+                "This path is not in git's index: Majordomus itself follows `tracks` to it only after `git add`."
+                    .into(),
+            );
+        }
+        notes
+    }
+
+    fn objection(&self, view: &View, filters: &Filters) -> Option<String> {
+        let provider = filters.providers.first().filter(|_| tree::exists(view))?;
+        let layer = manifest::layer(view);
+        let known = layer.providers.as_ref().filter(|known| !known.contains(provider))?;
+        let choice = if known.is_empty() {
+            "none".into()
+        } else {
+            words::names(known, "and")
+        };
+        Some(format!(
+            "unknown provider {}: Majordomus's policy names {choice}",
+            words::code(provider)
+        ))
+    }
+}

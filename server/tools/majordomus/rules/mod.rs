@@ -1,0 +1,210 @@
+//! The rule set: vendored and project rules, resolved as a dependency graph. It governs every file.
+
+mod rule;
+#[cfg(test)]
+mod tests;
+mod vendor;
+
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub use rule::{Mode, Rule};
+
+use super::fields::Item;
+use super::schemas::RULE_IDS;
+use super::{TOOL, manifest, tree};
+use crate::db::{EntryKind, View};
+use crate::model::graph::Graph;
+use crate::model::words::{code, count};
+use crate::model::{Code, Diagnostic, Document, Kind, Message, NamedPath, Severity, Source};
+use crate::syntax::path;
+use crate::tools::readers::ids;
+
+const VOID: &str = "Majordomus loads no rules";
+
+#[derive(Default)]
+pub struct RuleSet {
+    /// The active rules, each after those that it depends on. Empty if anything is wrong.
+    pub rules: Vec<Rc<Rule>>,
+    pub documents: Vec<Rc<Document>>,
+    /// Errors that involve more than one file.
+    pub problems: Vec<Diagnostic>,
+    /// Vendored files that are not as they were shipped. They leave the set as it is.
+    pub alterations: Vec<Diagnostic>,
+}
+
+impl RuleSet {
+    pub fn errors(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.documents
+            .iter()
+            .flat_map(|document| &document.diagnostics)
+            .chain(&self.problems)
+            .filter(|found| found.is_error())
+    }
+
+    pub fn is_valid(&self) -> bool {
+        self.problems.is_empty() && !self.documents.iter().any(|document| document.is_troubled())
+    }
+
+    /// Its line in an explanation.
+    pub(super) fn note(&self) -> Option<String> {
+        match self.errors().next() {
+            Some(first) => Some(format!(
+                "The rule set is void: see {}, or run `whichrules rules`.",
+                code(&first.path)
+            )),
+            None if self.rules.is_empty() => None,
+            None => Some(format!(
+                "Its rule set governs every file besides: {}, listed by `whichrules rules`.",
+                count(self.rules.len(), "rule")
+            )),
+        }
+    }
+}
+
+/// `None` where there is no Majordomus layer.
+pub fn rule_set(view: &View) -> Option<Rc<RuleSet>> {
+    tree::exists(view).then(|| view.memo("", build))
+}
+
+/// The active rules' statements, as a document that stands for their folder.
+pub fn statements(view: &View) -> Option<Rc<Document>> {
+    let set = rule_set(view).filter(|set| !set.rules.is_empty())?;
+    let line = |rule: &Rc<Rule>| format!("- {} ({}): {}\n", rule.id, rule.class, rule.statement);
+    // A project's own rules are those that a model cannot guess.
+    let (vendored, own): (Vec<_>, Vec<_>) = set.rules.iter().partition(|rule| rule.is_vendored);
+    let text: String = own.into_iter().chain(vendored).map(line).collect();
+    let folder = NamedPath::new(&path::show_folder(manifest::layer(view).section("sections.rules")));
+    Some(Rc::new(Document {
+        bytes: text.len() as u64,
+        source: Some(Rc::new(Source {
+            real: folder.unresolved(),
+            text,
+        })),
+        ..Document::new(&TOOL, Kind::SetRule, folder)
+    }))
+}
+
+fn build(view: &View, _: &str) -> RuleSet {
+    let layer = manifest::layer(view);
+    let package = vendor::read(view, &path::join(layer.section("sections.rules"), "vendor/majordomus"));
+    let project = path::join(layer.section("sections.rules"), "project");
+    let listing = view.list(&project);
+    let own = listing.iter().filter(|(name, kind)| {
+        *kind != EntryKind::Folder && name.ends_with(".md") && !name.starts_with('.') && *name != "README.md"
+    });
+    let mut loaded = package.rules;
+    loaded.extend(own.map(|(name, _)| view.memo(&path::join(&project, name), rule::read_own)));
+
+    let mut set = RuleSet {
+        rules: Vec::new(),
+        documents: package.documents,
+        problems: Vec::new(),
+        alterations: package.alterations,
+    };
+    set.documents.extend(loaded.iter().map(|rule| rule.document.clone()));
+    set.problems.extend(ids::duplicates(
+        loaded.iter().map(|rule| &*rule.document),
+        RULE_IDS,
+        VOID,
+    ));
+    let graph = link(&loaded, package.is_whole, &mut set.problems);
+    for cycle in graph.cycles() {
+        let rule = &loaded[cycle.node()];
+        let cause = format!(
+            "`depends_on` leads in a circle, {}",
+            cycle.show(|node| &loaded[node].identity)
+        );
+        let item = rule
+            .depends_on
+            .iter()
+            .find(|item| item.text == loaded[cycle.next()].identity);
+        set.problems
+            .extend(item.map(|item| problem(rule, item, Code::Cycle, cause, "remove one of these dependencies")));
+    }
+    if set.is_valid() {
+        set.rules = graph
+            .order()
+            .into_iter()
+            .map(|number| loaded[number].clone())
+            .filter(|rule| !rule.is_deprecated)
+            .collect();
+    }
+    set
+}
+
+/// `is_whole` is false where some vendored rule could not be loaded, which may be the one that another depends on.
+fn link(rules: &[Rc<Rule>], is_whole: bool, problems: &mut Vec<Diagnostic>) -> Graph {
+    let numbers: FxHashMap<&str, usize> = rules
+        .iter()
+        .enumerate()
+        .rev()
+        .map(|(number, rule)| (&*rule.identity, number))
+        .collect();
+    let unsure: FxHashSet<&str> = rules
+        .iter()
+        .filter(|rule| rule.identity.is_empty())
+        .map(|rule| &*rule.id)
+        .collect();
+    let may_be_unloaded =
+        |id: &str| unsure.contains("") || unsure.contains(id) || !is_whole && id.starts_with("majordomus.");
+    let by_id: FxHashMap<&str, &Rule> = rules
+        .iter()
+        .filter(|rule| !rule.is_deprecated && !rule.identity.is_empty())
+        .map(|rule| (&*rule.id, &**rule))
+        .collect();
+    let mut dependencies = vec![Vec::new(); rules.len()];
+    for (rule, found) in rules.iter().zip(&mut dependencies) {
+        for item in &rule.depends_on {
+            let name = code(&item.text);
+            let broken = |cause, help: &str| problem(rule, item, Code::BrokenReference, cause, help);
+            let (id, version) = item.text.split_once('@').unwrap_or((&item.text, ""));
+            let at_hand = by_id.get(id).map(|other| format!("write {}", code(&other.identity)));
+            match numbers.get(&*item.text) {
+                _ if !version.starts_with(|c: char| c.is_ascii_digit()) => {
+                    problems.push(broken(
+                        format!("{name} names no exact version"),
+                        at_hand.as_deref().unwrap_or("write `id@version`"),
+                    ));
+                }
+                _ if rule.is_deprecated => {}
+                Some(other) if rules[*other].is_deprecated => {
+                    problems.push(broken(
+                        format!("{name} is deprecated"),
+                        at_hand.as_deref().unwrap_or("depend on an active rule"),
+                    ));
+                }
+                Some(other) => found.push(*other),
+                None if !may_be_unloaded(id) => {
+                    let missing = problems.push_mut(broken(
+                        format!("no rule is {name}"),
+                        at_hand.as_deref().unwrap_or_default(),
+                    ));
+                    if at_hand.is_none() {
+                        let active = rules
+                            .iter()
+                            .filter(|other| !other.is_deprecated && other.identity != rule.identity);
+                        ids::suggest(
+                            missing,
+                            rule.document.text(),
+                            &item.text,
+                            active.map(|other| &*other.identity),
+                            "correct it, or remove it",
+                        );
+                    }
+                }
+                None => {}
+            }
+        }
+    }
+    Graph::new(dependencies)
+}
+
+fn problem(rule: &Rule, item: &Item, code: Code, cause: String, help: &str) -> Diagnostic {
+    let mut problem = rule
+        .document
+        .finding(Severity::Error, code, item.span.clone(), Message::new(VOID, cause));
+    problem.help(help);
+    problem
+}

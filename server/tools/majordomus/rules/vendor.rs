@@ -1,0 +1,122 @@
+//! The vendored package: which rules it lists, and whether they are still as they were shipped.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::VOID;
+use super::rule::{self, Rule};
+use crate::db::View;
+use crate::model::words::code;
+use crate::model::{Code, Diagnostic, Document, Kind, Message, Severity};
+use crate::syntax::{digest, path};
+use crate::tools::majordomus::fields::Fields;
+use crate::tools::majordomus::manifest::open_named;
+
+const RESTORE: &str = "restore it with `majordomus rules vendor update --force`, and keep your own rules in `project/`";
+
+const ALTERED: &str = "Majordomus loads this rule, but `majordomus doctor` fails";
+
+#[derive(Default)]
+pub struct Package {
+    /// In the manifest's order.
+    pub rules: Vec<Rc<Rule>>,
+    /// The manifest, and the files that it does not list.
+    pub documents: Vec<Rc<Document>>,
+    pub alterations: Vec<Diagnostic>,
+    /// Every rule that should be there could be found.
+    pub is_whole: bool,
+}
+
+pub fn read(view: &View, folder: &str) -> Package {
+    let mut package = Package::default();
+    let manifest = path::join(folder, "manifest.yaml");
+    let (listed, cause) = match view.has(&manifest) {
+        true => (
+            read_manifest(view, &manifest, &mut package),
+            "the vendor's manifest does not list this file",
+        ),
+        false => (Some(BTreeSet::new()), "the vendor's `manifest.yaml` is missing"),
+    };
+    let Some(listed) = listed else { return package };
+    let rules = path::join(folder, "rules");
+    let listing = view.list(&rules);
+    let present = listing
+        .files()
+        .filter(|name| name.ends_with(".md"))
+        .map(|name| path::join(&rules, name));
+    for stray in present.filter(|file| !listed.contains(file)) {
+        let mut document = open_named(view, Kind::SetRule, &stray);
+        document
+            .refuse_saying(VOID, Code::VendorModified, 0..0, cause)
+            .help(RESTORE);
+        package.documents.push(Rc::new(document));
+    }
+    package.is_whole = package.documents.iter().all(|document| document.loads());
+    package
+}
+
+/// The files that it lists, or `None` if it cannot be relied on.
+fn read_manifest(view: &View, manifest: &str, package: &mut Package) -> Option<BTreeSet<String>> {
+    let mut fields = Fields::of_file(open_named(view, Kind::Settings, manifest), VOID, Code::VendorModified);
+    if fields.is_whole && fields.text("format") != Some("ai-rules/v1") {
+        fields
+            .error(fields.span("format"), "the vendor's `format` is not `ai-rules/v1`")
+            .help(RESTORE);
+    }
+    let is_reliable = fields.document.loads();
+    let root = fields.root.clone();
+    let values: FxHashMap<&str, _> = root.fields().iter().map(|field| (&*field.key, &field.node)).collect();
+    let mut listed = BTreeSet::new();
+    for number in (0..).take_while(|_| is_reliable) {
+        let entry = |key| values.get(&*format!("rules.{number}.{key}"));
+        let text = |key| entry(key).and_then(|node| node.as_text()).unwrap_or_default();
+        let Some(written) = entry("file") else { break };
+        let Some(file) = path::follow(path::parent(manifest), text("file")).filter(|file| view.has(file)) else {
+            fields
+                .error(
+                    written.span.clone(),
+                    format!("{} is listed, but does not exist", code(text("file"))),
+                )
+                .help(RESTORE);
+            continue;
+        };
+        let rule = view.memo(&file, rule::read_vendored);
+        package.alterations.extend(check_integrity(
+            &rule,
+            text("sha256"),
+            &format!("{}@{}", text("id"), text("version")),
+        ));
+        package.rules.push(rule);
+        listed.insert(file);
+    }
+    package.documents.push(Rc::new(fields.document));
+    is_reliable.then_some(listed)
+}
+
+fn check_integrity(rule: &Rule, hash: &str, identity: &str) -> Option<Diagnostic> {
+    let text = &rule.document.source.as_ref()?.text;
+    let (cause, help) = if digest(text) == hash {
+        let differs = !rule.identity.is_empty() && rule.identity != identity;
+        (
+            differs.then(|| format!("the vendor's manifest lists this file as {}", code(identity)))?,
+            RESTORE,
+        )
+    } else if digest(&text.replace("\r\n", "\n")) == hash {
+        (
+            "this vendored file no longer matches its hash, since its line ends became CRLF".into(),
+            "mark the folder `-text` in `.gitattributes`, and check it out again",
+        )
+    } else {
+        ("this vendored file no longer matches its hash".into(), RESTORE)
+    };
+    let mut problem = rule.document.finding(
+        Severity::Error,
+        Code::VendorModified,
+        0..0,
+        Message::new(ALTERED, cause),
+    );
+    problem.help(help);
+    Some(problem)
+}

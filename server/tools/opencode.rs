@@ -1,0 +1,110 @@
+//! OpenCode: the first of three names, and whatever its settings list.
+
+use super::engine::listed_files;
+use super::readers::files::{Reader, SizeRule, leave_out_if_blank};
+use super::readers::settings_file::{SettingKey, SettingType, SettingsSyntax};
+use super::spec::sync_target::Places;
+use super::spec::user_files::{Base, PersonalFiles, PersonalSource, Site, Variable};
+use super::spec::{
+    Counts, Description, Files, Level, Order, Position, Repeats, Settings, SettingsFiles, SettingsFolders, Source,
+    Start, Stray,
+};
+use crate::model::{Document, Evidence, Kind, Severity, Tool};
+use crate::syntax::node::Node;
+
+static TOOL: Tool = Tool {
+    id: "opencode",
+    name: "OpenCode",
+    models: "OpenCode 1.19.5",
+    evidence: Evidence::Run,
+    edits: "An edit takes effect with the next request. A folder's file arrives when a file there is read.",
+    reads_beyond_project: true,
+    removes_comments: false,
+};
+const READER: Reader = Reader::new(&TOOL, SizeRule::Unlimited);
+const KEY: &str = "instructions";
+
+pub static DESCRIPTION: Description = Description {
+    marks: &["opencode.json", "opencode.jsonc", ".opencode/"],
+    sources: &[
+        Source::Files(Files {
+            first_only: true,
+            one_name_at_start: true,
+            counts: Counts::RegularFile,
+            read: Some(leave_out_if_blank),
+            ..Files::named(&["AGENTS.md", "CLAUDE.md", "CONTEXT.md"])
+        }),
+        Source::Listed(KEY),
+        Source::NearMisses(Level::Anywhere, "AGENTS.md"),
+        Source::Stray(Stray {
+            level: Level::Anywhere,
+            path: ".opencode/AGENTS.md",
+            unless: &[
+                "opencode.json",
+                "opencode.jsonc",
+                ".opencode/opencode.json",
+                ".opencode/opencode.jsonc",
+            ],
+            severity: Severity::Warning,
+            cause: "`AGENTS.md` is not read inside `.opencode/`",
+            help: "move it one folder up, or list it under `instructions` in `opencode.json`",
+        }),
+    ],
+    start: Start::BelowByPrefix,
+    order: Order::By(nearest_first),
+    repeats: Repeats::OncePerName,
+    settings: Some(SettingsFiles {
+        paths: &[
+            "opencode.json",
+            "opencode.jsonc",
+            ".opencode/opencode.json",
+            ".opencode/opencode.jsonc",
+        ],
+        folders: SettingsFolders::DownToStart,
+        root_paths: &[],
+        syntax: SettingsSyntax::Jsonc,
+        when_broken: "does not start with these settings",
+        read: read_settings,
+        keys: &[SettingKey::of_type(KEY, SettingType::Texts)],
+        check: None,
+    }),
+    personal: Some(&PersonalFiles {
+        moved_by: Some(Variable::NamesParent("XDG_CONFIG_HOME")),
+        first: &[PersonalSource::Own(users_file)],
+        settings: &[(Base::Own, "opencode.json"), (Base::Own, "opencode.jsonc")],
+        ..PersonalFiles::in_folder(".config/opencode")
+    }),
+    places: Some(Places {
+        folder_file: Some("AGENTS.md"),
+        rules: None,
+        imports: None,
+    }),
+    ..Description::new(READER)
+};
+
+fn nearest_first(at: &Position) -> (isize, isize, String) {
+    let group = if at.document.path.is_personal() {
+        0
+    } else {
+        1 + isize::from(at.document.kind == Kind::Rule)
+    };
+    (group, -at.depth, String::new())
+}
+
+fn read_settings(root: &Node, settings: &mut Settings) {
+    let entries = listed_files::within_limit(root, KEY).0.into_iter();
+    settings.listed.extend(entries.map(|(entry, _)| entry.to_owned()));
+}
+
+fn users_file(site: &Site, _: &Settings) -> Vec<Document> {
+    let reads_claudes = site.personal.variable("OPENCODE_DISABLE_CLAUDE_CODE_PROMPT").is_none();
+    let places = [
+        site.place(Base::Own, "AGENTS.md"),
+        site.place(Base::Home, ".claude/CLAUDE.md").filter(|_| reads_claudes),
+    ];
+    let first = places.into_iter().flatten().find(|file| site.disk().has(file));
+    first
+        .map(|file| READER.open(site.disk(), Kind::FolderFile, &file))
+        .into_iter()
+        .collect()
+}

@@ -1,0 +1,289 @@
+//! Qwen Code: two names down to where it starts, with imports, and the root's rules.
+
+use super::readers::files::{Reader, SizeRule, leave_out_if_blank};
+use super::readers::imports::{self, ImportWalk};
+use super::readers::pattern_mistakes::Mistake;
+use super::readers::patterns::{self, Anchoring, Braces, GlobDialect, Written};
+use super::readers::settings_file::{SettingKey, SettingsSyntax};
+use super::readers::{front_matter_mistakes, lenient_front_matter, skill_metadata, unseen_imports};
+use super::spec::sync_target::{Places, RuleForm, paths_header};
+use super::spec::user_files::{Above, Base, PersonalFiles, PersonalSource};
+use super::spec::{
+    Description, Files, Header, Imports, Level, Order, Position, Repeats, RuleFolder, Settings, SettingsFiles,
+    SettingsFolders, Source, Start, Stray,
+};
+use crate::db::{EntryKind, View};
+use crate::model::{
+    Code, Document, Evidence, Fix, Format, Key, Kind, LeftOut, Schema, Severity, Tool, Unread, Unscoped, Values,
+};
+use crate::syntax::glob::{Dialect, split_commas};
+use crate::syntax::line_shapes::outline;
+use crate::syntax::markdown::imports::outside_code;
+use crate::syntax::node::{Field, Node, SyntaxError, Value};
+use crate::syntax::{Span, limits, markdown, path, yaml};
+
+static TOOL: Tool = Tool {
+    id: "qwen",
+    name: "Qwen Code",
+    models: "Qwen Code 0.24.4",
+    evidence: Evidence::Run,
+    edits: "An edit takes effect in the next session.",
+    reads_beyond_project: true,
+    removes_comments: false,
+};
+static HEADER: Header = Header {
+    schema: &Schema {
+        title: "Qwen Code rule",
+        format: Format::FrontMatter,
+        keys: &[
+            Key::list("paths", Values::Patterns, "The rule arrives when a matching file is touched. Patterns count from the root. One string is one pattern, commas included.")
+                .required()
+                .aliases(front_matter_mistakes::SCOPING_KEYS),
+            Key::one("description", Values::Text, "For people."),
+        ],
+    },
+    dialect: GlobDialect {
+        syntax: Dialect::SHELL,
+        anchoring: Anchoring::Picomatch,
+        braces: Braces::Nested,
+        mistakes: &[Mistake::CurlyQuotes, Mistake::Leftovers, Mistake::LeadingSlash, Mistake::Climbing, Mistake::TrailingSlash, Mistake::WindowsPath, Mistake::NegatedClass],
+        severity: Severity::Warning,
+    },
+    read: read_rule,
+};
+const RULES: RuleFolder = RuleFolder::new(".qwen/rules", ".md", &HEADER);
+const FOLDER_FILES: Files = Files {
+    is_configurable: true,
+    read: Some(read),
+    ..Files::named(&["QWEN.md", "AGENTS.md"])
+};
+const LOCAL: &str = ".qwen/QWEN.local.md";
+
+const fn stray(level: Level, path: &'static str, cause: &'static str, help: &'static str) -> Source {
+    Source::Stray(Stray {
+        level,
+        path,
+        unless: &[],
+        severity: Severity::Warning,
+        cause,
+        help,
+    })
+}
+
+pub static DESCRIPTION: Description = Description {
+    marks: &["QWEN.md", ".qwen/"],
+    sources: &[
+        Source::Files(FOLDER_FILES),
+        Source::Files(Files {
+            level: Level::Root,
+            read: Some(read),
+            ..Files::named(&[LOCAL])
+        }),
+        Source::Rules(Level::Root, &[RULES]),
+        Source::NearMisses(Level::Anywhere, "QWEN.md"),
+        stray(
+            Level::Anywhere,
+            ".qwen/QWEN.md",
+            "`QWEN.md` is not read inside `.qwen/`",
+            "move it one folder up",
+        ),
+        stray(
+            Level::Root,
+            "QWEN.local.md",
+            "it is read only inside `.qwen/`",
+            "move it there",
+        ),
+    ],
+    start: Start::Only,
+    order: Order::By(by_name_then_folder),
+    repeats: Repeats::Inlined,
+    imports: Some(Imports {
+        walk: ImportWalk::hops(5),
+        read,
+        needs_approval_outside_start: false,
+    }),
+    settings: Some(SettingsFiles {
+        paths: &[".qwen/settings.json"],
+        folders: SettingsFolders::Start,
+        root_paths: &[],
+        syntax: SettingsSyntax::JsonWithComments,
+        when_broken: "cannot use these settings",
+        read: read_settings,
+        keys: &[SettingKey {
+            name: "context.fileName",
+            former: &[],
+            required_type: None,
+        }],
+        check: None,
+    }),
+    personal: Some(&PersonalFiles {
+        first: &[
+            PersonalSource::Files(Base::Own, FOLDER_FILES),
+            PersonalSource::Rules(Base::Own, RuleFolder { path: "rules", ..RULES }),
+        ],
+        above: Above::Parent,
+        confines_imports: true,
+        settings: &[(Base::Own, "settings.json")],
+        ..PersonalFiles::in_folder(".qwen")
+    }),
+    patterns_count_from_root: true,
+    places: Some(Places {
+        folder_file: None,
+        rules: Some(RuleForm::of(&RULES, paths_header)),
+        imports: None,
+    }),
+    ..Description::new(Reader {
+        has_imports: true,
+        ..Reader::new(&TOOL, SizeRule::Unlimited)
+    })
+};
+
+fn by_name_then_folder(at: &Position) -> (isize, isize, String) {
+    let group = match at.document.kind {
+        Kind::Rule => isize::MAX,
+        _ if at.document.path.as_str() == LOCAL => isize::MAX - 1,
+        _ => at.name_rank,
+    };
+    (group, at.depth, String::new())
+}
+
+fn read_settings(root: &Node, settings: &mut Settings) {
+    if let Some(node) = root.at("context.fileName") {
+        let given = node.as_text().into_iter().chain(node.texts().map(|(name, _)| name));
+        let names: Vec<String> = given
+            .take(limits::CONFIGURED_NAMES)
+            .filter_map(|name| path::follow("", name.trim()))
+            .collect();
+        settings.names = Some(names).filter(|names| !names.is_empty());
+    }
+}
+
+fn read(view: &View, document: &mut Document) {
+    leave_out_if_blank(view, document);
+    let folder = path::parent(&document.path).to_owned();
+    let find = |text: &str| {
+        let mut mentions = outside_code(text, &[], false);
+        mentions.retain(|mention| {
+            mention
+                .path
+                .starts_with(|first: char| first.is_ascii_alphabetic() || "./".contains(first))
+        });
+        mentions
+    };
+    let mentions = unseen_imports::found_by(view, document, &folder, find);
+    imports::record_all(view, document, &folder, mentions);
+}
+
+fn read_rule(view: &View, rule: &mut Document, format: &Header) {
+    // It does follow a link that is the rule folder itself.
+    let is_behind_link = path::lineage(&rule.path)
+        .skip_while(|place| path::name(place) != "rules")
+        .skip(1)
+        .any(|place| view.kind(place) == Some(EntryKind::Link));
+    if is_behind_link {
+        let cause = "it does not follow links among its rules";
+        rule.diagnostics.clear();
+        rule.leave_out(LeftOut::NeverLoaded(Unread::NearMiss(cause.into())));
+        rule.warn(
+            Code::NeverLoaded,
+            0..0,
+            format!("Qwen Code never loads this file: {cause}"),
+        )
+        .help("put a copy in its place");
+        return;
+    }
+    rule.scope.set_unscoped(Unscoped::Lacks("paths"));
+    let field = lenient_front_matter::patterns_field(rule, format.schema, parse);
+    if rule.source.is_some() && markdown::is_blank_but_for_comments(rule.body_text()) {
+        return rule.leave_out(LeftOut::NeverLoaded(Unread::Blank));
+    }
+    let Some((Field { node, .. }, _)) = field else { return };
+    let items = std::iter::once(&node)
+        .chain(node.items())
+        .filter_map(|item| Some((item.as_text().filter(|text| !text.is_empty())?, item.span.clone())));
+    let written: Vec<Written> = items
+        .map(|(pattern, span)| Written::value(rule.text(), pattern, span))
+        .collect();
+    for pattern in written.iter().filter(|pattern| split_commas(&pattern.text).len() > 1) {
+        let list = split_commas(&pattern.text)
+            .into_iter()
+            .map(|part| yaml::quote(pattern.text[part].trim()))
+            .collect::<Vec<_>>()
+            .join(", ");
+        let fix = node
+            .as_text()
+            .filter(|value| !value.contains(['[', '"']))
+            .map(|_| Fix::replace("Make it a list", node.span.clone(), format!("[{list}]")));
+        let message = "Qwen Code reads this as one pattern: it does not split at commas".to_owned();
+        rule.warn(Code::UnsupportedGlob, pattern.span.clone(), message)
+            .help("write a list of quoted patterns")
+            .fix(fix);
+    }
+    if !written.is_empty() {
+        patterns::set_scope(rule, written, &format.dialect);
+    }
+}
+
+fn parse(text: &str, header: Span) -> Result<Node, SyntaxError> {
+    match yaml::parse_ignoring_tags(text, header.clone()) {
+        Err(error) if error.over_limit => Err(error),
+        parsed => Ok(parsed
+            .ok()
+            .and_then(|root| skill_metadata::without_repeats(root).ok())
+            .unwrap_or_else(|| by_lines(text, header))),
+    }
+}
+
+/// Its second try, which knows `key: value`, items that are indented by two, and double quotes.
+fn by_lines(text: &str, header: Span) -> Node {
+    let value = |span: Span| {
+        let written = &text[span.clone()];
+        Node::text(
+            span,
+            written
+                .strip_prefix('"')
+                .and_then(|rest| rest.strip_suffix('"'))
+                .unwrap_or(written),
+        )
+    };
+    let mut fields: Vec<Field> = Vec::new();
+    for line in outline(text, header.clone()) {
+        match (text[line.span.clone()].starts_with("  - "), line.key, fields.last_mut()) {
+            (
+                true,
+                _,
+                Some(Field {
+                    node:
+                        Node {
+                            value: Value::List(items),
+                            ..
+                        },
+                    ..
+                }),
+            ) => items.push(value(line.span.start + 4..line.value.end.max(line.span.start + 4))),
+            (false, Some(key), _) if line.indent == 0 && !line.is_item => fields.push(Field {
+                key: text[key.clone()].into(),
+                key_span: key,
+                node: if line.value.is_empty() {
+                    Node {
+                        span: line.value,
+                        value: Value::List(Vec::new()),
+                    }
+                } else {
+                    value(line.value)
+                },
+            }),
+            _ => {}
+        }
+    }
+    fields.retain(|field| {
+        field
+            .node
+            .as_text()
+            .map_or(!field.node.items().is_empty(), |text| text.parse::<f64>().is_err())
+    });
+    Node {
+        span: header,
+        value: Value::Map(fields),
+    }
+}

@@ -1,0 +1,341 @@
+//! Turns a file into a document, and a failure to read it into a diagnostic.
+
+use std::rc::Rc;
+
+use super::cut;
+use crate::db::{EntryKind, Fault, View};
+use crate::model::words::{code, grouped, size};
+use crate::model::{
+    Cause, Code, Document, Fix, Kind, LeftOut, Message, NamedPath, Outside, Scope, Severity, Source, Status, Tool,
+    Uncertainty, Unread,
+};
+use crate::syntax::{Span, limits, lines, path};
+
+pub const RESTORE_LINKS: &str = "run `git config core.symlinks true` and check the file out again";
+
+/// How a tool reads its files.
+#[derive(Clone, Copy)]
+pub struct Reader {
+    pub tool: &'static Tool,
+    pub size: SizeRule,
+    /// Otherwise the tool follows such a link, and only we do not.
+    pub refuses_outside_links: bool,
+    /// Otherwise it takes any bytes for UTF-8, and passes on what comes of that.
+    pub refuses_other_encodings: bool,
+    /// `@` before a path loads that file.
+    pub has_imports: bool,
+}
+
+/// What a tool does with a large file. Where it has a rule, a huge file is judged by that, unread.
+#[derive(Clone, Copy)]
+pub enum SizeRule {
+    Unlimited,
+    RefusesAbove(u64),
+    /// It reads this many bytes of a folder file.
+    CutsAt(u64),
+    /// The same, back to the end of a line.
+    CutsAtLine(u64),
+    /// A larger folder file stays in the chain, with a warning.
+    WarnsAbove(u64),
+    /// The description's budget decides.
+    Budgeted,
+}
+
+impl Reader {
+    pub const fn new(tool: &'static Tool, size: SizeRule) -> Self {
+        Self {
+            tool,
+            size,
+            refuses_outside_links: false,
+            refuses_other_encodings: false,
+            has_imports: false,
+        }
+    }
+
+    pub fn open(self, view: &View, kind: Kind, path: &str) -> Document {
+        let mut document = Document::new(self.tool, kind, NamedPath::new(path));
+        let limit = if let SizeRule::RefusesAbove(limit) = self.size {
+            limit
+        } else {
+            limits::DOCUMENT_BYTES
+        };
+        match view.read(path, limit) {
+            Ok(source) => set_source(&mut document, source),
+            Err(Fault::NotUtf8 {
+                encoding,
+                legible,
+                bytes,
+            }) if !self.refuses_other_encodings => {
+                document.real = view.real_path(&document.path);
+                document.bytes = bytes;
+                garble(&mut document, encoding, &legible);
+            }
+            Err(Fault::BrokenLink { link }) if view.leads_to_unfetched(&link) => {
+                document.status = Status::Uncertain(Uncertainty::Unfetched);
+            }
+            Err(fault) => self.report(&mut document, &fault),
+        }
+        document
+    }
+
+    /// Opens a document that governs `folder` and all below it.
+    pub fn open_for(self, view: &View, kind: Kind, path: &str, folder: &str) -> Document {
+        let mut document = self.open(view, kind, path);
+        document.scope = Scope::Folder(folder.to_owned());
+        check_lone_path(view, &mut document, self.has_imports);
+        document
+    }
+
+    /// Opens a file to which the tool's size rule for documents does not apply.
+    pub fn open_unlimited(self, view: &View, kind: Kind, path: &str) -> Document {
+        Self {
+            size: SizeRule::Unlimited,
+            ..self
+        }
+        .open(view, kind, path)
+    }
+
+    /// A file that the tool does not load. Whatever else is wrong with it does not matter.
+    pub fn unread(self, view: &View, kind: Kind, path: &str, reason: LeftOut) -> Document {
+        let mut document = self.open(view, kind, path);
+        document.diagnostics.clear();
+        document.leave_out(reason);
+        document
+    }
+
+    /// A stray file, for which the caller words a diagnostic with this `cause`.
+    pub fn stray(self, view: &View, path: &str, cause: &str) -> Document {
+        self.unread(
+            view,
+            Kind::Stray,
+            path,
+            LeftOut::NeverLoaded(Unread::NearMiss(cause.into())),
+        )
+    }
+
+    /// A stray file, with a diagnostic that says so.
+    pub fn near_miss(self, view: &View, path: &str, severity: Severity, cause: &str, help: &str) -> Document {
+        let mut document = self.stray(view, path, cause);
+        let message = Message::new(format!("{} never loads this file", self.tool.name), cause);
+        document.report(severity, Code::NeverLoaded, 0..0, message).help(help);
+        document
+    }
+
+    /// The same for a name that is wrong only in its letter case, which some disks ignore.
+    pub fn wrong_case(self, view: &View, path: &str, severity: Severity, cause: &str) -> Document {
+        let mut document = self.stray(view, path, cause);
+        let message = Message::new(format!("{} never loads this file on Linux", self.tool.name), cause);
+        document
+            .report(severity, Code::NeverLoaded, 0..0, message)
+            .help("rename it, even if it loads for you: macOS and Windows usually ignore letter case");
+        document
+    }
+
+    /// Stands for a folder that cannot be entered.
+    pub fn obstacle(self, path: &str, fault: &Fault) -> Document {
+        let mut document = Document::new(self.tool, Kind::Stray, NamedPath::new(path));
+        self.report(&mut document, fault);
+        document
+    }
+
+    fn report(self, document: &mut Document, fault: &Fault) {
+        let through = |link: &str| {
+            if link == document.path.as_str() {
+                "it is".into()
+            } else {
+                format!("{} is", code(link))
+            }
+        };
+        let (code, cause, help) = match fault {
+            Fault::LinkOutside { link } if !self.refuses_outside_links => {
+                let cause = format!("{} a link that leaves the project", through(link));
+                let message = format!(
+                    "{} may load this file, but whichrules does not read it: {cause}",
+                    self.tool.name
+                );
+                document.report(Severity::Hint, Code::RefusedPath, 0..0, message);
+                return document.leave_out(LeftOut::OutsideRoot(Outside::Link(NamedPath::new(link))));
+            }
+            Fault::LinkOutside { link } => (
+                Code::RefusedPath,
+                format!("{} a link that leaves the project", through(link)),
+                "copy the target into the project",
+            ),
+            Fault::BrokenLink { link } => (
+                Code::BrokenSymlink,
+                format!("{} a link that leads nowhere, or in a circle", through(link)),
+                "point the link at an existing file, or delete it",
+            ),
+            Fault::Withheld(why) => return document.withhold(*why),
+            Fault::TooLarge(bytes) => return self.report_size(document, *bytes),
+            Fault::Missing => (Code::Unreadable, "it does not exist".into(), "restore it"),
+            Fault::NotAFile(kind) => (
+                Code::Unreadable,
+                format!("it is {kind}"),
+                "replace it with a regular file",
+            ),
+            Fault::Misnamed => (Code::Unreadable, "its name is not UTF-8".into(), "rename it"),
+            Fault::Denied(error) => (
+                Code::Unreadable,
+                format!("it cannot be read ({error})"),
+                "check its permissions",
+            ),
+            Fault::Locked => (
+                Code::Unreadable,
+                "another program has locked it".into(),
+                "close it there",
+            ),
+            Fault::NotUtf8 {
+                encoding: Some(encoding),
+                ..
+            } => (
+                Code::Unreadable,
+                format!("it is saved as {encoding}"),
+                "save it as UTF-8",
+            ),
+            Fault::NotUtf8 { .. } => (Code::Unreadable, "it is not valid UTF-8".into(), "save it as UTF-8"),
+        };
+        let outcome = if matches!(fault, Fault::NotUtf8 { .. }) {
+            "cannot read this file as written"
+        } else {
+            "will not load this file"
+        };
+        document
+            .refuse_saying(&format!("{} {outcome}", self.tool.name), code, 0..0, cause)
+            .help(help);
+    }
+
+    fn report_size(self, document: &mut Document, bytes: u64) {
+        document.bytes = bytes;
+        match self.size {
+            SizeRule::CutsAt(_) | SizeRule::CutsAtLine(_) | SizeRule::WarnsAbove(_) | SizeRule::Budgeted => {}
+            SizeRule::Unlimited => over_limit(document, 0..0, &format!("{} in a file", size(limits::DOCUMENT_BYTES))),
+            SizeRule::RefusesAbove(limit) => {
+                let cause = format!(
+                    "it has {} bytes, and the limit is {} ({})",
+                    grouped(bytes),
+                    grouped(limit),
+                    size(limit)
+                );
+                document
+                    .refuse(Code::Oversized, 0..0, cause)
+                    .help("split it into smaller documents");
+            }
+        }
+    }
+}
+
+fn set_source(document: &mut Document, source: Rc<Source>) {
+    document.bytes = source.text.len() as u64;
+    document.body = lines::after_bom(&source.text);
+    document.real = source.real.clone();
+    document.source = Some(source);
+}
+
+/// In a wide encoding no header or import survives, so such a file loads as one with no text that we could read.
+fn garble(document: &mut Document, wide_encoding: Option<&str>, legible: &str) {
+    let tool = document.tool.name;
+    let finding = if let Some(encoding) = wide_encoding {
+        let message = format!("{tool} gets gibberish from this file: it is saved as {encoding}");
+        document.report(Severity::Error, Code::Unreadable, 0..0, message)
+    } else {
+        let (real, text) = (document.real.clone(), legible.to_owned());
+        set_source(document, Rc::new(Source { real, text }));
+        let message = format!("{tool} garbles this file's accents and symbols: it is not valid UTF-8");
+        document.warn(Code::Encoding, 0..0, message)
+    };
+    finding.help("save it as UTF-8");
+}
+
+/// What a size rule says of a file that the tool loads.
+pub fn apply_size_rule(document: &mut Document, rule: SizeRule) {
+    match rule {
+        SizeRule::WarnsAbove(limit) if document.bytes > limit => {
+            let (bytes, limit) = (grouped(document.bytes), size(limit));
+            let message = format!("Agents may cut this file or skip it: it has {bytes} bytes, more than {limit}");
+            document
+                .warn(Code::Oversized, 0..0, message)
+                .help("move the detail to files that the agent reads when it needs to");
+        }
+        SizeRule::CutsAt(limit) | SizeRule::CutsAtLine(limit) if document.bytes > limit => {
+            let end = |source: &Rc<Source>| {
+                let end = source.text.floor_char_boundary(limit as usize);
+                let line_end = source.text[..end]
+                    .rfind('\n')
+                    .filter(|_| matches!(rule, SizeRule::CutsAtLine(_)));
+                line_end.map_or(end, |at| at + 1) as u64
+            };
+            let on_boundary = document.source.as_ref().map(end);
+            let why = format!("it reads {} bytes of a file", grouped(limit));
+            cut::record(document, on_boundary.unwrap_or(limit), &why);
+        }
+        _ => {}
+    }
+}
+
+pub fn leave_out_if_blank(_: &View, document: &mut Document) {
+    if document.source.is_some() && document.loads() && document.body_text().trim().is_empty() {
+        document.leave_out(LeftOut::NeverLoaded(Unread::Blank));
+    }
+}
+
+/// Records that the document is past a limit of ours, so that what the tool does with it is not known.
+pub fn over_limit(document: &mut Document, span: Span, limit: &str) {
+    if !document.is_troubled() {
+        document.status = Status::Uncertain(Uncertainty::OverLimit {
+            limit: limit.into(),
+            at: span.start,
+        });
+    }
+    let message = format!("This file is left out: it is past whichrules's own limit of {limit}");
+    let help = format!(
+        "bring it under the limit to see what {} does with it",
+        document.tool.name
+    );
+    document
+        .report(Severity::Error, Code::OverLimit, span, message)
+        .help(help);
+}
+
+/// Gives a near miss the move that would have it loaded, unless that place is taken.
+pub fn offer_move(view: &View, mut near_miss: Document, place: String) -> Document {
+    if let Some(finding) = near_miss.diagnostics.first_mut().filter(|_| !view.has(&place)) {
+        finding.fix(Fix::moving(place));
+    }
+    near_miss
+}
+
+/// A document that holds nothing but another's path was meant to stand for it.
+fn check_lone_path(view: &View, document: &mut Document, has_imports: bool) {
+    let text = document.body_text().trim_end();
+    let is_one_path = text.len() < 256 && path::extension(text).is_some() && !text.contains(['\n', '@']);
+    let target = is_one_path
+        .then(|| path::follow(path::parent(&document.path), text))
+        .flatten();
+    if target
+        .is_some_and(|target| target != *document.path && view.locate(&target).is_ok_and(|p| p.kind == EntryKind::File))
+    {
+        let start = format!("The agent gets only the words {}", code(text));
+        let (span, import) = (document.body..document.body + text.len(), format!("@{text}"));
+        let is_link = view.is_link_in_git(&document.path);
+        let (cause, help, fix) = match (is_link, has_imports) {
+            // Where git cannot make links, as on Windows by default, it writes the target into a plain file.
+            (true, _) => (
+                "this is a link that git checked out as text",
+                RESTORE_LINKS.into(),
+                None,
+            ),
+            (false, true) => (
+                "a path is no import",
+                format!("write {}", code(&import)),
+                Some(Fix::replace("Import it", span.clone(), import).certain_if(false)),
+            ),
+            (false, false) => ("it does not load the file", "make this a link to it".into(), None),
+        };
+        document
+            .warn(Code::NeverLoaded, span, Message::new(start, cause))
+            .caused_by(if is_link { Cause::LinkAsText } else { Cause::Marked })
+            .help(help)
+            .fix(fix);
+    }
+}

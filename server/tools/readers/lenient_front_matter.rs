@@ -1,0 +1,121 @@
+//! Reads a rule's header for a tool that refuses none: where it finds no patterns, it loads the rule for every file.
+
+use super::files::over_limit;
+use super::front_matter_mistakes;
+use super::patterns::Written;
+use crate::model::words::code;
+use crate::model::{Code, Document, Kind, Schema, Unscoped};
+use crate::syntax::glob::split_commas;
+use crate::syntax::node::{Field, Node, SyntaxError};
+use crate::syntax::{Span, front_matter, lines};
+
+const ALWAYS: &str = "loads this rule for every file";
+
+/// Sets the body, and reports whatever keeps the tool from the patterns. Gives their field and the header's span.
+/// `parse` is `yaml::parse` for ordinary YAML.
+pub fn patterns_field(
+    rule: &mut Document,
+    schema: &Schema,
+    parse: fn(&str, Span) -> Result<Node, SyntaxError>,
+) -> Option<(Field, Span)> {
+    let source = rule.source.clone()?;
+    let (text, key) = (&source.text, schema.patterns_key());
+    let Some(found) = front_matter::find(text) else {
+        front_matter_mistakes::check_misplaced(rule, &[key], ALWAYS);
+        return None;
+    };
+    let keys = || front_matter_mistakes::top_keys(text, found.inner.clone());
+    let has_key = keys().any(|(name, _)| name == key);
+    if found.closing.is_none() {
+        if has_key {
+            let message = format!("{} {ALWAYS}: its header is never closed", rule.tool.name);
+            rule.warn(Code::InvalidFrontMatter, found.opening, message)
+                .help("end the header with a line `---`");
+        }
+        return None;
+    }
+    rule.body = found.body;
+    match parse(text, found.inner.clone()) {
+        Ok(root) => {
+            if let Some(field) = root.field(key) {
+                return Some((field.clone(), found.inner));
+            }
+        }
+        Err(error) if error.over_limit => {
+            over_limit(rule, error.span, &error.message);
+            return None;
+        }
+        Err(error) if has_key => {
+            if rule.kind == Kind::Rule {
+                rule.scope.set_unscoped(Unscoped::Unparsed);
+            }
+            report_unparsed(rule, text, found.inner, &error);
+            return None;
+        }
+        // Renaming the key alone would still leave the rule unscoped.
+        Err(error) if keys().any(|(name, _)| schema.meant(name).is_some()) => {
+            report_unparsed(rule, text, found.inner.clone(), &error);
+        }
+        Err(_) => {}
+    }
+    // A rule shared with Cursor may say that always is what it wants.
+    if !front_matter_mistakes::says_always(text, found.inner.clone()) {
+        front_matter_mistakes::check_ignored_scope(rule, found.inner, schema, key, ALWAYS);
+    }
+    None
+}
+
+pub fn holds_patterns(field: &&Field) -> bool {
+    let items = field.node.items().iter().chain([&field.node]);
+    items.filter_map(Node::as_text).any(|text| !text.trim().is_empty())
+}
+
+/// Those of a list or of one text, which commas divide. `patterns::set_scope` takes them.
+pub fn written_patterns(rule: &mut Document, Field { key, key_span, node }: &Field) -> Vec<Written> {
+    let text = rule.text();
+    let mut values = vec![node];
+    let mut written = Vec::new();
+    while let Some(node) = values.pop() {
+        values.extend(node.items().iter().rev());
+        match node.as_text().map(|value| (value, split_commas(value))) {
+            Some((value, parts)) if parts.len() == 1 && !value.trim().is_empty() => {
+                written.push(Written::value(text, value.trim(), node.span.clone()))
+            }
+            Some((value, parts)) => written.extend(Written::parts(text, node.span.clone(), value, parts)),
+            None => {}
+        }
+    }
+    if written.is_empty() {
+        let message = format!("{} {ALWAYS}: `{key}` holds no pattern", rule.tool.name);
+        rule.warn(Code::MisreadValue, key_span.clone(), message)
+            .help("list patterns in quotes, or remove the key");
+    }
+    written
+}
+
+fn report_unparsed(rule: &mut Document, text: &str, header: Span, error: &SyntaxError) {
+    let tool = rule.tool.name;
+    let items: Vec<_> = front_matter_mistakes::unquoted_patterns(text, header)
+        .into_iter()
+        .filter(|(line, _)| line.is_item)
+        .collect();
+    if items.is_empty() {
+        let (cause, help) =
+            front_matter_mistakes::explain_yaml_error(&text[lines::line_at(text, error.span.start)], &error.message);
+        rule.warn(
+            Code::MisreadValue,
+            error.span.clone(),
+            format!("{tool} {ALWAYS}: {cause}"),
+        )
+        .help(help);
+    }
+    for (_, value) in items {
+        let message = format!(
+            "{tool} {ALWAYS}: an unquoted item that starts with {} is not valid YAML",
+            code(&text[value.start..=value.start])
+        );
+        rule.warn(Code::MisreadValue, value.clone(), message)
+            .help("put the pattern in quotes")
+            .fix(front_matter_mistakes::quote(text, value));
+    }
+}

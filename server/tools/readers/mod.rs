@@ -1,0 +1,20 @@
+//! What several tools do alike.
+
+pub mod cut;
+pub mod files;
+pub mod front_matter_mistakes;
+pub mod ids;
+pub mod imports;
+pub mod lenient_front_matter;
+pub mod names;
+pub mod pattern_mistakes;
+mod pattern_writer;
+pub mod patterns;
+pub mod pointer;
+pub mod prose_imports;
+pub mod rule_folder;
+pub mod settings_file;
+pub mod skill_metadata;
+pub mod trigger;
+pub mod unseen_imports;
+pub mod yaml_front_matter;

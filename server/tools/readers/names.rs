@@ -1,0 +1,123 @@
+//! Files that a tool finds by name: which of several wins, and the names that just miss.
+
+use std::rc::Rc;
+
+use super::files::{Reader, offer_move};
+use crate::db::{EntryKind, View};
+use crate::model::words::code;
+use crate::model::{Cause, Code, Document, Kind, LeftOut, Severity, Shadow};
+use crate::syntax::path;
+
+/// A file that `winner` hides by coming first.
+pub fn shadowed(view: &View, reader: Reader, path: &str, winner: &Document, is_mistake: bool) -> Document {
+    let first = path::name(&winner.path);
+    let mut document = reader.unread(
+        view,
+        Kind::FolderFile,
+        path,
+        LeftOut::Shadowed(Shadow::ComesFirst(winner.path.clone())),
+    );
+    let cause = Cause::Displaced(winner.path.clone());
+    let is_blank = winner.source.is_some() && winner.body_text().trim().is_empty();
+    let start = format!(
+        "{} does not load this file: {} comes first",
+        reader.tool.name,
+        code(first)
+    );
+    if is_blank && !document.body_text().trim().is_empty() {
+        let help = format!("delete {} to have this file loaded", code(&winner.path));
+        document
+            .warn(Code::NeverLoaded, 0..0, format!("{start}, even though it is blank"))
+            .caused_by(cause)
+            .help(help);
+    } else if is_mistake
+        && document.real != winner.real
+        && winner.text() != view.text(path).as_ref().map_or("", |own| &own.text)
+    {
+        let help = format!("move the text of {} here, and delete that file", code(&winner.path));
+        document
+            .warn(Code::NeverLoaded, 0..0, start)
+            .caused_by(cause)
+            .help(help);
+    } else if document.real != winner.real {
+        document
+            .report(Severity::Hint, Code::NeverLoaded, 0..0, start)
+            .caused_by(cause);
+    }
+    document
+}
+
+/// Name endings that cover a name and its near misses.
+pub fn endings(name: &str) -> Vec<String> {
+    let stem = name.trim_end_matches(".md");
+    let singular = stem.trim_end_matches('S');
+    let wrong = WRONG_EXTENSIONS.iter().map(|extension| format!("{stem}{extension}"));
+    wrong.chain([name.to_owned(), format!("{singular}.md")]).collect()
+}
+
+const WRONG_EXTENSIONS: [&str; 4] = [".mdc", ".markdown", ".md.txt", ".md.md"];
+
+fn is_near(name: &str, intended: &str) -> bool {
+    let stem = intended.trim_end_matches(".md");
+    let Some((start, rest)) = name.split_at_checked(stem.len()) else {
+        return false;
+    };
+    name.eq_ignore_ascii_case(intended)
+        || start == stem && WRONG_EXTENSIONS.contains(&rest)
+        || stem
+            .strip_suffix('S')
+            .is_some_and(|singular| name.strip_suffix(".md") == Some(singular))
+}
+
+/// Whether a document at the root gives the file's path or is a link to it, and so may pass it on.
+pub fn is_named_at_root(view: &View, file: &str) -> bool {
+    const ROOT_FILES: &[&str] = &[
+        "AGENTS.md",
+        "CLAUDE.md",
+        "GEMINI.md",
+        ".claude/CLAUDE.md",
+        ".github/copilot-instructions.md",
+    ];
+    // One in `.github/` or `.claude/` may start the path there.
+    let tail = file
+        .split_once('/')
+        .filter(|(_, rest)| rest.contains('/'))
+        .map_or(file, |(_, rest)| rest);
+    let mut sources = ROOT_FILES.iter().filter_map(|name| view.text(name));
+    sources.any(|source| source.real.as_str() == file || source.text.contains(tail))
+}
+
+pub fn is_misnamed_at_root(view: &View, intended: &str) -> bool {
+    view.list("").files().any(|name| is_near(name, intended))
+}
+
+/// The files of `folder` whose name is almost `intended`, and is none of those that the tool `reads`.
+pub fn near_misses(view: &View, reader: Reader, folder: &str, intended: &str, reads: &[&str]) -> Vec<Rc<Document>> {
+    let listing = view.list(folder);
+    let stem = intended.trim_end_matches(".md");
+    // Among other pages, `agents.md` is a page about agents.
+    let is_page = |name: &str| {
+        let is_other_page =
+            |other: &str| other != name && other.ends_with(".md") && other.starts_with(char::is_lowercase);
+        !folder.is_empty() && !name.starts_with(stem.trim_end_matches('S')) && listing.files().any(is_other_page)
+    };
+    let severity = match (reads.iter().any(|name| listing.has(name)), folder) {
+        (false, "") => Severity::Warning,
+        (false, _) => Severity::Info,
+        (true, _) => Severity::Hint,
+    };
+    let near = listing
+        .iter()
+        .filter(|(name, kind)| *kind != EntryKind::Folder && is_near(name, intended) && !reads.contains(name));
+    near.filter(|(name, _)| !is_page(name))
+        .map(|(name, _)| {
+            let cause = format!("the name must be exactly {}", code(intended));
+            let file = path::join(folder, name);
+            let document = match name.eq_ignore_ascii_case(intended) {
+                true => reader.wrong_case(view, &file, severity, &cause),
+                false => reader.near_miss(view, &file, severity, &cause, "rename it"),
+            };
+            Rc::new(offer_move(view, document, path::join(folder, intended)))
+        })
+        .collect()
+}

@@ -1,0 +1,408 @@
+//! Patterns as written in a header, and the dialects in which tools read them.
+
+use super::files::over_limit;
+use super::ids::inner_span;
+pub use super::pattern_mistakes::Mistake;
+use crate::model::words::{code, grouped};
+use crate::model::{Code, Diagnostic, Document, Fix, Severity};
+use crate::syntax::glob::{
+    Dialect, Effect, Glob, Pattern, Patterns, expand_braces, expand_choices, expand_flat, extglobs_as_braces,
+    split_commas,
+};
+use crate::syntax::{CURLY_QUOTES, Span, limits, lines, path, trim, yaml};
+
+/// How a tool matches patterns.
+pub struct GlobDialect {
+    pub syntax: Dialect,
+    pub anchoring: Anchoring,
+    pub braces: Braces,
+    /// What it reads otherwise than authors mean, in the order in which to report it.
+    pub mistakes: &'static [Mistake],
+    /// Of those reports. A hint where the tool's matcher is known only from hearsay.
+    pub severity: Severity,
+}
+
+/// What `{a,b}` means.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Braces {
+    Literal,
+    /// It stands for both, and may hold further groups.
+    Nested,
+    /// It stands for both, and the first `}` ends it.
+    Flat,
+}
+
+/// Where a pattern starts.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Anchoring {
+    /// At the folder whose rule it is.
+    Folder,
+    /// There or at the root, where it is not known which.
+    FolderOrRoot,
+    /// Anywhere in the absolute path.
+    AnyDepth,
+    /// As in a gitignore file.
+    Gitignore,
+    /// At the root, or on the file's name alone. A leading `!` selects the rest.
+    RootOrName,
+    /// As in picomatch: at the root, with `@(a|b)`, and a set also stands for its own letters. A leading `!` selects the rest.
+    Picomatch,
+    /// At the start of the absolute path, or on the file's name alone.
+    AbsoluteOrName,
+}
+
+impl GlobDialect {
+    /// For a tool whose matcher nobody has seen. A name alone is taken to count at any depth.
+    pub const UNKNOWN: Self = Self {
+        syntax: Dialect::PLAIN,
+        anchoring: Anchoring::RootOrName,
+        braces: Braces::Nested,
+        mistakes: &[
+            Mistake::CurlyQuotes,
+            Mistake::Leftovers,
+            Mistake::LeadingSlash,
+            Mistake::Climbing,
+            Mistake::Backslash,
+            Mistake::TrailingSlash,
+        ],
+        severity: Severity::Hint,
+    };
+
+    /// For a pattern without braces, in a rule of `folder`.
+    pub fn globs(&self, pattern: &str, folder: &str) -> Vec<Glob> {
+        let glob = |pattern: &str| Glob::new(pattern, self.syntax);
+        match self.anchoring {
+            Anchoring::Folder => vec![glob(pattern)],
+            Anchoring::FolderOrRoot => {
+                let from_root = path::relative(folder, pattern).filter(|_| !folder.is_empty());
+                [pattern].into_iter().chain(from_root).map(glob).collect()
+            }
+            Anchoring::AnyDepth if pattern.starts_with('/') && !is_below_any_root(pattern) => Vec::new(),
+            Anchoring::AnyDepth => {
+                // The root's own name, and those above it, match leading stars.
+                let mut rest = pattern.trim_start_matches('/');
+                while let Some(shorter) = rest.strip_prefix("**/").or_else(|| rest.strip_prefix("*/")) {
+                    rest = shorter;
+                }
+                // `a/**` takes a file named `a` too.
+                let forms = [rest].into_iter().chain(rest.strip_suffix("/**"));
+                forms.map(|form| glob(&format!("**/{form}"))).collect()
+            }
+            Anchoring::Gitignore => vec![Glob::gitignore(pattern, self.syntax)],
+            Anchoring::RootOrName => match pattern.strip_prefix("./").unwrap_or(pattern) {
+                name if !name.contains('/') => vec![glob(&format!("**/{name}"))],
+                from_root => vec![glob(from_root)],
+            },
+            Anchoring::AbsoluteOrName if !pattern.contains('/') => vec![glob(&format!("**/{pattern}"))],
+            Anchoring::AbsoluteOrName => pattern.starts_with("**/").then(|| glob(pattern)).into_iter().collect(),
+            Anchoring::Picomatch => {
+                let pattern = pattern.strip_prefix("./").unwrap_or(pattern).replace("[!", "[\\!");
+                let literal =
+                    (pattern.contains('[') && !pattern.contains(['\\', '^', '-'])).then(|| pattern.replace('[', "\\["));
+                // `a/**` takes a file named `a` too.
+                let folder = pattern.strip_suffix("/**").filter(|folder| !folder.ends_with('*'));
+                [Some(pattern.as_str()), literal.as_deref(), folder]
+                    .into_iter()
+                    .flatten()
+                    .map(glob)
+                    .collect()
+            }
+        }
+    }
+}
+
+fn is_below_any_root(absolute_pattern: &str) -> bool {
+    absolute_pattern == "/**" || absolute_pattern.starts_with("/**/")
+}
+
+#[derive(Clone)]
+pub struct Written {
+    pub text: String,
+    pub span: Span,
+    form: Form,
+}
+
+/// What a pattern's span holds, which decides how a fix must write another.
+#[derive(Clone, PartialEq)]
+enum Form {
+    /// A whole YAML value.
+    Value,
+    /// The pattern's own characters, inside a longer value.
+    Bare,
+    /// The same, where that value, at this span, has curly quotes at both ends and nowhere else.
+    InCurlyQuotes(Span),
+    /// Escapes or folded lines hide where it lies.
+    Unknown,
+}
+
+impl Written {
+    /// `pattern` is the YAML value that stands at `span` in `text`.
+    pub fn value(text: &str, pattern: &str, span: Span) -> Self {
+        let form = match yaml::is_block_text(text, &span) {
+            false => Form::Value,
+            true if text[span.clone()] == *pattern => Form::Bare,
+            true => Form::Unknown,
+        };
+        Self {
+            text: pattern.to_owned(),
+            span,
+            form,
+        }
+    }
+
+    /// The `parts` of `value`, a string that stands at `span` in `text`. Blank parts are dropped.
+    pub fn parts(text: &str, span: Span, value: &str, parts: Vec<Span>) -> Vec<Self> {
+        let start = inner_span(text, span.clone(), value.trim_end()).map(|inner| inner.start);
+        let inside_curly = text[span.clone()]
+            .strip_prefix(CURLY_QUOTES)
+            .and_then(|rest| rest.strip_suffix(CURLY_QUOTES));
+        let is_enclosed =
+            inside_curly.is_some_and(|inner| !inner.contains(CURLY_QUOTES)) && !yaml::is_block_text(text, &span);
+        let form = if is_enclosed {
+            Form::InCurlyQuotes(span.clone())
+        } else {
+            Form::Bare
+        };
+        let parts = parts
+            .into_iter()
+            .map(|part| trim(value, part))
+            .filter(|part| !part.is_empty());
+        // Where the value is wrapped, each part may still stand in one piece.
+        let mut unsearched = span.clone();
+        let written = |part: Span| {
+            let exact = start.map(|start| start + part.start..start + part.end);
+            let found = exact.or_else(|| inner_span(text, unsearched.clone(), &value[part.clone()]));
+            unsearched.start = found
+                .as_ref()
+                .map_or(unsearched.end, |found| found.end.min(unsearched.end));
+            Self {
+                form: found.as_ref().map_or(Form::Unknown, |_| form.clone()),
+                span: found.unwrap_or(span.clone()),
+                text: value[part].into(),
+            }
+        };
+        parts.map(written).collect()
+    }
+
+    /// A fix that puts `pattern` in its place.
+    pub fn replace(&self, pattern: &str) -> Option<Fix> {
+        let text = match self.form {
+            Form::Value => yaml::quote(pattern),
+            Form::Bare | Form::InCurlyQuotes(_) if !pattern.contains('\\') => pattern.to_owned(),
+            _ => return None,
+        };
+        Some(Fix::replace(
+            format!("Write {}", code(pattern)),
+            self.span.clone(),
+            text,
+        ))
+    }
+}
+
+/// Reports the first mistake in the pattern, and says whether there was one.
+pub fn check_mistakes(document: &mut Document, written: &Written, dialect: &GlobDialect) -> bool {
+    let anchor = if dialect.anchoring == Anchoring::Gitignore {
+        "/"
+    } else {
+        ""
+    };
+    let find = |pattern: &str| {
+        let is_harmless = |mistake: &&Mistake| {
+            **mistake == Mistake::LeadingSlash && dialect.anchoring == Anchoring::AnyDepth && is_below_any_root(pattern)
+        };
+        dialect
+            .mistakes
+            .iter()
+            .filter(|mistake| !is_harmless(mistake))
+            .find_map(|mistake| Some((*mistake, mistake.find(pattern, anchor)?)))
+    };
+    let Some((mistake, (cause, mut repaired))) = find(&written.text) else {
+        return false;
+    };
+    if let (Mistake::CurlyQuotes, Form::InCurlyQuotes(value)) = (mistake, &written.form) {
+        // The two quotes are one fault, which is reported at the first.
+        if written.span.start == value.start {
+            let straight = yaml::quote(document.text()[value.clone()].trim_matches(CURLY_QUOTES));
+            let fix = Fix::replace("Make the quotes straight", value.clone(), &straight);
+            report_unsupported(document, written, dialect.severity, cause)
+                .help(format!("write {}", code(&straight)))
+                .fix(fix.certain_if(dialect.severity == Severity::Warning));
+        }
+        return true;
+    }
+    // One fix mends them all, or the same diagnostic would come back.
+    for _ in dialect.mistakes {
+        repaired = repaired.and_then(|text| find(&text).map_or(Some(text), |(_, (_, next))| next));
+    }
+    let repaired = repaired.filter(|pattern| !pattern.is_empty() && find(pattern).is_none());
+    let help = match &repaired {
+        Some(pattern) => format!("write {}", code(pattern)),
+        None => "list only the paths that it should govern, from the project's root".into(),
+    };
+    let is_plain = dialect.severity == Severity::Warning
+        && matches!(
+            mistake,
+            Mistake::CurlyQuotes | Mistake::LeadingDot | Mistake::TrailingSlash
+        );
+    let fix = repaired
+        .and_then(|pattern| written.replace(&pattern))
+        .map(|fix| fix.certain_if(is_plain));
+    report_unsupported(document, written, dialect.severity, cause)
+        .help(help)
+        .fix(fix);
+    true
+}
+
+/// Braces that are literal, or commas between patterns: one item of a list that stands for several.
+fn check_alternatives(document: &mut Document, pattern: &Written, dialect: &GlobDialect) {
+    const WORTH_LISTING: usize = 32;
+    let group = pattern.text.split_once('{').and_then(|(_, rest)| rest.rsplit_once('}'));
+    let has_braces = dialect.braces == Braces::Literal && group.is_some_and(|(inner, _)| inner.contains(','));
+    let parts: Vec<&str> = split_commas(&pattern.text)
+        .into_iter()
+        .map(|part| pattern.text[part].trim())
+        .collect();
+    let has_commas = pattern.form == Form::Value && parts.len() > 1 && parts.iter().all(|part| part.contains('*'));
+    if !has_braces && !has_commas {
+        return;
+    }
+    let parts = if has_commas { parts } else { vec![&pattern.text[..]] };
+    let expanded: Option<Vec<_>> = parts
+        .into_iter()
+        .map(|part| expand_braces(part, WORTH_LISTING))
+        .collect();
+    let text = document.text();
+    let fix = expanded.filter(|_| pattern.form == Form::Value).map(|expanded| {
+        let before = &text[lines::line_at(text, pattern.span.start).start..pattern.span.start];
+        let separator = if before.trim() == "-" {
+            [lines::line_ending(text), before].concat()
+        } else {
+            ", ".into()
+        };
+        let items: Vec<_> = expanded.iter().flatten().map(|item| yaml::quote(item)).collect();
+        Fix::replace("List each alternative", pattern.span.clone(), items.join(&separator))
+    });
+    let cause = if has_braces {
+        "braces are literal here"
+    } else {
+        "a comma does not separate patterns here"
+    };
+    report_unsupported(document, pattern, dialect.severity, cause)
+        .help("list each alternative as a pattern of its own")
+        .fix(fix);
+}
+
+pub fn report_unsupported<'a>(
+    document: &'a mut Document,
+    written: &Written,
+    severity: Severity,
+    cause: &str,
+) -> &'a mut Diagnostic {
+    let certainty = if severity == Severity::Warning { "will" } else { "may" };
+    let message = format!(
+        "{} {certainty} not match {} as it was meant: {cause}",
+        document.tool.name,
+        code(&written.text)
+    );
+    document.report(severity, Code::UnsupportedGlob, written.span.clone(), message)
+}
+
+/// Checks and compiles the patterns, and narrows the document to them, unless they are past a limit.
+pub fn set_scope(document: &mut Document, written: Vec<Written>, dialect: &GlobDialect) {
+    if !within_limits(document, &written) {
+        return;
+    }
+    let mut room = limits::PATTERNS;
+    let mut items = Vec::new();
+    for pattern in written {
+        let may_negate = matches!(dialect.anchoring, Anchoring::RootOrName | Anchoring::Picomatch);
+        let rest = pattern.text.strip_prefix('!').filter(|_| may_negate);
+        let text = rest.unwrap_or(&pattern.text);
+        let expanded = match dialect.braces {
+            Braces::Literal => Some(vec![text.to_owned()]),
+            Braces::Nested if dialect.anchoring == Anchoring::Picomatch => {
+                expand_choices(&extglobs_as_braces(text), room)
+            }
+            Braces::Nested => expand_braces(text, room),
+            Braces::Flat => expand_flat(text, room),
+        };
+        let Some(expanded) = expanded else {
+            return too_many(document, &pattern);
+        };
+        room = room.saturating_sub(expanded.len());
+        if !check_mistakes(document, &pattern, dialect) {
+            check_alternatives(document, &pattern, dialect);
+        }
+        let globs = |text: &String| match rest {
+            // A file is spared only if both its path and its name match.
+            Some(_) if dialect.anchoring == Anchoring::RootOrName => {
+                let can_match_name = !text.trim_start_matches("**/").contains('/');
+                can_match_name
+                    .then(|| Glob::new(text, dialect.syntax))
+                    .into_iter()
+                    .collect()
+            }
+            _ => dialect.globs(text, document.scope.folder()),
+        };
+        let compiled = Pattern::new(
+            &pattern.text,
+            pattern.span.clone(),
+            expanded.iter().flat_map(globs).collect(),
+        );
+        items.push(if rest.is_some() {
+            Pattern {
+                effect: Effect::SelectsTheRest,
+                stem: String::new(),
+                ..compiled
+            }
+        } else {
+            compiled
+        });
+        if rest.is_some() && !dialect.mistakes.is_empty() {
+            let message = format!(
+                "{} takes nothing away by {}: it selects nearly every other file",
+                document.tool.name,
+                code(&pattern.text)
+            );
+            document
+                .report(dialect.severity, Code::UnsupportedGlob, pattern.span, message)
+                .help("remove it, and list the files that the rule is for");
+        }
+    }
+    document.scope.set_patterns(Some(Patterns {
+        items,
+        like_gitignore: dialect.anchoring == Anchoring::Gitignore,
+    }));
+}
+
+/// Whether a value, whatever its quotes and brackets, asks for no file in particular.
+pub fn scopes_nothing(value: &str) -> bool {
+    value.chars().all(|c| "*/\"'[]-".contains(c) || c.is_whitespace())
+}
+
+/// Says whether the patterns are within our limits. If not, the document becomes uncertain.
+pub fn within_limits(document: &mut Document, patterns: &[Written]) -> bool {
+    if let Some(extra) = patterns.get(limits::PATTERNS) {
+        too_many(document, extra);
+    } else if let Some(long) = patterns
+        .iter()
+        .find(|pattern| pattern.text.len() > limits::PATTERN_BYTES)
+    {
+        over_limit(
+            document,
+            long.span.clone(),
+            &format!("{} bytes in a pattern", grouped(limits::PATTERN_BYTES as u64)),
+        );
+    } else {
+        return true;
+    }
+    false
+}
+
+fn too_many(document: &mut Document, at: &Written) {
+    over_limit(
+        document,
+        at.span.clone(),
+        &format!("{} patterns in a document", grouped(limits::PATTERNS as u64)),
+    );
+}

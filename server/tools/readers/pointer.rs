@@ -1,0 +1,51 @@
+//! A tool's own file that only tells of the `AGENTS.md` beside it, where it was meant to import that.
+
+use crate::db::View;
+use crate::model::{Code, Diagnostic, Document, Fix, Message};
+use crate::syntax::{lines, path};
+
+pub const SHARED_NAME: &str = "AGENTS.md";
+/// A longer file has rules of its own, and may name the other for any reason, unless it starts by pointing there.
+const POINTER_BYTES: usize = 400;
+
+/// `is_loaded` says whether the tool comes to that file in another way.
+pub fn check(view: &View, document: &mut Document, is_loaded: impl FnOnce(&str) -> bool) {
+    let (text, shared) = (document.text(), path::join(path::parent(&document.path), SHARED_NAME));
+    // A failed import of that file, or its bare path, has a finding already.
+    let is_reported = |found: &Diagnostic| found.span == (0..0) || text[found.span.clone()].contains(SHARED_NAME);
+    if document.is_link()
+        || !document.loads()
+        || !document.imports.is_empty()
+        || document.diagnostics.iter().any(is_reported)
+    {
+        return;
+    }
+    let is_beside = |at: &usize| {
+        let before = text[..*at].strip_suffix("./").unwrap_or(&text[..*at]);
+        !before.ends_with(|last: char| last.is_alphanumeric() || "/.-".contains(last))
+    };
+    let Some(at) = text.match_indices(SHARED_NAME).map(|(at, _)| at).find(is_beside) else {
+        return;
+    };
+    let line = text[lines::line_at(text, at)].to_lowercase();
+    let is_a_warning_off = ["not ", "n't ", "never ", "ignore "]
+        .iter()
+        .any(|word| line.contains(word));
+    let is_an_order = ["read ", "follow "]
+        .iter()
+        .any(|word| line.trim_start_matches(['-', '*', ' ']).starts_with(word));
+    let is_a_pointer = text.len() <= POINTER_BYTES || at <= POINTER_BYTES / 2 && is_an_order;
+    let is_missing_or_copy = || view.text(&shared).is_none_or(|other| other.text.trim() == text.trim());
+    if !is_a_pointer || is_a_warning_off || is_missing_or_copy() || is_loaded(&shared) {
+        return;
+    }
+    let (end, ending) = (text.len(), lines::line_ending(text));
+    let gap = ending.repeat(if text.ends_with('\n') { 1 } else { 2 });
+    let fix = Fix::replace("Import it", end..end, format!("{gap}@{SHARED_NAME}{ending}")).certain_if(false);
+    let outcome = format!("{} does not load `{SHARED_NAME}`", document.tool.name);
+    let message = Message::new(outcome, "it reads this file instead, and a mention is no import");
+    document
+        .warn(Code::NeverLoaded, at..at + SHARED_NAME.len(), message)
+        .help(format!("write `@{SHARED_NAME}` on a line of its own"))
+        .fix(fix);
+}

@@ -1,0 +1,112 @@
+//! Finds `@path` imports as Claude Code does: in prose, but not in code or comments.
+
+use super::imports::{self, Destination};
+use super::unseen_imports::{self, spaced_path};
+use crate::db::View;
+use crate::model::words::code;
+use crate::model::{Code, Document, Severity};
+use crate::syntax::markdown::imports::{Mention, in_prose};
+use crate::syntax::{front_matter, path};
+
+/// Records the body's imports, and reports those that fail.
+/// `extensions`, divided by spaces, are what the tool imports besides files that have none.
+pub fn read(view: &View, document: &mut Document, extensions: &str) {
+    // A link's imports resolve beside its target.
+    let folder = path::parent(&document.real).to_owned();
+    // A byte-order mark goes with a header, and stays where there is none.
+    let find = |text: &str| {
+        let header = front_matter::find(text).filter(|header| header.closing.is_some());
+        in_prose(text, header.map_or(0, |header| header.body))
+    };
+    let mentions = unseen_imports::found_by(view, document, &folder, find);
+    for mention in imports::within_limit(document, mentions) {
+        resolve_import(view, document, &folder, mention, extensions);
+    }
+}
+
+fn resolve_import(view: &View, document: &mut Document, folder: &str, mention: Mention, extensions: &str) {
+    let extension = path::extension(&mention.path).map(str::to_lowercase);
+    let is_text = extension
+        .as_ref()
+        .is_some_and(|extension| extensions.split_whitespace().any(|known| known == extension));
+    let start = format!(
+        "{} silently skips the import of {}",
+        document.tool.name,
+        code(&mention.path)
+    );
+    match imports::destination(view, folder, &mention.path) {
+        Destination::File(file) if is_text || extension.is_none() => imports::record(view, document, mention, file),
+        Destination::File(_) => {
+            document.report(
+                Severity::Hint,
+                Code::BrokenImport,
+                mention.span,
+                format!("{start}: it is not known to read this kind of file"),
+            );
+        }
+        Destination::Unfetched(file) => imports::record_unfetched(document, mention, &file),
+        Destination::Punctuated => {
+            document
+                .warn(
+                    Code::BrokenImport,
+                    mention.span,
+                    format!("{start}: the punctuation is read as part of the path"),
+                )
+                .help("put a space after the path");
+        }
+        Destination::Misspelled(lookalike) if is_text => imports::report_misspelled(document, mention, &lookalike),
+        Destination::Outside if is_text => imports::record_outside(document, mention),
+        Destination::Nothing(target) if is_text && is_wildcard(view, &target) => {
+            document
+                .warn(
+                    Code::BrokenImport,
+                    mention.span,
+                    format!("{start}: it does not expand `*`"),
+                )
+                .help("import each file by its name");
+        }
+        Destination::Nothing(_) if let Some(whole) = spaced_path(view, document, folder, &mention) => {
+            let help = format!("write {}", code(&format!("@{}", whole.replace(' ', "\\ "))));
+            document
+                .warn(
+                    Code::BrokenImport,
+                    mention.span,
+                    format!("{start}: the path ends at the first space"),
+                )
+                .help(help);
+        }
+        // `@scope/package` and `@someone` are prose, and a pattern or a placeholder names no one file.
+        Destination::Nothing(target)
+            if is_text && !target.contains(['*', '<', '{', '$']) && !view.is_folder(&target) =>
+        {
+            // `@mock.patch` and `@next.js` are prose, though their endings are those of files.
+            let is_plain = mention.path.contains('/')
+                || matches!(
+                    extension.as_deref(),
+                    Some("md" | "txt" | "json" | "yaml" | "yml" | "toml")
+                );
+            let severity = if !is_plain || view.is_ignored(&target) {
+                Severity::Hint
+            } else {
+                Severity::Warning
+            };
+            let help = imports::remedy(view, folder, &mention.path);
+            document
+                .report(
+                    severity,
+                    Code::BrokenImport,
+                    mention.span,
+                    format!("{start}: there is no file {}", code(&view.spelled(&target))),
+                )
+                .help(help);
+        }
+        _ => {}
+    }
+}
+
+/// Whether it is a pattern for files in a folder that exists.
+fn is_wildcard(view: &View, target: &str) -> bool {
+    target
+        .split_once('*')
+        .is_some_and(|(start, _)| view.is_folder(path::parent(start)))
+}

@@ -1,0 +1,223 @@
+//! Lists a folder of rules to any depth. Ignore files play no part: the tools do not read them either.
+
+use std::rc::Rc;
+
+use super::files::{Reader, offer_move, over_limit};
+use super::{front_matter_mistakes, names};
+use crate::db::{EntryKind, Fault, View};
+use crate::model::{Document, Kind, NamedPath, Severity};
+use crate::syntax::glob::{Dialect, Glob, expand_flat};
+use crate::syntax::{front_matter, limits, path};
+use crate::tools::spec::RuleFolder;
+
+const RULE_EXTENSIONS: &[&str] = &["md", "mdc", "mdx", "markdown", "txt", "instruction", "instructions"];
+
+#[derive(Default)]
+pub struct RuleFiles {
+    /// In byte order. Broken links and special files are among them.
+    pub files: Vec<String>,
+    /// A refused document for each folder that could not be entered.
+    pub obstacles: Vec<Rc<Document>>,
+}
+
+/// What a setting may name in place of a folder: a file, the root's own files, or a pattern for those in the walk.
+pub fn list_location(view: &View, reader: Reader, location: &str) -> RuleFiles {
+    let start = literal_start(location);
+    let files_in =
+        |folder: &str| -> Vec<String> { view.list(folder).files().map(|name| path::join(folder, name)).collect() };
+    let mut files = match path::relative(start, location) {
+        Some("" | "*") if start.is_empty() => files_in(""),
+        Some("") if view.locate(location).is_ok_and(|end| end.kind == EntryKind::File) => vec![location.to_owned()],
+        Some("" | "*") => return list(view, reader, start),
+        _ => {
+            let is_named = location_matcher(location);
+            view.tree()
+                .below(start)
+                .flat_map(files_in)
+                .filter(|file| is_named(file))
+                .collect()
+        }
+    };
+    files.sort_unstable();
+    RuleFiles {
+        files,
+        obstacles: Vec::new(),
+    }
+}
+
+/// The folders of a location that come before any wildcard.
+pub fn literal_start(location: &str) -> &str {
+    location.find(['*', '?', '[', '{']).map_or(location, |at| {
+        location[..at].rsplit_once('/').map_or("", |(start, _)| start)
+    })
+}
+
+/// Tells whether a location takes a file.
+pub fn location_matcher(location: &str) -> impl Fn(&str) -> bool {
+    let dialect = Dialect {
+        ignore_case: true,
+        ..Dialect::SHELL
+    };
+    let start = literal_start(location);
+    let is_folder = !start.is_empty() && matches!(path::relative(start, location), Some("" | "*"));
+    let patterns = expand_flat(location, limits::PATTERNS).unwrap_or_default();
+    let globs: Vec<Glob> = patterns.iter().map(|pattern| Glob::new(pattern, dialect)).collect();
+    move |file| is_folder && path::contains(start, file) || globs.iter().any(|glob| glob.matches(file))
+}
+
+pub fn list(view: &View, reader: Reader, top: &str) -> RuleFiles {
+    let mut found = RuleFiles::default();
+    let mut links = 0;
+    // Each folder comes with the real folders from which links led to it.
+    let mut pending = vec![(top.to_owned(), Vec::<String>::new())];
+    while let Some((folder, trail)) = pending.pop() {
+        let real = match enter(view, &folder, &trail) {
+            Ok(real) => real,
+            Err(Fault::Missing) => continue,
+            Err(fault) => {
+                let at = match &fault {
+                    Fault::LinkOutside { link } | Fault::BrokenLink { link } => link,
+                    _ => &folder,
+                };
+                found.obstacles.push(Rc::new(reader.obstacle(at, &fault)));
+                continue;
+            }
+        };
+        for (name, kind) in view.list(&folder).iter().filter(|(name, _)| *name != ".git") {
+            let path = path::join(&folder, name);
+            if kind == EntryKind::Folder {
+                pending.push((path, trail.clone()));
+            } else if kind != EntryKind::Link || !may_be_folder(view, &path) {
+                found.files.push(path);
+            } else if links < limits::FOLDER_LINKS {
+                links += 1;
+                pending.push((path, [&trail[..], std::slice::from_ref(&real)].concat()));
+            } else {
+                let mut document = Document::new(reader.tool, Kind::Stray, NamedPath::new(&path));
+                over_limit(
+                    &mut document,
+                    0..0,
+                    &format!("{} links to folders", limits::FOLDER_LINKS),
+                );
+                found.obstacles.push(Rc::new(document));
+                break;
+            }
+        }
+    }
+    found.files.sort_unstable();
+    found.obstacles.sort_by(|a, b| a.path.cmp(&b.path));
+    found
+}
+
+/// What a link that cannot be followed leads to is told by its name.
+fn may_be_folder(view: &View, link: &str) -> bool {
+    view.locate(link).map_or_else(
+        |_| path::extension(link).is_none(),
+        |place| place.kind == EntryKind::Folder,
+    )
+}
+
+fn enter(view: &View, folder: &str, trail: &[String]) -> Result<String, Fault> {
+    let real = view.locate(folder)?.real.to_string();
+    if real != folder && trail.iter().any(|earlier| path::contains(&real, earlier)) {
+        return Err(Fault::BrokenLink {
+            link: folder.to_owned(),
+        });
+    }
+    view.list(folder)
+        .error
+        .clone()
+        .map_or(Ok(real), |error| Err(Fault::Denied(error)))
+}
+
+/// A near miss for a file in a rule folder whose name lacks `ending`, if it looks like a rule at all.
+/// `has_rules` says whether any other there has that ending.
+pub fn wrong_ending(view: &View, reader: Reader, file: &str, ending: &str, has_rules: bool) -> Option<Rc<Document>> {
+    let severity = match path::extension(file).unwrap_or_default().to_lowercase().as_str() {
+        "md" | "mdc" | "mdx" | "markdown" | "txt" | "" if has_scoping_header(view, file) => Severity::Warning,
+        _ if path::name(file).to_lowercase().starts_with("readme") => return None,
+        // Plain Markdown may be there for rules to link to.
+        "md" if file.ends_with(".md") && (has_rules || names::is_named_at_root(view, file)) => Severity::Hint,
+        "md" | "mdc" | "mdx" | "markdown" => Severity::Warning,
+        "txt" if file.ends_with(".md.txt") => Severity::Warning,
+        "txt" => Severity::Hint,
+        _ => return None,
+    };
+    let cause = format!("the name must end in `{ending}` here");
+    let document = reader.near_miss(view, file, severity, &cause, "rename it");
+    let mut stem = file;
+    while let Some(extension) = path::extension(stem).filter(|last| RULE_EXTENSIONS.contains(&&*last.to_lowercase())) {
+        stem = &stem[..stem.len() - extension.len() - 1];
+    }
+    Some(Rc::new(offer_move(view, document, [stem, ending].concat())))
+}
+
+pub fn has_patterns(view: &View, file: &str) -> bool {
+    let is_scoped = |text: &str| {
+        let is_pattern = |(key, line): (&str, _)| {
+            ["paths", "globs", "applyTo"].contains(&key)
+                && !crate::tools::readers::patterns::scopes_nothing(
+                    &text[front_matter_mistakes::raw_value(text, 0..text.len(), &line)],
+                )
+        };
+        front_matter::find(text).is_some_and(|found| {
+            !front_matter_mistakes::says_always(text, found.inner.clone())
+                && front_matter_mistakes::top_keys(text, found.inner).any(is_pattern)
+        })
+    };
+    view.looks_like(file, is_scoped)
+}
+
+pub fn has_scoping_header(view: &View, file: &str) -> bool {
+    let is_scoping = |key: &str| {
+        front_matter_mistakes::SCOPING_KEYS.contains(&key)
+            || ["alwaysApply", "description", "trigger", "inclusion"].contains(&key)
+    };
+    let Some(source) = view.text(file) else { return false };
+    front_matter::find(&source.text)
+        .is_some_and(|found| front_matter_mistakes::top_keys(&source.text, found.inner).any(|(key, _)| is_scoping(key)))
+}
+
+/// Near misses for the rules of `folder` that lie beside their rule folder, or in a place that it is mistaken for.
+pub fn misplaced(view: &View, reader: Reader, folder: &str, rules: &RuleFolder) -> Vec<Rc<Document>> {
+    let home = path::join(folder, rules.path);
+    // Any `.md` may lie beside a folder of `.md` rules.
+    let is_rule = |file: &str| file.ends_with(rules.ending) && rules.ending != ".md";
+    let beside = view.list(path::parent(&home));
+    let beside = beside
+        .files()
+        .map(|name| (path::join(path::parent(&home), name), name.to_owned()));
+    let mut strays: Vec<(String, String)> = beside.filter(|(file, _)| is_rule(file)).collect();
+    for place in rules
+        .mistaken_for
+        .iter()
+        .map(|place| path::join(folder, place))
+        .filter(|place| view.has(place))
+    {
+        if view.kind(&place) == Some(EntryKind::Folder) {
+            let inside = list(view, reader, &place)
+                .files
+                .into_iter()
+                .filter(|file| file.ends_with(rules.ending));
+            strays.extend(inside.map(|file| (file.clone(), file[place.len() + 1..].to_owned())));
+        } else if place.ends_with(".md") && strays.iter().all(|(file, _)| *file != place) {
+            strays.push((place, format!("project{}", rules.ending)));
+        }
+    }
+    if strays.is_empty() {
+        return Vec::new();
+    }
+    // A link from the right folder loads it.
+    let real = |file: &String| view.real_path(&NamedPath::new(file));
+    let linked: Vec<_> = list(view, reader, &home).files.iter().map(real).collect();
+    strays.retain(|(file, _)| {
+        let is_passed_on = linked.contains(&real(file)) || file.ends_with(".md") && names::is_named_at_root(view, file);
+        !is_passed_on
+    });
+    let cause = format!("it looks only in `{}/`", rules.path);
+    let near_miss = |(file, inner): (String, String)| {
+        let document = reader.near_miss(view, &file, Severity::Warning, &cause, "move it there");
+        Rc::new(offer_move(view, document, path::join(&home, &inner)))
+    };
+    strays.into_iter().map(near_miss).collect()
+}

@@ -1,0 +1,422 @@
+//! What the readers of skills, commands and sub-agents share.
+
+use super::files::over_limit;
+use super::front_matter_mistakes;
+use crate::model::words::{code, shortened};
+use crate::model::{Card, Code, Document, Fix, Item, Key, LeftOut, Message, Schema, Severity, Unread, Values};
+use crate::syntax::line_shapes::{outline, unquoted};
+use crate::syntax::node::{Node, SyntaxError, Value};
+use crate::syntax::{Span, front_matter, lines, path, yaml};
+
+pub const HIDING_KEY: &str = "disable-model-invocation";
+
+pub const NAME: Key = Key::one(
+    "name",
+    Values::Text,
+    "Lower-case letters, digits and hyphens. For a skill, its folder's name.",
+)
+.required();
+pub const DESCRIPTION: Key = Key::one(
+    "description",
+    Values::Text,
+    "What it does, and when to use it. Put it in quotes if it holds `: ` or ` #`.",
+)
+.required();
+pub const HIDING: Key = Key::one(
+    HIDING_KEY,
+    Values::Boolean,
+    "With `true`, the model is not told of it, and only you can invoke it.",
+);
+
+/// The keys of the Agent Skills specification.
+pub static SKILL: Schema = Schema {
+    title: "Skill",
+    format: crate::model::Format::FrontMatter,
+    keys: &[
+        NAME,
+        DESCRIPTION,
+        Key::one("license", Values::Text, "The licence, or the file that holds it."),
+        Key::one(
+            "compatibility",
+            Values::Text,
+            "What the skill needs from its surroundings.",
+        ),
+        Key::one("metadata", Values::Text, "A map of further keys, each with text."),
+        Key::one(
+            "allowed-tools",
+            Values::Text,
+            "Tools that it may use without asking, with spaces between them.",
+        ),
+        Key::one(
+            HIDING_KEY,
+            Values::Boolean,
+            "With `true`, Copilot and Cursor do not tell the model of it. Codex and Gemini CLI still do.",
+        ),
+    ],
+};
+
+/// Why a header cannot be had as its author meant it.
+pub struct Flaw {
+    pub code: Code,
+    pub span: Span,
+    pub cause: String,
+    pub help: String,
+    fix: Option<Box<Fix>>,
+    /// It is past a limit of ours, and may be sound.
+    is_ours: bool,
+}
+
+impl Flaw {
+    pub fn new(span: Span, cause: impl Into<String>, help: impl Into<String>) -> Self {
+        Self {
+            code: Code::InvalidFrontMatter,
+            span,
+            cause: cause.into(),
+            help: help.into(),
+            fix: None,
+            is_ours: false,
+        }
+    }
+
+    pub fn with_fix(self, fix: impl Into<Option<Fix>>) -> Self {
+        let fix = fix.into().map(Box::new);
+        Self { fix, ..self }
+    }
+
+    /// For a required key that the header, which opens the text, lacks.
+    pub fn lacking(text: &str, root: &Node, key: &str) -> Self {
+        match root.fields().iter().find(|field| field.key.eq_ignore_ascii_case(key)) {
+            Some(field) if field.key != key => Self {
+                fix: Some(Fix::replace(format!("Rename to `{key}`"), field.key_span.clone(), key).into()),
+                code: Code::UnknownKey,
+                ..Self::new(
+                    field.key_span.clone(),
+                    format!("{} is not `{key}`", code(&field.key)),
+                    "write it in lower case",
+                )
+            },
+            Some(field) => {
+                let is_empty = matches!(field.node.value, Value::Null | Value::Text(_));
+                let what = if is_empty { "empty" } else { field.node.kind() };
+                Self::new(
+                    field.key_span.clone(),
+                    format!("`{key}` is {what}"),
+                    "write some text there, in quotes",
+                )
+            }
+            None => {
+                let opening = lines::line_at(text, lines::after_bom(text));
+                Self::new(
+                    opening,
+                    format!("it has no `{key}`"),
+                    format!("add `{key}` to the header"),
+                )
+            }
+        }
+    }
+
+    pub fn of_yaml(text: &str, header: Span, error: SyntaxError) -> Self {
+        if error.over_limit {
+            return Self {
+                is_ours: true,
+                ..Self::new(error.span, error.message, "")
+            };
+        }
+        let mut unquoted_patterns = front_matter_mistakes::unquoted_patterns(text, header.clone()).into_iter();
+        let at_fault = lines::line_at(text, error.span.start);
+        let starred = unquoted_patterns
+            .find(|(_, value)| at_fault.contains(&value.start) && text[value.clone()].starts_with('*'));
+        let keyed = front_matter_mistakes::top_keys(text, header.clone())
+            .take_while(|(_, line)| line.span.start <= error.span.start);
+        let value = keyed
+            .last()
+            .map(|(key, line)| (key, front_matter_mistakes::raw_value(text, header, &line)));
+        let is_prose = |(key, value): &(&str, Span)| {
+            let written = &text[value.clone()];
+            ["description", "argument-hint", "when_to_use"].contains(key)
+                && !written.is_empty()
+                && !written.starts_with(['|', '>'])
+                && yaml::parse(text, lines::line_at(text, value.start).start..value.end).is_err()
+        };
+        match value.filter(is_prose) {
+            Some((key, value)) => {
+                let (span, written) = (value.start..lines::line_at(text, value.start).end, &text[value.clone()]);
+                // With a quote at its start, or lines that may be keys, the text that was meant is a guess.
+                let is_plain = !written.contains('\n') && unquoted(written).is_none();
+                let words = written.lines().map(str::trim).collect::<Vec<_>>().join(" ");
+                let cause = format!("this `{key}` is not valid YAML");
+                Self::new(span, cause, "put all of it in one pair of quotes")
+                    .with_fix(quoting(value, &words).certain_if(is_plain))
+            }
+            None if let Some((_, value)) = starred => {
+                let fix = quoting(value.clone(), &text[value.clone()]);
+                Self::new(
+                    value,
+                    "YAML reads an unquoted `*` as an alias",
+                    "put the pattern in quotes",
+                )
+                .with_fix(fix)
+            }
+            None => {
+                let (cause, help) = front_matter_mistakes::explain_yaml_error(&text[at_fault], &error.message);
+                Self::new(error.span, cause, help)
+            }
+        }
+    }
+
+    /// The tool drops the file.
+    pub fn refuse(self, document: &mut Document) {
+        if self.is_ours {
+            return over_limit(document, self.span, &self.cause);
+        }
+        let outcome = format!("{} drops this {}", document.tool.name, noun(document));
+        document
+            .refuse_saying(&outcome, self.code, self.span, self.cause)
+            .help(self.help)
+            .fix(self.fix.map(|fix| *fix));
+    }
+
+    /// The tool keeps the file, with this `outcome`.
+    pub fn warn(self, document: &mut Document, outcome: &str) {
+        if self.is_ours {
+            return over_limit(document, self.span, &self.cause);
+        }
+        let message = Message::new(format!("{} {outcome}", document.tool.name), self.cause);
+        document
+            .warn(self.code, self.span, message)
+            .help(self.help)
+            .fix(self.fix.map(|fix| *fix));
+    }
+}
+
+fn quoting(value: Span, meant: &str) -> Fix {
+    Fix::replace("Put it in quotes", value, yaml::quote(meant))
+}
+
+pub fn noun(document: &Document) -> &'static str {
+    match document.kind.card_name() {
+        Some("agent") => "sub-agent",
+        other => other.unwrap_or("file"),
+    }
+}
+
+pub fn of(document: &mut Document) -> &mut Card {
+    document.card.get_or_insert_default()
+}
+
+/// The inside of the header. `Ok(None)` where the author wrote none.
+pub fn find_header(document: &mut Document) -> Result<Option<Span>, Flaw> {
+    const KEYS: &[&str] = &["name", "description", "allowed-tools", "argument-hint", HIDING_KEY];
+    let text = document.text();
+    let misplaced = |span, cause: &str, fix: Option<Fix>| Flaw {
+        code: Code::MisplacedFrontMatter,
+        fix: fix.map(Box::new),
+        ..Flaw::new(span, cause, "put the header between two lines `---`, at the very top")
+    };
+    match front_matter::find(text) {
+        Some(found) if found.closing.is_some() => {
+            document.body = found.body;
+            Ok(Some(found.inner))
+        }
+        Some(found) => Err(Flaw::new(
+            found.opening,
+            "its header is never closed",
+            "end the header with a line `---`",
+        )),
+        None => match (
+            front_matter_mistakes::find_misplaced(text, KEYS),
+            front_matter::find_unopened(text, KEYS),
+        ) {
+            (Some((span, fix)), _) => Err(misplaced(span, "its header is not on line 1", Some(fix))),
+            (None, Some(line)) => Err(misplaced(line, "line 1 is not `---`", None)),
+            (None, None) => Ok(None),
+        },
+    }
+}
+
+pub fn require_header(document: &mut Document) -> Result<Span, Flaw> {
+    let none = || {
+        Flaw::new(
+            0..0,
+            "it has no header",
+            "begin with `---`, then `name` and `description`, then `---`",
+        )
+    };
+    find_header(document)?.ok_or_else(none)
+}
+
+/// As YAML that has each key once.
+pub fn parse_strictly(text: &str, header: Span) -> Result<Node, Flaw> {
+    let root = yaml::parse(text, header.clone()).map_err(|error| Flaw::of_yaml(text, header, error))?;
+    without_repeats(root)
+}
+
+pub fn without_repeats(root: Node) -> Result<Node, Flaw> {
+    let mut seen = rustc_hash::FxHashSet::default();
+    match root.fields().iter().find(|field| !seen.insert(&field.key)) {
+        Some(again) => Err(Flaw::new(
+            again.key_span.clone(),
+            format!("{} is given twice", code(&again.key)),
+            "remove one",
+        )),
+        None => Ok(root),
+    }
+}
+
+/// A value that is text, a number or a boolean, unless it is blank.
+pub fn scalar(root: &Node, key: &str) -> Option<String> {
+    let text = match &root.get(key)?.value {
+        Value::Text(text) | Value::Number(text) => text.trim().to_owned(),
+        Value::Boolean(is_true) => is_true.to_string(),
+        _ => return None,
+    };
+    Some(text).filter(|text| !text.is_empty())
+}
+
+pub fn is_true(root: &Node, key: &str) -> bool {
+    root.get(key).is_some_and(|node| node.value == Value::Boolean(true))
+}
+
+/// What stands in for a description.
+pub fn first_line(document: &Document) -> String {
+    let body = document.body_text().trim_start();
+    shortened(body[lines::line_at(body, 0)].trim_start_matches(['#', ' ']).trim(), 100)
+}
+
+pub fn hide(document: &mut Document) {
+    if document.loads() {
+        document.leave_out(LeftOut::Manual);
+    }
+}
+
+/// For a tool that lists a skill whatever its header says.
+pub fn check_ignored_hiding(document: &mut Document, header: Span, help: &str) {
+    let text = document.text();
+    let hiding = front_matter_mistakes::top_keys(text, header)
+        .find(|(key, line)| *key == HIDING_KEY && text[line.value.clone()].starts_with("true"));
+    if let Some((_, line)) = hiding {
+        let message = format!(
+            "{} still offers this skill to the model: it ignores `{HIDING_KEY}`",
+            document.tool.name
+        );
+        document
+            .warn(Code::UnknownKey, line.key.unwrap_or(line.span), message)
+            .help(help);
+    }
+}
+
+/// Reports a description that a `#` ends.
+pub fn check_comment(document: &mut Document, root: &Node) {
+    let text = document.text();
+    let Some(node) = root
+        .get("description")
+        .filter(|node| !yaml::is_block_text(text, &node.span))
+    else {
+        return;
+    };
+    let line = lines::line_at(text, node.span.end);
+    let (written, rest) = (
+        &text[node.span.clone()],
+        text[node.span.end.min(line.end)..line.end].trim(),
+    );
+    let is_plain = node.as_text().is_some() && !written.starts_with(['"', '\'']) && !written.contains('\n');
+    let Some(lost) = rest.strip_prefix('#').filter(|_| is_plain) else {
+        return;
+    };
+    let (start, end) = (
+        line.start + text[line.clone()].trim_end().len() - rest.len(),
+        line.start + text[line].trim_end().len(),
+    );
+    // With a space after it, it may be a comment.
+    let is_meant = !lost.starts_with(' ');
+    let fix = Fix::replace(
+        "Put it in quotes",
+        node.span.start..end,
+        yaml::quote(&text[node.span.start..end]),
+    );
+    let severity = if is_meant { Severity::Warning } else { Severity::Hint };
+    let message = format!(
+        "{} ends the description here: in YAML, ` #` starts a comment",
+        document.tool.name
+    );
+    document
+        .report(severity, Code::MisreadValue, start..end, message)
+        .help("put the description in quotes")
+        .fix(fix.certain_if(is_meant));
+}
+
+/// Reports keys that are the schema's but for their spelling. `outcome` says what comes of that, for the key that was meant.
+pub fn check_spelling(
+    document: &mut Document,
+    root: &Node,
+    schema: &Schema,
+    outcome: fn(&str) -> Option<&'static str>,
+) {
+    let plain = |key: &str| key.to_lowercase().replace(['-', '_'], "");
+    for field in root.fields().iter().filter(|field| schema.key(&field.key).is_none()) {
+        let is_meant = |key: &&Key| {
+            key.aliases
+                .iter()
+                .chain([&key.name])
+                .any(|name| plain(name) == plain(&field.key))
+        };
+        let meant = schema
+            .keys
+            .iter()
+            .find(is_meant)
+            .filter(|key| root.get(key.name).is_none());
+        let has_effect = !matches!(field.node.value, Value::Null | Value::Boolean(false));
+        if let Some((meant, outcome)) = meant
+            .filter(|_| has_effect)
+            .and_then(|key| Some((key, outcome(key.name)?)))
+        {
+            let message = format!(
+                "{} {outcome}: {} is not a key it knows",
+                document.tool.name,
+                code(&field.key)
+            );
+            document
+                .warn(Code::UnknownKey, field.key_span.clone(), message)
+                .help(format!("rename it to {}", code(meant.name)))
+                .fix(front_matter_mistakes::rename(field.key_span.clone(), meant));
+        }
+    }
+}
+
+/// Parses with the values that `is_odd` picks taken as plain text, as some tools do on a second try.
+pub fn parse_with_plain_values(text: &str, header: Span, is_odd: impl Fn(&str) -> bool) -> Result<Node, SyntaxError> {
+    // Each replacement has the length of what it replaces, so that spans still hold.
+    let (mut mended, mut replaced) = (text[..header.end].to_owned(), Vec::new());
+    for line in outline(text, header.clone()).filter(|line| line.key.is_some() && is_odd(&text[line.value.clone()])) {
+        mended.replace_range(line.value.clone(), &"x".repeat(line.value.len()));
+        replaced.push(line.value);
+    }
+    let mut root = yaml::parse(&mended, header)?;
+    if let Value::Map(fields) = &mut root.value {
+        for field in fields.iter_mut().filter(|field| replaced.contains(&field.node.span)) {
+            field.node.value = Value::Text(text[field.node.span.clone()].into());
+        }
+    }
+    Ok(root)
+}
+
+/// A file with no header among sub-agents may be there for people, or for the others to link to.
+pub fn pass_over(document: &mut Document) {
+    let cause = "it has no header with `name` and `description`";
+    document.leave_out(LeftOut::NeverLoaded(Unread::NearMiss(cause.into())));
+    let name = path::name(&document.path);
+    if !name.starts_with(char::is_uppercase) {
+        let message = Message::new(format!("{} takes this for no sub-agent", document.tool.name), cause);
+        let is_at_top = document.card.as_ref().is_some_and(|card| !card.place.contains('/'));
+        let severity = if is_at_top { Severity::Warning } else { Severity::Hint };
+        document
+            .report(severity, Code::NeverLoaded, 0..0, message)
+            .help("add the header, or move the file elsewhere");
+    }
+}
+
+/// For a listing that has the name, the description and the file in tags.
+pub fn xml_entry_bytes(item: &Item, description: &str) -> usize {
+    const MARKUP: &str = "<skill>\n<name></name>\n<description></description>\n<file></file>\n</skill>\n";
+    MARKUP.len() + item.name.len() + description.len() + item.document.path.len()
+}

@@ -1,0 +1,69 @@
+//! Headers whose `trigger` says when a rule loads, as in Windsurf and Antigravity.
+
+use super::front_matter_mistakes;
+use super::skill_metadata::{self, Flaw};
+use crate::model::{Document, Format, Key, LeftOut, Offer, Schema, Unscoped, Values};
+use crate::syntax::node::Node;
+use crate::syntax::{Span, yaml};
+
+const TRIGGERS: &[&str] = &["always_on", "glob", "model_decision", "manual"];
+
+pub static SCHEMA: Schema = Schema {
+    title: "Antigravity or Windsurf rule",
+    format: Format::FrontMatter,
+    keys: &[
+        Key::one(
+            "trigger",
+            Values::OneOf(TRIGGERS),
+            "When the rule loads: always, for the files of `globs`, when the model asks, or when you mention it.",
+        )
+        .required(),
+        Key::one(
+            "globs",
+            Values::Patterns,
+            "One string of patterns, with commas between them. In Antigravity, one with a `/` must start with `**/`.",
+        )
+        .aliases(front_matter_mistakes::SCOPING_KEYS),
+        Key::one(
+            "description",
+            Values::Text,
+            "With `model_decision`, the model sees this and decides whether to read the rule.",
+        ),
+    ],
+};
+
+pub fn write_header(patterns: &[String]) -> String {
+    match patterns {
+        [] => "---\ntrigger: always_on\n---\n\n".into(),
+        _ => format!(
+            "---\ntrigger: glob\nglobs: {}\n---\n\n",
+            yaml::quote(&patterns.join(","))
+        ),
+    }
+}
+
+/// As YAML, but a pattern may start with a bare star.
+pub fn parse(text: &str, header: Span) -> Result<Node, Flaw> {
+    let root = skill_metadata::parse_with_plain_values(text, header.clone(), |value| value.starts_with('*'));
+    root.map_err(|error| Flaw::of_yaml(text, header, error))
+}
+
+/// The trigger that differs from this only in letter case or by a hyphen.
+pub fn respelled(written: &str) -> Option<&'static str> {
+    let written = written.replace('-', "_");
+    TRIGGERS
+        .iter()
+        .copied()
+        .find(|known| known.eq_ignore_ascii_case(&written))
+}
+
+/// Applies any trigger but `glob`, and says whether it was one.
+pub fn apply(rule: &mut Document, trigger: &str) -> bool {
+    match trigger {
+        "always_on" => rule.scope.set_unscoped(Unscoped::Says("always_on")),
+        "model_decision" => rule.leave_out(LeftOut::Offered(Offer::ByDescription)),
+        "manual" => rule.leave_out(LeftOut::Manual),
+        _ => return false,
+    }
+    true
+}

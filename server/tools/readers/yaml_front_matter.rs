@@ -1,0 +1,217 @@
+//! Reads a rule's header as ordinary YAML, whose one key of `Values::Patterns` holds a list.
+
+use super::files::over_limit;
+use super::front_matter_mistakes;
+use super::patterns::{self, Written};
+use crate::db::View;
+use crate::model::words::code;
+use crate::model::{Code, Document, Fix, Unscoped};
+use crate::syntax::glob::split_commas;
+use crate::syntax::node::{Field, Node, SyntaxError, Value};
+use crate::syntax::{Span, front_matter, lines, yaml};
+use crate::tools::spec::Header;
+
+/// For a tool that refuses a rule whose header is not valid, or has a key that the schema lacks.
+pub fn read_strictly(_: &View, rule: &mut Document, format: &Header) {
+    let Some(source) = rule.source.clone() else { return };
+    let text = &source.text;
+    let Some(found) = front_matter::find(text) else {
+        return front_matter_mistakes::check_misplaced(
+            rule,
+            front_matter_mistakes::SCOPING_KEYS,
+            "loads this module for every file",
+        );
+    };
+    if found.closing.is_none() {
+        rule.refuse(Code::InvalidFrontMatter, found.opening, "its header is never closed")
+            .help("end the header with a line `---`");
+        return;
+    }
+    rule.body = found.body;
+    let key = format.schema.patterns_key();
+    let mut reader = HeaderReader {
+        rule,
+        text,
+        format,
+        key,
+    };
+    match yaml::parse(text, found.inner.clone()) {
+        Ok(Node { value: Value::Null, .. }) => reader.rule.scope.set_unscoped(Unscoped::EmptyHeader),
+        Ok(Node {
+            value: Value::Map(fields),
+            ..
+        }) => reader.read_fields(&fields),
+        Ok(other) => {
+            let (cause, help) = (
+                format!("its header is {}, not a map of keys", other.kind()),
+                reader.list_help(),
+            );
+            reader
+                .rule
+                .refuse(Code::InvalidFrontMatter, other.span, cause)
+                .help(help);
+        }
+        Err(error) => reader.report_syntax(found.inner, error),
+    }
+}
+
+struct HeaderReader<'a> {
+    rule: &'a mut Document,
+    text: &'a str,
+    format: &'a Header,
+    /// The key that holds the patterns.
+    key: &'static str,
+}
+
+impl HeaderReader<'_> {
+    fn list_help(&self) -> String {
+        format!(
+            "write a list of patterns, such as `{}: [\"src/**\"]`, or remove the header to load it always",
+            self.key
+        )
+    }
+
+    fn report_syntax(&mut self, header: Span, error: SyntaxError) {
+        let text = self.text;
+        if error.over_limit {
+            return over_limit(self.rule, error.span, &error.message);
+        }
+        let unquoted = front_matter_mistakes::unquoted_patterns(text, header.clone());
+        if unquoted.is_empty() {
+            let (cause, help) = front_matter_mistakes::explain_yaml_error(
+                &text[lines::line_at(text, error.span.start)],
+                &error.message,
+            );
+            self.rule.refuse(Code::InvalidFrontMatter, error.span, cause).help(help);
+        }
+        for (line, value) in unquoted {
+            let first = code(&text[value.start..=value.start]);
+            let cause = format!("YAML does not read an unquoted value that starts with {first} as text");
+            let (help, fix) = match line.is_item {
+                true => (
+                    "put the pattern in quotes",
+                    front_matter_mistakes::quote(text, value.clone()),
+                ),
+                false => (
+                    "write a list of quoted patterns",
+                    self.as_list(value.clone(), &text[value.clone()]),
+                ),
+            };
+            self.rule
+                .refuse(Code::InvalidFrontMatter, value, cause)
+                .help(help)
+                .fix(fix);
+        }
+        let keys: Vec<_> = front_matter_mistakes::top_keys(text, header).collect();
+        let has_patterns = keys.iter().any(|(key, _)| *key == self.key);
+        for (key, line) in keys
+            .into_iter()
+            .filter(|(key, _)| self.format.schema.key(key).is_none())
+        {
+            self.report_unknown(key, line.key.unwrap_or(line.span), has_patterns, None);
+        }
+    }
+
+    fn read_fields(&mut self, fields: &[Field]) {
+        let key = self.key;
+        let first = fields.iter().position(|field| field.key == key);
+        self.rule.scope.set_unscoped(if fields.is_empty() {
+            Unscoped::EmptyHeader
+        } else {
+            Unscoped::Lacks(key)
+        });
+        for (number, field) in fields.iter().enumerate() {
+            if Some(number) == first {
+                self.read_patterns(field);
+            } else if field.key == key {
+                self.rule
+                    .refuse(
+                        Code::InvalidFrontMatter,
+                        field.key_span.clone(),
+                        format!("`{key}` is given twice"),
+                    )
+                    .help("merge the two lists");
+            } else if self.format.schema.key(&field.key).is_none() {
+                self.report_unknown(&field.key, field.key_span.clone(), first.is_some(), Some(&field.node));
+            }
+        }
+    }
+
+    fn report_unknown(&mut self, key: &str, span: Span, has_patterns: bool, value: Option<&Node>) {
+        let meant = self
+            .format
+            .schema
+            .meant(key)
+            .filter(|meant| meant.name != self.key || !has_patterns);
+        let fix = meant.map(|meant| {
+            let rename = front_matter_mistakes::rename(span.clone(), meant);
+            let lone = value.filter(|node| meant.name == self.key && !yaml::is_block_text(self.text, &node.span));
+            match lone.and_then(|node| Some((node, node.as_text()?))) {
+                Some((node, patterns)) => rename.and(node.span.clone(), flow_list(patterns)),
+                None => rename,
+            }
+        });
+        let (cause, help) = (
+            format!("{} is not a key it knows", code(key)),
+            front_matter_mistakes::unknown_key_help(self.format.schema, meant),
+        );
+        self.rule.refuse(Code::UnknownKey, span, cause).help(help).fix(fix);
+    }
+
+    fn read_patterns(&mut self, Field { key, key_span, node }: &Field) {
+        let place = |node: &Node| {
+            if node.span.is_empty() {
+                key_span.clone()
+            } else {
+                node.span.clone()
+            }
+        };
+        if node.items().is_empty() {
+            let cause = match node.value {
+                Value::Null | Value::List(_) => format!("`{key}` is empty"),
+                _ => format!("`{key}` is {}, not a list", node.kind()),
+            };
+            let lone = node.as_text().filter(|lone| !lone.trim().is_empty());
+            let help = lone.map_or(self.list_help(), |lone| {
+                format!("write {}", code(&format!("{key}: {}", flow_list(lone))))
+            });
+            let fix = lone.and_then(|lone| self.as_list(place(node), lone));
+            self.rule
+                .refuse(Code::InvalidFrontMatter, place(node), cause)
+                .help(help)
+                .fix(fix);
+            return;
+        }
+        let mut written = Vec::new();
+        for item in node.items() {
+            match item.as_text() {
+                Some(pattern) if !pattern.trim().is_empty() => {
+                    written.push(Written::value(self.text, pattern, item.span.clone()))
+                }
+                other => {
+                    let cause = format!(
+                        "an item of `{key}` is {}",
+                        if other.is_some() { "empty" } else { item.kind() }
+                    );
+                    self.rule
+                        .refuse(Code::InvalidFrontMatter, place(item), cause)
+                        .help("write each pattern as a string in quotes");
+                }
+            }
+        }
+        patterns::set_scope(self.rule, written, &self.format.dialect);
+    }
+
+    fn as_list(&self, span: Span, patterns: &str) -> Option<Fix> {
+        let is_plain = !yaml::is_block_text(self.text, &span) && !front_matter_mistakes::has_odd_bullet(patterns);
+        is_plain.then(|| Fix::replace("Make it a list", span, flow_list(patterns)))
+    }
+}
+
+fn flow_list(patterns: &str) -> String {
+    let parts = split_commas(patterns)
+        .into_iter()
+        .map(|part| patterns[part].trim())
+        .filter(|part| !part.is_empty());
+    format!("[{}]", parts.map(yaml::quote).collect::<Vec<_>>().join(", "))
+}

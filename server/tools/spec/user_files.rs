@@ -1,0 +1,212 @@
+//! What a tool reads outside the project, and where that is for this user.
+
+use std::path::Path;
+
+use super::{Files, RuleFolder, Settings, SettingsFiles};
+use crate::db::{Personal, View};
+use crate::model::{Document, NamedPath, Origin};
+use crate::syntax::node::Node;
+use crate::syntax::path;
+use crate::tools::readers::settings_file;
+
+/// Start from `..PersonalFiles::in_folder(FOLDER)`.
+pub struct PersonalFiles {
+    /// The tool's own folder, from the home folder.
+    pub folder: &'static str,
+    pub moved_by: Option<Variable>,
+    /// The folder of managed files on Linux, macOS and Windows.
+    pub managed: Option<[&'static str; 3]>,
+    /// They come before the folders above and the project, in this order.
+    pub first: &'static [PersonalSource],
+    /// They come after all else that loads at the start.
+    pub last: &'static [PersonalSource],
+    pub above: Above,
+    /// If set, a worktree inside its main checkout gets only the files of these names from there.
+    pub shared_with_worktrees: Option<&'static [&'static str]>,
+    /// The user's own files import only from the tool's folder, or the repository that holds it.
+    pub confines_imports: bool,
+    /// They are read before the project's.
+    pub settings: &'static [(Base, &'static str)],
+    /// They are read after the project's.
+    pub overriding_settings: &'static [(Base, &'static str)],
+    /// Takes from each of those what a project cannot set.
+    pub read_settings: fn(&Node, &Site, &mut Settings),
+    /// Takes what is kept elsewhere, such as trust and approvals, before the project's settings are read.
+    pub read_state: fn(&Site, &mut Settings),
+}
+
+impl PersonalFiles {
+    pub const fn in_folder(folder: &'static str) -> Self {
+        Self {
+            folder,
+            moved_by: None,
+            managed: None,
+            first: &[],
+            last: &[],
+            above: Above::Never,
+            shared_with_worktrees: None,
+            confines_imports: false,
+            settings: &[],
+            overriding_settings: &[],
+            read_settings: |_, _, _| {},
+            read_state: |_, _| {},
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Variable {
+    NamesFolder(&'static str),
+    NamesParent(&'static str),
+}
+
+/// Where a path outside the project starts.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Base {
+    /// The tool's own folder.
+    Own,
+    Home,
+    /// Where the system's desktop programs keep their settings.
+    Programs,
+    Managed,
+}
+
+pub enum PersonalSource {
+    Files(Base, Files),
+    Rules(Base, RuleFolder),
+    /// It gives documents of the disk's view.
+    Own(fn(&Site, &Settings) -> Vec<Document>),
+}
+
+/// Which folders above the project's root the tool reads.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Above {
+    Never,
+    All,
+    /// Up to the nearest with a `.git`, or with a marker from the user's settings.
+    ToMarker,
+    /// Only the one that holds the root.
+    Parent,
+}
+
+/// One tool in one project, on this user's disk. All paths are those of `personal.disk`.
+pub struct Site<'a> {
+    pub personal: &'a Personal,
+    pub files: &'static PersonalFiles,
+    pub root: String,
+    pub start: String,
+    pub git_root: Option<String>,
+    /// For a worktree, the checkout that it belongs to. Otherwise the git root, or failing that the start folder.
+    pub checkout: String,
+}
+
+impl<'a> Site<'a> {
+    pub fn new(view: &'a View, files: &'static PersonalFiles, from: &str) -> Option<Self> {
+        let personal = view.personal()?;
+        let root = Personal::key(Path::new(&view.location()));
+        let has_git = |folder: &&str| personal.disk.kind_in(folder, ".git").is_some();
+        let git_root = path::lineage(&root).rfind(has_git).map(String::from);
+        let start = path::join(&root, from);
+        let main_checkout = |folder: &String| {
+            let pointer = personal.disk.text(&path::join(folder, ".git"))?;
+            let written = pointer.text.strip_prefix("gitdir:")?.trim();
+            let own = personal.written(written).or_else(|| path::follow(folder, written))?;
+            // The repository could write any pointer, but not the one that leads back.
+            let back = personal.disk.text(&path::join(&own, "gitdir"))?;
+            let back = personal
+                .written(back.text.trim())
+                .or_else(|| path::follow(&own, back.text.trim()))?;
+            let main = path::parent(&own).strip_suffix("/.git/worktrees")?;
+            (path::parent(&back) == folder && !path::contains(folder, main)).then(|| main.to_owned())
+        };
+        let checkout = git_root
+            .as_ref()
+            .and_then(main_checkout)
+            .or(git_root.clone())
+            .unwrap_or(start.clone());
+        Some(Self {
+            personal,
+            files,
+            root,
+            start,
+            git_root,
+            checkout,
+        })
+    }
+
+    pub fn disk(&self) -> &'a View {
+        &self.personal.disk
+    }
+
+    /// `None` where the tool has no such base.
+    pub fn place(&self, base: Base, inside: &str) -> Option<String> {
+        let Personal { home, .. } = self.personal;
+        let variable = |name| self.personal.written(self.personal.variable(name)?);
+        let folder = match base {
+            Base::Home => home.clone(),
+            Base::Own => {
+                let moved = self.files.moved_by.and_then(|by| match by {
+                    Variable::NamesFolder(name) => variable(name),
+                    Variable::NamesParent(name) => Some(path::join(&variable(name)?, path::name(self.files.folder))),
+                });
+                moved.unwrap_or_else(|| path::join(home, self.files.folder))
+            }
+            Base::Programs if cfg!(windows) => variable("APPDATA")?,
+            Base::Programs if cfg!(target_os = "macos") => path::join(home, "Library/Application Support"),
+            Base::Programs => variable("XDG_CONFIG_HOME").unwrap_or_else(|| path::join(home, ".config")),
+            Base::Managed => {
+                let [linux, macos, windows] = self.files.managed?;
+                let unix = if cfg!(target_os = "macos") { macos } else { linux };
+                Personal::key(Path::new(if cfg!(windows) { windows } else { unix }))
+            }
+        };
+        Some(path::join(&folder, inside))
+    }
+
+    /// A file of the user's state, in plain JSON.
+    pub fn json(&self, base: Base, file: &str) -> Option<serde_json::Value> {
+        serde_json::from_str(&self.disk().text(&self.place(base, file)?)?.text).ok()
+    }
+
+    /// Takes one settings file into account. A broken one is only named, since settings hold secrets.
+    pub fn read_settings(&self, file: &str, form: &SettingsFiles, settings: &mut Settings) {
+        let Some(source) = self.disk().text(file).filter(|source| !source.text.trim().is_empty()) else {
+            return;
+        };
+        match settings_file::parse(&source.text, form) {
+            Ok(root) => {
+                (form.read)(&root, settings);
+                (self.files.read_settings)(&root, self, settings);
+            }
+            Err(error) if error.over_limit || error.span == (0..0) => {}
+            Err(error) => {
+                let line = crate::syntax::lines::line_number(&source.text, error.span.start);
+                settings.broken_files.push((self.shown(file, Origin::User), line));
+            }
+        }
+    }
+
+    /// The path under which answers name a file. One in the project is the project's, whatever `origin` says.
+    pub fn shown(&self, file: &str, origin: Origin) -> NamedPath {
+        if let Some(inside) = path::relative(&self.root, file) {
+            return NamedPath::new(inside);
+        }
+        let is_managed = self
+            .place(Base::Managed, "")
+            .is_some_and(|managed| path::contains(&managed, file));
+        match path::relative(&self.personal.home, file) {
+            _ if is_managed => NamedPath::of(Origin::Managed, &Personal::absolute(file)),
+            _ if origin == Origin::Above => NamedPath::of(origin, &path::way_to(&self.root, file)),
+            Some(inside) => NamedPath::of(Origin::User, &format!("~/{inside}")),
+            None => NamedPath::of(Origin::User, &Personal::absolute(file)),
+        }
+    }
+
+    /// The reverse of [`Self::shown`].
+    pub fn on_disk(&self, shown: &NamedPath) -> String {
+        let written = (shown.origin != Origin::Project)
+            .then(|| self.personal.written(shown))
+            .flatten();
+        written.or_else(|| path::follow(&self.root, shown)).unwrap_or_default()
+    }
+}

@@ -1,0 +1,135 @@
+//! Windsurf, now Devin Desktop: rules with a `trigger`, and each folder's `AGENTS.md`.
+
+use super::readers::files::{Reader, SizeRule};
+use super::readers::patterns::{self, GlobDialect};
+use super::readers::{cut, front_matter_mistakes, lenient_front_matter, trigger};
+use super::spec::sync_target::{Places, RuleForm};
+use super::spec::user_files::{Base, PersonalFiles, PersonalSource};
+use super::spec::{Description, Files, Header, Level, RuleFolder, Source, Start};
+use crate::db::View;
+use crate::model::words::grouped;
+use crate::model::{Code, Document, Evidence, LeftOut, Offer, Severity, Tool};
+use crate::syntax::node::{Node, Value};
+use crate::syntax::{front_matter, limits};
+
+static TOOL: Tool = Tool {
+    id: "windsurf",
+    name: "Windsurf",
+    models: "Windsurf's documentation of 2026, which may predate its Devin Local agent",
+    evidence: Evidence::Documentation,
+    edits: "When Windsurf reads an edit is not documented; a new conversation is the safe assumption.",
+    reads_beyond_project: true,
+    removes_comments: false,
+};
+static HEADER: Header = Header {
+    schema: &trigger::SCHEMA,
+    dialect: GlobDialect::UNKNOWN,
+    read,
+};
+const RULES: RuleFolder = RuleFolder::new(".windsurf/rules", ".md", &HEADER);
+
+pub static DESCRIPTION: Description = Description {
+    marks: &[".windsurf/", ".devin/rules/"],
+    root_marks: &[".windsurfrules"],
+    sources: &[
+        Source::Files(Files {
+            level: Level::Root,
+            ..Files::named(&[".windsurfrules"])
+        }),
+        Source::Files(Files::named(&["AGENTS.md", "agents.md"])),
+        Source::Rules(
+            Level::Anywhere,
+            &[
+                RuleFolder {
+                    path: ".devin/rules",
+                    ..RULES
+                },
+                RULES,
+            ],
+        ),
+    ],
+    start: Start::Ignored,
+    personal: Some(&PersonalFiles {
+        first: &[PersonalSource::Files(
+            Base::Own,
+            Files {
+                read: Some(|_, file| cut_after(file, 6000)),
+                ..Files::named(&["memories/global_rules.md"])
+            },
+        )],
+        ..PersonalFiles::in_folder(".codeium/windsurf")
+    }),
+    places: Some(Places {
+        folder_file: None,
+        rules: Some(RuleForm::of(&RULES, trigger::write_header)),
+        imports: None,
+    }),
+    // Only a rule is cut, by its reader.
+    ..Description::new(Reader::new(&TOOL, SizeRule::CutsAt(limits::DOCUMENT_BYTES)))
+};
+
+fn cut_after(document: &mut Document, characters: usize) {
+    if let Some((end, _)) = document.text().char_indices().nth(characters) {
+        let limit = format!("it reads {} characters of a file", grouped(characters as u64));
+        cut::record(document, end as u64, &limit);
+    }
+}
+
+fn read(_: &View, rule: &mut Document, format: &Header) {
+    let Some(source) = rule.source.clone() else { return };
+    let found = front_matter::find(&source.text).filter(|found| found.closing.is_some());
+    rule.body = found.as_ref().map_or(rule.body, |found| found.body);
+    let root = match found.map(|found| trigger::parse(&source.text, found.inner)) {
+        Some(Ok(root)) => root,
+        other => {
+            match other.and_then(Result::err) {
+                Some(flaw) => {
+                    rule.doubt(
+                        Code::InvalidFrontMatter,
+                        flaw.span,
+                        &format!("may not read this header: {}", flaw.cause),
+                    )
+                    .help(flaw.help);
+                }
+                None => front_matter_mistakes::check_misplaced(rule, &["trigger"], "finds no trigger here"),
+            }
+            Node {
+                span: 0..0,
+                value: Value::Null,
+            }
+        }
+    };
+    let (given, globs) = (
+        root.get("trigger").and_then(Node::as_text),
+        root.field("globs").filter(lenient_front_matter::holds_patterns),
+    );
+    match (given, globs) {
+        (Some(given), _) if trigger::apply(rule, given) => {}
+        (Some("glob") | None, Some(field)) => {
+            let written = lenient_front_matter::written_patterns(rule, field);
+            patterns::set_scope(rule, written, &format.dialect);
+        }
+        (Some(given), _) => {
+            let cause = if given == "glob" {
+                "it has no `globs`"
+            } else {
+                "this is no trigger that it knows"
+            };
+            let span = root.get("trigger").map_or(0..0, |node| node.span.clone());
+            let message = format!("Windsurf never attaches this rule by itself: {cause}");
+            rule.report(Severity::Warning, Code::MisreadValue, span, message)
+                .help("write `trigger: always_on`, or `trigger: glob` with `globs`");
+            rule.leave_out(LeftOut::Manual);
+        }
+        (None, None) if root.get("description").is_some() => rule.leave_out(LeftOut::Offered(Offer::ByDescription)),
+        (None, None) => {}
+    }
+    if given.is_none() {
+        let report =
+            "loads a rule without `trigger` by its `globs`, else by its `description`, else only when it is mentioned";
+        rule.doubt(Code::MisreadValue, 0..0, report).help("add a `trigger`");
+    }
+    if rule.loads() {
+        cut_after(rule, 12_000);
+    }
+}
