@@ -10,13 +10,13 @@ use super::conversation::Need;
 use super::protocol::{self, Agent, Event};
 use super::record::Record;
 use crate::analysis::index::detect;
-use crate::analysis::resolve::delivery::{self, Owed};
+use crate::analysis::resolve::delivery::{self, PendingRule};
 use crate::db::View;
 use crate::host::WorkingTree;
 use crate::host::root::{self, Root, Surroundings};
 use crate::model::{Filters, Target};
-use crate::render::delivery::{Parcel, pack};
-use crate::render::terminal::inert;
+use crate::render::delivery::{Payload, pack};
+use crate::render::terminal::escape;
 use crate::syntax::{digest, json, path};
 use crate::tools;
 
@@ -40,7 +40,7 @@ pub fn run(agent: &Agent, choices: &Choices) {
 }
 
 pub fn complain(cause: &str) {
-    let line = format!("whichrules delivered no rules: {}", inert(cause));
+    let line = format!("whichrules delivered no rules: {}", escape(cause));
     let _ = writeln!(io::stderr(), "{line}");
     let _ = writeln!(io::stdout(), "{}", protocol::notice(&line));
 }
@@ -59,16 +59,16 @@ fn read_event() -> Result<Event, String> {
 
 fn answer(agent: &Agent, choices: &Choices, event: &Event) -> Result<Option<Value>, String> {
     let touched = (agent.touched)(event);
-    let (forgets, owed) = match (event.hook_event_name.as_str(), event.source.as_deref()) {
-        ("PostToolUse", _) if !touched.is_empty() => (false, owed(agent, choices, event, &touched)?),
+    let (forgets, pending_rules) = match (event.hook_event_name.as_str(), event.source.as_deref()) {
+        ("PostToolUse", _) if !touched.is_empty() => (false, pending_rules(agent, choices, event, &touched)?),
         ("SessionStart" | "SubagentStart", source) => (
             matches!(source, Some("compact" | "clear")),
-            owed(agent, choices, event, &[])?,
+            pending_rules(agent, choices, event, &[])?,
         ),
         ("PostCompact", _) => (true, Vec::new()),
         _ => return Ok(None),
     };
-    if owed.is_empty() && !forgets {
+    if pending_rules.is_empty() && !forgets {
         return Ok(None);
     }
     let failed = |error| {
@@ -84,36 +84,45 @@ fn answer(agent: &Agent, choices: &Choices, event: &Event) -> Result<Option<Valu
     if forgets {
         conversation.forget();
     }
-    let (mut parcels, mut receipts) = (Vec::new(), Vec::<(String, String)>::new());
-    for Delivery { label, key, owed } in &owed {
-        let version = digest(&owed.fingerprint());
+    let (mut payloads, mut receipts) = (Vec::new(), Vec::<(String, String)>::new());
+    for Delivery {
+        label,
+        key,
+        pending_rules,
+    } in &pending_rules
+    {
+        let version = digest(&pending_rules.fingerprint());
         let need = conversation.need(key, &version);
         if need != Need::Nothing && receipts.iter().all(|(known, same)| known != key && *same != version) {
-            parcels.push(Parcel {
+            payloads.push(Payload {
                 label,
-                entry: &owed.entry,
+                entry: &pending_rules.entry,
                 replaces: need == Need::Replacement,
             });
             receipts.push((key.clone(), version));
         }
     }
-    let packed = pack(&parcels, agent.limit, agent.measure);
-    for ((key, version), _) in receipts.into_iter().zip(packed.is_told).filter(|(_, is_told)| *is_told) {
+    let packed = pack(&payloads, agent.limit, agent.measure);
+    for ((key, version), _) in receipts
+        .into_iter()
+        .zip(packed.is_received)
+        .filter(|(_, is_received)| *is_received)
+    {
         conversation.receive(key, version);
     }
     record.save().map_err(failed)?;
-    Ok((!parcels.is_empty()).then(|| protocol::context(event, &packed.text)))
+    Ok((!payloads.is_empty()).then(|| protocol::context(event, &packed.text)))
 }
 
 struct Delivery {
     /// Its path from the agent's project.
     label: String,
     key: String,
-    owed: Owed,
+    pending_rules: PendingRule,
 }
 
 /// With nothing `touched`, what is owed at the start.
-fn owed(agent: &Agent, choices: &Choices, event: &Event, touched: &[&str]) -> Result<Vec<Delivery>, String> {
+fn pending_rules(agent: &Agent, choices: &Choices, event: &Event, touched: &[&str]) -> Result<Vec<Delivery>, String> {
     let mut surroundings = Surroundings::of_this_process();
     let current = event
         .cwd
@@ -160,15 +169,15 @@ fn owed(agent: &Agent, choices: &Choices, event: &Event, touched: &[&str]) -> Re
         let from = root::relative(&root.path, &start).unwrap_or_default();
         let filters = Filters::for_agent(&from, loader.hook().map_or(&[], |hook| hook.providers));
         let way = root::relative(&outer.path, &root.path).unwrap_or_default();
-        let due = delivery::owed(view, &detect::active(view, target.folder()), loader, target, &filters)
+        let due = delivery::pending_rules(view, &detect::active(view, target.folder()), loader, target, &filters)
             .into_iter()
-            .filter(|owed| !touched.is_empty() || owed.is_unconditional());
-        deliveries.extend(due.map(|owed| {
-            let document = &owed.entry.document;
+            .filter(|pending_rules| !touched.is_empty() || pending_rules.is_unconditional());
+        deliveries.extend(due.map(|pending_rules| {
+            let document = &pending_rules.entry.document;
             Delivery {
                 label: path::join(&way, &document.path),
                 key: path::join(&view.location(), &document.real),
-                owed,
+                pending_rules,
             }
         }));
     }

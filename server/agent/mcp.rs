@@ -17,22 +17,22 @@ use crate::analysis::resolve::{delivery, explain};
 use crate::analysis::{answer, check};
 use crate::db::View;
 use crate::host::WorkingTree;
-use crate::host::git::changes::{Changes, End, Start};
+use crate::host::changes::{Changes, End, Start};
 use crate::host::root::Root;
 use crate::model::words::{code, count};
 use crate::model::{Filters, LeftOut, Severity, Target, Uncertainty};
-use crate::render::delivery::{Parcel, pack};
+use crate::render::delivery::{Payload, pack};
 use crate::render::page::{Block, Medium};
-use crate::render::reports::{explanation, summary};
+use crate::render::reports::{self, explanation, summary};
 use crate::render::terminal::{self, plain};
-use crate::render::{self, diagnostics, reasons};
+use crate::render::{diagnostics, reasons};
 use crate::syntax::file_uri::System;
 use crate::syntax::path;
 
 /// In bytes: about 10,000 tokens.
 const ANSWER_LIMIT: usize = 40_000;
 
-type Answer = Result<String, String>;
+type ToolResult = Result<String, String>;
 
 #[derive(Clone)]
 struct Server {
@@ -64,7 +64,7 @@ struct AboutPath {
 }
 
 #[derive(Deserialize, JsonSchema)]
-struct CheckOptions {
+struct CheckArguments {
     /// Report only what lies in or below this path. By default, the whole project.
     path: Option<String>,
 }
@@ -83,7 +83,7 @@ impl Server {
         description = "Returns the text of this project's rules for a file or folder. Call it before you edit or create a file, and follow what it returns.",
         annotations(read_only_hint = true, open_world_hint = false)
     )]
-    fn rules_for(&self, Parameters(AboutPath { path }): Parameters<AboutPath>) -> Answer {
+    fn rules_for(&self, Parameters(AboutPath { path }): Parameters<AboutPath>) -> ToolResult {
         self.about(&path, |view, root, target| {
             let mut answer = answer::Answer::by_loaders(
                 view,
@@ -97,7 +97,7 @@ impl Server {
                 .iter()
                 .map(|entry| path::join(&way, &entry.document.path))
                 .collect();
-            let parcels = entries.iter().zip(&labels).map(|(entry, label)| Parcel {
+            let payloads = entries.iter().zip(&labels).map(|(entry, label)| Payload {
                 label,
                 entry,
                 replaces: false,
@@ -122,7 +122,14 @@ impl Server {
             let rules = match entries.is_empty() {
                 true if !answer.rows().is_empty() => "Only generated documents govern it, and you have yours.".into(),
                 true => format!("No rule document governs {}.", code(target.shown())),
-                false => pack(&parcels.collect::<Vec<_>>(), ANSWER_LIMIT - notices.len() - 2, str::len).text,
+                false => {
+                    pack(
+                        &payloads.collect::<Vec<_>>(),
+                        ANSWER_LIMIT - notices.len() - 2,
+                        str::len,
+                    )
+                    .text
+                }
             };
             Ok(format!("{rules}\n\n{notices}").trim_end().to_owned())
         })
@@ -132,7 +139,7 @@ impl Server {
         description = "Says which rule documents each coding agent loads for a path and why, and which it leaves out and why. Call it when a rule seems not to apply.",
         annotations(read_only_hint = true, open_world_hint = false)
     )]
-    fn explain(&self, Parameters(AboutPath { path }): Parameters<AboutPath>) -> Answer {
+    fn explain(&self, Parameters(AboutPath { path }): Parameters<AboutPath>) -> ToolResult {
         self.about(&path, |view, root, target| {
             let page = explanation::page(
                 &explain::explain(view, target, &Filters::default()),
@@ -147,7 +154,7 @@ impl Server {
         description = "Lists the rule documents that will not load as they were meant, each with its line and remedy. Call it after you edit a rule document, or move files that one names.",
         annotations(read_only_hint = true, open_world_hint = false)
     )]
-    fn check(&self, Parameters(CheckOptions { path }): Parameters<CheckOptions>) -> Answer {
+    fn check(&self, Parameters(CheckArguments { path }): Parameters<CheckArguments>) -> ToolResult {
         self.about(&path.unwrap_or_default(), |view, _, target| {
             if !target.path.is_empty() && !view.has(&target.path) {
                 return Err(format!(
@@ -175,17 +182,17 @@ impl Server {
         description = "Lists the rule documents that a git change touches: those that changed, and those that govern the changed files. Call it before you finish, to see which rules to check your work against.",
         annotations(read_only_hint = true, open_world_hint = false)
     )]
-    fn affected(&self, Parameters(ChangeSet { staged, base }): Parameters<ChangeSet>) -> Answer {
+    fn affected(&self, Parameters(ChangeSet { staged, base }): Parameters<ChangeSet>) -> ToolResult {
         self.about("", |view, root, _| {
             let start = base
                 .filter(|base| !base.is_empty())
                 .map_or(Start::LastCommit, Start::MergeBase);
             let is_staged = staged == Some(true) && matches!(start, Start::LastCommit);
             let changes = Changes::in_checkout(&root.path, view, &start, is_staged)?;
-            let page = render::reports::affected::page(&affected::affected(&changes));
+            let page = reports::affected::page(&affected::affected(&changes));
             changes.check_complete()?;
             Ok(if page.is_empty() {
-                render::reports::affected::NOTHING.into()
+                reports::affected::NOTHING.into()
             } else {
                 bounded(&plain(&page), ANSWER_LIMIT, "run `whichrules affected`")
             })
@@ -196,13 +203,13 @@ impl Server {
         description = "Says what a git change does to the rules that coding agents get: which text no longer reaches which files, and why. Call it after you move or rename files, or edit a rule document, and mend what it lists as lost.",
         annotations(read_only_hint = true, open_world_hint = false)
     )]
-    fn diff(&self, Parameters(ChangeSet { staged, base }): Parameters<ChangeSet>) -> Answer {
+    fn diff(&self, Parameters(ChangeSet { staged, base }): Parameters<ChangeSet>) -> ToolResult {
         self.about("", |view, root, _| {
             let start = base
                 .filter(|base| !base.is_empty())
                 .map_or(Start::LastCommit, Start::MergeBase);
             let diff = diff::in_repository(&root.path, view, &start, &End::index_if(staged == Some(true)))?;
-            let page = render::reports::diff::page(&diff, Medium::Terminal);
+            let page = reports::diff::page(&diff, Medium::Terminal);
             Ok(bounded(&plain(&page), ANSWER_LIMIT, "run `whichrules diff`"))
         })
     }
@@ -220,7 +227,7 @@ impl ServerHandler for Server {
 }
 
 impl Server {
-    fn about(&self, path: &str, answer: impl FnOnce(&Rc<View>, &Root, &Target) -> Answer) -> Answer {
+    fn about(&self, path: &str, answer: impl FnOnce(&Rc<View>, &Root, &Target) -> ToolResult) -> ToolResult {
         let outside = || {
             format!(
                 "{} is outside the project. Give a path inside {}.",
@@ -235,7 +242,7 @@ impl Server {
         Ok(match view.git_failure() {
             Some(error) => format!(
                 "{text}\n\nThis may be incomplete: {}.",
-                terminal::inert(&error.to_string())
+                terminal::escape(&error.to_string())
             ),
             None => text,
         })

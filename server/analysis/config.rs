@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use crate::db::{CONFIG_FILE, Fault, View};
+use crate::db::{CONFIG_FILE, ReadError, View};
 use crate::model::words::{code, names};
 use crate::model::{Cause, Code, Diagnostic, NamedPath, Severity};
 use crate::syntax::glob::{Dialect, Glob, expand_braces};
@@ -39,7 +39,7 @@ pub fn is_own_budget(found: &Diagnostic) -> bool {
 fn read_config(view: &View, _: &str) -> Config {
     let mut config = Config::default();
     match view
-        .read(CONFIG_FILE, limits::HEADER_BYTES as u64)
+        .read(CONFIG_FILE, limits::FRONT_MATTER_BYTES as u64)
         .map(|source| toml::parse(&source.text))
     {
         Ok(Ok(root)) => {
@@ -52,8 +52,8 @@ fn read_config(view: &View, _: &str) -> Config {
             format!("this file is not valid TOML ({})", error.message),
             "correct this line",
         ),
-        Err(Fault::Missing | Fault::Denied(_)) if !view.has(CONFIG_FILE) => {}
-        Err(Fault::NotUtf8 { encoding, .. }) => {
+        Err(ReadError::Missing | ReadError::Denied(_)) if !view.has(CONFIG_FILE) => {}
+        Err(ReadError::NotUtf8 { encoding, .. }) => {
             config.mistake(
                 0..0,
                 format!("this file is {}", encoding.unwrap_or("not UTF-8")),

@@ -14,7 +14,10 @@ use clap::{CommandFactory, Parser};
 
 use crate::agent::{AGENTS, hook, mcp};
 use args::{Arguments, Command, Format, ProjectOptions};
-use commands::{check, compare, graphs, init, overview, resolve, split, sync};
+use commands::{
+    affected, audit, check, diff, drift, explain, governed, init, list, map, resolve, rules, show, split, sync,
+    workflow,
+};
 use output::Output;
 
 /// What a command found. A failure to run is an `Err` with its message.
@@ -57,7 +60,7 @@ pub fn run() -> ExitCode {
         }
         Arguments::command().error(ErrorKind::ArgumentConflict, mistake).exit();
     }
-    let Some(command) = command.or_else(|| compare::audit_here(audit).map(Command::Audit)) else {
+    let Some(command) = command.or_else(|| audit::audit_here(audit).map(Command::Audit)) else {
         Arguments::command()
             .render_help()
             .to_string()
@@ -71,21 +74,21 @@ pub fn run() -> ExitCode {
     let mut out = Output::new(color);
     let outcome = match command {
         Command::Lsp { client_process, .. } => crate::lsp::serve(client_process).map(Verdict::fine_if),
-        Command::Audit(options) => compare::audit(&options, &mut out),
-        Command::Diff(options) => compare::diff(&options, &mut out),
-        Command::Drift(options) => compare::drift(&options, &mut out),
+        Command::Audit(options) => audit::run(&options, &mut out),
+        Command::Diff(options) => diff::run(&options, &mut out),
+        Command::Drift(options) => drift::run(&options, &mut out),
         Command::Split(options) => split::run(&options, &mut out),
         Command::Sync(options) => sync::run(&options, &mut out),
-        Command::Resolve(options) => resolve::resolve(&options, &mut out),
-        Command::Explain(options) => resolve::explain(&options, &mut out),
+        Command::Resolve(options) => resolve::run(&options, &mut out),
+        Command::Explain(options) => explain::run(&options, &mut out),
         Command::Check(options) => check::run(&options, &mut out),
-        Command::List(options) => overview::list(&options, &mut out),
-        Command::Show(options) => resolve::show(&options, &mut out),
-        Command::Affected(options) => overview::affected(&options, &mut out),
-        Command::Rules(options) => graphs::rules(&options, &mut out),
-        Command::Workflow(options) => graphs::workflow(&options, &mut out),
-        Command::Governed(options) => overview::governed(&options, &mut out),
-        Command::Map(options) => overview::map(&options, &mut out),
+        Command::List(options) => list::run(&options, &mut out),
+        Command::Show(options) => show::run(&options, &mut out),
+        Command::Affected(options) => affected::run(&options, &mut out),
+        Command::Rules(options) => rules::run(&options, &mut out),
+        Command::Workflow(options) => workflow::run(&options, &mut out),
+        Command::Governed(options) => governed::run(&options, &mut out),
+        Command::Map(options) => map::run(&options, &mut out),
         Command::Init(options) => init::run(&options, &mut out),
         Command::Mcp(options) => session::Session::new(&options)
             .and_then(|mut session| mcp::serve(session.current()?.root.clone(), options.chosen_tools()))

@@ -40,7 +40,7 @@ impl Output {
     /// A project's own text, byte for byte, unless a terminal would obey it.
     pub fn verbatim(&mut self, text: &str) {
         if io::stdout().is_terminal() {
-            self.plain(&terminal::inert_lines(text))
+            self.plain(&terminal::escape_lines(text))
         } else {
             self.plain(text)
         }
@@ -78,6 +78,6 @@ impl Output {
 /// Says one line on stderr.
 pub fn tell(message: &str) {
     progress::aside(|| {
-        let _ = writeln!(io::stderr(), "{}", terminal::inert(message));
+        let _ = writeln!(io::stderr(), "{}", terminal::escape(message));
     });
 }

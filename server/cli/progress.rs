@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal, Write};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use crate::host::Effort;
+use crate::host::IoStats;
 use crate::model::words::count;
 
 /// A quicker command shows nothing.
@@ -52,7 +52,7 @@ fn draw_until_over() {
 }
 
 fn describe(elapsed: Duration) -> String {
-    let Effort { folders, files } = Effort::so_far();
+    let IoStats { folders, files } = IoStats::so_far();
     format!(
         "Working for {} s: read {} and {}",
         elapsed.as_secs(),

@@ -2,10 +2,9 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, BufRead};
-use std::path::Path;
 use std::sync::Arc;
 
-use crate::host::git::{self, GitError};
+use super::git_error::GitError;
 use crate::syntax::path;
 
 #[derive(Clone, Default)]
@@ -43,26 +42,6 @@ impl GitIndex {
             collector.add(file.as_ref());
         }
         Self::Files(Arc::new(collector.finish()))
-    }
-
-    pub fn read(root: &Path, which: Selection) -> Self {
-        let is_sparse = || git::git_folder(root).is_some_and(|folder| folder.join("info/sparse-checkout").exists());
-        if !git::is_repository(root) || which == Selection::Unfetched && !is_sparse() {
-            return Self::Absent;
-        }
-        let (option, read): (_, git::Reader<_>) = match which {
-            Selection::Tracked => ("--cached", |output| TrackedFiles::read(output, |line| Some(line))),
-            Selection::Unfetched => ("-t", |output| {
-                TrackedFiles::read(output, |line| line.strip_prefix("S "))
-            }),
-            Selection::Links => ("--stage", |output| {
-                TrackedFiles::read(output, |line| Some(line.strip_prefix("120000 ")?.split_once('\t')?.1))
-            }),
-        };
-        match git::run_within(git::git(root).args(["ls-files", "-z", option]), git::TIME_LIMIT, read) {
-            Ok(tracked) => Self::Files(Arc::new(tracked)),
-            Err(error) => Self::Failed(error),
-        }
     }
 
     pub fn files(&self) -> Option<&TrackedFiles> {
@@ -111,7 +90,7 @@ impl Collector {
 }
 
 impl TrackedFiles {
-    fn read(output: &mut dyn BufRead, path_in: fn(&str) -> Option<&str>) -> io::Result<Self> {
+    pub fn read(output: &mut dyn BufRead, path_in: fn(&str) -> Option<&str>) -> io::Result<Self> {
         let (mut collector, mut file) = (Collector::default(), Vec::new());
         while output.read_until(0, &mut file)? > 0 {
             if let Some(path) = path_in(String::from_utf8_lossy(&file).trim_end_matches('\0')) {
@@ -164,3 +143,7 @@ impl TrackedFiles {
         )
     }
 }
+
+/// From each old path to the next.
+#[derive(Default)]
+pub struct Moves(pub BTreeMap<String, String>);

@@ -2,8 +2,8 @@
 
 use std::cmp::Ordering;
 
-use super::view::spelling;
 use super::{CONFIG_FILE, Part, Parts};
+use crate::syntax::path;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum EntryKind {
@@ -19,7 +19,7 @@ pub enum EntryKind {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-struct Entry {
+struct ListingEntry {
     start: u32,
     length: u16,
     kind: EntryKind,
@@ -28,7 +28,7 @@ struct Entry {
 #[derive(Clone, Debug, Default)]
 pub struct Listing {
     names: Box<str>,
-    entries: Box<[Entry]>,
+    entries: Box<[ListingEntry]>,
     /// Why the folder could not be listed, unless it is simply absent.
     pub error: Option<String>,
     /// Its parent has no folder of this name.
@@ -95,7 +95,7 @@ impl Listing {
     }
 }
 
-impl Entry {
+impl ListingEntry {
     /// For comparing, which needs no check of character boundaries.
     fn bytes<'a>(&self, names: &'a str) -> &'a [u8] {
         &names.as_bytes()[self.start as usize..][..self.length as usize]
@@ -122,7 +122,7 @@ impl<Name: AsRef<str>> FromIterator<(Name, EntryKind)> for Listing {
         let mut entries = Vec::with_capacity(USUAL_ENTRIES);
         for (name, kind) in items {
             if let (Ok(start), Ok(length)) = (names.len().try_into(), name.as_ref().len().try_into()) {
-                entries.push(Entry { start, length, kind });
+                entries.push(ListingEntry { start, length, kind });
                 names.push_str(name.as_ref());
             }
         }
@@ -144,7 +144,7 @@ impl Parts for Listing {
         let went = earlier.iter().filter(|(name, kind)| self.kind(name) != Some(*kind));
         let mut parts = Vec::new();
         for (name, kind) in came.chain(went) {
-            parts.extend([Part::named(name), Part::named(spelling::folded(name))]);
+            parts.extend([Part::named(name), Part::named(path::folded(name))]);
             let is_folder = matches!(kind, EntryKind::Folder | EntryKind::MisnamedFolder);
             if is_folder || [".git", ".gitignore", CONFIG_FILE].contains(&name) {
                 parts.push(Self::structure());

@@ -50,32 +50,32 @@ struct Slot {
     query: u32,
     key: Rc<str>,
     value: Option<Value>,
-    readers: Readers,
+    dependents: Dependents,
 }
 
-type Reader = (Part, SlotId);
+type Dependent = (Part, SlotId);
 
 /// Nearly every value has a reader or two, and a few have thousands.
-enum Readers {
-    Few(Vec<Reader>),
-    Many(Box<FxHashSet<Reader>>),
+enum Dependents {
+    Few(Vec<Dependent>),
+    Many(Box<FxHashSet<Dependent>>),
 }
 
-impl Readers {
+impl Dependents {
     const MOST_OF_FEW: usize = 24;
 
-    fn insert(&mut self, reader: Reader) {
+    fn insert(&mut self, dependent: Dependent) {
         match self {
-            Self::Few(few) if few.contains(&reader) => {}
+            Self::Few(few) if few.contains(&dependent) => {}
             Self::Few(few) if few.len() < Self::MOST_OF_FEW => {
                 if few.len() == few.capacity() {
                     few.reserve_exact(3);
                 }
-                few.push(reader);
+                few.push(dependent);
             }
-            Self::Few(few) => *self = Self::Many(Box::new(few.iter().copied().chain([reader]).collect())),
+            Self::Few(few) => *self = Self::Many(Box::new(few.iter().copied().chain([dependent]).collect())),
             Self::Many(many) => {
-                many.insert(reader);
+                many.insert(dependent);
             }
         }
     }
@@ -94,9 +94,9 @@ impl Readers {
             Self::Many(many) => many.into_iter().collect(),
         };
         let mut kept = Self::Few(Vec::new());
-        for (part, reader) in all {
-            if let Some(reader) = new_ids[reader as usize] {
-                kept.insert((part, reader));
+        for (part, dependent) in all {
+            if let Some(dependent) = new_ids[dependent as usize] {
+                kept.insert((part, dependent));
             }
         }
         kept
@@ -119,13 +119,13 @@ impl Readers {
 
 pub(super) struct Memo<Context> {
     /// Off where nothing will change, as for one command.
-    records_readers: bool,
+    records_dependents: bool,
     queries: RefCell<FxHashMap<QueryId, u32>>,
     tables: RefCell<Vec<Table<Context>>>,
     slots: RefCell<Vec<Slot>>,
     /// Outdated values whose parts still have readers, with the value that those saw.
-    unsettled: RefCell<FxHashMap<SlotId, Value>>,
-    holds_settling: Cell<bool>,
+    needs_revalidation: RefCell<FxHashMap<SlotId, Value>>,
+    defers_revalidation: Cell<bool>,
     /// The slot that is being computed.
     running: Cell<Option<SlotId>>,
     /// A slot that is computed in several steps, until something that it read changes.
@@ -135,14 +135,14 @@ pub(super) struct Memo<Context> {
 }
 
 impl<Context> Memo<Context> {
-    pub fn new(records_readers: bool) -> Self {
+    pub fn new(records_dependents: bool) -> Self {
         Self {
-            records_readers,
+            records_dependents,
             queries: RefCell::default(),
             tables: RefCell::default(),
             slots: RefCell::default(),
-            unsettled: RefCell::default(),
-            holds_settling: Cell::default(),
+            needs_revalidation: RefCell::default(),
+            defers_revalidation: Cell::default(),
             running: Cell::default(),
             unfinished: Cell::default(),
             revision: Cell::default(),
@@ -150,8 +150,8 @@ impl<Context> Memo<Context> {
         }
     }
 
-    pub fn records_readers(&self) -> bool {
-        self.records_readers
+    pub fn records_dependents(&self) -> bool {
+        self.records_dependents
     }
 
     pub fn find(&self, query: QueryId, key: &str) -> Option<SlotId> {
@@ -179,7 +179,7 @@ impl<Context> Memo<Context> {
             query: number,
             key,
             value: None,
-            readers: Readers::Few(Vec::new()),
+            dependents: Dependents::Few(Vec::new()),
         });
         slot
     }
@@ -190,8 +190,10 @@ impl<Context> Memo<Context> {
 
     /// Notes that whatever is being computed depends on this part of the slot.
     pub fn depend(&self, slot: SlotId, part: Part) {
-        if let Some(reader) = self.running.get().filter(|_| self.records_readers) {
-            self.slots.borrow_mut()[slot as usize].readers.insert((part, reader));
+        if let Some(dependent) = self.running.get().filter(|_| self.records_dependents) {
+            self.slots.borrow_mut()[slot as usize]
+                .dependents
+                .insert((part, dependent));
         }
     }
 
@@ -203,8 +205,8 @@ impl<Context> Memo<Context> {
     }
 
     /// Runs `work` with `reader` taking on the dependencies, or nobody.
-    pub fn on_behalf_of<T>(&self, reader: Option<SlotId>, work: impl FnOnce() -> T) -> T {
-        let outer = self.running.replace(reader);
+    pub fn on_behalf_of<T>(&self, dependent: Option<SlotId>, work: impl FnOnce() -> T) -> T {
+        let outer = self.running.replace(dependent);
         let result = work();
         self.running.set(outer);
         result
@@ -244,13 +246,13 @@ impl<Context> Memo<Context> {
     pub fn replace(&self, slot: SlotId, value: Value, parts: &[Part]) {
         self.slots.borrow_mut()[slot as usize].value = Some(value);
         self.revision.set(self.revision.get() + 1);
-        self.forget_readers(slot, &[parts, &[Part::WHOLE]].concat());
+        self.forget_dependents(slot, &[parts, &[Part::WHOLE]].concat());
     }
 
-    pub fn forget_readers(&self, slot: SlotId, parts: &[Part]) {
+    pub fn forget_dependents(&self, slot: SlotId, parts: &[Part]) {
         let parts: FxHashSet<&Part> = parts.iter().collect();
         let stale = self.slots.borrow_mut()[slot as usize]
-            .readers
+            .dependents
             .take(|part| parts.contains(&part));
         self.forget_slots(stale);
     }
@@ -266,7 +268,7 @@ impl<Context> Memo<Context> {
     }
 
     fn forget_slots(&self, mut stale: Vec<SlotId>) {
-        let (mut slots, mut unsettled) = (self.slots.borrow_mut(), self.unsettled.borrow_mut());
+        let (mut slots, mut needs_revalidation) = (self.slots.borrow_mut(), self.needs_revalidation.borrow_mut());
         while let Some(id) = stale.pop() {
             if self.unfinished.get() == Some(id) {
                 self.unfinished.set(None);
@@ -275,14 +277,14 @@ impl<Context> Memo<Context> {
             let Some(value) = slot.value.take() else { continue };
             self.revision.set(self.revision.get() + 1);
             // Outdated twice before it was compared: its readers saw two values, so none of them is spared.
-            let is_second_time = unsettled.remove(&id).is_some();
+            let is_second_time = needs_revalidation.remove(&id).is_some();
             let can_compare = self.tables.borrow()[slot.query as usize].refresher.is_some();
             stale.extend(
-                slot.readers
+                slot.dependents
                     .take(|part| part == Part::WHOLE || is_second_time || !can_compare),
             );
-            if !slot.readers.is_empty() {
-                unsettled.insert(id, value);
+            if !slot.dependents.is_empty() {
+                needs_revalidation.insert(id, value);
             }
         }
     }
@@ -290,7 +292,9 @@ impl<Context> Memo<Context> {
     /// Frees the slots of forgotten values once they are the majority. Every [`SlotId`] that a caller holds is void after it.
     pub fn compact(&self) {
         let (mut slots, mut tables) = (self.slots.borrow_mut(), self.tables.borrow_mut());
-        let is_idle = self.running.get().is_none() && !self.holds_settling.get() && self.unsettled.borrow().is_empty();
+        let is_idle = self.running.get().is_none()
+            && !self.defers_revalidation.get()
+            && self.needs_revalidation.borrow().is_empty();
         if !is_idle || 2 * slots.iter().filter(|slot| slot.value.is_some()).count() >= slots.len() {
             return;
         }
@@ -305,7 +309,7 @@ impl<Context> Memo<Context> {
             .into_iter()
             .filter(|slot| slot.value.is_some())
         {
-            slot.readers = slot.readers.renumbered(&new_ids);
+            slot.dependents = slot.dependents.renumbered(&new_ids);
             tables[slot.query as usize]
                 .slots
                 .insert(slot.key.clone(), slots.len() as SlotId);
@@ -315,35 +319,38 @@ impl<Context> Memo<Context> {
 
     /// Takes in several changes as one, so that nothing is computed from half of them.
     pub fn change(&self, changes: impl FnOnce()) {
-        let earlier = self.holds_settling.replace(true);
+        let earlier = self.defers_revalidation.replace(true);
         changes();
-        self.holds_settling.set(earlier);
+        self.defers_revalidation.set(earlier);
     }
 
     /// Decides the fate of everything that read a part of an outdated value. No answer may be given before.
-    pub fn settle(&self, context: &Context) {
+    pub fn revalidate(&self, context: &Context) {
         /// Past this many, so much has changed that comparing would only be one long step.
         const MOST_COMPARED: usize = 64;
-        if self.unsettled.borrow().is_empty() || self.running.get().is_some() || self.holds_settling.replace(true) {
+        if self.needs_revalidation.borrow().is_empty()
+            || self.running.get().is_some()
+            || self.defers_revalidation.replace(true)
+        {
             return;
         }
         for number in 0.. {
-            let Some(id) = self.unsettled.borrow().keys().next().copied() else {
+            let Some(id) = self.needs_revalidation.borrow().keys().next().copied() else {
                 break;
             };
             match (number < MOST_COMPARED)
                 .then(|| self.changed_parts(context, id))
                 .flatten()
             {
-                Some(parts) => self.forget_readers(id, &parts),
+                Some(parts) => self.forget_dependents(id, &parts),
                 None => {
-                    self.unsettled.borrow_mut().remove(&id);
-                    let readers = self.slots.borrow_mut()[id as usize].readers.take(|_| true);
-                    self.forget_slots(readers);
+                    self.needs_revalidation.borrow_mut().remove(&id);
+                    let dependents = self.slots.borrow_mut()[id as usize].dependents.take(|_| true);
+                    self.forget_slots(dependents);
                 }
             }
         }
-        self.holds_settling.set(false);
+        self.defers_revalidation.set(false);
     }
 
     fn changed_parts(&self, context: &Context, id: SlotId) -> Option<Vec<Part>> {
@@ -353,7 +360,7 @@ impl<Context> Memo<Context> {
         };
         let refresher = self.tables.borrow()[query as usize].refresher.clone()?;
         (refresher.recompute)(context, &key);
-        let earlier = self.unsettled.borrow_mut().remove(&id)?;
+        let earlier = self.needs_revalidation.borrow_mut().remove(&id)?;
         Some((refresher.differences)(&self.value(id)?, &earlier))
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io;
 use std::sync::{Arc, Mutex};
 
-use super::view::read::{self, Contents, Reading};
+use super::file_text::{self, Contents, Reading};
 use super::{EntryKind, GitIndex, Listing, Snapshot};
 use crate::syntax::path::{self, composed};
 
@@ -77,7 +77,7 @@ impl Snapshot for MemoryDisk {
             None => Err(io::ErrorKind::NotFound.into()),
             Some(other) => panic!("{file} must not be opened: {other:?}"),
         };
-        read::decode(file, contents, limit)
+        file_text::decode(file, contents, limit)
     }
 
     fn read_link(&self, link: &str) -> io::Result<String> {

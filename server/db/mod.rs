@@ -2,6 +2,8 @@
 
 #![expect(clippy::disallowed_methods, reason = "this is the boundary that the lint guards")]
 
+pub mod file_text;
+pub mod git_error;
 pub mod index;
 mod listing;
 mod memo;
@@ -9,22 +11,22 @@ mod memo;
 pub mod memory;
 mod overlay;
 mod pace;
-mod snapshot;
+pub mod snapshot;
 mod tree;
 pub mod view;
 
+pub use file_text::ReadError;
+pub use index::Moves;
 pub use index::{GitIndex, Selection};
 pub use listing::{EntryKind, Listing};
 pub use memo::{Part, Parts};
-pub use overlay::Edits;
+pub use overlay::Overlay;
 pub use pace::{Pace, Paused};
 pub use snapshot::Snapshot;
 pub use tree::Tree;
 pub use view::buffers::Buffer;
-pub use view::moves::Moves;
 pub use view::personal::Personal;
 pub use view::privacy::is_in_git_folder;
-pub use view::read::Fault;
 pub use view::spelling::Lookalike;
 pub use view::{ToolChoice, View};
 

@@ -5,14 +5,14 @@ use std::io;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::view::read::{self, Contents, Reading};
-use super::{EntryKind, Fault, GitIndex, Listing, Moves, Part, Selection, Snapshot, View};
-use crate::host::system::FileId;
+use super::file_text::{self, Contents, Reading};
+use super::snapshot::FileId;
+use super::{EntryKind, GitIndex, Listing, Moves, Part, ReadError, Selection, Snapshot, View};
 use crate::model::{RealPath, Source};
 use crate::syntax::path;
 
 /// What stands at each of some paths in place of what the view has.
-pub struct Edits {
+pub struct Overlay {
     base: Rc<View>,
     entries: BTreeMap<String, Replacement>,
     untracked: BTreeSet<String>,
@@ -28,7 +28,7 @@ enum Replacement {
     Nothing,
 }
 
-impl Edits {
+impl Overlay {
     pub fn over(base: &Rc<View>) -> Self {
         Self {
             base: base.clone(),
@@ -138,7 +138,7 @@ fn real_listing(view: &View, folder: &str) -> Rc<Listing> {
     }
 }
 
-impl Snapshot for Edits {
+impl Snapshot for Overlay {
     fn list(&self, folder: &str) -> Listing {
         let (listing, edited) = (real_listing(&self.base, folder), self.edited_names(folder));
         if edited.is_empty() {
@@ -158,7 +158,9 @@ impl Snapshot for Edits {
 
     fn read(&self, file: &str, limit: u64) -> Reading {
         match self.entries.get(file) {
-            Some(Replacement::Text(text)) => read::decode(file, Ok(Contents::Bytes(text.clone().into_bytes())), limit),
+            Some(Replacement::Text(text)) => {
+                file_text::decode(file, Ok(Contents::Bytes(text.clone().into_bytes())), limit)
+            }
             Some(Replacement::Copy { from, path, .. }) => {
                 let text = from.read(path, limit)?.text.clone();
                 Ok(Rc::new(Source {
@@ -166,7 +168,7 @@ impl Snapshot for Edits {
                     text,
                 }))
             }
-            Some(Replacement::Nothing) => Err(Fault::Missing),
+            Some(Replacement::Nothing) => Err(ReadError::Missing),
             None => self.base.read(file, limit),
         }
     }

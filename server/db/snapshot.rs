@@ -3,9 +3,8 @@
 use std::io;
 use std::sync::Arc;
 
-use super::view::read::Reading;
+use super::file_text::Reading;
 use super::{GitIndex, Listing, Moves, Selection};
-use crate::host::system::FileId;
 
 /// Paths are root-relative and already free of links.
 pub trait Snapshot {
@@ -76,3 +75,6 @@ pub trait Snapshot {
         None
     }
 }
+
+/// The same for every hard link to one file.
+pub type FileId = (u64, u64);

@@ -5,12 +5,12 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 static FOLDERS: AtomicUsize = AtomicUsize::new(0);
 static FILES: AtomicUsize = AtomicUsize::new(0);
 
-pub struct Effort {
+pub struct IoStats {
     pub folders: usize,
     pub files: usize,
 }
 
-impl Effort {
+impl IoStats {
     pub fn so_far() -> Self {
         Self {
             folders: FOLDERS.load(Ordering::Relaxed),

@@ -1,19 +1,26 @@
 //! Everything that touches the disk or runs git. No other module does either.
 
 pub mod cache;
+pub mod changes;
+pub mod committed;
+mod drafts;
+pub mod files;
 pub mod git;
 mod io_stats;
 pub mod root;
+mod stored;
 pub mod system;
 #[cfg(test)]
 mod system_tests;
 #[cfg(test)]
 mod tests;
-pub mod working_tree;
+mod whole_disk;
+mod working_tree;
 pub mod writer;
 
+pub use crate::db::git_error::GitError;
 pub use git::background::BackgroundGit;
-pub use git::stored::Stored;
-pub use git::{GitError, git_folder, git_folders};
-pub use io_stats::Effort;
+pub use git::{git_folder, git_folders};
+pub use io_stats::IoStats;
+pub use stored::Stored;
 pub use working_tree::{Access, AccessLog, WorkingTree};

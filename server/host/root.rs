@@ -3,11 +3,12 @@
 use std::ffi::OsStr;
 use std::path::{Component, Path, PathBuf};
 
-use super::system::{self, FileId};
-use super::working_tree::read_small_text;
+use super::files::read_small_text;
+use super::system;
 use crate::db::CONFIG_FILE;
-use crate::syntax::node::Value;
-use crate::syntax::{path, toml};
+use crate::db::snapshot::FileId;
+use crate::db::view::walk::is_declared_in;
+use crate::syntax::path;
 
 /// Outside git, the nearest folder with one of these is the root.
 const MARKERS: &[&str] = &[".elowen/rules", ".ai/manifest.yaml", CONFIG_FILE];
@@ -139,17 +140,6 @@ fn declaration(folder: &Path) -> Option<Basis> {
     }
     let config = read_small_text(&folder.join(CONFIG_FILE))?;
     (is_declared_in(&config) && holds(folder, CONFIG_FILE)).then_some(Basis::Declared)
-}
-
-/// Whether this configuration says `root = true`. A mistake further down in the file does not move the root.
-pub fn is_declared_in(config: &str) -> bool {
-    let says_so =
-        |line| toml::parse(line).is_ok_and(|line| line.get("root").is_some_and(|n| n.value == Value::Boolean(true)));
-    config
-        .lines()
-        .take_while(|line| !line.trim_start().starts_with('['))
-        .filter(|line| line.contains("root"))
-        .any(says_so)
 }
 
 /// An absolute path with the links among its folders resolved. It need not exist. A link to a file keeps its own

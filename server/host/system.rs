@@ -5,8 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-/// The same for every hard link to one file.
-pub type FileId = (u64, u64);
+use crate::db::snapshot::FileId;
 
 pub struct FileFacts {
     pub id: FileId,

@@ -67,7 +67,7 @@ fn only_a_name_that_the_writer_could_have_made_is_a_draft() {
         ".whichrules-draft-abc.md",
         ".whichrules-draft-",
     ];
-    assert_eq!(names.map(crate::host::writer::drafts::is_draft), [true, false, false]);
+    assert_eq!(names.map(crate::host::drafts::is_draft), [true, false, false]);
 }
 
 #[test]

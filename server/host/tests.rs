@@ -12,7 +12,7 @@ use crate::analysis::check;
 use crate::analysis::index::inventory::Inventory;
 use crate::analysis::tests::{PLACES, any_file, any_project};
 use crate::db::memory::Item;
-use crate::db::{Edits, Fault, ToolChoice, View};
+use crate::db::{Overlay, ReadError, ToolChoice, View, git_error};
 use crate::model::{FileChange, Filters, RealPath};
 use crate::testing::{Sample, seeded};
 
@@ -88,7 +88,7 @@ proptest! {
         moved in prop::sample::select(PLACES),
     ) {
         let base = sample.view();
-        let (mut edits, mut real) = (Edits::over(&base), sample.clone());
+        let (mut edits, mut real) = (Overlay::over(&base), sample.clone());
         edits.copy("new/place.md", &base, moved);
         edits.remove(moved);
         real = real.moved(moved, "new/place.md");
@@ -109,7 +109,7 @@ fn a_small_limit_counts() {
     let view: Rc<View> = Sample::default().file("a.md", "12345").view();
     assert_eq!(
         (view.read("a.md", 4).err(), view.read("a.md", 5).err()),
-        (Some(Fault::TooLarge(5)), None)
+        (Some(ReadError::TooLarge(5)), None)
     );
 }
 
@@ -119,7 +119,7 @@ fn a_git_that_hangs_is_stopped() {
     let limit = std::time::Duration::from_millis(50);
     assert_eq!(
         git::run_within(Command::new("sleep").arg("600"), limit, git::read_all),
-        Err(git::GitError::TimedOut(limit))
+        Err(git_error::GitError::TimedOut(limit))
     );
 }
 

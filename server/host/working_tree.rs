@@ -2,20 +2,24 @@
 
 use std::cell::RefCell;
 use std::collections::VecDeque;
-use std::fs::{self, File};
-use std::io::{self, Read};
+use std::fs;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 use std::thread::JoinHandle;
 use std::time::{Duration, SystemTime};
 
-use super::system::{self, FileId};
-use super::writer::drafts;
-use super::{BackgroundGit, Effort, git, root};
-use crate::db::view::read::{self, Contents, Reading};
-use crate::db::{EntryKind, Fault, GitIndex, Listing, Moves, Selection, Snapshot};
+use ropey::Rope;
+
+use super::files::{read_regular, read_small_text};
+use super::{BackgroundGit, IoStats, drafts, git, root, system};
+use crate::db::file_text::{self, Contents, Reading};
+use crate::db::snapshot::FileId;
+use crate::db::view::buffers::Buffer;
+use crate::db::{EntryKind, GitIndex, Listing, Moves, ReadError, Selection, Snapshot};
 use crate::parallel;
+use crate::syntax::lines;
 
 /// A folder that was listed or a file that was read, and when that began.
 pub struct Access {
@@ -77,8 +81,8 @@ impl WorkingTree {
     }
 
     fn decode(&self, file: &str, contents: io::Result<Contents>, limit: u64) -> Reading {
-        let reading = read::decode(file, contents, limit);
-        if let (Err(Fault::Locked), Some(accesses)) = (&reading, &self.accesses) {
+        let reading = file_text::decode(file, contents, limit);
+        if let (Err(ReadError::Locked), Some(accesses)) = (&reading, &self.accesses) {
             accesses.borrow_mut().push_back(Access {
                 path: root::absolute(&self.root, file),
                 is_folder: false,
@@ -236,7 +240,7 @@ impl Snapshot for WorkingTree {
 }
 
 fn list(folder: &Path) -> Listing {
-    Effort::count_folder();
+    IoStats::count_folder();
     match fs::read_dir(folder) {
         Ok(entries) => entries.flatten().filter_map(|entry| describe(&entry)).collect(),
         Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
@@ -259,32 +263,19 @@ fn describe(entry: &fs::DirEntry) -> Option<(String, EntryKind)> {
     })
 }
 
-/// Reads a file of settings, or nothing if it is a link, a FIFO or absurdly large.
-pub fn read_small_text(path: &Path) -> Option<String> {
-    if !fs::symlink_metadata(path).ok()?.is_file() {
-        return None;
+impl Buffer {
+    /// Whether the file holds this text, but for a byte-order mark or a final line end, which editors add and drop.
+    pub fn is_on_disk(file: &Path, text: &Rope) -> bool {
+        const LEEWAY: u64 = 5;
+        let length = text.len_bytes() as u64;
+        let is_alike = |metadata: std::fs::Metadata| metadata.is_file() && metadata.len().abs_diff(length) <= LEEWAY;
+        let read = || read_regular(&root::existing(file)?, length + LEEWAY).ok();
+        let Some(Contents::Bytes(bytes)) = file.metadata().is_ok_and(is_alike).then(read).flatten() else {
+            return false;
+        };
+        fn bare(text: &str) -> &str {
+            text.trim_start_matches(lines::BOM).trim_end_matches(['\r', '\n'])
+        }
+        bare(&String::from_utf8_lossy(&bytes)) == bare(&text.to_string())
     }
-    match read_regular(path, 1 << 20).ok()? {
-        Contents::Bytes(bytes) => Some(String::from_utf8_lossy(&bytes).into_owned()),
-        Contents::TooLarge(_) => None,
-    }
-}
-
-pub fn read_regular(path: &Path, limit: u64) -> io::Result<Contents> {
-    Effort::count_file();
-    system::waiting_to_read(|| read_once(path, limit))
-}
-
-fn read_once(path: &Path, limit: u64) -> io::Result<Contents> {
-    let file = system::open_regular(path, File::options().read(true))?;
-    let metadata = file.metadata()?;
-    if !metadata.is_file() {
-        return Err(io::ErrorKind::InvalidInput.into());
-    }
-    if metadata.len() > limit {
-        return Ok(Contents::TooLarge(metadata.len()));
-    }
-    let mut bytes = Vec::with_capacity(metadata.len() as usize);
-    file.take(metadata.len()).read_to_end(&mut bytes)?;
-    Ok(Contents::Bytes(bytes))
 }

@@ -15,7 +15,7 @@ use crate::host::root::{self, Root};
 use crate::model::RealPath;
 
 /// All that the thread needs.
-pub struct Detached {
+pub struct BackgroundTask {
     pub root: Root,
     pub spelling: PathBuf,
     pub tools: ToolChoice,
@@ -24,7 +24,7 @@ pub struct Detached {
     unsaved: Vec<(String, Buffer)>,
 }
 
-impl Detached {
+impl BackgroundTask {
     /// `None` for a folder that must not be walked.
     pub fn of(project: &Project) -> Option<Self> {
         project.may_walk().then(|| Self {

@@ -3,9 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use ropey::Rope;
-use tower_lsp_server::ls_types::{
-    self as lsp, DiagnosticSeverity, Position, Range, TextDocumentContentChangeEvent, Uri,
-};
+use tower_lsp_server::ls_types as lsp;
+use tower_lsp_server::ls_types::{DiagnosticSeverity, Position, Range, TextDocumentContentChangeEvent, Uri};
 
 use crate::db::View;
 use crate::model::{Diagnostic, Severity};

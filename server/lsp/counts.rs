@@ -13,7 +13,7 @@ struct Count {
     agent: Option<&'static Tool>,
     /// The last finished count, which a lens shows until the next.
     known: Option<Tally>,
-    is_owed: bool,
+    is_pending: bool,
 }
 
 fn tally(view: &View, document: &RealPath, agent: Option<&'static Tool>, pace: &Pace) -> Result<Tally, Paused> {
@@ -40,14 +40,14 @@ impl Counts {
             .position(|count| count.document == *document && count.agent == agent)
             .and_then(|at| self.0.remove(at).known);
         let fresh = tally(view, document, agent, pace).ok();
-        let (is_owed, known) = (fresh.is_none(), fresh.or(earlier));
+        let (is_pending, known) = (fresh.is_none(), fresh.or(earlier));
         self.0.insert(
             0,
             Count {
                 document: document.clone(),
                 agent,
                 known: known.clone(),
-                is_owed,
+                is_pending,
             },
         );
         self.0.truncate(Self::MOST_KEPT);
@@ -55,18 +55,18 @@ impl Counts {
     }
 
     pub fn is_busy(&self) -> bool {
-        self.0.iter().any(|count| count.is_owed)
+        self.0.iter().any(|count| count.is_pending)
     }
 
     /// Says whether a count came out otherwise than its lens shows.
     pub fn step(&mut self, view: &View, pace: &Pace) -> bool {
-        let Some(count) = self.0.iter_mut().find(|count| count.is_owed) else {
+        let Some(count) = self.0.iter_mut().find(|count| count.is_pending) else {
             return false;
         };
         let Ok(fresh) = tally(view, &count.document, count.agent, pace) else {
             return false;
         };
-        count.is_owed = false;
+        count.is_pending = false;
         count.known.replace(fresh.clone()) != Some(fresh)
     }
 }

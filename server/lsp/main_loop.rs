@@ -23,22 +23,22 @@ type Job = Box<dyn FnOnce(&mut Workspace) -> Option<Rest> + Send>;
 type Rest = Box<dyn FnMut(&mut Workspace, &Pace) -> Result<(), Paused>>;
 
 #[derive(Clone)]
-pub struct Owner(mpsc::Sender<Job>);
+pub struct MainLoop(mpsc::Sender<Job>);
 
-pub fn start() -> io::Result<(Owner, UnboundedReceiver<Outgoing>)> {
+pub fn start() -> io::Result<(MainLoop, UnboundedReceiver<Outgoing>)> {
     let (sender, jobs) = mpsc::channel();
     let (outbox, outgoing) = unbounded_channel();
-    let owner = Owner(sender);
-    let itself = owner.clone();
+    let main_loop = MainLoop(sender);
+    let itself = main_loop.clone();
     let messenger = Arc::new(move |notice| itself.tell(|workspace| workspace.notice(notice)));
     let thread = std::thread::Builder::new()
         .name("workspace".into())
         .stack_size(16 << 20);
     thread.spawn(move || run(Workspace::new(messenger, outbox), &jobs))?;
-    Ok((owner, outgoing))
+    Ok((main_loop, outgoing))
 }
 
-impl Owner {
+impl MainLoop {
     pub fn tell(&self, job: impl FnOnce(&mut Workspace) + Send + 'static) {
         self.send(Box::new(|workspace| {
             job(workspace);
@@ -55,7 +55,7 @@ impl Owner {
         self.tell(move |workspace| {
             // Closed if the request was cancelled meanwhile.
             if !reply.is_closed() {
-                workspace.take_in_disk_changes();
+                workspace.apply_disk_changes();
                 let _ = reply.send(job(workspace));
             }
         });
@@ -79,7 +79,7 @@ impl Owner {
                 }
                 Ok(())
             };
-            workspace.take_in_disk_changes();
+            workspace.apply_disk_changes();
             match step(workspace, &Pace::for_moment(STEP)) {
                 Ok(()) => None,
                 Err(Paused) => Some(Box::new(step)),
@@ -165,12 +165,12 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         std::fs::create_dir(folder.path().join(".git")).unwrap();
         let uri = convert::uri(&folder.path().join("AGENTS.md")).unwrap();
-        let (owner, _outgoing) = super::start().unwrap();
+        let (main_loop, _outgoing) = super::start().unwrap();
         let opened = uri.clone();
-        owner.tell(|workspace| workspace.set_text(opened, 0, "Never saved.".into()));
-        assert!(owner.ask(|_| panic!("on purpose")).await.is_err());
+        main_loop.tell(|workspace| workspace.set_text(opened, 0, "Never saved.".into()));
+        assert!(main_loop.ask(|_| panic!("on purpose")).await.is_err());
         assert!(
-            owner
+            main_loop
                 .ask(move |workspace| requests::summary(workspace, &uri))
                 .await
                 .unwrap()
@@ -181,8 +181,8 @@ mod tests {
 
     #[tokio::test]
     async fn without_watches_it_warns_once_and_looks_again_by_itself() {
-        let (owner, mut outgoing) = super::start().unwrap();
-        let has_rescan_due = owner.ask(|workspace| {
+        let (main_loop, mut outgoing) = super::start().unwrap();
+        let has_rescan_due = main_loop.ask(|workspace| {
             (0..3).for_each(|_| workspace.notice(Notice::Unwatched("none left".into())));
             workspace.next_step().is_some()
         });

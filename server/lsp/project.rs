@@ -136,7 +136,7 @@ impl Project {
         }
     }
 
-    pub fn take_in(&self, changed: &BTreeSet<PathBuf>) {
+    pub fn apply_changes(&self, changed: &BTreeSet<PathBuf>) {
         let own: BTreeSet<String> = changed
             .iter()
             .filter_map(|path| root::relative(&self.root.path, path))
@@ -160,7 +160,7 @@ impl Project {
         root::identity(&self.root.path) != self.identity
     }
 
-    pub fn read_afresh(&self) {
+    pub fn reload(&self) {
         self.git.reload();
         self.view.refresh_all();
     }

@@ -2,18 +2,18 @@
 
 use std::rc::Rc;
 
-use super::background_task::Detached;
+use super::background_task::BackgroundTask;
 use super::project;
 use super::workspace::Workspace;
 use crate::analysis::compare::diff;
 use crate::analysis::compare::drift::Drift;
 use crate::analysis::report::audit;
 use crate::db::{ToolChoice, View};
-use crate::host::git::changes::{End, Start};
+use crate::host::changes::{End, Start};
+use crate::render::markdown;
 use crate::render::page::{Block, Medium, Page};
 use crate::render::reports::drift::Length;
-use crate::render::reports::summary;
-use crate::render::{self, markdown};
+use crate::render::reports::{self, summary};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Report {
@@ -24,14 +24,14 @@ pub enum Report {
 
 pub struct Job {
     report: Report,
-    project: Detached,
+    project: BackgroundTask,
 }
 
 impl Job {
     /// `None` where the file is in no project.
     pub fn new(workspace: &mut Workspace, uri: &tower_lsp_server::ls_types::Uri, report: Report) -> Option<Self> {
         let subject = workspace.subject(uri)?;
-        let mut project = Detached::of(subject.project)?;
+        let mut project = BackgroundTask::of(subject.project)?;
         // A commit changes the diff, and this has the index watched.
         if report == Report::Diff {
             subject.view().git_index();
@@ -44,7 +44,7 @@ impl Job {
     }
 
     pub async fn run(self) -> Option<String> {
-        let write = move |own: &Detached, view: &Rc<View>| {
+        let write = move |own: &BackgroundTask, view: &Rc<View>| {
             markdown::write(&self.report.page(own, view), &|path, line| {
                 project::link(view, &own.spelling, path, line)
             })
@@ -54,15 +54,15 @@ impl Job {
 }
 
 impl Report {
-    fn page(self, project: &Detached, view: &Rc<View>) -> Page {
+    fn page(self, project: &BackgroundTask, view: &Rc<View>) -> Page {
         let (title, body) = match self {
             Report::Audit => ("Audit", Self::audit(project, view)),
             Report::Drift => (
                 "Where the agents differ",
-                render::reports::drift::page(&Drift::of(view), Length::Whole),
+                reports::drift::page(&Drift::of(view), Length::Whole),
             ),
             Report::Diff => (
-                render::reports::diff::TITLE,
+                reports::diff::TITLE,
                 Self::diff(project, view)
                     .unwrap_or_else(|cause| vec![Block::text(format!("That cannot be told: {cause}."))]),
             ),
@@ -70,16 +70,16 @@ impl Report {
         [Block::Title(title.into())].into_iter().chain(body).collect()
     }
 
-    fn audit(project: &Detached, view: &Rc<View>) -> Page {
+    fn audit(project: &BackgroundTask, view: &Rc<View>) -> Page {
         match audit::audit(view) {
             audit if audit.documents == 0 => summary::nothing_found(&format!("in {}", project.root.describe())),
-            audit => render::reports::audit::page(&audit, Medium::Editor),
+            audit => reports::audit::page(&audit, Medium::Editor),
         }
     }
 
-    fn diff(project: &Detached, view: &Rc<View>) -> Result<Page, String> {
+    fn diff(project: &BackgroundTask, view: &Rc<View>) -> Result<Page, String> {
         let diff = diff::in_repository(&project.root.path, view, &Start::LastCommit, &End::WorkingTree)?;
-        let mut page = render::reports::diff::page(&diff, Medium::Editor);
+        let mut page = reports::diff::page(&diff, Medium::Editor);
         let only = match &project.tools {
             ToolChoice::Only(ids) => format!(", for {}", ids.join(", ")),
             _ => String::new(),

@@ -140,9 +140,9 @@ pub struct ActionRequest {
 /// The quick fixes, and the other actions.
 pub fn actions(workspace: &mut Workspace, request: &ActionRequest) -> (Option<fixes::QuickFixes>, CodeActionResponse) {
     let version = convert::file_path(&request.uri).and_then(|path| Some(workspace.open.get(&path)?.version));
-    let of_twins = request
+    let of_duplicates = request
         .range
-        .and_then(|_| workspace.twins_of(&request.uri))
+        .and_then(|_| workspace.duplicates_of(&request.uri))
         .unwrap_or_default();
     let Some(mut subject) = workspace.subject(&request.uri) else {
         return (None, Vec::new());
@@ -154,7 +154,7 @@ pub fn actions(workspace: &mut Workspace, request: &ActionRequest) -> (Option<fi
         .map(|range| fixes::quick_fixes(&subject, range, version));
     let mut actions = Vec::new();
     if let Some(range) = request.range {
-        actions.extend(duplicates::actions(&subject, &of_twins, range));
+        actions.extend(duplicates::actions(&subject, &of_duplicates, range));
     }
     if subject.project.may_walk() {
         actions.extend(request.range.and_then(|range| plans::sync_action(&subject, range)));

@@ -26,7 +26,7 @@ impl Input {
         std::thread::Builder::new().name("stdin".into()).spawn(move || {
             let mut stdin = io::stdin().lock();
             while let Some(body) = read_body(&mut stdin) {
-                let is_delivered = match mend(&body) {
+                let is_delivered = match repair(&body) {
                     // The library takes these for optional notifications, and would leave the client waiting.
                     Ok(message) if is_optional_request(&message) => {
                         refuse(&message["id"], jsonrpc::Error::method_not_found())
@@ -56,9 +56,9 @@ impl AsyncRead for Input {
 }
 
 /// Writes at once, which spares every reply a trip through a thread pool. Input is read all the while.
-pub struct Output;
+pub struct ProtocolOutput;
 
-impl AsyncWrite for Output {
+impl AsyncWrite for ProtocolOutput {
     fn poll_write(self: Pin<&mut Self>, _: &mut Context, bytes: &[u8]) -> Poll<io::Result<usize>> {
         Poll::Ready(write_all(bytes).map(|()| bytes.len()))
     }
@@ -112,7 +112,7 @@ fn read_body(input: &mut impl BufRead) -> Option<Vec<u8>> {
     }
 }
 
-fn mend(body: &[u8]) -> Result<Value, jsonrpc::Error> {
+fn repair(body: &[u8]) -> Result<Value, jsonrpc::Error> {
     let text = String::from_utf8_lossy(body);
     let parsed = serde_json::from_str(&text).or_else(|_| serde_json::from_str(&without_lone_surrogates(&text)));
     let mut message: Value = parsed.map_err(|_| jsonrpc::Error::parse_error())?;

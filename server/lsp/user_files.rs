@@ -28,13 +28,13 @@ impl Outside {
         }
     }
 
-    pub fn take_in(&self, changed: &BTreeSet<PathBuf>) {
+    pub fn apply_changes(&self, changed: &BTreeSet<PathBuf>) {
         if let Some(personal) = &self.personal {
-            personal.take_in(changed);
+            personal.apply_changes(changed);
         }
     }
 
-    pub fn read_afresh(&self) {
+    pub fn reload(&self) {
         if let Some(personal) = &self.personal {
             personal.disk.refresh_all();
         }

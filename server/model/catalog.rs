@@ -4,19 +4,6 @@ use std::rc::Rc;
 
 use super::{Activation, Document, Exclusion, Kind, LeftOut, Tool};
 
-/// What a tool makes of the header of a skill, a command or a sub-agent.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Card {
-    pub name: String,
-    /// Its path in its folder of skills, commands or agents.
-    pub place: String,
-    pub description: String,
-    /// A sub-agent that starts with no rule document.
-    pub omits_documents: bool,
-    /// A sub-agent that is told of no skill.
-    pub omits_skills: bool,
-}
-
 /// What one tool tells its model of for one path, and what it does not.
 #[derive(Clone, Debug)]
 pub struct Catalog {
@@ -64,7 +51,11 @@ impl Catalog {
 impl Item {
     pub fn new(document: Rc<Document>, activation: Activation) -> Self {
         Self {
-            name: document.card.as_ref().map(|card| card.name.clone()).unwrap_or_default(),
+            name: document
+                .metadata
+                .as_ref()
+                .map(|metadata| metadata.name.clone())
+                .unwrap_or_default(),
             left_out: document.left_out(),
             document,
             activation,
@@ -78,7 +69,10 @@ impl Item {
     }
 
     pub fn description(&self) -> &str {
-        self.document.card.as_ref().map_or("", |card| &card.description)
+        self.document
+            .metadata
+            .as_ref()
+            .map_or("", |metadata| &metadata.description)
     }
 
     /// The first reason stays.

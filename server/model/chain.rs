@@ -229,8 +229,8 @@ impl Exclusion {
             return None;
         }
         self.document.diagnostics.iter().find(|fault| {
-            let is_in_header = fault.code == Code::MisplacedFrontMatter || fault.span.start < self.document.body;
-            is_in_header && fault.span != (0..0) && fault.severity <= Severity::Warning
+            let is_in_front_matter = fault.code == Code::MisplacedFrontMatter || fault.span.start < self.document.body;
+            is_in_front_matter && fault.span != (0..0) && fault.severity <= Severity::Warning
         })
     }
 

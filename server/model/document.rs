@@ -3,8 +3,8 @@ use std::rc::Rc;
 
 use super::graph::NamedGraph;
 use super::{
-    Card, Code, Diagnostic, Evidence, LeftOut, Message, NamedPath, Private, RealPath, Refusal, Schema, Scope, Severity,
-    Tool, Uncertainty,
+    Code, Diagnostic, Evidence, LeftOut, Message, NamedPath, Private, RealPath, Refusal, Schema, Scope, Severity,
+    SkillMetadata, Tool, Uncertainty,
 };
 use crate::syntax::{Span, lines};
 
@@ -41,7 +41,7 @@ pub struct Document {
     /// Users report that the tool does otherwise with it than its maker says.
     pub is_doubted: bool,
     /// Set for a skill, a command or a sub-agent.
-    pub card: Option<Box<Card>>,
+    pub metadata: Option<Box<SkillMetadata>>,
     pub symbols: Vec<Symbol>,
     pub imports: Vec<Import>,
     /// Further fields for its entry in a chain's JSON.
@@ -62,7 +62,7 @@ pub enum Kind {
     /// A document of a layer, such as Majordomus's `.ai/`.
     Context,
     /// It looks as if it should load, and its name or place is wrong.
-    Stray,
+    Misplaced,
     /// One of a set of rules that governs every file, and is in no chain.
     SetRule,
     Workflow,
@@ -110,11 +110,11 @@ pub enum About {
 impl Kind {
     /// Whether it is, or was meant to be, text that a chain can hold.
     pub fn is_instructions(self) -> bool {
-        !matches!(self, Self::SetRule | Self::Workflow | Self::Settings) && self.card_name().is_none()
+        !matches!(self, Self::SetRule | Self::Workflow | Self::Settings) && self.skill_name().is_none()
     }
 
     /// `None` unless the model is only told of such a file.
-    pub fn card_name(self) -> Option<&'static str> {
+    pub fn skill_name(self) -> Option<&'static str> {
         match self {
             Self::Skill => Some("skill"),
             Self::Command => Some("command"),
@@ -145,7 +145,7 @@ impl Document {
             is_borrowed: false,
             is_named_by_setting: false,
             is_doubted: false,
-            card: None,
+            metadata: None,
             symbols: Vec::new(),
             imports: Vec::new(),
             facts: Vec::new(),
@@ -225,7 +225,7 @@ impl Document {
     }
 
     /// Whether all that decides which chains hold it is the same. Its words, and where things stand, play no part.
-    pub fn has_same_outline(&self, other: &Self) -> bool {
+    pub fn has_same_structure(&self, other: &Self) -> bool {
         fn imported(import: &Import) -> &str {
             import
                 .target

@@ -14,10 +14,11 @@ mod query;
 mod reason;
 mod schema;
 mod scope;
+mod skill_metadata;
 mod tool;
 pub mod words;
 
-pub use catalog::{Card, Catalog, Item};
+pub use catalog::{Catalog, Item};
 pub use chain::{Activation, Chain, Entry, Exclusion};
 pub use code::Code;
 pub use diagnostic::{Cause, Diagnostic, Edit, Fix, Message, Related, Severity};
@@ -32,4 +33,5 @@ pub use query::{Detail, Filters, Query, Target};
 pub use reason::{LayerPlace, LayerRoute, Reason, ReasonKind};
 pub use schema::{Format, Key, Schema, Shape, Values};
 pub use scope::{Extent, LayerArea, Scope, Unscoped};
+pub use skill_metadata::SkillMetadata;
 pub use tool::{Evidence, Tool};

@@ -29,8 +29,8 @@ pub enum Extent {
 /// Why a rule has no patterns.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Unscoped {
-    NoHeader,
-    EmptyHeader,
+    NoFrontMatter,
+    EmptyFrontMatter,
     /// The tool cannot parse its header.
     Unparsed,
     /// The header lacks this key.

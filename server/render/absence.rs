@@ -1,6 +1,6 @@
 //! Why a tool does not give a file some text, in words.
 
-use super::reports::explanation::exclusion_detail;
+use super::reasons::exclusion_detail;
 use crate::analysis::resolve::absence::Absence;
 use crate::model::words::{code, size};
 use crate::model::{Exclusion, LeftOut};

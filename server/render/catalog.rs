@@ -5,8 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::{Value, json};
 
 use super::page::{Block, Cell, Medium, Page};
-use super::reasons;
-use super::reports::explanation::exclusion_detail;
+use super::reasons::{self, exclusion_detail};
 use crate::model::words::{count, series, shortened, size};
 use crate::model::{Activation, Catalog, Item, Kind, LeftOut, Shadow};
 
@@ -15,7 +14,7 @@ const NAMES: usize = 8;
 
 pub fn json(item: &Item) -> Value {
     let mut value = json!({
-        "kind": item.document.kind.card_name(),
+        "kind": item.document.kind.skill_name(),
         "name": item.name,
         "path": *item.document.path,
         "listed": item.left_out.is_none(),

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::reports::show;
-use super::terminal::inert;
+use super::terminal::escape;
 use crate::model::Entry;
 
 const OPENING: &str =
@@ -12,7 +12,7 @@ const TOO_LONG: &str = "These documents govern the work too, but do not fit here
 /// Room for the closing line that counts what is not even named.
 const RESERVE: usize = 100;
 
-pub struct Parcel<'a> {
+pub struct Payload<'a> {
     pub label: &'a str,
     pub entry: &'a Entry,
     pub replaces: bool,
@@ -21,40 +21,40 @@ pub struct Parcel<'a> {
 pub struct Packed {
     pub text: String,
     /// For each parcel, whether it was given or at least named.
-    pub is_told: Vec<bool>,
+    pub is_received: Vec<bool>,
 }
 
 /// The most specific documents get the room first, and all keep their order.
-pub fn pack(parcels: &[Parcel], limit: usize, measure: fn(&str) -> usize) -> Packed {
-    let remark = |parcel: &Parcel| {
-        if parcel.replaces {
+pub fn pack(payloads: &[Payload], limit: usize, measure: fn(&str) -> usize) -> Packed {
+    let remark = |payload: &Payload| {
+        if payload.replaces {
             " (changed: this replaces the older version)"
         } else {
             ""
         }
     };
-    let names: Vec<_> = parcels
+    let names: Vec<_> = payloads
         .iter()
-        .map(|parcel| format!("- {}{}\n", inert(parcel.label), remark(parcel)))
+        .map(|payload| format!("- {}{}\n", escape(payload.label), remark(payload)))
         .collect();
-    let mut ranked: Vec<usize> = (0..parcels.len()).collect();
-    ranked.sort_by_key(|at| Reverse(parcels[*at].entry.specificity()));
+    let mut ranked: Vec<usize> = (0..payloads.len()).collect();
+    ranked.sort_by_key(|at| Reverse(payloads[*at].entry.specificity()));
     let mut room = limit.saturating_sub(measure(OPENING) + measure(TOO_LONG) + RESERVE);
 
-    let mut is_told = vec![false; parcels.len()];
+    let mut is_received = vec![false; payloads.len()];
     for at in &ranked {
         if let Some(left) = room.checked_sub(measure(&names[*at])) {
-            (room, is_told[*at]) = (left, true);
+            (room, is_received[*at]) = (left, true);
         }
     }
-    let mut whole: Vec<Option<String>> = vec![None; parcels.len()];
+    let mut whole: Vec<Option<String>> = vec![None; payloads.len()];
     for at in ranked
         .into_iter()
-        .filter(|at| is_told[*at] && parcels[*at].entry.document.source.is_some())
+        .filter(|at| is_received[*at] && payloads[*at].entry.document.source.is_some())
     {
         let text = show::document(
-            parcels[at].entry,
-            &format!("{}{}", parcels[at].label, remark(&parcels[at])),
+            payloads[at].entry,
+            &format!("{}{}", payloads[at].label, remark(&payloads[at])),
         );
         if let Some(left) = room.checked_sub(measure(&text).saturating_sub(measure(&names[at]))) {
             (room, whole[at]) = (left, Some(text));
@@ -67,15 +67,15 @@ pub fn pack(parcels: &[Parcel], limit: usize, measure: fn(&str) -> usize) -> Pac
     if whole.contains(&None) {
         text.push_str(TOO_LONG);
         text.extend(
-            (0..parcels.len())
-                .filter(|at| is_told[*at] && whole[*at].is_none())
+            (0..payloads.len())
+                .filter(|at| is_received[*at] && whole[*at].is_none())
                 .map(|at| names[at].as_str()),
         );
     }
-    let untold = is_told.iter().filter(|is_told| !**is_told).count();
+    let untold = is_received.iter().filter(|is_received| !**is_received).count();
     text.extend((untold > 0).then(|| format!("- and {untold} more, which `whichrules resolve PATH` lists\n")));
     Packed {
         text: text.trim_end().to_owned(),
-        is_told,
+        is_received,
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
-use super::terminal::{inert, inert_lines};
+use super::terminal::{escape, escape_lines};
 use crate::db::View;
 use crate::model::words::{count, series};
 use crate::model::{Diagnostic, Severity};
@@ -61,7 +61,7 @@ fn excerpt(text: &str, span: &Span) -> Option<(String, Span)> {
         .max(line.start);
     let within = |offset: usize| text.floor_char_boundary(offset.clamp(line.start, end));
     let (from, to) = (within(span.start), within(span.end));
-    let [before, marked, after] = [line.start..from, from..to, to..end].map(|piece| inert_lines(&text[piece]));
+    let [before, marked, after] = [line.start..from, from..to, to..end].map(|piece| escape_lines(&text[piece]));
     let span = before.len()..before.len() + marked.len();
     Some((before + &marked + &after, span))
 }
@@ -97,8 +97,8 @@ fn text(located: &Located, repeats: &[&Located]) -> String {
         Severity::Hint => Level::NOTE.with_name("hint"),
     };
     let message = diagnostic.message.to_string();
-    let path = inert(&located.shown_path).into_owned();
-    let group = Group::with_title(level.primary_title(inert(&message)).id(diagnostic.code.name()));
+    let path = escape(&located.shown_path).into_owned();
+    let group = Group::with_title(level.primary_title(escape(&message)).id(diagnostic.code.name()));
     let group = match excerpt {
         Some((line, span)) => group.element(
             Snippet::source(line)
@@ -109,10 +109,10 @@ fn text(located: &Located, repeats: &[&Located]) -> String {
         None if diagnostic.span == (0..0) => group.element(Origin::path(path)),
         None => group.element(Origin::path(path).line(start.0).char_column(start.1)),
     };
-    let group = group.elements(diagnostic.help.as_ref().map(|help| Level::HELP.message(inert(help))));
+    let group = group.elements(diagnostic.help.as_ref().map(|help| Level::HELP.message(escape(help))));
     let places: String = repeats
         .iter()
-        .map(|other| format!("\n{}:{}", inert(&other.shown_path), other.start.0))
+        .map(|other| format!("\n{}:{}", escape(&other.shown_path), other.start.0))
         .collect();
     let note = (!repeats.is_empty()).then(|| format!("the same in {}:{places}", count(repeats.len(), "more place")));
     let group = group.elements(note.map(|note| Level::NOTE.message(note)));
@@ -129,7 +129,7 @@ pub fn line(
     }: &Located,
 ) -> String {
     let (severity, code) = (diagnostic.severity.name(), diagnostic.code.name());
-    inert(&format!(
+    escape(&format!(
         "{shown_path}:{}:{}: {severity}[{code}]: {}",
         start.0,
         start.1,

@@ -1,7 +1,7 @@
 //! Writes a page as Markdown in which nothing from a project can become a link, an image or HTML.
 
 use super::page::{Block, Cell};
-use super::terminal::inert;
+use super::terminal::escape;
 
 /// Gives the URI of a root-relative path at a line, or nothing where the page is to have no links.
 pub type Linker<'a> = &'a dyn Fn(&str, usize) -> String;
@@ -81,7 +81,7 @@ fn cell(cell: &Cell, linker: Linker) -> String {
 pub fn code(text: &str) -> String {
     let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
     let (fence, gap) = ("`".repeat(longest_run + 1), if longest_run > 0 { " " } else { "" });
-    format!("{fence}{gap}{}{gap}{fence}", inert(text))
+    format!("{fence}{gap}{}{gap}{fence}", escape(text))
 }
 
 /// Plain text in which only pairs of backticks keep their meaning.
@@ -101,7 +101,7 @@ pub fn prose(text: &str) -> String {
 }
 
 fn escaped(text: &str, starts_line: bool) -> String {
-    let text = inert(text);
+    let text = escape(text);
     let mut out = String::with_capacity(text.len());
     for (at, character) in text.char_indices() {
         let (before, after) = (&text[..at], &text[at + character.len_utf8()..]);

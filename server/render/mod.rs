@@ -11,6 +11,5 @@ pub mod page;
 pub mod patch;
 pub mod personal;
 pub mod reasons;
-pub mod regression;
 pub mod reports;
 pub mod terminal;

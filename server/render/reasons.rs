@@ -32,8 +32,8 @@ fn plain_reason(entry: &Entry) -> String {
             Origin::Managed => "managed file".into(),
             _ => "user file".into(),
         },
-        Reason::Unconditional(Unscoped::NoHeader) => "no header".into(),
-        Reason::Unconditional(Unscoped::EmptyHeader) => "empty header".into(),
+        Reason::Unconditional(Unscoped::NoFrontMatter) => "no header".into(),
+        Reason::Unconditional(Unscoped::EmptyFrontMatter) => "empty header".into(),
         Reason::Unconditional(Unscoped::Unparsed) => "unreadable header".into(),
         Reason::Unconditional(Unscoped::Lacks(key)) => format!("no {key}"),
         Reason::Unconditional(Unscoped::Says(key)) => (*key).into(),
@@ -114,7 +114,7 @@ pub fn left_out(Exclusion { document, reason }: &Exclusion) -> String {
         LeftOut::Offered(Offer::ByName) => "the model is told of it, and may read it".into(),
         LeftOut::Offered(Offer::ByDescription) => "the model sees its description, and may ask for it".into(),
         LeftOut::Offered(Offer::NoPattern(key)) => format!("it has no `{key}` pattern, so the model must ask for it"),
-        LeftOut::Manual if document.card.is_some() => "only a person can invoke it".into(),
+        LeftOut::Manual if document.metadata.is_some() => "only a person can invoke it".into(),
         LeftOut::Untrusted(file) => format!("{file} does not trust this project"),
         LeftOut::SubAgent(name) => format!("the sub-agent {} does not get it", code(name)),
         LeftOut::Manual => "it loads only when someone mentions it".into(),
@@ -129,7 +129,7 @@ pub fn left_out(Exclusion { document, reason }: &Exclusion) -> String {
             format!("it is outside {from}/, so it needs the user's approval")
         }
         LeftOut::TreeInvalid => "its tree is invalid".into(),
-        LeftOut::OverBudget if document.card.is_some() => "the listing has no room for it".into(),
+        LeftOut::OverBudget if document.metadata.is_some() => "the listing has no room for it".into(),
         LeftOut::OverBudget => "the files above it use up the budget".into(),
         LeftOut::Listed(setting) => format!("by `{setting}`"),
         LeftOut::OutsideRoot(Outside::Link(link)) if *link == document.path => {
@@ -188,4 +188,28 @@ pub fn scope(document: &Document) -> String {
         scope if scope.folder().is_empty() => "everywhere".into(),
         scope => path::show_folder(scope.folder()),
     }
+}
+
+pub fn exclusion_detail(out: &Exclusion) -> String {
+    const SHOWN_PATTERNS: usize = 4;
+    // It may well look like a match, so its patterns would only puzzle.
+    if let Some(fault) = out.misreading() {
+        return fault.message.to_string();
+    }
+    if let Some(patterns) = out
+        .document
+        .scope
+        .patterns()
+        .filter(|patterns| !patterns.items.is_empty())
+        && matches!(out.reason, LeftOut::NoMatch(Mismatch::File | Mismatch::Folder))
+    {
+        let shown = patterns
+            .items
+            .iter()
+            .take(SHOWN_PATTERNS)
+            .map(|pattern| code(&pattern.text));
+        let more = (patterns.items.len() > SHOWN_PATTERNS).then(|| "…".into());
+        return format!("it is for {}", shown.chain(more).collect::<Vec<_>>().join(", "));
+    }
+    left_out(out)
 }

@@ -16,7 +16,7 @@ const ALERT: Style = AnsiColor::Yellow.on_default().bold();
 const WIDEST_COLUMN: usize = 64;
 
 /// Spells out the characters that would steer a terminal or reorder a line.
-pub fn inert(text: &str) -> Cow<'_, str> {
+pub fn escape(text: &str) -> Cow<'_, str> {
     let steers = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     if !text.contains(steers) {
         return text.into();
@@ -34,19 +34,19 @@ pub fn inert(text: &str) -> Cow<'_, str> {
 }
 
 /// The same for several lines, whose tabs and line ends stay.
-pub fn inert_lines(text: &str) -> String {
+pub fn escape_lines(text: &str) -> String {
     let piece = |piece: &str| {
         let bare = piece
             .strip_suffix("\r\n")
             .or_else(|| piece.strip_suffix(['\n', '\t']))
             .unwrap_or(piece);
-        [&inert(bare), &piece[bare.len()..]].concat()
+        [&escape(bare), &piece[bare.len()..]].concat()
     };
     text.split_inclusive(['\n', '\t']).map(piece).collect()
 }
 
 pub fn styled(style: Style, text: &str) -> String {
-    format!("{style}{}{style:#}", inert(text))
+    format!("{style}{}{style:#}", escape(text))
 }
 
 /// Without colours.
@@ -65,7 +65,7 @@ pub fn draw(page: &[Block]) -> String {
                 continue;
             }
             Block::Closing(text) => {
-                out.extend(["\n", &inert(text), "\n"]);
+                out.extend(["\n", &escape(text), "\n"]);
                 continue;
             }
             Block::Paragraph(cells) => vec![sentence(cells, " ")],
@@ -76,7 +76,7 @@ pub fn draw(page: &[Block]) -> String {
                     "  {}{}  {}",
                     styled(style, label),
                     " ".repeat(*padding),
-                    inert(&text.replace('\t', "    "))
+                    escape(&text.replace('\t', "    "))
                 )]
             }
             Block::List { numbered, rows } => {
@@ -121,7 +121,7 @@ fn parts(cell: &Cell) -> (Style, &str) {
 }
 
 pub fn columns(rows: Vec<Vec<(Style, &str)>>) -> Vec<String> {
-    let width = |text: &str| inert(text).width();
+    let width = |text: &str| escape(text).width();
     // A row's last cell may run on.
     let widest = |column: usize| {
         rows.iter()

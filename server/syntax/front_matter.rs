@@ -51,15 +51,15 @@ pub fn find_unopened(text: &str, keys: &[&str]) -> Option<Span> {
 }
 
 /// Where the text starts after what its author meant for a header, whether or not that is on line 1.
-pub fn end_of_intended_header(text: &str) -> usize {
+pub fn intended_end(text: &str) -> usize {
     find(text)
         .or_else(|| after_comments(text))
         .filter(|header| header.closing.is_some())
-        .map_or_else(|| end_of_unopened_header(text), |header| header.body)
+        .map_or_else(|| unopened_end(text), |header| header.body)
 }
 
 /// 0 unless the text starts with a key, and only keys and what is nested in them come before a fence.
-pub fn end_of_unopened_header(text: &str) -> usize {
+pub fn unopened_end(text: &str) -> usize {
     let is_key_line = |line: &str| {
         line.split_once(':')
             .is_some_and(|(key, _)| !key.is_empty() && !key.contains([' ', '#']))

@@ -1,7 +1,8 @@
 //! JSON with spans.
 
+use jsonc_parser::common::Ranged;
 use jsonc_parser::errors::ParseErrorKind;
-use jsonc_parser::{CollectOptions, ParseOptions, ast, common::Ranged, parse_to_ast};
+use jsonc_parser::{CollectOptions, ParseOptions, ast, parse_to_ast};
 
 use super::lines::after_bom;
 use super::node::{Field, Node, SyntaxError, Value};
@@ -48,23 +49,23 @@ pub fn parse(text: &str, comments: Comments) -> Result<Node, SyntaxError> {
 /// Half an emoji is valid in a JavaScript string. U+FFFD takes the same one UTF-16 unit.
 pub fn without_lone_surrogates(json: &str) -> String {
     let unit = |text: &str| u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok();
-    let (mut mended, mut rest) = (String::new(), json);
+    let (mut repaired, mut rest) = (String::new(), json);
     while let Some(at) = rest.find('\\') {
-        mended.push_str(&rest[..at]);
+        repaired.push_str(&rest[..at]);
         rest = &rest[at..];
         let (length, is_lone) = match unit(rest) {
             Some(0xd800..=0xdbff) if matches!(unit(&rest[6..]), Some(0xdc00..=0xdfff)) => (12, false),
             Some(0xd800..=0xdfff) => (6, true),
             _ => (rest.ceil_char_boundary(2), false),
         };
-        mended.push_str(if is_lone { "\\ufffd" } else { &rest[..length] });
+        repaired.push_str(if is_lone { "\\ufffd" } else { &rest[..length] });
         rest = &rest[length..];
     }
-    mended + rest
+    repaired + rest
 }
 
 fn too_deep(span: Span) -> SyntaxError {
-    SyntaxError::over_limit(span.start..span.start, limits::HEADER_DEPTH, "levels of nesting")
+    SyntaxError::over_limit(span.start..span.start, limits::FRONT_MATTER_DEPTH, "levels of nesting")
 }
 
 struct Source<'a> {
@@ -80,7 +81,7 @@ impl Source<'_> {
 
     fn node(&self, value: ast::Value, depth: usize) -> Result<Node, SyntaxError> {
         let span = self.span(value.range());
-        if depth > limits::HEADER_DEPTH {
+        if depth > limits::FRONT_MATTER_DEPTH {
             return Err(too_deep(span));
         }
         let value = match value {

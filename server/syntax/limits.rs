@@ -1,10 +1,10 @@
 //! Our own limits, each far above real use. `docs/limits.md` states them for users.
 
 pub const DOCUMENT_BYTES: u64 = 4 * 1024 * 1024;
-pub const HEADER_BYTES: usize = 256 * 1024;
-pub const HEADER_DEPTH: usize = 64;
+pub const FRONT_MATTER_BYTES: usize = 256 * 1024;
+pub const FRONT_MATTER_DEPTH: usize = 64;
 /// Counted after aliases are expanded.
-pub const HEADER_VALUES: usize = 20_000;
+pub const FRONT_MATTER_VALUES: usize = 20_000;
 /// Per document, counted after braces are expanded.
 pub const PATTERNS: usize = 1_000;
 pub const PATTERN_BYTES: usize = 1_024;
@@ -21,6 +21,6 @@ pub const LINK_HOPS: usize = 40;
 /// Links to folders that are followed below one rule folder.
 pub const FOLDER_LINKS: usize = 1_000;
 /// Folders that are searched below one folder of skills, commands or sub-agents.
-pub const SHELF_FOLDERS: usize = 20_000;
+pub const SKILL_DIR_FOLDERS: usize = 20_000;
 /// How many names a "did you mean" compares, so that many slips among many ids stay linear.
 pub const SUGGESTION_CANDIDATES: usize = 500;

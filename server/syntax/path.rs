@@ -150,3 +150,14 @@ pub fn differing_starts<'a>(mut one: &'a str, mut other: &'a str) -> (&'a str, &
     }
     (one, other)
 }
+
+pub fn folded(name: &str) -> String {
+    composed(name).to_lowercase()
+}
+
+pub fn is_lookalike(one: &str, other: &str) -> bool {
+    match one.is_ascii() && other.is_ascii() {
+        true => one.eq_ignore_ascii_case(other),
+        false => folded(one) == folded(other),
+    }
+}

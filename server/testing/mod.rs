@@ -17,7 +17,7 @@ use crate::analysis::index::inventory::Inventory;
 use crate::analysis::resolve::{catalog, resolve};
 use crate::db::memory::{Item, MemoryDisk};
 use crate::db::{Personal, ToolChoice, View};
-use crate::host::git::changes::Changes;
+use crate::host::changes::Changes;
 use crate::model::{Chain, Code, Diagnostic, Filters, Severity, Target};
 use crate::render::reports::summary::tool_ids;
 use crate::syntax::lines::line_number;

@@ -147,12 +147,12 @@ pub fn shown(view: &View, file: &str) -> Vec<&'static str> {
 }
 
 /// The rules that a tool gets for a file, found by their lines alone.
-pub fn told(view: &View, tool: &'static str, file: &str) -> BTreeSet<String> {
-    told_from("", view, tool, file)
+pub fn received(view: &View, tool: &'static str, file: &str) -> BTreeSet<String> {
+    received_from("", view, tool, file)
 }
 
 /// The same for an agent that starts in a folder.
-pub fn told_from(folder: &str, view: &View, tool: &'static str, file: &str) -> BTreeSet<String> {
+pub fn received_from(folder: &str, view: &View, tool: &'static str, file: &str) -> BTreeSet<String> {
     let filters = Filters {
         tools: Some(vec![tool]),
         from: folder.into(),

@@ -93,7 +93,7 @@ fn table_of_dialects() -> String {
     let scoping = tools::ALL
         .iter()
         .filter(|loader| loader.narrowest_extent() == Extent::Patterns);
-    for (loader, form) in scoping.filter_map(|loader| Some((loader, loader.places()?.rules.as_ref()?))) {
+    for (loader, form) in scoping.filter_map(|loader| Some((loader, loader.sync_target()?.rules.as_ref()?))) {
         let cell = |pattern: &str| {
             let rule = format!("{}/rule{}", form.folder, form.ending);
             let sample = Sample::of(loader.tool().id).file(&rule, (form.header)(&[pattern.into()]) + "Text.\n");

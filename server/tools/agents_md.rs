@@ -1,8 +1,7 @@
 //! The open `AGENTS.md` convention: in each folder from the root down, the override or else the file itself.
 
-use super::loader::Role;
 use super::readers::files::{Reader, SizeRule};
-use super::spec::{Counts, Description, Files, Level, Source};
+use super::spec::{AcceptedEntries, Files, Level, Role, Source, ToolSpec};
 use crate::model::{Evidence, Tool};
 
 static TOOL: Tool = Tool {
@@ -15,16 +14,16 @@ static TOOL: Tool = Tool {
     removes_comments: false,
 };
 
-pub static DESCRIPTION: Description = Description {
+pub static SPEC: ToolSpec = ToolSpec {
     role: Role::Convention,
-    marks: &["AGENTS.md", "AGENTS.override.md"],
+    markers: &["AGENTS.md", "AGENTS.override.md"],
     sources: &[
         Source::Files(Files {
             first_only: true,
-            counts: Counts::AnyEntry,
+            counts: AcceptedEntries::AnyEntry,
             ..Files::named(&["AGENTS.override.md", "AGENTS.md"])
         }),
         Source::NearMisses(Level::Anywhere, "AGENTS.md"),
     ],
-    ..Description::new(Reader::new(&TOOL, SizeRule::WarnsAbove(256 * 1024)))
+    ..ToolSpec::new(Reader::new(&TOOL, SizeRule::WarnsAbove(256 * 1024)))
 };

@@ -1,14 +1,16 @@
 //! Google Antigravity: two names in each folder, and rules that need a `trigger`.
 
 use super::readers::files::{Reader, SizeRule, apply_size_rule};
-use super::readers::imports::{self, ImportWalk};
+use super::readers::front_matter_format::Header;
+use super::readers::imports::{self, ImportWalk, Repeats};
 use super::readers::pattern_mistakes::Mistake;
 use super::readers::patterns::{self, Anchoring, Braces, GlobDialect, Written};
-use super::readers::skill_metadata::Flaw;
+use super::readers::rule_folder::RuleFolder;
+use super::readers::skill_metadata::FrontMatterError;
 use super::readers::{front_matter_mistakes, trigger};
-use super::spec::sync_target::{Places, RuleForm};
-use super::spec::user_files::{Base, PersonalFiles, PersonalSource};
-use super::spec::{Description, Files, Header, Imports, Level, Order, Repeats, RuleFolder, Source};
+use super::spec::sync_target::{RuleForm, SyncTarget};
+use super::spec::user_files::{Base, UserFiles, UserSource};
+use super::spec::{Files, Imports, Level, Order, Source, ToolSpec};
 use crate::db::View;
 use crate::model::{Code, Document, Evidence, Fix, Kind, Severity, Tool, Unscoped};
 use crate::syntax::glob::Dialect;
@@ -26,7 +28,7 @@ static TOOL: Tool = Tool {
     removes_comments: false,
 };
 const SIZE: SizeRule = SizeRule::CutsAtLine(24_000);
-static HEADER: Header = Header {
+static FRONT_MATTER: Header = Header {
     schema: &trigger::SCHEMA,
     dialect: GlobDialect {
         syntax: Dialect::SHELL,
@@ -42,7 +44,7 @@ static HEADER: Header = Header {
         severity: Severity::Warning,
     },
     read: |view, rule, format| {
-        read_header(rule, format).unwrap_or_else(|flaw| flaw.refuse(rule));
+        read_front_matter(rule, format).unwrap_or_else(|flaw| flaw.refuse(rule));
         if rule.loads() {
             apply_size_rule(rule, SIZE);
             read_imports(view, rule);
@@ -51,7 +53,7 @@ static HEADER: Header = Header {
 };
 const RULES: RuleFolder = RuleFolder {
     deepest: Some((0, "no")),
-    ..RuleFolder::new(".agents/rules", ".md", &HEADER)
+    ..RuleFolder::new(".agents/rules", ".md", &FRONT_MATTER)
 };
 
 const fn named(names: &'static [&'static str]) -> Files {
@@ -61,9 +63,9 @@ const fn named(names: &'static [&'static str]) -> Files {
     }
 }
 
-pub static DESCRIPTION: Description = Description {
-    marks: &[".agent/rules/", "_agents/rules/", "_agent/rules/"],
-    marked_by_contents: Some((has_rule_with_trigger, "a rule with a `trigger` in `.agents/rules/`")),
+pub static SPEC: ToolSpec = ToolSpec {
+    markers: &[".agent/rules/", "_agents/rules/", "_agent/rules/"],
+    content_marker: Some((has_rule_with_trigger, "a rule with a `trigger` in `.agents/rules/`")),
     sources: &[
         Source::Files(named(&[
             "AGENTS.md",
@@ -97,26 +99,26 @@ pub static DESCRIPTION: Description = Description {
         read: |_, _| {},
         needs_approval_outside_start: false,
     }),
-    personal: Some(&PersonalFiles {
+    personal: Some(&UserFiles {
         first: &[
-            PersonalSource::Files(Base::Home, named(&[".gemini/AGENTS.md", ".gemini/GEMINI.md"])),
-            PersonalSource::Files(Base::Own, named(&["AGENTS.md", "GEMINI.md"])),
-            PersonalSource::Rules(Base::Own, RuleFolder { path: "rules", ..RULES }),
+            UserSource::Files(Base::Home, named(&[".gemini/AGENTS.md", ".gemini/GEMINI.md"])),
+            UserSource::Files(Base::CustomSource, named(&["AGENTS.md", "GEMINI.md"])),
+            UserSource::Rules(Base::CustomSource, RuleFolder { path: "rules", ..RULES }),
         ],
-        ..PersonalFiles::in_folder(".gemini/config")
+        ..UserFiles::in_folder(".gemini/config")
     }),
-    places: Some(Places {
+    sync_target: Some(SyncTarget {
         folder_file: None,
-        rules: Some(RuleForm::of(&RULES, trigger::write_header)),
+        rules: Some(RuleForm::of(&RULES, trigger::write_front_matter)),
         imports: None,
     }),
-    ..Description::new(Reader::new(&TOOL, SIZE))
+    ..ToolSpec::new(Reader::new(&TOOL, SIZE))
 };
 
 /// Teams keep rules for other tools in `.agents/rules` too.
 fn has_rule_with_trigger(view: &View, folder: &str) -> bool {
     let has_trigger = |text: &str| {
-        find_header(text)
+        find_front_matter(text)
             .is_some_and(|found| front_matter_mistakes::top_keys(text, found.inner).any(|(key, _)| key == "trigger"))
     };
     let rules = path::join(folder, RULES.path);
@@ -136,12 +138,12 @@ fn read_imports(view: &View, document: &mut Document) {
 }
 
 /// Blank lines may come before it.
-fn find_header(text: &str) -> Option<front_matter::Header> {
+fn find_front_matter(text: &str) -> Option<front_matter::Header> {
     let is_after_blank = |found: &front_matter::Header| text[..found.opening.start].trim().is_empty();
     front_matter::find(text).or_else(|| front_matter::find_misplaced(text, &["trigger"]).filter(is_after_blank))
 }
 
-fn read_header(rule: &mut Document, format: &Header) -> Result<(), Flaw> {
+fn read_front_matter(rule: &mut Document, format: &Header) -> Result<(), FrontMatterError> {
     const HELP: &str = "write `trigger: always_on`, or `trigger: glob` with `globs`";
     let Some(source) = rule.source.clone() else {
         return Ok(());
@@ -152,18 +154,18 @@ fn read_header(rule: &mut Document, format: &Header) -> Result<(), Flaw> {
         return Ok(());
     }
     if text.starts_with(lines::BOM) {
-        let flaw = Flaw::new(0..0, "it starts with a byte-order mark", "save it as UTF-8 without one");
+        let flaw = FrontMatterError::new(0..0, "it starts with a byte-order mark", "save it as UTF-8 without one");
         let fix = Fix::replace("Remove the byte-order mark", 0..lines::after_bom(text), "");
         return Err(flaw.with_fix(fix));
     }
-    let found = find_header(text)
+    let found = find_front_matter(text)
         .filter(|found| found.closing.is_some())
-        .ok_or_else(|| Flaw::new(0..0, "it has no header with a `trigger`", HELP))?;
+        .ok_or_else(|| FrontMatterError::new(0..0, "it has no header with a `trigger`", HELP))?;
     rule.body = found.body;
     let root = trigger::parse(text, found.inner)?;
     let globs = root.get("globs").or(root.get("glob"));
     if let Some(list) = globs.filter(|node| !node.items().is_empty()) {
-        let flaw = Flaw::new(
+        let flaw = FrontMatterError::new(
             list.span.clone(),
             "`globs` is a list",
             "write one string, with commas between the patterns",
@@ -174,14 +176,14 @@ fn read_header(rule: &mut Document, format: &Header) -> Result<(), Flaw> {
     }
     let value = root
         .get("trigger")
-        .ok_or_else(|| Flaw::new(found.opening, "it has no `trigger`", HELP))?;
+        .ok_or_else(|| FrontMatterError::new(found.opening, "it has no `trigger`", HELP))?;
     match (
         value.as_text().unwrap_or_default(),
         globs.and_then(|node| Some((node, node.as_text()?))),
     ) {
         ("glob", Some((node, all))) => read_globs(rule, node, all, format),
         ("glob", None) => {
-            return Err(Flaw::new(
+            return Err(FrontMatterError::new(
                 value.span.clone(),
                 "it has no `globs`",
                 "add them, or write `trigger: always_on`",
@@ -189,7 +191,7 @@ fn read_header(rule: &mut Document, format: &Header) -> Result<(), Flaw> {
         }
         (other, _) if trigger::apply(rule, other) => {}
         (other, _) => {
-            let flaw = Flaw::new(value.span.clone(), "this is no trigger that it knows", HELP);
+            let flaw = FrontMatterError::new(value.span.clone(), "this is no trigger that it knows", HELP);
             let fix = trigger::respelled(other)
                 .map(|meant| Fix::replace(format!("Write `{meant}`"), value.span.clone(), meant));
             return Err(flaw.with_fix(fix));

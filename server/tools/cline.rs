@@ -1,12 +1,14 @@
 //! Cline's command line: the rules of the folder in which it starts, all of them always, by name.
 
 use super::readers::files::{Reader, SizeRule, leave_out_if_blank};
+use super::readers::front_matter_format::Header;
 use super::readers::front_matter_mistakes;
 use super::readers::patterns::GlobDialect;
-use super::readers::skill_metadata::{self, Flaw};
-use super::spec::sync_target::{Places, RuleForm};
-use super::spec::user_files::{Base, PersonalFiles, PersonalSource};
-use super::spec::{Counts, Description, Files, Header, Level, Order, RuleFolder, Source, Start};
+use super::readers::rule_folder::RuleFolder;
+use super::readers::skill_metadata::{self, FrontMatterError};
+use super::spec::sync_target::{RuleForm, SyncTarget};
+use super::spec::user_files::{Base, UserFiles, UserSource};
+use super::spec::{AcceptedEntries, Files, Level, Order, Source, Start, ToolSpec};
 use crate::db::View;
 use crate::model::{Document, Evidence, Format, Key, Kind, LeftOut, Schema, Severity, Tool, Values};
 use crate::syntax::node::{Node, Value};
@@ -21,7 +23,7 @@ static TOOL: Tool = Tool {
     reads_beyond_project: true,
     removes_comments: false,
 };
-static HEADER: Header = Header {
+static FRONT_MATTER: Header = Header {
     schema: &Schema {
         title: "Cline rule",
         format: Format::FrontMatter,
@@ -44,7 +46,7 @@ const RULES: RuleFolder = RuleFolder {
     deepest: Some((0, "no")),
     also_named: &[".clinerules"],
     skips: &["workflows", "hooks", "skills"],
-    ..RuleFolder::new(".clinerules", ".md", &HEADER)
+    ..RuleFolder::new(".clinerules", ".md", &FRONT_MATTER)
 };
 const NEWER_RULES: RuleFolder = RuleFolder {
     path: ".cline/rules",
@@ -52,13 +54,13 @@ const NEWER_RULES: RuleFolder = RuleFolder {
 };
 const SHARED: Files = Files {
     level: Level::Start,
-    counts: Counts::RegularFile,
+    counts: AcceptedEntries::RegularFile,
     read: Some(read),
     ..Files::named(&["AGENTS.md"])
 };
 
-pub static DESCRIPTION: Description = Description {
-    marks: &[".clinerules", ".cline/"],
+pub static SPEC: ToolSpec = ToolSpec {
+    markers: &[".clinerules", ".cline/"],
     sources: &[
         Source::Files(SHARED),
         Source::Rules(Level::Start, &[RULES, NEWER_RULES]),
@@ -66,24 +68,24 @@ pub static DESCRIPTION: Description = Description {
     start: Start::Only,
     order: Order::By(|at| (0, 0, path::without_accents(&name(at.document)))),
     unique_by: Some(name),
-    personal: Some(&PersonalFiles {
+    personal: Some(&UserFiles {
         last: &[
-            PersonalSource::Files(
+            UserSource::Files(
                 Base::Home,
                 Files {
                     names: &[".agents/AGENTS.md"],
                     ..SHARED
                 },
             ),
-            PersonalSource::Rules(Base::Own, RuleFolder { path: "rules", ..RULES }),
-            PersonalSource::Rules(
+            UserSource::Rules(Base::CustomSource, RuleFolder { path: "rules", ..RULES }),
+            UserSource::Rules(
                 Base::Home,
                 RuleFolder {
                     path: "Cline/Rules",
                     ..RULES
                 },
             ),
-            PersonalSource::Rules(
+            UserSource::Rules(
                 Base::Home,
                 RuleFolder {
                     path: "Documents/Cline/Rules",
@@ -91,15 +93,15 @@ pub static DESCRIPTION: Description = Description {
                 },
             ),
         ],
-        ..PersonalFiles::in_folder(".cline")
+        ..UserFiles::in_folder(".cline")
     }),
     // `.clinerules` may be a file.
-    places: Some(Places {
+    sync_target: Some(SyncTarget {
         folder_file: None,
         rules: Some(RuleForm::plain(&NEWER_RULES)),
         imports: None,
     }),
-    ..Description::new(Reader::new(&TOOL, SizeRule::Unlimited))
+    ..ToolSpec::new(Reader::new(&TOOL, SizeRule::Unlimited))
 };
 
 /// In lower case.
@@ -115,7 +117,7 @@ fn name(document: &Document) -> String {
 }
 
 fn read(view: &View, document: &mut Document) {
-    if let Err(flaw) = read_header(document) {
+    if let Err(flaw) = read_front_matter(document) {
         flaw.refuse(document);
     }
     leave_out_if_blank(view, document);
@@ -125,7 +127,7 @@ fn read(view: &View, document: &mut Document) {
     }
 }
 
-fn read_header(document: &mut Document) -> Result<(), Flaw> {
+fn read_front_matter(document: &mut Document) -> Result<(), FrontMatterError> {
     let Some(found) = front_matter::find(document.text()).filter(|found| found.closing.is_some()) else {
         return Ok(());
     };
@@ -136,7 +138,7 @@ fn read_header(document: &mut Document) -> Result<(), Flaw> {
         let name = field
             .node
             .as_text()
-            .ok_or_else(|| Flaw::lacking(document.text(), &root, "name"))?
+            .ok_or_else(|| FrontMatterError::lacking(document.text(), &root, "name"))?
             .trim();
         document.facts.extend((!name.is_empty()).then(|| ("name", name.into())));
     }
@@ -147,7 +149,7 @@ fn read_header(document: &mut Document) -> Result<(), Flaw> {
                 value: Value::Boolean(is_on),
                 ..
             } => Ok(Some(*is_on)),
-            other => Err(Flaw::new(
+            other => Err(FrontMatterError::new(
                 other.span.clone(),
                 format!("`{key}` is {}", other.kind()),
                 "write a bare `true` or `false`",

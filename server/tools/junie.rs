@@ -2,9 +2,10 @@
 
 use super::readers::files::{Reader, SizeRule};
 use super::readers::front_matter_mistakes::UNREAD;
-use super::spec::sync_target::{Places, RuleForm};
-use super::spec::user_files::{Base, PersonalFiles, PersonalSource};
-use super::spec::{Description, Files, Level, RuleFolder, Source, Start};
+use super::readers::rule_folder::RuleFolder;
+use super::spec::sync_target::{RuleForm, SyncTarget};
+use super::spec::user_files::{Base, UserFiles, UserSource};
+use super::spec::{Files, Level, Source, Start, ToolSpec};
 use crate::db::View;
 use crate::model::{Evidence, Tool};
 
@@ -30,8 +31,8 @@ const fn at_root(names: &'static [&'static str]) -> Source {
     })
 }
 
-pub static DESCRIPTION: Description = Description {
-    root_marks: &[".junie/"],
+pub static SPEC: ToolSpec = ToolSpec {
+    root_markers: &[".junie/"],
     sources: &[
         at_root(&[".junie/AGENTS.md"]),
         Source::Otherwise,
@@ -42,11 +43,11 @@ pub static DESCRIPTION: Description = Description {
         Source::Rules(Level::Root, &[RuleFolder::new(GUIDELINES, ".md", &UNREAD)]),
     ],
     start: Start::Ignored,
-    personal: Some(&PersonalFiles {
-        first: &[PersonalSource::Files(Base::Own, Files::named(&["AGENTS.md"]))],
-        ..PersonalFiles::in_folder(".junie")
+    personal: Some(&UserFiles {
+        first: &[UserSource::Files(Base::CustomSource, Files::named(&["AGENTS.md"]))],
+        ..UserFiles::in_folder(".junie")
     }),
-    places: Some(Places {
+    sync_target: Some(SyncTarget {
         folder_file: None,
         rules: Some(RuleForm {
             older_folder,
@@ -54,7 +55,7 @@ pub static DESCRIPTION: Description = Description {
         }),
         imports: None,
     }),
-    ..Description::new(Reader::new(&TOOL, SizeRule::Unlimited))
+    ..ToolSpec::new(Reader::new(&TOOL, SizeRule::Unlimited))
 };
 
 fn older_folder(view: &View) -> Option<&'static str> {

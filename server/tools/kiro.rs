@@ -1,12 +1,14 @@
 //! Kiro: steering files, whose `inclusion` says when they load, and the root's `AGENTS.md`.
 
 use super::readers::files::{Reader, SizeRule};
-use super::readers::imports::{self, ImportWalk};
+use super::readers::front_matter_format::Header;
+use super::readers::imports::{self, ImportWalk, Repeats};
 use super::readers::patterns::{self, GlobDialect};
+use super::readers::rule_folder::RuleFolder;
 use super::readers::{front_matter_mistakes, lenient_front_matter, skill_metadata};
-use super::spec::sync_target::{Places, RuleForm};
-use super::spec::user_files::{Base, PersonalFiles, PersonalSource};
-use super::spec::{Description, Files, Header, Imports, Level, Repeats, RuleFolder, Source, Start};
+use super::spec::sync_target::{RuleForm, SyncTarget};
+use super::spec::user_files::{Base, UserFiles, UserSource};
+use super::spec::{Files, Imports, Level, Source, Start, ToolSpec};
 use crate::db::View;
 use crate::model::{Code, Document, Evidence, Format, Key, LeftOut, Offer, Schema, Severity, Tool, Unscoped, Values};
 use crate::syntax::glob::split_commas;
@@ -24,7 +26,7 @@ static TOOL: Tool = Tool {
     removes_comments: false,
 };
 const PATTERN_KEY: &str = "fileMatchPattern";
-static HEADER: Header = Header {
+static FRONT_MATTER: Header = Header {
     schema: &Schema {
         title: "Kiro steering file",
         format: Format::FrontMatter,
@@ -52,11 +54,11 @@ static HEADER: Header = Header {
     dialect: GlobDialect::UNKNOWN,
     read,
 };
-const STEERING: RuleFolder = RuleFolder::new(".kiro/steering", ".md", &HEADER);
+const STEERING: RuleFolder = RuleFolder::new(".kiro/steering", ".md", &FRONT_MATTER);
 const ALWAYS: &str = "loads this file always";
 
-pub static DESCRIPTION: Description = Description {
-    root_marks: &[".kiro/"],
+pub static SPEC: ToolSpec = ToolSpec {
+    root_markers: &[".kiro/"],
     sources: &[
         Source::Files(Files {
             level: Level::Root,
@@ -71,25 +73,25 @@ pub static DESCRIPTION: Description = Description {
         read: |_, _| {},
         needs_approval_outside_start: false,
     }),
-    personal: Some(&PersonalFiles {
-        first: &[PersonalSource::Rules(
-            Base::Own,
+    personal: Some(&UserFiles {
+        first: &[UserSource::Rules(
+            Base::CustomSource,
             RuleFolder {
                 path: "steering",
                 ..STEERING
             },
         )],
-        ..PersonalFiles::in_folder(".kiro")
+        ..UserFiles::in_folder(".kiro")
     }),
-    places: Some(Places {
+    sync_target: Some(SyncTarget {
         folder_file: None,
-        rules: Some(RuleForm::of(&STEERING, write_header)),
+        rules: Some(RuleForm::of(&STEERING, write_front_matter)),
         imports: None,
     }),
-    ..Description::new(Reader::new(&TOOL, SizeRule::Unlimited))
+    ..ToolSpec::new(Reader::new(&TOOL, SizeRule::Unlimited))
 };
 
-fn write_header(patterns: &[String]) -> String {
+fn write_front_matter(patterns: &[String]) -> String {
     let quoted: Vec<String> = patterns.iter().map(|pattern| yaml::quote(pattern)).collect();
     match patterns {
         [] => "---\ninclusion: always\n---\n\n".into(),

@@ -1,8 +1,9 @@
-//! What the rest of whichrules asks of a tool. A [`crate::tools::spec::Description`] answers all of it.
+//! What the rest of whichrules asks of a tool. A [`crate::tools::spec::ToolSpec`] answers all of it.
 
 use std::rc::Rc;
 
-use super::spec::sync_target::Places;
+use super::spec::sync_target::SyncTarget;
+use super::spec::{Hook, Role};
 use crate::db::{Part, Parts, View};
 use crate::model::{Catalog, Chain, Detail, Diagnostic, Document, Extent, Filters, Kind, Query, Schema, Tool};
 use crate::syntax::glob::PatternIndex;
@@ -115,7 +116,7 @@ pub trait Loader: Sync {
     }
 
     /// `None` for a tool that `sync` and `split` do not write for.
-    fn places(&'static self) -> Option<&'static Places> {
+    fn sync_target(&'static self) -> Option<&'static SyncTarget> {
         None
     }
 
@@ -129,7 +130,7 @@ pub trait Loader: Sync {
     }
 
     /// Rules that govern every file and are in no chain, as one text for an agent.
-    fn standing_rules(&self, _view: &View) -> Option<Rc<Document>> {
+    fn rule_set_document(&self, _view: &View) -> Option<Rc<Document>> {
         None
     }
 
@@ -140,7 +141,7 @@ pub trait Loader: Sync {
     }
 
     /// Those of `others` that build on `document`. By default, a folder's file is built on by those below it.
-    fn heirs<'a>(
+    fn dependents<'a>(
         &self,
         _view: &View,
         document: &Document,
@@ -176,23 +177,6 @@ pub trait Loader: Sync {
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Role {
-    Agent,
-    /// It keeps documents for agents, and reads no other tool's.
-    Layer,
-    /// No program at all.
-    Convention,
-}
-
-/// For an agent that `whichrules hook` can serve.
-pub struct Hook {
-    /// The files in which a project sets it up.
-    pub settings: &'static [&'static str],
-    /// The agent's names among Majordomus's providers.
-    pub providers: &'static [&'static str],
-}
-
 #[derive(Default)]
 pub struct Survey {
     pub documents: Vec<Rc<Document>>,
@@ -210,17 +194,17 @@ pub fn part_for(detail: Detail) -> Part {
     if detail == Detail::Full { Part::WHOLE } else { outline() }
 }
 
-pub fn outline_differences<'a>(
+pub fn structure_differences<'a>(
     now: impl ExactSizeIterator<Item = &'a Rc<Document>>,
     earlier: impl ExactSizeIterator<Item = &'a Rc<Document>>,
 ) -> Vec<Part> {
-    let is_same = now.len() == earlier.len() && now.zip(earlier).all(|(now, earlier)| now.has_same_outline(earlier));
+    let is_same = now.len() == earlier.len() && now.zip(earlier).all(|(now, earlier)| now.has_same_structure(earlier));
     if is_same { Vec::new() } else { vec![outline()] }
 }
 
 impl Parts for Document {
     fn differences(&self, earlier: &Self) -> Vec<Part> {
-        if self.has_same_outline(earlier) {
+        if self.has_same_structure(earlier) {
             Vec::new()
         } else {
             vec![outline()]

@@ -25,33 +25,34 @@ mod tests;
 mod windsurf;
 mod zed;
 
-pub use loader::{Loader, Role, Survey};
+pub use loader::{Loader, Survey};
 pub use readers::files::RESTORE_LINKS;
 pub use readers::front_matter_mistakes::SCOPING_KEYS;
-pub use spec::sync_target::{ImportForm, Places};
+pub use spec::Role;
+pub use spec::sync_target::{ImportForm, SyncTarget};
 
 use crate::model::Tool;
 
 /// In the order in which answers list them.
 pub static ALL: &[&dyn Loader] = &[
-    &elowen::DESCRIPTION,
+    &elowen::SPEC,
     &majordomus::Majordomus,
-    &claude::DESCRIPTION,
-    &codex::DESCRIPTION,
-    &copilot::DESCRIPTION,
-    &cursor::DESCRIPTION,
-    &gemini::DESCRIPTION,
-    &agents_md::DESCRIPTION,
-    &copilot_cli::DESCRIPTION,
-    &opencode::DESCRIPTION,
-    &cline::DESCRIPTION,
-    &qwen::DESCRIPTION,
-    &pi::DESCRIPTION,
-    &antigravity::DESCRIPTION,
-    &kiro::DESCRIPTION,
-    &windsurf::DESCRIPTION,
-    &junie::DESCRIPTION,
-    &zed::DESCRIPTION,
+    &claude::SPEC,
+    &codex::SPEC,
+    &copilot::SPEC,
+    &cursor::SPEC,
+    &gemini::SPEC,
+    &agents_md::SPEC,
+    &copilot_cli::SPEC,
+    &opencode::SPEC,
+    &cline::SPEC,
+    &qwen::SPEC,
+    &pi::SPEC,
+    &antigravity::SPEC,
+    &kiro::SPEC,
+    &windsurf::SPEC,
+    &junie::SPEC,
+    &zed::SPEC,
 ];
 
 pub fn ids() -> impl Iterator<Item = &'static str> {
@@ -61,7 +62,7 @@ pub fn ids() -> impl Iterator<Item = &'static str> {
 /// Of the tools that `sync` can write for.
 pub fn target_ids() -> impl Iterator<Item = &'static str> {
     ALL.iter()
-        .filter(|loader| loader.places().is_some())
+        .filter(|loader| loader.sync_target().is_some())
         .map(|loader| loader.tool().id)
 }
 

@@ -2,13 +2,12 @@
 
 use super::engine::listed_files;
 use super::readers::files::{Reader, SizeRule, leave_out_if_blank};
-use super::readers::settings_file::{SettingKey, SettingType, SettingsSyntax};
-use super::spec::sync_target::Places;
-use super::spec::user_files::{Base, PersonalFiles, PersonalSource, Site, Variable};
-use super::spec::{
-    Counts, Description, Files, Level, Order, Position, Repeats, Settings, SettingsFiles, SettingsFolders, Source,
-    Start, Stray,
-};
+use super::readers::imports::Repeats;
+use super::readers::settings::Settings;
+use super::readers::settings_file::{SettingKey, SettingType, SettingsFiles, SettingsFolders, SettingsSyntax};
+use super::spec::sync_target::SyncTarget;
+use super::spec::user_files::{Base, UserDirs, UserFiles, UserSource, Variable};
+use super::spec::{AcceptedEntries, Files, Level, Misplaced, Order, Position, Source, Start, ToolSpec};
 use crate::model::{Document, Evidence, Kind, Severity, Tool};
 use crate::syntax::node::Node;
 
@@ -24,19 +23,19 @@ static TOOL: Tool = Tool {
 const READER: Reader = Reader::new(&TOOL, SizeRule::Unlimited);
 const KEY: &str = "instructions";
 
-pub static DESCRIPTION: Description = Description {
-    marks: &["opencode.json", "opencode.jsonc", ".opencode/"],
+pub static SPEC: ToolSpec = ToolSpec {
+    markers: &["opencode.json", "opencode.jsonc", ".opencode/"],
     sources: &[
         Source::Files(Files {
             first_only: true,
             one_name_at_start: true,
-            counts: Counts::RegularFile,
+            counts: AcceptedEntries::RegularFile,
             read: Some(leave_out_if_blank),
             ..Files::named(&["AGENTS.md", "CLAUDE.md", "CONTEXT.md"])
         }),
         Source::Listed(KEY),
         Source::NearMisses(Level::Anywhere, "AGENTS.md"),
-        Source::Stray(Stray {
+        Source::Misplaced(Misplaced {
             level: Level::Anywhere,
             path: ".opencode/AGENTS.md",
             unless: &[
@@ -68,18 +67,21 @@ pub static DESCRIPTION: Description = Description {
         keys: &[SettingKey::of_type(KEY, SettingType::Texts)],
         check: None,
     }),
-    personal: Some(&PersonalFiles {
+    personal: Some(&UserFiles {
         moved_by: Some(Variable::NamesParent("XDG_CONFIG_HOME")),
-        first: &[PersonalSource::Own(users_file)],
-        settings: &[(Base::Own, "opencode.json"), (Base::Own, "opencode.jsonc")],
-        ..PersonalFiles::in_folder(".config/opencode")
+        first: &[UserSource::CustomSource(users_file)],
+        settings: &[
+            (Base::CustomSource, "opencode.json"),
+            (Base::CustomSource, "opencode.jsonc"),
+        ],
+        ..UserFiles::in_folder(".config/opencode")
     }),
-    places: Some(Places {
+    sync_target: Some(SyncTarget {
         folder_file: Some("AGENTS.md"),
         rules: None,
         imports: None,
     }),
-    ..Description::new(READER)
+    ..ToolSpec::new(READER)
 };
 
 fn nearest_first(at: &Position) -> (isize, isize, String) {
@@ -96,15 +98,23 @@ fn read_settings(root: &Node, settings: &mut Settings) {
     settings.listed.extend(entries.map(|(entry, _)| entry.to_owned()));
 }
 
-fn users_file(site: &Site, _: &Settings) -> Vec<Document> {
-    let reads_claudes = site.personal.variable("OPENCODE_DISABLE_CLAUDE_CODE_PROMPT").is_none();
-    let places = [
-        site.place(Base::Own, "AGENTS.md"),
-        site.place(Base::Home, ".claude/CLAUDE.md").filter(|_| reads_claudes),
+fn users_file(user_dirs: &UserDirs, _: &Settings) -> Vec<Document> {
+    let reads_claudes = user_dirs
+        .personal
+        .variable("OPENCODE_DISABLE_CLAUDE_CODE_PROMPT")
+        .is_none();
+    let sync_target = [
+        user_dirs.place(Base::CustomSource, "AGENTS.md"),
+        user_dirs
+            .place(Base::Home, ".claude/CLAUDE.md")
+            .filter(|_| reads_claudes),
     ];
-    let first = places.into_iter().flatten().find(|file| site.disk().has(file));
+    let first = sync_target
+        .into_iter()
+        .flatten()
+        .find(|file| user_dirs.disk().has(file));
     first
-        .map(|file| READER.open(site.disk(), Kind::FolderFile, &file))
+        .map(|file| READER.open(user_dirs.disk(), Kind::FolderFile, &file))
         .into_iter()
         .collect()
 }

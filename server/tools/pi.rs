@@ -1,9 +1,10 @@
 //! pi: one file from each folder down to where it starts, and that folder's system prompt.
 
 use super::readers::files::{Reader, SizeRule, leave_out_if_blank};
-use super::spec::sync_target::Places;
-use super::spec::user_files::{Above, Base, PersonalFiles, PersonalSource, Variable};
-use super::spec::{Counts, Description, Files, Level, Order, Repeats, Source, Start};
+use super::readers::imports::Repeats;
+use super::spec::sync_target::SyncTarget;
+use super::spec::user_files::{Above, Base, UserFiles, UserSource, Variable};
+use super::spec::{AcceptedEntries, Files, Level, Order, Source, Start, ToolSpec};
 use crate::model::{Evidence, Tool};
 
 static TOOL: Tool = Tool {
@@ -17,13 +18,13 @@ static TOOL: Tool = Tool {
 };
 const FOLDER_FILE: Files = Files {
     first_only: true,
-    counts: Counts::RegularFile,
+    counts: AcceptedEntries::RegularFile,
     read: Some(leave_out_if_blank),
     ..Files::named(&["AGENTS.override.md", "AGENTS.md", "AGENTS.MD", "CLAUDE.md", "CLAUDE.MD"])
 };
 
-pub static DESCRIPTION: Description = Description {
-    marks: &[".pi/"],
+pub static SPEC: ToolSpec = ToolSpec {
+    markers: &[".pi/"],
     sources: &[
         Source::Files(FOLDER_FILE),
         Source::Files(Files {
@@ -42,17 +43,17 @@ pub static DESCRIPTION: Description = Description {
         )
     }),
     repeats: Repeats::Once,
-    personal: Some(&PersonalFiles {
+    personal: Some(&UserFiles {
         moved_by: Some(Variable::NamesFolder("PI_CODING_AGENT_DIR")),
-        first: &[PersonalSource::Files(Base::Own, FOLDER_FILE)],
+        first: &[UserSource::Files(Base::CustomSource, FOLDER_FILE)],
         above: Above::All,
         shared_with_worktrees: Some(&[]),
-        ..PersonalFiles::in_folder(".pi/agent")
+        ..UserFiles::in_folder(".pi/agent")
     }),
-    places: Some(Places {
+    sync_target: Some(SyncTarget {
         folder_file: Some("AGENTS.md"),
         rules: None,
         imports: None,
     }),
-    ..Description::new(Reader::new(&TOOL, SizeRule::Unlimited))
+    ..ToolSpec::new(Reader::new(&TOOL, SizeRule::Unlimited))
 };

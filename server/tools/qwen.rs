@@ -1,17 +1,17 @@
 //! Qwen Code: two names down to where it starts, with imports, and the root's rules.
 
 use super::readers::files::{Reader, SizeRule, leave_out_if_blank};
-use super::readers::imports::{self, ImportWalk};
+use super::readers::front_matter_format::Header;
+use super::readers::imports::{self, ImportWalk, Repeats, unseen};
 use super::readers::pattern_mistakes::Mistake;
 use super::readers::patterns::{self, Anchoring, Braces, GlobDialect, Written};
-use super::readers::settings_file::{SettingKey, SettingsSyntax};
-use super::readers::{front_matter_mistakes, lenient_front_matter, skill_metadata, unseen_imports};
-use super::spec::sync_target::{Places, RuleForm, paths_header};
-use super::spec::user_files::{Above, Base, PersonalFiles, PersonalSource};
-use super::spec::{
-    Description, Files, Header, Imports, Level, Order, Position, Repeats, RuleFolder, Settings, SettingsFiles,
-    SettingsFolders, Source, Start, Stray,
-};
+use super::readers::rule_folder::RuleFolder;
+use super::readers::settings::Settings;
+use super::readers::settings_file::{SettingKey, SettingsFiles, SettingsFolders, SettingsSyntax};
+use super::readers::{front_matter_mistakes, lenient_front_matter, skill_metadata};
+use super::spec::sync_target::{RuleForm, SyncTarget, paths_front_matter};
+use super::spec::user_files::{Above, Base, UserFiles, UserSource};
+use super::spec::{Files, Imports, Level, Misplaced, Order, Position, Source, Start, ToolSpec};
 use crate::db::{EntryKind, View};
 use crate::model::{
     Code, Document, Evidence, Fix, Format, Key, Kind, LeftOut, Schema, Severity, Tool, Unread, Unscoped, Values,
@@ -31,7 +31,7 @@ static TOOL: Tool = Tool {
     reads_beyond_project: true,
     removes_comments: false,
 };
-static HEADER: Header = Header {
+static FRONT_MATTER: Header = Header {
     schema: &Schema {
         title: "Qwen Code rule",
         format: Format::FrontMatter,
@@ -51,7 +51,7 @@ static HEADER: Header = Header {
     },
     read: read_rule,
 };
-const RULES: RuleFolder = RuleFolder::new(".qwen/rules", ".md", &HEADER);
+const RULES: RuleFolder = RuleFolder::new(".qwen/rules", ".md", &FRONT_MATTER);
 const FOLDER_FILES: Files = Files {
     is_configurable: true,
     read: Some(read),
@@ -59,8 +59,8 @@ const FOLDER_FILES: Files = Files {
 };
 const LOCAL: &str = ".qwen/QWEN.local.md";
 
-const fn stray(level: Level, path: &'static str, cause: &'static str, help: &'static str) -> Source {
-    Source::Stray(Stray {
+const fn misplaced_file(level: Level, path: &'static str, cause: &'static str, help: &'static str) -> Source {
+    Source::Misplaced(Misplaced {
         level,
         path,
         unless: &[],
@@ -70,8 +70,8 @@ const fn stray(level: Level, path: &'static str, cause: &'static str, help: &'st
     })
 }
 
-pub static DESCRIPTION: Description = Description {
-    marks: &["QWEN.md", ".qwen/"],
+pub static SPEC: ToolSpec = ToolSpec {
+    markers: &["QWEN.md", ".qwen/"],
     sources: &[
         Source::Files(FOLDER_FILES),
         Source::Files(Files {
@@ -81,13 +81,13 @@ pub static DESCRIPTION: Description = Description {
         }),
         Source::Rules(Level::Root, &[RULES]),
         Source::NearMisses(Level::Anywhere, "QWEN.md"),
-        stray(
+        misplaced_file(
             Level::Anywhere,
             ".qwen/QWEN.md",
             "`QWEN.md` is not read inside `.qwen/`",
             "move it one folder up",
         ),
-        stray(
+        misplaced_file(
             Level::Root,
             "QWEN.local.md",
             "it is read only inside `.qwen/`",
@@ -116,23 +116,23 @@ pub static DESCRIPTION: Description = Description {
         }],
         check: None,
     }),
-    personal: Some(&PersonalFiles {
+    personal: Some(&UserFiles {
         first: &[
-            PersonalSource::Files(Base::Own, FOLDER_FILES),
-            PersonalSource::Rules(Base::Own, RuleFolder { path: "rules", ..RULES }),
+            UserSource::Files(Base::CustomSource, FOLDER_FILES),
+            UserSource::Rules(Base::CustomSource, RuleFolder { path: "rules", ..RULES }),
         ],
         above: Above::Parent,
         confines_imports: true,
-        settings: &[(Base::Own, "settings.json")],
-        ..PersonalFiles::in_folder(".qwen")
+        settings: &[(Base::CustomSource, "settings.json")],
+        ..UserFiles::in_folder(".qwen")
     }),
     patterns_count_from_root: true,
-    places: Some(Places {
+    sync_target: Some(SyncTarget {
         folder_file: None,
-        rules: Some(RuleForm::of(&RULES, paths_header)),
+        rules: Some(RuleForm::of(&RULES, paths_front_matter)),
         imports: None,
     }),
-    ..Description::new(Reader {
+    ..ToolSpec::new(Reader {
         has_imports: true,
         ..Reader::new(&TOOL, SizeRule::Unlimited)
     })
@@ -170,7 +170,7 @@ fn read(view: &View, document: &mut Document) {
         });
         mentions
     };
-    let mentions = unseen_imports::found_by(view, document, &folder, find);
+    let mentions = unseen::found_by(view, document, &folder, find);
     imports::record_all(view, document, &folder, mentions);
 }
 

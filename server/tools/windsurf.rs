@@ -1,11 +1,13 @@
 //! Windsurf, now Devin Desktop: rules with a `trigger`, and each folder's `AGENTS.md`.
 
 use super::readers::files::{Reader, SizeRule};
+use super::readers::front_matter_format::Header;
 use super::readers::patterns::{self, GlobDialect};
+use super::readers::rule_folder::RuleFolder;
 use super::readers::{cut, front_matter_mistakes, lenient_front_matter, trigger};
-use super::spec::sync_target::{Places, RuleForm};
-use super::spec::user_files::{Base, PersonalFiles, PersonalSource};
-use super::spec::{Description, Files, Header, Level, RuleFolder, Source, Start};
+use super::spec::sync_target::{RuleForm, SyncTarget};
+use super::spec::user_files::{Base, UserFiles, UserSource};
+use super::spec::{Files, Level, Source, Start, ToolSpec};
 use crate::db::View;
 use crate::model::words::grouped;
 use crate::model::{Code, Document, Evidence, LeftOut, Offer, Severity, Tool};
@@ -21,16 +23,16 @@ static TOOL: Tool = Tool {
     reads_beyond_project: true,
     removes_comments: false,
 };
-static HEADER: Header = Header {
+static FRONT_MATTER: Header = Header {
     schema: &trigger::SCHEMA,
     dialect: GlobDialect::UNKNOWN,
     read,
 };
-const RULES: RuleFolder = RuleFolder::new(".windsurf/rules", ".md", &HEADER);
+const RULES: RuleFolder = RuleFolder::new(".windsurf/rules", ".md", &FRONT_MATTER);
 
-pub static DESCRIPTION: Description = Description {
-    marks: &[".windsurf/", ".devin/rules/"],
-    root_marks: &[".windsurfrules"],
+pub static SPEC: ToolSpec = ToolSpec {
+    markers: &[".windsurf/", ".devin/rules/"],
+    root_markers: &[".windsurfrules"],
     sources: &[
         Source::Files(Files {
             level: Level::Root,
@@ -49,23 +51,23 @@ pub static DESCRIPTION: Description = Description {
         ),
     ],
     start: Start::Ignored,
-    personal: Some(&PersonalFiles {
-        first: &[PersonalSource::Files(
-            Base::Own,
+    personal: Some(&UserFiles {
+        first: &[UserSource::Files(
+            Base::CustomSource,
             Files {
                 read: Some(|_, file| cut_after(file, 6000)),
                 ..Files::named(&["memories/global_rules.md"])
             },
         )],
-        ..PersonalFiles::in_folder(".codeium/windsurf")
+        ..UserFiles::in_folder(".codeium/windsurf")
     }),
-    places: Some(Places {
+    sync_target: Some(SyncTarget {
         folder_file: None,
-        rules: Some(RuleForm::of(&RULES, trigger::write_header)),
+        rules: Some(RuleForm::of(&RULES, trigger::write_front_matter)),
         imports: None,
     }),
     // Only a rule is cut, by its reader.
-    ..Description::new(Reader::new(&TOOL, SizeRule::CutsAt(limits::DOCUMENT_BYTES)))
+    ..ToolSpec::new(Reader::new(&TOOL, SizeRule::CutsAt(limits::DOCUMENT_BYTES)))
 };
 
 fn cut_after(document: &mut Document, characters: usize) {

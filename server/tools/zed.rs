@@ -1,9 +1,9 @@
 //! Zed: one file at the root, the first of nine names.
 
 use super::readers::files::{Reader, SizeRule};
-use super::spec::sync_target::Places;
-use super::spec::user_files::{Base, PersonalFiles, PersonalSource};
-use super::spec::{Counts, Description, Files, Level, Source, Start};
+use super::spec::sync_target::SyncTarget;
+use super::spec::user_files::{Base, UserFiles, UserSource};
+use super::spec::{AcceptedEntries, Files, Level, Source, Start, ToolSpec};
 use crate::model::{Evidence, Tool};
 
 static TOOL: Tool = Tool {
@@ -27,9 +27,9 @@ const NAMES: &[&str] = &[
     "GEMINI.md",
 ];
 
-pub static DESCRIPTION: Description = Description {
+pub static SPEC: ToolSpec = ToolSpec {
     // Other programs have folders of that name.
-    marked_by_contents: Some((
+    content_marker: Some((
         |view, folder| folder.is_empty() && view.has(".rules") && !view.is_folder(".rules"),
         "a file `.rules` at the root",
     )),
@@ -37,18 +37,18 @@ pub static DESCRIPTION: Description = Description {
         level: Level::Root,
         first_only: true,
         hidden_by_mistake: Some("AGENTS.md"),
-        counts: Counts::RegularFile,
+        counts: AcceptedEntries::RegularFile,
         ..Files::named(NAMES)
     })],
     start: Start::Ignored,
-    personal: Some(&PersonalFiles {
-        first: &[PersonalSource::Files(Base::Own, Files::named(&["AGENTS.md"]))],
-        ..PersonalFiles::in_folder(".config/zed")
+    personal: Some(&UserFiles {
+        first: &[UserSource::Files(Base::CustomSource, Files::named(&["AGENTS.md"]))],
+        ..UserFiles::in_folder(".config/zed")
     }),
-    places: Some(Places {
+    sync_target: Some(SyncTarget {
         folder_file: Some(".rules"),
         rules: None,
         imports: None,
     }),
-    ..Description::new(Reader::new(&TOOL, SizeRule::Unlimited))
+    ..ToolSpec::new(Reader::new(&TOOL, SizeRule::Unlimited))
 };

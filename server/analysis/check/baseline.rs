@@ -6,7 +6,7 @@ use crate::analysis::check;
 use crate::analysis::index::fingerprint;
 use crate::analysis::index::inventory::Inventory;
 use crate::db::View;
-use crate::host::git::changes::Changes;
+use crate::host::changes::Changes;
 use crate::model::{Code, Diagnostic};
 
 /// Takes from `now` those that were there before.

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use crate::analysis::config;
 use crate::analysis::index::inventory;
-use crate::analysis::resolve::file_classes::{self, Reach};
+use crate::analysis::resolve::file_classes::{self, FileClasses};
 use crate::db::{Pace, Paused, View};
 use crate::model::words::{code, grouped};
 use crate::model::{Activation, Cause, Chain, Code, Diagnostic, Entry, Severity, Target, Tool};
@@ -131,9 +131,9 @@ fn heavy_in(view: &View, batch: &str) -> Vec<Heavy> {
         };
         budgets.iter().any(|budget| rough(budget) > budget.bytes())
     };
-    let mut tools: Vec<Reach> = tools::ALL
+    let mut tools: Vec<FileClasses> = tools::ALL
         .iter()
-        .map(|loader| Reach::starting(*loader, start_folder))
+        .map(|loader| FileClasses::starting(*loader, start_folder))
         .collect();
     let mut heavy = Vec::new();
     for folder in view.tree().batch(batch) {

@@ -23,7 +23,7 @@ pub type Hunk = [Vec<SourceLine>; 2];
 pub type SectionOf<'a> = (&'a ParsedText, usize);
 
 /// A heading, a paragraph, a list item or a code block.
-struct Block {
+struct SourceBlock {
     /// The normalised text, and whether it starts a line of its own when paragraphs are unwrapped.
     key: (String, bool),
     lines: Vec<Span>,
@@ -81,12 +81,12 @@ pub fn count(hunks: &[Hunk]) -> usize {
     hunks.iter().map(|[old, new]| old.len().max(new.len())).sum()
 }
 
-fn blocks_of((text, section): SectionOf) -> Vec<Block> {
-    let heading = |heading: &sections::Heading| Block {
+fn blocks_of((text, section): SectionOf) -> Vec<SourceBlock> {
+    let heading = |heading: &sections::Heading| SourceBlock {
         key: (format!("# {}", heading.text), true),
         lines: vec![heading.span.clone()],
     };
-    let block = |lines: &[sections::Line]| Block {
+    let block = |lines: &[sections::Line]| SourceBlock {
         key: (sections::unwrapped(lines), lines[0].joint == Joint::Block),
         lines: lines.iter().map(|line| line.span.clone()).collect(),
     };

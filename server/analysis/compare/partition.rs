@@ -5,16 +5,16 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::FxHashMap;
 
 use super::Files;
-use crate::analysis::resolve::file_classes::{Class, Reach, Run};
+use crate::analysis::resolve::file_classes::{Class, FileClasses, Run};
 use crate::db::View;
-use crate::host::git::changes::Changes;
+use crate::host::changes::Changes;
 use crate::syntax::glob::PatternIndex;
 use crate::syntax::path;
 
 /// One tool looking at one snapshot.
 pub struct Side<'a> {
     pub view: &'a View,
-    pub reach: Reach,
+    pub reach: FileClasses,
     /// Whether the side knows the files by the paths that they had before a change.
     pub is_before: bool,
 }
@@ -44,12 +44,12 @@ pub struct Group {
 /// The groups of files, and each side's chains for them.
 pub struct Partition {
     pub groups: Vec<Group>,
-    sides: Vec<(Reach, bool)>,
+    sides: Vec<(FileClasses, bool)>,
 }
 
 impl Partition {
     /// Divides the files of some folders for tools that all look at `view`.
-    pub fn of_tools(view: &View, tools: Vec<Reach>, folders: &[String]) -> Self {
+    pub fn of_tools(view: &View, tools: Vec<FileClasses>, folders: &[String]) -> Self {
         let side = |reach| Side {
             view,
             reach,

@@ -6,7 +6,7 @@ use proptest::prelude::*;
 
 use super::diff::{self, Kind};
 use super::{Attribution, Basis, Comparison, Partition, Texts};
-use crate::analysis::resolve::file_classes::Reach;
+use crate::analysis::resolve::file_classes::FileClasses;
 use crate::analysis::tests::any_project;
 use crate::testing::{MDC, RULE, Sample, scoped, seeded};
 use crate::tools;
@@ -113,7 +113,7 @@ fn a_budget_that_cuts_a_section_loses_it() {
 fn any_number_of_tools_are_compared_at_once() {
     let sample = Sample::default().file(RULE, scoped(&["*.ts"])).files("a.ts src/b.ts");
     let view = sample.file(MDC, "---\nglobs: *.ts\n---\nA rule.\n").view();
-    let sides = ["claude", "cursor", "codex"].map(|id| Reach::everywhere(tools::by_id(id).unwrap()));
+    let sides = ["claude", "cursor", "codex"].map(|id| FileClasses::everywhere(tools::by_id(id).unwrap()));
     let partition = Partition::of_tools(&view, sides.into(), &view.tree().folders);
     let comparison = Comparison::new(partition, Texts::new(&view, &view, BTreeMap::new()), Basis::AcrossTools);
     let mut lacking = BTreeMap::new();

@@ -1,12 +1,11 @@
 //! A document's text as it must read in another place. Only its header, its stamp and its relative links change.
 
 use super::text::{edited, trimmed, without_lines};
-use crate::analysis::check::stale::references;
 use crate::analysis::index::fingerprint::link_target;
 use crate::db::View;
 use crate::model::{Document, Edit, RealPath};
 use crate::syntax::markdown::sections::{self, Options, Role, Section};
-use crate::syntax::markdown::{boundaries, links, stamp};
+use crate::syntax::markdown::{boundaries, destinations, links, stamp};
 use crate::syntax::{Span, lines, path};
 
 /// The whole text of a document, with the imports that a tool without imports needs in their places.
@@ -170,7 +169,7 @@ fn link_edits(view: &View, text: &str, from: &str, to: &str) -> Vec<Edit> {
         }
         let text = match link.is_import {
             true => import_line(to, &target),
-            false => references::link_to(plain.unwrap_or(&link.destination), &way_between(to, &target)),
+            false => destinations::link_to(plain.unwrap_or(&link.destination), &way_between(to, &target)),
         };
         let ends_with_slash = link.destination.ends_with('/') && !text.ends_with('/');
         Some(Edit {

@@ -5,13 +5,13 @@ use std::rc::Rc;
 
 use crate::analysis::index::detect;
 use crate::analysis::index::inventory::Inventory;
-use crate::db::{Edits, ToolChoice, View};
-use crate::host::git::changes::Changes;
+use crate::db::{Overlay, ToolChoice, View};
+use crate::host::changes::Changes;
 use crate::model::{FileChange, RealPath};
 
 /// The view after these changes.
 pub fn applied<'a>(view: &Rc<View>, changes: impl IntoIterator<Item = &'a FileChange>) -> Rc<View> {
-    let mut edits = Edits::over(view);
+    let mut edits = Overlay::over(view);
     for change in changes {
         match change.removes {
             true => edits.remove(&change.file),
@@ -39,7 +39,7 @@ pub fn changes_between(
 /// The same files, seen by the tools that the user did not choose as well.
 pub fn for_every_tool(view: &Rc<View>) -> Rc<View> {
     match detect::chosen(view) {
-        Some(chosen) => Rc::new(View::fixed(Edits::over(view), ToolChoice::DetectedAnd(chosen))),
+        Some(chosen) => Rc::new(View::fixed(Overlay::over(view), ToolChoice::DetectedAnd(chosen))),
         None => view.clone(),
     }
 }

@@ -12,7 +12,7 @@ use crate::model::{Kind, NamedPath, RealPath};
 use crate::syntax::glob::Shape;
 use crate::syntax::markdown::{self, boundaries};
 use crate::syntax::path;
-use crate::tools::{Loader, Places};
+use crate::tools::{Loader, SyncTarget};
 
 /// A pattern that names more folders than this is no folder's scope.
 const MOST_FOLDERS: usize = 32;
@@ -113,7 +113,7 @@ impl NewFile {
 pub struct Target<'a> {
     view: &'a View,
     loader: &'static dyn Loader,
-    pub places: &'static Places,
+    pub places: &'static SyncTarget,
     /// Whether a file is one that no new file may take the place of.
     is_reserved: &'a dyn Fn(&str) -> bool,
     pub files: BTreeMap<String, NewFile>,
@@ -129,7 +129,7 @@ impl<'a> Target<'a> {
         Some(Self {
             view,
             loader,
-            places: loader.places()?,
+            places: loader.sync_target()?,
             is_reserved,
             files: BTreeMap::new(),
             import_lines: BTreeMap::new(),
@@ -146,7 +146,7 @@ impl<'a> Target<'a> {
 
     /// Gives the tool some text, and says how.
     pub fn place(&mut self, request: &Request) -> Result<PartKind, Unplaced> {
-        let Places {
+        let SyncTarget {
             folder_file,
             rules,
             imports,
@@ -172,7 +172,7 @@ impl<'a> Target<'a> {
                 // An import does not inherit a rule's patterns.
                 match may_import && imports.is_some() && is_for_all {
                     true => Ok(self.import_in(&[file], home, home)),
-                    false => self.copy_to(&file, form.header_for(request.shapes), request),
+                    false => self.copy_to(&file, form.front_matter_for(request.shapes), request),
                 }
             }
             (None, Some(form), Some(files)) => {

@@ -11,7 +11,7 @@ use crate::syntax::{Span, front_matter, path};
 
 const MOST_FEATURED: usize = 3;
 
-pub struct Digest<'a> {
+pub struct HoverSummary<'a> {
     /// Most specific first.
     pub featured: Vec<Featured<'a>>,
     pub others: Vec<Row<'a>>,
@@ -24,18 +24,18 @@ pub struct Featured<'a> {
     pub rules: Vec<String>,
 }
 
-pub fn digest(answer: &Answer) -> Digest<'_> {
+pub fn summarize(answer: &Answer) -> HoverSummary<'_> {
     let mut rows = answer.rows();
     let entries: Vec<&Entry> = rows.iter().map(|row| row.entry).collect();
     rows.retain(|row| !is_only_imports(row.entry, &entries));
     rows.sort_by_cached_key(|row| Reverse(specificity(row.entry, &entries)));
-    let mut digest = Digest {
+    let mut summary = HoverSummary {
         featured: Vec::new(),
         others: Vec::new(),
     };
     for (rank, row) in rows.into_iter().enumerate() {
         let is_general = specificity(row.entry, &entries) == (0, 0);
-        let may_lead = !is_general || digest.featured.is_empty();
+        let may_lead = !is_general || summary.featured.is_empty();
         // Further down, only a copy of one above could still be shown.
         let is_worth_reading = may_lead && rank < 4 * MOST_FEATURED && !row.entry.document.is_at(&answer.target.path);
         let rules = if is_worth_reading {
@@ -43,19 +43,19 @@ pub fn digest(answer: &Answer) -> Digest<'_> {
         } else {
             Vec::new()
         };
-        if let Some(original) = digest.featured.iter_mut().find(|featured| featured.rules == rules) {
+        if let Some(original) = summary.featured.iter_mut().find(|featured| featured.rules == rules) {
             original.rows.push(row);
-        } else if rules.is_empty() || digest.featured.len() == MOST_FEATURED {
-            digest.others.push(row);
+        } else if rules.is_empty() || summary.featured.len() == MOST_FEATURED {
+            summary.others.push(row);
         } else {
-            digest.featured.push(Featured {
+            summary.featured.push(Featured {
                 title: title(row.entry),
                 rows: vec![row],
                 rules,
             });
         }
     }
-    digest
+    summary
 }
 
 /// An imported file is as specific as what imports it.

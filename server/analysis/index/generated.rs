@@ -22,7 +22,7 @@ pub fn all(view: &View) -> BTreeMap<RealPath, Stamped> {
     let mut files: BTreeSet<RealPath> = inventory.documents().map(|document| document.real.clone()).collect();
     let mut folders: Vec<String> = tools::ALL
         .iter()
-        .filter_map(|loader| loader.places()?.imports.as_ref()?.copies_folder)
+        .filter_map(|loader| loader.sync_target()?.imports.as_ref()?.copies_folder)
         .map(String::from)
         .collect();
     while let Some(folder) = folders.pop() {

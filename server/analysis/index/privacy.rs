@@ -7,7 +7,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 
 use super::inventory::Inventory;
-use crate::db::{Edits, View, is_in_git_folder};
+use crate::db::{Overlay, View, is_in_git_folder};
 use crate::model::{Chain, Diagnostic, Document, Kind, LayerRoute, Private, Reason};
 use crate::syntax::path;
 
@@ -72,7 +72,7 @@ pub fn without(view: &Rc<View>, is_dropped: impl Fn(&Document, Private) -> bool)
     if private.is_empty() {
         return (view.clone(), private);
     }
-    let mut edits = Edits::over(view);
+    let mut edits = Overlay::over(view);
     for document in &private {
         edits.remove(&document.real);
     }

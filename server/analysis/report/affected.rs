@@ -6,8 +6,8 @@ use std::rc::Rc;
 use super::governed;
 use crate::analysis::compare::{Attribution, Basis, Comparison, PartitionBuilder, Side, Texts};
 use crate::analysis::index::inventory::Inventory;
-use crate::analysis::resolve::file_classes::{self, Reach};
-use crate::host::git::changes::Changes;
+use crate::analysis::resolve::file_classes::{self, FileClasses};
+use crate::host::changes::Changes;
 use crate::model::{Activation, Chain, Document, Entry, Exclusion, NamedPath, ReasonKind, Target, Tool};
 use crate::syntax::glob::PatternIndex;
 use crate::syntax::path;
@@ -140,8 +140,8 @@ impl<'a> Notes<'a> {
                 .documents()
                 .map(Rc::as_ref)
                 .filter(|other| other.tool == document.tool && other.path != document.path);
-            for heir in loader.heirs(view, document, &mut others) {
-                self.note(&heir.path, Impact::Inherits, change);
+            for dependent in loader.dependents(view, document, &mut others) {
+                self.note(&dependent.path, Impact::Inherits, change);
             }
         }
     }
@@ -219,7 +219,7 @@ impl<'a> Notes<'a> {
         } = self.changes;
         let side = |view, is_before| Side {
             view,
-            reach: Reach::everywhere(loader),
+            reach: FileClasses::everywhere(loader),
             is_before,
         };
         let mut builder = PartitionBuilder::new(vec![side(&**before, true), side(after, false)], None);
@@ -240,7 +240,7 @@ impl<'a> Notes<'a> {
             let document = difference.delivery.document();
             let is_active = |group: &usize| {
                 let mut classes = comparison.partition.classes(*group);
-                classes.any(|class| class.presence == file_classes::Presence::Active)
+                classes.any(|class| class.detection == file_classes::Detection::Active)
             };
             let files = comparison
                 .partition

@@ -10,7 +10,7 @@ use crate::analysis::compare::drift::Drift;
 use crate::analysis::index::inventory::Inventory;
 use crate::analysis::index::personal;
 use crate::analysis::resolve::catalog;
-use crate::analysis::resolve::file_classes::{self, Presence};
+use crate::analysis::resolve::file_classes::{self, Detection};
 use crate::analysis::{check, config, finding};
 use crate::db::{Pace, View};
 use crate::model::{
@@ -138,7 +138,7 @@ fn is_meant_to_load(Listed { document, state, .. }: &Listed) -> bool {
         Some(LeftOut::NoMatch(_) | LeftOut::Refused(_)) => true,
         Some(LeftOut::Shadowed(shadow)) => matches!(shadow, Shadow::ComesFirst(_) | Shadow::TurnsOffName(_)),
         Some(LeftOut::NeverLoaded(Unread::Blank) | LeftOut::Offered(Offer::SwitchedOff(_))) => false,
-        Some(LeftOut::NeverLoaded(_)) => document.kind != Kind::Stray || has_warning(),
+        Some(LeftOut::NeverLoaded(_)) => document.kind != Kind::Misplaced || has_warning(),
         Some(LeftOut::Offered(_) | LeftOut::Manual) => has_warning(),
         _ => false,
     }
@@ -167,7 +167,7 @@ fn loads(drift: &Drift) -> Vec<Load> {
             });
         }
         let load = &mut loads[number];
-        load.is_active |= class.presence == Presence::Active;
+        load.is_active |= class.detection == Detection::Active;
         if bytes > load.at_most {
             (load.at_most, load.heaviest) = (bytes, files.examples[0].clone());
         }
@@ -228,7 +228,7 @@ fn own_budget(view: &View, inventory: &Inventory, loader: &'static dyn Loader) -
             loader.budget(view, folder).filter(|bytes| *bytes > 0)?,
             Target::folder_at(folder),
         );
-        let chain = file_classes::whole_outline(view, loader, &target, folder, folder);
+        let chain = file_classes::chain_with_exclusions(view, loader, &target, folder, folder);
         let unread = chain
             .excluded
             .iter()

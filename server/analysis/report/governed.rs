@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::compare::Partition;
 use crate::analysis::index::inventory::{self, Inventory};
-use crate::analysis::resolve::file_classes::Reach;
+use crate::analysis::resolve::file_classes::FileClasses;
 use crate::db::{Pace, Paused, View};
 use crate::model::{Document, NamedPath, RealPath, Tool};
 use crate::syntax::path;
@@ -17,7 +17,7 @@ pub struct Search {
     document: RealPath,
     /// It governs nothing outside these folders.
     scopes: Vec<String>,
-    tools: Vec<Reach>,
+    tools: Vec<FileClasses>,
     next_folder: usize,
     most_kept: usize,
     /// The first of the files, in no particular order.
@@ -36,7 +36,7 @@ impl Search {
         let loaders = tools::ALL
             .iter()
             .filter(|loader| readings.iter().any(|reading| reading.tool == loader.tool()));
-        let tools = loaders.map(|loader| Reach::new(*loader)).collect();
+        let tools = loaders.map(|loader| FileClasses::new(*loader)).collect();
         Some(Self {
             document,
             scopes: readings
@@ -54,7 +54,7 @@ impl Search {
     pub fn for_agent(self, agent: &'static dyn Loader) -> Self {
         Self {
             scopes: vec![String::new()],
-            tools: vec![Reach::everywhere(agent)],
+            tools: vec![FileClasses::everywhere(agent)],
             ..self
         }
     }
@@ -175,7 +175,7 @@ fn counts_in(view: &View, batch: &str) -> FxHashMap<RealPath, Tally> {
     counts_by(
         view,
         batch,
-        tools::ALL.iter().map(|loader| Reach::new(*loader)).collect(),
+        tools::ALL.iter().map(|loader| FileClasses::new(*loader)).collect(),
     )
 }
 
@@ -183,11 +183,14 @@ fn counts_for(view: &View, agent: &'static Tool, batch: &str) -> FxHashMap<RealP
     counts_by(
         view,
         batch,
-        tools::by_id(agent.id).map(Reach::everywhere).into_iter().collect(),
+        tools::by_id(agent.id)
+            .map(FileClasses::everywhere)
+            .into_iter()
+            .collect(),
     )
 }
 
-fn counts_by(view: &View, batch: &str, tools: Vec<Reach>) -> FxHashMap<RealPath, Tally> {
+fn counts_by(view: &View, batch: &str, tools: Vec<FileClasses>) -> FxHashMap<RealPath, Tally> {
     let mut counts = FxHashMap::<RealPath, Tally>::default();
     let partition = Partition::of_tools(view, tools, view.tree().batch(batch));
     for (number, group) in partition.groups.iter().enumerate() {

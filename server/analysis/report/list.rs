@@ -78,33 +78,34 @@ pub fn of(view: &View, inventory: &Inventory, governs: &dyn Fn(&Document) -> boo
     gathered(&states(view, inventory, governs))
 }
 
-type Reading = (Rc<Document>, Option<LeftOut>);
+type ToolReading = (Rc<Document>, Option<LeftOut>);
 
-fn states(view: &View, inventory: &Inventory, governs: &dyn Fn(&Document) -> bool) -> Vec<Reading> {
+fn states(view: &View, inventory: &Inventory, governs: &dyn Fn(&Document) -> bool) -> Vec<ToolReading> {
     // A twin under the same name, or a switch, shows only in the whole catalog.
     let mut catalogs = FxHashMap::default();
-    let mut state_of = |document: &Document| match tools::by_id(document.tool.id).filter(|_| document.card.is_some()) {
-        Some(loader) => {
-            let reasons = catalogs.entry(document.tool.id).or_insert_with(|| {
-                let items = catalog::at_root(view, loader).items.into_iter();
-                items
-                    .filter_map(|item| Some((item.document.path.clone(), item.left_out?)))
-                    .collect::<FxHashMap<_, _>>()
-            });
-            let reason = reasons
-                .get(&document.path)
-                .filter(|reason| !matches!(reason, LeftOut::NoMatch(_) | LeftOut::Shadowed(Shadow::LinkTo(_))));
-            reason.cloned().or(document.left_out())
-        }
-        None => state(view, document, governs(document)),
-    };
+    let mut state_of =
+        |document: &Document| match tools::by_id(document.tool.id).filter(|_| document.metadata.is_some()) {
+            Some(loader) => {
+                let reasons = catalogs.entry(document.tool.id).or_insert_with(|| {
+                    let items = catalog::at_root(view, loader).items.into_iter();
+                    items
+                        .filter_map(|item| Some((item.document.path.clone(), item.left_out?)))
+                        .collect::<FxHashMap<_, _>>()
+                });
+                let reason = reasons
+                    .get(&document.path)
+                    .filter(|reason| !matches!(reason, LeftOut::NoMatch(_) | LeftOut::Shadowed(Shadow::LinkTo(_))));
+                reason.cloned().or(document.left_out())
+            }
+            None => state(view, document, governs(document)),
+        };
     let documents = inventory.documents().filter(|document| document.kind != Kind::Settings);
     documents
         .map(|document| (document.clone(), state_of(document)))
         .collect()
 }
 
-fn gathered(readings: &[Reading]) -> Vec<Listed> {
+fn gathered(readings: &[ToolReading]) -> Vec<Listed> {
     let mut by_path = BTreeMap::<&str, Vec<_>>::new();
     for (document, state) in readings {
         by_path

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use crate::analysis::index::inventory::Inventory;
 use crate::analysis::index::pattern_matches::{FirstMatches, LonePattern};
-use crate::analysis::resolve::file_classes::{self, Reach};
+use crate::analysis::resolve::file_classes::{self, FileClasses};
 use crate::db::{Pace, View};
 use crate::model::{Activation, Chain, Entry, RealPath, Scope, Target, Tool};
 use crate::syntax::path;
@@ -91,7 +91,7 @@ pub fn map(view: &View) -> Vec<MapFolder> {
     };
     let places: Vec<&str> = tree.folders.iter().map(|folder| &folder[..nearest(folder)]).collect();
     for loader in tools::ALL {
-        let (mut reach, mut weighed) = (Reach::new(*loader), FxHashSet::default());
+        let (mut reach, mut weighed) = (FileClasses::new(*loader), FxHashSet::default());
         for (folder, place) in tree.folders.iter().zip(&places) {
             let listing = view.list(folder);
             for (name, class) in listing.files().zip(reach.sort(view, folder, listing.files())) {

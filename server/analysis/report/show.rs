@@ -3,7 +3,7 @@
 use crate::analysis::answer::Row;
 use crate::model::Entry;
 
-pub struct Briefing<'a> {
+pub struct BudgetedText<'a> {
     /// In the chain's order.
     pub kept: Vec<&'a Entry>,
     /// Least specific first.
@@ -14,7 +14,7 @@ pub struct Briefing<'a> {
 
 /// Drops whole documents, least specific first, until the rest fits. It never shortens one.
 /// `cost` gives what a document takes when it is kept, and when it is only named.
-pub fn within_budget<'a>(rows: &[Row<'a>], budget: usize, cost: impl Fn(&Entry) -> (usize, usize)) -> Briefing<'a> {
+pub fn within_budget<'a>(rows: &[Row<'a>], budget: usize, cost: impl Fn(&Entry) -> (usize, usize)) -> BudgetedText<'a> {
     let costs: Vec<_> = rows.iter().map(|row| cost(row.entry)).collect();
     let mut total: usize = costs.iter().map(|(kept, _)| kept).sum();
     let mut ranked: Vec<usize> = (0..rows.len()).collect();
@@ -34,7 +34,7 @@ pub fn within_budget<'a>(rows: &[Row<'a>], budget: usize, cost: impl Fn(&Entry) 
         .zip(is_kept)
         .filter_map(|(row, is_kept)| is_kept.then_some(row.entry))
         .collect();
-    Briefing {
+    BudgetedText {
         kept,
         dropped,
         fits: total <= budget,

@@ -78,7 +78,7 @@ impl Readings {
         file: &str,
         from: &str,
     ) -> Absence {
-        let chain = file_classes::whole_outline(view, loader, &Target::file(file), path::parent(file), from);
+        let chain = file_classes::chain_with_exclusions(view, loader, &Target::file(file), path::parent(file), from);
         if let Some(first) = chain.excluded.first().filter(|_| !chain.valid) {
             return Absence::Invalid(first.clone());
         }
@@ -123,5 +123,5 @@ fn implied_reading(view: &View, loader: &'static dyn Loader, file: &RealPath) ->
 
 /// It lacks the rules whose patterns do not match, so its cost does not grow with their number.
 pub fn chain_for(view: &View, loader: &'static dyn Loader, file: &str) -> Chain {
-    file_classes::whole_outline(view, loader, &Target::file(file), path::parent(file), "")
+    file_classes::chain_with_exclusions(view, loader, &Target::file(file), path::parent(file), "")
 }

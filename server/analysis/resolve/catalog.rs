@@ -8,7 +8,7 @@ use crate::analysis::answer::Answer;
 use crate::analysis::index::inventory;
 use crate::db::View;
 use crate::model::{
-    Activation, Card, Catalog, Document, Filters, Item, Kind, LeftOut, NamedPath, Query, Target, Unread,
+    Activation, Catalog, Document, Filters, Item, Kind, LeftOut, NamedPath, Query, SkillMetadata, Target, Unread,
 };
 use crate::syntax::path;
 use crate::tools::{self, Loader};
@@ -33,16 +33,16 @@ pub fn in_folder(view: &View, loader: &'static dyn Loader, folder: &str) -> Cata
 
 /// The root, and each folder that has skills, commands or sub-agents of its own.
 pub fn folders(view: &View) -> Vec<String> {
-    let has_cards = |folder: &&String| {
+    let has_skills = |folder: &&String| {
         folder.is_empty()
             || inventory::folder_report(view, folder)
                 .documents
                 .iter()
-                .any(|document| document.card.is_some())
+                .any(|document| document.metadata.is_some())
     };
     inventory::populated_folders(view)
         .iter()
-        .filter(has_cards)
+        .filter(has_skills)
         .cloned()
         .collect()
 }
@@ -65,9 +65,9 @@ fn with_other_folders(view: &View, loader: &'static dyn Loader, query: Query) ->
             let file = format!("{folder}/{name}/SKILL.md");
             if view.has(&file) && names.insert(name.to_owned()) {
                 let mut document = Document::new(catalog.tool, Kind::Skill, NamedPath::new(&file));
-                document.card = Some(Box::new(Card {
+                document.metadata = Some(Box::new(SkillMetadata {
                     name: name.into(),
-                    ..Card::default()
+                    ..SkillMetadata::default()
                 }));
                 document.leave_out(LeftOut::NeverLoaded(Unread::OtherFolder(folder)));
                 catalog.items.push(Item::new(Rc::new(document), Activation::Always));

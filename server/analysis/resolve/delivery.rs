@@ -11,11 +11,11 @@ use crate::db::View;
 use crate::model::{Activation, Entry, Filters, LeftOut, Query, RealPath, Reason, ReasonKind, Target, Unscoped};
 use crate::tools::{self, Loader};
 
-pub struct Owed {
+pub struct PendingRule {
     pub entry: Entry,
 }
 
-impl Owed {
+impl PendingRule {
     pub fn is_unconditional(&self) -> bool {
         self.entry.activation == Activation::Always || self.entry.reason.kind() == ReasonKind::Root
     }
@@ -51,7 +51,7 @@ pub fn for_any_agent(view: &View, answer: &mut Answer) -> Vec<Entry> {
     let documents = rows.iter().map(|row| row.entry).filter(|entry| !is_generated(entry));
     let standing = answer.chains.iter().filter_map(|chain| {
         Some(Entry {
-            document: tools::by_id(chain.tool.id)?.standing_rules(view)?,
+            document: tools::by_id(chain.tool.id)?.rule_set_document(view)?,
             activation: Activation::Always,
             reason: Reason::Unconditional(Unscoped::EveryFile),
             at: 0,
@@ -61,13 +61,13 @@ pub fn for_any_agent(view: &View, answer: &mut Answer) -> Vec<Entry> {
     documents.cloned().chain(standing).collect()
 }
 
-pub fn owed(
+pub fn pending_rules(
     view: &View,
     sources: &[&'static dyn Loader],
     agent: &'static dyn Loader,
     target: &Target,
     filters: &Filters,
-) -> Vec<Owed> {
+) -> Vec<PendingRule> {
     let mut answer = Answer::by_loaders(view, sources, target, filters);
     let mut withheld: FxHashSet<RealPath> = answer.troubled().iter().map(|out| out.document.real.clone()).collect();
     // Where one tool reads another's rule with a looser matcher, the scope that its author wrote it for holds.
@@ -120,5 +120,8 @@ pub fn owed(
         let is_known = |section: usize| known.iter().any(|own| own.holds(&excerpt, section));
         view.text(&entry.document.real).is_none() || !excerpt.rules().all(is_known)
     };
-    due.into_iter().filter(is_new).map(|entry| Owed { entry }).collect()
+    due.into_iter()
+        .filter(is_new)
+        .map(|entry| PendingRule { entry })
+        .collect()
 }

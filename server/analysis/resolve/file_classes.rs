@@ -16,12 +16,12 @@ use crate::syntax::path;
 use crate::tools::{self, Loader};
 
 /// Fills as folders are sorted, so that a part of a project costs only that part.
-pub struct Reach {
+pub struct FileClasses {
     loader: &'static dyn Loader,
     /// The folder in which the agent starts, given the nearest one that holds documents.
     start_for: fn(&View, &str) -> String,
     /// Where the tool is less present than this, its chains are empty.
-    least_presence: Presence,
+    least_detection: Detection,
     /// Whether a chain includes what our hook gives the agent.
     includes_hook: bool,
     pub classes: Vec<Class>,
@@ -36,7 +36,7 @@ pub struct Reach {
 
 /// How much a project shows of a tool, for some files.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Presence {
+pub enum Detection {
     Absent,
     /// Nothing, but it needs no set-up to read their documents.
     Implied,
@@ -44,7 +44,7 @@ pub enum Presence {
 }
 
 pub struct Class {
-    pub presence: Presence,
+    pub detection: Detection,
     /// An outline: see [`Detail::Outline`].
     pub chain: Chain,
     /// The first of its files that was sorted.
@@ -60,14 +60,14 @@ pub struct Run {
 }
 
 struct Region {
-    presence: Presence,
+    detection: Detection,
     is_active: bool,
     conditions: Vec<Rc<PatternIndex>>,
     /// By the matches in each of `conditions`.
     classes: FxHashMap<Vec<(usize, Match)>, usize>,
 }
 
-impl Reach {
+impl FileClasses {
     /// For an agent that starts at the root.
     pub fn new(loader: &'static dyn Loader) -> Self {
         Self::starting(loader, |_, _| String::new())
@@ -76,7 +76,7 @@ impl Reach {
     /// For a tool that the user asks about by name.
     pub fn everywhere(loader: &'static dyn Loader) -> Self {
         Self {
-            least_presence: Presence::Absent,
+            least_detection: Detection::Absent,
             ..Self::new(loader)
         }
     }
@@ -84,7 +84,7 @@ impl Reach {
     /// Wherever an answer shows the tool's chain.
     pub fn where_shown(loader: &'static dyn Loader) -> Self {
         Self {
-            least_presence: Presence::Implied,
+            least_detection: Detection::Implied,
             ..Self::new(loader)
         }
     }
@@ -93,7 +93,7 @@ impl Reach {
         Self {
             loader,
             start_for,
-            least_presence: Presence::Active,
+            least_detection: Detection::Active,
             includes_hook: false,
             classes: Vec::new(),
             sorted_ahead: FxHashMap::default(),
@@ -140,7 +140,7 @@ impl Reach {
 
     /// Whether the tool is present enough for a class's files that the class has a real chain.
     pub fn answers_for(&self, class: usize) -> bool {
-        self.classes[class].presence >= self.least_presence
+        self.classes[class].detection >= self.least_detection
     }
 
     /// The number of the class of each of these files of a walked folder.
@@ -213,7 +213,7 @@ impl Reach {
                         .extend(given.into_iter().flat_map(|given| given.documents));
                 }
                 self.classes.push(Class {
-                    presence: region.presence,
+                    detection: region.detection,
                     chain,
                     example: target.path,
                     from,
@@ -243,14 +243,14 @@ impl Reach {
 
     fn region(&self, view: &View, anchor: &str, populated: &[String]) -> Region {
         let is_among = |loaders: Vec<&dyn Loader>| loaders.iter().any(|loader| loader.tool() == self.loader.tool());
-        let presence = if is_among(detect::active(view, anchor)) {
-            Presence::Active
-        } else if self.least_presence < Presence::Active && is_among(detect::implied(view, anchor)) {
-            Presence::Implied
+        let detection = if is_among(detect::active(view, anchor)) {
+            Detection::Active
+        } else if self.least_detection < Detection::Active && is_among(detect::implied(view, anchor)) {
+            Detection::Implied
         } else {
-            Presence::Absent
+            Detection::Absent
         };
-        let is_active = presence >= self.least_presence;
+        let is_active = detection >= self.least_detection;
         let mut conditions = Vec::new();
         for folder in path::lineage(anchor).rev().filter(|_| is_active) {
             let above = self.region_numbers.get(folder).map(|number| &self.regions[*number]);
@@ -264,7 +264,7 @@ impl Reach {
             }
         }
         Region {
-            presence,
+            detection,
             is_active,
             conditions,
             classes: FxHashMap::default(),
@@ -274,7 +274,7 @@ impl Reach {
 
 /// Which documents a tool loads for one target, at a cost that the rules for other paths do not raise.
 pub fn outline(view: &View, loader: &'static dyn Loader, target: &Target, anchor: &str, from: &str) -> Chain {
-    let mut chain = whole_outline(view, loader, target, anchor, from);
+    let mut chain = chain_with_exclusions(view, loader, target, anchor, from);
     if chain.valid {
         chain.excluded = Vec::new();
     }
@@ -282,7 +282,13 @@ pub fn outline(view: &View, loader: &'static dyn Loader, target: &Target, anchor
 }
 
 /// With what it leaves out, but for the rules whose patterns do not match.
-pub fn whole_outline(view: &View, loader: &'static dyn Loader, target: &Target, anchor: &str, from: &str) -> Chain {
+pub fn chain_with_exclusions(
+    view: &View,
+    loader: &'static dyn Loader,
+    target: &Target,
+    anchor: &str,
+    from: &str,
+) -> Chain {
     let filters = Filters {
         from: from.to_owned(),
         ..Filters::default()

@@ -28,12 +28,12 @@ pub fn hooked(view: &View, loader: &'static dyn Loader, target: &Target, from: &
         named => named.iter().filter_map(|id| tools::by_id(id)).collect(),
     };
     let filters = Filters::for_agent(from, hook.providers);
-    let owed = delivery::owed(view, &sources, loader, target, &filters).into_iter();
-    let due = owed.filter(|owed| set_up.has_touches || owed.is_unconditional());
+    let pending_rules = delivery::pending_rules(view, &sources, loader, target, &filters).into_iter();
+    let due = pending_rules.filter(|pending_rules| set_up.has_touches || pending_rules.is_unconditional());
     Some(Hooked {
         tool,
         settings,
-        documents: due.map(|owed| owed.entry).collect(),
+        documents: due.map(|pending_rules| pending_rules.entry).collect(),
     })
 }
 

@@ -33,7 +33,7 @@ pub fn troubles_at<'a>(view: &View, answer: &'a Answer) -> Vec<&'a Exclusion> {
 
 fn is_meant_for(view: &View, document: &Document, target: &Target) -> bool {
     // A chain comes to any other kind only on the way to its path.
-    if !matches!(document.kind, Kind::Rule | Kind::Stray) {
+    if !matches!(document.kind, Kind::Rule | Kind::Misplaced) {
         return true;
     }
     let (folder, probe) = (document.scope.folder(), target.probe());

@@ -6,7 +6,7 @@ use super::{PLACES, any_project};
 use crate::analysis::index::inventory::Inventory;
 use crate::analysis::report::governed::{self, Search};
 use crate::analysis::report::map;
-use crate::analysis::resolve::file_classes::Reach;
+use crate::analysis::resolve::file_classes::FileClasses;
 use crate::analysis::resolve::resolve;
 use crate::db::Pace;
 use crate::model::{Chain, Entry, Filters, RealPath, Target};
@@ -55,7 +55,7 @@ proptest! {
         let view = sample.files(SOURCES).view();
         let answers: Vec<_> = files(&view).into_iter().map(|file| resolve(&view, &Target::file(file), &Filters::default())).collect();
         for loader in tools::ALL {
-            let mut reach = Reach::new(*loader);
+            let mut reach = FileClasses::new(*loader);
             for answer in &answers {
                 let file = &answer.target.path;
                 let class = reach.sort(&view, path::parent(file), [path::name(file)].into_iter())[0];

@@ -179,9 +179,12 @@ fn everything(view: &View) -> String {
         .map(|document| count(view, &document.real))
         .collect();
     // The server pauses, and so remembers other steps than a command does.
-    let twins = |pace: &Pace| duplicates::findings(view, &inventory, Marking::Both, pace);
-    let in_steps = std::iter::repeat_with(|| twins(&Pace::for_moment(Duration::ZERO))).find_map(Result::ok);
-    assert_eq!(finding::merge(&in_steps.unwrap()), finding::merge(&Pace::finish(twins)));
+    let duplicates = |pace: &Pace| duplicates::findings(view, &inventory, Marking::Both, pace);
+    let in_steps = std::iter::repeat_with(|| duplicates(&Pace::for_moment(Duration::ZERO))).find_map(Result::ok);
+    assert_eq!(
+        finding::merge(&in_steps.unwrap()),
+        finding::merge(&Pace::finish(duplicates))
+    );
     format!("{answers:#?}{counts:?}{:#?}", check::diagnostics(view, &inventory))
 }
 

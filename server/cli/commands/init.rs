@@ -6,12 +6,13 @@ use crate::cli::args::InitOptions;
 use crate::cli::output::Output;
 use crate::cli::session::Session;
 use crate::cli::{Outcome, Verdict, write};
-use crate::db::{EntryKind, Fault, View};
+use crate::db::{EntryKind, ReadError, View};
 use crate::host::root::Basis;
 use crate::model::words::code;
 use crate::model::{FileChange, RealPath};
 use crate::render::page::Block;
-use crate::render::{patch, regression};
+use crate::render::patch;
+use crate::render::reports::regression;
 use crate::syntax::path;
 use crate::tools;
 
@@ -63,7 +64,7 @@ fn place_for(view: &View, file: &str) -> Result<RealPath, String> {
     let rest = path::relative(existing, file).unwrap_or(file);
     match view.locate(existing) {
         Ok(end) if end.kind == EntryKind::Folder => Ok(RealPath::resolved(&path::join(&end.real, rest))),
-        Err(Fault::LinkOutside { .. }) => Err("a link on the way leaves the project".into()),
+        Err(ReadError::LinkOutside { .. }) => Err("a link on the way leaves the project".into()),
         _ => Err(format!("{} is not a folder", code(existing))),
     }
 }

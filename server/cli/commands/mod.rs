@@ -1,10 +1,39 @@
 //! One module for each command.
 
+use super::output::Output;
+use super::session::Project;
+use crate::model::Diagnostic;
+use crate::render::diagnostics;
+use crate::render::page::{Block, Page};
+use crate::render::reports::summary;
+
+pub mod affected;
+pub mod audit;
 pub mod check;
-pub mod compare;
-pub mod graphs;
+pub mod diff;
+pub mod drift;
+pub mod explain;
+pub mod governed;
 pub mod init;
-pub mod overview;
+pub mod list;
+pub mod map;
 pub mod resolve;
+pub mod rules;
+pub mod show;
 pub mod split;
 pub mod sync;
+pub mod workflow;
+
+pub fn print_errors<'a>(project: &Project, found: impl Iterator<Item = &'a Diagnostic>, out: &mut Output) {
+    let mut errors: Vec<_> = found.filter(|found| found.is_error()).cloned().collect();
+    errors.sort_by(|a, b| (&a.path, a.span.start).cmp(&(&b.path, b.span.start)));
+    for error in diagnostics::locate(&project.view, &errors, "") {
+        out.styled(&diagnostics::folded_text(&[error]));
+    }
+    out.page(&[Block::text(format!("{}.", diagnostics::tally(&errors)))]);
+}
+
+/// `preposition` leads to the root's name.
+pub fn nothing_found(project: &Project, preposition: &str) -> Page {
+    summary::nothing_found(&format!("{preposition} {}", project.root.describe()))
+}

@@ -10,7 +10,7 @@ use crate::db::View;
 use crate::model::Source;
 use crate::model::words::{argument, shortened, size};
 use crate::render::page::{Block, Cell};
-use crate::render::{self, patch};
+use crate::render::{patch, reports};
 
 pub fn run(options: &SplitOptions, out: &mut Output) -> Outcome {
     write::recover()?;
@@ -35,26 +35,23 @@ pub fn run(options: &SplitOptions, out: &mut Output) -> Outcome {
         Err(refusal) => {
             tell(&format!(
                 "Nothing was written: {}.",
-                render::reports::split::refusal(&refusal, &source.real)
+                reports::split::refusal(&refusal, &source.real)
             ));
             return Ok(Verdict::Problems);
         }
     };
-    let blocking = write::report_regressions(
-        |weight| render::reports::split::regressions(&plan, weight),
-        options.force,
-    );
+    let blocking = write::report_regressions(|weight| reports::split::regressions(&plan, weight), options.force);
     if options.diff {
         for change in &plan.changes {
             out.verbatim(&patch::patch(change, &change.file));
         }
-        render::reports::split::result(&plan).iter().for_each(|line| tell(line));
+        reports::split::result(&plan).iter().for_each(|line| tell(line));
     } else if let Some(blocking) = blocking {
         write::say_refused(blocking);
     } else {
         write::apply(&project, &plan.changes).map_err(|error| patch::failure(&error))?;
         let mut page = patch::list(&plan.changes, true);
-        page.extend(render::reports::split::result(&plan).into_iter().map(Block::text));
+        page.extend(reports::split::result(&plan).into_iter().map(Block::text));
         out.page(&page);
     }
     Ok(Verdict::fine_if(blocking.is_none()))

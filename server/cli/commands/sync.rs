@@ -9,10 +9,11 @@ use crate::cli::args::SyncOptions;
 use crate::cli::output::{Output, tell};
 use crate::cli::session::{Project, Session};
 use crate::cli::{Outcome, Verdict, write};
-use crate::host::git::committed::Committed;
+use crate::host::committed::Committed;
 use crate::model::words::code;
 use crate::render::page::Block;
-use crate::render::{self, hunks, patch, regression, terminal};
+use crate::render::reports::{self, regression};
+use crate::render::{hunks, patch, terminal};
 use crate::tools::{self, Loader};
 
 pub fn run(options: &SyncOptions, out: &mut Output) -> Outcome {
@@ -20,8 +21,7 @@ pub fn run(options: &SyncOptions, out: &mut Output) -> Outcome {
     let mut session = Session::new(&options.project)?;
     let project = session.current()?;
     let (from, to) = tools(options, &project)?;
-    let plan =
-        sync::sync(&project.view, from, &to).map_err(|why| render::reports::sync::obstacle(&why, from.tool()))?;
+    let plan = sync::sync(&project.view, from, &to).map_err(|why| reports::sync::obstacle(&why, from.tool()))?;
     session.finish(out)?;
     // What a plan with a conflict would cost is not known until that is settled.
     let blocking = match report_conflicts(&plan, &project, options, out) {
@@ -31,7 +31,7 @@ pub fn run(options: &SyncOptions, out: &mut Output) -> Outcome {
             options.force,
         ),
     };
-    let report = render::reports::sync::page(&plan, from.tool());
+    let report = reports::sync::page(&plan, from.tool());
     if options.diff {
         for change in &plan.changes {
             out.verbatim(&patch::patch(change, &change.file));
@@ -103,7 +103,7 @@ fn report_conflicts(plan: &Sync, project: &Project, options: &SyncOptions, out: 
             is_blocked = true;
             tell(&format!(
                 "conflict: {}",
-                render::reports::sync::conflict(file, conflict, options.force)
+                reports::sync::conflict(file, conflict, options.force)
             ));
         }
         if let Conflict::NearCopy { source, hunks: lines } = conflict {

@@ -2,16 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::ops::Bound;
-use std::path::Path;
 
 use ropey::Rope;
 
-use super::read::Contents;
 use crate::db::{EntryKind, Listing, View};
-use crate::host::root;
-use crate::host::working_tree::read_regular;
 use crate::model::RealPath;
-use crate::syntax::{lines, path};
+use crate::syntax::path;
 
 #[derive(Default)]
 pub struct Buffers(BTreeMap<RealPath, Buffer>);
@@ -20,23 +16,6 @@ pub struct Buffers(BTreeMap<RealPath, Buffer>);
 pub struct Buffer {
     pub text: Rope,
     pub is_edited: bool,
-}
-
-impl Buffer {
-    /// Whether the file holds this text, but for a byte-order mark or a final line end, which editors add and drop.
-    pub fn is_on_disk(file: &Path, text: &Rope) -> bool {
-        const LEEWAY: u64 = 5;
-        let length = text.len_bytes() as u64;
-        let is_alike = |metadata: std::fs::Metadata| metadata.is_file() && metadata.len().abs_diff(length) <= LEEWAY;
-        let read = || read_regular(&root::existing(file)?, length + LEEWAY).ok();
-        let Some(Contents::Bytes(bytes)) = file.metadata().is_ok_and(is_alike).then(read).flatten() else {
-            return false;
-        };
-        fn bare(text: &str) -> &str {
-            text.trim_start_matches(lines::BOM).trim_end_matches(['\r', '\n'])
-        }
-        bare(&String::from_utf8_lossy(&bytes)) == bare(&text.to_string())
-    }
 }
 
 impl Buffers {

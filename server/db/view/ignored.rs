@@ -6,7 +6,7 @@ use std::rc::Rc;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use super::queries::query_id;
-use crate::db::{Fault, View};
+use crate::db::{ReadError, View};
 use crate::syntax::{limits, lines, path};
 
 /// The ignore rules in force in one folder, innermost first.
@@ -114,7 +114,7 @@ fn ignore_file(view: &View, file: &str) -> Option<Gitignore> {
     match view.read(file, limits::DOCUMENT_BYTES) {
         Ok(source) => compile(&source.text),
         // Git reads bytes, so a comment in another encoding does not trouble it.
-        Err(Fault::NotUtf8 {
+        Err(ReadError::NotUtf8 {
             encoding: None,
             legible,
             ..

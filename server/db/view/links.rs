@@ -1,7 +1,7 @@
 //! Follows symbolic links, but never out of the root.
 
 use super::queries::query_id;
-use crate::db::{EntryKind, Fault, Part, View};
+use crate::db::{EntryKind, Part, ReadError, View};
 use crate::model::{NamedPath, RealPath};
 use crate::syntax::{limits, path};
 
@@ -15,7 +15,7 @@ pub struct PathEnd {
 }
 
 /// How far a path has been followed.
-struct Progress {
+struct LinkWalk {
     real: String,
     kind: EntryKind,
     links: Vec<String>,
@@ -37,10 +37,10 @@ enum LinkTarget {
 
 impl View {
     /// Resolves `path` name by name against the folders' listings, so letter case counts on every system.
-    pub fn locate(&self, path: &str) -> Result<PathEnd, Fault> {
+    pub fn locate(&self, path: &str) -> Result<PathEnd, ReadError> {
         let path = &*self.as_listed(path);
         let start = self.known_folder_above(path);
-        let mut progress = Progress {
+        let mut progress = LinkWalk {
             real: start.to_owned(),
             kind: EntryKind::Folder,
             links: Vec::new(),
@@ -51,10 +51,10 @@ impl View {
             let link = || path[..end].to_owned();
             match self.enter(&mut progress, name) {
                 Ok(()) => end += 1,
-                Err(Blocked::Missing) => return Err(Fault::Missing),
-                Err(Blocked::Denied(error)) => return Err(Fault::Denied(error)),
-                Err(Blocked::Outside) => return Err(Fault::LinkOutside { link: link() }),
-                Err(Blocked::Broken) => return Err(Fault::BrokenLink { link: link() }),
+                Err(Blocked::Missing) => return Err(ReadError::Missing),
+                Err(Blocked::Denied(error)) => return Err(ReadError::Denied(error)),
+                Err(Blocked::Outside) => return Err(ReadError::LinkOutside { link: link() }),
+                Err(Blocked::Broken) => return Err(ReadError::BrokenLink { link: link() }),
             }
         }
         Ok(PathEnd {
@@ -100,7 +100,7 @@ impl View {
     }
 
     /// Recurses once for each link, up to a limit.
-    fn enter(&self, progress: &mut Progress, name: &str) -> Result<(), Blocked> {
+    fn enter(&self, progress: &mut LinkWalk, name: &str) -> Result<(), Blocked> {
         match name {
             "" | "." => return Ok(()),
             _ if progress.kind != EntryKind::Folder => return Err(Blocked::Missing),

@@ -3,23 +3,23 @@
 pub mod buffers;
 mod ignored;
 mod links;
-pub mod moves;
+mod moves;
 mod names;
 pub mod personal;
 pub mod privacy;
 mod queries;
 pub mod read;
 pub mod spelling;
-mod walk;
+pub mod walk;
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::memo::{Memo, QueryId, SlotId};
+use super::snapshot::FileId;
 use super::{EntryKind, GitIndex, Listing, Part, Parts, Personal, Selection, Snapshot};
 use crate::host::GitError;
-use crate::host::system::FileId;
 use crate::model::RealPath;
 use crate::syntax::path;
 use buffers::Buffers;
@@ -91,7 +91,7 @@ impl View {
 
     /// Changes whenever an earlier answer may have.
     pub fn revision(&self) -> u64 {
-        self.memo.settle(self);
+        self.memo.revalidate(self);
         self.memo.revision()
     }
 
@@ -216,7 +216,7 @@ impl View {
     /// A listing that is remembered and not absent proves that its path is a folder and holds no link, because it
     /// depends on its own name in its parent.
     pub(super) fn known_listing(&self, folder: &str) -> Option<(SlotId, Rc<Listing>)> {
-        self.memo.settle(self);
+        self.memo.revalidate(self);
         let slot = self.memo.find(query_id(listing), folder)?;
         Some((slot, self.memo.value(slot)?.downcast().ok()?))
     }
@@ -276,7 +276,7 @@ impl View {
         let has_folder = paths.iter().any(|path| self.known_listing(path).is_some());
         self.memo.change(|| self.forget_paths(&paths));
         if has_folder {
-            self.memo.settle(self);
+            self.memo.revalidate(self);
             self.memo.compact();
         }
     }

@@ -1,17 +1,10 @@
 //! Where files went: in recent commits, in the index, and by a plain `mv`.
 
-use std::collections::BTreeMap;
-use std::path::Path;
 use std::sync::Arc;
 
 use crate::db::View;
-use crate::host::git;
-use crate::host::git::renames::EMPTY_FILES;
+use crate::db::index::Moves;
 use crate::syntax::{limits, path};
-
-/// From each old path to the next.
-#[derive(Default)]
-pub struct Moves(BTreeMap<String, String>);
 
 /// Too many files have these names for one of them to be evidence.
 const COMMON_STEMS: &[&str] = &[
@@ -20,60 +13,6 @@ const COMMON_STEMS: &[&str] = &[
 
 /// Of the files with one name, how many on each side of the most alike ending are considered.
 const NEIGHBOURS: usize = 16;
-
-impl Moves {
-    /// Empty if git fails, since no finding rests on this alone.
-    pub fn read(root: &Path) -> Self {
-        let mut moves = Self::default();
-        if !git::is_repository(root) {
-            return moves;
-        }
-        moves.add(root, &["diff-index", "--cached"], &["HEAD"]);
-        // `git log` would count only the commits that pass its filter, and so might read all of history.
-        let count = format!("--max-count={}", limits::COMMITS_SEARCHED);
-        let commits =
-            git::run(git::git(root).args(["rev-list", "--min-parents=1", "--max-parents=1", &count, "HEAD", "--"]));
-        let commits = String::from_utf8_lossy(&commits.unwrap_or_default()).into_owned();
-        if !commits.is_empty() {
-            let log = ["log", "--no-walk=unsorted", "--no-show-signature", "--format="];
-            moves.add(root, &log, &commits.lines().collect::<Vec<_>>());
-        }
-        moves
-    }
-
-    /// Newer moves come first.
-    fn add(&mut self, root: &Path, command: &[&str], revisions: &[&str]) {
-        let options = [
-            "--raw",
-            "-z",
-            "--no-abbrev",
-            "--diff-filter=R",
-            "--relative",
-            "--no-textconv",
-            "-l1000",
-        ];
-        let list = |likeness| {
-            git::run(
-                git::git(root)
-                    .args(command)
-                    .args(options)
-                    .arg(likeness)
-                    .args(revisions)
-                    .arg("--"),
-            )
-        };
-        // A partial clone may lack the contents that it takes to find a file that was also edited.
-        let listed = list("--find-renames").or_else(|_| list("--find-renames=100%"));
-        let listed = String::from_utf8_lossy(&listed.unwrap_or_default()).into_owned();
-        let mut fields = listed.split_terminator('\0');
-        while let (Some(record), Some(old), Some(new)) = (fields.next(), fields.next(), fields.next()) {
-            let is_placeholder = path::name(old) != path::name(new) || path::name(old).starts_with(['.', '_']);
-            if !is_placeholder || !EMPTY_FILES.iter().any(|empty| record.contains(empty)) {
-                self.0.entry(old.to_owned()).or_insert_with(|| new.to_owned());
-            }
-        }
-    }
-}
 
 /// Whether a file that has only its name in common with another may be taken for it.
 fn is_alike(old: &str, new: &str) -> bool {

@@ -27,7 +27,7 @@ impl View {
 
     pub(super) fn forget_searches_for(&self, names: &[Part]) {
         if let Some(slot) = self.memo.find(query_id(Self::folders_holding), "") {
-            self.memo.forget_readers(slot, names);
+            self.memo.forget_dependents(slot, names);
         }
     }
 }

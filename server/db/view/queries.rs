@@ -190,7 +190,7 @@ impl View {
 
     /// The remembered value, without computing it or depending on it.
     pub(super) fn peek(&self, query: QueryId, key: &str) -> Option<Value> {
-        self.memo.settle(self);
+        self.memo.revalidate(self);
         self.memo.value(self.memo.find(query, key)?)
     }
 
@@ -204,7 +204,7 @@ impl View {
     }
 
     fn slot(&self, identity: Identity, key: &str) -> SlotId {
-        self.memo.settle(self);
+        self.memo.revalidate(self);
         self.memo.slot(identity.id, identity.name, key)
     }
 
@@ -228,7 +228,7 @@ impl View {
         compute: impl Fn(&View, &str) -> T + Copy + 'static,
     ) -> Rc<T> {
         let slot = self.slot(identity, key);
-        if self.memo.records_readers() {
+        if self.memo.records_dependents() {
             let recompute = move |view: &View, key: &str| {
                 view.get(view.slot(identity, key), Part::WHOLE, || compute(view, key));
             };

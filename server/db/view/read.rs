@@ -3,48 +3,13 @@
 use std::rc::Rc;
 
 use super::queries::query_id;
+use crate::db::file_text::{ReadError, Reading};
 use crate::db::{EntryKind, Part, View};
-use crate::model::{Private, RealPath, Source};
+use crate::model::{RealPath, Source};
 use crate::syntax::limits;
 
 /// Files up to this size are read at first sight. A larger one is read only for a tool that takes it.
 const ORDINARY_BYTES: u64 = 256 * 1024;
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Fault {
-    Missing,
-    /// `link` is the path itself, or a folder on the way.
-    LinkOutside {
-        link: String,
-    },
-    BrokenLink {
-        link: String,
-    },
-    /// Holds what it is instead.
-    NotAFile(&'static str),
-    Misnamed,
-    Denied(String),
-    /// By another program.
-    Locked,
-    NotUtf8 {
-        /// Where that is plain.
-        encoding: Option<&'static str>,
-        /// With `_` for each byte that is no UTF-8, so that offsets hold. Of a wide encoding, only the ASCII.
-        legible: Rc<str>,
-        bytes: u64,
-    },
-    TooLarge(u64),
-    /// Only a guarded view says this.
-    Withheld(Private),
-}
-
-pub type Reading = Result<Rc<Source>, Fault>;
-
-pub enum Contents {
-    Bytes(Vec<u8>),
-    /// The size of a file that was not read.
-    TooLarge(u64),
-}
 
 impl View {
     /// The text at `path`. A file above `limit` is judged by its size.
@@ -52,19 +17,19 @@ impl View {
         let end = self.locate(path)?;
         match end.kind {
             EntryKind::File => {}
-            EntryKind::Folder => return Err(Fault::NotAFile("a folder")),
-            EntryKind::Misnamed | EntryKind::MisnamedFolder => return Err(Fault::Misnamed),
-            EntryKind::Special | EntryKind::Link => return Err(Fault::NotAFile("a FIFO, socket or device")),
+            EntryKind::Folder => return Err(ReadError::NotAFile("a folder")),
+            EntryKind::Misnamed | EntryKind::MisnamedFolder => return Err(ReadError::Misnamed),
+            EntryKind::Special | EntryKind::Link => return Err(ReadError::NotAFile("a FIFO, socket or device")),
         }
         if let Some(why) = self.withholds(path) {
-            return Err(Fault::Withheld(why));
+            return Err(ReadError::Withheld(why));
         }
         let reading = match &*self.memo(&end.real, ordinary_text) {
-            Err(Fault::TooLarge(size)) if *size <= limit => Reading::clone(&self.memo(&end.real, large_text)),
+            Err(ReadError::TooLarge(size)) if *size <= limit => Reading::clone(&self.memo(&end.real, large_text)),
             reading => reading.clone(),
         };
         match size_of(&reading) {
-            size if size > limit => Err(Fault::TooLarge(size)),
+            size if size > limit => Err(ReadError::TooLarge(size)),
             _ => reading,
         }
     }
@@ -108,7 +73,7 @@ impl View {
     pub fn look_at<T>(&self, path: &str, look: impl Fn(&str) -> T) -> Option<T> {
         match self.read(path, limits::DOCUMENT_BYTES) {
             Ok(source) => Some(look(&source.text)),
-            Err(Fault::NotUtf8 { legible, .. }) => Some(look(&legible)),
+            Err(ReadError::NotUtf8 { legible, .. }) => Some(look(&legible)),
             Err(_) => None,
         }
     }
@@ -144,64 +109,18 @@ fn rough_size(view: &View, path: &str) -> u64 {
 fn size_of(reading: &Reading) -> u64 {
     match reading {
         Ok(source) => source.text.len() as u64,
-        Err(Fault::TooLarge(bytes) | Fault::NotUtf8 { bytes, .. }) => *bytes,
+        Err(ReadError::TooLarge(bytes) | ReadError::NotUtf8 { bytes, .. }) => *bytes,
         Err(_) => 0,
     }
 }
 
 fn load(view: &View, real: &str, limit: u64) -> Reading {
     match view.buffers.borrow().get(real) {
-        Some(rope) if rope.len_bytes() as u64 > limit => Err(Fault::TooLarge(rope.len_bytes() as u64)),
+        Some(rope) if rope.len_bytes() as u64 > limit => Err(ReadError::TooLarge(rope.len_bytes() as u64)),
         Some(rope) => Ok(Rc::new(Source {
             real: RealPath::resolved(real),
             text: rope.into(),
         })),
         None => view.snapshot.read(real, limit),
-    }
-}
-
-pub fn decode(real: &str, contents: std::io::Result<Contents>, limit: u64) -> Reading {
-    let bytes = match contents {
-        Ok(Contents::Bytes(bytes)) if bytes.len() as u64 > limit => return Err(Fault::TooLarge(bytes.len() as u64)),
-        Ok(Contents::Bytes(bytes)) => bytes,
-        Ok(Contents::TooLarge(size)) => return Err(Fault::TooLarge(size)),
-        Err(error) if error.kind() == std::io::ErrorKind::NotFound => return Err(Fault::Missing),
-        Err(error) if error.kind() == std::io::ErrorKind::ResourceBusy => return Err(Fault::Locked),
-        Err(error) => return Err(Fault::Denied(error.kind().to_string())),
-    };
-    if let Some(encoding) = wide_encoding(&bytes) {
-        return Err(not_utf8(Some(encoding), &bytes));
-    }
-    let text = String::from_utf8(bytes).map_err(|error| not_utf8(None, error.as_bytes()))?;
-    Ok(Rc::new(Source {
-        real: RealPath::resolved(real),
-        text,
-    }))
-}
-
-fn not_utf8(encoding: Option<&'static str>, bytes: &[u8]) -> Fault {
-    let mut legible = String::with_capacity(bytes.len());
-    for chunk in bytes.utf8_chunks() {
-        legible.push_str(chunk.valid());
-        legible.extend(chunk.invalid().iter().filter(|_| encoding.is_none()).map(|_| '_'));
-    }
-    if encoding.is_some() {
-        legible.retain(|character| character != '\0' && character.is_ascii());
-    }
-    Fault::NotUtf8 {
-        encoding,
-        legible: legible.into(),
-        bytes: bytes.len() as u64,
-    }
-}
-
-/// Without a byte-order mark, UTF-16 passes for UTF-8 full of zero bytes.
-fn wide_encoding(bytes: &[u8]) -> Option<&'static str> {
-    match bytes {
-        [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => Some("UTF-32"),
-        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [1..=0xff, 0, 1..=0xff, 0, ..] | [0, 1..=0xff, 0, 1..=0xff, ..] => {
-            Some("UTF-16")
-        }
-        _ => None,
     }
 }

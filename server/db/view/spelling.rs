@@ -3,24 +3,13 @@
 use std::borrow::Cow;
 
 use crate::db::{Listing, Part, View};
-use crate::syntax::path::{self, composed};
+use crate::syntax::path::{self, composed, folded, is_lookalike};
 
 /// A file that a path names on some systems, and not on Linux.
 pub struct Lookalike {
     pub path: String,
     /// Where the path as written does find it.
     pub systems: &'static str,
-}
-
-pub fn folded(name: &str) -> String {
-    composed(name).to_lowercase()
-}
-
-pub fn is_lookalike(one: &str, other: &str) -> bool {
-    match one.is_ascii() && other.is_ascii() {
-        true => one.eq_ignore_ascii_case(other),
-        false => folded(one) == folded(other),
-    }
 }
 
 impl View {

@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use super::ignored::IgnoreRules;
 use crate::db::{CONFIG_FILE, Listing, Pace, Part, Paused, Tree, View};
-use crate::host::root;
-use crate::syntax::path;
+use crate::syntax::node::Value;
+use crate::syntax::{path, toml};
 
 pub(super) struct Walk {
     pending: Vec<(String, Rc<IgnoreRules>)>,
@@ -62,7 +62,7 @@ impl Walk {
 
 fn is_project(view: &View, folder: &str, listing: &Listing) -> bool {
     let config = || view.text(&path::join(folder, CONFIG_FILE));
-    listing.has(".git") || listing.has(CONFIG_FILE) && config().is_some_and(|config| root::is_declared_in(&config.text))
+    listing.has(".git") || listing.has(CONFIG_FILE) && config().is_some_and(|config| is_declared_in(&config.text))
 }
 
 impl View {
@@ -106,4 +106,15 @@ impl View {
     pub fn folders_walked(&self) -> Option<usize> {
         self.walk.borrow().as_ref().map(|walk| walk.tree.folders.len())
     }
+}
+
+/// Whether this configuration says `root = true`. A mistake further down in the file does not move the root.
+pub fn is_declared_in(config: &str) -> bool {
+    let says_so =
+        |line| toml::parse(line).is_ok_and(|line| line.get("root").is_some_and(|n| n.value == Value::Boolean(true)));
+    config
+        .lines()
+        .take_while(|line| !line.trim_start().starts_with('['))
+        .filter(|line| line.contains("root"))
+        .any(says_so)
 }

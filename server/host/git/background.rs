@@ -3,8 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use crate::db::index::{GitIndex, Selection};
-use crate::db::view::moves::Moves;
+use crate::db::index::{GitIndex, Moves, Selection};
 
 type OnRead = Arc<dyn Fn() + Send + Sync>;
 

@@ -6,18 +6,19 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Stdio};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 
-use super::{GitError, TIME_LIMIT};
-use crate::db::view::read::Contents;
+use super::TIME_LIMIT;
+use crate::db::file_text::Contents;
+use crate::db::git_error::GitError;
 use crate::host::git;
 use crate::syntax::limits;
 
-pub(super) struct Blobs {
+pub struct Blobs {
     root: PathBuf,
     /// After a failure, every read fails.
-    reader: RefCell<Option<Result<Reader, GitError>>>,
+    reader: RefCell<Option<Result<BatchReader, GitError>>>,
 }
 
-struct Reader {
+struct BatchReader {
     git: Child,
     answers: Receiver<Contents>,
 }
@@ -32,7 +33,7 @@ impl Blobs {
 
     pub fn read(&self, object: &str) -> io::Result<Contents> {
         let mut state = self.reader.borrow_mut();
-        let reader = state.get_or_insert_with(|| Reader::start(&self.root)).as_mut();
+        let reader = state.get_or_insert_with(|| BatchReader::start(&self.root)).as_mut();
         reader
             .map_err(|error| error.clone())
             .and_then(|reader| reader.ask(object))
@@ -47,7 +48,7 @@ impl Blobs {
     }
 }
 
-impl Reader {
+impl BatchReader {
     fn start(root: &Path) -> Result<Self, GitError> {
         let mut command = git::git(root);
         command
@@ -85,7 +86,7 @@ impl Reader {
     }
 }
 
-impl Drop for Reader {
+impl Drop for BatchReader {
     fn drop(&mut self) {
         git::stop(&mut self.git);
     }

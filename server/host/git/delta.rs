@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use super::renames::{self, Rename};
-use super::{GitError, git, git_folder, run};
+use super::{git, git_folder, run};
+use crate::db::git_error::GitError;
 use crate::syntax::path;
 
 #[derive(Default)]

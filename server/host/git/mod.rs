@@ -1,60 +1,25 @@
 //! Runs git, within a time limit, and with every way for a repository's configuration to start a program out of play.
 
 pub mod background;
-mod blobs;
-pub mod changes;
-pub mod committed;
-mod delta;
+pub mod blobs;
+pub mod delta;
+mod index;
+mod moves;
 pub mod renames;
-mod revisions;
-pub mod stored;
+pub mod revisions;
 
-use std::fmt;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{Receiver, channel};
 use std::time::{Duration, Instant};
 
+use super::files::read_small_text;
 use super::system;
-use super::working_tree::read_small_text;
+use crate::db::git_error::GitError;
 
 /// A network disk, or a FIFO in the place of one of its files, can hold git up for ever.
 pub const TIME_LIMIT: Duration = Duration::from_secs(60);
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum GitError {
-    CannotStart(String),
-    TimedOut(Duration),
-    /// What it said.
-    Failed(String),
-}
-
-impl fmt::Display for GitError {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::CannotStart(error) => write!(out, "cannot run git ({error}): install it, or put it on PATH"),
-            Self::TimedOut(limit) => {
-                write!(
-                    out,
-                    "git gave no answer in {} seconds: see whether `git status` does",
-                    limit.as_secs()
-                )
-            }
-            Self::Failed(said) => write!(
-                out,
-                "git failed: {}",
-                said.split_whitespace().collect::<Vec<_>>().join(" ")
-            ),
-        }
-    }
-}
-
-impl From<GitError> for String {
-    fn from(error: GitError) -> Self {
-        error.to_string()
-    }
-}
 
 pub fn git(root: &Path) -> Command {
     let mut command = Command::new("git");
@@ -88,7 +53,11 @@ pub fn run(command: &mut Command) -> Result<Vec<u8>, GitError> {
 }
 
 /// What `read` makes of it, which spares keeping a long output whole.
-pub fn run_within<T: Send + 'static>(command: &mut Command, limit: Duration, read: Reader<T>) -> Result<T, GitError> {
+pub fn run_within<T: Send + 'static>(
+    command: &mut Command,
+    limit: Duration,
+    read: OutputParser<T>,
+) -> Result<T, GitError> {
     let started = Instant::now();
     let mut child = spawn(command.stderr(Stdio::piped()))?;
     let (stdout, stderr) = (drain(child.stdout.take(), read), drain(child.stderr.take(), read_all));
@@ -118,14 +87,14 @@ pub(super) fn stop(child: &mut Child) {
     let _ = child.wait();
 }
 
-pub type Reader<T> = fn(&mut dyn BufRead) -> io::Result<T>;
+pub type OutputParser<T> = fn(&mut dyn BufRead) -> io::Result<T>;
 
 pub(super) fn read_all(output: &mut dyn BufRead) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     output.read_to_end(&mut bytes).map(|_| bytes)
 }
 
-fn drain<T: Send + 'static>(pipe: Option<impl Read + Send + 'static>, read: Reader<T>) -> Receiver<T> {
+fn drain<T: Send + 'static>(pipe: Option<impl Read + Send + 'static>, read: OutputParser<T>) -> Receiver<T> {
     const PIPE_BYTES: usize = 64 * 1024;
     let (sender, receiver) = channel();
     let pass_on = move || {

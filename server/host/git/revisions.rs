@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use super::{GitError, git, git_folder, run};
+use super::{git, git_folder, run};
+use crate::db::git_error::GitError;
 use crate::model::words::code;
 
 const DEEPEN: &str = "run `git fetch --unshallow`, or give `actions/checkout` the input `fetch-depth: 0`";

@@ -12,7 +12,7 @@ use crate::host::{cache, system};
 
 /// A write in place that has begun.
 #[derive(Serialize, Deserialize)]
-struct Entry {
+struct JournalEntry {
     file: PathBuf,
     before: String,
     after: String,
@@ -23,7 +23,7 @@ fn place() -> io::Result<PathBuf> {
 }
 
 pub fn begin(file: &Path, before: &str, after: &str) -> io::Result<()> {
-    let entry = Entry {
+    let entry = JournalEntry {
         file: file.to_owned(),
         before: before.to_owned(),
         after: after.to_owned(),
@@ -47,7 +47,7 @@ pub fn recover() -> io::Result<Option<PathBuf>> {
     // An entry that cannot be read was not finished, and then the write had not begun.
     let entry = fs::read(place()?)
         .ok()
-        .and_then(|bytes| serde_json::from_slice::<Entry>(&bytes).ok());
+        .and_then(|bytes| serde_json::from_slice::<JournalEntry>(&bytes).ok());
     let half_written = entry.filter(|entry| fs::read(&entry.file).is_ok_and(|now| entry.is_half_written(&now)));
     if let Some(entry) = &half_written {
         let mut file = system::open_regular(&entry.file, fs::File::options().write(true))?;
@@ -59,7 +59,7 @@ pub fn recover() -> io::Result<Option<PathBuf>> {
     Ok(half_written.map(|entry| entry.file))
 }
 
-impl Entry {
+impl JournalEntry {
     /// Whether `now` is the start of the new text followed by the rest of the old one.
     fn is_half_written(&self, now: &[u8]) -> bool {
         let (before, after) = (self.before.as_bytes(), self.after.as_bytes());

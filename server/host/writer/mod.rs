@@ -1,22 +1,21 @@
 //! The one writer. It takes back a plan that fails halfway, and never writes over a file that changed meanwhile.
 
-pub mod drafts;
 mod journal;
 mod rollback;
 mod staging;
 
 use std::collections::BTreeSet;
-use std::fs;
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
-use super::root;
+use super::{drafts, root};
 use crate::model::{FileChange, RealPath};
 use crate::syntax::path;
-pub use rollback::NotRestored;
 use rollback::Written;
-pub use staging::protection;
 use staging::{Placing, check_unchanged};
+
+pub use rollback::NotRestored;
+pub use staging::protection;
 
 #[derive(Debug)]
 pub struct WriteError {

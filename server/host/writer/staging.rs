@@ -6,12 +6,11 @@ use std::path::{Path, PathBuf};
 
 use tempfile::{NamedTempFile, TempPath};
 
-use super::{drafts, journal};
-use crate::db::view::read::Contents;
-use crate::db::view::spelling;
+use super::journal;
+use crate::db::file_text::Contents;
 use crate::db::{GitIndex, Selection};
-use crate::host::working_tree::{read_regular, read_small_text};
-use crate::host::{root, system};
+use crate::host::files::{read_regular, read_small_text};
+use crate::host::{drafts, root, system};
 use crate::model::words::code;
 use crate::model::{FileChange, RealPath};
 use crate::syntax::path;
@@ -219,7 +218,7 @@ fn other_spelling(place: &Path) -> Option<String> {
     let own = place.file_name()?.to_str()?;
     let entries = fs::read_dir(place.parent()?).ok()?.flatten();
     let names = entries.filter_map(|entry| entry.file_name().into_string().ok());
-    let mut alike: Vec<String> = names.filter(|name| spelling::is_lookalike(name, own)).collect();
+    let mut alike: Vec<String> = names.filter(|name| path::is_lookalike(name, own)).collect();
     let is_own = |name: &String| path::composed(name) == path::composed(own);
     if alike.iter().any(is_own) { None } else { alike.pop() }
 }

@@ -16,7 +16,7 @@ use crate::syntax::Span;
 const PAUSE: Duration = Duration::from_millis(300);
 
 #[derive(Default)]
-pub struct Twins {
+pub struct DuplicateFindings {
     by_file: FxHashMap<RealPath, InFile>,
     /// When to look again.
     pub due: Option<Instant>,
@@ -29,7 +29,7 @@ struct InFile {
     findings: Vec<Rc<Finding>>,
 }
 
-impl Twins {
+impl DuplicateFindings {
     pub fn note_change(&mut self) {
         self.due = Some(Instant::now() + if self.has_looked { PAUSE } else { Duration::ZERO });
     }

@@ -9,7 +9,8 @@ use std::time::Instant;
 
 use rustc_hash::FxHashMap;
 use tokio::sync::watch;
-use tower_lsp_server::ls_types::{self as lsp, DiagnosticRelatedInformation, Location, PublishDiagnosticsParams, Uri};
+use tower_lsp_server::ls_types as lsp;
+use tower_lsp_server::ls_types::{DiagnosticRelatedInformation, Location, PublishDiagnosticsParams, Uri};
 
 use super::capabilities::Abilities;
 use super::convert::Positions;
@@ -23,7 +24,7 @@ use crate::db::{Pace, Paused};
 use crate::host::GitError;
 use crate::model::{Diagnostic, RealPath, Related};
 use crate::syntax::path;
-use duplicates::Twins;
+use duplicates::DuplicateFindings;
 
 type Opened<'a> = (&'a OpenFile, &'a ProjectFile);
 type ByUri = BTreeMap<Uri, Vec<lsp::Diagnostic>>;
@@ -44,7 +45,7 @@ struct Published {
     /// The view's revision when it was last checked.
     checked: Option<u64>,
     findings: FxHashMap<RealPath, Vec<Rc<Finding>>>,
-    twins: Twins,
+    duplicates: DuplicateFindings,
     /// The files for which the client may not have what `findings` holds.
     outdated: BTreeSet<RealPath>,
     sent: FxHashMap<RealPath, Sent>,
@@ -94,7 +95,7 @@ impl Publisher {
     pub fn give_up(&mut self, project: &Project) {
         let published = self.by_root.entry(project.root.path.clone()).or_default();
         (published.checked, published.progress) = (Some(project.view.revision()), None);
-        published.twins.due = None;
+        published.duplicates.due = None;
         published.outdated.clear();
     }
 
@@ -105,21 +106,23 @@ impl Publisher {
     }
 
     /// When the project's copies and repeats are to be looked for again.
-    pub fn twins_due(&self, project: &Project) -> Option<Instant> {
-        self.by_root.get(&project.root.path)?.twins.due
+    pub fn duplicates_due(&self, project: &Project) -> Option<Instant> {
+        self.by_root.get(&project.root.path)?.duplicates.due
     }
 
-    pub fn update_twins(&mut self, project: &Project, pace: &Pace) -> Result<(), Paused> {
+    pub fn update_duplicates(&mut self, project: &Project, pace: &Pace) -> Result<(), Paused> {
         let published = self.by_root.entry(project.root.path.clone()).or_default();
-        published.outdated.extend(published.twins.update(&project.view, pace)?);
+        published
+            .outdated
+            .extend(published.duplicates.update(&project.view, pace)?);
         Ok(())
     }
 
-    pub fn twins_of(&self, file: &ProjectFile, project: &Project) -> Vec<Diagnostic> {
+    pub fn duplicates_of(&self, file: &ProjectFile, project: &Project) -> Vec<Diagnostic> {
         let published = self.by_root.get(&file.root);
         finding::merge(
             &published
-                .map(|published| published.twins.in_file(&project.view, &file.real))
+                .map(|published| published.duplicates.in_file(&project.view, &file.real))
                 .unwrap_or_default(),
         )
     }
@@ -158,8 +161,8 @@ impl Publisher {
         let open: Vec<Opened> = open.iter().copied().filter(|(_, place)| place.real == *file).collect();
         let published = self.by_root.entry(project.root.path.clone()).or_default();
         published.outdated.remove(file);
-        let twins = published.twins.in_file(&project.view, file);
-        let diagnostics = finding::merge(published.findings.get(file).into_iter().flatten().chain(&twins));
+        let duplicates = published.duplicates.in_file(&project.view, file);
+        let diagnostics = finding::merge(published.findings.get(file).into_iter().flatten().chain(&duplicates));
         let current = by_uri(project, file, &diagnostics, &open, abilities);
         let earlier = published.sent.remove(file).into_iter().flatten();
         let earlier: ByUri = earlier.map(|(uri, diagnostics)| (uri, diagnostics.into())).collect();
@@ -275,7 +278,7 @@ impl Published {
         (self.findings, self.checked, self.progress) = (findings, Some(project.view.revision()), None);
 
         if project.may_walk() {
-            self.twins.note_change();
+            self.duplicates.note_change();
         }
 
         let failure = project.view.optional_git_failure();

@@ -14,7 +14,7 @@ use crate::analysis::resolve::{agent_text, catalog};
 use crate::lsp::commands::EXPLAIN;
 use crate::model::{Change, Exclusion, Filters, Tool};
 use crate::render::page::{Medium, Page};
-use crate::render::reports::{explanation, summary};
+use crate::render::reports::{self, explanation, summary};
 use crate::render::{self, reasons};
 use crate::tools::{self, Loader};
 
@@ -33,7 +33,7 @@ pub fn hover(subject: &mut Subject) -> Option<Rc<Page>> {
         return page.clone();
     }
     let (catalogs, troubles) = (subject.catalogs(&answer), troubles_at(subject.view(), &answer));
-    let page = render::reports::hover::chain(&answer, &troubles, &catalog::scoped(&catalogs)).map(Rc::new);
+    let page = reports::hover::chain(&answer, &troubles, &catalog::scoped(&catalogs)).map(Rc::new);
     subject.project.last_hover = Some((answer.clone(), page.clone()));
     page
 }
@@ -85,7 +85,7 @@ pub fn summary_json(subject: &mut Subject) -> Value {
     };
     let problem = |out: &Exclusion, kind: &str| {
         let path = out.document.path.as_str();
-        json!({"path": path, "uri": project.uri(path), "line": out.document.line(out.at()), "detail": explanation::exclusion_detail(out), "kind": kind})
+        json!({"path": path, "uri": project.uri(path), "line": out.document.line(out.at()), "detail": reasons::exclusion_detail(out), "kind": kind})
     };
     let troubles = troubles_at(&project.view, &answer);
     let invalid = answer.invalid().map(|(_, first)| problem(first, "invalid"));

@@ -20,17 +20,17 @@ pub fn actions(subject: &Subject, found: &[Diagnostic], range: Range) -> Vec<Cod
     {
         for Related { path, .. } in &diagnostic.related {
             let title = format!("Compare side by side with {}", code(path));
-            let twin = subject
+            let duplicate = subject
                 .project
                 .uri(path)
                 .filter(|_| actions.iter().all(|action| action.title != title));
-            actions.extend(twin.map(|twin| CodeAction {
+            actions.extend(duplicate.map(|duplicate| CodeAction {
                 kind: Some(CodeActionKind::QUICKFIX),
                 diagnostics: Some(vec![positions.diagnostic(diagnostic)]),
                 command: Some(Command::new(
                     title.clone(),
                     COMPARE.into(),
-                    Some(vec![subject.uri.as_str().into(), twin.as_str().into()]),
+                    Some(vec![subject.uri.as_str().into(), duplicate.as_str().into()]),
                 )),
                 title,
                 ..Default::default()

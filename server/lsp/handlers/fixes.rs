@@ -10,17 +10,17 @@ use crate::analysis::edit::verify::{self, Step, Weight};
 use crate::analysis::edit::{fix, preview};
 use crate::analysis::index::inventory::Inventory;
 use crate::db::View;
-use crate::lsp::background_task::Detached;
+use crate::lsp::background_task::BackgroundTask;
 use crate::lsp::workspace_edit;
 use crate::model::{Diagnostic, FileChange, RealPath, Source, Tool, words};
-use crate::render::regression;
+use crate::render::reports::regression;
 use crate::syntax::path;
 
 /// The quick fixes for some lines.
 pub enum QuickFixes {
     Verified(Vec<CodeAction>),
     /// Verifying takes every file of the project, so it is left to another thread.
-    Unverified(Box<Detached>, Vec<Candidate>),
+    Unverified(Box<BackgroundTask>, Vec<Candidate>),
 }
 
 /// A fix that is not verified yet. Unlike a [`Step`], it can be sent to another thread.
@@ -55,7 +55,7 @@ pub fn quick_fixes(subject: &Subject, range: Range, version: Option<i32>) -> Qui
         .filter_map(|fault| candidate(subject, &source, fault, version))
         .take(MOST_OFFERED)
         .collect();
-    match Detached::of(subject.project).filter(|_| !candidates.is_empty()) {
+    match BackgroundTask::of(subject.project).filter(|_| !candidates.is_empty()) {
         Some(project) => QuickFixes::Unverified(Box::new(project), candidates),
         None => QuickFixes::Verified(verified(view, candidates, false)),
     }

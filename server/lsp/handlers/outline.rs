@@ -51,7 +51,7 @@ fn catalog_json(project: &Project, catalog: &Catalog) -> Value {
     let has_fault = |item: &Item| item.exclusion().is_some_and(|out| is_fault(&out));
     let row = |item: &Item| {
         let (document, out) = (&item.document, item.exclusion());
-        let told = format!(
+        let received = format!(
             "{}, {}{}",
             summary::when(item.activation),
             size(item.bytes),
@@ -59,11 +59,11 @@ fn catalog_json(project: &Project, catalog: &Catalog) -> Value {
         );
         json!({
             "name": item.name,
-            "kind": document.kind.card_name(),
+            "kind": document.kind.skill_name(),
             "path": *document.path,
             "uri": project.uri(&document.path),
             "line": document.line(out.as_ref().map_or(0, Exclusion::at)),
-            "detail": out.as_ref().map_or(told, |out| format!("not listed: {}", explanation::exclusion_detail(out))),
+            "detail": out.as_ref().map_or(received, |out| format!("not listed: {}", reasons::exclusion_detail(out))),
             "isListed": out.is_none(),
             "isFault": has_fault(item),
         })
@@ -127,7 +127,7 @@ fn left_out(project: &Project, out: &Exclusion, is_fault: bool) -> Value {
         "uri": project.uri(place),
         "line": document.line(out.misreading().map_or(out.at(), |fault| fault.span.start)),
         "reason": out.reason.name(),
-        "detail": explanation::exclusion_detail(out),
+        "detail": reasons::exclusion_detail(out),
         "isFault": is_fault,
     })
 }

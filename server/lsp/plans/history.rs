@@ -17,7 +17,7 @@ const MOST_REMEMBERED: usize = 32;
 
 /// What a plan does to one file. Unlike a [`FileChange`], it can be sent to another thread.
 #[derive(Clone)]
-pub struct Write {
+pub struct FileWrite {
     pub file: String,
     /// `None` where the file does not exist.
     pub before: Option<String>,
@@ -26,11 +26,11 @@ pub struct Write {
 
 /// The files of one plan.
 #[derive(Clone)]
-pub struct Entry {
+pub struct PlanWrites {
     pub root: PathBuf,
     /// What to call it: "split", "sync" or "move".
     pub name: &'static str,
-    pub writes: Vec<Write>,
+    pub writes: Vec<FileWrite>,
     /// The moves of files or folders that it follows.
     pub moves: Vec<(String, String)>,
 }
@@ -39,25 +39,25 @@ pub struct Entry {
 pub struct Reversal {
     number: usize,
     pub is_redo: bool,
-    pub entry: Entry,
+    pub entry: PlanWrites,
 }
 
 #[derive(Default)]
 pub struct History {
     /// The oldest first.
-    plans: Vec<Plan>,
+    plans: Vec<RecordedPlan>,
     count: usize,
     /// For an open file whose text has passed through a version of the history: the number of the first plan not in it.
     positions: HashMap<PathBuf, usize>,
 }
 
-struct Plan {
+struct RecordedPlan {
     number: usize,
-    entry: Entry,
+    entry: PlanWrites,
     is_applied: bool,
 }
 
-impl Write {
+impl FileWrite {
     pub fn of(change: &FileChange) -> Self {
         Self {
             file: change.file.to_string(),
@@ -75,10 +75,10 @@ impl Write {
     }
 }
 
-impl Entry {
+impl PlanWrites {
     /// Writes all files or none.
     pub fn write(&self) -> Result<(), String> {
-        let change = |write: &Write| {
+        let change = |write: &FileWrite| {
             FileChange::of(
                 RealPath::resolved(&write.file),
                 write.before.clone(),
@@ -113,24 +113,24 @@ impl Entry {
         }
     }
 
-    fn path_of(&self, write: &Write) -> PathBuf {
+    fn path_of(&self, write: &FileWrite) -> PathBuf {
         root::absolute(&self.root, &write.file)
     }
 
-    fn write_to(&self, file: &Path) -> Option<&Write> {
+    fn write_to(&self, file: &Path) -> Option<&FileWrite> {
         self.writes.iter().find(|write| self.path_of(write) == file)
     }
 }
 
 impl History {
-    pub fn record(&mut self, entry: Entry) {
+    pub fn record(&mut self, entry: PlanWrites) {
         let files: BTreeSet<PathBuf> = entry.writes.iter().map(|write| entry.path_of(write)).collect();
         // An undone plan cannot be redone on top of a newer one.
         self.plans
             .retain(|plan| plan.is_applied || files.iter().all(|file| plan.entry.write_to(file).is_none()));
         self.positions.retain(|file, _| !files.contains(file));
         self.plans.drain(..self.plans.len().saturating_sub(MOST_REMEMBERED - 1));
-        self.plans.push(Plan {
+        self.plans.push(RecordedPlan {
             number: self.count,
             entry,
             is_applied: true,
@@ -174,7 +174,7 @@ impl History {
         let saved = text.to_string();
         let saved: BTreeSet<&str> = saved.lines().map(str::trim).collect();
         // The user may have deleted the text again, after the undo that brought it back.
-        let has_text_back = |write: &Write| {
+        let has_text_back = |write: &FileWrite| {
             let [before, after] = [&write.before, &write.after].map(|text| {
                 BTreeSet::from_iter(
                     text.iter()
@@ -191,7 +191,7 @@ impl History {
             .rev()
             .filter(|(plan, _)| plan.is_applied && plan.number >= position);
         let redone = own.filter(|(plan, _)| !plan.is_applied && plan.number < position);
-        let reversal = |(plan, own): (&Plan, &Write)| {
+        let reversal = |(plan, own): (&RecordedPlan, &FileWrite)| {
             let mut reversal = plan.reversal();
             reversal.entry.writes.retain(|write| write.file != own.file);
             reversal
@@ -208,20 +208,20 @@ impl History {
         let mut plans = self.plans.iter().rev().filter(|plan| plan.entry.root == root);
         plans
             .find(|plan| plan.is_applied && plan.entry.moves.is_empty())
-            .map(Plan::reversal)
+            .map(RecordedPlan::reversal)
     }
 
     /// If these moves take back the ones that a plan followed, the writes that take back that plan.
-    pub fn inverse_of_move(&self, root: &Path, moves: &[(String, String)]) -> Option<Vec<Write>> {
+    pub fn inverse_of_move(&self, root: &Path, moves: &[(String, String)]) -> Option<Vec<FileWrite>> {
         let back: BTreeSet<_> = moves.iter().map(|(old, new)| (new, old)).collect();
-        let is_inverse = |plan: &&Plan| {
+        let is_inverse = |plan: &&RecordedPlan| {
             plan.entry.root == root && BTreeSet::from_iter(plan.entry.moves.iter().map(|(old, new)| (old, new))) == back
         };
-        let moved = |write: &Write| {
+        let moved = |write: &FileWrite| {
             let new_path = moves
                 .iter()
                 .find_map(|(old, new)| Some(path::join(new, path::relative(old, &write.file)?)));
-            Write {
+            FileWrite {
                 file: new_path.unwrap_or_else(|| write.file.clone()),
                 ..write.reversed()
             }
@@ -239,11 +239,11 @@ impl History {
     }
 }
 
-impl Plan {
+impl RecordedPlan {
     fn reversal(&self) -> Reversal {
         let mut entry = self.entry.clone();
         if self.is_applied {
-            entry.writes = entry.writes.iter().map(Write::reversed).collect();
+            entry.writes = entry.writes.iter().map(FileWrite::reversed).collect();
         }
         Reversal {
             number: self.number,

@@ -7,22 +7,22 @@ use std::rc::Rc;
 
 use tower_lsp_server::ls_types::{Uri, WorkspaceEdit};
 
-use super::history::{Entry, Write, is_same_text};
+use super::history::{FileWrite, PlanWrites, is_same_text};
 use crate::analysis::edit::rename::{self, Moves};
 use crate::analysis::edit::split::{self, outline};
 use crate::analysis::edit::sync;
 use crate::analysis::edit::verify::Weight;
 use crate::analysis::index::generated;
 use crate::db::View;
-use crate::host::git::changes::{self, Start};
+use crate::host::changes::{self, Start};
 use crate::host::writer;
-use crate::lsp::background_task::Detached;
+use crate::lsp::background_task::BackgroundTask;
 use crate::lsp::capabilities::Abilities;
 use crate::lsp::workspace::Workspace;
 use crate::lsp::workspace_edit::{self, OpenDocument};
 use crate::model::words::{capitalized, code};
 use crate::model::{FileChange, RealPath};
-use crate::render::{self, regression};
+use crate::render::reports::{self, regression};
 use crate::tools;
 
 /// What the user asked for.
@@ -42,7 +42,7 @@ pub enum Request {
 pub struct Proposal {
     /// The request, in a form that still means the same after the document was edited.
     pub request: Request,
-    pub entry: Entry,
+    pub entry: PlanWrites,
     /// Set for a client that applies the plan itself.
     pub edit: Option<WorkspaceEdit>,
     /// What the user must accept first.
@@ -52,7 +52,7 @@ pub struct Proposal {
 
 /// A file that a plan is about, with its project and the editor's open files.
 pub struct Planner {
-    project: Detached,
+    project: BackgroundTask,
     editor: Editor,
 }
 
@@ -68,7 +68,7 @@ impl Planner {
     pub fn at(workspace: &mut Workspace, uri: &Uri) -> Option<Self> {
         let subject = workspace.subject(uri)?;
         let (project, file, abilities) = (
-            Detached::of(subject.project)?,
+            BackgroundTask::of(subject.project)?,
             subject.target.path.clone(),
             subject.abilities,
         );
@@ -118,7 +118,7 @@ impl Planner {
     }
 
     /// Why these writes must wait, if one of their files has unsaved edits.
-    pub fn unsaved_among(&self, writes: &[Write]) -> Option<String> {
+    pub fn unsaved_among(&self, writes: &[FileWrite]) -> Option<String> {
         writes
             .iter()
             .find_map(|write| self.editor.check_saved(&write.file, write.before.as_deref()).err())
@@ -127,7 +127,7 @@ impl Planner {
     /// `None` after an internal error.
     pub async fn plan(self, request: Request) -> Option<Result<Proposal, String>> {
         let Self { project, editor } = self;
-        let plan = move |project: &Detached, view: &Rc<View>| {
+        let plan = move |project: &BackgroundTask, view: &Rc<View>| {
             writer::recover(|| {}).map_err(|error| format!("An interrupted write cannot be repaired: {error}."))?;
             match &request {
                 Request::Split { heading, globs } => editor.split(project, view, heading, globs),
@@ -141,7 +141,7 @@ impl Planner {
     /// The edit that follows some moves, and what no edit can keep. The client applies it first, so it names the old paths.
     pub async fn before_moves(self, moves: Vec<(String, String)>) -> Option<(Option<WorkspaceEdit>, Vec<String>)> {
         let Self { project, editor } = self;
-        let plan = move |project: &Detached, view: &Rc<View>| {
+        let plan = move |project: &BackgroundTask, view: &Rc<View>| {
             let moves = Moves::planned(view, &moves);
             let old_paths: BTreeMap<&str, &str> = moves.files.iter().map(|(old, new)| (&new[..], &old[..])).collect();
             let as_now = |file: &RealPath| RealPath::resolved(old_paths.get(file.as_str()).unwrap_or(&file.as_str()));
@@ -161,16 +161,16 @@ impl Planner {
     pub async fn after_moves(
         self,
         moves: Vec<(String, String)>,
-        inverse: Option<Vec<Write>>,
-    ) -> Option<(Entry, Vec<String>)> {
+        inverse: Option<Vec<FileWrite>>,
+    ) -> Option<(PlanWrites, Vec<String>)> {
         let Self { project, editor } = self;
-        let plan = move |project: &Detached, view: &Rc<View>| {
+        let plan = move |project: &BackgroundTask, view: &Rc<View>| {
             let is_saved = |file: &str| {
                 editor
                     .check_saved(file, view.text(file).as_ref().map(|source| &*source.text))
                     .is_ok()
             };
-            let fits = |write: &Write| {
+            let fits = |write: &FileWrite| {
                 is_saved(&write.file) && view.text(&write.file).map(|source| source.text.clone()) == write.before
             };
             let (mut writes, mut problems) = (inverse.filter(|writes| writes.iter().all(fits)), Vec::new());
@@ -192,9 +192,9 @@ impl Planner {
                     regression::unavoidable_losses(&followed.losses),
                 ]
                 .concat();
-                writes = Some(followed.changes.iter().map(Write::of).collect());
+                writes = Some(followed.changes.iter().map(FileWrite::of).collect());
             }
-            let entry = Entry {
+            let entry = PlanWrites {
                 root: project.root.path.clone(),
                 name: "move",
                 writes: writes.unwrap_or_default(),
@@ -206,7 +206,7 @@ impl Planner {
     }
 }
 
-fn is_writable(project: &Detached, file: &RealPath) -> bool {
+fn is_writable(project: &BackgroundTask, file: &RealPath) -> bool {
     writer::protection(&project.root.path, file).is_none()
 }
 
@@ -222,13 +222,13 @@ impl Editor {
         }
     }
 
-    fn edit(&self, project: &Detached, changes: &[FileChange]) -> Option<WorkspaceEdit> {
+    fn edit(&self, project: &BackgroundTask, changes: &[FileChange]) -> Option<WorkspaceEdit> {
         workspace_edit::of(changes, self.abilities, &self.open, &|file| project.uri(file))
     }
 
     fn proposal(
         &self,
-        project: &Detached,
+        project: &BackgroundTask,
         name: &'static str,
         request: Request,
         changes: &[FileChange],
@@ -243,10 +243,10 @@ impl Editor {
             && (self.abilities.deletes_files || changes.iter().all(|change| !change.removes));
         Ok(Proposal {
             request,
-            entry: Entry {
+            entry: PlanWrites {
                 root: project.root.path.clone(),
                 name,
-                writes: changes.iter().map(Write::of).collect(),
+                writes: changes.iter().map(FileWrite::of).collect(),
                 moves: Vec::new(),
             },
             edit: is_sent.then(|| self.edit(project, changes)).flatten(),
@@ -255,7 +255,13 @@ impl Editor {
         })
     }
 
-    fn split(&self, project: &Detached, view: &Rc<View>, heading: &str, globs: &[String]) -> Result<Proposal, String> {
+    fn split(
+        &self,
+        project: &BackgroundTask,
+        view: &Rc<View>,
+        heading: &str,
+        globs: &[String],
+    ) -> Result<Proposal, String> {
         let source = view.text(&self.file);
         self.check_saved(
             &view.real_place(&self.file),
@@ -267,13 +273,9 @@ impl Editor {
         let shapes = split::shapes_of(view, globs)
             .filter(|shapes| !shapes.is_empty())
             .ok_or("The section needs a scope inside the project: globs from the root, such as `src/**`.")?;
-        let plan = split::split(view, &source, subtree, shapes).map_err(|refusal| {
-            format!(
-                "{}.",
-                capitalized(&render::reports::split::refusal(&refusal, &source.real))
-            )
-        })?;
-        let sentences = |weight| render::reports::split::regressions(&plan, weight);
+        let plan = split::split(view, &source, subtree, shapes)
+            .map_err(|refusal| format!("{}.", capitalized(&reports::split::refusal(&refusal, &source.real))))?;
+        let sentences = |weight| reports::split::regressions(&plan, weight);
         if plan.weight() == Weight::Fatal {
             return Err(sentences(Weight::Fatal).join(" "));
         }
@@ -283,29 +285,28 @@ impl Editor {
         };
         Ok(Proposal {
             costs: sentences(Weight::Cost),
-            result: [render::reports::split::result(&plan), sentences(Weight::Notice)]
+            result: [reports::split::result(&plan), sentences(Weight::Notice)]
                 .concat()
                 .join(" "),
             ..self.proposal(project, "split", request, &plan.changes)?
         })
     }
 
-    fn sync(&self, project: &Detached, view: &Rc<View>) -> Result<Proposal, String> {
+    fn sync(&self, project: &BackgroundTask, view: &Rc<View>) -> Result<Proposal, String> {
         let (from, to) = generated::stamp_of(view, &self.file)
             .and_then(|found| tools::by_id(&found.stamp.from).zip(tools::by_id(&found.stamp.to)))
             .ok_or_else(|| format!("{} was not written by `whichrules sync`.", code(&self.file)))?;
-        let plan =
-            sync::sync(view, from, &[to]).map_err(|why| render::reports::sync::obstacle(&why, from.tool()) + ".")?;
+        let plan = sync::sync(view, from, &[to]).map_err(|why| reports::sync::obstacle(&why, from.tool()) + ".")?;
         let sentences = |weight| regression::sentences(&plan.regressions, weight, &BTreeMap::new());
         if let Some((file, conflict)) = plan.conflicts.first_key_value() {
-            return Err(render::reports::sync::conflict(file, conflict, false));
+            return Err(reports::sync::conflict(file, conflict, false));
         } else if !sentences(Weight::Fatal).is_empty() {
             return Err(sentences(Weight::Fatal).join(" "));
         }
         let verdicts = plan
             .reports
             .iter()
-            .map(|report| render::reports::sync::verdict(report, from.tool()) + ".");
+            .map(|report| reports::sync::verdict(report, from.tool()) + ".");
         let drafts = self
             .open
             .values()
@@ -318,7 +319,7 @@ impl Editor {
         })
     }
 
-    fn follow_moves(&self, project: &Detached, view: &Rc<View>) -> Result<Proposal, String> {
+    fn follow_moves(&self, project: &BackgroundTask, view: &Rc<View>) -> Result<Proposal, String> {
         let moved =
             changes::renames(&project.root.path, &Start::LastCommit).map_err(|cause| capitalized(&cause) + ".")?;
         let followed = rename::follow(&Moves::since_commit(view, moved), &|file| is_writable(project, file));

@@ -230,8 +230,8 @@ impl Workspace {
     }
 
     /// The findings about a file's copies and repeats.
-    pub fn twins_of(&mut self, uri: &Uri) -> Option<Vec<Diagnostic>> {
+    pub fn duplicates_of(&mut self, uri: &Uri) -> Option<Vec<Diagnostic>> {
         let place = self.find_place(&convert::file_path(uri)?)?;
-        Some(self.publisher.twins_of(&place, self.projects.get(&place.root)?))
+        Some(self.publisher.duplicates_of(&place, self.projects.get(&place.root)?))
     }
 }

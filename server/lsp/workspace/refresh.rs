@@ -22,8 +22,8 @@ const ROOT_PATROL: Duration = Duration::from_secs(2);
 impl Workspace {
     pub fn notice(&mut self, notice: Notice) {
         match notice {
-            Notice::Changed(paths) => self.look_again(paths, SETTLING),
-            Notice::Locked(paths) => self.look_again(paths, LOCK_PATIENCE),
+            Notice::Changed(paths) => self.schedule_refresh(paths, SETTLING),
+            Notice::Locked(paths) => self.schedule_refresh(paths, LOCK_PATIENCE),
             Notice::Overflow => self.rescan_due = Some(Instant::now() + SETTLING),
             Notice::Unwatched(reason) if !std::mem::replace(&mut self.lacks_watches, true) => {
                 self.say(Outgoing::Warning(format!(
@@ -40,7 +40,7 @@ impl Workspace {
         }
     }
 
-    fn look_again(&mut self, paths: Vec<PathBuf>, within: Duration) {
+    fn schedule_refresh(&mut self, paths: Vec<PathBuf>, within: Duration) {
         self.changed.extend(paths);
         let due = Instant::now() + within;
         self.changes_due = Some(self.changes_due.map_or(due, |earlier| earlier.min(due)));
@@ -56,7 +56,7 @@ impl Workspace {
         }
     }
 
-    pub fn take_in_disk_changes(&mut self) {
+    pub fn apply_disk_changes(&mut self) {
         self.reopen_replaced_projects();
         if self.changes_due.take().is_none() {
             return;
@@ -71,14 +71,14 @@ impl Workspace {
         };
         let before = revisions(self);
         for project in self.projects.values() {
-            project.take_in(&changed);
+            project.apply_changes(&changed);
         }
         tracing::debug!(paths = changed.len(), "took in changes on disk");
         if revisions(self) != before && roots::may_have_moved(&changed, &self.open, self.projects.keys()) {
             self.regroup();
             self.schedule_rescan();
         }
-        self.outside.take_in(&changed);
+        self.outside.apply_changes(&changed);
         self.follow_personal_changes();
         // A commit changes the diff, and no file.
         if changed.iter().any(|path| path.ends_with("HEAD.lock")) {
@@ -109,7 +109,7 @@ impl Workspace {
             roots_due,
             self.projects
                 .values()
-                .filter_map(|project| self.publisher.twins_due(project))
+                .filter_map(|project| self.publisher.duplicates_due(project))
                 .min(),
         ]
         .into_iter()
@@ -121,7 +121,7 @@ impl Workspace {
     pub fn step(&mut self, pace: &Pace) {
         let is_due = |due: Option<Instant>| due.is_some_and(|due| due <= Instant::now());
         if is_due(self.changes_due) || is_due(Some(self.roots_checked + ROOT_PATROL)) {
-            return self.take_in_disk_changes();
+            return self.apply_disk_changes();
         }
         for project in self.projects.values() {
             while !project.accesses.borrow().is_empty() {
@@ -160,15 +160,15 @@ impl Workspace {
         } else if let Some(project) = self
             .projects
             .values()
-            .find(|project| is_due(self.publisher.twins_due(project)))
+            .find(|project| is_due(self.publisher.duplicates_due(project)))
         {
             // It goes on at the next step if its time is up.
-            let _ = self.publisher.update_twins(project, pace);
+            let _ = self.publisher.update_duplicates(project, pace);
         } else if is_due(self.rescan_due) {
             self.rescan_due = None;
-            self.outside.read_afresh();
+            self.outside.reload();
             for project in self.projects.values() {
-                project.read_afresh();
+                project.reload();
             }
             self.regroup();
             self.schedule_rescan();

@@ -5,12 +5,12 @@ use serde_json::{Value, json};
 
 use crate::model::{Code, Severity};
 use crate::render::diagnostics::Located;
-use crate::render::terminal::inert;
+use crate::render::terminal::escape;
 
 pub fn sarif(all: &[Located]) -> String {
     const NOT_IN_PATHS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
     // Brackets would make a link, and braces a placeholder.
-    let text = |text: &str| json!({"text": inert(text).replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]").replace('{', "{{").replace('}', "}}")});
+    let text = |text: &str| json!({"text": escape(text).replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]").replace('{', "{{").replace('}', "}}")});
     let rule = |code: &Code| {
         let meaning = text(code.meaning());
         json!({"id": code.name(), "shortDescription": meaning, "fullDescription": meaning, "help": text(code.remedy())})
@@ -49,7 +49,7 @@ pub fn github(
         ..
     }: &Located,
 ) -> String {
-    let data = |text: &str| inert(&text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")).into_owned();
+    let data = |text: &str| escape(&text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")).into_owned();
     let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
     let level = if diagnostic.severity <= Severity::Warning {
         diagnostic.severity.name()

@@ -9,7 +9,7 @@ use super::reports::listing;
 use super::{personal, reasons};
 use crate::analysis::answer::Answer;
 use crate::analysis::report::list::{self, Listed};
-use crate::analysis::report::show::Briefing;
+use crate::analysis::report::show::BudgetedText;
 use crate::model::{Catalog, Chain, Entry, Evidence, Exclusion, LeftOut, Tool};
 
 /// A whole output: `fields` after the format's version.
@@ -117,21 +117,21 @@ pub fn listed(listed: &Listed) -> Value {
         "state": list::state_name(listed.state.as_ref()),
         "other_tools": listed.others.iter().map(|(tool, reason)| json!({"tool": tool.id, "state": reason.name()})).collect::<Value>(),
     });
-    if let Some((kind, card)) = listed.document.kind.card_name().zip(listed.document.card.as_ref()) {
-        (value["kind"], value["name"]) = (kind.into(), card.name.as_str().into());
+    if let Some((kind, metadata)) = listed.document.kind.skill_name().zip(listed.document.metadata.as_ref()) {
+        (value["kind"], value["name"]) = (kind.into(), metadata.name.as_str().into());
     }
     personal::add_origin(&mut value, &listed.document);
     value
 }
 
-pub fn briefing(briefing: &Briefing) -> Value {
+pub fn budgeted_text(budgeted_text: &BudgetedText) -> Value {
     let part = |entry: &&Entry| {
         let mut value = json!({"path": *entry.document.path, "text": entry.text()});
         personal::add_origin(&mut value, &entry.document);
         value
     };
     json!({
-        "documents": briefing.kept.iter().map(part).collect::<Value>(),
-        "dropped": briefing.dropped.iter().map(|entry| entry.document.path.as_str()).collect::<Value>(),
+        "documents": budgeted_text.kept.iter().map(part).collect::<Value>(),
+        "dropped": budgeted_text.dropped.iter().map(|entry| entry.document.path.as_str()).collect::<Value>(),
     })
 }

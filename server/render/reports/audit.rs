@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use super::explanation;
 use super::summary::{by_value, tool_ids};
 use crate::analysis::answer::{Answer, Row};
 use crate::analysis::compare::drift::{Drift, Gap};
@@ -75,7 +74,7 @@ pub fn page(audit: &Audit, medium: Medium) -> Page {
     ];
     let roomy = audit.budgets.iter().filter(|budget| budget.percent() < NEAR_PERCENT);
     page.extend(roomy.map(|budget| Block::faint(format!("{}.", fullness(budget)))));
-    let told = audit.loads.iter().filter(|load| load.catalog.listed().next().is_some());
+    let received = audit.loads.iter().filter(|load| load.catalog.listed().next().is_some());
     let listing = |load: &Load| {
         (
             format!(
@@ -86,7 +85,7 @@ pub fn page(audit: &Audit, medium: Medium) -> Page {
             load.tool,
         )
     };
-    for (listing, tools) in by_value(told.map(listing)) {
+    for (listing, tools) in by_value(received.map(listing)) {
         page.push(Block::text(format!("Also listed for {}: {listing}.", tool_ids(&tools))));
     }
     page.extend(audit.personal.iter().flat_map(personal_blocks));
@@ -244,7 +243,7 @@ fn unreached(all: &[Listed]) -> Option<Concern> {
         LeftOut::NoMatch(_) if out.misreading().is_none() => {
             format!("nothing matches {}", code(&reasons::scope(document)))
         }
-        _ => explanation::exclusion_detail(&out),
+        _ => reasons::exclusion_detail(&out),
     };
     Some(Concern {
         kind: "unreached",

@@ -4,9 +4,10 @@ use super::summary::{by_value, tool_ids, total, when};
 use crate::analysis::answer::{Answer, Hooked, Row};
 use crate::analysis::resolve::explain::Explanation;
 use crate::model::words::{code, count, series, size};
-use crate::model::{Chain, Entry, Evidence, Exclusion, LeftOut, Mismatch, RealPath, Target};
+use crate::model::{Chain, Entry, Evidence, Exclusion, LeftOut, RealPath, Target};
 use crate::render::page::{Block, Cell, Medium, Page};
-use crate::render::{personal, reasons};
+use crate::render::personal;
+use crate::render::reasons::{self, exclusion_detail};
 use crate::syntax::glob::Pattern;
 use crate::syntax::path;
 
@@ -291,28 +292,4 @@ fn exclusion_cells(out: &Exclusion) -> Vec<Cell> {
         other => Cell::Text(other.name().replace('-', " ")),
     };
     vec![Cell::exclusion(out), reason, Cell::Faint(exclusion_detail(out))]
-}
-
-pub fn exclusion_detail(out: &Exclusion) -> String {
-    const SHOWN_PATTERNS: usize = 4;
-    // It may well look like a match, so its patterns would only puzzle.
-    if let Some(fault) = out.misreading() {
-        return fault.message.to_string();
-    }
-    if let Some(patterns) = out
-        .document
-        .scope
-        .patterns()
-        .filter(|patterns| !patterns.items.is_empty())
-        && matches!(out.reason, LeftOut::NoMatch(Mismatch::File | Mismatch::Folder))
-    {
-        let shown = patterns
-            .items
-            .iter()
-            .take(SHOWN_PATTERNS)
-            .map(|pattern| code(&pattern.text));
-        let more = (patterns.items.len() > SHOWN_PATTERNS).then(|| "…".into());
-        return format!("it is for {}", shown.chain(more).collect::<Vec<_>>().join(", "));
-    }
-    reasons::left_out(out)
 }

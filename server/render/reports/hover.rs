@@ -1,12 +1,12 @@
 //! The hover on a file's first line: the rules themselves, most specific first, and a link to all that it folds.
 
-use super::explanation::exclusion_detail;
 use super::summary::{invalid_notices, sizes, tool_ids, trouble_name};
 use crate::analysis::answer::{Answer, Row};
-use crate::analysis::ide::hover_summary::{Featured, digest};
+use crate::analysis::ide::hover_summary::{Featured, summarize};
 use crate::model::words::{capitalized, shortened};
 use crate::model::{Document, Exclusion, Item};
 use crate::render::page::{Block, Cell, Page};
+use crate::render::reasons::exclusion_detail;
 use crate::render::{catalog, personal};
 use crate::syntax::path;
 
@@ -29,13 +29,13 @@ pub fn chain(answer: &Answer, troubles: &[&Exclusion], skills: &[&Item]) -> Opti
         ));
     }
 
-    let digest = digest(answer);
-    let further_lines_of_links = digest.others.len() / LINKS_IN_A_LINE;
+    let summary = summarize(answer);
+    let further_lines_of_links = summary.others.len() / LINKS_IN_A_LINE;
     let mut room = LINES.saturating_sub(2 * page.len() + further_lines_of_links).max(3);
     let mut folded: Vec<&Row> = Vec::new();
-    for (number, featured) in digest.featured.iter().enumerate() {
+    for (number, featured) in summary.featured.iter().enumerate() {
         // Each of those that follow keeps a title and one line.
-        let reserved = 2 * (digest.featured.len() - number - 1);
+        let reserved = 2 * (summary.featured.len() - number - 1);
         let rules = fitting_rules(featured, room.saturating_sub(1), room.saturating_sub(1 + reserved));
         if rules.is_empty() {
             folded.extend(&featured.rows);
@@ -48,9 +48,9 @@ pub fn chain(answer: &Answer, troubles: &[&Exclusion], skills: &[&Item]) -> Opti
             rows: rules.into_iter().map(|rule| vec![Cell::Text(rule)]).collect(),
         });
     }
-    folded.extend(&digest.others);
+    folded.extend(&summary.others);
     if !folded.is_empty() {
-        let start = if digest.featured.is_empty() {
+        let start = if summary.featured.is_empty() {
             "Governed by"
         } else {
             "Also"

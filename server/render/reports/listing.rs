@@ -35,7 +35,7 @@ pub fn page(documents: &[Listed]) -> Page {
         let kind = listed
             .document
             .kind
-            .card_name()
+            .skill_name()
             .map_or(String::new(), |kind| format!("{kind}: "));
         vec![
             Cell::link(&listed.document, 0),

@@ -9,6 +9,7 @@ pub mod governed;
 pub mod hover;
 pub mod listing;
 pub mod map;
+pub mod regression;
 pub mod rule_search;
 pub mod rules;
 pub mod show;

@@ -1,6 +1,5 @@
 //! `explain --rule`: for each document that was asked about, a line for each tool.
 
-use super::explanation;
 use super::summary::when;
 use crate::analysis::resolve::rule_search::{Fate, Found};
 use crate::model::words::{code, size};
@@ -47,7 +46,7 @@ fn line(tool: &Tool, fate: &Fate) -> Vec<Cell> {
             let remedy = remedy.map(|remedy| format!("; {remedy}")).unwrap_or_default();
             (
                 Cell::Alert(out.reason.name().replace('-', " ")),
-                explanation::exclusion_detail(out) + &remedy,
+                reasons::exclusion_detail(out) + &remedy,
             )
         }
         Fate::Elsewhere(document) if document.loads() => (

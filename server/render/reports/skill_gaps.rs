@@ -4,24 +4,25 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use super::explanation::exclusion_detail;
 use super::summary::{by_value, tool_ids};
 use crate::analysis::compare::drift::Drift;
 use crate::analysis::compare::drift::skills::{SkillGap, SkillMiss};
 use crate::model::NamedPath;
 use crate::model::words::count;
 use crate::render::page::{Block, Cell, Page};
+use crate::render::reasons::exclusion_detail;
 use crate::syntax::path;
 
 fn cause(gap: &SkillGap, miss: &SkillMiss) -> String {
-    let shelf: Vec<&str> = path::relative(&gap.folder, &gap.document)
+    let skill_dir: Vec<&str> = path::relative(&gap.folder, &gap.document)
         .unwrap_or_default()
         .splitn(3, '/')
         .take(2)
         .collect();
-    miss.why
-        .as_ref()
-        .map_or_else(|| format!("it does not read `{}/`", shelf.join("/")), exclusion_detail)
+    miss.why.as_ref().map_or_else(
+        || format!("it does not read `{}/`", skill_dir.join("/")),
+        exclusion_detail,
+    )
 }
 
 /// A row for each cause.

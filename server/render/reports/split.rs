@@ -1,12 +1,12 @@
 //! Says what a `split` does, what it costs, and why there is no plan.
 
+use super::regression;
 use super::summary::{by_value, tool_ids};
 use crate::analysis::compare::diff::Launch;
 use crate::analysis::edit::split::{Refusal, Split};
 use crate::analysis::edit::verify::Weight;
 use crate::model::Tool;
 use crate::model::words::{code, count, grouped};
-use crate::render::regression;
 
 /// The plan's unintended effects of one weight.
 pub fn regressions(split: &Split, weight: Weight) -> Vec<String> {

@@ -1,12 +1,12 @@
 //! Says what is in the way of a `sync`, and how the tools stand to each other after it.
 
+use super::regression::why_unplaced;
 use crate::analysis::edit::Unplaced;
 use crate::analysis::edit::sync::{Conflict, FutureFile, Gap, Obstacle, Report, Sync};
 use crate::analysis::resolve::absence::Absence;
 use crate::model::words::{code, count, grouped};
 use crate::model::{Evidence, Extent, NamedPath, RealPath, Tool};
 use crate::render::page::{Block, Cell, Page};
-use crate::render::regression::why_unplaced;
 use crate::render::{absence, reasons};
 use crate::tools;
 

@@ -35,10 +35,10 @@ pub struct PatternIndex {
 pub struct FolderMatcher<'a> {
     index: &'a PatternIndex,
     /// By member.
-    candidates: Vec<Candidate>,
+    candidates: Vec<PatternCandidate>,
 }
 
-struct Candidate {
+struct PatternCandidate {
     member: usize,
     /// The pattern that takes the whole folder along, if one does.
     for_all: Option<usize>,
@@ -114,15 +114,15 @@ impl PatternIndex {
     }
 
     /// `None` outside the folder that the member's patterns count from.
-    fn candidate(&self, member: usize, folder: &str) -> Option<Candidate> {
+    fn candidate(&self, member: usize, folder: &str) -> Option<PatternCandidate> {
         let (base, patterns) = &self.members[member];
-        Some(Candidate {
+        Some(PatternCandidate {
             member,
             for_all: patterns.find_for_folder(path::relative(base, folder)?),
         })
     }
 
-    fn try_on(&self, &Candidate { member, for_all }: &Candidate, file: &str) -> Option<Match> {
+    fn try_on(&self, &PatternCandidate { member, for_all }: &PatternCandidate, file: &str) -> Option<Match> {
         let (base, patterns) = &self.members[member];
         let pattern = for_all.or_else(|| patterns.find_by_own_path(path::relative(base, file)?))?;
         Some(Match { member, pattern })
@@ -185,12 +185,12 @@ impl FolderMatcher<'_> {
 }
 
 /// A lower-case text that every match of some glob holds, wholly within its folder or wholly within its name.
-struct Key {
+struct IndexKey {
     text: String,
     may_be_in_name: bool,
 }
 
-fn possible_keys(base: &str, glob: &Glob) -> Vec<Key> {
+fn possible_keys(base: &str, glob: &Glob) -> Vec<IndexKey> {
     let mut runs = glob.literal_runs();
     if let Some(first) = runs.first_mut().filter(|_| !base.is_empty()) {
         first.insert_str(0, &format!("/{base}"));
@@ -211,7 +211,7 @@ fn possible_keys(base: &str, glob: &Glob) -> Vec<Key> {
             let plain = piece
                 .split(|character: char| !character.is_ascii())
                 .filter(|text| !text.trim_matches('/').is_empty());
-            keys.extend(plain.map(|text| Key {
+            keys.extend(plain.map(|text| IndexKey {
                 text: text.to_ascii_lowercase(),
                 may_be_in_name,
             }));

@@ -11,14 +11,14 @@ mod tokens;
 
 use std::rc::Rc;
 
+use super::{Span, path};
+
 pub use braces::{expand_braces, expand_choices, extglobs_as_braces, split_commas, tighten_braces};
 pub use flat_braces::{expand_flat, split_flat};
 pub use index::{FolderMatcher, Match, PatternIndex};
 pub use matcher::Glob;
 pub use shape::Shape;
 pub use tokens::{Dialect, Token};
-
-use super::{Span, path};
 
 /// One pattern as its author wrote it.
 #[derive(Clone, Debug)]

@@ -1,6 +1,7 @@
 //! What we read from a document's body.
 
 pub mod boundaries;
+pub mod destinations;
 pub mod imports;
 pub mod links;
 pub mod pairs;

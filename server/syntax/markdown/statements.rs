@@ -13,7 +13,7 @@ pub struct Statement {
 }
 
 pub fn opening(body: &str, count: usize) -> Vec<Statement> {
-    let (body, mut reader) = (start_of(body), Reader::default());
+    let (body, mut reader) = (start_of(body), StatementCollector::default());
     for (event, span) in Parser::new_ext(body, Options::ENABLE_TABLES).into_offset_iter() {
         reader.take(event, &body[span], body);
         if reader.found.len() == count {
@@ -24,7 +24,7 @@ pub fn opening(body: &str, count: usize) -> Vec<Statement> {
 }
 
 #[derive(Default)]
-struct Reader {
+struct StatementCollector {
     found: Vec<Statement>,
     words: String,
     is_skipping: bool,
@@ -35,7 +35,7 @@ struct Reader {
     lead_ins: Vec<Option<String>>,
 }
 
-impl Reader {
+impl StatementCollector {
     fn take(&mut self, event: Event, source: &str, body: &str) {
         match event {
             Event::Start(Tag::CodeBlock(_) | Tag::TableHead | Tag::Image { .. }) => self.is_skipping = true,

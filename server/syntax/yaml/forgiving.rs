@@ -13,15 +13,15 @@ pub struct Reading {
 
 /// The only error is a limit of ours.
 pub fn parse(text: &str, within: Span) -> Result<Reading, SyntaxError> {
-    if within.len() > limits::HEADER_BYTES {
+    if within.len() > limits::FRONT_MATTER_BYTES {
         let start = within.start..within.start;
         return Err(SyntaxError::over_limit(
             start,
-            limits::HEADER_BYTES,
+            limits::FRONT_MATTER_BYTES,
             "bytes in a header",
         ));
     }
-    let mut reader = Reader {
+    let mut reader = ForgivingParser {
         text: &text[..within.end],
         at: within.start,
         line_start: within.start,
@@ -38,7 +38,7 @@ pub fn parse(text: &str, within: Span) -> Result<Reading, SyntaxError> {
 }
 
 #[derive(Clone, Copy)]
-struct Reader<'a> {
+struct ForgivingParser<'a> {
     text: &'a str,
     at: usize,
     line_start: usize,
@@ -47,7 +47,7 @@ struct Reader<'a> {
 
 /// What ends a scalar without quotes, besides a line end and a comment.
 #[derive(Clone, Copy, PartialEq)]
-enum Context {
+enum ParseContext {
     /// It may be a key.
     LineStart,
     AfterKey,
@@ -55,7 +55,7 @@ enum Context {
 }
 
 /// Moving through the text.
-impl<'a> Reader<'a> {
+impl<'a> ForgivingParser<'a> {
     fn rest(&self) -> &'a str {
         &self.text[self.at..]
     }
@@ -115,11 +115,11 @@ impl<'a> Reader<'a> {
     }
 
     fn nested(&mut self, read: impl FnOnce(&mut Self) -> Result<Node, SyntaxError>) -> Result<Node, SyntaxError> {
-        if self.depth == limits::HEADER_DEPTH {
+        if self.depth == limits::FRONT_MATTER_DEPTH {
             let here = self.at..self.at;
             return Err(SyntaxError::over_limit(
                 here,
-                limits::HEADER_DEPTH,
+                limits::FRONT_MATTER_DEPTH,
                 "levels in a header",
             ));
         }
@@ -131,7 +131,7 @@ impl<'a> Reader<'a> {
 }
 
 /// Maps and lists.
-impl Reader<'_> {
+impl ForgivingParser<'_> {
     /// A line that is indented too far still belongs to it.
     fn block_map(&mut self, indent: usize) -> Result<Node, SyntaxError> {
         let (start, mut fields) = (self.at, Vec::<Field>::new());
@@ -156,7 +156,7 @@ impl Reader<'_> {
             return None;
         }
         let mut ahead = *self;
-        let key = ahead.scalar(Context::LineStart);
+        let key = ahead.scalar(ParseContext::LineStart);
         ahead.skip_spaces();
         if key.1.is_empty() || !ahead.is_at_sign(':') {
             return None;
@@ -179,7 +179,7 @@ impl Reader<'_> {
                 self.block_list(if self.starts_line() { self.column() } else { indent })
             }
             Some(_) if !self.starts_line() && self.is_at_block_text() => self.block_value(key_column),
-            Some(_) if !self.starts_line() => self.inline_value(indent, Context::AfterKey),
+            Some(_) if !self.starts_line() => self.inline_value(indent, ParseContext::AfterKey),
             Some(_) if self.column() > indent => self.block_value(indent),
             Some(_) => Ok(nothing),
         }
@@ -211,11 +211,11 @@ impl Reader<'_> {
         } else if self.is_at_key() {
             self.block_map(self.column())
         } else {
-            self.inline_value(outer_indent, Context::LineStart)
+            self.inline_value(outer_indent, ParseContext::LineStart)
         }
     }
 
-    fn inline_value(&mut self, outer_indent: usize, context: Context) -> Result<Node, SyntaxError> {
+    fn inline_value(&mut self, outer_indent: usize, context: ParseContext) -> Result<Node, SyntaxError> {
         let (text, span) = match self.peek() {
             Some('[' | '{') => return self.flow(),
             Some('"' | '\'') => self.scalar(context),
@@ -250,7 +250,7 @@ impl Reader<'_> {
                     continue;
                 }
                 Some(_) => {
-                    let (text, span) = self.scalar(Context::InBrackets);
+                    let (text, span) = self.scalar(ParseContext::InBrackets);
                     Node::text(span, text)
                 }
             };
@@ -275,8 +275,8 @@ impl Reader<'_> {
 }
 
 /// Text.
-impl Reader<'_> {
-    fn scalar(&mut self, context: Context) -> (String, Span) {
+impl ForgivingParser<'_> {
+    fn scalar(&mut self, context: ParseContext) -> (String, Span) {
         let start = self.at;
         if let Some(quote @ ('"' | '\'')) = self.peek() {
             return (self.quoted(quote), start..self.at);
@@ -286,8 +286,8 @@ impl Reader<'_> {
             let ends = match character {
                 '\n' | '\r' => true,
                 '#' => follows_blank,
-                ':' => context != Context::AfterKey && self.is_at_sign(':'),
-                _ => context == Context::InBrackets && ",[]{}".contains(character),
+                ':' => context != ParseContext::AfterKey && self.is_at_sign(':'),
+                _ => context == ParseContext::InBrackets && ",[]{}".contains(character),
             };
             if ends {
                 break;
@@ -350,7 +350,7 @@ impl Reader<'_> {
     }
 
     /// Text without quotes goes on over the indented lines below, up to a key or a comment.
-    fn wrapped_text(&mut self, outer_indent: usize, context: Context) -> (String, Span) {
+    fn wrapped_text(&mut self, outer_indent: usize, context: ParseContext) -> (String, Span) {
         let (mut text, mut span) = self.scalar(context);
         loop {
             let mut ahead = *self;
@@ -362,7 +362,7 @@ impl Reader<'_> {
             if !goes_on {
                 return (text, span);
             }
-            let (more, more_span) = ahead.scalar(Context::LineStart);
+            let (more, more_span) = ahead.scalar(ParseContext::LineStart);
             if more_span.is_empty() {
                 return (text, span);
             }

@@ -34,15 +34,17 @@ pub enum MisreadKind {
 }
 
 pub fn parse(text: &str, within: Span) -> Parsed {
-    let mut reader = Reader {
+    let mut reader = LineParser {
         text,
-        ..Reader::default()
+        ..LineParser::default()
     };
-    if within.len() > limits::HEADER_BYTES {
+    if within.len() > limits::FRONT_MATTER_BYTES {
         let line = line_at(text, within.start);
-        reader
-            .errors
-            .push(SyntaxError::over_limit(line, limits::HEADER_BYTES, "bytes in a header"));
+        reader.errors.push(SyntaxError::over_limit(
+            line,
+            limits::FRONT_MATTER_BYTES,
+            "bytes in a header",
+        ));
     } else {
         for line in lines(text, within.clone()) {
             reader.line(line.span);
@@ -60,7 +62,7 @@ pub fn parse(text: &str, within: Span) -> Parsed {
 }
 
 /// A key without a value, or a list item that is a map. Its own keys sit two spaces deeper.
-struct Block {
+struct OpenBlock {
     indent: usize,
     key: String,
     key_span: Span,
@@ -69,9 +71,9 @@ struct Block {
 }
 
 #[derive(Default)]
-struct Reader<'a> {
+struct LineParser<'a> {
     text: &'a str,
-    open: Vec<Block>,
+    open: Vec<OpenBlock>,
     fields: Vec<Field>,
     places: FxHashMap<String, usize>,
     maps_in_list: FxHashMap<String, usize>,
@@ -81,7 +83,7 @@ struct Reader<'a> {
     misreads: Vec<Misread>,
 }
 
-impl Reader<'_> {
+impl LineParser<'_> {
     fn line(&mut self, span: Span) {
         let line = &self.text[span.clone()];
         let content = line.trim_start_matches(' ');
@@ -116,7 +118,7 @@ impl Reader<'_> {
     }
 
     fn item(&mut self, indent: usize, span: Span) -> Result<(), SyntaxError> {
-        let owns = |block: &Block| !block.is_item && (block.indent == indent || block.indent + 2 == indent);
+        let owns = |block: &OpenBlock| !block.is_item && (block.indent == indent || block.indent + 2 == indent);
         let Some(owner) = self.open.iter().rposition(owns) else {
             return Err(self.error(
                 span,
@@ -132,7 +134,7 @@ impl Reader<'_> {
             let count = self.maps_in_list.entry(key.clone()).or_default();
             let key = format!("{key}.{count}");
             *count += 1;
-            self.open.push(Block {
+            self.open.push(OpenBlock {
                 indent,
                 key,
                 key_span,
@@ -193,14 +195,14 @@ impl Reader<'_> {
         if !value.is_empty() {
             let node = self.value(&key, value);
             self.set(key, key_span, node);
-        } else if self.open.len() >= limits::HEADER_DEPTH || key.len() > limits::PATTERN_BYTES {
+        } else if self.open.len() >= limits::FRONT_MATTER_DEPTH || key.len() > limits::PATTERN_BYTES {
             return Err(SyntaxError::over_limit(
                 key_span,
-                limits::HEADER_DEPTH,
+                limits::FRONT_MATTER_DEPTH,
                 "levels of nesting",
             ));
         } else {
-            self.open.push(Block {
+            self.open.push(OpenBlock {
                 indent,
                 key,
                 key_span,

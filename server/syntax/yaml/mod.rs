@@ -23,18 +23,18 @@ pub fn parse_ignoring_tags(text: &str, within: Span) -> Result<Node, SyntaxError
 
 fn read(text: &str, within: Span, ignores_tags: bool) -> Result<Node, SyntaxError> {
     let first_line = line_at(text, within.start);
-    if within.len() > limits::HEADER_BYTES {
+    if within.len() > limits::FRONT_MATTER_BYTES {
         return Err(SyntaxError::over_limit(
             first_line,
-            limits::HEADER_BYTES,
+            limits::FRONT_MATTER_BYTES,
             "bytes in a header",
         ));
     }
     let mut options = Options::default();
     options.set_emit_comments(false);
-    let mut tree = Tree {
+    let mut tree = TreeBuilder {
         ignores_tags,
-        ..Tree::default()
+        ..TreeBuilder::default()
     };
     for step in Parser::new_from_str_with_options(&text[within.clone()], options) {
         let (event, span) = step.map_err(|error| syntax_error(text, &within, &error))?;
@@ -98,7 +98,7 @@ fn syntax_error(text: &str, within: &Span, error: &ScanError) -> SyntaxError {
 }
 
 fn too_deep(span: Span) -> SyntaxError {
-    SyntaxError::over_limit(span, limits::HEADER_DEPTH, "levels of nesting")
+    SyntaxError::over_limit(span, limits::FRONT_MATTER_DEPTH, "levels of nesting")
 }
 
 /// A finished value, with what it costs to copy it through an alias.
@@ -117,7 +117,7 @@ struct Open {
 }
 
 #[derive(Default)]
-struct Tree {
+struct TreeBuilder {
     ignores_tags: bool,
     open: Vec<Open>,
     anchors: FxHashMap<usize, Measured>,
@@ -125,7 +125,7 @@ struct Tree {
     root: Option<Node>,
 }
 
-impl Tree {
+impl TreeBuilder {
     fn take(&mut self, event: Event, span: Span) -> Result<(), SyntaxError> {
         if let Some(tag) = event
             .tag()
@@ -173,10 +173,10 @@ impl Tree {
 
     fn spend(&mut self, cost: usize, span: &Span) -> Result<(), SyntaxError> {
         self.spent += cost;
-        if self.spent > limits::HEADER_VALUES {
+        if self.spent > limits::FRONT_MATTER_VALUES {
             return Err(SyntaxError::over_limit(
                 span.clone(),
-                limits::HEADER_VALUES,
+                limits::FRONT_MATTER_VALUES,
                 "values in a header",
             ));
         }
@@ -184,7 +184,7 @@ impl Tree {
     }
 
     fn begin(&mut self, span: Span, anchor: usize, is_map: bool) -> Result<(), SyntaxError> {
-        if self.open.len() == limits::HEADER_DEPTH {
+        if self.open.len() == limits::FRONT_MATTER_DEPTH {
             return Err(too_deep(span));
         }
         self.open.push(Open {
@@ -235,7 +235,7 @@ impl Tree {
     }
 
     fn finish(&mut self, value: Measured, anchor: usize) -> Result<(), SyntaxError> {
-        if value.depth > limits::HEADER_DEPTH {
+        if value.depth > limits::FRONT_MATTER_DEPTH {
             return Err(too_deep(value.node.span));
         }
         if anchor != 0 {

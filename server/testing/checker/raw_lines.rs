@@ -9,7 +9,7 @@ pub struct Placed {
 
 /// One document, or one of those that a generated file joins.
 #[derive(Default)]
-struct Reader {
+struct LineReader {
     /// The open headings, with their levels.
     open: Vec<(usize, String)>,
     /// The characters that opened the code block which the reader is in.
@@ -29,12 +29,12 @@ pub enum Title {
 pub fn placed(text: &str, title: Title) -> Vec<Placed> {
     let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
     let after_header = text.strip_prefix("---\n").and_then(|rest| rest.split_once("\n---\n"));
-    let (mut found, mut readers) = (Vec::new(), vec![Reader::default()]);
+    let (mut found, mut readers) = (Vec::new(), vec![LineReader::default()]);
     for line in after_header.map_or(text.as_str(), |(_, body)| body).lines() {
         if line.contains("<!-- whichrules-sync document") {
             found.extend(std::mem::take(&mut readers[0]).finish(title));
         } else if line.starts_with("<!-- whichrules-sync import") {
-            readers.push(Reader::default());
+            readers.push(LineReader::default());
         } else if line.starts_with("<!-- whichrules-sync end") && readers.len() > 1 {
             found.extend(readers.pop().unwrap().finish(title));
         } else if !line.contains("<!-- whichrules-sync") && !line.trim().is_empty() {
@@ -45,7 +45,7 @@ pub fn placed(text: &str, title: Title) -> Vec<Placed> {
     found
 }
 
-impl Reader {
+impl LineReader {
     fn read(&mut self, line: &str) {
         let bare = line.trim();
         let level = line.bytes().take_while(|byte| *byte == b'#').count();

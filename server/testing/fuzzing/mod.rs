@@ -30,7 +30,7 @@ const TARGETS: &[Target] = &[
     ("settings", readers::settings),
     ("majordomus", readers::majordomus),
     ("fixes", plans::fixes),
-    ("mending", plans::mending),
+    ("mending", plans::edits),
 ];
 
 pub fn run(target: &str, input: &str) {

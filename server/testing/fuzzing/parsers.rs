@@ -41,8 +41,8 @@ pub fn front_matter(text: &str) {
         }
     }
     assert_inside(text, &find_unopened(text, &["paths"]).unwrap_or_default());
-    assert_inside(text, &(0..end_of_intended_header(text)));
-    assert_inside(text, &(0..end_of_unopened_header(text)));
+    assert_inside(text, &(0..intended_end(text)));
+    assert_inside(text, &(0..unopened_end(text)));
 }
 
 pub fn yaml(text: &str) {

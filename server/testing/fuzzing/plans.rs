@@ -27,7 +27,7 @@ pub fn fixes(input: &str) {
     }
 }
 
-pub fn mending(input: &str) {
+pub fn edits(input: &str) {
     let planners: [fn(&str); 3] = [syncing, splitting, renaming];
     let (planner, rest) = choose(&planners, input);
     planner(&[rest, LAST_LINE].concat());

@@ -7,7 +7,7 @@ use crate::model::{Code, Document};
 use crate::syntax::glob::{Dialect, Glob, expand_braces};
 use crate::syntax::node::Node;
 use crate::syntax::{Span, limits};
-use crate::tools::spec::Settings;
+use crate::tools::readers::settings::Settings;
 
 pub const KEY: &str = "claudeMdExcludes";
 

@@ -9,15 +9,14 @@ mod tests;
 mod text;
 mod user_files;
 
-use super::loader::Hook;
 use super::readers::files::{Reader, SizeRule};
-use super::readers::imports::ImportWalk;
-use super::readers::settings_file::{SettingKey, SettingType, SettingsSyntax};
-use super::spec::sync_target::{ImportForm, Places, RuleForm, paths_header};
-use super::spec::{
-    Description, Files, Header, Imports, Level, Order, Repeats, RuleFolder, Settings, SettingsFiles, SettingsFolders,
-    Source, Start, Stray,
-};
+use super::readers::front_matter_format::Header;
+use super::readers::imports::{ImportWalk, Repeats};
+use super::readers::rule_folder::RuleFolder;
+use super::readers::settings::Settings;
+use super::readers::settings_file::{SettingKey, SettingType, SettingsFiles, SettingsFolders, SettingsSyntax};
+use super::spec::sync_target::{ImportForm, RuleForm, SyncTarget, paths_front_matter};
+use super::spec::{Files, Hook, Imports, Level, Misplaced, Order, Source, Start, ToolSpec};
 use crate::model::{Evidence, Severity, Tool};
 use crate::syntax::node::Node;
 
@@ -35,14 +34,14 @@ const READER: Reader = Reader {
     ..Reader::new(&TOOL, SizeRule::RefusesAbove(4 * 1024 * 1024))
 };
 const SETTINGS: &[&str] = &[".claude/settings.json", ".claude/settings.local.json"];
-static HEADER: Header = Header {
+static FRONT_MATTER: Header = Header {
     schema: &paths::SCHEMA,
     dialect: paths::DIALECT,
     read: text::read_rule,
 };
 const RULES: RuleFolder = RuleFolder {
     mistaken_for: &[".claude/rule", ".claude/rules.md"],
-    ..RuleFolder::new(".claude/rules", ".md", &HEADER)
+    ..RuleFolder::new(".claude/rules", ".md", &FRONT_MATTER)
 };
 
 const fn memory(names: &'static [&'static str]) -> Files {
@@ -52,8 +51,8 @@ const fn memory(names: &'static [&'static str]) -> Files {
     }
 }
 
-pub static DESCRIPTION: Description = Description {
-    marks: &["CLAUDE.md", "CLAUDE.local.md", ".claude/"],
+pub static SPEC: ToolSpec = ToolSpec {
+    markers: &["CLAUDE.md", "CLAUDE.local.md", ".claude/"],
     sources: &[
         Source::Files(memory(&["CLAUDE.md", ".claude/CLAUDE.md"])),
         Source::Rules(Level::Anywhere, &[RULES]),
@@ -64,7 +63,7 @@ pub static DESCRIPTION: Description = Description {
         }),
         Source::NearMisses(Level::Anywhere, "CLAUDE.md"),
         Source::BesideRules(Level::Anywhere, &RULES),
-        Source::Stray(Stray {
+        Source::Misplaced(Misplaced {
             level: Level::Anywhere,
             path: ".claude/CLAUDE.local.md",
             unless: &[],
@@ -73,7 +72,7 @@ pub static DESCRIPTION: Description = Description {
             help: "move it one folder up",
         }),
     ],
-    shelves: Some(&skills::SHELVES),
+    skill_config: Some(&skills::SKILLS),
     personal: Some(&user_files::FILES),
     hook: Some(Hook {
         settings: SETTINGS,
@@ -97,15 +96,15 @@ pub static DESCRIPTION: Description = Description {
         keys: &[SettingKey::of_type(excludes::KEY, SettingType::Texts)],
         check: Some(excludes::check),
     }),
-    places: Some(Places {
+    sync_target: Some(SyncTarget {
         folder_file: Some("CLAUDE.md"),
-        rules: Some(RuleForm::of(&RULES, paths_header)),
+        rules: Some(RuleForm::of(&RULES, paths_front_matter)),
         imports: Some(ImportForm {
             endings: &[".md", ".txt"],
             copies_folder: None,
         }),
     }),
-    ..Description::new(READER)
+    ..ToolSpec::new(READER)
 };
 
 fn read_settings(root: &Node, settings: &mut Settings) {

@@ -144,7 +144,7 @@ pub fn parse(text: &str, header: Span) -> Result<Node, SyntaxError> {
         return first;
     }
     // Each replacement has the length of what it replaces, so that spans still hold.
-    let mut mended = text[..header.end].to_owned();
+    let mut repaired = text[..header.end].to_owned();
     let mut rescued = Vec::new();
     for line in outline(text, header.clone()) {
         let value = &text[line.value.clone()];
@@ -162,12 +162,12 @@ pub fn parse(text: &str, header: Span) -> Result<Node, SyntaxError> {
             && unquoted(value).is_none()
             && !is_sound_list
         {
-            mended.replace_range(line.value.clone(), &"x".repeat(value.len()));
+            repaired.replace_range(line.value.clone(), &"x".repeat(value.len()));
             rescued.push(line.value);
         }
-        mended.replace_range(line.span.start..line.span.start + line.indent, &" ".repeat(line.indent));
+        repaired.replace_range(line.span.start..line.span.start + line.indent, &" ".repeat(line.indent));
     }
-    let mut root = parse_once(&mended, header)?;
+    let mut root = parse_once(&repaired, header)?;
     if let Value::Map(fields) = &mut root.value {
         for field in fields.iter_mut().filter(|field| {
             rescued

@@ -5,12 +5,12 @@ use crate::db::View;
 use crate::model::{Code, Document, Format, Key, Kind, Schema, Values};
 use crate::syntax::Span;
 use crate::syntax::node::{Field, Node};
-use crate::tools::readers::skill_metadata::{self, Flaw, HIDING_KEY};
+use crate::tools::readers::settings::{Settings, Shown, SkillOverride};
+use crate::tools::readers::skill_metadata::{self, FrontMatterError, HIDING_KEY};
 use crate::tools::spec::skill_dirs::{
-    AgentGets, CardFormat, EqualNames, Layout, ListingBudget, Overflow, Shelf, ShelfPlace, Shelves,
+    AgentGets, EqualNames, Layout, ListingBudget, MetadataFormat, Overflow, SkillConfig, SkillDir, SkillDirPlace,
 };
 use crate::tools::spec::user_files::Base;
-use crate::tools::spec::{Settings, Shown, SkillOverride};
 
 const LARGEST_SKILL: u64 = 1_000_000;
 const FRACTION_KEY: &str = "skillListingBudgetFraction";
@@ -18,17 +18,18 @@ const LONGEST_KEY: &str = "skillListingMaxDescChars";
 const NO_BUILT_IN_KEY: &str = "disableBundledSkills";
 pub const BUDGET_VARIABLE: &str = "SLASH_COMMAND_TOOL_CHAR_BUDGET";
 
-pub static SHELVES: Shelves = Shelves {
+pub static SKILLS: SkillConfig = SkillConfig {
     all: &[
-        Shelf::new(ShelfPlace::Personal(Base::Managed), ".claude/skills", &SKILL),
-        Shelf::new(ShelfPlace::Personal(Base::Own), "skills", &SKILL),
-        Shelf::new(ShelfPlace::UpwardsAndOnTouch, ".claude/skills", &SKILL).mistaken_for(&[".claude/skill"]),
-        Shelf::new(ShelfPlace::Personal(Base::Managed), ".claude/commands", &COMMAND),
-        Shelf::new(ShelfPlace::Personal(Base::Own), "commands", &COMMAND),
-        Shelf::new(ShelfPlace::Upwards, ".claude/commands", &COMMAND).mistaken_for(&[".claude/command"]),
-        Shelf::new(ShelfPlace::Personal(Base::Managed), ".claude/agents", &AGENT),
-        Shelf::new(ShelfPlace::Upwards, ".claude/agents", &AGENT).mistaken_for(&[".claude/agent", ".claude/subagents"]),
-        Shelf::new(ShelfPlace::Personal(Base::Own), "agents", &AGENT),
+        SkillDir::new(SkillDirPlace::Personal(Base::Managed), ".claude/skills", &SKILL),
+        SkillDir::new(SkillDirPlace::Personal(Base::CustomSource), "skills", &SKILL),
+        SkillDir::new(SkillDirPlace::UpwardsAndOnTouch, ".claude/skills", &SKILL).mistaken_for(&[".claude/skill"]),
+        SkillDir::new(SkillDirPlace::Personal(Base::Managed), ".claude/commands", &COMMAND),
+        SkillDir::new(SkillDirPlace::Personal(Base::CustomSource), "commands", &COMMAND),
+        SkillDir::new(SkillDirPlace::Upwards, ".claude/commands", &COMMAND).mistaken_for(&[".claude/command"]),
+        SkillDir::new(SkillDirPlace::Personal(Base::Managed), ".claude/agents", &AGENT),
+        SkillDir::new(SkillDirPlace::Upwards, ".claude/agents", &AGENT)
+            .mistaken_for(&[".claude/agent", ".claude/subagents"]),
+        SkillDir::new(SkillDirPlace::Personal(Base::CustomSource), "agents", &AGENT),
     ],
     entry_bytes: |item, description| {
         "- \n".len() + item.name.len() + description.len() + if description.is_empty() { 0 } else { 2 }
@@ -50,7 +51,7 @@ pub static SHELVES: Shelves = Shelves {
     bridge: ".claude/skills",
 };
 
-static SKILL: CardFormat = CardFormat {
+static SKILL: MetadataFormat = MetadataFormat {
     kind: Kind::Skill,
     schema: Some(&SKILL_KEYS),
     layout: Layout::SKILLS,
@@ -58,12 +59,12 @@ static SKILL: CardFormat = CardFormat {
     needs_trust: false,
     read: read_skill,
 };
-static COMMAND: CardFormat = CardFormat {
+static COMMAND: MetadataFormat = MetadataFormat {
     kind: Kind::Command,
     layout: Layout::files(&[".md"], 16),
     ..SKILL
 };
-static AGENT: CardFormat = CardFormat {
+static AGENT: MetadataFormat = MetadataFormat {
     kind: Kind::Agent,
     schema: Some(&AGENT_KEYS),
     read: read_agent,
@@ -75,7 +76,7 @@ static SKILL_KEYS: Schema = Schema {
     format: Format::FrontMatter,
     keys: &[
         skill_metadata::NAME,
-        skill_metadata::DESCRIPTION,
+        skill_metadata::SPEC,
         Key::one("when_to_use", Values::Text, "It follows the description in the listing. The two share 1,536 characters."),
         skill_metadata::HIDING,
         Key::one("user-invocable", Values::Boolean, "With `false`, it is not in the `/` menu. The model is still told of it."),
@@ -99,7 +100,7 @@ static AGENT_KEYS: Schema = Schema {
     format: Format::FrontMatter,
     keys: &[
         skill_metadata::NAME,
-        skill_metadata::DESCRIPTION,
+        skill_metadata::SPEC,
         Key::one(
             "tools",
             Values::Text,
@@ -153,8 +154,8 @@ pub fn read_settings(root: &Node, settings: &mut Settings) {
 }
 
 /// With its span. `Ok(None)` where the author wrote none.
-fn read_header(document: &mut Document) -> Result<Option<(Node, Span)>, Flaw> {
-    let Some(mut inner) = skill_metadata::find_header(document)? else {
+fn read_front_matter(document: &mut Document) -> Result<Option<(Node, Span)>, FrontMatterError> {
+    let Some(mut inner) = skill_metadata::find_front_matter(document)? else {
         return Ok(None);
     };
     if let Some(at) = paths::early_end(document.text(), inner.clone()) {
@@ -165,7 +166,8 @@ fn read_header(document: &mut Document) -> Result<Option<(Node, Span)>, Flaw> {
         (inner.end, document.body) = (at, at + 3);
     }
     let text = document.text();
-    let root = paths::parse(text, inner.clone()).map_err(|error| Flaw::of_yaml(text, inner.clone(), error))?;
+    let root =
+        paths::parse(text, inner.clone()).map_err(|error| FrontMatterError::of_yaml(text, inner.clone(), error))?;
     skill_metadata::check_comment(document, &root);
     Ok(Some((root, inner)))
 }
@@ -178,7 +180,7 @@ fn read_skill(_: &View, document: &mut Document) {
             .help("move the detail to files beside it");
         return;
     }
-    let header = read_header(document).unwrap_or_else(|flaw| {
+    let header = read_front_matter(document).unwrap_or_else(|flaw| {
         let is_meant_hidden = document.text().contains(&format!("\n{HIDING_KEY}: true"));
         let outcome = match is_meant_hidden {
             true => "ignores this whole header, and lets the model invoke it",
@@ -219,7 +221,7 @@ fn read_skill(_: &View, document: &mut Document) {
 }
 
 fn read_agent(_: &View, document: &mut Document) {
-    let root = match read_header(document) {
+    let root = match read_front_matter(document) {
         Ok(Some((root, _))) => root,
         Ok(None) => return skill_metadata::pass_over(document),
         Err(flaw) => return flaw.refuse(document),
@@ -232,10 +234,11 @@ fn read_agent(_: &View, document: &mut Document) {
     };
     let (Some(name), Some(description)) = (text("name"), text("description")) else {
         let key = if text("name").is_none() { "name" } else { "description" };
-        return Flaw::lacking(document.text(), &root, key).refuse(document);
+        return FrontMatterError::lacking(document.text(), &root, key).refuse(document);
     };
     if let Some(node) = root.get("name").filter(|_| name.contains(':')) {
-        return Flaw::new(node.span.clone(), "its name holds a `:`", "write a hyphen in its place").refuse(document);
+        return FrontMatterError::new(node.span.clone(), "its name holds a `:`", "write a hyphen in its place")
+            .refuse(document);
     }
     let outcome = |key: &str| match key {
         "tools" => Some("gives this sub-agent every tool"),
@@ -249,9 +252,9 @@ fn read_agent(_: &View, document: &mut Document) {
     };
     let omits_skills =
         names("tools", &["Skill", "*"]) == Some(false) || names("disallowedTools", &["Skill"]) == Some(true);
-    let card = skill_metadata::of(document);
-    (card.name, card.description) = (name.into(), description.into());
-    (card.omits_documents, card.omits_skills) = (skill_metadata::is_true(&root, "omitClaudeMd"), omits_skills);
+    let metadata = skill_metadata::of(document);
+    (metadata.name, metadata.description) = (name.into(), description.into());
+    (metadata.omits_documents, metadata.omits_skills) = (skill_metadata::is_true(&root, "omitClaudeMd"), omits_skills);
 }
 
 /// `mcp__github__*` is one name, and of `Bash(git *)` only `Bash` is.

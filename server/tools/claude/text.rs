@@ -4,8 +4,8 @@ use super::{imports, paths};
 use crate::db::View;
 use crate::model::{Document, LeftOut, Unread, Unscoped};
 use crate::syntax::{front_matter, markdown};
+use crate::tools::readers::front_matter_format::Header;
 use crate::tools::readers::{front_matter_mistakes, prose_imports};
-use crate::tools::spec::Header;
 
 /// What it imports besides files with no extension, as far as the real program was tried.
 const TEXT_EXTENSIONS: &str = "\

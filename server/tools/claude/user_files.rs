@@ -5,15 +5,16 @@ use crate::db::Personal;
 use crate::model::{Document, Kind, LeftOut, NamedPath, Outside, Unread};
 use crate::syntax::node::Node;
 use crate::syntax::{front_matter, markdown, path};
-use crate::tools::spec::user_files::{Above, Base, PersonalFiles, PersonalSource, Site, Variable};
-use crate::tools::spec::{Fallbacks, RuleFolder, Settings};
+use crate::tools::readers::rule_folder::RuleFolder;
+use crate::tools::readers::settings::{Fallbacks, Settings};
+use crate::tools::spec::user_files::{Above, Base, UserDirs, UserFiles, UserSource, Variable};
 
 const FOLDER_VARIABLE: &str = "CLAUDE_CONFIG_DIR";
 const NOTES_SWITCH: &str = "autoMemoryEnabled";
 const NOTES_FOLDER_KEY: &str = "autoMemoryDirectory";
 const MODE_KEY: &str = "instructionFiles";
 
-pub static FILES: PersonalFiles = PersonalFiles {
+pub static FILES: UserFiles = UserFiles {
     moved_by: Some(Variable::NamesFolder(FOLDER_VARIABLE)),
     managed: Some([
         "/etc/claude-code",
@@ -21,18 +22,18 @@ pub static FILES: PersonalFiles = PersonalFiles {
         "C:/Program Files/ClaudeCode",
     ]),
     first: &[
-        PersonalSource::Files(Base::Managed, memory(&["CLAUDE.md"])),
-        PersonalSource::Files(Base::Own, memory(&["CLAUDE.md"])),
-        PersonalSource::Rules(Base::Own, RuleFolder { path: "rules", ..RULES }),
+        UserSource::Files(Base::Managed, memory(&["CLAUDE.md"])),
+        UserSource::Files(Base::CustomSource, memory(&["CLAUDE.md"])),
+        UserSource::Rules(Base::CustomSource, RuleFolder { path: "rules", ..RULES }),
     ],
-    last: &[PersonalSource::Own(notes)],
+    last: &[UserSource::CustomSource(notes)],
     above: Above::All,
     shared_with_worktrees: Some(&["CLAUDE.local.md"]),
-    settings: &[(Base::Own, "settings.json")],
+    settings: &[(Base::CustomSource, "settings.json")],
     overriding_settings: &[(Base::Managed, "managed-settings.json")],
     read_settings: read_users_settings,
     read_state,
-    ..PersonalFiles::in_folder(".claude")
+    ..UserFiles::in_folder(".claude")
 };
 
 /// What any of its settings files may say of its notes.
@@ -43,7 +44,7 @@ pub fn read_settings(root: &Node, settings: &mut Settings) {
     }
 }
 
-fn read_users_settings(root: &Node, _: &Site, settings: &mut Settings) {
+fn read_users_settings(root: &Node, _: &UserDirs, settings: &mut Settings) {
     if let Some((_, is_projects)) = settings
         .notes_folder
         .as_mut()
@@ -68,25 +69,25 @@ fn read_users_settings(root: &Node, _: &Site, settings: &mut Settings) {
     }
 }
 
-fn read_state(site: &Site, settings: &mut Settings) {
+fn read_state(user_dirs: &UserDirs, settings: &mut Settings) {
     const ALL_OFF: &str = "CLAUDE_CODE_DISABLE_CLAUDE_MDS";
-    let base = if site.personal.variable(FOLDER_VARIABLE).is_some() {
-        Base::Own
+    let base = if user_dirs.personal.variable(FOLDER_VARIABLE).is_some() {
+        Base::CustomSource
     } else {
         Base::Home
     };
     let project = |state: serde_json::Value| {
-        let checkout = Personal::absolute(&site.checkout);
+        let checkout = Personal::absolute(&user_dirs.checkout);
         // On Windows it has been written with either separator.
         let spellings = [checkout.replace('/', std::path::MAIN_SEPARATOR_STR), checkout];
         let is_approved = |key: &String| state["projects"][key]["hasClaudeMdExternalIncludesApproved"] == true;
         spellings.iter().any(is_approved)
     };
-    settings.approves_imports = site.json(base, ".claude.json").is_some_and(project);
-    if is_set(site, ALL_OFF) {
+    settings.approves_imports = user_dirs.json(base, ".claude.json").is_some_and(project);
+    if is_set(user_dirs, ALL_OFF) {
         settings.documents_off = Some((ALL_OFF, false));
     }
-    let budget = site
+    let budget = user_dirs
         .personal
         .variable(skills::BUDGET_VARIABLE)
         .and_then(|budget| budget.parse().ok());
@@ -94,33 +95,35 @@ fn read_state(site: &Site, settings: &mut Settings) {
         .numbers
         .extend(budget.map(|budget| (skills::BUDGET_VARIABLE, budget)));
     // A worktree shares the local settings of its main checkout.
-    if let Some(form) = crate::tools::claude::DESCRIPTION
-        .settings
-        .as_ref()
-        .filter(|_| site.git_root.as_ref().is_some_and(|own| *own != site.checkout))
-    {
-        let file = site
+    if let Some(form) = crate::tools::claude::SPEC.settings.as_ref().filter(|_| {
+        user_dirs
+            .git_root
+            .as_ref()
+            .is_some_and(|own| *own != user_dirs.checkout)
+    }) {
+        let file = user_dirs
             .disk()
-            .text(&path::join(&site.checkout, ".claude/settings.local.json"));
+            .text(&path::join(&user_dirs.checkout, ".claude/settings.local.json"));
         if let Some(Ok(root)) = file.map(|file| crate::tools::readers::settings_file::parse(&file.text, form)) {
             (form.read)(&root, settings);
         }
     }
 }
 
-fn is_set(site: &Site, variable: &str) -> bool {
-    site.personal
+fn is_set(user_dirs: &UserDirs, variable: &str) -> bool {
+    user_dirs
+        .personal
         .variable(variable)
         .is_some_and(|value| ["1", "true", "yes", "on"].contains(&&*value.to_lowercase()))
 }
 
 /// Auto memory.
-fn notes(site: &Site, settings: &Settings) -> Vec<Document> {
+fn notes(user_dirs: &UserDirs, settings: &Settings) -> Vec<Document> {
     const OFF: &str = "CLAUDE_CODE_DISABLE_AUTO_MEMORY";
     let moved = settings
         .notes_folder
         .as_ref()
-        .and_then(|(folder, is_projects)| Some((site.personal.written(folder)?, *is_projects)));
+        .and_then(|(folder, is_projects)| Some((user_dirs.personal.written(folder)?, *is_projects)));
     let file = |folder: &str| path::join(folder, "MEMORY.md");
     if let Some((folder, _)) = moved
         .as_ref()
@@ -132,15 +135,15 @@ fn notes(site: &Site, settings: &Settings) -> Vec<Document> {
     }
     let found = moved
         .map(|(folder, _)| folder)
-        .or_else(|| usual_folder(site))
+        .or_else(|| usual_folder(user_dirs))
         .map(|folder| file(&folder));
-    let Some(file) = found.filter(|file| site.disk().has(file)) else {
+    let Some(file) = found.filter(|file| user_dirs.disk().has(file)) else {
         return Vec::new();
     };
-    let mut notes = crate::tools::claude::READER.open(site.disk(), Kind::Notes, &file);
+    let mut notes = crate::tools::claude::READER.open(user_dirs.disk(), Kind::Notes, &file);
     notes.body = front_matter::body_start(notes.text());
     notes.cut_at = end_of_what_is_read(notes.text(), notes.body).map(|end| end as u64);
-    if is_set(site, OFF) {
+    if is_set(user_dirs, OFF) {
         notes.leave_out(LeftOut::Listed(OFF));
     } else if settings.switch(NOTES_SWITCH) == Some(false) {
         notes.leave_out(LeftOut::SwitchedOff(NOTES_SWITCH));
@@ -150,18 +153,23 @@ fn notes(site: &Site, settings: &Settings) -> Vec<Document> {
     vec![notes]
 }
 
-fn usual_folder(site: &Site) -> Option<String> {
+fn usual_folder(user_dirs: &UserDirs) -> Option<String> {
     const LONGEST_NAME: usize = 200;
-    let units = Personal::absolute(&site.checkout).encode_utf16().collect::<Vec<_>>();
+    let units = Personal::absolute(&user_dirs.checkout)
+        .encode_utf16()
+        .collect::<Vec<_>>();
     let plain = |unit: &u16| {
         char::from_u32(u32::from(*unit))
             .filter(char::is_ascii_alphanumeric)
             .unwrap_or('-')
     };
-    let (name, projects): (String, _) = (units.iter().map(plain).collect(), site.place(Base::Own, "projects")?);
+    let (name, projects): (String, _) = (
+        units.iter().map(plain).collect(),
+        user_dirs.place(Base::CustomSource, "projects")?,
+    );
     let name = match name.get(..LONGEST_NAME).filter(|_| name.len() > LONGEST_NAME) {
         // A hash follows.
-        Some(start) => site
+        Some(start) => user_dirs
             .disk()
             .list(&projects)
             .folders()

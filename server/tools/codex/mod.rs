@@ -3,14 +3,12 @@
 mod skills;
 mod user_files;
 
-use super::loader::Hook;
 use super::readers::files::{Reader, SizeRule};
 use super::readers::imports::{self, Destination};
-use super::readers::settings_file::{SettingKey, SettingType, SettingsSyntax};
-use super::spec::sync_target::Places;
-use super::spec::{
-    Budget, Counts, Description, Files, Level, Settings, SettingsFiles, SettingsFolders, Source, Start, Stray,
-};
+use super::readers::settings::Settings;
+use super::readers::settings_file::{SettingKey, SettingType, SettingsFiles, SettingsFolders, SettingsSyntax};
+use super::spec::sync_target::SyncTarget;
+use super::spec::{AcceptedEntries, Budget, Files, Hook, Level, Misplaced, Source, Start, ToolSpec};
 use crate::db::View;
 use crate::model::words::code;
 use crate::model::{Code, Document, Evidence, Severity, Tool};
@@ -33,19 +31,19 @@ const CONFIG: &str = "config.toml";
 const BUDGET_KEY: &str = "project_doc_max_bytes";
 const FALLBACKS_KEY: &str = "project_doc_fallback_filenames";
 
-pub static DESCRIPTION: Description = Description {
-    marks: &[".codex/"],
+pub static SPEC: ToolSpec = ToolSpec {
+    markers: &[".codex/"],
     implied_by: &["AGENTS.override.md", "AGENTS.md", ".agents/skills/"],
     sources: &[
         Source::Files(Files {
             first_only: true,
-            counts: Counts::RegularFile,
+            counts: AcceptedEntries::RegularFile,
             is_configurable: true,
             read: Some(check_imports),
             ..Files::named(NAMES)
         }),
         Source::NearMisses(Level::Anywhere, "AGENTS.md"),
-        Source::Stray(Stray {
+        Source::Misplaced(Misplaced {
             level: Level::Anywhere,
             path: "AGENTS.local.md",
             unless: &[],
@@ -53,7 +51,7 @@ pub static DESCRIPTION: Description = Description {
             cause: "it does not know this name",
             help: "use `AGENTS.override.md`, which replaces `AGENTS.md`",
         }),
-        Source::Stray(Stray {
+        Source::Misplaced(Misplaced {
             level: Level::Anywhere,
             path: ".codex/AGENTS.md",
             unless: &[],
@@ -61,7 +59,7 @@ pub static DESCRIPTION: Description = Description {
             cause: "`AGENTS.md` is not read inside `.codex/`",
             help: "move it one folder up",
         }),
-        Source::Stray(Stray {
+        Source::Misplaced(Misplaced {
             level: Level::Root,
             path: "CLAUDE.md",
             unless: NAMES,
@@ -70,7 +68,7 @@ pub static DESCRIPTION: Description = Description {
             help: "add the name to `project_doc_fallback_filenames` in `.codex/config.toml`",
         }),
     ],
-    shelves: Some(&skills::SHELVES),
+    skill_config: Some(&skills::SKILLS),
     personal: Some(&user_files::FILES),
     hook: Some(Hook {
         settings: &[".codex/hooks.json"],
@@ -94,12 +92,12 @@ pub static DESCRIPTION: Description = Description {
         ],
         check: None,
     }),
-    places: Some(Places {
+    sync_target: Some(SyncTarget {
         folder_file: Some("AGENTS.md"),
         rules: None,
         imports: None,
     }),
-    ..Description::new(Reader::new(&TOOL, SizeRule::Budgeted))
+    ..ToolSpec::new(Reader::new(&TOOL, SizeRule::Budgeted))
 };
 
 /// A line that holds nothing but `@path` was meant to load that file.

@@ -6,10 +6,10 @@ use crate::model::{Code, Document, Fix, Item, Kind, LeftOut};
 use crate::syntax::line_shapes::unquoted;
 use crate::syntax::node::{Field, Node, Value};
 use crate::syntax::{Span, lines, path, toml, yaml};
-use crate::tools::readers::skill_metadata::{self, Flaw};
-use crate::tools::spec::Settings;
+use crate::tools::readers::settings::Settings;
+use crate::tools::readers::skill_metadata::{self, FrontMatterError};
 use crate::tools::spec::skill_dirs::{
-    AgentGets, CardFormat, EqualNames, Layout, ListingBudget, Overflow, Shelf, ShelfPlace, Shelves,
+    AgentGets, EqualNames, Layout, ListingBudget, MetadataFormat, Overflow, SkillConfig, SkillDir, SkillDirPlace,
 };
 use crate::tools::spec::user_files::Base;
 
@@ -17,15 +17,15 @@ pub const NO_DESCRIPTIONS_KEY: &str = "features.omit_skill_descriptions";
 pub const TOKENS_KEY: &str = "skills.max_context_tokens";
 const POLICY_FILE: &str = "agents/openai.yaml";
 
-pub static SHELVES: Shelves = Shelves {
+pub static SKILLS: SkillConfig = SkillConfig {
     all: &[
-        Shelf::new(ShelfPlace::Upwards, ".agents/skills", &SKILL).mistaken_for(&[".agents/skill"]),
-        Shelf::new(ShelfPlace::Upwards, ".codex/skills", &SKILL).mistaken_for(&[".codex/skill"]),
-        Shelf::new(ShelfPlace::Personal(Base::Managed), "skills", &SKILL),
-        Shelf::new(ShelfPlace::Personal(Base::Home), ".agents/skills", &SKILL),
-        Shelf::new(ShelfPlace::Personal(Base::Own), "skills", &SKILL),
-        Shelf::new(ShelfPlace::Upwards, ".codex/agents", &AGENT),
-        Shelf::new(ShelfPlace::Personal(Base::Own), "agents", &AGENT),
+        SkillDir::new(SkillDirPlace::Upwards, ".agents/skills", &SKILL).mistaken_for(&[".agents/skill"]),
+        SkillDir::new(SkillDirPlace::Upwards, ".codex/skills", &SKILL).mistaken_for(&[".codex/skill"]),
+        SkillDir::new(SkillDirPlace::Personal(Base::Managed), "skills", &SKILL),
+        SkillDir::new(SkillDirPlace::Personal(Base::Home), ".agents/skills", &SKILL),
+        SkillDir::new(SkillDirPlace::Personal(Base::CustomSource), "skills", &SKILL),
+        SkillDir::new(SkillDirPlace::Upwards, ".codex/agents", &AGENT),
+        SkillDir::new(SkillDirPlace::Personal(Base::CustomSource), "agents", &AGENT),
     ],
     entry_bytes,
     longest_description: |settings| {
@@ -51,7 +51,7 @@ pub static SHELVES: Shelves = Shelves {
     bridge: ".agents/skills",
 };
 
-static SKILL: CardFormat = CardFormat {
+static SKILL: MetadataFormat = MetadataFormat {
     kind: Kind::Skill,
     schema: Some(&skill_metadata::SKILL),
     layout: Layout {
@@ -65,7 +65,7 @@ static SKILL: CardFormat = CardFormat {
     needs_trust: false,
     read: read_skill,
 };
-static AGENT: CardFormat = CardFormat {
+static AGENT: MetadataFormat = MetadataFormat {
     kind: Kind::Agent,
     schema: None,
     layout: Layout::files(&[".toml"], 16),
@@ -92,7 +92,7 @@ fn room(settings: &Settings) -> usize {
 }
 
 fn read_skill(view: &View, document: &mut Document) {
-    let header = match read_header(document) {
+    let header = match read_front_matter(document) {
         Ok(header) => header,
         Err(flaw) => return flaw.refuse(document),
     };
@@ -121,15 +121,15 @@ fn read_skill(view: &View, document: &mut Document) {
     }
 }
 
-fn read_header(document: &mut Document) -> Result<Span, Flaw> {
+fn read_front_matter(document: &mut Document) -> Result<Span, FrontMatterError> {
     const LONGEST_NAME: usize = 64;
     if document.text().starts_with(lines::BOM) {
-        let mut flaw = Flaw::new(0..0, "it starts with a byte-order mark", "save it as UTF-8 without one");
+        let mut flaw = FrontMatterError::new(0..0, "it starts with a byte-order mark", "save it as UTF-8 without one");
         flaw.code = Code::Encoding;
         let fix = Fix::replace("Remove the mark", 0..lines::after_bom(document.text()), "");
         return Err(flaw.with_fix(fix.certain_if(false)));
     }
-    let header = skill_metadata::require_header(document)?;
+    let header = skill_metadata::require_front_matter(document)?;
     let text = document.text();
     let is_odd = |value: &str| {
         let starts_oddly = value.starts_with(['[', '{', '@', '`']) && yaml::parse(value, 0..value.len()).is_err();
@@ -140,17 +140,17 @@ fn read_header(document: &mut Document) -> Result<Span, Flaw> {
             .map_err(|_| flaw)
             .and_then(skill_metadata::without_repeats)
     })?;
-    let description =
-        skill_metadata::scalar(&root, "description").ok_or_else(|| Flaw::lacking(text, &root, "description"))?;
+    let description = skill_metadata::scalar(&root, "description")
+        .ok_or_else(|| FrontMatterError::lacking(text, &root, "description"))?;
     let is_nested = |node: &&Node| matches!(node.value, Value::List(_) | Value::Map(_));
     if root.get("name").filter(is_nested).is_some() {
-        return Err(Flaw::lacking(text, &root, "name"));
+        return Err(FrontMatterError::lacking(text, &root, "name"));
     }
     if let Some(field) = root
         .field("metadata")
         .filter(|field| !matches!(field.node.value, Value::Map(_) | Value::Null))
     {
-        return Err(Flaw::new(
+        return Err(FrontMatterError::new(
             field.key_span.clone(),
             "`metadata` is no map",
             "write keys below it, or remove it",
@@ -161,17 +161,21 @@ fn read_header(document: &mut Document) -> Result<Span, Flaw> {
         .map_or_else(|| skill_metadata::of(document).name.clone(), |name| on_one_line(&name));
     if name.chars().count() > LONGEST_NAME {
         let span = root.get("name").map_or(0..0, |node| node.span.clone());
-        return Err(Flaw::new(span, "its name has more than 64 characters", "shorten it"));
+        return Err(FrontMatterError::new(
+            span,
+            "its name has more than 64 characters",
+            "shorten it",
+        ));
     }
     skill_metadata::check_comment(document, &root);
-    let card = skill_metadata::of(document);
-    (card.name, card.description) = (name, on_one_line(&description));
+    let metadata = skill_metadata::of(document);
+    (metadata.name, metadata.description) = (name, on_one_line(&description));
     Ok(header)
 }
 
 /// The name and the description under which the settings beside its folder declare the file, if they do.
 fn declaration(view: &View, document: &Document) -> Option<(String, String)> {
-    let inside = &document.card.as_ref()?.place;
+    let inside = &document.metadata.as_ref()?.place;
     let folder = document
         .path
         .strip_suffix(inside.as_str())?
@@ -202,7 +206,7 @@ fn read_agent(view: &View, document: &mut Document) {
         "temperature",
     ];
     let refuse = |document: &mut Document, span, cause: String, help: String| {
-        let mut flaw = Flaw::new(span, cause, help);
+        let mut flaw = FrontMatterError::new(span, cause, help);
         flaw.code = Code::InvalidConfig;
         flaw.refuse(document);
     };
@@ -239,8 +243,8 @@ fn read_agent(view: &View, document: &mut Document) {
             "remove it".into(),
         );
     }
-    let card = skill_metadata::of(document);
+    let metadata = skill_metadata::of(document);
     let (name, description) = declared.unwrap_or_default();
-    card.name = text("name").map_or(name, String::from);
-    card.description = text("description").map_or(description, String::from);
+    metadata.name = text("name").map_or(name, String::from);
+    metadata.description = text("description").map_or(description, String::from);
 }

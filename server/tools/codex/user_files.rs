@@ -5,39 +5,43 @@ use crate::db::Personal;
 use crate::model::Origin;
 use crate::syntax::node::{Node, Value};
 use crate::syntax::{limits, path};
-use crate::tools::spec::user_files::{Above, Base, PersonalFiles, PersonalSource, Site, Variable};
-use crate::tools::spec::{Counts, Files, Settings, Shown, SkillOverride, Trust};
+use crate::tools::readers::settings::{Settings, Shown, SkillOverride, Trust};
+use crate::tools::spec::user_files::{Above, Base, UserDirs, UserFiles, UserSource, Variable};
+use crate::tools::spec::{AcceptedEntries, Files};
 
-pub static FILES: PersonalFiles = PersonalFiles {
+pub static FILES: UserFiles = UserFiles {
     moved_by: Some(Variable::NamesFolder("CODEX_HOME")),
     managed: Some(["/etc/codex", "/etc/codex", "C:/ProgramData/OpenAI/Codex"]),
-    first: &[PersonalSource::Files(
-        Base::Own,
+    first: &[UserSource::Files(
+        Base::CustomSource,
         Files {
             first_only: true,
             passes_over_blank: true,
-            counts: Counts::RegularFile,
+            counts: AcceptedEntries::RegularFile,
             read: Some(check_imports),
             ..Files::named(NAMES)
         },
     )],
     above: Above::ToMarker,
-    settings: &[(Base::Managed, CONFIG), (Base::Own, CONFIG)],
+    settings: &[(Base::Managed, CONFIG), (Base::CustomSource, CONFIG)],
     overriding_settings: &[(Base::Managed, "managed_config.toml")],
     read_settings,
-    read_state: |site, settings| {
+    read_state: |user_dirs, settings| {
         if !settings.is_trust_stated {
-            settings.trust = Trust::Unlisted(own_config(site));
+            settings.trust = Trust::Unlisted(own_config(user_dirs));
         }
     },
-    ..PersonalFiles::in_folder(".codex")
+    ..UserFiles::in_folder(".codex")
 };
 
-fn own_config(site: &Site) -> crate::model::NamedPath {
-    site.shown(&site.place(Base::Own, CONFIG).unwrap_or_default(), Origin::User)
+fn own_config(user_dirs: &UserDirs) -> crate::model::NamedPath {
+    user_dirs.shown(
+        &user_dirs.place(Base::CustomSource, CONFIG).unwrap_or_default(),
+        Origin::User,
+    )
 }
 
-fn read_settings(config: &Node, site: &Site, settings: &mut Settings) {
+fn read_settings(config: &Node, user_dirs: &UserDirs, settings: &mut Settings) {
     const SKILLS_KEY: &str = "skills.config";
     if let Some(markers) = config.get("project_root_markers") {
         let names = markers
@@ -53,16 +57,16 @@ fn read_settings(config: &Node, site: &Site, settings: &mut Settings) {
             .get("trust_level")?
             .as_text()
     };
-    if let Some(level) = [&site.root, &site.checkout]
+    if let Some(level) = [&user_dirs.root, &user_dirs.checkout]
         .into_iter()
-        .chain(&site.git_root)
+        .chain(&user_dirs.git_root)
         .find_map(level)
     {
         settings.is_trust_stated = true;
         settings.trust = if level == "trusted" {
             Trust::Trusted
         } else {
-            Trust::Untrusted(own_config(site))
+            Trust::Untrusted(own_config(user_dirs))
         };
     }
     for entry in config.at(SKILLS_KEY).into_iter().flat_map(Node::items) {

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{DESCRIPTION, FIXED, READER};
+use super::{FIXED, READER, SPEC};
 use crate::db::View;
 use crate::model::{Document, Severity};
 use crate::tools::readers::files::offer_move;
@@ -21,7 +21,7 @@ pub const MARKS: &[&str] = &[
 ];
 
 pub fn find(view: &View, _: &str) -> Vec<Rc<Document>> {
-    let is_stray =
+    let is_misplaced =
         |file: &&&str| !file.ends_with('/') && view.has(file) && !view.has(FIXED) && !is_configured(view, file);
     let near_miss = |file: &&str| {
         let document = READER.near_miss(
@@ -33,12 +33,12 @@ pub fn find(view: &View, _: &str) -> Vec<Rc<Document>> {
         );
         Rc::new(offer_move(view, document, FIXED.into()))
     };
-    MARKS.iter().filter(is_stray).map(near_miss).collect()
+    MARKS.iter().filter(is_misplaced).map(near_miss).collect()
 }
 
 /// Whether a setting adds its place.
 pub fn is_configured(view: &View, file: &str) -> bool {
-    let settings = DESCRIPTION.settings_at_root(view);
+    let settings = SPEC.settings_at_root(view);
     let nearest = settings
         .rule_folders
         .iter()

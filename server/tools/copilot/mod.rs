@@ -1,20 +1,19 @@
 //! GitHub Copilot in VS Code, with its built-in Local loader. It looks at the workspace's root alone.
 
 mod misplaced;
-mod misread;
 pub mod scoped;
 pub mod skills;
 
 use std::rc::Rc;
 
 use super::readers::files::{Reader, SizeRule};
-use super::readers::rule_folder;
-use super::readers::settings_file::SettingsSyntax;
-use super::spec::sync_target::{Places, RuleForm};
-use super::spec::user_files::{Base, PersonalFiles, PersonalSource};
-use super::spec::{
-    Description, Files, Level, Own, Repeats, RuleFolder, Settings, SettingsFiles, SettingsFolders, Source, Start,
-};
+use super::readers::imports::Repeats;
+use super::readers::rule_folder::{self, RuleFolder};
+use super::readers::settings::Settings;
+use super::readers::settings_file::{SettingsFiles, SettingsFolders, SettingsSyntax};
+use super::spec::sync_target::{RuleForm, SyncTarget};
+use super::spec::user_files::{Base, UserFiles, UserSource};
+use super::spec::{CustomSource, Files, Level, Source, Start, ToolSpec};
 use crate::db::View;
 use crate::model::{Document, Evidence, Kind, LeftOut, Offer, Severity, Tool, Unread};
 use crate::syntax::node::{Node, Value};
@@ -59,18 +58,18 @@ const fn fixed(names: &'static [&'static str], switch: &'static str) -> Source {
     })
 }
 
-static PERSONAL: PersonalFiles = PersonalFiles {
+static PERSONAL: UserFiles = UserFiles {
     first: &[
-        PersonalSource::Rules(
-            Base::Own,
+        UserSource::Rules(
+            Base::CustomSource,
             RuleFolder {
                 path: "instructions",
                 also_named: &[],
                 ..INSTRUCTIONS
             },
         ),
-        PersonalSource::Rules(Base::Home, CLAUDE_RULES),
-        PersonalSource::Rules(
+        UserSource::Rules(Base::Home, CLAUDE_RULES),
+        UserSource::Rules(
             Base::Programs,
             RuleFolder {
                 path: "Code/User/prompts",
@@ -78,7 +77,7 @@ static PERSONAL: PersonalFiles = PersonalFiles {
                 ..INSTRUCTIONS
             },
         ),
-        PersonalSource::Files(
+        UserSource::Files(
             Base::Home,
             Files {
                 switch: Some(CLAUDE_SWITCH),
@@ -87,30 +86,30 @@ static PERSONAL: PersonalFiles = PersonalFiles {
         ),
     ],
     settings: &[(Base::Programs, "Code/User/settings.json")],
-    ..PersonalFiles::in_folder(".copilot")
+    ..UserFiles::in_folder(".copilot")
 };
 
-pub static DESCRIPTION: Description = Description {
-    root_marks: &[FIXED, ".github/instructions/", ".github/skills/", ".github/agents/"],
-    misplaced_marks: misplaced::MARKS,
+pub static SPEC: ToolSpec = ToolSpec {
+    root_markers: &[FIXED, ".github/instructions/", ".github/skills/", ".github/agents/"],
+    misplaced_markers: misplaced::MARKS,
     sources: &[
         Source::Rules(Level::Root, &[INSTRUCTIONS, CLAUDE_RULES]),
         Source::BesideRules(Level::Root, &INSTRUCTIONS),
         fixed(&[FIXED], "github.copilot.chat.codeGeneration.useInstructionFiles"),
         fixed(&["AGENTS.md"], "chat.useAgentsMdFile"),
         fixed(&["CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md"], CLAUDE_SWITCH),
-        Source::Own(Own {
+        Source::CustomSource(CustomSource {
             level: Level::Root,
             names: &[],
             find: misplaced::find,
         }),
-        Source::Own(Own {
+        Source::CustomSource(CustomSource {
             level: Level::BelowRoot,
             names: &["AGENTS.md", ".github"],
             find: nested,
         }),
     ],
-    shelves: Some(&skills::SHELVES),
+    skill_config: Some(&skills::SKILLS),
     personal: Some(&PERSONAL),
     start: Start::Ignored,
     repeats: Repeats::LinksDropped,
@@ -124,12 +123,12 @@ pub static DESCRIPTION: Description = Description {
         keys: &[],
         check: None,
     }),
-    places: Some(Places {
+    sync_target: Some(SyncTarget {
         folder_file: None,
-        rules: Some(RuleForm::of(&INSTRUCTIONS, scoped::write_header)),
+        rules: Some(RuleForm::of(&INSTRUCTIONS, scoped::write_front_matter)),
         imports: None,
     }),
-    ..Description::new(READER)
+    ..ToolSpec::new(READER)
 };
 
 fn read_settings(root: &Node, settings: &mut Settings) {
@@ -156,7 +155,7 @@ fn read_settings(root: &Node, settings: &mut Settings) {
 
 /// What lies below the root and looks as if it should load.
 fn nested(view: &View, folder: &str) -> Vec<Rc<Document>> {
-    let settings = DESCRIPTION.settings_at_root(view);
+    let settings = SPEC.settings_at_root(view);
     let mut files = Vec::new();
     let agents = path::join(folder, "AGENTS.md");
     if view.has(&agents) {
@@ -167,15 +166,15 @@ fn nested(view: &View, folder: &str) -> Vec<Rc<Document>> {
         files.push(READER.unread(view, Kind::FolderFile, &agents, reason));
     }
     if view.kind_in(folder, ".github").is_some() {
-        let mut strays = rule_folder::list(view, READER, &path::join(folder, INSTRUCTIONS.path)).files;
-        strays.retain(|file| file.ends_with(INSTRUCTIONS.ending) && !misplaced::is_configured(view, file));
-        strays.extend(Some(path::join(folder, FIXED)).filter(|file| view.has(file)));
+        let mut misplaced_files = rule_folder::list(view, READER, &path::join(folder, INSTRUCTIONS.path)).files;
+        misplaced_files.retain(|file| file.ends_with(INSTRUCTIONS.ending) && !misplaced::is_configured(view, file));
+        misplaced_files.extend(Some(path::join(folder, FIXED)).filter(|file| view.has(file)));
         let cause = "only the `.github` at the workspace's root counts";
         let help = "move it there, unless this folder is opened by itself";
         files.extend(
-            strays
+            misplaced_files
                 .iter()
-                .map(|stray| READER.near_miss(view, stray, Severity::Hint, cause, help)),
+                .map(|misplaced_file| READER.near_miss(view, misplaced_file, Severity::Hint, cause, help)),
         );
     }
     files.into_iter().map(Rc::new).collect()

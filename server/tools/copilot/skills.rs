@@ -6,25 +6,25 @@ use crate::syntax::Span;
 use crate::syntax::node::Node;
 use crate::syntax::yaml::forgiving;
 use crate::tools::readers::files::over_limit;
-use crate::tools::readers::skill_metadata::{self, Flaw, HIDING_KEY};
+use crate::tools::readers::skill_metadata::{self, FrontMatterError, HIDING_KEY};
 use crate::tools::spec::skill_dirs::{
-    AgentGets, CardFormat, EqualNames, Layout, ListingBudget, Overflow, Shelf, ShelfPlace, Shelves,
+    AgentGets, EqualNames, Layout, ListingBudget, MetadataFormat, Overflow, SkillConfig, SkillDir, SkillDirPlace,
 };
 use crate::tools::spec::user_files::Base;
 
-pub static SHELVES: Shelves = Shelves {
+pub static SKILLS: SkillConfig = SkillConfig {
     all: &[
-        Shelf::new(ShelfPlace::Root, ".github/skills", &SKILL)
+        SkillDir::new(SkillDirPlace::Root, ".github/skills", &SKILL)
             .mistaken_for(&[".github/skill", ".github/copilot/skills"]),
-        Shelf::new(ShelfPlace::Root, ".agents/skills", &SKILL),
-        Shelf::new(ShelfPlace::Root, ".claude/skills", &SKILL).borrowed(),
-        Shelf::new(ShelfPlace::Personal(Base::Own), "skills", &SKILL),
-        Shelf::new(ShelfPlace::Personal(Base::Home), ".agents/skills", &SKILL),
-        Shelf::new(ShelfPlace::Personal(Base::Home), ".claude/skills", &SKILL).borrowed(),
-        Shelf::new(ShelfPlace::Root, ".github/agents", &AGENT),
-        Shelf::new(ShelfPlace::Root, ".claude/agents", &AGENT).borrowed(),
-        Shelf::new(ShelfPlace::Personal(Base::Home), ".claude/agents", &AGENT).borrowed(),
-        Shelf::new(ShelfPlace::Personal(Base::Own), "agents", &AGENT),
+        SkillDir::new(SkillDirPlace::Root, ".agents/skills", &SKILL),
+        SkillDir::new(SkillDirPlace::Root, ".claude/skills", &SKILL).borrowed(),
+        SkillDir::new(SkillDirPlace::Personal(Base::CustomSource), "skills", &SKILL),
+        SkillDir::new(SkillDirPlace::Personal(Base::Home), ".agents/skills", &SKILL),
+        SkillDir::new(SkillDirPlace::Personal(Base::Home), ".claude/skills", &SKILL).borrowed(),
+        SkillDir::new(SkillDirPlace::Root, ".github/agents", &AGENT),
+        SkillDir::new(SkillDirPlace::Root, ".claude/agents", &AGENT).borrowed(),
+        SkillDir::new(SkillDirPlace::Personal(Base::Home), ".claude/agents", &AGENT).borrowed(),
+        SkillDir::new(SkillDirPlace::Personal(Base::CustomSource), "agents", &AGENT),
     ],
     entry_bytes: skill_metadata::xml_entry_bytes,
     longest_description: |_| 1024,
@@ -40,7 +40,7 @@ pub static SHELVES: Shelves = Shelves {
     bridge: ".github/skills",
 };
 
-static SKILL: CardFormat = CardFormat {
+static SKILL: MetadataFormat = MetadataFormat {
     kind: Kind::Skill,
     schema: Some(&skill_metadata::SKILL),
     layout: Layout::SKILLS,
@@ -48,7 +48,7 @@ static SKILL: CardFormat = CardFormat {
     needs_trust: false,
     read: read_skill,
 };
-static AGENT: CardFormat = CardFormat {
+static AGENT: MetadataFormat = MetadataFormat {
     kind: Kind::Agent,
     schema: Some(&AGENT_KEYS),
     layout: Layout {
@@ -65,7 +65,7 @@ pub static AGENT_KEYS: Schema = Schema {
     format: Format::FrontMatter,
     keys: &[
         Key::one("name", Values::Text, "Without it, the file's name counts."),
-        skill_metadata::DESCRIPTION,
+        skill_metadata::SPEC,
         Key::list("tools", Values::Text, "The only tools that it gets."),
         Key::one("model", Values::Text, "The model that runs it."),
         skill_metadata::HIDING,
@@ -91,13 +91,13 @@ fn parse(document: &mut Document, header: Span) -> Option<Node> {
 }
 
 fn read_skill(_: &View, document: &mut Document) {
-    let header = match skill_metadata::require_header(document) {
+    let header = match skill_metadata::require_front_matter(document) {
         Ok(header) => header,
         Err(flaw) => return flaw.refuse(document),
     };
     let Some(root) = parse(document, header) else { return };
     if document.loads() && skill_metadata::of(document).description.is_empty() {
-        Flaw::lacking(document.text(), &root, "description").refuse(document);
+        FrontMatterError::lacking(document.text(), &root, "description").refuse(document);
     }
     skill_metadata::check_spelling(document, &root, &skill_metadata::SKILL, |key| {
         (key == HIDING_KEY).then_some("tells the model of it all the same")
@@ -105,7 +105,7 @@ fn read_skill(_: &View, document: &mut Document) {
 }
 
 fn read_agent(_: &View, document: &mut Document) {
-    match skill_metadata::find_header(document) {
+    match skill_metadata::find_front_matter(document) {
         Ok(header) => {
             if let Some(name) = header.and_then(|header| skill_metadata::scalar(&parse(document, header)?, "name")) {
                 skill_metadata::of(document).name = name;

@@ -4,12 +4,12 @@ mod rules;
 mod skills;
 
 use super::readers::files::{Reader, SizeRule, leave_out_if_blank};
-use super::readers::imports::{self, ImportWalk};
-use super::readers::unseen_imports;
-use super::spec::sync_target::{Places, RuleForm};
-use super::spec::user_files::{Base, PersonalFiles, PersonalSource, Variable};
-use super::spec::{Description, Files, Imports, Level, Order, Position, Repeats, RuleFolder, Source};
-use crate::db::{Fault, View};
+use super::readers::imports::{self, ImportWalk, Repeats, unseen};
+use super::readers::rule_folder::RuleFolder;
+use super::spec::sync_target::{RuleForm, SyncTarget};
+use super::spec::user_files::{Base, UserFiles, UserSource, Variable};
+use super::spec::{Files, Imports, Level, Order, Position, Source, ToolSpec};
+use crate::db::{ReadError, View};
 use crate::model::{Code, Document, Evidence, Import, Kind, Severity, Tool};
 use crate::syntax::markdown::imports::{Mention, outside_code};
 use crate::syntax::{limits, path};
@@ -44,8 +44,8 @@ const fn files(level: Level, names: &'static [&'static str], read: fn(&View, &mu
     })
 }
 
-pub static DESCRIPTION: Description = Description {
-    root_marks: &[".github/copilot/settings.json", ".github/copilot/settings.local.json"],
+pub static SPEC: ToolSpec = ToolSpec {
+    root_markers: &[".github/copilot/settings.json", ".github/copilot/settings.local.json"],
     implied_by: &[FIXED, ".github/instructions/", ".github/skills/", ".github/agents/"],
     sources: &[
         files(Level::Anywhere, &[FIXED, "AGENTS.md", "CLAUDE.md"], read),
@@ -62,19 +62,19 @@ pub static DESCRIPTION: Description = Description {
         read: read_imported,
         needs_approval_outside_start: false,
     }),
-    shelves: Some(&skills::SHELVES),
-    personal: Some(&PersonalFiles {
+    skill_config: Some(&skills::SKILLS),
+    personal: Some(&UserFiles {
         moved_by: Some(Variable::NamesFolder("COPILOT_HOME")),
         first: &[
-            PersonalSource::Files(
-                Base::Own,
+            UserSource::Files(
+                Base::CustomSource,
                 Files {
                     read: Some(leave_out_if_blank),
                     ..Files::named(&["copilot-instructions.md"])
                 },
             ),
-            PersonalSource::Rules(
-                Base::Own,
+            UserSource::Rules(
+                Base::CustomSource,
                 RuleFolder {
                     path: "instructions",
                     ..INSTRUCTIONS
@@ -83,14 +83,14 @@ pub static DESCRIPTION: Description = Description {
         ],
         confines_imports: true,
         read_state: skills::read_disabled,
-        ..PersonalFiles::in_folder(".copilot")
+        ..UserFiles::in_folder(".copilot")
     }),
-    places: Some(Places {
+    sync_target: Some(SyncTarget {
         folder_file: None,
-        rules: Some(RuleForm::of(&INSTRUCTIONS, rules::write_header)),
+        rules: Some(RuleForm::of(&INSTRUCTIONS, rules::write_front_matter)),
         imports: None,
     }),
-    ..Description::new(Reader {
+    ..ToolSpec::new(Reader {
         has_imports: true,
         ..Reader::new(&TOOL, SizeRule::Unlimited)
     })
@@ -114,7 +114,7 @@ fn order(at: &Position) -> (isize, isize, String) {
 fn read_imported(view: &View, document: &mut Document) {
     if matches!(
         view.read(&document.path, limits::DOCUMENT_BYTES),
-        Err(Fault::NotUtf8 { .. })
+        Err(ReadError::NotUtf8 { .. })
     ) {
         document.diagnostics.clear();
         document
@@ -139,7 +139,7 @@ fn read(view: &View, document: &mut Document) {
         mentions.into_iter().filter_map(trimmed).collect()
     };
     let folder = path::parent(&document.path).to_owned();
-    let mentions = unseen_imports::found_by(view, document, &folder, find);
+    let mentions = unseen::found_by(view, document, &folder, find);
     imports::record_all(view, document, &folder, mentions);
     let shared = path::join(&folder, "AGENTS.md");
     let is_shared = |import: &&Import| import.target.as_ref().is_ok_and(|file| *file == shared);

@@ -8,10 +8,10 @@ use crate::syntax::node::Node;
 use crate::syntax::{Span, front_matter, yaml};
 use crate::tools::copilot::scoped;
 use crate::tools::readers::files::{leave_out_if_blank, over_limit};
+use crate::tools::readers::front_matter_format::Header;
 use crate::tools::readers::pattern_mistakes::Mistake;
 use crate::tools::readers::patterns::{self, Anchoring, Braces, GlobDialect, Written};
 use crate::tools::readers::{front_matter_mistakes, skill_metadata};
-use crate::tools::spec::Header;
 
 const KEYS: [&str; 2] = ["applyTo", "paths"];
 const ALWAYS: &str = "loads this rule for every file";
@@ -50,7 +50,7 @@ pub static CLAUDE_RULE: Header = Header {
     },
 };
 
-pub fn write_header(patterns: &[String]) -> String {
+pub fn write_front_matter(patterns: &[String]) -> String {
     let value = if patterns.is_empty() {
         "**".into()
     } else {

@@ -4,24 +4,24 @@ use crate::model::{Code, Document, Kind};
 use crate::syntax::Span;
 use crate::syntax::node::{Node, Value};
 use crate::tools::copilot::skills::AGENT_KEYS;
-use crate::tools::readers::skill_metadata::{self, Flaw, HIDING_KEY};
+use crate::tools::readers::settings::{Settings, Shown, SkillOverride};
+use crate::tools::readers::skill_metadata::{self, FrontMatterError, HIDING_KEY};
 use crate::tools::spec::skill_dirs::{
-    AgentGets, CardFormat, EqualNames, Layout, ListingBudget, Overflow, Shelf, ShelfPlace, Shelves,
+    AgentGets, EqualNames, Layout, ListingBudget, MetadataFormat, Overflow, SkillConfig, SkillDir, SkillDirPlace,
 };
-use crate::tools::spec::user_files::{Base, Site};
-use crate::tools::spec::{Settings, Shown, SkillOverride};
+use crate::tools::spec::user_files::{Base, UserDirs};
 
-pub static SHELVES: Shelves = Shelves {
+pub static SKILLS: SkillConfig = SkillConfig {
     all: &[
-        Shelf::new(ShelfPlace::Upwards, ".github/skills", &SKILL),
-        Shelf::new(ShelfPlace::Upwards, ".agents/skills", &SKILL),
-        Shelf::new(ShelfPlace::Upwards, ".claude/skills", &SKILL).borrowed(),
-        Shelf::new(ShelfPlace::Personal(Base::Own), "skills", &SKILL),
-        Shelf::new(ShelfPlace::Personal(Base::Home), ".agents/skills", &SKILL),
-        Shelf::new(ShelfPlace::Upwards, ".claude/commands", &COMMAND).borrowed(),
-        Shelf::new(ShelfPlace::Personal(Base::Own), "agents", &AGENT),
-        Shelf::new(ShelfPlace::Upwards, ".github/agents", &AGENT),
-        Shelf::new(ShelfPlace::Upwards, ".claude/agents", &AGENT).borrowed(),
+        SkillDir::new(SkillDirPlace::Upwards, ".github/skills", &SKILL),
+        SkillDir::new(SkillDirPlace::Upwards, ".agents/skills", &SKILL),
+        SkillDir::new(SkillDirPlace::Upwards, ".claude/skills", &SKILL).borrowed(),
+        SkillDir::new(SkillDirPlace::Personal(Base::CustomSource), "skills", &SKILL),
+        SkillDir::new(SkillDirPlace::Personal(Base::Home), ".agents/skills", &SKILL),
+        SkillDir::new(SkillDirPlace::Upwards, ".claude/commands", &COMMAND).borrowed(),
+        SkillDir::new(SkillDirPlace::Personal(Base::CustomSource), "agents", &AGENT),
+        SkillDir::new(SkillDirPlace::Upwards, ".github/agents", &AGENT),
+        SkillDir::new(SkillDirPlace::Upwards, ".claude/agents", &AGENT).borrowed(),
     ],
     entry_bytes: |item, description| {
         const MARKUP: &str =
@@ -42,7 +42,7 @@ pub static SHELVES: Shelves = Shelves {
 };
 const LONGEST_DESCRIPTION: usize = 1024;
 
-static SKILL: CardFormat = CardFormat {
+static SKILL: MetadataFormat = MetadataFormat {
     kind: Kind::Skill,
     schema: Some(&skill_metadata::SKILL),
     layout: Layout {
@@ -56,13 +56,13 @@ static SKILL: CardFormat = CardFormat {
     needs_trust: false,
     read: |_, document| read_skill(document).unwrap_or_else(|flaw| flaw.refuse(document)),
 };
-static COMMAND: CardFormat = CardFormat {
+static COMMAND: MetadataFormat = MetadataFormat {
     kind: Kind::Command,
     layout: Layout::files(&[".md"], 0),
     read: |_, document| read_command(document).unwrap_or_else(|flaw| flaw.refuse(document)),
     ..SKILL
 };
-static AGENT: CardFormat = CardFormat {
+static AGENT: MetadataFormat = MetadataFormat {
     kind: Kind::Agent,
     schema: Some(&AGENT_KEYS),
     layout: Layout {
@@ -73,9 +73,9 @@ static AGENT: CardFormat = CardFormat {
     ..SKILL
 };
 
-pub fn read_disabled(site: &Site, settings: &mut Settings) {
+pub fn read_disabled(user_dirs: &UserDirs, settings: &mut Settings) {
     const KEY: &str = "disabledSkills";
-    let own = site.json(Base::Own, "settings.json").unwrap_or_default();
+    let own = user_dirs.json(Base::CustomSource, "settings.json").unwrap_or_default();
     let names = own[KEY]
         .as_array()
         .into_iter()
@@ -90,13 +90,16 @@ pub fn read_disabled(site: &Site, settings: &mut Settings) {
 }
 
 /// A value of any other type drops the file.
-fn text<'a>(document: &Document, root: &'a Node, key: &str) -> Result<Option<&'a str>, Flaw> {
+fn text<'a>(document: &Document, root: &'a Node, key: &str) -> Result<Option<&'a str>, FrontMatterError> {
     root.get(key)
-        .map(|node| node.as_text().ok_or_else(|| Flaw::lacking(document.text(), root, key)))
+        .map(|node| {
+            node.as_text()
+                .ok_or_else(|| FrontMatterError::lacking(document.text(), root, key))
+        })
         .transpose()
 }
 
-fn read_hiding(document: &mut Document, root: &Node) -> Result<(), Flaw> {
+fn read_hiding(document: &mut Document, root: &Node) -> Result<(), FrontMatterError> {
     match root.get(HIDING_KEY) {
         Some(Node {
             value: Value::Boolean(true),
@@ -108,7 +111,7 @@ fn read_hiding(document: &mut Document, root: &Node) -> Result<(), Flaw> {
             ..
         }) => {}
         Some(other) => {
-            return Err(Flaw::new(
+            return Err(FrontMatterError::new(
                 other.span.clone(),
                 format!("`{HIDING_KEY}` is {}", other.kind()),
                 "write a bare `true`",
@@ -118,17 +121,17 @@ fn read_hiding(document: &mut Document, root: &Node) -> Result<(), Flaw> {
     Ok(())
 }
 
-fn read_skill(document: &mut Document) -> Result<(), Flaw> {
+fn read_skill(document: &mut Document) -> Result<(), FrontMatterError> {
     if document.bytes > 1 << 20 {
-        let mut flaw = Flaw::new(0..0, "it has more than 1 MiB", "move the detail to files beside it");
+        let mut flaw = FrontMatterError::new(0..0, "it has more than 1 MiB", "move the detail to files beside it");
         flaw.code = Code::Oversized;
         return Err(flaw);
     }
-    let header = skill_metadata::require_header(document)?;
-    read_header(document, header)
+    let header = skill_metadata::require_front_matter(document)?;
+    read_front_matter(document, header)
 }
 
-fn read_header(document: &mut Document, header: Span) -> Result<(), Flaw> {
+fn read_front_matter(document: &mut Document, header: Span) -> Result<(), FrontMatterError> {
     const LONGEST_NAME: usize = 64;
     let root = skill_metadata::parse_strictly(document.text(), header)?;
     let span = |key| root.get(key).map_or(0..0, |node| node.span.clone());
@@ -137,7 +140,7 @@ fn read_header(document: &mut Document, header: Span) -> Result<(), Flaw> {
         .as_ref()
         .is_some_and(|name| name.chars().count() > LONGEST_NAME || name.contains('/'))
     {
-        return Err(Flaw::new(
+        return Err(FrontMatterError::new(
             span("name"),
             "its name has a `/`, or more than 64 characters",
             "use a short name without one",
@@ -145,7 +148,7 @@ fn read_header(document: &mut Document, header: Span) -> Result<(), Flaw> {
     }
     let description = text(document, &root, "description")?;
     if description.is_some_and(|text| text.encode_utf16().count() > LONGEST_DESCRIPTION) {
-        return Err(Flaw::new(
+        return Err(FrontMatterError::new(
             span("description"),
             "its description has more than 1,024 characters",
             "shorten it",
@@ -154,17 +157,17 @@ fn read_header(document: &mut Document, header: Span) -> Result<(), Flaw> {
     read_hiding(document, &root)?;
     skill_metadata::check_comment(document, &root);
     let description = description.map_or_else(|| skill_metadata::first_line(document), String::from);
-    let card = skill_metadata::of(document);
-    card.description = description;
+    let metadata = skill_metadata::of(document);
+    metadata.description = description;
     if let Some(name) = name {
-        card.name = name;
+        metadata.name = name;
     }
     Ok(())
 }
 
-fn read_command(document: &mut Document) -> Result<(), Flaw> {
-    match skill_metadata::find_header(document) {
-        Ok(Some(header)) => read_header(document, header),
+fn read_command(document: &mut Document) -> Result<(), FrontMatterError> {
+    match skill_metadata::find_front_matter(document) {
+        Ok(Some(header)) => read_front_matter(document, header),
         Err(flaw) if document.text().trim_start().starts_with("---") => Err(flaw),
         _ => {
             skill_metadata::of(document).description = skill_metadata::first_line(document);
@@ -173,20 +176,20 @@ fn read_command(document: &mut Document) -> Result<(), Flaw> {
     }
 }
 
-fn read_agent(document: &mut Document) -> Result<(), Flaw> {
-    let header = skill_metadata::require_header(document)?;
+fn read_agent(document: &mut Document) -> Result<(), FrontMatterError> {
+    let header = skill_metadata::require_front_matter(document)?;
     let root = skill_metadata::parse_strictly(document.text(), header)?;
-    let description =
-        text(document, &root, "description")?.ok_or_else(|| Flaw::lacking(document.text(), &root, "description"))?;
+    let description = text(document, &root, "description")?
+        .ok_or_else(|| FrontMatterError::lacking(document.text(), &root, "description"))?;
     let name = text(document, &root, "name")?;
     read_hiding(document, &root)?;
-    let card = skill_metadata::of(document);
-    (card.description, card.omits_documents) = (
+    let metadata = skill_metadata::of(document);
+    (metadata.description, metadata.omits_documents) = (
         description.into(),
         !skill_metadata::is_true(&root, "include-custom-instructions"),
     );
     if let Some(name) = name {
-        card.name = name.into();
+        metadata.name = name.into();
     }
     Ok(())
 }

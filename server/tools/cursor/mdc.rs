@@ -5,10 +5,10 @@ use crate::model::{Code, Document, Fix, Format, Key, LeftOut, Offer, Schema, Sev
 use crate::syntax::glob::{Dialect, split_commas};
 use crate::syntax::line_shapes::{outline, unquoted, without_comment};
 use crate::syntax::{Span, lines, trim};
+use crate::tools::readers::front_matter_format::Header;
 use crate::tools::readers::front_matter_mistakes;
 use crate::tools::readers::pattern_mistakes::Mistake;
 use crate::tools::readers::patterns::{self, Anchoring, Braces, GlobDialect, Written};
-use crate::tools::spec::Header;
 
 static SCHEMA: Schema = Schema {
     title: "Cursor rule",
@@ -26,7 +26,7 @@ static SCHEMA: Schema = Schema {
     ],
 };
 
-pub static HEADER: Header = Header {
+pub static FRONT_MATTER: Header = Header {
     schema: &SCHEMA,
     dialect: GlobDialect {
         syntax: Dialect::PLAIN,
@@ -53,7 +53,7 @@ struct Keys {
     nested_key: Option<Span>,
 }
 
-pub fn write_header(patterns: &[String]) -> String {
+pub fn write_front_matter(patterns: &[String]) -> String {
     match patterns {
         [] => "---\nalwaysApply: true\n---\n\n".into(),
         _ => format!("---\nglobs: {}\nalwaysApply: false\n---\n\n", patterns.join(",")),
@@ -63,7 +63,9 @@ pub fn write_header(patterns: &[String]) -> String {
 fn read(_: &View, rule: &mut Document, format: &Header) {
     let Some(source) = rule.source.clone() else { return };
     let text = &source.text;
-    let Some(inner) = find_header(rule, text) else { return };
+    let Some(inner) = find_front_matter(rule, text) else {
+        return;
+    };
     let keys = parse(text, inner.clone());
     let is_always = keys.always.clone().is_some_and(|value| &text[value] == "true");
     check(rule, text, &keys, is_always);
@@ -102,7 +104,7 @@ fn read(_: &View, rule: &mut Document, format: &Header) {
 }
 
 /// Refuses the rule unless it has a header and something after it.
-fn find_header(rule: &mut Document, text: &str) -> Option<Span> {
+fn find_front_matter(rule: &mut Document, text: &str) -> Option<Span> {
     let opening = trim(text, lines::after_bom(text)..text.len()).start;
     let start = opening + FENCE.len();
     let (span, cause, help) = match text[opening..]

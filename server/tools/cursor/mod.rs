@@ -4,9 +4,10 @@ mod mdc;
 mod skills;
 
 use super::readers::files::{Reader, SizeRule};
-use super::spec::sync_target::{Places, RuleForm};
-use super::spec::user_files::{Above, Base, PersonalFiles, PersonalSource};
-use super::spec::{Counts, Description, Files, Level, RuleFolder, Source, Stray};
+use super::readers::rule_folder::RuleFolder;
+use super::spec::sync_target::{RuleForm, SyncTarget};
+use super::spec::user_files::{Above, Base, UserFiles, UserSource};
+use super::spec::{AcceptedEntries, Files, Level, Misplaced, Source, ToolSpec};
 use crate::model::{Evidence, Severity, Tool};
 
 static TOOL: Tool = Tool {
@@ -21,22 +22,25 @@ static TOOL: Tool = Tool {
 const RULES: RuleFolder = RuleFolder {
     any_case_at_root: true,
     mistaken_for: &[".cursor/rule", ".cursor/rules.md", ".cursorrules", ".cursorrules.md"],
-    ..RuleFolder::new(".cursor/rules", ".mdc", &mdc::HEADER)
+    ..RuleFolder::new(".cursor/rules", ".mdc", &mdc::FRONT_MATTER)
 };
 
 /// Its user and team rules are kept in the account, and so cannot be known.
-static PERSONAL: PersonalFiles = PersonalFiles {
-    first: &[PersonalSource::Rules(Base::Own, RuleFolder { path: "rules", ..RULES })],
+static PERSONAL: UserFiles = UserFiles {
+    first: &[UserSource::Rules(
+        Base::CustomSource,
+        RuleFolder { path: "rules", ..RULES },
+    )],
     above: Above::All,
-    ..PersonalFiles::in_folder(".cursor")
+    ..UserFiles::in_folder(".cursor")
 };
 
-pub static DESCRIPTION: Description = Description {
-    marks: &[".cursor/", ".cursorrules"],
-    misplaced_marks: &[".cursorrules.md"],
+pub static SPEC: ToolSpec = ToolSpec {
+    markers: &[".cursor/", ".cursorrules"],
+    misplaced_markers: &[".cursorrules.md"],
     sources: &[
         Source::Files(Files {
-            counts: Counts::AnyEntry,
+            counts: AcceptedEntries::AnyEntry,
             drops_same_text: true,
             ignore_file: Some(".cursorignore"),
             size: Some(SizeRule::CutsAt(102_400)),
@@ -46,7 +50,7 @@ pub static DESCRIPTION: Description = Description {
             level: Level::Root,
             ..Files::named(&[".cursorrules"])
         }),
-        Source::Stray(Stray {
+        Source::Misplaced(Misplaced {
             level: Level::BelowRoot,
             path: ".cursorrules",
             unless: &[],
@@ -77,14 +81,14 @@ pub static DESCRIPTION: Description = Description {
         "tmp",
         "temp",
     ],
-    shelves: Some(&skills::SHELVES),
+    skill_config: Some(&skills::SKILLS),
     personal: Some(&PERSONAL),
     skips_ignored_folders: true,
     nests_only_in_git: true,
-    places: Some(Places {
+    sync_target: Some(SyncTarget {
         folder_file: None,
-        rules: Some(RuleForm::of(&RULES, mdc::write_header)),
+        rules: Some(RuleForm::of(&RULES, mdc::write_front_matter)),
         imports: None,
     }),
-    ..Description::new(Reader::new(&TOOL, SizeRule::Unlimited))
+    ..ToolSpec::new(Reader::new(&TOOL, SizeRule::Unlimited))
 };

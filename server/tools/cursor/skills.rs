@@ -3,25 +3,27 @@
 use crate::db::View;
 use crate::model::{Code, Document, Fix, Format, Key, Kind, Schema, Values};
 use crate::tools::readers::front_matter_mistakes;
-use crate::tools::readers::skill_metadata::{self, Flaw, HIDING_KEY};
-use crate::tools::spec::skill_dirs::{AgentGets, CardFormat, EqualNames, Layout, Shelf, ShelfPlace, Shelves};
+use crate::tools::readers::skill_metadata::{self, FrontMatterError, HIDING_KEY};
+use crate::tools::spec::skill_dirs::{
+    AgentGets, EqualNames, Layout, MetadataFormat, SkillConfig, SkillDir, SkillDirPlace,
+};
 use crate::tools::spec::user_files::Base;
 
-pub static SHELVES: Shelves = Shelves {
+pub static SKILLS: SkillConfig = SkillConfig {
     all: &[
-        Shelf::new(ShelfPlace::Personal(Base::Own), "skills", &SKILL),
-        Shelf::new(ShelfPlace::Personal(Base::Home), ".claude/skills", &SKILL).borrowed(),
-        Shelf::new(ShelfPlace::Personal(Base::Home), ".codex/skills", &SKILL).borrowed(),
-        Shelf::new(ShelfPlace::Personal(Base::Home), ".agents/skills", &SKILL),
-        Shelf::new(ShelfPlace::OnTheWay, ".cursor/skills", &SKILL).mistaken_for(&[".cursor/skill"]),
-        Shelf::new(ShelfPlace::OnTheWay, ".claude/skills", &SKILL).borrowed(),
-        Shelf::new(ShelfPlace::OnTheWay, ".codex/skills", &SKILL).borrowed(),
-        Shelf::new(ShelfPlace::OnTheWay, ".grok/skills", &SKILL).borrowed(),
-        Shelf::new(ShelfPlace::OnTheWay, ".agents/skills", &SKILL),
-        Shelf::new(ShelfPlace::Root, ".cursor/agents", &AGENT),
-        Shelf::new(ShelfPlace::Root, ".claude/agents", &AGENT).borrowed(),
-        Shelf::new(ShelfPlace::Root, ".grok/agents", &AGENT).borrowed(),
-        Shelf::new(ShelfPlace::Personal(Base::Own), "agents", &AGENT),
+        SkillDir::new(SkillDirPlace::Personal(Base::CustomSource), "skills", &SKILL),
+        SkillDir::new(SkillDirPlace::Personal(Base::Home), ".claude/skills", &SKILL).borrowed(),
+        SkillDir::new(SkillDirPlace::Personal(Base::Home), ".codex/skills", &SKILL).borrowed(),
+        SkillDir::new(SkillDirPlace::Personal(Base::Home), ".agents/skills", &SKILL),
+        SkillDir::new(SkillDirPlace::OnTheWay, ".cursor/skills", &SKILL).mistaken_for(&[".cursor/skill"]),
+        SkillDir::new(SkillDirPlace::OnTheWay, ".claude/skills", &SKILL).borrowed(),
+        SkillDir::new(SkillDirPlace::OnTheWay, ".codex/skills", &SKILL).borrowed(),
+        SkillDir::new(SkillDirPlace::OnTheWay, ".grok/skills", &SKILL).borrowed(),
+        SkillDir::new(SkillDirPlace::OnTheWay, ".agents/skills", &SKILL),
+        SkillDir::new(SkillDirPlace::Root, ".cursor/agents", &AGENT),
+        SkillDir::new(SkillDirPlace::Root, ".claude/agents", &AGENT).borrowed(),
+        SkillDir::new(SkillDirPlace::Root, ".grok/agents", &AGENT).borrowed(),
+        SkillDir::new(SkillDirPlace::Personal(Base::CustomSource), "agents", &AGENT),
     ],
     entry_bytes: skill_metadata::xml_entry_bytes,
     longest_description: |_| 1536,
@@ -33,7 +35,7 @@ pub static SHELVES: Shelves = Shelves {
     bridge: ".cursor/skills",
 };
 
-static SKILL: CardFormat = CardFormat {
+static SKILL: MetadataFormat = MetadataFormat {
     kind: Kind::Skill,
     schema: Some(&skill_metadata::SKILL),
     layout: Layout {
@@ -46,7 +48,7 @@ static SKILL: CardFormat = CardFormat {
     needs_trust: false,
     read: |_, document| read_skill(document).unwrap_or_else(|flaw| flaw.refuse(document)),
 };
-static AGENT: CardFormat = CardFormat {
+static AGENT: MetadataFormat = MetadataFormat {
     kind: Kind::Agent,
     schema: Some(&AGENT_KEYS),
     layout: Layout::files(&[".md", ".mdc", ".markdown"], 10),
@@ -66,15 +68,15 @@ static AGENT_KEYS: Schema = Schema {
     ],
 };
 
-fn read_skill(document: &mut Document) -> Result<(), Flaw> {
-    let header = skill_metadata::require_header(document)?;
+fn read_skill(document: &mut Document) -> Result<(), FrontMatterError> {
+    let header = skill_metadata::require_front_matter(document)?;
     let root = skill_metadata::parse_strictly(document.text(), header)?;
     if skill_metadata::is_true(&root, HIDING_KEY) {
         skill_metadata::hide(document);
         return Ok(());
     }
     let description = skill_metadata::scalar(&root, "description")
-        .ok_or_else(|| Flaw::lacking(document.text(), &root, "description"))?;
+        .ok_or_else(|| FrontMatterError::lacking(document.text(), &root, "description"))?;
     skill_metadata::of(document).description = description;
     skill_metadata::check_comment(document, &root);
     skill_metadata::check_spelling(document, &root, &skill_metadata::SKILL, |key| {
@@ -95,13 +97,14 @@ fn read_skill(document: &mut Document) -> Result<(), Flaw> {
 
 /// Line by line, so quotes stay.
 fn read_agent(_: &View, document: &mut Document) {
-    let inner = match skill_metadata::find_header(document) {
+    let inner = match skill_metadata::find_front_matter(document) {
         Ok(Some(inner)) => inner,
         Ok(None) => return skill_metadata::pass_over(document),
         Err(flaw) => return flaw.refuse(document),
     };
     if document.body_text().trim().is_empty() {
-        return Flaw::new(0..0, "it has no text below its header", "write its instructions there").refuse(document);
+        return FrontMatterError::new(0..0, "it has no text below its header", "write its instructions there")
+            .refuse(document);
     }
     let text = document.text();
     let value = |wanted| {
@@ -121,9 +124,9 @@ fn read_agent(_: &View, document: &mut Document) {
             .warn(Code::MisreadValue, description, message)
             .help("write the description on this line");
     }
-    let card = skill_metadata::of(document);
-    card.description = written;
+    let metadata = skill_metadata::of(document);
+    metadata.description = written;
     if let Some(name) = name.filter(|name| !name.is_empty()) {
-        card.name = name;
+        metadata.name = name;
     }
 }

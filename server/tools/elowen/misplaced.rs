@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{DESCRIPTION, READER};
+use super::{READER, SPEC};
 use crate::db::View;
 use crate::model::{Document, Severity, words};
 use crate::syntax::{closest, path};
@@ -13,12 +13,12 @@ pub fn below_root(view: &View, folder: &str) -> Vec<Rc<Document>> {
     if view.kind_in(folder, ".elowen").is_none() {
         return Vec::new();
     }
-    let root = words::code(&path::show_folder(DESCRIPTION.root_for(view, folder)));
+    let root = words::code(&path::show_folder(SPEC.root_for(view, folder)));
     let cause = format!("Elowen's root is taken to be {root}, and only its own `.elowen/` counts");
     let help = "move it there, unless this folder is registered as a project of its own";
     let listed = rule_folder::list(view, READER, &path::join(folder, ".elowen/rules"));
-    let strays = listed.files.iter().filter(|file| file.ends_with(".md"));
-    strays
+    let misplaced_files = listed.files.iter().filter(|file| file.ends_with(".md"));
+    misplaced_files
         .map(|file| Rc::new(READER.near_miss(view, file, Severity::Hint, &cause, help)))
         .collect()
 }
@@ -30,7 +30,7 @@ pub fn outside_rules(view: &View, root: &str) -> Vec<Rc<Document>> {
     let beside = listing
         .files()
         .map(|name| path::join(&top, name))
-        .filter(|file| file.ends_with(".md") && rule_folder::has_scoping_header(view, file));
+        .filter(|file| file.ends_with(".md") && rule_folder::has_scoping_front_matter(view, file));
     let almost = listing
         .folders()
         .filter(|name| *name != "rules" && closest(name, ["rules"]).is_some());

@@ -6,12 +6,14 @@ mod tests;
 pub mod workflow;
 
 use super::readers::files::{Reader, SizeRule};
+use super::readers::front_matter_format::Header;
 use super::readers::pattern_mistakes::Mistake;
 use super::readers::patterns::{Anchoring, Braces, GlobDialect};
+use super::readers::rule_folder::RuleFolder;
 use super::readers::{front_matter_mistakes, yaml_front_matter};
-use super::spec::sync_target::{Places, RuleForm, paths_header};
+use super::spec::sync_target::{RuleForm, SyncTarget, paths_front_matter};
 use super::spec::{
-    Counts, Description, Files, Form, Header, Level, Order, Own, RuleFolder, Source, Start, Stray, ToolRoot,
+    AcceptedEntries, CustomSource, ExtraSchema, Files, Level, Misplaced, Order, Source, Start, ToolRoot, ToolSpec,
 };
 use crate::db::View;
 use crate::model::{Document, Evidence, Format, Key, Schema, Severity, Tool, Values};
@@ -60,15 +62,15 @@ const fn plain_text(level: Level, names: &'static [&'static str]) -> Source {
     Source::Files(Files {
         level,
         first_only: true,
-        counts: Counts::AnyEntry,
+        counts: AcceptedEntries::AnyEntry,
         read: Some(check_plain_text),
         ..Files::named(names)
     })
 }
 
-pub static DESCRIPTION: Description = Description {
-    marks: &[".elowen/"],
-    root_marks: &["AGENTS.MD", "CLAUDE.MD"],
+pub static SPEC: ToolSpec = ToolSpec {
+    markers: &[".elowen/"],
+    root_markers: &["AGENTS.MD", "CLAUDE.MD"],
     sources: &[
         plain_text(
             Level::Root,
@@ -77,7 +79,7 @@ pub static DESCRIPTION: Description = Description {
         plain_text(Level::BelowRoot, &["AGENTS.md"]),
         Source::NearMisses(Level::Anywhere, "AGENTS.md"),
         Source::NearMisses(Level::Root, "CLAUDE.md"),
-        Source::Stray(Stray {
+        Source::Misplaced(Misplaced {
             level: Level::BelowRoot,
             path: "AGENTS.override.md",
             unless: &[],
@@ -86,17 +88,17 @@ pub static DESCRIPTION: Description = Description {
             help: "put what Elowen needs in `AGENTS.md`",
         }),
         Source::Rules(Level::Root, &[RuleFolder::new(".elowen/rules", ".md", &MODULE)]),
-        Source::Own(Own {
+        Source::CustomSource(CustomSource {
             level: Level::Root,
             names: &[".elowen"],
             find: misplaced::outside_rules,
         }),
-        Source::Own(Own {
+        Source::CustomSource(CustomSource {
             level: Level::BelowRoot,
             names: &[".elowen"],
             find: misplaced::below_root,
         }),
-        Source::Own(Own {
+        Source::CustomSource(CustomSource {
             level: Level::Anywhere,
             names: &[workflow::NAME],
             find: workflow::in_folder,
@@ -106,7 +108,7 @@ pub static DESCRIPTION: Description = Description {
     root: ToolRoot::OutermostWith(".elowen/"),
     start: Start::Ignored,
     order: Order::ScopedLast,
-    form: Some(Form {
+    form: Some(ExtraSchema {
         schema: &workflow::SCHEMA,
         is_begun: workflow::is_begun,
     }),
@@ -114,18 +116,18 @@ pub static DESCRIPTION: Description = Description {
         ".elowen/rules/general.md",
         "# General\n\n- Keep each change small, and run the tests before you finish.\n",
     )],
-    places: Some(Places {
+    sync_target: Some(SyncTarget {
         folder_file: None,
         rules: Some(RuleForm {
             folder: ".elowen/rules",
             older_folder: |_| None,
             ending: ".md",
             dialect: &MODULE.dialect,
-            header: paths_header,
+            header: paths_front_matter,
         }),
         imports: None,
     }),
-    ..Description::new(READER)
+    ..ToolSpec::new(READER)
 };
 
 fn check_plain_text(_: &View, document: &mut Document) {

@@ -8,16 +8,16 @@ use crate::syntax::path;
 use crate::tools::Loader;
 use crate::tools::loader::outline;
 use crate::tools::readers::cut;
-use crate::tools::spec::{Description, Settings};
+use crate::tools::readers::settings::Settings;
+use crate::tools::spec::ToolSpec;
 
 /// The bytes that are left.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Allowance(u64);
 
 impl Allowance {
-    pub fn at_start(description: &Description, settings: &Settings) -> Option<Self> {
-        description
-            .budget
+    pub fn at_start(spec: &ToolSpec, settings: &Settings) -> Option<Self> {
+        spec.budget
             .as_ref()
             .map(|budget| Self(settings.budget.unwrap_or(budget.bytes)))
     }
@@ -79,15 +79,15 @@ struct Room {
 }
 
 /// Where the tool cuts this folder's file when it starts here.
-pub fn cut_in(view: &View, description: &'static Description, folder: &str) -> Option<Diagnostic> {
-    let help = description.budget.as_ref()?.help;
-    let Allowance(budget) = Allowance::at_start(description, &settings::for_start(view, description, folder))?;
-    if budget == 0 || view.memo_inherited(description, folder, rough_room).after.0 > 0 {
+pub fn cut_in(view: &View, spec: &'static ToolSpec, folder: &str) -> Option<Diagnostic> {
+    let help = spec.budget.as_ref()?.help;
+    let Allowance(budget) = Allowance::at_start(spec, &settings::for_start(view, spec, folder))?;
+    if budget == 0 || view.memo_inherited(spec, folder, rough_room).after.0 > 0 {
         return None;
     }
-    let room = view.memo_inherited(description, folder, exact_room);
+    let room = view.memo_inherited(spec, folder, exact_room);
     let mut allowance = room.before;
-    for document in files::in_folder(view, description, folder, Part::WHOLE)
+    for document in files::in_folder(view, spec, folder, Part::WHOLE)
         .all()
         .filter(|document| document.loads())
     {
@@ -108,7 +108,7 @@ pub fn cut_in(view: &View, description: &'static Description, folder: &str) -> O
         let mut diagnostic = cut::diagnostic(document, loaded, &why)?;
         let cause = match &room.largest {
             Some((_, largest)) if *largest != document.path => Cause::CrowdedOutBy(largest.clone()),
-            _ => Cause::Named(description.tool().id),
+            _ => Cause::Named(spec.tool().id),
         };
         diagnostic.caused_by(cause).help(help);
         return Some(diagnostic);
@@ -117,19 +117,19 @@ pub fn cut_in(view: &View, description: &'static Description, folder: &str) -> O
 }
 
 /// At most what is really left. While that is something, no keystroke above has this folder looked at again.
-fn rough_room(view: &View, description: &'static Description, folder: &str, above: Option<&Room>) -> Room {
-    room(view, description, folder, above, outline(), |allowance, document| {
+fn rough_room(view: &View, spec: &'static ToolSpec, folder: &str, above: Option<&Room>) -> Room {
+    room(view, spec, folder, above, outline(), |allowance, document| {
         allowance.0 = allowance.0.saturating_sub(view.rough_size(&document.path));
     })
 }
 
-fn exact_room(view: &View, description: &'static Description, folder: &str, above: Option<&Room>) -> Room {
-    let mut room = room(view, description, folder, above, Part::WHOLE, |allowance, document| {
+fn exact_room(view: &View, spec: &'static ToolSpec, folder: &str, above: Option<&Room>) -> Room {
+    let mut room = room(view, spec, folder, above, Part::WHOLE, |allowance, document| {
         // A document that is left out takes nothing.
         let _ = allowance.take(document);
     });
     room.largest = above.and_then(|above| above.largest.clone());
-    let own = files::in_folder(view, description, folder, outline());
+    let own = files::in_folder(view, spec, folder, outline());
     // One that comes after the budget is spent takes none of it.
     for document in own.all().filter(|document| document.loads() && room.before.0 > 0) {
         let size = view.rough_size(&document.path);
@@ -142,15 +142,15 @@ fn exact_room(view: &View, description: &'static Description, folder: &str, abov
 
 fn room(
     view: &View,
-    description: &'static Description,
+    spec: &'static ToolSpec,
     folder: &str,
     above: Option<&Room>,
     part: Part,
     take: impl Fn(&mut Allowance, &Document),
 ) -> Room {
-    let settings = settings::for_start(view, description, folder);
+    let settings = settings::for_start(view, spec, folder);
     let after = |mut allowance: Allowance, folder: &str| {
-        for document in files::under(view, description, folder, &settings, part)
+        for document in files::under(view, spec, folder, &settings, part)
             .all()
             .filter(|document| document.loads())
         {
@@ -159,10 +159,10 @@ fn room(
         allowance
     };
     let before = match above {
-        Some(above) if settings == settings::for_start(view, description, path::parent(folder)) => above.after,
+        Some(above) if settings == settings::for_start(view, spec, path::parent(folder)) => above.after,
         // With settings of its own, the folders above count otherwise than they did for their own starts.
         _ => {
-            let whole = Allowance::at_start(description, &settings).unwrap_or(Allowance(0));
+            let whole = Allowance::at_start(spec, &settings).unwrap_or(Allowance(0));
             path::lineage(folder)
                 .filter(|outer| outer.len() < folder.len())
                 .fold(whole, &after)

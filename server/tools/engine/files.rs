@@ -4,13 +4,15 @@
 use std::rc::Rc;
 
 use super::{misplaced, settings};
-use crate::db::{EntryKind, Fault, Part, Parts, View};
+use crate::db::{EntryKind, Part, Parts, ReadError, View};
 use crate::model::{Document, Kind, LeftOut, NamedPath, Shadow, Unread};
 use crate::syntax::path;
-use crate::tools::loader::outline_differences;
+use crate::tools::loader::structure_differences;
 use crate::tools::readers::files::{Reader, apply_size_rule, offer_move};
+use crate::tools::readers::imports::Repeats;
+use crate::tools::readers::settings::Settings;
 use crate::tools::readers::{names, rule_folder};
-use crate::tools::spec::{Counts, Description, Files, Level, Repeats, Settings, Source};
+use crate::tools::spec::{AcceptedEntries, Files, Level, Source, ToolSpec};
 
 /// Each document with the number of its source.
 pub struct FolderFiles(Vec<(usize, Rc<Document>)>);
@@ -31,7 +33,7 @@ impl FolderFiles {
 /// Besides the outline, each text is a part, which a file with the same text depends on.
 impl Parts for FolderFiles {
     fn differences(&self, earlier: &Self) -> Vec<Part> {
-        let mut parts = outline_differences(self.all(), earlier.all());
+        let mut parts = structure_differences(self.all(), earlier.all());
         let is_same = |(now, earlier): (&Rc<Document>, &Rc<Document>)| now.text() == earlier.text();
         if !parts.is_empty() || !self.all().zip(earlier.all()).all(is_same) {
             parts.extend(self.all().chain(earlier.all()).map(|document| text_part(document)));
@@ -44,25 +46,19 @@ fn text_part(document: &Document) -> Part {
     Part::named(document.body_text().trim())
 }
 
-pub fn in_folder(view: &View, description: &'static Description, folder: &str, part: Part) -> Rc<FolderFiles> {
-    view.memo_part(part, description, folder, folder_files)
+pub fn in_folder(view: &View, spec: &'static ToolSpec, folder: &str, part: Part) -> Rc<FolderFiles> {
+    view.memo_part(part, spec, folder, folder_files)
 }
 
 /// The same for an agent whose start folder gives it these settings.
-pub fn under(
-    view: &View,
-    description: &'static Description,
-    folder: &str,
-    settings: &Settings,
-    part: Part,
-) -> Rc<FolderFiles> {
-    if settings.names == settings::for_survey(view, description, folder).names {
-        in_folder(view, description, folder, part)
+pub fn under(view: &View, spec: &'static ToolSpec, folder: &str, settings: &Settings, part: Part) -> Rc<FolderFiles> {
+    if settings.names == settings::for_survey(view, spec, folder).names {
+        in_folder(view, spec, folder, part)
     } else {
         Rc::new(
-            Finder {
+            FileFinder {
                 view,
-                description,
+                spec,
                 folder,
                 settings,
             }
@@ -73,25 +69,25 @@ pub fn under(
 
 /// The files of `folder` and those above it that have the text of `file`. A keystroke seldom changes them, and then
 /// redoes no chain.
-pub fn same_text_above(view: &View, description: &'static Description, folder: &str, file: &str) -> Rc<Vec<NamedPath>> {
-    view.memo_steady_for(description, &format!("{folder}\0{file}"), with_same_text)
+pub fn same_text_above(view: &View, spec: &'static ToolSpec, folder: &str, file: &str) -> Rc<Vec<NamedPath>> {
+    view.memo_steady_for(spec, &format!("{folder}\0{file}"), with_same_text)
 }
 
-fn with_same_text(view: &View, description: &'static Description, folder_and_file: &str) -> Vec<NamedPath> {
+fn with_same_text(view: &View, spec: &'static ToolSpec, folder_and_file: &str) -> Vec<NamedPath> {
     let (folder, file) = folder_and_file.split_once('\0').unwrap_or_default();
-    let own = in_folder(view, description, folder, Part::WHOLE);
+    let own = in_folder(view, spec, folder, Part::WHOLE);
     let Some(document) = own.all().find(|document| document.path.as_str() == file) else {
         return Vec::new();
     };
-    let mut twins = Vec::new();
+    let mut duplicates = Vec::new();
     for outer in path::lineage(folder) {
-        let files = in_folder(view, description, outer, text_part(document));
+        let files = in_folder(view, spec, outer, text_part(document));
         let alike = files
             .all()
             .filter(|other| other.source.is_some() && other.text() == document.text());
-        twins.extend(alike.map(|other| other.path.clone()));
+        duplicates.extend(alike.map(|other| other.path.clone()));
     }
-    twins
+    duplicates
 }
 
 /// The place of a file's name among those of its source.
@@ -108,7 +104,7 @@ pub fn name_rank(source: &Source, settings: &Settings, document: &Document) -> u
 /// The files of these names in a folder of the whole disk's view.
 pub fn outside(
     disk: &View,
-    description: &'static Description,
+    spec: &'static ToolSpec,
     folder: &str,
     settings: &Settings,
     files: &Files,
@@ -117,78 +113,88 @@ pub fn outside(
         names: settings.names_outside.clone(),
         ..settings.clone()
     };
-    Finder {
+    FileFinder {
         view: disk,
-        description,
+        spec,
         folder,
         settings,
     }
     .read_all(usize::MAX, files)
 }
 
-fn folder_files(view: &View, description: &'static Description, folder: &str) -> FolderFiles {
-    Finder {
+fn folder_files(view: &View, spec: &'static ToolSpec, folder: &str) -> FolderFiles {
+    FileFinder {
         view,
-        description,
+        spec,
         folder,
-        settings: &settings::for_survey(view, description, folder),
+        settings: &settings::for_survey(view, spec, folder),
     }
     .find()
 }
 
-struct Finder<'a> {
+struct FileFinder<'a> {
     view: &'a View,
-    description: &'static Description,
+    spec: &'static ToolSpec,
     folder: &'a str,
     settings: &'a Settings,
 }
 
-impl Finder<'_> {
+impl FileFinder<'_> {
     fn find(&self) -> FolderFiles {
         let Self { view, folder, .. } = *self;
-        let reader = self.description.reader;
+        let reader = self.spec.reader;
         let mut found = Vec::new();
         for (number, source) in self.sources() {
             let documents = match source {
                 Source::Rules(..) | Source::Listed(_) | Source::Otherwise => continue,
                 Source::Files(files) => self.read_all(number, files),
                 Source::NearMisses(_, intended) => self.near_misses(intended),
-                Source::Stray(stray) => {
-                    let file = path::join(folder, stray.path);
-                    let is_stray = view.has(&file)
+                Source::Misplaced(misplaced_file) => {
+                    let file = path::join(folder, misplaced_file.path);
+                    let is_misplaced = view.has(&file)
                         && !view.is_folder(&file)
-                        && !self.is_read(stray.path)
-                        && !stray.unless.iter().any(|name| view.has(&path::join(folder, name)));
-                    let document =
-                        is_stray.then(|| reader.near_miss(view, &file, stray.severity, stray.cause, stray.help));
+                        && !self.is_read(misplaced_file.path)
+                        && !misplaced_file
+                            .unless
+                            .iter()
+                            .any(|name| view.has(&path::join(folder, name)));
+                    let document = is_misplaced.then(|| {
+                        reader.near_miss(
+                            view,
+                            &file,
+                            misplaced_file.severity,
+                            misplaced_file.cause,
+                            misplaced_file.help,
+                        )
+                    });
                     // One that is in the tool's own folder belongs beside it.
-                    let document = document.map(|document| match stray.path.split_once('/') {
+                    let document = document.map(|document| match misplaced_file.path.split_once('/') {
                         Some((_, name)) => offer_move(view, document, path::join(folder, name)),
                         None => document,
                     });
                     document.map(Rc::new).into_iter().collect()
                 }
                 Source::BesideRules(_, rules) => {
-                    let mut strays = rule_folder::misplaced(view, reader, folder, rules);
+                    let mut misplaced_files = rule_folder::misplaced(view, reader, folder, rules);
                     let added = self.settings.rule_folders.iter().filter(|(_, is_on)| *is_on);
                     for is_added in added.map(|(location, _)| rule_folder::location_matcher(location)) {
-                        strays.retain(|stray| !is_added(&stray.path));
+                        misplaced_files.retain(|misplaced_file| !is_added(&misplaced_file.path));
                     }
-                    strays
+                    misplaced_files
                 }
-                Source::Own(own) => (own.find)(view, folder),
+                Source::CustomSource(own) => (own.find)(view, folder),
             };
             found.extend(documents.into_iter().map(|document| (number, document)));
         }
-        if self.description.repeats == Repeats::LinksDropped {
+        if self.spec.repeats == Repeats::LinksDropped {
             drop_links(&mut found);
         }
         FolderFiles(found)
     }
 
     fn sources(&self) -> impl Iterator<Item = (usize, &'static Source)> {
-        let numbered = self.description.sources.iter().enumerate();
-        numbered.filter(|(_, source)| self.description.counts_in(self.view, source.level(), self.folder))
+        let numbered = self.spec.sources.iter().enumerate();
+        numbered.filter(|(_, source)| self.spec.counts_in(self.view, source.level(), self.folder))
     }
 
     fn names(&self, files: &Files) -> Vec<&str> {
@@ -209,7 +215,7 @@ impl Finder<'_> {
         // Where one name wins, any of them shows that the tool has its file.
         let rivals = lists.find(|files| files.first_only && files.names.contains(&intended));
         let alternatives = rivals.map_or(vec![intended], |files| self.names(files));
-        let mut found = names::near_misses(self.view, self.description.reader, self.folder, intended, &alternatives);
+        let mut found = names::near_misses(self.view, self.spec.reader, self.folder, intended, &alternatives);
         found.retain(|document| !self.is_read(path::name(&document.path)));
         found
     }
@@ -232,11 +238,11 @@ impl Finder<'_> {
             }
         }
         present.retain(|file| match files.counts {
-            Counts::AnyEntry => true,
-            Counts::NotFolder => !self.view.is_folder(file),
-            Counts::RegularFile => match self.view.locate(file) {
+            AcceptedEntries::AnyEntry => true,
+            AcceptedEntries::NotFolder => !self.view.is_folder(file),
+            AcceptedEntries::RegularFile => match self.view.locate(file) {
                 Ok(end) => end.kind == EntryKind::File,
-                Err(fault) => matches!(fault, Fault::LinkOutside { .. }),
+                Err(fault) => matches!(fault, ReadError::LinkOutside { .. }),
             },
         });
         present
@@ -244,8 +250,8 @@ impl Finder<'_> {
 
     fn read_all(&self, source: usize, files: &Files) -> Vec<Rc<Document>> {
         let reader = Reader {
-            size: files.size.unwrap_or(self.description.reader.size),
-            ..self.description.reader
+            size: files.size.unwrap_or(self.spec.reader.size),
+            ..self.spec.reader
         };
         let mut documents: Vec<Rc<Document>> = Vec::new();
         for file in self.present(files) {
@@ -261,20 +267,19 @@ impl Finder<'_> {
                 files.is_configurable && files.names.iter().all(|name| path::join(self.folder, name) != file);
             if self.view.is_guarded()
                 && is_configured
-                && let Some(stand_in) =
-                    settings::withheld(self.view, self.description, self.folder, Kind::FolderFile, &file)
+                && let Some(stand_in) = settings::withheld(self.view, self.spec, self.folder, Kind::FolderFile, &file)
             {
                 documents.push(Rc::new(stand_in));
                 continue;
             }
             let mut document = reader.open_for(self.view, Kind::FolderFile, &file, self.folder);
             document.is_named_by_setting = is_configured;
-            let twin = || {
+            let duplicate = || {
                 (files.drops_same_text && self.view.home().is_none())
-                    .then(|| self.twin(source, &document, &documents))
+                    .then(|| self.duplicate(source, &document, &documents))
                     .flatten()
             };
-            if let Some(reason) = self.hindrance(files, &file).or_else(twin) {
+            if let Some(reason) = self.hindrance(files, &file).or_else(duplicate) {
                 document = reader.unread(self.view, Kind::FolderFile, &file, reason);
             } else {
                 apply_size_rule(&mut document, reader.size);
@@ -293,7 +298,7 @@ impl Finder<'_> {
     /// What keeps the tool from this file, whatever it holds.
     fn hindrance(&self, files: &Files, file: &str) -> Option<LeftOut> {
         let unsearched = self
-            .description
+            .spec
             .unsearched(self.view, self.folder)
             .map(|why| LeftOut::NeverLoaded(Unread::Unsearched(why)));
         let switched_off = || {
@@ -314,21 +319,21 @@ impl Finder<'_> {
     }
 
     /// The first file above or `beside` that loads with the same text.
-    fn twin(&self, source: usize, document: &Document, beside: &[Rc<Document>]) -> Option<LeftOut> {
+    fn duplicate(&self, source: usize, document: &Document, beside: &[Rc<Document>]) -> Option<LeftOut> {
         document.source.as_ref()?;
         let (text, part) = (document.body_text().trim(), text_part(document));
-        let is_twin =
+        let is_duplicate =
             |other: &&Rc<Document>| other.loads() && other.source.is_some() && other.body_text().trim() == text;
-        let shadow = |twin: &Rc<Document>| LeftOut::Shadowed(Shadow::SameText(twin.path.clone()));
+        let shadow = |duplicate: &Rc<Document>| LeftOut::Shadowed(Shadow::SameText(duplicate.path.clone()));
         for outer in path::lineage(self.folder).filter(|outer| outer.len() < self.folder.len()) {
-            if let Some(twin) = in_folder(self.view, self.description, outer, part)
+            if let Some(duplicate) = in_folder(self.view, self.spec, outer, part)
                 .of(source)
-                .find(is_twin)
+                .find(is_duplicate)
             {
-                return Some(shadow(twin));
+                return Some(shadow(duplicate));
             }
         }
-        beside.iter().find(is_twin).map(shadow)
+        beside.iter().find(is_duplicate).map(shadow)
     }
 }
 

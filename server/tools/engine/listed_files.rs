@@ -11,11 +11,12 @@ use crate::model::{Code, Diagnostic, Document, Kind, LeftOut, NamedPath, Severit
 use crate::syntax::glob::{Dialect, Glob, expand_braces, extglobs_as_braces};
 use crate::syntax::node::Node;
 use crate::syntax::{Span, limits, path};
+use crate::tools::readers::settings::Settings;
 use crate::tools::readers::{rule_folder, settings_file};
-use crate::tools::spec::{Description, Settings, Source};
+use crate::tools::spec::{Source, ToolSpec};
 
-fn key(description: &Description) -> Option<&'static str> {
-    description.sources.iter().find_map(|source| {
+fn key(spec: &ToolSpec) -> Option<&'static str> {
+    spec.sources.iter().find_map(|source| {
         if let Source::Listed(key) = source {
             Some(*key)
         } else {
@@ -39,7 +40,7 @@ pub fn within_limit<'a>(root: &'a Node, key: &str) -> (Vec<(&'a str, Span)>, Opt
 }
 
 /// Each entry counts from the start folder, and from every folder above it.
-pub fn documents(view: &View, description: &'static Description, settings: &Settings, from: &str) -> Vec<Rc<Document>> {
+pub fn documents(view: &View, spec: &'static ToolSpec, settings: &Settings, from: &str) -> Vec<Rc<Document>> {
     let patterns = settings.listed.iter().filter(|entry| is_in_project(entry));
     let patterns = patterns.flat_map(|entry| path::lineage(from).rev().filter_map(|folder| within(folder, entry)));
     let mut seen = FxHashSet::default();
@@ -47,10 +48,7 @@ pub fn documents(view: &View, description: &'static Description, settings: &Sett
         .flat_map(|pattern| view.memo_steady(&pattern, matching).to_vec())
         .filter(|file| seen.insert(file.clone()))
         .collect();
-    files
-        .iter()
-        .map(|file| view.memo_for(description, file, read))
-        .collect()
+    files.iter().map(|file| view.memo_for(spec, file, read)).collect()
 }
 
 fn is_in_project(entry: &str) -> bool {
@@ -96,18 +94,18 @@ fn matching(view: &View, pattern: &str) -> Vec<String> {
     found
 }
 
-fn read(view: &View, description: &'static Description, file: &str) -> Document {
+fn read(view: &View, spec: &'static ToolSpec, file: &str) -> Document {
     if let Some(stand_in) = view
         .is_guarded()
-        .then(|| settings::withheld(view, description, "", Kind::Rule, file))
+        .then(|| settings::withheld(view, spec, "", Kind::Rule, file))
         .flatten()
     {
         return stand_in;
     }
-    let mut document = description.reader.open(view, Kind::Rule, file);
+    let mut document = spec.reader.open(view, Kind::Rule, file);
     document
         .scope
-        .set_unscoped(Unscoped::Says(key(description).unwrap_or_default()));
+        .set_unscoped(Unscoped::Says(key(spec).unwrap_or_default()));
     document.is_borrowed = true;
     document.is_named_by_setting = true;
     if document.is_blank() {
@@ -117,11 +115,11 @@ fn read(view: &View, description: &'static Description, file: &str) -> Document 
 }
 
 /// About the entries in this folder's settings.
-pub fn findings(view: &View, description: &'static Description, folder: &str) -> Vec<Diagnostic> {
-    let (Some(key), Some(form)) = (key(description), &description.settings) else {
+pub fn findings(view: &View, spec: &'static ToolSpec, folder: &str) -> Vec<Diagnostic> {
+    let (Some(key), Some(form)) = (key(spec), &spec.settings) else {
         return Vec::new();
     };
-    let (tool, mut found) = (description.reader.tool, Vec::new());
+    let (tool, mut found) = (spec.reader.tool, Vec::new());
     for file in form
         .paths
         .iter()

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::budget::Allowance;
+use super::step::Step;
 use super::{files, user_documents};
 use crate::db::{Personal, View};
 use crate::model::{
@@ -14,42 +15,18 @@ use crate::model::{
 use crate::syntax::path;
 use crate::tools::Loader;
 use crate::tools::loader::part_for;
-use crate::tools::readers::imports::{self, Reached};
-use crate::tools::spec::user_files::Site;
-use crate::tools::spec::{Description, Repeats, Settings};
-
-pub struct Step<'a> {
-    pub document: Rc<Document>,
-    pub folder: &'a str,
-    /// When it would load, or why its place keeps it from loading.
-    pub standing: Result<Activation, LeftOut>,
-    /// Fallbacks are read in a pass of their own, which goes through the imports of what has loaded already.
-    pub is_fallback: bool,
-    pub name_rank: usize,
-    /// For a folder above the root, the way from it down to the root.
-    pub way_down: String,
-}
-
-impl<'a> Step<'a> {
-    pub fn new(document: Rc<Document>, folder: &'a str, standing: Result<Activation, LeftOut>) -> Self {
-        Self {
-            document,
-            folder,
-            standing,
-            is_fallback: false,
-            name_rank: 0,
-            way_down: String::new(),
-        }
-    }
-}
+use crate::tools::readers::imports::{self, Reached, Repeats};
+use crate::tools::readers::settings::Settings;
+use crate::tools::spec::ToolSpec;
+use crate::tools::spec::user_files::UserDirs;
 
 pub struct Loading<'a> {
     view: &'a View,
-    description: &'static Description,
+    spec: &'static ToolSpec,
     query: Query<'a>,
     settings: &'a Settings,
     root: &'a str,
-    site: Option<&'a Site<'a>>,
+    user_dirs: Option<&'a UserDirs<'a>>,
     chain: Chain,
     /// The fewest imports through which each file was reached, where the tool minds repeats.
     depths: FxHashMap<RealPath, usize>,
@@ -62,20 +39,20 @@ pub struct Loading<'a> {
 impl<'a> Loading<'a> {
     pub fn new(
         view: &'a View,
-        description: &'static Description,
+        spec: &'static ToolSpec,
         query: Query<'a>,
         settings: &'a Settings,
         root: &'a str,
-        site: Option<&'a Site<'a>>,
+        user_dirs: Option<&'a UserDirs<'a>>,
     ) -> Self {
-        let (chain, depths) = (Chain::new(description.tool()), FxHashMap::default());
+        let (chain, depths) = (Chain::new(spec.tool()), FxHashMap::default());
         Self {
             view,
-            description,
+            spec,
             query,
             settings,
             root,
-            site,
+            user_dirs,
             chain,
             depths,
             at_start: Vec::new(),
@@ -88,23 +65,24 @@ impl<'a> Loading<'a> {
     }
 
     pub fn take(&mut self, step: &Step) {
-        let site = self
-            .site
+        let user_dirs = self
+            .user_dirs
             .filter(|_| self.settings.approves_imports && step.standing.is_ok());
-        if let Some(target) = site.and_then(|site| user_documents::behind_link(site, self.description, &step.document))
+        if let Some(target) =
+            user_dirs.and_then(|user_dirs| user_documents::behind_link(user_dirs, self.spec, &step.document))
         {
             return self.take(&Step::new(target, step.folder, step.standing.clone()));
         }
-        let is_compared = self.description.drops_same_text_at_start && step.document.kind == Kind::FolderFile;
+        let is_compared = self.spec.drops_same_text_at_start && step.document.kind == Kind::FolderFile;
         if is_compared && step.standing == Ok(Activation::Always) && step.document.loads() {
             self.at_start.push(step.document.clone());
         }
-        match (&step.standing, self.description.repeats) {
+        match (&step.standing, self.spec.repeats) {
             (Err(reason), _) => self.chain.exclude(&step.document, reason.clone()),
-            (Ok(Activation::Always), _) if let Some(twin) = self.twin_at_start(step) => {
+            (Ok(Activation::Always), _) if let Some(duplicate) = self.duplicate_at_start(step) => {
                 self.second_names.push(Exclusion {
                     document: step.document.clone(),
-                    reason: LeftOut::Shadowed(Shadow::SameText(twin)),
+                    reason: LeftOut::Shadowed(Shadow::SameText(duplicate)),
                 });
             }
             (Ok(activation), Repeats::Inlined) => self.inline(step, *activation),
@@ -112,27 +90,27 @@ impl<'a> Loading<'a> {
         }
     }
 
-    fn twin_at_start(&self, step: &Step) -> Option<NamedPath> {
+    fn duplicate_at_start(&self, step: &Step) -> Option<NamedPath> {
         let (last, earlier) = self
             .at_start
             .split_last()
             .filter(|(last, _)| Rc::ptr_eq(last, &step.document))?;
-        let twins = (!last.path.is_personal())
-            .then(|| files::same_text_above(self.view, self.description, step.folder, &last.path));
-        let is_twin = |other: &&Rc<Document>| match twins.as_ref().filter(|_| !other.path.is_personal()) {
-            Some(twins) => twins.contains(&other.path),
+        let duplicates =
+            (!last.path.is_personal()).then(|| files::same_text_above(self.view, self.spec, step.folder, &last.path));
+        let is_duplicate = |other: &&Rc<Document>| match duplicates.as_ref().filter(|_| !other.path.is_personal()) {
+            Some(duplicates) => duplicates.contains(&other.path),
             None => other.source.is_some() && other.text() == last.text(),
         };
-        Some(earlier.iter().find(is_twin)?.path.clone())
+        Some(earlier.iter().find(is_duplicate)?.path.clone())
     }
 
     pub fn finish(mut self) -> Chain {
-        if let Some(allowance) = Allowance::at_start(self.description, self.settings) {
+        if let Some(allowance) = Allowance::at_start(self.spec, self.settings) {
             allowance.cut(self.view, &mut self.chain);
         }
         // What one way leaves out and another loads is loaded.
         let (depths, mut listed) = (&self.depths, FxHashSet::default());
-        match self.description.repeats {
+        match self.spec.repeats {
             Repeats::Kept | Repeats::LinksDropped => {}
             Repeats::OncePerName => {
                 self.chain
@@ -152,7 +130,7 @@ impl<'a> Loading<'a> {
                 .retain(|out| !out.document.loads() || !depths.contains_key(&out.document.real)),
         }
         self.chain.excluded.append(&mut self.second_names);
-        if self.description.imports.is_none() && self.query.detail == Detail::Full {
+        if self.spec.imports.is_none() && self.query.detail == Detail::Full {
             self.note_unfollowed_imports();
         }
         self.chain
@@ -221,7 +199,7 @@ impl<'a> Loading<'a> {
             Some(_) => {}
         }
         let has_limit = self
-            .description
+            .spec
             .import_walk(self.settings)
             .is_some_and(|walk| walk.hops.is_some());
         self.follow_imports(&step.document, activation, |loading, reached| {
@@ -275,20 +253,20 @@ impl<'a> Loading<'a> {
         activation: Activation,
         mut visit: impl FnMut(&mut Self, Reached) -> bool,
     ) {
-        let Self { view, description, .. } = *self;
-        let Some(walk) = description.import_walk(self.settings) else {
+        let Self { view, spec, .. } = *self;
+        let Some(walk) = spec.import_walk(self.settings) else {
             return;
         };
         let part = part_for(self.query.detail);
         // What loads on a touch loses its imports from outside, approved or not.
-        let (site, is_approved) = (
-            self.site,
+        let (user_dirs, is_approved) = (
+            self.user_dirs,
             self.settings.approves_imports && activation == Activation::Always,
         );
         let open = |importer: &Document, import: &Import| {
-            let outside =
-                site.and_then(|site| user_documents::imported(view, site, description, is_approved, importer, import));
-            outside.unwrap_or_else(|| imports::opened(import, |file| description.imported(view, file, part)))
+            let outside = user_dirs
+                .and_then(|user_dirs| user_documents::imported(view, user_dirs, spec, is_approved, importer, import));
+            outside.unwrap_or_else(|| imports::opened(import, |file| spec.imported(view, file, part)))
         };
         for (too_deep, _) in imports::follow(document, walk, open, |reached| visit(self, reached)) {
             self.chain
@@ -316,7 +294,7 @@ impl<'a> Loading<'a> {
         let target = self.query.target;
         let is_added = match reason {
             Some(reason) => self.chain.add(document, activation, reason).is_some(),
-            None if self.description.patterns_count_from_root => self.chain.add_if_matching(document, "", target),
+            None if self.spec.patterns_count_from_root => self.chain.add_if_matching(document, "", target),
             None if step.way_down.is_empty() => self.chain.add_if_matching(document, folder, target),
             None => {
                 let from_above = Target {
@@ -326,7 +304,7 @@ impl<'a> Loading<'a> {
                 self.chain.add_if_matching(document, "", &from_above)
             }
         };
-        if is_added && self.description.repeats == Repeats::Once {
+        if is_added && self.spec.repeats == Repeats::Once {
             self.depths.insert(document.real.clone(), 0);
         }
     }
@@ -338,15 +316,15 @@ impl<'a> Loading<'a> {
             return false;
         }
         let asks = self
-            .description
+            .spec
             .imports
             .as_ref()
             .is_some_and(|imports| imports.needs_approval_outside_start);
-        let excluding = match self.site.filter(|_| document.path.is_personal()) {
+        let excluding = match self.user_dirs.filter(|_| document.path.is_personal()) {
             _ if document.kind == Kind::Notes || document.path.origin == Origin::Managed => None,
-            Some(site) => self
+            Some(user_dirs) => self
                 .settings
-                .excluding_any(&[Personal::absolute(&site.on_disk(&document.path))]),
+                .excluding_any(&[Personal::absolute(&user_dirs.on_disk(&document.path))]),
             None => self.settings.excluding(self.view, document),
         };
         let reason = match excluding {

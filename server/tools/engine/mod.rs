@@ -3,7 +3,6 @@
 mod budget;
 mod catalog;
 mod chain;
-mod fallbacks;
 mod files;
 pub mod listed_files;
 mod loading;
@@ -12,25 +11,25 @@ mod misplaced;
 mod rules;
 mod settings;
 mod skill_files;
-mod skill_listing;
+mod step;
 mod survey;
 mod user_documents;
 
 use std::rc::Rc;
 
-use super::loader::{Hook, Loader, Role, Survey, outline};
+use super::loader::{Loader, Survey, outline};
 use super::readers::files::SizeRule;
-use super::readers::imports;
-use super::spec::skill_dirs::{AgentGets, Shelf, ShelfPlace};
-use super::spec::sync_target::Places;
-use super::spec::user_files::{Base, Site};
-use super::spec::{Description, Files, Level, Repeats, Source, Start, ToolRoot};
+use super::readers::imports::{self, Repeats};
+use super::spec::skill_dirs::{AgentGets, SkillDir, SkillDirPlace};
+use super::spec::sync_target::SyncTarget;
+use super::spec::user_files::{Base, UserDirs};
+use super::spec::{Files, Hook, Level, Role, Source, Start, ToolRoot, ToolSpec};
 use crate::db::{Part, View};
 use crate::model::{Catalog, Chain, Diagnostic, Document, Extent, Kind, Query, Schema, Tool, Unsearched, words};
 use crate::syntax::glob::PatternIndex;
 use crate::syntax::path;
 
-impl Loader for Description {
+impl Loader for ToolSpec {
     fn tool(&self) -> &'static Tool {
         self.reader.tool
     }
@@ -103,12 +102,13 @@ impl Loader for Description {
     }
 
     fn skill_folders(&self) -> Vec<&'static str> {
-        let for_skills =
-            |shelf: &&Shelf| shelf.format.kind == Kind::Skill && !matches!(shelf.place, ShelfPlace::Personal(_));
-        let bridge = self.shelves.map(|shelves| shelves.bridge);
+        let for_skills = |skill_dir: &&SkillDir| {
+            skill_dir.format.kind == Kind::Skill && !matches!(skill_dir.place, SkillDirPlace::Personal(_))
+        };
+        let bridge = self.skill_config.map(|skill_config| skill_config.bridge);
         bridge
             .into_iter()
-            .chain(self.shelves().filter(for_skills).map(|shelf| shelf.path))
+            .chain(self.skill_config().filter(for_skills).map(|skill_dir| skill_dir.path))
             .collect()
     }
 
@@ -124,8 +124,12 @@ impl Loader for Description {
     }
 
     fn is_installed(&'static self, view: &View) -> bool {
-        let site = self.personal.and_then(|files| Site::new(view, files, ""));
-        site.is_some_and(|site| site.place(Base::Own, "").is_some_and(|own| site.disk().is_folder(&own)))
+        let user_dirs = self.personal.and_then(|files| UserDirs::new(view, files, ""));
+        user_dirs.is_some_and(|user_dirs| {
+            user_dirs
+                .place(Base::CustomSource, "")
+                .is_some_and(|own| user_dirs.disk().is_folder(&own))
+        })
     }
 
     fn is_users_folder(&'static self, view: &View) -> bool {
@@ -190,11 +194,13 @@ impl Loader for Description {
     }
 
     fn is_implied(&self, view: &View, folder: &str) -> bool {
-        self.implied_by.iter().any(|mark| markers::has_mark(view, folder, mark))
+        self.implied_by
+            .iter()
+            .any(|mark| markers::has_marker(view, folder, mark))
     }
 
-    fn places(&'static self) -> Option<&'static Places> {
-        self.places.as_ref()
+    fn sync_target(&'static self) -> Option<&'static SyncTarget> {
+        self.sync_target.as_ref()
     }
 
     fn hook(&self) -> Option<&Hook> {
@@ -214,9 +220,9 @@ impl Loader for Description {
             .filter(|folder| !folder.is_borrowed)
             .map(|folder| folder.header.schema);
         let cards = self
-            .shelves()
-            .filter(|shelf| !shelf.is_borrowed)
-            .filter_map(|shelf| shelf.format.schema);
+            .skill_config()
+            .filter(|skill_dir| !skill_dir.is_borrowed)
+            .filter_map(|skill_dir| skill_dir.format.schema);
         own.chain(self.form.as_ref().map(|form| form.schema))
             .chain(cards)
             .collect()
@@ -248,8 +254,8 @@ impl Loader for Description {
         }
         if query.filters.agent.is_some()
             && self
-                .shelves
-                .is_some_and(|shelves| shelves.custom_agents == AgentGets::Unknown)
+                .skill_config
+                .is_some_and(|skill_config| skill_config.custom_agents == AgentGets::Unknown)
         {
             notes.push(format!(
                 "What a sub-agent of {tool} gets is not known. This is what its parent gets."
@@ -259,13 +265,13 @@ impl Loader for Description {
     }
 }
 
-impl Description {
+impl ToolSpec {
     fn pattern_base<'a>(&self, owner: &'a str) -> &'a str {
         if self.patterns_count_from_root { "" } else { owner }
     }
 
-    fn shelves(&self) -> impl Iterator<Item = &'static Shelf> + use<> {
-        self.shelves.into_iter().flat_map(|shelves| shelves.all)
+    fn skill_config(&self) -> impl Iterator<Item = &'static SkillDir> + use<> {
+        self.skill_config.into_iter().flat_map(|skill_config| skill_config.all)
     }
 
     /// The tool's own root, for a path in `folder`.
@@ -314,8 +320,8 @@ impl Source {
         match self {
             Self::Rules(level, _) | Self::NearMisses(level, _) | Self::BesideRules(level, _) => *level,
             Self::Files(files) => files.level,
-            Self::Stray(stray) => stray.level,
-            Self::Own(own) => own.level,
+            Self::Misplaced(misplaced_file) => misplaced_file.level,
+            Self::CustomSource(own) => own.level,
             Self::Listed(_) | Self::Otherwise => Level::Root,
         }
     }
@@ -329,9 +335,9 @@ impl Source {
     }
 }
 
-fn imported_document(view: &View, description: &'static Description, file: &str) -> Document {
-    let mut document = description.reader.open(view, Kind::Imported, file);
-    if let Some(imports) = &description.imports {
+fn imported_document(view: &View, spec: &'static ToolSpec, file: &str) -> Document {
+    let mut document = spec.reader.open(view, Kind::Imported, file);
+    if let Some(imports) = &spec.imports {
         (imports.read)(view, &mut document);
     }
     document

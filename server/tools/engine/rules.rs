@@ -8,21 +8,22 @@ use crate::db::{Part, Parts, View};
 use crate::model::{Document, Kind, Severity, Unscoped};
 use crate::syntax::glob::PatternIndex;
 use crate::syntax::path;
-use crate::tools::loader::outline_differences;
-use crate::tools::readers::rule_folder::{self, RuleFiles};
-use crate::tools::spec::{Description, Level, RuleFolder, Settings, Source};
+use crate::tools::loader::structure_differences;
+use crate::tools::readers::rule_folder::{self, RuleFiles, RuleFolder};
+use crate::tools::readers::settings::Settings;
+use crate::tools::spec::{Level, Source, ToolSpec};
 
-type Described = (&'static Description, &'static RuleFolder);
+type SpecAndSource = (&'static ToolSpec, &'static RuleFolder);
 
 /// The rules and near misses of one rule folder, by path.
 pub struct RuleGroup {
     pub documents: Vec<Rc<Document>>,
     pub switch: Option<&'static str>,
-    lookup: OnceCell<Lookup>,
+    lookup: OnceCell<RuleLookup>,
 }
 
 /// The rules that can bear on a file, found without trying each.
-pub struct Lookup {
+pub struct RuleLookup {
     /// The numbers of those that bear on every file: by having no patterns, or by their imports.
     pub constant: Vec<usize>,
     pub index: Rc<PatternIndex>,
@@ -32,13 +33,13 @@ pub struct Lookup {
 
 impl Parts for RuleGroup {
     fn differences(&self, earlier: &Self) -> Vec<Part> {
-        outline_differences(self.documents.iter(), earlier.documents.iter())
+        structure_differences(self.documents.iter(), earlier.documents.iter())
     }
 }
 
 impl RuleGroup {
     /// `owner` is the folder whose rules these are.
-    pub fn lookup(&self, owner: &str) -> &Lookup {
+    pub fn lookup(&self, owner: &str) -> &RuleLookup {
         self.lookup.get_or_init(|| {
             let (mut constant, mut scoped, mut members) = (Vec::new(), Vec::new(), Vec::new());
             for (number, rule) in self.documents.iter().enumerate().filter(|(_, rule)| rule.loads()) {
@@ -50,7 +51,7 @@ impl RuleGroup {
                     constant.push(number);
                 }
             }
-            Lookup {
+            RuleLookup {
                 constant,
                 scoped,
                 index: Rc::new(PatternIndex::new(members)),
@@ -78,7 +79,7 @@ impl RuleGroup {
 /// The rule folders that `source` gives `folder`.
 pub fn groups(
     view: &View,
-    description: &'static Description,
+    spec: &'static ToolSpec,
     source: &'static Source,
     folder: &str,
     settings: &Settings,
@@ -87,7 +88,7 @@ pub fn groups(
     let Source::Rules(level, usual) = source else {
         return Vec::new();
     };
-    if !description.counts_in(view, *level, folder) {
+    if !spec.counts_in(view, *level, folder) {
         return Vec::new();
     }
     let may_exist = |top: &str| {
@@ -98,20 +99,15 @@ pub fn groups(
         .into_iter()
         .filter(|(top, _)| may_exist(top));
     present
-        .map(|(top, rules)| view.memo_part(part, (description, rules), &path::join(folder, top), rule_group))
+        .map(|(top, rules)| view.memo_part(part, (spec, rules), &path::join(folder, top), rule_group))
         .collect()
 }
 
 /// The rules in a folder of the whole disk's view.
-pub fn outside(
-    disk: &View,
-    description: &'static Description,
-    rules: &'static RuleFolder,
-    top: &str,
-) -> Vec<Rc<Document>> {
+pub fn outside(disk: &View, spec: &'static ToolSpec, rules: &'static RuleFolder, top: &str) -> Vec<Rc<Document>> {
     match disk.has(top) {
         true => disk
-            .memo_part(Part::WHOLE, (description, rules), top, rule_group)
+            .memo_part(Part::WHOLE, (spec, rules), top, rule_group)
             .documents
             .clone(),
         false => Vec::new(),
@@ -129,14 +125,14 @@ fn configured<'a>(usual: &'static [RuleFolder], settings: &'a Settings) -> Vec<(
     folders
 }
 
-fn rule_files(view: &View, description: &'static Description, top: &str) -> RuleFiles {
-    rule_folder::list_location(view, description.reader, top)
+fn rule_files(view: &View, spec: &'static ToolSpec, top: &str) -> RuleFiles {
+    rule_folder::list_location(view, spec.reader, top)
 }
 
-fn rule_group(view: &View, (description, rules): Described, top: &str) -> RuleGroup {
-    let reader = description.reader;
-    let listed = view.memo_for(description, top, rule_files);
-    let unsearched = description.unsearched(view, owner(view, (description, rules), &path::join(top, "any")));
+fn rule_group(view: &View, (spec, rules): SpecAndSource, top: &str) -> RuleGroup {
+    let reader = spec.reader;
+    let listed = view.memo_for(spec, top, rule_files);
+    let unsearched = spec.unsearched(view, owner(view, (spec, rules), &path::join(top, "any")));
     let has_rules = listed.files.iter().any(|file| file.ends_with(rules.ending));
     let is_folder = !top.is_empty() && view.is_folder(top);
     let named_like_rules = listed.files.iter().filter(|file| file.ends_with(rules.ending));
@@ -170,7 +166,7 @@ fn rule_group(view: &View, (description, rules): Described, top: &str) -> RuleGr
                 format!("it searches {word} folders deep")
             };
             // Plain files there may be for the rules to link to.
-            let is_rule = number > 0 || rule_folder::has_scoping_header(view, file);
+            let is_rule = number > 0 || rule_folder::has_scoping_front_matter(view, file);
             documents.push(Rc::new(reader.near_miss(
                 view,
                 file,
@@ -179,7 +175,7 @@ fn rule_group(view: &View, (description, rules): Described, top: &str) -> RuleGr
                 "move it up",
             )));
         } else {
-            documents.push(view.memo_for((description, rules), file, rule));
+            documents.push(view.memo_for((spec, rules), file, rule));
         }
     }
     documents.extend_from_slice(&listed.obstacles);
@@ -190,18 +186,18 @@ fn rule_group(view: &View, (description, rules): Described, top: &str) -> RuleGr
     }
 }
 
-fn rule(view: &View, (description, rules): Described, file: &str) -> Document {
-    let folder = owner(view, (description, rules), file);
+fn rule(view: &View, (spec, rules): SpecAndSource, file: &str) -> Document {
+    let folder = owner(view, (spec, rules), file);
     let is_configured = !path::contains(&path::join(folder, rules.path), file);
     if view.is_guarded()
         && is_configured
-        && let Some(stand_in) = settings::withheld(view, description, folder, Kind::Rule, file)
+        && let Some(stand_in) = settings::withheld(view, spec, folder, Kind::Rule, file)
     {
         return stand_in;
     }
-    let mut document = description.reader.open_for(view, Kind::Rule, file, folder);
-    document.scope.set_unscoped(Unscoped::NoHeader);
-    document.scope.set_folder(description.pattern_base(folder));
+    let mut document = spec.reader.open_for(view, Kind::Rule, file, folder);
+    document.scope.set_unscoped(Unscoped::NoFrontMatter);
+    document.scope.set_folder(spec.pattern_base(folder));
     document.is_borrowed = rules.is_borrowed;
     document.is_named_by_setting = is_configured;
     document.schema = Some(rules.header.schema).filter(|schema| !rules.is_borrowed && !schema.keys.is_empty());
@@ -210,10 +206,10 @@ fn rule(view: &View, (description, rules): Described, file: &str) -> Document {
 }
 
 /// The folder whose rule a file is.
-fn owner<'a>(view: &View, (description, rules): Described, file: &'a str) -> &'a str {
+fn owner<'a>(view: &View, (spec, rules): SpecAndSource, file: &'a str) -> &'a str {
     let is_at_root = |source: &Source| matches!(source, Source::Rules(Level::Root, all) if all.iter().any(|other| std::ptr::eq(other, rules)));
-    if description.sources.iter().any(is_at_root) {
-        return description.root_for(view, path::parent(file));
+    if spec.sources.iter().any(is_at_root) {
+        return spec.root_for(view, path::parent(file));
     }
     format!("{file}/")
         .rfind(&format!("{}/", rules.path))

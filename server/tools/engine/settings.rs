@@ -7,35 +7,31 @@ use crate::model::{Document, Kind, NamedPath, Private};
 use crate::syntax::node::Node;
 use crate::syntax::path;
 use crate::tools::readers::imports::ImportWalk;
-use crate::tools::readers::settings_file;
-use crate::tools::spec::{Description, Settings, SettingsFiles, SettingsFolders};
+use crate::tools::readers::settings::Settings;
+use crate::tools::readers::settings_file::{self, SettingsFiles, SettingsFolders};
+use crate::tools::spec::ToolSpec;
 
 /// The settings of an agent that starts in `from`.
-pub fn for_start(view: &View, description: &'static Description, from: &str) -> Rc<Settings> {
-    let folder = match description.settings.as_ref().map(|files| files.folders) {
+pub fn for_start(view: &View, spec: &'static ToolSpec, from: &str) -> Rc<Settings> {
+    let folder = match spec.settings.as_ref().map(|files| files.folders) {
         None => return Rc::default(),
         Some(SettingsFolders::Root) => "",
         Some(SettingsFolders::Start | SettingsFolders::DownToStart) => from,
     };
-    Rc::clone(&view.memo_inherited(description, folder, settings_in))
+    Rc::clone(&view.memo_inherited(spec, folder, settings_in))
 }
 
 /// The settings by which a folder's documents are checked: those that come down to it, or else the root's.
-pub fn for_survey(view: &View, description: &'static Description, folder: &str) -> Rc<Settings> {
-    let comes_down = description
+pub fn for_survey(view: &View, spec: &'static ToolSpec, folder: &str) -> Rc<Settings> {
+    let comes_down = spec
         .settings
         .as_ref()
         .is_some_and(|files| files.folders == SettingsFolders::DownToStart);
-    for_start(view, description, if comes_down { folder } else { "" })
+    for_start(view, spec, if comes_down { folder } else { "" })
 }
 
-fn settings_in(
-    view: &View,
-    description: &'static Description,
-    folder: &str,
-    above: Option<&Rc<Settings>>,
-) -> Rc<Settings> {
-    let Some(files) = &description.settings else {
+fn settings_in(view: &View, spec: &'static ToolSpec, folder: &str, above: Option<&Rc<Settings>>) -> Rc<Settings> {
+    let Some(files) = &spec.settings else {
         return Rc::default();
     };
     let mut settings = above
@@ -62,8 +58,8 @@ fn parsed_in(view: &View, files: &SettingsFiles, folder: &str) -> Vec<Node> {
 }
 
 /// Reads the project's settings over those of the user.
-pub fn add_projects(view: &View, description: &Description, from: &str, settings: &mut Settings) {
-    let Some(files) = &description.settings else { return };
+pub fn add_projects(view: &View, spec: &ToolSpec, from: &str, settings: &mut Settings) {
+    let Some(files) = &spec.settings else { return };
     let counts = |folder: &&str| match files.folders {
         SettingsFolders::Root => folder.is_empty(),
         SettingsFolders::Start => *folder == from,
@@ -78,15 +74,15 @@ pub fn add_projects(view: &View, description: &Description, from: &str, settings
 }
 
 /// The settings files of a folder about which there is something to say.
-pub fn documents(view: &View, description: &Description, folder: &str) -> Vec<Rc<Document>> {
-    let files = description.settings.as_ref();
+pub fn documents(view: &View, spec: &ToolSpec, folder: &str) -> Vec<Rc<Document>> {
+    let files = spec.settings.as_ref();
     let Some(files) = files.filter(|files| folder.is_empty() || files.folders != SettingsFolders::Root) else {
         return Vec::new();
     };
     let mut documents = Vec::new();
-    let places = files.paths.iter().map(|name| path::join(folder, name));
-    for file in places.filter(|file| view.text(file).is_some()) {
-        let mut document = description.reader.open_unlimited(view, Kind::Settings, &file);
+    let sync_target = files.paths.iter().map(|name| path::join(folder, name));
+    for file in sync_target.filter(|file| view.text(file).is_some()) {
+        let mut document = spec.reader.open_unlimited(view, Kind::Settings, &file);
         let root = settings_file::check(&mut document, files);
         let is_listed = files
             .check
@@ -100,21 +96,21 @@ pub fn documents(view: &View, description: &Description, folder: &str) -> Vec<Rc
 }
 
 /// A stand-in for a private file that a setting for `folder` names. A setting can name any file, just as a link can.
-pub fn withheld(view: &View, description: &Description, folder: &str, kind: Kind, file: &str) -> Option<Document> {
+pub fn withheld(view: &View, spec: &ToolSpec, folder: &str, kind: Kind, file: &str) -> Option<Document> {
     let named = NamedPath::new(file);
     let why = view.why_not_in_git(&view.real_path(&named))?;
-    let places = description.settings.iter().flat_map(|settings| settings.paths);
-    let settings = places.flat_map(|place| path::lineage(folder).map(|outer| path::join(outer, place)));
+    let sync_target = spec.settings.iter().flat_map(|settings| settings.paths);
+    let settings = sync_target.flat_map(|place| path::lineage(folder).map(|outer| path::join(outer, place)));
     let mut present = settings.filter(|file| view.has(file)).peekable();
     // With none above, the setting lies in a deeper start folder.
     let is_users_own = present.peek().is_some() && present.all(|file| !view.may_be_cloned(&file));
     if is_users_own && why == Private::Untracked {
         return None;
     }
-    Some(Document::withheld(description.reader.tool, kind, named, why))
+    Some(Document::withheld(spec.reader.tool, kind, named, why))
 }
 
-impl Description {
+impl ToolSpec {
     pub fn settings_at_root(&'static self, view: &View) -> Rc<Settings> {
         for_start(view, self, "")
     }

@@ -2,49 +2,56 @@
 
 use std::rc::Rc;
 
-use crate::db::{EntryKind, Fault, View};
-use crate::model::{Card, Document, Kind, Scope, Severity};
+use crate::db::{EntryKind, ReadError, View};
+use crate::model::{Document, Kind, Scope, Severity, SkillMetadata};
 use crate::syntax::{front_matter, limits, path};
 use crate::tools::readers::files::{Reader, SizeRule, offer_move};
 use crate::tools::readers::{front_matter_mistakes, skill_metadata};
-use crate::tools::spec::Description;
-use crate::tools::spec::skill_dirs::{Shelf, ShelfPlace};
+use crate::tools::spec::ToolSpec;
+use crate::tools::spec::skill_dirs::{SkillDir, SkillDirPlace};
 
 const SKILL_FILE: &str = "SKILL.md";
 /// How far below its depth a shelf is searched for skills that the tool misses.
 const MISSED_DEPTH: usize = 2;
 
-type Described = (&'static Description, &'static Shelf);
+type SpecAndSkillDir = (&'static ToolSpec, &'static SkillDir);
 
 /// Those of every shelf that `folder` has for an agent that starts there.
-pub fn survey(view: &View, description: &'static Description, folder: &str) -> Vec<Rc<Document>> {
-    let counts = |shelf: &&Shelf| match shelf.place {
-        ShelfPlace::Personal(_) => false,
-        ShelfPlace::Root => folder.is_empty(),
+pub fn survey(view: &View, description: &'static ToolSpec, folder: &str) -> Vec<Rc<Document>> {
+    let counts = |skill_dir: &&SkillDir| match skill_dir.place {
+        SkillDirPlace::Personal(_) => false,
+        SkillDirPlace::Root => folder.is_empty(),
         _ => true,
     };
-    let all = description.shelves.iter().flat_map(|shelves| shelves.all);
+    let all = description
+        .skill_config
+        .iter()
+        .flat_map(|skill_config| skill_config.all);
     all.filter(counts)
-        .flat_map(|shelf| documents(view, description, shelf, folder))
+        .flat_map(|skill_dir| documents(view, description, skill_dir, folder))
         .collect()
 }
 
 /// `owner` is the folder from which the shelf's path counts.
 pub fn documents(
     view: &View,
-    description: &'static Description,
-    shelf: &'static Shelf,
+    description: &'static ToolSpec,
+    skill_dir: &'static SkillDir,
     owner: &str,
 ) -> Vec<Rc<Document>> {
-    let first = shelf.path.split('/').next().unwrap_or_default();
+    let first = skill_dir.path.split('/').next().unwrap_or_default();
     match view.kind_in(owner, first) {
-        Some(_) => view.memo_for((description, shelf), owner, read_shelf).to_vec(),
+        Some(_) => view.memo_for((description, skill_dir), owner, read_skill_dir).to_vec(),
         None => Vec::new(),
     }
 }
 
-fn read_shelf(view: &View, described @ (description, shelf): Described, owner: &str) -> Vec<Rc<Document>> {
-    let mut search = Search {
+fn read_skill_dir(
+    view: &View,
+    described @ (description, skill_dir): SpecAndSkillDir,
+    owner: &str,
+) -> Vec<Rc<Document>> {
+    let mut search = SkillSearch {
         view,
         described,
         owner,
@@ -53,9 +60,9 @@ fn read_shelf(view: &View, described @ (description, shelf): Described, owner: &
     };
     search.enter("", false);
     let mut documents = search.found;
-    for wrong in shelf.mistaken_for.iter().map(|wrong| path::join(owner, wrong)) {
+    for wrong in skill_dir.mistaken_for.iter().map(|wrong| path::join(owner, wrong)) {
         if view.kind(&wrong) == Some(EntryKind::Folder) {
-            documents.extend(misplaced(view, (description, shelf), owner, &wrong));
+            documents.extend(misplaced(view, (description, skill_dir), owner, &wrong));
         }
     }
     // A link from the right place loads it.
@@ -73,8 +80,13 @@ fn is_near_miss(document: &Document) -> bool {
     matches!(document.left_out(), Some(crate::model::LeftOut::NeverLoaded(_)))
 }
 
-fn misplaced(view: &View, described @ (description, shelf): Described, owner: &str, wrong: &str) -> Vec<Rc<Document>> {
-    let (listing, layout) = (view.list(wrong), shelf.format.layout);
+fn misplaced(
+    view: &View,
+    described @ (description, skill_dir): SpecAndSkillDir,
+    owner: &str,
+    wrong: &str,
+) -> Vec<Rc<Document>> {
+    let (listing, layout) = (view.list(wrong), skill_dir.format.layout);
     let place = |(name, _): (&str, EntryKind)| match layout.endings {
         [] => Some(path::join(name, SKILL_FILE)),
         endings => endings
@@ -82,7 +94,7 @@ fn misplaced(view: &View, described @ (description, shelf): Described, owner: &s
             .any(|ending| name.ends_with(ending))
             .then(|| name.to_owned()),
     };
-    let cause = format!("it looks only in `{}/`", shelf.path);
+    let cause = format!("it looks only in `{}/`", skill_dir.path);
     let near_miss = |inner: String| {
         let document = description.reader.near_miss(
             view,
@@ -91,7 +103,7 @@ fn misplaced(view: &View, described @ (description, shelf): Described, owner: &s
             &cause,
             "move it there",
         );
-        Rc::new(as_card(document, described, owner, &inner))
+        Rc::new(as_skill(document, described, owner, &inner))
     };
     listing
         .iter()
@@ -101,15 +113,15 @@ fn misplaced(view: &View, described @ (description, shelf): Described, owner: &s
         .collect()
 }
 
-struct Search<'a> {
+struct SkillSearch<'a> {
     view: &'a View,
-    described: Described,
+    described: SpecAndSkillDir,
     owner: &'a str,
     found: Vec<Rc<Document>>,
     folders: usize,
 }
 
-impl Search<'_> {
+impl SkillSearch<'_> {
     fn file(&self, inner: &str) -> String {
         path::join(&path::join(self.owner, self.described.1.path), inner)
     }
@@ -120,8 +132,8 @@ impl Search<'_> {
         let is_for_skills = layout.endings.is_empty();
         self.folders += 1;
         match self.view.locate(&self.file(folder)) {
-            Ok(_) if self.folders <= limits::SHELF_FOLDERS => {}
-            Err(fault @ (Fault::LinkOutside { .. } | Fault::BrokenLink { .. })) => {
+            Ok(_) if self.folders <= limits::SKILL_DIR_FOLDERS => {}
+            Err(fault @ (ReadError::LinkOutside { .. } | ReadError::BrokenLink { .. })) => {
                 return self.add_obstacle(folder, &fault);
             }
             _ => return,
@@ -167,7 +179,7 @@ impl Search<'_> {
                 self.take_skill(&inner, kind, is_in_skill || is_skill);
             } else if layout.endings.iter().any(|ending| name.ends_with(ending)) {
                 self.take(&inner, kind);
-            } else if self.has_card_header(&inner) && !name.contains(".md.") {
+            } else if self.has_skill_front_matter(&inner) && !name.contains(".md.") {
                 let cause = format!("the name must end in `{}` here", layout.endings[0]);
                 self.add_near_miss(
                     &inner,
@@ -182,7 +194,7 @@ impl Search<'_> {
 
     fn expect_skills<'a>(&self, folders: impl Iterator<Item = &'a str>) {
         let files = folders
-            .take(limits::SHELF_FOLDERS)
+            .take(limits::SKILL_DIR_FOLDERS)
             .map(|name| self.file(&path::join(name, SKILL_FILE)));
         let files: Vec<String> = files.collect();
         self.view.expect_folders(files.iter().map(|file| path::parent(file)));
@@ -199,7 +211,7 @@ impl Search<'_> {
             }
             0 => {
                 let place = name.strip_suffix(".md").map(|stem| path::join(stem, SKILL_FILE));
-                if place.is_some() && self.has_card_header(inner) {
+                if place.is_some() && self.has_skill_front_matter(inner) {
                     self.add_near_miss(inner, Severity::Warning, own_folder, "move it into one", place);
                 }
             }
@@ -258,11 +270,11 @@ impl Search<'_> {
         }
         self.found.push(
             self.view
-                .memo_for(self.described, &format!("{}\0{inner}", self.owner), read_card),
+                .memo_for(self.described, &format!("{}\0{inner}", self.owner), read_metadata),
         );
     }
 
-    fn has_card_header(&self, inner: &str) -> bool {
+    fn has_skill_front_matter(&self, inner: &str) -> bool {
         let has_keys = |text: &str| {
             let keys = |key| {
                 front_matter::find(text).is_some_and(|found| {
@@ -288,51 +300,54 @@ impl Search<'_> {
             document = offer_move(self.view, document, self.file(&place));
         }
         self.found
-            .push(Rc::new(as_card(document, self.described, self.owner, inner)));
+            .push(Rc::new(as_skill(document, self.described, self.owner, inner)));
     }
 
-    fn add_obstacle(&mut self, folder: &str, fault: &Fault) {
+    fn add_obstacle(&mut self, folder: &str, fault: &ReadError) {
         let document = self.described.0.reader.obstacle(&self.file(folder), fault);
         self.found
-            .push(Rc::new(as_card(document, self.described, self.owner, folder)));
+            .push(Rc::new(as_skill(document, self.described, self.owner, folder)));
     }
 }
 
 /// The key is the owner and the path in the shelf, with a zero between them.
-fn read_card(view: &View, described @ (description, shelf): Described, key: &str) -> Document {
+fn read_metadata(view: &View, described @ (description, skill_dir): SpecAndSkillDir, key: &str) -> Document {
     let (owner, inner) = key.split_once('\0').unwrap_or_default();
     let reader = Reader {
         size: SizeRule::Unlimited,
         ..description.reader
     };
-    let file = path::join(&path::join(owner, shelf.path), inner);
-    let mut document = as_card(reader.open(view, shelf.format.kind, &file), described, owner, inner);
-    document.schema = shelf.format.schema.filter(|_| !shelf.is_borrowed);
+    let file = path::join(&path::join(owner, skill_dir.path), inner);
+    let mut document = as_skill(reader.open(view, skill_dir.format.kind, &file), described, owner, inner);
+    document.schema = skill_dir.format.schema.filter(|_| !skill_dir.is_borrowed);
     if document.source.is_some() {
-        (shelf.format.read)(view, &mut document);
+        (skill_dir.format.read)(view, &mut document);
     }
-    document.diagnostics.retain(|_| !shelf.is_borrowed);
+    document.diagnostics.retain(|_| !skill_dir.is_borrowed);
     document
 }
 
-fn as_card(mut document: Document, (_, shelf): Described, owner: &str, inner: &str) -> Document {
+fn as_skill(mut document: Document, (_, skill_dir): SpecAndSkillDir, owner: &str, inner: &str) -> Document {
     let file = document.path.clone();
     let (folder, name) = (path::parent(&file), path::name(&file));
     let is_skill_file = name.eq_ignore_ascii_case(SKILL_FILE);
     let stem = |path: &str| path.rsplit_once('.').map_or(path, |(stem, _)| stem).to_owned();
-    let name = match shelf.format.kind {
+    let name = match skill_dir.format.kind {
         Kind::Command if is_skill_file && inner.contains('/') => path::parent(inner).replace('/', ":"),
         Kind::Command => stem(inner).replace('/', ":"),
         Kind::Skill if is_skill_file => path::name(folder).to_owned(),
         _ => stem(name).trim_end_matches(".agent").to_owned(),
     };
-    *skill_metadata::of(&mut document) = Card {
+    *skill_metadata::of(&mut document) = SkillMetadata {
         name,
         place: inner.to_owned(),
-        ..Card::default()
+        ..SkillMetadata::default()
     };
-    (document.kind, document.scope, document.is_borrowed) =
-        (shelf.format.kind, Scope::Folder(owner.to_owned()), shelf.is_borrowed);
-    document.diagnostics.retain(|_| !shelf.is_borrowed);
+    (document.kind, document.scope, document.is_borrowed) = (
+        skill_dir.format.kind,
+        Scope::Folder(owner.to_owned()),
+        skill_dir.is_borrowed,
+    );
+    document.diagnostics.retain(|_| !skill_dir.is_borrowed);
     document
 }

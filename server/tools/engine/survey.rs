@@ -4,55 +4,53 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
-use super::{budget, chain, fallbacks, files, listed_files, rules, settings, skill_files, skill_listing};
+use super::catalog::listing;
+use super::chain::{self, fallbacks};
+use super::{budget, files, listed_files, rules, settings, skill_files};
 use crate::db::{Part, View};
 use crate::model::{Diagnostic, Document, Evidence, Severity};
 use crate::tools::loader::{Loader, Survey};
 use crate::tools::readers::imports;
-use crate::tools::spec::{Description, Files, Source};
+use crate::tools::spec::{Files, Source, ToolSpec};
 
-pub fn of_folder(view: &View, description: &'static Description, folder: &str) -> Survey {
-    let settings = settings::for_survey(view, description, folder);
-    let files = files::in_folder(view, description, folder, Part::WHOLE);
+pub fn of_folder(view: &View, spec: &'static ToolSpec, folder: &str) -> Survey {
+    let settings = settings::for_survey(view, spec, folder);
+    let files = files::in_folder(view, spec, folder, Part::WHOLE);
     let mut documents = Vec::new();
-    for (number, source) in description.sources.iter().enumerate() {
+    for (number, source) in spec.sources.iter().enumerate() {
         match source {
             Source::Rules(..) => {
-                for group in rules::groups(view, description, source, folder, &settings, Part::WHOLE) {
+                for group in rules::groups(view, spec, source, folder, &settings, Part::WHOLE) {
                     documents.extend_from_slice(&group.documents);
                 }
             }
             Source::Files(Files {
                 are_fallbacks: true, ..
             }) => {
-                documents.extend(
-                    files
-                        .of(number)
-                        .map(|fallback| fallbacks::judged(view, description, fallback)),
-                );
+                documents.extend(files.of(number).map(|fallback| fallbacks::judged(view, spec, fallback)));
             }
             _ => documents.extend(files.of(number).cloned()),
         }
     }
-    let mut diagnostics: Vec<_> = budget::cut_in(view, description, folder).into_iter().collect();
-    diagnostics.extend(listed_files::findings(view, description, folder));
+    let mut diagnostics: Vec<_> = budget::cut_in(view, spec, folder).into_iter().collect();
+    diagnostics.extend(listed_files::findings(view, spec, folder));
     if folder.is_empty() {
-        let mut listed = listed_files::documents(view, description, &settings, "");
+        let mut listed = listed_files::documents(view, spec, &settings, "");
         drop_superseded(&mut documents, &listed);
         listed.retain(|listed| documents.iter().all(|own| own.path != listed.path));
         documents.extend(listed);
     }
-    if let Some(walk) = description.import_walk(&settings) {
-        let open = |file: &str| description.imported(view, file, Part::WHOLE);
-        let closure = imports::closure(&documents, walk, description.repeats, open);
+    if let Some(walk) = spec.import_walk(&settings) {
+        let open = |file: &str| spec.imported(view, file, Part::WHOLE);
+        let closure = imports::closure(&documents, walk, spec.repeats, open);
         let imported = closure.documents;
         diagnostics.extend(closure.diagnostics);
         drop_superseded(&mut documents, &imported);
         documents.extend(imported);
     }
-    documents.extend(settings::documents(view, description, folder));
-    documents.extend(skill_files::survey(view, description, folder));
-    as_sure_as_known(description, Survey { documents, diagnostics })
+    documents.extend(settings::documents(view, spec, folder));
+    documents.extend(skill_files::survey(view, spec, folder));
+    as_sure_as_known(spec, Survey { documents, diagnostics })
 }
 
 /// A setting or an import may load a file that would not load by itself, and then that reading is the one that counts.
@@ -61,22 +59,18 @@ fn drop_superseded(documents: &mut Vec<Rc<Document>>, brought: &[Rc<Document>]) 
     documents.retain(|own| own.loads() || !paths.contains(&own.path));
 }
 
-pub fn cross_check(view: &View, description: &'static Description, documents: &[&Document]) -> Vec<Diagnostic> {
+pub fn cross_check(view: &View, spec: &'static ToolSpec, documents: &[&Document]) -> Vec<Diagnostic> {
     let mut diagnostics = Vec::new();
-    if documents.iter().any(|document| document.card.is_some()) {
-        diagnostics.extend_from_slice(&view.memo_for(description, "", skill_listing::findings));
+    if documents.iter().any(|document| document.metadata.is_some()) {
+        diagnostics.extend_from_slice(&view.memo_for(spec, "", listing::findings));
     }
     if !documents.is_empty()
-        && (description.unique_by.is_some()
-            || description
-                .sources
-                .iter()
-                .any(|source| matches!(source, Source::Otherwise)))
+        && (spec.unique_by.is_some() || spec.sources.iter().any(|source| matches!(source, Source::Otherwise)))
     {
-        diagnostics.extend_from_slice(&view.memo_for(description, "", chain::findings));
+        diagnostics.extend_from_slice(&view.memo_for(spec, "", chain::findings));
     }
     as_sure_as_known(
-        description,
+        spec,
         Survey {
             documents: Vec::new(),
             diagnostics,
@@ -86,8 +80,8 @@ pub fn cross_check(view: &View, description: &'static Description, documents: &[
 }
 
 /// What rests on reports alone is at most a hint.
-fn as_sure_as_known(description: &Description, mut survey: Survey) -> Survey {
-    if description.tool().evidence == Evidence::Reports {
+fn as_sure_as_known(spec: &ToolSpec, mut survey: Survey) -> Survey {
+    if spec.tool().evidence == Evidence::Reports {
         let documents = survey
             .documents
             .iter_mut()

@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use super::loading::Step;
-use super::{catalog, files, rules, settings};
+use super::step::Step;
+use super::{files, rules, settings, skill_files};
 use crate::db::{Part, Personal, View};
 use crate::model::words::code;
 use crate::model::{
@@ -11,36 +11,39 @@ use crate::model::{
 };
 use crate::syntax::path;
 use crate::tools::loader::Loader;
-use crate::tools::spec::skill_dirs::ShelfPlace;
-use crate::tools::spec::user_files::{Above, Base, PersonalSource, Site};
-use crate::tools::spec::{Description, Level, Settings, Source, Trust};
+use crate::tools::readers::settings::{Settings, Trust};
+use crate::tools::spec::skill_dirs::{SkillDir, SkillDirPlace};
+use crate::tools::spec::user_files::{Above, Base, UserDirs, UserSource};
+use crate::tools::spec::{Level, Source, ToolSpec};
 
 /// No site unless the question is personal. The settings are then the user's under the project's.
-pub fn site_and_settings<'a>(
+pub fn user_dirs_and_settings<'a>(
     view: &'a View,
-    description: &'static Description,
+    spec: &'static ToolSpec,
     filters: &Filters,
-) -> (Option<Site<'a>>, Rc<Settings>) {
-    let files = description.personal.filter(|_| filters.is_personal);
-    let Some(site) = files.and_then(|files| Site::new(view, files, &filters.from)) else {
-        return (None, settings::for_start(view, description, &filters.from));
+) -> (Option<UserDirs<'a>>, Rc<Settings>) {
+    let files = spec.personal.filter(|_| filters.is_personal);
+    let Some(user_dirs) = files.and_then(|files| UserDirs::new(view, files, &filters.from)) else {
+        return (None, settings::for_start(view, spec, &filters.from));
     };
     let mut settings = Settings::default();
-    let read = |places: &[(Base, &str)], settings: &mut Settings| {
-        let files = places.iter().filter_map(|(base, file)| site.place(*base, file));
-        for (file, form) in files.filter_map(|file| Some((file, description.settings.as_ref()?))) {
-            site.read_settings(&file, form, settings);
+    let read = |sync_target: &[(Base, &str)], settings: &mut Settings| {
+        let files = sync_target
+            .iter()
+            .filter_map(|(base, file)| user_dirs.place(*base, file));
+        for (file, form) in files.filter_map(|file| Some((file, spec.settings.as_ref()?))) {
+            user_dirs.read_settings(&file, form, settings);
         }
     };
-    read(site.files.settings, &mut settings);
-    (site.files.read_state)(&site, &mut settings);
+    read(user_dirs.files.settings, &mut settings);
+    (user_dirs.files.read_state)(&user_dirs, &mut settings);
     let users_names = settings.names.clone();
     if settings.trust == Trust::Trusted {
-        settings::add_projects(view, description, &filters.from, &mut settings);
+        settings::add_projects(view, spec, &filters.from, &mut settings);
     }
-    read(site.files.overriding_settings, &mut settings);
+    read(user_dirs.files.overriding_settings, &mut settings);
     // A cloned repository could name any file of the user's.
-    let usual = description
+    let usual = spec
         .sources
         .iter()
         .filter_map(Source::files)
@@ -55,7 +58,7 @@ pub fn site_and_settings<'a>(
         .as_ref()
         .map(|names| names.iter().filter(|name| is_allowed(name)).cloned().collect());
     (
-        Some(site),
+        Some(user_dirs),
         Rc::new(Settings {
             names_outside,
             ..settings
@@ -64,11 +67,11 @@ pub fn site_and_settings<'a>(
 }
 
 /// A document of the disk's view, under the names that answers give it. Its imports are left to [`imported`].
-pub fn adopted(site: &Site, found: &Document, origin: Origin) -> Rc<Document> {
+pub fn adopted(user_dirs: &UserDirs, found: &Document, origin: Origin) -> Rc<Document> {
     let mut document = found.clone();
-    let shown = |file: &NamedPath| site.shown(file, origin);
+    let shown = |file: &NamedPath| user_dirs.shown(file, origin);
     document.path = shown(&found.path);
-    let inside = path::relative(&site.root, &found.real);
+    let inside = path::relative(&user_dirs.root, &found.real);
     document.real = RealPath::resolved(&inside.map_or_else(|| Personal::absolute(&found.real), String::from));
     document.scope.set_folder("");
     if inside.is_none() && document.kind != Kind::Agent && may_hold_secrets(&found.real) {
@@ -103,66 +106,59 @@ fn may_hold_secrets(file: &str) -> bool {
 }
 
 pub fn from_sources(
-    site: &Site,
-    description: &'static Description,
+    user_dirs: &UserDirs,
+    spec: &'static ToolSpec,
     settings: &Settings,
-    sources: &'static [PersonalSource],
+    sources: &'static [UserSource],
 ) -> Vec<Rc<Document>> {
-    let disk = site.disk();
-    let found = |source: &'static PersonalSource| match source {
-        PersonalSource::Files(base, names) => Some(files::outside(
+    let disk = user_dirs.disk();
+    let found = |source: &'static UserSource| match source {
+        UserSource::Files(base, names) => Some(files::outside(
             disk,
-            description,
-            &site.place(*base, "")?,
+            spec,
+            &user_dirs.place(*base, "")?,
             settings,
             names,
         )),
-        PersonalSource::Rules(base, folder) => Some(rules::outside(
+        UserSource::Rules(base, folder) => Some(rules::outside(
             disk,
-            description,
+            spec,
             folder,
-            &site.place(*base, folder.path)?,
+            &user_dirs.place(*base, folder.path)?,
         )),
-        PersonalSource::Own(find) => Some(find(site, settings).into_iter().map(Rc::new).collect()),
+        UserSource::CustomSource(find) => Some(find(user_dirs, settings).into_iter().map(Rc::new).collect()),
     };
     let all = sources.iter().filter_map(found).flatten();
-    all.map(|document| adopted(site, &document, Origin::User)).collect()
+    all.map(|document| adopted(user_dirs, &document, Origin::User))
+        .collect()
 }
 
 /// The folders above the root, the outermost first.
-pub fn steps_above<'a>(site: &Site, description: &'static Description, settings: &Settings) -> Vec<Step<'a>> {
-    let disk = site.disk();
+pub fn steps_above<'a>(user_dirs: &UserDirs, spec: &'static ToolSpec, settings: &Settings) -> Vec<Step<'a>> {
+    let disk = user_dirs.disk();
     let markers = settings.root_markers.clone().unwrap_or_else(|| vec![".git".into()]);
     let is_top = |folder: &&str| markers.iter().any(|marker| disk.has(&path::join(folder, marker)));
-    let top = match site.files.above {
+    let top = match user_dirs.files.above {
         Above::Never => None,
         Above::All => Some(""),
-        Above::Parent => Some(path::parent(&site.root)),
-        Above::ToMarker => path::lineage(&site.start).rfind(is_top),
+        Above::Parent => Some(path::parent(&user_dirs.root)),
+        Above::ToMarker => path::lineage(&user_dirs.start).rfind(is_top),
     };
-    let users_folder = path::join(&site.personal.home, site.files.folder);
-    let is_above = |folder: &&str| *folder != site.root && top.is_some_and(|top| path::contains(top, folder));
+    let users_folder = path::join(&user_dirs.personal.home, user_dirs.files.folder);
+    let is_above = |folder: &&str| *folder != user_dirs.root && top.is_some_and(|top| path::contains(top, folder));
     let mut steps = Vec::new();
-    for folder in path::lineage(&site.root).filter(is_above) {
-        let is_main_checkout = site
+    for folder in path::lineage(&user_dirs.root).filter(is_above) {
+        let is_main_checkout = user_dirs
             .git_root
             .as_ref()
-            .is_some_and(|own| *own != site.checkout && !path::contains(own, folder))
-            && path::contains(&site.checkout, folder);
-        let shared = site.files.shared_with_worktrees.filter(|_| is_main_checkout);
-        for source in description
-            .sources
-            .iter()
-            .filter(|source| source.level() == Level::Anywhere)
-        {
+            .is_some_and(|own| *own != user_dirs.checkout && !path::contains(own, folder))
+            && path::contains(&user_dirs.checkout, folder);
+        let shared = user_dirs.files.shared_with_worktrees.filter(|_| is_main_checkout);
+        for source in spec.sources.iter().filter(|source| source.level() == Level::Anywhere) {
             let (documents, is_fallback) = match source {
-                Source::Files(names) => (
-                    files::outside(disk, description, folder, settings, names),
-                    names.are_fallbacks,
-                ),
+                Source::Files(names) => (files::outside(disk, spec, folder, settings, names), names.are_fallbacks),
                 Source::Rules(_, all) => {
-                    let in_folder =
-                        |each: &'static _| rules::outside(disk, description, each, &path::join(folder, each.path));
+                    let in_folder = |each: &'static _| rules::outside(disk, spec, each, &path::join(folder, each.path));
                     (all.iter().flat_map(in_folder).collect(), false)
                 }
                 _ => continue,
@@ -172,10 +168,10 @@ pub fn steps_above<'a>(site: &Site, description: &'static Description, settings:
                     && shared.is_none_or(|names| names.contains(&path::name(&document.path)))
             };
             steps.extend(documents.iter().filter(counts).map(|document| Step {
-                way_down: path::relative(folder, &site.root).unwrap_or_default().into(),
+                way_down: path::relative(folder, &user_dirs.root).unwrap_or_default().into(),
                 is_fallback,
                 name_rank: files::name_rank(source, settings, document),
-                ..Step::new(adopted(site, document, Origin::Above), "", Ok(Activation::Always))
+                ..Step::new(adopted(user_dirs, document, Origin::Above), "", Ok(Activation::Always))
             }));
         }
     }
@@ -185,8 +181,8 @@ pub fn steps_above<'a>(site: &Site, description: &'static Description, settings:
 /// What an import that leaves the project's view leads to. The project's own are followed only with the user's approval.
 pub fn imported(
     view: &View,
-    site: &Site,
-    description: &'static Description,
+    user_dirs: &UserDirs,
+    spec: &'static ToolSpec,
     is_approved: bool,
     importer: &Document,
     import: &Import,
@@ -196,12 +192,17 @@ pub fn imported(
         .as_ref()
         .err()
         .filter(|stand_in| stand_in.path.origin == Origin::Outside)?;
-    let beside = || path::follow(path::parent(&path::join(&site.root, &importer.real)), &stand_in.path);
-    let file = site.personal.written(&stand_in.path).or_else(beside)?;
-    if let Some(inside) =
-        path::relative(&site.root, &file).filter(|_| importer.path.is_personal() && !site.files.confines_imports)
+    let beside = || {
+        path::follow(
+            path::parent(&path::join(&user_dirs.root, &importer.real)),
+            &stand_in.path,
+        )
+    };
+    let file = user_dirs.personal.written(&stand_in.path).or_else(beside)?;
+    if let Some(inside) = path::relative(&user_dirs.root, &file)
+        .filter(|_| importer.path.is_personal() && !user_dirs.files.confines_imports)
     {
-        return Some(description.imported(view, inside, Part::WHOLE));
+        return Some(spec.imported(view, inside, Part::WHOLE));
     }
     let is_users = matches!(importer.path.origin, Origin::User | Origin::Managed);
     let is_from_home = importer.text()[import.span.clone()].starts_with("@~/");
@@ -211,17 +212,17 @@ pub fn imported(
         Origin::Above
     };
     let left_out = |why: fn(NamedPath) -> Outside| {
-        let mut unread = Document::new(importer.tool, Kind::Imported, site.shown(&file, origin));
+        let mut unread = Document::new(importer.tool, Kind::Imported, user_dirs.shown(&file, origin));
         unread.leave_out(LeftOut::OutsideRoot(why(importer.path.clone())));
         Some(Rc::new(unread))
     };
-    if site.files.confines_imports {
-        let own = site.on_disk(&importer.path);
-        let has_git = |folder: &&str| site.disk().kind_in(folder, ".git").is_some();
+    if user_dirs.files.confines_imports {
+        let own = user_dirs.on_disk(&importer.path);
+        let has_git = |folder: &&str| user_dirs.disk().kind_in(folder, ".git").is_some();
         let top = path::lineage(path::parent(&own)).rfind(has_git).map(String::from);
         let fence = top.or_else(|| {
             if is_users {
-                site.place(Base::Own, "")
+                user_dirs.place(Base::CustomSource, "")
             } else {
                 Some(path::parent(&own).to_owned())
             }
@@ -232,73 +233,78 @@ pub fn imported(
     } else if !is_users && !is_approved {
         return left_out(Outside::Unapproved);
     }
-    site.disk()
+    user_dirs
+        .disk()
         .has(&file)
-        .then(|| adopted(site, &description.imported(site.disk(), &file, Part::WHOLE), origin))
+        .then(|| adopted(user_dirs, &spec.imported(user_dirs.disk(), &file, Part::WHOLE), origin))
 }
 
 /// A document of the project that is a link to a file outside it, read there.
-pub fn behind_link(site: &Site, description: &'static Description, document: &Document) -> Option<Rc<Document>> {
+pub fn behind_link(user_dirs: &UserDirs, spec: &'static ToolSpec, document: &Document) -> Option<Rc<Document>> {
     let is_behind = matches!(document.status, Status::LeftOut(LeftOut::OutsideRoot(Outside::Link(_))));
-    let file = (is_behind && document.kind == Kind::FolderFile).then(|| site.on_disk(&document.path))?;
-    let real = site.disk().locate(&file).ok()?.real;
+    let file = (is_behind && document.kind == Kind::FolderFile).then(|| user_dirs.on_disk(&document.path))?;
+    let real = user_dirs.disk().locate(&file).ok()?.real;
     Some(adopted(
-        site,
-        &description.imported(site.disk(), &real, Part::WHOLE),
+        user_dirs,
+        &spec.imported(user_dirs.disk(), &real, Part::WHOLE),
         Origin::User,
     ))
 }
 
 /// All that the user and the administrator keep for the tool.
-pub fn documents(view: &View, description: &'static Description) -> Vec<Rc<Document>> {
+pub fn documents(view: &View, spec: &'static ToolSpec) -> Vec<Rc<Document>> {
     let filters = Filters {
         is_personal: true,
         ..Filters::default()
     };
-    let (Some(site), settings) = site_and_settings(view, description, &filters) else {
+    let (Some(user_dirs), settings) = user_dirs_and_settings(view, spec, &filters) else {
         return Vec::new();
     };
-    let mut documents = from_sources(&site, description, &settings, site.files.first);
-    documents.extend(from_sources(&site, description, &settings, site.files.last));
-    for shelf in description.shelves.iter().flat_map(|shelves| shelves.all) {
-        if let ShelfPlace::Personal(base) = shelf.place {
-            documents.extend(catalog::personal_documents(&site, description, shelf, base));
+    let mut documents = from_sources(&user_dirs, spec, &settings, user_dirs.files.first);
+    documents.extend(from_sources(&user_dirs, spec, &settings, user_dirs.files.last));
+    for skill_dir in spec.skill_config.iter().flat_map(|skill_config| skill_config.all) {
+        if let SkillDirPlace::Personal(base) = skill_dir.place {
+            documents.extend(personal_documents(&user_dirs, spec, skill_dir, base));
         }
     }
     documents
 }
 
-pub fn is_users_folder(view: &View, description: &'static Description) -> bool {
-    let Some(site) = description.personal.and_then(|files| Site::new(view, files, "")) else {
+pub fn is_users_folder(view: &View, spec: &'static ToolSpec) -> bool {
+    let Some(user_dirs) = spec.personal.and_then(|files| UserDirs::new(view, files, "")) else {
         return false;
     };
-    let shelves = description.shelves.iter().flat_map(|shelves| shelves.all);
-    let shelves = shelves.filter_map(|shelf| match shelf.place {
-        ShelfPlace::Personal(base) => site.place(base, shelf.path),
+    let skill_config = spec.skill_config.iter().flat_map(|skill_config| skill_config.all);
+    let skill_config = skill_config.filter_map(|skill_dir| match skill_dir.place {
+        SkillDirPlace::Personal(base) => user_dirs.place(base, skill_dir.path),
         _ => None,
     });
-    let mut folders = shelves
-        .chain(site.place(Base::Own, ""))
-        .chain(site.place(Base::Managed, ""));
+    let mut folders = skill_config
+        .chain(user_dirs.place(Base::CustomSource, ""))
+        .chain(user_dirs.place(Base::Managed, ""));
     // A repository in there, such as an agent's worktree, is a project like any other.
     folders.any(|folder| {
-        let folder = site.disk().real_place(&folder);
-        path::contains(&folder, &site.root) && site.git_root.as_ref().is_none_or(|git| path::contains(git, &folder))
+        let folder = user_dirs.disk().real_place(&folder);
+        path::contains(&folder, &user_dirs.root)
+            && user_dirs
+                .git_root
+                .as_ref()
+                .is_none_or(|git| path::contains(git, &folder))
     })
 }
 
 /// What the user's settings do, besides what the chain shows.
-pub fn notes(view: &View, description: &'static Description, filters: &Filters) -> Vec<String> {
-    let (_, settings) = site_and_settings(view, description, filters);
-    let tool = description.tool().name;
-    let when_broken = description.settings.as_ref().map_or("", |files| files.when_broken);
+pub fn notes(view: &View, spec: &'static ToolSpec, filters: &Filters) -> Vec<String> {
+    let (_, settings) = user_dirs_and_settings(view, spec, filters);
+    let tool = spec.tool().name;
+    let when_broken = spec.settings.as_ref().map_or("", |files| files.when_broken);
     let broken = settings.broken_files.iter().map(|(file, line)| {
         format!(
             "Your {} has a mistake on line {line}: {tool} {when_broken}.",
             code(file)
         )
     });
-    let has_settings = description
+    let has_settings = spec
         .settings
         .iter()
         .flat_map(|files| files.paths)
@@ -311,4 +317,20 @@ pub fn notes(view: &View, description: &'static Description, filters: &Filters) 
         _ => None,
     };
     broken.chain(unlisted).collect()
+}
+
+pub fn personal_documents(
+    user_dirs: &UserDirs,
+    spec: &'static ToolSpec,
+    skill_dir: &'static SkillDir,
+    base: Base,
+) -> Vec<Rc<Document>> {
+    let found = user_dirs
+        .place(base, "")
+        .map(|owner| skill_files::documents(user_dirs.disk(), spec, skill_dir, &owner));
+    found
+        .iter()
+        .flatten()
+        .map(|document| adopted(user_dirs, document, Origin::User))
+        .collect()
 }

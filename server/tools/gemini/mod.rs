@@ -4,13 +4,12 @@ mod skills;
 mod user_files;
 
 use super::readers::files::{Reader, SizeRule};
-use super::readers::imports::{self, Destination, ImportWalk};
-use super::readers::settings_file::{SettingKey, SettingsSyntax};
-use super::readers::{pointer, unseen_imports};
-use super::spec::sync_target::{ImportForm, Places};
-use super::spec::{
-    Description, Files, Imports, Level, Order, Repeats, Settings, SettingsFiles, SettingsFolders, Source, Start, Stray,
-};
+use super::readers::imports::{self, Destination, ImportWalk, Repeats, unseen};
+use super::readers::pointer;
+use super::readers::settings::Settings;
+use super::readers::settings_file::{SettingKey, SettingsFiles, SettingsFolders, SettingsSyntax};
+use super::spec::sync_target::{ImportForm, SyncTarget};
+use super::spec::{Files, Imports, Level, Misplaced, Order, Source, Start, ToolSpec};
 use crate::db::View;
 use crate::model::words::code;
 use crate::model::{Code, Document, Evidence, LeftOut, Severity, Tool, Unread};
@@ -29,8 +28,8 @@ static TOOL: Tool = Tool {
 };
 const NAME: &str = "GEMINI.md";
 
-pub static DESCRIPTION: Description = Description {
-    marks: &[NAME, ".gemini/"],
+pub static SPEC: ToolSpec = ToolSpec {
+    markers: &[NAME, ".gemini/"],
     sources: &[
         Source::Files(Files {
             is_configurable: true,
@@ -38,7 +37,7 @@ pub static DESCRIPTION: Description = Description {
             ..Files::named(&[NAME])
         }),
         Source::NearMisses(Level::Anywhere, NAME),
-        Source::Stray(Stray {
+        Source::Misplaced(Misplaced {
             level: Level::Anywhere,
             path: ".gemini/GEMINI.md",
             unless: &[],
@@ -46,7 +45,7 @@ pub static DESCRIPTION: Description = Description {
             cause: "`GEMINI.md` is not read inside `.gemini/`",
             help: "move it one folder up",
         }),
-        Source::Stray(Stray {
+        Source::Misplaced(Misplaced {
             level: Level::Root,
             path: "AGENTS.md",
             unless: &[NAME],
@@ -55,7 +54,7 @@ pub static DESCRIPTION: Description = Description {
             help: "write `@AGENTS.md` in a `GEMINI.md`, or add the name to `context.fileName` in `.gemini/settings.json`",
         }),
     ],
-    shelves: Some(&skills::SHELVES),
+    skill_config: Some(&skills::SKILLS),
     personal: Some(&user_files::FILES),
     start: Start::Below,
     order: Order::LaunchByPath,
@@ -86,7 +85,7 @@ pub static DESCRIPTION: Description = Description {
         ],
         check: None,
     }),
-    places: Some(Places {
+    sync_target: Some(SyncTarget {
         folder_file: Some(NAME),
         rules: None,
         imports: Some(ImportForm {
@@ -94,7 +93,7 @@ pub static DESCRIPTION: Description = Description {
             copies_folder: Some(".gemini/imported"),
         }),
     }),
-    ..Description::new(Reader {
+    ..ToolSpec::new(Reader {
         has_imports: true,
         ..Reader::new(&TOOL, SizeRule::Unlimited)
     })
@@ -128,7 +127,7 @@ fn read_settings(root: &Node, settings: &mut Settings) {
 fn read_own(view: &View, document: &mut Document) {
     read(view, document);
     let is_configured = |shared: &str| {
-        let names = DESCRIPTION.settings_at_root(view).names.clone().unwrap_or_default();
+        let names = SPEC.settings_at_root(view).names.clone().unwrap_or_default();
         names.iter().any(|name| name == path::name(shared))
     };
     pointer::check(view, document, is_configured);
@@ -139,7 +138,7 @@ fn read(view: &View, document: &mut Document) {
         document.leave_out(LeftOut::NeverLoaded(Unread::Blank));
     }
     let folder = path::parent(&document.path).to_owned();
-    let mentions = unseen_imports::found_by(view, document, &folder, |text| outside_backticks(text, 0));
+    let mentions = unseen::found_by(view, document, &folder, |text| outside_backticks(text, 0));
     for mention in imports::within_limit(document, mentions) {
         let (cause, help) = match imports::destination(view, &folder, &mention.path) {
             Destination::File(file) => {

@@ -8,10 +8,12 @@ use crate::model::{Code, Document, Format, Item, Key, Kind, LeftOut, Schema, Unr
 use crate::syntax::line_shapes::unquoted;
 use crate::syntax::node::{Node, Value};
 use crate::syntax::{Span, lines};
-use crate::tools::readers::skill_metadata::{self, Flaw};
-use crate::tools::spec::skill_dirs::{AgentGets, CardFormat, EqualNames, Layout, Shelf, ShelfPlace, Shelves};
-use crate::tools::spec::user_files::{Base, Site};
-use crate::tools::spec::{Settings, Shown, SkillOverride};
+use crate::tools::readers::settings::{Settings, Shown, SkillOverride};
+use crate::tools::readers::skill_metadata::{self, FrontMatterError};
+use crate::tools::spec::skill_dirs::{
+    AgentGets, EqualNames, Layout, MetadataFormat, SkillConfig, SkillDir, SkillDirPlace,
+};
+use crate::tools::spec::user_files::{Base, UserDirs};
 
 const SWITCH: &str = "skills.enabled";
 const TOOLS: &str = "\
@@ -19,14 +21,14 @@ const TOOLS: &str = "\
     grep_search invoke_agent list_directory list_mcp_resources read_file read_many_files read_mcp_resource replace \
     run_shell_command search_file_content update_topic web_fetch write_file write_todos *";
 
-pub static SHELVES: Shelves = Shelves {
+pub static SKILLS: SkillConfig = SkillConfig {
     all: &[
-        Shelf::new(ShelfPlace::Start, ".agents/skills", &SKILL),
-        Shelf::new(ShelfPlace::Start, ".gemini/skills", &SKILL).mistaken_for(&[".gemini/skill"]),
-        Shelf::new(ShelfPlace::Personal(Base::Home), ".agents/skills", &SKILL),
-        Shelf::new(ShelfPlace::Personal(Base::Own), "skills", &SKILL),
-        Shelf::new(ShelfPlace::Start, ".gemini/agents", &AGENT),
-        Shelf::new(ShelfPlace::Personal(Base::Own), "agents", &AGENT),
+        SkillDir::new(SkillDirPlace::Start, ".agents/skills", &SKILL),
+        SkillDir::new(SkillDirPlace::Start, ".gemini/skills", &SKILL).mistaken_for(&[".gemini/skill"]),
+        SkillDir::new(SkillDirPlace::Personal(Base::Home), ".agents/skills", &SKILL),
+        SkillDir::new(SkillDirPlace::Personal(Base::CustomSource), "skills", &SKILL),
+        SkillDir::new(SkillDirPlace::Start, ".gemini/agents", &AGENT),
+        SkillDir::new(SkillDirPlace::Personal(Base::CustomSource), "agents", &AGENT),
     ],
     entry_bytes: skill_metadata::xml_entry_bytes,
     longest_description: |_| usize::MAX,
@@ -41,7 +43,7 @@ pub static SHELVES: Shelves = Shelves {
     bridge: ".agents/skills",
 };
 
-static SKILL: CardFormat = CardFormat {
+static SKILL: MetadataFormat = MetadataFormat {
     kind: Kind::Skill,
     schema: Some(&skill_metadata::SKILL),
     layout: Layout {
@@ -53,7 +55,7 @@ static SKILL: CardFormat = CardFormat {
     needs_trust: true,
     read: |_, document| read_skill(document).unwrap_or_else(|flaw| flaw.refuse(document)),
 };
-static AGENT: CardFormat = CardFormat {
+static AGENT: MetadataFormat = MetadataFormat {
     kind: Kind::Agent,
     schema: Some(&AGENT_KEYS),
     layout: Layout {
@@ -70,7 +72,7 @@ static AGENT_KEYS: Schema = Schema {
     format: Format::FrontMatter,
     keys: &[
         skill_metadata::NAME,
-        skill_metadata::DESCRIPTION,
+        skill_metadata::SPEC,
         Key::list(
             "tools",
             Values::Text,
@@ -99,8 +101,8 @@ pub fn read_settings(root: &Node, settings: &mut Settings) {
     settings.skill_overrides.extend(disabled.map(off));
 }
 
-fn read_skill(document: &mut Document) -> Result<(), Flaw> {
-    let header = skill_metadata::require_header(document)?;
+fn read_skill(document: &mut Document) -> Result<(), FrontMatterError> {
+    let header = skill_metadata::require_front_matter(document)?;
     let text = document.text();
     let parsed = skill_metadata::parse_strictly(text, header.clone());
     let as_yaml = |root: &Node| {
@@ -116,7 +118,7 @@ fn read_skill(document: &mut Document) -> Result<(), Flaw> {
         }
         None => {
             let [name, description] = ["name", "description"].map(|key| by_lines(text, header.clone(), key));
-            let lacking = |key| Flaw::lacking(text, &Node::text(0..0, ""), key);
+            let lacking = |key| FrontMatterError::lacking(text, &Node::text(0..0, ""), key);
             [
                 name.ok_or_else(|| lacking("name"))?,
                 description.ok_or_else(|| lacking("description"))?,
@@ -128,8 +130,8 @@ fn read_skill(document: &mut Document) -> Result<(), Flaw> {
         header,
         "list its name under `skills.disabled` in `.gemini/settings.json`",
     );
-    let card = skill_metadata::of(document);
-    (card.name, card.description) = (
+    let metadata = skill_metadata::of(document);
+    (metadata.name, metadata.description) = (
         name.replace([':', '\\', '/', '<', '>', '*', '?', '"', '|'], "-"),
         description,
     );
@@ -160,8 +162,8 @@ fn by_lines(text: &str, header: Span, key: &str) -> Option<String> {
     Some(unquoted(&whole).unwrap_or(&whole).to_owned())
 }
 
-fn read_agent(_: &View, document: &mut Document) -> Result<(), Flaw> {
-    let Some(header) = skill_metadata::find_header(document)? else {
+fn read_agent(_: &View, document: &mut Document) -> Result<(), FrontMatterError> {
+    let Some(header) = skill_metadata::find_front_matter(document)? else {
         skill_metadata::pass_over(document);
         return Ok(());
     };
@@ -171,7 +173,7 @@ fn read_agent(_: &View, document: &mut Document) -> Result<(), Flaw> {
         root.get(key)
             .and_then(Node::as_text)
             .filter(|value| !value.is_empty())
-            .ok_or_else(|| Flaw::lacking(text, &root, key))
+            .ok_or_else(|| FrontMatterError::lacking(text, &root, key))
     };
     let name = required("name")?;
     if !name
@@ -179,7 +181,7 @@ fn read_agent(_: &View, document: &mut Document) -> Result<(), Flaw> {
         .all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || "-_".contains(c))
     {
         let span = root.get("name").map_or(0..0, |node| node.span.clone());
-        return Err(Flaw::new(
+        return Err(FrontMatterError::new(
             span,
             "its name is not in lower case",
             "use only `a` to `z`, digits, `-` and `_`",
@@ -193,7 +195,7 @@ fn read_agent(_: &View, document: &mut Document) -> Result<(), Flaw> {
         .iter()
         .find(|field| !is_remote && AGENT_KEYS.key(&field.key).is_none())
     {
-        let mut flaw = Flaw::new(
+        let mut flaw = FrontMatterError::new(
             field.key_span.clone(),
             format!("{} is not a key it knows", code(&field.key)),
             "remove it",
@@ -203,7 +205,7 @@ fn read_agent(_: &View, document: &mut Document) -> Result<(), Flaw> {
     }
     let tools = root.field("tools");
     if let Some(field) = tools.filter(|field| !matches!(field.node.value, Value::List(_))) {
-        return Err(Flaw::new(
+        return Err(FrontMatterError::new(
             field.key_span.clone(),
             "`tools` is no list",
             "write it as `[read_file, glob]`",
@@ -217,7 +219,7 @@ fn read_agent(_: &View, document: &mut Document) -> Result<(), Flaw> {
                 .any(|start| name.starts_with(start))
     };
     if let Some((name, span)) = names.find(|(name, _)| !is_known(name)) {
-        return Err(Flaw::new(
+        return Err(FrontMatterError::new(
             span,
             format!("it has no tool {}", code(name)),
             "use its own names, such as `read_file`",
@@ -230,13 +232,13 @@ fn read_agent(_: &View, document: &mut Document) -> Result<(), Flaw> {
             .any(|(name, _)| ["activate_skill", "*"].contains(&name))
     });
     skill_metadata::check_comment(document, &root);
-    let card = skill_metadata::of(document);
-    (card.name, card.description, card.omits_skills) = (name.into(), description.into(), !has_skills);
+    let metadata = skill_metadata::of(document);
+    (metadata.name, metadata.description, metadata.omits_skills) = (name.into(), description.into(), !has_skills);
     Ok(())
 }
 
 /// A project's sub-agent is listed only while the user has accepted its very text.
-fn check_acceptance(site: &Site, _: &Settings, item: &mut Item) {
+fn check_acceptance(user_dirs: &UserDirs, _: &Settings, item: &mut Item) {
     if !item.is_agent() || item.document.path.is_personal() {
         return;
     }
@@ -244,8 +246,8 @@ fn check_acceptance(site: &Site, _: &Settings, item: &mut Item) {
         .iter()
         .map(|byte| format!("{byte:02x}"))
         .collect();
-    let accepted = site.json(Base::Own, "acknowledgments/agents.json");
-    if accepted.is_none_or(|accepted| accepted[Personal::absolute(&site.start)][&item.name] != *sum) {
+    let accepted = user_dirs.json(Base::CustomSource, "acknowledgments/agents.json");
+    if accepted.is_none_or(|accepted| accepted[Personal::absolute(&user_dirs.start)][&item.name] != *sum) {
         item.leave_out(LeftOut::NeverLoaded(Unread::Unaccepted));
     }
 }

@@ -1,16 +1,17 @@
 //! What Gemini CLI reads outside the project.
 
-use super::{DESCRIPTION, NAME, read};
+use super::{NAME, SPEC, read};
 use crate::db::Personal;
 use crate::model::{Document, Kind, Origin};
 use crate::syntax::node::Node;
 use crate::syntax::{limits, path};
-use crate::tools::spec::user_files::{Above, Base, PersonalFiles, PersonalSource, Site, Variable};
-use crate::tools::spec::{Files, Settings, Trust};
+use crate::tools::readers::settings::{Settings, Trust};
+use crate::tools::spec::Files;
+use crate::tools::spec::user_files::{Above, Base, UserDirs, UserFiles, UserSource, Variable};
 
 const TRUST_SWITCH: &str = "security.folderTrust.enabled";
 
-pub static FILES: PersonalFiles = PersonalFiles {
+pub static FILES: UserFiles = UserFiles {
     moved_by: Some(Variable::NamesParent("GEMINI_CLI_HOME")),
     managed: Some([
         "/etc/gemini-cli",
@@ -18,27 +19,30 @@ pub static FILES: PersonalFiles = PersonalFiles {
         "C:/ProgramData/gemini-cli",
     ]),
     first: &[
-        PersonalSource::Files(
-            Base::Own,
+        UserSource::Files(
+            Base::CustomSource,
             Files {
                 is_configurable: true,
                 read: Some(read),
                 ..Files::named(&[NAME])
             },
         ),
-        PersonalSource::Own(notes),
-        PersonalSource::Own(extensions),
+        UserSource::CustomSource(notes),
+        UserSource::CustomSource(extensions),
     ],
     above: Above::ToMarker,
     confines_imports: true,
-    settings: &[(Base::Managed, "system-defaults.json"), (Base::Own, "settings.json")],
+    settings: &[
+        (Base::Managed, "system-defaults.json"),
+        (Base::CustomSource, "settings.json"),
+    ],
     overriding_settings: &[(Base::Managed, "settings.json")],
     read_settings,
     read_state: read_trust,
-    ..PersonalFiles::in_folder(".gemini")
+    ..UserFiles::in_folder(".gemini")
 };
 
-fn read_settings(root: &Node, _: &Site, settings: &mut Settings) {
+fn read_settings(root: &Node, _: &UserDirs, settings: &mut Settings) {
     settings.take(root, TRUST_SWITCH);
     if let Some(markers) = root.at("context.memoryBoundaryMarkers") {
         let names = markers
@@ -50,16 +54,17 @@ fn read_settings(root: &Node, _: &Site, settings: &mut Settings) {
 }
 
 /// The longest entry wins. With none, the tool asks, and the answer is taken to be yes.
-fn read_trust(site: &Site, settings: &mut Settings) {
+fn read_trust(user_dirs: &UserDirs, settings: &mut Settings) {
     const FILE: &str = "trustedFolders.json";
-    let is_forced = site.personal.variable("GEMINI_CLI_TRUST_WORKSPACE") == Some("true")
+    let is_forced = user_dirs.personal.variable("GEMINI_CLI_TRUST_WORKSPACE") == Some("true")
         || settings.switch(TRUST_SWITCH) == Some(false);
     settings.is_trust_stated = is_forced;
-    let Some(serde_json::Value::Object(entries)) = site.json(Base::Own, FILE).filter(|_| !is_forced) else {
+    let Some(serde_json::Value::Object(entries)) = user_dirs.json(Base::CustomSource, FILE).filter(|_| !is_forced)
+    else {
         return;
     };
     let covers_start = |(folder, level): &(&String, &serde_json::Value)| {
-        let folder = site.personal.written(folder);
+        let folder = user_dirs.personal.written(folder);
         folder.is_some_and(|folder| {
             path::contains(
                 if *level == "TRUST_PARENT" {
@@ -67,7 +72,7 @@ fn read_trust(site: &Site, settings: &mut Settings) {
                 } else {
                     &folder
                 },
-                &site.start,
+                &user_dirs.start,
             )
         })
     };
@@ -77,40 +82,44 @@ fn read_trust(site: &Site, settings: &mut Settings) {
         .max_by_key(|(folder, _)| folder.len());
     settings.is_trust_stated = nearest.is_some();
     if nearest.is_some_and(|(_, level)| level == "DO_NOT_TRUST") {
-        settings.trust = Trust::Untrusted(site.shown(&site.place(Base::Own, FILE).unwrap_or_default(), Origin::User));
+        settings.trust = Trust::Untrusted(user_dirs.shown(
+            &user_dirs.place(Base::CustomSource, FILE).unwrap_or_default(),
+            Origin::User,
+        ));
     }
 }
 
-fn opened(site: &Site, kind: Kind, file: &str) -> Option<Document> {
-    let mut document = site
+fn opened(user_dirs: &UserDirs, kind: Kind, file: &str) -> Option<Document> {
+    let mut document = user_dirs
         .disk()
         .has(file)
-        .then(|| DESCRIPTION.reader.open(site.disk(), kind, file))?;
-    read(site.disk(), &mut document);
+        .then(|| SPEC.reader.open(user_dirs.disk(), kind, file))?;
+    read(user_dirs.disk(), &mut document);
     Some(document)
 }
 
 /// Its private memory for the start folder.
-fn notes(site: &Site, _: &Settings) -> Vec<Document> {
+fn notes(user_dirs: &UserDirs, _: &Settings) -> Vec<Document> {
     let find = || {
-        let projects = site.json(Base::Own, "projects.json")?;
-        let id = projects["projects"][Personal::absolute(&site.start)].as_str()?;
-        let folder = site.place(Base::Own, &format!("tmp/{id}/memory"))?;
+        let projects = user_dirs.json(Base::CustomSource, "projects.json")?;
+        let id = projects["projects"][Personal::absolute(&user_dirs.start)].as_str()?;
+        let folder = user_dirs.place(Base::CustomSource, &format!("tmp/{id}/memory"))?;
         ["MEMORY.md", NAME]
             .into_iter()
-            .find_map(|name| opened(site, Kind::Notes, &path::join(&folder, name)))
+            .find_map(|name| opened(user_dirs, Kind::Notes, &path::join(&folder, name)))
     };
     find().into_iter().collect()
 }
 
-fn extensions(site: &Site, _: &Settings) -> Vec<Document> {
-    let top = site.place(Base::Own, "extensions").unwrap_or_default();
+fn extensions(user_dirs: &UserDirs, _: &Settings) -> Vec<Document> {
+    let top = user_dirs.place(Base::CustomSource, "extensions").unwrap_or_default();
     let context = |name: &str| {
-        let manifest = site.json(Base::Own, &format!("extensions/{name}/gemini-extension.json"))?;
+        let manifest = user_dirs.json(Base::CustomSource, &format!("extensions/{name}/gemini-extension.json"))?;
         let file = path::follow("", manifest["contextFileName"].as_str().unwrap_or(NAME))?;
-        opened(site, Kind::FolderFile, &format!("{top}/{name}/{file}"))
+        opened(user_dirs, Kind::FolderFile, &format!("{top}/{name}/{file}"))
     };
-    site.disk()
+    user_dirs
+        .disk()
         .list(&top)
         .iter()
         .filter_map(|(name, _)| context(name))

@@ -4,7 +4,8 @@ use std::rc::Rc;
 
 use super::context::{self, Context};
 use super::schemas::{CONTEXT, CONTEXT_IDS};
-use super::{READER, RESOLVES_NOTHING, TOP, manifest, references, tree};
+use super::tree::{self, references};
+use super::{READER, RESOLVES_NOTHING, TOP, manifest};
 use crate::db::{Part, Parts, View};
 use crate::model::words::code;
 use crate::model::{Code, Diagnostic, Document, Kind, Message, Refusal, Severity};
@@ -34,7 +35,7 @@ impl Parts for Beside {
                     problems: earlier_problems,
                 },
             ) => {
-                context.has_same_outline(earlier)
+                context.has_same_structure(earlier)
                     && problems
                         .iter()
                         .map(Refusal::of)
@@ -102,7 +103,7 @@ fn joins(context: &Context) -> bool {
 
 fn apart(view: &View, context: &Context, tree: &tree::Tree) -> Document {
     let cause = "outside `.ai/`, a document joins only if one of its `tracks` covers the document itself";
-    let mut document = READER.stray(view, &context.document.path, cause);
+    let mut document = READER.misplaced_file(view, &context.document.path, cause);
     document.schema = Some(&CONTEXT);
     let text = context.document.text();
     // The header may not parse, and that may be why it does not join.

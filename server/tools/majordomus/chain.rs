@@ -7,8 +7,9 @@ use rustc_hash::FxHashMap;
 use super::beside::{self, Beside};
 use super::context::{Context, Extent};
 use super::fields::Item;
-use super::references::normalized;
-use super::{TOOL, TOP, manifest, tracks, tree};
+use super::tree::references::normalized;
+use super::tree::{self, tracks};
+use super::{TOOL, TOP, manifest};
 use crate::db::View;
 use crate::model::{
     Activation, Chain, Detail, Filters, LayerPlace, LayerRoute, LeftOut, Mismatch, Query, Reason, Unread,

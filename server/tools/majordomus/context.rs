@@ -52,9 +52,9 @@ impl Context {
     }
 
     /// Whether all that decides which chains hold it is the same.
-    pub fn has_same_outline(&self, other: &Self) -> bool {
+    pub fn has_same_structure(&self, other: &Self) -> bool {
         let (own, other) = (&self.document, &other.document);
-        own.has_same_outline(other) && own.text()[..own.body] == other.text()[..other.body]
+        own.has_same_structure(other) && own.text()[..own.body] == other.text()[..other.body]
     }
 
     pub fn is_beside_code(&self) -> bool {
@@ -73,7 +73,7 @@ pub fn misplaced(view: &View, file: &str) -> Option<Rc<Document>> {
     let source = view.text(file)?;
     let found = front_matter::find_misplaced(&source.text, &["schema", "kind"])?;
     declares_contract(&source.text[found.opening.start..]).then(|| {
-        let mut document = READER.stray(view, file, "its header is not on line 1");
+        let mut document = READER.misplaced_file(view, file, "its header is not on line 1");
         front_matter_mistakes::check_misplaced(&mut document, &["schema", "kind"], "never loads this file");
         Rc::new(document)
     })

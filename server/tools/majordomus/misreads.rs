@@ -1,7 +1,7 @@
 //! Values that Majordomus reads otherwise than they look.
 
 use super::fields::{Fields, Item};
-use super::references::normalized;
+use super::tree::references::normalized;
 use crate::model::words::code;
 use crate::model::{Code, Fix, Schema, Shape};
 use crate::syntax::yaml::line_based::{Misread, MisreadKind};

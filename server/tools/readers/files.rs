@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::cut;
-use crate::db::{EntryKind, Fault, View};
+use crate::db::{EntryKind, ReadError, View};
 use crate::model::words::{code, grouped, size};
 use crate::model::{
     Cause, Code, Document, Fix, Kind, LeftOut, Message, NamedPath, Outside, Scope, Severity, Source, Status, Tool,
@@ -61,7 +61,7 @@ impl Reader {
         };
         match view.read(path, limit) {
             Ok(source) => set_source(&mut document, source),
-            Err(Fault::NotUtf8 {
+            Err(ReadError::NotUtf8 {
                 encoding,
                 legible,
                 bytes,
@@ -70,7 +70,7 @@ impl Reader {
                 document.bytes = bytes;
                 garble(&mut document, encoding, &legible);
             }
-            Err(Fault::BrokenLink { link }) if view.leads_to_unfetched(&link) => {
+            Err(ReadError::BrokenLink { link }) if view.leads_to_unfetched(&link) => {
                 document.status = Status::Uncertain(Uncertainty::Unfetched);
             }
             Err(fault) => self.report(&mut document, &fault),
@@ -104,10 +104,10 @@ impl Reader {
     }
 
     /// A stray file, for which the caller words a diagnostic with this `cause`.
-    pub fn stray(self, view: &View, path: &str, cause: &str) -> Document {
+    pub fn misplaced_file(self, view: &View, path: &str, cause: &str) -> Document {
         self.unread(
             view,
-            Kind::Stray,
+            Kind::Misplaced,
             path,
             LeftOut::NeverLoaded(Unread::NearMiss(cause.into())),
         )
@@ -115,7 +115,7 @@ impl Reader {
 
     /// A stray file, with a diagnostic that says so.
     pub fn near_miss(self, view: &View, path: &str, severity: Severity, cause: &str, help: &str) -> Document {
-        let mut document = self.stray(view, path, cause);
+        let mut document = self.misplaced_file(view, path, cause);
         let message = Message::new(format!("{} never loads this file", self.tool.name), cause);
         document.report(severity, Code::NeverLoaded, 0..0, message).help(help);
         document
@@ -123,7 +123,7 @@ impl Reader {
 
     /// The same for a name that is wrong only in its letter case, which some disks ignore.
     pub fn wrong_case(self, view: &View, path: &str, severity: Severity, cause: &str) -> Document {
-        let mut document = self.stray(view, path, cause);
+        let mut document = self.misplaced_file(view, path, cause);
         let message = Message::new(format!("{} never loads this file on Linux", self.tool.name), cause);
         document
             .report(severity, Code::NeverLoaded, 0..0, message)
@@ -132,13 +132,13 @@ impl Reader {
     }
 
     /// Stands for a folder that cannot be entered.
-    pub fn obstacle(self, path: &str, fault: &Fault) -> Document {
-        let mut document = Document::new(self.tool, Kind::Stray, NamedPath::new(path));
+    pub fn obstacle(self, path: &str, fault: &ReadError) -> Document {
+        let mut document = Document::new(self.tool, Kind::Misplaced, NamedPath::new(path));
         self.report(&mut document, fault);
         document
     }
 
-    fn report(self, document: &mut Document, fault: &Fault) {
+    fn report(self, document: &mut Document, fault: &ReadError) {
         let through = |link: &str| {
             if link == document.path.as_str() {
                 "it is".into()
@@ -147,7 +147,7 @@ impl Reader {
             }
         };
         let (code, cause, help) = match fault {
-            Fault::LinkOutside { link } if !self.refuses_outside_links => {
+            ReadError::LinkOutside { link } if !self.refuses_outside_links => {
                 let cause = format!("{} a link that leaves the project", through(link));
                 let message = format!(
                     "{} may load this file, but whichrules does not read it: {cause}",
@@ -156,36 +156,36 @@ impl Reader {
                 document.report(Severity::Hint, Code::RefusedPath, 0..0, message);
                 return document.leave_out(LeftOut::OutsideRoot(Outside::Link(NamedPath::new(link))));
             }
-            Fault::LinkOutside { link } => (
+            ReadError::LinkOutside { link } => (
                 Code::RefusedPath,
                 format!("{} a link that leaves the project", through(link)),
                 "copy the target into the project",
             ),
-            Fault::BrokenLink { link } => (
+            ReadError::BrokenLink { link } => (
                 Code::BrokenSymlink,
                 format!("{} a link that leads nowhere, or in a circle", through(link)),
                 "point the link at an existing file, or delete it",
             ),
-            Fault::Withheld(why) => return document.withhold(*why),
-            Fault::TooLarge(bytes) => return self.report_size(document, *bytes),
-            Fault::Missing => (Code::Unreadable, "it does not exist".into(), "restore it"),
-            Fault::NotAFile(kind) => (
+            ReadError::Withheld(why) => return document.withhold(*why),
+            ReadError::TooLarge(bytes) => return self.report_size(document, *bytes),
+            ReadError::Missing => (Code::Unreadable, "it does not exist".into(), "restore it"),
+            ReadError::NotAFile(kind) => (
                 Code::Unreadable,
                 format!("it is {kind}"),
                 "replace it with a regular file",
             ),
-            Fault::Misnamed => (Code::Unreadable, "its name is not UTF-8".into(), "rename it"),
-            Fault::Denied(error) => (
+            ReadError::Misnamed => (Code::Unreadable, "its name is not UTF-8".into(), "rename it"),
+            ReadError::Denied(error) => (
                 Code::Unreadable,
                 format!("it cannot be read ({error})"),
                 "check its permissions",
             ),
-            Fault::Locked => (
+            ReadError::Locked => (
                 Code::Unreadable,
                 "another program has locked it".into(),
                 "close it there",
             ),
-            Fault::NotUtf8 {
+            ReadError::NotUtf8 {
                 encoding: Some(encoding),
                 ..
             } => (
@@ -193,9 +193,9 @@ impl Reader {
                 format!("it is saved as {encoding}"),
                 "save it as UTF-8",
             ),
-            Fault::NotUtf8 { .. } => (Code::Unreadable, "it is not valid UTF-8".into(), "save it as UTF-8"),
+            ReadError::NotUtf8 { .. } => (Code::Unreadable, "it is not valid UTF-8".into(), "save it as UTF-8"),
         };
-        let outcome = if matches!(fault, Fault::NotUtf8 { .. }) {
+        let outcome = if matches!(fault, ReadError::NotUtf8 { .. }) {
             "cannot read this file as written"
         } else {
             "will not load this file"

@@ -1,11 +1,11 @@
 //! Mistakes in a header that several tools' authors make.
 
+use super::front_matter_format::Header;
 use super::patterns::{self, GlobDialect};
 use crate::model::words::{code, names};
 use crate::model::{Code, Document, Fix, Format, Key, Schema, Severity};
 use crate::syntax::line_shapes::{OutlineLine, outline, without_comment};
 use crate::syntax::{Span, front_matter, lines, path, yaml};
-use crate::tools::spec::Header;
 
 /// The keys by which any tool scopes a document.
 pub const SCOPING_KEYS: &[&str] = &[
@@ -65,7 +65,7 @@ pub fn check_misplaced(document: &mut Document, keys: &[&str], outcome: &str) {
             return;
         }
         let (text, start) = (document.text(), lines::after_bom(document.text()));
-        let fix = (front_matter::end_of_unopened_header(text) > line.start).then(|| {
+        let fix = (front_matter::unopened_end(text) > line.start).then(|| {
             Fix::replace(
                 "Open the header",
                 start..start,

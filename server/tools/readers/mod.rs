@@ -2,6 +2,7 @@
 
 pub mod cut;
 pub mod files;
+pub mod front_matter_format;
 pub mod front_matter_mistakes;
 pub mod ids;
 pub mod imports;
@@ -13,8 +14,8 @@ pub mod patterns;
 pub mod pointer;
 pub mod prose_imports;
 pub mod rule_folder;
+pub mod settings;
 pub mod settings_file;
 pub mod skill_metadata;
 pub mod trigger;
-pub mod unseen_imports;
 pub mod yaml_front_matter;

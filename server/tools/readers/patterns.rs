@@ -2,7 +2,6 @@
 
 use super::files::over_limit;
 use super::ids::inner_span;
-pub use super::pattern_mistakes::Mistake;
 use crate::model::words::{code, grouped};
 use crate::model::{Code, Diagnostic, Document, Fix, Severity};
 use crate::syntax::glob::{
@@ -10,6 +9,8 @@ use crate::syntax::glob::{
     split_commas,
 };
 use crate::syntax::{CURLY_QUOTES, Span, limits, lines, path, trim, yaml};
+
+pub use super::pattern_mistakes::Mistake;
 
 /// How a tool matches patterns.
 pub struct GlobDialect {

@@ -1,7 +1,7 @@
 //! Finds `@path` imports as Claude Code does: in prose, but not in code or comments.
 
+use super::imports::unseen::{self, spaced_path};
 use super::imports::{self, Destination};
-use super::unseen_imports::{self, spaced_path};
 use crate::db::View;
 use crate::model::words::code;
 use crate::model::{Code, Document, Severity};
@@ -18,7 +18,7 @@ pub fn read(view: &View, document: &mut Document, extensions: &str) {
         let header = front_matter::find(text).filter(|header| header.closing.is_some());
         in_prose(text, header.map_or(0, |header| header.body))
     };
-    let mentions = unseen_imports::found_by(view, document, &folder, find);
+    let mentions = unseen::found_by(view, document, &folder, find);
     for mention in imports::within_limit(document, mentions) {
         resolve_import(view, document, &folder, mention, extensions);
     }

@@ -3,12 +3,12 @@
 use std::rc::Rc;
 
 use super::files::{Reader, offer_move, over_limit};
+use super::front_matter_format::Header;
 use super::{front_matter_mistakes, names};
-use crate::db::{EntryKind, Fault, View};
+use crate::db::{EntryKind, ReadError, View};
 use crate::model::{Document, Kind, NamedPath, Severity};
 use crate::syntax::glob::{Dialect, Glob, expand_flat};
 use crate::syntax::{front_matter, limits, path};
-use crate::tools::spec::RuleFolder;
 
 const RULE_EXTENSIONS: &[&str] = &["md", "mdc", "mdx", "markdown", "txt", "instruction", "instructions"];
 
@@ -73,10 +73,10 @@ pub fn list(view: &View, reader: Reader, top: &str) -> RuleFiles {
     while let Some((folder, trail)) = pending.pop() {
         let real = match enter(view, &folder, &trail) {
             Ok(real) => real,
-            Err(Fault::Missing) => continue,
+            Err(ReadError::Missing) => continue,
             Err(fault) => {
                 let at = match &fault {
-                    Fault::LinkOutside { link } | Fault::BrokenLink { link } => link,
+                    ReadError::LinkOutside { link } | ReadError::BrokenLink { link } => link,
                     _ => &folder,
                 };
                 found.obstacles.push(Rc::new(reader.obstacle(at, &fault)));
@@ -93,7 +93,7 @@ pub fn list(view: &View, reader: Reader, top: &str) -> RuleFiles {
                 links += 1;
                 pending.push((path, [&trail[..], std::slice::from_ref(&real)].concat()));
             } else {
-                let mut document = Document::new(reader.tool, Kind::Stray, NamedPath::new(&path));
+                let mut document = Document::new(reader.tool, Kind::Misplaced, NamedPath::new(&path));
                 over_limit(
                     &mut document,
                     0..0,
@@ -117,24 +117,24 @@ fn may_be_folder(view: &View, link: &str) -> bool {
     )
 }
 
-fn enter(view: &View, folder: &str, trail: &[String]) -> Result<String, Fault> {
+fn enter(view: &View, folder: &str, trail: &[String]) -> Result<String, ReadError> {
     let real = view.locate(folder)?.real.to_string();
     if real != folder && trail.iter().any(|earlier| path::contains(&real, earlier)) {
-        return Err(Fault::BrokenLink {
+        return Err(ReadError::BrokenLink {
             link: folder.to_owned(),
         });
     }
     view.list(folder)
         .error
         .clone()
-        .map_or(Ok(real), |error| Err(Fault::Denied(error)))
+        .map_or(Ok(real), |error| Err(ReadError::Denied(error)))
 }
 
 /// A near miss for a file in a rule folder whose name lacks `ending`, if it looks like a rule at all.
 /// `has_rules` says whether any other there has that ending.
 pub fn wrong_ending(view: &View, reader: Reader, file: &str, ending: &str, has_rules: bool) -> Option<Rc<Document>> {
     let severity = match path::extension(file).unwrap_or_default().to_lowercase().as_str() {
-        "md" | "mdc" | "mdx" | "markdown" | "txt" | "" if has_scoping_header(view, file) => Severity::Warning,
+        "md" | "mdc" | "mdx" | "markdown" | "txt" | "" if has_scoping_front_matter(view, file) => Severity::Warning,
         _ if path::name(file).to_lowercase().starts_with("readme") => return None,
         // Plain Markdown may be there for rules to link to.
         "md" if file.ends_with(".md") && (has_rules || names::is_named_at_root(view, file)) => Severity::Hint,
@@ -168,7 +168,7 @@ pub fn has_patterns(view: &View, file: &str) -> bool {
     view.looks_like(file, is_scoped)
 }
 
-pub fn has_scoping_header(view: &View, file: &str) -> bool {
+pub fn has_scoping_front_matter(view: &View, file: &str) -> bool {
     let is_scoping = |key: &str| {
         front_matter_mistakes::SCOPING_KEYS.contains(&key)
             || ["alwaysApply", "description", "trigger", "inclusion"].contains(&key)
@@ -187,7 +187,7 @@ pub fn misplaced(view: &View, reader: Reader, folder: &str, rules: &RuleFolder) 
     let beside = beside
         .files()
         .map(|name| (path::join(path::parent(&home), name), name.to_owned()));
-    let mut strays: Vec<(String, String)> = beside.filter(|(file, _)| is_rule(file)).collect();
+    let mut misplaced_files: Vec<(String, String)> = beside.filter(|(file, _)| is_rule(file)).collect();
     for place in rules
         .mistaken_for
         .iter()
@@ -199,18 +199,18 @@ pub fn misplaced(view: &View, reader: Reader, folder: &str, rules: &RuleFolder) 
                 .files
                 .into_iter()
                 .filter(|file| file.ends_with(rules.ending));
-            strays.extend(inside.map(|file| (file.clone(), file[place.len() + 1..].to_owned())));
-        } else if place.ends_with(".md") && strays.iter().all(|(file, _)| *file != place) {
-            strays.push((place, format!("project{}", rules.ending)));
+            misplaced_files.extend(inside.map(|file| (file.clone(), file[place.len() + 1..].to_owned())));
+        } else if place.ends_with(".md") && misplaced_files.iter().all(|(file, _)| *file != place) {
+            misplaced_files.push((place, format!("project{}", rules.ending)));
         }
     }
-    if strays.is_empty() {
+    if misplaced_files.is_empty() {
         return Vec::new();
     }
     // A link from the right folder loads it.
     let real = |file: &String| view.real_path(&NamedPath::new(file));
     let linked: Vec<_> = list(view, reader, &home).files.iter().map(real).collect();
-    strays.retain(|(file, _)| {
+    misplaced_files.retain(|(file, _)| {
         let is_passed_on = linked.contains(&real(file)) || file.ends_with(".md") && names::is_named_at_root(view, file);
         !is_passed_on
     });
@@ -219,5 +219,47 @@ pub fn misplaced(view: &View, reader: Reader, folder: &str, rules: &RuleFolder) 
         let document = reader.near_miss(view, &file, Severity::Warning, &cause, "move it there");
         Rc::new(offer_move(view, document, path::join(&home, &inner)))
     };
-    strays.into_iter().map(near_miss).collect()
+    misplaced_files.into_iter().map(near_miss).collect()
+}
+
+/// A folder of rules, which is searched to any depth. Start from `..RuleFolder::new(PATH, ENDING, &HEADER)`.
+pub struct RuleFolder {
+    pub path: &'static str,
+    /// How a rule's name ends. Other files that look like rules are reported.
+    pub ending: &'static str,
+    /// At the root, that ending counts in any letter case.
+    pub any_case_at_root: bool,
+    /// Endings that count too, in any letter case.
+    pub other_endings: &'static [&'static str],
+    pub header: &'static Header,
+    /// How many folders deep it searches, as a number and as a word.
+    pub deepest: Option<(usize, &'static str)>,
+    /// It is another tool's folder, so nothing in it is held against its author.
+    pub is_borrowed: bool,
+    /// File names that are rules without that ending.
+    pub also_named: &'static [&'static str],
+    /// Folders and files in which people put its rules by mistake, from the same folder as `path`.
+    pub mistaken_for: &'static [&'static str],
+    /// Names of files, and of folders directly in it, that are no rules.
+    pub skips: &'static [&'static str],
+    /// A setting without which they are only offered to the model.
+    pub switch: Option<&'static str>,
+}
+
+impl RuleFolder {
+    pub const fn new(path: &'static str, ending: &'static str, header: &'static Header) -> Self {
+        Self {
+            path,
+            ending,
+            header,
+            any_case_at_root: false,
+            other_endings: &[],
+            deepest: None,
+            is_borrowed: false,
+            also_named: &[],
+            mistaken_for: &[],
+            skips: &[],
+            switch: None,
+        }
+    }
 }

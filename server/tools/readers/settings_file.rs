@@ -1,11 +1,11 @@
 //! What is wrong with a tool's settings file, as far as it decides which documents load.
 
+use super::settings::Settings;
 use crate::model::words::code;
 use crate::model::{Code, Document, Message};
 use crate::syntax::json::{self, Comments};
 use crate::syntax::node::{Node, SyntaxError, Value};
 use crate::syntax::{Span, closest, lines, toml};
-use crate::tools::spec::SettingsFiles;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum SettingsSyntax {
@@ -129,4 +129,29 @@ fn dotted_keys(root: &Node) -> Vec<(String, Span)> {
         }
     }
     keys
+}
+
+pub struct SettingsFiles {
+    /// From the folder. A later one is read after an earlier one.
+    pub paths: &'static [&'static str],
+    pub folders: SettingsFolders,
+    /// Those of the root that count wherever it starts, besides.
+    pub root_paths: &'static [&'static str],
+    pub syntax: SettingsSyntax,
+    /// What the tool does about a file that it cannot read. Chains then go without that file.
+    pub when_broken: &'static str,
+    /// Takes one sound file into account.
+    pub read: fn(&Node, &mut Settings),
+    /// Those whose near misses are reported.
+    pub keys: &'static [SettingKey],
+    /// Reports what else is wrong with a file, and says whether the file is worth listing even if nothing is.
+    pub check: Option<fn(&Node, &mut Document) -> bool>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum SettingsFolders {
+    Root,
+    Start,
+    /// Every folder down to the start folder. A deeper one wins.
+    DownToStart,
 }

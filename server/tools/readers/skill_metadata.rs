@@ -3,7 +3,7 @@
 use super::files::over_limit;
 use super::front_matter_mistakes;
 use crate::model::words::{code, shortened};
-use crate::model::{Card, Code, Document, Fix, Item, Key, LeftOut, Message, Schema, Severity, Unread, Values};
+use crate::model::{Code, Document, Fix, Item, Key, LeftOut, Message, Schema, Severity, SkillMetadata, Unread, Values};
 use crate::syntax::line_shapes::{outline, unquoted};
 use crate::syntax::node::{Node, SyntaxError, Value};
 use crate::syntax::{Span, front_matter, lines, path, yaml};
@@ -16,7 +16,7 @@ pub const NAME: Key = Key::one(
     "Lower-case letters, digits and hyphens. For a skill, its folder's name.",
 )
 .required();
-pub const DESCRIPTION: Key = Key::one(
+pub const SPEC: Key = Key::one(
     "description",
     Values::Text,
     "What it does, and when to use it. Put it in quotes if it holds `: ` or ` #`.",
@@ -34,7 +34,7 @@ pub static SKILL: Schema = Schema {
     format: crate::model::Format::FrontMatter,
     keys: &[
         NAME,
-        DESCRIPTION,
+        SPEC,
         Key::one("license", Values::Text, "The licence, or the file that holds it."),
         Key::one(
             "compatibility",
@@ -56,7 +56,7 @@ pub static SKILL: Schema = Schema {
 };
 
 /// Why a header cannot be had as its author meant it.
-pub struct Flaw {
+pub struct FrontMatterError {
     pub code: Code,
     pub span: Span,
     pub cause: String,
@@ -66,7 +66,7 @@ pub struct Flaw {
     is_ours: bool,
 }
 
-impl Flaw {
+impl FrontMatterError {
     pub fn new(span: Span, cause: impl Into<String>, help: impl Into<String>) -> Self {
         Self {
             code: Code::InvalidFrontMatter,
@@ -194,31 +194,31 @@ fn quoting(value: Span, meant: &str) -> Fix {
 }
 
 pub fn noun(document: &Document) -> &'static str {
-    match document.kind.card_name() {
+    match document.kind.skill_name() {
         Some("agent") => "sub-agent",
         other => other.unwrap_or("file"),
     }
 }
 
-pub fn of(document: &mut Document) -> &mut Card {
-    document.card.get_or_insert_default()
+pub fn of(document: &mut Document) -> &mut SkillMetadata {
+    document.metadata.get_or_insert_default()
 }
 
 /// The inside of the header. `Ok(None)` where the author wrote none.
-pub fn find_header(document: &mut Document) -> Result<Option<Span>, Flaw> {
+pub fn find_front_matter(document: &mut Document) -> Result<Option<Span>, FrontMatterError> {
     const KEYS: &[&str] = &["name", "description", "allowed-tools", "argument-hint", HIDING_KEY];
     let text = document.text();
-    let misplaced = |span, cause: &str, fix: Option<Fix>| Flaw {
+    let misplaced = |span, cause: &str, fix: Option<Fix>| FrontMatterError {
         code: Code::MisplacedFrontMatter,
         fix: fix.map(Box::new),
-        ..Flaw::new(span, cause, "put the header between two lines `---`, at the very top")
+        ..FrontMatterError::new(span, cause, "put the header between two lines `---`, at the very top")
     };
     match front_matter::find(text) {
         Some(found) if found.closing.is_some() => {
             document.body = found.body;
             Ok(Some(found.inner))
         }
-        Some(found) => Err(Flaw::new(
+        Some(found) => Err(FrontMatterError::new(
             found.opening,
             "its header is never closed",
             "end the header with a line `---`",
@@ -234,27 +234,27 @@ pub fn find_header(document: &mut Document) -> Result<Option<Span>, Flaw> {
     }
 }
 
-pub fn require_header(document: &mut Document) -> Result<Span, Flaw> {
+pub fn require_front_matter(document: &mut Document) -> Result<Span, FrontMatterError> {
     let none = || {
-        Flaw::new(
+        FrontMatterError::new(
             0..0,
             "it has no header",
             "begin with `---`, then `name` and `description`, then `---`",
         )
     };
-    find_header(document)?.ok_or_else(none)
+    find_front_matter(document)?.ok_or_else(none)
 }
 
 /// As YAML that has each key once.
-pub fn parse_strictly(text: &str, header: Span) -> Result<Node, Flaw> {
-    let root = yaml::parse(text, header.clone()).map_err(|error| Flaw::of_yaml(text, header, error))?;
+pub fn parse_strictly(text: &str, header: Span) -> Result<Node, FrontMatterError> {
+    let root = yaml::parse(text, header.clone()).map_err(|error| FrontMatterError::of_yaml(text, header, error))?;
     without_repeats(root)
 }
 
-pub fn without_repeats(root: Node) -> Result<Node, Flaw> {
+pub fn without_repeats(root: Node) -> Result<Node, FrontMatterError> {
     let mut seen = rustc_hash::FxHashSet::default();
     match root.fields().iter().find(|field| !seen.insert(&field.key)) {
-        Some(again) => Err(Flaw::new(
+        Some(again) => Err(FrontMatterError::new(
             again.key_span.clone(),
             format!("{} is given twice", code(&again.key)),
             "remove one",
@@ -386,12 +386,12 @@ pub fn check_spelling(
 /// Parses with the values that `is_odd` picks taken as plain text, as some tools do on a second try.
 pub fn parse_with_plain_values(text: &str, header: Span, is_odd: impl Fn(&str) -> bool) -> Result<Node, SyntaxError> {
     // Each replacement has the length of what it replaces, so that spans still hold.
-    let (mut mended, mut replaced) = (text[..header.end].to_owned(), Vec::new());
+    let (mut repaired, mut replaced) = (text[..header.end].to_owned(), Vec::new());
     for line in outline(text, header.clone()).filter(|line| line.key.is_some() && is_odd(&text[line.value.clone()])) {
-        mended.replace_range(line.value.clone(), &"x".repeat(line.value.len()));
+        repaired.replace_range(line.value.clone(), &"x".repeat(line.value.len()));
         replaced.push(line.value);
     }
-    let mut root = yaml::parse(&mended, header)?;
+    let mut root = yaml::parse(&repaired, header)?;
     if let Value::Map(fields) = &mut root.value {
         for field in fields.iter_mut().filter(|field| replaced.contains(&field.node.span)) {
             field.node.value = Value::Text(text[field.node.span.clone()].into());
@@ -407,7 +407,10 @@ pub fn pass_over(document: &mut Document) {
     let name = path::name(&document.path);
     if !name.starts_with(char::is_uppercase) {
         let message = Message::new(format!("{} takes this for no sub-agent", document.tool.name), cause);
-        let is_at_top = document.card.as_ref().is_some_and(|card| !card.place.contains('/'));
+        let is_at_top = document
+            .metadata
+            .as_ref()
+            .is_some_and(|metadata| !metadata.place.contains('/'));
         let severity = if is_at_top { Severity::Warning } else { Severity::Hint };
         document
             .report(severity, Code::NeverLoaded, 0..0, message)

@@ -1,7 +1,7 @@
 //! Headers whose `trigger` says when a rule loads, as in Windsurf and Antigravity.
 
 use super::front_matter_mistakes;
-use super::skill_metadata::{self, Flaw};
+use super::skill_metadata::{self, FrontMatterError};
 use crate::model::{Document, Format, Key, LeftOut, Offer, Schema, Unscoped, Values};
 use crate::syntax::node::Node;
 use crate::syntax::{Span, yaml};
@@ -32,7 +32,7 @@ pub static SCHEMA: Schema = Schema {
     ],
 };
 
-pub fn write_header(patterns: &[String]) -> String {
+pub fn write_front_matter(patterns: &[String]) -> String {
     match patterns {
         [] => "---\ntrigger: always_on\n---\n\n".into(),
         _ => format!(
@@ -43,9 +43,9 @@ pub fn write_header(patterns: &[String]) -> String {
 }
 
 /// As YAML, but a pattern may start with a bare star.
-pub fn parse(text: &str, header: Span) -> Result<Node, Flaw> {
+pub fn parse(text: &str, header: Span) -> Result<Node, FrontMatterError> {
     let root = skill_metadata::parse_with_plain_values(text, header.clone(), |value| value.starts_with('*'));
-    root.map_err(|error| Flaw::of_yaml(text, header, error))
+    root.map_err(|error| FrontMatterError::of_yaml(text, header, error))
 }
 
 /// The trigger that differs from this only in letter case or by a hyphen.

@@ -1,6 +1,7 @@
 //! Reads a rule's header as ordinary YAML, whose one key of `Values::Patterns` holds a list.
 
 use super::files::over_limit;
+use super::front_matter_format::Header;
 use super::front_matter_mistakes;
 use super::patterns::{self, Written};
 use crate::db::View;
@@ -9,7 +10,6 @@ use crate::model::{Code, Document, Fix, Unscoped};
 use crate::syntax::glob::split_commas;
 use crate::syntax::node::{Field, Node, SyntaxError, Value};
 use crate::syntax::{Span, front_matter, lines, yaml};
-use crate::tools::spec::Header;
 
 /// For a tool that refuses a rule whose header is not valid, or has a key that the schema lacks.
 pub fn read_strictly(_: &View, rule: &mut Document, format: &Header) {
@@ -36,7 +36,7 @@ pub fn read_strictly(_: &View, rule: &mut Document, format: &Header) {
         key,
     };
     match yaml::parse(text, found.inner.clone()) {
-        Ok(Node { value: Value::Null, .. }) => reader.rule.scope.set_unscoped(Unscoped::EmptyHeader),
+        Ok(Node { value: Value::Null, .. }) => reader.rule.scope.set_unscoped(Unscoped::EmptyFrontMatter),
         Ok(Node {
             value: Value::Map(fields),
             ..
@@ -116,7 +116,7 @@ impl HeaderReader<'_> {
         let key = self.key;
         let first = fields.iter().position(|field| field.key == key);
         self.rule.scope.set_unscoped(if fields.is_empty() {
-            Unscoped::EmptyHeader
+            Unscoped::EmptyFrontMatter
         } else {
             Unscoped::Lacks(key)
         });

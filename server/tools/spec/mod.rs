@@ -6,32 +6,29 @@ pub mod user_files;
 
 use std::rc::Rc;
 
-use super::loader::{Hook, Role};
 use super::readers::files::{Reader, SizeRule};
-use super::readers::imports::ImportWalk;
-use super::readers::patterns::GlobDialect;
-use super::readers::settings_file::{SettingKey, SettingsSyntax};
+use super::readers::imports::{ImportWalk, Repeats};
+use super::readers::rule_folder::RuleFolder;
+use super::readers::settings_file::SettingsFiles;
 use crate::db::View;
-use crate::model::{Document, NamedPath, Schema, Severity};
-use crate::syntax::glob::Glob;
-use crate::syntax::node::{Node, Value};
-use skill_dirs::Shelves;
-use sync_target::Places;
-use user_files::PersonalFiles;
+use crate::model::{Document, Schema, Severity};
+use skill_dirs::SkillConfig;
+use sync_target::SyncTarget;
+use user_files::UserFiles;
 
 /// Start from `..Description::new(READER)`, and state only what differs.
-pub struct Description {
+pub struct ToolSpec {
     /// Its limit on size holds for rules and imports too.
     pub reader: Reader,
     pub role: Role,
     /// Names that show that the tool is in use, in their folder and below. One that ends with `/` is a folder.
-    pub marks: &'static [&'static str],
+    pub markers: &'static [&'static str],
     /// The same, for paths that count at the project's root alone.
-    pub root_marks: &'static [&'static str],
+    pub root_markers: &'static [&'static str],
     /// Paths at the root where people mistakenly put its documents. They show that it is meant to be in use.
-    pub misplaced_marks: &'static [&'static str],
+    pub misplaced_markers: &'static [&'static str],
     /// For a place that other tools use too, where only the contents tell. With the same in words.
-    pub marked_by_contents: Option<(ContentTest, &'static str)>,
+    pub content_marker: Option<(ContentTest, &'static str)>,
     /// Names that it reads with no set-up. There its chain is shown even without a mark, and its findings are info.
     pub implied_by: &'static [&'static str],
     /// Where one folder keeps documents, in the order in which they load. Folders load from the top down.
@@ -53,26 +50,26 @@ pub struct Description {
     pub nests_only_in_git: bool,
     pub settings: Option<SettingsFiles>,
     pub budget: Option<Budget>,
-    pub shelves: Option<&'static Shelves>,
-    pub personal: Option<&'static PersonalFiles>,
+    pub skill_config: Option<&'static SkillConfig>,
+    pub personal: Option<&'static UserFiles>,
     pub hook: Option<Hook>,
     /// Where `sync` and `split` may put text for it.
-    pub places: Option<Places>,
+    pub sync_target: Option<SyncTarget>,
     /// A further kind of file whose keys it declares.
-    pub form: Option<Form>,
+    pub form: Option<ExtraSchema>,
     /// The smallest valid set-up, by path, for `init`. Empty where one Markdown file is all that it needs.
     pub starter: &'static [(&'static str, &'static str)],
 }
 
-impl Description {
+impl ToolSpec {
     pub const fn new(reader: Reader) -> Self {
         Self {
             reader,
             role: Role::Agent,
-            marks: &[],
-            root_marks: &[],
-            misplaced_marks: &[],
-            marked_by_contents: None,
+            markers: &[],
+            root_markers: &[],
+            misplaced_markers: &[],
+            content_marker: None,
             implied_by: &[],
             sources: &[],
             root: ToolRoot::Project,
@@ -88,10 +85,10 @@ impl Description {
             nests_only_in_git: false,
             settings: None,
             budget: None,
-            shelves: None,
+            skill_config: None,
             personal: None,
             hook: None,
-            places: None,
+            sync_target: None,
             form: None,
             starter: &[],
         }
@@ -149,20 +146,6 @@ pub struct Position<'a> {
     pub name_rank: isize,
 }
 
-/// What becomes of a file that the tool comes to twice, through links or imports.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Repeats {
-    Kept,
-    /// A link is dropped if its target loads from the same folder, and kept otherwise.
-    LinksDropped,
-    /// It loads the first time only, from whichever folder, as in Claude Code.
-    Once,
-    /// The same under one name. Through two links it loads twice.
-    OncePerName,
-    /// Its text stands wherever it is imported, and the chain lists it once, as in Gemini CLI.
-    Inlined,
-}
-
 /// In which folders a source counts.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Level {
@@ -184,10 +167,10 @@ pub enum Source {
     Rules(Level, &'static [RuleFolder]),
     /// Reports names that are almost this one, which some `Files` lists.
     NearMisses(Level, &'static str),
-    Stray(Stray),
+    Misplaced(Misplaced),
     /// Reports rules that lie one folder above this rule folder, or where it is `mistaken_for`.
     BesideRules(Level, &'static RuleFolder),
-    Own(Own),
+    CustomSource(CustomSource),
     /// The files that the setting of this name lists, by path or by pattern. They always load.
     Listed(&'static str),
     /// The sources after it count only in a folder where those before it find nothing.
@@ -207,7 +190,7 @@ pub struct Files {
     pub hidden_by_mistake: Option<&'static str>,
     /// A blank one hides nothing.
     pub passes_over_blank: bool,
-    pub counts: Counts,
+    pub counts: AcceptedEntries,
     pub any_case: bool,
     /// Of several that differ only in letter case, the first alone counts.
     pub one_spelling: bool,
@@ -236,7 +219,7 @@ impl Files {
             one_name_at_start: false,
             hidden_by_mistake: None,
             passes_over_blank: false,
-            counts: Counts::NotFolder,
+            counts: AcceptedEntries::NotFolder,
             any_case: false,
             one_spelling: false,
             is_configurable: false,
@@ -252,66 +235,14 @@ impl Files {
 
 /// What the tool takes for the file. It passes over the rest, and stumbles on what it takes and cannot read.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Counts {
+pub enum AcceptedEntries {
     AnyEntry,
     NotFolder,
     RegularFile,
 }
 
-/// A folder of rules, which is searched to any depth. Start from `..RuleFolder::new(PATH, ENDING, &HEADER)`.
-pub struct RuleFolder {
-    pub path: &'static str,
-    /// How a rule's name ends. Other files that look like rules are reported.
-    pub ending: &'static str,
-    /// At the root, that ending counts in any letter case.
-    pub any_case_at_root: bool,
-    /// Endings that count too, in any letter case.
-    pub other_endings: &'static [&'static str],
-    pub header: &'static Header,
-    /// How many folders deep it searches, as a number and as a word.
-    pub deepest: Option<(usize, &'static str)>,
-    /// It is another tool's folder, so nothing in it is held against its author.
-    pub is_borrowed: bool,
-    /// File names that are rules without that ending.
-    pub also_named: &'static [&'static str],
-    /// Folders and files in which people put its rules by mistake, from the same folder as `path`.
-    pub mistaken_for: &'static [&'static str],
-    /// Names of files, and of folders directly in it, that are no rules.
-    pub skips: &'static [&'static str],
-    /// A setting without which they are only offered to the model.
-    pub switch: Option<&'static str>,
-}
-
-impl RuleFolder {
-    pub const fn new(path: &'static str, ending: &'static str, header: &'static Header) -> Self {
-        Self {
-            path,
-            ending,
-            header,
-            any_case_at_root: false,
-            other_endings: &[],
-            deepest: None,
-            is_borrowed: false,
-            also_named: &[],
-            mistaken_for: &[],
-            skips: &[],
-            switch: None,
-        }
-    }
-}
-
-/// How a rule's header is read.
-pub struct Header {
-    /// Its keys. Completion, key hover and the manual's page of keys follow from them.
-    pub schema: &'static Schema,
-    pub dialect: GlobDialect,
-    /// Sets the document's body, scope and status. `yaml_header::read_strictly` is one for a tool that refuses a
-    /// bad header. For a tool that ignores one, join `lenient_header`'s two functions with `patterns::set_scope`.
-    pub read: fn(&View, &mut Document, &Header),
-}
-
 /// A file at a fixed path that people expect to load, and that does not.
-pub struct Stray {
+pub struct Misplaced {
     pub level: Level,
     /// From the folder.
     pub path: &'static str,
@@ -323,7 +254,7 @@ pub struct Stray {
 }
 
 /// Documents that only the tool's own code can find.
-pub struct Own {
+pub struct CustomSource {
     pub level: Level,
     /// Endings of the names that a folder must have for `find` to find anything in it.
     pub names: &'static [&'static str],
@@ -339,134 +270,31 @@ pub struct Imports {
     pub needs_approval_outside_start: bool,
 }
 
-pub struct SettingsFiles {
-    /// From the folder. A later one is read after an earlier one.
-    pub paths: &'static [&'static str],
-    pub folders: SettingsFolders,
-    /// Those of the root that count wherever it starts, besides.
-    pub root_paths: &'static [&'static str],
-    pub syntax: SettingsSyntax,
-    /// What the tool does about a file that it cannot read. Chains then go without that file.
-    pub when_broken: &'static str,
-    /// Takes one sound file into account.
-    pub read: fn(&Node, &mut Settings),
-    /// Those whose near misses are reported.
-    pub keys: &'static [SettingKey],
-    /// Reports what else is wrong with a file, and says whether the file is worth listing even if nothing is.
-    pub check: Option<fn(&Node, &mut Document) -> bool>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum SettingsFolders {
-    Root,
-    Start,
-    /// Every folder down to the start folder. A deeper one wins.
-    DownToStart,
-}
-
-/// What a tool's own settings change about its description.
-#[derive(Clone, Default, PartialEq)]
-pub struct Settings {
-    pub names: Option<Vec<String>>,
-    pub budget: Option<u64>,
-    pub import_walk: Option<ImportWalk>,
-    /// The switches that are set, each with its value.
-    pub switches: Vec<(String, bool)>,
-    /// Rule folders that are added, or with `false` turned off.
-    pub rule_folders: Vec<(String, bool)>,
-    /// Patterns for absolute paths that must not load, each with the setting that lists it.
-    pub excludes: Vec<(&'static str, Rc<Glob>)>,
-    /// The entries for `Source::Listed`.
-    pub listed: Vec<String>,
-    /// Skills that the listing treats otherwise. A later one wins.
-    pub skill_overrides: Vec<SkillOverride>,
-    /// Numbers by their keys. A later one wins.
-    pub numbers: Vec<(&'static str, f64)>,
-    /// Where the tool keeps its own notes, and whether the project says so.
-    pub notes_folder: Option<(String, bool)>,
-    // The rest is set only by the user's own files.
-    pub trust: Trust,
-    pub is_trust_stated: bool,
-    /// The names that are looked for outside the project.
-    pub names_outside: Option<Vec<String>>,
-    /// The project may import from outside the start folder.
-    pub approves_imports: bool,
-    pub fallbacks: Fallbacks,
-    /// The setting or variable that keeps documents from loading, and whether it does so only at the start.
-    pub documents_off: Option<(&'static str, bool)>,
-    pub root_markers: Option<Vec<String>>,
-    /// The user's settings files that do not parse, each with the line.
-    pub broken_files: Vec<(NamedPath, usize)>,
-}
-
-#[derive(Clone, PartialEq)]
-pub struct SkillOverride {
-    /// Its name, or the absolute path of its file.
-    pub skill: String,
-    pub any_case: bool,
-    pub key: &'static str,
-    pub shown: Shown,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Shown {
-    Whole,
-    ByName,
-    Not,
-}
-
-/// Each with the user's file that decides it.
-#[derive(Clone, Default, PartialEq)]
-pub enum Trust {
-    #[default]
-    Trusted,
-    /// The project's documents load, and its settings and sub-agents do not.
-    Unlisted(NamedPath),
-    Untrusted(NamedPath),
-}
-
-#[derive(Clone, Copy, Default, PartialEq)]
-pub enum Fallbacks {
-    #[default]
-    WhenAlone,
-    Always,
-    /// By this setting.
-    Never(&'static str),
-}
-
-impl Settings {
-    pub fn number(&self, key: &str) -> Option<f64> {
-        self.numbers
-            .iter()
-            .rfind(|(name, _)| *name == key)
-            .map(|(_, number)| *number)
-    }
-
-    /// Takes the number or the switch under a dotted key, if the file has one.
-    pub fn take(&mut self, root: &Node, key: &'static str) {
-        match root.at(key).map(|node| &node.value) {
-            Some(Value::Boolean(is_on)) => self.switches.push((key.into(), *is_on)),
-            Some(Value::Number(number)) => self.numbers.extend(number.parse().map(|number| (key, number))),
-            _ => {}
-        }
-    }
-
-    pub fn switch(&self, key: &str) -> Option<bool> {
-        self.switches
-            .iter()
-            .rfind(|(name, _)| name == key)
-            .map(|(_, is_on)| *is_on)
-    }
-}
-
 /// The bytes that the tool reads in all at its start, so that the deepest file is cut first.
 pub struct Budget {
     pub bytes: u64,
     pub help: &'static str,
 }
 
-pub struct Form {
+pub struct ExtraSchema {
     pub schema: &'static Schema,
     /// Whether a file that is no document yet is on its way to being one.
     pub is_begun: fn(&View, &str) -> bool,
+}
+
+/// For an agent that `whichrules hook` can serve.
+pub struct Hook {
+    /// The files in which a project sets it up.
+    pub settings: &'static [&'static str],
+    /// The agent's names among Majordomus's providers.
+    pub providers: &'static [&'static str],
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    Agent,
+    /// It keeps documents for agents, and reads no other tool's.
+    Layer,
+    /// No program at all.
+    Convention,
 }

@@ -1,13 +1,13 @@
 //! Where a tool keeps skills, commands and sub-agents, and how it tells its model of them.
 
-use super::Settings;
-use super::user_files::{Base, Site};
+use super::user_files::{Base, UserDirs};
 use crate::db::View;
 use crate::model::{Document, Item, Kind, Schema};
+use crate::tools::readers::settings::Settings;
 
-pub struct Shelves {
+pub struct SkillConfig {
     /// In the order of the listing, in which the first of two equal names wins.
-    pub all: &'static [Shelf],
+    pub all: &'static [SkillDir],
     /// The bytes of one entry that has this much of a description.
     pub entry_bytes: fn(&Item, &str) -> usize,
     /// How many characters of a skill's description the model gets.
@@ -16,25 +16,25 @@ pub struct Shelves {
     /// A setting that turns its skills off.
     pub switch: Option<&'static str>,
     /// What the user's own files say of an entry.
-    pub judge: Option<fn(&Site, &Settings, &mut Item)>,
+    pub judge: Option<fn(&UserDirs, &Settings, &mut Item)>,
     pub built_in_agents: &'static [(&'static str, AgentGets)],
     pub custom_agents: AgentGets,
     /// Where `sync` puts a skill for it.
     pub bridge: &'static str,
 }
 
-pub struct Shelf {
-    pub place: ShelfPlace,
+pub struct SkillDir {
+    pub place: SkillDirPlace,
     pub path: &'static str,
-    pub format: &'static CardFormat,
+    pub format: &'static MetadataFormat,
     /// It is another tool's folder, so nothing in it is held against its author.
     pub is_borrowed: bool,
     /// Folders in which people put such files by mistake, from the same folder as `path`.
     pub mistaken_for: &'static [&'static str],
 }
 
-impl Shelf {
-    pub const fn new(place: ShelfPlace, path: &'static str, format: &'static CardFormat) -> Self {
+impl SkillDir {
+    pub const fn new(place: SkillDirPlace, path: &'static str, format: &'static MetadataFormat) -> Self {
         Self {
             place,
             path,
@@ -57,7 +57,7 @@ impl Shelf {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum ShelfPlace {
+pub enum SkillDirPlace {
     Root,
     /// Only the folder in which the agent starts.
     Start,
@@ -70,7 +70,7 @@ pub enum ShelfPlace {
     Personal(Base),
 }
 
-pub struct CardFormat {
+pub struct MetadataFormat {
     pub kind: Kind,
     pub schema: Option<&'static Schema>,
     pub layout: Layout,

@@ -1,12 +1,12 @@
 //! Where a tool can be given text, and in which form.
 
-use super::RuleFolder;
 use crate::db::View;
 use crate::syntax::glob::Shape;
 use crate::syntax::yaml;
 use crate::tools::readers::patterns::GlobDialect;
+use crate::tools::readers::rule_folder::RuleFolder;
 
-pub struct Places {
+pub struct SyncTarget {
     /// The name of its file for a whole folder, where we may write one.
     pub folder_file: Option<&'static str>,
     pub rules: Option<RuleForm>,
@@ -46,7 +46,7 @@ impl RuleForm {
         Self::of(folder, |_| String::new())
     }
 
-    pub fn header_for(&self, shapes: &[Shape]) -> String {
+    pub fn front_matter_for(&self, shapes: &[Shape]) -> String {
         let patterns = if shapes.iter().any(Shape::is_everything) {
             Vec::new()
         } else {
@@ -56,7 +56,7 @@ impl RuleForm {
     }
 }
 
-pub fn paths_header(patterns: &[String]) -> String {
+pub fn paths_front_matter(patterns: &[String]) -> String {
     let items: String = patterns
         .iter()
         .map(|pattern| format!("  - {}\n", yaml::quote(pattern)))

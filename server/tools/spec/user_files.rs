@@ -2,24 +2,26 @@
 
 use std::path::Path;
 
-use super::{Files, RuleFolder, Settings, SettingsFiles};
+use super::Files;
 use crate::db::{Personal, View};
 use crate::model::{Document, NamedPath, Origin};
 use crate::syntax::node::Node;
 use crate::syntax::path;
-use crate::tools::readers::settings_file;
+use crate::tools::readers::rule_folder::RuleFolder;
+use crate::tools::readers::settings::Settings;
+use crate::tools::readers::settings_file::{self, SettingsFiles};
 
 /// Start from `..PersonalFiles::in_folder(FOLDER)`.
-pub struct PersonalFiles {
+pub struct UserFiles {
     /// The tool's own folder, from the home folder.
     pub folder: &'static str,
     pub moved_by: Option<Variable>,
     /// The folder of managed files on Linux, macOS and Windows.
     pub managed: Option<[&'static str; 3]>,
     /// They come before the folders above and the project, in this order.
-    pub first: &'static [PersonalSource],
+    pub first: &'static [UserSource],
     /// They come after all else that loads at the start.
-    pub last: &'static [PersonalSource],
+    pub last: &'static [UserSource],
     pub above: Above,
     /// If set, a worktree inside its main checkout gets only the files of these names from there.
     pub shared_with_worktrees: Option<&'static [&'static str]>,
@@ -30,12 +32,12 @@ pub struct PersonalFiles {
     /// They are read after the project's.
     pub overriding_settings: &'static [(Base, &'static str)],
     /// Takes from each of those what a project cannot set.
-    pub read_settings: fn(&Node, &Site, &mut Settings),
+    pub read_settings: fn(&Node, &UserDirs, &mut Settings),
     /// Takes what is kept elsewhere, such as trust and approvals, before the project's settings are read.
-    pub read_state: fn(&Site, &mut Settings),
+    pub read_state: fn(&UserDirs, &mut Settings),
 }
 
-impl PersonalFiles {
+impl UserFiles {
     pub const fn in_folder(folder: &'static str) -> Self {
         Self {
             folder,
@@ -64,18 +66,18 @@ pub enum Variable {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Base {
     /// The tool's own folder.
-    Own,
+    CustomSource,
     Home,
     /// Where the system's desktop programs keep their settings.
     Programs,
     Managed,
 }
 
-pub enum PersonalSource {
+pub enum UserSource {
     Files(Base, Files),
     Rules(Base, RuleFolder),
     /// It gives documents of the disk's view.
-    Own(fn(&Site, &Settings) -> Vec<Document>),
+    CustomSource(fn(&UserDirs, &Settings) -> Vec<Document>),
 }
 
 /// Which folders above the project's root the tool reads.
@@ -90,9 +92,9 @@ pub enum Above {
 }
 
 /// One tool in one project, on this user's disk. All paths are those of `personal.disk`.
-pub struct Site<'a> {
+pub struct UserDirs<'a> {
     pub personal: &'a Personal,
-    pub files: &'static PersonalFiles,
+    pub files: &'static UserFiles,
     pub root: String,
     pub start: String,
     pub git_root: Option<String>,
@@ -100,8 +102,8 @@ pub struct Site<'a> {
     pub checkout: String,
 }
 
-impl<'a> Site<'a> {
-    pub fn new(view: &'a View, files: &'static PersonalFiles, from: &str) -> Option<Self> {
+impl<'a> UserDirs<'a> {
+    pub fn new(view: &'a View, files: &'static UserFiles, from: &str) -> Option<Self> {
         let personal = view.personal()?;
         let root = Personal::key(Path::new(&view.location()));
         let has_git = |folder: &&str| personal.disk.kind_in(folder, ".git").is_some();
@@ -144,7 +146,7 @@ impl<'a> Site<'a> {
         let variable = |name| self.personal.written(self.personal.variable(name)?);
         let folder = match base {
             Base::Home => home.clone(),
-            Base::Own => {
+            Base::CustomSource => {
                 let moved = self.files.moved_by.and_then(|by| match by {
                     Variable::NamesFolder(name) => variable(name),
                     Variable::NamesParent(name) => Some(path::join(&variable(name)?, path::name(self.files.folder))),

@@ -3,7 +3,7 @@ use crate::testing::{NONE, Sample};
 const SKILL: &str = ".claude/skills/s/SKILL.md";
 const SHARED: &str = ".agents/skills/s/SKILL.md";
 
-fn card(name: &str, more: &str) -> String {
+fn metadata(name: &str, more: &str) -> String {
     format!("---\nname: {name}\ndescription: Does a thing.\n{more}---\nSteps.\n")
 }
 
@@ -57,22 +57,26 @@ fn what_fails_silently_is_reported() {
         ),
         (
             SKILL,
-            card("s", "disable_model_invocation: true\n"),
+            metadata("s", "disable_model_invocation: true\n"),
             "warning unknown-key",
         ),
-        (SKILL, card("s", "paths: gone/**\n"), "warning dead-glob"),
+        (SKILL, metadata("s", "paths: gone/**\n"), "warning dead-glob"),
         (
             SKILL,
-            card("s", "") + "[More](references/more.md)\n",
+            metadata("s", "") + "[More](references/more.md)\n",
             "warning broken-link",
         ),
-        (".claude/skills/s.md", card("s", ""), "warning never-loaded"),
-        (".claude/skills/s/skill.md", card("s", ""), "warning never-loaded"),
-        (".claude/skills/group/s/SKILL.md", card("s", ""), "warning never-loaded"),
-        (".claude/skill/s/SKILL.md", card("s", ""), "warning never-loaded"),
+        (".claude/skills/s.md", metadata("s", ""), "warning never-loaded"),
+        (".claude/skills/s/skill.md", metadata("s", ""), "warning never-loaded"),
+        (
+            ".claude/skills/group/s/SKILL.md",
+            metadata("s", ""),
+            "warning never-loaded",
+        ),
+        (".claude/skill/s/SKILL.md", metadata("s", ""), "warning never-loaded"),
         (
             ".claude/agents/a.md",
-            card("a", "allowed-tools: Read\n"),
+            metadata("a", "allowed-tools: Read\n"),
             "warning unknown-key",
         ),
         (
@@ -80,7 +84,11 @@ fn what_fails_silently_is_reported() {
             "---\ndescription: d\n---\n".into(),
             "error invalid-front-matter",
         ),
-        (".gemini/agents/a.md", card("a", "color: red\n"), "error unknown-key"),
+        (
+            ".gemini/agents/a.md",
+            metadata("a", "color: red\n"),
+            "error unknown-key",
+        ),
         (
             ".codex/skills/s/SKILL.md",
             "Steps.\n".into(),
@@ -126,12 +134,12 @@ fn a_fix_brings_back_a_void_header_and_a_cut_description() {
 #[test]
 fn claude_lists_a_skill_by_its_patterns_its_folder_and_its_name() {
     let sample = Sample::of("claude")
-        .file(SKILL, card("other", ""))
-        .file(".claude/skills/sql/SKILL.md", card("sql", "paths: '*.sql'\n"))
+        .file(SKILL, metadata("other", ""))
+        .file(".claude/skills/sql/SKILL.md", metadata("sql", "paths: '*.sql'\n"))
         .file(".claude/commands/s.md", "Go.\n")
         .file(".claude/commands/db/reset.md", "Go.\n")
-        .file("db/.claude/skills/s/SKILL.md", card("s", ""))
-        .file(".agents/skills/x/SKILL.md", card("x", ""));
+        .file("db/.claude/skills/s/SKILL.md", metadata("s", ""))
+        .file(".agents/skills/x/SKILL.md", metadata("x", ""));
     assert_eq!(
         sample.catalog("a.ts"),
         ["s", "db:reset", "-s shadowed", "-sql no-match", "-x never-loaded"]
@@ -162,8 +170,8 @@ fn a_full_listing_keeps_names_and_is_one_finding() {
 fn explore_gets_documents_only_by_touch() {
     let mut sample = Sample::of("claude")
         .files("CLAUDE.md src/CLAUDE.md")
-        .file(SKILL, card("s", ""))
-        .file(".claude/agents/a.md", card("narrow", "tools: Read\n"));
+        .file(SKILL, metadata("s", ""))
+        .file(".claude/agents/a.md", metadata("narrow", "tools: Read\n"));
     sample.filters.agent = Some("Explore".into());
     assert_eq!(
         (sample.loads("src/a.ts"), sample.catalog("a.ts")),
@@ -178,8 +186,8 @@ fn explore_gets_documents_only_by_touch() {
 fn a_chain_reads_no_skill() {
     let sample = Sample::default()
         .files("CLAUDE.md AGENTS.md")
-        .file(SKILL, card("s", ""))
-        .file(SHARED, card("s", ""));
+        .file(SKILL, metadata("s", ""))
+        .file(SHARED, metadata("s", ""));
     sample.loads("a.ts");
     assert!(
         sample
@@ -196,7 +204,7 @@ fn a_chain_reads_no_skill() {
 fn a_short_pattern_scopes_a_skill() {
     let sample = Sample::of("claude")
         .files("ui/a.ts")
-        .file(SKILL, card("s", "paths: ui\n"));
+        .file(SKILL, metadata("s", "paths: ui\n"));
     assert_eq!(
         [sample.catalog("ui/a.ts"), sample.catalog("a.ts")],
         [["s"], ["-s no-match"]]
@@ -211,9 +219,9 @@ fn a_star_inside_the_name_of_a_tool_gives_no_skills() {
         ("Bash(ls), Skill", true),
         ("'*'", true),
     ] {
-        let agent = card("a", &format!("tools: {tools}\n"));
+        let agent = metadata("a", &format!("tools: {tools}\n"));
         let mut sample = Sample::of("claude")
-            .file(SKILL, card("s", ""))
+            .file(SKILL, metadata("s", ""))
             .file(".claude/agents/a.md", agent);
         sample.filters.agent = Some("a".into());
         assert_eq!(sample.catalog("a.ts").contains(&"s".to_owned()), has_skills, "{tools}");
@@ -229,7 +237,7 @@ fn gemini_keeps_a_description_that_ends_in_a_bracket() {
 
 #[test]
 fn a_link_to_a_file_that_is_named_like_an_address_is_checked() {
-    let sample = Sample::of("claude").file(SKILL, card("s", "") + "[c](http-client.md)\n");
+    let sample = Sample::of("claude").file(SKILL, metadata("s", "") + "[c](http-client.md)\n");
     assert_eq!(
         sample.problems(),
         [format!("warning broken-link {SKILL}:6 http-client.md")]

@@ -102,7 +102,7 @@ fn gemini_damages_every_import_that_fails() {
 }
 
 /// Checks rows of: a header, the paths that it governs, those that it does not, and its one warning's code.
-fn check_headers(tool: &'static str, file: &str, rows: &[(&str, &str, &str, &str)]) {
+fn check_front_matter(tool: &'static str, file: &str, rows: &[(&str, &str, &str, &str)]) {
     for (header, yes, no, code) in rows {
         let sample = Sample::of(tool)
             .files("src/a.ts")
@@ -125,7 +125,7 @@ fn check_headers(tool: &'static str, file: &str, rows: &[(&str, &str, &str, &str
 
 #[test]
 fn copilot_stops_at_text_after_a_closing_quote() {
-    check_headers(
+    check_front_matter(
         "copilot",
         ".github/instructions/copilot-instructions.md",
         &[
@@ -155,7 +155,7 @@ fn copilot_stops_at_text_after_a_closing_quote() {
 
 #[test]
 fn copilot_matches_at_any_depth_and_only_from_a_string() {
-    check_headers(
+    check_front_matter(
         "copilot",
         ".github/instructions/r.instructions.md",
         &[
@@ -252,7 +252,7 @@ fn rules_in_the_wrong_place_are_named() {
 
 #[test]
 fn cursor_reads_its_header_line_by_line() {
-    check_headers(
+    check_front_matter(
         "cursor",
         ".cursor/rules/r.mdc",
         &[

@@ -177,7 +177,7 @@ fn a_file_in_another_encoding_loads_garbled() {
 
 #[test]
 fn a_near_miss_has_its_move_as_a_fix() {
-    const HEADER: &str = "---\ndescription: D\n---\nText.";
+    const FRONT_MATTER: &str = "---\ndescription: D\n---\nText.";
     for (file, place) in [
         ("Claude.md", "CLAUDE.md"),
         ("copilot-instructions.md", ".github/copilot-instructions.md"),
@@ -204,7 +204,7 @@ fn a_near_miss_has_its_move_as_a_fix() {
         (".codex/AGENTS.md", "AGENTS.md"),
         (".agent/AGENTS.md", "AGENTS.md"),
     ] {
-        let sample = Sample::default().file(file, HEADER);
+        let sample = Sample::default().file(file, FRONT_MATTER);
         let moves = |sample: &Sample| -> Vec<_> {
             sample
                 .diagnostics()
@@ -213,7 +213,11 @@ fn a_near_miss_has_its_move_as_a_fix() {
                 .collect()
         };
         assert_eq!(moves(&sample), [place]);
-        assert_eq!(moves(&sample.clone().file(place, HEADER)), NONE, "{place} is taken");
+        assert_eq!(
+            moves(&sample.clone().file(place, FRONT_MATTER)),
+            NONE,
+            "{place} is taken"
+        );
         assert_eq!(sample.moved(file, place).messages(), NONE);
     }
     let imported = Sample::default()

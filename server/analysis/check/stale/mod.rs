@@ -35,14 +35,14 @@ pub fn prepare_document(view: &View, document: &Rc<Document>) {
 
 /// A skill's paths in code spans are mostly of files that it will make, so only its links are checked.
 fn stale_in(view: &View, document: &Document) -> Rc<Vec<Diagnostic>> {
-    match document.card {
+    match document.metadata {
         Some(_) => view.memo(&document.path, references::broken_links),
         None => view.memo(&document.path, references::stale),
     }
 }
 
 fn can_be_read(document: &Document) -> bool {
-    (document.kind.is_instructions() || document.card.is_some() && !document.is_borrowed)
+    (document.kind.is_instructions() || document.metadata.is_some() && !document.is_borrowed)
         && matches!(
             document.status,
             Status::Loads | Status::LeftOut(LeftOut::Offered(_) | LeftOut::Manual)

@@ -1,10 +1,9 @@
 //! Links and file paths in a document's body. A naive check is nine parts noise, so most of this is about silence.
 
-use percent_encoding::percent_decode_str;
-
-use crate::db::{Fault, Lookalike, View};
+use crate::db::{Lookalike, ReadError, View};
 use crate::model::words::{self, code};
 use crate::model::{Cause, Code, Diagnostic, Severity, Source};
+use crate::syntax::markdown::destinations::{bases_of, destination, readings};
 use crate::syntax::markdown::{self, Reference};
 use crate::syntax::{Span, front_matter, limits, path};
 
@@ -90,14 +89,6 @@ fn is_markdown(file: &str) -> bool {
         .is_none_or(|extension| ["md", "mdc"].iter().any(|known| known.eq_ignore_ascii_case(extension)))
 }
 
-/// Where a relative reference may start: at the document, at the folder whose dot folder holds it, or at the root.
-pub fn bases_of(file: &str) -> [String; 3] {
-    let owner = path::lineage(path::parent(file))
-        .find(|folder| path::name(folder).starts_with('.'))
-        .map_or("", path::parent);
-    [path::parent(file), owner, ""].map(String::from)
-}
-
 /// A link's own folder counts too.
 fn bases(file: &str, source: &Source) -> Vec<String> {
     let mut bases = bases_of(file).to_vec();
@@ -106,32 +97,14 @@ fn bases(file: &str, source: &Source) -> Vec<String> {
     bases
 }
 
-/// `link` with another path, and its own prefix, fragment and manner of escaping.
-pub fn link_to(link: &str, way: &str) -> String {
-    let rest = &link[link.find(['#', '?']).unwrap_or(link.len())..];
-    let mut way = way.replace('%', "%25").replace('#', "%23").replace('?', "%3F");
-    if !link.contains(' ') {
-        way = way.replace(' ', "%20");
-    }
-    if way.matches('(').count() != way.matches(')').count() {
-        way = way.replace('(', "%28").replace(')', "%29");
-    }
-    match link.starts_with("mdc:") {
-        true => format!("mdc:{}{rest}", way.trim_start_matches('/')),
-        false => format!("{way}{rest}"),
-    }
-}
-
-pub fn readings(bases: &[String], reference: &str) -> Vec<String> {
-    bases
-        .iter()
-        .filter_map(|base| path::follow(if reference.starts_with('/') { "" } else { base }, reference))
-        .collect()
-}
-
 /// What lies behind a link that leaves the project is not ours to judge.
 fn is_fine(view: &View, readings: &[String]) -> bool {
-    let may_exist = |target: &String| !matches!(view.locate(target), Err(Fault::Missing | Fault::BrokenLink { .. }));
+    let may_exist = |target: &String| {
+        !matches!(
+            view.locate(target),
+            Err(ReadError::Missing | ReadError::BrokenLink { .. })
+        )
+    };
     // The folder of a submodule that is not checked out is empty.
     let is_in_empty_folder = |target: &String| {
         path::lineage(path::parent(target))
@@ -144,22 +117,9 @@ fn is_fine(view: &View, readings: &[String]) -> bool {
             .any(|target| view.is_ignored(target) || is_in_empty_folder(target) || view.is_unfetched(target))
 }
 
-/// The path that a link names, unless it is an address, an anchor or a template.
-pub fn destination(link: &str) -> Option<String> {
-    let local = link
-        .strip_prefix("mdc:")
-        .map_or(link.into(), |from_root| format!("/{from_root}"));
-    let bare = local.split(['#', '?']).next()?;
-    let is_path = !bare.is_empty()
-        && !bare.starts_with("//")
-        && !bare.starts_with(['~', '@'])
-        && !bare.contains([':', '{', '<', '*']);
-    is_path.then(|| percent_decode_str(bare).decode_utf8_lossy().into_owned())
-}
+type StaleReference = (Severity, Code, String, String);
 
-type Verdict = (Severity, Code, String, String);
-
-fn judge_link(view: &View, bases: &[String], link: &str, is_in_example: bool) -> Option<Verdict> {
+fn judge_link(view: &View, bases: &[String], link: &str, is_in_example: bool) -> Option<StaleReference> {
     let target = destination(link).filter(|target| target.contains('/') || path::extension(target).is_some())?;
     let readings = readings(bases, &target);
     // A `$` may be part of a route's name, or start a variable.
@@ -183,7 +143,7 @@ fn judge_link(view: &View, bases: &[String], link: &str, is_in_example: bool) ->
     ))
 }
 
-fn judge_path(view: &View, bases: &[String], span: &str) -> Option<Verdict> {
+fn judge_path(view: &View, bases: &[String], span: &str) -> Option<StaleReference> {
     let written = span.split_once([':', '#']).map_or(span, |(file, _)| file);
     let (first, _) = written
         .split_once('/')

@@ -12,7 +12,7 @@ use super::versions::{SectionRef, Versions};
 use super::{Kind, Revisions};
 use crate::analysis::compare::{Attribution, Basis, Delivery, Difference, pairing};
 use crate::analysis::index::fingerprint::Excerpt;
-use crate::analysis::resolve::file_classes::Presence;
+use crate::analysis::resolve::file_classes::Detection;
 use crate::model::{RealPath, Reason};
 use crate::syntax::markdown::sections::Role;
 
@@ -100,7 +100,7 @@ impl<'a, 'v> Classifier<'a, 'v> {
     }
 
     fn is_present(&self, group: usize) -> bool {
-        self.revisions.presence(self.agent, group) != Presence::Absent
+        self.revisions.detection(self.agent, group) != Detection::Absent
     }
 
     fn versions(&self) -> &'v Versions<'a> {

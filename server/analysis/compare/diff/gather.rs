@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Cause, Change, Kind, Revisions, SectionChange};
 use crate::analysis::compare::hunks::{self, Hunk};
-use crate::analysis::resolve::file_classes::Presence;
+use crate::analysis::resolve::file_classes::Detection;
 use crate::tools;
 
 /// What makes one change.
@@ -116,7 +116,7 @@ fn describe(revisions: &Revisions, mut alike: Vec<&SectionChange>) -> Option<Cha
             .map(|cause| cause.with_moves_of(groups.iter().map(|group| &partition.groups[*group]))),
         is_for_active_tool: groups
             .iter()
-            .any(|group| revisions.presence(agent, *group) == Presence::Active),
+            .any(|group| revisions.detection(agent, *group) == Detection::Active),
     })
 }
 

@@ -13,20 +13,20 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::rc::Rc;
 
-pub use causes::Cause;
-pub use classify::SectionChange;
-pub use gather::{Grouping, gather};
-pub use revisions::{Agent, Revisions, Setup};
-
 use super::hunks::Hunk;
 use super::{Basis, Files};
 use crate::analysis::index::privacy;
 use crate::analysis::resolve::file_classes;
 use crate::db::View;
-use crate::host::git::changes::{Changes, End, Start};
+use crate::host::changes::{Changes, End, Start};
 use crate::model::{self, Target, Tool};
 use crate::syntax::markdown::stamp;
 use crate::tools::Loader;
+
+pub use causes::Cause;
+pub use classify::SectionChange;
+pub use gather::{Grouping, gather};
+pub use revisions::{Agent, Revisions, Setup};
 
 /// What happened to a section.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

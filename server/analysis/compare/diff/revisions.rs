@@ -6,9 +6,9 @@ use std::collections::BTreeMap;
 use crate::analysis::compare::{Basis, Comparison, PartitionBuilder, Side, Texts};
 use crate::analysis::index::inventory::{self, Inventory};
 use crate::analysis::resolve::absence::Readings;
-use crate::analysis::resolve::file_classes::{Presence, Reach};
+use crate::analysis::resolve::file_classes::{Detection, FileClasses};
 use crate::db::View;
-use crate::host::git::changes::Changes;
+use crate::host::changes::Changes;
 use crate::syntax::glob::PatternIndex;
 use crate::tools::{self, Loader};
 
@@ -19,7 +19,7 @@ pub struct Setup<'a> {
     pub reference: Option<Side<'a>>,
     pub scope: Option<&'a PatternIndex>,
     /// The old snapshot's files, by tool and by whether it starts at the root.
-    sorted: BTreeMap<(&'static str, bool), Reach>,
+    sorted: BTreeMap<(&'static str, bool), FileClasses>,
 }
 
 /// One tool, started in one way, in both snapshots.
@@ -104,10 +104,10 @@ impl<'a> Revisions<'a> {
     }
 
     /// How much either snapshot shows of an agent, for a group's files.
-    pub fn presence(&self, agent: &Agent, group: usize) -> Presence {
+    pub fn detection(&self, agent: &Agent, group: usize) -> Detection {
         let classes = agent.sides.map(|side| self.comparison.partition.class(side, group));
-        let presences = classes.into_iter().flatten().map(|class| class.presence);
-        presences.max().unwrap_or(Presence::Absent)
+        let detections = classes.into_iter().flatten().map(|class| class.detection);
+        detections.max().unwrap_or(Detection::Absent)
     }
 }
 
@@ -124,7 +124,7 @@ fn starts(loader: &dyn Loader) -> impl Iterator<Item = bool> + use<> {
 }
 
 /// The tool is resolved everywhere, since its first file may be the very one that takes another from it.
-fn reach(view: &View, loader: &'static dyn Loader, starts_at_root: bool) -> Reach {
-    let reach = Reach::everywhere(loader).with_hook(view);
+fn reach(view: &View, loader: &'static dyn Loader, starts_at_root: bool) -> FileClasses {
+    let reach = FileClasses::everywhere(loader).with_hook(view);
     if starts_at_root { reach } else { reach.started_nearby() }
 }

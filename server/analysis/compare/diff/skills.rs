@@ -14,7 +14,7 @@ use crate::analysis::index::fingerprint::ParsedText;
 use crate::analysis::resolve::absence::Absence;
 use crate::analysis::resolve::catalog;
 use crate::db::View;
-use crate::host::git::changes::Changes;
+use crate::host::changes::Changes;
 use crate::model::{Activation, Exclusion, Item, LeftOut, Mismatch};
 use crate::syntax::glob::Patterns;
 use crate::syntax::markdown::sections::Options;
@@ -55,12 +55,12 @@ enum Audience {
     Patterns(Vec<String>),
 }
 
-struct Offer<'a> {
+struct SkillOffer<'a> {
     audience: Audience,
     patterns: Option<&'a Rc<Patterns>>,
 }
 
-impl<'a> Offer<'a> {
+impl<'a> SkillOffer<'a> {
     const NONE: Self = Self {
         audience: Audience::Nobody,
         patterns: None,
@@ -117,7 +117,7 @@ impl Comparer<'_> {
                 .or_else(|| by_name.get(&(&old.name, old.is_agent())).copied())
                 .or(at_its_place.next());
             paired.extend(new.map(|new| new.document.path.as_str()));
-            let files = || self.files(&Offer::of(old), &Offer::NONE, 0);
+            let files = || self.files(&SkillOffer::of(old), &SkillOffer::NONE, 0);
             match new {
                 Some(new) => found.extend(self.between(loader, old, new)),
                 None if after.has(new_file) => {
@@ -143,13 +143,19 @@ impl Comparer<'_> {
                 true => (Kind::Gained, Some(Cause::Absent { holder: None, why })),
                 false => (Kind::Added, None),
             };
-            found.extend(self.change(loader, kind, new, self.files(&Offer::NONE, &Offer::of(new), 1), cause));
+            found.extend(self.change(
+                loader,
+                kind,
+                new,
+                self.files(&SkillOffer::NONE, &SkillOffer::of(new), 1),
+                cause,
+            ));
         }
         found
     }
 
     /// The files that the old offer (`version` 0) or the new one (1) reaches, and the other does not.
-    fn files(&self, old: &Offer, new: &Offer, version: usize) -> Files {
+    fn files(&self, old: &SkillOffer, new: &SkillOffer, version: usize) -> Files {
         let count = || {
             let mut only = [Files::default(), Files::default()];
             for file in self.all_files() {
@@ -181,7 +187,7 @@ impl Comparer<'_> {
     }
 
     fn between(&self, loader: &'static dyn Loader, old: &Item, new: &Item) -> Vec<Change> {
-        let (offers, mut found) = ([old, new].map(Offer::of), Vec::new());
+        let (offers, mut found) = ([old, new].map(SkillOffer::of), Vec::new());
         let is_same_offer = offers[0].audience == offers[1].audience;
         let is_unaffected = self.changes.renames.is_empty() || offers[0].audience == Audience::Folder(String::new());
         for (version, kind, other) in [(0, Kind::Lost, new), (1, Kind::Gained, old)] {
@@ -208,7 +214,13 @@ impl Comparer<'_> {
             Vec::new()
         };
         if !hunks.is_empty() {
-            let edit = self.change(loader, Kind::Edited, new, self.files(&Offer::NONE, &offers[1], 1), None);
+            let edit = self.change(
+                loader,
+                Kind::Edited,
+                new,
+                self.files(&SkillOffer::NONE, &offers[1], 1),
+                None,
+            );
             found.extend(edit.map(|edit| Change { hunks, ..edit }));
         }
         found
@@ -229,7 +241,7 @@ impl Comparer<'_> {
         };
         let mut hunk = Hunk::default();
         hunk[usize::from(!matches!(kind, Kind::Lost | Kind::Removed))] = lines_of(item);
-        let what = document.kind.card_name().unwrap_or_default();
+        let what = document.kind.skill_name().unwrap_or_default();
         (files.count > 0).then(|| Change {
             kind,
             tools: vec![tool],

@@ -4,7 +4,7 @@ use proptest::prelude::*;
 
 use super::{Diff, Kind, diff};
 use crate::render::page::Medium;
-use crate::render::{self, terminal};
+use crate::render::{reports, terminal};
 use crate::testing::oracle::{self, any_rules, any_step};
 use crate::testing::{NONE, RULE, Sample, seeded};
 use crate::tools;
@@ -16,7 +16,7 @@ fn diff_of(before: &Sample, after: &Sample, renames: &BTreeMap<String, String>) 
 /// Each row, after its kind.
 fn rows(before: &Sample, after: &Sample, renames: &[(&str, &str)]) -> Vec<String> {
     let renames = renames.iter().map(|(old, new)| (old.to_string(), new.to_string()));
-    let text = terminal::plain(&render::reports::diff::page(
+    let text = terminal::plain(&reports::diff::page(
         &diff_of(before, after, &renames.collect()),
         Medium::Terminal,
     ));
@@ -93,11 +93,11 @@ fn a_move_is_a_loss_only_for_what_stays_behind() {
         rows(&before, &before.clone().moved("src", "app"), &renames),
         ["Lost .claude/rules/r.md 2 files claude `src` moved to `app`"]
     );
-    let mended = before
+    let repaired = before
         .clone()
         .moved("src", "app")
         .file(RULE, rule("app/**", "Use types."));
-    assert_eq!(rows(&before, &mended, &renames), NONE);
+    assert_eq!(rows(&before, &repaired, &renames), NONE);
 }
 
 #[test]
@@ -226,7 +226,7 @@ proptest! {
             let new = renames.get(&old).unwrap_or(&old);
             let tools = [oracle::shown(&old_view, &old), oracle::shown(&new_view, new)].concat();
             for tool in tools.into_iter().filter(|_| new_view.has(new)) {
-                let (had, has) = (oracle::told(&old_view, tool, &old), oracle::told(&new_view, tool, new));
+                let (had, has) = (oracle::received(&old_view, tool, &old), oracle::received(&new_view, tool, new));
                 let lost = had.difference(&has).filter(|rule| oracle::holds(&after, rule)).map(|rule| (Kind::Lost, rule));
                 let gained = has.difference(&had).filter(|rule| oracle::holds(&before, rule)).map(|rule| (Kind::Gained, rule));
                 let removed = had.difference(&has).filter(|rule| !oracle::holds(&after, rule)).map(|rule| (Kind::Removed, rule));

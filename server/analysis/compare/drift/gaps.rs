@@ -10,7 +10,7 @@ use crate::analysis::compare::{Attribution, Comparison, Difference, Files};
 use crate::analysis::config;
 use crate::analysis::index::fingerprint::{self, Excerpt};
 use crate::analysis::resolve::absence::{Absence, Readings};
-use crate::analysis::resolve::file_classes::Presence;
+use crate::analysis::resolve::file_classes::Detection;
 use crate::analysis::resolve::hook_chain;
 use crate::db::View;
 use crate::model::{Exclusion, Extent, Kind, LeftOut, NamedPath, RealPath, Tool};
@@ -81,10 +81,10 @@ impl Cause {
 }
 
 /// A document, one of its sections or all, the tools that get that, and the tools that do not.
-type Key = (RealPath, Option<usize>, ToolSet, ToolSet);
+type GapKey = (RealPath, Option<usize>, ToolSet, ToolSet);
 
 /// The differences that make up one gap.
-struct Found<'a> {
+struct GapDifferences<'a> {
     /// The first of them, which speaks for the rest.
     difference: &'a Difference,
     groups: Vec<usize>,
@@ -93,7 +93,7 @@ struct Found<'a> {
 }
 
 /// Everything that the search for gaps reads.
-pub struct Search<'a> {
+pub struct GapSearch<'a> {
     pub view: &'a View,
     pub comparison: &'a Comparison,
     /// The tool of each side of the comparison, and whether it starts at the root.
@@ -103,7 +103,7 @@ pub struct Search<'a> {
     pub duplicates: &'a Duplicates,
 }
 
-impl Search<'_> {
+impl GapSearch<'_> {
     pub fn gaps(&self) -> Vec<Gap> {
         let is_compared = |side: &usize| self.sides[*side].0.role() != Role::Convention;
         let sides: Vec<usize> = (0..self.sides.len()).filter(is_compared).collect();
@@ -113,7 +113,7 @@ impl Search<'_> {
             role(tool) == Role::Agent && !hook_chain::serves(self.view, tool)
         });
         let differences = self.comparison.differences(&sides, Attribution::WidestDocument);
-        let (mut found, mut accepted) = (BTreeMap::<Key, Found>::new(), FxHashMap::default());
+        let (mut found, mut accepted) = (BTreeMap::<GapKey, GapDifferences>::new(), FxHashMap::default());
         for difference in &differences {
             let document = difference.delivery.document();
             let tools = |set: &dyn Fn(usize) -> bool| {
@@ -138,7 +138,7 @@ impl Search<'_> {
             let active = self.active_tools(&sides, &difference.groups);
             for section in self.reported_sections(difference, accepted) {
                 let gap = found.entry((document.real.clone(), section, reaches, misses));
-                let gap = gap.or_insert_with(|| Found {
+                let gap = gap.or_insert_with(|| GapDifferences {
                     difference,
                     groups: Vec::new(),
                     active: ToolSet::default(),
@@ -149,7 +149,7 @@ impl Search<'_> {
         }
         // A gap of a whole document says all that there is to say about its sections.
         let whole = found.iter().filter(|(key, _)| key.1.is_none());
-        let whole: BTreeMap<Key, FxHashSet<usize>> = whole
+        let whole: BTreeMap<GapKey, FxHashSet<usize>> = whole
             .map(|(key, gap)| (key.clone(), gap.groups.iter().copied().collect()))
             .collect();
         found.retain(|(file, section, reaches, misses), gap| {
@@ -178,7 +178,7 @@ impl Search<'_> {
             let mut classes = groups
                 .iter()
                 .filter_map(|group| self.comparison.partition.class(side, *group));
-            classes.any(|class| class.presence == Presence::Active)
+            classes.any(|class| class.detection == Detection::Active)
         })
     }
 
@@ -214,7 +214,12 @@ impl Search<'_> {
     }
 
     /// `causes` remembers each tool's cause for each difference.
-    fn gap(&self, key: Key, found: Found, causes: &mut FxHashMap<(usize, *const Difference), Cause>) -> Gap {
+    fn gap(
+        &self,
+        key: GapKey,
+        found: GapDifferences,
+        causes: &mut FxHashMap<(usize, *const Difference), Cause>,
+    ) -> Gap {
         let ((_, section, reaches, misses), delivery) = (key, &found.difference.delivery);
         let miss = |(side, (loader, _)): (usize, &(&'static dyn Loader, bool))| {
             let cause = causes.entry((side, found.difference));

@@ -8,18 +8,18 @@ mod tests;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-pub use gaps::{Cause, Gap, Miss};
-
 use super::duplicates::{self, BlockIndex, Duplicates, Marking, co_loaded};
 use super::{Basis, Comparison, Files, Partition, Texts};
 use crate::analysis::finding::Finding;
 use crate::analysis::index::inventory::{self, Inventory};
 use crate::analysis::index::privacy;
 use crate::analysis::resolve::absence::Readings;
-use crate::analysis::resolve::file_classes::{Class, Presence, Reach};
+use crate::analysis::resolve::file_classes::{Class, Detection, FileClasses};
 use crate::db::View;
 use crate::model::{Private, Tool};
 use crate::tools::{self, Loader, Role};
+
+pub use gaps::{Cause, Gap, Miss};
 
 /// Everything in which a project's agents differ.
 pub struct Drift {
@@ -50,8 +50,8 @@ impl Drift {
         let from_folders = shown.iter().filter(|loader| loader.needs_start_in_folder());
         let sides: Vec<(&dyn Loader, bool)> = from_root.chain(from_folders.map(|loader| (*loader, false))).collect();
         let reach = |(loader, starts_at_root): &(&'static dyn Loader, bool)| match starts_at_root {
-            true => Reach::where_shown(*loader),
-            false => Reach::where_shown(*loader).started_nearby(),
+            true => FileClasses::where_shown(*loader),
+            false => FileClasses::where_shown(*loader).started_nearby(),
         };
         let partition = Partition::of_tools(&view, sides.iter().map(reach).collect(), &view.tree().folders);
 
@@ -60,7 +60,7 @@ impl Drift {
         let index = BlockIndex::of(&view, readings.files());
         let mut duplicates = duplicates::among(&view, &index, co_loaded::of(&view, &partition).iter());
         let comparison = Comparison::new(partition, Texts::new(&view, &view, BTreeMap::new()), Basis::AcrossTools);
-        let search = gaps::Search {
+        let search = gaps::GapSearch {
             view: &view,
             comparison: &comparison,
             sides: &sides,
@@ -72,7 +72,7 @@ impl Drift {
         let partition = comparison.partition;
         let is_active = |side: usize| {
             let mut classes = (0..partition.groups.len()).filter_map(|group| partition.class(side, group));
-            classes.any(|class| class.presence == Presence::Active)
+            classes.any(|class| class.detection == Detection::Active)
         };
         let agents = shown
             .iter()

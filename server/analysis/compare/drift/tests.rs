@@ -6,15 +6,16 @@ use serde_json::{Value, json};
 use super::Drift;
 use crate::analysis::finding;
 use crate::db::memory::Item;
+use crate::render::reports;
 use crate::syntax::path;
 use crate::testing::oracle::{self, any_rules};
 use crate::testing::{MDC, NONE, RULE, Sample, seeded};
-use crate::{render, tools};
+use crate::tools;
 
 const TEXT: &str = "# Data\n- Use cents.\n- Use UTC.\n# Imports\n- Import from `@/db`.\n";
 
 fn report(sample: &Sample) -> Value {
-    render::reports::drift::json(&Drift::of(&sample.view()))
+    reports::drift::json(&Drift::of(&sample.view()))
 }
 
 fn gaps(sample: &Sample) -> Vec<String> {
@@ -40,7 +41,7 @@ fn fails(sample: &Sample) -> bool {
     Drift::of(&sample.view()).fails_check()
 }
 
-fn twins(claude: &str, cursor: &str) -> Sample {
+fn duplicates(claude: &str, cursor: &str) -> Sample {
     let sample = Sample::default().files("a.ts src/b.ts");
     let sample = sample.file(RULE, format!("---\npaths: ['*.ts']\n---\n{claude}"));
     sample.file(MDC, format!("---\nglobs: **/*.ts\n---\n{cursor}"))
@@ -49,7 +50,7 @@ fn twins(claude: &str, cursor: &str) -> Sample {
 #[test]
 fn twins_that_say_the_same_in_other_spellings_have_not_drifted() {
     let resaved = format!("<!-- Generated. -->\n{}", TEXT.replace("- ", "*  ")).replace('\n', "\r\n");
-    let sample = twins(
+    let sample = duplicates(
         &format!("{TEXT}\n[Guide](docs/a.md)"),
         &format!("{resaved}\n[Guide](mdc:docs/a.md)"),
     );
@@ -58,7 +59,7 @@ fn twins_that_say_the_same_in_other_spellings_have_not_drifted() {
 
 #[test]
 fn a_gap_names_the_copy_that_was_meant_to_close_it() {
-    let sample = twins(TEXT, TEXT).file(MDC, format!("---\nglobs: *.ts\n---\n{TEXT}"));
+    let sample = duplicates(TEXT, TEXT).file(MDC, format!("---\nglobs: *.ts\n---\n{TEXT}"));
     assert_eq!(
         gaps(&sample),
         [format!(
@@ -71,7 +72,7 @@ fn a_gap_names_the_copy_that_was_meant_to_close_it() {
 #[test]
 fn a_drifted_copy_has_its_lines_and_a_comment_accepts_it() {
     let other = TEXT.replace("@/db", "~/db");
-    let sample = twins(TEXT, &other);
+    let sample = duplicates(TEXT, &other);
     assert_eq!(
         report(&sample)["copies"],
         json!([{"documents": [RULE, MDC], "differing_lines": 2, "loaded_together": [], "lines": [[8], [8]]}])
@@ -87,7 +88,7 @@ fn a_drifted_copy_has_its_lines_and_a_comment_accepts_it() {
         format!("{MARKER}{other}"),
         other.replace("# Imports", &format!("{MARKER}# Imports")),
     ] {
-        let sample = twins(TEXT, &accepted);
+        let sample = duplicates(TEXT, &accepted);
         assert_eq!(
             (gaps(&sample), messages(&sample), fails(&sample)),
             (vec![], vec![], false)
@@ -95,14 +96,14 @@ fn a_drifted_copy_has_its_lines_and_a_comment_accepts_it() {
     }
     let elsewhere = format!("{other}- Be kind.\n\n{MARKER}# Other\nMore.\n");
     assert_eq!(
-        report(&twins(&format!("{TEXT}- Be kind.\n"), &elsewhere))["copies"][0]["differing_lines"],
+        report(&duplicates(&format!("{TEXT}- Be kind.\n"), &elsewhere))["copies"][0]["differing_lines"],
         2
     );
 }
 
 #[test]
 fn only_the_lines_of_a_block_that_the_twin_lacks_differ() {
-    let sample = twins(
+    let sample = duplicates(
         &format!("{TEXT}```\nnpm ci\nnpm test\n```\n"),
         &format!("{TEXT}```\nnpm ci\n```\n"),
     );
@@ -177,13 +178,13 @@ proptest! {
         let mut expected = BTreeMap::<_, usize>::new();
         for file in oracle::files(&view) {
             let tools = oracle::shown(&view, &file).into_iter().filter(|tool| *tool != "agents-md");
-            let told: Vec<_> = tools.map(|tool| (tool, oracle::told(&view, tool, &file))).collect();
+            let received: Vec<_> = tools.map(|tool| (tool, oracle::received(&view, tool, &file))).collect();
             let start = |tool| if tools::by_id(tool).unwrap().needs_start_in_folder() { path::parent(&file) } else { "" };
-            let nearby: Vec<_> = told.iter().map(|(tool, _)| (*tool, oracle::told_from(start(tool), &view, tool, &file))).collect();
-            for rule in nearby.iter().chain(&told).flat_map(|(_, rules)| rules).collect::<BTreeSet<_>>() {
+            let nearby: Vec<_> = received.iter().map(|(tool, _)| (*tool, oracle::received_from(start(tool), &view, tool, &file))).collect();
+            for rule in nearby.iter().chain(&received).flat_map(|(_, rules)| rules).collect::<BTreeSet<_>>() {
                 // Text that no agent gets from the root counts for those that get it when they start nearby.
-                let told = if told.iter().any(|(_, rules)| rules.contains(rule)) { &told } else { &nearby };
-                let (reaches, misses): (Vec<_>, Vec<_>) = told.iter().partition(|(_, rules)| rules.contains(rule));
+                let received = if received.iter().any(|(_, rules)| rules.contains(rule)) { &received } else { &nearby };
+                let (reaches, misses): (Vec<_>, Vec<_>) = received.iter().partition(|(_, rules)| rules.contains(rule));
                 let [reaches, misses] = [reaches, misses].map(|tools| tools.iter().map(|(tool, _)| *tool).collect::<BTreeSet<_>>());
                 if !misses.is_empty() {
                     *expected.entry((rule.clone(), reaches, misses)).or_default() += 1;

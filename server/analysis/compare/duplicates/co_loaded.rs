@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::analysis::compare::Partition;
 use crate::analysis::config;
 use crate::analysis::index::{inventory, privacy};
-use crate::analysis::resolve::file_classes::Reach;
+use crate::analysis::resolve::file_classes::FileClasses;
 use crate::db::View;
 use crate::model::{Chain, NamedPath, RealPath, Reason, Tool};
 use crate::tools::{self, Role};
@@ -60,7 +60,7 @@ pub fn in_folders(view: &View, folders: &[String]) -> BTreeSet<CoLoaded> {
     let loaders = tools::ALL
         .iter()
         .filter(|loader| in_use.contains(loader.tool().id) && loader.role() != Role::Convention);
-    let tools = loaders.map(|loader| Reach::where_shown(*loader)).collect();
+    let tools = loaders.map(|loader| FileClasses::where_shown(*loader)).collect();
     of(view, &Partition::of_tools(view, tools, folders))
 }
 

@@ -11,11 +11,6 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use accepted::accepted_sections;
-pub use block_index::BlockIndex;
-pub use copies::Copies;
-pub use findings::Marking;
-
 use crate::analysis::finding::Finding;
 use crate::analysis::index::fingerprint::{self, Amount, Excerpt};
 use crate::analysis::index::inventory::Inventory;
@@ -23,6 +18,11 @@ use crate::db::{Pace, Paused, View};
 use crate::model::{NamedPath, RealPath, Tool};
 use crate::syntax::{Span, limits};
 use co_loaded::{CoLoaded, Member, ToolSet};
+
+pub use accepted::accepted_sections;
+pub use block_index::BlockIndex;
+pub use copies::Copies;
+pub use findings::Marking;
 
 /// Less text than this counts as loaded twice only if it is a whole document.
 pub const REPEAT_BYTES: usize = 200;
@@ -106,7 +106,7 @@ fn co_loaded_in(view: &View, batch: &str) -> Box<[CoLoaded]> {
 }
 
 pub(super) fn among<'a>(view: &View, index: &BlockIndex, sets: impl Iterator<Item = &'a CoLoaded>) -> Duplicates {
-    let (mut duplicates, mut by_files) = (Duplicates::default(), BTreeMap::<_, Readers>::new());
+    let (mut duplicates, mut by_files) = (Duplicates::default(), BTreeMap::<_, LoadingTools>::new());
     for ([one, other], readers) in candidate_pairs(view, index, sets) {
         let repeat = (!readers.both.is_empty()).then(|| repeat(view, [one, other], readers.both));
         duplicates.repeats.extend(repeat.flatten());
@@ -130,7 +130,7 @@ pub(super) fn among<'a>(view: &View, index: &BlockIndex, sets: impl Iterator<Ite
 
 /// The tools that load either of two documents, and those that load both for one file.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-struct Readers {
+struct LoadingTools {
     either: ToolSet,
     both: ToolSet,
 }
@@ -140,8 +140,8 @@ fn candidate_pairs<'a>(
     view: &View,
     index: &BlockIndex,
     sets: impl Iterator<Item = &'a CoLoaded>,
-) -> Vec<([&'a Member; 2], Readers)> {
-    let (mut keys, mut pairs) = (FxHashMap::default(), FxHashMap::<_, Readers>::default());
+) -> Vec<([&'a Member; 2], LoadingTools)> {
+    let (mut keys, mut pairs) = (FxHashMap::default(), FxHashMap::<_, LoadingTools>::default());
     for set in sets {
         let mut seen = FxHashSet::default();
         let files = set.iter().map(|(member, _)| &member.real);

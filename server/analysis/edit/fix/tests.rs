@@ -10,7 +10,7 @@ use crate::analysis::edit::{fix, preview};
 use crate::analysis::resolve::resolve;
 use crate::analysis::tests::any_project;
 use crate::model::{Code, Diagnostic, FileChange, Filters, RealPath, Severity, Target};
-use crate::render::regression;
+use crate::render::reports::regression;
 use crate::syntax::front_matter;
 use crate::testing::{CONTEXT, INSTRUCTIONS, MDC, MODULE, RULE, Sample, scoped, seeded};
 use crate::tools::majordomus::tests::{context, seed};

@@ -10,8 +10,6 @@ mod tests;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-pub use moves::Moves;
-
 use super::preview;
 use super::text::with_edits;
 use super::verify::{self, Intent, Plan, Regression, RegressionKind, Weight};
@@ -21,6 +19,8 @@ use crate::analysis::index::inventory::Inventory;
 use crate::model::{Document, Edit, FileChange, Kind, RealPath, Scope};
 use crate::syntax::markdown::{boundaries, stamp};
 use patterns::Rule;
+
+pub use moves::Moves;
 
 /// The plan that follows some moves.
 #[derive(Default)]

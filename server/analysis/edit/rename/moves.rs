@@ -7,8 +7,8 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use crate::analysis::edit::preview;
-use crate::db::{Edits, EntryKind, View};
-use crate::host::git::changes::Moved;
+use crate::db::{EntryKind, Overlay, View};
+use crate::host::changes::Moved;
 use crate::syntax::path;
 
 /// Some moves, with two views that differ in nothing else.
@@ -131,7 +131,7 @@ fn files_in(view: &View, old: &str, new: &str) -> Vec<(String, String)> {
 }
 
 fn moved<'a>(view: &Rc<View>, files: impl Iterator<Item = (&'a String, &'a String)> + Clone) -> Rc<View> {
-    let mut edits = Edits::over(view);
+    let mut edits = Overlay::over(view);
     for (from, _) in files.clone() {
         edits.remove(from);
     }

@@ -5,10 +5,10 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 
 use super::Moves;
-use crate::analysis::check::stale::references::{bases_of, destination, link_to};
 use crate::analysis::edit::copy::import_line;
 use crate::analysis::finding::ignore_comment;
 use crate::model::{Code, Document, Edit, Import, Kind};
+use crate::syntax::markdown::destinations::{bases_of, destination, link_to};
 use crate::syntax::markdown::{self, Reference, links};
 use crate::syntax::{front_matter, limits, lines, path};
 

@@ -93,7 +93,7 @@ impl Rewriter<'_> {
     }
 
     fn escape(&self, path: &str) -> String {
-        let form = tools::by_id(self.now.tool.id).and_then(|loader| loader.places()?.rules.as_ref());
+        let form = tools::by_id(self.now.tool.id).and_then(|loader| loader.sync_target()?.rules.as_ref());
         form.map_or_else(|| path.to_owned(), |form| form.dialect.escape(path))
     }
 

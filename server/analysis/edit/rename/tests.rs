@@ -2,7 +2,7 @@ use proptest::prelude::*;
 
 use super::{Followed, Moves, follow};
 use crate::analysis::edit::verify::RegressionKind;
-use crate::testing::oracle::{any_rules, told};
+use crate::testing::oracle::{any_rules, received};
 use crate::testing::{RULE, Sample, scoped, seeded};
 use crate::tools::majordomus::tests::{context, seed};
 
@@ -78,7 +78,7 @@ fn a_move_into_a_folder_that_was_there_takes_none_of_its_files() {
 fn a_new_name_gets_the_quotes_that_it_needs() {
     let sample = shop().file(RULE, "---\npaths:\n  - src/b.ts\n---\nRule1.\n");
     let (done, _) = moving(&sample, "src/b.ts", "src/b #1.ts");
-    assert!(!told(&done.view(), "claude", "src/b #1.ts").is_empty());
+    assert!(!received(&done.view(), "claude", "src/b #1.ts").is_empty());
 }
 
 #[test]
@@ -109,7 +109,7 @@ proptest! {
         let (before, after) = (sample.view(), done.view());
         let (old_file, new_file) = (format!("{old}{file}"), format!("{new}{file}"));
         for tool in crate::testing::oracle::shown(&before, &old_file).into_iter().filter(|tool| !["codex", "copilot-cli", "agents-md"].contains(tool)) {
-            let is_kept = told(&before, tool, &old_file).is_subset(&told(&after, tool, &new_file));
+            let is_kept = received(&before, tool, &old_file).is_subset(&received(&after, tool, &new_file));
             let is_reported = losing_tools(&followed).contains(&tool);
             prop_assert!(is_kept || is_reported, "{tool}: {:?}", followed.changes);
         }

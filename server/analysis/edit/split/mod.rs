@@ -11,8 +11,6 @@ mod tests;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-pub use scope::shapes_of;
-
 use super::copy::Copy;
 use super::target::{self, Request, Target, Unplaced};
 use super::verify::{self, Intent, Plan, Regression, Weight};
@@ -22,7 +20,7 @@ use crate::analysis::compare::diff::{self, Launch, Revisions, Setup};
 use crate::analysis::index::inventory::Inventory;
 use crate::analysis::index::{generated, privacy};
 use crate::db::View;
-use crate::host::git::changes::Changes;
+use crate::host::changes::Changes;
 use crate::model::{Extent, FileChange, RealPath, Source, Tool};
 use crate::syntax::glob::{PatternIndex, Shape};
 use crate::syntax::markdown::{self, links, stamp};
@@ -30,7 +28,9 @@ use crate::syntax::path;
 use crate::tools::{self, Loader};
 use extract::Extraction;
 use outline::Subtree;
-use readers::Readers;
+use readers::DocumentReaders;
+
+pub use scope::shapes_of;
 
 /// The plan of one `split`.
 pub struct Split {
@@ -80,7 +80,7 @@ impl Split {
 }
 
 /// What every attempt at a plan starts from.
-struct Job<'a> {
+struct SplitInput<'a> {
     view: Rc<View>,
     source: &'a Source,
     /// The document, and its other hard links.
@@ -93,7 +93,7 @@ struct Job<'a> {
 
 /// One attempt at a plan.
 struct Attempt<'a> {
-    job: &'a Job<'a>,
+    job: &'a SplitInput<'a>,
     /// The text that each file is to have.
     wanted: BTreeMap<RealPath, String>,
     /// The files that hold the section, in the order in which they got it.
@@ -124,7 +124,7 @@ pub fn split(view: &Rc<View>, source: &Source, subtree: &Subtree, shapes: Vec<Sh
     if let Some(document) = imported.find_map(|file| private.iter().find(|document| document.is_at(&file))) {
         return Err(Refusal::ImportsPrivate(document.real.clone()));
     }
-    let job = Job {
+    let job = SplitInput {
         names: preview::all_names(&view, &source.real),
         extraction: Extraction::of(source, subtree)?,
         scope: Shape::index(&shapes),
@@ -158,7 +158,7 @@ pub fn split(view: &Rc<View>, source: &Source, subtree: &Subtree, shapes: Vec<Sh
 }
 
 impl<'a> Attempt<'a> {
-    fn new(job: &'a Job) -> Self {
+    fn new(job: &'a SplitInput) -> Self {
         Self {
             job,
             wanted: BTreeMap::new(),
@@ -207,8 +207,8 @@ impl<'a> Attempt<'a> {
     }
 
     /// Puts the section into the file of the document's own name in the scope's one folder, if some reader gets it there.
-    fn add_folder_file(&mut self, readers: &Readers, is_taken: &dyn Fn(&str) -> bool) -> bool {
-        let Job { view, source, .. } = self.job;
+    fn add_folder_file(&mut self, readers: &DocumentReaders, is_taken: &dyn Fn(&str) -> bool) -> bool {
+        let SplitInput { view, source, .. } = self.job;
         let folder = match &self.job.shapes[..] {
             [only] => only.folders().and_then(|folders| folders.literal()),
             _ => None,
@@ -269,7 +269,7 @@ impl<'a> Attempt<'a> {
     }
 
     /// Gives a file of its own to each reader that lacks the section, and verifies the result.
-    fn finish(mut self, readers: &Readers, is_taken: &dyn Fn(&str) -> bool) -> Result<Split, Refusal> {
+    fn finish(mut self, readers: &DocumentReaders, is_taken: &dyn Fn(&str) -> bool) -> Result<Split, Refusal> {
         let (mut unplaced, mut losing) = (BTreeMap::new(), self.losing());
         for loader in &readers.loaders {
             match losing.contains(&loader.tool()).then(|| self.give(*loader, is_taken)) {
@@ -354,7 +354,7 @@ impl<'a> Attempt<'a> {
 
     /// Whether another document has the section as it would be written. The comparison ignores comments and titles.
     fn is_held_verbatim(&self) -> bool {
-        let Job { view, names, .. } = self.job;
+        let SplitInput { view, names, .. } = self.job;
         let inventory = Inventory::take(view, []);
         let mut others = inventory.documents().filter(|document| !names.contains(&document.real));
         others.any(|document| {

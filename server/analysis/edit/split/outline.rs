@@ -2,12 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use crate::analysis::check::stale::references;
 use crate::analysis::edit::text::is_ignore_comment;
 use crate::db::View;
 use crate::model::words::code;
 use crate::syntax::markdown::sections::{self, Options, Role};
-use crate::syntax::markdown::{self};
+use crate::syntax::markdown::{self, destinations};
 use crate::syntax::{Span, front_matter, lines, path};
 
 const MOST_SUGGESTED: usize = 4;
@@ -80,7 +79,7 @@ fn with_marker(text: &str, body: usize, line_start: usize) -> usize {
 
 /// Suggests globs from the root: the folders that the text names most, and its patterns.
 pub fn suggested_scope(view: &View, document: &str, text: &str) -> Vec<String> {
-    let (bases, tree) = (references::bases_of(document), view.tree());
+    let (bases, tree) = (destinations::bases_of(document), view.tree());
     let mut counts = BTreeMap::<String, usize>::new();
     let is_document = |file: &str| path::extension(file).is_some_and(|extension| extension.starts_with("md"));
     let code_spans = text
@@ -93,12 +92,12 @@ pub fn suggested_scope(view: &View, document: &str, text: &str) -> Vec<String> {
         .filter(|reference| reference.is_link);
     for written in code_spans
         .map(String::from)
-        .chain(links.filter_map(|link| references::destination(&link.text)))
+        .chain(links.filter_map(|link| destinations::destination(&link.text)))
     {
         let (literal, is_pattern) = written
             .split_once(['*', '{', '<'])
             .map_or((written.as_str(), false), |(start, _)| (path::parent(start), true));
-        let found = references::readings(&bases, literal)
+        let found = destinations::readings(&bases, literal)
             .into_iter()
             .find(|place| view.has(place));
         let glob = match found {

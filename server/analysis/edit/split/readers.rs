@@ -7,7 +7,7 @@ use crate::analysis::compare::Attribution;
 use crate::analysis::compare::diff::{Agent, Revisions};
 use crate::analysis::edit::target::whole_folders;
 use crate::analysis::index::generated;
-use crate::analysis::resolve::file_classes::Presence;
+use crate::analysis::resolve::file_classes::Detection;
 use crate::analysis::resolve::hook_chain;
 use crate::db::View;
 use crate::model::{Extent, RealPath, Tool};
@@ -15,7 +15,7 @@ use crate::syntax::glob::Shape;
 use crate::tools::{self, Loader};
 
 /// The tools that get a document for files of the scope.
-pub struct Readers {
+pub struct DocumentReaders {
     /// Those whose files other tools read too come first.
     pub loaders: Vec<&'static dyn Loader>,
     /// The number of those files.
@@ -23,13 +23,13 @@ pub struct Readers {
 }
 
 /// `names` are those of the document. Only the old snapshot is asked.
-pub fn readers(revisions: &Revisions, names: &BTreeSet<RealPath>) -> Result<Readers, Refusal> {
+pub fn readers(revisions: &Revisions, names: &BTreeSet<RealPath>) -> Result<DocumentReaders, Refusal> {
     let (comparison, mut loaders) = (&revisions.comparison, Vec::<&dyn Loader>::new());
     let (mut has_reader, mut in_scope) = (false, BTreeSet::new());
     for agent in &revisions.agents {
         for (number, group) in comparison.partition.groups.iter().enumerate() {
             let mut deliveries = comparison.deliveries(agent.sides[0], number).iter();
-            if revisions.presence(agent, number) == Presence::Absent
+            if revisions.detection(agent, number) == Detection::Absent
                 || !deliveries.any(|own| names.contains(&own.document().real))
             {
                 continue;
@@ -42,11 +42,11 @@ pub fn readers(revisions: &Revisions, names: &BTreeSet<RealPath>) -> Result<Read
             }
         }
     }
-    loaders.sort_by_key(|loader| loader.places().is_none_or(|places| places.folder_file.is_none()));
+    loaders.sort_by_key(|loader| loader.sync_target().is_none_or(|places| places.folder_file.is_none()));
     match loaders.is_empty() {
         true if has_reader => Err(Refusal::NoFiles),
         true => Err(Refusal::NoReader),
-        false => Ok(Readers {
+        false => Ok(DocumentReaders {
             loaders,
             files: comparison.partition.files_of(in_scope).count,
         }),
@@ -58,7 +58,7 @@ pub fn losing(revisions: &Revisions, names: &BTreeSet<RealPath>) -> Vec<&'static
     let comparison = &revisions.comparison;
     let loses = |agent: &&Agent| {
         let is_in_scope = |group: &usize| {
-            comparison.partition.groups[*group].is_in_scope && revisions.presence(agent, *group) != Presence::Absent
+            comparison.partition.groups[*group].is_in_scope && revisions.detection(agent, *group) != Detection::Absent
         };
         let differences = comparison.differences(&agent.sides, Attribution::EachDocument);
         let mut losses = differences.iter().filter(|difference| difference.lacking.has(1));

@@ -1,9 +1,9 @@
 use super::{Refusal, Split, outline, shapes_of, split};
 use crate::analysis::edit::verify::Weight;
 use crate::analysis::edit::{sync, target};
-use crate::render;
+use crate::render::reports;
 use crate::testing::Sample;
-use crate::testing::oracle::told;
+use crate::testing::oracle::received;
 
 const ROOT: &str = "# Shop\n\nRule1.\n\n## Database\n\nRule2.\n\nSee `src/db/d.ts` and [the guide](docs/guide.md).\n\n## Rest\n\nRule3.\n";
 
@@ -22,11 +22,11 @@ fn plan(sample: &Sample, document: &str, glob: &str) -> Result<Split, Refusal> {
 }
 
 fn costs(plan: &Split) -> String {
-    render::reports::split::regressions(plan, Weight::Cost).join("\n")
+    reports::split::regressions(plan, Weight::Cost).join("\n")
 }
 
 fn rules(sample: &Sample, tool: &'static str, file: &str) -> String {
-    told(&sample.view(), tool, file).into_iter().collect()
+    received(&sample.view(), tool, file).into_iter().collect()
 }
 
 #[test]
@@ -247,7 +247,7 @@ fn an_agent_that_shows_no_sign_of_use_refuses_nothing() {
     )
     .unwrap();
     assert_eq!(costs(&plan), "");
-    assert!(render::reports::split::regressions(&plan, Weight::Notice)[0].starts_with("Codex, if it is used,"));
+    assert!(reports::split::regressions(&plan, Weight::Notice)[0].starts_with("Codex, if it is used,"));
 }
 
 #[test]

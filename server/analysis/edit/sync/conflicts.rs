@@ -71,7 +71,7 @@ fn dependents(
 ) -> BTreeMap<RealPath, Vec<(NamedPath, bool)>> {
     let mut dependents = BTreeMap::<_, Vec<_>>::new();
     for document in Inventory::take(view, []).documents().filter(|_| !ours.is_empty()) {
-        let places = tools::by_id(document.tool.id).and_then(|loader| loader.places());
+        let places = tools::by_id(document.tool.id).and_then(|loader| loader.sync_target());
         // `sync` itself imports the copies in this folder.
         let copies_folder = places.and_then(|places| places.imports.as_ref()?.copies_folder);
         let is_our_import = |file: &RealPath| copies_folder.is_some_and(|folder| path::contains(folder, file));

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use crate::analysis::edit::{copy, target, text};
 use crate::analysis::index::inventory::Inventory;
-use crate::db::{Edits, View};
+use crate::db::{Overlay, View};
 use crate::model::{Kind, RealPath, Tool};
 use crate::syntax::markdown::imports;
 use crate::syntax::markdown::sections::Role;
@@ -22,9 +22,12 @@ pub fn without_dangling(
     targets: &[&'static dyn Loader],
     removed: &BTreeSet<RealPath>,
 ) -> BTreeMap<RealPath, String> {
-    let names = targets
-        .iter()
-        .filter_map(|loader| loader.places().filter(|places| places.imports.is_some())?.folder_file);
+    let names = targets.iter().filter_map(|loader| {
+        loader
+            .sync_target()
+            .filter(|places| places.imports.is_some())?
+            .folder_file
+    });
     let names: Vec<&str> = names.collect();
     let inventory = Inventory::take(after, []);
     let folder_files = inventory
@@ -39,7 +42,7 @@ pub fn without_dangling(
         .map(|file| (file, dangling_lines(after, file, removed)))
         .collect();
 
-    let mut with_stand_ins = Edits::over(after);
+    let mut with_stand_ins = Overlay::over(after);
     for (_, missing) in dangling.iter().flat_map(|(_, lines)| lines) {
         with_stand_ins.write(missing, "---\nalwaysApply: true\n---\nText.\n");
     }

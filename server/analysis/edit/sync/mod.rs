@@ -15,9 +15,6 @@ mod tests;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-pub use conflicts::Conflict;
-pub use report::{FutureFile, Gap, Report};
-
 use super::target::{NewFile, Unplaced};
 use super::verify::{self, Intent, Plan, Regression};
 use super::{preview, text};
@@ -25,13 +22,16 @@ use crate::analysis::check::text_links;
 use crate::analysis::index::inventory::Inventory;
 use crate::analysis::index::{detect, generated, privacy};
 use crate::analysis::resolve::absence::chain_for;
-use crate::db::{Edits, ToolChoice, View};
+use crate::db::{Overlay, ToolChoice, View};
 use crate::model::{Exclusion, FileChange, LeftOut, NamedPath, RealPath, Shadow, Tool};
 use crate::syntax::markdown::stamp::{self, Stamp, Stamped};
 use crate::syntax::{lines, path};
 use crate::tools::{self, Loader};
 use placement::Placement;
 use sources::ToolInView;
+
+pub use conflicts::Conflict;
+pub use report::{FutureFile, Gap, Report};
 
 /// The plan of one `sync`.
 pub struct Sync {
@@ -56,7 +56,7 @@ pub enum Obstacle {
 }
 
 /// Builds the files of a plan, one target after another.
-struct Builder<'a> {
+struct PlanBuilder<'a> {
     /// The project without its private documents.
     view: &'a Rc<View>,
     from: ToolInView<'a>,
@@ -87,7 +87,7 @@ pub fn sync(view: &Rc<View>, from: &'static dyn Loader, to: &[&'static dyn Loade
     let in_doubt = take_doubtful(&mut ours, &source_view, from.tool());
 
     let sources_of_others = others.values().flat_map(|found| &found.stamp.sources);
-    let mut builder = Builder {
+    let mut builder = PlanBuilder {
         view: &view,
         from: ToolInView {
             view: &source_view,
@@ -161,7 +161,10 @@ pub fn sync(view: &Rc<View>, from: &'static dyn Loader, to: &[&'static dyn Loade
 fn with_tools(view: &Rc<View>, loaders: impl Iterator<Item = &'static dyn Loader>) -> Rc<View> {
     let named = loaders.map(|loader| loader.tool().id.to_owned());
     let named = named.chain(detect::chosen(view).into_iter().flatten());
-    Rc::new(View::fixed(Edits::over(view), ToolChoice::DetectedAnd(named.collect())))
+    Rc::new(View::fixed(
+        Overlay::over(view),
+        ToolChoice::DetectedAnd(named.collect()),
+    ))
 }
 
 fn check_source(view: &View, from: &'static dyn Loader) -> Result<(), Obstacle> {
@@ -178,7 +181,7 @@ fn check_source(view: &View, from: &'static dyn Loader) -> Result<(), Obstacle> 
 fn in_order(targets: &[&'static dyn Loader]) -> Vec<&'static dyn Loader> {
     let mut targets = targets.to_vec();
     targets.sort_by_key(|loader| {
-        let has_only_rules = loader.places().is_some_and(|places| places.folder_file.is_none());
+        let has_only_rules = loader.sync_target().is_some_and(|places| places.folder_file.is_none());
         (has_only_rules, loader.narrowest_extent(), tools::rank(loader.tool()))
     });
     targets.dedup_by_key(|loader| loader.tool().id);
@@ -210,7 +213,7 @@ fn applied(view: &Rc<View>, wanted: &BTreeMap<RealPath, Option<String>>) -> Rc<V
     }
 }
 
-impl Builder<'_> {
+impl PlanBuilder<'_> {
     /// Adds one target's files. A user's file that is in their way is planned without, as `--force` would leave it.
     fn add_target(&mut self, target: &'static dyn Loader) -> Placement {
         let earlier = self
@@ -320,13 +323,13 @@ impl Builder<'_> {
 
 /// A folder's file is of no use where the tool prefers another, as Codex does an `AGENTS.override.md`.
 fn drop_hidden_files(stage: &Rc<View>, target: &'static dyn Loader, placement: &mut Placement) {
-    let folder_file = target.places().and_then(|places| places.folder_file);
+    let folder_file = target.sync_target().and_then(|places| places.folder_file);
     let files = placement
         .files
         .keys()
         .filter(|file| Some(path::name(file)) == folder_file);
     let files: Vec<String> = files.cloned().collect();
-    let mut with_files = Edits::over(stage);
+    let mut with_files = Overlay::over(stage);
     for file in &files {
         with_files.write(&stage.real_place(file), &placement.files[file].body());
     }

@@ -35,7 +35,7 @@ pub struct Placement {
     pub scoped: Vec<Source>,
 }
 
-struct Planner<'a> {
+struct PlacementPlanner<'a> {
     from: ToolInView<'a>,
     to: ToolInView<'a>,
     /// The sources that are still to be placed. Placing an importer takes its shapes from what it imports.
@@ -70,7 +70,7 @@ pub fn place(
     let mut near_copies = near_copies(to.view, &gaps);
     near_copies.retain(|source, _| !copied_before.contains(source));
 
-    let mut planner = Planner {
+    let mut planner = PlacementPlanner {
         from,
         to,
         pending: FxHashMap::default(),
@@ -126,7 +126,7 @@ pub fn place(
     placement
 }
 
-impl Planner<'_> {
+impl PlacementPlanner<'_> {
     /// Whether the project excludes a source, or the target's own settings do.
     fn is_unwanted(&mut self, source: &Source) -> bool {
         let excluded = self.excluded.entry(source.example.clone()).or_insert_with(|| {
@@ -238,7 +238,7 @@ impl Planner<'_> {
         let is_plain = file.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c));
         // The target may drop an opening block between `---` lines that the source tool passes on as text.
         let body_start = front_matter::body_start(document.text());
-        let is_text_in_header = |section: &fingerprint::Fingerprint| {
+        let is_text_in_front_matter = |section: &fingerprint::Fingerprint| {
             section.span().start >= document.body
                 && section.span().start < body_start
                 && section.role != sections::Role::FrontMatter
@@ -253,7 +253,10 @@ impl Planner<'_> {
             && is_plain
             && form.endings.iter().any(|ending| file.ends_with(ending))
             && path::parent(file) == path::parent(&document.path)
-            && !fingerprint::of_file(view, file).sections.iter().any(is_text_in_header)
+            && !fingerprint::of_file(view, file)
+                .sections
+                .iter()
+                .any(is_text_in_front_matter)
             && imports_are_needed()
     }
 }

@@ -12,7 +12,7 @@ use crate::analysis::edit::Unplaced;
 use crate::analysis::index::generated;
 use crate::analysis::index::inventory::Inventory;
 use crate::analysis::resolve::absence::{Absence, Readings, chain_for};
-use crate::analysis::resolve::file_classes::Reach;
+use crate::analysis::resolve::file_classes::FileClasses;
 use crate::db::View;
 use crate::model::{NamedPath, RealPath, Tool};
 use crate::syntax::glob::Shape;
@@ -54,11 +54,11 @@ pub struct FutureFile {
 
 pub fn report(after: &Rc<View>, from: &'static dyn Loader, to: &'static dyn Loader, placement: Placement) -> Report {
     let target = if from.needs_start_in_folder() {
-        Reach::at_widest(to)
+        FileClasses::at_widest(to)
     } else {
-        Reach::everywhere(to)
+        FileClasses::everywhere(to)
     };
-    let partition = Partition::of_tools(after, vec![Reach::at_widest(from), target], &after.tree().folders);
+    let partition = Partition::of_tools(after, vec![FileClasses::at_widest(from), target], &after.tree().folders);
     let comparison = Comparison::new(partition, Texts::new(after, after, BTreeMap::new()), Basis::AcrossTools);
     let mut differences = comparison.differences(&[0, 1], Attribution::WidestDocument);
     differences.retain(|difference| !config::get(after).excludes(&difference.delivery.document().path));

@@ -52,7 +52,7 @@ pub fn copies(from: ToolInView, to: ToolInView) -> BTreeMap<String, NewFile> {
 /// Whether its header asks to hide a skill. Its own tool may ignore that, and a copy without the key would undo it.
 fn is_meant_hidden(item: &Item) -> bool {
     let text = item.document.text();
-    text[..front_matter::end_of_intended_header(text)]
+    text[..front_matter::intended_end(text)]
         .lines()
         .any(|line| line.starts_with("disable-model-invocation:") && line.contains("true"))
 }

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::analysis::compare::{Attribution, Basis, Comparison, Delivery, Difference, PartitionBuilder, Side, Texts};
 use crate::analysis::edit::target::slug;
 use crate::analysis::index::inventory::Inventory;
-use crate::analysis::resolve::file_classes::Reach;
+use crate::analysis::resolve::file_classes::FileClasses;
 use crate::db::View;
 use crate::model::{Activation, Document, Entry, Extent, Kind, LayerRoute, NamedPath, RealPath, Reason, Scope};
 use crate::syntax::glob::{Pattern, Shape};
@@ -48,7 +48,7 @@ pub struct Gaps {
 type Route = (NamedPath, Option<usize>);
 
 /// What the comparison shows about one route of one document.
-struct Evidence {
+struct RouteEvidence {
     /// The document's entry, and the entry whose scope brings it along.
     entries: [Entry; 2],
     extent: Extent,
@@ -60,8 +60,8 @@ struct Evidence {
 
 /// For each document in the order found, its evidence by route.
 #[derive(Default)]
-struct Findings {
-    documents: Vec<BTreeMap<Route, Evidence>>,
+struct RouteFindings {
+    documents: Vec<BTreeMap<Route, RouteEvidence>>,
     numbers: FxHashMap<RealPath, usize>,
 }
 
@@ -77,7 +77,7 @@ impl Gaps {
     fn compare(from: ToolInView, to: ToolInView, add_files: impl FnOnce(&mut PartitionBuilder)) -> Self {
         let sides = [(from, true), (to, false)].map(|(tool, is_before)| Side {
             view: tool.view,
-            reach: Reach::at_widest(tool.loader),
+            reach: FileClasses::at_widest(tool.loader),
             is_before,
         });
         let mut builder = PartitionBuilder::new(sides.into(), None);
@@ -93,7 +93,7 @@ impl Gaps {
 
 /// The widest come first, and an importer comes before what it imports.
 pub fn sources(from: ToolInView, to: ToolInView, gaps: &Gaps) -> Vec<Source> {
-    let mut findings = Findings::default();
+    let mut findings = RouteFindings::default();
     findings.add(gaps, &|_| true);
     // A rule for files that are still to come is a rule too, unless its patterns are not the ones that were meant.
     let mut untried = FxHashSet::<Route>::default();
@@ -134,7 +134,7 @@ pub fn sources(from: ToolInView, to: ToolInView, gaps: &Gaps) -> Vec<Source> {
     sources
 }
 
-impl Findings {
+impl RouteFindings {
     fn add(&mut self, gaps: &Gaps, is_wanted: &dyn Fn(&Route) -> bool) {
         let Gaps {
             comparison,
@@ -170,7 +170,7 @@ impl Findings {
                     .or_insert(self.documents.len());
                 self.documents
                     .resize_with(self.documents.len().max(number + 1), BTreeMap::new);
-                let evidence = self.documents[number].entry(route).or_insert_with(|| Evidence {
+                let evidence = self.documents[number].entry(route).or_insert_with(|| RouteEvidence {
                     entries: [entry.clone(), bringer.clone()],
                     extent: class.chain.extent_of(entry),
                     lacked_for: None,
@@ -220,8 +220,8 @@ fn bringer<'a>(chain: &FxHashMap<&NamedPath, &'a Entry>, entry: &'a Entry) -> &'
         .unwrap_or(entry)
 }
 
-fn source(view: &View, routes: &BTreeMap<Route, Evidence>) -> Option<Source> {
-    let lacking: Vec<&Evidence> = routes.values().filter(|route| route.lacked_for.is_some()).collect();
+fn source(view: &View, routes: &BTreeMap<Route, RouteEvidence>) -> Option<Source> {
+    let lacking: Vec<&RouteEvidence> = routes.values().filter(|route| route.lacked_for.is_some()).collect();
     let first = lacking.first()?;
     let mut shapes: Vec<Shape> = lacking
         .iter()

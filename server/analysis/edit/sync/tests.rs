@@ -6,9 +6,9 @@ use super::{Conflict, Sync, sync};
 use crate::analysis::compare::drift::Drift;
 use crate::analysis::edit::rename::{Moves, follow};
 use crate::analysis::edit::verify::Weight;
-use crate::render::{self, terminal};
+use crate::render::{reports, terminal};
 use crate::syntax::markdown::stamp;
-use crate::testing::oracle::{any_rules, files, told, told_from};
+use crate::testing::oracle::{any_rules, files, received, received_from};
 use crate::testing::{Sample, scoped, seeded};
 use crate::tools;
 
@@ -26,12 +26,12 @@ fn synced(sample: &Sample, from: &str, to: &str) -> Sample {
 }
 
 fn proof(sample: &Sample, from: &str, to: &str) -> String {
-    let page = render::reports::sync::page(&plan(sample, from, to), tools::by_id(from).unwrap().tool());
+    let page = reports::sync::page(&plan(sample, from, to), tools::by_id(from).unwrap().tool());
     terminal::plain(&page)
 }
 
 fn objections(plan: &Sync, weight: Weight) -> String {
-    render::regression::sentences(&plan.regressions, weight, &Default::default()).join("\n")
+    reports::regression::sentences(&plan.regressions, weight, &Default::default()).join("\n")
 }
 
 fn written(plan: &Sync) -> Vec<&str> {
@@ -156,7 +156,7 @@ fn a_route_folder_is_matched_in_every_dialect() {
     let sample = with_rule("app/\\[id\\]/**").files("app/[id]/page.tsx");
     let done = synced(&sample, "claude", "cursor,elowen,copilot");
     for tool in ["cursor", "elowen", "copilot"] {
-        assert!(!told(&done.view(), tool, "app/[id]/page.tsx").is_empty(), "{tool}");
+        assert!(!received(&done.view(), tool, "app/[id]/page.tsx").is_empty(), "{tool}");
     }
 }
 
@@ -243,7 +243,7 @@ proptest! {
             let (view, agreement) = (done.view(), &first.reports[0]);
             let at_widest = |tool: &'static str, file: &str| {
                 let starts_nearby = [from, tool].iter().all(|id| tools::by_id(id).unwrap().needs_start_in_folder());
-                told_from(if starts_nearby { crate::syntax::path::parent(file) } else { "" }, &view, tool, file)
+                received_from(if starts_nearby { crate::syntax::path::parent(file) } else { "" }, &view, tool, file)
             };
             let differing: BTreeSet<String> = files(&view)
                 .into_iter()
@@ -422,7 +422,7 @@ fn targets_that_share_a_file_each_get_all_of_their_text() {
     ] {
         let done = synced(&sample.clone().file(file, text), "cursor", "codex,opencode,pi");
         assert_eq!(
-            Vec::from_iter(told(&done.view(), "opencode", "a.ts")),
+            Vec::from_iter(received(&done.view(), "opencode", "a.ts")),
             ["Rule1.", "Rule2."]
         );
         assert_eq!(written(&plan(&done, "cursor", "codex,opencode,pi")), [""; 0]);

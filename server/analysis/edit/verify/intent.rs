@@ -6,7 +6,7 @@ use super::steps::Steps;
 use crate::analysis::compare::diff::{Kind, Revisions, SectionChange, Setup};
 use crate::analysis::compare::{Basis, Side};
 use crate::analysis::index::generated;
-use crate::analysis::resolve::file_classes::Reach;
+use crate::analysis::resolve::file_classes::FileClasses;
 use crate::db::View;
 use crate::model::{self, RealPath, Reason, Tool};
 use crate::syntax::Span;
@@ -47,7 +47,7 @@ impl<'a> Intent<'a> {
             } => {
                 setup.reference = Some(Side {
                     view: source_view,
-                    reach: Reach::at_widest(*source),
+                    reach: FileClasses::at_widest(*source),
                     is_before: true,
                 });
             }

@@ -7,21 +7,23 @@ mod steps;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-pub use intent::Intent;
-pub use regression::{Regression, RegressionKind, Weight, worst};
-pub use steps::{Step, verify_steps};
-
+use super::preview;
 use crate::analysis::compare::diff::{self, Cause, Change, Grouping, Revisions, SectionChange};
 use crate::analysis::compare::duplicates::{Duplicates, Repeat};
 use crate::analysis::index::generated;
 use crate::analysis::index::inventory::Inventory;
 use crate::analysis::resolve::absence::Absence;
-use crate::analysis::resolve::file_classes::Presence;
+use crate::analysis::resolve::file_classes::Detection;
 use crate::db::View;
-use crate::host::git::changes::Changes;
+use crate::host::changes::Changes;
 use crate::model::{Code, Document, FileChange, LeftOut, RealPath, Severity, Tool};
 use crate::syntax::path;
 use crate::tools::{self, Role};
+use steps::Steps;
+
+pub use intent::Intent;
+pub use regression::{Regression, RegressionKind, Weight, worst};
+pub use steps::Step;
 
 /// Some changes, and what they are meant to do.
 pub struct Plan<'a> {
@@ -76,7 +78,7 @@ fn unintended_text(plan: &Plan, revisions: &Revisions) -> Vec<Regression> {
         let is_active = change
             .groups
             .iter()
-            .any(|group| revisions.presence(agent, *group) == Presence::Active);
+            .any(|group| revisions.detection(agent, *group) == Detection::Active);
         match &plan.intent {
             Intent::Fix(_) => Weight::Fatal,
             Intent::Rename if is_active => Weight::Cost,
@@ -138,9 +140,9 @@ fn new_cuts(revisions: &Revisions) -> Vec<Regression> {
             let mut cuts = BTreeMap::new();
             for group in 0..partition.groups.len() {
                 let class = partition.class(agent.sides[version], group);
-                let class = class.filter(|class| class.presence != Presence::Absent);
+                let class = class.filter(|class| class.detection != Detection::Absent);
                 for entry in class.iter().flat_map(|class| &class.chain.documents) {
-                    let is_active = class.is_some_and(|class| class.presence == Presence::Active);
+                    let is_active = class.is_some_and(|class| class.detection == Detection::Active);
                     cuts.extend(
                         entry
                             .loaded_bytes
@@ -237,7 +239,7 @@ fn new_repeats(plan: &Plan, revisions: &Revisions) -> Vec<Regression> {
     let is_active = |agent: &&diff::Agent| {
         groups
             .clone()
-            .any(|group| revisions.presence(agent, group) == Presence::Active)
+            .any(|group| revisions.detection(agent, group) == Detection::Active)
     };
     let active: Vec<&Tool> = revisions
         .agents
@@ -274,4 +276,24 @@ fn ignored_files<'a>(plan: &'a Plan) -> impl Iterator<Item = Regression> + 'a {
         .filter(gets_text)
         .filter(|change| plan.snapshots.after.is_kept_out_of_git(&change.file));
     ignored.map(|change| Regression::new(&change.file, RegressionKind::Ignored, Weight::Cost))
+}
+
+/// Verifies some steps. `before` is a view [`preview::for_every_tool`].
+///
+/// Without `may_walk`, the documents are compared and their reach is not.
+pub fn verify_steps(before: &Rc<View>, steps: impl IntoIterator<Item = Step>, may_walk: bool) -> Vec<Regression> {
+    let steps = Steps::new(before, steps, may_walk);
+    if !may_walk {
+        return [steps.changed_readings(), steps.new_findings()].concat();
+    }
+    let changes: Vec<FileChange> = steps.steps.values().map(|step| step.change.clone()).collect();
+    let moves = steps
+        .steps
+        .iter()
+        .filter_map(|(file, step)| Some((file.to_string(), step.moves_to.as_ref()?.to_string())));
+    verify(&Plan {
+        snapshots: &preview::changes_between(before, &steps.views[1], &changes, moves.collect()),
+        changes: &changes,
+        intent: Intent::Fix(&steps),
+    })
 }

@@ -6,14 +6,14 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
-use super::{Intent, Plan, Regression, RegressionKind, verify};
+use super::{Regression, RegressionKind};
 use crate::analysis::check::stale;
 use crate::analysis::compare::diff::{self, Revisions, SectionChange};
 use crate::analysis::edit::preview;
 use crate::analysis::index::inventory::Inventory;
 use crate::analysis::index::pattern_matches::{FirstMatches, LonePattern};
-use crate::analysis::resolve::file_classes::Presence;
-use crate::db::{Edits, Pace, View};
+use crate::analysis::resolve::file_classes::Detection;
+use crate::db::{Overlay, Pace, View};
 use crate::model::{Code, Diagnostic, Document, FileChange, Kind, RealPath, Severity, Tool};
 use crate::syntax::{front_matter, path};
 
@@ -30,8 +30,8 @@ pub struct Step {
 /// The steps of a plan, with the project before and after them.
 pub struct Steps {
     /// By file. A hard link to a touched file has a step too.
-    steps: BTreeMap<RealPath, Step>,
-    views: [Rc<View>; 2],
+    pub(super) steps: BTreeMap<RealPath, Step>,
+    pub(super) views: [Rc<View>; 2],
     /// In each view, the folders whose surveys hold a touched file.
     inventories: [Inventory; 2],
     may_walk: bool,
@@ -41,28 +41,8 @@ pub struct Steps {
     with_same_body: OnceCell<FxHashSet<RealPath>>,
 }
 
-/// Verifies some steps. `before` is a view [`preview::for_every_tool`].
-///
-/// Without `may_walk`, the documents are compared and their reach is not.
-pub fn verify_steps(before: &Rc<View>, steps: impl IntoIterator<Item = Step>, may_walk: bool) -> Vec<Regression> {
-    let steps = Steps::new(before, steps, may_walk);
-    if !may_walk {
-        return [steps.changed_readings(), steps.new_findings()].concat();
-    }
-    let changes: Vec<FileChange> = steps.steps.values().map(|step| step.change.clone()).collect();
-    let moves = steps
-        .steps
-        .iter()
-        .filter_map(|(file, step)| Some((file.to_string(), step.moves_to.as_ref()?.to_string())));
-    verify(&Plan {
-        snapshots: &preview::changes_between(before, &steps.views[1], &changes, moves.collect()),
-        changes: &changes,
-        intent: Intent::Fix(&steps),
-    })
-}
-
 impl Steps {
-    fn new(before: &Rc<View>, given: impl IntoIterator<Item = Step>, may_walk: bool) -> Self {
+    pub fn new(before: &Rc<View>, given: impl IntoIterator<Item = Step>, may_walk: bool) -> Self {
         let mut steps: BTreeMap<RealPath, Step> =
             given.into_iter().map(|step| (step.change.file.clone(), step)).collect();
         let parents = steps.keys().map(|file| path::parent(file));
@@ -88,7 +68,7 @@ impl Steps {
                 .any(|document| steps.contains_key(&document.real))
                 || new_files.iter().any(|file| path::contains(&report.folder, file))
         });
-        let mut edits = Edits::over(before);
+        let mut edits = Overlay::over(before);
         for Step { change, moves_to, .. } in steps.values() {
             edits.remove(&change.file);
             edits.write(moves_to.as_ref().unwrap_or(&change.file), &change.after);
@@ -113,7 +93,7 @@ impl Steps {
         let (agent, document) = (&revisions.agents[change.agent], change.delivery.document());
         let (tool, step) = (agent.loader.tool(), self.steps.get(&document.real));
         // Somebody may well use a tool that shows no sign of it, so its reading of a touched rule counts.
-        if revisions.presence(agent, group) != Presence::Active && (step.is_none() || document.kind != Kind::Rule) {
+        if revisions.detection(agent, group) != Detection::Active && (step.is_none() || document.kind != Kind::Rule) {
             return true;
         }
         match (step, change.kind) {
@@ -139,15 +119,13 @@ impl Steps {
     /// A header that some tool takes for text is what a fix is there to change. So is an import, or a comment of ours.
     fn with_same_body(&self) -> &FxHashSet<RealPath> {
         fn body(text: &str) -> impl Iterator<Item = &str> {
-            let lines = text[front_matter::end_of_intended_header(text)..]
-                .lines()
-                .map(str::trim);
+            let lines = text[front_matter::intended_end(text)..].lines().map(str::trim);
             lines.filter(|line| !line.is_empty() && !line.starts_with('@') && !line.contains("whichrules-ignore"))
         }
         let has_same_body = |change: &&FileChange| {
             let before = change.before.as_deref().unwrap_or_default();
             // What stood above a misplaced header now stands below it.
-            let is_from_above = |line: &&str| before[..front_matter::end_of_intended_header(before)].contains(line);
+            let is_from_above = |line: &&str| before[..front_matter::intended_end(before)].contains(line);
             body(before)
                 .skip_while(is_from_above)
                 .eq(body(&change.after).skip_while(is_from_above))
@@ -197,15 +175,15 @@ impl Steps {
                 let (Some(old), Some(new)) = agent.sides.map(|side| partition.class(side, number)).into() else {
                     continue;
                 };
-                let presence = revisions.presence(agent, number);
+                let detection = revisions.detection(agent, number);
                 for (version, class) in [old, new].into_iter().enumerate() {
                     let documents = class.chain.documents.iter().map(|entry| &entry.document);
                     let counts = |document: &&Rc<Document>| {
                         self.steps
                             .get(&document.real)
                             .is_some_and(|step| step.moves_to.is_none())
-                            && (presence == Presence::Active
-                                || presence == Presence::Implied && document.kind == Kind::Rule)
+                            && (detection == Detection::Active
+                                || detection == Detection::Implied && document.kind == Kind::Rule)
                     };
                     for file in BTreeSet::from_iter(documents.filter(counts).map(|document| &document.real)) {
                         let (files, example) = governed.entry(file).or_default();

@@ -1,6 +1,6 @@
 //! The file that a link in a document leads to.
 
-use crate::analysis::check::stale::references;
+use crate::syntax::markdown::destinations;
 use crate::syntax::markdown::links::Link;
 use crate::syntax::path;
 
@@ -19,9 +19,9 @@ pub fn link_target<'a>(document: &str, link: &'a Link, exists: &dyn Fn(&str) -> 
         let file = path::follow(path::parent(document), &link.destination).filter(|_| is_relative)?;
         return (!file.is_empty() && exists(&file)).then_some(LinkTarget { file, suffix: "" });
     }
-    let written = references::destination(&link.destination)?;
+    let written = destinations::destination(&link.destination)?;
     let usual = usual_target(document, &written);
-    let other_readings = || references::readings(&references::bases_of(document), &written);
+    let other_readings = || destinations::readings(&destinations::bases_of(document), &written);
     let file = match usual.as_deref().is_some_and(exists) {
         true => usual,
         false => other_readings()

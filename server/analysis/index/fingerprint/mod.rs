@@ -14,15 +14,15 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxBuildHasher;
 
-pub use link_target::{link_target, usual_target};
-pub use parsed::ParsedText;
-
 use crate::db::View;
 use crate::model::{Document, Entry, RealPath, Source};
 use crate::parallel;
 use crate::syntax::markdown::links;
 use crate::syntax::markdown::sections::{self, MarkerScope, Role, Section};
 use crate::syntax::{Span, front_matter, lines};
+
+pub use link_target::{link_target, usual_target};
+pub use parsed::ParsedText;
 
 /// The identity of one section.
 pub struct Fingerprint {

@@ -8,11 +8,12 @@ use crate::analysis::edit::preview;
 use crate::analysis::edit::rename::{self, Moves};
 use crate::cli::output::{Output, tell};
 use crate::cli::session::Project;
-use crate::host::git::changes::{self, Start};
+use crate::host::changes::{self, Start};
 use crate::host::writer;
 use crate::model::words::{code, count};
 use crate::model::{Code, Diagnostic, FileChange, RealPath, Target};
-use crate::render::{patch, regression};
+use crate::render::patch;
+use crate::render::reports::regression;
 use crate::syntax::path;
 
 /// Plans the fixes, and says why each one that it leaves is left.

@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use serde_json::{Value, json};
 
-use super::overview;
+use super::nothing_found;
 use crate::analysis::check::{self, baseline};
 use crate::analysis::config;
 use crate::analysis::index::inventory::Inventory;
@@ -17,7 +17,7 @@ use crate::cli::output::{Output, tell};
 use crate::cli::session::{Project, Session, shown};
 use crate::cli::{Outcome, Verdict, write};
 use crate::db::CONFIG_FILE;
-use crate::host::git::changes::{Changes, Start};
+use crate::host::changes::{Changes, Start};
 use crate::model::words::{code, count};
 use crate::model::{Diagnostic, Severity, Target};
 use crate::render::page::Block;
@@ -105,7 +105,7 @@ pub fn run(options: &CheckOptions, out: &mut Output) -> Outcome {
         (CheckFormat::Text, [only])
             if files == 0 && all.is_empty() && only.targets.iter().any(|target| target.path.is_empty()) =>
         {
-            out.page(&overview::nothing_found(&only.project, "in"));
+            out.page(&nothing_found(&only.project, "in"));
         }
         (CheckFormat::Text, _) if files == 0 && all.is_empty() => out.page(&[Block::text("Nothing was checked.")]),
         (CheckFormat::Text, _) => {

@@ -101,7 +101,7 @@ pub fn parse(text: &str, start: usize, options: &Options) -> Vec<Section> {
         let mut rest = 0..joined.text.len();
         while !rest.is_empty() {
             let (end, is_front_matter) = leading_block(&joined.text, rest.clone()).unwrap_or((rest.end, false));
-            let mut builder = Builder {
+            let mut builder = SectionBuilder {
                 first: sections.len(),
                 sections: &mut sections,
                 source: &part.source,
@@ -201,7 +201,7 @@ impl<'a> Joined<'a> {
 }
 
 /// Gathers the headings and lines of one document into sections.
-struct Builder<'a> {
+struct SectionBuilder<'a> {
     sections: &'a mut Vec<Section>,
     /// The index of the document's first section.
     first: usize,
@@ -214,7 +214,7 @@ struct Builder<'a> {
     has_text: bool,
 }
 
-impl Builder<'_> {
+impl SectionBuilder<'_> {
     fn add(&mut self, item: Item, file: &str) {
         match item {
             Item::DriftMarker if self.sections.len() == self.first => self.marker = Some(MarkerScope::Document),

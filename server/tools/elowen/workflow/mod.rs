@@ -8,8 +8,6 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-pub use keys::SCHEMA;
-
 use super::READER;
 use crate::db::View;
 use crate::model::graph::{Graph, NamedGraph};
@@ -20,6 +18,8 @@ use crate::syntax::node::{Node, Value};
 use crate::syntax::{Span, path};
 use crate::tools::readers::files::over_limit;
 use crate::tools::readers::ids;
+
+pub use keys::SCHEMA;
 
 pub const NAME: &str = "workflow.json";
 const REFUSES: &str = "Elowen refuses this workflow";

@@ -9,8 +9,6 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use rule::{Mode, Rule};
-
 use super::fields::Item;
 use super::schemas::RULE_IDS;
 use super::{TOOL, manifest, tree};
@@ -20,6 +18,8 @@ use crate::model::words::{code, count};
 use crate::model::{Code, Diagnostic, Document, Kind, Message, NamedPath, Severity, Source};
 use crate::syntax::path;
 use crate::tools::readers::ids;
+
+pub use rule::{Mode, Rule};
 
 const VOID: &str = "Majordomus loads no rules";
 

@@ -1,0 +1,29 @@
+//! The `affected` command.
+
+use crate::analysis::report::affected;
+use crate::cli::args::{AffectedOptions, ReportFormat};
+use crate::cli::output::{Output, tell};
+use crate::cli::session::Session;
+use crate::cli::{Outcome, Verdict};
+use crate::host::changes::{Changes, Start};
+use crate::render::reports::affected::NOTHING;
+use crate::render::{self, reports};
+
+pub fn run(options: &AffectedOptions, out: &mut Output) -> Outcome {
+    let mut session = Session::new(&options.project)?;
+    let project = session.current()?;
+    let start = options.base.clone().map_or(Start::LastCommit, Start::MergeBase);
+    let changes = Changes::in_checkout(&project.root.path, &project.view, &start, options.staged)?;
+    let report = affected::affected(&changes);
+    changes.check_complete()?;
+    let page = reports::affected::page(&report);
+    match options.format {
+        ReportFormat::Json => out.json(reports::affected::json(&report)),
+        ReportFormat::Text if page.is_empty() => tell(NOTHING),
+        ReportFormat::Text => out.page(&page),
+        ReportFormat::Markdown if page.is_empty() => out.plain(&format!("{NOTHING}\n")),
+        ReportFormat::Markdown => out.plain(&render::markdown::write(&page, &|_, _| String::new())),
+    }
+    session.finish(out)?;
+    Ok(Verdict::fine_if(report.invalid.is_empty()))
+}

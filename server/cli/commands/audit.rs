@@ -1,0 +1,39 @@
+//! The `audit` command.
+
+use super::nothing_found;
+use crate::analysis::report::audit;
+use crate::cli::args::{Format, Overview, ProjectOptions};
+use crate::cli::output::{Output, tell};
+use crate::cli::session::Session;
+use crate::cli::{Outcome, Verdict};
+use crate::host::root::Basis;
+use crate::render::page::Medium;
+use crate::render::reports;
+
+pub fn run(options: &Overview, out: &mut Output) -> Outcome {
+    let mut session = Session::for_user(&options.project)?;
+    let project = session.current()?;
+    let audit = audit::audit(&project.view);
+    match options.format {
+        Format::Json => out.json(reports::audit::json(&audit)),
+        Format::Text if audit.documents == 0 => out.page(&nothing_found(&project, "in")),
+        Format::Text => out.page(&reports::audit::page(&audit, Medium::Terminal)),
+    }
+    if let Err(doubt) = session.finish(out) {
+        tell(&format!("warning: {doubt}"));
+    }
+    Ok(Verdict::Fine)
+}
+
+/// What bare `whichrules` does. Outside a project there is no telling how large the working folder is.
+pub fn audit_here(options: Overview) -> Option<Overview> {
+    if options.project.root.is_some() {
+        return Some(options);
+    }
+    let basis = Session::new(&ProjectOptions::default())
+        .and_then(|mut session| session.current())
+        .ok()?
+        .root
+        .basis;
+    (basis != Basis::Fallback).then_some(options)
+}

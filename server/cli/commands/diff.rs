@@ -1,0 +1,36 @@
+//! The `diff` command.
+
+use crate::analysis::compare::diff;
+use crate::cli::args::{DiffOptions, ReportFormat};
+use crate::cli::output::Output;
+use crate::cli::session::Session;
+use crate::cli::{Outcome, Verdict};
+use crate::host::changes::{End, Start};
+use crate::render::page::{Block, Medium};
+use crate::render::{markdown, reports};
+
+pub fn run(options: &DiffOptions, out: &mut Output) -> Outcome {
+    let mut session = Session::new(&options.project)?;
+    session.is_published = options.format == ReportFormat::Markdown;
+    let project = session.current()?;
+    let start = options.base.clone().map_or(Start::LastCommit, Start::MergeBase);
+    let end = options
+        .head
+        .clone()
+        .map_or(End::index_if(options.staged), End::Revision);
+    let diff = diff::in_repository(&project.root.path, &project.view, &start, &end)?;
+    let mut page = reports::diff::page(&diff, Medium::Terminal);
+    match options.format {
+        ReportFormat::Json => out.json(reports::diff::json(&diff)),
+        ReportFormat::Text => out.page(&page),
+        ReportFormat::Markdown => {
+            page.splice(
+                ..0,
+                (!diff.by_cause.is_empty()).then(|| Block::Title(reports::diff::TITLE.into())),
+            );
+            out.plain(&markdown::for_comment(&page));
+        }
+    }
+    session.finish(out)?;
+    Ok(Verdict::fine_if(options.fail_on.is_none() || !diff.has_loss()))
+}

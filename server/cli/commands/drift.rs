@@ -1,0 +1,23 @@
+//! The `drift` command.
+
+use crate::analysis::compare::drift::Drift;
+use crate::cli::args::{DriftOptions, ReportFormat};
+use crate::cli::output::Output;
+use crate::cli::session::Session;
+use crate::cli::{Outcome, Verdict};
+use crate::render::reports::drift::Length;
+use crate::render::{markdown, reports};
+
+pub fn run(options: &DriftOptions, out: &mut Output) -> Outcome {
+    let mut session = Session::new(&options.project)?;
+    session.is_published = options.format == ReportFormat::Markdown;
+    let drift = Drift::of(&session.current()?.view);
+    let page = || reports::drift::page(&drift, if options.all { Length::Whole } else { Length::Short });
+    match options.format {
+        ReportFormat::Json => out.json(reports::drift::json(&drift)),
+        ReportFormat::Text => out.page(&page()),
+        ReportFormat::Markdown => out.plain(&markdown::for_comment(&page())),
+    }
+    session.finish(out)?;
+    Ok(Verdict::fine_if(!options.check || !drift.fails_check()))
+}

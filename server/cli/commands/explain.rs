@@ -1,0 +1,31 @@
+//! The `explain` command.
+
+use super::nothing_found;
+use super::resolve::answer_each;
+use crate::analysis::resolve::{explain, rule_search};
+use crate::cli::Outcome;
+use crate::cli::args::{ExplainOptions, Format};
+use crate::cli::output::Output;
+use crate::render::page::Medium;
+use crate::render::reports::{self, explanation};
+
+pub fn run(ExplainOptions { chains, rule }: &ExplainOptions, out: &mut Output) -> Outcome {
+    if rule.is_some() && matches!(chains.format, Format::Json) {
+        return Err("--rule answers only in text: leave out --format, or filter the JSON".into());
+    }
+    answer_each(chains, out, |project, answer, filters, _| {
+        if let Some(words) = rule {
+            let found = rule_search::search(&project.view, answer, words);
+            return reports::rule_search::page(&found, &answer.target, words);
+        }
+        let mut page = explanation::page(
+            &explain::explain(&project.view, &answer.target, filters),
+            &project.root.describe(),
+            Medium::Terminal,
+        );
+        if answer.chains.is_empty() {
+            page.extend(nothing_found(project, "on the way to it from"));
+        }
+        page
+    })
+}

@@ -1,0 +1,44 @@
+//! The `governed` command.
+
+use serde_json::json;
+
+use crate::analysis::index::inventory::Inventory;
+use crate::analysis::report::governed;
+use crate::cli::args::{Format, GovernedOptions};
+use crate::cli::output::{Output, tell};
+use crate::cli::session::{Session, shown};
+use crate::cli::{Outcome, Verdict};
+use crate::db::Pace;
+use crate::render;
+
+pub fn run(options: &GovernedOptions, out: &mut Output) -> Outcome {
+    let (project, target) = Session::new(&options.common.project)?.locate(&options.document)?;
+    let search = governed::Search::new(
+        &project.view,
+        &Inventory::take(&project.view, [target.folder()]),
+        &target.path,
+        usize::MAX,
+    );
+    let mut search = search.ok_or_else(|| {
+        format!(
+            "{} is no document of an active tool: `whichrules list` names them",
+            shown(&options.document)
+        )
+    })?;
+    Pace::finish(|pace| search.run(&project.view, pace));
+    search.files.sort_unstable();
+    match options.common.format {
+        Format::Json => out.json(json!({"files": search.files})),
+        Format::Text if search.files.is_empty() => {
+            tell("It governs no file: `whichrules list` shows its state and scope.")
+        }
+        Format::Text => out.plain(
+            &search
+                .files
+                .iter()
+                .map(|file| format!("{}\n", render::terminal::escape(file)))
+                .collect::<String>(),
+        ),
+    }
+    Ok(Verdict::Fine)
+}

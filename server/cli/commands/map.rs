@@ -1,0 +1,24 @@
+//! The `map` command.
+
+use super::nothing_found;
+use crate::analysis::report::map;
+use crate::cli::args::{Format, MapOptions};
+use crate::cli::output::Output;
+use crate::cli::session::Session;
+use crate::cli::{Outcome, Verdict};
+use crate::render::reports;
+
+pub fn run(options: &MapOptions, out: &mut Output) -> Outcome {
+    let mut session = Session::new(&options.common.project)?;
+    let project = session.current()?;
+    let folders = map::map(&project.view);
+    match options.common.format {
+        Format::Json => out.json(reports::map::json(&folders)),
+        Format::Text if folders.iter().all(|folder| folder.adds.is_empty()) => {
+            out.page(&nothing_found(&project, "that load in"))
+        }
+        Format::Text => out.page(&reports::map::page(&folders, options.all)),
+    }
+    session.finish(out)?;
+    Ok(Verdict::Fine)
+}

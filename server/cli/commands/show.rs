@@ -1,0 +1,51 @@
+//! The `show` command.
+
+use crate::analysis::report::show;
+use crate::analysis::resolve;
+use crate::cli::args::{Format, ShowOptions};
+use crate::cli::output::{Output, tell};
+use crate::cli::session::Session;
+use crate::cli::{Outcome, Verdict};
+use crate::render::{self, reasons, reports};
+
+pub fn run(options: &ShowOptions, out: &mut Output) -> Outcome {
+    let mut session = Session::for_user(&options.project)?;
+    let (project, target) = session.locate(&options.path)?;
+    let answer = resolve::resolve(
+        &project.view,
+        &target,
+        &session.filters(&project, &target, &options.filters)?,
+    );
+    let rows = answer.rows();
+    let budgeted_text = show::within_budget(
+        &rows,
+        options.budget_lines.unwrap_or(usize::MAX),
+        reports::show::line_cost,
+    );
+    match options.format {
+        Format::Text => out.plain(&reports::show::text(&budgeted_text)),
+        Format::Json => out.json(render::json::budgeted_text(&budgeted_text)),
+    }
+    if rows.is_empty() {
+        tell(&format!("No document governs `{}`.", target.shown()));
+    } else if !budgeted_text.fits {
+        tell(
+            "warning: the budget does not hold even the names of the dropped documents; they are printed all the same",
+        );
+    }
+    for out in answer.invalid().map(|(_, first)| first).chain(answer.troubled()) {
+        let verb = if out.reason.is_refusal() {
+            "refuses"
+        } else {
+            "may or may not load"
+        };
+        tell(&format!(
+            "warning: {} {verb} `{}`: {}",
+            out.document.tool.name,
+            out.document.path,
+            reasons::left_out(out)
+        ));
+    }
+    session.finish(out)?;
+    Ok(Verdict::fine_if(answer.is_valid()))
+}

@@ -1,0 +1,29 @@
+//! The `workflow` command.
+
+use super::print_errors;
+use crate::cli::args::{WorkflowFormat, WorkflowOptions};
+use crate::cli::output::{Output, tell};
+use crate::cli::session::{Session, shown};
+use crate::cli::{Outcome, Verdict};
+use crate::render::reports;
+use crate::tools::elowen;
+
+pub fn run(options: &WorkflowOptions, out: &mut Output) -> Outcome {
+    let (project, target) = Session::new(&options.project)?.locate(&options.file)?;
+    let file = shown(&options.file);
+    let Some(workflow) = elowen::workflow::read(&project.view, &target.path) else {
+        return Err(match project.view.text(&target.path) {
+            Some(_) => format!("{file} is not an Elowen workflow: no node in it has a `task`"),
+            None => format!("{file} cannot be read: name a JSON file in UTF-8, inside the project"),
+        });
+    };
+    let error = workflow.document.diagnostics.iter().find(|found| found.is_error());
+    match (options.format, error) {
+        (WorkflowFormat::Json, _) => out.json(reports::workflow::json(&workflow)),
+        (WorkflowFormat::Text, None) => out.page(&reports::workflow::page(&workflow)),
+        (WorkflowFormat::Text, Some(_)) => print_errors(&project, workflow.document.diagnostics.iter(), out),
+        (WorkflowFormat::Mermaid, None) => out.plain(&reports::workflow::mermaid(&workflow)),
+        (WorkflowFormat::Mermaid, Some(error)) => tell(&format!("{file}: {}", error.full_message())),
+    }
+    Ok(Verdict::fine_if(workflow.document.loads()))
+}

@@ -1,0 +1,89 @@
+//! The result of reading a file: its text, or the reason why it has none.
+
+use std::rc::Rc;
+
+use crate::model::{Private, RealPath, Source};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum ReadError {
+    Missing,
+    /// `link` is the path itself, or a folder on the way.
+    LinkOutside {
+        link: String,
+    },
+    BrokenLink {
+        link: String,
+    },
+    /// Holds what it is instead.
+    NotAFile(&'static str),
+    Misnamed,
+    Denied(String),
+    /// By another program.
+    Locked,
+    NotUtf8 {
+        /// Where that is plain.
+        encoding: Option<&'static str>,
+        /// With `_` for each byte that is no UTF-8, so that offsets hold. Of a wide encoding, only the ASCII.
+        legible: Rc<str>,
+        bytes: u64,
+    },
+    TooLarge(u64),
+    /// Only a guarded view says this.
+    Withheld(Private),
+}
+
+pub type Reading = Result<Rc<Source>, ReadError>;
+
+pub enum Contents {
+    Bytes(Vec<u8>),
+    /// The size of a file that was not read.
+    TooLarge(u64),
+}
+
+pub fn decode(real: &str, contents: std::io::Result<Contents>, limit: u64) -> Reading {
+    let bytes = match contents {
+        Ok(Contents::Bytes(bytes)) if bytes.len() as u64 > limit => {
+            return Err(ReadError::TooLarge(bytes.len() as u64));
+        }
+        Ok(Contents::Bytes(bytes)) => bytes,
+        Ok(Contents::TooLarge(size)) => return Err(ReadError::TooLarge(size)),
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => return Err(ReadError::Missing),
+        Err(error) if error.kind() == std::io::ErrorKind::ResourceBusy => return Err(ReadError::Locked),
+        Err(error) => return Err(ReadError::Denied(error.kind().to_string())),
+    };
+    if let Some(encoding) = wide_encoding(&bytes) {
+        return Err(not_utf8(Some(encoding), &bytes));
+    }
+    let text = String::from_utf8(bytes).map_err(|error| not_utf8(None, error.as_bytes()))?;
+    Ok(Rc::new(Source {
+        real: RealPath::resolved(real),
+        text,
+    }))
+}
+
+pub fn not_utf8(encoding: Option<&'static str>, bytes: &[u8]) -> ReadError {
+    let mut legible = String::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        legible.push_str(chunk.valid());
+        legible.extend(chunk.invalid().iter().filter(|_| encoding.is_none()).map(|_| '_'));
+    }
+    if encoding.is_some() {
+        legible.retain(|character| character != '\0' && character.is_ascii());
+    }
+    ReadError::NotUtf8 {
+        encoding,
+        legible: legible.into(),
+        bytes: bytes.len() as u64,
+    }
+}
+
+/// Without a byte-order mark, UTF-16 passes for UTF-8 full of zero bytes.
+pub fn wide_encoding(bytes: &[u8]) -> Option<&'static str> {
+    match bytes {
+        [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => Some("UTF-32"),
+        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [1..=0xff, 0, 1..=0xff, 0, ..] | [0, 1..=0xff, 0, 1..=0xff, ..] => {
+            Some("UTF-16")
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,223 @@
+//! A git change set: the two snapshots, and the paths at which they differ.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+use std::rc::Rc;
+
+use super::Stored;
+use super::git::delta::Delta;
+use super::git::revisions;
+use crate::db::git_error::GitError;
+use crate::db::{Overlay, View};
+
+#[derive(Clone, Default)]
+pub enum Start {
+    #[default]
+    LastCommit,
+    /// Where the end left this revision.
+    MergeBase(String),
+}
+
+#[derive(Clone, Default, PartialEq)]
+pub enum End {
+    /// With its untracked files.
+    #[default]
+    WorkingTree,
+    Index,
+    Revision(String),
+}
+
+impl Start {
+    /// What to call the snapshot in a report.
+    pub fn name(&self) -> String {
+        match self {
+            Self::LastCommit => "HEAD".into(),
+            Self::MergeBase(revision) => revision.clone(),
+        }
+    }
+}
+
+impl End {
+    /// What to call the snapshot in a report.
+    pub fn name(&self) -> String {
+        match self {
+            Self::WorkingTree => "working tree".into(),
+            Self::Index => "staged".into(),
+            Self::Revision(revision) => revision.clone(),
+        }
+    }
+
+    pub fn index_if(is_staged: bool) -> Self {
+        if is_staged { Self::Index } else { Self::WorkingTree }
+    }
+}
+
+pub struct Changes {
+    pub before: Rc<View>,
+    pub after: Rc<View>,
+    /// In byte order. A rename is both of its paths.
+    pub paths: Vec<String>,
+    /// From the old path to the new.
+    pub renames: BTreeMap<String, String>,
+    stored: Vec<Stored>,
+}
+
+impl Changes {
+    /// What git does not compare, such as an ignored file, is on both sides.
+    pub fn in_checkout(root: &Path, working_tree: &Rc<View>, start: &Start, is_staged: bool) -> Result<Self, String> {
+        let end = End::index_if(is_staged);
+        let commit = first_commit(root, start, &end)?;
+        let Delta { paths, renames, .. } = delta(root, commit.as_deref(), &end)?;
+        let earlier = stored_at(root, commit.as_deref())?.with_links_as_checked_out(root);
+        let index = is_staged.then(|| Stored::index(root)).transpose()?;
+        let index = index.map(|index| index.with_links_as_checked_out(root));
+        let after = match &index {
+            Some(index) => with_files_from(working_tree, index, paths.iter().chain(&Delta::unstaged(root)?.paths)),
+            None => working_tree.clone(),
+        };
+        Ok(Self {
+            before: with_files_from(&after, &earlier, &paths),
+            after,
+            paths,
+            renames,
+            stored: index.into_iter().chain([earlier]).collect(),
+        })
+    }
+
+    /// The change as any clone would have it: an untracked file that `is_private` accepts is on neither side.
+    ///
+    /// `meanwhile` gets the first side while git works.
+    pub fn for_everyone(
+        root: &Path,
+        working_tree: &Rc<View>,
+        start: &Start,
+        end: &End,
+        is_private: impl Fn(&str) -> bool,
+        meanwhile: impl FnOnce(&Rc<View>),
+    ) -> Result<Self, String> {
+        let commit = first_commit(root, start, end)?;
+        let (earlier, delta) = std::thread::scope(|scope| {
+            let comparing = scope.spawn(|| delta(root, commit.as_deref(), end));
+            let earlier = stored_at(root, commit.as_deref())
+                .map(|stored| match end {
+                    End::WorkingTree => stored.with_links_as_checked_out(root),
+                    End::Index | End::Revision(_) => stored,
+                })
+                .map(|stored| (Rc::new(working_tree.with_snapshot(stored.clone())), stored));
+            if let Ok((view, _)) = &earlier {
+                meanwhile(view);
+            }
+            (earlier, comparing.join())
+        });
+        let (before, earlier) = earlier?;
+        let mut delta = delta.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+        let later = match end {
+            End::WorkingTree => None,
+            End::Index => Some(Stored::index(root)?),
+            End::Revision(revision) => Some(Stored::commit(root, &revisions::commit(root, revision)?)?),
+        };
+        let after = match &later {
+            Some(later) => Rc::new(working_tree.with_snapshot(later.clone())),
+            None => {
+                let unsaved = working_tree.unsaved_files().into_iter().map(|(file, _)| file);
+                delta.paths.extend(unsaved);
+                delta.paths.retain(|file| before.has(file) || !is_private(file));
+                delta.renames.retain(|_, new| !is_private(new));
+                with_changes(&before, working_tree, &delta)
+            }
+        };
+        Ok(Self {
+            before,
+            after,
+            paths: delta.paths,
+            renames: delta.renames,
+            stored: later.into_iter().chain([earlier]).collect(),
+        })
+    }
+
+    /// Fails if git could not give some file that was asked for so far.
+    pub fn check_complete(&self) -> Result<(), GitError> {
+        self.stored.iter().find_map(Stored::failure).map_or(Ok(()), Err)
+    }
+
+    pub fn of_views(before: Rc<View>, after: Rc<View>, paths: Vec<String>, renames: BTreeMap<String, String>) -> Self {
+        Self {
+            before,
+            after,
+            paths,
+            renames,
+            stored: Vec::new(),
+        }
+    }
+}
+
+/// The files that moved between a commit and the working tree.
+pub struct Moved {
+    /// From each old path to the new.
+    pub files: BTreeMap<String, String>,
+    /// The paths of all files that changed.
+    pub paths: Vec<String>,
+    /// The commit.
+    pub original: Stored,
+}
+
+pub fn renames(root: &Path, start: &Start) -> Result<Moved, String> {
+    let commit = first_commit(root, start, &End::WorkingTree)?;
+    let Delta { paths, renames, .. } = delta(root, commit.as_deref(), &End::WorkingTree)?;
+    Ok(Moved {
+        original: stored_at(root, commit.as_deref().filter(|_| !renames.is_empty()))?,
+        files: renames,
+        paths,
+    })
+}
+
+/// `None` before the first commit.
+fn first_commit(root: &Path, start: &Start, end: &End) -> Result<Option<String>, String> {
+    revisions::require_repository(root)?;
+    Ok(match (start, end) {
+        (Start::LastCommit, End::Revision(_)) => Some(revisions::commit(root, "HEAD")?),
+        (Start::LastCommit, _) => revisions::head(root)?,
+        (Start::MergeBase(base), End::Revision(head)) => Some(revisions::merge_base(root, base, head)?),
+        (Start::MergeBase(base), _) => Some(revisions::merge_base(root, base, "HEAD")?),
+    })
+}
+
+fn delta(root: &Path, commit: Option<&str>, end: &End) -> Result<Delta, String> {
+    Ok(match end {
+        End::WorkingTree => Delta::to_working_tree(root, commit),
+        End::Index => Delta::to_index(root, commit),
+        End::Revision(revision) => Delta::between(root, commit.unwrap_or("HEAD"), &revisions::commit(root, revision)?),
+    }?)
+}
+
+fn stored_at(root: &Path, commit: Option<&str>) -> Result<Stored, GitError> {
+    commit.map_or_else(|| Ok(Stored::empty(root)), |commit| Stored::commit(root, commit))
+}
+
+/// `base`, but for these paths, which are as `stored` has them or lacks them.
+fn with_files_from<'a>(base: &Rc<View>, stored: &Stored, paths: impl IntoIterator<Item = &'a String>) -> Rc<View> {
+    let source = Rc::new(View::fixed(stored.clone(), base.tools.clone()));
+    let mut edits = Overlay::over(base);
+    for path in paths {
+        edits.copy(path, &source, path);
+    }
+    Rc::new(base.with_snapshot(edits))
+}
+
+fn with_changes(commit: &Rc<View>, working_tree: &Rc<View>, delta: &Delta) -> Rc<View> {
+    let mut edits = Overlay::over(commit);
+    for path in &delta.paths {
+        edits.copy(path, working_tree, path);
+    }
+    for file in delta
+        .deleted
+        .iter()
+        .filter(|file| delta.untracked.binary_search(file).is_err())
+    {
+        edits.remove(file);
+    }
+    // A file that merely moved is no more private than it was.
+    let moved: BTreeSet<&String> = delta.renames.values().collect();
+    edits.leave_untracked(delta.untracked.iter().filter(|file| !moved.contains(file)));
+    Rc::new(working_tree.with_snapshot(edits))
+}

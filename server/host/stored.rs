@@ -1,0 +1,204 @@
+//! A snapshot that git holds: a commit, or the index. Nothing is checked out.
+
+use std::io;
+use std::path::Path;
+use std::rc::Rc;
+
+use super::git::blobs::Blobs;
+use super::{WorkingTree, git};
+use crate::db::file_text::{self, Contents, Reading};
+use crate::db::git_error::GitError;
+use crate::db::{EntryKind, GitIndex, Listing, Snapshot};
+use crate::syntax::path;
+
+#[derive(Clone)]
+pub struct Stored(Rc<Objects>);
+
+struct Objects {
+    /// By path, in byte order.
+    files: Vec<StoredFile>,
+    blobs: Blobs,
+    /// For what a checkout would share with it: its place, and `info/exclude`.
+    checkout: WorkingTree,
+}
+
+struct StoredFile {
+    path: Box<str>,
+    kind: EntryKind,
+    object: Box<str>,
+}
+
+impl Stored {
+    /// `commit` is a full hash.
+    pub fn commit(root: &Path, commit: &str) -> Result<Self, GitError> {
+        // Each record is `mode type object`, a tab and the path.
+        Ok(Self::of_records(
+            root,
+            &git::run(git::git(root).args(["ls-tree", "-r", "-z", commit]))?,
+            2,
+        ))
+    }
+
+    pub fn index(root: &Path) -> Result<Self, GitError> {
+        // Each record is `mode object stage`, a tab and the path.
+        let listed = git::run(git::git(root).args(["ls-files", "--stage", "-z"]))?;
+        // Of a file with a conflict, the common ancestor is listed before our own side.
+        let is_ancestor = |record: &&[u8]| {
+            record
+                .split(|byte| *byte == b'\t')
+                .next()
+                .is_some_and(|fields| fields.ends_with(b" 1"))
+        };
+        let records = listed
+            .split_inclusive(|byte| *byte == 0)
+            .filter(|record| !is_ancestor(record));
+        Ok(Self::of_records(root, &records.collect::<Vec<_>>().concat(), 1))
+    }
+
+    /// What there is before the first commit.
+    pub fn empty(root: &Path) -> Self {
+        Self::of_records(root, &[], 0)
+    }
+
+    fn of_records(root: &Path, records: &[u8], object_field: usize) -> Self {
+        let mut files: Vec<_> = records
+            .split(|byte| *byte == 0)
+            .filter_map(|record| parse(record, object_field))
+            .collect();
+        files.sort_by(|a, b| a.path.cmp(&b.path));
+        // A file with a conflict is listed once for each side.
+        files.dedup_by(|a, b| a.path == b.path);
+        Self(Rc::new(Objects {
+            files,
+            blobs: Blobs::new(root),
+            checkout: WorkingTree::new(root),
+        }))
+    }
+
+    /// For a comparison with the working tree, which would otherwise find lost the rules behind a link that is text there.
+    pub fn with_links_as_checked_out(mut self, root: &Path) -> Self {
+        let objects = Rc::get_mut(&mut self.0).filter(|_| git::has_links_as_text(root));
+        for file in objects.into_iter().flat_map(|objects| &mut objects.files) {
+            if file.kind == EntryKind::Link && !root.join(&*file.path).is_symlink() {
+                file.kind = EntryKind::File;
+            }
+        }
+        self
+    }
+
+    /// Why some file could not be read, if one could not. An answer that lacks a document is not to be trusted.
+    pub fn failure(&self) -> Option<GitError> {
+        self.0.blobs.failure()
+    }
+
+    fn first_from(&self, path: &str) -> usize {
+        self.0.files.partition_point(|file| &*file.path < path)
+    }
+
+    fn contents(&self, path: &str) -> io::Result<Contents> {
+        let file = self
+            .0
+            .files
+            .get(self.first_from(path))
+            .filter(|file| &*file.path == path);
+        self.0.blobs.read(&file.ok_or(io::ErrorKind::NotFound)?.object)
+    }
+}
+
+fn parse(record: &[u8], object_field: usize) -> Option<StoredFile> {
+    let (fields, path) = record.split_at(record.iter().position(|byte| *byte == b'\t')?);
+    let (fields, path) = (std::str::from_utf8(fields).ok()?, &path[1..]);
+    let kind = match fields.split(' ').next()? {
+        _ if std::str::from_utf8(path).is_err() => EntryKind::Misnamed,
+        "120000" => EntryKind::Link,
+        // A submodule, which a checkout leaves empty.
+        "160000" => EntryKind::Folder,
+        _ => EntryKind::File,
+    };
+    Some(StoredFile {
+        path: String::from_utf8_lossy(path).into(),
+        kind,
+        object: fields.split(' ').nth(object_field)?.into(),
+    })
+}
+
+impl Snapshot for Stored {
+    fn list(&self, folder: &str) -> Listing {
+        let start = if folder.is_empty() {
+            String::new()
+        } else {
+            format!("{folder}/")
+        };
+        let mut entries = Vec::new();
+        let mut next = self.first_from(&start);
+        while let Some((file, rest)) = self
+            .0
+            .files
+            .get(next)
+            .and_then(|file| Some((file, file.path.strip_prefix(&start)?)))
+        {
+            match rest.split_once('/') {
+                None => {
+                    entries.push((rest, file.kind));
+                    next += 1;
+                }
+                Some((name, _)) => {
+                    let is_misnamed = file.kind == EntryKind::Misnamed && name.contains(char::REPLACEMENT_CHARACTER);
+                    entries.push((
+                        name,
+                        if is_misnamed {
+                            EntryKind::MisnamedFolder
+                        } else {
+                            EntryKind::Folder
+                        },
+                    ));
+                    // `0` is the character after `/`.
+                    next = self.first_from(&format!("{start}{name}0"));
+                }
+            }
+        }
+        // Git refuses to check these out, and only a crafted commit holds them.
+        entries
+            .into_iter()
+            .filter(|(name, _)| !["", ".", "..", ".git"].contains(name))
+            .collect()
+    }
+
+    fn read(&self, file: &str, limit: u64) -> Reading {
+        file_text::decode(file, self.contents(file), limit)
+    }
+
+    fn read_link(&self, link: &str) -> io::Result<String> {
+        match self.contents(link)? {
+            Contents::Bytes(target) => Ok(String::from_utf8_lossy(&target).into_owned()),
+            Contents::TooLarge(_) => Err(io::ErrorKind::InvalidData.into()),
+        }
+    }
+
+    fn link_end(&self, link: &str) -> io::Result<Option<String>> {
+        let (written, root) = (self.read_link(link)?, self.location());
+        let start = if path::is_absolute(&written) {
+            String::new()
+        } else {
+            path::join(&root, path::parent(link))
+        };
+        let end = path::follow(&start, &written);
+        Ok(end.and_then(|end| Some(path::relative(root.trim_start_matches('/'), &end)?.to_owned())))
+    }
+
+    fn composes_names(&self) -> bool {
+        self.0.checkout.composes_names()
+    }
+
+    fn location(&self) -> String {
+        self.0.checkout.location()
+    }
+
+    fn is_in_git(&self) -> bool {
+        true
+    }
+
+    fn git_index(&self) -> GitIndex {
+        GitIndex::of_paths(self.0.files.iter().map(|file| &file.path))
+    }
+}

@@ -1,0 +1,92 @@
+//! The snapshot of the whole disk, through which the user's own files are read.
+
+use std::io;
+use std::path::Path;
+use std::rc::Rc;
+
+use super::{AccessLog, WorkingTree, root, system};
+use crate::db::file_text::Reading;
+use crate::db::view::personal::Personal;
+use crate::db::{EntryKind, GitIndex, Listing, Snapshot, ToolChoice, View};
+use crate::syntax::path;
+
+impl Personal {
+    /// `None` where the user has no home folder. With a log, it is for a server.
+    pub fn of_this_process(accesses: Option<AccessLog>) -> Option<Rc<Self>> {
+        let home = std::env::home_dir().filter(|home| home.is_absolute())?;
+        let as_text = |(name, value): (std::ffi::OsString, std::ffi::OsString)| {
+            Some((name.into_string().ok()?, value.into_string().ok()?))
+        };
+        let home = Self::key(&root::canonical(&home));
+        let is_live = accesses.is_some();
+        let disk = WholeDisk {
+            files: WorkingTree::logged(Path::new(TOP), accesses),
+            home: home.clone(),
+        };
+        let disk = if is_live {
+            View::live(disk, ToolChoice::Usual)
+        } else {
+            View::fixed(disk, ToolChoice::Usual)
+        };
+        Some(Self::new(disk, home, std::env::vars_os().filter_map(as_text).collect()))
+    }
+}
+
+/// On Windows the drives are the top folders.
+const TOP: &str = if cfg!(windows) { "" } else { "/" };
+
+struct WholeDisk {
+    files: WorkingTree,
+    home: String,
+}
+
+impl Snapshot for WholeDisk {
+    fn list(&self, folder: &str) -> Listing {
+        if cfg!(windows) && folder.is_empty() {
+            return ('A'..='Z')
+                .map(|drive| (format!("{drive}:"), EntryKind::Folder))
+                .collect();
+        }
+        // By itself, `C:` is the working folder on that drive.
+        let listing = self.files.list(&if folder.ends_with(':') {
+            format!("{folder}/.")
+        } else {
+            folder.to_owned()
+        });
+        // On a shared machine, the folder of all homes can be entered and not listed.
+        match path::relative(folder, &self.home).and_then(|way| way.split('/').next()) {
+            Some(next) if listing.error.is_some() => [(next, EntryKind::Folder)].into_iter().collect(),
+            _ => listing,
+        }
+    }
+
+    fn read(&self, file: &str, limit: u64) -> Reading {
+        self.files.read(file, limit)
+    }
+
+    fn read_link(&self, link: &str) -> io::Result<String> {
+        self.files.read_link(link)
+    }
+
+    fn link_end(&self, link: &str) -> io::Result<Option<String>> {
+        Ok(Some(Personal::key(&system::real_path(Path::new(
+            &Personal::absolute(link),
+        ))?)))
+    }
+
+    fn composes_names(&self) -> bool {
+        self.files.composes_names()
+    }
+
+    fn location(&self) -> String {
+        String::new()
+    }
+
+    fn is_in_git(&self) -> bool {
+        false
+    }
+
+    fn git_index(&self) -> GitIndex {
+        GitIndex::Absent
+    }
+}

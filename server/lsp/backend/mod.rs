@@ -1,0 +1,503 @@
+//! The protocol's handlers. Each passes its work to the owner before its first await, which keeps edits in order.
+
+mod plans;
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use ropey::Rope;
+use serde_json::Value;
+use tokio::sync::mpsc::UnboundedReceiver;
+use tower_lsp_server::jsonrpc::{Error, Result};
+use tower_lsp_server::ls_types::*;
+use tower_lsp_server::{Client, LanguageServer};
+
+use super::capabilities::{self, Abilities};
+use super::commands::{AUDIT, COMPARE, DIFF, DRIFT, EXPLAIN, FOLLOW_MOVES, GOVERNED, OPEN, SPLIT, SYNC, UNDO};
+use super::main_loop::MainLoop;
+use super::outbox::{self, Outgoing};
+use super::plans::{History, Request};
+use super::reports::Job;
+use super::requests::{self, ActionRequest, HoverRequest, PageKind};
+use super::settings::{self, HoverPlace, Settings};
+use super::watch::Notice;
+use super::{client_process, convert, handlers};
+use crate::host::root;
+
+#[derive(Clone)]
+pub struct Backend {
+    pub(super) client: Client,
+    pub(super) main_loop: MainLoop,
+    session: Arc<Mutex<Session>>,
+    was_shut_down: Arc<AtomicBool>,
+}
+
+/// What a handler needs to answer without the owner, as it must for a hover that is not ours.
+#[derive(Default)]
+pub(super) struct Session {
+    pub abilities: Abilities,
+    initial: Value,
+    settings: Settings,
+    pub texts: HashMap<String, Rope>,
+    pub history: History,
+    folders: Vec<PathBuf>,
+    outgoing: Option<UnboundedReceiver<Outgoing>>,
+}
+
+impl Backend {
+    pub fn new(
+        client: Client,
+        main_loop: MainLoop,
+        outgoing: UnboundedReceiver<Outgoing>,
+        was_shut_down: Arc<AtomicBool>,
+    ) -> Self {
+        let session = Session {
+            outgoing: Some(outgoing),
+            ..Session::default()
+        };
+        Self {
+            client,
+            main_loop,
+            session: Arc::new(Mutex::new(session)),
+            was_shut_down,
+        }
+    }
+
+    pub(super) fn session(&self) -> MutexGuard<'_, Session> {
+        self.session.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn is_at_top(&self, uri: &Uri, line: u32) -> bool {
+        line == 0
+            || self
+                .session()
+                .texts
+                .get(uri.as_str())
+                .is_some_and(|text| convert::is_at_top(text, line))
+    }
+
+    /// Lays `given` over the initialization options, and each workspace folder's own settings over both.
+    fn configure(&self, given: &Value, by_folder: &[(PathBuf, Value)]) {
+        let mut session = self.session();
+        let mut settings = Settings::default();
+        let mut mistakes = settings.update(&session.initial);
+        if !given.is_null() {
+            mistakes = settings.update(given);
+        }
+        mistakes.extend(settings.add_folders(by_folder));
+        session.settings = settings.clone();
+        self.main_loop.tell(move |workspace| {
+            for mistake in BTreeSet::from_iter(mistakes) {
+                workspace.say(Outgoing::Warning(mistake));
+            }
+            workspace.configure(settings);
+        });
+    }
+
+    /// `pushed` are the workspace's settings, where the client has just sent them. They never hold a folder's own.
+    fn pull_configuration(&self, pushed: Option<Value>) {
+        let session = self.session();
+        if !session.abilities.gives_configuration {
+            return;
+        }
+        let (backend, folders) = (self.clone(), session.folders.clone());
+        let item = |scope_uri| ConfigurationItem {
+            scope_uri,
+            section: Some(settings::SECTION.into()),
+        };
+        // A lone folder's settings are the workspace's.
+        let scopes = folders
+            .iter()
+            .filter(|_| folders.len() > 1)
+            .map(|folder| convert::uri(folder));
+        let items = [None].into_iter().chain(scopes).map(item).collect();
+        tokio::spawn(async move {
+            let mut sections = backend
+                .client
+                .configuration(items)
+                .await
+                .unwrap_or_default()
+                .into_iter();
+            if let Some(general) = pushed.or(sections.next().filter(Value::is_object)) {
+                backend.configure(&general, &folders.into_iter().zip(sections).collect::<Vec<_>>());
+            }
+        });
+    }
+
+    /// We watch for ourselves, but the client may know first, as on a network disk.
+    pub(super) fn schedule_refresh<'a>(&self, uris: impl Iterator<Item = &'a Uri>) {
+        let paths: Vec<_> = uris.filter_map(convert::file_path).collect();
+        self.main_loop.tell(move |workspace| {
+            workspace.notice(Notice::Changed(
+                paths.iter().map(|path| root::canonical(path)).collect(),
+            ))
+        });
+    }
+
+    pub(super) async fn make_page(&self, uri: Uri, kind: PageKind) -> Result<Option<String>> {
+        let Some(report) = kind.report() else {
+            return self
+                .main_loop
+                .ask_in_steps(move |workspace, progress, pace| requests::page(workspace, &uri, kind, progress, pace))
+                .await;
+        };
+        match self
+            .main_loop
+            .ask(move |workspace| Job::new(workspace, &uri, report))
+            .await?
+        {
+            Some(job) => job.run().await.map(Some).ok_or_else(Error::internal_error),
+            None => Ok(None),
+        }
+    }
+
+    async fn show_page(&self, uri: Uri, kind: PageKind) -> Result<()> {
+        let page = self.make_page(uri.clone(), kind).await?;
+        let file = self
+            .main_loop
+            .ask(move |workspace| requests::page_file(workspace, &uri, kind, page))
+            .await?;
+        let failure = |message: String| Error {
+            message: message.into(),
+            ..Error::internal_error()
+        };
+        self.show(file.map_err(failure)?, None);
+        Ok(())
+    }
+
+    fn show(&self, uri: Uri, line: Option<u32>) {
+        let (client, can_show) = (self.client.clone(), self.session().abilities.shows_documents);
+        let selection = line
+            .map(|line| Position::new(line.saturating_sub(1), 0))
+            .map(|start| Range::new(start, start));
+        tokio::spawn(async move {
+            let params = ShowDocumentParams {
+                uri: uri.clone(),
+                external: None,
+                take_focus: Some(true),
+                selection,
+            };
+            if !can_show || client.show_document(params).await != Ok(true) {
+                let path = convert::file_path(&uri).unwrap_or_default();
+                client
+                    .show_message(MessageType::INFO, format!("Open {}", path.display()))
+                    .await;
+            }
+        });
+    }
+}
+
+fn folder_paths(folders: &[WorkspaceFolder]) -> Vec<PathBuf> {
+    folders
+        .iter()
+        .filter_map(|folder| convert::file_path(&folder.uri))
+        .collect()
+}
+
+impl LanguageServer for Backend {
+    async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
+        let mut abilities = Abilities::of(&params.capabilities);
+        // Helix shows documents without saying that it can.
+        abilities.shows_documents |= params.client_info.is_some_and(|client| client.name == "helix");
+        if let Some(process) = params.process_id {
+            client_process::exit_with(process);
+        }
+        #[expect(deprecated, reason = "clients without workspace folders still send only this")]
+        let only_root = params
+            .root_uri
+            .as_ref()
+            .and_then(convert::file_path)
+            .or_else(|| params.root_path.map(Into::into));
+        let folders = params
+            .workspace_folders
+            .as_deref()
+            .map(folder_paths)
+            .filter(|folders| !folders.is_empty());
+        let mut session = self.session();
+        session.abilities = abilities;
+        session.initial = params.initialization_options.unwrap_or_default();
+        session.folders = folders.unwrap_or_else(|| only_root.into_iter().collect());
+        self.main_loop.tell(move |workspace| workspace.abilities = abilities);
+        let server_info = Some(ServerInfo {
+            name: "whichrules".into(),
+            version: Some(env!("CARGO_PKG_VERSION").into()),
+        });
+        Ok(InitializeResult {
+            capabilities: capabilities::of_server(abilities),
+            server_info,
+            ..Default::default()
+        })
+    }
+
+    async fn initialized(&self, _: InitializedParams) {
+        self.configure(&Value::Null, &[]);
+        self.pull_configuration(None);
+        let mut session = self.session();
+        let folders = session.folders.clone();
+        self.main_loop.tell(|workspace| workspace.change_folders(folders, &[]));
+        if let Some(outgoing) = session.outgoing.take() {
+            tokio::spawn(outbox::deliver(self.client.clone(), session.abilities, outgoing));
+        }
+        if session.abilities.registers_configuration {
+            let (client, method) = (self.client.clone(), "workspace/didChangeConfiguration");
+            let register_options = Some(serde_json::json!({"section": settings::SECTION}));
+            let registration = Registration {
+                id: method.into(),
+                method: method.into(),
+                register_options,
+            };
+            tokio::spawn(async move { client.register_capability(vec![registration]).await });
+        }
+    }
+
+    async fn shutdown(&self) -> Result<()> {
+        self.was_shut_down.store(true, Ordering::Relaxed);
+        Ok(())
+    }
+
+    async fn did_change_configuration(&self, params: DidChangeConfigurationParams) {
+        let own = params.settings.get(settings::SECTION).unwrap_or(&params.settings);
+        let is_pushed = ["hover", "codeLens", "tools", "root", "agent"]
+            .iter()
+            .any(|key| own.get(key).is_some());
+        let can_pull = self.session().abilities.gives_configuration;
+        if can_pull && (!is_pushed || self.session().folders.len() > 1) {
+            self.pull_configuration(is_pushed.then(|| own.clone()));
+        } else if is_pushed || own.as_object().is_some_and(serde_json::Map::is_empty) {
+            self.configure(own, &[]);
+        }
+    }
+
+    async fn did_change_workspace_folders(&self, params: DidChangeWorkspaceFoldersParams) {
+        let (added, removed) = (folder_paths(&params.event.added), folder_paths(&params.event.removed));
+        {
+            let mut session = self.session();
+            session.folders.retain(|folder| !removed.contains(folder));
+            session.folders.extend_from_slice(&added);
+        }
+        self.main_loop
+            .tell(move |workspace| workspace.change_folders(added, &removed));
+        self.pull_configuration(None);
+    }
+
+    async fn did_change_watched_files(&self, params: DidChangeWatchedFilesParams) {
+        self.schedule_refresh(params.changes.iter().map(|change| &change.uri));
+    }
+
+    async fn did_save(&self, params: DidSaveTextDocumentParams) {
+        let uri = params.text_document.uri;
+        self.schedule_refresh([&uri].into_iter());
+        let (backend, saved) = (self.clone(), uri.clone());
+        self.main_loop.tell(move |workspace| workspace.mark_unedited(&saved));
+        let reversals = self.reversals_after_save(&uri);
+        tokio::spawn(async move { backend.reverse_all(reversals).await });
+    }
+
+    async fn did_open(&self, params: DidOpenTextDocumentParams) {
+        let TextDocumentItem { uri, version, text, .. } = params.text_document;
+        let text = Rope::from(text);
+        let mut session = self.session();
+        session.texts.insert(uri.as_str().into(), text.clone());
+        // Some editors load a changed file by closing it and opening it again.
+        if let Some(path) = convert::file_path(&uri) {
+            session.history.note_text(&path, &text);
+        }
+        self.main_loop
+            .tell(move |workspace| workspace.set_text(uri, version, text));
+    }
+
+    async fn did_change(&self, params: DidChangeTextDocumentParams) {
+        let VersionedTextDocumentIdentifier { uri, version } = params.text_document;
+        let mut session = self.session();
+        let unit = session.abilities.unit;
+        let Some(text) = session.texts.get_mut(uri.as_str()) else {
+            return;
+        };
+        for change in params.content_changes {
+            convert::apply_change(text, change, unit);
+        }
+        let text = text.clone();
+        if let Some(path) = convert::file_path(&uri) {
+            session.history.note_text(&path, &text);
+        }
+        self.main_loop
+            .tell(move |workspace| workspace.set_text(uri, version, text));
+    }
+
+    async fn did_close(&self, params: DidCloseTextDocumentParams) {
+        self.session().texts.remove(params.text_document.uri.as_str());
+        self.main_loop
+            .tell(move |workspace| workspace.close(&params.text_document.uri));
+    }
+
+    async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
+        let TextDocumentPositionParams {
+            text_document: TextDocumentIdentifier { uri },
+            position,
+        } = params.text_document_position_params;
+        let place = self.session().settings.hover;
+        let shows_chain =
+            place == HoverPlace::Everywhere || place == HoverPlace::FirstLine && self.is_at_top(&uri, position.line);
+        // Some editors hold the language's own hover until we answer.
+        let has_own = place != HoverPlace::Off && convert::may_have_keys(&uri);
+        if !shows_chain && !has_own {
+            return Ok(None);
+        }
+        let request = HoverRequest {
+            uri,
+            position: has_own.then_some(position),
+            shows_chain,
+        };
+        let value = self
+            .main_loop
+            .ask_in_steps(move |workspace, progress, pace| requests::hover(workspace, &request, progress, pace))
+            .await?;
+        Ok(value.map(|value| Hover {
+            contents: HoverContents::Markup(value),
+            range: None,
+        }))
+    }
+
+    async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
+        let uri = params.text_document.uri;
+        if self.session().settings.hides_lens {
+            return Ok(Some(Vec::new()));
+        }
+        self.main_loop
+            .ask_in_steps(move |workspace, progress, pace| requests::lenses(workspace, &uri, progress, pace).map(Some))
+            .await
+    }
+
+    async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
+        let (uri, only) = (params.text_document.uri, params.context.only);
+        let explains = only.is_none() && self.is_at_top(&uri, params.range.start.line);
+        let is_named = |kind: CodeActionKind| {
+            only.iter()
+                .flatten()
+                .any(|named| kind.as_str().starts_with(named.as_str()))
+        };
+        let is_wanted = |kind| convert::may_have_keys(&uri) && (only.is_none() || is_named(kind));
+        let (fixes, moves_sections) = (
+            is_wanted(CodeActionKind::QUICKFIX),
+            is_wanted(CodeActionKind::REFACTOR_EXTRACT),
+        );
+        if !explains && !fixes && !moves_sections {
+            return Ok(Some(Vec::new()));
+        }
+        let request = ActionRequest {
+            uri: uri.clone(),
+            range: fixes.then_some(params.range),
+            explains,
+            section: moves_sections.then_some((params.range.start.line, only.is_some())),
+        };
+        let (quick_fixes, others) = self
+            .main_loop
+            .ask(move |workspace| requests::actions(workspace, &request))
+            .await?;
+        let mut actions = CodeActionResponse::new();
+        if let Some(quick_fixes) = quick_fixes {
+            actions.extend(quick_fixes.actions().await.into_iter().map(Into::into));
+        }
+        actions.extend(others);
+        let mut broken = params.context.diagnostics;
+        broken.retain(|diagnostic| fixes && handlers::plans::may_follow_a_move(diagnostic));
+        if !broken.is_empty()
+            && self.session().abilities.takes_action_literals
+            && let Ok(planner) = self.planner(uri.clone()).await
+            && let Some(Ok(proposal)) = planner.plan(Request::FollowMoves).await
+        {
+            actions.push(handlers::plans::renames_action(&uri, proposal.edit, &proposal.result, broken).into());
+        }
+        Ok(Some(actions))
+    }
+
+    async fn will_rename_files(&self, params: RenameFilesParams) -> Result<Option<WorkspaceEdit>> {
+        self.before_moves(&params.files).await
+    }
+
+    async fn did_rename_files(&self, params: RenameFilesParams) {
+        if self.session().abilities.lets_server_write {
+            self.after_moves(&params.files).await;
+        }
+    }
+
+    async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
+        let TextDocumentPositionParams {
+            text_document,
+            position,
+        } = params.text_document_position;
+        if !convert::may_have_keys(&text_document.uri) {
+            return Ok(None);
+        }
+        self.main_loop
+            .ask(move |workspace| requests::completions(workspace, &text_document.uri, position).map(Into::into))
+            .await
+    }
+
+    async fn document_link(&self, params: DocumentLinkParams) -> Result<Option<Vec<DocumentLink>>> {
+        let uri = params.text_document.uri;
+        self.main_loop
+            .ask(move |workspace| requests::links(workspace, &uri))
+            .await
+    }
+
+    async fn goto_definition(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {
+        let TextDocumentPositionParams {
+            text_document,
+            position,
+        } = params.text_document_position_params;
+        let uri = text_document.uri;
+        if !convert::may_have_keys(&uri) {
+            return Ok(None);
+        }
+        self.main_loop
+            .ask_in_steps(move |workspace, (), pace| requests::definition(workspace, &uri, position, pace))
+            .await
+    }
+
+    async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
+        if !convert::may_have_keys(&params.text_document_position.text_document.uri) {
+            return Ok(None);
+        }
+        self.main_loop
+            .ask_in_steps(move |workspace, (), pace| requests::references(workspace, &params, pace))
+            .await
+    }
+
+    async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
+        let uri = file_uri(params.arguments.first()).ok_or_else(|| {
+            Error::invalid_params(format!("{} takes a file's URI as its first argument", params.command))
+        })?;
+        let second = params.arguments.get(1);
+        match params.command.as_str() {
+            OPEN => self.show(
+                uri,
+                second.and_then(Value::as_u64).and_then(|line| line.try_into().ok()),
+            ),
+            // Our plug-ins show the two side by side. LSP has no way to ask for that.
+            COMPARE => self.show(file_uri(second).unwrap_or(uri), None),
+            EXPLAIN => self.show_page(uri, PageKind::Explain).await?,
+            GOVERNED => self.show_page(uri, PageKind::Governed).await?,
+            AUDIT => self.show_page(uri, PageKind::Audit).await?,
+            DIFF => self.show_page(uri, PageKind::Diff).await?,
+            DRIFT => self.show_page(uri, PageKind::Drift).await?,
+            SPLIT => {
+                let (heading, globs) = serde_json::from_value(params.arguments[1..].into()).map_err(|_| {
+                    Error::invalid_params(format!("{SPLIT} takes a URI, a heading and a list of globs"))
+                })?;
+                return self.carry_out(uri, Request::Split { heading, globs }).await;
+            }
+            SYNC => return self.carry_out(uri, Request::Sync).await,
+            FOLLOW_MOVES => return self.carry_out(uri, Request::FollowMoves).await,
+            UNDO => return self.undo(uri).await,
+            other => return Err(Error::invalid_params(format!("{other} is not a command of whichrules"))),
+        }
+        Ok(None)
+    }
+}
+
+fn file_uri(argument: Option<&Value>) -> Option<Uri> {
+    convert::file_uri(argument?.as_str()?)
+}

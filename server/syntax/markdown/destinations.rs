@@ -1,0 +1,49 @@
+//! The paths that a link's destination can mean, and how to write a new one.
+
+use percent_encoding::percent_decode_str;
+
+use crate::syntax::path;
+
+/// Where a relative reference may start: at the document, at the folder whose dot folder holds it, or at the root.
+pub fn bases_of(file: &str) -> [String; 3] {
+    let owner = path::lineage(path::parent(file))
+        .find(|folder| path::name(folder).starts_with('.'))
+        .map_or("", path::parent);
+    [path::parent(file), owner, ""].map(String::from)
+}
+
+/// `link` with another path, and its own prefix, fragment and manner of escaping.
+pub fn link_to(link: &str, way: &str) -> String {
+    let rest = &link[link.find(['#', '?']).unwrap_or(link.len())..];
+    let mut way = way.replace('%', "%25").replace('#', "%23").replace('?', "%3F");
+    if !link.contains(' ') {
+        way = way.replace(' ', "%20");
+    }
+    if way.matches('(').count() != way.matches(')').count() {
+        way = way.replace('(', "%28").replace(')', "%29");
+    }
+    match link.starts_with("mdc:") {
+        true => format!("mdc:{}{rest}", way.trim_start_matches('/')),
+        false => format!("{way}{rest}"),
+    }
+}
+
+pub fn readings(bases: &[String], reference: &str) -> Vec<String> {
+    bases
+        .iter()
+        .filter_map(|base| path::follow(if reference.starts_with('/') { "" } else { base }, reference))
+        .collect()
+}
+
+/// The path that a link names, unless it is an address, an anchor or a template.
+pub fn destination(link: &str) -> Option<String> {
+    let local = link
+        .strip_prefix("mdc:")
+        .map_or(link.into(), |from_root| format!("/{from_root}"));
+    let bare = local.split(['#', '?']).next()?;
+    let is_path = !bare.is_empty()
+        && !bare.starts_with("//")
+        && !bare.starts_with(['~', '@'])
+        && !bare.contains([':', '{', '<', '*']);
+    is_path.then(|| percent_decode_str(bare).decode_utf8_lossy().into_owned())
+}

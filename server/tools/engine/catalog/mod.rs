@@ -1,0 +1,274 @@
+//! Which skills, commands and sub-agents a described tool tells its model of.
+
+pub mod listing;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::skill_files;
+use super::user_documents::{self, personal_documents};
+use crate::db::{Personal, View};
+use crate::model::{
+    Activation, Catalog, Chain, Filters, Item, Kind, LeftOut, Mismatch, NamedPath, Query, Shadow, StartFolder, Unread,
+};
+use crate::syntax::path;
+use crate::tools::Loader;
+use crate::tools::readers::settings::{Settings, Shown, Trust};
+use crate::tools::spec::ToolSpec;
+use crate::tools::spec::skill_dirs::{AgentGets, EqualNames, SkillDir, SkillDirPlace};
+use crate::tools::spec::user_files::UserDirs;
+
+pub fn resolve(view: &View, spec: &'static ToolSpec, query: Query) -> Catalog {
+    let mut catalog = Catalog::empty(spec.tool());
+    let Some(form) = spec.skill_config else {
+        return catalog;
+    };
+    let (user_dirs, settings) = user_documents::user_dirs_and_settings(view, spec, query.filters);
+    let finder = SkillFinder {
+        view,
+        spec,
+        query,
+        user_dirs: user_dirs.as_ref(),
+        settings: &settings,
+    };
+    let mut found: Vec<(&SkillDir, Item)> = Vec::new();
+    for skill_dir in form.all {
+        found.extend(finder.items(skill_dir).into_iter().map(|item| (skill_dir, item)));
+    }
+    for (_, item) in &mut found {
+        finder.apply_patterns(item);
+        if let Some((user_dirs, judge)) = user_dirs.as_ref().zip(form.judge) {
+            judge(user_dirs, &settings, item);
+        }
+    }
+    // What comes with a touch finds the names of the start taken.
+    found.sort_by_key(|(_, item)| item.activation);
+    settle_names(&mut found, &query.filters.from);
+    for (_, item) in &mut found {
+        finder.apply_settings(item);
+    }
+    catalog.items = found.into_iter().map(|(_, item)| item).collect();
+    if let Some(name) = &query.filters.agent {
+        narrow_for_agent(&mut catalog, name);
+    }
+    listing::price(&mut catalog, form, &settings);
+    catalog
+}
+
+struct SkillFinder<'a> {
+    view: &'a View,
+    spec: &'static ToolSpec,
+    query: Query<'a>,
+    user_dirs: Option<&'a UserDirs<'a>>,
+    settings: &'a Settings,
+}
+
+impl SkillFinder<'_> {
+    fn items(&self, skill_dir: &'static SkillDir) -> Vec<Item> {
+        let from = self.query.filters.from.as_str();
+        if let SkillDirPlace::Personal(base) = skill_dir.place {
+            let documents = self
+                .user_dirs
+                .map(|user_dirs| personal_documents(user_dirs, self.spec, skill_dir, base))
+                .unwrap_or_default();
+            return documents
+                .into_iter()
+                .map(|document| Item::new(document, Activation::Always))
+                .collect();
+        }
+        let below = path::lineage(self.query.folder()).filter(|folder| !path::contains(folder, from));
+        let mut items = Vec::new();
+        for folder in path::lineage(from).rev().chain(below) {
+            let standing = self.standing(skill_dir, folder);
+            for document in skill_files::documents(self.view, self.spec, skill_dir, folder) {
+                let item = items.push_mut(Item::new(document, standing.clone().unwrap_or(Activation::Always)));
+                if let Err(reason) = &standing {
+                    item.leave_out(reason.clone());
+                }
+            }
+        }
+        items
+    }
+
+    fn standing(&self, skill_dir: &SkillDir, folder: &str) -> Result<Activation, LeftOut> {
+        let from = self.query.filters.from.as_str();
+        let only_there = |why: fn(String) -> StartFolder| Err(LeftOut::StartFolder(why(folder.into())));
+        match (skill_dir.place, &self.settings.trust) {
+            (_, Trust::Untrusted(file) | Trust::Unlisted(file)) if skill_dir.format.needs_trust => {
+                Err(LeftOut::Untrusted(file.clone()))
+            }
+            (SkillDirPlace::Root, _) if folder.is_empty() => Ok(Activation::Always),
+            (SkillDirPlace::Start, _) if folder == from => Ok(Activation::Always),
+            (SkillDirPlace::Root | SkillDirPlace::Start, _) => only_there(StartFolder::OnlyIn),
+            (SkillDirPlace::OnTheWay, _) => match self.spec.unsearched(self.view, folder) {
+                Some(why) => Err(LeftOut::NeverLoaded(Unread::Unsearched(why))),
+                None => Ok(Activation::Always),
+            },
+            _ if path::contains(folder, from) => Ok(Activation::Always),
+            (SkillDirPlace::UpwardsAndOnTouch, _) if self.view.is_in_git() && self.view.is_ignored(folder) => Err(
+                LeftOut::NeverLoaded(Unread::Unsearched(crate::model::Unsearched::Ignored)),
+            ),
+            (SkillDirPlace::UpwardsAndOnTouch, _) if path::contains(from, folder) => Ok(Activation::OnTouch),
+            _ => only_there(StartFolder::OnlyInOrBelow),
+        }
+    }
+
+    fn apply_settings(&self, item: &mut Item) {
+        let form = self.spec.skill_config;
+        if let Some(key) = form
+            .and_then(|form| form.switch)
+            .filter(|key| self.settings.switch(key) == Some(false) && !item.is_agent())
+        {
+            item.leave_out(LeftOut::SwitchedOff(key));
+        }
+        let mut overrides = self.settings.skill_overrides.iter().rev().filter(|_| !item.is_agent());
+        let absolute = || {
+            self.user_dirs
+                .map(|user_dirs| Personal::absolute(&user_dirs.on_disk(&item.document.path)))
+        };
+        let found = overrides.find(|each| {
+            each.skill == item.name
+                || each.any_case && each.skill.eq_ignore_ascii_case(&item.name)
+                || absolute().is_some_and(|file| file == each.skill)
+        });
+        match found.map(|found| (found.shown, found.key)) {
+            Some((Shown::Not, key)) => item.leave_out(LeftOut::Listed(key)),
+            Some((Shown::ByName, _)) => item.is_shortened = true,
+            _ => {}
+        }
+    }
+
+    /// They count from the start folder, and only for a skill that was found at the start.
+    fn apply_patterns(&self, item: &mut Item) {
+        let Some(patterns) = item
+            .document
+            .scope
+            .patterns()
+            .filter(|_| item.activation == Activation::Always)
+        else {
+            return;
+        };
+        let (target, probe) = (self.query.target, self.query.target.probe());
+        let is_match =
+            path::relative(&self.query.filters.from, &probe).is_some_and(|file| patterns.find(file).is_some());
+        item.activation = Activation::OnTouch;
+        if !is_match {
+            item.leave_out(LeftOut::NoMatch(if target.is_folder {
+                Mismatch::Folder
+            } else {
+                Mismatch::File
+            }));
+        }
+    }
+}
+
+fn settle_names(found: &mut [(&SkillDir, Item)], from: &str) {
+    let (mut by_file, mut by_name) = (
+        FxHashMap::<_, NamedPath>::default(),
+        FxHashMap::<_, NamedPath>::default(),
+    );
+    let hidden = found
+        .iter()
+        .filter(|(_, item)| item.left_out == Some(LeftOut::Manual) && item.activation == Activation::Always);
+    let hidden: FxHashSet<String> = hidden.map(|(_, item)| item.name.clone()).collect();
+    for (skill_dir, item) in found.iter_mut().filter(|(_, item)| item.left_out.is_none()) {
+        let (document, is_agent) = (item.document.clone(), item.is_agent());
+        let first = by_file
+            .entry((is_agent, document.real.clone()))
+            .or_insert_with(|| document.path.clone());
+        if *first != document.path {
+            item.leave_out(LeftOut::Shadowed(Shadow::LinkTo(first.clone())));
+            continue;
+        }
+        let place = document.metadata.as_ref().map_or("", |metadata| &metadata.place);
+        let identity = match skill_dir.format.equal_names {
+            EqualNames::AllStay => continue,
+            EqualNames::FirstWins => (is_agent, false, item.name.clone()),
+            EqualNames::ByPlace => (
+                is_agent,
+                document.path.is_personal(),
+                path::join(document.scope.folder(), place),
+            ),
+        };
+        // One from a folder below the start stays, under a longer name.
+        let below = path::relative(from, document.scope.folder())
+            .filter(|way| !way.is_empty() && item.activation == Activation::OnTouch);
+        match (by_name.get(&identity), below) {
+            (first, Some(folder)) if first.is_some() || hidden.contains(&item.name) => {
+                item.name = format!("{folder}:{}", item.name)
+            }
+            (Some(first), _) => item.leave_out(LeftOut::Shadowed(Shadow::SameName(first.clone()))),
+            (None, _) => {
+                by_name.insert(identity, document.path.clone());
+            }
+        }
+    }
+}
+
+/// No tool is known to let a sub-agent start another.
+fn narrow_for_agent(catalog: &mut Catalog, name: &str) {
+    let own = catalog.listed().find(|item| item.is_agent() && item.name == name);
+    let omits_skills = own
+        .and_then(|item| item.document.metadata.as_ref())
+        .is_some_and(|metadata| metadata.omits_skills);
+    catalog.items.retain(|item| item.document.kind != Kind::Agent);
+    for item in catalog.items.iter_mut().filter(|_| omits_skills) {
+        item.leave_out(LeftOut::SubAgent(name.into()));
+    }
+}
+
+/// Each sub-agent that the tool can start, with the documents that it gets. A custom one replaces a built-in one.
+pub fn agents(view: &View, spec: &'static ToolSpec, query: Query) -> Vec<(String, AgentGets)> {
+    let Some(form) = spec.skill_config else {
+        return Vec::new();
+    };
+    let filters = Filters {
+        agent: None,
+        ..query.filters.clone()
+    };
+    let catalog = resolve(
+        view,
+        spec,
+        Query {
+            filters: &filters,
+            ..query
+        },
+    );
+    let custom = catalog
+        .items
+        .iter()
+        .filter(|item| item.is_agent() && matches!(item.left_out, None | Some(LeftOut::Manual)));
+    let gets = |item: &Item| match item
+        .document
+        .metadata
+        .as_ref()
+        .is_some_and(|metadata| metadata.omits_documents)
+    {
+        true => AgentGets::OnTouchOnly,
+        false => form.custom_agents,
+    };
+    let built_in = form
+        .built_in_agents
+        .iter()
+        .map(|(name, gets)| ((*name).to_owned(), *gets));
+    custom
+        .map(|item| (item.name.clone(), gets(item)))
+        .chain(built_in)
+        .collect()
+}
+
+pub fn narrow_chain(view: &View, spec: &'static ToolSpec, query: Query, chain: &mut Chain) {
+    let Some(name) = &query.filters.agent else { return };
+    let gets = agents(view, spec, query).into_iter().find(|(known, _)| known == name);
+    let withheld = match gets.map(|(_, gets)| gets) {
+        Some(AgentGets::OnTouchOnly) => Activation::Always,
+        Some(AgentGets::AtStartOnly) => Activation::OnTouch,
+        _ => return,
+    };
+    for entry in chain
+        .documents
+        .extract_if(.., |entry| entry.activation == withheld)
+        .collect::<Vec<_>>()
+    {
+        chain.exclude(&entry.document, LeftOut::SubAgent(name.clone()));
+    }
+}

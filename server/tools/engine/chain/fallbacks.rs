@@ -1,0 +1,123 @@
+//! Files that a tool reads only where it finds none of its own.
+
+use std::rc::Rc;
+
+use super::Route;
+use crate::db::{Part, View};
+use crate::model::words::code;
+use crate::model::{
+    Cause, Code, Detail, Document, Filters, Kind, LeftOut, NamedPath, Query, Severity, Shadow, Status, Target,
+};
+use crate::syntax::path;
+use crate::tools::engine::{files, settings};
+use crate::tools::loader::outline;
+use crate::tools::readers::settings::Settings;
+use crate::tools::spec::ToolSpec;
+
+/// What hides the fallbacks of `folder` from an agent that starts in `from`.
+pub fn shadow(
+    view: &View,
+    spec: &'static ToolSpec,
+    settings: &Settings,
+    folder: &str,
+    from: &str,
+    part: Part,
+) -> Option<LeftOut> {
+    let may_load = |document: &&Rc<Document>| {
+        matches!(
+            document.status,
+            Status::Loads | Status::Uncertain(_) | Status::LeftOut(LeftOut::OutsideRoot(_))
+        ) && settings.excluding(view, document).is_none()
+    };
+    let own_file_in = |folder| {
+        let found = files::under(view, spec, folder, settings, part);
+        let numbered = spec.sources.iter().enumerate();
+        let own = numbered.filter(|(_, source)| source.files().is_some_and(|files| !files.are_fallbacks));
+        own.flat_map(|(number, _)| found.of(number))
+            .find(may_load)
+            .map(|document| document.path.clone())
+    };
+    let hiding = path::lineage(from).chain([folder]).find_map(own_file_in)?;
+    Some(LeftOut::Shadowed(Shadow::TurnsOffName(hiding)))
+}
+
+/// A fallback as it fares when the agent starts at the root.
+pub fn judged(view: &View, spec: &'static ToolSpec, fallback: &Rc<Document>) -> Rc<Document> {
+    Rc::clone(&view.memo_derived(fallback, spec, &fallback.path, judge))
+}
+
+fn judge(view: &View, spec: &'static ToolSpec, fallback: &Rc<Document>) -> Rc<Document> {
+    let Some(hiding) = hidden_by(view, spec, fallback.scope.folder(), fallback) else {
+        return fallback.clone();
+    };
+    let reason = LeftOut::Shadowed(Shadow::TurnsOffName(hiding.clone()));
+    let mut document = spec.reader.unread(view, Kind::FolderFile, &fallback.path, reason);
+    // Importing a copy would only give the same text twice.
+    let is_beside = path::parent(&hiding) == path::parent(&fallback.path);
+    let is_copy = || {
+        view.text(&hiding)
+            .is_some_and(|other| other.text.trim() == document.text().trim())
+    };
+    // The file beside it has a warning already if it points here.
+    let is_reported = || {
+        let beside = files::in_folder(view, spec, fallback.scope.folder(), Part::WHOLE);
+        let mut findings = beside
+            .all()
+            .filter(|other| other.path != fallback.path)
+            .flat_map(|other| &other.diagnostics);
+        findings.any(|found| found.code == Code::NeverLoaded && found.span != (0..0))
+    };
+    if is_beside && is_copy() || is_reported() {
+        return Rc::new(document);
+    }
+    let (tool, name) = (document.tool.name, path::name(&fallback.path));
+    let own_name = spec
+        .sources
+        .iter()
+        .find_map(|source| source.files()?.names.first())
+        .unwrap_or(&name);
+    document
+        .report(
+            Severity::Hint,
+            Code::NeverLoaded,
+            0..0,
+            format!("{tool} never sees this file: {hiding} turns off its reading of {name}"),
+        )
+        .caused_by(Cause::TurnedOffBy(hiding))
+        .help(format!("write `@{name}` in a {} beside it", code(own_name)));
+    Rc::new(document)
+}
+
+/// `None` too where an import or a link loads it all the same.
+fn hidden_by(view: &View, spec: &'static ToolSpec, folder: &str, fallback: &Document) -> Option<NamedPath> {
+    shadow(view, spec, &settings::for_start(view, spec, ""), folder, "", outline())?;
+    let (target, filters) = (Target::folder_at(folder), Filters::default());
+    let query = Query {
+        target: &target,
+        filters: &filters,
+        detail: Detail::Outline { anchor: folder },
+    };
+    let route = Route::new(view, spec, query);
+    let hiding_on = |folders: Vec<&str>| {
+        let chain = route.through(folders.into_iter(), false);
+        chain.excluded.into_iter().find_map(|out| match out.reason {
+            LeftOut::Shadowed(Shadow::TurnsOffName(hiding)) if out.document.path == fallback.path => Some(hiding),
+            _ => None,
+        })
+    };
+    // Nearly always its own folder and the root decide, which spares a deep folder the way between them.
+    let hiding = hiding_on(["", folder].into_iter().skip(usize::from(folder.is_empty())).collect())?;
+    if *view.memo_inherited(spec, path::parent(folder), leads_elsewhere) {
+        return hiding_on(path::lineage(folder).collect());
+    }
+    Some(hiding)
+}
+
+/// Whether a folder file down to here, below the root, is a link or has imports.
+fn leads_elsewhere(view: &View, spec: &'static ToolSpec, folder: &str, above: Option<&bool>) -> bool {
+    let Some(above) = above else { return false };
+    *above
+        || files::in_folder(view, spec, folder, outline())
+            .all()
+            .any(|file| file.is_link() || !file.imports.is_empty())
+}

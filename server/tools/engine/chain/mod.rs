@@ -1,0 +1,362 @@
+//! Which documents a described tool comes to on the way to a path, and in which order.
+
+pub mod fallbacks;
+
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::loading::Loading;
+use super::step::Step;
+use super::{catalog, files, listed_files, rules, user_documents};
+use crate::db::View;
+use crate::model::words::code;
+use crate::model::{
+    Activation, Cause, Chain, Code, Detail, Diagnostic, Document, Exclusion, Filters, Kind, LeftOut, Message,
+    NamedPath, Offer, Origin, Query, Severity, Shadow, StartFolder, Target, Unread,
+};
+use crate::syntax::path;
+use crate::tools::loader::part_for;
+use crate::tools::readers::settings::{Fallbacks, Settings, Trust};
+use crate::tools::spec::user_files::{UserDirs, UserSource};
+use crate::tools::spec::{Level, Order, Position, Source, Start, ToolSpec};
+
+pub fn resolve(view: &View, spec: &'static ToolSpec, query: Query) -> Chain {
+    let from = query.filters.from.as_str();
+    let has_launch = matches!(spec.start, Start::Below | Start::BelowByPrefix | Start::Only)
+        || matches!(spec.order, Order::By(_)) && spec.start == Start::Anywhere;
+    let launch = path::lineage(from).filter(|_| has_launch);
+    let rest = path::lineage(query.folder()).filter(|folder| !has_launch || !path::contains(folder, from));
+    let mut chain = Route::new(view, spec, query).through(launch.chain(rest), true);
+    catalog::narrow_chain(view, spec, query, &mut chain);
+    chain
+}
+
+pub struct Route<'a> {
+    view: &'a View,
+    spec: &'static ToolSpec,
+    query: Query<'a>,
+    settings: Rc<Settings>,
+    root: &'a str,
+    user_dirs: Option<UserDirs<'a>>,
+}
+
+impl<'a> Route<'a> {
+    pub fn new(view: &'a View, spec: &'static ToolSpec, query: Query<'a>) -> Self {
+        let (user_dirs, settings) = user_documents::user_dirs_and_settings(view, spec, query.filters);
+        Self {
+            view,
+            spec,
+            query,
+            settings,
+            user_dirs,
+            root: spec.root_for(view, query.folder()),
+        }
+    }
+
+    pub fn through(&self, folders: impl Iterator<Item = &'a str>, with_rules: bool) -> Chain {
+        let mut steps = self
+            .user_dirs
+            .as_ref()
+            .map(|user_dirs| user_documents::steps_above(user_dirs, self.spec, &self.settings))
+            .unwrap_or_default();
+        let hider = self.hider_among(&steps);
+        for step in steps.iter_mut().filter(|step| step.is_fallback) {
+            step.standing = self
+                .fallback_bar("", hider.as_ref())
+                .map_or(Ok(Activation::Always), Err);
+        }
+        if let Trust::Untrusted(file) = &self.settings.trust {
+            steps
+                .iter_mut()
+                .for_each(|step| step.standing = Err(LeftOut::Untrusted(file.clone())));
+        }
+        for folder in folders {
+            self.add_steps(&mut steps, folder, with_rules, hider.as_ref());
+        }
+        steps.extend(self.listed_steps());
+        hide_later_names(&mut steps, self.spec);
+        match self.spec.order {
+            Order::AsFound | Order::LaunchFirst | Order::By(_) => {}
+            Order::LaunchByPath => sort_launch_by_path(&mut steps),
+            Order::ScopedLast => {
+                steps.sort_by_key(|step| (step.document.scope.patterns().is_some(), step.folder != self.root))
+            }
+        }
+        if let Some(user_dirs) = &self.user_dirs {
+            steps.splice(..0, self.personal_steps(user_dirs, user_dirs.files.first));
+            steps.extend(self.personal_steps(user_dirs, user_dirs.files.last));
+        }
+        if let Some(identity) = self.spec.unique_by {
+            keep_last_of_each(&mut steps, identity);
+        }
+        if let Order::By(key) = self.spec.order {
+            steps.sort_by_cached_key(|step| {
+                let position = self.position(step);
+                (!position.is_at_start, key(&position))
+            });
+        }
+        let mut loading = Loading::new(
+            self.view,
+            self.spec,
+            self.query,
+            &self.settings,
+            self.root,
+            self.user_dirs.as_ref(),
+        );
+        let mut turns = Vec::new();
+        for step in &steps {
+            loading.take(step);
+            turns.resize(loading.loaded(), self.turn_on_touch(step));
+        }
+        let mut chain = loading.finish();
+        if matches!(self.spec.order, Order::LaunchFirst) {
+            let mut entries: Vec<_> = chain.documents.into_iter().zip(turns).collect();
+            entries.sort_by_key(|(entry, turn)| (entry.activation != Activation::Always).then_some(*turn));
+            chain.documents = entries.into_iter().map(|(entry, _)| entry).collect();
+        }
+        chain
+    }
+
+    fn position<'s>(&self, step: &'s Step) -> Position<'s> {
+        let document = &*step.document;
+        Position {
+            document,
+            depth: match document.path.origin {
+                Origin::Project | Origin::Outside => path::depth(step.folder) as isize,
+                Origin::Above => -(path::depth(&step.way_down) as isize),
+                Origin::User | Origin::Managed => isize::MIN / 2,
+            },
+            is_at_start: step.standing == Ok(Activation::Always) && document.scope.patterns().is_none(),
+            is_in_start_folder: step.folder == self.query.filters.from,
+            name_rank: step.name_rank as isize,
+        }
+    }
+
+    fn turn_on_touch(&self, step: &Step) -> (usize, bool) {
+        match step.standing {
+            _ if step.document.path.origin == Origin::User => (0, false),
+            _ if step.is_fallback => (usize::MAX, true),
+            Ok(Activation::Always) => (usize::MAX, false),
+            _ => (step.folder.len(), step.document.kind == Kind::Rule),
+        }
+    }
+
+    /// The patterns of the user's rules count from the start folder.
+    fn personal_steps(&self, user_dirs: &UserDirs, sources: &'static [UserSource]) -> Vec<Step<'a>> {
+        let folder = if self.spec.start == Start::Ignored {
+            ""
+        } else {
+            &self.query.filters.from
+        };
+        let documents = user_documents::from_sources(user_dirs, self.spec, &self.settings, sources);
+        documents
+            .into_iter()
+            .map(|document| Step::new(document, folder, Ok(Activation::Always)))
+            .collect()
+    }
+
+    /// The file above the root that turns the fallbacks off, if one does.
+    fn hider_among(&self, above: &[Step]) -> Option<NamedPath> {
+        let user_dirs = self.user_dirs.as_ref()?;
+        let hides = |step: &&Step| {
+            let document = &step.document;
+            !step.is_fallback
+                && document.kind == Kind::FolderFile
+                && document.loads()
+                && self
+                    .settings
+                    .excluding_any(&[crate::db::Personal::absolute(&user_dirs.on_disk(&document.path))])
+                    .is_none()
+        };
+        Some(above.iter().find(hides)?.document.path.clone())
+    }
+
+    fn fallback_bar(&self, folder: &str, hider: Option<&NamedPath>) -> Option<LeftOut> {
+        let (from, part) = (&self.query.filters.from, part_for(self.query.detail));
+        match self.settings.fallbacks {
+            Fallbacks::Always => None,
+            Fallbacks::Never(key) => Some(LeftOut::Listed(key)),
+            Fallbacks::WhenAlone => fallbacks::shadow(self.view, self.spec, &self.settings, folder, from, part)
+                .or_else(|| Some(LeftOut::Shadowed(Shadow::TurnsOffName(hider?.clone())))),
+        }
+    }
+
+    fn listed_steps(&self) -> Vec<Step<'a>> {
+        let documents = listed_files::documents(self.view, self.spec, &self.settings, &self.query.filters.from);
+        let standing = self.standing(self.root);
+        documents
+            .into_iter()
+            .map(|document| Step::new(document, self.root, standing.clone()))
+            .collect()
+    }
+
+    fn add_steps(&self, steps: &mut Vec<Step<'a>>, folder: &'a str, with_rules: bool, hider: Option<&NamedPath>) {
+        let Self { view, spec, .. } = *self;
+        let (in_folder, part) = (self.standing(folder), part_for(self.query.detail));
+        let found = files::under(view, spec, folder, &self.settings, part);
+        let (first_step, mut earlier_tier) = (steps.len(), None);
+        for (number, source) in spec.sources.iter().enumerate() {
+            if matches!(source, Source::Otherwise) {
+                let first = steps[first_step..]
+                    .iter()
+                    .find(|step| step.document.kind != Kind::Misplaced);
+                earlier_tier = first.map(|step| LeftOut::Shadowed(Shadow::ComesFirst(step.document.path.clone())));
+            }
+            let standing = earlier_tier
+                .clone()
+                .or_else(|| self.level_bar(source.level(), folder))
+                .map_or(in_folder.clone(), Err);
+            let is_fallback = source.files().is_some_and(|files| files.are_fallbacks);
+            let mut add = |document: &Rc<Document>, barred: Option<LeftOut>| {
+                let standing = match (&standing, barred) {
+                    // What is wrong with a stray is wrong wherever the agent starts.
+                    _ if document.kind == Kind::Misplaced => Ok(Activation::OnTouch),
+                    (Ok(_), Some(reason)) => Err(reason),
+                    (Err(_), _) if spec.start == Start::Only && !document.loads() => Ok(Activation::OnTouch),
+                    _ => standing.clone(),
+                };
+                let name_rank = files::name_rank(source, &self.settings, document);
+                steps.push(Step {
+                    is_fallback,
+                    name_rank,
+                    ..Step::new(document.clone(), folder, standing)
+                });
+            };
+            for document in found.of(number).filter(|document| document.kind.is_instructions()) {
+                add(
+                    document,
+                    is_fallback.then(|| self.fallback_bar(folder, hider)).flatten(),
+                );
+            }
+            if !with_rules || !matches!(source, Source::Rules(..)) {
+                continue;
+            }
+            for group in rules::groups(view, spec, source, folder, &self.settings, part) {
+                let offered = group.switch.filter(|key| self.settings.switch(key) == Some(false));
+                // One that does not load may still take another's name.
+                let is_narrowed = self.query.detail != Detail::Full && spec.unique_by.is_none();
+                let bearing =
+                    is_narrowed.then(|| group.bearing_on(spec.pattern_base(folder), &self.query.target.probe()));
+                for rule in bearing.as_ref().unwrap_or(&group.documents) {
+                    add(
+                        rule,
+                        offered
+                            .filter(|_| rule.loads())
+                            .map(|key| LeftOut::Offered(Offer::SwitchedOff(key))),
+                    );
+                }
+            }
+        }
+    }
+
+    /// Why a source does not count in this folder, given where the agent starts.
+    fn level_bar(&self, level: Level, folder: &str) -> Option<LeftOut> {
+        let from = self.query.filters.from.as_str();
+        let is_at_an_end = folder.is_empty() || folder == from;
+        let only_there = || Some(LeftOut::StartFolder(StartFolder::OnlyIn(folder.into())));
+        match level {
+            Level::Start if folder != from => only_there(),
+            Level::NotBetween if !is_at_an_end && path::contains(folder, from) => only_there(),
+            Level::NotRootOrStart if is_at_an_end => Some(LeftOut::NeverLoaded(Unread::InRootOrStart)),
+            _ => None,
+        }
+    }
+
+    /// When a folder's documents load, or why they do not.
+    fn standing(&self, folder: &str) -> Result<Activation, LeftOut> {
+        let from = &self.query.filters.from;
+        match self.spec.start {
+            _ if let Trust::Untrusted(file) = &self.settings.trust => Err(LeftOut::Untrusted(file.clone())),
+            _ if folder.len() < self.root.len() => Err(LeftOut::NeverLoaded(Unread::AboveRoot(self.root.into()))),
+            Start::Ignored if folder == self.root => Ok(Activation::Always),
+            Start::Ignored => Ok(Activation::OnTouch),
+            _ if path::contains(folder, from) => Ok(Activation::Always),
+            Start::BelowByPrefix if folder.starts_with(from.as_str()) => Ok(Activation::OnTouch),
+            Start::Below | Start::BelowByPrefix if !path::contains(from, folder) => {
+                Err(LeftOut::StartFolder(StartFolder::Elsewhere(from.clone())))
+            }
+            Start::Anywhere | Start::Below | Start::BelowByPrefix => Ok(Activation::OnTouch),
+            Start::Only => Err(LeftOut::StartFolder(StartFolder::OnlyInOrBelow(folder.into()))),
+        }
+    }
+}
+
+/// For a tool that takes one name for all the folders of its start.
+fn hide_later_names(steps: &mut [Step], spec: &ToolSpec) {
+    if !spec
+        .sources
+        .iter()
+        .filter_map(Source::files)
+        .any(|files| files.one_name_at_start)
+    {
+        return;
+    }
+    let is_at_start = |step: &Step| step.standing == Ok(Activation::Always) && step.document.kind == Kind::FolderFile;
+    let best = steps
+        .iter()
+        .filter(|step| is_at_start(step))
+        .min_by_key(|step| step.name_rank);
+    let Some((rank, winner)) = best.map(|step| (step.name_rank, step.document.path.clone())) else {
+        return;
+    };
+    for step in steps
+        .iter_mut()
+        .filter(|step| is_at_start(step) && step.name_rank > rank && step.document.loads())
+    {
+        step.standing = Err(LeftOut::Shadowed(Shadow::TurnsOffName(winner.clone())));
+    }
+}
+
+fn keep_last_of_each(steps: &mut [Step], identity: fn(&Document) -> String) {
+    let mut last = FxHashMap::<String, NamedPath>::default();
+    let takes_name = |step: &&mut Step| {
+        step.standing == Ok(Activation::Always) && matches!(step.document.left_out(), None | Some(LeftOut::Listed(_)))
+    };
+    for step in steps.iter_mut().rev().filter(takes_name) {
+        let winner = last
+            .entry(identity(&step.document))
+            .or_insert_with(|| step.document.path.clone());
+        if *winner != step.document.path {
+            step.standing = Err(LeftOut::Shadowed(Shadow::SameName(winner.clone())));
+        }
+    }
+}
+
+/// What only a whole chain shows, for an agent that starts at the root.
+pub fn findings(view: &View, spec: &'static ToolSpec, _: &str) -> Vec<Diagnostic> {
+    let chain = resolve(view, spec, Query::full(&Target::folder_at(""), &Filters::default()));
+    let finding = |out: &Exclusion| {
+        let (other, why, help) = match &out.reason {
+            LeftOut::Shadowed(Shadow::SameName(other)) => (other, "has the same name", "rename one of them"),
+            LeftOut::Shadowed(Shadow::ComesFirst(other)) if out.document.loads() => {
+                (other, "comes first", "move its text there")
+            }
+            _ => return None,
+        };
+        let message = Message::new(
+            format!("{} does not load this file", chain.tool.name),
+            format!("{} {why}", code(other)),
+        );
+        let mut found = out
+            .document
+            .finding(Severity::Warning, Code::NeverLoaded, 0..0, message);
+        found.caused_by(Cause::Displaced(other.clone())).help(help);
+        Some(found)
+    };
+    chain.excluded.iter().filter_map(finding).collect()
+}
+
+/// Of several names for one file, the one that was found first stays.
+fn sort_launch_by_path(steps: &mut Vec<Step>) {
+    let is_at_launch = |step: &Step| step.standing == Ok(Activation::Always);
+    let mut seen = FxHashSet::default();
+    steps.retain(|step| !is_at_launch(step) || seen.insert(step.document.real.clone()));
+    steps.sort_by_cached_key(|step| {
+        if is_at_launch(step) {
+            Ok(step.document.path.clone())
+        } else {
+            Err(())
+        }
+    });
+}

@@ -1,0 +1,122 @@
+//! Every folder in `.ai/` needs a context document, unless one above it says otherwise.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Tree;
+use super::references::{normalized, problem};
+use crate::model::words::{code, count, series};
+use crate::model::{Code, Diagnostic, Document, Message, Severity};
+use crate::syntax::{lines, path};
+use crate::tools::majordomus::RESOLVES_NOTHING;
+use crate::tools::majordomus::context::Context;
+use crate::tools::majordomus::manifest::Layer;
+
+pub fn check(tree: &Tree, layer: &Layer, folders: &[String]) -> Vec<Diagnostic> {
+    let mut by_folder = FxHashMap::<&str, Vec<&Context>>::default();
+    for context in &tree.contexts {
+        by_folder.entry(context.folder()).or_default().push(context);
+    }
+    let upwards = |folder| {
+        path::lineage(folder)
+            .rev()
+            .filter_map(|folder| by_folder.get(folder))
+            .flatten()
+            .copied()
+    };
+    let declaration =
+        |folder| upwards(folder).find_map(|context: &Context| Some((context, context.require_contract.as_ref()?)));
+
+    let mut problems = Vec::new();
+    for context in &tree.contexts {
+        let Some(own) = context.require_contract.as_ref().filter(|own| own.text == "false") else {
+            continue;
+        };
+        if let Some((higher, _)) = declaration(path::parent(context.folder())).filter(|(_, value)| value.text == "true")
+        {
+            let cause = format!(
+                "{} requires a contract below it, and this may not be weakened",
+                code(&higher.document.path)
+            );
+            problems.push(problem(
+                context,
+                &own.span,
+                Code::IllegalOverride,
+                cause,
+                "remove this key, or exempt the folder there",
+            ));
+        }
+    }
+
+    let exempt: FxHashSet<String> = tree
+        .contexts
+        .iter()
+        .flat_map(|context| &context.exempt)
+        .filter_map(normalized)
+        .collect();
+    // A refused link in the place of a document is one problem, not two.
+    let refused: FxHashSet<&str> = tree
+        .documents
+        .iter()
+        .filter(|d| d.source.is_none() && d.path.ends_with(".md"))
+        .map(|d| path::parent(&d.path))
+        .collect();
+    let may_waive = |context: &Context| {
+        !context.is_whole && (context.document.source.is_none() || context.document.text().contains("children"))
+    };
+    let mut uncovered = BTreeMap::<&str, (&Document, Vec<&str>)>::new();
+    for folder in folders.iter().map(String::as_str) {
+        let is_excused = by_folder.contains_key(folder)
+            || refused.contains(folder)
+            || path::lineage(folder).any(|folder| exempt.contains(folder))
+            || declaration(folder).is_some_and(|(_, value)| value.text != "true")
+            || upwards(folder).any(may_waive);
+        let nearest = || {
+            upwards(folder)
+                .next()
+                .map(|context| &context.document)
+                .or(layer.documents.first())
+        };
+        if let Some(document) = (!is_excused).then(nearest).flatten() {
+            uncovered
+                .entry(&document.path)
+                .or_insert((document, Vec::new()))
+                .1
+                .push(folder);
+        }
+    }
+    problems.extend(
+        uncovered
+            .into_values()
+            .map(|(document, folders)| missing_contract(document, &folders)),
+    );
+    problems
+}
+
+fn missing_contract(document: &Document, folders: &[&str]) -> Diagnostic {
+    const NAMED: usize = 8;
+    let more = folders
+        .get(NAMED..)
+        .filter(|rest| !rest.is_empty())
+        .map(|rest| count(rest.len(), "more folder"));
+    let named = series(
+        folders
+            .iter()
+            .take(NAMED)
+            .map(|folder| code(&path::show_folder(folder)))
+            .chain(more),
+        "and",
+    );
+    let message = Message::new(RESOLVES_NOTHING, format!("there is no context document in {named}"));
+    let mut problem = document.finding(
+        Severity::Error,
+        Code::MissingContract,
+        lines::line_at(document.text(), 0),
+        message,
+    );
+    problem.help(
+        "add a `README.md` with the contract there, or list the folder in `children.exempt` of a document above it",
+    );
+    problem
+}

@@ -1,0 +1,214 @@
+//! Finds the context documents in `.ai/`, and gathers the problems that make the tree invalid.
+
+mod coverage;
+mod lookup;
+pub mod references;
+pub mod tracks;
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::context::{self, Context};
+use super::schemas::CONTEXT_IDS;
+use super::{READER, RESOLVES_NOTHING, TOP, manifest};
+use crate::db::{EntryKind, Part, Parts, ReadError, View};
+use crate::model::{Code, Diagnostic, Document, Exclusion, Kind, LeftOut, Message, NamedPath, Refusal, Severity};
+use crate::syntax::{lines, path};
+use crate::tools::loader::outline;
+use crate::tools::readers::ids;
+use lookup::Lookup;
+
+pub struct Tree {
+    /// By path.
+    pub contexts: Vec<Rc<Context>>,
+    /// The first context with each id.
+    pub by_id: FxHashMap<String, Rc<Context>>,
+    /// Every file with a part in the tree: settings, refused links and context documents.
+    pub documents: Vec<Rc<Document>>,
+    /// Errors that involve more than one file.
+    pub problems: Vec<Diagnostic>,
+    /// Each document that keeps the tree from resolving, with its first problem.
+    pub refused: Vec<Exclusion>,
+    lookup: OnceCell<Lookup>,
+}
+
+impl Tree {
+    pub fn lookup(&self) -> &Lookup {
+        self.lookup.get_or_init(|| Lookup::new(&self.contexts))
+    }
+}
+
+impl Parts for Tree {
+    fn differences(&self, earlier: &Self) -> Vec<Part> {
+        let is_same = self.refused.is_empty() == earlier.refused.is_empty()
+            && self.contexts.len() == earlier.contexts.len()
+            && self
+                .contexts
+                .iter()
+                .zip(&earlier.contexts)
+                .all(|(now, earlier)| now.has_same_structure(earlier));
+        if is_same { Vec::new() } else { vec![outline()] }
+    }
+}
+
+pub fn get(view: &View) -> Rc<Tree> {
+    get_part(view, Part::WHOLE)
+}
+
+pub fn get_part(view: &View, part: Part) -> Rc<Tree> {
+    view.memo_part(part, (), "", build)
+}
+
+/// Other tools keep `.ai/` folders too.
+pub fn exists(view: &View) -> bool {
+    *view.memo_steady("", has_layer)
+}
+
+fn has_layer(view: &View, _: &str) -> bool {
+    let is_context = |file: &String| {
+        view.text(file)
+            .is_some_and(|s| context::declares_contract(&s.text) || context::is_begun_by_hand(&s.text))
+    };
+    view.has(TOP) && (manifest::declares_layer(view) || view.memo("", scan).markdown.iter().any(is_context))
+}
+
+/// Each of `documents` that is refused, or has one of `problems`.
+pub fn refusals(documents: &[Rc<Document>], problems: &[Diagnostic]) -> Vec<Exclusion> {
+    let first: FxHashMap<&NamedPath, &Diagnostic> =
+        problems.iter().rev().map(|problem| (&problem.path, problem)).collect();
+    let refused = |document: &Rc<Document>| {
+        let refusal = first
+            .get(&document.path)
+            .map(|problem| Refusal::of(problem))
+            .or_else(|| document.refusal().cloned())?;
+        Some(Exclusion {
+            document: document.clone(),
+            reason: LeftOut::Refused(refusal),
+        })
+    };
+    documents.iter().filter_map(refused).collect()
+}
+
+#[derive(Default)]
+struct Scan {
+    folders: Vec<String>,
+    markdown: Vec<String>,
+    refused: Vec<Rc<Document>>,
+}
+
+/// Ignored and untracked files count, and links are not followed.
+fn scan(view: &View, _: &str) -> Scan {
+    let layer = manifest::layer(view);
+    let mut scan = Scan::default();
+    let mut pending = vec![TOP.to_owned()];
+    while let Some(folder) = pending.pop() {
+        let listing = view.list(&folder);
+        if let Some(error) = &listing.error {
+            scan.refused
+                .push(Rc::new(READER.obstacle(&folder, &ReadError::Denied(error.clone()))));
+            continue;
+        }
+        let known = pending.len();
+        for (name, kind) in listing.iter() {
+            let path = path::join(&folder, name);
+            match kind {
+                _ if path == layer.local => {}
+                EntryKind::Folder => pending.push(path),
+                EntryKind::Link => scan.refused.push(Rc::new(refused_link(&path))),
+                _ if name.ends_with(".md") => scan.markdown.push(path),
+                _ => {}
+            }
+        }
+        view.expect_folders(pending[known..].iter().map(String::as_str));
+        scan.folders.push(folder);
+    }
+    scan.folders.sort_unstable();
+    scan.markdown.sort_unstable();
+    scan
+}
+
+fn refused_link(path: &str) -> Document {
+    let mut document = Document::new(READER.tool, Kind::Misplaced, NamedPath::new(path));
+    document
+        .refuse_saying(
+            RESOLVES_NOTHING,
+            Code::RefusedPath,
+            0..0,
+            "this is a symbolic link, and `.ai/` may hold none",
+        )
+        .help("replace it with a copy of its target");
+    document
+}
+
+fn context_at(view: &View, file: &str) -> Option<Rc<Context>> {
+    let layer = manifest::layer(view);
+    let document = READER.open(view, Kind::Context, file);
+    let is_named = layer.named.iter().any(|name| name == path::name(file));
+    let is_context = view.looks_like(file, context::declares_contract)
+        || !layer.has_manifest && context::is_begun_by_hand(document.text());
+    (is_named || is_context).then(|| Rc::new(context::read(document, &layer)))
+}
+
+fn build(view: &View, (): (), _: &str) -> Tree {
+    let (layer, scan) = (manifest::layer(view), view.memo("", scan));
+    view.expect_files(scan.markdown.iter().map(String::as_str));
+    let contexts: Vec<_> = scan
+        .markdown
+        .iter()
+        .filter_map(|file| Option::clone(&view.memo(file, context_at)))
+        .collect();
+    let tracked = contexts.iter().flat_map(|context| &context.tracks.items);
+    view.expect_folders(tracked.map(|item| item.stem.as_str()));
+    let with_ids = contexts.iter().rev().filter(|context| context.id.is_some());
+    let own = contexts.iter().map(|context| &context.document);
+    let mut tree = Tree {
+        by_id: with_ids
+            .map(|context| (context.name().to_owned(), context.clone()))
+            .collect(),
+        documents: layer
+            .documents
+            .iter()
+            .chain(&scan.refused)
+            .chain(own)
+            .cloned()
+            .collect(),
+        problems: Vec::new(),
+        refused: Vec::new(),
+        lookup: OnceCell::new(),
+        contexts,
+    };
+    let ignored = scan
+        .markdown
+        .iter()
+        .filter(|file| view.memo(file, context_at).is_none());
+    tree.documents
+        .extend(ignored.filter_map(|file| context::misplaced(view, file)));
+    let mut problems = ids::duplicates(tree.documents.iter().map(Rc::as_ref), CONTEXT_IDS, RESOLVES_NOTHING);
+    problems.extend(
+        tree.contexts
+            .iter()
+            .flat_map(|context| references::check(view, &tree, &[], context)),
+    );
+    problems.extend(references::cycles(&tree.contexts));
+    if layer.has_manifest {
+        problems.extend(coverage::check(&tree, &layer, &scan.folders));
+    } else if let Some(first) = tree.contexts.iter().min_by_key(|context| path::depth(context.folder())) {
+        let (document, message) = (
+            &first.document,
+            Message::new(RESOLVES_NOTHING, format!("`{}` does not exist", manifest::PATH)),
+        );
+        let mut missing = document.finding(
+            Severity::Error,
+            Code::InvalidManifest,
+            lines::line_at(document.text(), 0),
+            message,
+        );
+        missing.help("create it with `whichrules init majordomus`, which keeps the files that exist");
+        problems.insert(0, missing);
+    }
+    tree.refused = refusals(&tree.documents, &problems);
+    tree.problems = problems;
+    tree
+}

@@ -1,0 +1,203 @@
+//! What a context document names: folders, source files and other documents.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::Tree;
+use super::tracks::{self, Found};
+use crate::db::View;
+use crate::model::graph::Graph;
+use crate::model::words::code;
+use crate::model::{Code, Diagnostic, Message, Severity};
+use crate::syntax::{Span, path};
+use crate::tools::majordomus::context::Context;
+use crate::tools::majordomus::fields::Item;
+use crate::tools::majordomus::{RESOLVES_NOTHING, TOP, manifest};
+use crate::tools::readers::ids;
+
+pub fn problem(context: &Context, span: &Span, code: Code, cause: String, help: &str) -> Diagnostic {
+    let mut problem = context.document.finding(
+        Severity::Error,
+        code,
+        span.clone(),
+        Message::new(RESOLVES_NOTHING, cause),
+    );
+    problem.help(help);
+    problem
+}
+
+/// A folder as a header writes it, unless it is empty, absolute or climbs.
+pub fn normalized(item: &Item) -> Option<String> {
+    let is_plain = !item.text.starts_with('/') && !item.text.split('/').any(|segment| segment == "..");
+    path::follow("", &item.text).filter(|folder| is_plain && !folder.is_empty())
+}
+
+/// `above` holds the documents beside the code in the folders above this one.
+pub fn check(view: &View, tree: &Tree, above: &[Rc<Context>], context: &Rc<Context>) -> Vec<Diagnostic> {
+    let mut problems = Vec::new();
+    problems.extend(context.paths.iter().filter_map(|item| check_path(view, context, item)));
+    problems.extend(
+        context
+            .exempt
+            .iter()
+            .filter_map(|item| check_exempt(view, context, item)),
+    );
+    for (pattern, found) in context.tracks.items.iter().zip(tracks::found_by(view, context).iter()) {
+        let place = match found {
+            Found::Something => continue,
+            Found::Nothing => "",
+            Found::NothingTracked => " that git tracks",
+        };
+        let cause = format!("{} matches no file{place}", code(&pattern.text));
+        let help = "correct the item: it is a git pathspec, written from the root, with no braces";
+        problems.push(problem(context, &pattern.span, Code::BrokenReference, cause, help));
+    }
+    problems.extend(
+        context
+            .supersedes
+            .iter()
+            .filter_map(|item| check_superseded(view, tree, above, context, item)),
+    );
+    problems
+}
+
+fn check_path(view: &View, context: &Context, item: &Item) -> Option<Diagnostic> {
+    let (fault, help) = match normalized(item) {
+        None => ("is not a plain path from the root", "write it like `.ai/repo/api`"),
+        Some(folder) if !path::contains(TOP, &folder) => ("lies outside `.ai/`", "list source files in `tracks`"),
+        Some(folder) if !view.is_folder(&folder) => ("is not an existing folder", "correct the path"),
+        Some(_) => return None,
+    };
+    Some(problem(
+        context,
+        &item.span,
+        Code::BrokenReference,
+        format!("{} {fault}", code(&item.text)),
+        help,
+    ))
+}
+
+fn check_exempt(view: &View, context: &Context, item: &Item) -> Option<Diagnostic> {
+    let (class, fault) = match normalized(item) {
+        None => (Code::BrokenReference, "is not a plain path from the root"),
+        Some(folder) if path::relative(context.folder(), &folder).is_none_or(str::is_empty) => {
+            (Code::IllegalOverride, "is not below this document's folder")
+        }
+        Some(folder) if !view.is_folder(&folder) => (Code::BrokenReference, "is not an existing folder"),
+        Some(_) => return None,
+    };
+    let help = format!("name a folder below {}, written from the root", code(context.folder()));
+    Some(problem(
+        context,
+        &item.span,
+        class,
+        format!("{} {fault}", code(&item.text)),
+        &help,
+    ))
+}
+
+fn check_superseded(
+    view: &View,
+    tree: &Tree,
+    above: &[Rc<Context>],
+    context: &Context,
+    item: &Item,
+) -> Option<Diagnostic> {
+    let name = code(&item.text);
+    let is_ancestor = |other: &Context| {
+        let is_top = || [TOP, &manifest::layer(view).repo].contains(&other.folder());
+        path::contains(other.folder(), context.folder()) || context.is_beside_code() && is_top()
+    };
+    let everyone = || tree.contexts.iter().chain(above);
+    match tree
+        .by_id
+        .get(&item.text)
+        .or_else(|| above.iter().find(|other| other.name() == item.text))
+    {
+        _ if item.text == context.name() => None,
+        // The id may be that of a document too broken to have one.
+        None if everyone().any(|other| other.id.is_none() && is_ancestor(other)) => None,
+        None => {
+            let mut problem = problem(
+                context,
+                &item.span,
+                Code::BrokenReference,
+                format!("no document has the id {name}"),
+                "",
+            );
+            let eligible = everyone().filter(|other| is_ancestor(other) && other.name() != context.name());
+            ids::suggest(
+                &mut problem,
+                context.document.text(),
+                &item.text,
+                eligible.map(|other| other.name()),
+                "correct the id, or remove it",
+            );
+            Some(problem)
+        }
+        Some(other) if !is_ancestor(other) => {
+            let cause = format!(
+                "{name} is in {}, which is not this folder or one above it",
+                code(other.folder())
+            );
+            Some(problem(
+                context,
+                &item.span,
+                Code::BrokenReference,
+                cause,
+                "a document may supersede only its ancestors and siblings",
+            ))
+        }
+        Some(other) if other.composition == "final" => {
+            let help = format!(
+                "remove it here, or change `composition` in {}",
+                code(&other.document.path)
+            );
+            Some(problem(
+                context,
+                &item.span,
+                Code::IllegalOverride,
+                format!("{name} is final, and may not be superseded"),
+                &help,
+            ))
+        }
+        Some(_) => None,
+    }
+}
+
+pub fn cycles(contexts: &[Rc<Context>]) -> Vec<Diagnostic> {
+    let numbers: FxHashMap<&str, usize> = contexts
+        .iter()
+        .enumerate()
+        .rev()
+        .map(|(number, c)| (c.name(), number))
+        .collect();
+    let superseded = |context: &Rc<Context>| {
+        context
+            .supersedes
+            .iter()
+            .filter_map(|item| numbers.get(&*item.text).copied())
+            .collect()
+    };
+    let cycles = Graph::new(contexts.iter().map(superseded).collect()).cycles();
+    let report = cycles.iter().filter_map(|cycle| {
+        let context = &contexts[cycle.node()];
+        let item = context
+            .supersedes
+            .iter()
+            .find(|item| item.text == contexts[cycle.next()].name())?;
+        let cause = format!(
+            "`supersedes` leads in a circle, {}",
+            cycle.show(|node| contexts[node].name())
+        );
+        Some(problem(
+            context,
+            &item.span,
+            Code::Cycle,
+            cause,
+            "remove one of these steps",
+        ))
+    });
+    report.collect()
+}

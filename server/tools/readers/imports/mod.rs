@@ -1,0 +1,353 @@
+//! Resolves and follows `@` imports.
+
+pub mod unseen;
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::files::over_limit;
+use crate::db::{EntryKind, Lookalike, ReadError, View};
+use crate::model::words::{code, grouped};
+use crate::model::{
+    Code, Diagnostic, Document, Import, Kind, LeftOut, Message, NamedPath, Origin, Outside, Reason, Severity, Status,
+    Uncertainty,
+};
+use crate::syntax::markdown::imports::{Mention, PUNCTUATION, in_prose};
+use crate::syntax::{Span, limits, path};
+use unseen::spaced_path;
+
+/// How a tool goes through imports.
+#[derive(Clone, Copy, PartialEq)]
+pub struct ImportWalk {
+    /// `None` for no limit.
+    pub hops: Option<usize>,
+    pub last_first: bool,
+}
+
+impl ImportWalk {
+    pub const fn hops(hops: usize) -> Self {
+        Self {
+            hops: Some(hops),
+            last_first: false,
+        }
+    }
+}
+
+pub enum Destination {
+    File(String),
+    /// A file that a sparse checkout leaves out.
+    Unfetched(String),
+    /// It would be a file, but for the punctuation after it.
+    Punctuated,
+    /// A file that only some systems find under this spelling.
+    Misspelled(Lookalike),
+    /// A folder, or a path with nothing at it.
+    Nothing(String),
+    Outside,
+}
+
+pub fn destination(view: &View, folder: &str, written: &str) -> Destination {
+    let written = &*view.as_listed(written);
+    let target = match written.strip_prefix("~/") {
+        Some(inside) => view.home().and_then(|home| path::follow(home, inside)),
+        None if path::is_absolute(written) => {
+            path::relative_to_absolute(&view.location(), written).and_then(|inside| path::follow("", inside))
+        }
+        None => path::follow(folder, written),
+    };
+    match target.map(|target| (view.locate(&target), target)) {
+        None | Some((Err(ReadError::LinkOutside { .. }), _)) => Destination::Outside,
+        Some((Ok(place), target)) if place.kind != EntryKind::Folder => Destination::File(target),
+        Some((Err(_), target))
+            if written.ends_with(PUNCTUATION)
+                && view
+                    .locate(target.trim_end_matches(PUNCTUATION))
+                    .is_ok_and(|place| place.kind == EntryKind::File) =>
+        {
+            Destination::Punctuated
+        }
+        Some((Err(_), target)) if path::extension(&target).is_some() && view.is_unfetched(&target) => {
+            Destination::Unfetched(target)
+        }
+        Some((Err(_), target))
+            if path::extension(&target).is_some()
+                && let Some(lookalike) = view.lookalike(&target) =>
+        {
+            Destination::Misspelled(lookalike)
+        }
+        Some((_, target)) => Destination::Nothing(target),
+    }
+}
+
+/// Gives them back, unless they are too many, which makes the document uncertain.
+pub fn within_limit(document: &mut Document, mentions: Vec<Mention>) -> Vec<Mention> {
+    let Some(extra) = mentions.get(limits::IMPORTS) else {
+        return mentions;
+    };
+    over_limit(
+        document,
+        extra.span.clone(),
+        &format!("{} imports in a document", grouped(limits::IMPORTS as u64)),
+    );
+    Vec::new()
+}
+
+/// Records an import that the tool may follow out of the project, where we do not.
+pub fn record_outside(document: &mut Document, mention: Mention) {
+    let message = format!(
+        "{} may load {}, but whichrules does not read it: it is outside the project",
+        document.tool.name,
+        code(&mention.path)
+    );
+    document.report(Severity::Hint, Code::RefusedPath, mention.span.clone(), message);
+    let mut stand_in = Document::new(document.tool, Kind::Imported, NamedPath::outside(&mention.path));
+    stand_in.leave_out(LeftOut::OutsideRoot(Outside::ImportedBy(document.path.clone())));
+    document.imports.push(Import {
+        span: mention.span,
+        target: Err(Rc::new(stand_in)),
+    });
+}
+
+pub fn record_unfetched(document: &mut Document, mention: Mention, file: &str) {
+    let mut stand_in = Document::new(document.tool, Kind::Imported, NamedPath::new(file));
+    stand_in.status = Status::Uncertain(Uncertainty::Unfetched);
+    document.imports.push(Import {
+        span: mention.span,
+        target: Err(Rc::new(stand_in)),
+    });
+}
+
+pub fn report_misspelled(document: &mut Document, mention: Mention, Lookalike { path, systems }: &Lookalike) {
+    let outcome = format!("{} finds this import only on {systems}", document.tool.name);
+    let message = Message::new(outcome, format!("the file is spelled {}", code(path)));
+    document
+        .warn(Code::BrokenImport, mention.span, message)
+        .help("spell the path exactly as the file's name is stored");
+}
+
+/// Records an import of a file in the project. A guarded view gets a stand-in for a private one.
+pub fn record(view: &View, document: &mut Document, mention: Mention, file: String) {
+    let named = NamedPath::new(&file);
+    let exposure = || view.exposure([document.real.as_str()], &view.real_path(&named));
+    let target = match view.is_guarded().then(exposure).flatten() {
+        None => Ok(file),
+        Some(why) => Err(Rc::new(Document::withheld(document.tool, Kind::Imported, named, why))),
+    };
+    document.imports.push(Import {
+        span: mention.span,
+        target,
+    });
+}
+
+/// For a tool that leaves a failed import as it is written. Only what is plainly meant as one is reported.
+pub fn record_all(view: &View, document: &mut Document, folder: &str, mentions: Vec<Mention>) {
+    for mention in within_limit(document, mentions) {
+        let is_document = ["md", "mdc", "txt"].contains(&path::extension(&mention.path).unwrap_or_default());
+        let (cause, help) = match destination(view, folder, &mention.path) {
+            Destination::File(file) => {
+                record(view, document, mention, file);
+                continue;
+            }
+            Destination::Unfetched(file) => {
+                record_unfetched(document, mention, &file);
+                continue;
+            }
+            Destination::Misspelled(lookalike) => {
+                report_misspelled(document, mention, &lookalike);
+                continue;
+            }
+            Destination::Punctuated => (
+                "the punctuation is read as part of the path",
+                "put a space after the path".into(),
+            ),
+            Destination::Outside if is_document => {
+                ("it leads outside the project", "copy the file into the project".into())
+            }
+            Destination::Nothing(_) if spaced_path(view, document, folder, &mention).is_some() => (
+                "the path ends at the first space",
+                "rename the file, so that its path has none".into(),
+            ),
+            Destination::Nothing(file) if is_document && !file.contains(['*', '<', '{']) && !view.is_ignored(&file) => {
+                ("there is no such file", remedy(view, folder, &mention.path))
+            }
+            _ => continue,
+        };
+        let outcome = format!(
+            "{} silently skips the import of {}",
+            document.tool.name,
+            code(&mention.path)
+        );
+        document
+            .warn(Code::BrokenImport, mention.span, Message::new(outcome, cause))
+            .help(help);
+    }
+}
+
+/// What to do about an import of `written` from `folder` that leads nowhere.
+pub fn remedy(view: &View, folder: &str, written: &str) -> String {
+    match path::follow("", written).filter(|from_root| !folder.is_empty() && view.has(from_root)) {
+        Some(from_root) => format!(
+            "an import is relative to its own file: write {}",
+            code(&format!("@{}{from_root}", "../".repeat(path::depth(folder))))
+        ),
+        None => "correct the path, or put it in backticks if it is no import".into(),
+    }
+}
+
+/// A document that an import leads to.
+pub struct Reached<'a> {
+    pub document: &'a Rc<Document>,
+    /// How many imports lie on the way.
+    pub depth: usize,
+    importer: &'a Rc<Document>,
+    span: &'a Span,
+}
+
+impl Reached<'_> {
+    pub fn reason(&self) -> Reason {
+        Reason::Import {
+            importer: self.importer.clone(),
+            span: self.span.clone(),
+        }
+    }
+}
+
+/// The imported file, or its stand-in.
+pub fn opened(import: &Import, open: impl Fn(&str) -> Rc<Document>) -> Rc<Document> {
+    import.target.as_ref().map_or_else(Rc::clone, |file| open(file))
+}
+
+/// Goes through what `start` imports, each file before its own imports.
+/// `visit` says whether to go into one.
+/// Returns what is imported one hop too far, each with the finding that says so.
+pub fn follow(
+    start: &Rc<Document>,
+    walk: ImportWalk,
+    open: impl Fn(&Document, &Import) -> Rc<Document>,
+    mut visit: impl FnMut(Reached) -> bool,
+) -> Vec<(Rc<Document>, Diagnostic)> {
+    let mut too_deep = Vec::new();
+    let mut trail = vec![(start.clone(), 0)];
+    while let Some((importer, next)) = trail.last_mut() {
+        let (importer, import) = (importer.clone(), std::mem::replace(next, *next + 1));
+        let import = if walk.last_first {
+            importer.imports.iter().nth_back(import)
+        } else {
+            importer.imports.get(import)
+        };
+        let Some(import) = import else {
+            trail.pop();
+            continue;
+        };
+        let imported = open(&importer, import);
+        if let Some(hops) = walk.hops.filter(|hops| trail.len() > *hops) {
+            let outcome = format!("{} does not follow this import", importer.tool.name);
+            let cause = format!("from {}, it follows {hops} in a row", code(&start.path));
+            let mut warning = importer.finding(
+                Severity::Warning,
+                Code::BrokenImport,
+                import.span.clone(),
+                Message::new(outcome, cause),
+            );
+            warning.help("import the file from one that is nearer the start");
+            too_deep.push((imported, warning));
+        } else if visit(Reached {
+            document: &imported,
+            depth: trail.len(),
+            importer: &importer,
+            span: &import.span,
+        }) {
+            trail.push((imported, 0));
+        }
+    }
+    too_deep
+}
+
+/// The files that stand after an `@` in this one's prose.
+pub fn mentioned_files(view: &View, file: &str) -> Vec<String> {
+    let mentions = view
+        .text(file)
+        .map(|source| in_prose(&source.text, 0))
+        .unwrap_or_default();
+    let target =
+        |mention: &Mention| match destination(view, path::parent(file), mention.path.trim_end_matches(PUNCTUATION)) {
+            Destination::File(target) => Some(target),
+            _ => None,
+        };
+    mentions.iter().take(limits::IMPORTS).filter_map(target).collect()
+}
+
+#[derive(Default)]
+pub struct Closure {
+    /// The files inside the project that are imported, directly or not.
+    pub documents: Vec<Rc<Document>>,
+    /// About those that no way reaches within the tool's hops.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+pub fn closure(
+    documents: &[Rc<Document>],
+    walk: ImportWalk,
+    repeats: Repeats,
+    open: impl Fn(&str) -> Rc<Document>,
+) -> Closure {
+    let importers = || {
+        documents
+            .iter()
+            .filter(|document| !document.imports.is_empty() && document.loads())
+    };
+    if importers().next().is_none() {
+        return Closure::default();
+    }
+    // An import of a scoped or shadowed file gives it a reach that it lacks by itself.
+    let plain = documents
+        .iter()
+        .filter(|document| document.loads() && document.scope.patterns().is_none());
+    let mut depths: FxHashMap<NamedPath, usize> = plain.map(|document| (document.path.clone(), 0)).collect();
+    let (mut found, mut too_deep) = (Vec::new(), Vec::new());
+    for document in importers() {
+        let beyond = follow(
+            document,
+            walk,
+            |_, import| opened(import, &open),
+            |Reached {
+                 document: imported,
+                 depth,
+                 ..
+             }| {
+                let known = depths.get(&imported.path).copied();
+                let is_outside = imported.path.origin == Origin::Outside
+                    || matches!(imported.status, Status::LeftOut(LeftOut::OutsideRoot(_)));
+                found.extend((known.is_none() && !is_outside).then(|| imported.clone()));
+                // A shorter way to a file may reach further beyond it, unless the tool goes into each file once.
+                let revisits = repeats == Repeats::Inlined && walk.hops.is_some();
+                let goes_on = known.is_none_or(|known| revisits && depth < known);
+                if goes_on {
+                    depths.insert(imported.path.clone(), depth);
+                }
+                goes_on
+            },
+        );
+        too_deep.extend(beyond);
+    }
+    too_deep.retain(|(document, _)| !depths.contains_key(&document.path));
+    Closure {
+        documents: found,
+        diagnostics: too_deep.into_iter().map(|(_, warning)| warning).collect(),
+    }
+}
+
+/// What becomes of a file that the tool comes to twice, through links or imports.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Repeats {
+    Kept,
+    /// A link is dropped if its target loads from the same folder, and kept otherwise.
+    LinksDropped,
+    /// It loads the first time only, from whichever folder, as in Claude Code.
+    Once,
+    /// The same under one name. Through two links it loads twice.
+    OncePerName,
+    /// Its text stands wherever it is imported, and the chain lists it once, as in Gemini CLI.
+    Inlined,
+}

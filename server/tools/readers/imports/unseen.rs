@@ -1,0 +1,87 @@
+//! Imports that a tool misses because of how a file is saved or named, so that it has no failure to report.
+
+use super::Destination;
+use crate::db::View;
+use crate::model::words::code;
+use crate::model::{Code, Document, Message};
+use crate::syntax::markdown::imports::{Mention, PUNCTUATION, outside_code};
+use crate::syntax::{limits, lines};
+use crate::tools::readers::imports;
+
+/// Gives what `find` takes for the document's imports, and reports what its author will miss among them.
+pub fn found_by(
+    view: &View,
+    document: &mut Document,
+    folder: &str,
+    find: impl Fn(&str) -> Vec<Mention>,
+) -> Vec<Mention> {
+    let Some(source) = document.source.clone().filter(|source| source.text.contains('@')) else {
+        return Vec::new();
+    };
+    let (text, tool) = (&source.text, document.tool.name);
+    let found = find(text);
+    let is_file = |written: &str| matches!(imports::destination(view, folder, written), Destination::File(_));
+    let files = |mentions: &[Mention]| -> Vec<String> {
+        let paths = mentions
+            .iter()
+            .take(limits::IMPORTS)
+            .map(|mention| mention.path.clone());
+        paths.filter(|written| is_file(written)).collect()
+    };
+    if text
+        .strip_prefix(lines::BOM)
+        .is_some_and(|clean| files(&find(clean)) != files(&found))
+    {
+        let message = Message::new(
+            format!("{tool} does not see this file's imports as they are written"),
+            "a byte-order mark comes before its first line",
+        );
+        document
+            .warn(Code::Encoding, lines::line_at(text, 0), message)
+            .help("save the file as UTF-8 without a byte-order mark");
+    }
+    for mention in with_foreign_start(text).into_iter().take(limits::IMPORTS) {
+        let file = mention.path.trim_end_matches(PUNCTUATION);
+        let is_missed = found.iter().all(|seen| seen.span.start != mention.span.start);
+        if is_missed && is_file(file) {
+            let message = Message::new(
+                format!("{tool} silently skips the import of {}", code(file)),
+                "it takes no path that starts with a letter outside ASCII",
+            );
+            document
+                .warn(Code::BrokenImport, mention.span, message)
+                .help(format!("write {}", code(&format!("@./{file}"))));
+        }
+    }
+    found
+}
+
+fn with_foreign_start(text: &str) -> Vec<Mention> {
+    let is_foreign = |words: &str| words.starts_with(|first: char| !first.is_ascii());
+    if !text.split('@').skip(1).any(is_foreign) {
+        return Vec::new();
+    }
+    let mut all = outside_code(text, &[lines::BOM], false);
+    all.retain(|mention| is_foreign(&mention.path));
+    all
+}
+
+/// The mention with the words after it, if together they name a file.
+pub fn spaced_path(view: &View, document: &Document, folder: &str, mention: &Mention) -> Option<String> {
+    const MOST_WORDS: usize = 5;
+    let rest = &document.text()[mention.span.end..];
+    let rest = &rest[..rest.floor_char_boundary(256)];
+    let mut whole = mention.path.clone();
+    for word in rest[lines::line_at(rest, 0)]
+        .strip_prefix(' ')?
+        .split(' ')
+        .take(MOST_WORDS)
+    {
+        whole = format!("{whole} {word}");
+        let bare = whole.trim_end_matches(PUNCTUATION);
+        if matches!(imports::destination(view, folder, bare), Destination::File(_)) {
+            return Some(bare.to_owned());
+        }
+    }
+    None
+}
