@@ -1,4 +1,5 @@
-//! The open `AGENTS.md` convention: in each folder from the root down, the override or else the file itself.
+//! The open `AGENTS.md` convention: each folder from the root down gives its `AGENTS.override.md`, or else its
+//! `AGENTS.md`.
 
 use super::readers::files::{Reader, SizeRule};
 use super::spec::{AcceptedEntries, Files, Level, Role, Source, ToolSpec};

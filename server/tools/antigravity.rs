@@ -1,4 +1,5 @@
-//! Google Antigravity: two names in each folder, and rules that need a `trigger`.
+//! The tool spec for Google Antigravity, which reads each folder's `AGENTS.md` and `GEMINI.md`, and rules that have a
+//! `trigger`.
 
 use super::readers::files::{Reader, SizeRule, apply_size_rule};
 use super::readers::front_matter_format::Header;
@@ -115,7 +116,8 @@ pub static SPEC: ToolSpec = ToolSpec {
     ..ToolSpec::new(Reader::new(&TOOL, SIZE))
 };
 
-/// Teams keep rules for other tools in `.agents/rules` too.
+/// Whether a rule in `.agents/rules` has a `trigger`. The folder alone is no marker, because teams keep rules for other
+/// tools there too.
 fn has_rule_with_trigger(view: &View, folder: &str) -> bool {
     let has_trigger = |text: &str| {
         find_front_matter(text)
@@ -137,7 +139,7 @@ fn read_imports(view: &View, document: &mut Document) {
     imports::record_all(view, document, &folder, mentions);
 }
 
-/// Blank lines may come before it.
+/// Finds the front matter, which may follow blank lines.
 fn find_front_matter(text: &str) -> Option<front_matter::Header> {
     let is_after_blank = |found: &front_matter::Header| text[..found.opening.start].trim().is_empty();
     front_matter::find(text).or_else(|| front_matter::find_misplaced(text, &["trigger"]).filter(is_after_blank))

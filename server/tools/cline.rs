@@ -1,4 +1,4 @@
-//! Cline's command line: the rules of the folder in which it starts, all of them always, by name.
+//! The tool spec for the Cline CLI, which always loads all the rules of its start folder, sorted by name.
 
 use super::readers::files::{Reader, SizeRule, leave_out_if_blank};
 use super::readers::front_matter_format::Header;
@@ -95,7 +95,7 @@ pub static SPEC: ToolSpec = ToolSpec {
         ],
         ..UserFiles::in_folder(".cline")
     }),
-    // `.clinerules` may be a file.
+    // `sync` writes to `.cline/rules`, because `.clinerules` may be a file.
     sync_target: Some(SyncTarget {
         folder_file: None,
         rules: Some(RuleForm::plain(&NEWER_RULES)),
@@ -104,7 +104,7 @@ pub static SPEC: ToolSpec = ToolSpec {
     ..ToolSpec::new(Reader::new(&TOOL, SizeRule::Unlimited))
 };
 
-/// In lower case.
+/// Returns the lower-case name by which Cline sorts and deduplicates documents.
 fn name(document: &Document) -> String {
     let given = document.facts.first().and_then(|(_, name)| name.as_str());
     let file = path::name(&document.path);
@@ -121,7 +121,7 @@ fn read(view: &View, document: &mut Document) {
         flaw.refuse(document);
     }
     leave_out_if_blank(view, document);
-    // Its VS Code extension documents `paths`.
+    // A scoping key is reported only as information, because Cline's VS Code extension documents `paths`.
     if document.loads() && document.kind == Kind::Rule {
         front_matter_mistakes::check_unscopable(document, Severity::Info);
     }

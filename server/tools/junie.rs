@@ -1,4 +1,4 @@
-//! JetBrains Junie: the first of three sets of files that the root has.
+//! The tool spec for JetBrains Junie, which reads the first of three sets of files that exists at the root.
 
 use super::readers::files::{Reader, SizeRule};
 use super::readers::front_matter_mistakes::UNREAD;
@@ -58,6 +58,8 @@ pub static SPEC: ToolSpec = ToolSpec {
     ..ToolSpec::new(Reader::new(&TOOL, SizeRule::Unlimited))
 };
 
+/// Returns the legacy guidelines folder if the project has only legacy files, which a rule in `.junie/rules` would
+/// hide.
 fn older_folder(view: &View) -> Option<&'static str> {
     let has_newer = view.has("AGENTS.md") || view.has(".junie/playbook.md") || view.has(RULES.path);
     let has_older = view.has(".junie/guidelines.md") || view.has(GUIDELINES);

@@ -1,4 +1,5 @@
-//! Kiro: steering files, whose `inclusion` says when they load, and the root's `AGENTS.md`.
+//! The tool spec for Kiro, which reads the root's `AGENTS.md`, and steering files whose `inclusion` says when they
+//! load.
 
 use super::readers::files::{Reader, SizeRule};
 use super::readers::front_matter_format::Header;
@@ -141,7 +142,7 @@ fn read(view: &View, file: &mut Document, format: &Header) {
         )
         .help("move it into the project");
     }
-    // They count from the project's root, which a user's file does not know.
+    // Imports are relative to the project root, which is unknown for a file in the user's directories.
     if !is_users {
         imports::record_all(view, file, "", enclosed(&source.text, "#[[file:", "", "]]"));
     }

@@ -1,4 +1,5 @@
-//! OpenCode: the first of three names, and whatever its settings list.
+//! The tool spec for OpenCode, which reads the first of `AGENTS.md`, `CLAUDE.md` and `CONTEXT.md`, and the files that
+//! its settings list.
 
 use super::engine::listed_files;
 use super::readers::files::{Reader, SizeRule, leave_out_if_blank};

@@ -1,4 +1,5 @@
-//! pi: one file from each folder down to where it starts, and that folder's system prompt.
+//! The tool spec for pi, which reads one file from each folder down to the start folder, and that folder's system
+//! prompt.
 
 use super::readers::files::{Reader, SizeRule, leave_out_if_blank};
 use super::readers::imports::Repeats;

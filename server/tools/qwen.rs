@@ -1,4 +1,5 @@
-//! Qwen Code: two names down to where it starts, with imports, and the root's rules.
+//! The tool spec for Qwen Code, which reads `QWEN.md` and `AGENTS.md` down to the start folder, their imports, and the
+//! root's rules.
 
 use super::readers::files::{Reader, SizeRule, leave_out_if_blank};
 use super::readers::front_matter_format::Header;
@@ -175,7 +176,7 @@ fn read(view: &View, document: &mut Document) {
 }
 
 fn read_rule(view: &View, rule: &mut Document, format: &Header) {
-    // It does follow a link that is the rule folder itself.
+    // Qwen Code follows a link that is the rule folder itself, but no link inside that folder.
     let is_behind_link = path::lineage(&rule.path)
         .skip_while(|place| path::name(place) != "rules")
         .skip(1)
@@ -234,7 +235,8 @@ fn parse(text: &str, header: Span) -> Result<Node, SyntaxError> {
     }
 }
 
-/// Its second try, which knows `key: value`, items that are indented by two, and double quotes.
+/// Parses front matter like Qwen Code's fallback parser, which supports `key: value`, list items indented by two
+/// spaces, and double quotes.
 fn by_lines(text: &str, header: Span) -> Node {
     let value = |span: Span| {
         let written = &text[span.clone()];

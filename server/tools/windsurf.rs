@@ -1,4 +1,5 @@
-//! Windsurf, now Devin Desktop: rules with a `trigger`, and each folder's `AGENTS.md`.
+//! The tool spec for Windsurf (also called Devin Desktop), which reads rules with a `trigger`, and each folder's
+//! `AGENTS.md`.
 
 use super::readers::files::{Reader, SizeRule};
 use super::readers::front_matter_format::Header;
@@ -66,7 +67,7 @@ pub static SPEC: ToolSpec = ToolSpec {
         rules: Some(RuleForm::of(&RULES, trigger::write_front_matter)),
         imports: None,
     }),
-    // Only a rule is cut, by its reader.
+    // Windsurf truncates only rules, and `cut_after` handles those.
     ..ToolSpec::new(Reader::new(&TOOL, SizeRule::CutsAt(limits::DOCUMENT_BYTES)))
 };
 

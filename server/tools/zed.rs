@@ -1,4 +1,4 @@
-//! Zed: one file at the root, the first of nine names.
+//! The tool spec for Zed, which reads one file at the root: the first of nine names that exists.
 
 use super::readers::files::{Reader, SizeRule};
 use super::spec::sync_target::SyncTarget;
@@ -28,7 +28,7 @@ const NAMES: &[&str] = &[
 ];
 
 pub static SPEC: ToolSpec = ToolSpec {
-    // Other programs have folders of that name.
+    // Only a file counts as a marker, because other programs have folders named `.rules`.
     content_marker: Some((
         |view, folder| folder.is_empty() && view.has(".rules") && !view.is_folder(".rules"),
         "a file `.rules` at the root",

@@ -1,4 +1,4 @@
-//! `claudeMdExcludes`, whose patterns are tested against absolute paths.
+//! Claude Code's `claudeMdExcludes` setting, whose patterns are matched against absolute paths.
 
 use std::rc::Rc;
 
@@ -11,7 +11,7 @@ use crate::tools::readers::settings::Settings;
 
 pub const KEY: &str = "claudeMdExcludes";
 
-/// `None` unless the file has the key.
+/// Returns the exclusion patterns with their spans, or `None` if the settings file lacks the key.
 fn patterns(root: &Node) -> Option<Vec<(String, Span)>> {
     let short = root
         .get(KEY)?
@@ -20,6 +20,7 @@ fn patterns(root: &Node) -> Option<Vec<(String, Span)>> {
     Some(short.map(|(pattern, span)| (pattern.to_owned(), span)).collect())
 }
 
+/// Adds a settings file's exclusion patterns to `settings`, with their braces expanded.
 pub fn read(root: &Node, settings: &mut Settings) {
     for (pattern, _) in patterns(root).unwrap_or_default() {
         let room = limits::PATTERNS.saturating_sub(settings.excludes.len());
@@ -32,6 +33,7 @@ pub fn read(root: &Node, settings: &mut Settings) {
     }
 }
 
+/// Reports patterns that cannot match an absolute path, and returns whether the settings file has the key.
 pub fn check(root: &Node, document: &mut Document) -> bool {
     let Some(patterns) = patterns(root) else {
         return false;

@@ -1,4 +1,4 @@
-//! Imports that load more than their author meant, and a mention that was meant to be one.
+//! Checks for Claude Code imports that load more than their author meant, and for mentions that were meant as imports.
 
 use crate::db::View;
 use crate::model::words::code;
@@ -7,7 +7,7 @@ use crate::syntax::markdown::imports;
 use crate::syntax::{front_matter, path};
 use crate::tools::readers::{front_matter_mistakes, pointer};
 
-/// An import does not inherit the scope of its rule.
+/// Reports a scoped rule's imports that load for every file, because an import does not inherit the rule's scope.
 pub fn check_scoped_rule(view: &View, rule: &mut Document) {
     let message =
         |file| format!("Claude Code loads {file} for every file: an import does not inherit this rule's `paths`");
@@ -15,7 +15,7 @@ pub fn check_scoped_rule(view: &View, rule: &mut Document) {
     report_imports(rule, |file| !has_paths(view, file), message, help);
 }
 
-/// A folder file's import takes no notice of the scope of what it imports.
+/// Reports a folder file's imports of scoped rules, because such an import ignores the rule's scope.
 pub fn check_folder_file(view: &View, document: &mut Document) {
     let is_scoped_rule = |file: &str| format!("/{file}").contains("/.claude/rules/") && has_paths(view, file);
     let message = |file| format!("Claude Code loads {file} whenever it loads this file: an import overrides `paths`");
@@ -53,14 +53,14 @@ fn has_paths(view: &View, file: &str) -> bool {
         .is_some_and(|found| front_matter_mistakes::top_keys(&source.text, found.inner).any(|(key, _)| key == "paths"))
 }
 
-/// A `CLAUDE.md` that only points at the `AGENTS.md` beside it hides the very file that it means to load.
+/// Reports a `CLAUDE.md` that only mentions the `AGENTS.md` beside it, and so hides the file that it means to load.
 pub fn check_pointer(view: &View, document: &mut Document) {
     if path::name(&document.path) == "CLAUDE.md" {
         pointer::check(view, document, |shared| is_imported_nearby(view, shared));
     }
 }
 
-/// By a file of its own folder, or of the root.
+/// Whether one of Claude Code's folder files imports `file`, from the same folder or from the root.
 fn is_imported_nearby(view: &View, file: &str) -> bool {
     let imports_it = |importer: String| {
         let mentions = view.text(&importer).map(|source| imports::in_prose(&source.text, 0));

@@ -1,4 +1,5 @@
-//! Claude Code: four kinds of file in each folder, their imports, and `AGENTS.md` where there is no `CLAUDE.md`.
+//! The tool spec for Claude Code, which reads four kinds of file in each folder, their imports, and `AGENTS.md` where
+//! there is no `CLAUDE.md`.
 
 mod excludes;
 mod imports;

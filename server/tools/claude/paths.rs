@@ -1,4 +1,4 @@
-//! A rule's `paths`: YAML with a second try, then gitignore matching.
+//! Reads a Claude Code rule's `paths`, which are parsed as YAML with a lenient fallback and matched as in `.gitignore`.
 
 use crate::model::words::code;
 use crate::model::{Code, Document, Fix, Format, Key, Kind, Message, Schema, Severity, Unscoped, Values};
@@ -44,10 +44,10 @@ pub const DIALECT: GlobDialect = GlobDialect {
         Mistake::Separators,
     ],
 };
-/// Past this many, a pattern keeps its braces as plain characters.
+/// The most patterns that brace expansion may produce. Past this limit, a pattern's braces are literal characters.
 const EXPANSIONS: usize = 1000;
 
-/// Reads the header, if there is one, into the document's scope.
+/// Sets the document's scope from its front matter, if it has any.
 pub fn read(document: &mut Document) {
     let earlier = document.diagnostics.len();
     match lenient_front_matter::patterns_field(document, &SCHEMA, parse_up_to_dashes) {
@@ -59,7 +59,7 @@ pub fn read(document: &mut Document) {
     }
 }
 
-/// Where Claude Code ends a header before its closing line.
+/// Returns the offset of a `---` inside the front matter, where Claude Code ends it before the closing line.
 pub fn early_end(text: &str, header: Span) -> Option<usize> {
     text[header.clone()].find("---").map(|at| header.start + at)
 }
@@ -71,7 +71,7 @@ fn parse_up_to_dashes(text: &str, header: Span) -> Result<Node, SyntaxError> {
     )
 }
 
-/// For dashes among the patterns, as in a comment that divides a list.
+/// Reports patterns that are lost to a `---` among them, as in a comment that divides a list.
 fn report_cut_patterns(rule: &mut Document, read: &Field, header: Span) {
     let Some(at) = early_end(rule.text(), header.clone()) else {
         return;
@@ -96,7 +96,8 @@ fn report_dashes(rule: &mut Document, at: usize, outcome: &str) {
         .help("write another mark in its place");
 }
 
-/// For a rule whose `paths` were not read. The findings after the `earlier` ones would only follow from this.
+/// Reports a `---` that kept a rule's `paths` from being read. Keeps only the first `earlier` findings, because the
+/// later ones have the same cause.
 fn blame_dashes(rule: &mut Document, earlier: usize) {
     let text = rule.text();
     let found = front_matter::find(text).filter(|found| {
@@ -115,6 +116,7 @@ fn blame_dashes(rule: &mut Document, earlier: usize) {
     }
 }
 
+/// Checks the patterns of a `paths` field, and sets the document's scope from them.
 pub fn read_field(document: &mut Document, field: &Field, header: Span) {
     let Some(source) = document.source.clone() else { return };
     let text = &source.text;
@@ -126,7 +128,7 @@ pub fn read_field(document: &mut Document, field: &Field, header: Span) {
     }
 }
 
-/// Its parser passes over tags, but not one that starts with a star.
+/// Parses front matter without the fallback. Claude Code ignores YAML tags, but rejects one that starts with `!*`.
 fn parse_once(text: &str, header: Span) -> Result<Node, SyntaxError> {
     let has_star_tag = |value: &str| {
         value.starts_with("!*") || value.starts_with('[') && (value.starts_with("[!*") || value.contains(", !*"))
@@ -137,19 +139,20 @@ fn parse_once(text: &str, header: Span) -> Result<Node, SyntaxError> {
     }
 }
 
-/// Where strict YAML fails, it tries again with tabs as spaces and odd one-line values as plain text.
+/// Parses front matter as Claude Code does. If strict YAML fails, it retries with tab indentation as spaces, and with
+/// one-line values that contain YAML syntax as plain text.
 pub fn parse(text: &str, header: Span) -> Result<Node, SyntaxError> {
     let first = parse_once(text, header.clone());
     if !first.as_ref().is_err_and(|error| !error.over_limit) {
         return first;
     }
-    // Each replacement has the length of what it replaces, so that spans still hold.
+    // Each replacement is as long as the text it replaces, so spans stay valid.
     let mut repaired = text[..header.end].to_owned();
     let mut rescued = Vec::new();
     for line in outline(text, header.clone()) {
         let value = &text[line.value.clone()];
         let is_odd = value.contains(|c| "{}[]*&#!|>%@`".contains(c)) || value.contains(": ");
-        // With CRLF these shapes stay errors.
+        // With CRLF line endings, these values still fail to parse.
         let is_fragile =
             value.starts_with("!*") || value.starts_with('[') && (!value.ends_with(']') || value.contains("] ["));
         let is_odd = is_odd && !(is_fragile && text[line.span.end..].starts_with('\r'));
@@ -228,7 +231,7 @@ fn check(document: &mut Document, text: &str, node: &Node, written: &[Written]) 
     }
 }
 
-/// `None` where the patterns amount to always.
+/// Compiles the patterns, or returns `None` if they amount to always loading the rule.
 fn compile(written: Vec<Written>) -> Option<Patterns> {
     let mut room = EXPANSIONS;
     let mut is_universal = true;

@@ -1,4 +1,4 @@
-//! Claude Code's skills, commands and sub-agents.
+//! How Claude Code finds and reads skills, commands and sub-agents.
 
 use super::paths;
 use crate::db::View;
@@ -16,6 +16,7 @@ const LARGEST_SKILL: u64 = 1_000_000;
 const FRACTION_KEY: &str = "skillListingBudgetFraction";
 const LONGEST_KEY: &str = "skillListingMaxDescChars";
 const NO_BUILT_IN_KEY: &str = "disableBundledSkills";
+/// The environment variable that sets the character budget of the skill listing.
 pub const BUDGET_VARIABLE: &str = "SLASH_COMMAND_TOOL_CHAR_BUDGET";
 
 pub static SKILLS: SkillConfig = SkillConfig {
@@ -119,7 +120,7 @@ static AGENT_KEYS: Schema = Schema {
 };
 
 fn room(settings: &Settings) -> usize {
-    /// At three characters a token, of the default model's window.
+    /// The default model's context window in characters, at three characters per token.
     const WINDOW: f64 = 3_000_000.0;
     const BUILT_IN: f64 = 6500.0;
     let whole = settings
@@ -133,6 +134,7 @@ fn room(settings: &Settings) -> usize {
         }) as usize
 }
 
+/// Reads the settings that control the skill listing: its size limits, bundled skills and per-skill overrides.
 pub fn read_settings(root: &Node, settings: &mut Settings) {
     const KEY: &str = "skillOverrides";
     for key in [FRACTION_KEY, LONGEST_KEY, NO_BUILT_IN_KEY] {
@@ -153,7 +155,7 @@ pub fn read_settings(root: &Node, settings: &mut Settings) {
     }
 }
 
-/// With its span. `Ok(None)` where the author wrote none.
+/// Returns the parsed front matter and its span, or `Ok(None)` if the document has none.
 fn read_front_matter(document: &mut Document) -> Result<Option<(Node, Span)>, FrontMatterError> {
     let Some(mut inner) = skill_metadata::find_front_matter(document)? else {
         return Ok(None);
@@ -172,7 +174,7 @@ fn read_front_matter(document: &mut Document) -> Result<Option<(Node, Span)>, Fr
     Ok(Some((root, inner)))
 }
 
-/// No header drops a skill: a bad one is void.
+/// Reads a skill or command. Claude Code ignores invalid front matter, and never drops a skill because of it.
 fn read_skill(_: &View, document: &mut Document) {
     if document.bytes > LARGEST_SKILL {
         document
@@ -257,7 +259,7 @@ fn read_agent(_: &View, document: &mut Document) {
     (metadata.omits_documents, metadata.omits_skills) = (skill_metadata::is_true(&root, "omitClaudeMd"), omits_skills);
 }
 
-/// `mcp__github__*` is one name, and of `Bash(git *)` only `Bash` is.
+/// Splits a tool list into names. `mcp__github__*` is one name, and `Bash(git *)` yields only `Bash`.
 fn tool_names(written: &str) -> impl Iterator<Item = &str> {
     let outside_brackets = written.split(')').filter_map(|part| part.split('(').next());
     outside_brackets.flat_map(|part| part.split(|c: char| !c.is_alphanumeric() && !"*_".contains(c)))

@@ -1,3 +1,5 @@
+//! Tests of which documents Claude Code loads, and of the findings about them.
+
 use crate::testing::{NONE, Sample, scoped};
 
 const R: &str = ".claude/rules/r.md";

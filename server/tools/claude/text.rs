@@ -1,4 +1,4 @@
-//! How Claude Code reads a file's text: its header, and its imports.
+//! How Claude Code reads a file's front matter and imports.
 
 use super::{imports, paths};
 use crate::db::View;
@@ -7,7 +7,7 @@ use crate::syntax::{front_matter, markdown};
 use crate::tools::readers::front_matter_format::Header;
 use crate::tools::readers::{front_matter_mistakes, prose_imports};
 
-/// What it imports besides files with no extension, as far as the real program was tried.
+/// The file extensions that Claude Code was seen to import in test runs. It also imports files with no extension.
 const TEXT_EXTENSIONS: &str = "\
     md txt text rst adoc asciidoc org tex latex json yaml yml toml xml csv ini cfg conf config properties env \
     lock log diff patch html htm css scss sass less js mjs cjs jsx ts mts cts tsx vue svelte astro ejs hbs pug \
@@ -15,6 +15,7 @@ const TEXT_EXTENSIONS: &str = "\
     cmd sql graphql gql proto php pl pm lua r dart ex exs erl hrl clj cljs cljc edn hs lhs elm ml mli f f90 f95 \
     for cmake make makefile gradle sbt";
 
+/// Reads a folder file such as `CLAUDE.md`, which Claude Code calls a memory file.
 pub fn read_memory(view: &View, document: &mut Document) {
     document.body = front_matter::body_start(document.text());
     front_matter_mistakes::check_plain_text(document, ".claude/rules/");
@@ -34,7 +35,7 @@ pub fn read_rule(view: &View, document: &mut Document, _: &Header) {
 
 pub fn read_imported(view: &View, document: &mut Document) {
     paths::read(document);
-    // Its header was likely written for another reader.
+    // Drop the findings about the front matter, which was probably written for another tool.
     if !document.is_troubled() {
         document.diagnostics.retain(|diagnostic| diagnostic.span == (0..0));
     }

@@ -1,4 +1,4 @@
-//! What Claude Code reads outside the project, its own notes included.
+//! The files that Claude Code reads outside the project, including its own notes.
 
 use super::{RULES, memory, skills};
 use crate::db::Personal;
@@ -36,7 +36,7 @@ pub static FILES: UserFiles = UserFiles {
     ..UserFiles::in_folder(".claude")
 };
 
-/// What any of its settings files may say of its notes.
+/// Reads the auto memory settings, which any of Claude Code's settings files may contain.
 pub fn read_settings(root: &Node, settings: &mut Settings) {
     settings.take(root, NOTES_SWITCH);
     if let Some(folder) = root.get(NOTES_FOLDER_KEY).and_then(Node::as_text) {
@@ -78,7 +78,7 @@ fn read_state(user_dirs: &UserDirs, settings: &mut Settings) {
     };
     let project = |state: serde_json::Value| {
         let checkout = Personal::absolute(&user_dirs.checkout);
-        // On Windows it has been written with either separator.
+        // On Windows, the project's key may be written with either path separator.
         let spellings = [checkout.replace('/', std::path::MAIN_SEPARATOR_STR), checkout];
         let is_approved = |key: &String| state["projects"][key]["hasClaudeMdExternalIncludesApproved"] == true;
         spellings.iter().any(is_approved)
@@ -117,7 +117,7 @@ fn is_set(user_dirs: &UserDirs, variable: &str) -> bool {
         .is_some_and(|value| ["1", "true", "yes", "on"].contains(&&*value.to_lowercase()))
 }
 
-/// Auto memory.
+/// Returns Claude Code's auto memory file, `MEMORY.md`.
 fn notes(user_dirs: &UserDirs, settings: &Settings) -> Vec<Document> {
     const OFF: &str = "CLAUDE_CODE_DISABLE_AUTO_MEMORY";
     let moved = settings
@@ -168,7 +168,7 @@ fn usual_folder(user_dirs: &UserDirs) -> Option<String> {
         user_dirs.place(Base::CustomSource, "projects")?,
     );
     let name = match name.get(..LONGEST_NAME).filter(|_| name.len() > LONGEST_NAME) {
-        // A hash follows.
+        // Claude Code truncates a long name and appends a hash, so find the folder by its prefix.
         Some(start) => user_dirs
             .disk()
             .list(&projects)
@@ -180,7 +180,8 @@ fn usual_folder(user_dirs: &UserDirs) -> Option<String> {
     Some(format!("{projects}/{name}/memory"))
 }
 
-/// `None` where all of it is read. Comments do not count.
+/// Returns the offset at which Claude Code stops reading its notes, or `None` if it reads them in full. Comments do not
+/// count towards the limits.
 fn end_of_what_is_read(text: &str, body: usize) -> Option<usize> {
     const LINES: usize = 200;
     const CHARACTERS: usize = 25_000;

@@ -1,4 +1,5 @@
-//! OpenAI Codex: one file from each folder on the way to where it starts, within one shared budget of bytes.
+//! The tool spec for OpenAI Codex, which reads one file from each folder down to the start folder, within a shared byte
+//! budget.
 
 mod skills;
 mod user_files;
@@ -100,7 +101,7 @@ pub static SPEC: ToolSpec = ToolSpec {
     ..ToolSpec::new(Reader::new(&TOOL, SizeRule::Budgeted))
 };
 
-/// A line that holds nothing but `@path` was meant to load that file.
+/// Reports the first line that holds only `@path`. Such a line is meant as an import, but Codex has no imports.
 fn check_imports(view: &View, document: &mut Document) {
     let (text, folder) = (document.text(), path::parent(&document.path));
     if !document.body_text().starts_with('@') && !text.contains("\n@") {

@@ -1,4 +1,4 @@
-//! Codex's skills and sub-agents.
+//! How Codex finds and reads skills and sub-agents.
 
 use crate::db::View;
 use crate::model::words::code;
@@ -173,7 +173,7 @@ fn read_front_matter(document: &mut Document) -> Result<Span, FrontMatterError> 
     Ok(header)
 }
 
-/// The name and the description under which the settings beside its folder declare the file, if they do.
+/// Returns the name and description under which a sub-agent is declared in the `config.toml` beside its folder.
 fn declaration(view: &View, document: &Document) -> Option<(String, String)> {
     let inside = &document.metadata.as_ref()?.place;
     let folder = document
@@ -194,7 +194,7 @@ fn declaration(view: &View, document: &Document) -> Option<(String, String)> {
 }
 
 fn read_agent(view: &View, document: &mut Document) {
-    /// Other tools' keys. Its own are those of its settings, which are too many to know.
+    /// Keys that belong to other tools. Codex's own keys are those of its settings, which are too many to list.
     const FOREIGN_KEYS: &[&str] = &[
         "allowed-tools",
         "allowed_tools",

@@ -1,4 +1,4 @@
-//! What Codex reads outside the project.
+//! The files that Codex reads outside the project.
 
 use super::{CONFIG, NAMES, check_imports};
 use crate::db::Personal;

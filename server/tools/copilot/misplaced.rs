@@ -1,4 +1,4 @@
-//! Files at the root that look like Copilot's, in places where it does not look.
+//! Finds files at the root that look like Copilot instructions, in places where Copilot does not look.
 
 use std::rc::Rc;
 
@@ -8,7 +8,8 @@ use crate::model::{Document, Severity};
 use crate::tools::readers::files::offer_move;
 use crate::tools::readers::rule_folder;
 
-/// Those that end with `/` are for scoped files, and the others stand for the main one.
+/// Paths where Copilot instructions are put by mistake. Those that end with `/` are folders of scoped files, and the
+/// others are meant as `.github/copilot-instructions.md`.
 pub const MARKS: &[&str] = &[
     "copilot-instructions.md",
     ".copilot/copilot-instructions.md",
@@ -20,6 +21,7 @@ pub const MARKS: &[&str] = &[
     ".github/instruction/",
 ];
 
+/// Returns misplaced main instruction files as near misses, unless `.github/copilot-instructions.md` exists.
 pub fn find(view: &View, _: &str) -> Vec<Rc<Document>> {
     let is_misplaced =
         |file: &&&str| !file.ends_with('/') && view.has(file) && !view.has(FIXED) && !is_configured(view, file);
@@ -36,7 +38,7 @@ pub fn find(view: &View, _: &str) -> Vec<Rc<Document>> {
     MARKS.iter().filter(is_misplaced).map(near_miss).collect()
 }
 
-/// Whether a setting adds its place.
+/// Whether `chat.instructionsFilesLocations` enables a location that contains the file.
 pub fn is_configured(view: &View, file: &str) -> bool {
     let settings = SPEC.settings_at_root(view);
     let nearest = settings

@@ -1,4 +1,4 @@
-//! GitHub Copilot in VS Code, with its built-in Local loader. It looks at the workspace's root alone.
+//! The tool spec for GitHub Copilot in VS Code, whose built-in Local loader looks only at the workspace root.
 
 mod misplaced;
 pub mod scoped;
@@ -153,7 +153,7 @@ fn read_settings(root: &Node, settings: &mut Settings) {
     }
 }
 
-/// What lies below the root and looks as if it should load.
+/// Returns the files in a folder below the root that look as if Copilot should load them.
 fn nested(view: &View, folder: &str) -> Vec<Rc<Document>> {
     let settings = SPEC.settings_at_root(view);
     let mut files = Vec::new();

@@ -1,4 +1,4 @@
-//! The skills and custom agents of Copilot in VS Code.
+//! How Copilot in VS Code finds and reads skills and custom agents.
 
 use crate::db::View;
 use crate::model::{Document, Format, Key, Kind, Schema, Values};

@@ -1,4 +1,4 @@
-//! GitHub Copilot's command line. It reads the same files as VS Code does, to other results.
+//! The tool spec for GitHub Copilot CLI, which reads the same files as VS Code but with different results.
 
 mod rules;
 mod skills;
@@ -100,7 +100,7 @@ fn order(at: &Position) -> (isize, isize, String) {
     let is_at_an_end = at.depth <= 0 || at.is_in_start_folder;
     let (group, depth) = match at.document.kind {
         Kind::Rule if is_at_an_end => (3, at.depth),
-        // From the file upwards.
+        // Documents that load on touch are ordered from the touched file upwards.
         _ if !at.is_at_start => (4, -at.depth),
         _ if !is_at_an_end => (2, at.depth),
         _ => (

@@ -1,4 +1,5 @@
-//! A rule's header as Copilot CLI reads it: YAML, or failing that one line. Without a pattern, a rule always loads.
+//! Reads a rule's front matter as Copilot CLI does: as YAML, or failing that, from a single line. A rule without a
+//! pattern always loads.
 
 use crate::db::View;
 use crate::model::{Code, Document, LeftOut, Severity, Unscoped};
@@ -109,7 +110,7 @@ fn split_outside_brackets(all: &str) -> Vec<Span> {
     parts
 }
 
-/// From a header that is no YAML, only a value on the key's own line is had.
+/// Recovers the patterns from front matter that is not valid YAML. Only a value on the key's own line is read.
 fn recovered(rule: &mut Document, text: &str, header: Span) -> Option<Node> {
     let (_, line) = front_matter_mistakes::top_keys(text, header).find(|(key, _)| KEYS.contains(key))?;
     let written = &text[line.value.clone()];

@@ -1,4 +1,4 @@
-//! Copilot CLI's skills, commands and custom agents.
+//! How Copilot CLI finds and reads skills, commands and custom agents.
 
 use crate::model::{Code, Document, Kind};
 use crate::syntax::Span;
@@ -73,6 +73,7 @@ static AGENT: MetadataFormat = MetadataFormat {
     ..SKILL
 };
 
+/// Hides the skills that the user's `settings.json` lists under `disabledSkills`.
 pub fn read_disabled(user_dirs: &UserDirs, settings: &mut Settings) {
     const KEY: &str = "disabledSkills";
     let own = user_dirs.json(Base::CustomSource, "settings.json").unwrap_or_default();
@@ -89,7 +90,7 @@ pub fn read_disabled(user_dirs: &UserDirs, settings: &mut Settings) {
     }));
 }
 
-/// A value of any other type drops the file.
+/// Returns the key's text value, if it has one. A value of any other type is an error that drops the file.
 fn text<'a>(document: &Document, root: &'a Node, key: &str) -> Result<Option<&'a str>, FrontMatterError> {
     root.get(key)
         .map(|node| {

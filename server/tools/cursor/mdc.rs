@@ -33,7 +33,7 @@ pub static FRONT_MATTER: Header = Header {
         anchoring: Anchoring::FolderOrRoot,
         braces: Braces::Nested,
         mistakes: Mistake::IN_PLAIN_GLOBS,
-        // Its matcher is not public.
+        // Pattern mistakes are only hints, because Cursor's matcher is not public.
         severity: Severity::Hint,
     },
     read,
@@ -45,11 +45,11 @@ struct Keys {
     always: Option<Span>,
     has_description: bool,
     globs: Vec<Written>,
-    /// The value of `globs`, where it is written as a list: in brackets, or with each item in quotes.
+    /// The value of `globs`, if it is written as a list: in brackets, or with each item in quotes.
     flow_list: Option<Span>,
-    /// With the reason.
+    /// The first list item under `globs` that Cursor does not read, and the reason.
     lost_item: Option<(Span, &'static str)>,
-    /// One of its keys, indented below another key.
+    /// The first `globs` or `alwaysApply` key that is nested under `metadata`.
     nested_key: Option<Span>,
 }
 
@@ -87,7 +87,7 @@ fn read(_: &View, rule: &mut Document, format: &Header) {
             LeftOut::Manual
         });
     }
-    // The brackets are the one cause of all that is odd about such patterns.
+    // The list syntax causes every mistake in such patterns, and `check` has already reported it.
     let mistakes = if keys.flow_list.is_some() {
         &[]
     } else {
@@ -103,7 +103,7 @@ fn read(_: &View, rule: &mut Document, format: &Header) {
     );
 }
 
-/// Refuses the rule unless it has a header and something after it.
+/// Returns the span of the front matter. Refuses the rule unless it has front matter and something after it.
 fn find_front_matter(rule: &mut Document, text: &str) -> Option<Span> {
     let opening = trim(text, lines::after_bom(text)..text.len()).start;
     let start = opening + FENCE.len();
@@ -198,7 +198,7 @@ fn parse(text: &str, inner: Span) -> Keys {
     header
 }
 
-/// Not so `[ab]*.[ch]`, whose first bracket closes before its end.
+/// Whether the value is a list in brackets. `[ab]*.[ch]` is not, because its first bracket closes before the end.
 fn is_flow_list(value: &str) -> bool {
     let inner = value.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
     inner.is_some_and(|inner| inner.find(']').is_none_or(|closing| inner[..closing].contains('[')))
@@ -259,7 +259,7 @@ fn check(rule: &mut Document, text: &str, header: &Keys, is_always: bool) {
             items.collect::<Vec<_>>().join(","),
         )
         .certain_if(!inner.trim().is_empty());
-        // An empty list was meant to match nothing, and does.
+        // An empty list matches nothing, as its author meant, so it gets only a hint.
         let severity = if fix.certain { Severity::Warning } else { Severity::Hint };
         let kept = if inner == written {
             "inner quotes"

@@ -1,4 +1,5 @@
-//! Cursor: `.mdc` rules in any `.cursor/rules`, a few Markdown names, and the legacy `.cursorrules`.
+//! The tool spec for Cursor, which reads `.mdc` rules in any `.cursor/rules`, a few Markdown files, and the legacy
+//! `.cursorrules`.
 
 mod mdc;
 mod skills;
@@ -25,7 +26,8 @@ const RULES: RuleFolder = RuleFolder {
     ..RuleFolder::new(".cursor/rules", ".mdc", &mdc::FRONT_MATTER)
 };
 
-/// Its user and team rules are kept in the account, and so cannot be known.
+/// The files that Cursor reads outside the project. Its user and team rules are stored in the account, and so cannot be
+/// known.
 static PERSONAL: UserFiles = UserFiles {
     first: &[UserSource::Rules(
         Base::CustomSource,

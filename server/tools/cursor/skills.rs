@@ -1,4 +1,4 @@
-//! Cursor's skills and sub-agents, with its reading of other tools' folders on.
+//! How Cursor finds and reads skills and sub-agents, assuming that it is set to read other tools' folders too.
 
 use crate::db::View;
 use crate::model::{Code, Document, Fix, Format, Key, Kind, Schema, Values};
@@ -95,7 +95,7 @@ fn read_skill(document: &mut Document) -> Result<(), FrontMatterError> {
     Ok(())
 }
 
-/// Line by line, so quotes stay.
+/// Reads a sub-agent's front matter line by line, as Cursor does, so quotes stay part of the values.
 fn read_agent(_: &View, document: &mut Document) {
     let inner = match skill_metadata::find_front_matter(document) {
         Ok(Some(inner)) => inner,

@@ -1,4 +1,4 @@
-//! Files that look like modules, in places where Elowen does not look.
+//! Finds files that look like Elowen modules, in places where Elowen does not look.
 
 use std::rc::Rc;
 
@@ -8,7 +8,7 @@ use crate::model::{Document, Severity, words};
 use crate::syntax::{closest, path};
 use crate::tools::readers::rule_folder;
 
-/// The modules of a `.elowen/` that is not the root's.
+/// Returns the modules in a `.elowen/` folder below Elowen's root, as near misses.
 pub fn below_root(view: &View, folder: &str) -> Vec<Rc<Document>> {
     if view.kind_in(folder, ".elowen").is_none() {
         return Vec::new();
@@ -23,7 +23,7 @@ pub fn below_root(view: &View, folder: &str) -> Vec<Rc<Document>> {
         .collect()
 }
 
-/// Modules directly in `.elowen/`, or in a folder that is almost `rules`.
+/// Returns the modules directly in `.elowen/` or in a misspelled `rules` folder, as near misses.
 pub fn outside_rules(view: &View, root: &str) -> Vec<Rc<Document>> {
     let top = path::join(root, ".elowen");
     let listing = view.list(&top);

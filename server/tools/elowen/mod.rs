@@ -1,4 +1,4 @@
-//! Elowen: one root file, modules in `.elowen/rules`, and an `AGENTS.md` for each folder.
+//! The tool spec for Elowen, which reads one root file, the modules in `.elowen/rules`, and each folder's `AGENTS.md`.
 
 mod misplaced;
 #[cfg(test)]
@@ -104,7 +104,7 @@ pub static SPEC: ToolSpec = ToolSpec {
             find: workflow::in_folder,
         }),
     ],
-    // An Elowen project is any folder that its user registered.
+    // An Elowen project is any folder that its user registered, so the root has to be inferred.
     root: ToolRoot::OutermostWith(".elowen/"),
     start: Start::Ignored,
     order: Order::ScopedLast,

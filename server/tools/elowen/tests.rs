@@ -1,3 +1,5 @@
+//! Tests of which documents Elowen loads, and of the findings about them.
+
 use crate::db::memory::Item;
 use crate::testing::{NONE, Sample, scoped};
 

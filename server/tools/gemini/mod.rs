@@ -1,4 +1,5 @@
-//! Gemini CLI: every file of a configured name on the way to a path, with its imports inlined.
+//! The tool spec for Gemini CLI, which reads every file with a configured name on the way to a path, and inlines its
+//! imports.
 
 mod skills;
 mod user_files;
@@ -105,7 +106,7 @@ fn read_settings(root: &Node, settings: &mut Settings) {
     if let Some(node) = context("fileName") {
         let configured = node.as_text().into_iter().chain(node.texts().map(|(name, _)| name));
         let names = settings.names.insert(Vec::new());
-        // The setting adds names, and never replaces the usual one.
+        // The setting adds names, and never replaces `GEMINI.md`.
         for name in configured
             .take(limits::CONFIGURED_NAMES)
             .chain([NAME])

@@ -1,4 +1,4 @@
-//! Gemini CLI's skills and sub-agents.
+//! How Gemini CLI finds and reads skills and sub-agents.
 
 use sha2::{Digest, Sha256};
 
@@ -88,6 +88,7 @@ static AGENT_KEYS: Schema = Schema {
     ],
 };
 
+/// Reads `skills.enabled` and `skills.disabled` from a settings file.
 pub fn read_settings(root: &Node, settings: &mut Settings) {
     const KEY: &str = "skills.disabled";
     settings.take(root, SWITCH);
@@ -138,7 +139,8 @@ fn read_skill(document: &mut Document) -> Result<(), FrontMatterError> {
     Ok(())
 }
 
-/// Its second try: the last line with that key, in any letter case and at any depth.
+/// Reads a key's value like Gemini CLI's fallback parser, which takes the last line with that key, in any letter case
+/// and at any depth.
 fn by_lines(text: &str, header: Span, key: &str) -> Option<String> {
     let all: Vec<&str> = lines::lines(text, header).map(|line| &text[line.span]).collect();
     let value_in = |line: &'_ str| {
@@ -187,7 +189,7 @@ fn read_agent(_: &View, document: &mut Document) -> Result<(), FrontMatterError>
             "use only `a` to `z`, digits, `-` and `_`",
         ));
     }
-    // A remote one has other keys, and its description comes from its server.
+    // A remote sub-agent has different keys, and its description comes from its server.
     let is_remote = root.get("kind").and_then(Node::as_text) == Some("remote") || root.get("agent_card_url").is_some();
     let description = if is_remote { "" } else { required("description")? };
     if let Some(field) = root
@@ -237,7 +239,7 @@ fn read_agent(_: &View, document: &mut Document) -> Result<(), FrontMatterError>
     Ok(())
 }
 
-/// A project's sub-agent is listed only while the user has accepted its very text.
+/// Leaves out a project's sub-agent unless the user has accepted its exact text.
 fn check_acceptance(user_dirs: &UserDirs, _: &Settings, item: &mut Item) {
     if !item.is_agent() || item.document.path.is_personal() {
         return;

@@ -1,4 +1,4 @@
-//! What Gemini CLI reads outside the project.
+//! The files that Gemini CLI reads outside the project.
 
 use super::{NAME, SPEC, read};
 use crate::db::Personal;
@@ -53,7 +53,8 @@ fn read_settings(root: &Node, _: &UserDirs, settings: &mut Settings) {
     }
 }
 
-/// The longest entry wins. With none, the tool asks, and the answer is taken to be yes.
+/// Reads whether the start folder is trusted. The longest matching entry wins. If none matches, Gemini CLI asks the
+/// user, who is assumed to say yes.
 fn read_trust(user_dirs: &UserDirs, settings: &mut Settings) {
     const FILE: &str = "trustedFolders.json";
     let is_forced = user_dirs.personal.variable("GEMINI_CLI_TRUST_WORKSPACE") == Some("true")
@@ -98,7 +99,7 @@ fn opened(user_dirs: &UserDirs, kind: Kind, file: &str) -> Option<Document> {
     Some(document)
 }
 
-/// Its private memory for the start folder.
+/// Returns Gemini CLI's private memory file for the start folder.
 fn notes(user_dirs: &UserDirs, _: &Settings) -> Vec<Document> {
     let find = || {
         let projects = user_dirs.json(Base::CustomSource, "projects.json")?;

@@ -1,4 +1,4 @@
-//! The ways in which an `applyTo` that was written is not the one that VS Code reads.
+//! Reports the ways in which VS Code reads an `applyTo` differently from how it was written.
 
 use crate::model::words::code;
 use crate::model::{Code, Document, Fix, Message, Severity};
@@ -12,7 +12,7 @@ use crate::tools::readers::front_matter_mistakes;
 pub const NEVER_ATTACHES: &str = "never attaches this file by itself";
 const KEY: &str = "applyTo";
 
-/// Reports an `applyTo` that stands in the header and was not read, and says whether there is one.
+/// Reports an `applyTo` that is in the front matter but was not read, and returns whether there is one.
 pub fn check_unread_key(document: &mut Document, reading: &Reading, header: Span) -> bool {
     let text = document.text();
     let mut inner_fields = reading.root.fields().iter().flat_map(|outer| outer.node.fields());
@@ -63,7 +63,7 @@ pub fn check_unread_key(document: &mut Document, reading: &Reading, header: Span
     true
 }
 
-/// For a file with neither a pattern nor a description, of which the model learns only the path.
+/// Reports a file with neither a pattern nor a description, of which the model receives only the path.
 pub fn check_silence(document: &mut Document) {
     if document.diagnostics.is_empty() && !document.is_blank() {
         let message = Message::new(format!("Copilot {NEVER_ATTACHES}"), "it has no `applyTo` pattern");
@@ -73,6 +73,7 @@ pub fn check_silence(document: &mut Document) {
     }
 }
 
+/// Reports an `applyTo` that is read as a list or a map, ends before some of its patterns, or is repeated.
 pub fn check_value(document: &mut Document, reading: &Reading, value: &Node, header_end: usize) {
     let text = document.text();
     let is_next = |stop: &Span| stop.start >= value.span.end && text[value.span.end..stop.start].trim().is_empty();
@@ -108,7 +109,7 @@ pub fn check_value(document: &mut Document, reading: &Reading, value: &Node, hea
     }
 }
 
-/// A pattern that starts with `{` or `[`, or a map.
+/// Reports a value that is a map, or an unquoted pattern that starts with `{` or `[`.
 fn report_unquoted(document: &mut Document, value: &Node) {
     let text = document.text();
     let written = without_comment(text, value.span.start..lines::line_at(text, value.span.start).end);
@@ -131,7 +132,7 @@ fn report_list(document: &mut Document, list: &Node) {
     let string = yaml::quote(&patterns.join(","));
     let after_key = text[..list.span.start].trim_end().len()..list.span.end;
     let is_closed = !text[list.span.clone()].starts_with('[') || text[list.span.clone()].ends_with(']');
-    // Comments among the items would be lost, and so would a pattern that was taken for a map.
+    // The fix would lose any comment among the items, and any pattern that was parsed as a map.
     let is_whole = !text[after_key.clone()].contains('#') && list.items().iter().all(|item| item.as_text().is_some());
     let fix = (!patterns.is_empty() && is_closed && is_whole && text[..after_key.start].ends_with("applyTo:"))
         .then(|| Fix::replace("Join the patterns into one string", after_key, format!(" {string}")));

@@ -1,4 +1,4 @@
-//! Reads the header of a scoped file as VS Code does: leniently, the first of two equal keys winning.
+//! Reads a scoped file's front matter as VS Code does: leniently, and keeping the first of two equal keys.
 
 mod misread;
 
@@ -21,7 +21,8 @@ pub static INSTRUCTIONS: Header = Header {
     dialect: DIALECT,
     read: read_instructions,
 };
-/// It reads Claude Code's rules too. They were written for another matcher, so its own is not held against them.
+/// The format of Claude Code's rules as Copilot reads them. Pattern mistakes are not reported, because these rules were
+/// written for another matcher.
 pub static CLAUDE_RULE: Header = Header {
     schema: &paths::SCHEMA,
     dialect: GlobDialect {
@@ -144,7 +145,7 @@ fn read_claude_rule(_: &View, document: &mut Document, header: &Header) {
     let reading = front_matter::find(document.text()).and_then(|found| read_front_matter(document, &found));
     match reading.as_ref().and_then(|reading| first_value(reading, "paths")) {
         Some(value) if !matches!(value.value, Value::Map(_)) => {
-            // It joins a list before it splits it, so an unclosed brace takes the later items with it.
+            // VS Code joins a list before splitting it, so an unclosed brace swallows the later items.
             let texts = std::iter::once(value).chain(value.items()).filter_map(Node::as_text);
             let joined = texts.collect::<Vec<_>>().join(", ");
             let written = Written::parts(document.text(), value.span.clone(), &joined, split_flat(&joined));
@@ -167,7 +168,7 @@ fn first_value<'a>(reading: &'a Reading, key: &str) -> Option<&'a Node> {
     field.map(|field| &field.node)
 }
 
-/// None unless the value is text.
+/// Splits a comma-separated value into its patterns. Returns no patterns unless the value is text.
 pub fn parts(document: &Document, value: &Node) -> Vec<Written> {
     let text = value.as_text().unwrap_or_default();
     Written::parts(document.text(), value.span.clone(), text, split_flat(text))

@@ -1,4 +1,4 @@
-//! The keys of a workflow and of its nodes, and the values that each may have.
+//! The keys of an Elowen workflow and of its nodes, and checks of their values.
 
 use super::refuse;
 use crate::model::Values::{Boolean, OwnIds, Text, Usually};
@@ -74,12 +74,14 @@ pub static SCHEMA: Schema = Schema {
     ],
 };
 
+/// Checks the workflow's top-level keys, other than `nodes`.
 pub fn check_top(document: &mut Document, root: &Node) {
     for field in root.fields().iter().filter(|field| field.key != "nodes") {
         check_field(document, &TOP, root, field);
     }
 }
 
+/// Checks one node's keys and values, and refuses the workflow if they are invalid.
 pub fn check_node(document: &mut Document, node: &Node) {
     for field in node.fields() {
         check_field(document, &SCHEMA, node, field);
@@ -111,7 +113,7 @@ pub fn check_node(document: &mut Document, node: &Node) {
     }
 }
 
-/// On any system, since the workflow may run on another.
+/// Whether the path is absolute on any operating system, since the workflow may run on another machine.
 fn is_absolute(path: &str) -> bool {
     matches!(path.as_bytes(), [b'/', ..] | [b'\\', b'\\', ..] | [b'A'..=b'Z' | b'a'..=b'z', b':', b'/' | b'\\', ..])
 }
@@ -188,7 +190,7 @@ fn report_ignored(document: &mut Document, schema: &Schema, object: &Node, field
                 .help(format!("use {}", code(meant.name)))
                 .fix(fix);
         }
-        // By habit these are meant for other readers.
+        // By convention, keys with these prefixes are meant for other readers.
         None if field.key.starts_with(['$', '_', '/']) => {}
         None => {
             document.report(Severity::Hint, Code::UnknownKey, field.key_span.clone(), message);

@@ -1,4 +1,4 @@
-//! Workflow files: a graph of sub-agent tasks in JSON.
+//! Reads Elowen workflow files, each of which describes a graph of sub-agent tasks in JSON.
 
 mod keys;
 #[cfg(test)]
@@ -25,21 +25,26 @@ pub const NAME: &str = "workflow.json";
 const REFUSES: &str = "Elowen refuses this workflow";
 const MOST_NODES: usize = 128;
 
+/// A parsed Elowen workflow file.
 pub struct Workflow {
     pub document: Rc<Document>,
     pub title: Option<String>,
     pub tasks: Vec<Task>,
-    /// The tasks that can run side by side, earliest first. Empty if the workflow is refused.
+    /// Groups of indices into `tasks` that can run in parallel, earliest first. Empty if the workflow is refused.
     pub stages: Vec<Vec<usize>>,
 }
 
+/// One node of a workflow: a task for a sub-agent.
 pub struct Task {
     pub id: String,
     id_span: Span,
+    /// The sub-agent's instructions, from the node's `task` key.
     pub text: String,
+    /// The ids of the tasks that must finish first, with their spans.
     pub deps: Vec<(String, Span)>,
 }
 
+/// Returns the Elowen workflows among the folder's `workflow.json` and `*.workflow.json` files.
 pub fn in_folder(view: &View, folder: &str) -> Vec<Rc<Document>> {
     let listing = view.list(folder);
     let named = listing.files().filter(|name| {
@@ -57,12 +62,13 @@ pub fn in_folder(view: &View, folder: &str) -> Vec<Rc<Document>> {
         .collect()
 }
 
-/// Until it has a `task` it could be any tool's, so only a file that is just begun is taken for Elowen's.
+/// Whether the file is a nearly empty workflow. A file with no `task` could belong to any tool, so only one that was
+/// just begun is assumed to be Elowen's.
 pub fn is_begun(view: &View, file: &str) -> bool {
     file.ends_with(NAME) && view.text(file).is_some_and(|source| source.text.trim().len() < 64)
 }
 
-/// `None` for a file that is not Elowen's: many tools use this name.
+/// Parses and checks a workflow file. Returns `None` if the file is not Elowen's, since many tools use this name.
 pub fn read(view: &View, file: &str) -> Option<Workflow> {
     let mut document = Document {
         schema: Some(&SCHEMA),
@@ -148,7 +154,7 @@ fn task(document: &mut Document, node: &Node) -> Option<Task> {
     })
 }
 
-/// Checks the ids, and records them as symbols.
+/// Builds the dependency graph, checks it for duplicate ids, unknown ids and cycles, and records the ids as symbols.
 fn link(document: &mut Document, tasks: &[Task]) -> Rc<NamedGraph> {
     let named = || tasks.iter().enumerate().filter(|(_, task)| !task.id.trim().is_empty());
     let numbers: FxHashMap<&str, usize> = named().rev().map(|(number, task)| (&*task.id, number)).collect();

@@ -1,3 +1,5 @@
+//! Tests of the findings about Elowen workflow files.
+
 use crate::testing::{NONE, Sample};
 
 fn workflow(text: &str) -> Sample {
