@@ -1,4 +1,4 @@
-//! What the rest of whichrules asks of a tool. A [`crate::tools::spec::ToolSpec`] answers all of it.
+//! The interface through which whichrules queries a tool. [`crate::tools::spec::ToolSpec`] implements it.
 
 use std::rc::Rc;
 
@@ -9,25 +9,26 @@ use crate::model::{Catalog, Chain, Detail, Diagnostic, Document, Extent, Filters
 use crate::syntax::glob::PatternIndex;
 use crate::syntax::path;
 
+/// A model of how one tool finds and loads its documents.
 pub trait Loader: Sync {
     fn tool(&self) -> &'static Tool;
 
     fn role(&self) -> Role;
 
-    /// The finest aim that its own files can take, when it starts at the root.
+    /// The narrowest scope that the tool's own files can have when the agent starts at the root.
     fn narrowest_extent(&self) -> Extent;
 
-    /// Whether text can be kept from it for some files, be it only by where it starts.
+    /// Whether text can be limited to some files, even if only through the choice of start folder.
     fn can_scope(&self) -> bool {
         true
     }
 
-    /// Whether it reads a folder's file only when it starts in or below that folder.
+    /// Whether the tool reads a folder file only when the agent starts in or below that folder.
     fn needs_start_in_folder(&self) -> bool {
         self.can_scope() && self.narrowest_extent() == Extent::Everywhere
     }
 
-    /// How many bytes it reads in all, when it starts in this folder.
+    /// The total number of bytes that the tool reads when it starts in the given folder, if it has such a limit.
     fn budget(&'static self, _view: &View, _from: &str) -> Option<u64> {
         None
     }
@@ -35,54 +36,55 @@ pub trait Loader: Sync {
     /// Whether this folder shows that the tool is in use, there and below.
     fn is_marked(&'static self, view: &View, folder: &str) -> bool;
 
-    /// The same in words.
+    /// Describes the tool's markers for the user.
     fn detected_by(&self) -> String;
 
-    /// Endings of the names, in any letter case, without which a folder below the root gives the tool nothing.
+    /// The case-insensitive name suffixes that can matter to the tool.
+    /// A folder below the root that has no such entry gives the tool nothing.
     fn name_endings(&'static self, view: &View) -> Vec<String>;
 
-    /// The files that this folder gives the tool, those in its rule folders and near misses included.
+    /// Finds the tool's documents in this folder, including those in its rule folders and near misses.
     fn survey(&'static self, view: &View, folder: &str) -> Survey;
 
-    /// What the tool loads for a path. It looks only at the path's ancestors and at rule folders.
+    /// Resolves what the tool loads for a path, looking only at the path's ancestors and at rule folders.
     fn chain(&'static self, view: &View, query: Query) -> Chain;
 
-    /// The skills, commands and sub-agents that it tells its model of for a path, and those that it does not.
+    /// The skills, commands and sub-agents that the tool lists for its model at a path, and those it leaves out.
     fn catalog(&'static self, _view: &View, _query: Query) -> Catalog {
         Catalog::empty(self.tool())
     }
 
-    /// The folders that it searches for rules, as seen from the folder whose rules they are.
+    /// The folders that the tool searches for rules, relative to the folder that the rules belong to.
     fn rule_folders(&self) -> Vec<&'static str>;
 
-    /// The folders of a project in which it looks for skills. The first is where `sync` puts one.
+    /// The project folders in which the tool looks for skills. `sync` writes skills to the first.
     fn skill_folders(&self) -> Vec<&'static str> {
         Vec::new()
     }
 
-    /// The sub-agents that it can start here, built-in ones included.
+    /// The names of the sub-agents that the tool can start for this query, including built-in ones.
     fn agents(&'static self, _view: &View, _query: Query) -> Vec<String> {
         Vec::new()
     }
 
-    /// Its files in the user's own folders and the managed ones, whether or not they load.
-    /// Those that lie in the view's root have the paths of a project's.
+    /// The tool's documents in the user's directories and the managed ones, whether or not they load.
+    /// Those inside the view's root have project paths.
     fn personal_documents(&'static self, _view: &View) -> Vec<Rc<Document>> {
         Vec::new()
     }
 
-    /// Whether the user has a folder for it, and so uses it in projects that show no sign of it.
+    /// Whether the user has a folder for the tool, and so uses it even in projects without its markers.
     fn is_installed(&'static self, _view: &View) -> bool {
         false
     }
 
-    /// Whether the view's root lies in a folder where the user keeps files for it.
+    /// Whether the view's root is inside a folder where the user keeps files for the tool.
     fn is_users_folder(&'static self, _view: &View) -> bool {
         false
     }
 
-    /// Every pattern of this folder's documents on which the chain of a file at or below it can depend.
-    /// Two files have one chain if they lie below the same documents, and match the same of these.
+    /// The patterns in this folder's documents that can affect the chain of a file at or below it.
+    /// Two files have the same chain if they are below the same documents and match the same patterns.
     fn conditions(&'static self, view: &View, folder: &str) -> Vec<Rc<PatternIndex>>;
 
     /// Whether chains in this folder can differ from those of the nearest folder above that holds documents.
@@ -95,52 +97,53 @@ pub trait Loader: Sync {
         false
     }
 
-    /// Whether an imported text stands in the place of its import, and not after its importer.
+    /// Whether imported text replaces its import, instead of following the importing document.
     fn inlines_imports(&'static self, _view: &View) -> bool {
         false
     }
 
-    /// Whether its survey of the root asks which files git tracks.
+    /// Whether the survey of the root needs to know which files git tracks.
     fn needs_git_index(&self, _view: &View) -> bool {
         false
     }
 
-    /// Whether it ever reads only the start of a document.
+    /// Whether the tool ever truncates a document.
     fn may_cut(&self) -> bool {
         false
     }
 
-    /// Whether this folder has documents for a tool that needs no file of its own, and so may be in use unseen.
+    /// Whether this folder has documents that the tool reads without any set-up, so it may be in use without a marker.
     fn is_implied(&self, _view: &View, _folder: &str) -> bool {
         false
     }
 
-    /// `None` for a tool that `sync` and `split` do not write for.
+    /// Where `sync` and `split` write text for the tool, or `None` if they do not write for it.
     fn sync_target(&'static self) -> Option<&'static SyncTarget> {
         None
     }
 
+    /// How the tool is set up to run `whichrules hook`, if it can be.
     fn hook(&self) -> Option<&Hook> {
         None
     }
 
-    /// Whether it wrote this text, for one agent, from documents that others are given directly.
+    /// Whether the tool generated this text for one agent, from documents that other agents receive directly.
     fn has_generated(&self, _text: &str) -> bool {
         false
     }
 
-    /// Rules that govern every file and are in no chain, as one text for an agent.
+    /// Combines the rules that govern every file but are in no chain into one document for an agent.
     fn rule_set_document(&self, _view: &View) -> Option<Rc<Document>> {
         None
     }
 
-    /// Faults that take more than one folder's survey to see: between unrelated folders, or against git's index.
-    /// They are kept out of surveys, which a lens waits for.
+    /// Finds problems that one folder's survey cannot see: between unrelated folders, or against git's index.
+    /// These checks are kept out of surveys, because a code lens waits for those.
     fn cross_check(&'static self, _view: &View, _documents: &[&Document]) -> Vec<Diagnostic> {
         Vec::new()
     }
 
-    /// Those of `others` that build on `document`. By default, a folder's file is built on by those below it.
+    /// The documents among `others` that build on `document`. By default, these are the folder files below it.
     fn dependents<'a>(
         &self,
         _view: &View,
@@ -158,33 +161,34 @@ pub trait Loader: Sync {
             .collect()
     }
 
-    /// The keys of each kind of file that it reads.
+    /// The schema of each kind of file that the tool reads.
     #[cfg(test)]
     fn schemas(&self) -> Vec<&'static Schema>;
 
-    /// The keys for a file that is no document yet, but would be with them.
+    /// The schema for a file that is not a document yet, but would become one with the schema's keys.
     fn expected_schema(&self, view: &View, file: &str) -> Option<&'static Schema>;
 
-    /// The smallest valid set-up, by path. Empty where one Markdown file is all that the tool needs.
+    /// The smallest valid set-up, as pairs of path and contents. Empty if the tool needs only one Markdown file.
     fn starter(&self) -> Vec<(&'static str, String)>;
 
-    /// What an explanation should say besides the chain.
+    /// The notes that an explanation shows in addition to the chain.
     fn notes(&'static self, view: &View, query: Query, chain: &Chain) -> Vec<String>;
 
-    /// Why the user's filters make no sense in this project, if they do not.
+    /// Explains why the user's filters make no sense in this project, or returns `None` if they do.
     fn objection(&self, _view: &View, _filters: &Filters) -> Option<String> {
         None
     }
 }
 
+/// All of one tool's documents in one folder, with their findings.
 #[derive(Default)]
 pub struct Survey {
     pub documents: Vec<Rc<Document>>,
-    /// Beyond those that each document carries.
+    /// The findings that no single document carries.
     pub diagnostics: Vec<Diagnostic>,
 }
 
-/// The part of some documents that decides which chains hold them.
+/// The part of a value that stands for its documents' structure, which decides which chains contain them.
 pub fn outline() -> Part {
     Part::named("outline")
 }
@@ -194,6 +198,7 @@ pub fn part_for(detail: Detail) -> Part {
     if detail == Detail::Full { Part::WHOLE } else { outline() }
 }
 
+/// Returns the [`outline`] part if the two lists of documents differ in structure, and no part otherwise.
 pub fn structure_differences<'a>(
     now: impl ExactSizeIterator<Item = &'a Rc<Document>>,
     earlier: impl ExactSizeIterator<Item = &'a Rc<Document>>,

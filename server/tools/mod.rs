@@ -1,4 +1,4 @@
-//! One module per tool. Most are a description, from which `described/` derives the loader.
+//! The supported tools, one module each. Most are a `ToolSpec`, from which `engine` derives the loader.
 
 mod agents_md;
 mod antigravity;
@@ -33,7 +33,7 @@ pub use spec::sync_target::{ImportForm, SyncTarget};
 
 use crate::model::Tool;
 
-/// In the order in which answers list them.
+/// Every tool's loader, in the order in which output lists them.
 pub static ALL: &[&dyn Loader] = &[
     &elowen::SPEC,
     &majordomus::Majordomus,
@@ -59,7 +59,7 @@ pub fn ids() -> impl Iterator<Item = &'static str> {
     ALL.iter().map(|loader| loader.tool().id)
 }
 
-/// Of the tools that `sync` can write for.
+/// The ids of the tools that `sync` can write for.
 pub fn target_ids() -> impl Iterator<Item = &'static str> {
     ALL.iter()
         .filter(|loader| loader.sync_target().is_some())
@@ -70,7 +70,7 @@ pub fn by_id(id: &str) -> Option<&'static dyn Loader> {
     ALL.iter().copied().find(|loader| loader.tool().id == id)
 }
 
-/// Where a tool stands in [`ALL`].
+/// The position of a tool in [`ALL`].
 pub fn rank(tool: &Tool) -> usize {
     ids().position(|id| id == tool.id).unwrap_or(ALL.len())
 }

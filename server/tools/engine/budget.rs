@@ -1,4 +1,4 @@
-//! A budget of bytes that all the files of a start share.
+//! Applies the byte budget shared by all the files that a tool loads at its start.
 
 use super::{files, settings};
 use crate::db::{Part, View};
@@ -11,18 +11,19 @@ use crate::tools::readers::cut;
 use crate::tools::readers::settings::Settings;
 use crate::tools::spec::ToolSpec;
 
-/// The bytes that are left.
+/// The bytes that remain of a budget.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Allowance(u64);
 
 impl Allowance {
+    /// Returns the full budget under these settings, or `None` if the tool has no budget.
     pub fn at_start(spec: &ToolSpec, settings: &Settings) -> Option<Self> {
         spec.budget
             .as_ref()
             .map(|budget| Self(settings.budget.unwrap_or(budget.bytes)))
     }
 
-    /// How many of a document's bytes are read, or why none is.
+    /// Charges a document to the budget, and returns how many of its bytes are read, or why none are.
     fn take(&mut self, document: &Document) -> Result<u64, LeftOut> {
         let kept = document.bytes.min(self.0);
         let is_blank = document.source.is_some() && document.text().as_bytes()[..kept as usize].trim_ascii().is_empty();
@@ -36,8 +37,9 @@ impl Allowance {
         Ok(kept)
     }
 
+    /// Truncates or excludes the chain's documents that do not fit the budget.
     pub fn cut(mut self, view: &View, chain: &mut Chain) {
-        // Even an outline depends on sizes here, and on exact ones once the budget is near.
+        // Even a `Detail::Outline` chain depends on sizes here, and on exact sizes when it is close to the budget.
         if chain
             .documents
             .iter()
@@ -69,16 +71,16 @@ impl Allowance {
     }
 }
 
-/// What is left on either side of a folder's files, for an agent that starts there.
+/// The budget that remains before and after a folder's files, for an agent that starts there.
 #[derive(PartialEq)]
 struct Room {
     before: Allowance,
     after: Allowance,
-    /// The largest document down to here, with its rough size. Only an exact room has it.
+    /// The largest document down to this folder, with its rough size. Only `exact_room` sets it.
     largest: Option<(u64, NamedPath)>,
 }
 
-/// Where the tool cuts this folder's file when it starts here.
+/// Reports where the tool cuts this folder's file when the agent starts in this folder.
 pub fn cut_in(view: &View, spec: &'static ToolSpec, folder: &str) -> Option<Diagnostic> {
     let help = spec.budget.as_ref()?.help;
     let Allowance(budget) = Allowance::at_start(spec, &settings::for_start(view, spec, folder))?;
@@ -116,7 +118,8 @@ pub fn cut_in(view: &View, spec: &'static ToolSpec, folder: &str) -> Option<Diag
     None
 }
 
-/// At most what is really left. While that is something, no keystroke above has this folder looked at again.
+/// Computes a lower bound on the remaining budget.
+/// While it is positive, a keystroke in a file above seldom causes this folder to be checked again.
 fn rough_room(view: &View, spec: &'static ToolSpec, folder: &str, above: Option<&Room>) -> Room {
     room(view, spec, folder, above, outline(), |allowance, document| {
         allowance.0 = allowance.0.saturating_sub(view.rough_size(&document.path));
@@ -130,7 +133,7 @@ fn exact_room(view: &View, spec: &'static ToolSpec, folder: &str, above: Option<
     });
     room.largest = above.and_then(|above| above.largest.clone());
     let own = files::in_folder(view, spec, folder, outline());
-    // One that comes after the budget is spent takes none of it.
+    // A document that comes after the budget is spent takes none of it.
     for document in own.all().filter(|document| document.loads() && room.before.0 > 0) {
         let size = view.rough_size(&document.path);
         if room.largest.as_ref().is_none_or(|(largest, _)| size > *largest) {
@@ -160,7 +163,7 @@ fn room(
     };
     let before = match above {
         Some(above) if settings == settings::for_start(view, spec, path::parent(folder)) => above.after,
-        // With settings of its own, the folders above count otherwise than they did for their own starts.
+        // This folder has its own settings, so the folders above must be counted again under them.
         _ => {
             let whole = Allowance::at_start(spec, &settings).unwrap_or(Allowance(0));
             path::lineage(folder)

@@ -1,5 +1,5 @@
-//! What one folder gives a described tool besides its rule folders. They are kept apart, so that an edit to a rule
-//! redoes nothing here.
+//! Finds a tool's documents in one folder, apart from its rule folders.
+//! Rules are computed separately, so that editing a rule recomputes nothing here.
 
 use std::rc::Rc;
 
@@ -14,10 +14,11 @@ use crate::tools::readers::settings::Settings;
 use crate::tools::readers::{names, rule_folder};
 use crate::tools::spec::{AcceptedEntries, Files, Level, Source, ToolSpec};
 
-/// Each document with the number of its source.
+/// The documents of one folder, each with the index of its source in the tool spec.
 pub struct FolderFiles(Vec<(usize, Rc<Document>)>);
 
 impl FolderFiles {
+    /// The documents that came from the source with this index.
     pub fn of(&self, source: usize) -> impl Iterator<Item = &Rc<Document>> {
         self.0
             .iter()
@@ -30,7 +31,7 @@ impl FolderFiles {
     }
 }
 
-/// Besides the outline, each text is a part, which a file with the same text depends on.
+/// Each document's text is a part, in addition to the structure. A file with the same text depends on that part.
 impl Parts for FolderFiles {
     fn differences(&self, earlier: &Self) -> Vec<Part> {
         let mut parts = structure_differences(self.all(), earlier.all());
@@ -46,11 +47,12 @@ fn text_part(document: &Document) -> Part {
     Part::named(document.body_text().trim())
 }
 
+/// Returns a folder's documents under its survey settings. The caller depends only on `part` of the result.
 pub fn in_folder(view: &View, spec: &'static ToolSpec, folder: &str, part: Part) -> Rc<FolderFiles> {
     view.memo_part(part, spec, folder, folder_files)
 }
 
-/// The same for an agent whose start folder gives it these settings.
+/// Returns a folder's documents for an agent whose start folder gives it these settings.
 pub fn under(view: &View, spec: &'static ToolSpec, folder: &str, settings: &Settings, part: Part) -> Rc<FolderFiles> {
     if settings.names == settings::for_survey(view, spec, folder).names {
         in_folder(view, spec, folder, part)
@@ -67,8 +69,8 @@ pub fn under(view: &View, spec: &'static ToolSpec, folder: &str, settings: &Sett
     }
 }
 
-/// The files of `folder` and those above it that have the text of `file`. A keystroke seldom changes them, and then
-/// redoes no chain.
+/// Returns the files in `folder` and above it that have the same text as `file`.
+/// A keystroke seldom changes this list, so it seldom causes a chain to be recomputed.
 pub fn same_text_above(view: &View, spec: &'static ToolSpec, folder: &str, file: &str) -> Rc<Vec<NamedPath>> {
     view.memo_steady_for(spec, &format!("{folder}\0{file}"), with_same_text)
 }
@@ -90,7 +92,7 @@ fn with_same_text(view: &View, spec: &'static ToolSpec, folder_and_file: &str) -
     duplicates
 }
 
-/// The place of a file's name among those of its source.
+/// The index of a document's name among the names of its source.
 pub fn name_rank(source: &Source, settings: &Settings, document: &Document) -> usize {
     let Some(files) = source.files() else { return 0 };
     let is_it = |name: &str| path::ends_with_any_case(&document.path, name);
@@ -101,7 +103,7 @@ pub fn name_rank(source: &Source, settings: &Settings, document: &Document) -> u
     rank.unwrap_or(0)
 }
 
-/// The files of these names in a folder of the whole disk's view.
+/// Reads `files` in a folder outside the project, through the view of the whole disk.
 pub fn outside(
     disk: &View,
     spec: &'static ToolSpec,
@@ -167,7 +169,7 @@ impl FileFinder<'_> {
                             misplaced_file.help,
                         )
                     });
-                    // One that is in the tool's own folder belongs beside it.
+                    // A file misplaced in the tool's own folder belongs beside that folder.
                     let document = document.map(|document| match misplaced_file.path.split_once('/') {
                         Some((_, name)) => offer_move(view, document, path::join(folder, name)),
                         None => document,
@@ -295,7 +297,7 @@ impl FileFinder<'_> {
         documents
     }
 
-    /// What keeps the tool from this file, whatever it holds.
+    /// Returns why the tool does not read this file, whatever its contents.
     fn hindrance(&self, files: &Files, file: &str) -> Option<LeftOut> {
         let unsearched = self
             .spec
@@ -318,7 +320,7 @@ impl FileFinder<'_> {
         unsearched.or(at_root).or_else(switched_off).or_else(ignored)
     }
 
-    /// The first file above or `beside` that loads with the same text.
+    /// Returns a reason to drop `document` if a file above it or in `beside` loads with the same text.
     fn duplicate(&self, source: usize, document: &Document, beside: &[Rc<Document>]) -> Option<LeftOut> {
         document.source.as_ref()?;
         let (text, part) = (document.body_text().trim(), text_part(document));

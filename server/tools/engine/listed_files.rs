@@ -25,7 +25,8 @@ fn key(spec: &ToolSpec) -> Option<&'static str> {
     })
 }
 
-/// The entries under `key` whose braces stand for few enough patterns in all, and the place of the first that is past that.
+/// Returns the entries under `key` whose brace expansions fit the total pattern limit, and the span of the first entry
+/// that exceeds it.
 pub fn within_limit<'a>(root: &'a Node, key: &str) -> (Vec<(&'a str, Span)>, Option<Span>) {
     let (mut entries, mut room) = (Vec::new(), limits::PATTERNS);
     for (entry, span) in root.get(key).into_iter().flat_map(Node::texts) {
@@ -39,7 +40,7 @@ pub fn within_limit<'a>(root: &'a Node, key: &str) -> (Vec<(&'a str, Span)>, Opt
     (entries, None)
 }
 
-/// Each entry counts from the start folder, and from every folder above it.
+/// Reads the listed files, resolving each entry against the start folder and every folder above it.
 pub fn documents(view: &View, spec: &'static ToolSpec, settings: &Settings, from: &str) -> Vec<Rc<Document>> {
     let patterns = settings.listed.iter().filter(|entry| is_in_project(entry));
     let patterns = patterns.flat_map(|entry| path::lineage(from).rev().filter_map(|folder| within(folder, entry)));
@@ -58,12 +59,12 @@ fn is_in_project(entry: &str) -> bool {
         && entry.len() <= limits::PATTERN_BYTES
 }
 
-/// With the folder's own name kept from being read as a pattern.
+/// Resolves `entry` against `folder`, escaping `[` so that the folder's name is not read as a pattern.
 fn within(folder: &str, entry: &str) -> Option<String> {
     path::follow(&folder.replace('[', "[[]"), entry)
 }
 
-/// Past its first wildcard, a pattern finds only what the walk does.
+/// Finds the files that match a pattern. Past its first wildcard, it sees only what the directory walk finds.
 fn matching(view: &View, pattern: &str) -> Vec<String> {
     let mut found = Vec::new();
     for pattern in expand_braces(&extglobs_as_braces(pattern), limits::PATTERNS).unwrap_or_default() {
@@ -114,7 +115,7 @@ fn read(view: &View, spec: &'static ToolSpec, file: &str) -> Document {
     document
 }
 
-/// About the entries in this folder's settings.
+/// Reports problems with the listed entries in this folder's settings files.
 pub fn findings(view: &View, spec: &'static ToolSpec, folder: &str) -> Vec<Diagnostic> {
     let (Some(key), Some(form)) = (key(spec), &spec.settings) else {
         return Vec::new();

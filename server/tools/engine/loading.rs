@@ -1,4 +1,4 @@
-//! Takes the documents that a described tool comes to into a chain, with their imports.
+//! Loads the documents that a tool finds, and their imports, into a chain.
 
 use std::rc::Rc;
 
@@ -20,6 +20,7 @@ use crate::tools::readers::settings::Settings;
 use crate::tools::spec::ToolSpec;
 use crate::tools::spec::user_files::UserDirs;
 
+/// A chain that is being built, one step at a time.
 pub struct Loading<'a> {
     view: &'a View,
     spec: &'static ToolSpec,
@@ -28,11 +29,11 @@ pub struct Loading<'a> {
     root: &'a str,
     user_dirs: Option<&'a UserDirs<'a>>,
     chain: Chain,
-    /// The fewest imports through which each file was reached, where the tool minds repeats.
+    /// The smallest import depth at which each file was reached, if the tool drops repeats.
     depths: FxHashMap<RealPath, usize>,
-    /// The folder files that loaded at the start, where the tool compares their texts.
+    /// The folder files that loaded at the start, if the tool compares their texts.
     at_start: Vec<Rc<Document>>,
-    /// Links to what has loaded under another name.
+    /// Links to, and copies of, documents that have loaded under another name.
     second_names: Vec<Exclusion>,
 }
 
@@ -60,10 +61,12 @@ impl<'a> Loading<'a> {
         }
     }
 
+    /// The number of documents in the chain so far.
     pub fn loaded(&self) -> usize {
         self.chain.documents.len()
     }
 
+    /// Adds the step's document and its imports to the chain, or records why it is left out.
     pub fn take(&mut self, step: &Step) {
         let user_dirs = self
             .user_dirs
@@ -104,11 +107,12 @@ impl<'a> Loading<'a> {
         Some(earlier.iter().find(is_duplicate)?.path.clone())
     }
 
+    /// Applies the budget, removes repeated entries and returns the chain.
     pub fn finish(mut self) -> Chain {
         if let Some(allowance) = Allowance::at_start(self.spec, self.settings) {
             allowance.cut(self.view, &mut self.chain);
         }
-        // What one way leaves out and another loads is loaded.
+        // A document that one route leaves out and another loads counts as loaded.
         let (depths, mut listed) = (&self.depths, FxHashSet::default());
         match self.spec.repeats {
             Repeats::Kept | Repeats::LinksDropped => {}
@@ -177,7 +181,7 @@ impl<'a> Loading<'a> {
             None => {
                 let before = self.loaded();
                 self.add(&step.document, step, activation, None);
-                // What a rule imports comes with it, or not at all.
+                // A rule's imports load with the rule, or not at all.
                 match self.chain.documents.get(before) {
                     Some(entry) => activation = entry.activation,
                     None => {
@@ -187,7 +191,7 @@ impl<'a> Loading<'a> {
                 }
             }
             Some(0) => return self.note_second_name(&step.document),
-            // What another rule brought along on a touch may load from the start by itself.
+            // A document that another rule imported on touch may load at the start in its own right.
             Some(_) if activation == Activation::Always && step.document.scope.patterns().is_none() => {
                 let is_late =
                     |entry: &Entry| entry.document.real == step.document.real && entry.activation != activation;
@@ -205,7 +209,7 @@ impl<'a> Loading<'a> {
         self.follow_imports(&step.document, activation, |loading, reached| {
             match loading.depths.get(&reached.document.real) {
                 None => loading.add(reached.document, step, activation, Some(reached.reason())),
-                // A shorter way to a file may reach further beyond it.
+                // A shorter route to a file leaves more hops for that file's own imports.
                 Some(known) if has_limit && reached.depth < *known => {}
                 Some(_) => return false,
             }
@@ -226,7 +230,7 @@ impl<'a> Loading<'a> {
         }
     }
 
-    /// Lists what its documents seem to import, where the tool has no imports.
+    /// Lists as left out the files that the chain's documents seem to import, for a tool that has no imports.
     fn note_unfollowed_imports(&mut self) {
         let folder_files = self
             .chain
@@ -258,7 +262,7 @@ impl<'a> Loading<'a> {
             return;
         };
         let part = part_for(self.query.detail);
-        // What loads on a touch loses its imports from outside, approved or not.
+        // A document that loads on touch loses its imports from outside the project, approved or not.
         let (user_dirs, is_approved) = (
             self.user_dirs,
             self.settings.approves_imports && activation == Activation::Always,
@@ -274,7 +278,7 @@ impl<'a> Loading<'a> {
         }
     }
 
-    /// Adds it for the given reason, or else as its own scope says.
+    /// Adds the document to the chain for the given reason, or else according to its own scope.
     fn add(&mut self, document: &Rc<Document>, step: &Step, activation: Activation, reason: Option<Reason>) {
         let folder = step.folder;
         let reason = reason.or_else(|| match document.scope {

@@ -1,4 +1,4 @@
-//! The names by which a described tool shows in a project.
+//! Detects a tool in a project by its marker files and folders.
 
 use super::settings;
 use crate::db::{EntryKind, View};
@@ -8,6 +8,7 @@ use crate::tools::readers::names;
 use crate::tools::spec::skill_dirs::SkillDirPlace;
 use crate::tools::spec::{Level, Source, ToolRoot, ToolSpec};
 
+/// Whether `folder` shows that the tool is in use.
 pub fn is_marked(view: &View, spec: &'static ToolSpec, folder: &str) -> bool {
     let has_any = |markers: &[&str]| markers.iter().any(|mark| has_marker(view, folder, mark));
     let is_misnamed_marker = |source: &Source| matches!(source, Source::NearMisses(_, name) if spec.markers.contains(name) && names::is_misnamed_at_root(view, name));
@@ -21,6 +22,7 @@ pub fn is_marked(view: &View, spec: &'static ToolSpec, folder: &str) -> bool {
                 || spec.sources.iter().any(is_misnamed_marker))
 }
 
+/// Describes the tool's markers for the user.
 pub fn in_words(spec: &ToolSpec) -> String {
     let anywhere = (!spec.markers.is_empty()).then(|| words::names(spec.markers, "or"));
     let at_root =
@@ -34,6 +36,7 @@ pub fn in_words(spec: &ToolSpec) -> String {
         .join(", or ")
 }
 
+/// The name suffixes that can matter to the tool in a folder below the root.
 pub fn name_endings(view: &View, spec: &'static ToolSpec) -> Vec<String> {
     let configured = settings::for_start(view, spec, "").names.clone().unwrap_or_default();
     let mut paths: Vec<&str> = spec
@@ -71,6 +74,7 @@ pub fn name_endings(view: &View, spec: &'static ToolSpec) -> Vec<String> {
     endings
 }
 
+/// Whether `folder` contains the marker. A marker that ends with `/` must be a folder or a link.
 pub fn has_marker(view: &View, folder: &str, mark: &str) -> bool {
     match mark.strip_suffix('/') {
         Some(name) => matches!(
@@ -81,7 +85,7 @@ pub fn has_marker(view: &View, folder: &str, mark: &str) -> bool {
     }
 }
 
-/// The length of the path of the outermost folder, down to this one, that is the tool's root by its mark.
+/// Returns the path length of the outermost folder, down to `folder`, that has the tool's root marker.
 pub fn marked_root(view: &View, spec: &'static ToolSpec, folder: &str, above: Option<&Option<usize>>) -> Option<usize> {
     let is_marked = || matches!(spec.root, ToolRoot::OutermostWith(mark) if has_marker(view, folder, mark));
     above.copied().flatten().or_else(|| is_marked().then_some(folder.len()))

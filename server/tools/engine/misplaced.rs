@@ -1,4 +1,4 @@
-//! A project's only folder file, kept in a folder of settings where it governs nothing else.
+//! Detects a project's only folder file being kept in a settings folder, where it governs nothing else.
 
 use crate::db::View;
 use crate::model::words::code;
@@ -10,6 +10,7 @@ use crate::tools::readers::names;
 const SETTINGS_FOLDERS: &[&str] = &[".agent", ".agents", ".ai", ".cursor", ".github"];
 const USUAL_NAMES: &[&str] = &["AGENTS.md", "CLAUDE.md", "GEMINI.md"];
 
+/// Warns if the document is in a settings folder and the root has no file of that name.
 pub fn check(view: &View, document: &mut Document) {
     let (folder, name) = (path::parent(&document.path), path::name(&document.path).to_owned());
     let is_usual_name = USUAL_NAMES.contains(&name.as_str());
@@ -29,7 +30,7 @@ pub fn check(view: &View, document: &mut Document) {
     }
 }
 
-/// Whether it is the very place in which another tool that is in use looks for the root's file.
+/// Whether another tool that is in use loads this same path as its root file.
 fn is_read_at_root(view: &View, document: &Document) -> bool {
     let others = tools::ALL.iter().filter(|loader| loader.tool() != document.tool);
     others

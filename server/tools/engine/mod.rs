@@ -1,4 +1,4 @@
-//! The loader that a description amounts to.
+//! Implements [`Loader`] for any [`ToolSpec`].
 
 mod budget;
 mod catalog;

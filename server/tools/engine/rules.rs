@@ -1,4 +1,4 @@
-//! The rule folders of a described tool.
+//! Reads a tool's rule folders, and indexes their rules by pattern.
 
 use std::cell::OnceCell;
 use std::rc::Rc;
@@ -15,19 +15,20 @@ use crate::tools::spec::{Level, Source, ToolSpec};
 
 type SpecAndSource = (&'static ToolSpec, &'static RuleFolder);
 
-/// The rules and near misses of one rule folder, by path.
+/// The rules and near misses of one rule folder, in path order.
 pub struct RuleGroup {
     pub documents: Vec<Rc<Document>>,
+    /// The setting that turns these rules off.
     pub switch: Option<&'static str>,
     lookup: OnceCell<RuleLookup>,
 }
 
-/// The rules that can bear on a file, found without trying each.
+/// An index that finds the rules that can apply to a file without testing each one.
 pub struct RuleLookup {
-    /// The numbers of those that bear on every file: by having no patterns, or by their imports.
+    /// The indices of the rules that can affect every file, because they have no patterns or have imports.
     pub constant: Vec<usize>,
     pub index: Rc<PatternIndex>,
-    /// The number of the rule for each member of the index.
+    /// The position in the group of the rule behind each member of `index`.
     scoped: Vec<usize>,
 }
 
@@ -38,7 +39,7 @@ impl Parts for RuleGroup {
 }
 
 impl RuleGroup {
-    /// `owner` is the folder whose rules these are.
+    /// Returns the group's lookup, building it on first use. Patterns are relative to the folder `owner`.
     pub fn lookup(&self, owner: &str) -> &RuleLookup {
         self.lookup.get_or_init(|| {
             let (mut constant, mut scoped, mut members) = (Vec::new(), Vec::new(), Vec::new());
@@ -59,6 +60,7 @@ impl RuleGroup {
         })
     }
 
+    /// Returns the rules that can affect `file`, in their original order.
     pub fn bearing_on(&self, owner: &str, file: &str) -> Vec<Rc<Document>> {
         let lookup = self.lookup(owner);
         let matching = lookup
@@ -76,7 +78,7 @@ impl RuleGroup {
     }
 }
 
-/// The rule folders that `source` gives `folder`.
+/// Reads the rule folders that `source` defines for `folder`.
 pub fn groups(
     view: &View,
     spec: &'static ToolSpec,
@@ -103,7 +105,7 @@ pub fn groups(
         .collect()
 }
 
-/// The rules in a folder of the whole disk's view.
+/// Reads a rule folder outside the project, through the view of the whole disk.
 pub fn outside(disk: &View, spec: &'static ToolSpec, rules: &'static RuleFolder, top: &str) -> Vec<Rc<Document>> {
     match disk.has(top) {
         true => disk
@@ -114,7 +116,7 @@ pub fn outside(disk: &View, spec: &'static ToolSpec, rules: &'static RuleFolder,
     }
 }
 
-/// The usual folders as the settings add to them or turn them off, each with how it is read.
+/// Returns the default rule folders with the settings' additions and removals, each with how it is read.
 fn configured<'a>(usual: &'static [RuleFolder], settings: &'a Settings) -> Vec<(&'a str, &'static RuleFolder)> {
     let mut folders: Vec<(&str, &RuleFolder)> = usual.iter().map(|rules| (rules.path, rules)).collect();
     for (top, is_on) in &settings.rule_folders {
@@ -205,7 +207,7 @@ fn rule(view: &View, (spec, rules): SpecAndSource, file: &str) -> Document {
     document
 }
 
-/// The folder whose rule a file is.
+/// Returns the folder that a rule file belongs to.
 fn owner<'a>(view: &View, (spec, rules): SpecAndSource, file: &'a str) -> &'a str {
     let is_at_root = |source: &Source| matches!(source, Source::Rules(Level::Root, all) if all.iter().any(|other| std::ptr::eq(other, rules)));
     if spec.sources.iter().any(is_at_root) {

@@ -1,4 +1,4 @@
-//! A described tool's own settings files.
+//! Reads and checks a tool's own settings files.
 
 use std::rc::Rc;
 
@@ -21,7 +21,7 @@ pub fn for_start(view: &View, spec: &'static ToolSpec, from: &str) -> Rc<Setting
     Rc::clone(&view.memo_inherited(spec, folder, settings_in))
 }
 
-/// The settings by which a folder's documents are checked: those that come down to it, or else the root's.
+/// The settings used to check a folder's documents: those that it inherits, or else the root's.
 pub fn for_survey(view: &View, spec: &'static ToolSpec, folder: &str) -> Rc<Settings> {
     let comes_down = spec
         .settings
@@ -57,7 +57,7 @@ fn parsed_in(view: &View, files: &SettingsFiles, folder: &str) -> Vec<Node> {
         .collect()
 }
 
-/// Reads the project's settings over those of the user.
+/// Applies the project's settings on top of the user's.
 pub fn add_projects(view: &View, spec: &ToolSpec, from: &str, settings: &mut Settings) {
     let Some(files) = &spec.settings else { return };
     let counts = |folder: &&str| match files.folders {
@@ -73,7 +73,7 @@ pub fn add_projects(view: &View, spec: &ToolSpec, from: &str, settings: &mut Set
     }
 }
 
-/// The settings files of a folder about which there is something to say.
+/// Returns the settings files in a folder that have findings, or that the tool's check asks to list.
 pub fn documents(view: &View, spec: &ToolSpec, folder: &str) -> Vec<Rc<Document>> {
     let files = spec.settings.as_ref();
     let Some(files) = files.filter(|files| folder.is_empty() || files.folders != SettingsFolders::Root) else {
@@ -95,14 +95,15 @@ pub fn documents(view: &View, spec: &ToolSpec, folder: &str) -> Vec<Rc<Document>
     documents
 }
 
-/// A stand-in for a private file that a setting for `folder` names. A setting can name any file, just as a link can.
+/// Returns a placeholder for a private file that a setting for `folder` names, or `None` if the file may be read.
+/// Like a link, a setting can name any file.
 pub fn withheld(view: &View, spec: &ToolSpec, folder: &str, kind: Kind, file: &str) -> Option<Document> {
     let named = NamedPath::new(file);
     let why = view.why_not_in_git(&view.real_path(&named))?;
     let sync_target = spec.settings.iter().flat_map(|settings| settings.paths);
     let settings = sync_target.flat_map(|place| path::lineage(folder).map(|outer| path::join(outer, place)));
     let mut present = settings.filter(|file| view.has(file)).peekable();
-    // With none above, the setting lies in a deeper start folder.
+    // If there is no settings file here or above, the setting comes from a deeper start folder.
     let is_users_own = present.peek().is_some() && present.all(|file| !view.may_be_cloned(&file));
     if is_users_own && why == Private::Untracked {
         return None;
@@ -138,6 +139,7 @@ impl Settings {
         self.excluding_any(&[document.path.as_str(), other].map(|file| path::join(&location, file)))
     }
 
+    /// The setting that excludes any of these absolute paths, if one does.
     pub(super) fn excluding_any(&self, absolute: &[String]) -> Option<&'static str> {
         self.excludes
             .iter()

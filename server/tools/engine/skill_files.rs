@@ -1,4 +1,4 @@
-//! The files on one shelf of skills, commands or sub-agents, near misses included.
+//! Finds the skills, commands or sub-agents in one skill directory, including near misses.
 
 use std::rc::Rc;
 
@@ -11,12 +11,12 @@ use crate::tools::spec::ToolSpec;
 use crate::tools::spec::skill_dirs::{SkillDir, SkillDirPlace};
 
 const SKILL_FILE: &str = "SKILL.md";
-/// How far below its depth a shelf is searched for skills that the tool misses.
+/// How many levels beyond its depth limit a skill directory is searched for skills that the tool misses.
 const MISSED_DEPTH: usize = 2;
 
 type SpecAndSkillDir = (&'static ToolSpec, &'static SkillDir);
 
-/// Those of every shelf that `folder` has for an agent that starts there.
+/// Returns the documents in all of `folder`'s skill directories, for an agent that starts there.
 pub fn survey(view: &View, description: &'static ToolSpec, folder: &str) -> Vec<Rc<Document>> {
     let counts = |skill_dir: &&SkillDir| match skill_dir.place {
         SkillDirPlace::Personal(_) => false,
@@ -32,7 +32,7 @@ pub fn survey(view: &View, description: &'static ToolSpec, folder: &str) -> Vec<
         .collect()
 }
 
-/// `owner` is the folder from which the shelf's path counts.
+/// Returns the documents in one skill directory, whose path is relative to the folder `owner`.
 pub fn documents(
     view: &View,
     description: &'static ToolSpec,
@@ -65,7 +65,7 @@ fn read_skill_dir(
             documents.extend(misplaced(view, (description, skill_dir), owner, &wrong));
         }
     }
-    // A link from the right place loads it.
+    // A misplaced file is not a near miss if a link in the right place loads it.
     let loaded: Vec<_> = documents
         .iter()
         .filter(|document| !is_near_miss(document))
@@ -126,7 +126,7 @@ impl SkillSearch<'_> {
         path::join(&path::join(self.owner, self.described.1.path), inner)
     }
 
-    /// Recurses no deeper than the layout's depth.
+    /// Searches `folder` recursively, down to the layout's depth, plus `MISSED_DEPTH` when looking for missed skills.
     fn enter(&mut self, folder: &str, is_in_skill: bool) {
         let (layout, depth) = (self.described.1.format.layout, path::depth(folder));
         let is_for_skills = layout.endings.is_empty();
@@ -235,11 +235,11 @@ impl SkillSearch<'_> {
         }
     }
 
-    /// One folder of them is one finding.
+    /// Records a skill that is nested too deeply. At most one per top-level folder is a warning; the rest are hints.
     fn add_too_deep(&mut self, inner: &str) {
         let group = self.file(inner.split('/').next().unwrap_or_default());
         let is_first = !self.found.iter().any(|other| path::contains(&group, &other.path));
-        // A whole repository or plug-in there may be meant to be installed otherwise.
+        // A whole repository or plug-in there may be meant to be installed in another way.
         let is_package = [".git", ".claude-plugin"]
             .iter()
             .any(|name| self.view.kind_in(&group, name).is_some());
@@ -310,7 +310,7 @@ impl SkillSearch<'_> {
     }
 }
 
-/// The key is the owner and the path in the shelf, with a zero between them.
+/// Reads one file's skill metadata. `key` is the owning folder and the path in the skill directory, joined by a NUL.
 fn read_metadata(view: &View, described @ (description, skill_dir): SpecAndSkillDir, key: &str) -> Document {
     let (owner, inner) = key.split_once('\0').unwrap_or_default();
     let reader = Reader {

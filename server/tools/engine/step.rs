@@ -1,18 +1,21 @@
-//! One document that a tool finds on the way to a path, before it is loaded or left out.
+//! The intermediate form of a document while a chain is being resolved.
 
 use std::rc::Rc;
 
 use crate::model::{Activation, Document, LeftOut};
 
+/// A document that a tool finds on the way to a path, before it is loaded or left out.
 pub struct Step<'a> {
     pub document: Rc<Document>,
     pub folder: &'a str,
-    /// When it would load, or why its place keeps it from loading.
+    /// When the document would load, or why its location keeps it from loading.
     pub standing: Result<Activation, LeftOut>,
-    /// Fallbacks are read in a pass of their own, which goes through the imports of what has loaded already.
+    /// Whether the document is a fallback.
+    /// Fallbacks are read in a separate pass, which also follows the imports of documents that have already loaded.
     pub is_fallback: bool,
+    /// The index of the document's name among the names of its source.
     pub name_rank: usize,
-    /// For a folder above the root, the way from it down to the root.
+    /// The path from the document's folder down to the root. Empty unless that folder is above the root.
     pub way_down: String,
 }
 

@@ -1,4 +1,4 @@
-//! All of a described tool's documents and findings, whichever files they govern.
+//! Collects all of a tool's documents and findings, whichever files they govern.
 
 use std::rc::Rc;
 
@@ -13,6 +13,7 @@ use crate::tools::loader::{Loader, Survey};
 use crate::tools::readers::imports;
 use crate::tools::spec::{Files, Source, ToolSpec};
 
+/// Surveys one folder, including its rules, imports, settings files and skills.
 pub fn of_folder(view: &View, spec: &'static ToolSpec, folder: &str) -> Survey {
     let settings = settings::for_survey(view, spec, folder);
     let files = files::in_folder(view, spec, folder, Part::WHOLE);
@@ -53,12 +54,13 @@ pub fn of_folder(view: &View, spec: &'static ToolSpec, folder: &str) -> Survey {
     as_sure_as_known(spec, Survey { documents, diagnostics })
 }
 
-/// A setting or an import may load a file that would not load by itself, and then that reading is the one that counts.
+/// Drops each document that does not load by itself if a setting or an import brings in the same file.
 fn drop_superseded(documents: &mut Vec<Rc<Document>>, brought: &[Rc<Document>]) {
     let paths: FxHashSet<_> = brought.iter().map(|document| &document.path).collect();
     documents.retain(|own| own.loads() || !paths.contains(&own.path));
 }
 
+/// Returns the findings that need the whole skill listing or a whole chain.
 pub fn cross_check(view: &View, spec: &'static ToolSpec, documents: &[&Document]) -> Vec<Diagnostic> {
     let mut diagnostics = Vec::new();
     if documents.iter().any(|document| document.metadata.is_some()) {
@@ -79,7 +81,7 @@ pub fn cross_check(view: &View, spec: &'static ToolSpec, documents: &[&Document]
     .diagnostics
 }
 
-/// What rests on reports alone is at most a hint.
+/// Lowers every finding to a hint if the tool's behavior is known only from reports.
 fn as_sure_as_known(spec: &ToolSpec, mut survey: Survey) -> Survey {
     if spec.tool().evidence == Evidence::Reports {
         let documents = survey

@@ -1,4 +1,4 @@
-//! What a described tool reads outside the project.
+//! Finds the documents and settings that a tool reads outside the project.
 
 use std::rc::Rc;
 
@@ -16,7 +16,8 @@ use crate::tools::spec::skill_dirs::{SkillDir, SkillDirPlace};
 use crate::tools::spec::user_files::{Above, Base, UserDirs, UserSource};
 use crate::tools::spec::{Level, Source, ToolSpec};
 
-/// No site unless the question is personal. The settings are then the user's under the project's.
+/// Returns the user's directories and the settings for a query.
+/// Only a personal query gets the directories, and its settings are then the user's with the project's on top.
 pub fn user_dirs_and_settings<'a>(
     view: &'a View,
     spec: &'static ToolSpec,
@@ -66,7 +67,8 @@ pub fn user_dirs_and_settings<'a>(
     )
 }
 
-/// A document of the disk's view, under the names that answers give it. Its imports are left to [`imported`].
+/// Copies a document from the view of the whole disk, giving it the paths that output shows.
+/// Its imports are left for [`imported`] to resolve.
 pub fn adopted(user_dirs: &UserDirs, found: &Document, origin: Origin) -> Rc<Document> {
     let mut document = found.clone();
     let shown = |file: &NamedPath| user_dirs.shown(file, origin);
@@ -84,7 +86,7 @@ pub fn adopted(user_dirs: &UserDirs, found: &Document, origin: Origin) -> Rc<Doc
     }
     for diagnostic in &mut document.diagnostics {
         diagnostic.path = shown(&diagnostic.path);
-        // A move would count from the top of the disk.
+        // The target of a move would be relative to the root of the disk.
         diagnostic.fix.take_if(|fix| fix.moves_to.is_some());
     }
     for import in &mut document.imports {
@@ -100,11 +102,12 @@ pub fn adopted(user_dirs: &UserDirs, found: &Document, origin: Origin) -> Rc<Doc
     Rc::new(document)
 }
 
-/// Such a file stays in the chain, without its text.
+/// Whether the file's name suggests that it holds secrets. Such a file stays in the chain, without its text.
 fn may_hold_secrets(file: &str) -> bool {
     path::name(file).starts_with(".env") || matches!(path::extension(file), Some("json" | "jsonc" | "toml" | "env"))
 }
 
+/// Reads the documents of the given sources in the user's directories.
 pub fn from_sources(
     user_dirs: &UserDirs,
     spec: &'static ToolSpec,
@@ -133,7 +136,7 @@ pub fn from_sources(
         .collect()
 }
 
-/// The folders above the root, the outermost first.
+/// Returns the steps for the folders above the root, outermost first.
 pub fn steps_above<'a>(user_dirs: &UserDirs, spec: &'static ToolSpec, settings: &Settings) -> Vec<Step<'a>> {
     let disk = user_dirs.disk();
     let markers = settings.root_markers.clone().unwrap_or_else(|| vec![".git".into()]);
@@ -178,7 +181,8 @@ pub fn steps_above<'a>(user_dirs: &UserDirs, spec: &'static ToolSpec, settings: 
     steps
 }
 
-/// What an import that leaves the project's view leads to. The project's own are followed only with the user's approval.
+/// Resolves an import that leaves the project's view.
+/// An import in a project file is followed only with the user's approval.
 pub fn imported(
     view: &View,
     user_dirs: &UserDirs,
@@ -239,7 +243,7 @@ pub fn imported(
         .then(|| adopted(user_dirs, &spec.imported(user_dirs.disk(), &file, Part::WHOLE), origin))
 }
 
-/// A document of the project that is a link to a file outside it, read there.
+/// Reads the target of a folder file that links to a file outside the project.
 pub fn behind_link(user_dirs: &UserDirs, spec: &'static ToolSpec, document: &Document) -> Option<Rc<Document>> {
     let is_behind = matches!(document.status, Status::LeftOut(LeftOut::OutsideRoot(Outside::Link(_))));
     let file = (is_behind && document.kind == Kind::FolderFile).then(|| user_dirs.on_disk(&document.path))?;
@@ -251,7 +255,7 @@ pub fn behind_link(user_dirs: &UserDirs, spec: &'static ToolSpec, document: &Doc
     ))
 }
 
-/// All that the user and the administrator keep for the tool.
+/// Returns all the documents that the user and the administrator keep for the tool.
 pub fn documents(view: &View, spec: &'static ToolSpec) -> Vec<Rc<Document>> {
     let filters = Filters {
         is_personal: true,
@@ -270,6 +274,7 @@ pub fn documents(view: &View, spec: &'static ToolSpec) -> Vec<Rc<Document>> {
     documents
 }
 
+/// Whether the view's root is inside a folder where the user keeps files for the tool.
 pub fn is_users_folder(view: &View, spec: &'static ToolSpec) -> bool {
     let Some(user_dirs) = spec.personal.and_then(|files| UserDirs::new(view, files, "")) else {
         return false;
@@ -293,7 +298,7 @@ pub fn is_users_folder(view: &View, spec: &'static ToolSpec) -> bool {
     })
 }
 
-/// What the user's settings do, besides what the chain shows.
+/// Returns notes on the effects of the user's settings that the chain does not show.
 pub fn notes(view: &View, spec: &'static ToolSpec, filters: &Filters) -> Vec<String> {
     let (_, settings) = user_dirs_and_settings(view, spec, filters);
     let tool = spec.tool().name;
@@ -319,6 +324,7 @@ pub fn notes(view: &View, spec: &'static ToolSpec, filters: &Filters) -> Vec<Str
     broken.chain(unlisted).collect()
 }
 
+/// Returns the documents in one of the user's skill directories.
 pub fn personal_documents(
     user_dirs: &UserDirs,
     spec: &'static ToolSpec,

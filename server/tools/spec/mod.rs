@@ -1,4 +1,4 @@
-//! A tool, described once. Detection, the survey of a folder, chains and reach are all derived from this.
+//! The declarative spec of a tool, from which detection, surveys, chains and file classes are derived.
 
 pub mod skill_dirs;
 pub mod sync_target;
@@ -16,20 +16,23 @@ use skill_dirs::SkillConfig;
 use sync_target::SyncTarget;
 use user_files::UserFiles;
 
-/// Start from `..Description::new(READER)`, and state only what differs.
+/// A declaration of where a tool finds its documents and how it loads them.
+///
+/// Start from `..ToolSpec::new(READER)`, and state only what differs.
 pub struct ToolSpec {
-    /// Its limit on size holds for rules and imports too.
+    /// How the tool reads a file. The reader's size limit also applies to rules and imports.
     pub reader: Reader,
     pub role: Role,
-    /// Names that show that the tool is in use, in their folder and below. One that ends with `/` is a folder.
+    /// Names that show that the tool is in use, in their folder and below. A trailing `/` means a folder.
     pub markers: &'static [&'static str],
-    /// The same, for paths that count at the project's root alone.
+    /// Markers that count only at the project root.
     pub root_markers: &'static [&'static str],
-    /// Paths at the root where people mistakenly put its documents. They show that it is meant to be in use.
+    /// Paths at the root where people put the tool's documents by mistake. They show that it is meant to be in use.
     pub misplaced_markers: &'static [&'static str],
-    /// For a place that other tools use too, where only the contents tell. With the same in words.
+    /// A test of contents for a location that other tools use too, with a description of it for the user.
     pub content_marker: Option<(ContentTest, &'static str)>,
-    /// Names that it reads with no set-up. There its chain is shown even without a mark, and its findings are info.
+    /// Names that the tool reads without any set-up.
+    /// Where one exists, the chain is shown even without a marker, and the tool's findings have info severity.
     pub implied_by: &'static [&'static str],
     /// Where one folder keeps documents, in the order in which they load. Folders load from the top down.
     pub sources: &'static [Source],
@@ -37,27 +40,30 @@ pub struct ToolSpec {
     pub start: Start,
     pub order: Order,
     pub repeats: Repeats,
-    /// Of two documents for which this is equal, only the one that is found later loads.
+    /// A key that identifies a document. Of two documents with the same key, only the one found later loads.
     pub unique_by: Option<fn(&Document) -> String>,
-    /// Of the folder files that load at the start, one with the same text as an earlier one is dropped.
+    /// Whether a folder file that loads at the start is dropped if an earlier one has the same text.
     pub drops_same_text_at_start: bool,
-    /// Even those of a nested rule folder.
+    /// Whether patterns are relative to the project root, even in a nested rule folder.
     pub patterns_count_from_root: bool,
     pub imports: Option<Imports>,
-    /// Folders that its search for nested documents does not enter, in any letter case.
+    /// Folder names that the search for nested documents does not enter, in any letter case.
     pub skipped_folders: &'static [&'static str],
+    /// Whether the search for nested documents skips folders that git ignores.
     pub skips_ignored_folders: bool,
+    /// Whether the tool searches for nested documents only inside a git repository.
     pub nests_only_in_git: bool,
     pub settings: Option<SettingsFiles>,
     pub budget: Option<Budget>,
     pub skill_config: Option<&'static SkillConfig>,
+    /// What the tool reads outside the project.
     pub personal: Option<&'static UserFiles>,
     pub hook: Option<Hook>,
-    /// Where `sync` and `split` may put text for it.
+    /// Where `sync` and `split` may write text for the tool.
     pub sync_target: Option<SyncTarget>,
-    /// A further kind of file whose keys it declares.
+    /// The schema of an additional kind of file.
     pub form: Option<ExtraSchema>,
-    /// The smallest valid set-up, by path, for `init`. Empty where one Markdown file is all that it needs.
+    /// The smallest valid set-up for `init`, as pairs of path and contents. Empty if one Markdown file is enough.
     pub starter: &'static [(&'static str, &'static str)],
 }
 
@@ -95,58 +101,59 @@ impl ToolSpec {
     }
 }
 
-/// It is asked about a folder.
+/// A test of whether the contents of a folder show that the tool is in use.
 type ContentTest = fn(&View, &str) -> bool;
 
-/// The folder that the tool takes for its root.
+/// The folder that the tool treats as its root.
 #[derive(Clone, Copy, PartialEq)]
 pub enum ToolRoot {
     Project,
-    /// The outermost folder on the way that holds this folder, or else the project's root.
+    /// The outermost folder on the way to the path that contains this marker, or else the project root.
     OutermostWith(&'static str),
 }
 
-/// What the folder in which the agent starts decides. Unless it is ignored, the folders down to it load at once.
+/// How the start folder affects what loads. Except with `Ignored`, the folders down to it load at the start.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Start {
-    /// Any other folder loads when a file in it is touched, even one beside it. Also for a tool with root files only.
+    /// Any other folder loads on touch, even a sibling. This also suits a tool that has only root files.
     Anywhere,
-    /// Only the folders below it load on a touch, as in Claude Code.
+    /// Folders below the start folder load on touch and others never do, as in Claude Code.
     Below,
-    /// The same, but a folder counts as below it if its path merely begins alike, as in OpenCode.
+    /// A folder loads on touch if its path has the start folder's path as a string prefix, as in OpenCode.
     BelowByPrefix,
     /// No other folder loads, as in Codex.
     Only,
-    /// Wherever it starts, its root loads at once, and any folder below on a touch, as in an editor.
+    /// The root loads at the start and any folder below it on touch, wherever the agent starts, as in an editor.
     Ignored,
 }
 
+/// The order of the documents in a chain.
 #[derive(Clone, Copy)]
 pub enum Order {
     AsFound,
-    /// What loads at once comes first. On a touch come the user's rules, the folders below, the other rules, and
-    /// the fallbacks.
+    /// Documents that load at the start come first.
+    /// On touch, the order is the user's rules, the folders below, the other rules, and the fallbacks.
     LaunchFirst,
-    /// What loads at once is sorted by path.
+    /// Documents that load at the start are sorted by path.
     LaunchByPath,
     /// Rules with patterns come after every folder's files.
     ScopedLast,
-    /// By this key, after all that loads at once. Equal ones stay as they were found.
+    /// Documents that load at the start come first, and each group is stably sorted by this key.
     By(fn(&Position) -> (isize, isize, String)),
 }
 
-/// Where a tool came to a document.
+/// Where a tool found a document, as input to the key of [`Order::By`].
 pub struct Position<'a> {
     pub document: &'a Document,
-    /// That of its folder. It is negative outside the project.
+    /// The depth of the document's folder, which is negative outside the project.
     pub depth: isize,
     pub is_at_start: bool,
     pub is_in_start_folder: bool,
-    /// The place of its name among those that the tool looks for.
+    /// The index of the document's name among those that the tool looks for.
     pub name_rank: isize,
 }
 
-/// In which folders a source counts.
+/// The folders in which a source applies.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Level {
     /// The tool's root.
@@ -155,56 +162,60 @@ pub enum Level {
     Anywhere,
     /// The folder in which the agent starts.
     Start,
-    /// Any but those between the root and that folder.
+    /// Any folder except those between the root and the start folder.
     NotBetween,
-    /// Any but the root and that folder.
+    /// Any folder except the root and the start folder.
     NotRootOrStart,
 }
 
+/// A place in a folder where a tool finds documents, or where people put them by mistake.
 pub enum Source {
     Files(Files),
-    /// A setting may add folders to these, which are then read as the first.
+    /// Rule folders. A setting may add more, which are read like the first.
     Rules(Level, &'static [RuleFolder]),
     /// Reports names that are almost this one, which some `Files` lists.
     NearMisses(Level, &'static str),
     Misplaced(Misplaced),
-    /// Reports rules that lie one folder above this rule folder, or where it is `mistaken_for`.
+    /// Reports rules that are one folder above this rule folder, or in one of its `mistaken_for` folders.
     BesideRules(Level, &'static RuleFolder),
     CustomSource(CustomSource),
     /// The files that the setting of this name lists, by path or by pattern. They always load.
     Listed(&'static str),
-    /// The sources after it count only in a folder where those before it find nothing.
+    /// A separator: the sources after it apply only in a folder where those before it find nothing.
     Otherwise,
 }
 
 /// Files that are found by name and govern their whole folder. Start from `..Files::named(NAMES)`.
 pub struct Files {
     pub level: Level,
-    /// Paths from the folder.
+    /// The paths to look for, relative to the folder.
     pub names: &'static [&'static str],
-    /// The first that exists hides the rest.
+    /// Whether the first name that exists hides the rest.
     pub first_only: bool,
-    /// At the start, the first name that any folder has hides the rest in all of them.
+    /// Whether, among the folders that load at the start, the first name that any has hides the other names in all.
     pub one_name_at_start: bool,
-    /// Under `first_only`, a name that only the first is meant to hide. The others may be left over from other tools.
+    /// A name that only the first name is meant to hide under `first_only`.
+    /// Any other file that hides it may be left over from another tool.
     pub hidden_by_mistake: Option<&'static str>,
-    /// A blank one hides nothing.
+    /// Whether a blank file is passed over, so that it hides nothing.
     pub passes_over_blank: bool,
+    /// Which kinds of directory entry count as the file.
     pub counts: AcceptedEntries,
+    /// Whether names match in any letter case.
     pub any_case: bool,
-    /// Of several that differ only in letter case, the first alone counts.
+    /// Whether only the first of several names that differ only in letter case counts.
     pub one_spelling: bool,
-    /// `Settings::names` replaces them.
+    /// Whether `Settings::names` replaces `names`.
     pub is_configurable: bool,
-    /// They load only if no other folder file does, at launch or in their own folder.
+    /// Whether these files load only if no other folder file does, at the start or in their own folder.
     pub are_fallbacks: bool,
-    /// One with the same text as another, beside it or above, is dropped.
+    /// Whether a file is dropped if another in the same folder or above has the same text.
     pub drops_same_text: bool,
-    /// A setting that turns them off.
+    /// The setting that turns these files off.
     pub switch: Option<&'static str>,
-    /// A file at the root, in gitignore's syntax, that hides them.
+    /// A file at the root, in gitignore syntax, that can hide these files.
     pub ignore_file: Option<&'static str>,
-    /// In place of the reader's.
+    /// A size rule that overrides the reader's.
     pub size: Option<SizeRule>,
     /// What the tool does with the text, beyond passing it on whole.
     pub read: Option<fn(&View, &mut Document)>,
@@ -233,7 +244,7 @@ impl Files {
     }
 }
 
-/// What the tool takes for the file. It passes over the rest, and stumbles on what it takes and cannot read.
+/// The directory entries that a tool treats as its file. It skips the rest, and fails on one that it cannot read.
 #[derive(Clone, Copy, PartialEq)]
 pub enum AcceptedEntries {
     AnyEntry,
@@ -244,9 +255,9 @@ pub enum AcceptedEntries {
 /// A file at a fixed path that people expect to load, and that does not.
 pub struct Misplaced {
     pub level: Level,
-    /// From the folder.
+    /// The file's path, relative to the folder.
     pub path: &'static str,
-    /// Names in the folder with which the tool is served, so that this file is nothing to it.
+    /// Names that already serve the tool. If the folder has one of them, the file is not reported.
     pub unless: &'static [&'static str],
     pub severity: Severity,
     pub cause: &'static str,
@@ -256,45 +267,48 @@ pub struct Misplaced {
 /// Documents that only the tool's own code can find.
 pub struct CustomSource {
     pub level: Level,
-    /// Endings of the names that a folder must have for `find` to find anything in it.
+    /// Name suffixes, one of which a folder must contain for `find` to find anything in it.
     pub names: &'static [&'static str],
     pub find: fn(&View, &str) -> Vec<Rc<Document>>,
 }
 
+/// How a tool follows imports from one document to another.
 pub struct Imports {
     pub walk: ImportWalk,
     /// Reads an imported file, and records its own imports, as `prose_imports::read` does.
     /// `Files::read` and `Header::read` do the same for the files that import it.
     pub read: fn(&View, &mut Document),
-    /// A linked rule or an import from outside the start folder waits for the user's approval.
+    /// Whether a linked rule or an import from outside the start folder needs the user's approval.
     pub needs_approval_outside_start: bool,
 }
 
-/// The bytes that the tool reads in all at its start, so that the deepest file is cut first.
+/// A limit on the total bytes that the tool reads at its start. The deepest file is cut first.
 pub struct Budget {
     pub bytes: u64,
     pub help: &'static str,
 }
 
+/// The schema of a kind of file that is neither in a rule folder nor in a skill directory.
 pub struct ExtraSchema {
     pub schema: &'static Schema,
-    /// Whether a file that is no document yet is on its way to being one.
+    /// Whether a file that is not a document yet looks like the beginning of one.
     pub is_begun: fn(&View, &str) -> bool,
 }
 
-/// For an agent that `whichrules hook` can serve.
+/// The hook configuration of an agent that `whichrules hook` can serve.
 pub struct Hook {
-    /// The files in which a project sets it up.
+    /// The files in which a project sets up the hook.
     pub settings: &'static [&'static str],
     /// The agent's names among Majordomus's providers.
     pub providers: &'static [&'static str],
 }
 
+/// The kind of thing that a tool is.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
     Agent,
-    /// It keeps documents for agents, and reads no other tool's.
+    /// A program that keeps documents for agents, and reads no other tool's documents.
     Layer,
-    /// No program at all.
+    /// A file convention that is not a program.
     Convention,
 }

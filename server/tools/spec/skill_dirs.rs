@@ -1,35 +1,39 @@
-//! Where a tool keeps skills, commands and sub-agents, and how it tells its model of them.
+//! Where a tool keeps skills, commands and sub-agents, and how it lists them for its model.
 
 use super::user_files::{Base, UserDirs};
 use crate::db::View;
 use crate::model::{Document, Item, Kind, Schema};
 use crate::tools::readers::settings::Settings;
 
+/// How a tool finds and lists its skills, commands and sub-agents.
 pub struct SkillConfig {
-    /// In the order of the listing, in which the first of two equal names wins.
+    /// The skill directories in listing order, in which the first of two equal names wins.
     pub all: &'static [SkillDir],
-    /// The bytes of one entry that has this much of a description.
+    /// Computes the size in bytes of one listing entry, given the part of its description that is shown.
     pub entry_bytes: fn(&Item, &str) -> usize,
     /// How many characters of a skill's description the model gets.
     pub longest_description: fn(&Settings) -> usize,
     pub budget: Option<ListingBudget>,
-    /// A setting that turns its skills off.
+    /// The setting that turns the tool's skills off.
     pub switch: Option<&'static str>,
-    /// What the user's own files say of an entry.
+    /// Updates an entry according to the user's own files.
     pub judge: Option<fn(&UserDirs, &Settings, &mut Item)>,
+    /// The name of each built-in sub-agent, with the documents that it gets.
     pub built_in_agents: &'static [(&'static str, AgentGets)],
+    /// The documents that a custom sub-agent gets.
     pub custom_agents: AgentGets,
-    /// Where `sync` puts a skill for it.
+    /// The directory to which `sync` writes a skill for the tool.
     pub bridge: &'static str,
 }
 
+/// A directory in which a tool looks for skills, commands or sub-agents.
 pub struct SkillDir {
     pub place: SkillDirPlace,
     pub path: &'static str,
     pub format: &'static MetadataFormat,
-    /// It is another tool's folder, so nothing in it is held against its author.
+    /// Whether the directory belongs to another tool, in which case problems in its files are not reported.
     pub is_borrowed: bool,
-    /// Folders in which people put such files by mistake, from the same folder as `path`.
+    /// Folders in which people put such files by mistake, relative to the same folder as `path`.
     pub mistaken_for: &'static [&'static str],
 }
 
@@ -56,44 +60,47 @@ impl SkillDir {
     }
 }
 
+/// The folders in which a tool looks for a skill directory.
 #[derive(Clone, Copy, PartialEq)]
 pub enum SkillDirPlace {
     Root,
-    /// Only the folder in which the agent starts.
+    /// The start folder only.
     Start,
-    /// That folder and those above it, the nearest first.
+    /// The start folder and those above it, nearest first.
     Upwards,
-    /// The same, and a folder below it once a file there is touched.
+    /// The start folder and those above it, plus any folder below it on touch.
     UpwardsAndOnTouch,
     /// Any folder on the way to the path.
     OnTheWay,
+    /// One of the user's directories, outside the project.
     Personal(Base),
 }
 
+/// How the files in a skill directory are laid out and read.
 pub struct MetadataFormat {
     pub kind: Kind,
     pub schema: Option<&'static Schema>,
     pub layout: Layout,
     pub equal_names: EqualNames,
-    /// A project's count only if the user trusts it.
+    /// Whether a project's files count only if the user trusts the project.
     pub needs_trust: bool,
-    /// It is given a card with the name of the file's place, and fills that in or refuses the file.
+    /// Fills in the skill metadata, or rejects the file. The metadata starts with a name derived from the file's path.
     pub read: fn(&View, &mut Document),
 }
 
-/// Start from `..Layout::SKILLS` or `..Layout::files(ENDINGS)`.
+/// The arrangement of files in a skill directory. Start from `..Layout::SKILLS` or `..Layout::files(ENDINGS, DEPTH)`.
 #[derive(Clone, Copy)]
 pub struct Layout {
-    /// Empty where each is a `SKILL.md` in a folder of its own.
+    /// The accepted file name suffixes. Empty if each entry is a `SKILL.md` in a folder of its own.
     pub endings: &'static [&'static str],
-    /// How many folders may lie between the shelf and the file.
+    /// The maximum number of folders between the skill directory and a file.
     pub depth: usize,
-    /// A `SKILL.md` in the shelf itself counts.
+    /// Whether a `SKILL.md` directly in the skill directory counts.
     pub takes_top_file: bool,
-    /// Nothing below a `SKILL.md` counts, not even below one in the shelf itself.
+    /// Whether the search stops at a folder that has a `SKILL.md`, even at the skill directory itself.
     pub stops_at_skill: bool,
     pub takes_linked_files: bool,
-    /// Files and folders whose names start so are passed over. One that ends with `/` is a whole name.
+    /// Name prefixes of the files and folders to skip. One that ends with `/` matches a whole name.
     pub skips: &'static [&'static str],
 }
 
@@ -116,28 +123,32 @@ impl Layout {
     }
 }
 
+/// What a tool does with entries that have the same name.
 #[derive(Clone, Copy, PartialEq)]
 pub enum EqualNames {
     FirstWins,
     AllStay,
-    /// Only those at one place in the shelves of one folder are one.
+    /// Entries collide only if they have the same relative path in the skill directories of one folder.
     ByPlace,
 }
 
+/// A limit on the size of the skill listing that the model receives.
 pub struct ListingBudget {
-    /// What is left for the project's and the user's entries.
+    /// Computes the bytes available for the project's and the user's entries.
     pub room: fn(&Settings) -> usize,
     pub overflow: Overflow,
+    /// The conditions under which this budget holds, as a phrase for messages.
     pub assumes: &'static str,
 }
 
+/// How a tool shortens a listing that exceeds its budget.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Overflow {
     /// Every name stays, and a description that does not fit is left out.
     SkipsDescriptions,
-    /// Descriptions are cut evenly, and then the last entries go.
+    /// Descriptions are cut evenly, and then the last entries are dropped.
     CutsEvenly,
-    /// From the first that does not fit, there are only names, within so many more bytes.
+    /// Entries from the first that does not fit are listed by name only, within this many extra bytes.
     NamesOnly(usize),
 }
 

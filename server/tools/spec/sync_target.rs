@@ -6,31 +6,35 @@ use crate::syntax::yaml;
 use crate::tools::readers::patterns::GlobDialect;
 use crate::tools::readers::rule_folder::RuleFolder;
 
+/// The kinds of file that `sync` and `split` can write for a tool.
 pub struct SyncTarget {
-    /// The name of its file for a whole folder, where we may write one.
+    /// The name of the tool's folder file, if whichrules may write one.
     pub folder_file: Option<&'static str>,
     pub rules: Option<RuleForm>,
     pub imports: Option<ImportForm>,
 }
 
+/// Where and how to write a rule for a tool.
 pub struct RuleForm {
     pub folder: &'static str,
-    /// For a project where a rule in that folder would hide those that it has.
+    /// Returns the legacy rule folder to use if a new rule in `folder` would hide the project's existing rules.
     pub older_folder: fn(&View) -> Option<&'static str>,
     pub ending: &'static str,
     pub dialect: &'static GlobDialect,
-    /// With no patterns, for a rule that always loads.
+    /// Renders the front matter for the given patterns. No patterns means a rule that always loads.
     pub header: fn(&[String]) -> String,
 }
 
+/// What a tool needs in order to import a file.
 pub struct ImportForm {
-    /// How the name of a file that it imports may end.
+    /// The name suffixes that an imported file may have.
     pub endings: &'static [&'static str],
-    /// For a tool without rules: where to keep a copy for it to import.
+    /// The folder for copies that the tool imports, if it has no rules.
     pub copies_folder: Option<&'static str>,
 }
 
 impl RuleForm {
+    /// Creates the form for rules in `folder`, whose front matter `header` renders.
     pub const fn of(folder: &'static RuleFolder, header: fn(&[String]) -> String) -> Self {
         Self {
             folder: folder.path,
@@ -41,7 +45,7 @@ impl RuleForm {
         }
     }
 
-    /// For rules that have no header, and always load.
+    /// Creates the form for rules that have no front matter and always load.
     pub const fn plain(folder: &'static RuleFolder) -> Self {
         Self::of(folder, |_| String::new())
     }
@@ -56,6 +60,7 @@ impl RuleForm {
     }
 }
 
+/// Renders front matter with a `paths` list, or an empty string if there are no patterns.
 pub fn paths_front_matter(patterns: &[String]) -> String {
     let items: String = patterns
         .iter()

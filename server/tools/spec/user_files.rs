@@ -11,29 +11,30 @@ use crate::tools::readers::rule_folder::RuleFolder;
 use crate::tools::readers::settings::Settings;
 use crate::tools::readers::settings_file::{self, SettingsFiles};
 
-/// Start from `..PersonalFiles::in_folder(FOLDER)`.
+/// The files that a tool reads outside the project. Start from `..UserFiles::in_folder(FOLDER)`.
 pub struct UserFiles {
-    /// The tool's own folder, from the home folder.
+    /// The tool's own folder, relative to the home folder.
     pub folder: &'static str,
+    /// The environment variable that overrides the location of `folder`.
     pub moved_by: Option<Variable>,
     /// The folder of managed files on Linux, macOS and Windows.
     pub managed: Option<[&'static str; 3]>,
-    /// They come before the folders above and the project, in this order.
+    /// The sources that load, in this order, before the folders above the root and the project.
     pub first: &'static [UserSource],
-    /// They come after all else that loads at the start.
+    /// The sources that come after everything else that loads at the start.
     pub last: &'static [UserSource],
     pub above: Above,
-    /// If set, a worktree inside its main checkout gets only the files of these names from there.
+    /// The only file names that a worktree inside its main checkout loads from that checkout. `None` allows all.
     pub shared_with_worktrees: Option<&'static [&'static str]>,
-    /// The user's own files import only from the tool's folder, or the repository that holds it.
+    /// Whether the user's files can import only from the tool's folder, or the repository that contains it.
     pub confines_imports: bool,
-    /// They are read before the project's.
+    /// The settings files that are read before the project's.
     pub settings: &'static [(Base, &'static str)],
-    /// They are read after the project's.
+    /// The settings files that are read after the project's.
     pub overriding_settings: &'static [(Base, &'static str)],
-    /// Takes from each of those what a project cannot set.
+    /// Reads, from each of the user's settings files, the values that a project cannot set.
     pub read_settings: fn(&Node, &UserDirs, &mut Settings),
-    /// Takes what is kept elsewhere, such as trust and approvals, before the project's settings are read.
+    /// Reads state that is kept elsewhere, such as trust and approvals, before the project's settings are read.
     pub read_state: fn(&UserDirs, &mut Settings),
 }
 
@@ -56,13 +57,14 @@ impl UserFiles {
     }
 }
 
+/// An environment variable that holds the path of the tool's folder, or of its parent.
 #[derive(Clone, Copy)]
 pub enum Variable {
     NamesFolder(&'static str),
     NamesParent(&'static str),
 }
 
-/// Where a path outside the project starts.
+/// The folder to which a path outside the project is relative.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Base {
     /// The tool's own folder.
@@ -73,10 +75,11 @@ pub enum Base {
     Managed,
 }
 
+/// A place outside the project where a tool finds documents.
 pub enum UserSource {
     Files(Base, Files),
     Rules(Base, RuleFolder),
-    /// It gives documents of the disk's view.
+    /// A function that finds documents in the view of the whole disk.
     CustomSource(fn(&UserDirs, &Settings) -> Vec<Document>),
 }
 
@@ -85,20 +88,20 @@ pub enum UserSource {
 pub enum Above {
     Never,
     All,
-    /// Up to the nearest with a `.git`, or with a marker from the user's settings.
+    /// The folders up to the nearest that has a `.git`, or a marker from the user's settings.
     ToMarker,
-    /// Only the one that holds the root.
+    /// The root's parent only.
     Parent,
 }
 
-/// One tool in one project, on this user's disk. All paths are those of `personal.disk`.
+/// The directories on the user's disk that matter to one tool in one project. All paths are in `personal.disk`.
 pub struct UserDirs<'a> {
     pub personal: &'a Personal,
     pub files: &'static UserFiles,
     pub root: String,
     pub start: String,
     pub git_root: Option<String>,
-    /// For a worktree, the checkout that it belongs to. Otherwise the git root, or failing that the start folder.
+    /// The main checkout of a worktree. Otherwise this is the git root, or failing that the start folder.
     pub checkout: String,
 }
 
@@ -113,7 +116,7 @@ impl<'a> UserDirs<'a> {
             let pointer = personal.disk.text(&path::join(folder, ".git"))?;
             let written = pointer.text.strip_prefix("gitdir:")?.trim();
             let own = personal.written(written).or_else(|| path::follow(folder, written))?;
-            // The repository could write any pointer, but not the one that leads back.
+            // A repository could forge the `.git` pointer, but not the pointer that leads back to it.
             let back = personal.disk.text(&path::join(&own, "gitdir"))?;
             let back = personal
                 .written(back.text.trim())
@@ -140,7 +143,7 @@ impl<'a> UserDirs<'a> {
         &self.personal.disk
     }
 
-    /// `None` where the tool has no such base.
+    /// Resolves `inside` against `base`, or returns `None` if the tool has no such base.
     pub fn place(&self, base: Base, inside: &str) -> Option<String> {
         let Personal { home, .. } = self.personal;
         let variable = |name| self.personal.written(self.personal.variable(name)?);
@@ -165,12 +168,12 @@ impl<'a> UserDirs<'a> {
         Some(path::join(&folder, inside))
     }
 
-    /// A file of the user's state, in plain JSON.
+    /// Parses one of the user's state files as plain JSON.
     pub fn json(&self, base: Base, file: &str) -> Option<serde_json::Value> {
         serde_json::from_str(&self.disk().text(&self.place(base, file)?)?.text).ok()
     }
 
-    /// Takes one settings file into account. A broken one is only named, since settings hold secrets.
+    /// Applies one settings file. For a broken file only the path and line are recorded, since settings hold secrets.
     pub fn read_settings(&self, file: &str, form: &SettingsFiles, settings: &mut Settings) {
         let Some(source) = self.disk().text(file).filter(|source| !source.text.trim().is_empty()) else {
             return;
@@ -188,7 +191,7 @@ impl<'a> UserDirs<'a> {
         }
     }
 
-    /// The path under which answers name a file. One in the project is the project's, whatever `origin` says.
+    /// Returns the path that output shows for a file. A file in the project gets a project path, whatever `origin` is.
     pub fn shown(&self, file: &str, origin: Origin) -> NamedPath {
         if let Some(inside) = path::relative(&self.root, file) {
             return NamedPath::new(inside);
@@ -204,7 +207,7 @@ impl<'a> UserDirs<'a> {
         }
     }
 
-    /// The reverse of [`Self::shown`].
+    /// Converts a path from [`Self::shown`] back to a path on the disk.
     pub fn on_disk(&self, shown: &NamedPath) -> String {
         let written = (shown.origin != Origin::Project)
             .then(|| self.personal.written(shown))

@@ -1,4 +1,4 @@
-//! What each entry of a catalog costs, and what the listing's budget leaves of it.
+//! Computes the size of each catalog entry, and applies the listing's budget.
 
 use crate::db::View;
 use crate::model::words::{code, count};
@@ -8,6 +8,7 @@ use crate::tools::readers::settings::Settings;
 use crate::tools::spec::ToolSpec;
 use crate::tools::spec::skill_dirs::{Overflow, SkillConfig};
 
+/// Sets each item's size in bytes, then shortens or leaves out items until the listing fits its budget.
 pub fn price(catalog: &mut Catalog, form: &SkillConfig, settings: &Settings) {
     let longest = (form.longest_description)(settings);
     let bytes_with = |item: &Item, characters: usize| {
@@ -61,7 +62,7 @@ pub fn price(catalog: &mut Catalog, form: &SkillConfig, settings: &Settings) {
     }
 }
 
-/// What only the whole listing shows, for an agent that starts at the root.
+/// Reports name clashes and budget overflow in the listing of an agent that starts at the root.
 pub fn findings(view: &View, description: &'static ToolSpec, _: &str) -> Vec<Diagnostic> {
     let (target, filters) = (Target::folder_at(""), Filters::default());
     let catalog = catalog::resolve(view, description, Query::full(&target, &filters));
@@ -70,7 +71,7 @@ pub fn findings(view: &View, description: &'static ToolSpec, _: &str) -> Vec<Dia
         let Some(LeftOut::Shadowed(Shadow::SameName(first))) = &item.left_out else {
             continue;
         };
-        // Twins in two tools' folders are how teams serve both.
+        // Teams keep copies in two tools' folders on purpose, to serve both tools.
         let skill_dir = |file: &str| file.splitn(3, '/').take(2).map(String::from).collect::<Vec<_>>();
         let severity = if skill_dir(first) == skill_dir(&item.document.path) {
             Severity::Warning

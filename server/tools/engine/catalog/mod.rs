@@ -1,4 +1,4 @@
-//! Which skills, commands and sub-agents a described tool tells its model of.
+//! Resolves which skills, commands and sub-agents a tool lists for its model.
 
 pub mod listing;
 
@@ -17,6 +17,7 @@ use crate::tools::spec::ToolSpec;
 use crate::tools::spec::skill_dirs::{AgentGets, EqualNames, SkillDir, SkillDirPlace};
 use crate::tools::spec::user_files::UserDirs;
 
+/// Builds the tool's catalog for a query.
 pub fn resolve(view: &View, spec: &'static ToolSpec, query: Query) -> Catalog {
     let mut catalog = Catalog::empty(spec.tool());
     let Some(form) = spec.skill_config else {
@@ -40,7 +41,7 @@ pub fn resolve(view: &View, spec: &'static ToolSpec, query: Query) -> Catalog {
             judge(user_dirs, &settings, item);
         }
     }
-    // What comes with a touch finds the names of the start taken.
+    // Items that load at the start claim their names before those that load on touch.
     found.sort_by_key(|(_, item)| item.activation);
     settle_names(&mut found, &query.filters.from);
     for (_, item) in &mut found {
@@ -137,7 +138,7 @@ impl SkillFinder<'_> {
         }
     }
 
-    /// They count from the start folder, and only for a skill that was found at the start.
+    /// Applies an item's patterns, which are relative to the start folder and affect only skills found at the start.
     fn apply_patterns(&self, item: &mut Item) {
         let Some(patterns) = item
             .document
@@ -189,7 +190,7 @@ fn settle_names(found: &mut [(&SkillDir, Item)], from: &str) {
                 path::join(document.scope.folder(), place),
             ),
         };
-        // One from a folder below the start stays, under a longer name.
+        // An item from below the start folder survives a name clash, with its folder as a prefix.
         let below = path::relative(from, document.scope.folder())
             .filter(|way| !way.is_empty() && item.activation == Activation::OnTouch);
         match (by_name.get(&identity), below) {
@@ -204,7 +205,7 @@ fn settle_names(found: &mut [(&SkillDir, Item)], from: &str) {
     }
 }
 
-/// No tool is known to let a sub-agent start another.
+/// Narrows the catalog to what the named sub-agent gets. No tool is known to let a sub-agent start another.
 fn narrow_for_agent(catalog: &mut Catalog, name: &str) {
     let own = catalog.listed().find(|item| item.is_agent() && item.name == name);
     let omits_skills = own
@@ -216,7 +217,8 @@ fn narrow_for_agent(catalog: &mut Catalog, name: &str) {
     }
 }
 
-/// Each sub-agent that the tool can start, with the documents that it gets. A custom one replaces a built-in one.
+/// Lists the sub-agents that the tool can start, with the documents that each gets.
+/// Custom ones come first, so they override built-in ones of the same name.
 pub fn agents(view: &View, spec: &'static ToolSpec, query: Query) -> Vec<(String, AgentGets)> {
     let Some(form) = spec.skill_config else {
         return Vec::new();
@@ -256,6 +258,7 @@ pub fn agents(view: &View, spec: &'static ToolSpec, query: Query) -> Vec<(String
         .collect()
 }
 
+/// Excludes from the chain the documents that the query's sub-agent does not get.
 pub fn narrow_chain(view: &View, spec: &'static ToolSpec, query: Query, chain: &mut Chain) {
     let Some(name) = &query.filters.agent else { return };
     let gets = agents(view, spec, query).into_iter().find(|(known, _)| known == name);

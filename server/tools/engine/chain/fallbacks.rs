@@ -14,7 +14,7 @@ use crate::tools::loader::outline;
 use crate::tools::readers::settings::Settings;
 use crate::tools::spec::ToolSpec;
 
-/// What hides the fallbacks of `folder` from an agent that starts in `from`.
+/// Returns the reason, if any, that the fallbacks of `folder` are hidden from an agent that starts in `from`.
 pub fn shadow(
     view: &View,
     spec: &'static ToolSpec,
@@ -41,7 +41,7 @@ pub fn shadow(
     Some(LeftOut::Shadowed(Shadow::TurnsOffName(hiding)))
 }
 
-/// A fallback as it fares when the agent starts at the root.
+/// Returns the fallback with the status and findings that it has when the agent starts at the root.
 pub fn judged(view: &View, spec: &'static ToolSpec, fallback: &Rc<Document>) -> Rc<Document> {
     Rc::clone(&view.memo_derived(fallback, spec, &fallback.path, judge))
 }
@@ -58,7 +58,7 @@ fn judge(view: &View, spec: &'static ToolSpec, fallback: &Rc<Document>) -> Rc<Do
         view.text(&hiding)
             .is_some_and(|other| other.text.trim() == document.text().trim())
     };
-    // The file beside it has a warning already if it points here.
+    // A file beside the fallback that points to it already has a warning.
     let is_reported = || {
         let beside = files::in_folder(view, spec, fallback.scope.folder(), Part::WHOLE);
         let mut findings = beside
@@ -88,7 +88,7 @@ fn judge(view: &View, spec: &'static ToolSpec, fallback: &Rc<Document>) -> Rc<Do
     Rc::new(document)
 }
 
-/// `None` too where an import or a link loads it all the same.
+/// Returns the file that hides the fallback, or `None` if none does or an import or a link loads it anyway.
 fn hidden_by(view: &View, spec: &'static ToolSpec, folder: &str, fallback: &Document) -> Option<NamedPath> {
     shadow(view, spec, &settings::for_start(view, spec, ""), folder, "", outline())?;
     let (target, filters) = (Target::folder_at(folder), Filters::default());
@@ -105,7 +105,7 @@ fn hidden_by(view: &View, spec: &'static ToolSpec, folder: &str, fallback: &Docu
             _ => None,
         })
     };
-    // Nearly always its own folder and the root decide, which spares a deep folder the way between them.
+    // The root and the fallback's folder nearly always decide, so a deep folder can skip the folders between them.
     let hiding = hiding_on(["", folder].into_iter().skip(usize::from(folder.is_empty())).collect())?;
     if *view.memo_inherited(spec, path::parent(folder), leads_elsewhere) {
         return hiding_on(path::lineage(folder).collect());
@@ -113,7 +113,7 @@ fn hidden_by(view: &View, spec: &'static ToolSpec, folder: &str, fallback: &Docu
     Some(hiding)
 }
 
-/// Whether a folder file down to here, below the root, is a link or has imports.
+/// Whether any folder file below the root, down to `folder`, is a link or has imports.
 fn leads_elsewhere(view: &View, spec: &'static ToolSpec, folder: &str, above: Option<&bool>) -> bool {
     let Some(above) = above else { return false };
     *above

@@ -1,4 +1,4 @@
-//! Which documents a described tool comes to on the way to a path, and in which order.
+//! Resolves which documents a tool finds on the way to a path, and in which order.
 
 pub mod fallbacks;
 
@@ -21,6 +21,7 @@ use crate::tools::readers::settings::{Fallbacks, Settings, Trust};
 use crate::tools::spec::user_files::{UserDirs, UserSource};
 use crate::tools::spec::{Level, Order, Position, Source, Start, ToolSpec};
 
+/// Builds the tool's chain for a query.
 pub fn resolve(view: &View, spec: &'static ToolSpec, query: Query) -> Chain {
     let from = query.filters.from.as_str();
     let has_launch = matches!(spec.start, Start::Below | Start::BelowByPrefix | Start::Only)
@@ -32,6 +33,7 @@ pub fn resolve(view: &View, spec: &'static ToolSpec, query: Query) -> Chain {
     chain
 }
 
+/// The context for resolving one tool's chain for one query.
 pub struct Route<'a> {
     view: &'a View,
     spec: &'static ToolSpec,
@@ -54,6 +56,7 @@ impl<'a> Route<'a> {
         }
     }
 
+    /// Builds the chain by visiting `folders` in order. Rule folders in them are skipped unless `with_rules` is set.
     pub fn through(&self, folders: impl Iterator<Item = &'a str>, with_rules: bool) -> Chain {
         let mut steps = self
             .user_dirs
@@ -142,7 +145,8 @@ impl<'a> Route<'a> {
         }
     }
 
-    /// The patterns of the user's rules count from the start folder.
+    /// Returns the steps for the user's own documents.
+    /// Their patterns are relative to the start folder, unless the tool ignores it.
     fn personal_steps(&self, user_dirs: &UserDirs, sources: &'static [UserSource]) -> Vec<Step<'a>> {
         let folder = if self.spec.start == Start::Ignored {
             ""
@@ -210,7 +214,7 @@ impl<'a> Route<'a> {
             let is_fallback = source.files().is_some_and(|files| files.are_fallbacks);
             let mut add = |document: &Rc<Document>, barred: Option<LeftOut>| {
                 let standing = match (&standing, barred) {
-                    // What is wrong with a stray is wrong wherever the agent starts.
+                    // A misplaced file has the same problem wherever the agent starts.
                     _ if document.kind == Kind::Misplaced => Ok(Activation::OnTouch),
                     (Ok(_), Some(reason)) => Err(reason),
                     (Err(_), _) if spec.start == Start::Only && !document.loads() => Ok(Activation::OnTouch),
@@ -234,7 +238,7 @@ impl<'a> Route<'a> {
             }
             for group in rules::groups(view, spec, source, folder, &self.settings, part) {
                 let offered = group.switch.filter(|key| self.settings.switch(key) == Some(false));
-                // One that does not load may still take another's name.
+                // Under `unique_by`, a rule that does not load may still take another's name, so all rules are needed.
                 let is_narrowed = self.query.detail != Detail::Full && spec.unique_by.is_none();
                 let bearing =
                     is_narrowed.then(|| group.bearing_on(spec.pattern_base(folder), &self.query.target.probe()));
@@ -282,7 +286,7 @@ impl<'a> Route<'a> {
     }
 }
 
-/// For a tool that takes one name for all the folders of its start.
+/// Applies `one_name_at_start`: the best-ranked name among the folders that load at the start hides the others.
 fn hide_later_names(steps: &mut [Step], spec: &ToolSpec) {
     if !spec
         .sources
@@ -323,7 +327,7 @@ fn keep_last_of_each(steps: &mut [Step], identity: fn(&Document) -> String) {
     }
 }
 
-/// What only a whole chain shows, for an agent that starts at the root.
+/// Reports the documents that others displace in the chain of an agent that starts at the root.
 pub fn findings(view: &View, spec: &'static ToolSpec, _: &str) -> Vec<Diagnostic> {
     let chain = resolve(view, spec, Query::full(&Target::folder_at(""), &Filters::default()));
     let finding = |out: &Exclusion| {
@@ -347,7 +351,7 @@ pub fn findings(view: &View, spec: &'static ToolSpec, _: &str) -> Vec<Diagnostic
     chain.excluded.iter().filter_map(finding).collect()
 }
 
-/// Of several names for one file, the one that was found first stays.
+/// Sorts the steps that load at the start by path. Of several names for one file, the first found is kept.
 fn sort_launch_by_path(steps: &mut Vec<Step>) {
     let is_at_launch = |step: &Step| step.standing == Ok(Activation::Always);
     let mut seen = FxHashSet::default();
