@@ -1,4 +1,4 @@
-//! The log, on stderr. It is off until `WHICHRULES_LOG` or the editor names a level.
+//! Logging to stderr, which is off until `WHICHRULES_LOG` or the editor sets a level.
 
 use std::sync::Once;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -16,10 +16,10 @@ const LEVELS: [LevelFilter; 6] = [
     LevelFilter::DEBUG,
     LevelFilter::TRACE,
 ];
-/// A place in `LEVELS`.
+/// The current level, as an index into `LEVELS`.
 static LEVEL: AtomicUsize = AtomicUsize::new(0);
 
-/// Fails with a message for the user.
+/// Starts logging if `WHICHRULES_LOG` is set. Fails with a message for the user if the level is invalid.
 pub fn start() -> Result<(), String> {
     let Some(name) = requested() else { return Ok(()) };
     let unknown = |_| format!("{VARIABLE} is ignored: set it to off, error, warn, info, debug or trace");
@@ -30,7 +30,7 @@ pub fn is_on() -> bool {
     LEVEL.load(Ordering::Relaxed) > 0
 }
 
-/// The variable has the last word.
+/// Applies the editor's log level, unless `WHICHRULES_LOG` is set.
 pub fn follow_editor(level: &str) {
     if let (None, Ok(level)) = (requested(), level.parse()) {
         set(level);
@@ -48,7 +48,7 @@ fn set(level: LevelFilter) {
         Ordering::Relaxed,
     );
     INSTALL.call_once(|| {
-        // The libraries' own events may hold the text of open files.
+        // Events from dependencies are dropped, because they may contain the text of open files.
         let is_wanted = dynamic_filter_fn(|event, _| {
             *event.level() <= LEVELS[LEVEL.load(Ordering::Relaxed)] && event.target().starts_with("whichrules")
         });
@@ -58,7 +58,7 @@ fn set(level: LevelFilter) {
         let format = format
             .log_internal_errors(false)
             .with_timer(tracing_subscriber::fmt::time::uptime());
-        // Only a test could have set another.
+        // This fails only if a test has installed another subscriber.
         let _ = tracing::subscriber::set_global_default(format.finish().with(is_wanted));
     });
 }

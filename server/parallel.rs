@@ -1,18 +1,21 @@
-//! Spreads many small jobs over the cores.
+//! Runs many small jobs in parallel across the CPU cores.
 
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-/// Fewer would not pay for starting it.
+/// The minimum number of items that justifies starting a thread.
 const ITEMS_PER_THREAD: usize = 48;
 const MOST_THREADS: usize = 8;
 static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
 
+/// Applies `job` to every item, in parallel if there are enough, and returns the results in order.
 pub fn map<Item: Sync, T: Send>(items: &[Item], job: impl Fn(&Item) -> T + Sync) -> Vec<T> {
     map_during(items, job, || ()).0
 }
 
-/// This thread runs `own_work` first, and then helps with what is left.
+/// Maps `items` like `map`, and also runs `own_work` on the calling thread.
+///
+/// When helper threads are used, the calling thread runs `own_work` first and then helps with the remaining items.
 pub fn map_during<Item: Sync, T: Send, Own>(
     items: &[Item],
     job: impl Fn(&Item) -> T + Sync,
@@ -34,7 +37,7 @@ pub fn map_during<Item: Sync, T: Send, Own>(
         }
     };
     std::thread::scope(|scope| {
-        // What a helper that cannot start would have done is left for this thread.
+        // If a helper cannot start, the other threads do its share.
         let spawn = |_| std::thread::Builder::new().spawn_scoped(scope, drain).ok();
         let helpers: Vec<_> = (1..threads.min(MOST_THREADS).min(*CORES)).filter_map(spawn).collect();
         let own = own_work();

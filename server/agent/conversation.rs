@@ -1,36 +1,42 @@
-//! What one conversation has been given. Pure: no disk, no clock.
+//! Tracks which documents a conversation has received. This module uses neither the disk nor the clock.
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-/// Each document's last delivered version, as a digest, by the document's absolute path.
+/// The documents delivered to one conversation, as a map from absolute path to the digest of the last version.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Conversation(BTreeMap<String, String>);
 
+/// The kind of delivery that a conversation needs for a document.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Need {
+    /// The conversation already has this text.
     Nothing,
+    /// The conversation has not received the document.
     First,
+    /// The conversation has a different version of the document.
     Replacement,
 }
 
 impl Conversation {
+    /// Decides whether this version of a document must be delivered.
     pub fn need(&self, document: &str, version: &str) -> Need {
         match self.0.get(document) {
             Some(known) if known == version => Need::Nothing,
             Some(_) => Need::Replacement,
-            // The same words under another name would only fill the context.
+            // The same text under another path would only waste context.
             None if self.0.values().any(|known| known == version) => Need::Nothing,
             None => Need::First,
         }
     }
 
+    /// Records that this version of a document was delivered.
     pub fn receive(&mut self, document: String, version: String) {
         self.0.insert(document, version);
     }
 
-    /// After a compaction, nothing is known to be there still.
+    /// Forgets all deliveries. After a compaction, any document may be gone from the context.
     pub fn forget(&mut self) {
         self.0.clear();
     }

@@ -1,4 +1,4 @@
-//! One hook call: an event on stdin, and perhaps some documents on stdout.
+//! Handles one hook call: reads an event from stdin, and writes any documents to deliver to stdout.
 
 use std::collections::BTreeMap;
 use std::io::{self, IsTerminal, Read, Write};
@@ -20,13 +20,13 @@ use crate::render::terminal::escape;
 use crate::syntax::{digest, json, path};
 use crate::tools;
 
-/// What the command line chose in place of detection.
+/// The command-line options that override detection of the root and the tools.
 pub struct Choices {
     pub root: Option<PathBuf>,
     pub tools: Option<Vec<String>>,
 }
 
-/// Never fails: whatever goes wrong is one line for the user, and the agent goes on.
+/// Handles one hook event. This never fails: an error becomes a one-line notice for the user, and the agent continues.
 pub fn run(agent: &Agent, choices: &Choices) {
     std::panic::set_hook(Box::new(|_| {}));
     match std::panic::catch_unwind(|| answer(agent, choices, &read_event()?)) {
@@ -39,6 +39,7 @@ pub fn run(agent: &Agent, choices: &Choices) {
     }
 }
 
+/// Tells the user why no rules were delivered, both on stderr and in the hook's response.
 pub fn complain(cause: &str) {
     let line = format!("whichrules delivered no rules: {}", escape(cause));
     let _ = writeln!(io::stderr(), "{line}");
@@ -115,13 +116,13 @@ fn answer(agent: &Agent, choices: &Choices, event: &Event) -> Result<Option<Valu
 }
 
 struct Delivery {
-    /// Its path from the agent's project.
+    /// The document's path, relative to the agent's project.
     label: String,
     key: String,
     pending_rules: PendingRule,
 }
 
-/// With nothing `touched`, what is owed at the start.
+/// Returns the pending rules for the `touched` paths, or those due at startup if `touched` is empty.
 fn pending_rules(agent: &Agent, choices: &Choices, event: &Event, touched: &[&str]) -> Result<Vec<Delivery>, String> {
     let mut surroundings = Surroundings::of_this_process();
     let current = event

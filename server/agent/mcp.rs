@@ -1,4 +1,4 @@
-//! The MCP server, on stdio. Each call looks at the files afresh.
+//! The MCP server, which runs on stdio. Each call reads the files again.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
@@ -29,7 +29,7 @@ use crate::render::{diagnostics, reasons};
 use crate::syntax::file_uri::System;
 use crate::syntax::path;
 
-/// In bytes: about 10,000 tokens.
+/// The maximum size of a response in bytes, which is about 10,000 tokens.
 const ANSWER_LIMIT: usize = 40_000;
 
 type ToolResult = Result<String, String>;
@@ -40,6 +40,7 @@ struct Server {
     tools: Option<Vec<String>>,
 }
 
+/// Runs the MCP server until the client disconnects.
 pub fn serve(root: Root, tools: Option<Vec<String>>) -> Result<(), String> {
     let failed = |error: &dyn std::fmt::Display| format!("the MCP server stopped: {error}");
     let runtime = tokio::runtime::Builder::new_current_thread()
@@ -249,7 +250,7 @@ impl Server {
     }
 }
 
-/// Models also give a `file:` URI, or backslashes on any system.
+/// Normalizes a path from a model, which may be a `file:` URI or use backslashes on any system.
 fn plain_path(given: &str) -> String {
     match System::THIS.path_of(given) {
         Some(path) => path,
@@ -257,7 +258,7 @@ fn plain_path(given: &str) -> String {
     }
 }
 
-/// Whole lines up to `limit` bytes, then how many are left out and how to see them.
+/// Truncates `text` to whole lines within `limit` bytes, and says how many lines are omitted and how to see them.
 fn bounded(text: &str, limit: usize, remedy: &str) -> String {
     const CLOSING_LINE: usize = 120;
     if text.len() <= limit {

@@ -1,4 +1,4 @@
-//! Delivery of the rules to agents: an MCP server, and hooks.
+//! Delivers rules to agents, through an MCP server and through hooks.
 
 mod conversation;
 pub mod hook;
@@ -13,8 +13,8 @@ use crate::model::Target;
 
 pub use protocol::AGENTS;
 
-/// The project and target of a path that an agent names, unless it lies outside `outer`.
-/// A worktree or a submodule inside is a project of its own, as everywhere.
+/// Returns the project root and target for a path that an agent names, or `None` if the path is outside `outer`.
+/// A nested worktree or submodule is a separate project, unless `outer` was chosen explicitly.
 fn locate(outer: &Root, path: &Path) -> Option<(Root, Target)> {
     if is_on_other_host(outer, path) {
         return None;
@@ -34,7 +34,7 @@ fn locate(outer: &Root, path: &Path) -> Option<(Root, Target)> {
     Some((root, target))
 }
 
-/// Merely to look at a Windows share is to contact its host.
+/// Whether `path` is on a Windows share of a different host than `outer`. Even inspecting it would contact that host.
 fn is_on_other_host(outer: &Root, path: &Path) -> bool {
     let host = |path: &Path| match path.components().next()? {
         Component::Prefix(prefix) => match prefix.kind() {

@@ -5,20 +5,23 @@ use std::path::PathBuf;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+/// The details of one agent's hook protocol.
 pub struct Agent {
-    /// Its loader's id.
+    /// The ID of the agent's tool.
     pub tool: &'static str,
-    /// The most that one answer may hold, as `measure` counts it. Past that, the agent cuts the text.
+    /// The maximum size of one response, as counted by `measure`. The agent truncates anything longer.
     pub limit: usize,
+    /// Measures a text in the agent's unit of length.
     pub measure: fn(&str) -> usize,
-    /// The paths that a tool call read or wrote.
+    /// Returns the paths that a tool call read or wrote.
     pub touched: fn(&Event) -> Vec<&str>,
-    /// Names the folder in which it was started, where its events follow a `cd`.
+    /// The environment variable that names the start folder, for an agent whose events' `cwd` follows a `cd`.
     pub start_variable: Option<&'static str>,
-    /// It tells of a sub-agent's compaction as if it were the parent's.
+    /// Whether the agent reports a sub-agent's compaction as if it were the parent's.
     pub mixes_up_compactions: bool,
 }
 
+/// The agents whose hooks are supported.
 pub static AGENTS: &[Agent] = &[
     Agent {
         tool: "claude",
@@ -38,13 +41,15 @@ pub static AGENTS: &[Agent] = &[
     },
 ];
 
+/// A hook event, as the agent sends it on stdin.
 #[derive(Deserialize)]
 pub struct Event {
     pub hook_event_name: String,
     pub session_id: String,
-    /// Only a sub-agent has one.
+    /// The ID of the sub-agent, or `None` in the main conversation.
     pub agent_id: Option<String>,
     pub cwd: Option<PathBuf>,
+    /// The cause of a start event, such as `compact` or `clear`.
     pub source: Option<String>,
     tool_name: Option<String>,
     #[serde(default)]
@@ -77,11 +82,12 @@ fn patched_files(event: &Event) -> Vec<&str> {
         .collect()
 }
 
+/// Builds the response that adds `text` to the agent's context.
 pub fn context(event: &Event, text: &str) -> Value {
     json!({"hookSpecificOutput": {"hookEventName": event.hook_event_name, "additionalContext": text}})
 }
 
-/// Shown to the user, which a hook's stderr is not.
+/// Builds the response that shows `line` to the user, who does not see a hook's stderr.
 pub fn notice(line: &str) -> Value {
     json!({"systemMessage": line})
 }

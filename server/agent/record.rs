@@ -9,18 +9,19 @@ use super::conversation::Conversation;
 use crate::host::cache;
 use crate::syntax::digest;
 
-/// Locked for as long as it lives, so that parallel calls take turns.
+/// The stored conversations of one agent session. The file stays locked until drop, so parallel calls take turns.
 pub struct Record {
     file: File,
     stored: Vec<u8>,
-    /// By a digest of the sub-agent's id, or of nothing for the main conversation.
+    /// The conversations, keyed by the digest of the sub-agent's ID, or of the empty string for the main conversation.
     pub conversations: BTreeMap<String, Conversation>,
 }
 
 impl Record {
+    /// Opens and locks the record of an agent session, creating it if needed.
     pub fn open(tool: &str, session: &str) -> io::Result<Self> {
         let folder = cache::private_folder("conversations")?;
-        // The id comes from outside, so only its digest names the file.
+        // The ID is untrusted input, so the file name uses only its digest.
         let mut file = cache::open_private(&folder.join(format!("{tool}-{}.json", digest(session))))?;
         lock(&file)?;
         let mut stored = Vec::new();
@@ -28,7 +29,7 @@ impl Record {
         if stored.is_empty() {
             cache::prune(&folder);
         }
-        // A damaged record costs no more than a second delivery.
+        // A corrupt record is treated as empty, which at worst delivers documents twice.
         Ok(Self {
             conversations: serde_json::from_slice(&stored).unwrap_or_default(),
             stored,
@@ -36,12 +37,14 @@ impl Record {
         })
     }
 
+    /// Returns the conversation of a sub-agent, or the main conversation for `None`.
     pub fn conversation(&mut self, agent_id: Option<&str>) -> &mut Conversation {
         self.conversations
             .entry(digest(agent_id.unwrap_or_default()))
             .or_default()
     }
 
+    /// Writes the record. If it is unchanged, only updates the modification time, so that it is not pruned.
     pub fn save(mut self) -> io::Result<()> {
         let current = serde_json::to_vec(&self.conversations)?;
         if current == self.stored {
@@ -53,7 +56,7 @@ impl Record {
     }
 }
 
-/// Waits for its turn, but never long: a hook must not hold the agent up.
+/// Locks the file, waiting at most three seconds, because a hook must not stall the agent.
 fn lock(file: &File) -> io::Result<()> {
     let deadline = Instant::now() + Duration::from_secs(3);
     loop {

@@ -1,4 +1,4 @@
-//! The user's private cache folder. Anything in it may be deleted at any time.
+//! Manages the user's private cache folder. Anything in it may be deleted at any time.
 
 use std::fs::{self, DirBuilder, File};
 use std::io::{self, Write};
@@ -7,7 +7,8 @@ use std::time::Duration;
 
 const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
-/// A folder that only this user can enter, in the cache or, where that cannot be written, among temporary files.
+/// Returns a cache subfolder that only this user can enter, creating it if needed. Falls back to the temporary folder
+/// if the cache is not writable.
 pub fn private_folder(name: &str) -> io::Result<PathBuf> {
     let chosen = std::env::var_os("XDG_CACHE_HOME")
         .map(PathBuf::from)
@@ -25,7 +26,7 @@ pub fn private_folder(name: &str) -> io::Result<PathBuf> {
         })
 }
 
-/// Opens a file there that only this user can read, for reading and writing. It is created if need be.
+/// Opens a cache file for reading and writing. A missing file is created, readable only by this user.
 pub fn open_private(file: &Path) -> io::Result<File> {
     let mut options = File::options();
     #[cfg(unix)]
@@ -33,7 +34,7 @@ pub fn open_private(file: &Path) -> io::Result<File> {
     options.read(true).write(true).create(true).open(file)
 }
 
-/// Writes a file there in one step.
+/// Writes a cache file atomically, and returns its path.
 pub fn replace(folder: &Path, name: &str, text: &str) -> io::Result<PathBuf> {
     let mut draft = tempfile::NamedTempFile::new_in(folder)?;
     draft.write_all(text.as_bytes())?;
@@ -48,7 +49,7 @@ fn create(top: &Path, name: &str) -> io::Result<PathBuf> {
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
     builder.recursive(true).create(&folder)?;
-    // Making a file proves that the folder can be written, and tells who we are.
+    // Creating a file proves that the folder is writable, and reveals the current user's ID.
     let probe = tempfile::tempfile_in(&folder)?.metadata()?;
     if is_own(&fs::symlink_metadata(top)?, &probe) {
         Ok(folder)
@@ -77,7 +78,7 @@ pub fn prune(folder: &Path) {
             .is_ok_and(|at| at.elapsed().is_ok_and(|age| age > KEPT_FOR))
     };
     for entry in fs::read_dir(folder).into_iter().flatten().flatten().filter(is_old) {
-        // Another process may have been quicker.
+        // Another process may have deleted it first.
         let _ = fs::remove_file(entry.path());
     }
 }

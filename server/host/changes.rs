@@ -1,4 +1,4 @@
-//! A git change set: the two snapshots, and the paths at which they differ.
+//! Builds a git change set: the snapshots before and after, and the paths at which they differ.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -10,17 +10,19 @@ use super::git::revisions;
 use crate::db::git_error::GitError;
 use crate::db::{Overlay, View};
 
+/// The older side of a change set.
 #[derive(Clone, Default)]
 pub enum Start {
     #[default]
     LastCommit,
-    /// Where the end left this revision.
+    /// The merge base of this revision and the newer side.
     MergeBase(String),
 }
 
+/// The newer side of a change set.
 #[derive(Clone, Default, PartialEq)]
 pub enum End {
-    /// With its untracked files.
+    /// The working tree, including untracked files.
     #[default]
     WorkingTree,
     Index,
@@ -28,7 +30,7 @@ pub enum End {
 }
 
 impl Start {
-    /// What to call the snapshot in a report.
+    /// Returns the name of this side for use in a report.
     pub fn name(&self) -> String {
         match self {
             Self::LastCommit => "HEAD".into(),
@@ -38,7 +40,7 @@ impl Start {
 }
 
 impl End {
-    /// What to call the snapshot in a report.
+    /// Returns the name of this side for use in a report.
     pub fn name(&self) -> String {
         match self {
             Self::WorkingTree => "working tree".into(),
@@ -47,23 +49,27 @@ impl End {
         }
     }
 
+    /// Returns `Index` if `is_staged`, and `WorkingTree` otherwise.
     pub fn index_if(is_staged: bool) -> Self {
         if is_staged { Self::Index } else { Self::WorkingTree }
     }
 }
 
+/// A change set: views of the project before and after, and the paths that differ.
 pub struct Changes {
     pub before: Rc<View>,
     pub after: Rc<View>,
-    /// In byte order. A rename is both of its paths.
+    /// The changed paths, in byte order. A rename contributes both of its paths.
     pub paths: Vec<String>,
-    /// From the old path to the new.
+    /// The renamed files, as a map from old path to new path.
     pub renames: BTreeMap<String, String>,
     stored: Vec<Stored>,
 }
 
 impl Changes {
-    /// What git does not compare, such as an ignored file, is on both sides.
+    /// Builds the change set as this checkout sees it.
+    ///
+    /// Files that git does not compare, such as ignored files, are on both sides.
     pub fn in_checkout(root: &Path, working_tree: &Rc<View>, start: &Start, is_staged: bool) -> Result<Self, String> {
         let end = End::index_if(is_staged);
         let commit = first_commit(root, start, &end)?;
@@ -84,9 +90,9 @@ impl Changes {
         })
     }
 
-    /// The change as any clone would have it: an untracked file that `is_private` accepts is on neither side.
+    /// Builds the change set as any clone would see it. An untracked file that `is_private` accepts is on neither side.
     ///
-    /// `meanwhile` gets the first side while git works.
+    /// `meanwhile` is called with the older view while git computes the difference.
     pub fn for_everyone(
         root: &Path,
         working_tree: &Rc<View>,
@@ -135,11 +141,12 @@ impl Changes {
         })
     }
 
-    /// Fails if git could not give some file that was asked for so far.
+    /// Fails if git was unable to provide any of the files requested so far.
     pub fn check_complete(&self) -> Result<(), GitError> {
         self.stored.iter().find_map(Stored::failure).map_or(Ok(()), Err)
     }
 
+    /// Builds a change set from two existing views, without running git.
     pub fn of_views(before: Rc<View>, after: Rc<View>, paths: Vec<String>, renames: BTreeMap<String, String>) -> Self {
         Self {
             before,
@@ -153,14 +160,15 @@ impl Changes {
 
 /// The files that moved between a commit and the working tree.
 pub struct Moved {
-    /// From each old path to the new.
+    /// The moved files, as a map from old path to new path.
     pub files: BTreeMap<String, String>,
     /// The paths of all files that changed.
     pub paths: Vec<String>,
-    /// The commit.
+    /// The snapshot of the commit, or an empty snapshot if no file moved.
     pub original: Stored,
 }
 
+/// Finds the files that moved between `start` and the working tree.
 pub fn renames(root: &Path, start: &Start) -> Result<Moved, String> {
     let commit = first_commit(root, start, &End::WorkingTree)?;
     let Delta { paths, renames, .. } = delta(root, commit.as_deref(), &End::WorkingTree)?;
@@ -171,7 +179,7 @@ pub fn renames(root: &Path, start: &Start) -> Result<Moved, String> {
     })
 }
 
-/// `None` before the first commit.
+/// Resolves the older side to a commit hash. Returns `None` if the repository has no commits yet.
 fn first_commit(root: &Path, start: &Start, end: &End) -> Result<Option<String>, String> {
     revisions::require_repository(root)?;
     Ok(match (start, end) {
@@ -194,7 +202,7 @@ fn stored_at(root: &Path, commit: Option<&str>) -> Result<Stored, GitError> {
     commit.map_or_else(|| Ok(Stored::empty(root)), |commit| Stored::commit(root, commit))
 }
 
-/// `base`, but for these paths, which are as `stored` has them or lacks them.
+/// Returns `base` with `paths` taken from `stored`. A path that `stored` lacks is removed.
 fn with_files_from<'a>(base: &Rc<View>, stored: &Stored, paths: impl IntoIterator<Item = &'a String>) -> Rc<View> {
     let source = Rc::new(View::fixed(stored.clone(), base.tools.clone()));
     let mut edits = Overlay::over(base);
@@ -204,6 +212,7 @@ fn with_files_from<'a>(base: &Rc<View>, stored: &Stored, paths: impl IntoIterato
     Rc::new(base.with_snapshot(edits))
 }
 
+/// Returns `commit` with the working tree's changes in `delta` applied on top.
 fn with_changes(commit: &Rc<View>, working_tree: &Rc<View>, delta: &Delta) -> Rc<View> {
     let mut edits = Overlay::over(commit);
     for path in &delta.paths {
@@ -216,7 +225,7 @@ fn with_changes(commit: &Rc<View>, working_tree: &Rc<View>, delta: &Delta) -> Rc
     {
         edits.remove(file);
     }
-    // A file that merely moved is no more private than it was.
+    // A moved file still counts as tracked, so moving it does not make it private.
     let moved: BTreeSet<&String> = delta.renames.values().collect();
     edits.leave_untracked(delta.untracked.iter().filter(|file| !moved.contains(file)));
     Rc::new(working_tree.with_snapshot(edits))

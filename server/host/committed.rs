@@ -1,4 +1,4 @@
-//! Whether git could give a file's present text back.
+//! Checks whether a file's current text could be restored from git.
 
 use std::path::Path;
 
@@ -7,7 +7,7 @@ use super::git::revisions;
 use crate::db::Snapshot;
 use crate::syntax::limits;
 
-/// The index and the last commit, as far as there are any.
+/// The snapshots of the last commit and the index, where they exist.
 pub struct Committed(Vec<Stored>);
 
 impl Committed {
@@ -19,7 +19,7 @@ impl Committed {
         Self(head.into_iter().chain(Stored::index(root).ok()).collect())
     }
 
-    /// A checkout may have changed the line ends.
+    /// Whether either snapshot has `file` with this text. Line endings are ignored, since checkout may convert them.
     pub fn holds(&self, file: &str, text: &str) -> bool {
         let is_same = |stored: &Stored| {
             stored

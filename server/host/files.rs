@@ -7,7 +7,7 @@ use std::path::Path;
 use super::{IoStats, system};
 use crate::db::file_text::Contents;
 
-/// Reads a file of settings, or nothing if it is a link, a FIFO or absurdly large.
+/// Reads a settings file. Returns `None` if it is unreadable, is not a regular file, or is larger than 1 MiB.
 pub fn read_small_text(path: &Path) -> Option<String> {
     if !fs::symlink_metadata(path).ok()?.is_file() {
         return None;
@@ -18,11 +18,13 @@ pub fn read_small_text(path: &Path) -> Option<String> {
     }
 }
 
+/// Reads a regular file of at most `limit` bytes, retrying briefly while another program has it locked.
 pub fn read_regular(path: &Path, limit: u64) -> io::Result<Contents> {
     IoStats::count_file();
     system::waiting_to_read(|| read_once(path, limit))
 }
 
+/// Reads a regular file of at most `limit` bytes, without retrying.
 pub fn read_once(path: &Path, limit: u64) -> io::Result<Contents> {
     let file = system::open_regular(path, File::options().read(true))?;
     let metadata = file.metadata()?;

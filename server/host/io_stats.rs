@@ -1,10 +1,11 @@
-//! How much of the disk this process has read, for a line of progress.
+//! Counts this process's disk reads, for progress reporting.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 static FOLDERS: AtomicUsize = AtomicUsize::new(0);
 static FILES: AtomicUsize = AtomicUsize::new(0);
 
+/// The number of folders listed and files read by this process.
 pub struct IoStats {
     pub folders: usize,
     pub files: usize,

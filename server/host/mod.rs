@@ -1,4 +1,4 @@
-//! Everything that touches the disk or runs git. No other module does either.
+//! Access to the file system and to git. The analysis does no I/O of its own.
 
 pub mod cache;
 pub mod changes;

@@ -1,4 +1,4 @@
-//! Which folder is a path's project root. One rule serves the command line, every editor and the walk.
+//! Finds the project root for a path. The command line, every editor and the directory walk use the same rule.
 
 use std::ffi::OsStr;
 use std::path::{Component, Path, PathBuf};
@@ -10,34 +10,43 @@ use crate::db::snapshot::FileId;
 use crate::db::view::walk::is_declared_in;
 use crate::syntax::path;
 
-/// Outside git, the nearest folder with one of these is the root.
+/// Files and folders that mark a root. Outside git, the nearest folder that contains one is the root.
 const MARKERS: &[&str] = &[".elowen/rules", ".ai/manifest.yaml", CONFIG_FILE];
-/// Failing that, the outermost with one of these.
+/// Fallback markers. If nothing else decides, the outermost folder that contains one is the root.
 const OUTERMOST: &[&str] = &["AGENTS.md", "CLAUDE.md"];
 
+/// A folder's file ID and creation time, which together distinguish it from a replacement at the same path.
 pub type FolderIdentity = (FileId, Option<std::time::SystemTime>);
 
+/// A project root, and the reason that it is the root.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Root {
-    /// Canonical.
+    /// The canonical path of the root folder.
     pub path: PathBuf,
     pub basis: Basis,
 }
 
+/// The reason that a folder is the project root.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Basis {
+    /// The user chose the folder explicitly.
     Chosen,
+    /// The folder contains `.git`.
     Git,
+    /// The folder's `whichrules.toml` sets `root = true`.
     Declared,
+    /// The folder contains this entry of `MARKERS`.
     Holds(&'static str),
+    /// The folder is one of the editor's workspace folders.
     Workspace,
+    /// The folder is the outermost one that contains this entry of `OUTERMOST`.
     Outermost(&'static str),
     /// Nothing marks a project.
     Fallback,
 }
 
 impl Root {
-    /// The folder, and why it is that one.
+    /// Formats the root folder and the reason for it, for display.
     pub fn describe(&self) -> String {
         format!("`{}` ({})", self.path.display(), self.basis.describe())
     }
@@ -57,9 +66,10 @@ impl Basis {
     }
 }
 
-/// Everything that a root depends on besides the disk. All paths are canonical.
+/// The inputs to root detection other than the disk. All paths are canonical.
 #[derive(Default)]
 pub struct Surroundings {
+    /// The root that the user chose explicitly, which overrides detection.
     pub chosen: Option<PathBuf>,
     pub workspaces: Vec<PathBuf>,
     pub working_folder: Option<PathBuf>,
@@ -77,7 +87,7 @@ impl Surroundings {
         }
     }
 
-    /// The root for `path`, which is canonical. A chosen root, or the working folder, may not contain it.
+    /// Returns the root for the canonical `path`. A chosen root or the working folder might not contain `path`.
     pub fn root_of(&self, path: &Path) -> Root {
         let at = |folder: &Path, basis| Root {
             path: folder.to_owned(),
@@ -86,7 +96,7 @@ impl Surroundings {
         if let Some(chosen) = &self.chosen {
             return at(chosen, Basis::Chosen);
         }
-        // People keep their dotfiles in git, and that does not make their home one project.
+        // A home folder that is in git for its dotfiles is not a project, unless the user opened it.
         let counts = |folder: &&Path| Some(*folder) != self.home.as_deref() || self.is_opened(folder);
         let declared = path
             .ancestors()
@@ -122,11 +132,11 @@ impl Surroundings {
     }
 }
 
-/// In exactly that spelling, so that a root does not depend on whether the disk ignores letter case.
+/// Whether `folder` contains `marker` in exactly that spelling, so that roots do not depend on case sensitivity.
 fn holds(folder: &Path, marker: &str) -> bool {
     let is_listed = |inner: &str| {
         let entries = absolute(folder, path::parent(inner)).read_dir();
-        // A folder that cannot be listed has only the disk's word.
+        // If the folder cannot be listed, rely on the existence check alone.
         entries.map_or(true, |entries| {
             entries.flatten().any(|entry| entry.file_name() == path::name(inner))
         })
@@ -142,8 +152,8 @@ fn declaration(folder: &Path) -> Option<Basis> {
     (is_declared_in(&config) && holds(folder, CONFIG_FILE)).then_some(Basis::Declared)
 }
 
-/// An absolute path with the links among its folders resolved. It need not exist. A link to a file keeps its own
-/// name, since tools find it by that name.
+/// Resolves the symlinks among the folders of an absolute path, which need not exist.
+/// A symlink to a file keeps its own name, since tools find it by that name.
 pub fn canonical(path: &Path) -> PathBuf {
     let is_file_link = path.is_symlink() && !path.is_dir();
     let mut starts = path.ancestors().skip(usize::from(is_file_link));
@@ -163,19 +173,19 @@ pub fn canonical(path: &Path) -> PathBuf {
     real
 }
 
-/// The path with every link followed, if something is there.
+/// Resolves every symlink in `path`. Returns `None` if the path does not exist.
 pub fn existing(path: &Path) -> Option<PathBuf> {
     system::real_path(path).ok()
 }
 
-/// Changes when the folder, or one above it, is replaced by another.
+/// Returns a value that changes when the folder, or one of its ancestors, is replaced.
 pub fn identity(folder: &Path) -> Option<FolderIdentity> {
     let id = system::facts(folder).ok()?.id;
     if cfg!(windows) {
-        // A disk that keeps no time of creation may give that of the last change, as Wine does.
+        // A file system without creation times may report the modification time instead, as Wine does.
         return Some((id, None));
     }
-    // A new folder may get the number of one that was just deleted.
+    // A new folder may reuse the inode number of one that was just deleted.
     Some((id, folder.metadata().ok()?.created().ok()))
 }
 
@@ -183,7 +193,7 @@ pub fn is_folder(path: &Path) -> bool {
     path.is_dir()
 }
 
-/// Whether a file or folder of this name can decide where a root lies.
+/// Whether a file or folder with this name can affect root detection.
 pub fn is_marker(name: &OsStr) -> bool {
     let mut names = [".git"]
         .iter()
@@ -193,7 +203,7 @@ pub fn is_marker(name: &OsStr) -> bool {
     names.any(|marker| name == marker)
 }
 
-/// `path` as a root-relative path, if it lies in the root.
+/// Converts `path` to a root-relative path. Returns `None` if it is outside the root.
 pub fn relative(root: &Path, path: &Path) -> Option<String> {
     let names: Vec<_> = path
         .strip_prefix(root)
@@ -208,6 +218,7 @@ pub fn relative(root: &Path, path: &Path) -> Option<String> {
     })
 }
 
+/// Converts a root-relative path to an absolute path with native separators.
 pub fn absolute(root: &Path, path: &str) -> PathBuf {
     let inner = path.trim_matches('/');
     if inner.is_empty() {

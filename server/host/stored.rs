@@ -1,4 +1,4 @@
-//! A snapshot that git holds: a commit, or the index. Nothing is checked out.
+//! Reads a commit or the index as a snapshot, without checking anything out.
 
 use std::io;
 use std::path::Path;
@@ -11,14 +11,15 @@ use crate::db::git_error::GitError;
 use crate::db::{EntryKind, GitIndex, Listing, Snapshot};
 use crate::syntax::path;
 
+/// A snapshot stored in git: a commit or the index.
 #[derive(Clone)]
 pub struct Stored(Rc<Objects>);
 
 struct Objects {
-    /// By path, in byte order.
+    /// The files, sorted by path in byte order.
     files: Vec<StoredFile>,
     blobs: Blobs,
-    /// For what a checkout would share with it: its place, and `info/exclude`.
+    /// The working tree, which supplies the snapshot's location and its Unicode normalization of names.
     checkout: WorkingTree,
 }
 
@@ -29,7 +30,7 @@ struct StoredFile {
 }
 
 impl Stored {
-    /// `commit` is a full hash.
+    /// Creates the snapshot of a commit, given its full hash.
     pub fn commit(root: &Path, commit: &str) -> Result<Self, GitError> {
         // Each record is `mode type object`, a tab and the path.
         Ok(Self::of_records(
@@ -39,10 +40,11 @@ impl Stored {
         ))
     }
 
+    /// Creates the snapshot of the index. A file with a conflict has the contents of our side.
     pub fn index(root: &Path) -> Result<Self, GitError> {
         // Each record is `mode object stage`, a tab and the path.
         let listed = git::run(git::git(root).args(["ls-files", "--stage", "-z"]))?;
-        // Of a file with a conflict, the common ancestor is listed before our own side.
+        // For a file with a conflict, git lists the common ancestor before our side.
         let is_ancestor = |record: &&[u8]| {
             record
                 .split(|byte| *byte == b'\t')
@@ -55,7 +57,7 @@ impl Stored {
         Ok(Self::of_records(root, &records.collect::<Vec<_>>().concat(), 1))
     }
 
-    /// What there is before the first commit.
+    /// Creates an empty snapshot, which represents the state before the first commit.
     pub fn empty(root: &Path) -> Self {
         Self::of_records(root, &[], 0)
     }
@@ -75,7 +77,9 @@ impl Stored {
         }))
     }
 
-    /// For a comparison with the working tree, which would otherwise find lost the rules behind a link that is text there.
+    /// Treats symlinks that git checked out as text files as regular files.
+    ///
+    /// A comparison with the working tree would otherwise report the rules behind such a link as lost.
     pub fn with_links_as_checked_out(mut self, root: &Path) -> Self {
         let objects = Rc::get_mut(&mut self.0).filter(|_| git::has_links_as_text(root));
         for file in objects.into_iter().flat_map(|objects| &mut objects.files) {
@@ -86,7 +90,7 @@ impl Stored {
         self
     }
 
-    /// Why some file could not be read, if one could not. An answer that lacks a document is not to be trusted.
+    /// Returns the error if any file could not be read. Results are then unreliable, since they may lack a document.
     pub fn failure(&self) -> Option<GitError> {
         self.0.blobs.failure()
     }

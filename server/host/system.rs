@@ -1,4 +1,4 @@
-//! Where Linux, macOS and Windows differ about files.
+//! File operations that differ between Linux, macOS and Windows.
 
 use std::fs::{self, File, OpenOptions};
 use std::io;
@@ -7,12 +7,15 @@ use std::time::Duration;
 
 use crate::db::snapshot::FileId;
 
+/// A file's identity and hard link count.
 pub struct FileFacts {
     pub id: FileId,
-    /// How many hard links it has.
+    /// The number of hard links to the file.
     pub names: u64,
 }
 
+/// Whether file names are normalized to composed Unicode.
+///
 /// macOS finds a file however the accents in its name are encoded, and its git records them composed.
 pub const COMPOSES_NAMES: bool = cfg!(target_os = "macos");
 
@@ -30,7 +33,7 @@ pub fn facts(path: &Path) -> io::Result<FileFacts> {
 pub fn facts(path: &Path) -> io::Result<FileFacts> {
     use std::os::windows::fs::OpenOptionsExt;
     const FOLDERS_TOO: u32 = 0x0200_0000;
-    // Asking for no access conflicts with no other program's lock.
+    // Requesting no access rights avoids conflicts with other programs' locks.
     let file = File::options().access_mode(0).custom_flags(FOLDERS_TOO).open(path)?;
     let information = winapi_util::file::information(&file)?;
     Ok(FileFacts {
@@ -39,16 +42,18 @@ pub fn facts(path: &Path) -> io::Result<FileFacts> {
     })
 }
 
-/// The file may have become a link or a FIFO since its folder was listed.
+/// Opens a file, on Unix without following a symlink or blocking on a FIFO.
+///
+/// The file may have become either since its folder was listed.
 pub fn open_regular(path: &Path, options: &mut OpenOptions) -> io::Result<File> {
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::custom_flags(options, libc::O_NOFOLLOW | libc::O_NONBLOCK);
     options.open(path)
 }
 
-/// Gives the file the owner of another. Under `sudo` it would otherwise change hands.
+/// Gives `file` the owner of `original`. Under `sudo`, the owner would otherwise change.
 pub fn keep_owner(file: &File, original: &fs::Metadata) {
-    // Anyone else may lack the right, and needs it less.
+    // Errors are ignored: users other than root may lack the permission, and rarely need it.
     #[cfg(unix)]
     let _ = {
         use std::os::unix::fs::MetadataExt;
@@ -58,14 +63,14 @@ pub fn keep_owner(file: &File, original: &fs::Metadata) {
     let _ = (file, original);
 }
 
-/// With every link followed, in the spelling that editors and git use.
+/// Resolves every symlink in `path`, and returns it in the form that editors and git use.
 pub fn real_path(path: &Path) -> io::Result<PathBuf> {
     let real = fs::canonicalize(path)?;
     let usual = real.to_str().filter(|_| cfg!(windows)).and_then(usual_spelling);
     Ok(usual.map_or(real, PathBuf::from))
 }
 
-/// Without the `\\?\` of Windows. The standard library puts it back where a path is too long to do without.
+/// Strips the Windows `\\?\` prefix. The standard library adds it back when a path is too long to work without it.
 fn usual_spelling(verbatim: &str) -> Option<String> {
     let rest = verbatim.strip_prefix(r"\\?\")?;
     match rest.strip_prefix(r"UNC\") {
@@ -74,7 +79,7 @@ fn usual_spelling(verbatim: &str) -> Option<String> {
     }
 }
 
-/// A folder's path in the spelling that may be of any length, for a library that hands it straight to Windows.
+/// Returns a folder's path in the form that has no length limit, for libraries that pass it directly to Windows.
 pub fn unlimited(real: &Path) -> PathBuf {
     let verbatim = real.to_str().filter(|_| cfg!(windows)).map(verbatim_spelling);
     verbatim.map_or_else(|| real.to_owned(), PathBuf::from)
@@ -95,12 +100,14 @@ fn is_locked(error: &io::Error) -> bool {
     cfg!(windows) && matches!(error.raw_os_error(), Some(SHARING_VIOLATION | LOCK_VIOLATION))
 }
 
-/// Tries again for a tenth of a second while the file is locked. Most locks are brief, and a server must not stall.
+/// Retries a read for about 100 ms while the file is locked. Most locks are brief, and the server must not stall.
 pub fn waiting_to_read<T>(attempt: impl FnMut() -> io::Result<T>) -> io::Result<T> {
     retrying(&[2, 8, 30, 60], is_locked, attempt)
 }
 
-/// The same for about a second. For replacing or deleting a file, Windows reports a lock as a lack of rights too.
+/// Retries a write for about a second while the file is locked.
+///
+/// When replacing or deleting a file, Windows may also report a lock as denied permission.
 pub fn waiting_to_write<T>(attempt: impl FnMut() -> io::Result<T>) -> io::Result<T> {
     use io::ErrorKind::{PermissionDenied, ResourceBusy};
     let may_pass = |error: &io::Error| {

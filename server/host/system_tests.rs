@@ -1,4 +1,4 @@
-//! What macOS and Windows do with names, times and events, on the disk in memory.
+//! Tests of how macOS and Windows treat file names, times and events, using the in-memory disk.
 
 use std::collections::BTreeSet;
 use std::time::{Duration, SystemTime};

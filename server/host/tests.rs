@@ -1,4 +1,4 @@
-//! Snapshots, git and the writer.
+//! Tests of the snapshots, the git runner and the writer.
 
 use std::fs;
 use std::path::Path;
@@ -53,7 +53,7 @@ proptest! {
         let root = root::canonical(folder.path()).join("project");
         let inside = format!("{}/AGENTS.md", root.display());
         let sample = sample.link("docs/AGENTS.md", &inside).link("docs/CLAUDE.md", "../../x").files("é/AGENTS.md a.b/c a/b");
-        // A link takes a privilege on Windows.
+        // Creating a symlink needs a privilege on Windows.
         sample.disk.items.lock().unwrap().retain(|_, item| cfg!(unix) || !matches!(item, Item::Link(_)));
         for (path, item) in sample.disk.items.lock().unwrap().iter() {
             fs::create_dir_all(root.join(path).parent().unwrap()).unwrap();
@@ -97,7 +97,7 @@ proptest! {
             real = real.without(file);
         }
         edits.write(&RealPath::resolved(written), &text);
-        // Majordomus asks git's index, which no plan changes.
+        // Majordomus reads git's index, which a plan does not change.
         let tools = ToolChoice::Only(crate::tools::ids().filter(|id| *id != "majordomus").map(String::from).collect());
         let real = View::fixed(real.file(written, text).disk, tools.clone());
         prop_assert_eq!(answers(&View::fixed(edits, tools)), answers(&real));

@@ -1,4 +1,4 @@
-//! The snapshot of the whole disk, through which the user's own files are read.
+//! A snapshot of the whole disk, used to read the user's personal files outside the project.
 
 use std::io;
 use std::path::Path;
@@ -11,7 +11,9 @@ use crate::db::{EntryKind, GitIndex, Listing, Snapshot, ToolChoice, View};
 use crate::syntax::path;
 
 impl Personal {
-    /// `None` where the user has no home folder. With a log, it is for a server.
+    /// Creates the view of the current user's personal files. Returns `None` if the user has no home folder.
+    ///
+    /// A server passes `accesses`, and gets a live view that logs its reads.
     pub fn of_this_process(accesses: Option<AccessLog>) -> Option<Rc<Self>> {
         let home = std::env::home_dir().filter(|home| home.is_absolute())?;
         let as_text = |(name, value): (std::ffi::OsString, std::ffi::OsString)| {
@@ -32,7 +34,7 @@ impl Personal {
     }
 }
 
-/// On Windows the drives are the top folders.
+/// The top of the file system. It is empty on Windows, where the drives are the top-level folders.
 const TOP: &str = if cfg!(windows) { "" } else { "/" };
 
 struct WholeDisk {
@@ -53,7 +55,7 @@ impl Snapshot for WholeDisk {
         } else {
             folder.to_owned()
         });
-        // On a shared machine, the folder of all homes can be entered and not listed.
+        // On a shared machine, the parent of the home folders may be traversable but not listable.
         match path::relative(folder, &self.home).and_then(|way| way.split('/').next()) {
             Some(next) if listing.error.is_some() => [(next, EntryKind::Folder)].into_iter().collect(),
             _ => listing,

@@ -1,4 +1,4 @@
-//! The snapshot on disk, read with system calls.
+//! Reads the project's files on disk as a snapshot.
 
 use std::cell::RefCell;
 use std::collections::VecDeque;
@@ -21,28 +21,31 @@ use crate::db::{EntryKind, GitIndex, Listing, Moves, ReadError, Selection, Snaps
 use crate::parallel;
 use crate::syntax::lines;
 
-/// A folder that was listed or a file that was read, and when that began.
+/// A record of listing a folder or reading a file, with the time at which it began.
 pub struct Access {
     pub path: PathBuf,
     pub is_folder: bool,
-    /// Another program held the file. No event tells when it lets go.
+    /// Whether another program had the file locked. No file event reports the release of a lock.
     pub was_locked: bool,
     time: SystemTime,
 }
 
+/// A shared queue of accesses, from which the server learns what to watch.
 pub type AccessLog = Rc<RefCell<VecDeque<Access>>>;
 
 impl Access {
+    /// Whether the file or folder may have been modified since this access.
     pub fn may_be_outdated(&self) -> bool {
         let modified = self.path.symlink_metadata().and_then(|metadata| metadata.modified());
         modified.is_ok_and(|modified| may_follow(modified, self.time, SystemTime::now()))
     }
 }
 
-/// Whether a file's time may stand for a moment after `access`. One in the future proves nothing, and would be reported
-/// for ever.
+/// Whether the modification time may represent a moment after `access`.
+///
+/// A time in the future does not count: it proves nothing, and would be reported forever.
 pub(super) fn may_follow(modified: SystemTime, access: SystemTime, now: SystemTime) -> bool {
-    // File times come from a coarser clock. HFS+ keeps whole seconds, and FAT every second one.
+    // File times come from a coarser clock. HFS+ has a resolution of one second, and FAT of two.
     let is_whole_second = modified
         .duration_since(SystemTime::UNIX_EPOCH)
         .is_ok_and(|time| time.subsec_nanos() == 0);
@@ -50,6 +53,7 @@ pub(super) fn may_follow(modified: SystemTime, access: SystemTime, now: SystemTi
     (access - tick..=now).contains(&modified)
 }
 
+/// The snapshot of the files on disk under a root.
 pub struct WorkingTree {
     root: PathBuf,
     accesses: Option<AccessLog>,
@@ -58,11 +62,12 @@ pub struct WorkingTree {
 }
 
 impl WorkingTree {
-    /// `root` is canonical.
+    /// Creates the snapshot for `root`, which must be canonical.
     pub fn new(root: &Path) -> Self {
         Self::logged(root, None)
     }
 
+    /// Creates a snapshot that records its accesses in `accesses`, if given.
     pub fn logged(root: &Path, accesses: Option<AccessLog>) -> Self {
         Self {
             root: root.to_owned(),
@@ -72,7 +77,7 @@ impl WorkingTree {
         }
     }
 
-    /// For a server: it records every access, which says what is worth watching, and never waits for git.
+    /// Creates the snapshot for a server. It logs accesses, which determine what to watch, and never waits for git.
     pub fn served(root: &Path, accesses: AccessLog, git: BackgroundGit) -> Self {
         Self {
             git: Some(git),
@@ -264,7 +269,7 @@ fn describe(entry: &fs::DirEntry) -> Option<(String, EntryKind)> {
 }
 
 impl Buffer {
-    /// Whether the file holds this text, but for a byte-order mark or a final line end, which editors add and drop.
+    /// Whether the file contains `text`, ignoring a byte-order mark and final newlines, which editors add and remove.
     pub fn is_on_disk(file: &Path, text: &Rope) -> bool {
         const LEEWAY: u64 = 5;
         let length = text.len_bytes() as u64;

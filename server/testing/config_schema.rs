@@ -1,4 +1,4 @@
-//! Generates the JSON schema of `whichrules.toml`, and holds it against the reader of that file.
+//! Generates the JSON schema of `whichrules.toml`, and checks it against the reader of that file.
 
 use serde_json::{Map, Value, json};
 
@@ -44,7 +44,7 @@ fn schema() -> Value {
     schema
 }
 
-/// A line of TOML for each kind of value that `schema` allows at `key`.
+/// Returns a line of TOML for each kind of value that `schema` allows at `key`.
 fn allowed_lines(key: &str, schema: &Value) -> Vec<String> {
     match schema["properties"].as_object() {
         Some(properties) => properties

@@ -1,4 +1,4 @@
-//! Small projects in memory, and their answers as short strings.
+//! Test helpers that build small in-memory projects and format query results as short strings.
 
 mod checker;
 #[cfg(test)]
@@ -23,16 +23,17 @@ use crate::render::reports::summary::tool_ids;
 use crate::syntax::lines::line_number;
 use crate::syntax::path;
 
+/// An in-memory project for tests, built by chaining methods.
 #[derive(Default)]
 pub struct Sample {
     pub disk: MemoryDisk,
     tool: Option<&'static str>,
     pub filters: Filters,
-    /// The whole disk, on which the project lies at `/project` and the home folder at `/home`.
+    /// The whole disk, on which the project is at `/project` and the home folder is at `/home`.
     outside: MemoryDisk,
 }
 
-/// A clone has a disk of its own.
+/// Cloning copies the project's disk, so that edits to the clone do not affect the original.
 impl Clone for Sample {
     fn clone(&self) -> Self {
         let disk = MemoryDisk {
@@ -50,6 +51,7 @@ impl Clone for Sample {
 }
 
 impl Sample {
+    /// Creates an empty project that is analyzed for one tool only.
     pub fn of(tool: &'static str) -> Self {
         Self {
             tool: Some(tool),
@@ -66,7 +68,7 @@ impl Sample {
         self.with(path, Item::File(text.as_ref().to_vec()))
     }
 
-    /// Writes a file under the views that were already taken.
+    /// Writes a file in place, so that existing views share the changed disk.
     pub fn put(&self, path: &str, text: impl AsRef<[u8]>) {
         self.disk
             .items
@@ -75,7 +77,7 @@ impl Sample {
             .insert(path.into(), Item::File(text.as_ref().to_vec()));
     }
 
-    /// With a file, or a folder and all in it, at another place.
+    /// Moves a file, or a folder with all its contents.
     pub fn moved(self, from: &str, to: &str) -> Self {
         let items = std::mem::take(&mut *self.disk.items.lock().unwrap());
         let renamed = |old: String| {
@@ -91,14 +93,14 @@ impl Sample {
         self
     }
 
-    /// Files with some text, named in one string.
+    /// Adds a file with placeholder text for each whitespace-separated path.
     pub fn files(self, paths: &str) -> Self {
         paths.split_whitespace().fold(self, |sample, path| {
             sample.file(path, format!("The text of {path}, in short.\n"))
         })
     }
 
-    /// A file outside the project, by a path that starts with `~/` or `/`. Answers are then personal.
+    /// Adds a file outside the project, at a path that starts with `~/` or `/`. Queries then include personal files.
     pub fn own(mut self, path: &str, text: &str) -> Self {
         let key = path.replace("~/", "/home/")[1..].to_owned();
         self.outside.items.lock().unwrap().insert(key, Item::File(text.into()));
@@ -106,7 +108,7 @@ impl Sample {
         self
     }
 
-    /// The names that the model is told of, and after a `-` the others with their reasons.
+    /// Returns the catalog's names for `path`. An item that is left out has a `-` prefix and its reason.
     pub fn catalog(&self, path: &str) -> Vec<String> {
         let view = self.view();
         let answer = resolve(&view, &Target::file(path), &self.filters);
@@ -130,6 +132,7 @@ impl Sample {
         self
     }
 
+    /// Applies the changes of a plan.
     pub fn changed(self, changes: &[crate::model::FileChange]) -> Self {
         changes.iter().fold(self, |sample, change| match change.removes {
             true => sample.without(&change.file),
@@ -137,7 +140,7 @@ impl Sample {
         })
     }
 
-    /// Every path of either project, and what differs there.
+    /// Builds the change set from this project to `after`, treating every path of either as changed.
     pub fn changes_to(&self, after: &Self, renames: &BTreeMap<String, String>) -> Changes {
         let paths: BTreeSet<String> = self.paths().into_iter().chain(after.paths()).collect();
         Changes::of_views(self.view(), after.view(), paths.into_iter().collect(), renames.clone())
@@ -167,12 +170,13 @@ impl Sample {
         )
     }
 
-    /// A path that ends with `/` is a folder.
+    /// Returns the first tool's chain for `path`. A path that ends with `/` is a folder.
     pub fn chain(&self, path: &str) -> Chain {
         let target = path.strip_suffix('/').map_or(Target::file(path), Target::folder_at);
         resolve(&self.view(), &target, &self.filters).chains.remove(0)
     }
 
+    /// Returns the space-separated paths of the documents loaded for `path`, or `invalid` if the chain is invalid.
     pub fn loads(&self, path: &str) -> String {
         let chain = self.chain(path);
         let paths: Vec<_> = chain
@@ -183,6 +187,7 @@ impl Sample {
         if chain.valid { paths.join(" ") } else { "invalid".into() }
     }
 
+    /// Returns each document excluded from the chain for `path`, with its reason.
     pub fn leaves_out(&self, path: &str) -> Vec<String> {
         self.chain(path)
             .excluded
@@ -191,7 +196,7 @@ impl Sample {
             .collect()
     }
 
-    /// Without copies and repeats, since most samples' documents say the same.
+    /// Returns the findings other than those about duplicate text, since most samples' documents share their text.
     pub fn diagnostics(&self) -> Vec<Diagnostic> {
         self.all_diagnostics()
             .into_iter()
@@ -199,6 +204,7 @@ impl Sample {
             .collect()
     }
 
+    /// Returns the findings about duplicate text.
     pub fn overlaps(&self) -> Vec<Diagnostic> {
         let overlaps = self.all_diagnostics().into_iter().filter(is_overlap);
         // A loader's hint about an import does not come from comparing texts.
@@ -210,7 +216,7 @@ impl Sample {
         check::diagnostics(&view, &Inventory::take(&view, []))
     }
 
-    /// Every finding's tools and whole message.
+    /// Returns each finding's tools and full message.
     pub fn messages(&self) -> Vec<String> {
         self.diagnostics()
             .iter()
@@ -218,11 +224,13 @@ impl Sample {
             .collect()
     }
 
-    /// Errors and warnings, as `severity code path:line marked text`. Unless the sample is of one tool, the tools follow.
+    /// Returns the errors and warnings, each as `severity code path:line marked text`. The tools are appended unless
+    /// the sample is for one tool.
     pub fn problems(&self) -> Vec<String> {
         self.described(|severity| severity <= Severity::Warning)
     }
 
+    /// Returns the findings that are less severe than warnings, in the format of `problems`.
     pub fn hints(&self) -> Vec<String> {
         self.described(|severity| severity > Severity::Warning)
     }
@@ -230,7 +238,7 @@ impl Sample {
     fn described(&self, is_wanted: impl Fn(Severity) -> bool) -> Vec<String> {
         let view = self.view();
         let describe = |found: &Diagnostic| {
-            // A test that fails shows them.
+            // The test harness shows this output if the test fails.
             println!("{}: {}", found.path, found.full_message());
             let start = format!("{} {} {}", found.severity.name(), found.code.name(), found.path);
             let marked = match view.text(&found.path).filter(|_| found.span != (0..0)) {
@@ -255,11 +263,12 @@ impl Sample {
     }
 }
 
+/// Whether a finding is about duplicate text.
 pub fn is_overlap(found: &Diagnostic) -> bool {
     matches!(found.code, Code::DriftedCopy | Code::LoadedTwice)
 }
 
-// A place for one scoped document of each tool that has them.
+// A path for one scoped document of each of these tools.
 pub const MODULE: &str = ".elowen/rules/m.md";
 pub const RULE: &str = ".claude/rules/r.md";
 pub const MDC: &str = ".cursor/rules/r.mdc";
@@ -268,13 +277,13 @@ pub const CONTEXT: &str = ".ai/repo/x.md";
 
 pub const NONE: [&str; 0] = [];
 
-/// An Elowen module or a Claude rule with these patterns.
+/// Returns the text of an Elowen module or a Claude rule with these patterns.
 pub fn scoped(patterns: &[&str]) -> String {
     let items: String = patterns.iter().map(|pattern| format!("  - '{pattern}'\n")).collect();
     format!("---\npaths:\n{items}---\nA rule.\n")
 }
 
-/// The same cases on every run.
+/// Returns a proptest configuration that generates the same cases on every run.
 pub fn seeded(cases: u32) -> proptest::test_runner::Config {
     let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
     proptest::test_runner::Config {
@@ -285,6 +294,7 @@ pub fn seeded(cases: u32) -> proptest::test_runner::Config {
     }
 }
 
+/// Resolves the file at `path`, and returns its chains and catalogs as JSON.
 pub fn answer_json(view: &View, path: &str, filters: &Filters) -> serde_json::Value {
     let answer = resolve(view, &Target::file(path), filters);
     crate::render::json::answer(&answer, &catalog::for_answer(view, &answer, filters))

@@ -1,4 +1,4 @@
-//! Random projects whose rules are easy to follow, and answers for them from resolving one file at a time.
+//! Generates random projects with easily traced rules, and computes expected results by resolving one file at a time.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -41,6 +41,7 @@ const MOVES: &[(&str, &str)] = &[
     (".claude/rules/a.md", ".claude/rules/a.txt"),
 ];
 
+/// A change to a generated project.
 #[derive(Clone, Debug)]
 pub enum Step {
     Write(&'static str, String),
@@ -64,7 +65,7 @@ fn any_document() -> impl Strategy<Value = (&'static str, String)> {
             .unwrap_or(&"");
         let body: String = rules
             .iter()
-            // No tool may read this file, and then its text does not count as another document's.
+            // This file may be loaded by no tool, so its rules are numbered apart from those of other documents.
             .map(|number| if file == "docs/shared.md" { number + 20 } else { *number })
             .map(|number| format!("# S{number}\nRule{number}.\n"))
             .collect();
@@ -76,9 +77,10 @@ fn any_write() -> impl Strategy<Value = (&'static str, String)> {
     prop_oneof![6 => any_document(), 1 => prop::sample::select(SETTINGS).prop_map(|(file, text)| (file, text.to_owned()))]
 }
 
+/// Generates a project with random documents and settings.
 pub fn any_rules() -> impl Strategy<Value = Sample> {
     let with_all = |files: Vec<(&str, String)>| {
-        // An import that leads nowhere would be a line of text.
+        // Drop imports of missing files, which would count as lines of text.
         let is_kept = |file: &str, line: &str| {
             let imported = line
                 .trim_end()
@@ -104,7 +106,7 @@ pub fn any_step() -> impl Strategy<Value = Step> {
     ]
 }
 
-/// With the renames that git would see.
+/// Applies `steps`, and returns the resulting project with the renames that git would detect.
 pub fn apply(before: &Sample, steps: &[Step]) -> (Sample, BTreeMap<String, String>) {
     let originals = files(&before.view());
     let (mut after, mut places) = (before.clone(), originals.clone());
@@ -131,6 +133,7 @@ pub fn apply(before: &Sample, steps: &[Step]) -> (Sample, BTreeMap<String, Strin
     (after, renames)
 }
 
+/// Returns the paths of all files in the project.
 pub fn files(view: &View) -> Vec<String> {
     let in_folder = |folder: &String| {
         view.list(folder)
@@ -141,17 +144,18 @@ pub fn files(view: &View) -> Vec<String> {
     view.tree().folders.iter().flat_map(in_folder).collect()
 }
 
+/// Returns the IDs of the tools that have a chain for `file`.
 pub fn shown(view: &View, file: &str) -> Vec<&'static str> {
     let answer = resolve(view, &Target::file(file), &Filters::default());
     answer.chains.iter().map(|chain| chain.tool.id).collect()
 }
 
-/// The rules that a tool gets for a file, found by their lines alone.
+/// Returns the rules that a tool loads for `file`, recognized by their lines alone.
 pub fn received(view: &View, tool: &'static str, file: &str) -> BTreeSet<String> {
     received_from("", view, tool, file)
 }
 
-/// The same for an agent that starts in a folder.
+/// Returns the rules that a tool loads for `file` when its start folder is `folder`.
 pub fn received_from(folder: &str, view: &View, tool: &'static str, file: &str) -> BTreeSet<String> {
     let filters = Filters {
         tools: Some(vec![tool]),
@@ -166,6 +170,7 @@ pub fn received_from(folder: &str, view: &View, tool: &'static str, file: &str) 
         .collect()
 }
 
+/// Whether any file of the project contains `rule`.
 pub fn holds(sample: &Sample, rule: &str) -> bool {
     sample.paths().iter().any(|file| sample.text(file).contains(rule))
 }

@@ -19,6 +19,7 @@ fn committed(file: &str) -> String {
         .replace("\r\n", "\n")
 }
 
+/// Asserts that a file of this repository contains `generated`. If `UPDATE_DOCS` is set, writes the file first.
 pub fn assert_file_is(file: &str, generated: &str) {
     if std::env::var_os("UPDATE_DOCS").is_some() {
         std::fs::write(format!("{}/{file}", env!("CARGO_MANIFEST_DIR")), generated).unwrap();
@@ -39,7 +40,7 @@ fn the_extension_offers_every_tool() {
     assert_file_is(MANIFEST, &format!("{manifest:#}\n"));
 }
 
-/// Replaces what stands between the two comments of this name in a page that is otherwise written by hand.
+/// Asserts that the generated parts of a handwritten page are current. Each part is between two marker comments.
 fn assert_part_is_current(page: &str, parts: &[(&str, String)]) {
     let mut text = committed(page);
     for (name, generated) in parts {
@@ -70,7 +71,7 @@ fn table_of_tools() -> String {
     table
 }
 
-/// Each cell is what the tool's own loader makes of a rule with that pattern.
+/// Builds the table of pattern dialects, by running each tool's loader on a rule with each pattern.
 fn table_of_dialects() -> String {
     const FILES: [&str; 5] = ["a.ts", "src/b.ts", "src/x/c.ts", "lib/src/d.ts", "E.TS"];
     const PATTERNS: [&str; 9] = [

@@ -1,4 +1,4 @@
-//! What git says of a project, read on threads of their own so that a server never waits for it.
+//! Reads a project's git data on background threads, so that the server never waits for git.
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -7,7 +7,7 @@ use crate::db::index::{GitIndex, Moves, Selection};
 
 type OnRead = Arc<dyn Fn() + Send + Sync>;
 
-/// Each is read when some answer first needs it.
+/// The git index and recent renames of a project, each read in the background when a query first needs it.
 #[derive(Clone)]
 pub struct BackgroundGit {
     indexes: [Background<GitIndex>; Selection::ALL.len()],
@@ -15,6 +15,7 @@ pub struct BackgroundGit {
 }
 
 impl BackgroundGit {
+    /// Creates the reader. `on_read` is called on a background thread after each completed read.
     pub fn new(root: &Path, on_read: impl Fn() + Send + Sync + 'static) -> Self {
         let on_read: OnRead = Arc::new(on_read);
         Self {
@@ -24,15 +25,17 @@ impl BackgroundGit {
         }
     }
 
+    /// Returns the latest listing of the index, or `GitIndex::Pending` until the first read finishes.
     pub fn index(&self, which: Selection) -> GitIndex {
         self.indexes[which as usize].current_or(GitIndex::Pending)
     }
 
+    /// Returns the latest renames, which are empty until the first read finishes.
     pub fn moves(&self) -> Arc<Moves> {
         self.moves.current_or(Arc::default())
     }
 
-    /// Reads again whatever was ever needed. The last reading stands meanwhile.
+    /// Reloads every value that has been requested. The previous values stay available in the meantime.
     pub fn reload(&self) {
         for index in &self.indexes {
             index.reload();
@@ -52,7 +55,7 @@ struct Shared<T> {
 }
 
 struct State<T> {
-    /// `None` until some answer needs it.
+    /// The latest value, or `None` until a query requests it.
     value: Option<T>,
     is_reading: bool,
     is_outdated: bool,

@@ -1,4 +1,4 @@
-//! Reads git's objects through one `git cat-file --batch`, which starts when the first is wanted.
+//! Reads git objects through one `git cat-file --batch` process, which starts on the first read.
 
 use std::cell::RefCell;
 use std::io::{self, BufRead, BufReader, Read, Write};
@@ -12,9 +12,10 @@ use crate::db::git_error::GitError;
 use crate::host::git;
 use crate::syntax::limits;
 
+/// A reader of the file contents stored in a git repository.
 pub struct Blobs {
     root: PathBuf,
-    /// After a failure, every read fails.
+    /// The git process, once started. After a failure this holds the error, and every later read fails.
     reader: RefCell<Option<Result<BatchReader, GitError>>>,
 }
 
@@ -43,6 +44,7 @@ impl Blobs {
             })
     }
 
+    /// Returns the error that stopped the reader, if any.
     pub fn failure(&self) -> Option<GitError> {
         self.reader.borrow().as_ref()?.as_ref().err().cloned()
     }
@@ -92,7 +94,7 @@ impl Drop for BatchReader {
     }
 }
 
-/// An answer is the size on a line of its own, the bytes, and a line end.
+/// Parses one response: the size on its own line, the bytes, and a newline.
 fn next_object(output: &mut impl BufRead) -> Option<Contents> {
     let mut line = String::new();
     output.read_line(&mut line).ok()?;

@@ -1,4 +1,4 @@
-//! The paths at which two states of a repository differ, and the renames among them. The user's index is only copied.
+//! Finds the changed and renamed paths between two states of a repository, without modifying the user's index.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::{OsStr, OsString};
@@ -11,20 +11,23 @@ use super::{git, git_folder, run};
 use crate::db::git_error::GitError;
 use crate::syntax::path;
 
+/// The difference between two states of a repository.
 #[derive(Default)]
 pub struct Delta {
-    /// In byte order. A rename is both of its paths.
+    /// The changed paths, in byte order. A rename contributes both of its paths.
     pub paths: Vec<String>,
-    /// Those of them that git does not track.
+    /// The changed paths that git does not track.
     pub untracked: Vec<String>,
-    /// From the old path to the new.
+    /// The renamed files, as a map from old path to new path.
     pub renames: BTreeMap<String, String>,
-    /// Git no longer has them, though an ignored file may be in their place.
+    /// The files deleted from git. An ignored file may still exist at the same path.
     pub deleted: Vec<String>,
 }
 
 impl Delta {
-    /// `commit` is a full hash, or `None` before the first commit. Untracked files count.
+    /// Compares a commit with the working tree, including untracked files.
+    ///
+    /// `commit` is a full hash, or `None` if the repository has no commits yet.
     pub fn to_working_tree(root: &Path, commit: Option<&str>) -> Result<Self, GitError> {
         let index = IndexCopy::of(root);
         let (untracked, tracked) = std::thread::scope(|scope| {
@@ -54,6 +57,7 @@ impl Delta {
         Ok(delta)
     }
 
+    /// Compares a commit with the index. Without a commit, every file in the index counts as changed.
     pub fn to_index(root: &Path, commit: Option<&str>) -> Result<Self, GitError> {
         match commit {
             Some(commit) => compare(root, &IndexCopy::of(root), &["--cached", commit], &[]),
@@ -64,23 +68,25 @@ impl Delta {
         }
     }
 
+    /// Compares two commits.
     pub fn between(root: &Path, first: &str, second: &str) -> Result<Self, GitError> {
         compare(root, &IndexCopy(None), &[first, second], &[])
     }
 
+    /// Compares the index with the working tree, ignoring untracked files.
     pub fn unstaged(root: &Path) -> Result<Self, GitError> {
         compare(root, &IndexCopy::of(root), &[], &[])
     }
 }
 
-/// A separate repository ends with `/`.
+/// Runs `git ls-files`. The path of a nested repository ends with `/`.
 fn list_files(root: &Path, options: &[&str]) -> Result<Vec<String>, GitError> {
     let listed = run(git(root).args(["ls-files", "-z"]).args(options))?;
     let listed = String::from_utf8_lossy(&listed);
     Ok(listed.split_terminator('\0').map(String::from).collect())
 }
 
-/// Few enough paths for a command line, that hold all of `files`. None stands for the whole project.
+/// Returns paths that cover all of `files` and fit on a command line. An empty list means the whole project.
 fn folders_around<'a>(files: impl Iterator<Item = &'a String>) -> Vec<&'a str> {
     const MOST: usize = 64;
     let mut places: BTreeSet<&str> = files.map(|file| file.trim_end_matches('/')).collect();
@@ -102,7 +108,7 @@ fn folders_around<'a>(files: impl Iterator<Item = &'a String>) -> Vec<&'a str> {
     }
 }
 
-/// `sides` are the arguments that tell `git diff` what to compare, and `within` spares it the other files.
+/// Runs `git diff`. `sides` are the arguments that say what to compare, and `within` limits it to those paths.
 fn compare(root: &Path, index: &IndexCopy, sides: &[&str], within: &[&str]) -> Result<Delta, GitError> {
     let list = |likeness: &str| {
         let mut diff = index.git(root);
@@ -125,7 +131,7 @@ fn compare(root: &Path, index: &IndexCopy, sides: &[&str], within: &[&str]) -> R
         ]);
         run(diff.args(sides).arg("--").args(within))
     };
-    // A partial clone may lack the contents that it takes to find a file that was also edited.
+    // A partial clone may lack the contents needed to detect a file that was both renamed and edited.
     let listed = match list("--find-renames") {
         Err(GitError::Failed(_)) => list("--find-renames=100%"),
         listed => listed,
@@ -155,7 +161,9 @@ fn compare(root: &Path, index: &IndexCopy, sides: &[&str], within: &[&str]) -> R
     })
 }
 
-/// `git diff` rewrites the index whenever a file was merely touched, so it gets a copy. `None` where there is no index.
+/// A temporary copy of the index, or `None` if there is no index to copy.
+///
+/// `git diff` gets a copy because it rewrites the index whenever a file's timestamp has changed.
 struct IndexCopy(Option<tempfile::TempDir>);
 
 impl IndexCopy {
@@ -177,8 +185,10 @@ impl IndexCopy {
         command
     }
 
-    /// Lets git find renames to untracked files. `git add -N` would write to the repository, so the entries name
-    /// `any_object`: git sees that they are out of date, and reads the files.
+    /// Adds untracked files to the copy, so that git can detect renames to them.
+    ///
+    /// `git add -N` would write to the repository, so the entries point to `any_object` instead.
+    /// Git sees that they are out of date, and reads the files.
     fn add(&self, root: &Path, files: &[String], any_object: &str) -> Result<(), GitError> {
         let Some(scratch) = self.0.as_ref().filter(|_| !files.is_empty()) else {
             return Ok(());
@@ -201,7 +211,7 @@ impl IndexCopy {
     }
 }
 
-/// Comparing a file would run the filter that `.gitattributes` names for it.
+/// Disables the configured filters. Comparing a file would otherwise run the one that `.gitattributes` names for it.
 fn disable_filters(root: &Path, command: &mut Command) {
     let keys = run(git(root).args(["config", "-z", "--name-only", "--get-regexp", r"^filter\."])).unwrap_or_default();
     for key in keys.split(|byte| *byte == 0).filter(|key| !key.is_empty()) {
@@ -209,7 +219,7 @@ fn disable_filters(root: &Path, command: &mut Command) {
         let name = <OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(key).to_owned();
         #[cfg(not(unix))]
         let name = OsStr::new(&*String::from_utf8_lossy(key)).to_owned();
-        // `-c` would cut the name at its first `=`. A git before 2.31 refuses the other option, and so runs nothing.
+        // `-c` would cut the name at its first `=`. Git before 2.31 rejects `--config-env`, and so runs nothing.
         if key.contains(&b'=') {
             let option = [OsStr::new("--config-env="), &name, OsStr::new("=WHICHRULES_NOTHING")];
             command.env("WHICHRULES_NOTHING", "").arg(OsString::from_iter(option));
@@ -229,7 +239,7 @@ fn copy_index(root: &Path, copy: &Path) -> Option<()> {
         .modified()
         .ok()?;
     fs::copy(index, copy).ok()?;
-    // Git judges by this time which entries it can trust.
+    // Git uses the index's modification time to decide which entries it can trust.
     fs::File::options()
         .write(true)
         .open(copy)

@@ -7,6 +7,7 @@ use crate::db::index::{GitIndex, Selection, TrackedFiles};
 use crate::host::git;
 
 impl GitIndex {
+    /// Lists the selected files of the index with `git ls-files`.
     pub fn read(root: &Path, which: Selection) -> Self {
         let is_sparse = || git::git_folder(root).is_some_and(|folder| folder.join("info/sparse-checkout").exists());
         if !git::is_repository(root) || which == Selection::Unfetched && !is_sparse() {

@@ -1,4 +1,4 @@
-//! Runs git, within a time limit, and with every way for a repository's configuration to start a program out of play.
+//! Runs git with a time limit, and prevents a repository's configuration from starting other programs.
 
 pub mod background;
 pub mod blobs;
@@ -18,9 +18,10 @@ use super::files::read_small_text;
 use super::system;
 use crate::db::git_error::GitError;
 
-/// A network disk, or a FIFO in the place of one of its files, can hold git up for ever.
+/// The time limit for a git command. A network disk, or a FIFO in place of one of git's files, can block it forever.
 pub const TIME_LIMIT: Duration = Duration::from_secs(60);
 
+/// Builds a git command for `root`, with the pager, hooks, the file system monitor and network access disabled.
 pub fn git(root: &Path) -> Command {
     let mut command = Command::new("git");
     command.arg("-C").arg(root).stdin(Stdio::null());
@@ -32,7 +33,7 @@ pub fn git(root: &Path) -> Command {
         "-c",
         "core.hooksPath=/dev/null",
     ]);
-    // A partial clone would fetch what it lacks, through whatever program its remote names.
+    // A partial clone would fetch missing objects, through whatever program its remote names.
     command.env("GIT_NO_LAZY_FETCH", "1").env("GIT_ALLOW_PROTOCOL", "none");
     // Git sets these for its hooks, for a repository that may not be this one.
     command.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE");
@@ -47,12 +48,12 @@ pub(super) fn user_ignore_file(root: &Path) -> Option<PathBuf> {
     ignore::gitignore::gitconfig_excludes_path()
 }
 
-/// What the command prints.
+/// Runs the command within `TIME_LIMIT`, and returns its stdout.
 pub fn run(command: &mut Command) -> Result<Vec<u8>, GitError> {
     run_within(command, TIME_LIMIT, read_all)
 }
 
-/// What `read` makes of it, which spares keeping a long output whole.
+/// Runs the command within `limit`, and parses its stdout with `read`, so that long output need not be buffered.
 pub fn run_within<T: Send + 'static>(
     command: &mut Command,
     limit: Duration,
@@ -82,11 +83,12 @@ pub(super) fn spawn(command: &mut Command) -> Result<Child, GitError> {
 }
 
 pub(super) fn stop(child: &mut Child) {
-    // It may have ended by itself.
+    // The child may have exited already.
     let _ = child.kill();
     let _ = child.wait();
 }
 
+/// A function that parses a command's output as it arrives.
 pub type OutputParser<T> = fn(&mut dyn BufRead) -> io::Result<T>;
 
 pub(super) fn read_all(output: &mut dyn BufRead) -> io::Result<Vec<u8>> {
@@ -102,12 +104,12 @@ fn drain<T: Send + 'static>(pipe: Option<impl Read + Send + 'static>, read: Outp
             let _ = sender.send(output);
         }
     };
-    // Without the thread the channel closes, which reads as no answer.
+    // If the thread cannot start, the channel closes, which the caller treats as a timeout.
     let _ = std::thread::Builder::new().name("git".into()).spawn(pass_on);
     receiver
 }
 
-/// The folder that holds the index of the repository around `root`.
+/// Returns the git folder, which holds the index, of the repository that contains `root`.
 pub fn git_folder(root: &Path) -> Option<PathBuf> {
     let top = root.ancestors().find(|folder| folder.join(".git").exists())?;
     let entry = top.join(".git");
@@ -117,24 +119,24 @@ pub fn git_folder(root: &Path) -> Option<PathBuf> {
     }
 }
 
-/// An empty `.git` marks a root for us, and is no repository to git.
+/// Whether `root` is in a real git repository. An empty `.git` marks a project root, but git does not accept it.
 pub fn is_repository(root: &Path) -> bool {
     git_folder(root).is_some_and(|folder| folder.join("HEAD").exists())
 }
 
-/// Git records that in the repository when it first finds that it cannot make a link.
+/// Whether git checks symlinks out as text files. Git sets `core.symlinks = false` when it cannot create them.
 pub(super) fn has_links_as_text(root: &Path) -> bool {
     let config = shared_folder(root).and_then(|folder| read_small_text(&folder.join("config")));
     let says_so = |line: &str| line.split('=').map(str::trim).eq(["symlinks", "false"]);
     config.is_some_and(|config| config.lines().any(says_so))
 }
 
-/// The folders outside the working tree that a project reads.
+/// Returns the git folders that a project reads: the worktree's own, and the shared one.
 pub fn git_folders(root: &Path) -> impl Iterator<Item = PathBuf> {
     git_folder(root).into_iter().chain(shared_folder(root))
 }
 
-/// The git folder that all worktrees share.
+/// Returns the git folder that all worktrees share.
 pub(super) fn shared_folder(root: &Path) -> Option<PathBuf> {
     let own = git_folder(root)?;
     match read_small_text(&own.join("commondir")) {

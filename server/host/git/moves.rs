@@ -8,7 +8,7 @@ use crate::host::git;
 use crate::syntax::{limits, path};
 
 impl Moves {
-    /// Empty if git fails, since no finding rests on this alone.
+    /// Reads the recent renames. The result is empty if git fails, since no finding depends on renames alone.
     pub fn read(root: &Path) -> Self {
         let mut moves = Self::default();
         if !git::is_repository(root) {
@@ -27,7 +27,7 @@ impl Moves {
         moves
     }
 
-    /// Newer moves come first.
+    /// Adds the renames that a git command lists. Existing entries win, so newer renames must be added first.
     fn add(&mut self, root: &Path, command: &[&str], revisions: &[&str]) {
         let options = [
             "--raw",
@@ -48,7 +48,7 @@ impl Moves {
                     .arg("--"),
             )
         };
-        // A partial clone may lack the contents that it takes to find a file that was also edited.
+        // A partial clone may lack the contents needed to detect a file that was both renamed and edited.
         let listed = list("--find-renames").or_else(|_| list("--find-renames=100%"));
         let listed = String::from_utf8_lossy(&listed.unwrap_or_default()).into_owned();
         let mut fields = listed.split_terminator('\0');

@@ -1,19 +1,21 @@
-//! Corrects git's renames where contents cannot tell files apart.
+//! Corrects git's rename detection for files with identical contents.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::syntax::path;
 
-/// Git takes any two empty files for one. These are their names under SHA-1 and SHA-256, shortened.
+/// The abbreviated SHA-1 and SHA-256 IDs of the empty blob. Git treats any two empty files as a rename.
 pub const EMPTY_FILES: [&str; 2] = ["e69de29bb2d1", "473a0f4c3be8"];
 
+/// A rename as git reported it.
 pub(super) struct Rename<'a> {
     pub old: &'a str,
     pub new: &'a str,
-    /// What it held before.
+    /// The object ID of the file's contents before the rename.
     pub object: &'a str,
 }
 
+/// Returns the most likely mapping from old paths to new paths.
 pub(super) fn likeliest(mut found: Vec<Rename>) -> BTreeMap<String, String> {
     found.sort_by_key(|rename| rename.object);
     let (mut sure, mut placeholders) = (Vec::new(), Vec::new());
@@ -27,14 +29,14 @@ pub(super) fn likeliest(mut found: Vec<Rename>) -> BTreeMap<String, String> {
             }
         }
     }
-    // An empty `__init__.py` or `.gitkeep` counts only where other files went the same way.
+    // An empty `__init__.py` or `.gitkeep` counts only if other files moved between the same folders.
     let ways: BTreeSet<_> = sure.iter().map(|(old, new)| path::differing_starts(old, new)).collect();
     placeholders.retain(|(old, new)| ways.contains(&path::differing_starts(old, new)));
     let all = sure.into_iter().chain(placeholders);
     all.map(|(old, new)| (old.to_owned(), new.to_owned())).collect()
 }
 
-/// Of files with one content, those belong together whose paths end alike for longest.
+/// Pairs the old and new paths of identical files by their longest common path suffix.
 fn pair_by_endings<'a>(alike: &[Rename<'a>]) -> Vec<(&'a str, &'a str)> {
     let (mut old, mut new): (Vec<&str>, Vec<&str>) = alike.iter().map(|rename| (rename.old, rename.new)).unzip();
     if alike.len() == 1 {

@@ -1,4 +1,4 @@
-//! From the revisions that a user names to commits, each as its full hash.
+//! Resolves the revisions that a user names to full commit hashes.
 
 use std::path::Path;
 
@@ -8,6 +8,7 @@ use crate::model::words::code;
 
 const DEEPEN: &str = "run `git fetch --unshallow`, or give `actions/checkout` the input `fetch-depth: 0`";
 
+/// Fails with a message for the user unless `root` is in a repository that git can open.
 pub fn require_repository(root: &Path) -> Result<(), String> {
     if git_folder(root).is_none() {
         return Err(format!(
@@ -19,11 +20,12 @@ pub fn require_repository(root: &Path) -> Result<(), String> {
     Ok(())
 }
 
-/// `None` before the first commit.
+/// Returns the hash of `HEAD`, or `None` if the repository has no commits yet.
 pub fn head(root: &Path) -> Result<Option<String>, GitError> {
     find(root, "HEAD")
 }
 
+/// Resolves `revision` to a commit hash, or fails with a message for the user.
 pub fn commit(root: &Path, revision: &str) -> Result<String, String> {
     find(root, revision)?.ok_or_else(|| {
         let shallow = is_shallow(root).then(|| format!(". This clone is shallow: {DEEPEN}"));
@@ -55,7 +57,7 @@ pub fn merge_base(root: &Path, base: &str, head: &str) -> Result<String, String>
 fn find(root: &Path, revision: &str) -> Result<Option<String>, GitError> {
     let options = ["rev-parse", "--verify", "--quiet", "--end-of-options"];
     match run(git(root).args(options).arg(format!("{revision}^{{commit}}"))) {
-        // `^main` is answered with `^` and a hash.
+        // For `^main`, git prints `^` followed by a hash.
         Ok(name) => Ok(Some(first_line(&name)).filter(|name| !name.starts_with('^'))),
         Err(GitError::Failed(_)) => Ok(None),
         Err(error) => Err(error),

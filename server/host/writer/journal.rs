@@ -1,6 +1,6 @@
-//! Makes a write in place recoverable. Both texts are kept in the cache folder until the write is complete.
+//! Makes an in-place write recoverable, by keeping the old and new text in the cache folder until it completes.
 //!
-//! Only the run whose turn it is to write may use the journal, so there is at most one entry.
+//! The journal is used only under the write lock, so it has at most one entry.
 
 use std::fs;
 use std::io::{self, Write};
@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::host::{cache, system};
 
-/// A write in place that has begun.
+/// An in-place write that has begun.
 #[derive(Serialize, Deserialize)]
 struct JournalEntry {
     file: PathBuf,
@@ -22,6 +22,7 @@ fn place() -> io::Result<PathBuf> {
     Ok(cache::private_folder("locks")?.join("in-place.json"))
 }
 
+/// Records durably that an in-place write of `file` is about to start.
 pub fn begin(file: &Path, before: &str, after: &str) -> io::Result<()> {
     let entry = JournalEntry {
         file: file.to_owned(),
@@ -34,6 +35,7 @@ pub fn begin(file: &Path, before: &str, after: &str) -> io::Result<()> {
     journal.sync_all()
 }
 
+/// Removes the entry of a completed write.
 pub fn end() -> io::Result<()> {
     fs::remove_file(place()?)
 }
@@ -42,9 +44,9 @@ pub fn has_entry() -> bool {
     place().is_ok_and(|journal| journal.exists())
 }
 
-/// Gives a half-written file its old text back, and returns its path. A file with any other text is left alone.
+/// Restores the old text of a half-written file, and returns its path. A file with any other text is left alone.
 pub fn recover() -> io::Result<Option<PathBuf>> {
-    // An entry that cannot be read was not finished, and then the write had not begun.
+    // An unreadable entry is incomplete, which means that the write had not begun.
     let entry = fs::read(place()?)
         .ok()
         .and_then(|bytes| serde_json::from_slice::<JournalEntry>(&bytes).ok());

@@ -1,4 +1,4 @@
-//! The one writer. It takes back a plan that fails halfway, and never writes over a file that changed meanwhile.
+//! Writes plans to disk. A plan that fails partway is rolled back, and a file changed meanwhile is never overwritten.
 
 mod journal;
 mod rollback;
@@ -17,11 +17,12 @@ use staging::{Placing, check_unchanged};
 pub use rollback::NotRestored;
 pub use staging::protection;
 
+/// A failure to write one file of a plan.
 #[derive(Debug)]
 pub struct WriteError {
     pub file: RealPath,
     pub cause: io::Error,
-    /// `None` if nothing stays changed.
+    /// The files that rollback left changed, or `None` if everything was restored.
     pub not_restored: Option<NotRestored>,
 }
 
@@ -56,7 +57,7 @@ pub fn apply(root: &Path, changes: &[FileChange], before_waiting: impl FnOnce())
             let _ = fs::remove_dir(folder);
         }
     }
-    // An empty folder can mark its tool as in use. Git would not keep it either.
+    // Remove emptied folders, since one could still mark its tool as in use. Git would not keep them either.
     for change in changes.iter().filter(|change| change.removes && outcome.is_ok()) {
         let mut folders = path::lineage(path::parent(&change.file))
             .rev()
@@ -66,7 +67,7 @@ pub fn apply(root: &Path, changes: &[FileChange], before_waiting: impl FnOnce())
     outcome
 }
 
-/// Whatever can fail for want of room or rights is done before the first file changes.
+/// Prepares every change, then writes them. Steps that need disk space or permissions run before any file changes.
 fn prepare_and_write(root: &Path, changes: &[FileChange], folders: &mut Vec<PathBuf>) -> Result<(), WriteError> {
     let failure = |change: &FileChange, cause| WriteError {
         file: change.file.clone(),
@@ -85,7 +86,7 @@ fn prepare_and_write(root: &Path, changes: &[FileChange], folders: &mut Vec<Path
     for change in changes {
         check_unchanged(root, change).map_err(|cause| failure(change, cause))?;
     }
-    // Text arrives in its new place before it leaves the old, so that a run that is killed loses none.
+    // Write text to its new file before removing it from the old one, so that a killed run loses nothing.
     waiting.sort_by_key(|(change, ..)| {
         change
             .before
@@ -111,7 +112,7 @@ fn prepare_and_write(root: &Path, changes: &[FileChange], folders: &mut Vec<Path
         tracing::debug!(file = change.file.as_str(), "wrote");
     }
     let Some(mut error) = failed else { return Ok(()) };
-    // After the loop, so that the unused drafts are gone and have left their room.
+    // Roll back after the loop, when the unused drafts have been dropped and their disk space is free.
     error.not_restored = rollback::take_back(root, written).err();
     Err(error)
 }

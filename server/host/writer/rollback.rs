@@ -1,4 +1,4 @@
-//! Takes back the part of a plan that was written before a failure.
+//! Rolls back the part of a plan that was written before a failure.
 
 use std::fs::Metadata;
 use std::io;
@@ -7,24 +7,27 @@ use std::path::Path;
 use super::staging::{Placing, check_unchanged};
 use crate::model::{FileChange, RealPath};
 
+/// A change that was fully or partly written.
 pub struct Written<'a> {
     pub change: &'a FileChange,
     /// The file's owner and mode before the change.
     pub original: Option<Metadata>,
-    /// Otherwise the file may hold any text.
+    /// Whether the write completed. If it did not, the file may contain any text.
     pub is_whole: bool,
 }
 
-/// The file at which an undo stopped.
+/// The file at which a rollback stopped, and the cause.
 #[derive(Debug)]
 pub struct NotRestored {
     pub file: RealPath,
     pub cause: io::Error,
-    /// Those written before it, which stay changed too.
+    /// The files written before `file`, which also stay changed.
     pub earlier: Vec<RealPath>,
 }
 
-/// It goes backwards and stops at the first failure, because an earlier file may hold text that left a later one.
+/// Rolls back the changes in reverse order.
+///
+/// Stops at the first failure, because an earlier file may hold text that was moved out of a later one.
 pub fn take_back(root: &Path, mut written: Vec<Written>) -> Result<(), NotRestored> {
     while let Some(last) = written.pop() {
         let is_back_already = || check_unchanged(root, last.change).is_ok();
@@ -89,7 +92,7 @@ mod tests {
         }
     }
 
-    /// Takes them back, and gives the files that stay changed.
+    /// Rolls back `written`, and returns the files that stay changed.
     fn standing(folder: &Path, written: Vec<Written>) -> Vec<String> {
         let outcome = take_back(&root::canonical(folder), written);
         let files = outcome

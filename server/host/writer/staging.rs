@@ -1,4 +1,4 @@
-//! The change of one file, in two steps: a draft beside it, and then the move into its place.
+//! Changes one file in two steps: writes a draft beside it, then moves the draft into place.
 
 use std::fs::{self, Metadata};
 use std::io::{self, Seek, Write};
@@ -17,17 +17,20 @@ use crate::syntax::path;
 
 const LINK_AS_TEXT: &str = "a link that git checked out as text";
 
+/// A prepared change to one file.
 pub struct Placing<'a> {
     root: &'a Path,
     change: &'a FileChange,
-    /// `None` for a file that is removed, or written in place.
+    /// The draft with the new text, or `None` for a file that is removed or written in place.
     draft: Option<TempPath>,
-    /// Only a write in place can fail halfway.
+    /// Whether an in-place write has begun to modify the file. No other kind of write can fail partway.
     pub is_begun: bool,
 }
 
 impl<'a> Placing<'a> {
-    /// Does what can fail for want of room or rights. The file is to have the owner and the mode of `original`.
+    /// Prepares a change by doing the steps that need disk space or permissions.
+    ///
+    /// The file will get the owner and mode of `original`.
     pub fn prepare(
         root: &'a Path,
         change: &'a FileChange,
@@ -46,7 +49,7 @@ impl<'a> Placing<'a> {
         })
     }
 
-    /// For a file that a failed write in place has left with any text.
+    /// Prepares to overwrite a file that a failed in-place write has left with arbitrary text.
     pub fn over_half_written(root: &'a Path, change: &'a FileChange) -> Self {
         Self {
             root,
@@ -56,13 +59,13 @@ impl<'a> Placing<'a> {
         }
     }
 
-    /// It is tried again while another program holds the file.
+    /// Applies the change, retrying while another program has the file locked.
     pub fn finish(&mut self) -> io::Result<()> {
         system::waiting_to_write(|| self.attempt())
     }
 
     fn attempt(&mut self) -> io::Result<()> {
-        // Whoever held it may have been saving it.
+        // Check on every attempt, since the program that held the lock may have saved the file.
         if !self.is_begun {
             check_unchanged(self.root, self.change)?;
         }
@@ -86,28 +89,30 @@ impl<'a> Placing<'a> {
         })
     }
 
-    /// The file is cut only afterwards, so that the old text still has its room if the new one finds none.
+    /// Writes the file in place. It is truncated last, so that the old text keeps its space if the disk fills up.
     fn overwrite(&mut self, path: &Path) -> io::Result<()> {
         let text = &self.change.after;
         let mut file = system::open_regular(path, fs::File::options().write(true))?;
-        // A write that takes back a failed one leaves that one's entry, which has the text to restore.
+        // When rolling back a failed write, keep its journal entry, which has the text to restore.
         if !self.is_begun {
             journal::begin(path, self.change.before.as_deref().unwrap_or_default(), text)?;
         }
         let written = file.write_all(text.as_bytes());
-        // A lock on Windows lets us open the file, and refuses the first byte.
+        // A lock on Windows may allow opening the file, but reject the first byte.
         let is_untouched = written.is_err() && file.stream_position().is_ok_and(|position| position == 0);
         self.is_begun |= !is_untouched;
         written?;
         file.set_len(text.len() as u64)?;
         file.sync_all()?;
-        // An entry that stays behind does no harm, since the file is whole.
+        // A leftover entry is harmless, since the file is complete.
         let _ = journal::end();
         Ok(())
     }
 }
 
-/// Why the file must be left alone, if it must. Replacing it would work all the same, and undo its owner's choice.
+/// Returns the reason that the file must not be changed, if any.
+///
+/// Replacing a read-only file would succeed, but would override its owner's choice.
 pub fn protection(root: &Path, file: &RealPath) -> Option<io::Error> {
     let path = root::absolute(root, file);
     let is_read_only = fs::symlink_metadata(&path).ok()?.permissions().readonly();
@@ -121,7 +126,7 @@ pub fn protection(root: &Path, file: &RealPath) -> Option<io::Error> {
     is_link_as_text(root, file).then(|| io::Error::other(format!("it is {LINK_AS_TEXT}")))
 }
 
-/// Git would record any new text in it as the link's target.
+/// Whether `file` is a symlink that git checked out as text. Git would record any new text as the link's target.
 fn is_link_as_text(root: &Path, file: &str) -> bool {
     let is_one_line = read_small_text(&root::absolute(root, file)).is_some_and(|text| !text.contains('\n'));
     let is_link = || {
@@ -151,7 +156,7 @@ pub fn check_unchanged(root: &Path, change: &FileChange) -> io::Result<()> {
     }
 }
 
-/// A file beside the old one. `None` for a file that must be written in place.
+/// Creates an empty draft beside the file. Returns `None` if the file must be written in place.
 fn empty_draft(
     root: &Path,
     change: &FileChange,
@@ -176,13 +181,13 @@ fn empty_draft(
             return Err(io::Error::other(cause));
         }
         create_folders(folder, created_folders)?;
-        // Opened as any new file is, so that it gets the usual mode.
+        // Create the draft like any new file, so that it gets the default mode.
         builder
             .make_in(system::unlimited(folder), |path| fs::File::create_new(path))
             .map(Some)
     } else {
         protection(root, &change.file).map_or(Ok(()), Err)?;
-        // A new file under one name would part it from its other hard links.
+        // Replacing the file would separate it from its other hard links.
         if system::facts(&file)?.names > 1 {
             return Ok(None);
         }
@@ -212,7 +217,7 @@ fn create_folders(folder: &Path, created: &mut Vec<PathBuf>) -> io::Result<()> {
     Ok(())
 }
 
-/// The name under which a disk that ignores letter case has what it finds at `place`, if that is another.
+/// Returns the stored name of `place` if it is spelled differently, as it can be on a case-insensitive disk.
 fn other_spelling(place: &Path) -> Option<String> {
     fs::symlink_metadata(place).ok()?;
     let own = place.file_name()?.to_str()?;

@@ -1,4 +1,4 @@
-//! Random projects, and random things that a user does to them.
+//! Generates random projects, and random user actions on them.
 
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
@@ -28,7 +28,7 @@ const DOCUMENTS: &[(&str, &str)] = &[
     (".elowen/rules/lib.md", "---\npaths: ['lib/**']\n---\n"),
 ];
 
-/// One thing that a user does.
+/// A user action: a manual edit or a command.
 #[derive(Clone, Debug)]
 pub enum Action {
     Edit {
@@ -98,6 +98,7 @@ pub fn any_project(text: impl Strategy<Value = String>) -> impl Strategy<Value =
     prop::collection::vec(document, 1..5)
 }
 
+/// Builds a project from `documents` and a fixed set of source files.
 pub fn sample(documents: &[(&str, String)]) -> Sample {
     let sources = Sample::default().files(SOURCES);
     documents
@@ -134,6 +135,7 @@ pub fn any_actions() -> impl Strategy<Value = Vec<Action>> {
 }
 
 impl Edit {
+    /// Applies the edit to `text`. `at` picks the block or item to edit, and the destination of a move or a repeat.
     pub fn apply(&self, text: &str, at: [Index; 2]) -> String {
         let text = text.replace("\r\n", "\n");
         let header_end = text

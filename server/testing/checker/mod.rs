@@ -1,7 +1,8 @@
-//! An independent check of the writers and of `diff`, on raw lines.
+//! Checks the editing commands and `diff` independently, by comparing raw lines.
 //!
-//! No line of the user's text is lost, none ends under another heading, and every change to the lines that an agent gets
-//! is reported. `PROPTEST_CASES` sets the number of sequences, and `WHICHRULES_DOCUMENTS` names a folder of real documents.
+//! No line of the user's text may be lost or end up under another heading, and every change to the lines that an
+//! agent receives must be reported. `PROPTEST_CASES` sets the number of action sequences, and `WHICHRULES_DOCUMENTS`
+//! names a folder of real documents.
 
 mod generate;
 mod raw_lines;
@@ -36,7 +37,7 @@ fn documents(sample: &Sample) -> BTreeMap<String, String> {
     paths.map(|file| (file.clone(), sample.text(&file))).collect()
 }
 
-/// Runs a command as the command line would without `--force`. `None` is for one that is refused or has nothing to do.
+/// Runs an action as the command line would without `--force`. Returns `None` if it is refused or has nothing to do.
 fn run(before: &Sample, action: &Action) -> Option<(Sample, BTreeMap<String, String>)> {
     let view = before.view();
     let mut hand_written = documents(before);
@@ -79,7 +80,7 @@ fn run(before: &Sample, action: &Action) -> Option<(Sample, BTreeMap<String, Str
     Some((after, BTreeMap::new()))
 }
 
-/// The lines of `texts` that none of `others` has under the same headings.
+/// Returns the lines of `texts` that none of `others` has under the same headings.
 fn missing<'a>(texts: impl Iterator<Item = &'a String>, others: &BTreeMap<String, String>) -> Vec<Placed> {
     let known: BTreeSet<Placed> = others.values().flat_map(|text| placed(text, Title::Counts)).collect();
     texts
@@ -88,7 +89,7 @@ fn missing<'a>(texts: impl Iterator<Item = &'a String>, others: &BTreeMap<String
         .collect()
 }
 
-/// For each tool, the sections that it gets for a file, as their headings and words.
+/// Returns the sections that each tool loads for `file`, as their headings and words.
 fn received(sample: &Sample, file: &str) -> BTreeMap<&'static str, BTreeSet<(Vec<String>, String)>> {
     let answer = resolve(&sample.view(), &Target::file(file), &Filters::default());
     let sections_of = |text: &str| {
@@ -162,7 +163,7 @@ fn check(mut before: Sample, actions: &[Action]) -> Result<(), TestCaseError> {
     Ok(())
 }
 
-/// The pages of the manual, unless the environment names another folder.
+/// Picks a page of the user guides, or a file from the folder that `WHICHRULES_DOCUMENTS` names.
 #[expect(clippy::disallowed_methods, reason = "the documents are input for a test")]
 fn any_real_document() -> impl Strategy<Value = String> {
     let folder =

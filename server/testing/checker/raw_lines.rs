@@ -1,4 +1,4 @@
-//! Reads Markdown line by line, with no parser and with no code of the product.
+//! Reads Markdown line by line, without a parser or any production code.
 
 /// A line of text, and the headings above it.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -7,14 +7,14 @@ pub struct Placed {
     pub line: String,
 }
 
-/// One document, or one of those that a generated file joins.
+/// A reader for one document, or for one of the documents joined in a generated file.
 #[derive(Default)]
 struct LineReader {
     /// The open headings, with their levels.
     open: Vec<(usize, String)>,
     /// The characters that opened the code block which the reader is in.
     fence: Option<String>,
-    /// Each line, with the open headings. A heading is a line too.
+    /// The lines read so far, each with its open headings. A heading counts as a line.
     lines: Vec<(Vec<(usize, String)>, String)>,
 }
 
@@ -25,7 +25,7 @@ pub enum Title {
     DoesNotCount,
 }
 
-/// Every line with text, in order. Headers, import lines and the marks of `sync` are left out.
+/// Returns the non-blank lines in order, without front matter, import lines and `sync` markers.
 pub fn placed(text: &str, title: Title) -> Vec<Placed> {
     let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
     let after_header = text.strip_prefix("---\n").and_then(|rest| rest.split_once("\n---\n"));
@@ -66,7 +66,7 @@ impl LineReader {
         } else if bare.starts_with('@') && !bare.contains(' ') {
             return;
         } else if bare.starts_with('[') && bare.contains("]: ") {
-            // A definition holds for its whole document, wherever it stands.
+            // A link or footnote definition applies to the whole document, wherever it appears.
             return self.lines.push((Vec::new(), without_folders(line)));
         }
         self.lines.push((self.open.clone(), without_folders(line)));
@@ -74,7 +74,7 @@ impl LineReader {
 
     fn finish(self, title: Title) -> Vec<Placed> {
         let place = |(mut open, line): (Vec<(usize, String)>, String)| {
-            // A heading that repeats the one above it says nothing more.
+            // A heading that repeats its parent adds no information.
             open.dedup_by(|inner, outer| inner.1 == outer.1);
             let has_title = open.len() > 1 && open[0].0 == 1 && title == Title::DoesNotCount;
             let headings = open
@@ -84,13 +84,13 @@ impl LineReader {
                 .collect();
             Placed { headings, line }
         };
-        // An empty heading parts this document from the one before it.
+        // An empty heading separates this document from the previous one.
         let start = (Vec::new(), "# ".to_owned());
         std::iter::once(start).chain(self.lines).map(place).collect()
     }
 }
 
-/// A line with each path cut down to its last name, since a writer may spell a path anew.
+/// Reduces each path in a line to its last component, since an editing command may rewrite paths.
 fn without_folders(line: &str) -> String {
     let ends_word = |c: char| c.is_whitespace() || "()`\"<>@".contains(c);
     let last_name = |word: &str| {

@@ -1,4 +1,4 @@
-//! What the `fuzz/` package calls. A target panics on a fault.
+//! The fuzz targets that the `fuzz/` package calls. A target panics when it finds a bug.
 
 mod parsers;
 mod plans;
@@ -13,7 +13,7 @@ use crate::db::{ToolChoice, View};
 
 type Target = (&'static str, fn(&str));
 
-/// `fuzz/run` takes the names from these lines.
+/// The fuzz targets by name. `fuzz/run` reads the names from these lines.
 const TARGETS: &[Target] = &[
     ("front-matter", parsers::front_matter),
     ("yaml", parsers::yaml),
@@ -33,19 +33,20 @@ const TARGETS: &[Target] = &[
     ("mending", plans::edits),
 ];
 
+/// Runs the named fuzz target on `input`.
 pub fn run(target: &str, input: &str) {
     let found = TARGETS.iter().find(|(name, _)| *name == target);
     found.unwrap_or_else(|| panic!("there is no target named {target}")).1(input);
 }
 
-/// The input's first character picks one of `options`. Gives the rest too.
+/// Picks one of `options` by the input's first character, and returns it with the rest of the input.
 fn choose<'a, T: Copy>(options: &[T], input: &'a str) -> (T, &'a str) {
     let mut characters = input.chars();
     let number = characters.next().map_or(0, |first| first as usize);
     (options[number % options.len()], characters.as_str())
 }
 
-/// These files, beside a few sources for patterns and links to find.
+/// Builds a project from `files`, plus a few source files for patterns and links to match.
 fn project(tools: &[&str], files: &[(&str, &str)]) -> Rc<View> {
     let disk = MemoryDisk::default();
     let sources = [("src/a.ts", "let a;\n"), ("src/é/b.md", "More text.\n")];

@@ -1,4 +1,4 @@
-//! Each parser by itself. Every span that it gives must lie in the text, on character boundaries.
+//! Fuzz targets for the individual parsers. Every returned span must be inside the text, on character boundaries.
 
 use super::choose;
 use crate::syntax::file_uri::System;
@@ -78,7 +78,7 @@ pub fn json_and_toml(text: &str) {
     check_result(text, syntax::toml::parse(text));
 }
 
-/// What completion makes of a place in an unfinished text.
+/// Fuzzes how completion interprets a cursor position in unfinished text.
 pub fn caret(input: &str) {
     let (eighths, text) = choose(&[0, 1, 2, 3, 4, 5, 6, 7, 8], input);
     let (all, offset) = (0..text.len(), text.floor_char_boundary(text.len() * eighths / 8));
@@ -125,7 +125,7 @@ pub fn markdown(text: &str) {
     open_fence(text);
 }
 
-/// The comment that marks a generated file, which names its sources.
+/// Fuzzes the stamp: the comment that marks a generated file and names its sources.
 pub fn stamp(text: &str) {
     if let Some(found) = syntax::markdown::stamp::find(text) {
         assert_inside(text, &found.line);

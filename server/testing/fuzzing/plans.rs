@@ -1,4 +1,6 @@
-//! The planners of edits. A plan starts from the text that is there, loses no word, and leaves no work for a second one.
+//! Fuzz targets for the edit planners.
+//!
+//! A plan must start from the current text, lose none of it, and leave no work for a second plan.
 
 use std::rc::Rc;
 
@@ -11,9 +13,10 @@ use crate::db::View;
 use crate::model::FileChange;
 use crate::tools;
 
-/// Follows every input, so that a plan which drops text drops this.
+/// A line appended to every input, so that a plan which drops text is caught dropping it.
 const LAST_LINE: &str = "\n\nNever lose me.\n";
 
+/// Fuzzes the automatic fixes.
 pub fn fixes(input: &str) {
     let ((tool, file, _), text) = choose(RULES, input);
     let view = project(&[tool], &[(file, &[text, LAST_LINE].concat())]);
@@ -27,6 +30,7 @@ pub fn fixes(input: &str) {
     }
 }
 
+/// Fuzzes the sync, split and rename planners.
 pub fn edits(input: &str) {
     let planners: [fn(&str); 3] = [syncing, splitting, renaming];
     let (planner, rest) = choose(&planners, input);

@@ -1,4 +1,4 @@
-//! Each tool's readers, reached as users reach them: through a file in a project.
+//! Fuzz targets for each tool's readers, exercised as users exercise them: through a file in a project.
 
 use super::parsers::assert_inside;
 use super::{choose, project};
@@ -12,7 +12,7 @@ use crate::render::diagnostics;
 use crate::render::reports::hover;
 use crate::syntax::path;
 
-/// A tool, one of its rules, and the header's lines up to the patterns.
+/// The rule formats to fuzz, each as a tool, a rule path, and the front matter that precedes the patterns.
 pub const RULES: &[(&str, &str, &str)] = &[
     ("elowen", ".elowen/rules/a.md", "paths:\n  - "),
     ("claude", ".claude/rules/a.md", "paths: "),
@@ -31,6 +31,7 @@ pub const RULES: &[(&str, &str, &str)] = &[
     ("majordomus", ".ai/README.md", "kind: context\ntracks:\n  - "),
 ];
 
+/// The other documents to fuzz, each as a tool and a path.
 pub const OTHER_DOCUMENTS: &[(&str, &str)] = &[
     ("claude", "CLAUDE.md"),
     ("claude", ".claude/skills/a/SKILL.md"),
@@ -67,7 +68,7 @@ const SETTINGS: &[(&str, &str)] = &[
     ("qwen", ".qwen/settings.json"),
 ];
 
-/// The first line is the pattern, and the rest is the path to try it on.
+/// Fuzzes pattern matching. The input's first line is the pattern, and the rest is the path to match.
 pub fn patterns(input: &str) {
     let ((tool, file, key), rest) = choose(RULES, input);
     let (pattern, target) = rest.split_once('\n').unwrap_or((rest, "src/a.ts"));

@@ -1,3 +1,5 @@
+//! Tests that the fuzz targets cover every tool, and pass on ordinary input and on inputs that found bugs.
+
 use super::readers::{OTHER_DOCUMENTS, RULES};
 use super::{TARGETS, run};
 
