@@ -1,4 +1,4 @@
-//! A `README.md` beside the code joins the tree when it carries the contract and tracks itself.
+//! Reads a `README.md` beside the code, which joins the tree if it declares the context contract and tracks itself.
 
 use std::rc::Rc;
 
@@ -15,10 +15,13 @@ use crate::tools::readers::{front_matter_mistakes, ids};
 
 pub const NAME: &str = "README.md";
 
+/// How the `README.md` of a folder outside `.ai/` relates to the tree.
 pub enum Beside {
+    /// The folder has no context document.
     Nothing,
-    /// It carries the contract and does not join, as a template would.
+    /// The file declares the contract but does not join the tree, as a template would.
     Apart(Rc<Document>),
+    /// The file is part of the tree.
     Joined {
         context: Rc<Context>,
         problems: Vec<Diagnostic>,
@@ -48,6 +51,7 @@ impl Parts for Beside {
     }
 }
 
+/// Returns how the `README.md` in `folder` relates to the tree. The caller depends only on `part` of the result.
 pub fn in_folder(view: &View, folder: &str, part: Part) -> Rc<Beside> {
     view.memo_part(part, (), folder, readme)
 }
@@ -106,7 +110,7 @@ fn apart(view: &View, context: &Context, tree: &tree::Tree) -> Document {
     let mut document = READER.misplaced_file(view, &context.document.path, cause);
     document.schema = Some(&CONTEXT);
     let text = context.document.text();
-    // The header may not parse, and that may be why it does not join.
+    // The front matter may not parse, which may be why the document does not join.
     let line_of = |wanted| {
         front_matter::find(text)
             .and_then(|found| front_matter_mistakes::top_keys(text, found.inner).find(|(key, _)| *key == wanted))

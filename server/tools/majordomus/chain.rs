@@ -1,4 +1,4 @@
-//! Resolution: candidates, filters, order, supersession.
+//! Resolves a Majordomus chain: finds the candidates, filters and sorts them, and removes superseded ones.
 
 use std::rc::Rc;
 
@@ -20,9 +20,9 @@ use crate::tools::loader::part_for;
 struct Candidate<'a> {
     context: &'a Context,
     route: LayerRoute,
-    /// The depth at which it sorts.
+    /// The depth by which the candidate is sorted.
     depth: usize,
-    /// The item of `paths` that brings it in.
+    /// The item of `paths` that selects the candidate.
     listing: Option<&'a Item>,
 }
 
@@ -118,6 +118,7 @@ fn by_scope<'a>(context: &'a Context, folder: &str) -> Option<Candidate<'a>> {
     }
 }
 
+/// Whether `context` applies to the context documents in `folder` through its scope.
 pub fn reaches_documents_in(context: &Context, layer: &manifest::Layer, folder: &str) -> bool {
     if context.is_beside_code() || path::contains(TOP, folder) {
         return by_scope(context, folder).is_some();
@@ -125,7 +126,9 @@ pub fn reaches_documents_in(context: &Context, layer: &manifest::Layer, folder: 
     context.extent == Extent::Subtree && [TOP, &layer.repo].contains(&context.folder())
 }
 
-/// The candidates for a target outside `.ai/`. Documents that one might expect among them go to `chain` as left out.
+/// Returns the candidates for a target outside `.ai/`.
+///
+/// Documents that a user might expect among them are recorded in `chain` as left out.
 fn by_tracks<'a>(
     view: &View,
     contexts: &[&'a Context],
@@ -176,7 +179,7 @@ fn by_tracks<'a>(
             context.extent == Extent::Subtree && path::contains(context.folder(), other.context.folder())
         };
         if context.document.is_troubled() {
-            // What it tracks is not known.
+            // The document could not be read properly, so what it tracks is unknown.
             chain.set_aside(&context.document);
         } else if let Some(below) = candidates.iter().find(is_below) {
             let mismatch = Mismatch::AboveTracking(below.context.document.path.clone());
@@ -208,7 +211,7 @@ fn filtered(context: &Context, filters: &Filters) -> Option<LeftOut> {
     context.document.left_out().or_else(provider).or_else(audience)
 }
 
-/// A document that is itself superseded still removes those that it names.
+/// Adds the candidates that no candidate supersedes. A superseded document still removes those that it names.
 fn add_unless_superseded(chain: &mut Chain, candidates: &[Candidate]) {
     let named = candidates
         .iter()

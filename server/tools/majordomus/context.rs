@@ -1,4 +1,4 @@
-//! Reads one context document: everything that can be checked without looking at the others.
+//! Reads one context document, and runs the checks that do not depend on other documents.
 
 use std::rc::Rc;
 
@@ -16,7 +16,7 @@ use crate::tools::readers::{front_matter_mistakes, ids};
 
 const VERSION: &str = "context/v1";
 
-/// A context document. A broken one keeps whatever could be read, so that no other problem follows from it.
+/// A parsed context document. A broken one keeps whatever could be read, to avoid follow-on errors.
 pub struct Context {
     pub document: Rc<Document>,
     pub id: Option<Item>,
@@ -28,13 +28,15 @@ pub struct Context {
     pub paths: Vec<Item>,
     pub supersedes: Vec<Item>,
     pub tracks: Rc<Patterns>,
+    /// The value of `children.require_contract`.
     pub require_contract: Option<Item>,
+    /// The items of `children.exempt`.
     pub exempt: Vec<Item>,
-    /// Its header could be read to the end.
+    /// Whether the front matter parsed completely, under a supported schema.
     pub is_whole: bool,
 }
 
-/// How far it goes inside `.ai/`.
+/// The folders inside `.ai/` that a context document applies to, from its `scope` key.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Extent {
     Directory,
@@ -47,28 +49,30 @@ impl Context {
         path::parent(&self.document.path)
     }
 
+    /// Returns the id, or an empty string if the document has no valid id.
     pub fn name(&self) -> &str {
         self.id.as_ref().map_or("", |id| &id.text)
     }
 
-    /// Whether all that decides which chains hold it is the same.
+    /// Whether the two are equal in everything that determines which chains include them.
     pub fn has_same_structure(&self, other: &Self) -> bool {
         let (own, other) = (&self.document, &other.document);
         own.has_same_structure(other) && own.text()[..own.body] == other.text()[..other.body]
     }
 
+    /// Whether the document is outside `.ai/`.
     pub fn is_beside_code(&self) -> bool {
         !path::contains(TOP, &self.document.path)
     }
 }
 
-/// Whether the header says that the file is a context document.
+/// Whether the front matter says that the file is a context document.
 pub fn declares_contract(text: &str) -> bool {
     header_lines(text)
         .any(|(key, value)| key == "kind" && value == "context" || key == "schema" && value.starts_with("context/"))
 }
 
-/// A near miss for a file that would carry the contract if its header were on line 1.
+/// Returns a near miss for a file that would be a context document if its front matter were on line 1.
 pub fn misplaced(view: &View, file: &str) -> Option<Rc<Document>> {
     let source = view.text(file)?;
     let found = front_matter::find_misplaced(&source.text, &["schema", "kind"])?;
@@ -79,7 +83,7 @@ pub fn misplaced(view: &View, file: &str) -> Option<Rc<Document>> {
     })
 }
 
-/// Whether the header has keys that only a context document would have.
+/// Whether the front matter has keys that only a context document would have.
 pub fn is_begun_by_hand(text: &str) -> bool {
     header_lines(text).any(|(key, _)| matches!(key, "composition" | "tracks"))
 }
@@ -124,7 +128,7 @@ pub fn read(document: Document, layer: &Layer) -> Context {
         check_providers(&mut fields, layer);
     }
     let list = |fields: &Fields, key| if is_current { fields.list(key) } else { Vec::new() };
-    // Even under another schema they tell whether a document beside the code is meant to join.
+    // Even under another schema, `tracks` shows whether a document beside the code is meant to join.
     let mut tracks = fields.list("tracks");
     let written: Vec<_> = tracks
         .iter()
@@ -176,7 +180,7 @@ pub fn read(document: Document, layer: &Layer) -> Context {
     }
 }
 
-/// Gives the document what shared analyses need to know of it.
+/// Fills in the status, symbols, facts and scope that the shared analyses need.
 fn describe(fields: Fields, context: &Context) -> Document {
     let about = ["title", "description"]
         .iter()
@@ -224,7 +228,7 @@ fn describe(fields: Fields, context: &Context) -> Document {
     document
 }
 
-/// False for another version, whose keys we cannot judge.
+/// Checks the `schema` key. Returns false for another schema version, whose keys cannot be validated.
 fn check_schema(fields: &mut Fields) -> bool {
     let help = format!("write `schema: {VERSION}`");
     let is_declared = declares_contract(fields.document.text());
@@ -279,7 +283,7 @@ fn check_id(fields: &mut Fields) {
     }
 }
 
-/// `list` has items if and only if `key` has `value`.
+/// Checks that `list` has items if and only if `key` has `value`.
 fn check_pairing(fields: &mut Fields, list: &str, key: &str, value: &str) {
     let has_error_at = |fields: &Fields, key| {
         fields

@@ -1,4 +1,4 @@
-//! Reads a Majordomus header or YAML file, and checks it against its schema.
+//! Reads Majordomus front matter or a YAML file, and checks it against its schema.
 
 use crate::model::words::{code, names};
 use crate::model::{Code, Diagnostic, Document, Key, Schema, Shape, Values};
@@ -9,29 +9,30 @@ use crate::syntax::{Span, lines};
 use crate::tools::readers::files::over_limit;
 use crate::tools::readers::{front_matter_mistakes, ids};
 
-/// A value and where it stands.
+/// A scalar value and its span.
 #[derive(Clone, Debug)]
 pub struct Item {
     pub text: String,
     pub span: Span,
 }
 
-/// A document in the course of being read.
+/// A document that is being read, with its parsed keys.
 pub struct Fields {
     pub document: Document,
     pub root: Node,
-    /// Every line parsed, so a key that is absent is really missing.
+    /// Whether every line parsed, so that an absent key is really missing.
     pub is_whole: bool,
-    /// Where a diagnostic about the header as a whole goes.
+    /// The span for diagnostics about the front matter as a whole.
     pub start: Span,
-    /// What an error here leads to, and the code that it has unless another fits better.
+    /// The outcome that errors in this document report.
     outcome: &'static str,
+    /// The default code for errors.
     code: Code,
     pub(super) misreads: Vec<Misread>,
 }
 
 impl Fields {
-    /// Reads the whole file.
+    /// Parses the whole file as YAML.
     pub fn of_file(document: Document, outcome: &'static str, code: Code) -> Self {
         let all = document.body..document.text().len();
         let mut fields = Self::new(document, outcome, code);
@@ -40,7 +41,7 @@ impl Fields {
         fields
     }
 
-    /// Reads the front matter. Its absence is an error, with `help`.
+    /// Parses the front matter. If there is none, reports an error with `help`.
     pub fn of_front_matter(document: Document, outcome: &'static str, help: &str) -> Self {
         let mut fields = Self::new(document, outcome, Code::InvalidFrontMatter);
         let text = fields.document.text();
@@ -127,15 +128,17 @@ impl Fields {
         self.document.warn(Code::Encoding, span, message).help(help);
     }
 
+    /// Refuses the document, with the default error code.
     pub fn error(&mut self, span: Span, cause: impl AsRef<str>) -> &mut Diagnostic {
         self.error_of(self.code, span, cause)
     }
 
+    /// Refuses the document, with the given error code.
     pub fn error_of(&mut self, code: Code, span: Span, cause: impl AsRef<str>) -> &mut Diagnostic {
         self.document.refuse_saying(self.outcome, code, span, cause.as_ref())
     }
 
-    /// A scalar that is not empty.
+    /// Returns the value of `key`, if it is a non-empty scalar.
     pub fn text(&self, key: &str) -> Option<&str> {
         self.root.get(key)?.as_text().filter(|text| !text.is_empty())
     }
@@ -147,7 +150,7 @@ impl Fields {
         })
     }
 
-    /// A scalar in place of a list reads as an empty list.
+    /// Returns the non-empty items of the list at `key`. A scalar reads as an empty list.
     pub fn list(&self, key: &str) -> Vec<Item> {
         let items = self
             .root
@@ -163,7 +166,7 @@ impl Fields {
             .collect()
     }
 
-    /// The span of a key's value, or the header's start.
+    /// Returns the span of a key's value, or `start` if the key is absent.
     pub fn span(&self, key: &str) -> Span {
         self.root.get(key).map_or(self.start.clone(), |node| node.span.clone())
     }
@@ -174,6 +177,7 @@ impl Fields {
             .map_or(self.start.clone(), |field| field.key_span.clone())
     }
 
+    /// Returns the fields that the schema lacks, or that hold a list where it expects one value.
     pub fn unknown(&self, schema: &Schema) -> Vec<Field> {
         let is_known = |field: &&Field| {
             schema
@@ -188,7 +192,7 @@ impl Fields {
             .collect()
     }
 
-    /// Whether the key is absent for a reason of its own, and not through a typo that is reported already.
+    /// Whether the key is really missing, rather than hidden by a typo or syntax error that is already reported.
     pub fn lacks(&self, schema: &Schema, name: &str) -> bool {
         let stands_for_it =
             |field: &Field| field.key == name || schema.meant(&field.key).is_some_and(|key| key.name == name);
@@ -214,7 +218,7 @@ impl Fields {
             .fix(fix);
     }
 
-    /// Reports unknown keys, misread and invalid values, and all missing keys but those in `except` as one.
+    /// Reports unknown keys, and misread and invalid values. Missing keys not in `except` are reported as one error.
     pub fn validate(&mut self, schema: &'static Schema, except: &[&str]) {
         for field in self.unknown(schema) {
             self.report_unknown(schema, &field, Code::UnknownKey);

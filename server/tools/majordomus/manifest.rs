@@ -1,4 +1,4 @@
-//! `.ai/manifest.yaml`, and the little of the policy file that bears on context documents.
+//! Reads `.ai/manifest.yaml`, and the part of the policy file that affects context documents.
 
 use std::rc::Rc;
 
@@ -15,22 +15,25 @@ pub const PATH: &str = ".ai/manifest.yaml";
 const USUAL_LOCAL: &str = ".ai/local";
 const VERSION: &str = "ai-repository/v1";
 
-/// The layer's settings, with the usual value wherever the manifest gives none.
+/// The settings of a Majordomus layer, with defaults for whatever the manifest omits.
 pub struct Layer {
     /// The manifest and the policy, where they exist.
     pub documents: Vec<Rc<Document>>,
     pub has_manifest: bool,
+    /// The folder of the shared half of the layer.
     pub repo: String,
+    /// The folder of the personal half of the layer, whose documents are ignored.
     pub local: String,
     /// Every section's folder or file, by its key.
     pub sections: Vec<(&'static str, String)>,
     /// File names that must be context documents.
     pub named: Vec<String>,
-    /// `None` where no policy says.
+    /// The providers that the policy names, or `None` if there is no valid policy.
     pub providers: Option<Vec<String>>,
 }
 
 impl Layer {
+    /// Returns the path of the section with this manifest key, or `.ai` for an unknown key.
     pub fn section(&self, key: &str) -> &str {
         self.sections
             .iter()
@@ -157,7 +160,9 @@ fn checked(document: Document) -> Fields {
     fields
 }
 
-/// Only what the manifest itself names: a key that it lacks has a finding already.
+/// Warns if the shared folder or the policy file does not exist.
+///
+/// Only paths that the manifest names are reported, because a missing key already has a finding.
 fn check_places(view: &View, mut fields: Fields, layer: &Layer) -> Fields {
     let policy = layer.section("sections.policy");
     let (key, place, help) = if !view.is_folder(&layer.repo) {
@@ -185,7 +190,9 @@ fn check_places(view: &View, mut fields: Fields, layer: &Layer) -> Fields {
     fields
 }
 
-/// Opens a file that a manifest leads to. Like a link, that can name any file, so a guarded view gets a stand-in for a private one.
+/// Opens a file that a manifest names.
+///
+/// Like a link, a manifest can name any file, so in a guarded view a private file is replaced by a placeholder.
 pub fn open_named(view: &View, kind: Kind, file: &str) -> Document {
     let named = NamedPath::new(file);
     let is_in_shared_tree = path::contains(TOP, file) && !path::contains(USUAL_LOCAL, file);

@@ -1,4 +1,4 @@
-//! Values that Majordomus reads otherwise than they look.
+//! Warns about values that Majordomus reads differently from how they look.
 
 use super::fields::{Fields, Item};
 use super::tree::references::normalized;
@@ -9,7 +9,7 @@ use crate::syntax::{Span, line_shapes, lines, trim};
 use crate::tools::readers::ids;
 
 impl Fields {
-    /// Warns of the values of known keys that Majordomus reads otherwise than they look.
+    /// Warns about values of known keys that Majordomus reads differently from how they look.
     pub fn check_misreads(&mut self, schema: &Schema) {
         let misreads = std::mem::take(&mut self.misreads);
         for Misread { key, span, kind } in &misreads {
@@ -19,7 +19,7 @@ impl Fields {
             else {
                 continue;
             };
-            // An empty list is read as what it is, whatever follows it.
+            // An empty list is read correctly, whatever follows it.
             if *kind == MisreadKind::AfterList && self.document.text()[span.start..].starts_with("[]") {
                 continue;
             }
@@ -73,7 +73,7 @@ impl Fields {
         }
     }
 
-    /// Warns of paths that we read as they were meant, and Majordomus itself does not.
+    /// Warns about paths that whichrules reads as intended, but Majordomus itself does not.
     pub fn check_path_items(&mut self, tracks: &[Item], exempt: &[Item]) {
         for item in tracks.iter().filter(|item| item.text.contains(' ')) {
             let message = "Majordomus itself cuts this item at each space, and fails if a piece matches no file";
@@ -94,7 +94,7 @@ impl Fields {
     }
 }
 
-/// Removes what follows a value, moving a comment to the line above.
+/// Returns a fix that removes what follows a value, moving a comment to the line above.
 fn clear_line_end(text: &str, written: &Span) -> Fix {
     let line = lines::line_at(text, written.start);
     let value = trim(text, line_shapes::without_comment(text, written.clone()));

@@ -1,4 +1,4 @@
-//! Majordomus: the tree of context documents in `.ai/`, and the documents beside the code that join it.
+//! Loads Majordomus's tree of context documents in `.ai/`, and the documents beside the code that join it.
 
 mod beside;
 mod chain;
@@ -26,6 +26,7 @@ use crate::syntax::glob::PatternIndex;
 use crate::syntax::{lines, path};
 use tree::tracks;
 
+/// The loader for Majordomus.
 pub struct Majordomus;
 
 static TOOL: Tool = Tool {
@@ -43,7 +44,7 @@ const READER: Reader = Reader {
     ..Reader::new(&TOOL, SizeRule::Unlimited)
 };
 const TOP: &str = ".ai";
-/// What any problem in the tree leads to.
+/// The outcome that is reported for any problem in the tree.
 const RESOLVES_NOTHING: &str = "Majordomus resolves nothing";
 
 impl Loader for Majordomus {
@@ -162,7 +163,7 @@ impl Loader for Majordomus {
         if document.kind != Kind::Context {
             return contexts.filter(|_| document.path.as_str() == manifest::PATH).collect();
         }
-        // Read again, because the document may be one that was deleted.
+        // Parse the document again, because it may have been deleted.
         let layer = manifest::layer(view);
         let context = context::read(
             Document {

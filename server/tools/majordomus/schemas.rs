@@ -1,4 +1,4 @@
-//! The keys of each kind of Majordomus file.
+//! Defines the keys of each kind of Majordomus file.
 
 use crate::model::Values::{Boolean, Ids, Integer, OneOf, Paths, Text, Usually};
 use crate::model::{Format, Key, Schema};

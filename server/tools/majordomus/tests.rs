@@ -1,10 +1,13 @@
+//! Tests for Majordomus's context tree and chains, and the sample projects that other tests share.
+
 use crate::db::memory::Item;
 use crate::testing::{NONE, Sample};
 
 const A: &str = ".ai/repo/areas";
 pub const MANIFEST: &str = include_str!("../../../fixtures/majordomus/.ai/manifest.yaml");
 
-/// A valid header in which `changes`, one to a line, replace or add keys. A bare `key:` removes one.
+/// Returns a document whose front matter is `defaults`, with each line of `changes` replacing or adding a key. A bare
+/// `key:` leaves that key without a value.
 pub fn header(defaults: &str, changes: &str) -> String {
     let key = |line: &str| line.split(':').next().unwrap().to_owned();
     let kept = defaults
@@ -16,11 +19,13 @@ pub fn header(defaults: &str, changes: &str) -> String {
     )
 }
 
+/// Returns a valid context document, modified by `changes` as in [`header`].
 pub fn context(id: &str, changes: &str) -> String {
     let defaults = "schema: context/v1\nkind: context\ntitle: T\ndescription: D\nstatus: active\nscope: subtree\nproviders: [\"*\"]\ncomposition: extend\norder: 100";
     header(&format!("id: {id}\n{defaults}"), changes)
 }
 
+/// Returns a small, valid Majordomus project.
 pub fn seed() -> Sample {
     Sample::of("majordomus")
         .file(".ai/manifest.yaml", MANIFEST)

@@ -1,10 +1,10 @@
-//! A document whose end a tool does not read.
+//! Reports documents that a tool truncates.
 
 use crate::model::words::grouped;
 use crate::model::{Cause, Code, Diagnostic, Document, Severity};
 use crate::syntax::lines;
 
-/// Marks the very place at which the text is cut, unless only blank space is lost. `why` names the limit.
+/// Returns a warning at the point where the text is cut, unless only whitespace is lost. `why` names the limit.
 pub fn diagnostic(document: &Document, loaded: u64, why: &str) -> Option<Diagnostic> {
     let text = document.text();
     let cut = text.floor_char_boundary(usize::try_from(loaded).unwrap_or(usize::MAX));
@@ -32,7 +32,7 @@ pub fn diagnostic(document: &Document, loaded: u64, why: &str) -> Option<Diagnos
     ))
 }
 
-/// For a limit on each file by itself.
+/// Records that a per-file limit cuts the document after `loaded` bytes, and warns about it.
 pub fn record(document: &mut Document, loaded: u64, why: &str) {
     document.cut_at = Some(loaded);
     if let Some(cut) = diagnostic(document, loaded, why) {

@@ -13,31 +13,31 @@ use crate::syntax::{Span, limits, lines, path};
 
 pub const RESTORE_LINKS: &str = "run `git config core.symlinks true` and check the file out again";
 
-/// How a tool reads its files.
+/// The options that determine how a tool reads its files.
 #[derive(Clone, Copy)]
 pub struct Reader {
     pub tool: &'static Tool,
     pub size: SizeRule,
-    /// Otherwise the tool follows such a link, and only we do not.
+    /// Whether the tool refuses links that leave the project. If not, it follows them, although whichrules does not.
     pub refuses_outside_links: bool,
-    /// Otherwise it takes any bytes for UTF-8, and passes on what comes of that.
+    /// Whether the tool refuses files that are not UTF-8. If not, it decodes any bytes as UTF-8 and uses the result.
     pub refuses_other_encodings: bool,
-    /// `@` before a path loads that file.
+    /// Whether `@` before a path imports that file.
     pub has_imports: bool,
 }
 
-/// What a tool does with a large file. Where it has a rule, a huge file is judged by that, unread.
+/// What a tool does with a large file. If the tool has a size rule, a huge file is judged by it without being read.
 #[derive(Clone, Copy)]
 pub enum SizeRule {
     Unlimited,
     RefusesAbove(u64),
-    /// It reads this many bytes of a folder file.
+    /// The tool reads only this many bytes of a folder file.
     CutsAt(u64),
-    /// The same, back to the end of a line.
+    /// The tool reads at most this many bytes of a folder file, and cuts at the end of a line.
     CutsAtLine(u64),
     /// A larger folder file stays in the chain, with a warning.
     WarnsAbove(u64),
-    /// The description's budget decides.
+    /// The budget in the tool spec decides how much is read.
     Budgeted,
 }
 
@@ -52,6 +52,7 @@ impl Reader {
         }
     }
 
+    /// Reads a file into a document. A failure to read it is recorded on the document.
     pub fn open(self, view: &View, kind: Kind, path: &str) -> Document {
         let mut document = Document::new(self.tool, kind, NamedPath::new(path));
         let limit = if let SizeRule::RefusesAbove(limit) = self.size {
@@ -95,7 +96,7 @@ impl Reader {
         .open(view, kind, path)
     }
 
-    /// A file that the tool does not load. Whatever else is wrong with it does not matter.
+    /// Opens a file that the tool does not load, and drops its diagnostics because they do not matter.
     pub fn unread(self, view: &View, kind: Kind, path: &str, reason: LeftOut) -> Document {
         let mut document = self.open(view, kind, path);
         document.diagnostics.clear();
@@ -103,7 +104,7 @@ impl Reader {
         document
     }
 
-    /// A stray file, for which the caller words a diagnostic with this `cause`.
+    /// Opens a misplaced file that is left out because of `cause`. The caller adds the diagnostic.
     pub fn misplaced_file(self, view: &View, path: &str, cause: &str) -> Document {
         self.unread(
             view,
@@ -113,7 +114,7 @@ impl Reader {
         )
     }
 
-    /// A stray file, with a diagnostic that says so.
+    /// Opens a misplaced file, with a diagnostic that says the tool never loads it.
     pub fn near_miss(self, view: &View, path: &str, severity: Severity, cause: &str, help: &str) -> Document {
         let mut document = self.misplaced_file(view, path, cause);
         let message = Message::new(format!("{} never loads this file", self.tool.name), cause);
@@ -121,7 +122,7 @@ impl Reader {
         document
     }
 
-    /// The same for a name that is wrong only in its letter case, which some disks ignore.
+    /// Opens a misplaced file whose name is wrong only in letter case, which some file systems ignore.
     pub fn wrong_case(self, view: &View, path: &str, severity: Severity, cause: &str) -> Document {
         let mut document = self.misplaced_file(view, path, cause);
         let message = Message::new(format!("{} never loads this file on Linux", self.tool.name), cause);
@@ -131,7 +132,7 @@ impl Reader {
         document
     }
 
-    /// Stands for a folder that cannot be entered.
+    /// Returns a placeholder document for a folder that cannot be entered.
     pub fn obstacle(self, path: &str, fault: &ReadError) -> Document {
         let mut document = Document::new(self.tool, Kind::Misplaced, NamedPath::new(path));
         self.report(&mut document, fault);
@@ -232,7 +233,9 @@ fn set_source(document: &mut Document, source: Rc<Source>) {
     document.source = Some(source);
 }
 
-/// In a wide encoding no header or import survives, so such a file loads as one with no text that we could read.
+/// Reports a file that is not UTF-8 and that the tool loads anyway.
+///
+/// No front matter or import survives a wide encoding, so such a file is treated as having no readable text.
 fn garble(document: &mut Document, wide_encoding: Option<&str>, legible: &str) {
     let tool = document.tool.name;
     let finding = if let Some(encoding) = wide_encoding {
@@ -247,7 +250,7 @@ fn garble(document: &mut Document, wide_encoding: Option<&str>, legible: &str) {
     finding.help("save it as UTF-8");
 }
 
-/// What a size rule says of a file that the tool loads.
+/// Applies a size rule to a file that the tool loads, by warning about the file or truncating it.
 pub fn apply_size_rule(document: &mut Document, rule: SizeRule) {
     match rule {
         SizeRule::WarnsAbove(limit) if document.bytes > limit => {
@@ -279,7 +282,7 @@ pub fn leave_out_if_blank(_: &View, document: &mut Document) {
     }
 }
 
-/// Records that the document is past a limit of ours, so that what the tool does with it is not known.
+/// Records that the document exceeds one of whichrules's own limits, so what the tool does with it is unknown.
 pub fn over_limit(document: &mut Document, span: Span, limit: &str) {
     if !document.is_troubled() {
         document.status = Status::Uncertain(Uncertainty::OverLimit {
@@ -297,7 +300,7 @@ pub fn over_limit(document: &mut Document, span: Span, limit: &str) {
         .help(help);
 }
 
-/// Gives a near miss the move that would have it loaded, unless that place is taken.
+/// Adds a fix that moves a near miss to `place`, where the tool would load it, unless that path is taken.
 pub fn offer_move(view: &View, mut near_miss: Document, place: String) -> Document {
     if let Some(finding) = near_miss.diagnostics.first_mut().filter(|_| !view.has(&place)) {
         finding.fix(Fix::moving(place));
@@ -305,7 +308,7 @@ pub fn offer_move(view: &View, mut near_miss: Document, place: String) -> Docume
     near_miss
 }
 
-/// A document that holds nothing but another's path was meant to stand for it.
+/// Warns about a document that contains only another file's path, and so was meant as a link or an import.
 fn check_lone_path(view: &View, document: &mut Document, has_imports: bool) {
     let text = document.body_text().trim_end();
     let is_one_path = text.len() < 256 && path::extension(text).is_some() && !text.contains(['\n', '@']);

@@ -1,15 +1,16 @@
-//! How a tool reads the front matter of a rule.
+//! Describes how a tool reads the front matter of a rule.
 
 use super::patterns::GlobDialect;
 use crate::db::View;
 use crate::model::{Document, Schema};
 
-/// How a rule's header is read.
+/// A tool's front matter format for rules: its keys, its glob dialect and its reader.
 pub struct Header {
-    /// Its keys. Completion, key hover and the manual's page of keys follow from them.
+    /// The known keys. Completion, key hover and the manual's page of keys are derived from them.
     pub schema: &'static Schema,
     pub dialect: GlobDialect,
-    /// Sets the document's body, scope and status. `yaml_header::read_strictly` is one for a tool that refuses a
-    /// bad header. For a tool that ignores one, join `lenient_header`'s two functions with `patterns::set_scope`.
+    /// Sets the document's body, scope and status. Use `yaml_front_matter::read_strictly` for a tool that refuses
+    /// invalid front matter. For a tool that ignores it, combine `patterns_field` and `written_patterns` from
+    /// `lenient_front_matter` with `patterns::set_scope`.
     pub read: fn(&View, &mut Document, &Header),
 }

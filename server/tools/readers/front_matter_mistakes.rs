@@ -1,4 +1,4 @@
-//! Mistakes in a header that several tools' authors make.
+//! Detects front matter mistakes that are common to several tools.
 
 use super::front_matter_format::Header;
 use super::patterns::{self, GlobDialect};
@@ -7,12 +7,12 @@ use crate::model::{Code, Document, Fix, Format, Key, Schema, Severity};
 use crate::syntax::line_shapes::{OutlineLine, outline, without_comment};
 use crate::syntax::{Span, front_matter, lines, path, yaml};
 
-/// The keys by which any tool scopes a document.
+/// The keys that any tool uses to scope a document.
 pub const SCOPING_KEYS: &[&str] = &[
     "paths", "globs", "applyTo", "path", "glob", "files", "include", "patterns",
 ];
 
-/// For a tool that reads no header.
+/// The front matter format of a tool that ignores front matter.
 pub static UNREAD: Header = Header {
     schema: &Schema {
         title: "",
@@ -45,7 +45,7 @@ pub fn check_unscopable(rule: &mut Document, severity: Severity) {
     }
 }
 
-/// Warns of a header with one of `keys` that is not on line 1. `outcome` says what the tool then does.
+/// Warns about front matter that has one of `keys` but is not on line 1. `outcome` says what the tool then does.
 pub fn check_misplaced(document: &mut Document, keys: &[&str], outcome: &str) {
     if let Some((span, fix)) = find_misplaced(document.text(), keys) {
         let message = format!(
@@ -83,7 +83,7 @@ pub fn check_misplaced(document: &mut Document, keys: &[&str], outcome: &str) {
     }
 }
 
-/// The opening fence of such a header, and the fix that moves it up.
+/// Finds misplaced front matter with one of `keys`. Returns its opening fence, and a fix that moves it to line 1.
 pub fn find_misplaced(text: &str, keys: &[&str]) -> Option<(Span, Fix)> {
     let header = front_matter::find_misplaced(text, keys)?;
     let before = lines::after_bom(text)..header.opening.start;
@@ -100,13 +100,13 @@ pub fn find_misplaced(text: &str, keys: &[&str]) -> Option<(Span, Fix)> {
     Some((header.opening, fix))
 }
 
-/// The top-level keys of a header, whether or not it parses.
+/// Returns the top-level keys of front matter, whether or not it parses.
 pub fn top_keys(text: &str, within: Span) -> impl Iterator<Item = (&str, OutlineLine)> {
     let top = outline(text, within).filter(|line| line.indent == 0 && !line.is_item);
     top.filter_map(|line| Some((&text[line.key.clone()?], line)))
 }
 
-/// What to do about an unknown key, given the key that it was probably `meant` to be.
+/// Returns the help text for an unknown key, given the key that was probably `meant`.
 pub fn unknown_key_help(schema: &Schema, meant: Option<&Key>) -> String {
     match (meant, schema.keys) {
         (Some(key), _) => format!("rename it to {}", code(key.name)),
@@ -118,12 +118,13 @@ pub fn unknown_key_help(schema: &Schema, meant: Option<&Key>) -> String {
     }
 }
 
+/// Returns a fix that replaces the key at `span` with the last segment of `key`'s dotted name.
 pub fn rename(span: Span, key: &Key) -> Fix {
     let last = key.name.rsplit('.').next().unwrap_or(key.name);
     Fix::replace(format!("Rename to {}", code(last)), span, last)
 }
 
-/// The unquoted values that start with a character to which YAML gives a meaning, as patterns often do.
+/// Returns the unquoted values that start with a character that is special in YAML, as patterns often do.
 pub fn unquoted_patterns(text: &str, within: Span) -> Vec<(OutlineLine, Span)> {
     let is_misread = |value: &str| value.starts_with(['*', '!']) || value.starts_with('{') && !value.contains(": ");
     let values = outline(text, within).map(|line| (without_comment(text, line.value.clone()), line));
@@ -133,12 +134,13 @@ pub fn unquoted_patterns(text: &str, within: Span) -> Vec<(OutlineLine, Span)> {
         .collect()
 }
 
+/// Returns a fix that quotes the value, unless the value starts with a bullet.
 pub fn quote(text: &str, value: Span) -> Option<Fix> {
     let pattern = &text[value.clone()];
     (!has_odd_bullet(pattern)).then(|| Fix::replace("Put it in quotes", value, yaml::quote(pattern)))
 }
 
-/// Whether a value starts as an item does in Markdown or a word processor. Quotes would make that part of a pattern.
+/// Whether a value starts with a Markdown or word-processor bullet, which quoting would make part of the pattern.
 pub fn has_odd_bullet(value: &str) -> bool {
     value
         .trim_start()
@@ -146,7 +148,7 @@ pub fn has_odd_bullet(value: &str) -> bool {
         .is_some_and(|rest| rest.starts_with(char::is_whitespace))
 }
 
-/// Our words for a YAML error on `line`, where the cause is a common one.
+/// Returns the cause and help text for a YAML error on `line`. Common causes get a plainer message than the parser's.
 pub fn explain_yaml_error(line: &str, parser_says: &str) -> (String, &'static str) {
     let value = line.trim_start().split_once(": ").map_or("", |(_, value)| value.trim());
     if line.trim_start_matches(' ').starts_with('\t') {
@@ -172,11 +174,11 @@ pub fn explain_yaml_error(line: &str, parser_says: &str) -> (String, &'static st
     }
 }
 
-/// Warns of a key that tries to scope a file which its tool loads for a whole folder.
+/// Warns about a key that tries to scope a file which the tool loads for a whole folder.
 pub fn check_plain_text(document: &mut Document, rule_folder: &str) {
     let text = document.text();
     let header = front_matter::find(text).filter(|header| header.closing.is_some());
-    // One that is shared with Cursor may say that always is what it wants.
+    // A file shared with Cursor may set `alwaysApply: true`, and then it is meant to load for every file.
     let header = header.filter(|header| !says_always(text, header.inner.clone()));
     if let Some((key, line)) =
         header.and_then(|header| top_keys(text, header.inner).find(|(key, _)| ["paths", "globs"].contains(key)))
@@ -193,17 +195,18 @@ pub fn check_plain_text(document: &mut Document, rule_folder: &str) {
     }
 }
 
+/// Whether the front matter has `alwaysApply: true`.
 pub fn says_always(text: &str, header: Span) -> bool {
     top_keys(text, header).any(|(key, line)| key == "alwaysApply" && &text[line.value] == "true")
 }
 
-/// The text of a top-level key's value, with the lines nested under it.
+/// Returns the span of a top-level key's value, including the lines nested under it.
 pub fn raw_value(text: &str, header: Span, line: &OutlineLine) -> Span {
     let nested = outline(text, line.span.end..header.end).take_while(|next| next.indent > 0 || next.is_item);
     line.value.start..nested.last().map_or(line.value.end, |last| last.span.end)
 }
 
-/// Where a header lacks the key `wanted`, warns of another that was meant to scope, which the tool ignores.
+/// Warns about a key that was written in place of the scoping key `wanted`, and that the tool ignores.
 pub fn check_ignored_scope(document: &mut Document, header: Span, schema: &Schema, wanted: &str, outcome: &str) {
     let text = document.text();
     let meant = |key| {

@@ -1,4 +1,4 @@
-//! Faults among ids, which context documents, rules and workflow nodes share.
+//! Reports duplicate and unknown ids, for context documents, rules and workflow nodes.
 
 use std::collections::BTreeMap;
 
@@ -6,7 +6,7 @@ use crate::model::words::{code, count, series};
 use crate::model::{Code, Diagnostic, Document, Fix, Message, Related, Severity, Symbol};
 use crate::syntax::{Span, closest};
 
-/// An error on every declaration of an id of `namespace` that is declared more than once.
+/// Returns an error for every declaration of an id in `namespace` that is declared more than once.
 pub fn duplicates<'a>(
     documents: impl Iterator<Item = &'a Document>,
     namespace: &str,
@@ -59,7 +59,9 @@ pub fn duplicates<'a>(
     found
 }
 
-/// Points a diagnostic about the unknown `name`, written at `span`, to the nearest of `known`.
+/// Adds the closest of `known` as a suggestion to a diagnostic about the unknown `name`.
+///
+/// If none is close, the help text is `otherwise`.
 pub fn suggest<'a>(
     diagnostic: &mut Diagnostic,
     text: &str,
@@ -83,7 +85,7 @@ pub fn suggest<'a>(
         .fix(fix.map(|fix| fix.certain_if(is_plain)));
 }
 
-/// Where `value` stands inside its quotes, unless escapes spell it otherwise.
+/// Returns the span of `value` within `span`, without its quotes, or `None` if escapes change its spelling.
 pub fn inner_span(text: &str, span: Span, value: &str) -> Option<Span> {
     let start = span.start + text[span].find(value)?;
     Some(start..start + value.len())

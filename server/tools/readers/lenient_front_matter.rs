@@ -1,4 +1,4 @@
-//! Reads a rule's header for a tool that refuses none: where it finds no patterns, it loads the rule for every file.
+//! Reads a rule's front matter for a tool that never refuses it. A rule without patterns loads for every file.
 
 use super::files::over_limit;
 use super::front_matter_mistakes;
@@ -11,8 +11,10 @@ use crate::syntax::{Span, front_matter, lines};
 
 const ALWAYS: &str = "loads this rule for every file";
 
-/// Sets the body, and reports whatever keeps the tool from the patterns. Gives their field and the header's span.
-/// `parse` is `yaml::parse` for ordinary YAML.
+/// Returns the field that holds the patterns, and the span of the front matter.
+///
+/// Also sets the rule's body, and reports anything that keeps the tool from reading the patterns.
+/// Pass `yaml::parse` as `parse` for standard YAML.
 pub fn patterns_field(
     rule: &mut Document,
     schema: &Schema,
@@ -58,7 +60,7 @@ pub fn patterns_field(
         }
         Err(_) => {}
     }
-    // A rule shared with Cursor may say that always is what it wants.
+    // A rule shared with Cursor may set `alwaysApply: true`, and then it is meant to load for every file.
     if !front_matter_mistakes::says_always(text, found.inner.clone()) {
         front_matter_mistakes::check_ignored_scope(rule, found.inner, schema, key, ALWAYS);
     }
@@ -70,7 +72,7 @@ pub fn holds_patterns(field: &&Field) -> bool {
     items.filter_map(Node::as_text).any(|text| !text.trim().is_empty())
 }
 
-/// Those of a list or of one text, which commas divide. `patterns::set_scope` takes them.
+/// Returns the patterns in a list or a comma-separated string, for `patterns::set_scope`. Warns if there are none.
 pub fn written_patterns(rule: &mut Document, Field { key, key_span, node }: &Field) -> Vec<Written> {
     let text = rule.text();
     let mut values = vec![node];

@@ -1,4 +1,4 @@
-//! What several tools do alike.
+//! Readers and checks that several tools share: files, front matter, patterns, imports and settings.
 
 pub mod cut;
 pub mod files;

@@ -1,4 +1,4 @@
-//! Files that a tool finds by name: which of several wins, and the names that just miss.
+//! Handles files that a tool finds by name: shadowed files, and names that are almost right.
 
 use std::rc::Rc;
 
@@ -8,7 +8,7 @@ use crate::model::words::code;
 use crate::model::{Cause, Code, Document, Kind, LeftOut, Severity, Shadow};
 use crate::syntax::path;
 
-/// A file that `winner` hides by coming first.
+/// Opens a file that is shadowed because `winner` comes first, and reports it unless both are the same file.
 pub fn shadowed(view: &View, reader: Reader, path: &str, winner: &Document, is_mistake: bool) -> Document {
     let first = path::name(&winner.path);
     let mut document = reader.unread(
@@ -47,7 +47,7 @@ pub fn shadowed(view: &View, reader: Reader, path: &str, winner: &Document, is_m
     document
 }
 
-/// Name endings that cover a name and its near misses.
+/// Returns the file name suffixes that match `name` and its near misses.
 pub fn endings(name: &str) -> Vec<String> {
     let stem = name.trim_end_matches(".md");
     let singular = stem.trim_end_matches('S');
@@ -69,7 +69,7 @@ fn is_near(name: &str, intended: &str) -> bool {
             .is_some_and(|singular| name.strip_suffix(".md") == Some(singular))
 }
 
-/// Whether a document at the root gives the file's path or is a link to it, and so may pass it on.
+/// Whether a document at the root mentions the file's path or is a link to it, so that the agent may still read it.
 pub fn is_named_at_root(view: &View, file: &str) -> bool {
     const ROOT_FILES: &[&str] = &[
         "AGENTS.md",
@@ -78,7 +78,7 @@ pub fn is_named_at_root(view: &View, file: &str) -> bool {
         ".claude/CLAUDE.md",
         ".github/copilot-instructions.md",
     ];
-    // One in `.github/` or `.claude/` may start the path there.
+    // A document in `.github/` or `.claude/` may write the path relative to that folder.
     let tail = file
         .split_once('/')
         .filter(|(_, rest)| rest.contains('/'))
@@ -87,11 +87,12 @@ pub fn is_named_at_root(view: &View, file: &str) -> bool {
     sources.any(|source| source.real.as_str() == file || source.text.contains(tail))
 }
 
+/// Whether the root has a file whose name is `intended` or a near miss of it.
 pub fn is_misnamed_at_root(view: &View, intended: &str) -> bool {
     view.list("").files().any(|name| is_near(name, intended))
 }
 
-/// The files of `folder` whose name is almost `intended`, and is none of those that the tool `reads`.
+/// Returns the files in `folder` whose name is almost `intended`, except for the names that the tool `reads`.
 pub fn near_misses(view: &View, reader: Reader, folder: &str, intended: &str, reads: &[&str]) -> Vec<Rc<Document>> {
     let listing = view.list(folder);
     let stem = intended.trim_end_matches(".md");

@@ -1,38 +1,39 @@
-//! The syntax that authors bring to a pattern from other tools.
+//! Detects pattern syntax that authors carry over from other tools, and that a dialect does not support.
 
 use crate::syntax::glob::tighten_braces;
 use crate::syntax::{CURLY_QUOTES, path};
 
-/// Syntax that a dialect may lack.
+/// A kind of pattern syntax that a dialect may not support.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mistake {
     CurlyQuotes,
-    /// A quote or a comment that a lenient reader left in.
+    /// A quote or a comment that a lenient reader left in the pattern.
     Leftovers,
     Negation,
     LeadingSlash,
     LeadingDot,
+    /// A leading `../`.
     Climbing,
     TrailingSlash,
     Backslash,
     Extglob,
-    /// In a dialect where a backslash escapes.
+    /// Backslashes used as separators, in a dialect where a backslash escapes.
     WindowsPath,
-    /// In a dialect with sets of characters.
+    /// A route folder such as `[id]`, in a dialect with character classes.
     RouteFolder,
     NegatedClass,
     /// Spaces, line ends or semicolons between patterns, in a dialect that splits at commas.
     Separators,
-    /// In a dialect that does not trim the alternatives.
+    /// A space inside braces, in a dialect that does not trim the alternatives.
     SpaceInBraces,
-    /// Braces inside braces, or one that lacks its partner.
+    /// Nested or unbalanced braces.
     OddBraces,
-    /// In a dialect that tests the absolute path.
+    /// A pattern that has a `/` but no leading `**/`, in a dialect that matches the absolute path.
     Unanchored,
 }
 
 impl Mistake {
-    /// For a dialect that takes none of gitignore's liberties.
+    /// The mistakes that apply to a plain glob dialect, which has none of gitignore's extra syntax.
     pub const IN_PLAIN_GLOBS: &[Self] = &[
         Self::CurlyQuotes,
         Self::Leftovers,
@@ -45,7 +46,7 @@ impl Mistake {
         Self::Extglob,
     ];
 
-    /// The cause, and the pattern without the mistake where there is one.
+    /// Looks for this mistake in `pattern`. Returns the cause, and the corrected pattern if there is one.
     pub fn find(self, pattern: &str, anchor: &str) -> Option<(&'static str, Option<String>)> {
         let anchored = |rest: &str| Some([anchor, rest].concat());
         Some(match self {
@@ -129,7 +130,7 @@ impl Mistake {
     }
 }
 
-/// With commas between them, if it is plainly several patterns.
+/// Rejoins the text with commas, if it is clearly several patterns separated by whitespace or semicolons.
 fn separated(pattern: &str) -> Option<String> {
     let pieces = pattern.split(|c: char| c.is_whitespace() || c == ';');
     let pieces: Vec<&str> = pieces.filter(|piece| !piece.is_empty()).collect();
@@ -148,7 +149,7 @@ fn is_extglob(pattern: &str) -> bool {
     pattern.contains(')') && (pattern.contains("!(") || pattern.contains('|') && pattern.contains('('))
 }
 
-/// A segment such as `[id]`: as a set of letters it would be an odd thing to ask for.
+/// Whether a segment is a route parameter such as `[id]`, which is unlikely to be meant as a character class.
 fn names_route(segment: &str) -> bool {
     let inner = segment.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
     inner.is_some_and(|inner| inner.len() > 1 && inner.chars().all(|c| c.is_ascii_alphabetic() || "._[]".contains(c)))

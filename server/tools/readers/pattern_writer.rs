@@ -1,4 +1,6 @@
-//! Writes shapes in one tool's dialect, in the spelling that is safe there. Where none is exact, it is a little wider.
+//! Writes glob shapes as patterns that are safe in a tool's dialect.
+//!
+//! If no safe pattern is exact, the result matches slightly more.
 
 use super::pattern_mistakes::Mistake;
 use super::patterns::{Anchoring, Braces, GlobDialect};
@@ -6,7 +8,9 @@ use crate::model::Severity;
 use crate::syntax::glob::{Shape, Token};
 
 impl GlobDialect {
-    /// No pattern starts with `!`: a tool that reads another's rule folder may take that for "every other file".
+    /// Writes `shapes` as patterns in this dialect.
+    ///
+    /// No pattern starts with `!`, because a tool that reads another's rule folder may take it as "every other file".
     pub fn spell(&self, shapes: &[Shape]) -> Vec<String> {
         let expanded = |shape: &Shape| {
             if self.syntax.classes {
@@ -26,7 +30,7 @@ impl GlobDialect {
         shapes.iter().flat_map(expanded).map(spelled).collect()
     }
 
-    /// A path, or a part of one, as it must stand in a pattern.
+    /// Escapes a path, or a part of one, for use in a pattern.
     pub fn escape(&self, path: &str) -> String {
         self.join(&path.chars().map(Token::Literal).collect::<Vec<_>>())
     }
@@ -67,7 +71,7 @@ impl GlobDialect {
     }
 
     fn push_literal(&self, text: &mut String, character: char) {
-        // Such a tool also reads its header line by line, with no quotes.
+        // A tool whose matcher is unknown also reads its front matter line by line, without quotes.
         let is_matcher_unknown = self.severity == Severity::Hint;
         let is_unsafe = match character {
             '[' | ']' if self.syntax.escapes => return text.extend(['\\', character]),
@@ -84,7 +88,9 @@ impl GlobDialect {
     }
 }
 
-/// Claude Code drops a final `/**`, and a name without a `/` then counts at any depth.
+/// Adapts a pattern to gitignore anchoring.
+///
+/// Claude Code drops a final `/**`, and a name without a `/` then matches at any depth.
 fn as_gitignore(shape: &Shape, text: String) -> String {
     let is_misread =
         |folders: Shape| folders.last_segment().contains(&Token::Star) || !text[..text.len() - 3].contains('/');

@@ -1,4 +1,4 @@
-//! Patterns as written in a header, and the dialects in which tools read them.
+//! Checks and compiles the patterns in front matter, in each tool's glob dialect.
 
 use super::files::over_limit;
 use super::ids::inner_span;
@@ -17,9 +17,9 @@ pub struct GlobDialect {
     pub syntax: Dialect,
     pub anchoring: Anchoring,
     pub braces: Braces,
-    /// What it reads otherwise than authors mean, in the order in which to report it.
+    /// The syntax that the tool does not read as authors intend, in the order in which it is checked.
     pub mistakes: &'static [Mistake],
-    /// Of those reports. A hint where the tool's matcher is known only from hearsay.
+    /// The severity of those mistakes. It is a hint if the tool's matcher is known only second-hand.
     pub severity: Severity,
 }
 
@@ -27,33 +27,34 @@ pub struct GlobDialect {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Braces {
     Literal,
-    /// It stands for both, and may hold further groups.
+    /// The group expands to both alternatives, and may contain further groups.
     Nested,
-    /// It stands for both, and the first `}` ends it.
+    /// The group expands to both alternatives, and ends at the first `}`.
     Flat,
 }
 
-/// Where a pattern starts.
+/// Where a pattern is anchored.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Anchoring {
-    /// At the folder whose rule it is.
+    /// At the folder that the rule belongs to.
     Folder,
-    /// There or at the root, where it is not known which.
+    /// At the rule's folder or at the root, when it is not known which the tool uses.
     FolderOrRoot,
     /// Anywhere in the absolute path.
     AnyDepth,
     /// As in a gitignore file.
     Gitignore,
-    /// At the root, or on the file's name alone. A leading `!` selects the rest.
+    /// At the root, or on the file name alone. A leading `!` selects all other files.
     RootOrName,
-    /// As in picomatch: at the root, with `@(a|b)`, and a set also stands for its own letters. A leading `!` selects the rest.
+    /// At the root, as in picomatch: `@(a|b)` is supported, and a character class also matches its own literal text. A
+    /// leading `!` selects all other files.
     Picomatch,
     /// At the start of the absolute path, or on the file's name alone.
     AbsoluteOrName,
 }
 
 impl GlobDialect {
-    /// For a tool whose matcher nobody has seen. A name alone is taken to count at any depth.
+    /// The dialect of a tool whose matcher is unknown. A bare name is assumed to match at any depth.
     pub const UNKNOWN: Self = Self {
         syntax: Dialect::PLAIN,
         anchoring: Anchoring::RootOrName,
@@ -69,7 +70,7 @@ impl GlobDialect {
         severity: Severity::Hint,
     };
 
-    /// For a pattern without braces, in a rule of `folder`.
+    /// Compiles a pattern whose braces are already expanded, for a rule of `folder`.
     pub fn globs(&self, pattern: &str, folder: &str) -> Vec<Glob> {
         let glob = |pattern: &str| Glob::new(pattern, self.syntax);
         match self.anchoring {
@@ -85,7 +86,7 @@ impl GlobDialect {
                 while let Some(shorter) = rest.strip_prefix("**/").or_else(|| rest.strip_prefix("*/")) {
                     rest = shorter;
                 }
-                // `a/**` takes a file named `a` too.
+                // `a/**` also matches a file named `a`.
                 let forms = [rest].into_iter().chain(rest.strip_suffix("/**"));
                 forms.map(|form| glob(&format!("**/{form}"))).collect()
             }
@@ -100,7 +101,7 @@ impl GlobDialect {
                 let pattern = pattern.strip_prefix("./").unwrap_or(pattern).replace("[!", "[\\!");
                 let literal =
                     (pattern.contains('[') && !pattern.contains(['\\', '^', '-'])).then(|| pattern.replace('[', "\\["));
-                // `a/**` takes a file named `a` too.
+                // `a/**` also matches a file named `a`.
                 let folder = pattern.strip_suffix("/**").filter(|folder| !folder.ends_with('*'));
                 [Some(pattern.as_str()), literal.as_deref(), folder]
                     .into_iter()
@@ -116,6 +117,7 @@ fn is_below_any_root(absolute_pattern: &str) -> bool {
     absolute_pattern == "/**" || absolute_pattern.starts_with("/**/")
 }
 
+/// A pattern as it is written in a document, with its location.
 #[derive(Clone)]
 pub struct Written {
     pub text: String,
@@ -123,21 +125,21 @@ pub struct Written {
     form: Form,
 }
 
-/// What a pattern's span holds, which decides how a fix must write another.
+/// What a pattern's span contains, which determines how a fix must write a replacement.
 #[derive(Clone, PartialEq)]
 enum Form {
     /// A whole YAML value.
     Value,
     /// The pattern's own characters, inside a longer value.
     Bare,
-    /// The same, where that value, at this span, has curly quotes at both ends and nowhere else.
+    /// The pattern's own characters, inside a value (at this span) that has curly quotes at both ends only.
     InCurlyQuotes(Span),
-    /// Escapes or folded lines hide where it lies.
+    /// The exact location is unknown, because of escapes or folded lines.
     Unknown,
 }
 
 impl Written {
-    /// `pattern` is the YAML value that stands at `span` in `text`.
+    /// Creates a pattern from a whole YAML value, which is at `span` in `text`.
     pub fn value(text: &str, pattern: &str, span: Span) -> Self {
         let form = match yaml::is_block_text(text, &span) {
             false => Form::Value,
@@ -151,7 +153,7 @@ impl Written {
         }
     }
 
-    /// The `parts` of `value`, a string that stands at `span` in `text`. Blank parts are dropped.
+    /// Creates a pattern for each of the `parts` of `value`, a string at `span` in `text`. Blank parts are dropped.
     pub fn parts(text: &str, span: Span, value: &str, parts: Vec<Span>) -> Vec<Self> {
         let start = inner_span(text, span.clone(), value.trim_end()).map(|inner| inner.start);
         let inside_curly = text[span.clone()]
@@ -168,7 +170,7 @@ impl Written {
             .into_iter()
             .map(|part| trim(value, part))
             .filter(|part| !part.is_empty());
-        // Where the value is wrapped, each part may still stand in one piece.
+        // Even if the value is wrapped over several lines, each part may still be contiguous.
         let mut unsearched = span.clone();
         let written = |part: Span| {
             let exact = start.map(|start| start + part.start..start + part.end);
@@ -185,7 +187,7 @@ impl Written {
         parts.map(written).collect()
     }
 
-    /// A fix that puts `pattern` in its place.
+    /// Returns a fix that replaces this pattern with `pattern`, if that can be written safely.
     pub fn replace(&self, pattern: &str) -> Option<Fix> {
         let text = match self.form {
             Form::Value => yaml::quote(pattern),
@@ -200,7 +202,7 @@ impl Written {
     }
 }
 
-/// Reports the first mistake in the pattern, and says whether there was one.
+/// Reports the first mistake in the pattern, and returns whether there was one.
 pub fn check_mistakes(document: &mut Document, written: &Written, dialect: &GlobDialect) -> bool {
     let anchor = if dialect.anchoring == Anchoring::Gitignore {
         "/"
@@ -221,7 +223,7 @@ pub fn check_mistakes(document: &mut Document, written: &Written, dialect: &Glob
         return false;
     };
     if let (Mistake::CurlyQuotes, Form::InCurlyQuotes(value)) = (mistake, &written.form) {
-        // The two quotes are one fault, which is reported at the first.
+        // The two quotes are one problem, which is reported at the opening quote.
         if written.span.start == value.start {
             let straight = yaml::quote(document.text()[value.clone()].trim_matches(CURLY_QUOTES));
             let fix = Fix::replace("Make the quotes straight", value.clone(), &straight);
@@ -231,7 +233,7 @@ pub fn check_mistakes(document: &mut Document, written: &Written, dialect: &Glob
         }
         return true;
     }
-    // One fix mends them all, or the same diagnostic would come back.
+    // One fix must correct every mistake, or the same diagnostic would come back.
     for _ in dialect.mistakes {
         repaired = repaired.and_then(|text| find(&text).map_or(Some(text), |(_, (_, next))| next));
     }
@@ -254,7 +256,7 @@ pub fn check_mistakes(document: &mut Document, written: &Written, dialect: &Glob
     true
 }
 
-/// Braces that are literal, or commas between patterns: one item of a list that stands for several.
+/// Reports a list item that is meant as several patterns, but uses braces or commas that the tool takes literally.
 fn check_alternatives(document: &mut Document, pattern: &Written, dialect: &GlobDialect) {
     const WORTH_LISTING: usize = 32;
     let group = pattern.text.split_once('{').and_then(|(_, rest)| rest.rsplit_once('}'));
@@ -308,7 +310,7 @@ pub fn report_unsupported<'a>(
     document.report(severity, Code::UnsupportedGlob, written.span.clone(), message)
 }
 
-/// Checks and compiles the patterns, and narrows the document to them, unless they are past a limit.
+/// Checks and compiles the patterns, and scopes the document to them, unless they exceed a limit.
 pub fn set_scope(document: &mut Document, written: Vec<Written>, dialect: &GlobDialect) {
     if !within_limits(document, &written) {
         return;
@@ -335,7 +337,7 @@ pub fn set_scope(document: &mut Document, written: Vec<Written>, dialect: &GlobD
             check_alternatives(document, &pattern, dialect);
         }
         let globs = |text: &String| match rest {
-            // A file is spared only if both its path and its name match.
+            // A negated pattern excludes a file only if both its path and its name match.
             Some(_) if dialect.anchoring == Anchoring::RootOrName => {
                 let can_match_name = !text.trim_start_matches("**/").contains('/');
                 can_match_name
@@ -376,12 +378,12 @@ pub fn set_scope(document: &mut Document, written: Vec<Written>, dialect: &GlobD
     }));
 }
 
-/// Whether a value, whatever its quotes and brackets, asks for no file in particular.
+/// Whether a value is empty or only wildcards, ignoring quotes and brackets, and so selects no particular files.
 pub fn scopes_nothing(value: &str) -> bool {
     value.chars().all(|c| "*/\"'[]-".contains(c) || c.is_whitespace())
 }
 
-/// Says whether the patterns are within our limits. If not, the document becomes uncertain.
+/// Returns whether the patterns are within whichrules's limits. If not, marks the document uncertain.
 pub fn within_limits(document: &mut Document, patterns: &[Written]) -> bool {
     if let Some(extra) = patterns.get(limits::PATTERNS) {
         too_many(document, extra);

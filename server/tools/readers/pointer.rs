@@ -1,14 +1,17 @@
-//! A tool's own file that only tells of the `AGENTS.md` beside it, where it was meant to import that.
+//! Detects a tool's own file that only mentions the `AGENTS.md` beside it, where an import was intended.
 
 use crate::db::View;
 use crate::model::{Code, Diagnostic, Document, Fix, Message};
 use crate::syntax::{lines, path};
 
 pub const SHARED_NAME: &str = "AGENTS.md";
-/// A longer file has rules of its own, and may name the other for any reason, unless it starts by pointing there.
+/// The maximum size of a file that only points to `AGENTS.md`. A longer file has rules of its own and may mention
+/// `AGENTS.md` for any reason, unless it starts by telling the agent to read it.
 const POINTER_BYTES: usize = 400;
 
-/// `is_loaded` says whether the tool comes to that file in another way.
+/// Warns if the document points to `AGENTS.md` without importing it.
+///
+/// `is_loaded` says whether the tool loads that file in another way.
 pub fn check(view: &View, document: &mut Document, is_loaded: impl FnOnce(&str) -> bool) {
     let (text, shared) = (document.text(), path::join(path::parent(&document.path), SHARED_NAME));
     // A failed import of that file, or its bare path, has a finding already.

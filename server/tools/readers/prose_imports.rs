@@ -9,11 +9,11 @@ use crate::syntax::markdown::imports::{Mention, in_prose};
 use crate::syntax::{front_matter, path};
 
 /// Records the body's imports, and reports those that fail.
-/// `extensions`, divided by spaces, are what the tool imports besides files that have none.
+/// `extensions` is a space-separated list of the extensions that the tool imports. Files with none are imported too.
 pub fn read(view: &View, document: &mut Document, extensions: &str) {
-    // A link's imports resolve beside its target.
+    // The imports of a link are resolved relative to its target.
     let folder = path::parent(&document.real).to_owned();
-    // A byte-order mark goes with a header, and stays where there is none.
+    // A byte-order mark is removed along with front matter, and stays if there is no front matter.
     let find = |text: &str| {
         let header = front_matter::find(text).filter(|header| header.closing.is_some());
         in_prose(text, header.map_or(0, |header| header.body))
@@ -75,11 +75,11 @@ fn resolve_import(view: &View, document: &mut Document, folder: &str, mention: M
                 )
                 .help(help);
         }
-        // `@scope/package` and `@someone` are prose, and a pattern or a placeholder names no one file.
+        // `@scope/package` and `@someone` are prose, and a pattern or a placeholder does not name a single file.
         Destination::Nothing(target)
             if is_text && !target.contains(['*', '<', '{', '$']) && !view.is_folder(&target) =>
         {
-            // `@mock.patch` and `@next.js` are prose, though their endings are those of files.
+            // `@mock.patch` and `@next.js` are prose, although they end in file extensions.
             let is_plain = mention.path.contains('/')
                 || matches!(
                     extension.as_deref(),
@@ -104,7 +104,7 @@ fn resolve_import(view: &View, document: &mut Document, folder: &str, mention: M
     }
 }
 
-/// Whether it is a pattern for files in a folder that exists.
+/// Whether `target` is a pattern for files in a folder that exists.
 fn is_wildcard(view: &View, target: &str) -> bool {
     target
         .split_once('*')

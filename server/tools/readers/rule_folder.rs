@@ -1,4 +1,4 @@
-//! Lists a folder of rules to any depth. Ignore files play no part: the tools do not read them either.
+//! Lists a folder of rules recursively. Ignore files do not apply, because the tools do not read them either.
 
 use std::rc::Rc;
 
@@ -12,15 +12,19 @@ use crate::syntax::{front_matter, limits, path};
 
 const RULE_EXTENSIONS: &[&str] = &["md", "mdc", "mdx", "markdown", "txt", "instruction", "instructions"];
 
+/// The files found in a rule folder, and the folders that could not be listed.
 #[derive(Default)]
 pub struct RuleFiles {
-    /// In byte order. Broken links and special files are among them.
+    /// The file paths in byte order, including broken links and special files.
     pub files: Vec<String>,
     /// A refused document for each folder that could not be entered.
     pub obstacles: Vec<Rc<Document>>,
 }
 
-/// What a setting may name in place of a folder: a file, the root's own files, or a pattern for those in the walk.
+/// Lists the files at a location that a setting names.
+///
+/// The location may be a folder, a file, the root (only its own files), or a pattern. A pattern only finds files in
+/// folders that the directory walk visits.
 pub fn list_location(view: &View, reader: Reader, location: &str) -> RuleFiles {
     let start = literal_start(location);
     let files_in =
@@ -45,14 +49,14 @@ pub fn list_location(view: &View, reader: Reader, location: &str) -> RuleFiles {
     }
 }
 
-/// The folders of a location that come before any wildcard.
+/// Returns the leading folders of a location, up to the first wildcard.
 pub fn literal_start(location: &str) -> &str {
     location.find(['*', '?', '[', '{']).map_or(location, |at| {
         location[..at].rsplit_once('/').map_or("", |(start, _)| start)
     })
 }
 
-/// Tells whether a location takes a file.
+/// Returns a predicate for whether a location includes a file.
 pub fn location_matcher(location: &str) -> impl Fn(&str) -> bool {
     let dialect = Dialect {
         ignore_case: true,
@@ -65,10 +69,11 @@ pub fn location_matcher(location: &str) -> impl Fn(&str) -> bool {
     move |file| is_folder && path::contains(start, file) || globs.iter().any(|glob| glob.matches(file))
 }
 
+/// Lists the files below `top` recursively, following a limited number of links to folders.
 pub fn list(view: &View, reader: Reader, top: &str) -> RuleFiles {
     let mut found = RuleFiles::default();
     let mut links = 0;
-    // Each folder comes with the real folders from which links led to it.
+    // Each folder is paired with the real folders whose links led to it, to detect cycles.
     let mut pending = vec![(top.to_owned(), Vec::<String>::new())];
     while let Some((folder, trail)) = pending.pop() {
         let real = match enter(view, &folder, &trail) {
@@ -109,7 +114,7 @@ pub fn list(view: &View, reader: Reader, top: &str) -> RuleFiles {
     found
 }
 
-/// What a link that cannot be followed leads to is told by its name.
+/// Whether a link may lead to a folder. A link that cannot be followed counts if its name has no extension.
 fn may_be_folder(view: &View, link: &str) -> bool {
     view.locate(link).map_or_else(
         |_| path::extension(link).is_none(),
@@ -130,8 +135,8 @@ fn enter(view: &View, folder: &str, trail: &[String]) -> Result<String, ReadErro
         .map_or(Ok(real), |error| Err(ReadError::Denied(error)))
 }
 
-/// A near miss for a file in a rule folder whose name lacks `ending`, if it looks like a rule at all.
-/// `has_rules` says whether any other there has that ending.
+/// Returns a near miss for a file in a rule folder that looks like a rule, but whose name lacks `ending`.
+/// `has_rules` says whether another file in the folder has that ending.
 pub fn wrong_ending(view: &View, reader: Reader, file: &str, ending: &str, has_rules: bool) -> Option<Rc<Document>> {
     let severity = match path::extension(file).unwrap_or_default().to_lowercase().as_str() {
         "md" | "mdc" | "mdx" | "markdown" | "txt" | "" if has_scoping_front_matter(view, file) => Severity::Warning,
@@ -152,6 +157,7 @@ pub fn wrong_ending(view: &View, reader: Reader, file: &str, ending: &str, has_r
     Some(Rc::new(offer_move(view, document, [stem, ending].concat())))
 }
 
+/// Whether the file's front matter limits it to certain files with `paths`, `globs` or `applyTo`.
 pub fn has_patterns(view: &View, file: &str) -> bool {
     let is_scoped = |text: &str| {
         let is_pattern = |(key, line): (&str, _)| {
@@ -168,6 +174,7 @@ pub fn has_patterns(view: &View, file: &str) -> bool {
     view.looks_like(file, is_scoped)
 }
 
+/// Whether the file's front matter has a key that some tool uses to decide when a rule loads.
 pub fn has_scoping_front_matter(view: &View, file: &str) -> bool {
     let is_scoping = |key: &str| {
         front_matter_mistakes::SCOPING_KEYS.contains(&key)
@@ -178,10 +185,10 @@ pub fn has_scoping_front_matter(view: &View, file: &str) -> bool {
         .is_some_and(|found| front_matter_mistakes::top_keys(&source.text, found.inner).any(|(key, _)| is_scoping(key)))
 }
 
-/// Near misses for the rules of `folder` that lie beside their rule folder, or in a place that it is mistaken for.
+/// Returns near misses for the rules of `folder` that are beside their rule folder, or in one of `mistaken_for`.
 pub fn misplaced(view: &View, reader: Reader, folder: &str, rules: &RuleFolder) -> Vec<Rc<Document>> {
     let home = path::join(folder, rules.path);
-    // Any `.md` may lie beside a folder of `.md` rules.
+    // A `.md` file beside a folder of `.md` rules is not necessarily a rule.
     let is_rule = |file: &str| file.ends_with(rules.ending) && rules.ending != ".md";
     let beside = view.list(path::parent(&home));
     let beside = beside
@@ -207,7 +214,7 @@ pub fn misplaced(view: &View, reader: Reader, folder: &str, rules: &RuleFolder) 
     if misplaced_files.is_empty() {
         return Vec::new();
     }
-    // A link from the right folder loads it.
+    // A misplaced file still loads if the rule folder has a link to it.
     let real = |file: &String| view.real_path(&NamedPath::new(file));
     let linked: Vec<_> = list(view, reader, &home).files.iter().map(real).collect();
     misplaced_files.retain(|(file, _)| {
@@ -222,27 +229,27 @@ pub fn misplaced(view: &View, reader: Reader, folder: &str, rules: &RuleFolder) 
     misplaced_files.into_iter().map(near_miss).collect()
 }
 
-/// A folder of rules, which is searched to any depth. Start from `..RuleFolder::new(PATH, ENDING, &HEADER)`.
+/// A folder of rules, which is searched recursively. Build one with `..RuleFolder::new(PATH, ENDING, &HEADER)`.
 pub struct RuleFolder {
     pub path: &'static str,
-    /// How a rule's name ends. Other files that look like rules are reported.
+    /// The suffix of a rule's file name. Other files that look like rules are reported.
     pub ending: &'static str,
-    /// At the root, that ending counts in any letter case.
+    /// Whether `ending` is case-insensitive in the rule folder at the project root.
     pub any_case_at_root: bool,
-    /// Endings that count too, in any letter case.
+    /// Other accepted suffixes, which are case-insensitive.
     pub other_endings: &'static [&'static str],
     pub header: &'static Header,
-    /// How many folders deep it searches, as a number and as a word.
+    /// The maximum depth that the tool searches, as a number and as a word.
     pub deepest: Option<(usize, &'static str)>,
-    /// It is another tool's folder, so nothing in it is held against its author.
+    /// Whether the folder belongs to another tool, in which case its files are not reported as mistakes.
     pub is_borrowed: bool,
-    /// File names that are rules without that ending.
+    /// File names that are rules even without `ending`.
     pub also_named: &'static [&'static str],
-    /// Folders and files in which people put its rules by mistake, from the same folder as `path`.
+    /// Folders and files in which people put these rules by mistake, relative to the same folder as `path`.
     pub mistaken_for: &'static [&'static str],
-    /// Names of files, and of folders directly in it, that are no rules.
+    /// The names of files, and of direct subfolders, that are not rules.
     pub skips: &'static [&'static str],
-    /// A setting without which they are only offered to the model.
+    /// A setting that, when turned off, makes the tool offer these rules to the model instead of loading them.
     pub switch: Option<&'static str>,
 }
 

@@ -7,38 +7,40 @@ use crate::model::NamedPath;
 use crate::syntax::glob::Glob;
 use crate::syntax::node::{Node, Value};
 
-/// What a tool's own settings change about its description.
+/// The overrides that a tool's own settings apply to its tool spec.
 #[derive(Clone, Default, PartialEq)]
 pub struct Settings {
+    /// The names of folder files, in place of the default names.
     pub names: Option<Vec<String>>,
     pub budget: Option<u64>,
     pub import_walk: Option<ImportWalk>,
     /// The switches that are set, each with its value.
     pub switches: Vec<(String, bool)>,
-    /// Rule folders that are added, or with `false` turned off.
+    /// Rule folders that are added (`true`) or turned off (`false`).
     pub rule_folders: Vec<(String, bool)>,
     /// Patterns for absolute paths that must not load, each with the setting that lists it.
     pub excludes: Vec<(&'static str, Rc<Glob>)>,
     /// The entries for `Source::Listed`.
     pub listed: Vec<String>,
-    /// Skills that the listing treats otherwise. A later one wins.
+    /// Overrides of how individual skills are listed. A later one wins.
     pub skill_overrides: Vec<SkillOverride>,
-    /// Numbers by their keys. A later one wins.
+    /// Numeric settings by key. A later one wins.
     pub numbers: Vec<(&'static str, f64)>,
-    /// Where the tool keeps its own notes, and whether the project says so.
+    /// The folder in which the tool keeps its own notes, and whether the project sets it.
     pub notes_folder: Option<(String, bool)>,
-    // The rest is set only by the user's own files.
+    // The remaining fields are set only by the user's own files.
     pub trust: Trust,
     pub is_trust_stated: bool,
     /// The names that are looked for outside the project.
     pub names_outside: Option<Vec<String>>,
-    /// The project may import from outside the start folder.
+    /// Whether the project may import files from outside the start folder.
     pub approves_imports: bool,
     pub fallbacks: Fallbacks,
     /// The setting or variable that keeps documents from loading, and whether it does so only at the start.
     pub documents_off: Option<(&'static str, bool)>,
+    /// The names that mark the top of a project, in place of `.git`.
     pub root_markers: Option<Vec<String>>,
-    /// The user's settings files that do not parse, each with the line.
+    /// The user's settings files that do not parse, each with the line of the error.
     pub broken_files: Vec<(NamedPath, usize)>,
 }
 
@@ -50,7 +52,7 @@ impl Settings {
             .map(|(_, number)| *number)
     }
 
-    /// Takes the number or the switch under a dotted key, if the file has one.
+    /// Records the number or switch at a dotted key, if the file has one.
     pub fn take(&mut self, root: &Node, key: &'static str) {
         match root.at(key).map(|node| &node.value) {
             Some(Value::Boolean(is_on)) => self.switches.push((key.into(), *is_on)),
@@ -67,15 +69,19 @@ impl Settings {
     }
 }
 
+/// A setting that changes how one skill is listed to the model.
 #[derive(Clone, PartialEq)]
 pub struct SkillOverride {
-    /// Its name, or the absolute path of its file.
+    /// The skill's name, or the absolute path of its file.
     pub skill: String,
+    /// Whether the name is compared case-insensitively.
     pub any_case: bool,
+    /// The key of the setting that has this override.
     pub key: &'static str,
     pub shown: Shown,
 }
 
+/// How much of a skill is listed to the model.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Shown {
     Whole,
@@ -83,7 +89,7 @@ pub enum Shown {
     Not,
 }
 
-/// Each with the user's file that decides it.
+/// Whether the user trusts the project. Each path is the user's file that decides it.
 #[derive(Clone, Default, PartialEq)]
 pub enum Trust {
     #[default]
@@ -93,11 +99,13 @@ pub enum Trust {
     Untrusted(NamedPath),
 }
 
+/// When a tool loads its fallback files.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Fallbacks {
+    /// Fallback files load only if no preferred file shadows them.
     #[default]
     WhenAlone,
     Always,
-    /// By this setting.
+    /// The named setting turns fallback files off.
     Never(&'static str),
 }

@@ -1,4 +1,4 @@
-//! What is wrong with a tool's settings file, as far as it decides which documents load.
+//! Parses and checks a tool's settings files, as far as they affect which documents load.
 
 use super::settings::Settings;
 use crate::model::words::code;
@@ -7,24 +7,26 @@ use crate::syntax::json::{self, Comments};
 use crate::syntax::node::{Node, SyntaxError, Value};
 use crate::syntax::{Span, closest, lines, toml};
 
+/// The syntax of a settings file.
 #[derive(Clone, Copy, PartialEq)]
 pub enum SettingsSyntax {
     Json,
-    /// But with no trailing comma, and no byte-order mark.
+    /// JSON with comments, but without trailing commas or a byte-order mark.
     JsonWithComments,
     Jsonc,
     Toml,
 }
 
-/// A setting that we read. Its name is dotted where it is nested.
+/// A setting that whichrules reads. A nested setting has a dotted name.
 pub struct SettingKey {
     pub name: &'static str,
-    /// What earlier versions of the tool called it.
+    /// The setting's names in earlier versions of the tool.
     pub former: &'static [&'static str],
-    /// Any other breaks the whole file.
+    /// The type that the value must have. Any other type invalidates the whole file.
     pub required_type: Option<SettingType>,
 }
 
+/// The type of a setting's value: a whole number or a list of strings.
 #[derive(Clone, Copy)]
 pub enum SettingType {
     Count,
@@ -41,6 +43,7 @@ impl SettingKey {
     }
 }
 
+/// Parses a settings file, and checks the types that its keys require.
 pub fn parse(text: &str, files: &SettingsFiles) -> Result<Node, SyntaxError> {
     let root = match files.syntax {
         SettingsSyntax::Json => json::parse(text, Comments::Refused),
@@ -70,7 +73,9 @@ pub fn parse(text: &str, files: &SettingsFiles) -> Result<Node, SyntaxError> {
     Ok(root)
 }
 
-/// Reports a file that is broken, and the near misses of our keys. Other keys are the tool's own affair.
+/// Reports an invalid settings file and near misses of the known keys, and returns the file's contents if it parses.
+///
+/// Other keys are not checked.
 pub fn check(document: &mut Document, files: &SettingsFiles) -> Option<Node> {
     if document.body_text().trim().is_empty() {
         return None;
@@ -80,7 +85,7 @@ pub fn check(document: &mut Document, files: &SettingsFiles) -> Option<Node> {
             check_keys(document, &root, files);
             return Some(root);
         }
-        // A file of comments alone has no place to mark, and no setting to lose.
+        // A file with only comments has no location to report, and no setting to lose.
         Err(error) if error.over_limit || error.span == (0..0) => {}
         Err(error) => {
             let message = Message::new(format!("{} {}", document.tool.name, files.when_broken), error.message);
@@ -119,7 +124,7 @@ fn check_keys(document: &mut Document, root: &Node, files: &SettingsFiles) {
     }
 }
 
-/// Those of the top two levels.
+/// Returns the keys of the top two levels, as dotted names.
 fn dotted_keys(root: &Node) -> Vec<(String, Span)> {
     let mut keys = Vec::new();
     for outer in root.fields() {
@@ -131,23 +136,25 @@ fn dotted_keys(root: &Node) -> Vec<(String, Span)> {
     keys
 }
 
+/// Where a tool's settings files are, and how it reads them.
 pub struct SettingsFiles {
-    /// From the folder. A later one is read after an earlier one.
+    /// The paths of the files relative to each folder, in the order in which they are read.
     pub paths: &'static [&'static str],
     pub folders: SettingsFolders,
-    /// Those of the root that count wherever it starts, besides.
+    /// Additional files at the project root, which apply whatever the start folder is.
     pub root_paths: &'static [&'static str],
     pub syntax: SettingsSyntax,
-    /// What the tool does about a file that it cannot read. Chains then go without that file.
+    /// What the tool does about a file that it cannot read. Chains are then resolved without that file.
     pub when_broken: &'static str,
-    /// Takes one sound file into account.
+    /// Applies one valid file to the settings.
     pub read: fn(&Node, &mut Settings),
-    /// Those whose near misses are reported.
+    /// The keys whose near misses are reported.
     pub keys: &'static [SettingKey],
-    /// Reports what else is wrong with a file, and says whether the file is worth listing even if nothing is.
+    /// Reports any other problems in a file, and returns whether the file is worth listing even if it has none.
     pub check: Option<fn(&Node, &mut Document) -> bool>,
 }
 
+/// The folders in which a tool looks for settings files.
 #[derive(Clone, Copy, PartialEq)]
 pub enum SettingsFolders {
     Root,

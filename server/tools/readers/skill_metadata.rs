@@ -1,4 +1,4 @@
-//! What the readers of skills, commands and sub-agents share.
+//! Shared helpers for reading the front matter of skills, commands and sub-agents.
 
 use super::files::over_limit;
 use super::front_matter_mistakes;
@@ -55,14 +55,14 @@ pub static SKILL: Schema = Schema {
     ],
 };
 
-/// Why a header cannot be had as its author meant it.
+/// A problem that keeps front matter from being read as its author intended.
 pub struct FrontMatterError {
     pub code: Code,
     pub span: Span,
     pub cause: String,
     pub help: String,
     fix: Option<Box<Fix>>,
-    /// It is past a limit of ours, and may be sound.
+    /// Whether the front matter only exceeds one of whichrules's own limits, and so may be valid.
     is_ours: bool,
 }
 
@@ -83,7 +83,9 @@ impl FrontMatterError {
         Self { fix, ..self }
     }
 
-    /// For a required key that the header, which opens the text, lacks.
+    /// Creates the error for a required key that is missing, has the wrong letter case, or holds no text.
+    ///
+    /// The front matter must be at the start of `text`.
     pub fn lacking(text: &str, root: &Node, key: &str) -> Self {
         match root.fields().iter().find(|field| field.key.eq_ignore_ascii_case(key)) {
             Some(field) if field.key != key => Self {
@@ -115,6 +117,7 @@ impl FrontMatterError {
         }
     }
 
+    /// Converts a YAML syntax error, with a clearer cause and a fix for common mistakes.
     pub fn of_yaml(text: &str, header: Span, error: SyntaxError) -> Self {
         if error.over_limit {
             return Self {
@@ -141,7 +144,7 @@ impl FrontMatterError {
         match value.filter(is_prose) {
             Some((key, value)) => {
                 let (span, written) = (value.start..lines::line_at(text, value.start).end, &text[value.clone()]);
-                // With a quote at its start, or lines that may be keys, the text that was meant is a guess.
+                // If the value starts with a quote, or has lines that may be keys, the intended text is a guess.
                 let is_plain = !written.contains('\n') && unquoted(written).is_none();
                 let words = written.lines().map(str::trim).collect::<Vec<_>>().join(" ");
                 let cause = format!("this `{key}` is not valid YAML");
@@ -164,7 +167,7 @@ impl FrontMatterError {
         }
     }
 
-    /// The tool drops the file.
+    /// Reports the error for a tool that drops the file.
     pub fn refuse(self, document: &mut Document) {
         if self.is_ours {
             return over_limit(document, self.span, &self.cause);
@@ -176,7 +179,7 @@ impl FrontMatterError {
             .fix(self.fix.map(|fix| *fix));
     }
 
-    /// The tool keeps the file, with this `outcome`.
+    /// Reports the error for a tool that keeps the file. `outcome` says what the tool does.
     pub fn warn(self, document: &mut Document, outcome: &str) {
         if self.is_ours {
             return over_limit(document, self.span, &self.cause);
@@ -193,6 +196,7 @@ fn quoting(value: Span, meant: &str) -> Fix {
     Fix::replace("Put it in quotes", value, yaml::quote(meant))
 }
 
+/// Returns the word that messages use for this kind of document, such as "skill" or "sub-agent".
 pub fn noun(document: &Document) -> &'static str {
     match document.kind.skill_name() {
         Some("agent") => "sub-agent",
@@ -200,11 +204,12 @@ pub fn noun(document: &Document) -> &'static str {
     }
 }
 
+/// Returns the document's skill metadata, creating it if necessary.
 pub fn of(document: &mut Document) -> &mut SkillMetadata {
     document.metadata.get_or_insert_default()
 }
 
-/// The inside of the header. `Ok(None)` where the author wrote none.
+/// Returns the span between the front matter fences, or `Ok(None)` if there is none. Also sets the document's body.
 pub fn find_front_matter(document: &mut Document) -> Result<Option<Span>, FrontMatterError> {
     const KEYS: &[&str] = &["name", "description", "allowed-tools", "argument-hint", HIDING_KEY];
     let text = document.text();
@@ -245,12 +250,13 @@ pub fn require_front_matter(document: &mut Document) -> Result<Span, FrontMatter
     find_front_matter(document)?.ok_or_else(none)
 }
 
-/// As YAML that has each key once.
+/// Parses front matter as YAML, and rejects duplicate keys.
 pub fn parse_strictly(text: &str, header: Span) -> Result<Node, FrontMatterError> {
     let root = yaml::parse(text, header.clone()).map_err(|error| FrontMatterError::of_yaml(text, header, error))?;
     without_repeats(root)
 }
 
+/// Returns `root`, or an error if it has a duplicate top-level key.
 pub fn without_repeats(root: Node) -> Result<Node, FrontMatterError> {
     let mut seen = rustc_hash::FxHashSet::default();
     match root.fields().iter().find(|field| !seen.insert(&field.key)) {
@@ -263,7 +269,7 @@ pub fn without_repeats(root: Node) -> Result<Node, FrontMatterError> {
     }
 }
 
-/// A value that is text, a number or a boolean, unless it is blank.
+/// Returns the value of `key` as text, if it is a string, number or boolean and is not blank.
 pub fn scalar(root: &Node, key: &str) -> Option<String> {
     let text = match &root.get(key)?.value {
         Value::Text(text) | Value::Number(text) => text.trim().to_owned(),
@@ -277,19 +283,20 @@ pub fn is_true(root: &Node, key: &str) -> bool {
     root.get(key).is_some_and(|node| node.value == Value::Boolean(true))
 }
 
-/// What stands in for a description.
+/// Returns the first line of the body, shortened, for use in place of a missing description.
 pub fn first_line(document: &Document) -> String {
     let body = document.body_text().trim_start();
     shortened(body[lines::line_at(body, 0)].trim_start_matches(['#', ' ']).trim(), 100)
 }
 
+/// Hides the document from the model, so that only the user can invoke it.
 pub fn hide(document: &mut Document) {
     if document.loads() {
         document.leave_out(LeftOut::Manual);
     }
 }
 
-/// For a tool that lists a skill whatever its header says.
+/// Warns that `disable-model-invocation` has no effect, for a tool that lists a skill regardless.
 pub fn check_ignored_hiding(document: &mut Document, header: Span, help: &str) {
     let text = document.text();
     let hiding = front_matter_mistakes::top_keys(text, header)
@@ -305,7 +312,7 @@ pub fn check_ignored_hiding(document: &mut Document, header: Span, help: &str) {
     }
 }
 
-/// Reports a description that a `#` ends.
+/// Reports a description that is cut short because ` #` starts a YAML comment.
 pub fn check_comment(document: &mut Document, root: &Node) {
     let text = document.text();
     let Some(node) = root
@@ -327,7 +334,7 @@ pub fn check_comment(document: &mut Document, root: &Node) {
         line.start + text[line.clone()].trim_end().len() - rest.len(),
         line.start + text[line].trim_end().len(),
     );
-    // With a space after it, it may be a comment.
+    // A `#` followed by a space may be an intentional comment.
     let is_meant = !lost.starts_with(' ');
     let fix = Fix::replace(
         "Put it in quotes",
@@ -345,7 +352,7 @@ pub fn check_comment(document: &mut Document, root: &Node) {
         .fix(fix.certain_if(is_meant));
 }
 
-/// Reports keys that are the schema's but for their spelling. `outcome` says what comes of that, for the key that was meant.
+/// Reports misspellings of the schema's keys. `outcome` gives the consequence for the key that was meant.
 pub fn check_spelling(
     document: &mut Document,
     root: &Node,
@@ -383,9 +390,9 @@ pub fn check_spelling(
     }
 }
 
-/// Parses with the values that `is_odd` picks taken as plain text, as some tools do on a second try.
+/// Parses YAML, treating the values that `is_odd` selects as plain text, as some tools do on a second attempt.
 pub fn parse_with_plain_values(text: &str, header: Span, is_odd: impl Fn(&str) -> bool) -> Result<Node, SyntaxError> {
-    // Each replacement has the length of what it replaces, so that spans still hold.
+    // Each replacement is as long as what it replaces, so that spans stay valid.
     let (mut repaired, mut replaced) = (text[..header.end].to_owned(), Vec::new());
     for line in outline(text, header.clone()).filter(|line| line.key.is_some() && is_odd(&text[line.value.clone()])) {
         repaired.replace_range(line.value.clone(), &"x".repeat(line.value.len()));
@@ -400,7 +407,9 @@ pub fn parse_with_plain_values(text: &str, header: Span, is_odd: impl Fn(&str) -
     Ok(root)
 }
 
-/// A file with no header among sub-agents may be there for people, or for the others to link to.
+/// Leaves out a file in a sub-agent folder that has no front matter.
+///
+/// Such a file may be there for people to read, or for the sub-agents to link to.
 pub fn pass_over(document: &mut Document) {
     let cause = "it has no header with `name` and `description`";
     document.leave_out(LeftOut::NeverLoaded(Unread::NearMiss(cause.into())));
@@ -418,7 +427,7 @@ pub fn pass_over(document: &mut Document) {
     }
 }
 
-/// For a listing that has the name, the description and the file in tags.
+/// Returns the size of an item's entry in an XML listing of name, description and file.
 pub fn xml_entry_bytes(item: &Item, description: &str) -> usize {
     const MARKUP: &str = "<skill>\n<name></name>\n<description></description>\n<file></file>\n</skill>\n";
     MARKUP.len() + item.name.len() + description.len() + item.document.path.len()

@@ -1,4 +1,4 @@
-//! Headers whose `trigger` says when a rule loads, as in Windsurf and Antigravity.
+//! Reads front matter whose `trigger` key says when a rule loads, as in Windsurf and Antigravity.
 
 use super::front_matter_mistakes;
 use super::skill_metadata::{self, FrontMatterError};
@@ -42,13 +42,13 @@ pub fn write_front_matter(patterns: &[String]) -> String {
     }
 }
 
-/// As YAML, but a pattern may start with a bare star.
+/// Parses front matter as YAML, except that a value may start with an unquoted `*`.
 pub fn parse(text: &str, header: Span) -> Result<Node, FrontMatterError> {
     let root = skill_metadata::parse_with_plain_values(text, header.clone(), |value| value.starts_with('*'));
     root.map_err(|error| FrontMatterError::of_yaml(text, header, error))
 }
 
-/// The trigger that differs from this only in letter case or by a hyphen.
+/// Returns the trigger that differs from `written` only in letter case, or by `-` in place of `_`.
 pub fn respelled(written: &str) -> Option<&'static str> {
     let written = written.replace('-', "_");
     TRIGGERS
@@ -57,7 +57,7 @@ pub fn respelled(written: &str) -> Option<&'static str> {
         .find(|known| known.eq_ignore_ascii_case(&written))
 }
 
-/// Applies any trigger but `glob`, and says whether it was one.
+/// Applies a known trigger other than `glob` to the rule, and returns whether `trigger` was such a trigger.
 pub fn apply(rule: &mut Document, trigger: &str) -> bool {
     match trigger {
         "always_on" => rule.scope.set_unscoped(Unscoped::Says("always_on")),

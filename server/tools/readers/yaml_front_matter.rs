@@ -1,4 +1,4 @@
-//! Reads a rule's header as ordinary YAML, whose one key of `Values::Patterns` holds a list.
+//! Reads a rule's front matter as standard YAML, in which the `Values::Patterns` key holds a list.
 
 use super::files::over_limit;
 use super::front_matter_format::Header;
@@ -11,7 +11,7 @@ use crate::syntax::glob::split_commas;
 use crate::syntax::node::{Field, Node, SyntaxError, Value};
 use crate::syntax::{Span, front_matter, lines, yaml};
 
-/// For a tool that refuses a rule whose header is not valid, or has a key that the schema lacks.
+/// Reads a rule's front matter, and refuses the rule if it is invalid or has a key that the schema lacks.
 pub fn read_strictly(_: &View, rule: &mut Document, format: &Header) {
     let Some(source) = rule.source.clone() else { return };
     let text = &source.text;

@@ -1,4 +1,4 @@
-//! The rule set: vendored and project rules, resolved as a dependency graph. It governs every file.
+//! Resolves the vendored and project rules as a dependency graph. The resulting rule set governs every file.
 
 mod rule;
 #[cfg(test)]
@@ -23,6 +23,7 @@ pub use rule::{Mode, Rule};
 
 const VOID: &str = "Majordomus loads no rules";
 
+/// The vendored and project rules of a Majordomus layer, and the problems found among them.
 #[derive(Default)]
 pub struct RuleSet {
     /// The active rules, each after those that it depends on. Empty if anything is wrong.
@@ -30,7 +31,7 @@ pub struct RuleSet {
     pub documents: Vec<Rc<Document>>,
     /// Errors that involve more than one file.
     pub problems: Vec<Diagnostic>,
-    /// Vendored files that are not as they were shipped. They leave the set as it is.
+    /// Errors for vendored files that differ from what was shipped. They do not invalidate the set.
     pub alterations: Vec<Diagnostic>,
 }
 
@@ -47,7 +48,7 @@ impl RuleSet {
         self.problems.is_empty() && !self.documents.iter().any(|document| document.is_troubled())
     }
 
-    /// Its line in an explanation.
+    /// Returns the line that describes the rule set in an explanation.
     pub(super) fn note(&self) -> Option<String> {
         match self.errors().next() {
             Some(first) => Some(format!(
@@ -63,16 +64,16 @@ impl RuleSet {
     }
 }
 
-/// `None` where there is no Majordomus layer.
+/// Returns the rule set, or `None` if there is no Majordomus layer.
 pub fn rule_set(view: &View) -> Option<Rc<RuleSet>> {
     tree::exists(view).then(|| view.memo("", build))
 }
 
-/// The active rules' statements, as a document that stands for their folder.
+/// Returns the active rules' statements as one document, whose path is the rules folder.
 pub fn statements(view: &View) -> Option<Rc<Document>> {
     let set = rule_set(view).filter(|set| !set.rules.is_empty())?;
     let line = |rule: &Rc<Rule>| format!("- {} ({}): {}\n", rule.id, rule.class, rule.statement);
-    // A project's own rules are those that a model cannot guess.
+    // The project's own rules come first, because a model cannot guess them.
     let (vendored, own): (Vec<_>, Vec<_>) = set.rules.iter().partition(|rule| rule.is_vendored);
     let text: String = own.into_iter().chain(vendored).map(line).collect();
     let folder = NamedPath::new(&path::show_folder(manifest::layer(view).section("sections.rules")));
@@ -134,7 +135,9 @@ fn build(view: &View, _: &str) -> RuleSet {
     set
 }
 
-/// `is_whole` is false where some vendored rule could not be loaded, which may be the one that another depends on.
+/// Builds the dependency graph, and reports broken dependencies.
+///
+/// `is_whole` is false if a vendored rule could not be loaded, in which case a missing dependency may be that rule.
 fn link(rules: &[Rc<Rule>], is_whole: bool, problems: &mut Vec<Diagnostic>) -> Graph {
     let numbers: FxHashMap<&str, usize> = rules
         .iter()

@@ -1,4 +1,4 @@
-//! Reads one rule.
+//! Reads and validates one Majordomus rule.
 
 use std::rc::Rc;
 
@@ -10,11 +10,12 @@ use crate::tools::majordomus::fields::{Fields, Item, is_digits};
 use crate::tools::majordomus::manifest::open_named;
 use crate::tools::majordomus::schemas::{RULE, RULE_IDS};
 
+/// A rule in the Majordomus rule set.
 pub struct Rule {
     pub document: Rc<Document>,
     pub id: String,
     pub version: String,
-    /// `id@version`, or empty where either is unusable.
+    /// The rule's `id@version`, or an empty string if either part is invalid.
     pub identity: String,
     pub title: String,
     pub statement: String,
@@ -25,11 +26,11 @@ pub struct Rule {
     pub depends_on: Vec<Item>,
 }
 
-/// Who sees to it that the rule is kept.
+/// How a rule is enforced.
 pub enum Mode {
-    /// By these commands.
+    /// These commands run the rule's validator.
     Dispatched(Vec<String>),
-    /// By these tests.
+    /// These tests enforce the rule.
     Gated(Vec<String>),
     Reviewed,
     None,
@@ -46,6 +47,7 @@ impl Mode {
     }
 }
 
+/// Reads one of the project's own rules.
 pub fn read_own(view: &View, file: &str) -> Rule {
     read(view, file, false)
 }
@@ -153,7 +155,7 @@ fn checked_id(fields: &mut Fields, is_vendored: bool) -> Option<Item> {
     None
 }
 
-/// The shape of the `x-majordomus` block is the mode.
+/// Derives the mode from the keys in the `x-majordomus` block, and reports invalid combinations.
 fn mode(fields: &mut Fields) -> Mode {
     let full = |name: &str| format!("x-majordomus.{name}");
     let texts = |fields: &Fields, name| {

@@ -1,3 +1,5 @@
+//! Tests for resolving and validating the Majordomus rule set.
+
 use super::rule_set;
 use crate::db::memory::Item;
 use crate::db::{ToolChoice, View};
@@ -45,7 +47,7 @@ impl Sample {
             .collect()
     }
 
-    /// The faults, which must void the rule set and leave the context chain standing.
+    /// Returns the problems, after asserting that they void the rule set and leave the context chain intact.
     fn rule_faults(&self) -> Vec<String> {
         assert_eq!((self.rule_order(), self.loads("x")), (vec![], ".ai/README.md".into()));
         self.problems()

@@ -1,4 +1,4 @@
-//! The vendored package: which rules it lists, and whether they are still as they were shipped.
+//! Reads the vendored rule package, and checks that its files are unchanged.
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -18,14 +18,16 @@ const RESTORE: &str = "restore it with `majordomus rules vendor update --force`,
 
 const ALTERED: &str = "Majordomus loads this rule, but `majordomus doctor` fails";
 
+/// The vendored rules, and the problems found in their files.
 #[derive(Default)]
 pub struct Package {
-    /// In the manifest's order.
+    /// The rules, in the manifest's order.
     pub rules: Vec<Rc<Rule>>,
     /// The manifest, and the files that it does not list.
     pub documents: Vec<Rc<Document>>,
+    /// Errors for files that differ from what the manifest records.
     pub alterations: Vec<Diagnostic>,
-    /// Every rule that should be there could be found.
+    /// Whether every expected rule was found.
     pub is_whole: bool,
 }
 
@@ -57,7 +59,7 @@ pub fn read(view: &View, folder: &str) -> Package {
     package
 }
 
-/// The files that it lists, or `None` if it cannot be relied on.
+/// Adds the manifest and its rules to `package`. Returns the listed files, or `None` if the manifest is unreliable.
 fn read_manifest(view: &View, manifest: &str, package: &mut Package) -> Option<BTreeSet<String>> {
     let mut fields = Fields::of_file(open_named(view, Kind::Settings, manifest), VOID, Code::VendorModified);
     if fields.is_whole && fields.text("format") != Some("ai-rules/v1") {

@@ -1,4 +1,4 @@
-//! Every folder in `.ai/` needs a context document, unless one above it says otherwise.
+//! Checks that every folder in `.ai/` has a context document, unless a document above it waives that.
 
 use std::collections::BTreeMap;
 
@@ -13,6 +13,7 @@ use crate::tools::majordomus::RESOLVES_NOTHING;
 use crate::tools::majordomus::context::Context;
 use crate::tools::majordomus::manifest::Layer;
 
+/// Reports the `folders` that lack a context document, and documents that weaken an inherited requirement.
 pub fn check(tree: &Tree, layer: &Layer, folders: &[String]) -> Vec<Diagnostic> {
     let mut by_folder = FxHashMap::<&str, Vec<&Context>>::default();
     for context in &tree.contexts {
@@ -55,7 +56,7 @@ pub fn check(tree: &Tree, layer: &Layer, folders: &[String]) -> Vec<Diagnostic> 
         .flat_map(|context| &context.exempt)
         .filter_map(normalized)
         .collect();
-    // A refused link in the place of a document is one problem, not two.
+    // A refused link in place of a document is already reported, so its folder is not reported too.
     let refused: FxHashSet<&str> = tree
         .documents
         .iter()

@@ -1,4 +1,4 @@
-//! Finds the few context documents that can bear on a path, without trying each.
+//! Finds the context documents that can apply to a path, without testing every one.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -12,12 +12,13 @@ use crate::tools::majordomus::context::Context;
 
 type ByFolder = BTreeMap<String, Vec<usize>>;
 
+/// An index of the context documents by folder and by `tracks` pattern.
 pub struct Lookup {
-    /// Its members are the contexts, in their order.
+    /// The `tracks` patterns, with one member for each context, in order.
     pub tracks: Rc<PatternIndex>,
-    /// By its own folder, and each that it lists.
+    /// Context indices by the context's own folder, and by each folder in its `paths`.
     by_folder: ByFolder,
-    /// By the stem of each item of its `tracks`.
+    /// Context indices by the stem of each item in `tracks`.
     by_stem: ByFolder,
 }
 
@@ -48,7 +49,7 @@ impl Lookup {
         }
     }
 
-    /// The numbers of the contexts, in order. `repo` is the shared half of the layer.
+    /// Returns the sorted indices of the contexts that may apply to `target`. `repo` is the layer's shared folder.
     pub fn bearing_on(&self, target: &Target, repo: &str) -> Vec<usize> {
         let mut numbers: Vec<usize> = Vec::new();
         for folder in path::lineage(target.folder()).chain([TOP, repo]) {

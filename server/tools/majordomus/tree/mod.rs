@@ -20,12 +20,13 @@ use crate::tools::loader::outline;
 use crate::tools::readers::ids;
 use lookup::Lookup;
 
+/// The context documents in `.ai/`, and the problems found among them.
 pub struct Tree {
-    /// By path.
+    /// The context documents, sorted by path.
     pub contexts: Vec<Rc<Context>>,
     /// The first context with each id.
     pub by_id: FxHashMap<String, Rc<Context>>,
-    /// Every file with a part in the tree: settings, refused links and context documents.
+    /// Every file that is part of the tree: settings, refused links and context documents.
     pub documents: Vec<Rc<Document>>,
     /// Errors that involve more than one file.
     pub problems: Vec<Diagnostic>,
@@ -57,11 +58,12 @@ pub fn get(view: &View) -> Rc<Tree> {
     get_part(view, Part::WHOLE)
 }
 
+/// Returns the tree. The caller depends only on `part` of it.
 pub fn get_part(view: &View, part: Part) -> Rc<Tree> {
     view.memo_part(part, (), "", build)
 }
 
-/// Other tools keep `.ai/` folders too.
+/// Whether the project has a Majordomus layer. An `.ai/` folder is not enough, because other tools use that name too.
 pub fn exists(view: &View) -> bool {
     *view.memo_steady("", has_layer)
 }
@@ -74,7 +76,7 @@ fn has_layer(view: &View, _: &str) -> bool {
     view.has(TOP) && (manifest::declares_layer(view) || view.memo("", scan).markdown.iter().any(is_context))
 }
 
-/// Each of `documents` that is refused, or has one of `problems`.
+/// Returns an exclusion for each of `documents` that is refused or has one of `problems`.
 pub fn refusals(documents: &[Rc<Document>], problems: &[Diagnostic]) -> Vec<Exclusion> {
     let first: FxHashMap<&NamedPath, &Diagnostic> =
         problems.iter().rev().map(|problem| (&problem.path, problem)).collect();
@@ -98,7 +100,7 @@ struct Scan {
     refused: Vec<Rc<Document>>,
 }
 
-/// Ignored and untracked files count, and links are not followed.
+/// Lists the folders and Markdown files in `.ai/`, including ignored and untracked ones. Links are not followed.
 fn scan(view: &View, _: &str) -> Scan {
     let layer = manifest::layer(view);
     let mut scan = Scan::default();

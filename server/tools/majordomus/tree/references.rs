@@ -1,4 +1,4 @@
-//! What a context document names: folders, source files and other documents.
+//! Checks a context document's references to folders, source files and other documents.
 
 use std::rc::Rc;
 
@@ -16,6 +16,7 @@ use crate::tools::majordomus::fields::Item;
 use crate::tools::majordomus::{RESOLVES_NOTHING, TOP, manifest};
 use crate::tools::readers::ids;
 
+/// Creates an error in `context` that keeps the whole tree from resolving.
 pub fn problem(context: &Context, span: &Span, code: Code, cause: String, help: &str) -> Diagnostic {
     let mut problem = context.document.finding(
         Severity::Error,
@@ -27,13 +28,15 @@ pub fn problem(context: &Context, span: &Span, code: Code, cause: String, help: 
     problem
 }
 
-/// A folder as a header writes it, unless it is empty, absolute or climbs.
+/// Normalizes a folder path from front matter. Returns `None` if it is empty, is absolute or contains `..`.
 pub fn normalized(item: &Item) -> Option<String> {
     let is_plain = !item.text.starts_with('/') && !item.text.split('/').any(|segment| segment == "..");
     path::follow("", &item.text).filter(|folder| is_plain && !folder.is_empty())
 }
 
-/// `above` holds the documents beside the code in the folders above this one.
+/// Checks the `paths`, `children.exempt`, `tracks` and `supersedes` of a document.
+///
+/// `above` holds the documents beside the code in its ancestor folders.
 pub fn check(view: &View, tree: &Tree, above: &[Rc<Context>], context: &Rc<Context>) -> Vec<Diagnostic> {
     let mut problems = Vec::new();
     problems.extend(context.paths.iter().filter_map(|item| check_path(view, context, item)));
@@ -116,7 +119,7 @@ fn check_superseded(
         .or_else(|| above.iter().find(|other| other.name() == item.text))
     {
         _ if item.text == context.name() => None,
-        // The id may be that of a document too broken to have one.
+        // The id may belong to a document that is too broken for its id to be read.
         None if everyone().any(|other| other.id.is_none() && is_ancestor(other)) => None,
         None => {
             let mut problem = problem(
@@ -166,6 +169,7 @@ fn check_superseded(
     }
 }
 
+/// Reports cycles in `supersedes`.
 pub fn cycles(contexts: &[Rc<Context>]) -> Vec<Diagnostic> {
     let numbers: FxHashMap<&str, usize> = contexts
         .iter()

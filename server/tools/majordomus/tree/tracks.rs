@@ -1,4 +1,4 @@
-//! `tracks`: how a context document reaches source files.
+//! Matches a context document's `tracks` against source files.
 
 use std::collections::VecDeque;
 use std::rc::Rc;
@@ -11,15 +11,16 @@ use crate::syntax::{lines, path};
 use crate::tools::majordomus::context::Context;
 use crate::tools::majordomus::{TOP, manifest, tree};
 
+/// The result of searching for a file that an item of `tracks` matches.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Found {
     Something,
     Nothing,
-    /// Nor anything else in the folders that were looked into.
+    /// No tracked file matches, and neither does any file in the part of the disk that was searched.
     NothingTracked,
 }
 
-/// What each item finds in the whole project. An edit to another document leaves that as it is.
+/// Returns what each item of `tracks` matches in the whole project. Edits to other documents do not invalidate it.
 pub fn found_by(view: &View, context: &Rc<Context>) -> Rc<Vec<Found>> {
     view.memo_derived(context, (), &context.document.path, search_for_each)
 }
@@ -30,9 +31,9 @@ fn search_for_each(view: &View, (): (), context: &Rc<Context>) -> Vec<Found> {
 
 /// Looks for a file in or below `within` that the item selects, on disk and in git's index.
 fn search(view: &View, item: &Pattern, within: &str) -> Found {
-    /// Nearly every item has a match at the top of its folder, which spares starting git.
+    /// The number of folders to search before asking git. Most items match near the top, which avoids starting git.
     const GLANCE: usize = 4;
-    /// The index knows every tracked file, so the disk is searched only this far for one that is not added yet.
+    /// The number of folders to search for a file that is not added yet. The index covers every tracked file.
     const UNTRACKED_SEARCH: usize = 32;
     let base = match item.stem.as_str() {
         _ if item.globs.is_empty() => return Found::Nothing,
@@ -45,23 +46,23 @@ fn search(view: &View, item: &Pattern, within: &str) -> Found {
     }
     match *view.git_index() {
         GitIndex::Files(_) => on_disk(view, item, base, UNTRACKED_SEARCH),
-        // Nothing is called broken before git has answered.
+        // An item is not reported as broken while git's answer could still change that.
         GitIndex::Pending if on_disk(view, item, base, UNTRACKED_SEARCH) == Found::Nothing => Found::Nothing,
         GitIndex::Pending => Found::Something,
         GitIndex::Absent | GitIndex::Failed(_) => on_disk(view, item, base, usize::MAX),
     }
 }
 
-/// `None` without an index.
+/// Whether the item matches a file below `base` in git's index, or `None` if there is no index.
 fn in_index(view: &View, item: &Pattern, base: &str) -> Option<bool> {
     view.git_index()
         .files()
         .map(|tracked| tracked.below(base).any(|file| item.matches(&file)))
 }
 
-/// Nearer folders first, and none below `base` that git ignores.
+/// Searches the disk breadth first, skipping the folders below `base` that git ignores.
 fn on_disk(view: &View, item: &Pattern, base: &str, most_folders: usize) -> Found {
-    // Git knows no path beyond a link.
+    // Git does not track paths through a link.
     if view
         .locate(path::parent(base))
         .is_ok_and(|end| end.real.as_str() != path::parent(base))
@@ -99,7 +100,7 @@ fn on_disk(view: &View, item: &Pattern, base: &str, most_folders: usize) -> Foun
     Found::Nothing
 }
 
-/// The number of the first item through which the document reaches the target.
+/// Returns the index of the first item of `tracks` that covers the target.
 pub fn reaching(view: &View, context: &Context, target: &Target) -> Option<usize> {
     let probe = target.probe();
     let reaches = |item: &Pattern| {
@@ -112,7 +113,7 @@ pub fn reaching(view: &View, context: &Context, target: &Target) -> Option<usize
         .position(|item| !target.path.is_empty() && reaches(item))
 }
 
-/// The source folder whose name a document's folder repeats, where the document has no `tracks` to reach it by.
+/// Returns the source folder whose path the document's folder mirrors, if the document has no `tracks`.
 pub fn mirrored_folder<'a>(view: &View, context: &'a Context) -> Option<&'a str> {
     if !context.tracks.items.is_empty() {
         return None;
@@ -127,6 +128,7 @@ pub fn mirrored_folder<'a>(view: &View, context: &'a Context) -> Option<&'a str>
     (!source.is_empty() && !is_section && view.is_folder(source)).then_some(source)
 }
 
+/// Returns the [`advice`] for every context document in `.ai/`.
 pub fn advice_for_tree(view: &View, _: &str) -> Vec<Diagnostic> {
     tree::get(view)
         .contexts
@@ -135,7 +137,7 @@ pub fn advice_for_tree(view: &View, _: &str) -> Vec<Diagnostic> {
         .collect()
 }
 
-/// What is worth saying about a document's reach, and leaves the tree valid.
+/// Returns warnings and hints about which files a document applies to. They leave the tree valid.
 pub fn advice(view: &View, context: &Rc<Context>) -> Vec<Diagnostic> {
     let document = &context.document;
     let mut advice = Vec::new();

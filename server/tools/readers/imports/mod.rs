@@ -17,11 +17,12 @@ use crate::syntax::markdown::imports::{Mention, PUNCTUATION, in_prose};
 use crate::syntax::{Span, limits, path};
 use unseen::spaced_path;
 
-/// How a tool goes through imports.
+/// How a tool traverses imports.
 #[derive(Clone, Copy, PartialEq)]
 pub struct ImportWalk {
-    /// `None` for no limit.
+    /// The maximum length of a chain of imports, or `None` for no limit.
     pub hops: Option<usize>,
+    /// Whether a document's imports are visited in reverse order.
     pub last_first: bool,
 }
 
@@ -34,19 +35,21 @@ impl ImportWalk {
     }
 }
 
+/// What the path of an import resolves to.
 pub enum Destination {
     File(String),
     /// A file that a sparse checkout leaves out.
     Unfetched(String),
-    /// It would be a file, but for the punctuation after it.
+    /// A path that would name a file without its trailing punctuation.
     Punctuated,
     /// A file that only some systems find under this spelling.
     Misspelled(Lookalike),
-    /// A folder, or a path with nothing at it.
+    /// A folder, or a path that does not exist.
     Nothing(String),
     Outside,
 }
 
+/// Resolves an import path as `written` in a document in `folder`.
 pub fn destination(view: &View, folder: &str, written: &str) -> Destination {
     let written = &*view.as_listed(written);
     let target = match written.strip_prefix("~/") {
@@ -80,7 +83,7 @@ pub fn destination(view: &View, folder: &str, written: &str) -> Destination {
     }
 }
 
-/// Gives them back, unless they are too many, which makes the document uncertain.
+/// Returns `mentions` if they are within the import limit. Otherwise marks the document uncertain and returns none.
 pub fn within_limit(document: &mut Document, mentions: Vec<Mention>) -> Vec<Mention> {
     let Some(extra) = mentions.get(limits::IMPORTS) else {
         return mentions;
@@ -93,7 +96,7 @@ pub fn within_limit(document: &mut Document, mentions: Vec<Mention>) -> Vec<Ment
     Vec::new()
 }
 
-/// Records an import that the tool may follow out of the project, where we do not.
+/// Records an import that leaves the project. The tool may follow it, but whichrules does not.
 pub fn record_outside(document: &mut Document, mention: Mention) {
     let message = format!(
         "{} may load {}, but whichrules does not read it: it is outside the project",
@@ -109,6 +112,7 @@ pub fn record_outside(document: &mut Document, mention: Mention) {
     });
 }
 
+/// Records an import of a file that a sparse checkout leaves out.
 pub fn record_unfetched(document: &mut Document, mention: Mention, file: &str) {
     let mut stand_in = Document::new(document.tool, Kind::Imported, NamedPath::new(file));
     stand_in.status = Status::Uncertain(Uncertainty::Unfetched);
@@ -126,7 +130,7 @@ pub fn report_misspelled(document: &mut Document, mention: Mention, Lookalike { 
         .help("spell the path exactly as the file's name is stored");
 }
 
-/// Records an import of a file in the project. A guarded view gets a stand-in for a private one.
+/// Records an import of a file in the project. In a guarded view, a private file is replaced by a placeholder.
 pub fn record(view: &View, document: &mut Document, mention: Mention, file: String) {
     let named = NamedPath::new(&file);
     let exposure = || view.exposure([document.real.as_str()], &view.real_path(&named));
@@ -140,7 +144,9 @@ pub fn record(view: &View, document: &mut Document, mention: Mention, file: Stri
     });
 }
 
-/// For a tool that leaves a failed import as it is written. Only what is plainly meant as one is reported.
+/// Records the imports of a tool that leaves a failed import as plain text.
+///
+/// A failure is reported only if the mention is clearly meant as an import.
 pub fn record_all(view: &View, document: &mut Document, folder: &str, mentions: Vec<Mention>) {
     for mention in within_limit(document, mentions) {
         let is_document = ["md", "mdc", "txt"].contains(&path::extension(&mention.path).unwrap_or_default());
@@ -184,7 +190,7 @@ pub fn record_all(view: &View, document: &mut Document, folder: &str, mentions: 
     }
 }
 
-/// What to do about an import of `written` from `folder` that leads nowhere.
+/// Returns the help text for an import of `written` from `folder` whose target does not exist.
 pub fn remedy(view: &View, folder: &str, written: &str) -> String {
     match path::follow("", written).filter(|from_root| !folder.is_empty() && view.has(from_root)) {
         Some(from_root) => format!(
@@ -198,7 +204,7 @@ pub fn remedy(view: &View, folder: &str, written: &str) -> String {
 /// A document that an import leads to.
 pub struct Reached<'a> {
     pub document: &'a Rc<Document>,
-    /// How many imports lie on the way.
+    /// The number of imports followed to reach the document.
     pub depth: usize,
     importer: &'a Rc<Document>,
     span: &'a Span,
@@ -213,14 +219,14 @@ impl Reached<'_> {
     }
 }
 
-/// The imported file, or its stand-in.
+/// Returns the imported document, or its placeholder.
 pub fn opened(import: &Import, open: impl Fn(&str) -> Rc<Document>) -> Rc<Document> {
     import.target.as_ref().map_or_else(Rc::clone, |file| open(file))
 }
 
-/// Goes through what `start` imports, each file before its own imports.
-/// `visit` says whether to go into one.
-/// Returns what is imported one hop too far, each with the finding that says so.
+/// Traverses the imports of `start` depth first, visiting each file before its own imports.
+/// `visit` returns whether to follow that file's imports.
+/// Returns the documents that are one hop past the limit, each with a finding that says so.
 pub fn follow(
     start: &Rc<Document>,
     walk: ImportWalk,
@@ -264,7 +270,7 @@ pub fn follow(
     too_deep
 }
 
-/// The files that stand after an `@` in this one's prose.
+/// Returns the files that the prose of `file` mentions with `@`.
 pub fn mentioned_files(view: &View, file: &str) -> Vec<String> {
     let mentions = view
         .text(file)
@@ -278,14 +284,16 @@ pub fn mentioned_files(view: &View, file: &str) -> Vec<String> {
     mentions.iter().take(limits::IMPORTS).filter_map(target).collect()
 }
 
+/// The transitive imports of a set of documents.
 #[derive(Default)]
 pub struct Closure {
     /// The files inside the project that are imported, directly or not.
     pub documents: Vec<Rc<Document>>,
-    /// About those that no way reaches within the tool's hops.
+    /// Warnings about the files that cannot be reached within the tool's hop limit.
     pub diagnostics: Vec<Diagnostic>,
 }
 
+/// Collects everything that the loaded `documents` import, directly or indirectly.
 pub fn closure(
     documents: &[Rc<Document>],
     walk: ImportWalk,
@@ -300,7 +308,7 @@ pub fn closure(
     if importers().next().is_none() {
         return Closure::default();
     }
-    // An import of a scoped or shadowed file gives it a reach that it lacks by itself.
+    // Importing a scoped or shadowed file makes it load where it otherwise would not.
     let plain = documents
         .iter()
         .filter(|document| document.loads() && document.scope.patterns().is_none());
@@ -320,7 +328,7 @@ pub fn closure(
                 let is_outside = imported.path.origin == Origin::Outside
                     || matches!(imported.status, Status::LeftOut(LeftOut::OutsideRoot(_)));
                 found.extend((known.is_none() && !is_outside).then(|| imported.clone()));
-                // A shorter way to a file may reach further beyond it, unless the tool goes into each file once.
+                // A shorter path to a file leaves more hops for its imports, unless the tool enters each file once.
                 let revisits = repeats == Repeats::Inlined && walk.hops.is_some();
                 let goes_on = known.is_none_or(|known| revisits && depth < known);
                 if goes_on {
@@ -338,16 +346,16 @@ pub fn closure(
     }
 }
 
-/// What becomes of a file that the tool comes to twice, through links or imports.
+/// What a tool does with a file that it reaches twice, through links or imports.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Repeats {
     Kept,
     /// A link is dropped if its target loads from the same folder, and kept otherwise.
     LinksDropped,
-    /// It loads the first time only, from whichever folder, as in Claude Code.
+    /// The file loads only the first time, from whichever folder, as in Claude Code.
     Once,
-    /// The same under one name. Through two links it loads twice.
+    /// The file loads once for each name, so it loads twice through two links.
     OncePerName,
-    /// Its text stands wherever it is imported, and the chain lists it once, as in Gemini CLI.
+    /// The file's text is inlined wherever it is imported, and the chain lists it once, as in Gemini CLI.
     Inlined,
 }

@@ -1,4 +1,4 @@
-//! Imports that a tool misses because of how a file is saved or named, so that it has no failure to report.
+//! Detects imports that a tool silently overlooks because of how a file is encoded or named.
 
 use super::Destination;
 use crate::db::View;
@@ -8,7 +8,7 @@ use crate::syntax::markdown::imports::{Mention, PUNCTUATION, outside_code};
 use crate::syntax::{limits, lines};
 use crate::tools::readers::imports;
 
-/// Gives what `find` takes for the document's imports, and reports what its author will miss among them.
+/// Returns the imports that `find` detects in the document, and reports intended imports that it misses.
 pub fn found_by(
     view: &View,
     document: &mut Document,
@@ -66,7 +66,7 @@ fn with_foreign_start(text: &str) -> Vec<Mention> {
     all
 }
 
-/// The mention with the words after it, if together they name a file.
+/// Returns the mention's path extended by the words after it, if together they name a file.
 pub fn spaced_path(view: &View, document: &Document, folder: &str, mention: &Mention) -> Option<String> {
     const MOST_WORDS: usize = 5;
     let rest = &document.text()[mention.span.end..];
