@@ -1,29 +1,30 @@
-//! Skills, commands and sub-agents: the model is told of them, and gets their text only when it uses one.
+//! Catalogs of skills, commands and sub-agents. The model sees a listing, and gets an item's text only on using it.
 
 use std::rc::Rc;
 
 use super::{Activation, Document, Exclusion, Kind, LeftOut, Tool};
 
-/// What one tool tells its model of for one path, and what it does not.
+/// The skills, commands and sub-agents that one tool lists to its model for one path, and those that it leaves out.
 #[derive(Clone, Debug)]
 pub struct Catalog {
     pub tool: &'static Tool,
     pub items: Vec<Item>,
-    /// The circumstances that the budget of its listing assumes, if that budget is passed.
+    /// The circumstances that the listing's budget assumes, if that budget is exceeded.
     pub passed_budget: Option<&'static str>,
 }
 
+/// A skill, a command or a sub-agent in a catalog.
 #[derive(Clone, Debug)]
 pub struct Item {
     pub document: Rc<Document>,
-    /// The one that the model invokes.
+    /// The name by which the model invokes the item.
     pub name: String,
     pub activation: Activation,
-    /// Why the model is not told of it.
+    /// Why the item is not listed to the model, if it is not.
     pub left_out: Option<LeftOut>,
-    /// What its entry in the listing costs.
+    /// The size of the item's entry in the listing.
     pub bytes: u64,
-    /// The listing has no room for all of its description.
+    /// Whether the listing lacks room for the item's whole description.
     pub is_shortened: bool,
 }
 
@@ -40,6 +41,7 @@ impl Catalog {
         self.items.iter().filter(|item| item.left_out.is_none())
     }
 
+    /// Returns the size of the entries that are listed before any file is touched.
     pub fn launch_bytes(&self) -> u64 {
         self.listed()
             .filter(|item| item.activation == Activation::Always)
@@ -75,7 +77,7 @@ impl Item {
             .map_or("", |metadata| &metadata.description)
     }
 
-    /// The first reason stays.
+    /// Leaves the item out for `reason`, unless it is already left out for another.
     pub fn leave_out(&mut self, reason: LeftOut) {
         self.left_out.get_or_insert(reason);
     }

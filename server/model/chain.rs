@@ -1,3 +1,5 @@
+//! Chains: the documents that one tool loads for one path, and those that it leaves out.
+
 use std::rc::Rc;
 
 use super::{
@@ -6,6 +8,7 @@ use super::{
 use crate::syntax::glob::{Effect, Pattern, Patterns};
 use crate::syntax::{Span, path};
 
+/// When a tool loads a document.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Activation {
     Always,
@@ -13,17 +16,19 @@ pub enum Activation {
     OnRequest,
 }
 
+/// A document in a chain, with when and why it loads.
 #[derive(Clone, Debug)]
 pub struct Entry {
     pub document: Rc<Document>,
     pub activation: Activation,
     pub reason: Reason,
-    /// The offset of what makes it apply.
+    /// The offset of the text that makes the document apply, such as the matching pattern.
     pub at: usize,
-    /// Set where the tool cuts the document.
+    /// How many bytes load, if the tool truncates the document.
     pub loaded_bytes: Option<u64>,
 }
 
+/// A document that is left out of a chain, with the reason.
 #[derive(Clone, Debug)]
 pub struct Exclusion {
     pub document: Rc<Document>,
@@ -36,7 +41,7 @@ pub struct Chain {
     pub tool: &'static Tool,
     pub documents: Vec<Entry>,
     pub excluded: Vec<Exclusion>,
-    /// False where problems keep the tool from resolving anything. `excluded` then lists them.
+    /// Whether the tool can resolve anything. If problems prevent that, `excluded` lists them.
     pub valid: bool,
 }
 
@@ -66,7 +71,7 @@ impl Chain {
         Some(self.documents.push_mut(entry))
     }
 
-    /// Appends a document if one of its patterns, counting from `base`, matches the target. Says whether it did.
+    /// Appends a document if one of its patterns, relative to `base`, matches the target. Returns whether it did.
     pub fn add_if_matching(&mut self, document: &Rc<Document>, base: &str, target: &Target) -> bool {
         if self.set_aside(document) {
             return false;
@@ -88,7 +93,7 @@ impl Chain {
         }
     }
 
-    /// What loads before any file is touched.
+    /// Returns how many bytes load before any file is touched.
     pub fn launch_bytes(&self) -> u64 {
         let at_start = self
             .documents
@@ -97,7 +102,7 @@ impl Chain {
         at_start.map(Entry::bytes).sum()
     }
 
-    /// The coarsest means by which another tool could give its text to the same files.
+    /// Returns the coarsest kind of scope with which another tool could load the entry's text for the same files.
     pub fn extent_of(&self, entry: &Entry) -> Extent {
         let importer = |entry: &&Entry| match &entry.reason {
             Reason::Import { importer, .. } => self.documents.iter().find(|other| other.document.real == importer.real),
@@ -114,7 +119,7 @@ impl Chain {
         });
     }
 
-    /// Lists a document as left out if the tool loads it for no path, and says whether it did.
+    /// Lists a document as left out if the tool loads it for no path. Returns whether it did.
     pub fn set_aside(&mut self, document: &Rc<Document>) -> bool {
         let Some(reason) = document.left_out() else {
             return false;
@@ -139,12 +144,12 @@ impl Entry {
         &self.document.text()[self.span()]
     }
 
-    /// The pattern that brings it in.
+    /// Returns the pattern that makes the document apply.
     pub fn pattern(&self) -> Option<&Pattern> {
         self.document.scope.patterns()?.items.get(self.pattern_number()?)
     }
 
-    /// The number of that pattern in the document's scope.
+    /// Returns the index, in the document's scope, of the pattern that makes it apply.
     pub fn pattern_number(&self) -> Option<usize> {
         match self.reason {
             Reason::Pattern(number)
@@ -156,7 +161,7 @@ impl Entry {
         }
     }
 
-    /// Whether the pattern that brings it in would take any file of the project.
+    /// Whether the pattern that makes the document apply matches every file of the project.
     pub fn matches_everything(&self) -> bool {
         // A pattern of wildcards alone may still be for one depth, as `*` and `*/*` are.
         let takes_all = |patterns: &Rc<Patterns>| {
@@ -170,7 +175,7 @@ impl Entry {
             && self.document.scope.patterns().is_some_and(takes_all)
     }
 
-    /// Higher for a document that governs less: by the folders that its scope names, then by its pattern's letters.
+    /// Returns a rank that is higher for a narrower scope: the folders it names, then its pattern's literal characters.
     pub fn specificity(&self) -> (usize, usize) {
         let folders = path::depth(self.document.scope.folder());
         let Some(pattern) = self.pattern() else {
@@ -178,7 +183,7 @@ impl Entry {
         };
         let is_named = |segment: &&str| !segment.is_empty() && !segment.contains(['*', '?']);
         let is_letter = |character: &char| !"*?/".contains(*character);
-        // Of a choice, only one alternative is matched.
+        // Only one alternative of a brace group matches, so count only the first.
         let letters = pattern
             .text
             .split(',')
@@ -223,7 +228,8 @@ impl Entry {
 }
 
 impl Exclusion {
-    /// The warning that says why its header does not work as it looks, where that may be what keeps it out.
+    /// Returns the warning that the front matter does not work as it appears to, if that may be why the document is
+    /// left out.
     pub fn misreading(&self) -> Option<&Diagnostic> {
         if !matches!(self.reason, LeftOut::NoMatch(_) | LeftOut::Offered(_) | LeftOut::Manual) {
             return None;
@@ -234,7 +240,7 @@ impl Exclusion {
         })
     }
 
-    /// Whether a mistake in its header, name or place keeps it out, though the tool refuses nothing.
+    /// Whether a mistake in front matter, name or location keeps the document out, though the tool refuses nothing.
     pub fn is_mistaken(&self) -> bool {
         let is_warned_of = |fault: &Diagnostic| fault.code == Code::NeverLoaded && fault.severity <= Severity::Warning;
         let is_misplaced =
@@ -242,7 +248,7 @@ impl Exclusion {
         is_misplaced || self.misreading().is_some()
     }
 
-    /// The offset of what keeps it out.
+    /// Returns the offset of the text that keeps the document out.
     pub fn at(&self) -> usize {
         let first_pattern = || Some(self.document.scope.patterns()?.items.first()?.span.start);
         self.reason.at().or_else(first_pattern).unwrap_or(0)

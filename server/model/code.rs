@@ -2,6 +2,7 @@
 
 macro_rules! codes {
     ($($variant:ident $name:literal $meaning:literal $remedy:literal;)*) => {
+        /// The code that identifies a kind of diagnostic.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub enum Code { $($variant),* }
 

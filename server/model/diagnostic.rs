@@ -1,15 +1,17 @@
+//! Diagnostics, with their messages, causes and fixes.
+
 use std::fmt;
 use std::rc::Rc;
 
 use super::{Code, NamedPath, Tool, words};
 use crate::syntax::Span;
 
-/// Most severe first.
+/// The severity of a diagnostic, ordered from the most severe.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Severity {
     /// The tool refuses the document.
     Error,
-    /// The tool acts otherwise than the author plainly meant.
+    /// The tool does not do what the author clearly meant.
     Warning,
     Info,
     Hint,
@@ -28,10 +30,11 @@ impl Severity {
     }
 }
 
+/// A problem found in a file.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Diagnostic {
     pub path: NamedPath,
-    /// Empty, at 0, for the file as a whole.
+    /// The span of the problem, or `0..0` for the file as a whole.
     pub span: Span,
     pub code: Code,
     pub severity: Severity,
@@ -41,18 +44,20 @@ pub struct Diagnostic {
     /// What to write instead.
     pub help: Option<String>,
     pub fix: Option<Fix>,
-    /// Further places that have a part in it.
+    /// Other locations that are involved in the problem.
     pub related: Vec<Related>,
 }
 
-/// What lies behind a finding. Those that agree in place, code, severity and cause are one, whichever tools found them.
+/// The underlying cause of a finding.
+///
+/// Findings with the same location, code, severity and cause are merged, whichever tools they are for.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Cause {
-    /// The marked text, or the file, by itself.
+    /// The cause is the text at the diagnostic's span, or the file itself.
     Marked,
     /// Another file takes this one's place.
     Displaced(NamedPath),
-    /// That file keeps the tool from reading any of this name.
+    /// This file keeps the tool from reading any file with the document's name.
     TurnedOffBy(NamedPath),
     /// There is no file at this path, as the document writes it.
     Missing(Rc<str>),
@@ -60,25 +65,26 @@ pub enum Cause {
     Named(&'static str),
     /// Git wrote a link's target into a plain file.
     LinkAsText,
-    /// That document, in a folder above, takes more of a shared budget than any other on the way.
+    /// This document, in a folder above, uses more of a shared budget than any other on the way.
     CrowdedOutBy(NamedPath),
 }
 
-/// For people. No code reads it.
+/// The text of a diagnostic, which is for people only: no code interprets it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Message {
     /// What the tool will do.
     pub outcome: String,
-    /// Why, where a chain repeats that by itself.
+    /// The reason for the outcome, kept separate if a chain shows it by itself.
     pub cause: Option<String>,
 }
 
+/// Another location that is involved in a diagnostic.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Related {
     pub path: NamedPath,
     pub span: Span,
     pub label: &'static str,
-    /// It would have a finding of its own, were that not counted in this one.
+    /// Whether this location's own finding was merged into this diagnostic.
     pub is_folded: bool,
 }
 
@@ -109,17 +115,19 @@ impl fmt::Display for Message {
     }
 }
 
+/// A change that resolves a diagnostic, by editing or moving the file.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Fix {
     pub title: String,
-    /// In file order, without overlaps.
+    /// The edits, in file order and without overlaps.
     pub edits: Vec<Edit>,
-    /// It has one plain meaning, so it may be applied without asking once it is proven harmless.
+    /// Whether the fix is unambiguous, so that it may be applied without asking once it is verified as harmless.
     pub certain: bool,
-    /// The file goes there, and then the fix has no edits.
+    /// The path that the fix moves the file to. Such a fix has no edits.
     pub moves_to: Option<String>,
 }
 
+/// A replacement of one span of a file.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Edit {
     pub span: Span,
@@ -166,7 +174,7 @@ impl Diagnostic {
         self
     }
 
-    /// Its own file, and those whose findings follow from it and were folded into it.
+    /// Returns the diagnostic's own file, and the files whose findings follow from it and were merged into it.
     pub fn files(&self) -> impl Iterator<Item = &NamedPath> {
         let folded = self.related.iter().filter(|related| related.is_folded);
         std::iter::once(&self.path).chain(folded.map(|related| &related.path))
@@ -198,7 +206,7 @@ impl Fix {
         }
     }
 
-    /// Never certain, since other files may name the old place.
+    /// Creates a fix that moves the file to `place`. It is never certain, since other files may name the old path.
     pub fn moving(place: String) -> Self {
         Self {
             title: format!("Move it to {}", words::code(&place)),
@@ -208,6 +216,7 @@ impl Fix {
         }
     }
 
+    /// Adds another edit to the fix.
     pub fn and(mut self, span: Span, text: impl Into<String>) -> Self {
         self.edits.push(Edit {
             span,

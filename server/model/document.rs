@@ -1,3 +1,5 @@
+//! A file as one tool reads it: its kind, status, scope, imports and diagnostics.
+
 use std::borrow::Cow;
 use std::rc::Rc;
 
@@ -15,92 +17,94 @@ pub struct Source {
     pub text: String,
 }
 
-/// A file as one tool reads it. A broken one is a document too, with its problems.
+/// A file as one tool reads it. A broken file is a document too, with its problems attached.
 #[derive(Clone, Debug)]
 pub struct Document {
     pub path: NamedPath,
-    /// The same for every link to one file.
+    /// The path with all links resolved, which is the same for every link to one file.
     pub real: RealPath,
     pub tool: &'static Tool,
     pub kind: Kind,
     pub status: Status,
     pub scope: Scope,
     pub bytes: u64,
-    /// `None` where the file could not be read, or is too large to.
+    /// The file's text, or `None` if the file is unreadable or too large.
     pub source: Option<Rc<Source>>,
-    /// Where the text for the model starts.
+    /// The offset at which the text for the model starts.
     pub body: usize,
-    /// How many bytes the tool reads, if that is not all.
+    /// How many bytes the tool reads, if it does not read the whole file.
     pub cut_at: Option<u64>,
-    /// The keys that the tool reads from it.
+    /// The keys that the tool reads from the file.
     pub schema: Option<&'static Schema>,
-    /// It is another tool's file, so its patterns were not written for this one.
+    /// Whether the file belongs to another tool, so that its patterns were not written for this one.
     pub is_borrowed: bool,
-    /// Whether the tool reads it only because a setting or a manifest names it.
+    /// Whether the tool reads the file only because a setting or a manifest names it.
     pub is_named_by_setting: bool,
-    /// Users report that the tool does otherwise with it than its maker says.
+    /// Whether users report that the tool treats the file differently from what its maker says.
     pub is_doubted: bool,
-    /// Set for a skill, a command or a sub-agent.
+    /// The metadata of a skill, a command or a sub-agent.
     pub metadata: Option<Box<SkillMetadata>>,
     pub symbols: Vec<Symbol>,
     pub imports: Vec<Import>,
-    /// Further fields for its entry in a chain's JSON.
+    /// Extra fields for the document's entry in a chain's JSON.
     pub facts: Vec<(&'static str, serde_json::Value)>,
-    /// What is wrong with this file taken alone.
+    /// The problems of this file alone, regardless of other files.
     pub diagnostics: Vec<Diagnostic>,
 }
 
+/// The role that a document has for its tool.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Kind {
     /// Plain text for a whole folder, as an `AGENTS.md` is.
     FolderFile,
-    /// A file in a rule folder, whose header may scope it.
+    /// A file in a rule folder, whose front matter may scope it.
     Rule,
     Imported,
-    /// What an agent has written down for itself.
+    /// Notes that an agent has written for itself.
     Notes,
     /// A document of a layer, such as Majordomus's `.ai/`.
     Context,
-    /// It looks as if it should load, and its name or place is wrong.
+    /// A file that looks as if it should load, but has the wrong name or location.
     Misplaced,
     /// One of a set of rules that governs every file, and is in no chain.
     SetRule,
     Workflow,
-    /// A file that steers the tool, such as a manifest.
+    /// A file that configures the tool, such as a manifest.
     Settings,
     Skill,
     Command,
     Agent,
 }
 
-/// What the tool makes of the file, whatever the path. A diagnostic's severity has no say in it.
+/// Whether the tool can load a document, regardless of the target path. Diagnostic severities do not affect this.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Status {
     Loads,
     LeftOut(LeftOut),
-    /// We cannot tell, though the tool may load it.
+    /// The tool may load the document, but we cannot tell.
     Uncertain(Uncertainty),
 }
 
+/// A document's import of another file.
 #[derive(Clone, Debug)]
 pub struct Import {
     pub span: Span,
-    /// The file's path, or a stand-in for one that is not read.
+    /// The imported file's path, or a placeholder document for a file that is not read.
     pub target: Result<String, Rc<Document>>,
 }
 
-/// An id, where it is declared or where it is used.
+/// A declaration or a use of an id.
 #[derive(Clone, Debug)]
 pub struct Symbol {
-    /// Ids meet only within one namespace.
+    /// The id's namespace. Ids match only within one namespace.
     pub namespace: Cow<'static, str>,
     pub name: String,
     pub span: Span,
-    /// Only a declaration has this.
+    /// The details of the id, which only a declaration has.
     pub about: Option<About>,
 }
 
-/// What there is to say about an id.
+/// The details to show for a declared id.
 #[derive(Clone, Debug)]
 pub enum About {
     Lines(Vec<String>),
@@ -108,12 +112,12 @@ pub enum About {
 }
 
 impl Kind {
-    /// Whether it is, or was meant to be, text that a chain can hold.
+    /// Whether this kind of document is, or was meant to be, text that a chain can hold.
     pub fn is_instructions(self) -> bool {
         !matches!(self, Self::SetRule | Self::Workflow | Self::Settings) && self.skill_name().is_none()
     }
 
-    /// `None` unless the model is only told of such a file.
+    /// Returns "skill", "command" or "agent" for the kinds that are only listed to the model, and otherwise `None`.
     pub fn skill_name(self) -> Option<&'static str> {
         match self {
             Self::Skill => Some("skill"),
@@ -153,7 +157,7 @@ impl Document {
         }
     }
 
-    /// Stands in for a private file that a guarded view does not read.
+    /// Creates a placeholder for a private file that a guarded view does not read.
     pub fn withheld(tool: &'static Tool, kind: Kind, path: NamedPath, why: Private) -> Self {
         let mut stand_in = Self::new(tool, kind, path);
         stand_in.withhold(why);
@@ -172,7 +176,7 @@ impl Document {
         !self.path.is(&self.real) && !self.path.is_personal()
     }
 
-    /// Whether it is at `path`, under either of its names.
+    /// Whether `path` is the document's named path or its real path.
     pub fn is_at(&self, path: &str) -> bool {
         self.path.as_str() == path || self.real.as_str() == path
     }
@@ -181,7 +185,7 @@ impl Document {
         self.source.is_some() && self.text().trim_ascii().is_empty()
     }
 
-    /// The number, from 1, of the line that holds `offset`.
+    /// Returns the 1-based number of the line that holds `offset`.
     pub fn line(&self, offset: usize) -> usize {
         if offset == 0 {
             1
@@ -190,6 +194,7 @@ impl Document {
         }
     }
 
+    /// Whether a `misread-value` diagnostic overlaps any of the document's patterns.
     pub fn has_misread_patterns(&self) -> bool {
         let mut patterns = self.scope.patterns().into_iter().flat_map(|patterns| &patterns.items);
         patterns.any(|pattern| {
@@ -202,7 +207,7 @@ impl Document {
         self.status == Status::Loads
     }
 
-    /// Why it is in no chain, if it is in none.
+    /// Returns why the document is in no chain, or `None` if it can load.
     pub fn left_out(&self) -> Option<LeftOut> {
         match &self.status {
             Status::Loads => None,
@@ -219,12 +224,12 @@ impl Document {
         }
     }
 
-    /// Whether the tool refuses it, or we cannot tell.
+    /// Whether the tool refuses the document, or we cannot tell if it loads.
     pub fn is_troubled(&self) -> bool {
         self.refusal().is_some() || matches!(self.status, Status::Uncertain(_))
     }
 
-    /// Whether all that decides which chains hold it is the same. Its words, and where things stand, play no part.
+    /// Whether two documents agree in everything that decides which chains hold them. Wording and offsets are ignored.
     pub fn has_same_structure(&self, other: &Self) -> bool {
         fn imported(import: &Import) -> &str {
             import
@@ -239,7 +244,7 @@ impl Document {
                 && self.imports.iter().map(imported).eq(other.imports.iter().map(imported))
     }
 
-    /// A diagnostic on this file that depends on other files too, and so is kept apart from it.
+    /// Creates a diagnostic on this file without recording it, for a finding that depends on other files too.
     pub fn finding(&self, severity: Severity, code: Code, span: Span, message: impl Into<Message>) -> Diagnostic {
         Diagnostic {
             tools: vec![self.tool],
@@ -262,7 +267,7 @@ impl Document {
         self.report(Severity::Warning, code, span, message)
     }
 
-    /// Records what only users' reports say of it. It stays in the chain.
+    /// Records a hint about behaviour that is known only from users' reports. The document stays in the chain.
     pub fn doubt(&mut self, code: Code, span: Span, report: &str) -> &mut Diagnostic {
         self.is_doubted = true;
         self.report(
@@ -273,6 +278,7 @@ impl Document {
         )
     }
 
+    /// Whether what we say about the document is based only on users' reports.
     pub fn rests_on_reports(&self) -> bool {
         self.is_doubted || self.tool.evidence == Evidence::Reports
     }
@@ -287,7 +293,7 @@ impl Document {
         )
     }
 
-    /// The same, where the refusal leads to another `outcome`.
+    /// Records a refusal like [`Self::refuse`], with a custom `outcome` in the message.
     pub fn refuse_saying(
         &mut self,
         outcome: &str,
@@ -298,7 +304,7 @@ impl Document {
         self.refuse_for(self.finding(Severity::Error, code, span, Message::new(outcome, cause)))
     }
 
-    /// The first refusal is the one that chains name.
+    /// Records `error` as a refusal. Chains name only the first refusal.
     pub fn refuse_for(&mut self, error: Diagnostic) -> &mut Diagnostic {
         if self.refusal().is_none() {
             self.leave_out(LeftOut::Refused(Refusal::of(&error)));
@@ -306,6 +312,7 @@ impl Document {
         self.diagnostics.push_mut(error)
     }
 
+    /// Marks the document as a private file that was not read.
     pub fn withhold(&mut self, why: Private) {
         self.status = Status::Uncertain(Uncertainty::Withheld(why));
     }

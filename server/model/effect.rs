@@ -1,4 +1,4 @@
-//! What the user's own files do to the team's.
+//! The effects of the user's own files and settings on which of the team's documents load.
 
 use std::rc::Rc;
 
@@ -11,9 +11,11 @@ pub struct Effect {
     pub change: Change,
 }
 
+/// How the user's own files or settings change the loading of a document.
 pub enum Change {
-    /// With the reason, if the chain still lists it.
+    /// The document does not load. The reason is given if the chain still lists the document.
     Lost(Option<LeftOut>),
     Gained,
+    /// The document loads, but a different amount of it does.
     CutOtherwise,
 }

@@ -7,7 +7,7 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::FxHashMap;
 
-/// Nodes are numbered from 0; each lists the nodes that it depends on.
+/// A dependency graph. Nodes are numbered from 0, and each lists the nodes that it depends on.
 #[derive(Debug)]
 pub struct Graph {
     dependencies: Vec<Vec<usize>>,
@@ -20,24 +20,26 @@ pub struct NamedGraph {
     pub names: Vec<String>,
 }
 
-/// A way from a node back to itself.
+/// A path from a node back to itself.
 pub struct Cycle {
-    /// The node first, then the dependency through which it lies on the cycle.
+    /// The nodes on the path: the start, then the dependency that leads into the cycle, and so on.
     steps: Vec<usize>,
-    /// The way back is too long to spell out.
+    /// Whether `steps` is truncated, because the path is too long to show.
     is_cut: bool,
 }
 
 impl Cycle {
+    /// Returns the node at which the cycle starts.
     pub fn node(&self) -> usize {
         self.steps[0]
     }
 
+    /// Returns the start node's dependency on the cycle.
     pub fn next(&self) -> usize {
         self.steps[1 % self.steps.len()]
     }
 
-    /// `a → b → a`.
+    /// Formats the cycle as `a → b → a`.
     pub fn show<'a>(&self, name: impl Fn(usize) -> &'a str) -> String {
         let steps = self
             .steps
@@ -57,11 +59,12 @@ impl Graph {
         Self { dependencies }
     }
 
+    /// Returns the direct dependencies of `node`.
     pub fn direct(&self, node: usize) -> Vec<usize> {
         self.dependencies[node].clone()
     }
 
-    /// The same nodes, each listing those that depend on it.
+    /// Returns the graph with every edge reversed, so that each node lists those that depend on it.
     pub fn reversed(&self) -> Self {
         let mut dependants = vec![Vec::new(); self.dependencies.len()];
         for (node, dependencies) in self.dependencies.iter().enumerate() {
@@ -72,7 +75,9 @@ impl Graph {
         Self::new(dependants)
     }
 
-    /// Repeatedly the earliest node whose dependencies are all placed. What lies on or behind a cycle is left out.
+    /// Returns the nodes in topological order, taking the lowest ready node each time.
+    ///
+    /// Nodes that are on a cycle, or depend on one, are left out.
     pub fn order(&self) -> Vec<usize> {
         let dependants = self.reversed().dependencies;
         let mut waiting: Vec<usize> = self.dependencies.iter().map(Vec::len).collect();
@@ -110,7 +115,7 @@ impl Graph {
         stages
     }
 
-    /// What a node depends on, directly or not.
+    /// Returns the direct and indirect dependencies of `start`.
     pub fn reached_from(&self, start: usize) -> Vec<usize> {
         let mut is_reached = vec![false; self.dependencies.len()];
         let mut pending = vec![start];
@@ -125,7 +130,7 @@ impl Graph {
         (0..is_reached.len()).filter(|node| is_reached[*node]).collect()
     }
 
-    /// One cycle for each node that lies on any, in the nodes' order.
+    /// Returns one cycle for each node that is on any, in node order.
     pub fn cycles(&self) -> Vec<Cycle> {
         let mut graph = DiGraph::<(), ()>::new();
         for _ in &self.dependencies {
@@ -159,7 +164,7 @@ impl Graph {
     }
 }
 
-/// The shortest way back, searched within a bound so that one huge cycle does not cost its size squared.
+/// Finds the shortest cycle through `start`. The search is bounded, so one huge cycle does not take quadratic time.
 fn cycle_through(start: usize, onward: &[Vec<usize>]) -> Cycle {
     const SEARCHED_EDGES: usize = 64;
     const SHOWN_STEPS: usize = 5;

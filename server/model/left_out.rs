@@ -1,81 +1,86 @@
-//! Why a document is not in a chain. `render/reasons.rs` puts it into words.
+//! The reasons why a document is not in a chain. `render/reasons.rs` puts them into words.
 
 use std::fmt;
 use std::rc::Rc;
 
 use super::{Code, Diagnostic, NamedPath};
 
+/// The reason why a document is not in a chain.
 #[derive(Clone, Debug, PartialEq)]
 pub enum LeftOut {
     Shadowed(Shadow),
     NoMatch(Mismatch),
     Refused(Refusal),
-    /// The tool may load it all the same.
+    /// We cannot tell whether the tool loads the document.
     Uncertain(Uncertainty),
     NeverLoaded(Unread),
     Deprecated,
-    /// It is not for this provider.
+    /// The document is not for this provider.
     Provider(String),
     Audience(String),
     Superseded {
         id: String,
         by: NamedPath,
     },
-    /// The model is told of it, and may ask for it.
+    /// The document is listed to the model, which may ask for it.
     Offered(Offer),
+    /// The document loads only when a person mentions or invokes it.
     Manual,
-    /// It loads only when the agent starts elsewhere.
+    /// The document loads only when the agent starts elsewhere.
     StartFolder(StartFolder),
     OverBudget,
-    /// This setting or file lists it.
+    /// This setting or file lists the document as excluded.
     Listed(&'static str),
     /// This setting is off.
     SwitchedOff(&'static str),
     OutsideRoot(Outside),
     /// Problems elsewhere keep the tool from resolving anything.
     TreeInvalid,
-    /// The user's file of this path does not trust the project.
+    /// The user's file at this path does not trust the project.
     Untrusted(NamedPath),
-    /// The sub-agent of this name does not get it.
+    /// The sub-agent with this name does not receive the document.
     SubAgent(String),
 }
 
-/// What takes its place.
+/// The file that takes a document's place, and why it does.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Shadow {
     ComesFirst(NamedPath),
-    /// That file keeps the tool from reading any of this name.
+    /// This file keeps the tool from reading any file with the document's name.
     TurnsOffName(NamedPath),
     SameText(NamedPath),
     LinkTo(NamedPath),
     SameName(NamedPath),
 }
 
+/// How a document's patterns fail to match the target.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Mismatch {
     File,
-    /// A pattern governs a folder only when it takes every file in it.
+    /// No pattern matches every file in the target folder, as it must to govern the folder.
     Folder,
     Tracks,
-    /// It lies above that document, which tracks the path.
+    /// The document is above this one, which tracks the path.
     AboveTracking(NamedPath),
 }
 
+/// The error for which a tool refuses a document.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Refusal {
     pub code: Code,
-    /// In the words of its diagnostic.
+    /// The cause, as the diagnostic words it.
     pub cause: Rc<str>,
     pub at: usize,
 }
 
+/// The reason why we cannot tell whether a tool loads a document.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Uncertainty {
-    /// It has more than so many `of` something, which is a limit of ours.
+    /// The document exceeds one of our own limits, which `limit` describes.
     OverLimit { limit: Rc<str>, at: usize },
-    /// It, or every file that it is for, is left out of a sparse checkout.
+    /// The document, or every file that it is for, is left out of a sparse checkout.
     Unfetched,
-    /// The repository points at it, and it was not read, since this answer leaves the machine.
+    /// The repository points at a private file, which was not read because this answer leaves the machine.
     Withheld(Private),
 }
 
@@ -83,7 +88,7 @@ pub enum Uncertainty {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Private {
     GitFolder,
-    /// Its name marks it as personal, as `CLAUDE.local.md` does.
+    /// The file's name marks it as personal, as `CLAUDE.local.md` does.
     PersonalName,
     Ignored,
     Untracked,
@@ -91,25 +96,26 @@ pub enum Private {
     Unknown,
 }
 
+/// The reason why a tool never reads a document.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Unread {
-    /// In the words of its diagnostic.
+    /// The file's name or location is slightly wrong. The value is the cause, as the diagnostic words it.
     NearMiss(Rc<str>),
     Blank,
     ImportedTooDeep,
-    /// That file names it after an `@`, which means nothing to the tool.
+    /// This file names the document after an `@`, but the tool has no imports.
     NoImports(NamedPath),
-    /// The tool's own root is this folder.
+    /// The document is above this folder, which is the tool's own root.
     AboveRoot(String),
     NeedsSetting(&'static str),
     Unsearched(Unsearched),
-    /// Its folder repeats the name of the path's.
+    /// The document's folder mirrors the target's folder, but the document has no `tracks`.
     MirrorsWithoutTracks,
-    /// It lies in this folder, which is another tool's.
+    /// The document is in this folder, which belongs to another tool.
     OtherFolder(&'static str),
-    /// The user has not accepted this text of it.
+    /// The user has not accepted the document's current text.
     Unaccepted,
-    /// It counts in any folder but those two.
+    /// The document is in the root or the start folder, the two folders where the tool does not read it.
     InRootOrStart,
 }
 
@@ -121,7 +127,7 @@ pub enum Unsearched {
     OutsideGit,
 }
 
-/// A chain and a diagnostic both give this cause.
+/// Formats the cause, which chains and diagnostics share.
 impl fmt::Display for Unsearched {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
@@ -132,34 +138,37 @@ impl fmt::Display for Unsearched {
     }
 }
 
+/// How or why a document is offered to the model instead of being loaded.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Offer {
-    /// This setting is off, which would attach it.
+    /// This setting would attach the document, but is off.
     SwitchedOff(&'static str),
     ByName,
     ByDescription,
-    /// It has no pattern under this key.
+    /// The document has no pattern under this key.
     NoPattern(&'static str),
 }
 
+/// How the agent's start folder keeps a document from loading.
 #[derive(Clone, Debug, PartialEq)]
 pub enum StartFolder {
-    /// The agent starts in this folder, and the document lies neither above it nor below.
+    /// The agent starts in this folder, and the document is neither above nor below it.
     Elsewhere(String),
     OnlyInOrBelow(String),
     OnlyIn(String),
-    /// It lies outside this folder, where the agent starts.
+    /// The document is outside this start folder, so it needs the user's approval.
     NeedsApproval(String),
 }
 
+/// How a document outside the project is reached.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Outside {
-    /// The document itself, or a folder on the way.
+    /// This link leaves the project. It is the document itself, or a folder on its path.
     Link(NamedPath),
     ImportedBy(NamedPath),
-    /// That file imports it, and the user has not approved of that.
+    /// This file imports the document, and the user has not approved the import.
     Unapproved(NamedPath),
-    /// This setting of the project names it, and the user has not approved of files outside.
+    /// This project setting names the document, and the user has not approved files outside the project.
     NamedBySetting(&'static str),
 }
 
@@ -205,7 +214,7 @@ impl LeftOut {
         matches!(self, Self::Refused(_) | Self::Uncertain(_))
     }
 
-    /// The offset of what is wrong with it.
+    /// Returns the offset of the problem in the document, if it has one.
     pub fn at(&self) -> Option<usize> {
         match self {
             Self::Refused(Refusal { at, .. }) | Self::Uncertain(Uncertainty::OverLimit { at, .. }) => Some(*at),

@@ -1,4 +1,4 @@
-//! Plain data that loaders produce and everything above them reads.
+//! Plain data that the tools' loaders produce and all higher layers read.
 
 mod catalog;
 mod chain;

@@ -1,27 +1,27 @@
-//! A file has the path by which a tool finds it, and the one that is left when every link is followed.
-//! Both count from the root and use `/`. They are apart so that neither is taken for the other.
+//! The two paths of a file: the one by which a tool finds it, and the one with every link resolved.
+//! Both are relative to the root and use `/`. They are separate types so that neither is mistaken for the other.
 
 use std::borrow::Borrow;
 use std::fmt;
 use std::ops::Deref;
 use std::rc::Rc;
 
-/// Whose file it is.
+/// Where a file comes from, and so whom it belongs to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Origin {
     Project,
-    /// An import names it, and it is never read. Its path is as the import writes it.
+    /// A file outside the project that an import names and that is never read. Its path is as the import writes it.
     Outside,
-    /// In the user's own folders. Its path starts with `~/`, or is absolute.
+    /// A file in the user's own directories. Its path starts with `~/`, or is absolute.
     User,
-    /// In a folder above the root. Its path starts with `../`.
+    /// A file in a folder above the root. Its path starts with `../`.
     Above,
-    /// An administrator's. Its path is absolute.
+    /// A file that an administrator manages. Its path is absolute.
     Managed,
 }
 
 impl Origin {
-    /// `None` for the team's files.
+    /// Returns the name of a personal origin, or `None` for the team's files.
     pub fn personal_name(self) -> Option<&'static str> {
         match self {
             Self::Project | Self::Outside => None,
@@ -39,7 +39,7 @@ pub struct NamedPath {
     pub origin: Origin,
 }
 
-/// A path that holds no link, and so is the same for every name of one file. It is absolute for a personal file.
+/// A path without links, which is the same for every name of one file. It is absolute for a personal file.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct RealPath(Rc<str>);
 
@@ -70,19 +70,19 @@ impl NamedPath {
         &self.text
     }
 
-    /// Whether it names `real` through no link.
+    /// Whether this path names `real` directly, without any link.
     pub fn is(&self, real: &RealPath) -> bool {
         self.origin == Origin::Project && self.text == real.0
     }
 
-    /// For a path whose links cannot be followed, which then stands for itself.
+    /// Uses this path as its own real path, for when its links cannot be followed.
     pub fn unresolved(&self) -> RealPath {
         RealPath(self.text.clone())
     }
 }
 
 impl RealPath {
-    /// The caller has followed every link in `path`.
+    /// Wraps a path in which the caller has already resolved every link.
     pub fn resolved(path: &str) -> Self {
         Self(path.into())
     }

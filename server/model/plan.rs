@@ -1,18 +1,20 @@
+//! The file changes that make up a plan.
+
 use super::RealPath;
 
 /// What a plan does to one file.
 #[derive(Clone, Debug, PartialEq)]
 pub struct FileChange {
     pub file: RealPath,
-    /// `None` for a file that is created.
+    /// The file's text before the change, or `None` if the file is created.
     pub before: Option<String>,
     pub after: String,
-    /// Then `after` is empty.
+    /// Whether the file is removed, in which case `after` is empty.
     pub removes: bool,
 }
 
 impl FileChange {
-    /// Without a text `after`, the file is removed.
+    /// Creates a change, which removes the file if `after` is `None`.
     pub fn of(file: RealPath, before: Option<String>, after: Option<String>) -> Self {
         Self {
             file,

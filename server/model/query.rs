@@ -1,8 +1,10 @@
+//! The inputs of a chain query: the target path, the filters and the level of detail.
+
 use std::borrow::Cow;
 
 use crate::syntax::path;
 
-/// The path that a question is about. It need not exist.
+/// The path that a query is about, which need not exist.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Target {
     pub path: String,
@@ -33,12 +35,13 @@ impl Target {
         }
     }
 
+    /// Returns the path for display, with `.` for the root.
     pub fn shown(&self) -> &str {
         if self.path.is_empty() { "." } else { &self.path }
     }
 
-    /// What patterns are tested on. For a folder it is a file there that no literal name matches, so a pattern
-    /// governs a folder when it takes every file in it.
+    /// Returns the path to test patterns on. For a folder, this is a file in it that no literal name matches, so a
+    /// pattern governs a folder when it matches every file in it.
     pub fn probe(&self) -> Cow<'_, str> {
         if self.is_folder {
             path::join(&self.path, "\0").into()
@@ -48,19 +51,19 @@ impl Target {
     }
 }
 
-/// The circumstances of a question.
+/// The circumstances that a query assumes.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Filters {
-    /// The ids of the tools to answer for, in place of those that the project shows.
+    /// The ids of the tools to answer for, instead of those detected in the project.
     pub tools: Option<Vec<&'static str>>,
     /// The folder in which the agent was started.
     pub from: String,
-    /// A document must be for one of them, if there are any.
+    /// The providers to answer for. If there are any, a document must be for one of them.
     pub providers: Vec<String>,
     pub audience: Option<String>,
     /// The sub-agent to answer for.
     pub agent: Option<String>,
-    /// What lies outside the project counts too, if the view has it.
+    /// Whether files outside the project count too, if the view has them.
     pub is_personal: bool,
 }
 
@@ -75,6 +78,7 @@ impl Filters {
     }
 }
 
+/// A request for the chain of one target.
 #[derive(Clone, Copy)]
 pub struct Query<'a> {
     pub target: &'a Target,
@@ -86,8 +90,8 @@ pub struct Query<'a> {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Detail<'a> {
     Full,
-    /// Only which documents load, so rules for other paths cost nothing. Whoever asks is not redone when a document's
-    /// words change, and must depend on its text or size by itself if it uses them.
+    /// Only the list of documents that load, so rules for other paths cost nothing. The caller is not recomputed when
+    /// a document's wording changes, and must record its own dependency on the text or size if it uses them.
     /// `anchor` is the deepest folder on the way to the target that can hold a document.
     Outline {
         anchor: &'a str,
@@ -103,7 +107,7 @@ impl<'a> Query<'a> {
         }
     }
 
-    /// The folder down to which documents are looked for.
+    /// Returns the deepest folder that is searched for documents.
     pub fn folder(&self) -> &'a str {
         match self.detail {
             Detail::Full => self.target.folder(),

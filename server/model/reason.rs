@@ -1,20 +1,21 @@
-//! Why a document is in a chain. `render/reasons.rs` puts it into words.
+//! The reasons why a document is in a chain. `render/reasons.rs` puts them into words.
 
 use std::rc::Rc;
 
 use super::{Document, NamedPath, Unscoped};
 use crate::syntax::Span;
 
+/// The reason why a document is in a chain.
 #[derive(Clone, Debug)]
 pub enum Reason {
     Root,
-    /// It lies outside the project, in a place that the tool always reads.
+    /// The document is outside the project, in a place that the tool always reads.
     Personal,
     Unconditional(Unscoped),
     Folder(String),
-    /// The number of the pattern in the document's scope.
+    /// A pattern matches. The value is its index in the document's scope.
     Pattern(usize),
-    /// `span` is where the importer names it.
+    /// Another document imports this one. `span` is the import in `importer`.
     Import {
         importer: Rc<Document>,
         span: Span,
@@ -26,27 +27,27 @@ pub enum Reason {
     },
 }
 
-/// How a document of a layer comes to a path.
+/// How a document of a layer comes to apply to a path.
 #[derive(Clone, Debug)]
 pub enum LayerRoute {
     Top,
     Subtree(String),
     FolderAlone(String),
     Lists(String),
-    /// The number of the pattern in the document's scope.
+    /// A pattern matches. The value is its index in the document's scope.
     Tracks(usize),
     ComesWith(NamedPath),
 }
 
-/// What decides where it stands among the others.
+/// What decides a document's position among the others of its layer.
 #[derive(Clone, Debug)]
 pub enum LayerPlace {
     Order(i64),
-    /// It lies beside the code, has this id, and comes last.
+    /// The document is beside the code, has this id, and comes last.
     Beside(String),
 }
 
-/// The reasons that programs are told of.
+/// The kind of a [`Reason`], as machine-readable output reports it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ReasonKind {
     Root,

@@ -1,8 +1,9 @@
-//! What a header or settings file may hold. Declared once, for validation, completion, key hover and the docs.
+//! Schemas of front matter and settings files, declared once for validation, completion, key hovers and the docs.
 
 use super::words;
 use crate::syntax::closest;
 
+/// The keys that one kind of front matter or settings file may hold.
 #[derive(Debug)]
 pub struct Schema {
     /// What the files of this kind are called.
@@ -11,51 +12,56 @@ pub struct Schema {
     pub keys: &'static [Key],
 }
 
+/// The syntax in which a schema's keys are written.
 #[derive(Clone, Copy, Debug)]
 pub enum Format {
-    /// Between `---` fences at the top of a Markdown file.
+    /// YAML between `---` fences at the top of a Markdown file.
     FrontMatter,
-    /// The same, but read line by line, so that quotes do harm.
+    /// Front matter that the tool reads line by line, so that quotes do harm.
     Lines,
     Yaml,
-    /// Objects in a list. `outer` describes the object that may hold the list.
+    /// A JSON list of objects. `outer` describes the object that may hold the list.
     Json {
         outer: Option<&'static Schema>,
     },
 }
 
+/// One key of a schema.
 #[derive(Debug)]
 pub struct Key {
-    /// Dotted where it is nested.
+    /// The key's name, with dots if it is nested.
     pub name: &'static str,
     pub shape: Shape,
     pub values: Values,
-    /// A new header starts with it, even if the tool can do without.
+    /// Whether new front matter includes the key, even if the tool can do without it.
     pub required: bool,
-    /// What other tools call it.
+    /// The names that other tools use for the key.
     pub aliases: &'static [&'static str],
-    /// A value for a new header, where the kind of value does not give one.
+    /// A value for new front matter, where the kind of value does not imply one.
     pub example: Option<&'static str>,
+    /// The key's documentation for users.
     pub about: &'static str,
 }
 
+/// Whether a key takes one value or a list.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Shape {
     One,
     List,
 }
 
+/// The values that a key accepts.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Values {
     Text,
-    /// Any text; this is the usual one.
+    /// Any text, with this as the usual value.
     Usually(&'static str),
     Integer,
     Boolean,
     OneOf(&'static [&'static str]),
     /// Patterns, relative to the document's scope.
     Patterns,
-    /// Paths from the root.
+    /// Paths, relative to the root.
     Paths,
     /// Symbols of this namespace.
     Ids(&'static str),
@@ -104,13 +110,13 @@ impl Schema {
         self.keys.iter().find(|key| key.name == name)
     }
 
-    /// Empty if it has none.
+    /// Returns the name of the key that holds patterns, or an empty string if there is none.
     pub fn patterns_key(&self) -> &'static str {
         let key = self.keys.iter().find(|key| key.values == Values::Patterns);
         key.map_or("", |key| key.name)
     }
 
-    /// The smallest valid header for a new `file`, or the whole of a settings file.
+    /// Returns the smallest valid front matter for a new `file`, or the whole text of a settings file.
     pub fn template(&self, file: &str) -> String {
         let stem = file.split('.').find(|part| !part.is_empty()).unwrap_or_default();
         let words = stem

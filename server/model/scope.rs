@@ -1,24 +1,25 @@
-//! What a document's loading depends on. Its loader's chain has the last word.
+//! Scopes, which say what a document's loading depends on. The chain that its loader builds has the last word.
 
 use std::rc::Rc;
 
 use crate::syntax::glob::Patterns;
 
+/// The paths that a document applies to.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Scope {
-    /// A folder and all below it, because the file lies there.
+    /// A folder and everything below it, because the file is in that folder.
     Folder(String),
-    /// The same for a rule that could have patterns.
+    /// A folder and everything below it, for a rule that could have patterns but has none.
     Unscoped { folder: String, why: Unscoped },
-    /// The files that match, counting from `folder`.
+    /// The files that match patterns relative to `folder`.
     Patterns { folder: String, patterns: Rc<Patterns> },
-    /// Wherever its importer loads. Its own patterns count from the importer's folder.
+    /// The paths for which the importer loads. The document's own patterns are relative to the importer's folder.
     Imported(Option<Rc<Patterns>>),
-    /// A part of a layer of documents, and the source files that it tracks, counting from the root.
+    /// A part of a layer of documents, and the source files that the document tracks, relative to the root.
     Layer { area: LayerArea, tracks: Rc<Patterns> },
 }
 
-/// How finely some text is aimed, from the coarsest.
+/// How precisely some text is scoped, ordered from the coarsest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Extent {
     Everywhere,
@@ -31,18 +32,19 @@ pub enum Extent {
 pub enum Unscoped {
     NoFrontMatter,
     EmptyFrontMatter,
-    /// The tool cannot parse its header.
+    /// The tool cannot parse the front matter.
     Unparsed,
-    /// The header lacks this key.
+    /// The front matter lacks this key.
     Lacks(&'static str),
-    /// This key says so.
+    /// This key says that the rule always applies.
     Says(&'static str),
     EveryFile,
 }
 
+/// The part of a layer that a document applies to.
 #[derive(Clone, Debug, PartialEq)]
 pub enum LayerArea {
-    /// It lies beside the code, and has only what it tracks.
+    /// The document is beside the code, and applies only to what it tracks.
     Nothing,
     Everywhere,
     Subtree(String),
@@ -57,7 +59,7 @@ impl Default for Scope {
 }
 
 impl Scope {
-    /// The folder outside which it governs nothing.
+    /// Returns the folder outside which the document governs nothing.
     pub fn folder(&self) -> &str {
         match self {
             Self::Folder(folder) | Self::Unscoped { folder, .. } | Self::Patterns { folder, .. } => folder,
@@ -73,12 +75,12 @@ impl Scope {
         }
     }
 
-    /// It has no patterns because the tool cannot parse its header.
+    /// Whether the scope has no patterns because the tool cannot parse the front matter.
     pub fn is_unparsed(&self) -> bool {
         matches!(self, Self::Unscoped { why, .. } if *why == Unscoped::Unparsed)
     }
 
-    /// Narrows it to the files of its folder that match.
+    /// Narrows the scope to the files in its folder that match `patterns`.
     pub fn set_patterns(&mut self, patterns: Option<Patterns>) {
         match (&self, patterns.map(Rc::new)) {
             (_, None) => {}

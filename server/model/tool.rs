@@ -1,29 +1,31 @@
-/// What can be said of a tool without looking at a project.
+//! Static facts about each supported tool.
+
+/// The facts about a tool that do not depend on a project.
 #[derive(Debug)]
 pub struct Tool {
-    /// As given to `--tool`.
+    /// The id that `--tool` accepts.
     pub id: &'static str,
-    /// As it starts a sentence.
+    /// The display name, as written at the start of a sentence.
     pub name: &'static str,
-    /// The version or source that its loader follows.
+    /// The version or source that the tool's loader follows.
     pub models: &'static str,
     pub evidence: Evidence,
-    /// When an edit to one of its documents takes effect.
+    /// A description of when an edit to one of the tool's documents takes effect.
     pub edits: &'static str,
-    /// It also reads user-level or managed files, which we do only when asked.
+    /// Whether the tool also reads user-level or managed files, which we read only when asked.
     pub reads_beyond_project: bool,
-    /// It removes HTML comments that stand by themselves before the model sees the text.
+    /// Whether the tool removes block-level HTML comments before the model sees the text.
     pub removes_comments: bool,
 }
 
-/// How a tool's model is known, from the surest.
+/// The evidence for our model of a tool, ordered from the most reliable.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub enum Evidence {
-    /// Its chains are compared with the real program.
+    /// The tool's chains are compared with those of the real program.
     Run,
     Source,
     Documentation,
-    /// From users alone, so none of its findings is more than a hint.
+    /// Users' reports are the only evidence, so no finding for the tool is more than a hint.
     Reports,
 }
 

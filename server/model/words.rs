@@ -1,6 +1,6 @@
 //! Small pieces of English that messages share.
 
-/// `1 file`, `2,000 files`.
+/// Formats a count with its noun: `1 file`, `2,000 files`.
 pub fn count(number: usize, noun: &str) -> String {
     format!(
         "{} {noun}{}",
@@ -9,6 +9,7 @@ pub fn count(number: usize, noun: &str) -> String {
     )
 }
 
+/// Formats a number with commas between the thousands.
 pub fn grouped(number: u64) -> String {
     if number < 1000 {
         number.to_string()
@@ -17,6 +18,7 @@ pub fn grouped(number: u64) -> String {
     }
 }
 
+/// Formats a byte count in binary units, such as `1.5 KiB`.
 pub fn size(bytes: u64) -> String {
     let units = [(1_u64 << 30, "GiB"), (1 << 20, "MiB"), (1 << 10, "KiB")];
     match units.into_iter().find(|(unit, _)| bytes >= *unit) {
@@ -26,7 +28,7 @@ pub fn size(bytes: u64) -> String {
     }
 }
 
-/// `a`, `a or b`, `a, b or c`.
+/// Joins items as an English list: `a`, `a or b`, `a, b or c`.
 pub fn series(items: impl IntoIterator<Item = impl Into<String>>, conjunction: &str) -> String {
     let items: Vec<String> = items.into_iter().map(Into::into).collect();
     match items.split_last() {
@@ -35,12 +37,12 @@ pub fn series(items: impl IntoIterator<Item = impl Into<String>>, conjunction: &
     }
 }
 
-/// A series of names, each in backticks.
+/// Joins names as an English list, each in backticks.
 pub fn names(items: impl IntoIterator<Item = impl AsRef<str>>, conjunction: &str) -> String {
     series(items.into_iter().map(|item| code(item.as_ref())), conjunction)
 }
 
-/// A user's text in backticks, cut to a length that suits a message. The middle goes, since a path ends in its file's name.
+/// Puts a user's text in backticks, shortened to suit a message. The middle is cut, since a path ends in its file name.
 pub fn code(text: &str) -> String {
     const START: usize = 40;
     const END: usize = 80;
@@ -52,14 +54,14 @@ pub fn code(text: &str) -> String {
     }
 }
 
-/// A path as one word of a command that the user may paste.
+/// Quotes a path as one argument of a command that the user may paste.
 pub fn argument(path: &str) -> String {
     if path.chars().all(|c| c.is_alphanumeric() || "/._-+:@".contains(c)) {
         path.to_owned()
     } else if path.contains(['$', '`', '"', '!']) {
         format!("'{}'", path.replace('\'', r"'\''"))
     } else {
-        // The only quotes that every shell of Windows knows too.
+        // Double quotes are the only ones that every Windows shell also understands.
         format!("\"{path}\"")
     }
 }

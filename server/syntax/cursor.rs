@@ -1,9 +1,10 @@
-//! What is being typed at a place in a header or a JSON file, however broken the text around it is.
+//! Finds what is being typed at an offset in front matter or JSON, however broken the text around it is.
 
 use super::Span;
 use super::line_shapes::{OutlineLine, outline, outline_line};
 use super::lines::line_at;
 
+/// What is being typed at the cursor.
 #[derive(Debug, PartialEq)]
 pub struct Cursor {
     pub slot: Slot,
@@ -12,9 +13,10 @@ pub struct Cursor {
     pub is_quoted: bool,
 }
 
+/// The kind of position that the cursor is in: a key or a value.
 #[derive(Debug, PartialEq)]
 pub enum Slot {
-    /// `parent` is empty, or ends with a dot. In JSON it is empty, and `is_outer` marks the outermost object.
+    /// A key. `parent` is empty or ends with a dot. In JSON it is empty, and `is_outer` marks the outermost object.
     Key {
         parent: String,
         siblings: Vec<String>,
@@ -27,7 +29,7 @@ pub enum Slot {
     },
 }
 
-/// `within` is the header, or a whole YAML file.
+/// Returns what is being typed at `offset` in YAML. `within` is the front matter, or a whole YAML file.
 pub fn in_yaml(text: &str, within: Span, offset: usize) -> Option<Cursor> {
     let start = line_at(text, offset).start;
     let typed = text.get(start..offset).filter(|typed| !typed.contains('#'))?;
@@ -82,7 +84,7 @@ fn parent(text: &str, above: &[OutlineLine], mut indent: usize) -> String {
     name
 }
 
-/// Strings, words and punctuation. A string that is never closed ends with its line.
+/// Splits JSON into strings, words and punctuation. An unclosed string ends with its line.
 fn json_tokens(text: &str) -> impl Iterator<Item = Span> + '_ {
     let mut at = 0;
     std::iter::from_fn(move || {
@@ -115,6 +117,7 @@ struct Container {
     has_colon: bool,
 }
 
+/// Returns what is being typed at `offset` in JSON.
 pub fn in_json(text: &str, offset: usize) -> Option<Cursor> {
     let mut open: Vec<Container> = Vec::new();
     let (mut word, mut is_quoted) = (offset..offset, false);
@@ -156,7 +159,7 @@ pub fn in_json(text: &str, offset: usize) -> Option<Cursor> {
     Some(Cursor { slot, word, is_quoted })
 }
 
-/// The strings that are given to `key` anywhere in the text.
+/// Returns the string values of `key` anywhere in the text.
 pub fn json_values<'a>(text: &'a str, key: &str) -> Vec<&'a str> {
     let tokens: Vec<_> = json_tokens(text).map(|span| &text[span]).collect();
     let given = tokens

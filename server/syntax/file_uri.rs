@@ -1,4 +1,6 @@
-//! Between `file:` URIs and a system's absolute paths. A drive letter keeps its case, since clients compare URIs as text.
+//! Converts between `file:` URIs and absolute paths.
+//!
+//! A drive letter keeps its case, since clients compare URIs as text.
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
@@ -11,6 +13,7 @@ const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'~')
     .remove(b'/');
 
+/// The operating system whose path syntax applies.
 #[derive(Clone, Copy, PartialEq)]
 pub enum System {
     Unix,
@@ -20,7 +23,9 @@ pub enum System {
 impl System {
     pub const THIS: Self = if cfg!(windows) { Self::Windows } else { Self::Unix };
 
-    /// `None` for another scheme, or a host that this system cannot name. A raw `?` or `#` is part of the path.
+    /// Converts a `file:` URI to an absolute path. A raw `?` or `#` is part of the path.
+    ///
+    /// Returns `None` for another scheme, or for a host that this system cannot name.
     pub fn path_of(self, uri: &str) -> Option<String> {
         let rest = percent_decode_str(uri.strip_prefix("file:")?).decode_utf8_lossy();
         let (host, local) = match rest.strip_prefix("//") {
@@ -56,7 +61,7 @@ impl System {
     }
 }
 
-/// By itself, `C:` is the working folder on that drive.
+/// Appends `/` to a bare drive, since `C:` alone means the working folder on that drive.
 fn with_top_folder(on_drive: &str) -> String {
     match on_drive.len() == "C:".len() {
         true => format!("{on_drive}/"),

@@ -1,31 +1,32 @@
-//! Finds the block between `---` fences at the top of a Markdown file.
+//! Finds front matter, the block between `---` fences at the top of a Markdown file.
 
 use super::Span;
 use super::lines::{after_bom, lines};
 
+/// The position of a front matter block and its fences.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Header {
     pub opening: Span,
-    /// Runs to the end of the file where the header is never closed.
+    /// The text between the fences, which runs to the end of the file if there is no closing fence.
     pub inner: Span,
     pub closing: Option<Span>,
-    /// Where the text after the header starts.
+    /// The offset at which the text after the front matter starts.
     pub body: usize,
 }
 
-/// The header that opens on line 1. A byte-order mark, CRLF and spaces after a fence are tolerated.
+/// Finds the front matter that opens on line 1. A byte-order mark, CRLF and spaces after a fence are tolerated.
 pub fn find(text: &str) -> Option<Header> {
     opening_at(text, after_bom(text))
 }
 
-/// Where the text after the header, if any, starts.
+/// Returns the offset at which the body starts, after any closed front matter.
 pub fn body_start(text: &str) -> usize {
     find(text)
         .filter(|header| header.closing.is_some())
         .map_or(after_bom(text), |header| header.body)
 }
 
-/// A block that would be a header with one of `keys`, were it not for blank space or comments before it.
+/// Finds a block with one of `keys` that would be front matter if no white space or comments came before it.
 pub fn find_misplaced(text: &str, keys: &[&str]) -> Option<Header> {
     let header = after_comments(text)?;
     let has_key = |line: &str| line.split_once(':').is_some_and(|(key, _)| keys.contains(&key));
@@ -33,7 +34,7 @@ pub fn find_misplaced(text: &str, keys: &[&str]) -> Option<Header> {
     (scoped && header.closing.is_some()).then_some(header)
 }
 
-/// The line with one of `keys` among those that open the text as a header's would, though no `---` stands before them.
+/// Finds a line with one of `keys` among opening lines that look like front matter but lack the opening `---`.
 pub fn find_unopened(text: &str, keys: &[&str]) -> Option<Span> {
     const MOST_LINES: usize = 12;
     let is_key = |key: &str| !key.is_empty() && key.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c));
@@ -50,7 +51,7 @@ pub fn find_unopened(text: &str, keys: &[&str]) -> Option<Span> {
     None
 }
 
-/// Where the text starts after what its author meant for a header, whether or not that is on line 1.
+/// Returns the offset after what the author meant as front matter, whether or not that starts on line 1.
 pub fn intended_end(text: &str) -> usize {
     find(text)
         .or_else(|| after_comments(text))
@@ -58,7 +59,9 @@ pub fn intended_end(text: &str) -> usize {
         .map_or_else(|| unopened_end(text), |header| header.body)
 }
 
-/// 0 unless the text starts with a key, and only keys and what is nested in them come before a fence.
+/// Returns the offset after front matter that lacks its opening fence, or 0 if there is none.
+///
+/// The text must start with a key, and only keys and their nested lines may come before the closing fence.
 pub fn unopened_end(text: &str) -> usize {
     let is_key_line = |line: &str| {
         line.split_once(':')

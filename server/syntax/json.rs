@@ -1,4 +1,4 @@
-//! JSON with spans.
+//! Parses JSON with spans.
 
 use jsonc_parser::common::Ranged;
 use jsonc_parser::errors::ParseErrorKind;
@@ -8,10 +8,12 @@ use super::lines::after_bom;
 use super::node::{Field, Node, SyntaxError, Value};
 use super::{Span, limits};
 
+/// Whether a JSON dialect allows comments and trailing commas.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Comments {
-    /// And trailing commas too, as in editors' settings.
+    /// Comments and trailing commas are allowed, as in editors' settings.
     Allowed,
+    /// Comments are allowed, but trailing commas are not.
     WithoutTrailingCommas,
     Refused,
 }
@@ -46,7 +48,9 @@ pub fn parse(text: &str, comments: Comments) -> Result<Node, SyntaxError> {
     source.node(value, 0)
 }
 
-/// Half an emoji is valid in a JavaScript string. U+FFFD takes the same one UTF-16 unit.
+/// Replaces each escaped lone surrogate with U+FFFD, which is also one UTF-16 unit long.
+///
+/// A lone surrogate, such as half an emoji, is valid in a JavaScript string.
 pub fn without_lone_surrogates(json: &str) -> String {
     let unit = |text: &str| u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok();
     let (mut repaired, mut rest) = (String::new(), json);
@@ -89,7 +93,7 @@ impl Source<'_> {
             ast::Value::BooleanLit(flag) => Value::Boolean(flag.value),
             ast::Value::NumberLit(number) => Value::Number(number.value.into()),
             ast::Value::StringLit(string) => {
-                // The parser lets these through, and JSON does not.
+                // The parser accepts raw control characters, but JSON does not.
                 if let Some(at) = self.text[span.clone()].find(|c| c < ' ') {
                     let message = "a string holds a raw line break or tab: write `\\n` or `\\t`";
                     return Err(SyntaxError::new(span.start..span.start + at, message));

@@ -1,20 +1,21 @@
-//! The shape of each line of a header. It never fails, so it serves half-typed and invalid headers.
+//! Splits each line of front matter into its parts. This never fails, so it works on half-typed and invalid text.
 
 use super::lines::lines;
 use super::{Span, trim};
 
+/// One line of YAML, split into its indent, list dash, key and value.
 #[derive(Clone, Debug)]
 pub struct OutlineLine {
     pub span: Span,
     pub indent: usize,
-    /// The line starts with a list item's dash.
+    /// Whether the line starts with a list item's dash.
     pub is_item: bool,
     pub key: Option<Span>,
     /// What follows the key or the dash, trimmed; a trailing comment is part of it.
     pub value: Span,
 }
 
-/// Every line of `text[within]` but blank lines and comments.
+/// Splits every line of `text[within]`, skipping blank lines and comments.
 pub fn outline(text: &str, within: Span) -> impl Iterator<Item = OutlineLine> + '_ {
     let has_content = |span: &Span| {
         text[span.clone()]
@@ -29,6 +30,7 @@ pub fn outline(text: &str, within: Span) -> impl Iterator<Item = OutlineLine> + 
         .map(|span| outline_line(text, span))
 }
 
+/// Splits the line at `span` into its parts.
 pub fn outline_line(text: &str, span: Span) -> OutlineLine {
     let mut value = trim(text, span.clone());
     let indent = value.start - span.start;
@@ -65,7 +67,7 @@ pub fn without_comment(text: &str, value: Span) -> Span {
     }
 }
 
-/// What lies between a pair of equal quotes at both ends.
+/// Returns the text inside the quotes, if `value` starts and ends with the same kind of quote.
 pub fn unquoted(value: &str) -> Option<&str> {
     ['"', '\'']
         .into_iter()

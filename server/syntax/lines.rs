@@ -1,4 +1,4 @@
-//! Lines and columns. A line ends at LF, CRLF or a lone CR, as in LSP.
+//! Splits text into lines, and converts offsets to positions. A line ends at LF, CRLF or a lone CR, as in LSP.
 
 use similar::DiffOp;
 use similar::algorithms::{Capture, Compact, Replace, myers};
@@ -7,15 +7,16 @@ use super::Span;
 
 pub const BOM: char = '\u{feff}';
 
-/// Where the text proper starts: after a byte-order mark, if there is one.
+/// Returns the offset after the byte-order mark, or 0 if there is none.
 pub fn after_bom(text: &str) -> usize {
     if text.starts_with(BOM) { BOM.len_utf8() } else { 0 }
 }
 
+/// The position of one line in a text.
 pub struct Line {
-    /// Without the line end.
+    /// The span of the line, without its line ending.
     pub span: Span,
-    /// Where the next line starts.
+    /// The offset at which the next line starts.
     pub next: usize,
 }
 
@@ -57,7 +58,7 @@ pub fn line_at(text: &str, offset: usize) -> Span {
     start..end.max(start)
 }
 
-/// The number, from 1, of the line that holds `offset`.
+/// Returns the 1-based number of the line that holds `offset`.
 pub fn line_number(text: &str, offset: usize) -> usize {
     let ends_before = |line: &Line| line.next <= offset && line.next > line.span.end;
     1 + lines(text, 0..text.len()).take_while(ends_before).count()
@@ -72,7 +73,7 @@ pub fn line_ending(text: &str) -> &str {
         .unwrap_or("\n")
 }
 
-/// What a column counts.
+/// The unit in which columns are counted.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Unit {
     Byte,
@@ -99,14 +100,14 @@ pub struct LineIndex<'a> {
 }
 
 impl<'a> LineIndex<'a> {
-    /// For a file on disk: editors do not show its byte-order mark, so that takes no column.
+    /// Indexes a file on disk. Editors do not show its byte-order mark, so that takes no column.
     pub fn new(text: &'a str, unit: Unit) -> Self {
         let mut index = Self::verbatim(text, unit);
         index.starts[0] = after_bom(text);
         index
     }
 
-    /// For an editor's buffer, in which every character counts.
+    /// Indexes an editor's buffer, in which every character counts.
     pub fn verbatim(text: &'a str, unit: Unit) -> Self {
         let ended = lines(text, 0..text.len()).filter(|line| line.next > line.span.end);
         Self {
@@ -130,7 +131,7 @@ impl<'a> LineIndex<'a> {
         )
     }
 
-    /// A position past the end of its line, or of the text, means that end.
+    /// Returns the byte offset of a position, clamped to the end of its line or of the text.
     pub fn offset(&self, line: usize, column: usize) -> usize {
         let Some(&start) = self.starts.get(line) else {
             return self.text.len();
@@ -144,7 +145,9 @@ impl<'a> LineIndex<'a> {
     }
 }
 
-/// What turns one list of lines into the other. Naming the algorithm keeps the library's others out of the program.
+/// Returns the operations that turn `old` into `new`.
+///
+/// Calling Myers' algorithm directly keeps the library's other algorithms out of the binary.
 pub fn diff<T: Eq + std::hash::Hash>(old: &[T], new: &[T]) -> Vec<DiffOp> {
     let mut hook = Compact::new(Replace::new(Capture::new()), old, new);
     let Ok(()) = myers::diff(&mut hook, old, 0..old.len(), new, 0..new.len());

@@ -1,4 +1,4 @@
-//! Text in, spanned values out. Nothing here knows a tool, a disk or a protocol.
+//! Parsers that turn text into values with spans. Nothing here depends on a tool, the disk or a protocol.
 
 pub mod cursor;
 pub mod file_uri;
@@ -21,7 +21,7 @@ pub const CURLY_QUOTES: [char; 4] = ['“', '”', '‘', '’'];
 /// A range of bytes in a file, on character boundaries.
 pub type Span = std::ops::Range<usize>;
 
-/// `span` without the whitespace at its ends.
+/// Returns `span` without the whitespace at its ends.
 pub fn trim(text: &str, span: Span) -> Span {
     let part = &text[span.clone()];
     let start = span.start + part.len() - part.trim_start().len();
@@ -47,7 +47,7 @@ pub fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
     }
 }
 
-/// SHA-256, in lower-case hexadecimal.
+/// Returns the SHA-256 of `text`, in lower-case hexadecimal.
 pub fn digest(text: &str) -> String {
     use sha2::Digest;
     sha2::Sha256::digest(text)

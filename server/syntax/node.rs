@@ -1,26 +1,29 @@
-//! The spanned tree that every reader yields: YAML, its line-based cousins, JSON and TOML.
+//! The tree with spans that the YAML, JSON and TOML parsers all produce.
 
 use super::Span;
 
+/// A parsed value and its position in the text.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Node {
-    /// Quotes and brackets included.
+    /// The span of the value, including its quotes or brackets.
     pub span: Span,
     pub value: Value,
 }
 
+/// The content of a [`Node`].
 #[derive(Clone, Debug, PartialEq)]
 pub enum Value {
     Null,
     Boolean(bool),
-    /// As written.
+    /// A number, kept as text.
     Number(String),
     Text(String),
     List(Vec<Node>),
-    /// In file order, repeated keys included.
+    /// A map's fields in file order, including repeated keys.
     Map(Vec<Field>),
 }
 
+/// One key of a map, with its value.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Field {
     pub key: String,
@@ -28,13 +31,14 @@ pub struct Field {
     pub node: Node,
 }
 
+/// A reason why a text could not be parsed.
 #[derive(Clone, Debug, PartialEq)]
 pub struct SyntaxError {
     pub span: Span,
     pub message: String,
-    /// What to write instead, where the reader knows.
+    /// What to write instead, if the parser knows.
     pub help: Option<&'static str>,
-    /// The text may be sound: it is past a limit of ours.
+    /// Whether the text exceeds one of our own limits, in which case it may be valid.
     pub over_limit: bool,
 }
 
@@ -81,7 +85,7 @@ impl Node {
         }
     }
 
-    /// Empty for anything but a list.
+    /// Returns the items of a list, or an empty slice for any other value.
     pub fn items(&self) -> &[Node] {
         if let Value::List(items) = &self.value {
             items
@@ -97,7 +101,7 @@ impl Node {
             .filter_map(|item| Some((item.as_text()?, item.span.clone())))
     }
 
-    /// Empty for anything but a map.
+    /// Returns the fields of a map, or an empty slice for any other value.
     pub fn fields(&self) -> &[Field] {
         if let Value::Map(fields) = &self.value {
             fields
@@ -106,7 +110,7 @@ impl Node {
         }
     }
 
-    /// The last field of that name, as JSON readers take it.
+    /// Returns the last field named `key`, which is the one that JSON parsers keep.
     pub fn field(&self, key: &str) -> Option<&Field> {
         self.fields().iter().rfind(|field| field.key == key)
     }

@@ -1,4 +1,4 @@
-//! Root-relative paths with `/`. The root itself is the empty string.
+//! Helpers for root-relative paths that use `/`. The root itself is the empty string.
 
 use std::borrow::Cow;
 
@@ -13,7 +13,7 @@ pub fn name(path: &str) -> &str {
     &path[last_separator(path).map_or(0, |at| at + 1)..]
 }
 
-/// Names are too short for the standard search to pay for its set-up.
+/// Finds the last `/` with a plain scan, since names are too short to repay the standard search's set-up.
 fn last_separator(path: &str) -> Option<usize> {
     path.bytes().rposition(|byte| byte == b'/')
 }
@@ -34,7 +34,7 @@ pub fn join(folder: &str, name: &str) -> String {
     joined + name
 }
 
-/// `path` as seen from `folder`, if it is that folder or lies below it.
+/// Returns `path` relative to `folder`, if it is that folder or is below it.
 pub fn relative<'a>(folder: &str, path: &'a str) -> Option<&'a str> {
     if folder.is_empty() {
         return Some(path);
@@ -64,7 +64,7 @@ pub fn depth(path: &str) -> usize {
     lineage(path).count() - 1
 }
 
-/// Follows `reference` from `folder` by its text alone. `None` if it climbs out of the root.
+/// Resolves `reference` against `folder` without following links. Returns `None` if it leaves the root.
 pub fn follow(folder: &str, reference: &str) -> Option<String> {
     let mut segments = Vec::new();
     for segment in folder.split('/').chain(reference.split('/')) {
@@ -79,7 +79,7 @@ pub fn follow(folder: &str, reference: &str) -> Option<String> {
     Some(segments.join("/"))
 }
 
-/// A folder as people read it: `src/`, or `./` for the root.
+/// Formats a folder for display: `src/`, or `./` for the root.
 pub fn show_folder(folder: &str) -> String {
     if folder.is_empty() {
         "./".into()
@@ -93,7 +93,7 @@ pub fn ends_with_any_case(text: &str, suffix: &str) -> bool {
     start.is_some_and(|start| text.as_bytes()[start..].eq_ignore_ascii_case(suffix.as_bytes()))
 }
 
-/// With each accent joined to its letter, as keyboards write it.
+/// Returns `text` in Unicode NFC, with each accent joined to its letter, as keyboards write it.
 pub fn composed(text: &str) -> Cow<'_, str> {
     match text.is_ascii() || is_nfc(text) {
         true => text.into(),
@@ -101,7 +101,7 @@ pub fn composed(text: &str) -> Cow<'_, str> {
     }
 }
 
-/// For an order in which an accented letter stands with its plain one.
+/// Removes accents, so that an accented letter sorts with its plain form.
 pub fn without_accents(text: &str) -> String {
     text.nfd().filter(|character| !is_combining_mark(*character)).collect()
 }
@@ -112,17 +112,17 @@ pub fn ends_with_segments(path: &str, tail: &str) -> bool {
         .is_some_and(|start| start.is_empty() || start.ends_with('/'))
 }
 
-/// Whether it starts at a drive of Windows, as `C:/notes.md` does.
+/// Whether the path starts with a Windows drive, as `C:/notes.md` does.
 pub fn has_drive(written: &str) -> bool {
     matches!(written.as_bytes(), [letter, b':'] | [letter, b':', b'/' | b'\\', ..] if letter.is_ascii_alphabetic())
 }
 
-/// On any system, so that one tree gives one answer.
+/// Whether the path is absolute on either Unix or Windows, so that a project gives the same answer everywhere.
 pub fn is_absolute(written: &str) -> bool {
     written.starts_with('/') || has_drive(written)
 }
 
-/// [`relative`] for two absolute paths, whose drive letters may differ in case.
+/// Works like [`relative`] for two absolute paths, whose drive letters may differ in case.
 pub fn relative_to_absolute<'a>(folder: &str, absolute: &'a str) -> Option<&'a str> {
     if has_drive(folder) && has_drive(absolute) && folder[..1].eq_ignore_ascii_case(&absolute[..1]) {
         return relative(&folder[1..], &absolute[1..]);
@@ -130,7 +130,7 @@ pub fn relative_to_absolute<'a>(folder: &str, absolute: &'a str) -> Option<&'a s
     relative(folder, absolute)
 }
 
-/// How to write `target` in a file of `folder`.
+/// Returns the relative path from `folder` to `target`, with `..` where needed.
 pub fn way_to(folder: &str, target: &str) -> String {
     let shared = lineage(folder)
         .rfind(|outer| contains(outer, target))
@@ -143,7 +143,7 @@ pub fn way_to(folder: &str, target: &str) -> String {
     }
 }
 
-/// Two paths without the segments that they end alike with: `a/x/f.ts` and `b/x/f.ts` give `a` and `b`.
+/// Strips the trailing segments that two paths share: `a/x/f.ts` and `b/x/f.ts` give `a` and `b`.
 pub fn differing_starts<'a>(mut one: &'a str, mut other: &'a str) -> (&'a str, &'a str) {
     while !one.is_empty() && !other.is_empty() && name(one) == name(other) {
         (one, other) = (parent(one), parent(other));
@@ -151,10 +151,12 @@ pub fn differing_starts<'a>(mut one: &'a str, mut other: &'a str) -> (&'a str, &
     (one, other)
 }
 
+/// Returns `name` in lower case with composed accents, for comparison.
 pub fn folded(name: &str) -> String {
     composed(name).to_lowercase()
 }
 
+/// Whether two names are equal apart from letter case and Unicode normalisation.
 pub fn is_lookalike(one: &str, other: &str) -> bool {
     match one.is_ascii() && other.is_ascii() {
         true => one.eq_ignore_ascii_case(other),

@@ -1,3 +1,5 @@
+//! Tests the parsers, globs and position conversions, partly against reference implementations.
+
 use std::rc::Rc;
 
 use proptest::prelude::*;

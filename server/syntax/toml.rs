@@ -1,4 +1,4 @@
-//! TOML with spans.
+//! Parses TOML with spans.
 
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};

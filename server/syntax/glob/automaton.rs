@@ -1,4 +1,4 @@
-//! The wildcard part of a glob, compiled with regex-automata.
+//! Compiles the wildcard part of a glob with regex-automata.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -13,9 +13,10 @@ use regex_automata::{Anchored, Input};
 
 use super::tokens::Token;
 
-/// A lazy automaton builds only the states that real paths lead to, and starts afresh past this much.
+/// The size at which a lazy DFA clears its cache. The DFA builds only the states that real paths lead to.
 const CACHE_BYTES: usize = 64 * 1024;
 
+/// A lazy DFA that matches a sequence of glob tokens.
 #[derive(Debug)]
 pub struct Automaton {
     dfa: DFA,
@@ -23,11 +24,12 @@ pub struct Automaton {
 }
 
 thread_local! {
-    /// By their expression: many patterns differ only in their literal ends.
+    /// The compiled automata by regular expression, shared since many globs differ only in their literal ends.
     static COMPILED: RefCell<HashMap<String, Weak<Automaton>>> = RefCell::default();
 }
 
 impl Automaton {
+    /// Returns the automaton for `tokens`, reusing one that this thread has already compiled.
     pub fn shared(tokens: &[Token]) -> Option<Rc<Self>> {
         let expression = expression(tokens);
         COMPILED.with_borrow_mut(|compiled| {
@@ -69,7 +71,9 @@ impl Automaton {
     }
 }
 
-/// Runs of characters are matched as bytes, which makes a far smaller automaton and takes the same paths.
+/// Translates tokens to a regular expression.
+///
+/// Runs of characters are matched as bytes, which gives a far smaller automaton that accepts the same paths.
 fn expression(tokens: &[Token]) -> String {
     let mut expression = String::new();
     for token in tokens {
@@ -92,7 +96,7 @@ fn push_character(expression: &mut String, character: char) {
     let _ = write!(expression, r"\x{{{:x}}}", u32::from(character));
 }
 
-/// No class takes the zero byte, which stands for "any file" in a question about a folder.
+/// Appends a character class. No class matches the zero byte, which stands for "any file" in a query about a folder.
 fn push_class(expression: &mut String, ranges: &[RangeInclusive<char>], negated: bool, or_slash: bool) {
     expression.push_str(if negated { r"[[^\x00" } else { r"[[\x00" });
     for range in ranges.iter().filter(|range| !range.is_empty()) {

@@ -1,13 +1,13 @@
-//! `{a,b}` in patterns.
+//! Expands and splits `{a,b}` groups in patterns.
 
 use crate::syntax::Span;
 
-/// Every pattern that the braces of `pattern` stand for, or `None` if they are more than `limit`.
+/// Expands the braces of `pattern`. Returns `None` if there are more than `limit` expansions.
 pub fn expand_braces(pattern: &str, limit: usize) -> Option<Vec<String>> {
     expand(pattern, limit, first_group)
 }
 
-/// The same for a dialect in which `{a}`, having no comma, is no choice and stays as it is.
+/// Expands braces like [`expand_braces`], but leaves a group without a comma, such as `{a}`, as it is.
 pub fn expand_choices(pattern: &str, limit: usize) -> Option<Vec<String>> {
     expand(pattern, limit, first_choice)
 }
@@ -36,7 +36,7 @@ fn expand(pattern: &str, limit: usize, next_group: fn(&str) -> Option<Span>) -> 
     Some(finished)
 }
 
-/// The parts of `text` between the commas that lie outside braces.
+/// Splits `text` at the commas outside braces.
 pub fn split_commas(text: &str) -> Vec<Span> {
     let mut parts = Vec::new();
     let (mut start, mut depth) = (0, 0_usize);
@@ -51,7 +51,7 @@ pub fn split_commas(text: &str) -> Vec<Span> {
     parts
 }
 
-/// Without the spaces around the alternatives in its braces.
+/// Removes the spaces around the alternatives in braces.
 pub fn tighten_braces(pattern: &str) -> String {
     let tight = |piece: &str| match piece.strip_suffix('}').and_then(|open| open.split_once('{')) {
         Some((before, group)) => {
@@ -63,7 +63,7 @@ pub fn tighten_braces(pattern: &str) -> String {
     pattern.split_inclusive('}').map(tight).collect()
 }
 
-/// What lies inside the first pair of braces.
+/// Returns the span inside the first pair of braces.
 fn first_group(pattern: &str) -> Option<Span> {
     let start = pattern.find('{')? + 1;
     let mut depth = 1;
@@ -74,7 +74,7 @@ fn first_group(pattern: &str) -> Option<Span> {
     Some(start..start + length)
 }
 
-/// What lies inside the first pair of braces that has a comma of its own.
+/// Returns the span inside the first pair of braces that has a comma of its own.
 fn first_choice(pattern: &str) -> Option<Span> {
     let (mut open, mut choices) = (Vec::new(), Vec::new());
     for (at, byte) in pattern.bytes().enumerate() {
@@ -88,7 +88,7 @@ fn first_choice(pattern: &str) -> Option<Span> {
     choices.into_iter().min_by_key(|choice| choice.start)
 }
 
-/// With `{a,b}` for each `@(a|b)`.
+/// Rewrites each `@(a|b)` as `{a,b}`.
 pub fn extglobs_as_braces(pattern: &str) -> String {
     let (mut text, mut rest) = (String::new(), pattern);
     while let Some((before, (inside, after))) = rest

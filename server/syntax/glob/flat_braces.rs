@@ -1,8 +1,8 @@
-//! Braces as VS Code reads them: they do not nest, and what is never closed is dropped.
+//! Expands braces as VS Code does: they do not nest, and an unclosed group is dropped.
 
 use crate::syntax::Span;
 
-/// The parts of `text` between the commas that lie outside `{}` and `[]`. The first closer ends a group.
+/// Splits `text` at the commas outside `{}` and `[]`. The first closing bracket ends a group.
 pub fn split_flat(text: &str) -> Vec<Span> {
     let (mut parts, mut start) = (Vec::new(), 0);
     let (mut in_braces, mut in_brackets) = (false, false);
@@ -18,7 +18,7 @@ pub fn split_flat(text: &str) -> Vec<Span> {
     parts
 }
 
-/// Every pattern that the braces of `pattern` stand for, or `None` if they are more than `limit`.
+/// Expands the braces of `pattern`. Returns `None` if there are more than `limit` expansions.
 pub fn expand_flat(pattern: &str, limit: usize) -> Option<Vec<String>> {
     let mut expanded = vec![String::new()];
     for piece in pattern.split_inclusive('}') {
@@ -40,7 +40,7 @@ pub fn expand_flat(pattern: &str, limit: usize) -> Option<Vec<String>> {
     Some(expanded.into_iter().filter_map(without_odd_brackets).collect())
 }
 
-/// An unclosed `[` takes the rest with it. With a stray `]`, the pattern matches nothing.
+/// Cuts the pattern at an unclosed `[`. Returns `None` for an unmatched `]`, which makes it match nothing.
 fn without_odd_brackets(mut pattern: String) -> Option<String> {
     let mut opened = None;
     for (at, byte) in pattern.bytes().enumerate() {

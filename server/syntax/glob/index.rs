@@ -1,7 +1,7 @@
-//! Many documents' patterns at once, so that matching costs files plus patterns and not their product.
+//! Matches many documents' patterns at once, at a cost of files plus patterns instead of their product.
 //!
-//! Each glob is filed under one of its literal parts, the one that the fewest others share. A path is searched for
-//! all those parts in one pass, and only the patterns filed under a part that it holds are tried.
+//! Each glob is indexed by one of its literal parts, the one that the fewest others share. A path is searched for
+//! all those parts in one pass, and only the patterns indexed by a part that it contains are tried.
 
 use std::cmp::Reverse;
 use std::rc::Rc;
@@ -12,35 +12,36 @@ use rustc_hash::FxHashMap;
 use super::{Effect, Glob, Patterns};
 use crate::syntax::path;
 
-/// Which member of an index selects a file, and by which of its patterns.
+/// The member of an index that selects a file, and the pattern by which it does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Match {
     pub member: usize,
     pub pattern: usize,
 }
 
+/// An index of pattern sets, called members, that finds those which select a file.
 #[derive(Debug, Default)]
 pub struct PatternIndex {
-    /// Each with the folder that its patterns count from.
+    /// Each member's base folder, and the patterns that are relative to it.
     members: Vec<(String, Rc<Patterns>)>,
     /// The members with a pattern that has no literal part. They are tried on every path.
     unfiled: Vec<usize>,
     keys: Option<AhoCorasick>,
     members_by_key: Vec<Vec<usize>>,
-    /// Otherwise a folder decides which members its files are tried with.
+    /// Whether any key can occur in a file name. If not, a file's folder alone determines the candidates.
     has_name_keys: bool,
 }
 
 /// The members that may select a file directly in one folder.
 pub struct FolderMatcher<'a> {
     index: &'a PatternIndex,
-    /// By member.
+    /// The candidates, sorted by member.
     candidates: Vec<PatternCandidate>,
 }
 
 struct PatternCandidate {
     member: usize,
-    /// The pattern that takes the whole folder along, if one does.
+    /// The pattern that selects the whole folder, if one does.
     for_all: Option<usize>,
 }
 
@@ -94,11 +95,12 @@ impl PatternIndex {
         self.members.is_empty()
     }
 
-    /// The members that select one file, in their order.
+    /// Returns the members that select `file`, in member order.
     pub fn matches(&self, file: &str) -> Vec<Match> {
         self.in_folder(path::parent(file)).matches(file, |_| true)
     }
 
+    /// Returns a matcher for the files directly in `folder`.
     pub fn in_folder(&self, folder: &str) -> FolderMatcher<'_> {
         let mut members = self.unfiled.clone();
         self.add_filed_under(folder, &mut members);
@@ -113,7 +115,7 @@ impl PatternIndex {
         }
     }
 
-    /// `None` outside the folder that the member's patterns count from.
+    /// Returns `member` as a candidate for `folder`, or `None` if `folder` is outside the member's base folder.
     fn candidate(&self, member: usize, folder: &str) -> Option<PatternCandidate> {
         let (base, patterns) = &self.members[member];
         Some(PatternCandidate {
@@ -143,19 +145,19 @@ impl PatternIndex {
 }
 
 impl FolderMatcher<'_> {
-    /// False if no wanted member can select any file here.
+    /// Whether a wanted member might select a file in this folder.
     pub fn may_match(&self, is_wanted: impl Fn(usize) -> bool) -> bool {
         self.index.has_name_keys || self.candidates.iter().any(|candidate| is_wanted(candidate.member))
     }
 
-    /// The wanted members that select `file`, which lies directly in the folder.
+    /// Returns the wanted members that select `file`, which must be directly in the folder.
     pub fn matches(&self, file: &str, is_wanted: impl Fn(usize) -> bool) -> Vec<Match> {
         let mut found = Vec::new();
         self.add_matches(file, is_wanted, &mut found);
         found
     }
 
-    /// The same, into a list that can serve for many files.
+    /// Appends the result of [`Self::matches`] to `found`, so that one buffer can serve many files.
     pub fn add_matches(&self, file: &str, is_wanted: impl Fn(usize) -> bool, found: &mut Vec<Match>) {
         let start = found.len();
         for candidate in self.candidates.iter().filter(|candidate| is_wanted(candidate.member)) {
@@ -184,7 +186,7 @@ impl FolderMatcher<'_> {
     }
 }
 
-/// A lower-case text that every match of some glob holds, wholly within its folder or wholly within its name.
+/// A lower-case substring of every match of a glob, wholly within the folder or wholly within the file name.
 struct IndexKey {
     text: String,
     may_be_in_name: bool,
@@ -207,7 +209,7 @@ fn possible_keys(base: &str, glob: &Glob) -> Vec<IndexKey> {
             .rfind('/')
             .map_or(("", run.as_str()), |at| (&run[..=at], &run[at..]));
         for (piece, may_be_in_name) in [(folders, false), (rest, true)] {
-            // Other characters change case in ways that depend on their neighbours.
+            // Non-ASCII characters change case in ways that depend on their neighbours.
             let plain = piece
                 .split(|character: char| !character.is_ascii())
                 .filter(|text| !text.trim_matches('/').is_empty());

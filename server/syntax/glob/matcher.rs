@@ -10,27 +10,28 @@ use std::rc::Rc;
 use super::automaton::Automaton;
 use super::tokens::{Dialect, Token, tokenize};
 
+/// A glob without braces, split into a literal prefix, a wildcard middle and a literal suffix.
 #[derive(Debug, Default)]
 pub struct Glob {
     /// The literal start, in the author's case.
     written_prefix: String,
-    /// Only where `middle` and `suffix` have lost the author's case.
+    /// The tokens as written, kept only if `middle` and `suffix` were converted to lower case.
     written: Option<Box<[Token]>>,
     prefix: String,
     middle: Vec<Token>,
     suffix: String,
     /// The longest literal run inside `middle`.
     needle: String,
-    /// The fewest characters that `middle` can take.
+    /// The fewest characters that `middle` can match.
     shortest_middle: usize,
     ignore_case: bool,
-    /// It was written with a final `/`, in a dialect that gives that a meaning.
+    /// Whether the glob matches only folders, because it ends in `/` in a dialect where that has a meaning.
     pub folders_only: bool,
     compiled: OnceCell<Option<Rc<Automaton>>>,
 }
 
 impl Glob {
-    /// One line of a gitignore file, without its `!`.
+    /// Parses one line of a gitignore file, given without its `!`.
     pub fn gitignore(line: &str, dialect: Dialect) -> Self {
         let bare = line.strip_suffix('/').unwrap_or(line);
         let pattern = if bare.contains('/') {
@@ -44,7 +45,7 @@ impl Glob {
         }
     }
 
-    /// This very path, whatever characters it holds.
+    /// Creates a glob that matches exactly `path`, with no character treated as a wildcard.
     pub(super) fn exactly(path: &str, ignore_case: bool) -> Self {
         let path = &*as_listed(path);
         Self {
@@ -59,7 +60,7 @@ impl Glob {
         }
     }
 
-    /// Every path that starts with this text.
+    /// Creates a glob that matches every path that starts with `start`.
     pub(super) fn starting_with(start: &str, ignore_case: bool) -> Self {
         Self {
             middle: vec![Token::Anything],
@@ -84,7 +85,7 @@ impl Glob {
         }
     }
 
-    /// In the author's case.
+    /// Returns the tokens in the author's letter case.
     pub(super) fn tokens(&self) -> Vec<Token> {
         let literals = |text: &str| text.chars().map(Token::Literal).collect();
         let joined = || {
@@ -131,7 +132,7 @@ impl Glob {
         self.ignore_case
     }
 
-    /// Texts that every matching path holds, once a `/` is put before it and after it.
+    /// Returns substrings that every matching path contains, once it is wrapped in `/` at both ends.
     pub(super) fn literal_runs(&self) -> Vec<String> {
         let mut runs = Vec::new();
         let mut run = format!("/{}", self.prefix);
@@ -185,7 +186,7 @@ impl PartialEq for Glob {
     }
 }
 
-/// On macOS every name is listed with its accents composed, however it is stored.
+/// Composes the pattern's accents on macOS, where file names are listed composed however they are stored.
 fn as_listed(pattern: &str) -> Cow<'_, str> {
     match cfg!(target_os = "macos") {
         true => crate::syntax::path::composed(pattern),

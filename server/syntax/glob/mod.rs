@@ -1,4 +1,4 @@
-//! Path patterns. Each dialect, git's pathspecs too, is translated to the same [`Pattern`].
+//! Path patterns. Every glob dialect, including git's pathspecs, is translated to the same [`Pattern`].
 
 mod automaton;
 mod braces;
@@ -26,18 +26,19 @@ pub struct Pattern {
     pub text: String,
     pub span: Span,
     pub effect: Effect,
-    /// One for each expansion of its braces. None where the pattern can never match.
+    /// One glob for each expansion of the braces. Empty if the pattern can never match.
     pub globs: Rc<[Glob]>,
-    /// The path with which it starts, up to the folder before its first wildcard.
+    /// The pattern's leading literal folders, up to the segment with the first wildcard.
     pub stem: String,
 }
 
+/// What a pattern does to the paths that it matches.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Effect {
     Selects,
-    /// It takes paths away from the patterns before it.
+    /// Removes paths that earlier patterns selected.
     Removes,
-    /// It selects every path that its globs do not match.
+    /// Selects every path that the pattern's globs do not match.
     SelectsTheRest,
 }
 
@@ -67,7 +68,7 @@ impl Pattern {
     }
 }
 
-/// Where a pattern stands in its file plays no part.
+/// Equality ignores the pattern's position in its file.
 impl PartialEq for Pattern {
     fn eq(&self, other: &Self) -> bool {
         (&self.text, self.effect, &self.globs) == (&other.text, other.effect, &other.globs)
@@ -78,11 +79,12 @@ impl PartialEq for Pattern {
 #[derive(Debug, Default, PartialEq)]
 pub struct Patterns {
     pub items: Vec<Pattern>,
-    /// As in a gitignore file: the last pattern that matches decides, and a folder takes everything in it along.
+    /// Whether gitignore rules apply: the last matching pattern decides, and a folder includes everything in it.
     pub like_gitignore: bool,
 }
 
 impl Patterns {
+    /// Creates a set that selects a file if any of `items` matches it.
     pub fn any_of(items: Vec<Pattern>) -> Self {
         Self {
             items,
@@ -90,7 +92,7 @@ impl Patterns {
         }
     }
 
-    /// One of them by itself, as if it were written without a `!`.
+    /// Returns a set that holds only `pattern`, as if it were written without a `!`.
     pub fn alone(&self, pattern: &Pattern) -> Self {
         let effect = if pattern.effect == Effect::Removes {
             Effect::Selects
@@ -106,17 +108,18 @@ impl Patterns {
         }
     }
 
+    /// Returns the patterns that select paths, skipping those that remove them.
     pub fn selecting(&self) -> impl Iterator<Item = &Pattern> {
         self.items.iter().filter(|pattern| pattern.effect != Effect::Removes)
     }
 
-    /// The number of the pattern that selects a file.
+    /// Returns the index of the pattern that selects `file`.
     pub fn find(&self, file: &str) -> Option<usize> {
         self.find_for_folder(path::parent(file))
             .or_else(|| self.find_by_own_path(file))
     }
 
-    /// The number of the pattern that takes a whole folder along.
+    /// Returns the index of the pattern that selects all of `folder`, under gitignore rules.
     fn find_for_folder(&self, folder: &str) -> Option<usize> {
         if !self.like_gitignore {
             return None;
@@ -126,7 +129,7 @@ impl Patterns {
             .find_map(|outer| self.find_as_gitignore(outer, true))
     }
 
-    /// For a file that no folder takes along.
+    /// Returns the index of the pattern that selects `file` itself, ignoring matches of its folders.
     fn find_by_own_path(&self, file: &str) -> Option<usize> {
         match self.like_gitignore {
             true => self.find_as_gitignore(file, false).filter(|_| !file.is_empty()),

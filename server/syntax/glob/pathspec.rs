@@ -1,4 +1,4 @@
-//! Git pathspecs, as `git ls-files` reads one at the root.
+//! Parses git pathspecs as `git ls-files` does at the repository root.
 
 use super::{Dialect, Effect, Glob, Pattern};
 use crate::syntax::{Span, path};
@@ -6,7 +6,9 @@ use crate::syntax::{Span, path};
 const WILDCARDS: [char; 4] = ['*', '?', '[', '\\'];
 
 impl Pattern {
-    /// Its `stem` is a file or folder that holds every match. An item that git rejects matches nothing.
+    /// Parses a git pathspec. One that git rejects matches nothing.
+    ///
+    /// The result's `stem` is a file or folder that contains every match.
     pub fn pathspec(item: &str, span: Span) -> Self {
         let mut pattern = Self {
             stem: String::new(),
@@ -21,7 +23,7 @@ impl Pattern {
         let has = |word| magic.contains(&word);
         let (ignore_case, folders_only) = (has("icase"), rest.ends_with('/'));
 
-        // As a plain name it selects that file, or everything in that folder.
+        // Read as a plain name, the pathspec selects that file, or everything in that folder.
         let contents = if literal.is_empty() {
             String::new()
         } else {
@@ -50,7 +52,7 @@ impl Pattern {
     }
 }
 
-/// The words of `:(top,glob)` or `:!`, and the path after them. `None` for what git rejects.
+/// Splits a pathspec into the magic words of `:(top,glob)` or `:!` and the path. Returns `None` if git rejects it.
 fn split_magic(item: &str) -> Option<(Vec<&str>, &str)> {
     let (magic, rest): (Vec<&str>, &str) = if let Some(long) = item.strip_prefix(":(") {
         let (words, rest) = long.split_once(')')?;

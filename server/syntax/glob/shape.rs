@@ -1,4 +1,4 @@
-//! A set of paths in no tool's dialect: what a pattern means, counted from the project's root.
+//! Represents what a pattern means as a set of paths, relative to the project root and independent of any dialect.
 
 use std::rc::Rc;
 
@@ -7,10 +7,12 @@ use super::{Dialect, Effect, Glob, Pattern, PatternIndex, Patterns};
 use crate::syntax::path;
 
 const SLASH: Token = Token::Literal('/');
-/// How many alternatives one pattern may become.
+/// The most alternatives that one pattern may expand to.
 const MOST_ALTERNATIVES: usize = 64;
 
-/// [`Token::Anything`] stands only as a whole last segment. Letter case counts.
+/// A set of paths, as a case-sensitive glob relative to the project root.
+///
+/// [`Token::Anything`] occurs only as a whole last segment.
 #[derive(Debug)]
 pub struct Shape {
     tokens: Vec<Token>,
@@ -37,22 +39,24 @@ impl Shape {
         }
     }
 
-    /// Everything in and below a folder.
+    /// Returns the shape of everything in and below `folder`.
     pub fn below(folder: &str) -> Self {
         Self::new([start(folder), vec![Token::Anything]].concat())
     }
 
-    /// The files directly in a folder.
+    /// Returns the shape of the files directly in `folder`.
     pub fn directly_in(folder: &str) -> Self {
         Self::new([start(folder), vec![Token::Star]].concat())
     }
 
-    /// With `*`, `**` and `?` alone.
+    /// Parses a pattern whose only wildcards are `*`, `**` and `?`.
     pub fn parse(pattern: &str) -> Vec<Self> {
         normalized(tokenize(pattern, Dialect::PLAIN))
     }
 
-    /// What one of the patterns selects, as if no other removed anything. `is_folder` says whether a shape names one today.
+    /// Returns the shapes that `pattern` selects, ignoring any pattern that removes paths.
+    ///
+    /// `is_folder` says whether a shape names an existing folder.
     pub fn of(patterns: &Patterns, pattern: &Pattern, base: &str, is_folder: &dyn Fn(&Self) -> bool) -> Vec<Self> {
         match pattern.effect {
             Effect::Selects | Effect::SelectsTheRest => of_pattern(pattern, base, patterns.like_gitignore, is_folder),
@@ -60,7 +64,7 @@ impl Shape {
         }
     }
 
-    /// An index that finds the shapes which match a file.
+    /// Builds an index that finds the shapes which match a file.
     pub fn index(shapes: &[Self]) -> PatternIndex {
         let member = |shape: &Self| {
             let pattern = Pattern::new("", 0..0, vec![Glob::of_tokens(shape.tokens.clone())]);
@@ -81,12 +85,12 @@ impl Shape {
         self.tokens == [Token::Anything]
     }
 
-    /// For one that takes all in and below some folders, the shape of those folders.
+    /// Returns the shape of the folders whose whole contents this shape selects, if it ends in `/**`.
     pub fn folders(&self) -> Option<Self> {
         Some(Self::new(self.tokens.strip_suffix(&[SLASH, Token::Anything])?.to_vec()))
     }
 
-    /// The one path that it names, if it has no wildcard.
+    /// Returns the one path that the shape names, if it has no wildcard.
     pub fn literal(&self) -> Option<String> {
         let literal = |token: &Token| {
             if let Token::Literal(character) = token {
@@ -105,7 +109,7 @@ impl Shape {
             .unwrap_or_default()
     }
 
-    /// As `*.ts` and `main.rs` do, and `src` and `.github` do not.
+    /// Whether the last segment has an extension: true for `*.ts` and `main.rs`, false for `src` and `.github`.
     pub fn looks_like_file(&self) -> bool {
         self.last_segment()
             .iter()
@@ -113,7 +117,7 @@ impl Shape {
             .any(|token| *token == Token::Literal('.'))
     }
 
-    /// Paths that it matches, from the shallowest.
+    /// Returns example paths that the shape matches, shallowest first.
     pub fn samples(&self) -> Vec<String> {
         let sample = |folders: &str| {
             let piece = |token: &Token| match token {
@@ -138,7 +142,7 @@ impl Shape {
         samples
     }
 
-    /// Each class as its characters, where they are few. Otherwise the shape itself.
+    /// Expands each small character class into one shape per character. Large and negated classes are kept.
     pub fn without_classes(&self) -> Vec<Self> {
         let mut all = vec![Vec::new()];
         for token in &self.tokens {
@@ -183,7 +187,9 @@ fn start(folder: &str) -> Vec<Token> {
         .collect()
 }
 
-/// Some dialects take a name for a file or a folder alike. Only the readings that its author can have meant are kept.
+/// Converts a pattern to shapes.
+///
+/// In some dialects a name matches both a file and a folder. Only the readings that the author can have meant are kept.
 fn of_pattern(pattern: &Pattern, base: &str, like_gitignore: bool, is_folder: &dyn Fn(&Shape) -> bool) -> Vec<Shape> {
     if pattern.effect == Effect::SelectsTheRest {
         return vec![Shape::below("")];
@@ -193,7 +199,7 @@ fn of_pattern(pattern: &Pattern, base: &str, like_gitignore: bool, is_folder: &d
         .iter()
         .flat_map(|glob| normalized([start(base), glob.tokens()].concat()))
         .collect();
-    // A pathspec also names the file that has its stars in its name.
+    // A pathspec also matches a file with literal wildcard characters in its name. Drop that reading.
     shapes.retain(|shape| {
         !shape
             .tokens

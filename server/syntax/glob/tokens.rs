@@ -1,23 +1,23 @@
-//! Reads a pattern in a given dialect.
+//! Tokenizes a pattern in a given glob dialect.
 
 use std::ops::RangeInclusive;
 
-/// Which characters are special. Braces are expanded beforehand, by the dialects that have them.
+/// The syntax that a kind of glob supports. Braces are expanded beforehand, by the dialects that have them.
 #[derive(Clone, Copy)]
 pub struct Dialect {
-    /// `[a-z]` is a set of characters.
+    /// Whether `[a-z]` is a character class.
     pub classes: bool,
-    /// `[!a]` and `[^a]` are every other character.
+    /// Whether `[!a]` and `[^a]` match every character but `a`.
     pub negated_classes: bool,
-    /// A backslash makes the next character literal.
+    /// Whether a backslash makes the next character literal.
     pub escapes: bool,
-    /// `*` and `?` match `/` too.
+    /// Whether `*` and `?` also match `/`.
     pub wildcards_cross_folders: bool,
     pub ignore_case: bool,
 }
 
 impl Dialect {
-    /// Only `*`, `**` and `?`.
+    /// The dialect with only `*`, `**` and `?`.
     pub const PLAIN: Self = Self {
         classes: false,
         negated_classes: false,
@@ -25,6 +25,7 @@ impl Dialect {
         wildcards_cross_folders: false,
         ignore_case: false,
     };
+    /// The dialect that adds character classes and backslash escapes to [`Self::PLAIN`].
     pub const SHELL: Self = Self {
         classes: true,
         negated_classes: true,
@@ -33,10 +34,11 @@ impl Dialect {
     };
 }
 
+/// One element of a glob.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Token {
     Literal(char),
-    /// One character: in the ranges, or outside them.
+    /// One character in `ranges`, or outside them if `negated`.
     One {
         ranges: Vec<RangeInclusive<char>>,
         negated: bool,
@@ -94,7 +96,7 @@ fn stars(characters: &[char], at: usize, dialect: Dialect) -> (Token, usize) {
     }
 }
 
-/// Reads what follows a `[`. `None` if the class is never closed.
+/// Parses the character class after a `[`. Returns `None` if it is never closed.
 fn class(rest: &[char], dialect: Dialect) -> Option<(Token, usize)> {
     let negated = dialect.negated_classes && matches!(rest.first(), Some('!' | '^'));
     let mut at = usize::from(negated);

@@ -1,7 +1,7 @@
-//! The lines that mark where one document ends and another starts inside a generated file.
+//! Reads and writes the lines that mark where one document ends and another starts inside a generated file.
 //!
-//! A joined document starts with a heading that names it. An expanded import stands between two comments, directly below
-//! its `@` line. Taking the import out again leaves exactly the text of the document that imports it.
+//! A joined document starts with a heading that names it. An expanded import is between two comments, directly below
+//! its `@` line. Removing the import leaves exactly the text of the document that imports it.
 
 use super::stamp;
 use crate::syntax::{Span, lines};
@@ -17,7 +17,7 @@ const CLOSING: &str = " -->";
 /// The text of one document inside a file.
 #[derive(Default)]
 pub struct Part {
-    /// The path of the document that it is a copy of, if a boundary or the stamp names one.
+    /// The path of the document that this part copies, if a boundary or the stamp names one.
     pub source: Option<String>,
     /// Runs of whole lines, in order.
     pub ranges: Vec<Span>,
@@ -28,12 +28,12 @@ pub fn document_start(source: &str) -> String {
     format!("{DOCUMENT_START}{}{DOCUMENT_END}\n", stamp::encode(source))
 }
 
-/// The line that says under which headings and sentence a document is imported, for a copy that stands by itself.
+/// Returns the line that tells a standalone copy's reader under which headings and sentence it is imported.
 pub fn import_context(context: &[&str]) -> String {
     format!("Imported under: {}{CONTEXT_END}\n", context.join(" > "))
 }
 
-/// An imported text between its two comments. `headings` are lines of the importer that must be repeated after it.
+/// Wraps an imported text in its two comments. `headings` are lines of the importer that must be repeated after it.
 pub fn expanded_import(source: &str, text: &str, headings: &[&str]) -> String {
     let repeat = match headings.len() {
         0 => String::new(),
@@ -118,7 +118,7 @@ fn path_between(line: &str, start: &str, end: &str) -> Option<String> {
     (!path.contains(' ')).then(|| stamp::decode(path))
 }
 
-/// For the line that ends an import, the number of repeated lines that follow it.
+/// Returns how many repeated lines follow `line`, or `None` if it does not end an import.
 fn repeat_count(line: &str) -> Option<usize> {
     match line.strip_prefix(END)?.strip_suffix(CLOSING)? {
         "" => Some(0),

@@ -1,10 +1,12 @@
-//! The paths that a link's destination can mean, and how to write a new one.
+//! Resolves link destinations to paths, and writes new destinations.
 
 use percent_encoding::percent_decode_str;
 
 use crate::syntax::path;
 
-/// Where a relative reference may start: at the document, at the folder whose dot folder holds it, or at the root.
+/// Returns the folders that a relative reference in `file` may start from.
+///
+/// These are the file's own folder, the parent of the dot folder that contains the file, and the root.
 pub fn bases_of(file: &str) -> [String; 3] {
     let owner = path::lineage(path::parent(file))
         .find(|folder| path::name(folder).starts_with('.'))
@@ -12,7 +14,7 @@ pub fn bases_of(file: &str) -> [String; 3] {
     [path::parent(file), owner, ""].map(String::from)
 }
 
-/// `link` with another path, and its own prefix, fragment and manner of escaping.
+/// Returns `link` with its path replaced by `way`, keeping its prefix, fragment and style of escaping.
 pub fn link_to(link: &str, way: &str) -> String {
     let rest = &link[link.find(['#', '?']).unwrap_or(link.len())..];
     let mut way = way.replace('%', "%25").replace('#', "%23").replace('?', "%3F");
@@ -28,6 +30,7 @@ pub fn link_to(link: &str, way: &str) -> String {
     }
 }
 
+/// Returns the path that `reference` names from each of `bases`. A leading `/` means the root.
 pub fn readings(bases: &[String], reference: &str) -> Vec<String> {
     bases
         .iter()
@@ -35,7 +38,7 @@ pub fn readings(bases: &[String], reference: &str) -> Vec<String> {
         .collect()
 }
 
-/// The path that a link names, unless it is an address, an anchor or a template.
+/// Returns the path that a link names, unless the link is a URL, an anchor or a template.
 pub fn destination(link: &str) -> Option<String> {
     let local = link
         .strip_prefix("mdc:")

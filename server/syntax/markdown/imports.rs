@@ -1,19 +1,21 @@
-//! Finds `@path` imports, as each tool does.
+//! Finds `@path` imports, with one function for each syntax that tools use.
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 use crate::syntax::{Span, limits, lines, path};
 
+/// Sentence punctuation that may follow an import's path.
 pub const PUNCTUATION: [char; 7] = ['.', ',', ';', ':', '!', '?', ')'];
 
+/// An import as it is written in a document.
 #[derive(Debug, PartialEq)]
 pub struct Mention {
     pub path: String,
-    /// With the `@`.
+    /// The span of the whole import, including the `@`.
     pub span: Span,
 }
 
-/// The import's line, if that says nothing to a reader. `@acme/ui` says something, and so does `- @package.json`
+/// Returns the import's line if it means nothing to a reader. `@acme/ui` does mean something, as does `- @package.json`
 /// in a list of files to leave alone.
 pub fn line_without_words(text: &str, import: &Span) -> Option<Span> {
     let line = own_line(text, import)?;
@@ -34,16 +36,16 @@ pub fn line_without_words(text: &str, import: &Span) -> Option<Span> {
     (is_document || is_file && !is_item).then_some(line)
 }
 
-/// The line that holds nothing but this import, or a list item of it.
+/// Returns the line that holds only this import, possibly as a list item.
 pub fn own_line(text: &str, import: &Span) -> Option<Span> {
-    // From the import outwards, since one long line may hold thousands.
+    // Search outwards from the import, since one long line may hold thousands of them.
     let before = text[..import.start].trim_end_matches(['-', '*', ' ', '\t', lines::BOM]);
     let after = text[import.end..].trim_start_matches([' ', '\t']);
     let is_edge = |character: Option<char>| matches!(character, None | Some('\n' | '\r'));
     (is_edge(before.chars().next_back()) && is_edge(after.chars().next())).then(|| lines::line_at(text, import.start))
 }
 
-/// In Markdown prose alone: not in code, HTML or comments. A `#fragment` is dropped, and so is
+/// Finds the imports in Markdown prose, skipping code, HTML and comments. A `#fragment` is dropped, and so is
 /// punctuation after `.md`, though after nothing else.
 pub fn in_prose(text: &str, body: usize) -> Vec<Mention> {
     if !text[body..].contains('@') {
@@ -52,7 +54,7 @@ pub fn in_prose(text: &str, body: usize) -> Vec<Mention> {
     let mut runs: Vec<Span> = Vec::new();
     let mut is_code = false;
     let mut options = Options::ENABLE_TABLES;
-    // Our parser would take two paths in the home folder for struck text, and the tool's does not.
+    // Our parser would read two `~/` paths as strikethrough, and the tool's does not.
     options.set(Options::ENABLE_STRIKETHROUGH, !text.contains("~/"));
     for (event, span) in Parser::new_ext(&text[body..], options).into_offset_iter() {
         match event {
@@ -61,7 +63,7 @@ pub fn in_prose(text: &str, body: usize) -> Vec<Mention> {
             // The parser splits one run of text into several events.
             Event::Text(_) if !is_code => match runs.last_mut() {
                 Some(run) if run.end == body + span.start => run.end = body + span.end,
-                // To the tools that read so, a byte-order mark is white space.
+                // The tools that use this syntax treat a byte-order mark as white space.
                 _ => runs.push((body + span.start).max(lines::after_bom(text))..body + span.end),
             },
             _ => {}
@@ -87,8 +89,8 @@ pub fn in_prose(text: &str, body: usize) -> Vec<Mention> {
         .collect()
 }
 
-/// After white space or one of `openers`, and not in a code span or a fenced block. The path runs to the next white space.
-/// Indented code hides it only if `in_indented_code` is false.
+/// Finds the imports after white space or one of `openers`, outside code spans and fenced blocks. The path runs to
+/// the next white space. Indented code is searched only if `in_indented_code` is true.
 pub fn outside_code(text: &str, openers: &[char], in_indented_code: bool) -> Vec<Mention> {
     if !text.contains('@') {
         return Vec::new();
@@ -112,7 +114,7 @@ pub fn outside_code(text: &str, openers: &[char], in_indented_code: bool) -> Vec
     text.match_indices('@').filter_map(mention).collect()
 }
 
-/// Tells whether an offset is in a code span or a fenced block, for a reader that begins at `start`.
+/// Returns a test for whether an offset is in code, with `text` parsed from `start`.
 fn code_test(text: &str, start: usize, with_indented_code: bool) -> impl Fn(usize) -> bool + use<> {
     let is_code = |(event, _): &(Event, Span)| match event {
         Event::Start(Tag::CodeBlock(kind)) => kind.is_fenced() || with_indented_code,
@@ -129,7 +131,9 @@ fn code_test(text: &str, start: usize, with_indented_code: bool) -> impl Fn(usiz
     }
 }
 
-/// Each path that stands between `opening` and `closing` on one line, outside code. With `divider`, it follows a label.
+/// Finds each path between `opening` and `closing` on one line, outside code.
+///
+/// If `divider` is not empty, the path follows a label and that divider.
 pub fn enclosed(text: &str, opening: &str, divider: &str, closing: &str) -> Vec<Mention> {
     if !text.contains(opening) {
         return Vec::new();
@@ -151,7 +155,7 @@ pub fn enclosed(text: &str, opening: &str, divider: &str, closing: &str) -> Vec<
         .collect()
 }
 
-/// Anywhere but between equal runs of backticks. The path runs to the next whitespace.
+/// Finds the imports anywhere except between equal runs of backticks. The path runs to the next white space.
 pub fn outside_backticks(text: &str, body: usize) -> Vec<Mention> {
     if !text.contains('@') {
         return Vec::new();
@@ -176,7 +180,7 @@ pub fn outside_backticks(text: &str, body: usize) -> Vec<Mention> {
         .collect()
 }
 
-/// Each `@` at the start of `run` or after whitespace.
+/// Returns the offset of each `@` at the start of `run` or after white space.
 fn signs(text: &str, run: Span) -> impl Iterator<Item = usize> {
     let part = &text[run.clone()];
     let starts_word = move |at: &usize| part[..*at].chars().next_back().is_none_or(char::is_whitespace);
@@ -186,7 +190,7 @@ fn signs(text: &str, run: Span) -> impl Iterator<Item = usize> {
         .map(move |at| run.start + at)
 }
 
-/// From a run of backticks to the next as long, or failing that the next as long as a part of it.
+/// Returns the spans from each run of backticks to the next run as long, or failing that, to a shorter one.
 fn backtick_regions(text: &str) -> Vec<Span> {
     const LONGEST_FENCE: usize = 16;
     let mut regions = Vec::new();

@@ -1,4 +1,4 @@
-//! The places in a Markdown text that name another file: links, HTML attributes and `@` imports.
+//! Finds the places in a Markdown text that name another file: links, HTML attributes and `@` imports.
 
 use super::imports;
 use crate::syntax::{Span, markdown};
@@ -11,12 +11,12 @@ pub struct Link {
     pub is_import: bool,
 }
 
-/// Returns false only for a text that certainly has no link to a file or a heading.
+/// Whether `text` might link to a file or a heading. Returns false only if it certainly does not.
 pub fn may_have_links(text: &str) -> bool {
     has_markdown_link(text) || has_html_link(text) || text.contains('@')
 }
 
-/// Finds the links of a text, in order and without overlaps. Code has none.
+/// Finds the links in `text`, in order and without overlaps, skipping code.
 pub fn find(text: &str) -> Vec<Link> {
     let mut found = Vec::new();
     if has_markdown_link(text) {
@@ -86,7 +86,7 @@ fn has_markdown_link(text: &str) -> bool {
     markdown::may_link_to_files(text) || text.contains("](#")
 }
 
-/// Returns false only for a text that certainly has no HTML link.
+/// Whether `text` might have an HTML link. Returns false only if it certainly does not.
 pub fn has_html_link(text: &str) -> bool {
     text.contains(" href=") || text.contains(" src=")
 }

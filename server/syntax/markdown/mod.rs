@@ -1,4 +1,4 @@
-//! What we read from a document's body.
+//! Extracts headings, links, comments and other structure from a document's Markdown body.
 
 pub mod boundaries;
 pub mod destinations;
@@ -13,14 +13,16 @@ use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
 
 use super::{Span, lines};
 
-/// As much of a body as is searched for its opening lines.
+/// Returns the start of `body` that is searched for its opening lines.
 pub fn start_of(body: &str) -> &str {
     &body[..body.floor_char_boundary(8192)]
 }
 
+/// A Markdown heading as plain text.
 pub struct Heading {
     pub text: String,
     pub level: usize,
+    /// The byte offset at which the heading starts.
     pub at: usize,
 }
 
@@ -49,13 +51,15 @@ pub fn headings(body: &str) -> Vec<Heading> {
     found
 }
 
-/// Markdown takes the end of `Vec<String>` for HTML. A comment, a line break or a tag that `around` closes really is.
+/// Whether `tag` is text that Markdown mistakes for HTML, such as the end of `Vec<String>`.
+///
+/// A comment, a line break and a tag that is closed in `around` are real HTML.
 pub fn is_word_in_brackets(tag: &str, around: &str) -> bool {
     let is_closed = || around.contains(&tag.replacen('<', "</", 1));
     !tag.starts_with("<!--") && !tag.contains(['=', '/']) && tag != "<br>" && !is_closed()
 }
 
-/// The comments in `text[within]` that stand by themselves.
+/// Returns the HTML comments in `text[within]` that form blocks of their own.
 pub fn block_comments(text: &str, within: Span) -> Vec<Span> {
     let part = &text[within.clone()];
     let blocks = Parser::new(part)
@@ -67,7 +71,7 @@ pub fn block_comments(text: &str, within: Span) -> Vec<Span> {
         .collect()
 }
 
-/// The blocks and inline tags of HTML in a text, comments included.
+/// Returns the HTML blocks and inline tags in `text`, including comments.
 pub fn html(text: &str) -> Vec<Span> {
     let events = Parser::new(text).into_offset_iter();
     let html = events.filter(|(event, _)| matches!(event, Event::Start(Tag::HtmlBlock) | Event::InlineHtml(_)));
@@ -77,12 +81,12 @@ pub fn html(text: &str) -> Vec<Span> {
 /// A link's destination, or a code span outside a link.
 pub struct Reference {
     pub text: String,
-    /// The destination as it is written, with its escapes. For a link that has only a label, all of that link.
+    /// The span of the destination as written, with its escapes. For a reference-style link, the whole link.
     pub span: Span,
     pub is_link: bool,
 }
 
-/// The references in `text` from the offset `body` on. Code blocks hold none.
+/// Returns the references in `text` from the offset `body` on, skipping code blocks.
 pub fn references(text: &str, body: usize) -> Vec<Reference> {
     find_references(text, body, true)
 }
@@ -141,13 +145,13 @@ fn find_references(text: &str, body: usize, with_labels: bool) -> Vec<Reference>
     found
 }
 
-/// The destination that follows the first `opening` in `text[within]`, without its angle brackets.
+/// Returns the destination after the first `opening` in `text[within]`, without its angle brackets.
 fn destination_after(text: &str, within: Span, opening: &str) -> Option<Span> {
     let part = text.get(within.clone())?;
     let is_escaped = |at: usize| part[..at].bytes().rev().take_while(|byte| *byte == b'\\').count() % 2 == 1;
     let (at, _) = part.match_indices(opening).find(|(at, _)| !is_escaped(*at))?;
     let rest = &part[at + opening.len()..];
-    // In a quotation, it may stand on a line of its own.
+    // In a block quote, the destination may be on a line of its own.
     let rest = rest.trim_start_matches([' ', '\t', '\r', '\n', '>']);
     let (rest, ends): (_, &[char]) = match rest.strip_prefix('<') {
         Some(inside) => (inside, &['>']),
@@ -157,13 +161,13 @@ fn destination_after(text: &str, within: Span, opening: &str) -> Option<Span> {
     Some(start..start + rest.find(ends).unwrap_or(rest.len()))
 }
 
-/// Up to the paragraph with the last thing that could be a reference. What follows cannot change how that is read,
+/// Cuts `body` after the paragraph with the last possible reference. What follows cannot change how that is parsed,
 /// unless it defines a link.
 fn without_plain_end(body: &str) -> &str {
     if body.contains("]:") {
         return body;
     }
-    // `<` starts a link that is its own address.
+    // `<` starts an autolink.
     let last = ['/', ']', '<']
         .into_iter()
         .filter_map(|sign| body.rfind(sign))
@@ -173,13 +177,13 @@ fn without_plain_end(body: &str) -> &str {
     &body[..blank.map_or(body.len(), |line| line.next)]
 }
 
-/// False only for a text that plainly has no link to a file.
+/// Whether `text` might link to a file. Returns false only if it clearly does not.
 pub fn may_link_to_files(text: &str) -> bool {
     let is_local = |link: &str| !["http://", "https://", "#"].iter().any(|start| link.starts_with(start));
     text.contains("]:") || text.split("](").skip(1).any(is_local)
 }
 
-/// The lines such as `[label]: path`, in order, each with its path.
+/// Returns the link definitions, such as `[label]: path`, in order, each with its destination.
 pub fn definitions(text: &str, body: usize) -> Vec<(Span, Reference)> {
     if !text[body..].contains("]:") {
         return Vec::new();
@@ -199,7 +203,7 @@ pub fn definitions(text: &str, body: usize) -> Vec<(Span, Reference)> {
     found
 }
 
-/// The definitions of footnotes, in order.
+/// Returns the footnote definitions, in order.
 pub fn footnotes(text: &str) -> Vec<Span> {
     if !text.contains("[^") {
         return Vec::new();
@@ -209,7 +213,7 @@ pub fn footnotes(text: &str) -> Vec<Span> {
     definitions.map(|(_, span)| span).collect()
 }
 
-/// Every place that must be edited when a path changes, in order.
+/// Returns every reference that must be edited when a path changes, in order.
 pub fn references_and_definitions(text: &str, body: usize) -> Vec<Reference> {
     let mut found = find_references(text, body, false);
     found.extend(definitions(text, body).into_iter().map(|(_, reference)| reference));
@@ -217,7 +221,7 @@ pub fn references_and_definitions(text: &str, body: usize) -> Vec<Reference> {
     found
 }
 
-/// The fence of a code block that the text leaves open.
+/// Returns the fence of a code block that `text` leaves open.
 pub fn open_fence(text: &str) -> Option<&str> {
     let continued = format!("{text}\n\nmore\n");
     let mut events = Parser::new(&continued).into_offset_iter();

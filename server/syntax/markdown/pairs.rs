@@ -1,4 +1,4 @@
-//! Finds the things in a Markdown text that have two ends: HTML elements, and blocks between marker comments.
+//! Finds paired delimiters in Markdown: HTML elements, and blocks between marker comments.
 
 use std::cmp::Reverse;
 
@@ -6,10 +6,10 @@ use rustc_hash::FxHashMap;
 
 use crate::syntax::{Span, lines, markdown};
 
-/// The span of each element and each marked block, from the start of its opening to the end of its closing.
+/// Returns the span of each element and each marked block, including its opening and closing tags.
 pub fn find(text: &str) -> Vec<Span> {
     let mut pairs = Vec::new();
-    // By the name of the element, or the first word of the comment. The empty name is for `begin` and `end`.
+    // Open tags, keyed by element name or a comment's first word. `begin` and `end` markers use the empty key.
     let mut open = FxHashMap::<String, Vec<usize>>::default();
     for html in places_of_tags(text) {
         let mut rest = html;
@@ -24,7 +24,7 @@ pub fn find(text: &str) -> Vec<Span> {
     pairs
 }
 
-/// The HTML of a text, and the lines with a tag such as `<never_do>`, which Markdown takes for text. In order.
+/// Returns, in order, the HTML in `text` and the lines with a tag such as `<never_do>`, which Markdown reads as text.
 fn places_of_tags(text: &str) -> Vec<Span> {
     let has_tag = |line: &Span| {
         let line = text[line.clone()].trim();

@@ -1,4 +1,4 @@
-//! The line that marks a file as written by `sync`. It is a stored format, in version 1.
+//! Reads and writes the stamp, the line that marks a file as written by `sync`. This is version 1 of a stored format.
 
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 use sha2::{Digest, Sha256};
@@ -16,25 +16,28 @@ const ESCAPED: &AsciiSet = &CONTROLS
     .add(b'@')
     .add(b'`');
 
+/// The record of how `sync` generated a file.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Stamp {
+    /// The id of the tool whose documents were copied.
     pub from: String,
+    /// The id of the tool that the file was written for.
     pub to: String,
     pub sources: Vec<String>,
-    /// Of the sources' texts. A file that only imports them has none.
+    /// The checksum of the sources' texts. A file that only imports them has none.
     pub source_sum: Option<String>,
 }
 
-/// A stamp as it stands in a file.
+/// A stamp found in a file.
 pub struct Stamped {
     pub stamp: Stamp,
     pub line: Span,
-    /// The rest of the file is not what was written.
+    /// Whether the file was edited after `sync` wrote it.
     pub is_edited: bool,
 }
 
 impl Stamp {
-    /// The whole file.
+    /// Returns the text of a stamped file: the front matter, the stamp and the body.
     pub fn apply(&self, header: &str, body: &str) -> String {
         let after = format!("\n\n{body}");
         [header, &self.line(&sum([header, &after])), &after].concat()
@@ -55,7 +58,7 @@ impl Stamp {
     }
 }
 
-/// Writes a path so that it is one word, and cannot end a comment.
+/// Encodes a path so that it is one word and cannot end a comment.
 pub fn encode(path: &str) -> String {
     utf8_percent_encode(path, ESCAPED).to_string().replace("--", "-%2D")
 }
@@ -69,7 +72,7 @@ pub fn is_alone(line: &str) -> bool {
     line.split_once(CLOSING).is_some_and(|(_, rest)| rest.trim().is_empty())
 }
 
-/// Finds the stamp, which is the first line after any header.
+/// Finds the stamp, which is the first line after any front matter.
 pub fn find(text: &str) -> Option<Stamped> {
     if !text.contains(OPENING) {
         return None;
@@ -98,7 +101,7 @@ pub fn find(text: &str) -> Option<Stamped> {
     })
 }
 
-/// With `stamp` in place of its own, for an edit of ours, which must not count as the user's.
+/// Replaces the stamp in `text` and updates its checksum, so that our own edit does not count as the user's.
 pub fn renewed(text: &str, stamp: &Stamp) -> String {
     let Some(Stamped { line, .. }) = find(text) else {
         return text.to_owned();
@@ -107,7 +110,7 @@ pub fn renewed(text: &str, stamp: &Stamp) -> String {
     [before, &stamp.line(&sum([before, after])), after].concat()
 }
 
-/// A byte-order mark, line ends, blank lines and spaces at the end of a line do not count.
+/// Returns a short checksum of `parts`, ignoring byte-order marks, line endings, blank lines and trailing spaces.
 pub fn sum<'a>(parts: impl IntoIterator<Item = &'a str>) -> String {
     let mut hasher = Sha256::new();
     for part in parts {

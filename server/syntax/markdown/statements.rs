@@ -1,4 +1,4 @@
-//! The opening statements of a document, each with what it stands under.
+//! Extracts the opening statements of a document, each with its heading and lead-in.
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
@@ -7,11 +7,12 @@ use super::{is_word_in_brackets, start_of};
 /// A paragraph, a list item or a table row, as plain text with code spans in backticks.
 pub struct Statement {
     pub text: String,
-    /// The statement right before the list that holds it.
+    /// The statement directly before the list that contains this one.
     pub lead_in: Option<String>,
     pub heading: Option<String>,
 }
 
+/// Returns the first `count` statements of `body`.
 pub fn opening(body: &str, count: usize) -> Vec<Statement> {
     let (body, mut reader) = (start_of(body), StatementCollector::default());
     for (event, span) in Parser::new_ext(body, Options::ENABLE_TABLES).into_offset_iter() {
@@ -31,7 +32,7 @@ struct StatementCollector {
     heading: Option<String>,
     /// The last statement, until something else comes between.
     previous: Option<String>,
-    /// One for each open list.
+    /// The lead-in of each open list.
     lead_ins: Vec<Option<String>>,
 }
 

@@ -1,17 +1,18 @@
-//! YAML as VS Code reads it. Nothing is an error, every scalar is text, `*`, `&` and `!` mean nothing, and at the first
-//! thing that fits nowhere it stops, keeping what it has.
+//! Parses YAML as VS Code does. Nothing is an error, every scalar is text, and `*`, `&` and `!` mean nothing. At the
+//! first thing that fits nowhere, the parser stops and keeps what it has.
 
 use crate::syntax::node::{Field, Node, SyntaxError, Value};
 use crate::syntax::{Span, limits, lines, trim};
 
+/// The result of a forgiving parse.
 pub struct Reading {
-    /// Without fields, unless the text starts as a map.
+    /// The top-level map, which has no fields unless the text starts as a map.
     pub root: Node,
-    /// The rest of the line at which it stopped.
+    /// The rest of the line at which parsing stopped early, if it did.
     pub stop: Option<Span>,
 }
 
-/// The only error is a limit of ours.
+/// Parses `text[within]`. Fails only if one of our own limits is exceeded.
 pub fn parse(text: &str, within: Span) -> Result<Reading, SyntaxError> {
     if within.len() > limits::FRONT_MATTER_BYTES {
         let start = within.start..within.start;
@@ -45,10 +46,10 @@ struct ForgivingParser<'a> {
     depth: usize,
 }
 
-/// What ends a scalar without quotes, besides a line end and a comment.
+/// The position of an unquoted scalar, which decides what ends it besides a line ending and a comment.
 #[derive(Clone, Copy, PartialEq)]
 enum ParseContext {
-    /// It may be a key.
+    /// At the start of a line, where the scalar may be a key.
     LineStart,
     AfterKey,
     InBrackets,
@@ -82,7 +83,7 @@ impl<'a> ForgivingParser<'a> {
         self.skip_while(|character| matches!(character, ' ' | '\t'));
     }
 
-    /// Blank space, comments and directives.
+    /// Skips white space, comments and directives.
     fn skip_filler(&mut self) {
         loop {
             self.skip_while(is_blank);
@@ -108,7 +109,7 @@ impl<'a> ForgivingParser<'a> {
         self.text[self.line_start..self.at].chars().rev().all(is_blank)
     }
 
-    /// Whether `sign` stands here with blank space after it.
+    /// Whether the next character is `sign`, followed by white space or the end of the text.
     fn is_at_sign(&self, sign: char) -> bool {
         let after = self.rest().strip_prefix(sign);
         after.is_some_and(|after| after.chars().next().is_none_or(is_blank))
@@ -132,7 +133,7 @@ impl<'a> ForgivingParser<'a> {
 
 /// Maps and lists.
 impl ForgivingParser<'_> {
-    /// A line that is indented too far still belongs to it.
+    /// Parses a block map. A line that is indented too far still belongs to the map.
     fn block_map(&mut self, indent: usize) -> Result<Node, SyntaxError> {
         let (start, mut fields) = (self.at, Vec::<Field>::new());
         while let key_column = self.column()
@@ -150,7 +151,7 @@ impl ForgivingParser<'_> {
         })
     }
 
-    /// Moves past the colon, or not at all.
+    /// Parses a key and its colon. Consumes nothing if there is no key here.
     fn key(&mut self) -> Option<(String, Span)> {
         if self.peek().is_none_or(|first| matches!(first, '[' | '{')) || self.is_at_sign('-') {
             return None;
@@ -225,7 +226,7 @@ impl ForgivingParser<'_> {
         Ok(Node::text(span, text))
     }
 
-    /// What stands in `[]` or `{}`. Commas are optional, and without its closer it runs to the end.
+    /// Parses a `[]` or `{}` collection. Commas are optional, and an unclosed collection runs to the end of the text.
     fn flow(&mut self) -> Result<Node, SyntaxError> {
         let (start, closer) = (self.at, if self.peek() == Some('[') { ']' } else { '}' });
         let (mut items, mut fields) = (Vec::<Node>::new(), Vec::new());
@@ -274,7 +275,7 @@ impl ForgivingParser<'_> {
     }
 }
 
-/// Text.
+/// Scalars.
 impl ForgivingParser<'_> {
     fn scalar(&mut self, context: ParseContext) -> (String, Span) {
         let start = self.at;
@@ -299,7 +300,7 @@ impl ForgivingParser<'_> {
         (self.text[span.clone()].to_owned(), span)
     }
 
-    /// Without its closing quote it runs to the end.
+    /// Parses a quoted string. An unclosed one runs to the end of the text.
     fn quoted(&mut self, quote: char) -> String {
         let mut text = String::new();
         self.advance();
@@ -323,7 +324,7 @@ impl ForgivingParser<'_> {
         text
     }
 
-    /// One that it does not know keeps its backslash.
+    /// Decodes the escape after a backslash into `text`. An unknown escape keeps its backslash.
     fn escape(&mut self, text: &mut String) {
         const LETTERS: &str = "ntr0abevf_ \\\"/";
         const MEANINGS: &str = "\n\t\r\0\x07\x08\x1b\x0b\x0c\u{a0} \\\"/";
@@ -349,7 +350,7 @@ impl ForgivingParser<'_> {
         }
     }
 
-    /// Text without quotes goes on over the indented lines below, up to a key or a comment.
+    /// Parses an unquoted scalar, which continues over the indented lines below, up to a key or a comment.
     fn wrapped_text(&mut self, outer_indent: usize, context: ParseContext) -> (String, Span) {
         let (mut text, mut span) = self.scalar(context);
         loop {
@@ -378,7 +379,7 @@ impl ForgivingParser<'_> {
         after.is_some_and(|after| after.is_empty() || after.starts_with('#'))
     }
 
-    /// The lines below `|` or `>`, without their indentation or a final line end.
+    /// Parses the lines below `|` or `>`, without their indentation or a final line ending.
     fn block_text(&mut self, outer_indent: usize) -> (String, Span) {
         let (start, separator) = (self.at, if self.peek() == Some('|') { "\n" } else { " " });
         self.at = self.line_end();

@@ -1,4 +1,4 @@
-//! The line-based subset of YAML that Majordomus reads. It accepts things that YAML refuses, and the reverse.
+//! Parses the line-based subset of YAML that Majordomus reads. It accepts things that YAML rejects, and the reverse.
 //!
 //! The result is one flat map with dotted keys (`children.exempt`, `projections.0.provider`), whose values are
 //! text or lists of text.
@@ -10,9 +10,10 @@ use crate::syntax::lines::{line_at, lines};
 use crate::syntax::node::{Field, Node, SyntaxError, Value};
 use crate::syntax::{Span, limits, trim};
 
+/// The result of a line-based parse.
 pub struct Parsed {
     pub root: Node,
-    /// Reading goes on after an error, so that one bad line hides nothing.
+    /// The syntax errors. Parsing continues after each, so that one bad line hides nothing.
     pub errors: Vec<SyntaxError>,
     pub misreads: Vec<Misread>,
 }
@@ -24,11 +25,16 @@ pub struct Misread {
     pub kind: MisreadKind,
 }
 
+/// The ways in which the subset silently differs from YAML.
 #[derive(Clone, Copy, PartialEq)]
 pub enum MisreadKind {
+    /// A comment or a space after an inline list turns the list into text.
     AfterList,
+    /// A comment or a space after a quoted value makes the quotes part of the value.
     AfterQuotes,
+    /// A comment directly after a key is read as its value.
     CommentAsValue,
+    /// A comma splits an item of an inline list, even inside quotes.
     CommaInQuotes,
     RepeatedKey,
 }
@@ -77,7 +83,7 @@ struct LineParser<'a> {
     fields: Vec<Field>,
     places: FxHashMap<String, usize>,
     maps_in_list: FxHashMap<String, usize>,
-    /// The indent of the last bad line: what is nested under it is no further error.
+    /// The indent of the last bad line. Lines nested under it report no further error.
     failed_at: Option<usize>,
     errors: Vec<SyntaxError>,
     misreads: Vec<Misread>,
@@ -190,7 +196,7 @@ impl LineParser<'_> {
                 "indent by exactly two spaces a level",
             ));
         };
-        // Trailing spaces stay: they keep a list from being one.
+        // Keep trailing spaces: they stop the value from being read as a list.
         let value = span.end - self.text[key_span.end + 1..span.end].trim_start_matches(' ').len()..span.end;
         if !value.is_empty() {
             let node = self.value(&key, value);
@@ -213,13 +219,13 @@ impl LineParser<'_> {
         Ok(())
     }
 
-    /// Of a repeated key the first scalar wins, and inline lists overwrite by position.
+    /// Sets a key. If the key is repeated, the first scalar wins, and inline lists overwrite by position.
     fn set(&mut self, key: String, key_span: Span, node: Node) {
         let Some(&place) = self.places.get(&key) else {
             return self.add(key, key_span, node);
         };
         if let (Value::List(old), Value::List(mut new)) = (&mut self.fields[place].node.value, node.value) {
-            // The rule loader alone gathers every list of this name.
+            // Majordomus's rule loader is the exception: it gathers every list with this key.
             let overwritten = if key == "depends_on" {
                 0
             } else {

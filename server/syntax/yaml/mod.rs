@@ -1,4 +1,4 @@
-//! Strict YAML 1.2 with spans. The only module that knows granit-parser.
+//! Parses strict YAML 1.2 with spans. This is the only module that uses granit-parser.
 
 pub mod forgiving;
 pub mod line_based;
@@ -11,12 +11,12 @@ use super::lines::line_at;
 use super::node::{Field, Node, SyntaxError, Value};
 use super::{Span, limits, trim};
 
-/// Reads `text[within]`. Nothing but blank lines and comments is `Null`. Repeated keys are kept for the caller.
+/// Parses `text[within]`. Only blank lines and comments give `Null`. Repeated keys are kept for the caller.
 pub fn parse(text: &str, within: Span) -> Result<Node, SyntaxError> {
     read(text, within, false)
 }
 
-/// The same, but an unknown tag such as `!a` is passed over instead of refused.
+/// Parses like [`parse`], but ignores an unknown tag such as `!a` instead of rejecting it.
 pub fn parse_ignoring_tags(text: &str, within: Span) -> Result<Node, SyntaxError> {
     read(text, within, true)
 }
@@ -41,7 +41,7 @@ fn read(text: &str, within: Span, ignores_tags: bool) -> Result<Node, SyntaxErro
         let span = span.byte_range().unwrap_or(0..0);
         let locate = |offset: usize| text.floor_char_boundary((within.start + offset).min(within.end));
         let mut span = locate(span.start)..locate(span.end.max(span.start));
-        // A block scalar comes with its last line end, and an edit of that would join the next line to it.
+        // A block scalar's span includes its last line ending. Trim it, or an edit would join the next line to it.
         if matches!(event, Event::Scalar { .. }) {
             span.end = span.start + text[span.clone()].trim_end_matches([' ', '\t', '\r', '\n']).len();
         }
@@ -64,9 +64,9 @@ pub fn is_block_text(text: &str, span: &Span) -> bool {
     indicator.end <= span.start && text[indicator].split(' ').next_back().is_some_and(is_indicator)
 }
 
-/// A string in double quotes, as YAML and JSON both read it.
+/// Returns `text` as a double-quoted string that is valid in both YAML and JSON.
 pub fn quote(text: &str) -> String {
-    // JSON lets these stand, and YAML refuses them or takes them for line ends.
+    // JSON allows these unescaped, but YAML rejects them or reads them as line endings.
     let needs_escape = |character: char| {
         matches!(
             character,
@@ -206,7 +206,7 @@ impl TreeBuilder {
         else {
             return Ok(());
         };
-        // A block has no closing bracket: its end event lies at the next token.
+        // A block has no closing bracket: its end event is at the next token.
         let end = if span.is_empty() {
             children.last().map_or(start, |last| last.node.span.end)
         } else {

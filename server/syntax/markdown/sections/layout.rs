@@ -12,7 +12,7 @@ pub enum Item {
     Text(Line),
     /// A line that holds only an import of a file that exists.
     Import(Line),
-    /// A line of a comment that stands by itself.
+    /// A line of a block-level HTML comment.
     Comment(Line),
     /// A `whichrules-ignore drift` comment.
     DriftMarker,
@@ -22,7 +22,7 @@ pub enum Item {
 pub struct Layout<'a> {
     text: &'a str,
     keeps_comments: bool,
-    /// In order. A line that is in none of them stays as it is.
+    /// The blocks, in order. A line outside all of them is kept as it is.
     blocks: Vec<(Span, Block)>,
     /// The bullets and links, in order, each with its normalised spelling.
     replacements: Vec<(Span, String)>,
@@ -44,7 +44,7 @@ enum Block {
 }
 
 impl<'a> Layout<'a> {
-    /// A YAML header is not Markdown, so nothing in it is normalised.
+    /// Parses `text`. If `is_yaml`, the text is front matter and not Markdown, so nothing in it is normalised.
     pub fn of(text: &'a str, options: &Options, is_yaml: bool) -> Self {
         let mut layout = Self {
             text,
@@ -124,7 +124,7 @@ impl<'a> Layout<'a> {
         }
     }
 
-    /// A comment after a bullet or a `>` shares its line with that sign, and so is text.
+    /// Whether an HTML block is only a comment. One that follows a bullet or a `>` on its line counts as text.
     fn is_comment(&self, html: &Span) -> bool {
         let line_start = lines::line_at(self.text, html.start).start.min(html.start);
         is_blank_but_for_comments(&self.text[line_start..html.end])
@@ -139,7 +139,7 @@ impl<'a> Layout<'a> {
         }
     }
 
-    /// The document's pieces in order. `original` turns a span of this text into one of the file.
+    /// Returns the document's pieces in order. `original` maps a span of this text to a span of the file.
     pub fn items(&self, original: impl Fn(Span) -> Span) -> Vec<Item> {
         let (mut items, mut blocks) = (Vec::new(), self.blocks.iter().peekable());
         for lines::Line { span, .. } in lines::lines(self.text, 0..self.text.len()) {

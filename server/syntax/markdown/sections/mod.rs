@@ -1,8 +1,8 @@
 //! Divides Markdown into sections of normalised source lines.
 //!
-//! The parser only says where headings, paragraphs and links are. The text always comes from the source, and only these
-//! differences are removed: line endings, trailing space, blank lines, the wrapping of a paragraph, the bullet character,
-//! the heading level, and the spelling of a link.
+//! The parser only locates headings, paragraphs and links. The text always comes from the source, and only these
+//! differences are removed: line endings, trailing space, blank lines, the wrapping of a paragraph, the bullet
+//! character, the heading level, and the spelling of a link.
 
 mod layout;
 #[cfg(test)]
@@ -17,17 +17,17 @@ use layout::{Item, Layout};
 
 /// A heading and the text up to the next heading.
 pub struct Section {
-    /// `None` for text before the first heading.
+    /// The section's heading, or `None` for text before the first heading.
     pub heading: Option<Heading>,
-    /// The index of the section whose heading this one stands under.
+    /// The index of the enclosing section.
     pub parent: Option<usize>,
     pub lines: Vec<Line>,
-    /// From the start of the heading to the end of the last line.
+    /// The span from the start of the heading to the end of the last line.
     pub span: Span,
     pub role: Role,
-    /// Whether a `whichrules-ignore drift` comment covers it.
+    /// The scope of the `whichrules-ignore drift` comment that covers the section, if any.
     pub drift_marker: Option<MarkerScope>,
-    /// In a generated file, the path of the document that it was copied from.
+    /// The path of the document that the section was copied from, if it is in a generated file.
     pub source: Option<String>,
 }
 
@@ -35,7 +35,7 @@ pub struct Section {
 pub struct Heading {
     /// The heading's source text without its `#` signs, for people to read.
     pub title: String,
-    /// The same text with normalised links, for comparing.
+    /// The title with normalised links, for comparison.
     pub text: String,
     pub span: Span,
     pub level: usize,
@@ -62,7 +62,7 @@ pub enum Joint {
     Code,
 }
 
-/// What a section is to its document.
+/// The role of a section in its document.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Role {
     Text,
@@ -70,30 +70,30 @@ pub enum Role {
     Title,
     /// A title that is only the file's own name.
     FileName,
-    /// A YAML header between `---` lines, which some tools pass on.
+    /// YAML front matter between `---` lines, which some tools pass to the model.
     FrontMatter,
     /// An import on a line of its own, above all text.
     Import,
 }
 
-/// How far a `whichrules-ignore drift` comment reaches.
+/// How much a `whichrules-ignore drift` comment covers.
 #[derive(Clone, Copy, PartialEq)]
 pub enum MarkerScope {
     Document,
     Section,
 }
 
-/// How to read a text.
+/// Options for [`parse`].
 pub struct Options<'a> {
     /// The path of the file.
     pub file: &'a str,
-    /// Whether comments that stand by themselves are text.
+    /// Whether block-level HTML comments count as text.
     pub keeps_comments: bool,
-    /// Gives the one spelling of a link's target, or `None` for a link that stays as it is written.
+    /// Returns the canonical spelling of a link's target, or `None` to keep the link as written.
     pub resolve: &'a dyn Fn(&Link) -> Option<String>,
 }
 
-/// Divides `text` from the offset `start` on. Each document of a generated file is divided by itself.
+/// Divides `text` into sections from the offset `start` on. Each document in a generated file is divided separately.
 pub fn parse(text: &str, start: usize, options: &Options) -> Vec<Section> {
     let mut sections = Vec::new();
     for part in boundaries::parts(text, start.max(lines::after_bom(text))..text.len()) {

@@ -1,7 +1,9 @@
+//! Tests how Markdown is divided into sections and normalised.
+
 use super::{Options, Role, ancestry, parse, unwrapped};
 use crate::syntax::markdown::boundaries;
 
-/// Each section as its headings and its text.
+/// Renders each section as its headings and its text.
 fn read(text: &str) -> Vec<String> {
     let options = Options {
         file: "docs/AGENTS.md",
