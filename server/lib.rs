@@ -16,9 +16,12 @@ mod model;
 mod parallel;
 mod render;
 mod syntax;
-#[cfg(test)]
+#[cfg(any(test, fuzzing))]
 mod testing;
 mod tools;
+
+#[cfg(any(test, fuzzing))]
+pub use testing::fuzzing;
 
 /// Runs the command line on this process's arguments.
 pub fn run() -> std::process::ExitCode {

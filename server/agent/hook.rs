@@ -13,7 +13,7 @@ use crate::analysis::index::detect;
 use crate::analysis::resolve::delivery::{self, PendingRule};
 use crate::db::View;
 use crate::host::WorkingTree;
-use crate::host::root::{self, Root, Surroundings};
+use crate::host::root::{self, Root, RootContext};
 use crate::model::{Filters, Target};
 use crate::render::delivery::{Payload, pack};
 use crate::render::terminal::escape;
@@ -86,18 +86,13 @@ fn answer(agent: &Agent, choices: &Choices, event: &Event) -> Result<Option<Valu
         conversation.forget();
     }
     let (mut payloads, mut receipts) = (Vec::new(), Vec::<(String, String)>::new());
-    for Delivery {
-        label,
-        key,
-        pending_rules,
-    } in &pending_rules
-    {
-        let version = digest(&pending_rules.fingerprint());
+    for Delivery { label, key, rule } in &pending_rules {
+        let version = digest(&rule.fingerprint());
         let need = conversation.need(key, &version);
         if need != Need::Nothing && receipts.iter().all(|(known, same)| known != key && *same != version) {
             payloads.push(Payload {
                 label,
-                entry: &pending_rules.entry,
+                entry: &rule.entry,
                 replaces: need == Need::Replacement,
             });
             receipts.push((key.clone(), version));
@@ -119,17 +114,17 @@ struct Delivery {
     /// The document's path, relative to the agent's project.
     label: String,
     key: String,
-    pending_rules: PendingRule,
+    rule: PendingRule,
 }
 
 /// Returns the pending rules for the `touched` paths, or those due at startup if `touched` is empty.
 fn pending_rules(agent: &Agent, choices: &Choices, event: &Event, touched: &[&str]) -> Result<Vec<Delivery>, String> {
-    let mut surroundings = Surroundings::of_this_process();
+    let mut context = RootContext::of_this_process();
     let current = event
         .cwd
         .as_deref()
         .map(root::canonical)
-        .or(surroundings.working_folder.take())
+        .or(context.working_folder.take())
         .filter(|folder| root::is_folder(folder));
     let current = current.ok_or("the event's `cwd` is not a folder")?;
     let named = agent
@@ -139,16 +134,12 @@ fn pending_rules(agent: &Agent, choices: &Choices, event: &Event, touched: &[&st
     let start = named
         .filter(|folder| folder.is_absolute() && current.starts_with(folder))
         .unwrap_or_else(|| current.clone());
-    surroundings.chosen = choices.root.as_ref().map(|chosen| root::canonical(&start.join(chosen)));
-    if surroundings
-        .chosen
-        .as_ref()
-        .is_some_and(|chosen| !root::is_folder(chosen))
-    {
+    context.chosen = choices.root.as_ref().map(|chosen| root::canonical(&start.join(chosen)));
+    if context.chosen.as_ref().is_some_and(|chosen| !root::is_folder(chosen)) {
         return Err("--root is not a folder".into());
     }
-    surroundings.working_folder = Some(start.clone());
-    let outer = surroundings.root_of(&start);
+    context.working_folder = Some(start.clone());
+    let outer = context.root_of(&start);
 
     let mut places: Vec<(Root, Target)> = touched
         .iter()
@@ -172,13 +163,13 @@ fn pending_rules(agent: &Agent, choices: &Choices, event: &Event, touched: &[&st
         let way = root::relative(&outer.path, &root.path).unwrap_or_default();
         let due = delivery::pending_rules(view, &detect::active(view, target.folder()), loader, target, &filters)
             .into_iter()
-            .filter(|pending_rules| !touched.is_empty() || pending_rules.is_unconditional());
-        deliveries.extend(due.map(|pending_rules| {
-            let document = &pending_rules.entry.document;
+            .filter(|rule| !touched.is_empty() || rule.is_unconditional());
+        deliveries.extend(due.map(|rule| {
+            let document = &rule.entry.document;
             Delivery {
                 label: path::join(&way, &document.path),
                 key: path::join(&view.location(), &document.real),
-                pending_rules,
+                rule,
             }
         }));
     }

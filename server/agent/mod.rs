@@ -8,7 +8,7 @@ mod record;
 
 use std::path::{Component, Path, Prefix};
 
-use crate::host::root::{self, Root, Surroundings};
+use crate::host::root::{self, Root, RootContext};
 use crate::model::Target;
 
 pub use protocol::AGENTS;
@@ -20,7 +20,7 @@ fn locate(outer: &Root, path: &Path) -> Option<(Root, Target)> {
         return None;
     }
     let path = root::canonical(path);
-    let own = Surroundings::default().root_of(&path);
+    let own = RootContext::default().root_of(&path);
     let is_nested = matches!(own.basis, root::Basis::Git | root::Basis::Declared) && own.path.starts_with(&outer.path);
     let root = if is_nested && outer.basis != root::Basis::Chosen {
         own

@@ -8,7 +8,7 @@ use super::output::{Output, tell};
 use crate::analysis::index::{detect, personal};
 use crate::analysis::{config, resolve};
 use crate::db::{CONFIG_FILE, Personal, View};
-use crate::host::root::{self, Basis, Root, Surroundings};
+use crate::host::root::{self, Basis, Root, RootContext};
 use crate::host::{GitError, WorkingTree};
 use crate::model::words::{code, names};
 use crate::model::{Filters, Target};
@@ -19,7 +19,7 @@ pub struct Project {
 }
 
 pub struct Session {
-    surroundings: Surroundings,
+    context: RootContext,
     /// Where relative paths start.
     base: PathBuf,
     tools: Option<Vec<String>>,
@@ -46,18 +46,15 @@ impl Session {
     }
 
     fn with(options: &ProjectOptions, personal: Option<Rc<Personal>>) -> Result<Self, String> {
-        let mut surroundings = Surroundings::of_this_process();
+        let mut context = RootContext::of_this_process();
         if let Some(root) = &options.root {
             let folder = root::existing(root).filter(|folder| root::is_folder(folder));
-            surroundings.chosen = Some(folder.ok_or_else(|| format!("--root {} is not a folder", shown(root)))?);
+            context.chosen = Some(folder.ok_or_else(|| format!("--root {} is not a folder", shown(root)))?);
         }
-        let base = surroundings
-            .chosen
-            .clone()
-            .or_else(|| surroundings.working_folder.clone());
+        let base = context.chosen.clone().or_else(|| context.working_folder.clone());
         let base = base.ok_or("the working folder no longer exists: change to another, or give --root")?;
         Ok(Self {
-            surroundings,
+            context,
             base,
             tools: options.chosen_tools(),
             projects: Vec::new(),
@@ -74,7 +71,7 @@ impl Session {
     pub fn locate(&mut self, typed: &Path) -> Result<(Rc<Project>, Target), String> {
         let written = self.base.join(typed);
         let path = root::canonical(&written);
-        let here = self.surroundings.root_of(&self.base);
+        let here = self.context.root_of(&self.base);
         let seems_inside =
             written.starts_with(&here.path) && !written.components().any(|part| part == Component::ParentDir);
         if seems_inside && !path.starts_with(&here.path) && matches!(here.basis, Basis::Git | Basis::Declared) {
@@ -90,7 +87,7 @@ impl Session {
                 shown(typed)
             ));
         }
-        let mut root = self.surroundings.root_of(&path);
+        let mut root = self.context.root_of(&path);
         // A personal file lies in no project.
         if let Some(folder) = path
             .parent()
@@ -174,15 +171,15 @@ impl Session {
     }
 
     /// The way from the working folder down to a project that lies below it, so that printed paths can be opened.
-    pub fn way_to(&self, project: &Project) -> String {
+    pub fn relative_path(&self, project: &Project) -> String {
         if personal::is_users_folder(&project.view) {
             return project.view.location();
         }
         let working = self
-            .surroundings
+            .context
             .working_folder
             .as_ref()
-            .filter(|_| self.surroundings.chosen.is_none());
+            .filter(|_| self.context.chosen.is_none());
         working
             .and_then(|working| root::relative(working, &project.root.path))
             .unwrap_or_default()

@@ -10,6 +10,8 @@ use std::rc::Rc;
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
+use super::cancel;
+
 /// Names what a reader looked at. Two parts that share a number only make more work.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Part(u32);
@@ -128,8 +130,6 @@ pub(super) struct Memo<Context> {
     defers_revalidation: Cell<bool>,
     /// The slot that is being computed.
     running: Cell<Option<SlotId>>,
-    /// A slot that is computed in several steps, until something that it read changes.
-    unfinished: Cell<Option<SlotId>>,
     revision: Cell<u64>,
     computed: Cell<u64>,
 }
@@ -144,7 +144,6 @@ impl<Context> Memo<Context> {
             needs_revalidation: RefCell::default(),
             defers_revalidation: Cell::default(),
             running: Cell::default(),
-            unfinished: Cell::default(),
             revision: Cell::default(),
             computed: Cell::default(),
         }
@@ -223,17 +222,13 @@ impl<Context> Memo<Context> {
         slot.value = Some(value);
     }
 
-    /// Starts on a value that takes several steps. Says whether earlier steps still hold.
-    pub fn resume(&self, slot: SlotId) -> bool {
-        self.unfinished.replace(Some(slot)) == Some(slot)
-    }
-
     /// Grows whenever something is forgotten.
     pub fn revision(&self) -> u64 {
         self.revision.get()
     }
 
     /// Grows whenever something is computed.
+    #[cfg(test)]
     pub fn computed(&self) -> u64 {
         self.computed.get()
     }
@@ -270,9 +265,6 @@ impl<Context> Memo<Context> {
     fn forget_slots(&self, mut stale: Vec<SlotId>) {
         let (mut slots, mut needs_revalidation) = (self.slots.borrow_mut(), self.needs_revalidation.borrow_mut());
         while let Some(id) = stale.pop() {
-            if self.unfinished.get() == Some(id) {
-                self.unfinished.set(None);
-            }
             let slot = &mut slots[id as usize];
             let Some(value) = slot.value.take() else { continue };
             self.revision.set(self.revision.get() + 1);
@@ -301,7 +293,6 @@ impl<Context> Memo<Context> {
         let mut ids = 0..;
         let new_id = |slot: &Slot| slot.value.as_ref().and_then(|_| ids.next());
         let new_ids: Vec<Option<SlotId>> = slots.iter().map(new_id).collect();
-        self.unfinished.set(None);
         for table in tables.iter_mut() {
             table.slots = FxHashMap::default();
         }
@@ -326,14 +317,18 @@ impl<Context> Memo<Context> {
 
     /// Decides the fate of everything that read a part of an outdated value. No answer may be given before.
     pub fn revalidate(&self, context: &Context) {
-        /// Past this many, so much has changed that comparing would only be one long step.
-        const MOST_COMPARED: usize = 64;
         if self.needs_revalidation.borrow().is_empty()
             || self.running.get().is_some()
             || self.defers_revalidation.replace(true)
         {
             return;
         }
+        cancel::uninterrupted(|| self.compare_outdated(context));
+    }
+
+    fn compare_outdated(&self, context: &Context) {
+        /// Past this many, so much has changed that comparing would only be one long step.
+        const MOST_COMPARED: usize = 64;
         for number in 0.. {
             let Some(id) = self.needs_revalidation.borrow().keys().next().copied() else {
                 break;

@@ -1,7 +1,6 @@
-//! One root's files, and the user's cache folder. Nothing else touches the disk or runs git.
+//! Snapshots of a project, and the memoising view through which they are read. Nothing here touches the disk or runs git.
 
-#![expect(clippy::disallowed_methods, reason = "this is the boundary that the lint guards")]
-
+pub mod cancel;
 pub mod file_text;
 pub mod git_error;
 pub mod index;
@@ -10,7 +9,6 @@ mod memo;
 #[cfg(any(test, fuzzing))]
 pub mod memory;
 mod overlay;
-mod pace;
 pub mod snapshot;
 mod tree;
 pub mod view;
@@ -21,7 +19,6 @@ pub use index::{GitIndex, Selection};
 pub use listing::{EntryKind, Listing};
 pub use memo::{Part, Parts};
 pub use overlay::Overlay;
-pub use pace::{Pace, Paused};
 pub use snapshot::Snapshot;
 pub use tree::Tree;
 pub use view::buffers::Buffer;

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::rc::Rc;
 
-use super::Stored;
+use super::GitSnapshot;
 use super::git::delta::Delta;
 use super::git::revisions;
 use crate::db::git_error::GitError;
@@ -63,7 +63,7 @@ pub struct Changes {
     pub paths: Vec<String>,
     /// The renamed files, as a map from old path to new path.
     pub renames: BTreeMap<String, String>,
-    stored: Vec<Stored>,
+    stored: Vec<GitSnapshot>,
 }
 
 impl Changes {
@@ -72,10 +72,10 @@ impl Changes {
     /// Files that git does not compare, such as ignored files, are on both sides.
     pub fn in_checkout(root: &Path, working_tree: &Rc<View>, start: &Start, is_staged: bool) -> Result<Self, String> {
         let end = End::index_if(is_staged);
-        let commit = first_commit(root, start, &end)?;
+        let commit = base_commit(root, start, &end)?;
         let Delta { paths, renames, .. } = delta(root, commit.as_deref(), &end)?;
         let earlier = stored_at(root, commit.as_deref())?.with_links_as_checked_out(root);
-        let index = is_staged.then(|| Stored::index(root)).transpose()?;
+        let index = is_staged.then(|| GitSnapshot::index(root)).transpose()?;
         let index = index.map(|index| index.with_links_as_checked_out(root));
         let after = match &index {
             Some(index) => with_files_from(working_tree, index, paths.iter().chain(&Delta::unstaged(root)?.paths)),
@@ -101,7 +101,7 @@ impl Changes {
         is_private: impl Fn(&str) -> bool,
         meanwhile: impl FnOnce(&Rc<View>),
     ) -> Result<Self, String> {
-        let commit = first_commit(root, start, end)?;
+        let commit = base_commit(root, start, end)?;
         let (earlier, delta) = std::thread::scope(|scope| {
             let comparing = scope.spawn(|| delta(root, commit.as_deref(), end));
             let earlier = stored_at(root, commit.as_deref())
@@ -119,8 +119,8 @@ impl Changes {
         let mut delta = delta.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
         let later = match end {
             End::WorkingTree => None,
-            End::Index => Some(Stored::index(root)?),
-            End::Revision(revision) => Some(Stored::commit(root, &revisions::commit(root, revision)?)?),
+            End::Index => Some(GitSnapshot::index(root)?),
+            End::Revision(revision) => Some(GitSnapshot::commit(root, &revisions::commit(root, revision)?)?),
         };
         let after = match &later {
             Some(later) => Rc::new(working_tree.with_snapshot(later.clone())),
@@ -143,7 +143,7 @@ impl Changes {
 
     /// Fails if git was unable to provide any of the files requested so far.
     pub fn check_complete(&self) -> Result<(), GitError> {
-        self.stored.iter().find_map(Stored::failure).map_or(Ok(()), Err)
+        self.stored.iter().find_map(GitSnapshot::failure).map_or(Ok(()), Err)
     }
 
     /// Builds a change set from two existing views, without running git.
@@ -165,12 +165,12 @@ pub struct Moved {
     /// The paths of all files that changed.
     pub paths: Vec<String>,
     /// The snapshot of the commit, or an empty snapshot if no file moved.
-    pub original: Stored,
+    pub original: GitSnapshot,
 }
 
 /// Finds the files that moved between `start` and the working tree.
 pub fn renames(root: &Path, start: &Start) -> Result<Moved, String> {
-    let commit = first_commit(root, start, &End::WorkingTree)?;
+    let commit = base_commit(root, start, &End::WorkingTree)?;
     let Delta { paths, renames, .. } = delta(root, commit.as_deref(), &End::WorkingTree)?;
     Ok(Moved {
         original: stored_at(root, commit.as_deref().filter(|_| !renames.is_empty()))?,
@@ -180,7 +180,7 @@ pub fn renames(root: &Path, start: &Start) -> Result<Moved, String> {
 }
 
 /// Resolves the older side to a commit hash. Returns `None` if the repository has no commits yet.
-fn first_commit(root: &Path, start: &Start, end: &End) -> Result<Option<String>, String> {
+fn base_commit(root: &Path, start: &Start, end: &End) -> Result<Option<String>, String> {
     revisions::require_repository(root)?;
     Ok(match (start, end) {
         (Start::LastCommit, End::Revision(_)) => Some(revisions::commit(root, "HEAD")?),
@@ -198,12 +198,15 @@ fn delta(root: &Path, commit: Option<&str>, end: &End) -> Result<Delta, String> 
     }?)
 }
 
-fn stored_at(root: &Path, commit: Option<&str>) -> Result<Stored, GitError> {
-    commit.map_or_else(|| Ok(Stored::empty(root)), |commit| Stored::commit(root, commit))
+fn stored_at(root: &Path, commit: Option<&str>) -> Result<GitSnapshot, GitError> {
+    commit.map_or_else(
+        || Ok(GitSnapshot::empty(root)),
+        |commit| GitSnapshot::commit(root, commit),
+    )
 }
 
 /// Returns `base` with `paths` taken from `stored`. A path that `stored` lacks is removed.
-fn with_files_from<'a>(base: &Rc<View>, stored: &Stored, paths: impl IntoIterator<Item = &'a String>) -> Rc<View> {
+fn with_files_from<'a>(base: &Rc<View>, stored: &GitSnapshot, paths: impl IntoIterator<Item = &'a String>) -> Rc<View> {
     let source = Rc::new(View::fixed(stored.clone(), base.tools.clone()));
     let mut edits = Overlay::over(base);
     for path in paths {

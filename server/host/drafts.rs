@@ -28,7 +28,10 @@ pub fn is_draft(name: &str) -> bool {
 /// returned file is dropped.
 ///
 /// Without the lock, one run's rollback could delete text that another run has moved there from its source.
-pub fn take_turn(folders: impl Iterator<Item = impl AsRef<Path>>, before_waiting: impl FnOnce()) -> Option<File> {
+pub fn acquire_write_lock(
+    folders: impl Iterator<Item = impl AsRef<Path>>,
+    before_waiting: impl FnOnce(),
+) -> Option<File> {
     let lock = cache::open_private(&cache::private_folder("locks").ok()?.join("writing")).ok()?;
     if lock.try_lock().is_err() {
         before_waiting();

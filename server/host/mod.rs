@@ -1,15 +1,17 @@
 //! Access to the file system and to git. The analysis does no I/O of its own.
 
+#![expect(clippy::disallowed_methods, reason = "this is the boundary that the lint guards")]
+
 pub mod cache;
 pub mod changes;
 pub mod committed;
 mod drafts;
-pub mod files;
-pub mod git;
+mod files;
+mod git;
 mod io_stats;
 pub mod root;
 mod stored;
-pub mod system;
+mod system;
 #[cfg(test)]
 mod system_tests;
 #[cfg(test)]
@@ -22,5 +24,5 @@ pub use crate::db::git_error::GitError;
 pub use git::background::BackgroundGit;
 pub use git::{git_folder, git_folders};
 pub use io_stats::IoStats;
-pub use stored::Stored;
+pub use stored::GitSnapshot;
 pub use working_tree::{Access, AccessLog, WorkingTree};

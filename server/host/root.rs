@@ -68,7 +68,7 @@ impl Basis {
 
 /// The inputs to root detection other than the disk. All paths are canonical.
 #[derive(Default)]
-pub struct Surroundings {
+pub struct RootContext {
     /// The root that the user chose explicitly, which overrides detection.
     pub chosen: Option<PathBuf>,
     pub workspaces: Vec<PathBuf>,
@@ -76,7 +76,7 @@ pub struct Surroundings {
     pub home: Option<PathBuf>,
 }
 
-impl Surroundings {
+impl RootContext {
     pub fn of_this_process() -> Self {
         let real = |path: PathBuf| existing(&path);
         let working_folder = std::env::current_dir().ok().and_then(real);

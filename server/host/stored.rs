@@ -13,7 +13,7 @@ use crate::syntax::path;
 
 /// A snapshot stored in git: a commit or the index.
 #[derive(Clone)]
-pub struct Stored(Rc<Objects>);
+pub struct GitSnapshot(Rc<Objects>);
 
 struct Objects {
     /// The files, sorted by path in byte order.
@@ -29,7 +29,7 @@ struct StoredFile {
     object: Box<str>,
 }
 
-impl Stored {
+impl GitSnapshot {
     /// Creates the snapshot of a commit, given its full hash.
     pub fn commit(root: &Path, commit: &str) -> Result<Self, GitError> {
         // Each record is `mode type object`, a tab and the path.
@@ -126,7 +126,7 @@ fn parse(record: &[u8], object_field: usize) -> Option<StoredFile> {
     })
 }
 
-impl Snapshot for Stored {
+impl Snapshot for GitSnapshot {
     fn list(&self, folder: &str) -> Listing {
         let start = if folder.is_empty() {
             String::new()

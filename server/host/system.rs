@@ -80,7 +80,7 @@ fn usual_spelling(verbatim: &str) -> Option<String> {
 }
 
 /// Returns a folder's path in the form that has no length limit, for libraries that pass it directly to Windows.
-pub fn unlimited(real: &Path) -> PathBuf {
+pub fn verbatim_path(real: &Path) -> PathBuf {
     let verbatim = real.to_str().filter(|_| cfg!(windows)).map(verbatim_spelling);
     verbatim.map_or_else(|| real.to_owned(), PathBuf::from)
 }

@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use proptest::prelude::*;
 
-use super::{Stored, WorkingTree, git, root, writer};
+use super::{GitSnapshot, WorkingTree, git, root, writer};
 use crate::analysis::check;
 use crate::analysis::index::inventory::Inventory;
 use crate::analysis::tests::{PLACES, any_file, any_project};
@@ -69,7 +69,7 @@ proptest! {
             run_git(&root, command);
         }
         let expected = answers(&View::fixed(WorkingTree::new(&root), ToolChoice::Usual));
-        let stored = [Stored::commit(&root, &run_git(&root, "rev-parse HEAD")), Stored::index(&root)];
+        let stored = [GitSnapshot::commit(&root, &run_git(&root, "rev-parse HEAD")), GitSnapshot::index(&root)];
         run_git(&root, "rm -q -r .");
         for snapshot in stored {
             prop_assert_eq!(&answers(&View::fixed(snapshot.unwrap(), ToolChoice::Usual)), &expected);

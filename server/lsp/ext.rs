@@ -32,13 +32,15 @@ pub struct AgentChoice {
 
 impl Backend {
     pub async fn explain(&self, params: AboutFile) -> Result<Option<Value>> {
-        self.main_loop
+        self.threads
+            .main
             .ask(move |workspace| requests::answer(workspace, &params.text_document.uri))
             .await
     }
 
     pub async fn summary(&self, params: AboutFile) -> Result<Option<Value>> {
-        self.main_loop
+        self.threads
+            .main
             .ask(move |workspace| requests::summary(workspace, &params.text_document.uri))
             .await
     }
@@ -52,24 +54,26 @@ impl Backend {
     }
 
     pub async fn outline(&self, params: AboutFile) -> Result<Option<Value>> {
-        self.main_loop
+        self.threads
+            .main
             .ask(move |workspace| requests::outline(workspace, &params.text_document.uri))
             .await
     }
 
     pub async fn text(&self, params: AboutFile) -> Result<Option<Value>> {
-        self.main_loop
+        self.threads
+            .main
             .ask(move |workspace| requests::text(workspace, &params.text_document.uri, params.agent.as_deref()))
             .await
     }
 
     pub async fn choose_agent(&self, AgentChoice { agent, root }: AgentChoice) {
-        self.main_loop
+        self.threads
             .tell(move |workspace| workspace.choose_agent(root.as_ref(), agent.as_deref()));
     }
 
     pub async fn unedited(&self, params: AboutFile) {
-        self.main_loop
+        self.threads
             .tell(move |workspace| workspace.mark_unedited(&params.text_document.uri));
     }
 }

@@ -1,10 +1,11 @@
-//! The one thread that owns the workspace. It runs jobs in the order of their arrival, and background work in
-//! short steps between them.
+//! The loop that each of the server's two threads runs: jobs in the order of their arrival, and background work between them.
 
 use std::collections::VecDeque;
 use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::rc::Rc;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
@@ -12,48 +13,81 @@ use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 use tokio::sync::oneshot;
 use tower_lsp_server::jsonrpc;
 
-use super::outbox::Outgoing;
-use super::workspace::Workspace;
-use crate::db::{Pace, Paused};
+use super::outbox::{Outbox, Outgoing};
+use super::workspace::{Duty, Workspace};
+use crate::db::cancel::{Cancelled, ShouldCancel};
 
-const STEP: Duration = Duration::from_millis(2);
+/// How long work may go on while a job waits.
+const TIME_SLICE: Duration = Duration::from_millis(2);
 
-/// It may leave a rest to be done in steps.
-type Job = Box<dyn FnOnce(&mut Workspace) -> Option<Rest> + Send>;
-type Rest = Box<dyn FnMut(&mut Workspace, &Pace) -> Result<(), Paused>>;
+enum Job {
+    Urgent(Box<dyn FnOnce(&mut Workspace) + Send>),
+    Deferred(DeferredJob),
+}
 
+/// A job that waits until the diagnostics are current, and is run again if it is cancelled.
+type DeferredJob = Box<dyn FnMut(&mut Workspace, &ShouldCancel) -> Result<(), Cancelled> + Send>;
+
+/// The server's two threads.
 #[derive(Clone)]
-pub struct MainLoop(mpsc::Sender<Job>);
+pub struct Threads {
+    pub main: MainLoop,
+    pub worker: MainLoop,
+}
 
-pub fn start() -> io::Result<(MainLoop, UnboundedReceiver<Outgoing>)> {
-    let (sender, jobs) = mpsc::channel();
+/// The handle by which jobs are sent to one thread.
+#[derive(Clone)]
+pub struct MainLoop {
+    jobs: mpsc::Sender<Job>,
+    /// The number of jobs that were sent and not received yet.
+    waiting: Arc<AtomicUsize>,
+}
+
+/// Starts both threads. The receiver gets the messages that they have for the client.
+pub fn start() -> io::Result<(Threads, UnboundedReceiver<Outgoing>)> {
     let (outbox, outgoing) = unbounded_channel();
-    let main_loop = MainLoop(sender);
-    let itself = main_loop.clone();
-    let messenger = Arc::new(move |notice| itself.tell(|workspace| workspace.notice(notice)));
-    let thread = std::thread::Builder::new()
-        .name("workspace".into())
-        .stack_size(16 << 20);
-    thread.spawn(move || run(Workspace::new(messenger, outbox), &jobs))?;
-    Ok((main_loop, outgoing))
+    let threads = Threads {
+        main: MainLoop::spawn("main loop", Duty::Requests, outbox.clone())?,
+        worker: MainLoop::spawn("worker", Duty::Diagnostics, outbox)?,
+    };
+    Ok((threads, outgoing))
+}
+
+impl Threads {
+    /// Makes one change to both workspaces.
+    pub fn tell(&self, change: impl FnOnce(&mut Workspace) + Clone + Send + 'static) {
+        self.worker.tell(change.clone());
+        self.main.tell(change);
+    }
 }
 
 impl MainLoop {
-    pub fn tell(&self, job: impl FnOnce(&mut Workspace) + Send + 'static) {
-        self.send(Box::new(|workspace| {
-            job(workspace);
-            None
-        }));
+    fn spawn(name: &str, duty: Duty, outbox: Outbox) -> io::Result<Self> {
+        let (sender, jobs) = mpsc::channel();
+        let handle = Self {
+            jobs: sender,
+            waiting: Arc::default(),
+        };
+        let (itself, waiting) = (handle.clone(), handle.waiting.clone());
+        let messenger = Arc::new(move |notice| itself.tell(|workspace| workspace.notice(notice)));
+        let thread = std::thread::Builder::new().name(name.into()).stack_size(16 << 20);
+        thread.spawn(move || run(Workspace::new(duty, messenger, outbox), &jobs, &waiting))?;
+        Ok(handle)
     }
 
-    /// The job is queued by this call, before any await, so it sees exactly the edits that came before it.
+    /// Queues a job that has no answer.
+    pub fn tell(&self, job: impl FnOnce(&mut Workspace) + Send + 'static) {
+        self.send(Job::Urgent(Box::new(job)));
+    }
+
+    /// Queues a job and returns its answer. It is queued before any await, so it sees exactly the edits before it.
     pub fn ask<T: Send + 'static, F: FnOnce(&mut Workspace) -> T + Send + 'static>(
         &self,
         job: F,
     ) -> impl Future<Output = jsonrpc::Result<T>> + use<T, F> {
         let (reply, answer) = oneshot::channel();
         self.tell(move |workspace| {
-            // Closed if the request was cancelled meanwhile.
+            // The channel is closed if the client has cancelled the request.
             if !reply.is_closed() {
                 workspace.apply_disk_changes();
                 let _ = reply.send(job(workspace));
@@ -62,73 +96,75 @@ impl MainLoop {
         async { answer.await.map_err(|_| jsonrpc::Error::internal_error()) }
     }
 
-    /// The same for a job that may pause. Later jobs run between its steps, and it keeps its place in a `State`.
-    pub fn ask_in_steps<T, State, F>(&self, job: F) -> impl Future<Output = jsonrpc::Result<T>> + use<T, State, F>
+    /// Queues a job that must not hold up an edit's diagnostics, and returns its answer.
+    pub fn ask_when_idle<T, F>(&self, job: F) -> impl Future<Output = jsonrpc::Result<T>> + use<T, F>
     where
         T: Send + 'static,
-        State: Default + 'static,
-        F: Fn(&mut Workspace, &mut State, &Pace) -> Result<T, Paused> + Send + 'static,
+        F: Fn(&mut Workspace, &ShouldCancel) -> Result<T, Cancelled> + Send + 'static,
     {
         let (reply, answer) = oneshot::channel();
-        self.send(Box::new(move |workspace| {
-            let (mut state, mut reply) = (State::default(), Some(reply));
-            let mut step = move |workspace: &mut Workspace, pace: &Pace| {
-                if reply.as_ref().is_some_and(|reply| !reply.is_closed()) {
-                    let result = job(workspace, &mut state, pace)?;
-                    let _ = reply.take().map(|reply| reply.send(result));
-                }
-                Ok(())
-            };
+        let mut reply = Some(reply);
+        self.send(Job::Deferred(Box::new(move |workspace, should_cancel| {
             workspace.apply_disk_changes();
-            match step(workspace, &Pace::for_moment(STEP)) {
-                Ok(()) => None,
-                Err(Paused) => Some(Box::new(step)),
-            }
-        }));
+            let result = job(workspace, should_cancel)?;
+            let _ = reply.take().map(|reply| reply.send(result));
+            Ok(())
+        })));
         async { answer.await.map_err(|_| jsonrpc::Error::internal_error()) }
     }
 
     fn send(&self, job: Job) {
+        self.waiting.fetch_add(1, Ordering::Relaxed);
         // The thread ends only with the process.
-        let _ = self.0.send(job);
+        let _ = self.jobs.send(job);
     }
 }
 
-fn run(mut workspace: Workspace, jobs: &mpsc::Receiver<Job>) {
-    // A stream of jobs must not starve the background work.
-    const LONGEST_NEGLECT: Duration = Duration::from_millis(50);
-    let mut last_step = Instant::now();
-    let mut unfinished = VecDeque::<Rest>::new();
+fn run(mut workspace: Workspace, jobs: &mpsc::Receiver<Job>, waiting: &Arc<AtomicUsize>) {
+    /// How long a stream of jobs may keep the background work from running.
+    const LONGEST_DELAY: Duration = Duration::from_millis(50);
+    let (mut last_step, mut deferred) = (Instant::now(), VecDeque::new());
     loop {
-        let due = if unfinished.is_empty() {
+        let due = if deferred.is_empty() {
             workspace.next_step()
         } else {
             Some(Instant::now())
         };
         let wait = due.map(|due| due.saturating_duration_since(Instant::now()));
         let received = match wait {
-            Some(Duration::ZERO) if last_step.elapsed() > LONGEST_NEGLECT => Err(RecvTimeoutError::Timeout),
+            Some(Duration::ZERO) if last_step.elapsed() > LONGEST_DELAY => Err(RecvTimeoutError::Timeout),
             Some(wait) => jobs.recv_timeout(wait),
             None => jobs.recv().map_err(RecvTimeoutError::from),
         };
-        if received.is_err() || wait != Some(Duration::ZERO) {
-            last_step = Instant::now();
-        }
+        waiting.fetch_sub(usize::from(received.is_ok()), Ordering::Relaxed);
+        let is_step = received.is_err();
         match received {
-            Ok(job) => unfinished.extend(guarded(&mut workspace, Work::Request, job).flatten()),
-            Err(RecvTimeoutError::Timeout) => {
-                if let Some(mut rest) = unfinished.pop_front() {
-                    let outcome = guarded(&mut workspace, Work::Request, |workspace| {
-                        rest(workspace, &Pace::for_moment(STEP))
-                    });
-                    unfinished.extend((outcome == Some(Err(Paused))).then_some(rest));
-                }
-                guarded(&mut workspace, Work::Background, |workspace| {
-                    workspace.step(&Pace::for_moment(STEP))
-                });
-            }
+            Ok(Job::Urgent(job)) => drop(guarded(&mut workspace, Work::Request, job)),
+            Ok(Job::Deferred(job)) => deferred.push_back(job),
+            Err(RecvTimeoutError::Timeout) => step(&mut workspace, &mut deferred, waiting),
             Err(RecvTimeoutError::Disconnected) => return,
         }
+        if is_step || wait != Some(Duration::ZERO) {
+            last_step = Instant::now();
+        }
+    }
+}
+
+/// Runs one deferred job, or else some background work. Either is cancelled when another job arrives.
+fn step(workspace: &mut Workspace, deferred: &mut VecDeque<DeferredJob>, waiting: &Arc<AtomicUsize>) {
+    let (waiting, started) = (waiting.clone(), Instant::now());
+    let should_cancel: ShouldCancel =
+        Rc::new(move || waiting.load(Ordering::Relaxed) > 0 && started.elapsed() > TIME_SLICE);
+    match deferred.pop_front_if(|_| !workspace.has_outdated_diagnostics()) {
+        Some(mut job) => {
+            if let Some(Err(Cancelled)) = guarded(workspace, Work::Request, |workspace| job(workspace, &should_cancel))
+            {
+                deferred.push_back(job);
+            }
+        }
+        None => drop(guarded(workspace, Work::Background, |workspace| {
+            workspace.step(&should_cancel)
+        })),
     }
 }
 
@@ -165,7 +201,8 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         std::fs::create_dir(folder.path().join(".git")).unwrap();
         let uri = convert::uri(&folder.path().join("AGENTS.md")).unwrap();
-        let (main_loop, _outgoing) = super::start().unwrap();
+        let (threads, _outgoing) = super::start().unwrap();
+        let main_loop = threads.worker;
         let opened = uri.clone();
         main_loop.tell(|workspace| workspace.set_text(opened, 0, "Never saved.".into()));
         assert!(main_loop.ask(|_| panic!("on purpose")).await.is_err());
@@ -181,7 +218,8 @@ mod tests {
 
     #[tokio::test]
     async fn without_watches_it_warns_once_and_looks_again_by_itself() {
-        let (main_loop, mut outgoing) = super::start().unwrap();
+        let (threads, mut outgoing) = super::start().unwrap();
+        let main_loop = threads.worker;
         let has_rescan_due = main_loop.ask(|workspace| {
             (0..3).for_each(|_| workspace.notice(Notice::Unwatched("none left".into())));
             workspace.next_step().is_some()

@@ -1,4 +1,7 @@
-//! The language server. tower-lsp-server speaks the protocol; one thread owns all state.
+//! The language server. tower-lsp-server speaks the protocol.
+//!
+//! Two threads each follow the client's files in a workspace of their own. The main thread answers what concerns one path.
+//! The worker checks whole projects, publishes the diagnostics, and answers what needs every file.
 
 mod agents;
 mod backend;
@@ -7,7 +10,6 @@ mod capabilities;
 mod client_process;
 mod commands;
 mod convert;
-mod counts;
 mod diagnostics;
 mod ext;
 mod handlers;
@@ -44,20 +46,19 @@ pub fn serve(client_process: Option<u32>) -> Result<bool, String> {
         .enable_time()
         .build()
         .map_err(failed)?;
-    let (main_loop, outgoing) = main_loop::start().map_err(failed)?;
+    let (threads, outgoing) = main_loop::start().map_err(failed)?;
     let input = stdio::Input::start().map_err(failed)?;
     let was_shut_down = Arc::new(AtomicBool::new(false));
-    let (service, socket) =
-        LspService::build(|client| Backend::new(client, main_loop, outgoing, was_shut_down.clone()))
-            .custom_method("whichrules/explain", Backend::explain)
-            .custom_method("whichrules/summary", Backend::summary)
-            .custom_method("whichrules/page", Backend::page)
-            .custom_method("whichrules/outline", Backend::outline)
-            .custom_method("whichrules/text", Backend::text)
-            .custom_method("whichrules/chooseAgent", Backend::choose_agent)
-            .custom_method("whichrules/unedited", Backend::unedited)
-            .custom_method("whichrules/logLevel", Backend::log_level)
-            .finish();
+    let (service, socket) = LspService::build(|client| Backend::new(client, threads, outgoing, was_shut_down.clone()))
+        .custom_method("whichrules/explain", Backend::explain)
+        .custom_method("whichrules/summary", Backend::summary)
+        .custom_method("whichrules/page", Backend::page)
+        .custom_method("whichrules/outline", Backend::outline)
+        .custom_method("whichrules/text", Backend::text)
+        .custom_method("whichrules/chooseAgent", Backend::choose_agent)
+        .custom_method("whichrules/unedited", Backend::unedited)
+        .custom_method("whichrules/logLevel", Backend::log_level)
+        .finish();
     runtime.block_on(Server::new(input, stdio::ProtocolOutput, socket).serve(service));
     runtime.shutdown_background();
     Ok(was_shut_down.load(Ordering::Relaxed))

@@ -3,20 +3,22 @@
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use tokio::sync::{mpsc, oneshot, watch};
+use tokio::sync::{mpsc, oneshot};
 use tower_lsp_server::Client;
 use tower_lsp_server::ls_types::notification::{Notification, Progress};
 use tower_lsp_server::ls_types::*;
 
 use super::capabilities::Abilities;
+use crate::host::IoStats;
+use crate::model::words::count;
 
 pub enum Outgoing {
     Diagnostics(PublishDiagnosticsParams),
     /// Lenses and summaries may be out of date.
     Changed,
     Warning(String),
-    /// A walk of the named project. It sends how many folders it has seen, and ends by closing the channel.
-    Walk(String, watch::Receiver<usize>),
+    /// A walk of the named project. It ends by closing the channel.
+    Walk(String, oneshot::Receiver<()>),
 }
 
 pub type Outbox = mpsc::UnboundedSender<Outgoing>;
@@ -44,13 +46,13 @@ pub async fn deliver(client: Client, abilities: Abilities, mut outgoing: mpsc::U
                 let _ = changes.try_send(());
             }
             Outgoing::Warning(text) => client.show_message(MessageType::WARNING, text).await,
-            Outgoing::Walk(project, folders) if abilities.shows_progress => {
+            Outgoing::Walk(project, end) if abilities.shows_progress => {
                 walks += 1;
                 tokio::spawn(report_walk(
                     client.clone(),
                     ProgressToken::String(format!("whichrules/walk/{walks}")),
                     project,
-                    folders,
+                    end,
                 ));
             }
             Outgoing::Walk(..) => {}
@@ -75,7 +77,7 @@ async fn announce_changes(client: Client, abilities: Abilities, mut changes: mps
     }
 }
 
-async fn report_walk(client: Client, token: ProgressToken, project: String, mut folders: watch::Receiver<usize>) {
+async fn report_walk(client: Client, token: ProgressToken, project: String, mut end: oneshot::Receiver<()>) {
     if client.create_work_done_progress(token.clone()).await.is_err() {
         return;
     }
@@ -91,14 +93,17 @@ async fn report_walk(client: Client, token: ProgressToken, project: String, mut 
         ..Default::default()
     }))
     .await;
-    while folders.changed().await.is_ok() {
-        let message = Some(crate::model::words::count(*folders.borrow_and_update(), "folder"));
+    let before = IoStats::so_far().folders;
+    while tokio::time::timeout(Duration::from_millis(100), &mut end)
+        .await
+        .is_err()
+    {
+        let message = Some(count(IoStats::so_far().folders - before, "folder"));
         send(WorkDoneProgress::Report(WorkDoneProgressReport {
             message,
             ..Default::default()
         }))
         .await;
-        tokio::time::sleep(Duration::from_millis(100)).await;
     }
     send(WorkDoneProgress::End(WorkDoneProgressEnd::default())).await;
 }

@@ -7,13 +7,12 @@ use std::rc::Rc;
 use tower_lsp_server::ls_types::Uri;
 
 use super::convert;
-use super::counts::Counts;
 use super::watch::{Messenger, Notice};
 use crate::analysis::answer::Answer;
 use crate::analysis::index::inventory::Inventory;
 use crate::analysis::index::personal;
 use crate::analysis::resolve::{catalog, resolve};
-use crate::db::{Buffer, Pace, Paused, Personal, ToolChoice, View};
+use crate::db::{Buffer, Personal, ToolChoice, View};
 use crate::host::root::{self, Basis, Root};
 use crate::host::{AccessLog, BackgroundGit, WorkingTree, git_folder};
 use crate::model::{Catalog, Filters, RealPath, Target};
@@ -24,7 +23,6 @@ pub struct Project {
     /// The root as the client names it, which may be through a link.
     pub spelling: PathBuf,
     pub view: Rc<View>,
-    pub counts: Counts,
     /// What it has read and is not watched yet.
     pub accesses: AccessLog,
     git: BackgroundGit,
@@ -38,7 +36,7 @@ pub struct Project {
 
 /// Where a path of an answer lies, be it in the project or a personal one.
 fn place(view: &View, spelling: &Path, path: &str) -> PathBuf {
-    let outside = view.personal().and_then(|personal| {
+    let user_files = view.personal().and_then(|personal| {
         let above = || {
             crate::syntax::path::follow(&Personal::key(Path::new(&view.location())), path)
                 .filter(|_| path.starts_with("../"))
@@ -48,7 +46,7 @@ fn place(view: &View, spelling: &Path, path: &str) -> PathBuf {
             .filter(|_| !path.starts_with('~') || !view.has(path))
             .or_else(above)
     });
-    outside.map_or_else(|| root::absolute(spelling, path), |key| Personal::absolute(&key).into())
+    user_files.map_or_else(|| root::absolute(spelling, path), |key| Personal::absolute(&key).into())
 }
 
 /// A link to a line, as Markdown viewers take it.
@@ -76,7 +74,6 @@ impl Project {
             root,
             spelling,
             view,
-            counts: Counts::default(),
             accesses,
             git,
             last_answer: None,
@@ -128,11 +125,11 @@ impl Project {
     }
 
     /// `folders` are looked at in any case.
-    pub fn inventory<'a>(&self, folders: impl IntoIterator<Item = &'a str>, pace: &Pace) -> Result<Inventory, Paused> {
+    pub fn inventory<'a>(&self, folders: impl IntoIterator<Item = &'a str>) -> Inventory {
         if self.may_walk() {
-            Inventory::take_paced(&self.view, folders, pace)
+            Inventory::take(&self.view, folders)
         } else {
-            Ok(Inventory::along(&self.view, folders))
+            Inventory::along(&self.view, folders)
         }
     }
 

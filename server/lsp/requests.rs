@@ -1,18 +1,16 @@
-//! What each request asks of the workspace. One that can take long pauses, and is called again with its `Progress`.
+//! What each request asks of the workspace.
 
 use std::rc::Rc;
 
 use serde_json::Value;
 use tower_lsp_server::ls_types::*;
 
-use super::handlers::subject::Progress;
 use super::handlers::{authoring, chain, duplicates, fixes, governed, hover, ids, outline, plans};
 use super::reports::Report;
 use super::workspace::Workspace;
 use super::{convert, pages};
-use crate::analysis::index::pattern_matches::AllMatches;
-use crate::analysis::report::governed::Search;
-use crate::db::{Pace, Paused};
+use crate::db::cancel::{Cancelled, ShouldCancel, cancellable};
+use crate::model::Symbol;
 use crate::render::terminal;
 use crate::tools;
 
@@ -77,6 +75,7 @@ fn page_links(workspace: &Workspace, uri: &Uri) -> Option<Vec<DocumentLink>> {
     ))
 }
 
+#[derive(Clone)]
 pub struct HoverRequest {
     pub uri: Uri,
     /// Where the file may have something to say about that very place.
@@ -84,21 +83,22 @@ pub struct HoverRequest {
     pub shows_chain: bool,
 }
 
-pub fn hover(
-    workspace: &mut Workspace,
-    request: &HoverRequest,
-    progress: &mut Progress<AllMatches>,
-    pace: &Pace,
-) -> Result<Option<MarkupContent>, Paused> {
-    let Some(mut subject) = workspace.subject(&request.uri) else {
-        return Ok(None);
-    };
-    let own = match request.position {
-        Some(position) => hover::in_document(&subject, position, progress, pace)?.map(Rc::new),
-        None => None,
-    };
+/// Whether a hover needs the directory walk, and so is the worker's to answer.
+pub fn is_on_pattern(workspace: &mut Workspace, request: &HoverRequest) -> bool {
+    let pattern = request
+        .position
+        .and_then(|position| hover::pattern_at(&workspace.subject(&request.uri)?, position));
+    pattern.is_some()
+}
+
+pub fn hover(workspace: &mut Workspace, request: &HoverRequest) -> Option<MarkupContent> {
+    let mut subject = workspace.subject(&request.uri)?;
+    let own = request
+        .position
+        .and_then(|position| hover::in_document(&subject, position))
+        .map(Rc::new);
     let page = own.or_else(|| request.shows_chain.then(|| chain::hover(&mut subject))?);
-    Ok(page.map(|page| match subject.abilities.hovers_markdown {
+    page.map(|page| match subject.abilities.hovers_markdown {
         true => MarkupContent {
             kind: MarkupKind::Markdown,
             value: subject.markdown(&page),
@@ -107,25 +107,25 @@ pub fn hover(
             kind: MarkupKind::PlainText,
             value: terminal::plain(&page),
         },
-    }))
+    })
 }
 
-pub fn lenses(
+/// Returns the lens for the file's chain, and those that lead to a generated file's sources.
+pub fn lenses(workspace: &mut Workspace, uri: &Uri) -> (Option<CodeLens>, Vec<CodeLens>) {
+    let Some(mut subject) = workspace.subject(uri) else {
+        return (None, Vec::new());
+    };
+    (chain::lens(&mut subject), plans::source_lenses(&subject))
+}
+
+/// Returns the lens that counts the files that a document governs.
+pub fn count_lens(
     workspace: &mut Workspace,
     uri: &Uri,
-    progress: &mut Progress<()>,
-    pace: &Pace,
-) -> Result<Vec<CodeLens>, Paused> {
-    let Some(mut subject) = workspace.subject(uri) else {
-        return Ok(Vec::new());
-    };
-    let governs = governed::lens(&mut subject, progress, pace)?;
-    let sources = plans::source_lenses(&subject);
-    Ok(chain::lens(&mut subject)
-        .into_iter()
-        .chain(governs)
-        .chain(sources)
-        .collect())
+    should_cancel: &ShouldCancel,
+) -> Result<Option<CodeLens>, Cancelled> {
+    let subject = workspace.subject(uri);
+    cancellable(should_cancel, || governed::lens(&subject?))
 }
 
 pub struct ActionRequest {
@@ -174,58 +174,34 @@ pub fn actions(workspace: &mut Workspace, request: &ActionRequest) -> (Option<fi
     (quick_fixes, actions.into_iter().filter_map(in_form).collect())
 }
 
-pub fn definition(
-    workspace: &mut Workspace,
-    uri: &Uri,
-    position: Position,
-    pace: &Pace,
-) -> Result<Option<GotoDefinitionResponse>, Paused> {
-    if let Some(links) = page_links(workspace, uri) {
-        return Ok(pages::jump(links, position).map(Into::into));
-    }
-    let Some(subject) = workspace.subject(uri) else {
-        return Ok(None);
-    };
-    match authoring::link_target(&subject, position) {
-        Some(location) => Ok(Some(location.into())),
-        None => Ok(ids::occurrences(&subject, position, |symbol| symbol.about.is_some(), pace)?.map(Into::into)),
+/// Returns where a link or an import leads. `None` where the position may hold an id instead.
+pub fn link_target(workspace: &mut Workspace, uri: &Uri, position: Position) -> Option<Location> {
+    match page_links(workspace, uri) {
+        Some(links) => pages::jump(links, position),
+        None => authoring::link_target(&workspace.subject(uri)?, position),
     }
 }
 
-pub fn references(
-    workspace: &mut Workspace,
-    params: &ReferenceParams,
-    pace: &Pace,
-) -> Result<Option<Vec<Location>>, Paused> {
+/// Returns the places that declare the id at a position.
+pub fn declarations(workspace: &mut Workspace, uri: &Uri, position: Position) -> Option<Vec<Location>> {
+    ids::occurrences(&workspace.subject(uri)?, position, |symbol| symbol.about.is_some())
+}
+
+pub fn references(workspace: &mut Workspace, params: &ReferenceParams) -> Option<Vec<Location>> {
     let TextDocumentPositionParams {
         text_document,
         position,
     } = &params.text_document_position;
-    let Some(subject) = workspace.subject(&text_document.uri) else {
-        return Ok(None);
-    };
-    ids::occurrences(
-        &subject,
-        *position,
-        |symbol| params.context.include_declaration || symbol.about.is_none(),
-        pace,
-    )
+    let is_wanted = |symbol: &Symbol| params.context.include_declaration || symbol.about.is_none();
+    ids::occurrences(&workspace.subject(&text_document.uri)?, *position, is_wanted)
 }
 
-pub fn page(
-    workspace: &mut Workspace,
-    uri: &Uri,
-    kind: PageKind,
-    progress: &mut Progress<Search>,
-    pace: &Pace,
-) -> Result<Option<String>, Paused> {
-    let Some(subject) = workspace.subject(uri) else {
-        return Ok(None);
-    };
-    match kind {
-        PageKind::Governed => governed::page(&subject, progress, pace),
-        _ => Ok(Some(chain::page(&subject))),
-    }
+pub fn explanation_page(workspace: &mut Workspace, uri: &Uri) -> Option<String> {
+    Some(chain::page(&workspace.subject(uri)?))
+}
+
+pub fn governed_page(workspace: &mut Workspace, uri: &Uri) -> Option<String> {
+    governed::page(&workspace.subject(uri)?)
 }
 
 /// Writes the page about `uri`, for a client that can only open files.

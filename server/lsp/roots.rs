@@ -5,29 +5,29 @@ use std::path::{Path, PathBuf};
 
 use super::open_files::OpenFiles;
 use super::settings::Settings;
-use crate::host::root::{self, Basis, Root, Surroundings};
+use crate::host::root::{self, Basis, Root, RootContext};
 
 pub fn root_for(path: &Path, folders: &[PathBuf], settings: &Settings) -> Root {
-    let mut surroundings = Surroundings::of_this_process();
-    surroundings.workspaces = folders.iter().map(|folder| root::canonical(folder)).collect();
+    let mut context = RootContext::of_this_process();
+    context.workspaces = folders.iter().map(|folder| root::canonical(folder)).collect();
     // The server's working folder says little about the user's, and nothing about a file outside it.
-    let working = surroundings
+    let working = context
         .working_folder
         .take()
         .filter(|working| path.starts_with(working))
         // Files below the home folder are the user's own, and would be misread as those of a project there.
-        .filter(|working| !settings.is_personal || Some(working) != surroundings.home.as_ref());
-    let bases: Vec<PathBuf> = surroundings.workspaces.iter().chain(&working).cloned().collect();
+        .filter(|working| !settings.is_personal || Some(working) != context.home.as_ref());
+    let bases: Vec<PathBuf> = context.workspaces.iter().chain(&working).cloned().collect();
     let chosen = settings
         .at(path)
         .root
         .iter()
         .flat_map(|written| meanings(written, &bases));
     // A root at or above the path governs it. A workspace folder above the root stands for that root.
-    surroundings.chosen = chosen
+    context.chosen = chosen
         .filter(|root| root::is_folder(root))
         .find(|root| path.starts_with(root) || root.starts_with(path));
-    match (surroundings.root_of(path), working) {
+    match (context.root_of(path), working) {
         (
             Root {
                 basis: Basis::Fallback, ..
@@ -43,7 +43,7 @@ pub fn root_for(path: &Path, folders: &[PathBuf], settings: &Settings) -> Root {
 
 /// The values of the `root` setting that name no folder.
 pub fn missing<'a>(folders: &[PathBuf], settings: &'a Settings) -> impl Iterator<Item = &'a str> {
-    let working = Surroundings::of_this_process().working_folder;
+    let working = RootContext::of_this_process().working_folder;
     let bases: Vec<PathBuf> = folders.iter().cloned().chain(working).collect();
     let is_missing = move |written: &&str| !meanings(written, &bases).iter().any(|root| root::is_folder(root));
     settings.written_roots().into_iter().filter(is_missing)

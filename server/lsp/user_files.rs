@@ -8,14 +8,14 @@ use crate::db::Personal;
 use crate::host::AccessLog;
 
 #[derive(Default)]
-pub struct Outside {
+pub struct UserFiles {
     pub personal: Option<Rc<Personal>>,
     /// What has been read there and is not watched yet.
     pub accesses: AccessLog,
     revision: u64,
 }
 
-impl Outside {
+impl UserFiles {
     pub fn new(is_on: bool) -> Self {
         let accesses = AccessLog::default();
         let personal = is_on

@@ -57,7 +57,7 @@ impl Chain {
 
     /// Appends a document that applies, unless the tool cannot load it.
     pub fn add(&mut self, document: &Rc<Document>, activation: Activation, reason: Reason) -> Option<&mut Entry> {
-        if self.set_aside(document) {
+        if self.exclude_if_never_loaded(document) {
             return None;
         }
         let mut entry = Entry {
@@ -73,7 +73,7 @@ impl Chain {
 
     /// Appends a document if one of its patterns, relative to `base`, matches the target. Returns whether it did.
     pub fn add_if_matching(&mut self, document: &Rc<Document>, base: &str, target: &Target) -> bool {
-        if self.set_aside(document) {
+        if self.exclude_if_never_loaded(document) {
             return false;
         }
         let probe = target.probe();
@@ -120,7 +120,7 @@ impl Chain {
     }
 
     /// Lists a document as left out if the tool loads it for no path. Returns whether it did.
-    pub fn set_aside(&mut self, document: &Rc<Document>) -> bool {
+    pub fn exclude_if_never_loaded(&mut self, document: &Rc<Document>) -> bool {
         let Some(reason) = document.left_out() else {
             return false;
         };

@@ -225,7 +225,7 @@ impl Document {
     }
 
     /// Whether the tool refuses the document, or we cannot tell if it loads.
-    pub fn is_troubled(&self) -> bool {
+    pub fn is_refused_or_uncertain(&self) -> bool {
         self.refusal().is_some() || matches!(self.status, Status::Uncertain(_))
     }
 

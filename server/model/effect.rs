@@ -17,5 +17,5 @@ pub enum Change {
     Lost(Option<LeftOut>),
     Gained,
     /// The document loads, but a different amount of it does.
-    CutOtherwise,
+    TruncatedDifferently,
 }

@@ -93,7 +93,7 @@ pub enum Detail<'a> {
     /// Only the list of documents that load, so rules for other paths cost nothing. The caller is not recomputed when
     /// a document's wording changes, and must record its own dependency on the text or size if it uses them.
     /// `anchor` is the deepest folder on the way to the target that can hold a document.
-    Outline {
+    Structure {
         anchor: &'a str,
     },
 }
@@ -111,7 +111,7 @@ impl<'a> Query<'a> {
     pub fn folder(&self) -> &'a str {
         match self.detail {
             Detail::Full => self.target.folder(),
-            Detail::Outline { anchor } => anchor,
+            Detail::Structure { anchor } => anchor,
         }
     }
 }

@@ -37,7 +37,7 @@ pub fn detail(effect: &Effect) -> String {
         }
         Change::Lost(None) => format!("{tool} loads it for your team, but not with your own settings"),
         Change::Gained => format!("{tool} loads it for you alone, because of your own settings or files"),
-        Change::CutOtherwise => {
+        Change::TruncatedDifferently => {
             format!("{tool} cuts it otherwise for you than for your team, because of your own settings")
         }
     }
@@ -64,7 +64,7 @@ pub fn json(effect: &Effect) -> Value {
     let change = match effect.change {
         Change::Lost(_) => "lost",
         Change::Gained => "gained",
-        Change::CutOtherwise => "cut",
+        Change::TruncatedDifferently => "cut",
     };
     json!({"path": *effect.document.path, "change": change, "detail": detail(effect)})
 }

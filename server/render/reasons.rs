@@ -1,5 +1,6 @@
 //! Why a document is in a chain, why it is not, and what its scope is, in words.
 
+use crate::analysis::report::list::Listed;
 use crate::model::words::code;
 use crate::model::{
     Document, Entry, Exclusion, Kind, LayerArea, LayerPlace, LayerRoute, LeftOut, Mismatch, Offer, Origin, Outside,
@@ -212,4 +213,13 @@ pub fn exclusion_detail(out: &Exclusion) -> String {
         return format!("it is for {}", shown.chain(more).collect::<Vec<_>>().join(", "));
     }
     left_out(out)
+}
+
+/// Empty where it governs nothing.
+pub fn listed_scope(Listed { document, .. }: &Listed) -> String {
+    if document.loads() && document.kind != Kind::Workflow {
+        scope(document)
+    } else {
+        String::new()
+    }
 }

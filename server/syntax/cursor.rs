@@ -1,7 +1,7 @@
 //! Finds what is being typed at an offset in front matter or JSON, however broken the text around it is.
 
 use super::Span;
-use super::line_shapes::{OutlineLine, outline, outline_line};
+use super::line_shapes::{LineShape, line_shape, outline};
 use super::lines::line_at;
 
 /// What is being typed at the cursor.
@@ -33,7 +33,7 @@ pub enum Slot {
 pub fn in_yaml(text: &str, within: Span, offset: usize) -> Option<Cursor> {
     let start = line_at(text, offset).start;
     let typed = text.get(start..offset).filter(|typed| !typed.contains('#'))?;
-    let line = outline_line(text, start..offset);
+    let line = line_shape(text, start..offset);
     let above: Vec<_> = outline(text, within.start..start.max(within.start)).collect();
     let mut word = offset - typed.rsplit([' ', '\t', '[', ',', '"', '\'']).next()?.len()..offset;
     let is_quoted = typed.matches(['"', '\'']).count() % 2 == 1;
@@ -67,13 +67,13 @@ pub fn in_yaml(text: &str, within: Span, offset: usize) -> Option<Cursor> {
 
 /// The dotted name of the key under the cursor.
 pub fn yaml_key_at(text: &str, within: Span, offset: usize) -> Option<String> {
-    let line = outline_line(text, line_at(text, offset));
+    let line = line_shape(text, line_at(text, offset));
     let key = line.key.filter(|key| (key.start..=key.end).contains(&offset))?;
     let above: Vec<_> = outline(text, within.start..line.span.start.max(within.start)).collect();
     Some(parent(text, &above, line.indent) + &text[key])
 }
 
-fn parent(text: &str, above: &[OutlineLine], mut indent: usize) -> String {
+fn parent(text: &str, above: &[LineShape], mut indent: usize) -> String {
     let mut name = String::new();
     for line in above.iter().rev() {
         if let Some(key) = line.key.clone().filter(|_| line.indent < indent) {

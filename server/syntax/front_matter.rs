@@ -5,7 +5,7 @@ use super::lines::{after_bom, lines};
 
 /// The position of a front matter block and its fences.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Header {
+pub struct FrontMatter {
     pub opening: Span,
     /// The text between the fences, which runs to the end of the file if there is no closing fence.
     pub inner: Span,
@@ -15,7 +15,7 @@ pub struct Header {
 }
 
 /// Finds the front matter that opens on line 1. A byte-order mark, CRLF and spaces after a fence are tolerated.
-pub fn find(text: &str) -> Option<Header> {
+pub fn find(text: &str) -> Option<FrontMatter> {
     opening_at(text, after_bom(text))
 }
 
@@ -27,7 +27,7 @@ pub fn body_start(text: &str) -> usize {
 }
 
 /// Finds a block with one of `keys` that would be front matter if no white space or comments came before it.
-pub fn find_misplaced(text: &str, keys: &[&str]) -> Option<Header> {
+pub fn find_misplaced(text: &str, keys: &[&str]) -> Option<FrontMatter> {
     let header = after_comments(text)?;
     let has_key = |line: &str| line.split_once(':').is_some_and(|(key, _)| keys.contains(&key));
     let scoped = lines(text, header.inner.clone()).any(|line| has_key(&text[line.span]));
@@ -78,7 +78,7 @@ pub fn unopened_end(text: &str) -> usize {
     0
 }
 
-fn after_comments(text: &str) -> Option<Header> {
+fn after_comments(text: &str) -> Option<FrontMatter> {
     let mut rest = text[after_bom(text)..].trim_start();
     while let Some((_, closer)) = [("<!--", "-->"), ("#", "\n")]
         .into_iter()
@@ -90,7 +90,7 @@ fn after_comments(text: &str) -> Option<Header> {
     opening_at(text, start).filter(|_| start > after_bom(text))
 }
 
-fn opening_at(text: &str, start: usize) -> Option<Header> {
+fn opening_at(text: &str, start: usize) -> Option<FrontMatter> {
     let is_fence = |span: &Span| text[span.clone()].trim_end_matches([' ', '\t']) == "---";
     if !text[start..].starts_with("---") {
         return None;
@@ -98,7 +98,7 @@ fn opening_at(text: &str, start: usize) -> Option<Header> {
     let mut lines = lines(text, start..text.len());
     let first = lines.next().filter(|line| is_fence(&line.span))?;
     let last = lines.find(|line| is_fence(&line.span));
-    Some(Header {
+    Some(FrontMatter {
         opening: first.span,
         inner: first.next..last.as_ref().map_or(text.len(), |line| line.span.start),
         body: last.as_ref().map_or(text.len(), |line| line.next),

@@ -5,7 +5,7 @@ use super::{Span, trim};
 
 /// One line of YAML, split into its indent, list dash, key and value.
 #[derive(Clone, Debug)]
-pub struct OutlineLine {
+pub struct LineShape {
     pub span: Span,
     pub indent: usize,
     /// Whether the line starts with a list item's dash.
@@ -16,7 +16,7 @@ pub struct OutlineLine {
 }
 
 /// Splits every line of `text[within]`, skipping blank lines and comments.
-pub fn outline(text: &str, within: Span) -> impl Iterator<Item = OutlineLine> + '_ {
+pub fn outline(text: &str, within: Span) -> impl Iterator<Item = LineShape> + '_ {
     let has_content = |span: &Span| {
         text[span.clone()]
             .trim_start()
@@ -27,11 +27,11 @@ pub fn outline(text: &str, within: Span) -> impl Iterator<Item = OutlineLine> + 
     lines(text, within)
         .map(|line| line.span)
         .filter(has_content)
-        .map(|span| outline_line(text, span))
+        .map(|span| line_shape(text, span))
 }
 
 /// Splits the line at `span` into its parts.
-pub fn outline_line(text: &str, span: Span) -> OutlineLine {
+pub fn line_shape(text: &str, span: Span) -> LineShape {
     let mut value = trim(text, span.clone());
     let indent = value.start - span.start;
     let is_item = ends_word(text[value.clone()].strip_prefix('-'));
@@ -46,7 +46,7 @@ pub fn outline_line(text: &str, span: Span) -> OutlineLine {
     if let Some(key) = &key {
         value = trim(text, key.end + 1..value.end);
     }
-    OutlineLine {
+    LineShape {
         span,
         indent,
         is_item,

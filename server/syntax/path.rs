@@ -131,7 +131,7 @@ pub fn relative_to_absolute<'a>(folder: &str, absolute: &'a str) -> Option<&'a s
 }
 
 /// Returns the relative path from `folder` to `target`, with `..` where needed.
-pub fn way_to(folder: &str, target: &str) -> String {
+pub fn relative_path(folder: &str, target: &str) -> String {
     let shared = lineage(folder)
         .rfind(|outer| contains(outer, target))
         .unwrap_or_default();

@@ -46,7 +46,7 @@ pub static SPEC: ToolSpec = ToolSpec {
     repeats: Repeats::Once,
     personal: Some(&UserFiles {
         moved_by: Some(Variable::NamesFolder("PI_CODING_AGENT_DIR")),
-        first: &[UserSource::Files(Base::CustomSource, FOLDER_FILE)],
+        first: &[UserSource::Files(Base::ToolFolder, FOLDER_FILE)],
         above: Above::All,
         shared_with_worktrees: Some(&[]),
         ..UserFiles::in_folder(".pi/agent")

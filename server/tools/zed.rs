@@ -42,7 +42,7 @@ pub static SPEC: ToolSpec = ToolSpec {
     })],
     start: Start::Ignored,
     personal: Some(&UserFiles {
-        first: &[UserSource::Files(Base::CustomSource, Files::named(&["AGENTS.md"]))],
+        first: &[UserSource::Files(Base::ToolFolder, Files::named(&["AGENTS.md"]))],
         ..UserFiles::in_folder(".config/zed")
     }),
     sync_target: Some(SyncTarget {

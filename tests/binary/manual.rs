@@ -52,9 +52,13 @@ fn examples_show_real_output() {
         if std::env::var_os("UPDATE_DOCS").is_some() {
             std::fs::write(&path, &current).unwrap();
         } else {
+            let difference = similar::TextDiff::from_lines(&written, &current)
+                .unified_diff()
+                .to_string();
+            assert!(written.contains("```console"), "{page} has no example");
             assert!(
-                written.contains("```console") && written == current,
-                "{page} is out of date: run `UPDATE_DOCS=1 cargo test`"
+                difference.is_empty(),
+                "{page} is out of date: run `UPDATE_DOCS=1 cargo test`\n{difference}"
             );
         }
     }

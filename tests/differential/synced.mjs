@@ -1,5 +1,5 @@
 // After `sync`, each rule's mark must reach the real program once where its source gives it, and nowhere else.
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
@@ -36,7 +36,7 @@ function build(root, seed) {
 
 for (const tool of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PROJECTS)) {
   const projects = PROJECTS[tool];
-  let [faults, arrived] = [0, 0];
+  let [faults, arrived, forced] = [0, 0, 0];
   for (let number = 0; number < projects; number++) {
     const scratch = realpathSync(mkdtempSync(path.join(tmpdir(), `synced-${tool}-`)));
     const root = path.join(scratch, "project");
@@ -44,7 +44,16 @@ for (const tool of process.argv.length > 2 ? process.argv.slice(2) : Object.keys
     const run = (...words) => execFileSync(process.env.WHICHRULES, words, { cwd: root, encoding: "utf8" });
     const chain = (id) => JSON.parse(run("resolve", target, "--tool", id, "--format", "json")).results[0].chains[0];
     const meant = chain(from).documents.flatMap((entry) => marksIn(readFileSync(path.join(root, entry.path), "utf8")));
-    const report = run("sync", "--from", from, "--to", tool);
+    const sync = (...options) =>
+      spawnSync(process.env.WHICHRULES, ["sync", "--from", from, "--to", tool, ...options], {
+        cwd: root,
+        encoding: "utf8",
+      });
+    // A plan with a cost, such as a wider scope, is refused at first. What it then reports must still be true.
+    const first = sync();
+    const { stdout: report, stderr, status } = first.status === 1 ? sync("--force") : first;
+    if (status !== 0) throw new Error(`${root}: ${stderr}`);
+    forced += Number(first.status === 1);
     const isReported = (verb, file) => report.split("\n").some((line) => line.includes(verb) && line.includes(file));
     // A copy keeps its source's name, in another folder and with another ending.
     const isReportedWider = (file) =>
@@ -63,6 +72,6 @@ for (const tool of process.argv.length > 2 ? process.argv.slice(2) : Object.keys
     if (wrong.length > 0) console.log(`${root}: ${from} to ${tool}, for ${target}: ${wrong}\n${report}`);
     else rmSync(scratch, { recursive: true });
   }
-  console.log(`${tool}: ${projects} synced projects, ${arrived} marks arrived, ${faults} with a fault`);
+  console.log(`${tool}: ${projects} synced projects (${forced} with --force), ${arrived} marks arrived, ${faults} with a fault`);
   process.exitCode ||= Number(faults > 0 || arrived === 0);
 }

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use crate::analysis::config;
 use crate::analysis::index::inventory;
 use crate::analysis::resolve::file_classes::{self, FileClasses};
-use crate::db::{Pace, Paused, View};
+use crate::db::View;
 use crate::model::words::{code, grouped};
 use crate::model::{Activation, Cause, Chain, Code, Diagnostic, Entry, Severity, Target, Tool};
 use crate::syntax::{lines, path};
@@ -56,16 +56,6 @@ struct Heavy {
     tool: &'static Tool,
     target: Target,
     from: String,
-}
-
-pub fn prepare(view: &View, pace: &Pace) -> Result<(), Paused> {
-    if !Budget::all(view).is_empty() {
-        for batch in view.tree().batches() {
-            view.memo(batch, warnings_in);
-            pace.check_after(view)?;
-        }
-    }
-    Ok(())
 }
 
 /// One on each document at which some chain passes a budget.

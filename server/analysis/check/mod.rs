@@ -14,7 +14,7 @@ use super::config;
 use super::finding::{self, Finding, ignore_comment};
 use super::index::inventory::{self, Inventory};
 use super::index::{fingerprint, generated};
-use crate::db::{Pace, Paused, View};
+use crate::db::View;
 use crate::model::{Code, Diagnostic, Document, NamedPath, Severity, Tool};
 
 type Findings = Vec<Rc<Finding>>;
@@ -23,22 +23,18 @@ type Findings = Vec<Rc<Finding>>;
 pub fn diagnostics(view: &View, inventory: &Inventory) -> Vec<Diagnostic> {
     let instructions = inventory.documents().filter(|document| document.kind.is_instructions());
     let mut found = fingerprint::compute_during(view, instructions.map(|document| &document.real), || {
-        Pace::finish(|pace| findings(view, inventory, pace))
+        findings(view, inventory)
     });
-    found.extend(Pace::finish(|pace| {
-        duplicates::findings(view, inventory, Marking::One, pace)
-    }));
+    found.extend(duplicates::findings(view, inventory, Marking::One));
     finding::merge(&found)
 }
 
 /// All but [`duplicates::findings`]. What needs the walk is left out for a part of a project.
 /// A finding that no change touched is the very same value.
-pub fn findings(view: &View, inventory: &Inventory, pace: &Pace) -> Result<Findings, Paused> {
+pub fn findings(view: &View, inventory: &Inventory) -> Findings {
     let mut found = Findings::new();
     if inventory.is_whole {
-        prepare_rot(view, inventory, pace)?;
-        budget::prepare(view, pace)?;
-        for in_folder in inventory.ask_folders(view, pace, folder_findings)? {
+        for in_folder in inventory.ask_folders(view, folder_findings) {
             found.extend_from_slice(&in_folder);
         }
         found.extend_from_slice(&view.memo("", project_findings));
@@ -57,7 +53,7 @@ pub fn findings(view: &View, inventory: &Inventory, pace: &Pace) -> Result<Findi
     if inventory.is_whole {
         text_links::fold(view, &mut found);
     }
-    Ok(consequences::fold(view, found))
+    consequences::fold(view, found)
 }
 
 fn shown(view: &View, diagnostics: impl IntoIterator<Item = Diagnostic>) -> Findings {
@@ -65,25 +61,6 @@ fn shown(view: &View, diagnostics: impl IntoIterator<Item = Diagnostic>) -> Find
         .into_iter()
         .map(|diagnostic| Finding::new(view, diagnostic))
         .collect()
-}
-
-/// One document at a time, since one folder may hold thousands.
-fn prepare_rot(view: &View, inventory: &Inventory, pace: &Pace) -> Result<(), Paused> {
-    // A keystroke leaves the patterns' verdicts standing, and then there is too little left to do in steps.
-    if pace.is_unhurried() || stale::globs::is_prepared(view) {
-        return Ok(());
-    }
-    for report in inventory
-        .reports
-        .iter()
-        .filter(|report| !view.knows(&report.folder, folder_findings))
-    {
-        for document in &report.documents {
-            stale::prepare_document(view, document);
-            pace.check_after(view)?;
-        }
-    }
-    stale::globs::prepare(view, pace)
 }
 
 fn folder_findings(view: &View, folder: &str) -> Findings {

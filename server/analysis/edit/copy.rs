@@ -182,7 +182,7 @@ fn link_edits(view: &View, text: &str, from: &str, to: &str) -> Vec<Edit> {
 
 /// A path from a document to a file, spelled so that it cannot be taken to count from anywhere else.
 pub fn way_between(document: &str, target: &str) -> String {
-    let way = path::way_to(path::parent(document), target);
+    let way = path::relative_path(path::parent(document), target);
     let is_in_hidden_folder = path::parent(document).split('/').any(|name| name.starts_with('.'));
     if is_in_hidden_folder && !way.starts_with("../") {
         format!("./{way}")
@@ -192,7 +192,7 @@ pub fn way_between(document: &str, target: &str) -> String {
 }
 
 pub fn import_line(document: &str, target: &str) -> String {
-    let way = path::way_to(path::parent(document), target).replace(' ', "\\ ");
+    let way = path::relative_path(path::parent(document), target).replace(' ', "\\ ");
     if way.starts_with(|c: char| c.is_ascii_alphabetic() || c == '.') {
         format!("@{way}")
     } else {

@@ -20,7 +20,7 @@ pub struct Suggestion {
 
 #[derive(Clone, Copy)]
 pub enum Kind {
-    Header,
+    FrontMatter,
     Key,
     Value,
     Folder,
@@ -80,7 +80,7 @@ impl Form {
             let typed = lines::line_at(text, offset).start.min(offset)..offset;
             return vec![Suggestion {
                 label: format!("--- {}", self.schema.title),
-                kind: Kind::Header,
+                kind: Kind::FrontMatter,
                 span: typed,
                 about: header.clone(),
                 text: header,

@@ -119,7 +119,7 @@ pub fn faulty_documents(view: &View, tool: &Tool) -> BTreeSet<RealPath> {
     let is_faulty = |document: &&Rc<Document>| {
         let mut findings = document.diagnostics.iter();
         let fails = !document.loads() && findings.any(|found| found.severity <= Severity::Warning);
-        fails || document.scope.is_unparsed() || document.is_troubled() || document.has_misread_patterns()
+        fails || document.scope.is_unparsed() || document.is_refused_or_uncertain() || document.has_misread_patterns()
     };
     let inventory = Inventory::take(view, []);
     let (faulty, sound): (Vec<_>, Vec<_>) = inventory

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{detect, personal};
-use crate::db::{Pace, Paused, View};
+use crate::db::View;
 use crate::model::{Diagnostic, Document, Filters, Kind, Severity, Tool};
 use crate::syntax::path;
 use crate::tools::{self, Survey};
@@ -157,24 +157,8 @@ fn last_byte(name: &str) -> usize {
     name.bytes().last().unwrap_or_default().to_ascii_lowercase().into()
 }
 
-/// Works towards [`populated_folders`].
-pub fn find_populated(view: &View, pace: &Pace) -> Result<(), Paused> {
-    let tree = view.walk(pace)?;
-    if !view.knows("", all_populated) {
-        for batch in tree.batches() {
-            view.memo_steady(batch, populated_in);
-            pace.check_after(view)?;
-        }
-    }
-    Ok(())
-}
-
 /// What a query gives for each populated folder. It is remembered in groups too, so an edit looks up few folders.
-fn ask_populated<T: 'static>(
-    view: &View,
-    pace: &Pace,
-    query: impl Fn(&View, &str) -> T + Copy + 'static,
-) -> Result<Vec<Rc<T>>, Paused> {
+fn ask_populated<T: 'static>(view: &View, query: impl Fn(&View, &str) -> T + Copy + 'static) -> Vec<Rc<T>> {
     const GROUP: usize = 32;
     let group_from = move |view: &View, first: &str| -> Vec<Rc<T>> {
         let populated = populated_folders(view);
@@ -185,15 +169,9 @@ fn ask_populated<T: 'static>(
     let populated = populated_folders(view);
     let mut all = Vec::with_capacity(populated.len());
     for group in populated.chunks(GROUP) {
-        if !view.knows(&group[0], group_from) {
-            for folder in group {
-                view.memo(folder, query);
-                pace.check_after(view)?;
-            }
-        }
         all.extend_from_slice(&view.memo(&group[0], group_from));
     }
-    Ok(all)
+    all
 }
 
 /// The root comes last, since its findings are the ones that need git's index.
@@ -219,12 +197,6 @@ pub struct Inventory {
 impl Inventory {
     /// `also` names folders to look at even if the walk skips them, because the user pointed there.
     pub fn take<'a>(view: &View, also: impl IntoIterator<Item = &'a str>) -> Self {
-        let also: Vec<&str> = also.into_iter().collect();
-        Pace::finish(|pace| Self::take_paced(view, also.iter().copied(), pace))
-    }
-
-    pub fn take_paced<'a>(view: &View, also: impl IntoIterator<Item = &'a str>, pace: &Pace) -> Result<Self, Paused> {
-        find_populated(view, pace)?;
         let (tree, populated) = (view.tree(), populated_folders(view));
         let skipped: BTreeSet<&str> = also
             .into_iter()
@@ -232,18 +204,17 @@ impl Inventory {
             .flat_map(path::lineage)
             .filter(|folder| !tree.has(folder))
             .collect();
-        if pace.is_unhurried() {
+        if !view.is_live() {
             survey_while_git_works(view, &populated);
         }
-        let mut reports = ask_populated(view, pace, survey)?;
+        let mut reports = ask_populated(view, survey);
         for folder in skipped {
             reports.push(folder_report(view, folder));
-            pace.check_after(view)?;
         }
-        Ok(Self {
+        Self {
             reports,
             is_whole: true,
-        })
+        }
     }
 
     /// Only what lies on the way to these folders, which takes no walk.
@@ -259,18 +230,16 @@ impl Inventory {
     pub fn ask_folders<T: 'static>(
         &self,
         view: &View,
-        pace: &Pace,
         query: impl Fn(&View, &str) -> T + Copy + 'static,
-    ) -> Result<Vec<Rc<T>>, Paused> {
+    ) -> Vec<Rc<T>> {
         let mut all = match self.is_whole {
-            true => ask_populated(view, pace, query)?,
+            true => ask_populated(view, query),
             false => Vec::new(),
         };
         for report in self.reports.iter().skip(all.len()) {
             all.push(view.memo(&report.folder, query));
-            pace.check_after(view)?;
         }
-        Ok(all)
+        all
     }
 
     /// A file appears once for each tool that looks at it.

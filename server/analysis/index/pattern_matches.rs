@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
-use crate::db::{Pace, Paused, View};
+use crate::db::View;
 use crate::model::Document;
 use crate::syntax::glob::{Pattern, PatternIndex, Patterns};
 use crate::syntax::path;
@@ -74,76 +74,29 @@ pub fn add_first_matches(view: &View, index: &PatternIndex, folder: &str, first:
     }
 }
 
-/// Looks for the first file that each of some patterns matches.
-pub struct FirstMatches {
-    patterns: Vec<LonePattern>,
-    index: PatternIndex,
-    first: BTreeMap<usize, String>,
-    next_folder: usize,
+/// Returns the first walked file that each pattern matches, in the order of the patterns.
+pub fn first_matches(view: &View, patterns: &[LonePattern]) -> Vec<Option<String>> {
+    let (index, mut first) = (index_of(patterns), BTreeMap::new());
+    for folder in &view.tree().folders {
+        if first.len() == patterns.len() {
+            break;
+        }
+        add_first_matches(view, &index, folder, &mut first);
+    }
+    (0..patterns.len()).map(|number| first.remove(&number)).collect()
 }
 
-impl FirstMatches {
-    pub fn new(patterns: Vec<LonePattern>) -> Self {
-        Self {
-            index: index_of(&patterns),
-            patterns,
-            first: BTreeMap::new(),
-            next_folder: 0,
+/// Returns all walked files that a pattern matches, sorted.
+pub fn all_matches(view: &View, pattern: LonePattern) -> Vec<String> {
+    let (index, mut found) = (index_of(&[pattern]), Vec::new());
+    for folder in &view.tree().folders {
+        let matcher = index.in_folder(folder);
+        if matcher.may_match(|_| true) {
+            let listing = view.list(folder);
+            let files = listing.files().map(|name| path::join(folder, name));
+            found.extend(files.filter(|file| !matcher.matches(file, |_| true).is_empty()));
         }
     }
-
-    pub fn run(&mut self, view: &View, pace: &Pace) -> Result<(), Paused> {
-        let tree = view.walk(pace)?;
-        while let Some(folder) = tree
-            .folders
-            .get(self.next_folder)
-            .filter(|_| self.first.len() < self.patterns.len())
-        {
-            add_first_matches(view, &self.index, folder, &mut self.first);
-            self.next_folder += 1;
-            pace.check()?;
-        }
-        Ok(())
-    }
-
-    /// Each pattern, in the order given, with its first file.
-    pub fn results(&self) -> impl Iterator<Item = (&LonePattern, Option<&String>)> {
-        self.patterns
-            .iter()
-            .enumerate()
-            .map(|(number, pattern)| (pattern, self.first.get(&number)))
-    }
-}
-
-/// Looks for all the files that one pattern matches.
-pub struct AllMatches {
-    index: PatternIndex,
-    next_folder: usize,
-    pub files: Vec<String>,
-}
-
-impl AllMatches {
-    pub fn new(pattern: LonePattern) -> Self {
-        Self {
-            index: index_of(&[pattern]),
-            next_folder: 0,
-            files: Vec::new(),
-        }
-    }
-
-    pub fn run(&mut self, view: &View, pace: &Pace) -> Result<(), Paused> {
-        let tree = view.walk(pace)?;
-        while let Some(folder) = tree.folders.get(self.next_folder) {
-            let matcher = self.index.in_folder(folder);
-            if matcher.may_match(|_| true) {
-                let listing = view.list(folder);
-                let files = listing.files().map(|name| path::join(folder, name));
-                self.files
-                    .extend(files.filter(|file| !matcher.matches(file, |_| true).is_empty()));
-            }
-            self.next_folder += 1;
-            pace.check()?;
-        }
-        Ok(())
-    }
+    found.sort_unstable();
+    found
 }

@@ -51,7 +51,9 @@ pub fn effects(
         };
         match cut_in(own, &entry.document) {
             None => effects.push(effect(&entry.document, Change::Lost(reason()))),
-            Some(cut) if cut != entry.loaded_bytes => effects.push(effect(&entry.document, Change::CutOtherwise)),
+            Some(cut) if cut != entry.loaded_bytes => {
+                effects.push(effect(&entry.document, Change::TruncatedDifferently))
+            }
             Some(_) => {}
         }
     }

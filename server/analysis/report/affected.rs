@@ -132,7 +132,8 @@ impl<'a> Notes<'a> {
                 continue;
             };
             self.note(&document.path, Impact::Changed, change);
-            let Some(loader) = tools::by_id(document.tool.id).filter(|_| document.loads() || document.is_troubled())
+            let Some(loader) =
+                tools::by_id(document.tool.id).filter(|_| document.loads() || document.is_refused_or_uncertain())
             else {
                 continue;
             };

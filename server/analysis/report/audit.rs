@@ -12,7 +12,7 @@ use crate::analysis::index::personal;
 use crate::analysis::resolve::catalog;
 use crate::analysis::resolve::file_classes::{self, Detection};
 use crate::analysis::{check, config, finding};
-use crate::db::{Pace, View};
+use crate::db::View;
 use crate::model::{
     Catalog, Chain, Code, Diagnostic, Entry, Kind, LeftOut, NamedPath, Offer, Severity, Shadow, Target, Tool, Unread,
 };
@@ -67,7 +67,7 @@ pub fn audit(view: &Rc<View>) -> Audit {
     let drift = Drift::of(view);
     let view = &drift.view;
     let inventory = Inventory::take(view, []);
-    let mut findings = Pace::finish(|pace| check::findings(view, &inventory, pace));
+    let mut findings = check::findings(view, &inventory);
     findings.extend(drift.findings());
     let (mut errors, mut warnings, mut cuts) = (Vec::new(), Vec::new(), Vec::new());
     for found in finding::merge(&findings) {

@@ -5,95 +5,66 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::compare::Partition;
-use crate::analysis::index::inventory::{self, Inventory};
+use crate::analysis::index::inventory::Inventory;
 use crate::analysis::resolve::file_classes::FileClasses;
-use crate::db::{Pace, Paused, View};
+use crate::db::View;
 use crate::model::{Document, NamedPath, RealPath, Tool};
 use crate::syntax::path;
 use crate::tools::{self, Loader};
 
-/// Lists the files.
-pub struct Search {
-    document: RealPath,
-    /// It governs nothing outside these folders.
-    scopes: Vec<String>,
-    tools: Vec<FileClasses>,
-    next_folder: usize,
-    most_kept: usize,
-    /// The first of the files, in no particular order.
-    pub files: Vec<String>,
-    pub count: usize,
+/// Returns the files that a document governs, for one agent or for any active tool, in the order of the walk.
+///
+/// `None` if no active tool takes `file` for a document.
+pub fn files(
+    view: &View,
+    inventory: &Inventory,
+    file: &str,
+    agent: Option<&'static dyn Loader>,
+) -> Option<Vec<String>> {
+    let document = view.real_path(&NamedPath::new(file));
+    let is_it = |other: &&Rc<Document>| other.real == document || other.path.as_str() == file;
+    let mut readings: Vec<_> = inventory.documents().filter(is_it).collect();
+    readings.first()?;
+    readings.retain(|reading| reading.kind.is_instructions() && reading.loads());
+    let reads_it = |loader: &&&dyn Loader| readings.iter().any(|reading| reading.tool == loader.tool());
+    let mut by_tool: Vec<FileClasses> = match agent {
+        Some(agent) => vec![FileClasses::everywhere(agent)],
+        None => tools::ALL
+            .iter()
+            .filter(reads_it)
+            .map(|loader| FileClasses::new(*loader))
+            .collect(),
+    };
+    let is_in_scope = |folder: &&String| {
+        agent.is_some()
+            || readings
+                .iter()
+                .any(|reading| path::contains(reading.scope.folder(), folder))
+    };
+    let tree = view.tree();
+    let folders = tree.folders.iter().filter(is_in_scope);
+    Some(
+        folders
+            .flat_map(|folder| files_in(view, folder, &document, &mut by_tool))
+            .collect(),
+    )
 }
 
-impl Search {
-    /// `None` if no active tool takes `file` for a document.
-    pub fn new(view: &View, inventory: &Inventory, file: &str, most_kept: usize) -> Option<Self> {
-        let document = view.real_path(&NamedPath::new(file));
-        let is_it = |other: &&Rc<Document>| other.real == document || other.path.as_str() == file;
-        let mut readings: Vec<_> = inventory.documents().filter(is_it).cloned().collect();
-        readings.first()?;
-        readings.retain(|reading| reading.kind.is_instructions() && reading.loads());
-        let loaders = tools::ALL
-            .iter()
-            .filter(|loader| readings.iter().any(|reading| reading.tool == loader.tool()));
-        let tools = loaders.map(|loader| FileClasses::new(*loader)).collect();
-        Some(Self {
-            document,
-            scopes: readings
-                .iter()
-                .map(|reading| reading.scope.folder().to_owned())
-                .collect(),
-            tools,
-            next_folder: 0,
-            most_kept,
-            files: Vec::new(),
-            count: 0,
-        })
-    }
-
-    pub fn for_agent(self, agent: &'static dyn Loader) -> Self {
-        Self {
-            scopes: vec![String::new()],
-            tools: vec![FileClasses::everywhere(agent)],
-            ..self
+fn files_in(view: &View, folder: &str, document: &RealPath, by_tool: &mut [FileClasses]) -> Vec<String> {
+    let listing = view.list(folder);
+    let mut is_governed = vec![false; listing.files().count()];
+    for classes in by_tool {
+        for (class, is_governed) in classes
+            .sort(view, folder, listing.files())
+            .into_iter()
+            .zip(&mut is_governed)
+        {
+            let mut entries = classes.classes[class].chain.documents.iter();
+            *is_governed |= entries.any(|entry| entry.document.real == *document);
         }
     }
-
-    pub fn run(&mut self, view: &View, pace: &Pace) -> Result<(), Paused> {
-        let tree = view.walk(pace)?;
-        while let Some(folder) = tree.folders.get(self.next_folder) {
-            self.next_folder += 1;
-            if self.scopes.iter().any(|scope| path::contains(scope, folder)) {
-                self.visit(view, folder);
-                pace.check()?;
-            }
-        }
-        Ok(())
-    }
-
-    fn visit(&mut self, view: &View, folder: &str) {
-        let listing = view.list(folder);
-        let mut is_governed = vec![false; listing.files().count()];
-        for reach in &mut self.tools {
-            for (class, is_governed) in reach
-                .sort(view, folder, listing.files())
-                .into_iter()
-                .zip(&mut is_governed)
-            {
-                *is_governed |= reach.classes[class]
-                    .chain
-                    .documents
-                    .iter()
-                    .any(|entry| entry.document.real == self.document);
-            }
-        }
-        for (name, _) in listing.files().zip(is_governed).filter(|(_, is_governed)| *is_governed) {
-            self.count += 1;
-            if self.count <= self.most_kept {
-                self.files.push(path::join(folder, name));
-            }
-        }
-    }
+    let governed = listing.files().zip(is_governed).filter(|(_, is_governed)| *is_governed);
+    governed.map(|(name, _)| path::join(folder, name)).collect()
 }
 
 /// How many files a document governs.
@@ -124,8 +95,8 @@ impl Tally {
 }
 
 /// The counts are remembered, and an edit to a document's words changes none.
-pub fn count(view: &View, document: &RealPath, pace: &Pace) -> Result<Tally, Paused> {
-    let inventory = Inventory::take_paced(view, [], pace)?;
+pub fn count(view: &View, document: &RealPath) -> Tally {
+    let inventory = Inventory::take(view, []);
     let readings = inventory
         .documents()
         .filter(|reading| reading.real == *document && reading.loads());
@@ -141,23 +112,20 @@ pub fn count(view: &View, document: &RealPath, pace: &Pace) -> Result<Tally, Pau
             if let Some(tally) = view.memo(batch, counts_in).get(document) {
                 total.add(tally);
             }
-            pace.check_after(view)?;
         }
     }
-    Ok(total)
+    total
 }
 
 /// The same for one agent, whether or not the project shows a sign of it.
-pub fn count_for(view: &View, agent: &'static Tool, document: &RealPath, pace: &Pace) -> Result<Tally, Paused> {
-    inventory::find_populated(view, pace)?;
+pub fn count_for(view: &View, agent: &'static Tool, document: &RealPath) -> Tally {
     let mut total = Tally::default();
     for batch in view.tree().batches() {
         if let Some(tally) = view.memo_for(agent, batch, counts_for).get(document) {
             total.add(tally);
         }
-        pace.check_after(view)?;
     }
-    Ok(total)
+    total
 }
 
 /// Of the documents that govern at least one file.

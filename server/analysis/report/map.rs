@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::FxHashSet;
 
 use crate::analysis::index::inventory::Inventory;
-use crate::analysis::index::pattern_matches::{FirstMatches, LonePattern};
+use crate::analysis::index::pattern_matches::{self, LonePattern};
 use crate::analysis::resolve::file_classes::{self, FileClasses};
-use crate::db::{Pace, View};
+use crate::db::View;
 use crate::model::{Activation, Chain, Entry, RealPath, Scope, Target, Tool};
 use crate::syntax::path;
 use crate::tools;
@@ -134,15 +134,12 @@ fn starting_points(view: &View) -> (BTreeMap<String, MapFolder>, BTreeSet<(Strin
             .adds
             .insert(document.real.clone());
     }
-    let mut search = FirstMatches::new(
-        scoped
-            .iter()
-            .map(|(document, pattern)| LonePattern::of(document, pattern))
-            .collect(),
-    );
-    Pace::finish(|pace| search.run(view, pace));
+    let patterns: Vec<LonePattern> = scoped
+        .iter()
+        .map(|(document, pattern)| LonePattern::of(document, pattern))
+        .collect();
     let mut first_matches = BTreeSet::new();
-    for ((document, pattern), (_, file)) in scoped.iter().zip(search.results()) {
+    for ((document, pattern), file) in scoped.iter().zip(&pattern_matches::first_matches(view, &patterns)) {
         let Some(file) = file else { continue };
         let stem = path::join(document.scope.folder(), &pattern.stem);
         let folder = match path::relative(&stem, file) {

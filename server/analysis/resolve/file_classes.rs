@@ -45,7 +45,7 @@ pub enum Detection {
 
 pub struct Class {
     pub detection: Detection,
-    /// An outline: see [`Detail::Outline`].
+    /// An outline: see [`Detail::Structure`].
     pub chain: Chain,
     /// The first of its files that was sorted.
     pub example: String,
@@ -298,7 +298,7 @@ pub fn chain_with_exclusions(
         Query {
             target,
             filters: &filters,
-            detail: Detail::Outline { anchor },
+            detail: Detail::Structure { anchor },
         },
     )
 }

@@ -29,11 +29,11 @@ pub fn hooked(view: &View, loader: &'static dyn Loader, target: &Target, from: &
     };
     let filters = Filters::for_agent(from, hook.providers);
     let pending_rules = delivery::pending_rules(view, &sources, loader, target, &filters).into_iter();
-    let due = pending_rules.filter(|pending_rules| set_up.has_touches || pending_rules.is_unconditional());
+    let due = pending_rules.filter(|rule| set_up.has_touches || rule.is_unconditional());
     Some(Hooked {
         tool,
         settings,
-        documents: due.map(|pending_rules| pending_rules.entry).collect(),
+        documents: due.map(|rule| rule.entry).collect(),
     })
 }
 

@@ -6,11 +6,9 @@ use proptest::prelude::*;
 
 use super::any_project;
 use crate::analysis::index::inventory::Inventory;
-use crate::analysis::report::governed::{self, Search};
-use crate::analysis::report::list;
+use crate::analysis::report::{governed, list};
 use crate::analysis::resolve::delivery;
 use crate::analysis::resolve::explain::explain;
-use crate::db::Pace;
 use crate::db::memory::Item;
 use crate::model::{Code, Document, Filters, LeftOut, Scope, Severity, Target};
 use crate::syntax::path;
@@ -70,7 +68,7 @@ proptest! {
             let Document { path, real, .. } = &*listed.document;
             let about_it = || findings.iter().filter(|found| found.files().any(|file| file == path || file.is(real)));
             let first = listed.tools.iter().map(|tool| (*tool, listed.state.clone()));
-            let tally = Pace::finish(|pace| governed::count(&view, real, pace));
+            let tally = governed::count(&view, real);
             for (tool, state) in first.chain(listed.others.iter().map(|(tool, state)| (*tool, Some(state.clone())))) {
                 let files = loaded.get(&(tool.id, real.clone())).map_or(0, BTreeSet::len);
                 prop_assert_eq!(tally.of(tool), files, "the lens of {} for {}", path, tool.id);
@@ -91,11 +89,10 @@ proptest! {
                 let is_called_dead = about_it().any(|found| (found.code, found.severity) == (Code::DeadGlob, Severity::Info) && found.tools == [tool]);
                 prop_assert!(!is_called_dead || files == 0 || !reading.imports.is_empty() || is_second_name, "{path} is called dead");
             }
-            let mut search = Search::new(&view, &inventory, path, usize::MAX).unwrap();
-            Pace::finish(|pace| search.run(&view, pace));
+            let files = governed::files(&view, &inventory, path, None).unwrap();
             let of_any_tool: BTreeSet<_> = loaded.iter().filter(|((_, file), _)| file == real).flat_map(|(_, files)| files).collect();
-            prop_assert_eq!(search.files.iter().collect::<BTreeSet<_>>(), of_any_tool, "governed {}", path);
-            prop_assert_eq!(search.count, tally.any);
+            prop_assert_eq!(files.iter().collect::<BTreeSet<_>>(), of_any_tool, "governed {}", path);
+            prop_assert_eq!(files.len(), tally.any);
         }
     }
 }

@@ -4,11 +4,9 @@ use proptest::prelude::*;
 
 use super::{PLACES, any_project};
 use crate::analysis::index::inventory::Inventory;
-use crate::analysis::report::governed::{self, Search};
-use crate::analysis::report::map;
+use crate::analysis::report::{governed, map};
 use crate::analysis::resolve::file_classes::FileClasses;
 use crate::analysis::resolve::resolve;
-use crate::db::Pace;
 use crate::model::{Chain, Entry, Filters, RealPath, Target};
 use crate::render::reasons;
 use crate::syntax::path;
@@ -74,13 +72,9 @@ proptest! {
         for document in PLACES.iter().filter_map(|place| view.locate(place).ok()).map(|end| end.real) {
             let holds = |answer: &&crate::analysis::answer::Answer| answer.rows().iter().any(|row| row.entry.document.real == document);
             let holding: Vec<_> = answers.iter().filter(holds).map(|answer| answer.target.path.clone()).collect();
-            let mut found = Vec::new();
-            if let Some(mut search) = Search::new(&view, &inventory, &document, usize::MAX) {
-                Pace::finish(|pace| search.run(&view, pace));
-                found = search.files;
-            }
+            let found = governed::files(&view, &inventory, &document, None).unwrap_or_default();
             prop_assert_eq!(&found, &holding, "{}", document);
-            prop_assert_eq!(Pace::finish(|pace| governed::count(&view, &RealPath::resolved(&document), pace)).any, holding.len());
+            prop_assert_eq!(governed::count(&view, &RealPath::resolved(&document)).any, holding.len());
         }
         let folders = map::map(&view);
         for answer in &answers {

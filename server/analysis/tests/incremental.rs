@@ -2,17 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
-use std::time::Duration;
 
 use proptest::prelude::*;
 
 use super::{any_file, every_tool};
-use crate::analysis::compare::duplicates::{self, Marking};
 use crate::analysis::index::inventory::Inventory;
 use crate::analysis::report::governed;
 use crate::analysis::resolve::resolve;
 use crate::analysis::{check, finding};
-use crate::db::{Pace, View};
+use crate::db::View;
+use crate::db::cancel::{self, ShouldCancel};
 use crate::model::{Filters, RealPath, Target};
 use crate::syntax::path;
 use crate::testing::{NONE, Sample, answer_json, scoped, seeded};
@@ -28,7 +27,7 @@ fn type_in(view: &View, file: &str, text: &str) {
 }
 
 fn count(view: &View, document: &str) -> usize {
-    Pace::finish(|pace| governed::count(view, &RealPath::resolved(document), pace)).any
+    governed::count(view, &RealPath::resolved(document)).any
 }
 
 #[test]
@@ -120,7 +119,7 @@ fn a_change_redoes_no_more_in_a_larger_project() {
 }
 
 #[test]
-fn a_check_in_the_shortest_steps_ends_with_the_same_findings() {
+fn a_check_that_is_cancelled_after_every_query_ends_with_the_same_findings() {
     let sample = (0..80).fold(every_tool(), |sample, n| {
         sample.file(&format!("p{n}/AGENTS.md"), "[a](gone.md)")
     });
@@ -131,16 +130,16 @@ fn a_check_in_the_shortest_steps_ends_with_the_same_findings() {
     let findings = loop {
         steps += 1;
         if steps == 2 {
-            // The walk is under way.
+            // The folders are walked, and not checked yet.
             sample.put("late/AGENTS.md", "[a](gone.md)");
             view.refresh(&["late".into()].into());
         }
-        let pace = Pace::for_moment(Duration::ZERO);
-        if let Ok(found) = Inventory::take_paced(&view, [], &pace).and_then(|all| check::findings(&view, &all, &pace)) {
+        let check = || check::findings(&view, &Inventory::take(&view, []));
+        if let Ok(found) = cancel::cancellable(&(Rc::new(|| true) as ShouldCancel), check) {
             break found;
         }
     };
-    assert!(steps > 80, "{steps} steps");
+    assert!(steps > 5, "{steps} steps");
     assert_eq!(finding::merge(&findings), sample.diagnostics());
 }
 
@@ -150,7 +149,7 @@ fn each_of_many_folders_is_checked_once_as_others_come_and_go() {
         sample.file(&format!("p{n}/AGENTS.md"), format!("[a](gone{n}.md)"))
     });
     let view = sample.view();
-    let findings = || Pace::finish(|pace| check::findings(&view, &Inventory::take(&view, []), pace));
+    let findings = || check::findings(&view, &Inventory::take(&view, []));
     assert_eq!(findings().len(), 70);
 
     sample.put("a/AGENTS.md", "[a](gone.md)");
@@ -178,13 +177,6 @@ fn everything(view: &View) -> String {
         .documents()
         .map(|document| count(view, &document.real))
         .collect();
-    // The server pauses, and so remembers other steps than a command does.
-    let duplicates = |pace: &Pace| duplicates::findings(view, &inventory, Marking::Both, pace);
-    let in_steps = std::iter::repeat_with(|| duplicates(&Pace::for_moment(Duration::ZERO))).find_map(Result::ok);
-    assert_eq!(
-        finding::merge(&in_steps.unwrap()),
-        finding::merge(&Pace::finish(duplicates))
-    );
     format!("{answers:#?}{counts:?}{:#?}", check::diagnostics(view, &inventory))
 }
 

@@ -8,33 +8,23 @@ use crate::cli::args::{Format, GovernedOptions};
 use crate::cli::output::{Output, tell};
 use crate::cli::session::{Session, shown};
 use crate::cli::{Outcome, Verdict};
-use crate::db::Pace;
 use crate::render;
 
 pub fn run(options: &GovernedOptions, out: &mut Output) -> Outcome {
     let (project, target) = Session::new(&options.common.project)?.locate(&options.document)?;
-    let search = governed::Search::new(
-        &project.view,
-        &Inventory::take(&project.view, [target.folder()]),
-        &target.path,
-        usize::MAX,
-    );
-    let mut search = search.ok_or_else(|| {
+    let inventory = Inventory::take(&project.view, [target.folder()]);
+    let mut files = governed::files(&project.view, &inventory, &target.path, None).ok_or_else(|| {
         format!(
             "{} is no document of an active tool: `whichrules list` names them",
             shown(&options.document)
         )
     })?;
-    Pace::finish(|pace| search.run(&project.view, pace));
-    search.files.sort_unstable();
+    files.sort_unstable();
     match options.common.format {
-        Format::Json => out.json(json!({"files": search.files})),
-        Format::Text if search.files.is_empty() => {
-            tell("It governs no file: `whichrules list` shows its state and scope.")
-        }
+        Format::Json => out.json(json!({"files": files})),
+        Format::Text if files.is_empty() => tell("It governs no file: `whichrules list` shows its state and scope."),
         Format::Text => out.plain(
-            &search
-                .files
+            &files
                 .iter()
                 .map(|file| format!("{}\n", render::terminal::escape(file)))
                 .collect::<String>(),

@@ -8,7 +8,7 @@ mod names;
 pub mod personal;
 pub mod privacy;
 mod queries;
-pub mod read;
+mod read;
 pub mod spelling;
 pub mod walk;
 
@@ -24,14 +24,11 @@ use crate::model::RealPath;
 use crate::syntax::path;
 use buffers::Buffers;
 use queries::query_id;
-use walk::Walk;
 
 pub struct View {
     pub(super) snapshot: Box<dyn Snapshot>,
     pub(super) buffers: RefCell<Buffers>,
     pub(super) memo: Memo<View>,
-    /// A walk that has paused.
-    pub(super) walk: RefCell<Option<Walk>>,
     pub(super) composes_names: bool,
     pub(super) is_guarded: bool,
     pub(super) personal: Option<Rc<Personal>>,
@@ -59,13 +56,11 @@ impl From<Option<Vec<String>>> for ToolChoice {
 impl View {
     /// For one look at files that are taken not to change meanwhile.
     pub fn fixed(snapshot: impl Snapshot + 'static, tools: ToolChoice) -> Self {
-        let (buffers, walk) = Default::default();
         Self {
             composes_names: snapshot.composes_names(),
             snapshot: Box::new(snapshot),
-            buffers,
+            buffers: RefCell::default(),
             memo: Memo::new(false),
-            walk,
             is_guarded: false,
             personal: None,
             home: None,
@@ -89,6 +84,11 @@ impl View {
         }
     }
 
+    /// Whether the view follows changes, so that remembering partial results pays.
+    pub fn is_live(&self) -> bool {
+        self.memo.records_dependents()
+    }
+
     /// Changes whenever an earlier answer may have.
     pub fn revision(&self) -> u64 {
         self.memo.revalidate(self);
@@ -96,6 +96,7 @@ impl View {
     }
 
     /// How many results have been computed so far.
+    #[cfg(test)]
     pub fn computed(&self) -> u64 {
         self.memo.computed()
     }

@@ -6,8 +6,8 @@
 use std::any::{Any, TypeId, type_name};
 use std::rc::Rc;
 
-use crate::db::View;
 use crate::db::memo::{Part, Parts, QueryId, Refresher, SlotId, Value};
+use crate::db::{View, cancel};
 use crate::syntax::path;
 
 /// A constant that a query is about besides its key, such as a tool.
@@ -215,9 +215,11 @@ impl View {
     }
 
     fn compute<T: 'static>(&self, slot: SlotId, compute: impl FnOnce() -> T) -> Rc<T> {
-        let value = Rc::new(self.memo.on_behalf_of(Some(slot), compute));
-        self.memo.store(slot, value.clone());
-        value
+        cancel::uninterrupted(|| {
+            let value = Rc::new(self.memo.on_behalf_of(Some(slot), compute));
+            self.memo.store(slot, value.clone());
+            value
+        })
     }
 
     fn get_part<T: Parts + 'static>(

@@ -3,11 +3,11 @@
 use std::rc::Rc;
 
 use super::ignored::IgnoreRules;
-use crate::db::{CONFIG_FILE, Listing, Pace, Part, Paused, Tree, View};
+use crate::db::{CONFIG_FILE, Listing, Tree, View};
 use crate::syntax::node::Value;
 use crate::syntax::{path, toml};
 
-pub(super) struct Walk {
+struct Walk {
     pending: Vec<(String, Rc<IgnoreRules>)>,
     tree: Tree,
 }
@@ -20,9 +20,9 @@ impl Walk {
         }
     }
 
-    /// Visits up to `count` more folders.
-    fn step(&mut self, view: &View, count: usize) {
-        let batch = self.pending.split_off(self.pending.len().saturating_sub(count));
+    /// Visits the pending folders, which are those of one depth.
+    fn visit_level(&mut self, view: &View) {
+        let batch = std::mem::take(&mut self.pending);
         let (folders, rules): (Vec<_>, Vec<_>) = batch.into_iter().unzip();
         view.list_ahead(&folders);
         for (folder, outer) in folders.into_iter().zip(rules) {
@@ -60,51 +60,28 @@ impl Walk {
     }
 }
 
+fn walk(view: &View, _: &str) -> Tree {
+    let mut walk = Walk::start(view);
+    while !walk.pending.is_empty() {
+        walk.visit_level(view);
+    }
+    walk.finish()
+}
+
 fn is_project(view: &View, folder: &str, listing: &Listing) -> bool {
     let config = || view.text(&path::join(folder, CONFIG_FILE));
     listing.has(".git") || listing.has(CONFIG_FILE) && config().is_some_and(|config| is_declared_in(&config.text))
 }
 
 impl View {
+    /// Returns the project's folders. The first call walks them.
     pub fn tree(&self) -> Rc<Tree> {
-        Pace::finish(|pace| self.walk(pace))
-    }
-
-    /// The tree, once the walk is through.
-    pub fn walk(&self, pace: &Pace) -> Result<Rc<Tree>, Paused> {
-        const FOLDERS_PER_STEP: usize = 32;
-        let slot = self.slot_of(Self::tree, "");
-        if self.memo.value(slot).is_some() {
-            return Ok(self.get(slot, Part::WHOLE, Tree::default));
-        }
-        let earlier = self.walk.take();
-        let earlier = if self.memo.resume(slot) { earlier } else { None };
-        let mut walk = earlier.unwrap_or_else(|| self.memo.on_behalf_of(Some(slot), || Walk::start(self)));
-        let count = if pace.is_unhurried() {
-            usize::MAX
-        } else {
-            FOLDERS_PER_STEP
-        };
-        loop {
-            self.memo.on_behalf_of(Some(slot), || walk.step(self, count));
-            if walk.pending.is_empty() {
-                return Ok(self.get(slot, Part::WHOLE, || walk.finish()));
-            }
-            if let Err(paused) = pace.check() {
-                self.walk.replace(Some(walk));
-                return Err(paused);
-            }
-        }
+        self.memo("", walk)
     }
 
     /// Whether [`Self::tree`] would answer at once.
     pub fn is_walked(&self) -> bool {
-        self.knows("", Self::tree)
-    }
-
-    /// How far a paused walk has come.
-    pub fn folders_walked(&self) -> Option<usize> {
-        self.walk.borrow().as_ref().map(|walk| walk.tree.folders.len())
+        self.knows("", walk)
     }
 }
 

@@ -5,7 +5,7 @@ pub mod blobs;
 pub mod delta;
 mod index;
 mod moves;
-pub mod renames;
+mod renames;
 pub mod revisions;
 
 use std::io::{self, BufRead, BufReader, Read};

@@ -12,7 +12,7 @@ use super::{drafts, root};
 use crate::model::{FileChange, RealPath};
 use crate::syntax::path;
 use rollback::Written;
-use staging::{Placing, check_unchanged};
+use staging::{StagedChange, check_unchanged};
 
 pub use rollback::NotRestored;
 pub use staging::protection;
@@ -31,7 +31,7 @@ pub fn recover(before_waiting: impl FnOnce()) -> io::Result<Option<PathBuf>> {
     if !journal::has_entry() {
         return Ok(None);
     }
-    let _turn = drafts::take_turn(std::iter::empty::<&Path>(), before_waiting);
+    let _turn = drafts::acquire_write_lock(std::iter::empty::<&Path>(), before_waiting);
     if journal::has_entry() {
         journal::recover()
     } else {
@@ -45,7 +45,7 @@ pub fn apply(root: &Path, changes: &[FileChange], before_waiting: impl FnOnce())
         return Ok(());
     }
     let places: BTreeSet<&str> = changes.iter().map(|change| path::parent(&change.file)).collect();
-    let _turn = drafts::take_turn(
+    let _turn = drafts::acquire_write_lock(
         places.into_iter().map(|folder| root::absolute(root, folder)),
         before_waiting,
     );
@@ -79,7 +79,7 @@ fn prepare_and_write(root: &Path, changes: &[FileChange], folders: &mut Vec<Path
         let original = fs::symlink_metadata(root::absolute(root, &change.file)).ok();
         let original = original.filter(|_| change.before.is_some());
         let placing =
-            Placing::prepare(root, change, original.as_ref(), folders).map_err(|cause| failure(change, cause))?;
+            StagedChange::prepare(root, change, original.as_ref(), folders).map_err(|cause| failure(change, cause))?;
         waiting.push((change, original, placing));
         tracing::debug!(file = change.file.as_str(), "drafted");
     }
@@ -113,6 +113,6 @@ fn prepare_and_write(root: &Path, changes: &[FileChange], folders: &mut Vec<Path
     }
     let Some(mut error) = failed else { return Ok(()) };
     // Roll back after the loop, when the unused drafts have been dropped and their disk space is free.
-    error.not_restored = rollback::take_back(root, written).err();
+    error.not_restored = rollback::roll_back(root, written).err();
     Err(error)
 }

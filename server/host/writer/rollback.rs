@@ -4,7 +4,7 @@ use std::fs::Metadata;
 use std::io;
 use std::path::Path;
 
-use super::staging::{Placing, check_unchanged};
+use super::staging::{StagedChange, check_unchanged};
 use crate::model::{FileChange, RealPath};
 
 /// A change that was fully or partly written.
@@ -28,7 +28,7 @@ pub struct NotRestored {
 /// Rolls back the changes in reverse order.
 ///
 /// Stops at the first failure, because an earlier file may hold text that was moved out of a later one.
-pub fn take_back(root: &Path, mut written: Vec<Written>) -> Result<(), NotRestored> {
+pub fn roll_back(root: &Path, mut written: Vec<Written>) -> Result<(), NotRestored> {
     while let Some(last) = written.pop() {
         let is_back_already = || check_unchanged(root, last.change).is_ok();
         if let Err(cause) = restore(root, &last)
@@ -53,8 +53,8 @@ fn restore(root: &Path, written: &Written) -> io::Result<()> {
     } = written.change.clone();
     let reverse = FileChange::of(file, (!removes).then_some(after), before);
     match written.is_whole {
-        true => Placing::prepare(root, &reverse, written.original.as_ref(), &mut Vec::new())?.finish(),
-        false => Placing::over_half_written(root, &reverse).finish(),
+        true => StagedChange::prepare(root, &reverse, written.original.as_ref(), &mut Vec::new())?.finish(),
+        false => StagedChange::over_half_written(root, &reverse).finish(),
     }
 }
 
@@ -63,7 +63,7 @@ mod tests {
     use std::fs;
     use std::path::Path;
 
-    use super::{Written, take_back};
+    use super::{Written, roll_back};
     use crate::host::root;
     use crate::model::paths::RealPath;
     use crate::model::plan::FileChange;
@@ -94,7 +94,7 @@ mod tests {
 
     /// Rolls back `written`, and returns the files that stay changed.
     fn standing(folder: &Path, written: Vec<Written>) -> Vec<String> {
-        let outcome = take_back(&root::canonical(folder), written);
+        let outcome = roll_back(&root::canonical(folder), written);
         let files = outcome
             .err()
             .into_iter()

@@ -18,7 +18,7 @@ use crate::syntax::path;
 const LINK_AS_TEXT: &str = "a link that git checked out as text";
 
 /// A prepared change to one file.
-pub struct Placing<'a> {
+pub struct StagedChange<'a> {
     root: &'a Path,
     change: &'a FileChange,
     /// The draft with the new text, or `None` for a file that is removed or written in place.
@@ -27,7 +27,7 @@ pub struct Placing<'a> {
     pub is_begun: bool,
 }
 
-impl<'a> Placing<'a> {
+impl<'a> StagedChange<'a> {
     /// Prepares a change by doing the steps that need disk space or permissions.
     ///
     /// The file will get the owner and mode of `original`.
@@ -183,7 +183,7 @@ fn empty_draft(
         create_folders(folder, created_folders)?;
         // Create the draft like any new file, so that it gets the default mode.
         builder
-            .make_in(system::unlimited(folder), |path| fs::File::create_new(path))
+            .make_in(system::verbatim_path(folder), |path| fs::File::create_new(path))
             .map(Some)
     } else {
         protection(root, &change.file).map_or(Ok(()), Err)?;
@@ -191,7 +191,7 @@ fn empty_draft(
         if system::facts(&file)?.names > 1 {
             return Ok(None);
         }
-        match builder.tempfile_in(system::unlimited(folder)) {
+        match builder.tempfile_in(system::verbatim_path(folder)) {
             Err(error) if error.kind() == io::ErrorKind::PermissionDenied => Ok(None),
             draft => draft.map(Some),
         }

@@ -1,5 +1,6 @@
 //! The protocol's handlers. Each passes its work to the owner before its first await, which keeps edits in order.
 
+mod lenses;
 mod plans;
 
 use std::collections::{BTreeSet, HashMap};
@@ -16,20 +17,21 @@ use tower_lsp_server::{Client, LanguageServer};
 
 use super::capabilities::{self, Abilities};
 use super::commands::{AUDIT, COMPARE, DIFF, DRIFT, EXPLAIN, FOLLOW_MOVES, GOVERNED, OPEN, SPLIT, SYNC, UNDO};
-use super::main_loop::MainLoop;
+use super::main_loop::Threads;
 use super::outbox::{self, Outgoing};
 use super::plans::{History, Request};
 use super::reports::Job;
 use super::requests::{self, ActionRequest, HoverRequest, PageKind};
 use super::settings::{self, HoverPlace, Settings};
 use super::watch::Notice;
+use super::workspace::Workspace;
 use super::{client_process, convert, handlers};
 use crate::host::root;
 
 #[derive(Clone)]
 pub struct Backend {
     pub(super) client: Client,
-    pub(super) main_loop: MainLoop,
+    pub(super) threads: Threads,
     session: Arc<Mutex<Session>>,
     was_shut_down: Arc<AtomicBool>,
 }
@@ -42,6 +44,8 @@ pub(super) struct Session {
     settings: Settings,
     pub texts: HashMap<String, Rope>,
     pub history: History,
+    /// For each open document, the last lens that counted its files.
+    count_lenses: HashMap<String, CodeLens>,
     folders: Vec<PathBuf>,
     outgoing: Option<UnboundedReceiver<Outgoing>>,
 }
@@ -49,7 +53,7 @@ pub(super) struct Session {
 impl Backend {
     pub fn new(
         client: Client,
-        main_loop: MainLoop,
+        threads: Threads,
         outgoing: UnboundedReceiver<Outgoing>,
         was_shut_down: Arc<AtomicBool>,
     ) -> Self {
@@ -59,7 +63,7 @@ impl Backend {
         };
         Self {
             client,
-            main_loop,
+            threads,
             session: Arc::new(Mutex::new(session)),
             was_shut_down,
         }
@@ -88,7 +92,7 @@ impl Backend {
         }
         mistakes.extend(settings.add_folders(by_folder));
         session.settings = settings.clone();
-        self.main_loop.tell(move |workspace| {
+        self.threads.tell(move |workspace| {
             for mistake in BTreeSet::from_iter(mistakes) {
                 workspace.say(Outgoing::Warning(mistake));
             }
@@ -129,7 +133,7 @@ impl Backend {
     /// We watch for ourselves, but the client may know first, as on a network disk.
     pub(super) fn schedule_refresh<'a>(&self, uris: impl Iterator<Item = &'a Uri>) {
         let paths: Vec<_> = uris.filter_map(convert::file_path).collect();
-        self.main_loop.tell(move |workspace| {
+        self.threads.tell(move |workspace| {
             workspace.notice(Notice::Changed(
                 paths.iter().map(|path| root::canonical(path)).collect(),
             ))
@@ -138,13 +142,24 @@ impl Backend {
 
     pub(super) async fn make_page(&self, uri: Uri, kind: PageKind) -> Result<Option<String>> {
         let Some(report) = kind.report() else {
-            return self
-                .main_loop
-                .ask_in_steps(move |workspace, progress, pace| requests::page(workspace, &uri, kind, progress, pace))
-                .await;
+            return match kind {
+                PageKind::Governed => {
+                    self.threads
+                        .worker
+                        .ask(move |workspace| requests::governed_page(workspace, &uri))
+                        .await
+                }
+                _ => {
+                    self.threads
+                        .main
+                        .ask(move |workspace| requests::explanation_page(workspace, &uri))
+                        .await
+                }
+            };
         };
         match self
-            .main_loop
+            .threads
+            .main
             .ask(move |workspace| Job::new(workspace, &uri, report))
             .await?
         {
@@ -156,7 +171,8 @@ impl Backend {
     async fn show_page(&self, uri: Uri, kind: PageKind) -> Result<()> {
         let page = self.make_page(uri.clone(), kind).await?;
         let file = self
-            .main_loop
+            .threads
+            .main
             .ask(move |workspace| requests::page_file(workspace, &uri, kind, page))
             .await?;
         let failure = |message: String| Error {
@@ -219,7 +235,7 @@ impl LanguageServer for Backend {
         session.abilities = abilities;
         session.initial = params.initialization_options.unwrap_or_default();
         session.folders = folders.unwrap_or_else(|| only_root.into_iter().collect());
-        self.main_loop.tell(move |workspace| workspace.abilities = abilities);
+        self.threads.tell(move |workspace| workspace.abilities = abilities);
         let server_info = Some(ServerInfo {
             name: "whichrules".into(),
             version: Some(env!("CARGO_PKG_VERSION").into()),
@@ -236,7 +252,7 @@ impl LanguageServer for Backend {
         self.pull_configuration(None);
         let mut session = self.session();
         let folders = session.folders.clone();
-        self.main_loop.tell(|workspace| workspace.change_folders(folders, &[]));
+        self.threads.tell(|workspace| workspace.change_folders(folders, &[]));
         if let Some(outgoing) = session.outgoing.take() {
             tokio::spawn(outbox::deliver(self.client.clone(), session.abilities, outgoing));
         }
@@ -277,7 +293,7 @@ impl LanguageServer for Backend {
             session.folders.retain(|folder| !removed.contains(folder));
             session.folders.extend_from_slice(&added);
         }
-        self.main_loop
+        self.threads
             .tell(move |workspace| workspace.change_folders(added, &removed));
         self.pull_configuration(None);
     }
@@ -290,7 +306,7 @@ impl LanguageServer for Backend {
         let uri = params.text_document.uri;
         self.schedule_refresh([&uri].into_iter());
         let (backend, saved) = (self.clone(), uri.clone());
-        self.main_loop.tell(move |workspace| workspace.mark_unedited(&saved));
+        self.threads.tell(move |workspace| workspace.mark_unedited(&saved));
         let reversals = self.reversals_after_save(&uri);
         tokio::spawn(async move { backend.reverse_all(reversals).await });
     }
@@ -304,7 +320,7 @@ impl LanguageServer for Backend {
         if let Some(path) = convert::file_path(&uri) {
             session.history.note_text(&path, &text);
         }
-        self.main_loop
+        self.threads
             .tell(move |workspace| workspace.set_text(uri, version, text));
     }
 
@@ -322,13 +338,14 @@ impl LanguageServer for Backend {
         if let Some(path) = convert::file_path(&uri) {
             session.history.note_text(&path, &text);
         }
-        self.main_loop
+        self.threads
             .tell(move |workspace| workspace.set_text(uri, version, text));
     }
 
     async fn did_close(&self, params: DidCloseTextDocumentParams) {
         self.session().texts.remove(params.text_document.uri.as_str());
-        self.main_loop
+        self.session().count_lenses.remove(params.text_document.uri.as_str());
+        self.threads
             .tell(move |workspace| workspace.close(&params.text_document.uri));
     }
 
@@ -350,10 +367,19 @@ impl LanguageServer for Backend {
             position: has_own.then_some(position),
             shows_chain,
         };
-        let value = self
-            .main_loop
-            .ask_in_steps(move |workspace, progress, pace| requests::hover(workspace, &request, progress, pace))
-            .await?;
+        let for_worker = request.clone();
+        let at_once = move |workspace: &mut Workspace| {
+            (!requests::is_on_pattern(workspace, &request)).then(|| requests::hover(workspace, &request))
+        };
+        let value = match self.threads.main.ask(at_once).await? {
+            Some(value) => value,
+            None => {
+                self.threads
+                    .worker
+                    .ask(move |workspace| requests::hover(workspace, &for_worker))
+                    .await?
+            }
+        };
         Ok(value.map(|value| Hover {
             contents: HoverContents::Markup(value),
             range: None,
@@ -365,9 +391,7 @@ impl LanguageServer for Backend {
         if self.session().settings.hides_lens {
             return Ok(Some(Vec::new()));
         }
-        self.main_loop
-            .ask_in_steps(move |workspace, progress, pace| requests::lenses(workspace, &uri, progress, pace).map(Some))
-            .await
+        self.lenses(uri).await.map(Some)
     }
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
@@ -393,7 +417,8 @@ impl LanguageServer for Backend {
             section: moves_sections.then_some((params.range.start.line, only.is_some())),
         };
         let (quick_fixes, others) = self
-            .main_loop
+            .threads
+            .worker
             .ask(move |workspace| requests::actions(workspace, &request))
             .await?;
         let mut actions = CodeActionResponse::new();
@@ -431,14 +456,16 @@ impl LanguageServer for Backend {
         if !convert::may_have_keys(&text_document.uri) {
             return Ok(None);
         }
-        self.main_loop
+        self.threads
+            .main
             .ask(move |workspace| requests::completions(workspace, &text_document.uri, position).map(Into::into))
             .await
     }
 
     async fn document_link(&self, params: DocumentLinkParams) -> Result<Option<Vec<DocumentLink>>> {
         let uri = params.text_document.uri;
-        self.main_loop
+        self.threads
+            .main
             .ask(move |workspace| requests::links(workspace, &uri))
             .await
     }
@@ -452,17 +479,29 @@ impl LanguageServer for Backend {
         if !convert::may_have_keys(&uri) {
             return Ok(None);
         }
-        self.main_loop
-            .ask_in_steps(move |workspace, (), pace| requests::definition(workspace, &uri, position, pace))
-            .await
+        let for_worker = uri.clone();
+        if let Some(target) = self
+            .threads
+            .main
+            .ask(move |workspace| requests::link_target(workspace, &uri, position))
+            .await?
+        {
+            return Ok(Some(target.into()));
+        }
+        let declarations = self
+            .threads
+            .worker
+            .ask(move |workspace| requests::declarations(workspace, &for_worker, position));
+        Ok(declarations.await?.map(Into::into))
     }
 
     async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
         if !convert::may_have_keys(&params.text_document_position.text_document.uri) {
             return Ok(None);
         }
-        self.main_loop
-            .ask_in_steps(move |workspace, (), pace| requests::references(workspace, &params, pace))
+        self.threads
+            .worker
+            .ask(move |workspace| requests::references(workspace, &params))
             .await
     }
 

@@ -24,7 +24,8 @@ impl notification::Notification for Wrote {
 impl Backend {
     pub(super) async fn planner(&self, uri: Uri) -> Result<Planner> {
         let failure = Error::invalid_params(format!("{} is not a file in a project", uri.as_str()));
-        self.main_loop
+        self.threads
+            .main
             .ask(move |workspace| Planner::at(workspace, &uri))
             .await?
             .ok_or(failure)
@@ -134,7 +135,8 @@ impl Backend {
             .iter()
             .filter_map(|file| uri(&file.old_uri).zip(uri(&file.new_uri)))
             .collect();
-        self.main_loop
+        self.threads
+            .main
             .ask(move |workspace| Planner::for_moves(workspace, &moves))
             .await
     }

@@ -9,7 +9,8 @@ use rustc_hash::FxHashMap;
 use crate::analysis::compare::duplicates::{self, Marking};
 use crate::analysis::finding::Finding;
 use crate::analysis::index::inventory::Inventory;
-use crate::db::{Pace, Paused, View};
+use crate::db::View;
+use crate::db::cancel::{Cancelled, ShouldCancel, cancellable};
 use crate::model::{RealPath, Source};
 use crate::syntax::Span;
 
@@ -35,9 +36,11 @@ impl DuplicateFindings {
     }
 
     /// Gives the files whose findings are other than they were.
-    pub fn update(&mut self, view: &View, pace: &Pace) -> Result<BTreeSet<RealPath>, Paused> {
+    pub fn update(&mut self, view: &View, should_cancel: &ShouldCancel) -> Result<BTreeSet<RealPath>, Cancelled> {
         let mut fresh = FxHashMap::<RealPath, InFile>::default();
-        for finding in duplicates::findings(view, &Inventory::take_paced(view, [], pace)?, Marking::Both, pace)? {
+        for finding in cancellable(should_cancel, || {
+            duplicates::findings(view, &Inventory::take(view, []), Marking::Both)
+        })? {
             let new = || InFile {
                 source: view.text(&finding.file),
                 findings: Vec::new(),

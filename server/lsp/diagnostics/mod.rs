@@ -1,4 +1,4 @@
-//! Keeps each project's diagnostics current, in short steps, and sends those that differ from what the client has.
+//! Keeps each project's diagnostics current, and sends those that differ from what the client has.
 
 mod duplicates;
 
@@ -8,7 +8,7 @@ use std::rc::Rc;
 use std::time::Instant;
 
 use rustc_hash::FxHashMap;
-use tokio::sync::watch;
+use tokio::sync::oneshot;
 use tower_lsp_server::ls_types as lsp;
 use tower_lsp_server::ls_types::{DiagnosticRelatedInformation, Location, PublishDiagnosticsParams, Uri};
 
@@ -20,7 +20,7 @@ use super::project::Project;
 use crate::analysis::check;
 use crate::analysis::finding::{self, Finding};
 use crate::analysis::index::{inventory, personal};
-use crate::db::{Pace, Paused};
+use crate::db::cancel::{Cancelled, ShouldCancel, cancellable};
 use crate::host::GitError;
 use crate::model::{Diagnostic, RealPath, Related};
 use crate::syntax::path;
@@ -52,7 +52,7 @@ struct Published {
     /// The file that last sent under each name. A link keeps its name while its target changes.
     senders: BTreeMap<Uri, RealPath>,
     /// Open during the first check. Later ones find nearly everything remembered.
-    progress: Option<watch::Sender<usize>>,
+    progress: Option<oneshot::Sender<()>>,
     has_started: bool,
     git_failure: Option<GitError>,
 }
@@ -110,11 +110,11 @@ impl Publisher {
         self.by_root.get(&project.root.path)?.duplicates.due
     }
 
-    pub fn update_duplicates(&mut self, project: &Project, pace: &Pace) -> Result<(), Paused> {
+    pub fn update_duplicates(&mut self, project: &Project, should_cancel: &ShouldCancel) -> Result<(), Cancelled> {
         let published = self.by_root.entry(project.root.path.clone()).or_default();
         published
             .outdated
-            .extend(published.duplicates.update(&project.view, pace)?);
+            .extend(published.duplicates.update(&project.view, should_cancel)?);
         Ok(())
     }
 
@@ -132,13 +132,13 @@ impl Publisher {
         project: &Project,
         open: &OpenFiles,
         abilities: Abilities,
-        pace: &Pace,
-    ) -> Result<(), Paused> {
+        should_cancel: &ShouldCancel,
+    ) -> Result<(), Cancelled> {
         let places = open.values().filter_map(|file| Some((file, file.place.as_ref()?)));
         let open: Vec<Opened> = places.filter(|(_, place)| place.root == project.root.path).collect();
         let published = self.by_root.entry(project.root.path.clone()).or_default();
         if published.checked != Some(project.view.revision()) {
-            published.check(project, &open, &self.outbox, pace)?;
+            published.check(project, &open, &self.outbox, should_cancel)?;
         }
         // What the user is looking at comes first.
         for (file, place) in &open {
@@ -152,7 +152,9 @@ impl Publisher {
             .and_then(|published| published.outdated.first().cloned())
         {
             self.send_file(project, &file, &open, abilities);
-            pace.check()?;
+            if should_cancel() {
+                return Err(Cancelled);
+            }
         }
         Ok(())
     }
@@ -242,24 +244,30 @@ impl Published {
         Some(&sent.iter().find(|(name, _)| name == uri)?.1)
     }
 
-    fn check(&mut self, project: &Project, open: &[Opened], outbox: &Outbox, pace: &Pace) -> Result<(), Paused> {
+    fn check(
+        &mut self,
+        project: &Project,
+        open: &[Opened],
+        outbox: &Outbox,
+        should_cancel: &ShouldCancel,
+    ) -> Result<(), Cancelled> {
         if project.may_walk() && !std::mem::replace(&mut self.has_started, true) {
-            let (progress, folders) = watch::channel(0);
+            let (progress, end) = oneshot::channel();
             let name = project
                 .spelling
                 .file_name()
                 .unwrap_or_default()
                 .to_string_lossy()
                 .into_owned();
-            let _ = outbox.send(Outgoing::Walk(name, folders));
+            let _ = outbox.send(Outgoing::Walk(name, end));
             self.progress = Some(progress);
         }
-        if let Some((progress, folders)) = self.progress.as_ref().zip(project.view.folders_walked()) {
-            progress.send_replace(folders);
-        }
-        let inventory = project.inventory(open.iter().map(|(_, place)| path::parent(&place.path)), pace)?;
+        let folders = open.iter().map(|(_, place)| path::parent(&place.path));
+        let found = cancellable(should_cancel, || {
+            check::findings(&project.view, &project.inventory(folders))
+        })?;
         let mut findings = FxHashMap::<_, Vec<_>>::default();
-        for finding in check::findings(&project.view, &inventory, pace)? {
+        for finding in found {
             findings.entry(finding.file.clone()).or_default().push(finding);
         }
         if personal::is_users_folder(&project.view) {

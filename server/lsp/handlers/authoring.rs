@@ -24,7 +24,7 @@ pub fn completions(subject: &Subject, position: Position) -> Option<Vec<Completi
         filter_text: Some(label.clone()),
         label,
         kind: Some(match kind {
-            Kind::Header => CompletionItemKind::SNIPPET,
+            Kind::FrontMatter => CompletionItemKind::SNIPPET,
             Kind::Key => CompletionItemKind::PROPERTY,
             Kind::Value => CompletionItemKind::ENUM_MEMBER,
             Kind::Folder => CompletionItemKind::FOLDER,

@@ -5,7 +5,6 @@ use tower_lsp_server::ls_types::{Location, Position};
 use super::subject::Subject;
 use crate::analysis::index::inventory::Inventory;
 use crate::analysis::index::symbols;
-use crate::db::{Pace, Paused};
 use crate::model::words::code;
 use crate::model::{NamedPath, Symbol};
 use crate::render::page::{Block, Cell, Page};
@@ -17,15 +16,10 @@ pub fn occurrences(
     subject: &Subject,
     position: Position,
     is_wanted: impl Fn(&Symbol) -> bool,
-    pace: &Pace,
-) -> Result<Option<Vec<Location>>, Paused> {
-    let Some((path, offset)) = subject.cursor(position) else {
-        return Ok(None);
-    };
-    let Some(id) = symbols::at(subject.view(), &path, offset) else {
-        return Ok(None);
-    };
-    let inventory = subject.project.inventory([path::parent(&path)], pace)?;
+) -> Option<Vec<Location>> {
+    let (path, offset) = subject.cursor(position)?;
+    let id = symbols::at(subject.view(), &path, offset)?;
+    let inventory = subject.project.inventory([path::parent(&path)]);
     let found = symbols::occurrences(&inventory, &id).filter(|(_, symbol)| is_wanted(symbol));
     let located = found.filter_map(|(document, symbol)| {
         let uri = if document.path == path {
@@ -38,7 +32,7 @@ pub fn occurrences(
             subject.positions(document.source.as_ref()?).range(&symbol.span),
         ))
     });
-    Ok(Some(located.collect()))
+    Some(located.collect())
 }
 
 pub fn hover(subject: &Subject, path: &NamedPath, offset: usize) -> Option<Page> {

@@ -1,7 +1,6 @@
-//! The file that a request is about, and the memory of a request that takes several steps.
+//! The file that a request is about.
 
-use std::rc::{Rc, Weak};
-use std::time::{Duration, Instant};
+use std::rc::Rc;
 
 use tower_lsp_server::ls_types::{Position, Uri};
 
@@ -68,38 +67,5 @@ impl Subject<'_> {
     /// With links into the project.
     pub fn markdown(&self, page: &[Block]) -> String {
         markdown::write(page, &|path, line| self.project.link(path, line))
-    }
-}
-
-/// What a request keeps between its steps.
-pub struct Progress<T> {
-    started: Instant,
-    /// With the view and the revision for which it holds.
-    kept: Option<(Weak<View>, u64, Option<T>)>,
-}
-
-impl<T> Default for Progress<T> {
-    fn default() -> Self {
-        Self {
-            started: Instant::now(),
-            kept: None,
-        }
-    }
-}
-
-impl<T> Progress<T> {
-    /// A small project is walked within this. In a large one the answer goes out without what needs the walk.
-    const PATIENCE: Duration = Duration::from_millis(25);
-
-    /// Empty at first, and again whenever the project has changed.
-    pub fn kept_for(&mut self, view: &Rc<View>) -> &mut Option<T> {
-        let (own, revision) = (Rc::downgrade(view), view.revision());
-        self.kept
-            .take_if(|(known, then, _)| !known.ptr_eq(&own) || *then != revision);
-        &mut self.kept.get_or_insert((own, revision, None)).2
-    }
-
-    pub fn is_overdue(&self) -> bool {
-        self.started.elapsed() > Self::PATIENCE
     }
 }

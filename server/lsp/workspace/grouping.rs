@@ -44,7 +44,7 @@ impl Workspace {
                 root.clone(),
                 spelling,
                 self.settings.tools_for(&root.path),
-                self.outside.personal.clone(),
+                self.user_files.personal.clone(),
                 self.messenger.clone(),
             )
         });

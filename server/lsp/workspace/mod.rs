@@ -20,14 +20,25 @@ use super::outbox::{Outbox, Outgoing};
 use super::pages::Pages;
 use super::project::Project;
 use super::settings::Settings;
-use super::user_files::Outside;
+use super::user_files::UserFiles;
 use super::watch::{Messenger, Watcher};
 use crate::db::Buffer;
 use crate::host::root;
 use crate::model::{Diagnostic, Target};
 use crate::tools;
 
+/// What a workspace is kept for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Duty {
+    /// Answering requests about one path. Such a workspace walks no project.
+    Requests,
+    /// Checking whole projects, and publishing their diagnostics.
+    Diagnostics,
+}
+
+/// The client's folders and open files, and the projects that they are in.
 pub struct Workspace {
+    duty: Duty,
     pub abilities: Abilities,
     pub pages: Pages,
     pub open: OpenFiles,
@@ -46,7 +57,7 @@ pub struct Workspace {
     folder_roots: BTreeSet<PathBuf>,
     /// For each plain folder of repositories, those that were found in it.
     nested: BTreeMap<PathBuf, Vec<String>>,
-    outside: Outside,
+    user_files: UserFiles,
     publisher: Publisher,
     watcher: Watcher,
     messenger: Messenger,
@@ -59,8 +70,9 @@ pub struct Workspace {
 }
 
 impl Workspace {
-    pub fn new(messenger: Messenger, outbox: Outbox) -> Self {
+    pub fn new(duty: Duty, messenger: Messenger, outbox: Outbox) -> Self {
         Self {
+            duty,
             abilities: Abilities::default(),
             pages: Pages::default(),
             open: OpenFiles::new(),
@@ -74,7 +86,7 @@ impl Workspace {
             projects: BTreeMap::new(),
             folder_roots: BTreeSet::new(),
             nested: BTreeMap::new(),
-            outside: Outside::default(),
+            user_files: UserFiles::default(),
             watcher: Watcher::new(messenger.clone()),
             messenger,
             changed: BTreeSet::new(),
@@ -85,7 +97,11 @@ impl Workspace {
         }
     }
 
+    /// Sends a message to the client. Both workspaces meet the same mistakes, so only one of them warns.
     pub fn say(&self, message: Outgoing) {
+        if self.duty == Duty::Requests && matches!(message, Outgoing::Warning(_)) {
+            return;
+        }
         // Nobody listens once the client has left.
         let _ = self.outbox.send(message);
     }
@@ -93,7 +109,7 @@ impl Workspace {
     pub fn configure(&mut self, settings: Settings) {
         if !settings.has_same_projects(&self.settings) {
             self.projects.clear();
-            self.outside = Outside::new(settings.is_personal);
+            self.user_files = UserFiles::new(settings.is_personal);
             self.watcher.personal.clear();
         }
         if std::mem::replace(&mut self.settings, settings) != self.settings {
@@ -193,7 +209,7 @@ impl Workspace {
     }
 
     fn follow_personal_changes(&mut self) {
-        if self.outside.has_changed() {
+        if self.user_files.has_changed() {
             self.projects
                 .values()
                 .for_each(|project| project.view.refresh_personal());

@@ -3,14 +3,14 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use super::Workspace;
 use super::grouping::nested_projects;
-use crate::db::Pace;
+use super::{Duty, Workspace};
+use crate::db::cancel::ShouldCancel;
 use crate::host::root;
 use crate::lsp::outbox::Outgoing;
 use crate::lsp::project::Project;
 use crate::lsp::roots;
-use crate::lsp::user_files::Outside;
+use crate::lsp::user_files::UserFiles;
 use crate::lsp::watch::Notice;
 
 /// A burst of events, as from a checkout, is taken in at once after this long.
@@ -74,11 +74,15 @@ impl Workspace {
             project.apply_changes(&changed);
         }
         tracing::debug!(paths = changed.len(), "took in changes on disk");
+        // The worker announces a change once its diagnostics are current, which may be before this thread has heard of it.
+        if self.duty == Duty::Requests && revisions(self) != before {
+            self.say(Outgoing::Changed);
+        }
         if revisions(self) != before && roots::may_have_moved(&changed, &self.open, self.projects.keys()) {
             self.regroup();
             self.schedule_rescan();
         }
-        self.outside.apply_changes(&changed);
+        self.user_files.apply_changes(&changed);
         self.follow_personal_changes();
         // A commit changes the diff, and no file.
         if changed.iter().any(|path| path.ends_with("HEAD.lock")) {
@@ -95,12 +99,23 @@ impl Workspace {
             .or((self.lacks_watches || lacks_root).then(|| Instant::now() + pause));
     }
 
+    /// Whether some project must be checked again, or has diagnostics that the client lacks.
+    pub fn has_outdated_diagnostics(&self) -> bool {
+        self.duty == Duty::Diagnostics
+            && self
+                .projects
+                .values()
+                .any(|project| !self.publisher.is_current(project))
+    }
+
     /// When [`Self::step`] next has something to do.
     pub fn next_step(&self) -> Option<Instant> {
-        let is_behind = self.projects.values().any(|project| {
-            !self.publisher.is_current(project) || project.counts.is_busy() || !project.accesses.borrow().is_empty()
-        });
-        let is_behind = is_behind || !self.outside.accesses.borrow().is_empty();
+        let is_behind = self.has_outdated_diagnostics()
+            || self
+                .projects
+                .values()
+                .any(|project| !project.accesses.borrow().is_empty());
+        let is_behind = is_behind || !self.user_files.accesses.borrow().is_empty();
         let roots_due = (!self.projects.is_empty()).then_some(self.roots_checked + ROOT_PATROL);
         [
             is_behind.then(Instant::now),
@@ -118,7 +133,7 @@ impl Workspace {
     }
 
     /// Does a little of the most urgent background work.
-    pub fn step(&mut self, pace: &Pace) {
+    pub fn step(&mut self, should_cancel: &ShouldCancel) {
         let is_due = |due: Option<Instant>| due.is_some_and(|due| due <= Instant::now());
         if is_due(self.changes_due) || is_due(Some(self.roots_checked + ROOT_PATROL)) {
             return self.apply_disk_changes();
@@ -126,22 +141,24 @@ impl Workspace {
         for project in self.projects.values() {
             while !project.accesses.borrow().is_empty() {
                 self.watcher.catch_up(&project.root.path, &project.accesses);
-                if pace.check().is_err() {
+                if should_cancel() {
                     return;
                 }
             }
         }
-        if !self.outside.accesses.borrow().is_empty() {
+        if !self.user_files.accesses.borrow().is_empty() {
             let roots: Vec<_> = self.projects.keys().collect();
-            return self.watcher.catch_up_outside(&self.outside.accesses, &roots);
+            return self.watcher.catch_up_outside(&self.user_files.accesses, &roots);
         }
         if let Some(project) = self
             .projects
             .values()
-            .find(|project| !self.publisher.is_current(project))
+            .find(|project| self.duty == Duty::Diagnostics && !self.publisher.is_current(project))
         {
-            // It may be through even though its time is up.
-            let _ = self.publisher.update(project, &self.open, self.abilities, pace);
+            // A cancelled update goes on at the next step.
+            let _ = self
+                .publisher
+                .update(project, &self.open, self.abilities, should_cancel);
             if self.publisher.is_current(project) {
                 self.say(Outgoing::Changed);
             }
@@ -153,20 +170,15 @@ impl Workspace {
             }) {
                 self.regroup();
             }
-        } else if let Some(project) = self.projects.values_mut().find(|project| project.counts.is_busy()) {
-            if project.counts.step(&project.view, pace) {
-                self.say(Outgoing::Changed);
-            }
         } else if let Some(project) = self
             .projects
             .values()
             .find(|project| is_due(self.publisher.duplicates_due(project)))
         {
-            // It goes on at the next step if its time is up.
-            let _ = self.publisher.update_duplicates(project, pace);
+            let _ = self.publisher.update_duplicates(project, should_cancel);
         } else if is_due(self.rescan_due) {
             self.rescan_due = None;
-            self.outside.reload();
+            self.user_files.reload();
             for project in self.projects.values() {
                 project.reload();
             }
@@ -178,7 +190,7 @@ impl Workspace {
     /// After a panic nothing remembered can be trusted. Background work that panicked waits for the next change.
     pub fn recover(&mut self, was_request: bool) {
         self.projects.clear();
-        self.outside = Outside::new(self.settings.is_personal);
+        self.user_files = UserFiles::new(self.settings.is_personal);
         (self.changes_due, self.rescan_due) = (None, None);
         self.regroup();
         for project in self.projects.values().filter(|_| !was_request) {

@@ -5,7 +5,6 @@ pub mod ci;
 use serde_json::{Value, json};
 
 use super::diagnostics::Located;
-use super::reports::listing;
 use super::{personal, reasons};
 use crate::analysis::answer::Answer;
 use crate::analysis::report::list::{self, Listed};
@@ -112,7 +111,7 @@ pub fn listed(listed: &Listed) -> Value {
     let mut value = json!({
         "path": *listed.document.path,
         "tools": tool_ids(&listed.tools),
-        "scope": listing::scope(listed),
+        "scope": reasons::listed_scope(listed),
         "bytes": listed.document.bytes,
         "state": list::state_name(listed.state.as_ref()),
         "other_tools": listed.others.iter().map(|(tool, reason)| json!({"tool": tool.id, "state": reason.name()})).collect::<Value>(),

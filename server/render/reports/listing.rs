@@ -4,19 +4,10 @@ use rustc_hash::FxHashSet;
 
 use super::summary::tool_ids;
 use crate::analysis::report::list::{self, Listed};
+use crate::model::LeftOut;
 use crate::model::words::{count, shortened, size};
-use crate::model::{Kind, LeftOut};
 use crate::render::page::{Block, Cell, Page};
 use crate::render::{personal, reasons};
-
-/// Empty where it governs nothing.
-pub fn scope(Listed { document, .. }: &Listed) -> String {
-    if document.loads() && document.kind != Kind::Workflow {
-        reasons::scope(document)
-    } else {
-        String::new()
-    }
-}
 
 pub fn page(documents: &[Listed]) -> Page {
     let cells = |listed: &Listed| {
@@ -30,8 +21,9 @@ pub fn page(documents: &[Listed]) -> Page {
             others.collect::<String>()
         );
         let is_dead = matches!(listed.state, Some(LeftOut::NoMatch(_) | LeftOut::TreeInvalid));
-        let is_troubled =
-            is_dead || listed.document.is_troubled() || listed.others.iter().any(|(_, reason)| reason.is_trouble());
+        let is_refused_or_uncertain = is_dead
+            || listed.document.is_refused_or_uncertain()
+            || listed.others.iter().any(|(_, reason)| reason.is_trouble());
         let kind = listed
             .document
             .kind
@@ -42,14 +34,18 @@ pub fn page(documents: &[Listed]) -> Page {
             Cell::Text(tool_ids(&listed.tools)),
             Cell::Text(
                 shortened(
-                    &format!("{kind}{}{}", scope(listed), personal::mark(&listed.document)),
+                    &format!(
+                        "{kind}{}{}",
+                        reasons::listed_scope(listed),
+                        personal::mark(&listed.document)
+                    ),
                     48,
                 )
                 .trim_matches([':', ',', ' '])
                 .into(),
             ),
             Cell::Faint(size(listed.document.bytes)),
-            if is_troubled {
+            if is_refused_or_uncertain {
                 Cell::Alert(state)
             } else {
                 Cell::Text(state)

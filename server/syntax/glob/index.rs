@@ -25,7 +25,7 @@ pub struct PatternIndex {
     /// Each member's base folder, and the patterns that are relative to it.
     members: Vec<(String, Rc<Patterns>)>,
     /// The members with a pattern that has no literal part. They are tried on every path.
-    unfiled: Vec<usize>,
+    unindexed: Vec<usize>,
     keys: Option<AhoCorasick>,
     members_by_key: Vec<Vec<usize>>,
     /// Whether any key can occur in a file name. If not, a file's folder alone determines the candidates.
@@ -52,7 +52,7 @@ impl PatternIndex {
         for (member, (base, patterns)) in members.iter().enumerate() {
             for pattern in patterns.selecting() {
                 if pattern.effect == Effect::SelectsTheRest {
-                    index.unfiled.push(member);
+                    index.unindexed.push(member);
                 } else {
                     choices.extend(pattern.globs.iter().map(|glob| (member, possible_keys(base, glob))));
                 }
@@ -72,7 +72,7 @@ impl PatternIndex {
                     filed.entry(&key.text).or_default().push(*member);
                     index.has_name_keys |= key.may_be_in_name;
                 }
-                None => index.unfiled.push(*member),
+                None => index.unindexed.push(*member),
             }
         }
         let (keys, members_by_key): (Vec<&str>, Vec<Vec<usize>>) = filed.into_iter().unzip();
@@ -81,7 +81,7 @@ impl PatternIndex {
             builder.kind(Some(AhoCorasickKind::ContiguousNFA)).prefilter(false);
             match builder.build(&keys) {
                 Ok(searcher) => index.keys = Some(searcher),
-                Err(_) => index.unfiled.extend(0..members.len()),
+                Err(_) => index.unindexed.extend(0..members.len()),
             }
         }
         Self {
@@ -102,7 +102,7 @@ impl PatternIndex {
 
     /// Returns a matcher for the files directly in `folder`.
     pub fn in_folder(&self, folder: &str) -> FolderMatcher<'_> {
-        let mut members = self.unfiled.clone();
+        let mut members = self.unindexed.clone();
         self.add_filed_under(folder, &mut members);
         members.sort_unstable();
         members.dedup();

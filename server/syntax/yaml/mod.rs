@@ -6,7 +6,7 @@ pub mod line_based;
 use granit_parser::{ErrorKind, Event, Options, Parser, ScalarStyle, ScanError, Tag};
 use rustc_hash::FxHashMap;
 
-use super::line_shapes::{outline_line, without_comment};
+use super::line_shapes::{line_shape, without_comment};
 use super::lines::line_at;
 use super::node::{Field, Node, SyntaxError, Value};
 use super::{Span, limits, trim};
@@ -56,7 +56,7 @@ fn read(text: &str, within: Span, ignores_tags: bool) -> Result<Node, SyntaxErro
 /// Whether the value at `span` is the text of a block scalar, in which quotes and brackets mean nothing.
 pub fn is_block_text(text: &str, span: &Span) -> bool {
     let before = text[..span.start].trim_end();
-    let indicator = without_comment(text, outline_line(text, line_at(text, before.len())).value);
+    let indicator = without_comment(text, line_shape(text, line_at(text, before.len())).value);
     let is_indicator = |word: &str| {
         word.strip_prefix(['>', '|'])
             .is_some_and(|rest| rest.chars().all(|c| "+-".contains(c) || c.is_ascii_digit()))

@@ -23,8 +23,8 @@ fn patterns(root: &Node) -> Option<Vec<(String, Span)>> {
 /// Adds a settings file's exclusion patterns to `settings`, with their braces expanded.
 pub fn read(root: &Node, settings: &mut Settings) {
     for (pattern, _) in patterns(root).unwrap_or_default() {
-        let room = limits::PATTERNS.saturating_sub(settings.excludes.len());
-        let expanded = expand_braces(&pattern, room).unwrap_or_default();
+        let listing_budget = limits::PATTERNS.saturating_sub(settings.excludes.len());
+        let expanded = expand_braces(&pattern, listing_budget).unwrap_or_default();
         settings.excludes.extend(
             expanded
                 .iter()

@@ -11,7 +11,7 @@ mod text;
 mod user_files;
 
 use super::readers::files::{Reader, SizeRule};
-use super::readers::front_matter_format::Header;
+use super::readers::front_matter_format::FrontMatterFormat;
 use super::readers::imports::{ImportWalk, Repeats};
 use super::readers::rule_folder::RuleFolder;
 use super::readers::settings::Settings;
@@ -35,7 +35,7 @@ const READER: Reader = Reader {
     ..Reader::new(&TOOL, SizeRule::RefusesAbove(4 * 1024 * 1024))
 };
 const SETTINGS: &[&str] = &[".claude/settings.json", ".claude/settings.local.json"];
-static FRONT_MATTER: Header = Header {
+static FRONT_MATTER: FrontMatterFormat = FrontMatterFormat {
     schema: &paths::SCHEMA,
     dialect: paths::DIALECT,
     read: text::read_rule,

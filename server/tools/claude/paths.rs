@@ -7,7 +7,7 @@ use crate::syntax::line_shapes::{outline, unquoted};
 use crate::syntax::node::{Field, Node, SyntaxError, Value};
 use crate::syntax::{Span, front_matter, yaml};
 use crate::tools::readers::pattern_mistakes::Mistake;
-use crate::tools::readers::patterns::{self, Anchoring, Braces, GlobDialect, Written};
+use crate::tools::readers::patterns::{self, Anchoring, Braces, GlobDialect, WrittenPattern};
 use crate::tools::readers::{front_matter_mistakes, lenient_front_matter};
 
 pub static SCHEMA: Schema = Schema {
@@ -55,7 +55,7 @@ pub fn read(document: &mut Document) {
             report_cut_patterns(document, &field, header.clone());
             read_field(document, &field, header);
         }
-        None => blame_dashes(document, earlier),
+        None => report_paths_lost_to_dashes(document, earlier),
     }
 }
 
@@ -98,7 +98,7 @@ fn report_dashes(rule: &mut Document, at: usize, outcome: &str) {
 
 /// Reports a `---` that kept a rule's `paths` from being read. Keeps only the first `earlier` findings, because the
 /// later ones have the same cause.
-fn blame_dashes(rule: &mut Document, earlier: usize) {
+fn report_paths_lost_to_dashes(rule: &mut Document, earlier: usize) {
     let text = rule.text();
     let found = front_matter::find(text).filter(|found| {
         found.closing.is_some()
@@ -196,7 +196,7 @@ fn report_tags(document: &mut Document, text: &str, header: Span) {
     }
 }
 
-fn check(document: &mut Document, text: &str, node: &Node, written: &[Written]) {
+fn check(document: &mut Document, text: &str, node: &Node, written: &[WrittenPattern]) {
     let raw = &text[node.span.clone()];
     if node.as_text().is_some() && raw.starts_with('[') && raw.ends_with(']') {
         let items = split_commas(&raw[1..raw.len() - 1])
@@ -232,14 +232,14 @@ fn check(document: &mut Document, text: &str, node: &Node, written: &[Written]) 
 }
 
 /// Compiles the patterns, or returns `None` if they amount to always loading the rule.
-fn compile(written: Vec<Written>) -> Option<Patterns> {
-    let mut room = EXPANSIONS;
+fn compile(written: Vec<WrittenPattern>) -> Option<Patterns> {
+    let mut listing_budget = EXPANSIONS;
     let mut is_universal = true;
     let mut items = Vec::new();
-    for Written { text, span, .. } in written {
+    for WrittenPattern { text, span, .. } in written {
         let bare = text.strip_prefix('!').unwrap_or(&text);
-        let expanded = expand_braces(&tighten_braces(bare), room).unwrap_or_else(|| vec![bare.to_owned()]);
-        room = room.saturating_sub(expanded.len());
+        let expanded = expand_braces(&tighten_braces(bare), listing_budget).unwrap_or_else(|| vec![bare.to_owned()]);
+        listing_budget = listing_budget.saturating_sub(expanded.len());
         let lines: Vec<_> = expanded
             .iter()
             .map(|line| line.strip_suffix("/**").unwrap_or(line))

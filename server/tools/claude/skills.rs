@@ -22,22 +22,22 @@ pub const BUDGET_VARIABLE: &str = "SLASH_COMMAND_TOOL_CHAR_BUDGET";
 pub static SKILLS: SkillConfig = SkillConfig {
     all: &[
         SkillDir::new(SkillDirPlace::Personal(Base::Managed), ".claude/skills", &SKILL),
-        SkillDir::new(SkillDirPlace::Personal(Base::CustomSource), "skills", &SKILL),
+        SkillDir::new(SkillDirPlace::Personal(Base::ToolFolder), "skills", &SKILL),
         SkillDir::new(SkillDirPlace::UpwardsAndOnTouch, ".claude/skills", &SKILL).mistaken_for(&[".claude/skill"]),
         SkillDir::new(SkillDirPlace::Personal(Base::Managed), ".claude/commands", &COMMAND),
-        SkillDir::new(SkillDirPlace::Personal(Base::CustomSource), "commands", &COMMAND),
+        SkillDir::new(SkillDirPlace::Personal(Base::ToolFolder), "commands", &COMMAND),
         SkillDir::new(SkillDirPlace::Upwards, ".claude/commands", &COMMAND).mistaken_for(&[".claude/command"]),
         SkillDir::new(SkillDirPlace::Personal(Base::Managed), ".claude/agents", &AGENT),
         SkillDir::new(SkillDirPlace::Upwards, ".claude/agents", &AGENT)
             .mistaken_for(&[".claude/agent", ".claude/subagents"]),
-        SkillDir::new(SkillDirPlace::Personal(Base::CustomSource), "agents", &AGENT),
+        SkillDir::new(SkillDirPlace::Personal(Base::ToolFolder), "agents", &AGENT),
     ],
     entry_bytes: |item, description| {
         "- \n".len() + item.name.len() + description.len() + if description.is_empty() { 0 } else { 2 }
     },
     longest_description: |settings| settings.number(LONGEST_KEY).map_or(1536, |longest| longest as usize),
     budget: Some(ListingBudget {
-        room,
+        listing_budget,
         overflow: Overflow::SkipsDescriptions,
         assumes: "on its default model, and with no skill used yet",
     }),
@@ -49,7 +49,7 @@ pub static SKILLS: SkillConfig = SkillConfig {
         ("Plan", AgentGets::OnTouchOnly),
     ],
     custom_agents: AgentGets::All,
-    bridge: ".claude/skills",
+    sync_dir: ".claude/skills",
 };
 
 static SKILL: MetadataFormat = MetadataFormat {
@@ -77,7 +77,7 @@ static SKILL_KEYS: Schema = Schema {
     format: Format::FrontMatter,
     keys: &[
         skill_metadata::NAME,
-        skill_metadata::SPEC,
+        skill_metadata::DESCRIPTION,
         Key::one("when_to_use", Values::Text, "It follows the description in the listing. The two share 1,536 characters."),
         skill_metadata::HIDING,
         Key::one("user-invocable", Values::Boolean, "With `false`, it is not in the `/` menu. The model is still told of it."),
@@ -101,7 +101,7 @@ static AGENT_KEYS: Schema = Schema {
     format: Format::FrontMatter,
     keys: &[
         skill_metadata::NAME,
-        skill_metadata::SPEC,
+        skill_metadata::DESCRIPTION,
         Key::one(
             "tools",
             Values::Text,
@@ -119,7 +119,7 @@ static AGENT_KEYS: Schema = Schema {
     ],
 };
 
-fn room(settings: &Settings) -> usize {
+fn listing_budget(settings: &Settings) -> usize {
     /// The default model's context window in characters, at three characters per token.
     const WINDOW: f64 = 3_000_000.0;
     const BUILT_IN: f64 = 6500.0;

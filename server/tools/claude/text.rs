@@ -4,7 +4,7 @@ use super::{imports, paths};
 use crate::db::View;
 use crate::model::{Document, LeftOut, Unread, Unscoped};
 use crate::syntax::{front_matter, markdown};
-use crate::tools::readers::front_matter_format::Header;
+use crate::tools::readers::front_matter_format::FrontMatterFormat;
 use crate::tools::readers::{front_matter_mistakes, prose_imports};
 
 /// The file extensions that Claude Code was seen to import in test runs. It also imports files with no extension.
@@ -24,7 +24,7 @@ pub fn read_memory(view: &View, document: &mut Document) {
     imports::check_pointer(view, document);
 }
 
-pub fn read_rule(view: &View, document: &mut Document, _: &Header) {
+pub fn read_rule(view: &View, document: &mut Document, _: &FrontMatterFormat) {
     document.scope.set_unscoped(Unscoped::Lacks("paths"));
     paths::read(document);
     read_body(view, document);
@@ -36,7 +36,7 @@ pub fn read_rule(view: &View, document: &mut Document, _: &Header) {
 pub fn read_imported(view: &View, document: &mut Document) {
     paths::read(document);
     // Drop the findings about the front matter, which was probably written for another tool.
-    if !document.is_troubled() {
+    if !document.is_refused_or_uncertain() {
         document.diagnostics.retain(|diagnostic| diagnostic.span == (0..0));
     }
     read_body(view, document);

@@ -23,13 +23,13 @@ pub static FILES: UserFiles = UserFiles {
     ]),
     first: &[
         UserSource::Files(Base::Managed, memory(&["CLAUDE.md"])),
-        UserSource::Files(Base::CustomSource, memory(&["CLAUDE.md"])),
-        UserSource::Rules(Base::CustomSource, RuleFolder { path: "rules", ..RULES }),
+        UserSource::Files(Base::ToolFolder, memory(&["CLAUDE.md"])),
+        UserSource::Rules(Base::ToolFolder, RuleFolder { path: "rules", ..RULES }),
     ],
     last: &[UserSource::CustomSource(notes)],
     above: Above::All,
     shared_with_worktrees: Some(&["CLAUDE.local.md"]),
-    settings: &[(Base::CustomSource, "settings.json")],
+    settings: &[(Base::ToolFolder, "settings.json")],
     overriding_settings: &[(Base::Managed, "managed-settings.json")],
     read_settings: read_users_settings,
     read_state,
@@ -72,7 +72,7 @@ fn read_users_settings(root: &Node, _: &UserDirs, settings: &mut Settings) {
 fn read_state(user_dirs: &UserDirs, settings: &mut Settings) {
     const ALL_OFF: &str = "CLAUDE_CODE_DISABLE_CLAUDE_MDS";
     let base = if user_dirs.personal.variable(FOLDER_VARIABLE).is_some() {
-        Base::CustomSource
+        Base::ToolFolder
     } else {
         Base::Home
     };
@@ -165,7 +165,7 @@ fn usual_folder(user_dirs: &UserDirs) -> Option<String> {
     };
     let (name, projects): (String, _) = (
         units.iter().map(plain).collect(),
-        user_dirs.place(Base::CustomSource, "projects")?,
+        user_dirs.place(Base::ToolFolder, "projects")?,
     );
     let name = match name.get(..LONGEST_NAME).filter(|_| name.len() > LONGEST_NAME) {
         // Claude Code truncates a long name and appends a hash, so find the folder by its prefix.

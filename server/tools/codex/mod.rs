@@ -2,6 +2,8 @@
 //! budget.
 
 mod skills;
+#[cfg(test)]
+mod tests;
 mod user_files;
 
 use super::readers::files::{Reader, SizeRule};

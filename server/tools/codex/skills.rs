@@ -23,9 +23,9 @@ pub static SKILLS: SkillConfig = SkillConfig {
         SkillDir::new(SkillDirPlace::Upwards, ".codex/skills", &SKILL).mistaken_for(&[".codex/skill"]),
         SkillDir::new(SkillDirPlace::Personal(Base::Managed), "skills", &SKILL),
         SkillDir::new(SkillDirPlace::Personal(Base::Home), ".agents/skills", &SKILL),
-        SkillDir::new(SkillDirPlace::Personal(Base::CustomSource), "skills", &SKILL),
+        SkillDir::new(SkillDirPlace::Personal(Base::ToolFolder), "skills", &SKILL),
         SkillDir::new(SkillDirPlace::Upwards, ".codex/agents", &AGENT),
-        SkillDir::new(SkillDirPlace::Personal(Base::CustomSource), "agents", &AGENT),
+        SkillDir::new(SkillDirPlace::Personal(Base::ToolFolder), "agents", &AGENT),
     ],
     entry_bytes,
     longest_description: |settings| {
@@ -36,7 +36,7 @@ pub static SKILLS: SkillConfig = SkillConfig {
         }
     },
     budget: Some(ListingBudget {
-        room,
+        listing_budget,
         overflow: Overflow::CutsEvenly,
         assumes: "on a model with a window of 272,000 tokens",
     }),
@@ -48,7 +48,7 @@ pub static SKILLS: SkillConfig = SkillConfig {
         ("worker", AgentGets::All),
     ],
     custom_agents: AgentGets::All,
-    bridge: ".agents/skills",
+    sync_dir: ".agents/skills",
 };
 
 static SKILL: MetadataFormat = MetadataFormat {
@@ -83,7 +83,7 @@ fn entry_bytes(item: &Item, description: &str) -> usize {
     "- : \n".len() + item.name.len() + description.len() + usize::from(!description.is_empty()) + file
 }
 
-fn room(settings: &Settings) -> usize {
+fn listing_budget(settings: &Settings) -> usize {
     const BYTES_PER_TOKEN: f64 = 4.0;
     (settings
         .number(TOKENS_KEY)

@@ -13,7 +13,7 @@ pub static FILES: UserFiles = UserFiles {
     moved_by: Some(Variable::NamesFolder("CODEX_HOME")),
     managed: Some(["/etc/codex", "/etc/codex", "C:/ProgramData/OpenAI/Codex"]),
     first: &[UserSource::Files(
-        Base::CustomSource,
+        Base::ToolFolder,
         Files {
             first_only: true,
             passes_over_blank: true,
@@ -23,7 +23,7 @@ pub static FILES: UserFiles = UserFiles {
         },
     )],
     above: Above::ToMarker,
-    settings: &[(Base::Managed, CONFIG), (Base::CustomSource, CONFIG)],
+    settings: &[(Base::Managed, CONFIG), (Base::ToolFolder, CONFIG)],
     overriding_settings: &[(Base::Managed, "managed_config.toml")],
     read_settings,
     read_state: |user_dirs, settings| {
@@ -36,7 +36,7 @@ pub static FILES: UserFiles = UserFiles {
 
 fn own_config(user_dirs: &UserDirs) -> crate::model::NamedPath {
     user_dirs.shown(
-        &user_dirs.place(Base::CustomSource, CONFIG).unwrap_or_default(),
+        &user_dirs.place(Base::ToolFolder, CONFIG).unwrap_or_default(),
         Origin::User,
     )
 }

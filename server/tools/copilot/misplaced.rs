@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{FIXED, READER, SPEC};
+use super::{MAIN_INSTRUCTIONS, READER, SPEC};
 use crate::db::View;
 use crate::model::{Document, Severity};
 use crate::tools::readers::files::offer_move;
@@ -10,7 +10,7 @@ use crate::tools::readers::rule_folder;
 
 /// Paths where Copilot instructions are put by mistake. Those that end with `/` are folders of scoped files, and the
 /// others are meant as `.github/copilot-instructions.md`.
-pub const MARKS: &[&str] = &[
+pub const MISPLACED_PATHS: &[&str] = &[
     "copilot-instructions.md",
     ".copilot/copilot-instructions.md",
     ".github/copilot/copilot-instructions.md",
@@ -23,19 +23,20 @@ pub const MARKS: &[&str] = &[
 
 /// Returns misplaced main instruction files as near misses, unless `.github/copilot-instructions.md` exists.
 pub fn find(view: &View, _: &str) -> Vec<Rc<Document>> {
-    let is_misplaced =
-        |file: &&&str| !file.ends_with('/') && view.has(file) && !view.has(FIXED) && !is_configured(view, file);
+    let is_misplaced = |file: &&&str| {
+        !file.ends_with('/') && view.has(file) && !view.has(MAIN_INSTRUCTIONS) && !is_configured(view, file)
+    };
     let near_miss = |file: &&str| {
         let document = READER.near_miss(
             view,
             file,
             Severity::Warning,
-            &format!("it reads only `{FIXED}`"),
+            &format!("it reads only `{MAIN_INSTRUCTIONS}`"),
             "move it there",
         );
-        Rc::new(offer_move(view, document, FIXED.into()))
+        Rc::new(offer_move(view, document, MAIN_INSTRUCTIONS.into()))
     };
-    MARKS.iter().filter(is_misplaced).map(near_miss).collect()
+    MISPLACED_PATHS.iter().filter(is_misplaced).map(near_miss).collect()
 }
 
 /// Whether `chat.instructionsFilesLocations` enables a location that contains the file.

@@ -3,6 +3,8 @@
 mod misplaced;
 pub mod scoped;
 pub mod skills;
+#[cfg(test)]
+mod tests;
 
 use std::rc::Rc;
 
@@ -29,7 +31,7 @@ static TOOL: Tool = Tool {
     removes_comments: false,
 };
 const READER: Reader = Reader::new(&TOOL, SizeRule::Unlimited);
-const FIXED: &str = ".github/copilot-instructions.md";
+const MAIN_INSTRUCTIONS: &str = ".github/copilot-instructions.md";
 const CLAUDE_SWITCH: &str = "chat.useClaudeMdFile";
 const NESTED_SWITCH: &str = "chat.useNestedAgentsMdFiles";
 
@@ -61,7 +63,7 @@ const fn fixed(names: &'static [&'static str], switch: &'static str) -> Source {
 static PERSONAL: UserFiles = UserFiles {
     first: &[
         UserSource::Rules(
-            Base::CustomSource,
+            Base::ToolFolder,
             RuleFolder {
                 path: "instructions",
                 also_named: &[],
@@ -90,12 +92,20 @@ static PERSONAL: UserFiles = UserFiles {
 };
 
 pub static SPEC: ToolSpec = ToolSpec {
-    root_markers: &[FIXED, ".github/instructions/", ".github/skills/", ".github/agents/"],
-    misplaced_markers: misplaced::MARKS,
+    root_markers: &[
+        MAIN_INSTRUCTIONS,
+        ".github/instructions/",
+        ".github/skills/",
+        ".github/agents/",
+    ],
+    misplaced_markers: misplaced::MISPLACED_PATHS,
     sources: &[
         Source::Rules(Level::Root, &[INSTRUCTIONS, CLAUDE_RULES]),
         Source::BesideRules(Level::Root, &INSTRUCTIONS),
-        fixed(&[FIXED], "github.copilot.chat.codeGeneration.useInstructionFiles"),
+        fixed(
+            &[MAIN_INSTRUCTIONS],
+            "github.copilot.chat.codeGeneration.useInstructionFiles",
+        ),
         fixed(&["AGENTS.md"], "chat.useAgentsMdFile"),
         fixed(&["CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md"], CLAUDE_SWITCH),
         Source::CustomSource(CustomSource {
@@ -168,7 +178,7 @@ fn nested(view: &View, folder: &str) -> Vec<Rc<Document>> {
     if view.kind_in(folder, ".github").is_some() {
         let mut misplaced_files = rule_folder::list(view, READER, &path::join(folder, INSTRUCTIONS.path)).files;
         misplaced_files.retain(|file| file.ends_with(INSTRUCTIONS.ending) && !misplaced::is_configured(view, file));
-        misplaced_files.extend(Some(path::join(folder, FIXED)).filter(|file| view.has(file)));
+        misplaced_files.extend(Some(path::join(folder, MAIN_INSTRUCTIONS)).filter(|file| view.has(file)));
         let cause = "only the `.github` at the workspace's root counts";
         let help = "move it there, unless this folder is opened by itself";
         files.extend(

@@ -18,18 +18,18 @@ pub static SKILLS: SkillConfig = SkillConfig {
             .mistaken_for(&[".github/skill", ".github/copilot/skills"]),
         SkillDir::new(SkillDirPlace::Root, ".agents/skills", &SKILL),
         SkillDir::new(SkillDirPlace::Root, ".claude/skills", &SKILL).borrowed(),
-        SkillDir::new(SkillDirPlace::Personal(Base::CustomSource), "skills", &SKILL),
+        SkillDir::new(SkillDirPlace::Personal(Base::ToolFolder), "skills", &SKILL),
         SkillDir::new(SkillDirPlace::Personal(Base::Home), ".agents/skills", &SKILL),
         SkillDir::new(SkillDirPlace::Personal(Base::Home), ".claude/skills", &SKILL).borrowed(),
         SkillDir::new(SkillDirPlace::Root, ".github/agents", &AGENT),
         SkillDir::new(SkillDirPlace::Root, ".claude/agents", &AGENT).borrowed(),
         SkillDir::new(SkillDirPlace::Personal(Base::Home), ".claude/agents", &AGENT).borrowed(),
-        SkillDir::new(SkillDirPlace::Personal(Base::CustomSource), "agents", &AGENT),
+        SkillDir::new(SkillDirPlace::Personal(Base::ToolFolder), "agents", &AGENT),
     ],
     entry_bytes: skill_metadata::xml_entry_bytes,
     longest_description: |_| 1024,
     budget: Some(ListingBudget {
-        room: |_| 15_000,
+        listing_budget: |_| 15_000,
         overflow: Overflow::NamesOnly(5000),
         assumes: "with its skill tool on",
     }),
@@ -37,7 +37,7 @@ pub static SKILLS: SkillConfig = SkillConfig {
     judge: None,
     built_in_agents: &[],
     custom_agents: AgentGets::AtStartOnly,
-    bridge: ".github/skills",
+    sync_dir: ".github/skills",
 };
 
 static SKILL: MetadataFormat = MetadataFormat {
@@ -65,7 +65,7 @@ pub static AGENT_KEYS: Schema = Schema {
     format: Format::FrontMatter,
     keys: &[
         Key::one("name", Values::Text, "Without it, the file's name counts."),
-        skill_metadata::SPEC,
+        skill_metadata::DESCRIPTION,
         Key::list("tools", Values::Text, "The only tools that it gets."),
         Key::one("model", Values::Text, "The model that runs it."),
         skill_metadata::HIDING,

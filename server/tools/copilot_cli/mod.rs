@@ -2,6 +2,8 @@
 
 mod rules;
 mod skills;
+#[cfg(test)]
+mod tests;
 
 use super::readers::files::{Reader, SizeRule, leave_out_if_blank};
 use super::readers::imports::{self, ImportWalk, Repeats, unseen};
@@ -23,7 +25,7 @@ static TOOL: Tool = Tool {
     reads_beyond_project: true,
     removes_comments: false,
 };
-const FIXED: &str = ".github/copilot-instructions.md";
+const MAIN_INSTRUCTIONS: &str = ".github/copilot-instructions.md";
 const INSTRUCTIONS: RuleFolder = RuleFolder {
     other_endings: &[".instructions.md"],
     ..RuleFolder::new(".github/instructions", ".instructions.md", &rules::INSTRUCTIONS)
@@ -46,9 +48,14 @@ const fn files(level: Level, names: &'static [&'static str], read: fn(&View, &mu
 
 pub static SPEC: ToolSpec = ToolSpec {
     root_markers: &[".github/copilot/settings.json", ".github/copilot/settings.local.json"],
-    implied_by: &[FIXED, ".github/instructions/", ".github/skills/", ".github/agents/"],
+    implied_by: &[
+        MAIN_INSTRUCTIONS,
+        ".github/instructions/",
+        ".github/skills/",
+        ".github/agents/",
+    ],
     sources: &[
-        files(Level::Anywhere, &[FIXED, "AGENTS.md", "CLAUDE.md"], read),
+        files(Level::Anywhere, &[MAIN_INSTRUCTIONS, "AGENTS.md", "CLAUDE.md"], read),
         files(Level::NotRootOrStart, &[".claude/CLAUDE.md"], read),
         files(Level::Anywhere, &["GEMINI.md"], leave_out_if_blank),
         Source::Rules(Level::NotBetween, &[INSTRUCTIONS, CLAUDE_RULES]),
@@ -67,14 +74,14 @@ pub static SPEC: ToolSpec = ToolSpec {
         moved_by: Some(Variable::NamesFolder("COPILOT_HOME")),
         first: &[
             UserSource::Files(
-                Base::CustomSource,
+                Base::ToolFolder,
                 Files {
                     read: Some(leave_out_if_blank),
                     ..Files::named(&["copilot-instructions.md"])
                 },
             ),
             UserSource::Rules(
-                Base::CustomSource,
+                Base::ToolFolder,
                 RuleFolder {
                     path: "instructions",
                     ..INSTRUCTIONS

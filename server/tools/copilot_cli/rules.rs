@@ -9,15 +9,15 @@ use crate::syntax::node::Node;
 use crate::syntax::{Span, front_matter, yaml};
 use crate::tools::copilot::scoped;
 use crate::tools::readers::files::{leave_out_if_blank, over_limit};
-use crate::tools::readers::front_matter_format::Header;
+use crate::tools::readers::front_matter_format::FrontMatterFormat;
 use crate::tools::readers::pattern_mistakes::Mistake;
-use crate::tools::readers::patterns::{self, Anchoring, Braces, GlobDialect, Written};
+use crate::tools::readers::patterns::{self, Anchoring, Braces, GlobDialect, WrittenPattern};
 use crate::tools::readers::{front_matter_mistakes, skill_metadata};
 
 const KEYS: [&str; 2] = ["applyTo", "paths"];
 const ALWAYS: &str = "loads this rule for every file";
 
-pub static INSTRUCTIONS: Header = Header {
+pub static INSTRUCTIONS: FrontMatterFormat = FrontMatterFormat {
     schema: &scoped::SCHEMA,
     dialect: GlobDialect {
         syntax: Dialect::SHELL,
@@ -38,7 +38,7 @@ pub static INSTRUCTIONS: Header = Header {
     },
     read,
 };
-pub static CLAUDE_RULE: Header = Header {
+pub static CLAUDE_RULE: FrontMatterFormat = FrontMatterFormat {
     schema: &scoped::SCHEMA,
     dialect: GlobDialect {
         mistakes: &[],
@@ -60,7 +60,7 @@ pub fn write_front_matter(patterns: &[String]) -> String {
     format!("---\napplyTo: {}\n---\n\n", yaml::quote(&value))
 }
 
-fn read(view: &View, rule: &mut Document, format: &Header) {
+fn read(view: &View, rule: &mut Document, format: &FrontMatterFormat) {
     leave_out_if_blank(view, rule);
     let Some(source) = rule.source.clone() else { return };
     let text = &source.text;
@@ -81,12 +81,12 @@ fn read(view: &View, rule: &mut Document, format: &Header) {
     let Some(value) = value else {
         return front_matter_mistakes::check_ignored_scope(rule, found.inner, format.schema, "applyTo", ALWAYS);
     };
-    let written: Vec<Written> = match value.as_text() {
-        Some(all) => Written::parts(text, value.span.clone(), all, split_outside_brackets(all)),
+    let written: Vec<WrittenPattern> = match value.as_text() {
+        Some(all) => WrittenPattern::parts(text, value.span.clone(), all, split_outside_brackets(all)),
         None => value
             .texts()
             .filter(|(item, _)| !item.trim().is_empty())
-            .map(|(item, span)| Written::value(text, item.trim(), span))
+            .map(|(item, span)| WrittenPattern::value(text, item.trim(), span))
             .collect(),
     };
     if matches!(&written[..], [only] if ["*", "**", "**/*"].contains(&&*only.text)) {

@@ -16,10 +16,10 @@ pub static SKILLS: SkillConfig = SkillConfig {
         SkillDir::new(SkillDirPlace::Upwards, ".github/skills", &SKILL),
         SkillDir::new(SkillDirPlace::Upwards, ".agents/skills", &SKILL),
         SkillDir::new(SkillDirPlace::Upwards, ".claude/skills", &SKILL).borrowed(),
-        SkillDir::new(SkillDirPlace::Personal(Base::CustomSource), "skills", &SKILL),
+        SkillDir::new(SkillDirPlace::Personal(Base::ToolFolder), "skills", &SKILL),
         SkillDir::new(SkillDirPlace::Personal(Base::Home), ".agents/skills", &SKILL),
         SkillDir::new(SkillDirPlace::Upwards, ".claude/commands", &COMMAND).borrowed(),
-        SkillDir::new(SkillDirPlace::Personal(Base::CustomSource), "agents", &AGENT),
+        SkillDir::new(SkillDirPlace::Personal(Base::ToolFolder), "agents", &AGENT),
         SkillDir::new(SkillDirPlace::Upwards, ".github/agents", &AGENT),
         SkillDir::new(SkillDirPlace::Upwards, ".claude/agents", &AGENT).borrowed(),
     ],
@@ -30,7 +30,7 @@ pub static SKILLS: SkillConfig = SkillConfig {
     },
     longest_description: |_| LONGEST_DESCRIPTION,
     budget: Some(ListingBudget {
-        room: |_| 15_000,
+        listing_budget: |_| 15_000,
         overflow: Overflow::NamesOnly(usize::MAX / 2),
         assumes: "by default",
     }),
@@ -38,7 +38,7 @@ pub static SKILLS: SkillConfig = SkillConfig {
     judge: None,
     built_in_agents: &[("general-purpose", AgentGets::All), ("explore", AgentGets::OnTouchOnly)],
     custom_agents: AgentGets::All,
-    bridge: ".github/skills",
+    sync_dir: ".github/skills",
 };
 const LONGEST_DESCRIPTION: usize = 1024;
 
@@ -76,7 +76,7 @@ static AGENT: MetadataFormat = MetadataFormat {
 /// Hides the skills that the user's `settings.json` lists under `disabledSkills`.
 pub fn read_disabled(user_dirs: &UserDirs, settings: &mut Settings) {
     const KEY: &str = "disabledSkills";
-    let own = user_dirs.json(Base::CustomSource, "settings.json").unwrap_or_default();
+    let own = user_dirs.json(Base::ToolFolder, "settings.json").unwrap_or_default();
     let names = own[KEY]
         .as_array()
         .into_iter()

@@ -5,10 +5,10 @@ use crate::model::{Code, Document, Fix, Format, Key, LeftOut, Offer, Schema, Sev
 use crate::syntax::glob::{Dialect, split_commas};
 use crate::syntax::line_shapes::{outline, unquoted, without_comment};
 use crate::syntax::{Span, lines, trim};
-use crate::tools::readers::front_matter_format::Header;
+use crate::tools::readers::front_matter_format::FrontMatterFormat;
 use crate::tools::readers::front_matter_mistakes;
 use crate::tools::readers::pattern_mistakes::Mistake;
-use crate::tools::readers::patterns::{self, Anchoring, Braces, GlobDialect, Written};
+use crate::tools::readers::patterns::{self, Anchoring, Braces, GlobDialect, WrittenPattern};
 
 static SCHEMA: Schema = Schema {
     title: "Cursor rule",
@@ -26,7 +26,7 @@ static SCHEMA: Schema = Schema {
     ],
 };
 
-pub static FRONT_MATTER: Header = Header {
+pub static FRONT_MATTER: FrontMatterFormat = FrontMatterFormat {
     schema: &SCHEMA,
     dialect: GlobDialect {
         syntax: Dialect::PLAIN,
@@ -44,7 +44,7 @@ const FENCE: &str = "---";
 struct Keys {
     always: Option<Span>,
     has_description: bool,
-    globs: Vec<Written>,
+    globs: Vec<WrittenPattern>,
     /// The value of `globs`, if it is written as a list: in brackets, or with each item in quotes.
     flow_list: Option<Span>,
     /// The first list item under `globs` that Cursor does not read, and the reason.
@@ -60,7 +60,7 @@ pub fn write_front_matter(patterns: &[String]) -> String {
     }
 }
 
-fn read(_: &View, rule: &mut Document, format: &Header) {
+fn read(_: &View, rule: &mut Document, format: &FrontMatterFormat) {
     let Some(source) = rule.source.clone() else { return };
     let text = &source.text;
     let Some(inner) = find_front_matter(rule, text) else {
@@ -157,7 +157,7 @@ fn parse(text: &str, inner: Span) -> Keys {
             if is_past_blank {
                 header.lost_item.get_or_insert((item, "a blank line ends the list"));
             } else if line.indent > 0 {
-                header.globs.extend(Written::parts(
+                header.globs.extend(WrittenPattern::parts(
                     text,
                     item.clone(),
                     bare(&item),
@@ -188,7 +188,7 @@ fn parse(text: &str, inner: Span) -> Keys {
             "description" => header.has_description = !bare(&trim(text, whole)).trim().is_empty(),
             "globs" if matches!(&text[value.clone()], "true" | "false") => header.globs.clear(),
             "globs" => {
-                header.globs = Written::parts(text, value.clone(), bare(&value), split_commas(bare(&value)));
+                header.globs = WrittenPattern::parts(text, value.clone(), bare(&value), split_commas(bare(&value)));
                 header.flow_list =
                     (is_flow_list(&text[value.clone()]) || is_list_of_quoted(&text[value.clone()])).then_some(value);
             }

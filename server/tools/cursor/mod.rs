@@ -3,6 +3,8 @@
 
 mod mdc;
 mod skills;
+#[cfg(test)]
+mod tests;
 
 use super::readers::files::{Reader, SizeRule};
 use super::readers::rule_folder::RuleFolder;
@@ -30,7 +32,7 @@ const RULES: RuleFolder = RuleFolder {
 /// known.
 static PERSONAL: UserFiles = UserFiles {
     first: &[UserSource::Rules(
-        Base::CustomSource,
+        Base::ToolFolder,
         RuleFolder { path: "rules", ..RULES },
     )],
     above: Above::All,

@@ -11,7 +11,7 @@ use crate::tools::spec::user_files::Base;
 
 pub static SKILLS: SkillConfig = SkillConfig {
     all: &[
-        SkillDir::new(SkillDirPlace::Personal(Base::CustomSource), "skills", &SKILL),
+        SkillDir::new(SkillDirPlace::Personal(Base::ToolFolder), "skills", &SKILL),
         SkillDir::new(SkillDirPlace::Personal(Base::Home), ".claude/skills", &SKILL).borrowed(),
         SkillDir::new(SkillDirPlace::Personal(Base::Home), ".codex/skills", &SKILL).borrowed(),
         SkillDir::new(SkillDirPlace::Personal(Base::Home), ".agents/skills", &SKILL),
@@ -23,7 +23,7 @@ pub static SKILLS: SkillConfig = SkillConfig {
         SkillDir::new(SkillDirPlace::Root, ".cursor/agents", &AGENT),
         SkillDir::new(SkillDirPlace::Root, ".claude/agents", &AGENT).borrowed(),
         SkillDir::new(SkillDirPlace::Root, ".grok/agents", &AGENT).borrowed(),
-        SkillDir::new(SkillDirPlace::Personal(Base::CustomSource), "agents", &AGENT),
+        SkillDir::new(SkillDirPlace::Personal(Base::ToolFolder), "agents", &AGENT),
     ],
     entry_bytes: skill_metadata::xml_entry_bytes,
     longest_description: |_| 1536,
@@ -32,7 +32,7 @@ pub static SKILLS: SkillConfig = SkillConfig {
     judge: None,
     built_in_agents: &[],
     custom_agents: AgentGets::Unknown,
-    bridge: ".cursor/skills",
+    sync_dir: ".cursor/skills",
 };
 
 static SKILL: MetadataFormat = MetadataFormat {

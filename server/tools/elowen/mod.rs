@@ -6,7 +6,7 @@ mod tests;
 pub mod workflow;
 
 use super::readers::files::{Reader, SizeRule};
-use super::readers::front_matter_format::Header;
+use super::readers::front_matter_format::FrontMatterFormat;
 use super::readers::pattern_mistakes::Mistake;
 use super::readers::patterns::{Anchoring, Braces, GlobDialect};
 use super::readers::rule_folder::RuleFolder;
@@ -35,7 +35,7 @@ const READER: Reader = Reader {
     ..Reader::new(&TOOL, SizeRule::RefusesAbove(256 * 1024))
 };
 
-static MODULE: Header = Header {
+static MODULE: FrontMatterFormat = FrontMatterFormat {
     schema: &Schema {
         title: "Elowen module",
         format: Format::FrontMatter,

@@ -39,7 +39,7 @@ impl Allowance {
 
     /// Truncates or excludes the chain's documents that do not fit the budget.
     pub fn cut(mut self, view: &View, chain: &mut Chain) {
-        // Even a `Detail::Outline` chain depends on sizes here, and on exact sizes when it is close to the budget.
+        // Even a `Detail::Structure` chain depends on sizes here, and on exact sizes when it is close to the budget.
         if chain
             .documents
             .iter()
@@ -87,8 +87,8 @@ pub fn cut_in(view: &View, spec: &'static ToolSpec, folder: &str) -> Option<Diag
     if budget == 0 || view.memo_inherited(spec, folder, rough_room).after.0 > 0 {
         return None;
     }
-    let room = view.memo_inherited(spec, folder, exact_room);
-    let mut allowance = room.before;
+    let listing_budget = view.memo_inherited(spec, folder, exact_room);
+    let mut allowance = listing_budget.before;
     for document in files::in_folder(view, spec, folder, Part::WHOLE)
         .all()
         .filter(|document| document.loads())
@@ -108,7 +108,7 @@ pub fn cut_in(view: &View, spec: &'static ToolSpec, folder: &str) -> Option<Diag
             ),
         };
         let mut diagnostic = cut::diagnostic(document, loaded, &why)?;
-        let cause = match &room.largest {
+        let cause = match &listing_budget.largest {
             Some((_, largest)) if *largest != document.path => Cause::CrowdedOutBy(largest.clone()),
             _ => Cause::Named(spec.tool().id),
         };
@@ -121,29 +121,36 @@ pub fn cut_in(view: &View, spec: &'static ToolSpec, folder: &str) -> Option<Diag
 /// Computes a lower bound on the remaining budget.
 /// While it is positive, a keystroke in a file above seldom causes this folder to be checked again.
 fn rough_room(view: &View, spec: &'static ToolSpec, folder: &str, above: Option<&Room>) -> Room {
-    room(view, spec, folder, above, outline(), |allowance, document| {
+    listing_budget(view, spec, folder, above, outline(), |allowance, document| {
         allowance.0 = allowance.0.saturating_sub(view.rough_size(&document.path));
     })
 }
 
 fn exact_room(view: &View, spec: &'static ToolSpec, folder: &str, above: Option<&Room>) -> Room {
-    let mut room = room(view, spec, folder, above, Part::WHOLE, |allowance, document| {
+    let mut listing_budget = listing_budget(view, spec, folder, above, Part::WHOLE, |allowance, document| {
         // A document that is left out takes nothing.
         let _ = allowance.take(document);
     });
-    room.largest = above.and_then(|above| above.largest.clone());
+    listing_budget.largest = above.and_then(|above| above.largest.clone());
     let own = files::in_folder(view, spec, folder, outline());
     // A document that comes after the budget is spent takes none of it.
-    for document in own.all().filter(|document| document.loads() && room.before.0 > 0) {
+    for document in own
+        .all()
+        .filter(|document| document.loads() && listing_budget.before.0 > 0)
+    {
         let size = view.rough_size(&document.path);
-        if room.largest.as_ref().is_none_or(|(largest, _)| size > *largest) {
-            room.largest = Some((size, document.path.clone()));
+        if listing_budget
+            .largest
+            .as_ref()
+            .is_none_or(|(largest, _)| size > *largest)
+        {
+            listing_budget.largest = Some((size, document.path.clone()));
         }
     }
-    room
+    listing_budget
 }
 
-fn room(
+fn listing_budget(
     view: &View,
     spec: &'static ToolSpec,
     folder: &str,

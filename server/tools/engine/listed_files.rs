@@ -28,11 +28,11 @@ fn key(spec: &ToolSpec) -> Option<&'static str> {
 /// Returns the entries under `key` whose brace expansions fit the total pattern limit, and the span of the first entry
 /// that exceeds it.
 pub fn within_limit<'a>(root: &'a Node, key: &str) -> (Vec<(&'a str, Span)>, Option<Span>) {
-    let (mut entries, mut room) = (Vec::new(), limits::PATTERNS);
+    let (mut entries, mut listing_budget) = (Vec::new(), limits::PATTERNS);
     for (entry, span) in root.get(key).into_iter().flat_map(Node::texts) {
         let searched = if is_in_project(entry) { entry } else { "" };
-        match expand_braces(&extglobs_as_braces(searched), room) {
-            Some(patterns) => room -= patterns.len(),
+        match expand_braces(&extglobs_as_braces(searched), listing_budget) {
+            Some(patterns) => listing_budget -= patterns.len(),
             None => return (entries, Some(span)),
         }
         entries.push((entry, span));

@@ -70,17 +70,17 @@ impl<'a> Loading<'a> {
     pub fn take(&mut self, step: &Step) {
         let user_dirs = self
             .user_dirs
-            .filter(|_| self.settings.approves_imports && step.standing.is_ok());
+            .filter(|_| self.settings.approves_imports && step.load_state.is_ok());
         if let Some(target) =
             user_dirs.and_then(|user_dirs| user_documents::behind_link(user_dirs, self.spec, &step.document))
         {
-            return self.take(&Step::new(target, step.folder, step.standing.clone()));
+            return self.take(&Step::new(target, step.folder, step.load_state.clone()));
         }
         let is_compared = self.spec.drops_same_text_at_start && step.document.kind == Kind::FolderFile;
-        if is_compared && step.standing == Ok(Activation::Always) && step.document.loads() {
+        if is_compared && step.load_state == Ok(Activation::Always) && step.document.loads() {
             self.at_start.push(step.document.clone());
         }
-        match (&step.standing, self.spec.repeats) {
+        match (&step.load_state, self.spec.repeats) {
             (Err(reason), _) => self.chain.exclude(&step.document, reason.clone()),
             (Ok(Activation::Always), _) if let Some(duplicate) = self.duplicate_at_start(step) => {
                 self.second_names.push(Exclusion {
@@ -174,7 +174,7 @@ impl<'a> Loading<'a> {
     }
 
     fn inline(&mut self, step: &Step, mut activation: Activation) {
-        if self.chain.set_aside(&step.document) {
+        if self.chain.exclude_if_never_loaded(&step.document) {
             return;
         }
         match self.depths.insert(step.document.real.clone(), 0) {
@@ -316,7 +316,7 @@ impl<'a> Loading<'a> {
     /// Whether the document may load. If it may not, and has not loaded already, it is listed as left out.
     fn admits(&mut self, document: &Rc<Document>, may_need_approval: bool) -> bool {
         let from = &self.query.filters.from;
-        if self.chain.set_aside(document) || self.depths.contains_key(&document.real) {
+        if self.chain.exclude_if_never_loaded(document) || self.depths.contains_key(&document.real) {
             return false;
         }
         let asks = self

@@ -50,7 +50,7 @@ pub fn name_endings(view: &View, spec: &'static ToolSpec) -> Vec<String> {
         paths.push(mark);
     }
     let skill_config = spec
-        .skill_config()
+        .skill_dirs()
         .filter(|skill_dir| !matches!(skill_dir.place, SkillDirPlace::Root | SkillDirPlace::Personal(_)));
     paths.extend(skill_config.map(|skill_dir| skill_dir.path));
     let mut endings = Vec::new();

@@ -105,10 +105,10 @@ impl Loader for ToolSpec {
         let for_skills = |skill_dir: &&SkillDir| {
             skill_dir.format.kind == Kind::Skill && !matches!(skill_dir.place, SkillDirPlace::Personal(_))
         };
-        let bridge = self.skill_config.map(|skill_config| skill_config.bridge);
-        bridge
+        let sync_dir = self.skill_config.map(|skill_config| skill_config.sync_dir);
+        sync_dir
             .into_iter()
-            .chain(self.skill_config().filter(for_skills).map(|skill_dir| skill_dir.path))
+            .chain(self.skill_dirs().filter(for_skills).map(|skill_dir| skill_dir.path))
             .collect()
     }
 
@@ -127,7 +127,7 @@ impl Loader for ToolSpec {
         let user_dirs = self.personal.and_then(|files| UserDirs::new(view, files, ""));
         user_dirs.is_some_and(|user_dirs| {
             user_dirs
-                .place(Base::CustomSource, "")
+                .place(Base::ToolFolder, "")
                 .is_some_and(|own| user_dirs.disk().is_folder(&own))
         })
     }
@@ -220,7 +220,7 @@ impl Loader for ToolSpec {
             .filter(|folder| !folder.is_borrowed)
             .map(|folder| folder.header.schema);
         let cards = self
-            .skill_config()
+            .skill_dirs()
             .filter(|skill_dir| !skill_dir.is_borrowed)
             .filter_map(|skill_dir| skill_dir.format.schema);
         own.chain(self.form.as_ref().map(|form| form.schema))
@@ -270,7 +270,7 @@ impl ToolSpec {
         if self.patterns_count_from_root { "" } else { owner }
     }
 
-    fn skill_config(&self) -> impl Iterator<Item = &'static SkillDir> + use<> {
+    fn skill_dirs(&self) -> impl Iterator<Item = &'static SkillDir> + use<> {
         self.skill_config.into_iter().flat_map(|skill_config| skill_config.all)
     }
 

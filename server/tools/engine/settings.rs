@@ -80,8 +80,8 @@ pub fn documents(view: &View, spec: &ToolSpec, folder: &str) -> Vec<Rc<Document>
         return Vec::new();
     };
     let mut documents = Vec::new();
-    let sync_target = files.paths.iter().map(|name| path::join(folder, name));
-    for file in sync_target.filter(|file| view.text(file).is_some()) {
+    let paths = files.paths.iter().map(|name| path::join(folder, name));
+    for file in paths.filter(|file| view.text(file).is_some()) {
         let mut document = spec.reader.open_unlimited(view, Kind::Settings, &file);
         let root = settings_file::check(&mut document, files);
         let is_listed = files
@@ -100,8 +100,8 @@ pub fn documents(view: &View, spec: &ToolSpec, folder: &str) -> Vec<Rc<Document>
 pub fn withheld(view: &View, spec: &ToolSpec, folder: &str, kind: Kind, file: &str) -> Option<Document> {
     let named = NamedPath::new(file);
     let why = view.why_not_in_git(&view.real_path(&named))?;
-    let sync_target = spec.settings.iter().flat_map(|settings| settings.paths);
-    let settings = sync_target.flat_map(|place| path::lineage(folder).map(|outer| path::join(outer, place)));
+    let paths = spec.settings.iter().flat_map(|settings| settings.paths);
+    let settings = paths.flat_map(|place| path::lineage(folder).map(|outer| path::join(outer, place)));
     let mut present = settings.filter(|file| view.has(file)).peekable();
     // If there is no settings file here or above, the setting comes from a deeper start folder.
     let is_users_own = present.peek().is_some() && present.all(|file| !view.may_be_cloned(&file));

@@ -17,40 +17,28 @@ const MISSED_DEPTH: usize = 2;
 type SpecAndSkillDir = (&'static ToolSpec, &'static SkillDir);
 
 /// Returns the documents in all of `folder`'s skill directories, for an agent that starts there.
-pub fn survey(view: &View, description: &'static ToolSpec, folder: &str) -> Vec<Rc<Document>> {
+pub fn survey(view: &View, spec: &'static ToolSpec, folder: &str) -> Vec<Rc<Document>> {
     let counts = |skill_dir: &&SkillDir| match skill_dir.place {
         SkillDirPlace::Personal(_) => false,
         SkillDirPlace::Root => folder.is_empty(),
         _ => true,
     };
-    let all = description
-        .skill_config
-        .iter()
-        .flat_map(|skill_config| skill_config.all);
+    let all = spec.skill_config.iter().flat_map(|skill_config| skill_config.all);
     all.filter(counts)
-        .flat_map(|skill_dir| documents(view, description, skill_dir, folder))
+        .flat_map(|skill_dir| documents(view, spec, skill_dir, folder))
         .collect()
 }
 
 /// Returns the documents in one skill directory, whose path is relative to the folder `owner`.
-pub fn documents(
-    view: &View,
-    description: &'static ToolSpec,
-    skill_dir: &'static SkillDir,
-    owner: &str,
-) -> Vec<Rc<Document>> {
+pub fn documents(view: &View, spec: &'static ToolSpec, skill_dir: &'static SkillDir, owner: &str) -> Vec<Rc<Document>> {
     let first = skill_dir.path.split('/').next().unwrap_or_default();
     match view.kind_in(owner, first) {
-        Some(_) => view.memo_for((description, skill_dir), owner, read_skill_dir).to_vec(),
+        Some(_) => view.memo_for((spec, skill_dir), owner, read_skill_dir).to_vec(),
         None => Vec::new(),
     }
 }
 
-fn read_skill_dir(
-    view: &View,
-    described @ (description, skill_dir): SpecAndSkillDir,
-    owner: &str,
-) -> Vec<Rc<Document>> {
+fn read_skill_dir(view: &View, described @ (spec, skill_dir): SpecAndSkillDir, owner: &str) -> Vec<Rc<Document>> {
     let mut search = SkillSearch {
         view,
         described,
@@ -62,7 +50,7 @@ fn read_skill_dir(
     let mut documents = search.found;
     for wrong in skill_dir.mistaken_for.iter().map(|wrong| path::join(owner, wrong)) {
         if view.kind(&wrong) == Some(EntryKind::Folder) {
-            documents.extend(misplaced(view, (description, skill_dir), owner, &wrong));
+            documents.extend(misplaced(view, (spec, skill_dir), owner, &wrong));
         }
     }
     // A misplaced file is not a near miss if a link in the right place loads it.
@@ -82,7 +70,7 @@ fn is_near_miss(document: &Document) -> bool {
 
 fn misplaced(
     view: &View,
-    described @ (description, skill_dir): SpecAndSkillDir,
+    described @ (spec, skill_dir): SpecAndSkillDir,
     owner: &str,
     wrong: &str,
 ) -> Vec<Rc<Document>> {
@@ -96,7 +84,7 @@ fn misplaced(
     };
     let cause = format!("it looks only in `{}/`", skill_dir.path);
     let near_miss = |inner: String| {
-        let document = description.reader.near_miss(
+        let document = spec.reader.near_miss(
             view,
             &path::join(wrong, &inner),
             Severity::Warning,
@@ -311,11 +299,11 @@ impl SkillSearch<'_> {
 }
 
 /// Reads one file's skill metadata. `key` is the owning folder and the path in the skill directory, joined by a NUL.
-fn read_metadata(view: &View, described @ (description, skill_dir): SpecAndSkillDir, key: &str) -> Document {
+fn read_metadata(view: &View, described @ (spec, skill_dir): SpecAndSkillDir, key: &str) -> Document {
     let (owner, inner) = key.split_once('\0').unwrap_or_default();
     let reader = Reader {
         size: SizeRule::Unlimited,
-        ..description.reader
+        ..spec.reader
     };
     let file = path::join(&path::join(owner, skill_dir.path), inner);
     let mut document = as_skill(reader.open(view, skill_dir.format.kind, &file), described, owner, inner);

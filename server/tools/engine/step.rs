@@ -9,7 +9,7 @@ pub struct Step<'a> {
     pub document: Rc<Document>,
     pub folder: &'a str,
     /// When the document would load, or why its location keeps it from loading.
-    pub standing: Result<Activation, LeftOut>,
+    pub load_state: Result<Activation, LeftOut>,
     /// Whether the document is a fallback.
     /// Fallbacks are read in a separate pass, which also follows the imports of documents that have already loaded.
     pub is_fallback: bool,
@@ -20,11 +20,11 @@ pub struct Step<'a> {
 }
 
 impl<'a> Step<'a> {
-    pub fn new(document: Rc<Document>, folder: &'a str, standing: Result<Activation, LeftOut>) -> Self {
+    pub fn new(document: Rc<Document>, folder: &'a str, load_state: Result<Activation, LeftOut>) -> Self {
         Self {
             document,
             folder,
-            standing,
+            load_state,
             is_fallback: false,
             name_rank: 0,
             way_down: String::new(),

@@ -51,7 +51,7 @@ pub fn of_folder(view: &View, spec: &'static ToolSpec, folder: &str) -> Survey {
     }
     documents.extend(settings::documents(view, spec, folder));
     documents.extend(skill_files::survey(view, spec, folder));
-    as_sure_as_known(spec, Survey { documents, diagnostics })
+    cap_severity_by_evidence(spec, Survey { documents, diagnostics })
 }
 
 /// Drops each document that does not load by itself if a setting or an import brings in the same file.
@@ -71,7 +71,7 @@ pub fn cross_check(view: &View, spec: &'static ToolSpec, documents: &[&Document]
     {
         diagnostics.extend_from_slice(&view.memo_for(spec, "", chain::findings));
     }
-    as_sure_as_known(
+    cap_severity_by_evidence(
         spec,
         Survey {
             documents: Vec::new(),
@@ -82,7 +82,7 @@ pub fn cross_check(view: &View, spec: &'static ToolSpec, documents: &[&Document]
 }
 
 /// Lowers every finding to a hint if the tool's behavior is known only from reports.
-fn as_sure_as_known(spec: &ToolSpec, mut survey: Survey) -> Survey {
+fn cap_severity_by_evidence(spec: &ToolSpec, mut survey: Survey) -> Survey {
     if spec.tool().evidence == Evidence::Reports {
         let documents = survey
             .documents

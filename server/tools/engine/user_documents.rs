@@ -28,10 +28,8 @@ pub fn user_dirs_and_settings<'a>(
         return (None, settings::for_start(view, spec, &filters.from));
     };
     let mut settings = Settings::default();
-    let read = |sync_target: &[(Base, &str)], settings: &mut Settings| {
-        let files = sync_target
-            .iter()
-            .filter_map(|(base, file)| user_dirs.place(*base, file));
+    let read = |paths: &[(Base, &str)], settings: &mut Settings| {
+        let files = paths.iter().filter_map(|(base, file)| user_dirs.place(*base, file));
         for (file, form) in files.filter_map(|file| Some((file, spec.settings.as_ref()?))) {
             user_dirs.read_settings(&file, form, settings);
         }
@@ -226,7 +224,7 @@ pub fn imported(
         let top = path::lineage(path::parent(&own)).rfind(has_git).map(String::from);
         let fence = top.or_else(|| {
             if is_users {
-                user_dirs.place(Base::CustomSource, "")
+                user_dirs.place(Base::ToolFolder, "")
             } else {
                 Some(path::parent(&own).to_owned())
             }
@@ -285,7 +283,7 @@ pub fn is_users_folder(view: &View, spec: &'static ToolSpec) -> bool {
         _ => None,
     });
     let mut folders = skill_config
-        .chain(user_dirs.place(Base::CustomSource, ""))
+        .chain(user_dirs.place(Base::ToolFolder, ""))
         .chain(user_dirs.place(Base::Managed, ""));
     // A repository in there, such as an agent's worktree, is a project like any other.
     folders.any(|folder| {

@@ -26,9 +26,9 @@ pub static SKILLS: SkillConfig = SkillConfig {
         SkillDir::new(SkillDirPlace::Start, ".agents/skills", &SKILL),
         SkillDir::new(SkillDirPlace::Start, ".gemini/skills", &SKILL).mistaken_for(&[".gemini/skill"]),
         SkillDir::new(SkillDirPlace::Personal(Base::Home), ".agents/skills", &SKILL),
-        SkillDir::new(SkillDirPlace::Personal(Base::CustomSource), "skills", &SKILL),
+        SkillDir::new(SkillDirPlace::Personal(Base::ToolFolder), "skills", &SKILL),
         SkillDir::new(SkillDirPlace::Start, ".gemini/agents", &AGENT),
-        SkillDir::new(SkillDirPlace::Personal(Base::CustomSource), "agents", &AGENT),
+        SkillDir::new(SkillDirPlace::Personal(Base::ToolFolder), "agents", &AGENT),
     ],
     entry_bytes: skill_metadata::xml_entry_bytes,
     longest_description: |_| usize::MAX,
@@ -40,7 +40,7 @@ pub static SKILLS: SkillConfig = SkillConfig {
         ("codebase_investigator", AgentGets::All),
     ],
     custom_agents: AgentGets::All,
-    bridge: ".agents/skills",
+    sync_dir: ".agents/skills",
 };
 
 static SKILL: MetadataFormat = MetadataFormat {
@@ -72,7 +72,7 @@ static AGENT_KEYS: Schema = Schema {
     format: Format::FrontMatter,
     keys: &[
         skill_metadata::NAME,
-        skill_metadata::SPEC,
+        skill_metadata::DESCRIPTION,
         Key::list(
             "tools",
             Values::Text,
@@ -248,7 +248,7 @@ fn check_acceptance(user_dirs: &UserDirs, _: &Settings, item: &mut Item) {
         .iter()
         .map(|byte| format!("{byte:02x}"))
         .collect();
-    let accepted = user_dirs.json(Base::CustomSource, "acknowledgments/agents.json");
+    let accepted = user_dirs.json(Base::ToolFolder, "acknowledgments/agents.json");
     if accepted.is_none_or(|accepted| accepted[Personal::absolute(&user_dirs.start)][&item.name] != *sum) {
         item.leave_out(LeftOut::NeverLoaded(Unread::Unaccepted));
     }

@@ -20,7 +20,7 @@ pub static FILES: UserFiles = UserFiles {
     ]),
     first: &[
         UserSource::Files(
-            Base::CustomSource,
+            Base::ToolFolder,
             Files {
                 is_configurable: true,
                 read: Some(read),
@@ -34,7 +34,7 @@ pub static FILES: UserFiles = UserFiles {
     confines_imports: true,
     settings: &[
         (Base::Managed, "system-defaults.json"),
-        (Base::CustomSource, "settings.json"),
+        (Base::ToolFolder, "settings.json"),
     ],
     overriding_settings: &[(Base::Managed, "settings.json")],
     read_settings,
@@ -60,8 +60,7 @@ fn read_trust(user_dirs: &UserDirs, settings: &mut Settings) {
     let is_forced = user_dirs.personal.variable("GEMINI_CLI_TRUST_WORKSPACE") == Some("true")
         || settings.switch(TRUST_SWITCH) == Some(false);
     settings.is_trust_stated = is_forced;
-    let Some(serde_json::Value::Object(entries)) = user_dirs.json(Base::CustomSource, FILE).filter(|_| !is_forced)
-    else {
+    let Some(serde_json::Value::Object(entries)) = user_dirs.json(Base::ToolFolder, FILE).filter(|_| !is_forced) else {
         return;
     };
     let covers_start = |(folder, level): &(&String, &serde_json::Value)| {
@@ -84,7 +83,7 @@ fn read_trust(user_dirs: &UserDirs, settings: &mut Settings) {
     settings.is_trust_stated = nearest.is_some();
     if nearest.is_some_and(|(_, level)| level == "DO_NOT_TRUST") {
         settings.trust = Trust::Untrusted(user_dirs.shown(
-            &user_dirs.place(Base::CustomSource, FILE).unwrap_or_default(),
+            &user_dirs.place(Base::ToolFolder, FILE).unwrap_or_default(),
             Origin::User,
         ));
     }
@@ -102,9 +101,9 @@ fn opened(user_dirs: &UserDirs, kind: Kind, file: &str) -> Option<Document> {
 /// Returns Gemini CLI's private memory file for the start folder.
 fn notes(user_dirs: &UserDirs, _: &Settings) -> Vec<Document> {
     let find = || {
-        let projects = user_dirs.json(Base::CustomSource, "projects.json")?;
+        let projects = user_dirs.json(Base::ToolFolder, "projects.json")?;
         let id = projects["projects"][Personal::absolute(&user_dirs.start)].as_str()?;
-        let folder = user_dirs.place(Base::CustomSource, &format!("tmp/{id}/memory"))?;
+        let folder = user_dirs.place(Base::ToolFolder, &format!("tmp/{id}/memory"))?;
         ["MEMORY.md", NAME]
             .into_iter()
             .find_map(|name| opened(user_dirs, Kind::Notes, &path::join(&folder, name)))
@@ -113,9 +112,9 @@ fn notes(user_dirs: &UserDirs, _: &Settings) -> Vec<Document> {
 }
 
 fn extensions(user_dirs: &UserDirs, _: &Settings) -> Vec<Document> {
-    let top = user_dirs.place(Base::CustomSource, "extensions").unwrap_or_default();
+    let top = user_dirs.place(Base::ToolFolder, "extensions").unwrap_or_default();
     let context = |name: &str| {
-        let manifest = user_dirs.json(Base::CustomSource, &format!("extensions/{name}/gemini-extension.json"))?;
+        let manifest = user_dirs.json(Base::ToolFolder, &format!("extensions/{name}/gemini-extension.json"))?;
         let file = path::follow("", manifest["contextFileName"].as_str().unwrap_or(NAME))?;
         opened(user_dirs, Kind::FolderFile, &format!("{top}/{name}/{file}"))
     };

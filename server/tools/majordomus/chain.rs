@@ -91,7 +91,7 @@ pub fn resolve(view: &View, query: Query) -> Chain {
     add_unless_superseded(&mut chain, &candidates);
     for beside in &on_path {
         if let Beside::Apart(document) = &**beside {
-            chain.set_aside(document);
+            chain.exclude_if_never_loaded(document);
         }
     }
     chain
@@ -178,9 +178,9 @@ fn by_tracks<'a>(
         let is_below = |other: &&Candidate| {
             context.extent == Extent::Subtree && path::contains(context.folder(), other.context.folder())
         };
-        if context.document.is_troubled() {
+        if context.document.is_refused_or_uncertain() {
             // The document could not be read properly, so what it tracks is unknown.
-            chain.set_aside(&context.document);
+            chain.exclude_if_never_loaded(&context.document);
         } else if let Some(below) = candidates.iter().find(is_below) {
             let mismatch = Mismatch::AboveTracking(below.context.document.path.clone());
             chain.exclude(&context.document, LeftOut::NoMatch(mismatch));

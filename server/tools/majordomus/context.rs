@@ -11,7 +11,7 @@ use crate::model::words::{code, names};
 use crate::model::{About, Code, Document, Kind, LayerArea, LeftOut, Scope, Symbol};
 use crate::syntax::glob::{Pattern, Patterns};
 use crate::syntax::{front_matter, line_shapes, lines, path};
-use crate::tools::readers::patterns::{self, Written};
+use crate::tools::readers::patterns::{self, WrittenPattern};
 use crate::tools::readers::{front_matter_mistakes, ids};
 
 const VERSION: &str = "context/v1";
@@ -84,7 +84,7 @@ pub fn misplaced(view: &View, file: &str) -> Option<Rc<Document>> {
 }
 
 /// Whether the front matter has keys that only a context document would have.
-pub fn is_begun_by_hand(text: &str) -> bool {
+pub fn has_context_keys(text: &str) -> bool {
     header_lines(text).any(|(key, _)| matches!(key, "composition" | "tracks"))
 }
 
@@ -132,7 +132,7 @@ pub fn read(document: Document, layer: &Layer) -> Context {
     let mut tracks = fields.list("tracks");
     let written: Vec<_> = tracks
         .iter()
-        .map(|item| Written::value(fields.document.text(), &item.text, item.span.clone()))
+        .map(|item| WrittenPattern::value(fields.document.text(), &item.text, item.span.clone()))
         .collect();
     if !patterns::within_limits(&mut fields.document, &written) {
         tracks.clear();

@@ -2,7 +2,7 @@
 
 use crate::model::words::{code, names};
 use crate::model::{Code, Diagnostic, Document, Key, Schema, Shape, Values};
-use crate::syntax::front_matter::{self, Header};
+use crate::syntax::front_matter::{self, FrontMatter};
 use crate::syntax::node::{Field, Node, Value};
 use crate::syntax::yaml::line_based::{self, Misread};
 use crate::syntax::{Span, lines};
@@ -104,7 +104,7 @@ impl Fields {
         }
     }
 
-    fn check_encoding(&mut self, header: Option<&Header>) {
+    fn check_encoding(&mut self, header: Option<&FrontMatter>) {
         let text = self.document.text();
         let mut fences = header
             .into_iter()

@@ -101,7 +101,7 @@ fn clear_line_end(text: &str, written: &Span) -> Fix {
     match text[value.end..line.end].trim() {
         "" => Fix::replace("Remove the trailing space", value.end..line.end, ""),
         comment => {
-            let indent = " ".repeat(line_shapes::outline_line(text, line.clone()).indent);
+            let indent = " ".repeat(line_shapes::line_shape(text, line.clone()).indent);
             let above = [&indent, comment, lines::line_ending(text)].concat();
             Fix::replace("Move the comment to the line above", value.end..line.end, "")
                 .and(line.start..line.start, above)

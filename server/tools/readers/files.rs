@@ -284,7 +284,7 @@ pub fn leave_out_if_blank(_: &View, document: &mut Document) {
 
 /// Records that the document exceeds one of whichrules's own limits, so what the tool does with it is unknown.
 pub fn over_limit(document: &mut Document, span: Span, limit: &str) {
-    if !document.is_troubled() {
+    if !document.is_refused_or_uncertain() {
         document.status = Status::Uncertain(Uncertainty::OverLimit {
             limit: limit.into(),
             at: span.start,

@@ -1,10 +1,10 @@
 //! Detects front matter mistakes that are common to several tools.
 
-use super::front_matter_format::Header;
+use super::front_matter_format::FrontMatterFormat;
 use super::patterns::{self, GlobDialect};
 use crate::model::words::{code, names};
 use crate::model::{Code, Document, Fix, Format, Key, Schema, Severity};
-use crate::syntax::line_shapes::{OutlineLine, outline, without_comment};
+use crate::syntax::line_shapes::{LineShape, outline, without_comment};
 use crate::syntax::{Span, front_matter, lines, path, yaml};
 
 /// The keys that any tool uses to scope a document.
@@ -13,7 +13,7 @@ pub const SCOPING_KEYS: &[&str] = &[
 ];
 
 /// The front matter format of a tool that ignores front matter.
-pub static UNREAD: Header = Header {
+pub static UNREAD: FrontMatterFormat = FrontMatterFormat {
     schema: &Schema {
         title: "",
         format: Format::FrontMatter,
@@ -29,7 +29,7 @@ pub fn check_unscopable(rule: &mut Document, severity: Severity) {
     let Some(header) = front_matter::find(text).filter(|header| !says_always(text, header.inner.clone())) else {
         return;
     };
-    let scopes = |(key, line): &(&str, OutlineLine)| {
+    let scopes = |(key, line): &(&str, LineShape)| {
         ["paths", "globs", "applyTo"].contains(key)
             && !patterns::scopes_nothing(&text[raw_value(text, header.inner.clone(), line)])
     };
@@ -101,7 +101,7 @@ pub fn find_misplaced(text: &str, keys: &[&str]) -> Option<(Span, Fix)> {
 }
 
 /// Returns the top-level keys of front matter, whether or not it parses.
-pub fn top_keys(text: &str, within: Span) -> impl Iterator<Item = (&str, OutlineLine)> {
+pub fn top_keys(text: &str, within: Span) -> impl Iterator<Item = (&str, LineShape)> {
     let top = outline(text, within).filter(|line| line.indent == 0 && !line.is_item);
     top.filter_map(|line| Some((&text[line.key.clone()?], line)))
 }
@@ -125,7 +125,7 @@ pub fn rename(span: Span, key: &Key) -> Fix {
 }
 
 /// Returns the unquoted values that start with a character that is special in YAML, as patterns often do.
-pub fn unquoted_patterns(text: &str, within: Span) -> Vec<(OutlineLine, Span)> {
+pub fn unquoted_patterns(text: &str, within: Span) -> Vec<(LineShape, Span)> {
     let is_misread = |value: &str| value.starts_with(['*', '!']) || value.starts_with('{') && !value.contains(": ");
     let values = outline(text, within).map(|line| (without_comment(text, line.value.clone()), line));
     values
@@ -201,7 +201,7 @@ pub fn says_always(text: &str, header: Span) -> bool {
 }
 
 /// Returns the span of a top-level key's value, including the lines nested under it.
-pub fn raw_value(text: &str, header: Span, line: &OutlineLine) -> Span {
+pub fn raw_value(text: &str, header: Span, line: &LineShape) -> Span {
     let nested = outline(text, line.span.end..header.end).take_while(|next| next.indent > 0 || next.is_item);
     line.value.start..nested.last().map_or(line.value.end, |last| last.span.end)
 }

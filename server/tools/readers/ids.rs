@@ -37,16 +37,16 @@ pub fn duplicates<'a>(
                 span: duplicate.span.clone(),
                 label: "It is also declared here",
             });
-            let sync_target = others.map(|(_, (other, duplicate))| match other.path == document.path {
+            let places = others.map(|(_, (other, duplicate))| match other.path == document.path {
                 true => format!("on line {}", other.line(duplicate.span.start)),
                 false => format!("in {}", code(&other.path)),
             });
             let more = declarations.len().checked_sub(NAMED + 1).filter(|more| *more > 0);
-            let sync_target = series(
-                sync_target.chain(more.map(|more| format!("in {}", count(more, "more place")))),
+            let places = series(
+                places.chain(more.map(|more| format!("in {}", count(more, "more place")))),
                 "and",
             );
-            let message = Message::new(outcome, format!("the id {} is also declared {sync_target}", code(name)));
+            let message = Message::new(outcome, format!("the id {} is also declared {places}", code(name)));
             let error = document.finding(Severity::Error, Code::DuplicateId, symbol.span.clone(), message);
             found
                 .push_mut(Diagnostic {

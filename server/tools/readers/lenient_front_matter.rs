@@ -2,7 +2,7 @@
 
 use super::files::over_limit;
 use super::front_matter_mistakes;
-use super::patterns::Written;
+use super::patterns::WrittenPattern;
 use crate::model::words::code;
 use crate::model::{Code, Document, Kind, Schema, Unscoped};
 use crate::syntax::glob::split_commas;
@@ -73,7 +73,7 @@ pub fn holds_patterns(field: &&Field) -> bool {
 }
 
 /// Returns the patterns in a list or a comma-separated string, for `patterns::set_scope`. Warns if there are none.
-pub fn written_patterns(rule: &mut Document, Field { key, key_span, node }: &Field) -> Vec<Written> {
+pub fn written_patterns(rule: &mut Document, Field { key, key_span, node }: &Field) -> Vec<WrittenPattern> {
     let text = rule.text();
     let mut values = vec![node];
     let mut written = Vec::new();
@@ -81,9 +81,9 @@ pub fn written_patterns(rule: &mut Document, Field { key, key_span, node }: &Fie
         values.extend(node.items().iter().rev());
         match node.as_text().map(|value| (value, split_commas(value))) {
             Some((value, parts)) if parts.len() == 1 && !value.trim().is_empty() => {
-                written.push(Written::value(text, value.trim(), node.span.clone()))
+                written.push(WrittenPattern::value(text, value.trim(), node.span.clone()))
             }
-            Some((value, parts)) => written.extend(Written::parts(text, node.span.clone(), value, parts)),
+            Some((value, parts)) => written.extend(WrittenPattern::parts(text, node.span.clone(), value, parts)),
             None => {}
         }
     }

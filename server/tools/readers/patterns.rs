@@ -119,7 +119,7 @@ fn is_below_any_root(absolute_pattern: &str) -> bool {
 
 /// A pattern as it is written in a document, with its location.
 #[derive(Clone)]
-pub struct Written {
+pub struct WrittenPattern {
     pub text: String,
     pub span: Span,
     form: Form,
@@ -138,7 +138,7 @@ enum Form {
     Unknown,
 }
 
-impl Written {
+impl WrittenPattern {
     /// Creates a pattern from a whole YAML value, which is at `span` in `text`.
     pub fn value(text: &str, pattern: &str, span: Span) -> Self {
         let form = match yaml::is_block_text(text, &span) {
@@ -203,7 +203,7 @@ impl Written {
 }
 
 /// Reports the first mistake in the pattern, and returns whether there was one.
-pub fn check_mistakes(document: &mut Document, written: &Written, dialect: &GlobDialect) -> bool {
+pub fn check_mistakes(document: &mut Document, written: &WrittenPattern, dialect: &GlobDialect) -> bool {
     let anchor = if dialect.anchoring == Anchoring::Gitignore {
         "/"
     } else {
@@ -257,7 +257,7 @@ pub fn check_mistakes(document: &mut Document, written: &Written, dialect: &Glob
 }
 
 /// Reports a list item that is meant as several patterns, but uses braces or commas that the tool takes literally.
-fn check_alternatives(document: &mut Document, pattern: &Written, dialect: &GlobDialect) {
+fn check_alternatives(document: &mut Document, pattern: &WrittenPattern, dialect: &GlobDialect) {
     const WORTH_LISTING: usize = 32;
     let group = pattern.text.split_once('{').and_then(|(_, rest)| rest.rsplit_once('}'));
     let has_braces = dialect.braces == Braces::Literal && group.is_some_and(|(inner, _)| inner.contains(','));
@@ -297,7 +297,7 @@ fn check_alternatives(document: &mut Document, pattern: &Written, dialect: &Glob
 
 pub fn report_unsupported<'a>(
     document: &'a mut Document,
-    written: &Written,
+    written: &WrittenPattern,
     severity: Severity,
     cause: &str,
 ) -> &'a mut Diagnostic {
@@ -311,11 +311,11 @@ pub fn report_unsupported<'a>(
 }
 
 /// Checks and compiles the patterns, and scopes the document to them, unless they exceed a limit.
-pub fn set_scope(document: &mut Document, written: Vec<Written>, dialect: &GlobDialect) {
+pub fn set_scope(document: &mut Document, written: Vec<WrittenPattern>, dialect: &GlobDialect) {
     if !within_limits(document, &written) {
         return;
     }
-    let mut room = limits::PATTERNS;
+    let mut listing_budget = limits::PATTERNS;
     let mut items = Vec::new();
     for pattern in written {
         let may_negate = matches!(dialect.anchoring, Anchoring::RootOrName | Anchoring::Picomatch);
@@ -324,15 +324,15 @@ pub fn set_scope(document: &mut Document, written: Vec<Written>, dialect: &GlobD
         let expanded = match dialect.braces {
             Braces::Literal => Some(vec![text.to_owned()]),
             Braces::Nested if dialect.anchoring == Anchoring::Picomatch => {
-                expand_choices(&extglobs_as_braces(text), room)
+                expand_choices(&extglobs_as_braces(text), listing_budget)
             }
-            Braces::Nested => expand_braces(text, room),
-            Braces::Flat => expand_flat(text, room),
+            Braces::Nested => expand_braces(text, listing_budget),
+            Braces::Flat => expand_flat(text, listing_budget),
         };
         let Some(expanded) = expanded else {
             return too_many(document, &pattern);
         };
-        room = room.saturating_sub(expanded.len());
+        listing_budget = listing_budget.saturating_sub(expanded.len());
         if !check_mistakes(document, &pattern, dialect) {
             check_alternatives(document, &pattern, dialect);
         }
@@ -384,7 +384,7 @@ pub fn scopes_nothing(value: &str) -> bool {
 }
 
 /// Returns whether the patterns are within whichrules's limits. If not, marks the document uncertain.
-pub fn within_limits(document: &mut Document, patterns: &[Written]) -> bool {
+pub fn within_limits(document: &mut Document, patterns: &[WrittenPattern]) -> bool {
     if let Some(extra) = patterns.get(limits::PATTERNS) {
         too_many(document, extra);
     } else if let Some(long) = patterns
@@ -402,7 +402,7 @@ pub fn within_limits(document: &mut Document, patterns: &[Written]) -> bool {
     false
 }
 
-fn too_many(document: &mut Document, at: &Written) {
+fn too_many(document: &mut Document, at: &WrittenPattern) {
     over_limit(
         document,
         at.span.clone(),

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::files::{Reader, offer_move, over_limit};
-use super::front_matter_format::Header;
+use super::front_matter_format::FrontMatterFormat;
 use super::{front_matter_mistakes, names};
 use crate::db::{EntryKind, ReadError, View};
 use crate::model::{Document, Kind, NamedPath, Severity};
@@ -238,7 +238,7 @@ pub struct RuleFolder {
     pub any_case_at_root: bool,
     /// Other accepted suffixes, which are case-insensitive.
     pub other_endings: &'static [&'static str],
-    pub header: &'static Header,
+    pub header: &'static FrontMatterFormat,
     /// The maximum depth that the tool searches, as a number and as a word.
     pub deepest: Option<(usize, &'static str)>,
     /// Whether the folder belongs to another tool, in which case its files are not reported as mistakes.
@@ -254,7 +254,7 @@ pub struct RuleFolder {
 }
 
 impl RuleFolder {
-    pub const fn new(path: &'static str, ending: &'static str, header: &'static Header) -> Self {
+    pub const fn new(path: &'static str, ending: &'static str, header: &'static FrontMatterFormat) -> Self {
         Self {
             path,
             ending,

@@ -16,7 +16,7 @@ pub const NAME: Key = Key::one(
     "Lower-case letters, digits and hyphens. For a skill, its folder's name.",
 )
 .required();
-pub const SPEC: Key = Key::one(
+pub const DESCRIPTION: Key = Key::one(
     "description",
     Values::Text,
     "What it does, and when to use it. Put it in quotes if it holds `: ` or ` #`.",
@@ -34,7 +34,7 @@ pub static SKILL: Schema = Schema {
     format: crate::model::Format::FrontMatter,
     keys: &[
         NAME,
-        SPEC,
+        DESCRIPTION,
         Key::one("license", Values::Text, "The licence, or the file that holds it."),
         Key::one(
             "compatibility",

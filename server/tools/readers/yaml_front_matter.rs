@@ -1,9 +1,9 @@
 //! Reads a rule's front matter as standard YAML, in which the `Values::Patterns` key holds a list.
 
 use super::files::over_limit;
-use super::front_matter_format::Header;
+use super::front_matter_format::FrontMatterFormat;
 use super::front_matter_mistakes;
-use super::patterns::{self, Written};
+use super::patterns::{self, WrittenPattern};
 use crate::db::View;
 use crate::model::words::code;
 use crate::model::{Code, Document, Fix, Unscoped};
@@ -12,7 +12,7 @@ use crate::syntax::node::{Field, Node, SyntaxError, Value};
 use crate::syntax::{Span, front_matter, lines, yaml};
 
 /// Reads a rule's front matter, and refuses the rule if it is invalid or has a key that the schema lacks.
-pub fn read_strictly(_: &View, rule: &mut Document, format: &Header) {
+pub fn read_strictly(_: &View, rule: &mut Document, format: &FrontMatterFormat) {
     let Some(source) = rule.source.clone() else { return };
     let text = &source.text;
     let Some(found) = front_matter::find(text) else {
@@ -58,7 +58,7 @@ pub fn read_strictly(_: &View, rule: &mut Document, format: &Header) {
 struct HeaderReader<'a> {
     rule: &'a mut Document,
     text: &'a str,
-    format: &'a Header,
+    format: &'a FrontMatterFormat,
     /// The key that holds the patterns.
     key: &'static str,
 }
@@ -186,7 +186,7 @@ impl HeaderReader<'_> {
         for item in node.items() {
             match item.as_text() {
                 Some(pattern) if !pattern.trim().is_empty() => {
-                    written.push(Written::value(self.text, pattern, item.span.clone()))
+                    written.push(WrittenPattern::value(self.text, pattern, item.span.clone()))
                 }
                 other => {
                     let cause = format!(

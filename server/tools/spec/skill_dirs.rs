@@ -23,7 +23,7 @@ pub struct SkillConfig {
     /// The documents that a custom sub-agent gets.
     pub custom_agents: AgentGets,
     /// The directory to which `sync` writes a skill for the tool.
-    pub bridge: &'static str,
+    pub sync_dir: &'static str,
 }
 
 /// A directory in which a tool looks for skills, commands or sub-agents.
@@ -135,7 +135,7 @@ pub enum EqualNames {
 /// A limit on the size of the skill listing that the model receives.
 pub struct ListingBudget {
     /// Computes the bytes available for the project's and the user's entries.
-    pub room: fn(&Settings) -> usize,
+    pub listing_budget: fn(&Settings) -> usize,
     pub overflow: Overflow,
     /// The conditions under which this budget holds, as a phrase for messages.
     pub assumes: &'static str,

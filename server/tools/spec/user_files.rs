@@ -68,7 +68,7 @@ pub enum Variable {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Base {
     /// The tool's own folder.
-    CustomSource,
+    ToolFolder,
     Home,
     /// Where the system's desktop programs keep their settings.
     Programs,
@@ -149,7 +149,7 @@ impl<'a> UserDirs<'a> {
         let variable = |name| self.personal.written(self.personal.variable(name)?);
         let folder = match base {
             Base::Home => home.clone(),
-            Base::CustomSource => {
+            Base::ToolFolder => {
                 let moved = self.files.moved_by.and_then(|by| match by {
                     Variable::NamesFolder(name) => variable(name),
                     Variable::NamesParent(name) => Some(path::join(&variable(name)?, path::name(self.files.folder))),
@@ -201,7 +201,7 @@ impl<'a> UserDirs<'a> {
             .is_some_and(|managed| path::contains(&managed, file));
         match path::relative(&self.personal.home, file) {
             _ if is_managed => NamedPath::of(Origin::Managed, &Personal::absolute(file)),
-            _ if origin == Origin::Above => NamedPath::of(origin, &path::way_to(&self.root, file)),
+            _ if origin == Origin::Above => NamedPath::of(origin, &path::relative_path(&self.root, file)),
             Some(inside) => NamedPath::of(Origin::User, &format!("~/{inside}")),
             None => NamedPath::of(Origin::User, &Personal::absolute(file)),
         }

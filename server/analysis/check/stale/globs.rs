@@ -8,8 +8,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::can_be_read;
 use crate::analysis::index::inventory;
-use crate::analysis::index::pattern_matches::{self, FirstMatches, LonePattern};
-use crate::db::{Pace, Paused, View};
+use crate::analysis::index::pattern_matches::{self, LonePattern};
+use crate::db::View;
 use crate::model::words::code;
 use crate::model::{Code, Diagnostic, Document, Scope, Severity, Tool};
 use crate::syntax::glob::{Glob, Pattern, PatternIndex, expand_braces};
@@ -150,21 +150,20 @@ fn matched_in(view: &View, batch: &str) -> Vec<usize> {
     first.into_keys().collect()
 }
 
-fn search(view: &View, pace: &Pace) -> Result<FxHashSet<usize>, Paused> {
+fn search(view: &View) -> FxHashSet<usize> {
     let (suspects, mut matched) = (view.memo("", all_suspects), FxHashSet::default());
     for batch in view.tree().batches() {
         if matched.len() == suspects.numbers.len() {
             break;
         }
         matched.extend(view.memo_steady(batch, matched_in).iter());
-        pace.check_after(view)?;
     }
-    Ok(matched)
+    matched
 }
 
 /// For each suspect, whether it matches a file.
 fn verdicts(view: &View, _: &str) -> FxHashMap<LonePattern, bool> {
-    let matched = Pace::finish(|pace| search(view, pace));
+    let matched = search(view);
     view.memo("", all_suspects)
         .numbers
         .iter()
@@ -172,22 +171,10 @@ fn verdicts(view: &View, _: &str) -> FxHashMap<LonePattern, bool> {
         .collect()
 }
 
-pub fn is_prepared(view: &View) -> bool {
-    view.knows("", verdicts)
-}
-
-pub fn prepare(view: &View, pace: &Pace) -> Result<(), Paused> {
-    search(view, pace)?;
-    view.memo("", verdicts);
-    Ok(())
-}
-
 fn is_alive(view: &View, pattern: &LonePattern) -> bool {
     view.memo("", verdicts).get(pattern).copied().unwrap_or_else(|| {
         // Its document lies in a folder that the walk skips.
-        let mut search = FirstMatches::new(vec![pattern.clone()]);
-        Pace::finish(|pace| search.run(view, pace));
-        search.results().any(|(_, file)| file.is_some())
+        pattern_matches::first_matches(view, std::slice::from_ref(pattern))[0].is_some()
     })
 }
 

@@ -25,14 +25,6 @@ pub fn in_document(view: &View, document: &Rc<Document>) -> Vec<Diagnostic> {
     found
 }
 
-/// Does the part of [`in_document`] that needs no other document.
-pub fn prepare_document(view: &View, document: &Rc<Document>) {
-    if can_be_read(document) {
-        globs::suspects_of(view, document);
-        stale_in(view, document);
-    }
-}
-
 /// A skill's paths in code spans are mostly of files that it will make, so only its links are checked.
 fn stale_in(view: &View, document: &Document) -> Rc<Vec<Diagnostic>> {
     match document.metadata {

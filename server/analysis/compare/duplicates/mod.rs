@@ -14,7 +14,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::analysis::finding::Finding;
 use crate::analysis::index::fingerprint::{self, Amount, Excerpt};
 use crate::analysis::index::inventory::Inventory;
-use crate::db::{Pace, Paused, View};
+use crate::db::View;
 use crate::model::{NamedPath, RealPath, Tool};
 use crate::syntax::{Span, limits};
 use co_loaded::{CoLoaded, Member, ToolSet};
@@ -50,17 +50,17 @@ pub struct Duplicates {
 }
 
 /// The findings about copies and repeats. They take every document to find, and so are apart from the other findings.
-pub fn findings(view: &View, inventory: &Inventory, marking: Marking, pace: &Pace) -> Result<Vec<Rc<Finding>>, Paused> {
+pub fn findings(view: &View, inventory: &Inventory, marking: Marking) -> Vec<Rc<Finding>> {
     if !inventory.is_whole {
-        return Ok(Vec::new());
+        return Vec::new();
     }
-    Ok(in_project(view, inventory, pace)?.findings(view, marking))
+    in_project(view, inventory).findings(view, marking)
 }
 
 impl Duplicates {
     pub fn of(view: &View) -> Self {
         let inventory = Inventory::take(view, []);
-        Pace::finish(|pace| in_project(view, &inventory, pace))
+        in_project(view, &inventory)
     }
 
     pub fn findings(&self, view: &View, marking: Marking) -> Vec<Rc<Finding>> {
@@ -70,33 +70,28 @@ impl Duplicates {
 }
 
 /// The files are partitioned only if some documents have enough in common, and that work is remembered.
-fn in_project(view: &View, inventory: &Inventory, pace: &Pace) -> Result<Duplicates, Paused> {
+fn in_project(view: &View, inventory: &Inventory) -> Duplicates {
     let mut names = BTreeMap::<&RealPath, BTreeSet<&NamedPath>>::new();
     // What no active tool loads, an implied one may.
     for document in inventory.documents().filter(|document| document.kind.is_instructions()) {
         names.entry(&document.real).or_default().insert(&document.path);
-    }
-    for file in names.keys() {
-        fingerprint::of_file(view, file);
-        pace.check_after(view)?;
     }
     let index = BlockIndex::of(view, names.keys().copied());
     if names
         .iter()
         .all(|(file, names)| names.len() == 1 && index.rarest_shared(view, file).is_none())
     {
-        return Ok(Duplicates::default());
+        return Duplicates::default();
     }
-    if pace.is_unhurried() {
+    if !view.is_live() {
         let sets = co_loaded::in_folders(view, &view.tree().folders);
-        return Ok(among(view, &index, sets.iter()));
+        return among(view, &index, sets.iter());
     }
     let mut batches = Vec::new();
     for batch in view.tree().batches() {
         batches.push(view.memo(batch, co_loaded_in));
-        pace.check_after(view)?;
     }
-    Ok(among(view, &index, batches.iter().flat_map(|sets| sets.iter())))
+    among(view, &index, batches.iter().flat_map(|sets| sets.iter()))
 }
 
 fn co_loaded_in(view: &View, batch: &str) -> Box<[CoLoaded]> {

@@ -185,7 +185,7 @@ fn new_way(moves: &Moves, written: &str, [old_bases, new_bases]: &[[String; 3]; 
     } else {
         &new_bases[number]
     };
-    let way = match path::way_to(base, &target) {
+    let way = match path::relative_path(base, &target) {
         _ if is_from_root => format!("/{target}"),
         way if is_plain_path && way.starts_with("../") => target,
         way if written.starts_with("./") && !way.starts_with("../") => format!("./{way}"),

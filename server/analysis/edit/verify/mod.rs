@@ -172,7 +172,7 @@ fn refused_files(plan: &Plan) -> Vec<Regression> {
         let inventory = Inventory::take(view, []);
         let refused = inventory
             .documents()
-            .filter(|document| written.contains(&document.real) && document.is_troubled());
+            .filter(|document| written.contains(&document.real) && document.is_refused_or_uncertain());
         let error = |document: &Rc<Document>| {
             let error = document.diagnostics.iter().find(|found| found.is_error())?;
             Some(((document.real.clone(), document.tool.id), error.clone()))

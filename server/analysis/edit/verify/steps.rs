@@ -11,9 +11,9 @@ use crate::analysis::check::stale;
 use crate::analysis::compare::diff::{self, Revisions, SectionChange};
 use crate::analysis::edit::preview;
 use crate::analysis::index::inventory::Inventory;
-use crate::analysis::index::pattern_matches::{FirstMatches, LonePattern};
+use crate::analysis::index::pattern_matches::{self, LonePattern};
 use crate::analysis::resolve::file_classes::Detection;
-use crate::db::{Overlay, Pace, View};
+use crate::db::{Overlay, View};
 use crate::model::{Code, Diagnostic, Document, FileChange, Kind, RealPath, Severity, Tool};
 use crate::syntax::{front_matter, path};
 
@@ -253,10 +253,10 @@ impl Steps {
         let documents = self.touched(0).chain(self.touched(1));
         let patterns = documents.flat_map(|document| stale::globs::checked_patterns(document));
         let distinct: FxHashSet<LonePattern> = patterns.map(|(_, lone)| lone).collect();
-        let mut matches = FirstMatches::new(distinct.into_iter().collect());
-        Pace::finish(|pace| matches.run(&self.views[0], pace));
-        let dead = matches.results().filter(|(_, file)| file.is_none());
-        dead.map(|(pattern, _)| pattern.clone()).collect()
+        let distinct = Vec::from_iter(distinct);
+        let first = pattern_matches::first_matches(&self.views[0], &distinct);
+        let dead = distinct.into_iter().zip(first).filter(|(_, file)| file.is_none());
+        dead.map(|(pattern, _)| pattern).collect()
     }
 
     /// Stale references in the text are left out: no fix makes one, though it may let a tool read on to it.

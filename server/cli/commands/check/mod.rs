@@ -53,7 +53,7 @@ pub fn run(options: &CheckOptions, out: &mut Output) -> Outcome {
     let (mut all, mut located, mut files, mut known) = (Vec::new(), Vec::new(), 0, 0);
     let mut unchecked = Vec::new();
     for selection in &selections {
-        let (way, base) = (session.way_to(&selection.project), options.base.as_ref());
+        let (way, base) = (session.relative_path(&selection.project), options.base.as_ref());
         let repairs = || {
             let new = base.map(|_| selection.check(base)).transpose()?;
             let base = base.zip(new.as_ref().map(|new| &new.diagnostics[..]));

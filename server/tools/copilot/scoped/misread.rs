@@ -64,7 +64,7 @@ pub fn check_unread_key(document: &mut Document, reading: &Reading, header: Span
 }
 
 /// Reports a file with neither a pattern nor a description, of which the model receives only the path.
-pub fn check_silence(document: &mut Document) {
+pub fn check_no_pattern_or_description(document: &mut Document) {
     if document.diagnostics.is_empty() && !document.is_blank() {
         let message = Message::new(format!("Copilot {NEVER_ATTACHES}"), "it has no `applyTo` pattern");
         document

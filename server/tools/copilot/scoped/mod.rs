@@ -11,19 +11,19 @@ use crate::syntax::node::{Node, Value};
 use crate::syntax::yaml::forgiving::{self, Reading};
 use crate::tools::claude::paths;
 use crate::tools::readers::files::over_limit;
-use crate::tools::readers::front_matter_format::Header;
+use crate::tools::readers::front_matter_format::FrontMatterFormat;
 use crate::tools::readers::front_matter_mistakes;
 use crate::tools::readers::pattern_mistakes::Mistake;
-use crate::tools::readers::patterns::{self, Anchoring, Braces, GlobDialect, Written};
+use crate::tools::readers::patterns::{self, Anchoring, Braces, GlobDialect, WrittenPattern};
 
-pub static INSTRUCTIONS: Header = Header {
+pub static INSTRUCTIONS: FrontMatterFormat = FrontMatterFormat {
     schema: &SCHEMA,
     dialect: DIALECT,
     read: read_instructions,
 };
 /// The format of Claude Code's rules as Copilot reads them. Pattern mistakes are not reported, because these rules were
 /// written for another matcher.
-pub static CLAUDE_RULE: Header = Header {
+pub static CLAUDE_RULE: FrontMatterFormat = FrontMatterFormat {
     schema: &paths::SCHEMA,
     dialect: GlobDialect {
         mistakes: &[],
@@ -93,10 +93,10 @@ pub fn write_front_matter(patterns: &[String]) -> String {
     format!("---\napplyTo: \"{value}\"\n---\n\n")
 }
 
-fn read_instructions(view: &View, document: &mut Document, header: &Header) {
+fn read_instructions(view: &View, document: &mut Document, header: &FrontMatterFormat) {
     let Some(found) = front_matter::find(document.text()) else {
         front_matter_mistakes::check_misplaced(document, &["applyTo"], misread::NEVER_ATTACHES);
-        misread::check_silence(document);
+        misread::check_no_pattern_or_description(document);
         return scope(document, Vec::new(), header);
     };
     if found.closing.is_none() {
@@ -122,7 +122,7 @@ fn read_instructions(view: &View, document: &mut Document, header: &Header) {
     }
     let written = value.map_or(Vec::new(), |value| parts(document, value));
     if written.is_empty() && first_value(&reading, "description").is_none() {
-        misread::check_silence(document);
+        misread::check_no_pattern_or_description(document);
     }
     for folder in written
         .iter()
@@ -141,21 +141,21 @@ fn read_instructions(view: &View, document: &mut Document, header: &Header) {
     scope(document, written, header);
 }
 
-fn read_claude_rule(_: &View, document: &mut Document, header: &Header) {
+fn read_claude_rule(_: &View, document: &mut Document, header: &FrontMatterFormat) {
     let reading = front_matter::find(document.text()).and_then(|found| read_front_matter(document, &found));
     match reading.as_ref().and_then(|reading| first_value(reading, "paths")) {
         Some(value) if !matches!(value.value, Value::Map(_)) => {
             // VS Code joins a list before splitting it, so an unclosed brace swallows the later items.
             let texts = std::iter::once(value).chain(value.items()).filter_map(Node::as_text);
             let joined = texts.collect::<Vec<_>>().join(", ");
-            let written = Written::parts(document.text(), value.span.clone(), &joined, split_flat(&joined));
+            let written = WrittenPattern::parts(document.text(), value.span.clone(), &joined, split_flat(&joined));
             scope(document, written, header);
         }
         _ => document.scope.set_unscoped(Unscoped::EveryFile),
     }
 }
 
-fn read_front_matter(document: &mut Document, found: &front_matter::Header) -> Option<Reading> {
+fn read_front_matter(document: &mut Document, found: &front_matter::FrontMatter) -> Option<Reading> {
     document.body = found.body;
     let reading = forgiving::parse(document.text(), found.inner.clone());
     reading
@@ -169,12 +169,12 @@ fn first_value<'a>(reading: &'a Reading, key: &str) -> Option<&'a Node> {
 }
 
 /// Splits a comma-separated value into its patterns. Returns no patterns unless the value is text.
-pub fn parts(document: &Document, value: &Node) -> Vec<Written> {
+pub fn parts(document: &Document, value: &Node) -> Vec<WrittenPattern> {
     let text = value.as_text().unwrap_or_default();
-    Written::parts(document.text(), value.span.clone(), text, split_flat(text))
+    WrittenPattern::parts(document.text(), value.span.clone(), text, split_flat(text))
 }
 
-fn scope(document: &mut Document, written: Vec<Written>, header: &Header) {
+fn scope(document: &mut Document, written: Vec<WrittenPattern>, header: &FrontMatterFormat) {
     if written.iter().any(|part| ["*", "**", "**/*"].contains(&&*part.text)) {
         document.scope.set_unscoped(Unscoped::EveryFile);
     } else if !written.is_empty() {

@@ -32,12 +32,12 @@ pub fn price(catalog: &mut Catalog, form: &SkillConfig, settings: &Settings) {
         .filter(is_budgeted)
         .map(|item| (bytes_with(item, 0), item))
         .collect();
-    let room = (budget.room)(settings) as u64;
-    if items.iter().map(|(_, item)| item.bytes).sum::<u64>() <= room {
+    let listing_budget = (budget.listing_budget)(settings) as u64;
+    if items.iter().map(|(_, item)| item.bytes).sum::<u64>() <= listing_budget {
         return;
     }
     catalog.passed_budget = Some(budget.assumes);
-    let mut spare = room.saturating_sub(items.iter().map(|(bare, _)| bare).sum());
+    let mut spare = listing_budget.saturating_sub(items.iter().map(|(bare, _)| bare).sum());
     let (share, mut used) = (spare / items.len() as u64, 0);
     for (bare, item) in &mut items {
         let (whole, extra) = (item.bytes, item.bytes - *bare);
@@ -47,11 +47,11 @@ pub fn price(catalog: &mut Catalog, form: &SkillConfig, settings: &Settings) {
                 (whole, u64::MAX)
             }
             Overflow::SkipsDescriptions => (*bare, u64::MAX),
-            Overflow::CutsEvenly => (*bare + extra.min(share), room),
-            Overflow::NamesOnly(_) if used + whole <= room => (whole, room),
+            Overflow::CutsEvenly => (*bare + extra.min(share), listing_budget),
+            Overflow::NamesOnly(_) if used + whole <= listing_budget => (whole, listing_budget),
             Overflow::NamesOnly(more) => {
-                used = used.max(room);
-                (item.name.len() as u64 + 2, room + more as u64)
+                used = used.max(listing_budget);
+                (item.name.len() as u64 + 2, listing_budget + more as u64)
             }
         };
         used += kept;
@@ -63,9 +63,9 @@ pub fn price(catalog: &mut Catalog, form: &SkillConfig, settings: &Settings) {
 }
 
 /// Reports name clashes and budget overflow in the listing of an agent that starts at the root.
-pub fn findings(view: &View, description: &'static ToolSpec, _: &str) -> Vec<Diagnostic> {
+pub fn findings(view: &View, spec: &'static ToolSpec, _: &str) -> Vec<Diagnostic> {
     let (target, filters) = (Target::folder_at(""), Filters::default());
-    let catalog = catalog::resolve(view, description, Query::full(&target, &filters));
+    let catalog = catalog::resolve(view, spec, Query::full(&target, &filters));
     let (tool, mut found) = (catalog.tool.name, Vec::new());
     for item in catalog.items.iter().filter(|item| !item.document.is_borrowed) {
         let Some(LeftOut::Shadowed(Shadow::SameName(first))) = &item.left_out else {

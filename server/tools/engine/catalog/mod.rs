@@ -79,10 +79,10 @@ impl SkillFinder<'_> {
         let below = path::lineage(self.query.folder()).filter(|folder| !path::contains(folder, from));
         let mut items = Vec::new();
         for folder in path::lineage(from).rev().chain(below) {
-            let standing = self.standing(skill_dir, folder);
+            let load_state = self.load_state(skill_dir, folder);
             for document in skill_files::documents(self.view, self.spec, skill_dir, folder) {
-                let item = items.push_mut(Item::new(document, standing.clone().unwrap_or(Activation::Always)));
-                if let Err(reason) = &standing {
+                let item = items.push_mut(Item::new(document, load_state.clone().unwrap_or(Activation::Always)));
+                if let Err(reason) = &load_state {
                     item.leave_out(reason.clone());
                 }
             }
@@ -90,7 +90,7 @@ impl SkillFinder<'_> {
         items
     }
 
-    fn standing(&self, skill_dir: &SkillDir, folder: &str) -> Result<Activation, LeftOut> {
+    fn load_state(&self, skill_dir: &SkillDir, folder: &str) -> Result<Activation, LeftOut> {
         let from = self.query.filters.from.as_str();
         let only_there = |why: fn(String) -> StartFolder| Err(LeftOut::StartFolder(why(folder.into())));
         match (skill_dir.place, &self.settings.trust) {

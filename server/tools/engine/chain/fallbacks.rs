@@ -95,7 +95,7 @@ fn hidden_by(view: &View, spec: &'static ToolSpec, folder: &str, fallback: &Docu
     let query = Query {
         target: &target,
         filters: &filters,
-        detail: Detail::Outline { anchor: folder },
+        detail: Detail::Structure { anchor: folder },
     };
     let route = Route::new(view, spec, query);
     let hiding_on = |folders: Vec<&str>| {

@@ -65,14 +65,14 @@ impl<'a> Route<'a> {
             .unwrap_or_default();
         let hider = self.hider_among(&steps);
         for step in steps.iter_mut().filter(|step| step.is_fallback) {
-            step.standing = self
+            step.load_state = self
                 .fallback_bar("", hider.as_ref())
                 .map_or(Ok(Activation::Always), Err);
         }
         if let Trust::Untrusted(file) = &self.settings.trust {
             steps
                 .iter_mut()
-                .for_each(|step| step.standing = Err(LeftOut::Untrusted(file.clone())));
+                .for_each(|step| step.load_state = Err(LeftOut::Untrusted(file.clone())));
         }
         for folder in folders {
             self.add_steps(&mut steps, folder, with_rules, hider.as_ref());
@@ -130,14 +130,14 @@ impl<'a> Route<'a> {
                 Origin::Above => -(path::depth(&step.way_down) as isize),
                 Origin::User | Origin::Managed => isize::MIN / 2,
             },
-            is_at_start: step.standing == Ok(Activation::Always) && document.scope.patterns().is_none(),
+            is_at_start: step.load_state == Ok(Activation::Always) && document.scope.patterns().is_none(),
             is_in_start_folder: step.folder == self.query.filters.from,
             name_rank: step.name_rank as isize,
         }
     }
 
     fn turn_on_touch(&self, step: &Step) -> (usize, bool) {
-        match step.standing {
+        match step.load_state {
             _ if step.document.path.origin == Origin::User => (0, false),
             _ if step.is_fallback => (usize::MAX, true),
             Ok(Activation::Always) => (usize::MAX, false),
@@ -188,16 +188,16 @@ impl<'a> Route<'a> {
 
     fn listed_steps(&self) -> Vec<Step<'a>> {
         let documents = listed_files::documents(self.view, self.spec, &self.settings, &self.query.filters.from);
-        let standing = self.standing(self.root);
+        let load_state = self.load_state(self.root);
         documents
             .into_iter()
-            .map(|document| Step::new(document, self.root, standing.clone()))
+            .map(|document| Step::new(document, self.root, load_state.clone()))
             .collect()
     }
 
     fn add_steps(&self, steps: &mut Vec<Step<'a>>, folder: &'a str, with_rules: bool, hider: Option<&NamedPath>) {
         let Self { view, spec, .. } = *self;
-        let (in_folder, part) = (self.standing(folder), part_for(self.query.detail));
+        let (in_folder, part) = (self.load_state(folder), part_for(self.query.detail));
         let found = files::under(view, spec, folder, &self.settings, part);
         let (first_step, mut earlier_tier) = (steps.len(), None);
         for (number, source) in spec.sources.iter().enumerate() {
@@ -207,24 +207,24 @@ impl<'a> Route<'a> {
                     .find(|step| step.document.kind != Kind::Misplaced);
                 earlier_tier = first.map(|step| LeftOut::Shadowed(Shadow::ComesFirst(step.document.path.clone())));
             }
-            let standing = earlier_tier
+            let load_state = earlier_tier
                 .clone()
                 .or_else(|| self.level_bar(source.level(), folder))
                 .map_or(in_folder.clone(), Err);
             let is_fallback = source.files().is_some_and(|files| files.are_fallbacks);
             let mut add = |document: &Rc<Document>, barred: Option<LeftOut>| {
-                let standing = match (&standing, barred) {
+                let load_state = match (&load_state, barred) {
                     // A misplaced file has the same problem wherever the agent starts.
                     _ if document.kind == Kind::Misplaced => Ok(Activation::OnTouch),
                     (Ok(_), Some(reason)) => Err(reason),
                     (Err(_), _) if spec.start == Start::Only && !document.loads() => Ok(Activation::OnTouch),
-                    _ => standing.clone(),
+                    _ => load_state.clone(),
                 };
                 let name_rank = files::name_rank(source, &self.settings, document);
                 steps.push(Step {
                     is_fallback,
                     name_rank,
-                    ..Step::new(document.clone(), folder, standing)
+                    ..Step::new(document.clone(), folder, load_state)
                 });
             };
             for document in found.of(number).filter(|document| document.kind.is_instructions()) {
@@ -268,7 +268,7 @@ impl<'a> Route<'a> {
     }
 
     /// When a folder's documents load, or why they do not.
-    fn standing(&self, folder: &str) -> Result<Activation, LeftOut> {
+    fn load_state(&self, folder: &str) -> Result<Activation, LeftOut> {
         let from = &self.query.filters.from;
         match self.spec.start {
             _ if let Trust::Untrusted(file) = &self.settings.trust => Err(LeftOut::Untrusted(file.clone())),
@@ -296,7 +296,7 @@ fn hide_later_names(steps: &mut [Step], spec: &ToolSpec) {
     {
         return;
     }
-    let is_at_start = |step: &Step| step.standing == Ok(Activation::Always) && step.document.kind == Kind::FolderFile;
+    let is_at_start = |step: &Step| step.load_state == Ok(Activation::Always) && step.document.kind == Kind::FolderFile;
     let best = steps
         .iter()
         .filter(|step| is_at_start(step))
@@ -308,21 +308,21 @@ fn hide_later_names(steps: &mut [Step], spec: &ToolSpec) {
         .iter_mut()
         .filter(|step| is_at_start(step) && step.name_rank > rank && step.document.loads())
     {
-        step.standing = Err(LeftOut::Shadowed(Shadow::TurnsOffName(winner.clone())));
+        step.load_state = Err(LeftOut::Shadowed(Shadow::TurnsOffName(winner.clone())));
     }
 }
 
 fn keep_last_of_each(steps: &mut [Step], identity: fn(&Document) -> String) {
     let mut last = FxHashMap::<String, NamedPath>::default();
     let takes_name = |step: &&mut Step| {
-        step.standing == Ok(Activation::Always) && matches!(step.document.left_out(), None | Some(LeftOut::Listed(_)))
+        step.load_state == Ok(Activation::Always) && matches!(step.document.left_out(), None | Some(LeftOut::Listed(_)))
     };
     for step in steps.iter_mut().rev().filter(takes_name) {
         let winner = last
             .entry(identity(&step.document))
             .or_insert_with(|| step.document.path.clone());
         if *winner != step.document.path {
-            step.standing = Err(LeftOut::Shadowed(Shadow::SameName(winner.clone())));
+            step.load_state = Err(LeftOut::Shadowed(Shadow::SameName(winner.clone())));
         }
     }
 }
@@ -353,7 +353,7 @@ pub fn findings(view: &View, spec: &'static ToolSpec, _: &str) -> Vec<Diagnostic
 
 /// Sorts the steps that load at the start by path. Of several names for one file, the first found is kept.
 fn sort_launch_by_path(steps: &mut Vec<Step>) {
-    let is_at_launch = |step: &Step| step.standing == Ok(Activation::Always);
+    let is_at_launch = |step: &Step| step.load_state == Ok(Activation::Always);
     let mut seen = FxHashSet::default();
     steps.retain(|step| !is_at_launch(step) || seen.insert(step.document.real.clone()));
     steps.sort_by_cached_key(|step| {

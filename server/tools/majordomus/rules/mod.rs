@@ -45,7 +45,7 @@ impl RuleSet {
     }
 
     pub fn is_valid(&self) -> bool {
-        self.problems.is_empty() && !self.documents.iter().any(|document| document.is_troubled())
+        self.problems.is_empty() && !self.documents.iter().any(|document| document.is_refused_or_uncertain())
     }
 
     /// Returns the line that describes the rule set in an explanation.

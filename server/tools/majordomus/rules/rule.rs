@@ -202,14 +202,14 @@ fn mode(fields: &mut Fields) -> Mode {
         return Mode::Dispatched(texts(fields, "enforced_by"));
     }
     let is_sure = |fields: &Fields, name| fields.lacks(&RULE, &full(name));
-    if let Some(misplaced_file) = ["enforced_by", "category", "exit_code"]
+    if let Some(orphan_key) = ["enforced_by", "category", "exit_code"]
         .into_iter()
         .find(|name| has(fields, name) && is_sure(fields, "validator"))
     {
         fields
             .error(
-                fields.key_span(&full(misplaced_file)),
-                format!("`{misplaced_file}` needs a `validator`"),
+                fields.key_span(&full(orphan_key)),
+                format!("`{orphan_key}` needs a `validator`"),
             )
             .help("add one, or remove this key");
     } else if has(fields, "tests") {

@@ -48,8 +48,8 @@ pub fn read(view: &View, folder: &str) -> Package {
         .files()
         .filter(|name| name.ends_with(".md"))
         .map(|name| path::join(&rules, name));
-    for misplaced_file in present.filter(|file| !listed.contains(file)) {
-        let mut document = open_named(view, Kind::SetRule, &misplaced_file);
+    for unlisted_file in present.filter(|file| !listed.contains(file)) {
+        let mut document = open_named(view, Kind::SetRule, &unlisted_file);
         document
             .refuse_saying(VOID, Code::VendorModified, 0..0, cause)
             .help(RESTORE);

@@ -71,7 +71,7 @@ pub fn exists(view: &View) -> bool {
 fn has_layer(view: &View, _: &str) -> bool {
     let is_context = |file: &String| {
         view.text(file)
-            .is_some_and(|s| context::declares_contract(&s.text) || context::is_begun_by_hand(&s.text))
+            .is_some_and(|s| context::declares_contract(&s.text) || context::has_context_keys(&s.text))
     };
     view.has(TOP) && (manifest::declares_layer(view) || view.memo("", scan).markdown.iter().any(is_context))
 }
@@ -149,7 +149,7 @@ fn context_at(view: &View, file: &str) -> Option<Rc<Context>> {
     let document = READER.open(view, Kind::Context, file);
     let is_named = layer.named.iter().any(|name| name == path::name(file));
     let is_context = view.looks_like(file, context::declares_contract)
-        || !layer.has_manifest && context::is_begun_by_hand(document.text());
+        || !layer.has_manifest && context::has_context_keys(document.text());
     (is_named || is_context).then(|| Rc::new(context::read(document, &layer)))
 }
 

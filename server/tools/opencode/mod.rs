@@ -1,6 +1,9 @@
 //! The tool spec for OpenCode, which reads the first of `AGENTS.md`, `CLAUDE.md` and `CONTEXT.md`, and the files that
 //! its settings list.
 
+#[cfg(test)]
+mod tests;
+
 use super::engine::listed_files;
 use super::readers::files::{Reader, SizeRule, leave_out_if_blank};
 use super::readers::imports::Repeats;
@@ -72,8 +75,8 @@ pub static SPEC: ToolSpec = ToolSpec {
         moved_by: Some(Variable::NamesParent("XDG_CONFIG_HOME")),
         first: &[UserSource::CustomSource(users_file)],
         settings: &[
-            (Base::CustomSource, "opencode.json"),
-            (Base::CustomSource, "opencode.jsonc"),
+            (Base::ToolFolder, "opencode.json"),
+            (Base::ToolFolder, "opencode.jsonc"),
         ],
         ..UserFiles::in_folder(".config/opencode")
     }),
@@ -104,16 +107,13 @@ fn users_file(user_dirs: &UserDirs, _: &Settings) -> Vec<Document> {
         .personal
         .variable("OPENCODE_DISABLE_CLAUDE_CODE_PROMPT")
         .is_none();
-    let sync_target = [
-        user_dirs.place(Base::CustomSource, "AGENTS.md"),
+    let paths = [
+        user_dirs.place(Base::ToolFolder, "AGENTS.md"),
         user_dirs
             .place(Base::Home, ".claude/CLAUDE.md")
             .filter(|_| reads_claudes),
     ];
-    let first = sync_target
-        .into_iter()
-        .flatten()
-        .find(|file| user_dirs.disk().has(file));
+    let first = paths.into_iter().flatten().find(|file| user_dirs.disk().has(file));
     first
         .map(|file| READER.open(user_dirs.disk(), Kind::FolderFile, &file))
         .into_iter()

@@ -1,11 +1,14 @@
 //! The tool spec for Google Antigravity, which reads each folder's `AGENTS.md` and `GEMINI.md`, and rules that have a
 //! `trigger`.
 
+#[cfg(test)]
+mod tests;
+
 use super::readers::files::{Reader, SizeRule, apply_size_rule};
-use super::readers::front_matter_format::Header;
+use super::readers::front_matter_format::FrontMatterFormat;
 use super::readers::imports::{self, ImportWalk, Repeats};
 use super::readers::pattern_mistakes::Mistake;
-use super::readers::patterns::{self, Anchoring, Braces, GlobDialect, Written};
+use super::readers::patterns::{self, Anchoring, Braces, GlobDialect, WrittenPattern};
 use super::readers::rule_folder::RuleFolder;
 use super::readers::skill_metadata::FrontMatterError;
 use super::readers::{front_matter_mistakes, trigger};
@@ -29,7 +32,7 @@ static TOOL: Tool = Tool {
     removes_comments: false,
 };
 const SIZE: SizeRule = SizeRule::CutsAtLine(24_000);
-static FRONT_MATTER: Header = Header {
+static FRONT_MATTER: FrontMatterFormat = FrontMatterFormat {
     schema: &trigger::SCHEMA,
     dialect: GlobDialect {
         syntax: Dialect::SHELL,
@@ -103,8 +106,8 @@ pub static SPEC: ToolSpec = ToolSpec {
     personal: Some(&UserFiles {
         first: &[
             UserSource::Files(Base::Home, named(&[".gemini/AGENTS.md", ".gemini/GEMINI.md"])),
-            UserSource::Files(Base::CustomSource, named(&["AGENTS.md", "GEMINI.md"])),
-            UserSource::Rules(Base::CustomSource, RuleFolder { path: "rules", ..RULES }),
+            UserSource::Files(Base::ToolFolder, named(&["AGENTS.md", "GEMINI.md"])),
+            UserSource::Rules(Base::ToolFolder, RuleFolder { path: "rules", ..RULES }),
         ],
         ..UserFiles::in_folder(".gemini/config")
     }),
@@ -140,12 +143,12 @@ fn read_imports(view: &View, document: &mut Document) {
 }
 
 /// Finds the front matter, which may follow blank lines.
-fn find_front_matter(text: &str) -> Option<front_matter::Header> {
-    let is_after_blank = |found: &front_matter::Header| text[..found.opening.start].trim().is_empty();
+fn find_front_matter(text: &str) -> Option<front_matter::FrontMatter> {
+    let is_after_blank = |found: &front_matter::FrontMatter| text[..found.opening.start].trim().is_empty();
     front_matter::find(text).or_else(|| front_matter::find_misplaced(text, &["trigger"]).filter(is_after_blank))
 }
 
-fn read_front_matter(rule: &mut Document, format: &Header) -> Result<(), FrontMatterError> {
+fn read_front_matter(rule: &mut Document, format: &FrontMatterFormat) -> Result<(), FrontMatterError> {
     const HELP: &str = "write `trigger: always_on`, or `trigger: glob` with `globs`";
     let Some(source) = rule.source.clone() else {
         return Ok(());
@@ -202,14 +205,14 @@ fn read_front_matter(rule: &mut Document, format: &Header) -> Result<(), FrontMa
     Ok(())
 }
 
-fn read_globs(rule: &mut Document, node: &Node, all: &str, format: &Header) {
+fn read_globs(rule: &mut Document, node: &Node, all: &str, format: &FrontMatterFormat) {
     let mut end = 0;
     let parts = all.split(',').map(|part| {
         let start = end;
         end = start + part.len() + 1;
         start..start + part.len()
     });
-    let written = Written::parts(rule.text(), node.span.clone(), all, parts.collect());
+    let written = WrittenPattern::parts(rule.text(), node.span.clone(), all, parts.collect());
     let mut dialect = GlobDialect { ..format.dialect };
     if all.contains('{') {
         dialect.mistakes = &[];

@@ -1,11 +1,14 @@
 //! The tool spec for Qwen Code, which reads `QWEN.md` and `AGENTS.md` down to the start folder, their imports, and the
 //! root's rules.
 
+#[cfg(test)]
+mod tests;
+
 use super::readers::files::{Reader, SizeRule, leave_out_if_blank};
-use super::readers::front_matter_format::Header;
+use super::readers::front_matter_format::FrontMatterFormat;
 use super::readers::imports::{self, ImportWalk, Repeats, unseen};
 use super::readers::pattern_mistakes::Mistake;
-use super::readers::patterns::{self, Anchoring, Braces, GlobDialect, Written};
+use super::readers::patterns::{self, Anchoring, Braces, GlobDialect, WrittenPattern};
 use super::readers::rule_folder::RuleFolder;
 use super::readers::settings::Settings;
 use super::readers::settings_file::{SettingKey, SettingsFiles, SettingsFolders, SettingsSyntax};
@@ -32,7 +35,7 @@ static TOOL: Tool = Tool {
     reads_beyond_project: true,
     removes_comments: false,
 };
-static FRONT_MATTER: Header = Header {
+static FRONT_MATTER: FrontMatterFormat = FrontMatterFormat {
     schema: &Schema {
         title: "Qwen Code rule",
         format: Format::FrontMatter,
@@ -119,12 +122,12 @@ pub static SPEC: ToolSpec = ToolSpec {
     }),
     personal: Some(&UserFiles {
         first: &[
-            UserSource::Files(Base::CustomSource, FOLDER_FILES),
-            UserSource::Rules(Base::CustomSource, RuleFolder { path: "rules", ..RULES }),
+            UserSource::Files(Base::ToolFolder, FOLDER_FILES),
+            UserSource::Rules(Base::ToolFolder, RuleFolder { path: "rules", ..RULES }),
         ],
         above: Above::Parent,
         confines_imports: true,
-        settings: &[(Base::CustomSource, "settings.json")],
+        settings: &[(Base::ToolFolder, "settings.json")],
         ..UserFiles::in_folder(".qwen")
     }),
     patterns_count_from_root: true,
@@ -175,7 +178,7 @@ fn read(view: &View, document: &mut Document) {
     imports::record_all(view, document, &folder, mentions);
 }
 
-fn read_rule(view: &View, rule: &mut Document, format: &Header) {
+fn read_rule(view: &View, rule: &mut Document, format: &FrontMatterFormat) {
     // Qwen Code follows a link that is the rule folder itself, but no link inside that folder.
     let is_behind_link = path::lineage(&rule.path)
         .skip_while(|place| path::name(place) != "rules")
@@ -202,8 +205,8 @@ fn read_rule(view: &View, rule: &mut Document, format: &Header) {
     let items = std::iter::once(&node)
         .chain(node.items())
         .filter_map(|item| Some((item.as_text().filter(|text| !text.is_empty())?, item.span.clone())));
-    let written: Vec<Written> = items
-        .map(|(pattern, span)| Written::value(rule.text(), pattern, span))
+    let written: Vec<WrittenPattern> = items
+        .map(|(pattern, span)| WrittenPattern::value(rule.text(), pattern, span))
         .collect();
     for pattern in written.iter().filter(|pattern| split_commas(&pattern.text).len() > 1) {
         let list = split_commas(&pattern.text)

@@ -1,7 +1,10 @@
 //! The tool spec for the Cline CLI, which always loads all the rules of its start folder, sorted by name.
 
+#[cfg(test)]
+mod tests;
+
 use super::readers::files::{Reader, SizeRule, leave_out_if_blank};
-use super::readers::front_matter_format::Header;
+use super::readers::front_matter_format::FrontMatterFormat;
 use super::readers::front_matter_mistakes;
 use super::readers::patterns::GlobDialect;
 use super::readers::rule_folder::RuleFolder;
@@ -23,7 +26,7 @@ static TOOL: Tool = Tool {
     reads_beyond_project: true,
     removes_comments: false,
 };
-static FRONT_MATTER: Header = Header {
+static FRONT_MATTER: FrontMatterFormat = FrontMatterFormat {
     schema: &Schema {
         title: "Cline rule",
         format: Format::FrontMatter,
@@ -77,7 +80,7 @@ pub static SPEC: ToolSpec = ToolSpec {
                     ..SHARED
                 },
             ),
-            UserSource::Rules(Base::CustomSource, RuleFolder { path: "rules", ..RULES }),
+            UserSource::Rules(Base::ToolFolder, RuleFolder { path: "rules", ..RULES }),
             UserSource::Rules(
                 Base::Home,
                 RuleFolder {

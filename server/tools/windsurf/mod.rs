@@ -1,8 +1,11 @@
 //! The tool spec for Windsurf (also called Devin Desktop), which reads rules with a `trigger`, and each folder's
 //! `AGENTS.md`.
 
+#[cfg(test)]
+mod tests;
+
 use super::readers::files::{Reader, SizeRule};
-use super::readers::front_matter_format::Header;
+use super::readers::front_matter_format::FrontMatterFormat;
 use super::readers::patterns::{self, GlobDialect};
 use super::readers::rule_folder::RuleFolder;
 use super::readers::{cut, front_matter_mistakes, lenient_front_matter, trigger};
@@ -24,7 +27,7 @@ static TOOL: Tool = Tool {
     reads_beyond_project: true,
     removes_comments: false,
 };
-static FRONT_MATTER: Header = Header {
+static FRONT_MATTER: FrontMatterFormat = FrontMatterFormat {
     schema: &trigger::SCHEMA,
     dialect: GlobDialect::UNKNOWN,
     read,
@@ -54,7 +57,7 @@ pub static SPEC: ToolSpec = ToolSpec {
     start: Start::Ignored,
     personal: Some(&UserFiles {
         first: &[UserSource::Files(
-            Base::CustomSource,
+            Base::ToolFolder,
             Files {
                 read: Some(|_, file| cut_after(file, 6000)),
                 ..Files::named(&["memories/global_rules.md"])
@@ -78,7 +81,7 @@ fn cut_after(document: &mut Document, characters: usize) {
     }
 }
 
-fn read(_: &View, rule: &mut Document, format: &Header) {
+fn read(_: &View, rule: &mut Document, format: &FrontMatterFormat) {
     let Some(source) = rule.source.clone() else { return };
     let found = front_matter::find(&source.text).filter(|found| found.closing.is_some());
     rule.body = found.as_ref().map_or(rule.body, |found| found.body);

@@ -1,8 +1,11 @@
 //! The tool spec for Kiro, which reads the root's `AGENTS.md`, and steering files whose `inclusion` says when they
 //! load.
 
+#[cfg(test)]
+mod tests;
+
 use super::readers::files::{Reader, SizeRule};
-use super::readers::front_matter_format::Header;
+use super::readers::front_matter_format::FrontMatterFormat;
 use super::readers::imports::{self, ImportWalk, Repeats};
 use super::readers::patterns::{self, GlobDialect};
 use super::readers::rule_folder::RuleFolder;
@@ -27,7 +30,7 @@ static TOOL: Tool = Tool {
     removes_comments: false,
 };
 const PATTERN_KEY: &str = "fileMatchPattern";
-static FRONT_MATTER: Header = Header {
+static FRONT_MATTER: FrontMatterFormat = FrontMatterFormat {
     schema: &Schema {
         title: "Kiro steering file",
         format: Format::FrontMatter,
@@ -76,7 +79,7 @@ pub static SPEC: ToolSpec = ToolSpec {
     }),
     personal: Some(&UserFiles {
         first: &[UserSource::Rules(
-            Base::CustomSource,
+            Base::ToolFolder,
             RuleFolder {
                 path: "steering",
                 ..STEERING
@@ -103,7 +106,7 @@ fn write_front_matter(patterns: &[String]) -> String {
     }
 }
 
-fn read(view: &View, file: &mut Document, format: &Header) {
+fn read(view: &View, file: &mut Document, format: &FrontMatterFormat) {
     let Some(source) = file.source.clone() else { return };
     let is_users = view.home().is_some();
     match front_matter::find(&source.text).filter(|found| found.closing.is_some()) {
@@ -148,7 +151,7 @@ fn read(view: &View, file: &mut Document, format: &Header) {
     }
 }
 
-fn read_inclusion(file: &mut Document, root: &Node, format: &Header) {
+fn read_inclusion(file: &mut Document, root: &Node, format: &FrontMatterFormat) {
     let inclusion = root.get("inclusion");
     let warn = |file: &mut Document, span, outcome: &str, cause: &str, help: &str| {
         file.warn(Code::MisreadValue, span, format!("Kiro {outcome}: {cause}"))

@@ -1,0 +1,62 @@
+//! Gathers a file's lenses. The count of a document's files comes from the worker, and never holds up the others.
+
+use std::time::Duration;
+
+use tower_lsp_server::jsonrpc::Result;
+use tower_lsp_server::ls_types::{CodeLens, Uri};
+
+use super::Backend;
+use crate::lsp::outbox::Outgoing;
+use crate::lsp::requests;
+use crate::syntax::path;
+
+/// How long the lenses of a document wait for its count. That is enough to check a small project.
+const PATIENCE: Duration = Duration::from_millis(25);
+
+impl Backend {
+    /// Returns the lenses, with the last known count if a new one takes long. The client is told when that is ready.
+    pub(super) async fn lenses(&self, uri: Uri) -> Result<Vec<CodeLens>> {
+        let (for_main, for_worker) = (uri.clone(), uri.clone());
+        let others = self
+            .threads
+            .main
+            .ask(move |workspace| requests::lenses(workspace, &for_main));
+        let counting = self
+            .threads
+            .worker
+            .ask_when_idle(move |workspace, should_cancel| requests::count_lens(workspace, &for_worker, should_cancel));
+        let mut counting = Box::pin(counting);
+        let (chain, sources) = others.await?;
+
+        let is_likely_document = matches!(path::extension(uri.as_str()), None | Some("md" | "mdc" | "txt"));
+        let in_time = match is_likely_document {
+            true => tokio::time::timeout(PATIENCE, &mut counting).await.ok(),
+            false => None,
+        };
+        let count = match in_time {
+            Some(count) => {
+                let count = count?;
+                self.remember_count(&uri, count.clone());
+                count
+            }
+            None => {
+                let (backend, earlier) = (self.clone(), self.session().count_lenses.get(uri.as_str()).cloned());
+                tokio::spawn(async move {
+                    if counting.await.is_ok_and(|count| backend.remember_count(&uri, count)) {
+                        backend.threads.main.tell(|workspace| workspace.say(Outgoing::Changed));
+                    }
+                });
+                earlier
+            }
+        };
+        Ok(chain.into_iter().chain(count).chain(sources).collect())
+    }
+
+    /// Returns whether the count differs from the last one.
+    fn remember_count(&self, uri: &Uri, count: Option<CodeLens>) -> bool {
+        let known = &mut self.session().count_lenses;
+        let earlier = known.remove(uri.as_str());
+        known.extend(count.clone().map(|count| (uri.as_str().to_owned(), count)));
+        earlier != count
+    }
+}

@@ -1,0 +1,48 @@
+//! Tests of what Codex loads.
+
+use crate::testing::{NONE, Sample};
+
+#[test]
+fn codex_shares_one_budget_and_marks_the_line_that_it_cuts() {
+    let mut sample = Sample::of("codex")
+        .file("AGENTS.md", "x".repeat(32_760))
+        .file("a/AGENTS.md", "one\ntwo\nthree é\n")
+        .files("a/b/AGENTS.md");
+    assert_eq!(sample.leaves_out("a/x"), ["a/AGENTS.md start-folder"]);
+    sample.filters.from = "a/b".into();
+    assert_eq!(
+        (sample.chain("x").documents[1].text(), sample.leaves_out("x")),
+        ("one\ntwo\n", vec!["a/b/AGENTS.md over-budget".into()])
+    );
+    assert_eq!(sample.problems()[0], "warning over-budget a/AGENTS.md:3 three é");
+    assert_eq!(
+        sample
+            .file(".codex/config.toml", "project_doc_max_bytes = 65_536")
+            .problems(),
+        NONE
+    );
+}
+
+#[test]
+fn codex_takes_the_first_regular_file_even_if_it_is_blank() {
+    let sample = Sample::of("codex")
+        .files("TEAM.md")
+        .link("AGENTS.md", "gone")
+        .file(".codex/config.toml", "project_doc_fallback_filenames = ['TEAM.md']");
+    assert_eq!(sample.loads("x"), "TEAM.md");
+    let sample = sample.file("AGENTS.override.md", "\n");
+    assert_eq!(
+        (sample.loads("x"), sample.problems()),
+        (String::new(), vec!["warning never-loaded TEAM.md".into()])
+    );
+}
+
+#[test]
+fn a_cut_is_info_where_codex_is_not_detected() {
+    let sample = Sample::default().file("AGENTS.md", "x".repeat(32_769));
+    assert_eq!(
+        (sample.problems(), sample.hints()),
+        (vec![], vec!["info over-budget AGENTS.md:1 x [codex]".into()])
+    );
+    assert_eq!(sample.file("whichrules.toml", "tools = ['agents-md']").hints(), NONE);
+}

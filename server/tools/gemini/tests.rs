@@ -1,0 +1,46 @@
+//! Tests of what Gemini CLI loads.
+
+use crate::testing::Sample;
+
+#[test]
+fn gemini_adds_configured_names_and_sorts_its_launch_files_by_path() {
+    let mut sample = Sample::of("gemini")
+        .files("GEMINI.md AGENTS.md Api/GEMINI.md Api/AGENTS.md")
+        .file(".gemini/settings.json", r#"{"context": {"fileName": "AGENTS.md"}}"#);
+    assert_eq!(sample.loads("Api/x"), "AGENTS.md GEMINI.md Api/AGENTS.md Api/GEMINI.md");
+    sample.filters.from = "Api".into();
+    assert_eq!(sample.loads("Api/x"), "Api/GEMINI.md GEMINI.md");
+}
+
+#[test]
+fn gemini_appends_flat_imports_last_first() {
+    let sample = Sample::of("gemini").files("a.md b.md").file("GEMINI.md", "@a.md @b.md");
+    assert_eq!(sample.loads("x"), "GEMINI.md a.md b.md");
+    assert_eq!(
+        sample
+            .file(".gemini/settings.json", r#"{"context": {"importFormat": "flat"}}"#)
+            .loads("x"),
+        "GEMINI.md b.md a.md"
+    );
+}
+
+#[test]
+fn gemini_imports_a_file_that_a_stray_link_leads_to() {
+    let sample = Sample::of("gemini").files("a.md").link(".gemini/GEMINI.md", "../a.md");
+    assert_eq!(sample.file("b/GEMINI.md", "@../a.md").loads("b/x"), "b/GEMINI.md a.md");
+}
+
+#[test]
+fn gemini_damages_every_import_that_fails() {
+    let sample = Sample::of("gemini")
+        .files("a.txt b.md")
+        .file("GEMINI.md", "<!-- @a.txt --> `@c` ``x ` @c`` @types/node @b.md.");
+    assert_eq!(sample.loads("x"), "GEMINI.md a.txt");
+    assert_eq!(
+        sample.problems(),
+        [
+            "warning broken-import GEMINI.md:1 @types/node",
+            "warning broken-import GEMINI.md:1 @b.md."
+        ]
+    );
+}

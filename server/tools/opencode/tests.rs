@@ -1,0 +1,46 @@
+//! Tests of what OpenCode loads.
+
+use crate::testing::{NONE, Sample};
+use crate::tools::tests::starting;
+
+#[test]
+fn opencode_takes_one_name_at_its_start_and_what_its_settings_list() {
+    let sample = Sample::of("opencode")
+        .files("CLAUDE.md a/AGENTS.md a/b/CONTEXT.md docs/x.md")
+        .file(
+            "opencode.json",
+            r#"{"instructions": ["docs/*.md", "CLAUDE.md", "gone.md"]}"#,
+        );
+    assert_eq!(
+        sample.loads("a/b/x.ts"),
+        "CLAUDE.md docs/x.md a/b/CONTEXT.md a/AGENTS.md"
+    );
+    assert_eq!(sample.problems(), ["warning dead-glob opencode.json:1 \"gone.md\""]);
+    assert_eq!(
+        starting(sample.without("opencode.json"), "a").loads("a/x.ts"),
+        "a/AGENTS.md"
+    );
+}
+
+#[test]
+fn a_broken_link_hides_nothing_from_opencode() {
+    let sample = Sample::of("opencode").files("CLAUDE.md").link("AGENTS.md", "gone.md");
+    assert_eq!(sample.loads("a.ts"), "CLAUDE.md");
+}
+
+#[test]
+fn opencode_loads_what_is_listed_though_it_would_not_by_itself() {
+    let sample = Sample::of("opencode").files("AGENTS.md CLAUDE.md AGENT.md");
+    let sample = sample.file("opencode.json", r#"{"instructions": ["CLAUDE.md", "AGENT.md"]}"#);
+    assert_eq!(sample.loads("a.ts"), "AGENTS.md CLAUDE.md AGENT.md");
+    assert_eq!(sample.messages(), NONE);
+}
+
+#[test]
+fn the_entries_of_opencode_share_one_limit() {
+    let entry = format!("\"**/{}*.md\"", "{0,1,2,3,4,5,6,7,8,9}".repeat(3));
+    let settings = format!("{{\"instructions\": [\n{entry},\n{entry}]}}");
+    let sample = Sample::of("opencode").files("123.md").file("opencode.json", settings);
+    assert_eq!(sample.loads("a.ts"), "123.md");
+    assert!(sample.problems()[0].starts_with("error over-limit opencode.json:3"));
+}

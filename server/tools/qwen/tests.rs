@@ -1,0 +1,24 @@
+//! Tests of what Qwen Code loads.
+
+use crate::testing::Sample;
+
+#[test]
+fn qwen_takes_braces_without_a_comma_as_they_are() {
+    let rule = crate::testing::scoped(&["{{name}}/{a,{b}}/*"]);
+    let sample = Sample::of("qwen").file(".qwen/rules/r.md", rule);
+    let loads =
+        ["{{name}}/a/x", "{{name}}/{b}/x", "name/a/x", "{{name}}/b/x"].map(|file| !sample.loads(file).is_empty());
+    assert_eq!(loads, [true, true, false, false]);
+}
+
+#[test]
+fn qwen_follows_a_link_to_its_rule_folder_and_none_inside_it() {
+    let sample = Sample::of("qwen").files("common/r.md");
+    assert_eq!(
+        sample.clone().link(".qwen/rules", "../common").loads("a.ts"),
+        ".qwen/rules/r.md"
+    );
+    let inside = sample.link(".qwen/rules/team", "../../common");
+    assert_eq!(inside.loads("a.ts"), "");
+    assert_eq!(inside.problems(), ["warning never-loaded .qwen/rules/team/r.md"]);
+}
