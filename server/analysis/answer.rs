@@ -1,4 +1,4 @@
-//! The chains of several tools for one path, and the documents in them.
+//! Combines the chains of several tools for one path, and lists the documents in them.
 
 use std::collections::hash_map::Entry as Slot;
 
@@ -8,24 +8,27 @@ use crate::db::View;
 use crate::model::{Chain, Effect, Entry, Exclusion, Filters, NamedPath, Query, RealPath, Target, Tool};
 use crate::tools::Loader;
 
+/// The documents that each tool loads for one target.
 pub struct Answer {
     pub target: Target,
-    /// One for each active tool, then one for each implied tool.
+    /// One chain for each active tool, then one for each implied tool.
     pub chains: Vec<Chain>,
     /// The tools that show no sign of use.
     pub implied: Vec<&'static Tool>,
+    /// The documents that `whichrules hook` adds, for each tool that has the hook set up.
     pub hooked: Vec<Hooked>,
+    /// The changes that the user's personal files and settings cause.
     pub effects: Vec<Effect>,
 }
 
 /// One document, however many tools load it and through however many links.
 pub struct Row<'a> {
-    /// Under the file's own name where a tool loads it so, and at the earliest that any tool does.
+    /// The entry to show. It prefers the file's own name to a link, then an untruncated load, then the earliest one.
     pub entry: &'a Entry,
     pub tools: Vec<&'static Tool>,
 }
 
-/// What `whichrules hook` adds to an agent's chain.
+/// The documents that `whichrules hook` adds to an agent's chain.
 pub struct Hooked {
     pub tool: &'static Tool,
     /// The file that sets the hook up.
@@ -34,7 +37,7 @@ pub struct Hooked {
 }
 
 impl Answer {
-    /// Only what these tools load by themselves.
+    /// Builds an answer from what these tools load by themselves, without hooks or effects.
     pub fn by_loaders(view: &View, loaders: &[&'static dyn Loader], target: &Target, filters: &Filters) -> Self {
         Self {
             target: target.clone(),
@@ -52,7 +55,7 @@ impl Answer {
         self.hooked.iter().find(|hooked| hooked.tool == tool)
     }
 
-    /// All that the chain's agent is given, a hook's documents last.
+    /// Returns every document that the chain's agent receives, with a hook's documents last.
     pub fn given<'a>(&'a self, chain: &'a Chain) -> impl Iterator<Item = &'a Entry> {
         let by_hook = self
             .hook_of(chain.tool)
@@ -65,14 +68,14 @@ impl Answer {
         self.chains.iter().all(|chain| chain.valid)
     }
 
-    /// The documents that govern the path. One that only an implied tool loads shows in that tool's chain alone.
+    /// Returns the documents that govern the path. One that only implied tools load appears only in their chains.
     pub fn rows(&self) -> Vec<Row<'_>> {
         let mut rows = self.all_rows();
         rows.retain(|row| row.tools.iter().any(|tool| !self.implied.contains(tool)));
         rows
     }
 
-    /// The documents of all chains and hooks, keeping each chain's order as far as they agree.
+    /// Returns the documents of all chains and hooks, keeping each chain's order as far as the chains agree.
     pub fn all_rows(&self) -> Vec<Row<'_>> {
         let mut order: Vec<&RealPath> = Vec::new();
         let mut rows = FxHashMap::<&RealPath, Row>::default();
@@ -105,7 +108,7 @@ impl Answer {
         order.into_iter().filter_map(|identity| rows.remove(identity)).collect()
     }
 
-    /// The documents that some tool refuses, or may: each once. The problems of an invalid chain are not among them.
+    /// Returns each document that some tool rejects or may reject, once. Invalid chains are left out.
     pub fn troubled(&self) -> Vec<&Exclusion> {
         let mut seen = FxHashSet::default();
         let excluded = self
@@ -118,7 +121,7 @@ impl Answer {
             .collect()
     }
 
-    /// Each tool that resolves nothing, with its first problem.
+    /// Returns each tool whose chain is invalid, with its first problem.
     pub fn invalid(&self) -> impl Iterator<Item = (&'static Tool, &Exclusion)> {
         self.chains
             .iter()

@@ -1,4 +1,4 @@
-//! `whichrules.toml`. A mistake in it is a diagnostic, and costs only the mistaken setting.
+//! Reads `whichrules.toml`. A mistake in it produces a diagnostic, and only the mistaken setting is ignored.
 
 use std::rc::Rc;
 
@@ -10,16 +10,19 @@ use crate::syntax::node::{Field, Node, Value};
 use crate::syntax::{Span, closest, limits, path, toml};
 use crate::tools;
 
+/// The settings in `whichrules.toml`.
 #[derive(Default)]
 pub struct Config {
+    /// The ids of the tools to use instead of the detected ones.
     pub tools: Option<Vec<String>>,
     exclude: Vec<Glob>,
-    /// `None` is off.
+    /// The severity override for each code. `None` turns the code off.
     severities: Vec<(Code, Option<Severity>)>,
     pub always_bytes: Option<u64>,
     pub chain_bytes: Option<u64>,
     pub sync_from: Option<String>,
     pub sync_to: Vec<String>,
+    /// The mistakes in the file.
     pub diagnostics: Vec<Diagnostic>,
 }
 
@@ -27,11 +30,12 @@ pub struct Config {
 pub const ALWAYS_BYTES: &str = "always_bytes";
 pub const CHAIN_BYTES: &str = "chain_bytes";
 
+/// Returns the project's memoised configuration.
 pub fn get(view: &View) -> Rc<Config> {
     view.memo("", read_config)
 }
 
-/// Whether the finding is about a budget of this file's, and not a tool's.
+/// Whether a finding is about a budget set in `whichrules.toml`, rather than a tool's own limit.
 pub fn is_own_budget(found: &Diagnostic) -> bool {
     matches!(found.cause, Cause::Named(ALWAYS_BYTES | CHAIN_BYTES))
 }

@@ -1,4 +1,4 @@
-//! The questions that users ask. Nothing here matches on a tool's name.
+//! Answers the questions that users ask about a project. Nothing here matches on a tool's name.
 
 pub mod answer;
 pub mod check;

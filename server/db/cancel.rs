@@ -1,14 +1,14 @@
-//! Cancels long work between two queries. The finished queries stay remembered, so the next attempt gets further.
+//! Cancels long work between two queries. Finished queries stay memoised, so the next attempt gets further.
 
 use std::cell::RefCell;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::rc::Rc;
 
-/// The error of work that was cancelled.
+/// The error that cancelled work returns.
 #[derive(Debug)]
 pub struct Cancelled;
 
-/// Says whether the present work should stop.
+/// A callback that says whether the current work should stop.
 pub type ShouldCancel = Rc<dyn Fn() -> bool>;
 
 thread_local! {
@@ -26,7 +26,7 @@ pub fn cancellable<T>(should_cancel: &ShouldCancel, work: impl FnOnce() -> T) ->
     })
 }
 
-/// Runs `work` to its end, and then cancels the work around it if that is wanted.
+/// Runs `work` to completion, then cancels the enclosing work if cancellation was requested.
 pub(super) fn uninterrupted<T>(work: impl FnOnce() -> T) -> T {
     let active = ACTIVE.take();
     let result = work();

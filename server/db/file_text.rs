@@ -4,42 +4,47 @@ use std::rc::Rc;
 
 use crate::model::{Private, RealPath, Source};
 
+/// The reason why a file has no text.
 #[derive(Clone, Debug, PartialEq)]
 pub enum ReadError {
     Missing,
-    /// `link` is the path itself, or a folder on the way.
+    /// A link leads out of the root. `link` is the path itself, or a folder on the way to it.
     LinkOutside {
         link: String,
     },
     BrokenLink {
         link: String,
     },
-    /// Holds what it is instead.
+    /// The path is not a regular file. The string says what it is instead.
     NotAFile(&'static str),
+    /// The file's name is not UTF-8.
     Misnamed,
     Denied(String),
-    /// By another program.
+    /// Another program has locked the file.
     Locked,
     NotUtf8 {
-        /// Where that is plain.
+        /// The file's encoding, if it is recognisable.
         encoding: Option<&'static str>,
-        /// With `_` for each byte that is no UTF-8, so that offsets hold. Of a wide encoding, only the ASCII.
+        /// The text with `_` for each invalid byte, which preserves offsets. A wide encoding keeps only its ASCII.
         legible: Rc<str>,
         bytes: u64,
     },
     TooLarge(u64),
-    /// Only a guarded view says this.
+    /// The file is private, and the view is guarded.
     Withheld(Private),
 }
 
+/// A file's text, or the reason why it has none.
 pub type Reading = Result<Rc<Source>, ReadError>;
 
+/// A file's contents before decoding.
 pub enum Contents {
     Bytes(Vec<u8>),
     /// The size of a file that was not read.
     TooLarge(u64),
 }
 
+/// Decodes the contents of the file at `real` as UTF-8, rejecting more than `limit` bytes.
 pub fn decode(real: &str, contents: std::io::Result<Contents>, limit: u64) -> Reading {
     let bytes = match contents {
         Ok(Contents::Bytes(bytes)) if bytes.len() as u64 > limit => {
@@ -61,6 +66,7 @@ pub fn decode(real: &str, contents: std::io::Result<Contents>, limit: u64) -> Re
     }))
 }
 
+/// Builds a [`ReadError::NotUtf8`] with the legible part of `bytes`.
 pub fn not_utf8(encoding: Option<&'static str>, bytes: &[u8]) -> ReadError {
     let mut legible = String::with_capacity(bytes.len());
     for chunk in bytes.utf8_chunks() {
@@ -77,7 +83,7 @@ pub fn not_utf8(encoding: Option<&'static str>, bytes: &[u8]) -> ReadError {
     }
 }
 
-/// Without a byte-order mark, UTF-16 passes for UTF-8 full of zero bytes.
+/// Detects UTF-16 and UTF-32. Without a byte-order mark, UTF-16 would pass for UTF-8 full of zero bytes.
 pub fn wide_encoding(bytes: &[u8]) -> Option<&'static str> {
     match bytes {
         [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => Some("UTF-32"),

@@ -3,11 +3,12 @@
 use std::fmt;
 use std::time::Duration;
 
+/// The reason why a call to git failed.
 #[derive(Clone, Debug, PartialEq)]
 pub enum GitError {
     CannotStart(String),
     TimedOut(Duration),
-    /// What it said.
+    /// Git failed with this message.
     Failed(String),
 }
 

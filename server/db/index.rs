@@ -1,4 +1,4 @@
-//! Which files git tracks.
+//! The files that git tracks, and the renames that it has recorded.
 
 use std::collections::BTreeMap;
 use std::io::{self, BufRead};
@@ -7,22 +7,23 @@ use std::sync::Arc;
 use super::git_error::GitError;
 use crate::syntax::path;
 
+/// The files in git's index, or the reason why they are unknown.
 #[derive(Clone, Default)]
 pub enum GitIndex {
     /// The project is in no repository.
     #[default]
     Absent,
-    /// A server is still waiting for git, and will look again.
+    /// The server is still waiting for git, and will check again.
     Pending,
     Failed(GitError),
     Files(Arc<TrackedFiles>),
 }
 
-/// Which of the index's files are meant.
+/// A subset of the files in git's index.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Selection {
     Tracked,
-    /// A sparse checkout leaves them out.
+    /// The files that a sparse checkout leaves out.
     Unfetched,
     Links,
 }
@@ -31,7 +32,7 @@ impl Selection {
     pub const ALL: [Self; 3] = [Self::Tracked, Self::Unfetched, Self::Links];
 }
 
-/// By folder, the names of its files, each followed by a zero byte.
+/// A compact set of file paths. Each folder maps to its file names, each followed by a zero byte.
 #[derive(Default)]
 pub struct TrackedFiles(BTreeMap<String, String>);
 
@@ -53,7 +54,7 @@ impl GitIndex {
     }
 }
 
-/// Git lists files in order, so a folder's names mostly come in one go.
+/// Builds [`TrackedFiles`] one folder at a time. Git lists files in order, so a folder's names are mostly adjacent.
 #[derive(Default)]
 struct Collector {
     tracked: TrackedFiles,
@@ -84,12 +85,13 @@ impl Collector {
 
     fn finish(mut self) -> TrackedFiles {
         self.close_folder();
-        // Built anew from sorted entries, the map has no half-empty nodes.
+        // Rebuilding the map from sorted entries leaves no half-empty nodes.
         TrackedFiles(self.tracked.0.into_iter().collect())
     }
 }
 
 impl TrackedFiles {
+    /// Reads git's zero-terminated records. `path_in` extracts a record's path, or returns `None` to skip it.
     pub fn read(output: &mut dyn BufRead, path_in: fn(&str) -> Option<&str>) -> io::Result<Self> {
         let (mut collector, mut file) = (Collector::default(), Vec::new());
         while output.read_until(0, &mut file)? > 0 {
@@ -106,6 +108,7 @@ impl TrackedFiles {
         names.is_some_and(|names| names.split_terminator('\0').any(|name| name == path::name(file)))
     }
 
+    /// Returns the files directly in the folders that `is_wanted` accepts.
     pub fn in_folders(&self, is_wanted: impl Fn(&str) -> bool) -> Vec<String> {
         let folders = self.0.iter().filter(|(folder, _)| is_wanted(folder));
         let files =
@@ -113,7 +116,7 @@ impl TrackedFiles {
         files.collect()
     }
 
-    /// The file `base`, or the files below that folder.
+    /// Returns `base` itself if it is a file, or the files below it if it is a folder.
     pub fn below<'a>(&'a self, base: &'a str) -> impl Iterator<Item = String> + 'a {
         let siblings = self
             .0
@@ -144,6 +147,6 @@ impl TrackedFiles {
     }
 }
 
-/// From each old path to the next.
+/// File renames, as a map from each old path to the file's next path.
 #[derive(Default)]
 pub struct Moves(pub BTreeMap<String, String>);

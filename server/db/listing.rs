@@ -1,10 +1,11 @@
-//! The names in one folder, packed tightly because a walk keeps those of every folder.
+//! The names in one folder, packed tightly because the directory walk keeps a listing of every folder.
 
 use std::cmp::Ordering;
 
 use super::{CONFIG_FILE, Part, Parts};
 use crate::syntax::path;
 
+/// The type of a folder entry.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum EntryKind {
     File,
@@ -12,9 +13,9 @@ pub enum EntryKind {
     Link,
     /// A FIFO, socket or device.
     Special,
-    /// Its name is not UTF-8, and is listed with replacement characters.
+    /// A file whose name is not UTF-8. It is listed with replacement characters.
     Misnamed,
-    /// The same for a folder, which therefore cannot be entered.
+    /// A folder whose name is not UTF-8, and which therefore cannot be entered.
     MisnamedFolder,
 }
 
@@ -25,15 +26,16 @@ struct ListingEntry {
     kind: EntryKind,
 }
 
+/// The entries of one folder, sorted by name.
 #[derive(Clone, Debug, Default)]
 pub struct Listing {
     names: Box<str>,
     entries: Box<[ListingEntry]>,
     /// Why the folder could not be listed, unless it is simply absent.
     pub error: Option<String>,
-    /// Its parent has no folder of this name.
+    /// Whether the parent has no folder of this name.
     pub(super) is_absent: bool,
-    /// Some entry exists only in the editor.
+    /// Whether some entry exists only in the editor.
     pub(super) has_unsaved: bool,
 }
 
@@ -52,7 +54,7 @@ impl Listing {
         }
     }
 
-    /// The part that steers the walk: the folders, and the files that make it skip one.
+    /// The part that the directory walk depends on: the subfolders, and the files that can make it skip one.
     pub(super) fn structure() -> Part {
         Part::named("/")
     }
@@ -68,7 +70,7 @@ impl Listing {
         self.kind(name).is_some()
     }
 
-    /// In byte order.
+    /// Returns the entries in byte order.
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = (&str, EntryKind)> {
         self.entries.iter().map(|entry| (entry.name(&self.names), entry.kind))
     }
@@ -87,7 +89,7 @@ impl Listing {
             .map(|entry| entry.name(&self.names))
     }
 
-    /// Everything but folders and git's own file.
+    /// Returns the names of all entries except folders and `.git`.
     pub fn files(&self) -> impl Iterator<Item = &str> {
         self.iter()
             .filter(|(name, kind)| !matches!(kind, EntryKind::Folder | EntryKind::MisnamedFolder) && *name != ".git")
@@ -96,7 +98,7 @@ impl Listing {
 }
 
 impl ListingEntry {
-    /// For comparing, which needs no check of character boundaries.
+    /// Returns the name as bytes, so that comparisons skip the check of character boundaries.
     fn bytes<'a>(&self, names: &'a str) -> &'a [u8] {
         &names.as_bytes()[self.start as usize..][..self.length as usize]
     }
@@ -106,7 +108,7 @@ impl ListingEntry {
     }
 }
 
-/// Byte order. Names are short and mostly differ early, so a loop beats the call of `memcmp` that `cmp` makes.
+/// Compares names in byte order. They are short and mostly differ early, so a loop beats the `memcmp` call in `cmp`.
 fn order(one: &[u8], other: &[u8]) -> Ordering {
     match one.iter().zip(other).find(|(a, b)| a != b) {
         Some((a, b)) => a.cmp(b),
@@ -114,7 +116,7 @@ fn order(one: &[u8], other: &[u8]) -> Ordering {
     }
 }
 
-/// Of two entries with one name, the first is kept.
+/// Collects entries into a listing. If two have the same name, the first is kept.
 impl<Name: AsRef<str>> FromIterator<(Name, EntryKind)> for Listing {
     fn from_iter<I: IntoIterator<Item = (Name, EntryKind)>>(items: I) -> Self {
         const USUAL_ENTRIES: usize = 32;
@@ -128,7 +130,7 @@ impl<Name: AsRef<str>> FromIterator<(Name, EntryKind)> for Listing {
         }
         entries.sort_by(|a, b| order(a.bytes(&names), b.bytes(&names)));
         entries.dedup_by(|a, b| a.bytes(&names) == b.bytes(&names));
-        // Copies, since shrinking in place would leave a hole behind each listing.
+        // Copy the buffers, since shrinking them in place would leave a hole in the heap behind each listing.
         Self {
             names: names.as_str().into(),
             entries: entries.as_slice().into(),
@@ -137,7 +139,7 @@ impl<Name: AsRef<str>> FromIterator<(Name, EntryKind)> for Listing {
     }
 }
 
-/// Each name is a part, and so are all names that only some disks tell apart.
+/// Each name is a part, and so is each group of names that differ only in letter case or accent encoding.
 impl Parts for Listing {
     fn differences(&self, earlier: &Self) -> Vec<Part> {
         let came = self.iter().filter(|(name, kind)| earlier.kind(name) != Some(*kind));

@@ -1,7 +1,7 @@
-//! Remembers results, and which results each was computed from, so that a change forgets exactly what it affects.
+//! Memoises query results and their dependencies, so that a change invalidates exactly what it affects.
 //!
-//! A reader depends on a whole value, or on one [`Part`] of it. When a value is outdated, its whole readers are
-//! forgotten at once. Those of a part wait until the value is computed again, and stay if that part came out the same.
+//! A query depends on a whole value, or on one [`Part`] of it. When a value is outdated, dependents of the whole are
+//! invalidated at once. Dependents of a part wait until the value is recomputed, and survive if that part is unchanged.
 
 use std::any::{Any, TypeId};
 use std::cell::{Cell, RefCell};
@@ -12,7 +12,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::cancel;
 
-/// Names what a reader looked at. Two parts that share a number only make more work.
+/// Identifies the part of a value that a query read. A hash collision only causes extra work.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Part(u32);
 
@@ -24,19 +24,22 @@ impl Part {
     }
 }
 
-/// A value of which a reader can depend on less than all.
+/// A value whose parts can be depended on separately.
 pub trait Parts {
+    /// Returns the parts that differ from `earlier`.
     fn differences(&self, earlier: &Self) -> Vec<Part>;
 }
 
-/// One query: its function, and the addresses of the constants that it is about.
+/// Identifies a query by its function and the addresses of the constants that it is about.
 pub(super) type QueryId = (TypeId, [usize; 2]);
+/// A type-erased query result.
 pub(super) type Value = Rc<dyn Any>;
+/// The index of the slot that holds one query's result for one key.
 pub(super) type SlotId = u32;
 
 type Recompute<Context> = Box<dyn Fn(&Context, &str)>;
 
-/// How to bring a query's values up to date and compare them, for the sake of those who read parts.
+/// The functions that recompute and compare a query's values, to find which parts changed.
 pub(super) struct Refresher<Context> {
     pub recompute: Recompute<Context>,
     pub differences: fn(&Value, &Value) -> Vec<Part>,
@@ -57,7 +60,7 @@ struct Slot {
 
 type Dependent = (Part, SlotId);
 
-/// Nearly every value has a reader or two, and a few have thousands.
+/// The queries that read a value. Nearly every value has one or two, and a few have thousands.
 enum Dependents {
     Few(Vec<Dependent>),
     Many(Box<FxHashSet<Dependent>>),
@@ -89,7 +92,7 @@ impl Dependents {
         }
     }
 
-    /// The same readers under their new ids, without those that have none.
+    /// Maps the dependents to their new ids, and drops those that have none.
     fn renumbered(self, new_ids: &[Option<SlotId>]) -> Self {
         let all = match self {
             Self::Few(few) => few,
@@ -104,7 +107,7 @@ impl Dependents {
         kept
     }
 
-    /// Removes and gives those who read a part that passes the test.
+    /// Removes and returns the dependents of the parts that `is_affected` accepts.
     fn take(&mut self, is_affected: impl Fn(Part) -> bool) -> Vec<SlotId> {
         match self {
             Self::Few(few) => few
@@ -119,13 +122,14 @@ impl Dependents {
     }
 }
 
+/// A store of query results and the dependencies between them.
 pub(super) struct Memo<Context> {
-    /// Off where nothing will change, as for one command.
+    /// Whether dependencies are recorded. They are not when nothing will change, as in a single command.
     records_dependents: bool,
     queries: RefCell<FxHashMap<QueryId, u32>>,
     tables: RefCell<Vec<Table<Context>>>,
     slots: RefCell<Vec<Slot>>,
-    /// Outdated values whose parts still have readers, with the value that those saw.
+    /// The outdated slots whose parts still have dependents, each with the value that those dependents saw.
     needs_revalidation: RefCell<FxHashMap<SlotId, Value>>,
     defers_revalidation: Cell<bool>,
     /// The slot that is being computed.
@@ -158,7 +162,7 @@ impl<Context> Memo<Context> {
         self.tables.borrow()[number as usize].slots.get(key).copied()
     }
 
-    /// `name` is what the log calls the query.
+    /// Finds or creates the slot for a query and key. `name` is the query's name in the log.
     pub fn slot(&self, query: QueryId, name: &'static str, key: &str) -> SlotId {
         if let Some(slot) = self.find(query, key) {
             return slot;
@@ -187,7 +191,7 @@ impl<Context> Memo<Context> {
         self.slots.borrow()[slot as usize].value.clone()
     }
 
-    /// Notes that whatever is being computed depends on this part of the slot.
+    /// Records that the running query depends on this part of the slot.
     pub fn depend(&self, slot: SlotId, part: Part) {
         if let Some(dependent) = self.running.get().filter(|_| self.records_dependents) {
             self.slots.borrow_mut()[slot as usize]
@@ -203,7 +207,7 @@ impl<Context> Memo<Context> {
             .get_or_insert_with(|| Rc::new(refresher()));
     }
 
-    /// Runs `work` with `reader` taking on the dependencies, or nobody.
+    /// Runs `work` and records what it reads as dependencies of `dependent`, if there is one.
     pub fn on_behalf_of<T>(&self, dependent: Option<SlotId>, work: impl FnOnce() -> T) -> T {
         let outer = self.running.replace(dependent);
         let result = work();
@@ -222,12 +226,12 @@ impl<Context> Memo<Context> {
         slot.value = Some(value);
     }
 
-    /// Grows whenever something is forgotten.
+    /// Returns a counter that grows whenever a value is invalidated or replaced.
     pub fn revision(&self) -> u64 {
         self.revision.get()
     }
 
-    /// Grows whenever something is computed.
+    /// Returns a counter that grows whenever a value is computed.
     #[cfg(test)]
     pub fn computed(&self) -> u64 {
         self.computed.get()
@@ -237,7 +241,7 @@ impl<Context> Memo<Context> {
         self.forget_slots(self.find(query, key).into_iter().collect());
     }
 
-    /// Puts a new value in place of one that differs from it in these parts.
+    /// Replaces a slot's value, and invalidates the dependents of the whole value and of the changed `parts`.
     pub fn replace(&self, slot: SlotId, value: Value, parts: &[Part]) {
         self.slots.borrow_mut()[slot as usize].value = Some(value);
         self.revision.set(self.revision.get() + 1);
@@ -252,7 +256,7 @@ impl<Context> Memo<Context> {
         self.forget_slots(stale);
     }
 
-    /// Forgets the values of every query whose key passes the test.
+    /// Invalidates every value whose key `is_stale` accepts.
     pub fn forget_keys(&self, is_stale: impl Fn(&str) -> bool) {
         let stale = (0..)
             .zip(self.slots.borrow().iter())
@@ -268,7 +272,7 @@ impl<Context> Memo<Context> {
             let slot = &mut slots[id as usize];
             let Some(value) = slot.value.take() else { continue };
             self.revision.set(self.revision.get() + 1);
-            // Outdated twice before it was compared: its readers saw two values, so none of them is spared.
+            // If a value is outdated twice before it is compared, its dependents saw two values, so none survives.
             let is_second_time = needs_revalidation.remove(&id).is_some();
             let can_compare = self.tables.borrow()[slot.query as usize].refresher.is_some();
             stale.extend(
@@ -281,7 +285,7 @@ impl<Context> Memo<Context> {
         }
     }
 
-    /// Frees the slots of forgotten values once they are the majority. Every [`SlotId`] that a caller holds is void after it.
+    /// Frees the slots of invalidated values once they are the majority. Callers must not keep a [`SlotId`] across it.
     pub fn compact(&self) {
         let (mut slots, mut tables) = (self.slots.borrow_mut(), self.tables.borrow_mut());
         let is_idle = self.running.get().is_none()
@@ -308,14 +312,14 @@ impl<Context> Memo<Context> {
         }
     }
 
-    /// Takes in several changes as one, so that nothing is computed from half of them.
+    /// Applies several changes as one, so that nothing is computed from half of them.
     pub fn change(&self, changes: impl FnOnce()) {
         let earlier = self.defers_revalidation.replace(true);
         changes();
         self.defers_revalidation.set(earlier);
     }
 
-    /// Decides the fate of everything that read a part of an outdated value. No answer may be given before.
+    /// Invalidates the queries that depend on a changed part of a value. This must run before any value is returned.
     pub fn revalidate(&self, context: &Context) {
         if self.needs_revalidation.borrow().is_empty()
             || self.running.get().is_some()
@@ -327,7 +331,7 @@ impl<Context> Memo<Context> {
     }
 
     fn compare_outdated(&self, context: &Context) {
-        /// Past this many, so much has changed that comparing would only be one long step.
+        /// The most values to compare. Beyond that, invalidating their dependents avoids long uninterruptible work.
         const MOST_COMPARED: usize = 64;
         for number in 0.. {
             let Some(id) = self.needs_revalidation.borrow().keys().next().copied() else {

@@ -8,25 +8,26 @@ use super::file_text::{self, Contents, Reading};
 use super::{EntryKind, GitIndex, Listing, Snapshot};
 use crate::syntax::path::{self, composed};
 
+/// An entry of a [`MemoryDisk`].
 #[derive(Clone, Debug)]
 pub enum Item {
     File(Vec<u8>),
     /// A file that git's index lacks.
     Untracked(Vec<u8>),
-    /// Only its size is known: reading it fails the test.
+    /// A file of which only the size is known. Reading it fails the test.
     Huge(u64),
     Link(String),
     Folder,
     Fifo,
 }
 
-/// A clone is the same disk, so that a view sees what a test changes.
+/// An in-memory snapshot. Clones share their contents, so that a view sees what a test changes.
 #[derive(Clone, Default)]
 pub struct MemoryDisk {
     pub items: Arc<Mutex<BTreeMap<String, Item>>>,
     /// Every call so far, as `list src` or `read AGENTS.md`.
     pub calls: Arc<Mutex<Vec<String>>>,
-    /// It finds a name however its accents are encoded.
+    /// Whether lookup ignores how the accents in a name are encoded, as on macOS.
     pub is_macos: bool,
 }
 

@@ -1,4 +1,4 @@
-//! Snapshots of a project, and the memoising view through which they are read. Nothing here touches the disk or runs git.
+//! Snapshots of a project, and the memoising view that reads them. Nothing here touches the disk or runs git.
 
 pub mod cancel;
 pub mod file_text;

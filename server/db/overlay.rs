@@ -1,4 +1,4 @@
-//! A view's snapshot under planned edits, creations, moves and deletions. Nothing is written.
+//! Previews planned edits, creations, moves and deletions on top of a view. Nothing is written.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
@@ -11,7 +11,7 @@ use super::{EntryKind, GitIndex, Listing, Moves, Part, ReadError, Selection, Sna
 use crate::model::{RealPath, Source};
 use crate::syntax::path;
 
-/// What stands at each of some paths in place of what the view has.
+/// A snapshot that replaces some paths of a base view.
 pub struct Overlay {
     base: Rc<View>,
     entries: BTreeMap<String, Replacement>,
@@ -43,13 +43,13 @@ impl Overlay {
             .insert(file.to_string(), Replacement::Text(text.to_owned()));
     }
 
-    /// A folder that is left empty goes too, as in git.
+    /// Removes a file. As in git, a folder that is left empty disappears too.
     pub fn remove(&mut self, file: &str) {
         self.entries.insert(file.to_owned(), Replacement::Nothing);
     }
 
-    /// Puts at `file` the file or link that `from` has at `source`, or nothing if it has none.
-    /// A move is a copy from the base, and a removal.
+    /// Copies the file or link at `source` in `from` to `file`, or removes `file` if there is no such source.
+    /// A move is a copy from the base followed by a removal.
     pub fn copy(&mut self, file: &str, from: &Rc<View>, source: &str) {
         let Some(kind) = real_listing(from, path::parent(source)).kind(path::name(source)) else {
             return self.remove(file);
@@ -64,12 +64,12 @@ impl Overlay {
         );
     }
 
-    /// For copies that come from no commit.
+    /// Keeps these copies out of the overlay's git index, because they come from no commit.
     pub fn leave_untracked<'a>(&mut self, files: impl Iterator<Item = &'a String>) {
         self.untracked.extend(files.cloned());
     }
 
-    /// The names in `folder` that are edited, or have an edit below them, each with whether it has.
+    /// Returns the edited names in `folder`. The flag is true where the edit is below the name rather than at it.
     fn edited_names(&self, folder: &str) -> Vec<(&str, bool)> {
         let start = if folder.is_empty() {
             String::new()
@@ -128,7 +128,7 @@ impl Overlay {
     }
 }
 
-/// Empty for a path that holds a link.
+/// Lists a folder without following links. The listing is empty if the path contains one.
 fn real_listing(view: &View, folder: &str) -> Rc<Listing> {
     let is_real = view.locate(folder).is_ok_and(|end| end.real.as_str() == folder);
     if is_real {
@@ -203,7 +203,7 @@ impl Snapshot for Overlay {
         self.base.is_in_git()
     }
 
-    /// No edit is staged, but what is copied from a commit was tracked there.
+    /// Returns the base's index plus the files copied from a commit, which were tracked there. No edit is staged.
     fn git_index(&self) -> GitIndex {
         let index = self.base.git_index();
         let copied = self

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::file_text::Reading;
 use super::{GitIndex, Listing, Moves, Selection};
 
-/// Paths are root-relative and already free of links.
+/// Read access to one state of a project's files. Paths are relative to the root and already free of links.
 pub trait Snapshot {
     fn list(&self, folder: &str) -> Listing;
 
@@ -20,18 +20,18 @@ pub trait Snapshot {
         files.iter().map(|file| self.read(file, limit)).collect()
     }
 
-    /// A link's target, as written.
+    /// Returns a link's target, as written.
     fn read_link(&self, link: &str) -> io::Result<String>;
 
-    /// Where a link ends that is absolute or climbs above the root: `None` if that is outside the root.
+    /// Resolves a link that is absolute or climbs above the root. Returns `None` if it ends outside the root.
     fn link_end(&self, link: &str) -> io::Result<Option<String>>;
 
-    /// `None` unless the file has several hard links.
+    /// Returns the identity of a file that has several hard links, and `None` for any other file.
     fn shared_file(&self, _file: &str) -> Option<FileId> {
         None
     }
 
-    /// Whether a name finds its file however its accents are encoded.
+    /// Whether file lookup ignores how the accents in a name are encoded.
     fn composes_names(&self) -> bool {
         false
     }
@@ -41,17 +41,17 @@ pub trait Snapshot {
         false
     }
 
-    /// The root's absolute path, with `/`.
+    /// Returns the root's absolute path, with `/` as the separator.
     fn location(&self) -> String;
 
     fn is_in_git(&self) -> bool;
 
     fn git_index(&self) -> GitIndex;
 
-    /// Starts on what the next call of [`Self::git_index`] gives.
+    /// Starts loading the index ahead of the next call to [`Self::git_index`].
     fn start_git_index(&self) {}
 
-    /// For a selection that only a working tree has.
+    /// Returns a subset of git's index. Only a working tree provides one.
     fn git_selection(&self, _which: Selection) -> GitIndex {
         GitIndex::Absent
     }
@@ -64,17 +64,17 @@ pub trait Snapshot {
         GitIndex::Absent
     }
 
-    /// The ignore rules from outside the project's files, outermost first: `info/exclude`, and each `.gitignore` above
-    /// the root. Each comes with the way from its folder down to the root.
+    /// Returns the ignore rules from outside the project, outermost first: `info/exclude`, and each `.gitignore`
+    /// above the root. Each pair is the path from the rules' folder down to the root, and their text.
     fn outer_ignores(&self) -> Vec<(String, String)> {
         Vec::new()
     }
 
-    /// The text of the user's global ignore file, with the way from the top of the repository down to the root.
+    /// Returns the path from the top of the repository down to the root, and the user's global ignore rules.
     fn user_ignores(&self) -> Option<(String, String)> {
         None
     }
 }
 
-/// The same for every hard link to one file.
+/// The identity of a file on disk, which all its hard links share.
 pub type FileId = (u64, u64);

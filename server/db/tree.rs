@@ -1,4 +1,4 @@
-//! The folders of a project, as the walk found them. Their files are not part of it, so a new file leaves it as it is.
+//! The folders that the directory walk found. Files are not included, so adding one leaves the tree unchanged.
 
 use std::cell::OnceCell;
 
@@ -6,16 +6,17 @@ use rustc_hash::FxHashMap;
 
 use crate::syntax::path;
 
-/// How many folders make a batch, the unit in which work on every file is remembered, and between which it pauses.
+/// The number of folders in a batch. Work that covers every file is memoised per batch.
 const BATCH: usize = 32;
 
+/// The result of the directory walk.
 #[derive(Default)]
 pub struct Tree {
-    /// In byte order.
+    /// The walked folders, in byte order.
     pub folders: Vec<String>,
-    /// The separate projects at which the walk stopped.
+    /// The nested projects at which the directory walk stopped.
     pub nested: Vec<String>,
-    /// The folders that it could not enter, since their names are not UTF-8.
+    /// The folders that could not be entered, because their names are not UTF-8.
     pub misnamed: Vec<String>,
     by_lower_case_name: OnceCell<FxHashMap<String, Vec<usize>>>,
 }
@@ -57,7 +58,7 @@ impl Tree {
             .map(|at| self.folders[*at].as_str())
     }
 
-    /// The key of each batch, which is its first folder. The root, where files come and go most, is one by itself.
+    /// Returns each batch's key, which is its first folder. The root is its own batch, since its files change most.
     pub fn batches(&self) -> impl Iterator<Item = &str> {
         self.folders
             .iter()
@@ -66,6 +67,7 @@ impl Tree {
             .map(String::as_str)
     }
 
+    /// Returns the folders of the batch with this key.
     pub fn batch(&self, key: &str) -> &[String] {
         let Some(start) = self.position(key) else { return &[] };
         let length = if start == 0 { 1 } else { BATCH };

@@ -8,7 +8,7 @@ const NAME: &str = "whichrules-ignore";
 
 /// Whether a comment on the line of `offset`, or alone on the line above, silences a code.
 ///
-/// A comment that names no code covers all. Its other words are a reason, unless one is a misspelt code.
+/// A comment that names no code covers all codes. Other words are treated as a reason, unless one is a misspelt code.
 pub fn silences(text: &str, offset: usize, code: Code) -> bool {
     let own = lines::line_at(text, offset);
     let before = text[..own.start]
@@ -33,7 +33,7 @@ pub fn silences(text: &str, offset: usize, code: Code) -> bool {
         .any(covers)
 }
 
-/// A warning for each word of a comment that is nearly a code.
+/// Returns a warning for each misspelt code in the document's ignore comments.
 pub fn misspellings(document: &Document) -> Vec<Diagnostic> {
     let text = document.text();
     if !text.contains(NAME) {
@@ -57,7 +57,7 @@ pub fn misspellings(document: &Document) -> Vec<Diagnostic> {
     comments.flatten().filter_map(warning).take(limits::FINDINGS).collect()
 }
 
-/// The words of the comment on a line, if it has one.
+/// Returns the words of the ignore comment on a line, if there is one.
 fn words_in(text: &str, line: Span) -> Option<Vec<Span>> {
     let (before, after) = text[line.clone()].split_once(NAME)?;
     if !before.trim_end().ends_with("<!--") && !before.trim_end().ends_with('#') {
@@ -75,6 +75,6 @@ fn words_in(text: &str, line: Span) -> Option<Vec<Span>> {
 /// The code that a word is a misspelling of.
 fn meant_code(word: &str) -> Option<&'static str> {
     let meant = closest(word, Code::ALL.iter().map(|code| code.name())).filter(|meant| *meant != word)?;
-    // A code of one word, such as `cycle`, is only two letters away from many an ordinary word.
+    // A one-word code, such as `cycle`, is only two edits away from many ordinary words.
     (meant.contains('-') || strsim::osa_distance(&word.to_lowercase(), meant) <= 1).then_some(meant)
 }

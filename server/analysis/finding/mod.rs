@@ -1,4 +1,4 @@
-//! From what the checks report to what the user is shown: the configuration, silencing, and one finding for one cause.
+//! Prepares findings for display: applies the configuration and ignore comments, and merges those with one cause.
 
 pub mod ignore_comment;
 
@@ -10,13 +10,13 @@ use crate::model::{Diagnostic, RealPath, Severity};
 use crate::syntax::CURLY_QUOTES;
 use crate::tools;
 
-/// One check's report. It is a new value whenever its file's text changes.
+/// One problem that a check reported. It is recomputed whenever its file's text changes.
 #[derive(Clone, PartialEq)]
 pub struct Finding {
     pub diagnostic: Diagnostic,
-    /// Only findings in one file are ever merged.
+    /// The real path of the finding's file. Only findings in the same file are merged.
     pub file: RealPath,
-    /// `None` where the user turned it off.
+    /// The severity to show, or `None` if the user turned the finding off.
     shown_as: Option<Severity>,
 }
 
@@ -24,7 +24,7 @@ impl Finding {
     pub fn new(view: &View, mut diagnostic: Diagnostic) -> Rc<Self> {
         let config = config::get(view);
         view.depend_on_text(&diagnostic.path);
-        // In a file that is not UTF-8 no place can be marked, and no edit is safe.
+        // In a file that is not UTF-8, no range can be highlighted and no edit is safe.
         if diagnostic.span != (0..0) && view.text(&diagnostic.path).is_none() {
             (diagnostic.span, diagnostic.fix) = (0..0, None);
         }
@@ -42,7 +42,7 @@ impl Finding {
         self.shown_as.is_some()
     }
 
-    /// Equal for the findings of one cause. A fault in the text is one, through however many links it was seen.
+    /// Returns a key that findings of one cause share. A problem in the text has one key, whichever link led to it.
     fn identity(&self) -> impl Ord {
         let Diagnostic {
             path,
@@ -57,7 +57,8 @@ impl Finding {
     }
 }
 
-/// By path and position. Each stays on the file itself if it was seen there, and names every tool that shares it.
+/// Merges the shown findings that share a cause, and sorts them by path and position.
+/// Each result names every affected tool, and is reported on the file itself rather than a link if it was seen there.
 pub fn merge<'a>(findings: impl IntoIterator<Item = &'a Rc<Finding>>) -> Vec<Diagnostic> {
     let mut findings: Vec<&Finding> = findings.into_iter().map(Rc::as_ref).collect();
     let is_link = |finding: &Finding| !finding.diagnostic.path.is(&finding.file);
@@ -82,7 +83,7 @@ pub fn merge<'a>(findings: impl IntoIterator<Item = &'a Rc<Finding>>) -> Vec<Dia
     merged
 }
 
-/// They look like quotes, so whatever error they cause in any format is baffling without this.
+/// Adds help to an error at a curly quote. These look like straight quotes, so the error is baffling without it.
 fn blame_curly_quotes(view: &View, diagnostic: &mut Diagnostic) {
     let is_at_one = || {
         view.text(&diagnostic.path).is_some_and(|source| {
@@ -97,7 +98,7 @@ fn blame_curly_quotes(view: &View, diagnostic: &mut Diagnostic) {
     }
 }
 
-/// An error cannot be silenced, since the document would still not load.
+/// Whether an ignore comment silences a finding. An error cannot be silenced, since the document would still not load.
 fn is_silenced(view: &View, diagnostic: &Diagnostic) -> bool {
     let source = (!diagnostic.is_error()).then(|| view.text(&diagnostic.path)).flatten();
     source.is_some_and(|source| ignore_comment::silences(&source.text, diagnostic.span.start, diagnostic.code))

@@ -1,4 +1,4 @@
-//! Which tools are active where.
+//! Detects which tools are active in each folder.
 
 use crate::analysis::config;
 use crate::db::{ToolChoice, View};
@@ -26,7 +26,7 @@ pub fn active(view: &View, folder: &str) -> Vec<&'static dyn Loader> {
         .collect()
 }
 
-/// The tools that show no sign of use, but would read the documents here. None where the user chose the tools.
+/// Returns the tools that show no sign of use, but would read the documents here. Empty if the user chose the tools.
 pub fn implied(view: &View, folder: &str) -> Vec<&'static dyn Loader> {
     if chosen(view).is_some() {
         return Vec::new();
@@ -62,7 +62,7 @@ pub fn shown(view: &View, folder: &str, filters: &Filters) -> Vec<&'static dyn L
     }
 }
 
-/// The tools that would be active, had this view's user chosen none.
+/// Returns the tools that would be active without the view's own choice of tools.
 pub fn usual(view: &View, folder: &str) -> Vec<&'static dyn Loader> {
     let is_usual = |loader: &&'static dyn Loader| match &config::get(view).tools {
         Some(ids) => ids.iter().any(|id| id == loader.tool().id),

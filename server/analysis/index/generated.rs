@@ -1,4 +1,4 @@
-//! The files that `sync` wrote: where they are, and whether they are still what it would write.
+//! Finds the files that `sync` generated, and checks whether they are up to date.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
@@ -12,11 +12,12 @@ use crate::syntax::markdown::stamp::{self, Stamp, Stamped};
 use crate::syntax::{front_matter, path};
 use crate::tools;
 
+/// Returns the stamp of a file, if `sync` generated it.
 pub fn stamp_of(view: &View, file: &str) -> Option<Stamped> {
     stamp::find(&view.text(file)?.text)
 }
 
-/// Among the documents of the view's tools, and the copies that none of them imports any more.
+/// Returns the generated files among the documents of the view's tools, and the copies that no tool imports.
 pub fn all(view: &View) -> BTreeMap<RealPath, Stamped> {
     let inventory = Inventory::take(view, []);
     let mut files: BTreeSet<RealPath> = inventory.documents().map(|document| document.real.clone()).collect();
@@ -40,6 +41,7 @@ pub fn all(view: &View) -> BTreeMap<RealPath, Stamped> {
         .collect()
 }
 
+/// Returns the checksum of the sources' current text, as a stamp records it.
 pub fn sum_of(view: &View, sources: &[impl AsRef<str>]) -> String {
     let texts: Vec<String> = sources
         .iter()
@@ -54,13 +56,13 @@ pub fn is_copy_of(view: &View, file: &str, source: &str) -> bool {
         .is_some_and(|found| !found.is_edited && found.stamp.sources.iter().any(|known| known == source))
 }
 
-/// Whether a source of a generated file has gone or changed.
+/// Whether a source of a generated file is missing or has changed.
 pub fn is_stale(view: &View, stamp: &Stamp) -> bool {
     let has_changed = |sum: &String| *sum != sum_of(view, &stamp.sources);
     stamp.sources.iter().any(|source| !view.has(source)) || stamp.source_sum.as_ref().is_some_and(has_changed)
 }
 
-/// Whether one of the two files was generated from the other as that is now.
+/// Whether one of the two files is an unedited, up-to-date copy of the other.
 pub fn is_current_copy(view: &View, [one, other]: [&RealPath; 2]) -> bool {
     let is_current = |file: &str, source: &str| {
         is_copy_of(view, file, source) && stamp_of(view, file).is_some_and(|found| !is_stale(view, &found.stamp))
@@ -88,13 +90,13 @@ pub fn is_by_another_program(text: &str) -> bool {
         || tools::ALL.iter().any(|loader| loader.has_generated(text))
 }
 
-/// Whether an excluded folder, such as an example, made the file for itself. Its sources then count from there.
+/// Whether an excluded folder, such as an example, generated the file for itself, with sources relative to it.
 pub fn is_for_inner_project(view: &View, file: &str, stamp: &Stamp) -> bool {
     let has_sources = |folder| stamp.sources.iter().all(|source| view.has(&path::join(folder, source)));
     config::get(view).excludes(file) && path::lineage(path::parent(file)).skip(1).any(has_sources)
 }
 
-/// Whether a file is an unedited copy whose source has gone or changed.
+/// Whether a file is an unedited copy whose source is missing or has changed.
 pub fn is_stale_copy(view: &View, file: &str) -> bool {
     stamp_of(view, file).is_some_and(|found| !found.is_edited && is_stale(view, &found.stamp))
 }
@@ -114,7 +116,7 @@ pub fn came_from(view: &View, file: &str, tool: &Tool) -> bool {
     false
 }
 
-/// The files that a tool cannot read as they were meant, under any of their names.
+/// Returns the files that a tool cannot read as intended under any of their names.
 pub fn faulty_documents(view: &View, tool: &Tool) -> BTreeSet<RealPath> {
     let is_faulty = |document: &&Rc<Document>| {
         let mut findings = document.diagnostics.iter();
@@ -131,7 +133,7 @@ pub fn faulty_documents(view: &View, tool: &Tool) -> BTreeSet<RealPath> {
     &faulty - &sound
 }
 
-/// Whether a source may still be meant as a rule, though it cannot be copied now. Its copy may be all that works.
+/// Whether a source that cannot be copied may still be meant as a rule. Its copy may be the only working version.
 pub fn is_source_in_doubt(view: &View, faulty: &BTreeSet<RealPath>, source: &str) -> bool {
     match view.has(source) {
         true => view.text(source).is_none() || faulty.contains(source) || is_stale_copy(view, source),
@@ -139,6 +141,7 @@ pub fn is_source_in_doubt(view: &View, faulty: &BTreeSet<RealPath>, source: &str
     }
 }
 
+/// Reports a generated document that is stale or was edited by hand.
 pub fn check(view: &View, document: &Document) -> Option<Diagnostic> {
     let Stamped { stamp, line, is_edited } = stamp::find(document.text())?;
     let is_unfetched = |source: &String| !view.has(source) && view.is_unfetched(source);

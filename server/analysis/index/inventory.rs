@@ -11,11 +11,11 @@ use crate::model::{Diagnostic, Document, Filters, Kind, Severity, Tool};
 use crate::syntax::path;
 use crate::tools::{self, Survey};
 
-/// What one folder gives the tools that are active there.
+/// The documents and findings of one folder, for the tools that are active there.
 pub struct FolderReport {
     pub folder: String,
     pub documents: Vec<Rc<Document>>,
-    /// Beyond those that each document carries.
+    /// The findings other than those that each document carries.
     pub diagnostics: Vec<Diagnostic>,
 }
 
@@ -51,7 +51,7 @@ fn survey(view: &View, folder: &str) -> FolderReport {
 }
 
 impl FolderReport {
-    /// The findings of a tool that may not be in use, unless an active one has them too.
+    /// Adds the findings of a tool that may not be in use, at info level at most. Skips those that an active tool has.
     fn add_as_info(&mut self, survey: &Survey) {
         let of_documents = survey.documents.iter().flat_map(|document| &document.diagnostics);
         for found in survey.diagnostics.iter().chain(of_documents) {
@@ -66,7 +66,7 @@ impl FolderReport {
     }
 }
 
-/// How each active tool reads the file at `path`, found without a walk.
+/// Returns the file at `path` as each active tool reads it, without a directory walk.
 pub fn documents_at(view: &View, path: &str) -> Vec<Rc<Document>> {
     Inventory::along(view, [path::parent(path)])
         .documents()
@@ -75,7 +75,7 @@ pub fn documents_at(view: &View, path: &str) -> Vec<Rc<Document>> {
         .collect()
 }
 
-/// The walked folders that hold a name of interest to some tool, in byte order. The root always does.
+/// Returns the root and the walked folders that contain a name of interest to some tool, in byte order.
 pub fn populated_folders(view: &View) -> Rc<Vec<String>> {
     view.memo("", all_populated)
 }
@@ -93,11 +93,12 @@ fn shown_anywhere(view: &View, _: &str) -> BTreeSet<&'static str> {
     shown.map(|loader| loader.tool().id).collect()
 }
 
+/// Whether `folder` is in `populated`, the sorted result of [`populated_folders`].
 pub fn is_populated(populated: &[String], folder: &str) -> bool {
     populated.binary_search_by(|known| known.as_str().cmp(folder)).is_ok()
 }
 
-/// The same folders, for many lookups.
+/// The result of [`populated_folders`] as a set, for fast lookups.
 pub struct Populated(FxHashSet<String>);
 
 impl Populated {
@@ -105,7 +106,7 @@ impl Populated {
         view.memo("", populated_set)
     }
 
-    /// The nearest of them at or above `folder`.
+    /// Returns the nearest populated folder at or above `folder`.
     pub fn nearest<'a>(&self, folder: &'a str) -> &'a str {
         let mut outer = folder;
         while !outer.is_empty() && !self.0.contains(outer) {
@@ -143,7 +144,7 @@ fn has_ending(endings: &[Vec<String>], name: &str) -> bool {
     alike.any(|ending| path::ends_with_any_case(name, ending))
 }
 
-/// Most names fail on their last byte, which keeps the search far cheaper than the walk.
+/// Groups the name endings by last byte. Most names fail on that byte, so the search costs far less than walking.
 fn endings_by_last_byte(view: &View, _: &str) -> Vec<Vec<String>> {
     let all: BTreeSet<String> = tools::ALL.iter().flat_map(|loader| loader.name_endings(view)).collect();
     let mut endings = vec![Vec::new(); 256];
@@ -157,7 +158,7 @@ fn last_byte(name: &str) -> usize {
     name.bytes().last().unwrap_or_default().to_ascii_lowercase().into()
 }
 
-/// What a query gives for each populated folder. It is remembered in groups too, so an edit looks up few folders.
+/// Runs a query for each populated folder. Results are also memoised in groups, so an edit needs few lookups.
 fn ask_populated<T: 'static>(view: &View, query: impl Fn(&View, &str) -> T + Copy + 'static) -> Vec<Rc<T>> {
     const GROUP: usize = 32;
     let group_from = move |view: &View, first: &str| -> Vec<Rc<T>> {
@@ -174,7 +175,7 @@ fn ask_populated<T: 'static>(view: &View, query: impl Fn(&View, &str) -> T + Cop
     all
 }
 
-/// The root comes last, since its findings are the ones that need git's index.
+/// Surveys the folders while git loads its index. The root comes last, since its findings are the ones that need it.
 fn survey_while_git_works(view: &View, populated: &[String]) {
     if detect::active(view, "")
         .iter()
@@ -190,12 +191,13 @@ fn survey_while_git_works(view: &View, populated: &[String]) {
 /// The documents of a project, or of a part of it.
 pub struct Inventory {
     pub reports: Vec<Rc<FolderReport>>,
-    /// It covers the whole walk, and its reports start with those of [`populated_folders`].
+    /// Whether all walked folders are covered. If so, `reports` starts with the reports of [`populated_folders`].
     pub is_whole: bool,
 }
 
 impl Inventory {
-    /// `also` names folders to look at even if the walk skips them, because the user pointed there.
+    /// Takes the inventory of the whole project. `also` adds folders that the user pointed at, even if the directory
+    /// walk skips them.
     pub fn take<'a>(view: &View, also: impl IntoIterator<Item = &'a str>) -> Self {
         let (tree, populated) = (view.tree(), populated_folders(view));
         let skipped: BTreeSet<&str> = also
@@ -217,7 +219,7 @@ impl Inventory {
         }
     }
 
-    /// Only what lies on the way to these folders, which takes no walk.
+    /// Takes the inventory of these folders and their ancestors, without a directory walk.
     pub fn along<'a>(view: &View, folders: impl IntoIterator<Item = &'a str>) -> Self {
         let folders: BTreeSet<&str> = folders.into_iter().flat_map(path::lineage).collect();
         Self {
@@ -226,7 +228,7 @@ impl Inventory {
         }
     }
 
-    /// What a query gives for each of its folders.
+    /// Runs a memoised query for each folder of the inventory.
     pub fn ask_folders<T: 'static>(
         &self,
         view: &View,
@@ -242,12 +244,12 @@ impl Inventory {
         all
     }
 
-    /// A file appears once for each tool that looks at it.
+    /// Returns all documents. A file appears once for each tool that looks at it.
     pub fn documents(&self) -> impl Iterator<Item = &Rc<Document>> {
         self.reports.iter().flat_map(|report| &report.documents)
     }
 
-    /// How many rules none of these tools loads by itself: they wait to be asked for, or they are faulty.
+    /// Counts the rules that none of the wanted tools loads by itself, because they load on request or have errors.
     pub fn idle_rules(&self, is_wanted: impl Fn(&Tool) -> bool) -> usize {
         let rules = self
             .documents()
@@ -258,7 +260,7 @@ impl Inventory {
         idle.difference(&working).count()
     }
 
-    /// Faults that no one folder shows.
+    /// Finds the problems that are not visible from any single folder.
     pub fn cross_check(&self, view: &View) -> Vec<Diagnostic> {
         let mut by_tool = FxHashMap::<&str, Vec<&Document>>::default();
         for document in self.documents() {

@@ -1,4 +1,4 @@
-//! What a project holds: its tools, its documents, and facts about each document.
+//! Indexes a project's tools, its documents, and facts about each document.
 
 pub mod detect;
 pub mod fingerprint;

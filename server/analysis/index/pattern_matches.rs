@@ -1,4 +1,4 @@
-//! The walked files that patterns match, found for many patterns in one pass.
+//! Finds the walked files that patterns match, for many patterns in one pass.
 
 use std::collections::BTreeMap;
 use std::hash::{Hash, Hasher};
@@ -9,10 +9,10 @@ use crate::model::Document;
 use crate::syntax::glob::{Pattern, PatternIndex, Patterns};
 use crate::syntax::path;
 
-/// One pattern of a document, taken by itself. Two that are equal match the same files.
+/// A single pattern of a document. Two equal values match the same files.
 #[derive(Clone, PartialEq)]
 pub struct LonePattern {
-    /// The folder that it counts from.
+    /// The folder that the pattern is relative to.
     pub base: String,
     patterns: Rc<Patterns>,
 }
@@ -27,7 +27,7 @@ impl Hash for LonePattern {
 }
 
 impl LonePattern {
-    /// `pattern` is one of the document's.
+    /// Isolates `pattern`, which must be one of the document's patterns.
     pub fn of(document: &Document, pattern: &Pattern) -> Self {
         let patterns = document
             .scope
@@ -40,7 +40,7 @@ impl LonePattern {
         }
     }
 
-    /// Whether it matches a file that a sparse checkout leaves out.
+    /// Whether the pattern matches a file that a sparse checkout leaves out.
     pub fn matches_unfetched(&self, view: &View) -> bool {
         view.unfetched()
             .files()
@@ -61,7 +61,7 @@ pub fn index_of(patterns: &[LonePattern]) -> PatternIndex {
     )
 }
 
-/// Adds to `first` a file of this folder for each member of the index that has none yet.
+/// Records in `first` a matching file of this folder for each member of the index that has no match yet.
 pub fn add_first_matches(view: &View, index: &PatternIndex, folder: &str, first: &mut BTreeMap<usize, String>) {
     let matcher = index.in_folder(folder);
     if !matcher.may_match(|member| !first.contains_key(&member)) {

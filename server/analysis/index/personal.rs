@@ -1,4 +1,4 @@
-//! What is only this user's, and what that does to the team's documents.
+//! Finds how the user's personal files and settings affect the team's documents.
 
 use std::rc::Rc;
 
@@ -8,7 +8,7 @@ use crate::db::View;
 use crate::model::{Catalog, Chain, Change, Document, Effect, Filters, Item, Query, Target};
 use crate::tools::{self, Loader};
 
-/// `own` is the chain under `filters`.
+/// Returns how the user's personal files change a tool's chain. `own` is the chain under `filters`.
 pub fn effects(
     view: &View,
     loader: &'static dyn Loader,
@@ -65,7 +65,7 @@ pub fn effects(
     effects
 }
 
-/// The same for the project's skills, commands and sub-agents.
+/// Returns the project's skills, commands and sub-agents that the user's personal files keep out of the catalog.
 pub fn catalog_effects(view: &View, target: &Target, filters: &Filters, own: &Catalog) -> Vec<Effect> {
     let Some(loader) = tools::by_id(own.tool.id).filter(|_| filters.is_personal) else {
         return Vec::new();
@@ -96,7 +96,8 @@ pub fn catalog_effects(view: &View, target: &Target, filters: &Filters, own: &Ca
     team.listed().filter_map(lost).collect()
 }
 
-/// For an agent that starts at the root. `None` unless the view has the user's files.
+/// Returns the answer and the catalogs for an agent that starts at the root, including the user's personal files.
+/// Returns `None` if the view has no access to those.
 pub fn at_root(view: &View) -> Option<(Answer, Vec<Catalog>)> {
     view.personal()?;
     let (root, filters) = (
@@ -117,7 +118,7 @@ pub fn at_root(view: &View) -> Option<(Answer, Vec<Catalog>)> {
     Some((answer, catalogs))
 }
 
-/// Whether the view's root is, or lies in, a folder where the user keeps some tool's files, and so is no project.
+/// Whether the view's root is at or below a folder where the user keeps some tool's files, and so is not a project.
 pub fn is_users_folder(view: &View) -> bool {
     *view.memo_steady("", find_users_folder)
 }
@@ -126,7 +127,7 @@ fn find_users_folder(view: &View, _: &str) -> bool {
     view.personal().is_some() && tools::ALL.iter().any(|loader| loader.is_users_folder(view))
 }
 
-/// The documents in such a folder, as their tools read them there.
+/// Returns the documents of a root for which [`is_users_folder`] is true, as their tools read them there.
 pub fn in_users_folder(view: &View) -> Vec<Rc<Document>> {
     let owners = tools::ALL.iter().filter(|loader| loader.is_users_folder(view));
     let documents = owners.flat_map(|loader| loader.personal_documents(view));

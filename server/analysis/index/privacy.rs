@@ -1,4 +1,4 @@
-//! Says whether a document is the team's or one person's own.
+//! Decides whether a document is shared by the team or private to one person.
 //!
 //! Writers, hooks, MCP and the reports for others all ask [`why_private`].
 
@@ -11,7 +11,7 @@ use crate::db::{Overlay, View, is_in_git_folder};
 use crate::model::{Chain, Diagnostic, Document, Kind, LayerRoute, Private, Reason};
 use crate::syntax::path;
 
-/// Why a document's text must not be copied or passed on. `None` for a document that the team shares.
+/// Returns why a document's text must not be copied or passed on, or `None` if the team shares the document.
 ///
 /// A document that only a private one imports is private too: see [`drop_private`] and [`without`].
 pub fn why_private(view: &View, document: &Document) -> Option<Private> {
@@ -19,7 +19,7 @@ pub fn why_private(view: &View, document: &Document) -> Option<Private> {
     if let Some(why) = why_private_file(view, real) {
         return Some(why);
     }
-    // A new document that is not added yet is as good as any, but not just any file that something points at.
+    // An untracked document counts as shared, unless it is an arbitrary file that a setting, import or link points at.
     let is_pointed_at = document.is_named_by_setting
         || document.kind == Kind::Imported && !path::ends_with_any_case(real, ".md")
         || document.is_link() && (why_private_file(view, named).is_some() || view.exposure_by_link(named).is_some());
@@ -44,7 +44,7 @@ pub fn has_personal_name(view: &View, file: &str) -> bool {
     })
 }
 
-/// Takes the private documents out of a chain, with those that they bring along.
+/// Removes the private documents from a chain, along with the documents that they bring in.
 pub fn drop_private(view: &View, chain: &mut Chain) {
     let mut private = FxHashSet::default();
     chain.documents.retain(|entry| {
@@ -62,7 +62,7 @@ pub fn drop_private(view: &View, chain: &mut Chain) {
     });
 }
 
-/// The project without the private documents that `is_dropped` accepts, and those documents.
+/// Returns a view without the private documents that `is_dropped` accepts, and the dropped documents.
 pub fn without(view: &Rc<View>, is_dropped: impl Fn(&Document, Private) -> bool) -> (Rc<View>, Vec<Rc<Document>>) {
     let inventory = Inventory::take(view, []);
     let is_private = |document: &&Rc<Document>| {

@@ -1,4 +1,4 @@
-//! Ids: where each is declared, and where it is used.
+//! Finds where ids are declared and used.
 
 use std::rc::Rc;
 
@@ -6,7 +6,7 @@ use super::inventory::{self, Inventory};
 use crate::db::View;
 use crate::model::{Document, Symbol};
 
-/// The id at an offset in a file.
+/// Returns the id at an offset in a file.
 pub fn at(view: &View, path: &str, offset: usize) -> Option<Symbol> {
     let documents = inventory::documents_at(view, path);
     documents
@@ -16,7 +16,7 @@ pub fn at(view: &View, path: &str, offset: usize) -> Option<Symbol> {
         .cloned()
 }
 
-/// Its declarations and its uses.
+/// Returns all declarations and uses of a symbol.
 pub fn occurrences<'a>(
     inventory: &'a Inventory,
     of: &'a Symbol,

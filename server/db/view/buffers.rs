@@ -1,4 +1,4 @@
-//! The editor's open files. Each beats the disk until it closes, but an unedited one goes with its file.
+//! The editor's open files. Each overrides the disk until it closes, but an unedited one disappears with its file.
 
 use std::collections::BTreeMap;
 use std::ops::Bound;
@@ -9,9 +9,11 @@ use crate::db::{EntryKind, Listing, View};
 use crate::model::RealPath;
 use crate::syntax::path;
 
+/// The open files, by real path.
 #[derive(Default)]
 pub struct Buffers(BTreeMap<RealPath, Buffer>);
 
+/// The editor's contents of one open file.
 #[derive(Clone)]
 pub struct Buffer {
     pub text: Rope,
@@ -45,7 +47,7 @@ impl Buffers {
 }
 
 impl View {
-    /// Sets what an open file holds, or with `None` hands the file back to the snapshot.
+    /// Sets the contents of an open file. `None` closes it, so that it is read from the snapshot again.
     pub fn set_buffer(&self, file: &RealPath, buffer: Option<Buffer>) {
         self.memo.change(|| self.replace_buffer(file, buffer));
     }

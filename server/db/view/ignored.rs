@@ -1,5 +1,6 @@
-//! What git ignores, read from `.gitignore` files and `info/exclude` with no help from git.
-//! The user's global list only says what is private. The walk leaves it out, so that one tree gives one answer.
+//! Determines what git ignores by reading `.gitignore` files and `info/exclude`, without running git.
+//! The user's global ignore file only decides what is private. The directory walk disregards it, so that one tree gives
+//! the same answer for everyone.
 
 use std::rc::Rc;
 
@@ -12,7 +13,7 @@ use crate::syntax::{limits, lines, path};
 /// The ignore rules in force in one folder, innermost first.
 pub struct IgnoreRules {
     folder: String,
-    /// For a list that lies above the root, the way from there down to it.
+    /// The path down to the root, if the ignore file is above the root.
     way_to_root: String,
     rules: Rc<Option<Gitignore>>,
     outer: Option<Rc<IgnoreRules>>,
@@ -29,7 +30,7 @@ impl IgnoreRules {
         self.verdict(path, is_folder).unwrap_or(false)
     }
 
-    /// `None` if no rule matches the path.
+    /// Returns whether the innermost matching rule ignores the path, or `None` if no rule matches.
     fn verdict(&self, path: &str, is_folder: bool) -> Option<bool> {
         std::iter::successors(Some(self), |rules| rules.outer.as_deref()).find_map(|level| {
             let (rules, inner) = (Option::as_ref(&level.rules)?, path::relative(&level.folder, path)?);
@@ -50,7 +51,7 @@ impl View {
             && Option::as_ref(&self.memo_inherited((), path::parent(path), rules_in)).is_none_or(|rules| ignores(rules))
     }
 
-    /// Whether the user's global ignore file takes this file, and no rule of the repository takes it back.
+    /// Whether the user's global ignore file matches this file, and no rule of the repository re-includes it.
     pub(super) fn is_ignored_by_user(&self, file: &str) -> bool {
         let user_rules = self.memo("", user_ignores);
         let Some((way_to_root, user_rules)) = Option::as_ref(&user_rules) else {
@@ -69,7 +70,7 @@ impl View {
         })
     }
 
-    /// Whether `list`, another file in gitignore's syntax, takes this file.
+    /// Whether `list`, another file in gitignore syntax, matches this file.
     pub fn is_listed_in(&self, list: &str, file: &str) -> bool {
         let rules = self.memo(list, ignore_file);
         let rules = Option::as_ref(&rules).zip(path::relative(path::parent(list), file));
@@ -80,7 +81,7 @@ impl View {
         Rc::clone(&self.memo("", excludes))
     }
 
-    /// `outer`, with the rules of the `.gitignore` in `folder`.
+    /// Extends `outer` with the rules of the `.gitignore` in `folder`.
     pub(super) fn with_gitignore(&self, folder: &str, outer: Rc<IgnoreRules>) -> Rc<IgnoreRules> {
         Rc::new(IgnoreRules {
             folder: folder.to_owned(),
@@ -95,7 +96,7 @@ impl View {
     }
 }
 
-/// `None` in an ignored folder.
+/// Returns the ignore rules in force in a folder, or `None` if the folder itself is ignored.
 fn rules_in(view: &View, (): (), folder: &str, above: Option<&Option<Rc<IgnoreRules>>>) -> Option<Rc<IgnoreRules>> {
     let outer = match above {
         None => view.repository_ignore_rules(),
@@ -113,7 +114,7 @@ fn rules_in(view: &View, (): (), folder: &str, above: Option<&Option<Rc<IgnoreRu
 fn ignore_file(view: &View, file: &str) -> Option<Gitignore> {
     match view.read(file, limits::DOCUMENT_BYTES) {
         Ok(source) => compile(&source.text),
-        // Git reads bytes, so a comment in another encoding does not trouble it.
+        // Git reads bytes, so it accepts a comment in another encoding.
         Err(ReadError::NotUtf8 {
             encoding: None,
             legible,
@@ -134,7 +135,7 @@ fn excludes(view: &View, _: &str) -> Rc<IgnoreRules> {
     };
     let mut outer = None;
     for (way, text) in view.snapshot.outer_ignores() {
-        // A list that ignores the whole project has nothing to say about its parts.
+        // Skip a list that ignores the whole project, since it says nothing about the project's parts.
         let takes_root =
             |rules: &Gitignore| !way.is_empty() && rules.matched_path_or_any_parents(&way, true).is_ignore();
         let rules = compile(&text).filter(|rules| !takes_root(rules));
@@ -151,7 +152,7 @@ fn user_ignores(view: &View, _: &str) -> Option<(String, Gitignore)> {
 fn compile(text: &str) -> Option<Gitignore> {
     let mut builder = GitignoreBuilder::new(".");
     for line in text[lines::after_bom(text)..].lines() {
-        // Git skips a line that it cannot read, too.
+        // Git also skips a line that it cannot parse.
         let _ = builder.add_line(None, line);
     }
     builder.build().ok().filter(|rules| !rules.is_empty())

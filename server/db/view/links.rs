@@ -5,12 +5,12 @@ use crate::db::{EntryKind, Part, ReadError, View};
 use crate::model::{NamedPath, RealPath};
 use crate::syntax::{limits, path};
 
-/// Where a path ends up.
+/// The result of resolving a path through its links.
 pub struct PathEnd {
     pub real: RealPath,
-    /// Never `Link`.
+    /// The kind of the entry at `real`, which is never `Link`.
     pub kind: EntryKind,
-    /// Where each link on the way really lies.
+    /// The real path of each link that was followed.
     pub links: Vec<String>,
 }
 
@@ -71,12 +71,12 @@ impl View {
         target.is_some_and(|target| self.is_unfetched(&target))
     }
 
-    /// The path with its links followed, or as it is where they cannot be.
+    /// Returns the path with its links resolved, or unchanged if they cannot be resolved.
     pub fn real_path(&self, path: &NamedPath) -> RealPath {
         self.locate(path).map_or_else(|_| path.unresolved(), |end| end.real)
     }
 
-    /// Where a file is, or would be if it were created: the links on the way to its folder count too.
+    /// Returns a file's real path even if the file does not exist, by resolving its nearest existing ancestor.
     pub fn real_place(&self, file: &str) -> RealPath {
         let through = |outer: &str| Some(path::join(&self.locate(outer).ok()?.real, path::relative(outer, file)?));
         RealPath::resolved(
@@ -87,7 +87,7 @@ impl View {
         )
     }
 
-    /// Starting there spares a deep path its ancestors.
+    /// Returns a nearby ancestor that is known to be a real folder, so that a deep path need not resolve from the root.
     fn known_folder_above<'a>(&self, path: &'a str) -> &'a str {
         const LEVELS_TRIED: usize = 4;
         for folder in path::lineage(path::parent(path)).rev().take(LEVELS_TRIED) {
@@ -99,7 +99,7 @@ impl View {
         ""
     }
 
-    /// Recurses once for each link, up to a limit.
+    /// Advances `progress` by one path component. Recurses once for each link, up to a limit.
     fn enter(&self, progress: &mut LinkWalk, name: &str) -> Result<(), Blocked> {
         match name {
             "" | "." => return Ok(()),

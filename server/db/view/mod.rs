@@ -25,6 +25,7 @@ use crate::syntax::path;
 use buffers::Buffers;
 use queries::query_id;
 
+/// A snapshot, the editor's buffers on top of it, and the memoised results of queries about them.
 pub struct View {
     pub(super) snapshot: Box<dyn Snapshot>,
     pub(super) buffers: RefCell<Buffers>,
@@ -39,11 +40,11 @@ pub struct View {
 /// Which tools a view answers for.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum ToolChoice {
-    /// Those that `whichrules.toml` names, or else those that are detected.
+    /// The tools that `whichrules.toml` names, or else the detected ones.
     #[default]
     Usual,
     Only(Vec<String>),
-    /// Every tool that is detected, and these too.
+    /// Every detected tool, plus the listed ones.
     DetectedAnd(Vec<String>),
 }
 
@@ -54,7 +55,7 @@ impl From<Option<Vec<String>>> for ToolChoice {
 }
 
 impl View {
-    /// For one look at files that are taken not to change meanwhile.
+    /// Creates a view of files that are assumed not to change while it exists.
     pub fn fixed(snapshot: impl Snapshot + 'static, tools: ToolChoice) -> Self {
         Self {
             composes_names: snapshot.composes_names(),
@@ -68,7 +69,7 @@ impl View {
         }
     }
 
-    /// A fixed view of other files, with the same tools and the same guard, and nothing personal.
+    /// Creates a fixed view of another snapshot, with the same tools and guard but without the user's personal files.
     pub fn with_snapshot(&self, snapshot: impl Snapshot + 'static) -> Self {
         Self {
             is_guarded: self.is_guarded,
@@ -76,7 +77,7 @@ impl View {
         }
     }
 
-    /// For files that change: it must be told of each change.
+    /// Creates a view of files that change. The caller must report each change.
     pub fn live(snapshot: impl Snapshot + 'static, tools: ToolChoice) -> Self {
         Self {
             memo: Memo::new(true),
@@ -84,12 +85,12 @@ impl View {
         }
     }
 
-    /// Whether the view follows changes, so that remembering partial results pays.
+    /// Whether the view tracks changes, which makes it worthwhile to memoise partial results.
     pub fn is_live(&self) -> bool {
         self.memo.records_dependents()
     }
 
-    /// Changes whenever an earlier answer may have.
+    /// Returns a counter that changes whenever an earlier answer may be outdated.
     pub fn revision(&self) -> u64 {
         self.memo.revalidate(self);
         self.memo.revision()
@@ -101,13 +102,13 @@ impl View {
         self.memo.computed()
     }
 
-    /// The entries of a folder, through links inside the project. Empty where there is no such folder.
-    /// Whoever asks depends on every name in it, so ask [`Self::kind`] for one name.
+    /// Lists a folder, following links inside the project. The listing is empty if there is no such folder.
+    /// The caller depends on every name in it, so use [`Self::kind`] to look up a single name.
     pub fn list(&self, folder: &str) -> Rc<Listing> {
         self.listing_part(folder, Part::WHOLE)
     }
 
-    /// What the path's folder has under exactly that name. A link there is not followed.
+    /// Returns the kind of the entry with exactly this name. A link in the last component is not followed.
     pub fn kind(&self, path: &str) -> Option<EntryKind> {
         self.kind_in(path::parent(path), path::name(path))
     }
@@ -125,7 +126,7 @@ impl View {
         self.locate(path).is_ok_and(|end| end.kind == EntryKind::Folder)
     }
 
-    /// `None` unless the file has several hard links.
+    /// Returns the identity of a file that has several hard links, and `None` for any other file.
     pub fn shared_file(&self, file: &RealPath) -> Option<FileId> {
         self.snapshot.shared_file(file)
     }
@@ -143,14 +144,14 @@ impl View {
         self.memo("", needed_git_index)
     }
 
-    /// Lets git work while we do, since [`Self::git_index`] will be needed.
+    /// Starts git in the background, for a caller that will need [`Self::git_index`].
     pub fn ask_git_ahead(&self) {
         if !self.knows("", git_index) {
             self.snapshot.start_git_index();
         }
     }
 
-    /// For an answer that stands even if git fails.
+    /// Returns git's index for an answer that remains valid even if git fails.
     pub(super) fn optional_git_index(&self) -> Rc<GitIndex> {
         self.memo("", git_index)
     }
@@ -160,7 +161,7 @@ impl View {
         self.memo("", unfetched)
     }
 
-    /// Whether the file, or one in the folder, is there for all who have the whole repository.
+    /// Whether a sparse checkout leaves out this file, or any file below this folder.
     pub fn is_unfetched(&self, path: &str) -> bool {
         self.unfetched()
             .files()
@@ -171,7 +172,7 @@ impl View {
         self.memo("", links_in_git).files().is_some_and(|links| links.has(file))
     }
 
-    /// The links that git checked out as plain files, where it does that to all of them.
+    /// Returns the links that git checked out as plain files, if it does that to all links here.
     pub fn links_as_text(&self) -> Vec<String> {
         if !self.snapshot.has_links_as_text() {
             return Vec::new();
@@ -181,12 +182,12 @@ impl View {
         links.filter(|link| self.kind(link) == Some(EntryKind::File)).collect()
     }
 
-    /// Why git could not be asked, if some answer needed it.
+    /// Returns git's error, if some answer required the index.
     pub fn git_failure(&self) -> Option<GitError> {
         self.failure_of(query_id(needed_git_index))
     }
 
-    /// The same where git would only have added to an answer.
+    /// Returns git's error, even if the index would only have added to an answer.
     pub fn optional_git_failure(&self) -> Option<GitError> {
         self.failure_of(query_id(git_index))
     }
@@ -198,6 +199,7 @@ impl View {
         }
     }
 
+    /// Like [`Self::list`], but the caller depends on only one part of the listing.
     pub(super) fn listing_part(&self, folder: &str, part: Part) -> Rc<Listing> {
         if let Some((slot, listing)) = self.known_listing(folder).filter(|(_, listing)| !listing.is_absent) {
             self.memo.depend(slot, part);
@@ -209,26 +211,26 @@ impl View {
         }
     }
 
-    /// The entries of a folder whose path holds no link.
+    /// Lists a folder whose path contains no link.
     pub(super) fn real_listing(&self, folder: &str, part: Part) -> Rc<Listing> {
         self.get(self.slot_of(listing, folder), part, || listing(self, folder))
     }
 
-    /// A listing that is remembered and not absent proves that its path is a folder and holds no link, because it
-    /// depends on its own name in its parent.
+    /// Returns a folder's memoised listing, if any. Unless it is absent, it proves that the path is a folder and
+    /// contains no link, because a listing depends on its own name in its parent.
     pub(super) fn known_listing(&self, folder: &str) -> Option<(SlotId, Rc<Listing>)> {
         self.memo.revalidate(self);
         let slot = self.memo.find(query_id(listing), folder)?;
         Some((slot, self.memo.value(slot)?.downcast().ok()?))
     }
 
-    /// Whether a listing that is already known shows that the path is of this kind, with no link on the way.
+    /// Whether a memoised listing shows that the path is of this kind, with no link on the way.
     pub(super) fn is_plainly(&self, path: &str, kind: EntryKind) -> bool {
         let parent = self.known_listing(path::parent(path));
         parent.is_some_and(|(_, listing)| listing.kind(path::name(path)) == Some(kind))
     }
 
-    /// Lists many folders at once, with those on the way to them. Any that lies behind a link is left for later.
+    /// Prefetches the listings of these folders and their ancestors. Folders behind a link are skipped.
     pub fn expect_folders<'a>(&self, folders: impl IntoIterator<Item = &'a str>) {
         let unlisted = folders.into_iter().flat_map(|folder| {
             path::lineage(folder)
@@ -245,7 +247,7 @@ impl View {
         }
     }
 
-    /// Lists many real folders at once, ahead of their use.
+    /// Prefetches the listings of folders whose paths contain no link.
     pub(super) fn list_ahead(&self, folders: &[String]) {
         let missing: Vec<&str> = folders
             .iter()
@@ -271,7 +273,7 @@ impl View {
         }
     }
 
-    /// Takes note that something happened at each of these paths on disk.
+    /// Invalidates whatever depends on these paths, after they changed on disk.
     pub fn refresh(&self, paths: &BTreeSet<String>) {
         let paths: BTreeSet<String> = paths.iter().map(|path| self.as_listed(path).into_owned()).collect();
         let has_folder = paths.iter().any(|path| self.known_listing(path).is_some());
@@ -283,7 +285,7 @@ impl View {
     }
 
     fn forget_paths(&self, paths: &BTreeSet<String>) {
-        // A folder may have been replaced whole, with no word of what is in it.
+        // A folder may have been replaced as a whole, without any event for its contents.
         let folders: BTreeSet<&str> = paths
             .iter()
             .map(String::as_str)
@@ -328,7 +330,7 @@ impl View {
         self.memo.forget_keys(|_| true);
     }
 
-    /// Redoes only what looked at the names that came or went. After a save by rename, there are none.
+    /// Lists a folder again, and invalidates only what depends on the changed names. A save by rename changes none.
     pub(super) fn relist(&self, folder: &str, slot: SlotId) {
         let Some(known) = self.memo.value(slot).and_then(|value| value.downcast::<Listing>().ok()) else {
             return;

@@ -1,4 +1,4 @@
-//! Where files went: in recent commits, in the index, and by a plain `mv`.
+//! Finds where files were moved: in recent commits, in the index, or by a plain `mv`.
 
 use std::sync::Arc;
 
@@ -6,15 +6,15 @@ use crate::db::View;
 use crate::db::index::Moves;
 use crate::syntax::{limits, path};
 
-/// Too many files have these names for one of them to be evidence.
+/// File stems that are too common for a matching name to be evidence of a move.
 const COMMON_STEMS: &[&str] = &[
     "index", "__init__", "mod", "main", "lib", "README", "types", "utils", "page", "route",
 ];
 
-/// Of the files with one name, how many on each side of the most alike ending are considered.
+/// How many files of the same name are considered on each side of the one whose path ends most similarly.
 const NEIGHBOURS: usize = 16;
 
-/// Whether a file that has only its name in common with another may be taken for it.
+/// Whether two files of the same name may be assumed to be one file that moved.
 fn is_alike(old: &str, new: &str) -> bool {
     let stem = path::name(old).split('.').next().unwrap_or_default();
     let folder_name = |file| path::name(path::parent(file));
@@ -22,7 +22,7 @@ fn is_alike(old: &str, new: &str) -> bool {
 }
 
 impl View {
-    /// Where a file that is gone is now, as far as git shows it.
+    /// Returns the current path of a file that is gone, as far as git shows it.
     pub fn moved_to(&self, old: &str) -> Option<String> {
         let (moves, mut place) = (self.memo("", moves), old.to_owned());
         for _ in 0..limits::LINK_HOPS {
@@ -34,7 +34,7 @@ impl View {
         None
     }
 
-    /// The files that are gone and pass the test, each with where it is now.
+    /// Returns the old and the current path of each moved file whose old path `is_wanted` accepts.
     pub fn moved_files<'a>(&'a self, is_wanted: impl Fn(&str) -> bool) -> impl Iterator<Item = (String, String)> + 'a {
         let (moves, vanished) = (self.memo("", moves), self.memo("", in_vanished_folders));
         let old: Vec<String> = moves
@@ -48,7 +48,8 @@ impl View {
         gone.filter_map(|old| self.moved_to(&old).map(|new| (old, new)))
     }
 
-    /// The untracked file with the name of a tracked one that is gone. Of several, the one whose path is most alike.
+    /// Finds the untracked file with the name of a missing tracked one. If there are several, the most similar path
+    /// wins.
     fn moved_unstaged(&self, old: &str) -> Option<String> {
         let index = self.optional_git_index();
         index.files().filter(|tracked| tracked.has(old))?;

@@ -1,4 +1,4 @@
-//! Finds the files and folders of one name, anywhere in the walk.
+//! Finds files and folders by name, in all walked folders.
 
 use std::hash::BuildHasher;
 
@@ -8,7 +8,7 @@ use super::queries::query_id;
 use crate::db::{Part, View};
 
 impl View {
-    /// The walked folders that have an entry of this name. Whoever asks depends on that name alone.
+    /// Returns the walked folders that have an entry of this name. The caller depends on that name alone.
     pub fn folders_holding(&self, name: &str) -> Vec<String> {
         let tree = self.tree();
         self.memo
@@ -36,7 +36,7 @@ fn fingerprint(name: &str) -> u32 {
     FxBuildHasher.hash_one(name) as u32
 }
 
-/// Each name's fingerprint with the number of its folder in the tree, in order.
+/// Builds a sorted index of each name's fingerprint and the position of its folder in the tree.
 fn every_name(view: &View, _: &str) -> Vec<(u32, u32)> {
     let mut index = Vec::new();
     for (number, folder) in (0..).zip(&view.tree().folders) {

@@ -1,7 +1,7 @@
-//! What lies outside every project: the user's home, the folders above a root, and managed files.
+//! Access to files outside every project: the user's home, the folders above a root, and managed files.
 //!
-//! They are seen through a view of the whole disk, which is never walked. No path of a project's view leads into it,
-//! so only code that asks for it can read anything there.
+//! These files are read through a view of the whole disk, which is never walked. No path of a project's view leads
+//! into it, so only code that asks for it can read anything there.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -11,8 +11,9 @@ use super::queries::query_id;
 use crate::db::View;
 use crate::syntax::path;
 
+/// The user's files outside the project, and their environment variables.
 pub struct Personal {
-    /// Its paths are absolute ones without their first `/`.
+    /// A view of the whole disk. Its paths are absolute paths without the leading `/`.
     pub disk: View,
     pub home: String,
     variables: BTreeMap<String, String>,
@@ -24,6 +25,7 @@ impl Personal {
         Rc::new(Self { disk, home, variables })
     }
 
+    /// Returns the value of an environment variable, unless it is unset or empty.
     pub fn variable(&self, name: &str) -> Option<&str> {
         self.variables
             .get(name)
@@ -31,13 +33,14 @@ impl Personal {
             .filter(|value| !value.is_empty())
     }
 
-    /// An absolute path as `disk` names it.
+    /// Converts an absolute path to a path in `disk`.
     pub fn key(absolute: &Path) -> String {
         let text = absolute.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
         path::follow("", &text).unwrap_or_default()
     }
 
-    /// The same for a path from a setting or a variable, which may start with `~/`. `None` if it is relative.
+    /// Converts a path from a setting or variable to a path in `disk`, expanding `~/`. Returns `None` if it is
+    /// relative.
     pub fn written(&self, text: &str) -> Option<String> {
         match text.strip_prefix("~/") {
             Some(inside) => path::follow(&self.home, inside),
@@ -45,7 +48,7 @@ impl Personal {
         }
     }
 
-    /// As the system and the tools spell it, but with `/`.
+    /// Converts a path in `disk` back to an absolute path, with `/` as the separator.
     pub fn absolute(key: &str) -> String {
         match path::has_drive(key) {
             true => key.to_owned(),
@@ -63,19 +66,19 @@ impl View {
         Self { personal, ..self }
     }
 
-    /// A guarded view has none.
+    /// Returns the user's files outside the project. A guarded view has none.
     pub fn personal(&self) -> Option<&Personal> {
         let personal = self.personal.as_deref().filter(|_| !self.is_guarded)?;
         self.memo("", personal_state);
         Some(personal)
     }
 
-    /// Has whatever looked outside the project redone.
+    /// Invalidates every query that looked outside the project.
     pub fn refresh_personal(&self) {
         self.memo.forget(query_id(personal_state), "");
     }
 
-    /// One of its paths, for a message.
+    /// Formats a path of this view for a message.
     pub fn spelled(&self, path: &str) -> String {
         if self.home.is_some() {
             Personal::absolute(path)
@@ -84,7 +87,7 @@ impl View {
         }
     }
 
-    /// Only the view of the whole disk has one.
+    /// Returns the user's home folder. Only the view of the whole disk has one.
     pub fn home(&self) -> Option<&str> {
         self.home.as_deref()
     }

@@ -1,11 +1,11 @@
-//! Which files are the user's own, so that a cloned repository must not get them passed on by pointing at them.
+//! Decides which files are the user's own, so that a cloned repository cannot leak them by pointing at them.
 
 use crate::db::{EntryKind, GitIndex, View};
 use crate::model::{Private, RealPath};
 use crate::syntax::path;
 
 impl View {
-    /// For answers that leave the machine: it reads nothing private that the repository points at.
+    /// Makes the view refuse to read private files that the repository points at, for answers that leave the machine.
     pub fn guarded(self) -> Self {
         Self {
             is_guarded: true,
@@ -17,7 +17,8 @@ impl View {
         self.is_guarded
     }
 
-    /// Why git does not hold a file. `None` for one that came with the repository, or outside one, is not ignored.
+    /// Returns why a file is not in git. Returns `None` if it is tracked, or if there is no index and it is not
+    /// ignored.
     pub fn why_not_in_git(&self, file: &str) -> Option<Private> {
         if is_in_git_folder(file) {
             return Some(Private::GitFolder);
@@ -37,12 +38,13 @@ impl View {
         }
     }
 
-    /// Whether git does not track a file and would not add it, by any ignore file. The user's global one counts.
+    /// Whether a file is untracked and ignored by any ignore file, including the user's global one.
     pub fn is_kept_out_of_git(&self, file: &str) -> bool {
         (self.is_ignored(file) || self.is_ignored_by_user(file)) && self.why_not_in_git(file).is_some()
     }
 
-    /// Only a guarded view asks, since a server does not follow a submodule's index.
+    /// Returns why a file in a submodule is private. Only a guarded view checks, since the server does not watch a
+    /// submodule's index.
     fn privacy_in_submodule(&self, submodule: &str, file: &str) -> Option<Private> {
         let inner = path::relative(submodule, file).filter(|_| self.is_guarded)?;
         match self.memo(submodule, submodule_index).files() {
@@ -65,14 +67,15 @@ impl View {
         matches!(self.why_not_in_git(entry), None | Some(Private::Unknown))
     }
 
-    /// Why `target` is private, if one of these files or links, which lead to it, may have been cloned.
+    /// Returns why `target` is private, if one of the `pointers` (the files or links that lead to it) may have been
+    /// cloned.
     pub fn exposure<'a>(&self, pointers: impl IntoIterator<Item = &'a str>, target: &RealPath) -> Option<Private> {
         let why = self.why_not_in_git(target)?;
         let mut pointers = pointers.into_iter();
         (why == Private::GitFolder || pointers.any(|pointer| self.may_be_cloned(pointer))).then_some(why)
     }
 
-    /// The same for the links on the way to `path`, with the file at which they end.
+    /// Like [`Self::exposure`], for the links on the way to `path`. Also returns the file at which they end.
     pub fn exposure_by_link(&self, path: &str) -> Option<(RealPath, Private)> {
         let end = self
             .locate(path)

@@ -1,7 +1,7 @@
-//! The ways to remember a result in a [`View`].
+//! The methods that memoise query results in a [`View`].
 //!
 //! A query is a named function of the view and a key, which is usually a path. Being `Copy + 'static`, it can depend on
-//! nothing but its arguments. The log calls it by the function's name.
+//! nothing but its arguments. The log refers to it by the function's name.
 
 use std::any::{Any, TypeId, type_name};
 use std::rc::Rc;
@@ -33,7 +33,7 @@ impl<A, B> Subject for (&'static A, &'static B) {
     }
 }
 
-/// A value whose readers stay as long as it comes out equal.
+/// A value whose dependents stay valid as long as recomputing it gives an equal value.
 struct Steady<T>(Rc<T>);
 
 impl<T: PartialEq> Parts for Steady<T> {
@@ -46,7 +46,7 @@ impl<T: PartialEq> Parts for Steady<T> {
     }
 }
 
-/// A result, and the very value that it was computed from.
+/// A result, with the exact value that it was computed from.
 struct Derived<From, T> {
     from: Rc<From>,
     value: Rc<T>,
@@ -70,12 +70,12 @@ pub(super) fn query_id(query: impl Any) -> QueryId {
 }
 
 impl View {
-    /// The result of `query` for `key`, kept until something that it looked at changes.
+    /// Returns the result of `query` for `key`, memoised until something that the query read changes.
     pub fn memo<T: 'static>(&self, key: &str, query: impl Fn(&View, &str) -> T + Copy + 'static) -> Rc<T> {
         self.get(self.slot(identify(&query, ()), key), Part::WHOLE, || query(self, key))
     }
 
-    /// Remembers what `query` gives for the file `key`, where that was worked out elsewhere from its text alone.
+    /// Stores `value` as the result of `query` for the file `key`. It must have been computed from that text alone.
     pub fn memo_given<T: 'static>(&self, key: &str, query: impl Fn(&View, &str) -> T + Copy + 'static, value: T) {
         self.get(self.slot(identify(&query, ()), key), Part::WHOLE, || {
             self.text(key);
@@ -83,7 +83,7 @@ impl View {
         });
     }
 
-    /// [`Self::memo`] for a query about a constant.
+    /// Like [`Self::memo`], for a query about a constant.
     pub fn memo_for<S: Subject, T: 'static>(
         &self,
         subject: S,
@@ -95,7 +95,7 @@ impl View {
         })
     }
 
-    /// The same, where the caller will use one part of the result, and keeps nothing else of it.
+    /// Like [`Self::memo_for`], but the caller depends on one part of the result, and must keep nothing else of it.
     pub fn memo_part<S: Subject, T: Parts + 'static>(
         &self,
         part: Part,
@@ -108,7 +108,7 @@ impl View {
         })
     }
 
-    /// A result that seldom differs when it is computed again. While it is equal, nothing that read it is redone.
+    /// Like [`Self::memo`], but dependents stay valid while the recomputed result is equal. Suits stable results.
     pub fn memo_steady<T: PartialEq + 'static>(
         &self,
         key: &str,
@@ -117,7 +117,7 @@ impl View {
         self.get_steady(identify(&query, ()), key, query)
     }
 
-    /// The same for a query about a constant.
+    /// Like [`Self::memo_steady`], for a query about a constant.
     pub fn memo_steady_for<S: Subject, T: PartialEq + 'static>(
         &self,
         subject: S,
@@ -139,7 +139,7 @@ impl View {
         self.get_part(identity, Part::named(()), key, steady).0.clone()
     }
 
-    /// A steady result for a folder that builds on the one for its parent. The root's is given `None`.
+    /// Like [`Self::memo_steady_for`], for a folder's result that builds on its parent's. The root receives `None`.
     pub fn memo_inherited<S: Subject, T: PartialEq + 'static>(
         &self,
         subject: S,
@@ -151,7 +151,7 @@ impl View {
             let above = (!folder.is_empty()).then(|| view.memo_inherited(subject, path::parent(folder), query));
             Steady(Rc::new(query(view, subject, folder, above.as_deref())))
         };
-        // From the top down, so that a deep path costs no stack.
+        // Compute the ancestors from the top down, so that a deep path causes no deep recursion.
         let above = path::lineage(folder).rev().skip(1);
         let unknown: Vec<&str> = above
             .take_while(|outer| self.peek(identity.id, outer).is_none())
@@ -162,7 +162,7 @@ impl View {
         self.get_part(identity, Part::named(()), folder, steady).0.clone()
     }
 
-    /// A result that is derived from a remembered value, such as a document. It is kept for that very value.
+    /// Memoises a result derived from another memoised value, such as a document. It is reused only for the same `Rc`.
     pub fn memo_derived<S: Subject, From: 'static, T: 'static>(
         &self,
         from: &Rc<From>,
@@ -183,18 +183,18 @@ impl View {
         }
     }
 
-    /// Whether [`Self::memo`] or [`Self::memo_steady`] would answer at once.
+    /// Whether [`Self::memo`] or [`Self::memo_steady`] already has a result for this query and key.
     pub fn knows(&self, key: &str, query: impl Any) -> bool {
         self.peek(query_id(query), key).is_some()
     }
 
-    /// The remembered value, without computing it or depending on it.
+    /// Returns the memoised value, without computing it or depending on it.
     pub(super) fn peek(&self, query: QueryId, key: &str) -> Option<Value> {
         self.memo.revalidate(self);
         self.memo.value(self.memo.find(query, key)?)
     }
 
-    /// What `work` reads is no dependency of the caller.
+    /// Runs `work` without recording what it reads as dependencies of the caller.
     pub(super) fn untracked<T>(&self, work: impl FnOnce() -> T) -> T {
         self.memo.on_behalf_of(None, work)
     }

@@ -1,4 +1,4 @@
-//! Reads files as text, or says why not.
+//! Reads files as text, or reports why they cannot be read.
 
 use std::rc::Rc;
 
@@ -8,11 +8,11 @@ use crate::db::{EntryKind, Part, View};
 use crate::model::{RealPath, Source};
 use crate::syntax::limits;
 
-/// Files up to this size are read at first sight. A larger one is read only for a tool that takes it.
+/// The size up to which a file is always read. A larger one is read only if the caller's limit allows it.
 const ORDINARY_BYTES: u64 = 256 * 1024;
 
 impl View {
-    /// The text at `path`. A file above `limit` is judged by its size.
+    /// Reads the text at `path`. A file larger than `limit` gives only its size, as an error.
     pub fn read(&self, path: &str, limit: u64) -> Reading {
         let end = self.locate(path)?;
         match end.kind {
@@ -34,7 +34,7 @@ impl View {
         }
     }
 
-    /// Reads many files at once, ahead of their use. Any that lies behind a link is left for later.
+    /// Prefetches the text of many files at once. Files behind a link are skipped.
     pub fn expect_files<'a>(&self, files: impl IntoIterator<Item = &'a str>) {
         let is_unread = |file: &&str| {
             !self.knows(file, ordinary_text) && self.is_plainly(file, EntryKind::File) && !self.has_buffer(file)
@@ -48,28 +48,28 @@ impl View {
         });
     }
 
-    /// At least the file's size, and less than a kilobyte more. Most keystrokes leave it as it is, so what shows by it
-    /// that a limit is far off is seldom redone.
+    /// Returns the file's size, rounded up to a whole KiB. Most keystrokes leave it unchanged, so a query that uses it
+    /// to show that a limit is far off is seldom recomputed.
     pub fn rough_size(&self, path: &str) -> u64 {
         *self.memo_steady(path, rough_size)
     }
 
-    /// Has whatever is being computed redone when this file changes. A large file is not read for that.
+    /// Makes the running query depend on this file's text, without reading the file if it is large.
     pub fn depend_on_text(&self, path: &str) {
         let _ = self.read(path, ORDINARY_BYTES);
     }
 
-    /// The text at `path`, if it can be had.
+    /// Returns the text at `path`, if it can be read.
     pub fn text(&self, path: &str) -> Option<Rc<Source>> {
         self.read(path, limits::DOCUMENT_BYTES).ok()
     }
 
-    /// Whether the file's text passes a test, as far as it can be made out in any encoding. It tells whose file it is.
+    /// Whether the file's legible text, in any encoding, passes `test`. This helps to tell which tool a file is for.
     pub fn looks_like(&self, path: &str, test: impl Fn(&str) -> bool) -> bool {
         self.look_at(path, test).unwrap_or(false)
     }
 
-    /// `None` where nothing of the file can be made out.
+    /// Applies `look` to the file's legible text, in any encoding. Returns `None` if the file cannot be read at all.
     pub fn look_at<T>(&self, path: &str, look: impl Fn(&str) -> T) -> Option<T> {
         match self.read(path, limits::DOCUMENT_BYTES) {
             Ok(source) => Some(look(&source.text)),
@@ -83,7 +83,7 @@ impl View {
         self.memo.forget(query_id(large_text), real);
     }
 
-    /// Forgets a file's contents only if they differ, which they seldom do when an editor opens or closes it.
+    /// Invalidates a file's contents only if they differ, which they seldom do when an editor opens or closes it.
     pub(super) fn reread(&self, real: &str) {
         let known = self.peek(query_id(ordinary_text), real);
         let known = known.as_ref().and_then(|value| value.downcast_ref::<Reading>());

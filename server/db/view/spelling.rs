@@ -1,4 +1,4 @@
-//! Names that only some disks take for the same: they differ in letter case, or in how their accents are encoded.
+//! Handles names that only some file systems treat as equal, because they differ in letter case or accent encoding.
 
 use std::borrow::Cow;
 
@@ -8,12 +8,12 @@ use crate::syntax::path::{self, composed, folded, is_lookalike};
 /// A file that a path names on some systems, and not on Linux.
 pub struct Lookalike {
     pub path: String,
-    /// Where the path as written does find it.
+    /// The operating systems on which the path as written finds the file.
     pub systems: &'static str,
 }
 
 impl View {
-    /// The one spelling that this view has for a path.
+    /// Returns the canonical spelling of a path in this view.
     pub fn as_listed<'a>(&self, path: &'a str) -> Cow<'a, str> {
         match self.composes_names {
             true => composed(path),
@@ -28,10 +28,10 @@ impl View {
         listing.iter().map(|(name, kind)| (composed(name), kind)).collect()
     }
 
-    /// For a path with nothing at it.
+    /// Finds an existing path that differs from `missing` only in letter case or accent encoding.
     pub fn lookalike(&self, missing: &str) -> Option<Lookalike> {
         const MOST_SPELLINGS: usize = 8;
-        // `docs` and `Docs` may both be there, and the file in either.
+        // Both `docs` and `Docs` may exist, and the file may be in either.
         let mut spellings = vec![String::new()];
         for name in missing.split('/') {
             let in_folder = |folder: &String| {

@@ -1,4 +1,4 @@
-//! The project-wide walk. It skips `.git`, git-ignored folders and separate projects, and follows no link.
+//! The project-wide directory walk. It skips `.git`, git-ignored folders and nested projects, and follows no link.
 
 use std::rc::Rc;
 
@@ -20,7 +20,7 @@ impl Walk {
         }
     }
 
-    /// Visits the pending folders, which are those of one depth.
+    /// Visits the pending folders, which all have the same depth.
     fn visit_level(&mut self, view: &View) {
         let batch = std::mem::take(&mut self.pending);
         let (folders, rules): (Vec<_>, Vec<_>) = batch.into_iter().unzip();
@@ -79,7 +79,7 @@ impl View {
         self.memo("", walk)
     }
 
-    /// Whether [`Self::tree`] would answer at once.
+    /// Whether the result of [`Self::tree`] is already memoised.
     pub fn is_walked(&self) -> bool {
         self.knows("", walk)
     }

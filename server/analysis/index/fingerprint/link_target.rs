@@ -1,18 +1,19 @@
-//! The file that a link in a document leads to.
+//! Resolves a link in a document to the file that it refers to.
 
 use crate::syntax::markdown::destinations;
 use crate::syntax::markdown::links::Link;
 use crate::syntax::path;
 
-/// Where a link leads.
+/// The file that a link refers to.
 pub struct LinkTarget<'a> {
-    /// The path from the root.
+    /// The file's path, relative to the root.
     pub file: String,
     /// The `#fragment` or `?query` after the path, if any.
     pub suffix: &'a str,
 }
 
-/// `None` for an address, an anchor in the document itself, and an `@` word that names no file.
+/// Resolves a link in `document`. Returns `None` for a URL, an anchor in the same document, or an `@` word that names
+/// no file.
 pub fn link_target<'a>(document: &str, link: &'a Link, exists: &dyn Fn(&str) -> bool) -> Option<LinkTarget<'a>> {
     if link.is_import {
         let is_relative = !path::is_absolute(&link.destination);
@@ -36,10 +37,10 @@ pub fn link_target<'a>(document: &str, link: &'a Link, exists: &dyn Fn(&str) -> 
     })
 }
 
-/// The file that a path most likely means, by its spelling alone. `None` if it leaves the project.
+/// Returns the file that a path most likely means, by its spelling alone, or `None` if it leaves the project.
 pub fn usual_target(document: &str, written: &str) -> Option<String> {
     let own = path::parent(document);
-    // In a tool's hidden folder, `docs/a.md` is meant from the folder that holds the hidden one.
+    // In a tool's hidden folder, `docs/a.md` is relative to the parent of the hidden folder.
     let hidden = path::lineage(own).find(|folder| path::name(folder).starts_with('.'));
     let is_explicit = !written.contains('/') || written.starts_with("./") || written.starts_with("../");
     let folder = match hidden {
@@ -51,7 +52,7 @@ pub fn usual_target(document: &str, written: &str) -> Option<String> {
 }
 
 impl LinkTarget<'_> {
-    /// The spelling of `link` that is the same in any document.
+    /// Returns a canonical spelling of `link`, which is the same in any document.
     pub fn spelling(&self, link: &Link) -> String {
         format!("{}/{}{}", if link.is_import { "@" } else { "" }, self.file, self.suffix)
     }

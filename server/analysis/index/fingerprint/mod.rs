@@ -1,4 +1,4 @@
-//! The identity of a section, which every comparison rests on.
+//! Computes the identity of a section, on which every comparison is based.
 //!
 //! Two sections are the same if their headings, the headings above them and their normalised text are the same. The
 //! document's title is not among the headings above. Nothing else makes two texts equal.
@@ -27,7 +27,7 @@ pub use parsed::ParsedText;
 /// The identity of one section.
 pub struct Fingerprint {
     pub id: u64,
-    /// The same with the title among the headings, since a title stops being one when a second one is added.
+    /// The id with the title among the headings, since a title stops being one when a second one is added.
     pub id_with_title: u64,
     span: Range<u32>,
     pub role: Role,
@@ -39,7 +39,7 @@ pub struct Fingerprint {
 /// The fingerprints of one text. They are small enough to keep for every document of a project.
 #[derive(Default)]
 pub struct Fingerprints {
-    /// In the order of the text.
+    /// The fingerprint of each section, in the order of the text.
     pub sections: Box<[Fingerprint]>,
     /// Each id that the text holds, with the index of its section. Sorted.
     index: Box<[(u64, u32)]>,
@@ -79,7 +79,7 @@ impl Fingerprint {
 impl Fingerprints {
     pub fn of(sections: &[Section]) -> Self {
         let (mut fingerprints, mut index, mut blocks) = (Vec::new(), Vec::new(), Vec::new());
-        // For each section, the hash of the headings that its subsections stand under: without the title, and with it.
+        // For each section, the hash of the headings above its subsections: without the title, and with it.
         let mut contexts: Vec<[u64; 2]> = Vec::new();
         for (number, section) in sections.iter().enumerate() {
             let outer = section.parent.map_or([0; 2], |parent| contexts[parent]);
@@ -98,7 +98,7 @@ impl Fingerprints {
             let body = (!section.lines.is_empty()).then(|| keyed_hash(sections::unwrapped(&section.lines)));
             let ids = |body: Option<u64>| own.map(|headings| keyed_hash((headings, body)));
             let [id, id_with_title] = ids(body);
-            // Whoever has a heading with text under it also has the bare heading.
+            // A text that has a heading with a body also counts as having the bare heading.
             index.extend(
                 [id, id_with_title]
                     .into_iter()
@@ -152,7 +152,7 @@ impl Fingerprints {
 }
 
 impl Excerpt {
-    /// What an entry of a chain gives its agent, as different tools are compared.
+    /// Returns the excerpt that a chain entry gives its agent, in the form used to compare different tools.
     pub fn of(view: &View, entry: &Entry) -> Self {
         let document = &entry.document;
         let fingerprints = match reading_start(document) {
@@ -165,7 +165,7 @@ impl Excerpt {
         }
     }
 
-    /// `None` for a section that lies outside the excerpt.
+    /// Returns how much of a section the excerpt contains, or `None` if the section is outside it.
     pub fn amount(&self, section: usize) -> Option<Amount> {
         let span = self.fingerprints.sections[section].span();
         match span.end <= self.span.end {
@@ -186,7 +186,8 @@ impl Excerpt {
         other.is_held(section, |id| self.amount(self.fingerprints.find(id)?))
     }
 
-    /// The same for any set of texts, given how much of each id they hold.
+    /// Like [`Self::holds`], for a section of this excerpt and any set of texts, given how much of each id they
+    /// contain.
     pub fn is_held(&self, section: usize, amount_of: impl Fn(u64) -> Option<Amount>) -> bool {
         let wanted = &self.fingerprints.sections[section];
         let needed = if wanted.is_empty {
@@ -198,7 +199,7 @@ impl Excerpt {
     }
 }
 
-/// The fingerprints of a file as different tools are compared, which is without its comments. They are remembered.
+/// Returns a file's memoised fingerprints. They leave out comments, so that different tools can be compared.
 pub fn of_file(view: &View, file: &str) -> Rc<Fingerprints> {
     Rc::clone(&view.memo(file, compute))
 }
@@ -229,26 +230,27 @@ pub fn compute_during<'a, T>(view: &View, files: impl Iterator<Item = &'a RealPa
     result
 }
 
-/// The offset from which a document must be parsed. It is 0 unless its tool finds a header where others do not.
+/// Returns the offset to parse a document from. It is 0 unless its tool finds front matter where others do not.
 pub fn reading_start(document: &Document) -> usize {
     let text = document.text();
     let is_usual = document.body <= lines::after_bom(text) || document.body == front_matter::body_start(text);
     if is_usual { 0 } else { document.body }
 }
 
-/// The part of a document that its agent receives. This also holds for a file that is not UTF-8.
+/// Returns the part of a document that its agent receives, even if the file is not UTF-8.
 pub fn received_span(entry: &Entry) -> Span {
     let end = entry.loaded_bytes.and_then(|bytes| bytes.try_into().ok());
     entry.document.body..end.unwrap_or(usize::MAX)
 }
 
-/// The key is random, so that nobody can craft two sections with one id. No output may depend on the order of ids.
+/// Hashes with a random key, so that nobody can craft two sections with one id. No output may depend on id order.
 fn keyed_hash(value: impl Hash) -> u64 {
     static KEY: LazyLock<RandomState> = LazyLock::new(RandomState::new);
     KEY.hash_one(value)
 }
 
-/// Bullets and numbers do not count. `None` for a block without words, such as the rule under a table's header.
+/// Returns a block's hash and size. The hash ignores leading bullets and numbers.
+/// Returns `None` for a block without words, such as the separator under a table's header row.
 pub fn block_hash(block: &[sections::Line]) -> Option<(u64, u32)> {
     let text = sections::unwrapped(block);
     let words = text.trim_start_matches(|character: char| !character.is_alphabetic());

@@ -9,7 +9,7 @@ use crate::model::{RealPath, Source};
 use crate::syntax::lines;
 use crate::syntax::markdown::sections::{self, Options, Section};
 
-/// A parsed text. It is much larger than its [`Fingerprints`], so it is made only where lines are needed.
+/// A parsed text. It is much larger than its [`Fingerprints`], so it is built only where lines are needed.
 pub struct ParsedText {
     pub source: Rc<Source>,
     pub sections: Vec<Section>,
@@ -28,7 +28,7 @@ impl ParsedText {
         }
     }
 
-    /// A file as different tools are compared, which is without its comments. It is empty if it cannot be read.
+    /// Parses a file without its comments, so that different tools can be compared. An unreadable file is empty.
     pub fn of_file(view: &View, file: &str) -> Self {
         Self::from_offset(view, file, 0)
     }
@@ -42,7 +42,7 @@ impl ParsedText {
         Self::new(Self::read(view, file), start, &options)
     }
 
-    /// The text of a file, as far as it can be made out in any encoding.
+    /// Returns the legible text of a file, in any encoding.
     pub fn read(view: &View, file: &str) -> Rc<Source> {
         view.text(file).unwrap_or_else(|| {
             Rc::new(Source {
@@ -52,7 +52,7 @@ impl ParsedText {
         })
     }
 
-    /// The number, from 1, of the line that holds `offset`.
+    /// Returns the one-based number of the line that contains `offset`.
     pub fn line_number(&self, offset: usize) -> usize {
         let text = &self.source.text;
         let starts = self
