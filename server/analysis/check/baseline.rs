@@ -1,4 +1,4 @@
-//! Which findings a change brought. One that merely moved, with its lines or its file, is not new.
+//! Separates the findings that a change introduced from older ones. Moving with its lines or file makes none new.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -9,7 +9,7 @@ use crate::db::View;
 use crate::host::changes::Changes;
 use crate::model::{Code, Diagnostic};
 
-/// Takes from `now` those that were there before.
+/// Removes and returns the findings in `now` that already existed before the changes.
 pub fn take_old(now: &mut Vec<Diagnostic>, changes: &Changes) -> Vec<Diagnostic> {
     let earlier = check::diagnostics(&changes.before, &Inventory::take(&changes.before, []));
     let (mut earlier, mut old): (Vec<&Diagnostic>, _) = (earlier.iter().collect(), Vec::new());
@@ -32,7 +32,7 @@ pub fn take_old(now: &mut Vec<Diagnostic>, changes: &Changes) -> Vec<Diagnostic>
     old
 }
 
-/// The closest first, so that no other file's finding is taken for a file's own.
+/// A way to match a finding with an earlier one. The strictest is tried first, so a file's own findings match first.
 #[derive(Clone, Copy, PartialEq)]
 enum Likeness {
     InPlace,
@@ -53,7 +53,7 @@ fn has_left_its_file(changes: &Changes, found: &Diagnostic) -> bool {
         .is_some_and(|marked| !changes.after.looks_like(file, |text| text.contains(&marked)))
 }
 
-/// The code, the files that have a part in it, and what it marks. A stale reference may move to any file.
+/// Returns a finding's matching key: its code, its files and its marked text. A stale reference may move to any file.
 fn identity(changes: &Changes, view: &View, found: &Diagnostic, likeness: Likeness) -> (Code, Vec<String>, String) {
     let later = |file: &str| changes.renames.get(file).map_or(file, String::as_str).to_owned();
     let is_kept = |character: &char| !character.is_whitespace() && !"\"'".contains(*character);
@@ -70,7 +70,7 @@ fn identity(changes: &Changes, view: &View, found: &Diagnostic, likeness: Likene
         Code::BrokenLink | Code::BrokenImport | Code::StalePath | Code::DeadGlob if likeness == Likeness::MovedText => {
             (Vec::new(), marked)
         }
-        // Any edit may shift their marks, or have the other of two copies bear it.
+        // Any edit can shift the spans of these findings, or move one to the other of two copies.
         Code::OverBudget | Code::Oversized => (vec![later(&found.path)], String::new()),
         Code::DriftedCopy | Code::LoadedTwice => (
             BTreeSet::from_iter(found.files().map(|file| later(file)))

@@ -1,5 +1,5 @@
-//! The budgets of `whichrules.toml`. Every file is tried, with the agent started in the nearest folder that has a
-//! document for all of its files.
+//! Checks the budgets in `whichrules.toml`. Every file is tried, with the agent started in the nearest folder that
+//! has a document for all of its files.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -50,7 +50,7 @@ impl Budget {
     }
 }
 
-/// A chain that may pass a budget.
+/// A chain that may exceed a budget.
 #[derive(PartialEq)]
 struct Heavy {
     tool: &'static Tool,
@@ -58,8 +58,8 @@ struct Heavy {
     from: String,
 }
 
-/// One on each document at which some chain passes a budget.
-/// One that no change touched is the very same value.
+/// Returns a warning on each document at which some chain exceeds a budget.
+/// A warning that no change affected keeps the same `Rc`.
 pub fn warnings(view: &View) -> Vec<Rc<Diagnostic>> {
     if Budget::all(view).is_empty() {
         return Vec::new();
@@ -87,7 +87,9 @@ fn first_of_each<'a>(warnings: impl Iterator<Item = &'a Rc<Diagnostic>>) -> Vec<
     first.into_values().collect()
 }
 
-/// Only here do exact sizes count, so a keystroke costs nothing while every chain is well within its budget.
+/// Returns the warnings for one batch of folders.
+///
+/// Only this query depends on exact sizes, so a keystroke costs nothing while every chain is well within its budget.
 fn warnings_in(view: &View, batch: &str) -> Vec<Rc<Diagnostic>> {
     let budgets = Budget::all(view);
     let mut found = Vec::new();

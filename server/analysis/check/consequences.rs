@@ -1,4 +1,4 @@
-//! One cause is one finding: those that merely follow from another file are counted there.
+//! Reports each cause once, by folding the findings that merely follow from it into one.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
@@ -10,6 +10,7 @@ use crate::model::words::{code, count};
 use crate::model::{Cause, Code, Diagnostic, NamedPath, Related, Severity};
 use crate::syntax::path;
 
+/// Merges the findings that share a cause: a spent budget, a file that hides others, or a missing file.
 pub fn fold(view: &View, mut findings: Vec<Rc<Finding>>) -> Vec<Rc<Finding>> {
     fold_spent_budgets(view, &mut findings);
     fold_turned_off_names(view, &mut findings);
@@ -27,7 +28,7 @@ fn consequences(findings: &[Rc<Finding>]) -> Vec<Related> {
     findings.iter().map(place).collect()
 }
 
-/// Takes out the findings that `blamed` lays on another file, and gives those that are shown, by that file.
+/// Removes the findings that `blamed` attributes to another file, and returns the shown ones grouped by that file.
 fn take_by_cause(
     findings: &mut Vec<Rc<Finding>>,
     blamed: fn(&Cause) -> Option<&NamedPath>,
@@ -41,7 +42,7 @@ fn take_by_cause(
     by_cause
 }
 
-/// The document that takes most of a budget speaks for all that it crowds out below.
+/// Folds the findings of the documents that are crowded out of a budget by the same large document.
 fn fold_spent_budgets(view: &View, findings: &mut Vec<Rc<Finding>>) {
     let by_cause = take_by_cause(findings, |cause| match cause {
         Cause::CrowdedOutBy(largest) => Some(largest),
@@ -67,7 +68,7 @@ fn fold_spent_budgets(view: &View, findings: &mut Vec<Rc<Finding>>) {
                 .iter()
                 .all(|other| path::contains(path::parent(&first.path), &other.diagnostic.path))
         {
-            // The line at which the text is cut says more than the file that is large.
+            // The line at which the text is cut is more informative than the large file.
             findings.push(with_count(top, below));
         } else if alike.len() > 1 {
             let message = format!(
@@ -106,7 +107,7 @@ fn on_cause(view: &View, path: NamedPath, message: String, alike: &[Rc<Finding>]
     Finding::new(view, folded)
 }
 
-/// A document that names one missing file in several places gets a finding at the first.
+/// Keeps only the first finding where a document names the same missing file in several places.
 fn fold_repeated_references(findings: &mut Vec<Rc<Finding>>) {
     let mut by_target = BTreeMap::<_, Vec<Rc<Finding>>>::new();
     for finding in findings.extract_if(.., |finding| {
@@ -148,7 +149,7 @@ fn fold_repeated_references(findings: &mut Vec<Rc<Finding>>) {
     }
 }
 
-/// A file that hides several others gets one finding for them all.
+/// Gives a file that hides several others one finding for all of them.
 fn fold_turned_off_names(view: &View, findings: &mut Vec<Rc<Finding>>) {
     let hidden = take_by_cause(findings, |cause| match cause {
         Cause::TurnedOffBy(hiding) => Some(hiding),

@@ -1,17 +1,18 @@
-//! Links by which a repository has agents read a file that is no part of it.
+//! Warns about symbolic links that make agents read a file that is not part of the repository.
 
 use crate::db::{EntryKind, View};
 use crate::model::words::code;
 use crate::model::{Code, Diagnostic, Document, Message, NamedPath, Private, Severity};
 use crate::syntax::path;
 
+/// Returns a warning if the document is reached through a link to a private file.
 pub fn by_link(view: &View, document: &Document) -> Option<Diagnostic> {
     let is_unread = document.source.is_none();
     if !document.kind.is_instructions() || !document.is_link() && !is_unread {
         return None;
     }
     let (target, why) = view.exposure_by_link(&document.path)?;
-    // A link to a folder is one fault, and the names in that folder are private too.
+    // A link to a folder is one problem, and the names in that folder are private too.
     let link = path::lineage(&document.path).find(|outer| view.kind(outer) == Some(EntryKind::Link));
     let link = link.map_or(document.path.clone(), NamedPath::new);
     let target = if link == document.path {

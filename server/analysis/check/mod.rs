@@ -1,4 +1,4 @@
-//! Everything that is wrong with a project's documents.
+//! Finds the problems in a project's documents.
 
 pub mod baseline;
 mod budget;
@@ -19,7 +19,7 @@ use crate::model::{Code, Diagnostic, Document, NamedPath, Severity, Tool};
 
 type Findings = Vec<Rc<Finding>>;
 
-/// By path and position. One cause is one diagnostic, however many tools share it.
+/// Returns all diagnostics, sorted by path and position. One cause is one diagnostic, however many tools share it.
 pub fn diagnostics(view: &View, inventory: &Inventory) -> Vec<Diagnostic> {
     let instructions = inventory.documents().filter(|document| document.kind.is_instructions());
     let mut found = fingerprint::compute_during(view, instructions.map(|document| &document.real), || {
@@ -29,8 +29,9 @@ pub fn diagnostics(view: &View, inventory: &Inventory) -> Vec<Diagnostic> {
     finding::merge(&found)
 }
 
-/// All but [`duplicates::findings`]. What needs the walk is left out for a part of a project.
-/// A finding that no change touched is the very same value.
+/// Returns all findings except [`duplicates::findings`]. A finding that no change affected keeps the same `Rc`.
+///
+/// Checks that need the directory walk are skipped if the inventory covers only part of the project.
 pub fn findings(view: &View, inventory: &Inventory) -> Findings {
     let mut found = Findings::new();
     if inventory.is_whole {
@@ -109,7 +110,7 @@ fn budget_finding(view: &View, (): (), warning: &Rc<Diagnostic>) -> Rc<Finding> 
     Finding::new(view, Diagnostic::clone(warning))
 }
 
-/// Only info, since it may hold no document at all.
+/// Reports a folder whose name is not UTF-8. The severity is only info, since the folder may hold no documents.
 fn unchecked_folder(folder: &str) -> Diagnostic {
     let message = "Documents in this folder are not checked: its name is not UTF-8".to_owned();
     let mut info = Diagnostic::new(NamedPath::new(folder), 0..0, Severity::Info, Code::Unreadable, message);

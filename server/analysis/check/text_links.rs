@@ -1,4 +1,4 @@
-//! Links that git checked out as text, so that a tool finds a path where it looks for documents.
+//! Reports symbolic links that git checked out as text files, so that a tool finds a path instead of a document.
 
 use std::rc::Rc;
 
@@ -30,7 +30,7 @@ pub fn is_in_the_way(view: &View, loader: &dyn Loader, link: &str) -> bool {
         || is_document()
 }
 
-/// Leaves one finding on each such link. What a tool makes of the path in it is beside the point.
+/// Leaves one finding on each link checked out as text, and drops those about how a tool reads the path in it.
 pub fn fold(view: &View, findings: &mut Vec<Rc<Finding>>) {
     for warning in view.memo("", warnings).iter() {
         let is_on_link = |finding: &Rc<Finding>| finding.diagnostic.path == warning.diagnostic.path;

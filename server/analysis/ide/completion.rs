@@ -1,4 +1,4 @@
-//! Completion and key hover, from the same declarations that validation uses.
+//! Provides completion and hover for keys, from the same schemas that validation uses.
 
 use std::rc::Rc;
 
@@ -9,15 +9,18 @@ use crate::model::{About, Format, Key, Schema, Shape, Source, Values};
 use crate::syntax::cursor::{self, Cursor, Slot};
 use crate::syntax::{Span, front_matter, lines, path, yaml};
 
+/// A completion item.
 pub struct Suggestion {
     pub label: String,
     pub kind: Kind,
-    /// `text` replaces this.
+    /// The range that `text` replaces.
     pub span: Span,
     pub text: String,
+    /// The documentation to show with the item. It may be empty.
     pub about: String,
 }
 
+/// The kind of thing that a suggestion inserts.
 #[derive(Clone, Copy)]
 pub enum Kind {
     FrontMatter,
@@ -31,11 +34,12 @@ pub struct Form {
     path: String,
     pub source: Rc<Source>,
     schema: &'static Schema,
-    /// Where its patterns start.
+    /// The folder that the file's patterns are relative to.
     base: String,
 }
 
 impl Form {
+    /// Returns the form for `file`, or `None` if it has no schema or cannot be read as text.
     pub fn of(view: &View, file: &str) -> Option<Self> {
         let known = inventory::documents_at(view, file)
             .iter()
@@ -54,6 +58,7 @@ impl Form {
         })
     }
 
+    /// Returns the declaration of the key at `offset`.
     pub fn key_at(&self, offset: usize) -> Option<&'static Key> {
         let text = &self.source.text;
         if !matches!(self.schema.format, Format::Json { .. }) {
@@ -124,7 +129,7 @@ impl Form {
         suggestions
     }
 
-    /// The part of the file that holds keys, if the offset lies in it.
+    /// Returns the part of the file that holds YAML keys, if the offset is in it.
     fn region(&self, offset: usize) -> Option<Span> {
         let text = &self.source.text;
         if matches!(self.schema.format, Format::Yaml) {
@@ -233,7 +238,7 @@ impl Form {
         values.into_iter().map(suggestion).collect()
     }
 
-    /// The real folders that can follow what is typed.
+    /// Suggests the existing folders that can continue the typed path.
     fn folders(&self, view: &View, cursor: &Cursor, base: &str) -> Vec<Suggestion> {
         const MOST: usize = 1000;
         let typed = &self.source.text[cursor.word.clone()];

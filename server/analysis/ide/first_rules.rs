@@ -1,13 +1,13 @@
-//! Which few statements of a document stand for it in a hover.
+//! Picks the few statements that represent a document in a hover.
 
 use crate::syntax::markdown::statements::{Statement, opening};
 
 const MOST_READ: usize = 40;
 const MOST_RULES: usize = 3;
-/// In characters. A longer first statement is more often an introduction than a rule.
+/// The most characters in a short statement. A longer first statement is more often an introduction than a rule.
 const SHORT: usize = 100;
 
-/// Those that sound most like orders, in the order of the text. Each has as much of its context as it needs.
+/// Returns the statements that sound most like instructions, in text order, each with the context it needs.
 pub fn first_rules(prose: &str, title: Option<&str>) -> Vec<String> {
     let mut statements = opening(prose, MOST_READ);
     statements.retain(|statement| !is_filler(&statement.text));
@@ -33,11 +33,12 @@ pub fn first_rules(prose: &str, title: Option<&str>) -> Vec<String> {
     rules
 }
 
+/// Whether a heading is just the name of a Markdown file.
 pub fn is_file_name(heading: &str) -> bool {
     heading.to_lowercase().ends_with(".md") && !heading.contains(' ')
 }
 
-/// The lead-in or heading that makes the statement something not to do.
+/// Returns the lead-in or heading that turns the statement into something not to do.
 fn negation(statement: &Statement) -> Option<&str> {
     const NEGATING: [&str; 14] = [
         "never",
@@ -66,7 +67,7 @@ fn negation(statement: &Statement) -> Option<&str> {
     last_sentence.filter(negates).or(heading.filter(negates))
 }
 
-/// It tells of the document, leads to another, or introduces a list.
+/// Whether a statement only describes the document, points to another, or introduces a list.
 fn is_filler(text: &str) -> bool {
     const OPENINGS: [&str; 13] = [
         "this file ",

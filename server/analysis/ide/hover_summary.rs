@@ -1,4 +1,4 @@
-//! An answer for someone who has one glance for it: the most specific documents, with their first rules.
+//! Condenses an answer for a hover: the most specific documents, with their first rules.
 
 use std::cmp::Reverse;
 
@@ -11,14 +11,16 @@ use crate::syntax::{Span, front_matter, path};
 
 const MOST_FEATURED: usize = 3;
 
+/// An answer, split into the documents that a hover quotes and the rest.
 pub struct HoverSummary<'a> {
-    /// Most specific first.
+    /// The quoted documents, most specific first.
     pub featured: Vec<Featured<'a>>,
     pub others: Vec<Row<'a>>,
 }
 
+/// A document whose title and first rules appear in the hover.
 pub struct Featured<'a> {
-    /// Several where tools have copies of one text.
+    /// The document's row, followed by the rows of any copies that have the same first rules.
     pub rows: Vec<Row<'a>>,
     pub title: Option<String>,
     pub rules: Vec<String>,
@@ -36,7 +38,7 @@ pub fn summarize(answer: &Answer) -> HoverSummary<'_> {
     for (rank, row) in rows.into_iter().enumerate() {
         let is_general = specificity(row.entry, &entries) == (0, 0);
         let may_lead = !is_general || summary.featured.is_empty();
-        // Further down, only a copy of one above could still be shown.
+        // A document ranked lower could only be shown as a copy of one above.
         let is_worth_reading = may_lead && rank < 4 * MOST_FEATURED && !row.entry.document.is_at(&answer.target.path);
         let rules = if is_worth_reading {
             rules_of(row.entry)
@@ -58,7 +60,7 @@ pub fn summarize(answer: &Answer) -> HoverSummary<'_> {
     summary
 }
 
-/// An imported file is as specific as what imports it.
+/// Returns an entry's specificity. An imported file is at least as specific as its importer.
 fn specificity(entry: &Entry, entries: &[&Entry]) -> (usize, usize) {
     let importers = std::iter::successors(Some(entry), |entry| match &entry.reason {
         Reason::Import { importer, .. } => entries
@@ -87,13 +89,14 @@ fn is_only_imports(entry: &Entry, entries: &[&Entry]) -> bool {
     imports::in_prose(text, 0).iter().any(is_listed) && rules_of(entry).is_empty()
 }
 
-/// Without a header, even where the tool passes that on.
+/// Returns the entry's text without front matter, even if the tool passes the front matter on.
 fn prose(entry: &Entry) -> &str {
     let (text, span) = (entry.document.text(), entry.span());
     &text[span.start.max(front_matter::body_start(text)).min(span.end)..span.end]
 }
 
-/// The heading that it opens with, unless that only repeats the file's name. Or else what its header calls it.
+/// Returns a document's opening heading, or else the title or description in its front matter.
+/// A heading that is only a file name is skipped.
 pub fn title(entry: &Entry) -> Option<String> {
     let prose = markdown::start_of(prose(entry));
     let first = markdown::headings(prose).into_iter().next();

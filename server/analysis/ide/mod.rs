@@ -1,4 +1,4 @@
-//! The questions that only an editor asks.
+//! Answers the questions that only an editor asks.
 
 pub mod completion;
 mod first_rules;

@@ -1,4 +1,4 @@
-//! Which documents a set of changed files touches.
+//! Finds the documents that a set of changed files affects.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
@@ -13,14 +13,14 @@ use crate::syntax::glob::PatternIndex;
 use crate::syntax::path;
 use crate::tools::{self, Loader};
 
-/// A document has the first of these that holds.
+/// How a change affects a document. If several variants apply, the first is used.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Impact {
     Changed,
     Inherits,
     Tracks,
     Governs,
-    /// Its text no longer reaches files that it did.
+    /// The document's text stopped reaching some files.
     Lost,
     Gained,
 }
@@ -38,16 +38,18 @@ impl Impact {
     }
 }
 
+/// A document that the changes affect.
 pub struct Affected {
     pub path: NamedPath,
     pub impact: Impact,
-    /// The changed files that give it that impact.
+    /// The changed files that cause the impact.
     pub changes: Vec<String>,
     pub is_deleted: bool,
 }
 
+/// The effect of a set of changes on a project's documents.
 pub struct Report {
-    /// By impact, then by path.
+    /// The affected documents, sorted by impact and then by path.
     pub documents: Vec<Affected>,
     /// The tools that could not say what governs the changed files, each with its first problem.
     pub invalid: Vec<(&'static Tool, Exclusion)>,
@@ -112,7 +114,7 @@ impl<'a> Notes<'a> {
             .insert(change.to_owned());
     }
 
-    /// A folder on its way is among the changes if it is a link.
+    /// Returns the changed path that affects `document`. This can be a folder above it, if that folder is a link.
     fn change_to(&self, document: &Document) -> Option<&'a str> {
         let mut ways = path::lineage(&document.path).rev().chain([document.real.as_str()]);
         ways.find_map(|way| self.changed.get(way)).copied()
@@ -149,7 +151,7 @@ impl<'a> Notes<'a> {
 
     fn governing_documents(&mut self, after: &Inventory) {
         let view = &self.changes.after;
-        // In a folder that the walk skips, nobody knows which files are left.
+        // In a folder that the directory walk skips, it is unknown which files remain.
         let is_gone = |file: &str| !view.has(file) && self.changes.before.tree().has(path::parent(file));
         let still_governing = self
             .changed
@@ -202,9 +204,9 @@ impl<'a> Notes<'a> {
         }
     }
 
-    /// Those whose text reaches other files than it did, because of a setting, an import, another document or a move.
+    /// Records the documents that reach different files because of a setting, an import, another document or a move.
     fn shifted_documents(&mut self, loader: &'static dyn Loader, inventories: [&Inventory; 2]) {
-        /// Which of many changes it was is not known, so a long list would say little.
+        /// The most causes to list. It is unknown which of many changes was responsible, so a long list says little.
         const MOST_CAUSES: usize = 20;
         let own = || {
             inventories
@@ -276,7 +278,7 @@ impl<'a> Notes<'a> {
     }
 }
 
-/// `None` for a document that applies everywhere.
+/// Returns the impact on a document of a change to a file it loads for, or `None` if it applies everywhere.
 fn impact_of(entry: &Entry) -> Option<Impact> {
     match entry.reason.kind() {
         _ if entry.matches_everything() => None,

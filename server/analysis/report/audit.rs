@@ -1,4 +1,4 @@
-//! What there is to know about a project at first contact.
+//! Gathers an overview of a project's documents for someone who sees it for the first time.
 
 use std::rc::Rc;
 
@@ -18,41 +18,49 @@ use crate::model::{
 };
 use crate::tools::{self, Loader};
 
+/// An overview of what each tool loads in a project, and of what is wrong.
 pub struct Audit {
+    /// The number of distinct document files.
     pub documents: usize,
     pub loads: Vec<Load>,
     pub errors: Vec<Diagnostic>,
     pub warnings: Vec<Diagnostic>,
+    /// The findings about text that a tool drops because of its own size limit.
     pub cuts: Vec<Diagnostic>,
-    /// Rules that were meant to load and govern no file, unless an error says so already.
+    /// The rules that were meant to load but govern no file, except those that already have an error.
     pub unreached: Vec<Listed>,
-    /// The fullest first.
+    /// The budgets, fullest first.
     pub budgets: Vec<Budget>,
     pub drift: Drift,
-    /// What the user's own files add and change for an agent that starts at the root, if that was asked for.
+    /// What the user's own files add and change for an agent that starts at the root, if requested.
     pub personal: Option<Answer>,
 }
 
+/// How much text one tool loads in a project.
 pub struct Load {
     pub tool: &'static Tool,
     pub is_active: bool,
+    /// The bytes loaded when the agent starts at the root.
     pub at_start: u64,
+    /// The bytes in the largest chain for any file.
     pub at_most: u64,
-    /// A file for which it loads the most.
+    /// A file for which the tool loads the most.
     pub heaviest: String,
-    /// The skills, commands and sub-agents that it is told of at its start.
+    /// The skills, commands and sub-agents that are listed to the agent when it starts.
     pub catalog: Catalog,
 }
 
+/// A size limit, and how much of it is used where it is fullest.
 pub struct Budget {
     pub tool: &'static Tool,
-    /// Its key in `whichrules.toml`, unless it is the tool's own.
+    /// The budget's key in `whichrules.toml`, or `None` for the tool's own limit.
     pub key: Option<&'static str>,
+    /// The limit in bytes.
     pub bytes: u64,
     pub used: u64,
-    /// The file or folder for which it is fullest.
+    /// The file or folder for which the budget is fullest.
     pub target: Target,
-    /// The largest document that fills it there.
+    /// The largest document that counts against the budget at `target`.
     pub largest: NamedPath,
 }
 
@@ -104,7 +112,7 @@ pub fn audit(view: &Rc<View>) -> Audit {
             && !config::get(view).excludes(path)
     };
     let unreached: Vec<Listed> = listed.into_iter().filter(is_unreached).collect();
-    // The first one stands for the rest, and should be news.
+    // The first warning is shown as an example, so it should not repeat the first unreached rule.
     let mentioned = unreached.first().map(|listed| &listed.document.path);
     warnings.sort_by_key(|warning| Some(&warning.path) == mentioned);
 
@@ -221,7 +229,7 @@ fn budgets(view: &View, inventory: &Inventory, load: &Load) -> Vec<Budget> {
     configured.chain(own_budget(view, inventory, loader)).collect()
 }
 
-/// For the folder that fills it most, when the agent starts there.
+/// Returns the tool's own budget for the start folder in which it is fullest.
 fn own_budget(view: &View, inventory: &Inventory, loader: &'static dyn Loader) -> Option<Budget> {
     let at = |folder: &str| {
         let (bytes, target) = (

@@ -1,4 +1,4 @@
-//! The reverse look-up: which files a document governs, for any tool.
+//! Finds the files that a document governs, which is the reverse of resolving a path.
 
 use std::rc::Rc;
 
@@ -12,9 +12,9 @@ use crate::model::{Document, NamedPath, RealPath, Tool};
 use crate::syntax::path;
 use crate::tools::{self, Loader};
 
-/// Returns the files that a document governs, for one agent or for any active tool, in the order of the walk.
+/// Returns the files that a document governs, for one agent or for any active tool, in directory walk order.
 ///
-/// `None` if no active tool takes `file` for a document.
+/// Returns `None` if no active tool treats `file` as a document.
 pub fn files(
     view: &View,
     inventory: &Inventory,
@@ -70,13 +70,14 @@ fn files_in(view: &View, folder: &str, document: &RealPath, by_tool: &mut [FileC
 /// How many files a document governs.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Tally {
-    /// For one tool at least.
+    /// The number of files that the document governs for at least one tool.
     pub any: usize,
-    /// In the order of [`tools::ALL`]. Empty while there are none.
+    /// The count for each tool, in the order of [`tools::ALL`]. Empty until a count is added.
     by_tool: Vec<usize>,
 }
 
 impl Tally {
+    /// Returns the count for one tool.
     pub fn of(&self, tool: &Tool) -> usize {
         self.by_tool.get(tools::rank(tool)).copied().unwrap_or(0)
     }
@@ -94,7 +95,7 @@ impl Tally {
     }
 }
 
-/// The counts are remembered, and an edit to a document's words changes none.
+/// Counts the files that a document governs. The counts are memoized, and rewording a document invalidates none.
 pub fn count(view: &View, document: &RealPath) -> Tally {
     let inventory = Inventory::take(view, []);
     let readings = inventory
@@ -117,7 +118,7 @@ pub fn count(view: &View, document: &RealPath) -> Tally {
     total
 }
 
-/// The same for one agent, whether or not the project shows a sign of it.
+/// Counts the files that a document governs for one agent, whether or not that agent is detected.
 pub fn count_for(view: &View, agent: &'static Tool, document: &RealPath) -> Tally {
     let mut total = Tally::default();
     for batch in view.tree().batches() {
@@ -128,7 +129,7 @@ pub fn count_for(view: &View, agent: &'static Tool, document: &RealPath) -> Tall
     total
 }
 
-/// Of the documents that govern at least one file.
+/// Returns the tally of each document that governs at least one file.
 pub fn tallies(view: &View) -> FxHashMap<RealPath, Tally> {
     let mut all = FxHashMap::<RealPath, Tally>::default();
     for batch in view.tree().batches() {

@@ -1,4 +1,4 @@
-//! Every document of a project, once.
+//! Lists every document of a project once, with its load state.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -16,18 +16,19 @@ use crate::model::{
 };
 use crate::tools;
 
+/// A document in the list, with its state for each tool that reads it.
 pub struct Listed {
-    /// As the first tool that loads it reads it, or else the first that refuses it.
+    /// The document as read by the first tool that loads it, or else by the first that refuses it.
     pub document: Rc<Document>,
-    /// Why it governs no file, if it governs none.
+    /// Why the document governs no file, or `None` if it is in effect.
     pub state: Option<LeftOut>,
-    /// The tools for which it has that state.
+    /// The tools for which the document has that state.
     pub tools: Vec<&'static Tool>,
-    /// The tools that make something else of it.
+    /// The tools for which the document has a different state, each with its reason.
     pub others: Vec<(&'static Tool, LeftOut)>,
 }
 
-/// By path.
+/// Returns every document of the project, sorted by path.
 pub fn list(view: &View) -> Vec<Listed> {
     let (inventory, tallies) = (Inventory::take(view, []), governed::tallies(view));
     let mut readings = states(view, &inventory, &|document| {
@@ -65,7 +66,7 @@ pub fn list(view: &View) -> Vec<Listed> {
             .chain(excluded)
             .chain(items)
             .filter(|(document, _)| document.path.is_personal());
-        // One with patterns is for whichever files match.
+        // A personal rule with patterns applies to whichever files match, even if the root does not.
         readings.extend(
             own.map(|(document, state)| (document, state.filter(|reason| !matches!(reason, LeftOut::NoMatch(_))))),
         );
@@ -73,7 +74,7 @@ pub fn list(view: &View) -> Vec<Listed> {
     gathered(&readings)
 }
 
-/// For a caller that knows already which documents govern some file.
+/// Lists the inventory's documents for a caller that already knows which of them govern some file.
 pub fn of(view: &View, inventory: &Inventory, governs: &dyn Fn(&Document) -> bool) -> Vec<Listed> {
     gathered(&states(view, inventory, governs))
 }
@@ -81,7 +82,7 @@ pub fn of(view: &View, inventory: &Inventory, governs: &dyn Fn(&Document) -> boo
 type ToolReading = (Rc<Document>, Option<LeftOut>);
 
 fn states(view: &View, inventory: &Inventory, governs: &dyn Fn(&Document) -> bool) -> Vec<ToolReading> {
-    // A twin under the same name, or a switch, shows only in the whole catalog.
+    // Only the whole catalog shows that a skill has a duplicate of the same name, or is switched off.
     let mut catalogs = FxHashMap::default();
     let mut state_of =
         |document: &Document| match tools::by_id(document.tool.id).filter(|_| document.metadata.is_some()) {
@@ -115,7 +116,7 @@ fn gathered(readings: &[ToolReading]) -> Vec<Listed> {
     }
     let listed = by_path.into_values().filter_map(|readings| {
         let rank = |state: &Option<LeftOut>| state.as_ref().map(|reason| !reason.is_trouble());
-        // An import takes a rule beyond its patterns.
+        // An import makes a rule apply beyond its patterns.
         let keeps_scope = |document: &Document| !matches!(document.scope, Scope::Imported(Some(_)));
         let (document, state) = readings
             .iter()
@@ -137,6 +138,7 @@ fn gathered(readings: &[ToolReading]) -> Vec<Listed> {
     listed.collect()
 }
 
+/// Returns the name of a state in output, which is `ok` for a document that is not left out.
 pub fn state_name(state: Option<&LeftOut>) -> &'static str {
     state.map_or("ok", LeftOut::name)
 }
@@ -158,7 +160,7 @@ fn state(view: &View, document: &Document, governs: bool) -> Option<LeftOut> {
     let reason = chain.excluded.iter().find(|out| out.document.real == document.real);
     match reason.map(|out| &out.reason) {
         _ if !chain.valid => Some(LeftOut::TreeInvalid),
-        // Like one with a pattern for files that are still to come, it is sound. But it governs nothing today.
+        // The document is valid, like one with a pattern for future files, but it currently governs nothing.
         None | Some(LeftOut::NoMatch(_)) => Some(LeftOut::NoMatch(Mismatch::File)),
         Some(reason) => Some(reason.clone()),
     }

@@ -1,4 +1,4 @@
-//! How much context an agent carries in each part of a project.
+//! Measures how much context an agent loads in each part of a project.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -16,17 +16,21 @@ use crate::tools;
 #[derive(Default)]
 pub struct MapFolder {
     pub folder: String,
+    /// The documents that start to apply at this folder.
     pub adds: BTreeSet<RealPath>,
     /// Each tool's heaviest chain for the folder itself, for its files down to the next such folder, and for the first
     /// match of each pattern that it adds.
     pub loads: Vec<Load>,
 }
 
+/// The size of one tool's chain for one target.
 pub struct Load {
     pub tool: &'static Tool,
     pub target: Target,
     pub documents: usize,
+    /// The bytes that load when the agent starts.
     pub always: u64,
+    /// The bytes that load when the agent touches the target.
     pub on_touch: u64,
 }
 
@@ -37,7 +41,7 @@ impl Load {
 }
 
 impl MapFolder {
-    /// Of equal chains the folder's own stays, and else that of the first file.
+    /// Keeps `chain` if it is the tool's heaviest so far. In a tie the folder's own chain wins, then the first file's.
     fn weigh(&mut self, chain: &Chain, target: &Target) {
         if chain.documents.is_empty() {
             return;
@@ -68,7 +72,7 @@ impl MapFolder {
     }
 }
 
-/// For an agent that starts at the root. Folders come in byte order, the root first.
+/// Returns the map for an agent that starts at the root. Folders are in byte order, so the root is first.
 pub fn map(view: &View) -> Vec<MapFolder> {
     let (mut folders, first_matches) = starting_points(view);
     for (folder, place) in &mut folders {
@@ -111,7 +115,7 @@ pub fn map(view: &View) -> Vec<MapFolder> {
         .collect()
 }
 
-/// The folders with what they add, and each pattern's folder with its first match.
+/// Returns the folders with the documents they add, and each pattern's folder paired with its first matching file.
 fn starting_points(view: &View) -> (BTreeMap<String, MapFolder>, BTreeSet<(String, String)>) {
     let inventory = Inventory::take(view, []);
     let mut folders = BTreeMap::from([(String::new(), MapFolder::default())]);

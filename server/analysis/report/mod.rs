@@ -1,4 +1,4 @@
-//! The questions that commands ask about a whole project.
+//! Computes the reports that commands give about a whole project.
 
 pub mod affected;
 pub mod audit;

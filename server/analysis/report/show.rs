@@ -1,19 +1,20 @@
-//! The text that an agent receives for a path, within a budget.
+//! Fits the text that an agent receives for a path into a budget.
 
 use crate::analysis::answer::Row;
 use crate::model::Entry;
 
+/// A chain's documents, split into those that fit a budget and those that do not.
 pub struct BudgetedText<'a> {
-    /// In the chain's order.
+    /// The documents that are given in full, in the chain's order.
     pub kept: Vec<&'a Entry>,
-    /// Least specific first.
+    /// The documents that are only named, least specific first.
     pub dropped: Vec<&'a Entry>,
-    /// False where even the names of the dropped documents pass the budget.
+    /// Whether the result fits. This is false if even the names of the dropped documents exceed the budget.
     pub fits: bool,
 }
 
-/// Drops whole documents, least specific first, until the rest fits. It never shortens one.
-/// `cost` gives what a document takes when it is kept, and when it is only named.
+/// Drops whole documents, least specific first, until the rest fits. No document is shortened.
+/// `cost` returns a document's size when it is kept, and when it is only named.
 pub fn within_budget<'a>(rows: &[Row<'a>], budget: usize, cost: impl Fn(&Entry) -> (usize, usize)) -> BudgetedText<'a> {
     let costs: Vec<_> = rows.iter().map(|row| cost(row.entry)).collect();
     let mut total: usize = costs.iter().map(|(kept, _)| kept).sum();

@@ -1,4 +1,4 @@
-//! Why a tool does not give some file the text of some document.
+//! Explains why a tool does not load a document's text for a file.
 
 use std::rc::Rc;
 
@@ -12,20 +12,21 @@ use crate::model::{Chain, Document, Exclusion, LeftOut, Mismatch, RealPath, Scop
 use crate::syntax::path;
 use crate::tools::Loader;
 
+/// The reason that a tool does not load all of a document for a file.
 #[derive(Clone, Debug)]
 pub enum Absence {
     LeftOut(Exclusion),
-    /// The tool reads only so many bytes of it.
+    /// The tool reads only this many bytes of the document.
     Cut(u64),
-    /// It governs only this folder.
+    /// The document governs only this folder, which does not contain the file.
     Elsewhere(String),
-    /// The tool resolves nothing, and this is its first problem.
+    /// The tool's whole chain is invalid, and this is its first problem.
     Invalid(Exclusion),
-    /// It is no document to the tool.
+    /// The tool does not treat the file as a document.
     Unread,
 }
 
-/// Two tools have one cause if they leave the same document out for the same reason.
+/// Two exclusions are equal if they leave out the same document for the same reason, even for different tools.
 impl PartialEq for Absence {
     fn eq(&self, other: &Self) -> bool {
         match (self, other) {
@@ -40,7 +41,7 @@ impl PartialEq for Absence {
     }
 }
 
-/// Each file of a project, as each tool reads it.
+/// A project's instruction documents, grouped by real file. Each tool has its own reading of a file.
 pub struct Readings(FxHashMap<RealPath, Vec<Rc<Document>>>);
 
 impl Readings {
@@ -56,20 +57,22 @@ impl Readings {
         self.0.keys()
     }
 
-    /// How each tool reads a file.
+    /// Returns every tool's reading of a file.
     pub fn of_file(&self, file: &str) -> &[Rc<Document>] {
         self.0.get(file).map_or(&[], Vec::as_slice)
     }
 
+    /// Returns one tool's reading of a file.
     pub fn by<'a>(&'a self, tool: &Tool, file: &RealPath) -> Option<&'a Rc<Document>> {
         self.0.get(file)?.iter().find(|document| document.tool == tool)
     }
 
+    /// Returns why the tool does not load `document` for `file` when the agent starts at the root.
     pub fn absence(&self, view: &View, loader: &'static dyn Loader, document: &RealPath, file: &str) -> Absence {
         self.absence_from(view, loader, document, file, "")
     }
 
-    /// The same for an agent that starts in the folder `from`.
+    /// Returns why the tool does not load `document` for `file` when the agent starts in the folder `from`.
     pub fn absence_from(
         &self,
         view: &View,
@@ -108,7 +111,7 @@ impl Readings {
     }
 }
 
-/// An inventory holds the documents of active tools only.
+/// Returns an implied tool's reading of a file. An inventory holds the documents of active tools only.
 fn implied_reading(view: &View, loader: &'static dyn Loader, file: &RealPath) -> Option<Rc<Document>> {
     let is_implied = |folder: &&str| {
         detect::implied(view, folder)
@@ -121,7 +124,9 @@ fn implied_reading(view: &View, loader: &'static dyn Loader, file: &RealPath) ->
         .find(|document| document.kind.is_instructions() && document.real == *file)
 }
 
-/// It lacks the rules whose patterns do not match, so its cost does not grow with their number.
+/// Returns the tool's chain for `file` when the agent starts at the root.
+///
+/// The exclusions omit rules whose patterns do not match, so the cost does not grow with their number.
 pub fn chain_for(view: &View, loader: &'static dyn Loader, file: &str) -> Chain {
     file_classes::chain_with_exclusions(view, loader, &Target::file(file), path::parent(file), "")
 }

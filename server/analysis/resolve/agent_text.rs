@@ -1,4 +1,4 @@
-//! The text that one agent is given, piece by piece, and the text of a document that it is not.
+//! Assembles the text that one agent receives, and finds where tools truncate a document.
 
 use super::resolve;
 use crate::analysis::answer::Answer;
@@ -7,13 +7,13 @@ use crate::model::{Chain, Entry, Filters, LeftOut, Reason, Target, Tool};
 use crate::syntax::{Span, markdown, path};
 use crate::tools::{self, Loader};
 
-/// A stretch of one document. It is empty where the file cannot be read as text.
+/// A contiguous part of one document. The span is empty if the file cannot be read as text.
 pub struct Piece<'a> {
     pub entry: &'a Entry,
     pub span: Span,
 }
 
-/// In the order in which the model gets them, without headers and comments that the tool removes.
+/// Returns a chain's text in the order the model receives it, without the front matter and comments the tool removes.
 pub fn pieces<'a>(view: &View, answer: &'a Answer, chain: &'a Chain) -> Vec<Piece<'a>> {
     let inlines = tools::by_id(chain.tool.id).is_some_and(|loader| loader.inlines_imports(view));
     let mut pieces = Vec::new();
@@ -32,7 +32,7 @@ pub fn pieces<'a>(view: &View, answer: &'a Answer, chain: &'a Chain) -> Vec<Piec
     pieces
 }
 
-/// Recurses once for each import that the tool follows.
+/// Appends the pieces of `entry`, and recurses once for each import that the tool inlines.
 fn add_pieces<'a>(pieces: &mut Vec<Piece<'a>>, chain: &'a Chain, entry: &'a Entry, inlines: bool) {
     let (whole, text) = (entry.span(), entry.document.text());
     let mut gaps: Vec<(Span, Option<&Entry>)> = Vec::new();
@@ -64,7 +64,7 @@ fn add_pieces<'a>(pieces: &mut Vec<Piece<'a>>, chain: &'a Chain, entry: &'a Entr
     }
 }
 
-/// The offset from which each tool no longer reads this file, even if it starts in the file's own folder.
+/// Returns the offset at which each tool stops reading `file`, even when it starts in the file's own folder.
 pub fn cuts(view: &View, file: &str, among: &[&'static dyn Loader]) -> Vec<(&'static Tool, usize)> {
     let cutting = among
         .iter()

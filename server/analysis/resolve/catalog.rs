@@ -1,4 +1,4 @@
-//! The skills, commands and sub-agents for a path. Reading them costs, so they are apart from its chains.
+//! Lists the skills, commands and sub-agents for a path. They are costly to read, so chains do not include them.
 
 use std::rc::Rc;
 
@@ -13,7 +13,7 @@ use crate::model::{
 use crate::syntax::path;
 use crate::tools::{self, Loader};
 
-/// One for each of the answer's chains.
+/// Returns a catalog for each of the answer's chains.
 pub fn for_answer(view: &View, answer: &Answer, filters: &Filters) -> Vec<Catalog> {
     let loaders = answer.chains.iter().filter_map(|chain| tools::by_id(chain.tool.id));
     loaders
@@ -21,17 +21,17 @@ pub fn for_answer(view: &View, answer: &Answer, filters: &Filters) -> Vec<Catalo
         .collect()
 }
 
-/// For an agent that starts at the root, before it touches anything.
+/// Returns the catalog of an agent that starts at the root, before it touches any file.
 pub fn at_root(view: &View, loader: &'static dyn Loader) -> Catalog {
     in_folder(view, loader, "")
 }
 
-/// For one that starts at the root, and works in this folder.
+/// Returns the catalog of an agent that starts at the root and works in `folder`.
 pub fn in_folder(view: &View, loader: &'static dyn Loader, folder: &str) -> Catalog {
     loader.catalog(view, Query::full(&Target::folder_at(folder), &Filters::default()))
 }
 
-/// The root, and each folder that has skills, commands or sub-agents of its own.
+/// Returns the root and each folder that has skills, commands or sub-agents of its own.
 pub fn folders(view: &View) -> Vec<String> {
     let has_skills = |folder: &&String| {
         folder.is_empty()
@@ -47,7 +47,7 @@ pub fn folders(view: &View) -> Vec<String> {
         .collect()
 }
 
-/// With the skills that it misses because they lie in another tool's folder.
+/// Returns the tool's catalog, plus the skills that it misses because they are in another tool's skill directory.
 fn with_other_folders(view: &View, loader: &'static dyn Loader, query: Query) -> Catalog {
     let (mut catalog, own) = (loader.catalog(view, query), loader.skill_folders());
     if own.is_empty() {
@@ -77,7 +77,7 @@ fn with_other_folders(view: &View, loader: &'static dyn Loader, query: Query) ->
     catalog
 }
 
-/// The skills that the model is told of only because of this path, each file once.
+/// Returns the skills that are listed to the model only because of this path, with each file once.
 pub fn scoped(catalogs: &[Catalog]) -> Vec<&Item> {
     let mut seen = FxHashSet::default();
     let listed = catalogs.iter().flat_map(Catalog::listed);

@@ -1,4 +1,4 @@
-//! What an agent is owed for a path: the other tools' documents that its own loader does not supply.
+//! Finds the rules pending for an agent at a path: other tools' documents that its own loader does not supply.
 
 use std::cell::OnceCell;
 
@@ -11,16 +11,18 @@ use crate::db::View;
 use crate::model::{Activation, Entry, Filters, LeftOut, Query, RealPath, Reason, ReasonKind, Target, Unscoped};
 use crate::tools::{self, Loader};
 
+/// A document that the agent does not load by itself and should be given.
 pub struct PendingRule {
     pub entry: Entry,
 }
 
 impl PendingRule {
+    /// Whether the rule applies no matter which file the agent touches.
     pub fn is_unconditional(&self) -> bool {
         self.entry.activation == Activation::Always || self.entry.reason.kind() == ReasonKind::Root
     }
 
-    /// Equal for two versions, or two documents, that say the same.
+    /// Returns a key that is equal for two versions, or two documents, with the same text.
     pub fn fingerprint(&self) -> String {
         let document = &self.entry.document;
         if document.source.is_some() {
@@ -35,9 +37,9 @@ fn normalized(text: &str) -> String {
     text.trim().replace("\r\n", "\n")
 }
 
-/// An answer's shared documents and its tools' standing rules, for an agent whose own loader is not known.
+/// Returns an answer's shared documents and its tools' project-wide rule sets, for an agent whose loader is unknown.
 ///
-/// The private documents are taken out of the answer.
+/// This also removes the private documents from `answer`.
 pub fn for_any_agent(view: &View, answer: &mut Answer) -> Vec<Entry> {
     for chain in &mut answer.chains {
         privacy::drop_private(view, chain);
@@ -61,6 +63,7 @@ pub fn for_any_agent(view: &View, answer: &mut Answer) -> Vec<Entry> {
     documents.cloned().chain(standing).collect()
 }
 
+/// Returns the documents that `sources` load for `target` and whose rules `agent` does not already receive.
 pub fn pending_rules(
     view: &View,
     sources: &[&'static dyn Loader],
@@ -70,7 +73,7 @@ pub fn pending_rules(
 ) -> Vec<PendingRule> {
     let mut answer = Answer::by_loaders(view, sources, target, filters);
     let mut withheld: FxHashSet<RealPath> = answer.troubled().iter().map(|out| out.document.real.clone()).collect();
-    // Where one tool reads another's rule with a looser matcher, the scope that its author wrote it for holds.
+    // If one tool reads another's rule with a looser matcher, the scope that the author intended wins.
     let unmatched: FxHashSet<_> = answer
         .chains
         .iter()
@@ -99,7 +102,7 @@ pub fn pending_rules(
             .map(|document| document.real.clone()),
     );
     let is_withheld = |entry: &Entry| withheld.contains(&entry.document.real);
-    // Finding out what is private takes a call to git, which a chain with nothing to give can do without.
+    // Finding the private documents takes a call to git. Skip it for a chain that has nothing to deliver.
     for chain in answer
         .chains
         .iter_mut()
@@ -109,7 +112,7 @@ pub fn pending_rules(
     }
     let mut due = for_any_agent(view, &mut answer);
     due.retain(|entry| !is_withheld(entry));
-    // Another tool's cut is no reason to give this agent less.
+    // The agent gets the whole document, even if another tool truncates it.
     for entry in &mut due {
         entry.loaded_bytes = None;
     }

@@ -1,4 +1,4 @@
-//! An answer, with what a reader needs to trust it.
+//! Resolves a path and adds the context that a reader needs to trust the answer.
 
 use super::{catalog, resolve};
 use crate::analysis::answer::Answer;
@@ -7,21 +7,24 @@ use crate::db::View;
 use crate::model::{Catalog, Filters, Query, Target, Tool};
 use crate::tools;
 
+/// An answer, together with its notes, its catalogs and the way its tools were selected.
 pub struct Explanation {
     pub answer: Answer,
-    /// For each of the answer's chains.
+    /// The tool's notes on each of the answer's chains, in the same order.
     pub notes: Vec<Vec<String>>,
-    /// The same.
+    /// The catalog for each of the answer's chains, in the same order.
     pub catalogs: Vec<Catalog>,
     pub filters: Filters,
-    /// They have chains, though nothing shows that they are in use.
+    /// The tools that would read the documents here, although nothing shows that they are in use.
     pub implied: Vec<&'static Tool>,
+    /// The tools that have no chain in the answer.
     pub inactive: Vec<&'static Tool>,
-    /// The user named the tools, so none was detected.
+    /// Whether the user named the tools, which replaces detection.
     pub is_chosen: bool,
     pub target_exists: bool,
 }
 
+/// Resolves `target` and explains the answer.
 pub fn explain(view: &View, target: &Target, filters: &Filters) -> Explanation {
     let mut answer = resolve(view, target, filters);
     let catalogs = catalog::for_answer(view, &answer, filters);

@@ -1,7 +1,7 @@
-//! A project's files, sorted for one tool into classes that share a chain.
+//! Groups a project's files into classes that share a chain for one tool.
 //!
 //! A loader states what its chains depend on: the folders that hold documents, and its patterns. Files that agree in
-//! both are one class, and the loader's own chain for the first of them speaks for all. Nothing is sampled.
+//! both form one class, and the loader's chain for the first of them is valid for all. Nothing is sampled.
 
 use std::rc::Rc;
 
@@ -15,44 +15,47 @@ use crate::syntax::glob::{FolderMatcher, Match, PatternIndex};
 use crate::syntax::path;
 use crate::tools::{self, Loader};
 
-/// Fills as folders are sorted, so that a part of a project costs only that part.
+/// One tool's file classes. Folders are classified on demand, so a part of a project costs only that part.
 pub struct FileClasses {
     loader: &'static dyn Loader,
-    /// The folder in which the agent starts, given the nearest one that holds documents.
+    /// Returns the agent's start folder, given the nearest folder that holds documents.
     start_for: fn(&View, &str) -> String,
-    /// Where the tool is less present than this, its chains are empty.
+    /// The detection level below which the tool's chains are left empty.
     least_detection: Detection,
-    /// Whether a chain includes what our hook gives the agent.
+    /// Whether a chain includes what the whichrules hook gives the agent.
     includes_hook: bool,
+    /// The classes found so far, indexed by class number.
     pub classes: Vec<Class>,
-    /// The runs of each folder that was sorted ahead of its use.
+    /// The runs of each folder that was classified in advance.
     sorted_ahead: FxHashMap<String, Vec<Run>>,
-    /// Asked for with the first folder.
+    /// The folders that hold documents, fetched on first use.
     populated: Option<Rc<inventory::Populated>>,
     regions: Vec<Region>,
-    /// By the nearest folder that holds documents.
+    /// Indices into `regions`, keyed by the nearest folder that holds documents.
     region_numbers: FxHashMap<String, usize>,
 }
 
-/// How much a project shows of a tool, for some files.
+/// How strongly a project indicates that a tool is used for some files.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Detection {
     Absent,
-    /// Nothing, but it needs no set-up to read their documents.
+    /// The project shows no sign of the tool, but the tool needs no setup to read the documents for these files.
     Implied,
     Active,
 }
 
+/// A set of files for which one tool has the same chain.
 pub struct Class {
     pub detection: Detection,
-    /// An outline: see [`Detail::Structure`].
+    /// The shared chain, with its structure only: see [`Detail::Structure`].
     pub chain: Chain,
-    /// The first of its files that was sorted.
+    /// The first file that was assigned to this class.
     pub example: String,
+    /// The agent's start folder.
     pub from: String,
 }
 
-/// Neighbours in a listing that are of one class. It starts where the run before it ends.
+/// Adjacent files in a listing that share a class. A run starts where the previous one ends.
 #[derive(Clone, Copy)]
 pub struct Run {
     pub class: usize,
@@ -63,17 +66,17 @@ struct Region {
     detection: Detection,
     is_active: bool,
     conditions: Vec<Rc<PatternIndex>>,
-    /// By the matches in each of `conditions`.
+    /// Class numbers, keyed by a file's matches in each of `conditions`.
     classes: FxHashMap<Vec<(usize, Match)>, usize>,
 }
 
 impl FileClasses {
-    /// For an agent that starts at the root.
+    /// Creates the classes for an agent that starts at the root. Chains are empty where the tool is not active.
     pub fn new(loader: &'static dyn Loader) -> Self {
         Self::starting(loader, |_, _| String::new())
     }
 
-    /// For a tool that the user asks about by name.
+    /// Creates classes that have chains even where the tool is not detected, for a tool that the user names.
     pub fn everywhere(loader: &'static dyn Loader) -> Self {
         Self {
             least_detection: Detection::Absent,
@@ -81,7 +84,7 @@ impl FileClasses {
         }
     }
 
-    /// Wherever an answer shows the tool's chain.
+    /// Creates classes that have chains wherever an answer shows the tool, that is, where it is active or implied.
     pub fn where_shown(loader: &'static dyn Loader) -> Self {
         Self {
             least_detection: Detection::Implied,
@@ -89,6 +92,7 @@ impl FileClasses {
         }
     }
 
+    /// Creates the classes for an agent whose start folder is chosen by `start_for`.
     pub fn starting(loader: &'static dyn Loader, start_for: fn(&View, &str) -> String) -> Self {
         Self {
             loader,
@@ -103,7 +107,7 @@ impl FileClasses {
         }
     }
 
-    /// For a tool that the user names, started wherever it gets the most for each file.
+    /// Creates the classes for a tool that the user names, started wherever it loads the most for each file.
     pub fn at_widest(loader: &'static dyn Loader) -> Self {
         let reach = Self::everywhere(loader);
         if loader.needs_start_in_folder() {
@@ -113,7 +117,7 @@ impl FileClasses {
         }
     }
 
-    /// The same tool, started in the nearest folder above each file that holds documents.
+    /// Makes the agent start in the nearest folder above each file that holds documents.
     pub fn started_nearby(self) -> Self {
         Self {
             start_for: |_, nearest| nearest.to_owned(),
@@ -121,7 +125,7 @@ impl FileClasses {
         }
     }
 
-    /// The same tool with what our hook gives it, if the project sets the hook up.
+    /// Adds what the whichrules hook gives the agent to each chain, if the project sets the hook up.
     pub fn with_hook(self, view: &View) -> Self {
         Self {
             includes_hook: hook_chain::is_set_up(view, self.loader),
@@ -129,7 +133,7 @@ impl FileClasses {
         }
     }
 
-    /// Sorts every file now. The next call for each folder must then ask for all of its files.
+    /// Classifies every file in advance. The next call for each folder must then ask for all of its files.
     pub fn sorted_ahead(mut self, view: &View) -> Self {
         for folder in &view.tree().folders {
             let runs = self.runs(view, folder, &view.list(folder).files().collect::<Vec<_>>());
@@ -138,12 +142,12 @@ impl FileClasses {
         self
     }
 
-    /// Whether the tool is present enough for a class's files that the class has a real chain.
+    /// Whether the tool's detection level for a class is high enough that its chain was computed.
     pub fn answers_for(&self, class: usize) -> bool {
         self.classes[class].detection >= self.least_detection
     }
 
-    /// The number of the class of each of these files of a walked folder.
+    /// Returns the class number of each of the named files in a walked folder.
     pub fn sort<'a>(&mut self, view: &View, folder: &str, names: impl Iterator<Item = &'a str>) -> Vec<usize> {
         let names: Vec<&str> = names.collect();
         let runs = self.runs(view, folder, &names);
@@ -154,7 +158,7 @@ impl FileClasses {
         numbers
     }
 
-    /// Each file's class, run-length encoded. Adjacent files usually share a class.
+    /// Returns each file's class, run-length encoded. Adjacent files usually share a class.
     pub fn runs(&mut self, view: &View, folder: &str, names: &[&str]) -> Vec<Run> {
         let mut runs = self.sorted_ahead.remove(folder).unwrap_or_default();
         if names.is_empty() || !runs.is_empty() {
@@ -171,7 +175,7 @@ impl FileClasses {
         let matchers: Vec<(usize, FolderMatcher)> =
             matchers.filter(|(_, matcher)| matcher.may_match(|_| true)).collect();
 
-        // Without a pattern that could match, the first file speaks for all.
+        // If no pattern can match here, all files have the class of the first.
         let telling = if matchers.is_empty() { &names[..1] } else { names };
         let mut file = String::new();
         if !matchers.is_empty() && !folder.is_empty() {
@@ -223,7 +227,7 @@ impl FileClasses {
         runs
     }
 
-    /// With its anchor, which is the nearest folder that holds documents.
+    /// Returns the folder's anchor and region number. The anchor is usually the nearest folder that holds documents.
     fn region_of<'a>(&mut self, view: &View, folder: &'a str) -> (&'a str, usize) {
         let anchor = match self.loader.varies_by_folder(folder) {
             true => folder,
@@ -272,7 +276,7 @@ impl FileClasses {
     }
 }
 
-/// Which documents a tool loads for one target, at a cost that the rules for other paths do not raise.
+/// Returns the structure of a tool's chain for one target. Rules for other paths add nothing to the cost.
 pub fn outline(view: &View, loader: &'static dyn Loader, target: &Target, anchor: &str, from: &str) -> Chain {
     let mut chain = chain_with_exclusions(view, loader, target, anchor, from);
     if chain.valid {
@@ -281,7 +285,7 @@ pub fn outline(view: &View, loader: &'static dyn Loader, target: &Target, anchor
     chain
 }
 
-/// With what it leaves out, but for the rules whose patterns do not match.
+/// Returns the structure of a tool's chain with its exclusions, except for rules whose patterns do not match.
 pub fn chain_with_exclusions(
     view: &View,
     loader: &'static dyn Loader,
@@ -303,7 +307,7 @@ pub fn chain_with_exclusions(
     )
 }
 
-/// An outline for each tool that is active at the target.
+/// Returns the [`outline`] of each tool that is active at the target.
 pub fn outlines(view: &View, target: &Target, from: &str) -> Vec<Chain> {
     let active = detect::active(view, target.folder());
     active

@@ -1,4 +1,4 @@
-//! What `whichrules hook` adds to an agent's chain, where the project has set it up.
+//! Finds what `whichrules hook` adds to an agent's chain, in a project that has set the hook up.
 
 use std::rc::Rc;
 
@@ -12,14 +12,15 @@ use crate::syntax::node::{Node, Value};
 use crate::syntax::path;
 use crate::tools::{self, Loader};
 
-/// What one settings file says of our hook.
+/// How one settings file configures the whichrules hook.
 #[derive(PartialEq)]
 struct SetUp {
     has_touches: bool,
-    /// Those that its command names with `--tool`.
+    /// The tools that the hook's command names with `--tool`.
     tools: Vec<String>,
 }
 
+/// Returns what the hook adds for `target` when the agent starts in `from`, or `None` if no hook is set up there.
 pub fn hooked(view: &View, loader: &'static dyn Loader, target: &Target, from: &str) -> Option<Hooked> {
     let (hook, tool) = (loader.hook()?, loader.tool());
     let (settings, set_up) = find_set_up(view, loader, from)?;

@@ -1,4 +1,4 @@
-//! Which files a document that does not load was meant for, as far as its folder and header can be made out.
+//! Infers which files a document that does not load was meant for, from its folder and front matter.
 
 use crate::analysis::answer::Answer;
 use crate::db::View;
@@ -8,7 +8,7 @@ use crate::syntax::line_shapes::{outline, without_comment};
 use crate::syntax::{CURLY_QUOTES, closest, front_matter, limits, path};
 use crate::tools::SCOPING_KEYS;
 
-/// The documents that are refused, uncertain or kept out by a mistake, and would have governed the answer's path.
+/// Returns the documents meant for the answer's path that are refused, uncertain or excluded by a mistake.
 pub fn troubles_at<'a>(view: &View, answer: &'a Answer) -> Vec<&'a Exclusion> {
     let mut troubled = answer.troubled();
     troubled.retain(|out| is_meant_for(view, &out.document, &answer.target));
@@ -19,7 +19,7 @@ pub fn troubles_at<'a>(view: &View, answer: &'a Answer) -> Vec<&'a Exclusion> {
         .filter(|out| out.is_mistaken())
     {
         let is_known = troubled.iter().any(|known| known.document.real == out.document.real);
-        // Without patterns, nothing tells a rule for every file from one that the model is to ask for.
+        // Without patterns, a rule for every file looks the same as one that the model loads on request.
         let has_patterns = |text: &str| patterns_in(text).is_some_and(|patterns| !patterns.is_empty());
         if !is_known
             && view.looks_like(&out.document.path, has_patterns)
@@ -32,7 +32,7 @@ pub fn troubles_at<'a>(view: &View, answer: &'a Answer) -> Vec<&'a Exclusion> {
 }
 
 fn is_meant_for(view: &View, document: &Document, target: &Target) -> bool {
-    // A chain comes to any other kind only on the way to its path.
+    // A chain only contains other kinds of document if they are on the way to its path.
     if !matches!(document.kind, Kind::Rule | Kind::Misplaced) {
         return true;
     }
@@ -53,7 +53,7 @@ fn is_meant_for(view: &View, document: &Document, target: &Target) -> bool {
     view.look_at(&document.path, is_meant).unwrap_or(is_nested)
 }
 
-/// `None` without a header.
+/// Leniently reads the patterns in the front matter of `text`. Returns `None` if there is no front matter.
 fn patterns_in(text: &str) -> Option<Vec<String>> {
     let header = front_matter::find(text)?;
     let (mut patterns, mut is_under_key) = (Vec::new(), false);
@@ -67,7 +67,7 @@ fn patterns_in(text: &str) -> Option<Vec<String>> {
         {
             Some("alwaysApply") if value == "true" => return Some(vec!["**".into()]),
             Some(key) => is_under_key = SCOPING_KEYS.contains(&key) || closest(key, ["paths", "globs"]).is_some(),
-            // An unclosed header runs on into the text.
+            // Unclosed front matter runs on into the body.
             None if line.indent == 0 && !line.is_item => is_under_key = false,
             None => {}
         }
@@ -88,7 +88,9 @@ fn bare(item: &str) -> &str {
     item.trim_matches(|c: char| c.is_whitespace() || "[]\"'|>".contains(c) || CURLY_QUOTES.contains(&c))
 }
 
-/// As its author would read it: from the root if it has a folder, and with all that a matching folder holds.
+/// Whether `pattern` matches `file` as its author would expect.
+///
+/// A pattern that contains a folder is anchored at the root, and a matching folder includes everything in it.
 fn matches_loosely(pattern: &str, file: &str) -> bool {
     let matches = |pattern: &String| {
         let glob = Glob::gitignore(pattern.trim_start_matches("./"), Dialect::PLAIN);

@@ -1,4 +1,4 @@
-//! Which documents govern a path. Every edge renders this one answer.
+//! Resolves which documents govern a path. Every front end renders this one answer.
 
 pub mod absence;
 pub mod agent_text;
@@ -17,6 +17,7 @@ use crate::model::{Filters, Query, Target};
 use crate::tools::Loader;
 use hook_chain::hooked;
 
+/// Returns each shown tool's chain for `target`, with the effects of the hook and of the user's own files.
 pub fn resolve(view: &View, target: &Target, filters: &Filters) -> Answer {
     let mut loaders = detect::shown(view, target.folder(), filters);
     if let Some(name) = &filters.agent {
@@ -36,7 +37,7 @@ pub fn resolve(view: &View, target: &Target, filters: &Filters) -> Answer {
     answer
 }
 
-/// The sub-agents that some tool can start for this path.
+/// Returns the sorted names of the sub-agents that any shown tool can start for this path.
 pub fn agents(view: &View, target: &Target, filters: &Filters) -> Vec<String> {
     let of_tool = |loader: &'static dyn Loader| loader.agents(view, Query::full(target, filters));
     let mut names: Vec<String> = detect::shown(view, target.folder(), filters)

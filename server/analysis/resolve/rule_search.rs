@@ -1,4 +1,4 @@
-//! What becomes of the documents whose path or text holds some words, for one path and each tool.
+//! Finds the documents whose path or text contains a phrase, and what each tool does with them for one path.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -10,23 +10,27 @@ use crate::db::View;
 use crate::model::{Chain, Diagnostic, Document, Entry, Exclusion, LeftOut, RealPath, StartFolder, Target, Tool};
 use crate::tools;
 
+/// A document that matches the search.
 pub struct Found<'a> {
     pub document: Rc<Document>,
-    /// For each of the answer's chains.
+    /// What each tool does with the document, in the order of the answer's chains.
     pub fates: Vec<(&'static Tool, Fate<'a>)>,
 }
 
+/// What one tool does with a document for the answer's path.
 pub enum Fate<'a> {
     Loads(&'a Entry),
-    /// With the help of the document's gravest diagnostic.
+    /// The tool leaves the document out. The string is advice, usually from the most severe related diagnostic.
     LeftOut(&'a Exclusion, Option<String>),
-    /// The tool reads it, but for another part of the project.
+    /// The tool reads the document, but for another part of the project.
     Elsewhere(Rc<Document>),
     Unread,
     Hooked(&'a Entry),
 }
 
-/// By path. Letter case, emphasis, code marks and the places where lines break play no part.
+/// Returns the documents whose path or text contains `words`, sorted by path.
+///
+/// The match ignores letter case, asterisks, backticks and the positions of line breaks.
 pub fn search<'a>(view: &View, answer: &'a Answer, words: &str) -> Vec<Found<'a>> {
     let plain = |text: &str| {
         let bare = text.replace(['`', '*'], "").to_lowercase();
@@ -74,7 +78,7 @@ pub fn search<'a>(view: &View, answer: &'a Answer, words: &str) -> Vec<Found<'a>
 
 const CROWDED_OUT: &str = "even there the files above it use up the budget, so shorten them";
 
-/// Whether starting the agent in the document's own folder would not help.
+/// Whether the document would still not load if the agent started in the document's own folder.
 fn is_crowded_out(view: &View, out: &Exclusion) -> bool {
     let LeftOut::StartFolder(StartFolder::OnlyInOrBelow(folder)) = &out.reason else {
         return false;
@@ -89,7 +93,7 @@ fn is_crowded_out(view: &View, out: &Exclusion) -> bool {
     })
 }
 
-/// `readings` are of one file, and there is at least one.
+/// Returns what the chain's tool does with a file. `readings` must not be empty, and must all be of that file.
 fn fate<'a>(view: &View, answer: &'a Answer, chain: &'a Chain, readings: &[&Rc<Document>]) -> Fate<'a> {
     let file = &readings[0].real;
     let own = || readings.iter().filter(|reading| reading.tool == chain.tool);

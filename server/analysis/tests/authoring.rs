@@ -1,4 +1,4 @@
-//! Completion and budgets.
+//! Tests completion and budgets.
 
 use proptest::prelude::*;
 
@@ -16,7 +16,7 @@ fn project() -> Sample {
     sample
 }
 
-/// What is offered at the `|`.
+/// Returns the completions offered at the `|` in `text`.
 fn offered(file: &str, text: &str) -> Vec<String> {
     let view = project().file(file, text.replace('|', "")).view();
     Form::of(&view, file)

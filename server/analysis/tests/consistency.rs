@@ -1,4 +1,4 @@
-//! One story: the analyses behind `check`, `list`, `explain`, `governed`, the lens and MCP agree about every document.
+//! Tests that the analyses behind `check`, `list`, `explain`, `governed`, the lens and MCP agree on every document.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -14,7 +14,7 @@ use crate::model::{Code, Document, Filters, LeftOut, Scope, Severity, Target};
 use crate::syntax::path;
 use crate::testing::{Sample, seeded};
 
-/// With a file that cannot be read as it was meant, now and then.
+/// Generates a project that sometimes has a file that cannot be read as intended.
 fn any_troubled_project() -> impl Strategy<Value = Sample> {
     let place = prop::sample::select(
         [

@@ -1,4 +1,4 @@
-//! Reach, and what is built on it.
+//! Tests file classes and the reports that are built on them.
 
 use proptest::prelude::*;
 

@@ -1,4 +1,4 @@
-//! A live view answers as a cold one does, and redoes little.
+//! Tests that a live view gives the same answers as a fresh one, and recomputes little.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
@@ -130,7 +130,7 @@ fn a_check_that_is_cancelled_after_every_query_ends_with_the_same_findings() {
     let findings = loop {
         steps += 1;
         if steps == 2 {
-            // The folders are walked, and not checked yet.
+            // Change the project between two attempts, after the first was cancelled.
             sample.put("late/AGENTS.md", "[a](gone.md)");
             view.refresh(&["late".into()].into());
         }
@@ -249,7 +249,7 @@ proptest! {
                     }
                 }
             }
-            // As a watcher would: it names the path, and each folder that came or went.
+            // Report what a file watcher would: the path, and each folder that appeared or disappeared.
             let has_changed = |folder: &&str| earlier.view().has(folder) != sample.view().has(folder);
             let folders = named.iter().flat_map(|named| path::lineage(named)).filter(has_changed);
             view.refresh(&folders.chain(named.iter().copied()).map(String::from).collect());

@@ -1,3 +1,5 @@
+//! Tests of the analyses across tools, and the project generators that property tests share.
+
 #[cfg(test)]
 mod authoring;
 #[cfg(test)]
@@ -101,6 +103,7 @@ fn mistakes_in_the_configuration_are_diagnostics() {
     }
 }
 
+/// Returns a sample project that is set up for every tool.
 pub fn every_tool() -> Sample {
     Sample::default()
         .files("AGENTS.md src/AGENTS.md src/a.ts CLAUDE.md GEMINI.md .codex/config .cursorrules .github/copilot-instructions.md")
@@ -111,6 +114,7 @@ pub fn every_tool() -> Sample {
         .file(".ai/README.md", context("layer", "tracks: [src]"))
 }
 
+/// The paths at which generated files are written.
 pub const PLACES: &[&str] = &[
     "AGENTS.md",
     "src/AGENTS.md",
@@ -150,7 +154,7 @@ pub const PLACES: &[&str] = &[
     ".junie/guidelines.md",
 ];
 
-/// Texts that are sound, nearly sound or noise, for any of [`PLACES`].
+/// Generates valid, nearly valid or nonsensical text for any of [`PLACES`].
 pub fn any_text() -> impl Strategy<Value = String> {
     let schemas = crate::tools::ALL.iter().flat_map(|loader| loader.schemas());
     let pattern_keys = schemas
@@ -188,7 +192,7 @@ pub fn any_text() -> impl Strategy<Value = String> {
     (text, "\n|\n|\r\n").prop_map(|(text, ending)| text.replace('\n', &ending))
 }
 
-/// What changes how a tool, or whichrules, reads the rest.
+/// Files that change how a tool, or whichrules, reads the other files.
 const SETTINGS: &[(&str, &str)] = &[
     (".codex/config.toml", "project_doc_max_bytes = 40"),
     (
@@ -231,6 +235,7 @@ const SETTINGS: &[(&str, &str)] = &[
     ("src/b/AGENTS.md", "The text of AGENTS.md, in short.\n"),
 ];
 
+/// Generates a path and a text for it.
 pub fn any_file() -> impl Strategy<Value = (&'static str, String)> {
     prop_oneof![
         3 => (prop::sample::select(PLACES), any_text()),
@@ -238,6 +243,7 @@ pub fn any_file() -> impl Strategy<Value = (&'static str, String)> {
     ]
 }
 
+/// Generates a project by adding random files to [`every_tool`].
 pub fn any_project() -> impl Strategy<Value = Sample> {
     let files = prop::collection::vec(any_file(), 1..18);
     files.prop_map(|files| {

@@ -1,5 +1,5 @@
-//! Patterns that match no file. Most are harmless spares, so only a missing folder earns a warning, and a
-//! rule with no other pattern a note.
+//! Finds patterns that match no file. Most are harmless spares and get a hint. A missing folder or moved files get a
+//! warning, and a rule with no matching pattern at all gets a note.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -15,6 +15,7 @@ use crate::model::{Code, Diagnostic, Document, Scope, Severity, Tool};
 use crate::syntax::glob::{Glob, Pattern, PatternIndex, expand_braces};
 use crate::syntax::{limits, path};
 
+/// Returns the findings for the document's patterns that match no file.
 pub fn dead(view: &View, document: &Rc<Document>) -> Vec<Diagnostic> {
     let suspects = suspects_of(view, document);
     let dead = suspects.iter().filter(|(_, lone)| !is_alive(view, lone));
@@ -27,7 +28,7 @@ pub fn dead(view: &View, document: &Rc<Document>) -> Vec<Diagnostic> {
         .into_iter()
         .flat_map(|patterns| patterns.selecting())
         .collect();
-    // What git ignores may be there all the same, after a build.
+    // Files that git ignores may exist after a build.
     let may_be_built =
         |pattern: &&Pattern| view.is_ignored(&path::join(document.scope.folder(), &pattern.text.replace('*', "any")));
     let is_lost = found.len() == patterns.len()
@@ -47,7 +48,7 @@ pub fn dead(view: &View, document: &Rc<Document>) -> Vec<Diagnostic> {
     found
 }
 
-/// Makes it a warning if the pattern's files have moved out of the rule's reach.
+/// Raises the finding to a warning if the pattern's files have moved out of the rule's scope.
 fn blame_move(view: &View, document: &Document, pattern: &LonePattern, finding: &mut Diagnostic) {
     let is_governed = |file: &str| {
         let inner = path::relative(document.scope.folder(), file);
@@ -60,7 +61,7 @@ fn blame_move(view: &View, document: &Document, pattern: &LonePattern, finding: 
     }
 }
 
-/// The patterns of a document that ought to match a file, and have no finding that says why they do not.
+/// Returns the document's patterns that should match a file and have no finding that explains why they do not.
 pub fn checked_patterns(document: &Document) -> Vec<(&Pattern, LonePattern)> {
     let Scope::Patterns { patterns, .. } = &document.scope else {
         return Vec::new();
@@ -80,7 +81,9 @@ pub fn checked_patterns(document: &Document) -> Vec<(&Pattern, LonePattern)> {
         .collect()
 }
 
-/// Those that have no match at the top of their own folder. Only they take a look at every file, and all in one pass.
+/// Returns the checked patterns that have no match in the first few folders under their stem.
+///
+/// Only these suspects need a search of every file, and one pass serves them all.
 pub fn suspects_of(view: &View, document: &Rc<Document>) -> Rc<Vec<(Pattern, LonePattern)>> {
     match document.scope {
         Scope::Patterns { .. } => view.memo_derived(document, document.tool, &document.path, unproven_patterns),
@@ -106,7 +109,7 @@ fn unproven_patterns(view: &View, _: &Tool, document: &Rc<Document>) -> Vec<(Pat
     unproven.map(|(pattern, lone)| (pattern.clone(), lone)).collect()
 }
 
-/// Those of the whole project.
+/// The distinct suspect patterns of the whole project.
 struct Suspects {
     numbers: FxHashMap<LonePattern, usize>,
     index: PatternIndex,
@@ -141,7 +144,7 @@ fn all_suspects(view: &View, _: &str) -> Suspects {
     }
 }
 
-/// The numbers of the suspects that match a file there.
+/// Returns the numbers of the suspects that match a file in this batch of folders.
 fn matched_in(view: &View, batch: &str) -> Vec<usize> {
     let (suspects, mut first) = (view.memo("", all_suspects), BTreeMap::new());
     for folder in view.tree().batch(batch) {
@@ -161,7 +164,7 @@ fn search(view: &View) -> FxHashSet<usize> {
     matched
 }
 
-/// For each suspect, whether it matches a file.
+/// Returns whether each suspect matches a file.
 fn verdicts(view: &View, _: &str) -> FxHashMap<LonePattern, bool> {
     let matched = search(view);
     view.memo("", all_suspects)
@@ -173,12 +176,12 @@ fn verdicts(view: &View, _: &str) -> FxHashMap<LonePattern, bool> {
 
 fn is_alive(view: &View, pattern: &LonePattern) -> bool {
     view.memo("", verdicts).get(pattern).copied().unwrap_or_else(|| {
-        // Its document lies in a folder that the walk skips.
+        // The pattern's document is in a folder that the directory walk skips.
         pattern_matches::first_matches(view, std::slice::from_ref(pattern))[0].is_some()
     })
 }
 
-/// For a pattern that matches no walked file.
+/// Returns the finding for a pattern that matches no walked file, or `None` if an unseen file could match it.
 pub fn report(view: &View, document: &Document, pattern: &Pattern) -> Option<Diagnostic> {
     let tree = view.tree();
     if LonePattern::of(document, pattern).matches_unfetched(view) {
@@ -193,7 +196,7 @@ pub fn report(view: &View, document: &Document, pattern: &Pattern) -> Option<Dia
     };
     let folders: Vec<String> = alternatives.iter().filter_map(literal_folder).collect();
     let full = |folder: &str| path::join(document.scope.folder(), folder);
-    // The walk cannot tell what lies in a folder that it skips.
+    // The contents of a folder that the directory walk skips are unknown.
     if folders
         .iter()
         .any(|folder| view.is_folder(&full(folder)) && !tree.has(&full(folder)))

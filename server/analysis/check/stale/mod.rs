@@ -1,4 +1,4 @@
-//! What a refactoring leaves behind: patterns, links and paths that name nothing any more. It may need the whole walk.
+//! Finds the patterns, links and paths that a refactoring left stale. This may need the whole directory walk.
 
 pub mod globs;
 pub mod references;
@@ -11,8 +11,9 @@ use crate::analysis::index::personal;
 use crate::db::View;
 use crate::model::{Diagnostic, Document, LeftOut, Status};
 
+/// Returns the findings for a document's dead patterns and stale references.
 pub fn in_document(view: &View, document: &Rc<Document>) -> Vec<Diagnostic> {
-    // The paths in a user's own document are meant for whichever project it is read in.
+    // The paths in a user's own document refer to whichever project it is read in.
     if !can_be_read(document) || personal::is_users_folder(view) {
         return Vec::new();
     }
@@ -25,7 +26,9 @@ pub fn in_document(view: &View, document: &Rc<Document>) -> Vec<Diagnostic> {
     found
 }
 
-/// A skill's paths in code spans are mostly of files that it will make, so only its links are checked.
+/// Returns a document's stale references.
+///
+/// In a skill, paths in code spans mostly name files that it will create, so only its links are checked.
 fn stale_in(view: &View, document: &Document) -> Rc<Vec<Diagnostic>> {
     match document.metadata {
         Some(_) => view.memo(&document.path, references::broken_links),

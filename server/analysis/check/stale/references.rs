@@ -1,4 +1,5 @@
-//! Links and file paths in a document's body. A naive check is nine parts noise, so most of this is about silence.
+//! Checks the links and file paths in a document's body. Most of this code suppresses false positives, which would
+//! otherwise be nine findings in ten.
 
 use crate::db::{Lookalike, ReadError, View};
 use crate::model::words::{self, code};
@@ -7,16 +8,19 @@ use crate::syntax::markdown::destinations::{bases_of, destination, readings};
 use crate::syntax::markdown::{self, Reference};
 use crate::syntax::{Span, front_matter, limits, path};
 
-/// Words with which authors stand in for a name.
+/// Words that authors use as placeholders for a name.
 const PLACEHOLDERS: &[&str] = &[
     "foo", "bar", "baz", "example", "my", "your", "some", "xxx", "xyz", "yyyy", "name", "new",
 ];
 
-/// The findings go on the real file, so that a fault is reported once however many links lead to it.
+/// Returns the findings for the broken links and stale paths in `file`.
+///
+/// They go on the real file, so that a problem is reported once however many symbolic links lead to it.
 pub fn stale(view: &View, file: &str) -> Vec<Diagnostic> {
     stale_among(view, file, |_| true)
 }
 
+/// Returns the findings for the broken links in `file`, without checking the paths in code spans.
 pub fn broken_links(view: &View, file: &str) -> Vec<Diagnostic> {
     match view.text(file) {
         Some(source) if markdown::may_link_to_files(&source.text) => {
@@ -63,7 +67,7 @@ fn stale_among(view: &View, file: &str, is_checked: fn(&Reference) -> bool) -> V
         .collect()
 }
 
-/// The links of a document that lead to a file, with that file.
+/// Returns the span and target of each link in a document whose target exists.
 pub fn followable(view: &View, file: &str) -> Vec<(Span, String)> {
     let Some(source) = view.text(file).filter(|_| is_markdown(file)) else {
         return Vec::new();
@@ -89,7 +93,7 @@ fn is_markdown(file: &str) -> bool {
         .is_none_or(|extension| ["md", "mdc"].iter().any(|known| known.eq_ignore_ascii_case(extension)))
 }
 
-/// A link's own folder counts too.
+/// Returns the folders that a reference may be relative to. For a symbolic link, its target's folder counts too.
 fn bases(file: &str, source: &Source) -> Vec<String> {
     let mut bases = bases_of(file).to_vec();
     bases.insert(1, path::parent(&source.real).to_owned());
@@ -97,7 +101,7 @@ fn bases(file: &str, source: &Source) -> Vec<String> {
     bases
 }
 
-/// What lies behind a link that leaves the project is not ours to judge.
+/// Whether any reading of a reference may exist. A target behind a link that leaves the project is assumed to.
 fn is_fine(view: &View, readings: &[String]) -> bool {
     let may_exist = |target: &String| {
         !matches!(
@@ -126,7 +130,7 @@ fn judge_link(view: &View, bases: &[String], link: &str, is_in_example: bool) ->
     if target.contains('$') || path::follow(&bases[0], &target).is_none() || is_fine(view, &readings) {
         return None;
     }
-    // With no extension it may be a page of a web site.
+    // A target with no extension may be a page of a website.
     let is_plain =
         (path::extension(&target).is_some() || !target.starts_with('/')) && !is_example(&target) && !is_in_example;
     let message = match readings.iter().find_map(|reading| view.lookalike(reading)) {
@@ -200,16 +204,16 @@ fn is_example(reference: &str) -> bool {
             .any(|word| PLACEHOLDERS.iter().any(|known| known.eq_ignore_ascii_case(word)))
 }
 
-/// Whether its line says, before it, that it is an example.
+/// Whether the text before `span` on the same line introduces it as an example.
 fn is_in_example(text: &str, span: &Span) -> bool {
-    // Of a very long line, only the nearest part, or each of its links would cost the whole.
+    // Look only at the nearest part of a very long line, or each of its links would scan the whole line.
     let near = &text[text.floor_char_boundary(span.start.saturating_sub(limits::PATTERN_BYTES))..span.start];
     let before = near.rsplit(['\n', '\r']).next().unwrap_or_default().to_lowercase();
     let before = before.replace(['*', '_'], "");
     before.contains("example:") || before.contains("examples:")
 }
 
-/// Whether the word before it tells the agent to make this file.
+/// Whether the word before `span` tells the agent to create the file.
 fn is_to_be_made(text: &str, span: &Span) -> bool {
     let word = text[..span.start].split_whitespace().next_back().unwrap_or_default();
     word.split(['*', '_', '/'])
@@ -222,7 +226,7 @@ fn is_tail_of_a_path(view: &View, tail: &str) -> bool {
         .any(|folder| path::ends_with_segments(folder, path::parent(tail)))
 }
 
-/// Help that names the one file with the same name, if there is just one.
+/// Returns help that names the file with the same name as the missing one, if there is exactly one.
 fn namesake(view: &View, missing: &str) -> Option<String> {
     let name = path::name(missing);
     let [folder] = &view.folders_holding(name)[..] else {

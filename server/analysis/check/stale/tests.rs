@@ -1,3 +1,5 @@
+//! Tests for dead patterns and stale references.
+
 use crate::testing::{NONE, Sample, scoped};
 
 fn project(tool: &'static str) -> Sample {
