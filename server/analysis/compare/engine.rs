@@ -1,4 +1,4 @@
-//! The one comparison: which sections do some sides give a group of files, and others not?
+//! The comparison engine, which finds the sections that some sides give to a group of files and others do not.
 
 use std::cell::{OnceCell, RefCell};
 use std::cmp::Reverse;
@@ -13,16 +13,16 @@ use crate::model::{Chain, Document, Entry, Extent, Kind};
 use crate::syntax::Span;
 use crate::syntax::markdown::sections::Role;
 
-/// What the sides of a comparison are.
+/// The kind of sides that a comparison has, which decides what text counts.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Basis {
     /// One tool in two snapshots. Everything that it passes on counts.
     SameTool,
-    /// Different tools. Comments and headers do not count, since one tool passes them on and another does not.
+    /// Different tools. Comments and front matter do not count, since only some tools pass them on.
     AcrossTools,
 }
 
-/// Which document a difference names, where several hold the section.
+/// The choice of which document a difference names when several contain the section.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Attribution {
     EachDocument,
@@ -45,24 +45,26 @@ pub struct Delivery {
 /// Sections of one document that some sides give to some files, and others do not.
 pub struct Difference {
     pub delivery: Delivery,
-    /// How finely the document is aimed at these files.
+    /// The extent of the document's scope for these files.
     pub extent: Extent,
     /// Indexes into the sections of the delivery's text.
     pub sections: Vec<usize>,
+    /// The sides that give the sections.
     pub holding: SideSet,
+    /// The sides that do not give the sections.
     pub lacking: SideSet,
     /// Indexes into the groups of the partition.
     pub groups: Vec<usize>,
 }
 
-/// Compares any number of sides on one partition of the files.
+/// A comparison of any number of sides on one partition of the files.
 pub struct Comparison {
     pub partition: Partition,
     pub texts: Texts,
     pub basis: Basis,
-    /// By side and class.
+    /// The documents that each side gives, by side and class.
     received: Vec<Vec<OnceCell<Received>>>,
-    /// By the document's address, which the partition keeps alive.
+    /// The text of each document, keyed by the document's address. The partition keeps the documents alive.
     text_of_document: RefCell<FxHashMap<*const Document, Rc<Text>>>,
 }
 
@@ -71,7 +73,7 @@ struct Received {
     deliveries: Vec<Delivery>,
     keys: FxHashSet<DeliveryKey>,
     excerpts: OnceCell<Vec<Excerpt>>,
-    /// How much of each id it holds. Only a long chain needs this.
+    /// The amount received of each section id. Only a long chain needs this index.
     amounts: OnceCell<FxHashMap<u64, Amount>>,
 }
 
@@ -93,6 +95,7 @@ impl Delivery {
         &self.entry.document
     }
 
+    /// Returns the part of the document that the side passes on.
     pub fn excerpt(&self) -> Excerpt {
         Excerpt {
             fingerprints: self.text.fingerprints().clone(),
@@ -107,7 +110,7 @@ impl Delivery {
 
 impl Received {
     fn holds(&self, other: &Excerpt, section: usize) -> bool {
-        /// Up to this many documents, asking each one is cheaper than an index.
+        /// The longest chain for which searching each document is cheaper than building an index.
         const SHORT_CHAIN: usize = 16;
         let excerpts = self
             .excerpts
@@ -143,7 +146,9 @@ impl Comparison {
         }
     }
 
-    /// Compares up to 64 of the partition's sides. A side that does not have a group's files lacks nothing for them.
+    /// Finds the differences among up to 64 of the partition's sides.
+    ///
+    /// A side that does not have a group's files lacks nothing for them.
     pub fn differences(&self, sides: &[usize], attribution: Attribution) -> Vec<Difference> {
         let (mut differences, mut numbers) = (Vec::<Difference>::new(), FxHashMap::default());
         for groups in self.groups_by_classes(sides) {
@@ -163,7 +168,7 @@ impl Comparison {
         differences
     }
 
-    /// The documents that a side gives to a group's files.
+    /// Returns the documents that a side gives to a group's files.
     pub fn deliveries(&self, side: usize, group: usize) -> &[Delivery] {
         self.received(side, group).map_or(&[], |received| &received.deliveries)
     }
@@ -174,10 +179,10 @@ impl Comparison {
             .is_some_and(|received| received.holds(excerpt, section))
     }
 
-    /// The indexes of the delivery's sections that count in this comparison.
+    /// Returns the indexes of the delivery's sections that count in this comparison.
     pub fn compared_sections(&self, delivery: &Delivery) -> Vec<usize> {
         let counts = |section: &Fingerprint| match (self.basis, section.role) {
-            // A rule's front matter shows in the files that the rule reaches.
+            // A change to a rule's front matter already shows in the files that the rule applies to.
             (Basis::SameTool, Role::FrontMatter) => delivery.document().kind != Kind::Rule,
             // To a tool that does not follow it, an import is a line like any other.
             (Basis::SameTool, Role::Import) => delivery.document().imports.is_empty(),
@@ -189,7 +194,7 @@ impl Comparison {
         compared.map(|(index, _)| index).collect()
     }
 
-    /// Gathers the groups that these sides do not tell apart, in the partition's order.
+    /// Combines the groups that have the same class on each of these sides, in the partition's order.
     pub fn groups_by_classes(&self, sides: &[usize]) -> Vec<Vec<usize>> {
         let (mut gathered, mut numbers) = (Vec::<Vec<usize>>::new(), FxHashMap::default());
         for group in 0..self.partition.groups.len() {
@@ -281,7 +286,7 @@ impl Comparison {
             self.texts
                 .get(source, fingerprint::reading_start(document), keeps_comments)
         };
-        // Our hook gives an agent other tools' documents, so one document may be read in two ways.
+        // The whichrules hook gives an agent other tools' documents, so one document may be read in two ways.
         if document.tool != chain.tool {
             return read();
         }

@@ -2,7 +2,7 @@
 
 use crate::syntax::path;
 
-/// A set of files, as their number and a few examples.
+/// A set of files, summarized as a count and a few examples.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Files {
     pub count: usize,
@@ -12,6 +12,7 @@ pub struct Files {
 impl Files {
     const EXAMPLES: usize = 3;
 
+    /// Combines disjoint sets of files.
     pub fn of<'a>(groups: impl Iterator<Item = &'a Self>) -> Self {
         let mut all = Self::default();
         for group in groups {
@@ -23,7 +24,7 @@ impl Files {
         all
     }
 
-    /// Adds files of one folder. `names` are in byte order.
+    /// Adds files of one folder. `names` must be in byte order.
     pub fn add(&mut self, folder: &str, names: &[&str]) {
         self.count += names.len();
         for name in names {
@@ -33,7 +34,7 @@ impl Files {
         }
     }
 
-    /// Keeps a file if it is among the best examples so far, and says whether it is. Equal sets get equal examples.
+    /// Keeps a file if it is among the best examples so far, and returns whether it is. Equal sets get equal examples.
     fn offer(&mut self, folder: &str, name: &str) -> bool {
         fn rank<'a>(folder: &'a str, name: &'a str) -> (bool, &'a str, &'a str) {
             (

@@ -1,4 +1,4 @@
-//! The source lines in which two versions of a section differ.
+//! Finds the source lines in which two versions of a section differ.
 
 use similar::DiffTag;
 
@@ -10,13 +10,13 @@ use crate::syntax::{Span, lines};
 /// One line of a document, as it is written.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct SourceLine {
-    /// From 1.
+    /// The 1-based line number.
     pub number: usize,
     pub span: Span,
     pub text: String,
 }
 
-/// Neighbouring lines that differ: those of the first version, and those that the second has in their place.
+/// A run of adjacent lines that differ: those of the first version, and those that replace them in the second.
 pub type Hunk = [Vec<SourceLine>; 2];
 
 /// A section, as its text and its index there.
@@ -29,7 +29,7 @@ struct SourceBlock {
     lines: Vec<Span>,
 }
 
-/// Finds the lines that differ. A paragraph that was only wrapped anew is not among them.
+/// Finds the lines that differ, ignoring paragraphs that were only rewrapped.
 pub fn between(versions: [SectionOf; 2]) -> Vec<Hunk> {
     let ids = versions.map(|(text, section)| text.fingerprints.sections[section].id_with_title);
     if ids[0] == ids[1] {
@@ -63,7 +63,7 @@ pub fn differing_lines(old: &[SourceLine], new: &[SourceLine]) -> Vec<Hunk> {
         .collect()
 }
 
-/// A section's own heading and all of its lines.
+/// Returns a section's own heading and all of its lines.
 pub fn all_lines((text, section): SectionOf) -> Vec<SourceLine> {
     let section = &text.sections[section];
     let heading = section.heading.iter().map(|heading| &heading.span);
@@ -71,12 +71,12 @@ pub fn all_lines((text, section): SectionOf) -> Vec<SourceLine> {
     spans.map(|span| source_line(text, span)).collect()
 }
 
-/// The line with which a section starts.
+/// Returns the first line of a section.
 pub fn first_line((text, section): SectionOf) -> SourceLine {
     source_line(text, &text.sections[section].span)
 }
 
-/// How many lines a reader would say differ. A changed line counts once.
+/// Returns the number of differing lines. A changed line counts once.
 pub fn count(hunks: &[Hunk]) -> usize {
     hunks.iter().map(|[old, new]| old.len().max(new.len())).sum()
 }
@@ -94,7 +94,7 @@ fn blocks_of((text, section): SectionOf) -> Vec<SourceBlock> {
     headings.chain(text.sections[section].blocks().map(block)).collect()
 }
 
-/// The first line of a span.
+/// Returns the first line of a span.
 fn source_line(text: &ParsedText, span: &Span) -> SourceLine {
     let source = &text.source.text;
     let line = lines::lines(source, span.clone()).next();

@@ -1,6 +1,6 @@
-//! Compares what agents are told: between two revisions, between tools, and between a project and a plan.
+//! Compares the text that agents receive: between two revisions, between tools, and between a project and a plan.
 //!
-//! [`Comparison`] is the one engine. `diff` and `drift` put its differences in the terms of their questions.
+//! [`Comparison`] is the shared engine. `diff` and `drift` each interpret its differences for their own report.
 
 pub mod diff;
 pub mod drift;

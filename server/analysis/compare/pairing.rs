@@ -12,7 +12,7 @@ use crate::analysis::index::fingerprint::ParsedText;
 use crate::syntax::lines;
 use crate::syntax::markdown::sections::{self, Role};
 
-/// How many candidates one section is compared with word by word.
+/// The most candidates that one section is compared with word by word.
 const MOST_COMPARED: usize = 32;
 
 /// The old and the new version of a document. One of them may not exist.
@@ -25,7 +25,7 @@ pub struct Place {
     pub section: usize,
 }
 
-/// For the old version (0) and the new (1), each section's partner in the other.
+/// The partner of each section in the other version, for the old version (0) and the new one (1).
 pub struct Pairs([Vec<Vec<Option<Place>>>; 2]);
 
 /// A section that is still to be paired.
@@ -36,7 +36,7 @@ struct Candidate<'a> {
 }
 
 impl Pairs {
-    /// The surest evidence is used first.
+    /// Pairs the sections of `documents`, using the strongest evidence first.
     pub fn of(documents: &[Versions]) -> Self {
         let unpaired = |version: usize| {
             let none = |versions: &Versions| vec![None; versions[version].map_or(0, |text| text.sections.len())];
@@ -127,7 +127,9 @@ impl<'a> Candidate<'a> {
         Some(&self.section().heading.as_ref()?.text)
     }
 
-    /// The headings of its identity. A header or an import has none either, so the role tells those apart.
+    /// Returns the headings that identify the section, and whether it is front matter or an import.
+    ///
+    /// Those two have no headings, like the text above the first heading, so only the role tells them apart.
     fn headings(self) -> (Vec<&'a str>, bool, bool) {
         let headings = identifying_headings(self.text, self.place.section).into_iter();
         let role = self.section().role;
@@ -143,7 +145,7 @@ impl<'a> Candidate<'a> {
     }
 }
 
-/// The headings that are part of a section's identity, outermost first.
+/// Returns the headings that are part of a section's identity, outermost first.
 pub fn identifying_headings(text: &ParsedText, section: usize) -> Vec<&sections::Heading> {
     let counts = |index: &usize| match text.sections[*index].role {
         Role::FileName => false,
@@ -174,7 +176,7 @@ pub fn share_most_words(one: &sections::Section, other: &sections::Section) -> b
     2 * one.intersection(&other).count() > one.len().max(other.len())
 }
 
-/// The sections that both versions have, but in another order or another number of times.
+/// Finds the sections that both versions have, but in a different order or a different number of times.
 ///
 /// Only the sections in `compared` count. Returns their indexes in the old version and in the new.
 pub fn reordered(versions: [&ParsedText; 2], compared: [Vec<usize>; 2]) -> [Vec<usize>; 2] {

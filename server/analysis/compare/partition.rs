@@ -11,9 +11,10 @@ use crate::host::changes::Changes;
 use crate::syntax::glob::PatternIndex;
 use crate::syntax::path;
 
-/// One tool looking at one snapshot.
+/// One side of a comparison: a tool and the snapshot that it reads.
 pub struct Side<'a> {
     pub view: &'a View,
+    /// The tool's file classes.
     pub reach: FileClasses,
     /// Whether the side knows the files by the paths that they had before a change.
     pub is_before: bool,
@@ -28,9 +29,9 @@ pub struct Move {
     pub is_whole: bool,
 }
 
-/// Files that have the same chain on each side, and that moved alike.
+/// A set of files that have the same chain on each side, and that moved in the same way.
 pub struct Group {
-    /// By their newest paths. The count is 0 for a made-up path.
+    /// The group's files, by their newest paths. The count is 0 for a made-up path.
     pub files: Files,
     /// The path of one of the files, before and after the change.
     pub example: [String; 2],
@@ -62,13 +63,13 @@ impl Partition {
         builder.finish()
     }
 
-    /// `None` where the side does not have the group's files, or does not answer for them.
+    /// Returns a group's class on one side, or `None` if the side does not have the files or does not answer for them.
     pub fn class(&self, side: usize, group: usize) -> Option<&Class> {
         self.class_number(side, group)
             .map(|class| &self.sides[side].0.classes[class])
     }
 
-    /// The classes of a group on all sides that answer for it.
+    /// Returns the classes of a group on all sides that answer for it.
     pub fn classes(&self, group: usize) -> impl Iterator<Item = &Class> {
         (0..self.sides.len()).filter_map(move |side| self.class(side, group))
     }
@@ -83,7 +84,7 @@ impl Partition {
         self.groups[group].classes[side].filter(|class| self.sides[side].0.answers_for(*class))
     }
 
-    /// The number of classes of each side.
+    /// Returns the number of classes of each side.
     pub(super) fn class_counts(&self) -> impl Iterator<Item = usize> {
         self.sides.iter().map(|(reach, _)| reach.classes.len())
     }
@@ -109,7 +110,7 @@ struct GroupKey {
 }
 
 impl<'a> PartitionBuilder<'a> {
-    /// No group will have files both inside and outside `scope`.
+    /// Creates a builder for these sides. No group will have files both inside and outside `scope`.
     pub fn new(sides: Vec<Side<'a>>, scope: Option<&'a PatternIndex>) -> Self {
         Self {
             sides,
@@ -211,7 +212,7 @@ impl<'a> PartitionBuilder<'a> {
         }
     }
 
-    /// For each name, its class on the sides of one snapshot, and `None` on the others.
+    /// Returns the class of each name on the sides of one snapshot, with `None` for the other sides.
     fn classes<'n>(
         &mut self,
         is_before: bool,
@@ -271,6 +272,7 @@ impl Side<'_> {
 }
 
 impl Move {
+    /// Describes the move of a file from `old` to `new`.
     pub fn between(old: &str, new: &str, after: &View) -> Self {
         let (from, to) = path::differing_starts(old, new);
         Self {

@@ -1,4 +1,4 @@
-//! The comparison itself, on two snapshots of one tool and on two tools.
+//! Tests for the comparison engine, on two snapshots of one tool and on several tools.
 
 use std::collections::BTreeMap;
 
@@ -11,7 +11,7 @@ use crate::analysis::tests::any_project;
 use crate::testing::{MDC, RULE, Sample, scoped, seeded};
 use crate::tools;
 
-/// The old and the new lines that `diff` shows for an edit of `CLAUDE.md`.
+/// Returns the old and the new lines that `diff` shows for an edit of `CLAUDE.md`.
 fn shown(before: &str, after: &str) -> Vec<(Vec<String>, Vec<String>)> {
     let [before, after] = [before, after].map(|text| Sample::of("claude").file("CLAUDE.md", text));
     let changes = diff::diff(&before.changes_to(&after, &BTreeMap::new())).by_section;

@@ -1,4 +1,4 @@
-//! The texts of a comparison. One that is the same for several tools, or in both snapshots, is parsed once.
+//! Caches the texts of a comparison, so that a text shared by several tools or both snapshots is parsed once.
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::BTreeMap;
@@ -15,14 +15,14 @@ use crate::syntax::markdown::sections::Options;
 /// The two snapshots of a comparison, which may be the same one.
 struct Snapshots {
     views: [Rc<View>; 2],
-    /// From a file's old path to its new one.
+    /// Maps a renamed file's old path to its new one.
     renames: BTreeMap<String, String>,
 }
 
-/// Hands out one [`Text`] for each distinct text.
+/// An interner that holds one [`Text`] for each distinct text.
 pub struct Texts {
     snapshots: Rc<Snapshots>,
-    /// By the file's newest path.
+    /// The texts seen so far, by the file's newest path.
     known: RefCell<FxHashMap<RealPath, Vec<Rc<Text>>>>,
     count: Cell<usize>,
 }
@@ -33,7 +33,7 @@ pub struct Text {
     pub number: usize,
     /// The file's newest path.
     pub file: RealPath,
-    /// The path from which its links count.
+    /// The path that the text's links are relative to.
     home: RealPath,
     source: Rc<Source>,
     start: usize,
@@ -57,6 +57,7 @@ impl Texts {
         &self.snapshots.views[usize::from(!is_before)]
     }
 
+    /// Returns the shared [`Text`] for `source`, read from the offset `start`.
     pub fn get(&self, source: Rc<Source>, start: usize, keeps_comments: bool) -> Rc<Text> {
         let keeps_comments = keeps_comments && source.text.contains("<!--");
         let renamed = self.snapshots.renames.get(source.real.as_str());
@@ -102,8 +103,9 @@ impl Text {
         self.parsed.get_or_init(|| self.parse())
     }
 
-    /// Links are resolved alike in both snapshots, so that a section stays the same while the files that it names come,
-    /// go and move.
+    /// Parses the text, resolving links in the same way for both snapshots.
+    ///
+    /// A section thus stays the same when the files that it names are added, deleted or moved.
     fn parse(&self) -> ParsedText {
         let Snapshots { views, renames } = &*self.snapshots;
         let exists = |file: &str| views.iter().any(|view| view.has(file));

@@ -1,4 +1,4 @@
-//! A document's text as it must read in another place. Only its header, its stamp and its relative links change.
+//! Adapts a document's text for another location. Only its front matter, its stamp and its relative links change.
 
 use super::text::{edited, trimmed, without_lines};
 use crate::analysis::index::fingerprint::link_target;
@@ -8,14 +8,14 @@ use crate::syntax::markdown::sections::{self, Options, Role, Section};
 use crate::syntax::markdown::{boundaries, destinations, links, stamp};
 use crate::syntax::{Span, lines, path};
 
-/// The whole text of a document, with the imports that a tool without imports needs in their places.
+/// The whole text of a document, with the imported texts to inline for a tool that has no imports.
 #[derive(Clone)]
 pub struct Copy {
-    /// The file from which the text's links count.
+    /// The file that the text's links are relative to.
     pub home: RealPath,
-    /// With `\n`.
+    /// The text, with `\n` line endings.
     pub text: String,
-    /// Each with the offset in `text` of its `@`, in order.
+    /// The imports to inline, in order, each with the offset of its `@` in `text`.
     pub imports: Vec<(usize, Copy)>,
 }
 
@@ -28,7 +28,9 @@ impl Copy {
         }
     }
 
-    /// What its tool passes on of a document. An import above all text is left out if `is_dropped` accepts its file.
+    /// Copies the part of a document that its tool passes on.
+    ///
+    /// An import above all text is left out if `is_dropped` accepts its file.
     pub fn of_document(view: &View, document: &Document, is_dropped: &dyn Fn(&RealPath) -> bool) -> Self {
         let text = document.text();
         let start = document.body.max(lines::after_bom(text));
@@ -52,7 +54,7 @@ impl Copy {
         Self::of_text(document.real.clone(), trimmed(&without_lines(&text[start..], &in_body)))
     }
 
-    /// The files that the text names after an `@`, each with the offset of that sign.
+    /// Returns the files that the text names after an `@`, each with the offset of that sign.
     pub fn mentions(&self, view: &View) -> Vec<(usize, RealPath)> {
         let imports = links::find(&self.text).into_iter().filter(|link| link.is_import);
         let with_file = |link: links::Link| {
@@ -62,13 +64,13 @@ impl Copy {
         imports.filter_map(with_file).collect()
     }
 
-    /// The files whose text it holds, its own first.
+    /// Returns the files whose text the copy contains, starting with its own.
     pub fn sources(&self) -> Vec<RealPath> {
         let imported = self.imports.iter().flat_map(|(_, copy)| copy.sources());
         std::iter::once(self.home.clone()).chain(imported).collect()
     }
 
-    /// The text for the file `to`. Each import follows the line that names it.
+    /// Returns the text to write to the file `to`. Each import is inlined after the line that names it.
     pub fn written_for(&self, view: &View, to: &str) -> String {
         let mut edits = link_edits(view, &self.text, &self.home, to);
         let sections = if self.imports.is_empty() {
@@ -95,13 +97,13 @@ impl Copy {
     }
 }
 
-/// The files that a document imports, each with the place of its import.
+/// Returns the files that a document imports, each with the span of its import.
 pub fn imported_files<'a>(view: &'a View, document: &'a Document) -> impl Iterator<Item = (Span, RealPath)> + 'a {
     let imports = document.imports.iter();
     imports.filter_map(|import| Some((import.span.clone(), view.real_place(import.target.as_ref().ok()?))))
 }
 
-/// The line that gives the headings and the lead-in above an import. Empty for an import above all text.
+/// Returns a line that names the headings and the lead-in above an import. It is empty for an import above all text.
 pub fn context_of_import(importer: &Document, offset: usize) -> String {
     let (text, sections) = (importer.text(), parse(importer.text(), &importer.real));
     let Some(own) = sections.iter().rposition(|section| section.span.start <= offset) else {
@@ -123,7 +125,7 @@ pub fn context_of_import(importer: &Document, offset: usize) -> String {
     }
 }
 
-/// The lines of the headings that the text from `offset` on stands under, outermost first.
+/// Returns the lines of the headings that the text from `offset` on is under, outermost first.
 fn headings_to_repeat(view: &View, copy: &Copy, sections: &[Section], offset: usize, to: &str) -> Vec<String> {
     let next_start = copy.text.len() - copy.text[offset..].trim_start().len();
     let is_next = |section: &Section| section.role != Role::Import && section.span.end > next_start;
@@ -141,7 +143,7 @@ fn headings_to_repeat(view: &View, copy: &Copy, sections: &[Section], offset: us
         .collect()
 }
 
-/// Divides a text into sections, with every `@` word taken for an import.
+/// Divides a text into sections, treating every `@` word as an import.
 pub fn parse(text: &str, file: &str) -> Vec<Section> {
     let options = Options {
         file,
@@ -151,7 +153,7 @@ pub fn parse(text: &str, file: &str) -> Vec<Section> {
     sections::parse(text, 0, &options)
 }
 
-/// The text with its relative links and imports written for the file `to`, in place of `from`.
+/// Rewrites the relative links and imports of a text that moves from the file `from` to the file `to`.
 pub fn relinked(view: &View, text: &str, from: &str, to: &str) -> String {
     edited(text, &link_edits(view, text, from, to))
 }
@@ -162,7 +164,7 @@ fn link_edits(view: &View, text: &str, from: &str, to: &str) -> Vec<Edit> {
         let target = link_target(from, &link, &exists)
             .filter(|_| !link.destination.starts_with('/'))?
             .file;
-        // Only Cursor knows that `mdc:` counts from the root.
+        // Only Cursor knows that `mdc:` is relative to the root.
         let plain = link.destination.strip_prefix("mdc:");
         if plain.is_none() && path::parent(from) == path::parent(to) || plain.is_some() && to.ends_with(".mdc") {
             return None;
@@ -180,7 +182,7 @@ fn link_edits(view: &View, text: &str, from: &str, to: &str) -> Vec<Edit> {
     links::find(text).into_iter().filter_map(edit).collect()
 }
 
-/// A path from a document to a file, spelled so that it cannot be taken to count from anywhere else.
+/// Returns the relative path from a document to a file, spelled so that it cannot be read as relative to anything else.
 pub fn way_between(document: &str, target: &str) -> String {
     let way = path::relative_path(path::parent(document), target);
     let is_in_hidden_folder = path::parent(document).split('/').any(|name| name.starts_with('.'));
@@ -191,6 +193,7 @@ pub fn way_between(document: &str, target: &str) -> String {
     }
 }
 
+/// Returns the `@` import by which `document` imports `target`.
 pub fn import_line(document: &str, target: &str) -> String {
     let way = path::relative_path(path::parent(document), target).replace(' ', "\\ ");
     if way.starts_with(|c: char| c.is_ascii_alphabetic() || c == '.') {

@@ -1,4 +1,4 @@
-//! Views of a project as it would be after some changes. Nothing is written.
+//! Builds views of a project as it would be after some changes, without writing anything.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
@@ -9,7 +9,7 @@ use crate::db::{Overlay, ToolChoice, View};
 use crate::host::changes::Changes;
 use crate::model::{FileChange, RealPath};
 
-/// The view after these changes.
+/// Returns the view after these changes.
 pub fn applied<'a>(view: &Rc<View>, changes: impl IntoIterator<Item = &'a FileChange>) -> Rc<View> {
     let mut edits = Overlay::over(view);
     for change in changes {
@@ -23,7 +23,7 @@ pub fn applied<'a>(view: &Rc<View>, changes: impl IntoIterator<Item = &'a FileCh
     Rc::new(View::fixed(edits, view.tools.clone()))
 }
 
-/// The two views, with the paths at which they differ. `renames` lead from paths of `before` to paths of `after`.
+/// Bundles two views with the paths at which they differ. `renames` maps paths of `before` to paths of `after`.
 pub fn changes_between(
     before: &Rc<View>,
     after: &Rc<View>,
@@ -36,7 +36,7 @@ pub fn changes_between(
     Changes::of_views(before.clone(), after.clone(), paths.into_iter().collect(), renames)
 }
 
-/// The same files, seen by the tools that the user did not choose as well.
+/// Returns a view of the same files that also covers the detected tools that the user did not choose.
 pub fn for_every_tool(view: &Rc<View>) -> Rc<View> {
     match detect::chosen(view) {
         Some(chosen) => Rc::new(View::fixed(Overlay::over(view), ToolChoice::DetectedAnd(chosen))),
@@ -44,7 +44,7 @@ pub fn for_every_tool(view: &Rc<View>) -> Rc<View> {
     }
 }
 
-/// The file, and the other documents that are hard links to it.
+/// Returns the file, and the other documents that are hard links to it.
 pub fn all_names(view: &View, file: &RealPath) -> BTreeSet<RealPath> {
     let mut names = BTreeSet::from([file.clone()]);
     if view.shared_file(file).is_some() {
@@ -53,7 +53,7 @@ pub fn all_names(view: &View, file: &RealPath) -> BTreeSet<RealPath> {
     names
 }
 
-/// The other documents that are hard links to `file`, and so change with it.
+/// Returns the other documents that are hard links to `file`, and so change with it.
 pub fn other_names(view: &View, inventory: &Inventory, file: &RealPath) -> BTreeSet<RealPath> {
     let Some(shared) = view.shared_file(file) else {
         return BTreeSet::new();

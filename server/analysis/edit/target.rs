@@ -1,4 +1,4 @@
-//! Finds the place for some text among one tool's files: an import if it can, else a copy.
+//! Places some text among one tool's files: as an import if possible, and otherwise as a copy.
 
 use std::collections::BTreeMap;
 
@@ -14,32 +14,35 @@ use crate::syntax::markdown::{self, boundaries};
 use crate::syntax::path;
 use crate::tools::{Loader, SyncTarget};
 
-/// A pattern that names more folders than this is no folder's scope.
+/// The most folders that a scope may name and still be treated as a set of whole folders.
 const MOST_FOLDERS: usize = 32;
 
-/// Text that is to reach the files of some shapes.
+/// A request to give some text to the files that match some shapes.
 pub struct Request<'a> {
     pub copy: &'a Copy,
-    /// The name for a file of its own, without folder or ending.
+    /// The name for a file of its own, without folder or extension.
     pub name: &'a str,
     pub shapes: &'a [Shape],
-    /// Whether its scope comes from where it lies, and not from patterns.
+    /// Whether the text's scope comes from its location, and not from patterns.
     pub is_by_place: bool,
-    /// Whether the copy's home is just this text, and the tool would import it safely.
+    /// Whether the copy's home file contains just this text, and the tool would import it safely.
     pub is_importable: bool,
-    /// Set for text that another document imports. A copy must then name its path, and start with this line, if any.
+    /// The context line of text that another document imports, or `None` for any other text.
+    ///
+    /// A copy of imported text must name its path, and start with this line unless it is empty.
     pub import_context: Option<String>,
 }
 
-/// Why a tool cannot be given some text.
+/// The reason why a tool cannot be given some text.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Unplaced {
+    /// The tool has no way to give text to just these files.
     CannotScope,
-    /// The tool's only place for it is this document, which must stay as it is.
+    /// The tool's only place for the text is this document, which must stay as it is.
     PlaceIsTaken(String),
     /// The tool reads this document in place of the one that would hold the text.
     PlaceIsHidden(NamedPath),
-    /// A copy would have gaps where the text's accents are.
+    /// The text is not valid UTF-8, so a copy would lose characters such as accented letters.
     NotUtf8,
     /// The text leaves a code block open, which would swallow the text that is joined after it.
     OpenCodeBlock,
@@ -47,7 +50,7 @@ pub enum Unplaced {
     PartlyThere(NamedPath),
     /// The tool has this hand-written copy, which differs.
     HasOwnCopy(NamedPath),
-    /// The text is one person's own.
+    /// The text is private to one person.
     Private,
     /// `sync` generated the text from the tool's own documents.
     CameFromIt,
@@ -60,6 +63,7 @@ pub enum Unplaced {
 /// A file that is to be written whole.
 #[derive(Clone, Default)]
 pub struct NewFile {
+    /// The file's front matter, which may be empty.
     pub header: String,
     pub parts: Vec<Part>,
 }
@@ -73,6 +77,7 @@ pub struct Part {
     pub kind: PartKind,
 }
 
+/// The way in which a [`Part`] provides the text of its source.
 #[derive(Clone, Copy, PartialEq)]
 pub enum PartKind {
     Import,
@@ -82,7 +87,7 @@ pub enum PartKind {
 }
 
 impl NewFile {
-    /// Copies that share a file each start with a boundary.
+    /// Joins the parts into the file's body. Copies that share a file each start with a boundary.
     pub fn body(&self) -> String {
         let written = |part: &Part| match part.kind {
             PartKind::Import => part.text.clone(),
@@ -96,7 +101,7 @@ impl NewFile {
         self.parts.iter().flat_map(|part| &part.sources)
     }
 
-    /// False for a file that only imports its sources.
+    /// Whether the file contains copied text, and does not only import its sources.
     pub fn is_copy(&self) -> bool {
         self.parts.iter().any(|part| part.kind != PartKind::Import)
     }
@@ -113,9 +118,11 @@ impl NewFile {
 pub struct Target<'a> {
     view: &'a View,
     loader: &'static dyn Loader,
+    /// The places where the tool's files are written.
     pub places: &'static SyncTarget,
-    /// Whether a file is one that no new file may take the place of.
+    /// Whether a path is one that no new file may take.
     is_reserved: &'a dyn Fn(&str) -> bool,
+    /// The files to write whole, by path.
     pub files: BTreeMap<String, NewFile>,
     /// The import lines to add to each of the user's own documents.
     pub import_lines: BTreeMap<String, String>,
@@ -124,7 +131,7 @@ pub struct Target<'a> {
 }
 
 impl<'a> Target<'a> {
-    /// `None` for a tool that we do not write for.
+    /// Creates a target without planned files. Returns `None` for a tool that whichrules does not write files for.
     pub fn new(view: &'a View, loader: &'static dyn Loader, is_reserved: &'a dyn Fn(&str) -> bool) -> Option<Self> {
         Some(Self {
             view,
@@ -137,14 +144,14 @@ impl<'a> Target<'a> {
         })
     }
 
-    /// The path of a rule with this name, unless another file makes it take a number.
+    /// Returns the path of a rule with this name, before any number is added to avoid a clash.
     pub fn rule_path(&self, name: &str) -> Option<String> {
         let form = self.places.rules.as_ref()?;
         let folder = (form.older_folder)(self.view).unwrap_or(form.folder);
         Some(format!("{folder}/{name}{}", form.ending))
     }
 
-    /// Gives the tool some text, and says how.
+    /// Gives the tool some text, and returns whether it is imported or copied.
     pub fn place(&mut self, request: &Request) -> Result<PartKind, Unplaced> {
         let SyncTarget {
             folder_file,
@@ -206,6 +213,8 @@ impl<'a> Target<'a> {
         }
     }
 
+    /// Whether an import can be added to a folder file.
+    ///
     /// A new folder file must hide no other, and at the root it would hide those of every folder.
     fn can_import_in(&self, file: &str) -> bool {
         match self.view.has(file) {
@@ -270,7 +279,7 @@ impl<'a> Target<'a> {
         self.files.entry(file.to_owned()).or_default()
     }
 
-    /// Some disks take names that differ only in case for one.
+    /// Returns an unused path for a name. Names that differ only in case clash, as they do on some file systems.
     fn free_name(&self, folder: &str, name: &str, ending: &str) -> String {
         let has_lookalike = |file: &str| {
             let other = self.view.lookalike(file);
@@ -295,7 +304,7 @@ pub fn is_hand_written(view: &View, file: &str) -> bool {
         && generated::stamp_of(view, file).is_none()
 }
 
-/// The outermost of today's folders that the shapes take whole, unless they take anything else.
+/// Returns the outermost existing folders that the shapes match entirely, or `None` if they match anything else.
 pub fn whole_folders(view: &View, shapes: &[Shape]) -> Option<Vec<String>> {
     if shapes.iter().any(Shape::is_everything) {
         return Some(vec![String::new()]);
@@ -325,7 +334,7 @@ pub fn whole_folders(view: &View, shapes: &[Shape]) -> Option<Vec<String>> {
     (1..=MOST_FOLDERS).contains(&outermost.len()).then_some(outermost)
 }
 
-/// Makes a file name of a text: lower case, with `-` between its words.
+/// Turns a text into a file name: lower case, with `-` between its words.
 pub fn slug(text: &str) -> String {
     let lower_case = text.to_lowercase();
     let words: Vec<&str> = lower_case
@@ -334,7 +343,7 @@ pub fn slug(text: &str) -> String {
         .collect();
     let slug = words.join("-");
     match &slug[..slug.floor_char_boundary(80)] {
-        // On some disks these would be a folder's own file.
+        // On a case-insensitive file system, a file with one of these names would be a folder file.
         name @ ("agents" | "claude" | "gemini" | "readme" | "copilot-instructions") => format!("from-{name}"),
         name if is_device(name) => format!("from-{name}"),
         "" => "rules".into(),
@@ -342,7 +351,7 @@ pub fn slug(text: &str) -> String {
     }
 }
 
-/// Windows has no file of such a name, whatever its extension.
+/// Whether a name is a Windows device name, which no file can have whatever its extension.
 fn is_device(name: &str) -> bool {
     let is_port = matches!(
         name.as_bytes(),

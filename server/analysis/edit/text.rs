@@ -22,7 +22,7 @@ pub fn with_edits(text: &str, mut edits: Vec<Edit>) -> String {
     edited(text, &edits)
 }
 
-/// The same lines with `\n`, without blank lines at either end, and with a final line ending.
+/// Returns the text with `\n` line endings, without blank lines at either end, and with a final line ending.
 pub fn trimmed(text: &str) -> String {
     let all: Vec<&str> = lines::lines(text, 0..text.len()).map(|line| &text[line.span]).collect();
     let has_text = |line: &&str| !line.trim().is_empty();
@@ -31,12 +31,12 @@ pub fn trimmed(text: &str) -> String {
     all[start..end].iter().flat_map(|line| [*line, "\n"]).collect()
 }
 
-/// Gives a text with `\n` the line endings of `model`.
+/// Converts the `\n` line endings of `text` to those of `model`.
 pub fn with_line_endings_of(model: &str, text: &str) -> String {
     text.replace('\n', lines::line_ending(model))
 }
 
-/// Inserts a block with `\n` at the start of a line, with a blank line on each side where there is text.
+/// Inserts a block with `\n` line endings at the start of a line, with a blank line on each side that has text.
 pub fn inserted(text: &str, offset: usize, block: &str) -> String {
     let (before, after, ending) = (&text[..offset], &text[offset..], lines::line_ending(text));
     let has_text = |part: &str| !part.trim_start_matches(lines::BOM).trim().is_empty();
@@ -61,7 +61,7 @@ pub fn inserted(text: &str, offset: usize, block: &str) -> String {
 /// Adds import lines above all text, where no section owns them.
 pub fn with_imports(text: &str, imports: &str) -> String {
     let mut start = front_matter::body_start(text);
-    // A comment of ours is for the whole document only while it comes first.
+    // A `whichrules-ignore` comment applies to the whole document only while it comes first.
     let first = lines::lines(text, start..text.len()).find(|line| !text[line.span.clone()].trim().is_empty());
     if let Some(first) = first.filter(|line| is_ignore_comment(&text[line.span.clone()])) {
         start = first.next;

@@ -1,4 +1,4 @@
-//! Why text that is in both snapshots reaches other files than it did.
+//! Explains why text that is in both snapshots applies to different files after a change.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -13,16 +13,17 @@ use crate::analysis::resolve::absence::{Absence, chain_for};
 use crate::model::{NamedPath, RealPath, Reason};
 use crate::syntax::{limits, path};
 
-/// Why a section is lost, gained or edited.
+/// The reason why a section is lost, gained or edited.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Cause {
     /// The files moved. The move that took the most of them comes first.
     Moved(Vec<Move>),
     /// This document imports the text in one snapshot only, or is itself loaded in only one.
     Import(NamedPath),
-    /// In the snapshot that does not deliver the text, it stands in `holder` if that is another file.
+    /// One snapshot does not deliver the text, because of `why`. `holder` is the file that has the text there, if that
+    /// is another file.
     Absent { holder: Option<RealPath>, why: Absence },
-    /// The section has the same text, and stands elsewhere in its document.
+    /// The section has the same text, but a different position in its document.
     Reordered,
     /// The section has the same text, and was in this document, which is imported at another place.
     OtherImport(RealPath),
@@ -56,11 +57,11 @@ impl Cause {
 pub struct Causes<'a> {
     revisions: &'a Revisions<'a>,
     agent: &'a Agent,
-    /// By version and group, the documents that the other snapshot would give the files, had they not moved.
+    /// The documents that the other snapshot would give a group's files had they not moved, by version and group.
     unmoved: FxHashMap<(usize, usize), FxHashSet<RealPath>>,
-    /// By version, document and holder. The first file that shows a cause speaks for the rest.
+    /// The causes found so far, by version, document and holder. The cause for the first file is reused for the rest.
     known: FxHashMap<(usize, RealPath, RealPath), Cause>,
-    /// From a file's new path to its old one.
+    /// Maps a renamed file's new path to its old one.
     old_paths: FxHashMap<&'a str, &'a str>,
 }
 
@@ -76,9 +77,10 @@ impl<'a> Causes<'a> {
         }
     }
 
-    /// The causes, each with the groups for which it holds.
+    /// Returns the causes of a difference, each with the groups for which it holds.
     ///
-    /// `version` is the snapshot that delivers the text. `holder` is the newest path of the file that has it in the other.
+    /// `version` is the snapshot that delivers the text. `holder` is the newest path of the file that has the text in
+    /// the other snapshot.
     pub fn of(
         &mut self,
         difference: &Difference,
@@ -166,7 +168,7 @@ impl<'a> Causes<'a> {
         }
     }
 
-    /// Where the importer itself comes or goes with an import, that import is the cause.
+    /// Returns the document whose import is the cause, going outwards past importers that only one snapshot loads.
     fn first_importer(&self, importer: &RealPath, version: usize, group: usize) -> Option<NamedPath> {
         let find = |version: usize, file: &RealPath| {
             let deliveries = self.revisions.comparison.deliveries(self.agent.sides[version], group);

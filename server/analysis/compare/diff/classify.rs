@@ -1,4 +1,4 @@
-//! Says for each section that differs whether its text changed, or only the files that it reaches.
+//! Classifies each differing section by whether its text changed, or only the files that it applies to.
 
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
@@ -16,7 +16,7 @@ use crate::analysis::resolve::file_classes::Detection;
 use crate::model::{RealPath, Reason};
 use crate::syntax::markdown::sections::Role;
 
-/// What happened to one section, for one agent and some groups of files.
+/// A change to one section, for one agent and some groups of files.
 #[derive(Clone)]
 pub struct SectionChange {
     pub kind: Kind,
@@ -24,17 +24,19 @@ pub struct SectionChange {
     pub agent: usize,
     /// The document as the agent gets it, in the snapshot `version`.
     pub delivery: Delivery,
+    /// An index into the sections of the delivery's text.
     pub section: usize,
-    /// 0 where the old snapshot delivers the section, and 1 where the new one does.
+    /// The snapshot that delivers the section: 0 for the old one, 1 for the new one.
     pub version: usize,
     /// The same section in the other snapshot, if that has it.
     pub(super) partner: Option<SectionRef>,
+    /// Indexes into the groups of the partition.
     pub groups: Vec<usize>,
     pub cause: Option<Cause>,
 }
 
 impl SectionChange {
-    /// The section in the old snapshot and in the new one.
+    /// Returns the section in the old snapshot and in the new one.
     pub(super) fn versions(&self) -> [Option<SectionRef>; 2] {
         let mut versions = [self.partner.clone(), self.partner.clone()];
         versions[self.version] = Some(section_of(&self.delivery, self.section));
@@ -43,9 +45,11 @@ impl SectionChange {
 }
 
 impl Revisions<'_> {
-    /// Every change to what an agent is told. A section that moves to another document and reaches the same files is none.
+    /// Returns every change to the text that an agent receives.
+    ///
+    /// A section that moves to another document and applies to the same files is not a change.
     pub fn section_changes(&self) -> Vec<SectionChange> {
-        // Without comments, and with them.
+        // One `Versions` for texts without comments, and one for texts with them.
         let versions = [OnceCell::new(), OnceCell::new()];
         let mut changes = Vec::new();
         for (number, agent) in self.agents.iter().enumerate() {
@@ -156,7 +160,7 @@ impl<'a, 'v> Classifier<'a, 'v> {
         comparison.holds(self.agent.sides[version], group, &start, section.section)
     }
 
-    /// Whether a line that the agent got lies past its size limit in the section's new version.
+    /// Whether a line that the agent received is past its size limit in the section's new version.
     fn cuts_old_line(&self, group: usize, old: &Delivery, section: usize, new: &SectionRef) -> bool {
         let deliveries = self.revisions.comparison.deliveries(self.agent.sides[1], group);
         let is_cut = |own: &&Delivery| own.entry.loaded_bytes.is_some() && Rc::ptr_eq(&own.text, &new.text);
@@ -228,7 +232,9 @@ impl<'a, 'v> Classifier<'a, 'v> {
         }
     }
 
-    /// Adds the sections that an imported document took from another. What an import means depends on where it stands.
+    /// Adds the sections that moved from one imported document to another.
+    ///
+    /// Such a move is an edit, because the meaning of an import depends on its position.
     fn add_moved_between_imports(&mut self, delivery: &Delivery, groups: &[usize]) {
         let is_import = |own: &Delivery| matches!(own.entry.reason, Reason::Import { .. });
         if !is_import(delivery) {
@@ -253,7 +259,7 @@ impl<'a, 'v> Classifier<'a, 'v> {
         }
     }
 
-    /// Counts new and deleted files among those that new and deleted text reaches. They gain and lose nothing.
+    /// Counts new and deleted files among those that new and deleted text applies to. Such files gain and lose nothing.
     fn add_for_one_sided_files(&mut self, shared: &[Vec<usize>], one_sided: &[(usize, Vec<usize>)]) {
         if one_sided.is_empty() {
             return;
@@ -292,7 +298,7 @@ impl<'a, 'v> Classifier<'a, 'v> {
         }
     }
 
-    /// Adds nothing for no files.
+    /// Records a change and returns it, unless `groups` is empty.
     fn add(
         &mut self,
         kind: Kind,

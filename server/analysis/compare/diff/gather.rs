@@ -1,4 +1,4 @@
-//! Turns the changes of single sections into the changes that a reader sees, with their lines.
+//! Combines per-section changes into the changes that are reported, with their source lines.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -9,15 +9,15 @@ use crate::analysis::compare::hunks::{self, Hunk};
 use crate::analysis::resolve::file_classes::Detection;
 use crate::tools;
 
-/// What makes one change.
+/// The way in which section changes are combined into reported changes.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Grouping {
     BySection,
-    /// All sections of one document that have one cause.
+    /// One change for all sections of a document that have the same cause.
     ByCause,
 }
 
-/// Changes that are the same for several tools become one. `of_skills` are merged in the same way.
+/// Builds the reported changes from `sections` and `of_skills`, merging those that are the same for several tools.
 pub fn gather(
     revisions: &Revisions,
     sections: &[SectionChange],
@@ -48,7 +48,7 @@ pub fn gather(
     merged(of_skills.into_iter().chain(changes))
 }
 
-/// The number of the text and the index of the section by which a change is shown. An edit is shown by its new version.
+/// Returns the text number and section index under which a change is shown. An edit uses its new version.
 fn shown_section(change: &SectionChange) -> (usize, usize) {
     match &change.partner {
         Some(new) if change.kind == Kind::Edited && change.version == 0 => (new.text.number, new.section),
@@ -64,7 +64,7 @@ fn document(change: &SectionChange) -> &str {
     }
 }
 
-/// `None` for an edit that leaves every line as it is written.
+/// Combines related section changes into one [`Change`]. Returns `None` for an edit that changes no source line.
 fn describe(revisions: &Revisions, mut alike: Vec<&SectionChange>) -> Option<Change> {
     let groups: BTreeSet<usize> = alike.iter().flat_map(|change| &change.groups).copied().collect();
     alike.sort_by_key(|change| shown_section(change));
@@ -135,7 +135,7 @@ fn lines_of(change: &SectionChange) -> Vec<Hunk> {
     }
 }
 
-/// The first line that says something, and of an edit the first new one.
+/// Returns the first line of prose in the hunks, preferring new lines to old ones.
 fn excerpt(hunks: &[Hunk]) -> String {
     let lines = [1, 0]
         .into_iter()

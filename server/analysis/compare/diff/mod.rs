@@ -1,4 +1,4 @@
-//! What a change does to the agents: which text each loses and gains, for how many files, and why.
+//! Computes the effect of a change on the agents: which text each loses and gains, for how many files, and why.
 
 mod causes;
 mod classify;
@@ -28,11 +28,12 @@ pub use classify::SectionChange;
 pub use gather::{Grouping, gather};
 pub use revisions::{Agent, Revisions, Setup};
 
-/// What happened to a section.
+/// The kind of change to a section.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Kind {
-    /// The text is still in the project, and no longer reaches files that it did.
+    /// The text is still in the project, but stops applying to some files.
     Lost,
+    /// The text was already in the project, and starts applying to some files.
     Gained,
     Removed,
     Edited,
@@ -51,7 +52,7 @@ impl Kind {
     }
 }
 
-/// One change to what some tools are told about some files.
+/// One change to the text that some tools receive for some files.
 #[derive(Clone, Debug)]
 pub struct Change {
     pub kind: Kind,
@@ -59,41 +60,43 @@ pub struct Change {
     pub document: String,
     /// The heading of each section. Text above the first heading has none.
     pub sections: Vec<Option<String>>,
-    /// Whether it concerns all of the document's text.
+    /// Whether the change covers all of the document's text.
     pub is_whole: bool,
+    /// One representative line of the changed text.
     pub excerpt: String,
     /// The old lines and the new ones.
     pub hunks: Vec<Hunk>,
-    /// The file and line that show it now, unless there is none.
+    /// The file and line at which the change shows in the new snapshot, if any.
     pub place: Option<(String, usize)>,
     pub files: Files,
-    /// Set for `Lost` and `Gained`, and for an edit that only reorders sections.
+    /// The cause of a loss, a gain, or an edit that only moves sections.
     pub cause: Option<Cause>,
-    /// False where it concerns only tools that show no sign of use.
+    /// Whether the change affects at least one tool that shows signs of use.
     pub is_for_active_tool: bool,
 }
 
-/// The bytes that a tool loads at its start.
+/// The number of bytes that a tool loads at startup, before and after a change.
 pub struct Launch {
     pub tool: &'static Tool,
     pub before: u64,
     pub after: u64,
 }
 
-/// Everything that a change does to the agents.
+/// The full effect of a change on the agents.
 pub struct Diff {
-    /// What to call the old snapshot and the new one.
+    /// The display names of the old snapshot and the new one.
     pub names: [String; 2],
-    /// One change for each section. Both lists are sorted by kind, and then by document.
+    /// The changes, one for each section. This list and `by_cause` are sorted by kind, and then by document.
     pub by_section: Vec<Change>,
-    /// The same changes, with those of one document and one cause together.
+    /// The changes, combined by document and cause.
     pub by_cause: Vec<Change>,
-    /// The rules whose text changed, and that reach no file in either snapshot.
+    /// The rules whose text changed, and that apply to no file in either snapshot.
     pub not_compared: Vec<String>,
     pub launch: Vec<Launch>,
 }
 
 impl Diff {
+    /// Whether a tool that shows signs of use loses some text.
     pub fn has_loss(&self) -> bool {
         self.by_cause
             .iter()
@@ -101,6 +104,7 @@ impl Diff {
     }
 }
 
+/// Compares two states of the git repository at `root`.
 pub fn in_repository(root: &Path, working_tree: &Rc<View>, start: &Start, end: &End) -> Result<Diff, String> {
     let mut setup = Setup::new(Basis::SameTool);
     let is_private = |file: &str| privacy::why_private_file(working_tree, file).is_some();
@@ -115,6 +119,7 @@ pub fn in_repository(root: &Path, working_tree: &Rc<View>, start: &Start, end: &
     Ok(diff)
 }
 
+/// Compares the two snapshots of `changes`.
 #[cfg(any(test, fuzzing))]
 pub fn diff(changes: &Changes) -> Diff {
     with_setup(changes, Setup::new(Basis::SameTool))
@@ -172,7 +177,7 @@ fn changed_idle_rules(revisions: &Revisions) -> Vec<String> {
     rules.into_iter().filter(is_changed).map(String::from).collect()
 }
 
-/// What each tool in use loads at its start, before and after.
+/// Returns how much each tool in use loads at startup, before and after the change.
 pub fn launch(changes: &Changes) -> Vec<Launch> {
     let launch = |loader: &'static dyn Loader| {
         let bytes = |view: &View| file_classes::outline(view, loader, &Target::folder_at(""), "", "").launch_bytes();

@@ -12,13 +12,14 @@ use crate::host::changes::Changes;
 use crate::syntax::glob::PatternIndex;
 use crate::tools::{self, Loader};
 
-/// How to compare two snapshots.
+/// The options for comparing two snapshots.
 pub struct Setup<'a> {
     basis: Basis,
-    /// A further side to hold the others against. It is the comparison's side 0.
+    /// An extra side to compare the others against. It becomes side 0 of the comparison.
     pub reference: Option<Side<'a>>,
+    /// The patterns that decide whether a group of files is in scope.
     pub scope: Option<&'a PatternIndex>,
-    /// The old snapshot's files, by tool and by whether it starts at the root.
+    /// The file classes of the old snapshot, by tool and by whether the tool starts at the root.
     sorted: BTreeMap<(&'static str, bool), FileClasses>,
 }
 
@@ -26,11 +27,11 @@ pub struct Setup<'a> {
 pub struct Agent {
     pub loader: &'static dyn Loader,
     pub starts_at_root: bool,
-    /// Its sides in the comparison: before, and after.
+    /// The agent's sides in the comparison: before and after.
     pub sides: [usize; 2],
 }
 
-/// Two snapshots, compared for every tool that either shows a sign of.
+/// Two snapshots, compared for every tool that is in use in either.
 pub struct Revisions<'a> {
     pub changes: &'a Changes,
     pub comparison: Comparison,
@@ -48,7 +49,7 @@ impl Setup<'_> {
         }
     }
 
-    /// Does the work for the old snapshot before the new one is known.
+    /// Classifies the files of the old snapshot ahead of time, before the new one is known.
     pub fn sort_ahead(&mut self, before: &View) {
         for loader in inventory::tools_in_use(before).iter().filter_map(|id| tools::by_id(id)) {
             for starts_at_root in starts(loader) {
@@ -94,16 +95,17 @@ impl<'a> Revisions<'a> {
         }
     }
 
-    /// The old snapshot (0) or the new one (1).
+    /// Returns the old snapshot (0) or the new one (1).
     pub fn view(&self, version: usize) -> &'a View {
         [&self.changes.before, &self.changes.after][version]
     }
 
+    /// Returns how the tools read each document of a snapshot. The result is computed on first use.
     pub fn readings(&self, version: usize) -> &Readings {
         self.readings[version].get_or_init(|| Readings::of(&Inventory::take(self.view(version), [])))
     }
 
-    /// How much either snapshot shows of an agent, for a group's files.
+    /// Returns the stronger of an agent's detections in the two snapshots, for a group's files.
     pub fn detection(&self, agent: &Agent, group: usize) -> Detection {
         let classes = agent.sides.map(|side| self.comparison.partition.class(side, group));
         let detections = classes.into_iter().flatten().map(|class| class.detection);
@@ -111,19 +113,21 @@ impl<'a> Revisions<'a> {
     }
 }
 
-/// The tools that either snapshot shows a sign of.
+/// Returns the tools that are in use in either snapshot.
 pub fn tools(changes: &Changes) -> Vec<&'static dyn Loader> {
     let in_use = [&changes.before, &changes.after].map(|view| inventory::tools_in_use(view));
     let is_in_use = |loader: &&dyn Loader| in_use.iter().any(|ids| ids.contains(loader.tool().id));
     tools::ALL.iter().copied().filter(is_in_use).collect()
 }
 
-/// The ways in which a tool is compared: started at the root (`true`), and for some also in each folder.
+/// Returns the ways to start a tool: at the root (`true`), and for some tools also in each folder (`false`).
 fn starts(loader: &dyn Loader) -> impl Iterator<Item = bool> + use<> {
     std::iter::once(true).chain(loader.needs_start_in_folder().then_some(false))
 }
 
-/// The tool is resolved everywhere, since its first file may be the very one that takes another from it.
+/// Creates the file classes of a tool, resolved everywhere and not only where it is detected.
+///
+/// The tool's first file may be the very one that shadows another of its documents.
 fn reach(view: &View, loader: &'static dyn Loader, starts_at_root: bool) -> FileClasses {
     let reach = FileClasses::everywhere(loader).with_hook(view);
     if starts_at_root { reach } else { reach.started_nearby() }

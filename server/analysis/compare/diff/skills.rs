@@ -1,4 +1,4 @@
-//! What a change does to the skills, commands and sub-agents that a model is told of.
+//! Computes the effect of a change on the skills, commands and sub-agents that are listed to a model.
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
@@ -21,6 +21,7 @@ use crate::syntax::markdown::sections::Options;
 use crate::syntax::path;
 use crate::tools::Loader;
 
+/// Returns the changes to the skills, commands and sub-agents of `tools`.
 pub fn changes(changes: &Changes, tools: &[&'static dyn Loader]) -> Vec<Change> {
     let comparer = Comparer {
         changes,
@@ -32,7 +33,7 @@ pub fn changes(changes: &Changes, tools: &[&'static dyn Loader]) -> Vec<Change> 
     with_skills.flat_map(|loader| comparer.changes_for(*loader)).collect()
 }
 
-/// A tool's items by path, each as it fares for a file in its own folder.
+/// Returns a tool's items by path, each in the state that it has for a file in its own folder.
 fn items(view: &View, loader: &'static dyn Loader) -> BTreeMap<String, Item> {
     let mut items = BTreeMap::new();
     for folder in &catalog::folders(view) {
@@ -47,7 +48,7 @@ fn is_offered(item: &Item) -> bool {
     matches!(item.left_out, None | Some(LeftOut::NoMatch(_)))
 }
 
-/// The files for which a model is told of an item.
+/// The files for which an item is listed to the model.
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Audience {
     Nobody,
@@ -88,11 +89,11 @@ impl<'a> SkillOffer<'a> {
 
 struct Comparer<'a> {
     changes: &'a Changes,
-    /// From a file's new path to its old one.
+    /// Maps a renamed file's new path to its old one.
     old_paths: BTreeMap<&'a str, &'a str>,
     /// The files that both snapshots have, by their new paths.
     files: OnceCell<Vec<String>>,
-    /// The files that only the old offer reaches, and those that only the new one does. Most skills share one offer.
+    /// A cache of the files that only the old offer covers, and only the new one. Most skills share one offer.
     counted: RefCell<FxHashMap<[Audience; 2], [Files; 2]>>,
 }
 
@@ -154,7 +155,7 @@ impl Comparer<'_> {
         found
     }
 
-    /// The files that the old offer (`version` 0) or the new one (1) reaches, and the other does not.
+    /// Returns the files that the old offer (`version` 0) or the new one (1) covers, and the other does not.
     fn files(&self, old: &SkillOffer, new: &SkillOffer, version: usize) -> Files {
         let count = || {
             let mut only = [Files::default(), Files::default()];
@@ -258,7 +259,7 @@ impl Comparer<'_> {
     }
 }
 
-/// The lines that differ, unless the model gets the same name, description and text.
+/// Returns the lines that differ, unless the model gets the same name, description and text.
 fn edited_lines(old: &Item, new: &Item) -> Vec<Hunk> {
     if old.document.text() == new.document.text() {
         return Vec::new();

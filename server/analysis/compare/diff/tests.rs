@@ -1,3 +1,5 @@
+//! Tests for comparing two snapshots of a project.
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use proptest::prelude::*;
@@ -13,7 +15,7 @@ fn diff_of(before: &Sample, after: &Sample, renames: &BTreeMap<String, String>) 
     diff(&before.changes_to(after, renames))
 }
 
-/// Each row, after its kind.
+/// Returns the rows of the terminal report, each prefixed with its kind.
 fn rows(before: &Sample, after: &Sample, renames: &[(&str, &str)]) -> Vec<String> {
     let renames = renames.iter().map(|(old, new)| (old.to_string(), new.to_string()));
     let text = terminal::plain(&reports::diff::page(

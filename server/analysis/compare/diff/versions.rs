@@ -13,7 +13,7 @@ use crate::analysis::index::fingerprint::{self, Fingerprint, ParsedText};
 use crate::model::{RealPath, Tool};
 use crate::syntax::path;
 
-/// Text that moves to a file with one of these endings is still in the project, though no tool may read it.
+/// The extensions of prose files. Text that moves to such a file is still in the project, even if no tool reads it.
 const PROSE: [&str; 5] = [".md", ".mdc", ".mdx", ".markdown", ".txt"];
 
 /// A section of one of the comparison's texts.
@@ -31,7 +31,7 @@ pub struct Versions<'a> {
     /// Indexes into `changed`, by the file's newest path.
     numbers: FxHashMap<RealPath, usize>,
     pairs: Pairs,
-    /// For each snapshot and section id, a few documents that hold it.
+    /// A few of the sections with each id, for each snapshot.
     holders: [OnceCell<FxHashMap<u64, Vec<SectionRef>>>; 2],
 }
 
@@ -40,11 +40,13 @@ impl SectionRef {
         (self.text.parsed(), self.section)
     }
 
+    /// Returns the section's id, without and with the document's title.
     pub fn ids(&self) -> [u64; 2] {
         let fingerprint = &self.text.fingerprints().sections[self.section];
         [fingerprint.id, fingerprint.id_with_title]
     }
 
+    /// Whether the two sections share an id.
     pub fn is_same_as(&self, other: &Self) -> bool {
         self.ids().iter().any(|id| other.ids().contains(id))
     }
@@ -89,13 +91,13 @@ impl<'a> Versions<'a> {
         self.numbers.contains_key(&text.file)
     }
 
-    /// The other version of a section of the old snapshot (0) or the new one (1).
+    /// Returns the other version of a section of the old snapshot (0) or the new one (1).
     pub fn partner(&self, version: usize, own: &SectionRef) -> Option<SectionRef> {
         let Some(&document) = self.numbers.get(&own.text.file) else {
             return Some(own.clone());
         };
         let paired = self.changed[document][version].as_ref()?;
-        // A tool that finds its header elsewhere than the first one does has a text of its own.
+        // A tool that disagrees with the first one on where the front matter ends has a text of its own.
         let section = match Rc::ptr_eq(paired, &own.text) {
             true => own.section,
             false => paired.fingerprints().find(own.ids()[0])?,
@@ -107,9 +109,9 @@ impl<'a> Versions<'a> {
         })
     }
 
-    /// A document of a snapshot that has the very same section. One that the tool knows of comes first.
+    /// Finds an identical section in any document of a snapshot, preferring a document that `tool` knows of.
     pub fn holder(&self, version: usize, wanted: &SectionRef, tool: &Tool) -> Option<SectionRef> {
-        /// A section that every document has need not be looked for in them all.
+        /// The most holders kept for one id, since a section may be in every document.
         const MOST: usize = 16;
         let readings = self.revisions.readings(version);
         // A deleted heading is not lost just because another document has the same one.
@@ -141,7 +143,7 @@ impl<'a> Versions<'a> {
     }
 }
 
-/// `None` unless the snapshot has a real file at the path.
+/// Reads a file of a snapshot. Returns `None` unless `file` is the real path of a file there.
 fn read(revisions: &Revisions, version: usize, file: &str, keeps_comments: bool) -> Option<Rc<Text>> {
     let view = revisions.view(version);
     view.locate(file).ok().filter(|end| end.real.as_str() == file)?;

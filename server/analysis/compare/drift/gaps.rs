@@ -21,10 +21,12 @@ use crate::tools::{Loader, Role};
 pub struct Gap {
     pub document: NamedPath,
     pub kind: Kind,
-    /// `None` for the whole document, and for text above its first heading.
+    /// The heading of the section. `None` for the whole document, and for text above its first heading.
     pub section: Option<String>,
+    /// Whether the gap covers the whole document.
     pub is_whole: bool,
     pub line: usize,
+    /// The tools that get the text.
     pub reaches: Vec<&'static Tool>,
     /// Whether some tool that gets the text shows signs of use.
     pub reaches_active_tool: bool,
@@ -43,14 +45,14 @@ pub struct Miss {
     pub is_closable: bool,
 }
 
-/// Why a tool does not get some text.
+/// The reason why a tool does not get some text.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Cause {
     /// The tool has no way to give text to just these files.
     CannotScope(Extent),
-    /// The tool loads this copy, which differs there.
+    /// The tool loads this copy, which differs in that text.
     CopyDiffers(RealPath),
-    /// The tool would read the text in `copy` if that is given, and else in the document itself.
+    /// The tool does not load the text, because of `why`. That is about `copy` if set, or else the document.
     Absent { copy: Option<RealPath>, why: Absence },
 }
 
@@ -61,7 +63,7 @@ impl Gap {
 }
 
 impl Miss {
-    /// Whether the gap could be closed, and is not merely what a drifted copy lacks.
+    /// Whether the gap could be closed, and is not just text that a drifted copy lacks.
     pub fn is_open(&self) -> bool {
         self.is_closable && !matches!(self.cause, Cause::CopyDiffers(_))
     }
@@ -85,14 +87,14 @@ type GapKey = (RealPath, Option<usize>, ToolSet, ToolSet);
 
 /// The differences that make up one gap.
 struct GapDifferences<'a> {
-    /// The first of them, which speaks for the rest.
+    /// The first difference, which represents the rest.
     difference: &'a Difference,
     groups: Vec<usize>,
     /// The tools that are active for some of the files.
     active: ToolSet,
 }
 
-/// Everything that the search for gaps reads.
+/// The inputs of the search for gaps.
 pub struct GapSearch<'a> {
     pub view: &'a View,
     pub comparison: &'a Comparison,
@@ -107,7 +109,7 @@ impl GapSearch<'_> {
     pub fn gaps(&self) -> Vec<Gap> {
         let is_compared = |side: &usize| self.sides[*side].0.role() != Role::Convention;
         let sides: Vec<usize> = (0..self.sides.len()).filter(is_compared).collect();
-        // Our hook hands an agent whatever the others get.
+        // The whichrules hook gives an agent whatever the others get.
         let may_miss = self.tools(sides.iter().copied(), |side| {
             let tool = self.sides[side].0.tool();
             role(tool) == Role::Agent && !hook_chain::serves(self.view, tool)
@@ -147,7 +149,7 @@ impl GapSearch<'_> {
                 gap.active.add(active);
             }
         }
-        // A gap of a whole document says all that there is to say about its sections.
+        // A gap for a whole document makes the gaps for its sections redundant.
         let whole = found.iter().filter(|(key, _)| key.1.is_none());
         let whole: BTreeMap<GapKey, FxHashSet<usize>> = whole
             .map(|(key, gap)| (key.clone(), gap.groups.iter().copied().collect()))
@@ -187,7 +189,7 @@ impl GapSearch<'_> {
         accepted_sections(self.view, file, &copies)
     }
 
-    /// The difference's sections that are not accepted. A single `None` stands for all of the document.
+    /// Returns the difference's sections that are not accepted. A single `None` stands for the whole document.
     fn reported_sections(&self, difference: &Difference, accepted: &FxHashSet<u64>) -> Vec<Option<usize>> {
         let all = &difference.delivery.text.fingerprints().sections;
         let sections = difference
@@ -200,7 +202,7 @@ impl GapSearch<'_> {
             .flatten()
             .filter(|section| !all[**section].is_empty)
             .count();
-        // Another document may well have one of its bare headings.
+        // Headings without text do not count, since another document may well have the same one.
         let is_whole = with_text
             == all
                 .iter()
@@ -213,7 +215,7 @@ impl GapSearch<'_> {
         }
     }
 
-    /// `causes` remembers each tool's cause for each difference.
+    /// Builds a [`Gap`] from its differences. `causes` caches each tool's cause for each difference.
     fn gap(
         &self,
         key: GapKey,
@@ -252,7 +254,7 @@ impl GapSearch<'_> {
     fn cause(&self, side: usize, difference: &Difference) -> Cause {
         let (loader, group) = (self.sides[side].0, difference.groups[0]);
         let document = difference.delivery.document();
-        // A tool that gets a folder's file only by starting there takes it for one that always loads.
+        // A tool that gets a folder file only by starting in that folder treats it as always loaded.
         let in_folder = (!document.scope.folder().is_empty()).then_some(Extent::Folders);
         let extent = difference.extent.max(in_folder.unwrap_or(Extent::Everywhere));
         if extent > loader.narrowest_extent() {
@@ -278,7 +280,7 @@ impl GapSearch<'_> {
         }
     }
 
-    /// A copy of the document that the side loads, and that is reported as drifted.
+    /// Finds a copy of the document that the side loads, and that is reported as drifted.
     fn drifted_copy(&self, side: usize, group: usize, document: &RealPath) -> Option<&RealPath> {
         let similar = self.duplicates.similar.get(document)?;
         let has_drifted = |copy: &RealPath| {
@@ -295,7 +297,7 @@ impl GapSearch<'_> {
         loaded.find(|file| similar.contains(*file) && has_drifted(file))
     }
 
-    /// Another document, which the tool knows of, with most of the missing sections.
+    /// Finds another document that the tool knows of and that has most of the missing sections.
     fn copy_for(&self, tool: &Tool, difference: &Difference) -> Option<&RealPath> {
         const MOST_TRIED: usize = 8;
         let (excerpt, document) = (difference.delivery.excerpt(), difference.delivery.document());

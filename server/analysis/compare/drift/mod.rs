@@ -1,4 +1,4 @@
-//! Where a project's agents differ: gaps between them, copies that have drifted, and text that loads twice.
+//! Finds where a project's agents differ: gaps between them, copies that have drifted, and text that loads twice.
 
 mod gaps;
 pub mod skills;
@@ -21,7 +21,7 @@ use crate::tools::{self, Loader, Role};
 
 pub use gaps::{Cause, Gap, Miss};
 
-/// Everything in which a project's agents differ.
+/// The differences between a project's agents.
 pub struct Drift {
     /// The project without anyone's personal documents.
     pub view: Rc<View>,
@@ -30,17 +30,17 @@ pub struct Drift {
     pub gaps: Vec<Gap>,
     pub skill_gaps: Vec<skills::SkillGap>,
     pub duplicates: Duplicates,
-    /// How many rules no tool loads by itself.
+    /// The number of rules that no tool loads automatically.
     pub idle_rules: usize,
     partition: Partition,
-    /// How many of the partition's sides start at the root. They come first.
+    /// The number of the partition's sides that start at the root. These sides come first.
     root_sides: usize,
 }
 
 impl Drift {
     pub fn of(view: &Rc<View>) -> Self {
-        // A personal document can hide one of the team's. An ignored one counts, since generated files often are ignored,
-        // unless the report is for others.
+        // A personal document can hide one of the team's. An ignored one counts, since generated files often are
+        // ignored, unless the report is for others.
         let (view, _) = privacy::without(view, |_, why| view.is_guarded() || why == Private::PersonalName);
         let in_use = inventory::tools_in_use(&view);
         let shown: Vec<&dyn Loader> = (tools::ALL.iter().copied())
@@ -99,7 +99,7 @@ impl Drift {
             || self.skill_gaps.iter().any(skills::SkillGap::fails_check)
     }
 
-    /// Each tool's chain for each group of files, for an agent that starts at the root.
+    /// Returns each tool's class for each group of files, for an agent that starts at the root.
     pub fn classes(&self) -> impl Iterator<Item = (&Class, &Files)> {
         self.partition
             .groups
@@ -110,7 +110,7 @@ impl Drift {
             })
     }
 
-    /// The files that any of these gaps concerns.
+    /// Returns the files that any of these gaps affects.
     pub fn files_of(&self, gaps: &[&Gap]) -> Files {
         self.partition
             .files_of(gaps.iter().flat_map(|gap| gap.groups.iter().copied()))

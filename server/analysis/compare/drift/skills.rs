@@ -1,4 +1,4 @@
-//! Skills that one agent is told of and another is not, and copies of a skill that differ.
+//! Finds skills that are listed to one agent and not to another, and copies of a skill that differ.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -11,19 +11,23 @@ use crate::model::{Catalog, Exclusion, Item, Kind, LeftOut, NamedPath, RealPath,
 use crate::syntax::path;
 use crate::tools;
 
+/// A skill that is listed to some tools and not to others.
 pub struct SkillGap {
     pub document: NamedPath,
-    /// That whose skill it is. Below the root, not every tool could be given it.
+    /// The folder that the skill belongs to. Not every tool can be given a skill below the root.
     pub folder: String,
+    /// The tools that list the skill.
     pub reaches: Vec<&'static Tool>,
     pub reaches_active_tool: bool,
     pub misses: Vec<SkillMiss>,
 }
 
+/// One tool that does not list the skill of a [`SkillGap`].
 pub struct SkillMiss {
     pub tool: &'static Tool,
+    /// Whether the tool shows signs of use.
     pub is_active: bool,
-    /// `None` where it does not look there.
+    /// The reason why the tool leaves the skill out, or `None` if the tool does not look in that directory.
     pub why: Option<Exclusion>,
 }
 
@@ -33,12 +37,12 @@ impl SkillGap {
     }
 }
 
-/// Whether the model is told of it, at the start or for some file.
+/// Whether an item is a skill that is listed to the model, at startup or for some file.
 pub fn is_offered(item: &Item) -> bool {
     item.document.kind == Kind::Skill && matches!(item.left_out, None | Some(LeftOut::NoMatch(_)))
 }
 
-/// As every tool accepts it.
+/// Normalizes a skill name to the form that every tool accepts.
 pub fn plain_name(name: &str) -> String {
     let words = name
         .split(|c: char| !c.is_alphanumeric())
@@ -57,10 +61,12 @@ pub fn plain_name(name: &str) -> String {
     }
 }
 
-/// Finds the item of a catalog that stands for the same skill: tools name one after its header or after its folder.
+/// An index that finds the same skill in another tool's catalog.
+///
+/// Tools name a skill after either its front matter or its folder.
 pub struct Counterparts<'a> {
     catalog: &'a Catalog,
-    /// The places in the catalog of the items with each mark.
+    /// The positions in the catalog of the items with each key.
     places: FxHashMap<Mark<'a>, Vec<usize>>,
 }
 
@@ -90,7 +96,7 @@ impl<'a> Counterparts<'a> {
         Self { catalog, places }
     }
 
-    /// The first that is offered, or else the first.
+    /// Returns the first counterpart of `item` that is offered, or else the first one.
     pub fn of(&self, item: &Item) -> Option<&'a Item> {
         let plain = plain_name(&item.name);
         let wanted = marks(item).into_iter().chain([Mark::Name(&plain)]);
@@ -101,7 +107,7 @@ impl<'a> Counterparts<'a> {
     }
 }
 
-/// Each of `tools` comes with whether it shows a sign of use.
+/// Finds the skill gaps and the differing skill copies among `tools`, each paired with whether it shows signs of use.
 pub fn compare(view: &View, tools: &[(&'static Tool, bool)]) -> (Vec<SkillGap>, Vec<Copies>) {
     let (gaps, copies): (Vec<_>, Vec<_>) = catalog::folders(view)
         .iter()
@@ -146,7 +152,7 @@ fn compare_in(view: &View, tools: &[(&'static Tool, bool)], folder: &str) -> (Ve
                     let files = pair.map(|skill| &skill.document.real);
                     pairs.entry(files).or_insert((pair, Vec::new())).1.push(catalog.tool);
                 }
-                // Its author or a setting hides it there.
+                // The skill's author or a setting hides it from this tool.
                 Some(Item {
                     left_out: Some(LeftOut::Manual | LeftOut::Listed(_) | LeftOut::SwitchedOff(_)),
                     ..

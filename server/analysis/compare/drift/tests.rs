@@ -1,3 +1,5 @@
+//! Tests for the gaps, drifted copies and repeats among a project's agents.
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use proptest::prelude::*;

@@ -1,4 +1,4 @@
-//! The sections whose differences a `whichrules-ignore drift` comment accepts.
+//! Finds the sections whose differences a `whichrules-ignore drift` comment accepts.
 
 use rustc_hash::FxHashSet;
 
@@ -7,7 +7,9 @@ use crate::db::View;
 use crate::model::RealPath;
 use crate::syntax::markdown::sections::{self, MarkerScope};
 
-/// The ids of the accepted sections of `file`. A comment in one of its copies covers the section with the same heading.
+/// Returns the ids of the accepted sections of `file`.
+///
+/// A comment in one of its copies covers the section with the same heading.
 pub fn accepted_sections(view: &View, file: &RealPath, copies: &[&RealPath]) -> FxHashSet<u64> {
     let marked: Vec<&RealPath> = copies.iter().copied().filter(|copy| has_marker(view, copy)).collect();
     if marked.is_empty() && !has_marker(view, file) {

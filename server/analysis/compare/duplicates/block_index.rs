@@ -6,11 +6,11 @@ use crate::db::View;
 use crate::model::RealPath;
 use crate::syntax::limits;
 
-/// For each block that several documents hold, those documents. Sorted by the block's hash.
+/// An index from each block that several documents share to those documents, sorted by the block's hash.
 pub struct BlockIndex(Vec<(u64, RealPath)>);
 
 impl BlockIndex {
-    /// Each of `files` must come only once.
+    /// Indexes the blocks of `files`, which must not contain duplicates.
     pub fn of<'a>(view: &View, files: impl Iterator<Item = &'a RealPath>) -> Self {
         let mut all = Vec::new();
         for file in files {
@@ -22,13 +22,14 @@ impl BlockIndex {
         Self(shared.flatten().map(|(hash, file)| (*hash, (*file).clone())).collect())
     }
 
+    /// Returns the documents that share the block with this hash.
     pub fn holders(&self, hash: u64) -> impl ExactSizeIterator<Item = &RealPath> {
         let start = self.0.partition_point(|(other, _)| *other < hash);
         let length = self.0[start..].partition_point(|(other, _)| *other == hash);
         self.0[start..start + length].iter().map(|(_, file)| file)
     }
 
-    /// The file's shared block that the fewest documents have. `None` if it shares too little to be a duplicate.
+    /// Returns the file's rarest shared block, or `None` if the file shares too little to be a duplicate.
     pub fn rarest_shared(&self, view: &View, file: &RealPath) -> Option<u64> {
         let own = fingerprint::of_file(view, file);
         let shared: Vec<_> = own
@@ -38,7 +39,7 @@ impl BlockIndex {
             .collect();
         let (rarest, _) = shared.iter().min_by_key(|(hash, _)| self.holders(*hash).len())?;
         let bytes: usize = shared.iter().map(|(_, bytes)| *bytes as usize).sum();
-        // A short document may lie wholly in this one.
+        // A short document may be wholly contained in this one.
         let lies_within = |other: &RealPath| {
             let blocks = &fingerprint::of_file(view, other).blocks;
             other != file && blocks.iter().all(|(hash, _)| own.has_block(*hash))

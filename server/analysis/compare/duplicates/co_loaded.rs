@@ -23,6 +23,7 @@ impl ToolSet {
         self.0 |= others.0;
     }
 
+    /// Returns the intersection of the two sets.
     pub fn among(self, others: Self) -> Self {
         Self(self.0 & others.0)
     }
@@ -42,7 +43,7 @@ impl ToolSet {
     }
 }
 
-/// A document under one name, as far as some tools read it.
+/// A document under one of its names, up to the point where some tools stop reading it.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Member {
     pub path: NamedPath,
@@ -54,7 +55,7 @@ pub struct Member {
 /// Documents that govern the same files, each with the tools that load it.
 pub type CoLoaded = Vec<(Member, ToolSet)>;
 
-/// The sets of documents that govern a file of these folders together.
+/// Returns the sets of documents that together govern some file of these folders.
 pub fn in_folders(view: &View, folders: &[String]) -> BTreeSet<CoLoaded> {
     let in_use = inventory::tools_in_use(view);
     let loaders = tools::ALL
@@ -64,7 +65,7 @@ pub fn in_folders(view: &View, folders: &[String]) -> BTreeSet<CoLoaded> {
     of(view, &Partition::of_tools(view, tools, folders))
 }
 
-/// The same for a partition that exists already.
+/// Returns the sets of documents that together govern some file of an existing partition.
 pub fn of(view: &View, partition: &Partition) -> BTreeSet<CoLoaded> {
     let in_group = |group| {
         let from_root = partition.classes(group).filter(|class| class.from.is_empty());

@@ -1,4 +1,4 @@
-//! The lines in which two similar documents differ.
+//! Finds the lines in which two similar documents differ.
 
 use std::rc::Rc;
 
@@ -15,20 +15,22 @@ use crate::syntax::markdown::sections::{Options, Role};
 /// Two documents that resemble each other, but are not the same.
 #[derive(Debug)]
 pub struct Copies {
-    /// In byte order.
+    /// The two documents, in byte order of their paths.
     pub documents: [RealPath; 2],
-    /// Never empty.
+    /// The lines that differ. Never empty.
     pub hunks: Vec<Hunk>,
-    /// For each document, its first line that differs, or else the start of the section that lacks some lines.
+    /// The first differing line of each document, or else the start of the section that lacks some lines.
     pub first: [Span; 2],
-    /// Which of the two `sync` generated from the other, if one. The remedy is then to run it again.
+    /// The index of the document that `sync` generated from the other, if any. The fix is then to run `sync` again.
     pub stale_copy: Option<usize>,
+    /// The tools that load either document.
     pub tools: Vec<&'static Tool>,
+    /// The tools that load both documents for one file.
     pub loaded_together: Vec<&'static Tool>,
 }
 
 impl Copies {
-    /// `None` where the two rule documents say the same, or their differences are accepted.
+    /// Compares two rule documents. Returns `None` if they say the same, or their differences are accepted.
     pub fn of_rules(
         view: &View,
         files: [&RealPath; 2],
@@ -53,7 +55,9 @@ impl Copies {
         })
     }
 
-    /// The same for two skills. Their links lead into their own folders, and so are compared as they are written.
+    /// Compares two skills. Returns `None` if they say the same, or their differences are accepted.
+    ///
+    /// Their links point into their own folders, and so are compared as written.
     pub fn of_skills(view: &View, skills: [&Item; 2], tools: Vec<&'static Tool>) -> Option<Self> {
         let files = skills.map(|skill| &skill.document.real);
         let sources = [view.text(files[0])?, view.text(files[1])?];
@@ -118,13 +122,13 @@ impl Copies {
         })
     }
 
-    /// A line that the two have in different words counts once.
+    /// Returns the number of differing lines. A line that is worded differently in the two counts once.
     pub fn line_count(&self) -> usize {
         hunks::count(&self.hunks)
     }
 }
 
-/// The hunks, and for each text the first line of the first section that differs.
+/// Returns the hunks, and for each text the first line of the first section that differs.
 fn differing_lines(texts: [&ParsedText; 2], is_skipped: &dyn Fn(usize, usize) -> bool) -> (Vec<Hunk>, [Span; 2]) {
     let excerpts = texts.map(|text| Excerpt {
         fingerprints: text.fingerprints.clone(),

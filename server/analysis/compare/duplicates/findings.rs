@@ -11,7 +11,7 @@ use crate::syntax::{Span, lines};
 
 const MOST_RELATED: usize = 8;
 
-/// Which of two drifted copies gets a finding.
+/// The choice of which of two drifted copies gets a finding.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Marking {
     /// The copy with more lines of its own.

@@ -1,4 +1,4 @@
-//! Finds documents that govern the same files and say much the same: copies that have drifted, and text that loads twice.
+//! Finds near-duplicate documents that govern the same files: copies that have drifted, and text that loads twice.
 
 mod accepted;
 mod block_index;
@@ -24,19 +24,20 @@ pub use block_index::BlockIndex;
 pub use copies::Copies;
 pub use findings::Marking;
 
-/// Less text than this counts as loaded twice only if it is a whole document.
+/// The minimum size of a repeat. Less text counts as loaded twice only if it is a whole document.
 pub const REPEAT_BYTES: usize = 200;
 
 /// Sections that some tools get from two documents for one file.
 #[derive(Clone, Debug)]
 pub struct Repeat {
     pub tools: Vec<&'static Tool>,
-    /// In byte order.
+    /// The two documents, in byte order of their paths.
     pub documents: [NamedPath; 2],
-    /// For each document, the first section that both have.
+    /// The first shared section, as a span in each document.
     pub first: [Span; 2],
+    /// The size of the repeated text.
     pub bytes: usize,
-    /// For each document, whether the other has all of it.
+    /// Whether each document is wholly contained in the other.
     pub is_whole: [bool; 2],
 }
 
@@ -45,11 +46,13 @@ pub struct Repeat {
 pub struct Duplicates {
     pub copies: Vec<Copies>,
     pub repeats: Vec<Repeat>,
-    /// For each document, those that resemble it, even where they are equal or the difference is accepted.
+    /// The documents that resemble each document, even if they are equal or the difference is accepted.
     pub similar: BTreeMap<RealPath, BTreeSet<RealPath>>,
 }
 
-/// The findings about copies and repeats. They take every document to find, and so are apart from the other findings.
+/// Returns the findings about copies and repeats.
+///
+/// These are separate from the other findings because they need every document of the project.
 pub fn findings(view: &View, inventory: &Inventory, marking: Marking) -> Vec<Rc<Finding>> {
     if !inventory.is_whole {
         return Vec::new();
@@ -69,10 +72,12 @@ impl Duplicates {
     }
 }
 
-/// The files are partitioned only if some documents have enough in common, and that work is remembered.
+/// Finds the duplicates of a whole project.
+///
+/// The files are partitioned only if some documents have enough in common. A live view caches that work.
 fn in_project(view: &View, inventory: &Inventory) -> Duplicates {
     let mut names = BTreeMap::<&RealPath, BTreeSet<&NamedPath>>::new();
-    // What no active tool loads, an implied one may.
+    // A document that no active tool loads may still be loaded by an implied one.
     for document in inventory.documents().filter(|document| document.kind.is_instructions()) {
         names.entry(&document.real).or_default().insert(&document.path);
     }
@@ -100,6 +105,7 @@ fn co_loaded_in(view: &View, batch: &str) -> Box<[CoLoaded]> {
         .collect()
 }
 
+/// Finds the duplicates within sets of documents that are loaded together.
 pub(super) fn among<'a>(view: &View, index: &BlockIndex, sets: impl Iterator<Item = &'a CoLoaded>) -> Duplicates {
     let (mut duplicates, mut by_files) = (Duplicates::default(), BTreeMap::<_, LoadingTools>::new());
     for ([one, other], readers) in candidate_pairs(view, index, sets) {
@@ -130,7 +136,7 @@ struct LoadingTools {
     both: ToolSet,
 }
 
-/// The pairs of documents that are worth comparing, in byte order.
+/// Returns the pairs of documents that are worth comparing, in byte order.
 fn candidate_pairs<'a>(
     view: &View,
     index: &BlockIndex,
@@ -149,7 +155,7 @@ fn candidate_pairs<'a>(
             let is_candidate = key.is_some() || with_two_names.contains(&member.real);
             candidates.extend(is_candidate.then_some((key, member, *tools)));
         }
-        // Copies share their rarest block, and so stand side by side.
+        // Copies share their rarest block, so sorting makes them adjacent.
         candidates.sort_unstable();
         for (number, (_, one, tools)) in candidates.iter().enumerate() {
             for (_, other, others) in candidates[number + 1..].iter().take(limits::SIMILAR_DOCUMENTS) {

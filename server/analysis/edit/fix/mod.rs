@@ -1,4 +1,4 @@
-//! Turns the fixes that have one plain meaning into a plan that is proven harmless.
+//! Turns the unambiguous fixes into a plan that is verified to cause no regression.
 
 #[cfg(test)]
 mod tests;
@@ -14,18 +14,21 @@ use crate::analysis::index::inventory::Inventory;
 use crate::db::View;
 use crate::model::{Diagnostic, Edit, FileChange, NamedPath, RealPath};
 
-/// A fix may uncover another in the same place, but two tools' fixes must not undo each other for ever.
+/// The most rounds of fixes on one file.
+///
+/// A fix may uncover another in the same place, but two tools' fixes must not undo each other forever.
 const MOST_ROUNDS: usize = 8;
-/// Where a file's fixes do harm together, this many are tried by themselves.
+/// The most fixes of one file that are tried separately, when together they cause a regression.
 const MOST_TRIED_ALONE: usize = 32;
 
+/// The fixes that are safe to apply, and those that were withheld.
 #[derive(Default)]
 pub struct Repairs {
     /// Each file's change, and how many fixes it holds.
     pub changes: BTreeMap<RealPath, (FileChange, usize)>,
-    /// The same changes under the other names of hard-linked files. A write needs none of them, but a patch does.
+    /// The changes repeated under the other names of hard-linked files. A write needs none of them, but a patch does.
     pub hard_links: Vec<FileChange>,
-    /// What a fix that is left would have done.
+    /// The regression that a withheld fix would have caused, by file.
     pub withheld: BTreeMap<RealPath, Regression>,
 }
 
@@ -34,10 +37,10 @@ struct Proposal {
     fixes: usize,
 }
 
-/// The step that applies one diagnostic's fix.
+/// Returns the step that applies one diagnostic's fix.
 pub fn step_for(view: &View, fault: &Diagnostic) -> Option<Step> {
     let (source, fix) = (view.text(&fault.path)?, fault.fix.as_ref()?);
-    // A link's target counts from where the link lies.
+    // A symbolic link's target is relative to the link's own location.
     if fix.moves_to.is_some() && !fault.path.is(&source.real) {
         return None;
     }
@@ -57,7 +60,9 @@ pub fn step_for(view: &View, fault: &Diagnostic) -> Option<Step> {
     })
 }
 
-/// `also` names folders to look at even if the walk skips them. A second run on the result finds nothing to do.
+/// Plans the safe fixes for the diagnostics that `is_wanted` accepts. A second run on the result finds nothing to do.
+///
+/// `also` names folders to look at even if the directory walk skips them.
 pub fn repair(view: &Rc<View>, also: &[&str], is_wanted: &dyn Fn(&Diagnostic) -> bool) -> Repairs {
     let inventory = Inventory::take(view, also.iter().copied());
     let has_fix = |diagnostics: &[Diagnostic]| diagnostics.iter().any(|found| found.fix.is_some());
@@ -70,7 +75,7 @@ pub fn repair(view: &Rc<View>, also: &[&str], is_wanted: &dyn Fn(&Diagnostic) ->
     };
     let mut repairs = Repairs::default();
     let mut current = view.clone();
-    // A fix that does harm may do none after another.
+    // A fix that causes a regression may become safe after another fix.
     loop {
         repairs.withheld.clear();
         let accepted = fixer.find_harmless(&current, &mut repairs.withheld);
@@ -97,13 +102,13 @@ pub fn repair(view: &Rc<View>, also: &[&str], is_wanted: &dyn Fn(&Diagnostic) ->
 }
 
 struct Fixer<'a> {
-    /// Those whose surveys hold a fault with a fix.
+    /// The folders whose surveys have a diagnostic with a fix.
     folders: Vec<&'a str>,
     is_wanted: &'a dyn Fn(&Diagnostic) -> bool,
 }
 
 impl Fixer<'_> {
-    /// The faults that the user is shown and that have a certain fix, by file.
+    /// Returns the diagnostics that the user is shown and that have a certain fix, by file.
     fn faults(&self, view: &View) -> BTreeMap<RealPath, Vec<Diagnostic>> {
         let mut by_file = BTreeMap::<_, Vec<_>>::new();
         for fault in check::diagnostics(view, &Inventory::along(view, self.folders.iter().copied())) {
@@ -114,10 +119,10 @@ impl Fixer<'_> {
         by_file
     }
 
-    /// All of each file's fixes if that is harmless, and failing that single ones.
+    /// Proposes all of each file's fixes if that causes no regression, and otherwise single fixes.
     fn find_harmless(&self, view: &Rc<View>, withheld: &mut BTreeMap<RealPath, Regression>) -> Vec<Proposal> {
         let mut faults = self.faults(view);
-        // Hard links are one file, which is mended under the first of its names.
+        // Hard links are one file, which is fixed under the first of its names.
         let mut seen = BTreeSet::new();
         faults.retain(|file, _| view.shared_file(file).is_none_or(|shared| seen.insert(shared)));
         if faults.is_empty() {
@@ -137,7 +142,7 @@ impl Fixer<'_> {
         accepted
     }
 
-    /// For each file, its text once no certain fix is left. Where they go in circles, its text after the first round.
+    /// Proposes for each file its text once no certain fix is left, or after the first round if the fixes form a cycle.
     fn complete_proposals(&self, view: &Rc<View>, mut faults: BTreeMap<RealPath, Vec<Diagnostic>>) -> Vec<Proposal> {
         let original = faults.clone();
         let mut proposals = BTreeMap::<RealPath, Proposal>::new();
@@ -164,12 +169,12 @@ impl Fixer<'_> {
         proposals.retain(|file, _| !faults.contains_key(file));
         let circling = faults.keys().filter_map(|file| one_round(view, original.get(file)?));
         let mut proposals: Vec<_> = proposals.into_values().collect();
-        // These do harm, or else make no progress. The first is worth telling of.
+        // Fixes in a cycle either cause a regression, which is worth reporting, or make no progress.
         proposals.extend(circling.map(|proposal| Proposal { fixes: 0, ..proposal }));
         proposals
     }
 
-    /// Those after which their file has fewer faults to fix, so that mending comes to an end.
+    /// Keeps the proposals that leave their file with fewer problems to fix, so that fixing terminates.
     fn making_progress(
         &self,
         view: &Rc<View>,
@@ -229,7 +234,10 @@ fn one_round(view: &View, faults: &[Diagnostic]) -> Option<Proposal> {
     Some(proposal)
 }
 
-/// Tries all at once, and drops those that a harm names. Only a harm to another document takes a search for its cause.
+/// Returns proposals that cause no regression, and records the rejected ones in `withheld`.
+///
+/// All are tried at once, and those that a regression names are dropped. Only a regression in another document needs a
+/// search for its cause.
 fn harmless(
     before: &Rc<View>,
     mut proposals: Vec<Proposal>,

@@ -1,4 +1,4 @@
-//! Fixes, and the plans that keep them from doing harm.
+//! Tests for fixes, and for the checks that keep them from causing regressions.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -36,7 +36,7 @@ fn repaired(sample: &Sample) -> Sample {
         })
 }
 
-/// Why nothing is changed.
+/// Asserts that nothing is changed, and returns the reasons.
 fn withheld(sample: &Sample) -> Vec<String> {
     let repairs = repair(sample);
     assert!(repairs.changes.is_empty(), "{:?}", repairs.changes);
@@ -264,7 +264,7 @@ fn damaged_header() -> impl Strategy<Value = String> {
         })
 }
 
-/// One damaged rule among several tools, which some of them may read through a link.
+/// Generates a project with one damaged rule, which some tools may read through a link.
 fn damaged_project() -> impl Strategy<Value = (Sample, &'static str)> {
     let place = || prop::sample::select(&[MODULE, RULE, MDC, INSTRUCTIONS][..]);
     let config = "|||exclude = \\['\\.cursor'\\]|severity\\.unknown-key = 'off'";
@@ -293,7 +293,7 @@ fn damaged_project() -> impl Strategy<Value = (Sample, &'static str)> {
         })
 }
 
-/// By tool and document, the files whose chain holds it, found without reach or comparison.
+/// Returns the files whose chain has each document, by tool and document, without using file classes or a comparison.
 fn governed(sample: &Sample) -> BTreeMap<(&'static str, RealPath), BTreeSet<String>> {
     let (view, mut governed) = (sample.view(), BTreeMap::<_, BTreeSet<_>>::new());
     let files: Vec<String> = sample.disk.items.lock().unwrap().keys().cloned().collect();

@@ -1,4 +1,4 @@
-//! Has the patterns, links, imports and paths that named a moved file follow it.
+//! Updates the patterns, links, imports and paths that name a moved file.
 
 mod moves;
 mod patterns;
@@ -22,16 +22,16 @@ use patterns::Rule;
 
 pub use moves::Moves;
 
-/// The plan that follows some moves.
+/// The plan that updates documents after some moves.
 #[derive(Default)]
 pub struct Followed {
-    /// By the documents' new paths.
+    /// The changes to the documents, under their new paths.
     pub changes: Vec<FileChange>,
     /// The losses that no edit can prevent.
     pub losses: Vec<Regression>,
 }
 
-/// `may_edit` is asked about a document's new path.
+/// Plans the edits that make references follow `moves`. `may_edit` is called with a document's new path.
 pub fn follow(moves: &Moves, may_edit: &dyn Fn(&RealPath) -> bool) -> Followed {
     if moves.files.is_empty() {
         return Followed::default();
@@ -53,10 +53,10 @@ pub fn follow(moves: &Moves, may_edit: &dyn Fn(&RealPath) -> bool) -> Followed {
     Followed { changes, losses }
 }
 
-/// The edits for each document, by its new path.
+/// Returns the edits for each document, by its new path.
 fn edits(moves: &Moves) -> BTreeMap<RealPath, Vec<Edit>> {
     let (earlier, later) = (Inventory::take(&moves.before, []), Inventory::take(&moves.after, []));
-    // A document whose import broke is no longer among the later ones, and neither is what that imports.
+    // A document whose import broke is missing from the later inventory, and so is whatever it imports.
     let mut by_file = BTreeMap::<&RealPath, Vec<&Rc<Document>>>::new();
     for document in earlier
         .documents()
@@ -83,7 +83,7 @@ fn edits(moves: &Moves) -> BTreeMap<RealPath, Vec<Edit>> {
             reading.scope.patterns().is_some() && now.is_none_or(|now| reading.tool == now.tool)
         };
         let then = readings.into_iter().find(is_same_reading);
-        // A document beside the code is no document while its `tracks` name the old place.
+        // A document beside the code is not recognized as one while its `tracks` name the old path.
         let now = now.or(then.filter(|then| matches!(then.scope, Scope::Layer { .. })));
         rules.extend(then.zip(now).map(|(then, now)| Rule { then, now, file }));
     }
@@ -141,7 +141,7 @@ fn losses(moves: &Moves, changes: &[FileChange]) -> Vec<Regression> {
     losses
 }
 
-/// A copy that followed the move beside its source is neither edited nor stale.
+/// Updates the stamps of generated copies, so that a copy that moved with its source is neither edited nor stale.
 fn renew_stamps(moves: &Moves, changes: &mut Vec<FileChange>, may_edit: &dyn Fn(&RealPath) -> bool) {
     let after = preview::applied(&moves.after, &*changes);
     let mut by_file: BTreeMap<RealPath, FileChange> =

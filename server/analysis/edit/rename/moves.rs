@@ -1,4 +1,4 @@
-//! A project on both sides of some moves, and where each file and folder went.
+//! Models a project before and after some moves, and tracks where each file and folder went.
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
@@ -15,7 +15,7 @@ use crate::syntax::path;
 pub struct Moves {
     pub before: Rc<View>,
     pub after: Rc<View>,
-    /// From each file's old path to its new one.
+    /// Maps each moved file's old path to its new one.
     pub files: BTreeMap<String, String>,
     /// The project as it really was: with the files that were deleted along with the moves, and without later edits.
     pub(super) original: Rc<View>,
@@ -25,7 +25,7 @@ pub struct Moves {
 }
 
 impl Moves {
-    /// For files or folders that are still to be moved.
+    /// Describes moves of files or folders that have not happened yet.
     pub fn planned(view: &Rc<View>, moves: &[(String, String)]) -> Self {
         let before = preview::for_every_tool(view);
         let files: BTreeMap<_, _> = moves
@@ -42,7 +42,7 @@ impl Moves {
         }
     }
 
-    /// For files or folders that were moved just now.
+    /// Describes moves of files or folders that have just happened.
     pub fn done(view: &Rc<View>, moves: &[(String, String)]) -> Self {
         let reversed: Vec<_> = moves.iter().map(|(old, new)| (new.clone(), old.clone())).collect();
         let back = Self::planned(view, &reversed);
@@ -55,7 +55,7 @@ impl Moves {
         }
     }
 
-    /// For the files that moved since a commit.
+    /// Describes the moves of files since a commit.
     pub fn since_commit(
         view: &Rc<View>,
         Moved {
@@ -76,12 +76,14 @@ impl Moves {
         }
     }
 
-    /// The path of a file after the moves.
+    /// Returns the path of a file after the moves.
     pub fn new_path<'a>(&'a self, old: &'a str) -> &'a str {
         self.files.get(old).map_or(old, String::as_str)
     }
 
-    /// Where a file or a folder is now. `None` for a folder that is gone, unless most of its files went to one place.
+    /// Returns the path of a file or a folder after the moves.
+    ///
+    /// Returns `None` for a folder that is gone, unless most of its files went to one place.
     pub(super) fn new_place(&self, old: &str) -> Option<String> {
         if self.after.has(old) || old.is_empty() {
             return Some(old.to_owned());
@@ -110,7 +112,7 @@ impl Moves {
     }
 }
 
-/// The file `old`, or each file below that folder, with the path that it has when `old` moves to `new`.
+/// Returns the file `old`, or each file below that folder, with the path that it has when `old` moves to `new`.
 fn files_in(view: &View, old: &str, new: &str) -> Vec<(String, String)> {
     match view.kind(old) {
         None => return Vec::new(),

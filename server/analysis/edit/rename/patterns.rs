@@ -17,11 +17,13 @@ use crate::model::{Document, Edit, FileChange, RealPath};
 use crate::syntax::glob::{PatternIndex, Shape, expand_braces};
 use crate::syntax::{limits, path};
 
-/// A document with patterns, on both sides of the moves.
+/// A document with patterns, before and after the moves.
 pub struct Rule<'a> {
+    /// The document before the moves.
     pub then: &'a Rc<Document>,
+    /// The document after the moves.
     pub now: &'a Rc<Document>,
-    /// Its path after the moves.
+    /// The document's path after the moves.
     pub file: RealPath,
 }
 
@@ -29,11 +31,11 @@ pub struct Rule<'a> {
 struct Broken<'a> {
     rule: &'a Rule<'a>,
     rewriter: Rewriter<'a>,
-    /// The files that it must govern, by their new paths.
+    /// The files that the rule must govern, by their new paths.
     wanted: BTreeSet<String>,
 }
 
-/// The edits by file. A rule that needs none, or for which none would do, is left out.
+/// Returns the pattern edits by file. A rule that needs none, or that no edit can fix, is left out.
 pub fn edits<'a>(moves: &'a Moves, rules: &'a [Rule]) -> Vec<(RealPath, Vec<Edit>)> {
     let ways: BTreeSet<_> = moves
         .files
@@ -44,7 +46,7 @@ pub fn edits<'a>(moves: &'a Moves, rules: &'a [Rule]) -> Vec<(RealPath, Vec<Edit
     for (from, to) in ways.into_iter().filter(|(from, _)| !moves.after.has(from)) {
         old_folders.entry(to).or_default().push(from);
     }
-    // A file that is new in a moved folder may come along. One that was elsewhere all the time may not.
+    // A rule may start to match a file that is new in a moved folder, but not one that was there all along.
     let would_have_been = |then: &Document, file: &String| {
         let former = |to: &str| {
             let (rest, from) = (path::relative(to, file).unwrap_or_default(), old_folders.get(to));
@@ -124,7 +126,7 @@ fn broken_rules<'a>(moves: &'a Moves, rules: &'a [Rule]) -> Vec<Broken<'a>> {
     broken
 }
 
-/// Whether a pattern is for a kind of file, as `*.js` is, and the new name is no longer of that kind.
+/// Whether a pattern is for a kind of file, as `*.js` is, and the old name is of that kind but the new one is not.
 fn is_of_other_kind(pattern: &str, old: &str, new: &str) -> bool {
     let kinds = expand_braces(path::name(pattern), limits::PATTERNS).unwrap_or_default();
     let shapes: Vec<Shape> = kinds
@@ -136,7 +138,7 @@ fn is_of_other_kind(pattern: &str, old: &str, new: &str) -> bool {
     is_of_kind(old) && !is_of_kind(new)
 }
 
-/// For each rule, the files that it governs once it has its edits.
+/// Returns the files that each rule governs once its edits are applied.
 fn governed_after(moves: &Moves, broken: &[Broken], edits: &[Option<Vec<Edit>>]) -> Vec<BTreeSet<String>> {
     let change = |(broken, edits): (&Broken, &Option<Vec<Edit>>)| {
         let text = with_edits(broken.rule.now.text(), edits.clone()?);
@@ -162,7 +164,7 @@ fn governed_after(moves: &Moves, broken: &[Broken], edits: &[Option<Vec<Edit>>])
     governed
 }
 
-/// An index with one member for each item. A missing document matches nothing.
+/// Builds an index with one member for each item. A missing document matches nothing.
 fn index_of<'a>(documents: impl Iterator<Item = Option<&'a Document>>) -> PatternIndex {
     let member = |document: Option<&Document>| {
         let scope = document.map(|document| &document.scope);

@@ -1,4 +1,4 @@
-//! Has the links, imports and paths in a document's text follow their files, each in the form in which it is written.
+//! Updates the links, imports and paths in a document's text after a move, keeping the form in which each is written.
 
 use std::rc::Rc;
 
@@ -12,7 +12,7 @@ use crate::syntax::markdown::destinations::{bases_of, destination, link_to};
 use crate::syntax::markdown::{self, Reference, links};
 use crate::syntax::{front_matter, limits, lines, path};
 
-/// The edits for a document that moves from `old` to `new`, or stays. `readings` are those from before the moves.
+/// Returns the edits for a document that moves from `old` to `new`, or stays. `readings` are from before the moves.
 pub fn edits(moves: &Moves, old: &str, new: &str, readings: &[&Rc<Document>]) -> Vec<Edit> {
     let (text, mut edits) = (readings[0].text(), Vec::new());
     let imports = readings
@@ -36,7 +36,7 @@ pub fn edits(moves: &Moves, old: &str, new: &str, readings: &[&Rc<Document>]) ->
         let Ok(earlier) = &import.target else { continue };
         let written = &text[import.span.clone()];
         let leads_from = |file: &str| path::follow(path::parent(file), &written[1..].replace("\\ ", " "));
-        // Some tools count from a link to the document, and others from the document itself.
+        // Some tools resolve imports relative to a link to the document, and others relative to the document itself.
         let (old_home, home) = match reading.path.as_str() {
             link if leads_from(old).as_ref() != Some(earlier) => {
                 (link, moves.files.get(link).map_or(link, String::as_str))
@@ -96,7 +96,7 @@ pub fn edits(moves: &Moves, old: &str, new: &str, readings: &[&Rc<Document>]) ->
     edits
 }
 
-/// For an import that holds its target's path from the root.
+/// Returns the edit for an import that names its target by the path from the root.
 fn from_root(moves: &Moves, text: &str, import: &Import, target: &str) -> Option<Edit> {
     let start = import.span.start + text[import.span.clone()].find(target)?;
     Some(Edit {
@@ -127,14 +127,14 @@ fn follow(moves: &Moves, text: &str, reference: &Reference, bases: &[[String; 3]
     else {
         return Vec::new();
     };
-    // After `cd`, a command's paths count from elsewhere.
+    // After `cd`, a command's paths are relative to another folder.
     if reference.text.split(' ').rev().skip(2).any(|word| word == "cd") {
         return Vec::new();
     }
     let fits = |way: &String| {
         !reference.text.contains(' ') || !way.contains(|c: char| c.is_whitespace() || "$&;()'\"".contains(c))
     };
-    // A command may name several, and a pattern names the folder before its first star.
+    // A command may name several paths, and a pattern names the folder before its first star.
     let words = reference.text.split(' ').scan(start, |next, word| {
         Some((std::mem::replace(next, *next + word.len() + 1), word))
     });
@@ -154,7 +154,7 @@ fn follow(moves: &Moves, text: &str, reference: &Reference, bases: &[[String; 3]
     words.filter_map(edit).collect()
 }
 
-/// `None` if it named nothing, or still names the same.
+/// Returns the new spelling of a path, or `None` if the path named nothing or still names the same thing.
 fn new_way(moves: &Moves, written: &str, [old_bases, new_bases]: &[[String; 3]; 2], is_link: bool) -> Option<String> {
     let is_from_root = written.starts_with('/');
     let reading =
@@ -164,7 +164,7 @@ fn new_way(moves: &Moves, written: &str, [old_bases, new_bases]: &[[String; 3]; 
         .enumerate()
         .find_map(|(number, base)| Some((number, reading(base).filter(|place| moves.before.has(place))?)))?;
     let target = moves.new_place(&old)?;
-    // What is said of a folder does not hold for another one, which was there before and took its files in.
+    // Text about a folder does not hold for an existing folder that its files were merged into.
     let is_folder_merged = target != old && !moves.files.contains_key(&old) && moves.original.has(&target);
     if is_folder_merged && !is_link {
         return None;
@@ -178,7 +178,7 @@ fn new_way(moves: &Moves, written: &str, [old_bases, new_bases]: &[[String; 3]; 
     {
         return None;
     }
-    // Where a path counted from both the document and the root, the root is what its reader assumes.
+    // If a path was relative to both the document and the root, a reader assumes the root.
     let is_plain_path = !is_link && !written.starts_with('.');
     let base = if is_plain_path && old_bases[number].is_empty() {
         ""

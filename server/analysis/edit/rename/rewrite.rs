@@ -8,7 +8,7 @@ use crate::syntax::glob::{Effect, Pattern};
 use crate::syntax::{Span, lines, path, yaml};
 use crate::tools;
 
-/// Beyond so many, naming each file is no remedy.
+/// The most patterns that one pattern is rewritten to. Beyond that, naming each file is not a useful fix.
 const MOST_ADDED: usize = 16;
 
 /// A way to rewrite a pattern.
@@ -16,31 +16,32 @@ const MOST_ADDED: usize = 16;
 pub enum Strategy {
     /// The pattern names the new place in place of the old.
     Replace,
-    /// A pattern for the new place joins it.
+    /// A pattern for the new place is added beside the old one.
     Add,
-    /// A pattern with the new folder's whole path replaces or joins it, since the new name alone would match too much.
+    /// A pattern with the new folder's whole path replaces the old one or is added, as the name alone matches too much.
     Anchor,
     /// Each moved file is named.
     List,
 }
 
 impl Strategy {
-    /// From the smallest edit to the largest.
+    /// All strategies, from the smallest edit to the largest.
     pub const ALL: [Self; 4] = [Self::Replace, Self::Add, Self::Anchor, Self::List];
 }
 
-/// One document whose patterns lost some files.
+/// The pattern rewriter for one document whose patterns lost some files.
 pub struct Rewriter<'a> {
     pub moves: &'a Moves,
+    /// The document after the moves.
     pub now: &'a Document,
-    /// By the number of the pattern that took them, the files that it no longer takes: from its folder, as they were and are.
+    /// The files that each pattern lost, by pattern number, as old and new paths relative to the scope's folder.
     pub lost: BTreeMap<usize, Vec<(&'a str, &'a str)>>,
-    /// The numbers of the patterns that still take a file.
+    /// The numbers of the patterns that still match a file.
     pub in_use: BTreeSet<usize>,
 }
 
 impl Rewriter<'_> {
-    /// `None` where the strategy cannot be used.
+    /// Returns the edits that `strategy` makes, or `None` if it cannot be used.
     pub fn edits(&self, strategy: Strategy) -> Option<Vec<Edit>> {
         let ways = self
             .lost
@@ -79,7 +80,7 @@ impl Rewriter<'_> {
         Some(edits)
     }
 
-    /// A pattern that takes a file in its new place.
+    /// Returns a pattern that matches a file at its new path.
     fn followed(&self, strategy: Strategy, pattern: &str, old_file: &str, new_file: &str) -> String {
         let (from, to) = path::differing_starts(old_file, new_file);
         let followed = match strategy {
@@ -97,7 +98,7 @@ impl Rewriter<'_> {
         form.map_or_else(|| path.to_owned(), |form| form.dialect.escape(path))
     }
 
-    /// In a gitignore file, a lone name would count at any depth.
+    /// Anchors a lone name in a gitignore-style pattern, where it would otherwise match at any depth.
     fn anchored(&self, pattern: String) -> String {
         let is_gitignore = self
             .now
@@ -111,7 +112,7 @@ impl Rewriter<'_> {
         }
     }
 
-    /// The pattern with `to` where it names `from`, or with what differs in the two where it names only that.
+    /// Replaces `from` with `to` in a pattern. If the pattern names only the part that differs, replaces that part.
     fn substituted(&self, pattern: &str, from: &str, to: &str) -> Option<String> {
         let common = from
             .split('/')
@@ -154,7 +155,7 @@ impl Rewriter<'_> {
         (0..=common).find_map(replace)
     }
 
-    /// The new folder of a file, followed by the end of the pattern. `None` unless the old folder is gone.
+    /// Returns the new folder of a file followed by the end of the pattern, or `None` unless the old folder is gone.
     fn continued(&self, pattern: &str, old_file: &str, new_file: &str) -> Option<String> {
         let (from, to) = path::differing_starts(old_file, new_file);
         let is_gone =
@@ -187,7 +188,7 @@ impl Rewriter<'_> {
     }
 }
 
-/// Puts `new` in the pattern's place, in its own quotes and its own kind of list.
+/// Returns the edit that replaces a pattern with `new`, keeping the pattern's quoting and list style.
 fn rewritten(text: &str, pattern: &Pattern, new: impl Iterator<Item = String>) -> Option<Edit> {
     let Span { start, end } = pattern.span;
     let (written, before) = (&text[start..end], &text[lines::line_at(text, start).start..start]);

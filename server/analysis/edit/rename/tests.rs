@@ -1,3 +1,5 @@
+//! Tests for updating patterns, links, imports and paths after a move.
+
 use proptest::prelude::*;
 
 use super::{Followed, Moves, follow};

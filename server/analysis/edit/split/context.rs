@@ -1,4 +1,4 @@
-//! Finds the text that stays where it is, and depends on the place of a section that moves.
+//! Finds text that stays behind when a section moves, and that depends on the section's position.
 
 use std::collections::BTreeSet;
 
@@ -11,7 +11,7 @@ use crate::model::{RealPath, Source};
 use crate::syntax::lines;
 use crate::syntax::markdown::{links, stamp};
 
-/// The sentences that introduce the subtree, and the links to it that the move would break.
+/// Reports the sentences that introduce the subtree, and the links to it that the move would break.
 pub fn left_behind(view: &View, source: &Source, subtree: &Subtree) -> Vec<Regression> {
     let all = outline::subtrees(&source.real, &source.text);
     let lead_ins =
@@ -23,7 +23,7 @@ pub fn left_behind(view: &View, source: &Source, subtree: &Subtree) -> Vec<Regre
         .collect()
 }
 
-/// The lines that end with a colon, and stand last in the own text of a section above the subtree.
+/// Returns the lines that end with a colon and come last in the own text of a section above the subtree.
 fn lead_ins<'a>(text: &'a str, all: &'a [Subtree], subtree: &'a Subtree) -> impl Iterator<Item = String> + 'a {
     let parents = all
         .windows(2)
@@ -37,7 +37,7 @@ fn lead_ins<'a>(text: &'a str, all: &'a [Subtree], subtree: &'a Subtree) -> impl
     })
 }
 
-/// The links to a moved heading from other documents, and any link to a heading whose name both moves and stays.
+/// Finds links to a moved heading from other documents, and any link to a heading whose name both moves and stays.
 fn broken_links(view: &View, source: &Source, all: &[Subtree], subtree: &Subtree) -> BTreeSet<(RealPath, String)> {
     let anchors = |is_moved: bool| -> BTreeSet<String> {
         let headings = all

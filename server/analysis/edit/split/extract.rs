@@ -10,14 +10,14 @@ use crate::model::{Edit, Source};
 use crate::syntax::markdown::{self, links, pairs};
 use crate::syntax::{Span, lines};
 
-/// A document in three parts, each with the definitions that it needs.
+/// A document cut into three parts around a subtree, each with the link and footnote definitions that it needs.
 pub struct Extraction<'a> {
     source: &'a Source,
     before: String,
-    /// The subtree. Its links to the headings that stay name the document.
+    /// The subtree, in which links to the headings that stay name the original document.
     inside: String,
     after: String,
-    /// The headings above the subtree, with `\n`.
+    /// The headings above the subtree, with `\n` line endings.
     parents: String,
     /// The anchors of the headings that move.
     moved_anchors: BTreeSet<String>,
@@ -63,18 +63,18 @@ impl<'a> Extraction<'a> {
         })
     }
 
-    /// The text for the new place: the headings above the subtree, and the subtree.
+    /// Returns the text for the new location: the headings above the subtree, and the subtree.
     pub fn moved_text(&self) -> String {
         [self.parents.as_str(), &trimmed(&self.inside)].concat()
     }
 
-    /// The document without the subtree. Its links to the moved headings lead to `new_home`.
+    /// Returns the document without the subtree. Its links to the moved headings point to `new_home`.
     pub fn rest(&self, new_home: Option<&str>) -> String {
         let [before, after] = self.outer_parts(new_home);
         match after.is_empty() {
             true if before.trim_start_matches(lines::BOM).trim().is_empty() => before,
             true => [before.trim_end(), lines::line_ending(&self.source.text)].concat(),
-            // An underlined heading would take in the paragraph above it.
+            // An underlined heading would absorb the paragraph above it.
             false if !after.trim_start().starts_with('#') && !before.trim().is_empty() => [
                 before.trim_end(),
                 &lines::line_ending(&self.source.text).repeat(2),
@@ -85,7 +85,9 @@ impl<'a> Extraction<'a> {
         }
     }
 
-    /// The document with all changes but the move itself, and the subtree's place in it. The move is verified against this.
+    /// Returns the document with every change but the move itself, and the subtree's span in it.
+    ///
+    /// The move is verified against this text.
     pub fn prepared(&self, new_home: Option<&str>) -> (String, Span) {
         let [before, after] = self.outer_parts(new_home);
         let span = before.len()..before.len() + self.inside.len();
@@ -102,7 +104,7 @@ impl<'a> Extraction<'a> {
     }
 }
 
-/// The definitions of links and footnotes, by their labels in lower case.
+/// Returns the definitions of links and footnotes, by their labels in lower case.
 fn definitions(text: &str) -> BTreeMap<String, Span> {
     let of_links = markdown::definitions(text, 0).into_iter().map(|(whole, _)| whole);
     let with_label = |whole: Span| Some((labels(&text[whole.clone()]).next()?, whole));
@@ -112,13 +114,13 @@ fn definitions(text: &str) -> BTreeMap<String, Span> {
         .collect()
 }
 
-/// Whatever stands between brackets, in lower case.
+/// Returns each piece of text between brackets, in lower case.
 fn labels(text: &str) -> impl Iterator<Item = String> {
     let bracketed = text.split('[').skip(1).filter_map(|rest| rest.split_once(']'));
     bracketed.map(|(label, _)| label.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase())
 }
 
-/// The definitions among `foreign` that a part of `text` uses and lacks, with those that these use in turn.
+/// Returns the definitions among `foreign` that a part of `text` uses and lacks, with those that these use in turn.
 fn needed(text: &str, part: &str, own: &BTreeMap<String, Span>, foreign: &BTreeMap<String, Span>) -> String {
     let (mut pending, mut found) = (Vec::from_iter(labels(part)), BTreeMap::new());
     while let Some(label) = pending.pop() {

@@ -35,11 +35,11 @@ pub use scope::shapes_of;
 /// The plan of one `split`.
 pub struct Split {
     pub changes: Vec<FileChange>,
-    /// How many files of the scope get the document today.
+    /// The number of files in the scope that get the document before the split.
     pub files: usize,
     /// The tools that go on getting the section for all of those files.
     pub followers: Vec<&'static Tool>,
-    /// For the other tools by id, why they were given no file of their own.
+    /// The reason why each other tool was given no file of its own, by tool id.
     pub unplaced: BTreeMap<&'static str, Unplaced>,
     /// The tools that have the section from a generated copy, and that the next `sync` cannot give this scope.
     pub left_at_next_sync: Vec<&'static Tool>,
@@ -47,17 +47,22 @@ pub struct Split {
     pub launch: Vec<Launch>,
 }
 
-/// Why there is no plan at all.
+/// The reason why a split cannot be planned at all.
 #[derive(Debug, PartialEq)]
 pub enum Refusal {
+    /// No tool loads the document.
     NoReader,
     /// No file that gets the document today is in the scope.
     NoFiles,
+    /// No tool has a place for the section.
     NoPlace,
+    /// The document is private.
     Private,
     /// The section imports this private file, so the move cannot be verified for the team.
     ImportsPrivate(RealPath),
+    /// `sync` generated the document.
     Generated,
+    /// Another program generates the document.
     ByAnotherProgram,
     /// An HTML element or a pair of marker comments, on these lines, has an end outside the section.
     InsidePair {
@@ -68,7 +73,7 @@ pub enum Refusal {
 }
 
 impl Split {
-    /// The weight of the plan's worst effect.
+    /// Returns the weight of the plan's worst effect.
     pub fn weight(&self) -> Weight {
         let for_copies = if self.left_at_next_sync.is_empty() {
             Weight::Notice
@@ -79,7 +84,7 @@ impl Split {
     }
 }
 
-/// What every attempt at a plan starts from.
+/// The input that all attempts at a plan share.
 struct SplitInput<'a> {
     view: Rc<View>,
     source: &'a Source,
@@ -104,6 +109,7 @@ struct Attempt<'a> {
     is_folder_file: bool,
 }
 
+/// Plans the move of `subtree` out of `source`, into documents that are scoped to `shapes`.
 pub fn split(view: &Rc<View>, source: &Source, subtree: &Subtree, shapes: Vec<Shape>) -> Result<Split, Refusal> {
     let (view, private) = privacy::without(&preview::for_every_tool(view), |document, _| {
         stamp::find(document.text()).is_none()
@@ -140,7 +146,7 @@ pub fn split(view: &Rc<View>, source: &Source, subtree: &Subtree, shapes: Vec<Sh
         true => in_folder.finish(&readers, &is_taken),
         false => return Attempt::new(&job).finish(&readers, &is_taken),
     };
-    // Rules alone may do without the harm, as where a tool would read both the folder's file and a rule.
+    // Rules alone may avoid the regression, as when a tool would read both the folder file and a rule.
     let harms = |split: &Split| {
         split
             .regressions
@@ -182,7 +188,7 @@ impl<'a> Attempt<'a> {
         wanted.into_iter().map(change).collect()
     }
 
-    /// The project with the section made ready for its move, and the project after the move.
+    /// Returns the project with the section prepared for its move, and the project after the move.
     fn snapshots(&self) -> Changes {
         let (view, changes) = (&self.job.view, self.changes());
         let (prepared, _) = self.job.extraction.prepared(self.new_home());
@@ -206,7 +212,9 @@ impl<'a> Attempt<'a> {
         self.compare(|revisions| readers::losing(revisions, &self.job.names))
     }
 
-    /// Puts the section into the file of the document's own name in the scope's one folder, if some reader gets it there.
+    /// Puts the section into a file named like the document, in the scope's only folder.
+    ///
+    /// Returns whether some reader gets the section there.
     fn add_folder_file(&mut self, readers: &DocumentReaders, is_taken: &dyn Fn(&str) -> bool) -> bool {
         let SplitInput { view, source, .. } = self.job;
         let folder = match &self.job.shapes[..] {
@@ -243,7 +251,7 @@ impl<'a> Attempt<'a> {
         readers.loaders.iter().any(reads_it)
     }
 
-    /// A document with the section where it stands under none of that document's headings, and none of those under it.
+    /// Inserts the section into a document so that it is under none of the document's headings, and none is under it.
     fn with_section(&self, earlier: &Source, moved: &str) -> Option<String> {
         let level = self
             .job
@@ -364,7 +372,7 @@ impl<'a> Attempt<'a> {
     }
 }
 
-/// Whether a document has a text that starts with a heading, under no other heading.
+/// Whether a document contains `wanted`, which starts with a heading, under no other heading.
 fn holds_at_top(file: &str, document: &str, wanted: &str) -> bool {
     let document = text::trimmed(document);
     let mut at_top = outline::subtrees(file, &document)

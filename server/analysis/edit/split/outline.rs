@@ -15,14 +15,17 @@ const MOST_SUGGESTED: usize = 4;
 pub struct Subtree {
     pub title: String,
     pub level: usize,
-    /// From the heading to the next one that is not below it. A comment of ours above a heading belongs to that heading.
+    /// The span from the heading to the next one that is not below it.
+    ///
+    /// A `whichrules-ignore` comment above a heading belongs to that heading.
     pub span: Span,
-    /// The line of the heading, from 1.
+    /// The 1-based line number of the heading.
     pub line: usize,
     /// The headings above it, outermost first, each with its level. A title that is only the file's name is left out.
     pub parents: Vec<(Span, usize)>,
 }
 
+/// Returns one subtree for each heading of a document, in order.
 pub fn subtrees(file: &str, text: &str) -> Vec<Subtree> {
     let options = Options {
         file,
@@ -65,10 +68,10 @@ pub fn subtrees(file: &str, text: &str) -> Vec<Subtree> {
     subtrees
 }
 
-/// The start of the `whichrules-ignore` comment that stands right above a line, or else that of the line.
+/// Returns the start of the `whichrules-ignore` comment directly above a line, or else the start of the line.
 fn with_marker(text: &str, body: usize, line_start: usize) -> usize {
     let above = lines::line_at(text, text[..line_start].trim_end().len());
-    // One that opens the document is for all of it.
+    // A comment that opens the document applies to all of it.
     let is_first = text[body.min(above.start)..above.start].trim().is_empty();
     if is_ignore_comment(&text[above.clone()]) && !is_first {
         above.start
@@ -77,7 +80,7 @@ fn with_marker(text: &str, body: usize, line_start: usize) -> usize {
     }
 }
 
-/// Suggests globs from the root: the folders that the text names most, and its patterns.
+/// Suggests globs relative to the root: the folders that the text names most, and its patterns.
 pub fn suggested_scope(view: &View, document: &str, text: &str) -> Vec<String> {
     let (bases, tree) = (destinations::bases_of(document), view.tree());
     let mut counts = BTreeMap::<String, usize>::new();
@@ -134,7 +137,7 @@ pub fn suggested_scope(view: &View, document: &str, text: &str) -> Vec<String> {
     globs.into_iter().take(MOST_SUGGESTED).map(|(glob, _)| glob).collect()
 }
 
-/// A name for a subtree that [`find`] accepts, and that can never come to mean another one after an edit.
+/// Returns a name for a subtree that [`find`] accepts, and that cannot come to mean another one after an edit.
 pub fn name_of(all: &[Subtree], subtree: &Subtree) -> String {
     match find(all, &subtree.title) {
         Ok(found) if found.line == subtree.line => subtree.title.clone(),

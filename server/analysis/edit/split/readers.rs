@@ -16,13 +16,13 @@ use crate::tools::{self, Loader};
 
 /// The tools that get a document for files of the scope.
 pub struct DocumentReaders {
-    /// Those whose files other tools read too come first.
+    /// The tools' loaders. Tools whose files other tools also read come first.
     pub loaders: Vec<&'static dyn Loader>,
-    /// The number of those files.
+    /// The number of files in the scope that get the document.
     pub files: usize,
 }
 
-/// `names` are those of the document. Only the old snapshot is asked.
+/// Finds the tools that get a document in the old snapshot. `names` are the document's paths.
 pub fn readers(revisions: &Revisions, names: &BTreeSet<RealPath>) -> Result<DocumentReaders, Refusal> {
     let (comparison, mut loaders) = (&revisions.comparison, Vec::<&dyn Loader>::new());
     let (mut has_reader, mut in_scope) = (false, BTreeSet::new());
@@ -53,7 +53,7 @@ pub fn readers(revisions: &Revisions, names: &BTreeSet<RealPath>) -> Result<Docu
     }
 }
 
-/// The tools that no longer get some of the document's text for a file of the scope.
+/// Returns the tools that lose some of the document's text for a file of the scope.
 pub fn losing(revisions: &Revisions, names: &BTreeSet<RealPath>) -> Vec<&'static Tool> {
     let comparison = &revisions.comparison;
     let loses = |agent: &&Agent| {
@@ -72,7 +72,7 @@ pub fn losing(revisions: &Revisions, names: &BTreeSet<RealPath>) -> Vec<&'static
         .collect()
 }
 
-/// The tools that get the document through a generated copy, and to which `sync` could not give this scope.
+/// Returns the tools that get the document through a generated copy, and to which `sync` could not give this scope.
 pub fn left_at_next_sync(view: &View, document: &RealPath, shapes: &[Shape]) -> Vec<&'static Tool> {
     let stamps = generated::all(view).into_values().map(|found| found.stamp);
     let targets: BTreeSet<String> = stamps

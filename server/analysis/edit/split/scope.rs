@@ -4,9 +4,12 @@ use crate::db::View;
 use crate::syntax::glob::{Shape, expand_braces, split_commas};
 use crate::syntax::{limits, path};
 
-/// Globs count from the root, and one that names a folder takes all in it. A comma outside braces divides two globs.
+/// Parses the user's globs into shapes.
 ///
-/// `None` for a glob that leaves the project, is an exception, or is too long.
+/// Globs are relative to the root, and one that names a folder matches everything in it. A comma outside braces
+/// separates two globs.
+///
+/// Returns `None` if a glob leaves the project, is an exception, or is too long.
 pub fn shapes_of(view: &View, globs: &[String]) -> Option<Vec<Shape>> {
     let mut shapes = Vec::new();
     for glob in globs.iter().flat_map(|list| divided(view, list)) {
@@ -23,7 +26,7 @@ pub fn shapes_of(view: &View, globs: &[String]) -> Option<Vec<Shape>> {
     Some(shapes)
 }
 
-/// The globs of a list with commas, unless the comma is part of a name that exists.
+/// Splits a list of globs at its commas, unless a comma is part of a name that exists.
 fn divided<'a>(view: &View, list: &'a str) -> Vec<&'a str> {
     if path::lineage(list).any(|place| place.contains(',') && view.has(place)) {
         return vec![list];

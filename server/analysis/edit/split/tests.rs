@@ -1,3 +1,5 @@
+//! Tests for moving a section into scoped rules.
+
 use super::{Refusal, Split, outline, shapes_of, split};
 use crate::analysis::edit::verify::Weight;
 use crate::analysis::edit::{sync, target};

@@ -12,16 +12,16 @@ use crate::syntax::markdown::stamp::{self, Stamped};
 use crate::syntax::path;
 use crate::tools;
 
-/// Why the user must decide about a file.
+/// The reason why the user must decide what happens to a file.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Conflict {
     /// The file is in the way, and `sync` did not write it.
     NotOurs,
     /// Somebody edited the file after `sync` wrote it.
     Edited,
-    /// The file holds the copy of a source that is faulty, or is not checked out.
+    /// The file holds the copy of a source that has errors, or is not checked out.
     SourceInDoubt,
-    /// The file is in the way, and is no text file.
+    /// The file is in the way, and is not a text file.
     Unreadable,
     /// The file is the target's own version of this source. The hunks have the source's lines first.
     NearCopy { source: RealPath, hunks: Vec<Hunk> },
@@ -36,7 +36,7 @@ impl Conflict {
     }
 }
 
-/// `ours` are the files that were generated from `source` for the targets.
+/// Finds the conflicts among `changes`. `ours` are the files that were generated from `source` for the targets.
 pub fn find(
     view: &View,
     source: &Tool,
@@ -63,7 +63,7 @@ pub fn find(
     changes.iter().filter_map(with_conflict).collect()
 }
 
-/// For each generated file, the user's documents that import it or link to it, and whether the source tool reads them.
+/// Maps each generated file to the user's documents that import or link to it, and whether the source tool reads each.
 fn dependents(
     view: &View,
     source: &Tool,

@@ -12,10 +12,10 @@ use crate::syntax::markdown::sections::Role;
 use crate::syntax::{Span, lines, path};
 use crate::tools::Loader;
 
-/// The new text of each of the targets' folder files that has such a line. `after` has the plan's other changes.
+/// Returns the new text of each target's folder file that has a dangling import. `after` has the plan's other changes.
 ///
-/// A line carries no mark. It is taken for ours if it imports a copy that the plan removes, or if it stands where `sync`
-/// puts one and names a missing file that the source tool would load.
+/// An import line carries no marker. It is attributed to `sync` if it imports a copy that the plan removes, or if it is
+/// where `sync` puts one and names a missing file that the source tool would load.
 pub fn without_dangling(
     after: &Rc<View>,
     source: &Tool,
@@ -64,7 +64,7 @@ pub fn without_dangling(
     dangling.into_iter().filter_map(without_ours).collect()
 }
 
-/// The lines that hold only an import of a missing file and may be ours, each with that file.
+/// Returns the lines that only import a missing file and that `sync` may have added, each with that file.
 fn dangling_lines(view: &View, file: &RealPath, removed: &BTreeSet<RealPath>) -> Vec<(Span, RealPath)> {
     let Some(source) = view.text(file).filter(|source| source.text.contains('@')) else {
         return Vec::new();

@@ -35,7 +35,7 @@ pub use report::{FutureFile, Gap, Report};
 
 /// The plan of one `sync`.
 pub struct Sync {
-    /// Sorted by path. The changes to the files in `conflicts` are among them.
+    /// The changes, sorted by path. They include the changes to the files in `conflicts`.
     pub changes: Vec<FileChange>,
     pub conflicts: BTreeMap<RealPath, Conflict>,
     pub regressions: Vec<Regression>,
@@ -44,14 +44,15 @@ pub struct Sync {
     pub kept: Vec<RealPath>,
     /// The source tool's private documents, which are not copied.
     pub private: BTreeSet<NamedPath>,
-    /// How many of its rules the source tool does not load by itself.
+    /// The number of its rules that the source tool does not load automatically.
     pub idle_rules: usize,
 }
 
-/// Why the source tool's rules cannot be known. Their copies must not be taken for obsolete then.
+/// The reason why the source tool's rules cannot be determined. Their copies must then not be treated as obsolete.
 pub enum Obstacle {
     /// The source tool resolves nothing, and this is its first problem.
     Unresolved(Exclusion),
+    /// This symbolic link is checked out as a text file, and is in the source tool's way.
     LinkAsText(String),
 }
 
@@ -64,13 +65,14 @@ struct PlanBuilder<'a> {
     ours: &'a BTreeMap<RealPath, Stamped>,
     /// The sources of the files that other runs generated. They are never overwritten.
     reserved: BTreeSet<RealPath>,
-    /// The text that each file is to have, or `None` for a file that goes.
+    /// The text that each file is to have, or `None` for a file to remove.
     wanted: BTreeMap<RealPath, Option<String>>,
     /// The files that are written whole, each with the first target that needed it. Several may read one.
     new_files: BTreeMap<RealPath, (&'static Tool, NewFile)>,
     refreshed: BTreeSet<RealPath>,
 }
 
+/// Plans the changes that give the tools `to` the rules of the tool `from`.
 pub fn sync(view: &Rc<View>, from: &'static dyn Loader, to: &[&'static dyn Loader]) -> Result<Sync, Obstacle> {
     let whole = with_tools(view, to.iter().copied().chain([from]));
     check_source(&whole, from)?;
@@ -157,7 +159,7 @@ pub fn sync(view: &Rc<View>, from: &'static dyn Loader, to: &[&'static dyn Loade
     })
 }
 
-/// The same files, for these tools besides those that are chosen or detected.
+/// Returns a view of the same files that covers these tools as well as those that are chosen or detected.
 fn with_tools(view: &Rc<View>, loaders: impl Iterator<Item = &'static dyn Loader>) -> Rc<View> {
     let named = loaders.map(|loader| loader.tool().id.to_owned());
     let named = named.chain(detect::chosen(view).into_iter().flatten());
@@ -177,7 +179,7 @@ fn check_source(view: &View, from: &'static dyn Loader) -> Result<(), Obstacle> 
     link.map_or(Ok(()), |link| Err(Obstacle::LinkAsText(link)))
 }
 
-/// The targets without repeats. Those whose files other tools read too come first.
+/// Sorts and deduplicates the targets. Tools whose files other tools also read come first.
 fn in_order(targets: &[&'static dyn Loader]) -> Vec<&'static dyn Loader> {
     let mut targets = targets.to_vec();
     targets.sort_by_key(|loader| {
@@ -190,7 +192,7 @@ fn in_order(targets: &[&'static dyn Loader]) -> Vec<&'static dyn Loader> {
 
 /// Returns the generated files with a source in doubt, and takes those that have no other source out of `ours`.
 ///
-/// A file that has sound sources too is planned anew, so that a change to those shows, as a conflict.
+/// A file that also has valid sources is planned again, so that a change to those shows up as a conflict.
 fn take_doubtful(ours: &mut BTreeMap<RealPath, Stamped>, source_view: &View, from: &Tool) -> Vec<RealPath> {
     let (faulty, mut in_doubt) = (generated::faulty_documents(source_view, from), Vec::new());
     ours.retain(|file, found| {
@@ -214,7 +216,7 @@ fn applied(view: &Rc<View>, wanted: &BTreeMap<RealPath, Option<String>>) -> Rc<V
 }
 
 impl PlanBuilder<'_> {
-    /// Adds one target's files. A user's file that is in their way is planned without, as `--force` would leave it.
+    /// Adds one target's files. A user's file that is in their way is treated as removed, as `--force` would do.
     fn add_target(&mut self, target: &'static dyn Loader) -> Placement {
         let earlier = self
             .ours
@@ -243,7 +245,7 @@ impl PlanBuilder<'_> {
             self.wanted.extend(in_the_way.iter().map(|file| (file.clone(), None)));
             set_aside.extend(in_the_way);
         };
-        // A file stays if what it was in the way of is no longer needed.
+        // Keep a file that was set aside if its path turns out not to be needed.
         self.wanted.retain(|file, _| !set_aside.contains(file));
         for (file, new_file) in &placement.files {
             self.add_file(stage.real_place(file), target.tool(), new_file);
@@ -305,7 +307,7 @@ impl PlanBuilder<'_> {
         self.wanted.insert(file, Some(text));
     }
 
-    /// Returns the user's documents that lose a line.
+    /// Removes the dangling import lines, and returns the user's documents that lose a line.
     fn drop_dangling_imports(&mut self, targets: &[&'static dyn Loader]) -> Vec<RealPath> {
         let removed = self
             .wanted
@@ -321,7 +323,7 @@ impl PlanBuilder<'_> {
     }
 }
 
-/// A folder's file is of no use where the tool prefers another, as Codex does an `AGENTS.override.md`.
+/// Drops each planned folder file that the tool would ignore for another, as Codex does for an `AGENTS.override.md`.
 fn drop_hidden_files(stage: &Rc<View>, target: &'static dyn Loader, placement: &mut Placement) {
     let folder_file = target.sync_target().and_then(|places| places.folder_file);
     let files = placement
@@ -347,7 +349,7 @@ fn drop_hidden_files(stage: &Rc<View>, target: &'static dyn Loader, placement: &
     }
 }
 
-/// `None` where the file says that already, however it is saved.
+/// Returns the change that gives a file the `wanted` text, or `None` if it has that text already, however it is saved.
 fn change(view: &View, file: &RealPath, wanted: Option<&str>) -> Option<FileChange> {
     let before = view.text(file).map(|source| source.text.clone());
     let is_same = before

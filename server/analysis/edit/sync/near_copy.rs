@@ -1,4 +1,6 @@
-//! Finds a target's hand-written document that says nearly what a source says. A copy beside it would give two orders.
+//! Finds a target's hand-written documents that nearly match a source.
+//!
+//! A generated copy beside such a document would give the agent conflicting instructions.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -18,11 +20,11 @@ use crate::syntax::markdown::sections::Section;
 /// A target's own version of a source.
 pub struct NearCopy {
     pub file: RealPath,
-    /// The source's lines, and the copy's. Empty where a comment accepts the differences.
+    /// The source's lines and the copy's. Empty if a comment accepts the differences.
     pub hunks: Vec<Hunk>,
 }
 
-/// By source. `view` is the one in which the target is asked.
+/// Returns the target's near copies, by source. `view` is the view in which the target is resolved.
 pub fn near_copies(view: &View, gaps: &Gaps) -> BTreeMap<RealPath, NearCopy> {
     let is_hand_written = |file: &RealPath| generated::stamp_of(view, file).is_none();
     let (missing, extra): (Vec<&Difference>, Vec<&Difference>) = gaps
@@ -36,7 +38,7 @@ pub fn near_copies(view: &View, gaps: &Gaps) -> BTreeMap<RealPath, NearCopy> {
     let similar = Duplicates::of(view).similar;
     for difference in &missing {
         let source = &difference.delivery.document().real;
-        // A document that the source tool loads too is no version of this one.
+        // A document that the source tool also loads is not the target's version of this one.
         let is_targets_own = |file: &&RealPath| {
             let loads = |side: usize, group: usize| {
                 let mut deliveries = gaps.comparison.deliveries(side, group).iter();

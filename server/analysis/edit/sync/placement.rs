@@ -18,16 +18,19 @@ use crate::syntax::markdown::{self, sections};
 use crate::syntax::{front_matter, path};
 use crate::tools::{ImportForm, Role};
 
-/// We add a hop, and no tool follows fewer than four.
+/// The deepest nesting of imports in an imported source. `sync` adds a hop, and every tool follows at least four.
 const MOST_HOPS: usize = 3;
 
 /// Everything that one target is to be given.
 #[derive(Default)]
 pub struct Placement {
+    /// The files to write whole, by path.
     pub files: BTreeMap<String, NewFile>,
+    /// The import lines to add to each of the user's own documents.
     pub import_lines: BTreeMap<String, String>,
+    /// The sources that the target cannot be given, each with the reason.
     pub unplaced: BTreeMap<RealPath, Unplaced>,
-    /// By source. The user must settle each of these.
+    /// The target's near copies, by source. The user must resolve each of them.
     pub near_copies: BTreeMap<RealPath, NearCopy>,
     /// The sources that the target imports.
     pub imported: BTreeSet<RealPath>,
@@ -40,10 +43,12 @@ struct PlacementPlanner<'a> {
     to: ToolInView<'a>,
     /// The sources that are still to be placed. Placing an importer takes its shapes from what it imports.
     pending: FxHashMap<RealPath, Source>,
-    /// For some files, the documents that the target's settings exclude there.
+    /// The documents that the target's settings exclude, cached by example file.
     excluded: FxHashMap<String, FxHashSet<RealPath>>,
 }
 
+/// Decides how the target `to` gets each document of `from` that it lacks.
+///
 /// `copied_before` are the sources of which an earlier `sync` gave the target a copy.
 pub fn place(
     from: ToolInView,
@@ -139,7 +144,7 @@ impl PlacementPlanner<'_> {
         excluded.contains(&source.document.real) || config::get(self.from.view).excludes(&source.document.path)
     }
 
-    /// Why a source must not be given to the target.
+    /// Returns the reason why a source must not be given to the target, if any.
     fn obstacle(&self, source: &Source) -> Option<Unplaced> {
         let (view, document) = (self.from.view, &source.document);
         if privacy::why_private(view, document).is_some() {
@@ -193,7 +198,7 @@ impl PlacementPlanner<'_> {
         Ok(kind)
     }
 
-    /// The source that an import leads to, if the target needs it for just the files that the importer is for.
+    /// Returns the source that an import leads to, if the target needs it for all the files that the importer is for.
     fn needed_with(&self, file: &RealPath, shapes: &[Shape]) -> Option<&Source> {
         let imported = self.pending.get(file)?;
         shapes
@@ -202,7 +207,7 @@ impl PlacementPlanner<'_> {
             .then_some(imported)
     }
 
-    /// A document's copy. It adds the imported files that come along to `brought`.
+    /// Builds a document's copy, and adds the imported files that come along to `brought`.
     ///
     /// A target with an import `form` follows the imports itself, and any other gets them expanded.
     fn copy_of(

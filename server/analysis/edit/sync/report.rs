@@ -19,13 +19,16 @@ use crate::syntax::glob::Shape;
 use crate::syntax::path;
 use crate::tools::Loader;
 
-/// How one target stands to the source tool.
+/// The comparison of one target with the source tool.
 pub struct Report {
     pub tool: &'static Tool,
+    /// The number of files that were compared.
     pub files: usize,
-    /// The files for which the two tools are told different things.
+    /// The number of files for which the two tools receive different text.
     pub differing_files: usize,
+    /// The text that only the source tool gets.
     pub missed: Vec<Gap>,
+    /// The text that only the target gets.
     pub extra: Vec<Gap>,
     pub unplaced: BTreeMap<RealPath, Unplaced>,
     pub missed_skills: Vec<NamedPath>,
@@ -135,7 +138,7 @@ fn future_files(after: &View, tools: [&'static dyn Loader; 2], placement: &Place
     placement.scoped.iter().filter_map(first_difference).collect()
 }
 
-/// Paths that a source's patterns match, paths that its exceptions match, and their neighbours.
+/// Returns sample paths that a source's patterns match, paths that its exceptions match, and their neighbours.
 fn paths_around(source: &Source) -> Vec<String> {
     const MOST: usize = 8;
     let own: Vec<String> = source.shapes.iter().flat_map(Shape::samples).take(MOST).collect();

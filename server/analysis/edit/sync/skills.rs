@@ -14,7 +14,9 @@ use crate::model::Item;
 use crate::syntax::markdown::stamp;
 use crate::syntax::{front_matter, path, yaml};
 
-/// The copies by path. A skill of the same name that the target has, or leaves out for a reason of its own, stays.
+/// Returns the copies of the skills that the target lacks, by path.
+///
+/// A skill is not copied if the target has one of the same name, even one that it leaves out.
 pub fn copies(from: ToolInView, to: ToolInView) -> BTreeMap<String, NewFile> {
     let Some(folder) = to.loader.skill_folders().first().copied() else {
         return BTreeMap::new();
@@ -49,7 +51,9 @@ pub fn copies(from: ToolInView, to: ToolInView) -> BTreeMap<String, NewFile> {
         .collect()
 }
 
-/// Whether its header asks to hide a skill. Its own tool may ignore that, and a copy without the key would undo it.
+/// Whether a skill's front matter asks to hide it.
+///
+/// The skill's own tool may ignore that request, and a copy without the key would undo it.
 fn is_meant_hidden(item: &Item) -> bool {
     let text = item.document.text();
     text[..front_matter::intended_end(text)]
@@ -57,7 +61,7 @@ fn is_meant_hidden(item: &Item) -> bool {
         .any(|line| line.starts_with("disable-model-invocation:") && line.contains("true"))
 }
 
-/// The copy has only the keys that every tool knows. The skill's other files stay where they are.
+/// Builds the copy of a skill, with only the keys that every tool knows. The skill's other files are not copied.
 fn copy_of(view: &View, item: &Item, file: &str) -> NewFile {
     let (source, folder) = (&item.document.real, path::parent(&item.document.real));
     let whole = item.document.text();

@@ -15,7 +15,7 @@ use crate::syntax::glob::{Pattern, Shape};
 use crate::syntax::path;
 use crate::tools::Loader;
 
-/// One tool, and the view in which it is asked.
+/// One tool, and the view in which it is resolved.
 #[derive(Clone, Copy)]
 pub struct ToolInView<'a> {
     pub view: &'a Rc<View>,
@@ -27,27 +27,27 @@ pub struct Source {
     pub document: Rc<Document>,
     /// The files for which the target lacks it.
     pub shapes: Vec<Shape>,
-    /// Whether its scope comes from where it lies, and not from patterns.
+    /// Whether the document's scope comes from its location, and not from patterns.
     pub is_by_place: bool,
     /// The document that imports it, and the offset of that import.
     pub importer: Option<(Rc<Document>, usize)>,
-    /// One of those files.
+    /// One of the files for which the target lacks the document.
     pub example: String,
     /// The target's document that has the text for only some of the files of one shape.
     pub partly_in: Option<NamedPath>,
     extent: Extent,
 }
 
-/// The source tool as side 0, and the target as side 1.
+/// A comparison of the source tool (side 0) with the target (side 1).
 pub struct Gaps {
     pub comparison: Comparison,
     pub differences: Vec<Difference>,
 }
 
-/// What brings a document to some files: a document, and the number of its pattern if it has one.
+/// The origin of a document's scope for some files: a document, and the number of its pattern if it has one.
 type Route = (NamedPath, Option<usize>);
 
-/// What the comparison shows about one route of one document.
+/// The results of the comparison for one route of one document.
 struct RouteEvidence {
     /// The document's entry, and the entry whose scope brings it along.
     entries: [Entry; 2],
@@ -58,7 +58,7 @@ struct RouteEvidence {
     held_in: Option<NamedPath>,
 }
 
-/// For each document in the order found, its evidence by route.
+/// The evidence for each document by route, in the order in which the documents were found.
 #[derive(Default)]
 struct RouteFindings {
     documents: Vec<BTreeMap<Route, RouteEvidence>>,
@@ -91,11 +91,11 @@ impl Gaps {
     }
 }
 
-/// The widest come first, and an importer comes before what it imports.
+/// Returns the sources that the target lacks, widest first, with each importer before what it imports.
 pub fn sources(from: ToolInView, to: ToolInView, gaps: &Gaps) -> Vec<Source> {
     let mut findings = RouteFindings::default();
     findings.add(gaps, &|_| true);
-    // A rule for files that are still to come is a rule too, unless its patterns are not the ones that were meant.
+    // A rule that matches no file yet still counts, unless the tool misreads its patterns.
     let mut untried = FxHashSet::<Route>::default();
     let mut paths = Vec::new();
     for document in Inventory::take(from.view, []).documents() {
@@ -186,9 +186,9 @@ impl RouteFindings {
     }
 }
 
-/// The target's document that has a source's text for a group's files.
+/// Finds the target's document that has a source's text for a group's files.
 fn holder(comparison: &Comparison, group: usize, source: &Delivery) -> Option<NamedPath> {
-    /// The name only serves a message, so a long chain is not searched to its end.
+    /// The most documents searched. The name is only for a message, so a long chain is not searched to its end.
     const MOST_SEARCHED: usize = 16;
     let excerpt = source.excerpt();
     let section = excerpt
@@ -200,7 +200,7 @@ fn holder(comparison: &Comparison, group: usize, source: &Delivery) -> Option<Na
     Some(holder.unwrap_or(source).document().path.clone())
 }
 
-/// The entry whose scope brings this one along.
+/// Returns the entry whose scope brings `entry` into the chain.
 fn bringer<'a>(chain: &FxHashMap<&NamedPath, &'a Entry>, entry: &'a Entry) -> &'a Entry {
     let next = |entry: &&'a Entry| match &entry.reason {
         Reason::Import { importer, .. } => {
@@ -282,7 +282,7 @@ fn shapes_of_pattern(view: &View, document: &Document, pattern: &Pattern) -> Vec
 }
 
 impl Source {
-    /// The name for its copy. A rule keeps its name, and any other document is named after its place.
+    /// Returns the name for the source's copy. A rule keeps its name, and any other document is named after its path.
     pub fn name(&self) -> String {
         let Document {
             path: file,

@@ -1,3 +1,5 @@
+//! Tests for syncing one tool's rules to other tools.
+
 use std::collections::BTreeSet;
 
 use proptest::prelude::*;
@@ -25,11 +27,13 @@ fn synced(sample: &Sample, from: &str, to: &str) -> Sample {
     sample.clone().changed(&plan(sample, from, to).changes)
 }
 
+/// Returns the terminal report of a sync.
 fn proof(sample: &Sample, from: &str, to: &str) -> String {
     let page = reports::sync::page(&plan(sample, from, to), tools::by_id(from).unwrap().tool());
     terminal::plain(&page)
 }
 
+/// Returns the sentences for a plan's regressions of one weight.
 fn objections(plan: &Sync, weight: Weight) -> String {
     reports::regression::sentences(&plan.regressions, weight, &Default::default()).join("\n")
 }

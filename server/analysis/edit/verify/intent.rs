@@ -1,4 +1,4 @@
-//! What each kind of plan is meant to change.
+//! Defines what each kind of plan is meant to change.
 
 use std::collections::BTreeSet;
 
@@ -34,7 +34,7 @@ pub enum Intent<'a> {
     },
     /// Paths change in the text, and no file loses a section.
     Rename,
-    /// Headers change, and with them which files their own documents govern.
+    /// Front matter changes, and with it the files that the edited documents govern.
     Fix(&'a Steps),
 }
 
@@ -93,7 +93,7 @@ impl<'a> Intent<'a> {
             } => {
                 let start = delivery.text.fingerprints().sections[change.section].span().start;
                 let is_moved = names.contains(&document.real) && sections.contains(&start);
-                // What the section imports goes with it, unless that has a reach of its own, as another tool's root file has.
+                // The section's imports go with it, unless they have their own scope, like another tool's root file.
                 let goes_along = || {
                     let mut readings = revisions.readings(0).of_file(&document.real).iter();
                     readings.all(|reading| reading.kind == model::Kind::Imported)

@@ -27,7 +27,7 @@ pub use steps::Step;
 
 /// Some changes, and what they are meant to do.
 pub struct Plan<'a> {
-    /// The project before and after.
+    /// The project before and after the changes.
     pub snapshots: &'a Changes,
     pub changes: &'a [FileChange],
     pub intent: Intent<'a>,
@@ -132,7 +132,7 @@ fn edits_of_generated_files(changes: &[FileChange]) -> impl Iterator<Item = Regr
     edits.map(|change| Regression::new(&change.file, RegressionKind::ByAnotherProgram, Weight::Fatal))
 }
 
-/// The documents that an agent would newly read only in part.
+/// Finds the documents that an agent would newly read only in part.
 fn new_cuts(revisions: &Revisions) -> Vec<Regression> {
     let (partition, mut found) = (&revisions.comparison.partition, BTreeMap::new());
     for agent in &revisions.agents {
@@ -165,7 +165,7 @@ fn new_cuts(revisions: &Revisions) -> Vec<Regression> {
     found.into_values().collect()
 }
 
-/// The written files that a tool would newly refuse, as it may one that is too large.
+/// Finds the written files that a tool would newly refuse, for example because they are too large.
 fn refused_files(plan: &Plan) -> Vec<Regression> {
     let written: BTreeSet<&RealPath> = plan.changes.iter().map(|change| &change.file).collect();
     let errors = |view: &View| {
@@ -187,7 +187,7 @@ fn refused_files(plan: &Plan) -> Vec<Regression> {
         .collect()
 }
 
-/// The words that a target would take for a broken import, and that no tool did before.
+/// Finds the words that a target would treat as a broken import, and that no tool did before.
 fn new_broken_imports(plan: &Plan) -> Vec<Regression> {
     let has_mention = plan.changes.iter().any(|change| change.after.contains('@'));
     if !has_mention || !matches!(plan.intent, Intent::Sync { .. }) {
@@ -222,7 +222,7 @@ fn new_broken_imports(plan: &Plan) -> Vec<Regression> {
     later.into_iter().map(regression).collect()
 }
 
-/// The pairs of documents from which an agent would newly get the same text.
+/// Finds the pairs of documents from which an agent would newly get the same text.
 fn new_repeats(plan: &Plan, revisions: &Revisions) -> Vec<Regression> {
     let Changes { before, after, .. } = plan.snapshots;
     let later = Duplicates::of(after).repeats;
@@ -266,7 +266,7 @@ fn new_repeats(plan: &Plan, revisions: &Revisions) -> Vec<Regression> {
     found
 }
 
-/// The files that would newly hold the team's text, and that git ignores.
+/// Finds the files that would newly hold the team's text, and that git ignores.
 fn ignored_files<'a>(plan: &'a Plan) -> impl Iterator<Item = Regression> + 'a {
     let is_split = matches!(plan.intent, Intent::Split { .. });
     let gets_text = move |change: &&FileChange| !change.removes && (is_split || change.before.is_none());
@@ -278,9 +278,9 @@ fn ignored_files<'a>(plan: &'a Plan) -> impl Iterator<Item = Regression> + 'a {
     ignored.map(|change| Regression::new(&change.file, RegressionKind::Ignored, Weight::Cost))
 }
 
-/// Verifies some steps. `before` is a view [`preview::for_every_tool`].
+/// Verifies some steps. `before` must come from [`preview::for_every_tool`].
 ///
-/// Without `may_walk`, the documents are compared and their reach is not.
+/// Without `may_walk`, only the documents are compared, and not the files that they govern.
 pub fn verify_steps(before: &Rc<View>, steps: impl IntoIterator<Item = Step>, may_walk: bool) -> Vec<Regression> {
     let steps = Steps::new(before, steps, may_walk);
     if !may_walk {

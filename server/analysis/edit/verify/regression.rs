@@ -1,4 +1,4 @@
-//! What a plan would do beyond what it is meant for.
+//! Defines the unintended effects that a plan can have, and their weights.
 
 use crate::analysis::compare::diff::Change;
 use crate::analysis::compare::duplicates::Repeat;
@@ -7,26 +7,27 @@ use crate::model::{Code, Diagnostic, RealPath, Severity, Tool};
 /// One unintended effect of a plan.
 #[derive(Clone, Debug)]
 pub struct Regression {
-    /// The document that it concerns. A plan need not touch that.
+    /// The affected document, which the plan does not necessarily edit.
     pub document: RealPath,
     pub kind: RegressionKind,
     pub weight: Weight,
 }
 
-/// What a regression means for `sync` and `split`.
+/// The severity of a regression, which decides whether `sync` and `split` write their plan.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Weight {
     /// The plan is never written.
     Fatal,
     /// The plan is written only if the user accepts this.
     Cost,
-    /// The user is told. It concerns no agent in use, or follows from what they asked for.
+    /// The user is only notified. The effect concerns no agent in use, or follows from what the user asked for.
     Notice,
 }
 
+/// The kind of effect that a [`Regression`] describes.
 #[derive(Clone, Debug)]
 pub enum RegressionKind {
-    /// Some tools would be told something else about some files.
+    /// Some tools would receive different text for some files.
     Text(Box<Change>),
     /// The tool would read only so many bytes of the document.
     Cut {
@@ -40,18 +41,18 @@ pub enum RegressionKind {
     ByAnotherProgram,
     /// This line introduces the section that moves, and would stay behind.
     LeavesLeadIn(String),
-    /// This link of the document would no longer lead to its heading.
+    /// This link in the document would stop leading to its heading.
     BreaksLink(String),
     StopsLoading(&'static Tool),
     /// A tool that the edit is not for would load the document without its patterns.
     LosesScope(&'static Tool),
-    /// The document governs so many files now, and would govern none.
+    /// The document governs `files` files before the plan, and would govern none.
     GovernsNothing {
         tool: &'static Tool,
         files: usize,
         is_meant_for_it: bool,
     },
-    /// The files cannot be listed, so nobody knows whether the document's new patterns match one.
+    /// The files cannot be listed, so it is unknown whether the document's new patterns match one.
     Unproven(&'static Tool),
     NewFinding(Box<Diagnostic>),
 }
@@ -65,7 +66,7 @@ impl Regression {
         }
     }
 
-    /// A regression of a fix. It is fatal unless the fix's author may mean it, or may fix it next.
+    /// Creates the regression of a fix. It is fatal unless the fix's author may intend it, or may fix it next.
     pub(super) fn of_fix(document: &RealPath, kind: RegressionKind) -> Self {
         let is_fatal = match &kind {
             RegressionKind::GovernsNothing { is_meant_for_it, .. } => !is_meant_for_it,
@@ -80,7 +81,7 @@ impl Regression {
     }
 }
 
-/// The weight of the worst of some regressions. None at all weigh as little as a notice.
+/// Returns the weight of the worst regression, or [`Weight::Notice`] if there are none.
 pub fn worst(regressions: &[Regression]) -> Weight {
     let weights = regressions.iter().map(|regression| regression.weight);
     weights.min().unwrap_or(Weight::Notice)

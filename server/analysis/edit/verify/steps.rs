@@ -1,4 +1,4 @@
-//! The checks for a plan that fixes documents or sets a tool up. Its findings count unfiltered.
+//! Checks a plan that fixes documents or sets a tool up. The checks count all findings, without the user's filters.
 
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
@@ -21,7 +21,7 @@ use crate::syntax::{front_matter, path};
 #[derive(Clone)]
 pub struct Step {
     pub change: FileChange,
-    /// Where the file goes. Only an editor makes such a move.
+    /// The file's new path, if it moves. Only an editor makes such a move.
     pub moves_to: Option<RealPath>,
     /// The tools whose reading of the file the step is meant to change.
     pub meant_for: Vec<&'static Tool>,
@@ -29,15 +29,15 @@ pub struct Step {
 
 /// The steps of a plan, with the project before and after them.
 pub struct Steps {
-    /// By file. A hard link to a touched file has a step too.
+    /// The steps by file. A hard link to a touched file has a step too.
     pub(super) steps: BTreeMap<RealPath, Step>,
     pub(super) views: [Rc<View>; 2],
-    /// In each view, the folders whose surveys hold a touched file.
+    /// The inventory of each view, limited to the folders whose surveys hold a touched file.
     inventories: [Inventory; 2],
     may_walk: bool,
     /// The tools that some step is meant for.
     meant_for: BTreeSet<&'static str>,
-    /// The files in which only the header changes.
+    /// The files in which only the front matter changes.
     with_same_body: OnceCell<FxHashSet<RealPath>>,
 }
 
@@ -116,7 +116,10 @@ impl Steps {
         }
     }
 
-    /// A header that some tool takes for text is what a fix is there to change. So is an import, or a comment of ours.
+    /// Returns the files whose body the steps leave unchanged.
+    ///
+    /// A fix may change front matter that some tool reads as text, an import, or a `whichrules-ignore` comment, so none
+    /// of those counts as body.
     fn with_same_body(&self) -> &FxHashSet<RealPath> {
         fn body(text: &str) -> impl Iterator<Item = &str> {
             let lines = text[front_matter::intended_end(text)..].lines().map(str::trim);
@@ -124,7 +127,7 @@ impl Steps {
         }
         let has_same_body = |change: &&FileChange| {
             let before = change.before.as_deref().unwrap_or_default();
-            // What stood above a misplaced header now stands below it.
+            // Text that was above misplaced front matter ends up below it.
             let is_from_above = |line: &&str| before[..front_matter::intended_end(before)].contains(line);
             body(before)
                 .skip_while(is_from_above)
@@ -139,7 +142,7 @@ impl Steps {
         })
     }
 
-    /// Finds what shows in the documents themselves, even where no file of today would feel it.
+    /// Finds the regressions that show in the documents themselves, even if no existing file is affected.
     pub(super) fn changed_readings(&self) -> Vec<Regression> {
         let later: BTreeMap<_, _> = self
             .touched(1)
@@ -165,7 +168,7 @@ impl Steps {
         found
     }
 
-    /// A scope that its author wrote may narrow a rule, but not to nothing, nor to the rule's own file.
+    /// Finds the rules that would govern no file, or only their own. Otherwise, an author's scope may narrow a rule.
     pub(super) fn rules_without_files(&self, revisions: &Revisions) -> Vec<Regression> {
         let (partition, mut found) = (&revisions.comparison.partition, Vec::new());
         for agent in revisions.agents.iter().filter(|agent| agent.starts_at_root) {
@@ -208,7 +211,7 @@ impl Steps {
     }
 
     pub(super) fn new_findings(&self) -> Vec<Regression> {
-        // A tool that is newly set up may well find fault with files that were there.
+        // A newly set up tool may well report problems in existing files.
         if self
             .steps
             .values()
@@ -234,7 +237,7 @@ impl Steps {
         for found in self.findings(1, &dead) {
             match earlier.get_mut(&kind_of(&found)).filter(|left| **left > 0) {
                 Some(left) => *left -= 1,
-                // A spare pattern was the author's before it could be read.
+                // An unused pattern was already there before the fix made it readable.
                 None if (found.code, found.severity) == (Code::DeadGlob, Severity::Hint) => {}
                 None => {
                     let file = self.views[1].real_path(&found.path);
@@ -245,7 +248,7 @@ impl Steps {
         regressions
     }
 
-    /// The patterns of the touched documents, before and after, that match no file.
+    /// Returns the patterns of the touched documents, before and after, that match no file.
     fn dead_patterns(&self) -> FxHashSet<LonePattern> {
         if !self.may_walk {
             return FxHashSet::default();
@@ -259,7 +262,9 @@ impl Steps {
         dead.map(|(pattern, _)| pattern).collect()
     }
 
-    /// Stale references in the text are left out: no fix makes one, though it may let a tool read on to it.
+    /// Returns the findings of one view, except for stale references in the text.
+    ///
+    /// No fix creates a stale reference, though it may let a tool read far enough to meet one.
     fn findings(&self, version: usize, dead: &FxHashSet<LonePattern>) -> Vec<Diagnostic> {
         let inventory = &self.inventories[version];
         let mut found = inventory.cross_check(&self.views[version]);
