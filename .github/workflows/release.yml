@@ -38,14 +38,14 @@ jobs:
         with:
           python-version: "3.12"
       - run: rustup toolchain install stable --profile minimal && rustup default stable
-      - run: cargo build --release --locked
-      - run: '"target/release/$PROGRAM" explain fixtures/elowen/src/api/users.ts'
+      - run: cargo build --profile dist --locked
+      - run: '"target/dist/$PROGRAM" explain fixtures/elowen/src/api/users.ts'
       - name: Archive
-        run: mkdir dist && tar -czf "dist/whichrules-$PLATFORM.tar.gz" LICENSE README.md whichrules.schema.json -C target/release "$PROGRAM"
+        run: mkdir dist && tar -czf "dist/whichrules-$PLATFORM.tar.gz" LICENSE README.md whichrules.schema.json -C target/dist "$PROGRAM"
       - name: Wheel
-        run: pip install maturin==1.16.0 && maturin build --release --locked --out dist
+        run: pip install maturin==1.16.0 && maturin build --profile dist --locked --out dist
       - name: npm package
-        run: node npm/pack.mjs dist "target/release/$PROGRAM" "$PLATFORM"
+        run: node npm/pack.mjs dist "target/dist/$PROGRAM" "$PLATFORM"
       - name: npm launcher, which is the same for every platform
         if: matrix.platform == 'linux-x64'
         run: node npm/pack.mjs dist
@@ -53,7 +53,7 @@ jobs:
         working-directory: editors/vscode
         run: |
           npm ci --ignore-scripts
-          npm run package -- "../../target/release/$PROGRAM" "$PLATFORM"
+          npm run package -- "../../target/dist/$PROGRAM" "$PLATFORM"
           mv ./*.vsix ../../dist
       - uses: actions/upload-artifact@v4
         with:

@@ -12,6 +12,8 @@ use serde_json::{Value, json};
 
 use crate::folder::{Folder, with_slashes};
 
+/// How long the server must send nothing to count as done.
+const QUIET: Duration = Duration::from_millis(60);
 const PATIENCE: Duration = Duration::from_secs(20);
 
 pub struct Client {
@@ -171,7 +173,7 @@ impl Client {
         self.diagnostics.retain(|_, found| !found.is_empty());
     }
 
-    /// Asks until the answer is the expected one.
+    /// Asks until the answer is the expected one, and still is after the server has gone quiet.
     #[track_caller]
     pub fn eventually<T: PartialEq<E> + std::fmt::Debug, E: std::fmt::Debug>(
         &mut self,
@@ -180,9 +182,15 @@ impl Client {
     ) {
         let deadline = Instant::now() + PATIENCE;
         loop {
-            let answer = ask(self);
+            let mut answer = ask(self);
             if answer == expected {
-                return;
+                while let Ok(message) = self.incoming.recv_timeout(QUIET) {
+                    self.hear(message);
+                }
+                answer = ask(self);
+                if answer == expected {
+                    return;
+                }
             }
             assert!(
                 Instant::now() < deadline,

@@ -72,6 +72,8 @@ for (const tool of process.argv.length > 2 ? process.argv.slice(2) : Object.keys
     if (wrong.length > 0) console.log(`${root}: ${from} to ${tool}, for ${target}: ${wrong}\n${report}`);
     else rmSync(scratch, { recursive: true });
   }
-  console.log(`${tool}: ${projects} synced projects (${forced} with --force), ${arrived} marks arrived, ${faults} with a fault`);
+  console.log(
+    `${tool}: ${projects} synced projects (${forced} with --force), ${arrived} marks arrived, ${faults} with a fault`,
+  );
   process.exitCode ||= Number(faults > 0 || arrived === 0);
 }
