@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::io::{self, IsTerminal, Read, Write};
 use std::path::{Path, PathBuf};
 
-use serde_json::Value;
+use serde::Serialize;
 
 use super::conversation::Need;
-use super::protocol::{self, Agent, Event};
+use super::protocol::{self, Agent, ContextResponse, Event};
 use super::record::Record;
 use crate::analysis::index::detect;
 use crate::analysis::resolve::delivery::{self, PendingRule};
@@ -31,9 +31,7 @@ pub fn run(agent: &Agent, choices: &Choices) {
     std::panic::set_hook(Box::new(|_| {}));
     match std::panic::catch_unwind(|| answer(agent, choices, &read_event()?)) {
         Ok(Ok(None)) => {}
-        Ok(Ok(Some(answer))) => {
-            let _ = writeln!(io::stdout(), "{answer}");
-        }
+        Ok(Ok(Some(answer))) => respond(&answer),
         Ok(Err(cause)) => complain(&cause),
         Err(_) => complain("an internal error occurred"),
     }
@@ -43,7 +41,14 @@ pub fn run(agent: &Agent, choices: &Choices) {
 pub fn complain(cause: &str) {
     let line = format!("whichrules delivered no rules: {}", escape(cause));
     let _ = writeln!(io::stderr(), "{line}");
-    let _ = writeln!(io::stdout(), "{}", protocol::notice(&line));
+    respond(&protocol::notice(&line));
+}
+
+/// Writes a response to stdout as one line of JSON.
+fn respond(response: &impl Serialize) {
+    if let Ok(line) = serde_json::to_string(response) {
+        let _ = writeln!(io::stdout(), "{line}");
+    }
 }
 
 fn read_event() -> Result<Event, String> {
@@ -58,7 +63,7 @@ fn read_event() -> Result<Event, String> {
     serde_json::from_str(&event).map_err(|error| format!("stdin is not a hook event ({error})"))
 }
 
-fn answer(agent: &Agent, choices: &Choices, event: &Event) -> Result<Option<Value>, String> {
+fn answer(agent: &Agent, choices: &Choices, event: &Event) -> Result<Option<ContextResponse>, String> {
     let touched = (agent.touched)(event);
     let (forgets, pending_rules) = match (event.hook_event_name.as_str(), event.source.as_deref()) {
         ("PostToolUse", _) if !touched.is_empty() => (false, pending_rules(agent, choices, event, &touched)?),

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use serde::Deserialize;
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 /// The details of one agent's hook protocol.
 pub struct Agent {
@@ -82,12 +82,41 @@ fn patched_files(event: &Event) -> Vec<&str> {
         .collect()
 }
 
+/// The response that adds text to the agent's context.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ContextResponse {
+    hook_specific_output: HookOutput,
+}
+
+/// The text to add, and the name of the event that it answers.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct HookOutput {
+    hook_event_name: String,
+    additional_context: String,
+}
+
+/// The response that shows a message to the user.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct NoticeResponse {
+    system_message: String,
+}
+
 /// Builds the response that adds `text` to the agent's context.
-pub fn context(event: &Event, text: &str) -> Value {
-    json!({"hookSpecificOutput": {"hookEventName": event.hook_event_name, "additionalContext": text}})
+pub fn context(event: &Event, text: &str) -> ContextResponse {
+    ContextResponse {
+        hook_specific_output: HookOutput {
+            hook_event_name: event.hook_event_name.clone(),
+            additional_context: text.to_owned(),
+        },
+    }
 }
 
 /// Builds the response that shows `line` to the user, who does not see a hook's stderr.
-pub fn notice(line: &str) -> Value {
-    json!({"systemMessage": line})
+pub fn notice(line: &str) -> NoticeResponse {
+    NoticeResponse {
+        system_message: line.to_owned(),
+    }
 }

@@ -4,6 +4,7 @@ use std::io::{self, IsTerminal, Write};
 
 use anstream::AutoStream;
 use clap::ColorChoice;
+use serde::Serialize;
 
 use super::progress;
 use crate::render::page::Block;
@@ -46,7 +47,7 @@ impl Output {
         }
     }
 
-    pub fn json(&mut self, fields: serde_json::Value) {
+    pub fn json(&mut self, fields: impl Serialize) {
         self.plain(&json::versioned(fields));
     }
 

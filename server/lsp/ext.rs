@@ -1,12 +1,13 @@
 //! The handlers of our own methods, which `docs/protocol.md` describes.
 
 use serde::Deserialize;
-use serde_json::Value;
 use tower_lsp_server::jsonrpc::Result;
 use tower_lsp_server::ls_types::{TextDocumentIdentifier, Uri};
 
 use super::backend::Backend;
+use super::protocol::{AgentText, Outline, Summary};
 use super::requests::{self, PageKind};
+use crate::render::json::answer::AnswerJson;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -31,14 +32,14 @@ pub struct AgentChoice {
 }
 
 impl Backend {
-    pub async fn explain(&self, params: AboutFile) -> Result<Option<Value>> {
+    pub async fn explain(&self, params: AboutFile) -> Result<Option<AnswerJson>> {
         self.threads
             .main
             .ask(move |workspace| requests::answer(workspace, &params.text_document.uri))
             .await
     }
 
-    pub async fn summary(&self, params: AboutFile) -> Result<Option<Value>> {
+    pub async fn summary(&self, params: AboutFile) -> Result<Option<Summary>> {
         self.threads
             .main
             .ask(move |workspace| requests::summary(workspace, &params.text_document.uri))
@@ -53,14 +54,14 @@ impl Backend {
         crate::logging::follow_editor(&params.level);
     }
 
-    pub async fn outline(&self, params: AboutFile) -> Result<Option<Value>> {
+    pub async fn outline(&self, params: AboutFile) -> Result<Option<Outline>> {
         self.threads
             .main
             .ask(move |workspace| requests::outline(workspace, &params.text_document.uri))
             .await
     }
 
-    pub async fn text(&self, params: AboutFile) -> Result<Option<Value>> {
+    pub async fn text(&self, params: AboutFile) -> Result<Option<AgentText>> {
         self.threads
             .main
             .ask(move |workspace| requests::text(workspace, &params.text_document.uri, params.agent.as_deref()))

@@ -211,8 +211,8 @@ mod tests {
                 .ask(move |workspace| requests::summary(workspace, &uri))
                 .await
                 .unwrap()
-                .unwrap()["isDocument"]
-                == true
+                .unwrap()
+                .is_document
         );
     }
 

@@ -19,6 +19,7 @@ mod outbox;
 mod pages;
 mod plans;
 mod project;
+mod protocol;
 mod reports;
 mod requests;
 mod roots;

@@ -2,13 +2,13 @@
 
 use std::time::Duration;
 
-use serde_json::{Value, json};
 use tokio::sync::{mpsc, oneshot};
 use tower_lsp_server::Client;
 use tower_lsp_server::ls_types::notification::{Notification, Progress};
 use tower_lsp_server::ls_types::*;
 
 use super::capabilities::Abilities;
+use super::protocol::ChangedParams;
 use crate::host::IoStats;
 use crate::model::words::count;
 
@@ -26,7 +26,7 @@ pub type Outbox = mpsc::UnboundedSender<Outgoing>;
 enum Changed {}
 
 impl Notification for Changed {
-    type Params = Value;
+    type Params = ChangedParams;
     const METHOD: &'static str = "whichrules/changed";
 }
 
@@ -65,7 +65,7 @@ async fn announce_changes(client: Client, abilities: Abilities, mut changes: mps
     const PATIENCE: Duration = Duration::from_secs(1);
     while changes.recv().await.is_some() {
         if abilities.follows_changes {
-            client.send_notification::<Changed>(json!({})).await;
+            client.send_notification::<Changed>(ChangedParams {}).await;
         }
         if abilities.refreshes_lenses {
             let (client, (answered, answer)) = (client.clone(), oneshot::channel());

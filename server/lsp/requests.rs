@@ -2,15 +2,16 @@
 
 use std::rc::Rc;
 
-use serde_json::Value;
 use tower_lsp_server::ls_types::*;
 
 use super::handlers::{authoring, chain, duplicates, fixes, governed, hover, ids, outline, plans};
+use super::protocol::{AgentText, Outline, Summary};
 use super::reports::Report;
 use super::workspace::Workspace;
 use super::{convert, pages};
 use crate::db::cancel::{Cancelled, ShouldCancel, cancellable};
 use crate::model::Symbol;
+use crate::render::json::answer::AnswerJson;
 use crate::render::terminal;
 use crate::tools;
 
@@ -37,20 +38,20 @@ impl PageKind {
     }
 }
 
-pub fn answer(workspace: &mut Workspace, uri: &Uri) -> Option<Value> {
+pub fn answer(workspace: &mut Workspace, uri: &Uri) -> Option<AnswerJson> {
     Some(chain::answer_json(&mut workspace.subject(uri)?))
 }
 
-pub fn summary(workspace: &mut Workspace, uri: &Uri) -> Option<Value> {
+pub fn summary(workspace: &mut Workspace, uri: &Uri) -> Option<Summary> {
     Some(chain::summary_json(&mut workspace.subject(uri)?))
 }
 
-pub fn outline(workspace: &mut Workspace, uri: &Uri) -> Option<Value> {
+pub fn outline(workspace: &mut Workspace, uri: &Uri) -> Option<Outline> {
     Some(outline::outline(&mut workspace.subject(uri)?))
 }
 
 /// `agent` is asked about in place of the chosen one.
-pub fn text(workspace: &mut Workspace, uri: &Uri, agent: Option<&str>) -> Option<Value> {
+pub fn text(workspace: &mut Workspace, uri: &Uri, agent: Option<&str>) -> Option<AgentText> {
     let mut subject = workspace.subject(uri)?;
     if let Some(id) = agent {
         subject.agent = Some(tools::by_id(id)?);

@@ -8,11 +8,13 @@ use std::pin::Pin;
 use std::task::{Context, Poll, ready};
 
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
-use serde_json::{Value, json};
+use serde::Serialize;
+use serde_json::Value;
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::sync::mpsc;
 use tower_lsp_server::jsonrpc;
 
+use super::protocol::ErrorResponse;
 use crate::syntax::json::without_lone_surrogates;
 
 pub struct Input {
@@ -87,11 +89,17 @@ fn is_optional_request(message: &Value) -> bool {
 
 /// Says whether the answer could be written.
 fn refuse(id: &Value, error: jsonrpc::Error) -> bool {
-    write_all(&frame(&json!({"jsonrpc": "2.0", "id": id, "error": error}))).is_ok()
+    let response = ErrorResponse {
+        jsonrpc: "2.0",
+        id: id.clone(),
+        error,
+    };
+    write_all(&frame(&response)).is_ok()
 }
 
-fn frame(message: &Value) -> Vec<u8> {
-    let body = message.to_string();
+fn frame(message: &impl Serialize) -> Vec<u8> {
+    // Serializing cannot fail, because every key is a string.
+    let body = serde_json::to_string(message).unwrap_or_default();
     format!("Content-Length: {}\r\n\r\n{body}", body.len()).into_bytes()
 }
 

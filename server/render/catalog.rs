@@ -1,35 +1,14 @@
-//! Skills, commands and sub-agents, in words and in JSON.
+//! Skills, commands and sub-agents, in words.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde_json::{Value, json};
-
 use super::page::{Block, Cell, Medium, Page};
-use super::reasons::{self, exclusion_detail};
+use super::reasons::exclusion_detail;
 use crate::model::words::{count, series, shortened, size};
 use crate::model::{Activation, Catalog, Item, Kind, LeftOut, Shadow};
 
 /// A terminal shows so many names in a line.
 const NAMES: usize = 8;
-
-pub fn json(item: &Item) -> Value {
-    let mut value = json!({
-        "kind": item.document.kind.skill_name(),
-        "name": item.name,
-        "path": *item.document.path,
-        "listed": item.left_out.is_none(),
-        "activation": item.activation.name(),
-        "bytes": item.bytes,
-    });
-    if let Some(out) = item.exclusion() {
-        value["reason"] = out.reason.name().into();
-        value["detail"] = reasons::left_out(&out).into();
-    } else if item.is_shortened {
-        value["shortened"] = true.into();
-    }
-    super::personal::add_origin(&mut value, &item.document);
-    value
-}
 
 /// `12 skills and 1 sub-agent`
 pub fn counts<'a>(items: impl Iterator<Item = &'a Item> + Clone) -> String {

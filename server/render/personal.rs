@@ -1,19 +1,11 @@
 //! What is only the user's, and what that does to the team's documents.
 
-use serde_json::{Value, json};
-
 use super::page::{Block, Cell, Page};
 use super::reasons;
 use crate::model::{Change, Document, Effect, Exclusion};
 
 /// So many are worded, and the rest counted.
 const WORDED: usize = 3;
-
-pub fn add_origin(value: &mut Value, document: &Document) {
-    if let Some(origin) = document.path.origin.personal_name() {
-        value["origin"] = origin.into();
-    }
-}
 
 /// What follows a personal document's reason.
 pub fn mark(document: &Document) -> &'static str {
@@ -58,13 +50,4 @@ pub fn blocks(effects: &[Effect]) -> Page {
         ))
     });
     effects.iter().take(WORDED).map(line).chain(more).collect()
-}
-
-pub fn json(effect: &Effect) -> Value {
-    let change = match effect.change {
-        Change::Lost(_) => "lost",
-        Change::Gained => "gained",
-        Change::TruncatedDifferently => "cut",
-    };
-    json!({"path": *effect.document.path, "change": change, "detail": detail(effect)})
 }

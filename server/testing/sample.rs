@@ -291,5 +291,6 @@ pub fn seeded(cases: u32) -> proptest::test_runner::Config {
 /// Resolves the file at `path`, and returns its chains and catalogs as JSON.
 pub fn answer_json(view: &View, path: &str, filters: &Filters) -> serde_json::Value {
     let answer = resolve(view, &Target::file(path), filters);
-    crate::render::json::answer(&answer, &catalog::for_answer(view, &answer, filters))
+    let report = crate::render::json::answer::report(&answer, &catalog::for_answer(view, &answer, filters));
+    serde_json::to_value(report).unwrap()
 }

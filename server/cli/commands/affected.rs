@@ -7,7 +7,7 @@ use crate::cli::session::Session;
 use crate::cli::{Outcome, Verdict};
 use crate::host::changes::{Changes, Start};
 use crate::render::reports::affected::NOTHING;
-use crate::render::{self, reports};
+use crate::render::{self, json, reports};
 
 pub fn run(options: &AffectedOptions, out: &mut Output) -> Outcome {
     let mut session = Session::new(&options.project)?;
@@ -18,7 +18,7 @@ pub fn run(options: &AffectedOptions, out: &mut Output) -> Outcome {
     changes.check_complete()?;
     let page = reports::affected::page(&report);
     match options.format {
-        ReportFormat::Json => out.json(reports::affected::json(&report)),
+        ReportFormat::Json => out.json(json::affected::report(&report)),
         ReportFormat::Text if page.is_empty() => tell(NOTHING),
         ReportFormat::Text => out.page(&page),
         ReportFormat::Markdown if page.is_empty() => out.plain(&format!("{NOTHING}\n")),

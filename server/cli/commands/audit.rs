@@ -8,14 +8,14 @@ use crate::cli::session::Session;
 use crate::cli::{Outcome, Verdict};
 use crate::host::root::Basis;
 use crate::render::page::Medium;
-use crate::render::reports;
+use crate::render::{json, reports};
 
 pub fn run(options: &Overview, out: &mut Output) -> Outcome {
     let mut session = Session::for_user(&options.project)?;
     let project = session.current()?;
     let audit = audit::audit(&project.view);
     match options.format {
-        Format::Json => out.json(reports::audit::json(&audit)),
+        Format::Json => out.json(json::audit::report(&audit)),
         Format::Text if audit.documents == 0 => out.page(&nothing_found(&project, "in")),
         Format::Text => out.page(&reports::audit::page(&audit, Medium::Terminal)),
     }

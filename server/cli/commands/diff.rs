@@ -7,7 +7,7 @@ use crate::cli::session::Session;
 use crate::cli::{Outcome, Verdict};
 use crate::host::changes::{End, Start};
 use crate::render::page::{Block, Medium};
-use crate::render::{markdown, reports};
+use crate::render::{json, markdown, reports};
 
 pub fn run(options: &DiffOptions, out: &mut Output) -> Outcome {
     let mut session = Session::new(&options.project)?;
@@ -21,7 +21,7 @@ pub fn run(options: &DiffOptions, out: &mut Output) -> Outcome {
     let diff = diff::in_repository(&project.root.path, &project.view, &start, &end)?;
     let mut page = reports::diff::page(&diff, Medium::Terminal);
     match options.format {
-        ReportFormat::Json => out.json(reports::diff::json(&diff)),
+        ReportFormat::Json => out.json(json::diff::report(&diff)),
         ReportFormat::Text => out.page(&page),
         ReportFormat::Markdown => {
             page.splice(

@@ -6,7 +6,7 @@ use crate::cli::output::Output;
 use crate::cli::session::Session;
 use crate::cli::{Outcome, Verdict};
 use crate::render::reports::drift::Length;
-use crate::render::{markdown, reports};
+use crate::render::{json, markdown, reports};
 
 pub fn run(options: &DriftOptions, out: &mut Output) -> Outcome {
     let mut session = Session::new(&options.project)?;
@@ -14,7 +14,7 @@ pub fn run(options: &DriftOptions, out: &mut Output) -> Outcome {
     let drift = Drift::of(&session.current()?.view);
     let page = || reports::drift::page(&drift, if options.all { Length::Whole } else { Length::Short });
     match options.format {
-        ReportFormat::Json => out.json(reports::drift::json(&drift)),
+        ReportFormat::Json => out.json(json::drift::report(&drift)),
         ReportFormat::Text => out.page(&page()),
         ReportFormat::Markdown => out.plain(&markdown::for_comment(&page())),
     }

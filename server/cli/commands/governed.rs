@@ -1,7 +1,5 @@
 //! The `governed` command.
 
-use serde_json::json;
-
 use crate::analysis::index::inventory::Inventory;
 use crate::analysis::report::governed;
 use crate::cli::args::{Format, GovernedOptions};
@@ -9,6 +7,7 @@ use crate::cli::output::{Output, tell};
 use crate::cli::session::{Session, shown};
 use crate::cli::{Outcome, Verdict};
 use crate::render;
+use crate::render::json::governed::GovernedJson;
 
 pub fn run(options: &GovernedOptions, out: &mut Output) -> Outcome {
     let (project, target) = Session::new(&options.common.project)?.locate(&options.document)?;
@@ -21,7 +20,7 @@ pub fn run(options: &GovernedOptions, out: &mut Output) -> Outcome {
     })?;
     files.sort_unstable();
     match options.common.format {
-        Format::Json => out.json(json!({"files": files})),
+        Format::Json => out.json(GovernedJson { files }),
         Format::Text if files.is_empty() => tell("It governs no file: `whichrules list` shows its state and scope."),
         Format::Text => out.plain(
             &files

@@ -1,14 +1,12 @@
 //! The `list` command.
 
-use serde_json::{Value, json};
-
 use super::nothing_found;
 use crate::analysis::report::list;
 use crate::cli::args::{Format, Overview};
 use crate::cli::output::Output;
 use crate::cli::session::Session;
 use crate::cli::{Outcome, Verdict};
-use crate::render;
+use crate::render::json;
 use crate::render::reports::listing;
 
 pub fn run(options: &Overview, out: &mut Output) -> Outcome {
@@ -18,7 +16,7 @@ pub fn run(options: &Overview, out: &mut Output) -> Outcome {
     match options.format {
         Format::Text if documents.is_empty() => out.page(&nothing_found(&project, "in")),
         Format::Text => out.page(&listing::page(&documents)),
-        Format::Json => out.json(json!({"documents": documents.iter().map(render::json::listed).collect::<Value>()})),
+        Format::Json => out.json(json::list::report(&documents)),
     }
     session.finish(out)?;
     Ok(Verdict::Fine)

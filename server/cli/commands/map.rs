@@ -6,14 +6,14 @@ use crate::cli::args::{Format, MapOptions};
 use crate::cli::output::Output;
 use crate::cli::session::Session;
 use crate::cli::{Outcome, Verdict};
-use crate::render::reports;
+use crate::render::{json, reports};
 
 pub fn run(options: &MapOptions, out: &mut Output) -> Outcome {
     let mut session = Session::new(&options.common.project)?;
     let project = session.current()?;
     let folders = map::map(&project.view);
     match options.common.format {
-        Format::Json => out.json(reports::map::json(&folders)),
+        Format::Json => out.json(json::map::report(&folders)),
         Format::Text if folders.iter().all(|folder| folder.adds.is_empty()) => {
             out.page(&nothing_found(&project, "that load in"))
         }

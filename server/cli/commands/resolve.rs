@@ -1,7 +1,5 @@
 //! `resolve`, `explain` and `show`.
 
-use serde_json::json;
-
 use super::nothing_found;
 use crate::analysis::answer::Answer;
 use crate::analysis::resolve::{self, catalog};
@@ -10,7 +8,8 @@ use crate::cli::output::Output;
 use crate::cli::session::{Project, Session};
 use crate::cli::{Outcome, Verdict};
 use crate::model::Filters;
-use crate::render;
+use crate::render::json;
+use crate::render::json::resolve::ResolveJson;
 use crate::render::page::{Block, Page};
 use crate::render::reports::summary;
 
@@ -45,19 +44,19 @@ pub fn answer_each(
         match options.format {
             Format::Text => page.extend(page_for(&project, &answer, &filters, &typed.to_string_lossy())),
             Format::Json => {
-                let result = results.push_mut(render::json::answer(
+                let result = results.push_mut(json::answer::report(
                     &answer,
                     &catalog::for_answer(&project.view, &answer, &filters),
                 ));
                 if let Some(asked) = session.as_typed(&project, typed).filter(|asked| *asked != target.path) {
-                    result["real_path"] = std::mem::replace(&mut result["path"], asked.into());
+                    result.real_path = Some(std::mem::replace(&mut result.path, asked));
                 }
             }
         }
     }
     match options.format {
         Format::Text => out.page(&page),
-        Format::Json => out.json(json!({"results": results})),
+        Format::Json => out.json(ResolveJson { results }),
     }
     session.finish(out)?;
     Ok(Verdict::fine_if(is_valid))

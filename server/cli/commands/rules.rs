@@ -6,7 +6,7 @@ use crate::cli::output::Output;
 use crate::cli::session::{Session, shown};
 use crate::cli::{Outcome, Verdict};
 use crate::render::page::Block;
-use crate::render::reports;
+use crate::render::{json, reports};
 use crate::tools::majordomus;
 
 pub fn run(options: &Overview, out: &mut Output) -> Outcome {
@@ -14,7 +14,7 @@ pub fn run(options: &Overview, out: &mut Output) -> Outcome {
     let found = majordomus::rules::rule_set(&project.view);
     let set = found.clone().unwrap_or_default();
     match options.format {
-        Format::Json => out.json(reports::rules::json(&set)),
+        Format::Json => out.json(json::rules::report(&set)),
         Format::Text if found.is_none() => {
             out.page(&[Block::text(format!(
                 "There are no rules: {} has no Majordomus layer.",

@@ -6,7 +6,7 @@ use crate::cli::args::{Format, ShowOptions};
 use crate::cli::output::{Output, tell};
 use crate::cli::session::Session;
 use crate::cli::{Outcome, Verdict};
-use crate::render::{self, reasons, reports};
+use crate::render::{json, reasons, reports};
 
 pub fn run(options: &ShowOptions, out: &mut Output) -> Outcome {
     let mut session = Session::for_user(&options.project)?;
@@ -24,7 +24,7 @@ pub fn run(options: &ShowOptions, out: &mut Output) -> Outcome {
     );
     match options.format {
         Format::Text => out.plain(&reports::show::text(&budgeted_text)),
-        Format::Json => out.json(render::json::budgeted_text(&budgeted_text)),
+        Format::Json => out.json(json::show::report(&budgeted_text)),
     }
     if rows.is_empty() {
         tell(&format!("No document governs `{}`.", target.shown()));

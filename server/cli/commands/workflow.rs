@@ -5,7 +5,7 @@ use crate::cli::args::{WorkflowFormat, WorkflowOptions};
 use crate::cli::output::{Output, tell};
 use crate::cli::session::{Session, shown};
 use crate::cli::{Outcome, Verdict};
-use crate::render::reports;
+use crate::render::{json, reports};
 use crate::tools::elowen;
 
 pub fn run(options: &WorkflowOptions, out: &mut Output) -> Outcome {
@@ -19,7 +19,7 @@ pub fn run(options: &WorkflowOptions, out: &mut Output) -> Outcome {
     };
     let error = workflow.document.diagnostics.iter().find(|found| found.is_error());
     match (options.format, error) {
-        (WorkflowFormat::Json, _) => out.json(reports::workflow::json(&workflow)),
+        (WorkflowFormat::Json, _) => out.json(json::workflow::report(&workflow)),
         (WorkflowFormat::Text, None) => out.page(&reports::workflow::page(&workflow)),
         (WorkflowFormat::Text, Some(_)) => print_errors(&project, workflow.document.diagnostics.iter(), out),
         (WorkflowFormat::Mermaid, None) => out.plain(&reports::workflow::mermaid(&workflow)),

@@ -20,6 +20,7 @@ use super::commands::{AUDIT, COMPARE, DIFF, DRIFT, EXPLAIN, FOLLOW_MOVES, GOVERN
 use super::main_loop::Threads;
 use super::outbox::{self, Outgoing};
 use super::plans::{History, Request};
+use super::protocol::ConfigurationOptions;
 use super::reports::Job;
 use super::requests::{self, ActionRequest, HoverRequest, PageKind};
 use super::settings::{self, HoverPlace, Settings};
@@ -258,7 +259,10 @@ impl LanguageServer for Backend {
         }
         if session.abilities.registers_configuration {
             let (client, method) = (self.client.clone(), "workspace/didChangeConfiguration");
-            let register_options = Some(serde_json::json!({"section": settings::SECTION}));
+            let options = ConfigurationOptions {
+                section: settings::SECTION,
+            };
+            let register_options = serde_json::to_value(options).ok();
             let registration = Registration {
                 id: method.into(),
                 method: method.into(),

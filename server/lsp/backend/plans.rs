@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 use tower_lsp_server::jsonrpc::{Error, Result};
 use tower_lsp_server::ls_types::*;
 
@@ -10,14 +10,18 @@ use super::Backend;
 use crate::host::root;
 use crate::lsp::plans::history::{PlanWrites, Reversal};
 use crate::lsp::plans::planner::{Planner, Proposal, Request};
+use crate::lsp::protocol::WroteParams;
 use crate::lsp::{convert, workspace_edit};
 use crate::model::words::{code, series};
+
+/// The result of a command whose files the server has written itself.
+const NOTHING_TO_SAVE: Value = Value::Array(Vec::new());
 
 /// Tells one of our plug-ins to load the files that the server wrote.
 pub enum Wrote {}
 
 impl notification::Notification for Wrote {
-    type Params = Value;
+    type Params = WroteParams;
     const METHOD: &'static str = "whichrules/wrote";
 }
 
@@ -56,7 +60,7 @@ impl Backend {
         let message = format!("{} {}", proposal.entry.describe(), proposal.result);
         let Some(edit) = proposal.edit else {
             return Ok(match self.write(proposal.entry).await {
-                Ok(()) => self.say(MessageType::INFO, &message).await.or(Some(json!([]))),
+                Ok(()) => self.say(MessageType::INFO, &message).await.or(Some(NOTHING_TO_SAVE)),
                 Err(failure) => self.say(MessageType::WARNING, &failure).await,
             });
         };
@@ -156,7 +160,7 @@ impl Backend {
         };
         match planner.unsaved_among(&reversal.entry.writes) {
             Some(cause) => Ok(self.refuse(&cause).await),
-            None => Ok(self.reverse(reversal).await.then(|| json!([]))),
+            None => Ok(self.reverse(reversal).await.then_some(NOTHING_TO_SAVE)),
         }
     }
 
@@ -217,7 +221,7 @@ impl Backend {
         let uris: Vec<Uri> = paths.iter().filter_map(|path| convert::uri(path)).collect();
         self.schedule_refresh(uris.iter());
         if self.session().abilities.lets_server_write {
-            self.client.send_notification::<Wrote>(json!({"uris": uris})).await;
+            self.client.send_notification::<Wrote>(WroteParams { uris }).await;
         }
         outcome.unwrap_or_else(|_| Err("An internal error occurred.".into()))
     }

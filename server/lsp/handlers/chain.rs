@@ -2,7 +2,6 @@
 
 use std::rc::Rc;
 
-use serde_json::{Value, json};
 use tower_lsp_server::ls_types::{CodeAction, CodeLens, Command, Range, Uri};
 
 use super::subject::Subject;
@@ -12,7 +11,9 @@ use crate::analysis::resolve::explain::explain;
 use crate::analysis::resolve::intended_scope::troubles_at;
 use crate::analysis::resolve::{agent_text, catalog};
 use crate::lsp::commands::EXPLAIN;
+use crate::lsp::protocol::{Cut, Problem, Summary, SummaryAgent, SummaryDocument};
 use crate::model::{Change, Exclusion, Filters, Tool};
+use crate::render::json::answer::AnswerJson;
 use crate::render::page::{Medium, Page};
 use crate::render::reports::{self, explanation, summary};
 use crate::render::{self, reasons};
@@ -63,36 +64,45 @@ pub fn explain_action(subject: &mut Subject) -> Option<CodeAction> {
     })
 }
 
-pub fn answer_json(subject: &mut Subject) -> Value {
+pub fn answer_json(subject: &mut Subject) -> AnswerJson {
     let answer = subject.answer();
-    render::json::answer(&answer, &subject.catalogs(&answer))
+    render::json::answer::report(&answer, &subject.catalogs(&answer))
 }
 
 /// What a status line or a picker needs.
-pub fn summary_json(subject: &mut Subject) -> Value {
+pub fn summary_json(subject: &mut Subject) -> Summary {
     let answer = subject.answer();
     let Subject { project, target, .. } = &*subject;
-    let document = |Row { entry, tools }: &Row| {
-        let path = entry.document.path.as_str();
-        json!({
-            "path": path,
-            "uri": project.uri(path),
-            "line": entry.document.line(entry.at),
-            "when": summary::when(entry.activation),
-            "detail": reasons::included(entry) + render::personal::mark(&entry.document),
-            "tools": summary::tool_ids(tools),
-        })
+    let document = |Row { entry, tools }: &Row| SummaryDocument {
+        path: entry.document.path.to_string(),
+        uri: project.uri(&entry.document.path),
+        line: entry.document.line(entry.at),
+        when: summary::when(entry.activation),
+        detail: reasons::included(entry) + render::personal::mark(&entry.document),
+        tools: summary::tool_ids(tools),
     };
-    let problem = |out: &Exclusion, kind: &str| {
-        let path = out.document.path.as_str();
-        json!({"path": path, "uri": project.uri(path), "line": out.document.line(out.at()), "detail": reasons::exclusion_detail(out), "kind": kind})
+    let problem = |out: &Exclusion, kind: &'static str| Problem {
+        path: out.document.path.to_string(),
+        uri: project.uri(&out.document.path),
+        line: out.document.line(out.at()),
+        detail: reasons::exclusion_detail(out),
+        kind,
     };
     let troubles = troubles_at(&project.view, &answer);
     let invalid = answer.invalid().map(|(_, first)| problem(first, "invalid"));
-    let lost = answer.effects.iter().filter(|effect| matches!(effect.change, Change::Lost(_))).map(|effect| {
-        let path = effect.document.path.as_str();
-        json!({"path": path, "uri": project.uri(path), "line": 1, "detail": render::personal::detail(effect), "kind": "off for you"})
-    });
+    let troubled = troubles.iter().map(|out| problem(out, summary::trouble_name(out)));
+    let lost = answer
+        .effects
+        .iter()
+        .filter(|effect| matches!(effect.change, Change::Lost(_)))
+        .map(|effect| Problem {
+            path: effect.document.path.to_string(),
+            uri: project.uri(&effect.document.path),
+            line: 1,
+            detail: render::personal::detail(effect),
+            kind: "off for you",
+        });
+    let problems: Vec<Problem> = invalid.chain(troubled).chain(lost).collect();
     let unchosen = Filters {
         tools: subject.tools.clone(),
         is_personal: subject.filters().is_personal,
@@ -101,30 +111,38 @@ pub fn summary_json(subject: &mut Subject) -> Value {
     let shown = detect::shown(&project.view, target.folder(), &unchosen);
     let agent = |loader: &&dyn Loader| {
         let is_in_use = shown.iter().any(|other| other.tool() == loader.tool());
-        json!({"id": loader.tool().id, "name": loader.tool().name, "isInUse": is_in_use})
+        SummaryAgent {
+            id: loader.tool().id,
+            name: loader.tool().name,
+            is_in_use,
+        }
     };
     let is_document = !inventory::documents_at(&project.view, &target.path).is_empty();
-    json!({
-        "root": project.uri(""),
-        "path": target.shown(),
-        "isDocument": is_document,
-        "status": summary::status(&answer, &troubles),
-        "documents": answer.rows().iter().map(document).collect::<Value>(),
-        "problems": invalid.chain(troubles.iter().map(|out| problem(out, summary::trouble_name(out)))).chain(lost).collect::<Value>(),
-        "agent": subject.agent.as_ref().map(agent),
-        "agents": tools::ALL.iter().map(agent).collect::<Value>(),
-        "cuts": if is_document { cuts(subject) } else { Vec::new() },
-    })
+    let documents: Vec<SummaryDocument> = answer.rows().iter().map(document).collect();
+    Summary {
+        root: project.uri(""),
+        path: target.shown().to_owned(),
+        is_document,
+        status: summary::status(&answer, &troubles),
+        documents,
+        problems,
+        agent: subject.agent.as_ref().map(agent),
+        agents: tools::ALL.iter().map(agent).collect(),
+        cuts: if is_document { cuts(subject) } else { Vec::new() },
+    }
 }
 
-fn cuts(subject: &Subject) -> Vec<Value> {
+fn cuts(subject: &Subject) -> Vec<Cut> {
     let (view, file) = (subject.view(), &subject.target.path);
     let Some(source) = view.text(file) else {
         return Vec::new();
     };
     let cut = |(tool, start): (&Tool, usize)| {
         let range = subject.positions(&source).range(&(start..source.text.len()));
-        json!({"agent": tool.name, "range": range})
+        Cut {
+            agent: tool.name,
+            range,
+        }
     };
     let shown = detect::shown(view, subject.target.folder(), &subject.filters());
     agent_text::cuts(view, file, &shown).into_iter().map(cut).collect()

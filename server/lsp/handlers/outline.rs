@@ -1,12 +1,14 @@
-//! For a side view: each agent's documents with their headings, and what it leaves out. And the text that one agent gets.
-
-use serde_json::{Value, json};
+//! Each agent's documents and headings and what it leaves out, for a side view, and the text that one agent gets.
 
 use super::subject::Subject;
 use crate::analysis::answer::Answer;
 use crate::analysis::ide::hover_summary;
 use crate::analysis::resolve::agent_text;
 use crate::lsp::project::Project;
+use crate::lsp::protocol::{
+    AgentName, AgentText, CatalogItem, Heading, LeftOutDocument, Outline, OutlineAgent, OutlineCatalog,
+    OutlineDocument, TextPart,
+};
 use crate::model::words::size;
 use crate::model::{Catalog, Chain, Entry, Exclusion, Item, LeftOut, Outside};
 use crate::render::reports::{explanation, summary};
@@ -14,14 +16,17 @@ use crate::render::{self, personal, reasons};
 use crate::syntax::lines::{LineIndex, Unit};
 use crate::syntax::{front_matter, markdown};
 
-pub fn outline(subject: &mut Subject) -> Value {
+pub fn outline(subject: &mut Subject) -> Outline {
     let answer = subject.answer();
     let catalogs = subject.catalogs(&answer);
     let agent = |(chain, catalog)| agent(subject.project, &answer, chain, catalog);
-    json!({"path": answer.target.shown(), "agents": answer.chains.iter().zip(catalogs.iter()).map(agent).collect::<Value>()})
+    Outline {
+        path: answer.target.shown().to_owned(),
+        agents: answer.chains.iter().zip(catalogs.iter()).map(agent).collect(),
+    }
 }
 
-fn agent(project: &Project, answer: &Answer, chain: &Chain, catalog: &Catalog) -> Value {
+fn agent(project: &Project, answer: &Answer, chain: &Chain, catalog: &Catalog) -> OutlineAgent {
     let numbered = answer.given(chain).enumerate();
     let documents = numbered.map(|(number, entry)| document(project, entry, summary::moment(chain, number, entry)));
     let is_off_for_user = |out: &Exclusion| {
@@ -34,20 +39,23 @@ fn agent(project: &Project, answer: &Answer, chain: &Chain, catalog: &Catalog) -
     let mut excluded: Vec<&Exclusion> = chain.excluded.iter().collect();
     excluded.sort_by_key(|out| (!is_fault(out), matches!(out.reason, LeftOut::NoMatch(_))));
     let bytes = answer.given(chain).map(Entry::bytes).sum();
-    json!({
-        "id": chain.tool.id,
-        "name": chain.tool.name,
-        "valid": chain.valid,
-        "bytes": bytes,
-        "size": size(bytes),
-        "documents": documents.collect::<Value>(),
-        "leftOut": excluded.into_iter().map(|out| left_out(project, out, is_fault(out))).collect::<Value>(),
-        "catalog": catalog_json(project, catalog),
-    })
+    OutlineAgent {
+        id: chain.tool.id,
+        name: chain.tool.name,
+        valid: chain.valid,
+        bytes,
+        size: size(bytes),
+        documents: documents.collect(),
+        left_out: excluded
+            .into_iter()
+            .map(|out| left_out(project, out, is_fault(out)))
+            .collect(),
+        catalog: catalog_json(project, catalog),
+    }
 }
 
 /// What is wrong comes first, then what is listed.
-fn catalog_json(project: &Project, catalog: &Catalog) -> Value {
+fn catalog_json(project: &Project, catalog: &Catalog) -> OutlineCatalog {
     let has_fault = |item: &Item| item.exclusion().is_some_and(|out| is_fault(&out));
     let row = |item: &Item| {
         let (document, out) = (&item.document, item.exclusion());
@@ -57,16 +65,18 @@ fn catalog_json(project: &Project, catalog: &Catalog) -> Value {
             size(item.bytes),
             personal::mark(document)
         );
-        json!({
-            "name": item.name,
-            "kind": document.kind.skill_name(),
-            "path": *document.path,
-            "uri": project.uri(&document.path),
-            "line": document.line(out.as_ref().map_or(0, Exclusion::at)),
-            "detail": out.as_ref().map_or(received, |out| format!("not listed: {}", reasons::exclusion_detail(out))),
-            "isListed": out.is_none(),
-            "isFault": has_fault(item),
-        })
+        CatalogItem {
+            name: item.name.clone(),
+            kind: document.kind.skill_name(),
+            path: document.path.to_string(),
+            uri: project.uri(&document.path),
+            line: document.line(out.as_ref().map_or(0, Exclusion::at)),
+            detail: out.as_ref().map_or(received, |out| {
+                format!("not listed: {}", reasons::exclusion_detail(out))
+            }),
+            is_listed: out.is_none(),
+            is_fault: has_fault(item),
+        }
     };
     let mut items: Vec<&Item> = catalog.items.iter().collect();
     items.sort_by_key(|item| {
@@ -84,56 +94,65 @@ fn catalog_json(project: &Project, catalog: &Catalog) -> Value {
         ),
         None => "none listed".into(),
     };
-    json!({"summary": listed, "items": items.into_iter().map(row).collect::<Value>()})
+    OutlineCatalog {
+        summary: listed,
+        items: items.into_iter().map(row).collect(),
+    }
 }
 
-fn document(project: &Project, entry: &Entry, when: String) -> Value {
+fn document(project: &Project, entry: &Entry, when: String) -> OutlineDocument {
     const MOST_HEADINGS: usize = 500;
     let (document, read) = (&entry.document, entry.span());
     let start = read.start.max(front_matter::body_start(document.text()));
     let index = LineIndex::new(document.text(), Unit::Byte);
-    let headings = markdown::headings(&document.text()[start..]).into_iter().take(MOST_HEADINGS).map(|heading| {
+    let headings = markdown::headings(&document.text()[start..]);
+    let headings = headings.into_iter().take(MOST_HEADINGS).map(|heading| {
         let at = start + heading.at;
-        json!({"text": heading.text, "level": heading.level, "line": index.position(at).0 + 1, "isCut": at >= read.end})
+        Heading {
+            text: heading.text,
+            level: heading.level,
+            line: index.position(at).0 + 1,
+            is_cut: at >= read.end,
+        }
     });
-    json!({
-        "path": *document.path,
-        "uri": project.uri(&document.path),
-        "line": document.line(entry.at),
-        "title": hover_summary::title(entry),
-        "when": when,
-        "detail": reasons::included(entry) + personal::mark(document),
-        "isPersonal": document.path.is_personal(),
-        "bytes": entry.bytes(),
-        "size": explanation::size_of(entry),
-        "isCut": entry.loaded_bytes.is_some(),
-        "headings": headings.collect::<Value>(),
-    })
+    OutlineDocument {
+        path: document.path.to_string(),
+        uri: project.uri(&document.path),
+        line: document.line(entry.at),
+        title: hover_summary::title(entry),
+        when,
+        detail: reasons::included(entry) + personal::mark(document),
+        is_personal: document.path.is_personal(),
+        bytes: entry.bytes(),
+        size: explanation::size_of(entry),
+        is_cut: entry.loaded_bytes.is_some(),
+        headings: headings.collect(),
+    }
 }
 
 fn is_fault(out: &Exclusion) -> bool {
     out.reason.is_trouble() || out.is_mistaken()
 }
 
-fn left_out(project: &Project, out: &Exclusion, is_fault: bool) -> Value {
+fn left_out(project: &Project, out: &Exclusion, is_fault: bool) -> LeftOutDocument {
     let document = &out.document;
     // What lies outside the project is not ours to open, so the place that names it stands in.
     let place = match &out.reason {
         LeftOut::OutsideRoot(Outside::ImportedBy(importer)) => importer,
         _ => &document.path,
     };
-    json!({
-        "path": *document.path,
-        "uri": project.uri(place),
-        "line": document.line(out.misreading().map_or(out.at(), |fault| fault.span.start)),
-        "reason": out.reason.name(),
-        "detail": reasons::exclusion_detail(out),
-        "isFault": is_fault,
-    })
+    LeftOutDocument {
+        path: document.path.to_string(),
+        uri: project.uri(place),
+        line: document.line(out.misreading().map_or(out.at(), |fault| fault.span.start)),
+        reason: out.reason.name(),
+        detail: reasons::exclusion_detail(out),
+        is_fault,
+    }
 }
 
 /// For the first of the subject's agents that gets any text.
-pub fn text(subject: &mut Subject) -> Option<Value> {
+pub fn text(subject: &mut Subject) -> Option<AgentText> {
     let answer = subject.answer();
     let has_text = |chain: &&Chain| answer.given(chain).next().is_some();
     let chain = answer.chains.iter().find(has_text).or(answer.chains.first())?;
@@ -141,19 +160,28 @@ pub fn text(subject: &mut Subject) -> Option<Value> {
         let document = &entry.document;
         let whole = &document.text()[span.clone()];
         let text = whole.trim_start_matches(['\r', '\n']);
-        json!({
-            "path": *document.path,
-            "uri": subject.project.uri(&document.path),
-            "line": document.line(span.end - text.len()),
-            "detail": reasons::included(entry) + personal::mark(document),
-            "text": document.source.as_ref().map(|_| text.trim_end_matches(['\r', '\n'])),
-            "isCut": entry.loaded_bytes.is_some() && span.end == entry.span().end,
-        })
+        TextPart {
+            path: document.path.to_string(),
+            uri: subject.project.uri(&document.path),
+            line: document.line(span.end - text.len()),
+            detail: reasons::included(entry) + personal::mark(document),
+            text: document
+                .source
+                .as_ref()
+                .map(|_| text.trim_end_matches(['\r', '\n']).to_owned()),
+            is_cut: entry.loaded_bytes.is_some() && span.end == entry.span().end,
+        }
     };
-    Some(json!({
-        "path": answer.target.shown(),
-        "agent": {"id": chain.tool.id, "name": chain.tool.name},
-        "size": size(answer.given(chain).map(Entry::bytes).sum()),
-        "parts": agent_text::pieces(subject.view(), &answer, chain).into_iter().map(part).collect::<Value>(),
-    }))
+    Some(AgentText {
+        path: answer.target.shown().to_owned(),
+        agent: AgentName {
+            id: chain.tool.id,
+            name: chain.tool.name,
+        },
+        size: size(answer.given(chain).map(Entry::bytes).sum()),
+        parts: agent_text::pieces(subject.view(), &answer, chain)
+            .into_iter()
+            .map(part)
+            .collect(),
+    })
 }

@@ -1,6 +1,6 @@
 //! The code actions for `split`, `sync` and renames, and the lens of a generated file.
 
-use serde_json::json;
+use serde_json::Value;
 use tower_lsp_server::ls_types::*;
 
 use super::subject::Subject;
@@ -26,9 +26,9 @@ pub fn split_action(subject: &Subject, line: u32, is_asked_for: bool) -> Option<
     let scope = outline::suggested_scope(subject.view(), &document.real, &text[section.span.clone()]);
     let title = "Move this section to a scoped rule";
     let arguments = vec![
-        json!(subject.uri.as_str()),
-        json!(outline::name_of(&all, section)),
-        json!(scope),
+        Value::from(subject.uri.as_str()),
+        Value::from(outline::name_of(&all, section)),
+        Value::from(scope),
     ];
     Some(CodeAction {
         title: title.into(),
@@ -53,7 +53,7 @@ pub fn sync_action(subject: &Subject, range: Range) -> Option<CodeAction> {
             command: Some(Command::new(
                 title.into(),
                 SYNC.into(),
-                Some(vec![json!(subject.uri.as_str())]),
+                Some(vec![Value::from(subject.uri.as_str())]),
             )),
             is_preferred: Some(true),
             ..Default::default()
@@ -66,7 +66,7 @@ pub fn source_lenses(subject: &Subject) -> Vec<CodeLens> {
     let found = generated::stamp_of(subject.view(), &subject.target.path).filter(|_| is_document());
     let lens = |source: &String| {
         let uri = subject.project.uri(source).filter(|_| subject.view().has(source))?;
-        let arguments = vec![json!(uri.as_str()), json!(1)];
+        let arguments = vec![Value::from(uri.as_str()), Value::from(1)];
         Some(CodeLens {
             range: Range::default(),
             command: Some(Command::new(
@@ -98,7 +98,7 @@ pub fn renames_action(
     diagnostics: Vec<Diagnostic>,
 ) -> CodeAction {
     let title = "Follow the moved files in all rule documents";
-    let command = Command::new(title.into(), FOLLOW_MOVES.into(), Some(vec![json!(uri.as_str())]));
+    let command = Command::new(title.into(), FOLLOW_MOVES.into(), Some(vec![Value::from(uri.as_str())]));
     CodeAction {
         title: match losses {
             "" => title.into(),

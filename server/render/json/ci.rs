@@ -1,43 +1,163 @@
 //! Diagnostics for CI systems: SARIF 2.1.0, and GitHub's workflow commands.
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use serde_json::{Value, json};
+use serde::Serialize;
 
+use super::shared::pretty;
 use crate::model::{Code, Severity};
 use crate::render::diagnostics::Located;
 use crate::render::terminal::escape;
 
+/// A whole SARIF file.
+#[derive(Serialize)]
+struct Log {
+    #[serde(rename = "$schema")]
+    schema: &'static str,
+    version: &'static str,
+    runs: Vec<Run>,
+}
+
+/// One run of the checks, with its results.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Run {
+    tool: Analyzer,
+    column_kind: &'static str,
+    results: Vec<Finding>,
+}
+
+/// The program that made a run, which SARIF calls a tool.
+#[derive(Serialize)]
+struct Analyzer {
+    driver: Driver,
+}
+
+/// The program's name, version and diagnostic codes.
+#[derive(Serialize)]
+struct Driver {
+    name: &'static str,
+    version: &'static str,
+    rules: Vec<Rule>,
+}
+
+/// The description of one diagnostic code.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Rule {
+    id: &'static str,
+    short_description: Message,
+    full_description: Message,
+    help: Message,
+}
+
+/// A text that is escaped for SARIF.
+#[derive(Serialize)]
+struct Message {
+    text: String,
+}
+
+/// One diagnostic, which SARIF calls a result.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Finding {
+    rule_id: &'static str,
+    level: &'static str,
+    message: Message,
+    locations: Vec<Location>,
+}
+
+/// The place of a finding.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Location {
+    physical_location: PhysicalLocation,
+}
+
+/// A file and a region in it.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct PhysicalLocation {
+    artifact_location: ArtifactLocation,
+    region: Region,
+}
+
+/// The path of a file, as a relative URI.
+#[derive(Serialize)]
+struct ArtifactLocation {
+    uri: String,
+}
+
+/// The lines and columns that a finding covers.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Region {
+    start_line: usize,
+    start_column: usize,
+    end_line: usize,
+    end_column: usize,
+}
+
 pub fn sarif(all: &[Located]) -> String {
-    const NOT_IN_PATHS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+    let driver = Driver {
+        name: "whichrules",
+        version: env!("CARGO_PKG_VERSION"),
+        rules: Code::ALL.iter().map(rule).collect(),
+    };
+    pretty(&Log {
+        schema: "https://json.schemastore.org/sarif-2.1.0.json",
+        version: "2.1.0",
+        runs: vec![Run {
+            tool: Analyzer { driver },
+            column_kind: "unicodeCodePoints",
+            results: all.iter().map(finding).collect(),
+        }],
+    })
+}
+
+fn message(text: &str) -> Message {
     // Brackets would make a link, and braces a placeholder.
-    let text = |text: &str| json!({"text": escape(text).replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]").replace('{', "{{").replace('}', "}}")});
-    let rule = |code: &Code| {
-        let meaning = text(code.meaning());
-        json!({"id": code.name(), "shortDescription": meaning, "fullDescription": meaning, "help": text(code.remedy())})
+    let text = escape(text)
+        .replace('\\', "\\\\")
+        .replace('[', "\\[")
+        .replace(']', "\\]")
+        .replace('{', "{{")
+        .replace('}', "}}");
+    Message { text }
+}
+
+fn rule(code: &Code) -> Rule {
+    Rule {
+        id: code.name(),
+        short_description: message(code.meaning()),
+        full_description: message(code.meaning()),
+        help: message(code.remedy()),
+    }
+}
+
+fn finding(located: &Located) -> Finding {
+    const NOT_IN_PATHS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+    let diagnostic = &located.diagnostic;
+    let physical_location = PhysicalLocation {
+        artifact_location: ArtifactLocation {
+            uri: utf8_percent_encode(&located.shown_path, NOT_IN_PATHS).to_string(),
+        },
+        region: Region {
+            start_line: located.start.0,
+            start_column: located.start.1,
+            end_line: located.end.0,
+            end_column: located.end.1,
+        },
     };
-    let result = |Located {
-                      diagnostic,
-                      shown_path,
-                      start,
-                      end,
-                      ..
-                  }: &Located| {
-        json!({
-            "ruleId": diagnostic.code.name(),
-            "level": if diagnostic.severity <= Severity::Warning { diagnostic.severity.name() } else { "note" },
-            "message": text(&diagnostic.full_message()),
-            "locations": [{"physicalLocation": {
-                "artifactLocation": {"uri": utf8_percent_encode(shown_path, NOT_IN_PATHS).to_string()},
-                "region": {"startLine": start.0, "startColumn": start.1, "endLine": end.0, "endColumn": end.1},
-            }}],
-        })
-    };
-    let driver = json!({"name": "whichrules", "version": env!("CARGO_PKG_VERSION"), "rules": Code::ALL.iter().map(rule).collect::<Value>()});
-    let run = json!({"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": all.iter().map(result).collect::<Value>()});
-    format!(
-        "{:#}\n",
-        json!({"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]})
-    )
+    Finding {
+        rule_id: diagnostic.code.name(),
+        level: if diagnostic.severity <= Severity::Warning {
+            diagnostic.severity.name()
+        } else {
+            "note"
+        },
+        message: message(&diagnostic.full_message()),
+        locations: vec![Location { physical_location }],
+    }
 }
 
 pub fn github(

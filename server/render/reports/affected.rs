@@ -1,7 +1,5 @@
 //! What a change set touches, for a terminal or a pull request.
 
-use serde_json::{Value, json};
-
 use super::summary::invalid_notice;
 use crate::analysis::report::affected::{Affected, Impact, Report};
 use crate::model::words::{code, series};
@@ -52,9 +50,4 @@ fn cells(document: &Affected) -> Vec<Cell> {
         Cell::file(&document.path, 1),
         Cell::Faint(if document.is_deleted { "deleted".into() } else { changes }),
     ]
-}
-
-pub fn json(report: &Report) -> Value {
-    let entry = |document: &Affected| json!({"path": *document.path, "reason": document.impact.name(), "changes": document.changes});
-    json!({"documents": report.documents.iter().map(entry).collect::<Value>()})
 }

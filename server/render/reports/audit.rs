@@ -2,8 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use serde_json::{Value, json};
-
 use super::summary::{by_value, tool_ids};
 use crate::analysis::answer::{Answer, Row};
 use crate::analysis::compare::drift::{Drift, Gap};
@@ -20,14 +18,14 @@ use crate::syntax::{lines, path};
 const NEAR_PERCENT: u64 = 75;
 
 /// Something worth knowing, with its first case.
-struct Concern {
-    kind: &'static str,
-    count: usize,
-    headline: String,
-    file: String,
-    line: usize,
-    detail: String,
-    command: String,
+pub struct Concern {
+    pub kind: &'static str,
+    pub count: usize,
+    pub headline: String,
+    pub file: String,
+    pub line: usize,
+    pub detail: String,
+    pub command: String,
 }
 
 pub fn page(audit: &Audit, medium: Medium) -> Page {
@@ -179,7 +177,7 @@ fn fullness(budget: &Budget) -> String {
 }
 
 /// The worst first.
-fn concerns(audit: &Audit) -> Vec<Concern> {
+pub fn concerns(audit: &Audit) -> Vec<Concern> {
     let view = &audit.drift.view;
     let documents = |found: &[Diagnostic]| found.iter().flat_map(Diagnostic::files).collect::<BTreeSet<_>>().len();
     let is = |number: usize| if number == 1 { "is" } else { "are" };
@@ -346,20 +344,4 @@ fn near_budget(budget: &Budget) -> Concern {
         detail: fullness(budget),
         command: format!("whichrules map --tool {}", budget.tool.id),
     }
-}
-
-pub fn json(audit: &Audit) -> Value {
-    let load = |load: &Load| json!({"tool": load.tool.id, "detected": load.is_active, "launch": load.at_start, "most": load.at_most, "heaviest": load.heaviest, "listed": load.catalog.listed().count(), "listing": load.catalog.launch_bytes()});
-    let budget = |budget: &Budget| json!({"tool": budget.tool.id, "key": budget.key, "bytes": budget.bytes, "used": budget.used, "path": budget.target.shown()});
-    let concern = |concern: Concern| json!({"kind": concern.kind, "count": concern.count, "message": concern.headline, "path": concern.file, "detail": concern.detail, "command": concern.command});
-    let mut value = json!({
-        "documents": audit.documents,
-        "tools": audit.loads.iter().map(load).collect::<Value>(),
-        "budgets": audit.budgets.iter().map(budget).collect::<Value>(),
-        "findings": concerns(audit).into_iter().map(concern).collect::<Value>(),
-    });
-    if let Some(answer) = &audit.personal {
-        value["personal"] = crate::render::json::answer(answer, &[])["chains"].take();
-    }
-    value
 }

@@ -1,8 +1,6 @@
-//! What a change does to the agents: for a terminal, a pull request or a program.
+//! What a change does to the agents: for a terminal or a pull request.
 
 use std::cmp::Reverse;
-
-use serde_json::{Value, json};
 
 use super::summary::{by_value, tool_ids};
 use crate::analysis::compare::Move;
@@ -187,34 +185,4 @@ fn moved(Move { from, to, is_whole }: &Move) -> String {
         true => format!("{} moved to {}", name(from), name(to)),
         false => format!("files moved from {} to {}", code(&path::show_folder(from)), name(to)),
     }
-}
-
-pub fn json(diff: &Diff) -> Value {
-    let change = |change: &Change| {
-        let lines = |side: usize| {
-            change
-                .hunks
-                .iter()
-                .flat_map(|hunk| &hunk[side])
-                .map(|line| &*line.text)
-                .collect::<Value>()
-        };
-        json!({
-            "kind": change.kind.name(),
-            "tools": crate::render::json::tool_ids(&change.tools),
-            "document": change.document,
-            "section": change.sections[0],
-            "excerpt": shortened(&change.excerpt, 200),
-            "before": lines(0),
-            "after": lines(1),
-            "files": change.files.count,
-            "examples": change.files.examples,
-            "cause": cause(change).unwrap_or_else(|| format!("the text was {}", change.kind.name())),
-        })
-    };
-    let launch = diff
-        .launch
-        .iter()
-        .map(|launch| json!({"tool": launch.tool.id, "before": launch.before, "after": launch.after}));
-    json!({"changes": diff.by_section.iter().map(change).collect::<Value>(), "not_compared": diff.not_compared, "launch": launch.collect::<Value>()})
 }

@@ -3,11 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use serde_json::{Value, json};
-
 use super::summary::{by_value, tool_ids};
 use super::{diff, skill_gaps};
-use crate::analysis::compare::drift::{Cause, Drift, Gap, Miss};
+use crate::analysis::compare::drift::{Cause, Drift, Gap};
 use crate::analysis::compare::duplicates::{Copies, Repeat};
 use crate::analysis::resolve::absence::Absence;
 use crate::model::words::{code, count, series, size};
@@ -283,7 +281,7 @@ fn inability(extent: Extent) -> &'static str {
     }
 }
 
-fn in_words(gap: &Gap, cause: &Cause) -> String {
+pub fn in_words(gap: &Gap, cause: &Cause) -> String {
     match cause {
         Cause::CannotScope(extent) => inability(*extent).into(),
         Cause::Absent {
@@ -329,50 +327,4 @@ fn limits(drift: &Drift) -> Page {
     };
     let heading = (!by_tool.is_empty()).then(|| Block::Heading("Gaps that `sync` cannot close".into()));
     heading.into_iter().chain(by_tool.into_values().map(line)).collect()
-}
-
-pub fn json(drift: &Drift) -> Value {
-    let ids = crate::render::json::tool_ids;
-    let gap = |gap: &Gap| {
-        let cause = |miss: &Miss| format!("{}: {}", miss.tool.name, in_words(gap, &miss.cause));
-        json!({
-            "document": *gap.document,
-            "section": gap.section,
-            "reaches": ids(&gap.reaches),
-            "misses": gap.misses.iter().map(|miss| miss.tool.id).collect::<Value>(),
-            "files": gap.files.count,
-            "examples": gap.files.examples,
-            "cause": gap.misses.iter().map(cause).collect::<Vec<_>>().join("; "),
-            "fails_check": gap.fails_check(),
-        })
-    };
-    let copies = |copies: &Copies| {
-        let numbers = [0, 1].map(|side| {
-            let mut numbers = Vec::from_iter(copies.hunks.iter().flat_map(|hunk| &hunk[side]).map(|line| line.number));
-            numbers.sort_unstable();
-            numbers.dedup();
-            numbers
-        });
-        let documents = copies.documents.each_ref().map(|file| file.as_str());
-        json!({
-            "documents": documents,
-            "differing_lines": numbers[0].len() + numbers[1].len(),
-            "loaded_together": ids(&copies.loaded_together),
-            "lines": numbers,
-        })
-    };
-    let repeats = drift.duplicates.repeats.iter().flat_map(|repeat| {
-        let documents = repeat.documents.each_ref().map(|file| file.as_str());
-        repeat
-            .tools
-            .iter()
-            .map(move |tool| json!({"tool": tool.id, "documents": documents, "bytes": repeat.bytes}))
-    });
-    let mut gaps: Vec<&Gap> = drift.gaps.iter().collect();
-    gaps.sort_by_key(|gap| !gap.fails_check());
-    json!({
-        "gaps": gaps.into_iter().map(gap).chain(skill_gaps::json(drift)).collect::<Value>(),
-        "copies": drift.duplicates.copies.iter().map(copies).collect::<Value>(),
-        "repeats": repeats.collect::<Value>(),
-    })
 }

@@ -3,8 +3,6 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde_json::{Value, json};
-
 use super::summary::tool_ids;
 use crate::analysis::report::map::{Load, MapFolder};
 use crate::model::RealPath;
@@ -144,10 +142,4 @@ impl<'a> Drawing<'a> {
         };
         groups.into_iter().map(bar).collect()
     }
-}
-
-pub fn json(places: &[MapFolder]) -> Value {
-    let load = |load: &Load| json!({"tool": load.tool.id, "path": load.target.shown(), "documents": load.documents, "always_bytes": load.always, "on_touch_bytes": load.on_touch});
-    let place = |place: &MapFolder| json!({"path": if place.folder.is_empty() { "." } else { &place.folder }, "adds": place.adds.iter().map(RealPath::as_str).collect::<Value>(), "tools": place.loads.iter().map(load).collect::<Value>()});
-    json!({"folders": places.iter().map(place).collect::<Value>()})
 }

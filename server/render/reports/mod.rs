@@ -13,7 +13,7 @@ pub mod regression;
 pub mod rule_search;
 pub mod rules;
 pub mod show;
-mod skill_gaps;
+pub mod skill_gaps;
 pub mod split;
 pub mod summary;
 pub mod sync;

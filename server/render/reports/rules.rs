@@ -1,7 +1,5 @@
 //! Majordomus's rule set.
 
-use serde_json::{Value, json};
-
 use crate::model::words::{count, shortened};
 use crate::render::page::{Block, Cell, Page};
 use crate::tools::majordomus::rules::{Mode, Rule, RuleSet};
@@ -36,20 +34,4 @@ pub fn page(set: &RuleSet) -> Page {
             count(set.rules.len(), "rule")
         )),
     ]
-}
-
-pub fn json(set: &RuleSet) -> Value {
-    let entry = |rule: &Rule| {
-        json!({
-            "id": rule.id,
-            "version": rule.version.parse::<u64>().map_or_else(|_| json!(rule.version), Value::from),
-            "path": *rule.document.path,
-            "class": rule.class,
-            "mode": rule.mode.name(),
-            "depends_on": rule.depends_on.iter().map(|item| item.text.as_str()).collect::<Value>(),
-            "title": rule.title,
-            "vendored": rule.is_vendored,
-        })
-    };
-    json!({"valid": set.is_valid(), "rules": set.rules.iter().map(|rule| entry(rule)).collect::<Value>()})
 }

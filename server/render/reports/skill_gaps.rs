@@ -2,8 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use serde_json::{Value, json};
-
 use super::summary::{by_value, tool_ids};
 use crate::analysis::compare::drift::Drift;
 use crate::analysis::compare::drift::skills::{SkillGap, SkillMiss};
@@ -13,7 +11,7 @@ use crate::render::page::{Block, Cell, Page};
 use crate::render::reasons::exclusion_detail;
 use crate::syntax::path;
 
-fn cause(gap: &SkillGap, miss: &SkillMiss) -> String {
+pub fn cause(gap: &SkillGap, miss: &SkillMiss) -> String {
     let skill_dir: Vec<&str> = path::relative(&gap.folder, &gap.document)
         .unwrap_or_default()
         .splitn(3, '/')
@@ -58,25 +56,4 @@ pub fn page(drift: &Drift) -> Page {
         Block::Heading("Skills that some agents miss".into()),
         Block::List { numbered: false, rows },
     ]
-}
-
-pub fn json(drift: &Drift) -> impl Iterator<Item = Value> {
-    drift.skill_gaps.iter().map(move |gap| {
-        let files = drift.files_below(&gap.folder);
-        let causes = gap
-            .misses
-            .iter()
-            .map(|miss| format!("{}: {}", miss.tool.name, cause(gap, miss)));
-        json!({
-            "document": *gap.document,
-            "kind": "skill",
-            "section": null,
-            "reaches": crate::render::json::tool_ids(&gap.reaches),
-            "misses": gap.misses.iter().map(|miss| miss.tool.id).collect::<Value>(),
-            "files": files.count,
-            "examples": files.examples,
-            "cause": causes.collect::<Vec<_>>().join("; "),
-            "fails_check": gap.fails_check(),
-        })
-    })
 }

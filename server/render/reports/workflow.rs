@@ -1,12 +1,10 @@
 //! A workflow's stages.
 
-use serde_json::{Value, json};
-
 use crate::model::words::{count, shortened};
 use crate::render::page::{Block, Cell, Page};
 use crate::tools::elowen::workflow::{Task, Workflow};
 
-fn deps(task: &Task) -> Vec<&str> {
+pub fn deps(task: &Task) -> Vec<&str> {
     let mut seen = std::collections::BTreeSet::new();
     task.deps
         .iter()
@@ -52,22 +50,6 @@ pub fn page(workflow: &Workflow) -> Page {
             "{nodes} in {stages}. The nodes of one stage can run side by side."
         )),
     ]
-}
-
-pub fn json(workflow: &Workflow) -> Value {
-    let ids = |stage: &Vec<usize>| {
-        stage
-            .iter()
-            .map(|task| workflow.tasks[*task].id.as_str())
-            .collect::<Value>()
-    };
-    json!({
-        "path": *workflow.document.path,
-        "valid": workflow.document.loads(),
-        "title": workflow.title,
-        "stages": workflow.stages.iter().map(ids).collect::<Value>(),
-        "nodes": workflow.tasks.iter().map(|task| json!({"id": task.id, "deps": deps(task)})).collect::<Value>(),
-    })
 }
 
 /// Nodes are numbered and their ids are labels, so that no id is read as Mermaid.

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::Drift;
 use crate::analysis::finding;
 use crate::db::memory::Item;
-use crate::render::reports;
+use crate::render;
 use crate::syntax::path;
 use crate::testing::oracle::{self, any_rules};
 use crate::testing::{MDC, NONE, RULE, Sample, seeded};
@@ -15,7 +15,7 @@ use crate::tools;
 const TEXT: &str = "# Data\n- Use cents.\n- Use UTC.\n# Imports\n- Import from `@/db`.\n";
 
 fn report(sample: &Sample) -> Value {
-    reports::drift::json(&Drift::of(&sample.view()))
+    serde_json::to_value(render::json::drift::report(&Drift::of(&sample.view()))).unwrap()
 }
 
 fn gaps(sample: &Sample) -> Vec<String> {

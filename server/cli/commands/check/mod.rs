@@ -5,8 +5,6 @@ mod fix;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use serde_json::{Value, json};
-
 use super::nothing_found;
 use crate::analysis::check::{self, baseline};
 use crate::analysis::config;
@@ -91,14 +89,8 @@ pub fn run(options: &CheckOptions, out: &mut Output) -> Outcome {
     match (options.format, &selections[..]) {
         _ if options.diff => tell(&format!("{}. Nothing was written.", diagnostics::tally(&all))),
         (CheckFormat::Json, _) => {
-            let mut fields = json!({"diagnostics": located.iter().map(render::json::diagnostic).collect::<Value>()});
-            if options.base.is_some() {
-                fields["known"] = known.into();
-            }
-            if !unchecked.is_empty() {
-                fields["unchecked"] = unchecked.into();
-            }
-            out.json(fields);
+            let known = options.base.is_some().then_some(known);
+            out.json(render::json::check::report(&located, known, unchecked));
         }
         (CheckFormat::Sarif, _) => out.plain(&render::json::ci::sarif(&located)),
         (CheckFormat::Github, _) => out.plain(&located.iter().map(render::json::ci::github).collect::<String>()),

@@ -1,0 +1,193 @@
+//! The JSON that the server itself defines, most of which `docs/protocol.md` describes.
+//!
+//! Keys are written in the order of each struct's fields. `whichrules/explain` shares the command line's `AnswerJson`.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use tower_lsp_server::jsonrpc;
+use tower_lsp_server::ls_types::{Range, Uri};
+
+/// The result of `whichrules/summary`, which holds what a status line or a picker needs.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Summary {
+    pub root: Option<Uri>,
+    pub path: String,
+    pub is_document: bool,
+    pub status: String,
+    pub documents: Vec<SummaryDocument>,
+    pub problems: Vec<Problem>,
+    pub agent: Option<SummaryAgent>,
+    pub agents: Vec<SummaryAgent>,
+    pub cuts: Vec<Cut>,
+}
+
+/// A document that governs the file, with the tools that load it.
+#[derive(Serialize)]
+pub struct SummaryDocument {
+    pub path: String,
+    pub uri: Option<Uri>,
+    pub line: usize,
+    pub when: String,
+    pub detail: String,
+    pub tools: String,
+}
+
+/// A document that fails to reach an agent, with the reason.
+#[derive(Serialize)]
+pub struct Problem {
+    pub path: String,
+    pub uri: Option<Uri>,
+    pub line: usize,
+    pub detail: String,
+    pub kind: &'static str,
+}
+
+/// An agent that the user can choose.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct SummaryAgent {
+    pub id: &'static str,
+    pub name: &'static str,
+    pub is_in_use: bool,
+}
+
+/// The end of a document that an agent does not read.
+#[derive(Serialize)]
+pub struct Cut {
+    pub agent: &'static str,
+    pub range: Range,
+}
+
+/// The result of `whichrules/outline`.
+#[derive(Serialize)]
+pub struct Outline {
+    pub path: String,
+    pub agents: Vec<OutlineAgent>,
+}
+
+/// What one agent loads, leaves out and lists for the file.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct OutlineAgent {
+    pub id: &'static str,
+    pub name: &'static str,
+    pub valid: bool,
+    pub bytes: u64,
+    pub size: String,
+    pub documents: Vec<OutlineDocument>,
+    pub left_out: Vec<LeftOutDocument>,
+    pub catalog: OutlineCatalog,
+}
+
+/// A document that an agent loads, with its headings.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct OutlineDocument {
+    pub path: String,
+    pub uri: Option<Uri>,
+    pub line: usize,
+    pub title: Option<String>,
+    pub when: String,
+    pub detail: String,
+    pub is_personal: bool,
+    pub bytes: u64,
+    pub size: String,
+    pub is_cut: bool,
+    pub headings: Vec<Heading>,
+}
+
+/// A heading in a loaded document.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Heading {
+    pub text: String,
+    pub level: usize,
+    pub line: usize,
+    pub is_cut: bool,
+}
+
+/// A document that an agent leaves out, with the reason.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct LeftOutDocument {
+    pub path: String,
+    pub uri: Option<Uri>,
+    pub line: usize,
+    pub reason: &'static str,
+    pub detail: String,
+    pub is_fault: bool,
+}
+
+/// An agent's skills, commands and sub-agents.
+#[derive(Serialize)]
+pub struct OutlineCatalog {
+    pub summary: String,
+    pub items: Vec<CatalogItem>,
+}
+
+/// One skill, command or sub-agent.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct CatalogItem {
+    pub name: String,
+    pub kind: Option<&'static str>,
+    pub path: String,
+    pub uri: Option<Uri>,
+    pub line: usize,
+    pub detail: String,
+    pub is_listed: bool,
+    pub is_fault: bool,
+}
+
+/// The result of `whichrules/text`, which is the text that one agent gets.
+#[derive(Serialize)]
+pub struct AgentText {
+    pub path: String,
+    pub agent: AgentName,
+    pub size: String,
+    pub parts: Vec<TextPart>,
+}
+
+/// An agent's ID and display name.
+#[derive(Serialize)]
+pub struct AgentName {
+    pub id: &'static str,
+    pub name: &'static str,
+}
+
+/// A piece of an agent's text that comes from one document.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct TextPart {
+    pub path: String,
+    pub uri: Option<Uri>,
+    pub line: usize,
+    pub detail: String,
+    pub text: Option<String>,
+    pub is_cut: bool,
+}
+
+/// The parameters of `whichrules/wrote`.
+#[derive(Serialize, Deserialize)]
+pub struct WroteParams {
+    pub uris: Vec<Uri>,
+}
+
+/// The parameters of `whichrules/changed`, which are an empty object.
+#[derive(Serialize, Deserialize)]
+pub struct ChangedParams {}
+
+/// The options with which the server registers for changes to its settings.
+#[derive(Serialize)]
+pub struct ConfigurationOptions {
+    pub section: &'static str,
+}
+
+/// The response to a message that is refused before the library sees it.
+#[derive(Serialize)]
+pub struct ErrorResponse {
+    pub jsonrpc: &'static str,
+    pub id: Value,
+    pub error: jsonrpc::Error,
+}

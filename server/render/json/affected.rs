@@ -1,0 +1,30 @@
+//! The JSON of the `affected` command.
+
+use serde::Serialize;
+
+use crate::analysis::report::affected::{Affected, Report};
+
+/// The output of `affected`.
+#[derive(Serialize)]
+pub struct AffectedJson {
+    documents: Vec<DocumentJson>,
+}
+
+/// A document that the changed files affect.
+#[derive(Serialize)]
+struct DocumentJson {
+    path: String,
+    reason: &'static str,
+    changes: Vec<String>,
+}
+
+pub fn report(report: &Report) -> AffectedJson {
+    let document = |document: &Affected| DocumentJson {
+        path: document.path.to_string(),
+        reason: document.impact.name(),
+        changes: document.changes.clone(),
+    };
+    AffectedJson {
+        documents: report.documents.iter().map(document).collect(),
+    }
+}

@@ -1,0 +1,153 @@
+//! The documents that govern one path, as JSON.
+
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use super::catalog::{self, ItemJson};
+use super::shared::origin;
+use crate::analysis::answer::Answer;
+use crate::model::{Catalog, Chain, Change, Effect, Entry, Evidence, Exclusion, LeftOut};
+use crate::render::{personal, reasons};
+
+/// The chain of each tool for one path.
+#[derive(Serialize)]
+pub struct AnswerJson {
+    pub path: String,
+    pub chains: Vec<ChainJson>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub real_path: Option<String>,
+}
+
+/// What one tool loads and leaves out for a path.
+#[derive(Serialize)]
+pub struct ChainJson {
+    tool: &'static str,
+    valid: bool,
+    evidence: &'static str,
+    modelled_on: &'static str,
+    documents: Vec<EntryJson>,
+    excluded: Vec<ExclusionJson>,
+    catalog: Vec<ItemJson>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    personal_effects: Vec<EffectJson>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    hook: Option<HookJson>,
+}
+
+/// A document that a tool loads.
+#[derive(Serialize)]
+struct EntryJson {
+    path: String,
+    activation: &'static str,
+    reason: &'static str,
+    detail: String,
+    bytes: u64,
+    line: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    loaded_bytes: Option<u64>,
+    #[serde(flatten)]
+    facts: Map<String, Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    evidence: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    origin: Option<&'static str>,
+}
+
+/// A document that a tool leaves out, with the reason.
+#[derive(Serialize)]
+struct ExclusionJson {
+    path: String,
+    reason: &'static str,
+    detail: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    code: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    origin: Option<&'static str>,
+}
+
+/// A change that the user's own files make to how a team document loads.
+#[derive(Serialize)]
+struct EffectJson {
+    path: String,
+    change: &'static str,
+    detail: String,
+}
+
+/// The documents that the hook delivers, and the settings file that sets it up.
+#[derive(Serialize)]
+struct HookJson {
+    settings: String,
+    documents: Vec<EntryJson>,
+}
+
+pub fn report(answer: &Answer, catalogs: &[Catalog]) -> AnswerJson {
+    AnswerJson {
+        path: answer.target.shown().to_owned(),
+        chains: answer.chains.iter().map(|own| chain(answer, own, catalogs)).collect(),
+        real_path: None,
+    }
+}
+
+fn chain(answer: &Answer, chain: &Chain, catalogs: &[Catalog]) -> ChainJson {
+    let items = catalogs
+        .iter()
+        .filter(|catalog| catalog.tool == chain.tool)
+        .flat_map(|catalog| &catalog.items);
+    let effects = answer.effects.iter().filter(|effect| effect.tool == chain.tool);
+    ChainJson {
+        tool: chain.tool.id,
+        valid: chain.valid,
+        evidence: chain.tool.evidence.name(),
+        modelled_on: chain.tool.models,
+        documents: chain.documents.iter().map(entry).collect(),
+        excluded: chain.excluded.iter().map(exclusion).collect(),
+        catalog: items.map(catalog::item).collect(),
+        personal_effects: effects.map(effect).collect(),
+        hook: answer.hook_of(chain.tool).map(|hooked| HookJson {
+            settings: hooked.settings.to_string(),
+            documents: hooked.documents.iter().map(entry).collect(),
+        }),
+    }
+}
+
+fn entry(entry: &Entry) -> EntryJson {
+    let document = &entry.document;
+    let facts = document.facts.iter();
+    EntryJson {
+        path: document.path.to_string(),
+        activation: entry.activation.name(),
+        reason: entry.reason.kind().name(),
+        detail: reasons::included(entry),
+        bytes: document.bytes,
+        line: document.line(entry.at),
+        loaded_bytes: entry.loaded_bytes,
+        facts: facts.map(|(name, fact)| ((*name).to_owned(), fact.clone())).collect(),
+        evidence: document.rests_on_reports().then_some(Evidence::Reports.name()),
+        origin: origin(document),
+    }
+}
+
+fn exclusion(out: &Exclusion) -> ExclusionJson {
+    ExclusionJson {
+        path: out.document.path.to_string(),
+        reason: out.reason.name(),
+        detail: reasons::left_out(out),
+        code: match &out.reason {
+            LeftOut::Refused(refusal) => Some(refusal.code.name()),
+            _ => None,
+        },
+        origin: origin(&out.document),
+    }
+}
+
+fn effect(effect: &Effect) -> EffectJson {
+    EffectJson {
+        path: effect.document.path.to_string(),
+        change: match effect.change {
+            Change::Lost(_) => "lost",
+            Change::Gained => "gained",
+            Change::TruncatedDifferently => "cut",
+        },
+        detail: personal::detail(effect),
+    }
+}

@@ -1,0 +1,66 @@
+//! The JSON of the `check` command.
+
+use serde::Serialize;
+
+use super::shared::tool_ids;
+use crate::render::diagnostics::Located;
+
+/// The output of `check`.
+#[derive(Serialize)]
+pub struct CheckJson {
+    diagnostics: Vec<DiagnosticJson>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    known: Option<usize>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    unchecked: Vec<String>,
+}
+
+/// One problem in a file.
+#[derive(Serialize)]
+struct DiagnosticJson {
+    path: String,
+    code: &'static str,
+    severity: &'static str,
+    tools: Vec<&'static str>,
+    message: String,
+    range: RangeJson,
+}
+
+/// The part of a file that a diagnostic covers.
+#[derive(Serialize)]
+struct RangeJson {
+    start: PositionJson,
+    end: PositionJson,
+}
+
+/// A line and a column in a file.
+#[derive(Serialize)]
+struct PositionJson {
+    line: usize,
+    column: usize,
+}
+
+/// `known` counts the findings that the base revision has too, and is `None` without a base.
+pub fn report(all: &[Located], known: Option<usize>, unchecked: Vec<String>) -> CheckJson {
+    CheckJson {
+        diagnostics: all.iter().map(diagnostic).collect(),
+        known,
+        unchecked,
+    }
+}
+
+fn diagnostic(located: &Located) -> DiagnosticJson {
+    let diagnostic = &located.diagnostic;
+    let position = |(line, column): (usize, usize)| PositionJson { line, column };
+    DiagnosticJson {
+        path: diagnostic.path.to_string(),
+        code: diagnostic.code.name(),
+        severity: diagnostic.severity.name(),
+        tools: tool_ids(&diagnostic.tools),
+        message: diagnostic.full_message(),
+        range: RangeJson {
+            start: position(located.start),
+            end: position(located.end),
+        },
+    }
+}

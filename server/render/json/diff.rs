@@ -1,0 +1,71 @@
+//! The JSON of the `diff` command.
+
+use serde::Serialize;
+
+use super::shared::tool_ids;
+use crate::analysis::compare::diff::{Change, Diff};
+use crate::model::words::shortened;
+use crate::render::reports::diff::cause;
+
+/// The output of `diff`.
+#[derive(Serialize)]
+pub struct DiffJson {
+    changes: Vec<ChangeJson>,
+    not_compared: Vec<String>,
+    launch: Vec<LaunchJson>,
+}
+
+/// A change in what some tools get of one section.
+#[derive(Serialize)]
+struct ChangeJson {
+    kind: &'static str,
+    tools: Vec<&'static str>,
+    document: String,
+    section: Option<String>,
+    excerpt: String,
+    before: Vec<String>,
+    after: Vec<String>,
+    files: usize,
+    examples: Vec<String>,
+    cause: String,
+}
+
+/// The bytes that one tool loads at its start, before and after the change.
+#[derive(Serialize)]
+struct LaunchJson {
+    tool: &'static str,
+    before: u64,
+    after: u64,
+}
+
+pub fn report(diff: &Diff) -> DiffJson {
+    let launch = diff.launch.iter().map(|launch| LaunchJson {
+        tool: launch.tool.id,
+        before: launch.before,
+        after: launch.after,
+    });
+    DiffJson {
+        changes: diff.by_section.iter().map(change).collect(),
+        not_compared: diff.not_compared.clone(),
+        launch: launch.collect(),
+    }
+}
+
+fn change(change: &Change) -> ChangeJson {
+    let lines = |side: usize| -> Vec<String> {
+        let lines = change.hunks.iter().flat_map(|hunk| &hunk[side]);
+        lines.map(|line| line.text.to_string()).collect()
+    };
+    ChangeJson {
+        kind: change.kind.name(),
+        tools: tool_ids(&change.tools),
+        document: change.document.clone(),
+        section: change.sections.first().cloned().flatten(),
+        excerpt: shortened(&change.excerpt, 200),
+        before: lines(0),
+        after: lines(1),
+        files: change.files.count,
+        examples: change.files.examples.clone(),
+        cause: cause(change).unwrap_or_else(|| format!("the text was {}", change.kind.name())),
+    }
+}

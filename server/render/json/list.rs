@@ -1,0 +1,63 @@
+//! The JSON of the `list` command.
+
+use serde::Serialize;
+
+use super::shared::{origin, tool_ids};
+use crate::analysis::report::list::{Listed, state_name};
+use crate::render::reasons;
+
+/// The output of `list`.
+#[derive(Serialize)]
+pub struct ListJson {
+    documents: Vec<DocumentJson>,
+}
+
+/// A document with its scope and its state.
+#[derive(Serialize)]
+struct DocumentJson {
+    path: String,
+    tools: Vec<&'static str>,
+    scope: String,
+    bytes: u64,
+    state: &'static str,
+    other_tools: Vec<OtherToolJson>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    kind: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    name: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    origin: Option<&'static str>,
+}
+
+/// The state of a document for a tool that treats it differently.
+#[derive(Serialize)]
+struct OtherToolJson {
+    tool: &'static str,
+    state: &'static str,
+}
+
+pub fn report(documents: &[Listed]) -> ListJson {
+    ListJson {
+        documents: documents.iter().map(document).collect(),
+    }
+}
+
+fn document(listed: &Listed) -> DocumentJson {
+    let document = &listed.document;
+    let skill = document.kind.skill_name().zip(document.metadata.as_ref());
+    let other_tools = listed.others.iter().map(|(tool, reason)| OtherToolJson {
+        tool: tool.id,
+        state: reason.name(),
+    });
+    DocumentJson {
+        path: document.path.to_string(),
+        tools: tool_ids(&listed.tools),
+        scope: reasons::listed_scope(listed),
+        bytes: document.bytes,
+        state: state_name(listed.state.as_ref()),
+        other_tools: other_tools.collect(),
+        kind: skill.map(|(kind, _)| kind),
+        name: skill.map(|(_, metadata)| metadata.name.clone()),
+        origin: origin(document),
+    }
+}

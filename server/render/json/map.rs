@@ -1,0 +1,54 @@
+//! The JSON of the `map` command.
+
+use serde::Serialize;
+
+use crate::analysis::report::map::{Load, MapFolder};
+
+/// The output of `map`.
+#[derive(Serialize)]
+pub struct MapJson {
+    folders: Vec<FolderJson>,
+}
+
+/// A folder with the documents that it adds and what each tool loads there.
+#[derive(Serialize)]
+struct FolderJson {
+    path: String,
+    adds: Vec<String>,
+    tools: Vec<LoadJson>,
+}
+
+/// How much one tool loads for a path in a folder.
+#[derive(Serialize)]
+struct LoadJson {
+    tool: &'static str,
+    path: String,
+    documents: usize,
+    always_bytes: u64,
+    on_touch_bytes: u64,
+}
+
+pub fn report(places: &[MapFolder]) -> MapJson {
+    MapJson {
+        folders: places.iter().map(folder).collect(),
+    }
+}
+
+fn folder(place: &MapFolder) -> FolderJson {
+    let path: &str = if place.folder.is_empty() { "." } else { &place.folder };
+    FolderJson {
+        path: path.to_owned(),
+        adds: place.adds.iter().map(|file| file.to_string()).collect(),
+        tools: place.loads.iter().map(load).collect(),
+    }
+}
+
+fn load(load: &Load) -> LoadJson {
+    LoadJson {
+        tool: load.tool.id,
+        path: load.target.shown().to_owned(),
+        documents: load.documents,
+        always_bytes: load.always,
+        on_touch_bytes: load.on_touch,
+    }
+}

@@ -1,0 +1,53 @@
+//! The JSON of the `rules` command.
+
+use serde::Serialize;
+
+use crate::tools::majordomus::rules::RuleSet;
+
+/// The output of `rules`.
+#[derive(Serialize)]
+pub struct RulesJson {
+    valid: bool,
+    rules: Vec<RuleJson>,
+}
+
+/// One active Majordomus rule.
+#[derive(Serialize)]
+struct RuleJson {
+    id: String,
+    version: VersionJson,
+    path: String,
+    class: String,
+    mode: &'static str,
+    depends_on: Vec<String>,
+    title: String,
+    vendored: bool,
+}
+
+/// A rule's version, which is written as a number if it is one.
+#[derive(Serialize)]
+#[serde(untagged)]
+enum VersionJson {
+    Number(u64),
+    Text(String),
+}
+
+pub fn report(set: &RuleSet) -> RulesJson {
+    let rules = set.rules.iter().map(|rule| RuleJson {
+        id: rule.id.clone(),
+        version: match rule.version.parse::<u64>() {
+            Ok(number) => VersionJson::Number(number),
+            Err(_) => VersionJson::Text(rule.version.clone()),
+        },
+        path: rule.document.path.to_string(),
+        class: rule.class.clone(),
+        mode: rule.mode.name(),
+        depends_on: rule.depends_on.iter().map(|item| item.text.clone()).collect(),
+        title: rule.title.clone(),
+        vendored: rule.is_vendored,
+    });
+    RulesJson {
+        valid: set.is_valid(),
+        rules: rules.collect(),
+    }
+}
