@@ -103,7 +103,7 @@ impl Server {
                 entry,
                 replaces: false,
             });
-            let refused = answer.troubled().into_iter().map(|out| {
+            let refused = answer.rejected_documents().into_iter().map(|out| {
                 let why = match out.reason {
                     LeftOut::Refused(_) => "it is broken",
                     LeftOut::Uncertain(Uncertainty::Withheld(_)) => "it may be private",

@@ -109,7 +109,7 @@ impl Answer {
     }
 
     /// Returns each document that some tool rejects or may reject, once. Invalid chains are left out.
-    pub fn troubled(&self) -> Vec<&Exclusion> {
+    pub fn rejected_documents(&self) -> Vec<&Exclusion> {
         let mut seen = FxHashSet::default();
         let excluded = self
             .chains

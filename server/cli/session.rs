@@ -7,9 +7,10 @@ use super::args::{FilterOptions, ProjectOptions};
 use super::output::{Output, tell};
 use crate::analysis::index::{detect, personal};
 use crate::analysis::{config, resolve};
+use crate::db::git_error::GitError;
 use crate::db::{CONFIG_FILE, Personal, View};
+use crate::host::WorkingTree;
 use crate::host::root::{self, Basis, Root, RootContext};
-use crate::host::{GitError, WorkingTree};
 use crate::model::words::{code, names};
 use crate::model::{Filters, Target};
 

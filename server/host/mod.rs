@@ -20,7 +20,6 @@ mod whole_disk;
 mod working_tree;
 pub mod writer;
 
-pub use crate::db::git_error::GitError;
 pub use git::background::BackgroundGit;
 pub use git::{git_folder, git_folders};
 pub use io_stats::IoStats;

@@ -7,7 +7,7 @@ use super::files::read_small_text;
 use super::system;
 use crate::db::CONFIG_FILE;
 use crate::db::snapshot::FileId;
-use crate::db::view::walk::is_declared_in;
+use crate::db::view::walk::declares_root;
 use crate::syntax::path;
 
 /// Files and folders that mark a root. Outside git, the nearest folder that contains one is the root.
@@ -149,7 +149,7 @@ fn declaration(folder: &Path) -> Option<Basis> {
         return Some(Basis::Git);
     }
     let config = read_small_text(&folder.join(CONFIG_FILE))?;
-    (is_declared_in(&config) && holds(folder, CONFIG_FILE)).then_some(Basis::Declared)
+    (declares_root(&config) && holds(folder, CONFIG_FILE)).then_some(Basis::Declared)
 }
 
 /// Resolves the symlinks among the folders of an absolute path, which need not exist.

@@ -46,8 +46,10 @@ pub struct Document {
     pub metadata: Option<Box<SkillMetadata>>,
     pub symbols: Vec<Symbol>,
     pub imports: Vec<Import>,
-    /// Extra fields for the document's entry in a chain's JSON.
-    pub facts: Vec<(&'static str, serde_json::Value)>,
+    /// The name that the front matter gives a rule, for a tool that identifies rules by name.
+    pub name: Option<String>,
+    /// How a document of a layered tree combines with the others.
+    pub layering: Option<Layering>,
     /// The problems of this file alone, regardless of other files.
     pub diagnostics: Vec<Diagnostic>,
 }
@@ -152,7 +154,8 @@ impl Document {
             metadata: None,
             symbols: Vec::new(),
             imports: Vec::new(),
-            facts: Vec::new(),
+            name: None,
+            layering: None,
             diagnostics: Vec::new(),
         }
     }
@@ -240,7 +243,8 @@ impl Document {
         std::ptr::eq(self, other)
             || (&self.path, &self.real, self.kind) == (&other.path, &other.real, other.kind)
                 && (&self.status, &self.scope, self.is_blank()) == (&other.status, &other.scope, other.is_blank())
-                && self.facts == other.facts
+                && self.name == other.name
+                && self.layering == other.layering
                 && self.imports.iter().map(imported).eq(other.imports.iter().map(imported))
     }
 
@@ -320,4 +324,13 @@ impl Document {
     pub fn leave_out(&mut self, reason: LeftOut) {
         self.status = Status::LeftOut(reason);
     }
+}
+
+/// The keys by which a document of a layered tree, such as Majordomus's, takes its place in a chain.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Layering {
+    pub id: String,
+    /// Whether the document extends or replaces those above it, in the tool's own word.
+    pub composition: String,
+    pub order: i64,
 }

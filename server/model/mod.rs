@@ -22,7 +22,7 @@ pub use catalog::{Catalog, Item};
 pub use chain::{Activation, Chain, Entry, Exclusion};
 pub use code::Code;
 pub use diagnostic::{Cause, Diagnostic, Edit, Fix, Message, Related, Severity};
-pub use document::{About, Document, Import, Kind, Source, Status, Symbol};
+pub use document::{About, Document, Import, Kind, Layering, Source, Status, Symbol};
 pub use effect::{Change, Effect};
 pub use left_out::{
     LeftOut, Mismatch, Offer, Outside, Private, Refusal, Shadow, StartFolder, Uncertainty, Unread, Unsearched,

@@ -1,7 +1,7 @@
 //! Finds what is being typed at an offset in front matter or JSON, however broken the text around it is.
 
 use super::Span;
-use super::line_shapes::{LineShape, line_shape, outline};
+use super::line_shapes::{LineShape, line_shape, line_shapes};
 use super::lines::line_at;
 
 /// What is being typed at the cursor.
@@ -34,7 +34,7 @@ pub fn in_yaml(text: &str, within: Span, offset: usize) -> Option<Cursor> {
     let start = line_at(text, offset).start;
     let typed = text.get(start..offset).filter(|typed| !typed.contains('#'))?;
     let line = line_shape(text, start..offset);
-    let above: Vec<_> = outline(text, within.start..start.max(within.start)).collect();
+    let above: Vec<_> = line_shapes(text, within.start..start.max(within.start)).collect();
     let mut word = offset - typed.rsplit([' ', '\t', '[', ',', '"', '\'']).next()?.len()..offset;
     let is_quoted = typed.matches(['"', '\'']).count() % 2 == 1;
     let slot = if let Some(key) = line.key.clone() {
@@ -54,7 +54,8 @@ pub fn in_yaml(text: &str, within: Span, offset: usize) -> Option<Cursor> {
             is_outer: false,
         }
     } else {
-        let siblings = outline(text, within).filter(|other| other.indent == line.indent && other.span.start != start);
+        let siblings =
+            line_shapes(text, within).filter(|other| other.indent == line.indent && other.span.start != start);
         let siblings = siblings.filter_map(|other| Some(text[other.key?].to_owned())).collect();
         Slot::Key {
             parent: parent(text, &above, line.indent),
@@ -69,7 +70,7 @@ pub fn in_yaml(text: &str, within: Span, offset: usize) -> Option<Cursor> {
 pub fn yaml_key_at(text: &str, within: Span, offset: usize) -> Option<String> {
     let line = line_shape(text, line_at(text, offset));
     let key = line.key.filter(|key| (key.start..=key.end).contains(&offset))?;
-    let above: Vec<_> = outline(text, within.start..line.span.start.max(within.start)).collect();
+    let above: Vec<_> = line_shapes(text, within.start..line.span.start.max(within.start)).collect();
     Some(parent(text, &above, line.indent) + &text[key])
 }
 

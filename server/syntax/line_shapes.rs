@@ -16,7 +16,7 @@ pub struct LineShape {
 }
 
 /// Splits every line of `text[within]`, skipping blank lines and comments.
-pub fn outline(text: &str, within: Span) -> impl Iterator<Item = LineShape> + '_ {
+pub fn line_shapes(text: &str, within: Span) -> impl Iterator<Item = LineShape> + '_ {
     let has_content = |span: &Span| {
         text[span.clone()]
             .trim_start()

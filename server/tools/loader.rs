@@ -1,4 +1,4 @@
-//! The interface through which whichrules queries a tool. [`crate::tools::spec::ToolSpec`] implements it.
+//! The traits through which whichrules queries a tool. [`crate::tools::spec::ToolSpec`] implements them.
 
 use std::rc::Rc;
 
@@ -10,35 +10,38 @@ use crate::syntax::glob::PatternIndex;
 use crate::syntax::path;
 
 /// A model of how one tool finds and loads its documents.
-pub trait Loader: Sync {
+pub trait Loader: Detect + Discover + Resolve + ListSkills + ReadUserFiles + Author {}
+
+impl<T: Detect + Discover + Resolve + ListSkills + ReadUserFiles + Author> Loader for T {}
+
+/// Which tool a loader is for.
+pub trait Identify: Sync {
     fn tool(&self) -> &'static Tool;
 
     fn role(&self) -> Role;
+}
 
-    /// The narrowest scope that the tool's own files can have when the agent starts at the root.
-    fn narrowest_extent(&self) -> Extent;
-
-    /// Whether text can be limited to some files, even if only through the choice of start folder.
-    fn can_scope(&self) -> bool {
-        true
-    }
-
-    /// Whether the tool reads a folder file only when the agent starts in or below that folder.
-    fn needs_start_in_folder(&self) -> bool {
-        self.can_scope() && self.narrowest_extent() == Extent::Everywhere
-    }
-
-    /// The total number of bytes that the tool reads when it starts in the given folder, if it has such a limit.
-    fn budget(&'static self, _view: &View, _from: &str) -> Option<u64> {
-        None
-    }
-
+/// How to tell that a tool is in use.
+pub trait Detect: Identify {
     /// Whether this folder shows that the tool is in use, there and below.
     fn is_marked(&'static self, view: &View, folder: &str) -> bool;
 
     /// Describes the tool's markers for the user.
     fn detected_by(&self) -> String;
 
+    /// Whether this folder has documents that the tool reads without any set-up, so it may be in use without a marker.
+    fn is_implied(&self, _view: &View, _folder: &str) -> bool {
+        false
+    }
+
+    /// Whether the user has a folder for the tool, and so uses it even in projects without its markers.
+    fn is_installed(&'static self, _view: &View) -> bool {
+        false
+    }
+}
+
+/// How to find a tool's documents in a project, whichever files they govern.
+pub trait Discover: Identify {
     /// The case-insensitive name suffixes that can matter to the tool.
     /// A folder below the root that has no such entry gives the tool nothing.
     fn name_endings(&'static self, view: &View) -> Vec<String>;
@@ -46,101 +49,23 @@ pub trait Loader: Sync {
     /// Finds the tool's documents in this folder, including those in its rule folders and near misses.
     fn survey(&'static self, view: &View, folder: &str) -> Survey;
 
-    /// Resolves what the tool loads for a path, looking only at the path's ancestors and at rule folders.
-    fn chain(&'static self, view: &View, query: Query) -> Chain;
-
-    /// The skills, commands and sub-agents that the tool lists for its model at a path, and those it leaves out.
-    fn catalog(&'static self, _view: &View, _query: Query) -> Catalog {
-        Catalog::empty(self.tool())
+    /// Finds problems that one folder's survey cannot see: between unrelated folders, or against git's index.
+    /// These checks are kept out of surveys, because a code lens waits for those.
+    fn cross_check(&'static self, _view: &View, _documents: &[&Document]) -> Vec<Diagnostic> {
+        Vec::new()
     }
 
     /// The folders that the tool searches for rules, relative to the folder that the rules belong to.
     fn rule_folders(&self) -> Vec<&'static str>;
-
-    /// The project folders in which the tool looks for skills. `sync` writes skills to the first.
-    fn skill_folders(&self) -> Vec<&'static str> {
-        Vec::new()
-    }
-
-    /// The names of the sub-agents that the tool can start for this query, including built-in ones.
-    fn agents(&'static self, _view: &View, _query: Query) -> Vec<String> {
-        Vec::new()
-    }
-
-    /// The tool's documents in the user's directories and the managed ones, whether or not they load.
-    /// Those inside the view's root have project paths.
-    fn personal_documents(&'static self, _view: &View) -> Vec<Rc<Document>> {
-        Vec::new()
-    }
-
-    /// Whether the user has a folder for the tool, and so uses it even in projects without its markers.
-    fn is_installed(&'static self, _view: &View) -> bool {
-        false
-    }
-
-    /// Whether the view's root is inside a folder where the user keeps files for the tool.
-    fn is_users_folder(&'static self, _view: &View) -> bool {
-        false
-    }
-
-    /// The patterns in this folder's documents that can affect the chain of a file at or below it.
-    /// Two files have the same chain if they are below the same documents and match the same patterns.
-    fn conditions(&'static self, view: &View, folder: &str) -> Vec<Rc<PatternIndex>>;
-
-    /// Whether chains in this folder can differ from those of the nearest folder above that holds documents.
-    fn varies_by_folder(&self, _folder: &str) -> bool {
-        false
-    }
-
-    /// Whether the file, should it exist, can change the tool's chains without being a document.
-    fn is_steered_by(&self, _file: &str) -> bool {
-        false
-    }
-
-    /// Whether imported text replaces its import, instead of following the importing document.
-    fn inlines_imports(&'static self, _view: &View) -> bool {
-        false
-    }
 
     /// Whether the survey of the root needs to know which files git tracks.
     fn needs_git_index(&self, _view: &View) -> bool {
         false
     }
 
-    /// Whether the tool ever truncates a document.
-    fn may_cut(&self) -> bool {
+    /// Whether the file, should it exist, can change the tool's chains without being a document.
+    fn is_steered_by(&self, _file: &str) -> bool {
         false
-    }
-
-    /// Whether this folder has documents that the tool reads without any set-up, so it may be in use without a marker.
-    fn is_implied(&self, _view: &View, _folder: &str) -> bool {
-        false
-    }
-
-    /// Where `sync` and `split` write text for the tool, or `None` if they do not write for it.
-    fn sync_target(&'static self) -> Option<&'static SyncTarget> {
-        None
-    }
-
-    /// How the tool is set up to run `whichrules hook`, if it can be.
-    fn hook(&self) -> Option<&Hook> {
-        None
-    }
-
-    /// Whether the tool generated this text for one agent, from documents that other agents receive directly.
-    fn has_generated(&self, _text: &str) -> bool {
-        false
-    }
-
-    /// Combines the rules that govern every file but are in no chain into one document for an agent.
-    fn rule_set_document(&self, _view: &View) -> Option<Rc<Document>> {
-        None
-    }
-
-    /// Finds problems that one folder's survey cannot see: between unrelated folders, or against git's index.
-    /// These checks are kept out of surveys, because a code lens waits for those.
-    fn cross_check(&'static self, _view: &View, _documents: &[&Document]) -> Vec<Diagnostic> {
-        Vec::new()
     }
 
     /// The documents among `others` that build on `document`. By default, these are the folder files below it.
@@ -161,15 +86,58 @@ pub trait Loader: Sync {
             .collect()
     }
 
-    /// The schema of each kind of file that the tool reads.
-    #[cfg(test)]
-    fn schemas(&self) -> Vec<&'static Schema>;
+    /// Whether the tool generated this text for one agent, from documents that other agents receive directly.
+    fn has_generated(&self, _text: &str) -> bool {
+        false
+    }
+}
 
-    /// The schema for a file that is not a document yet, but would become one with the schema's keys.
-    fn expected_schema(&self, view: &View, file: &str) -> Option<&'static Schema>;
+/// How a tool chooses the documents for one path.
+pub trait Resolve: Identify {
+    /// Resolves what the tool loads for a path, looking only at the path's ancestors and at rule folders.
+    fn chain(&'static self, view: &View, query: Query) -> Chain;
 
-    /// The smallest valid set-up, as pairs of path and contents. Empty if the tool needs only one Markdown file.
-    fn starter(&self) -> Vec<(&'static str, String)>;
+    /// The patterns in this folder's documents that can affect the chain of a file at or below it.
+    /// Two files have the same chain if they are below the same documents and match the same patterns.
+    fn conditions(&'static self, view: &View, folder: &str) -> Vec<Rc<PatternIndex>>;
+
+    /// Whether chains in this folder can differ from those of the nearest folder above that holds documents.
+    fn varies_by_folder(&self, _folder: &str) -> bool {
+        false
+    }
+
+    /// The narrowest scope that the tool's own files can have when the agent starts at the root.
+    fn narrowest_extent(&self) -> Extent;
+
+    /// Whether text can be limited to some files, even if only through the choice of start folder.
+    fn can_scope(&self) -> bool {
+        true
+    }
+
+    /// Whether the tool reads a folder file only when the agent starts in or below that folder.
+    fn needs_start_in_folder(&self) -> bool {
+        self.can_scope() && self.narrowest_extent() == Extent::Everywhere
+    }
+
+    /// The total number of bytes that the tool reads when it starts in the given folder, if it has such a limit.
+    fn budget(&'static self, _view: &View, _from: &str) -> Option<u64> {
+        None
+    }
+
+    /// Whether the tool ever truncates a document.
+    fn may_cut(&self) -> bool {
+        false
+    }
+
+    /// Whether imported text replaces its import, instead of following the importing document.
+    fn inlines_imports(&'static self, _view: &View) -> bool {
+        false
+    }
+
+    /// Combines the rules that govern every file but are in no chain into one document for an agent.
+    fn rule_set_document(&self, _view: &View) -> Option<Rc<Document>> {
+        None
+    }
 
     /// The notes that an explanation shows in addition to the chain.
     fn notes(&'static self, view: &View, query: Query, chain: &Chain) -> Vec<String>;
@@ -178,6 +146,61 @@ pub trait Loader: Sync {
     fn objection(&self, _view: &View, _filters: &Filters) -> Option<String> {
         None
     }
+}
+
+/// How a tool lists skills, commands and sub-agents for its model.
+pub trait ListSkills: Identify {
+    /// The skills, commands and sub-agents that the tool lists for its model at a path, and those it leaves out.
+    fn catalog(&'static self, _view: &View, _query: Query) -> Catalog {
+        Catalog::empty(self.tool())
+    }
+
+    /// The project folders in which the tool looks for skills. `sync` writes skills to the first.
+    fn skill_folders(&self) -> Vec<&'static str> {
+        Vec::new()
+    }
+
+    /// The names of the sub-agents that the tool can start for this query, including built-in ones.
+    fn agents(&'static self, _view: &View, _query: Query) -> Vec<String> {
+        Vec::new()
+    }
+}
+
+/// How to find a tool's documents outside the project.
+pub trait ReadUserFiles: Identify {
+    /// The tool's documents in the user's directories and the managed ones, whether or not they load.
+    /// Those inside the view's root have project paths.
+    fn personal_documents(&'static self, _view: &View) -> Vec<Rc<Document>> {
+        Vec::new()
+    }
+
+    /// Whether the view's root is inside a folder where the user keeps files for the tool.
+    fn is_users_folder(&'static self, _view: &View) -> bool {
+        false
+    }
+}
+
+/// How to write files for a tool, or to help a person write them.
+pub trait Author: Identify {
+    /// Where `sync` and `split` write text for the tool, or `None` if they do not write for it.
+    fn sync_target(&'static self) -> Option<&'static SyncTarget> {
+        None
+    }
+
+    /// How the tool is set up to run `whichrules hook`, if it can be.
+    fn hook(&self) -> Option<&Hook> {
+        None
+    }
+
+    /// The smallest valid set-up, as pairs of path and contents. Empty if the tool needs only one Markdown file.
+    fn starter(&self) -> Vec<(&'static str, String)>;
+
+    /// The schema for a file that is not a document yet, but would become one with the schema's keys.
+    fn expected_schema(&self, view: &View, file: &str) -> Option<&'static Schema>;
+
+    /// The schema of each kind of file that the tool reads.
+    #[cfg(test)]
+    fn schemas(&self) -> Vec<&'static Schema>;
 }
 
 /// All of one tool's documents in one folder, with their findings.
@@ -189,13 +212,17 @@ pub struct Survey {
 }
 
 /// The part of a value that stands for its documents' structure, which decides which chains contain them.
-pub fn outline() -> Part {
+pub fn structure_part() -> Part {
     Part::named("outline")
 }
 
 /// The part of a loader's documents that a chain of this detail depends on.
 pub fn part_for(detail: Detail) -> Part {
-    if detail == Detail::Full { Part::WHOLE } else { outline() }
+    if detail == Detail::Full {
+        Part::WHOLE
+    } else {
+        structure_part()
+    }
 }
 
 /// Returns the [`outline`] part if the two lists of documents differ in structure, and no part otherwise.
@@ -204,7 +231,7 @@ pub fn structure_differences<'a>(
     earlier: impl ExactSizeIterator<Item = &'a Rc<Document>>,
 ) -> Vec<Part> {
     let is_same = now.len() == earlier.len() && now.zip(earlier).all(|(now, earlier)| now.has_same_structure(earlier));
-    if is_same { Vec::new() } else { vec![outline()] }
+    if is_same { Vec::new() } else { vec![structure_part()] }
 }
 
 impl Parts for Document {
@@ -212,7 +239,7 @@ impl Parts for Document {
         if self.has_same_structure(earlier) {
             Vec::new()
         } else {
-            vec![outline()]
+            vec![structure_part()]
         }
     }
 }

@@ -52,7 +52,7 @@ impl Budget {
 
 /// A chain that may exceed a budget.
 #[derive(PartialEq)]
-struct Heavy {
+struct BudgetCandidate {
     tool: &'static Tool,
     target: Target,
     from: String,
@@ -98,7 +98,7 @@ fn warnings_in(view: &View, batch: &str) -> Vec<Rc<Diagnostic>> {
             continue;
         };
         let anchor = inventory::Populated::of(view).nearest(heavy.target.folder());
-        let chain = file_classes::outline(view, loader, &heavy.target, anchor, &heavy.from);
+        let chain = file_classes::chain_structure(view, loader, &heavy.target, anchor, &heavy.from);
         for entry in &chain.documents {
             view.depend_on_text(&entry.document.path);
         }
@@ -112,7 +112,7 @@ fn warnings_in(view: &View, batch: &str) -> Vec<Rc<Diagnostic>> {
     first_of_each(found.iter())
 }
 
-fn heavy_in(view: &View, batch: &str) -> Vec<Heavy> {
+fn heavy_in(view: &View, batch: &str) -> Vec<BudgetCandidate> {
     let (budgets, populated) = (Budget::all(view), inventory::populated_folders(view));
     let may_pass = |chain: &Chain| {
         let rough = |budget: &Budget| {
@@ -134,18 +134,21 @@ fn heavy_in(view: &View, batch: &str) -> Vec<Heavy> {
             let chains = file_classes::outlines(view, &target, folder)
                 .into_iter()
                 .filter(may_pass);
-            heavy.extend(chains.map(|chain| Heavy {
+            heavy.extend(chains.map(|chain| BudgetCandidate {
                 tool: chain.tool,
                 target: target.clone(),
                 from: folder.clone(),
             }));
         }
         let listing = view.list(folder);
-        for reach in &mut tools {
-            let known = reach.classes.len();
-            reach.sort(view, folder, listing.files());
-            for class in reach.classes[known..].iter().filter(|class| may_pass(&class.chain)) {
-                heavy.push(Heavy {
+        for file_classes in &mut tools {
+            let known = file_classes.classes.len();
+            file_classes.sort(view, folder, listing.files());
+            for class in file_classes.classes[known..]
+                .iter()
+                .filter(|class| may_pass(&class.chain))
+            {
+                heavy.push(BudgetCandidate {
                     tool: class.chain.tool,
                     target: Target::file(&class.example),
                     from: class.from.clone(),
@@ -174,7 +177,7 @@ fn length_of_start_folder(view: &View, (): (), folder: &str, above: Option<&usiz
     }
 }
 
-fn crossing(chain: &Chain, budget: Budget, heavy: &Heavy) -> Option<Diagnostic> {
+fn crossing(chain: &Chain, budget: Budget, heavy: &BudgetCandidate) -> Option<Diagnostic> {
     let mut room = budget.bytes();
     let mut entries = budget.counted(chain);
     let entry = loop {

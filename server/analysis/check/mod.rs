@@ -9,7 +9,7 @@ pub mod text_links;
 
 use std::rc::Rc;
 
-use super::compare::duplicates::{self, Marking};
+use super::compare::duplicates::{self, ReportedCopies};
 use super::config;
 use super::finding::{self, Finding, ignore_comment};
 use super::index::inventory::{self, Inventory};
@@ -25,7 +25,7 @@ pub fn diagnostics(view: &View, inventory: &Inventory) -> Vec<Diagnostic> {
     let mut found = fingerprint::compute_during(view, instructions.map(|document| &document.real), || {
         findings(view, inventory)
     });
-    found.extend(duplicates::findings(view, inventory, Marking::One));
+    found.extend(duplicates::findings(view, inventory, ReportedCopies::One));
     finding::merge(&found)
 }
 

@@ -15,7 +15,7 @@ use crate::syntax::path;
 pub struct Side<'a> {
     pub view: &'a View,
     /// The tool's file classes.
-    pub reach: FileClasses,
+    pub file_classes: FileClasses,
     /// Whether the side knows the files by the paths that they had before a change.
     pub is_before: bool,
 }
@@ -51,9 +51,9 @@ pub struct Partition {
 impl Partition {
     /// Divides the files of some folders for tools that all look at `view`.
     pub fn of_tools(view: &View, tools: Vec<FileClasses>, folders: &[String]) -> Self {
-        let side = |reach| Side {
+        let side = |file_classes| Side {
             view,
-            reach,
+            file_classes,
             is_before: false,
         };
         let mut builder = PartitionBuilder::new(tools.into_iter().map(side).collect(), None);
@@ -86,7 +86,7 @@ impl Partition {
 
     /// Returns the number of classes of each side.
     pub(super) fn class_counts(&self) -> impl Iterator<Item = usize> {
-        self.sides.iter().map(|(reach, _)| reach.classes.len())
+        self.sides.iter().map(|(file_classes, _)| file_classes.classes.len())
     }
 
     pub(super) fn is_before(&self, side: usize) -> bool {
@@ -207,7 +207,7 @@ impl<'a> PartitionBuilder<'a> {
             sides: self
                 .sides
                 .into_iter()
-                .map(|side| (side.reach, side.is_before))
+                .map(|side| (side.file_classes, side.is_before))
                 .collect(),
         }
     }
@@ -267,7 +267,7 @@ impl<'a> PartitionBuilder<'a> {
 
 impl Side<'_> {
     fn runs(&mut self, folder: &str, names: &[&str]) -> Vec<Run> {
-        self.reach.runs(self.view, folder, names)
+        self.file_classes.runs(self.view, folder, names)
     }
 }
 

@@ -10,16 +10,16 @@ use crate::syntax::{Span, lines, path};
 
 /// The whole text of a document, with the imported texts to inline for a tool that has no imports.
 #[derive(Clone)]
-pub struct Copy {
+pub struct DocumentCopy {
     /// The file that the text's links are relative to.
     pub home: RealPath,
     /// The text, with `\n` line endings.
     pub text: String,
     /// The imports to inline, in order, each with the offset of its `@` in `text`.
-    pub imports: Vec<(usize, Copy)>,
+    pub imports: Vec<(usize, DocumentCopy)>,
 }
 
-impl Copy {
+impl DocumentCopy {
     pub fn of_text(home: RealPath, text: String) -> Self {
         Self {
             home,
@@ -126,7 +126,7 @@ pub fn context_of_import(importer: &Document, offset: usize) -> String {
 }
 
 /// Returns the lines of the headings that the text from `offset` on is under, outermost first.
-fn headings_to_repeat(view: &View, copy: &Copy, sections: &[Section], offset: usize, to: &str) -> Vec<String> {
+fn headings_to_repeat(view: &View, copy: &DocumentCopy, sections: &[Section], offset: usize, to: &str) -> Vec<String> {
     let next_start = copy.text.len() - copy.text[offset..].trim_start().len();
     let is_next = |section: &Section| section.role != Role::Import && section.span.end > next_start;
     let Some(next) = sections.iter().position(is_next) else {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
 
-use super::copy::{self, Copy};
+use super::copy::{self, DocumentCopy};
 use crate::analysis::index::generated;
 use crate::analysis::resolve::absence::chain_for;
 use crate::db::{EntryKind, View};
@@ -19,7 +19,7 @@ const MOST_FOLDERS: usize = 32;
 
 /// A request to give some text to the files that match some shapes.
 pub struct Request<'a> {
-    pub copy: &'a Copy,
+    pub copy: &'a DocumentCopy,
     /// The name for a file of its own, without folder or extension.
     pub name: &'a str,
     pub shapes: &'a [Shape],

@@ -30,7 +30,7 @@ pub enum Kind {
 }
 
 /// A file whose keys some active tool declares.
-pub struct Form {
+pub struct SchemaFile {
     path: String,
     pub source: Rc<Source>,
     schema: &'static Schema,
@@ -38,7 +38,7 @@ pub struct Form {
     base: String,
 }
 
-impl Form {
+impl SchemaFile {
     /// Returns the form for `file`, or `None` if it has no schema or cannot be read as text.
     pub fn of(view: &View, file: &str) -> Option<Self> {
         let known = inventory::documents_at(view, file)

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use super::first_rules::{first_rules, is_file_name};
 use crate::analysis::answer::{Answer, Row};
 use crate::model::{Entry, Reason};
-use crate::syntax::line_shapes::outline;
+use crate::syntax::line_shapes::line_shapes;
 use crate::syntax::markdown::{self, imports, statements};
 use crate::syntax::{Span, front_matter, path};
 
@@ -102,14 +102,14 @@ pub fn title(entry: &Entry) -> Option<String> {
     let first = markdown::headings(prose).into_iter().next();
     let opening = first.filter(|first| first.level == 1 || statements::opening(&prose[..first.at], 1).is_empty());
     let heading = opening.map(|heading| heading.text).filter(|text| !is_file_name(text));
-    heading.or_else(|| title_in_header(entry.document.text()))
+    heading.or_else(|| title_in_front_matter(entry.document.text()))
 }
 
-fn title_in_header(text: &str) -> Option<String> {
+fn title_in_front_matter(text: &str) -> Option<String> {
     let header = front_matter::find(text)?;
     let value_of = |key: &str| {
         let is_key = |span: Span| &text[span] == key;
-        let line = outline(text, header.inner.clone())
+        let line = line_shapes(text, header.inner.clone())
             .find(|line| line.indent == 0 && line.key.clone().is_some_and(is_key))?;
         let value = text[line.value].trim().trim_matches(['"', '\'']);
         value.starts_with(char::is_alphanumeric).then(|| value.to_owned())

@@ -42,7 +42,7 @@ pub fn all(view: &View) -> BTreeMap<RealPath, Stamped> {
 }
 
 /// Returns the checksum of the sources' current text, as a stamp records it.
-pub fn sum_of(view: &View, sources: &[impl AsRef<str>]) -> String {
+pub fn source_checksum(view: &View, sources: &[impl AsRef<str>]) -> String {
     let texts: Vec<String> = sources
         .iter()
         .filter_map(|source| view.look_at(source.as_ref(), str::to_owned))
@@ -58,7 +58,7 @@ pub fn is_copy_of(view: &View, file: &str, source: &str) -> bool {
 
 /// Whether a source of a generated file is missing or has changed.
 pub fn is_stale(view: &View, stamp: &Stamp) -> bool {
-    let has_changed = |sum: &String| *sum != sum_of(view, &stamp.sources);
+    let has_changed = |sum: &String| *sum != source_checksum(view, &stamp.sources);
     stamp.sources.iter().any(|source| !view.has(source)) || stamp.source_sum.as_ref().is_some_and(has_changed)
 }
 

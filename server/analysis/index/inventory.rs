@@ -181,7 +181,7 @@ fn survey_while_git_works(view: &View, populated: &[String]) {
         .iter()
         .any(|loader| loader.needs_git_index(view))
     {
-        view.ask_git_ahead();
+        view.prefetch_git_index();
         for folder in populated.iter().rev() {
             folder_report(view, folder);
         }

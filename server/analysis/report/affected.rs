@@ -222,7 +222,7 @@ impl<'a> Notes<'a> {
         } = self.changes;
         let side = |view, is_before| Side {
             view,
-            reach: FileClasses::everywhere(loader),
+            file_classes: FileClasses::everywhere(loader),
             is_before,
         };
         let mut builder = PartitionBuilder::new(vec![side(&**before, true), side(after, false)], None);

@@ -162,8 +162,9 @@ fn loads(drift: &Drift) -> Vec<Load> {
         let (tool, bytes) = (class.chain.tool, total(&class.chain));
         let number = loads.iter().position(|load| load.tool == tool).unwrap_or(loads.len());
         if number == loads.len() {
-            let at_root =
-                |loader| file_classes::outline(&drift.view, loader, &Target::folder_at(""), "", "").launch_bytes();
+            let at_root = |loader| {
+                file_classes::chain_structure(&drift.view, loader, &Target::folder_at(""), "", "").launch_bytes()
+            };
             loads.push(Load {
                 tool,
                 is_active: false,
@@ -209,7 +210,7 @@ fn budgets(view: &View, inventory: &Inventory, load: &Load) -> Vec<Budget> {
         .filter_map(|(key, bytes, used, target)| {
             let (bytes, chain) = (
                 bytes?,
-                file_classes::outline(view, loader, &target, target.folder(), ""),
+                file_classes::chain_structure(view, loader, &target, target.folder(), ""),
             );
             Some(Budget {
                 tool: load.tool,

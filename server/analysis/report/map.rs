@@ -95,16 +95,16 @@ pub fn map(view: &View) -> Vec<MapFolder> {
     };
     let places: Vec<&str> = tree.folders.iter().map(|folder| &folder[..nearest(folder)]).collect();
     for loader in tools::ALL {
-        let (mut reach, mut weighed) = (FileClasses::new(*loader), FxHashSet::default());
+        let (mut file_classes, mut weighed) = (FileClasses::new(*loader), FxHashSet::default());
         for (folder, place) in tree.folders.iter().zip(&places) {
             let listing = view.list(folder);
-            for (name, class) in listing.files().zip(reach.sort(view, folder, listing.files())) {
+            for (name, class) in listing.files().zip(file_classes.sort(view, folder, listing.files())) {
                 if weighed.insert((class, place)) {
                     let target = Target::file(path::join(folder, name));
                     folders
                         .entry((*place).to_owned())
                         .or_default()
-                        .weigh(&reach.classes[class].chain, &target);
+                        .weigh(&file_classes.classes[class].chain, &target);
                 }
             }
         }

@@ -72,7 +72,11 @@ pub fn pending_rules(
     filters: &Filters,
 ) -> Vec<PendingRule> {
     let mut answer = Answer::by_loaders(view, sources, target, filters);
-    let mut withheld: FxHashSet<RealPath> = answer.troubled().iter().map(|out| out.document.real.clone()).collect();
+    let mut withheld: FxHashSet<RealPath> = answer
+        .rejected_documents()
+        .iter()
+        .map(|out| out.document.real.clone())
+        .collect();
     // If one tool reads another's rule with a looser matcher, the scope that the author intended wins.
     let unmatched: FxHashSet<_> = answer
         .chains

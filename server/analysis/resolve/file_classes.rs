@@ -109,11 +109,11 @@ impl FileClasses {
 
     /// Creates the classes for a tool that the user names, started wherever it loads the most for each file.
     pub fn at_widest(loader: &'static dyn Loader) -> Self {
-        let reach = Self::everywhere(loader);
+        let file_classes = Self::everywhere(loader);
         if loader.needs_start_in_folder() {
-            reach.started_nearby()
+            file_classes.started_nearby()
         } else {
-            reach
+            file_classes
         }
     }
 
@@ -207,7 +207,7 @@ impl FileClasses {
                 region.classes.insert(matched.clone(), self.classes.len());
                 let (target, from) = (Target::file(path::join(folder, name)), (self.start_for)(view, anchor));
                 let mut chain = match region.is_active {
-                    true => outline(view, self.loader, &target, anchor, &from),
+                    true => chain_structure(view, self.loader, &target, anchor, &from),
                     false => Chain::new(self.loader.tool()),
                 };
                 if self.includes_hook && region.is_active {
@@ -277,7 +277,7 @@ impl FileClasses {
 }
 
 /// Returns the structure of a tool's chain for one target. Rules for other paths add nothing to the cost.
-pub fn outline(view: &View, loader: &'static dyn Loader, target: &Target, anchor: &str, from: &str) -> Chain {
+pub fn chain_structure(view: &View, loader: &'static dyn Loader, target: &Target, anchor: &str, from: &str) -> Chain {
     let mut chain = chain_with_exclusions(view, loader, target, anchor, from);
     if chain.valid {
         chain.excluded = Vec::new();
@@ -312,6 +312,6 @@ pub fn outlines(view: &View, target: &Target, from: &str) -> Vec<Chain> {
     let active = detect::active(view, target.folder());
     active
         .into_iter()
-        .map(|loader| outline(view, loader, target, target.folder(), from))
+        .map(|loader| chain_structure(view, loader, target, target.folder(), from))
         .collect()
 }

@@ -4,31 +4,33 @@ use crate::analysis::answer::Answer;
 use crate::db::View;
 use crate::model::{Code, Document, Exclusion, Kind, Target};
 use crate::syntax::glob::{Dialect, Glob, expand_braces, split_commas};
-use crate::syntax::line_shapes::{outline, without_comment};
+use crate::syntax::line_shapes::{line_shapes, without_comment};
 use crate::syntax::{CURLY_QUOTES, closest, front_matter, limits, path};
 use crate::tools::SCOPING_KEYS;
 
 /// Returns the documents meant for the answer's path that are refused, uncertain or excluded by a mistake.
-pub fn troubles_at<'a>(view: &View, answer: &'a Answer) -> Vec<&'a Exclusion> {
-    let mut troubled = answer.troubled();
-    troubled.retain(|out| is_meant_for(view, &out.document, &answer.target));
+pub fn failed_documents_for<'a>(view: &View, answer: &'a Answer) -> Vec<&'a Exclusion> {
+    let mut rejected_documents = answer.rejected_documents();
+    rejected_documents.retain(|out| is_meant_for(view, &out.document, &answer.target));
     for out in answer
         .chains
         .iter()
         .flat_map(|chain| &chain.excluded)
         .filter(|out| out.is_mistaken())
     {
-        let is_known = troubled.iter().any(|known| known.document.real == out.document.real);
+        let is_known = rejected_documents
+            .iter()
+            .any(|known| known.document.real == out.document.real);
         // Without patterns, a rule for every file looks the same as one that the model loads on request.
         let has_patterns = |text: &str| patterns_in(text).is_some_and(|patterns| !patterns.is_empty());
         if !is_known
             && view.looks_like(&out.document.path, has_patterns)
             && is_meant_for(view, &out.document, &answer.target)
         {
-            troubled.push(out);
+            rejected_documents.push(out);
         }
     }
-    troubled
+    rejected_documents
 }
 
 fn is_meant_for(view: &View, document: &Document, target: &Target) -> bool {
@@ -57,7 +59,7 @@ fn is_meant_for(view: &View, document: &Document, target: &Target) -> bool {
 fn patterns_in(text: &str) -> Option<Vec<String>> {
     let header = front_matter::find(text)?;
     let (mut patterns, mut is_under_key) = (Vec::new(), false);
-    for line in outline(text, header.inner).take(limits::PATTERNS) {
+    for line in line_shapes(text, header.inner).take(limits::PATTERNS) {
         let value = &text[without_comment(text, line.value.clone())];
         match line
             .key

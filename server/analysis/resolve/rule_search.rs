@@ -14,11 +14,11 @@ use crate::tools;
 pub struct Found<'a> {
     pub document: Rc<Document>,
     /// What each tool does with the document, in the order of the answer's chains.
-    pub fates: Vec<(&'static Tool, Fate<'a>)>,
+    pub fates: Vec<(&'static Tool, LoadOutcome<'a>)>,
 }
 
 /// What one tool does with a document for the answer's path.
-pub enum Fate<'a> {
+pub enum LoadOutcome<'a> {
     Loads(&'a Entry),
     /// The tool leaves the document out. The string is advice, usually from the most severe related diagnostic.
     LeftOut(&'a Exclusion, Option<String>),
@@ -84,7 +84,7 @@ fn is_crowded_out(view: &View, out: &Exclusion) -> bool {
         return false;
     };
     let chain = tools::by_id(out.document.tool.id)
-        .map(|loader| file_classes::outline(view, loader, &Target::folder_at(folder), folder, folder));
+        .map(|loader| file_classes::chain_structure(view, loader, &Target::folder_at(folder), folder, folder));
     chain.is_some_and(|chain| {
         chain
             .documents
@@ -94,14 +94,14 @@ fn is_crowded_out(view: &View, out: &Exclusion) -> bool {
 }
 
 /// Returns what the chain's tool does with a file. `readings` must not be empty, and must all be of that file.
-fn fate<'a>(view: &View, answer: &'a Answer, chain: &'a Chain, readings: &[&Rc<Document>]) -> Fate<'a> {
+fn fate<'a>(view: &View, answer: &'a Answer, chain: &'a Chain, readings: &[&Rc<Document>]) -> LoadOutcome<'a> {
     let file = &readings[0].real;
     let own = || readings.iter().filter(|reading| reading.tool == chain.tool);
     if let Some(entry) = chain.documents.iter().find(|entry| entry.document.real == *file) {
-        return Fate::Loads(entry);
+        return LoadOutcome::Loads(entry);
     }
     if let Some(entry) = answer.given(chain).find(|entry| entry.document.real == *file) {
-        return Fate::Hooked(entry);
+        return LoadOutcome::Hooked(entry);
     }
     if let Some(out) = chain.excluded.iter().find(|out| out.document.real == *file) {
         let is_about_the_file = |fault: &&Diagnostic| fault.span == (0..0) || out.reason.at() == Some(fault.span.start);
@@ -112,12 +112,12 @@ fn fate<'a>(view: &View, answer: &'a Answer, chain: &'a Chain, readings: &[&Rc<D
                 .min_by_key(|fault| fault.severity)
         };
         let help = out.misreading().or_else(cause).and_then(|fault| fault.help.clone());
-        return Fate::LeftOut(
+        return LoadOutcome::LeftOut(
             out,
             help.or_else(|| is_crowded_out(view, out).then(|| CROWDED_OUT.into())),
         );
     }
-    own()
-        .next()
-        .map_or(Fate::Unread, |reading| Fate::Elsewhere(Rc::clone(reading)))
+    own().next().map_or(LoadOutcome::Unread, |reading| {
+        LoadOutcome::Elsewhere(Rc::clone(reading))
+    })
 }

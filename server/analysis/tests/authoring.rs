@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 
 use super::{PLACES, any_text};
-use crate::analysis::ide::completion::Form;
+use crate::analysis::ide::completion::SchemaFile;
 use crate::testing::{CONTEXT, INSTRUCTIONS, MDC, MODULE, NONE, RULE, Sample, scoped, seeded};
 use crate::tools::majordomus::tests::{context, seed};
 
@@ -19,7 +19,7 @@ fn project() -> Sample {
 /// Returns the completions offered at the `|` in `text`.
 fn offered(file: &str, text: &str) -> Vec<String> {
     let view = project().file(file, text.replace('|', "")).view();
-    Form::of(&view, file)
+    SchemaFile::of(&view, file)
         .unwrap()
         .suggestions(&view, text.find('|').unwrap())
         .into_iter()
@@ -131,7 +131,7 @@ proptest! {
     #[test]
     fn completion_edits_lie_before_the_cursor(file in prop::sample::select(PLACES), text in any_text()) {
         let view = project().file(file, &text).view();
-        for (form, offset) in Form::of(&view, file).iter().flat_map(|form| text.char_indices().map(move |(offset, _)| (form, offset))) {
+        for (form, offset) in SchemaFile::of(&view, file).iter().flat_map(|form| text.char_indices().map(move |(offset, _)| (form, offset))) {
             form.key_at(offset);
             prop_assert!(form.suggestions(&view, offset).iter().all(|suggestion| text.get(suggestion.span.clone()).is_some() && suggestion.span.end == offset));
         }

@@ -48,7 +48,7 @@ proptest! {
         let (view, findings) = (sample.view(), sample.diagnostics());
         let (inventory, tree) = (Inventory::take(&view, []), view.tree());
         let mut loaded = BTreeMap::<_, BTreeSet<String>>::new();
-        let mut troubled = BTreeMap::new();
+        let mut rejected_documents = BTreeMap::new();
         for folder in &tree.folders {
             for file in view.list(folder).files().map(|name| path::join(folder, name)) {
                 let answer = explain(&view, &Target::file(&file), &Filters::default()).answer;
@@ -59,7 +59,7 @@ proptest! {
                         loaded.entry((chain.tool.id, entry.document.real.clone())).or_default().insert(file.clone());
                     }
                     for out in chain.excluded.iter().filter(|out| chain.valid && out.reason.is_trouble()) {
-                        troubled.insert((chain.tool.id, out.document.path.clone()), out.reason.name());
+                        rejected_documents.insert((chain.tool.id, out.document.path.clone()), out.reason.name());
                     }
                 }
             }
@@ -75,7 +75,7 @@ proptest! {
                 // A second name of a file is left out, though the file loads.
                 let is_second_name = listed.document.is_link() || inventory.documents().any(|other| other.real == *real && other.is_link());
                 prop_assert!(state.is_none() == (files > 0) || state.is_some() && is_second_name, "{path} is {state:?} for {}", tool.id);
-                if let Some(explained) = troubled.get(&(tool.id, path.clone())) {
+                if let Some(explained) = rejected_documents.get(&(tool.id, path.clone())) {
                     prop_assert_eq!(list::state_name(state.as_ref()), *explained, "{} for {}", path, tool.id);
                 }
                 if state.as_ref().is_some_and(LeftOut::is_trouble) {

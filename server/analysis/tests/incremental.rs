@@ -126,10 +126,10 @@ fn a_check_that_is_cancelled_after_every_query_ends_with_the_same_findings() {
     let sample = sample
         .file(".claude/rules/r.md", scoped(&["*.zzz"]))
         .file("whichrules.toml", "budget.chain_bytes = 9");
-    let (view, mut steps) = (sample.view(), 0);
+    let (view, mut attempts) = (sample.view(), 0);
     let findings = loop {
-        steps += 1;
-        if steps == 2 {
+        attempts += 1;
+        if attempts == 2 {
             // Change the project between two attempts, after the first was cancelled.
             sample.put("late/AGENTS.md", "[a](gone.md)");
             view.refresh(&["late".into()].into());
@@ -139,7 +139,7 @@ fn a_check_that_is_cancelled_after_every_query_ends_with_the_same_findings() {
             break found;
         }
     };
-    assert!(steps > 5, "{steps} steps");
+    assert!(attempts > 5, "{attempts} steps");
     assert_eq!(finding::merge(&findings), sample.diagnostics());
 }
 

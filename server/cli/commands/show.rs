@@ -33,7 +33,11 @@ pub fn run(options: &ShowOptions, out: &mut Output) -> Outcome {
             "warning: the budget does not hold even the names of the dropped documents; they are printed all the same",
         );
     }
-    for out in answer.invalid().map(|(_, first)| first).chain(answer.troubled()) {
+    for out in answer
+        .invalid()
+        .map(|(_, first)| first)
+        .chain(answer.rejected_documents())
+    {
         let verb = if out.reason.is_refusal() {
             "refuses"
         } else {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::analysis::config;
-use crate::analysis::edit::sync::{self, Conflict, Sync};
+use crate::analysis::edit::sync::{self, Conflict, SyncPlan};
 use crate::analysis::edit::verify::Weight;
 use crate::cli::args::SyncOptions;
 use crate::cli::output::{Output, tell};
@@ -78,7 +78,7 @@ fn tools(options: &SyncOptions, project: &Project) -> Result<(&'static dyn Loade
 }
 
 /// Prints each conflict with its lines, those that `--force` settles too. Says whether one is left.
-fn report_conflicts(plan: &Sync, project: &Project, options: &SyncOptions, out: &mut Output) -> bool {
+fn report_conflicts(plan: &SyncPlan, project: &Project, options: &SyncOptions, out: &mut Output) -> bool {
     const MOST_LINES: usize = 10;
     let in_git = (options.force && !plan.conflicts.is_empty()).then(|| Committed::read(&project.root.path));
     let mut is_blocked = false;

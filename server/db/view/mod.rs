@@ -16,10 +16,10 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
+use super::git_error::GitError;
 use super::memo::{Memo, QueryId, SlotId};
 use super::snapshot::FileId;
 use super::{EntryKind, GitIndex, Listing, Part, Parts, Personal, Selection, Snapshot};
-use crate::host::GitError;
 use crate::model::RealPath;
 use crate::syntax::path;
 use buffers::Buffers;
@@ -145,8 +145,8 @@ impl View {
     }
 
     /// Starts git in the background, for a caller that will need [`Self::git_index`].
-    pub fn ask_git_ahead(&self) {
-        if !self.knows("", git_index) {
+    pub fn prefetch_git_index(&self) {
+        if !self.is_memoised("", git_index) {
             self.snapshot.start_git_index();
         }
     }
@@ -225,23 +225,23 @@ impl View {
     }
 
     /// Whether a memoised listing shows that the path is of this kind, with no link on the way.
-    pub(super) fn is_plainly(&self, path: &str, kind: EntryKind) -> bool {
+    pub(super) fn is_known_real_entry(&self, path: &str, kind: EntryKind) -> bool {
         let parent = self.known_listing(path::parent(path));
         parent.is_some_and(|(_, listing)| listing.kind(path::name(path)) == Some(kind))
     }
 
     /// Prefetches the listings of these folders and their ancestors. Folders behind a link are skipped.
-    pub fn expect_folders<'a>(&self, folders: impl IntoIterator<Item = &'a str>) {
+    pub fn prefetch_folders<'a>(&self, folders: impl IntoIterator<Item = &'a str>) {
         let unlisted = folders.into_iter().flat_map(|folder| {
             path::lineage(folder)
                 .rev()
-                .take_while(|outer| !self.knows(outer, listing))
+                .take_while(|outer| !self.is_memoised(outer, listing))
         });
         let by_depth: BTreeSet<(usize, &str)> = unlisted.map(|folder| (path::depth(folder), folder)).collect();
         for level in Vec::from_iter(by_depth).chunk_by(|one, other| one.0 == other.0) {
             let real = level
                 .iter()
-                .filter(|(_, folder)| self.is_plainly(folder, EntryKind::Folder));
+                .filter(|(_, folder)| self.is_known_real_entry(folder, EntryKind::Folder));
             let real: Vec<String> = real.map(|(_, folder)| (*folder).to_owned()).collect();
             self.untracked(|| self.list_ahead(&real));
         }
@@ -256,12 +256,12 @@ impl View {
             .collect();
         for (folder, found) in missing.iter().zip(self.snapshot.list_many(&missing)) {
             self.get(self.slot_of(listing, folder), Part::named(()), || {
-                self.completed(folder, || found)
+                self.finish_listing(folder, || found)
             });
         }
     }
 
-    fn completed(&self, folder: &str, list: impl FnOnce() -> Listing) -> Listing {
+    fn finish_listing(&self, folder: &str, list: impl FnOnce() -> Listing) -> Listing {
         let name = path::name(folder);
         let kind = || self.real_listing(path::parent(folder), Part::named(name)).kind(name);
         if folder.is_empty() || kind() == Some(EntryKind::Folder) {
@@ -349,7 +349,7 @@ impl View {
 }
 
 fn listing(view: &View, folder: &str) -> Listing {
-    view.completed(folder, || view.snapshot.list(folder))
+    view.finish_listing(folder, || view.snapshot.list(folder))
 }
 
 fn is_in_git(view: &View, _: &str) -> bool {

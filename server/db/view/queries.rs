@@ -184,7 +184,7 @@ impl View {
     }
 
     /// Whether [`Self::memo`] or [`Self::memo_steady`] already has a result for this query and key.
-    pub fn knows(&self, key: &str, query: impl Any) -> bool {
+    pub fn is_memoised(&self, key: &str, query: impl Any) -> bool {
         self.peek(query_id(query), key).is_some()
     }
 

@@ -35,9 +35,11 @@ impl View {
     }
 
     /// Prefetches the text of many files at once. Files behind a link are skipped.
-    pub fn expect_files<'a>(&self, files: impl IntoIterator<Item = &'a str>) {
+    pub fn prefetch_files<'a>(&self, files: impl IntoIterator<Item = &'a str>) {
         let is_unread = |file: &&str| {
-            !self.knows(file, ordinary_text) && self.is_plainly(file, EntryKind::File) && !self.has_buffer(file)
+            !self.is_memoised(file, ordinary_text)
+                && self.is_known_real_entry(file, EntryKind::File)
+                && !self.has_buffer(file)
         };
         self.untracked(|| {
             let unread = files.into_iter().filter(is_unread);

@@ -70,7 +70,7 @@ fn walk(view: &View, _: &str) -> Tree {
 
 fn is_project(view: &View, folder: &str, listing: &Listing) -> bool {
     let config = || view.text(&path::join(folder, CONFIG_FILE));
-    listing.has(".git") || listing.has(CONFIG_FILE) && config().is_some_and(|config| is_declared_in(&config.text))
+    listing.has(".git") || listing.has(CONFIG_FILE) && config().is_some_and(|config| declares_root(&config.text))
 }
 
 impl View {
@@ -81,12 +81,12 @@ impl View {
 
     /// Whether the result of [`Self::tree`] is already memoised.
     pub fn is_walked(&self) -> bool {
-        self.knows("", walk)
+        self.is_memoised("", walk)
     }
 }
 
 /// Whether this configuration says `root = true`. A mistake further down in the file does not move the root.
-pub fn is_declared_in(config: &str) -> bool {
+pub fn declares_root(config: &str) -> bool {
     let says_so =
         |line| toml::parse(line).is_ok_and(|line| line.get("root").is_some_and(|n| n.value == Value::Boolean(true)));
     config

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashMap;
 
-use crate::analysis::compare::duplicates::{self, Marking};
+use crate::analysis::compare::duplicates::{self, ReportedCopies};
 use crate::analysis::finding::Finding;
 use crate::analysis::index::inventory::Inventory;
 use crate::db::View;
@@ -39,7 +39,7 @@ impl DuplicateFindings {
     pub fn update(&mut self, view: &View, should_cancel: &ShouldCancel) -> Result<BTreeSet<RealPath>, Cancelled> {
         let mut fresh = FxHashMap::<RealPath, InFile>::default();
         for finding in cancellable(should_cancel, || {
-            duplicates::findings(view, &Inventory::take(view, []), Marking::Both)
+            duplicates::findings(view, &Inventory::take(view, []), ReportedCopies::Both)
         })? {
             let new = || InFile {
                 source: view.text(&finding.file),

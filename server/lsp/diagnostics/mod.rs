@@ -21,7 +21,7 @@ use crate::analysis::check;
 use crate::analysis::finding::{self, Finding};
 use crate::analysis::index::{inventory, personal};
 use crate::db::cancel::{Cancelled, ShouldCancel, cancellable};
-use crate::host::GitError;
+use crate::db::git_error::GitError;
 use crate::model::{Diagnostic, RealPath, Related};
 use crate::syntax::path;
 use duplicates::DuplicateFindings;

@@ -4,11 +4,11 @@ use tower_lsp_server::ls_types::*;
 
 use super::subject::Subject;
 use crate::analysis::check::stale::references;
-use crate::analysis::ide::completion::{Form, Kind, Suggestion};
+use crate::analysis::ide::completion::{Kind, SchemaFile, Suggestion};
 use crate::analysis::index::inventory;
 
 pub fn completions(subject: &Subject, position: Position) -> Option<Vec<CompletionItem>> {
-    let form = Form::of(subject.view(), &subject.target.path)?;
+    let form = SchemaFile::of(subject.view(), &subject.target.path)?;
     let positions = subject.positions(&form.source);
     let item = |(
         number,

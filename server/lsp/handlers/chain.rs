@@ -8,7 +8,7 @@ use super::subject::Subject;
 use crate::analysis::answer::Row;
 use crate::analysis::index::{detect, inventory};
 use crate::analysis::resolve::explain::explain;
-use crate::analysis::resolve::intended_scope::troubles_at;
+use crate::analysis::resolve::intended_scope::failed_documents_for;
 use crate::analysis::resolve::{agent_text, catalog};
 use crate::lsp::commands::EXPLAIN;
 use crate::lsp::protocol::{Cut, Problem, Summary, SummaryAgent, SummaryDocument};
@@ -33,7 +33,7 @@ pub fn hover(subject: &mut Subject) -> Option<Rc<Page>> {
     {
         return page.clone();
     }
-    let (catalogs, troubles) = (subject.catalogs(&answer), troubles_at(subject.view(), &answer));
+    let (catalogs, troubles) = (subject.catalogs(&answer), failed_documents_for(subject.view(), &answer));
     let page = reports::hover::chain(&answer, &troubles, &catalog::scoped(&catalogs)).map(Rc::new);
     subject.project.last_hover = Some((answer.clone(), page.clone()));
     page
@@ -42,7 +42,7 @@ pub fn hover(subject: &mut Subject) -> Option<Rc<Page>> {
 pub fn lens(subject: &mut Subject) -> Option<CodeLens> {
     let answer = subject.answer();
     let agent = subject.agent.map(|agent| agent.tool());
-    let title = summary::lens_title(&answer, &troubles_at(subject.view(), &answer), agent)?;
+    let title = summary::lens_title(&answer, &failed_documents_for(subject.view(), &answer), agent)?;
     Some(CodeLens {
         range: Range::default(),
         command: Some(explain_command(title, subject.uri)),
@@ -88,9 +88,9 @@ pub fn summary_json(subject: &mut Subject) -> Summary {
         detail: reasons::exclusion_detail(out),
         kind,
     };
-    let troubles = troubles_at(&project.view, &answer);
+    let troubles = failed_documents_for(&project.view, &answer);
     let invalid = answer.invalid().map(|(_, first)| problem(first, "invalid"));
-    let troubled = troubles.iter().map(|out| problem(out, summary::trouble_name(out)));
+    let rejected_documents = troubles.iter().map(|out| problem(out, summary::trouble_name(out)));
     let lost = answer
         .effects
         .iter()
@@ -102,7 +102,7 @@ pub fn summary_json(subject: &mut Subject) -> Summary {
             detail: render::personal::detail(effect),
             kind: "off for you",
         });
-    let problems: Vec<Problem> = invalid.chain(troubled).chain(lost).collect();
+    let problems: Vec<Problem> = invalid.chain(rejected_documents).chain(lost).collect();
     let unchosen = Filters {
         tools: subject.tools.clone(),
         is_personal: subject.filters().is_personal,

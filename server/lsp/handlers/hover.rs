@@ -4,7 +4,7 @@ use tower_lsp_server::ls_types::Position;
 
 use super::ids;
 use super::subject::Subject;
-use crate::analysis::ide::completion::Form;
+use crate::analysis::ide::completion::SchemaFile;
 use crate::analysis::index::inventory;
 use crate::analysis::index::pattern_matches::{LonePattern, all_matches};
 use crate::render::page::{Block, Page};
@@ -13,7 +13,7 @@ use crate::render::reports::governed;
 /// Returns the hover for a key, a pattern or an id. One for a pattern needs the directory walk.
 pub fn in_document(subject: &Subject, position: Position) -> Option<Page> {
     let (path, offset) = subject.cursor(position)?;
-    if let Some(key) = Form::of(subject.view(), &path).and_then(|form| form.key_at(offset)) {
+    if let Some(key) = SchemaFile::of(subject.view(), &path).and_then(|form| form.key_at(offset)) {
         return Some(governed::key(key));
     }
     match pattern_at(subject, position) {

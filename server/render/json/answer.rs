@@ -1,7 +1,6 @@
 //! The documents that govern one path, as JSON.
 
 use serde::Serialize;
-use serde_json::{Map, Value};
 
 use super::catalog::{self, ItemJson};
 use super::shared::origin;
@@ -45,8 +44,14 @@ struct EntryJson {
     line: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
     loaded_bytes: Option<u64>,
-    #[serde(flatten)]
-    facts: Map<String, Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    name: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    id: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    composition: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    order: Option<i64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     evidence: Option<&'static str>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -112,7 +117,7 @@ fn chain(answer: &Answer, chain: &Chain, catalogs: &[Catalog]) -> ChainJson {
 
 fn entry(entry: &Entry) -> EntryJson {
     let document = &entry.document;
-    let facts = document.facts.iter();
+    let layering = document.layering.as_ref();
     EntryJson {
         path: document.path.to_string(),
         activation: entry.activation.name(),
@@ -121,7 +126,10 @@ fn entry(entry: &Entry) -> EntryJson {
         bytes: document.bytes,
         line: document.line(entry.at),
         loaded_bytes: entry.loaded_bytes,
-        facts: facts.map(|(name, fact)| ((*name).to_owned(), fact.clone())).collect(),
+        name: document.name.clone(),
+        id: layering.map(|own| own.id.clone()),
+        composition: layering.map(|own| own.composition.clone()),
+        order: layering.map(|own| own.order),
         evidence: document.rests_on_reports().then_some(Evidence::Reports.name()),
         origin: origin(document),
     }

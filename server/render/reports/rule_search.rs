@@ -1,7 +1,7 @@
 //! `explain --rule`: for each document that was asked about, a line for each tool.
 
 use super::summary::when;
-use crate::analysis::resolve::rule_search::{Fate, Found};
+use crate::analysis::resolve::rule_search::{Found, LoadOutcome};
 use crate::model::words::{code, size};
 use crate::model::{LeftOut, Offer, StartFolder, Target, Tool};
 use crate::render::page::{Block, Cell, Page};
@@ -31,17 +31,17 @@ pub fn page(all: &[Found], target: &Target, words: &str) -> Page {
     page
 }
 
-fn line(tool: &Tool, fate: &Fate) -> Vec<Cell> {
+fn line(tool: &Tool, fate: &LoadOutcome) -> Vec<Cell> {
     let (verdict, why) = match fate {
-        Fate::Loads(entry) => {
+        LoadOutcome::Loads(entry) => {
             let verdict = match entry.loaded_bytes {
                 Some(loaded) => Cell::Alert(format!("cut after {}", size(loaded))),
                 None => Cell::Text(format!("loads {}", when(entry.activation))),
             };
             (verdict, reasons::included_in_prose(entry))
         }
-        Fate::Hooked(entry) => (Cell::Text("comes by hook".into()), reasons::included_in_prose(entry)),
-        Fate::LeftOut(out, help) => {
+        LoadOutcome::Hooked(entry) => (Cell::Text("comes by hook".into()), reasons::included_in_prose(entry)),
+        LoadOutcome::LeftOut(out, help) => {
             let remedy = help.as_deref().or_else(|| usual_remedy(&out.reason));
             let remedy = remedy.map(|remedy| format!("; {remedy}")).unwrap_or_default();
             (
@@ -49,18 +49,18 @@ fn line(tool: &Tool, fate: &Fate) -> Vec<Cell> {
                 reasons::exclusion_detail(out) + &remedy,
             )
         }
-        Fate::Elsewhere(document) if document.loads() => (
+        LoadOutcome::Elsewhere(document) if document.loads() => (
             Cell::Alert("not for this path".into()),
             format!(
                 "it is for {}; move it to a folder above the path",
                 code(&reasons::scope(document))
             ),
         ),
-        Fate::Elsewhere(_) => (
+        LoadOutcome::Elsewhere(_) => (
             Cell::Alert("does not load".into()),
             "run `whichrules check --hints` to see why".into(),
         ),
-        Fate::Unread => (
+        LoadOutcome::Unread => (
             Cell::Faint("not read".into()),
             "it does not look there; `whichrules sync` can give it a copy".into(),
         ),

@@ -26,9 +26,16 @@ pub fn trouble_name(out: &Exclusion) -> &'static str {
 }
 
 /// `2 refused` and the like, where there are any.
-fn trouble_counts(troubled: &[&Exclusion]) -> Vec<String> {
-    let counts = ["refused", "not loaded", "uncertain"]
-        .map(|name| (troubled.iter().filter(|out| trouble_name(out) == name).count(), name));
+fn trouble_counts(rejected_documents: &[&Exclusion]) -> Vec<String> {
+    let counts = ["refused", "not loaded", "uncertain"].map(|name| {
+        (
+            rejected_documents
+                .iter()
+                .filter(|out| trouble_name(out) == name)
+                .count(),
+            name,
+        )
+    });
     counts
         .iter()
         .filter(|(number, _)| *number > 0)
@@ -219,7 +226,7 @@ pub fn resolution(answer: &Answer, typed: &str) -> Page {
         _ => format!("{}.", total(answer)),
     })];
     let command = code(&format!("whichrules explain {}", words::argument(typed)));
-    let troubles = trouble_counts(&answer.troubled());
+    let troubles = trouble_counts(&answer.rejected_documents());
     if !troubles.is_empty() {
         closing.push(Cell::Alert(format!("{}: run {command}.", troubles.join(" and "))));
     } else if rows.is_empty() && !answer.chains.is_empty() {

@@ -2,7 +2,7 @@
 
 use super::regression::why_unplaced;
 use crate::analysis::edit::Unplaced;
-use crate::analysis::edit::sync::{Conflict, FutureFile, Gap, Obstacle, Report, Sync};
+use crate::analysis::edit::sync::{Conflict, FutureFile, Gap, Obstacle, Report, SyncPlan};
 use crate::analysis::resolve::absence::Absence;
 use crate::model::words::{code, count, grouped};
 use crate::model::{Evidence, Extent, NamedPath, RealPath, Tool};
@@ -51,7 +51,7 @@ pub fn conflict(file: &str, conflict: &Conflict, is_forced: bool) -> String {
 }
 
 /// What still differs after the plan, and why.
-pub fn page(sync: &Sync, source: &Tool) -> Page {
+pub fn page(sync: &SyncPlan, source: &Tool) -> Page {
     let mut page: Page = sync
         .reports
         .iter()

@@ -3,7 +3,7 @@
 use super::parsers::assert_inside;
 use super::{choose, project};
 use crate::analysis::check;
-use crate::analysis::ide::completion::Form;
+use crate::analysis::ide::completion::SchemaFile;
 use crate::analysis::index::inventory::Inventory;
 use crate::analysis::resolve::{self, catalog, intended_scope};
 use crate::db::View;
@@ -106,7 +106,7 @@ pub fn majordomus(input: &str) {
 fn examine(view: &View, file: &str, text: &str) {
     ask_about(view, "src/a.ts");
     check_findings(view);
-    let Some(form) = Form::of(view, file) else { return };
+    let Some(form) = SchemaFile::of(view, file) else { return };
     for offset in [text.floor_char_boundary(text.len() / 2), text.len()] {
         form.key_at(offset);
         for suggestion in form.suggestions(view, offset) {
@@ -121,7 +121,7 @@ fn ask_about(view: &View, file: &str) {
     let catalogs = catalog::for_answer(view, &answer, &filters);
     hover::chain(
         &answer,
-        &intended_scope::troubles_at(view, &answer),
+        &intended_scope::failed_documents_for(view, &answer),
         &catalog::scoped(&catalogs),
     );
 }

@@ -16,9 +16,10 @@ use super::readers::imports::{ImportWalk, Repeats};
 use super::readers::rule_folder::RuleFolder;
 use super::readers::settings::Settings;
 use super::readers::settings_file::{SettingKey, SettingType, SettingsFiles, SettingsFolders, SettingsSyntax};
+use super::spec::step::Step;
 use super::spec::sync_target::{ImportForm, RuleForm, SyncTarget, paths_front_matter};
 use super::spec::{Files, Hook, Imports, Level, Misplaced, Order, Source, Start, ToolSpec};
-use crate::model::{Evidence, Severity, Tool};
+use crate::model::{Activation, Evidence, Kind, Origin, Severity, Tool};
 use crate::syntax::node::Node;
 
 static TOOL: Tool = Tool {
@@ -80,7 +81,7 @@ pub static SPEC: ToolSpec = ToolSpec {
         providers: &["claude-code"],
     }),
     start: Start::Below,
-    order: Order::LaunchFirst,
+    order: Order::OnTouchBy(order_on_touch),
     repeats: Repeats::Once,
     imports: Some(Imports {
         walk: ImportWalk::hops(4),
@@ -112,4 +113,17 @@ fn read_settings(root: &Node, settings: &mut Settings) {
     excludes::read(root, settings);
     skills::read_settings(root, settings);
     user_files::read_settings(root, settings);
+}
+
+/// Returns the sort key of a document that Claude Code loads on touch.
+///
+/// The user's rules come first. Then come the folders below the start folder, each with its files before its rules, then
+/// the rules of the start folder and above, and last the `AGENTS.md` fallbacks.
+fn order_on_touch(step: &Step) -> (usize, bool) {
+    match step.load_state {
+        _ if step.document.path.origin == Origin::User => (0, false),
+        _ if step.is_fallback => (usize::MAX, true),
+        Ok(Activation::Always) => (usize::MAX, false),
+        _ => (step.folder.len(), step.document.kind == Kind::Rule),
+    }
 }

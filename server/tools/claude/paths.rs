@@ -3,7 +3,7 @@
 use crate::model::words::code;
 use crate::model::{Code, Document, Fix, Format, Key, Kind, Message, Schema, Severity, Unscoped, Values};
 use crate::syntax::glob::{Dialect, Effect, Pattern, Patterns, expand_braces, split_commas, tighten_braces};
-use crate::syntax::line_shapes::{outline, unquoted};
+use crate::syntax::line_shapes::{line_shapes, unquoted};
 use crate::syntax::node::{Field, Node, SyntaxError, Value};
 use crate::syntax::{Span, front_matter, yaml};
 use crate::tools::readers::pattern_mistakes::Mistake;
@@ -133,7 +133,7 @@ fn parse_once(text: &str, header: Span) -> Result<Node, SyntaxError> {
     let has_star_tag = |value: &str| {
         value.starts_with("!*") || value.starts_with('[') && (value.starts_with("[!*") || value.contains(", !*"))
     };
-    match outline(text, header.clone()).find(|line| has_star_tag(&text[line.value.clone()])) {
+    match line_shapes(text, header.clone()).find(|line| has_star_tag(&text[line.value.clone()])) {
         Some(line) => Err(SyntaxError::new(line.value, "an unquoted `!` starts a tag")),
         None => yaml::parse_ignoring_tags(text, header),
     }
@@ -149,7 +149,7 @@ pub fn parse(text: &str, header: Span) -> Result<Node, SyntaxError> {
     // Each replacement is as long as the text it replaces, so spans stay valid.
     let mut repaired = text[..header.end].to_owned();
     let mut rescued = Vec::new();
-    for line in outline(text, header.clone()) {
+    for line in line_shapes(text, header.clone()) {
         let value = &text[line.value.clone()];
         let is_odd = value.contains(|c| "{}[]*&#!|>%@`".contains(c)) || value.contains(": ");
         // With CRLF line endings, these values still fail to parse.

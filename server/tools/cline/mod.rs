@@ -109,7 +109,7 @@ pub static SPEC: ToolSpec = ToolSpec {
 
 /// Returns the lower-case name by which Cline sorts and deduplicates documents.
 fn name(document: &Document) -> String {
-    let given = document.facts.first().and_then(|(_, name)| name.as_str());
+    let given = document.name.as_deref();
     let file = path::name(&document.path);
     let usual = match document.kind {
         Kind::FolderFile if document.path.is_personal() => "Global AGENTS.md",
@@ -143,7 +143,7 @@ fn read_front_matter(document: &mut Document) -> Result<(), FrontMatterError> {
             .as_text()
             .ok_or_else(|| FrontMatterError::lacking(document.text(), &root, "name"))?
             .trim();
-        document.facts.extend((!name.is_empty()).then(|| ("name", name.into())));
+        document.name = (!name.is_empty()).then(|| name.into());
     }
     let switch = |key| match given(key) {
         None => Ok(None),

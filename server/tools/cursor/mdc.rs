@@ -3,7 +3,7 @@
 use crate::db::View;
 use crate::model::{Code, Document, Fix, Format, Key, LeftOut, Offer, Schema, Severity, Unscoped, Values};
 use crate::syntax::glob::{Dialect, split_commas};
-use crate::syntax::line_shapes::{outline, unquoted, without_comment};
+use crate::syntax::line_shapes::{line_shapes, unquoted, without_comment};
 use crate::syntax::{Span, lines, trim};
 use crate::tools::readers::front_matter_format::FrontMatterFormat;
 use crate::tools::readers::front_matter_mistakes;
@@ -146,7 +146,7 @@ fn parse(text: &str, inner: Span) -> Keys {
     let mut is_in_list = false;
     let bare = |span: &Span| unquoted(&text[span.clone()]).unwrap_or(&text[span.clone()]);
     let (mut is_past_blank, mut is_in_map, mut previous_end) = (false, false, inner.start);
-    for line in outline(text, inner) {
+    for line in line_shapes(text, inner) {
         let gap = std::mem::replace(&mut previous_end, line.span.end)..line.span.start;
         is_past_blank |= is_in_list
             && lines::lines(text, gap)

@@ -11,6 +11,7 @@ use super::readers::pattern_mistakes::Mistake;
 use super::readers::patterns::{Anchoring, Braces, GlobDialect};
 use super::readers::rule_folder::RuleFolder;
 use super::readers::{front_matter_mistakes, yaml_front_matter};
+use super::spec::step::Step;
 use super::spec::sync_target::{RuleForm, SyncTarget, paths_front_matter};
 use super::spec::{
     AcceptedEntries, CustomSource, ExtraSchema, Files, Level, Misplaced, Order, Source, Start, ToolRoot, ToolSpec,
@@ -107,8 +108,8 @@ pub static SPEC: ToolSpec = ToolSpec {
     // An Elowen project is any folder that its user registered, so the root has to be inferred.
     root: ToolRoot::OutermostWith(".elowen/"),
     start: Start::Ignored,
-    order: Order::ScopedLast,
-    form: Some(ExtraSchema {
+    order: Order::Project(put_scoped_last),
+    extra_schema: Some(ExtraSchema {
         schema: &workflow::SCHEMA,
         is_begun: workflow::is_begun,
     }),
@@ -132,4 +133,10 @@ pub static SPEC: ToolSpec = ToolSpec {
 
 fn check_plain_text(_: &View, document: &mut Document) {
     front_matter_mistakes::check_plain_text(document, ".elowen/rules/");
+}
+
+/// Puts the rules with patterns after every folder's files, and within each group those of the root first.
+#[expect(clippy::ptr_arg, reason = "other tools' functions of this type remove steps")]
+fn put_scoped_last(steps: &mut Vec<Step>, root: &str) {
+    steps.sort_by_key(|step| (step.document.scope.patterns().is_some(), step.folder != root));
 }

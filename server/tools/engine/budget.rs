@@ -5,8 +5,8 @@ use crate::db::{Part, View};
 use crate::model::words::{code, grouped};
 use crate::model::{Cause, Chain, Diagnostic, Document, LeftOut, NamedPath, Origin, Unread};
 use crate::syntax::path;
-use crate::tools::Loader;
-use crate::tools::loader::outline;
+use crate::tools::loader::Identify;
+use crate::tools::loader::structure_part;
 use crate::tools::readers::cut;
 use crate::tools::readers::settings::Settings;
 use crate::tools::spec::ToolSpec;
@@ -121,7 +121,7 @@ pub fn cut_in(view: &View, spec: &'static ToolSpec, folder: &str) -> Option<Diag
 /// Computes a lower bound on the remaining budget.
 /// While it is positive, a keystroke in a file above seldom causes this folder to be checked again.
 fn rough_room(view: &View, spec: &'static ToolSpec, folder: &str, above: Option<&Room>) -> Room {
-    listing_budget(view, spec, folder, above, outline(), |allowance, document| {
+    listing_budget(view, spec, folder, above, structure_part(), |allowance, document| {
         allowance.0 = allowance.0.saturating_sub(view.rough_size(&document.path));
     })
 }
@@ -132,7 +132,7 @@ fn exact_room(view: &View, spec: &'static ToolSpec, folder: &str, above: Option<
         let _ = allowance.take(document);
     });
     listing_budget.largest = above.and_then(|above| above.largest.clone());
-    let own = files::in_folder(view, spec, folder, outline());
+    let own = files::in_folder(view, spec, folder, structure_part());
     // A document that comes after the budget is spent takes none of it.
     for document in own
         .all()

@@ -5,7 +5,6 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::budget::Allowance;
-use super::step::Step;
 use super::{files, user_documents};
 use crate::db::{Personal, View};
 use crate::model::{
@@ -13,11 +12,12 @@ use crate::model::{
     Reason, Scope, Shadow, StartFolder, Target, Unread,
 };
 use crate::syntax::path;
-use crate::tools::Loader;
+use crate::tools::loader::Identify;
 use crate::tools::loader::part_for;
 use crate::tools::readers::imports::{self, Reached, Repeats};
 use crate::tools::readers::settings::Settings;
 use crate::tools::spec::ToolSpec;
+use crate::tools::spec::step::Step;
 use crate::tools::spec::user_files::UserDirs;
 
 /// A chain that is being built, one step at a time.

@@ -11,13 +11,12 @@ mod misplaced;
 mod rules;
 mod settings;
 mod skill_files;
-mod step;
 mod survey;
 mod user_documents;
 
 use std::rc::Rc;
 
-use super::loader::{Loader, Survey, outline};
+use super::loader::{Author, Detect, Discover, Identify, ListSkills, ReadUserFiles, Resolve, Survey, structure_part};
 use super::readers::files::SizeRule;
 use super::readers::imports::{self, Repeats};
 use super::spec::skill_dirs::{AgentGets, SkillDir, SkillDirPlace};
@@ -29,13 +28,106 @@ use crate::model::{Catalog, Chain, Diagnostic, Document, Extent, Kind, Query, Sc
 use crate::syntax::glob::PatternIndex;
 use crate::syntax::path;
 
-impl Loader for ToolSpec {
+impl Identify for ToolSpec {
     fn tool(&self) -> &'static Tool {
         self.reader.tool
     }
 
     fn role(&self) -> Role {
         self.role
+    }
+}
+
+impl Detect for ToolSpec {
+    fn is_marked(&'static self, view: &View, folder: &str) -> bool {
+        markers::is_marked(view, self, folder)
+    }
+
+    fn detected_by(&self) -> String {
+        markers::in_words(self)
+    }
+
+    fn is_implied(&self, view: &View, folder: &str) -> bool {
+        self.implied_by
+            .iter()
+            .any(|mark| markers::has_marker(view, folder, mark))
+    }
+
+    fn is_installed(&'static self, view: &View) -> bool {
+        let user_dirs = self.personal.and_then(|files| UserDirs::new(view, files, ""));
+        user_dirs.is_some_and(|user_dirs| {
+            user_dirs
+                .place(Base::ToolFolder, "")
+                .is_some_and(|own| user_dirs.disk().is_folder(&own))
+        })
+    }
+}
+
+impl Discover for ToolSpec {
+    fn name_endings(&'static self, view: &View) -> Vec<String> {
+        markers::name_endings(view, self)
+    }
+
+    fn survey(&'static self, view: &View, folder: &str) -> Survey {
+        survey::of_folder(view, self, folder)
+    }
+
+    fn cross_check(&'static self, view: &View, documents: &[&Document]) -> Vec<Diagnostic> {
+        survey::cross_check(view, self, documents)
+    }
+
+    fn rule_folders(&self) -> Vec<&'static str> {
+        let paths = |source: &Source| match source {
+            Source::Rules(_, folders) => folders.iter().map(|folder| folder.path).collect(),
+            _ => Vec::new(),
+        };
+        self.sources.iter().flat_map(paths).collect()
+    }
+
+    fn is_steered_by(&self, file: &str) -> bool {
+        let ignore_files = self.sources.iter().filter_map(|source| source.files()?.ignore_file);
+        let mut paths = self
+            .settings
+            .iter()
+            .flat_map(|settings| settings.paths.iter().copied())
+            .chain(ignore_files);
+        paths.any(|path| path::ends_with_segments(file, path))
+    }
+}
+
+impl Resolve for ToolSpec {
+    fn chain(&'static self, view: &View, query: Query) -> Chain {
+        chain::resolve(view, self, query)
+    }
+
+    fn conditions(&'static self, view: &View, folder: &str) -> Vec<Rc<PatternIndex>> {
+        let settings = settings::for_start(view, self, "");
+        let groups = self
+            .sources
+            .iter()
+            .flat_map(|source| rules::groups(view, self, source, folder, &settings, structure_part()));
+        let mut conditions = Vec::new();
+        for group in groups {
+            let lookup = group.lookup(self.pattern_base(folder));
+            conditions.push(lookup.index.clone());
+            let Some(walk) = self.import_walk(&settings) else {
+                continue;
+            };
+            let importers: Vec<_> = lookup
+                .constant
+                .iter()
+                .map(|number| group.documents[*number].clone())
+                .collect();
+            let open = |file: &str| self.imported(view, file, structure_part());
+            let imported = imports::closure(&importers, walk, self.repeats, open);
+            let scoped = imported
+                .documents
+                .iter()
+                .filter_map(|document| Some((folder.to_owned(), document.scope.patterns()?.clone())));
+            conditions.push(Rc::new(PatternIndex::new(scoped.collect())));
+        }
+        conditions.retain(|index| !index.is_empty());
+        conditions
     }
 
     fn narrowest_extent(&self) -> Extent {
@@ -69,112 +161,6 @@ impl Loader for ToolSpec {
         Some(settings::for_start(view, self, from).budget.unwrap_or(usual))
     }
 
-    fn is_marked(&'static self, view: &View, folder: &str) -> bool {
-        markers::is_marked(view, self, folder)
-    }
-
-    fn detected_by(&self) -> String {
-        markers::in_words(self)
-    }
-
-    fn name_endings(&'static self, view: &View) -> Vec<String> {
-        markers::name_endings(view, self)
-    }
-
-    fn survey(&'static self, view: &View, folder: &str) -> Survey {
-        survey::of_folder(view, self, folder)
-    }
-
-    fn chain(&'static self, view: &View, query: Query) -> Chain {
-        chain::resolve(view, self, query)
-    }
-
-    fn catalog(&'static self, view: &View, query: Query) -> Catalog {
-        catalog::resolve(view, self, query)
-    }
-
-    fn rule_folders(&self) -> Vec<&'static str> {
-        let paths = |source: &Source| match source {
-            Source::Rules(_, folders) => folders.iter().map(|folder| folder.path).collect(),
-            _ => Vec::new(),
-        };
-        self.sources.iter().flat_map(paths).collect()
-    }
-
-    fn skill_folders(&self) -> Vec<&'static str> {
-        let for_skills = |skill_dir: &&SkillDir| {
-            skill_dir.format.kind == Kind::Skill && !matches!(skill_dir.place, SkillDirPlace::Personal(_))
-        };
-        let sync_dir = self.skill_config.map(|skill_config| skill_config.sync_dir);
-        sync_dir
-            .into_iter()
-            .chain(self.skill_dirs().filter(for_skills).map(|skill_dir| skill_dir.path))
-            .collect()
-    }
-
-    fn agents(&'static self, view: &View, query: Query) -> Vec<String> {
-        catalog::agents(view, self, query)
-            .into_iter()
-            .map(|(name, _)| name)
-            .collect()
-    }
-
-    fn personal_documents(&'static self, view: &View) -> Vec<Rc<Document>> {
-        user_documents::documents(view, self)
-    }
-
-    fn is_installed(&'static self, view: &View) -> bool {
-        let user_dirs = self.personal.and_then(|files| UserDirs::new(view, files, ""));
-        user_dirs.is_some_and(|user_dirs| {
-            user_dirs
-                .place(Base::ToolFolder, "")
-                .is_some_and(|own| user_dirs.disk().is_folder(&own))
-        })
-    }
-
-    fn is_users_folder(&'static self, view: &View) -> bool {
-        user_documents::is_users_folder(view, self)
-    }
-
-    fn cross_check(&'static self, view: &View, documents: &[&Document]) -> Vec<Diagnostic> {
-        survey::cross_check(view, self, documents)
-    }
-
-    fn conditions(&'static self, view: &View, folder: &str) -> Vec<Rc<PatternIndex>> {
-        let settings = settings::for_start(view, self, "");
-        let groups = self
-            .sources
-            .iter()
-            .flat_map(|source| rules::groups(view, self, source, folder, &settings, outline()));
-        let mut conditions = Vec::new();
-        for group in groups {
-            let lookup = group.lookup(self.pattern_base(folder));
-            conditions.push(lookup.index.clone());
-            let Some(walk) = self.import_walk(&settings) else {
-                continue;
-            };
-            let importers: Vec<_> = lookup
-                .constant
-                .iter()
-                .map(|number| group.documents[*number].clone())
-                .collect();
-            let open = |file: &str| self.imported(view, file, outline());
-            let imported = imports::closure(&importers, walk, self.repeats, open);
-            let scoped = imported
-                .documents
-                .iter()
-                .filter_map(|document| Some((folder.to_owned(), document.scope.patterns()?.clone())));
-            conditions.push(Rc::new(PatternIndex::new(scoped.collect())));
-        }
-        conditions.retain(|index| !index.is_empty());
-        conditions
-    }
-
-    fn inlines_imports(&'static self, view: &View) -> bool {
-        let walk = self.import_walk(&self.settings_at_root(view));
-        self.repeats == Repeats::Inlined && walk.is_some_and(|walk| !walk.last_first)
-    }
-
     fn may_cut(&self) -> bool {
         let sizes = self.sources.iter().filter_map(|source| source.files()?.size);
         self.budget.is_some()
@@ -183,63 +169,9 @@ impl Loader for ToolSpec {
                 .any(|rule| matches!(rule, SizeRule::CutsAt(_) | SizeRule::CutsAtLine(_)))
     }
 
-    fn is_steered_by(&self, file: &str) -> bool {
-        let ignore_files = self.sources.iter().filter_map(|source| source.files()?.ignore_file);
-        let mut paths = self
-            .settings
-            .iter()
-            .flat_map(|settings| settings.paths.iter().copied())
-            .chain(ignore_files);
-        paths.any(|path| path::ends_with_segments(file, path))
-    }
-
-    fn is_implied(&self, view: &View, folder: &str) -> bool {
-        self.implied_by
-            .iter()
-            .any(|mark| markers::has_marker(view, folder, mark))
-    }
-
-    fn sync_target(&'static self) -> Option<&'static SyncTarget> {
-        self.sync_target.as_ref()
-    }
-
-    fn hook(&self) -> Option<&Hook> {
-        self.hook.as_ref()
-    }
-
-    #[cfg(test)]
-    fn schemas(&self) -> Vec<&'static Schema> {
-        let folders = self.sources.iter().flat_map(|source| {
-            if let Source::Rules(_, folders) = source {
-                *folders
-            } else {
-                &[]
-            }
-        });
-        let own = folders
-            .filter(|folder| !folder.is_borrowed)
-            .map(|folder| folder.header.schema);
-        let cards = self
-            .skill_dirs()
-            .filter(|skill_dir| !skill_dir.is_borrowed)
-            .filter_map(|skill_dir| skill_dir.format.schema);
-        own.chain(self.form.as_ref().map(|form| form.schema))
-            .chain(cards)
-            .collect()
-    }
-
-    fn expected_schema(&self, view: &View, file: &str) -> Option<&'static Schema> {
-        self.form
-            .as_ref()
-            .filter(|form| (form.is_begun)(view, file))
-            .map(|form| form.schema)
-    }
-
-    fn starter(&self) -> Vec<(&'static str, String)> {
-        self.starter
-            .iter()
-            .map(|(file, text)| (*file, (*text).to_owned()))
-            .collect()
+    fn inlines_imports(&'static self, view: &View) -> bool {
+        let walk = self.import_walk(&self.settings_at_root(view));
+        self.repeats == Repeats::Inlined && walk.is_some_and(|walk| !walk.last_first)
     }
 
     fn notes(&'static self, view: &View, query: Query, _: &Chain) -> Vec<String> {
@@ -262,6 +194,85 @@ impl Loader for ToolSpec {
             ));
         }
         notes
+    }
+}
+
+impl ListSkills for ToolSpec {
+    fn catalog(&'static self, view: &View, query: Query) -> Catalog {
+        catalog::resolve(view, self, query)
+    }
+
+    fn skill_folders(&self) -> Vec<&'static str> {
+        let for_skills = |skill_dir: &&SkillDir| {
+            skill_dir.format.kind == Kind::Skill && !matches!(skill_dir.place, SkillDirPlace::Personal(_))
+        };
+        let sync_dir = self.skill_config.map(|skill_config| skill_config.sync_dir);
+        sync_dir
+            .into_iter()
+            .chain(self.skill_dirs().filter(for_skills).map(|skill_dir| skill_dir.path))
+            .collect()
+    }
+
+    fn agents(&'static self, view: &View, query: Query) -> Vec<String> {
+        catalog::agents(view, self, query)
+            .into_iter()
+            .map(|(name, _)| name)
+            .collect()
+    }
+}
+
+impl ReadUserFiles for ToolSpec {
+    fn personal_documents(&'static self, view: &View) -> Vec<Rc<Document>> {
+        user_documents::documents(view, self)
+    }
+
+    fn is_users_folder(&'static self, view: &View) -> bool {
+        user_documents::is_users_folder(view, self)
+    }
+}
+
+impl Author for ToolSpec {
+    fn sync_target(&'static self) -> Option<&'static SyncTarget> {
+        self.sync_target.as_ref()
+    }
+
+    fn hook(&self) -> Option<&Hook> {
+        self.hook.as_ref()
+    }
+
+    fn starter(&self) -> Vec<(&'static str, String)> {
+        self.starter
+            .iter()
+            .map(|(file, text)| (*file, (*text).to_owned()))
+            .collect()
+    }
+
+    fn expected_schema(&self, view: &View, file: &str) -> Option<&'static Schema> {
+        self.extra_schema
+            .as_ref()
+            .filter(|extra_schema| (extra_schema.is_begun)(view, file))
+            .map(|extra_schema| extra_schema.schema)
+    }
+
+    #[cfg(test)]
+    fn schemas(&self) -> Vec<&'static Schema> {
+        let folders = self.sources.iter().flat_map(|source| {
+            if let Source::Rules(_, folders) = source {
+                *folders
+            } else {
+                &[]
+            }
+        });
+        let own = folders
+            .filter(|folder| !folder.is_borrowed)
+            .map(|folder| folder.header.schema);
+        let of_skills = self
+            .skill_dirs()
+            .filter(|skill_dir| !skill_dir.is_borrowed)
+            .filter_map(|skill_dir| skill_dir.format.schema);
+        own.chain(self.extra_schema.as_ref().map(|extra_schema| extra_schema.schema))
+            .chain(of_skills)
+            .collect()
     }
 }
 

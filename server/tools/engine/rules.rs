@@ -138,7 +138,7 @@ fn rule_group(view: &View, (spec, rules): SpecAndSource, top: &str) -> RuleGroup
     let has_rules = listed.files.iter().any(|file| file.ends_with(rules.ending));
     let is_folder = !top.is_empty() && view.is_folder(top);
     let named_like_rules = listed.files.iter().filter(|file| file.ends_with(rules.ending));
-    view.expect_files(named_like_rules.map(String::as_str));
+    view.prefetch_files(named_like_rules.map(String::as_str));
     let mut documents = Vec::new();
     for file in listed.files.iter().filter(|file| {
         let first = path::relative(top, file).and_then(|inner| inner.split('/').next());

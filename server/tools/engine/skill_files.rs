@@ -185,8 +185,8 @@ impl SkillSearch<'_> {
             .take(limits::SKILL_DIR_FOLDERS)
             .map(|name| self.file(&path::join(name, SKILL_FILE)));
         let files: Vec<String> = files.collect();
-        self.view.expect_folders(files.iter().map(|file| path::parent(file)));
-        self.view.expect_files(files.iter().map(String::as_str));
+        self.view.prefetch_folders(files.iter().map(|file| path::parent(file)));
+        self.view.prefetch_files(files.iter().map(String::as_str));
     }
 
     fn take_skill(&mut self, inner: &str, kind: EntryKind, is_in_skill: bool) {

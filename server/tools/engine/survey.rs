@@ -9,7 +9,7 @@ use super::chain::{self, fallbacks};
 use super::{budget, files, listed_files, rules, settings, skill_files};
 use crate::db::{Part, View};
 use crate::model::{Diagnostic, Document, Evidence, Severity};
-use crate::tools::loader::{Loader, Survey};
+use crate::tools::loader::{Identify, Survey};
 use crate::tools::readers::imports;
 use crate::tools::spec::{Files, Source, ToolSpec};
 

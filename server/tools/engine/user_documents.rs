@@ -2,7 +2,6 @@
 
 use std::rc::Rc;
 
-use super::step::Step;
 use super::{files, rules, settings, skill_files};
 use crate::db::{Part, Personal, View};
 use crate::model::words::code;
@@ -10,9 +9,10 @@ use crate::model::{
     Activation, Document, Filters, Import, Kind, LeftOut, NamedPath, Origin, Outside, RealPath, Shadow, Status,
 };
 use crate::syntax::path;
-use crate::tools::loader::Loader;
+use crate::tools::loader::Identify;
 use crate::tools::readers::settings::{Settings, Trust};
 use crate::tools::spec::skill_dirs::{SkillDir, SkillDirPlace};
+use crate::tools::spec::step::Step;
 use crate::tools::spec::user_files::{Above, Base, UserDirs, UserSource};
 use crate::tools::spec::{Level, Source, ToolSpec};
 

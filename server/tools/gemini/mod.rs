@@ -1,24 +1,27 @@
 //! The tool spec for Gemini CLI, which reads every file with a configured name on the way to a path, and inlines its
 //! imports.
 
-mod skills;
-#[cfg(test)]
-mod tests;
-mod user_files;
+use rustc_hash::FxHashSet;
 
 use super::readers::files::{Reader, SizeRule};
 use super::readers::imports::{self, Destination, ImportWalk, Repeats, unseen};
 use super::readers::pointer;
 use super::readers::settings::Settings;
 use super::readers::settings_file::{SettingKey, SettingsFiles, SettingsFolders, SettingsSyntax};
+use super::spec::step::Step;
 use super::spec::sync_target::{ImportForm, SyncTarget};
 use super::spec::{Files, Imports, Level, Misplaced, Order, Source, Start, ToolSpec};
 use crate::db::View;
 use crate::model::words::code;
-use crate::model::{Code, Document, Evidence, LeftOut, Severity, Tool, Unread};
+use crate::model::{Activation, Code, Document, Evidence, LeftOut, Severity, Tool, Unread};
 use crate::syntax::markdown::imports::outside_backticks;
 use crate::syntax::node::Node;
 use crate::syntax::{limits, path};
+
+mod skills;
+#[cfg(test)]
+mod tests;
+mod user_files;
 
 static TOOL: Tool = Tool {
     id: "gemini",
@@ -60,7 +63,7 @@ pub static SPEC: ToolSpec = ToolSpec {
     skill_config: Some(&skills::SKILLS),
     personal: Some(&user_files::FILES),
     start: Start::Below,
-    order: Order::LaunchByPath,
+    order: Order::Project(sort_launch_by_path),
     repeats: Repeats::Inlined,
     imports: Some(Imports {
         walk: ImportWalk::hops(5),
@@ -172,4 +175,18 @@ fn read(view: &View, document: &mut Document) {
         );
         document.warn(Code::BrokenImport, mention.span, message).help(help);
     }
+}
+
+/// Sorts the steps that load at the start by path. Of several names for one file, the first found is kept.
+fn sort_launch_by_path(steps: &mut Vec<Step>, _root: &str) {
+    let is_at_launch = |step: &Step| step.load_state == Ok(Activation::Always);
+    let mut seen = FxHashSet::default();
+    steps.retain(|step| !is_at_launch(step) || seen.insert(step.document.real.clone()));
+    steps.sort_by_cached_key(|step| {
+        if is_at_launch(step) {
+            Ok(step.document.path.clone())
+        } else {
+            Err(())
+        }
+    });
 }

@@ -10,7 +10,7 @@ use crate::db::{Part, Parts, View};
 use crate::model::words::code;
 use crate::model::{Code, Diagnostic, Document, Kind, Message, Refusal, Severity};
 use crate::syntax::{front_matter, lines, path};
-use crate::tools::loader::outline;
+use crate::tools::loader::structure_part;
 use crate::tools::readers::{front_matter_mistakes, ids};
 
 pub const NAME: &str = "README.md";
@@ -47,7 +47,7 @@ impl Parts for Beside {
             (Self::Joined { .. }, _) | (_, Self::Joined { .. }) => false,
             _ => true,
         };
-        if is_same { Vec::new() } else { vec![outline()] }
+        if is_same { Vec::new() } else { vec![structure_part()] }
     }
 }
 

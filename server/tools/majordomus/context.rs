@@ -8,7 +8,7 @@ use super::schemas::{CONTEXT, CONTEXT_IDS, PROVIDERS};
 use super::{READER, RESOLVES_NOTHING, TOP};
 use crate::db::View;
 use crate::model::words::{code, names};
-use crate::model::{About, Code, Document, Kind, LayerArea, LeftOut, Scope, Symbol};
+use crate::model::{About, Code, Document, Kind, LayerArea, Layering, LeftOut, Scope, Symbol};
 use crate::syntax::glob::{Pattern, Patterns};
 use crate::syntax::{front_matter, line_shapes, lines, path};
 use crate::tools::readers::patterns::{self, WrittenPattern};
@@ -180,7 +180,7 @@ pub fn read(document: Document, layer: &Layer) -> Context {
     }
 }
 
-/// Fills in the status, symbols, facts and scope that the shared analyses need.
+/// Fills in the status, symbols, layering and scope that the shared analyses need.
 fn describe(fields: Fields, context: &Context) -> Document {
     let about = ["title", "description"]
         .iter()
@@ -209,11 +209,11 @@ fn describe(fields: Fields, context: &Context) -> Document {
     document
         .symbols
         .extend(context.providers.iter().map(|name| symbol(PROVIDERS, name, None)));
-    document.facts = vec![
-        ("id", context.name().into()),
-        ("composition", context.composition.as_str().into()),
-        ("order", context.order.into()),
-    ];
+    document.layering = Some(Layering {
+        id: context.name().into(),
+        composition: context.composition.clone(),
+        order: context.order,
+    });
     let area = match context.extent {
         _ if context.is_beside_code() => LayerArea::Nothing,
         Extent::Subtree if context.folder() == TOP => LayerArea::Everywhere,

@@ -50,7 +50,7 @@ pub fn layer(view: &View) -> Rc<Layer> {
 pub fn declares_layer(view: &View) -> bool {
     let Some(source) = view.text(PATH) else { return false };
     let text = &source.text;
-    line_shapes::outline(text, lines::after_bom(text)..text.len()).any(|line| {
+    line_shapes::line_shapes(text, lines::after_bom(text)..text.len()).any(|line| {
         line.key.is_some_and(|key| &text[key] == "schema")
             && text[line.value]
                 .trim_start_matches(['"', '\''])

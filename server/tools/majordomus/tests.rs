@@ -49,7 +49,7 @@ impl Sample {
         chain
             .documents
             .iter()
-            .map(|entry| entry.document.facts[0].1.as_str().unwrap())
+            .map(|entry| entry.document.layering.as_ref().unwrap().id.as_str())
             .collect::<Vec<_>>()
             .join(" ")
     }

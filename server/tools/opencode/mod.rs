@@ -9,10 +9,11 @@ use super::readers::files::{Reader, SizeRule, leave_out_if_blank};
 use super::readers::imports::Repeats;
 use super::readers::settings::Settings;
 use super::readers::settings_file::{SettingKey, SettingType, SettingsFiles, SettingsFolders, SettingsSyntax};
+use super::spec::step::Step;
 use super::spec::sync_target::SyncTarget;
 use super::spec::user_files::{Base, UserDirs, UserFiles, UserSource, Variable};
 use super::spec::{AcceptedEntries, Files, Level, Misplaced, Order, Position, Source, Start, ToolSpec};
-use crate::model::{Document, Evidence, Kind, Severity, Tool};
+use crate::model::{Activation, Document, Evidence, Kind, LeftOut, Severity, Shadow, Tool};
 use crate::syntax::node::Node;
 
 static TOOL: Tool = Tool {
@@ -32,7 +33,6 @@ pub static SPEC: ToolSpec = ToolSpec {
     sources: &[
         Source::Files(Files {
             first_only: true,
-            one_name_at_start: true,
             counts: AcceptedEntries::RegularFile,
             read: Some(leave_out_if_blank),
             ..Files::named(&["AGENTS.md", "CLAUDE.md", "CONTEXT.md"])
@@ -54,6 +54,7 @@ pub static SPEC: ToolSpec = ToolSpec {
         }),
     ],
     start: Start::BelowByPrefix,
+    filter: Some(hide_later_names),
     order: Order::By(nearest_first),
     repeats: Repeats::OncePerName,
     settings: Some(SettingsFiles {
@@ -118,4 +119,22 @@ fn users_file(user_dirs: &UserDirs, _: &Settings) -> Vec<Document> {
         .map(|file| READER.open(user_dirs.disk(), Kind::FolderFile, &file))
         .into_iter()
         .collect()
+}
+
+/// Lets the best-ranked name among the folders that load at the start hide the other names in all of them.
+fn hide_later_names(steps: &mut [Step]) {
+    let is_at_start = |step: &Step| step.load_state == Ok(Activation::Always) && step.document.kind == Kind::FolderFile;
+    let best = steps
+        .iter()
+        .filter(|step| is_at_start(step))
+        .min_by_key(|step| step.name_rank);
+    let Some((rank, winner)) = best.map(|step| (step.name_rank, step.document.path.clone())) else {
+        return;
+    };
+    for step in steps
+        .iter_mut()
+        .filter(|step| is_at_start(step) && step.name_rank > rank && step.document.loads())
+    {
+        step.load_state = Err(LeftOut::Shadowed(Shadow::TurnsOffName(winner.clone())));
+    }
 }

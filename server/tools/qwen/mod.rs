@@ -21,7 +21,7 @@ use crate::model::{
     Code, Document, Evidence, Fix, Format, Key, Kind, LeftOut, Schema, Severity, Tool, Unread, Unscoped, Values,
 };
 use crate::syntax::glob::{Dialect, split_commas};
-use crate::syntax::line_shapes::outline;
+use crate::syntax::line_shapes::line_shapes;
 use crate::syntax::markdown::imports::outside_code;
 use crate::syntax::node::{Field, Node, SyntaxError, Value};
 use crate::syntax::{Span, limits, markdown, path, yaml};
@@ -252,7 +252,7 @@ fn by_lines(text: &str, header: Span) -> Node {
         )
     };
     let mut fields: Vec<Field> = Vec::new();
-    for line in outline(text, header.clone()) {
+    for line in line_shapes(text, header.clone()) {
         match (text[line.span.clone()].starts_with("  - "), line.key, fields.last_mut()) {
             (
                 true,

@@ -4,7 +4,7 @@ use super::front_matter_format::FrontMatterFormat;
 use super::patterns::{self, GlobDialect};
 use crate::model::words::{code, names};
 use crate::model::{Code, Document, Fix, Format, Key, Schema, Severity};
-use crate::syntax::line_shapes::{LineShape, outline, without_comment};
+use crate::syntax::line_shapes::{LineShape, line_shapes, without_comment};
 use crate::syntax::{Span, front_matter, lines, path, yaml};
 
 /// The keys that any tool uses to scope a document.
@@ -102,7 +102,7 @@ pub fn find_misplaced(text: &str, keys: &[&str]) -> Option<(Span, Fix)> {
 
 /// Returns the top-level keys of front matter, whether or not it parses.
 pub fn top_keys(text: &str, within: Span) -> impl Iterator<Item = (&str, LineShape)> {
-    let top = outline(text, within).filter(|line| line.indent == 0 && !line.is_item);
+    let top = line_shapes(text, within).filter(|line| line.indent == 0 && !line.is_item);
     top.filter_map(|line| Some((&text[line.key.clone()?], line)))
 }
 
@@ -127,7 +127,7 @@ pub fn rename(span: Span, key: &Key) -> Fix {
 /// Returns the unquoted values that start with a character that is special in YAML, as patterns often do.
 pub fn unquoted_patterns(text: &str, within: Span) -> Vec<(LineShape, Span)> {
     let is_misread = |value: &str| value.starts_with(['*', '!']) || value.starts_with('{') && !value.contains(": ");
-    let values = outline(text, within).map(|line| (without_comment(text, line.value.clone()), line));
+    let values = line_shapes(text, within).map(|line| (without_comment(text, line.value.clone()), line));
     values
         .filter(|(value, _)| is_misread(&text[value.clone()]))
         .map(|(value, line)| (line, value))
@@ -202,7 +202,7 @@ pub fn says_always(text: &str, header: Span) -> bool {
 
 /// Returns the span of a top-level key's value, including the lines nested under it.
 pub fn raw_value(text: &str, header: Span, line: &LineShape) -> Span {
-    let nested = outline(text, line.span.end..header.end).take_while(|next| next.indent > 0 || next.is_item);
+    let nested = line_shapes(text, line.span.end..header.end).take_while(|next| next.indent > 0 || next.is_item);
     line.value.start..nested.last().map_or(line.value.end, |last| last.span.end)
 }
 

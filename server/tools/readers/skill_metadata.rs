@@ -4,7 +4,7 @@ use super::files::over_limit;
 use super::front_matter_mistakes;
 use crate::model::words::{code, shortened};
 use crate::model::{Code, Document, Fix, Item, Key, LeftOut, Message, Schema, Severity, SkillMetadata, Unread, Values};
-use crate::syntax::line_shapes::{outline, unquoted};
+use crate::syntax::line_shapes::{line_shapes, unquoted};
 use crate::syntax::node::{Node, SyntaxError, Value};
 use crate::syntax::{Span, front_matter, lines, path, yaml};
 
@@ -394,7 +394,8 @@ pub fn check_spelling(
 pub fn parse_with_plain_values(text: &str, header: Span, is_odd: impl Fn(&str) -> bool) -> Result<Node, SyntaxError> {
     // Each replacement is as long as what it replaces, so that spans stay valid.
     let (mut repaired, mut replaced) = (text[..header.end].to_owned(), Vec::new());
-    for line in outline(text, header.clone()).filter(|line| line.key.is_some() && is_odd(&text[line.value.clone()])) {
+    for line in line_shapes(text, header.clone()).filter(|line| line.key.is_some() && is_odd(&text[line.value.clone()]))
+    {
         repaired.replace_range(line.value.clone(), &"x".repeat(line.value.len()));
         replaced.push(line.value);
     }

@@ -1,6 +1,7 @@
 //! The declarative spec of a tool, from which detection, surveys, chains and file classes are derived.
 
 pub mod skill_dirs;
+pub mod step;
 pub mod sync_target;
 pub mod user_files;
 
@@ -13,6 +14,7 @@ use super::readers::settings_file::SettingsFiles;
 use crate::db::View;
 use crate::model::{Document, Schema, Severity};
 use skill_dirs::SkillConfig;
+use step::Step;
 use sync_target::SyncTarget;
 use user_files::UserFiles;
 
@@ -38,6 +40,8 @@ pub struct ToolSpec {
     pub sources: &'static [Source],
     pub root: ToolRoot,
     pub start: Start,
+    /// Leaves out some of the project's documents because of others, before they are sorted.
+    pub filter: Option<fn(&mut [Step])>,
     pub order: Order,
     pub repeats: Repeats,
     /// A key that identifies a document. Of two documents with the same key, only the one found later loads.
@@ -62,7 +66,7 @@ pub struct ToolSpec {
     /// Where `sync` and `split` may write text for the tool.
     pub sync_target: Option<SyncTarget>,
     /// The schema of an additional kind of file.
-    pub form: Option<ExtraSchema>,
+    pub extra_schema: Option<ExtraSchema>,
     /// The smallest valid set-up for `init`, as pairs of path and contents. Empty if one Markdown file is enough.
     pub starter: &'static [(&'static str, &'static str)],
 }
@@ -80,6 +84,7 @@ impl ToolSpec {
             sources: &[],
             root: ToolRoot::Project,
             start: Start::Anywhere,
+            filter: None,
             order: Order::AsFound,
             repeats: Repeats::Kept,
             unique_by: None,
@@ -95,7 +100,7 @@ impl ToolSpec {
             personal: None,
             hook: None,
             sync_target: None,
-            form: None,
+            extra_schema: None,
             starter: &[],
         }
     }
@@ -130,16 +135,14 @@ pub enum Start {
 /// The order of the documents in a chain.
 #[derive(Clone, Copy)]
 pub enum Order {
+    /// The order in which the documents are found: by folder from the top down, and within a folder by source.
     AsFound,
-    /// Documents that load at the start come first.
-    /// On touch, the order is the user's rules, the folders below, the other rules, and the fallbacks.
-    LaunchFirst,
-    /// Documents that load at the start are sorted by path.
-    LaunchByPath,
-    /// Rules with patterns come after every folder's files.
-    ScopedLast,
-    /// Documents that load at the start come first, and each group is stably sorted by this key.
+    /// The tool's function sorts the project's documents. It is also given the tool's root.
+    Project(fn(&mut Vec<Step>, &str)),
+    /// What loads at the start comes first, and both groups are sorted by this key. Equal keys keep the order found.
     By(fn(&Position) -> (isize, isize, String)),
+    /// What loads at the start comes first, as found. What loads on touch follows, sorted by this key, each with its imports.
+    OnTouchBy(fn(&Step) -> (usize, bool)),
 }
 
 /// Where a tool found a document, as input to the key of [`Order::By`].
@@ -192,8 +195,6 @@ pub struct Files {
     pub names: &'static [&'static str],
     /// Whether the first name that exists hides the rest.
     pub first_only: bool,
-    /// Whether, among the folders that load at the start, the first name that any has hides the other names in all.
-    pub one_name_at_start: bool,
     /// A name that only the first name is meant to hide under `first_only`.
     /// Any other file that hides it may be left over from another tool.
     pub hidden_by_mistake: Option<&'static str>,
@@ -227,7 +228,6 @@ impl Files {
             level: Level::Anywhere,
             names,
             first_only: false,
-            one_name_at_start: false,
             hidden_by_mistake: None,
             passes_over_blank: false,
             counts: AcceptedEntries::NotFolder,

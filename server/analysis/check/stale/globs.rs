@@ -110,7 +110,7 @@ fn unproven_patterns(view: &View, _: &Tool, document: &Rc<Document>) -> Vec<(Pat
 }
 
 /// The distinct suspect patterns of the whole project.
-struct Suspects {
+struct UnprovenPatterns {
     numbers: FxHashMap<LonePattern, usize>,
     index: PatternIndex,
 }
@@ -128,7 +128,7 @@ fn suspects_in(view: &View, folder: &str) -> Vec<LonePattern> {
     suspects
 }
 
-fn all_suspects(view: &View, _: &str) -> Suspects {
+fn all_suspects(view: &View, _: &str) -> UnprovenPatterns {
     let (mut numbers, mut distinct) = (FxHashMap::default(), Vec::new());
     for folder in inventory::populated_folders(view).iter() {
         for suspect in view.memo_steady(folder, suspects_in).iter() {
@@ -138,7 +138,7 @@ fn all_suspects(view: &View, _: &str) -> Suspects {
             }
         }
     }
-    Suspects {
+    UnprovenPatterns {
         numbers,
         index: pattern_matches::index_of(&distinct),
     }

@@ -109,7 +109,7 @@ pub fn in_repository(root: &Path, working_tree: &Rc<View>, start: &Start, end: &
     let mut setup = Setup::new(Basis::SameTool);
     let is_private = |file: &str| privacy::why_private_file(working_tree, file).is_some();
     let changes = Changes::for_everyone(root, working_tree, start, end, is_private, |before| {
-        setup.sort_ahead(before)
+        setup.classify_ahead(before)
     })?;
     let diff = Diff {
         names: [start.name(), end.name()],
@@ -180,7 +180,8 @@ fn changed_idle_rules(revisions: &Revisions) -> Vec<String> {
 /// Returns how much each tool in use loads at startup, before and after the change.
 pub fn launch(changes: &Changes) -> Vec<Launch> {
     let launch = |loader: &'static dyn Loader| {
-        let bytes = |view: &View| file_classes::outline(view, loader, &Target::folder_at(""), "", "").launch_bytes();
+        let bytes =
+            |view: &View| file_classes::chain_structure(view, loader, &Target::folder_at(""), "", "").launch_bytes();
         Launch {
             tool: loader.tool(),
             before: bytes(&changes.before),

@@ -50,11 +50,11 @@ impl Setup<'_> {
     }
 
     /// Classifies the files of the old snapshot ahead of time, before the new one is known.
-    pub fn sort_ahead(&mut self, before: &View) {
+    pub fn classify_ahead(&mut self, before: &View) {
         for loader in inventory::tools_in_use(before).iter().filter_map(|id| tools::by_id(id)) {
             for starts_at_root in starts(loader) {
-                let reach = reach(before, loader, starts_at_root).sorted_ahead(before);
-                self.sorted.insert((loader.tool().id, starts_at_root), reach);
+                let file_classes = file_classes(before, loader, starts_at_root).sorted_ahead(before);
+                self.sorted.insert((loader.tool().id, starts_at_root), file_classes);
             }
         }
     }
@@ -74,12 +74,12 @@ impl<'a> Revisions<'a> {
                 });
                 sides.push(Side {
                     view: before,
-                    reach: sorted.unwrap_or_else(|| reach(before, loader, starts_at_root)),
+                    file_classes: sorted.unwrap_or_else(|| file_classes(before, loader, starts_at_root)),
                     is_before: true,
                 });
                 sides.push(Side {
                     view: after,
-                    reach: reach(after, loader, starts_at_root),
+                    file_classes: file_classes(after, loader, starts_at_root),
                     is_before: false,
                 });
             }
@@ -128,7 +128,11 @@ fn starts(loader: &dyn Loader) -> impl Iterator<Item = bool> + use<> {
 /// Creates the file classes of a tool, resolved everywhere and not only where it is detected.
 ///
 /// The tool's first file may be the very one that shadows another of its documents.
-fn reach(view: &View, loader: &'static dyn Loader, starts_at_root: bool) -> FileClasses {
-    let reach = FileClasses::everywhere(loader).with_hook(view);
-    if starts_at_root { reach } else { reach.started_nearby() }
+fn file_classes(view: &View, loader: &'static dyn Loader, starts_at_root: bool) -> FileClasses {
+    let file_classes = FileClasses::everywhere(loader).with_hook(view);
+    if starts_at_root {
+        file_classes
+    } else {
+        file_classes.started_nearby()
+    }
 }

@@ -8,7 +8,7 @@ mod tests;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::duplicates::{self, BlockIndex, Duplicates, Marking, co_loaded};
+use super::duplicates::{self, BlockIndex, Duplicates, ReportedCopies, co_loaded};
 use super::{Basis, Comparison, Files, Partition, Texts};
 use crate::analysis::finding::Finding;
 use crate::analysis::index::inventory::{self, Inventory};
@@ -19,7 +19,7 @@ use crate::db::View;
 use crate::model::{Private, Tool};
 use crate::tools::{self, Loader, Role};
 
-pub use gaps::{Cause, Gap, Miss};
+pub use gaps::{Cause, Gap};
 
 /// The differences between a project's agents.
 pub struct Drift {
@@ -49,11 +49,11 @@ impl Drift {
         let from_root = shown.iter().map(|loader| (*loader, true));
         let from_folders = shown.iter().filter(|loader| loader.needs_start_in_folder());
         let sides: Vec<(&dyn Loader, bool)> = from_root.chain(from_folders.map(|loader| (*loader, false))).collect();
-        let reach = |(loader, starts_at_root): &(&'static dyn Loader, bool)| match starts_at_root {
+        let file_classes = |(loader, starts_at_root): &(&'static dyn Loader, bool)| match starts_at_root {
             true => FileClasses::where_shown(*loader),
             false => FileClasses::where_shown(*loader).started_nearby(),
         };
-        let partition = Partition::of_tools(&view, sides.iter().map(reach).collect(), &view.tree().folders);
+        let partition = Partition::of_tools(&view, sides.iter().map(file_classes).collect(), &view.tree().folders);
 
         let inventory = Inventory::take(&view, []);
         let readings = Readings::of(&inventory);
@@ -128,6 +128,6 @@ impl Drift {
     }
 
     pub fn findings(&self) -> Vec<Rc<Finding>> {
-        self.duplicates.findings(&self.view, Marking::One)
+        self.duplicates.findings(&self.view, ReportedCopies::One)
     }
 }

@@ -67,21 +67,21 @@ pub fn plain_name(name: &str) -> String {
 pub struct Counterparts<'a> {
     catalog: &'a Catalog,
     /// The positions in the catalog of the items with each key.
-    places: FxHashMap<Mark<'a>, Vec<usize>>,
+    places: FxHashMap<SkillKey<'a>, Vec<usize>>,
 }
 
 #[derive(PartialEq, Eq, Hash)]
-enum Mark<'a> {
+enum SkillKey<'a> {
     Name(&'a str),
     File(&'a str),
     Folder(&'a str),
 }
 
-fn marks(item: &Item) -> [Mark<'_>; 3] {
+fn marks(item: &Item) -> [SkillKey<'_>; 3] {
     [
-        Mark::Name(&item.name),
-        Mark::File(&item.document.real),
-        Mark::Folder(path::name(path::parent(&item.document.path))),
+        SkillKey::Name(&item.name),
+        SkillKey::File(&item.document.real),
+        SkillKey::Folder(path::name(path::parent(&item.document.path))),
     ]
 }
 
@@ -99,7 +99,7 @@ impl<'a> Counterparts<'a> {
     /// Returns the first counterpart of `item` that is offered, or else the first one.
     pub fn of(&self, item: &Item) -> Option<&'a Item> {
         let plain = plain_name(&item.name);
-        let wanted = marks(item).into_iter().chain([Mark::Name(&plain)]);
+        let wanted = marks(item).into_iter().chain([SkillKey::Name(&plain)]);
         let places = wanted.filter_map(|mark| self.places.get(&mark)).flatten();
         let items = &self.catalog.items;
         let best = places.min_by_key(|&&place| (!is_offered(&items[place]), place))?;

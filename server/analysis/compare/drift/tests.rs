@@ -8,11 +8,10 @@ use serde_json::{Value, json};
 use super::Drift;
 use crate::analysis::finding;
 use crate::db::memory::Item;
-use crate::render;
 use crate::syntax::path;
 use crate::testing::oracle::{self, any_rules};
 use crate::testing::{MDC, NONE, RULE, Sample, seeded};
-use crate::tools;
+use crate::{render, tools};
 
 const TEXT: &str = "# Data\n- Use cents.\n- Use UTC.\n# Imports\n- Import from `@/db`.\n";
 

@@ -13,14 +13,14 @@ const MOST_RELATED: usize = 8;
 
 /// The choice of which of two drifted copies gets a finding.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Marking {
+pub enum ReportedCopies {
     /// The copy with more lines of its own.
     One,
     /// Both copies, for an editor, where either may be open.
     Both,
 }
 
-pub fn diagnostics(view: &View, duplicates: &Duplicates, marking: Marking) -> Vec<Diagnostic> {
+pub fn diagnostics(view: &View, duplicates: &Duplicates, reported_copies: ReportedCopies) -> Vec<Diagnostic> {
     let mut found = BTreeMap::<(&str, Code), Diagnostic>::new();
     let mut add = |file, code, other: Related, new: &dyn Fn() -> Diagnostic| {
         let related = &mut found.entry((file, code)).or_insert_with(new).related;
@@ -40,7 +40,7 @@ pub fn diagnostics(view: &View, duplicates: &Duplicates, marking: Marking) -> Ve
         let is_hand_written = |side: &usize| generated::stamp_of(view, &copies.documents[*side]).is_none();
         let hand_written = (0..2).filter(is_hand_written);
         let main = hand_written.clone().max_by_key(|side| own_lines(*side));
-        for side in hand_written.filter(|side| Some(*side) == main || marking == Marking::Both) {
+        for side in hand_written.filter(|side| Some(*side) == main || reported_copies == ReportedCopies::Both) {
             let other = related(&copies.documents[1 - side], "The other copy");
             add(copies.documents[side].as_str(), Code::DriftedCopy, other, &|| {
                 drifted(copies, side)

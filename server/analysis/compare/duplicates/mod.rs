@@ -22,7 +22,7 @@ use co_loaded::{CoLoaded, Member, ToolSet};
 pub use accepted::accepted_sections;
 pub use block_index::BlockIndex;
 pub use copies::Copies;
-pub use findings::Marking;
+pub use findings::ReportedCopies;
 
 /// The minimum size of a repeat. Less text counts as loaded twice only if it is a whole document.
 pub const REPEAT_BYTES: usize = 200;
@@ -53,11 +53,11 @@ pub struct Duplicates {
 /// Returns the findings about copies and repeats.
 ///
 /// These are separate from the other findings because they need every document of the project.
-pub fn findings(view: &View, inventory: &Inventory, marking: Marking) -> Vec<Rc<Finding>> {
+pub fn findings(view: &View, inventory: &Inventory, reported_copies: ReportedCopies) -> Vec<Rc<Finding>> {
     if !inventory.is_whole {
         return Vec::new();
     }
-    in_project(view, inventory).findings(view, marking)
+    in_project(view, inventory).findings(view, reported_copies)
 }
 
 impl Duplicates {
@@ -66,8 +66,8 @@ impl Duplicates {
         in_project(view, &inventory)
     }
 
-    pub fn findings(&self, view: &View, marking: Marking) -> Vec<Rc<Finding>> {
-        let found = findings::diagnostics(view, self, marking).into_iter();
+    pub fn findings(&self, view: &View, reported_copies: ReportedCopies) -> Vec<Rc<Finding>> {
+        let found = findings::diagnostics(view, self, reported_copies).into_iter();
         found.map(|diagnostic| Finding::new(view, diagnostic)).collect()
     }
 }

@@ -109,7 +109,7 @@ struct Fixer<'a> {
 
 impl Fixer<'_> {
     /// Returns the diagnostics that the user is shown and that have a certain fix, by file.
-    fn faults(&self, view: &View) -> BTreeMap<RealPath, Vec<Diagnostic>> {
+    fn fixable_diagnostics(&self, view: &View) -> BTreeMap<RealPath, Vec<Diagnostic>> {
         let mut by_file = BTreeMap::<_, Vec<_>>::new();
         for fault in check::diagnostics(view, &Inventory::along(view, self.folders.iter().copied())) {
             if fault.fix.as_ref().is_some_and(|fix| fix.certain) && (self.is_wanted)(&fault) {
@@ -121,35 +121,48 @@ impl Fixer<'_> {
 
     /// Proposes all of each file's fixes if that causes no regression, and otherwise single fixes.
     fn find_harmless(&self, view: &Rc<View>, withheld: &mut BTreeMap<RealPath, Regression>) -> Vec<Proposal> {
-        let mut faults = self.faults(view);
+        let mut fixable_diagnostics = self.fixable_diagnostics(view);
         // Hard links are one file, which is fixed under the first of its names.
         let mut seen = BTreeSet::new();
-        faults.retain(|file, _| view.shared_file(file).is_none_or(|shared| seen.insert(shared)));
-        if faults.is_empty() {
+        fixable_diagnostics.retain(|file, _| view.shared_file(file).is_none_or(|shared| seen.insert(shared)));
+        if fixable_diagnostics.is_empty() {
             return Vec::new();
         }
         let before = preview::for_every_tool(view);
-        let mut accepted = harmless(&before, self.complete_proposals(view, faults.clone()), withheld);
+        let mut accepted = harmless(
+            &before,
+            self.complete_proposals(view, fixable_diagnostics.clone()),
+            withheld,
+        );
         for number in 0..MOST_TRIED_ALONE {
             if !accepted.is_empty() {
                 break;
             }
-            let single = faults.values().filter_map(|faults| step_for(view, faults.get(number)?));
-            let proposals =
-                self.making_progress(view, single.map(|step| Proposal { step, fixes: 1 }).collect(), &faults);
+            let single = fixable_diagnostics
+                .values()
+                .filter_map(|fixable_diagnostics| step_for(view, fixable_diagnostics.get(number)?));
+            let proposals = self.making_progress(
+                view,
+                single.map(|step| Proposal { step, fixes: 1 }).collect(),
+                &fixable_diagnostics,
+            );
             accepted = harmless(&before, proposals, withheld);
         }
         accepted
     }
 
     /// Proposes for each file its text once no certain fix is left, or after the first round if the fixes form a cycle.
-    fn complete_proposals(&self, view: &Rc<View>, mut faults: BTreeMap<RealPath, Vec<Diagnostic>>) -> Vec<Proposal> {
-        let original = faults.clone();
+    fn complete_proposals(
+        &self,
+        view: &Rc<View>,
+        mut fixable_diagnostics: BTreeMap<RealPath, Vec<Diagnostic>>,
+    ) -> Vec<Proposal> {
+        let original = fixable_diagnostics.clone();
         let mut proposals = BTreeMap::<RealPath, Proposal>::new();
         let mut current = view.clone();
         for _ in 0..MOST_ROUNDS {
-            for (file, faults) in &faults {
-                let Some(next) = one_round(&current, faults) else {
+            for (file, fixable_diagnostics) in &fixable_diagnostics {
+                let Some(next) = one_round(&current, fixable_diagnostics) else {
                     continue;
                 };
                 match proposals.get_mut(file) {
@@ -160,14 +173,16 @@ impl Fixer<'_> {
                 }
             }
             current = preview::applied(view, proposals.values().map(|proposal| &proposal.step.change));
-            faults = self.faults(&current);
-            faults.retain(|file, _| original.contains_key(file));
-            if faults.is_empty() {
+            fixable_diagnostics = self.fixable_diagnostics(&current);
+            fixable_diagnostics.retain(|file, _| original.contains_key(file));
+            if fixable_diagnostics.is_empty() {
                 break;
             }
         }
-        proposals.retain(|file, _| !faults.contains_key(file));
-        let circling = faults.keys().filter_map(|file| one_round(view, original.get(file)?));
+        proposals.retain(|file, _| !fixable_diagnostics.contains_key(file));
+        let circling = fixable_diagnostics
+            .keys()
+            .filter_map(|file| one_round(view, original.get(file)?));
         let mut proposals: Vec<_> = proposals.into_values().collect();
         // Fixes in a cycle either cause a regression, which is worth reporting, or make no progress.
         proposals.extend(circling.map(|proposal| Proposal { fixes: 0, ..proposal }));
@@ -179,18 +194,18 @@ impl Fixer<'_> {
         &self,
         view: &Rc<View>,
         mut proposals: Vec<Proposal>,
-        faults: &BTreeMap<RealPath, Vec<Diagnostic>>,
+        fixable_diagnostics: &BTreeMap<RealPath, Vec<Diagnostic>>,
     ) -> Vec<Proposal> {
-        proposals.retain(|proposal| faults[&proposal.step.change.file].len() > 1);
+        proposals.retain(|proposal| fixable_diagnostics[&proposal.step.change.file].len() > 1);
         if !proposals.is_empty() {
-            let left = self.faults(&preview::applied(
+            let left = self.fixable_diagnostics(&preview::applied(
                 view,
                 proposals.iter().map(|proposal| &proposal.step.change),
             ));
             let count = |all: &BTreeMap<RealPath, Vec<Diagnostic>>, file| all.get::<RealPath>(file).map_or(0, Vec::len);
-            let files: BTreeSet<RealPath> = faults
+            let files: BTreeSet<RealPath> = fixable_diagnostics
                 .keys()
-                .filter(|file| count(&left, file) < count(faults, file))
+                .filter(|file| count(&left, file) < count(fixable_diagnostics, file))
                 .cloned()
                 .collect();
             proposals.retain(|proposal| files.contains(&proposal.step.change.file));
@@ -208,12 +223,12 @@ impl Proposal {
 }
 
 /// Applies those of one file's fixes that do not touch one another.
-fn one_round(view: &View, faults: &[Diagnostic]) -> Option<Proposal> {
+fn one_round(view: &View, fixable_diagnostics: &[Diagnostic]) -> Option<Proposal> {
     let mut proposal = Proposal {
-        step: step_for(view, faults.first()?)?,
+        step: step_for(view, fixable_diagnostics.first()?)?,
         fixes: 0,
     };
-    let mut fixes: Vec<_> = faults
+    let mut fixes: Vec<_> = fixable_diagnostics
         .iter()
         .filter_map(|fault| Some((&fault.fix.as_ref()?.edits, fault)))
         .collect();

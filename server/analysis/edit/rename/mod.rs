@@ -153,8 +153,8 @@ fn renew_stamps(moves: &Moves, changes: &mut Vec<FileChange>, may_edit: &dyn Fn(
             .iter()
             .map(|source| moves.new_path(source).to_owned())
             .collect();
-        if stamp.source_sum == Some(generated::sum_of(&moves.before, &found.stamp.sources)) {
-            stamp.source_sum = Some(generated::sum_of(&after, &stamp.sources));
+        if stamp.source_sum == Some(generated::source_checksum(&moves.before, &found.stamp.sources)) {
+            stamp.source_sum = Some(generated::source_checksum(&after, &stamp.sources));
         }
         let Some((before, now)) = moves.after.text(&file).zip(after.text(&file)) else {
             continue;

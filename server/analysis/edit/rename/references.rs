@@ -107,7 +107,7 @@ fn from_root(moves: &Moves, text: &str, import: &Import, target: &str) -> Option
 
 fn follow(moves: &Moves, text: &str, reference: &Reference, bases: &[[String; 3]; 2]) -> Vec<Edit> {
     if reference.is_link {
-        let way = destination(&reference.text).and_then(|written| new_way(moves, &written, bases, true));
+        let way = destination(&reference.text).and_then(|written| new_relative_path(moves, &written, bases, true));
         let new = way.map(|way| link_to(&reference.text, &way));
         // `[src/a.ts](src/a.ts)` names it twice.
         let label = text[..reference.span.start]
@@ -148,14 +148,19 @@ fn follow(moves: &Moves, text: &str, reference: &Reference, bases: &[[String; 3]
             .filter(|written| written.contains('/') && !word.contains("://"))?;
         Some(Edit {
             span: start..start + written.len(),
-            text: new_way(moves, written, bases, false).filter(fits)?,
+            text: new_relative_path(moves, written, bases, false).filter(fits)?,
         })
     };
     words.filter_map(edit).collect()
 }
 
 /// Returns the new spelling of a path, or `None` if the path named nothing or still names the same thing.
-fn new_way(moves: &Moves, written: &str, [old_bases, new_bases]: &[[String; 3]; 2], is_link: bool) -> Option<String> {
+fn new_relative_path(
+    moves: &Moves,
+    written: &str,
+    [old_bases, new_bases]: &[[String; 3]; 2],
+    is_link: bool,
+) -> Option<String> {
     let is_from_root = written.starts_with('/');
     let reading =
         |base: &str| path::follow(if is_from_root { "" } else { base }, written).filter(|place| !place.is_empty());

@@ -11,7 +11,7 @@ mod tests;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use super::copy::Copy;
+use super::copy::DocumentCopy;
 use super::target::{self, Request, Target, Unplaced};
 use super::verify::{self, Intent, Plan, Regression, Weight};
 use super::{preview, text};
@@ -65,9 +65,7 @@ pub enum Refusal {
     /// Another program generates the document.
     ByAnotherProgram,
     /// An HTML element or a pair of marker comments, on these lines, has an end outside the section.
-    InsidePair {
-        lines: [usize; 2],
-    },
+    InsidePair { lines: [usize; 2] },
     /// The agents have the section from another document already, but not word for word.
     HeldElsewhere,
 }
@@ -104,7 +102,7 @@ struct Attempt<'a> {
     /// The files that hold the section, in the order in which they got it.
     holders: Vec<RealPath>,
     /// The section as further tools are to get it.
-    copy: Copy,
+    copy: DocumentCopy,
     /// Whether `copy` is a folder's own file, which other tools may import.
     is_folder_file: bool,
 }
@@ -169,7 +167,7 @@ impl<'a> Attempt<'a> {
             job,
             wanted: BTreeMap::new(),
             holders: Vec::new(),
-            copy: Copy::of_text(job.source.real.clone(), job.extraction.moved_text()),
+            copy: DocumentCopy::of_text(job.source.real.clone(), job.extraction.moved_text()),
             is_folder_file: false,
         }
     }
@@ -237,7 +235,7 @@ impl<'a> Attempt<'a> {
         };
         let Some(whole) = whole else { return false };
         if text::trimmed(&whole) == moved {
-            (self.copy, self.is_folder_file) = (Copy::of_text(file.clone(), moved), true);
+            (self.copy, self.is_folder_file) = (DocumentCopy::of_text(file.clone(), moved), true);
         }
         self.wanted.insert(file.clone(), whole);
         self.holders.push(file.clone());

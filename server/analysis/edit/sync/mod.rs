@@ -34,7 +34,7 @@ pub use conflicts::Conflict;
 pub use report::{FutureFile, Gap, Report};
 
 /// The plan of one `sync`.
-pub struct Sync {
+pub struct SyncPlan {
     /// The changes, sorted by path. They include the changes to the files in `conflicts`.
     pub changes: Vec<FileChange>,
     pub conflicts: BTreeMap<RealPath, Conflict>,
@@ -73,7 +73,7 @@ struct PlanBuilder<'a> {
 }
 
 /// Plans the changes that give the tools `to` the rules of the tool `from`.
-pub fn sync(view: &Rc<View>, from: &'static dyn Loader, to: &[&'static dyn Loader]) -> Result<Sync, Obstacle> {
+pub fn sync(view: &Rc<View>, from: &'static dyn Loader, to: &[&'static dyn Loader]) -> Result<SyncPlan, Obstacle> {
     let whole = with_tools(view, to.iter().copied().chain([from]));
     check_source(&whole, from)?;
     let (view, private) = privacy::without(&whole, |document, _| stamp::find(document.text()).is_none());
@@ -144,7 +144,7 @@ pub fn sync(view: &Rc<View>, from: &'static dyn Loader, to: &[&'static dyn Loade
     let private = private
         .iter()
         .filter(|document| document.tool == from.tool() && document.loads());
-    Ok(Sync {
+    Ok(SyncPlan {
         regressions: if changes.is_empty() {
             Vec::new()
         } else {
@@ -294,7 +294,9 @@ impl PlanBuilder<'_> {
         let stamp = Stamp {
             from: self.from.loader.tool().id.into(),
             to: first_target.id.into(),
-            source_sum: whole.is_copy().then(|| generated::sum_of(self.from.view, &sources)),
+            source_sum: whole
+                .is_copy()
+                .then(|| generated::source_checksum(self.from.view, &sources)),
             sources,
         };
         let text = stamp.apply(&whole.header, &whole.body());

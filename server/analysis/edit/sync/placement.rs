@@ -8,7 +8,7 @@ use super::near_copy::{NearCopy, near_copies};
 use super::skills;
 use super::sources::{Gaps, Source, ToolInView, sources};
 use crate::analysis::config;
-use crate::analysis::edit::copy::{Copy, context_of_import, imported_files};
+use crate::analysis::edit::copy::{DocumentCopy, context_of_import, imported_files};
 use crate::analysis::edit::target::{NewFile, PartKind, Request, Target, Unplaced};
 use crate::analysis::index::{fingerprint, generated, privacy};
 use crate::analysis::resolve::absence::chain_for;
@@ -216,9 +216,9 @@ impl PlacementPlanner<'_> {
         shapes: &[Shape],
         form: Option<&ImportForm>,
         brought: &mut Vec<RealPath>,
-    ) -> Copy {
+    ) -> DocumentCopy {
         let view = self.from.view;
-        let mut copy = Copy::of_document(view, document, &|file| self.needed_with(file, shapes).is_none());
+        let mut copy = DocumentCopy::of_document(view, document, &|file| self.needed_with(file, shapes).is_none());
         let followed: FxHashSet<RealPath> = imported_files(view, document).map(|(_, file)| file).collect();
         for (offset, file) in copy.mentions(view).into_iter().filter(|_| !followed.is_empty()) {
             let imported = self

@@ -77,7 +77,7 @@ impl Gaps {
     fn compare(from: ToolInView, to: ToolInView, add_files: impl FnOnce(&mut PartitionBuilder)) -> Self {
         let sides = [(from, true), (to, false)].map(|(tool, is_before)| Side {
             view: tool.view,
-            reach: FileClasses::at_widest(tool.loader),
+            file_classes: FileClasses::at_widest(tool.loader),
             is_before,
         });
         let mut builder = PartitionBuilder::new(sides.into(), None);

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use proptest::prelude::*;
 
-use super::{Conflict, Sync, sync};
+use super::{Conflict, SyncPlan, sync};
 use crate::analysis::compare::drift::Drift;
 use crate::analysis::edit::rename::{Moves, follow};
 use crate::analysis::edit::verify::Weight;
@@ -16,7 +16,7 @@ use crate::tools;
 
 const TARGETS: [&str; 6] = ["claude", "cursor", "copilot", "codex", "gemini", "elowen"];
 
-fn plan(sample: &Sample, from: &str, to: &str) -> Sync {
+fn plan(sample: &Sample, from: &str, to: &str) -> SyncPlan {
     let targets: Vec<_> = to.split(',').map(|id| tools::by_id(id).unwrap()).collect();
     sync(&sample.view(), tools::by_id(from).unwrap(), &targets)
         .ok()
@@ -34,11 +34,11 @@ fn proof(sample: &Sample, from: &str, to: &str) -> String {
 }
 
 /// Returns the sentences for a plan's regressions of one weight.
-fn objections(plan: &Sync, weight: Weight) -> String {
+fn objections(plan: &SyncPlan, weight: Weight) -> String {
     reports::regression::sentences(&plan.regressions, weight, &Default::default()).join("\n")
 }
 
-fn written(plan: &Sync) -> Vec<&str> {
+fn written(plan: &SyncPlan) -> Vec<&str> {
     plan.changes.iter().map(|change| change.file.as_str()).collect()
 }
 

@@ -47,7 +47,7 @@ impl<'a> Intent<'a> {
             } => {
                 setup.reference = Some(Side {
                     view: source_view,
-                    reach: FileClasses::at_widest(*source),
+                    file_classes: FileClasses::at_widest(*source),
                     is_before: true,
                 });
             }

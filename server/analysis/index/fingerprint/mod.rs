@@ -210,7 +210,7 @@ fn compute(view: &View, file: &str) -> Rc<Fingerprints> {
 
 /// Computes the fingerprints of these files on other threads, while `work` goes on.
 pub fn compute_during<'a, T>(view: &View, files: impl Iterator<Item = &'a RealPath>, work: impl FnOnce() -> T) -> T {
-    let unknown: BTreeSet<&RealPath> = files.filter(|file| !view.knows(file, compute)).collect();
+    let unknown: BTreeSet<&RealPath> = files.filter(|file| !view.is_memoised(file, compute)).collect();
     let sources: Vec<Rc<Source>> = unknown.into_iter().filter_map(|file| view.text(file)).collect();
     // Only the view's own thread can follow a link.
     let without_links = sources.iter().filter(|source| !links::may_have_links(&source.text));

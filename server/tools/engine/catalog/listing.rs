@@ -9,21 +9,21 @@ use crate::tools::spec::ToolSpec;
 use crate::tools::spec::skill_dirs::{Overflow, SkillConfig};
 
 /// Sets each item's size in bytes, then shortens or leaves out items until the listing fits its budget.
-pub fn price(catalog: &mut Catalog, form: &SkillConfig, settings: &Settings) {
-    let longest = (form.longest_description)(settings);
+pub fn price(catalog: &mut Catalog, skill_config: &SkillConfig, settings: &Settings) {
+    let longest = (skill_config.longest_description)(settings);
     let bytes_with = |item: &Item, characters: usize| {
         let description = item.description();
         let end = description
             .char_indices()
             .nth(characters)
             .map_or(description.len(), |(at, _)| at);
-        (form.entry_bytes)(item, &description[..end]) as u64
+        (skill_config.entry_bytes)(item, &description[..end]) as u64
     };
     for item in &mut catalog.items {
         let skill_characters = if item.is_shortened { 0 } else { longest };
         item.bytes = bytes_with(item, if item.is_agent() { usize::MAX } else { skill_characters });
     }
-    let Some(budget) = &form.budget else { return };
+    let Some(budget) = &skill_config.budget else { return };
     let is_budgeted =
         |item: &&mut Item| item.left_out.is_none() && !item.is_agent() && item.activation == Activation::Always;
     let mut items: Vec<(u64, &mut Item)> = catalog

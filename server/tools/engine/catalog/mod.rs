@@ -11,7 +11,7 @@ use crate::model::{
     Activation, Catalog, Chain, Filters, Item, Kind, LeftOut, Mismatch, NamedPath, Query, Shadow, StartFolder, Unread,
 };
 use crate::syntax::path;
-use crate::tools::Loader;
+use crate::tools::loader::Identify;
 use crate::tools::readers::settings::{Settings, Shown, Trust};
 use crate::tools::spec::ToolSpec;
 use crate::tools::spec::skill_dirs::{AgentGets, EqualNames, SkillDir, SkillDirPlace};
@@ -20,7 +20,7 @@ use crate::tools::spec::user_files::UserDirs;
 /// Builds the tool's catalog for a query.
 pub fn resolve(view: &View, spec: &'static ToolSpec, query: Query) -> Catalog {
     let mut catalog = Catalog::empty(spec.tool());
-    let Some(form) = spec.skill_config else {
+    let Some(skill_config) = spec.skill_config else {
         return catalog;
     };
     let (user_dirs, settings) = user_documents::user_dirs_and_settings(view, spec, query.filters);
@@ -32,12 +32,12 @@ pub fn resolve(view: &View, spec: &'static ToolSpec, query: Query) -> Catalog {
         settings: &settings,
     };
     let mut found: Vec<(&SkillDir, Item)> = Vec::new();
-    for skill_dir in form.all {
+    for skill_dir in skill_config.all {
         found.extend(finder.items(skill_dir).into_iter().map(|item| (skill_dir, item)));
     }
     for (_, item) in &mut found {
         finder.apply_patterns(item);
-        if let Some((user_dirs, judge)) = user_dirs.as_ref().zip(form.judge) {
+        if let Some((user_dirs, judge)) = user_dirs.as_ref().zip(skill_config.judge) {
             judge(user_dirs, &settings, item);
         }
     }
@@ -51,7 +51,7 @@ pub fn resolve(view: &View, spec: &'static ToolSpec, query: Query) -> Catalog {
     if let Some(name) = &query.filters.agent {
         narrow_for_agent(&mut catalog, name);
     }
-    listing::price(&mut catalog, form, &settings);
+    listing::price(&mut catalog, skill_config, &settings);
     catalog
 }
 
@@ -114,9 +114,9 @@ impl SkillFinder<'_> {
     }
 
     fn apply_settings(&self, item: &mut Item) {
-        let form = self.spec.skill_config;
-        if let Some(key) = form
-            .and_then(|form| form.switch)
+        let skill_config = self.spec.skill_config;
+        if let Some(key) = skill_config
+            .and_then(|skill_config| skill_config.switch)
             .filter(|key| self.settings.switch(key) == Some(false) && !item.is_agent())
         {
             item.leave_out(LeftOut::SwitchedOff(key));
@@ -220,7 +220,7 @@ fn narrow_for_agent(catalog: &mut Catalog, name: &str) {
 /// Lists the sub-agents that the tool can start, with the documents that each gets.
 /// Custom ones come first, so they override built-in ones of the same name.
 pub fn agents(view: &View, spec: &'static ToolSpec, query: Query) -> Vec<(String, AgentGets)> {
-    let Some(form) = spec.skill_config else {
+    let Some(skill_config) = spec.skill_config else {
         return Vec::new();
     };
     let filters = Filters {
@@ -246,9 +246,9 @@ pub fn agents(view: &View, spec: &'static ToolSpec, query: Query) -> Vec<(String
         .is_some_and(|metadata| metadata.omits_documents)
     {
         true => AgentGets::OnTouchOnly,
-        false => form.custom_agents,
+        false => skill_config.custom_agents,
     };
-    let built_in = form
+    let built_in = skill_config
         .built_in_agents
         .iter()
         .map(|(name, gets)| ((*name).to_owned(), *gets));

@@ -10,7 +10,7 @@ use crate::model::{
 };
 use crate::syntax::path;
 use crate::tools::engine::{files, settings};
-use crate::tools::loader::outline;
+use crate::tools::loader::structure_part;
 use crate::tools::readers::settings::Settings;
 use crate::tools::spec::ToolSpec;
 
@@ -90,7 +90,14 @@ fn judge(view: &View, spec: &'static ToolSpec, fallback: &Rc<Document>) -> Rc<Do
 
 /// Returns the file that hides the fallback, or `None` if none does or an import or a link loads it anyway.
 fn hidden_by(view: &View, spec: &'static ToolSpec, folder: &str, fallback: &Document) -> Option<NamedPath> {
-    shadow(view, spec, &settings::for_start(view, spec, ""), folder, "", outline())?;
+    shadow(
+        view,
+        spec,
+        &settings::for_start(view, spec, ""),
+        folder,
+        "",
+        structure_part(),
+    )?;
     let (target, filters) = (Target::folder_at(folder), Filters::default());
     let query = Query {
         target: &target,
@@ -117,7 +124,7 @@ fn hidden_by(view: &View, spec: &'static ToolSpec, folder: &str, fallback: &Docu
 fn leads_elsewhere(view: &View, spec: &'static ToolSpec, folder: &str, above: Option<&bool>) -> bool {
     let Some(above) = above else { return false };
     *above
-        || files::in_folder(view, spec, folder, outline())
+        || files::in_folder(view, spec, folder, structure_part())
             .all()
             .any(|file| file.is_link() || !file.imports.is_empty())
 }

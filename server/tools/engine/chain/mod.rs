@@ -4,10 +4,9 @@ pub mod fallbacks;
 
 use std::rc::Rc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::loading::Loading;
-use super::step::Step;
 use super::{catalog, files, listed_files, rules, user_documents};
 use crate::db::View;
 use crate::model::words::code;
@@ -18,6 +17,7 @@ use crate::model::{
 use crate::syntax::path;
 use crate::tools::loader::part_for;
 use crate::tools::readers::settings::{Fallbacks, Settings, Trust};
+use crate::tools::spec::step::Step;
 use crate::tools::spec::user_files::{UserDirs, UserSource};
 use crate::tools::spec::{Level, Order, Position, Source, Start, ToolSpec};
 
@@ -78,13 +78,11 @@ impl<'a> Route<'a> {
             self.add_steps(&mut steps, folder, with_rules, hider.as_ref());
         }
         steps.extend(self.listed_steps());
-        hide_later_names(&mut steps, self.spec);
-        match self.spec.order {
-            Order::AsFound | Order::LaunchFirst | Order::By(_) => {}
-            Order::LaunchByPath => sort_launch_by_path(&mut steps),
-            Order::ScopedLast => {
-                steps.sort_by_key(|step| (step.document.scope.patterns().is_some(), step.folder != self.root))
-            }
+        if let Some(filter) = self.spec.filter {
+            filter(&mut steps);
+        }
+        if let Order::Project(sort) = self.spec.order {
+            sort(&mut steps, self.root);
         }
         if let Some(user_dirs) = &self.user_dirs {
             steps.splice(..0, self.personal_steps(user_dirs, user_dirs.files.first));
@@ -107,17 +105,19 @@ impl<'a> Route<'a> {
             self.root,
             self.user_dirs.as_ref(),
         );
-        let mut turns = Vec::new();
+        let Order::OnTouchBy(key) = self.spec.order else {
+            steps.iter().for_each(|step| loading.take(step));
+            return loading.finish();
+        };
+        let mut keys = Vec::new();
         for step in &steps {
             loading.take(step);
-            turns.resize(loading.loaded(), self.turn_on_touch(step));
+            keys.resize(loading.loaded(), key(step));
         }
         let mut chain = loading.finish();
-        if matches!(self.spec.order, Order::LaunchFirst) {
-            let mut entries: Vec<_> = chain.documents.into_iter().zip(turns).collect();
-            entries.sort_by_key(|(entry, turn)| (entry.activation != Activation::Always).then_some(*turn));
-            chain.documents = entries.into_iter().map(|(entry, _)| entry).collect();
-        }
+        let mut entries: Vec<_> = chain.documents.into_iter().zip(keys).collect();
+        entries.sort_by_key(|(entry, key)| (entry.activation != Activation::Always).then_some(*key));
+        chain.documents = entries.into_iter().map(|(entry, _)| entry).collect();
         chain
     }
 
@@ -133,15 +133,6 @@ impl<'a> Route<'a> {
             is_at_start: step.load_state == Ok(Activation::Always) && document.scope.patterns().is_none(),
             is_in_start_folder: step.folder == self.query.filters.from,
             name_rank: step.name_rank as isize,
-        }
-    }
-
-    fn turn_on_touch(&self, step: &Step) -> (usize, bool) {
-        match step.load_state {
-            _ if step.document.path.origin == Origin::User => (0, false),
-            _ if step.is_fallback => (usize::MAX, true),
-            Ok(Activation::Always) => (usize::MAX, false),
-            _ => (step.folder.len(), step.document.kind == Kind::Rule),
         }
     }
 
@@ -286,32 +277,6 @@ impl<'a> Route<'a> {
     }
 }
 
-/// Applies `one_name_at_start`: the best-ranked name among the folders that load at the start hides the others.
-fn hide_later_names(steps: &mut [Step], spec: &ToolSpec) {
-    if !spec
-        .sources
-        .iter()
-        .filter_map(Source::files)
-        .any(|files| files.one_name_at_start)
-    {
-        return;
-    }
-    let is_at_start = |step: &Step| step.load_state == Ok(Activation::Always) && step.document.kind == Kind::FolderFile;
-    let best = steps
-        .iter()
-        .filter(|step| is_at_start(step))
-        .min_by_key(|step| step.name_rank);
-    let Some((rank, winner)) = best.map(|step| (step.name_rank, step.document.path.clone())) else {
-        return;
-    };
-    for step in steps
-        .iter_mut()
-        .filter(|step| is_at_start(step) && step.name_rank > rank && step.document.loads())
-    {
-        step.load_state = Err(LeftOut::Shadowed(Shadow::TurnsOffName(winner.clone())));
-    }
-}
-
 fn keep_last_of_each(steps: &mut [Step], identity: fn(&Document) -> String) {
     let mut last = FxHashMap::<String, NamedPath>::default();
     let takes_name = |step: &&mut Step| {
@@ -349,18 +314,4 @@ pub fn findings(view: &View, spec: &'static ToolSpec, _: &str) -> Vec<Diagnostic
         Some(found)
     };
     chain.excluded.iter().filter_map(finding).collect()
-}
-
-/// Sorts the steps that load at the start by path. Of several names for one file, the first found is kept.
-fn sort_launch_by_path(steps: &mut Vec<Step>) {
-    let is_at_launch = |step: &Step| step.load_state == Ok(Activation::Always);
-    let mut seen = FxHashSet::default();
-    steps.retain(|step| !is_at_launch(step) || seen.insert(step.document.real.clone()));
-    steps.sort_by_cached_key(|step| {
-        if is_at_launch(step) {
-            Ok(step.document.path.clone())
-        } else {
-            Err(())
-        }
-    });
 }

@@ -16,7 +16,7 @@ use super::{READER, RESOLVES_NOTHING, TOP, manifest};
 use crate::db::{EntryKind, Part, Parts, ReadError, View};
 use crate::model::{Code, Diagnostic, Document, Exclusion, Kind, LeftOut, Message, NamedPath, Refusal, Severity};
 use crate::syntax::{lines, path};
-use crate::tools::loader::outline;
+use crate::tools::loader::structure_part;
 use crate::tools::readers::ids;
 use lookup::Lookup;
 
@@ -50,7 +50,7 @@ impl Parts for Tree {
                 .iter()
                 .zip(&earlier.contexts)
                 .all(|(now, earlier)| now.has_same_structure(earlier));
-        if is_same { Vec::new() } else { vec![outline()] }
+        if is_same { Vec::new() } else { vec![structure_part()] }
     }
 }
 
@@ -123,7 +123,7 @@ fn scan(view: &View, _: &str) -> Scan {
                 _ => {}
             }
         }
-        view.expect_folders(pending[known..].iter().map(String::as_str));
+        view.prefetch_folders(pending[known..].iter().map(String::as_str));
         scan.folders.push(folder);
     }
     scan.folders.sort_unstable();
@@ -155,14 +155,14 @@ fn context_at(view: &View, file: &str) -> Option<Rc<Context>> {
 
 fn build(view: &View, (): (), _: &str) -> Tree {
     let (layer, scan) = (manifest::layer(view), view.memo("", scan));
-    view.expect_files(scan.markdown.iter().map(String::as_str));
+    view.prefetch_files(scan.markdown.iter().map(String::as_str));
     let contexts: Vec<_> = scan
         .markdown
         .iter()
         .filter_map(|file| Option::clone(&view.memo(file, context_at)))
         .collect();
     let tracked = contexts.iter().flat_map(|context| &context.tracks.items);
-    view.expect_folders(tracked.map(|item| item.stem.as_str()));
+    view.prefetch_folders(tracked.map(|item| item.stem.as_str()));
     let with_ids = contexts.iter().rev().filter(|context| context.id.is_some());
     let own = contexts.iter().map(|context| &context.document);
     let mut tree = Tree {
