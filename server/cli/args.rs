@@ -1,4 +1,4 @@
-//! The commands and their options. The names are promises.
+//! Defines the commands and their options, whose names are a stable public interface.
 
 use std::path::PathBuf;
 

@@ -1,4 +1,4 @@
-//! The command line.
+//! Parses the command line, runs the chosen command, and turns its outcome into an exit status.
 
 mod args;
 mod commands;
@@ -20,7 +20,7 @@ use commands::{
 };
 use output::Output;
 
-/// What a command found. A failure to run is an `Err` with its message.
+/// Whether a command that ran to completion found problems. A failure to run is an `Err` with a message instead.
 #[derive(Clone, Copy, PartialEq)]
 enum Verdict {
     Fine,
@@ -35,10 +35,11 @@ impl Verdict {
 
 type Outcome = Result<Verdict, String>;
 
+/// Runs the command line. The exit status is 0 on success, 1 if problems were found, and 2 on a usage or run error.
 pub fn run() -> ExitCode {
     let Arguments { command, audit, color } = match Arguments::try_parse() {
         Ok(arguments) => arguments,
-        // To an agent, status 2 from a hook is an order to block.
+        // An agent treats exit status 2 from a hook as an order to block, so a usage error must not return it.
         Err(error) if error.use_stderr() && is_hook_call() => {
             hook::complain(&format!(
                 "wrong usage ({}); write `whichrules hook claude` or `whichrules hook codex`",

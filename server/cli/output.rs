@@ -1,4 +1,4 @@
-//! Results go to stdout, everything else to stderr.
+//! Writes results to stdout and all other messages to stderr.
 
 use std::io::{self, IsTerminal, Write};
 
@@ -10,6 +10,7 @@ use super::progress;
 use crate::render::page::Block;
 use crate::render::{json, terminal};
 
+/// A buffer for a command's results, which `finish` writes to stdout.
 pub struct Output {
     color: ColorChoice,
     pending: String,
@@ -27,18 +28,18 @@ impl Output {
         self.styled(&terminal::draw(page));
     }
 
-    /// Text with colours, which are dropped where they are unwanted.
+    /// Appends text with colour codes, which are stripped if colour is off.
     pub fn styled(&mut self, text: &str) {
         self.pending.push_str(text);
     }
 
-    /// Text for programs, which no setting changes.
+    /// Appends text for other programs to read, and turns off colour stripping for the whole output.
     pub fn plain(&mut self, text: &str) {
         self.color = ColorChoice::Always;
         self.pending.push_str(text);
     }
 
-    /// A project's own text, byte for byte, unless a terminal would obey it.
+    /// Appends text from a project byte for byte, except that control characters are escaped if stdout is a terminal.
     pub fn verbatim(&mut self, text: &str) {
         if io::stdout().is_terminal() {
             self.plain(&terminal::escape_lines(text))
@@ -47,11 +48,12 @@ impl Output {
         }
     }
 
+    /// Appends `fields` as a JSON object that starts with the format version.
     pub fn json(&mut self, fields: impl Serialize) {
         self.plain(&json::versioned(fields));
     }
 
-    /// A closed pipe is no failure: the reader has what it wanted.
+    /// Writes the buffered text to stdout. A closed pipe is not an error, since the reader has all that it wanted.
     pub fn finish(&mut self) -> Result<(), String> {
         if self.pending.is_empty() {
             return Ok(());
@@ -60,7 +62,7 @@ impl Output {
             ColorChoice::Auto => AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never,
             choice => choice == ColorChoice::Always,
         };
-        // Stripped at once, because the stream would write each piece between two colours by itself.
+        // Strip the colours up front, because a stripping stream would write each piece between two codes separately.
         let pending = std::mem::take(&mut self.pending);
         let text = if has_color {
             pending
@@ -76,7 +78,7 @@ impl Output {
     }
 }
 
-/// Says one line on stderr.
+/// Prints one line to stderr, with control characters escaped.
 pub fn tell(message: &str) {
     progress::aside(|| {
         let _ = writeln!(io::stderr(), "{}", terminal::escape(message));

@@ -1,4 +1,4 @@
-//! One line on a terminal that shows a slow command at work. Whatever is printed next wipes it.
+//! Shows a progress line on the terminal while a slow command runs. Any other output erases the line first.
 
 use std::io::{self, IsTerminal, Write};
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use crate::host::IoStats;
 use crate::model::words::count;
 
-/// A quicker command shows nothing.
+/// How long a command runs before the progress line appears.
 const PATIENCE: Duration = Duration::from_secs(1);
 const REDRAW: Duration = Duration::from_millis(200);
 
@@ -21,22 +21,24 @@ static LINE: Mutex<Line> = Mutex::new(Line {
     is_over: false,
 });
 
+/// Starts the thread that draws the progress line, if stderr is a terminal and logging is off.
 pub fn start() {
     if io::stderr().is_terminal() && !crate::logging::is_on() {
-        // Without the thread, the command only works in silence.
+        // If the thread cannot be spawned, the command runs without a progress line.
         let _ = std::thread::Builder::new()
             .name("progress".into())
             .spawn(draw_until_over);
     }
 }
 
-/// Runs `print` on an empty line.
+/// Erases the progress line, and runs `print` before the line can be redrawn.
 pub fn aside(print: impl FnOnce()) {
     let mut line = line();
     line.wipe();
     print();
 }
 
+/// Erases the progress line and stops redrawing it.
 pub fn stop() {
     let mut line = line();
     line.wipe();
@@ -65,9 +67,9 @@ fn line() -> MutexGuard<'static, Line> {
     LINE.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-// Spaces and carriage returns alone, which every terminal takes.
+// Drawing uses only spaces and carriage returns, which every terminal supports.
 impl Line {
-    /// Says whether the line is still wanted.
+    /// Draws `text` unless progress has been stopped, and returns whether to keep drawing.
     fn show(&mut self, text: &str) -> bool {
         if !self.is_over {
             self.width = self.width.max(text.len());

@@ -14,24 +14,26 @@ use crate::host::root::{self, Basis, Root, RootContext};
 use crate::model::words::{code, names};
 use crate::model::{Filters, Target};
 
+/// A project's root and the view of its files.
 pub struct Project {
     pub root: Root,
     pub view: Rc<View>,
 }
 
+/// The state of one command: its project options and the projects that it has opened.
 pub struct Session {
     context: RootContext,
-    /// Where relative paths start.
+    /// The folder that relative paths are resolved against.
     base: PathBuf,
     tools: Option<Vec<String>>,
     projects: Vec<Rc<Project>>,
     personal: Option<Rc<Personal>>,
-    /// The answer is for others to read, as in CI.
+    /// Whether the output is for other people to read, as in CI.
     pub is_published: bool,
 }
 
 impl Session {
-    /// For a command that answers for the whole team.
+    /// Creates a session for a command whose answer is the same for the whole team. `--personal` only causes a warning.
     pub fn new(options: &ProjectOptions) -> Result<Self, String> {
         if options.personal {
             tell("warning: --personal changes nothing here: this answer is the same for the whole team");
@@ -39,7 +41,7 @@ impl Session {
         Self::with(options, None)
     }
 
-    /// For one that can answer for this user.
+    /// Creates a session for a command that includes the user's own files when `--personal` is given.
     pub fn for_user(options: &ProjectOptions) -> Result<Self, String> {
         let missing = "--personal needs a home folder: set HOME, or on Windows USERPROFILE, to its absolute path";
         let personal = options.personal.then(|| Personal::of_this_process(None).ok_or(missing));
@@ -64,11 +66,12 @@ impl Session {
         })
     }
 
-    /// The project of the working folder, or of `--root`.
+    /// Returns the project that contains the working folder, or the one that `--root` names.
     pub fn current(&mut self) -> Result<Rc<Project>, String> {
         Ok(self.locate(Path::new("."))?.0)
     }
 
+    /// Returns the project that contains a typed path, opening it if needed, and the path as a target in that project.
     pub fn locate(&mut self, typed: &Path) -> Result<(Rc<Project>, Target), String> {
         let written = self.base.join(typed);
         let path = root::canonical(&written);
@@ -89,7 +92,7 @@ impl Session {
             ));
         }
         let mut root = self.context.root_of(&path);
-        // A personal file lies in no project.
+        // A personal file belongs to no project, so its own folder serves as the root.
         if let Some(folder) = path
             .parent()
             .filter(|_| self.personal.is_some() && !path.starts_with(&root.path) && root.basis == Basis::Fallback)
@@ -116,7 +119,7 @@ impl Session {
             let view = Rc::new(if self.is_published { view.guarded() } else { view });
             self.projects.push_mut(Rc::new(Project { root, view })).clone()
         });
-        // Not every disk that ignores letter case tells how a name is stored.
+        // Some case-insensitive file systems do not report the stored spelling of a name, so look it up in the view.
         let stored = root::existing(&path).and_then(|_| project.view.lookalike(&relative));
         Ok((
             project,
@@ -127,13 +130,14 @@ impl Session {
         ))
     }
 
-    /// The path from the root with its links not followed, if that can be told from its spelling.
+    /// Returns `typed` relative to the root without following symlinks, or `None` if its spelling does not show that.
     pub fn as_typed(&self, project: &Project, typed: &Path) -> Option<String> {
         let written = self.base.join(typed);
         let climbs = written.components().any(|part| part == Component::ParentDir);
         root::relative(&project.root.path, &written).filter(|_| !climbs)
     }
 
+    /// Converts the filter options to `Filters`, and fails if one is not valid for this project and target.
     pub fn filters(&self, project: &Project, target: &Target, options: &FilterOptions) -> Result<Filters, String> {
         let from = options.from.as_ref().map(|typed| {
             let folder = root::canonical(&self.base.join(typed));
@@ -171,7 +175,10 @@ impl Session {
         objection.map_or(Ok(filters), Err)
     }
 
-    /// The way from the working folder down to a project that lies below it, so that printed paths can be opened.
+    /// Returns the prefix that lets the user open a project's printed paths from the working folder.
+    ///
+    /// The prefix is the path down to the root if the root is below the working folder and `--root` was not given. For
+    /// one of the user's directories it is that directory's location. Otherwise it is empty.
     pub fn relative_path(&self, project: &Project) -> String {
         if personal::is_users_folder(&project.view) {
             return project.view.location();
@@ -186,7 +193,9 @@ impl Session {
             .unwrap_or_default()
     }
 
-    /// An answer that needed git's index is incomplete if git failed. Without git, the disk stands in for the index.
+    /// Reports git failures, and returns an error if the answer needed git's index and so may be incomplete.
+    ///
+    /// If git cannot be started at all, the files on disk stand in for the index and only a warning is printed.
     pub fn check_git(&self, out: &mut Output) -> Result<(), String> {
         for error in self.projects.iter().filter_map(|project| project.view.git_failure()) {
             if !matches!(error, GitError::CannotStart(_)) {
@@ -207,7 +216,7 @@ impl Session {
         Ok(())
     }
 
-    /// Mentions what could have changed the answer unseen.
+    /// Reports problems that may have silently changed the answer: mistakes in the configuration, and git failures.
     pub fn finish(&self, out: &mut Output) -> Result<(), String> {
         for project in self
             .projects
@@ -223,13 +232,14 @@ impl Session {
     }
 }
 
-/// A command ends right after its answer, and freeing a large project first would only delay that.
+/// Leaks the projects. A command exits right after its answer, and freeing a large project would only delay that.
 impl Drop for Session {
     fn drop(&mut self) {
         std::mem::forget(std::mem::take(&mut self.projects));
     }
 }
 
+/// Formats a path in backticks for a message.
 pub fn shown(path: &Path) -> String {
     code(&path.to_string_lossy())
 }

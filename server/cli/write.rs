@@ -1,4 +1,4 @@
-//! Writes a plan's changes, and tells the user what is in the way.
+//! Writes a plan's changes, and tells the user about anything that blocks them.
 
 use super::output::tell;
 use super::session::Project;
@@ -7,7 +7,7 @@ use crate::host::writer::{self, WriteError};
 use crate::model::FileChange;
 use crate::model::words::code;
 
-/// Call this before a plan is made. It undoes a write that an earlier command was killed in.
+/// Undoes a write that an earlier command was killed in the middle of. Call this before making a plan.
 pub fn recover() -> Result<(), String> {
     let restored =
         writer::recover(say_waiting).map_err(|error| format!("cannot repair an interrupted write: {error}"))?;
@@ -20,6 +20,7 @@ pub fn recover() -> Result<(), String> {
     Ok(())
 }
 
+/// Writes `changes` to disk, and tells the user if it has to wait for another command that is writing.
 pub fn apply(project: &Project, changes: &[FileChange]) -> Result<(), WriteError> {
     writer::apply(&project.root.path, changes, say_waiting)
 }
@@ -28,7 +29,7 @@ fn say_waiting() {
     tell("Waiting for another whichrules command that is writing. If you suspended one, resume or end it.");
 }
 
-/// Prints the unintended effects of a plan. Returns the weight of the worst one that keeps it from being written.
+/// Prints a plan's regressions, and returns the weight of the worst one that blocks the write.
 pub fn report_regressions(sentences: impl Fn(Weight) -> Vec<String>, is_forced: bool) -> Option<Weight> {
     let mut blocking = None;
     for weight in [Weight::Fatal, Weight::Cost, Weight::Notice] {
@@ -41,7 +42,7 @@ pub fn report_regressions(sentences: impl Fn(Weight) -> Vec<String>, is_forced: 
     blocking
 }
 
-/// The last line of a refusal.
+/// Prints the last line of a refusal, which mentions `--force` if that would accept the plan.
 pub fn say_refused(blocking: Weight) {
     tell(match blocking {
         Weight::Cost => "Nothing was written. `--force` accepts what is listed above.",

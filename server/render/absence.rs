@@ -1,4 +1,4 @@
-//! Why a tool does not give a file some text, in words.
+//! Explains why a tool does not load some text for a file.
 
 use super::reasons::exclusion_detail;
 use crate::analysis::resolve::absence::Absence;
@@ -6,7 +6,7 @@ use crate::model::words::{code, size};
 use crate::model::{Exclusion, LeftOut};
 use crate::syntax::path;
 
-/// A clause about the document that holds the text, such as "it is for `src/**`".
+/// Returns a clause about the document that contains the text, such as "it is for `src/**`".
 pub fn clause(why: &Absence) -> String {
     match why {
         Absence::LeftOut(out @ Exclusion { reason, .. }) => match reason {

@@ -1,4 +1,4 @@
-//! Skills, commands and sub-agents, in words.
+//! Renders a tool's catalog of skills, commands and sub-agents.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -7,10 +7,10 @@ use super::reasons::exclusion_detail;
 use crate::model::words::{count, series, shortened, size};
 use crate::model::{Activation, Catalog, Item, Kind, LeftOut, Shadow};
 
-/// A terminal shows so many names in a line.
+/// The maximum number of names on one line in a terminal or a hover.
 const NAMES: usize = 8;
 
-/// `12 skills and 1 sub-agent`
+/// Counts items by kind, as in `12 skills and 1 sub-agent`.
 pub fn counts<'a>(items: impl Iterator<Item = &'a Item> + Clone) -> String {
     let kinds = [
         (Kind::Skill, "skill"),
@@ -57,7 +57,7 @@ fn names(start: Cell, items: &[&Item], medium: Medium) -> Vec<Cell> {
         .collect()
 }
 
-/// A line for what is listed, and one for each reason why something is not.
+/// Renders a catalog as lines for the items that the tool lists, and one line for each reason for leaving items out.
 pub fn blocks(catalog: &Catalog, medium: Medium) -> Page {
     let mut page = Page::new();
     for (activation, when) in [
@@ -85,7 +85,7 @@ pub fn blocks(catalog: &Catalog, medium: Medium) -> Page {
     let mut seen = BTreeSet::new();
     let mut by_reason = BTreeMap::<_, Vec<&Item>>::new();
     for (item, out) in catalog.items.iter().filter_map(|item| Some((item, item.exclusion()?))) {
-        // A second name for one file is no news.
+        // Another name for the same file is not worth reporting.
         if matches!(out.reason, LeftOut::Shadowed(Shadow::LinkTo(_))) || !seen.insert(&item.document.real) {
             continue;
         }
@@ -120,7 +120,7 @@ fn is_beaten_by_personal(reason: &LeftOut) -> bool {
     matches!(reason, LeftOut::Shadowed(Shadow::SameName(first)) if first.is_personal())
 }
 
-/// For the hover.
+/// Builds the hover's "Skills for this file" line, or returns `None` if `items` is empty.
 pub fn scoped_line(items: &[&Item]) -> Option<Block> {
     let (shown, rest) = items.split_at(items.len().min(NAMES));
     let mut cells = names(Cell::Faint("Skills for this file".into()), shown, Medium::Editor);

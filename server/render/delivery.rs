@@ -1,4 +1,4 @@
-//! Documents for a model, within a limit. One that does not fit is named, never shortened.
+//! Packs documents for a model within a size limit. A document that does not fit is named, never truncated.
 
 use std::cmp::Reverse;
 
@@ -9,22 +9,28 @@ use crate::model::Entry;
 const OPENING: &str =
     "This project keeps the following rules for the files in hand. Each is labelled with its path.\n\n";
 const TOO_LONG: &str = "These documents govern the work too, but do not fit here. Please read them:\n";
-/// Room for the closing line that counts what is not even named.
+/// The space reserved for the closing line, which counts the documents that could not even be named.
 const RESERVE: usize = 100;
 
+/// A document to deliver to a model.
 pub struct Payload<'a> {
+    /// The path under which the document is shown.
     pub label: &'a str,
     pub entry: &'a Entry,
+    /// Whether the document replaces an older version that the model has already received.
     pub replaces: bool,
 }
 
+/// The text for a model, and a record of which payloads it covers.
 pub struct Packed {
     pub text: String,
-    /// For each parcel, whether it was given or at least named.
+    /// Whether each payload was included in full or at least named.
     pub is_received: Vec<bool>,
 }
 
-/// The most specific documents get the room first, and all keep their order.
+/// Packs `payloads` into a text of at most `limit`, as counted by `measure`.
+///
+/// The most specific documents get space first, but the text keeps the original order.
 pub fn pack(payloads: &[Payload], limit: usize, measure: fn(&str) -> usize) -> Packed {
     let remark = |payload: &Payload| {
         if payload.replaces {

@@ -1,4 +1,4 @@
-//! Diagnostics as a compiler prints them.
+//! Renders diagnostics in the style of a compiler.
 
 use std::collections::BTreeMap;
 
@@ -11,19 +11,21 @@ use crate::model::{Diagnostic, Severity};
 use crate::syntax::lines::{LineIndex, Unit, line_at};
 use crate::syntax::{Span, path};
 
-/// A diagnostic with its place worked out.
+/// A diagnostic with its display path, lines and columns.
 pub struct Located {
     pub diagnostic: Diagnostic,
-    /// From the working folder, where the project lies below that.
+    /// The path to print, which is relative to the working folder if the project is below that folder.
     pub shown_path: String,
-    /// Line and column, from 1, in characters.
+    /// The 1-based line and column of the start. Columns count characters.
     pub start: (usize, usize),
     pub end: (usize, usize),
-    /// Its first line and the marked part of that, unless it is about the file as a whole.
+    /// The diagnostic's first line and the span to underline in it, unless the diagnostic is about the whole file.
     excerpt: Option<(String, Span)>,
 }
 
-/// `diagnostics` are sorted by path. `way` leads from the working folder to the root.
+/// Computes the display path and position of each diagnostic.
+///
+/// `diagnostics` must be sorted by path. `way` is the path from the working folder to the root.
 pub fn locate(view: &View, diagnostics: &[Diagnostic], way: &str) -> Vec<Located> {
     let mut located = Vec::new();
     for file in diagnostics.chunk_by(|a, b| a.path == b.path) {
@@ -52,7 +54,7 @@ pub fn locate(view: &View, diagnostics: &[Diagnostic], way: &str) -> Vec<Located
     located
 }
 
-/// `None` for a place too far into its line.
+/// Returns the escaped first line of `span` and the span within it, or `None` if the span starts too far into the line.
 fn excerpt(text: &str, span: &Span) -> Option<(String, Span)> {
     const LONGEST: usize = 4096;
     let line = Some(line_at(text, span.start)).filter(|line| span.start < line.start + LONGEST)?;
@@ -66,7 +68,7 @@ fn excerpt(text: &str, span: &Span) -> Option<(String, Span)> {
     Some((before + &marked + &after, span))
 }
 
-/// A finding that repeats across many files is shown once, with a list of its other places.
+/// Renders diagnostics with excerpts. A finding that repeats in many files is shown once, with its other locations.
 pub fn folded_text(all: &[Located]) -> String {
     const FEWEST_FOLDED: usize = 4;
     let words =
@@ -119,7 +121,7 @@ fn text(located: &Located, repeats: &[&Located]) -> String {
     Renderer::styled().render(&[group]) + "\n\n"
 }
 
-/// On one line, for readers that open the file themselves.
+/// Renders a diagnostic on one line, for readers that open the file themselves.
 pub fn line(
     Located {
         diagnostic,
@@ -139,7 +141,7 @@ pub fn line(
         + "\n"
 }
 
-/// `2 errors and 1 warning`, or `No problems`.
+/// Counts diagnostics by severity, as in `2 errors and 1 warning` or `No problems`. Hints are not counted.
 pub fn tally(diagnostics: &[Diagnostic]) -> String {
     let counted = [
         (Severity::Error, "error"),

@@ -6,13 +6,13 @@ use super::page::{Block, Cell, Page};
 use crate::analysis::compare::hunks::{Hunk, SourceLine};
 use crate::model::words::count;
 
-/// The most characters that are shown of a line.
+/// The maximum number of characters shown of a line.
 const WIDTH: usize = 100;
 
 /// One side of a comparison.
 pub struct Side<'a> {
     pub name: &'a str,
-    /// The file that its lines link to, unless they are not on the disk.
+    /// The file that this side's lines link to, or `None` if they are not on disk.
     pub file: Option<&'a str>,
 }
 
@@ -49,7 +49,7 @@ pub fn paired(hunks: &[Hunk], sides: [Side; 2], most: usize) -> Page {
     rows.into_iter().map(block).chain(rest).collect()
 }
 
-/// A long line is shortened to the words around the place where it first differs from `other`.
+/// Shortens a long line to the words around its first difference from `other`.
 fn around_difference(text: &str, other: &str) -> String {
     if text.chars().count() <= WIDTH {
         return text.to_owned();

@@ -3,14 +3,15 @@
 use super::page::{Block, Cell};
 use super::terminal::escape;
 
-/// Gives the URI of a root-relative path at a line, or nothing where the page is to have no links.
+/// A function that returns the URI of a line in a root-relative path, or an empty string to omit the link.
 pub type Linker<'a> = &'a dyn Fn(&str, usize) -> String;
 
-/// For a pull request or a job's summary: no links, and headings that do not shout.
+/// Renders a page for a pull request comment or a job summary, with no links and with smaller headings.
 pub fn for_comment(page: &[Block]) -> String {
     with_headings(page, &|_, _| String::new(), "###")
 }
 
+/// Renders a page as Markdown, using `linker` for links to files.
 pub fn write(page: &[Block], linker: Linker) -> String {
     with_headings(page, linker, "#")
 }
@@ -39,7 +40,7 @@ fn with_headings(page: &[Block], linker: Linker, title: &str) -> String {
                 .join("\n")
         }
         Block::Table { header, rows } => {
-            // A table is cut at every bare `|`, even inside a code span.
+            // An unescaped `|` ends a table cell, even inside a code span.
             let line = |cells: Vec<String>| {
                 format!(
                     "| {} |",
@@ -77,14 +78,14 @@ fn cell(cell: &Cell, linker: Linker) -> String {
     }
 }
 
-/// A code span that `text` cannot end.
+/// Wraps `text` in a code span whose fence is longer than any run of backticks in the text.
 pub fn code(text: &str) -> String {
     let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
     let (fence, gap) = ("`".repeat(longest_run + 1), if longest_run > 0 { " " } else { "" });
     format!("{fence}{gap}{}{gap}{fence}", escape(text))
 }
 
-/// Plain text in which only pairs of backticks keep their meaning.
+/// Escapes Markdown syntax in `text`, except that pairs of backticks remain code spans.
 pub fn prose(text: &str) -> String {
     let pieces: Vec<_> = text.split('`').collect();
     if pieces.len() % 2 == 0 || text.contains("``") {
@@ -109,7 +110,7 @@ fn escaped(text: &str, starts_line: bool) -> String {
         let is_markup = match character {
             '\\' | '`' | '*' | '_' | '[' | ']' | '<' | '>' | '&' | '~' | '$' | '@' => true,
             '#' | '-' | '+' | '=' => is_marker,
-            // Bare addresses would become links.
+            // Bare URLs would become links.
             ':' => after.starts_with("//"),
             '.' | ')' => before.ends_with("www") || is_marker && !before.is_empty() && after.starts_with(' '),
             _ => false,

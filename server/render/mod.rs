@@ -1,4 +1,4 @@
-//! Answers as text, Markdown and JSON. Whatever comes from a project stays text in each.
+//! Renders answers as terminal text, Markdown and JSON. Text from a project is escaped so that it cannot act as markup.
 
 mod absence;
 pub mod catalog;

@@ -1,33 +1,35 @@
-//! A page that can be drawn in a terminal or written as Markdown.
+//! Defines a page of output that can be drawn in a terminal or written as Markdown.
 
 use crate::model::{Document, Entry, Exclusion};
 
+/// A sequence of blocks that is independent of the output format.
 pub type Page = Vec<Block>;
 
-/// Who is to read a page, which decides what it advises.
+/// Where a page will be read, which determines its advice and how much detail it shows.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Medium {
     Terminal,
     Editor,
 }
 
+/// A block-level element of a page, such as a heading, a paragraph or a table.
 #[derive(PartialEq)]
 pub enum Block {
     Title(String),
     Heading(String),
     Paragraph(Vec<Cell>),
-    /// It belongs to the paragraph before it.
+    /// An indented line that adds detail to the preceding paragraph.
     Detail(Vec<Cell>),
     /// A line of a document, exactly as it is written, below the row or paragraph that it belongs to.
     Line {
         label: Cell,
-        /// The spaces that align the texts of neighbouring lines in a terminal.
+        /// The number of spaces that align the text with that of neighbouring lines in a terminal.
         padding: usize,
         text: String,
     },
     /// A last line, which belongs under no heading.
     Closing(String),
-    /// Aligned columns in a terminal; one item to a row in Markdown.
+    /// A list of rows, shown as aligned columns in a terminal and as one list item per row in Markdown.
     List {
         numbered: bool,
         rows: Vec<Vec<Cell>>,
@@ -38,16 +40,16 @@ pub enum Block {
     },
 }
 
-/// In text, a pair of backticks marks code.
+/// An inline element of a page: styled text or a file reference. In text, a pair of backticks marks code.
 #[derive(Clone, PartialEq)]
 pub enum Cell {
     Text(String),
     Faint(String),
     Alert(String),
     Strong(String),
-    /// A file that is gone, and so has no link.
+    /// The name of a file that is not on disk, and so has no link.
     Name(String),
-    /// `label` is usually the path.
+    /// A link to a line of a file. `label` is usually the path.
     Link {
         label: String,
         path: String,
@@ -66,10 +68,12 @@ impl Block {
 }
 
 impl Cell {
+    /// Creates a link to the line of `document` that contains the byte `offset`.
     pub fn link(document: &Document, offset: usize) -> Self {
         Self::file(&document.path, document.line(offset))
     }
 
+    /// Creates a link to a 1-based line of `path`, labelled with the path.
     pub fn file(path: &str, line: usize) -> Self {
         Self::Link {
             label: path.to_owned(),
@@ -78,6 +82,7 @@ impl Cell {
         }
     }
 
+    /// Replaces the label of a link. Other cells are returned unchanged.
     pub fn labelled(mut self, text: &str) -> Self {
         if let Self::Link { label, .. } = &mut self {
             text.clone_into(label);
@@ -85,10 +90,12 @@ impl Cell {
         self
     }
 
+    /// Creates a link to an entry's document, at the position that the entry records.
     pub fn entry(entry: &Entry) -> Self {
         Self::link(&entry.document, entry.at)
     }
 
+    /// Creates a link to an excluded document, at the position that the exclusion records.
     pub fn exclusion(exclusion: &Exclusion) -> Self {
         Self::link(&exclusion.document, exclusion.at())
     }

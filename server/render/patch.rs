@@ -1,4 +1,4 @@
-//! Shows a plan's changes: as a list, as a patch, and where writing them failed.
+//! Renders a plan's changes as a list or as a patch, and describes a failure to write them.
 
 use std::fmt::Write;
 
@@ -10,7 +10,7 @@ use crate::host::writer::{NotRestored, WriteError};
 use crate::model::words::{code, names};
 use crate::model::{FileChange, RealPath};
 
-/// Lists the files. `is_done` says whether they were written.
+/// Lists the changed files. `is_done` says whether the changes have been written.
 pub fn list(changes: &[FileChange], is_done: bool) -> Page {
     let row = |change: &FileChange| {
         let verbs = match (&change.before, change.removes) {
@@ -29,6 +29,7 @@ pub fn list(changes: &[FileChange], is_done: bool) -> Page {
     }]
 }
 
+/// Describes a failed write, including any files that could not be restored.
 pub fn failure(error: &WriteError) -> String {
     let state = error
         .not_restored
@@ -51,7 +52,7 @@ fn what_stays(NotRestored { file, cause, earlier }: &NotRestored) -> String {
     )
 }
 
-/// A patch that `git apply` takes. `path` is the file's from where the patch is to be applied.
+/// Renders a change as a patch for `git apply`. `path` is relative to the folder in which the patch will be applied.
 pub fn patch(change: &FileChange, path: &str) -> String {
     const CONTEXT: usize = 3;
     // To git, only a line feed ends a line.
@@ -88,7 +89,9 @@ pub fn patch(change: &FileChange, path: &str) -> String {
     patch
 }
 
-/// In C's quotes where the name could be misread, and with the tab that tells `patch` where one with spaces ends.
+/// Formats a file name for a patch header.
+///
+/// A name with special characters is C-quoted. One with spaces gets a trailing tab, which tells `patch` where it ends.
 fn name(side: &str, path: &str) -> String {
     let is_special = |character: char| character.is_control() || matches!(character, '"' | '\\');
     if !path.contains(is_special) {

@@ -1,13 +1,13 @@
-//! What is only the user's, and what that does to the team's documents.
+//! Labels the user's personal documents, and describes how personal files change the loading of the team's documents.
 
 use super::page::{Block, Cell, Page};
 use super::reasons;
 use crate::model::{Change, Document, Effect, Exclusion};
 
-/// So many are worded, and the rest counted.
+/// The number of effects that are described in full. The rest are only counted.
 const WORDED: usize = 3;
 
-/// What follows a personal document's reason.
+/// Returns the suffix that labels a personal document, or an empty string for any other document.
 pub fn mark(document: &Document) -> &'static str {
     if document.path.is_personal() {
         ", only yours"
@@ -16,7 +16,7 @@ pub fn mark(document: &Document) -> &'static str {
     }
 }
 
-/// A clause whose subject is the document.
+/// Describes an effect in a clause that refers to the document as "it".
 pub fn detail(effect: &Effect) -> String {
     let tool = effect.tool.name;
     match &effect.change {
@@ -35,6 +35,7 @@ pub fn detail(effect: &Effect) -> String {
     }
 }
 
+/// Renders a warning for each of the first few effects, and counts the rest.
 pub fn blocks(effects: &[Effect]) -> Page {
     let line = |effect: &Effect| {
         Block::Paragraph(vec![

@@ -1,4 +1,4 @@
-//! Why a document is in a chain, why it is not, and what its scope is, in words.
+//! Describes why a document is in a chain or left out of it, and what its scope is.
 
 use crate::analysis::report::list::Listed;
 use crate::model::words::code;
@@ -9,8 +9,10 @@ use crate::model::{
 use crate::syntax::glob::Patterns;
 use crate::syntax::path;
 
+/// The suffix for a reason whose only evidence is user reports.
 pub const UNCONFIRMED: &str = " (unconfirmed: it rests on users' reports)";
 
+/// Returns a short phrase that says why an entry is in its chain.
 pub fn included(entry: &Entry) -> String {
     with_doubt(entry, plain_reason(entry))
 }
@@ -64,7 +66,9 @@ fn plain_reason(entry: &Entry) -> String {
     }
 }
 
-/// The same with a pattern as code, so that no viewer takes its stars for emphasis, and with the line of an import.
+/// Returns the phrase of [`included`] for use in prose, with the line number of an import.
+///
+/// A pattern is formatted as code, so that no viewer reads its asterisks as emphasis.
 pub fn included_in_prose(entry: &Entry) -> String {
     match (&entry.reason, entry.pattern()) {
         (Reason::Pattern(_), Some(pattern)) => with_doubt(entry, format!("matches {}", code(&pattern.text))),
@@ -75,6 +79,7 @@ pub fn included_in_prose(entry: &Entry) -> String {
     }
 }
 
+/// Returns a short phrase that says why a document is left out of a chain.
 pub fn left_out(Exclusion { document, reason }: &Exclusion) -> String {
     let tool = document.tool.name;
     match reason {
@@ -163,6 +168,7 @@ fn unread(tool: &str, why: &Unread) -> String {
     }
 }
 
+/// Describes a document's scope, such as `everywhere`, a folder or a list of patterns.
 pub fn scope(document: &Document) -> String {
     let texts = |patterns: &Patterns| {
         patterns
@@ -191,9 +197,10 @@ pub fn scope(document: &Document) -> String {
     }
 }
 
+/// Returns the phrase of [`left_out`], or a more specific one that names a misreading or the unmatched patterns.
 pub fn exclusion_detail(out: &Exclusion) -> String {
     const SHOWN_PATTERNS: usize = 4;
-    // It may well look like a match, so its patterns would only puzzle.
+    // The patterns of a misread document may look like a match, so listing them would only confuse.
     if let Some(fault) = out.misreading() {
         return fault.message.to_string();
     }
@@ -215,7 +222,7 @@ pub fn exclusion_detail(out: &Exclusion) -> String {
     left_out(out)
 }
 
-/// Empty where it governs nothing.
+/// Describes a document's scope for `list`, or returns an empty string if the document governs nothing.
 pub fn listed_scope(Listed { document, .. }: &Listed) -> String {
     if document.loads() && document.kind != Kind::Workflow {
         scope(document)

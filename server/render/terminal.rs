@@ -15,7 +15,7 @@ const ALERT: Style = AnsiColor::Yellow.on_default().bold();
 /// A cell wider than this does not widen its column.
 const WIDEST_COLUMN: usize = 64;
 
-/// Spells out the characters that would steer a terminal or reorder a line.
+/// Escapes the characters that could control a terminal, or break or reorder a line.
 pub fn escape(text: &str) -> Cow<'_, str> {
     let steers = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     if !text.contains(steers) {
@@ -33,7 +33,7 @@ pub fn escape(text: &str) -> Cow<'_, str> {
         .into()
 }
 
-/// The same for several lines, whose tabs and line ends stay.
+/// Escapes multi-line text like [`escape`], but keeps tabs and line endings.
 pub fn escape_lines(text: &str) -> String {
     let piece = |piece: &str| {
         let bare = piece
@@ -45,15 +45,17 @@ pub fn escape_lines(text: &str) -> String {
     text.split_inclusive(['\n', '\t']).map(piece).collect()
 }
 
+/// Escapes `text` and wraps it in the ANSI codes for `style`.
 pub fn styled(style: Style, text: &str) -> String {
     format!("{style}{}{style:#}", escape(text))
 }
 
-/// Without colours.
+/// Draws a page without colours.
 pub fn plain(page: &[Block]) -> String {
     anstream::adapter::strip_str(&draw(page)).to_string()
 }
 
+/// Draws a page with ANSI colours.
 pub fn draw(page: &[Block]) -> String {
     let mut out = String::new();
     let mut indent = "";
@@ -120,9 +122,10 @@ fn parts(cell: &Cell) -> (Style, &str) {
     }
 }
 
+/// Lays out rows of styled cells as lines with aligned columns.
 pub fn columns(rows: Vec<Vec<(Style, &str)>>) -> Vec<String> {
     let width = |text: &str| escape(text).width();
-    // A row's last cell may run on.
+    // A row's last cell may overflow, so it does not count towards the column's width.
     let widest = |column: usize| {
         rows.iter()
             .filter(|row| column + 1 < row.len())

@@ -1,4 +1,4 @@
-//! The `affected` command.
+//! The `affected` command, which lists the documents that a git change set touches.
 
 use crate::analysis::report::affected;
 use crate::cli::args::{AffectedOptions, ReportFormat};

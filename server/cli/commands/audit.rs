@@ -1,4 +1,4 @@
-//! The `audit` command.
+//! The `audit` command, which summarizes what each agent loads and the most important problems.
 
 use super::nothing_found;
 use crate::analysis::report::audit;
@@ -25,7 +25,9 @@ pub fn run(options: &Overview, out: &mut Output) -> Outcome {
     Ok(Verdict::Fine)
 }
 
-/// What bare `whichrules` does. Outside a project there is no telling how large the working folder is.
+/// Returns the audit options for a bare `whichrules`, or `None` outside a project.
+///
+/// Outside a project, the working folder could be arbitrarily large.
 pub fn audit_here(options: Overview) -> Option<Overview> {
     if options.project.root.is_some() {
         return Some(options);

@@ -1,4 +1,4 @@
-//! The `diff` command.
+//! The `diff` command, which reports the rules that each agent loses and gains through a change.
 
 use crate::analysis::compare::diff;
 use crate::cli::args::{DiffOptions, ReportFormat};

@@ -1,4 +1,4 @@
-//! The `drift` command.
+//! The `drift` command, which reports where the agents' rules differ.
 
 use crate::analysis::compare::drift::Drift;
 use crate::cli::args::{DriftOptions, ReportFormat};

@@ -1,4 +1,4 @@
-//! The `explain` command.
+//! The `explain` command, which says why each document is loaded or left out for a path.
 
 use super::nothing_found;
 use super::resolve::answer_each;

@@ -1,4 +1,4 @@
-//! The `governed` command.
+//! The `governed` command, which lists the files that a document governs.
 
 use crate::analysis::index::inventory::Inventory;
 use crate::analysis::report::governed;

@@ -1,4 +1,4 @@
-//! `init`.
+//! The `init` command, which creates a tool's starter files without overwriting any file.
 
 use crate::analysis::edit::preview;
 use crate::analysis::edit::verify::{self, Step};
@@ -40,7 +40,7 @@ pub fn run(options: &InitOptions, out: &mut Output) -> Outcome {
         });
         page.push(Block::text(format!("Created {shown}.")));
     }
-    // Where nothing marks a project, the folder may be anything, and there is no rule yet to lose.
+    // Without a project marker this could be any folder, and it has no rules to lose, so skip the directory walk.
     let may_walk = project.root.basis != Basis::Fallback;
     if let Some(first) = verify::verify_steps(&preview::for_every_tool(&project.view), steps.clone(), may_walk).first()
     {
@@ -56,7 +56,7 @@ pub fn run(options: &InitOptions, out: &mut Output) -> Outcome {
     Ok(Verdict::Fine)
 }
 
-/// Where a new file would really lie.
+/// Returns the real path that a new file would have, after following symlinks in its existing parent folders.
 fn place_for(view: &View, file: &str) -> Result<RealPath, String> {
     let existing = path::lineage(path::parent(file))
         .rfind(|folder| view.has(folder))

@@ -1,4 +1,4 @@
-//! The `list` command.
+//! The `list` command, which lists every document with its tools, scope, size and state.
 
 use super::nothing_found;
 use crate::analysis::report::list;

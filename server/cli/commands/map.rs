@@ -1,4 +1,4 @@
-//! The `map` command.
+//! The `map` command, which draws the project's folders with their documents and context sizes.
 
 use super::nothing_found;
 use crate::analysis::report::map;

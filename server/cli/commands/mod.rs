@@ -1,4 +1,4 @@
-//! One module for each command.
+//! Implements the commands, one per module, and the helpers that they share.
 
 use super::output::Output;
 use super::session::Project;
@@ -24,6 +24,7 @@ pub mod split;
 pub mod sync;
 pub mod workflow;
 
+/// Prints the diagnostics of error severity, sorted by position and followed by their count.
 pub fn print_errors<'a>(project: &Project, found: impl Iterator<Item = &'a Diagnostic>, out: &mut Output) {
     let mut errors: Vec<_> = found.filter(|found| found.is_error()).cloned().collect();
     errors.sort_by(|a, b| (&a.path, a.span.start).cmp(&(&b.path, b.span.start)));
@@ -33,7 +34,7 @@ pub fn print_errors<'a>(project: &Project, found: impl Iterator<Item = &'a Diagn
     out.page(&[Block::text(format!("{}.", diagnostics::tally(&errors)))]);
 }
 
-/// `preposition` leads to the root's name.
+/// Builds the page that says no documents were found. `preposition` goes before the description of the root.
 pub fn nothing_found(project: &Project, preposition: &str) -> Page {
     summary::nothing_found(&format!("{preposition} {}", project.root.describe()))
 }

@@ -1,4 +1,4 @@
-//! `resolve`, `explain` and `show`.
+//! The `resolve` command, which lists the documents that govern each path. `explain` shares its loop over the paths.
 
 use super::nothing_found;
 use crate::analysis::answer::Answer;
@@ -29,6 +29,9 @@ pub fn run(options: &ChainOptions, out: &mut Output) -> Outcome {
     })
 }
 
+/// Resolves each path in `options` and prints the answers, as JSON or as the pages that `page_for` builds.
+///
+/// The last argument of `page_for` is the path as the user typed it.
 pub fn answer_each(
     options: &ChainOptions,
     out: &mut Output,

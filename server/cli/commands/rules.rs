@@ -1,4 +1,4 @@
-//! The `rules` command.
+//! The `rules` command, which lists Majordomus's effective rules.
 
 use super::print_errors;
 use crate::cli::args::{Format, Overview};

@@ -1,4 +1,4 @@
-//! The `show` command.
+//! The `show` command, which prints the text that an agent receives for a path.
 
 use crate::analysis::report::show;
 use crate::analysis::resolve;

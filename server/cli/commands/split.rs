@@ -1,4 +1,4 @@
-//! `split`.
+//! The `split` command, which lists a document's sections or moves one into scoped rules.
 
 use crate::analysis::edit::split::outline::{self, Subtree};
 use crate::analysis::edit::split::{self};

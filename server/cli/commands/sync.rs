@@ -1,4 +1,4 @@
-//! `sync`.
+//! The `sync` command, which gives other tools the rules that one tool has.
 
 use std::collections::BTreeMap;
 
@@ -23,7 +23,7 @@ pub fn run(options: &SyncOptions, out: &mut Output) -> Outcome {
     let (from, to) = tools(options, &project)?;
     let plan = sync::sync(&project.view, from, &to).map_err(|why| reports::sync::obstacle(&why, from.tool()))?;
     session.finish(out)?;
-    // What a plan with a conflict would cost is not known until that is settled.
+    // A plan's regressions are not known until its conflicts are resolved.
     let blocking = match report_conflicts(&plan, &project, options, out) {
         true => Some(Weight::Fatal),
         false => write::report_regressions(
@@ -77,7 +77,7 @@ fn tools(options: &SyncOptions, project: &Project) -> Result<(&'static dyn Loade
     }
 }
 
-/// Prints each conflict with its lines, those that `--force` settles too. Says whether one is left.
+/// Prints each conflict with its lines, including those that `--force` overrides. Returns whether any blocks the plan.
 fn report_conflicts(plan: &SyncPlan, project: &Project, options: &SyncOptions, out: &mut Output) -> bool {
     const MOST_LINES: usize = 10;
     let in_git = (options.force && !plan.conflicts.is_empty()).then(|| Committed::read(&project.root.path));

@@ -1,4 +1,4 @@
-//! The `workflow` command.
+//! The `workflow` command, which shows the stages of an Elowen workflow.
 
 use super::print_errors;
 use crate::cli::args::{WorkflowFormat, WorkflowOptions};

@@ -1,4 +1,4 @@
-//! The JSON of the `affected` command.
+//! Defines the JSON output of the `affected` command.
 
 use serde::Serialize;
 

@@ -1,4 +1,4 @@
-//! The documents that govern one path, as JSON.
+//! Defines the JSON form of an answer: the documents that govern one path.
 
 use serde::Serialize;
 
@@ -13,6 +13,7 @@ use crate::render::{personal, reasons};
 pub struct AnswerJson {
     pub path: String,
     pub chains: Vec<ChainJson>,
+    /// The resolved path, if it differs from `path` as the user typed it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub real_path: Option<String>,
 }

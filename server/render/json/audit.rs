@@ -1,4 +1,4 @@
-//! The JSON of the `audit` command.
+//! Defines the JSON output of the `audit` command.
 
 use serde::Serialize;
 
@@ -17,7 +17,7 @@ pub struct AuditJson {
     personal: Option<Vec<ChainJson>>,
 }
 
-/// How much one tool loads at its start and at most.
+/// The bytes that one tool loads at startup, and the most that it loads for any one file.
 #[derive(Serialize)]
 struct LoadJson {
     tool: &'static str,

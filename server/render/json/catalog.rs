@@ -1,4 +1,4 @@
-//! Skills, commands and sub-agents as JSON.
+//! Defines the JSON form of skills, commands and sub-agents.
 
 use serde::Serialize;
 

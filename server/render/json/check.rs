@@ -1,4 +1,4 @@
-//! The JSON of the `check` command.
+//! Defines the JSON output of the `check` command.
 
 use serde::Serialize;
 
@@ -40,7 +40,7 @@ struct PositionJson {
     column: usize,
 }
 
-/// `known` counts the findings that the base revision has too, and is `None` without a base.
+/// Builds the output of `check`. `known` counts the findings that the base revision also has, if a base was given.
 pub fn report(all: &[Located], known: Option<usize>, unchecked: Vec<String>) -> CheckJson {
     CheckJson {
         diagnostics: all.iter().map(diagnostic).collect(),

@@ -1,4 +1,4 @@
-//! Diagnostics for CI systems: SARIF 2.1.0, and GitHub's workflow commands.
+//! Renders diagnostics for CI systems, as SARIF 2.1.0 or as GitHub workflow commands.
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
@@ -66,7 +66,7 @@ struct Finding {
     locations: Vec<Location>,
 }
 
-/// The place of a finding.
+/// The location of a finding.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Location {
@@ -97,6 +97,7 @@ struct Region {
     end_column: usize,
 }
 
+/// Renders diagnostics as a complete SARIF file.
 pub fn sarif(all: &[Located]) -> String {
     let driver = Driver {
         name: "whichrules",
@@ -115,7 +116,7 @@ pub fn sarif(all: &[Located]) -> String {
 }
 
 fn message(text: &str) -> Message {
-    // Brackets would make a link, and braces a placeholder.
+    // SARIF reads brackets as a link and braces as a placeholder.
     let text = escape(text)
         .replace('\\', "\\\\")
         .replace('[', "\\[")
@@ -160,6 +161,7 @@ fn finding(located: &Located) -> Finding {
     }
 }
 
+/// Renders a diagnostic as a GitHub workflow command, which creates an annotation.
 pub fn github(
     Located {
         diagnostic,
@@ -176,7 +178,7 @@ pub fn github(
     } else {
         "notice"
     };
-    // GitHub takes columns only within one line.
+    // GitHub accepts columns only for a range within one line.
     let columns = if start.0 == end.0 {
         format!(",col={},endColumn={}", start.1, end.1)
     } else {

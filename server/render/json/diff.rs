@@ -1,4 +1,4 @@
-//! The JSON of the `diff` command.
+//! Defines the JSON output of the `diff` command.
 
 use serde::Serialize;
 
@@ -15,7 +15,7 @@ pub struct DiffJson {
     launch: Vec<LaunchJson>,
 }
 
-/// A change in what some tools get of one section.
+/// A change in how some tools load one section.
 #[derive(Serialize)]
 struct ChangeJson {
     kind: &'static str,
@@ -30,7 +30,7 @@ struct ChangeJson {
     cause: String,
 }
 
-/// The bytes that one tool loads at its start, before and after the change.
+/// The bytes that one tool loads at startup, before and after the change.
 #[derive(Serialize)]
 struct LaunchJson {
     tool: &'static str,

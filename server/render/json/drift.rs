@@ -1,4 +1,4 @@
-//! The JSON of the `drift` command.
+//! Defines the JSON output of the `drift` command.
 
 use serde::Serialize;
 
@@ -17,7 +17,7 @@ pub struct DriftJson {
     repeats: Vec<RepeatJson>,
 }
 
-/// A text or a skill that reaches some tools and misses others.
+/// A text or a skill that some tools load and others do not.
 #[derive(Serialize)]
 struct GapJson {
     document: String,
@@ -32,7 +32,7 @@ struct GapJson {
     fails_check: bool,
 }
 
-/// Two copies of a text that have come to differ.
+/// Two copies of a text that have drifted apart.
 #[derive(Serialize)]
 struct CopiesJson {
     documents: [String; 2],

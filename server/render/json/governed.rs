@@ -1,4 +1,4 @@
-//! The JSON of the `governed` command.
+//! Defines the JSON output of the `governed` command.
 
 use serde::Serialize;
 

@@ -1,4 +1,4 @@
-//! The JSON of the `list` command.
+//! Defines the JSON output of the `list` command.
 
 use serde::Serialize;
 

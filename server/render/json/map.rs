@@ -1,4 +1,4 @@
-//! The JSON of the `map` command.
+//! Defines the JSON output of the `map` command.
 
 use serde::Serialize;
 

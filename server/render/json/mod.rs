@@ -1,4 +1,4 @@
-//! The JSON that programs read. Its shapes are promises: add to them, and change nothing.
+//! Defines the JSON output for other programs. Its shapes are stable: add fields, but never change or remove any.
 //!
 //! Keys are written in the order of each struct's fields.
 

@@ -1,4 +1,4 @@
-//! The JSON of the `resolve` and `explain` commands.
+//! Defines the JSON output of the `resolve` and `explain` commands.
 
 use serde::Serialize;
 

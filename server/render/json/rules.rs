@@ -1,4 +1,4 @@
-//! The JSON of the `rules` command.
+//! Defines the JSON output of the `rules` command.
 
 use serde::Serialize;
 

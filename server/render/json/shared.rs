@@ -1,4 +1,4 @@
-//! The parts that several JSON outputs share.
+//! Provides the helpers that several JSON outputs share.
 
 use serde::Serialize;
 

@@ -1,4 +1,4 @@
-//! The JSON of the `show` command.
+//! Defines the JSON output of the `show` command.
 
 use serde::Serialize;
 

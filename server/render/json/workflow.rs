@@ -1,4 +1,4 @@
-//! The JSON of the `workflow` command.
+//! Defines the JSON output of the `workflow` command.
 
 use serde::Serialize;
 

@@ -1,14 +1,15 @@
-//! What a change set touches, for a terminal or a pull request.
+//! Renders the documents that a change set touches, for a terminal or a pull request.
 
 use super::summary::invalid_notice;
 use crate::analysis::report::affected::{Affected, Impact, Report};
 use crate::model::words::{code, series};
 use crate::render::page::{Block, Cell, Page};
 
+/// The message to show in place of an empty page.
 pub const NOTHING: &str = "This change touches no rule document.";
 const NAMED_CHANGES: usize = 3;
 
-/// Empty where nothing is touched.
+/// Renders the affected documents, grouped by impact. The page is empty if there is nothing to report.
 pub fn page(report: &Report) -> Page {
     let mut page: Page = report
         .invalid

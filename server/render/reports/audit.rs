@@ -1,4 +1,4 @@
-//! The audit, in one screen.
+//! Renders the audit so that it fits on one screen.
 
 use std::collections::BTreeSet;
 
@@ -14,17 +14,20 @@ use crate::render::page::{Block, Cell, Medium, Page};
 use crate::render::{catalog, personal, reasons};
 use crate::syntax::{lines, path};
 
-/// A budget that is less full than this is no concern.
+/// The percentage of use at which a budget becomes a concern.
 const NEAR_PERCENT: u64 = 75;
 
-/// Something worth knowing, with its first case.
+/// One kind of problem that the audit reports, with one example.
 pub struct Concern {
+    /// The stable name of this kind of problem in the JSON output.
     pub kind: &'static str,
     pub count: usize,
     pub headline: String,
+    /// The file of the example, which `line` and `detail` also refer to.
     pub file: String,
     pub line: usize,
     pub detail: String,
+    /// The command that shows more about the problem.
     pub command: String,
 }
 
@@ -176,7 +179,7 @@ fn fullness(budget: &Budget) -> String {
     }
 }
 
-/// The worst first.
+/// Returns the audit's concerns, the most serious first.
 pub fn concerns(audit: &Audit) -> Vec<Concern> {
     let view = &audit.drift.view;
     let documents = |found: &[Diagnostic]| found.iter().flat_map(Diagnostic::files).collect::<BTreeSet<_>>().len();

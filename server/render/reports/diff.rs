@@ -1,4 +1,4 @@
-//! What a change does to the agents: for a terminal or a pull request.
+//! Renders how a change affects the rules that agents load, for a terminal, an editor or a pull request.
 
 use std::cmp::Reverse;
 
@@ -78,10 +78,10 @@ fn more(rest: usize) -> Option<Block> {
     (rest > 0).then(|| Block::faint(format!("And {rest} more, which `whichrules diff --format json` lists.")))
 }
 
-/// An edit's row, followed by its old and its new lines.
+/// Renders an edit's row, followed by its old and new lines.
 fn edit(diff: &Diff, change: &Change, medium: Medium) -> Page {
     let mut cells = row(change, 0);
-    // The lines say more than the excerpt.
+    // Drop the excerpt, since the lines below show more.
     cells.pop_if(|_| change.cause.is_none());
     let files = [None, change.place.as_ref().map(|(file, _)| file.as_str())];
     let sides = [0, 1].map(|side| hunks::Side {
@@ -96,7 +96,7 @@ fn edit(diff: &Diff, change: &Change, medium: Medium) -> Page {
     std::iter::once(row).chain(lines).collect()
 }
 
-/// `49.1 → 17.3 KiB`, or in bytes where the two would read alike.
+/// Formats a size change, as in `49.1 → 17.3 KiB`. If both sizes round alike, gives the difference in bytes.
 fn from_to(before: u64, after: u64) -> String {
     let (first, second) = (size(before), size(after));
     match (first.split_once(' '), second.split_once(' ')) {
@@ -106,7 +106,7 @@ fn from_to(before: u64, after: u64) -> String {
     }
 }
 
-/// It stands for so many `others` too.
+/// Builds the row for a change. `others` is the number of further documents that the row also stands for.
 fn row(change: &Change, others: usize) -> Vec<Cell> {
     let label = match sections(&change.sections).filter(|_| !change.is_whole) {
         _ if others > 0 => format!("{} and {others} more documents", change.document),
@@ -127,7 +127,7 @@ fn row(change: &Change, others: usize) -> Vec<Cell> {
     ]
 }
 
-/// `Testing`, or `Testing and 3 more`.
+/// Summarizes section titles, as in `Testing` or `Testing and 3 more`. Returns `None` if no section has a title.
 pub fn sections(titles: &[Option<String>]) -> Option<String> {
     let first = shortened(titles.iter().flatten().next()?, 32);
     Some(if titles.len() == 1 {
@@ -137,6 +137,7 @@ pub fn sections(titles: &[Option<String>]) -> Option<String> {
     })
 }
 
+/// Describes the cause of a change, if it has one, and notes when the only evidence is user reports.
 pub fn cause(change: &Change) -> Option<String> {
     let is_unconfirmed = change.tools.iter().all(|tool| tool.evidence == Evidence::Reports);
     Some(bare_cause(change)? + if is_unconfirmed { UNCONFIRMED } else { "" })

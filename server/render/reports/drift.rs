@@ -1,4 +1,4 @@
-//! Where a project's agents differ, gathered by cause, with what can be mended first.
+//! Renders the differences between a project's agents, grouped by cause, with the fixable ones first.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -15,7 +15,7 @@ use crate::render::{absence, hunks};
 use crate::syntax::path;
 use crate::tools;
 
-/// Even for a whole list.
+/// The maximum number of rows in a list, even with `Length::Whole`.
 const MOST_ROWS: usize = 500;
 
 /// How much of each list a page shows.
@@ -74,7 +74,7 @@ fn more(all: usize, shown: usize) -> Option<Block> {
     )))
 }
 
-/// Who gets how much of which two documents.
+/// Builds the row for text that loads twice: the tools, the size of the text, and the two documents.
 fn repeat_row(repeat: &Repeat) -> Vec<Cell> {
     vec![
         Cell::Text(tool_ids(&repeat.tools)),
@@ -143,16 +143,16 @@ fn repeats(drift: &Drift, length: Length) -> Page {
     blocks.into_iter().chain(more(all.len(), most)).collect()
 }
 
-/// What one tool misses for one cause: of one document, or on a short page of several.
+/// The text that one tool misses for one cause. A row covers one document, or possibly several on a short page.
 struct Row<'a> {
     gaps: Vec<&'a Gap>,
     cause: &'a Cause,
 }
 
-/// Equal for the documents that one remedy would serve.
+/// A grouping key that is equal for documents that the same fix would help.
 #[derive(PartialEq)]
 enum Remedy<'a> {
-    /// The rule folder that holds them, if one does.
+    /// The tool does not read the documents. The value is the rule folder that contains them, or empty if none does.
     Unread(&'a str),
     Reason(&'a LeftOut),
     CopyDoesNotMatch,
@@ -177,7 +177,7 @@ fn remedy<'a>(gap: &'a Gap, cause: &'a Cause, length: Length) -> Remedy<'a> {
     }
 }
 
-/// `.cursor/rules` for a rule in or below it, and nothing for any other document.
+/// Returns the rule folder that contains a rule, such as `.cursor/rules`, or an empty string for any other document.
 fn source(Gap { document, kind, .. }: &Gap) -> &str {
     let is_rule_folder = |folder: &&str| path::name(path::parent(folder)).starts_with('.');
     let folder = path::lineage(path::parent(document))
@@ -189,9 +189,9 @@ fn source(Gap { document, kind, .. }: &Gap) -> &str {
     })
 }
 
-/// Those that a copy explains were shown with it.
+/// Groups a tool's gaps into rows. Gaps caused by a drifted copy or by a limit of the tool are shown elsewhere.
 fn rows<'a>(drift: &'a Drift, tool: &Tool, length: Length) -> Vec<Row<'a>> {
-    /// Gaps come by document, so only a shared remedy can lie further back.
+    /// How many earlier rows to search. Gaps are ordered by document, so only a shared remedy can be further back.
     const MOST_SEARCHED: usize = 64;
     let mut rows: Vec<(Remedy, Row)> = Vec::new();
     for gap in &drift.gaps {
@@ -224,7 +224,7 @@ fn gaps(drift: &Drift, length: Length) -> Page {
             .into_iter()
             .map(|row| (drift.files_of(&row.gaps).count, row));
         let mut rows: Vec<(usize, Row)> = counted.collect();
-        // A cause of its own is more likely a slip than a file that the tool never reads.
+        // List unread files last, since any other cause is more likely to be a mistake.
         rows.sort_by_key(|(files, row)| (is_unread(row.cause), Reverse(*files)));
         let most = length.most(5);
         let mut blocks = vec![list(
@@ -281,6 +281,7 @@ fn inability(extent: Extent) -> &'static str {
     }
 }
 
+/// Describes the cause of a gap in a clause.
 pub fn in_words(gap: &Gap, cause: &Cause) -> String {
     match cause {
         Cause::CannotScope(extent) => inability(*extent).into(),
@@ -298,7 +299,7 @@ pub fn in_words(gap: &Gap, cause: &Cause) -> String {
     }
 }
 
-/// What a tool cannot do at all, once for each.
+/// Renders one line for each tool that misses text because it cannot scope rules narrowly enough.
 fn limits(drift: &Drift) -> Page {
     let mut by_tool = BTreeMap::<usize, (&Tool, BTreeMap<Extent, Vec<&NamedPath>>)>::new();
     for gap in &drift.gaps {

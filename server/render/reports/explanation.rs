@@ -1,4 +1,4 @@
-//! The explanation: for each tool, what is in and why, and what is out and why.
+//! Renders an explanation: for each tool, which documents are loaded or left out, and why.
 
 use super::summary::{by_value, tool_ids, total, when};
 use crate::analysis::answer::{Answer, Hooked, Row};
@@ -11,10 +11,10 @@ use crate::render::reasons::{self, exclusion_detail};
 use crate::syntax::glob::Pattern;
 use crate::syntax::path;
 
-/// More rules for other paths than this would bury the answer, so only the near misses are listed then.
+/// The most non-matching rules to list in full. More would bury the answer, so then only near misses are listed.
 const LISTED_MISMATCHES: usize = 3;
 
-/// `root` names the project's root, and why it is that folder.
+/// Renders an explanation. `root` describes the project's root and why that folder was chosen.
 pub fn page(explanation: &Explanation, root: &str, medium: Medium) -> Page {
     let answer = &explanation.answer;
     let rows = answer.all_rows();
@@ -106,7 +106,7 @@ fn known_by(evidence: Evidence) -> &'static str {
     }
 }
 
-/// The numbers of the chains whose sections would read the same, in groups.
+/// Groups the indices of the chains whose sections of the page would be identical.
 fn alike(explanation: &Explanation) -> Vec<Vec<usize>> {
     let answer = &explanation.answer;
     let section = |(number, chain): (usize, &Chain)| {
@@ -124,7 +124,7 @@ fn alike(explanation: &Explanation) -> Vec<Vec<usize>> {
         .collect()
 }
 
-/// Documents against tools: the whole answer at a glance, with those that some tool was meant to load and does not.
+/// Builds a table of documents by tools, including the documents that a tool was meant to load but does not.
 fn comparison(answer: &Answer, rows: &[Row]) -> Page {
     let cell = |file: &RealPath, chain: &Chain| {
         let is_it = |entry: &&Entry| entry.document.real == *file;
@@ -237,7 +237,10 @@ fn chain_blocks(chain: &Chain, target: &Target, medium: Medium) -> Page {
     blocks
 }
 
-/// It has a fault, or a pattern that starts on the way to the path or names its very name.
+/// Returns whether a non-matching document is still worth listing for `target`.
+///
+/// A document qualifies if it has diagnostics or no patterns, or if a pattern starts with a folder that contains the
+/// target or ends in the target's file name.
 fn is_near_miss(out: &Exclusion, target: &Target) -> bool {
     let Some(patterns) = out
         .document
@@ -278,6 +281,7 @@ fn entry_cells(entry: &Entry) -> Vec<Cell> {
     ]
 }
 
+/// Formats an entry's size, including how much of it loads if the tool truncates it.
 pub fn size_of(entry: &Entry) -> String {
     match entry.loaded_bytes {
         Some(loaded) => format!("cut after {} of {}", size(loaded), size(entry.document.bytes)),

@@ -1,4 +1,4 @@
-//! The files that a document or a pattern reaches, and what a key or an id means.
+//! Renders the files that a document governs or a pattern matches, and the meaning of a key or an id.
 
 use std::cmp::Reverse;
 
@@ -8,7 +8,7 @@ use crate::model::words::{code, count, grouped, names, shortened};
 use crate::model::{About, Key, Tool, Values};
 use crate::render::page::{Block, Cell, Page};
 
-/// `files` are the first of `total`.
+/// Lists `files`, which are the first of `total` files, and counts the rest.
 fn listed(files: &[String], total: usize) -> impl Iterator<Item = Block> {
     let mut rows: Vec<_> = files.iter().map(|file| vec![Cell::file(file, 1)]).collect();
     rows.extend((total > files.len()).then(|| {
@@ -22,6 +22,7 @@ fn listed(files: &[String], total: usize) -> impl Iterator<Item = Block> {
         .into_iter()
 }
 
+/// Renders the files that a document governs. `files` are the first of `total` files.
 pub fn governed(document: &str, agent: Option<&Tool>, files: &[String], total: usize) -> Page {
     let for_agent = agent.map(|agent| format!(" for {}", agent.name)).unwrap_or_default();
     let title = Block::Title(format!(
@@ -33,11 +34,12 @@ pub fn governed(document: &str, agent: Option<&Tool>, files: &[String], total: u
     std::iter::once(title).chain(listed(files, total)).chain(rest).collect()
 }
 
+/// Returns the code lens title that counts the files that a document governs for one agent.
 pub fn lens_title_for(agent: &Tool, tally: &Tally) -> String {
     format!("governs {} for {}", count(tally.of(agent), "file"), agent.name)
 }
 
-/// It names the tools only where they disagree.
+/// Returns the code lens title that counts a document's governed files. Tools are named only if their counts differ.
 pub fn lens_title(tally: &Tally, readers: impl Iterator<Item = &'static Tool>) -> String {
     let mut groups = by_value(readers.map(|tool| (tally.of(tool), tool)));
     if groups.len() < 2 {
@@ -58,13 +60,14 @@ pub fn lens_title(tally: &Tally, readers: impl Iterator<Item = &'static Tool>) -
     )
 }
 
+/// Renders the files that the pattern `text` matches. `files` are the first of `total` files.
 pub fn pattern(text: &str, files: &[String], total: usize) -> Page {
     std::iter::once(Block::text(format!("{} matches {}", code(text), count(total, "file"))))
         .chain(listed(files, total))
         .collect()
 }
 
-/// What there is to say about an id.
+/// Renders the description of an id. For a workflow node, this says what it waits for and what waits for it.
 pub fn about(about: &About) -> Page {
     let (workflow, node) = match about {
         About::Lines(lines) => return lines.iter().map(|line| Block::text(shortened(line, 600))).collect(),
@@ -88,6 +91,7 @@ pub fn about(about: &About) -> Page {
         .collect()
 }
 
+/// Renders the documentation of a key, with its allowed values if there is a choice.
 pub fn key(key: &Key) -> Page {
     let choices = if let Values::OneOf(values @ [_, _, ..]) = key.values {
         Some(Block::text(format!("One of {}.", names(values, "or"))))

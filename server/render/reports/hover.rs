@@ -1,4 +1,4 @@
-//! The hover on a file's first line: the rules themselves, most specific first, and a link to all that it folds.
+//! Renders the hover on a file's first line: rule excerpts, most specific first, and links to the other documents.
 
 use super::summary::{invalid_notices, sizes, tool_ids, trouble_name};
 use crate::analysis::answer::{Answer, Row};
@@ -10,13 +10,15 @@ use crate::render::reasons::exclusion_detail;
 use crate::render::{catalog, personal};
 use crate::syntax::path;
 
-/// A popup has room for about this many lines of rules and their titles, of about this many characters.
+/// The approximate number of lines of rules and titles that fit in a popup, at about `LINE_CHARACTERS` each.
 const LINES: usize = 9;
 const LINE_CHARACTERS: usize = 80;
 const LINKS_IN_A_LINE: usize = 4;
 const EXPLAINED_TROUBLES: usize = 2;
 
-/// `None` where nothing applies. `troubles` are the documents that were meant for this path, and do not load.
+/// Builds the hover for an answer, or returns `None` if there is nothing to show.
+///
+/// `troubles` are the documents that were meant for this path but do not load.
 pub fn chain(answer: &Answer, troubles: &[&Exclusion], skills: &[&Item]) -> Option<Page> {
     let mut page: Page = invalid_notices(answer).collect();
     page.extend(personal::blocks(&answer.effects));
@@ -34,7 +36,7 @@ pub fn chain(answer: &Answer, troubles: &[&Exclusion], skills: &[&Item]) -> Opti
     let mut room = LINES.saturating_sub(2 * page.len() + further_lines_of_links).max(3);
     let mut folded: Vec<&Row> = Vec::new();
     for (number, featured) in summary.featured.iter().enumerate() {
-        // Each of those that follow keeps a title and one line.
+        // Reserve a title and one line for each featured document that follows.
         let reserved = 2 * (summary.featured.len() - number - 1);
         let rules = fitting_rules(featured, room.saturating_sub(1), room.saturating_sub(1 + reserved));
         if rules.is_empty() {
@@ -77,7 +79,7 @@ fn lines(text: &str) -> usize {
     text.chars().count().div_ceil(LINE_CHARACTERS)
 }
 
-/// The first may take all the `room`, and the others only its `share`.
+/// Returns the leading rules that fit. The first may take `room` lines, but with any others the limit is `share`.
 fn fitting_rules(featured: &Featured, room: usize, share: usize) -> Vec<String> {
     let mut used = 0;
     let fits = |rule: &String| {
@@ -95,7 +97,7 @@ fn fitting_rules(featured: &Featured, room: usize, share: usize) -> Vec<String> 
 
 fn cut_short(rule: &str) -> String {
     let mut text = shortened(rule, 2 * LINE_CHARACTERS - 2);
-    // Whole sentences read better, if they say enough.
+    // End at a sentence boundary if enough text remains.
     if let Some(end) = text
         .rfind(". ")
         .filter(|end| text != rule && *end >= LINE_CHARACTERS / 2)
@@ -126,7 +128,7 @@ fn heading(answer: &Answer, Featured { rows, title, .. }: &Featured) -> Block {
     Block::Paragraph(cells)
 }
 
-/// By its name alone, where that tells it from the others.
+/// Links to a row's document, labelled with only its file name if that distinguishes it from the others.
 fn short_link(row: &Row, all: &[&Row]) -> Cell {
     let Document { path, .. } = &*row.entry.document;
     let name = path::name(path);

@@ -1,4 +1,4 @@
-//! What `list` prints.
+//! Renders the table of documents that `list` prints.
 
 use rustc_hash::FxHashSet;
 

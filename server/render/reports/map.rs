@@ -1,4 +1,4 @@
-//! The project's folders as a tree, with the context that an agent carries in each.
+//! Renders the project's folders as a tree, with the size of the context that agents load in each.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
@@ -26,7 +26,7 @@ struct Drawing<'a> {
     rows: Vec<Vec<Cell>>,
 }
 
-/// `places` start with the root. Unless `is_whole`, only the heaviest folders are drawn.
+/// Renders the folder tree. `places` must start with the root. Unless `is_whole`, only the heaviest folders are drawn.
 pub fn page(places: &[MapFolder], is_whole: bool) -> Page {
     let folders: BTreeSet<&str> = places.iter().map(|place| place.folder.as_str()).collect();
     let mut ranked: Vec<_> = places.iter().collect();
@@ -49,7 +49,7 @@ pub fn page(places: &[MapFolder], is_whole: bool) -> Page {
         drawing.draw(root, "./".into(), "");
     }
 
-    // A pattern of an outer folder may first match the very file that is the heaviest of an inner one.
+    // An outer and an inner folder can have the same heaviest file, through a pattern, so list each file once.
     let mut listed = BTreeSet::new();
     let chain = |place: &&MapFolder| {
         let load = place.loads.iter().max_by_key(|load| load.total())?;
@@ -85,7 +85,7 @@ pub fn page(places: &[MapFolder], is_whole: bool) -> Page {
 }
 
 impl<'a> Drawing<'a> {
-    /// Recurses once for each level of folders that add a document.
+    /// Adds the rows for a folder and its children, recursing once for each level of folders that add a document.
     fn draw(&mut self, place: &'a MapFolder, label: String, indent: &str) {
         let children = self.children.remove(&*place.folder).unwrap_or_default();
         let stem = format!("{indent}{}", if children.is_empty() { "" } else { "│" });
@@ -94,7 +94,7 @@ impl<'a> Drawing<'a> {
         adds.extend(
             (place.adds.len() > NAMED_DOCUMENTS).then(|| format!("and {} more", place.adds.len() - NAMED_DOCUMENTS)),
         );
-        // A row that held a document and a bar would read as if the bar were that document's.
+        // Bars get their own rows, because a bar beside a document would look like the size of that document.
         let adds = (!adds.is_empty()).then(|| Cell::Faint(format!("+ {}", adds.join(", "))));
         self.rows.push([Cell::Text(label)].into_iter().chain(adds).collect());
         for bar in self.bars(place) {
@@ -123,7 +123,7 @@ impl<'a> Drawing<'a> {
         }
     }
 
-    /// One bar for each group of tools that carry the same.
+    /// Returns one bar for each group of tools that load the same amount.
     fn bars(&self, place: &MapFolder) -> Vec<[String; 3]> {
         let mut groups = BTreeMap::<_, Vec<_>>::new();
         for load in &place.loads {

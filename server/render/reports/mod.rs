@@ -1,4 +1,4 @@
-//! The output of each command, as a page.
+//! Builds the human-readable output of the commands and editor features.
 
 pub mod affected;
 pub mod audit;

@@ -1,4 +1,4 @@
-//! Says what a plan would do beyond what it is meant for.
+//! Describes a plan's regressions, which are its unintended effects.
 
 use std::collections::BTreeMap;
 
@@ -10,10 +10,10 @@ use crate::model::words::{capitalized, code, count, series, shortened, size};
 use crate::model::{Code, RealPath, Tool};
 use crate::tools;
 
-/// How many regressions of one weight are spelled out, where the user need not accept each.
+/// The maximum number of regressions of one weight to describe, unless the user has to accept each of them.
 const MOST_SHOWN: usize = 8;
 
-/// A clause about a fix to the file `edited`, which it calls "it".
+/// Describes a regression in a clause, which refers to the file `edited` as "it".
 pub fn clause(regression: &Regression, edited: Option<&RealPath>) -> String {
     let it = if Some(&regression.document) == edited {
         "it".to_owned()
@@ -73,7 +73,7 @@ fn names(tools: &[&Tool]) -> String {
     series(tools.iter().map(|tool| tool.name), "and")
 }
 
-/// The regressions of one weight of a `sync` or a `split`, each with its cause and what to do about it.
+/// Describes the regressions of one weight in a `sync` or `split` plan, each with its cause and remedy.
 ///
 /// Every cost is listed, since `--force` accepts only what was listed. `unplaced` says why a tool was given no file.
 pub fn sentences(regressions: &[Regression], weight: Weight, unplaced: &BTreeMap<&str, Unplaced>) -> Vec<String> {
@@ -170,7 +170,7 @@ fn text_sentences(change: &Change, weight: Weight, unplaced: &BTreeMap<&str, Unp
     left_out.into_iter().map(of_left_out).chain(of_others).collect()
 }
 
-/// A sentence that starts with a space, for a tool that our hook can serve.
+/// Returns a sentence that suggests the hook, with a leading space, or an empty string if the tool has no hook.
 pub fn hook_advice(tool: &Tool) -> String {
     let hook = tools::by_id(tool.id).and_then(|loader| loader.hook());
     hook.map_or(String::new(), |_| {
@@ -178,6 +178,7 @@ pub fn hook_advice(tool: &Tool) -> String {
     })
 }
 
+/// Returns a clause that says why a plan could not give some text to `tool`.
 pub fn why_unplaced(why: &Unplaced, tool: &Tool) -> String {
     match why {
         Unplaced::CannotScope => format!("{} cannot scope text to these files", tool.name),
@@ -211,7 +212,7 @@ pub fn why_unplaced(why: &Unplaced, tool: &Tool) -> String {
     }
 }
 
-/// What some moves cost that no edit can prevent, one sentence for each.
+/// Describes the losses that moving files causes and that no edit can prevent, in one sentence each.
 pub fn unavoidable_losses(losses: &[Regression]) -> Vec<String> {
     let sentence = |loss: &Regression| match &loss.kind {
         RegressionKind::Text(change) => format!(

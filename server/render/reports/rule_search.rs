@@ -1,4 +1,4 @@
-//! `explain --rule`: for each document that was asked about, a line for each tool.
+//! Renders the output of `explain --rule`: for each matching document, one line per tool.
 
 use super::summary::when;
 use crate::analysis::resolve::rule_search::{Found, LoadOutcome};

@@ -1,4 +1,4 @@
-//! Majordomus's rule set.
+//! Renders Majordomus's rule set as a table.
 
 use crate::model::words::{count, shortened};
 use crate::render::page::{Block, Cell, Page};

@@ -1,11 +1,11 @@
-//! Documents as an agent is given them: each without its header, labelled with its path.
+//! Renders documents as an agent receives them: each without its front matter, and labelled with its path.
 
 use crate::analysis::report::show::BudgetedText;
 use crate::model::Entry;
 use crate::render::terminal::{escape, escape_lines};
 use crate::syntax::lines::lines;
 
-/// The label, the text with LF line ends, and a blank line.
+/// Renders a document as its label, its text with LF line endings, and a blank line.
 pub fn document(entry: &Entry, label: &str) -> String {
     let text = entry.text().trim_matches(['\r', '\n']);
     let body: String = lines(text, 0..text.len())
@@ -19,11 +19,12 @@ pub fn document(entry: &Entry, label: &str) -> String {
     format!("==> {} <==\n{body}{unread}\n", escape(label))
 }
 
-/// The lines that a document takes when it is kept, and when it is only named.
+/// Returns the number of lines that a document takes when it is kept, and when it is only named.
 pub fn line_cost(entry: &Entry) -> (usize, usize) {
     (document(entry, &entry.document.path).lines().count(), 1)
 }
 
+/// Renders the kept documents, followed by a line for each document that was dropped to fit the budget.
 pub fn text(budgeted_text: &BudgetedText) -> String {
     let dropped = budgeted_text
         .dropped

@@ -1,4 +1,4 @@
-//! Skills that some agent misses, for `drift`.
+//! Renders the part of the `drift` report about skills that some agents miss.
 
 use std::collections::BTreeMap;
 
@@ -11,6 +11,7 @@ use crate::render::page::{Block, Cell, Page};
 use crate::render::reasons::exclusion_detail;
 use crate::syntax::path;
 
+/// Describes why a tool misses a skill.
 pub fn cause(gap: &SkillGap, miss: &SkillMiss) -> String {
     let skill_dir: Vec<&str> = path::relative(&gap.folder, &gap.document)
         .unwrap_or_default()
@@ -23,7 +24,7 @@ pub fn cause(gap: &SkillGap, miss: &SkillMiss) -> String {
     )
 }
 
-/// A row for each cause.
+/// Renders one row for each cause of missed skills, or an empty page if no active tool misses any.
 pub fn page(drift: &Drift) -> Page {
     let mut by_cause = BTreeMap::<_, Vec<&SkillGap>>::new();
     let mut tools = BTreeMap::new();

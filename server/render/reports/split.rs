@@ -1,4 +1,4 @@
-//! Says what a `split` does, what it costs, and why there is no plan.
+//! Describes the result of a `split`, its regressions, or the reason why it was refused.
 
 use super::regression;
 use super::summary::{by_value, tool_ids};
@@ -8,7 +8,7 @@ use crate::analysis::edit::verify::Weight;
 use crate::model::Tool;
 use crate::model::words::{code, count, grouped};
 
-/// The plan's unintended effects of one weight.
+/// Describes the plan's regressions of one weight.
 pub fn regressions(split: &Split, weight: Weight) -> Vec<String> {
     let at_next_sync = |tool: &&Tool| {
         let advice = regression::hook_advice(tool);
@@ -26,6 +26,7 @@ pub fn regressions(split: &Split, weight: Weight) -> Vec<String> {
         .collect()
 }
 
+/// Returns sentences that say which tools load the moved section, and how many bytes they save at startup.
 pub fn result(split: &Split) -> Vec<String> {
     let saving = |launch: &Launch| {
         let saved = launch.before.checked_sub(launch.after).filter(|saved| *saved > 0)?;
@@ -47,6 +48,7 @@ pub fn result(split: &Split) -> Vec<String> {
     followers.into_iter().chain(saved).collect()
 }
 
+/// Returns a clause that says why `document` cannot be split.
 pub fn refusal(refusal: &Refusal, document: &str) -> String {
     let document = code(document);
     match refusal {

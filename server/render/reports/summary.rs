@@ -1,4 +1,4 @@
-//! The short forms of an answer: the lens, and what `resolve` prints.
+//! Renders the short forms of an answer, such as the code lens title and the output of `resolve`.
 
 use std::collections::BTreeSet;
 
@@ -9,14 +9,15 @@ use crate::render::page::{Block, Cell, Page};
 use crate::render::{personal, reasons};
 use crate::tools::{self, Loader};
 
-/// Between 3.8 and 4.8 in samples of rule documents. No one tokenizer is right for every agent.
+/// The estimated bytes per token. Sample rule documents gave 3.8 to 4.8, and no one tokenizer fits every agent.
 const BYTES_PER_TOKEN: u64 = 4;
 
+/// Returns the name of an activation in words, such as `on touch`.
 pub fn when(activation: Activation) -> String {
     activation.name().replace('-', " ")
 }
 
-/// `refused`, `uncertain`, or `not loaded` for one that a mistake keeps out.
+/// Returns a label for an exclusion: `refused`, `uncertain`, or `not loaded` if a mistake keeps it out.
 pub fn trouble_name(out: &Exclusion) -> &'static str {
     if out.reason.is_trouble() {
         out.reason.name()
@@ -25,7 +26,7 @@ pub fn trouble_name(out: &Exclusion) -> &'static str {
     }
 }
 
-/// `2 refused` and the like, where there are any.
+/// Counts rejected documents by label, as in `2 refused`. Counts of zero are omitted.
 fn trouble_counts(rejected_documents: &[&Exclusion]) -> Vec<String> {
     let counts = ["refused", "not loaded", "uncertain"].map(|name| {
         (
@@ -43,11 +44,14 @@ fn trouble_counts(rejected_documents: &[&Exclusion]) -> Vec<String> {
         .collect()
 }
 
+/// Joins the ids of `tools` with commas.
 pub fn tool_ids(tools: &[&Tool]) -> String {
     tools.iter().map(|tool| tool.id).collect::<Vec<_>>().join(", ")
 }
 
-/// `4 documents, 3.1 KiB (about 790 tokens)`. No agent receives what all tools load, so where they differ each has its size.
+/// Summarizes an answer's size, as in `4 documents, 3.1 KiB (about 790 tokens)`.
+///
+/// If the tools load different documents, each tool gets its own size, since no agent receives the combined total.
 pub fn total(answer: &Answer) -> String {
     let loading = || {
         answer
@@ -70,7 +74,7 @@ pub fn total(answer: &Answer) -> String {
     }
 }
 
-/// `claude 3.1 KiB; codex, cursor 800 B`, unless no agent gets anything.
+/// Formats each tool's size, as in `claude 3.1 KiB; codex, cursor 800 B`. Returns `None` if no agent loads anything.
 pub fn sizes(answer: &Answer) -> Option<String> {
     let loading = answer
         .chains
@@ -95,7 +99,7 @@ fn size_with_tokens(bytes: u64) -> String {
     format!("{} (about {} {unit})", size(bytes), grouped(rounded))
 }
 
-/// Each way in which the row's tools come to its document, with the tools that share that way.
+/// Groups the tools that load a row's document by when and why they load it.
 fn ways(answer: &Answer, row: &Row) -> Vec<((String, String), Vec<&'static Tool>)> {
     let way = |chain: &Chain| {
         let (number, entry) = answer
@@ -108,7 +112,7 @@ fn ways(answer: &Answer, row: &Row) -> Vec<((String, String), Vec<&'static Tool>
     by_value(answer.chains.iter().filter_map(way))
 }
 
-/// When the entry of this number, among all that the chain's agent is given, arrives.
+/// Says when an agent receives an entry. `number` is the entry's index in `Answer::given`, where hook entries are last.
 pub fn moment(chain: &Chain, number: usize, entry: &Entry) -> String {
     if number < chain.documents.len() {
         when(entry.activation)
@@ -117,6 +121,7 @@ pub fn moment(chain: &Chain, number: usize, entry: &Entry) -> String {
     }
 }
 
+/// Groups holders by equal value, in order of first appearance and without duplicates in a group.
 pub fn by_value<Value: PartialEq, Holder: PartialEq>(
     values: impl Iterator<Item = (Value, Holder)>,
 ) -> Vec<(Value, Vec<Holder>)> {
@@ -131,7 +136,9 @@ pub fn by_value<Value: PartialEq, Holder: PartialEq>(
     groups
 }
 
-/// The count, then what is wrong. Empty where there is nothing to say. `troubles` are those that concern the path.
+/// Returns the document count followed by any alerts, or nothing if there is nothing to report.
+///
+/// `troubles` are the exclusions that concern the path.
 fn count_and_alerts(
     answer: &Answer,
     troubles: &[&Exclusion],
@@ -143,7 +150,7 @@ fn count_and_alerts(
         .map(|(tool, _)| format!("{} tree invalid", tool.name))
         .collect();
     let documents = answer.rows().len();
-    // With an invalid tree the rules are not none, but unknown.
+    // With an invalid tree the number of rules is unknown, so do not report it as zero.
     let is_counted = documents > 0 || invalid.is_empty() && !troubles.is_empty();
     let lost = answer
         .effects
@@ -162,6 +169,7 @@ fn count_and_alerts(
         .collect()
 }
 
+/// Returns the title of a file's code lens, or `None` if there is nothing to report.
 pub fn lens_title(answer: &Answer, troubles: &[&Exclusion], agent: Option<&Tool>) -> Option<String> {
     let for_agent = agent.map(|agent| format!(" for {}", agent.name)).unwrap_or_default();
     let own = answer
@@ -180,19 +188,19 @@ pub fn lens_title(answer: &Answer, troubles: &[&Exclusion], agent: Option<&Tool>
         |documents| count(documents, "rule document") + &for_agent,
         "⚠ ",
     );
-    // The choice may be why there are none.
+    // The choice of agent may be the reason that no document applies, so say which agent it is.
     if parts.is_empty() && agent.is_some() {
         parts.push(format!("No rule document{for_agent}"));
     }
     (!parts.is_empty()).then(|| format!("{} · explain context", parts.join(" · ")))
 }
 
-/// `4 rules, 1 refused`, or nothing.
+/// Returns a short status such as `4 rules, 1 refused`, or an empty string if there is nothing to report.
 pub fn status(answer: &Answer, troubles: &[&Exclusion]) -> String {
     count_and_alerts(answer, troubles, |documents| count(documents, "rule"), "").join(", ")
 }
 
-/// Says that a tool resolves nothing, and leads to its first problem.
+/// Builds a notice that a tool resolves nothing, with a link to its first problem.
 pub fn invalid_notice(tool: &Tool, first: &Exclusion) -> Block {
     let alert = Cell::Alert(format!("{} resolves nothing: its tree is invalid.", tool.name));
     Block::Paragraph(vec![
@@ -207,7 +215,7 @@ pub fn invalid_notices(answer: &Answer) -> impl Iterator<Item = Block> {
     answer.invalid().map(|(tool, first)| invalid_notice(tool, first))
 }
 
-/// `typed` is the path as the user gave it.
+/// Renders the output of `resolve` for one path. `typed` is the path as the user gave it.
 pub fn resolution(answer: &Answer, typed: &str) -> Page {
     let rows = answer.all_rows();
     let mut lines = Vec::new();
@@ -244,7 +252,7 @@ pub fn resolution(answer: &Answer, typed: &str) -> Page {
     page
 }
 
-/// For a project, or a part of one, in which no tool is active.
+/// Builds the page for a project, or a part of one, in which no tool is active. The page lists what was looked for.
 pub fn nothing_found(place: &str) -> Page {
     let row = |loader: &&dyn Loader| {
         vec![

@@ -1,4 +1,4 @@
-//! Says what is in the way of a `sync`, and how the tools stand to each other after it.
+//! Describes what blocks a `sync`, and how the tools still differ after it.
 
 use super::regression::why_unplaced;
 use crate::analysis::edit::Unplaced;
@@ -20,6 +20,7 @@ fn list(mut rows: Vec<Vec<Cell>>) -> Page {
         .collect()
 }
 
+/// Describes a conflict in `file` and how to resolve it.
 pub fn conflict(file: &str, conflict: &Conflict, is_forced: bool) -> String {
     let file = code(file);
     let cause = match conflict {
@@ -50,7 +51,7 @@ pub fn conflict(file: &str, conflict: &Conflict, is_forced: bool) -> String {
     format!("{file} {cause}. {remedy}.")
 }
 
-/// What still differs after the plan, and why.
+/// Renders what still differs after the plan is applied, and why.
 pub fn page(sync: &SyncPlan, source: &Tool) -> Page {
     let mut page: Page = sync
         .reports
@@ -77,7 +78,7 @@ pub fn page(sync: &SyncPlan, source: &Tool) -> Page {
     page
 }
 
-/// One line on whether a target now gets what the source tool gets.
+/// Returns one line that says whether a target tool loads the same rules as the source tool after the plan.
 pub fn verdict(report: &Report, source: &Tool) -> String {
     let (ours, theirs, files) = (report.tool.id, source.id, count(report.files, "file"));
     match (
@@ -184,6 +185,7 @@ fn hook_advice(tool: &Tool) -> String {
     }
 }
 
+/// Describes why the source tool's rules cannot be synced at all.
 pub fn obstacle(obstacle: &Obstacle, source: &Tool) -> String {
     match obstacle {
         Obstacle::Unresolved(first) => format!(

@@ -1,9 +1,10 @@
-//! A workflow's stages.
+//! Renders a workflow as a table of stages or as a Mermaid flowchart.
 
 use crate::model::words::{count, shortened};
 use crate::render::page::{Block, Cell, Page};
 use crate::tools::elowen::workflow::{Task, Workflow};
 
+/// Returns the ids that a task depends on, in order and without duplicates.
 pub fn deps(task: &Task) -> Vec<&str> {
     let mut seen = std::collections::BTreeSet::new();
     task.deps
@@ -52,7 +53,7 @@ pub fn page(workflow: &Workflow) -> Page {
     ]
 }
 
-/// Nodes are numbered and their ids are labels, so that no id is read as Mermaid.
+/// Renders a workflow as a Mermaid flowchart. Ids appear only as escaped labels, so none is read as Mermaid syntax.
 pub fn mermaid(workflow: &Workflow) -> String {
     let escaped = |c: char| {
         if c.is_alphanumeric() || " -_.".contains(c) {

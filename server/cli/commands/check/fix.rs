@@ -1,4 +1,4 @@
-//! `check --fix` and `check --diff`.
+//! Plans fixes, and writes them for `check --fix` or prints them for `check --diff`.
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
@@ -16,9 +16,9 @@ use crate::render::patch;
 use crate::render::reports::regression;
 use crate::syntax::path;
 
-/// Plans the fixes, and says why each one that it leaves is left.
+/// Plans the fixes, and prints the reason for each fix that is skipped.
 ///
-/// With a `base` revision come the findings that are new since then. Only those are fixed.
+/// `base` pairs a revision with the findings that are new since that revision. If it is given, only those are fixed.
 pub fn plan(project: &Project, targets: &[Target], base: Option<(&String, &[Diagnostic])>) -> Result<Repairs, String> {
     let is_inside = |file: &str| targets.iter().any(|target| path::contains(&target.path, file));
     let protections = RefCell::new(BTreeMap::new());
@@ -82,7 +82,9 @@ pub fn plan(project: &Project, targets: &[Target], base: Option<(&String, &[Diag
     Ok(repairs)
 }
 
-/// A failure that changed nothing is only a warning, since the diagnostics remain.
+/// Writes the fixes to disk and refreshes the view.
+///
+/// A failure that changed nothing is only a warning, since the diagnostics are still reported.
 pub fn write_all(project: &Project, repairs: &Repairs) -> Result<(), String> {
     let changes: Vec<FileChange> = repairs.changes.values().map(|(change, _)| change.clone()).collect();
     match crate::cli::write::apply(project, &changes) {
@@ -98,7 +100,7 @@ pub fn write_all(project: &Project, repairs: &Repairs) -> Result<(), String> {
     Ok(())
 }
 
-/// `folder` is put before each path.
+/// Prints the fixes as a patch, with each path prefixed by `folder`.
 pub fn print_diff(repairs: &Repairs, folder: &str, out: &mut Output) {
     for change in repairs
         .changes

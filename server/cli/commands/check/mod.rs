@@ -1,4 +1,4 @@
-//! `check`.
+//! The `check` command, which reports the documents that will not load as intended.
 
 mod fix;
 
@@ -32,7 +32,7 @@ struct Selection {
 struct Findings {
     diagnostics: Vec<Diagnostic>,
     files: usize,
-    /// The named paths that hold nothing to check, each with the reason.
+    /// The paths given on the command line that contain nothing to check, each with the reason.
     unchecked: Vec<(String, &'static str)>,
     /// The findings that the base revision has too.
     known: Vec<Diagnostic>,
@@ -170,7 +170,7 @@ impl Selection {
         let Project { root, view } = &*self.project;
         let inventory = Inventory::take(view, self.targets.iter().map(Target::folder));
         let is_inside = |file: &str| self.targets.iter().any(|target| path::contains(&target.path, file));
-        // A document may be asked about under its real name, and be known under that of a link.
+        // The user may name a document by its real path, while the inventory has it under a symlink's path.
         let documents = inventory
             .documents()
             .filter(|document| is_inside(&document.path) || is_inside(&document.real));
