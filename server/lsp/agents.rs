@@ -1,4 +1,4 @@
-//! The agent that the user answers for. It decides no diagnostic.
+//! Tracks the agent that the user has chosen to see rules for. The choice does not affect diagnostics.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -6,13 +6,15 @@ use std::path::{Path, PathBuf};
 use crate::model::words::{code, names};
 use crate::tools::{self, Loader};
 
+/// The agent that the client has chosen for each project.
 #[derive(Default)]
 pub struct ChosenAgents {
-    /// By a project's canonical root, or under `None` for every other. A value of `None` stands for all agents.
+    /// The choices by canonical project root. The key `None` is the default, and the value `None` means all agents.
     by_root: BTreeMap<Option<PathBuf>, Option<&'static dyn Loader>>,
 }
 
 impl ChosenAgents {
+    /// Records a choice for the project at `root`, or the default if `root` is `None`. Fails for an unknown id.
     pub fn choose(&mut self, root: Option<PathBuf>, id: Option<&str>) -> Result<(), String> {
         let unknown = |id| {
             format!(
@@ -26,7 +28,7 @@ impl ChosenAgents {
         Ok(())
     }
 
-    /// `setting` holds until the client has made a choice.
+    /// Returns the agent for the project at `root`. `setting` applies until the client makes a choice.
     pub fn at(&self, root: &Path, setting: Option<&str>) -> Option<&'static dyn Loader> {
         let choice = self
             .by_root

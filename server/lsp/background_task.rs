@@ -1,4 +1,4 @@
-//! Work on a whole project. It takes git, or every file, so it is done on a thread and a view of its own.
+//! Runs whole-project work, which needs git or every file, on a separate thread with its own view.
 
 use std::path::PathBuf;
 use std::rc::Rc;
@@ -14,18 +14,19 @@ use crate::host::WorkingTree;
 use crate::host::root::{self, Root};
 use crate::model::RealPath;
 
-/// All that the thread needs.
+/// The project state that a background thread needs to build its own view.
 pub struct BackgroundTask {
     pub root: Root,
+    /// The root as the client names it, which may be through a link.
     pub spelling: PathBuf,
     pub tools: ToolChoice,
-    /// Plans and comparisons are for the whole team.
+    /// Whether to include the user's personal files. Plans and comparisons omit them, as they are for the whole team.
     pub is_personal: bool,
     unsaved: Vec<(String, Buffer)>,
 }
 
 impl BackgroundTask {
-    /// `None` for a folder that must not be walked.
+    /// Captures a project's state. Returns `None` for a folder that must not be walked.
     pub fn of(project: &Project) -> Option<Self> {
         project.may_walk().then(|| Self {
             root: project.root.clone(),
@@ -36,7 +37,7 @@ impl BackgroundTask {
         })
     }
 
-    /// The project as it is on the disk.
+    /// Drops the unsaved text, so that the task sees the project as it is on disk.
     pub fn without_unsaved(self) -> Self {
         Self {
             unsaved: Vec::new(),
@@ -48,7 +49,7 @@ impl BackgroundTask {
         convert::uri(&root::absolute(&self.spelling, path))
     }
 
-    /// One at a time, and none that nobody waits for any more.
+    /// Runs `work` on a new thread. Tasks run one at a time, and a task is skipped if its caller has stopped waiting.
     pub async fn run<T: Send + 'static>(self, work: impl FnOnce(&Self, &Rc<View>) -> T + Send + 'static) -> Option<T> {
         static TURN: Mutex<()> = Mutex::new(());
         let (reply, answer) = oneshot::channel();

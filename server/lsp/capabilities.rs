@@ -1,12 +1,14 @@
-//! What the client can do, and what we offer it.
+//! Reads the client's capabilities, and declares the server's.
 
 use tower_lsp_server::ls_types::*;
 
 use super::commands;
 use crate::syntax::lines::Unit;
 
+/// The client capabilities that the server depends on.
 #[derive(Clone, Copy, Default)]
 pub struct Abilities {
+    /// The unit in which the client counts columns.
     pub unit: Unit,
     pub gives_configuration: bool,
     pub registers_configuration: bool,
@@ -15,17 +17,17 @@ pub struct Abilities {
     pub shows_documents: bool,
     pub shows_related: bool,
     pub hovers_markdown: bool,
-    /// Otherwise a code action can only be a command.
+    /// Whether the client accepts code action literals. Otherwise a code action can only be a command.
     pub takes_action_literals: bool,
     pub renames_files: bool,
     pub deletes_files: bool,
     pub takes_document_changes: bool,
-    /// Whether it is sent a plan as an edit. Otherwise the server writes the plan to the disk.
+    /// Whether the client is sent a plan as an edit. Otherwise the server writes the plan to disk.
     pub applies_plans: bool,
-    /// Whether it is one of our plug-ins, which have the server write every plan, and load the files again.
+    /// Whether the client is one of our plug-ins, which let the server write every plan and then reload the files.
     pub lets_server_write: bool,
     pub shows_disabled_actions: bool,
-    /// It is one of our plug-ins, which want `whichrules/changed`.
+    /// Whether the client wants `whichrules/changed`, as our plug-ins do.
     pub follows_changes: bool,
 }
 
@@ -92,6 +94,7 @@ fn encoding(unit: Unit) -> PositionEncodingKind {
     }
 }
 
+/// Returns the capabilities that the server declares to this client.
 pub fn of_server(abilities: Abilities) -> ServerCapabilities {
     let sync = TextDocumentSyncOptions {
         open_close: Some(true),

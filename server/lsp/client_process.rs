@@ -7,7 +7,7 @@ use crate::host::root;
 
 const INTERVAL: Duration = Duration::from_secs(2);
 
-/// A process that cannot be seen from here, as from a container or on a system without `/proc`, is not followed.
+/// Exits when `process` ends. Does nothing if the process is not visible, as in a container or without `/proc`.
 pub fn exit_with(process: u32) {
     let entry = PathBuf::from(format!("/proc/{process}"));
     if !root::is_folder(&entry) {

@@ -1,4 +1,4 @@
-//! The commands that the server offers. Their names are promises.
+//! The names of the commands that the server offers. Clients rely on them, so they must stay stable.
 
 pub const EXPLAIN: &str = "whichrules.explain";
 pub const OPEN: &str = "whichrules.open";

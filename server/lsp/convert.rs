@@ -1,4 +1,4 @@
-//! Between the protocol's URIs and positions, and our paths and byte offsets.
+//! Converts between the protocol's URIs and positions, and our paths and byte offsets.
 
 use std::path::{Path, PathBuf};
 
@@ -12,18 +12,18 @@ use crate::syntax::Span;
 use crate::syntax::file_uri::System;
 use crate::syntax::lines::{self, LineIndex, Unit};
 
-/// `None` for `git:`, `untitled:` and the like.
+/// Returns the path of a `file:` URI, or `None` for other schemes such as `git:` and `untitled:`.
 pub fn file_path(uri: &Uri) -> Option<PathBuf> {
     System::THIS.path_of(uri.as_str()).map(PathBuf::from)
 }
 
-/// The `file:` URI that a client wrote as text.
+/// Parses a `file:` URI that a client sent as plain text.
 pub fn file_uri(text: &str) -> Option<Uri> {
     let uri = super::stdio::encoded(text).parse::<Uri>().ok();
     uri.filter(|uri| file_path(uri).is_some())
 }
 
-/// Whether a file of this name can have keys, patterns or ids. Any other is answered without asking the owner.
+/// Whether a file of this name can have keys, patterns or ids. If not, such requests are answered at once.
 pub fn may_have_keys(uri: &Uri) -> bool {
     [".md", ".mdc", ".yaml", ".json"]
         .iter()
@@ -46,7 +46,7 @@ pub fn apply_change(rope: &mut Rope, change: TextDocumentContentChangeEvent, uni
     rope.insert(start.min(end), &change.text);
 }
 
-/// A position past the end of its line, or of the text, means that end.
+/// Returns the character index of a position, clamped to the end of its line or of the text.
 fn character_at(rope: &Rope, position: Position, unit: Unit) -> usize {
     let Some(line) = rope.get_line(position.line as usize) else {
         return rope.len_chars();
@@ -65,7 +65,7 @@ pub fn is_at_top(rope: &Rope, line: u32) -> bool {
     (line as usize) < rope.len_lines() && before.all(|line| line.chars().all(|c| c.is_whitespace() || c == lines::BOM))
 }
 
-/// Positions in one file, as the client counts them.
+/// A converter between one file's byte offsets and the client's positions.
 pub struct Positions<'a> {
     text: &'a str,
     index: LineIndex<'a>,
@@ -95,7 +95,7 @@ impl<'a> Positions<'a> {
         Range::new(position(span.start), position(span.end))
     }
 
-    /// An empty range is hard to see, so one about the whole file marks the first line.
+    /// Returns the span to underline. An empty range is hard to see, so a whole-file finding uses the first line.
     pub fn marked(&self, span: &Span) -> Span {
         if *span == (0..0) {
             lines::line_at(self.text, 0)

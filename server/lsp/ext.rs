@@ -9,22 +9,25 @@ use super::protocol::{AgentText, Outline, Summary};
 use super::requests::{self, PageKind};
 use crate::render::json::answer::AnswerJson;
 
+/// The parameters of the methods that concern one file.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct AboutFile {
     text_document: TextDocumentIdentifier,
-    /// For `whichrules/page` alone.
+    /// The page to render. Only `whichrules/page` uses it.
     #[serde(default)]
     kind: PageKind,
-    /// For `whichrules/text` alone.
+    /// The agent whose text is wanted. Only `whichrules/text` uses it.
     agent: Option<String>,
 }
 
+/// The parameters of `whichrules/logLevel`.
 #[derive(Deserialize)]
 pub struct LogLevel {
     level: String,
 }
 
+/// The parameters of `whichrules/chooseAgent`.
 #[derive(Deserialize)]
 pub struct AgentChoice {
     agent: Option<String>,

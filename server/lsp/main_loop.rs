@@ -1,4 +1,4 @@
-//! The loop that each of the server's two threads runs: jobs in the order of their arrival, and background work between them.
+//! The loop that each of the two threads runs: jobs in order of arrival, with background work between them.
 
 use std::collections::VecDeque;
 use std::io;
@@ -17,7 +17,7 @@ use super::outbox::{Outbox, Outgoing};
 use super::workspace::{Duty, Workspace};
 use crate::db::cancel::{Cancelled, ShouldCancel};
 
-/// How long work may go on while a job waits.
+/// How long cancellable work may run before a waiting job cancels it.
 const TIME_SLICE: Duration = Duration::from_millis(2);
 
 enum Job {
@@ -54,7 +54,7 @@ pub fn start() -> io::Result<(Threads, UnboundedReceiver<Outgoing>)> {
 }
 
 impl Threads {
-    /// Makes one change to both workspaces.
+    /// Queues the same change for both workspaces.
     pub fn tell(&self, change: impl FnOnce(&mut Workspace) + Clone + Send + 'static) {
         self.worker.tell(change.clone());
         self.main.tell(change);
@@ -80,7 +80,7 @@ impl MainLoop {
         self.send(Job::Urgent(Box::new(job)));
     }
 
-    /// Queues a job and returns its answer. It is queued before any await, so it sees exactly the edits before it.
+    /// Queues a job and returns its answer. The job is queued before any await, so it sees exactly the earlier edits.
     pub fn ask<T: Send + 'static, F: FnOnce(&mut Workspace) -> T + Send + 'static>(
         &self,
         job: F,
@@ -174,7 +174,7 @@ enum Work {
     Background,
 }
 
-/// `None` after a panic.
+/// Runs `work`. If it panics, resets the workspace and returns `None`.
 fn guarded<T>(workspace: &mut Workspace, kind: Work, work: impl FnOnce(&mut Workspace) -> T) -> Option<T> {
     const NOTICEABLE: Duration = Duration::from_millis(10);
     let started = Instant::now();

@@ -1,7 +1,7 @@
-//! The language server. tower-lsp-server speaks the protocol.
+//! The language server, built on tower-lsp-server.
 //!
-//! Two threads each follow the client's files in a workspace of their own. The main thread answers what concerns one path.
-//! The worker checks whole projects, publishes the diagnostics, and answers what needs every file.
+//! Two threads each track the client's files in a workspace of their own. The main thread answers requests about one
+//! path. The worker checks whole projects, publishes diagnostics, and answers requests that need every file.
 
 mod agents;
 mod backend;
@@ -37,7 +37,7 @@ use tower_lsp_server::{LspService, Server};
 
 use backend::Backend;
 
-/// Serves until the client leaves, and says whether it asked for a shutdown first.
+/// Serves until the client disconnects, and returns whether it requested a shutdown first.
 pub fn serve(client_process: Option<u32>) -> Result<bool, String> {
     if let Some(process) = client_process {
         client_process::exit_with(process);

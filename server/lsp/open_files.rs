@@ -8,19 +8,22 @@ use tower_lsp_server::ls_types::Uri;
 use crate::db::Buffer;
 use crate::model::{NamedPath, RealPath};
 
-/// By the client's spelling of the path.
+/// The open files, keyed by the client's spelling of each path.
 pub type OpenFiles = BTreeMap<PathBuf, OpenFile>;
 
+/// A file that the client has open.
 pub struct OpenFile {
     pub uri: Uri,
     pub version: i32,
     pub buffer: Buffer,
+    /// The file's location in its project, if it belongs to one.
     pub place: Option<ProjectFile>,
 }
 
+/// The location of a file in a project.
 #[derive(Clone, PartialEq)]
 pub struct ProjectFile {
-    /// Canonical.
+    /// The project's canonical root.
     pub root: PathBuf,
     pub path: NamedPath,
     pub real: RealPath,

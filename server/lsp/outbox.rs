@@ -1,4 +1,4 @@
-//! What the server says unasked. Requests to the client are spawned, so a slow client never holds anything up.
+//! Sends server-initiated messages. Requests to the client are spawned, so a slow client never blocks the server.
 
 use std::time::Duration;
 
@@ -12,15 +12,17 @@ use super::protocol::ChangedParams;
 use crate::host::IoStats;
 use crate::model::words::count;
 
+/// A message from a workspace to the client.
 pub enum Outgoing {
     Diagnostics(PublishDiagnosticsParams),
     /// Lenses and summaries may be out of date.
     Changed,
     Warning(String),
-    /// A walk of the named project. It ends by closing the channel.
+    /// A directory walk of the named project has started. The channel is closed when the walk ends.
     Walk(String, oneshot::Receiver<()>),
 }
 
+/// The channel on which a workspace queues messages for the client.
 pub type Outbox = mpsc::UnboundedSender<Outgoing>;
 
 enum Changed {}
@@ -30,6 +32,7 @@ impl Notification for Changed {
     const METHOD: &'static str = "whichrules/changed";
 }
 
+/// Forwards queued messages to the client until the channel closes.
 pub async fn deliver(client: Client, abilities: Abilities, mut outgoing: mpsc::UnboundedReceiver<Outgoing>) {
     let (changes, unannounced) = mpsc::channel(1);
     tokio::spawn(announce_changes(client.clone(), abilities, unannounced));

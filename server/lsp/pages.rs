@@ -1,4 +1,4 @@
-//! Explanations as files, for clients with no plug-in. They lie in the user's private cache, never in the project.
+//! Writes pages as files, for clients with no plug-in. The files are in the user's private cache, never in the project.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io;
@@ -12,17 +12,19 @@ use crate::syntax::markdown::{self, Reference};
 
 const FOLDER: &str = "explanations";
 
+/// The cache folder that holds the pages, which is known once a page has been written.
 #[derive(Default)]
 pub struct Pages {
     folder: Option<PathBuf>,
 }
 
 impl Pages {
+    /// Whether a path is in the folder of pages.
     pub fn holds(&self, path: &Path) -> bool {
         self.folder.as_ref().is_some_and(|folder| path.starts_with(folder))
     }
 
-    /// Writes the page about `subject`, over the last one about it.
+    /// Writes a page about `subject`, replacing the previous page of that kind about it.
     pub fn write(&mut self, kind: &str, subject: &Path, page: &str) -> io::Result<PathBuf> {
         let folder = root::canonical(&cache::private_folder(FOLDER)?);
         cache::prune(&folder);
@@ -44,7 +46,7 @@ impl Pages {
     }
 }
 
-/// Anywhere on an entry's line, going to the definition opens its document.
+/// Returns the target of the first link on a line, so that go to definition works anywhere on an entry's line.
 pub fn jump(links: Vec<DocumentLink>, position: Position) -> Option<Location> {
     let target = links
         .into_iter()
@@ -55,7 +57,7 @@ pub fn jump(links: Vec<DocumentLink>, position: Position) -> Option<Location> {
     Some(Location::new(file.parse().ok()?, Range::new(start, start)))
 }
 
-/// The links of a page, which editors that show it as source would otherwise not follow.
+/// Returns the links of a page, which editors that show it as source would otherwise not follow.
 pub fn links(page: &str, unit: Unit) -> Vec<DocumentLink> {
     let index = LineIndex::verbatim(page, unit);
     let position = |offset| {

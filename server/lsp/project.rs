@@ -1,4 +1,4 @@
-//! One project in the server.
+//! The server's state for one open project.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -18,23 +18,24 @@ use crate::host::{AccessLog, BackgroundGit, WorkingTree, git_folder};
 use crate::model::{Catalog, Filters, RealPath, Target};
 use crate::render::page::Page;
 
+/// An open project: its root, its view of the files, and its most recent answers.
 pub struct Project {
     pub root: Root,
     /// The root as the client names it, which may be through a link.
     pub spelling: PathBuf,
     pub view: Rc<View>,
-    /// What it has read and is not watched yet.
+    /// The paths that the project has read and that are not watched yet.
     pub accesses: AccessLog,
     git: BackgroundGit,
     identity: Option<root::FolderIdentity>,
-    /// The lens, the hover and a status line all ask about the same file.
+    /// The most recent answer, cached because the lens, the hover and a status line all ask about the same file.
     last_answer: Option<(u64, Filters, Rc<Answer>)>,
     last_catalogs: Option<(Rc<Answer>, Rc<[Catalog]>)>,
-    /// A resting mouse asks for it again and again.
+    /// The most recent hover, cached because a resting mouse requests it repeatedly.
     pub last_hover: Option<(Rc<Answer>, Option<Rc<Page>>)>,
 }
 
-/// Where a path of an answer lies, be it in the project or a personal one.
+/// Returns the absolute location of a path in an answer, which may be a project file or a personal one.
 fn place(view: &View, spelling: &Path, path: &str) -> PathBuf {
     let user_files = view.personal().and_then(|personal| {
         let above = || {
@@ -49,7 +50,7 @@ fn place(view: &View, spelling: &Path, path: &str) -> PathBuf {
     user_files.map_or_else(|| root::absolute(spelling, path), |key| Personal::absolute(&key).into())
 }
 
-/// A link to a line, as Markdown viewers take it.
+/// Returns a link to a line, in the form that Markdown viewers accept.
 pub fn link(view: &View, spelling: &Path, path: &str, line: usize) -> String {
     let uri = convert::uri(&place(view, spelling, path));
     uri.map(|uri| format!("{}#L{line}", uri.as_str())).unwrap_or_default()
@@ -90,12 +91,13 @@ impl Project {
         link(&self.view, &self.spelling, path, line)
     }
 
-    /// A stray file's folder may be anything, the home folder for one, so it is not walked.
+    /// Whether the project may be walked. The folder of a file outside any project may be anything, even the home
+    /// folder, so it is not walked. Neither is a folder of the user's personal files.
     pub fn may_walk(&self) -> bool {
         self.root.basis != Basis::Fallback && !personal::is_users_folder(&self.view)
     }
 
-    /// A personal file's unsaved text counts for every project.
+    /// Sets or clears a file's buffer. The unsaved text of a personal file applies to every project.
     pub fn set_buffer(&self, file: &RealPath, buffer: Option<Buffer>) {
         if let Some(personal) = self.view.personal().filter(|_| personal::is_users_folder(&self.view)) {
             let on_disk = personal
@@ -124,7 +126,7 @@ impl Project {
         self.last_catalogs.get_or_insert_with(compute).1.clone()
     }
 
-    /// `folders` are looked at in any case.
+    /// Returns the project's inventory, which covers `folders` even if the project may not be walked.
     pub fn inventory<'a>(&self, folders: impl IntoIterator<Item = &'a str>) -> Inventory {
         if self.may_walk() {
             Inventory::take(&self.view, folders)
@@ -152,7 +154,7 @@ impl Project {
         self.view.refresh(&own);
     }
 
-    /// No watch tells of a folder above the root that is moved or replaced.
+    /// Whether the root is a different folder than at first. No watch reports that a parent was moved or replaced.
     pub fn is_replaced(&self) -> bool {
         root::identity(&self.root.path) != self.identity
     }

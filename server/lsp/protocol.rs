@@ -1,6 +1,6 @@
 //! The JSON that the server itself defines, most of which `docs/protocol.md` describes.
 //!
-//! Keys are written in the order of each struct's fields. `whichrules/explain` shares the command line's `AnswerJson`.
+//! Keys are written in the order of each struct's fields. `whichrules/explain` uses the command line's `AnswerJson`.
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;

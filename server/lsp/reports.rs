@@ -1,4 +1,4 @@
-//! The pages about a whole project.
+//! Renders the pages about a whole project.
 
 use std::rc::Rc;
 
@@ -15,6 +15,7 @@ use crate::render::page::{Block, Medium, Page};
 use crate::render::reports::drift::Length;
 use crate::render::reports::{self, summary};
 
+/// The kinds of page about a whole project.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Report {
     Audit,
@@ -22,17 +23,18 @@ pub enum Report {
     Drift,
 }
 
+/// A report that is ready to run as a background task.
 pub struct Job {
     report: Report,
     project: BackgroundTask,
 }
 
 impl Job {
-    /// `None` where the file is in no project.
+    /// Prepares a report on a file's project. Returns `None` unless the file is in a project that may be walked.
     pub fn new(workspace: &mut Workspace, uri: &tower_lsp_server::ls_types::Uri, report: Report) -> Option<Self> {
         let subject = workspace.subject(uri)?;
         let mut project = BackgroundTask::of(subject.project)?;
-        // A commit changes the diff, and this has the index watched.
+        // A commit changes the diff. Reading the index makes the watcher follow it.
         if report == Report::Diff {
             subject.view().git_index();
         }
@@ -43,6 +45,7 @@ impl Job {
         Some(Self { report, project })
     }
 
+    /// Returns the report as Markdown, or `None` after an internal error.
     pub async fn run(self) -> Option<String> {
         let write = move |own: &BackgroundTask, view: &Rc<View>| {
             markdown::write(&self.report.page(own, view), &|path, line| {

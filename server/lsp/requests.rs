@@ -1,4 +1,4 @@
-//! What each request asks of the workspace.
+//! The entry points that run on a workspace. Each finds the request's subject and calls its handlers.
 
 use std::rc::Rc;
 
@@ -15,6 +15,7 @@ use crate::render::json::answer::AnswerJson;
 use crate::render::terminal;
 use crate::tools;
 
+/// The kinds of Markdown page that the server renders.
 #[derive(Clone, Copy, Default, PartialEq, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum PageKind {
@@ -27,7 +28,7 @@ pub enum PageKind {
 }
 
 impl PageKind {
-    /// `None` for a page about one file.
+    /// Returns the whole-project report for this kind, or `None` for a page about one file.
     pub fn report(self) -> Option<Report> {
         match self {
             Self::Explain | Self::Governed => None,
@@ -50,7 +51,7 @@ pub fn outline(workspace: &mut Workspace, uri: &Uri) -> Option<Outline> {
     Some(outline::outline(&mut workspace.subject(uri)?))
 }
 
-/// `agent` is asked about in place of the chosen one.
+/// Returns the text that an agent receives for a file. `agent` overrides the chosen agent.
 pub fn text(workspace: &mut Workspace, uri: &Uri, agent: Option<&str>) -> Option<AgentText> {
     let mut subject = workspace.subject(uri)?;
     if let Some(id) = agent {
@@ -67,7 +68,7 @@ pub fn links(workspace: &mut Workspace, uri: &Uri) -> Option<Vec<DocumentLink>> 
     page_links(workspace, uri).or_else(|| authoring::document_links(&workspace.subject(uri)?))
 }
 
-/// `None` unless the file is an open explanation.
+/// Returns the links of one of the server's own pages, or `None` unless the file is such a page and is open.
 fn page_links(workspace: &Workspace, uri: &Uri) -> Option<Vec<DocumentLink>> {
     let path = convert::file_path(uri).filter(|path| workspace.pages.holds(path))?;
     Some(pages::links(
@@ -76,15 +77,17 @@ fn page_links(workspace: &Workspace, uri: &Uri) -> Option<Vec<DocumentLink>> {
     ))
 }
 
+/// The parameters of a hover, after the settings are applied.
 #[derive(Clone)]
 pub struct HoverRequest {
     pub uri: Uri,
-    /// Where the file may have something to say about that very place.
+    /// The cursor position, if the file may have a key, a pattern or an id there.
     pub position: Option<Position>,
+    /// Whether to show the file's chain if there is nothing to say about the position itself.
     pub shows_chain: bool,
 }
 
-/// Whether a hover needs the directory walk, and so is the worker's to answer.
+/// Whether a hover is on a pattern. Such a hover needs the directory walk, so the worker answers it.
 pub fn is_on_pattern(workspace: &mut Workspace, request: &HoverRequest) -> bool {
     let pattern = request
         .position
@@ -129,16 +132,18 @@ pub fn count_lens(
     cancellable(should_cancel, || governed::lens(&subject?))
 }
 
+/// The kinds of code action that a client wants for a file.
 pub struct ActionRequest {
     pub uri: Uri,
-    /// Where quick fixes are wanted.
+    /// The range to offer quick fixes for, if they are wanted.
     pub range: Option<Range>,
+    /// Whether to offer the action that explains the file's rules.
     pub explains: bool,
     /// The line whose section may be moved, and whether refactorings were asked for by name.
     pub section: Option<(u32, bool)>,
 }
 
-/// The quick fixes, and the other actions.
+/// Returns the quick fixes and, separately, the other code actions.
 pub fn actions(workspace: &mut Workspace, request: &ActionRequest) -> (Option<fixes::QuickFixes>, CodeActionResponse) {
     let version = convert::file_path(&request.uri).and_then(|path| Some(workspace.open.get(&path)?.version));
     let of_duplicates = request

@@ -1,4 +1,4 @@
-//! Which project a file belongs to, given the client's folders and settings.
+//! Decides which project a file belongs to, given the client's folders and settings.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -7,6 +7,7 @@ use super::open_files::OpenFiles;
 use super::settings::Settings;
 use crate::host::root::{self, Basis, Root, RootContext};
 
+/// Returns the project root for a canonical path.
 pub fn root_for(path: &Path, folders: &[PathBuf], settings: &Settings) -> Root {
     let mut context = RootContext::of_this_process();
     context.workspaces = folders.iter().map(|folder| root::canonical(folder)).collect();
@@ -41,7 +42,7 @@ pub fn root_for(path: &Path, folders: &[PathBuf], settings: &Settings) -> Root {
     }
 }
 
-/// The values of the `root` setting that name no folder.
+/// Returns the values of the `root` setting that name no folder.
 pub fn missing<'a>(folders: &[PathBuf], settings: &'a Settings) -> impl Iterator<Item = &'a str> {
     let working = RootContext::of_this_process().working_folder;
     let bases: Vec<PathBuf> = folders.iter().cloned().chain(working).collect();
@@ -49,7 +50,7 @@ pub fn missing<'a>(folders: &[PathBuf], settings: &'a Settings) -> impl Iterator
     settings.written_roots().into_iter().filter(is_missing)
 }
 
-/// The canonical paths that a `root` setting may stand for.
+/// Returns the canonical paths that a `root` setting may refer to.
 fn meanings(written: &str, bases: &[PathBuf]) -> Vec<PathBuf> {
     let variable = written.strip_prefix("${").and_then(|rest| rest.split_once('}'));
     let (starts, rest) = match variable.or_else(|| Some(("userHome", written.strip_prefix("~/")?))) {
@@ -69,7 +70,7 @@ fn meanings(written: &str, bases: &[PathBuf]) -> Vec<PathBuf> {
     starts.iter().map(|start| root::canonical(&start.join(rest))).collect()
 }
 
-/// Whether any of these paths marks a project, or lies on the way to a root or an open file.
+/// Whether any changed path is a project marker, or is on the path to a root or an open file.
 pub fn may_have_moved<'a>(
     changed: &BTreeSet<PathBuf>,
     open: &OpenFiles,

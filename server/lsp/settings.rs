@@ -1,4 +1,4 @@
-//! The user's settings.
+//! Parses and validates the user's settings.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -10,8 +10,10 @@ use crate::host::root;
 use crate::model::words::{code, names};
 use crate::tools;
 
+/// The configuration section that holds the settings.
 pub const SECTION: &str = "whichrules";
 
+/// The part of a file in which a hover shows the file's chain.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum HoverPlace {
     #[default]
@@ -20,23 +22,24 @@ pub enum HoverPlace {
     Off,
 }
 
+/// The settings of the whole workspace, or of one workspace folder.
 #[derive(Clone, Default, PartialEq)]
 pub struct Settings {
     pub hover: HoverPlace,
     pub hides_lens: bool,
-    /// A folder's own settings have no say in it.
+    /// Whether to include the user's personal files. A folder's own settings cannot override this.
     pub is_personal: bool,
     pub tools: Option<Vec<String>>,
-    /// As written: absolute, relative to a workspace folder, or with a variable in front.
+    /// The project root as written: absolute, relative to a workspace folder, or starting with a variable.
     pub root: Option<String>,
-    /// Until the client chooses one.
+    /// The agent to show until the client chooses one.
     pub agent: Option<String>,
-    /// Those of each workspace folder, by its canonical path. Empty unless some folder's differ.
+    /// Each workspace folder's settings, by canonical path. Empty unless some folder has different roots or tools.
     folders: Vec<(PathBuf, Self)>,
 }
 
 impl Settings {
-    /// Takes the settings that `value` gives, at its top or in our section, and describes those that are mistaken.
+    /// Applies the settings in `value`, at its top level or in our section. Returns a message for each invalid one.
     pub fn update(&mut self, value: &Value) -> Vec<String> {
         let given = value.get(SECTION).unwrap_or(value).as_object().into_iter().flatten();
         let mistake = |(key, value): (&String, &Value)| {
@@ -49,7 +52,7 @@ impl Settings {
         given.filter_map(mistake).collect()
     }
 
-    /// The same for what each workspace folder says of itself.
+    /// Applies each workspace folder's own settings. Returns a message for each invalid one.
     pub fn add_folders(&mut self, by_folder: &[(PathBuf, Value)]) -> Vec<String> {
         let (mut folders, mut mistakes) = (Vec::new(), Vec::new());
         for (folder, value) in by_folder {
@@ -64,13 +67,13 @@ impl Settings {
         mistakes
     }
 
-    /// Whether both give the same roots, with the same tools.
+    /// Whether both settings give the same roots and tools, and agree on personal files.
     pub fn has_same_projects(&self, other: &Self) -> bool {
         (&self.tools, &self.root, &self.folders, self.is_personal)
             == (&other.tools, &other.root, &other.folders, other.is_personal)
     }
 
-    /// Those that hold for a canonical path.
+    /// Returns the settings that apply to a canonical path.
     pub fn at(&self, path: &Path) -> &Self {
         let around = self.folders.iter().filter(|(folder, _)| path.starts_with(folder));
         around
@@ -78,7 +81,8 @@ impl Settings {
             .map_or(self, |(_, own)| own)
     }
 
-    /// A project that holds several workspace folders is checked for the tools of them all.
+    /// Returns the tools to check a project for.
+    /// A project with several workspace folders gets the tools of all of them.
     pub fn tools_for(&self, root: &Path) -> ToolChoice {
         let inside = self.folders.iter().filter(|(folder, _)| folder.starts_with(root));
         let lists: Vec<_> = inside.map(|(_, own)| &own.tools).collect();
@@ -91,7 +95,7 @@ impl Settings {
         }
     }
 
-    /// Every value of `root`, in any folder.
+    /// Returns every value of `root`, in any folder.
     pub fn written_roots(&self) -> BTreeSet<&str> {
         let all = self.folders.iter().map(|(_, own)| own).chain([self]);
         all.filter_map(|settings| settings.root.as_deref()).collect()

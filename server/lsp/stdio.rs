@@ -1,7 +1,7 @@
 //! Stdin and stdout for the protocol.
 //!
 //! The library stops serving at the first message that it cannot parse, and silently drops one whose URI has a raw
-//! bracket or space. Real editors send both kinds, so each message is mended here before the library sees it.
+//! bracket or space. Real editors send both kinds, so each message is repaired here before the library sees it.
 
 use std::io::{self, BufRead, Read, Write};
 use std::pin::Pin;
@@ -17,6 +17,7 @@ use tower_lsp_server::jsonrpc;
 use super::protocol::ErrorResponse;
 use crate::syntax::json::without_lone_surrogates;
 
+/// A reader of the repaired messages, which a separate thread reads from stdin.
 pub struct Input {
     frames: mpsc::UnboundedReceiver<Vec<u8>>,
     current: io::Cursor<Vec<u8>>,
@@ -29,7 +30,7 @@ impl Input {
             let mut stdin = io::stdin().lock();
             while let Some(body) = read_body(&mut stdin) {
                 let is_delivered = match repair(&body) {
-                    // The library takes these for optional notifications, and would leave the client waiting.
+                    // The library treats these requests as optional notifications, and would leave the client waiting.
                     Ok(message) if is_optional_request(&message) => {
                         refuse(&message["id"], jsonrpc::Error::method_not_found())
                     }
@@ -57,7 +58,7 @@ impl AsyncRead for Input {
     }
 }
 
-/// Writes at once, which spares every reply a trip through a thread pool. Input is read all the while.
+/// A blocking writer to stdout, which spares every reply a trip through a thread pool. Input is still read meanwhile.
 pub struct ProtocolOutput;
 
 impl AsyncWrite for ProtocolOutput {
@@ -87,7 +88,7 @@ fn is_optional_request(message: &Value) -> bool {
             .is_some_and(|method| method.starts_with("$/"))
 }
 
-/// Says whether the answer could be written.
+/// Sends an error response, and returns whether it could be written.
 fn refuse(id: &Value, error: jsonrpc::Error) -> bool {
     let response = ErrorResponse {
         jsonrpc: "2.0",
@@ -103,7 +104,7 @@ fn frame(message: &impl Serialize) -> Vec<u8> {
     format!("Content-Length: {}\r\n\r\n{body}", body.len()).into_bytes()
 }
 
-/// `None` at the end of input. Whatever comes before a `Content-Length` header is skipped.
+/// Reads one message body, or returns `None` at the end of input. Anything before `Content-Length` is skipped.
 fn read_body(input: &mut impl BufRead) -> Option<Vec<u8>> {
     let mut length = None;
     loop {
@@ -155,7 +156,7 @@ fn encode_uris(value: &mut Value) {
     }
 }
 
-/// Escapes what a URI may not hold raw.
+/// Percent-encodes the characters that are not allowed in a URI.
 pub fn encoded(uri: &str) -> String {
     const FORBIDDEN: &AsciiSet = &CONTROLS
         .add(b' ')

@@ -1,4 +1,4 @@
-//! The user's own files in the server. All projects share one view of them.
+//! Tracks the user's personal files. All projects of a workspace share one view of them.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -7,10 +7,11 @@ use std::rc::Rc;
 use crate::db::Personal;
 use crate::host::AccessLog;
 
+/// The view of the user's personal files, which is empty unless the `personal` setting is on.
 #[derive(Default)]
 pub struct UserFiles {
     pub personal: Option<Rc<Personal>>,
-    /// What has been read there and is not watched yet.
+    /// The personal paths that have been read and are not watched yet.
     pub accesses: AccessLog,
     revision: u64,
 }
@@ -40,7 +41,7 @@ impl UserFiles {
         }
     }
 
-    /// Whether an answer may differ since this was last asked.
+    /// Whether the personal files have changed since the last call.
     pub fn has_changed(&mut self) -> bool {
         let now = self.personal.as_ref().map_or(0, |personal| personal.disk.revision());
         std::mem::replace(&mut self.revision, now) != now

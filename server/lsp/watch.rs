@@ -1,4 +1,5 @@
-//! Watches the folders that were looked into, with no help from the editor. One watcher serves every project.
+//! Watches the folders that have been read, without help from the editor.
+//! One watcher serves all projects of a workspace.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -10,32 +11,36 @@ use notify::{Config, ErrorKind, Event, EventKind, EventKindMask, PathOp, Recomme
 
 use crate::host::{Access, AccessLog, root};
 
+/// An event from the watcher or from git that a workspace must handle.
 pub enum Notice {
     Changed(Vec<PathBuf>),
-    /// Another program held these files, so they are worth another look in a while.
+    /// Another program had these files locked, so they should be read again later.
     Locked(Vec<PathBuf>),
     /// Events were lost.
     Overflow,
     /// Some folder cannot be watched, for this reason.
     Unwatched(String),
-    /// Git has given the index of the project at this root.
+    /// Git has finished reading the index of the project at this root.
     IndexRead(PathBuf),
 }
 
-/// Takes notices from any thread to the workspace.
+/// A callback that delivers notices from any thread to a workspace.
 pub type Messenger = Arc<dyn Fn(Notice) + Send + Sync>;
 
-/// Setting a watch costs more than listing the folder, so no answer waits for one. They are set afterwards, in batches,
-/// and then times on disk tell what changed in between.
+/// The file system watcher of one workspace.
+///
+/// Setting a watch costs more than listing the folder, so no answer waits for one.
+/// Watches are set afterwards in batches, and timestamps on disk reveal what changed in between.
 pub struct Watcher {
-    /// Started when it is first needed. `Some(None)` if the system has none to give.
+    /// The system's watcher, started on first use. `Some(None)` means that the system could not provide one.
     system: Option<Option<RecommendedWatcher>>,
     messenger: Messenger,
-    /// The folders outside the projects that hold the user's own files, or lead to them.
+    /// The folders outside the projects that hold the user's personal files, or lead to them.
     pub personal: BTreeSet<PathBuf>,
 }
 
-/// inotify needs a watch for each folder, so ignored trees are best left out. Elsewhere one watch covers a tree.
+/// Whether each folder needs its own watch, as with inotify, so that ignored trees are best left out.
+/// On other systems one watch covers a tree.
 const BY_FOLDER: bool = cfg!(any(target_os = "linux", target_os = "android"));
 
 impl Watcher {
@@ -47,12 +52,12 @@ impl Watcher {
         }
     }
 
-    /// Watches some more of the folders that the project at `root` has looked into.
+    /// Watches the next batch of folders that the project at `root` has read.
     pub fn catch_up(&mut self, root: &Path, log: &AccessLog) {
         self.watch_some(log, |folder| watch_mode(root, folder));
     }
 
-    /// The same outside the projects, where no watch covers more than its folder.
+    /// Watches the next batch of folders outside the projects. These watches are never recursive.
     pub fn catch_up_outside(&mut self, log: &AccessLog, roots: &[&PathBuf]) {
         let folders = log
             .borrow()
@@ -81,7 +86,7 @@ impl Watcher {
             .filter(|access| access.is_folder)
             .map(|access| &*access.path)
             .collect();
-        // Off Linux, setting a watch again restarts it, and what happens meanwhile is lost.
+        // Except on Linux, setting a watch again restarts it, and events in between are lost.
         let kept = if BY_FOLDER { BTreeMap::new() } else { self.watched() };
         let is_covered = |folder: &Path, wanted| [Some(&wanted), Some(&Recursive)].contains(&kept.get(folder));
         let wanted = folders.into_iter().filter_map(|folder| Some((folder, mode(folder)?)));
@@ -100,7 +105,7 @@ impl Watcher {
         if !locked.is_empty() {
             (self.messenger)(Notice::Locked(locked));
         }
-        // For a folder, a change to some entry has it listed again.
+        // Reporting a change to an unknown entry makes the folder be listed again.
         let entry = |access: &Access| {
             if access.is_folder {
                 access.path.join("*")
@@ -118,7 +123,7 @@ impl Watcher {
         }
     }
 
-    /// Gives back the watches that lie below none of these folders.
+    /// Removes the watches that are outside all of `tops`, except those for personal files.
     pub fn keep_only(&mut self, tops: &BTreeSet<PathBuf>) {
         let unneeded = self
             .watched()
@@ -162,7 +167,7 @@ fn start(messenger: &Messenger) -> Option<RecommendedWatcher> {
             listener(notice);
         }
     };
-    // By default reading a file is an event too, and would feed itself.
+    // By default, reading a file is an event too, which would cause an endless loop.
     let config = Config::default()
         .with_event_kinds(EventKindMask::CORE)
         .with_follow_symlinks(false);

@@ -18,6 +18,8 @@ pub struct OpenDocument {
     pub buffer: Buffer,
 }
 
+/// Converts a plan's changes to a workspace edit.
+///
 /// An edit of an open file carries its version, so that the client refuses it if the text has changed since.
 ///
 /// Only a client that takes `documentChanges` may be given changes that create or remove a file.
@@ -27,9 +29,9 @@ pub fn of(
     open: &BTreeMap<String, OpenDocument>,
     uri_of: &dyn Fn(&str) -> Option<Uri>,
 ) -> Option<WorkspaceEdit> {
-    // VS Code undoes only a part of an edit in which these alternate.
+    // VS Code undoes only part of an edit in which creations, text edits and deletions alternate.
     let (mut creations, mut edits, mut deletions) = (Vec::new(), Vec::new(), Vec::new());
-    // Text is in its new place before it leaves the old one, should the client fail halfway.
+    // Text is added to its new file before it is removed from the old one, in case the client fails halfway.
     let (new, old): (Vec<_>, Vec<_>) = changes.iter().partition(|change| change.before.is_none());
     for change in new.into_iter().chain(old) {
         let open = open.get(change.file.as_str());
@@ -63,7 +65,7 @@ pub fn of(
     Some(edit)
 }
 
-/// Each file comes with its version, if it is open.
+/// Builds a workspace edit from each file's text edits. An open file comes with its version.
 pub fn of_text_edits(files: Vec<(Uri, Option<i32>, Vec<TextEdit>)>, abilities: Abilities) -> WorkspaceEdit {
     if !abilities.takes_document_changes {
         return WorkspaceEdit::new(files.into_iter().map(|(uri, _, edits)| (uri, edits)).collect());
@@ -84,7 +86,7 @@ pub fn of_operations(operations: Vec<DocumentChangeOperation>) -> WorkspaceEdit 
     }
 }
 
-/// One edit for those of several projects.
+/// Merges the edits of several projects into one.
 pub fn joined(edits: Vec<WorkspaceEdit>) -> Option<WorkspaceEdit> {
     edits.into_iter().reduce(|mut all, next| {
         match (&mut all.document_changes, next.document_changes) {
@@ -98,7 +100,7 @@ pub fn joined(edits: Vec<WorkspaceEdit>) -> Option<WorkspaceEdit> {
     })
 }
 
-/// The URIs of the files whose text an edit changes.
+/// Returns the URIs of the files whose text an edit changes.
 pub fn edited_files(edit: &WorkspaceEdit) -> Value {
     let Some(DocumentChanges::Operations(operations)) = &edit.document_changes else {
         return Value::Null;
@@ -110,7 +112,7 @@ pub fn edited_files(edit: &WorkspaceEdit) -> Value {
     operations.iter().filter_map(uri).collect()
 }
 
-/// Only the lines that differ, so that cursors and marks stay. A byte-order mark is the editor's business.
+/// Returns edits for just the lines that differ, so that cursors and marks stay. The editor handles a byte-order mark.
 fn text_edits(change: &FileChange, open: Option<&OpenDocument>, unit: Unit) -> Vec<TextEdit> {
     let shown = open.map(|open| open.buffer.text.to_string());
     let before = shown.as_deref().or(change.before.as_deref()).unwrap_or_default();

@@ -1,4 +1,4 @@
-/** Choosing an agent. The choice is kept in the editor's own storage for the workspace. */
+/** The agent picker. The choice is kept in the editor's own storage for the workspace. */
 import * as vscode from "vscode";
 import type { Focus } from "./focus";
 import type { Agent } from "./protocol";

@@ -1,7 +1,7 @@
-/** The editor's part of `split` and `sync`. The server writes the files, and VS Code loads them again by itself. */
+/** The editor's part of `split` and `sync`. The server writes the files, and VS Code reloads them by itself. */
 import * as vscode from "vscode";
 
-/** The server's arguments with the scope that the user wants, unless they cancel. */
+/** Asks the user for a scope, and returns the split command's arguments with it, or `undefined` if they cancel. */
 export async function withScope([uri, heading, proposed]: unknown[]): Promise<unknown[] | undefined> {
   const scope = await vscode.window.showInputBox({
     title: "Move this section to a scoped rule",
@@ -14,7 +14,7 @@ export async function withScope([uri, heading, proposed]: unknown[]): Promise<un
   return globs && [uri, heading, globs.map((glob) => glob.replaceAll("\\ ", " "))];
 }
 
-/** Has the server take back the last split or sync in a project. */
+/** Asks the server to undo the last split or sync in a project. */
 export function undoLastPlan(root: string): Thenable<unknown> {
   return vscode.commands.executeCommand("whichrules.undo", root);
 }

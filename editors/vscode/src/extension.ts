@@ -1,3 +1,4 @@
+/** The extension's entry point, which starts the server and registers the commands and views. */
 import * as vscode from "vscode";
 import type { Middleware } from "vscode-languageclient";
 import { AGENT_KEY, chooseAgent } from "./agent";
@@ -22,7 +23,7 @@ const PAGES: Record<string, PageKind> = {
 
 let running: Server | undefined;
 
-/** A menu passes its own arguments to a command. */
+/** Returns a command's argument if it is a file URI. A menu may pass other arguments of its own. */
 const asFile = (given: unknown): vscode.Uri | undefined =>
   given instanceof vscode.Uri && given.scheme === "file" ? given : undefined;
 
@@ -66,14 +67,14 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     vscode.workspace.onDidChangeConfiguration(
       (change) => change.affectsConfiguration("whichrules.path") && server.restart(),
     ),
-    // An event without changes tells of a new state, as after an undo.
+    // An event without content changes reports a new dirty state, as after an undo.
     vscode.workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
       if (contentChanges.length === 0) {
         server.sayIfUnedited(document);
       }
     }),
     vscode.workspace.onDidGrantWorkspaceTrust(() => server.restart()),
-    // The vaguest selector sorts our hover below the language's own.
+    // The least specific selector sorts our hover below the language's own.
     vscode.languages.registerHoverProvider("*", { provideHover: (...args) => server.hover(...args) }),
     registerCommand("whichrules.explainFile", showPage("explain")),
     registerCommand("whichrules.listGoverned", showPage("governed")),

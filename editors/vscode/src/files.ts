@@ -1,7 +1,7 @@
-/** Opening files, and following them through renames. */
+/** Helpers that open files and follow them through renames. */
 import * as vscode from "vscode";
 
-/** Opens a file at a line that counts from 1. */
+/** Opens a file at a 1-based line. */
 export async function jump(
   file: vscode.Uri,
   line: number,
@@ -11,7 +11,7 @@ export async function jump(
   await vscode.commands.executeCommand("vscode.open", file, { selection: new vscode.Range(start, start), ...options });
 }
 
-/** Where `file` is now, if it or a folder above it was renamed. */
+/** Returns the new location of `file`, if it or a folder above it was renamed. */
 export function renamed(file: vscode.Uri, { files }: vscode.FileRenameEvent): vscode.Uri | undefined {
   const move = files.find(({ oldUri }) => `${file.path}/`.startsWith(`${oldUri.path}/`));
   return move?.newUri.with({ path: move.newUri.path + file.path.slice(move.oldUri.path.length) });

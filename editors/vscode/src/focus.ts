@@ -1,12 +1,13 @@
-/** The file that the user is working on. It stays that while they look at one of our pages, a panel or the side view. */
+/** Tracks the file that the user is working on, even while they look at one of our pages, a panel or the side view. */
 import * as vscode from "vscode";
 import { isSame, renamed, tabsOf } from "./files";
 import type { Summary } from "./protocol";
 import type { Server } from "./server";
 
+/** The file in focus and its summary. */
 export class Focus implements vscode.Disposable {
   file: vscode.Uri | undefined;
-  /** The last that the server said of it. */
+  /** The server's most recent summary of the file. */
   summary: Summary | null = null;
   private readonly changes = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changes.event;
@@ -30,7 +31,7 @@ export class Focus implements vscode.Disposable {
     }
   }
 
-  /** For a command. Where nothing can be said, it tells the user why. */
+  /** Returns the file in focus and its summary, for a command. If there is none, tells the user why. */
   async require(): Promise<{ file: vscode.Uri; summary: Summary } | undefined> {
     const file = this.file;
     const summary = file && (await this.server.summary(file));
@@ -45,7 +46,7 @@ export class Focus implements vscode.Disposable {
     return undefined;
   }
 
-  /** The same for a command about the project, which needs no open file. */
+  /** Returns a summary for a command about the project, which needs no open file. */
   async requireProject(): Promise<Summary | undefined> {
     const folder = vscode.workspace.workspaceFolders?.[0]?.uri;
     const ofFolder = this.file === undefined && folder !== undefined ? await this.server.summary(folder) : null;

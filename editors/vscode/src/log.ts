@@ -22,7 +22,7 @@ export function sendLogLevel(client: LanguageClient | undefined, log: vscode.Log
   }
 }
 
-/** A line without a level, such as a panic's report, is an error. */
+/** Copies the server's output to the log. A line without a level, such as a panic report, is logged as an error. */
 export function forwardLog(output: Readable, log: vscode.LogOutputChannel): void {
   createInterface({ input: output }).on("line", (line) => {
     const [, level, message] = /^\s*[\d.]+s\s+(TRACE|DEBUG|INFO|WARN) (.*)/.exec(line) ?? [];

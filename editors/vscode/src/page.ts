@@ -45,6 +45,7 @@ const TITLES: Record<PageKind, string> = {
 };
 const isAboutFile = (kind: PageKind): boolean => kind === "explain" || kind === "governed";
 
+/** The webview panel that shows one page at a time. */
 export class Page {
   private panel: vscode.WebviewPanel | undefined;
   private subject: { file: vscode.Uri; kind: PageKind; column: vscode.ViewColumn | undefined } | undefined;
@@ -72,7 +73,7 @@ export class Page {
     }
   }
 
-  /** A page about a whole project takes a while, so changes that come meanwhile make one further request. */
+  /** Redraws the page. A project page is slow, so all changes during a request cause just one further request. */
   async update(): Promise<void> {
     this.isOutdated = true;
     while (this.isOutdated && !this.isAsking) {

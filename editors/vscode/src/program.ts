@@ -8,7 +8,7 @@ import * as vscode from "vscode";
 
 const suffix = process.platform === "win32" ? ".exe" : "";
 
-/** Throws, with the cause, unless the program runs. */
+/** Returns the path of the server program. Throws an error with the cause if it is missing or does not run. */
 export async function findProgram(extensionPath: string): Promise<string> {
   const setting = vscode.workspace.getConfiguration("whichrules");
   const chosen = vscode.workspace.isTrusted
@@ -28,7 +28,7 @@ export async function findProgram(extensionPath: string): Promise<string> {
   return program;
 }
 
-/** Only absolute paths, so that no program is ever picked up from a working folder. */
+/** Returns the paths that a name may refer to. All are absolute, so no program is picked up from a working folder. */
 function candidates(name: string): string[] {
   if (!/[\\/]/.test(name)) {
     const folders = (process.env.PATH ?? "").split(path.delimiter).filter((folder) => path.isAbsolute(folder));

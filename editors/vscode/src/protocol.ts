@@ -1,10 +1,11 @@
 /** The server's own messages, beyond LSP. */
 import { NotificationType, RequestType, type Range, type TextDocumentIdentifier } from "vscode-languageclient/node";
 
+/** A line in a document, with the reason why the document is listed. */
 export interface Place {
   path: string;
   uri: string;
-  /** Counts from 1. */
+  /** The 1-based line number. */
   line: number;
   detail: string;
 }
@@ -14,10 +15,11 @@ export interface Agent {
   name: string;
 }
 
+/** The result of `whichrules/summary`. */
 export interface Summary {
   root: string;
   path: string;
-  /** Such as `4 rules, 1 refused`, or empty. */
+  /** The status bar text, such as `4 rules, 1 refused`. May be empty. */
   status: string;
   isDocument: boolean;
   documents: (Place & { when: string; tools: string })[];
@@ -55,11 +57,13 @@ export interface OutlineAgent extends Agent {
   catalog: { summary: string; items: CatalogItem[] };
 }
 
+/** The result of `whichrules/outline`. */
 export interface Outline {
   path: string;
   agents: OutlineAgent[];
 }
 
+/** The result of `whichrules/text`, which is the text that one agent receives. */
 export interface AgentText {
   path: string;
   agent: Agent;

@@ -16,7 +16,7 @@ import * as protocol from "./protocol";
 const RESTARTS = 3;
 const FORGIVEN_AFTER_MS = 3 * 60_000;
 
-/** The library raises several notifications for one failure. These go to the log, and we say one thing. */
+/** A client that only logs errors. The library would raise several notifications for one failure, and we show one. */
 class QuietClient extends LanguageClient {
   override error(message: string, data?: unknown): void {
     super.error(message, data, false);
@@ -31,7 +31,7 @@ const ownCapabilities: StaticFeature = {
   clear: () => undefined,
 };
 
-/** Accepting a folder opens the list of those inside it. */
+/** Makes each folder completion open the list of its subfolders when it is accepted. */
 function withNextLevel<T extends vscode.CompletionItem[] | vscode.CompletionList | null | undefined>(found: T): T {
   const items: vscode.CompletionItem[] = Array.isArray(found) ? found : (found?.items ?? []);
   for (const item of items.filter(({ kind }) => kind === vscode.CompletionItemKind.Folder)) {
@@ -40,15 +40,16 @@ function withNextLevel<T extends vscode.CompletionItem[] | vscode.CompletionList
   return found;
 }
 
+/** The connection to the server. Requests return `null` while the server is not running. */
 export class Server {
   readonly log = vscode.window.createOutputChannel("whichrules", { log: true });
   private readonly changes = new vscode.EventEmitter<void>();
-  /** Any earlier answer may be out of date. */
+  /** Fires when any earlier answer may be out of date. */
   readonly onDidChange = this.changes.event;
   private client: LanguageClient | undefined;
   private starting: Promise<void> = Promise.resolve();
   private agent: string | null = null;
-  /** It could not start, or kept crashing. */
+  /** Whether the server could not start, or kept crashing. */
   hasFailed = false;
 
   constructor(
@@ -87,7 +88,7 @@ export class Server {
     return this.client?.isRunning() ?? false;
   }
 
-  /** For a command that has no answer, which must not pass for a file without rules. */
+  /** Tells the user that the server is down, so that a missing answer is not mistaken for a file without rules. */
   sayNotRunning(): void {
     this.offerRemedies("The whichrules server is not running, so the rules for this file are not known.");
   }
@@ -97,7 +98,7 @@ export class Server {
     this.tell((client) => client.sendNotification(protocol.chooseAgentNotification, { agent }));
   }
 
-  /** The server cannot tell a tab whose file has gone from one that was never saved. */
+  /** Reports a document without unsaved edits. The server cannot tell a deleted file from one that was never saved. */
   sayIfUnedited(document: vscode.TextDocument): void {
     if (!document.isDirty && document.uri.scheme === "file") {
       this.tell((client) => {
@@ -186,7 +187,7 @@ export class Server {
             withNextLevel(await next(document, position, context, token)),
           // The extension registers its own hover provider, which sorts lower.
           provideHover: () => null,
-          // The lens explains. The action would only put a light bulb on line 1 of every file.
+          // The lens already opens the explanation. The action would only put a light bulb on line 1 of every file.
           provideCodeActions: async (document, range, context, token, next) =>
             (await next(document, range, context, token))?.filter(
               (action) => action instanceof vscode.CodeAction && action.kind !== undefined,

@@ -5,7 +5,7 @@ import type { Focus } from "./focus";
 import type { Place } from "./protocol";
 import type { Server } from "./server";
 
-/** `$(name)` in a label would be drawn as an icon. */
+/** Escapes `$(name)`, which a label would draw as an icon. */
 const plain = (text: string): string => text.replaceAll("$(", "\\$(");
 
 export class Status implements vscode.Disposable {
@@ -83,7 +83,7 @@ export class Status implements vscode.Disposable {
     rules.show();
   }
 
-  /** A choice is always shown, since it may be why nothing else is. */
+  /** Updates the agent item. A chosen agent is always shown, because it may be why no rules are. */
   private showAgent(): void {
     const summary = this.focus.summary;
     this.agent.text = `$(hubot) ${summary?.agent?.name ?? "All agents"}`;

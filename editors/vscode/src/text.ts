@@ -12,12 +12,13 @@ const LABEL = "==> ";
 interface Line {
   text: string;
   source?: vscode.Location;
-  /** The length of the path that it names, in a label. */
+  /** The length of the path in this line, if the line is a label. */
   pathLength?: number;
-  /** We wrote it, and the agent does not get it. */
+  /** Whether the extension added this line, so the agent does not receive it. */
   isOurs: boolean;
 }
 
+/** The provider of the read-only documents that show an agent's text. */
 export class Texts implements vscode.Disposable {
   private readonly changes = new vscode.EventEmitter<vscode.Uri>();
   private readonly lines = new Map<string, Line[]>();
@@ -64,7 +65,7 @@ export class Texts implements vscode.Disposable {
     );
   }
 
-  /** Without an agent, for the chosen one, or else for one that the user picks now. */
+  /** Opens an agent's text for a file. Without `agent`, uses the chosen agent or asks the user to pick one. */
   async show(file?: vscode.Uri, agent?: string): Promise<void> {
     const subject = file ?? (await this.focus.require())?.file;
     const id = subject && (agent ?? (await this.pickAgent(subject)));

@@ -16,9 +16,9 @@ export class Tree implements vscode.TreeDataProvider<Row>, vscode.Disposable {
   private readonly changes = new vscode.EventEmitter<undefined>();
   readonly onDidChangeTreeData = this.changes.event;
   private readonly view = vscode.window.createTreeView<Row>("whichrules.rules", { treeDataProvider: this });
-  /** The file that it is about. */
+  /** The file that the view describes. */
   file: vscode.Uri | undefined;
-  /** The documents that were opened from here. Following the focus to one would take away the row that was clicked. */
+  /** The documents opened from the view. Following the focus to one would remove the row that was clicked. */
   private readonly visited = new Set<string>();
   private rows: Row[] = [];
   private shown = "";
@@ -58,7 +58,7 @@ export class Tree implements vscode.TreeDataProvider<Row>, vscode.Disposable {
       this.visited.clear();
       this.file = file;
     }
-    // A project without rules is spared the view.
+    // The view stays hidden in a project without rules.
     if (summary?.agents.some((agent) => agent.isInUse) || summary?.agent) {
       await vscode.commands.executeCommand("setContext", "whichrules.hasRules", true);
     }
@@ -168,7 +168,7 @@ function leftOutRow(out: LeftOut): Row {
   };
 }
 
-/** A name such as `AGENTS.md` needs its folder, and any other stands by itself. */
+/** Returns a document's row. A name such as `AGENTS.md` is shown with its folder, and any other name alone. */
 function placeRow(place: Place): Row {
   const name = path.posix.basename(place.path);
   const label = /^\p{Lu}{2}/u.test(name) ? place.path.split("/").slice(-2).join("/") : name;

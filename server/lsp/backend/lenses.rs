@@ -1,4 +1,4 @@
-//! Gathers a file's lenses. The count of a document's files comes from the worker, and never holds up the others.
+//! Gathers a file's lenses. The lens that counts governed files comes from the worker, and barely delays the others.
 
 use std::time::Duration;
 
@@ -10,11 +10,11 @@ use crate::lsp::outbox::Outgoing;
 use crate::lsp::requests;
 use crate::syntax::path;
 
-/// How long the lenses of a document wait for its count. That is enough to check a small project.
+/// How long a document's lenses wait for its file count. This is long enough to check a small project.
 const PATIENCE: Duration = Duration::from_millis(25);
 
 impl Backend {
-    /// Returns the lenses, with the last known count if a new one takes long. The client is told when that is ready.
+    /// Returns a file's lenses. A slow count is replaced by the last known one, and the client is notified later.
     pub(super) async fn lenses(&self, uri: Uri) -> Result<Vec<CodeLens>> {
         let (for_main, for_worker) = (uri.clone(), uri.clone());
         let others = self
@@ -52,7 +52,7 @@ impl Backend {
         Ok(chain.into_iter().chain(count).chain(sources).collect())
     }
 
-    /// Returns whether the count differs from the last one.
+    /// Stores a document's count, and returns whether it differs from the last one.
     fn remember_count(&self, uri: &Uri, count: Option<CodeLens>) -> bool {
         let known = &mut self.session().count_lenses;
         let earlier = known.remove(uri.as_str());

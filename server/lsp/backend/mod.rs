@@ -1,4 +1,4 @@
-//! The protocol's handlers. Each passes its work to the owner before its first await, which keeps edits in order.
+//! The LSP handlers. Each queues its work on a main loop before its first await, which keeps edits in order.
 
 mod lenses;
 mod plans;
@@ -29,6 +29,7 @@ use super::workspace::Workspace;
 use super::{client_process, convert, handlers};
 use crate::host::root;
 
+/// The [`LanguageServer`] implementation, which forwards work to the main thread and the worker.
 #[derive(Clone)]
 pub struct Backend {
     pub(super) client: Client,
@@ -37,15 +38,17 @@ pub struct Backend {
     was_shut_down: Arc<AtomicBool>,
 }
 
-/// What a handler needs to answer without the owner, as it must for a hover that is not ours.
+/// The state that lets a handler answer without waiting for either thread, as for a hover with nothing to show.
 #[derive(Default)]
 pub(super) struct Session {
     pub abilities: Abilities,
+    /// The initialization options.
     initial: Value,
     settings: Settings,
+    /// The text of each open file, by URI.
     pub texts: HashMap<String, Rope>,
     pub history: History,
-    /// For each open document, the last lens that counted its files.
+    /// The most recent lens that counted the governed files, for each open document.
     count_lenses: HashMap<String, CodeLens>,
     folders: Vec<PathBuf>,
     outgoing: Option<UnboundedReceiver<Outgoing>>,
@@ -83,7 +86,7 @@ impl Backend {
                 .is_some_and(|text| convert::is_at_top(text, line))
     }
 
-    /// Lays `given` over the initialization options, and each workspace folder's own settings over both.
+    /// Applies `given` over the initialization options, and each workspace folder's own settings over both.
     fn configure(&self, given: &Value, by_folder: &[(PathBuf, Value)]) {
         let mut session = self.session();
         let mut settings = Settings::default();
@@ -101,7 +104,8 @@ impl Backend {
         });
     }
 
-    /// `pushed` are the workspace's settings, where the client has just sent them. They never hold a folder's own.
+    /// Requests the settings from the client. `pushed` holds the workspace settings if the client has just sent them,
+    /// which never include a folder's own settings.
     fn pull_configuration(&self, pushed: Option<Value>) {
         let session = self.session();
         if !session.abilities.gives_configuration {
@@ -131,7 +135,7 @@ impl Backend {
         });
     }
 
-    /// We watch for ourselves, but the client may know first, as on a network disk.
+    /// Reports changed files to both threads. The client may notice before the watcher does, as on a network disk.
     pub(super) fn schedule_refresh<'a>(&self, uris: impl Iterator<Item = &'a Uri>) {
         let paths: Vec<_> = uris.filter_map(convert::file_path).collect();
         self.threads.tell(move |workspace| {
@@ -216,7 +220,7 @@ fn folder_paths(folders: &[WorkspaceFolder]) -> Vec<PathBuf> {
 impl LanguageServer for Backend {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
         let mut abilities = Abilities::of(&params.capabilities);
-        // Helix shows documents without saying that it can.
+        // Helix supports `window/showDocument` without declaring it.
         abilities.shows_documents |= params.client_info.is_some_and(|client| client.name == "helix");
         if let Some(process) = params.process_id {
             client_process::exit_with(process);

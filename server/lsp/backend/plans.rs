@@ -17,7 +17,7 @@ use crate::model::words::{code, series};
 /// The result of a command whose files the server has written itself.
 const NOTHING_TO_SAVE: Value = Value::Array(Vec::new());
 
-/// Tells one of our plug-ins to load the files that the server wrote.
+/// The notification that tells one of our plug-ins to reload the files that the server wrote.
 pub enum Wrote {}
 
 impl notification::Notification for Wrote {
@@ -35,7 +35,8 @@ impl Backend {
             .ok_or(failure)
     }
 
-    /// Returns the URIs of the files that the client is to save, or `None` if nothing was changed.
+    /// Plans and applies a request.
+    /// Returns the URIs of the files that the client must save, or `None` if nothing changed.
     pub(super) async fn carry_out(&self, uri: Uri, mut request: Request) -> Result<Option<Value>> {
         let mut accepted = Vec::new();
         let proposal = loop {
@@ -99,7 +100,7 @@ impl Backend {
         matches!(answer.await, Ok(Some(answer)) if answer.title == yes)
     }
 
-    /// The edits that follow some moves, for a client that applies them along with the moves.
+    /// Returns the edits that update the rules for some moves, for a client that applies them along with the moves.
     pub(super) async fn before_moves(&self, files: &[FileRename]) -> Result<Option<WorkspaceEdit>> {
         let mut edits = Vec::new();
         for (planner, moves) in self.planners_for(files).await? {
@@ -112,9 +113,9 @@ impl Backend {
         Ok(workspace_edit::joined(edits))
     }
 
-    /// Writes the edits that follow some moves. A move that takes back an earlier one restores the earlier texts.
+    /// Writes the edits that update the rules after some moves. Reversing an earlier move restores the earlier text.
     pub(super) async fn after_moves(&self, files: &[FileRename]) {
-        // A quick undo must find the edits of the move before it on the disk.
+        // A quick undo must find the previous move's edits on disk.
         static TURN: tokio::sync::Mutex<()> = tokio::sync::Mutex::const_new(());
         let _turn = TURN.lock().await;
         for (planner, moves) in self.planners_for(files).await.unwrap_or_default() {
@@ -152,7 +153,7 @@ impl Backend {
         }
     }
 
-    /// Takes back the project's last split or sync that the server wrote.
+    /// Undoes the last split or sync that the server wrote in the project.
     pub(super) async fn undo(&self, uri: Uri) -> Result<Option<Value>> {
         let planner = self.planner(uri).await?;
         let Some(reversal) = self.session().history.last_undo(planner.root()) else {
@@ -164,7 +165,7 @@ impl Backend {
         }
     }
 
-    /// If the user has saved an undo or a redo of one file of a plan, the writes that do the same for its other files.
+    /// Returns the writes that undo or redo a plan's other files, if the user has saved an undo or redo of one of them.
     pub(super) fn reversals_after_save(&self, uri: &Uri) -> Vec<Reversal> {
         let mut session = self.session();
         let saved = convert::file_path(uri).zip(session.texts.get(uri.as_str()).cloned());
@@ -231,7 +232,7 @@ impl Backend {
             .await
     }
 
-    /// Returns the answer of a command that has nothing for the client to save.
+    /// Shows a message, and returns the result of a command that leaves nothing for the client to save.
     async fn say(&self, kind: MessageType, message: &str) -> Option<Value> {
         self.client.show_message(kind, message.trim()).await;
         None

@@ -1,4 +1,4 @@
-//! The findings about copies and repeats. They take every document, so they wait for a pause in the typing.
+//! Tracks findings about duplicated content. The search reads every document, so it waits until the user stops typing.
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -16,26 +16,28 @@ use crate::syntax::Span;
 
 const PAUSE: Duration = Duration::from_millis(300);
 
+/// The result of the last search for duplicates in one project.
 #[derive(Default)]
 pub struct DuplicateFindings {
     by_file: FxHashMap<RealPath, InFile>,
-    /// When to look again.
+    /// When the next search is due.
     pub due: Option<Instant>,
     has_looked: bool,
 }
 
 struct InFile {
-    /// The text that their spans are in.
+    /// The text that the spans of `findings` refer to.
     source: Option<Rc<Source>>,
     findings: Vec<Rc<Finding>>,
 }
 
 impl DuplicateFindings {
+    /// Schedules a search: at once for the first one, and otherwise after a delay.
     pub fn note_change(&mut self) {
         self.due = Some(Instant::now() + if self.has_looked { PAUSE } else { Duration::ZERO });
     }
 
-    /// Gives the files whose findings are other than they were.
+    /// Searches again, and returns the files whose findings have changed.
     pub fn update(&mut self, view: &View, should_cancel: &ShouldCancel) -> Result<BTreeSet<RealPath>, Cancelled> {
         let mut fresh = FxHashMap::<RealPath, InFile>::default();
         for finding in cancellable(should_cancel, || {
@@ -65,7 +67,7 @@ impl DuplicateFindings {
             .collect())
     }
 
-    /// Those of the last look, at the places that their text has now.
+    /// Returns a file's findings from the last search, with their spans adjusted to its current text.
     pub fn in_file(&self, view: &View, file: &RealPath) -> Vec<Rc<Finding>> {
         let Some(InFile {
             source: Some(then),
@@ -86,7 +88,8 @@ impl DuplicateFindings {
     }
 }
 
-/// An offset before the first difference stays, and one after it keeps its distance from the end.
+/// Maps a span to edited text.
+/// Offsets before the first difference stay, and later ones keep their distance from the end.
 fn shifted(span: &Span, then: &str, now: &str) -> Span {
     let alike = then.bytes().zip(now.bytes()).take_while(|(a, b)| a == b).count();
     let shift = |offset: usize| {

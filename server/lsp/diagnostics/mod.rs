@@ -29,14 +29,15 @@ use duplicates::DuplicateFindings;
 type Opened<'a> = (&'a OpenFile, &'a ProjectFile);
 type ByUri = BTreeMap<Uri, Vec<lsp::Diagnostic>>;
 
-/// The same in less memory, since it is kept for every file with a finding.
+/// A compact form of [`ByUri`], because one is kept for every file with a finding.
 type Sent = Box<[(Uri, Box<[lsp::Diagnostic]>)]>;
 
+/// The state that keeps the client's diagnostics current: each project's findings, and what was sent.
 pub struct Publisher {
     outbox: Outbox,
     by_root: BTreeMap<PathBuf, Published>,
-    /// Files opened or edited since the last update. A document among them is answered even if nothing changed,
-    /// because a client may have dropped or moved what it had.
+    /// The files opened or edited since the last update. A document among them is published even if nothing changed,
+    /// because the client may have dropped or moved its diagnostics.
     awaited: BTreeSet<Uri>,
 }
 
@@ -49,9 +50,9 @@ struct Published {
     /// The files for which the client may not have what `findings` holds.
     outdated: BTreeSet<RealPath>,
     sent: FxHashMap<RealPath, Sent>,
-    /// The file that last sent under each name. A link keeps its name while its target changes.
+    /// The file whose diagnostics were last sent under each URI. A link keeps its URI when its target changes.
     senders: BTreeMap<Uri, RealPath>,
-    /// Open during the first check. Later ones find nearly everything remembered.
+    /// The progress report, which is open only during the first check. Later checks find nearly everything cached.
     progress: Option<oneshot::Sender<()>>,
     has_started: bool,
     git_failure: Option<GitError>,
@@ -66,32 +67,34 @@ impl Publisher {
         }
     }
 
+    /// Notes that a file was opened or edited, so that a document's diagnostics are sent even if they are unchanged.
     pub fn expect(&mut self, uri: &Uri) {
         self.awaited.insert(uri.clone());
     }
 
+    /// Cancels [`Self::expect`] for a file that was closed.
     pub fn forget(&mut self, uri: &Uri) {
         self.awaited.remove(uri);
     }
 
-    /// The file was opened or closed, which decides the names under which its diagnostics go out.
+    /// Marks a file as outdated when it is opened or closed, which changes the URIs of its diagnostics.
     pub fn reconsider(&mut self, project: &Project, file: &ProjectFile) {
         let published = self.by_root.entry(project.root.path.clone()).or_default();
         published.outdated.insert(file.real.clone());
-        // An open file has its folder checked even where the walk does not go.
+        // An open file's folder is checked even if the directory walk skips it.
         if !(project.view.is_walked() && project.view.tree().has(path::parent(&file.path))) {
             published.checked = None;
         }
     }
 
-    /// For a project that is read afresh, or whose root has another basis.
+    /// Forces a new check of a project that was reopened, or whose root has a different basis.
     pub fn check_again(&mut self, root: &Path) {
         if let Some(published) = self.by_root.get_mut(root) {
             published.checked = None;
         }
     }
 
-    /// Leaves the project alone until its next change.
+    /// Stops checking a project until its next change.
     pub fn give_up(&mut self, project: &Project) {
         let published = self.by_root.entry(project.root.path.clone()).or_default();
         (published.checked, published.progress) = (Some(project.view.revision()), None);
@@ -105,7 +108,7 @@ impl Publisher {
         self.by_root.get(&project.root.path).is_some_and(is_current)
     }
 
-    /// When the project's copies and repeats are to be looked for again.
+    /// Returns when the project's next search for duplicates is due.
     pub fn duplicates_due(&self, project: &Project) -> Option<Instant> {
         self.by_root.get(&project.root.path)?.duplicates.due
     }
@@ -127,6 +130,7 @@ impl Publisher {
         )
     }
 
+    /// Checks a project if it has changed, and sends the diagnostics that the client lacks.
     pub fn update(
         &mut self,
         project: &Project,
@@ -140,7 +144,7 @@ impl Publisher {
         if published.checked != Some(project.view.revision()) {
             published.check(project, &open, &self.outbox, should_cancel)?;
         }
-        // What the user is looking at comes first.
+        // The files that the user has just opened or edited are sent first.
         for (file, place) in &open {
             if self.awaited.contains(&file.uri) {
                 self.send_file(project, &place.real, &open, abilities);
@@ -211,7 +215,7 @@ impl Publisher {
         }
     }
 
-    /// Clears the diagnostics of every other project.
+    /// Clears the diagnostics of every project whose root fails `is_kept`.
     pub fn keep_only(&mut self, is_kept: impl Fn(&Path) -> bool) {
         let dropped: Vec<_> = self.by_root.extract_if(.., |root, _| !is_kept(root)).collect();
         for (uri, _) in dropped
@@ -223,7 +227,7 @@ impl Publisher {
         }
     }
 
-    /// Where one file has nothing to say under a name, another file or another project may have.
+    /// Publishes diagnostics under a URI. If there are none, uses those that another file or project sent under it.
     fn send(&self, uri: &Uri, diagnostics: Option<&Vec<lsp::Diagnostic>>, version: Option<i32>) {
         let elsewhere = || {
             let mut innermost_first = self.by_root.values().rev();
@@ -300,7 +304,7 @@ impl Published {
     }
 }
 
-/// One file's diagnostics, under each name by which the client knows it.
+/// Groups one file's diagnostics under each URI by which the client knows the file.
 fn by_uri(
     project: &Project,
     file: &RealPath,
@@ -328,7 +332,7 @@ fn by_uri(
                 .filter_map(|related| related_information(project, related, abilities));
             converted.related_information = Some(related.collect());
         }
-        // A fault in the text also shows where the file is open under another name.
+        // A problem in the text is also shown where the file is open under another name.
         let showing = open
             .iter()
             .filter(|(_, place)| place.path == diagnostic.path || diagnostic.span != (0..0));

@@ -1,4 +1,4 @@
-//! Help with writing a document: completion, and links to follow.
+//! Completion and document links, which help with writing a document.
 
 use tower_lsp_server::ls_types::*;
 
@@ -20,7 +20,7 @@ pub fn completions(subject: &Subject, position: Position) -> Option<Vec<Completi
             about,
         },
     ): (usize, Suggestion)| CompletionItem {
-        // Without it, Neovim takes the list for filtered already.
+        // Without this field, Neovim treats the list as already filtered.
         filter_text: Some(label.clone()),
         label,
         kind: Some(match kind {
@@ -43,7 +43,7 @@ pub fn completions(subject: &Subject, position: Position) -> Option<Vec<Completi
     )
 }
 
-/// The links and imports of a document.
+/// Returns the links and imports of a document.
 pub fn document_links(subject: &Subject) -> Option<Vec<DocumentLink>> {
     let (view, (path, _)) = (subject.view(), subject.cursor(Position::default())?);
     let (documents, source) = (inventory::documents_at(view, &path), view.text(&path)?);

@@ -1,4 +1,4 @@
-//! Which documents govern a file: the hover, the lens, the explanation, and the plug-ins' requests.
+//! Shows which documents govern a file: in the hover, the lens, the explanation and the plug-ins' requests.
 
 use std::rc::Rc;
 
@@ -69,7 +69,7 @@ pub fn answer_json(subject: &mut Subject) -> AnswerJson {
     render::json::answer::report(&answer, &subject.catalogs(&answer))
 }
 
-/// What a status line or a picker needs.
+/// Returns the summary that a status line or a picker shows.
 pub fn summary_json(subject: &mut Subject) -> Summary {
     let answer = subject.answer();
     let Subject { project, target, .. } = &*subject;
@@ -132,6 +132,7 @@ pub fn summary_json(subject: &mut Subject) -> Summary {
     }
 }
 
+/// Returns the end of the document that each agent does not read.
 fn cuts(subject: &Subject) -> Vec<Cut> {
     let (view, file) = (subject.view(), &subject.target.path);
     let Some(source) = view.text(file) else {
@@ -148,6 +149,7 @@ fn cuts(subject: &Subject) -> Vec<Cut> {
     agent_text::cuts(view, file, &shown).into_iter().map(cut).collect()
 }
 
+/// Returns the explanation for a file, as Markdown.
 pub fn page(subject: &Subject) -> String {
     let explanation = explain(subject.view(), &subject.target, &subject.filters());
     subject.markdown(&explanation::page(

@@ -1,4 +1,4 @@
-//! The action that opens a document beside its twin.
+//! The code action that opens a document beside its duplicate.
 
 use tower_lsp_server::ls_types::{CodeAction, CodeActionKind, Command, Range};
 
@@ -7,7 +7,7 @@ use crate::lsp::commands::COMPARE;
 use crate::model::words::code;
 use crate::model::{Diagnostic, Related};
 
-/// `found` are the file's findings about copies and repeats.
+/// Returns an action for each file that duplicates text in `range`. `found` holds the subject's duplicate findings.
 pub fn actions(subject: &Subject, found: &[Diagnostic], range: Range) -> Vec<CodeAction> {
     let Some(source) = found.first().and_then(|first| subject.view().text(&first.path)) else {
         return Vec::new();

@@ -19,7 +19,7 @@ use crate::syntax::path;
 /// The quick fixes for some lines.
 pub enum QuickFixes {
     Verified(Vec<CodeAction>),
-    /// Verifying takes every file of the project, so it is left to another thread.
+    /// Fixes that are left to a background task, because verifying them needs every file of the project.
     Unverified(Box<BackgroundTask>, Vec<Candidate>),
 }
 
@@ -34,7 +34,7 @@ pub struct Candidate {
     shows_disabled: bool,
 }
 
-/// `version` is that of the file, if it is open.
+/// Returns the quick fixes for the lines in `range`. `version` is the file's version, if it is open.
 pub fn quick_fixes(subject: &Subject, range: Range, version: Option<i32>) -> QuickFixes {
     const MOST_OFFERED: usize = 16;
     let view = subject.view();
@@ -46,7 +46,7 @@ pub fn quick_fixes(subject: &Subject, range: Range, version: Option<i32>) -> Qui
     };
     let positions = subject.positions(&source);
     let is_near = |marked: Range| marked.start.line <= range.end.line && range.start.line <= marked.end.line;
-    // No fault with a fix needs the walk.
+    // No problem that has a fix needs the directory walk.
     let faults = check::diagnostics(view, &Inventory::along(view, [path::parent(&path)]));
     let near = faults
         .iter()
@@ -62,6 +62,7 @@ pub fn quick_fixes(subject: &Subject, range: Range, version: Option<i32>) -> Qui
 }
 
 impl QuickFixes {
+    /// Returns the code actions, after verifying them if needed.
     pub async fn actions(self) -> Vec<CodeAction> {
         match self {
             Self::Verified(actions) => actions,
@@ -114,7 +115,8 @@ fn candidate(subject: &Subject, source: &Source, fault: &Diagnostic, version: Op
     })
 }
 
-/// A fix with a fatal regression is shown as disabled, where the client can show that. Any other names its cost.
+/// Verifies fixes. A fix with a fatal regression is disabled, or omitted if the client cannot show disabled actions.
+/// Any other regression is named in the fix's title.
 fn verified(view: &Rc<View>, candidates: Vec<Candidate>, may_walk: bool) -> Vec<CodeAction> {
     let verify = |candidate: Candidate| {
         let (file, mut action) = (RealPath::resolved(&candidate.file), candidate.action);

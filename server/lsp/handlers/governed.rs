@@ -1,4 +1,4 @@
-//! The lens that counts the files that a document governs, and the page that lists them. Both need the directory walk.
+//! The lens that counts a document's governed files, and the page that lists them. Both need the directory walk.
 
 use tower_lsp_server::ls_types::{CodeLens, Command, Range};
 

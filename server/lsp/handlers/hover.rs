@@ -10,7 +10,7 @@ use crate::analysis::index::pattern_matches::{LonePattern, all_matches};
 use crate::render::page::{Block, Page};
 use crate::render::reports::governed;
 
-/// Returns the hover for a key, a pattern or an id. One for a pattern needs the directory walk.
+/// Returns the hover for a key, a pattern or an id. A pattern's hover needs the directory walk.
 pub fn in_document(subject: &Subject, position: Position) -> Option<Page> {
     let (path, offset) = subject.cursor(position)?;
     if let Some(key) = SchemaFile::of(subject.view(), &path).and_then(|form| form.key_at(offset)) {

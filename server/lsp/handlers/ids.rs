@@ -11,7 +11,7 @@ use crate::render::page::{Block, Cell, Page};
 use crate::render::reports::governed;
 use crate::syntax::path;
 
-/// The declarations and uses of the id at a position that pass the test.
+/// Returns the declarations and uses of the id at a position, filtered by `is_wanted`.
 pub fn occurrences(
     subject: &Subject,
     position: Position,
@@ -37,7 +37,7 @@ pub fn occurrences(
 
 pub fn hover(subject: &Subject, path: &NamedPath, offset: usize) -> Option<Page> {
     let id = symbols::at(subject.view(), path, offset)?;
-    // An id that a document may name is declared on the way to it, so no walk is needed.
+    // A document can only use ids declared along its own path, so the directory walk is not needed.
     let inventory = Inventory::along(subject.view(), [path::parent(path)]);
     let (document, declared, about) = symbols::occurrences(&inventory, &id)
         .find_map(|(document, symbol)| Some((document, symbol, symbol.about.as_ref()?)))?;

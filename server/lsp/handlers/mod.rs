@@ -1,4 +1,4 @@
-//! The answers to requests. Each renders an analysis, and decides nothing about what applies.
+//! The request handlers. Each renders the result of an analysis, and none decides which rules apply.
 
 pub mod authoring;
 pub mod chain;

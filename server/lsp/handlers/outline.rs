@@ -1,4 +1,4 @@
-//! Each agent's documents and headings and what it leaves out, for a side view, and the text that one agent gets.
+//! Builds the side view's outline of what each agent loads and leaves out, and the text that one agent receives.
 
 use super::subject::Subject;
 use crate::analysis::answer::Answer;
@@ -54,7 +54,7 @@ fn agent(project: &Project, answer: &Answer, chain: &Chain, catalog: &Catalog) -
     }
 }
 
-/// What is wrong comes first, then what is listed.
+/// Converts a catalog for the outline. Items with problems come first, then listed items.
 fn catalog_json(project: &Project, catalog: &Catalog) -> OutlineCatalog {
     let has_fault = |item: &Item| item.exclusion().is_some_and(|out| is_fault(&out));
     let row = |item: &Item| {
@@ -136,7 +136,7 @@ fn is_fault(out: &Exclusion) -> bool {
 
 fn left_out(project: &Project, out: &Exclusion, is_fault: bool) -> LeftOutDocument {
     let document = &out.document;
-    // What lies outside the project is not ours to open, so the place that names it stands in.
+    // A file outside the project is not ours to open, so link to the document that imports it.
     let place = match &out.reason {
         LeftOut::OutsideRoot(Outside::ImportedBy(importer)) => importer,
         _ => &document.path,
@@ -151,7 +151,7 @@ fn left_out(project: &Project, out: &Exclusion, is_fault: bool) -> LeftOutDocume
     }
 }
 
-/// For the first of the subject's agents that gets any text.
+/// Returns the text of the first of the subject's agents that receives any, or else an empty text.
 pub fn text(subject: &mut Subject) -> Option<AgentText> {
     let answer = subject.answer();
     let has_text = |chain: &&Chain| answer.given(chain).next().is_some();

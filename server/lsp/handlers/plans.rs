@@ -11,9 +11,10 @@ use crate::model::words::shortened;
 use crate::model::{Code, Kind, Severity};
 use crate::syntax::markdown::stamp;
 
-/// A folder's file shorter than this is not worth a light bulb on every heading.
+/// The size below which a folder file is not worth a light bulb on every heading.
 const LONG_BYTES: usize = 2048;
 
+/// Returns the action that moves the section whose heading is on `line` to a scoped rule.
 pub fn split_action(subject: &Subject, line: u32, is_asked_for: bool) -> Option<CodeAction> {
     let documents = inventory::documents_at(subject.view(), &subject.target.path);
     let document = documents.iter().find(|document| document.kind == Kind::FolderFile)?;
@@ -60,6 +61,7 @@ pub fn sync_action(subject: &Subject, range: Range) -> Option<CodeAction> {
         })
 }
 
+/// Returns the lenses that open a generated file's sources.
 pub fn source_lenses(subject: &Subject) -> Vec<CodeLens> {
     const MOST: usize = 4;
     let is_document = || !inventory::documents_at(subject.view(), &subject.target.path).is_empty();
@@ -81,7 +83,7 @@ pub fn source_lenses(subject: &Subject) -> Vec<CodeLens> {
     sources.filter_map(lens).take(MOST).collect()
 }
 
-/// Whether a move can be the cause of it.
+/// Whether a diagnostic may have been caused by a moved file.
 pub fn may_follow_a_move(diagnostic: &Diagnostic) -> bool {
     let codes = [Code::DeadGlob, Code::BrokenLink, Code::BrokenImport, Code::StalePath];
     diagnostic.source.as_deref() == Some("whichrules")
@@ -90,7 +92,8 @@ pub fn may_follow_a_move(diagnostic: &Diagnostic) -> bool {
             .any(|code| diagnostic.code == Some(NumberOrString::String(code.name().into())))
 }
 
-/// `edit` is given for a client that applies plans itself. `losses` says what no edit can keep.
+/// Returns the action that updates the rules for moved files.
+/// `edit` is given for a client that applies plans itself, and `losses` describes what no edit can preserve.
 pub fn renames_action(
     uri: &Uri,
     edit: Option<WorkspaceEdit>,

@@ -15,13 +15,15 @@ use crate::render::markdown;
 use crate::render::page::Block;
 use crate::tools::Loader;
 
+/// The file that a request is about, with its project and the settings that apply to it.
 pub struct Subject<'a> {
     pub project: &'a mut Project,
     pub target: Target,
     pub uri: &'a Uri,
     pub abilities: Abilities,
+    /// The chosen agent, or `None` for all agents.
     pub agent: Option<&'static dyn Loader>,
-    /// Those of its workspace folder, where that has tools of its own.
+    /// The tools that the settings select for the file's workspace folder, if any.
     pub tools: Option<Vec<&'static str>>,
 }
 
@@ -55,7 +57,8 @@ impl Subject<'_> {
         Positions::new(self.view(), &source.real, &source.text, self.abilities.unit)
     }
 
-    /// The document's path, and the byte offset of a position in it. A source file's text is never copied.
+    /// Returns the document's path and the byte offset of a position in it.
+    /// Returns `None` for a source file, whose text is never copied.
     pub fn cursor(&self, position: Position) -> Option<(NamedPath, usize)> {
         let document = inventory::documents_at(self.view(), &self.target.path)
             .into_iter()
@@ -64,7 +67,7 @@ impl Subject<'_> {
         Some((document.path.clone(), positions.offset(position)))
     }
 
-    /// With links into the project.
+    /// Renders a page as Markdown, with links into the project.
     pub fn markdown(&self, page: &[Block]) -> String {
         markdown::write(page, &|path, line| self.project.link(path, line))
     }

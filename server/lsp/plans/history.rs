@@ -1,6 +1,6 @@
 //! Remembers the plans that the server wrote, so that each can be undone and redone as a whole.
 //!
-//! An editor's own undo acts on one file. When such a file is saved, the plan's other files follow it.
+//! An editor's own undo acts on one file. When that file is saved, the server undoes the plan in its other files.
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
@@ -19,19 +19,20 @@ const MOST_REMEMBERED: usize = 32;
 #[derive(Clone)]
 pub struct FileWrite {
     pub file: String,
-    /// `None` where the file does not exist.
+    /// The text before the write, or `None` if the file does not exist.
     pub before: Option<String>,
+    /// The text after the write, or `None` if the file is removed.
     pub after: Option<String>,
 }
 
-/// The files of one plan.
+/// The writes that make up one plan.
 #[derive(Clone)]
 pub struct PlanWrites {
     pub root: PathBuf,
-    /// What to call it: "split", "sync" or "move".
+    /// The plan's name in messages, such as "split", "sync" or "move".
     pub name: &'static str,
     pub writes: Vec<FileWrite>,
-    /// The moves of files or folders that it follows.
+    /// The moves of files or folders that the plan responds to, as old and new paths.
     pub moves: Vec<(String, String)>,
 }
 
@@ -42,12 +43,13 @@ pub struct Reversal {
     pub entry: PlanWrites,
 }
 
+/// The most recent plans that the server wrote.
 #[derive(Default)]
 pub struct History {
-    /// The oldest first.
+    /// The recorded plans, oldest first.
     plans: Vec<RecordedPlan>,
     count: usize,
-    /// For an open file whose text has passed through a version of the history: the number of the first plan not in it.
+    /// The number of the first plan missing from each open file whose text has matched a version in the history.
     positions: HashMap<PathBuf, usize>,
 }
 
@@ -89,7 +91,7 @@ impl PlanWrites {
         writer::apply(&self.root, &changes, || {}).map_err(|error| capitalized(&patch::failure(&error)))
     }
 
-    /// A sentence that names the files that it creates, updates and removes.
+    /// Returns a sentence that names the files that the plan creates, updates and removes.
     pub fn describe(&self) -> String {
         let part = |(verb, exists): (&str, [bool; 2])| {
             let writes = self
@@ -165,7 +167,7 @@ impl History {
         }
     }
 
-    /// The reversals that bring the other files in line with one that was just saved, in order.
+    /// Returns, in order, the reversals that bring the other files in line with one that was just saved.
     pub fn after_save(&mut self, spelled: &Path, text: &Rope) -> Vec<Reversal> {
         let file = (!self.positions.is_empty()).then(|| root::canonical(spelled));
         let Some((file, position)) = file.and_then(|file| self.positions.remove_entry(&file)) else {
@@ -203,7 +205,7 @@ impl History {
             .collect()
     }
 
-    /// The writes that undo a project's last split or sync.
+    /// Returns the writes that undo a project's last split or sync.
     pub fn last_undo(&self, root: &Path) -> Option<Reversal> {
         let mut plans = self.plans.iter().rev().filter(|plan| plan.entry.root == root);
         plans
@@ -211,7 +213,7 @@ impl History {
             .map(RecordedPlan::reversal)
     }
 
-    /// If these moves take back the ones that a plan followed, the writes that take back that plan.
+    /// Returns the writes that undo a plan, if `moves` reverse the moves that the plan responded to.
     pub fn inverse_of_move(&self, root: &Path, moves: &[(String, String)]) -> Option<Vec<FileWrite>> {
         let back: BTreeSet<_> = moves.iter().map(|(old, new)| (new, old)).collect();
         let is_inverse = |plan: &&RecordedPlan| {
@@ -253,7 +255,8 @@ impl RecordedPlan {
     }
 }
 
-/// Whether a buffer shows a saved text. Editors change line endings, and add or drop a byte-order mark and a last line ending.
+/// Whether a buffer matches a saved text.
+/// Ignores what editors change: line endings, a byte-order mark and final newlines.
 pub fn is_same_text(saved: &str, buffer: &Rope) -> bool {
     let is_plain = |character: &char| *character != '\r' && *character != lines::BOM;
     let mut shown = buffer.chars().filter(is_plain);

@@ -25,7 +25,7 @@ use crate::model::{FileChange, RealPath};
 use crate::render::reports::{self, regression};
 use crate::tools;
 
-/// What the user asked for.
+/// The operation that the user asked for.
 #[derive(Clone)]
 pub enum Request {
     Split {
@@ -34,7 +34,7 @@ pub enum Request {
     },
     /// A sync between the two tools that the file's stamp names.
     Sync,
-    /// Following the renames that git sees.
+    /// An update of the rules for the renames that git detects.
     FollowMoves,
 }
 
@@ -43,14 +43,15 @@ pub struct Proposal {
     /// The request, in a form that still means the same after the document was edited.
     pub request: Request,
     pub entry: PlanWrites,
-    /// Set for a client that applies the plan itself.
+    /// The plan as an edit, if the client applies plans itself.
     pub edit: Option<WorkspaceEdit>,
-    /// What the user must accept first.
+    /// The regressions that the user must accept first, as sentences.
     pub costs: Vec<String>,
+    /// A description of the outcome, for the user.
     pub result: String,
 }
 
-/// A file that a plan is about, with its project and the editor's open files.
+/// The inputs of a plan: the file that it is about, the file's project and the editor's open files.
 pub struct Planner {
     project: BackgroundTask,
     editor: Editor,
@@ -60,11 +61,12 @@ pub struct Planner {
 struct Editor {
     file: String,
     abilities: Abilities,
-    /// By real path.
+    /// The open files, by real path.
     open: BTreeMap<String, OpenDocument>,
 }
 
 impl Planner {
+    /// Returns a planner for a file, or `None` unless the file is in a project that may be walked.
     pub fn at(workspace: &mut Workspace, uri: &Uri) -> Option<Self> {
         let subject = workspace.subject(uri)?;
         let (project, file, abilities) = (
@@ -77,7 +79,7 @@ impl Planner {
             let Some(place) = file.place.as_ref().filter(|place| place.root == project.root.path) else {
                 continue;
             };
-            // Of two names for one file, the one with unsaved edits counts.
+            // If a file is open under two names, prefer the one with unsaved edits.
             if file.buffer.is_edited || !open.contains_key(place.real.as_str()) {
                 let (uri, version, buffer) = (file.uri.clone(), file.version, file.buffer.clone());
                 open.insert(place.real.to_string(), OpenDocument { uri, version, buffer });
@@ -89,7 +91,7 @@ impl Planner {
         })
     }
 
-    /// For each project, the moves that stay inside it.
+    /// Groups moves by project, with a planner for each. Moves between projects are dropped.
     pub fn for_moves(workspace: &mut Workspace, moves: &[(Uri, Uri)]) -> Vec<(Self, Vec<(String, String)>)> {
         let mut by_root = BTreeMap::new();
         for (old_uri, new_uri) in moves {
@@ -117,14 +119,14 @@ impl Planner {
         &self.project.root.path
     }
 
-    /// Why these writes must wait, if one of their files has unsaved edits.
+    /// Returns an error message if any file in `writes` has unsaved edits.
     pub fn unsaved_among(&self, writes: &[FileWrite]) -> Option<String> {
         writes
             .iter()
             .find_map(|write| self.editor.check_saved(&write.file, write.before.as_deref()).err())
     }
 
-    /// `None` after an internal error.
+    /// Makes a plan from the saved files, or explains why it cannot. Returns `None` after an internal error.
     pub async fn plan(self, request: Request) -> Option<Result<Proposal, String>> {
         let Self { project, editor } = self;
         let plan = move |project: &BackgroundTask, view: &Rc<View>| {
@@ -138,7 +140,8 @@ impl Planner {
         project.without_unsaved().run(plan).await
     }
 
-    /// The edit that follows some moves, and what no edit can keep. The client applies it first, so it names the old paths.
+    /// Returns the edit that updates the rules for some moves, and the losses that no edit can prevent.
+    /// The client applies the edit before the moves, so it names the old paths.
     pub async fn before_moves(self, moves: Vec<(String, String)>) -> Option<(Option<WorkspaceEdit>, Vec<String>)> {
         let Self { project, editor } = self;
         let plan = move |project: &BackgroundTask, view: &Rc<View>| {
@@ -157,7 +160,8 @@ impl Planner {
         project.run(plan).await
     }
 
-    /// The writes that follow moves that were just made, and what they leave undone. `inverse` is used if it still fits.
+    /// Returns the writes that update the rules after some moves, and the problems that remain.
+    /// `inverse` is used instead of a new plan if it still matches the files.
     pub async fn after_moves(
         self,
         moves: Vec<(String, String)>,
@@ -212,7 +216,7 @@ fn is_writable(project: &BackgroundTask, file: &RealPath) -> bool {
 
 impl Editor {
     fn check_saved(&self, file: &str, saved: Option<&str>) -> Result<(), String> {
-        // A buffer that has not caught up with the disk yet is in the way only of an edit that is sent to it.
+        // An unedited buffer that lags behind the disk matters only if the edit is sent to the client.
         let is_in_the_way = |open: &&OpenDocument| open.buffer.is_edited || self.abilities.applies_plans;
         match self.open.get(file).filter(is_in_the_way) {
             Some(open) if !is_same_text(saved.unwrap_or_default(), &open.buffer.text) => {

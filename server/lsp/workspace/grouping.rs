@@ -1,4 +1,4 @@
-//! Which projects the client's folders and open files stand for.
+//! Maps the client's workspace folders and open files to projects.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -14,6 +14,7 @@ use crate::model::words::code;
 use crate::model::{NamedPath, RealPath};
 
 impl Workspace {
+    /// Locates a file in its project, which is opened if needed. Returns `None` for one of the server's own pages.
     pub(super) fn find_place(&mut self, spelled: &Path) -> Option<ProjectFile> {
         let canonical = root::canonical(spelled);
         if self.pages.holds(&canonical) {
@@ -21,7 +22,7 @@ impl Workspace {
         }
         let root = self.project_for(spelled, &canonical);
         let path = NamedPath::new(&root::relative(&root, &canonical)?);
-        // The disk is asked, since the view sees a buffer and not the link that may have replaced its file.
+        // Ask the disk, because the view sees a buffer and not the link that may have replaced its file.
         let real = root::existing(&canonical).and_then(|real| root::relative(&root, &real));
         Some(ProjectFile {
             root,
@@ -30,7 +31,7 @@ impl Workspace {
         })
     }
 
-    /// Opens the project if need be, and gives its root.
+    /// Returns the root of a file's project, and opens the project if needed.
     fn project_for(&mut self, spelled: &Path, canonical: &Path) -> PathBuf {
         let root = roots::root_for(canonical, &self.folders, &self.settings);
         let project = self.projects.entry(root.path.clone()).or_insert_with(|| {
@@ -55,14 +56,14 @@ impl Workspace {
         root.path
     }
 
-    /// Works out every root afresh, since a folder may have become a project or stopped being one.
+    /// Recomputes every root, because a folder may have become a project or stopped being one.
     pub(super) fn regroup(&mut self) {
         self.warn_of_missing_roots();
         self.folder_roots.clear();
         let earlier_nested = std::mem::take(&mut self.nested);
         for folder in self.folders.clone() {
             let root = self.project_for(&folder, &root::canonical(&folder));
-            // A plain folder of repositories was opened for their sake.
+            // The user opened a plain folder to work on the repositories in it, so each becomes a project.
             let is_plain = self
                 .projects
                 .get(&root)
@@ -120,7 +121,7 @@ impl Workspace {
         self.missing_roots = missing;
     }
 
-    /// Closes the projects that neither a folder nor an open file stands for.
+    /// Closes the projects that no workspace folder or open file belongs to.
     pub(super) fn drop_unneeded(&mut self) {
         let places = self.open.values().filter_map(|file| file.place.as_ref());
         let is_needed =
@@ -133,6 +134,7 @@ impl Workspace {
         }
     }
 
+    /// Removes the watches that no open project needs.
     pub(super) fn give_back_watches(&mut self) {
         let tops = self
             .projects
@@ -142,7 +144,7 @@ impl Workspace {
     }
 }
 
-/// The repositories in a plain folder, once it is walked.
+/// Returns the repositories inside a plain folder, or `None` until the folder has been walked.
 pub(super) fn nested_projects(project: &Project) -> Option<Vec<String>> {
     (project.root.basis == Basis::Workspace && project.view.is_walked()).then(|| project.view.tree().nested.clone())
 }

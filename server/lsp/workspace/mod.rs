@@ -1,4 +1,4 @@
-//! Everything that the server knows: the client's folders and open files, and the projects that they lie in.
+//! The state of one server thread: the client's folders and open files, and the projects that contain them.
 
 mod grouping;
 mod refresh;
@@ -27,7 +27,7 @@ use crate::host::root;
 use crate::model::{Diagnostic, Target};
 use crate::tools;
 
-/// What a workspace is kept for.
+/// The role of a workspace, which depends on the thread that owns it.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Duty {
     /// Answering requests about one path. Such a workspace walks no project.
@@ -44,18 +44,18 @@ pub struct Workspace {
     pub open: OpenFiles,
     settings: Settings,
     agents: ChosenAgents,
-    /// The values of the `root` setting of which the user was warned.
+    /// The invalid values of the `root` setting that the user has been warned about.
     missing_roots: BTreeSet<String>,
-    /// The client has said which they are, if any.
+    /// Whether the client has reported its workspace folders, even if there are none.
     has_folders: bool,
     outbox: Outbox,
-    /// As the client spells them.
+    /// The workspace folders, as the client spells them.
     folders: Vec<PathBuf>,
-    /// By canonical root.
+    /// The open projects, by canonical root.
     projects: BTreeMap<PathBuf, Project>,
-    /// The roots that the folders stand for, which stay when no file of theirs is open.
+    /// The project roots of the workspace folders. These projects stay open even when none of their files is.
     folder_roots: BTreeSet<PathBuf>,
-    /// For each plain folder of repositories, those that were found in it.
+    /// The repositories found inside each plain folder.
     nested: BTreeMap<PathBuf, Vec<String>>,
     user_files: UserFiles,
     publisher: Publisher,
@@ -63,7 +63,7 @@ pub struct Workspace {
     messenger: Messenger,
     changed: BTreeSet<PathBuf>,
     changes_due: Option<Instant>,
-    /// Set where watching cannot tell us of changes.
+    /// When to rescan the disk. Set only when the watcher cannot report every change.
     rescan_due: Option<Instant>,
     lacks_watches: bool,
     roots_checked: Instant,
@@ -97,7 +97,7 @@ impl Workspace {
         }
     }
 
-    /// Sends a message to the client. Both workspaces meet the same mistakes, so only one of them warns.
+    /// Sends a message to the client. Both workspaces find the same problems, so only the worker sends warnings.
     pub fn say(&self, message: Outgoing) {
         if self.duty == Duty::Requests && matches!(message, Outgoing::Warning(_)) {
             return;
@@ -118,10 +118,10 @@ impl Workspace {
         }
     }
 
-    /// For the project at `root`, or without one for all.
+    /// Chooses the agent for the project at `root`, or for all projects if `root` is `None`.
     pub fn choose_agent(&mut self, root: Option<&Uri>, agent: Option<&str>) {
         let root = match root.map(convert::file_path) {
-            // No project lies there.
+            // The URI is not a file path, so it names no project.
             Some(None) => return,
             root => root.flatten().map(|root| root::canonical(&root)),
         };
@@ -136,6 +136,7 @@ impl Workspace {
         self.regroup();
     }
 
+    /// Records the text of a file that was opened or edited.
     pub fn set_text(&mut self, uri: Uri, version: i32, text: Rope) {
         let Some(spelled) = convert::file_path(&uri) else {
             return;
@@ -169,7 +170,7 @@ impl Workspace {
         );
     }
 
-    /// The buffer holds only what its file does, or did until it went.
+    /// Records that a buffer has no unsaved edits: it matches its file, or did until the file was deleted.
     pub fn mark_unedited(&mut self, uri: &Uri) {
         let Some(file) = convert::file_path(uri).and_then(|spelled| self.open.get_mut(&spelled)) else {
             return;
@@ -187,7 +188,7 @@ impl Workspace {
         self.drop_unneeded();
     }
 
-    /// Hands a file back to the disk, or to another buffer that shows it through a link.
+    /// Takes a file's text from a buffer that still shows it, possibly through a link, or else from the disk.
     fn release(&mut self, place: Option<ProjectFile>) {
         let Some((place, project)) = place
             .as_ref()
@@ -216,7 +217,7 @@ impl Workspace {
         }
     }
 
-    /// The project and target of any file, open or not.
+    /// Returns the project and target of any file, whether or not it is open.
     pub fn subject<'a>(&'a mut self, uri: &'a Uri) -> Option<Subject<'a>> {
         let spelled = convert::file_path(uri)?;
         let place = self
@@ -245,7 +246,7 @@ impl Workspace {
         })
     }
 
-    /// The findings about a file's copies and repeats.
+    /// Returns the findings about duplicated content in a file.
     pub fn duplicates_of(&mut self, uri: &Uri) -> Option<Vec<Diagnostic>> {
         let place = self.find_place(&convert::file_path(uri)?)?;
         Some(self.publisher.duplicates_of(&place, self.projects.get(&place.root)?))

@@ -1,4 +1,4 @@
-//! The work that nobody asked for: taking in changes on disk, and catching up with them in short steps.
+//! A workspace's background work: applying changes on disk, setting watches and updating diagnostics.
 
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -13,13 +13,15 @@ use crate::lsp::roots;
 use crate::lsp::user_files::UserFiles;
 use crate::lsp::watch::Notice;
 
-/// A burst of events, as from a checkout, is taken in at once after this long.
+/// How long to collect file events, so that a burst, as from a checkout, is applied in one batch.
 const SETTLING: Duration = Duration::from_millis(20);
+/// How long to wait before reading a locked file again.
 const LOCK_PATIENCE: Duration = Duration::from_secs(1);
 /// How often an idle server makes sure that its roots are still the same folders.
 const ROOT_PATROL: Duration = Duration::from_secs(2);
 
 impl Workspace {
+    /// Handles a notice from the watcher or from git.
     pub fn notice(&mut self, notice: Notice) {
         match notice {
             Notice::Changed(paths) => self.schedule_refresh(paths, SETTLING),
@@ -56,6 +58,7 @@ impl Workspace {
         }
     }
 
+    /// Applies the pending changes on disk to every project, even if they are not due yet.
     pub fn apply_disk_changes(&mut self) {
         self.reopen_replaced_projects();
         if self.changes_due.take().is_none() {
@@ -74,7 +77,7 @@ impl Workspace {
             project.apply_changes(&changed);
         }
         tracing::debug!(paths = changed.len(), "took in changes on disk");
-        // The worker announces a change once its diagnostics are current, which may be before this thread has heard of it.
+        // The worker announces a change once its diagnostics are current, possibly before the main thread sees it.
         if self.duty == Duty::Requests && revisions(self) != before {
             self.say(Outgoing::Changed);
         }
@@ -84,13 +87,13 @@ impl Workspace {
         }
         self.user_files.apply_changes(&changed);
         self.follow_personal_changes();
-        // A commit changes the diff, and no file.
+        // A commit changes the diff without changing any file.
         if changed.iter().any(|path| path.ends_with("HEAD.lock")) {
             self.say(Outgoing::Changed);
         }
     }
 
-    /// Nothing is watched where a root is gone, so its return must be looked for too.
+    /// Schedules a rescan if watches are unavailable or a root is missing. No watch would report the root's return.
     fn schedule_rescan(&mut self) {
         let lacks_root = self.projects.keys().any(|root| !root::is_folder(root));
         let pause = Duration::from_millis(if self.lacks_watches { 3000 } else { 300 });
@@ -108,7 +111,7 @@ impl Workspace {
                 .any(|project| !self.publisher.is_current(project))
     }
 
-    /// When [`Self::step`] next has something to do.
+    /// Returns when [`Self::step`] next has work to do.
     pub fn next_step(&self) -> Option<Instant> {
         let is_behind = self.has_outdated_diagnostics()
             || self
@@ -132,7 +135,7 @@ impl Workspace {
         .min()
     }
 
-    /// Does a little of the most urgent background work.
+    /// Runs the most urgent piece of background work, until it is done or cancelled.
     pub fn step(&mut self, should_cancel: &ShouldCancel) {
         let is_due = |due: Option<Instant>| due.is_some_and(|due| due <= Instant::now());
         if is_due(self.changes_due) || is_due(Some(self.roots_checked + ROOT_PATROL)) {
@@ -155,7 +158,7 @@ impl Workspace {
             .values()
             .find(|project| self.duty == Duty::Diagnostics && !self.publisher.is_current(project))
         {
-            // A cancelled update goes on at the next step.
+            // A cancelled update is run again at the next step.
             let _ = self
                 .publisher
                 .update(project, &self.open, self.abilities, should_cancel);
@@ -187,7 +190,7 @@ impl Workspace {
         }
     }
 
-    /// After a panic nothing remembered can be trusted. Background work that panicked waits for the next change.
+    /// Discards all cached state after a panic. Background work that panicked is not retried until the next change.
     pub fn recover(&mut self, was_request: bool) {
         self.projects.clear();
         self.user_files = UserFiles::new(self.settings.is_personal);

@@ -1,4 +1,4 @@
----The agent that each project answers for. The choices are kept in Neovim's state folder.
+---Tracks the agent that the user has chosen for each project. The choices are kept in Neovim's state folder.
 local M = {}
 
 ---@class whichrules.Agent
@@ -13,7 +13,7 @@ local function file()
   return vim.fs.joinpath(vim.fn.stdpath('state') --[[@as string]], 'whichrules', 'agents.json')
 end
 
----By the URI of the project's root.
+---Returns the saved choices, keyed by the URI of each project's root.
 ---@return table<string, string>
 local function saved()
   local is_read, choices = pcall(function()

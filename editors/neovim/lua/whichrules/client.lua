@@ -1,4 +1,4 @@
----One server for all files. It is given no root, so it finds each file's as the command line does.
+---Runs one server for all files. The server is given no root, so it finds each file's root as the command line does.
 local M = {}
 
 local NAME = 'whichrules'
@@ -6,10 +6,10 @@ local group = vim.api.nvim_create_augroup('whichrules.client', {})
 local has_complained = false
 
 M.NOT_RUNNING = 'The whichrules server is not running. Try :WhichRules restart'
----The server ended without being asked to.
+---Whether the server exited without being asked to.
 M.has_stopped = false
 
----By the buffer that each keeps current.
+---The change listeners, keyed by the buffer that each keeps current.
 ---@type table<integer, fun()>
 local listeners = {}
 
@@ -27,7 +27,7 @@ function M.get()
   end)
 end
 
----Neovim 0.12 keeps JSON's null as `vim.NIL`, which counts as true.
+---Removes JSON nulls from a value. Neovim 0.12 keeps them as `vim.NIL`, which counts as true.
 ---@param value any
 ---@return any
 local function without_nulls(value)
@@ -65,7 +65,7 @@ function M.notify(client, method, params)
   client:notify(method, params)
 end
 
----For a command without an answer, which must not pass for a file without rules.
+---Tells the user why a command got no answer, so that it is not mistaken for a file without rules.
 ---@param buffer integer
 ---@param absence string What it means if the server does know the buffer.
 function M.say_why_not(buffer, absence)
@@ -116,14 +116,14 @@ local function keep_out_of_the_way(client)
   end
 end
 
----The server's log goes to Neovim's, at the level that `vim.lsp.log.set_level()` gave that.
+---Sends the level set by `vim.lsp.log.set_level()` to the server, whose log goes to Neovim's.
 ---@param client vim.lsp.Client
 local function send_log_level(client)
   local levels = { [0] = 'trace', 'debug', 'info', 'warn', 'error' }
   M.notify(client, 'whichrules/logLevel', { level = levels[vim.lsp.log.get_level()] or 'off' })
 end
 
----The server cannot tell a buffer whose file has gone from one that was never saved.
+---Reports a buffer without unsaved edits. The server cannot tell a deleted file from one that was never saved.
 ---@param client vim.lsp.Client
 ---@param buffer integer
 local function say_if_unedited(client, buffer)
@@ -139,7 +139,7 @@ local dismissed = {}
 
 ---@param id integer
 local function on_exit(_, _, id)
-  -- Neovim keeps those of files that are not open.
+  -- Neovim would keep the diagnostics of files that are not open.
   vim.diagnostic.reset(vim.lsp.diagnostic.get_namespace(id))
   M.has_stopped = not dismissed[id] and M.get() == nil
   announce_change()

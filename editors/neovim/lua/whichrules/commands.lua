@@ -5,7 +5,7 @@ local client = require('whichrules.client')
 local pages = require('whichrules.pages')
 local side = require('whichrules.side')
 
----The file that commands are about. In one of our windows, it is the one that the window is about.
+---Returns the buffer that commands act on. In one of our windows, that is the buffer that the window describes.
 ---@return integer
 local function subject()
   local of_page = vim.b.whichrules_subject ---@type integer?

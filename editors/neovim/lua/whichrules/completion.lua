@@ -1,9 +1,9 @@
----Accepting a folder opens the list of those inside it.
+---Opens the list of a folder's subfolders when its completion is accepted.
 local M = {}
 
 local group = vim.api.nvim_create_augroup('whichrules.completion', {})
 
----The usual 'completeopt' would insert the first of the next level unasked.
+---Opens the completion menu with nothing selected. The usual 'completeopt' would insert the first item unasked.
 local function open_menu()
   local buffer, usual = vim.api.nvim_get_current_buf(), vim.bo.completeopt
   if not vim.b.whichrules_is_completing then

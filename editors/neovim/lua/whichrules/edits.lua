@@ -1,7 +1,7 @@
 ---The editor's part of `split`, `sync` and renames. The server writes the files.
 local M = {}
 
----Loads the files that the server wrote, and closes those that it removed.
+---Reloads the files that the server wrote, and closes those that it removed.
 ---@param _ lsp.ResponseError?
 ---@param params {uris: string[]}
 function M.reload(_, params)
@@ -52,7 +52,7 @@ function M.split(command, context)
   )
 end
 
----Moves a file or folder, and has the rules follow it.
+---Moves a file or folder, and asks the server to update the rules that refer to it.
 ---@param client vim.lsp.Client
 ---@param old string
 ---@param new string
@@ -64,7 +64,7 @@ function M.move(client, old, new)
       vim.log.levels.ERROR
     )
   end
-  -- Neovim would save these as it renames their buffers.
+  -- Neovim would save modified buffers as it renames them.
   for _, buffer in ipairs(vim.fn.getbufinfo({ bufmodified = 1 })) do
     if vim.startswith(vim.fs.normalize(buffer.name) .. '/', old .. '/') then
       return vim.notify(

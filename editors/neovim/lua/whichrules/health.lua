@@ -1,3 +1,4 @@
+---The report for `:checkhealth whichrules`.
 local M = {}
 
 function M.check()

@@ -1,10 +1,10 @@
----`K` is ours only while the cursor is where we may have a hover. Elsewhere our mapping does not exist at all.
+---Maps `K` only while the cursor is where the server may have a hover. Elsewhere the mapping is removed.
 local M = {}
 
 local DESCRIPTION = 'whichrules hover'
 local group = vim.api.nvim_create_augroup('whichrules.hover', {})
 
----The buffer's own mapping that ours is standing in for.
+---Each buffer's own `K` mapping, saved while ours replaces it.
 ---@type table<integer, table<string, any>?>
 local displaced = {}
 
@@ -24,7 +24,7 @@ local function give_back()
   displaced[buffer] = nil
 end
 
----A second `K` enters the popup, where Enter follows a link.
+---Shows a hover in a popup. A second `K` enters the popup, where Enter follows a link.
 ---@param text string
 local function open_popup(text)
   local markdown = require('whichrules.markdown')
@@ -81,7 +81,7 @@ function M.sync()
   end
 end
 
----Neovim maps `K` for a new server only if it is free. Ours may have been in the way, so do as it would have.
+---Maps `K` for a newly attached server. Neovim does so only if the key is free, and ours may have been in the way.
 ---@param client vim.lsp.Client?
 local function map_for_other_server(client)
   give_back()

@@ -1,3 +1,4 @@
+---The plug-in's public API: its options, and the text for a status line.
 local M = {}
 
 ---@class whichrules.Options
@@ -7,7 +8,7 @@ local M = {}
 ---@type { cmd: string[], settings: table<string, any> }
 M.options = { cmd = { 'whichrules', 'lsp' }, settings = { personal = true } }
 
----Optional: the plug-in works without it.
+---Sets the options and restarts the server. The plug-in also works without this call.
 ---@param options? whichrules.Options
 function M.setup(options)
   M.options = vim.tbl_extend('force', M.options, options or {})
@@ -18,7 +19,7 @@ function M.setup(options)
   require('whichrules.client').restart()
 end
 
----For a status line: `4 rules`, `4 rules, 1 refused`, `4 rules for Codex`, or nothing.
+---Returns text for a status line: `4 rules`, `4 rules, 1 refused`, `4 rules for Codex`, or an empty string.
 ---@param buffer? integer The current one by default.
 ---@return string
 function M.status(buffer)

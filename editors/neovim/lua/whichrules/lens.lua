@@ -87,7 +87,7 @@ local function refresh(buffer)
   end)
 end
 
----Hidden buffers are refreshed when they are shown again.
+---Refreshes the visible buffers. Hidden ones are refreshed when they are shown again.
 function M.refresh_visible()
   for _, buffer in ipairs(vim.api.nvim_list_bufs()) do
     if vim.b[buffer].whichrules_lens and #vim.fn.win_findbuf(buffer) > 0 then
@@ -106,7 +106,7 @@ function M.attach(buffer)
       refresh(buffer)
     end,
   })
-  -- An edit can carry the mark away from line 1.
+  -- An edit can move the extmark away from line 1.
   vim.api.nvim_create_autocmd({ 'TextChanged', 'TextChangedI' }, {
     group = group,
     buffer = buffer,

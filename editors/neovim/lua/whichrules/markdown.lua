@@ -1,4 +1,4 @@
----Neovim shows Markdown as source, where addresses and most escapes are only clutter.
+---Strips link targets and most escapes from Markdown. Neovim shows it as source, where they are only clutter.
 local M = {}
 
 ---@class whichrules.Jump
@@ -24,7 +24,7 @@ local function readable_line(line)
   return shown .. unescaped(line:sub(copied)), links
 end
 
----The lines without their addresses, and the links of each line.
+---Returns the lines without their link targets, and the links of each line.
 ---@param markdown string
 ---@return string[], whichrules.Jump[][]
 function M.readable(markdown)
@@ -35,7 +35,7 @@ function M.readable(markdown)
   return lines, links
 end
 
----Of one line's links, the last that starts at or before the cursor, or else the first.
+---Returns the last of a line's links that starts at or before the cursor, or else the first.
 ---@param links whichrules.Jump[]?
 ---@return whichrules.Jump?
 function M.under_cursor(links)

@@ -1,4 +1,4 @@
----The explanation, a document's files, an agent's text, and the pages about a project. Each stays current while it is open.
+---Shows the explanation, a document's files, an agent's text and the project pages, and keeps each current while open.
 local M = {}
 
 local client = require('whichrules.client')
@@ -63,7 +63,7 @@ local function show(subject, method, params, render, absence)
     local buffer = window.open({ split = 'below' })
     window.fill(buffer, render(first))
     vim.bo[buffer].filetype, vim.b[buffer].whichrules_subject = 'markdown', subject
-    -- A page about a whole project takes a while, so changes that come meanwhile make one further request.
+    -- A project page is slow, so all changes during a request cause just one further request.
     local is_asking, is_outdated = false, false
     local function update()
       if not vim.api.nvim_buf_is_loaded(subject) then

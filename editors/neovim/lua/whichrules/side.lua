@@ -220,7 +220,7 @@ local function activate(state)
   end
 end
 
----The file that the side window shows, while the cursor is in that.
+---Returns the buffer that the side window describes, if the cursor is in the side window.
 ---@return integer?
 function M.subject()
   return side and side.buffer == vim.api.nvim_get_current_buf() and side.subject or nil

@@ -32,7 +32,7 @@ function M.fill(buffer, content)
   end
 end
 
----The link under the cursor, in one of these windows.
+---Returns the link under the cursor in a scratch window.
 ---@return whichrules.Jump?
 function M.link()
   local links = links_by_buffer[vim.api.nvim_get_current_buf()] or {}
