@@ -50,7 +50,7 @@ pub fn run() -> ExitCode {
         Err(error) => error.exit(),
     };
     if let Err(mistake) = crate::logging::start() {
-        output::tell(&format!("warning: {mistake}"));
+        output::print_stderr(&format!("warning: {mistake}"));
     }
     let ProjectOptions { root, tools, personal } = &audit.project;
     if command.is_some() && (root.is_some() || !tools.is_empty() || *personal || audit.format != Format::Text) {
@@ -66,7 +66,7 @@ pub fn run() -> ExitCode {
             .render_help()
             .to_string()
             .lines()
-            .for_each(output::tell);
+            .for_each(output::print_stderr);
         return ExitCode::from(2);
     };
     if !matches!(command, Command::Lsp { .. } | Command::Mcp(_) | Command::Hook { .. }) {
@@ -116,7 +116,7 @@ pub fn run() -> ExitCode {
         Ok(Verdict::Fine) => ExitCode::SUCCESS,
         Ok(Verdict::Problems) => ExitCode::from(1),
         Err(message) => {
-            output::tell(&format!("error: {message}"));
+            output::print_stderr(&format!("error: {message}"));
             ExitCode::from(2)
         }
     }

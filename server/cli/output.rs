@@ -79,8 +79,8 @@ impl Output {
 }
 
 /// Prints one line to stderr, with control characters escaped.
-pub fn tell(message: &str) {
-    progress::aside(|| {
+pub fn print_stderr(message: &str) {
+    progress::suspend(|| {
         let _ = writeln!(io::stderr(), "{}", terminal::escape(message));
     });
 }

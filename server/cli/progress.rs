@@ -8,7 +8,7 @@ use crate::host::IoStats;
 use crate::model::words::count;
 
 /// How long a command runs before the progress line appears.
-const PATIENCE: Duration = Duration::from_secs(1);
+const INITIAL_DELAY: Duration = Duration::from_secs(1);
 const REDRAW: Duration = Duration::from_millis(200);
 
 struct Line {
@@ -32,7 +32,7 @@ pub fn start() {
 }
 
 /// Erases the progress line, and runs `print` before the line can be redrawn.
-pub fn aside(print: impl FnOnce()) {
+pub fn suspend(print: impl FnOnce()) {
     let mut line = line();
     line.wipe();
     print();
@@ -47,7 +47,7 @@ pub fn stop() {
 
 fn draw_until_over() {
     let started = Instant::now();
-    std::thread::sleep(PATIENCE);
+    std::thread::sleep(INITIAL_DELAY);
     while line().show(&describe(started.elapsed())) {
         std::thread::sleep(REDRAW);
     }

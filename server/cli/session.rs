@@ -4,7 +4,7 @@ use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
 
 use super::args::{FilterOptions, ProjectOptions};
-use super::output::{Output, tell};
+use super::output::{Output, print_stderr};
 use crate::analysis::index::{detect, personal};
 use crate::analysis::{config, resolve};
 use crate::db::git_error::GitError;
@@ -36,7 +36,7 @@ impl Session {
     /// Creates a session for a command whose answer is the same for the whole team. `--personal` only causes a warning.
     pub fn new(options: &ProjectOptions) -> Result<Self, String> {
         if options.personal {
-            tell("warning: --personal changes nothing here: this answer is the same for the whole team");
+            print_stderr("warning: --personal changes nothing here: this answer is the same for the whole team");
         }
         Self::with(options, None)
     }
@@ -179,7 +179,7 @@ impl Session {
     ///
     /// The prefix is the path down to the root if the root is below the working folder and `--root` was not given. For
     /// one of the user's directories it is that directory's location. Otherwise it is empty.
-    pub fn relative_path(&self, project: &Project) -> String {
+    pub fn display_prefix(&self, project: &Project) -> String {
         if personal::is_users_folder(&project.view) {
             return project.view.location();
         }
@@ -202,14 +202,14 @@ impl Session {
                 out.finish()?;
                 return Err(format!("this answer may be incomplete, because {error}"));
             }
-            tell(&format!("warning: {error}"));
+            print_stderr(&format!("warning: {error}"));
         }
         let spared = self
             .projects
             .iter()
             .filter(|project| project.view.git_failure().is_none());
         for error in spared.filter_map(|project| project.view.optional_git_failure()) {
-            tell(&format!(
+            print_stderr(&format!(
                 "warning: findings that rest on git may be missing, because {error}"
             ));
         }
@@ -223,7 +223,7 @@ impl Session {
             .iter()
             .filter(|project| !config::get(&project.view).diagnostics.is_empty())
         {
-            tell(&format!(
+            print_stderr(&format!(
                 "warning: {} has mistakes; run `whichrules check`",
                 shown(&project.root.path.join(CONFIG_FILE))
             ));

@@ -1,6 +1,6 @@
 //! Writes a plan's changes, and tells the user about anything that blocks them.
 
-use super::output::tell;
+use super::output::print_stderr;
 use super::session::Project;
 use crate::analysis::edit::verify::Weight;
 use crate::host::writer::{self, WriteError};
@@ -12,7 +12,7 @@ pub fn recover() -> Result<(), String> {
     let restored =
         writer::recover(say_waiting).map_err(|error| format!("cannot repair an interrupted write: {error}"))?;
     if let Some(file) = restored {
-        tell(&format!(
+        print_stderr(&format!(
             "Restored {}, which an interrupted command had half written.",
             code(&file.to_string_lossy())
         ));
@@ -26,7 +26,7 @@ pub fn apply(project: &Project, changes: &[FileChange]) -> Result<(), WriteError
 }
 
 fn say_waiting() {
-    tell("Waiting for another whichrules command that is writing. If you suspended one, resume or end it.");
+    print_stderr("Waiting for another whichrules command that is writing. If you suspended one, resume or end it.");
 }
 
 /// Prints a plan's regressions, and returns the weight of the worst one that blocks the write.
@@ -36,7 +36,7 @@ pub fn report_regressions(sentences: impl Fn(Weight) -> Vec<String>, is_forced: 
         let blocks = weight == Weight::Fatal || weight == Weight::Cost && !is_forced;
         for sentence in sentences(weight) {
             blocking = blocking.or(blocks.then_some(weight));
-            tell(&format!("{}: {sentence}", if blocks { "refused" } else { "warning" }));
+            print_stderr(&format!("{}: {sentence}", if blocks { "refused" } else { "warning" }));
         }
     }
     blocking
@@ -44,7 +44,7 @@ pub fn report_regressions(sentences: impl Fn(Weight) -> Vec<String>, is_forced: 
 
 /// Prints the last line of a refusal, which mentions `--force` if that would accept the plan.
 pub fn say_refused(blocking: Weight) {
-    tell(match blocking {
+    print_stderr(match blocking {
         Weight::Cost => "Nothing was written. `--force` accepts what is listed above.",
         _ => "Nothing was written.",
     });

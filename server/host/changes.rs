@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use super::GitSnapshot;
 use super::git::delta::Delta;
-use super::git::revisions;
+use super::git::revisions::{self, RevisionError};
 use crate::db::git_error::GitError;
 use crate::db::{Overlay, View};
 
@@ -70,7 +70,12 @@ impl Changes {
     /// Builds the change set as this checkout sees it.
     ///
     /// Files that git does not compare, such as ignored files, are on both sides.
-    pub fn in_checkout(root: &Path, working_tree: &Rc<View>, start: &Start, is_staged: bool) -> Result<Self, String> {
+    pub fn in_checkout(
+        root: &Path,
+        working_tree: &Rc<View>,
+        start: &Start,
+        is_staged: bool,
+    ) -> Result<Self, RevisionError> {
         let end = End::index_if(is_staged);
         let commit = base_commit(root, start, &end)?;
         let Delta { paths, renames, .. } = delta(root, commit.as_deref(), &end)?;
@@ -100,7 +105,7 @@ impl Changes {
         end: &End,
         is_private: impl Fn(&str) -> bool,
         meanwhile: impl FnOnce(&Rc<View>),
-    ) -> Result<Self, String> {
+    ) -> Result<Self, RevisionError> {
         let commit = base_commit(root, start, end)?;
         let (earlier, delta) = std::thread::scope(|scope| {
             let comparing = scope.spawn(|| delta(root, commit.as_deref(), end));
@@ -169,7 +174,7 @@ pub struct Moved {
 }
 
 /// Finds the files that moved between `start` and the working tree.
-pub fn renames(root: &Path, start: &Start) -> Result<Moved, String> {
+pub fn renames(root: &Path, start: &Start) -> Result<Moved, RevisionError> {
     let commit = base_commit(root, start, &End::WorkingTree)?;
     let Delta { paths, renames, .. } = delta(root, commit.as_deref(), &End::WorkingTree)?;
     Ok(Moved {
@@ -180,7 +185,7 @@ pub fn renames(root: &Path, start: &Start) -> Result<Moved, String> {
 }
 
 /// Resolves the older side to a commit hash. Returns `None` if the repository has no commits yet.
-fn base_commit(root: &Path, start: &Start, end: &End) -> Result<Option<String>, String> {
+fn base_commit(root: &Path, start: &Start, end: &End) -> Result<Option<String>, RevisionError> {
     revisions::require_repository(root)?;
     Ok(match (start, end) {
         (Start::LastCommit, End::Revision(_)) => Some(revisions::commit(root, "HEAD")?),
@@ -190,7 +195,7 @@ fn base_commit(root: &Path, start: &Start, end: &End) -> Result<Option<String>, 
     })
 }
 
-fn delta(root: &Path, commit: Option<&str>, end: &End) -> Result<Delta, String> {
+fn delta(root: &Path, commit: Option<&str>, end: &End) -> Result<Delta, RevisionError> {
     Ok(match end {
         End::WorkingTree => Delta::to_working_tree(root, commit),
         End::Index => Delta::to_index(root, commit),

@@ -7,7 +7,7 @@ pub mod changes;
 pub mod committed;
 mod drafts;
 mod files;
-mod git;
+pub mod git;
 mod io_stats;
 pub mod root;
 mod stored;

@@ -60,7 +60,7 @@ impl BackgroundTask {
             }
         };
         std::thread::Builder::new()
-            .name("detached".into())
+            .name("background task".into())
             .stack_size(16 << 20)
             .spawn(in_turn)
             .ok()?;

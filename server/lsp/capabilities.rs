@@ -7,7 +7,7 @@ use crate::syntax::lines::Unit;
 
 /// The client capabilities that the server depends on.
 #[derive(Clone, Copy, Default)]
-pub struct Abilities {
+pub struct ClientSupport {
     /// The unit in which the client counts columns.
     pub unit: Unit,
     pub gives_configuration: bool,
@@ -31,7 +31,7 @@ pub struct Abilities {
     pub follows_changes: bool,
 }
 
-impl Abilities {
+impl ClientSupport {
     pub fn of(client: &ClientCapabilities) -> Self {
         let offered = client
             .general
@@ -95,7 +95,7 @@ fn encoding(unit: Unit) -> PositionEncodingKind {
 }
 
 /// Returns the capabilities that the server declares to this client.
-pub fn of_server(abilities: Abilities) -> ServerCapabilities {
+pub fn of_server(client_support: ClientSupport) -> ServerCapabilities {
     let sync = TextDocumentSyncOptions {
         open_close: Some(true),
         change: Some(TextDocumentSyncKind::INCREMENTAL),
@@ -117,12 +117,12 @@ pub fn of_server(abilities: Abilities) -> ServerCapabilities {
         filters: vec![every_file],
     };
     let file_operations = WorkspaceFileOperationsServerCapabilities {
-        will_rename: (!abilities.lets_server_write).then(|| on_rename.clone()),
-        did_rename: abilities.lets_server_write.then_some(on_rename),
+        will_rename: (!client_support.lets_server_write).then(|| on_rename.clone()),
+        did_rename: client_support.lets_server_write.then_some(on_rename),
         ..Default::default()
     };
     ServerCapabilities {
-        position_encoding: Some(encoding(abilities.unit)),
+        position_encoding: Some(encoding(client_support.unit)),
         text_document_sync: Some(sync.into()),
         hover_provider: Some(true.into()),
         code_lens_provider: Some(CodeLensOptions {

@@ -24,7 +24,7 @@ pub fn file_uri(text: &str) -> Option<Uri> {
 }
 
 /// Whether a file of this name can have keys, patterns or ids. If not, such requests are answered at once.
-pub fn may_have_keys(uri: &Uri) -> bool {
+pub fn may_be_document(uri: &Uri) -> bool {
     [".md", ".mdc", ".yaml", ".json"]
         .iter()
         .any(|ending| uri.as_str().ends_with(ending))

@@ -7,7 +7,7 @@ use tower_lsp_server::Client;
 use tower_lsp_server::ls_types::notification::{Notification, Progress};
 use tower_lsp_server::ls_types::*;
 
-use super::capabilities::Abilities;
+use super::capabilities::ClientSupport;
 use super::protocol::ChangedParams;
 use crate::host::IoStats;
 use crate::model::words::count;
@@ -33,9 +33,9 @@ impl Notification for Changed {
 }
 
 /// Forwards queued messages to the client until the channel closes.
-pub async fn deliver(client: Client, abilities: Abilities, mut outgoing: mpsc::UnboundedReceiver<Outgoing>) {
+pub async fn deliver(client: Client, client_support: ClientSupport, mut outgoing: mpsc::UnboundedReceiver<Outgoing>) {
     let (changes, unannounced) = mpsc::channel(1);
-    tokio::spawn(announce_changes(client.clone(), abilities, unannounced));
+    tokio::spawn(announce_changes(client.clone(), client_support, unannounced));
     let mut walks = 0;
     while let Some(message) = outgoing.recv().await {
         match message {
@@ -49,7 +49,7 @@ pub async fn deliver(client: Client, abilities: Abilities, mut outgoing: mpsc::U
                 let _ = changes.try_send(());
             }
             Outgoing::Warning(text) => client.show_message(MessageType::WARNING, text).await,
-            Outgoing::Walk(project, end) if abilities.shows_progress => {
+            Outgoing::Walk(project, end) if client_support.shows_progress => {
                 walks += 1;
                 tokio::spawn(report_walk(
                     client.clone(),
@@ -63,14 +63,14 @@ pub async fn deliver(client: Client, abilities: Abilities, mut outgoing: mpsc::U
     }
 }
 
-async fn announce_changes(client: Client, abilities: Abilities, mut changes: mpsc::Receiver<()>) {
+async fn announce_changes(client: Client, client_support: ClientSupport, mut changes: mpsc::Receiver<()>) {
     const QUIET: Duration = Duration::from_millis(100);
     const PATIENCE: Duration = Duration::from_secs(1);
     while changes.recv().await.is_some() {
-        if abilities.follows_changes {
+        if client_support.follows_changes {
             client.send_notification::<Changed>(ChangedParams {}).await;
         }
-        if abilities.refreshes_lenses {
+        if client_support.refreshes_lenses {
             let (client, (answered, answer)) = (client.clone(), oneshot::channel());
             // The library panics if a request is dropped before its reply comes, so the request itself is not timed.
             tokio::spawn(async move { answered.send(client.code_lens_refresh().await) });

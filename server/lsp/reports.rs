@@ -24,12 +24,12 @@ pub enum Report {
 }
 
 /// A report that is ready to run as a background task.
-pub struct Job {
+pub struct ReportTask {
     report: Report,
     project: BackgroundTask,
 }
 
-impl Job {
+impl ReportTask {
     /// Prepares a report on a file's project. Returns `None` unless the file is in a project that may be walked.
     pub fn new(workspace: &mut Workspace, uri: &tower_lsp_server::ls_types::Uri, report: Report) -> Option<Self> {
         let subject = workspace.subject(uri)?;

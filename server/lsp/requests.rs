@@ -73,7 +73,7 @@ fn page_links(workspace: &Workspace, uri: &Uri) -> Option<Vec<DocumentLink>> {
     let path = convert::file_path(uri).filter(|path| workspace.pages.holds(path))?;
     Some(pages::links(
         &workspace.open.get(&path)?.buffer.text.to_string(),
-        workspace.abilities.unit,
+        workspace.client_support.unit,
     ))
 }
 
@@ -102,7 +102,7 @@ pub fn hover(workspace: &mut Workspace, request: &HoverRequest) -> Option<Markup
         .and_then(|position| hover::in_document(&subject, position))
         .map(Rc::new);
     let page = own.or_else(|| request.shows_chain.then(|| chain::hover(&mut subject))?);
-    page.map(|page| match subject.abilities.hovers_markdown {
+    page.map(|page| match subject.client_support.hovers_markdown {
         true => MarkupContent {
             kind: MarkupKind::Markdown,
             value: subject.markdown(&page),
@@ -153,7 +153,7 @@ pub fn actions(workspace: &mut Workspace, request: &ActionRequest) -> (Option<fi
     let Some(mut subject) = workspace.subject(&request.uri) else {
         return (None, Vec::new());
     };
-    let takes_literals = subject.abilities.takes_action_literals;
+    let takes_literals = subject.client_support.takes_action_literals;
     let quick_fixes = request
         .range
         .filter(|_| takes_literals)

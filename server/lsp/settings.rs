@@ -12,6 +12,8 @@ use crate::tools;
 
 /// The configuration section that holds the settings.
 pub const SECTION: &str = "whichrules";
+/// The name of every setting.
+pub const KEYS: [&str; 6] = ["hover", "codeLens", "personal", "root", "agent", "tools"];
 
 /// The part of a file in which a hover shows the file's chain.
 #[derive(Clone, Copy, Default, PartialEq)]

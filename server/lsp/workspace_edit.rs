@@ -6,7 +6,7 @@ use serde_json::Value;
 use similar::DiffTag;
 use tower_lsp_server::ls_types::*;
 
-use super::capabilities::Abilities;
+use super::capabilities::ClientSupport;
 use crate::db::Buffer;
 use crate::model::FileChange;
 use crate::syntax::lines::{self, LineIndex, Unit};
@@ -25,7 +25,7 @@ pub struct OpenDocument {
 /// Only a client that takes `documentChanges` may be given changes that create or remove a file.
 pub fn of(
     changes: &[FileChange],
-    abilities: Abilities,
+    client_support: ClientSupport,
     open: &BTreeMap<String, OpenDocument>,
     uri_of: &dyn Fn(&str) -> Option<Uri>,
 ) -> Option<WorkspaceEdit> {
@@ -54,10 +54,10 @@ pub fn of(
         edits.push((
             uri,
             open.map(|open| open.version),
-            text_edits(change, open, abilities.unit),
+            text_edits(change, open, client_support.unit),
         ));
     }
-    let mut edit = of_text_edits(edits, abilities);
+    let mut edit = of_text_edits(edits, client_support);
     if let Some(DocumentChanges::Operations(operations)) = &mut edit.document_changes {
         operations.splice(..0, creations.into_iter().map(DocumentChangeOperation::Op));
         operations.extend(deletions.into_iter().map(DocumentChangeOperation::Op));
@@ -66,8 +66,8 @@ pub fn of(
 }
 
 /// Builds a workspace edit from each file's text edits. An open file comes with its version.
-pub fn of_text_edits(files: Vec<(Uri, Option<i32>, Vec<TextEdit>)>, abilities: Abilities) -> WorkspaceEdit {
-    if !abilities.takes_document_changes {
+pub fn of_text_edits(files: Vec<(Uri, Option<i32>, Vec<TextEdit>)>, client_support: ClientSupport) -> WorkspaceEdit {
+    if !client_support.takes_document_changes {
         return WorkspaceEdit::new(files.into_iter().map(|(uri, _, edits)| (uri, edits)).collect());
     }
     let operation = |(uri, version, edits): (Uri, Option<i32>, Vec<TextEdit>)| {

@@ -26,7 +26,7 @@ pub struct Located {
 /// Computes the display path and position of each diagnostic.
 ///
 /// `diagnostics` must be sorted by path. `way` is the path from the working folder to the root.
-pub fn locate(view: &View, diagnostics: &[Diagnostic], way: &str) -> Vec<Located> {
+pub fn locate(view: &View, diagnostics: &[Diagnostic], path_prefix: &str) -> Vec<Located> {
     let mut located = Vec::new();
     for file in diagnostics.chunk_by(|a, b| a.path == b.path) {
         let source = file
@@ -46,7 +46,7 @@ pub fn locate(view: &View, diagnostics: &[Diagnostic], way: &str) -> Vec<Located
                 excerpt: (diagnostic.span != (0..0))
                     .then(|| excerpt(text, &diagnostic.span))
                     .flatten(),
-                shown_path: path::join(way, &diagnostic.path),
+                shown_path: path::join(path_prefix, &diagnostic.path),
                 diagnostic: diagnostic.clone(),
             }
         }));

@@ -4,6 +4,7 @@ mod absence;
 pub mod catalog;
 pub mod delivery;
 pub mod diagnostics;
+mod errors;
 pub mod hunks;
 pub mod json;
 pub mod markdown;

@@ -30,8 +30,8 @@ const asFile = (given: unknown): vscode.Uri | undefined =>
 export async function activate(context: vscode.ExtensionContext): Promise<void> {
   const executeCommand: Middleware["executeCommand"] = (command, args: unknown[], next): unknown => {
     if (command === "whichrules.compare") {
-      const [file, twin] = args.map((uri) => vscode.Uri.parse(String(uri)));
-      return vscode.commands.executeCommand("vscode.diff", twin, file);
+      const [file, duplicate] = args.map((uri) => vscode.Uri.parse(String(uri)));
+      return vscode.commands.executeCommand("vscode.diff", duplicate, file);
     }
     if (command === "whichrules.split") {
       return withScope(args).then((scoped): unknown => scoped && next(command, scoped));

@@ -2,7 +2,7 @@
 
 use crate::analysis::report::affected;
 use crate::cli::args::{AffectedOptions, ReportFormat};
-use crate::cli::output::{Output, tell};
+use crate::cli::output::{Output, print_stderr};
 use crate::cli::session::Session;
 use crate::cli::{Outcome, Verdict};
 use crate::host::changes::{Changes, Start};
@@ -19,7 +19,7 @@ pub fn run(options: &AffectedOptions, out: &mut Output) -> Outcome {
     let page = reports::affected::page(&report);
     match options.format {
         ReportFormat::Json => out.json(json::affected::report(&report)),
-        ReportFormat::Text if page.is_empty() => tell(NOTHING),
+        ReportFormat::Text if page.is_empty() => print_stderr(NOTHING),
         ReportFormat::Text => out.page(&page),
         ReportFormat::Markdown if page.is_empty() => out.plain(&format!("{NOTHING}\n")),
         ReportFormat::Markdown => out.plain(&render::markdown::write(&page, &|_, _| String::new())),

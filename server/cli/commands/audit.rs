@@ -3,7 +3,7 @@
 use super::nothing_found;
 use crate::analysis::report::audit;
 use crate::cli::args::{Format, Overview, ProjectOptions};
-use crate::cli::output::{Output, tell};
+use crate::cli::output::{Output, print_stderr};
 use crate::cli::session::Session;
 use crate::cli::{Outcome, Verdict};
 use crate::host::root::Basis;
@@ -20,7 +20,7 @@ pub fn run(options: &Overview, out: &mut Output) -> Outcome {
         Format::Text => out.page(&reports::audit::page(&audit, Medium::Terminal)),
     }
     if let Err(doubt) = session.finish(out) {
-        tell(&format!("warning: {doubt}"));
+        print_stderr(&format!("warning: {doubt}"));
     }
     Ok(Verdict::Fine)
 }

@@ -3,7 +3,7 @@
 use crate::analysis::index::inventory::Inventory;
 use crate::analysis::report::governed;
 use crate::cli::args::{Format, GovernedOptions};
-use crate::cli::output::{Output, tell};
+use crate::cli::output::{Output, print_stderr};
 use crate::cli::session::{Session, shown};
 use crate::cli::{Outcome, Verdict};
 use crate::render;
@@ -21,7 +21,9 @@ pub fn run(options: &GovernedOptions, out: &mut Output) -> Outcome {
     files.sort_unstable();
     match options.common.format {
         Format::Json => out.json(GovernedJson { files }),
-        Format::Text if files.is_empty() => tell("It governs no file: `whichrules list` shows its state and scope."),
+        Format::Text if files.is_empty() => {
+            print_stderr("It governs no file: `whichrules list` shows its state and scope.")
+        }
         Format::Text => out.plain(
             &files
                 .iter()

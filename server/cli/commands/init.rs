@@ -22,7 +22,7 @@ pub fn run(options: &InitOptions, out: &mut Output) -> Outcome {
     let loader = tools::by_id(&options.tool).ok_or("there is no such tool")?;
     let (mut steps, mut page) = (Vec::new(), Vec::new());
     for (file, text) in loader.starter() {
-        let shown = code(&path::join(&session.relative_path(&project), file));
+        let shown = code(&path::join(&session.display_prefix(&project), file));
         if project.view.has(file) {
             page.push(Block::text(format!("Kept {shown}, which exists.")));
             continue;

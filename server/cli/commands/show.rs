@@ -3,7 +3,7 @@
 use crate::analysis::report::show;
 use crate::analysis::resolve;
 use crate::cli::args::{Format, ShowOptions};
-use crate::cli::output::{Output, tell};
+use crate::cli::output::{Output, print_stderr};
 use crate::cli::session::Session;
 use crate::cli::{Outcome, Verdict};
 use crate::render::{json, reasons, reports};
@@ -27,9 +27,9 @@ pub fn run(options: &ShowOptions, out: &mut Output) -> Outcome {
         Format::Json => out.json(json::show::report(&budgeted_text)),
     }
     if rows.is_empty() {
-        tell(&format!("No document governs `{}`.", target.shown()));
+        print_stderr(&format!("No document governs `{}`.", target.shown()));
     } else if !budgeted_text.fits {
-        tell(
+        print_stderr(
             "warning: the budget does not hold even the names of the dropped documents; they are printed all the same",
         );
     }
@@ -43,7 +43,7 @@ pub fn run(options: &ShowOptions, out: &mut Output) -> Outcome {
         } else {
             "may or may not load"
         };
-        tell(&format!(
+        print_stderr(&format!(
             "warning: {} {verb} `{}`: {}",
             out.document.tool.name,
             out.document.path,

@@ -3,7 +3,7 @@
 use crate::analysis::edit::split::outline::{self, Subtree};
 use crate::analysis::edit::split::{self};
 use crate::cli::args::SplitOptions;
-use crate::cli::output::{Output, tell};
+use crate::cli::output::{Output, print_stderr};
 use crate::cli::session::{Session, shown};
 use crate::cli::{Outcome, Verdict, write};
 use crate::db::View;
@@ -33,7 +33,7 @@ pub fn run(options: &SplitOptions, out: &mut Output) -> Outcome {
     let plan = match split::split(view, &source, section, shapes) {
         Ok(plan) => plan,
         Err(refusal) => {
-            tell(&format!(
+            print_stderr(&format!(
                 "Nothing was written: {}.",
                 reports::split::refusal(&refusal, &source.real)
             ));
@@ -45,7 +45,7 @@ pub fn run(options: &SplitOptions, out: &mut Output) -> Outcome {
         for change in &plan.changes {
             out.verbatim(&patch::patch(change, &change.file));
         }
-        reports::split::result(&plan).iter().for_each(|line| tell(line));
+        reports::split::result(&plan).iter().for_each(|line| print_stderr(line));
     } else if let Some(blocking) = blocking {
         write::say_refused(blocking);
     } else {

@@ -6,7 +6,7 @@ use crate::analysis::config;
 use crate::analysis::edit::sync::{self, Conflict, SyncPlan};
 use crate::analysis::edit::verify::Weight;
 use crate::cli::args::SyncOptions;
-use crate::cli::output::{Output, tell};
+use crate::cli::output::{Output, print_stderr};
 use crate::cli::session::{Project, Session};
 use crate::cli::{Outcome, Verdict, write};
 use crate::host::committed::Committed;
@@ -36,7 +36,7 @@ pub fn run(options: &SyncOptions, out: &mut Output) -> Outcome {
         for change in &plan.changes {
             out.verbatim(&patch::patch(change, &change.file));
         }
-        terminal::plain(&report).lines().for_each(tell);
+        terminal::plain(&report).lines().for_each(print_stderr);
         return Ok(Verdict::fine_if(blocking.is_none()));
     }
     if let Some(blocking) = blocking {
@@ -95,13 +95,13 @@ fn report_conflicts(plan: &SyncPlan, project: &Project, options: &SyncOptions, o
                 .zip(text)
                 .is_some_and(|(git, text)| git.holds(file, text))
         {
-            tell(&format!(
+            print_stderr(&format!(
                 "warning: {} loses the lines below that start with `-`. Git still holds them.",
                 code(file)
             ));
         } else {
             is_blocked = true;
-            tell(&format!(
+            print_stderr(&format!(
                 "conflict: {}",
                 reports::sync::conflict(file, conflict, options.force)
             ));
@@ -110,7 +110,7 @@ fn report_conflicts(plan: &SyncPlan, project: &Project, options: &SyncOptions, o
             let sides = [source, file].map(|name| hunks::Side { name, file: None });
             terminal::plain(&hunks::paired(lines, sides, MOST_LINES))
                 .lines()
-                .for_each(tell);
+                .for_each(print_stderr);
         } else if let Some(change) = change.filter(|_| !options.diff && conflict.can_be_forced()) {
             out.verbatim(&patch::patch(change, file));
         }

@@ -2,7 +2,7 @@
 
 use super::print_errors;
 use crate::cli::args::{WorkflowFormat, WorkflowOptions};
-use crate::cli::output::{Output, tell};
+use crate::cli::output::{Output, print_stderr};
 use crate::cli::session::{Session, shown};
 use crate::cli::{Outcome, Verdict};
 use crate::render::{json, reports};
@@ -23,7 +23,7 @@ pub fn run(options: &WorkflowOptions, out: &mut Output) -> Outcome {
         (WorkflowFormat::Text, None) => out.page(&reports::workflow::page(&workflow)),
         (WorkflowFormat::Text, Some(_)) => print_errors(&project, workflow.document.diagnostics.iter(), out),
         (WorkflowFormat::Mermaid, None) => out.plain(&reports::workflow::mermaid(&workflow)),
-        (WorkflowFormat::Mermaid, Some(error)) => tell(&format!("{file}: {}", error.full_message())),
+        (WorkflowFormat::Mermaid, Some(error)) => print_stderr(&format!("{file}: {}", error.full_message())),
     }
     Ok(Verdict::fine_if(workflow.document.loads()))
 }

@@ -1,20 +1,36 @@
 //! Resolves the revisions that a user names to full commit hashes.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::{git, git_folder, run};
 use crate::db::git_error::GitError;
-use crate::model::words::code;
 
-const DEEPEN: &str = "run `git fetch --unshallow`, or give `actions/checkout` the input `fetch-depth: 0`";
+/// Why the two sides of a change cannot be found.
+#[derive(Debug)]
+pub enum RevisionError {
+    Git(GitError),
+    NoRepository(PathBuf),
+    NoSuchCommit {
+        revision: String,
+        is_shallow: bool,
+    },
+    NoMergeBase {
+        base: String,
+        head: String,
+        is_shallow: bool,
+    },
+}
 
-/// Fails with a message for the user unless `root` is in a repository that git can open.
-pub fn require_repository(root: &Path) -> Result<(), String> {
+impl From<GitError> for RevisionError {
+    fn from(error: GitError) -> Self {
+        Self::Git(error)
+    }
+}
+
+/// Fails unless `root` is in a repository that git can open.
+pub fn require_repository(root: &Path) -> Result<(), RevisionError> {
     if git_folder(root).is_none() {
-        return Err(format!(
-            "`{}` is not in a git repository, so there is no change to look at",
-            root.display()
-        ));
+        return Err(RevisionError::NoRepository(root.to_owned()));
     }
     run(git(root).args(["rev-parse", "--git-dir"]))?;
     Ok(())
@@ -25,31 +41,22 @@ pub fn head(root: &Path) -> Result<Option<String>, GitError> {
     find(root, "HEAD")
 }
 
-/// Resolves `revision` to a commit hash, or fails with a message for the user.
-pub fn commit(root: &Path, revision: &str) -> Result<String, String> {
-    find(root, revision)?.ok_or_else(|| {
-        let shallow = is_shallow(root).then(|| format!(". This clone is shallow: {DEEPEN}"));
-        format!(
-            "{} is not a commit here: name a branch, a tag or a hash, and fetch it first{}",
-            code(revision),
-            shallow.unwrap_or_default()
-        )
+/// Resolves `revision` to a commit hash.
+pub fn commit(root: &Path, revision: &str) -> Result<String, RevisionError> {
+    find(root, revision)?.ok_or_else(|| RevisionError::NoSuchCommit {
+        revision: revision.into(),
+        is_shallow: is_shallow(root),
     })
 }
 
-pub fn merge_base(root: &Path, base: &str, head: &str) -> Result<String, String> {
+pub fn merge_base(root: &Path, base: &str, head: &str) -> Result<String, RevisionError> {
     match run(git(root).args(["merge-base", &commit(root, base)?, &commit(root, head)?])) {
         Ok(name) => Ok(first_line(&name)),
-        Err(GitError::Failed(_)) if is_shallow(root) => Err(format!(
-            "this clone is too shallow to show where {} left {}: {DEEPEN}",
-            code(head),
-            code(base)
-        )),
-        Err(GitError::Failed(_)) => Err(format!(
-            "{} and {} share no history: name the branch that the change is for",
-            code(base),
-            code(head)
-        )),
+        Err(GitError::Failed(_)) => Err(RevisionError::NoMergeBase {
+            base: base.into(),
+            head: head.into(),
+            is_shallow: is_shallow(root),
+        }),
         Err(error) => Err(error.into()),
     }
 }

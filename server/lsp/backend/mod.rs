@@ -1,9 +1,11 @@
 //! The LSP handlers. Each queues its work on a main loop before its first await, which keeps edits in order.
 
+mod configuration;
 mod lenses;
+mod pages;
 mod plans;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -15,13 +17,12 @@ use tower_lsp_server::jsonrpc::{Error, Result};
 use tower_lsp_server::ls_types::*;
 use tower_lsp_server::{Client, LanguageServer};
 
-use super::capabilities::{self, Abilities};
+use super::capabilities::{self, ClientSupport};
 use super::commands::{AUDIT, COMPARE, DIFF, DRIFT, EXPLAIN, FOLLOW_MOVES, GOVERNED, OPEN, SPLIT, SYNC, UNDO};
 use super::main_loop::Threads;
 use super::outbox::{self, Outgoing};
 use super::plans::{History, Request};
 use super::protocol::ConfigurationOptions;
-use super::reports::Job;
 use super::requests::{self, ActionRequest, HoverRequest, PageKind};
 use super::settings::{self, HoverPlace, Settings};
 use super::watch::Notice;
@@ -41,7 +42,7 @@ pub struct Backend {
 /// The state that lets a handler answer without waiting for either thread, as for a hover with nothing to show.
 #[derive(Default)]
 pub(super) struct Session {
-    pub abilities: Abilities,
+    pub client_support: ClientSupport,
     /// The initialization options.
     initial: Value,
     settings: Settings,
@@ -86,55 +87,6 @@ impl Backend {
                 .is_some_and(|text| convert::is_at_top(text, line))
     }
 
-    /// Applies `given` over the initialization options, and each workspace folder's own settings over both.
-    fn configure(&self, given: &Value, by_folder: &[(PathBuf, Value)]) {
-        let mut session = self.session();
-        let mut settings = Settings::default();
-        let mut mistakes = settings.update(&session.initial);
-        if !given.is_null() {
-            mistakes = settings.update(given);
-        }
-        mistakes.extend(settings.add_folders(by_folder));
-        session.settings = settings.clone();
-        self.threads.tell(move |workspace| {
-            for mistake in BTreeSet::from_iter(mistakes) {
-                workspace.say(Outgoing::Warning(mistake));
-            }
-            workspace.configure(settings);
-        });
-    }
-
-    /// Requests the settings from the client. `pushed` holds the workspace settings if the client has just sent them,
-    /// which never include a folder's own settings.
-    fn pull_configuration(&self, pushed: Option<Value>) {
-        let session = self.session();
-        if !session.abilities.gives_configuration {
-            return;
-        }
-        let (backend, folders) = (self.clone(), session.folders.clone());
-        let item = |scope_uri| ConfigurationItem {
-            scope_uri,
-            section: Some(settings::SECTION.into()),
-        };
-        // A lone folder's settings are the workspace's.
-        let scopes = folders
-            .iter()
-            .filter(|_| folders.len() > 1)
-            .map(|folder| convert::uri(folder));
-        let items = [None].into_iter().chain(scopes).map(item).collect();
-        tokio::spawn(async move {
-            let mut sections = backend
-                .client
-                .configuration(items)
-                .await
-                .unwrap_or_default()
-                .into_iter();
-            if let Some(general) = pushed.or(sections.next().filter(Value::is_object)) {
-                backend.configure(&general, &folders.into_iter().zip(sections).collect::<Vec<_>>());
-            }
-        });
-    }
-
     /// Reports changed files to both threads. The client may notice before the watcher does, as on a network disk.
     pub(super) fn schedule_refresh<'a>(&self, uris: impl Iterator<Item = &'a Uri>) {
         let paths: Vec<_> = uris.filter_map(convert::file_path).collect();
@@ -142,70 +94,6 @@ impl Backend {
             workspace.notice(Notice::Changed(
                 paths.iter().map(|path| root::canonical(path)).collect(),
             ))
-        });
-    }
-
-    pub(super) async fn make_page(&self, uri: Uri, kind: PageKind) -> Result<Option<String>> {
-        let Some(report) = kind.report() else {
-            return match kind {
-                PageKind::Governed => {
-                    self.threads
-                        .worker
-                        .ask(move |workspace| requests::governed_page(workspace, &uri))
-                        .await
-                }
-                _ => {
-                    self.threads
-                        .main
-                        .ask(move |workspace| requests::explanation_page(workspace, &uri))
-                        .await
-                }
-            };
-        };
-        match self
-            .threads
-            .main
-            .ask(move |workspace| Job::new(workspace, &uri, report))
-            .await?
-        {
-            Some(job) => job.run().await.map(Some).ok_or_else(Error::internal_error),
-            None => Ok(None),
-        }
-    }
-
-    async fn show_page(&self, uri: Uri, kind: PageKind) -> Result<()> {
-        let page = self.make_page(uri.clone(), kind).await?;
-        let file = self
-            .threads
-            .main
-            .ask(move |workspace| requests::page_file(workspace, &uri, kind, page))
-            .await?;
-        let failure = |message: String| Error {
-            message: message.into(),
-            ..Error::internal_error()
-        };
-        self.show(file.map_err(failure)?, None);
-        Ok(())
-    }
-
-    fn show(&self, uri: Uri, line: Option<u32>) {
-        let (client, can_show) = (self.client.clone(), self.session().abilities.shows_documents);
-        let selection = line
-            .map(|line| Position::new(line.saturating_sub(1), 0))
-            .map(|start| Range::new(start, start));
-        tokio::spawn(async move {
-            let params = ShowDocumentParams {
-                uri: uri.clone(),
-                external: None,
-                take_focus: Some(true),
-                selection,
-            };
-            if !can_show || client.show_document(params).await != Ok(true) {
-                let path = convert::file_path(&uri).unwrap_or_default();
-                client
-                    .show_message(MessageType::INFO, format!("Open {}", path.display()))
-                    .await;
-            }
         });
     }
 }
@@ -219,9 +107,9 @@ fn folder_paths(folders: &[WorkspaceFolder]) -> Vec<PathBuf> {
 
 impl LanguageServer for Backend {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
-        let mut abilities = Abilities::of(&params.capabilities);
+        let mut client_support = ClientSupport::of(&params.capabilities);
         // Helix supports `window/showDocument` without declaring it.
-        abilities.shows_documents |= params.client_info.is_some_and(|client| client.name == "helix");
+        client_support.shows_documents |= params.client_info.is_some_and(|client| client.name == "helix");
         if let Some(process) = params.process_id {
             client_process::exit_with(process);
         }
@@ -237,16 +125,17 @@ impl LanguageServer for Backend {
             .map(folder_paths)
             .filter(|folders| !folders.is_empty());
         let mut session = self.session();
-        session.abilities = abilities;
+        session.client_support = client_support;
         session.initial = params.initialization_options.unwrap_or_default();
         session.folders = folders.unwrap_or_else(|| only_root.into_iter().collect());
-        self.threads.tell(move |workspace| workspace.abilities = abilities);
+        self.threads
+            .tell(move |workspace| workspace.client_support = client_support);
         let server_info = Some(ServerInfo {
             name: "whichrules".into(),
             version: Some(env!("CARGO_PKG_VERSION").into()),
         });
         Ok(InitializeResult {
-            capabilities: capabilities::of_server(abilities),
+            capabilities: capabilities::of_server(client_support),
             server_info,
             ..Default::default()
         })
@@ -259,9 +148,9 @@ impl LanguageServer for Backend {
         let folders = session.folders.clone();
         self.threads.tell(|workspace| workspace.change_folders(folders, &[]));
         if let Some(outgoing) = session.outgoing.take() {
-            tokio::spawn(outbox::deliver(self.client.clone(), session.abilities, outgoing));
+            tokio::spawn(outbox::deliver(self.client.clone(), session.client_support, outgoing));
         }
-        if session.abilities.registers_configuration {
+        if session.client_support.registers_configuration {
             let (client, method) = (self.client.clone(), "workspace/didChangeConfiguration");
             let options = ConfigurationOptions {
                 section: settings::SECTION,
@@ -283,10 +172,8 @@ impl LanguageServer for Backend {
 
     async fn did_change_configuration(&self, params: DidChangeConfigurationParams) {
         let own = params.settings.get(settings::SECTION).unwrap_or(&params.settings);
-        let is_pushed = ["hover", "codeLens", "tools", "root", "agent"]
-            .iter()
-            .any(|key| own.get(key).is_some());
-        let can_pull = self.session().abilities.gives_configuration;
+        let is_pushed = settings::KEYS.iter().any(|key| own.get(key).is_some());
+        let can_pull = self.session().client_support.gives_configuration;
         if can_pull && (!is_pushed || self.session().folders.len() > 1) {
             self.pull_configuration(is_pushed.then(|| own.clone()));
         } else if is_pushed || own.as_object().is_some_and(serde_json::Map::is_empty) {
@@ -335,7 +222,7 @@ impl LanguageServer for Backend {
     async fn did_change(&self, params: DidChangeTextDocumentParams) {
         let VersionedTextDocumentIdentifier { uri, version } = params.text_document;
         let mut session = self.session();
-        let unit = session.abilities.unit;
+        let unit = session.client_support.unit;
         let Some(text) = session.texts.get_mut(uri.as_str()) else {
             return;
         };
@@ -366,7 +253,7 @@ impl LanguageServer for Backend {
         let shows_chain =
             place == HoverPlace::Everywhere || place == HoverPlace::FirstLine && self.is_at_top(&uri, position.line);
         // Some editors hold the language's own hover until we answer.
-        let has_own = place != HoverPlace::Off && convert::may_have_keys(&uri);
+        let has_own = place != HoverPlace::Off && convert::may_be_document(&uri);
         if !shows_chain && !has_own {
             return Ok(None);
         }
@@ -410,7 +297,7 @@ impl LanguageServer for Backend {
                 .flatten()
                 .any(|named| kind.as_str().starts_with(named.as_str()))
         };
-        let is_wanted = |kind| convert::may_have_keys(&uri) && (only.is_none() || is_named(kind));
+        let is_wanted = |kind| convert::may_be_document(&uri) && (only.is_none() || is_named(kind));
         let (fixes, moves_sections) = (
             is_wanted(CodeActionKind::QUICKFIX),
             is_wanted(CodeActionKind::REFACTOR_EXTRACT),
@@ -437,7 +324,7 @@ impl LanguageServer for Backend {
         let mut broken = params.context.diagnostics;
         broken.retain(|diagnostic| fixes && handlers::plans::may_follow_a_move(diagnostic));
         if !broken.is_empty()
-            && self.session().abilities.takes_action_literals
+            && self.session().client_support.takes_action_literals
             && let Ok(planner) = self.planner(uri.clone()).await
             && let Some(Ok(proposal)) = planner.plan(Request::FollowMoves).await
         {
@@ -451,7 +338,7 @@ impl LanguageServer for Backend {
     }
 
     async fn did_rename_files(&self, params: RenameFilesParams) {
-        if self.session().abilities.lets_server_write {
+        if self.session().client_support.lets_server_write {
             self.after_moves(&params.files).await;
         }
     }
@@ -461,7 +348,7 @@ impl LanguageServer for Backend {
             text_document,
             position,
         } = params.text_document_position;
-        if !convert::may_have_keys(&text_document.uri) {
+        if !convert::may_be_document(&text_document.uri) {
             return Ok(None);
         }
         self.threads
@@ -484,7 +371,7 @@ impl LanguageServer for Backend {
             position,
         } = params.text_document_position_params;
         let uri = text_document.uri;
-        if !convert::may_have_keys(&uri) {
+        if !convert::may_be_document(&uri) {
             return Ok(None);
         }
         let for_worker = uri.clone();
@@ -504,7 +391,7 @@ impl LanguageServer for Backend {
     }
 
     async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
-        if !convert::may_have_keys(&params.text_document_position.text_document.uri) {
+        if !convert::may_be_document(&params.text_document_position.text_document.uri) {
             return Ok(None);
         }
         self.threads
@@ -534,10 +421,10 @@ impl LanguageServer for Backend {
                 let (heading, globs) = serde_json::from_value(params.arguments[1..].into()).map_err(|_| {
                     Error::invalid_params(format!("{SPLIT} takes a URI, a heading and a list of globs"))
                 })?;
-                return self.carry_out(uri, Request::Split { heading, globs }).await;
+                return self.apply_plan(uri, Request::Split { heading, globs }).await;
             }
-            SYNC => return self.carry_out(uri, Request::Sync).await,
-            FOLLOW_MOVES => return self.carry_out(uri, Request::FollowMoves).await,
+            SYNC => return self.apply_plan(uri, Request::Sync).await,
+            FOLLOW_MOVES => return self.apply_plan(uri, Request::FollowMoves).await,
             UNDO => return self.undo(uri).await,
             other => return Err(Error::invalid_params(format!("{other} is not a command of whichrules"))),
         }

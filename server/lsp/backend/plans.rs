@@ -37,7 +37,7 @@ impl Backend {
 
     /// Plans and applies a request.
     /// Returns the URIs of the files that the client must save, or `None` if nothing changed.
-    pub(super) async fn carry_out(&self, uri: Uri, mut request: Request) -> Result<Option<Value>> {
+    pub(super) async fn apply_plan(&self, uri: Uri, mut request: Request) -> Result<Option<Value>> {
         let mut accepted = Vec::new();
         let proposal = loop {
             let planned = self.planner(uri.clone()).await?.plan(request).await;
@@ -221,7 +221,7 @@ impl Backend {
             .collect();
         let uris: Vec<Uri> = paths.iter().filter_map(|path| convert::uri(path)).collect();
         self.schedule_refresh(uris.iter());
-        if self.session().abilities.lets_server_write {
+        if self.session().client_support.lets_server_write {
             self.client.send_notification::<Wrote>(WroteParams { uris }).await;
         }
         outcome.unwrap_or_else(|_| Err("An internal error occurred.".into()))

@@ -12,7 +12,7 @@ use tokio::sync::oneshot;
 use tower_lsp_server::ls_types as lsp;
 use tower_lsp_server::ls_types::{DiagnosticRelatedInformation, Location, PublishDiagnosticsParams, Uri};
 
-use super::capabilities::Abilities;
+use super::capabilities::ClientSupport;
 use super::convert::Positions;
 use super::open_files::{OpenFile, OpenFiles, ProjectFile};
 use super::outbox::{Outbox, Outgoing};
@@ -78,7 +78,7 @@ impl Publisher {
     }
 
     /// Marks a file as outdated when it is opened or closed, which changes the URIs of its diagnostics.
-    pub fn reconsider(&mut self, project: &Project, file: &ProjectFile) {
+    pub fn mark_outdated(&mut self, project: &Project, file: &ProjectFile) {
         let published = self.by_root.entry(project.root.path.clone()).or_default();
         published.outdated.insert(file.real.clone());
         // An open file's folder is checked even if the directory walk skips it.
@@ -135,7 +135,7 @@ impl Publisher {
         &mut self,
         project: &Project,
         open: &OpenFiles,
-        abilities: Abilities,
+        client_support: ClientSupport,
         should_cancel: &ShouldCancel,
     ) -> Result<(), Cancelled> {
         let places = open.values().filter_map(|file| Some((file, file.place.as_ref()?)));
@@ -147,7 +147,7 @@ impl Publisher {
         // The files that the user has just opened or edited are sent first.
         for (file, place) in &open {
             if self.awaited.contains(&file.uri) {
-                self.send_file(project, &place.real, &open, abilities);
+                self.send_file(project, &place.real, &open, client_support);
             }
         }
         while let Some(file) = self
@@ -155,7 +155,7 @@ impl Publisher {
             .get(&project.root.path)
             .and_then(|published| published.outdated.first().cloned())
         {
-            self.send_file(project, &file, &open, abilities);
+            self.send_file(project, &file, &open, client_support);
             if should_cancel() {
                 return Err(Cancelled);
             }
@@ -163,13 +163,13 @@ impl Publisher {
         Ok(())
     }
 
-    fn send_file(&mut self, project: &Project, file: &RealPath, open: &[Opened], abilities: Abilities) {
+    fn send_file(&mut self, project: &Project, file: &RealPath, open: &[Opened], client_support: ClientSupport) {
         let open: Vec<Opened> = open.iter().copied().filter(|(_, place)| place.real == *file).collect();
         let published = self.by_root.entry(project.root.path.clone()).or_default();
         published.outdated.remove(file);
         let duplicates = published.duplicates.in_file(&project.view, file);
         let diagnostics = finding::merge(published.findings.get(file).into_iter().flatten().chain(&duplicates));
-        let current = by_uri(project, file, &diagnostics, &open, abilities);
+        let current = by_uri(project, file, &diagnostics, &open, client_support);
         let earlier = published.sent.remove(file).into_iter().flatten();
         let earlier: ByUri = earlier.map(|(uri, diagnostics)| (uri, diagnostics.into())).collect();
         for uri in earlier.keys() {
@@ -310,7 +310,7 @@ fn by_uri(
     file: &RealPath,
     diagnostics: &[Diagnostic],
     open: &[Opened],
-    abilities: Abilities,
+    client_support: ClientSupport,
 ) -> ByUri {
     let mut by_uri = ByUri::new();
     if diagnostics.is_empty() {
@@ -321,15 +321,15 @@ fn by_uri(
         &project.view,
         file,
         source.as_ref().map_or("", |source| &source.text),
-        abilities.unit,
+        client_support.unit,
     );
     for diagnostic in diagnostics {
         let mut converted = positions.diagnostic(diagnostic);
-        if abilities.shows_related && !diagnostic.related.is_empty() {
+        if client_support.shows_related && !diagnostic.related.is_empty() {
             let related = diagnostic
                 .related
                 .iter()
-                .filter_map(|related| related_information(project, related, abilities));
+                .filter_map(|related| related_information(project, related, client_support));
             converted.related_information = Some(related.collect());
         }
         // A problem in the text is also shown where the file is open under another name.
@@ -348,13 +348,14 @@ fn by_uri(
 fn related_information(
     project: &Project,
     related: &Related,
-    abilities: Abilities,
+    client_support: ClientSupport,
 ) -> Option<DiagnosticRelatedInformation> {
     let source = (related.span != (0..0))
         .then(|| project.view.text(&related.path))
         .flatten();
-    let range = source
-        .map(|source| Positions::new(&project.view, &source.real, &source.text, abilities.unit).range(&related.span));
+    let range = source.map(|source| {
+        Positions::new(&project.view, &source.real, &source.text, client_support.unit).range(&related.span)
+    });
     let location = Location::new(project.uri(&related.path)?, range.unwrap_or_default());
     Some(DiagnosticRelatedInformation {
         location,

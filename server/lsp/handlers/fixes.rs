@@ -78,7 +78,7 @@ fn candidate(subject: &Subject, source: &Source, fault: &Diagnostic, version: Op
     let fix = fault
         .fix
         .as_ref()
-        .filter(|fix| fix.moves_to.is_none() || subject.abilities.renames_files)?;
+        .filter(|fix| fix.moves_to.is_none() || subject.client_support.renames_files)?;
     let (step, positions) = (fix::step_for(subject.view(), fault)?, subject.positions(source));
     let edit = match &fix.moves_to {
         Some(place) => {
@@ -94,7 +94,10 @@ fn candidate(subject: &Subject, source: &Source, fault: &Diagnostic, version: Op
                 .edits
                 .iter()
                 .map(|edit| TextEdit::new(positions.range(&edit.span), edit.text.clone()));
-            workspace_edit::of_text_edits(vec![(subject.uri.clone(), version, edits.collect())], subject.abilities)
+            workspace_edit::of_text_edits(
+                vec![(subject.uri.clone(), version, edits.collect())],
+                subject.client_support,
+            )
         }
     };
     Some(Candidate {
@@ -111,7 +114,7 @@ fn candidate(subject: &Subject, source: &Source, fault: &Diagnostic, version: Op
         after: step.change.after,
         moves_to: step.moves_to.map(|place| place.to_string()),
         meant_for: step.meant_for,
-        shows_disabled: subject.abilities.shows_disabled_actions,
+        shows_disabled: subject.client_support.shows_disabled_actions,
     })
 }
 

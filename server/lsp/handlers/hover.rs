@@ -39,7 +39,9 @@ pub fn pattern_at(subject: &Subject, position: Position) -> Option<(String, Lone
 fn on_pattern(subject: &Subject, written: &str, pattern: LonePattern) -> Page {
     const LISTED: usize = 5;
     if !subject.project.may_walk() {
-        return vec![Block::text("The project's files are still being listed.")];
+        return vec![Block::text(
+            "This file is in no project, so the pattern's files are not listed.",
+        )];
     }
     let files = all_matches(subject.view(), pattern);
     governed::pattern(written, &files[..files.len().min(LISTED)], files.len())

@@ -28,7 +28,8 @@ pub fn outline(subject: &mut Subject) -> Outline {
 
 fn agent(project: &Project, answer: &Answer, chain: &Chain, catalog: &Catalog) -> OutlineAgent {
     let numbered = answer.given(chain).enumerate();
-    let documents = numbered.map(|(number, entry)| document(project, entry, summary::moment(chain, number, entry)));
+    let documents =
+        numbered.map(|(number, entry)| document(project, entry, summary::load_time_label(chain, number, entry)));
     let is_off_for_user = |out: &Exclusion| {
         answer
             .effects

@@ -7,7 +7,7 @@ use tower_lsp_server::ls_types::{Position, Uri};
 use crate::analysis::answer::Answer;
 use crate::analysis::index::inventory;
 use crate::db::View;
-use crate::lsp::capabilities::Abilities;
+use crate::lsp::capabilities::ClientSupport;
 use crate::lsp::convert::Positions;
 use crate::lsp::project::Project;
 use crate::model::{Catalog, Filters, NamedPath, Source, Target};
@@ -20,7 +20,7 @@ pub struct Subject<'a> {
     pub project: &'a mut Project,
     pub target: Target,
     pub uri: &'a Uri,
-    pub abilities: Abilities,
+    pub client_support: ClientSupport,
     /// The chosen agent, or `None` for all agents.
     pub agent: Option<&'static dyn Loader>,
     /// The tools that the settings select for the file's workspace folder, if any.
@@ -54,7 +54,7 @@ impl Subject<'_> {
     }
 
     pub fn positions<'a>(&self, source: &'a Source) -> Positions<'a> {
-        Positions::new(self.view(), &source.real, &source.text, self.abilities.unit)
+        Positions::new(self.view(), &source.real, &source.text, self.client_support.unit)
     }
 
     /// Returns the document's path and the byte offset of a position in it.
@@ -63,7 +63,7 @@ impl Subject<'_> {
         let document = inventory::documents_at(self.view(), &self.target.path)
             .into_iter()
             .next()?;
-        let positions = Positions::new(self.view(), &document.real, document.text(), self.abilities.unit);
+        let positions = Positions::new(self.view(), &document.real, document.text(), self.client_support.unit);
         Some((document.path.clone(), positions.offset(position)))
     }
 

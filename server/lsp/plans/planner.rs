@@ -17,7 +17,7 @@ use crate::db::View;
 use crate::host::changes::{self, Start};
 use crate::host::writer;
 use crate::lsp::background_task::BackgroundTask;
-use crate::lsp::capabilities::Abilities;
+use crate::lsp::capabilities::ClientSupport;
 use crate::lsp::workspace::Workspace;
 use crate::lsp::workspace_edit::{self, OpenDocument};
 use crate::model::words::{capitalized, code};
@@ -60,7 +60,7 @@ pub struct Planner {
 /// What the editor has open, and what it can do.
 struct Editor {
     file: String,
-    abilities: Abilities,
+    client_support: ClientSupport,
     /// The open files, by real path.
     open: BTreeMap<String, OpenDocument>,
 }
@@ -69,10 +69,10 @@ impl Planner {
     /// Returns a planner for a file, or `None` unless the file is in a project that may be walked.
     pub fn at(workspace: &mut Workspace, uri: &Uri) -> Option<Self> {
         let subject = workspace.subject(uri)?;
-        let (project, file, abilities) = (
+        let (project, file, client_support) = (
             BackgroundTask::of(subject.project)?,
             subject.target.path.clone(),
-            subject.abilities,
+            subject.client_support,
         );
         let mut open = BTreeMap::new();
         for file in workspace.open.values() {
@@ -87,7 +87,11 @@ impl Planner {
         }
         Some(Self {
             project,
-            editor: Editor { file, abilities, open },
+            editor: Editor {
+                file,
+                client_support,
+                open,
+            },
         })
     }
 
@@ -217,7 +221,7 @@ fn is_writable(project: &BackgroundTask, file: &RealPath) -> bool {
 impl Editor {
     fn check_saved(&self, file: &str, saved: Option<&str>) -> Result<(), String> {
         // An unedited buffer that lags behind the disk matters only if the edit is sent to the client.
-        let is_in_the_way = |open: &&OpenDocument| open.buffer.is_edited || self.abilities.applies_plans;
+        let is_in_the_way = |open: &&OpenDocument| open.buffer.is_edited || self.client_support.applies_plans;
         match self.open.get(file).filter(is_in_the_way) {
             Some(open) if !is_same_text(saved.unwrap_or_default(), &open.buffer.text) => {
                 Err(format!("{} has unsaved edits. Save it, and try again.", code(file)))
@@ -227,7 +231,7 @@ impl Editor {
     }
 
     fn edit(&self, project: &BackgroundTask, changes: &[FileChange]) -> Option<WorkspaceEdit> {
-        workspace_edit::of(changes, self.abilities, &self.open, &|file| project.uri(file))
+        workspace_edit::of(changes, self.client_support, &self.open, &|file| project.uri(file))
     }
 
     fn proposal(
@@ -243,8 +247,8 @@ impl Editor {
                 return Err(format!("{} cannot be changed: {protection}.", code(&change.file)));
             }
         }
-        let is_sent = self.abilities.applies_plans
-            && (self.abilities.deletes_files || changes.iter().all(|change| !change.removes));
+        let is_sent = self.client_support.applies_plans
+            && (self.client_support.deletes_files || changes.iter().all(|change| !change.removes));
         Ok(Proposal {
             request,
             entry: PlanWrites {
@@ -273,7 +277,7 @@ impl Editor {
         )?;
         let source = source.ok_or_else(|| format!("{} is no text file in UTF-8.", code(&self.file)))?;
         let all = outline::subtrees(&source.real, &source.text);
-        let subtree = outline::find(&all, heading).map_err(|cause| format!("{}.", capitalized(&cause)))?;
+        let subtree = outline::find(&all, heading).map_err(|cause| capitalized(&format!("{cause}.")))?;
         let shapes = split::shapes_of(view, globs)
             .filter(|shapes| !shapes.is_empty())
             .ok_or("The section needs a scope inside the project: globs from the root, such as `src/**`.")?;
@@ -324,8 +328,8 @@ impl Editor {
     }
 
     fn follow_moves(&self, project: &BackgroundTask, view: &Rc<View>) -> Result<Proposal, String> {
-        let moved =
-            changes::renames(&project.root.path, &Start::LastCommit).map_err(|cause| capitalized(&cause) + ".")?;
+        let moved = changes::renames(&project.root.path, &Start::LastCommit)
+            .map_err(|cause| capitalized(&format!("{cause}.")))?;
         let followed = rename::follow(&Moves::since_commit(view, moved), &|file| is_writable(project, file));
         let own = view.real_place(&self.file);
         if followed.changes.iter().all(|change| change.file != own) {

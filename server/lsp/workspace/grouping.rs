@@ -15,7 +15,7 @@ use crate::model::{NamedPath, RealPath};
 
 impl Workspace {
     /// Locates a file in its project, which is opened if needed. Returns `None` for one of the server's own pages.
-    pub(super) fn find_place(&mut self, spelled: &Path) -> Option<ProjectFile> {
+    pub(super) fn locate(&mut self, spelled: &Path) -> Option<ProjectFile> {
         let canonical = root::canonical(spelled);
         if self.pages.holds(&canonical) {
             return None;
@@ -83,7 +83,7 @@ impl Workspace {
             self.folder_roots.insert(root);
         }
         for spelled in self.open.keys().cloned().collect::<Vec<_>>() {
-            let place = self.find_place(&spelled);
+            let place = self.locate(&spelled);
             let Some(file) = self.open.get_mut(&spelled) else {
                 continue;
             };
@@ -100,7 +100,7 @@ impl Workspace {
                 continue;
             };
             if has_moved {
-                self.publisher.reconsider(project, place);
+                self.publisher.mark_outdated(project, place);
             }
             if !project.view.has_buffer(&place.real) {
                 project.set_buffer(&place.real, Some(buffer));
@@ -130,12 +130,12 @@ impl Workspace {
         self.projects.retain(|root, _| is_needed(root));
         self.publisher.keep_only(|root| self.projects.contains_key(root));
         if self.projects.len() < count {
-            self.give_back_watches();
+            self.remove_unused_watches();
         }
     }
 
     /// Removes the watches that no open project needs.
-    pub(super) fn give_back_watches(&mut self) {
+    pub(super) fn remove_unused_watches(&mut self) {
         let tops = self
             .projects
             .keys()

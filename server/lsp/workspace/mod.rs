@@ -11,7 +11,7 @@ use ropey::Rope;
 use tower_lsp_server::ls_types::Uri;
 
 use super::agents::ChosenAgents;
-use super::capabilities::Abilities;
+use super::capabilities::ClientSupport;
 use super::convert;
 use super::diagnostics::Publisher;
 use super::handlers::subject::Subject;
@@ -39,7 +39,7 @@ pub enum Duty {
 /// The client's folders and open files, and the projects that they are in.
 pub struct Workspace {
     duty: Duty,
-    pub abilities: Abilities,
+    pub client_support: ClientSupport,
     pub pages: Pages,
     pub open: OpenFiles,
     settings: Settings,
@@ -73,7 +73,7 @@ impl Workspace {
     pub fn new(duty: Duty, messenger: Messenger, outbox: Outbox) -> Self {
         Self {
             duty,
-            abilities: Abilities::default(),
+            client_support: ClientSupport::default(),
             pages: Pages::default(),
             open: OpenFiles::new(),
             settings: Settings::default(),
@@ -147,14 +147,14 @@ impl Workspace {
         };
         let known = self.open.get(&spelled).map(|file| file.place.clone());
         let is_new = known.is_none();
-        let place = known.unwrap_or_else(|| self.find_place(&spelled));
+        let place = known.unwrap_or_else(|| self.locate(&spelled));
         if let Some((place, project)) = place
             .as_ref()
             .and_then(|place| Some((place, self.projects.get(&place.root)?)))
         {
             project.set_buffer(&place.real, Some(buffer.clone()));
             if is_new {
-                self.publisher.reconsider(project, place);
+                self.publisher.mark_outdated(project, place);
             }
         }
         self.follow_personal_changes();
@@ -205,7 +205,7 @@ impl Workspace {
             &place.real,
             self.open.values().find(shows_it).map(|file| file.buffer.clone()),
         );
-        self.publisher.reconsider(project, place);
+        self.publisher.mark_outdated(project, place);
         self.follow_personal_changes();
     }
 
@@ -224,7 +224,7 @@ impl Workspace {
             .open
             .get(&spelled)
             .map(|file| file.place.clone())
-            .unwrap_or_else(|| self.find_place(&spelled))?;
+            .unwrap_or_else(|| self.locate(&spelled))?;
         let project = self.projects.get_mut(&place.root)?;
         let target = Target {
             is_folder: project.view.is_folder(&place.path),
@@ -242,13 +242,13 @@ impl Workspace {
             project,
             target,
             uri,
-            abilities: self.abilities,
+            client_support: self.client_support,
         })
     }
 
     /// Returns the findings about duplicated content in a file.
     pub fn duplicates_of(&mut self, uri: &Uri) -> Option<Vec<Diagnostic>> {
-        let place = self.find_place(&convert::file_path(uri)?)?;
+        let place = self.locate(&convert::file_path(uri)?)?;
         Some(self.publisher.duplicates_of(&place, self.projects.get(&place.root)?))
     }
 }

@@ -52,7 +52,7 @@ impl Workspace {
         self.roots_checked = Instant::now();
         if self.projects.values().any(Project::is_replaced) {
             self.projects.retain(|_, project| !project.is_replaced());
-            self.give_back_watches();
+            self.remove_unused_watches();
             self.regroup();
             self.schedule_rescan();
         }
@@ -161,7 +161,7 @@ impl Workspace {
             // A cancelled update is run again at the next step.
             let _ = self
                 .publisher
-                .update(project, &self.open, self.abilities, should_cancel);
+                .update(project, &self.open, self.client_support, should_cancel);
             if self.publisher.is_current(project) {
                 self.say(Outgoing::Changed);
             }

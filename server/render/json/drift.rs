@@ -6,7 +6,7 @@ use super::shared::tool_ids;
 use crate::analysis::compare::drift::skills::SkillGap;
 use crate::analysis::compare::drift::{Drift, Gap};
 use crate::analysis::compare::duplicates::Copies;
-use crate::render::reports::drift::in_words;
+use crate::render::reports::drift::describe_cause;
 use crate::render::reports::skill_gaps;
 
 /// The output of `drift`.
@@ -71,7 +71,7 @@ fn text_gap(gap: &Gap) -> GapJson {
     let causes = gap
         .misses
         .iter()
-        .map(|miss| format!("{}: {}", miss.tool.name, in_words(gap, &miss.cause)));
+        .map(|miss| format!("{}: {}", miss.tool.name, describe_cause(gap, &miss.cause)));
     GapJson {
         document: gap.document.to_string(),
         kind: None,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::summary::{by_value, tool_ids};
+use super::summary::{group_by_value, tool_ids};
 use crate::analysis::answer::{Answer, Row};
 use crate::analysis::compare::drift::{Drift, Gap};
 use crate::analysis::report::audit::{Audit, Budget, Load};
@@ -67,7 +67,7 @@ pub fn page(audit: &Audit, medium: Medium) -> Page {
             header: ["Agent", "At its start", "Most for one file", "That file"]
                 .map(String::from)
                 .into(),
-            rows: by_value(audit.loads.iter().map(figures).zip(0..))
+            rows: group_by_value(audit.loads.iter().map(figures).zip(0..))
                 .into_iter()
                 .map(row)
                 .collect(),
@@ -86,7 +86,7 @@ pub fn page(audit: &Audit, medium: Medium) -> Page {
             load.tool,
         )
     };
-    for (listing, tools) in by_value(received.map(listing)) {
+    for (listing, tools) in group_by_value(received.map(listing)) {
         page.push(Block::text(format!("Also listed for {}: {listing}.", tool_ids(&tools))));
     }
     page.extend(audit.personal.iter().flat_map(personal_blocks));

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::summary::{by_value, tool_ids};
+use super::summary::{group_by_value, tool_ids};
 use crate::analysis::compare::Move;
 use crate::analysis::compare::diff::{Cause, Change, Diff, Kind};
 use crate::analysis::resolve::absence::Absence;
@@ -52,7 +52,7 @@ pub fn page(diff: &Diff, medium: Medium) -> Page {
     }
     page.extend(not_compared(diff));
     let changed = diff.launch.iter().filter(|launch| launch.before != launch.after);
-    let sizes = by_value(changed.map(|launch| (from_to(launch.before, launch.after), launch.tool)));
+    let sizes = group_by_value(changed.map(|launch| (from_to(launch.before, launch.after), launch.tool)));
     let sizes: Vec<String> = sizes
         .iter()
         .map(|(sizes, tools)| format!("{} {sizes}", tool_ids(tools)))

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::summary::{by_value, tool_ids};
+use super::summary::{group_by_value, tool_ids};
 use super::{diff, skill_gaps};
 use crate::analysis::compare::drift::{Cause, Drift, Gap};
 use crate::analysis::compare::duplicates::{Copies, Repeat};
@@ -234,7 +234,7 @@ fn gaps(drift: &Drift, length: Length) -> Page {
         (!rows.is_empty()).then_some(((blocks, is_active), tool))
     };
     let mut page = Page::new();
-    for ((blocks, is_active), tools) in by_value(tools.into_iter().filter_map(section)) {
+    for ((blocks, is_active), tools) in group_by_value(tools.into_iter().filter_map(section)) {
         let verb = match (tools.len(), is_active) {
             (1, true) => " misses",
             (1, false) => ", if it is used, misses",
@@ -270,7 +270,7 @@ fn cells(Row { gaps, cause }: &Row, files: usize) -> Vec<Cell> {
     vec![
         Cell::file(&first.document, first.line).labelled(&label),
         Cell::Text(count(files, "file")),
-        Cell::Text(in_words(first, cause)),
+        Cell::Text(describe_cause(first, cause)),
     ]
 }
 
@@ -282,7 +282,7 @@ fn inability(extent: Extent) -> &'static str {
 }
 
 /// Describes the cause of a gap in a clause.
-pub fn in_words(gap: &Gap, cause: &Cause) -> String {
+pub fn describe_cause(gap: &Gap, cause: &Cause) -> String {
     match cause {
         Cause::CannotScope(extent) => inability(*extent).into(),
         Cause::Absent {

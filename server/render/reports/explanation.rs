@@ -1,6 +1,6 @@
 //! Renders an explanation: for each tool, which documents are loaded or left out, and why.
 
-use super::summary::{by_value, tool_ids, total, when};
+use super::summary::{group_by_value, tool_ids, total, when};
 use crate::analysis::answer::{Answer, Hooked, Row};
 use crate::analysis::resolve::explain::Explanation;
 use crate::model::words::{code, count, series, size};
@@ -118,7 +118,7 @@ fn alike(explanation: &Explanation) -> Vec<Vec<usize>> {
         ));
         ((blocks, &explanation.notes[number]), number)
     };
-    by_value(answer.chains.iter().enumerate().map(section))
+    group_by_value(answer.chains.iter().enumerate().map(section))
         .into_iter()
         .map(|(_, numbers)| numbers)
         .collect()
@@ -161,7 +161,7 @@ fn comparison(answer: &Answer, rows: &[Row]) -> Page {
             chain.tool,
         )
     };
-    let columns = by_value(answer.chains.iter().map(column));
+    let columns = group_by_value(answer.chains.iter().map(column));
     let cells = |(row, (_, link)): (usize, (&RealPath, Cell))| {
         std::iter::once(link)
             .chain(columns.iter().map(|(cells, _)| Cell::clone(&cells[row])))

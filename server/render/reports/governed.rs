@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::summary::{by_value, tool_ids};
+use super::summary::{group_by_value, tool_ids};
 use crate::analysis::report::governed::Tally;
 use crate::model::words::{code, count, grouped, names, shortened};
 use crate::model::{About, Key, Tool, Values};
@@ -41,7 +41,7 @@ pub fn lens_title_for(agent: &Tool, tally: &Tally) -> String {
 
 /// Returns the code lens title that counts a document's governed files. Tools are named only if their counts differ.
 pub fn lens_title(tally: &Tally, readers: impl Iterator<Item = &'static Tool>) -> String {
-    let mut groups = by_value(readers.map(|tool| (tally.of(tool), tool)));
+    let mut groups = group_by_value(readers.map(|tool| (tally.of(tool), tool)));
     if groups.len() < 2 {
         return format!("governs {}", count(tally.any, "file"));
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::summary::{by_value, tool_ids};
+use super::summary::{group_by_value, tool_ids};
 use crate::analysis::compare::drift::Drift;
 use crate::analysis::compare::drift::skills::{SkillGap, SkillMiss};
 use crate::model::NamedPath;
@@ -49,7 +49,10 @@ pub fn page(drift: &Drift) -> Page {
             Cell::Faint(cause),
         ]
     };
-    let rows: Vec<_> = by_value(by_cause.iter().map(summary)).into_iter().map(row).collect();
+    let rows: Vec<_> = group_by_value(by_cause.iter().map(summary))
+        .into_iter()
+        .map(row)
+        .collect();
     if rows.is_empty() {
         return Page::new();
     }

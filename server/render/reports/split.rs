@@ -1,7 +1,7 @@
 //! Describes the result of a `split`, its regressions, or the reason why it was refused.
 
 use super::regression;
-use super::summary::{by_value, tool_ids};
+use super::summary::{group_by_value, tool_ids};
 use crate::analysis::compare::diff::Launch;
 use crate::analysis::edit::split::{Refusal, Split};
 use crate::analysis::edit::verify::Weight;
@@ -32,7 +32,7 @@ pub fn result(split: &Split) -> Vec<String> {
         let saved = launch.before.checked_sub(launch.after).filter(|saved| *saved > 0)?;
         Some((grouped(saved), launch.tool))
     };
-    let saved = by_value(split.launch.iter().filter_map(saving));
+    let saved = group_by_value(split.launch.iter().filter_map(saving));
     let saved: Vec<String> = saved
         .iter()
         .map(|(bytes, tools)| format!("{} {bytes} bytes", tool_ids(tools)))

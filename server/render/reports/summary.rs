@@ -59,7 +59,7 @@ pub fn total(answer: &Answer) -> String {
             .iter()
             .filter(|chain| answer.given(chain).next().is_some())
     };
-    let sizes = by_value(loading().map(|chain| (answer.given(chain).map(Entry::bytes).sum::<u64>(), chain.tool)));
+    let sizes = group_by_value(loading().map(|chain| (answer.given(chain).map(Entry::bytes).sum::<u64>(), chain.tool)));
     let documents = answer.all_rows().len();
     let is_shared = loading().all(|chain| answer.given(chain).count() == documents);
     let documents = count(documents, "document");
@@ -84,7 +84,7 @@ pub fn sizes(answer: &Answer) -> Option<String> {
         let is_cut = chain.documents.iter().any(|entry| entry.loaded_bytes.is_some());
         size(answer.given(chain).map(Entry::bytes).sum()) + if is_cut { " (⚠ the rest is cut)" } else { "" }
     };
-    let each: Vec<_> = by_value(loading.map(|chain| (size_of(chain), chain.tool)))
+    let each: Vec<_> = group_by_value(loading.map(|chain| (size_of(chain), chain.tool)))
         .iter()
         .map(|(size, tools)| format!("{} {size}", tool_ids(tools)))
         .collect();
@@ -107,13 +107,13 @@ fn ways(answer: &Answer, row: &Row) -> Vec<((String, String), Vec<&'static Tool>
             .enumerate()
             .find(|(_, entry)| entry.document.real == row.entry.document.real)?;
         let reason = reasons::included(entry) + personal::mark(&entry.document);
-        Some(((moment(chain, number, entry), reason), chain.tool))
+        Some(((load_time_label(chain, number, entry), reason), chain.tool))
     };
-    by_value(answer.chains.iter().filter_map(way))
+    group_by_value(answer.chains.iter().filter_map(way))
 }
 
 /// Says when an agent receives an entry. `number` is the entry's index in `Answer::given`, where hook entries are last.
-pub fn moment(chain: &Chain, number: usize, entry: &Entry) -> String {
+pub fn load_time_label(chain: &Chain, number: usize, entry: &Entry) -> String {
     if number < chain.documents.len() {
         when(entry.activation)
     } else {
@@ -122,7 +122,7 @@ pub fn moment(chain: &Chain, number: usize, entry: &Entry) -> String {
 }
 
 /// Groups holders by equal value, in order of first appearance and without duplicates in a group.
-pub fn by_value<Value: PartialEq, Holder: PartialEq>(
+pub fn group_by_value<Value: PartialEq, Holder: PartialEq>(
     values: impl Iterator<Item = (Value, Holder)>,
 ) -> Vec<(Value, Vec<Holder>)> {
     let mut groups: Vec<(Value, Vec<Holder>)> = Vec::new();
@@ -220,10 +220,10 @@ pub fn resolution(answer: &Answer, typed: &str) -> Page {
     let rows = answer.all_rows();
     let mut lines = Vec::new();
     for row in &rows {
-        for ((moment, reason), tools) in ways(answer, row) {
+        for ((load_time_label, reason), tools) in ways(answer, row) {
             lines.push(vec![
                 Cell::entry(row.entry),
-                Cell::Text(moment),
+                Cell::Text(load_time_label),
                 Cell::Text(reason),
                 Cell::Faint(tool_ids(&tools)),
             ]);

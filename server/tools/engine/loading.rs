@@ -12,8 +12,7 @@ use crate::model::{
     Reason, Scope, Shadow, StartFolder, Target, Unread,
 };
 use crate::syntax::path;
-use crate::tools::loader::Identify;
-use crate::tools::loader::part_for;
+use crate::tools::loader::{Identify, part_for};
 use crate::tools::readers::imports::{self, Reached, Repeats};
 use crate::tools::readers::settings::Settings;
 use crate::tools::spec::ToolSpec;

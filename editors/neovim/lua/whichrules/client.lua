@@ -145,10 +145,10 @@ local function on_exit(_, _, id)
   announce_change()
 end
 
----@param command lsp.Command Its arguments are the current file and its twin.
+---@param command lsp.Command Its arguments are the current file and its duplicate.
 local function compare(command)
-  local twin = vim.uri_to_fname(command.arguments[2] --[[@as string]])
-  vim.cmd.diffsplit({ twin, mods = { vertical = true }, magic = { file = false, bar = false } })
+  local duplicate = vim.uri_to_fname(command.arguments[2] --[[@as string]])
+  vim.cmd.diffsplit({ duplicate, mods = { vertical = true }, magic = { file = false, bar = false } })
 end
 
 ---@return vim.lsp.ClientConfig

@@ -19,6 +19,7 @@ use crate::analysis::index::privacy;
 use crate::analysis::resolve::file_classes;
 use crate::db::View;
 use crate::host::changes::{Changes, End, Start};
+use crate::host::git::revisions::RevisionError;
 use crate::model::{self, Target, Tool};
 use crate::syntax::markdown::stamp;
 use crate::tools::Loader;
@@ -105,7 +106,7 @@ impl Diff {
 }
 
 /// Compares two states of the git repository at `root`.
-pub fn in_repository(root: &Path, working_tree: &Rc<View>, start: &Start, end: &End) -> Result<Diff, String> {
+pub fn in_repository(root: &Path, working_tree: &Rc<View>, start: &Start, end: &End) -> Result<Diff, RevisionError> {
     let mut setup = Setup::new(Basis::SameTool);
     let is_private = |file: &str| privacy::why_private_file(working_tree, file).is_some();
     let changes = Changes::for_everyone(root, working_tree, start, end, is_private, |before| {

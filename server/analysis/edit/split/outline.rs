@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use crate::analysis::edit::text::is_ignore_comment;
 use crate::db::View;
-use crate::model::words::code;
 use crate::syntax::markdown::sections::{self, Options, Role};
 use crate::syntax::markdown::{self, destinations};
 use crate::syntax::{Span, front_matter, lines, path};
@@ -146,7 +145,7 @@ pub fn name_of(all: &[Subtree], subtree: &Subtree) -> String {
 }
 
 /// Finds a subtree by its title, with or without `#`, by its line, or by both as `LINE: TITLE`.
-pub fn find<'a>(all: &'a [Subtree], name: &str) -> Result<&'a Subtree, String> {
+pub fn find<'a>(all: &'a [Subtree], name: &str) -> Result<&'a Subtree, SectionError> {
     let bare = |title: &str| {
         title
             .replace(['`', '*'], "")
@@ -164,10 +163,14 @@ pub fn find<'a>(all: &'a [Subtree], name: &str) -> Result<&'a Subtree, String> {
     }
     match found[..] {
         [only] => Ok(only),
-        [] => Err(format!("no section is called {}", code(name))),
-        _ => Err(format!(
-            "several sections are called {}, so give the line of one",
-            code(name)
-        )),
+        [] => Err(SectionError::Missing(name.into())),
+        _ => Err(SectionError::Ambiguous(name.into())),
     }
+}
+
+/// Why a name, which each variant holds, does not pick one section.
+#[derive(Debug)]
+pub enum SectionError {
+    Missing(String),
+    Ambiguous(String),
 }

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::analysis::edit::fix::{self, Repairs};
 use crate::analysis::edit::preview;
 use crate::analysis::edit::rename::{self, Moves};
-use crate::cli::output::{Output, tell};
+use crate::cli::output::{Output, print_stderr};
 use crate::cli::session::Project;
 use crate::host::changes::{self, Start};
 use crate::host::writer;
@@ -38,7 +38,7 @@ pub fn plan(project: &Project, targets: &[Target], base: Option<(&String, &[Diag
     };
     let start = base.map_or(Start::LastCommit, |(base, _)| Start::MergeBase(base.clone()));
     let moved = match changes::renames(&project.root.path, &start) {
-        Err(cause) if base.is_some() => return Err(cause),
+        Err(cause) if base.is_some() => return Err(cause.into()),
         // Outside git, the other fixes still work.
         moved => moved.ok(),
     };
@@ -46,7 +46,7 @@ pub fn plan(project: &Project, targets: &[Target], base: Option<(&String, &[Diag
     let followed = moved.map(|moved| rename::follow(&Moves::since_commit(&project.view, moved), &may_edit));
     let followed = followed.unwrap_or_default();
     for loss in regression::unavoidable_losses(&followed.losses) {
-        tell(&format!("warning: no edit can keep this: {loss}"));
+        print_stderr(&format!("warning: no edit can keep this: {loss}"));
     }
     let view = if followed.changes.is_empty() {
         project.view.clone()
@@ -70,10 +70,10 @@ pub fn plan(project: &Project, targets: &[Target], base: Option<(&String, &[Diag
         .iter()
         .filter_map(|(file, why)| Some((file, why.as_ref()?)))
     {
-        tell(&format!("warning: {} is not fixed: {protection}.", code(file)));
+        print_stderr(&format!("warning: {} is not fixed: {protection}.", code(file)));
     }
     for (file, harm) in &repairs.withheld {
-        tell(&format!(
+        print_stderr(&format!(
             "Left {} to you: after its fix, {}.",
             code(file),
             regression::clause(harm, Some(file))
@@ -90,11 +90,11 @@ pub fn write_all(project: &Project, repairs: &Repairs) -> Result<(), String> {
     match crate::cli::write::apply(project, &changes) {
         Ok(()) => {
             for (file, (_, fixes)) in &repairs.changes {
-                tell(&format!("Fixed {} in {}.", count(*fixes, "problem"), code(file)));
+                print_stderr(&format!("Fixed {} in {}.", count(*fixes, "problem"), code(file)));
             }
         }
         Err(error) if error.not_restored.is_some() => return Err(patch::failure(&error)),
-        Err(error) => tell(&format!("warning: {}", patch::failure(&error))),
+        Err(error) => print_stderr(&format!("warning: {}", patch::failure(&error))),
     }
     project.view.refresh_all();
     Ok(())

@@ -11,7 +11,7 @@ use crate::analysis::config;
 use crate::analysis::index::inventory::Inventory;
 use crate::analysis::index::privacy;
 use crate::cli::args::{CheckFormat, CheckOptions};
-use crate::cli::output::{Output, tell};
+use crate::cli::output::{Output, print_stderr};
 use crate::cli::session::{Project, Session, shown};
 use crate::cli::{Outcome, Verdict, write};
 use crate::db::CONFIG_FILE;
@@ -51,7 +51,7 @@ pub fn run(options: &CheckOptions, out: &mut Output) -> Outcome {
     let (mut all, mut located, mut files, mut known) = (Vec::new(), Vec::new(), 0, 0);
     let mut unchecked = Vec::new();
     for selection in &selections {
-        let (way, base) = (session.relative_path(&selection.project), options.base.as_ref());
+        let (way, base) = (session.display_prefix(&selection.project), options.base.as_ref());
         let repairs = || {
             let new = base.map(|_| selection.check(base)).transpose()?;
             let base = base.zip(new.as_ref().map(|new| &new.diagnostics[..]));
@@ -72,7 +72,7 @@ pub fn run(options: &CheckOptions, out: &mut Output) -> Outcome {
         known += findings.known.iter().filter(is_shown).count();
         for (file, reason) in findings.unchecked {
             let file = path::join(&way, &file);
-            tell(&format!("warning: {} was not checked: {reason}.", code(&file)));
+            print_stderr(&format!("warning: {} was not checked: {reason}.", code(&file)));
             unchecked.push(file);
         }
         located.extend(diagnostics::locate(
@@ -87,7 +87,7 @@ pub fn run(options: &CheckOptions, out: &mut Output) -> Outcome {
         options.hints || options.format == CheckFormat::Json || found.diagnostic.severity != Severity::Hint
     });
     match (options.format, &selections[..]) {
-        _ if options.diff => tell(&format!("{}. Nothing was written.", diagnostics::tally(&all))),
+        _ if options.diff => print_stderr(&format!("{}. Nothing was written.", diagnostics::tally(&all))),
         (CheckFormat::Json, _) => {
             let known = options.base.is_some().then_some(known);
             out.json(render::json::check::report(&located, known, unchecked));

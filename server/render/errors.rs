@@ -1,0 +1,92 @@
+//! The messages of the errors that the lower layers return.
+
+use std::fmt;
+
+use crate::analysis::edit::split::outline::SectionError;
+use crate::db::git_error::GitError;
+use crate::host::git::revisions::RevisionError;
+use crate::model::words::code;
+
+const DEEPEN: &str = "run `git fetch --unshallow`, or give `actions/checkout` the input `fetch-depth: 0`";
+
+impl fmt::Display for RevisionError {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Git(error) => error.fmt(out),
+            Self::NoRepository(root) => write!(
+                out,
+                "`{}` is not in a git repository, so there is no change to look at",
+                root.display()
+            ),
+            Self::NoSuchCommit { revision, is_shallow } => {
+                write!(
+                    out,
+                    "{} is not a commit here: name a branch, a tag or a hash, and fetch it first",
+                    code(revision)
+                )?;
+                match is_shallow {
+                    true => write!(out, ". This clone is shallow: {DEEPEN}"),
+                    false => Ok(()),
+                }
+            }
+            Self::NoMergeBase { base, head, is_shallow } => {
+                let (base, head) = (code(base), code(head));
+                match is_shallow {
+                    true => write!(
+                        out,
+                        "this clone is too shallow to show where {head} left {base}: {DEEPEN}"
+                    ),
+                    false => write!(
+                        out,
+                        "{base} and {head} share no history: name the branch that the change is for"
+                    ),
+                }
+            }
+        }
+    }
+}
+
+impl From<RevisionError> for String {
+    fn from(error: RevisionError) -> Self {
+        error.to_string()
+    }
+}
+
+impl fmt::Display for SectionError {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Missing(name) => write!(out, "no section is called {}", code(name)),
+            Self::Ambiguous(name) => write!(
+                out,
+                "several sections are called {}, so give the line of one",
+                code(name)
+            ),
+        }
+    }
+}
+
+impl fmt::Display for GitError {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::CannotStart(error) => write!(out, "cannot run git ({error}): install it, or put it on PATH"),
+            Self::TimedOut(limit) => {
+                write!(
+                    out,
+                    "git gave no answer in {} seconds: see whether `git status` does",
+                    limit.as_secs()
+                )
+            }
+            Self::Failed(said) => write!(
+                out,
+                "git failed: {}",
+                said.split_whitespace().collect::<Vec<_>>().join(" ")
+            ),
+        }
+    }
+}
+
+impl From<GitError> for String {
+    fn from(error: GitError) -> Self {
+        error.to_string()
+    }
+}
