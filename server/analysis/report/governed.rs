@@ -109,10 +109,9 @@ pub fn count(view: &View, document: &RealPath) -> Tally {
             .batch(batch)
             .iter()
             .any(|folder| scopes.iter().any(|scope| path::contains(scope, folder)))
+            && let Some(tally) = view.memo(batch, counts_in).get(document)
         {
-            if let Some(tally) = view.memo(batch, counts_in).get(document) {
-                total.add(tally);
-            }
+            total.add(tally);
         }
     }
     total

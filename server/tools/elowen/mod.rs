@@ -136,7 +136,6 @@ fn check_plain_text(_: &View, document: &mut Document) {
 }
 
 /// Puts the rules with patterns after every folder's files, and within each group those of the root first.
-#[expect(clippy::ptr_arg, reason = "other tools' functions of this type remove steps")]
 fn put_scoped_last(steps: &mut Vec<Step>, root: &str) {
     steps.sort_by_key(|step| (step.document.scope.patterns().is_some(), step.folder != root));
 }
