@@ -36,7 +36,7 @@ impl Conversation {
         self.0.insert(document, version);
     }
 
-    /// Forgets all deliveries. After a compaction, any document may be gone from the context.
+    /// Forgets all deliveries. After the agent compacts (summarizes) its context, any document may be gone.
     pub fn forget(&mut self) {
         self.0.clear();
     }

@@ -65,7 +65,7 @@ fn read_event() -> Result<Event, String> {
 
 fn answer(agent: &Agent, choices: &Choices, event: &Event) -> Result<Option<ContextResponse>, String> {
     let touched = (agent.touched)(event);
-    let (forgets, pending_rules) = match (event.hook_event_name.as_str(), event.source.as_deref()) {
+    let (context_was_reset, pending_rules) = match (event.hook_event_name.as_str(), event.source.as_deref()) {
         ("PostToolUse", _) if !touched.is_empty() => (false, pending_rules(agent, choices, event, &touched)?),
         ("SessionStart" | "SubagentStart", source) => (
             matches!(source, Some("compact" | "clear")),
@@ -74,7 +74,7 @@ fn answer(agent: &Agent, choices: &Choices, event: &Event) -> Result<Option<Cont
         ("PostCompact", _) => (true, Vec::new()),
         _ => return Ok(None),
     };
-    if pending_rules.is_empty() && !forgets {
+    if pending_rules.is_empty() && !context_was_reset {
         return Ok(None);
     }
     let failed = |error| {
@@ -83,28 +83,32 @@ fn answer(agent: &Agent, choices: &Choices, event: &Event) -> Result<Option<Cont
         )
     };
     let mut record = Record::open(agent.tool, &event.session_id).map_err(failed)?;
-    if forgets && agent.mixes_up_compactions && event.agent_id.is_none() {
+    if context_was_reset && agent.mixes_up_compactions && event.agent_id.is_none() {
         record.conversations.clear();
     }
     let conversation = record.conversation(event.agent_id.as_deref());
-    if forgets {
+    if context_was_reset {
         conversation.forget();
     }
-    let (mut payloads, mut receipts) = (Vec::new(), Vec::<(String, String)>::new());
+    let (mut payloads, mut sent_versions) = (Vec::new(), Vec::<(String, String)>::new());
     for Delivery { label, key, rule } in &pending_rules {
         let version = digest(&rule.fingerprint());
         let need = conversation.need(key, &version);
-        if need != Need::Nothing && receipts.iter().all(|(known, same)| known != key && *same != version) {
+        if need != Need::Nothing
+            && sent_versions
+                .iter()
+                .all(|(known, sent_version)| known != key && *sent_version != version)
+        {
             payloads.push(Payload {
                 label,
                 entry: &rule.entry,
                 replaces: need == Need::Replacement,
             });
-            receipts.push((key.clone(), version));
+            sent_versions.push((key.clone(), version));
         }
     }
     let packed = pack(&payloads, agent.limit, agent.measure);
-    for ((key, version), _) in receipts
+    for ((key, version), _) in sent_versions
         .into_iter()
         .zip(packed.is_received)
         .filter(|(_, is_received)| *is_received)
@@ -118,11 +122,12 @@ fn answer(agent: &Agent, choices: &Choices, event: &Event) -> Result<Option<Cont
 struct Delivery {
     /// The document's path, relative to the agent's project.
     label: String,
+    /// The document's absolute real path, which identifies it in the conversation.
     key: String,
     rule: PendingRule,
 }
 
-/// Returns the pending rules for the `touched` paths, or those due at startup if `touched` is empty.
+/// Returns the rules that the hook must deliver for the `touched` paths, or at startup if `touched` is empty.
 fn pending_rules(agent: &Agent, choices: &Choices, event: &Event, touched: &[&str]) -> Result<Vec<Delivery>, String> {
     let mut context = RootContext::of_this_process();
     let current = event
@@ -132,11 +137,11 @@ fn pending_rules(agent: &Agent, choices: &Choices, event: &Event, touched: &[&st
         .or(context.working_folder.take())
         .filter(|folder| root::is_folder(folder));
     let current = current.ok_or("the event's `cwd` is not a folder")?;
-    let named = agent
+    let from_variable = agent
         .start_variable
         .and_then(std::env::var_os)
         .map(|folder| root::canonical(Path::new(&folder)));
-    let start = named
+    let start = from_variable
         .filter(|folder| folder.is_absolute() && current.starts_with(folder))
         .unwrap_or_else(|| current.clone());
     context.chosen = choices.root.as_ref().map(|chosen| root::canonical(&start.join(chosen)));
@@ -144,35 +149,36 @@ fn pending_rules(agent: &Agent, choices: &Choices, event: &Event, touched: &[&st
         return Err("--root is not a folder".into());
     }
     context.working_folder = Some(start.clone());
-    let outer = context.root_of(&start);
+    let agent_root = context.root_of(&start);
 
-    let mut places: Vec<(Root, Target)> = touched
+    let mut targets: Vec<(Root, Target)> = touched
         .iter()
-        .filter_map(|file| super::locate(&outer, &current.join(file)))
+        .filter_map(|file| super::locate(&agent_root, &current.join(file)))
         .collect();
     if touched.is_empty() {
-        places.push((
-            outer.clone(),
-            Target::folder_at(root::relative(&outer.path, &start).unwrap_or_default()),
+        targets.push((
+            agent_root.clone(),
+            Target::folder_at(root::relative(&agent_root.path, &start).unwrap_or_default()),
         ));
     }
     let loader = tools::by_id(agent.tool).ok_or("this agent has no loader")?;
     let mut views = BTreeMap::new();
     let mut deliveries = Vec::new();
-    for (root, target) in &places {
+    for (root, target) in &targets {
         let view = views
             .entry(&root.path)
             .or_insert_with(|| View::fixed(WorkingTree::new(&root.path), choices.tools.clone().into()).guarded());
         let from = root::relative(&root.path, &start).unwrap_or_default();
         let filters = Filters::for_agent(&from, loader.hook().map_or(&[], |hook| hook.providers));
-        let way = root::relative(&outer.path, &root.path).unwrap_or_default();
-        let due = delivery::pending_rules(view, &detect::active(view, target.folder()), loader, target, &filters)
-            .into_iter()
-            .filter(|rule| !touched.is_empty() || rule.is_unconditional());
-        deliveries.extend(due.map(|rule| {
+        let prefix = root::relative(&agent_root.path, &root.path).unwrap_or_default();
+        let to_deliver =
+            delivery::pending_rules(view, &detect::active(view, target.folder()), loader, target, &filters)
+                .into_iter()
+                .filter(|rule| !touched.is_empty() || rule.is_unconditional());
+        deliveries.extend(to_deliver.map(|rule| {
             let document = &rule.entry.document;
             Delivery {
-                label: path::join(&way, &document.path),
+                label: path::join(&prefix, &document.path),
                 key: path::join(&view.location(), &document.real),
                 rule,
             }

@@ -85,7 +85,7 @@ impl Server {
         annotations(read_only_hint = true, open_world_hint = false)
     )]
     fn rules_for(&self, Parameters(AboutPath { path }): Parameters<AboutPath>) -> ToolResult {
-        self.about(&path, |view, root, target| {
+        self.with_view_for(&path, |view, root, target| {
             let mut answer = answer::Answer::by_loaders(
                 view,
                 &detect::active(view, target.folder()),
@@ -93,10 +93,10 @@ impl Server {
                 &Filters::for_agent("", &[]),
             );
             let entries = delivery::for_any_agent(view, &mut answer);
-            let way = crate::host::root::relative(&self.root.path, &root.path).unwrap_or_default();
+            let prefix = crate::host::root::relative(&self.root.path, &root.path).unwrap_or_default();
             let labels: Vec<_> = entries
                 .iter()
-                .map(|entry| path::join(&way, &entry.document.path))
+                .map(|entry| path::join(&prefix, &entry.document.path))
                 .collect();
             let payloads = entries.iter().zip(&labels).map(|(entry, label)| Payload {
                 label,
@@ -115,7 +115,7 @@ impl Server {
                     reasons::left_out(out)
                 ))
             });
-            let notices = bounded(
+            let notices = truncated(
                 &plain(&summary::invalid_notices(&answer).chain(refused).collect::<Vec<_>>()),
                 ANSWER_LIMIT / 10,
                 "call `check`",
@@ -141,13 +141,13 @@ impl Server {
         annotations(read_only_hint = true, open_world_hint = false)
     )]
     fn explain(&self, Parameters(AboutPath { path }): Parameters<AboutPath>) -> ToolResult {
-        self.about(&path, |view, root, target| {
+        self.with_view_for(&path, |view, root, target| {
             let page = explanation::page(
                 &explain::explain(view, target, &Filters::default()),
                 &root.describe(),
                 Medium::Terminal,
             );
-            Ok(bounded(&plain(&page), ANSWER_LIMIT, "run `whichrules explain`"))
+            Ok(truncated(&plain(&page), ANSWER_LIMIT, "run `whichrules explain`"))
         })
     }
 
@@ -156,7 +156,7 @@ impl Server {
         annotations(read_only_hint = true, open_world_hint = false)
     )]
     fn check(&self, Parameters(CheckArguments { path }): Parameters<CheckArguments>) -> ToolResult {
-        self.about(&path.unwrap_or_default(), |view, _, target| {
+        self.with_view_for(&path.unwrap_or_default(), |view, _, target| {
             if !target.path.is_empty() && !view.has(&target.path) {
                 return Err(format!(
                     "{} does not exist. Give a file or folder, or no path.",
@@ -171,7 +171,7 @@ impl Server {
             let mut located = diagnostics::locate(view, &found, "");
             located.sort_by_key(|found| found.diagnostic.severity);
             let lines: String = located.iter().map(diagnostics::line).collect();
-            Ok(bounded(
+            Ok(truncated(
                 &format!("{}.\n{lines}", diagnostics::tally(&found)),
                 ANSWER_LIMIT,
                 "call `check` with a `path`",
@@ -184,7 +184,7 @@ impl Server {
         annotations(read_only_hint = true, open_world_hint = false)
     )]
     fn affected(&self, Parameters(ChangeSet { staged, base }): Parameters<ChangeSet>) -> ToolResult {
-        self.about("", |view, root, _| {
+        self.with_view_for("", |view, root, _| {
             let start = base
                 .filter(|base| !base.is_empty())
                 .map_or(Start::LastCommit, Start::MergeBase);
@@ -195,7 +195,7 @@ impl Server {
             Ok(if page.is_empty() {
                 reports::affected::NOTHING.into()
             } else {
-                bounded(&plain(&page), ANSWER_LIMIT, "run `whichrules affected`")
+                truncated(&plain(&page), ANSWER_LIMIT, "run `whichrules affected`")
             })
         })
     }
@@ -205,13 +205,13 @@ impl Server {
         annotations(read_only_hint = true, open_world_hint = false)
     )]
     fn diff(&self, Parameters(ChangeSet { staged, base }): Parameters<ChangeSet>) -> ToolResult {
-        self.about("", |view, root, _| {
+        self.with_view_for("", |view, root, _| {
             let start = base
                 .filter(|base| !base.is_empty())
                 .map_or(Start::LastCommit, Start::MergeBase);
             let diff = diff::in_repository(&root.path, view, &start, &End::index_if(staged == Some(true)))?;
             let page = reports::diff::page(&diff, Medium::Terminal);
-            Ok(bounded(&plain(&page), ANSWER_LIMIT, "run `whichrules diff`"))
+            Ok(truncated(&plain(&page), ANSWER_LIMIT, "run `whichrules diff`"))
         })
     }
 }
@@ -228,7 +228,7 @@ impl ServerHandler for Server {
 }
 
 impl Server {
-    fn about(&self, path: &str, answer: impl FnOnce(&Rc<View>, &Root, &Target) -> ToolResult) -> ToolResult {
+    fn with_view_for(&self, path: &str, answer: impl FnOnce(&Rc<View>, &Root, &Target) -> ToolResult) -> ToolResult {
         let outside = || {
             format!(
                 "{} is outside the project. Give a path inside {}.",
@@ -236,7 +236,8 @@ impl Server {
                 self.root.path.display()
             )
         };
-        let (root, target) = super::locate(&self.root, &self.root.path.join(plain_path(path))).ok_or_else(outside)?;
+        let (root, target) =
+            super::locate(&self.root, &self.root.path.join(normalized_path(path))).ok_or_else(outside)?;
         let view = Rc::new(View::fixed(WorkingTree::new(&root.path), self.tools.clone().into()).guarded());
         let text = catch_unwind(AssertUnwindSafe(|| answer(&view, &root, &target)))
             .unwrap_or_else(|_| Err("An internal error occurred.".into()))?;
@@ -251,7 +252,7 @@ impl Server {
 }
 
 /// Normalizes a path from a model, which may be a `file:` URI or use backslashes on any system.
-fn plain_path(given: &str) -> String {
+fn normalized_path(given: &str) -> String {
     match System::THIS.path_of(given) {
         Some(path) => path,
         None => given.replace('\\', "/"),
@@ -259,12 +260,13 @@ fn plain_path(given: &str) -> String {
 }
 
 /// Truncates `text` to whole lines within `limit` bytes, and says how many lines are omitted and how to see them.
-fn bounded(text: &str, limit: usize, remedy: &str) -> String {
-    const CLOSING_LINE: usize = 120;
+fn truncated(text: &str, limit: usize, remedy: &str) -> String {
+    /// The space reserved for the last line, which says how much was omitted.
+    const CLOSING_LINE_BYTES: usize = 120;
     if text.len() <= limit {
         return text.to_owned();
     }
-    let end = text[..text.floor_char_boundary(limit - CLOSING_LINE)]
+    let end = text[..text.floor_char_boundary(limit - CLOSING_LINE_BYTES)]
         .rfind('\n')
         .map_or(0, |at| at + 1);
     format!(

@@ -20,10 +20,11 @@ fn locate(outer: &Root, path: &Path) -> Option<(Root, Target)> {
         return None;
     }
     let path = root::canonical(path);
-    let own = RootContext::default().root_of(&path);
-    let is_nested = matches!(own.basis, root::Basis::Git | root::Basis::Declared) && own.path.starts_with(&outer.path);
+    let nearest_root = RootContext::default().root_of(&path);
+    let is_nested = matches!(nearest_root.basis, root::Basis::Git | root::Basis::Declared)
+        && nearest_root.path.starts_with(&outer.path);
     let root = if is_nested && outer.basis != root::Basis::Chosen {
-        own
+        nearest_root
     } else {
         outer.clone()
     };

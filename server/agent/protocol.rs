@@ -15,9 +15,9 @@ pub struct Agent {
     pub measure: fn(&str) -> usize,
     /// Returns the paths that a tool call read or wrote.
     pub touched: fn(&Event) -> Vec<&str>,
-    /// The environment variable that names the start folder, for an agent whose events' `cwd` follows a `cd`.
+    /// The environment variable that names the start folder, for an agent whose `cwd` changes when it runs `cd`.
     pub start_variable: Option<&'static str>,
-    /// Whether the agent reports a sub-agent's compaction as if it were the parent's.
+    /// Whether the agent reports the summarizing of a sub-agent's context as if it happened to the parent's.
     pub mixes_up_compactions: bool,
 }
 
@@ -66,7 +66,8 @@ fn named_file(event: &Event) -> Vec<&str> {
 }
 
 fn patched_files(event: &Event) -> Vec<&str> {
-    const MARKERS: [&str; 4] = [
+    /// The prefixes of the lines that name a file in Codex's `apply_patch` format.
+    const FILE_HEADERS: [&str; 4] = [
         "*** Add File: ",
         "*** Update File: ",
         "*** Delete File: ",
@@ -77,7 +78,7 @@ fn patched_files(event: &Event) -> Vec<&str> {
         .filter(|_| event.tool_name.as_deref() == Some("apply_patch"));
     let lines = patch.unwrap_or_default().lines();
     lines
-        .filter_map(|line| MARKERS.iter().find_map(|marker| line.strip_prefix(marker)))
+        .filter_map(|line| FILE_HEADERS.iter().find_map(|marker| line.strip_prefix(marker)))
         .map(str::trim)
         .collect()
 }

@@ -11,9 +11,9 @@ use crate::tools::Loader;
 /// The documents that each tool loads for one target.
 pub struct Answer {
     pub target: Target,
-    /// One chain for each active tool, then one for each implied tool.
+    /// One chain for each tool that shows signs of use, then one for each tool in `implied`.
     pub chains: Vec<Chain>,
-    /// The tools that show no sign of use.
+    /// The tools that show no sign of use, but would read some of the documents.
     pub implied: Vec<&'static Tool>,
     /// The documents that `whichrules hook` adds, for each tool that has the hook set up.
     pub hooked: Vec<Hooked>,
@@ -80,32 +80,36 @@ impl Answer {
         let mut order: Vec<&RealPath> = Vec::new();
         let mut rows = FxHashMap::<&RealPath, Row>::default();
         for chain in &self.chains {
-            let mut fresh = Vec::new();
+            // This chain's new documents. They go before its next document that is already in `order`, or else last.
+            let mut unplaced = Vec::new();
             for entry in self.given(chain) {
-                let identity = &entry.document.real;
-                match rows.entry(identity) {
+                let real_path = &entry.document.real;
+                match rows.entry(real_path) {
                     Slot::Vacant(slot) => {
                         slot.insert(Row {
                             entry,
                             tools: vec![chain.tool],
                         });
-                        fresh.push(identity);
+                        unplaced.push(real_path);
                     }
                     Slot::Occupied(slot) => {
-                        slot.into_mut().absorb(entry, chain.tool);
+                        slot.into_mut().add_entry(entry, chain.tool);
                         if let Some(at) = order
                             .iter()
-                            .position(|placed| *placed == identity)
-                            .filter(|_| !fresh.is_empty())
+                            .position(|placed| *placed == real_path)
+                            .filter(|_| !unplaced.is_empty())
                         {
-                            order.splice(at..at, fresh.drain(..));
+                            order.splice(at..at, unplaced.drain(..));
                         }
                     }
                 }
             }
-            order.extend(fresh);
+            order.extend(unplaced);
         }
-        order.into_iter().filter_map(|identity| rows.remove(identity)).collect()
+        order
+            .into_iter()
+            .filter_map(|real_path| rows.remove(real_path))
+            .collect()
     }
 
     /// Returns each document that some tool rejects or may reject, once. Invalid chains are left out.
@@ -117,7 +121,7 @@ impl Answer {
             .filter(|chain| chain.valid)
             .flat_map(|chain| &chain.excluded);
         excluded
-            .filter(|out| out.reason.is_trouble() && seen.insert(&out.document.real))
+            .filter(|exclusion| exclusion.reason.is_trouble() && seen.insert(&exclusion.document.real))
             .collect()
     }
 
@@ -131,7 +135,8 @@ impl Answer {
 }
 
 impl<'a> Row<'a> {
-    fn absorb(&mut self, entry: &'a Entry, tool: &'static Tool) {
+    /// Adds a tool to the row, and shows its entry if [`Row::entry`] prefers that one.
+    fn add_entry(&mut self, entry: &'a Entry, tool: &'static Tool) {
         let rank = |entry: &Entry| (entry.document.is_link(), entry.loaded_bytes.is_some(), entry.activation);
         if rank(entry) < rank(self.entry) {
             self.entry = entry;

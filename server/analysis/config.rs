@@ -18,7 +18,9 @@ pub struct Config {
     exclude: Vec<Glob>,
     /// The severity override for each code. `None` turns the code off.
     severities: Vec<(Code, Option<Severity>)>,
+    /// The budget for the text that a tool always loads.
     pub always_bytes: Option<u64>,
+    /// The budget for the text that a tool loads for one path.
     pub chain_bytes: Option<u64>,
     pub sync_from: Option<String>,
     pub sync_to: Vec<String>,
@@ -51,20 +53,20 @@ fn read_config(view: &View, _: &str) -> Config {
                 config.read(field);
             }
         }
-        Ok(Err(error)) => config.mistake(
+        Ok(Err(error)) => config.report_mistake(
             error.span,
             format!("this file is not valid TOML ({})", error.message),
             "correct this line",
         ),
         Err(ReadError::Missing | ReadError::Denied(_)) if !view.has(CONFIG_FILE) => {}
         Err(ReadError::NotUtf8 { encoding, .. }) => {
-            config.mistake(
+            config.report_mistake(
                 0..0,
                 format!("this file is {}", encoding.unwrap_or("not UTF-8")),
                 "save it as UTF-8",
             );
         }
-        Err(_) => config.mistake(
+        Err(_) => config.report_mistake(
             0..0,
             "this file cannot be read".into(),
             "make it a readable, regular file of at most 256 KiB inside the project",
@@ -93,12 +95,12 @@ impl Config {
     fn read(&mut self, field: &Field) {
         match (field.key.as_str(), &field.node.value) {
             ("root", Value::Boolean(_)) => {}
-            ("root", _) => self.wrong_kind(field, "`true` or `false`"),
+            ("root", _) => self.report_wrong_type(field, "`true` or `false`"),
             ("tools", Value::List(items)) => {
                 let known: Vec<_> = tools::ids().collect();
                 let tools: Vec<_> = items
                     .iter()
-                    .filter_map(|item| self.choice(item, "a tool", &known))
+                    .filter_map(|item| self.read_choice(item, "a tool", &known))
                     .collect();
                 self.tools = (items.is_empty() || !tools.is_empty()).then_some(tools);
             }
@@ -107,7 +109,7 @@ impl Config {
                     self.read_exclusion(item);
                 }
             }
-            ("tools" | "exclude", _) => self.wrong_kind(field, "a list of strings"),
+            ("tools" | "exclude", _) => self.report_wrong_type(field, "a list of strings"),
             ("severity", Value::Map(fields)) => {
                 for field in fields {
                     self.read_severity(field);
@@ -123,8 +125,8 @@ impl Config {
                     self.read_sync(field);
                 }
             }
-            ("severity" | "budget" | "sync", _) => self.wrong_kind(field, "a table"),
-            _ => self.unknown(
+            ("severity" | "budget" | "sync", _) => self.report_wrong_type(field, "a table"),
+            _ => self.report_unknown(
                 &field.key,
                 field.key_span.clone(),
                 "a setting",
@@ -142,7 +144,7 @@ impl Config {
             Some(patterns) => self
                 .exclude
                 .extend(patterns.iter().map(|pattern| Glob::new(pattern, Dialect::SHELL))),
-            None => self.mistake(
+            None => self.report_mistake(
                 item.span.clone(),
                 "this is not a pattern, or there are too many".into(),
                 "write a string such as `\"fixtures/**\"`",
@@ -153,9 +155,9 @@ impl Config {
     fn read_severity(&mut self, field: &Field) {
         let Some(code) = Code::from_name(&field.key) else {
             let known: Vec<_> = Code::ALL.iter().map(|code| code.name()).collect();
-            return self.unknown(&field.key, field.key_span.clone(), "a diagnostic code", &known);
+            return self.report_unknown(&field.key, field.key_span.clone(), "a diagnostic code", &known);
         };
-        if let Some(level) = self.choice(&field.node, "a level", &["error", "warning", "info", "hint", "off"]) {
+        if let Some(level) = self.read_choice(&field.node, "a level", &["error", "warning", "info", "hint", "off"]) {
             self.severities.push((
                 code,
                 Severity::ALL.into_iter().find(|severity| severity.name() == level),
@@ -170,17 +172,17 @@ impl Config {
             None
         };
         match field.key.as_str() {
-            ALWAYS_BYTES | CHAIN_BYTES if bytes.is_none() => self.wrong_kind(field, "a whole number of bytes"),
+            ALWAYS_BYTES | CHAIN_BYTES if bytes.is_none() => self.report_wrong_type(field, "a whole number of bytes"),
             ALWAYS_BYTES => self.always_bytes = bytes,
             CHAIN_BYTES => self.chain_bytes = bytes,
-            other => self.unknown(other, field.key_span.clone(), "a budget", &[ALWAYS_BYTES, CHAIN_BYTES]),
+            other => self.report_unknown(other, field.key_span.clone(), "a budget", &[ALWAYS_BYTES, CHAIN_BYTES]),
         }
     }
 
     fn read_sync(&mut self, field: &Field) {
         let (sources, targets): (Vec<_>, Vec<_>) = (tools::ids().collect(), tools::target_ids().collect());
         match (field.key.as_str(), &field.node.value) {
-            ("from", _) => self.sync_from = self.choice(&field.node, "a tool", &sources),
+            ("from", _) => self.sync_from = self.read_choice(&field.node, "a tool", &sources),
             ("to", value) => {
                 let items = if let Value::List(items) = value {
                     &items[..]
@@ -189,18 +191,19 @@ impl Config {
                 };
                 self.sync_to = items
                     .iter()
-                    .filter_map(|item| self.choice(item, "a tool that `sync` writes for", &targets))
+                    .filter_map(|item| self.read_choice(item, "a tool that `sync` writes for", &targets))
                     .collect();
             }
-            (other, _) => self.unknown(other, field.key_span.clone(), "a setting of `sync`", &["from", "to"]),
+            (other, _) => self.report_unknown(other, field.key_span.clone(), "a setting of `sync`", &["from", "to"]),
         }
     }
 
-    fn choice(&mut self, node: &Node, what: &str, known: &[&str]) -> Option<String> {
+    /// Returns the node's text if it is in `known`, and otherwise reports that it is not `what`, such as "a tool".
+    fn read_choice(&mut self, node: &Node, what: &str, known: &[&str]) -> Option<String> {
         match node.as_text() {
             Some(text) if known.contains(&text) => return Some(text.to_owned()),
-            Some(text) => self.unknown(text, node.span.clone(), what, known),
-            None => self.mistake(
+            Some(text) => self.report_unknown(text, node.span.clone(), what, known),
+            None => self.report_mistake(
                 node.span.clone(),
                 format!("{} is not {what}", node.kind()),
                 format!("write {}, in quotes", names(known, "or")),
@@ -209,24 +212,24 @@ impl Config {
         None
     }
 
-    fn unknown(&mut self, name: &str, span: Span, what: &str, known: &[&str]) {
+    fn report_unknown(&mut self, name: &str, span: Span, what: &str, known: &[&str]) {
         let help = match closest(name, known.iter().copied()) {
             Some(near) => format!("write {}", code(near)),
             None if known.len() > tools::ALL.len() => "use a code as `whichrules check` prints it".into(),
             None => format!("write {}", names(known, "or")),
         };
-        self.mistake(span, format!("{} is not {what}", code(name)), help);
+        self.report_mistake(span, format!("{} is not {what}", code(name)), help);
     }
 
-    fn wrong_kind(&mut self, field: &Field, wanted: &str) {
-        self.mistake(
+    fn report_wrong_type(&mut self, field: &Field, wanted: &str) {
+        self.report_mistake(
             field.node.span.clone(),
             format!("{} cannot have this value", code(&field.key)),
             format!("write {wanted}"),
         );
     }
 
-    fn mistake(&mut self, span: Span, cause: String, help: impl Into<String>) {
+    fn report_mistake(&mut self, span: Span, cause: String, help: impl Into<String>) {
         let message = format!("This is ignored: {cause}");
         self.diagnostics
             .push_mut(Diagnostic::new(

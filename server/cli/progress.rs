@@ -9,16 +9,17 @@ use crate::model::words::count;
 
 /// How long a command runs before the progress line appears.
 const INITIAL_DELAY: Duration = Duration::from_secs(1);
-const REDRAW: Duration = Duration::from_millis(200);
+const REDRAW_INTERVAL: Duration = Duration::from_millis(200);
 
 struct Line {
     width: usize,
-    is_over: bool,
+    is_stopped: bool,
 }
 
+/// The state of the progress line. Holding the lock keeps the drawing thread from writing to stderr.
 static LINE: Mutex<Line> = Mutex::new(Line {
     width: 0,
-    is_over: false,
+    is_stopped: false,
 });
 
 /// Starts the thread that draws the progress line, if stderr is a terminal and logging is off.
@@ -27,29 +28,29 @@ pub fn start() {
         // If the thread cannot be spawned, the command runs without a progress line.
         let _ = std::thread::Builder::new()
             .name("progress".into())
-            .spawn(draw_until_over);
+            .spawn(draw_until_stopped);
     }
 }
 
 /// Erases the progress line, and runs `print` before the line can be redrawn.
 pub fn suspend(print: impl FnOnce()) {
     let mut line = line();
-    line.wipe();
+    line.erase();
     print();
 }
 
 /// Erases the progress line and stops redrawing it.
 pub fn stop() {
     let mut line = line();
-    line.wipe();
-    line.is_over = true;
+    line.erase();
+    line.is_stopped = true;
 }
 
-fn draw_until_over() {
+fn draw_until_stopped() {
     let started = Instant::now();
     std::thread::sleep(INITIAL_DELAY);
     while line().show(&describe(started.elapsed())) {
-        std::thread::sleep(REDRAW);
+        std::thread::sleep(REDRAW_INTERVAL);
     }
 }
 
@@ -71,14 +72,14 @@ fn line() -> MutexGuard<'static, Line> {
 impl Line {
     /// Draws `text` unless progress has been stopped, and returns whether to keep drawing.
     fn show(&mut self, text: &str) -> bool {
-        if !self.is_over {
+        if !self.is_stopped {
             self.width = self.width.max(text.len());
             let _ = io::stderr().write_all(format!("\r{text:0$}", self.width).as_bytes());
         }
-        !self.is_over
+        !self.is_stopped
     }
 
-    fn wipe(&mut self) {
+    fn erase(&mut self) {
         if self.width > 0 {
             let _ = write!(io::stderr(), "\r{}\r", " ".repeat(std::mem::take(&mut self.width)));
         }

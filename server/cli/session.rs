@@ -1,4 +1,4 @@
-//! Turns the paths that the user typed into projects and targets.
+//! Turns the paths that the user typed into projects and targets, which are files or folders within a project.
 
 use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
@@ -38,17 +38,17 @@ impl Session {
         if options.personal {
             print_stderr("warning: --personal changes nothing here: this answer is the same for the whole team");
         }
-        Self::with(options, None)
+        Self::with_personal_files(options, None)
     }
 
     /// Creates a session for a command that includes the user's own files when `--personal` is given.
     pub fn for_user(options: &ProjectOptions) -> Result<Self, String> {
         let missing = "--personal needs a home folder: set HOME, or on Windows USERPROFILE, to its absolute path";
         let personal = options.personal.then(|| Personal::of_this_process(None).ok_or(missing));
-        Self::with(options, personal.transpose()?)
+        Self::with_personal_files(options, personal.transpose()?)
     }
 
-    fn with(options: &ProjectOptions, personal: Option<Rc<Personal>>) -> Result<Self, String> {
+    fn with_personal_files(options: &ProjectOptions, personal: Option<Rc<Personal>>) -> Result<Self, String> {
         let mut context = RootContext::of_this_process();
         if let Some(root) = &options.root {
             let folder = root::existing(root).filter(|folder| root::is_folder(folder));
@@ -75,10 +75,13 @@ impl Session {
     pub fn locate(&mut self, typed: &Path) -> Result<(Rc<Project>, Target), String> {
         let written = self.base.join(typed);
         let path = root::canonical(&written);
-        let here = self.context.root_of(&self.base);
+        let current_root = self.context.root_of(&self.base);
         let seems_inside =
-            written.starts_with(&here.path) && !written.components().any(|part| part == Component::ParentDir);
-        if seems_inside && !path.starts_with(&here.path) && matches!(here.basis, Basis::Git | Basis::Declared) {
+            written.starts_with(&current_root.path) && !written.components().any(|part| part == Component::ParentDir);
+        if seems_inside
+            && !path.starts_with(&current_root.path)
+            && matches!(current_root.basis, Basis::Git | Basis::Declared)
+        {
             return Err(format!(
                 "{} lies behind a link that leaves the project: ask about {} instead",
                 shown(typed),
@@ -130,11 +133,11 @@ impl Session {
         ))
     }
 
-    /// Returns `typed` relative to the root without following symlinks, or `None` if its spelling does not show that.
+    /// Returns `typed` relative to the root without following symlinks, or `None` if it has `..` or starts elsewhere.
     pub fn as_typed(&self, project: &Project, typed: &Path) -> Option<String> {
         let written = self.base.join(typed);
-        let climbs = written.components().any(|part| part == Component::ParentDir);
-        root::relative(&project.root.path, &written).filter(|_| !climbs)
+        let has_parent_segment = written.components().any(|part| part == Component::ParentDir);
+        root::relative(&project.root.path, &written).filter(|_| !has_parent_segment)
     }
 
     /// Converts the filter options to `Filters`, and fails if one is not valid for this project and target.
@@ -178,7 +181,7 @@ impl Session {
     /// Returns the prefix that lets the user open a project's printed paths from the working folder.
     ///
     /// The prefix is the path down to the root if the root is below the working folder and `--root` was not given. For
-    /// one of the user's directories it is that directory's location. Otherwise it is empty.
+    /// a folder of personal files, such as `~/.claude`, it is that folder's absolute path. Otherwise it is empty.
     pub fn display_prefix(&self, project: &Project) -> String {
         if personal::is_users_folder(&project.view) {
             return project.view.location();
@@ -204,11 +207,11 @@ impl Session {
             }
             print_stderr(&format!("warning: {error}"));
         }
-        let spared = self
+        let not_needing_git = self
             .projects
             .iter()
             .filter(|project| project.view.git_failure().is_none());
-        for error in spared.filter_map(|project| project.view.optional_git_failure()) {
+        for error in not_needing_git.filter_map(|project| project.view.optional_git_failure()) {
             print_stderr(&format!(
                 "warning: findings that rest on git may be missing, because {error}"
             ));

@@ -9,8 +9,8 @@ use crate::model::words::code;
 
 /// Undoes a write that an earlier command was killed in the middle of. Call this before making a plan.
 pub fn recover() -> Result<(), String> {
-    let restored =
-        writer::recover(say_waiting).map_err(|error| format!("cannot repair an interrupted write: {error}"))?;
+    let restored = writer::recover(print_waiting_notice)
+        .map_err(|error| format!("cannot repair an interrupted write: {error}"))?;
     if let Some(file) = restored {
         print_stderr(&format!(
             "Restored {}, which an interrupted command had half written.",
@@ -22,14 +22,15 @@ pub fn recover() -> Result<(), String> {
 
 /// Writes `changes` to disk, and tells the user if it has to wait for another command that is writing.
 pub fn apply(project: &Project, changes: &[FileChange]) -> Result<(), WriteError> {
-    writer::apply(&project.root.path, changes, say_waiting)
+    writer::apply(&project.root.path, changes, print_waiting_notice)
 }
 
-fn say_waiting() {
+fn print_waiting_notice() {
     print_stderr("Waiting for another whichrules command that is writing. If you suspended one, resume or end it.");
 }
 
-/// Prints a plan's regressions, and returns the weight of the worst one that blocks the write.
+/// Prints a plan's regressions, which are the ways in which it would make an agent's rules worse.
+/// Returns the severity of the worst one that blocks the write.
 pub fn report_regressions(sentences: impl Fn(Weight) -> Vec<String>, is_forced: bool) -> Option<Weight> {
     let mut blocking = None;
     for weight in [Weight::Fatal, Weight::Cost, Weight::Notice] {

@@ -12,14 +12,15 @@ pub struct Cancelled;
 pub type ShouldCancel = Rc<dyn Fn() -> bool>;
 
 thread_local! {
-    static ACTIVE: RefCell<Option<ShouldCancel>> = const { RefCell::new(None) };
+    /// The callback of the innermost `cancellable` call on this thread. It is `None` during `uninterrupted`.
+    static CURRENT_CALLBACK: RefCell<Option<ShouldCancel>> = const { RefCell::new(None) };
 }
 
-/// Runs `work`, and unwinds out of it once `should_cancel` is true. The work must change nothing but the memo.
+/// Runs `work`, and unwinds out of it once `should_cancel` is true. The work must change only memoised results.
 pub fn cancellable<T>(should_cancel: &ShouldCancel, work: impl FnOnce() -> T) -> Result<T, Cancelled> {
-    let outer = ACTIVE.replace(Some(should_cancel.clone()));
+    let outer = CURRENT_CALLBACK.replace(Some(should_cancel.clone()));
     let outcome = catch_unwind(AssertUnwindSafe(work));
-    ACTIVE.set(outer);
+    CURRENT_CALLBACK.set(outer);
     outcome.map_err(|payload| match payload.downcast::<Cancelled>() {
         Ok(_) => Cancelled,
         Err(panic) => resume_unwind(panic),
@@ -28,13 +29,13 @@ pub fn cancellable<T>(should_cancel: &ShouldCancel, work: impl FnOnce() -> T) ->
 
 /// Runs `work` to completion, then cancels the enclosing work if cancellation was requested.
 pub(super) fn uninterrupted<T>(work: impl FnOnce() -> T) -> T {
-    let active = ACTIVE.take();
+    let active = CURRENT_CALLBACK.take();
     let result = work();
     if let Some(should_cancel) = active {
         if should_cancel() {
             resume_unwind(Box::new(Cancelled));
         }
-        ACTIVE.set(Some(should_cancel));
+        CURRENT_CALLBACK.set(Some(should_cancel));
     }
     result
 }

@@ -25,12 +25,12 @@ pub enum ReadError {
     NotUtf8 {
         /// The file's encoding, if it is recognisable.
         encoding: Option<&'static str>,
-        /// The text with `_` for each invalid byte, which preserves offsets. A wide encoding keeps only its ASCII.
+        /// The text with `_` for each invalid byte, which preserves offsets. UTF-16 and UTF-32 keep only ASCII.
         legible: Rc<str>,
         bytes: u64,
     },
     TooLarge(u64),
-    /// The file is private, and the view is guarded.
+    /// The file is private, and the view refuses to read private files. See `View::guarded`.
     Withheld(Private),
 }
 
@@ -44,8 +44,8 @@ pub enum Contents {
     TooLarge(u64),
 }
 
-/// Decodes the contents of the file at `real` as UTF-8, rejecting more than `limit` bytes.
-pub fn decode(real: &str, contents: std::io::Result<Contents>, limit: u64) -> Reading {
+/// Decodes the contents of the file at `real_path` as UTF-8, rejecting more than `limit` bytes.
+pub fn decode(real_path: &str, contents: std::io::Result<Contents>, limit: u64) -> Reading {
     let bytes = match contents {
         Ok(Contents::Bytes(bytes)) if bytes.len() as u64 > limit => {
             return Err(ReadError::TooLarge(bytes.len() as u64));
@@ -61,7 +61,7 @@ pub fn decode(real: &str, contents: std::io::Result<Contents>, limit: u64) -> Re
     }
     let text = String::from_utf8(bytes).map_err(|error| not_utf8(None, error.as_bytes()))?;
     Ok(Rc::new(Source {
-        real: RealPath::resolved(real),
+        real: RealPath::resolved(real_path),
         text,
     }))
 }

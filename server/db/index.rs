@@ -91,11 +91,11 @@ impl Collector {
 }
 
 impl TrackedFiles {
-    /// Reads git's zero-terminated records. `path_in` extracts a record's path, or returns `None` to skip it.
-    pub fn read(output: &mut dyn BufRead, path_in: fn(&str) -> Option<&str>) -> io::Result<Self> {
+    /// Reads git's zero-terminated records. `path_of_record` returns `None` to skip a record.
+    pub fn read(output: &mut dyn BufRead, path_of_record: fn(&str) -> Option<&str>) -> io::Result<Self> {
         let (mut collector, mut file) = (Collector::default(), Vec::new());
         while output.read_until(0, &mut file)? > 0 {
-            if let Some(path) = path_in(String::from_utf8_lossy(&file).trim_end_matches('\0')) {
+            if let Some(path) = path_of_record(String::from_utf8_lossy(&file).trim_end_matches('\0')) {
                 collector.add(path);
             }
             file.clear();
@@ -123,17 +123,17 @@ impl TrackedFiles {
             .get(path::parent(base))
             .into_iter()
             .flat_map(|names| names.split_terminator('\0'));
-        let itself = siblings
+        let base_as_file = siblings
             .filter(move |name| *name == path::name(base))
             .map(move |_| base.to_owned());
-        let start = if base.is_empty() {
+        let prefix = if base.is_empty() {
             String::new()
         } else {
             format!("{base}/")
         };
         let deeper = self
             .0
-            .range(start..)
+            .range(prefix..)
             .take_while(move |(folder, _)| path::contains(base, folder));
         let folders = self
             .0
@@ -141,7 +141,7 @@ impl TrackedFiles {
             .filter(|_| !base.is_empty())
             .into_iter()
             .chain(deeper);
-        itself.chain(
+        base_as_file.chain(
             folders.flat_map(|(folder, names)| names.split_terminator('\0').map(|name| path::join(folder, name))),
         )
     }

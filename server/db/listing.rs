@@ -19,6 +19,7 @@ pub enum EntryKind {
     MisnamedFolder,
 }
 
+/// One entry. `start` and `length` locate its name in `Listing::names`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct ListingEntry {
     start: u32,
@@ -54,7 +55,7 @@ impl Listing {
         }
     }
 
-    /// The part that the directory walk depends on: the subfolders, and the files that can make it skip one.
+    /// The part that the directory walk depends on: the subfolders, and the files that can exclude a folder.
     pub(super) fn structure() -> Part {
         Part::named("/")
     }
@@ -62,7 +63,7 @@ impl Listing {
     pub fn kind(&self, name: &str) -> Option<EntryKind> {
         let found = self
             .entries
-            .binary_search_by(|entry| order(entry.bytes(&self.names), name.as_bytes()));
+            .binary_search_by(|entry| compare_names(entry.bytes(&self.names), name.as_bytes()));
         found.ok().map(|at| self.entries[at].kind)
     }
 
@@ -109,7 +110,7 @@ impl ListingEntry {
 }
 
 /// Compares names in byte order. They are short and mostly differ early, so a loop beats the `memcmp` call in `cmp`.
-fn order(one: &[u8], other: &[u8]) -> Ordering {
+fn compare_names(one: &[u8], other: &[u8]) -> Ordering {
     match one.iter().zip(other).find(|(a, b)| a != b) {
         Some((a, b)) => a.cmp(b),
         None => one.len().cmp(&other.len()),
@@ -128,7 +129,7 @@ impl<Name: AsRef<str>> FromIterator<(Name, EntryKind)> for Listing {
                 names.push_str(name.as_ref());
             }
         }
-        entries.sort_by(|a, b| order(a.bytes(&names), b.bytes(&names)));
+        entries.sort_by(|a, b| compare_names(a.bytes(&names), b.bytes(&names)));
         entries.dedup_by(|a, b| a.bytes(&names) == b.bytes(&names));
         // Copy the buffers, since shrinking them in place would leave a hole in the heap behind each listing.
         Self {
@@ -142,10 +143,10 @@ impl<Name: AsRef<str>> FromIterator<(Name, EntryKind)> for Listing {
 /// Each name is a part, and so is each group of names that differ only in letter case or accent encoding.
 impl Parts for Listing {
     fn differences(&self, earlier: &Self) -> Vec<Part> {
-        let came = self.iter().filter(|(name, kind)| earlier.kind(name) != Some(*kind));
-        let went = earlier.iter().filter(|(name, kind)| self.kind(name) != Some(*kind));
+        let added = self.iter().filter(|(name, kind)| earlier.kind(name) != Some(*kind));
+        let removed = earlier.iter().filter(|(name, kind)| self.kind(name) != Some(*kind));
         let mut parts = Vec::new();
-        for (name, kind) in came.chain(went) {
+        for (name, kind) in added.chain(removed) {
             parts.extend([Part::named(name), Part::named(path::folded(name))]);
             let is_folder = matches!(kind, EntryKind::Folder | EntryKind::MisnamedFolder);
             if is_folder || [".git", ".gitignore", CONFIG_FILE].contains(&name) {
@@ -158,7 +159,7 @@ impl Parts for Listing {
 
 impl PartialEq for Listing {
     fn eq(&self, other: &Self) -> bool {
-        let is_clone = self.names == other.names && self.entries == other.entries;
-        self.error == other.error && (is_clone || self.iter().eq(other.iter()))
+        let has_same_layout = self.names == other.names && self.entries == other.entries;
+        self.error == other.error && (has_same_layout || self.iter().eq(other.iter()))
     }
 }

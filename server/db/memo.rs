@@ -1,7 +1,7 @@
 //! Memoises query results and their dependencies, so that a change invalidates exactly what it affects.
 //!
 //! A query depends on a whole value, or on one [`Part`] of it. When a value is outdated, dependents of the whole are
-//! invalidated at once. Dependents of a part wait until the value is recomputed, and survive if that part is unchanged.
+//! invalidated at once. Dependents of a part wait until the value is recomputed, and stay valid if that part is equal.
 
 use std::any::{Any, TypeId};
 use std::cell::{Cell, RefCell};
@@ -30,7 +30,7 @@ pub trait Parts {
     fn differences(&self, earlier: &Self) -> Vec<Part>;
 }
 
-/// Identifies a query by its function and the addresses of the constants that it is about.
+/// Identifies a query by its function and the addresses of up to two constant arguments, such as a tool.
 pub(super) type QueryId = (TypeId, [usize; 2]);
 /// A type-erased query result.
 pub(super) type Value = Rc<dyn Any>;
@@ -45,12 +45,14 @@ pub(super) struct Refresher<Context> {
     pub differences: fn(&Value, &Value) -> Vec<Part>,
 }
 
+/// The slots of one query, by key.
 struct Table<Context> {
     name: &'static str,
     slots: FxHashMap<Rc<str>, SlotId>,
     refresher: Option<Rc<Refresher<Context>>>,
 }
 
+/// One query's result for one key. `query` is an index into `Memo::tables`, and `value` is `None` while outdated.
 struct Slot {
     query: u32,
     key: Rc<str>,
@@ -58,6 +60,7 @@ struct Slot {
     dependents: Dependents,
 }
 
+/// The part that was read, and the slot of the query that read it.
 type Dependent = (Part, SlotId);
 
 /// The queries that read a value. Nearly every value has one or two, and a few have thousands.
@@ -67,12 +70,13 @@ enum Dependents {
 }
 
 impl Dependents {
-    const MOST_OF_FEW: usize = 24;
+    /// The number of dependents above which they move from a `Vec` to a hash set.
+    const MAX_IN_VEC: usize = 24;
 
     fn insert(&mut self, dependent: Dependent) {
         match self {
             Self::Few(few) if few.contains(&dependent) => {}
-            Self::Few(few) if few.len() < Self::MOST_OF_FEW => {
+            Self::Few(few) if few.len() < Self::MAX_IN_VEC => {
                 if few.len() == few.capacity() {
                     few.reserve_exact(3);
                 }
@@ -124,7 +128,7 @@ impl Dependents {
 
 /// A store of query results and the dependencies between them.
 pub(super) struct Memo<Context> {
-    /// Whether dependencies are recorded. They are not when nothing will change, as in a single command.
+    /// Whether dependencies are recorded. This is false when the files will not change, as in a single command.
     records_dependents: bool,
     queries: RefCell<FxHashMap<QueryId, u32>>,
     tables: RefCell<Vec<Table<Context>>>,
@@ -272,12 +276,13 @@ impl<Context> Memo<Context> {
             let slot = &mut slots[id as usize];
             let Some(value) = slot.value.take() else { continue };
             self.revision.set(self.revision.get() + 1);
-            // If a value is outdated twice before it is compared, its dependents saw two values, so none survives.
-            let is_second_time = needs_revalidation.remove(&id).is_some();
+            // If a value is outdated twice before a comparison, its dependents may have seen either version.
+            // One comparison cannot cover both, so all of them are invalidated.
+            let was_already_outdated = needs_revalidation.remove(&id).is_some();
             let can_compare = self.tables.borrow()[slot.query as usize].refresher.is_some();
             stale.extend(
                 slot.dependents
-                    .take(|part| part == Part::WHOLE || is_second_time || !can_compare),
+                    .take(|part| part == Part::WHOLE || was_already_outdated || !can_compare),
             );
             if !slot.dependents.is_empty() {
                 needs_revalidation.insert(id, value);
@@ -285,7 +290,7 @@ impl<Context> Memo<Context> {
         }
     }
 
-    /// Frees the slots of invalidated values once they are the majority. Callers must not keep a [`SlotId`] across it.
+    /// Frees the slots of invalidated values once they are the majority. This makes every existing [`SlotId`] invalid.
     pub fn compact(&self) {
         let (mut slots, mut tables) = (self.slots.borrow_mut(), self.tables.borrow_mut());
         let is_idle = self.running.get().is_none()
@@ -312,7 +317,7 @@ impl<Context> Memo<Context> {
         }
     }
 
-    /// Applies several changes as one, so that nothing is computed from half of them.
+    /// Applies several changes as one, by postponing revalidation until all of them are made.
     pub fn change(&self, changes: impl FnOnce()) {
         let earlier = self.defers_revalidation.replace(true);
         changes();
@@ -331,13 +336,13 @@ impl<Context> Memo<Context> {
     }
 
     fn compare_outdated(&self, context: &Context) {
-        /// The most values to compare. Beyond that, invalidating their dependents avoids long uninterruptible work.
-        const MOST_COMPARED: usize = 64;
+        /// Comparing cannot be cancelled, so after this many values the remaining dependents are simply invalidated.
+        const MAX_COMPARED: usize = 64;
         for number in 0.. {
             let Some(id) = self.needs_revalidation.borrow().keys().next().copied() else {
                 break;
             };
-            match (number < MOST_COMPARED)
+            match (number < MAX_COMPARED)
                 .then(|| self.changed_parts(context, id))
                 .flatten()
             {

@@ -32,13 +32,13 @@ pub struct MemoryDisk {
 }
 
 impl MemoryDisk {
-    fn look(&self, action: &str, path: &str) -> Option<Item> {
+    fn log_and_get(&self, action: &str, path: &str) -> Option<Item> {
         self.calls.lock().unwrap().push(format!("{action} {path}"));
-        let stored = self.as_stored(path);
+        let stored = self.stored_spelling(path);
         self.items.lock().unwrap().get(&stored).cloned()
     }
 
-    fn as_stored(&self, path: &str) -> String {
+    fn stored_spelling(&self, path: &str) -> String {
         if !self.is_macos {
             return path.to_owned();
         }
@@ -53,8 +53,8 @@ impl MemoryDisk {
 
 impl Snapshot for MemoryDisk {
     fn list(&self, folder: &str) -> Listing {
-        self.look("list", folder);
-        let folder = &self.as_stored(folder);
+        self.log_and_get("list", folder);
+        let folder = &self.stored_spelling(folder);
         let items = self.items.lock().unwrap();
         let below = items
             .iter()
@@ -72,7 +72,7 @@ impl Snapshot for MemoryDisk {
     }
 
     fn read(&self, file: &str, limit: u64) -> Reading {
-        let contents = match self.look("read", file) {
+        let contents = match self.log_and_get("read", file) {
             Some(Item::File(bytes) | Item::Untracked(bytes)) => Ok(Contents::Bytes(bytes)),
             Some(Item::Huge(size)) if size > limit => Ok(Contents::TooLarge(size)),
             None => Err(io::ErrorKind::NotFound.into()),
@@ -82,7 +82,7 @@ impl Snapshot for MemoryDisk {
     }
 
     fn read_link(&self, link: &str) -> io::Result<String> {
-        match self.look("link", link) {
+        match self.log_and_get("link", link) {
             Some(Item::Link(target)) => Ok(target),
             _ => Err(io::ErrorKind::NotFound.into()),
         }
@@ -105,7 +105,7 @@ impl Snapshot for MemoryDisk {
     }
 
     fn git_index(&self) -> GitIndex {
-        self.look("index", "");
+        self.log_and_get("index", "");
         let items = self.items.lock().unwrap();
         let tracked = items
             .iter()

@@ -25,7 +25,7 @@ enum Replacement {
         path: String,
         kind: EntryKind,
     },
-    Nothing,
+    Removed,
 }
 
 impl Overlay {
@@ -45,7 +45,7 @@ impl Overlay {
 
     /// Removes a file. As in git, a folder that is left empty disappears too.
     pub fn remove(&mut self, file: &str) {
-        self.entries.insert(file.to_owned(), Replacement::Nothing);
+        self.entries.insert(file.to_owned(), Replacement::Removed);
     }
 
     /// Copies the file or link at `source` in `from` to `file`, or removes `file` if there is no such source.
@@ -69,22 +69,22 @@ impl Overlay {
         self.untracked.extend(files.cloned());
     }
 
-    /// Returns the edited names in `folder`. The flag is true where the edit is below the name rather than at it.
+    /// Returns the edited names in `folder`. The flag is true if the name is a folder that contains an edited path.
     fn edited_names(&self, folder: &str) -> Vec<(&str, bool)> {
-        let start = if folder.is_empty() {
+        let prefix = if folder.is_empty() {
             String::new()
         } else {
             format!("{folder}/")
         };
         let mut names = Vec::new();
-        let mut rest = self.entries.range(start.clone()..);
-        while let Some(inner) = rest.next().and_then(|(file, _)| file.strip_prefix(&start)) {
+        let mut rest = self.entries.range(prefix.clone()..);
+        while let Some(inner) = rest.next().and_then(|(file, _)| file.strip_prefix(&prefix)) {
             match inner.split_once('/') {
                 None => names.push((inner, false)),
                 Some((name, _)) => {
                     names.push((name, true));
-                    // `0` is the character after `/`.
-                    rest = self.entries.range(format!("{start}{name}0")..);
+                    // Skip the other edits below `name`. `0` is the character after `/`.
+                    rest = self.entries.range(format!("{prefix}{name}0")..);
                 }
             }
         }
@@ -95,9 +95,9 @@ impl Overlay {
         let mut pending = vec![folder.to_owned()];
         while let Some(folder) = pending.pop() {
             let edited = self.edited_names(&folder);
-            let untouched = real_listing(&self.base, &folder);
+            let base_listing = real_listing(&self.base, &folder);
             let edited_names: BTreeSet<&str> = edited.iter().map(|(name, _)| *name).collect();
-            if untouched.iter().any(|(name, _)| !edited_names.contains(name)) {
+            if base_listing.iter().any(|(name, _)| !edited_names.contains(name)) {
                 return false;
             }
             for (name, has_edits_below) in edited {
@@ -115,11 +115,11 @@ impl Overlay {
         match self.entries.get(path)? {
             Replacement::Text(_) => Some(EntryKind::File),
             Replacement::Copy { kind, .. } => Some(*kind),
-            Replacement::Nothing => None,
+            Replacement::Removed => None,
         }
     }
 
-    /// The view and the path from which an entry that is not plain text is read.
+    /// Returns the view and path from which `file` was copied, or the base view and `file` if it is not a copy.
     fn origin<'a>(&'a self, file: &'a str) -> (&'a View, &'a str) {
         match self.entries.get(file) {
             Some(Replacement::Copy { from, path, .. }) => (from, path),
@@ -128,7 +128,7 @@ impl Overlay {
     }
 }
 
-/// Lists a folder without following links. The listing is empty if the path contains one.
+/// Lists a folder without following links. The listing is empty if the path contains a link.
 fn real_listing(view: &View, folder: &str) -> Rc<Listing> {
     let is_real = view.locate(folder).is_ok_and(|end| end.real.as_str() == folder);
     if is_real {
@@ -168,7 +168,7 @@ impl Snapshot for Overlay {
                     text,
                 }))
             }
-            Some(Replacement::Nothing) => Err(ReadError::Missing),
+            Some(Replacement::Removed) => Err(ReadError::Missing),
             None => self.base.read(file, limit),
         }
     }

@@ -23,7 +23,7 @@ pub trait Snapshot {
     /// Returns a link's target, as written.
     fn read_link(&self, link: &str) -> io::Result<String>;
 
-    /// Resolves a link that is absolute or climbs above the root. Returns `None` if it ends outside the root.
+    /// Resolves a link whose target is absolute or goes above the root. Returns `None` if it ends outside the root.
     fn link_end(&self, link: &str) -> io::Result<Option<String>>;
 
     /// Returns the identity of a file that has several hard links, and `None` for any other file.

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use crate::syntax::path;
 
 /// The number of folders in a batch. Work that covers every file is memoised per batch.
-const BATCH: usize = 32;
+const BATCH_SIZE: usize = 32;
 
 /// The result of the directory walk.
 #[derive(Default)]
@@ -28,18 +28,18 @@ impl Tree {
 
     /// The walked folders at and below `top`.
     pub fn below<'a>(&'a self, top: &str) -> impl Iterator<Item = &'a str> + use<'a> {
-        let from = |start: &str| self.folders.partition_point(|folder| folder.as_str() < start);
-        let itself = self
+        let first_at_or_after = |start: &str| self.folders.partition_point(|folder| folder.as_str() < start);
+        let top_folder = self
             .position(top)
             .filter(|_| !top.is_empty())
             .map(|at| &self.folders[at]);
-        // `0` is the character after `/`.
+        // `0` is the character after `/`, so the range covers exactly the paths that start with `top/`.
         let inner = if top.is_empty() {
             0..self.folders.len()
         } else {
-            from(&format!("{top}/"))..from(&format!("{top}0"))
+            first_at_or_after(&format!("{top}/"))..first_at_or_after(&format!("{top}0"))
         };
-        itself.into_iter().chain(&self.folders[inner]).map(String::as_str)
+        top_folder.into_iter().chain(&self.folders[inner]).map(String::as_str)
     }
 
     /// The folders with this name, in any letter case.
@@ -63,14 +63,14 @@ impl Tree {
         self.folders
             .iter()
             .take(1)
-            .chain(self.folders.iter().skip(1).step_by(BATCH))
+            .chain(self.folders.iter().skip(1).step_by(BATCH_SIZE))
             .map(String::as_str)
     }
 
     /// Returns the folders of the batch with this key.
     pub fn batch(&self, key: &str) -> &[String] {
         let Some(start) = self.position(key) else { return &[] };
-        let length = if start == 0 { 1 } else { BATCH };
+        let length = if start == 0 { 1 } else { BATCH_SIZE };
         &self.folders[start..self.folders.len().min(start + length)]
     }
 

@@ -5,7 +5,8 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
+/// How long after its last write `prune` keeps a file.
+const MAX_AGE: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
 /// Returns a cache subfolder that only this user can enter, creating it if needed. Falls back to the temporary folder
 /// if the cache is not writable.
@@ -17,12 +18,12 @@ pub fn private_folder(name: &str) -> io::Result<PathBuf> {
         .or_else(dirs::cache_dir)
         .ok_or_else(|| io::Error::other("no cache folder is known"));
     cache
-        .and_then(|cache| create(&cache.join("whichrules"), name))
+        .and_then(|cache| create_private(&cache.join("whichrules"), name))
         .or_else(|error| {
             let user = std::env::var("USER")
                 .unwrap_or_default()
                 .replace(|c: char| !c.is_alphanumeric(), "");
-            create(&std::env::temp_dir().join(format!("whichrules-{user}")), name).map_err(|_| error)
+            create_private(&std::env::temp_dir().join(format!("whichrules-{user}")), name).map_err(|_| error)
         })
 }
 
@@ -43,7 +44,7 @@ pub fn replace(folder: &Path, name: &str, text: &str) -> io::Result<PathBuf> {
     Ok(file)
 }
 
-fn create(top: &Path, name: &str) -> io::Result<PathBuf> {
+fn create_private(top: &Path, name: &str) -> io::Result<PathBuf> {
     let folder = top.join(name);
     let mut builder = DirBuilder::new();
     #[cfg(unix)]
@@ -51,7 +52,7 @@ fn create(top: &Path, name: &str) -> io::Result<PathBuf> {
     builder.recursive(true).create(&folder)?;
     // Creating a file proves that the folder is writable, and reveals the current user's ID.
     let probe = tempfile::tempfile_in(&folder)?.metadata()?;
-    if is_own(&fs::symlink_metadata(top)?, &probe) {
+    if has_same_owner(&fs::symlink_metadata(top)?, &probe) {
         Ok(folder)
     } else {
         Err(io::Error::other("the cache folder belongs to another user"))
@@ -59,13 +60,13 @@ fn create(top: &Path, name: &str) -> io::Result<PathBuf> {
 }
 
 #[cfg(unix)]
-fn is_own(folder: &fs::Metadata, own_file: &fs::Metadata) -> bool {
+fn has_same_owner(folder: &fs::Metadata, own_file: &fs::Metadata) -> bool {
     use std::os::unix::fs::MetadataExt;
     folder.uid() == own_file.uid()
 }
 
 #[cfg(not(unix))]
-fn is_own(_: &fs::Metadata, _: &fs::Metadata) -> bool {
+fn has_same_owner(_: &fs::Metadata, _: &fs::Metadata) -> bool {
     true
 }
 
@@ -75,7 +76,7 @@ pub fn prune(folder: &Path) {
         entry
             .metadata()
             .and_then(|m| m.modified())
-            .is_ok_and(|at| at.elapsed().is_ok_and(|age| age > KEPT_FOR))
+            .is_ok_and(|at| at.elapsed().is_ok_and(|age| age > MAX_AGE))
     };
     for entry in fs::read_dir(folder).into_iter().flatten().flatten().filter(is_old) {
         // Another process may have deleted it first.

@@ -10,16 +10,16 @@ use super::git::revisions::{self, RevisionError};
 use crate::db::git_error::GitError;
 use crate::db::{Overlay, View};
 
-/// The older side of a change set.
+/// The older state in a change set.
 #[derive(Clone, Default)]
 pub enum Start {
     #[default]
     LastCommit,
-    /// The merge base of this revision and the newer side.
+    /// The merge base of this revision and the newer state.
     MergeBase(String),
 }
 
-/// The newer side of a change set.
+/// The newer state in a change set.
 #[derive(Clone, Default, PartialEq)]
 pub enum End {
     /// The working tree, including untracked files.
@@ -30,7 +30,7 @@ pub enum End {
 }
 
 impl Start {
-    /// Returns the name of this side for use in a report.
+    /// Returns the name of this state for use in a report.
     pub fn name(&self) -> String {
         match self {
             Self::LastCommit => "HEAD".into(),
@@ -40,7 +40,7 @@ impl Start {
 }
 
 impl End {
-    /// Returns the name of this side for use in a report.
+    /// Returns the name of this state for use in a report.
     pub fn name(&self) -> String {
         match self {
             Self::WorkingTree => "working tree".into(),
@@ -63,13 +63,13 @@ pub struct Changes {
     pub paths: Vec<String>,
     /// The renamed files, as a map from old path to new path.
     pub renames: BTreeMap<String, String>,
-    stored: Vec<GitSnapshot>,
+    git_snapshots: Vec<GitSnapshot>,
 }
 
 impl Changes {
     /// Builds the change set as this checkout sees it.
     ///
-    /// Files that git does not compare, such as ignored files, are on both sides.
+    /// Files that git does not compare, such as ignored files, are in both states.
     pub fn in_checkout(
         root: &Path,
         working_tree: &Rc<View>,
@@ -79,7 +79,7 @@ impl Changes {
         let end = End::index_if(is_staged);
         let commit = base_commit(root, start, &end)?;
         let Delta { paths, renames, .. } = delta(root, commit.as_deref(), &end)?;
-        let earlier = stored_at(root, commit.as_deref())?.with_links_as_checked_out(root);
+        let earlier = commit_snapshot(root, commit.as_deref())?.with_links_as_checked_out(root);
         let index = is_staged.then(|| GitSnapshot::index(root)).transpose()?;
         let index = index.map(|index| index.with_links_as_checked_out(root));
         let after = match &index {
@@ -91,32 +91,32 @@ impl Changes {
             after,
             paths,
             renames,
-            stored: index.into_iter().chain([earlier]).collect(),
+            git_snapshots: index.into_iter().chain([earlier]).collect(),
         })
     }
 
-    /// Builds the change set as any clone would see it. An untracked file that `is_private` accepts is on neither side.
+    /// Builds the change set as any clone would see it. An untracked file that `is_private` accepts is left out.
     ///
-    /// `meanwhile` is called with the older view while git computes the difference.
+    /// `while_comparing` is called with the older view while git computes the difference.
     pub fn for_everyone(
         root: &Path,
         working_tree: &Rc<View>,
         start: &Start,
         end: &End,
         is_private: impl Fn(&str) -> bool,
-        meanwhile: impl FnOnce(&Rc<View>),
+        while_comparing: impl FnOnce(&Rc<View>),
     ) -> Result<Self, RevisionError> {
         let commit = base_commit(root, start, end)?;
         let (earlier, delta) = std::thread::scope(|scope| {
             let comparing = scope.spawn(|| delta(root, commit.as_deref(), end));
-            let earlier = stored_at(root, commit.as_deref())
+            let earlier = commit_snapshot(root, commit.as_deref())
                 .map(|stored| match end {
                     End::WorkingTree => stored.with_links_as_checked_out(root),
                     End::Index | End::Revision(_) => stored,
                 })
                 .map(|stored| (Rc::new(working_tree.with_snapshot(stored.clone())), stored));
             if let Ok((view, _)) = &earlier {
-                meanwhile(view);
+                while_comparing(view);
             }
             (earlier, comparing.join())
         });
@@ -142,13 +142,16 @@ impl Changes {
             after,
             paths: delta.paths,
             renames: delta.renames,
-            stored: later.into_iter().chain([earlier]).collect(),
+            git_snapshots: later.into_iter().chain([earlier]).collect(),
         })
     }
 
     /// Fails if git was unable to provide any of the files requested so far.
     pub fn check_complete(&self) -> Result<(), GitError> {
-        self.stored.iter().find_map(GitSnapshot::failure).map_or(Ok(()), Err)
+        self.git_snapshots
+            .iter()
+            .find_map(GitSnapshot::failure)
+            .map_or(Ok(()), Err)
     }
 
     /// Builds a change set from two existing views, without running git.
@@ -158,7 +161,7 @@ impl Changes {
             after,
             paths,
             renames,
-            stored: Vec::new(),
+            git_snapshots: Vec::new(),
         }
     }
 }
@@ -178,13 +181,13 @@ pub fn renames(root: &Path, start: &Start) -> Result<Moved, RevisionError> {
     let commit = base_commit(root, start, &End::WorkingTree)?;
     let Delta { paths, renames, .. } = delta(root, commit.as_deref(), &End::WorkingTree)?;
     Ok(Moved {
-        original: stored_at(root, commit.as_deref().filter(|_| !renames.is_empty()))?,
+        original: commit_snapshot(root, commit.as_deref().filter(|_| !renames.is_empty()))?,
         files: renames,
         paths,
     })
 }
 
-/// Resolves the older side to a commit hash. Returns `None` if the repository has no commits yet.
+/// Resolves the older state to a commit hash. Returns `None` if the repository has no commits yet.
 fn base_commit(root: &Path, start: &Start, end: &End) -> Result<Option<String>, RevisionError> {
     revisions::require_repository(root)?;
     Ok(match (start, end) {
@@ -203,7 +206,7 @@ fn delta(root: &Path, commit: Option<&str>, end: &End) -> Result<Delta, Revision
     }?)
 }
 
-fn stored_at(root: &Path, commit: Option<&str>) -> Result<GitSnapshot, GitError> {
+fn commit_snapshot(root: &Path, commit: Option<&str>) -> Result<GitSnapshot, GitError> {
     commit.map_or_else(
         || Ok(GitSnapshot::empty(root)),
         |commit| GitSnapshot::commit(root, commit),

@@ -27,7 +27,7 @@ pub fn is_draft(name: &str) -> bool {
 /// Takes the write lock, waiting if needed, and removes leftover drafts from `folders`. The lock is held until the
 /// returned file is dropped.
 ///
-/// Without the lock, one run's rollback could delete text that another run has moved there from its source.
+/// Without the lock, one run's rollback could delete a file into which another run has just moved text.
 pub fn acquire_write_lock(
     folders: impl Iterator<Item = impl AsRef<Path>>,
     before_waiting: impl FnOnce(),

@@ -2,8 +2,8 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-static FOLDERS: AtomicUsize = AtomicUsize::new(0);
-static FILES: AtomicUsize = AtomicUsize::new(0);
+static FOLDERS_LISTED: AtomicUsize = AtomicUsize::new(0);
+static FILES_READ: AtomicUsize = AtomicUsize::new(0);
 
 /// The number of folders listed and files read by this process.
 pub struct IoStats {
@@ -14,16 +14,16 @@ pub struct IoStats {
 impl IoStats {
     pub fn so_far() -> Self {
         Self {
-            folders: FOLDERS.load(Ordering::Relaxed),
-            files: FILES.load(Ordering::Relaxed),
+            folders: FOLDERS_LISTED.load(Ordering::Relaxed),
+            files: FILES_READ.load(Ordering::Relaxed),
         }
     }
 
     pub(super) fn count_folder() {
-        FOLDERS.fetch_add(1, Ordering::Relaxed);
+        FOLDERS_LISTED.fetch_add(1, Ordering::Relaxed);
     }
 
     pub(super) fn count_file() {
-        FILES.fetch_add(1, Ordering::Relaxed);
+        FILES_READ.fetch_add(1, Ordering::Relaxed);
     }
 }

@@ -13,7 +13,7 @@ use crate::syntax::path;
 /// Files and folders that mark a root. Outside git, the nearest folder that contains one is the root.
 const MARKERS: &[&str] = &[".elowen/rules", ".ai/manifest.yaml", CONFIG_FILE];
 /// Fallback markers. If nothing else decides, the outermost folder that contains one is the root.
-const OUTERMOST: &[&str] = &["AGENTS.md", "CLAUDE.md"];
+const FALLBACK_MARKERS: &[&str] = &["AGENTS.md", "CLAUDE.md"];
 
 /// A folder's file ID and creation time, which together distinguish it from a replacement at the same path.
 pub type FolderIdentity = (FileId, Option<std::time::SystemTime>);
@@ -39,7 +39,7 @@ pub enum Basis {
     Holds(&'static str),
     /// The folder is one of the editor's workspace folders.
     Workspace,
-    /// The folder is the outermost one that contains this entry of `OUTERMOST`.
+    /// The folder is the outermost one that contains this entry of `FALLBACK_MARKERS`.
     Outermost(&'static str),
     /// Nothing marks a project.
     Fallback,
@@ -89,35 +89,39 @@ impl RootContext {
 
     /// Returns the root for the canonical `path`. A chosen root or the working folder might not contain `path`.
     pub fn root_of(&self, path: &Path) -> Root {
-        let at = |folder: &Path, basis| Root {
+        let root_at = |folder: &Path, basis| Root {
             path: folder.to_owned(),
             basis,
         };
         if let Some(chosen) = &self.chosen {
-            return at(chosen, Basis::Chosen);
+            return root_at(chosen, Basis::Chosen);
         }
         // A home folder that is in git for its dotfiles is not a project, unless the user opened it.
-        let counts = |folder: &&Path| Some(*folder) != self.home.as_deref() || self.is_opened(folder);
+        let may_be_root = |folder: &&Path| Some(*folder) != self.home.as_deref() || self.is_opened(folder);
         let declared = path
             .ancestors()
-            .filter(counts)
-            .find_map(|folder| Some(at(folder, declaration(folder)?)));
-        let is_below_home = |folder: &&Path| !self.home.as_ref().is_some_and(|home| home.starts_with(folder));
-        let holding = |names: &'static [&'static str]| {
-            let folders = path.ancestors().take_while(is_below_home);
-            folders.filter_map(|folder| Some((folder, *names.iter().find(|name| holds(folder, name))?)))
+            .filter(may_be_root)
+            .find_map(|folder| Some(root_at(folder, git_or_config_basis(folder)?)));
+        let is_not_home_or_above = |folder: &&Path| !self.home.as_ref().is_some_and(|home| home.starts_with(folder));
+        let ancestors_with = |names: &'static [&'static str]| {
+            let folders = path.ancestors().take_while(is_not_home_or_above);
+            folders.filter_map(|folder| Some((folder, *names.iter().find(|name| has_marker(folder, name))?)))
         };
-        let marked = || holding(MARKERS).next();
+        let marked = || ancestors_with(MARKERS).next();
         let workspace = || {
             path.ancestors()
                 .find(|folder| self.workspaces.iter().any(|open| open == folder))
         };
         declared
-            .or_else(|| marked().map(|(folder, marker)| at(folder, Basis::Holds(marker))))
-            .or_else(|| workspace().map(|folder| at(folder, Basis::Workspace)))
-            .or_else(|| holding(OUTERMOST).last().map(|(f, name)| at(f, Basis::Outermost(name))))
+            .or_else(|| marked().map(|(folder, marker)| root_at(folder, Basis::Holds(marker))))
+            .or_else(|| workspace().map(|folder| root_at(folder, Basis::Workspace)))
+            .or_else(|| {
+                ancestors_with(FALLBACK_MARKERS)
+                    .last()
+                    .map(|(f, name)| root_at(f, Basis::Outermost(name)))
+            })
             .unwrap_or_else(|| {
-                at(
+                root_at(
                     self.working_folder.as_deref().or(path.parent()).unwrap_or(path),
                     Basis::Fallback,
                 )
@@ -133,7 +137,7 @@ impl RootContext {
 }
 
 /// Whether `folder` contains `marker` in exactly that spelling, so that roots do not depend on case sensitivity.
-fn holds(folder: &Path, marker: &str) -> bool {
+fn has_marker(folder: &Path, marker: &str) -> bool {
     let is_listed = |inner: &str| {
         let entries = absolute(folder, path::parent(inner)).read_dir();
         // If the folder cannot be listed, rely on the existence check alone.
@@ -144,12 +148,12 @@ fn holds(folder: &Path, marker: &str) -> bool {
     folder.join(marker).exists() && path::lineage(marker).skip(1).all(is_listed)
 }
 
-fn declaration(folder: &Path) -> Option<Basis> {
+fn git_or_config_basis(folder: &Path) -> Option<Basis> {
     if folder.join(".git").symlink_metadata().is_ok() {
         return Some(Basis::Git);
     }
     let config = read_small_text(&folder.join(CONFIG_FILE))?;
-    (declares_root(&config) && holds(folder, CONFIG_FILE)).then_some(Basis::Declared)
+    (declares_root(&config) && has_marker(folder, CONFIG_FILE)).then_some(Basis::Declared)
 }
 
 /// Resolves the symlinks among the folders of an absolute path, which need not exist.
@@ -198,7 +202,7 @@ pub fn is_marker(name: &OsStr) -> bool {
     let mut names = [".git"]
         .iter()
         .chain(MARKERS)
-        .chain(OUTERMOST)
+        .chain(FALLBACK_MARKERS)
         .flat_map(|marker| marker.split('/'));
     names.any(|marker| name == marker)
 }

@@ -40,11 +40,11 @@ impl GitSnapshot {
         ))
     }
 
-    /// Creates the snapshot of the index. A file with a conflict has the contents of our side.
+    /// Creates the snapshot of the index. A file with a conflict has the current branch's version.
     pub fn index(root: &Path) -> Result<Self, GitError> {
         // Each record is `mode object stage`, a tab and the path.
         let listed = git::run(git::git(root).args(["ls-files", "--stage", "-z"]))?;
-        // For a file with a conflict, git lists the common ancestor before our side.
+        // For a file with a conflict, git lists the common ancestor before the current branch's version.
         let is_ancestor = |record: &&[u8]| {
             record
                 .split(|byte| *byte == b'\t')
@@ -68,7 +68,7 @@ impl GitSnapshot {
             .filter_map(|record| parse(record, object_field))
             .collect();
         files.sort_by(|a, b| a.path.cmp(&b.path));
-        // A file with a conflict is listed once for each side.
+        // A file with a conflict is listed once for each version.
         files.dedup_by(|a, b| a.path == b.path);
         Self(Rc::new(Objects {
             files,
@@ -95,7 +95,7 @@ impl GitSnapshot {
         self.0.blobs.failure()
     }
 
-    fn first_from(&self, path: &str) -> usize {
+    fn first_at_or_after(&self, path: &str) -> usize {
         self.0.files.partition_point(|file| &*file.path < path)
     }
 
@@ -103,7 +103,7 @@ impl GitSnapshot {
         let file = self
             .0
             .files
-            .get(self.first_from(path))
+            .get(self.first_at_or_after(path))
             .filter(|file| &*file.path == path);
         self.0.blobs.read(&file.ok_or(io::ErrorKind::NotFound)?.object)
     }
@@ -128,18 +128,18 @@ fn parse(record: &[u8], object_field: usize) -> Option<StoredFile> {
 
 impl Snapshot for GitSnapshot {
     fn list(&self, folder: &str) -> Listing {
-        let start = if folder.is_empty() {
+        let base = if folder.is_empty() {
             String::new()
         } else {
             format!("{folder}/")
         };
         let mut entries = Vec::new();
-        let mut next = self.first_from(&start);
+        let mut next = self.first_at_or_after(&base);
         while let Some((file, rest)) = self
             .0
             .files
             .get(next)
-            .and_then(|file| Some((file, file.path.strip_prefix(&start)?)))
+            .and_then(|file| Some((file, file.path.strip_prefix(&base)?)))
         {
             match rest.split_once('/') {
                 None => {
@@ -156,12 +156,12 @@ impl Snapshot for GitSnapshot {
                             EntryKind::Folder
                         },
                     ));
-                    // `0` is the character after `/`.
-                    next = self.first_from(&format!("{start}{name}0"));
+                    // Skip the other files below `name`. `0` is the character after `/`.
+                    next = self.first_at_or_after(&format!("{base}{name}0"));
                 }
             }
         }
-        // Git refuses to check these out, and only a crafted commit holds them.
+        // Git refuses to check out these names, and only a crafted commit contains them.
         entries
             .into_iter()
             .filter(|(name, _)| !["", ".", "..", ".git"].contains(name))
@@ -181,12 +181,12 @@ impl Snapshot for GitSnapshot {
 
     fn link_end(&self, link: &str) -> io::Result<Option<String>> {
         let (written, root) = (self.read_link(link)?, self.location());
-        let start = if path::is_absolute(&written) {
+        let base = if path::is_absolute(&written) {
             String::new()
         } else {
             path::join(&root, path::parent(link))
         };
-        let end = path::follow(&start, &written);
+        let end = path::follow(&base, &written);
         Ok(end.and_then(|end| Some(path::relative(root.trim_start_matches('/'), &end)?.to_owned())))
     }
 

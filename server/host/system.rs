@@ -32,9 +32,13 @@ pub fn facts(path: &Path) -> io::Result<FileFacts> {
 #[cfg(windows)]
 pub fn facts(path: &Path) -> io::Result<FileFacts> {
     use std::os::windows::fs::OpenOptionsExt;
-    const FOLDERS_TOO: u32 = 0x0200_0000;
+    /// The flag that allows opening a folder.
+    const FILE_FLAG_BACKUP_SEMANTICS: u32 = 0x0200_0000;
     // Requesting no access rights avoids conflicts with other programs' locks.
-    let file = File::options().access_mode(0).custom_flags(FOLDERS_TOO).open(path)?;
+    let file = File::options()
+        .access_mode(0)
+        .custom_flags(FILE_FLAG_BACKUP_SEMANTICS)
+        .open(path)?;
     let information = winapi_util::file::information(&file)?;
     Ok(FileFacts {
         id: (information.volume_serial_number(), information.file_index()),
@@ -44,7 +48,7 @@ pub fn facts(path: &Path) -> io::Result<FileFacts> {
 
 /// Opens a file, on Unix without following a symlink or blocking on a FIFO.
 ///
-/// The file may have become either since its folder was listed.
+/// A symlink or FIFO may have replaced the file since its folder was listed.
 pub fn open_regular(path: &Path, options: &mut OpenOptions) -> io::Result<File> {
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::custom_flags(options, libc::O_NOFOLLOW | libc::O_NONBLOCK);
@@ -66,12 +70,15 @@ pub fn keep_owner(file: &File, original: &fs::Metadata) {
 /// Resolves every symlink in `path`, and returns it in the form that editors and git use.
 pub fn real_path(path: &Path) -> io::Result<PathBuf> {
     let real = fs::canonicalize(path)?;
-    let usual = real.to_str().filter(|_| cfg!(windows)).and_then(usual_spelling);
+    let usual = real
+        .to_str()
+        .filter(|_| cfg!(windows))
+        .and_then(without_verbatim_prefix);
     Ok(usual.map_or(real, PathBuf::from))
 }
 
 /// Strips the Windows `\\?\` prefix. The standard library adds it back when a path is too long to work without it.
-fn usual_spelling(verbatim: &str) -> Option<String> {
+fn without_verbatim_prefix(verbatim: &str) -> Option<String> {
     let rest = verbatim.strip_prefix(r"\\?\")?;
     match rest.strip_prefix(r"UNC\") {
         Some(share) => Some(format!(r"\\{share}")),
@@ -81,11 +88,11 @@ fn usual_spelling(verbatim: &str) -> Option<String> {
 
 /// Returns a folder's path in the form that has no length limit, for libraries that pass it directly to Windows.
 pub fn verbatim_path(real: &Path) -> PathBuf {
-    let verbatim = real.to_str().filter(|_| cfg!(windows)).map(verbatim_spelling);
+    let verbatim = real.to_str().filter(|_| cfg!(windows)).map(with_verbatim_prefix);
     verbatim.map_or_else(|| real.to_owned(), PathBuf::from)
 }
 
-fn verbatim_spelling(usual: &str) -> String {
+fn with_verbatim_prefix(usual: &str) -> String {
     match usual.strip_prefix(r"\\") {
         Some(rest) if rest.starts_with(r"?\") => usual.to_owned(),
         Some(share) => format!(r"\\?\UNC\{share}"),
@@ -110,24 +117,24 @@ pub fn waiting_to_read<T>(attempt: impl FnMut() -> io::Result<T>) -> io::Result<
 /// When replacing or deleting a file, Windows may also report a lock as denied permission.
 pub fn waiting_to_write<T>(attempt: impl FnMut() -> io::Result<T>) -> io::Result<T> {
     use io::ErrorKind::{PermissionDenied, ResourceBusy};
-    let may_pass = |error: &io::Error| {
+    let is_temporary = |error: &io::Error| {
         is_locked(error) || cfg!(windows) && matches!(error.kind(), PermissionDenied | ResourceBusy)
     };
-    retrying(&[2, 8, 30, 60, 100, 200, 600], may_pass, attempt)
+    retrying(&[2, 8, 30, 60, 100, 200, 600], is_temporary, attempt)
 }
 
 fn retrying<T>(
-    pauses: &[u64],
-    may_pass: fn(&io::Error) -> bool,
+    pauses_ms: &[u64],
+    is_temporary: fn(&io::Error) -> bool,
     mut attempt: impl FnMut() -> io::Result<T>,
 ) -> io::Result<T> {
-    for milliseconds in pauses {
+    for milliseconds in pauses_ms {
         match attempt() {
-            Err(error) if may_pass(&error) => std::thread::sleep(Duration::from_millis(*milliseconds)),
+            Err(error) if is_temporary(&error) => std::thread::sleep(Duration::from_millis(*milliseconds)),
             outcome => return outcome,
         }
     }
-    attempt().map_err(|error| match may_pass(&error) {
+    attempt().map_err(|error| match is_temporary(&error) {
         true => io::Error::new(io::ErrorKind::ResourceBusy, "another program has it open"),
         false => error,
     })
@@ -135,13 +142,13 @@ fn retrying<T>(
 
 #[cfg(test)]
 mod tests {
-    use super::{usual_spelling, verbatim_spelling};
+    use super::{with_verbatim_prefix, without_verbatim_prefix};
 
     #[test]
     fn the_prefix_can_be_put_back() {
         for verbatim in [r"\\?\C:\app", r"\\?\UNC\server\share", r"\\?\Volume{1}\app"] {
             assert_eq!(
-                verbatim_spelling(&usual_spelling(verbatim).unwrap_or(verbatim.into())),
+                with_verbatim_prefix(&without_verbatim_prefix(verbatim).unwrap_or(verbatim.into())),
                 verbatim
             );
         }
@@ -150,7 +157,7 @@ mod tests {
     #[test]
     fn drives_and_shares_lose_their_prefix() {
         assert_eq!(
-            [r"\\?\C:\app", r"\\?\UNC\wsl.localhost\Ubuntu", r"\\?\Volume{1}\app"].map(usual_spelling),
+            [r"\\?\C:\app", r"\\?\UNC\wsl.localhost\Ubuntu", r"\\?\Volume{1}\app"].map(without_verbatim_prefix),
             [Some(r"C:\app".into()), Some(r"\\wsl.localhost\Ubuntu".into()), None]
         );
     }

@@ -12,7 +12,7 @@ use crate::analysis::check;
 use crate::analysis::index::inventory::Inventory;
 use crate::analysis::tests::{PLACES, any_file, any_project};
 use crate::db::memory::Item;
-use crate::db::{Overlay, ReadError, ToolChoice, View, git_error};
+use crate::db::{Overlay, ReadError, ToolChoice, View};
 use crate::model::{FileChange, Filters, RealPath};
 use crate::testing::{Sample, seeded};
 
@@ -119,7 +119,7 @@ fn a_git_that_hangs_is_stopped() {
     let limit = std::time::Duration::from_millis(50);
     assert_eq!(
         git::run_within(Command::new("sleep").arg("600"), limit, git::read_all),
-        Err(git_error::GitError::TimedOut(limit))
+        Err(crate::db::git_error::GitError::TimedOut(limit))
     );
 }
 

@@ -13,7 +13,7 @@ use crate::syntax::path;
 impl Personal {
     /// Creates the view of the current user's personal files. Returns `None` if the user has no home folder.
     ///
-    /// A server passes `accesses`, and gets a live view that logs its reads.
+    /// A server passes `accesses`, and gets a view that tracks changes and logs its reads.
     pub fn of_this_process(accesses: Option<AccessLog>) -> Option<Rc<Self>> {
         let home = std::env::home_dir().filter(|home| home.is_absolute())?;
         let as_text = |(name, value): (std::ffi::OsString, std::ffi::OsString)| {
@@ -22,7 +22,7 @@ impl Personal {
         let home = Self::key(&root::canonical(&home));
         let is_live = accesses.is_some();
         let disk = WholeDisk {
-            files: WorkingTree::logged(Path::new(TOP), accesses),
+            files: WorkingTree::logged(Path::new(FILE_SYSTEM_ROOT), accesses),
             home: home.clone(),
         };
         let disk = if is_live {
@@ -35,7 +35,7 @@ impl Personal {
 }
 
 /// The top of the file system. It is empty on Windows, where the drives are the top-level folders.
-const TOP: &str = if cfg!(windows) { "" } else { "/" };
+const FILE_SYSTEM_ROOT: &str = if cfg!(windows) { "" } else { "/" };
 
 struct WholeDisk {
     files: WorkingTree,
@@ -56,7 +56,7 @@ impl Snapshot for WholeDisk {
             folder.to_owned()
         });
         // On a shared machine, the parent of the home folders may be traversable but not listable.
-        match path::relative(folder, &self.home).and_then(|way| way.split('/').next()) {
+        match path::relative(folder, &self.home).and_then(|path_to_home| path_to_home.split('/').next()) {
             Some(next) if listing.error.is_some() => [(next, EntryKind::Folder)].into_iter().collect(),
             _ => listing,
         }

@@ -42,14 +42,14 @@ impl Access {
 
 /// Whether the modification time may represent a moment after `access`.
 ///
-/// A time in the future does not count: it proves nothing, and would be reported forever.
+/// A time in the future does not count, because the file would then appear modified on every check.
 pub(super) fn may_follow(modified: SystemTime, access: SystemTime, now: SystemTime) -> bool {
     // File times come from a coarser clock. HFS+ has a resolution of one second, and FAT of two.
     let is_whole_second = modified
         .duration_since(SystemTime::UNIX_EPOCH)
         .is_ok_and(|time| time.subsec_nanos() == 0);
-    let tick = Duration::from_millis(if is_whole_second { 2000 } else { 16 });
-    (access - tick..=now).contains(&modified)
+    let resolution = Duration::from_millis(if is_whole_second { 2000 } else { 16 });
+    (access - resolution..=now).contains(&modified)
 }
 
 /// The snapshot of the files on disk under a root.
@@ -57,7 +57,7 @@ pub struct WorkingTree {
     root: PathBuf,
     accesses: Option<AccessLog>,
     git: Option<BackgroundGit>,
-    started_index: RefCell<Option<JoinHandle<GitIndex>>>,
+    index_thread: RefCell<Option<JoinHandle<GitIndex>>>,
 }
 
 impl WorkingTree {
@@ -72,7 +72,7 @@ impl WorkingTree {
             root: root.to_owned(),
             accesses,
             git: None,
-            started_index: RefCell::default(),
+            index_thread: RefCell::default(),
         }
     }
 
@@ -153,7 +153,7 @@ impl Snapshot for WorkingTree {
         let link = self.root.join(link);
         match system::real_path(&link) {
             Ok(end) => Ok(root::relative(&self.root, &end)),
-            // A missing target inside the root is reported by the view, which then notices its creation.
+            // Return a missing target that is inside the root, so that the view notices when it is created.
             Err(error) => {
                 let written = link.parent().unwrap_or(&self.root).join(fs::read_link(&link)?);
                 root::relative(&self.root, &root::canonical(&written))
@@ -189,15 +189,15 @@ impl Snapshot for WorkingTree {
     }
 
     fn git_index(&self) -> GitIndex {
-        let started = self.started_index.take().and_then(|reading| reading.join().ok());
+        let started = self.index_thread.take().and_then(|reading| reading.join().ok());
         started.unwrap_or_else(|| self.git_selection(Selection::Tracked))
     }
 
     fn start_git_index(&self) {
-        if self.git.is_none() && self.started_index.borrow().is_none() {
+        if self.git.is_none() && self.index_thread.borrow().is_none() {
             let root = self.root.clone();
             let reading = std::thread::Builder::new().spawn(move || GitIndex::read(&root, Selection::Tracked));
-            self.started_index.replace(reading.ok());
+            self.index_thread.replace(reading.ok());
         }
     }
 
@@ -227,13 +227,13 @@ impl Snapshot for WorkingTree {
             .ancestors()
             .skip(1)
             .take_while(|folder| folder.starts_with(top));
-        let mut lists: Vec<_> = above.map(|folder| (folder, folder.to_owned(), ".gitignore")).collect();
-        lists.push((top, shared.join("info"), "exclude"));
+        let mut ignore_files: Vec<_> = above.map(|folder| (folder, folder.to_owned(), ".gitignore")).collect();
+        ignore_files.push((top, shared.join("info"), "exclude"));
         let read = |(start, folder, name): (&Path, PathBuf, &str)| {
             let text = read_small_text(&self.record(folder, true).join(name))?;
             Some((root::relative(start, &self.root)?, text))
         };
-        lists.into_iter().rev().filter_map(read).collect()
+        ignore_files.into_iter().rev().filter_map(read).collect()
     }
 
     fn user_ignores(&self) -> Option<(String, String)> {
@@ -246,7 +246,7 @@ impl Snapshot for WorkingTree {
 fn list(folder: &Path) -> Listing {
     IoStats::count_folder();
     match fs::read_dir(folder) {
-        Ok(entries) => entries.flatten().filter_map(|entry| describe(&entry)).collect(),
+        Ok(entries) => entries.flatten().filter_map(|entry| name_and_kind(&entry)).collect(),
         Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
             Listing::default()
         }
@@ -254,7 +254,7 @@ fn list(folder: &Path) -> Listing {
     }
 }
 
-fn describe(entry: &fs::DirEntry) -> Option<(String, EntryKind)> {
+fn name_and_kind(entry: &fs::DirEntry) -> Option<(String, EntryKind)> {
     let file_type = entry.file_type().ok()?;
     Some(match entry.file_name().into_string() {
         Ok(name) if file_type.is_file() && drafts::is_draft(&name) => return None,
@@ -270,16 +270,18 @@ fn describe(entry: &fs::DirEntry) -> Option<(String, EntryKind)> {
 impl Buffer {
     /// Whether the file contains `text`, ignoring a byte-order mark and final newlines, which editors add and remove.
     pub fn is_on_disk(file: &Path, text: &Rope) -> bool {
-        const LEEWAY: u64 = 5;
+        /// The bytes of a byte-order mark and a CRLF.
+        const MAX_SIZE_DIFFERENCE: u64 = 5;
         let length = text.len_bytes() as u64;
-        let is_alike = |metadata: std::fs::Metadata| metadata.is_file() && metadata.len().abs_diff(length) <= LEEWAY;
-        let read = || read_regular(&root::existing(file)?, length + LEEWAY).ok();
-        let Some(Contents::Bytes(bytes)) = file.metadata().is_ok_and(is_alike).then(read).flatten() else {
+        let has_similar_size =
+            |metadata: std::fs::Metadata| metadata.is_file() && metadata.len().abs_diff(length) <= MAX_SIZE_DIFFERENCE;
+        let read = || read_regular(&root::existing(file)?, length + MAX_SIZE_DIFFERENCE).ok();
+        let Some(Contents::Bytes(bytes)) = file.metadata().is_ok_and(has_similar_size).then(read).flatten() else {
             return false;
         };
-        fn bare(text: &str) -> &str {
+        fn trimmed(text: &str) -> &str {
             text.trim_start_matches(lines::BOM).trim_end_matches(['\r', '\n'])
         }
-        bare(&String::from_utf8_lossy(&bytes)) == bare(&text.to_string())
+        trimmed(&String::from_utf8_lossy(&bytes)) == trimmed(&text.to_string())
     }
 }

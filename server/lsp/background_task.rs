@@ -20,7 +20,7 @@ pub struct BackgroundTask {
     /// The root as the client names it, which may be through a link.
     pub spelling: PathBuf,
     pub tools: ToolChoice,
-    /// Whether to include the user's personal files. Plans and comparisons omit them, as they are for the whole team.
+    /// Whether to include the user's personal files. Plans and comparisons are for the whole team, so they omit them.
     pub is_personal: bool,
     unsaved: Vec<(String, Buffer)>,
 }
@@ -51,10 +51,10 @@ impl BackgroundTask {
 
     /// Runs `work` on a new thread. Tasks run one at a time, and a task is skipped if its caller has stopped waiting.
     pub async fn run<T: Send + 'static>(self, work: impl FnOnce(&Self, &Rc<View>) -> T + Send + 'static) -> Option<T> {
-        static TURN: Mutex<()> = Mutex::new(());
+        static TASK_LOCK: Mutex<()> = Mutex::new(());
         let (reply, answer) = oneshot::channel();
-        let in_turn = move || {
-            let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
+        let run_with_lock = move || {
+            let _guard = TASK_LOCK.lock().unwrap_or_else(PoisonError::into_inner);
             if !reply.is_closed() {
                 let _ = reply.send(work(&self, &self.view()));
             }
@@ -62,7 +62,7 @@ impl BackgroundTask {
         std::thread::Builder::new()
             .name("background task".into())
             .stack_size(16 << 20)
-            .spawn(in_turn)
+            .spawn(run_with_lock)
             .ok()?;
         answer.await.ok()
     }

@@ -46,12 +46,13 @@ impl ClientSupport {
         let text = client.text_document.as_ref();
         let edits = workspace.and_then(|w| w.workspace_edit.as_ref());
         let operations = edits.and_then(|edits| edits.resource_operations.as_ref());
-        // Neovim declares only the operations, which cannot be sent in any other form.
+        // Neovim declares `resourceOperations` but not `documentChanges`, which is the only way to send them.
         let takes_document_changes = edits
             .and_then(|edits| edits.document_changes)
             .unwrap_or(operations.is_some());
-        let can = |operation| takes_document_changes && operations.is_some_and(|kinds| kinds.contains(&operation));
-        let asks_for = |name: &str| client.experimental.as_ref().is_some_and(|extra| extra[name] == true);
+        let supports_operation =
+            |operation| takes_document_changes && operations.is_some_and(|kinds| kinds.contains(&operation));
+        let has_experimental_flag = |name: &str| client.experimental.as_ref().is_some_and(|extra| extra[name] == true);
         Self {
             shows_related: text.and_then(|text| text.publish_diagnostics.as_ref()?.related_information) == Some(true),
             shows_disabled_actions: text.and_then(|text| text.code_action.as_ref()?.disabled_support) == Some(true),
@@ -63,13 +64,13 @@ impl ClientSupport {
                     .as_ref()
                     .is_some_and(|action| action.code_action_literal_support.is_some())
             }),
-            renames_files: can(ResourceOperationKind::Rename),
-            deletes_files: can(ResourceOperationKind::Delete),
+            renames_files: supports_operation(ResourceOperationKind::Rename),
+            deletes_files: supports_operation(ResourceOperationKind::Delete),
             takes_document_changes,
             applies_plans: workspace.and_then(|w| w.apply_edit) == Some(true)
-                && can(ResourceOperationKind::Create)
-                && !asks_for("whichrulesWrites"),
-            lets_server_write: asks_for("whichrulesWrites"),
+                && supports_operation(ResourceOperationKind::Create)
+                && !has_experimental_flag("whichrulesWrites"),
+            lets_server_write: has_experimental_flag("whichrulesWrites"),
             unit: units.next().unwrap_or_default(),
             gives_configuration: workspace.and_then(|w| w.configuration) == Some(true),
             registers_configuration: workspace.and_then(|w| w.did_change_configuration?.dynamic_registration)
@@ -81,7 +82,7 @@ impl ClientSupport {
                 .as_ref()
                 .and_then(|window| window.show_document.as_ref())
                 .is_some_and(|shows| shows.support),
-            follows_changes: asks_for("whichrulesChanged"),
+            follows_changes: has_experimental_flag("whichrulesChanged"),
         }
     }
 }

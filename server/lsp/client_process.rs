@@ -5,21 +5,21 @@ use std::time::Duration;
 
 use crate::host::root;
 
-const INTERVAL: Duration = Duration::from_secs(2);
+const POLL_INTERVAL: Duration = Duration::from_secs(2);
 
 /// Exits when `process` ends. Does nothing if the process is not visible, as in a container or without `/proc`.
 pub fn exit_with(process: u32) {
-    let entry = PathBuf::from(format!("/proc/{process}"));
-    if !root::is_folder(&entry) {
+    let proc_folder = PathBuf::from(format!("/proc/{process}"));
+    if !root::is_folder(&proc_folder) {
         return;
     }
-    let follow = move || {
-        while root::is_folder(&entry) {
-            std::thread::sleep(INTERVAL);
+    let wait_then_exit = move || {
+        while root::is_folder(&proc_folder) {
+            std::thread::sleep(POLL_INTERVAL);
         }
         std::process::exit(1);
     };
-    if let Err(error) = std::thread::Builder::new().name("editor".into()).spawn(follow) {
+    if let Err(error) = std::thread::Builder::new().name("editor".into()).spawn(wait_then_exit) {
         tracing::warn!(%error, "cannot follow the editor's process");
     }
 }

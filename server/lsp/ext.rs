@@ -1,4 +1,4 @@
-//! The handlers of our own methods, which `docs/protocol.md` describes.
+//! The handlers of the `whichrules/*` extensions to LSP, which `docs/protocol.md` describes.
 
 use serde::Deserialize;
 use tower_lsp_server::jsonrpc::Result;

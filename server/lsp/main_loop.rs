@@ -68,8 +68,8 @@ impl MainLoop {
             jobs: sender,
             waiting: Arc::default(),
         };
-        let (itself, waiting) = (handle.clone(), handle.waiting.clone());
-        let messenger = Arc::new(move |notice| itself.tell(|workspace| workspace.notice(notice)));
+        let (own_handle, waiting) = (handle.clone(), handle.waiting.clone());
+        let messenger = Arc::new(move |notice| own_handle.tell(|workspace| workspace.notice(notice)));
         let thread = std::thread::Builder::new().name(name.into()).stack_size(16 << 20);
         thread.spawn(move || run(Workspace::new(duty, messenger, outbox), &jobs, &waiting))?;
         Ok(handle)
@@ -139,7 +139,7 @@ fn run(mut workspace: Workspace, jobs: &mpsc::Receiver<Job>, waiting: &Arc<Atomi
         waiting.fetch_sub(usize::from(received.is_ok()), Ordering::Relaxed);
         let is_step = received.is_err();
         match received {
-            Ok(Job::Urgent(job)) => drop(guarded(&mut workspace, Work::Request, job)),
+            Ok(Job::Urgent(job)) => drop(run_with_recovery(&mut workspace, Work::Request, job)),
             Ok(Job::Deferred(job)) => deferred.push_back(job),
             Err(RecvTimeoutError::Timeout) => step(&mut workspace, &mut deferred, waiting),
             Err(RecvTimeoutError::Disconnected) => return,
@@ -157,12 +157,13 @@ fn step(workspace: &mut Workspace, deferred: &mut VecDeque<DeferredJob>, waiting
         Rc::new(move || waiting.load(Ordering::Relaxed) > 0 && started.elapsed() > TIME_SLICE);
     match deferred.pop_front_if(|_| !workspace.has_outdated_diagnostics()) {
         Some(mut job) => {
-            if let Some(Err(Cancelled)) = guarded(workspace, Work::Request, |workspace| job(workspace, &should_cancel))
+            if let Some(Err(Cancelled)) =
+                run_with_recovery(workspace, Work::Request, |workspace| job(workspace, &should_cancel))
             {
                 deferred.push_back(job);
             }
         }
-        None => drop(guarded(workspace, Work::Background, |workspace| {
+        None => drop(run_with_recovery(workspace, Work::Background, |workspace| {
             workspace.step(&should_cancel)
         })),
     }
@@ -175,11 +176,11 @@ enum Work {
 }
 
 /// Runs `work`. If it panics, resets the workspace and returns `None`.
-fn guarded<T>(workspace: &mut Workspace, kind: Work, work: impl FnOnce(&mut Workspace) -> T) -> Option<T> {
-    const NOTICEABLE: Duration = Duration::from_millis(10);
+fn run_with_recovery<T>(workspace: &mut Workspace, kind: Work, work: impl FnOnce(&mut Workspace) -> T) -> Option<T> {
+    const LOG_THRESHOLD: Duration = Duration::from_millis(10);
     let started = Instant::now();
     let outcome = catch_unwind(AssertUnwindSafe(|| work(workspace))).ok();
-    if started.elapsed() > NOTICEABLE {
+    if started.elapsed() > LOG_THRESHOLD {
         tracing::debug!(?kind, took = ?started.elapsed(), "a long step");
     }
     if outcome.is_none() {

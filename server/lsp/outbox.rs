@@ -44,7 +44,7 @@ pub async fn deliver(client: Client, client_support: ClientSupport, mut outgoing
                     .publish_diagnostics(file.uri, file.diagnostics, file.version)
                     .await
             }
-            // A full channel means that an announcement is on its way.
+            // If the channel is full, an announcement is already queued.
             Outgoing::Changed => {
                 let _ = changes.try_send(());
             }
@@ -64,19 +64,19 @@ pub async fn deliver(client: Client, client_support: ClientSupport, mut outgoing
 }
 
 async fn announce_changes(client: Client, client_support: ClientSupport, mut changes: mpsc::Receiver<()>) {
-    const QUIET: Duration = Duration::from_millis(100);
-    const PATIENCE: Duration = Duration::from_secs(1);
+    const ANNOUNCEMENT_GAP: Duration = Duration::from_millis(100);
+    const REFRESH_TIMEOUT: Duration = Duration::from_secs(1);
     while changes.recv().await.is_some() {
         if client_support.follows_changes {
             client.send_notification::<Changed>(ChangedParams {}).await;
         }
         if client_support.refreshes_lenses {
             let (client, (answered, answer)) = (client.clone(), oneshot::channel());
-            // The library panics if a request is dropped before its reply comes, so the request itself is not timed.
+            // tower-lsp-server panics if a request is dropped before its reply, so the timeout is on a channel instead.
             tokio::spawn(async move { answered.send(client.code_lens_refresh().await) });
-            let _ = tokio::time::timeout(PATIENCE, answer).await;
+            let _ = tokio::time::timeout(REFRESH_TIMEOUT, answer).await;
         }
-        tokio::time::sleep(QUIET).await;
+        tokio::time::sleep(ANNOUNCEMENT_GAP).await;
     }
 }
 

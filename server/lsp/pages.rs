@@ -10,7 +10,7 @@ use crate::host::{cache, root};
 use crate::syntax::lines::{LineIndex, Unit};
 use crate::syntax::markdown::{self, Reference};
 
-const FOLDER: &str = "explanations";
+const CACHE_SUBFOLDER: &str = "explanations";
 
 /// The cache folder that holds the pages, which is known once a page has been written.
 #[derive(Default)]
@@ -26,7 +26,7 @@ impl Pages {
 
     /// Writes a page about `subject`, replacing the previous page of that kind about it.
     pub fn write(&mut self, kind: &str, subject: &Path, page: &str) -> io::Result<PathBuf> {
-        let folder = root::canonical(&cache::private_folder(FOLDER)?);
+        let folder = root::canonical(&cache::private_folder(CACHE_SUBFOLDER)?);
         cache::prune(&folder);
         let mut hasher = DefaultHasher::new();
         subject.hash(&mut hasher);

@@ -36,7 +36,7 @@ pub struct Project {
 }
 
 /// Returns the absolute location of a path in an answer, which may be a project file or a personal one.
-fn place(view: &View, spelling: &Path, path: &str) -> PathBuf {
+fn absolute_path(view: &View, spelling: &Path, path: &str) -> PathBuf {
     let user_files = view.personal().and_then(|personal| {
         let above = || {
             crate::syntax::path::follow(&Personal::key(Path::new(&view.location())), path)
@@ -52,7 +52,7 @@ fn place(view: &View, spelling: &Path, path: &str) -> PathBuf {
 
 /// Returns a link to a line, in the form that Markdown viewers accept.
 pub fn link(view: &View, spelling: &Path, path: &str, line: usize) -> String {
-    let uri = convert::uri(&place(view, spelling, path));
+    let uri = convert::uri(&absolute_path(view, spelling, path));
     uri.map(|uri| format!("{}#L{line}", uri.as_str())).unwrap_or_default()
 }
 
@@ -84,7 +84,7 @@ impl Project {
     }
 
     pub fn uri(&self, path: &str) -> Option<Uri> {
-        convert::uri(&place(&self.view, &self.spelling, path))
+        convert::uri(&absolute_path(&self.view, &self.spelling, path))
     }
 
     pub fn link(&self, path: &str, line: usize) -> String {
@@ -110,8 +110,8 @@ impl Project {
 
     pub fn answer(&mut self, target: &Target, filters: Filters) -> Rc<Answer> {
         let revision = self.view.revision();
-        if let Some((then, asked, answer)) = &self.last_answer
-            && (*then, asked, &answer.target) == (revision, &filters, target)
+        if let Some((cached_revision, cached_filters, answer)) = &self.last_answer
+            && (*cached_revision, cached_filters, &answer.target) == (revision, &filters, target)
         {
             return answer.clone();
         }
@@ -136,25 +136,30 @@ impl Project {
     }
 
     pub fn apply_changes(&self, changed: &BTreeSet<PathBuf>) {
-        let own: BTreeSet<String> = changed
+        let changed_in_project: BTreeSet<String> = changed
             .iter()
             .filter_map(|path| root::relative(&self.root.path, path))
             .collect();
         let is_index = |path: &Path| path.ends_with("index") && path.parent() == git_folder(&self.root.path).as_deref();
-        if own.contains("") || own.contains(".git") || changed.iter().any(|path| is_index(path)) {
+        if changed_in_project.contains("")
+            || changed_in_project.contains(".git")
+            || changed.iter().any(|path| is_index(path))
+        {
             self.git.reload();
         }
-        let is_outer_list = |path: &Path| path.ends_with(".gitignore") && !path.starts_with(&self.root.path);
+        let is_gitignore_outside_root =
+            |path: &Path| path.ends_with(".gitignore") && !path.starts_with(&self.root.path);
         if changed
             .iter()
-            .any(|path| path.ends_with("info/exclude") || is_outer_list(path))
+            .any(|path| path.ends_with("info/exclude") || is_gitignore_outside_root(path))
         {
             self.view.refresh_git_excludes();
         }
-        self.view.refresh(&own);
+        self.view.refresh(&changed_in_project);
     }
 
-    /// Whether the root is a different folder than at first. No watch reports that a parent was moved or replaced.
+    /// Whether the root folder was replaced since the project was opened. No watch reports that a parent was moved or
+    /// replaced.
     pub fn is_replaced(&self) -> bool {
         root::identity(&self.root.path) != self.identity
     }

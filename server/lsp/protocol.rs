@@ -184,7 +184,7 @@ pub struct ConfigurationOptions {
     pub section: &'static str,
 }
 
-/// The response to a message that is refused before the library sees it.
+/// The response to a message that is refused before tower-lsp-server sees it.
 #[derive(Serialize)]
 pub struct ErrorResponse {
     pub jsonrpc: &'static str,

@@ -34,7 +34,7 @@ impl ReportTask {
     pub fn new(workspace: &mut Workspace, uri: &tower_lsp_server::ls_types::Uri, report: Report) -> Option<Self> {
         let subject = workspace.subject(uri)?;
         let mut project = BackgroundTask::of(subject.project)?;
-        // A commit changes the diff. Reading the index makes the watcher follow it.
+        // A commit changes the diff. Read git's index, so that the watcher reports when a commit changes it.
         if report == Report::Diff {
             subject.view().git_index();
         }
@@ -47,9 +47,9 @@ impl ReportTask {
 
     /// Returns the report as Markdown, or `None` after an internal error.
     pub async fn run(self) -> Option<String> {
-        let write = move |own: &BackgroundTask, view: &Rc<View>| {
-            markdown::write(&self.report.page(own, view), &|path, line| {
-                project::link(view, &own.spelling, path, line)
+        let write = move |task: &BackgroundTask, view: &Rc<View>| {
+            markdown::write(&self.report.page(task, view), &|path, line| {
+                project::link(view, &task.spelling, path, line)
             })
         };
         self.project.run(write).await

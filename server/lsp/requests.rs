@@ -97,11 +97,11 @@ pub fn is_on_pattern(workspace: &mut Workspace, request: &HoverRequest) -> bool 
 
 pub fn hover(workspace: &mut Workspace, request: &HoverRequest) -> Option<MarkupContent> {
     let mut subject = workspace.subject(&request.uri)?;
-    let own = request
+    let position_hover = request
         .position
         .and_then(|position| hover::in_document(&subject, position))
         .map(Rc::new);
-    let page = own.or_else(|| request.shows_chain.then(|| chain::hover(&mut subject))?);
+    let page = position_hover.or_else(|| request.shows_chain.then(|| chain::hover(&mut subject))?);
     page.map(|page| match subject.client_support.hovers_markdown {
         true => MarkupContent {
             kind: MarkupKind::Markdown,
@@ -146,7 +146,7 @@ pub struct ActionRequest {
 /// Returns the quick fixes and, separately, the other code actions.
 pub fn actions(workspace: &mut Workspace, request: &ActionRequest) -> (Option<fixes::QuickFixes>, CodeActionResponse) {
     let version = convert::file_path(&request.uri).and_then(|path| Some(workspace.open.get(&path)?.version));
-    let of_duplicates = request
+    let duplicate_findings = request
         .range
         .and_then(|_| workspace.duplicates_of(&request.uri))
         .unwrap_or_default();
@@ -160,7 +160,7 @@ pub fn actions(workspace: &mut Workspace, request: &ActionRequest) -> (Option<fi
         .map(|range| fixes::quick_fixes(&subject, range, version));
     let mut actions = Vec::new();
     if let Some(range) = request.range {
-        actions.extend(duplicates::actions(&subject, &of_duplicates, range));
+        actions.extend(duplicates::actions(&subject, &duplicate_findings, range));
     }
     if subject.project.may_walk() {
         actions.extend(request.range.and_then(|range| plans::sync_action(&subject, range)));
@@ -173,14 +173,14 @@ pub fn actions(workspace: &mut Workspace, request: &ActionRequest) -> (Option<fi
     if request.explains {
         actions.extend(chain::explain_action(&mut subject));
     }
-    let in_form = |action: CodeAction| match takes_literals {
+    let in_supported_form = |action: CodeAction| match takes_literals {
         true => Some(action.into()),
         false => action.command.map(Into::into),
     };
-    (quick_fixes, actions.into_iter().filter_map(in_form).collect())
+    (quick_fixes, actions.into_iter().filter_map(in_supported_form).collect())
 }
 
-/// Returns where a link or an import leads. `None` where the position may hold an id instead.
+/// Returns the target of the link or import at a position, or `None` if there is none.
 pub fn link_target(workspace: &mut Workspace, uri: &Uri, position: Position) -> Option<Location> {
     match page_links(workspace, uri) {
         Some(links) => pages::jump(links, position),

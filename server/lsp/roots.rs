@@ -11,24 +11,24 @@ use crate::host::root::{self, Basis, Root, RootContext};
 pub fn root_for(path: &Path, folders: &[PathBuf], settings: &Settings) -> Root {
     let mut context = RootContext::of_this_process();
     context.workspaces = folders.iter().map(|folder| root::canonical(folder)).collect();
-    // The server's working folder says little about the user's, and nothing about a file outside it.
-    let working = context
+    // The server's working folder need not be the user's, so it is only used for files inside it.
+    let process_folder = context
         .working_folder
         .take()
-        .filter(|working| path.starts_with(working))
-        // Files below the home folder are the user's own, and would be misread as those of a project there.
-        .filter(|working| !settings.is_personal || Some(working) != context.home.as_ref());
-    let bases: Vec<PathBuf> = context.workspaces.iter().chain(&working).cloned().collect();
+        .filter(|process_folder| path.starts_with(process_folder))
+        // With `personal` on, the home folder is no project, or personal files would be read as project files.
+        .filter(|process_folder| !settings.is_personal || Some(process_folder) != context.home.as_ref());
+    let bases: Vec<PathBuf> = context.workspaces.iter().chain(&process_folder).cloned().collect();
     let chosen = settings
         .at(path)
         .root
         .iter()
-        .flat_map(|written| meanings(written, &bases));
-    // A root at or above the path governs it. A workspace folder above the root stands for that root.
+        .flat_map(|written| candidate_paths(written, &bases));
+    // Use the configured root if it contains the path, or if the path is a workspace folder above it.
     context.chosen = chosen
         .filter(|root| root::is_folder(root))
         .find(|root| path.starts_with(root) || root.starts_with(path));
-    match (context.root_of(path), working) {
+    match (context.root_of(path), process_folder) {
         (
             Root {
                 basis: Basis::Fallback, ..
@@ -44,14 +44,18 @@ pub fn root_for(path: &Path, folders: &[PathBuf], settings: &Settings) -> Root {
 
 /// Returns the values of the `root` setting that name no folder.
 pub fn missing<'a>(folders: &[PathBuf], settings: &'a Settings) -> impl Iterator<Item = &'a str> {
-    let working = RootContext::of_this_process().working_folder;
-    let bases: Vec<PathBuf> = folders.iter().cloned().chain(working).collect();
-    let is_missing = move |written: &&str| !meanings(written, &bases).iter().any(|root| root::is_folder(root));
+    let process_folder = RootContext::of_this_process().working_folder;
+    let bases: Vec<PathBuf> = folders.iter().cloned().chain(process_folder).collect();
+    let is_missing = move |written: &&str| {
+        !candidate_paths(written, &bases)
+            .iter()
+            .any(|root| root::is_folder(root))
+    };
     settings.written_roots().into_iter().filter(is_missing)
 }
 
 /// Returns the canonical paths that a `root` setting may refer to.
-fn meanings(written: &str, bases: &[PathBuf]) -> Vec<PathBuf> {
+fn candidate_paths(written: &str, bases: &[PathBuf]) -> Vec<PathBuf> {
     let variable = written.strip_prefix("${").and_then(|rest| rest.split_once('}'));
     let (starts, rest) = match variable.or_else(|| Some(("userHome", written.strip_prefix("~/")?))) {
         Some(("workspaceFolder", rest)) => (bases.to_vec(), rest),

@@ -58,12 +58,15 @@ impl Settings {
     pub fn add_folders(&mut self, by_folder: &[(PathBuf, Value)]) -> Vec<String> {
         let (mut folders, mut mistakes) = (Vec::new(), Vec::new());
         for (folder, value) in by_folder {
-            let mut own = self.clone();
-            mistakes.extend(own.update(value));
-            own.is_personal = self.is_personal;
-            folders.push((root::canonical(folder), own));
+            let mut folder_settings = self.clone();
+            mistakes.extend(folder_settings.update(value));
+            folder_settings.is_personal = self.is_personal;
+            folders.push((root::canonical(folder), folder_settings));
         }
-        if folders.iter().any(|(_, own)| !own.has_same_projects(self)) {
+        if folders
+            .iter()
+            .any(|(_, folder_settings)| !folder_settings.has_same_projects(self))
+        {
             self.folders = folders;
         }
         mistakes
@@ -77,17 +80,17 @@ impl Settings {
 
     /// Returns the settings that apply to a canonical path.
     pub fn at(&self, path: &Path) -> &Self {
-        let around = self.folders.iter().filter(|(folder, _)| path.starts_with(folder));
-        around
+        let containing = self.folders.iter().filter(|(folder, _)| path.starts_with(folder));
+        containing
             .max_by_key(|(folder, _)| folder.as_os_str().len())
-            .map_or(self, |(_, own)| own)
+            .map_or(self, |(_, folder_settings)| folder_settings)
     }
 
     /// Returns the tools to check a project for.
     /// A project with several workspace folders gets the tools of all of them.
     pub fn tools_for(&self, root: &Path) -> ToolChoice {
         let inside = self.folders.iter().filter(|(folder, _)| folder.starts_with(root));
-        let lists: Vec<_> = inside.map(|(_, own)| &own.tools).collect();
+        let lists: Vec<_> = inside.map(|(_, folder_settings)| &folder_settings.tools).collect();
         let named: BTreeSet<String> = lists.iter().copied().flatten().flatten().cloned().collect();
         match lists[..] {
             [] => self.at(root).tools.clone().into(),
@@ -99,7 +102,11 @@ impl Settings {
 
     /// Returns every value of `root`, in any folder.
     pub fn written_roots(&self) -> BTreeSet<&str> {
-        let all = self.folders.iter().map(|(_, own)| own).chain([self]);
+        let all = self
+            .folders
+            .iter()
+            .map(|(_, folder_settings)| folder_settings)
+            .chain([self]);
         all.filter_map(|settings| settings.root.as_deref()).collect()
     }
 

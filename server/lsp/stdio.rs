@@ -1,7 +1,7 @@
 //! Stdin and stdout for the protocol.
 //!
-//! The library stops serving at the first message that it cannot parse, and silently drops one whose URI has a raw
-//! bracket or space. Real editors send both kinds, so each message is repaired here before the library sees it.
+//! tower-lsp-server stops serving at the first message that it cannot parse, and silently drops one whose URI has a raw
+//! bracket or space. Real editors send both kinds, so each message is repaired here first.
 
 use std::io::{self, BufRead, Read, Write};
 use std::pin::Pin;
@@ -58,7 +58,7 @@ impl AsyncRead for Input {
     }
 }
 
-/// A blocking writer to stdout, which spares every reply a trip through a thread pool. Input is still read meanwhile.
+/// A blocking writer to stdout, which avoids passing each reply to a thread pool. Input has its own thread.
 pub struct ProtocolOutput;
 
 impl AsyncWrite for ProtocolOutput {

@@ -41,7 +41,7 @@ pub struct Watcher {
 
 /// Whether each folder needs its own watch, as with inotify, so that ignored trees are best left out.
 /// On other systems one watch covers a tree.
-const BY_FOLDER: bool = cfg!(any(target_os = "linux", target_os = "android"));
+const NEEDS_WATCH_PER_FOLDER: bool = cfg!(any(target_os = "linux", target_os = "android"));
 
 impl Watcher {
     pub fn new(messenger: Messenger) -> Self {
@@ -66,15 +66,15 @@ impl Watcher {
             .map(|access| access.path.clone())
             .collect::<Vec<_>>();
         self.personal.extend(folders);
-        let is_covered = |folder: &Path| !BY_FOLDER && roots.iter().any(|root| folder.starts_with(root));
+        let is_covered = |folder: &Path| !NEEDS_WATCH_PER_FOLDER && roots.iter().any(|root| folder.starts_with(root));
         self.watch_some(log, |folder| (!is_covered(folder)).then_some(NonRecursive));
     }
 
     fn watch_some(&mut self, log: &AccessLog, mode: impl Fn(&Path) -> Option<RecursiveMode>) {
-        const PER_STEP: usize = 128;
+        const BATCH_SIZE: usize = 128;
         let accesses: Vec<Access> = {
             let mut log = log.borrow_mut();
-            let count = log.len().min(PER_STEP);
+            let count = log.len().min(BATCH_SIZE);
             let first = log.drain(..count).collect();
             if log.is_empty() {
                 log.shrink_to_fit();
@@ -87,7 +87,11 @@ impl Watcher {
             .map(|access| &*access.path)
             .collect();
         // Except on Linux, setting a watch again restarts it, and events in between are lost.
-        let kept = if BY_FOLDER { BTreeMap::new() } else { self.watched() };
+        let kept = if NEEDS_WATCH_PER_FOLDER {
+            BTreeMap::new()
+        } else {
+            self.watched()
+        };
         let is_covered = |folder: &Path, wanted| [Some(&wanted), Some(&Recursive)].contains(&kept.get(folder));
         let wanted = folders.into_iter().filter_map(|folder| Some((folder, mode(folder)?)));
         let watch = |(folder, mode)| match mode {
@@ -105,7 +109,7 @@ impl Watcher {
         if !locked.is_empty() {
             (self.messenger)(Notice::Locked(locked));
         }
-        // Reporting a change to an unknown entry makes the folder be listed again.
+        // `*` stands for an unknown entry. Reporting it as changed makes the view list the folder again.
         let entry = |access: &Access| {
             if access.is_folder {
                 access.path.join("*")
@@ -123,12 +127,11 @@ impl Watcher {
         }
     }
 
-    /// Removes the watches that are outside all of `tops`, except those for personal files.
-    pub fn keep_only(&mut self, tops: &BTreeSet<PathBuf>) {
-        let unneeded = self
-            .watched()
-            .into_keys()
-            .filter(|folder| !self.personal.contains(folder) && !folder.ancestors().any(|top| tops.contains(top)));
+    /// Removes the watches that are outside all of `top_folders`, except those for personal files.
+    pub fn keep_only(&mut self, top_folders: &BTreeSet<PathBuf>) {
+        let unneeded = self.watched().into_keys().filter(|folder| {
+            !self.personal.contains(folder) && !folder.ancestors().any(|top| top_folders.contains(top))
+        });
         self.update(unneeded.map(PathOp::unwatch).collect());
     }
 
@@ -178,7 +181,7 @@ fn start(messenger: &Messenger) -> Option<RecommendedWatcher> {
 
 fn watch_mode(root: &Path, folder: &Path) -> Option<RecursiveMode> {
     match folder.strip_prefix(root) {
-        Ok(below) if !BY_FOLDER => below.as_os_str().is_empty().then_some(Recursive),
+        Ok(below) if !NEEDS_WATCH_PER_FOLDER => below.as_os_str().is_empty().then_some(Recursive),
         _ => Some(NonRecursive),
     }
 }
@@ -197,7 +200,7 @@ fn notice(event: notify::Result<Event>) -> Option<Notice> {
             kind: EventKind::Access(_),
             ..
         }) => None,
-        // Windows reports a folder as modified whenever something in it is, which has an event of its own.
+        // Windows reports a folder as modified whenever an entry in it changes. That entry has its own event.
         Ok(Event {
             kind: EventKind::Modify(ModifyKind::Any),
             paths,

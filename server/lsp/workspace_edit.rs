@@ -114,8 +114,8 @@ pub fn edited_files(edit: &WorkspaceEdit) -> Value {
 
 /// Returns edits for just the lines that differ, so that cursors and marks stay. The editor handles a byte-order mark.
 fn text_edits(change: &FileChange, open: Option<&OpenDocument>, unit: Unit) -> Vec<TextEdit> {
-    let shown = open.map(|open| open.buffer.text.to_string());
-    let before = shown.as_deref().or(change.before.as_deref()).unwrap_or_default();
+    let buffer_text = open.map(|open| open.buffer.text.to_string());
+    let before = buffer_text.as_deref().or(change.before.as_deref()).unwrap_or_default();
     let index = if open.is_some() {
         LineIndex::verbatim(before, unit)
     } else {

@@ -9,7 +9,7 @@ use super::{Activation, Document, Exclusion, Kind, LeftOut, Tool};
 pub struct Catalog {
     pub tool: &'static Tool,
     pub items: Vec<Item>,
-    /// The circumstances that the listing's budget assumes, if that budget is exceeded.
+    /// If the listing exceeds its budget, a description of what that budget assumes.
     pub passed_budget: Option<&'static str>,
 }
 

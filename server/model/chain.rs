@@ -163,8 +163,8 @@ impl Entry {
 
     /// Whether the pattern that makes the document apply matches every file of the project.
     pub fn matches_everything(&self) -> bool {
-        // A pattern of wildcards alone may still be for one depth, as `*` and `*/*` are.
-        let takes_all = |patterns: &Rc<Patterns>| {
+        // A pattern that has only wildcards may still match at just one depth, as `*` and `*/*` do.
+        let selects_every_file = |patterns: &Rc<Patterns>| {
             patterns.items.iter().all(|pattern| pattern.effect != Effect::Removes)
                 && ["a", "some/other/folder/file.txt"]
                     .iter()
@@ -172,7 +172,7 @@ impl Entry {
         };
         matches!(self.reason, Reason::Pattern(_))
             && self.specificity() == (0, 0)
-            && self.document.scope.patterns().is_some_and(takes_all)
+            && self.document.scope.patterns().is_some_and(selects_every_file)
     }
 
     /// Returns a rank that is higher for a narrower scope: the folders it names, then its pattern's literal characters.
@@ -181,32 +181,32 @@ impl Entry {
         let Some(pattern) = self.pattern() else {
             return (folders, usize::from(self.reason.kind() == ReasonKind::Folder));
         };
-        let is_named = |segment: &&str| !segment.is_empty() && !segment.contains(['*', '?']);
-        let is_letter = |character: &char| !"*?/".contains(*character);
+        let is_literal_segment = |segment: &&str| !segment.is_empty() && !segment.contains(['*', '?']);
+        let is_literal_character = |character: &char| !"*?/".contains(*character);
         // Only one alternative of a brace group matches, so count only the first.
-        let letters = pattern
+        let literal_characters = pattern
             .text
             .split(',')
             .next()
             .unwrap_or_default()
             .chars()
-            .filter(is_letter);
+            .filter(is_literal_character);
         (
-            folders + pattern.text.split('/').filter(is_named).count(),
-            letters.count(),
+            folders + pattern.text.split('/').filter(is_literal_segment).count(),
+            literal_characters.count(),
         )
     }
 
     fn own_extent(&self) -> Extent {
-        let is_folder = |pattern: &Pattern| {
-            let start = pattern.text.trim_end_matches(['*', '/']);
-            let is_pathspec = !matches!(self.reason, Reason::Pattern(_)) && !path::name(start).contains('.');
-            let takes_all_below = is_pathspec || pattern.text[start.len()..].starts_with("/**");
-            pattern.effect == Effect::Selects && takes_all_below && !start.contains(['*', '?'])
+        let selects_whole_folder = |pattern: &Pattern| {
+            let folder_prefix = pattern.text.trim_end_matches(['*', '/']);
+            let is_pathspec = !matches!(self.reason, Reason::Pattern(_)) && !path::name(folder_prefix).contains('.');
+            let takes_all_below = is_pathspec || pattern.text[folder_prefix.len()..].starts_with("/**");
+            pattern.effect == Effect::Selects && takes_all_below && !folder_prefix.contains(['*', '?'])
         };
         match self.document.scope.patterns().filter(|_| self.pattern().is_some()) {
             _ if self.activation == Activation::Always || self.matches_everything() => Extent::Everywhere,
-            Some(patterns) if !patterns.items.iter().all(is_folder) => Extent::Patterns,
+            Some(patterns) if !patterns.items.iter().all(selects_whole_folder) => Extent::Patterns,
             None if matches!(
                 self.reason,
                 Reason::Import { .. }
@@ -234,17 +234,19 @@ impl Exclusion {
         if !matches!(self.reason, LeftOut::NoMatch(_) | LeftOut::Offered(_) | LeftOut::Manual) {
             return None;
         }
-        self.document.diagnostics.iter().find(|fault| {
-            let is_in_front_matter = fault.code == Code::MisplacedFrontMatter || fault.span.start < self.document.body;
-            is_in_front_matter && fault.span != (0..0) && fault.severity <= Severity::Warning
+        self.document.diagnostics.iter().find(|diagnostic| {
+            let is_in_front_matter =
+                diagnostic.code == Code::MisplacedFrontMatter || diagnostic.span.start < self.document.body;
+            is_in_front_matter && diagnostic.span != (0..0) && diagnostic.severity <= Severity::Warning
         })
     }
 
     /// Whether a mistake in front matter, name or location keeps the document out, though the tool refuses nothing.
     pub fn is_mistaken(&self) -> bool {
-        let is_warned_of = |fault: &Diagnostic| fault.code == Code::NeverLoaded && fault.severity <= Severity::Warning;
-        let is_misplaced =
-            matches!(self.reason, LeftOut::NeverLoaded(_)) && self.document.diagnostics.iter().any(is_warned_of);
+        let is_never_loaded_warning =
+            |diagnostic: &Diagnostic| diagnostic.code == Code::NeverLoaded && diagnostic.severity <= Severity::Warning;
+        let is_misplaced = matches!(self.reason, LeftOut::NeverLoaded(_))
+            && self.document.diagnostics.iter().any(is_never_loaded_warning);
         is_misplaced || self.misreading().is_some()
     }
 

@@ -55,17 +55,17 @@ pub struct Diagnostic {
 pub enum Cause {
     /// The cause is the text at the diagnostic's span, or the file itself.
     Marked,
-    /// Another file takes this one's place.
+    /// The tool reads the file at this path instead of the document.
     Displaced(NamedPath),
     /// This file keeps the tool from reading any file with the document's name.
     TurnedOffBy(NamedPath),
     /// There is no file at this path, as the document writes it.
     Missing(Rc<str>),
-    /// A limit or setting of this name, or the rules of this tool.
+    /// The cause is the limit, the setting or the tool that has this name.
     Named(&'static str),
     /// Git wrote a link's target into a plain file.
     LinkAsText,
-    /// This document, in a folder above, uses more of a shared budget than any other on the way.
+    /// This document, in a folder above, uses the largest share of the budget that the chain exceeds.
     CrowdedOutBy(NamedPath),
 }
 
@@ -184,7 +184,7 @@ impl Diagnostic {
         self.severity == Severity::Error
     }
 
-    /// The message with its remedy, for outputs that have one field.
+    /// Returns the message followed by its help, for outputs that have no separate field for help.
     pub fn full_message(&self) -> String {
         match &self.help {
             Some(help) => format!("{}. {}.", self.message, words::capitalized(help)),

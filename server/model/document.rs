@@ -68,7 +68,7 @@ pub enum Kind {
     Context,
     /// A file that looks as if it should load, but has the wrong name or location.
     Misplaced,
-    /// One of a set of rules that governs every file, and is in no chain.
+    /// A rule in a rule set, such as Majordomus's. The set governs every file, but its rules are in no chain.
     SetRule,
     Workflow,
     /// A file that configures the tool, such as a manifest.
@@ -160,11 +160,11 @@ impl Document {
         }
     }
 
-    /// Creates a placeholder for a private file that a guarded view does not read.
+    /// Creates a placeholder for a private file that is not read, because the answer may leave this machine.
     pub fn withheld(tool: &'static Tool, kind: Kind, path: NamedPath, why: Private) -> Self {
-        let mut stand_in = Self::new(tool, kind, path);
-        stand_in.withhold(why);
-        stand_in
+        let mut placeholder = Self::new(tool, kind, path);
+        placeholder.withhold(why);
+        placeholder
     }
 
     pub fn text(&self) -> &str {
@@ -238,7 +238,7 @@ impl Document {
             import
                 .target
                 .as_ref()
-                .map_or_else(|stand_in| stand_in.path.as_str(), String::as_str)
+                .map_or_else(|placeholder| placeholder.path.as_str(), String::as_str)
         }
         std::ptr::eq(self, other)
             || (&self.path, &self.real, self.kind) == (&other.path, &other.real, other.kind)
@@ -326,7 +326,7 @@ impl Document {
     }
 }
 
-/// The keys by which a document of a layered tree, such as Majordomus's, takes its place in a chain.
+/// The front matter keys that decide where a document of a layer goes in a chain.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Layering {
     pub id: String,

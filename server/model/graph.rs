@@ -25,7 +25,7 @@ pub struct Cycle {
     /// The nodes on the path: the start, then the dependency that leads into the cycle, and so on.
     steps: Vec<usize>,
     /// Whether `steps` is truncated, because the path is too long to show.
-    is_cut: bool,
+    is_truncated: bool,
 }
 
 impl Cycle {
@@ -34,7 +34,7 @@ impl Cycle {
         self.steps[0]
     }
 
-    /// Returns the start node's dependency on the cycle.
+    /// Returns the node that follows the start node on the cycle.
     pub fn next(&self) -> usize {
         self.steps[1 % self.steps.len()]
     }
@@ -45,7 +45,7 @@ impl Cycle {
             .steps
             .iter()
             .map(|node| name(*node))
-            .chain(self.is_cut.then_some("…"));
+            .chain(self.is_truncated.then_some("…"));
         steps.chain([name(self.node())]).collect::<Vec<_>>().join(" → ")
     }
 }
@@ -80,17 +80,17 @@ impl Graph {
     /// Nodes that are on a cycle, or depend on one, are left out.
     pub fn order(&self) -> Vec<usize> {
         let dependants = self.reversed().dependencies;
-        let mut waiting: Vec<usize> = self.dependencies.iter().map(Vec::len).collect();
-        let mut ready: BinaryHeap<_> = (0..waiting.len())
-            .filter(|node| waiting[*node] == 0)
+        let mut unmet_dependencies: Vec<usize> = self.dependencies.iter().map(Vec::len).collect();
+        let mut ready: BinaryHeap<_> = (0..unmet_dependencies.len())
+            .filter(|node| unmet_dependencies[*node] == 0)
             .map(Reverse)
             .collect();
         let mut order = Vec::new();
         while let Some(Reverse(node)) = ready.pop() {
             order.push(node);
             for dependant in &dependants[node] {
-                waiting[*dependant] -= 1;
-                ready.extend((waiting[*dependant] == 0).then_some(Reverse(*dependant)));
+                unmet_dependencies[*dependant] -= 1;
+                ready.extend((unmet_dependencies[*dependant] == 0).then_some(Reverse(*dependant)));
             }
         }
         order
@@ -149,42 +149,50 @@ impl Graph {
                 component[member.index()] = number;
             }
         }
-        let inside = |(node, dependencies): (usize, &Vec<usize>)| {
+        let within_component = |(node, dependencies): (usize, &Vec<usize>)| {
             dependencies
                 .iter()
                 .copied()
                 .filter(|other| component[*other] == component[node])
                 .collect()
         };
-        let onward: Vec<Vec<usize>> = self.dependencies.iter().enumerate().map(inside).collect();
-        (0..onward.len())
-            .filter(|node| !onward[*node].is_empty())
-            .map(|node| cycle_through(node, &onward))
+        let edges_in_component: Vec<Vec<usize>> = self.dependencies.iter().enumerate().map(within_component).collect();
+        (0..edges_in_component.len())
+            .filter(|node| !edges_in_component[*node].is_empty())
+            .map(|node| cycle_through(node, &edges_in_component))
             .collect()
     }
 }
 
 /// Finds the shortest cycle through `start`. The search is bounded, so one huge cycle does not take quadratic time.
-fn cycle_through(start: usize, onward: &[Vec<usize>]) -> Cycle {
+fn cycle_through(start: usize, edges_in_component: &[Vec<usize>]) -> Cycle {
     const SEARCHED_EDGES: usize = 64;
     const SHOWN_STEPS: usize = 5;
     let mut came_from = FxHashMap::default();
-    let mut edges: VecDeque<_> = onward[start].iter().map(|next| (start, *next)).collect();
+    let mut edges: VecDeque<_> = edges_in_component[start].iter().map(|next| (start, *next)).collect();
     for _ in 0..SEARCHED_EDGES {
         let Some((from, to)) = edges.pop_front() else { break };
         if to == start {
             let mut steps: Vec<_> = std::iter::successors(Some(from), |node| came_from.get(node).copied()).collect();
             steps.reverse();
-            return Cycle { steps, is_cut: false };
+            return Cycle {
+                steps,
+                is_truncated: false,
+            };
         }
         if let std::collections::hash_map::Entry::Vacant(slot) = came_from.entry(to) {
             slot.insert(from);
-            edges.extend(onward[to].iter().take(SEARCHED_EDGES).map(|next| (to, *next)));
+            edges.extend(
+                edges_in_component[to]
+                    .iter()
+                    .take(SEARCHED_EDGES)
+                    .map(|next| (to, *next)),
+            );
         }
     }
-    let steps = std::iter::successors(Some(start), |node| onward[*node].first().copied());
+    let steps = std::iter::successors(Some(start), |node| edges_in_component[*node].first().copied());
     Cycle {
         steps: steps.take(SHOWN_STEPS).collect(),
-        is_cut: true,
+        is_truncated: true,
     }
 }

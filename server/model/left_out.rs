@@ -15,7 +15,7 @@ pub enum LeftOut {
     Uncertain(Uncertainty),
     NeverLoaded(Unread),
     Deprecated,
-    /// The document is not for this provider.
+    /// The document is not for this provider, which is Majordomus's term for a coding agent.
     Provider(String),
     Audience(String),
     Superseded {
@@ -42,7 +42,7 @@ pub enum LeftOut {
     SubAgent(String),
 }
 
-/// The file that takes a document's place, and why it does.
+/// The file that the tool reads instead of a document, and why.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Shadow {
     ComesFirst(NamedPath),
@@ -60,7 +60,7 @@ pub enum Mismatch {
     /// No pattern matches every file in the target folder, as it must to govern the folder.
     Folder,
     Tracks,
-    /// The document is above this one, which tracks the path.
+    /// The document is above the one at this path, and only that one lists the target under `tracks`.
     AboveTracking(NamedPath),
 }
 
@@ -109,7 +109,8 @@ pub enum Unread {
     AboveRoot(String),
     NeedsSetting(&'static str),
     Unsearched(Unsearched),
-    /// The document's folder mirrors the target's folder, but the document has no `tracks`.
+    /// The document's folder in its layer has the same path as the target's folder, but the document has no `tracks`
+    /// key.
     MirrorsWithoutTracks,
     /// The document is in this folder, which belongs to another tool.
     OtherFolder(&'static str),

@@ -107,7 +107,7 @@ impl Borrow<str> for RealPath {
     }
 }
 
-macro_rules! reads_as_text {
+macro_rules! impl_str_traits {
     ($path:ty) => {
         impl Deref for $path {
             type Target = str;
@@ -131,5 +131,5 @@ macro_rules! reads_as_text {
     };
 }
 
-reads_as_text!(NamedPath);
-reads_as_text!(RealPath);
+impl_str_traits!(NamedPath);
+impl_str_traits!(RealPath);

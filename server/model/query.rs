@@ -54,14 +54,15 @@ impl Target {
 /// The circumstances that a query assumes.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Filters {
-    /// The ids of the tools to answer for, instead of those detected in the project.
+    /// The ids of the tools whose chains are wanted, instead of those detected in the project.
     pub tools: Option<Vec<&'static str>>,
     /// The folder in which the agent was started.
     pub from: String,
-    /// The providers to answer for. If there are any, a document must be for one of them.
+    /// The providers (Majordomus's term for coding agents) to select. If there are any, a document must be for one of
+    /// them.
     pub providers: Vec<String>,
     pub audience: Option<String>,
-    /// The sub-agent to answer for.
+    /// The sub-agent whose chain is wanted.
     pub agent: Option<String>,
     /// Whether files outside the project count too, if the view has them.
     pub is_personal: bool,
@@ -90,9 +91,9 @@ pub struct Query<'a> {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Detail<'a> {
     Full,
-    /// Only the list of documents that load, so rules for other paths cost nothing. The caller is not recomputed when
-    /// a document's wording changes, and must record its own dependency on the text or size if it uses them.
-    /// `anchor` is the deepest folder on the way to the target that can hold a document.
+    /// Only the list of documents that load, which skips the rules for other paths. The caller is not recomputed when a
+    /// document's wording changes, and must record its own dependency on the text or size if it uses them. `anchor` is
+    /// the deepest folder at or above the target that can hold a document.
     Structure {
         anchor: &'a str,
     },

@@ -43,7 +43,7 @@ pub enum LayerRoute {
 #[derive(Clone, Debug)]
 pub enum LayerPlace {
     Order(i64),
-    /// The document is beside the code, has this id, and comes last.
+    /// The document is in a source folder instead of the layer's tree. It has this id, and comes last.
     Beside(String),
 }
 

@@ -17,7 +17,7 @@ pub struct Schema {
 pub enum Format {
     /// YAML between `---` fences at the top of a Markdown file.
     FrontMatter,
-    /// Front matter that the tool reads line by line, so that quotes do harm.
+    /// Front matter that the tool reads line by line, so that quotes become part of a value.
     Lines,
     Yaml,
     /// A JSON list of objects. `outer` describes the object that may hold the list.

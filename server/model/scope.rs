@@ -1,4 +1,4 @@
-//! Scopes, which say what a document's loading depends on. The chain that its loader builds has the last word.
+//! Scopes, which say what a document's loading depends on. Only the chain says whether the document really loads.
 
 use std::rc::Rc;
 
@@ -44,7 +44,8 @@ pub enum Unscoped {
 /// The part of a layer that a document applies to.
 #[derive(Clone, Debug, PartialEq)]
 pub enum LayerArea {
-    /// The document is beside the code, and applies only to what it tracks.
+    /// The document is in a source folder instead of the layer's tree, and applies only to the files under its `tracks`
+    /// key.
     Nothing,
     Everywhere,
     Subtree(String),

@@ -44,11 +44,11 @@ pub fn names(items: impl IntoIterator<Item = impl AsRef<str>>, conjunction: &str
 
 /// Puts a user's text in backticks, shortened to suit a message. The middle is cut, since a path ends in its file name.
 pub fn code(text: &str) -> String {
-    const START: usize = 40;
-    const END: usize = 80;
-    let start_ends = text.char_indices().nth(START).map(|(at, _)| at);
-    let end_starts = text.char_indices().nth_back(END - 1).map(|(at, _)| at);
-    match start_ends.zip(end_starts) {
+    const KEPT_AT_START: usize = 40;
+    const KEPT_AT_END: usize = 80;
+    let cut_start = text.char_indices().nth(KEPT_AT_START).map(|(at, _)| at);
+    let cut_end = text.char_indices().nth_back(KEPT_AT_END - 1).map(|(at, _)| at);
+    match cut_start.zip(cut_end) {
         Some((from, to)) if from < to => format!("`{}…{}`", &text[..from], &text[to..]),
         _ => format!("`{text}`"),
     }

@@ -8,7 +8,7 @@ use crate::model::words::{count, series, shortened, size};
 use crate::model::{Activation, Catalog, Item, Kind, LeftOut, Shadow};
 
 /// The maximum number of names on one line in a terminal or a hover.
-const NAMES: usize = 8;
+const MOST_NAMES: usize = 8;
 
 /// Counts items by kind, as in `12 skills and 1 sub-agent`.
 pub fn counts<'a>(items: impl Iterator<Item = &'a Item> + Clone) -> String {
@@ -42,7 +42,7 @@ fn link(item: &Item, has_comma: bool) -> Cell {
 }
 
 fn names(start: Cell, items: &[&Item], medium: Medium) -> Vec<Cell> {
-    let shown = if medium == Medium::Terminal { NAMES } else { 200 };
+    let shown = if medium == Medium::Terminal { MOST_NAMES } else { 200 };
     let more = (items.len() > shown).then(|| Cell::Faint(format!("and {} more", items.len() - shown)));
     [start]
         .into_iter()
@@ -90,7 +90,7 @@ pub fn blocks(catalog: &Catalog, medium: Medium) -> Page {
             continue;
         }
         let detail = match out.reason {
-            LeftOut::Shadowed(_) if !item.document.path.is_personal() && !is_beaten_by_personal(&out.reason) => {
+            LeftOut::Shadowed(_) if !item.document.path.is_personal() && !is_shadowed_by_personal(&out.reason) => {
                 "another has the same name".into()
             }
             LeftOut::NoMatch(_) if out.misreading().is_none() => "for other paths".into(),
@@ -101,10 +101,10 @@ pub fn blocks(catalog: &Catalog, medium: Medium) -> Page {
             .or_default()
             .push(item);
     }
-    for ((is_sound, detail), items) in by_reason {
-        let start = format!("{} ({detail}):", if is_sound { "Not told of" } else { "Dropped" });
+    for ((is_deliberate, detail), items) in by_reason {
+        let start = format!("{} ({detail}):", if is_deliberate { "Not told of" } else { "Dropped" });
         page.push(Block::Paragraph(names(
-            if is_sound {
+            if is_deliberate {
                 Cell::Faint(start)
             } else {
                 Cell::Alert(start)
@@ -116,13 +116,13 @@ pub fn blocks(catalog: &Catalog, medium: Medium) -> Page {
     page
 }
 
-fn is_beaten_by_personal(reason: &LeftOut) -> bool {
+fn is_shadowed_by_personal(reason: &LeftOut) -> bool {
     matches!(reason, LeftOut::Shadowed(Shadow::SameName(first)) if first.is_personal())
 }
 
 /// Builds the hover's "Skills for this file" line, or returns `None` if `items` is empty.
 pub fn scoped_line(items: &[&Item]) -> Option<Block> {
-    let (shown, rest) = items.split_at(items.len().min(NAMES));
+    let (shown, rest) = items.split_at(items.len().min(MOST_NAMES));
     let mut cells = names(Cell::Faint("Skills for this file".into()), shown, Medium::Editor);
     cells.extend((!rest.is_empty()).then(|| Cell::Faint(format!("and {} more", rest.len()))));
     (!items.is_empty()).then_some(Block::Paragraph(cells))

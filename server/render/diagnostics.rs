@@ -25,7 +25,7 @@ pub struct Located {
 
 /// Computes the display path and position of each diagnostic.
 ///
-/// `diagnostics` must be sorted by path. `way` is the path from the working folder to the root.
+/// `diagnostics` must be sorted by path. `path_prefix` is the path from the working folder to the root.
 pub fn locate(view: &View, diagnostics: &[Diagnostic], path_prefix: &str) -> Vec<Located> {
     let mut located = Vec::new();
     for file in diagnostics.chunk_by(|a, b| a.path == b.path) {
@@ -56,10 +56,10 @@ pub fn locate(view: &View, diagnostics: &[Diagnostic], path_prefix: &str) -> Vec
 
 /// Returns the escaped first line of `span` and the span within it, or `None` if the span starts too far into the line.
 fn excerpt(text: &str, span: &Span) -> Option<(String, Span)> {
-    const LONGEST: usize = 4096;
-    let line = Some(line_at(text, span.start)).filter(|line| span.start < line.start + LONGEST)?;
+    const MOST_LINE_BYTES: usize = 4096;
+    let line = Some(line_at(text, span.start)).filter(|line| span.start < line.start + MOST_LINE_BYTES)?;
     let end = text
-        .floor_char_boundary(line.end.min(line.start + LONGEST))
+        .floor_char_boundary(line.end.min(line.start + MOST_LINE_BYTES))
         .max(line.start);
     let within = |offset: usize| text.floor_char_boundary(offset.clamp(line.start, end));
     let (from, to) = (within(span.start), within(span.end));
@@ -70,15 +70,15 @@ fn excerpt(text: &str, span: &Span) -> Option<(String, Span)> {
 
 /// Renders diagnostics with excerpts. A finding that repeats in many files is shown once, with its other locations.
 pub fn folded_text(all: &[Located]) -> String {
-    const FEWEST_FOLDED: usize = 4;
-    let words =
+    const FEWEST_FILES_TO_GROUP: usize = 4;
+    let grouping_key =
         |Located { diagnostic, .. }: &Located| (diagnostic.code, diagnostic.severity, diagnostic.full_message());
-    let mut alike = BTreeMap::<_, Vec<&Located>>::new();
+    let mut repeated = BTreeMap::<_, Vec<&Located>>::new();
     for located in all {
-        alike.entry(words(located)).or_default().push(located);
+        repeated.entry(grouping_key(located)).or_default().push(located);
     }
-    alike.retain(|_, group| group.chunk_by(|a, b| a.shown_path == b.shown_path).count() >= FEWEST_FOLDED);
-    let shown = |located: &Located| match alike.get(&words(located)) {
+    repeated.retain(|_, group| group.chunk_by(|a, b| a.shown_path == b.shown_path).count() >= FEWEST_FILES_TO_GROUP);
+    let shown = |located: &Located| match repeated.get(&grouping_key(located)) {
         None => Some(text(located, &[])),
         Some(group) => std::ptr::eq(group[0], located).then(|| text(located, &group[1..])),
     };
@@ -112,11 +112,11 @@ fn text(located: &Located, repeats: &[&Located]) -> String {
         None => group.element(Origin::path(path).line(start.0).char_column(start.1)),
     };
     let group = group.elements(diagnostic.help.as_ref().map(|help| Level::HELP.message(escape(help))));
-    let places: String = repeats
+    let locations: String = repeats
         .iter()
         .map(|other| format!("\n{}:{}", escape(&other.shown_path), other.start.0))
         .collect();
-    let note = (!repeats.is_empty()).then(|| format!("the same in {}:{places}", count(repeats.len(), "more place")));
+    let note = (!repeats.is_empty()).then(|| format!("the same in {}:{locations}", count(repeats.len(), "more place")));
     let group = group.elements(note.map(|note| Level::NOTE.message(note)));
     Renderer::styled().render(&[group]) + "\n\n"
 }

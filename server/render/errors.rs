@@ -7,7 +7,7 @@ use crate::db::git_error::GitError;
 use crate::host::git::revisions::RevisionError;
 use crate::model::words::code;
 
-const DEEPEN: &str = "run `git fetch --unshallow`, or give `actions/checkout` the input `fetch-depth: 0`";
+const SHALLOW_CLONE_ADVICE: &str = "run `git fetch --unshallow`, or give `actions/checkout` the input `fetch-depth: 0`";
 
 impl fmt::Display for RevisionError {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
@@ -25,7 +25,7 @@ impl fmt::Display for RevisionError {
                     code(revision)
                 )?;
                 match is_shallow {
-                    true => write!(out, ". This clone is shallow: {DEEPEN}"),
+                    true => write!(out, ". This clone is shallow: {SHALLOW_CLONE_ADVICE}"),
                     false => Ok(()),
                 }
             }
@@ -34,7 +34,7 @@ impl fmt::Display for RevisionError {
                 match is_shallow {
                     true => write!(
                         out,
-                        "this clone is too shallow to show where {head} left {base}: {DEEPEN}"
+                        "this clone is too shallow to show where {head} left {base}: {SHALLOW_CLONE_ADVICE}"
                     ),
                     false => write!(
                         out,
@@ -76,10 +76,10 @@ impl fmt::Display for GitError {
                     limit.as_secs()
                 )
             }
-            Self::Failed(said) => write!(
+            Self::Failed(message) => write!(
                 out,
                 "git failed: {}",
-                said.split_whitespace().collect::<Vec<_>>().join(" ")
+                message.split_whitespace().collect::<Vec<_>>().join(" ")
             ),
         }
     }

@@ -7,7 +7,7 @@ use crate::analysis::compare::hunks::{Hunk, SourceLine};
 use crate::model::words::count;
 
 /// The maximum number of characters shown of a line.
-const WIDTH: usize = 100;
+const MOST_CHARACTERS: usize = 100;
 
 /// One side of a comparison.
 pub struct Side<'a> {
@@ -51,27 +51,27 @@ pub fn paired(hunks: &[Hunk], sides: [Side; 2], most: usize) -> Page {
 
 /// Shortens a long line to the words around its first difference from `other`.
 fn around_difference(text: &str, other: &str) -> String {
-    if text.chars().count() <= WIDTH {
+    if text.chars().count() <= MOST_CHARACTERS {
         return text.to_owned();
     }
-    let alike: usize = text
+    let common_prefix_len: usize = text
         .chars()
         .zip(other.chars())
         .take_while(|(a, b)| a == b)
         .map(|(a, _)| a.len_utf8())
         .sum();
-    let earliest = text.floor_char_boundary(alike.saturating_sub(WIDTH / 3));
+    let earliest = text.floor_char_boundary(common_prefix_len.saturating_sub(MOST_CHARACTERS / 3));
     let start = match earliest {
         0 => 0,
-        _ => text[earliest..alike]
+        _ => text[earliest..common_prefix_len]
             .find(' ')
             .map_or(earliest, |space| earliest + space + 1),
     };
-    let end = text[start..].char_indices().nth(WIDTH).map(|(limit, _)| {
+    let end = text[start..].char_indices().nth(MOST_CHARACTERS).map(|(limit, _)| {
         let limit = start + limit;
-        text[alike.min(limit)..limit]
+        text[common_prefix_len.min(limit)..limit]
             .rfind(' ')
-            .map_or(limit, |space| alike + space)
+            .map_or(limit, |space| common_prefix_len + space)
     });
     let dots = |is_cut: bool| if is_cut { "…" } else { "" };
     [

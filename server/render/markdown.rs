@@ -16,7 +16,7 @@ pub fn write(page: &[Block], linker: Linker) -> String {
     with_headings(page, linker, "#")
 }
 
-fn with_headings(page: &[Block], linker: Linker, title: &str) -> String {
+fn with_headings(page: &[Block], linker: Linker, title_marker: &str) -> String {
     let join = |cells: &[Cell], separator| {
         let written = cells
             .iter()
@@ -25,8 +25,8 @@ fn with_headings(page: &[Block], linker: Linker, title: &str) -> String {
         written.collect::<Vec<_>>().join(separator)
     };
     let block = |block: &Block| match block {
-        Block::Title(text) => format!("{title} {}", prose(text)),
-        Block::Heading(text) => format!("{title}# {}", prose(text)),
+        Block::Title(text) => format!("{title_marker} {}", prose(text)),
+        Block::Heading(text) => format!("{title_marker}# {}", prose(text)),
         Block::Paragraph(cells) => join(cells, " "),
         Block::Detail(cells) => format!("- {}", join(cells, " · ")),
         Block::Line { label, text, .. } => format!("  - {} {}", cell(label, linker), code(&text.replace('\t', "    "))),
@@ -106,13 +106,13 @@ fn escaped(text: &str, starts_line: bool) -> String {
     let mut out = String::with_capacity(text.len());
     for (at, character) in text.char_indices() {
         let (before, after) = (&text[..at], &text[at + character.len_utf8()..]);
-        let is_marker = starts_line && before.trim_start().bytes().all(|byte| byte.is_ascii_digit());
+        let may_be_block_marker = starts_line && before.trim_start().bytes().all(|byte| byte.is_ascii_digit());
         let is_markup = match character {
             '\\' | '`' | '*' | '_' | '[' | ']' | '<' | '>' | '&' | '~' | '$' | '@' => true,
-            '#' | '-' | '+' | '=' => is_marker,
+            '#' | '-' | '+' | '=' => may_be_block_marker,
             // Bare URLs would become links.
             ':' => after.starts_with("//"),
-            '.' | ')' => before.ends_with("www") || is_marker && !before.is_empty() && after.starts_with(' '),
+            '.' | ')' => before.ends_with("www") || may_be_block_marker && !before.is_empty() && after.starts_with(' '),
             _ => false,
         };
         out.extend(is_markup.then_some('\\').into_iter().chain([character]));

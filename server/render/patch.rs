@@ -34,11 +34,11 @@ pub fn failure(error: &WriteError) -> String {
     let state = error
         .not_restored
         .as_ref()
-        .map_or_else(|| "Nothing was changed.".into(), what_stays);
+        .map_or_else(|| "Nothing was changed.".into(), describe_unrestored);
     format!("cannot write {}: {}. {state}", code(&error.file), error.cause)
 }
 
-fn what_stays(NotRestored { file, cause, earlier }: &NotRestored) -> String {
+fn describe_unrestored(NotRestored { file, cause, earlier }: &NotRestored) -> String {
     let others = match earlier.as_slice() {
         [] => String::new(),
         files => format!(
@@ -54,7 +54,7 @@ fn what_stays(NotRestored { file, cause, earlier }: &NotRestored) -> String {
 
 /// Renders a change as a patch for `git apply`. `path` is relative to the folder in which the patch will be applied.
 pub fn patch(change: &FileChange, path: &str) -> String {
-    const CONTEXT: usize = 3;
+    const CONTEXT_LINES: usize = 3;
     // To git, only a line feed ends a line.
     let before: Vec<&str> = change
         .before
@@ -69,7 +69,7 @@ pub fn patch(change: &FileChange, path: &str) -> String {
         side("a", change.before.is_some()),
         side("b", !change.removes)
     );
-    for hunk in similar::group_diff_ops(crate::syntax::lines::diff(&before, &after), CONTEXT) {
+    for hunk in similar::group_diff_ops(crate::syntax::lines::diff(&before, &after), CONTEXT_LINES) {
         let _ = writeln!(patch, "{}", UnifiedHunkHeader::new(&hunk));
         for line in hunk
             .iter()

@@ -5,7 +5,7 @@ use super::reasons;
 use crate::model::{Change, Document, Effect, Exclusion};
 
 /// The number of effects that are described in full. The rest are only counted.
-const WORDED: usize = 3;
+const MOST_DESCRIBED: usize = 3;
 
 /// Returns the suffix that labels a personal document, or an empty string for any other document.
 pub fn mark(document: &Document) -> &'static str {
@@ -44,11 +44,11 @@ pub fn blocks(effects: &[Effect]) -> Page {
             Cell::Text(format!("· {}", detail(effect))),
         ])
     };
-    let more = (effects.len() > WORDED).then(|| {
+    let more = (effects.len() > MOST_DESCRIBED).then(|| {
         Block::faint(format!(
             "Your own files change {} more in such ways.",
-            effects.len() - WORDED
+            effects.len() - MOST_DESCRIBED
         ))
     });
-    effects.iter().take(WORDED).map(line).chain(more).collect()
+    effects.iter().take(MOST_DESCRIBED).map(line).chain(more).collect()
 }

@@ -14,10 +14,10 @@ pub const UNCONFIRMED: &str = " (unconfirmed: it rests on users' reports)";
 
 /// Returns a short phrase that says why an entry is in its chain.
 pub fn included(entry: &Entry) -> String {
-    with_doubt(entry, plain_reason(entry))
+    with_unconfirmed_suffix(entry, plain_reason(entry))
 }
 
-fn with_doubt(entry: &Entry, reason: String) -> String {
+fn with_unconfirmed_suffix(entry: &Entry, reason: String) -> String {
     if entry.document.rests_on_reports() {
         reason + UNCONFIRMED
     } else {
@@ -71,7 +71,9 @@ fn plain_reason(entry: &Entry) -> String {
 /// A pattern is formatted as code, so that no viewer reads its asterisks as emphasis.
 pub fn included_in_prose(entry: &Entry) -> String {
     match (&entry.reason, entry.pattern()) {
-        (Reason::Pattern(_), Some(pattern)) => with_doubt(entry, format!("matches {}", code(&pattern.text))),
+        (Reason::Pattern(_), Some(pattern)) => {
+            with_unconfirmed_suffix(entry, format!("matches {}", code(&pattern.text)))
+        }
         (Reason::Import { importer, span }, _) => {
             format!("imported by {}:{}", importer.path, importer.line(span.start))
         }
@@ -111,7 +113,7 @@ pub fn left_out(Exclusion { document, reason }: &Exclusion) -> String {
             };
             format!("whichrules does not read it, because the repository points at {file}")
         }
-        LeftOut::NeverLoaded(why) => unread(tool, why),
+        LeftOut::NeverLoaded(why) => unread_reason(tool, why),
         LeftOut::Deprecated => "its `status` is `deprecated`".into(),
         LeftOut::Provider(name) => format!("not for the provider {name}"),
         LeftOut::Audience(name) => format!("not for the audience {name}"),
@@ -152,7 +154,7 @@ pub fn left_out(Exclusion { document, reason }: &Exclusion) -> String {
     }
 }
 
-fn unread(tool: &str, why: &Unread) -> String {
+fn unread_reason(tool: &str, why: &Unread) -> String {
     match why {
         Unread::NearMiss(cause) => cause.to_string(),
         Unread::Blank => "it has no text".into(),
@@ -197,7 +199,8 @@ pub fn scope(document: &Document) -> String {
     }
 }
 
-/// Returns the phrase of [`left_out`], or a more specific one that names a misreading or the unmatched patterns.
+/// Returns the phrase of [`left_out`], or a more specific one that names the unmatched patterns,
+/// or the mistake that makes the tool read the document otherwise than its author meant.
 pub fn exclusion_detail(out: &Exclusion) -> String {
     const SHOWN_PATTERNS: usize = 4;
     // The patterns of a misread document may look like a match, so listing them would only confuse.

@@ -17,13 +17,13 @@ const WIDEST_COLUMN: usize = 64;
 
 /// Escapes the characters that could control a terminal, or break or reorder a line.
 pub fn escape(text: &str) -> Cow<'_, str> {
-    let steers = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    if !text.contains(steers) {
+    let is_unsafe = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    if !text.contains(is_unsafe) {
         return text.into();
     }
     text.chars()
         .map(|c| {
-            if steers(c) {
+            if is_unsafe(c) {
                 c.escape_default().to_string()
             } else {
                 c.to_string()
@@ -70,10 +70,10 @@ pub fn draw(page: &[Block]) -> String {
                 out.extend(["\n", &escape(text), "\n"]);
                 continue;
             }
-            Block::Paragraph(cells) => vec![sentence(cells, " ")],
-            Block::Detail(cells) => vec![format!("  {}", sentence(cells, "  "))],
+            Block::Paragraph(cells) => vec![join_styled(cells, " ")],
+            Block::Detail(cells) => vec![format!("  {}", join_styled(cells, "  "))],
             Block::Line { label, padding, text } => {
-                let (style, label) = parts(label);
+                let (style, label) = style_and_text(label);
                 vec![format!(
                     "  {}{}  {}",
                     styled(style, label),
@@ -87,7 +87,7 @@ pub fn draw(page: &[Block]) -> String {
                 columns(
                     rows.iter()
                         .enumerate()
-                        .map(|(at, row)| number(at).into_iter().chain(row.iter().map(parts)).collect())
+                        .map(|(at, row)| number(at).into_iter().chain(row.iter().map(style_and_text)).collect())
                         .collect(),
                 )
             }
@@ -95,7 +95,7 @@ pub fn draw(page: &[Block]) -> String {
                 let header = header.iter().map(|title| (BOLD, title.as_str())).collect();
                 columns(
                     std::iter::once(header)
-                        .chain(rows.iter().map(|row| row.iter().map(parts).collect()))
+                        .chain(rows.iter().map(|row| row.iter().map(style_and_text).collect()))
                         .collect(),
                 )
             }
@@ -107,12 +107,15 @@ pub fn draw(page: &[Block]) -> String {
     out
 }
 
-fn sentence(cells: &[Cell], separator: &str) -> String {
-    let styled = cells.iter().map(parts).map(|(style, text)| styled(style, text));
+fn join_styled(cells: &[Cell], separator: &str) -> String {
+    let styled = cells
+        .iter()
+        .map(style_and_text)
+        .map(|(style, text)| styled(style, text));
     styled.collect::<Vec<_>>().join(separator)
 }
 
-fn parts(cell: &Cell) -> (Style, &str) {
+fn style_and_text(cell: &Cell) -> (Style, &str) {
     match cell {
         Cell::Text(text) => (Style::new(), text),
         Cell::Faint(text) => (FAINT, text),
@@ -145,11 +148,11 @@ pub fn columns(rows: Vec<Vec<(Style, &str)>>) -> Vec<String> {
             .iter()
             .zip(&widths)
             .enumerate()
-            .map(|(column, ((style, text), wanted))| {
+            .map(|(column, ((style, text), column_width))| {
                 let gap = if column + 1 == used {
                     0
                 } else {
-                    wanted.saturating_sub(width(text)) + 2
+                    column_width.saturating_sub(width(text)) + 2
                 };
                 styled(*style, text) + &" ".repeat(gap)
             });

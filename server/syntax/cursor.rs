@@ -74,6 +74,7 @@ pub fn yaml_key_at(text: &str, within: Span, offset: usize) -> Option<String> {
     Some(parent(text, &above, line.indent) + &text[key])
 }
 
+/// Returns the keys that enclose a line with this indent, each followed by a dot.
 fn parent(text: &str, above: &[LineShape], mut indent: usize) -> String {
     let mut name = String::new();
     for line in above.iter().rev() {
@@ -111,6 +112,7 @@ fn json_tokens(text: &str) -> impl Iterator<Item = Span> + '_ {
     })
 }
 
+/// A JSON object or list that is still open at the cursor.
 #[derive(Default)]
 struct Container {
     is_list: bool,
@@ -165,6 +167,6 @@ pub fn json_values<'a>(text: &'a str, key: &str) -> Vec<&'a str> {
     let tokens: Vec<_> = json_tokens(text).map(|span| &text[span]).collect();
     let given = tokens
         .windows(3)
-        .filter(|three| three[0].trim_matches('"') == key && three[1] == ":" && three[2].starts_with('"'));
-    given.map(|three| three[2].trim_matches('"')).collect()
+        .filter(|window| window[0].trim_matches('"') == key && window[1] == ":" && window[2].starts_with('"'));
+    given.map(|window| window[2].trim_matches('"')).collect()
 }

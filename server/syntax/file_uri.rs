@@ -6,6 +6,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_perc
 
 use super::path;
 
+/// The characters that are percent-encoded in the path of a URI.
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'-')
     .remove(b'.')
@@ -38,10 +39,10 @@ impl System {
         }
         let bare = local.trim_start_matches('/');
         let with_slashes = match host {
-            _ if is_this_machine && path::has_drive(bare) => with_top_folder(bare),
+            _ if is_this_machine && path::has_drive(bare) => with_drive_root(bare),
             // Some clients write a share as `file:////server/share`.
             "" => local.starts_with("//").then(|| format!("//{bare}"))?,
-            _ if path::has_drive(host) => with_top_folder(&format!("{host}{local}")),
+            _ if path::has_drive(host) => with_drive_root(&format!("{host}{local}")),
             _ => format!("//{host}{local}"),
         };
         Some(with_slashes.replace('/', "\\"))
@@ -62,7 +63,7 @@ impl System {
 }
 
 /// Appends `/` to a bare drive, since `C:` alone means the working folder on that drive.
-fn with_top_folder(on_drive: &str) -> String {
+fn with_drive_root(on_drive: &str) -> String {
     match on_drive.len() == "C:".len() {
         true => format!("{on_drive}/"),
         false => on_drive.to_owned(),

@@ -22,16 +22,16 @@ pub fn find(text: &str) -> Option<FrontMatter> {
 /// Returns the offset at which the body starts, after any closed front matter.
 pub fn body_start(text: &str) -> usize {
     find(text)
-        .filter(|header| header.closing.is_some())
-        .map_or(after_bom(text), |header| header.body)
+        .filter(|block| block.closing.is_some())
+        .map_or(after_bom(text), |block| block.body)
 }
 
 /// Finds a block with one of `keys` that would be front matter if no white space or comments came before it.
 pub fn find_misplaced(text: &str, keys: &[&str]) -> Option<FrontMatter> {
-    let header = after_comments(text)?;
+    let block = after_comments(text)?;
     let has_key = |line: &str| line.split_once(':').is_some_and(|(key, _)| keys.contains(&key));
-    let scoped = lines(text, header.inner.clone()).any(|line| has_key(&text[line.span]));
-    (scoped && header.closing.is_some()).then_some(header)
+    let has_wanted_key = lines(text, block.inner.clone()).any(|line| has_key(&text[line.span]));
+    (has_wanted_key && block.closing.is_some()).then_some(block)
 }
 
 /// Finds a line with one of `keys` among opening lines that look like front matter but lack the opening `---`.
@@ -40,11 +40,11 @@ pub fn find_unopened(text: &str, keys: &[&str]) -> Option<Span> {
     let is_key = |key: &str| !key.is_empty() && key.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c));
     for line in lines(text, after_bom(text)..text.len()).take(MOST_LINES) {
         let written = &text[line.span.clone()];
-        let is_odd_fence = written.starts_with("```") || written.trim().chars().all(|c| "-–—+".contains(c));
+        let is_mistyped_fence = written.starts_with("```") || written.trim().chars().all(|c| "-–—+".contains(c));
         match written.split_once(':') {
             Some((key, _)) if keys.contains(&key) => return Some(line.span),
             Some((key, _)) if is_key(key) => {}
-            _ if is_odd_fence || written.starts_with([' ', '\t']) => {}
+            _ if is_mistyped_fence || written.starts_with([' ', '\t']) => {}
             _ => return None,
         }
     }
@@ -55,8 +55,8 @@ pub fn find_unopened(text: &str, keys: &[&str]) -> Option<Span> {
 pub fn intended_end(text: &str) -> usize {
     find(text)
         .or_else(|| after_comments(text))
-        .filter(|header| header.closing.is_some())
-        .map_or_else(|| unopened_end(text), |header| header.body)
+        .filter(|block| block.closing.is_some())
+        .map_or_else(|| unopened_end(text), |block| block.body)
 }
 
 /// Returns the offset after front matter that lacks its opening fence, or 0 if there is none.
@@ -78,6 +78,7 @@ pub fn unopened_end(text: &str) -> usize {
     0
 }
 
+/// Finds a fenced block that has only white space or comments before it, and is not at the very start.
 fn after_comments(text: &str) -> Option<FrontMatter> {
     let mut rest = text[after_bom(text)..].trim_start();
     while let Some((_, closer)) = [("<!--", "-->"), ("#", "\n")]

@@ -15,8 +15,9 @@ pub const FINDINGS: usize = 200;
 pub const CONFIGURED_NAMES: usize = 32;
 /// The most commits that are searched to find where a file moved.
 pub const COMMITS_SEARCHED: usize = 200;
-/// The most similar documents for one file that each is compared with, in the search for copies and repeats.
+/// The maximum number of similar documents that one document is compared with, in the search for duplicates.
 pub const SIMILAR_DOCUMENTS: usize = 32;
+/// The most symbolic links that are followed to resolve one path.
 pub const LINK_HOPS: usize = 40;
 /// The most links to folders that are followed below one rule folder.
 pub const FOLDER_LINKS: usize = 1_000;

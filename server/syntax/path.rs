@@ -13,7 +13,7 @@ pub fn name(path: &str) -> &str {
     &path[last_separator(path).map_or(0, |at| at + 1)..]
 }
 
-/// Finds the last `/` with a plain scan, since names are too short to repay the standard search's set-up.
+/// Finds the last `/` with a plain scan, which is faster than `rfind` for short names.
 fn last_separator(path: &str) -> Option<usize> {
     path.bytes().rposition(|byte| byte == b'/')
 }
@@ -135,11 +135,11 @@ pub fn relative_path(folder: &str, target: &str) -> String {
     let shared = lineage(folder)
         .rfind(|outer| contains(outer, target))
         .unwrap_or_default();
-    let way = "../".repeat(depth(folder) - depth(shared)) + relative(shared, target).unwrap_or_default();
-    if way.is_empty() {
+    let with_parent_steps = "../".repeat(depth(folder) - depth(shared)) + relative(shared, target).unwrap_or_default();
+    if with_parent_steps.is_empty() {
         ".".into()
     } else {
-        way.trim_end_matches('/').into()
+        with_parent_steps.trim_end_matches('/').into()
     }
 }
 

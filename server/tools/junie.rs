@@ -22,7 +22,7 @@ const RULES: RuleFolder = RuleFolder {
     deepest: Some((0, "no")),
     ..RuleFolder::new(".junie/rules", ".md", &UNREAD)
 };
-const GUIDELINES: &str = ".junie/guidelines";
+const LEGACY_RULE_FOLDER: &str = ".junie/guidelines";
 
 const fn at_root(names: &'static [&'static str]) -> Source {
     Source::Files(Files {
@@ -40,7 +40,7 @@ pub static SPEC: ToolSpec = ToolSpec {
         Source::Rules(Level::Root, &[RULES]),
         Source::Otherwise,
         at_root(&[".junie/guidelines.md"]),
-        Source::Rules(Level::Root, &[RuleFolder::new(GUIDELINES, ".md", &UNREAD)]),
+        Source::Rules(Level::Root, &[RuleFolder::new(LEGACY_RULE_FOLDER, ".md", &UNREAD)]),
     ],
     start: Start::Ignored,
     personal: Some(&UserFiles {
@@ -58,10 +58,10 @@ pub static SPEC: ToolSpec = ToolSpec {
     ..ToolSpec::new(Reader::new(&TOOL, SizeRule::Unlimited))
 };
 
-/// Returns the legacy guidelines folder if the project has only legacy files, which a rule in `.junie/rules` would
-/// hide.
+/// Returns the legacy rule folder if the project has only legacy files. `sync` then writes there, because a rule in
+/// `.junie/rules` would stop Junie from reading those files.
 fn older_folder(view: &View) -> Option<&'static str> {
-    let has_newer = view.has("AGENTS.md") || view.has(".junie/playbook.md") || view.has(RULES.path);
-    let has_older = view.has(".junie/guidelines.md") || view.has(GUIDELINES);
-    (has_older && !has_newer).then_some(GUIDELINES)
+    let has_current_files = view.has("AGENTS.md") || view.has(".junie/playbook.md") || view.has(RULES.path);
+    let has_legacy_files = view.has(".junie/guidelines.md") || view.has(LEGACY_RULE_FOLDER);
+    (has_legacy_files && !has_current_files).then_some(LEGACY_RULE_FOLDER)
 }

@@ -43,14 +43,15 @@ pub trait Detect: Identify {
 /// How to find a tool's documents in a project, whichever files they govern.
 pub trait Discover: Identify {
     /// The case-insensitive name suffixes that can matter to the tool.
-    /// A folder below the root that has no such entry gives the tool nothing.
+    /// A folder below the root has no documents for the tool unless one of its entries ends with such a suffix.
     fn name_endings(&'static self, view: &View) -> Vec<String>;
 
-    /// Finds the tool's documents in this folder, including those in its rule folders and near misses.
+    /// Finds the tool's documents in this folder, including those in its rule folders.
+    /// It also finds near misses: files that were meant to load, but have the wrong name or location.
     fn survey(&'static self, view: &View, folder: &str) -> Survey;
 
     /// Finds problems that one folder's survey cannot see: between unrelated folders, or against git's index.
-    /// These checks are kept out of surveys, because a code lens waits for those.
+    /// These checks are kept out of surveys, because the editor's code lenses wait for the surveys to finish.
     fn cross_check(&'static self, _view: &View, _documents: &[&Document]) -> Vec<Diagnostic> {
         Vec::new()
     }
@@ -79,8 +80,9 @@ pub trait Discover: Identify {
             return Vec::new();
         }
         let folder = document.scope.folder();
-        let is_below =
-            |other: &Document| path::relative(folder, other.scope.folder()).is_some_and(|way| !way.is_empty());
+        let is_below = |other: &Document| {
+            path::relative(folder, other.scope.folder()).is_some_and(|subfolder| !subfolder.is_empty())
+        };
         others
             .filter(|other| other.kind == Kind::FolderFile && other.loads() && is_below(other))
             .collect()
@@ -225,7 +227,7 @@ pub fn part_for(detail: Detail) -> Part {
     }
 }
 
-/// Returns the [`outline`] part if the two lists of documents differ in structure, and no part otherwise.
+/// Returns the [`structure_part`] if the two lists of documents differ in structure, and no part otherwise.
 pub fn structure_differences<'a>(
     now: impl ExactSizeIterator<Item = &'a Rc<Document>>,
     earlier: impl ExactSizeIterator<Item = &'a Rc<Document>>,

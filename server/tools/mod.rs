@@ -1,4 +1,5 @@
-//! The supported tools, one module each. Most are a `ToolSpec`, from which `engine` derives the loader.
+//! The supported tools, one module each. Most are a `ToolSpec`, from which `engine` derives a `Loader`: the interface
+//! through which the analyses ask what a tool loads.
 
 mod agents_md;
 mod antigravity;

@@ -15,7 +15,7 @@ static TOOL: Tool = Tool {
     reads_beyond_project: true,
     removes_comments: false,
 };
-const NAMES: &[&str] = &[
+const NAMES_BY_PRIORITY: &[&str] = &[
     ".rules",
     ".cursorrules",
     ".windsurfrules",
@@ -28,7 +28,7 @@ const NAMES: &[&str] = &[
 ];
 
 pub static SPEC: ToolSpec = ToolSpec {
-    // Only a file counts as a marker, because other programs have folders named `.rules`.
+    // Only a file `.rules` shows that Zed is in use, because other programs have folders named `.rules`.
     content_marker: Some((
         |view, folder| folder.is_empty() && view.has(".rules") && !view.is_folder(".rules"),
         "a file `.rules` at the root",
@@ -38,7 +38,7 @@ pub static SPEC: ToolSpec = ToolSpec {
         first_only: true,
         hidden_by_mistake: Some("AGENTS.md"),
         counts: AcceptedEntries::RegularFile,
-        ..Files::named(NAMES)
+        ..Files::named(NAMES_BY_PRIORITY)
     })],
     start: Start::Ignored,
     personal: Some(&UserFiles {

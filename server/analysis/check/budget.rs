@@ -1,5 +1,5 @@
-//! Checks the budgets in `whichrules.toml`. Every file is tried, with the agent started in the nearest folder that
-//! has a document for all of its files.
+//! Checks the size limits, or budgets, in `whichrules.toml`. Every file is tried, with the agent started in the nearest
+//! folder that a document governs as a whole.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -15,7 +15,9 @@ use crate::tools;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Budget {
+    /// The most bytes that a tool may load at its start.
     Always(u64),
+    /// The most bytes that a tool may load for one path.
     Chain(u64),
 }
 
@@ -55,6 +57,7 @@ impl Budget {
 struct BudgetCandidate {
     tool: &'static Tool,
     target: Target,
+    /// The start folder.
     from: String,
 }
 
@@ -69,10 +72,11 @@ pub fn warnings(view: &View) -> Vec<Rc<Diagnostic>> {
         .batches()
         .map(|batch| view.memo(batch, warnings_in))
         .collect();
-    first_of_each(batches.iter().flat_map(|warnings| warnings.iter()))
+    merge_duplicates(batches.iter().flat_map(|warnings| warnings.iter()))
 }
 
-fn first_of_each<'a>(warnings: impl Iterator<Item = &'a Rc<Diagnostic>>) -> Vec<Rc<Diagnostic>> {
+/// Keeps the first warning for each file and budget, and adds the tools of the others to it.
+fn merge_duplicates<'a>(warnings: impl Iterator<Item = &'a Rc<Diagnostic>>) -> Vec<Rc<Diagnostic>> {
     let mut first = BTreeMap::new();
     for warning in warnings {
         let known = first
@@ -93,48 +97,49 @@ fn first_of_each<'a>(warnings: impl Iterator<Item = &'a Rc<Diagnostic>>) -> Vec<
 fn warnings_in(view: &View, batch: &str) -> Vec<Rc<Diagnostic>> {
     let budgets = Budget::all(view);
     let mut found = Vec::new();
-    for heavy in view.memo_steady(batch, heavy_in).iter() {
-        let Some(loader) = tools::by_id(heavy.tool.id) else {
+    for candidate in view.memo_steady(batch, candidates_in).iter() {
+        let Some(loader) = tools::by_id(candidate.tool.id) else {
             continue;
         };
-        let anchor = inventory::Populated::of(view).nearest(heavy.target.folder());
-        let chain = file_classes::chain_structure(view, loader, &heavy.target, anchor, &heavy.from);
+        let nearest_with_documents = inventory::Populated::of(view).nearest(candidate.target.folder());
+        let chain =
+            file_classes::chain_structure(view, loader, &candidate.target, nearest_with_documents, &candidate.from);
         for entry in &chain.documents {
             view.depend_on_text(&entry.document.path);
         }
         found.extend(
             budgets
                 .iter()
-                .filter_map(|budget| crossing(&chain, *budget, heavy))
+                .filter_map(|budget| warning_if_exceeded(&chain, *budget, candidate))
                 .map(Rc::new),
         );
     }
-    first_of_each(found.iter())
+    merge_duplicates(found.iter())
 }
 
-fn heavy_in(view: &View, batch: &str) -> Vec<BudgetCandidate> {
+fn candidates_in(view: &View, batch: &str) -> Vec<BudgetCandidate> {
     let (budgets, populated) = (Budget::all(view), inventory::populated_folders(view));
-    let may_pass = |chain: &Chain| {
-        let rough = |budget: &Budget| {
+    let may_exceed = |chain: &Chain| {
+        let estimated_bytes = |budget: &Budget| {
             budget
                 .counted(chain)
                 .map(|entry| view.rough_size(&entry.document.path))
                 .sum::<u64>()
         };
-        budgets.iter().any(|budget| rough(budget) > budget.bytes())
+        budgets.iter().any(|budget| estimated_bytes(budget) > budget.bytes())
     };
     let mut tools: Vec<FileClasses> = tools::ALL
         .iter()
         .map(|loader| FileClasses::starting(*loader, start_folder))
         .collect();
-    let mut heavy = Vec::new();
+    let mut candidates = Vec::new();
     for folder in view.tree().batch(batch) {
         if inventory::is_populated(&populated, folder) && start_folder(view, folder) == *folder {
             let target = Target::folder_at(folder);
             let chains = file_classes::outlines(view, &target, folder)
                 .into_iter()
-                .filter(may_pass);
-            heavy.extend(chains.map(|chain| BudgetCandidate {
+                .filter(may_exceed);
+            candidates.extend(chains.map(|chain| BudgetCandidate {
                 tool: chain.tool,
                 target: target.clone(),
                 from: folder.clone(),
@@ -146,9 +151,9 @@ fn heavy_in(view: &View, batch: &str) -> Vec<BudgetCandidate> {
             file_classes.sort(view, folder, listing.files());
             for class in file_classes.classes[known..]
                 .iter()
-                .filter(|class| may_pass(&class.chain))
+                .filter(|class| may_exceed(&class.chain))
             {
-                heavy.push(BudgetCandidate {
+                candidates.push(BudgetCandidate {
                     tool: class.chain.tool,
                     target: Target::file(&class.example),
                     from: class.from.clone(),
@@ -156,9 +161,10 @@ fn heavy_in(view: &View, batch: &str) -> Vec<BudgetCandidate> {
             }
         }
     }
-    heavy
+    candidates
 }
 
+/// Returns the nearest folder, at or above `folder`, that a loaded document without patterns governs, or else the root.
 fn start_folder(view: &View, folder: &str) -> String {
     folder[..*view.memo_inherited((), folder, length_of_start_folder)].to_owned()
 }
@@ -177,22 +183,22 @@ fn length_of_start_folder(view: &View, (): (), folder: &str, above: Option<&usiz
     }
 }
 
-fn crossing(chain: &Chain, budget: Budget, heavy: &BudgetCandidate) -> Option<Diagnostic> {
-    let mut room = budget.bytes();
+fn warning_if_exceeded(chain: &Chain, budget: Budget, candidate: &BudgetCandidate) -> Option<Diagnostic> {
+    let mut bytes_left = budget.bytes();
     let mut entries = budget.counted(chain);
     let entry = loop {
         let entry = entries.next()?;
-        match room.checked_sub(entry.bytes()) {
-            Some(left) => room = left,
+        match bytes_left.checked_sub(entry.bytes()) {
+            Some(left) => bytes_left = left,
             None => break entry,
         }
     };
     let what = match budget {
         Budget::Always(_) => format!(
             "always loads, when it starts in {},",
-            code(&path::show_folder(&heavy.from))
+            code(&path::show_folder(&candidate.from))
         ),
-        Budget::Chain(_) => format!("loads, for {},", code(heavy.target.shown())),
+        Budget::Chain(_) => format!("loads, for {},", code(candidate.target.shown())),
     };
     let (total, key) = (grouped(budget.counted(chain).map(Entry::bytes).sum()), budget.key());
     let message = format!(
@@ -200,7 +206,7 @@ fn crossing(chain: &Chain, budget: Budget, heavy: &BudgetCandidate) -> Option<Di
         chain.tool.name,
         grouped(budget.bytes())
     );
-    let line = lines::line_at(entry.document.text(), usize::try_from(room).unwrap_or(usize::MAX));
+    let line = lines::line_at(entry.document.text(), usize::try_from(bytes_left).unwrap_or(usize::MAX));
     let mut warning = entry
         .document
         .finding(Severity::Warning, Code::OverBudget, line, message);

@@ -10,22 +10,22 @@ use crate::model::words::{code, count};
 use crate::model::{Cause, Code, Diagnostic, NamedPath, Related, Severity};
 use crate::syntax::path;
 
-/// Merges the findings that share a cause: a spent budget, a file that hides others, or a missing file.
+/// Merges the findings that share a cause: an exceeded size limit, a file that hides others, or a missing file.
 pub fn fold(view: &View, mut findings: Vec<Rc<Finding>>) -> Vec<Rc<Finding>> {
-    fold_spent_budgets(view, &mut findings);
-    fold_turned_off_names(view, &mut findings);
+    fold_exceeded_budgets(view, &mut findings);
+    fold_hidden_files(view, &mut findings);
     fold_repeated_references(&mut findings);
     findings
 }
 
-fn consequences(findings: &[Rc<Finding>]) -> Vec<Related> {
-    let place = |finding: &Rc<Finding>| Related {
+fn related_locations(findings: &[Rc<Finding>]) -> Vec<Related> {
+    let location = |finding: &Rc<Finding>| Related {
         path: finding.diagnostic.path.clone(),
         span: 0..0,
         label: "loses text by it",
         is_folded: true,
     };
-    findings.iter().map(place).collect()
+    findings.iter().map(location).collect()
 }
 
 /// Removes the findings that `blamed` attributes to another file, and returns the shown ones grouped by that file.
@@ -42,8 +42,8 @@ fn take_by_cause(
     by_cause
 }
 
-/// Folds the findings of the documents that are crowded out of a budget by the same large document.
-fn fold_spent_budgets(view: &View, findings: &mut Vec<Rc<Finding>>) {
+/// Folds the findings of the documents that a tool leaves out because the same large document uses up its size limit.
+fn fold_exceeded_budgets(view: &View, findings: &mut Vec<Rc<Finding>>) {
     let by_cause = take_by_cause(findings, |cause| match cause {
         Cause::CrowdedOutBy(largest) => Some(largest),
         _ => None,
@@ -58,37 +58,38 @@ fn fold_spent_budgets(view: &View, findings: &mut Vec<Rc<Finding>>) {
     let cuts: BTreeMap<_, _> = cuts
         .map(|(number, cut)| ((cut.diagnostic.path.clone(), first_tool(&cut.diagnostic)), number))
         .collect();
-    for (largest, mut alike) in by_cause {
-        let first = &alike[0].diagnostic;
+    for (largest, mut same_cause) in by_cause {
+        let first = &same_cause[0].diagnostic;
         if let Some(number) = cuts.get(&(largest.clone(), first_tool(first))) {
-            findings[*number] = with_count(&findings[*number], &alike);
-        } else if let [top, below @ ..] = &alike[..]
+            findings[*number] = with_folded_count(&findings[*number], &same_cause);
+        } else if let [top, below @ ..] = &same_cause[..]
             && !below.is_empty()
             && below
                 .iter()
                 .all(|other| path::contains(path::parent(&first.path), &other.diagnostic.path))
         {
-            // The line at which the text is cut is more informative than the large file.
-            findings.push(with_count(top, below));
-        } else if alike.len() > 1 {
+            // Report at the line where the text is truncated, which says more than a finding on the large file.
+            findings.push(with_folded_count(top, below));
+        } else if same_cause.len() > 1 {
             let message = format!(
                 "{} loses text from {} below, such as {}, when it starts there: this file takes the most of its budget",
                 first_tool(first),
-                count(alike.len(), "document"),
+                count(same_cause.len(), "document"),
                 code(&first.path)
             );
-            findings.push(on_cause(view, largest, message, &alike, first.clone()));
+            findings.push(finding_on_cause(view, largest, message, &same_cause, first.clone()));
         } else {
-            findings.append(&mut alike);
+            findings.append(&mut same_cause);
         }
     }
 }
 
-fn with_count(cut: &Finding, below: &[Rc<Finding>]) -> Rc<Finding> {
+/// Returns the finding about a truncated document, extended to mention the documents below that are never read.
+fn with_folded_count(cut: &Finding, below: &[Rc<Finding>]) -> Rc<Finding> {
     let mut cut = cut.clone();
     let more = count(below.len(), "more document");
     cut.diagnostic.message = format!("{}. So it never reads {more} below", cut.diagnostic.message).into();
-    cut.diagnostic.related = consequences(below);
+    cut.diagnostic.related = related_locations(below);
     Rc::new(cut)
 }
 
@@ -96,13 +97,19 @@ fn first_tool(diagnostic: &Diagnostic) -> &'static str {
     diagnostic.tools.first().map_or("", |tool| tool.name)
 }
 
-fn on_cause(view: &View, path: NamedPath, message: String, alike: &[Rc<Finding>], model: Diagnostic) -> Rc<Finding> {
+fn finding_on_cause(
+    view: &View,
+    path: NamedPath,
+    message: String,
+    same_cause: &[Rc<Finding>],
+    template: Diagnostic,
+) -> Rc<Finding> {
     let folded = Diagnostic {
         path,
         span: 0..0,
         message: message.into(),
-        related: consequences(alike),
-        ..model
+        related: related_locations(same_cause),
+        ..template
     };
     Finding::new(view, folded)
 }
@@ -121,28 +128,28 @@ fn fold_repeated_references(findings: &mut Vec<Rc<Finding>>) {
             .or_default()
             .push(finding);
     }
-    for alike in by_target.into_values() {
-        let places: BTreeSet<_> = alike
+    for same_cause in by_target.into_values() {
+        let spans: BTreeSet<_> = same_cause
             .iter()
             .map(|finding| &finding.diagnostic.span)
             .map(|span| (span.start, span.end))
             .collect();
         let is_first = |finding: &Rc<Finding>| {
-            places
+            spans
                 .first()
                 .is_some_and(|(start, _)| *start == finding.diagnostic.span.start)
         };
-        for mut finding in alike.into_iter().filter(is_first) {
-            if places.len() > 1 {
+        for mut finding in same_cause.into_iter().filter(is_first) {
+            if spans.len() > 1 {
                 let Finding { diagnostic, .. } = Rc::make_mut(&mut finding);
-                diagnostic.message = format!("{} (named in {} places)", diagnostic.message, places.len()).into();
+                diagnostic.message = format!("{} (named in {} places)", diagnostic.message, spans.len()).into();
                 let again = |(start, end): &(usize, usize)| Related {
                     path: diagnostic.path.clone(),
                     span: *start..*end,
                     label: "named again",
                     is_folded: true,
                 };
-                diagnostic.related = places.iter().skip(1).map(again).collect();
+                diagnostic.related = spans.iter().skip(1).map(again).collect();
             }
             findings.push(finding);
         }
@@ -150,13 +157,13 @@ fn fold_repeated_references(findings: &mut Vec<Rc<Finding>>) {
 }
 
 /// Gives a file that hides several others one finding for all of them.
-fn fold_turned_off_names(view: &View, findings: &mut Vec<Rc<Finding>>) {
+fn fold_hidden_files(view: &View, findings: &mut Vec<Rc<Finding>>) {
     let hidden = take_by_cause(findings, |cause| match cause {
         Cause::TurnedOffBy(hiding) => Some(hiding),
         _ => None,
     });
-    for (hiding, mut alike) in hidden {
-        if alike[0]
+    for (hiding, mut same_cause) in hidden {
+        if same_cause[0]
             .diagnostic
             .tools
             .iter()
@@ -164,23 +171,23 @@ fn fold_turned_off_names(view: &View, findings: &mut Vec<Rc<Finding>>) {
         {
             continue;
         }
-        let [first, _, ..] = &alike[..] else {
-            findings.append(&mut alike);
+        let [first, _, ..] = &same_cause[..] else {
+            findings.append(&mut same_cause);
             continue;
         };
         let first = &first.diagnostic;
         let (tool, name) = (first_tool(first), path::name(&first.path));
         let message = format!(
             "{tool} never sees {} named {}, such as {}: this file turns off its reading of them",
-            count(alike.len(), "file"),
+            count(same_cause.len(), "file"),
             code(name),
             code(&first.path)
         );
-        let model = Diagnostic {
+        let template = Diagnostic {
             severity: Severity::Info,
             help: first.help.as_ref().map(|help| format!("for each of them, {help}")),
             ..first.clone()
         };
-        findings.push(on_cause(view, hiding, message, &alike, model));
+        findings.push(finding_on_cause(view, hiding, message, &same_cause, template));
     }
 }

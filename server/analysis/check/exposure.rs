@@ -12,7 +12,7 @@ pub fn by_link(view: &View, document: &Document) -> Option<Diagnostic> {
         return None;
     }
     let (target, why) = view.exposure_by_link(&document.path)?;
-    // A link to a folder is one problem, and the names in that folder are private too.
+    // Report a linked folder once, on the link, so that the private file names inside it are not revealed.
     let link = path::lineage(&document.path).find(|outer| view.kind(outer) == Some(EntryKind::Link));
     let link = link.map_or(document.path.clone(), NamedPath::new);
     let target = if link == document.path {

@@ -42,9 +42,9 @@ pub fn findings(view: &View, inventory: &Inventory) -> Findings {
     } else {
         let documents = inventory.documents().flat_map(|document| &document.diagnostics);
         let surveyed = inventory.reports.iter().flat_map(|report| &report.diagnostics);
-        found.extend(shown(view, documents.chain(surveyed).cloned()));
+        found.extend(to_findings(view, documents.chain(surveyed).cloned()));
     }
-    found.extend(shown(
+    found.extend(to_findings(
         view,
         inventory
             .cross_check(view)
@@ -57,7 +57,7 @@ pub fn findings(view: &View, inventory: &Inventory) -> Findings {
     consequences::fold(view, found)
 }
 
-fn shown(view: &View, diagnostics: impl IntoIterator<Item = Diagnostic>) -> Findings {
+fn to_findings(view: &View, diagnostics: impl IntoIterator<Item = Diagnostic>) -> Findings {
     diagnostics
         .into_iter()
         .map(|diagnostic| Finding::new(view, diagnostic))
@@ -66,7 +66,7 @@ fn shown(view: &View, diagnostics: impl IntoIterator<Item = Diagnostic>) -> Find
 
 fn folder_findings(view: &View, folder: &str) -> Findings {
     let report = inventory::folder_report(view, folder);
-    let mut found = shown(view, report.diagnostics.iter().cloned());
+    let mut found = to_findings(view, report.diagnostics.iter().cloned());
     for document in &report.documents {
         found.extend_from_slice(&view.memo_derived(document, document.tool, &document.path, document_findings));
     }
@@ -74,7 +74,7 @@ fn folder_findings(view: &View, folder: &str) -> Findings {
 }
 
 fn document_findings(view: &View, _: &Tool, document: &Rc<Document>) -> Findings {
-    shown(
+    to_findings(
         view,
         document
             .diagnostics
@@ -94,7 +94,7 @@ fn project_findings(view: &View, _: &str) -> Findings {
         .iter()
         .map(|folder| unchecked_folder(folder))
         .collect();
-    let mut found = shown(view, unchecked);
+    let mut found = to_findings(view, unchecked);
     for warning in budget::warnings(view) {
         found.push(Rc::clone(&view.memo_derived(
             &warning,

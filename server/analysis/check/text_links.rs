@@ -12,25 +12,26 @@ use crate::tools::{Loader, RESTORE_LINKS};
 
 /// Whether the tool reads `link` as a document, or would search it as a folder.
 pub fn is_in_the_way(view: &View, loader: &dyn Loader, link: &str) -> bool {
-    let leads_to = |place: &str| {
-        path::lineage(place)
+    let is_on_path_to = |folder: &str| {
+        path::lineage(folder)
             .skip(1)
-            .any(|top| path::ends_with_segments(link, top))
+            .any(|ancestor| path::ends_with_segments(link, ancestor))
     };
-    let lies_below = |place: &&str| path::lineage(link).any(|outer| path::ends_with_segments(outer, place));
-    let is_skill = |place: &&str| path::ends_with_segments(path::parent(link), place);
+    let is_inside = |folder: &&str| path::lineage(link).any(|outer| path::ends_with_segments(outer, folder));
+    let is_skill = |folder: &&str| path::ends_with_segments(path::parent(link), folder);
     let (rules, skills) = (loader.rule_folders(), loader.skill_folders());
     let is_document = || {
         let documents = inventory::documents_at(view, link);
         documents.iter().any(|document| document.tool == loader.tool())
     };
-    rules.iter().chain(&skills).any(|place| leads_to(place))
-        || rules.iter().any(lies_below)
+    rules.iter().chain(&skills).any(|folder| is_on_path_to(folder))
+        || rules.iter().any(is_inside)
         || skills.iter().any(is_skill)
         || is_document()
 }
 
-/// Leaves one finding on each link checked out as text, and drops those about how a tool reads the path in it.
+/// Reports each link that is checked out as text, and drops the findings that come from reading its target path as a
+/// document.
 pub fn fold(view: &View, findings: &mut Vec<Rc<Finding>>) {
     for warning in view.memo("", warnings).iter() {
         let is_on_link = |finding: &Rc<Finding>| finding.diagnostic.path == warning.diagnostic.path;
@@ -42,13 +43,13 @@ pub fn fold(view: &View, findings: &mut Vec<Rc<Finding>>) {
 }
 
 fn warnings(view: &View, _: &str) -> Vec<Rc<Finding>> {
-    let matters = |link: &String| {
+    let affects_a_tool = |link: &String| {
         // A tool's whole folder may be the link, and then nothing else shows that the tool is used.
         let is_tools_folder = path::name(link).starts_with('.') && inventory::is_of_interest(view, path::name(link));
         let active = detect::active(view, path::parent(link));
         is_tools_folder || active.into_iter().any(|loader| is_in_the_way(view, loader, link))
     };
-    let links = view.links_as_text().into_iter().filter(matters);
+    let links = view.links_as_text().into_iter().filter(affects_a_tool);
     links.filter_map(|link| warning(view, &link)).collect()
 }
 

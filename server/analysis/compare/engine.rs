@@ -13,12 +13,12 @@ use crate::model::{Chain, Document, Entry, Extent, Kind};
 use crate::syntax::Span;
 use crate::syntax::markdown::sections::Role;
 
-/// The kind of sides that a comparison has, which decides what text counts.
+/// The kind of sides that a comparison has, which decides what text is compared.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Basis {
-    /// One tool in two snapshots. Everything that it passes on counts.
+    /// One tool in two snapshots. All text that the tool passes to its model is compared.
     SameTool,
-    /// Different tools. Comments and front matter do not count, since only some tools pass them on.
+    /// Different tools. Comments and front matter are not compared, since only some tools pass them to the model.
     AcrossTools,
 }
 
@@ -39,13 +39,14 @@ pub struct SideSet(u64);
 pub struct Delivery {
     pub entry: Entry,
     pub text: Rc<Text>,
+    /// The byte range of the document that the model receives.
     span: Span,
 }
 
 /// Sections of one document that some sides give to some files, and others do not.
 pub struct Difference {
     pub delivery: Delivery,
-    /// The extent of the document's scope for these files.
+    /// How narrowly the document is scoped for these files, such as everywhere or by folder.
     pub extent: Extent,
     /// Indexes into the sections of the delivery's text.
     pub sections: Vec<usize>,
@@ -77,7 +78,7 @@ struct Received {
     amounts: OnceCell<FxHashMap<u64, Amount>>,
 }
 
-/// The number of a text, and the part of it that is passed on.
+/// The [`Text::number`] of a document, and the byte range of it that the model receives.
 type DeliveryKey = (usize, Span);
 
 impl SideSet {
@@ -109,6 +110,7 @@ impl Delivery {
 }
 
 impl Received {
+    /// Whether the deliveries contain at least as much of a section of `other` as `other` does.
     fn holds(&self, other: &Excerpt, section: usize) -> bool {
         /// The longest chain for which searching each document is cheaper than building an index.
         const SHORT_CHAIN: usize = 16;
@@ -123,8 +125,8 @@ impl Received {
             for excerpt in excerpts {
                 for (id, section) in excerpt.fingerprints.ids() {
                     if let Some(amount) = excerpt.amount(section) {
-                        let most = amounts.entry(id).or_insert(amount);
-                        *most = amount.max(*most);
+                        let largest = amounts.entry(id).or_insert(amount);
+                        *largest = amount.max(*largest);
                     }
                 }
             }
@@ -148,9 +150,9 @@ impl Comparison {
 
     /// Finds the differences among up to 64 of the partition's sides.
     ///
-    /// A side that does not have a group's files lacks nothing for them.
+    /// A side whose snapshot does not have a group's files is left out of the comparison for that group.
     pub fn differences(&self, sides: &[usize], attribution: Attribution) -> Vec<Difference> {
-        let (mut differences, mut numbers) = (Vec::<Difference>::new(), FxHashMap::default());
+        let (mut differences, mut index_by_key) = (Vec::<Difference>::new(), FxHashMap::default());
         for groups in self.groups_by_classes(sides) {
             for found in self.differences_in_group(sides, groups[0], attribution) {
                 let key = (
@@ -159,9 +161,9 @@ impl Comparison {
                     found.lacking,
                     found.sections.clone(),
                 );
-                let number = *numbers.entry(key).or_insert(differences.len());
-                differences.extend((number == differences.len()).then_some(found));
-                differences[number].groups.extend(&groups);
+                let index = *index_by_key.entry(key).or_insert(differences.len());
+                differences.extend((index == differences.len()).then_some(found));
+                differences[index].groups.extend(&groups);
             }
         }
         differences.sort_by(|a, b| a.delivery.document().path.cmp(&b.delivery.document().path));
@@ -181,7 +183,7 @@ impl Comparison {
 
     /// Returns the indexes of the delivery's sections that count in this comparison.
     pub fn compared_sections(&self, delivery: &Delivery) -> Vec<usize> {
-        let counts = |section: &Fingerprint| match (self.basis, section.role) {
+        let is_compared = |section: &Fingerprint| match (self.basis, section.role) {
             // A change to a rule's front matter already shows in the files that the rule applies to.
             (Basis::SameTool, Role::FrontMatter) => delivery.document().kind != Kind::Rule,
             // To a tool that does not follow it, an import is a line like any other.
@@ -190,59 +192,63 @@ impl Comparison {
         };
         let excerpt = delivery.excerpt();
         let sections = excerpt.fingerprints.sections.iter().enumerate();
-        let compared = sections.filter(|(index, section)| counts(section) && excerpt.amount(*index).is_some());
+        let compared = sections.filter(|(index, section)| is_compared(section) && excerpt.amount(*index).is_some());
         compared.map(|(index, _)| index).collect()
     }
 
     /// Combines the groups that have the same class on each of these sides, in the partition's order.
     pub fn groups_by_classes(&self, sides: &[usize]) -> Vec<Vec<usize>> {
-        let (mut gathered, mut numbers) = (Vec::<Vec<usize>>::new(), FxHashMap::default());
+        let (mut combined, mut numbers) = (Vec::<Vec<usize>>::new(), FxHashMap::default());
         for group in 0..self.partition.groups.len() {
             let classes = sides.iter().map(|side| self.partition.class_number(*side, group));
-            let number = *numbers.entry(classes.collect::<Vec<_>>()).or_insert(gathered.len());
-            gathered.resize_with(gathered.len().max(number + 1), Vec::new);
-            gathered[number].push(group);
+            let number = *numbers.entry(classes.collect::<Vec<_>>()).or_insert(combined.len());
+            combined.resize_with(combined.len().max(number + 1), Vec::new);
+            combined[number].push(group);
         }
-        gathered
+        combined
     }
 
     fn differences_in_group(&self, sides: &[usize], group: usize, attribution: Attribution) -> Vec<Difference> {
-        let answer = |(position, side): (usize, &usize)| {
+        let with_chain = |(position, side): (usize, &usize)| {
             Some((
                 position,
                 self.received(*side, group)?,
                 &self.partition.class(*side, group)?.chain,
             ))
         };
-        let answers: Vec<(usize, &Received, &Chain)> = sides.iter().enumerate().filter_map(answer).collect();
+        let present_sides: Vec<(usize, &Received, &Chain)> = sides.iter().enumerate().filter_map(with_chain).collect();
         let (mut candidates, mut seen) = (Vec::new(), FxHashSet::default());
-        for (_, received, chain) in &answers {
+        for (_, received, chain) in &present_sides {
             for delivery in &received.deliveries {
                 let key = delivery.key();
-                if answers.iter().any(|(_, other, _)| !other.keys.contains(&key)) && seen.insert(key) {
+                if present_sides.iter().any(|(_, other, _)| !other.keys.contains(&key)) && seen.insert(key) {
                     candidates.push((chain.extent_of(&delivery.entry), delivery));
                 }
             }
         }
         candidates.sort_by_key(|(extent, delivery)| (*extent, Reverse(delivery.document().body_text().len())));
 
-        let (mut differences, mut reported) = (Vec::<Difference>::new(), FxHashSet::default());
+        let (mut differences, mut seen_sections) = (Vec::<Difference>::new(), FxHashSet::default());
         for (extent, delivery) in candidates {
-            let (excerpt, key, first) = (delivery.excerpt(), delivery.key(), differences.len());
+            let (excerpt, key, delivery_start) = (delivery.excerpt(), delivery.key(), differences.len());
             for section in self.compared_sections(delivery) {
                 let (mut holding, mut lacking) = (SideSet::default(), SideSet::default());
-                for (position, received, _) in &answers {
+                for (position, received, _) in &present_sides {
                     match received.keys.contains(&key) || received.holds(&excerpt, section) {
                         true => holding.add(*position),
                         false => lacking.add(*position),
                     }
                 }
                 let id = excerpt.fingerprints.sections[section].id;
-                let mut is_repeat = || attribution == Attribution::WidestDocument && !reported.insert((id, lacking));
+                let mut is_repeat =
+                    || attribution == Attribution::WidestDocument && !seen_sections.insert((id, lacking));
                 if lacking == SideSet::default() || is_repeat() {
                     continue;
                 }
-                match differences[first..].iter_mut().find(|known| known.lacking == lacking) {
+                match differences[delivery_start..]
+                    .iter_mut()
+                    .find(|known| known.lacking == lacking)
+                {
                     Some(known) => known.sections.push(section),
                     None => differences.push(Difference {
                         delivery: delivery.clone(),

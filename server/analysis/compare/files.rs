@@ -10,7 +10,7 @@ pub struct Files {
 }
 
 impl Files {
-    const EXAMPLES: usize = 3;
+    const MAX_EXAMPLES: usize = 3;
 
     /// Combines disjoint sets of files.
     pub fn of<'a>(groups: impl Iterator<Item = &'a Self>) -> Self {
@@ -18,7 +18,7 @@ impl Files {
         for group in groups {
             all.count += group.count;
             for file in &group.examples {
-                all.offer(path::parent(file), path::name(file));
+                all.keep_as_example(path::parent(file), path::name(file));
             }
         }
         all
@@ -28,14 +28,15 @@ impl Files {
     pub fn add(&mut self, folder: &str, names: &[&str]) {
         self.count += names.len();
         for name in names {
-            if !self.offer(folder, name) && !name.starts_with('.') {
+            if !self.keep_as_example(folder, name) && !name.starts_with('.') {
                 break;
             }
         }
     }
 
-    /// Keeps a file if it is among the best examples so far, and returns whether it is. Equal sets get equal examples.
-    fn offer(&mut self, folder: &str, name: &str) -> bool {
+    /// Keeps a file if it is among the best examples so far, and returns whether it was kept. Visible files rank before
+    /// hidden ones, and then by path, so the examples do not depend on the order of the calls.
+    fn keep_as_example(&mut self, folder: &str, name: &str) -> bool {
         fn rank<'a>(folder: &'a str, name: &'a str) -> (bool, &'a str, &'a str) {
             (
                 name.starts_with('.') || folder.starts_with('.') || folder.contains("/."),
@@ -43,14 +44,14 @@ impl Files {
                 name,
             )
         }
-        let own = rank(folder, name);
-        let is_better = |file: &String| rank(path::parent(file), path::name(file)) < own;
-        if self.examples.get(Self::EXAMPLES - 1).is_some_and(is_better) {
+        let new_rank = rank(folder, name);
+        let outranks_new = |file: &String| rank(path::parent(file), path::name(file)) < new_rank;
+        if self.examples.get(Self::MAX_EXAMPLES - 1).is_some_and(outranks_new) {
             return false;
         }
-        let place = self.examples.partition_point(is_better);
-        self.examples.insert(place, path::join(folder, name));
-        self.examples.truncate(Self::EXAMPLES);
+        let position = self.examples.partition_point(outranks_new);
+        self.examples.insert(position, path::join(folder, name));
+        self.examples.truncate(Self::MAX_EXAMPLES);
         true
     }
 }

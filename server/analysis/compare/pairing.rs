@@ -13,7 +13,7 @@ use crate::syntax::lines;
 use crate::syntax::markdown::sections::{self, Role};
 
 /// The most candidates that one section is compared with word by word.
-const MOST_COMPARED: usize = 32;
+const MAX_WORD_COMPARISONS: usize = 32;
 
 /// The old and the new version of a document. One of them may not exist.
 pub type Versions<'a> = [Option<&'a ParsedText>; 2];
@@ -43,16 +43,20 @@ impl Pairs {
             documents.iter().map(none).collect()
         };
         let mut pairs = Self([unpaired(0), unpaired(1)]);
-        let any = |_: Candidate, _: Candidate| true;
-        pairs.pair_by(documents, |one| Some((one.place.document, one.ids()[0])), any);
-        pairs.pair_by(documents, |one| Some((one.place.document, one.ids()[1])), any);
-        // A bare heading in another document is no evidence.
-        pairs.pair_by(documents, |one| one.has_text().then(|| one.ids()[0]), any);
-        pairs.pair_by(documents, |one| one.has_text().then(|| one.ids()[1]), any);
-        pairs.pair_by(documents, |one| Some((one.place.document, one.headings())), any);
-        pairs.pair_by(documents, |one| Some((one.place.document, one.body()?)), any);
-        pairs.pair_by(documents, |one| one.is_title().then_some(one.place.document), any);
-        pairs.pair_by(documents, |one| one.body(), any);
+        let accept_all = |_: Candidate, _: Candidate| true;
+        pairs.pair_by(documents, |one| Some((one.place.document, one.ids()[0])), accept_all);
+        pairs.pair_by(documents, |one| Some((one.place.document, one.ids()[1])), accept_all);
+        // Across documents only sections with text are paired, since unrelated documents often share a heading.
+        pairs.pair_by(documents, |one| one.has_text().then(|| one.ids()[0]), accept_all);
+        pairs.pair_by(documents, |one| one.has_text().then(|| one.ids()[1]), accept_all);
+        pairs.pair_by(documents, |one| Some((one.place.document, one.headings())), accept_all);
+        pairs.pair_by(documents, |one| Some((one.place.document, one.body()?)), accept_all);
+        pairs.pair_by(
+            documents,
+            |one| one.is_title().then_some(one.place.document),
+            accept_all,
+        );
+        pairs.pair_by(documents, |one| one.body(), accept_all);
         pairs.pair_by(documents, |one| Some(one.place.document), is_similar);
         pairs.pair_by(documents, |one| one.heading(), is_similar);
         pairs
@@ -70,17 +74,17 @@ impl Pairs {
         accepts: impl Fn(Candidate, Candidate) -> bool,
     ) {
         let [old, new] = [0, 1].map(|version| self.unpaired(documents, version));
-        let mut waiting = FxHashMap::<Key, VecDeque<Candidate>>::default();
+        let mut new_by_key = FxHashMap::<Key, VecDeque<Candidate>>::default();
         for candidate in new.into_iter().filter(|_| !old.is_empty()) {
             if let Some(key) = key(candidate) {
-                waiting.entry(key).or_default().push_back(candidate);
+                new_by_key.entry(key).or_default().push_back(candidate);
             }
         }
         for candidate in old {
-            let Some(queue) = key(candidate).and_then(|key| waiting.get_mut(&key)) else {
+            let Some(queue) = key(candidate).and_then(|key| new_by_key.get_mut(&key)) else {
                 continue;
             };
-            let mut nearest = queue.iter().take(MOST_COMPARED);
+            let mut nearest = queue.iter().take(MAX_WORD_COMPARISONS);
             let position = nearest.position(|other| accepts(candidate, *other));
             if let Some(Candidate { place, .. }) = position.and_then(|position| queue.remove(position)) {
                 self.0[0][candidate.place.document][candidate.place.section] = Some(place);
@@ -106,6 +110,7 @@ impl<'a> Candidate<'a> {
         &self.text.sections[self.place.section]
     }
 
+    /// Returns the section's id, without and with the document's title.
     fn ids(self) -> [u64; 2] {
         let fingerprint = &self.text.fingerprints.sections[self.place.section];
         [fingerprint.id, fingerprint.id_with_title]
@@ -129,7 +134,7 @@ impl<'a> Candidate<'a> {
 
     /// Returns the headings that identify the section, and whether it is front matter or an import.
     ///
-    /// Those two have no headings, like the text above the first heading, so only the role tells them apart.
+    /// Front matter, imports and the text above the first heading all lack headings, so only the role tells them apart.
     fn headings(self) -> (Vec<&'a str>, bool, bool) {
         let headings = identifying_headings(self.text, self.place.section).into_iter();
         let role = self.section().role;
@@ -147,12 +152,12 @@ impl<'a> Candidate<'a> {
 
 /// Returns the headings that are part of a section's identity, outermost first.
 pub fn identifying_headings(text: &ParsedText, section: usize) -> Vec<&sections::Heading> {
-    let counts = |index: &usize| match text.sections[*index].role {
+    let is_identifying = |index: &usize| match text.sections[*index].role {
         Role::FileName => false,
         Role::Title => *index == section,
         _ => true,
     };
-    let ancestry = sections::ancestry(&text.sections, section).filter(counts);
+    let ancestry = sections::ancestry(&text.sections, section).filter(is_identifying);
     let mut headings: Vec<_> = ancestry.flat_map(|index| &text.sections[index].heading).collect();
     headings.reverse();
     headings
@@ -164,13 +169,14 @@ fn is_similar(one: Candidate, other: Candidate) -> bool {
 
 /// Whether two sections have more than half of their words in common. Only the start of a long one is read.
 pub fn share_most_words(one: &sections::Section, other: &sections::Section) -> bool {
-    const MOST_WORDS: usize = 200;
+    /// The number of words that are read from the start of each section.
+    const MAX_WORDS: usize = 200;
     let [one, other] = [one, other].map(|section| {
         let lines = section.lines.iter().map(|line| line.text.as_str());
         let words = section.title().into_iter().chain(lines).flat_map(str::split_whitespace);
         words
             .filter(|word| *word != "-")
-            .take(MOST_WORDS)
+            .take(MAX_WORDS)
             .collect::<FxHashSet<_>>()
     });
     2 * one.intersection(&other).count() > one.len().max(other.len())

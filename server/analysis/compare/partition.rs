@@ -20,7 +20,7 @@ pub struct Side<'a> {
     pub is_before: bool,
 }
 
-/// A move of files, as two paths without the segments that both end with.
+/// A move of files, as the old and the new path without their common ending: `a/x.rs` to `b/x.rs` is `a` to `b`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Move {
     pub from: String,
@@ -31,12 +31,12 @@ pub struct Move {
 
 /// A set of files that have the same chain on each side, and that moved in the same way.
 pub struct Group {
-    /// The group's files, by their newest paths. The count is 0 for a made-up path.
+    /// The group's files, by their newest paths. The count is 0 for a group from [`PartitionBuilder::add_made_up`].
     pub files: Files,
     /// The path of one of the files, before and after the change.
     pub example: [String; 2],
     pub moved: Option<Move>,
-    /// Whether the files are in the scope that the partition was given.
+    /// Whether the files match the `scope` patterns given to [`PartitionBuilder::new`].
     pub is_in_scope: bool,
     /// The class on each side. `None` where the side does not have the files.
     classes: Vec<Option<usize>>,
@@ -45,6 +45,7 @@ pub struct Group {
 /// The groups of files, and each side's chains for them.
 pub struct Partition {
     pub groups: Vec<Group>,
+    /// The file classes of each side, and its [`Side::is_before`].
     sides: Vec<(FileClasses, bool)>,
 }
 
@@ -63,13 +64,14 @@ impl Partition {
         builder.finish()
     }
 
-    /// Returns a group's class on one side, or `None` if the side does not have the files or does not answer for them.
+    /// Returns a group's file class on one side. Returns `None` if the side does not have the files, or computed no
+    /// chain for them because its tool is not detected there.
     pub fn class(&self, side: usize, group: usize) -> Option<&Class> {
         self.class_number(side, group)
             .map(|class| &self.sides[side].0.classes[class])
     }
 
-    /// Returns the classes of a group on all sides that answer for it.
+    /// Returns a group's file class on each side that has a chain for the group.
     pub fn classes(&self, group: usize) -> impl Iterator<Item = &Class> {
         (0..self.sides.len()).filter_map(move |side| self.class(side, group))
     }
@@ -99,7 +101,7 @@ pub struct PartitionBuilder<'a> {
     sides: Vec<Side<'a>>,
     scope: Option<&'a PatternIndex>,
     groups: Vec<Group>,
-    numbers: FxHashMap<GroupKey, usize>,
+    group_by_key: FxHashMap<GroupKey, usize>,
 }
 
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
@@ -116,7 +118,7 @@ impl<'a> PartitionBuilder<'a> {
             sides,
             scope,
             groups: Vec::new(),
-            numbers: FxHashMap::default(),
+            group_by_key: FxHashMap::default(),
         }
     }
 
@@ -127,16 +129,16 @@ impl<'a> PartitionBuilder<'a> {
         let runs: Vec<Vec<Run>> = self.sides.iter_mut().map(|side| side.runs(folder, &names)).collect();
         let (mut start, mut key) = (0, GroupKey::default());
         while start < names.len() {
-            let current = runs
+            let current_runs = runs
                 .iter()
                 .map(|runs| runs[runs.partition_point(|run| run.end <= start)]);
-            let same_classes = current.clone().map(|run| run.end).min().unwrap_or(names.len());
+            let shortest_run_end = current_runs.clone().map(|run| run.end).min().unwrap_or(names.len());
             let is_in_scope = |name: &str| self.is_in_scope(folder, name);
             key.is_in_scope = is_in_scope(names[start]);
-            let end = (start + 1..same_classes).find(|next| is_in_scope(names[*next]) != key.is_in_scope);
-            let end = end.unwrap_or(same_classes);
+            let end = (start + 1..shortest_run_end).find(|next| is_in_scope(names[*next]) != key.is_in_scope);
+            let end = end.unwrap_or(shortest_run_end);
             key.classes.clear();
-            key.classes.extend(current.map(|run| Some(run.class)));
+            key.classes.extend(current_runs.map(|run| Some(run.class)));
             self.group(&key, || [(); 2].map(|()| path::join(folder, names[start])))
                 .add(folder, &names[start..end]);
             start = end;
@@ -147,7 +149,7 @@ impl<'a> PartitionBuilder<'a> {
     pub fn add_changes(&mut self, changes: &Changes) {
         let (before, after) = (&changes.before, &changes.after);
         let trees = [before.tree(), after.tree()];
-        let arrived: BTreeSet<&str> = changes.renames.values().map(String::as_str).collect();
+        let rename_targets: BTreeSet<&str> = changes.renames.values().map(String::as_str).collect();
         let only_after = trees[1].folders.iter().filter(|folder| !trees[0].has(folder));
         for folder in trees[0].folders.iter().chain(only_after) {
             let [old, new] = [(before, &trees[0]), (after, &trees[1])].map(|(view, tree)| {
@@ -181,7 +183,7 @@ impl<'a> PartitionBuilder<'a> {
             }
             for (name, classes) in unpaired {
                 let file = path::join(folder, name);
-                if !arrived.contains(file.as_str()) {
+                if !rename_targets.contains(file.as_str()) {
                     self.add_file(classes, None, [&file, &file]);
                 }
             }
@@ -249,9 +251,10 @@ impl<'a> PartitionBuilder<'a> {
             .is_some_and(|scope| !scope.matches(&path::join(folder, name)).is_empty())
     }
 
+    /// Returns the files of the group with this key, and creates the group if it is new.
     fn group(&mut self, key: &GroupKey, example: impl FnOnce() -> [String; 2]) -> &mut Files {
-        let number = self.numbers.get(key).copied().unwrap_or_else(|| {
-            self.numbers.insert(key.clone(), self.groups.len());
+        let number = self.group_by_key.get(key).copied().unwrap_or_else(|| {
+            self.group_by_key.insert(key.clone(), self.groups.len());
             self.groups.push(Group {
                 files: Files::default(),
                 example: example(),
@@ -266,6 +269,7 @@ impl<'a> PartitionBuilder<'a> {
 }
 
 impl Side<'_> {
+    /// Splits `names` into runs of consecutive files that have the same class.
     fn runs(&mut self, folder: &str, names: &[&str]) -> Vec<Run> {
         self.file_classes.runs(self.view, folder, names)
     }

@@ -23,18 +23,19 @@ struct Snapshots {
 pub struct Texts {
     snapshots: Rc<Snapshots>,
     /// The texts seen so far, by the file's newest path.
-    known: RefCell<FxHashMap<RealPath, Vec<Rc<Text>>>>,
+    texts_by_file: RefCell<FxHashMap<RealPath, Vec<Rc<Text>>>>,
+    /// The number of texts so far, which becomes the [`Text::number`] of the next one.
     count: Cell<usize>,
 }
 
-/// One version of a file, read in one way.
+/// One version of a file, parsed from one start offset, either with or without its comments.
 pub struct Text {
     /// A number that no other text of the comparison has.
     pub number: usize,
     /// The file's newest path.
     pub file: RealPath,
     /// The path that the text's links are relative to.
-    home: RealPath,
+    link_base: RealPath,
     source: Rc<Source>,
     start: usize,
     keeps_comments: bool,
@@ -48,7 +49,7 @@ impl Texts {
         let views = [before.clone(), after.clone()];
         Self {
             snapshots: Rc::new(Snapshots { views, renames }),
-            known: RefCell::default(),
+            texts_by_file: RefCell::default(),
             count: Cell::default(),
         }
     }
@@ -62,8 +63,8 @@ impl Texts {
         let keeps_comments = keeps_comments && source.text.contains("<!--");
         let renamed = self.snapshots.renames.get(source.real.as_str());
         let file = renamed.map_or_else(|| source.real.clone(), |new| RealPath::resolved(new));
-        let mut known = self.known.borrow_mut();
-        let versions = known.entry(file.clone()).or_default();
+        let mut texts_by_file = self.texts_by_file.borrow_mut();
+        let versions = texts_by_file.entry(file.clone()).or_default();
         let is_same = |text: &&Rc<Text>| {
             (text.start, text.keeps_comments) == (start, keeps_comments)
                 && (Rc::ptr_eq(&text.source, &source) || text.source.text == source.text)
@@ -74,7 +75,7 @@ impl Texts {
         let text = Text {
             number: self.count.replace(self.count.get() + 1),
             file,
-            home: source.real.clone(),
+            link_base: source.real.clone(),
             source,
             start,
             keeps_comments,
@@ -90,10 +91,10 @@ impl Text {
     pub fn fingerprints(&self) -> &Rc<Fingerprints> {
         self.fingerprints.get_or_init(|| {
             let [before, after] = &self.snapshots.views;
-            let is_as_remembered = Rc::ptr_eq(before, after) && self.start == 0 && !self.keeps_comments;
+            let can_use_view_cache = Rc::ptr_eq(before, after) && self.start == 0 && !self.keeps_comments;
             match self.parsed.get() {
                 Some(parsed) => parsed.fingerprints.clone(),
-                None if is_as_remembered => fingerprint::of_file(after, &self.home),
+                None if can_use_view_cache => fingerprint::of_file(after, &self.link_base),
                 None => self.parse().fingerprints,
             }
         })
@@ -110,12 +111,12 @@ impl Text {
         let Snapshots { views, renames } = &*self.snapshots;
         let exists = |file: &str| views.iter().any(|view| view.has(file));
         let resolve = |link: &Link| {
-            let mut target = link_target(&self.home, link, &exists)?;
+            let mut target = link_target(&self.link_base, link, &exists)?;
             target.file = renames.get(&target.file).cloned().unwrap_or(target.file);
             Some(target.spelling(link))
         };
         let options = Options {
-            file: &self.home,
+            file: &self.link_base,
             keeps_comments: self.keeps_comments,
             resolve: &resolve,
         };

@@ -28,9 +28,9 @@ impl DocumentCopy {
         }
     }
 
-    /// Copies the part of a document that its tool passes on.
+    /// Copies the part of a document that its tool sends to the model.
     ///
-    /// An import above all text is left out if `is_dropped` accepts its file.
+    /// An import that precedes all other text is left out if `is_dropped` accepts the imported file.
     pub fn of_document(view: &View, document: &Document, is_dropped: &dyn Fn(&RealPath) -> bool) -> Self {
         let text = document.text();
         let start = document.body.max(lines::after_bom(text));
@@ -103,21 +103,25 @@ pub fn imported_files<'a>(view: &'a View, document: &'a Document) -> impl Iterat
     imports.filter_map(|import| Some((import.span.clone(), view.real_place(import.target.as_ref().ok()?))))
 }
 
-/// Returns a line that names the headings and the lead-in above an import. It is empty for an import above all text.
+/// Returns a line that names the headings above an import and its lead-in, the last line before it that ends with a
+/// colon. The result is empty if there are neither.
 pub fn context_of_import(importer: &Document, offset: usize) -> String {
     let (text, sections) = (importer.text(), parse(importer.text(), &importer.real));
-    let Some(own) = sections.iter().rposition(|section| section.span.start <= offset) else {
+    let Some(section_index) = sections.iter().rposition(|section| section.span.start <= offset) else {
         return String::new();
     };
-    let above = sections::ancestry(&sections, own).map(|index| &sections[index]);
+    let above = sections::ancestry(&sections, section_index).map(|index| &sections[index]);
     let mut context: Vec<&str> = above
         .filter(|section| section.role != Role::FileName)
         .flat_map(Section::title)
         .collect();
     context.reverse();
-    let earlier = sections[own].lines.iter().filter(|line| line.span.start <= offset);
-    let mut earlier = earlier.map(|line| text[line.span.start..line.span.end.min(offset)].trim());
-    context.extend(earlier.rfind(|line| line.ends_with(':') && !line.starts_with("<!--")));
+    let preceding_lines = sections[section_index]
+        .lines
+        .iter()
+        .filter(|line| line.span.start <= offset);
+    let mut preceding_lines = preceding_lines.map(|line| text[line.span.start..line.span.end.min(offset)].trim());
+    context.extend(preceding_lines.rfind(|line| line.ends_with(':') && !line.starts_with("<!--")));
     if context.is_empty() {
         String::new()
     } else {
@@ -165,13 +169,18 @@ fn link_edits(view: &View, text: &str, from: &str, to: &str) -> Vec<Edit> {
             .filter(|_| !link.destination.starts_with('/'))?
             .file;
         // Only Cursor knows that `mdc:` is relative to the root.
-        let plain = link.destination.strip_prefix("mdc:");
-        if plain.is_none() && path::parent(from) == path::parent(to) || plain.is_some() && to.ends_with(".mdc") {
+        let without_mdc_prefix = link.destination.strip_prefix("mdc:");
+        if without_mdc_prefix.is_none() && path::parent(from) == path::parent(to)
+            || without_mdc_prefix.is_some() && to.ends_with(".mdc")
+        {
             return None;
         }
         let text = match link.is_import {
             true => import_line(to, &target),
-            false => destinations::link_to(plain.unwrap_or(&link.destination), &way_between(to, &target)),
+            false => destinations::link_to(
+                without_mdc_prefix.unwrap_or(&link.destination),
+                &way_between(to, &target),
+            ),
         };
         let ends_with_slash = link.destination.ends_with('/') && !text.ends_with('/');
         Some(Edit {
@@ -182,23 +191,24 @@ fn link_edits(view: &View, text: &str, from: &str, to: &str) -> Vec<Edit> {
     links::find(text).into_iter().filter_map(edit).collect()
 }
 
-/// Returns the relative path from a document to a file, spelled so that it cannot be read as relative to anything else.
+/// Returns the relative path from a document to a file. In a hidden folder it starts with `./` or `../`, so that no
+/// tool reads it as relative to the root.
 pub fn way_between(document: &str, target: &str) -> String {
-    let way = path::relative_path(path::parent(document), target);
+    let relative = path::relative_path(path::parent(document), target);
     let is_in_hidden_folder = path::parent(document).split('/').any(|name| name.starts_with('.'));
-    if is_in_hidden_folder && !way.starts_with("../") {
-        format!("./{way}")
+    if is_in_hidden_folder && !relative.starts_with("../") {
+        format!("./{relative}")
     } else {
-        way
+        relative
     }
 }
 
 /// Returns the `@` import by which `document` imports `target`.
 pub fn import_line(document: &str, target: &str) -> String {
-    let way = path::relative_path(path::parent(document), target).replace(' ', "\\ ");
-    if way.starts_with(|c: char| c.is_ascii_alphabetic() || c == '.') {
-        format!("@{way}")
+    let relative = path::relative_path(path::parent(document), target).replace(' ', "\\ ");
+    if relative.starts_with(|c: char| c.is_ascii_alphabetic() || c == '.') {
+        format!("@{relative}")
     } else {
-        format!("@./{way}")
+        format!("@./{relative}")
     }
 }

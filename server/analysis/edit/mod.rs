@@ -1,6 +1,6 @@
 //! Plans that change a project's files: `sync`, `split`, following renames, and fixes.
 //!
-//! A plan moves text and never composes it. [`verify`] checks each one on a snapshot before anything is written.
+//! A plan moves text and never writes new prose. [`verify`] checks each plan on a snapshot before anything is written.
 
 mod copy;
 pub mod fix;

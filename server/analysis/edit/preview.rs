@@ -55,15 +55,15 @@ pub fn all_names(view: &View, file: &RealPath) -> BTreeSet<RealPath> {
 
 /// Returns the other documents that are hard links to `file`, and so change with it.
 pub fn other_names(view: &View, inventory: &Inventory, file: &RealPath) -> BTreeSet<RealPath> {
-    let Some(shared) = view.shared_file(file) else {
+    let Some(file_id) = view.shared_file(file) else {
         return BTreeSet::new();
     };
     let size = view.text(file).map(|source| source.text.len() as u64);
-    let alike = inventory
+    let of_same_size = inventory
         .documents()
         .filter(|other| other.real != *file && Some(other.bytes) == size);
-    alike
-        .filter(|other| view.shared_file(&other.real) == Some(shared))
+    of_same_size
+        .filter(|other| view.shared_file(&other.real) == Some(file_id))
         .map(|other| other.real.clone())
         .collect()
 }

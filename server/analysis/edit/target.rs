@@ -17,7 +17,7 @@ use crate::tools::{Loader, SyncTarget};
 /// The most folders that a scope may name and still be treated as a set of whole folders.
 const MOST_FOLDERS: usize = 32;
 
-/// A request to give some text to the files that match some shapes.
+/// A request to give some text to the files that match some shapes, which are tool-independent patterns.
 pub struct Request<'a> {
     pub copy: &'a DocumentCopy,
     /// The name for a file of its own, without folder or extension.
@@ -27,7 +27,7 @@ pub struct Request<'a> {
     pub is_by_place: bool,
     /// Whether the copy's home file contains just this text, and the tool would import it safely.
     pub is_importable: bool,
-    /// The context line of text that another document imports, or `None` for any other text.
+    /// For imported text, a line that names the headings above its import. It is `None` for any other text.
     ///
     /// A copy of imported text must name its path, and start with this line unless it is empty.
     pub import_context: Option<String>,
@@ -68,10 +68,10 @@ pub struct NewFile {
     pub parts: Vec<Part>,
 }
 
-/// The share of one source in a [`NewFile`].
+/// The text that one source contributes to a [`NewFile`].
 #[derive(Clone)]
 pub struct Part {
-    /// The source, and those that it imports and the text holds too.
+    /// The source, followed by the imported files that are inlined in `text`.
     pub sources: Vec<RealPath>,
     pub text: String,
     pub kind: PartKind,
@@ -87,7 +87,7 @@ pub enum PartKind {
 }
 
 impl NewFile {
-    /// Joins the parts into the file's body. Copies that share a file each start with a boundary.
+    /// Joins the parts into the file's body. Copies that share a file each start with a line that names their source.
     pub fn body(&self) -> String {
         let written = |part: &Part| match part.kind {
             PartKind::Import => part.text.clone(),
@@ -106,7 +106,7 @@ impl NewFile {
         self.parts.iter().any(|part| part.kind != PartKind::Import)
     }
 
-    /// Adds what another tool needs in the same file.
+    /// Adds the parts of `other`, another tool's plan for the same file, that this file lacks.
     pub fn absorb(&mut self, other: &Self) {
         let known: FxHashSet<RealPath> = self.sources().cloned().collect();
         let new = other.parts.iter().filter(|part| !known.contains(&part.sources[0]));
@@ -164,8 +164,8 @@ impl<'a> Target<'a> {
         };
         let files: Option<Vec<String>> = folder_file.and_then(in_folders);
         let may_import = request.is_importable && request.is_by_place;
-        let is_for_all = request.shapes.iter().any(Shape::is_everything);
-        if !is_for_all && !self.loader.can_scope() {
+        let is_for_all_files = request.shapes.iter().any(Shape::is_everything);
+        if !is_for_all_files && !self.loader.can_scope() {
             return Err(Unplaced::CannotScope);
         }
         let home = &request.copy.home;
@@ -177,7 +177,7 @@ impl<'a> Target<'a> {
                 let folder = (form.older_folder)(self.view).unwrap_or(form.folder);
                 let file = self.free_name(folder, request.name, form.ending);
                 // An import does not inherit a rule's patterns.
-                match may_import && imports.is_some() && is_for_all {
+                match may_import && imports.is_some() && is_for_all_files {
                     true => Ok(self.import_in(&[file], home, home)),
                     false => self.copy_to(&file, form.front_matter_for(request.shapes), request),
                 }
@@ -196,13 +196,13 @@ impl<'a> Target<'a> {
                 self.import_in(&files, &copy, home);
                 self.copy_to(&copy, String::new(), request)
             }
-            (None, None, Some(files)) if request.is_by_place || is_for_all => {
-                let mut read_there = files
+            (None, None, Some(files)) if request.is_by_place || is_for_all_files => {
+                let mut affected_files = files
                     .iter()
                     .flat_map(|file| self.folder_files_beside(file).into_iter().chain([file.clone()]));
                 let is_taken =
                     |file: &String| (self.is_reserved)(file) || self.view.kind(file) == Some(EntryKind::Link);
-                if let Some(taken) = read_there.find(is_taken) {
+                if let Some(taken) = affected_files.find(is_taken) {
                     return Err(Unplaced::PlaceIsTaken(taken));
                 }
                 files
@@ -215,7 +215,7 @@ impl<'a> Target<'a> {
 
     /// Whether an import can be added to a folder file.
     ///
-    /// A new folder file must hide no other, and at the root it would hide those of every folder.
+    /// A new folder file must not make the tool ignore another one, as a new one at the root would in every folder.
     fn can_import_in(&self, file: &str) -> bool {
         match self.view.has(file) {
             true => is_hand_written(self.view, file),
@@ -263,12 +263,12 @@ impl<'a> Target<'a> {
         };
         let new_file = self.new_file(file);
         // A text that leaves a code block open can only come last.
-        let is_open = |part: &Part| markdown::open_fence(&part.text).is_some();
-        let is_last_open = new_file.parts.last().is_some_and(is_open);
-        if is_last_open && is_open(&part) {
+        let has_open_fence = |part: &Part| markdown::open_fence(&part.text).is_some();
+        let last_has_open_fence = new_file.parts.last().is_some_and(has_open_fence);
+        if last_has_open_fence && has_open_fence(&part) {
             return Err(Unplaced::OpenCodeBlock);
         }
-        let (kind, position) = (part.kind, new_file.parts.len() - usize::from(is_last_open));
+        let (kind, position) = (part.kind, new_file.parts.len() - usize::from(last_has_open_fence));
         new_file.header = header;
         new_file.parts.insert(position, part);
         Ok(kind)

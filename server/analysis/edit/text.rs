@@ -3,7 +3,7 @@
 use crate::model::Edit;
 use crate::syntax::{Span, front_matter, lines};
 
-/// Applies edits that are in order.
+/// Applies edits that are sorted by position.
 pub fn edited(text: &str, edits: &[Edit]) -> String {
     let mut result = String::with_capacity(text.len());
     let mut copied = 0;
@@ -31,9 +31,9 @@ pub fn trimmed(text: &str) -> String {
     all[start..end].iter().flat_map(|line| [*line, "\n"]).collect()
 }
 
-/// Converts the `\n` line endings of `text` to those of `model`.
-pub fn with_line_endings_of(model: &str, text: &str) -> String {
-    text.replace('\n', lines::line_ending(model))
+/// Converts the `\n` line endings of `text` to those of `original`.
+pub fn with_line_endings_of(original: &str, text: &str) -> String {
+    text.replace('\n', lines::line_ending(original))
 }
 
 /// Inserts a block with `\n` line endings at the start of a line, with a blank line on each side that has text.
@@ -58,7 +58,7 @@ pub fn inserted(text: &str, offset: usize, block: &str) -> String {
     .concat()
 }
 
-/// Adds import lines above all text, where no section owns them.
+/// Adds import lines at the start of the body, so that they belong to no section.
 pub fn with_imports(text: &str, imports: &str) -> String {
     let mut start = front_matter::body_start(text);
     // A `whichrules-ignore` comment applies to the whole document only while it comes first.
@@ -67,12 +67,12 @@ pub fn with_imports(text: &str, imports: &str) -> String {
         start = first.next;
     }
     // Not every tool finds an import directly after a byte-order mark.
-    let after_mark = if start > 0 && start == lines::after_bom(text) {
+    let gap_after_bom = if start > 0 && start == lines::after_bom(text) {
         "\n"
     } else {
         ""
     };
-    inserted(text, start, &[after_mark, imports].concat())
+    inserted(text, start, &[gap_after_bom, imports].concat())
 }
 
 /// Whether a line is only a `whichrules-ignore` comment.
@@ -83,9 +83,9 @@ pub fn is_ignore_comment(line: &str) -> bool {
 
 /// Removes whole lines, and the blank lines that only set them apart. `spans` are in order.
 pub fn without_lines(text: &str, spans: &[Span]) -> String {
-    let (mark, mut kept) = (lines::after_bom(text), Vec::<&str>::new());
+    let (bom_end, mut kept) = (lines::after_bom(text), Vec::<&str>::new());
     let mut is_after_removal = false;
-    for line in lines::lines(text, mark..text.len()) {
+    for line in lines::lines(text, bom_end..text.len()) {
         let is_blank = |line: &str| line.trim().is_empty();
         let written = &text[line.span.start..line.next];
         if spans.binary_search_by_key(&line.span.start, |span| span.start).is_ok() {
@@ -98,5 +98,5 @@ pub fn without_lines(text: &str, spans: &[Span]) -> String {
         }
     }
     while is_after_removal && kept.pop_if(|last| last.trim().is_empty()).is_some() {}
-    [&text[..mark], &kept.concat()].concat()
+    [&text[..bom_end], &kept.concat()].concat()
 }

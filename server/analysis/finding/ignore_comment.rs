@@ -4,16 +4,17 @@ use crate::model::words::code;
 use crate::model::{Code, Diagnostic, Document, Fix, Message, Severity};
 use crate::syntax::{Span, closest, limits, lines};
 
-const NAME: &str = "whichrules-ignore";
+/// The word that starts an ignore comment.
+const KEYWORD: &str = "whichrules-ignore";
 
 /// Whether a comment on the line of `offset`, or alone on the line above, silences a code.
 ///
 /// A comment that names no code covers all codes. Other words are treated as a reason, unless one is a misspelt code.
 pub fn silences(text: &str, offset: usize, code: Code) -> bool {
-    let own = lines::line_at(text, offset);
-    let before = text[..own.start]
+    let finding_line = lines::line_at(text, offset);
+    let before = text[..finding_line.start]
         .strip_suffix("\r\n")
-        .or_else(|| text[..own.start].strip_suffix(['\n', '\r']));
+        .or_else(|| text[..finding_line.start].strip_suffix(['\n', '\r']));
     let stands_alone = |line: &Span| {
         let line = text[line.clone()].trim_start();
         line.starts_with("<!--") || line.starts_with("# whichrules")
@@ -21,22 +22,22 @@ pub fn silences(text: &str, offset: usize, code: Code) -> bool {
     let above = before
         .map(|before| lines::line_at(text, before.len()))
         .filter(stands_alone);
-    let covers = |words: Vec<Span>| {
+    let silences_code = |words: Vec<Span>| {
         let mut words = words.into_iter().map(|word| &text[word]);
         let names_a_code = |word: &str| Code::from_name(word).is_some() || meant_code(word).is_some();
         words.clone().any(|word| word == code.name()) || !words.any(names_a_code)
     };
     above
         .into_iter()
-        .chain([own])
+        .chain([finding_line])
         .filter_map(|line| words_in(text, line))
-        .any(covers)
+        .any(silences_code)
 }
 
 /// Returns a warning for each misspelt code in the document's ignore comments.
 pub fn misspellings(document: &Document) -> Vec<Diagnostic> {
     let text = document.text();
-    if !text.contains(NAME) {
+    if !text.contains(KEYWORD) {
         return Vec::new();
     }
     let comments = lines::lines(text, 0..text.len()).filter_map(|line| words_in(text, line.span));
@@ -59,7 +60,7 @@ pub fn misspellings(document: &Document) -> Vec<Diagnostic> {
 
 /// Returns the words of the ignore comment on a line, if there is one.
 fn words_in(text: &str, line: Span) -> Option<Vec<Span>> {
-    let (before, after) = text[line.clone()].split_once(NAME)?;
+    let (before, after) = text[line.clone()].split_once(KEYWORD)?;
     if !before.trim_end().ends_with("<!--") && !before.trim_end().ends_with('#') {
         return None;
     }

@@ -30,7 +30,7 @@ impl Finding {
         }
         let is_off = config.excludes(&diagnostic.path) || is_silenced(view, &diagnostic);
         let shown_as = config.severity(&diagnostic).filter(|_| !is_off);
-        blame_curly_quotes(view, &mut diagnostic);
+        add_curly_quote_help(view, &mut diagnostic);
         Rc::new(Self {
             file: view.real_path(&diagnostic.path),
             diagnostic,
@@ -43,7 +43,7 @@ impl Finding {
     }
 
     /// Returns a key that findings of one cause share. A problem in the text has one key, whichever link led to it.
-    fn identity(&self) -> impl Ord {
+    fn merge_key(&self) -> impl Ord {
         let Diagnostic {
             path,
             span,
@@ -52,8 +52,8 @@ impl Finding {
             cause,
             ..
         } = &self.diagnostic;
-        let name = (*span == (0..0)).then_some(path);
-        (&self.file, name, span.start, span.end, code, severity, cause)
+        let path_if_no_span = (*span == (0..0)).then_some(path);
+        (&self.file, path_if_no_span, span.start, span.end, code, severity, cause)
     }
 }
 
@@ -62,30 +62,32 @@ impl Finding {
 pub fn merge<'a>(findings: impl IntoIterator<Item = &'a Rc<Finding>>) -> Vec<Diagnostic> {
     let mut findings: Vec<&Finding> = findings.into_iter().map(Rc::as_ref).collect();
     let is_link = |finding: &Finding| !finding.diagnostic.path.is(&finding.file);
-    findings.sort_by(|a, b| a.identity().cmp(&b.identity()).then(is_link(a).cmp(&is_link(b))));
+    findings.sort_by(|a, b| a.merge_key().cmp(&b.merge_key()).then(is_link(a).cmp(&is_link(b))));
     let mut merged = Vec::new();
-    for alike in findings.chunk_by(|a, b| a.identity() == b.identity()) {
-        let Some(severity) = alike[0].shown_as else { continue };
+    for same_cause in findings.chunk_by(|a, b| a.merge_key() == b.merge_key()) {
+        let Some(severity) = same_cause[0].shown_as else {
+            continue;
+        };
         let mut diagnostic = Diagnostic {
             severity,
-            ..alike[0].diagnostic.clone()
+            ..same_cause[0].diagnostic.clone()
         };
-        for tool in alike.iter().flat_map(|finding| &finding.diagnostic.tools) {
+        for tool in same_cause.iter().flat_map(|finding| &finding.diagnostic.tools) {
             if !diagnostic.tools.contains(tool) {
                 diagnostic.tools.push(tool);
             }
         }
         merged.push(diagnostic);
     }
-    let place = |found: &Diagnostic| (found.span.start, found.span.end, found.code, found.severity);
+    let position_key = |found: &Diagnostic| (found.span.start, found.span.end, found.code, found.severity);
     let first_tool = |found: &Diagnostic| found.tools.first().map(|tool| tools::rank(tool));
-    merged.sort_by(|a, b| (&a.path, place(a), first_tool(a)).cmp(&(&b.path, place(b), first_tool(b))));
+    merged.sort_by(|a, b| (&a.path, position_key(a), first_tool(a)).cmp(&(&b.path, position_key(b), first_tool(b))));
     merged
 }
 
 /// Adds help to an error at a curly quote. These look like straight quotes, so the error is baffling without it.
-fn blame_curly_quotes(view: &View, diagnostic: &mut Diagnostic) {
-    let is_at_one = || {
+fn add_curly_quote_help(view: &View, diagnostic: &mut Diagnostic) {
+    let is_at_curly_quote = || {
         view.text(&diagnostic.path).is_some_and(|source| {
             source
                 .text
@@ -93,7 +95,7 @@ fn blame_curly_quotes(view: &View, diagnostic: &mut Diagnostic) {
                 .is_some_and(|rest| rest.starts_with(CURLY_QUOTES))
         })
     };
-    if diagnostic.is_error() && diagnostic.span != (0..0) && is_at_one() {
+    if diagnostic.is_error() && diagnostic.span != (0..0) && is_at_curly_quote() {
         diagnostic.help("replace the curly quotes with straight ones");
     }
 }

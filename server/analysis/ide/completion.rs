@@ -39,7 +39,7 @@ pub struct SchemaFile {
 }
 
 impl SchemaFile {
-    /// Returns the form for `file`, or `None` if it has no schema or cannot be read as text.
+    /// Returns `file` with its schema, or `None` if it has no schema or cannot be read as text.
     pub fn of(view: &View, file: &str) -> Option<Self> {
         let known = inventory::documents_at(view, file)
             .iter()
@@ -64,7 +64,7 @@ impl SchemaFile {
         if !matches!(self.schema.format, Format::Json { .. }) {
             return self
                 .schema
-                .key(&cursor::yaml_key_at(text, self.region(offset)?, offset)?);
+                .key(&cursor::yaml_key_at(text, self.yaml_region(offset)?, offset)?);
         }
         let Cursor {
             slot: Slot::Key { is_outer, .. },
@@ -94,7 +94,7 @@ impl SchemaFile {
         let cursor = match self.schema.format {
             Format::Json { .. } => cursor::in_json(text, offset),
             _ => self
-                .region(offset)
+                .yaml_region(offset)
                 .and_then(|region| cursor::in_yaml(text, region, offset)),
         };
         let mut suggestions = match cursor.as_ref().map(|cursor| (cursor, &cursor.slot)) {
@@ -130,7 +130,7 @@ impl SchemaFile {
     }
 
     /// Returns the part of the file that holds YAML keys, if the offset is in it.
-    fn region(&self, offset: usize) -> Option<Span> {
+    fn yaml_region(&self, offset: usize) -> Option<Span> {
         let text = &self.source.text;
         if matches!(self.schema.format, Format::Yaml) {
             return Some(lines::after_bom(text)..text.len());
@@ -139,6 +139,7 @@ impl SchemaFile {
         (offset > header.opening.end && (offset < header.inner.end || header.closing.is_none())).then_some(header.inner)
     }
 
+    /// Returns the schema of the enclosing JSON object if `is_outer` and the format has one, or else the file's schema.
     fn schema_for(&self, is_outer: bool) -> &'static Schema {
         match self.schema.format {
             Format::Json { outer: Some(outer) } if is_outer => outer,
@@ -180,7 +181,7 @@ impl SchemaFile {
     }
 
     fn values(&self, view: &View, cursor: &Cursor, key: &Key, is_in_list: bool) -> Vec<Suggestion> {
-        let plain = |values: &[&str]| {
+        let undocumented = |values: &[&str]| {
             values
                 .iter()
                 .map(|value| ((*value).to_owned(), String::new()))
@@ -190,10 +191,10 @@ impl SchemaFile {
             Values::Patterns => return self.folders(view, cursor, &self.base),
             Values::Paths => return self.folders(view, cursor, ""),
             Values::Text | Values::Integer => Vec::new(),
-            Values::Usually(value) => plain(&[value]),
-            Values::OneOf(values) => plain(values),
-            Values::Boolean => plain(&["true", "false"]),
-            Values::OwnIds => plain(&cursor::json_values(&self.source.text, "id")),
+            Values::Usually(value) => undocumented(&[value]),
+            Values::OneOf(values) => undocumented(values),
+            Values::Boolean => undocumented(&["true", "false"]),
+            Values::OwnIds => undocumented(&cursor::json_values(&self.source.text, "id")),
             Values::Ids(namespace) => {
                 let inventory = Inventory::along(view, [path::parent(&self.path)]);
                 let others = inventory
@@ -240,7 +241,7 @@ impl SchemaFile {
 
     /// Suggests the existing folders that can continue the typed path.
     fn folders(&self, view: &View, cursor: &Cursor, base: &str) -> Vec<Suggestion> {
-        const MOST: usize = 1000;
+        const MOST_FOLDERS: usize = 1000;
         let typed = &self.source.text[cursor.word.clone()];
         let Some(folder) = path::follow(base, path::parent(typed)) else {
             return Vec::new();
@@ -257,6 +258,6 @@ impl SchemaFile {
             text: format!("{name}/"),
             about: String::new(),
         };
-        names.take(MOST).map(suggestion).collect()
+        names.take(MOST_FOLDERS).map(suggestion).collect()
     }
 }

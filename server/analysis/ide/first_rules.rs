@@ -2,29 +2,31 @@
 
 use crate::syntax::markdown::statements::{Statement, opening};
 
-const MOST_READ: usize = 40;
+const MOST_STATEMENTS_READ: usize = 40;
 const MOST_RULES: usize = 3;
 /// The most characters in a short statement. A longer first statement is more often an introduction than a rule.
-const SHORT: usize = 100;
+const SHORT_STATEMENT_CHARACTERS: usize = 100;
 
 /// Returns the statements that sound most like instructions, in text order, each with the context it needs.
 pub fn first_rules(prose: &str, title: Option<&str>) -> Vec<String> {
-    let mut statements = opening(prose, MOST_READ);
+    let mut statements = opening(prose, MOST_STATEMENTS_READ);
     statements.retain(|statement| !is_filler(&statement.text));
-    let is_likely = |at: usize| {
+    let is_likely_rule = |at: usize| {
         let statement = &statements[at];
-        is_order(&statement.text) || negation(statement).is_some() || at == 0 && statement.text.chars().count() <= SHORT
+        is_instruction(&statement.text)
+            || negation(statement).is_some()
+            || at == 0 && statement.text.chars().count() <= SHORT_STATEMENT_CHARACTERS
     };
     let mut chosen: Vec<usize> = (0..statements.len()).collect();
-    chosen.sort_by_key(|at| !is_likely(*at));
+    chosen.sort_by_key(|at| !is_likely_rule(*at));
     chosen.truncate(MOST_RULES);
     chosen.sort_unstable();
 
     let (mut rules, mut section) = (Vec::new(), title);
     for statement in chosen.into_iter().map(|at| &statements[at]) {
         let heading = statement.heading.as_deref();
-        let is_new = |heading: &&str| Some(*heading) != section && !is_file_name(heading);
-        rules.push(match negation(statement).or(heading.filter(is_new)) {
+        let is_new_heading = |heading: &&str| Some(*heading) != section && !is_file_name(heading);
+        rules.push(match negation(statement).or(heading.filter(is_new_heading)) {
             Some(context) => format!("{}: {}", context.trim_end_matches(':'), statement.text),
             None => statement.text.clone(),
         });
@@ -94,20 +96,21 @@ fn is_filler(text: &str) -> bool {
     } else {
         5
     };
-    let is_pointer = !mentions.is_empty() && length - mentions.len() <= most_words;
+    let only_names_files = !mentions.is_empty() && length - mentions.len() <= most_words;
     let is_about_itself = OPENINGS.iter().any(|opening| lower_case.starts_with(opening));
     let only_introduces = text.ends_with(':') && !text.contains(". ");
-    is_pointer || is_about_itself || only_introduces || length < 2 && text.is_ascii()
+    only_names_files || is_about_itself || only_introduces || length < 2 && text.is_ascii()
 }
 
-fn is_order(text: &str) -> bool {
-    const ANYWHERE: [&str; 6] = ["must", "never", "always", "should", "don't", "every"];
-    const FIRST: [&str; 14] = [
+/// Whether a statement starts with a word such as "use", or contains one such as "must".
+fn is_instruction(text: &str) -> bool {
+    const WORDS_ANYWHERE: [&str; 6] = ["must", "never", "always", "should", "don't", "every"];
+    const FIRST_WORDS: [&str; 14] = [
         "use", "do", "prefer", "avoid", "keep", "no", "all", "write", "run", "follow", "add", "put", "make", "ensure",
     ];
     let words = words(text);
-    words.first().is_some_and(|first| FIRST.contains(&first.as_str()))
-        || words.iter().any(|word| ANYWHERE.contains(&word.as_str()))
+    words.first().is_some_and(|first| FIRST_WORDS.contains(&first.as_str()))
+        || words.iter().any(|word| WORDS_ANYWHERE.contains(&word.as_str()))
 }
 
 fn words(text: &str) -> Vec<String> {

@@ -9,6 +9,7 @@ use crate::syntax::line_shapes::line_shapes;
 use crate::syntax::markdown::{self, imports, statements};
 use crate::syntax::{Span, front_matter, path};
 
+/// The most documents that a hover quotes.
 const MOST_FEATURED: usize = 3;
 
 /// An answer, split into the documents that a hover quotes and the rest.
@@ -36,10 +37,11 @@ pub fn summarize(answer: &Answer) -> HoverSummary<'_> {
         others: Vec::new(),
     };
     for (rank, row) in rows.into_iter().enumerate() {
-        let is_general = specificity(row.entry, &entries) == (0, 0);
-        let may_lead = !is_general || summary.featured.is_empty();
-        // A document ranked lower could only be shown as a copy of one above.
-        let is_worth_reading = may_lead && rank < 4 * MOST_FEATURED && !row.entry.document.is_at(&answer.target.path);
+        let applies_everywhere = specificity(row.entry, &entries) == (0, 0);
+        let may_be_featured = !applies_everywhere || summary.featured.is_empty();
+        // Only the top-ranked documents are read. Later ones are unlikely to be featured, except as copies.
+        let is_worth_reading =
+            may_be_featured && rank < 4 * MOST_FEATURED && !row.entry.document.is_at(&answer.target.path);
         let rules = if is_worth_reading {
             rules_of(row.entry)
         } else {
@@ -76,17 +78,18 @@ fn specificity(entry: &Entry, entries: &[&Entry]) -> (usize, usize) {
         .unwrap_or_default()
 }
 
+/// Whether the entry states no rule of its own, and imports a document that is among `entries`.
 fn is_only_imports(entry: &Entry, entries: &[&Entry]) -> bool {
     const MOST_BYTES: usize = 2048;
     let text = prose(entry);
     if text.len() > MOST_BYTES || !text.contains('@') {
         return false;
     }
-    let is_listed = |mention: &imports::Mention| {
+    let is_in_answer = |mention: &imports::Mention| {
         let target = path::follow(path::parent(&entry.document.real), &mention.path);
         target.is_some_and(|target| entries.iter().any(|other| other.document.is_at(&target)))
     };
-    imports::in_prose(text, 0).iter().any(is_listed) && rules_of(entry).is_empty()
+    imports::in_prose(text, 0).iter().any(is_in_answer) && rules_of(entry).is_empty()
 }
 
 /// Returns the entry's text without front matter, even if the tool passes the front matter on.

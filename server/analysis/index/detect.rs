@@ -1,4 +1,5 @@
-//! Detects which tools are active in each folder.
+//! Detects which tools are active in each folder. A tool is active where the user chose it or the project shows a sign
+//! of its use, and implied where it shows no such sign but would read the documents.
 
 use crate::analysis::config;
 use crate::db::{ToolChoice, View};
@@ -49,13 +50,13 @@ pub fn shown(view: &View, folder: &str, filters: &Filters) -> Vec<&'static dyn L
             let mut shown = [active(view, folder), implied(view, folder)].concat();
             if filters.is_personal && chosen(view).is_none() {
                 let is_new = |loader: &&dyn Loader| shown.iter().all(|known| known.tool() != loader.tool());
-                let own: Vec<_> = tools::ALL
+                let installed: Vec<_> = tools::ALL
                     .iter()
                     .copied()
                     .filter(is_new)
                     .filter(|loader| loader.is_installed(view))
                     .collect();
-                shown.extend(own);
+                shown.extend(installed);
             }
             shown
         }
@@ -71,14 +72,14 @@ pub fn usual(view: &View, folder: &str) -> Vec<&'static dyn Loader> {
     tools::ALL.iter().copied().filter(is_usual).collect()
 }
 
-fn implied_tools(view: &View, (): (), folder: &str, above: Option<&Vec<bool>>) -> Vec<bool> {
+fn implied_tools(view: &View, (): (), folder: &str, in_parent: Option<&Vec<bool>>) -> Vec<bool> {
     let is_implied = |(number, loader): (usize, &&dyn Loader)| {
-        above.is_some_and(|above| above[number]) || loader.is_implied(view, folder)
+        in_parent.is_some_and(|in_parent| in_parent[number]) || loader.is_implied(view, folder)
     };
     tools::ALL.iter().enumerate().map(is_implied).collect()
 }
 
-fn active_tools(view: &View, (): (), folder: &str, above: Option<&Vec<bool>>) -> Vec<bool> {
+fn active_tools(view: &View, (): (), folder: &str, in_parent: Option<&Vec<bool>>) -> Vec<bool> {
     let chosen = chosen(view);
     let added: &[String] = if let ToolChoice::DetectedAnd(tools) = &view.tools {
         tools
@@ -89,7 +90,11 @@ fn active_tools(view: &View, (): (), folder: &str, above: Option<&Vec<bool>>) ->
         let is_among = |ids: &[String]| ids.iter().any(|id| id == loader.tool().id);
         match &chosen {
             Some(ids) => is_among(ids),
-            None => above.is_some_and(|above| above[number]) || is_among(added) || loader.is_marked(view, folder),
+            None => {
+                in_parent.is_some_and(|in_parent| in_parent[number])
+                    || is_among(added)
+                    || loader.is_marked(view, folder)
+            }
         }
     };
     tools::ALL.iter().enumerate().map(is_active).collect()

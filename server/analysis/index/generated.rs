@@ -17,7 +17,8 @@ pub fn stamp_of(view: &View, file: &str) -> Option<Stamped> {
     stamp::find(&view.text(file)?.text)
 }
 
-/// Returns the generated files among the documents of the view's tools, and the copies that no tool imports.
+/// Returns the generated files among the view's documents, and those in the folders where `sync` puts copies for a tool
+/// to import, even if nothing imports them.
 pub fn all(view: &View) -> BTreeMap<RealPath, Stamped> {
     let inventory = Inventory::take(view, []);
     let mut files: BTreeSet<RealPath> = inventory.documents().map(|document| document.real.clone()).collect();
@@ -74,12 +75,12 @@ pub fn is_current_copy(view: &View, [one, other]: [&RealPath; 2]) -> bool {
 pub fn is_by_another_program(text: &str) -> bool {
     let body = text[front_matter::body_start(text)..].trim_start();
     let comment = body.strip_prefix("<!--").and_then(|rest| rest.split_once("-->"));
-    let words = comment.map_or(String::new(), |(words, _)| words.to_lowercase());
-    let says = |phrases: &[&str]| phrases.iter().any(|phrase| words.contains(phrase));
-    // A comment that opens a generated block claims only that block.
-    let claims_file = says(&["generated"]) && !says(&["begin", "start", "whichrules-"]);
-    claims_file
-        && says(&[
+    let comment_text = comment.map_or(String::new(), |(comment_text, _)| comment_text.to_lowercase());
+    let mentions_any = |phrases: &[&str]| phrases.iter().any(|phrase| comment_text.contains(phrase));
+    // A comment that opens a generated block marks only that block as generated, not the whole file.
+    let marks_whole_file = mentions_any(&["generated"]) && !mentions_any(&["begin", "start", "whichrules-"]);
+    marks_whole_file
+        && mentions_any(&[
             "do not edit",
             "don't edit",
             "do not modify",
@@ -90,7 +91,8 @@ pub fn is_by_another_program(text: &str) -> bool {
         || tools::ALL.iter().any(|loader| loader.has_generated(text))
 }
 
-/// Whether an excluded folder, such as an example, generated the file for itself, with sources relative to it.
+/// Whether a generated file belongs to a nested project, such as an example: the configuration excludes the file, and
+/// its sources exist relative to a subfolder that contains it.
 pub fn is_for_inner_project(view: &View, file: &str, stamp: &Stamp) -> bool {
     let has_sources = |folder| stamp.sources.iter().all(|source| view.has(&path::join(folder, source)));
     config::get(view).excludes(file) && path::lineage(path::parent(file)).skip(1).any(has_sources)
@@ -116,7 +118,7 @@ pub fn came_from(view: &View, file: &str, tool: &Tool) -> bool {
     false
 }
 
-/// Returns the files that a tool cannot read as intended under any of their names.
+/// Returns the files that a tool cannot read as intended through any path that leads to them.
 pub fn faulty_documents(view: &View, tool: &Tool) -> BTreeSet<RealPath> {
     let is_faulty = |document: &&Rc<Document>| {
         let mut findings = document.diagnostics.iter();
@@ -124,16 +126,17 @@ pub fn faulty_documents(view: &View, tool: &Tool) -> BTreeSet<RealPath> {
         fails || document.scope.is_unparsed() || document.is_refused_or_uncertain() || document.has_misread_patterns()
     };
     let inventory = Inventory::take(view, []);
-    let (faulty, sound): (Vec<_>, Vec<_>) = inventory
+    let (faulty, working): (Vec<_>, Vec<_>) = inventory
         .documents()
         .filter(|own| own.tool == tool)
         .partition(is_faulty);
-    let [faulty, sound] =
-        [faulty, sound].map(|documents| BTreeSet::from_iter(documents.iter().map(|own| own.real.clone())));
-    &faulty - &sound
+    let [faulty, working] =
+        [faulty, working].map(|documents| BTreeSet::from_iter(documents.iter().map(|own| own.real.clone())));
+    &faulty - &working
 }
 
-/// Whether a source that cannot be copied may still be meant as a rule. Its copy may be the only working version.
+/// Whether a source that `sync` did not copy may still be meant as a rule: it is unreadable, faulty, itself a stale
+/// copy, or left out by a sparse checkout. Its existing copy may then be the only working version.
 pub fn is_source_in_doubt(view: &View, faulty: &BTreeSet<RealPath>, source: &str) -> bool {
     match view.has(source) {
         true => view.text(source).is_none() || faulty.contains(source) || is_stale_copy(view, source),

@@ -51,10 +51,11 @@ fn survey(view: &View, folder: &str) -> FolderReport {
 }
 
 impl FolderReport {
-    /// Adds the findings of a tool that may not be in use, at info level at most. Skips those that an active tool has.
+    /// Adds the findings of a tool that may not be in use, at info level at most. Skips those that a document of an
+    /// active tool already reports.
     fn add_as_info(&mut self, survey: &Survey) {
-        let of_documents = survey.documents.iter().flat_map(|document| &document.diagnostics);
-        for found in survey.diagnostics.iter().chain(of_documents) {
+        let document_findings = survey.documents.iter().flat_map(|document| &document.diagnostics);
+        for found in survey.diagnostics.iter().chain(document_findings) {
             let mut known = self.documents.iter().flat_map(|document| &document.diagnostics);
             if !known.any(|other| (&other.path, &other.span, other.code) == (&found.path, &found.span, found.code)) {
                 self.diagnostics.push(Diagnostic {
@@ -75,7 +76,8 @@ pub fn documents_at(view: &View, path: &str) -> Vec<Rc<Document>> {
         .collect()
 }
 
-/// Returns the root and the walked folders that contain a name of interest to some tool, in byte order.
+/// Returns the populated folders in byte order: the root, and each walked folder that contains a file or folder whose
+/// name some tool looks for.
 pub fn populated_folders(view: &View) -> Rc<Vec<String>> {
     view.memo("", all_populated)
 }
@@ -140,8 +142,8 @@ pub fn is_of_interest(view: &View, name: &str) -> bool {
 }
 
 fn has_ending(endings: &[Vec<String>], name: &str) -> bool {
-    let mut alike = endings[last_byte(name)].iter();
-    alike.any(|ending| path::ends_with_any_case(name, ending))
+    let mut with_same_last_byte = endings[last_byte(name)].iter();
+    with_same_last_byte.any(|ending| path::ends_with_any_case(name, ending))
 }
 
 /// Groups the name endings by last byte. Most names fail on that byte, so the search costs far less than walking.
@@ -159,24 +161,25 @@ fn last_byte(name: &str) -> usize {
 }
 
 /// Runs a query for each populated folder. Results are also memoised in groups, so an edit needs few lookups.
-fn ask_populated<T: 'static>(view: &View, query: impl Fn(&View, &str) -> T + Copy + 'static) -> Vec<Rc<T>> {
-    const GROUP: usize = 32;
+fn query_populated_folders<T: 'static>(view: &View, query: impl Fn(&View, &str) -> T + Copy + 'static) -> Vec<Rc<T>> {
+    /// The number of folders whose results are memoised together.
+    const FOLDERS_PER_GROUP: usize = 32;
     let group_from = move |view: &View, first: &str| -> Vec<Rc<T>> {
         let populated = populated_folders(view);
         let start = populated.partition_point(|folder| folder.as_str() < first);
-        let group = populated[start..].iter().take(GROUP);
+        let group = populated[start..].iter().take(FOLDERS_PER_GROUP);
         group.map(|folder| view.memo(folder, query)).collect()
     };
     let populated = populated_folders(view);
     let mut all = Vec::with_capacity(populated.len());
-    for group in populated.chunks(GROUP) {
+    for group in populated.chunks(FOLDERS_PER_GROUP) {
         all.extend_from_slice(&view.memo(&group[0], group_from));
     }
     all
 }
 
-/// Surveys the folders while git loads its index. The root comes last, since its findings are the ones that need it.
-fn survey_while_git_works(view: &View, populated: &[String]) {
+/// Surveys the folders while git loads its index. The root comes last, since only its findings need the index.
+fn survey_while_git_index_loads(view: &View, populated: &[String]) {
     if detect::active(view, "")
         .iter()
         .any(|loader| loader.needs_git_index(view))
@@ -196,20 +199,20 @@ pub struct Inventory {
 }
 
 impl Inventory {
-    /// Takes the inventory of the whole project. `also` adds folders that the user pointed at, even if the directory
-    /// walk skips them.
-    pub fn take<'a>(view: &View, also: impl IntoIterator<Item = &'a str>) -> Self {
+    /// Takes the inventory of the whole project. `extra_folders` adds folders that the user pointed at, even if the
+    /// directory walk skips them.
+    pub fn take<'a>(view: &View, extra_folders: impl IntoIterator<Item = &'a str>) -> Self {
         let (tree, populated) = (view.tree(), populated_folders(view));
-        let skipped: BTreeSet<&str> = also
+        let skipped: BTreeSet<&str> = extra_folders
             .into_iter()
             .filter(|folder| !tree.has(folder))
             .flat_map(path::lineage)
             .filter(|folder| !tree.has(folder))
             .collect();
         if !view.is_live() {
-            survey_while_git_works(view, &populated);
+            survey_while_git_index_loads(view, &populated);
         }
-        let mut reports = ask_populated(view, survey);
+        let mut reports = query_populated_folders(view, survey);
         for folder in skipped {
             reports.push(folder_report(view, folder));
         }
@@ -235,7 +238,7 @@ impl Inventory {
         query: impl Fn(&View, &str) -> T + Copy + 'static,
     ) -> Vec<Rc<T>> {
         let mut all = match self.is_whole {
-            true => ask_populated(view, query),
+            true => query_populated_folders(view, query),
             false => Vec::new(),
         };
         for report in self.reports.iter().skip(all.len()) {

@@ -61,7 +61,8 @@ pub fn index_of(patterns: &[LonePattern]) -> PatternIndex {
     )
 }
 
-/// Records in `first` a matching file of this folder for each member of the index that has no match yet.
+/// Records a matching file of this folder for each pattern that has no match yet. The keys of `first` are the patterns'
+/// positions in `index`.
 pub fn add_first_matches(view: &View, index: &PatternIndex, folder: &str, first: &mut BTreeMap<usize, String>) {
     let matcher = index.in_folder(folder);
     if !matcher.may_match(|member| !first.contains_key(&member)) {

@@ -8,23 +8,24 @@ use crate::db::View;
 use crate::model::{Catalog, Chain, Change, Document, Effect, Filters, Item, Query, Target};
 use crate::tools::{self, Loader};
 
-/// Returns how the user's personal files change a tool's chain. `own` is the chain under `filters`.
+/// Returns how the user's personal files change a tool's chain. `users_chain` is the chain under `filters`.
 pub fn effects(
     view: &View,
     loader: &'static dyn Loader,
     target: &Target,
     filters: &Filters,
-    own: &Chain,
+    users_chain: &Chain,
 ) -> Vec<Effect> {
-    if !filters.is_personal || !own.tool.reads_beyond_project {
+    if !filters.is_personal || !users_chain.tool.reads_beyond_project {
         return Vec::new();
     }
-    let shared = Filters {
+    let team_filters = Filters {
         is_personal: false,
         ..filters.clone()
     };
-    let team = loader.chain(view, Query::full(target, &shared));
-    let cut_in = |chain: &Chain, document: &Document| {
+    let team = loader.chain(view, Query::full(target, &team_filters));
+    // `None` if the chain lacks the document, and `Some(None)` if it has the document untruncated.
+    let loaded_bytes_in = |chain: &Chain, document: &Document| {
         Some(
             chain
                 .documents
@@ -34,7 +35,7 @@ pub fn effects(
         )
     };
     let effect = |document: &Rc<Document>, change| Effect {
-        tool: own.tool,
+        tool: users_chain.tool,
         document: document.clone(),
         change,
     };
@@ -42,14 +43,15 @@ pub fn effects(
     for entry in &team.documents {
         let reason = || {
             Some(
-                own.excluded
+                users_chain
+                    .excluded
                     .iter()
-                    .find(|out| out.document.real == entry.document.real)?
+                    .find(|exclusion| exclusion.document.real == entry.document.real)?
                     .reason
                     .clone(),
             )
         };
-        match cut_in(own, &entry.document) {
+        match loaded_bytes_in(users_chain, &entry.document) {
             None => effects.push(effect(&entry.document, Change::Lost(reason()))),
             Some(cut) if cut != entry.loaded_bytes => {
                 effects.push(effect(&entry.document, Change::TruncatedDifferently))
@@ -57,17 +59,17 @@ pub fn effects(
             Some(_) => {}
         }
     }
-    let gained = own
+    let gained = users_chain
         .documents
         .iter()
-        .filter(|entry| !entry.document.path.is_personal() && cut_in(&team, &entry.document).is_none());
+        .filter(|entry| !entry.document.path.is_personal() && loaded_bytes_in(&team, &entry.document).is_none());
     effects.extend(gained.map(|entry| effect(&entry.document, Change::Gained)));
     effects
 }
 
 /// Returns the project's skills, commands and sub-agents that the user's personal files keep out of the catalog.
-pub fn catalog_effects(view: &View, target: &Target, filters: &Filters, own: &Catalog) -> Vec<Effect> {
-    let Some(loader) = tools::by_id(own.tool.id).filter(|_| filters.is_personal) else {
+pub fn catalog_effects(view: &View, target: &Target, filters: &Filters, users_catalog: &Catalog) -> Vec<Effect> {
+    let Some(loader) = tools::by_id(users_catalog.tool.id).filter(|_| filters.is_personal) else {
         return Vec::new();
     };
     let team = loader.catalog(
@@ -81,14 +83,14 @@ pub fn catalog_effects(view: &View, target: &Target, filters: &Filters, own: &Ca
         ),
     );
     let lost = |item: &Item| {
-        let reason = own
+        let reason = users_catalog
             .items
             .iter()
             .find(|other| other.document.path == item.document.path)?
             .left_out
             .clone()?;
         Some(Effect {
-            tool: own.tool,
+            tool: users_catalog.tool,
             document: item.document.clone(),
             change: Change::Lost(Some(reason)),
         })

@@ -39,16 +39,18 @@ pub fn why_private_file(view: &View, file: &str) -> Option<Private> {
 
 /// Whether a file is personal by name. `CLAUDE.local.md` always is, and `db.local.md` only while git does not track it.
 pub fn has_personal_name(view: &View, file: &str) -> bool {
-    path::name(file).split_once(".local.").is_some_and(|(stem, _)| {
-        stem.bytes().all(|byte| byte.is_ascii_uppercase()) || view.why_not_in_git(file).is_some()
-    })
+    path::name(file)
+        .split_once(".local.")
+        .is_some_and(|(name_before_local, _)| {
+            name_before_local.bytes().all(|byte| byte.is_ascii_uppercase()) || view.why_not_in_git(file).is_some()
+        })
 }
 
 /// Removes the private documents from a chain, along with the documents that they bring in.
 pub fn drop_private(view: &View, chain: &mut Chain) {
     let mut private = FxHashSet::default();
     chain.documents.retain(|entry| {
-        let is_brought_by_private = match &entry.reason {
+        let is_loaded_through_private = match &entry.reason {
             Reason::Import { importer, .. } => private.contains(&importer.path),
             Reason::Layer {
                 route: LayerRoute::ComesWith(other),
@@ -56,7 +58,7 @@ pub fn drop_private(view: &View, chain: &mut Chain) {
             } => private.contains(other),
             _ => false,
         };
-        let is_private = is_brought_by_private || why_private(view, &entry.document).is_some();
+        let is_private = is_loaded_through_private || why_private(view, &entry.document).is_some();
         private.extend(is_private.then(|| entry.document.path.clone()));
         !is_private
     });
@@ -88,8 +90,8 @@ pub fn drop_private_findings(view: &Rc<View>, findings: &mut Vec<Diagnostic>) {
     if Rc::ptr_eq(&shared_view, view) {
         return;
     }
-    let [all, shared] = [view, &shared_view].map(|side| {
-        let inventory = Inventory::take(side, []);
+    let [all, shared] = [view, &shared_view].map(|either_view| {
+        let inventory = Inventory::take(either_view, []);
         let readable = inventory.documents().filter(|document| document.source.is_some());
         readable.map(|document| document.real.clone()).collect::<FxHashSet<_>>()
     });

@@ -1,4 +1,4 @@
-//! Finds where ids are declared and used.
+//! Finds where symbols are declared and used. A symbol is an id by which one document refers to another.
 
 use std::rc::Rc;
 
@@ -6,7 +6,7 @@ use super::inventory::{self, Inventory};
 use crate::db::View;
 use crate::model::{Document, Symbol};
 
-/// Returns the id at an offset in a file.
+/// Returns the symbol at an offset in a file.
 pub fn at(view: &View, path: &str, offset: usize) -> Option<Symbol> {
     let documents = inventory::documents_at(view, path);
     documents
@@ -19,10 +19,10 @@ pub fn at(view: &View, path: &str, offset: usize) -> Option<Symbol> {
 /// Returns all declarations and uses of a symbol.
 pub fn occurrences<'a>(
     inventory: &'a Inventory,
-    of: &'a Symbol,
+    wanted: &'a Symbol,
 ) -> impl Iterator<Item = (&'a Rc<Document>, &'a Symbol)> {
     let all = inventory
         .documents()
         .flat_map(|document| document.symbols.iter().map(move |symbol| (document, symbol)));
-    all.filter(|(_, symbol)| symbol.namespace == of.namespace && symbol.name == of.name)
+    all.filter(|(_, symbol)| symbol.namespace == wanted.namespace && symbol.name == wanted.name)
 }

@@ -58,13 +58,18 @@ pub struct Report {
 pub fn affected(changes: &Changes) -> Report {
     let view = &changes.after;
     let nested = &view.tree().nested;
-    let is_own = |file: &&str| {
+    let is_in_this_project = |file: &&str| {
         !nested
             .iter()
             .any(|project| path::relative(project, file).is_some_and(|rest| !rest.is_empty()))
     };
-    let changed: BTreeSet<&str> = changes.paths.iter().map(String::as_str).filter(is_own).collect();
-    let mut notes = Notes {
+    let changed: BTreeSet<&str> = changes
+        .paths
+        .iter()
+        .map(String::as_str)
+        .filter(is_in_this_project)
+        .collect();
+    let mut collector = ImpactCollector {
         changes,
         changed: &changed,
         found: BTreeMap::new(),
@@ -73,14 +78,14 @@ pub fn affected(changes: &Changes) -> Report {
     if !changed.is_empty() {
         let folders: BTreeSet<&str> = changed.iter().map(|file| path::parent(file)).collect();
         let [before, after] = [&changes.before, view].map(|side| Inventory::take(side, folders.iter().copied()));
-        notes.changed_documents(&before, &after);
-        notes.governing_documents(&after);
+        collector.changed_documents(&before, &after);
+        collector.governing_documents(&after);
         for loader in tools::ALL {
-            notes.shifted_documents(*loader, [&before, &after]);
+            collector.documents_with_changed_reach(*loader, [&before, &after]);
         }
     }
     let mut documents = Vec::new();
-    for (path, mut impacts) in notes.found {
+    for (path, mut impacts) in collector.found {
         if let Some((impact, changes)) = impacts.pop_first() {
             documents.push(Affected {
                 is_deleted: !view.has(&path),
@@ -93,18 +98,19 @@ pub fn affected(changes: &Changes) -> Report {
     documents.sort_by_key(|document| document.impact);
     Report {
         documents,
-        invalid: notes.invalid,
+        invalid: collector.invalid,
     }
 }
 
-struct Notes<'a> {
+/// Collects each document's impacts, with the changed files that cause them.
+struct ImpactCollector<'a> {
     changes: &'a Changes,
     changed: &'a BTreeSet<&'a str>,
     found: BTreeMap<NamedPath, BTreeMap<Impact, BTreeSet<String>>>,
     invalid: Vec<(&'static Tool, Exclusion)>,
 }
 
-impl<'a> Notes<'a> {
+impl<'a> ImpactCollector<'a> {
     fn note(&mut self, document: &NamedPath, impact: Impact, change: &str) {
         self.found
             .entry(document.clone())
@@ -116,8 +122,8 @@ impl<'a> Notes<'a> {
 
     /// Returns the changed path that affects `document`. This can be a folder above it, if that folder is a link.
     fn change_to(&self, document: &Document) -> Option<&'a str> {
-        let mut ways = path::lineage(&document.path).rev().chain([document.real.as_str()]);
-        ways.find_map(|way| self.changed.get(way)).copied()
+        let mut paths = path::lineage(&document.path).rev().chain([document.real.as_str()]);
+        paths.find_map(|candidate| self.changed.get(candidate)).copied()
     }
 
     fn changed_documents(&mut self, before: &Inventory, after: &Inventory) {
@@ -153,12 +159,12 @@ impl<'a> Notes<'a> {
         let view = &self.changes.after;
         // In a folder that the directory walk skips, it is unknown which files remain.
         let is_gone = |file: &str| !view.has(file) && self.changes.before.tree().has(path::parent(file));
-        let still_governing = self
+        let remaining_tallies = self
             .changed
             .iter()
             .any(|file| is_gone(file))
             .then(|| governed::tallies(view));
-        let mut unanswered = Vec::new();
+        let mut unresolved_changes = Vec::new();
         for change in self.changed {
             for Chain {
                 tool,
@@ -168,20 +174,20 @@ impl<'a> Notes<'a> {
             } in file_classes::outlines(view, &Target::file(*change), "")
             {
                 for entry in &documents {
-                    let is_dead = is_gone(change)
-                        && still_governing
+                    let governs_nothing = is_gone(change)
+                        && remaining_tallies
                             .as_ref()
                             .is_some_and(|all| !all.contains_key(&entry.document.real));
                     if let Some(impact) = impact_of(entry) {
                         self.note(
                             &entry.document.path,
-                            if is_dead { Impact::Lost } else { impact },
+                            if governs_nothing { Impact::Lost } else { impact },
                             change,
                         );
                     }
                 }
                 if !valid {
-                    unanswered.push((tool, *change));
+                    unresolved_changes.push((tool, *change));
                     if self.invalid.iter().all(|(known, _)| *known != tool) {
                         self.invalid
                             .extend(excluded.into_iter().next().map(|first| (tool, first)));
@@ -189,14 +195,15 @@ impl<'a> Notes<'a> {
                 }
             }
         }
-        // Moving a tracked file is the likeliest way to break a tree, and then its document matters most.
+        // Moving a file that a document's `tracks` names can make the tool's chains invalid.
+        // Such chains list no documents, so match the patterns directly.
         for (tool, _) in self.invalid.clone() {
-            let own = after.documents().filter(|document| document.tool == tool);
-            let (documents, members): (Vec<_>, _) = own
+            let tool_documents = after.documents().filter(|document| document.tool == tool);
+            let (documents, members): (Vec<_>, _) = tool_documents
                 .filter_map(|document| Some((document, (String::new(), document.scope.patterns()?.clone()))))
                 .unzip();
             let index = PatternIndex::new(members);
-            for (_, change) in unanswered.iter().filter(|(other, _)| *other == tool) {
+            for (_, change) in unresolved_changes.iter().filter(|(other, _)| *other == tool) {
                 for found in index.matches(change) {
                     self.note(&documents[found.member].path, Impact::Tracks, change);
                 }
@@ -205,16 +212,16 @@ impl<'a> Notes<'a> {
     }
 
     /// Records the documents that reach different files because of a setting, an import, another document or a move.
-    fn shifted_documents(&mut self, loader: &'static dyn Loader, inventories: [&Inventory; 2]) {
+    fn documents_with_changed_reach(&mut self, loader: &'static dyn Loader, inventories: [&Inventory; 2]) {
         /// The most causes to list. It is unknown which of many changes was responsible, so a long list says little.
         const MOST_CAUSES: usize = 20;
-        let own = || {
+        let tool_documents = || {
             inventories
                 .iter()
                 .flat_map(|side| side.documents())
                 .filter(|document| document.tool == loader.tool())
         };
-        if own().next().is_none() {
+        if tool_documents().next().is_none() {
             return;
         }
         let Changes {
@@ -238,7 +245,9 @@ impl<'a> Notes<'a> {
             .copied()
             .filter(|file| loader.is_steered_by(file))
             .collect();
-        let documents: BTreeSet<&str> = own().filter_map(|document| self.change_to(document)).collect();
+        let documents: BTreeSet<&str> = tool_documents()
+            .filter_map(|document| self.change_to(document))
+            .collect();
         for difference in comparison.differences(&[0, 1], Attribution::EachDocument) {
             let document = difference.delivery.document();
             let is_active = |group: &usize| {

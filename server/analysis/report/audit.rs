@@ -113,8 +113,8 @@ pub fn audit(view: &Rc<View>) -> Audit {
     };
     let unreached: Vec<Listed> = listed.into_iter().filter(is_unreached).collect();
     // The first warning is shown as an example, so it should not repeat the first unreached rule.
-    let mentioned = unreached.first().map(|listed| &listed.document.path);
-    warnings.sort_by_key(|warning| Some(&warning.path) == mentioned);
+    let first_unreached = unreached.first().map(|listed| &listed.document.path);
+    warnings.sort_by_key(|warning| Some(&warning.path) == first_unreached);
 
     let loads = loads(&drift);
     let mut budgets: Vec<Budget> = loads.iter().flat_map(|load| budgets(view, &inventory, load)).collect();
@@ -134,6 +134,7 @@ pub fn audit(view: &Rc<View>) -> Audit {
     }
 }
 
+/// Whether a document is left out although its author seems to expect it to load.
 fn is_meant_to_load(Listed { document, state, .. }: &Listed) -> bool {
     let has_warning = || {
         document
@@ -152,14 +153,14 @@ fn is_meant_to_load(Listed { document, state, .. }: &Listed) -> bool {
     }
 }
 
-fn total(chain: &Chain) -> u64 {
+fn total_bytes(chain: &Chain) -> u64 {
     chain.documents.iter().map(Entry::bytes).sum()
 }
 
 fn loads(drift: &Drift) -> Vec<Load> {
     let mut loads: Vec<Load> = Vec::new();
     for (class, files) in drift.classes() {
-        let (tool, bytes) = (class.chain.tool, total(&class.chain));
+        let (tool, bytes) = (class.chain.tool, total_bytes(&class.chain));
         let number = loads.iter().position(|load| load.tool == tool).unwrap_or(loads.len());
         if number == loads.len() {
             let at_root = |loader| {
@@ -227,12 +228,12 @@ fn budgets(view: &View, inventory: &Inventory, load: &Load) -> Vec<Budget> {
                 target,
             })
         });
-    configured.chain(own_budget(view, inventory, loader)).collect()
+    configured.chain(built_in_budget(view, inventory, loader)).collect()
 }
 
-/// Returns the tool's own budget for the start folder in which it is fullest.
-fn own_budget(view: &View, inventory: &Inventory, loader: &'static dyn Loader) -> Option<Budget> {
-    let at = |folder: &str| {
+/// Returns the tool's built-in size limit, measured in the start folder that uses the most of it.
+fn built_in_budget(view: &View, inventory: &Inventory, loader: &'static dyn Loader) -> Option<Budget> {
+    let budget_at = |folder: &str| {
         let (bytes, target) = (
             loader.budget(view, folder).filter(|bytes| *bytes > 0)?,
             Target::folder_at(folder),
@@ -243,16 +244,24 @@ fn own_budget(view: &View, inventory: &Inventory, loader: &'static dyn Loader) -
             .iter()
             .filter(|out| out.reason == LeftOut::OverBudget)
             .map(|out| &out.document);
-        let wanted = chain.documents.iter().map(|entry| &entry.document).chain(unread);
+        let uncut_documents = chain.documents.iter().map(|entry| &entry.document).chain(unread);
         Some(Budget {
             tool: loader.tool(),
             key: None,
             bytes,
-            largest: wanted.clone().max_by_key(|document| document.bytes)?.path.clone(),
-            used: wanted.map(|document| document.bytes).sum(),
+            largest: uncut_documents
+                .clone()
+                .max_by_key(|document| document.bytes)?
+                .path
+                .clone(),
+            used: uncut_documents.map(|document| document.bytes).sum(),
             target,
         })
     };
-    let budgets = inventory.reports.iter().rev().filter_map(|report| at(&report.folder));
+    let budgets = inventory
+        .reports
+        .iter()
+        .rev()
+        .filter_map(|report| budget_at(&report.folder));
     budgets.max_by_key(|budget| (budget.percent(), budget.used))
 }

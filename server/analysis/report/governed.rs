@@ -22,16 +22,16 @@ pub fn files(
     agent: Option<&'static dyn Loader>,
 ) -> Option<Vec<String>> {
     let document = view.real_path(&NamedPath::new(file));
-    let is_it = |other: &&Rc<Document>| other.real == document || other.path.as_str() == file;
-    let mut readings: Vec<_> = inventory.documents().filter(is_it).collect();
+    let is_same_file = |other: &&Rc<Document>| other.real == document || other.path.as_str() == file;
+    let mut readings: Vec<_> = inventory.documents().filter(is_same_file).collect();
     readings.first()?;
     readings.retain(|reading| reading.kind.is_instructions() && reading.loads());
-    let reads_it = |loader: &&&dyn Loader| readings.iter().any(|reading| reading.tool == loader.tool());
+    let reads_file = |loader: &&&dyn Loader| readings.iter().any(|reading| reading.tool == loader.tool());
     let mut by_tool: Vec<FileClasses> = match agent {
         Some(agent) => vec![FileClasses::everywhere(agent)],
         None => tools::ALL
             .iter()
-            .filter(reads_it)
+            .filter(reads_file)
             .map(|loader| FileClasses::new(*loader))
             .collect(),
     };
@@ -109,7 +109,7 @@ pub fn count(view: &View, document: &RealPath) -> Tally {
             .batch(batch)
             .iter()
             .any(|folder| scopes.iter().any(|scope| path::contains(scope, folder)))
-            && let Some(tally) = view.memo(batch, counts_in).get(document)
+            && let Some(tally) = view.memo(batch, tallies_in_batch).get(document)
         {
             total.add(tally);
         }
@@ -121,7 +121,7 @@ pub fn count(view: &View, document: &RealPath) -> Tally {
 pub fn count_for(view: &View, agent: &'static Tool, document: &RealPath) -> Tally {
     let mut total = Tally::default();
     for batch in view.tree().batches() {
-        if let Some(tally) = view.memo_for(agent, batch, counts_for).get(document) {
+        if let Some(tally) = view.memo_for(agent, batch, agent_tallies_in_batch).get(document) {
             total.add(tally);
         }
     }
@@ -132,23 +132,24 @@ pub fn count_for(view: &View, agent: &'static Tool, document: &RealPath) -> Tall
 pub fn tallies(view: &View) -> FxHashMap<RealPath, Tally> {
     let mut all = FxHashMap::<RealPath, Tally>::default();
     for batch in view.tree().batches() {
-        for (document, tally) in view.memo(batch, counts_in).iter() {
+        for (document, tally) in view.memo(batch, tallies_in_batch).iter() {
             all.entry(document.clone()).or_default().add(tally);
         }
     }
     all
 }
 
-fn counts_in(view: &View, batch: &str) -> FxHashMap<RealPath, Tally> {
-    counts_by(
+/// Counts the files that each document governs in one batch, which is a group of the walk's folders.
+fn tallies_in_batch(view: &View, batch: &str) -> FxHashMap<RealPath, Tally> {
+    tally_batch(
         view,
         batch,
         tools::ALL.iter().map(|loader| FileClasses::new(*loader)).collect(),
     )
 }
 
-fn counts_for(view: &View, agent: &'static Tool, batch: &str) -> FxHashMap<RealPath, Tally> {
-    counts_by(
+fn agent_tallies_in_batch(view: &View, agent: &'static Tool, batch: &str) -> FxHashMap<RealPath, Tally> {
+    tally_batch(
         view,
         batch,
         tools::by_id(agent.id)
@@ -158,17 +159,17 @@ fn counts_for(view: &View, agent: &'static Tool, batch: &str) -> FxHashMap<RealP
     )
 }
 
-fn counts_by(view: &View, batch: &str, tools: Vec<FileClasses>) -> FxHashMap<RealPath, Tally> {
+fn tally_batch(view: &View, batch: &str, tools: Vec<FileClasses>) -> FxHashMap<RealPath, Tally> {
     let mut counts = FxHashMap::<RealPath, Tally>::default();
     let partition = Partition::of_tools(view, tools, view.tree().batch(batch));
     for (number, group) in partition.groups.iter().enumerate() {
-        let (files, mut of_any_tool) = (group.files.count, FxHashSet::default());
+        let (files, mut already_counted) = (group.files.count, FxHashSet::default());
         for chain in partition.classes(number).map(|class| &class.chain) {
             let (number, entries) = (tools::rank(chain.tool), chain.documents.iter());
             for document in entries.map(|entry| &entry.document.real).collect::<FxHashSet<_>>() {
                 let tally = counts.entry(document.clone()).or_default();
                 tally.add_for(number, files);
-                tally.any += if of_any_tool.insert(document) { files } else { 0 };
+                tally.any += if already_counted.insert(document) { files } else { 0 };
             }
         }
     }

@@ -62,23 +62,25 @@ pub fn list(view: &View) -> Vec<Listed> {
             .into_iter()
             .flat_map(|catalog| catalog.items)
             .map(|item| (item.document, item.left_out));
-        let own = loaded
+        let personal_readings = loaded
             .chain(excluded)
             .chain(items)
             .filter(|(document, _)| document.path.is_personal());
-        // A personal rule with patterns applies to whichever files match, even if the root does not.
+        // These chains are for the root. A personal rule that does not match the root may still match other files.
         readings.extend(
-            own.map(|(document, state)| (document, state.filter(|reason| !matches!(reason, LeftOut::NoMatch(_))))),
+            personal_readings
+                .map(|(document, state)| (document, state.filter(|reason| !matches!(reason, LeftOut::NoMatch(_))))),
         );
     }
-    gathered(&readings)
+    merge_by_path(&readings)
 }
 
 /// Lists the inventory's documents for a caller that already knows which of them govern some file.
 pub fn of(view: &View, inventory: &Inventory, governs: &dyn Fn(&Document) -> bool) -> Vec<Listed> {
-    gathered(&states(view, inventory, governs))
+    merge_by_path(&states(view, inventory, governs))
 }
 
+/// One tool's document for a file, and why the tool leaves it out, if it does.
 type ToolReading = (Rc<Document>, Option<LeftOut>);
 
 fn states(view: &View, inventory: &Inventory, governs: &dyn Fn(&Document) -> bool) -> Vec<ToolReading> {
@@ -106,7 +108,7 @@ fn states(view: &View, inventory: &Inventory, governs: &dyn Fn(&Document) -> boo
         .collect()
 }
 
-fn gathered(readings: &[ToolReading]) -> Vec<Listed> {
+fn merge_by_path(readings: &[ToolReading]) -> Vec<Listed> {
     let mut by_path = BTreeMap::<&str, Vec<_>>::new();
     for (document, state) in readings {
         by_path
@@ -116,18 +118,20 @@ fn gathered(readings: &[ToolReading]) -> Vec<Listed> {
     }
     let listed = by_path.into_values().filter_map(|readings| {
         let rank = |state: &Option<LeftOut>| state.as_ref().map(|reason| !reason.is_trouble());
-        // An import makes a rule apply beyond its patterns.
-        let keeps_scope = |document: &Document| !matches!(document.scope, Scope::Imported(Some(_)));
+        // Prefer the imported reading of a rule, because an import makes the rule apply beyond its patterns.
+        let is_not_imported = |document: &Document| !matches!(document.scope, Scope::Imported(Some(_)));
         let (document, state) = readings
             .iter()
-            .min_by_key(|(document, state)| (rank(state), keeps_scope(document)))?
+            .min_by_key(|(document, state)| (rank(state), is_not_imported(document)))?
             .clone();
-        let (alike, unlike): (Vec<_>, Vec<_>) = readings
+        let (same_state, other_state): (Vec<_>, Vec<_>) = readings
             .into_iter()
             .partition(|(_, other)| state_name(other.as_ref()) == state_name(state.as_ref()));
-        let mut tools: Vec<_> = alike.iter().map(|(document, _)| document.tool).collect();
+        let mut tools: Vec<_> = same_state.iter().map(|(document, _)| document.tool).collect();
         tools.dedup();
-        let others = unlike.into_iter().filter(|(other, _)| !tools.contains(&other.tool));
+        let others = other_state
+            .into_iter()
+            .filter(|(other, _)| !tools.contains(&other.tool));
         Some(Listed {
             others: others.filter_map(|(other, state)| Some((other.tool, state?))).collect(),
             document: document.clone(),

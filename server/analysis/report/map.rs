@@ -18,8 +18,8 @@ pub struct MapFolder {
     pub folder: String,
     /// The documents that start to apply at this folder.
     pub adds: BTreeSet<RealPath>,
-    /// Each tool's heaviest chain for the folder itself, for its files down to the next such folder, and for the first
-    /// match of each pattern that it adds.
+    /// Each tool's largest chain among those for: the folder itself, the files for which it is the nearest
+    /// `MapFolder`, and the first file that matches each pattern of `adds`.
     pub loads: Vec<Load>,
 }
 
@@ -42,7 +42,7 @@ impl Load {
 
 impl MapFolder {
     /// Keeps `chain` if it is the tool's heaviest so far. In a tie the folder's own chain wins, then the first file's.
-    fn weigh(&mut self, chain: &Chain, target: &Target) {
+    fn keep_if_heaviest(&mut self, chain: &Chain, target: &Target) {
         if chain.documents.is_empty() {
             return;
         }
@@ -75,16 +75,19 @@ impl MapFolder {
 /// Returns the map for an agent that starts at the root. Folders are in byte order, so the root is first.
 pub fn map(view: &View) -> Vec<MapFolder> {
     let (mut folders, first_matches) = starting_points(view);
-    for (folder, place) in &mut folders {
+    for (folder, map_folder) in &mut folders {
         let target = Target::folder_at(folder);
         for chain in file_classes::outlines(view, &target, "") {
-            place.weigh(&chain, &target);
+            map_folder.keep_if_heaviest(&chain, &target);
         }
     }
     for (folder, file) in first_matches {
         let target = Target::file(file);
         for chain in file_classes::outlines(view, &target, "") {
-            folders.entry(folder.clone()).or_default().weigh(&chain, &target);
+            folders
+                .entry(folder.clone())
+                .or_default()
+                .keep_if_heaviest(&chain, &target);
         }
     }
     let tree = view.tree();
@@ -93,25 +96,25 @@ pub fn map(view: &View) -> Vec<MapFolder> {
             .rfind(|outer| folders.contains_key(*outer))
             .map_or(0, str::len)
     };
-    let places: Vec<&str> = tree.folders.iter().map(|folder| &folder[..nearest(folder)]).collect();
+    let nearest_map_folders: Vec<&str> = tree.folders.iter().map(|folder| &folder[..nearest(folder)]).collect();
     for loader in tools::ALL {
-        let (mut file_classes, mut weighed) = (FileClasses::new(*loader), FxHashSet::default());
-        for (folder, place) in tree.folders.iter().zip(&places) {
+        let (mut file_classes, mut measured) = (FileClasses::new(*loader), FxHashSet::default());
+        for (folder, nearest_folder) in tree.folders.iter().zip(&nearest_map_folders) {
             let listing = view.list(folder);
             for (name, class) in listing.files().zip(file_classes.sort(view, folder, listing.files())) {
-                if weighed.insert((class, place)) {
+                if measured.insert((class, nearest_folder)) {
                     let target = Target::file(path::join(folder, name));
                     folders
-                        .entry((*place).to_owned())
+                        .entry((*nearest_folder).to_owned())
                         .or_default()
-                        .weigh(&file_classes.classes[class].chain, &target);
+                        .keep_if_heaviest(&file_classes.classes[class].chain, &target);
                 }
             }
         }
     }
     folders
         .into_iter()
-        .map(|(folder, place)| MapFolder { folder, ..place })
+        .map(|(folder, map_folder)| MapFolder { folder, ..map_folder })
         .collect()
 }
 
@@ -145,10 +148,10 @@ fn starting_points(view: &View) -> (BTreeMap<String, MapFolder>, BTreeSet<(Strin
     let mut first_matches = BTreeSet::new();
     for ((document, pattern), file) in scoped.iter().zip(&pattern_matches::first_matches(view, &patterns)) {
         let Some(file) = file else { continue };
-        let stem = path::join(document.scope.folder(), &pattern.stem);
-        let folder = match path::relative(&stem, file) {
-            Some("") => path::parent(&stem),
-            Some(_) => &stem,
+        let fixed_prefix = path::join(document.scope.folder(), &pattern.stem);
+        let folder = match path::relative(&fixed_prefix, file) {
+            Some("") => path::parent(&fixed_prefix),
+            Some(_) => &fixed_prefix,
             None => document.scope.folder(),
         };
         folders

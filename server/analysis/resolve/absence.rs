@@ -41,7 +41,7 @@ impl PartialEq for Absence {
     }
 }
 
-/// A project's instruction documents, grouped by real file. Each tool has its own reading of a file.
+/// A project's instruction documents, grouped by real file. A reading is one tool's document for a file.
 pub struct Readings(FxHashMap<RealPath, Vec<Rc<Document>>>);
 
 impl Readings {
@@ -111,7 +111,8 @@ impl Readings {
     }
 }
 
-/// Returns an implied tool's reading of a file. An inventory holds the documents of active tools only.
+/// Returns a file's document for a tool that would read it but shows no sign of being in use.
+/// An inventory lacks such documents, because it covers active tools only.
 fn implied_reading(view: &View, loader: &'static dyn Loader, file: &RealPath) -> Option<Rc<Document>> {
     let is_implied = |folder: &&str| {
         detect::implied(view, folder)

@@ -15,17 +15,17 @@ pub struct Piece<'a> {
 
 /// Returns a chain's text in the order the model receives it, without the front matter and comments the tool removes.
 pub fn pieces<'a>(view: &View, answer: &'a Answer, chain: &'a Chain) -> Vec<Piece<'a>> {
-    let inlines = tools::by_id(chain.tool.id).is_some_and(|loader| loader.inlines_imports(view));
+    let inlines_imports = tools::by_id(chain.tool.id).is_some_and(|loader| loader.inlines_imports(view));
     let mut pieces = Vec::new();
     for entry in chain
         .documents
         .iter()
-        .filter(|entry| !inlines || !matches!(entry.reason, Reason::Import { .. }))
+        .filter(|entry| !inlines_imports || !matches!(entry.reason, Reason::Import { .. }))
     {
-        add_pieces(&mut pieces, chain, entry, inlines);
+        add_pieces(&mut pieces, chain, entry, inlines_imports);
     }
-    let by_hook = answer.given(chain).skip(chain.documents.len());
-    pieces.extend(by_hook.map(|entry| Piece {
+    let hook_entries = answer.given(chain).skip(chain.documents.len());
+    pieces.extend(hook_entries.map(|entry| Piece {
         entry,
         span: entry.span(),
     }));
@@ -33,7 +33,7 @@ pub fn pieces<'a>(view: &View, answer: &'a Answer, chain: &'a Chain) -> Vec<Piec
 }
 
 /// Appends the pieces of `entry`, and recurses once for each import that the tool inlines.
-fn add_pieces<'a>(pieces: &mut Vec<Piece<'a>>, chain: &'a Chain, entry: &'a Entry, inlines: bool) {
+fn add_pieces<'a>(pieces: &mut Vec<Piece<'a>>, chain: &'a Chain, entry: &'a Entry, inlines_imports: bool) {
     let (whole, text) = (entry.span(), entry.document.text());
     let mut gaps: Vec<(Span, Option<&Entry>)> = Vec::new();
     if chain.tool.removes_comments {
@@ -43,7 +43,7 @@ fn add_pieces<'a>(pieces: &mut Vec<Piece<'a>>, chain: &'a Chain, entry: &'a Entr
                 .map(|comment| (comment, None)),
         );
     }
-    for imported in chain.documents.iter().filter(|_| inlines) {
+    for imported in chain.documents.iter().filter(|_| inlines_imports) {
         if let Reason::Import { importer, span } = &imported.reason
             && importer.real == entry.document.real
         {
@@ -58,7 +58,7 @@ fn add_pieces<'a>(pieces: &mut Vec<Piece<'a>>, chain: &'a Chain, entry: &'a Entr
             pieces.push(Piece { entry, span });
         }
         if let Some(imported) = imported {
-            add_pieces(pieces, chain, imported, inlines);
+            add_pieces(pieces, chain, imported, inlines_imports);
         }
         start = gap.end;
     }
@@ -66,16 +66,16 @@ fn add_pieces<'a>(pieces: &mut Vec<Piece<'a>>, chain: &'a Chain, entry: &'a Entr
 
 /// Returns the offset at which each tool stops reading `file`, even when it starts in the file's own folder.
 pub fn cuts(view: &View, file: &str, among: &[&'static dyn Loader]) -> Vec<(&'static Tool, usize)> {
-    let cutting = among
+    let truncating_tools = among
         .iter()
         .filter(|loader| loader.may_cut())
         .map(|loader| loader.tool().id);
     let filters = Filters {
         from: path::parent(file).to_owned(),
-        tools: Some(cutting.collect()),
+        tools: Some(truncating_tools.collect()),
         ..Filters::default()
     };
-    let cut_by = |chain: &Chain| {
+    let cut_offset = |chain: &Chain| {
         let entry = chain
             .documents
             .iter()
@@ -96,6 +96,6 @@ pub fn cuts(view: &View, file: &str, among: &[&'static dyn Loader]) -> Vec<(&'st
     resolve(view, &Target::file(file), &filters)
         .chains
         .iter()
-        .filter_map(cut_by)
+        .filter_map(cut_offset)
         .collect()
 }

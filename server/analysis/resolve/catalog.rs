@@ -17,7 +17,7 @@ use crate::tools::{self, Loader};
 pub fn for_answer(view: &View, answer: &Answer, filters: &Filters) -> Vec<Catalog> {
     let loaders = answer.chains.iter().filter_map(|chain| tools::by_id(chain.tool.id));
     loaders
-        .map(|loader| with_other_folders(view, loader, Query::full(&answer.target, filters)))
+        .map(|loader| catalog_with_missed_skills(view, loader, Query::full(&answer.target, filters)))
         .collect()
 }
 
@@ -48,9 +48,9 @@ pub fn folders(view: &View) -> Vec<String> {
 }
 
 /// Returns the tool's catalog, plus the skills that it misses because they are in another tool's skill directory.
-fn with_other_folders(view: &View, loader: &'static dyn Loader, query: Query) -> Catalog {
-    let (mut catalog, own) = (loader.catalog(view, query), loader.skill_folders());
-    if own.is_empty() {
+fn catalog_with_missed_skills(view: &View, loader: &'static dyn Loader, query: Query) -> Catalog {
+    let (mut catalog, own_skill_folders) = (loader.catalog(view, query), loader.skill_folders());
+    if own_skill_folders.is_empty() {
         return catalog;
     }
     let mut names: FxHashSet<String> = catalog
@@ -59,8 +59,8 @@ fn with_other_folders(view: &View, loader: &'static dyn Loader, query: Query) ->
         .map(|item| path::name(path::parent(&item.document.real)).to_owned())
         .collect();
     names.extend(catalog.items.iter().map(|item| item.name.clone()));
-    let others = tools::ALL.iter().flat_map(|other| other.skill_folders());
-    for folder in others.filter(|folder| !own.contains(folder)) {
+    let all_skill_folders = tools::ALL.iter().flat_map(|other| other.skill_folders());
+    for folder in all_skill_folders.filter(|folder| !own_skill_folders.contains(folder)) {
         for (name, _) in view.list(folder).iter() {
             let file = format!("{folder}/{name}/SKILL.md");
             if view.has(&file) && names.insert(name.to_owned()) {

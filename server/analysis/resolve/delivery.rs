@@ -37,7 +37,7 @@ fn normalized(text: &str) -> String {
     text.trim().replace("\r\n", "\n")
 }
 
-/// Returns an answer's shared documents and its tools' project-wide rule sets, for an agent whose loader is unknown.
+/// Returns an answer's non-private documents and its tools' project-wide rule sets, for an unknown agent.
 ///
 /// This also removes the private documents from `answer`.
 pub fn for_any_agent(view: &View, answer: &mut Answer) -> Vec<Entry> {
@@ -51,7 +51,7 @@ pub fn for_any_agent(view: &View, answer: &mut Answer) -> Vec<Entry> {
     };
     let rows = answer.rows();
     let documents = rows.iter().map(|row| row.entry).filter(|entry| !is_generated(entry));
-    let standing = answer.chains.iter().filter_map(|chain| {
+    let rule_sets = answer.chains.iter().filter_map(|chain| {
         Some(Entry {
             document: tools::by_id(chain.tool.id)?.rule_set_document(view)?,
             activation: Activation::Always,
@@ -60,7 +60,7 @@ pub fn for_any_agent(view: &View, answer: &mut Answer) -> Vec<Entry> {
             loaded_bytes: None,
         })
     });
-    documents.cloned().chain(standing).collect()
+    documents.cloned().chain(rule_sets).collect()
 }
 
 /// Returns the documents that `sources` load for `target` and whose rules `agent` does not already receive.
@@ -77,7 +77,7 @@ pub fn pending_rules(
         .iter()
         .map(|out| out.document.real.clone())
         .collect();
-    // If one tool reads another's rule with a looser matcher, the scope that the author intended wins.
+    // A borrowed document is a rule written for another tool. Drop it if the tool it was written for leaves it out.
     let unmatched: FxHashSet<_> = answer
         .chains
         .iter()
@@ -90,19 +90,24 @@ pub fn pending_rules(
             .documents
             .retain(|entry| !entry.document.is_borrowed || !unmatched.contains(&entry.document.path));
     }
-    // The agent reads its own files whether or not the project shows that it is used.
+    // The agent loads its own documents even if it is not detected in the project.
     let detected = answer.chains.extract_if(.., |chain| chain.tool == agent.tool()).next();
-    let own = detected.unwrap_or_else(|| agent.chain(view, Query::full(target, filters)));
-    let supplied = || own.documents.iter().filter(|entry| entry.loaded_bytes.is_none());
-    let unwanted = own
+    let agent_chain = detected.unwrap_or_else(|| agent.chain(view, Query::full(target, filters)));
+    let fully_loaded = || {
+        agent_chain
+            .documents
+            .iter()
+            .filter(|entry| entry.loaded_bytes.is_none())
+    };
+    let excluded_by_settings = agent_chain
         .excluded
         .iter()
         .filter(|out| matches!(out.reason, LeftOut::Listed(_) | LeftOut::SwitchedOff(_)))
         .map(|out| &out.document);
     withheld.extend(
-        supplied()
+        fully_loaded()
             .map(|entry| &entry.document)
-            .chain(unwanted)
+            .chain(excluded_by_settings)
             .map(|document| document.real.clone()),
     );
     let is_withheld = |entry: &Entry| withheld.contains(&entry.document.real);
@@ -114,20 +119,21 @@ pub fn pending_rules(
     {
         chain.documents.clear();
     }
-    let mut due = for_any_agent(view, &mut answer);
-    due.retain(|entry| !is_withheld(entry));
+    let mut to_deliver = for_any_agent(view, &mut answer);
+    to_deliver.retain(|entry| !is_withheld(entry));
     // The agent gets the whole document, even if another tool truncates it.
-    for entry in &mut due {
+    for entry in &mut to_deliver {
         entry.loaded_bytes = None;
     }
     let known = OnceCell::new();
     let is_new = |entry: &Entry| {
-        let known: &Vec<Excerpt> = known.get_or_init(|| supplied().map(|entry| Excerpt::of(view, entry)).collect());
+        let known: &Vec<Excerpt> = known.get_or_init(|| fully_loaded().map(|entry| Excerpt::of(view, entry)).collect());
         let excerpt = Excerpt::of(view, entry);
-        let is_known = |section: usize| known.iter().any(|own| own.holds(&excerpt, section));
+        let is_known = |section: usize| known.iter().any(|loaded| loaded.holds(&excerpt, section));
         view.text(&entry.document.real).is_none() || !excerpt.rules().all(is_known)
     };
-    due.into_iter()
+    to_deliver
+        .into_iter()
         .filter(is_new)
         .map(|entry| PendingRule { entry })
         .collect()

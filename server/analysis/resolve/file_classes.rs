@@ -1,7 +1,7 @@
 //! Groups a project's files into classes that share a chain for one tool.
 //!
-//! A loader states what its chains depend on: the folders that hold documents, and its patterns. Files that agree in
-//! both form one class, and the loader's chain for the first of them is valid for all. Nothing is sampled.
+//! A loader states what its chains depend on: the folders that hold documents, and its patterns. Files that share
+//! the nearest such folder and match the same patterns form one class, so one file's chain is valid for all of them.
 
 use std::rc::Rc;
 
@@ -62,9 +62,12 @@ pub struct Run {
     pub end: usize,
 }
 
+/// The folders that share an anchor: the nearest folder that holds documents. The same patterns apply in all of them.
 struct Region {
     detection: Detection,
-    is_active: bool,
+    /// Whether the tool's detection level is high enough for its chains to be computed.
+    has_chains: bool,
+    /// The patterns on which the chains in this region depend.
     conditions: Vec<Rc<PatternIndex>>,
     /// Class numbers, keyed by a file's matches in each of `conditions`.
     classes: FxHashMap<Vec<(usize, Match)>, usize>,
@@ -133,7 +136,7 @@ impl FileClasses {
         }
     }
 
-    /// Classifies every file in advance. The next call for each folder must then ask for all of its files.
+    /// Classifies every file in advance. The next call of `runs` or `sort` for a folder must name all its files.
     pub fn sorted_ahead(mut self, view: &View) -> Self {
         for folder in &view.tree().folders {
             let runs = self.runs(view, folder, &view.list(folder).files().collect::<Vec<_>>());
@@ -176,24 +179,24 @@ impl FileClasses {
             matchers.filter(|(_, matcher)| matcher.may_match(|_| true)).collect();
 
         // If no pattern can match here, all files have the class of the first.
-        let telling = if matchers.is_empty() { &names[..1] } else { names };
+        let names_to_match = if matchers.is_empty() { &names[..1] } else { names };
         let mut file = String::new();
         if !matchers.is_empty() && !folder.is_empty() {
             file.extend([folder, "/"]);
         }
         let name_start = file.len();
-        let (mut matched, mut matched_before, mut in_one) = (Vec::new(), Vec::new(), Vec::new());
-        for (position, name) in telling.iter().enumerate() {
-            std::mem::swap(&mut matched, &mut matched_before);
+        let (mut matched, mut previous_matched, mut matcher_results) = (Vec::new(), Vec::new(), Vec::new());
+        for (position, name) in names_to_match.iter().enumerate() {
+            std::mem::swap(&mut matched, &mut previous_matched);
             matched.clear();
             for (number, matcher) in &matchers {
                 file.truncate(name_start);
                 file.push_str(name);
-                matcher.add_matches(&file, |_| true, &mut in_one);
-                matched.extend(in_one.drain(..).map(|found| (*number, found)));
+                matcher.add_matches(&file, |_| true, &mut matcher_results);
+                matched.extend(matcher_results.drain(..).map(|found| (*number, found)));
             }
             if let Some(run) = runs.last_mut() {
-                if matched == matched_before {
+                if matched == previous_matched {
                     continue;
                 }
                 run.end = position;
@@ -206,11 +209,11 @@ impl FileClasses {
             if known.is_none() {
                 region.classes.insert(matched.clone(), self.classes.len());
                 let (target, from) = (Target::file(path::join(folder, name)), (self.start_for)(view, anchor));
-                let mut chain = match region.is_active {
+                let mut chain = match region.has_chains {
                     true => chain_structure(view, self.loader, &target, anchor, &from),
                     false => Chain::new(self.loader.tool()),
                 };
-                if self.includes_hook && region.is_active {
+                if self.includes_hook && region.has_chains {
                     let given = hook_chain::hooked(view, self.loader, &target, "");
                     chain
                         .documents
@@ -246,19 +249,20 @@ impl FileClasses {
     }
 
     fn region(&self, view: &View, anchor: &str, populated: &[String]) -> Region {
-        let is_among = |loaders: Vec<&dyn Loader>| loaders.iter().any(|loader| loader.tool() == self.loader.tool());
-        let detection = if is_among(detect::active(view, anchor)) {
+        let includes_tool =
+            |loaders: Vec<&dyn Loader>| loaders.iter().any(|loader| loader.tool() == self.loader.tool());
+        let detection = if includes_tool(detect::active(view, anchor)) {
             Detection::Active
-        } else if self.least_detection < Detection::Active && is_among(detect::implied(view, anchor)) {
+        } else if self.least_detection < Detection::Active && includes_tool(detect::implied(view, anchor)) {
             Detection::Implied
         } else {
             Detection::Absent
         };
-        let is_active = detection >= self.least_detection;
+        let has_chains = detection >= self.least_detection;
         let mut conditions = Vec::new();
-        for folder in path::lineage(anchor).rev().filter(|_| is_active) {
+        for folder in path::lineage(anchor).rev().filter(|_| has_chains) {
             let above = self.region_numbers.get(folder).map(|number| &self.regions[*number]);
-            if let Some(above) = above.filter(|above| above.is_active) {
+            if let Some(above) = above.filter(|above| above.has_chains) {
                 conditions.extend_from_slice(&above.conditions);
                 break;
             }
@@ -269,7 +273,7 @@ impl FileClasses {
         }
         Region {
             detection,
-            is_active,
+            has_chains,
             conditions,
             classes: FxHashMap::default(),
         }
@@ -307,7 +311,7 @@ pub fn chain_with_exclusions(
     )
 }
 
-/// Returns the [`outline`] of each tool that is active at the target.
+/// Returns the [`chain_structure`] of each tool that is active at the target.
 pub fn outlines(view: &View, target: &Target, from: &str) -> Vec<Chain> {
     let active = detect::active(view, target.folder());
     active

@@ -15,7 +15,8 @@ use crate::tools::{self, Loader};
 /// How one settings file configures the whichrules hook.
 #[derive(PartialEq)]
 struct SetUp {
-    has_touches: bool,
+    /// Whether the hook runs when the agent touches a file, and not only when a session starts.
+    runs_on_touch: bool,
     /// The tools that the hook's command names with `--tool`.
     tools: Vec<String>,
 }
@@ -30,11 +31,11 @@ pub fn hooked(view: &View, loader: &'static dyn Loader, target: &Target, from: &
     };
     let filters = Filters::for_agent(from, hook.providers);
     let pending_rules = delivery::pending_rules(view, &sources, loader, target, &filters).into_iter();
-    let due = pending_rules.filter(|rule| set_up.has_touches || rule.is_unconditional());
+    let delivered = pending_rules.filter(|rule| set_up.runs_on_touch || rule.is_unconditional());
     Some(Hooked {
         tool,
         settings,
-        documents: due.map(|rule| rule.entry).collect(),
+        documents: delivered.map(|rule| rule.entry).collect(),
     })
 }
 
@@ -43,10 +44,10 @@ pub fn is_set_up(view: &View, loader: &dyn Loader) -> bool {
     find_set_up(view, loader, "").is_some()
 }
 
-/// Whether the hook makes up for what the agent's own loader leaves out.
+/// Whether the hook gives the agent other tools' rules in full: it runs on touch, and has no `--tool` filter.
 pub fn serves(view: &View, tool: &Tool) -> bool {
     let set_up = tools::by_id(tool.id).and_then(|loader| find_set_up(view, loader, ""));
-    set_up.is_some_and(|(_, set_up)| set_up.has_touches && set_up.tools.is_empty())
+    set_up.is_some_and(|(_, set_up)| set_up.runs_on_touch && set_up.tools.is_empty())
 }
 
 fn find_set_up(view: &View, loader: &dyn Loader, from: &str) -> Option<(NamedPath, Rc<SetUp>)> {
@@ -58,11 +59,11 @@ fn find_set_up(view: &View, loader: &dyn Loader, from: &str) -> Option<(NamedPat
             Option::clone(&view.memo_for(loader.tool(), file, set_up_in))?,
         ))
     })?;
-    let switch = |file: &String| {
+    let disables_all_hooks = |file: &String| {
         let root = json::parse(&view.text(file)?.text, Comments::Refused).ok()?;
         Some(root.get("disableAllHooks")?.value == Value::Boolean(true))
     };
-    (files.iter().rev().find_map(switch) != Some(true)).then_some(found)
+    (files.iter().rev().find_map(disables_all_hooks) != Some(true)).then_some(found)
 }
 
 fn set_up_in(view: &View, tool: &Tool, file: &str) -> Option<Rc<SetUp>> {
@@ -77,11 +78,11 @@ fn set_up_in(view: &View, tool: &Tool, file: &str) -> Option<Rc<SetUp>> {
             (words.contains(&"hook") && words.contains(&tool.id)).then_some(words)
         })
     };
-    let on_touch = command_for("PostToolUse");
-    let words = on_touch.clone().or_else(|| command_for("SessionStart"))?;
+    let touch_command = command_for("PostToolUse");
+    let words = touch_command.clone().or_else(|| command_for("SessionStart"))?;
     let named = words.windows(2).filter(|pair| pair[0] == "--tool");
     Some(Rc::new(SetUp {
-        has_touches: on_touch.is_some(),
+        runs_on_touch: touch_command.is_some(),
         tools: named.flat_map(|pair| pair[1].split(',')).map(String::from).collect(),
     }))
 }

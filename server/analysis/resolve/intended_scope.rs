@@ -34,13 +34,13 @@ pub fn failed_documents_for<'a>(view: &View, answer: &'a Answer) -> Vec<&'a Excl
 }
 
 fn is_meant_for(view: &View, document: &Document, target: &Target) -> bool {
-    // A chain only contains other kinds of document if they are on the way to its path.
+    // Any other kind of document is in a chain only if its folder contains the target.
     if !matches!(document.kind, Kind::Rule | Kind::Misplaced) {
         return true;
     }
-    let (folder, probe) = (document.scope.folder(), target.probe());
-    let file = path::relative(folder, &probe).unwrap_or(&probe);
-    // A rule folder below the root is a scope by itself.
+    let (folder, probe_file) = (document.scope.folder(), target.probe());
+    let file = path::relative(folder, &probe_file).unwrap_or(&probe_file);
+    // A rule in a nested rule folder is taken to be meant for that part of the project, even without patterns.
     let is_nested = !folder.is_empty();
     let is_meant = |text: &str| match patterns_in(text) {
         Some(patterns) if !patterns.is_empty() => patterns.iter().any(|pattern| matches_loosely(pattern, file)),
@@ -58,7 +58,7 @@ fn is_meant_for(view: &View, document: &Document, target: &Target) -> bool {
 /// Leniently reads the patterns in the front matter of `text`. Returns `None` if there is no front matter.
 fn patterns_in(text: &str) -> Option<Vec<String>> {
     let header = front_matter::find(text)?;
-    let (mut patterns, mut is_under_key) = (Vec::new(), false);
+    let (mut patterns, mut is_under_scoping_key) = (Vec::new(), false);
     for line in line_shapes(text, header.inner).take(limits::PATTERNS) {
         let value = &text[without_comment(text, line.value.clone())];
         match line
@@ -68,15 +68,17 @@ fn patterns_in(text: &str) -> Option<Vec<String>> {
             .map(|key| &text[key])
         {
             Some("alwaysApply") if value == "true" => return Some(vec!["**".into()]),
-            Some(key) => is_under_key = SCOPING_KEYS.contains(&key) || closest(key, ["paths", "globs"]).is_some(),
+            Some(key) => {
+                is_under_scoping_key = SCOPING_KEYS.contains(&key) || closest(key, ["paths", "globs"]).is_some()
+            }
             // Unclosed front matter runs on into the body.
-            None if line.indent == 0 && !line.is_item => is_under_key = false,
+            None if line.indent == 0 && !line.is_item => is_under_scoping_key = false,
             None => {}
         }
         let items = split_commas(value)
             .into_iter()
-            .filter(|_| is_under_key)
-            .map(|item| bare(&value[item]));
+            .filter(|_| is_under_scoping_key)
+            .map(|item| without_delimiters(&value[item]));
         patterns.extend(
             items
                 .filter(|item| !item.is_empty() && item.len() <= limits::PATTERN_BYTES)
@@ -86,7 +88,7 @@ fn patterns_in(text: &str) -> Option<Vec<String>> {
     Some(patterns)
 }
 
-fn bare(item: &str) -> &str {
+fn without_delimiters(item: &str) -> &str {
     item.trim_matches(|c: char| c.is_whitespace() || "[]\"'|>".contains(c) || CURLY_QUOTES.contains(&c))
 }
 

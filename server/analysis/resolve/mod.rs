@@ -39,10 +39,10 @@ pub fn resolve(view: &View, target: &Target, filters: &Filters) -> Answer {
 
 /// Returns the sorted names of the sub-agents that any shown tool can start for this path.
 pub fn agents(view: &View, target: &Target, filters: &Filters) -> Vec<String> {
-    let of_tool = |loader: &'static dyn Loader| loader.agents(view, Query::full(target, filters));
+    let sub_agents_of = |loader: &'static dyn Loader| loader.agents(view, Query::full(target, filters));
     let mut names: Vec<String> = detect::shown(view, target.folder(), filters)
         .into_iter()
-        .flat_map(of_tool)
+        .flat_map(sub_agents_of)
         .collect();
     names.sort();
     names.dedup();

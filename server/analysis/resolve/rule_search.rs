@@ -32,11 +32,11 @@ pub enum LoadOutcome<'a> {
 ///
 /// The match ignores letter case, asterisks, backticks and the positions of line breaks.
 pub fn search<'a>(view: &View, answer: &'a Answer, words: &str) -> Vec<Found<'a>> {
-    let plain = |text: &str| {
+    let normalized = |text: &str| {
         let bare = text.replace(['`', '*'], "").to_lowercase();
         bare.split_whitespace().collect::<Vec<_>>().join(" ")
     };
-    let words = plain(words);
+    let words = normalized(words);
     let inventory = Inventory::take(view, [answer.target.folder()]);
     let in_chains = answer
         .chains
@@ -51,16 +51,16 @@ pub fn search<'a>(view: &View, answer: &'a Answer, words: &str) -> Vec<Found<'a>
     {
         readings.entry(&document.real).or_default().push(document);
     }
-    let holds_words = |document: &&Rc<Document>| {
+    let contains_phrase = |document: &&Rc<Document>| {
         [document.path.as_str(), document.real.as_str(), document.text()]
             .iter()
-            .any(|text| plain(text).contains(&words))
+            .any(|text| normalized(text).contains(&words))
     };
     let found = |readings: Vec<&Rc<Document>>| Found {
         fates: answer
             .chains
             .iter()
-            .map(|chain| (chain.tool, fate(view, answer, chain, &readings)))
+            .map(|chain| (chain.tool, load_outcome(view, answer, chain, &readings)))
             .collect(),
         document: Rc::clone(
             readings
@@ -71,15 +71,16 @@ pub fn search<'a>(view: &View, answer: &'a Answer, words: &str) -> Vec<Found<'a>
     };
     readings
         .into_values()
-        .filter(|readings| readings.iter().any(holds_words))
+        .filter(|readings| readings.iter().any(contains_phrase))
         .map(found)
         .collect()
 }
 
-const CROWDED_OUT: &str = "even there the files above it use up the budget, so shorten them";
+/// The advice for a document that would not load even if the agent started in the document's folder.
+const OVER_BUDGET_ADVICE: &str = "even there the files above it use up the budget, so shorten them";
 
 /// Whether the document would still not load if the agent started in the document's own folder.
-fn is_crowded_out(view: &View, out: &Exclusion) -> bool {
+fn is_left_out_in_own_folder(view: &View, out: &Exclusion) -> bool {
     let LeftOut::StartFolder(StartFolder::OnlyInOrBelow(folder)) = &out.reason else {
         return false;
     };
@@ -94,9 +95,9 @@ fn is_crowded_out(view: &View, out: &Exclusion) -> bool {
 }
 
 /// Returns what the chain's tool does with a file. `readings` must not be empty, and must all be of that file.
-fn fate<'a>(view: &View, answer: &'a Answer, chain: &'a Chain, readings: &[&Rc<Document>]) -> LoadOutcome<'a> {
+fn load_outcome<'a>(view: &View, answer: &'a Answer, chain: &'a Chain, readings: &[&Rc<Document>]) -> LoadOutcome<'a> {
     let file = &readings[0].real;
-    let own = || readings.iter().filter(|reading| reading.tool == chain.tool);
+    let tool_readings = || readings.iter().filter(|reading| reading.tool == chain.tool);
     if let Some(entry) = chain.documents.iter().find(|entry| entry.document.real == *file) {
         return LoadOutcome::Loads(entry);
     }
@@ -105,7 +106,9 @@ fn fate<'a>(view: &View, answer: &'a Answer, chain: &'a Chain, readings: &[&Rc<D
     }
     if let Some(out) = chain.excluded.iter().find(|out| out.document.real == *file) {
         let is_about_the_file = |fault: &&Diagnostic| fault.span == (0..0) || out.reason.at() == Some(fault.span.start);
-        let faults = own().flat_map(|reading| &reading.diagnostics).filter(is_about_the_file);
+        let faults = tool_readings()
+            .flat_map(|reading| &reading.diagnostics)
+            .filter(is_about_the_file);
         let cause = || {
             faults
                 .filter(|_| !matches!(out.reason, LeftOut::NoMatch(_)))
@@ -114,10 +117,10 @@ fn fate<'a>(view: &View, answer: &'a Answer, chain: &'a Chain, readings: &[&Rc<D
         let help = out.misreading().or_else(cause).and_then(|fault| fault.help.clone());
         return LoadOutcome::LeftOut(
             out,
-            help.or_else(|| is_crowded_out(view, out).then(|| CROWDED_OUT.into())),
+            help.or_else(|| is_left_out_in_own_folder(view, out).then(|| OVER_BUDGET_ADVICE.into())),
         );
     }
-    own().next().map_or(LoadOutcome::Unread, |reading| {
+    tool_readings().next().map_or(LoadOutcome::Unread, |reading| {
         LoadOutcome::Elsewhere(Rc::clone(reading))
     })
 }

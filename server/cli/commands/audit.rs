@@ -19,15 +19,15 @@ pub fn run(options: &Overview, out: &mut Output) -> Outcome {
         Format::Text if audit.documents == 0 => out.page(&nothing_found(&project, "in")),
         Format::Text => out.page(&reports::audit::page(&audit, Medium::Terminal)),
     }
-    if let Err(doubt) = session.finish(out) {
-        print_stderr(&format!("warning: {doubt}"));
+    if let Err(warning) = session.finish(out) {
+        print_stderr(&format!("warning: {warning}"));
     }
     Ok(Verdict::Fine)
 }
 
 /// Returns the audit options for a bare `whichrules`, or `None` outside a project.
 ///
-/// Outside a project, the working folder could be arbitrarily large.
+/// Outside a project there is no audit, because the working folder could be too large to walk.
 pub fn audit_here(options: Overview) -> Option<Overview> {
     if options.project.root.is_some() {
         return Some(options);

@@ -27,7 +27,8 @@ pub fn run(options: &InitOptions, out: &mut Output) -> Outcome {
             page.push(Block::text(format!("Kept {shown}, which exists.")));
             continue;
         }
-        let file = place_for(&project.view, file).map_err(|cause| format!("cannot create {shown}: {cause}"))?;
+        let file =
+            real_path_of_new_file(&project.view, file).map_err(|cause| format!("cannot create {shown}: {cause}"))?;
         steps.push(Step {
             moves_to: None,
             change: FileChange {
@@ -40,13 +41,13 @@ pub fn run(options: &InitOptions, out: &mut Output) -> Outcome {
         });
         page.push(Block::text(format!("Created {shown}.")));
     }
-    // Without a project marker this could be any folder, and it has no rules to lose, so skip the directory walk.
+    // A root that nothing marks as a project may be huge, and has no rules to lose, so skip the directory walk.
     let may_walk = project.root.basis != Basis::Fallback;
     if let Some(first) = verify::verify_steps(&preview::for_every_tool(&project.view), steps.clone(), may_walk).first()
     {
-        let harm = regression::clause(first, None);
+        let reason = regression::clause(first, None);
         return Err(format!(
-            "nothing was written, because {harm}. Create the files by hand if that is meant"
+            "nothing was written, because {reason}. Create the files by hand if that is meant"
         ));
     }
     let changes: Vec<FileChange> = steps.into_iter().map(|step| step.change).collect();
@@ -57,7 +58,7 @@ pub fn run(options: &InitOptions, out: &mut Output) -> Outcome {
 }
 
 /// Returns the real path that a new file would have, after following symlinks in its existing parent folders.
-fn place_for(view: &View, file: &str) -> Result<RealPath, String> {
+fn real_path_of_new_file(view: &View, file: &str) -> Result<RealPath, String> {
     let existing = path::lineage(path::parent(file))
         .rfind(|folder| view.has(folder))
         .unwrap_or_default();

@@ -33,21 +33,21 @@ pub fn run(options: &ShowOptions, out: &mut Output) -> Outcome {
             "warning: the budget does not hold even the names of the dropped documents; they are printed all the same",
         );
     }
-    for out in answer
+    for excluded in answer
         .invalid()
         .map(|(_, first)| first)
         .chain(answer.rejected_documents())
     {
-        let verb = if out.reason.is_refusal() {
+        let verb = if excluded.reason.is_refusal() {
             "refuses"
         } else {
             "may or may not load"
         };
         print_stderr(&format!(
             "warning: {} {verb} `{}`: {}",
-            out.document.tool.name,
-            out.document.path,
-            reasons::left_out(out)
+            excluded.document.tool.name,
+            excluded.document.path,
+            reasons::left_out(excluded)
         ));
     }
     session.finish(out)?;

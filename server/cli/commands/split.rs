@@ -20,17 +20,17 @@ pub fn run(options: &SplitOptions, out: &mut Output) -> Outcome {
     let source = view
         .text(&target.path)
         .ok_or_else(|| format!("{document} is no text file in UTF-8: name a rule document"))?;
-    let all = outline::subtrees(&source.real, &source.text);
+    let sections = outline::subtrees(&source.real, &source.text);
     let Some(heading) = &options.section else {
-        out.page(&listing(view, &source, &all));
+        out.page(&listing(view, &source, &sections));
         return Ok(Verdict::Fine);
     };
-    let section = outline::find(&all, heading)
+    let section = outline::find(&sections, heading)
         .map_err(|cause| format!("{cause}: `whichrules split {}` lists them", argument(&target.path)))?;
-    let shapes = split::shapes_of(view, &options.paths).ok_or(
+    let patterns = split::shapes_of(view, &options.paths).ok_or(
         "a glob leaves the project, starts with `!`, or is too long: give globs from the root, such as `src/**`",
     )?;
-    let plan = match split::split(view, &source, section, shapes) {
+    let plan = match split::split(view, &source, section, patterns) {
         Ok(plan) => plan,
         Err(refusal) => {
             print_stderr(&format!(
@@ -57,29 +57,29 @@ pub fn run(options: &SplitOptions, out: &mut Output) -> Outcome {
     Ok(Verdict::fine_if(blocking.is_none()))
 }
 
-fn listing(view: &View, source: &Source, all: &[Subtree]) -> Vec<Block> {
-    let top = all.iter().map(|section| section.level).min().unwrap_or(1);
+fn listing(view: &View, source: &Source, sections: &[Subtree]) -> Vec<Block> {
+    let top_level = sections.iter().map(|section| section.level).min().unwrap_or(1);
     let row = |section: &Subtree| {
         let scope = outline::suggested_scope(view, &source.real, &source.text[section.span.clone()]);
         vec![
             Cell::Faint(section.line.to_string()),
             Cell::Text(format!(
                 "{}{}",
-                "  ".repeat(section.level - top),
+                "  ".repeat(section.level - top_level),
                 shortened(&section.title, 56)
             )),
             Cell::Text(size(section.span.len() as u64)),
             Cell::Text(scope.join(" ")),
         ]
     };
-    if all.is_empty() {
+    if sections.is_empty() {
         return vec![Block::text("It has no headings, so there is no section to move.")];
     }
     let table = Block::Table {
         header: ["Line", "Section", "Size", "Scope that its paths suggest"]
             .map(String::from)
             .into(),
-        rows: all.iter().map(row).collect(),
+        rows: sections.iter().map(row).collect(),
     };
     vec![
         table,

@@ -20,7 +20,7 @@ pub fn run(options: &SyncOptions, out: &mut Output) -> Outcome {
     write::recover()?;
     let mut session = Session::new(&options.project)?;
     let project = session.current()?;
-    let (from, to) = tools(options, &project)?;
+    let (from, to) = source_and_targets(options, &project)?;
     let plan = sync::sync(&project.view, from, &to).map_err(|why| reports::sync::obstacle(&why, from.tool()))?;
     session.finish(out)?;
     // A plan's regressions are not known until its conflicts are resolved.
@@ -55,7 +55,10 @@ pub fn run(options: &SyncOptions, out: &mut Output) -> Outcome {
     Ok(Verdict::fine_if(!options.check || plan.changes.is_empty()))
 }
 
-fn tools(options: &SyncOptions, project: &Project) -> Result<(&'static dyn Loader, Vec<&'static dyn Loader>), String> {
+fn source_and_targets(
+    options: &SyncOptions,
+    project: &Project,
+) -> Result<(&'static dyn Loader, Vec<&'static dyn Loader>), String> {
     let config = config::get(&project.view);
     let from = options
         .from
@@ -77,10 +80,10 @@ fn tools(options: &SyncOptions, project: &Project) -> Result<(&'static dyn Loade
     }
 }
 
-/// Prints each conflict with its lines, including those that `--force` overrides. Returns whether any blocks the plan.
+/// Prints each conflict and the lines involved, even if `--force` overrides it. Returns whether any blocks the plan.
 fn report_conflicts(plan: &SyncPlan, project: &Project, options: &SyncOptions, out: &mut Output) -> bool {
-    const MOST_LINES: usize = 10;
-    let in_git = (options.force && !plan.conflicts.is_empty()).then(|| Committed::read(&project.root.path));
+    const MAX_LINES_SHOWN: usize = 10;
+    let committed = (options.force && !plan.conflicts.is_empty()).then(|| Committed::read(&project.root.path));
     let mut is_blocked = false;
     for (file, conflict) in &plan.conflicts {
         let change = plan
@@ -90,7 +93,7 @@ fn report_conflicts(plan: &SyncPlan, project: &Project, options: &SyncOptions, o
             .map(|at| &plan.changes[at]);
         let text = change.and_then(|change| change.before.as_ref());
         if conflict.can_be_forced()
-            && in_git
+            && committed
                 .as_ref()
                 .zip(text)
                 .is_some_and(|(git, text)| git.holds(file, text))
@@ -108,7 +111,7 @@ fn report_conflicts(plan: &SyncPlan, project: &Project, options: &SyncOptions, o
         }
         if let Conflict::NearCopy { source, hunks: lines } = conflict {
             let sides = [source, file].map(|name| hunks::Side { name, file: None });
-            terminal::plain(&hunks::paired(lines, sides, MOST_LINES))
+            terminal::plain(&hunks::paired(lines, sides, MAX_LINES_SHOWN))
                 .lines()
                 .for_each(print_stderr);
         } else if let Some(change) = change.filter(|_| !options.diff && conflict.can_be_forced()) {

@@ -1,4 +1,5 @@
-//! The editor's open files. Each overrides the disk until it closes, but an unedited one disappears with its file.
+//! The editor's open files. Their text overrides the disk until they are closed.
+//! An open file without unsaved edits counts as missing once it is deleted from the disk.
 
 use std::collections::BTreeMap;
 use std::ops::Bound;
@@ -27,8 +28,8 @@ impl Buffers {
 
     /// Adds the files, and their folders, that exist only in the editor.
     pub fn add_unsaved(&self, folder: &str, listing: Listing) -> Listing {
-        let onwards = self.0.range::<str, _>((Bound::Included(folder), Bound::Unbounded));
-        let unsaved: Vec<_> = onwards
+        let from_folder_on = self.0.range::<str, _>((Bound::Included(folder), Bound::Unbounded));
+        let unsaved: Vec<_> = from_folder_on
             .take_while(|(file, _)| file.starts_with(folder))
             .filter_map(|(file, buffer)| path::relative(folder, file).filter(|_| buffer.is_edited))
             .map(|rest| {
@@ -55,8 +56,8 @@ impl View {
     fn replace_buffer(&self, file: &RealPath, buffer: Option<Buffer>) {
         let is_edited = buffer.as_ref().map(|buffer| buffer.is_edited);
         let was_edited = self.buffers.borrow().0.get(file).map(|buffer| buffer.is_edited);
-        let on_the_way = path::lineage(path::parent(file)).filter(|_| is_edited != was_edited);
-        let known: Vec<_> = on_the_way
+        let ancestors = path::lineage(path::parent(file)).filter(|_| is_edited != was_edited);
+        let memoised_listings: Vec<_> = ancestors
             .filter_map(|folder| Some((folder, self.known_listing(folder)?)))
             .collect();
         match buffer {
@@ -67,11 +68,11 @@ impl View {
             return self.forget_contents(file);
         }
         self.reread(file);
-        for (folder, (slot, listing)) in known {
-            let next = path::relative(folder, file)
+        for (folder, (slot, listing)) in memoised_listings {
+            let child_name = path::relative(folder, file)
                 .and_then(|rest| rest.split('/').next())
                 .unwrap_or_default();
-            if listing.has_unsaved || is_edited == Some(true) && !listing.has(next) {
+            if listing.has_unsaved || is_edited == Some(true) && !listing.has(child_name) {
                 self.relist(folder, slot);
             }
         }

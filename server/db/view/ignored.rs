@@ -1,6 +1,6 @@
 //! Determines what git ignores by reading `.gitignore` files and `info/exclude`, without running git.
-//! The user's global ignore file only decides what is private. The directory walk disregards it, so that one tree gives
-//! the same answer for everyone.
+//! The user's global ignore file only decides what is private. The directory walk does not use that file, so that
+//! every user gets the same answer for the same project.
 
 use std::rc::Rc;
 
@@ -14,7 +14,7 @@ use crate::syntax::{limits, lines, path};
 pub struct IgnoreRules {
     folder: String,
     /// The path down to the root, if the ignore file is above the root.
-    way_to_root: String,
+    path_to_root: String,
     rules: Rc<Option<Gitignore>>,
     outer: Option<Rc<IgnoreRules>>,
 }
@@ -34,9 +34,9 @@ impl IgnoreRules {
     fn verdict(&self, path: &str, is_folder: bool) -> Option<bool> {
         std::iter::successors(Some(self), |rules| rules.outer.as_deref()).find_map(|level| {
             let (rules, inner) = (Option::as_ref(&level.rules)?, path::relative(&level.folder, path)?);
-            let found = match level.way_to_root.as_str() {
+            let found = match level.path_to_root.as_str() {
                 "" => rules.matched(inner, is_folder),
-                way => rules.matched(path::join(way, inner), is_folder),
+                prefix => rules.matched(path::join(prefix, inner), is_folder),
             };
             (!found.is_none()).then(|| found.is_ignore())
         })
@@ -54,19 +54,19 @@ impl View {
     /// Whether the user's global ignore file matches this file, and no rule of the repository re-includes it.
     pub(super) fn is_ignored_by_user(&self, file: &str) -> bool {
         let user_rules = self.memo("", user_ignores);
-        let Some((way_to_root, user_rules)) = Option::as_ref(&user_rules) else {
+        let Some((path_to_root, user_rules)) = Option::as_ref(&user_rules) else {
             return false;
         };
-        path::lineage(file).skip(1).any(|place| {
-            let is_folder = place != file;
-            let is_taken_back = || {
-                let own_rules = self.memo_inherited((), path::parent(place), rules_in);
-                Option::as_ref(&own_rules).is_some_and(|rules| rules.verdict(place, is_folder) == Some(false))
+        path::lineage(file).skip(1).any(|entry| {
+            let is_folder = entry != file;
+            let is_reincluded = || {
+                let repository_rules = self.memo_inherited((), path::parent(entry), rules_in);
+                Option::as_ref(&repository_rules).is_some_and(|rules| rules.verdict(entry, is_folder) == Some(false))
             };
             user_rules
-                .matched(path::join(way_to_root, place), is_folder)
+                .matched(path::join(path_to_root, entry), is_folder)
                 .is_ignore()
-                && !is_taken_back()
+                && !is_reincluded()
         })
     }
 
@@ -78,21 +78,21 @@ impl View {
     }
 
     pub(super) fn repository_ignore_rules(&self) -> Rc<IgnoreRules> {
-        Rc::clone(&self.memo("", excludes))
+        Rc::clone(&self.memo("", rules_outside_project))
     }
 
     /// Extends `outer` with the rules of the `.gitignore` in `folder`.
     pub(super) fn with_gitignore(&self, folder: &str, outer: Rc<IgnoreRules>) -> Rc<IgnoreRules> {
         Rc::new(IgnoreRules {
             folder: folder.to_owned(),
-            way_to_root: String::new(),
+            path_to_root: String::new(),
             rules: self.memo(&path::join(folder, ".gitignore"), ignore_file),
             outer: Some(outer),
         })
     }
 
     pub fn refresh_git_excludes(&self) {
-        self.memo.forget(query_id(excludes), "");
+        self.memo.forget(query_id(rules_outside_project), "");
     }
 }
 
@@ -124,29 +124,29 @@ fn ignore_file(view: &View, file: &str) -> Option<Gitignore> {
     }
 }
 
-fn excludes(view: &View, _: &str) -> Rc<IgnoreRules> {
-    let level = |way_to_root: String, rules, outer| {
+fn rules_outside_project(view: &View, _: &str) -> Rc<IgnoreRules> {
+    let level = |path_to_root: String, rules, outer| {
         Rc::new(IgnoreRules {
             folder: String::new(),
-            way_to_root,
+            path_to_root,
             rules: Rc::new(rules),
             outer,
         })
     };
     let mut outer = None;
-    for (way, text) in view.snapshot.outer_ignores() {
-        // Skip a list that ignores the whole project, since it says nothing about the project's parts.
-        let takes_root =
-            |rules: &Gitignore| !way.is_empty() && rules.matched_path_or_any_parents(&way, true).is_ignore();
-        let rules = compile(&text).filter(|rules| !takes_root(rules));
-        outer = Some(level(way, rules, outer));
+    for (prefix, text) in view.snapshot.outer_ignores() {
+        // Skip an ignore file that ignores the project's root, since it would hide every file in the project.
+        let ignores_root =
+            |rules: &Gitignore| !prefix.is_empty() && rules.matched_path_or_any_parents(&prefix, true).is_ignore();
+        let rules = compile(&text).filter(|rules| !ignores_root(rules));
+        outer = Some(level(prefix, rules, outer));
     }
     outer.unwrap_or_else(|| level(String::new(), None, None))
 }
 
 fn user_ignores(view: &View, _: &str) -> Option<(String, Gitignore)> {
-    let (way_to_root, text) = view.snapshot.user_ignores()?;
-    Some((way_to_root, compile(&text)?))
+    let (path_to_root, text) = view.snapshot.user_ignores()?;
+    Some((path_to_root, compile(&text)?))
 }
 
 fn compile(text: &str) -> Option<Gitignore> {

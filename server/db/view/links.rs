@@ -15,13 +15,13 @@ pub struct PathEnd {
 }
 
 /// How far a path has been followed.
-struct LinkWalk {
+struct Resolution {
     real: String,
     kind: EntryKind,
     links: Vec<String>,
 }
 
-enum Blocked {
+enum Obstacle {
     Missing,
     Denied(String),
     Outside,
@@ -29,7 +29,8 @@ enum Blocked {
 }
 
 enum LinkTarget {
-    Beside(String),
+    /// A path relative to the link's folder.
+    Relative(String),
     FromRoot(String),
     Outside,
     Broken,
@@ -40,7 +41,7 @@ impl View {
     pub fn locate(&self, path: &str) -> Result<PathEnd, ReadError> {
         let path = &*self.as_listed(path);
         let start = self.known_folder_above(path);
-        let mut progress = LinkWalk {
+        let mut progress = Resolution {
             real: start.to_owned(),
             kind: EntryKind::Folder,
             links: Vec::new(),
@@ -51,10 +52,10 @@ impl View {
             let link = || path[..end].to_owned();
             match self.enter(&mut progress, name) {
                 Ok(()) => end += 1,
-                Err(Blocked::Missing) => return Err(ReadError::Missing),
-                Err(Blocked::Denied(error)) => return Err(ReadError::Denied(error)),
-                Err(Blocked::Outside) => return Err(ReadError::LinkOutside { link: link() }),
-                Err(Blocked::Broken) => return Err(ReadError::BrokenLink { link: link() }),
+                Err(Obstacle::Missing) => return Err(ReadError::Missing),
+                Err(Obstacle::Denied(error)) => return Err(ReadError::Denied(error)),
+                Err(Obstacle::Outside) => return Err(ReadError::LinkOutside { link: link() }),
+                Err(Obstacle::Broken) => return Err(ReadError::BrokenLink { link: link() }),
             }
         }
         Ok(PathEnd {
@@ -78,19 +79,19 @@ impl View {
 
     /// Returns a file's real path even if the file does not exist, by resolving its nearest existing ancestor.
     pub fn real_place(&self, file: &str) -> RealPath {
-        let through = |outer: &str| Some(path::join(&self.locate(outer).ok()?.real, path::relative(outer, file)?));
+        let resolve_from = |outer: &str| Some(path::join(&self.locate(outer).ok()?.real, path::relative(outer, file)?));
         RealPath::resolved(
             &path::lineage(file)
                 .rev()
-                .find_map(through)
+                .find_map(resolve_from)
                 .unwrap_or_else(|| file.to_owned()),
         )
     }
 
     /// Returns a nearby ancestor that is known to be a real folder, so that a deep path need not resolve from the root.
     fn known_folder_above<'a>(&self, path: &'a str) -> &'a str {
-        const LEVELS_TRIED: usize = 4;
-        for folder in path::lineage(path::parent(path)).rev().take(LEVELS_TRIED) {
+        const MAX_ANCESTORS_TRIED: usize = 4;
+        for folder in path::lineage(path::parent(path)).rev().take(MAX_ANCESTORS_TRIED) {
             if let Some((slot, _)) = self.known_listing(folder).filter(|(_, listing)| !listing.is_absent) {
                 self.memo.depend(slot, Part::named(()));
                 return folder;
@@ -100,11 +101,11 @@ impl View {
     }
 
     /// Advances `progress` by one path component. Recurses once for each link, up to a limit.
-    fn enter(&self, progress: &mut LinkWalk, name: &str) -> Result<(), Blocked> {
+    fn enter(&self, progress: &mut Resolution, name: &str) -> Result<(), Obstacle> {
         match name {
             "" | "." => return Ok(()),
-            _ if progress.kind != EntryKind::Folder => return Err(Blocked::Missing),
-            ".." if progress.real.is_empty() => return Err(Blocked::Outside),
+            _ if progress.kind != EntryKind::Folder => return Err(Obstacle::Missing),
+            ".." if progress.real.is_empty() => return Err(Obstacle::Outside),
             ".." => {
                 progress.real.truncate(path::parent(&progress.real).len());
                 return Ok(());
@@ -114,7 +115,7 @@ impl View {
         let listing = self.real_listing(&progress.real, Part::named(name));
         let kind = listing
             .kind(name)
-            .ok_or_else(|| listing.error.clone().map_or(Blocked::Missing, Blocked::Denied))?;
+            .ok_or_else(|| listing.error.clone().map_or(Obstacle::Missing, Obstacle::Denied))?;
         if kind != EntryKind::Link {
             progress
                 .real
@@ -125,19 +126,19 @@ impl View {
         let link = path::join(&progress.real, name);
         let target = self.memo(&link, link_target);
         progress.links.push(link);
-        let route = match &*target {
-            _ if progress.links.len() > limits::LINK_HOPS => return Err(Blocked::Broken),
-            LinkTarget::Beside(route) => route,
-            LinkTarget::FromRoot(route) => {
+        let target_path = match &*target {
+            _ if progress.links.len() > limits::LINK_HOPS => return Err(Obstacle::Broken),
+            LinkTarget::Relative(target_path) => target_path,
+            LinkTarget::FromRoot(target_path) => {
                 progress.real.clear();
-                route
+                target_path
             }
-            LinkTarget::Outside => return Err(Blocked::Outside),
-            LinkTarget::Broken => return Err(Blocked::Broken),
+            LinkTarget::Outside => return Err(Obstacle::Outside),
+            LinkTarget::Broken => return Err(Obstacle::Broken),
         };
-        for name in route.split('/') {
+        for name in target_path.split('/') {
             match self.enter(progress, name) {
-                Err(Blocked::Missing) => return Err(Blocked::Broken),
+                Err(Obstacle::Missing) => return Err(Obstacle::Broken),
                 other => other?,
             }
         }
@@ -152,7 +153,7 @@ impl View {
 fn link_target(view: &View, link: &str) -> LinkTarget {
     match view.snapshot.read_link(link) {
         Ok(written) if !path::is_absolute(&written) && path::follow(path::parent(link), &written).is_some() => {
-            LinkTarget::Beside(view.as_listed(&written).into_owned())
+            LinkTarget::Relative(view.as_listed(&written).into_owned())
         }
         Ok(_) => match view.snapshot.link_end(link) {
             Ok(Some(end)) => LinkTarget::FromRoot(end),

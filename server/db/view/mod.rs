@@ -30,14 +30,16 @@ pub struct View {
     pub(super) snapshot: Box<dyn Snapshot>,
     pub(super) buffers: RefCell<Buffers>,
     pub(super) memo: Memo<View>,
+    /// Whether names are normalized to composed Unicode, as on macOS.
     pub(super) composes_names: bool,
+    /// Whether the view refuses to read private files. See [`Self::guarded`].
     pub(super) is_guarded: bool,
     pub(super) personal: Option<Rc<Personal>>,
     pub(super) home: Option<String>,
     pub tools: ToolChoice,
 }
 
-/// Which tools a view answers for.
+/// The tools whose documents a view's queries consider.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum ToolChoice {
     /// The tools that `whichrules.toml` names, or else the detected ones.
@@ -69,7 +71,7 @@ impl View {
         }
     }
 
-    /// Creates a fixed view of another snapshot, with the same tools and guard but without the user's personal files.
+    /// Creates a fixed view of another snapshot, with the same tools and `is_guarded`, but no personal files.
     pub fn with_snapshot(&self, snapshot: impl Snapshot + 'static) -> Self {
         Self {
             is_guarded: self.is_guarded,
@@ -131,7 +133,7 @@ impl View {
         self.snapshot.shared_file(file)
     }
 
-    /// The root's absolute path, for the few settings that are written in such paths.
+    /// The root's absolute path, for the few settings that contain absolute paths.
     pub fn location(&self) -> String {
         self.snapshot.location()
     }
@@ -216,8 +218,8 @@ impl View {
         self.get(self.slot_of(listing, folder), part, || listing(self, folder))
     }
 
-    /// Returns a folder's memoised listing, if any. Unless it is absent, it proves that the path is a folder and
-    /// contains no link, because a listing depends on its own name in its parent.
+    /// Returns a folder's memoised listing, if any. A listing that is not `is_absent` proves that the path is a folder
+    /// without links, because a listing is invalidated when the folder's entry in its parent changes.
     pub(super) fn known_listing(&self, folder: &str) -> Option<(SlotId, Rc<Listing>)> {
         self.memo.revalidate(self);
         let slot = self.memo.find(query_id(listing), folder)?;
@@ -261,6 +263,7 @@ impl View {
         }
     }
 
+    /// Calls `list`, normalizes the names and adds unsaved files. The listing is absent if the folder does not exist.
     fn finish_listing(&self, folder: &str, list: impl FnOnce() -> Listing) -> Listing {
         let name = path::name(folder);
         let kind = || self.real_listing(path::parent(folder), Part::named(name)).kind(name);
@@ -330,7 +333,8 @@ impl View {
         self.memo.forget_keys(|_| true);
     }
 
-    /// Lists a folder again, and invalidates only what depends on the changed names. A save by rename changes none.
+    /// Lists a folder again, and invalidates only what depends on the changed names.
+    /// An editor that saves by renaming a temporary file over the original changes no name.
     pub(super) fn relist(&self, folder: &str, slot: SlotId) {
         let Some(known) = self.memo.value(slot).and_then(|value| value.downcast::<Listing>().ok()) else {
             return;
@@ -356,6 +360,7 @@ fn is_in_git(view: &View, _: &str) -> bool {
     view.has(".git") || view.snapshot.is_in_git()
 }
 
+/// The same value as `git_index`. It is a separate query so that `git_failure` can tell whether an answer required it.
 fn needed_git_index(view: &View, _: &str) -> GitIndex {
     GitIndex::clone(&view.optional_git_index())
 }

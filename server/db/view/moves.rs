@@ -6,29 +6,33 @@ use crate::db::View;
 use crate::db::index::Moves;
 use crate::syntax::{limits, path};
 
-/// File stems that are too common for a matching name to be evidence of a move.
-const COMMON_STEMS: &[&str] = &[
+/// File names, without extensions, that are so common that an equal name is no evidence of a move.
+const COMMON_BASE_NAMES: &[&str] = &[
     "index", "__init__", "mod", "main", "lib", "README", "types", "utils", "page", "route",
 ];
 
-/// How many files of the same name are considered on each side of the one whose path ends most similarly.
+/// How many candidates to compare before and after the old path, in a list sorted by path segments from last to first.
 const NEIGHBOURS: usize = 16;
 
 /// Whether two files of the same name may be assumed to be one file that moved.
-fn is_alike(old: &str, new: &str) -> bool {
-    let stem = path::name(old).split('.').next().unwrap_or_default();
+fn is_plausible_move(old: &str, new: &str) -> bool {
+    let base_name = path::name(old).split('.').next().unwrap_or_default();
     let folder_name = |file| path::name(path::parent(file));
-    !COMMON_STEMS.contains(&stem) || folder_name(old) == folder_name(new)
+    !COMMON_BASE_NAMES.contains(&base_name) || folder_name(old) == folder_name(new)
 }
 
 impl View {
     /// Returns the current path of a file that is gone, as far as git shows it.
     pub fn moved_to(&self, old: &str) -> Option<String> {
-        let (moves, mut place) = (self.memo("", moves), old.to_owned());
+        let (moves, mut current_path) = (self.memo("", moves), old.to_owned());
         for _ in 0..limits::LINK_HOPS {
-            place = moves.0.get(&place).cloned().or_else(|| self.moved_unstaged(&place))?;
-            if self.has(&place) {
-                return Some(place);
+            current_path = moves
+                .0
+                .get(&current_path)
+                .cloned()
+                .or_else(|| self.unstaged_move_target(&current_path))?;
+            if self.has(&current_path) {
+                return Some(current_path);
             }
         }
         None
@@ -36,11 +40,11 @@ impl View {
 
     /// Returns the old and the current path of each moved file whose old path `is_wanted` accepts.
     pub fn moved_files<'a>(&'a self, is_wanted: impl Fn(&str) -> bool) -> impl Iterator<Item = (String, String)> + 'a {
-        let (moves, vanished) = (self.memo("", moves), self.memo("", in_vanished_folders));
+        let (moves, in_unwalked_folders) = (self.memo("", moves), self.memo("", tracked_in_unwalked_folders));
         let old: Vec<String> = moves
             .0
             .keys()
-            .chain(&*vanished)
+            .chain(&*in_unwalked_folders)
             .filter(|old| is_wanted(old))
             .cloned()
             .collect();
@@ -50,12 +54,12 @@ impl View {
 
     /// Finds the untracked file with the name of a missing tracked one. If there are several, the most similar path
     /// wins.
-    fn moved_unstaged(&self, old: &str) -> Option<String> {
+    fn unstaged_move_target(&self, old: &str) -> Option<String> {
         let index = self.optional_git_index();
         index.files().filter(|tracked| tracked.has(old))?;
-        let candidates = self.memo(path::name(old), untracked_named);
+        let candidates = self.memo(path::name(old), untracked_files_named);
         let nearest = candidates.partition_point(|new| new.rsplit('/').lt(old.rsplit('/')));
-        let likeness = |new: &&String| {
+        let shared_segments = |new: &&String| {
             new.split('/')
                 .filter(|part| old.split('/').any(|other| other == *part))
                 .count()
@@ -65,14 +69,14 @@ impl View {
             .take(nearest + NEIGHBOURS)
             .skip(nearest.saturating_sub(NEIGHBOURS));
         neighbours
-            .filter(|new| is_alike(old, new))
-            .max_by_key(likeness)
+            .filter(|new| is_plausible_move(old, new))
+            .max_by_key(shared_segments)
             .cloned()
     }
 }
 
-/// The untracked files of one name that git does not ignore, sorted by their paths from the end.
-fn untracked_named(view: &View, name: &str) -> Vec<String> {
+/// The untracked files of one name that git does not ignore, sorted by path segments from last to first.
+fn untracked_files_named(view: &View, name: &str) -> Vec<String> {
     let index = view.optional_git_index();
     let mut files: Vec<String> = view
         .folders_holding(name)
@@ -88,7 +92,7 @@ pub(super) fn moves(view: &View, _: &str) -> Arc<Moves> {
     view.snapshot.git_moves()
 }
 
-fn in_vanished_folders(view: &View, _: &str) -> Vec<String> {
+fn tracked_in_unwalked_folders(view: &View, _: &str) -> Vec<String> {
     let (index, tree) = (view.optional_git_index(), view.tree());
     let files = index
         .files()

@@ -14,10 +14,10 @@ impl View {
         self.memo
             .depend(self.slot_of(Self::folders_holding, ""), Part::named(name));
         self.untracked(|| {
-            let (index, wanted) = (self.memo("", every_name), fingerprint(name));
+            let (index, wanted) = (self.memo("", name_index), name_hash(name));
             let first = index.partition_point(|(found, _)| *found < wanted);
-            let alike = index[first..].iter().take_while(|(found, _)| *found == wanted);
-            let folders = alike.map(|(_, number)| &tree.folders[*number as usize]);
+            let same_hash = index[first..].iter().take_while(|(found, _)| *found == wanted);
+            let folders = same_hash.map(|(_, number)| &tree.folders[*number as usize]);
             folders
                 .filter(|folder| self.kind_in(folder, name).is_some())
                 .cloned()
@@ -32,15 +32,15 @@ impl View {
     }
 }
 
-fn fingerprint(name: &str) -> u32 {
+fn name_hash(name: &str) -> u32 {
     FxBuildHasher.hash_one(name) as u32
 }
 
-/// Builds a sorted index of each name's fingerprint and the position of its folder in the tree.
-fn every_name(view: &View, _: &str) -> Vec<(u32, u32)> {
+/// Builds a sorted index of each name's hash and the position of its folder in the tree.
+fn name_index(view: &View, _: &str) -> Vec<(u32, u32)> {
     let mut index = Vec::new();
     for (number, folder) in (0..).zip(&view.tree().folders) {
-        index.extend(view.list(folder).iter().map(|(name, _)| (fingerprint(name), number)));
+        index.extend(view.list(folder).iter().map(|(name, _)| (name_hash(name), number)));
     }
     index.sort_unstable();
     index.dedup();

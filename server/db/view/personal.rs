@@ -1,4 +1,4 @@
-//! Access to files outside every project: the user's home, the folders above a root, and managed files.
+//! Access to files outside every project: the user's home, the folders above a root, and administrators' files.
 //!
 //! These files are read through a view of the whole disk, which is never walked. No path of a project's view leads
 //! into it, so only code that asks for it can read anything there.
@@ -66,7 +66,7 @@ impl View {
         Self { personal, ..self }
     }
 
-    /// Returns the user's files outside the project. A guarded view has none.
+    /// Returns the user's files outside the project. Returns `None` if the view is [`Self::guarded`].
     pub fn personal(&self) -> Option<&Personal> {
         let personal = self.personal.as_deref().filter(|_| !self.is_guarded)?;
         self.memo("", personal_state);
@@ -93,4 +93,5 @@ impl View {
     }
 }
 
+/// A query without a result. Every query that reads personal files depends on it, so forgetting it invalidates them.
 fn personal_state(_: &View, _: &str) {}

@@ -1,4 +1,5 @@
-//! Decides which files are the user's own, so that a cloned repository cannot leak them by pointing at them.
+//! Decides which files are private, meaning not in git, so that a cloned repository cannot leak them through a link
+//! or an import.
 
 use crate::db::{EntryKind, GitIndex, View};
 use crate::model::{Private, RealPath};
@@ -28,7 +29,7 @@ impl View {
         match &*index {
             _ if is_listed(file) => None,
             _ if self.is_ignored(file) => Some(Private::Ignored),
-            // A submodule is listed in place of its files.
+            // The index lists a submodule's folder, and not the files in it.
             GitIndex::Files(_) => match path::lineage(file).find(|folder| is_listed(folder)) {
                 Some(submodule) => self.privacy_in_submodule(submodule, file),
                 None => Some(Private::Untracked),

@@ -10,7 +10,7 @@ use crate::db::memo::{Part, Parts, QueryId, Refresher, SlotId, Value};
 use crate::db::{View, cancel};
 use crate::syntax::path;
 
-/// A constant that a query is about besides its key, such as a tool.
+/// A constant argument that a query takes besides its key, such as a tool. It is identified by its address.
 pub trait Subject: Copy + 'static {
     fn addresses(self) -> [usize; 2];
 }
@@ -53,13 +53,13 @@ struct Derived<From, T> {
 }
 
 #[derive(Clone, Copy)]
-struct Identity {
+struct NamedQuery {
     id: QueryId,
     name: &'static str,
 }
 
-fn identify<Query: Any>(_: &Query, subject: impl Subject) -> Identity {
-    Identity {
+fn identify<Query: Any>(_: &Query, subject: impl Subject) -> NamedQuery {
+    NamedQuery {
         id: (TypeId::of::<Query>(), subject.addresses()),
         name: type_name::<Query>(),
     }
@@ -75,7 +75,7 @@ impl View {
         self.get(self.slot(identify(&query, ()), key), Part::WHOLE, || query(self, key))
     }
 
-    /// Stores `value` as the result of `query` for the file `key`. It must have been computed from that text alone.
+    /// Stores `value` as the result of `query` for the file `key`. It must depend only on that file's text.
     pub fn memo_given<T: 'static>(&self, key: &str, query: impl Fn(&View, &str) -> T + Copy + 'static, value: T) {
         self.get(self.slot(identify(&query, ()), key), Part::WHOLE, || {
             self.text(key);
@@ -83,7 +83,7 @@ impl View {
         });
     }
 
-    /// Like [`Self::memo`], for a query about a constant.
+    /// Like [`Self::memo`], for a query that also takes a [`Subject`].
     pub fn memo_for<S: Subject, T: 'static>(
         &self,
         subject: S,
@@ -95,7 +95,7 @@ impl View {
         })
     }
 
-    /// Like [`Self::memo_for`], but the caller depends on one part of the result, and must keep nothing else of it.
+    /// Like [`Self::memo_for`], but the caller depends on one part of the result, and must use only that part.
     pub fn memo_part<S: Subject, T: Parts + 'static>(
         &self,
         part: Part,
@@ -117,7 +117,7 @@ impl View {
         self.get_steady(identify(&query, ()), key, query)
     }
 
-    /// Like [`Self::memo_steady`], for a query about a constant.
+    /// Like [`Self::memo_steady`], for a query that also takes a [`Subject`].
     pub fn memo_steady_for<S: Subject, T: PartialEq + 'static>(
         &self,
         subject: S,
@@ -131,12 +131,12 @@ impl View {
 
     fn get_steady<T: PartialEq + 'static>(
         &self,
-        identity: Identity,
+        named_query: NamedQuery,
         key: &str,
         query: impl Fn(&View, &str) -> T + Copy + 'static,
     ) -> Rc<T> {
         let steady = move |view: &View, key: &str| Steady(Rc::new(query(view, key)));
-        self.get_part(identity, Part::named(()), key, steady).0.clone()
+        self.get_part(named_query, Part::named(()), key, steady).0.clone()
     }
 
     /// Like [`Self::memo_steady_for`], for a folder's result that builds on its parent's. The root receives `None`.
@@ -146,7 +146,7 @@ impl View {
         folder: &str,
         query: impl Fn(&View, S, &str, Option<&T>) -> T + Copy + 'static,
     ) -> Rc<T> {
-        let identity = identify(&query, subject);
+        let named_query = identify(&query, subject);
         let steady = move |view: &View, folder: &str| {
             let above = (!folder.is_empty()).then(|| view.memo_inherited(subject, path::parent(folder), query));
             Steady(Rc::new(query(view, subject, folder, above.as_deref())))
@@ -154,12 +154,12 @@ impl View {
         // Compute the ancestors from the top down, so that a deep path causes no deep recursion.
         let above = path::lineage(folder).rev().skip(1);
         let unknown: Vec<&str> = above
-            .take_while(|outer| self.peek(identity.id, outer).is_none())
+            .take_while(|outer| self.peek(named_query.id, outer).is_none())
             .collect();
         for outer in unknown.into_iter().rev() {
-            self.untracked(|| self.get_part(identity, Part::named(()), outer, steady));
+            self.untracked(|| self.get_part(named_query, Part::named(()), outer, steady));
         }
-        self.get_part(identity, Part::named(()), folder, steady).0.clone()
+        self.get_part(named_query, Part::named(()), folder, steady).0.clone()
     }
 
     /// Memoises a result derived from another memoised value, such as a document. It is reused only for the same `Rc`.
@@ -203,9 +203,9 @@ impl View {
         self.slot(identify(&query, ()), key)
     }
 
-    fn slot(&self, identity: Identity, key: &str) -> SlotId {
+    fn slot(&self, named_query: NamedQuery, key: &str) -> SlotId {
         self.memo.revalidate(self);
-        self.memo.slot(identity.id, identity.name, key)
+        self.memo.slot(named_query.id, named_query.name, key)
     }
 
     pub(super) fn get<T: 'static>(&self, slot: SlotId, part: Part, compute: impl FnOnce() -> T) -> Rc<T> {
@@ -224,15 +224,15 @@ impl View {
 
     fn get_part<T: Parts + 'static>(
         &self,
-        identity: Identity,
+        named_query: NamedQuery,
         part: Part,
         key: &str,
         compute: impl Fn(&View, &str) -> T + Copy + 'static,
     ) -> Rc<T> {
-        let slot = self.slot(identity, key);
+        let slot = self.slot(named_query, key);
         if self.memo.records_dependents() {
             let recompute = move |view: &View, key: &str| {
-                view.get(view.slot(identity, key), Part::WHOLE, || compute(view, key));
+                view.get(view.slot(named_query, key), Part::WHOLE, || compute(view, key));
             };
             self.memo.set_refresher(slot, || Refresher {
                 recompute: Box::new(recompute),

@@ -50,8 +50,8 @@ impl View {
         });
     }
 
-    /// Returns the file's size, rounded up to a whole KiB. Most keystrokes leave it unchanged, so a query that uses it
-    /// to show that a limit is far off is seldom recomputed.
+    /// Returns the file's size, rounded up to a whole KiB. Most keystrokes leave it unchanged, so a query that only
+    /// checks that the file is well below a size limit is seldom recomputed.
     pub fn rough_size(&self, path: &str) -> u64 {
         *self.memo_steady(path, rough_size)
     }
@@ -66,16 +66,16 @@ impl View {
         self.read(path, limits::DOCUMENT_BYTES).ok()
     }
 
-    /// Whether the file's legible text, in any encoding, passes `test`. This helps to tell which tool a file is for.
+    /// Whether the file's text, or as much of it as can be decoded, passes `test`. See [`Self::look_at`].
     pub fn looks_like(&self, path: &str, test: impl Fn(&str) -> bool) -> bool {
         self.look_at(path, test).unwrap_or(false)
     }
 
-    /// Applies `look` to the file's legible text, in any encoding. Returns `None` if the file cannot be read at all.
-    pub fn look_at<T>(&self, path: &str, look: impl Fn(&str) -> T) -> Option<T> {
+    /// Applies `inspect` to as much of the file's text as can be decoded. Returns `None` if the file cannot be read.
+    pub fn look_at<T>(&self, path: &str, inspect: impl Fn(&str) -> T) -> Option<T> {
         match self.read(path, limits::DOCUMENT_BYTES) {
-            Ok(source) => Some(look(&source.text)),
-            Err(ReadError::NotUtf8 { legible, .. }) => Some(look(&legible)),
+            Ok(source) => Some(inspect(&source.text)),
+            Err(ReadError::NotUtf8 { legible, .. }) => Some(inspect(&legible)),
             Err(_) => None,
         }
     }

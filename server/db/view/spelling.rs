@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use crate::db::{Listing, Part, View};
 use crate::syntax::path::{self, composed, folded, is_lookalike};
 
-/// A file that a path names on some systems, and not on Linux.
+/// An existing file whose path differs from the written one only in letter case or accent encoding.
 pub struct Lookalike {
     pub path: String,
     /// The operating systems on which the path as written finds the file.
@@ -13,7 +13,7 @@ pub struct Lookalike {
 }
 
 impl View {
-    /// Returns the canonical spelling of a path in this view.
+    /// Returns the path as listings spell it: in composed Unicode on macOS, and unchanged elsewhere.
     pub fn as_listed<'a>(&self, path: &'a str) -> Cow<'a, str> {
         match self.composes_names {
             true => composed(path),
@@ -30,7 +30,7 @@ impl View {
 
     /// Finds an existing path that differs from `missing` only in letter case or accent encoding.
     pub fn lookalike(&self, missing: &str) -> Option<Lookalike> {
-        const MOST_SPELLINGS: usize = 8;
+        const MAX_SPELLINGS: usize = 8;
         // Both `docs` and `Docs` may exist, and the file may be in either.
         let mut spellings = vec![String::new()];
         for name in missing.split('/') {
@@ -41,7 +41,7 @@ impl View {
                 alike.sort_by_key(|other| path::name(other) != name);
                 alike
             };
-            spellings = spellings.iter().flat_map(in_folder).take(MOST_SPELLINGS).collect();
+            spellings = spellings.iter().flat_map(in_folder).take(MAX_SPELLINGS).collect();
         }
         let found = spellings.into_iter().next()?;
         let systems = match found.to_lowercase() == missing.to_lowercase() {

@@ -27,7 +27,7 @@ impl Walk {
         view.list_ahead(&folders);
         for (folder, outer) in folders.into_iter().zip(rules) {
             let listing = view.real_listing(&folder, Listing::structure());
-            if !folder.is_empty() && is_project(view, &folder, &listing) {
+            if !folder.is_empty() && is_nested_project(view, &folder, &listing) {
                 self.tree.nested.push(folder);
                 continue;
             }
@@ -68,7 +68,7 @@ fn walk(view: &View, _: &str) -> Tree {
     walk.finish()
 }
 
-fn is_project(view: &View, folder: &str, listing: &Listing) -> bool {
+fn is_nested_project(view: &View, folder: &str, listing: &Listing) -> bool {
     let config = || view.text(&path::join(folder, CONFIG_FILE));
     listing.has(".git") || listing.has(CONFIG_FILE) && config().is_some_and(|config| declares_root(&config.text))
 }
@@ -85,13 +85,13 @@ impl View {
     }
 }
 
-/// Whether this configuration says `root = true`. A mistake further down in the file does not move the root.
+/// Whether this configuration says `root = true`. Lines are parsed singly, so other syntax errors have no effect.
 pub fn declares_root(config: &str) -> bool {
-    let says_so =
+    let sets_root =
         |line| toml::parse(line).is_ok_and(|line| line.get("root").is_some_and(|n| n.value == Value::Boolean(true)));
     config
         .lines()
         .take_while(|line| !line.trim_start().starts_with('['))
         .filter(|line| line.contains("root"))
-        .any(says_so)
+        .any(sets_root)
 }

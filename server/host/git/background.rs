@@ -88,10 +88,10 @@ impl<T: Clone + Send + 'static> Background<T> {
         let mut state = self.state();
         state.is_outdated = true;
         if state.value.is_some() && !state.is_reading {
-            let itself = self.clone();
+            let this = self.clone();
             let thread = std::thread::Builder::new()
                 .name("git".into())
-                .spawn(move || itself.read_until_current());
+                .spawn(move || this.read_until_current());
             state.is_reading = thread.is_ok();
         }
     }

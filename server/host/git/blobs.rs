@@ -21,7 +21,7 @@ pub struct Blobs {
 
 struct BatchReader {
     git: Child,
-    answers: Receiver<Contents>,
+    objects: Receiver<Contents>,
 }
 
 impl Blobs {
@@ -37,7 +37,7 @@ impl Blobs {
         let reader = state.get_or_insert_with(|| BatchReader::start(&self.root)).as_mut();
         reader
             .map_err(|error| error.clone())
-            .and_then(|reader| reader.ask(object))
+            .and_then(|reader| reader.request(object))
             .map_err(|error| {
                 *state = Some(Err(error));
                 io::ErrorKind::Other.into()
@@ -58,20 +58,20 @@ impl BatchReader {
             .stdin(Stdio::piped())
             .stderr(Stdio::null());
         let mut git = git::spawn(&mut command)?;
-        let (mut output, (sender, answers)) = (git.stdout.take().map(BufReader::new), channel());
-        let pass_on = move || {
+        let (mut output, (sender, objects)) = (git.stdout.take().map(BufReader::new), channel());
+        let forward_objects = move || {
             while let Some(contents) = output.as_mut().and_then(next_object) {
                 let _ = sender.send(contents);
             }
         };
-        let reader = Self { git, answers };
-        let thread = std::thread::Builder::new().name("git".into()).spawn(pass_on);
+        let reader = Self { git, objects };
+        let thread = std::thread::Builder::new().name("git".into()).spawn(forward_objects);
         thread
             .map(|_| reader)
             .map_err(|error| GitError::CannotStart(error.to_string()))
     }
 
-    fn ask(&mut self, object: &str) -> Result<Contents, GitError> {
+    fn request(&mut self, object: &str) -> Result<Contents, GitError> {
         let missing = || {
             GitError::Failed(format!(
                 "it lacks the object {object}. In a partial clone, run `git fetch --refetch --no-filter`"
@@ -81,7 +81,7 @@ impl BatchReader {
         input
             .write_all(format!("{object}\n").as_bytes())
             .map_err(|_| missing())?;
-        self.answers.recv_timeout(TIME_LIMIT).map_err(|error| match error {
+        self.objects.recv_timeout(TIME_LIMIT).map_err(|error| match error {
             RecvTimeoutError::Timeout => GitError::TimedOut(TIME_LIMIT),
             RecvTimeoutError::Disconnected => missing(),
         })

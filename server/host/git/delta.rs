@@ -44,8 +44,8 @@ impl Delta {
         let (untracked, mut delta) = (untracked?, tracked?);
         if let Some(commit) = commit.filter(|_| !delta.deleted.is_empty() && !untracked.is_empty()) {
             index.add(root, &untracked, commit)?;
-            let around = folders_around(delta.paths.iter().chain(&untracked));
-            delta.renames = compare(root, &index, &[commit], &around)?.renames;
+            let pathspecs = covering_paths(delta.paths.iter().chain(&untracked));
+            delta.renames = compare(root, &index, &[commit], &pathspecs)?.renames;
         }
         delta.untracked = untracked
             .iter()
@@ -87,30 +87,30 @@ fn list_files(root: &Path, options: &[&str]) -> Result<Vec<String>, GitError> {
 }
 
 /// Returns paths that cover all of `files` and fit on a command line. An empty list means the whole project.
-fn folders_around<'a>(files: impl Iterator<Item = &'a String>) -> Vec<&'a str> {
-    const MOST: usize = 64;
-    let mut places: BTreeSet<&str> = files.map(|file| file.trim_end_matches('/')).collect();
-    while places.len() > MOST {
-        let deepest = places.iter().map(|place| path::depth(place)).max();
-        let widened = |place| {
-            if Some(path::depth(place)) == deepest {
-                path::parent(place)
+fn covering_paths<'a>(files: impl Iterator<Item = &'a String>) -> Vec<&'a str> {
+    const MAX_PATHS: usize = 64;
+    let mut covering: BTreeSet<&str> = files.map(|file| file.trim_end_matches('/')).collect();
+    while covering.len() > MAX_PATHS {
+        let deepest = covering.iter().map(|covering_path| path::depth(covering_path)).max();
+        let parent_if_deepest = |covering_path| {
+            if Some(path::depth(covering_path)) == deepest {
+                path::parent(covering_path)
             } else {
-                place
+                covering_path
             }
         };
-        places = places.into_iter().map(widened).collect();
+        covering = covering.into_iter().map(parent_if_deepest).collect();
     }
-    if places.contains("") {
+    if covering.contains("") {
         Vec::new()
     } else {
-        places.into_iter().collect()
+        covering.into_iter().collect()
     }
 }
 
-/// Runs `git diff`. `sides` are the arguments that say what to compare, and `within` limits it to those paths.
-fn compare(root: &Path, index: &IndexCopy, sides: &[&str], within: &[&str]) -> Result<Delta, GitError> {
-    let list = |likeness: &str| {
+/// Runs `git diff`. `revisions` are the arguments that say what to compare, and `within` limits it to those paths.
+fn compare(root: &Path, index: &IndexCopy, revisions: &[&str], within: &[&str]) -> Result<Delta, GitError> {
+    let list = |rename_option: &str| {
         let mut diff = index.git(root);
         diff.args([
             "--literal-pathspecs",
@@ -127,9 +127,9 @@ fn compare(root: &Path, index: &IndexCopy, sides: &[&str], within: &[&str]) -> R
             "--no-textconv",
             "--ignore-submodules=dirty",
             "-l0",
-            likeness,
+            rename_option,
         ]);
-        run(diff.args(sides).arg("--").args(within))
+        run(diff.args(revisions).arg("--").args(within))
     };
     // A partial clone may lack the contents needed to detect a file that was both renamed and edited.
     let listed = match list("--find-renames") {

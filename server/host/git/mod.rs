@@ -61,11 +61,18 @@ pub fn run_within<T: Send + 'static>(
 ) -> Result<T, GitError> {
     let started = Instant::now();
     let mut child = spawn(command.stderr(Stdio::piped()))?;
-    let (stdout, stderr) = (drain(child.stdout.take(), read), drain(child.stderr.take(), read_all));
-    let left = || limit.saturating_sub(started.elapsed());
-    let outcome = match stdout.recv_timeout(left()).ok().zip(stderr.recv_timeout(left()).ok()) {
+    let (stdout, stderr) = (
+        parse_in_background(child.stdout.take(), read),
+        parse_in_background(child.stderr.take(), read_all),
+    );
+    let time_left = || limit.saturating_sub(started.elapsed());
+    let outcome = match stdout
+        .recv_timeout(time_left())
+        .ok()
+        .zip(stderr.recv_timeout(time_left()).ok())
+    {
         Some((printed, _)) if child.wait().is_ok_and(|status| status.success()) => Ok(printed),
-        Some((_, said)) => Err(GitError::Failed(String::from_utf8_lossy(&said).into_owned())),
+        Some((_, error_output)) => Err(GitError::Failed(String::from_utf8_lossy(&error_output).into_owned())),
         None => {
             stop(&mut child);
             Err(GitError::TimedOut(limit))
@@ -96,16 +103,19 @@ pub(super) fn read_all(output: &mut dyn BufRead) -> io::Result<Vec<u8>> {
     output.read_to_end(&mut bytes).map(|_| bytes)
 }
 
-fn drain<T: Send + 'static>(pipe: Option<impl Read + Send + 'static>, read: OutputParser<T>) -> Receiver<T> {
+fn parse_in_background<T: Send + 'static>(
+    pipe: Option<impl Read + Send + 'static>,
+    read: OutputParser<T>,
+) -> Receiver<T> {
     const PIPE_BYTES: usize = 64 * 1024;
     let (sender, receiver) = channel();
-    let pass_on = move || {
+    let forward_output = move || {
         if let Some(Ok(output)) = pipe.map(|pipe| read(&mut BufReader::with_capacity(PIPE_BYTES, pipe))) {
             let _ = sender.send(output);
         }
     };
     // If the thread cannot start, the channel closes, which the caller treats as a timeout.
-    let _ = std::thread::Builder::new().name("git".into()).spawn(pass_on);
+    let _ = std::thread::Builder::new().name("git".into()).spawn(forward_output);
     receiver
 }
 
@@ -127,8 +137,8 @@ pub fn is_repository(root: &Path) -> bool {
 /// Whether git checks symlinks out as text files. Git sets `core.symlinks = false` when it cannot create them.
 pub(super) fn has_links_as_text(root: &Path) -> bool {
     let config = shared_folder(root).and_then(|folder| read_small_text(&folder.join("config")));
-    let says_so = |line: &str| line.split('=').map(str::trim).eq(["symlinks", "false"]);
-    config.is_some_and(|config| config.lines().any(says_so))
+    let disables_symlinks = |line: &str| line.split('=').map(str::trim).eq(["symlinks", "false"]);
+    config.is_some_and(|config| config.lines().any(disables_symlinks))
 }
 
 /// Returns the git folders that a project reads: the worktree's own, and the shared one.

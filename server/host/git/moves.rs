@@ -38,12 +38,12 @@ impl Moves {
             "--no-textconv",
             "-l1000",
         ];
-        let list = |likeness| {
+        let list = |rename_option| {
             git::run(
                 git::git(root)
                     .args(command)
                     .args(options)
-                    .arg(likeness)
+                    .arg(rename_option)
                     .args(revisions)
                     .arg("--"),
             )
@@ -53,8 +53,10 @@ impl Moves {
         let listed = String::from_utf8_lossy(&listed.unwrap_or_default()).into_owned();
         let mut fields = listed.split_terminator('\0');
         while let (Some(record), Some(old), Some(new)) = (fields.next(), fields.next(), fields.next()) {
-            let is_placeholder = path::name(old) != path::name(new) || path::name(old).starts_with(['.', '_']);
-            if !is_placeholder || !EMPTY_FILES.iter().any(|empty| record.contains(empty)) {
+            // Git pairs any two empty files. Trust such a pair only if the name is the same, and is not that of a
+            // placeholder such as `.gitkeep` or `__init__.py`.
+            let may_be_unrelated = path::name(old) != path::name(new) || path::name(old).starts_with(['.', '_']);
+            if !may_be_unrelated || !EMPTY_FILES.iter().any(|empty| record.contains(empty)) {
                 self.0.entry(old.to_owned()).or_insert_with(|| new.to_owned());
             }
         }

@@ -18,28 +18,34 @@ pub(super) struct Rename<'a> {
 /// Returns the most likely mapping from old paths to new paths.
 pub(super) fn likeliest(mut found: Vec<Rename>) -> BTreeMap<String, String> {
     found.sort_by_key(|rename| rename.object);
-    let (mut sure, mut placeholders) = (Vec::new(), Vec::new());
-    for alike in found.chunk_by(|a, b| a.object == b.object) {
-        let is_empty = EMPTY_FILES.iter().any(|empty| alike[0].object.starts_with(empty));
-        for (old, new) in pair_by_endings(alike) {
+    let (mut certain, mut placeholders) = (Vec::new(), Vec::new());
+    for same_contents in found.chunk_by(|a, b| a.object == b.object) {
+        let is_empty = EMPTY_FILES
+            .iter()
+            .any(|empty| same_contents[0].object.starts_with(empty));
+        for (old, new) in pair_by_endings(same_contents) {
             if is_empty && [old, new].iter().any(|file| path::name(file).starts_with(['.', '_'])) {
                 placeholders.push((old, new));
             } else {
-                sure.push((old, new));
+                certain.push((old, new));
             }
         }
     }
     // An empty `__init__.py` or `.gitkeep` counts only if other files moved between the same folders.
-    let ways: BTreeSet<_> = sure.iter().map(|(old, new)| path::differing_starts(old, new)).collect();
-    placeholders.retain(|(old, new)| ways.contains(&path::differing_starts(old, new)));
-    let all = sure.into_iter().chain(placeholders);
+    let moved_prefixes: BTreeSet<_> = certain
+        .iter()
+        .map(|(old, new)| path::differing_starts(old, new))
+        .collect();
+    placeholders.retain(|(old, new)| moved_prefixes.contains(&path::differing_starts(old, new)));
+    let all = certain.into_iter().chain(placeholders);
     all.map(|(old, new)| (old.to_owned(), new.to_owned())).collect()
 }
 
 /// Pairs the old and new paths of identical files by their longest common path suffix.
-fn pair_by_endings<'a>(alike: &[Rename<'a>]) -> Vec<(&'a str, &'a str)> {
-    let (mut old, mut new): (Vec<&str>, Vec<&str>) = alike.iter().map(|rename| (rename.old, rename.new)).unzip();
-    if alike.len() == 1 {
+fn pair_by_endings<'a>(same_contents: &[Rename<'a>]) -> Vec<(&'a str, &'a str)> {
+    let (mut old, mut new): (Vec<&str>, Vec<&str>) =
+        same_contents.iter().map(|rename| (rename.old, rename.new)).unzip();
+    if same_contents.len() == 1 {
         return vec![(old[0], new[0])];
     }
     old.sort_unstable();

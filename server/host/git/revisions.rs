@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::{git, git_folder, run};
 use crate::db::git_error::GitError;
 
-/// Why the two sides of a change cannot be found.
+/// Why the two commits to compare cannot be found.
 #[derive(Debug)]
 pub enum RevisionError {
     Git(GitError),

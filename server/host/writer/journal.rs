@@ -18,7 +18,7 @@ struct JournalEntry {
     after: String,
 }
 
-fn place() -> io::Result<PathBuf> {
+fn journal_path() -> io::Result<PathBuf> {
     Ok(cache::private_folder("locks")?.join("in-place.json"))
 }
 
@@ -29,7 +29,7 @@ pub fn begin(file: &Path, before: &str, after: &str) -> io::Result<()> {
         before: before.to_owned(),
         after: after.to_owned(),
     };
-    let mut journal = cache::open_private(&place()?)?;
+    let mut journal = cache::open_private(&journal_path()?)?;
     journal.set_len(0)?;
     journal.write_all(&serde_json::to_vec(&entry)?)?;
     journal.sync_all()
@@ -37,17 +37,17 @@ pub fn begin(file: &Path, before: &str, after: &str) -> io::Result<()> {
 
 /// Removes the entry of a completed write.
 pub fn end() -> io::Result<()> {
-    fs::remove_file(place()?)
+    fs::remove_file(journal_path()?)
 }
 
 pub fn has_entry() -> bool {
-    place().is_ok_and(|journal| journal.exists())
+    journal_path().is_ok_and(|journal| journal.exists())
 }
 
 /// Restores the old text of a half-written file, and returns its path. A file with any other text is left alone.
 pub fn recover() -> io::Result<Option<PathBuf>> {
     // An unreadable entry is incomplete, which means that the write had not begun.
-    let entry = fs::read(place()?)
+    let entry = fs::read(journal_path()?)
         .ok()
         .and_then(|bytes| serde_json::from_slice::<JournalEntry>(&bytes).ok());
     let half_written = entry.filter(|entry| fs::read(&entry.file).is_ok_and(|now| entry.is_half_written(&now)));

@@ -31,7 +31,7 @@ pub fn recover(before_waiting: impl FnOnce()) -> io::Result<Option<PathBuf>> {
     if !journal::has_entry() {
         return Ok(None);
     }
-    let _turn = drafts::acquire_write_lock(std::iter::empty::<&Path>(), before_waiting);
+    let _lock = drafts::acquire_write_lock(std::iter::empty::<&Path>(), before_waiting);
     if journal::has_entry() {
         journal::recover()
     } else {
@@ -44,9 +44,9 @@ pub fn apply(root: &Path, changes: &[FileChange], before_waiting: impl FnOnce())
     if changes.is_empty() {
         return Ok(());
     }
-    let places: BTreeSet<&str> = changes.iter().map(|change| path::parent(&change.file)).collect();
-    let _turn = drafts::acquire_write_lock(
-        places.into_iter().map(|folder| root::absolute(root, folder)),
+    let parent_folders: BTreeSet<&str> = changes.iter().map(|change| path::parent(&change.file)).collect();
+    let _lock = drafts::acquire_write_lock(
+        parent_folders.into_iter().map(|folder| root::absolute(root, folder)),
         before_waiting,
     );
     let mut created_folders = Vec::new();
@@ -57,7 +57,7 @@ pub fn apply(root: &Path, changes: &[FileChange], before_waiting: impl FnOnce())
             let _ = fs::remove_dir(folder);
         }
     }
-    // Remove emptied folders, since one could still mark its tool as in use. Git would not keep them either.
+    // Remove emptied folders, since an empty `.cursor`, say, still marks its tool as in use.
     for change in changes.iter().filter(|change| change.removes && outcome.is_ok()) {
         let mut folders = path::lineage(path::parent(&change.file))
             .rev()
@@ -74,20 +74,20 @@ fn prepare_and_write(root: &Path, changes: &[FileChange], folders: &mut Vec<Path
         cause,
         not_restored: None,
     };
-    let mut waiting = Vec::new();
+    let mut prepared = Vec::new();
     for change in changes {
         let original = fs::symlink_metadata(root::absolute(root, &change.file)).ok();
         let original = original.filter(|_| change.before.is_some());
-        let placing =
+        let staged =
             StagedChange::prepare(root, change, original.as_ref(), folders).map_err(|cause| failure(change, cause))?;
-        waiting.push((change, original, placing));
+        prepared.push((change, original, staged));
         tracing::debug!(file = change.file.as_str(), "drafted");
     }
     for change in changes {
         check_unchanged(root, change).map_err(|cause| failure(change, cause))?;
     }
     // Write text to its new file before removing it from the old one, so that a killed run loses nothing.
-    waiting.sort_by_key(|(change, ..)| {
+    prepared.sort_by_key(|(change, ..)| {
         change
             .before
             .as_ref()
@@ -95,10 +95,10 @@ fn prepare_and_write(root: &Path, changes: &[FileChange], folders: &mut Vec<Path
     });
     let mut written = Vec::new();
     let mut failed = None;
-    for (change, original, mut placing) in waiting {
-        let outcome = placing.finish();
+    for (change, original, mut staged) in prepared {
+        let outcome = staged.finish();
         let is_whole = outcome.is_ok();
-        if is_whole || placing.is_begun {
+        if is_whole || staged.is_begun {
             written.push(Written {
                 change,
                 original,

@@ -30,9 +30,9 @@ pub struct NotRestored {
 /// Stops at the first failure, because an earlier file may hold text that was moved out of a later one.
 pub fn roll_back(root: &Path, mut written: Vec<Written>) -> Result<(), NotRestored> {
     while let Some(last) = written.pop() {
-        let is_back_already = || check_unchanged(root, last.change).is_ok();
+        let is_already_restored = || check_unchanged(root, last.change).is_ok();
         if let Err(cause) = restore(root, &last)
-            && !is_back_already()
+            && !is_already_restored()
         {
             return Err(NotRestored {
                 file: last.change.file.clone(),

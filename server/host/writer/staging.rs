@@ -1,4 +1,4 @@
-//! Changes one file in two steps: writes a draft beside it, then moves the draft into place.
+//! Changes one file in two steps: writes a draft (a temporary file) beside it, then moves the draft into place.
 
 use std::fs::{self, Metadata};
 use std::io::{self, Seek, Write};
@@ -15,6 +15,7 @@ use crate::model::words::code;
 use crate::model::{FileChange, RealPath};
 use crate::syntax::path;
 
+/// The phrase that error messages use for a file that `is_link_as_text` accepts.
 const LINK_AS_TEXT: &str = "a link that git checked out as text";
 
 /// A prepared change to one file.
@@ -44,7 +45,9 @@ impl<'a> StagedChange<'a> {
         Ok(Self {
             root,
             change,
-            draft: draft.map(|draft| fill(draft, &change.after, original)).transpose()?,
+            draft: draft
+                .map(|draft| write_draft(draft, &change.after, original))
+                .transpose()?,
             is_begun: false,
         })
     }
@@ -71,17 +74,17 @@ impl<'a> StagedChange<'a> {
         }
         let file = root::absolute(self.root, &self.change.file);
         match self.draft.take() {
-            Some(draft) => self.move_in(draft),
+            Some(draft) => self.move_into_place(draft),
             None if self.change.removes => fs::remove_file(&file),
             None => self.overwrite(&file),
         }
     }
 
-    fn move_in(&mut self, draft: TempPath) -> io::Result<()> {
-        let beside_draft = draft.with_file_name(path::name(&self.change.file));
+    fn move_into_place(&mut self, draft: TempPath) -> io::Result<()> {
+        let destination = draft.with_file_name(path::name(&self.change.file));
         let moved = match self.change.before {
-            None => draft.persist_noclobber(beside_draft),
-            Some(_) => draft.persist(beside_draft),
+            None => draft.persist_noclobber(destination),
+            Some(_) => draft.persist(destination),
         };
         moved.map_err(|failure| {
             self.draft = Some(failure.path);
@@ -172,8 +175,8 @@ fn empty_draft(
         if let Some(link) = path::lineage(&change.file).find(|outer| is_link_as_text(root, outer)) {
             return Err(io::Error::other(format!("{} is {LINK_AS_TEXT}", code(link))));
         }
-        let mut places = path::lineage(&change.file).skip(1);
-        if let Some(name) = places.find_map(|place| other_spelling(&root::absolute(root, place))) {
+        let mut paths = path::lineage(&change.file).skip(1);
+        if let Some(name) = paths.find_map(|entry_path| other_spelling(&root::absolute(root, entry_path))) {
             let cause = format!(
                 "this disk takes {} for the same name, so rename that first",
                 code(&name)
@@ -198,7 +201,7 @@ fn empty_draft(
     }
 }
 
-fn fill(mut draft: NamedTempFile, text: &str, original: Option<&Metadata>) -> io::Result<TempPath> {
+fn write_draft(mut draft: NamedTempFile, text: &str, original: Option<&Metadata>) -> io::Result<TempPath> {
     if let Some(original) = original {
         system::keep_owner(draft.as_file(), original);
         draft.as_file().set_permissions(original.permissions())?;
@@ -217,13 +220,17 @@ fn create_folders(folder: &Path, created: &mut Vec<PathBuf>) -> io::Result<()> {
     Ok(())
 }
 
-/// Returns the stored name of `place` if it is spelled differently, as it can be on a case-insensitive disk.
-fn other_spelling(place: &Path) -> Option<String> {
-    fs::symlink_metadata(place).ok()?;
-    let own = place.file_name()?.to_str()?;
-    let entries = fs::read_dir(place.parent()?).ok()?.flatten();
+/// Returns the stored name of `entry_path` if it is spelled differently, as it can be on a case-insensitive disk.
+fn other_spelling(entry_path: &Path) -> Option<String> {
+    fs::symlink_metadata(entry_path).ok()?;
+    let given_name = entry_path.file_name()?.to_str()?;
+    let entries = fs::read_dir(entry_path.parent()?).ok()?.flatten();
     let names = entries.filter_map(|entry| entry.file_name().into_string().ok());
-    let mut alike: Vec<String> = names.filter(|name| path::is_lookalike(name, own)).collect();
-    let is_own = |name: &String| path::composed(name) == path::composed(own);
-    if alike.iter().any(is_own) { None } else { alike.pop() }
+    let mut alike: Vec<String> = names.filter(|name| path::is_lookalike(name, given_name)).collect();
+    let is_given_name = |name: &String| path::composed(name) == path::composed(given_name);
+    if alike.iter().any(is_given_name) {
+        None
+    } else {
+        alike.pop()
+    }
 }

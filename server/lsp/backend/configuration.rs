@@ -42,7 +42,7 @@ impl Backend {
             scope_uri,
             section: Some(settings::SECTION.into()),
         };
-        // A lone folder's settings are the workspace's.
+        // With only one folder, its settings are the workspace settings, so they are not requested separately.
         let scopes = folders
             .iter()
             .filter(|_| folders.len() > 1)

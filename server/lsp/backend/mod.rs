@@ -171,13 +171,13 @@ impl LanguageServer for Backend {
     }
 
     async fn did_change_configuration(&self, params: DidChangeConfigurationParams) {
-        let own = params.settings.get(settings::SECTION).unwrap_or(&params.settings);
-        let is_pushed = settings::KEYS.iter().any(|key| own.get(key).is_some());
+        let our_section = params.settings.get(settings::SECTION).unwrap_or(&params.settings);
+        let is_pushed = settings::KEYS.iter().any(|key| our_section.get(key).is_some());
         let can_pull = self.session().client_support.gives_configuration;
         if can_pull && (!is_pushed || self.session().folders.len() > 1) {
-            self.pull_configuration(is_pushed.then(|| own.clone()));
-        } else if is_pushed || own.as_object().is_some_and(serde_json::Map::is_empty) {
-            self.configure(own, &[]);
+            self.pull_configuration(is_pushed.then(|| our_section.clone()));
+        } else if is_pushed || our_section.as_object().is_some_and(serde_json::Map::is_empty) {
+            self.configure(our_section, &[]);
         }
     }
 
@@ -249,24 +249,24 @@ impl LanguageServer for Backend {
             text_document: TextDocumentIdentifier { uri },
             position,
         } = params.text_document_position_params;
-        let place = self.session().settings.hover;
-        let shows_chain =
-            place == HoverPlace::Everywhere || place == HoverPlace::FirstLine && self.is_at_top(&uri, position.line);
-        // Some editors hold the language's own hover until we answer.
-        let has_own = place != HoverPlace::Off && convert::may_be_document(&uri);
-        if !shows_chain && !has_own {
+        let hover_setting = self.session().settings.hover;
+        let shows_chain = hover_setting == HoverPlace::Everywhere
+            || hover_setting == HoverPlace::FirstLine && self.is_at_top(&uri, position.line);
+        // Answer early if possible, because some editors delay other servers' hovers until this one has answered.
+        let may_have_position_hover = hover_setting != HoverPlace::Off && convert::may_be_document(&uri);
+        if !shows_chain && !may_have_position_hover {
             return Ok(None);
         }
         let request = HoverRequest {
             uri,
-            position: has_own.then_some(position),
+            position: may_have_position_hover.then_some(position),
             shows_chain,
         };
         let for_worker = request.clone();
-        let at_once = move |workspace: &mut Workspace| {
+        let hover_unless_on_pattern = move |workspace: &mut Workspace| {
             (!requests::is_on_pattern(workspace, &request)).then(|| requests::hover(workspace, &request))
         };
-        let value = match self.threads.main.ask(at_once).await? {
+        let value = match self.threads.main.ask(hover_unless_on_pattern).await? {
             Some(value) => value,
             None => {
                 self.threads
@@ -292,12 +292,12 @@ impl LanguageServer for Backend {
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
         let (uri, only) = (params.text_document.uri, params.context.only);
         let explains = only.is_none() && self.is_at_top(&uri, params.range.start.line);
-        let is_named = |kind: CodeActionKind| {
+        let is_requested_by_kind = |kind: CodeActionKind| {
             only.iter()
                 .flatten()
                 .any(|named| kind.as_str().starts_with(named.as_str()))
         };
-        let is_wanted = |kind| convert::may_be_document(&uri) && (only.is_none() || is_named(kind));
+        let is_wanted = |kind| convert::may_be_document(&uri) && (only.is_none() || is_requested_by_kind(kind));
         let (fixes, moves_sections) = (
             is_wanted(CodeActionKind::QUICKFIX),
             is_wanted(CodeActionKind::REFACTOR_EXTRACT),
@@ -321,14 +321,15 @@ impl LanguageServer for Backend {
             actions.extend(quick_fixes.actions().await.into_iter().map(Into::into));
         }
         actions.extend(others);
-        let mut broken = params.context.diagnostics;
-        broken.retain(|diagnostic| fixes && handlers::plans::may_follow_a_move(diagnostic));
-        if !broken.is_empty()
+        let mut move_diagnostics = params.context.diagnostics;
+        move_diagnostics.retain(|diagnostic| fixes && handlers::plans::may_follow_a_move(diagnostic));
+        if !move_diagnostics.is_empty()
             && self.session().client_support.takes_action_literals
             && let Ok(planner) = self.planner(uri.clone()).await
             && let Some(Ok(proposal)) = planner.plan(Request::FollowMoves).await
         {
-            actions.push(handlers::plans::renames_action(&uri, proposal.edit, &proposal.result, broken).into());
+            actions
+                .push(handlers::plans::renames_action(&uri, proposal.edit, &proposal.result, move_diagnostics).into());
         }
         Ok(Some(actions))
     }
@@ -410,7 +411,8 @@ impl LanguageServer for Backend {
                 uri,
                 second.and_then(Value::as_u64).and_then(|line| line.try_into().ok()),
             ),
-            // Our plug-ins show the two side by side. LSP has no way to ask for that.
+            // Our plug-ins show both files side by side. LSP cannot request that, so other clients open the second
+            // file.
             COMPARE => self.show(file_uri(second).unwrap_or(uri), None),
             EXPLAIN => self.show_page(uri, PageKind::Explain).await?,
             GOVERNED => self.show_page(uri, PageKind::Governed).await?,

@@ -83,7 +83,7 @@ impl Backend {
     }
 
     async fn is_accepted(&self, proposal: &Proposal) -> bool {
-        let yes = match proposal.request {
+        let accept_label = match proposal.request {
             Request::Split { .. } => "Move anyway",
             _ => "Sync anyway",
         };
@@ -95,9 +95,9 @@ impl Backend {
         let answer = self.client.show_message_request(
             MessageType::WARNING,
             question,
-            Some(vec![action(yes), action("Cancel")]),
+            Some(vec![action(accept_label), action("Cancel")]),
         );
-        matches!(answer.await, Ok(Some(answer)) if answer.title == yes)
+        matches!(answer.await, Ok(Some(answer)) if answer.title == accept_label)
     }
 
     /// Returns the edits that update the rules for some moves, for a client that applies them along with the moves.
@@ -108,16 +108,16 @@ impl Backend {
                 continue;
             };
             edits.extend(edit);
-            self.tell_losses(losses);
+            self.warn_of_move_problems(losses);
         }
         Ok(workspace_edit::joined(edits))
     }
 
     /// Writes the edits that update the rules after some moves. Reversing an earlier move restores the earlier text.
     pub(super) async fn after_moves(&self, files: &[FileRename]) {
-        // A quick undo must find the previous move's edits on disk.
-        static TURN: tokio::sync::Mutex<()> = tokio::sync::Mutex::const_new(());
-        let _turn = TURN.lock().await;
+        // Handle one move at a time, so that a move that is undone at once finds the first move's edits on disk.
+        static MOVE_LOCK: tokio::sync::Mutex<()> = tokio::sync::Mutex::const_new(());
+        let _guard = MOVE_LOCK.lock().await;
         for (planner, moves) in self.planners_for(files).await.unwrap_or_default() {
             let inverse = self.session().history.inverse_of_move(planner.root(), &moves);
             let Some((entry, problems)) = planner.after_moves(moves, inverse).await else {
@@ -130,7 +130,7 @@ impl Backend {
                     Err(failure) => self.say(MessageType::WARNING, &failure).await,
                 };
             }
-            self.tell_losses(problems);
+            self.warn_of_move_problems(problems);
         }
     }
 
@@ -146,7 +146,7 @@ impl Backend {
             .await
     }
 
-    fn tell_losses(&self, losses: Vec<String>) {
+    fn warn_of_move_problems(&self, losses: Vec<String>) {
         if !losses.is_empty() {
             let (client, message) = (self.client.clone(), format!("After this move, {}", losses.join(" ")));
             tokio::spawn(async move { client.show_message(MessageType::WARNING, message).await });

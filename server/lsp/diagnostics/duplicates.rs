@@ -14,18 +14,19 @@ use crate::db::cancel::{Cancelled, ShouldCancel, cancellable};
 use crate::model::{RealPath, Source};
 use crate::syntax::Span;
 
-const PAUSE: Duration = Duration::from_millis(300);
+/// How long after the last change the next search starts.
+const SEARCH_DELAY: Duration = Duration::from_millis(300);
 
 /// The result of the last search for duplicates in one project.
 #[derive(Default)]
 pub struct DuplicateFindings {
-    by_file: FxHashMap<RealPath, InFile>,
+    by_file: FxHashMap<RealPath, FileFindings>,
     /// When the next search is due.
     pub due: Option<Instant>,
-    has_looked: bool,
+    has_searched: bool,
 }
 
-struct InFile {
+struct FileFindings {
     /// The text that the spans of `findings` refer to.
     source: Option<Rc<Source>>,
     findings: Vec<Rc<Finding>>,
@@ -34,16 +35,23 @@ struct InFile {
 impl DuplicateFindings {
     /// Schedules a search: at once for the first one, and otherwise after a delay.
     pub fn note_change(&mut self) {
-        self.due = Some(Instant::now() + if self.has_looked { PAUSE } else { Duration::ZERO });
+        self.due = Some(
+            Instant::now()
+                + if self.has_searched {
+                    SEARCH_DELAY
+                } else {
+                    Duration::ZERO
+                },
+        );
     }
 
     /// Searches again, and returns the files whose findings have changed.
     pub fn update(&mut self, view: &View, should_cancel: &ShouldCancel) -> Result<BTreeSet<RealPath>, Cancelled> {
-        let mut fresh = FxHashMap::<RealPath, InFile>::default();
+        let mut fresh = FxHashMap::<RealPath, FileFindings>::default();
         for finding in cancellable(should_cancel, || {
             duplicates::findings(view, &Inventory::take(view, []), ReportedCopies::Both)
         })? {
-            let new = || InFile {
+            let new = || FileFindings {
                 source: view.text(&finding.file),
                 findings: Vec::new(),
             };
@@ -54,9 +62,9 @@ impl DuplicateFindings {
                 .push(finding);
         }
         let earlier = std::mem::replace(&mut self.by_file, fresh);
-        (self.due, self.has_looked) = (None, true);
+        (self.due, self.has_searched) = (None, true);
         let differs = |file: &&RealPath| match (earlier.get(*file), self.by_file.get(*file)) {
-            (Some(then), Some(now)) => then.findings != now.findings || then.source != now.source,
+            (Some(old), Some(now)) => old.findings != now.findings || old.source != now.source,
             _ => true,
         };
         Ok(earlier
@@ -69,8 +77,8 @@ impl DuplicateFindings {
 
     /// Returns a file's findings from the last search, with their spans adjusted to its current text.
     pub fn in_file(&self, view: &View, file: &RealPath) -> Vec<Rc<Finding>> {
-        let Some(InFile {
-            source: Some(then),
+        let Some(FileFindings {
+            source: Some(old),
             findings,
         }) = self.by_file.get(file)
         else {
@@ -81,7 +89,7 @@ impl DuplicateFindings {
         };
         let moved = |finding: &Rc<Finding>| {
             let mut finding = Finding::clone(finding);
-            finding.diagnostic.span = shifted(&finding.diagnostic.span, &then.text, &now.text);
+            finding.diagnostic.span = shifted(&finding.diagnostic.span, &old.text, &now.text);
             Rc::new(finding)
         };
         findings.iter().map(moved).collect()
@@ -90,13 +98,13 @@ impl DuplicateFindings {
 
 /// Maps a span to edited text.
 /// Offsets before the first difference stay, and later ones keep their distance from the end.
-fn shifted(span: &Span, then: &str, now: &str) -> Span {
-    let alike = then.bytes().zip(now.bytes()).take_while(|(a, b)| a == b).count();
+fn shifted(span: &Span, old: &str, now: &str) -> Span {
+    let common_prefix = old.bytes().zip(now.bytes()).take_while(|(a, b)| a == b).count();
     let shift = |offset: usize| {
-        let shifted = if offset <= alike {
+        let shifted = if offset <= common_prefix {
             offset
         } else {
-            now.len().saturating_sub(then.len() - offset).max(alike)
+            now.len().saturating_sub(old.len() - offset).max(common_prefix)
         };
         now.floor_char_boundary(shifted)
     };

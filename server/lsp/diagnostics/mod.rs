@@ -26,6 +26,7 @@ use crate::model::{Diagnostic, RealPath, Related};
 use crate::syntax::path;
 use duplicates::DuplicateFindings;
 
+/// An open file, with its location in the project.
 type Opened<'a> = (&'a OpenFile, &'a ProjectFile);
 type ByUri = BTreeMap<Uri, Vec<lsp::Diagnostic>>;
 
@@ -38,23 +39,24 @@ pub struct Publisher {
     by_root: BTreeMap<PathBuf, Published>,
     /// The files opened or edited since the last update. A document among them is published even if nothing changed,
     /// because the client may have dropped or moved its diagnostics.
-    awaited: BTreeSet<Uri>,
+    must_publish: BTreeSet<Uri>,
 }
 
+/// One project's findings, and the diagnostics that the client was sent for them.
 #[derive(Default)]
 struct Published {
     /// The view's revision when it was last checked.
-    checked: Option<u64>,
+    checked_revision: Option<u64>,
     findings: FxHashMap<RealPath, Vec<Rc<Finding>>>,
     duplicates: DuplicateFindings,
     /// The files for which the client may not have what `findings` holds.
     outdated: BTreeSet<RealPath>,
     sent: FxHashMap<RealPath, Sent>,
     /// The file whose diagnostics were last sent under each URI. A link keeps its URI when its target changes.
-    senders: BTreeMap<Uri, RealPath>,
+    file_by_uri: BTreeMap<Uri, RealPath>,
     /// The progress report, which is open only during the first check. Later checks find nearly everything cached.
     progress: Option<oneshot::Sender<()>>,
-    has_started: bool,
+    has_reported_progress: bool,
     git_failure: Option<GitError>,
 }
 
@@ -63,18 +65,18 @@ impl Publisher {
         Self {
             outbox,
             by_root: BTreeMap::new(),
-            awaited: BTreeSet::new(),
+            must_publish: BTreeSet::new(),
         }
     }
 
     /// Notes that a file was opened or edited, so that a document's diagnostics are sent even if they are unchanged.
     pub fn expect(&mut self, uri: &Uri) {
-        self.awaited.insert(uri.clone());
+        self.must_publish.insert(uri.clone());
     }
 
     /// Cancels [`Self::expect`] for a file that was closed.
     pub fn forget(&mut self, uri: &Uri) {
-        self.awaited.remove(uri);
+        self.must_publish.remove(uri);
     }
 
     /// Marks a file as outdated when it is opened or closed, which changes the URIs of its diagnostics.
@@ -83,28 +85,29 @@ impl Publisher {
         published.outdated.insert(file.real.clone());
         // An open file's folder is checked even if the directory walk skips it.
         if !(project.view.is_walked() && project.view.tree().has(path::parent(&file.path))) {
-            published.checked = None;
+            published.checked_revision = None;
         }
     }
 
-    /// Forces a new check of a project that was reopened, or whose root has a different basis.
+    /// Forces a new check of a project that was reopened, or whose root is now chosen for a different reason.
     pub fn check_again(&mut self, root: &Path) {
         if let Some(published) = self.by_root.get_mut(root) {
-            published.checked = None;
+            published.checked_revision = None;
         }
     }
 
     /// Stops checking a project until its next change.
     pub fn give_up(&mut self, project: &Project) {
         let published = self.by_root.entry(project.root.path.clone()).or_default();
-        (published.checked, published.progress) = (Some(project.view.revision()), None);
+        (published.checked_revision, published.progress) = (Some(project.view.revision()), None);
         published.duplicates.due = None;
         published.outdated.clear();
     }
 
     pub fn is_current(&self, project: &Project) -> bool {
-        let is_current =
-            |published: &Published| published.checked == Some(project.view.revision()) && published.outdated.is_empty();
+        let is_current = |published: &Published| {
+            published.checked_revision == Some(project.view.revision()) && published.outdated.is_empty()
+        };
         self.by_root.get(&project.root.path).is_some_and(is_current)
     }
 
@@ -141,12 +144,12 @@ impl Publisher {
         let places = open.values().filter_map(|file| Some((file, file.place.as_ref()?)));
         let open: Vec<Opened> = places.filter(|(_, place)| place.root == project.root.path).collect();
         let published = self.by_root.entry(project.root.path.clone()).or_default();
-        if published.checked != Some(project.view.revision()) {
+        if published.checked_revision != Some(project.view.revision()) {
             published.check(project, &open, &self.outbox, should_cancel)?;
         }
         // The files that the user has just opened or edited are sent first.
         for (file, place) in &open {
-            if self.awaited.contains(&file.uri) {
+            if self.must_publish.contains(&file.uri) {
                 self.send_file(project, &place.real, &open, client_support);
             }
         }
@@ -173,12 +176,12 @@ impl Publisher {
         let earlier = published.sent.remove(file).into_iter().flatten();
         let earlier: ByUri = earlier.map(|(uri, diagnostics)| (uri, diagnostics.into())).collect();
         for uri in earlier.keys() {
-            if published.senders.get(uri) == Some(file) {
-                published.senders.remove(uri);
+            if published.file_by_uri.get(uri) == Some(file) {
+                published.file_by_uri.remove(uri);
             }
         }
         published
-            .senders
+            .file_by_uri
             .extend(current.keys().map(|uri| (uri.clone(), file.clone())));
 
         let mut uris: Vec<&Uri> = current
@@ -189,11 +192,11 @@ impl Publisher {
         for (opened, _) in &open {
             let is_document =
                 || current.contains_key(&opened.uri) || !inventory::documents_at(&project.view, file).is_empty();
-            if self.awaited.remove(&opened.uri) && !uris.contains(&&opened.uri) && is_document() {
+            if self.must_publish.remove(&opened.uri) && !uris.contains(&&opened.uri) && is_document() {
                 uris.push(&opened.uri);
             }
         }
-        // Clearing comes first, since one file may have two spellings.
+        // Clear URIs before publishing to others, because the client may treat two URIs as the same file.
         uris.sort_by_key(|uri| (current.contains_key(uri), *uri));
         uris.dedup();
         for uri in uris {
@@ -229,11 +232,11 @@ impl Publisher {
 
     /// Publishes diagnostics under a URI. If there are none, uses those that another file or project sent under it.
     fn send(&self, uri: &Uri, diagnostics: Option<&Vec<lsp::Diagnostic>>, version: Option<i32>) {
-        let elsewhere = || {
+        let from_other_file = || {
             let mut innermost_first = self.by_root.values().rev();
             innermost_first.find_map(|published| published.sent_under(uri).map(<[_]>::to_vec))
         };
-        let diagnostics = diagnostics.cloned().or_else(elsewhere).unwrap_or_default();
+        let diagnostics = diagnostics.cloned().or_else(from_other_file).unwrap_or_default();
         let _ = self.outbox.send(Outgoing::Diagnostics(PublishDiagnosticsParams {
             uri: uri.clone(),
             diagnostics,
@@ -244,7 +247,7 @@ impl Publisher {
 
 impl Published {
     fn sent_under(&self, uri: &Uri) -> Option<&[lsp::Diagnostic]> {
-        let sent = self.sent.get(self.senders.get(uri)?)?;
+        let sent = self.sent.get(self.file_by_uri.get(uri)?)?;
         Some(&sent.iter().find(|(name, _)| name == uri)?.1)
     }
 
@@ -255,7 +258,7 @@ impl Published {
         outbox: &Outbox,
         should_cancel: &ShouldCancel,
     ) -> Result<(), Cancelled> {
-        if project.may_walk() && !std::mem::replace(&mut self.has_started, true) {
+        if project.may_walk() && !std::mem::replace(&mut self.has_reported_progress, true) {
             let (progress, end) = oneshot::channel();
             let name = project
                 .spelling
@@ -287,7 +290,7 @@ impl Published {
             }
         }
         tracing::debug!(root = %project.root.path.display(), files_to_send = self.outdated.len(), "checked");
-        (self.findings, self.checked, self.progress) = (findings, Some(project.view.revision()), None);
+        (self.findings, self.checked_revision, self.progress) = (findings, Some(project.view.revision()), None);
 
         if project.may_walk() {
             self.duplicates.note_change();

@@ -8,8 +8,8 @@ use crate::analysis::ide::completion::{Kind, SchemaFile, Suggestion};
 use crate::analysis::index::inventory;
 
 pub fn completions(subject: &Subject, position: Position) -> Option<Vec<CompletionItem>> {
-    let form = SchemaFile::of(subject.view(), &subject.target.path)?;
-    let positions = subject.positions(&form.source);
+    let schema_file = SchemaFile::of(subject.view(), &subject.target.path)?;
+    let positions = subject.positions(&schema_file.source);
     let item = |(
         number,
         Suggestion {
@@ -35,7 +35,8 @@ pub fn completions(subject: &Subject, position: Position) -> Option<Vec<Completi
         ..Default::default()
     };
     Some(
-        form.suggestions(subject.view(), positions.offset(position))
+        schema_file
+            .suggestions(subject.view(), positions.offset(position))
             .into_iter()
             .enumerate()
             .map(item)

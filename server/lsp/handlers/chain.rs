@@ -33,8 +33,8 @@ pub fn hover(subject: &mut Subject) -> Option<Rc<Page>> {
     {
         return page.clone();
     }
-    let (catalogs, troubles) = (subject.catalogs(&answer), failed_documents_for(subject.view(), &answer));
-    let page = reports::hover::chain(&answer, &troubles, &catalog::scoped(&catalogs)).map(Rc::new);
+    let (catalogs, failed_documents) = (subject.catalogs(&answer), failed_documents_for(subject.view(), &answer));
+    let page = reports::hover::chain(&answer, &failed_documents, &catalog::scoped(&catalogs)).map(Rc::new);
     subject.project.last_hover = Some((answer.clone(), page.clone()));
     page
 }
@@ -53,11 +53,11 @@ pub fn lens(subject: &mut Subject) -> Option<CodeLens> {
 pub fn explain_action(subject: &mut Subject) -> Option<CodeAction> {
     let title = "Explain context: which agent rules govern this file";
     let answer = subject.answer();
-    let has_news = answer
+    let has_documents = answer
         .chains
         .iter()
         .any(|chain| !chain.documents.is_empty() || !chain.excluded.is_empty());
-    has_news.then(|| CodeAction {
+    has_documents.then(|| CodeAction {
         title: title.into(),
         command: Some(explain_command(title.into(), subject.uri)),
         ..Default::default()
@@ -81,17 +81,19 @@ pub fn summary_json(subject: &mut Subject) -> Summary {
         detail: reasons::included(entry) + render::personal::mark(&entry.document),
         tools: summary::tool_ids(tools),
     };
-    let problem = |out: &Exclusion, kind: &'static str| Problem {
-        path: out.document.path.to_string(),
-        uri: project.uri(&out.document.path),
-        line: out.document.line(out.at()),
-        detail: reasons::exclusion_detail(out),
+    let problem = |exclusion: &Exclusion, kind: &'static str| Problem {
+        path: exclusion.document.path.to_string(),
+        uri: project.uri(&exclusion.document.path),
+        line: exclusion.document.line(exclusion.at()),
+        detail: reasons::exclusion_detail(exclusion),
         kind,
     };
-    let troubles = failed_documents_for(&project.view, &answer);
+    let failed_documents = failed_documents_for(&project.view, &answer);
     let invalid = answer.invalid().map(|(_, first)| problem(first, "invalid"));
-    let rejected_documents = troubles.iter().map(|out| problem(out, summary::trouble_name(out)));
-    let lost = answer
+    let rejected_documents = failed_documents
+        .iter()
+        .map(|exclusion| problem(exclusion, summary::trouble_name(exclusion)));
+    let off_for_user = answer
         .effects
         .iter()
         .filter(|effect| matches!(effect.change, Change::Lost(_)))
@@ -102,13 +104,13 @@ pub fn summary_json(subject: &mut Subject) -> Summary {
             detail: render::personal::detail(effect),
             kind: "off for you",
         });
-    let problems: Vec<Problem> = invalid.chain(rejected_documents).chain(lost).collect();
-    let unchosen = Filters {
+    let problems: Vec<Problem> = invalid.chain(rejected_documents).chain(off_for_user).collect();
+    let filters_without_agent = Filters {
         tools: subject.tools.clone(),
         is_personal: subject.filters().is_personal,
         ..Filters::default()
     };
-    let shown = detect::shown(&project.view, target.folder(), &unchosen);
+    let shown = detect::shown(&project.view, target.folder(), &filters_without_agent);
     let agent = |loader: &&dyn Loader| {
         let is_in_use = shown.iter().any(|other| other.tool() == loader.tool());
         SummaryAgent {
@@ -123,7 +125,7 @@ pub fn summary_json(subject: &mut Subject) -> Summary {
         root: project.uri(""),
         path: target.shown().to_owned(),
         is_document,
-        status: summary::status(&answer, &troubles),
+        status: summary::status(&answer, &failed_documents),
         documents,
         problems,
         agent: subject.agent.as_ref().map(agent),
@@ -132,7 +134,7 @@ pub fn summary_json(subject: &mut Subject) -> Summary {
     }
 }
 
-/// Returns the end of the document that each agent does not read.
+/// Returns, for each agent that truncates the document, the range that the agent does not read.
 fn cuts(subject: &Subject) -> Vec<Cut> {
     let (view, file) = (subject.view(), &subject.target.path);
     let Some(source) = view.text(file) else {

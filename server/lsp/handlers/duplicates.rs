@@ -13,10 +13,11 @@ pub fn actions(subject: &Subject, found: &[Diagnostic], range: Range) -> Vec<Cod
         return Vec::new();
     };
     let (positions, mut actions) = (subject.positions(&source), Vec::<CodeAction>::new());
-    let is_near = |marked: Range| marked.start.line <= range.end.line && range.start.line <= marked.end.line;
+    let overlaps_requested_lines =
+        |marked: Range| marked.start.line <= range.end.line && range.start.line <= marked.end.line;
     for diagnostic in found
         .iter()
-        .filter(|diagnostic| is_near(positions.range(&diagnostic.span)))
+        .filter(|diagnostic| overlaps_requested_lines(positions.range(&diagnostic.span)))
     {
         for Related { path, .. } in &diagnostic.related {
             let title = format!("Compare side by side with {}", code(path));

@@ -36,7 +36,7 @@ pub struct Candidate {
 
 /// Returns the quick fixes for the lines in `range`. `version` is the file's version, if it is open.
 pub fn quick_fixes(subject: &Subject, range: Range, version: Option<i32>) -> QuickFixes {
-    const MOST_OFFERED: usize = 16;
+    const MAX_FIXES: usize = 16;
     let view = subject.view();
     let document = subject
         .cursor(range.start)
@@ -45,15 +45,16 @@ pub fn quick_fixes(subject: &Subject, range: Range, version: Option<i32>) -> Qui
         return QuickFixes::Verified(Vec::new());
     };
     let positions = subject.positions(&source);
-    let is_near = |marked: Range| marked.start.line <= range.end.line && range.start.line <= marked.end.line;
+    let overlaps_requested_lines =
+        |marked: Range| marked.start.line <= range.end.line && range.start.line <= marked.end.line;
     // No problem that has a fix needs the directory walk.
-    let faults = check::diagnostics(view, &Inventory::along(view, [path::parent(&path)]));
-    let near = faults
-        .iter()
-        .filter(|fault| view.real_path(&fault.path) == source.real && is_near(positions.range(&fault.span)));
-    let candidates: Vec<Candidate> = near
-        .filter_map(|fault| candidate(subject, &source, fault, version))
-        .take(MOST_OFFERED)
+    let all_diagnostics = check::diagnostics(view, &Inventory::along(view, [path::parent(&path)]));
+    let in_range = all_diagnostics.iter().filter(|diagnostic| {
+        view.real_path(&diagnostic.path) == source.real && overlaps_requested_lines(positions.range(&diagnostic.span))
+    });
+    let candidates: Vec<Candidate> = in_range
+        .filter_map(|diagnostic| candidate(subject, &source, diagnostic, version))
+        .take(MAX_FIXES)
         .collect();
     match BackgroundTask::of(subject.project).filter(|_| !candidates.is_empty()) {
         Some(project) => QuickFixes::Unverified(Box::new(project), candidates),
@@ -74,17 +75,17 @@ impl QuickFixes {
     }
 }
 
-fn candidate(subject: &Subject, source: &Source, fault: &Diagnostic, version: Option<i32>) -> Option<Candidate> {
-    let fix = fault
+fn candidate(subject: &Subject, source: &Source, diagnostic: &Diagnostic, version: Option<i32>) -> Option<Candidate> {
+    let fix = diagnostic
         .fix
         .as_ref()
         .filter(|fix| fix.moves_to.is_none() || subject.client_support.renames_files)?;
-    let (step, positions) = (fix::step_for(subject.view(), fault)?, subject.positions(source));
+    let (step, positions) = (fix::step_for(subject.view(), diagnostic)?, subject.positions(source));
     let edit = match &fix.moves_to {
-        Some(place) => {
+        Some(new_path) => {
             workspace_edit::of_operations(vec![DocumentChangeOperation::Op(ResourceOp::Rename(RenameFile {
                 old_uri: subject.uri.clone(),
-                new_uri: subject.project.uri(place)?,
+                new_uri: subject.project.uri(new_path)?,
                 options: None,
                 annotation_id: None,
             }))])
@@ -104,7 +105,7 @@ fn candidate(subject: &Subject, source: &Source, fault: &Diagnostic, version: Op
         action: CodeAction {
             title: fix.title.clone(),
             kind: Some(CodeActionKind::QUICKFIX),
-            diagnostics: Some(vec![positions.diagnostic(fault)]),
+            diagnostics: Some(vec![positions.diagnostic(diagnostic)]),
             edit: Some(edit),
             is_preferred: Some(fix.certain),
             ..Default::default()
@@ -112,7 +113,7 @@ fn candidate(subject: &Subject, source: &Source, fault: &Diagnostic, version: Op
         file: step.change.file.to_string(),
         before: step.change.before,
         after: step.change.after,
-        moves_to: step.moves_to.map(|place| place.to_string()),
+        moves_to: step.moves_to.map(|new_path| new_path.to_string()),
         meant_for: step.meant_for,
         shows_disabled: subject.client_support.shows_disabled_actions,
     })

@@ -9,7 +9,7 @@ use crate::lsp::commands::GOVERNED;
 use crate::render::reports;
 use crate::syntax::path;
 
-/// Returns the lens of a document that loads.
+/// Returns the lens that counts the files that the subject governs, or `None` unless a tool loads the subject.
 pub fn lens(subject: &Subject) -> Option<CodeLens> {
     if !subject.project.may_walk() {
         return None;
@@ -41,7 +41,7 @@ pub fn lens(subject: &Subject) -> Option<CodeLens> {
 
 /// Returns the Markdown page that lists a document's files.
 pub fn page(subject: &Subject) -> Option<String> {
-    const LISTED: usize = 1000;
+    const MAX_LISTED_FILES: usize = 1000;
     if !subject.project.may_walk() {
         return None;
     }
@@ -49,7 +49,7 @@ pub fn page(subject: &Subject) -> Option<String> {
     let inventory = subject.project.inventory([path::parent(file)]);
     let mut files = governed::files(subject.view(), &inventory, file, subject.agent)?;
     let count = files.len();
-    files.truncate(LISTED);
+    files.truncate(MAX_LISTED_FILES);
     files.sort_unstable();
     let agent = subject.agent.map(|agent| agent.tool());
     Some(subject.markdown(&reports::governed::governed(file, agent, &files, count)))

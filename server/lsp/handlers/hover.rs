@@ -13,11 +13,11 @@ use crate::render::reports::governed;
 /// Returns the hover for a key, a pattern or an id. A pattern's hover needs the directory walk.
 pub fn in_document(subject: &Subject, position: Position) -> Option<Page> {
     let (path, offset) = subject.cursor(position)?;
-    if let Some(key) = SchemaFile::of(subject.view(), &path).and_then(|form| form.key_at(offset)) {
+    if let Some(key) = SchemaFile::of(subject.view(), &path).and_then(|schema_file| schema_file.key_at(offset)) {
         return Some(governed::key(key));
     }
     match pattern_at(subject, position) {
-        Some((written, pattern)) => Some(on_pattern(subject, &written, pattern)),
+        Some((written, pattern)) => Some(pattern_hover(subject, &written, pattern)),
         None => ids::hover(subject, &path, offset),
     }
 }
@@ -36,13 +36,13 @@ pub fn pattern_at(subject: &Subject, position: Position) -> Option<(String, Lone
         })
 }
 
-fn on_pattern(subject: &Subject, written: &str, pattern: LonePattern) -> Page {
-    const LISTED: usize = 5;
+fn pattern_hover(subject: &Subject, written: &str, pattern: LonePattern) -> Page {
+    const MAX_LISTED_FILES: usize = 5;
     if !subject.project.may_walk() {
         return vec![Block::text(
             "This file is in no project, so the pattern's files are not listed.",
         )];
     }
     let files = all_matches(subject.view(), pattern);
-    governed::pattern(written, &files[..files.len().min(LISTED)], files.len())
+    governed::pattern(written, &files[..files.len().min(MAX_LISTED_FILES)], files.len())
 }

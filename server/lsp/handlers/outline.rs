@@ -30,15 +30,15 @@ fn agent(project: &Project, answer: &Answer, chain: &Chain, catalog: &Catalog) -
     let numbered = answer.given(chain).enumerate();
     let documents =
         numbered.map(|(number, entry)| document(project, entry, summary::load_time_label(chain, number, entry)));
-    let is_off_for_user = |out: &Exclusion| {
+    let is_off_for_user = |exclusion: &Exclusion| {
         answer
             .effects
             .iter()
-            .any(|effect| effect.tool == chain.tool && effect.document.real == out.document.real)
+            .any(|effect| effect.tool == chain.tool && effect.document.real == exclusion.document.real)
     };
-    let is_fault = |out: &Exclusion| is_fault(out) || is_off_for_user(out);
+    let is_fault = |exclusion: &Exclusion| is_fault(exclusion) || is_off_for_user(exclusion);
     let mut excluded: Vec<&Exclusion> = chain.excluded.iter().collect();
-    excluded.sort_by_key(|out| (!is_fault(out), matches!(out.reason, LeftOut::NoMatch(_))));
+    excluded.sort_by_key(|exclusion| (!is_fault(exclusion), matches!(exclusion.reason, LeftOut::NoMatch(_))));
     let bytes = answer.given(chain).map(Entry::bytes).sum();
     OutlineAgent {
         id: chain.tool.id,
@@ -49,7 +49,7 @@ fn agent(project: &Project, answer: &Answer, chain: &Chain, catalog: &Catalog) -
         documents: documents.collect(),
         left_out: excluded
             .into_iter()
-            .map(|out| left_out(project, out, is_fault(out)))
+            .map(|exclusion| left_out(project, exclusion, is_fault(exclusion)))
             .collect(),
         catalog: catalog_json(project, catalog),
     }
@@ -57,10 +57,10 @@ fn agent(project: &Project, answer: &Answer, chain: &Chain, catalog: &Catalog) -
 
 /// Converts a catalog for the outline. Items with problems come first, then listed items.
 fn catalog_json(project: &Project, catalog: &Catalog) -> OutlineCatalog {
-    let has_fault = |item: &Item| item.exclusion().is_some_and(|out| is_fault(&out));
+    let has_fault = |item: &Item| item.exclusion().is_some_and(|exclusion| is_fault(&exclusion));
     let row = |item: &Item| {
-        let (document, out) = (&item.document, item.exclusion());
-        let received = format!(
+        let (document, exclusion) = (&item.document, item.exclusion());
+        let listing_detail = format!(
             "{}, {}{}",
             summary::when(item.activation),
             size(item.bytes),
@@ -71,11 +71,11 @@ fn catalog_json(project: &Project, catalog: &Catalog) -> OutlineCatalog {
             kind: document.kind.skill_name(),
             path: document.path.to_string(),
             uri: project.uri(&document.path),
-            line: document.line(out.as_ref().map_or(0, Exclusion::at)),
-            detail: out.as_ref().map_or(received, |out| {
-                format!("not listed: {}", reasons::exclusion_detail(out))
+            line: document.line(exclusion.as_ref().map_or(0, Exclusion::at)),
+            detail: exclusion.as_ref().map_or(listing_detail, |exclusion| {
+                format!("not listed: {}", reasons::exclusion_detail(exclusion))
             }),
-            is_listed: out.is_none(),
+            is_listed: exclusion.is_none(),
             is_fault: has_fault(item),
         }
     };
@@ -103,8 +103,8 @@ fn catalog_json(project: &Project, catalog: &Catalog) -> OutlineCatalog {
 
 fn document(project: &Project, entry: &Entry, when: String) -> OutlineDocument {
     const MOST_HEADINGS: usize = 500;
-    let (document, read) = (&entry.document, entry.span());
-    let start = read.start.max(front_matter::body_start(document.text()));
+    let (document, loaded_span) = (&entry.document, entry.span());
+    let start = loaded_span.start.max(front_matter::body_start(document.text()));
     let index = LineIndex::new(document.text(), Unit::Byte);
     let headings = markdown::headings(&document.text()[start..]);
     let headings = headings.into_iter().take(MOST_HEADINGS).map(|heading| {
@@ -113,7 +113,7 @@ fn document(project: &Project, entry: &Entry, when: String) -> OutlineDocument {
             text: heading.text,
             level: heading.level,
             line: index.position(at).0 + 1,
-            is_cut: at >= read.end,
+            is_cut: at >= loaded_span.end,
         }
     });
     OutlineDocument {
@@ -131,23 +131,24 @@ fn document(project: &Project, entry: &Entry, when: String) -> OutlineDocument {
     }
 }
 
-fn is_fault(out: &Exclusion) -> bool {
-    out.reason.is_trouble() || out.is_mistaken()
+/// Whether a document is left out because of a problem, and not by design.
+fn is_fault(exclusion: &Exclusion) -> bool {
+    exclusion.reason.is_trouble() || exclusion.is_mistaken()
 }
 
-fn left_out(project: &Project, out: &Exclusion, is_fault: bool) -> LeftOutDocument {
-    let document = &out.document;
-    // A file outside the project is not ours to open, so link to the document that imports it.
-    let place = match &out.reason {
+fn left_out(project: &Project, exclusion: &Exclusion, is_fault: bool) -> LeftOutDocument {
+    let document = &exclusion.document;
+    // The server does not open files outside the project, so link to the document that imports this one.
+    let link_path = match &exclusion.reason {
         LeftOut::OutsideRoot(Outside::ImportedBy(importer)) => importer,
         _ => &document.path,
     };
     LeftOutDocument {
         path: document.path.to_string(),
-        uri: project.uri(place),
-        line: document.line(out.misreading().map_or(out.at(), |fault| fault.span.start)),
-        reason: out.reason.name(),
-        detail: reasons::exclusion_detail(out),
+        uri: project.uri(link_path),
+        line: document.line(exclusion.misreading().map_or(exclusion.at(), |fault| fault.span.start)),
+        reason: exclusion.reason.name(),
+        detail: reasons::exclusion_detail(exclusion),
         is_fault,
     }
 }

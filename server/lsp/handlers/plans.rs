@@ -11,15 +11,15 @@ use crate::model::words::shortened;
 use crate::model::{Code, Kind, Severity};
 use crate::syntax::markdown::stamp;
 
-/// The size below which a folder file is not worth a light bulb on every heading.
-const LONG_BYTES: usize = 2048;
+/// The size below which a split of a folder file is offered only if the client asks for refactorings.
+const MIN_BYTES_TO_SUGGEST_SPLIT: usize = 2048;
 
 /// Returns the action that moves the section whose heading is on `line` to a scoped rule.
 pub fn split_action(subject: &Subject, line: u32, is_asked_for: bool) -> Option<CodeAction> {
     let documents = inventory::documents_at(subject.view(), &subject.target.path);
     let document = documents.iter().find(|document| document.kind == Kind::FolderFile)?;
     let text = document.text();
-    if text.len() < LONG_BYTES && !is_asked_for || stamp::find(text).is_some() {
+    if text.len() < MIN_BYTES_TO_SUGGEST_SPLIT && !is_asked_for || stamp::find(text).is_some() {
         return None;
     }
     let all = outline::subtrees(&document.real, text);
@@ -63,7 +63,7 @@ pub fn sync_action(subject: &Subject, range: Range) -> Option<CodeAction> {
 
 /// Returns the lenses that open a generated file's sources.
 pub fn source_lenses(subject: &Subject) -> Vec<CodeLens> {
-    const MOST: usize = 4;
+    const MAX_SOURCE_LENSES: usize = 4;
     let is_document = || !inventory::documents_at(subject.view(), &subject.target.path).is_empty();
     let found = generated::stamp_of(subject.view(), &subject.target.path).filter(|_| is_document());
     let lens = |source: &String| {
@@ -80,7 +80,7 @@ pub fn source_lenses(subject: &Subject) -> Vec<CodeLens> {
         })
     };
     let sources = found.iter().flat_map(|found| &found.stamp.sources);
-    sources.filter_map(lens).take(MOST).collect()
+    sources.filter_map(lens).take(MAX_SOURCE_LENSES).collect()
 }
 
 /// Whether a diagnostic may have been caused by a moved file.

@@ -57,8 +57,7 @@ impl Subject<'_> {
         Positions::new(self.view(), &source.real, &source.text, self.client_support.unit)
     }
 
-    /// Returns the document's path and the byte offset of a position in it.
-    /// Returns `None` for a source file, whose text is never copied.
+    /// Returns the document's path and the byte offset of a position in it, or `None` if the file is not a document.
     pub fn cursor(&self, position: Position) -> Option<(NamedPath, usize)> {
         let document = inventory::documents_at(self.view(), &self.target.path)
             .into_iter()

@@ -13,7 +13,7 @@ use crate::model::{FileChange, RealPath};
 use crate::render::patch;
 use crate::syntax::{lines, path};
 
-const MOST_REMEMBERED: usize = 32;
+const MAX_RECORDED_PLANS: usize = 32;
 
 /// What a plan does to one file. Unlike a [`FileChange`], it can be sent to another thread.
 #[derive(Clone)]
@@ -49,8 +49,8 @@ pub struct History {
     /// The recorded plans, oldest first.
     plans: Vec<RecordedPlan>,
     count: usize,
-    /// The number of the first plan missing from each open file whose text has matched a version in the history.
-    positions: HashMap<PathBuf, usize>,
+    /// For each open file whose text has matched a recorded version, the number of the first plan that the text lacks.
+    first_missing_plan: HashMap<PathBuf, usize>,
 }
 
 struct RecordedPlan {
@@ -130,8 +130,9 @@ impl History {
         // An undone plan cannot be redone on top of a newer one.
         self.plans
             .retain(|plan| plan.is_applied || files.iter().all(|file| plan.entry.write_to(file).is_none()));
-        self.positions.retain(|file, _| !files.contains(file));
-        self.plans.drain(..self.plans.len().saturating_sub(MOST_REMEMBERED - 1));
+        self.first_missing_plan.retain(|file, _| !files.contains(file));
+        self.plans
+            .drain(..self.plans.len().saturating_sub(MAX_RECORDED_PLANS - 1));
         self.plans.push(RecordedPlan {
             number: self.count,
             entry,
@@ -145,11 +146,12 @@ impl History {
         for plan in self.plans.iter_mut().filter(|plan| plan.number == reversal.number) {
             plan.is_applied = reversal.is_redo;
         }
-        self.positions.retain(|file, _| reversal.entry.write_to(file).is_none());
+        self.first_missing_plan
+            .retain(|file, _| reversal.entry.write_to(file).is_none());
     }
 
     /// Notes an open file's new text, which an undo or a redo may have given it.
-    pub fn note_text(&mut self, spelled: &Path, text: &Rope) {
+    pub fn note_text(&mut self, client_path: &Path, text: &Rope) {
         for plan in self.plans.iter().filter(|plan| plan.entry.moves.is_empty()) {
             for write in plan
                 .entry
@@ -159,24 +161,26 @@ impl History {
             {
                 let version = [&write.before, &write.after]
                     .map(|saved| saved.as_ref().is_some_and(|saved| is_same_text(saved, text)));
-                let file = || Some(root::canonical(spelled)).filter(|file| *file == plan.entry.path_of(write));
+                let file = || Some(root::canonical(client_path)).filter(|file| *file == plan.entry.path_of(write));
                 if let Some(file) = version.contains(&true).then(file).flatten() {
-                    self.positions.insert(file, plan.number + usize::from(version[1]));
+                    self.first_missing_plan
+                        .insert(file, plan.number + usize::from(version[1]));
                 }
             }
         }
     }
 
     /// Returns, in order, the reversals that bring the other files in line with one that was just saved.
-    pub fn after_save(&mut self, spelled: &Path, text: &Rope) -> Vec<Reversal> {
-        let file = (!self.positions.is_empty()).then(|| root::canonical(spelled));
-        let Some((file, position)) = file.and_then(|file| self.positions.remove_entry(&file)) else {
+    pub fn after_save(&mut self, client_path: &Path, text: &Rope) -> Vec<Reversal> {
+        let file = (!self.first_missing_plan.is_empty()).then(|| root::canonical(client_path));
+        let Some((file, first_missing)) = file.and_then(|file| self.first_missing_plan.remove_entry(&file)) else {
             return Vec::new();
         };
         let saved = text.to_string();
         let saved: BTreeSet<&str> = saved.lines().map(str::trim).collect();
-        // The user may have deleted the text again, after the undo that brought it back.
-        let has_text_back = |write: &FileWrite| {
+        // Undo the other files only if the saved file has the lines that the plan removed. The user may have deleted
+        // them again since the editor's undo.
+        let has_restored_lines = |write: &FileWrite| {
             let [before, after] = [&write.before, &write.after].map(|text| {
                 BTreeSet::from_iter(
                     text.iter()
@@ -186,20 +190,20 @@ impl History {
             });
             before.difference(&after).all(|line| saved.contains(line))
         };
-        let own = self.plans.iter().filter(|plan| plan.entry.moves.is_empty());
-        let own = own.filter_map(|plan| Some((plan, plan.entry.write_to(&file)?)));
-        let undone = own
+        let plans_for_file = self.plans.iter().filter(|plan| plan.entry.moves.is_empty());
+        let plans_for_file = plans_for_file.filter_map(|plan| Some((plan, plan.entry.write_to(&file)?)));
+        let undone = plans_for_file
             .clone()
             .rev()
-            .filter(|(plan, _)| plan.is_applied && plan.number >= position);
-        let redone = own.filter(|(plan, _)| !plan.is_applied && plan.number < position);
-        let reversal = |(plan, own): (&RecordedPlan, &FileWrite)| {
+            .filter(|(plan, _)| plan.is_applied && plan.number >= first_missing);
+        let redone = plans_for_file.filter(|(plan, _)| !plan.is_applied && plan.number < first_missing);
+        let reversal = |(plan, saved_write): (&RecordedPlan, &FileWrite)| {
             let mut reversal = plan.reversal();
-            reversal.entry.writes.retain(|write| write.file != own.file);
+            reversal.entry.writes.retain(|write| write.file != saved_write.file);
             reversal
         };
         undone
-            .take_while(|(_, write)| has_text_back(write))
+            .take_while(|(_, write)| has_restored_lines(write))
             .chain(redone)
             .map(reversal)
             .collect()
@@ -215,9 +219,10 @@ impl History {
 
     /// Returns the writes that undo a plan, if `moves` reverse the moves that the plan responded to.
     pub fn inverse_of_move(&self, root: &Path, moves: &[(String, String)]) -> Option<Vec<FileWrite>> {
-        let back: BTreeSet<_> = moves.iter().map(|(old, new)| (new, old)).collect();
+        let reversed_moves: BTreeSet<_> = moves.iter().map(|(old, new)| (new, old)).collect();
         let is_inverse = |plan: &&RecordedPlan| {
-            plan.entry.root == root && BTreeSet::from_iter(plan.entry.moves.iter().map(|(old, new)| (old, new))) == back
+            plan.entry.root == root
+                && BTreeSet::from_iter(plan.entry.moves.iter().map(|(old, new)| (old, new))) == reversed_moves
         };
         let moved = |write: &FileWrite| {
             let new_path = moves
@@ -258,12 +263,12 @@ impl RecordedPlan {
 /// Whether a buffer matches a saved text.
 /// Ignores what editors change: line endings, a byte-order mark and final newlines.
 pub fn is_same_text(saved: &str, buffer: &Rope) -> bool {
-    let is_plain = |character: &char| *character != '\r' && *character != lines::BOM;
-    let mut shown = buffer.chars().filter(is_plain);
+    let is_significant = |character: &char| *character != '\r' && *character != lines::BOM;
+    let mut buffer_chars = buffer.chars().filter(is_significant);
     let starts_alike = saved
         .trim_end_matches(['\r', '\n'])
         .chars()
-        .filter(is_plain)
-        .all(|own| shown.next() == Some(own));
-    starts_alike && shown.all(|rest| rest == '\n')
+        .filter(is_significant)
+        .all(|expected| buffer_chars.next() == Some(expected));
+    starts_alike && buffer_chars.all(|rest| rest == '\n')
 }

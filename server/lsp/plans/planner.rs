@@ -99,12 +99,14 @@ impl Planner {
     pub fn for_moves(workspace: &mut Workspace, moves: &[(Uri, Uri)]) -> Vec<(Self, Vec<(String, String)>)> {
         let mut by_root = BTreeMap::new();
         for (old_uri, new_uri) in moves {
-            let mut place = |uri| {
+            let mut root_and_path = |uri| {
                 workspace
                     .subject(uri)
                     .map(|subject| (subject.project.root.path.clone(), subject.target.path))
             };
-            let Some(((root, old), (_, new))) = place(old_uri).zip(place(new_uri)).filter(|(old, new)| old.0 == new.0)
+            let Some(((root, old), (_, new))) = root_and_path(old_uri)
+                .zip(root_and_path(new_uri))
+                .filter(|(old, new)| old.0 == new.0)
             else {
                 continue;
             };
@@ -151,10 +153,11 @@ impl Planner {
         let plan = move |project: &BackgroundTask, view: &Rc<View>| {
             let moves = Moves::planned(view, &moves);
             let old_paths: BTreeMap<&str, &str> = moves.files.iter().map(|(old, new)| (&new[..], &old[..])).collect();
-            let as_now = |file: &RealPath| RealPath::resolved(old_paths.get(file.as_str()).unwrap_or(&file.as_str()));
-            let mut followed = rename::follow(&moves, &|file| is_writable(project, &as_now(file)));
+            let path_before_move =
+                |file: &RealPath| RealPath::resolved(old_paths.get(file.as_str()).unwrap_or(&file.as_str()));
+            let mut followed = rename::follow(&moves, &|file| is_writable(project, &path_before_move(file)));
             for change in &mut followed.changes {
-                change.file = as_now(&change.file);
+                change.file = path_before_move(&change.file);
             }
             let edit = editor
                 .edit(project, &followed.changes)
@@ -164,8 +167,8 @@ impl Planner {
         project.run(plan).await
     }
 
-    /// Returns the writes that update the rules after some moves, and the problems that remain.
-    /// `inverse` is used instead of a new plan if it still matches the files.
+    /// Returns the writes that update the rules after some moves, and the problems that remain. `inverse` undoes the
+    /// plan of an earlier, opposite move, and is used instead of a new plan if it still matches the files.
     pub async fn after_moves(
         self,
         moves: Vec<(String, String)>,
@@ -178,10 +181,10 @@ impl Planner {
                     .check_saved(file, view.text(file).as_ref().map(|source| &*source.text))
                     .is_ok()
             };
-            let fits = |write: &FileWrite| {
+            let still_applies = |write: &FileWrite| {
                 is_saved(&write.file) && view.text(&write.file).map(|source| source.text.clone()) == write.before
             };
-            let (mut writes, mut problems) = (inverse.filter(|writes| writes.iter().all(fits)), Vec::new());
+            let (mut writes, mut problems) = (inverse.filter(|writes| writes.iter().all(still_applies)), Vec::new());
             if writes.is_none() {
                 let unsaved = RefCell::new(BTreeSet::new());
                 let may_edit = |file: &RealPath| {
@@ -189,14 +192,14 @@ impl Planner {
                     is_saved(file) && is_writable(project, file)
                 };
                 let followed = rename::follow(&Moves::done(view, &moves), &may_edit);
-                let left = |file: &RealPath| {
+                let unsaved_message = |file: &RealPath| {
                     format!(
                         "{} has unsaved edits, and was not updated: save it, then use its quick fix.",
                         code(file)
                     )
                 };
                 problems = [
-                    unsaved.borrow().iter().map(left).collect(),
+                    unsaved.borrow().iter().map(unsaved_message).collect(),
                     regression::unavoidable_losses(&followed.losses),
                 ]
                 .concat();
@@ -221,8 +224,8 @@ fn is_writable(project: &BackgroundTask, file: &RealPath) -> bool {
 impl Editor {
     fn check_saved(&self, file: &str, saved: Option<&str>) -> Result<(), String> {
         // An unedited buffer that lags behind the disk matters only if the edit is sent to the client.
-        let is_in_the_way = |open: &&OpenDocument| open.buffer.is_edited || self.client_support.applies_plans;
-        match self.open.get(file).filter(is_in_the_way) {
+        let must_match_disk = |open: &&OpenDocument| open.buffer.is_edited || self.client_support.applies_plans;
+        match self.open.get(file).filter(must_match_disk) {
             Some(open) if !is_same_text(saved.unwrap_or_default(), &open.buffer.text) => {
                 Err(format!("{} has unsaved edits. Save it, and try again.", code(file)))
             }
@@ -247,7 +250,7 @@ impl Editor {
                 return Err(format!("{} cannot be changed: {protection}.", code(&change.file)));
             }
         }
-        let is_sent = self.client_support.applies_plans
+        let is_sent_as_edit = self.client_support.applies_plans
             && (self.client_support.deletes_files || changes.iter().all(|change| !change.removes));
         Ok(Proposal {
             request,
@@ -257,7 +260,7 @@ impl Editor {
                 writes: changes.iter().map(FileWrite::of).collect(),
                 moves: Vec::new(),
             },
-            edit: is_sent.then(|| self.edit(project, changes)).flatten(),
+            edit: is_sent_as_edit.then(|| self.edit(project, changes)).flatten(),
             costs: Vec::new(),
             result: String::new(),
         })
@@ -315,14 +318,14 @@ impl Editor {
             .reports
             .iter()
             .map(|report| reports::sync::verdict(report, from.tool()) + ".");
-        let drafts = self
+        let unsaved_note = self
             .open
             .values()
             .any(|open| open.buffer.is_edited)
             .then(|| "Unsaved edits were not copied.".to_owned());
         Ok(Proposal {
             costs: sentences(Weight::Cost),
-            result: verdicts.chain(drafts).collect::<Vec<_>>().join(" "),
+            result: verdicts.chain(unsaved_note).collect::<Vec<_>>().join(" "),
             ..self.proposal(project, "sync", Request::Sync, &plan.changes)?
         })
     }
@@ -331,8 +334,8 @@ impl Editor {
         let moved = changes::renames(&project.root.path, &Start::LastCommit)
             .map_err(|cause| capitalized(&format!("{cause}.")))?;
         let followed = rename::follow(&Moves::since_commit(view, moved), &|file| is_writable(project, file));
-        let own = view.real_place(&self.file);
-        if followed.changes.iter().all(|change| change.file != own) {
+        let real_file = view.real_place(&self.file);
+        if followed.changes.iter().all(|change| change.file != real_file) {
             return Err(format!("No file that {} names has moved.", code(&self.file)));
         }
         Ok(Proposal {

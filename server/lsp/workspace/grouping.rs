@@ -15,12 +15,12 @@ use crate::model::{NamedPath, RealPath};
 
 impl Workspace {
     /// Locates a file in its project, which is opened if needed. Returns `None` for one of the server's own pages.
-    pub(super) fn locate(&mut self, spelled: &Path) -> Option<ProjectFile> {
-        let canonical = root::canonical(spelled);
+    pub(super) fn locate(&mut self, client_path: &Path) -> Option<ProjectFile> {
+        let canonical = root::canonical(client_path);
         if self.pages.holds(&canonical) {
             return None;
         }
-        let root = self.project_for(spelled, &canonical);
+        let root = self.project_for(client_path, &canonical);
         let path = NamedPath::new(&root::relative(&root, &canonical)?);
         // Ask the disk, because the view sees a buffer and not the link that may have replaced its file.
         let real = root::existing(&canonical).and_then(|real| root::relative(&root, &real));
@@ -32,10 +32,10 @@ impl Workspace {
     }
 
     /// Returns the root of a file's project, and opens the project if needed.
-    fn project_for(&mut self, spelled: &Path, canonical: &Path) -> PathBuf {
+    fn project_for(&mut self, client_path: &Path, canonical: &Path) -> PathBuf {
         let root = roots::root_for(canonical, &self.folders, &self.settings);
         let project = self.projects.entry(root.path.clone()).or_insert_with(|| {
-            let starts = self.folders.iter().map(PathBuf::as_path).chain([spelled]);
+            let starts = self.folders.iter().map(PathBuf::as_path).chain([client_path]);
             let spelling = starts
                 .flat_map(Path::ancestors)
                 .find(|folder| root::canonical(folder) == root.path);
@@ -63,12 +63,12 @@ impl Workspace {
         let earlier_nested = std::mem::take(&mut self.nested);
         for folder in self.folders.clone() {
             let root = self.project_for(&folder, &root::canonical(&folder));
-            // The user opened a plain folder to work on the repositories in it, so each becomes a project.
-            let is_plain = self
+            // A plain folder is a workspace folder that is in no project. Each repository inside it becomes a project.
+            let is_plain_folder = self
                 .projects
                 .get(&root)
                 .is_some_and(|project| project.root.basis == Basis::Workspace);
-            let known = || earlier_nested.get(&root).filter(|_| is_plain).cloned();
+            let known = || earlier_nested.get(&root).filter(|_| is_plain_folder).cloned();
             let nested = self
                 .projects
                 .get(&root)
@@ -82,9 +82,9 @@ impl Workspace {
             self.nested.insert(root.clone(), nested);
             self.folder_roots.insert(root);
         }
-        for spelled in self.open.keys().cloned().collect::<Vec<_>>() {
-            let place = self.locate(&spelled);
-            let Some(file) = self.open.get_mut(&spelled) else {
+        for client_path in self.open.keys().cloned().collect::<Vec<_>>() {
+            let place = self.locate(&client_path);
+            let Some(file) = self.open.get_mut(&client_path) else {
                 continue;
             };
             let (earlier, buffer) = (std::mem::replace(&mut file.place, place.clone()), file.buffer.clone());
@@ -144,7 +144,7 @@ impl Workspace {
     }
 }
 
-/// Returns the repositories inside a plain folder, or `None` until the folder has been walked.
+/// Returns the repositories inside a workspace folder that is in no project, or `None` until it has been walked.
 pub(super) fn nested_projects(project: &Project) -> Option<Vec<String>> {
     (project.root.basis == Basis::Workspace && project.view.is_walked()).then(|| project.view.tree().nested.clone())
 }

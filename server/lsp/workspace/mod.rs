@@ -55,7 +55,7 @@ pub struct Workspace {
     projects: BTreeMap<PathBuf, Project>,
     /// The project roots of the workspace folders. These projects stay open even when none of their files is.
     folder_roots: BTreeSet<PathBuf>,
-    /// The repositories found inside each plain folder.
+    /// The repositories found inside each workspace folder that is not itself in a project.
     nested: BTreeMap<PathBuf, Vec<String>>,
     user_files: UserFiles,
     publisher: Publisher,
@@ -102,7 +102,7 @@ impl Workspace {
         if self.duty == Duty::Requests && matches!(message, Outgoing::Warning(_)) {
             return;
         }
-        // Nobody listens once the client has left.
+        // Sending fails only after the client has disconnected.
         let _ = self.outbox.send(message);
     }
 
@@ -138,16 +138,16 @@ impl Workspace {
 
     /// Records the text of a file that was opened or edited.
     pub fn set_text(&mut self, uri: Uri, version: i32, text: Rope) {
-        let Some(spelled) = convert::file_path(&uri) else {
+        let Some(client_path) = convert::file_path(&uri) else {
             return;
         };
         let buffer = Buffer {
-            is_edited: !Buffer::is_on_disk(&spelled, &text),
+            is_edited: !Buffer::is_on_disk(&client_path, &text),
             text,
         };
-        let known = self.open.get(&spelled).map(|file| file.place.clone());
+        let known = self.open.get(&client_path).map(|file| file.place.clone());
         let is_new = known.is_none();
-        let place = known.unwrap_or_else(|| self.locate(&spelled));
+        let place = known.unwrap_or_else(|| self.locate(&client_path));
         if let Some((place, project)) = place
             .as_ref()
             .and_then(|place| Some((place, self.projects.get(&place.root)?)))
@@ -160,7 +160,7 @@ impl Workspace {
         self.follow_personal_changes();
         self.publisher.expect(&uri);
         self.open.insert(
-            spelled,
+            client_path,
             OpenFile {
                 uri,
                 version,
@@ -172,7 +172,7 @@ impl Workspace {
 
     /// Records that a buffer has no unsaved edits: it matches its file, or did until the file was deleted.
     pub fn mark_unedited(&mut self, uri: &Uri) {
-        let Some(file) = convert::file_path(uri).and_then(|spelled| self.open.get_mut(&spelled)) else {
+        let Some(file) = convert::file_path(uri).and_then(|client_path| self.open.get_mut(&client_path)) else {
             return;
         };
         if std::mem::take(&mut file.buffer.is_edited) {
@@ -182,13 +182,14 @@ impl Workspace {
     }
 
     pub fn close(&mut self, uri: &Uri) {
-        let closed = convert::file_path(uri).and_then(|spelled| self.open.remove(&spelled));
+        let closed = convert::file_path(uri).and_then(|client_path| self.open.remove(&client_path));
         self.publisher.forget(uri);
         self.release(closed.and_then(|file| file.place));
         self.drop_unneeded();
     }
 
-    /// Takes a file's text from a buffer that still shows it, possibly through a link, or else from the disk.
+    /// Resets a file's text in the view: to a buffer that has the file open, possibly through a link, or else to the
+    /// text on disk.
     fn release(&mut self, place: Option<ProjectFile>) {
         let Some((place, project)) = place
             .as_ref()
@@ -196,14 +197,14 @@ impl Workspace {
         else {
             return;
         };
-        let shows_it = |file: &&OpenFile| {
+        let is_same_file = |file: &&OpenFile| {
             file.place
                 .as_ref()
                 .is_some_and(|other| (&other.real, &other.root) == (&place.real, &place.root))
         };
         project.set_buffer(
             &place.real,
-            self.open.values().find(shows_it).map(|file| file.buffer.clone()),
+            self.open.values().find(is_same_file).map(|file| file.buffer.clone()),
         );
         self.publisher.mark_outdated(project, place);
         self.follow_personal_changes();
@@ -219,18 +220,18 @@ impl Workspace {
 
     /// Returns the project and target of any file, whether or not it is open.
     pub fn subject<'a>(&'a mut self, uri: &'a Uri) -> Option<Subject<'a>> {
-        let spelled = convert::file_path(uri)?;
+        let client_path = convert::file_path(uri)?;
         let place = self
             .open
-            .get(&spelled)
+            .get(&client_path)
             .map(|file| file.place.clone())
-            .unwrap_or_else(|| self.locate(&spelled))?;
+            .unwrap_or_else(|| self.locate(&client_path))?;
         let project = self.projects.get_mut(&place.root)?;
         let target = Target {
             is_folder: project.view.is_folder(&place.path),
             path: place.path.to_string(),
         };
-        let own_tools = self
+        let folder_tools = self
             .settings
             .at(&root::absolute(&place.root, &place.path))
             .tools
@@ -238,7 +239,7 @@ impl Workspace {
         let known_ids = |tools: &Vec<String>| tools::ids().filter(|id| tools.iter().any(|tool| tool == id)).collect();
         Some(Subject {
             agent: self.agents.at(&place.root, self.settings.agent.as_deref()),
-            tools: own_tools.map(known_ids),
+            tools: folder_tools.map(known_ids),
             project,
             target,
             uri,

@@ -14,19 +14,19 @@ use crate::lsp::user_files::UserFiles;
 use crate::lsp::watch::Notice;
 
 /// How long to collect file events, so that a burst, as from a checkout, is applied in one batch.
-const SETTLING: Duration = Duration::from_millis(20);
+const EVENT_BATCH_DELAY: Duration = Duration::from_millis(20);
 /// How long to wait before reading a locked file again.
-const LOCK_PATIENCE: Duration = Duration::from_secs(1);
+const LOCKED_RETRY_DELAY: Duration = Duration::from_secs(1);
 /// How often an idle server makes sure that its roots are still the same folders.
-const ROOT_PATROL: Duration = Duration::from_secs(2);
+const ROOT_CHECK_INTERVAL: Duration = Duration::from_secs(2);
 
 impl Workspace {
     /// Handles a notice from the watcher or from git.
     pub fn notice(&mut self, notice: Notice) {
         match notice {
-            Notice::Changed(paths) => self.schedule_refresh(paths, SETTLING),
-            Notice::Locked(paths) => self.schedule_refresh(paths, LOCK_PATIENCE),
-            Notice::Overflow => self.rescan_due = Some(Instant::now() + SETTLING),
+            Notice::Changed(paths) => self.schedule_refresh(paths, EVENT_BATCH_DELAY),
+            Notice::Locked(paths) => self.schedule_refresh(paths, LOCKED_RETRY_DELAY),
+            Notice::Overflow => self.rescan_due = Some(Instant::now() + EVENT_BATCH_DELAY),
             Notice::Unwatched(reason) if !std::mem::replace(&mut self.lacks_watches, true) => {
                 self.say(Outgoing::Warning(format!(
                     "whichrules cannot watch every folder, and looks for changes every few seconds instead ({reason})."
@@ -77,7 +77,8 @@ impl Workspace {
             project.apply_changes(&changed);
         }
         tracing::debug!(paths = changed.len(), "took in changes on disk");
-        // The worker announces a change once its diagnostics are current, possibly before the main thread sees it.
+        // The worker's announcement may come before the main thread has seen the change, so the main thread announces
+        // it too.
         if self.duty == Duty::Requests && revisions(self) != before {
             self.say(Outgoing::Changed);
         }
@@ -113,15 +114,15 @@ impl Workspace {
 
     /// Returns when [`Self::step`] next has work to do.
     pub fn next_step(&self) -> Option<Instant> {
-        let is_behind = self.has_outdated_diagnostics()
+        let has_pending_work = self.has_outdated_diagnostics()
             || self
                 .projects
                 .values()
                 .any(|project| !project.accesses.borrow().is_empty());
-        let is_behind = is_behind || !self.user_files.accesses.borrow().is_empty();
-        let roots_due = (!self.projects.is_empty()).then_some(self.roots_checked + ROOT_PATROL);
+        let has_pending_work = has_pending_work || !self.user_files.accesses.borrow().is_empty();
+        let roots_due = (!self.projects.is_empty()).then_some(self.roots_checked + ROOT_CHECK_INTERVAL);
         [
-            is_behind.then(Instant::now),
+            has_pending_work.then(Instant::now),
             self.changes_due,
             self.rescan_due,
             roots_due,
@@ -138,7 +139,7 @@ impl Workspace {
     /// Runs the most urgent piece of background work, until it is done or cancelled.
     pub fn step(&mut self, should_cancel: &ShouldCancel) {
         let is_due = |due: Option<Instant>| due.is_some_and(|due| due <= Instant::now());
-        if is_due(self.changes_due) || is_due(Some(self.roots_checked + ROOT_PATROL)) {
+        if is_due(self.changes_due) || is_due(Some(self.roots_checked + ROOT_CHECK_INTERVAL)) {
             return self.apply_disk_changes();
         }
         for project in self.projects.values() {

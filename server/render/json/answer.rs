@@ -89,7 +89,11 @@ struct HookJson {
 pub fn report(answer: &Answer, catalogs: &[Catalog]) -> AnswerJson {
     AnswerJson {
         path: answer.target.shown().to_owned(),
-        chains: answer.chains.iter().map(|own| chain(answer, own, catalogs)).collect(),
+        chains: answer
+            .chains
+            .iter()
+            .map(|tool_chain| chain(answer, tool_chain, catalogs))
+            .collect(),
         real_path: None,
     }
 }
@@ -128,9 +132,9 @@ fn entry(entry: &Entry) -> EntryJson {
         line: document.line(entry.at),
         loaded_bytes: entry.loaded_bytes,
         name: document.name.clone(),
-        id: layering.map(|own| own.id.clone()),
-        composition: layering.map(|own| own.composition.clone()),
-        order: layering.map(|own| own.order),
+        id: layering.map(|layering| layering.id.clone()),
+        composition: layering.map(|layering| layering.composition.clone()),
+        order: layering.map(|layering| layering.order),
         evidence: document.rests_on_reports().then_some(Evidence::Reports.name()),
         origin: origin(document),
     }

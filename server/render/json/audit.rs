@@ -56,7 +56,10 @@ pub fn report(audit: &Audit) -> AuditJson {
         tools: audit.loads.iter().map(load).collect(),
         budgets: audit.budgets.iter().map(budget).collect(),
         findings: concerns(audit).into_iter().map(finding).collect(),
-        personal: audit.personal.as_ref().map(|own| answer::report(own, &[]).chains),
+        personal: audit
+            .personal
+            .as_ref()
+            .map(|personal| answer::report(personal, &[]).chains),
     }
 }
 

@@ -28,18 +28,22 @@ struct LoadJson {
     on_touch_bytes: u64,
 }
 
-pub fn report(places: &[MapFolder]) -> MapJson {
+pub fn report(map_folders: &[MapFolder]) -> MapJson {
     MapJson {
-        folders: places.iter().map(folder).collect(),
+        folders: map_folders.iter().map(folder).collect(),
     }
 }
 
-fn folder(place: &MapFolder) -> FolderJson {
-    let path: &str = if place.folder.is_empty() { "." } else { &place.folder };
+fn folder(map_folder: &MapFolder) -> FolderJson {
+    let path: &str = if map_folder.folder.is_empty() {
+        "."
+    } else {
+        &map_folder.folder
+    };
     FolderJson {
         path: path.to_owned(),
-        adds: place.adds.iter().map(|file| file.to_string()).collect(),
-        tools: place.loads.iter().map(load).collect(),
+        adds: map_folder.adds.iter().map(|file| file.to_string()).collect(),
+        tools: map_folder.loads.iter().map(load).collect(),
     }
 }
 

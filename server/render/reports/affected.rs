@@ -7,6 +7,7 @@ use crate::render::page::{Block, Cell, Page};
 
 /// The message to show in place of an empty page.
 pub const NOTHING: &str = "This change touches no rule document.";
+/// The most changed files to name beside a document. The rest are counted.
 const NAMED_CHANGES: usize = 3;
 
 /// Renders the affected documents, grouped by impact. The page is empty if there is nothing to report.

@@ -73,9 +73,9 @@ pub fn page(audit: &Audit, medium: Medium) -> Page {
                 .collect(),
         },
     ];
-    let roomy = audit.budgets.iter().filter(|budget| budget.percent() < NEAR_PERCENT);
-    page.extend(roomy.map(|budget| Block::faint(format!("{}.", fullness(budget)))));
-    let received = audit.loads.iter().filter(|load| load.catalog.listed().next().is_some());
+    let budgets_with_room = audit.budgets.iter().filter(|budget| budget.percent() < NEAR_PERCENT);
+    page.extend(budgets_with_room.map(|budget| Block::faint(format!("{}.", describe_usage(budget)))));
+    let loads_with_catalog = audit.loads.iter().filter(|load| load.catalog.listed().next().is_some());
     let listing = |load: &Load| {
         (
             format!(
@@ -86,15 +86,16 @@ pub fn page(audit: &Audit, medium: Medium) -> Page {
             load.tool,
         )
     };
-    for (listing, tools) in group_by_value(received.map(listing)) {
+    for (listing, tools) in group_by_value(loads_with_catalog.map(listing)) {
         page.push(Block::text(format!("Also listed for {}: {listing}.", tool_ids(&tools))));
     }
     page.extend(audit.personal.iter().flat_map(personal_blocks));
     let concerns = concerns(audit);
-    let is_quiet = concerns.is_empty() && audit.personal.as_ref().is_some_and(|answer| !answer.effects.is_empty());
-    page.extend((!is_quiet).then(|| Block::Heading("Worth knowing".into())));
+    let has_only_personal_effects =
+        concerns.is_empty() && audit.personal.as_ref().is_some_and(|answer| !answer.effects.is_empty());
+    page.extend((!has_only_personal_effects).then(|| Block::Heading("Worth knowing".into())));
     page.extend(
-        (concerns.is_empty() && !is_quiet)
+        (concerns.is_empty() && !has_only_personal_effects)
             .then(|| Block::text("Nothing is wrong: no rule is lost or cut, and none has drifted.")),
     );
     for concern in concerns {
@@ -117,7 +118,7 @@ pub fn page(audit: &Audit, medium: Medium) -> Page {
 
 fn personal_blocks(answer: &Answer) -> Page {
     let rows = answer.rows();
-    let own = rows.iter().filter(|row| row.entry.document.path.is_personal());
+    let personal_rows = rows.iter().filter(|row| row.entry.document.path.is_personal());
     let cells = |row: &Row| {
         vec![
             Cell::entry(row.entry),
@@ -125,7 +126,7 @@ fn personal_blocks(answer: &Answer) -> Page {
             Cell::Faint(tool_ids(&row.tools)),
         ]
     };
-    let rows: Vec<_> = own.map(cells).collect();
+    let rows: Vec<_> = personal_rows.map(cells).collect();
     let list = if rows.is_empty() {
         Block::text("No document of yours loads at the start.")
     } else {
@@ -149,7 +150,7 @@ fn skill_gaps(drift: &Drift) -> Option<Concern> {
         "or",
     );
     let headline = format!("Drift: some agents miss {}", count(all.len(), "skill"));
-    Some(of_drift(
+    Some(drift_concern(
         "skills",
         all.len(),
         headline,
@@ -167,7 +168,7 @@ fn shortened_path(file: &str) -> String {
     }
 }
 
-fn fullness(budget: &Budget) -> String {
+fn describe_usage(budget: &Budget) -> String {
     let (tool, percent, bytes) = (budget.tool.name, budget.percent(), size(budget.bytes));
     match budget.key {
         Some(key) => format!("{tool} uses {percent}% of `{key}` ({bytes})"),
@@ -185,16 +186,16 @@ pub fn concerns(audit: &Audit) -> Vec<Concern> {
     let documents = |found: &[Diagnostic]| found.iter().flat_map(Diagnostic::files).collect::<BTreeSet<_>>().len();
     let is = |number: usize| if number == 1 { "is" } else { "are" };
     let (errors, cut) = (audit.errors.len(), documents(&audit.cuts));
-    let near = audit.budgets.iter().filter(|budget| budget.percent() >= NEAR_PERCENT);
+    let nearly_full = audit.budgets.iter().filter(|budget| budget.percent() >= NEAR_PERCENT);
     let concerns = [
-        of_findings(
+        findings_concern(
             view,
             "errors",
             &audit.errors,
             format!("{}: a tool does not load what it refuses", count(errors, "error")),
         ),
         unreached(&audit.unreached),
-        of_findings(
+        findings_concern(
             view,
             "cut",
             &audit.cuts,
@@ -204,22 +205,22 @@ pub fn concerns(audit: &Audit) -> Vec<Concern> {
         gaps(&audit.drift),
         skill_gaps(&audit.drift),
         repeats(&audit.drift),
-        of_findings(
+        findings_concern(
             view,
             "warnings",
             &audit.warnings,
             count(audit.warnings.len(), "warning"),
         ),
     ];
-    let is_news = |budget: &&Budget| budget.key.is_some() || audit.cuts.is_empty();
+    let is_not_reported_as_cut = |budget: &&Budget| budget.key.is_some() || audit.cuts.is_empty();
     concerns
         .into_iter()
         .flatten()
-        .chain(near.filter(is_news).map(near_budget))
+        .chain(nearly_full.filter(is_not_reported_as_cut).map(near_budget))
         .collect()
 }
 
-fn of_findings(view: &View, kind: &'static str, found: &[Diagnostic], headline: String) -> Option<Concern> {
+fn findings_concern(view: &View, kind: &'static str, found: &[Diagnostic], headline: String) -> Option<Concern> {
     let first = found.first()?;
     Some(Concern {
         kind,
@@ -261,7 +262,7 @@ fn unreached(all: &[Listed]) -> Option<Concern> {
     })
 }
 
-fn of_drift(kind: &'static str, count: usize, headline: String, file: &str, detail: String) -> Concern {
+fn drift_concern(kind: &'static str, count: usize, headline: String, file: &str, detail: String) -> Concern {
     Concern {
         kind,
         count,
@@ -286,7 +287,13 @@ fn copies(drift: &Drift) -> Option<Concern> {
         if all.len() == 1 { "has" } else { "have" }
     );
     let detail = format!("differs from {} in {}", code(&worst.documents[1]), count(lines, "line"));
-    Some(of_drift("copies", all.len(), headline, &worst.documents[0], detail))
+    Some(drift_concern(
+        "copies",
+        all.len(),
+        headline,
+        &worst.documents[0],
+        detail,
+    ))
 }
 
 fn gaps(drift: &Drift) -> Option<Concern> {
@@ -296,7 +303,7 @@ fn gaps(drift: &Drift) -> Option<Concern> {
         .filter(|gap| gap.misses.iter().any(|miss| miss.is_open()))
         .collect();
     let widest = all.iter().rev().max_by_key(|gap| (gap.is_whole, gap.files.count))?;
-    let of_document: Vec<&Gap> = all
+    let document_gaps: Vec<&Gap> = all
         .iter()
         .copied()
         .filter(|gap| gap.document == widest.document)
@@ -314,9 +321,9 @@ fn gaps(drift: &Drift) -> Option<Concern> {
     );
     let detail = format!(
         "{part}does not reach {missing}, for {}",
-        count(drift.files_of(&of_document).count, "file")
+        count(drift.files_of(&document_gaps).count, "file")
     );
-    Some(of_drift("gaps", documents, headline, &widest.document, detail))
+    Some(drift_concern("gaps", documents, headline, &widest.document, detail))
 }
 
 fn repeats(drift: &Drift) -> Option<Concern> {
@@ -329,7 +336,13 @@ fn repeats(drift: &Drift) -> Option<Concern> {
         size(largest.bytes as u64),
         code(&largest.documents[1])
     );
-    Some(of_drift("repeats", all.len(), headline, &largest.documents[0], detail))
+    Some(drift_concern(
+        "repeats",
+        all.len(),
+        headline,
+        &largest.documents[0],
+        detail,
+    ))
 }
 
 fn near_budget(budget: &Budget) -> Concern {
@@ -344,7 +357,7 @@ fn near_budget(budget: &Budget) -> Concern {
         .into(),
         file: budget.largest.to_string(),
         line: 1,
-        detail: fullness(budget),
+        detail: describe_usage(budget),
         command: format!("whichrules map --tool {}", budget.tool.id),
     }
 }

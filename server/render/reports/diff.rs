@@ -14,45 +14,45 @@ use crate::render::{absence, hunks};
 use crate::syntax::path;
 
 pub const TITLE: &str = "What this change does to the agents";
-const NOTHING: &str = "This change leaves every agent's rules as they were.";
+const NO_EFFECT: &str = "This change leaves every agent's rules as they were.";
 
 pub fn page(diff: &Diff, medium: Medium) -> Page {
     if diff.by_cause.is_empty() {
-        return vec![not_compared(diff).unwrap_or(Block::text(NOTHING))];
+        return vec![not_compared(diff).unwrap_or(Block::text(NO_EFFECT))];
     }
     let mut page = Page::new();
-    for alike in diff.by_cause.chunk_by(|a, b| a.kind == b.kind) {
-        let most = match (medium, alike[0].kind) {
+    for same_kind in diff.by_cause.chunk_by(|a, b| a.kind == b.kind) {
+        let most = match (medium, same_kind[0].kind) {
             (Medium::Editor, _) => 200,
             (_, Kind::Lost) => 40,
             _ => 10,
         };
-        let mut changes: Vec<&Change> = alike.iter().collect();
+        let mut changes: Vec<&Change> = same_kind.iter().collect();
         changes.sort_by_cached_key(|change| (!change.is_for_active_tool, Reverse(change.files.count), cause(change)));
         let have_one_cause = |a: &&Change, b: &&Change| {
             a.cause.is_some() && (&a.cause, &a.files, &a.tools) == (&b.cause, &b.files, &b.tools)
         };
-        if alike[0].kind == Kind::Edited {
+        if same_kind[0].kind == Kind::Edited {
             page.push(Block::Heading(capitalized(Kind::Edited.name())));
             page.extend(changes.iter().take(most).flat_map(|change| edit(diff, change, medium)));
             page.extend(more(changes.len().saturating_sub(most)));
             continue;
         }
         let mut rows = Vec::new();
-        for alike in changes.chunk_by(have_one_cause) {
-            match alike.len() {
-                many @ 4.. if medium == Medium::Terminal => rows.push(row(alike[0], many - 1)),
-                _ => rows.extend(alike.iter().map(|change| row(change, 0))),
+        for same_cause in changes.chunk_by(have_one_cause) {
+            match same_cause.len() {
+                many @ 4.. if medium == Medium::Terminal => rows.push(row(same_cause[0], many - 1)),
+                _ => rows.extend(same_cause.iter().map(|change| row(change, 0))),
             }
         }
         let rest = rows.split_off(most.min(rows.len())).len();
-        page.push(Block::Heading(capitalized(alike[0].kind.name())));
+        page.push(Block::Heading(capitalized(same_kind[0].kind.name())));
         page.push(Block::List { numbered: false, rows });
         page.extend(more(rest));
     }
     page.extend(not_compared(diff));
     let changed = diff.launch.iter().filter(|launch| launch.before != launch.after);
-    let sizes = group_by_value(changed.map(|launch| (from_to(launch.before, launch.after), launch.tool)));
+    let sizes = group_by_value(changed.map(|launch| (size_change(launch.before, launch.after), launch.tool)));
     let sizes: Vec<String> = sizes
         .iter()
         .map(|(sizes, tools)| format!("{} {sizes}", tool_ids(tools)))
@@ -97,7 +97,7 @@ fn edit(diff: &Diff, change: &Change, medium: Medium) -> Page {
 }
 
 /// Formats a size change, as in `49.1 → 17.3 KiB`. If both sizes round alike, gives the difference in bytes.
-fn from_to(before: u64, after: u64) -> String {
+fn size_change(before: u64, after: u64) -> String {
     let (first, second) = (size(before), size(after));
     match (first.split_once(' '), second.split_once(' ')) {
         _ if first == second => format!("{first} ({:+} B)", after as i128 - before as i128),
@@ -140,15 +140,15 @@ pub fn sections(titles: &[Option<String>]) -> Option<String> {
 /// Describes the cause of a change, if it has one, and notes when the only evidence is user reports.
 pub fn cause(change: &Change) -> Option<String> {
     let is_unconfirmed = change.tools.iter().all(|tool| tool.evidence == Evidence::Reports);
-    Some(bare_cause(change)? + if is_unconfirmed { UNCONFIRMED } else { "" })
+    Some(cause_without_suffix(change)? + if is_unconfirmed { UNCONFIRMED } else { "" })
 }
 
-fn bare_cause(change: &Change) -> Option<String> {
+fn cause_without_suffix(change: &Change) -> Option<String> {
     let is_lost = change.kind == Kind::Lost;
     Some(match change.cause.as_ref()? {
         Cause::Moved(moves) => {
             let more = (moves.len() > 2).then(|| count(moves.len() - 2, "more move"));
-            series(moves.iter().take(2).map(moved).chain(more), "and")
+            series(moves.iter().take(2).map(describe_move).chain(more), "and")
         }
         Cause::OtherImport(file) => format!("it was in {}, which is imported at another place", code(file)),
         Cause::Reordered => "the order of the sections changed".into(),
@@ -174,12 +174,12 @@ fn bare_cause(change: &Change) -> Option<String> {
     })
 }
 
-fn moved(Move { from, to, is_whole }: &Move) -> String {
-    let name = |place: &str| {
-        if place.is_empty() {
+fn describe_move(Move { from, to, is_whole }: &Move) -> String {
+    let name = |location: &str| {
+        if location.is_empty() {
             "the root".into()
         } else {
-            code(place)
+            code(location)
         }
     };
     match is_whole {

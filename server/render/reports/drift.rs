@@ -26,6 +26,7 @@ pub enum Length {
 }
 
 impl Length {
+    /// Returns the most rows to show, where `short` is the limit on a short page.
     fn most(self, short: usize) -> usize {
         if self == Self::Short { short } else { MOST_ROWS }
     }
@@ -36,7 +37,7 @@ pub fn page(drift: &Drift, length: Length) -> Page {
     page.extend(repeats(drift, length));
     page.extend(gaps(drift, length));
     page.extend(skill_gaps::page(drift));
-    let limits = limits(drift);
+    let scoping_limits = scoping_limits(drift);
     let names = drift.tools.iter().map(|(tool, _)| tool.name);
     let verdict = match drift.tools.len() {
         _ if !page.is_empty() => None,
@@ -45,14 +46,14 @@ pub fn page(drift: &Drift, length: Length) -> Page {
             "Only {} has rules here, so there is nothing to compare.",
             series(names, "and")
         )),
-        _ if limits.is_empty() => Some(format!("{} get the same rules for every file.", series(names, "and"))),
+        _ if scoping_limits.is_empty() => Some(format!("{} get the same rules for every file.", series(names, "and"))),
         _ => Some(format!(
             "{} get the same rules, as far as each can.",
             series(names, "and")
         )),
     };
     page.extend(verdict.map(Block::text));
-    page.extend(limits);
+    page.extend(scoping_limits);
     if drift.idle_rules > 0 && drift.tools.len() > 1 {
         page.push(Block::faint(format!(
             "Not compared: {} that no agent loads by itself. `whichrules list` says why.",
@@ -156,29 +157,30 @@ enum Remedy<'a> {
     Unread(&'a str),
     Reason(&'a LeftOut),
     CopyDoesNotMatch,
-    Own(&'a NamedPath, &'a Cause),
+    /// A fix that helps only this document.
+    OneDocument(&'a NamedPath, &'a Cause),
 }
 
 fn remedy<'a>(gap: &'a Gap, cause: &'a Cause, length: Length) -> Remedy<'a> {
     match cause {
-        _ if length == Length::Whole => Remedy::Own(&gap.document, cause),
+        _ if length == Length::Whole => Remedy::OneDocument(&gap.document, cause),
         Cause::Absent {
             why: Absence::Unread, ..
-        } => Remedy::Unread(source(gap)),
+        } => Remedy::Unread(rule_folder_of(gap)),
         Cause::Absent {
             copy,
             why: Absence::LeftOut(out),
         } => match (&out.reason, copy) {
             (LeftOut::NoMatch(_), Some(_)) => Remedy::CopyDoesNotMatch,
-            (LeftOut::NoMatch(_), None) => Remedy::Own(&gap.document, cause),
+            (LeftOut::NoMatch(_), None) => Remedy::OneDocument(&gap.document, cause),
             (reason, _) => Remedy::Reason(reason),
         },
-        _ => Remedy::Own(&gap.document, cause),
+        _ => Remedy::OneDocument(&gap.document, cause),
     }
 }
 
 /// Returns the rule folder that contains a rule, such as `.cursor/rules`, or an empty string for any other document.
-fn source(Gap { document, kind, .. }: &Gap) -> &str {
+fn rule_folder_of(Gap { document, kind, .. }: &Gap) -> &str {
     let is_rule_folder = |folder: &&str| path::name(path::parent(folder)).starts_with('.');
     let folder = path::lineage(path::parent(document))
         .find(is_rule_folder)
@@ -274,7 +276,7 @@ fn cells(Row { gaps, cause }: &Row, files: usize) -> Vec<Cell> {
     ]
 }
 
-fn inability(extent: Extent) -> &'static str {
+fn describe_scoping_limit(extent: Extent) -> &'static str {
     match extent {
         Extent::Patterns => "it cannot limit a rule to some files",
         _ => "it reads a folder's rules only when it starts there",
@@ -284,10 +286,10 @@ fn inability(extent: Extent) -> &'static str {
 /// Describes the cause of a gap in a clause.
 pub fn describe_cause(gap: &Gap, cause: &Cause) -> String {
     match cause {
-        Cause::CannotScope(extent) => inability(*extent).into(),
+        Cause::CannotScope(extent) => describe_scoping_limit(*extent).into(),
         Cause::Absent {
             why: Absence::Unread, ..
-        } => match source(gap) {
+        } => match rule_folder_of(gap) {
             "" => "it reads no file of that name there".into(),
             folder => format!("it does not read {}", code(&path::show_folder(folder))),
         },
@@ -300,7 +302,7 @@ pub fn describe_cause(gap: &Gap, cause: &Cause) -> String {
 }
 
 /// Renders one line for each tool that misses text because it cannot scope rules narrowly enough.
-fn limits(drift: &Drift) -> Page {
+fn scoping_limits(drift: &Drift) -> Page {
     let mut by_tool = BTreeMap::<usize, (&Tool, BTreeMap<Extent, Vec<&NamedPath>>)>::new();
     for gap in &drift.gaps {
         for miss in &gap.misses {
@@ -315,7 +317,11 @@ fn limits(drift: &Drift) -> Page {
     let line = |(tool, by_extent): (&Tool, BTreeMap<Extent, Vec<&NamedPath>>)| {
         let parts = by_extent.into_iter().map(|(extent, mut documents)| {
             documents.dedup();
-            format!("{} ({})", inability(extent), count(documents.len(), "document"))
+            format!(
+                "{} ({})",
+                describe_scoping_limit(extent),
+                count(documents.len(), "document")
+            )
         });
         let hook = tools::by_id(tool.id).and_then(|loader| loader.hook());
         let hook = hook.map(|_| format!(" Set up `whichrules hook {}` to deliver them.", tool.id));

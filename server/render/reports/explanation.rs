@@ -11,7 +11,7 @@ use crate::render::reasons::{self, exclusion_detail};
 use crate::syntax::glob::Pattern;
 use crate::syntax::path;
 
-/// The most non-matching rules to list in full. More would bury the answer, so then only near misses are listed.
+/// The most non-matching rules to list in full. More would bury the answer, so then `is_near_miss` selects them.
 const LISTED_MISMATCHES: usize = 3;
 
 /// Renders an explanation. `root` describes the project's root and why that folder was chosen.
@@ -32,7 +32,7 @@ pub fn page(explanation: &Explanation, root: &str, medium: Medium) -> Page {
     }
     page.extend(personal::blocks(&answer.effects));
     page.extend(comparison(answer, &rows));
-    for numbers in alike(explanation) {
+    for numbers in identical_chain_groups(explanation) {
         let (chain, notes, catalog) = (
             &answer.chains[numbers[0]],
             &explanation.notes[numbers[0]],
@@ -73,7 +73,7 @@ pub fn page(explanation: &Explanation, root: &str, medium: Medium) -> Page {
         Block::faint(format!(
             "{}: {} {}. {}",
             chain.tool.id,
-            known_by(chain.tool.evidence),
+            evidence_phrase(chain.tool.evidence),
             chain.tool.models,
             chain.tool.edits
         ))
@@ -86,18 +86,18 @@ pub fn page(explanation: &Explanation, root: &str, medium: Medium) -> Page {
             "Not detected"
         };
         let tools = series(explanation.inactive.iter().map(|tool| tool.id), "and");
-        let way = match medium {
+        let advice = match medium {
             Medium::Terminal => "Ask for one with `--tool NAME`",
             Medium::Editor => "To see one, choose it as your agent",
         };
         page.push(Block::text(format!(
-            "{label}: {tools}. {way}, or list it under `tools` in `whichrules.toml`."
+            "{label}: {tools}. {advice}, or list it under `tools` in `whichrules.toml`."
         )));
     }
     page
 }
 
-fn known_by(evidence: Evidence) -> &'static str {
+fn evidence_phrase(evidence: Evidence) -> &'static str {
     match evidence {
         Evidence::Run => "compared with runs of",
         Evidence::Source => "from source:",
@@ -106,8 +106,8 @@ fn known_by(evidence: Evidence) -> &'static str {
     }
 }
 
-/// Groups the indices of the chains whose sections of the page would be identical.
-fn alike(explanation: &Explanation) -> Vec<Vec<usize>> {
+/// Groups the indices of the chains whose blocks on the page would be identical.
+fn identical_chain_groups(explanation: &Explanation) -> Vec<Vec<usize>> {
     let answer = &explanation.answer;
     let section = |(number, chain): (usize, &Chain)| {
         let mut blocks = chain_blocks(chain, &answer.target, Medium::Editor);
@@ -127,12 +127,12 @@ fn alike(explanation: &Explanation) -> Vec<Vec<usize>> {
 /// Builds a table of documents by tools, including the documents that a tool was meant to load but does not.
 fn comparison(answer: &Answer, rows: &[Row]) -> Page {
     let cell = |file: &RealPath, chain: &Chain| {
-        let is_it = |entry: &&Entry| entry.document.real == *file;
+        let is_same_file = |entry: &&Entry| entry.document.real == *file;
         let out = chain.excluded.iter().find(|out| out.document.real == *file);
-        match (chain.documents.iter().find(is_it), out) {
+        match (chain.documents.iter().find(is_same_file), out) {
             (Some(entry), _) if entry.loaded_bytes.is_some() => Cell::Alert("cut".into()),
             (Some(entry), _) => Cell::Text(when(entry.activation)),
-            (None, _) if answer.given(chain).any(|entry| is_it(&entry)) => Cell::Text("by hook".into()),
+            (None, _) if answer.given(chain).any(|entry| is_same_file(&entry)) => Cell::Text("by hook".into()),
             (None, Some(out)) if out.misreading().is_some() => Cell::Alert("misread".into()),
             (None, Some(out)) => Cell::Alert(out.reason.name().replace('-', " ")),
             (None, None) => Cell::Faint("–".into()),
@@ -211,7 +211,7 @@ fn chain_blocks(chain: &Chain, target: &Target, medium: Medium) -> Page {
         .iter()
         .partition(|out| matches!(out.reason, LeftOut::NoMatch(_)));
     let are_few = mismatches.len() <= LISTED_MISMATCHES;
-    let (near, folded): (Vec<_>, Vec<_>) = mismatches
+    let (near, summarized): (Vec<_>, Vec<_>) = mismatches
         .into_iter()
         .partition(|out| are_few || is_near_miss(out, target));
     notable.sort_by_key(|out| !out.reason.is_trouble());
@@ -220,18 +220,18 @@ fn chain_blocks(chain: &Chain, target: &Target, medium: Medium) -> Page {
         blocks.extend(chain.valid.then(|| Block::text("Left out:")));
         blocks.push(Block::List { numbered: false, rows });
     }
-    if !folded.is_empty() && medium == Medium::Editor {
-        let links = folded.into_iter().map(Cell::exclusion);
+    if !summarized.is_empty() && medium == Medium::Editor {
+        let links = summarized.into_iter().map(Cell::exclusion);
         blocks.push(Block::Paragraph(
             [Cell::Faint("For other paths:".into())]
                 .into_iter()
                 .chain(links)
                 .collect(),
         ));
-    } else if !folded.is_empty() {
-        let folded = count(folded.len(), "document");
+    } else if !summarized.is_empty() {
+        let summarized = count(summarized.len(), "document");
         blocks.push(Block::faint(format!(
-            "Not listed: {folded} for other paths. Ask about one with `whichrules explain --rule TEXT`."
+            "Not listed: {summarized} for other paths. Ask about one with `whichrules explain --rule TEXT`."
         )));
     }
     blocks
@@ -251,8 +251,8 @@ fn is_near_miss(out: &Exclusion, target: &Target) -> bool {
         return true;
     };
     let is_near = |pattern: &Pattern| {
-        let stem = path::join(out.document.scope.folder(), &pattern.stem);
-        !pattern.stem.is_empty() && path::contains(&stem, &target.path)
+        let fixed_prefix = path::join(out.document.scope.folder(), &pattern.stem);
+        !pattern.stem.is_empty() && path::contains(&fixed_prefix, &target.path)
             || path::name(&pattern.text).eq_ignore_ascii_case(path::name(&target.path))
     };
     !out.document.diagnostics.is_empty() || patterns.items.iter().any(is_near)

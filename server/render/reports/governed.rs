@@ -46,9 +46,9 @@ pub fn lens_title(tally: &Tally, readers: impl Iterator<Item = &'static Tool>) -
         return format!("governs {}", count(tally.any, "file"));
     }
     groups.sort_by_key(|(files, _)| Reverse(*files));
-    let part = |(place, (files, tools)): (usize, &(usize, Vec<&Tool>))| {
+    let part = |(position, (files, tools)): (usize, &(usize, Vec<&Tool>))| {
         let files = match files {
-            _ if place == 0 => count(*files, "file"),
+            _ if position == 0 => count(*files, "file"),
             0 => "none".into(),
             _ => grouped(*files as u64),
         };

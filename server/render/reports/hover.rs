@@ -11,9 +11,10 @@ use crate::render::{catalog, personal};
 use crate::syntax::path;
 
 /// The approximate number of lines of rules and titles that fit in a popup, at about `LINE_CHARACTERS` each.
-const LINES: usize = 9;
+const POPUP_LINES: usize = 9;
 const LINE_CHARACTERS: usize = 80;
 const LINKS_IN_A_LINE: usize = 4;
+/// The most documents for which the hover says why they do not load. The rest are only linked.
 const EXPLAINED_TROUBLES: usize = 2;
 
 /// Builds the hover for an answer, or returns `None` if there is nothing to show.
@@ -22,10 +23,10 @@ const EXPLAINED_TROUBLES: usize = 2;
 pub fn chain(answer: &Answer, troubles: &[&Exclusion], skills: &[&Item]) -> Option<Page> {
     let mut page: Page = invalid_notices(answer).collect();
     page.extend(personal::blocks(&answer.effects));
-    let (explained, further) = troubles.split_at(troubles.len().min(EXPLAINED_TROUBLES));
+    let (explained, unexplained) = troubles.split_at(troubles.len().min(EXPLAINED_TROUBLES));
     page.extend(explained.iter().map(|out| trouble(out)));
-    if !further.is_empty() {
-        let links = further.iter().map(|out| Cell::exclusion(out));
+    if !unexplained.is_empty() {
+        let links = unexplained.iter().map(|out| Cell::exclusion(out));
         page.push(Block::Paragraph(
             [Cell::Alert("⚠ Nor:".into())].into_iter().chain(links).collect(),
         ));
@@ -33,14 +34,16 @@ pub fn chain(answer: &Answer, troubles: &[&Exclusion], skills: &[&Item]) -> Opti
 
     let summary = summarize(answer);
     let further_lines_of_links = summary.others.len() / LINKS_IN_A_LINE;
-    let mut room = LINES.saturating_sub(2 * page.len() + further_lines_of_links).max(3);
-    let mut folded: Vec<&Row> = Vec::new();
+    let mut room = POPUP_LINES
+        .saturating_sub(2 * page.len() + further_lines_of_links)
+        .max(3);
+    let mut link_only: Vec<&Row> = Vec::new();
     for (number, featured) in summary.featured.iter().enumerate() {
         // Reserve a title and one line for each featured document that follows.
         let reserved = 2 * (summary.featured.len() - number - 1);
         let rules = fitting_rules(featured, room.saturating_sub(1), room.saturating_sub(1 + reserved));
         if rules.is_empty() {
-            folded.extend(&featured.rows);
+            link_only.extend(&featured.rows);
             continue;
         }
         room -= 1 + rules.iter().map(|rule| lines(rule)).sum::<usize>();
@@ -50,14 +53,14 @@ pub fn chain(answer: &Answer, troubles: &[&Exclusion], skills: &[&Item]) -> Opti
             rows: rules.into_iter().map(|rule| vec![Cell::Text(rule)]).collect(),
         });
     }
-    folded.extend(&summary.others);
-    if !folded.is_empty() {
+    link_only.extend(&summary.others);
+    if !link_only.is_empty() {
         let start = if summary.featured.is_empty() {
             "Governed by"
         } else {
             "Also"
         };
-        let links = folded.iter().map(|row| short_link(row, &folded));
+        let links = link_only.iter().map(|row| short_link(row, &link_only));
         page.push(Block::Paragraph(
             [Cell::Faint(start.into())].into_iter().chain(links).collect(),
         ));
@@ -79,11 +82,11 @@ fn lines(text: &str) -> usize {
     text.chars().count().div_ceil(LINE_CHARACTERS)
 }
 
-/// Returns the leading rules that fit. The first may take `room` lines, but with any others the limit is `share`.
-fn fitting_rules(featured: &Featured, room: usize, share: usize) -> Vec<String> {
+/// Returns the leading rules that fit. One rule may take `room` lines. Several may take `shared_room` in total.
+fn fitting_rules(featured: &Featured, room: usize, shared_room: usize) -> Vec<String> {
     let mut used = 0;
     let fits = |rule: &String| {
-        let limit = if used == 0 { room } else { share };
+        let limit = if used == 0 { room } else { shared_room };
         used += lines(rule);
         used <= limit
     };
@@ -116,10 +119,12 @@ fn heading(answer: &Answer, Featured { rows, title, .. }: &Featured) -> Block {
     let mut cells: Vec<Cell> = title.iter().map(|title| Cell::Strong(shortened(title, 50))).collect();
     cells.extend(rows.iter().map(|row| Cell::entry(row.entry)));
     let agents = answer.chains.iter().map(|chain| chain.tool);
-    let getting: Vec<_> = agents
+    let receiving_tools: Vec<_> = agents
         .filter(|tool| rows.iter().any(|row| row.tools.contains(tool)))
         .collect();
-    cells.extend((getting.len() < answer.chains.len()).then(|| Cell::Faint(format!("· {}", tool_ids(&getting)))));
+    cells.extend(
+        (receiving_tools.len() < answer.chains.len()).then(|| Cell::Faint(format!("· {}", tool_ids(&receiving_tools)))),
+    );
     cells.extend(
         rows.iter()
             .all(|row| row.entry.document.path.is_personal())
@@ -132,12 +137,12 @@ fn heading(answer: &Answer, Featured { rows, title, .. }: &Featured) -> Block {
 fn short_link(row: &Row, all: &[&Row]) -> Cell {
     let Document { path, .. } = &*row.entry.document;
     let name = path::name(path);
-    let is_telling = name.starts_with(char::is_lowercase)
+    let is_distinctive = name.starts_with(char::is_lowercase)
         && !path.is_personal()
         && all
             .iter()
             .filter(|other| path::name(&other.entry.document.path) == name)
             .count()
             == 1;
-    Cell::entry(row.entry).labelled(if is_telling { name } else { path })
+    Cell::entry(row.entry).labelled(if is_distinctive { name } else { path })
 }

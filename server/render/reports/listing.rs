@@ -20,8 +20,8 @@ pub fn page(documents: &[Listed]) -> Page {
             list::state_name(listed.state.as_ref()),
             others.collect::<String>()
         );
-        let is_dead = matches!(listed.state, Some(LeftOut::NoMatch(_) | LeftOut::TreeInvalid));
-        let is_refused_or_uncertain = is_dead
+        let governs_nothing = matches!(listed.state, Some(LeftOut::NoMatch(_) | LeftOut::TreeInvalid));
+        let needs_alert = governs_nothing
             || listed.document.is_refused_or_uncertain()
             || listed.others.iter().any(|(_, reason)| reason.is_trouble());
         let kind = listed
@@ -45,7 +45,7 @@ pub fn page(documents: &[Listed]) -> Page {
                 .into(),
             ),
             Cell::Faint(size(listed.document.bytes)),
-            if is_refused_or_uncertain {
+            if needs_alert {
                 Cell::Alert(state)
             } else {
                 Cell::Text(state)

@@ -15,15 +15,19 @@ const MOST_SHOWN: usize = 8;
 
 /// Describes a regression in a clause, which refers to the file `edited` as "it".
 pub fn clause(regression: &Regression, edited: Option<&RealPath>) -> String {
-    let it = if Some(&regression.document) == edited {
+    let document_name = if Some(&regression.document) == edited {
         "it".to_owned()
     } else {
         code(&regression.document)
     };
     match &regression.kind {
-        RegressionKind::Text(change) => changed_text(change, &it),
+        RegressionKind::Text(change) => changed_text(change, &document_name),
         RegressionKind::Cut { tool, bytes } => {
-            format!("{} would read only the first {} of {it}", tool.name, size(*bytes))
+            format!(
+                "{} would read only the first {} of {document_name}",
+                tool.name,
+                size(*bytes)
+            )
         }
         RegressionKind::LoadedTwice(repeat) => format!(
             "{} would get the same text twice, from {} and {}",
@@ -31,41 +35,53 @@ pub fn clause(regression: &Regression, edited: Option<&RealPath>) -> String {
             code(&repeat.documents[0]),
             code(&repeat.documents[1])
         ),
-        RegressionKind::Ignored => format!("git ignores {it}, so no teammate would get its text"),
-        RegressionKind::ByAnotherProgram => format!("another program generates {it}, and would overwrite the edit"),
+        RegressionKind::Ignored => format!("git ignores {document_name}, so no teammate would get its text"),
+        RegressionKind::ByAnotherProgram => {
+            format!("another program generates {document_name}, and would overwrite the edit")
+        }
         RegressionKind::LeavesLeadIn(line) => format!(
-            "“{}” introduces the section, and would stay in {it}",
+            "“{}” introduces the section, and would stay in {document_name}",
             shortened(line, 60)
         ),
         RegressionKind::BreaksLink(link) => {
-            format!("the link to {} in {it} would no longer lead to its heading", code(link))
+            format!(
+                "the link to {} in {document_name} would no longer lead to its heading",
+                code(link)
+            )
         }
-        RegressionKind::StopsLoading(tool) => format!("{} would no longer load {it}", tool.name),
-        RegressionKind::LosesScope(tool) => format!("{} would load {it} for every file", tool.name),
+        RegressionKind::StopsLoading(tool) => format!("{} would no longer load {document_name}", tool.name),
+        RegressionKind::LosesScope(tool) => format!("{} would load {document_name} for every file", tool.name),
         RegressionKind::GovernsNothing { tool, files, .. } => {
-            format!("{} would load {it} for no file, down from {files}", tool.name)
+            format!(
+                "{} would load {document_name} for no file, down from {files}",
+                tool.name
+            )
         }
         RegressionKind::Unproven(tool) => {
             format!(
-                "{} would load {it} only for matching files, and there may be none",
+                "{} would load {document_name} only for matching files, and there may be none",
                 tool.name
             )
         }
         RegressionKind::NewFinding(found) => {
-            format!("{it} would get a new {} ({})", found.severity.name(), found.message)
+            format!(
+                "{document_name} would get a new {} ({})",
+                found.severity.name(),
+                found.message
+            )
         }
     }
 }
 
-fn changed_text(change: &Change, it: &str) -> String {
+fn changed_text(change: &Change, document_name: &str) -> String {
     let (tools, files) = (names(&change.tools), count(change.files.count, "file"));
     let has_new_lines = change.hunks.iter().any(|[_, new]| !new.is_empty());
     let received = shortened(&change.excerpt, 60);
     match change.kind {
-        Kind::Lost => format!("{tools} would lose {it} for {files}"),
-        Kind::Gained => format!("{tools} would start to load {it} for {files}"),
-        _ if has_new_lines => format!("{tools} would newly be told \"{received}\" by {it}"),
-        _ => format!("{tools} would no longer be told \"{received}\" by {it}"),
+        Kind::Lost => format!("{tools} would lose {document_name} for {files}"),
+        Kind::Gained => format!("{tools} would start to load {document_name} for {files}"),
+        _ if has_new_lines => format!("{tools} would newly be told \"{received}\" by {document_name}"),
+        _ => format!("{tools} would no longer be told \"{received}\" by {document_name}"),
     }
 }
 
@@ -75,7 +91,8 @@ fn names(tools: &[&Tool]) -> String {
 
 /// Describes the regressions of one weight in a `sync` or `split` plan, each with its cause and remedy.
 ///
-/// Every cost is listed, since `--force` accepts only what was listed. `unplaced` says why a tool was given no file.
+/// Each `Weight::Cost` regression is listed, since `--force` accepts only those that the user was shown.
+/// `unplaced` says why a tool was given no file.
 pub fn sentences(regressions: &[Regression], weight: Weight, unplaced: &BTreeMap<&str, Unplaced>) -> Vec<String> {
     let wanted = regressions.iter().filter(|regression| regression.weight == weight);
     let (ignored, others): (Vec<_>, Vec<_>) =
@@ -121,7 +138,7 @@ fn sentence(regression: &Regression, unplaced: &BTreeMap<&str, Unplaced>) -> Vec
 }
 
 fn text_sentences(change: &Change, weight: Weight, unplaced: &BTreeMap<&str, Unplaced>) -> Vec<String> {
-    let what = match diff::sections(&change.sections).filter(|_| !change.is_whole) {
+    let text_name = match diff::sections(&change.sections).filter(|_| !change.is_whole) {
         Some(sections) => format!("“{sections}” of {}", code(&change.document)),
         None => code(&change.document),
     };
@@ -143,16 +160,16 @@ fn text_sentences(change: &Change, weight: Weight, unplaced: &BTreeMap<&str, Unp
             " Use patterns that every tool reads alike, such as `**/*.sql`."
         };
         return vec![format!(
-            "{} would also get {what} for {files}.{remedy}",
+            "{} would also get {text_name} for {files}.{remedy}",
             subject(&change.tools)
         )];
     }
-    let (left_out, others): (Vec<&Tool>, Vec<&Tool>) =
+    let (unplaced_tools, others): (Vec<&Tool>, Vec<&Tool>) =
         change.tools.iter().partition(|tool| unplaced.contains_key(tool.id));
-    let of_left_out = |tool: &Tool| {
+    let unplaced_sentence = |tool: &Tool| {
         let why = why_unplaced(&unplaced[tool.id], tool);
         format!(
-            "{} would lose {what} for {files}: {why}.{}",
+            "{} would lose {text_name} for {files}: {why}.{}",
             subject(&[tool]),
             hook_advice(tool)
         )
@@ -165,9 +182,17 @@ fn text_sentences(change: &Change, weight: Weight, unplaced: &BTreeMap<&str, Unp
     } else {
         ""
     };
-    let of_others =
-        (!others.is_empty()).then(|| format!("{} would lose {what} for {files}{cause}.{remedy}", subject(&others)));
-    left_out.into_iter().map(of_left_out).chain(of_others).collect()
+    let other_tools_sentence = (!others.is_empty()).then(|| {
+        format!(
+            "{} would lose {text_name} for {files}{cause}.{remedy}",
+            subject(&others)
+        )
+    });
+    unplaced_tools
+        .into_iter()
+        .map(unplaced_sentence)
+        .chain(other_tools_sentence)
+        .collect()
 }
 
 /// Returns a sentence that suggests the hook, with a leading space, or an empty string if the tool has no hook.

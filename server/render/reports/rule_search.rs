@@ -24,15 +24,15 @@ pub fn page(all: &[Found], target: &Target, words: &str) -> Page {
             true => Block::text("No tool is in use at this path."),
             false => Block::List {
                 numbered: false,
-                rows: found.fates.iter().map(|(tool, fate)| line(tool, fate)).collect(),
+                rows: found.fates.iter().map(|(tool, outcome)| line(tool, outcome)).collect(),
             },
         });
     }
     page
 }
 
-fn line(tool: &Tool, fate: &LoadOutcome) -> Vec<Cell> {
-    let (verdict, why) = match fate {
+fn line(tool: &Tool, outcome: &LoadOutcome) -> Vec<Cell> {
+    let (verdict, why) = match outcome {
         LoadOutcome::Loads(entry) => {
             let verdict = match entry.loaded_bytes {
                 Some(loaded) => Cell::Alert(format!("cut after {}", size(loaded))),

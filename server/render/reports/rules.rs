@@ -9,7 +9,7 @@ pub fn page(set: &RuleSet) -> Page {
         return vec![Block::text("There are no active rules.")];
     }
     let cells = |rule: &Rule| {
-        let keeper = match &rule.mode {
+        let enforced_by = match &rule.mode {
             Mode::Dispatched(commands) => Cell::Text(format!("a tool: {}", shortened(&commands.join(", "), 32))),
             Mode::Gated(tests) => Cell::Text(format!("a test: {}", shortened(&tests.join(", "), 32))),
             Mode::Reviewed => Cell::Text("a reviewer".into()),
@@ -19,7 +19,7 @@ pub fn page(set: &RuleSet) -> Page {
         vec![
             Cell::Text(rule.identity.clone()),
             Cell::Text(rule.class.clone()),
-            keeper,
+            enforced_by,
             Cell::Faint(shortened(&rule.title, 60)),
         ]
     };

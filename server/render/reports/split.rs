@@ -17,12 +17,13 @@ pub fn regressions(split: &Split, weight: Weight) -> Vec<String> {
             tool.name
         )
     };
-    let left = split
+    let future_losses = split
         .left_at_next_sync
         .iter()
         .filter(|_| weight == Weight::Cost)
         .map(at_next_sync);
-    left.chain(regression::sentences(&split.regressions, weight, &split.unplaced))
+    future_losses
+        .chain(regression::sentences(&split.regressions, weight, &split.unplaced))
         .collect()
 }
 
@@ -37,7 +38,7 @@ pub fn result(split: &Split) -> Vec<String> {
         .iter()
         .map(|(bytes, tools)| format!("{} {bytes} bytes", tool_ids(tools)))
         .collect();
-    let followers = (!split.followers.is_empty()).then(|| {
+    let reach_sentence = (!split.followers.is_empty()).then(|| {
         format!(
             "The section reaches the {} of its scope for {}.",
             count(split.files, "file"),
@@ -45,7 +46,7 @@ pub fn result(split: &Split) -> Vec<String> {
         )
     });
     let saved = (!saved.is_empty()).then(|| format!("Saved at the start: {}.", saved.join("; ")));
-    followers.into_iter().chain(saved).collect()
+    reach_sentence.into_iter().chain(saved).collect()
 }
 
 /// Returns a clause that says why `document` cannot be split.

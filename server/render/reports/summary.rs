@@ -100,8 +100,8 @@ fn size_with_tokens(bytes: u64) -> String {
 }
 
 /// Groups the tools that load a row's document by when and why they load it.
-fn ways(answer: &Answer, row: &Row) -> Vec<((String, String), Vec<&'static Tool>)> {
-    let way = |chain: &Chain| {
+fn tools_by_time_and_reason(answer: &Answer, row: &Row) -> Vec<((String, String), Vec<&'static Tool>)> {
+    let time_and_reason = |chain: &Chain| {
         let (number, entry) = answer
             .given(chain)
             .enumerate()
@@ -109,7 +109,7 @@ fn ways(answer: &Answer, row: &Row) -> Vec<((String, String), Vec<&'static Tool>
         let reason = reasons::included(entry) + personal::mark(&entry.document);
         Some(((load_time_label(chain, number, entry), reason), chain.tool))
     };
-    group_by_value(answer.chains.iter().filter_map(way))
+    group_by_value(answer.chains.iter().filter_map(time_and_reason))
 }
 
 /// Says when an agent receives an entry. `number` is the entry's index in `Answer::given`, where hook entries are last.
@@ -126,11 +126,11 @@ pub fn group_by_value<Value: PartialEq, Holder: PartialEq>(
     values: impl Iterator<Item = (Value, Holder)>,
 ) -> Vec<(Value, Vec<Holder>)> {
     let mut groups: Vec<(Value, Vec<Holder>)> = Vec::new();
-    for (value, tool) in values {
+    for (value, holder) in values {
         match groups.iter_mut().find(|(known, _)| *known == value) {
-            Some((_, tools)) if tools.contains(&tool) => {}
-            Some((_, tools)) => tools.push(tool),
-            None => groups.push((value, vec![tool])),
+            Some((_, holders)) if holders.contains(&holder) => {}
+            Some((_, holders)) => holders.push(holder),
+            None => groups.push((value, vec![holder])),
         }
     }
     groups
@@ -138,12 +138,12 @@ pub fn group_by_value<Value: PartialEq, Holder: PartialEq>(
 
 /// Returns the document count followed by any alerts, or nothing if there is nothing to report.
 ///
-/// `troubles` are the exclusions that concern the path.
+/// `troubles` are the documents that were meant for the path but do not load.
 fn count_and_alerts(
     answer: &Answer,
     troubles: &[&Exclusion],
-    counted: impl Fn(usize) -> String,
-    sign: &str,
+    format_count: impl Fn(usize) -> String,
+    alert_prefix: &str,
 ) -> Vec<String> {
     let invalid: Vec<_> = answer
         .invalid()
@@ -161,9 +161,9 @@ fn count_and_alerts(
         .into_iter()
         .chain(trouble_counts(troubles))
         .chain((lost > 0).then(|| format!("{lost} off for you")))
-        .map(|alert| format!("{sign}{alert}"));
+        .map(|alert| format!("{alert_prefix}{alert}"));
     is_counted
-        .then(|| counted(documents))
+        .then(|| format_count(documents))
         .into_iter()
         .chain(alerts)
         .collect()
@@ -172,13 +172,13 @@ fn count_and_alerts(
 /// Returns the title of a file's code lens, or `None` if there is nothing to report.
 pub fn lens_title(answer: &Answer, troubles: &[&Exclusion], agent: Option<&Tool>) -> Option<String> {
     let for_agent = agent.map(|agent| format!(" for {}", agent.name)).unwrap_or_default();
-    let own = answer
+    let personal_count = answer
         .rows()
         .iter()
         .filter(|row| row.entry.document.path.is_personal())
         .count();
-    let for_agent = if own > 0 {
-        format!("{for_agent} ({own} yours)")
+    let for_agent = if personal_count > 0 {
+        format!("{for_agent} ({personal_count} yours)")
     } else {
         for_agent
     };
@@ -220,7 +220,7 @@ pub fn resolution(answer: &Answer, typed: &str) -> Page {
     let rows = answer.all_rows();
     let mut lines = Vec::new();
     for row in &rows {
-        for ((load_time_label, reason), tools) in ways(answer, row) {
+        for ((load_time_label, reason), tools) in tools_by_time_and_reason(answer, row) {
             lines.push(vec![
                 Cell::entry(row.entry),
                 Cell::Text(load_time_label),

@@ -56,7 +56,7 @@ pub fn page(sync: &SyncPlan, source: &Tool) -> Page {
     let mut page: Page = sync
         .reports
         .iter()
-        .flat_map(|report| of_target(report, source))
+        .flat_map(|report| target_blocks(report, source))
         .collect();
     let sentence = |text: String| vec![Cell::Text(text)];
     let kept = |file: &RealPath| {
@@ -80,21 +80,24 @@ pub fn page(sync: &SyncPlan, source: &Tool) -> Page {
 
 /// Returns one line that says whether a target tool loads the same rules as the source tool after the plan.
 pub fn verdict(report: &Report, source: &Tool) -> String {
-    let (ours, theirs, files) = (report.tool.id, source.id, count(report.files, "file"));
+    let (target_id, source_id, files) = (report.tool.id, source.id, count(report.files, "file"));
     match (
         report.differing_files,
         report.missed_skills.len() + report.differing_skills.len(),
     ) {
-        (0, 0) => format!("{ours} = {theirs} on all {files}"),
-        (0, skills) => format!("{ours} = {theirs} on all {files}, but for {}", count(skills, "skill")),
-        (some, _) => format!(
-            "{ours} still differs from {theirs} on {} of {files}",
-            grouped(some as u64)
+        (0, 0) => format!("{target_id} = {source_id} on all {files}"),
+        (0, skills) => format!(
+            "{target_id} = {source_id} on all {files}, but for {}",
+            count(skills, "skill")
+        ),
+        (differing_files, _) => format!(
+            "{target_id} still differs from {source_id} on {} of {files}",
+            grouped(differing_files as u64)
         ),
     }
 }
 
-fn of_target(report: &Report, source: &Tool) -> Page {
+fn target_blocks(report: &Report, source: &Tool) -> Page {
     let (tool, mut page) = (report.tool, vec![Block::Heading(verdict(report, source))]);
     let row = |verb: &str, gap: &Gap, why: String| {
         let files = count(gap.files.count, "file");
@@ -148,13 +151,13 @@ fn of_target(report: &Report, source: &Tool) -> Page {
             .chain(report.differing_skills.iter().map(differing))
             .collect(),
     ));
-    for unproven in [source, tool]
+    for untested in [source, tool]
         .into_iter()
         .filter(|tool| tool.evidence > Evidence::Source)
     {
         page.push(Block::faint(format!(
             "{} was not tested itself: it is modelled on {}.",
-            unproven.name, unproven.models
+            untested.name, untested.models
         )));
     }
     let future = |file: &FutureFile| {
@@ -174,6 +177,7 @@ fn of_target(report: &Report, source: &Tool) -> Page {
     page
 }
 
+/// Whether the tool can limit a rule to a part of the project.
 fn can_scope(tool: &Tool) -> bool {
     tools::by_id(tool.id).is_some_and(|loader| loader.narrowest_extent() > Extent::Everywhere)
 }

@@ -17,8 +17,8 @@ pub fn deps(task: &Task) -> Vec<&str> {
 pub fn page(workflow: &Workflow) -> Page {
     let mut rows = Vec::new();
     for (number, stage) in workflow.stages.iter().enumerate() {
-        for (place, task) in stage.iter().map(|task| &workflow.tasks[*task]).enumerate() {
-            let stage = if place == 0 {
+        for (position, task) in stage.iter().map(|task| &workflow.tasks[*task]).enumerate() {
+            let stage = if position == 0 {
                 (number + 1).to_string()
             } else {
                 String::new()

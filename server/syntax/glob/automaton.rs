@@ -24,7 +24,8 @@ pub struct Automaton {
 }
 
 thread_local! {
-    /// The compiled automata by regular expression, shared since many globs differ only in their literal ends.
+    /// The compiled automata, by regular expression. Globs that differ only in their literal prefix and suffix share
+    /// one.
     static COMPILED: RefCell<HashMap<String, Weak<Automaton>>> = RefCell::default();
 }
 

@@ -9,7 +9,7 @@ pub fn expand_braces(pattern: &str, limit: usize) -> Option<Vec<String>> {
 
 /// Expands braces like [`expand_braces`], but leaves a group without a comma, such as `{a}`, as it is.
 pub fn expand_choices(pattern: &str, limit: usize) -> Option<Vec<String>> {
-    expand(pattern, limit, first_choice)
+    expand(pattern, limit, first_group_with_comma)
 }
 
 fn expand(pattern: &str, limit: usize, next_group: fn(&str) -> Option<Span>) -> Option<Vec<String>> {
@@ -53,14 +53,14 @@ pub fn split_commas(text: &str) -> Vec<Span> {
 
 /// Removes the spaces around the alternatives in braces.
 pub fn tighten_braces(pattern: &str) -> String {
-    let tight = |piece: &str| match piece.strip_suffix('}').and_then(|open| open.split_once('{')) {
+    let without_spaces = |piece: &str| match piece.strip_suffix('}').and_then(|open| open.split_once('{')) {
         Some((before, group)) => {
             let choices: Vec<&str> = group.split(',').map(str::trim).collect();
             format!("{before}{{{}}}", choices.join(","))
         }
         None => piece.to_owned(),
     };
-    pattern.split_inclusive('}').map(tight).collect()
+    pattern.split_inclusive('}').map(without_spaces).collect()
 }
 
 /// Returns the span inside the first pair of braces.
@@ -75,7 +75,7 @@ fn first_group(pattern: &str) -> Option<Span> {
 }
 
 /// Returns the span inside the first pair of braces that has a comma of its own.
-fn first_choice(pattern: &str) -> Option<Span> {
+fn first_group_with_comma(pattern: &str) -> Option<Span> {
     let (mut open, mut choices) = (Vec::new(), Vec::new());
     for (at, byte) in pattern.bytes().enumerate() {
         match byte {

@@ -32,16 +32,16 @@ pub fn expand_flat(pattern: &str, limit: usize) -> Option<Vec<String>> {
             return None;
         }
         let joined = |start: &String| -> Vec<String> {
-            let with = |choice: &&str| [start, before, choice.split('{').next().unwrap_or_default()].concat();
-            choices.iter().map(with).collect()
+            let with_choice = |choice: &&str| [start, before, choice.split('{').next().unwrap_or_default()].concat();
+            choices.iter().map(with_choice).collect()
         };
         expanded = expanded.iter().flat_map(joined).collect();
     }
-    Some(expanded.into_iter().filter_map(without_odd_brackets).collect())
+    Some(expanded.into_iter().filter_map(without_unmatched_brackets).collect())
 }
 
 /// Cuts the pattern at an unclosed `[`. Returns `None` for an unmatched `]`, which makes it match nothing.
-fn without_odd_brackets(mut pattern: String) -> Option<String> {
+fn without_unmatched_brackets(mut pattern: String) -> Option<String> {
     let mut opened = None;
     for (at, byte) in pattern.bytes().enumerate() {
         match (byte, opened) {

@@ -1,4 +1,4 @@
-//! Matches many documents' patterns at once, at a cost of files plus patterns instead of their product.
+//! Matches many documents' patterns at once, in time proportional to files plus patterns, not files times patterns.
 //!
 //! Each glob is indexed by one of its literal parts, the one that the fewest others share. A path is searched for
 //! all those parts in one pass, and only the patterns indexed by a part that it contains are tried.
@@ -42,40 +42,43 @@ pub struct FolderMatcher<'a> {
 struct PatternCandidate {
     member: usize,
     /// The pattern that selects the whole folder, if one does.
-    for_all: Option<usize>,
+    whole_folder_pattern: Option<usize>,
 }
 
 impl PatternIndex {
     pub fn new(members: Vec<(String, Rc<Patterns>)>) -> Self {
         let mut index = Self::default();
-        let mut choices = Vec::new();
+        let mut keys_per_glob = Vec::new();
         for (member, (base, patterns)) in members.iter().enumerate() {
             for pattern in patterns.selecting() {
                 if pattern.effect == Effect::SelectsTheRest {
                     index.unindexed.push(member);
                 } else {
-                    choices.extend(pattern.globs.iter().map(|glob| (member, possible_keys(base, glob))));
+                    keys_per_glob.extend(pattern.globs.iter().map(|glob| (member, possible_keys(base, glob))));
                 }
             }
         }
-        let mut sharers = FxHashMap::<&str, usize>::default();
-        for key in choices.iter().flat_map(|(_, keys)| keys) {
-            *sharers.entry(&key.text).or_default() += 1;
+        let mut globs_per_key = FxHashMap::<&str, usize>::default();
+        for key in keys_per_glob.iter().flat_map(|(_, keys)| keys) {
+            *globs_per_key.entry(&key.text).or_default() += 1;
         }
-        let mut filed = FxHashMap::<&str, Vec<usize>>::default();
-        for (member, keys) in &choices {
-            match keys
-                .iter()
-                .min_by_key(|key| (sharers[key.text.as_str()], key.may_be_in_name, Reverse(key.text.len())))
-            {
+        let mut members_of_key = FxHashMap::<&str, Vec<usize>>::default();
+        for (member, keys) in &keys_per_glob {
+            match keys.iter().min_by_key(|key| {
+                (
+                    globs_per_key[key.text.as_str()],
+                    key.may_be_in_name,
+                    Reverse(key.text.len()),
+                )
+            }) {
                 Some(key) => {
-                    filed.entry(&key.text).or_default().push(*member);
+                    members_of_key.entry(&key.text).or_default().push(*member);
                     index.has_name_keys |= key.may_be_in_name;
                 }
                 None => index.unindexed.push(*member),
             }
         }
-        let (keys, members_by_key): (Vec<&str>, Vec<Vec<usize>>) = filed.into_iter().unzip();
+        let (keys, members_by_key): (Vec<&str>, Vec<Vec<usize>>) = members_of_key.into_iter().unzip();
         if !keys.is_empty() {
             let mut builder = AhoCorasick::builder();
             builder.kind(Some(AhoCorasickKind::ContiguousNFA)).prefilter(false);
@@ -103,7 +106,7 @@ impl PatternIndex {
     /// Returns a matcher for the files directly in `folder`.
     pub fn in_folder(&self, folder: &str) -> FolderMatcher<'_> {
         let mut members = self.unindexed.clone();
-        self.add_filed_under(folder, &mut members);
+        self.add_members_with_key_in(folder, &mut members);
         members.sort_unstable();
         members.dedup();
         FolderMatcher {
@@ -120,25 +123,32 @@ impl PatternIndex {
         let (base, patterns) = &self.members[member];
         Some(PatternCandidate {
             member,
-            for_all: patterns.find_for_folder(path::relative(base, folder)?),
+            whole_folder_pattern: patterns.find_for_folder(path::relative(base, folder)?),
         })
     }
 
-    fn try_on(&self, &PatternCandidate { member, for_all }: &PatternCandidate, file: &str) -> Option<Match> {
+    fn try_on(
+        &self,
+        &PatternCandidate {
+            member,
+            whole_folder_pattern,
+        }: &PatternCandidate,
+        file: &str,
+    ) -> Option<Match> {
         let (base, patterns) = &self.members[member];
-        let pattern = for_all.or_else(|| patterns.find_by_own_path(path::relative(base, file)?))?;
+        let pattern = whole_folder_pattern.or_else(|| patterns.find_by_own_path(path::relative(base, file)?))?;
         Some(Match { member, pattern })
     }
 
-    fn add_filed_under(&self, segments: &str, members: &mut Vec<usize>) {
+    fn add_members_with_key_in(&self, segments: &str, members: &mut Vec<usize>) {
         let Some(keys) = &self.keys else { return };
-        let mut framed = ["/", segments, "/"].concat();
-        if framed.is_ascii() {
-            framed.make_ascii_lowercase();
+        let mut with_slashes = ["/", segments, "/"].concat();
+        if with_slashes.is_ascii() {
+            with_slashes.make_ascii_lowercase();
         } else {
-            framed = framed.to_lowercase();
+            with_slashes = with_slashes.to_lowercase();
         }
-        for found in keys.find_overlapping_iter(&framed) {
+        for found in keys.find_overlapping_iter(&with_slashes) {
             members.extend(&self.members_by_key[found.pattern().as_usize()]);
         }
     }
@@ -167,7 +177,7 @@ impl FolderMatcher<'_> {
             return;
         }
         let mut by_name = Vec::new();
-        self.index.add_filed_under(path::name(file), &mut by_name);
+        self.index.add_members_with_key_in(path::name(file), &mut by_name);
         by_name.sort_unstable();
         by_name.dedup();
         let is_new = |member: &usize| {
@@ -200,20 +210,20 @@ fn possible_keys(base: &str, glob: &Glob) -> Vec<IndexKey> {
     let mut keys = Vec::new();
     for (number, run) in runs.iter().enumerate() {
         // The last run ends with a `/` that the path does not have.
-        let own = if number + 1 == runs.len() {
+        let run_in_path = if number + 1 == runs.len() {
             run.strip_suffix('/').unwrap_or(run)
         } else {
             run
         };
-        let (folders, rest) = own
+        let (folders, rest) = run_in_path
             .rfind('/')
             .map_or(("", run.as_str()), |at| (&run[..=at], &run[at..]));
         for (piece, may_be_in_name) in [(folders, false), (rest, true)] {
             // Non-ASCII characters change case in ways that depend on their neighbours.
-            let plain = piece
+            let ascii_parts = piece
                 .split(|character: char| !character.is_ascii())
                 .filter(|text| !text.trim_matches('/').is_empty());
-            keys.extend(plain.map(|text| IndexKey {
+            keys.extend(ascii_parts.map(|text| IndexKey {
                 text: text.to_ascii_lowercase(),
                 may_be_in_name,
             }));

@@ -21,7 +21,7 @@ pub struct Glob {
     middle: Vec<Token>,
     suffix: String,
     /// The longest literal run inside `middle`.
-    needle: String,
+    longest_middle_literal: String,
     /// The fewest characters that `middle` can match.
     shortest_middle: usize,
     ignore_case: bool,
@@ -47,7 +47,7 @@ impl Glob {
 
     /// Creates a glob that matches exactly `path`, with no character treated as a wildcard.
     pub(super) fn exactly(path: &str, ignore_case: bool) -> Self {
-        let path = &*as_listed(path);
+        let path = &*composed_on_macos(path);
         Self {
             written_prefix: path.to_owned(),
             prefix: if ignore_case {
@@ -69,7 +69,7 @@ impl Glob {
     }
 
     pub fn new(pattern: &str, dialect: Dialect) -> Self {
-        let (pattern, ignore_case) = (&*as_listed(pattern), dialect.ignore_case);
+        let (pattern, ignore_case) = (&*composed_on_macos(pattern), dialect.ignore_case);
         let written = tokenize(pattern, dialect);
         if !ignore_case || !may_have_capitals(pattern) {
             return Self {
@@ -104,17 +104,17 @@ impl Glob {
         let start = tokens.iter().position(is_wild).unwrap_or(tokens.len());
         let end = tokens.iter().rposition(is_wild).map_or(start, |last| last + 1);
         let middle = &tokens[start..end];
-        let takes_one = |token: &&Token| matches!(token, Token::Literal(_) | Token::One { .. });
+        let matches_one_character = |token: &&Token| matches!(token, Token::Literal(_) | Token::One { .. });
         Self {
             written_prefix: literal_run(&tokens),
             written: None,
             prefix: literal_run(&tokens),
-            needle: middle
+            longest_middle_literal: middle
                 .split(is_wild)
                 .max_by_key(|run| run.len())
                 .map(literal_run)
                 .unwrap_or_default(),
-            shortest_middle: middle.iter().filter(takes_one).count(),
+            shortest_middle: middle.iter().filter(matches_one_character).count(),
             middle: middle.to_vec(),
             suffix: literal_run(&tokens[end..]),
             ignore_case: false,
@@ -141,7 +141,7 @@ impl Glob {
                 run.push(*character);
                 continue;
             }
-            // What follows whole folders starts a segment.
+            // The text after `**/` starts a segment, so a `/` always comes before it.
             let next = if *token == Token::Folders { "/" } else { "" };
             runs.push(std::mem::replace(&mut run, next.to_owned()));
         }
@@ -150,7 +150,7 @@ impl Glob {
     }
 
     pub fn matches(&self, path: &str) -> bool {
-        let path = self.fold(path);
+        let path = self.lowercase_if_needed(path);
         let rest = path
             .strip_prefix(&self.prefix)
             .and_then(|rest| rest.strip_suffix(&self.suffix));
@@ -160,7 +160,7 @@ impl Glob {
             [Token::Star] => !rest.contains('/'),
             [Token::Anything] => true,
             [Token::Folders] => rest.is_empty() || rest.ends_with('/'),
-            _ if rest.len() < self.shortest_middle || !rest.contains(&self.needle) => false,
+            _ if rest.len() < self.shortest_middle || !rest.contains(&self.longest_middle_literal) => false,
             _ => {
                 let compiled = self.compiled.get_or_init(|| Automaton::shared(&self.middle));
                 compiled.as_ref().is_some_and(|automaton| automaton.matches(rest))
@@ -168,7 +168,7 @@ impl Glob {
         }
     }
 
-    fn fold<'a>(&self, text: &'a str) -> Cow<'a, str> {
+    fn lowercase_if_needed<'a>(&self, text: &'a str) -> Cow<'a, str> {
         let changes = self.ignore_case && may_have_capitals(text);
         if changes {
             text.to_lowercase().into()
@@ -187,7 +187,7 @@ impl PartialEq for Glob {
 }
 
 /// Composes the pattern's accents on macOS, where file names are listed composed however they are stored.
-fn as_listed(pattern: &str) -> Cow<'_, str> {
+fn composed_on_macos(pattern: &str) -> Cow<'_, str> {
     match cfg!(target_os = "macos") {
         true => crate::syntax::path::composed(pattern),
         false => pattern.into(),

@@ -124,8 +124,8 @@ impl Shape {
                 Token::Literal(character) => character.to_string(),
                 Token::One { ranges, negated, .. } => {
                     let is_in = |character: &char| ranges.iter().any(|range| range.contains(character));
-                    let others = "qz7".chars().find(|character| !is_in(character)).filter(|_| *negated);
-                    others
+                    let outside_class = "qz7".chars().find(|character| !is_in(character)).filter(|_| *negated);
+                    outside_class
                         .or(ranges.first().map(|range| *range.start()))
                         .unwrap_or('q')
                         .to_string()
@@ -179,6 +179,7 @@ impl Shape {
     }
 }
 
+/// Returns the literal tokens of `folder` and its trailing `/`, or none for the root.
 fn start(folder: &str) -> Vec<Token> {
     folder
         .chars()
@@ -189,7 +190,7 @@ fn start(folder: &str) -> Vec<Token> {
 
 /// Converts a pattern to shapes.
 ///
-/// In some dialects a name matches both a file and a folder. Only the readings that the author can have meant are kept.
+/// In some dialects a name matches both a file and a folder. A shape is kept for each that the author can have meant.
 fn of_pattern(pattern: &Pattern, base: &str, like_gitignore: bool, is_folder: &dyn Fn(&Shape) -> bool) -> Vec<Shape> {
     if pattern.effect == Effect::SelectsTheRest {
         return vec![Shape::below("")];
@@ -199,7 +200,7 @@ fn of_pattern(pattern: &Pattern, base: &str, like_gitignore: bool, is_folder: &d
         .iter()
         .flat_map(|glob| normalized([start(base), glob.tokens()].concat()))
         .collect();
-    // A pathspec also matches a file with literal wildcard characters in its name. Drop that reading.
+    // A pathspec also matches a file with literal wildcard characters in its name. Drop the shape for that file.
     shapes.retain(|shape| {
         !shape
             .tokens
@@ -207,47 +208,48 @@ fn of_pattern(pattern: &Pattern, base: &str, like_gitignore: bool, is_folder: &d
             .any(|token| matches!(token, Token::Literal('*' | '?')))
     });
     let is_written_as_folder = pattern.text.ends_with("/**") || pattern.text.ends_with('/');
-    let mut meant = Vec::new();
+    let mut intended_shapes = Vec::new();
     for shape in &shapes {
-        let is_either =
+        let may_be_file_or_folder =
             like_gitignore && shape.last_segment() != [Token::Anything] || shapes.contains(&shape.contents());
         if shape.folders().is_some_and(|folders| shapes.contains(&folders)) {
             continue;
-        } else if !is_either {
-            meant.push(shape.clone());
+        } else if !may_be_file_or_folder {
+            intended_shapes.push(shape.clone());
         } else if is_written_as_folder || shape.literal().is_some() && is_folder(shape) {
-            meant.push(shape.contents());
+            intended_shapes.push(shape.contents());
         } else if shape.last_segment() == [Token::Star] {
-            meant.push(Shape::new(
+            intended_shapes.push(Shape::new(
                 [&shape.tokens[..shape.tokens.len() - 1], &[Token::Anything]].concat(),
             ));
         } else {
-            meant.push(shape.clone());
-            meant.extend((!shape.looks_like_file() || is_folder(shape)).then(|| shape.contents()));
+            intended_shapes.push(shape.clone());
+            intended_shapes.extend((!shape.looks_like_file() || is_folder(shape)).then(|| shape.contents()));
         }
     }
-    meant
+    intended_shapes
 }
 
+/// Converts tokens to shapes in which [`Token::Anything`] occurs only as a whole last segment.
 fn normalized(tokens: Vec<Token>) -> Vec<Shape> {
     let (mut finished, mut pending) = (Vec::new(), vec![tokens]);
     while let Some(tokens) = pending.pop() {
         let starts_segment = |at: usize| at == 0 || matches!(tokens[at - 1], Token::Literal('/') | Token::Folders);
-        let is_irregular =
+        let is_misplaced_anything =
             |at: &usize| tokens[*at] == Token::Anything && !(starts_segment(*at) && at + 1 == tokens.len());
-        let Some(at) = (0..tokens.len()).find(is_irregular) else {
+        let Some(at) = (0..tokens.len()).find(is_misplaced_anything) else {
             finished.push(Shape::new(tokens));
             continue;
         };
-        let with = |middle: &[Token]| [&tokens[..at], middle, &tokens[at + 1..]].concat();
+        let replaced_with = |middle: &[Token]| [&tokens[..at], middle, &tokens[at + 1..]].concat();
         if starts_segment(at) {
-            pending.push(with(&[Token::Folders, Token::Star]));
+            pending.push(replaced_with(&[Token::Folders, Token::Star]));
             continue;
         }
         if finished.len() + pending.len() < MOST_ALTERNATIVES {
-            pending.push(with(&[Token::Star, SLASH, Token::Anything]));
+            pending.push(replaced_with(&[Token::Star, SLASH, Token::Anything]));
         }
-        pending.push(with(&[Token::Star]));
+        pending.push(replaced_with(&[Token::Star]));
     }
     finished
 }

@@ -6,13 +6,13 @@
 use super::stamp;
 use crate::syntax::{Span, lines};
 
-const MARK: &str = "<!-- whichrules-sync ";
+const MARKER_PREFIX: &str = "<!-- whichrules-sync ";
 const DOCUMENT_START: &str = "# From ";
 const DOCUMENT_END: &str = " <!-- whichrules-sync document -->";
 const CONTEXT_END: &str = " <!-- whichrules-sync context -->";
-const IMPORT: &str = "<!-- whichrules-sync import ";
-const END: &str = "<!-- whichrules-sync end";
-const CLOSING: &str = " -->";
+const IMPORT_START: &str = "<!-- whichrules-sync import ";
+const IMPORT_END: &str = "<!-- whichrules-sync end";
+const COMMENT_END: &str = " -->";
 
 /// The text of one document inside a file.
 #[derive(Default)]
@@ -28,7 +28,8 @@ pub fn document_start(source: &str) -> String {
     format!("{DOCUMENT_START}{}{DOCUMENT_END}\n", stamp::encode(source))
 }
 
-/// Returns the line that tells a standalone copy's reader under which headings and sentence it is imported.
+/// Returns the line that names the headings and the sentence above an import, for a copy of the imported document that
+/// is written to a file of its own.
 pub fn import_context(context: &[&str]) -> String {
     format!("Imported under: {}{CONTEXT_END}\n", context.join(" > "))
 }
@@ -41,21 +42,21 @@ pub fn expanded_import(source: &str, text: &str, headings: &[&str]) -> String {
     };
     let headings: String = headings.iter().map(|line| format!("{line}\n")).collect();
     let source = stamp::encode(source);
-    format!("{IMPORT}{source}{CLOSING}\n{text}{END}{repeat}{CLOSING}\n{headings}")
+    format!("{IMPORT_START}{source}{COMMENT_END}\n{text}{IMPORT_END}{repeat}{COMMENT_END}\n{headings}")
 }
 
 /// Whether an expanded import follows the line that holds `offset`.
 pub fn is_expanded(text: &str, offset: usize) -> bool {
     text[lines::line_at(text, offset).end..]
         .trim_start()
-        .starts_with(IMPORT)
+        .starts_with(IMPORT_START)
 }
 
 /// The text with the paths in its boundaries changed by `new_path`.
 pub fn renamed(text: &str, new_path: &dyn Fn(&str) -> String) -> String {
     let line = |line: lines::Line| {
         let (written, ending) = (&text[line.span.clone()], &text[line.span.end..line.next]);
-        let renamed = [(DOCUMENT_START, DOCUMENT_END), (IMPORT, CLOSING)]
+        let renamed = [(DOCUMENT_START, DOCUMENT_END), (IMPORT_START, COMMENT_END)]
             .into_iter()
             .find_map(|(start, end)| {
                 let path = new_path(&path_between(written, start, end)?);
@@ -69,7 +70,7 @@ pub fn renamed(text: &str, new_path: &dyn Fn(&str) -> String) -> String {
 /// Divides `text[within]` into its documents. The stamp and the boundaries belong to none.
 pub fn parts(text: &str, within: Span) -> Vec<Part> {
     let mut parts = vec![Part::default()];
-    if !text[within.clone()].contains(MARK) {
+    if !text[within.clone()].contains(MARKER_PREFIX) {
         parts[0].ranges.push(within);
         return parts;
     }
@@ -77,12 +78,12 @@ pub fn parts(text: &str, within: Span) -> Vec<Part> {
     if let Some([source]) = stamp.as_ref().map(|found| &found.stamp.sources[..]) {
         parts[0].source = Some(source.clone());
     }
-    let (mut current, mut importers, mut to_repeat) = (0, Vec::new(), 0);
+    let (mut current, mut importers, mut repeats_left) = (0, Vec::new(), 0);
     let mut seen = rustc_hash::FxHashSet::default();
     for line in lines::lines(text, within) {
         let written = text[line.span.clone()].trim_end();
-        let is_repeat = to_repeat > 0 && seen.contains(&(current, written));
-        to_repeat = if is_repeat { to_repeat - 1 } else { 0 };
+        let is_repeat = repeats_left > 0 && seen.contains(&(current, written));
+        repeats_left = if is_repeat { repeats_left - 1 } else { 0 };
         if is_repeat
             || written.ends_with(CONTEXT_END)
             || stamp.as_ref().is_some_and(|found| found.line.end == line.span.end)
@@ -90,7 +91,7 @@ pub fn parts(text: &str, within: Span) -> Vec<Part> {
             continue;
         }
         let joined = path_between(written, DOCUMENT_START, DOCUMENT_END);
-        let imported = path_between(written, IMPORT, CLOSING);
+        let imported = path_between(written, IMPORT_START, COMMENT_END);
         if joined.is_some() || imported.is_some() {
             importers.extend(imported.is_some().then_some(current));
             current = parts.len();
@@ -101,7 +102,7 @@ pub fn parts(text: &str, within: Span) -> Vec<Part> {
         } else if let Some(count) = repeat_count(written)
             && let Some(importer) = importers.pop()
         {
-            (current, to_repeat) = (importer, count);
+            (current, repeats_left) = (importer, count);
         } else {
             seen.insert((current, written));
             match parts[current].ranges.last_mut() {
@@ -120,7 +121,7 @@ fn path_between(line: &str, start: &str, end: &str) -> Option<String> {
 
 /// Returns how many repeated lines follow `line`, or `None` if it does not end an import.
 fn repeat_count(line: &str) -> Option<usize> {
-    match line.strip_prefix(END)?.strip_suffix(CLOSING)? {
+    match line.strip_prefix(IMPORT_END)?.strip_suffix(COMMENT_END)? {
         "" => Some(0),
         rest => rest.strip_prefix(" repeat=")?.parse().ok(),
     }

@@ -8,25 +8,25 @@ use crate::syntax::path;
 ///
 /// These are the file's own folder, the parent of the dot folder that contains the file, and the root.
 pub fn bases_of(file: &str) -> [String; 3] {
-    let owner = path::lineage(path::parent(file))
+    let dot_folder_parent = path::lineage(path::parent(file))
         .find(|folder| path::name(folder).starts_with('.'))
         .map_or("", path::parent);
-    [path::parent(file), owner, ""].map(String::from)
+    [path::parent(file), dot_folder_parent, ""].map(String::from)
 }
 
-/// Returns `link` with its path replaced by `way`, keeping its prefix, fragment and style of escaping.
-pub fn link_to(link: &str, way: &str) -> String {
+/// Returns `link` with its path replaced by `new_path`, keeping its prefix, fragment and style of escaping.
+pub fn link_to(link: &str, new_path: &str) -> String {
     let rest = &link[link.find(['#', '?']).unwrap_or(link.len())..];
-    let mut way = way.replace('%', "%25").replace('#', "%23").replace('?', "%3F");
+    let mut new_path = new_path.replace('%', "%25").replace('#', "%23").replace('?', "%3F");
     if !link.contains(' ') {
-        way = way.replace(' ', "%20");
+        new_path = new_path.replace(' ', "%20");
     }
-    if way.matches('(').count() != way.matches(')').count() {
-        way = way.replace('(', "%28").replace(')', "%29");
+    if new_path.matches('(').count() != new_path.matches(')').count() {
+        new_path = new_path.replace('(', "%28").replace(')', "%29");
     }
     match link.starts_with("mdc:") {
-        true => format!("mdc:{}{rest}", way.trim_start_matches('/')),
-        false => format!("{way}{rest}"),
+        true => format!("mdc:{}{rest}", new_path.trim_start_matches('/')),
+        false => format!("{new_path}{rest}"),
     }
 }
 

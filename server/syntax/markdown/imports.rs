@@ -15,8 +15,8 @@ pub struct Mention {
     pub span: Span,
 }
 
-/// Returns the import's line if it means nothing to a reader. `@acme/ui` does mean something, as does `- @package.json`
-/// in a list of files to leave alone.
+/// Returns the import's line if the line serves only to import a file. Returns `None` if it also reads as prose, as the
+/// package name `@acme/ui` does, or `- @package.json` in a list of files to leave alone.
 pub fn line_without_words(text: &str, import: &Span) -> Option<Span> {
     let line = own_line(text, import)?;
     let Some(written) = text[import.clone()]
@@ -41,12 +41,13 @@ pub fn own_line(text: &str, import: &Span) -> Option<Span> {
     // Search outwards from the import, since one long line may hold thousands of them.
     let before = text[..import.start].trim_end_matches(['-', '*', ' ', '\t', lines::BOM]);
     let after = text[import.end..].trim_start_matches([' ', '\t']);
-    let is_edge = |character: Option<char>| matches!(character, None | Some('\n' | '\r'));
-    (is_edge(before.chars().next_back()) && is_edge(after.chars().next())).then(|| lines::line_at(text, import.start))
+    let is_line_boundary = |character: Option<char>| matches!(character, None | Some('\n' | '\r'));
+    (is_line_boundary(before.chars().next_back()) && is_line_boundary(after.chars().next()))
+        .then(|| lines::line_at(text, import.start))
 }
 
-/// Finds the imports in Markdown prose, skipping code, HTML and comments. A `#fragment` is dropped, and so is
-/// punctuation after `.md`, though after nothing else.
+/// Finds the imports in Markdown prose, skipping code, HTML and comments. A `#fragment` is dropped. Trailing
+/// punctuation is dropped only after `.md`.
 pub fn in_prose(text: &str, body: usize) -> Vec<Mention> {
     if !text[body..].contains('@') {
         return Vec::new();
@@ -85,7 +86,7 @@ pub fn in_prose(text: &str, body: usize) -> Vec<Mention> {
         })
     };
     runs.iter()
-        .flat_map(|run| signs(text, run.clone()).filter_map(|at| mention(run, at)))
+        .flat_map(|run| at_sign_offsets(text, run.clone()).filter_map(|at| mention(run, at)))
         .collect()
 }
 
@@ -95,13 +96,13 @@ pub fn outside_code(text: &str, openers: &[char], in_indented_code: bool) -> Vec
     if !text.contains('@') {
         return Vec::new();
     }
-    let is_in_code = code_test(text, 0, !in_indented_code);
+    let is_in_code = code_predicate(text, 0, !in_indented_code);
     let mention = |(at, _): (usize, &str)| {
-        let is_opened = text[..at]
+        let follows_opener = text[..at]
             .chars()
             .next_back()
             .is_none_or(|before| before.is_whitespace() || openers.contains(&before));
-        let rest = Some(&text[at + 1..]).filter(|_| is_opened && !is_in_code(at))?;
+        let rest = Some(&text[at + 1..]).filter(|_| follows_opener && !is_in_code(at))?;
         let word = rest[..rest.floor_char_boundary(limits::PATTERN_BYTES)]
             .split(char::is_whitespace)
             .next()?;
@@ -115,7 +116,7 @@ pub fn outside_code(text: &str, openers: &[char], in_indented_code: bool) -> Vec
 }
 
 /// Returns a test for whether an offset is in code, with `text` parsed from `start`.
-fn code_test(text: &str, start: usize, with_indented_code: bool) -> impl Fn(usize) -> bool + use<> {
+fn code_predicate(text: &str, start: usize, with_indented_code: bool) -> impl Fn(usize) -> bool + use<> {
     let is_code = |(event, _): &(Event, Span)| match event {
         Event::Start(Tag::CodeBlock(kind)) => kind.is_fenced() || with_indented_code,
         event => matches!(event, Event::Code(_)),
@@ -138,7 +139,7 @@ pub fn enclosed(text: &str, opening: &str, divider: &str, closing: &str) -> Vec<
     if !text.contains(opening) {
         return Vec::new();
     }
-    let is_in_code = code_test(text, lines::after_bom(text), false);
+    let is_in_code = code_predicate(text, lines::after_bom(text), false);
     let mention = |(at, _): (usize, &str)| {
         let rest = &text[at + opening.len()..];
         let line = rest[..rest.floor_char_boundary(limits::PATTERN_BYTES)].lines().next()?;
@@ -174,14 +175,14 @@ pub fn outside_backticks(text: &str, body: usize) -> Vec<Mention> {
                 span: at..at + 1 + word.len(),
             })
     };
-    signs(text, body..text.len())
+    at_sign_offsets(text, body..text.len())
         .filter(|at| !is_quoted(at))
         .filter_map(mention)
         .collect()
 }
 
 /// Returns the offset of each `@` at the start of `run` or after white space.
-fn signs(text: &str, run: Span) -> impl Iterator<Item = usize> {
+fn at_sign_offsets(text: &str, run: Span) -> impl Iterator<Item = usize> {
     let part = &text[run.clone()];
     let starts_word = move |at: &usize| part[..*at].chars().next_back().is_none_or(char::is_whitespace);
     part.match_indices('@')

@@ -41,7 +41,7 @@ pub fn find(text: &str) -> Vec<Link> {
     found
 }
 
-/// The second definitions of labels, which the parser drops.
+/// Returns the second definition of each link label that is defined twice. The parser keeps only the first.
 fn repeated_definitions(text: &str) -> Vec<markdown::Reference> {
     let mut without_first = text.to_owned();
     for (whole, _) in markdown::definitions(text, 0) {

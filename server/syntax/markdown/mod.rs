@@ -13,7 +13,7 @@ use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
 
 use super::{Span, lines};
 
-/// Returns the start of `body` that is searched for its opening lines.
+/// Returns the first 8 KiB of `body`, which bounds the search for its opening lines.
 pub fn start_of(body: &str) -> &str {
     &body[..body.floor_char_boundary(8192)]
 }
@@ -91,8 +91,8 @@ pub fn references(text: &str, body: usize) -> Vec<Reference> {
     find_references(text, body, true)
 }
 
-fn find_references(text: &str, body: usize, with_labels: bool) -> Vec<Reference> {
-    let part = without_plain_end(&text[body..]);
+fn find_references(text: &str, body: usize, includes_reference_links: bool) -> Vec<Reference> {
+    let part = up_to_last_reference(&text[body..]);
     let has_path_in_code = || {
         part.split('`')
             .skip(1)
@@ -102,7 +102,7 @@ fn find_references(text: &str, body: usize, with_labels: bool) -> Vec<Reference>
         return Vec::new();
     }
     let mut found = Vec::new();
-    // A link may hold an image.
+    // This is a stack, because a link may contain an image.
     let mut open_links = Vec::new();
     let mut label_end = 0;
     for (event, span) in Parser::new_ext(part, Options::ENABLE_TABLES | Options::ENABLE_FOOTNOTES).into_offset_iter() {
@@ -125,7 +125,7 @@ fn find_references(text: &str, body: usize, with_labels: bool) -> Vec<Reference>
                     LinkType::Email => None,
                     LinkType::Autolink => Some(span.start + 1..span.end - 1),
                     LinkType::Inline => destination_after(text, label_end..span.end - 1, "]("),
-                    _ => with_labels.then(|| span.clone()),
+                    _ => includes_reference_links.then(|| span.clone()),
                 };
                 found.extend(written.map(|span| Reference {
                     text: destination.into_string(),
@@ -161,9 +161,9 @@ fn destination_after(text: &str, within: Span, opening: &str) -> Option<Span> {
     Some(start..start + rest.find(ends).unwrap_or(rest.len()))
 }
 
-/// Cuts `body` after the paragraph with the last possible reference. What follows cannot change how that is parsed,
-/// unless it defines a link.
-fn without_plain_end(body: &str) -> &str {
+/// Cuts `body` after the paragraph with the last possible reference. Later text can affect a reference only by defining
+/// a link, so a body with definitions is kept whole.
+fn up_to_last_reference(body: &str) -> &str {
     if body.contains("]:") {
         return body;
     }
@@ -223,10 +223,11 @@ pub fn references_and_definitions(text: &str, body: usize) -> Vec<Reference> {
 
 /// Returns the fence of a code block that `text` leaves open.
 pub fn open_fence(text: &str) -> Option<&str> {
-    let continued = format!("{text}\n\nmore\n");
-    let mut events = Parser::new(&continued).into_offset_iter();
-    let (_, block) =
-        events.find(|(event, span)| matches!(event, Event::Start(Tag::CodeBlock(_))) && span.end == continued.len())?;
+    let with_extra_paragraph = format!("{text}\n\nmore\n");
+    let mut events = Parser::new(&with_extra_paragraph).into_offset_iter();
+    let (_, block) = events.find(|(event, span)| {
+        matches!(event, Event::Start(Tag::CodeBlock(_))) && span.end == with_extra_paragraph.len()
+    })?;
     let opening = text.get(block.start..)?;
     let mark = opening.chars().next()?;
     Some(&opening[..opening.len() - opening.trim_start_matches(mark).len()])

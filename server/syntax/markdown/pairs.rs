@@ -11,7 +11,7 @@ pub fn find(text: &str) -> Vec<Span> {
     let mut pairs = Vec::new();
     // Open tags, keyed by element name or a comment's first word. `begin` and `end` markers use the empty key.
     let mut open = FxHashMap::<String, Vec<usize>>::default();
-    for html in places_of_tags(text) {
+    for html in spans_with_tags(text) {
         let mut rest = html;
         while let Some((tag, span)) = next_tag(text, rest.clone()) {
             match tag {
@@ -25,15 +25,15 @@ pub fn find(text: &str) -> Vec<Span> {
 }
 
 /// Returns, in order, the HTML in `text` and the lines with a tag such as `<never_do>`, which Markdown reads as text.
-fn places_of_tags(text: &str) -> Vec<Span> {
+fn spans_with_tags(text: &str) -> Vec<Span> {
     let has_tag = |line: &Span| {
         let line = text[line.clone()].trim();
         (line.starts_with('<') || line.ends_with('>')) && line.contains(['_', ':'])
     };
-    let mut places = markdown::html(text);
-    places.extend(lines::lines(text, 0..text.len()).map(|line| line.span).filter(has_tag));
-    places.sort_by_key(|place| (place.start, Reverse(place.end)));
-    places.dedup_by(|later, earlier| {
+    let mut spans = markdown::html(text);
+    spans.extend(lines::lines(text, 0..text.len()).map(|line| line.span).filter(has_tag));
+    spans.sort_by_key(|candidate| (candidate.start, Reverse(candidate.end)));
+    spans.dedup_by(|later, earlier| {
         let overlaps = later.start < earlier.end;
         earlier.end = if overlaps {
             earlier.end.max(later.end)
@@ -42,7 +42,7 @@ fn places_of_tags(text: &str) -> Vec<Span> {
         };
         overlaps
     });
-    places
+    spans
 }
 
 enum Tag {

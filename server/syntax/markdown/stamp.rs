@@ -7,6 +7,7 @@ use crate::syntax::{Span, front_matter, lines, trim};
 
 const OPENING: &str = "<!-- whichrules-sync 1 ";
 const CLOSING: &str = " (generated: edit the source, then run `whichrules sync`) -->";
+/// The characters that are percent-encoded in a stamp's paths.
 const ESCAPED: &AsciiSet = &CONTROLS
     .add(b' ')
     .add(b',')

@@ -1,4 +1,4 @@
-//! Extracts the opening statements of a document, each with its heading and lead-in.
+//! Extracts the opening statements of a document, each with its heading and the sentence that introduces its list.
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
@@ -30,9 +30,9 @@ struct StatementCollector {
     words: String,
     is_skipping: bool,
     heading: Option<String>,
-    /// The last statement, until something else comes between.
+    /// The last statement, which introduces a list if one follows. A heading or the end of a list clears it.
     previous: Option<String>,
-    /// The lead-in of each open list.
+    /// For each open list, the statement that introduces it.
     lead_ins: Vec<Option<String>>,
 }
 

@@ -1,5 +1,5 @@
-//! Parses YAML as VS Code does. Nothing is an error, every scalar is text, and `*`, `&` and `!` mean nothing. At the
-//! first thing that fits nowhere, the parser stops and keeps what it has.
+//! Parses YAML as VS Code does. Nothing is an error, every scalar is text, and `*`, `&` and `!` are ordinary
+//! characters. At the first unexpected token, the parser stops and returns what it has read.
 
 use crate::syntax::node::{Field, Node, SyntaxError, Value};
 use crate::syntax::{Span, limits, lines, trim};
@@ -22,19 +22,19 @@ pub fn parse(text: &str, within: Span) -> Result<Reading, SyntaxError> {
             "bytes in a header",
         ));
     }
-    let mut reader = ForgivingParser {
+    let mut parser = ForgivingParser {
         text: &text[..within.end],
         at: within.start,
         line_start: within.start,
         depth: 0,
     };
-    reader.skip_filler();
-    let root = match reader.peek() {
-        Some('{') => reader.flow()?,
-        _ => reader.block_map(reader.column())?,
+    parser.skip_to_content();
+    let root = match parser.peek() {
+        Some('{') => parser.flow()?,
+        _ => parser.block_map(parser.column())?,
     };
-    reader.skip_filler();
-    let stop = reader.peek().map(|_| trim(text, reader.at..reader.line_end()));
+    parser.skip_to_content();
+    let stop = parser.peek().map(|_| trim(text, parser.at..parser.line_end()));
     Ok(Reading { root, stop })
 }
 
@@ -84,7 +84,7 @@ impl<'a> ForgivingParser<'a> {
     }
 
     /// Skips white space, comments and directives.
-    fn skip_filler(&mut self) {
+    fn skip_to_content(&mut self) {
         loop {
             self.skip_while(is_blank);
             match self.peek() {
@@ -110,7 +110,7 @@ impl<'a> ForgivingParser<'a> {
     }
 
     /// Whether the next character is `sign`, followed by white space or the end of the text.
-    fn is_at_sign(&self, sign: char) -> bool {
+    fn is_at_indicator(&self, sign: char) -> bool {
         let after = self.rest().strip_prefix(sign);
         after.is_some_and(|after| after.chars().next().is_none_or(is_blank))
     }
@@ -141,9 +141,9 @@ impl ForgivingParser<'_> {
             && (fields.is_empty() || self.starts_line())
             && let Some((key, key_span)) = self.key()
         {
-            let node = self.nested(|reader| reader.value_after_key(indent, key_column))?;
+            let node = self.nested(|parser| parser.value_after_key(indent, key_column))?;
             fields.push(Field { key, key_span, node });
-            self.skip_filler();
+            self.skip_to_content();
         }
         Ok(Node {
             span: start..fields.last().map_or(start, |last| last.node.span.end),
@@ -153,13 +153,13 @@ impl ForgivingParser<'_> {
 
     /// Parses a key and its colon. Consumes nothing if there is no key here.
     fn key(&mut self) -> Option<(String, Span)> {
-        if self.peek().is_none_or(|first| matches!(first, '[' | '{')) || self.is_at_sign('-') {
+        if self.peek().is_none_or(|first| matches!(first, '[' | '{')) || self.is_at_indicator('-') {
             return None;
         }
         let mut ahead = *self;
         let key = ahead.scalar(ParseContext::LineStart);
         ahead.skip_spaces();
-        if key.1.is_empty() || !ahead.is_at_sign(':') {
+        if key.1.is_empty() || !ahead.is_at_indicator(':') {
             return None;
         }
         ahead.advance();
@@ -172,33 +172,33 @@ impl ForgivingParser<'_> {
     }
 
     fn value_after_key(&mut self, indent: usize, key_column: usize) -> Result<Node, SyntaxError> {
-        let nothing = Node::text(self.at..self.at, "");
-        self.skip_filler();
+        let empty_value = Node::text(self.at..self.at, "");
+        self.skip_to_content();
         match self.peek() {
-            None => Ok(nothing),
-            Some(_) if self.is_at_sign('-') && self.column() >= indent => {
+            None => Ok(empty_value),
+            Some(_) if self.is_at_indicator('-') && self.column() >= indent => {
                 self.block_list(if self.starts_line() { self.column() } else { indent })
             }
             Some(_) if !self.starts_line() && self.is_at_block_text() => self.block_value(key_column),
             Some(_) if !self.starts_line() => self.inline_value(indent, ParseContext::AfterKey),
             Some(_) if self.column() > indent => self.block_value(indent),
-            Some(_) => Ok(nothing),
+            Some(_) => Ok(empty_value),
         }
     }
 
     fn block_list(&mut self, indent: usize) -> Result<Node, SyntaxError> {
         let (start, mut items) = (self.at, Vec::<Node>::new());
-        while self.is_at_sign('-') && self.column() >= indent && (items.is_empty() || self.starts_line()) {
+        while self.is_at_indicator('-') && self.column() >= indent && (items.is_empty() || self.starts_line()) {
             self.advance();
-            let nothing = Node::text(self.at..self.at, "");
-            self.skip_filler();
+            let empty_value = Node::text(self.at..self.at, "");
+            self.skip_to_content();
             let has_value = self.peek().is_some() && self.column() > indent;
             items.push(if has_value {
-                self.nested(|reader| reader.block_value(indent))?
+                self.nested(|parser| parser.block_value(indent))?
             } else {
-                nothing
+                empty_value
             });
-            self.skip_filler();
+            self.skip_to_content();
         }
         Ok(Node {
             span: start..items.last().map_or(start, |last| last.span.end),
@@ -207,7 +207,7 @@ impl ForgivingParser<'_> {
     }
 
     fn block_value(&mut self, outer_indent: usize) -> Result<Node, SyntaxError> {
-        if self.is_at_sign('-') {
+        if self.is_at_indicator('-') {
             self.block_list(self.column())
         } else if self.is_at_key() {
             self.block_map(self.column())
@@ -233,7 +233,7 @@ impl ForgivingParser<'_> {
         let mut key = None;
         self.advance();
         loop {
-            self.skip_filler();
+            self.skip_to_content();
             let node = match self.peek() {
                 None => break,
                 Some('[' | '{') => self.nested(Self::flow)?,
@@ -246,7 +246,9 @@ impl ForgivingParser<'_> {
                     self.advance();
                     continue;
                 }
-                Some(character) if ",]}".contains(character) || self.is_at_sign(':') || self.is_at_sign('-') => {
+                Some(character)
+                    if ",]}".contains(character) || self.is_at_indicator(':') || self.is_at_indicator('-') =>
+                {
                     self.advance();
                     continue;
                 }
@@ -287,7 +289,7 @@ impl ForgivingParser<'_> {
             let ends = match character {
                 '\n' | '\r' => true,
                 '#' => follows_blank,
-                ':' => context != ParseContext::AfterKey && self.is_at_sign(':'),
+                ':' => context != ParseContext::AfterKey && self.is_at_indicator(':'),
                 _ => context == ParseContext::InBrackets && ",[]{}".contains(character),
             };
             if ends {
@@ -326,8 +328,8 @@ impl ForgivingParser<'_> {
 
     /// Decodes the escape after a backslash into `text`. An unknown escape keeps its backslash.
     fn escape(&mut self, text: &mut String) {
-        const LETTERS: &str = "ntr0abevf_ \\\"/";
-        const MEANINGS: &str = "\n\t\r\0\x07\x08\x1b\x0b\x0c\u{a0} \\\"/";
+        const ESCAPE_LETTERS: &str = "ntr0abevf_ \\\"/";
+        const ESCAPED_CHARACTERS: &str = "\n\t\r\0\x07\x08\x1b\x0b\x0c\u{a0} \\\"/";
         let Some(letter) = self.peek() else { return };
         if matches!(letter, '\n' | '\r') {
             return self.skip_while(is_blank);
@@ -336,14 +338,17 @@ impl ForgivingParser<'_> {
         let digits = [('x', 2), ('u', 4), ('U', 8)]
             .iter()
             .find(|(known, _)| *known == letter);
-        let numbered = digits.and_then(|(_, digits)| {
+        let from_hex_code = digits.and_then(|(_, digits)| {
             let number = u32::from_str_radix(self.rest().get(..*digits)?, 16).ok()?;
             Some((char::from_u32(number)?, digits))
         });
-        if let Some((character, digits)) = numbered {
+        if let Some((character, digits)) = from_hex_code {
             self.at += digits;
             text.push(character);
-        } else if let Some(meaning) = LETTERS.find(letter).and_then(|at| MEANINGS.chars().nth(at)) {
+        } else if let Some(meaning) = ESCAPE_LETTERS
+            .find(letter)
+            .and_then(|at| ESCAPED_CHARACTERS.chars().nth(at))
+        {
             text.push(meaning);
         } else {
             text.extend(['\\', letter]);
@@ -356,11 +361,11 @@ impl ForgivingParser<'_> {
         loop {
             let mut ahead = *self;
             ahead.skip_while(is_blank);
-            let goes_on = ahead.peek().is_some_and(|first| !"#[{".contains(first))
+            let continues_scalar = ahead.peek().is_some_and(|first| !"#[{".contains(first))
                 && ahead.starts_line()
                 && ahead.column() > outer_indent
                 && !ahead.is_at_key();
-            if !goes_on {
+            if !continues_scalar {
                 return (text, span);
             }
             let (more, more_span) = ahead.scalar(ParseContext::LineStart);

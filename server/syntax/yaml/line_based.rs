@@ -13,7 +13,7 @@ use crate::syntax::{Span, limits, trim};
 /// The result of a line-based parse.
 pub struct Parsed {
     pub root: Node,
-    /// The syntax errors. Parsing continues after each, so that one bad line hides nothing.
+    /// The syntax errors. Parsing continues after each, so that later lines are still read.
     pub errors: Vec<SyntaxError>,
     pub misreads: Vec<Misread>,
 }
@@ -81,10 +81,10 @@ struct LineParser<'a> {
     text: &'a str,
     open: Vec<OpenBlock>,
     fields: Vec<Field>,
-    places: FxHashMap<String, usize>,
+    field_index_by_key: FxHashMap<String, usize>,
     maps_in_list: FxHashMap<String, usize>,
     /// The indent of the last bad line. Lines nested under it report no further error.
-    failed_at: Option<usize>,
+    failed_indent: Option<usize>,
     errors: Vec<SyntaxError>,
     misreads: Vec<Misread>,
 }
@@ -110,11 +110,11 @@ impl LineParser<'_> {
             self.key_line(indent, rest)
         };
         match outcome {
-            Ok(()) => self.failed_at = None,
-            Err(_) if self.failed_at.is_some_and(|failed| indent >= failed && indent > 0) => {}
+            Ok(()) => self.failed_indent = None,
+            Err(_) if self.failed_indent.is_some_and(|failed| indent >= failed && indent > 0) => {}
             Err(error) => {
                 self.errors.push(error);
-                self.failed_at = Some(indent);
+                self.failed_indent = Some(indent);
             }
         }
     }
@@ -124,8 +124,8 @@ impl LineParser<'_> {
     }
 
     fn item(&mut self, indent: usize, span: Span) -> Result<(), SyntaxError> {
-        let owns = |block: &OpenBlock| !block.is_item && (block.indent == indent || block.indent + 2 == indent);
-        let Some(owner) = self.open.iter().rposition(owns) else {
+        let can_own_item = |block: &OpenBlock| !block.is_item && (block.indent == indent || block.indent + 2 == indent);
+        let Some(owner) = self.open.iter().rposition(can_own_item) else {
             return Err(self.error(
                 span,
                 "this item belongs to no key",
@@ -150,7 +150,7 @@ impl LineParser<'_> {
             return self.key_line(indent + 2, value);
         }
         let item = self.scalar(&key, value);
-        match self.places.get(&key) {
+        match self.field_index_by_key.get(&key) {
             None => self.add(
                 key,
                 key_span,
@@ -159,8 +159,8 @@ impl LineParser<'_> {
                     value: Value::List(vec![item]),
                 },
             ),
-            Some(&place) => {
-                let node = &mut self.fields[place].node;
+            Some(&field_index) => {
+                let node = &mut self.fields[field_index].node;
                 if let Value::List(items) = &mut node.value {
                     node.span.end = item.span.end;
                     items.push(item);
@@ -221,10 +221,10 @@ impl LineParser<'_> {
 
     /// Sets a key. If the key is repeated, the first scalar wins, and inline lists overwrite by position.
     fn set(&mut self, key: String, key_span: Span, node: Node) {
-        let Some(&place) = self.places.get(&key) else {
+        let Some(&field_index) = self.field_index_by_key.get(&key) else {
             return self.add(key, key_span, node);
         };
-        if let (Value::List(old), Value::List(mut new)) = (&mut self.fields[place].node.value, node.value) {
+        if let (Value::List(old), Value::List(mut new)) = (&mut self.fields[field_index].node.value, node.value) {
             // Majordomus's rule loader is the exception: it gathers every list with this key.
             let overwritten = if key == "depends_on" {
                 0
@@ -238,7 +238,7 @@ impl LineParser<'_> {
     }
 
     fn add(&mut self, key: String, key_span: Span, node: Node) {
-        self.places.insert(key.clone(), self.fields.len());
+        self.field_index_by_key.insert(key.clone(), self.fields.len());
         self.fields.push(Field { key, key_span, node });
     }
 
@@ -257,16 +257,16 @@ impl LineParser<'_> {
         };
         let mut items = Vec::new();
         let mut start = span.start + 1;
-        let mut cuts_quotes = false;
+        let mut splits_quoted_item = false;
         for piece in inner.split(',') {
             let item = trim(self.text, start..start + piece.len());
             start += piece.len() + 1;
-            cuts_quotes |= piece.trim().starts_with(['"', '\'']) && unquoted(piece.trim()).is_none();
+            splits_quoted_item |= piece.trim().starts_with(['"', '\'']) && unquoted(piece.trim()).is_none();
             if !item.is_empty() {
                 items.push(self.scalar(key, item));
             }
         }
-        if cuts_quotes {
+        if splits_quoted_item {
             self.misread(key, span.clone(), MisreadKind::CommaInQuotes);
         }
         Node {

@@ -11,7 +11,7 @@ use super::lines::line_at;
 use super::node::{Field, Node, SyntaxError, Value};
 use super::{Span, limits, trim};
 
-/// Parses `text[within]`. Only blank lines and comments give `Null`. Repeated keys are kept for the caller.
+/// Parses `text[within]`. Text with only blank lines and comments gives `Null`. Repeated keys are kept for the caller.
 pub fn parse(text: &str, within: Span) -> Result<Node, SyntaxError> {
     read(text, within, false)
 }
@@ -101,27 +101,27 @@ fn too_deep(span: Span) -> SyntaxError {
     SyntaxError::over_limit(span, limits::FRONT_MATTER_DEPTH, "levels of nesting")
 }
 
-/// A finished value, with what it costs to copy it through an alias.
+/// A parsed node, with its depth and its `cost`: how many values a copy of it counts for against the limit.
 #[derive(Clone)]
-struct Measured {
+struct CountedNode {
     node: Node,
     cost: usize,
     depth: usize,
 }
 
-struct Open {
+struct OpenCollection {
     start: usize,
     anchor: usize,
     is_map: bool,
-    children: Vec<Measured>,
+    children: Vec<CountedNode>,
 }
 
 #[derive(Default)]
 struct TreeBuilder {
     ignores_tags: bool,
-    open: Vec<Open>,
-    anchors: FxHashMap<usize, Measured>,
-    spent: usize,
+    open: Vec<OpenCollection>,
+    anchors: FxHashMap<usize, CountedNode>,
+    value_count: usize,
     root: Option<Node>,
 }
 
@@ -149,18 +149,18 @@ impl TreeBuilder {
             } => {
                 // Long strings count for more, or an alias could copy one without bound.
                 let cost = 1 + value.len() / 256;
-                self.spend(cost, &span)?;
+                self.count_values(cost, &span)?;
                 let node = Node {
                     span,
                     value: scalar(&value, style, tag.as_deref()),
                 };
-                self.finish(Measured { node, cost, depth: 0 }, anchor_id)
+                self.finish(CountedNode { node, cost, depth: 0 }, anchor_id)
             }
             Event::Alias { anchor_id, .. } => {
                 let Some(mut copy) = self.anchors.get(&anchor_id).cloned() else {
                     return Err(SyntaxError::new(span, "this alias refers to a value that contains it"));
                 };
-                self.spend(copy.cost, &span)?;
+                self.count_values(copy.cost, &span)?;
                 copy.node.span = span;
                 self.finish(copy, 0)
             }
@@ -171,9 +171,9 @@ impl TreeBuilder {
         }
     }
 
-    fn spend(&mut self, cost: usize, span: &Span) -> Result<(), SyntaxError> {
-        self.spent += cost;
-        if self.spent > limits::FRONT_MATTER_VALUES {
+    fn count_values(&mut self, cost: usize, span: &Span) -> Result<(), SyntaxError> {
+        self.value_count += cost;
+        if self.value_count > limits::FRONT_MATTER_VALUES {
             return Err(SyntaxError::over_limit(
                 span.clone(),
                 limits::FRONT_MATTER_VALUES,
@@ -187,17 +187,17 @@ impl TreeBuilder {
         if self.open.len() == limits::FRONT_MATTER_DEPTH {
             return Err(too_deep(span));
         }
-        self.open.push(Open {
+        self.open.push(OpenCollection {
             start: span.start,
             anchor,
             is_map,
             children: Vec::new(),
         });
-        self.spend(1, &span)
+        self.count_values(1, &span)
     }
 
     fn end(&mut self, span: Span) -> Result<(), SyntaxError> {
-        let Some(Open {
+        let Some(OpenCollection {
             start,
             anchor,
             is_map,
@@ -222,7 +222,7 @@ impl TreeBuilder {
             Value::List(nodes.collect())
         };
         self.finish(
-            Measured {
+            CountedNode {
                 node: Node {
                     span: start..end.max(start),
                     value,
@@ -234,7 +234,7 @@ impl TreeBuilder {
         )
     }
 
-    fn finish(&mut self, value: Measured, anchor: usize) -> Result<(), SyntaxError> {
+    fn finish(&mut self, value: CountedNode, anchor: usize) -> Result<(), SyntaxError> {
         if value.depth > limits::FRONT_MATTER_DEPTH {
             return Err(too_deep(value.node.span));
         }

@@ -31,7 +31,7 @@ static TOOL: Tool = Tool {
     reads_beyond_project: true,
     removes_comments: false,
 };
-const SIZE: SizeRule = SizeRule::CutsAtLine(24_000);
+const SIZE_RULE: SizeRule = SizeRule::CutsAtLine(24_000);
 static FRONT_MATTER: FrontMatterFormat = FrontMatterFormat {
     schema: &trigger::SCHEMA,
     dialect: GlobDialect {
@@ -50,7 +50,7 @@ static FRONT_MATTER: FrontMatterFormat = FrontMatterFormat {
     read: |view, rule, format| {
         read_front_matter(rule, format).unwrap_or_else(|flaw| flaw.refuse(rule));
         if rule.loads() {
-            apply_size_rule(rule, SIZE);
+            apply_size_rule(rule, SIZE_RULE);
             read_imports(view, rule);
         }
     },
@@ -116,11 +116,11 @@ pub static SPEC: ToolSpec = ToolSpec {
         rules: Some(RuleForm::of(&RULES, trigger::write_front_matter)),
         imports: None,
     }),
-    ..ToolSpec::new(Reader::new(&TOOL, SIZE))
+    ..ToolSpec::new(Reader::new(&TOOL, SIZE_RULE))
 };
 
-/// Whether a rule in `.agents/rules` has a `trigger`. The folder alone is no marker, because teams keep rules for other
-/// tools there too.
+/// Whether a rule in `.agents/rules` has a `trigger`. The folder alone does not show that Antigravity is in use,
+/// because teams keep rules for other tools there too.
 fn has_rule_with_trigger(view: &View, folder: &str) -> bool {
     let has_trigger = |text: &str| {
         find_front_matter(text)
@@ -179,42 +179,42 @@ fn read_front_matter(rule: &mut Document, format: &FrontMatterFormat) -> Result<
         let fix = Fix::replace("Make it one string", list.span.clone(), yaml::quote(&joined));
         return Err(flaw.with_fix(fix));
     }
-    let value = root
+    let trigger_node = root
         .get("trigger")
         .ok_or_else(|| FrontMatterError::new(found.opening, "it has no `trigger`", HELP))?;
     match (
-        value.as_text().unwrap_or_default(),
+        trigger_node.as_text().unwrap_or_default(),
         globs.and_then(|node| Some((node, node.as_text()?))),
     ) {
-        ("glob", Some((node, all))) => read_globs(rule, node, all, format),
+        ("glob", Some((node, globs_text))) => read_globs(rule, node, globs_text, format),
         ("glob", None) => {
             return Err(FrontMatterError::new(
-                value.span.clone(),
+                trigger_node.span.clone(),
                 "it has no `globs`",
                 "add them, or write `trigger: always_on`",
             ));
         }
         (other, _) if trigger::apply(rule, other) => {}
         (other, _) => {
-            let flaw = FrontMatterError::new(value.span.clone(), "this is no trigger that it knows", HELP);
+            let flaw = FrontMatterError::new(trigger_node.span.clone(), "this is no trigger that it knows", HELP);
             let fix = trigger::respelled(other)
-                .map(|meant| Fix::replace(format!("Write `{meant}`"), value.span.clone(), meant));
+                .map(|meant| Fix::replace(format!("Write `{meant}`"), trigger_node.span.clone(), meant));
             return Err(flaw.with_fix(fix));
         }
     }
     Ok(())
 }
 
-fn read_globs(rule: &mut Document, node: &Node, all: &str, format: &FrontMatterFormat) {
+fn read_globs(rule: &mut Document, node: &Node, globs: &str, format: &FrontMatterFormat) {
     let mut end = 0;
-    let parts = all.split(',').map(|part| {
+    let parts = globs.split(',').map(|part| {
         let start = end;
         end = start + part.len() + 1;
         start..start + part.len()
     });
-    let written = WrittenPattern::parts(rule.text(), node.span.clone(), all, parts.collect());
+    let written = WrittenPattern::parts(rule.text(), node.span.clone(), globs, parts.collect());
     let mut dialect = GlobDialect { ..format.dialect };
-    if all.contains('{') {
+    if globs.contains('{') {
         dialect.mistakes = &[];
         let message = "Antigravity matches nothing by these braces: it splits at every comma".to_owned();
         rule.warn(Code::UnsupportedGlob, node.span.clone(), message)

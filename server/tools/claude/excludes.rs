@@ -13,18 +13,18 @@ pub const KEY: &str = "claudeMdExcludes";
 
 /// Returns the exclusion patterns with their spans, or `None` if the settings file lacks the key.
 fn patterns(root: &Node) -> Option<Vec<(String, Span)>> {
-    let short = root
+    let within_limit = root
         .get(KEY)?
         .texts()
         .filter(|(pattern, _)| pattern.len() <= limits::PATTERN_BYTES);
-    Some(short.map(|(pattern, span)| (pattern.to_owned(), span)).collect())
+    Some(within_limit.map(|(pattern, span)| (pattern.to_owned(), span)).collect())
 }
 
 /// Adds a settings file's exclusion patterns to `settings`, with their braces expanded.
 pub fn read(root: &Node, settings: &mut Settings) {
     for (pattern, _) in patterns(root).unwrap_or_default() {
-        let listing_budget = limits::PATTERNS.saturating_sub(settings.excludes.len());
-        let expanded = expand_braces(&pattern, listing_budget).unwrap_or_default();
+        let remaining_patterns = limits::PATTERNS.saturating_sub(settings.excludes.len());
+        let expanded = expand_braces(&pattern, remaining_patterns).unwrap_or_default();
         settings.excludes.extend(
             expanded
                 .iter()

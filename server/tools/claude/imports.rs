@@ -53,16 +53,17 @@ fn has_paths(view: &View, file: &str) -> bool {
         .is_some_and(|found| front_matter_mistakes::top_keys(&source.text, found.inner).any(|(key, _)| key == "paths"))
 }
 
-/// Reports a `CLAUDE.md` that only mentions the `AGENTS.md` beside it, and so hides the file that it means to load.
+/// Reports a `CLAUDE.md` that only mentions the `AGENTS.md` beside it, instead of importing it. Such a `CLAUDE.md`
+/// stops Claude Code from loading that `AGENTS.md`.
 pub fn check_pointer(view: &View, document: &mut Document) {
     if path::name(&document.path) == "CLAUDE.md" {
-        pointer::check(view, document, |shared| is_imported_nearby(view, shared));
+        pointer::check(view, document, |agents_md| is_imported_nearby(view, agents_md));
     }
 }
 
 /// Whether one of Claude Code's folder files imports `file`, from the same folder or from the root.
 fn is_imported_nearby(view: &View, file: &str) -> bool {
-    let imports_it = |importer: String| {
+    let imports_file = |importer: String| {
         let mentions = view.text(&importer).map(|source| imports::in_prose(&source.text, 0));
         let mut targets = mentions
             .into_iter()
@@ -74,5 +75,5 @@ fn is_imported_nearby(view: &View, file: &str) -> bool {
     [path::parent(file), ""]
         .into_iter()
         .flat_map(|folder| names.map(|name| path::join(folder, name)))
-        .any(imports_it)
+        .any(imports_file)
 }

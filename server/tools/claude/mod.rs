@@ -46,6 +46,7 @@ const RULES: RuleFolder = RuleFolder {
     ..RuleFolder::new(".claude/rules", ".md", &FRONT_MATTER)
 };
 
+/// Describes folder files with these names. Claude Code calls them memory files.
 const fn memory(names: &'static [&'static str]) -> Files {
     Files {
         read: Some(text::read_memory),
@@ -118,7 +119,7 @@ fn read_settings(root: &Node, settings: &mut Settings) {
 /// Returns the sort key of a document that Claude Code loads on touch.
 ///
 /// The user's rules come first. Then come the folders below the start folder, each with its files before its rules, then
-/// the rules of the start folder and above, and last the `AGENTS.md` fallbacks.
+/// the rules of the start folder and above, and last the `AGENTS.md` files that stand in for a missing `CLAUDE.md`.
 fn order_on_touch(step: &Step) -> (usize, bool) {
     match step.load_state {
         _ if step.document.path.origin == Origin::User => (0, false),

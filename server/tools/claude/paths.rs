@@ -1,4 +1,5 @@
-//! Reads a Claude Code rule's `paths`, which are parsed as YAML with a lenient fallback and matched as in `.gitignore`.
+//! Reads a Claude Code rule's `paths`, which are parsed as YAML (repaired first, if it is invalid) and matched as in
+//! `.gitignore`.
 
 use crate::model::words::code;
 use crate::model::{Code, Document, Fix, Format, Key, Kind, Message, Schema, Severity, Unscoped, Values};
@@ -45,17 +46,17 @@ pub const DIALECT: GlobDialect = GlobDialect {
     ],
 };
 /// The most patterns that brace expansion may produce. Past this limit, a pattern's braces are literal characters.
-const EXPANSIONS: usize = 1000;
+const MAX_EXPANSIONS: usize = 1000;
 
 /// Sets the document's scope from its front matter, if it has any.
 pub fn read(document: &mut Document) {
-    let earlier = document.diagnostics.len();
+    let earlier_findings = document.diagnostics.len();
     match lenient_front_matter::patterns_field(document, &SCHEMA, parse_up_to_dashes) {
         Some((field, header)) => {
             report_cut_patterns(document, &field, header.clone());
             read_field(document, &field, header);
         }
-        None => report_paths_lost_to_dashes(document, earlier),
+        None => report_paths_lost_to_dashes(document, earlier_findings),
     }
 }
 
@@ -72,7 +73,7 @@ fn parse_up_to_dashes(text: &str, header: Span) -> Result<Node, SyntaxError> {
 }
 
 /// Reports patterns that are lost to a `---` among them, as in a comment that divides a list.
-fn report_cut_patterns(rule: &mut Document, read: &Field, header: Span) {
+fn report_cut_patterns(rule: &mut Document, parsed_field: &Field, header: Span) {
     let Some(at) = early_end(rule.text(), header.clone()) else {
         return;
     };
@@ -80,9 +81,9 @@ fn report_cut_patterns(rule: &mut Document, read: &Field, header: Span) {
         let all = std::iter::once(node).chain(node.items());
         all.filter_map(Node::as_text).map(String::from).collect()
     };
-    let whole = parse(rule.text(), header).ok();
-    let written = whole.as_ref().and_then(|root| root.get("paths"));
-    if written.is_some_and(|written| values(written) != values(&read.node)) {
+    let uncut_root = parse(rule.text(), header).ok();
+    let written = uncut_root.as_ref().and_then(|root| root.get("paths"));
+    if written.is_some_and(|written| values(written) != values(&parsed_field.node)) {
         report_dashes(rule, at, "reads no pattern after this");
     }
 }
@@ -96,9 +97,9 @@ fn report_dashes(rule: &mut Document, at: usize, outcome: &str) {
         .help("write another mark in its place");
 }
 
-/// Reports a `---` that kept a rule's `paths` from being read. Keeps only the first `earlier` findings, because the
-/// later ones have the same cause.
-fn report_paths_lost_to_dashes(rule: &mut Document, earlier: usize) {
+/// Reports a `---` that kept a rule's `paths` from being read. Keeps only the first `earlier_findings` findings,
+/// because that `---` also caused the later ones.
+fn report_paths_lost_to_dashes(rule: &mut Document, earlier_findings: usize) {
     let text = rule.text();
     let found = front_matter::find(text).filter(|found| {
         found.closing.is_some()
@@ -108,7 +109,7 @@ fn report_paths_lost_to_dashes(rule: &mut Document, earlier: usize) {
         .and_then(|found| early_end(text, found.inner))
         .filter(|_| rule.loads())
     {
-        rule.diagnostics.truncate(earlier);
+        rule.diagnostics.truncate(earlier_findings);
         if rule.kind == Kind::Rule {
             rule.scope.set_unscoped(Unscoped::Unparsed);
         }
@@ -128,8 +129,8 @@ pub fn read_field(document: &mut Document, field: &Field, header: Span) {
     }
 }
 
-/// Parses front matter without the fallback. Claude Code ignores YAML tags, but rejects one that starts with `!*`.
-fn parse_once(text: &str, header: Span) -> Result<Node, SyntaxError> {
+/// Parses front matter as it is written. Claude Code ignores YAML tags, but rejects one that starts with `!*`.
+fn parse_without_repair(text: &str, header: Span) -> Result<Node, SyntaxError> {
     let has_star_tag = |value: &str| {
         value.starts_with("!*") || value.starts_with('[') && (value.starts_with("[!*") || value.contains(", !*"))
     };
@@ -142,38 +143,38 @@ fn parse_once(text: &str, header: Span) -> Result<Node, SyntaxError> {
 /// Parses front matter as Claude Code does. If strict YAML fails, it retries with tab indentation as spaces, and with
 /// one-line values that contain YAML syntax as plain text.
 pub fn parse(text: &str, header: Span) -> Result<Node, SyntaxError> {
-    let first = parse_once(text, header.clone());
-    if !first.as_ref().is_err_and(|error| !error.over_limit) {
-        return first;
+    let first_attempt = parse_without_repair(text, header.clone());
+    if !first_attempt.as_ref().is_err_and(|error| !error.over_limit) {
+        return first_attempt;
     }
     // Each replacement is as long as the text it replaces, so spans stay valid.
     let mut repaired = text[..header.end].to_owned();
-    let mut rescued = Vec::new();
+    let mut plain_text_spans = Vec::new();
     for line in line_shapes(text, header.clone()) {
         let value = &text[line.value.clone()];
-        let is_odd = value.contains(|c| "{}[]*&#!|>%@`".contains(c)) || value.contains(": ");
+        let needs_quotes = value.contains(|c| "{}[]*&#!|>%@`".contains(c)) || value.contains(": ");
         // With CRLF line endings, these values still fail to parse.
-        let is_fragile =
+        let fails_with_crlf =
             value.starts_with("!*") || value.starts_with('[') && (!value.ends_with(']') || value.contains("] ["));
-        let is_odd = is_odd && !(is_fragile && text[line.span.end..].starts_with('\r'));
-        let is_sound_list =
-            value.starts_with('[') && value.ends_with(']') && parse_once(text, line.value.clone()).is_ok();
+        let needs_quotes = needs_quotes && !(fails_with_crlf && text[line.span.end..].starts_with('\r'));
+        let is_valid_list =
+            value.starts_with('[') && value.ends_with(']') && parse_without_repair(text, line.value.clone()).is_ok();
         if line.indent == 0
             && !line.is_item
             && line.key.is_some()
-            && is_odd
+            && needs_quotes
             && unquoted(value).is_none()
-            && !is_sound_list
+            && !is_valid_list
         {
             repaired.replace_range(line.value.clone(), &"x".repeat(value.len()));
-            rescued.push(line.value);
+            plain_text_spans.push(line.value);
         }
         repaired.replace_range(line.span.start..line.span.start + line.indent, &" ".repeat(line.indent));
     }
-    let mut root = parse_once(&repaired, header)?;
+    let mut root = parse_without_repair(&repaired, header)?;
     if let Value::Map(fields) = &mut root.value {
         for field in fields.iter_mut().filter(|field| {
-            rescued
+            plain_text_spans
                 .binary_search_by_key(&field.node.span.start, |span| span.start)
                 .is_ok()
         }) {
@@ -233,19 +234,20 @@ fn check(document: &mut Document, text: &str, node: &Node, written: &[WrittenPat
 
 /// Compiles the patterns, or returns `None` if they amount to always loading the rule.
 fn compile(written: Vec<WrittenPattern>) -> Option<Patterns> {
-    let mut listing_budget = EXPANSIONS;
-    let mut is_universal = true;
+    let mut remaining_expansions = MAX_EXPANSIONS;
+    let mut matches_every_file = true;
     let mut items = Vec::new();
     for WrittenPattern { text, span, .. } in written {
-        let bare = text.strip_prefix('!').unwrap_or(&text);
-        let expanded = expand_braces(&tighten_braces(bare), listing_budget).unwrap_or_else(|| vec![bare.to_owned()]);
-        listing_budget = listing_budget.saturating_sub(expanded.len());
+        let without_negation = text.strip_prefix('!').unwrap_or(&text);
+        let expanded = expand_braces(&tighten_braces(without_negation), remaining_expansions)
+            .unwrap_or_else(|| vec![without_negation.to_owned()]);
+        remaining_expansions = remaining_expansions.saturating_sub(expanded.len());
         let lines: Vec<_> = expanded
             .iter()
             .map(|line| line.strip_suffix("/**").unwrap_or(line))
             .filter(|line| !line.is_empty())
             .collect();
-        is_universal &= bare == text && lines.iter().all(|line| *line == "**");
+        matches_every_file &= without_negation == text && lines.iter().all(|line| *line == "**");
         let is_usable = |line: &&str| {
             !line.starts_with('#')
                 && line
@@ -257,13 +259,17 @@ fn compile(written: Vec<WrittenPattern>) -> Option<Patterns> {
             .filter(is_usable)
             .flat_map(|line| DIALECT.globs(line, ""))
             .collect();
-        let effect = if bare == text { Effect::Selects } else { Effect::Removes };
+        let effect = if without_negation == text {
+            Effect::Selects
+        } else {
+            Effect::Removes
+        };
         items.push(Pattern {
             effect,
             ..Pattern::new(&text, span, globs)
         });
     }
-    (!is_universal).then_some(Patterns {
+    (!matches_every_file).then_some(Patterns {
         items,
         like_gitignore: true,
     })

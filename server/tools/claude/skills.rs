@@ -12,9 +12,10 @@ use crate::tools::spec::skill_dirs::{
 };
 use crate::tools::spec::user_files::Base;
 
-const LARGEST_SKILL: u64 = 1_000_000;
-const FRACTION_KEY: &str = "skillListingBudgetFraction";
-const LONGEST_KEY: &str = "skillListingMaxDescChars";
+const MAX_SKILL_BYTES: u64 = 1_000_000;
+/// The setting for the share of the context window that the skill listing may fill.
+const BUDGET_FRACTION_KEY: &str = "skillListingBudgetFraction";
+const LONGEST_DESCRIPTION_KEY: &str = "skillListingMaxDescChars";
 const NO_BUILT_IN_KEY: &str = "disableBundledSkills";
 /// The environment variable that sets the character budget of the skill listing.
 pub const BUDGET_VARIABLE: &str = "SLASH_COMMAND_TOOL_CHAR_BUDGET";
@@ -35,7 +36,11 @@ pub static SKILLS: SkillConfig = SkillConfig {
     entry_bytes: |item, description| {
         "- \n".len() + item.name.len() + description.len() + if description.is_empty() { 0 } else { 2 }
     },
-    longest_description: |settings| settings.number(LONGEST_KEY).map_or(1536, |longest| longest as usize),
+    longest_description: |settings| {
+        settings
+            .number(LONGEST_DESCRIPTION_KEY)
+            .map_or(1536, |longest| longest as usize)
+    },
     budget: Some(ListingBudget {
         listing_budget,
         overflow: Overflow::SkipsDescriptions,
@@ -122,22 +127,22 @@ static AGENT_KEYS: Schema = Schema {
 fn listing_budget(settings: &Settings) -> usize {
     /// The default model's context window in characters, at three characters per token.
     const WINDOW: f64 = 3_000_000.0;
-    const BUILT_IN: f64 = 6500.0;
-    let whole = settings
+    const BUILT_IN_SKILL_CHARACTERS: f64 = 6500.0;
+    let total_budget = settings
         .number(BUDGET_VARIABLE)
-        .unwrap_or(WINDOW * settings.number(FRACTION_KEY).unwrap_or(0.01));
-    (whole
+        .unwrap_or(WINDOW * settings.number(BUDGET_FRACTION_KEY).unwrap_or(0.01));
+    (total_budget
         - if settings.switch(NO_BUILT_IN_KEY) == Some(true) {
             0.0
         } else {
-            BUILT_IN
+            BUILT_IN_SKILL_CHARACTERS
         }) as usize
 }
 
 /// Reads the settings that control the skill listing: its size limits, bundled skills and per-skill overrides.
 pub fn read_settings(root: &Node, settings: &mut Settings) {
     const KEY: &str = "skillOverrides";
-    for key in [FRACTION_KEY, LONGEST_KEY, NO_BUILT_IN_KEY] {
+    for key in [BUDGET_FRACTION_KEY, LONGEST_DESCRIPTION_KEY, NO_BUILT_IN_KEY] {
         settings.take(root, key);
     }
     for field in root.get(KEY).into_iter().flat_map(Node::fields) {
@@ -176,7 +181,7 @@ fn read_front_matter(document: &mut Document) -> Result<Option<(Node, Span)>, Fr
 
 /// Reads a skill or command. Claude Code ignores invalid front matter, and never drops a skill because of it.
 fn read_skill(_: &View, document: &mut Document) {
-    if document.bytes > LARGEST_SKILL {
+    if document.bytes > MAX_SKILL_BYTES {
         document
             .refuse(Code::Oversized, 0..0, "it has more than 1,000,000 bytes")
             .help("move the detail to files beside it");
@@ -248,12 +253,12 @@ fn read_agent(_: &View, document: &mut Document) {
         _ => None,
     };
     skill_metadata::check_spelling(document, &root, &AGENT_KEYS, outcome);
-    let names = |key, wanted: &[&str]| {
+    let lists_any_tool = |key, wanted: &[&str]| {
         let written = root.get(key).map(|node| &document.text()[node.span.clone()]);
         written.map(|tools| tool_names(tools).any(|tool| wanted.contains(&tool)))
     };
-    let omits_skills =
-        names("tools", &["Skill", "*"]) == Some(false) || names("disallowedTools", &["Skill"]) == Some(true);
+    let omits_skills = lists_any_tool("tools", &["Skill", "*"]) == Some(false)
+        || lists_any_tool("disallowedTools", &["Skill"]) == Some(true);
     let metadata = skill_metadata::of(document);
     (metadata.name, metadata.description) = (name.into(), description.into());
     (metadata.omits_documents, metadata.omits_skills) = (skill_metadata::is_true(&root, "omitClaudeMd"), omits_skills);

@@ -46,7 +46,7 @@ fn read_body(view: &View, document: &mut Document) {
     if !document.loads() || document.source.is_none() {
         return;
     }
-    // A byte-order mark keeps a comment right after it from being removed.
+    // Claude Code removes HTML comments, except one that directly follows a byte-order mark.
     let keeps_comment = document.text().starts_with("\u{feff}<!--");
     if markdown::is_blank_but_for_comments(document.body_text()) && !keeps_comment {
         return document.leave_out(LeftOut::NeverLoaded(Unread::Blank));

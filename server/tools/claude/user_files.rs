@@ -1,4 +1,5 @@
-//! The files that Claude Code reads outside the project, including its own notes.
+//! The files that Claude Code reads outside the project, including the notes that it writes for itself, which it calls
+//! auto memory.
 
 use super::{RULES, memory, skills};
 use crate::db::Personal;
@@ -10,8 +11,9 @@ use crate::tools::readers::settings::{Fallbacks, Settings};
 use crate::tools::spec::user_files::{Above, Base, UserDirs, UserFiles, UserSource, Variable};
 
 const FOLDER_VARIABLE: &str = "CLAUDE_CONFIG_DIR";
-const NOTES_SWITCH: &str = "autoMemoryEnabled";
+const NOTES_ENABLED_KEY: &str = "autoMemoryEnabled";
 const NOTES_FOLDER_KEY: &str = "autoMemoryDirectory";
+/// The option that chooses which of `CLAUDE.md`, `AGENTS.md` and the administrator's files Claude Code reads.
 const MODE_KEY: &str = "instructionFiles";
 
 pub static FILES: UserFiles = UserFiles {
@@ -38,19 +40,19 @@ pub static FILES: UserFiles = UserFiles {
 
 /// Reads the auto memory settings, which any of Claude Code's settings files may contain.
 pub fn read_settings(root: &Node, settings: &mut Settings) {
-    settings.take(root, NOTES_SWITCH);
+    settings.take(root, NOTES_ENABLED_KEY);
     if let Some(folder) = root.get(NOTES_FOLDER_KEY).and_then(Node::as_text) {
         settings.notes_folder = Some((folder.into(), true));
     }
 }
 
 fn read_users_settings(root: &Node, _: &UserDirs, settings: &mut Settings) {
-    if let Some((_, is_projects)) = settings
+    if let Some((_, is_set_by_project)) = settings
         .notes_folder
         .as_mut()
         .filter(|_| root.get(NOTES_FOLDER_KEY).is_some_and(|node| node.as_text().is_some()))
     {
-        *is_projects = false;
+        *is_set_by_project = false;
     }
     let mode = |id| {
         root.get("pluginConfigs")?
@@ -69,23 +71,24 @@ fn read_users_settings(root: &Node, _: &UserDirs, settings: &mut Settings) {
     }
 }
 
+/// Reads the settings that come from `.claude.json`, from environment variables, and from a worktree's main checkout.
 fn read_state(user_dirs: &UserDirs, settings: &mut Settings) {
-    const ALL_OFF: &str = "CLAUDE_CODE_DISABLE_CLAUDE_MDS";
+    const DISABLE_DOCUMENTS_VARIABLE: &str = "CLAUDE_CODE_DISABLE_CLAUDE_MDS";
     let base = if user_dirs.personal.variable(FOLDER_VARIABLE).is_some() {
         Base::ToolFolder
     } else {
         Base::Home
     };
-    let project = |state: serde_json::Value| {
+    let has_approved_imports = |state: serde_json::Value| {
         let checkout = Personal::absolute(&user_dirs.checkout);
         // On Windows, the project's key may be written with either path separator.
         let spellings = [checkout.replace('/', std::path::MAIN_SEPARATOR_STR), checkout];
         let is_approved = |key: &String| state["projects"][key]["hasClaudeMdExternalIncludesApproved"] == true;
         spellings.iter().any(is_approved)
     };
-    settings.approves_imports = user_dirs.json(base, ".claude.json").is_some_and(project);
-    if is_set(user_dirs, ALL_OFF) {
-        settings.documents_off = Some((ALL_OFF, false));
+    settings.approves_imports = user_dirs.json(base, ".claude.json").is_some_and(has_approved_imports);
+    if is_set(user_dirs, DISABLE_DOCUMENTS_VARIABLE) {
+        settings.documents_off = Some((DISABLE_DOCUMENTS_VARIABLE, false));
     }
     let budget = user_dirs
         .personal
@@ -95,17 +98,18 @@ fn read_state(user_dirs: &UserDirs, settings: &mut Settings) {
         .numbers
         .extend(budget.map(|budget| (skills::BUDGET_VARIABLE, budget)));
     // A worktree shares the local settings of its main checkout.
-    if let Some(form) = crate::tools::claude::SPEC.settings.as_ref().filter(|_| {
+    if let Some(settings_files) = crate::tools::claude::SPEC.settings.as_ref().filter(|_| {
         user_dirs
             .git_root
             .as_ref()
-            .is_some_and(|own| *own != user_dirs.checkout)
+            .is_some_and(|git_root| *git_root != user_dirs.checkout)
     }) {
         let file = user_dirs
             .disk()
             .text(&path::join(&user_dirs.checkout, ".claude/settings.local.json"));
-        if let Some(Ok(root)) = file.map(|file| crate::tools::readers::settings_file::parse(&file.text, form)) {
-            (form.read)(&root, settings);
+        if let Some(Ok(root)) = file.map(|file| crate::tools::readers::settings_file::parse(&file.text, settings_files))
+        {
+            (settings_files.read)(&root, settings);
         }
     }
 }
@@ -119,23 +123,23 @@ fn is_set(user_dirs: &UserDirs, variable: &str) -> bool {
 
 /// Returns Claude Code's auto memory file, `MEMORY.md`.
 fn notes(user_dirs: &UserDirs, settings: &Settings) -> Vec<Document> {
-    const OFF: &str = "CLAUDE_CODE_DISABLE_AUTO_MEMORY";
-    let moved = settings
+    const DISABLE_NOTES_VARIABLE: &str = "CLAUDE_CODE_DISABLE_AUTO_MEMORY";
+    let configured_folder = settings
         .notes_folder
         .as_ref()
-        .and_then(|(folder, is_projects)| Some((user_dirs.personal.written(folder)?, *is_projects)));
+        .and_then(|(folder, is_set_by_project)| Some((user_dirs.personal.written(folder)?, *is_set_by_project)));
     let file = |folder: &str| path::join(folder, "MEMORY.md");
-    if let Some((folder, _)) = moved
+    if let Some((folder, _)) = configured_folder
         .as_ref()
-        .filter(|(_, is_projects)| *is_projects && !settings.approves_imports)
+        .filter(|(_, is_set_by_project)| *is_set_by_project && !settings.approves_imports)
     {
         let mut unread = Document::new(&crate::tools::claude::TOOL, Kind::Notes, NamedPath::new(&file(folder)));
         unread.leave_out(LeftOut::OutsideRoot(Outside::NamedBySetting(NOTES_FOLDER_KEY)));
         return vec![unread];
     }
-    let found = moved
+    let found = configured_folder
         .map(|(folder, _)| folder)
-        .or_else(|| usual_folder(user_dirs))
+        .or_else(|| default_notes_folder(user_dirs))
         .map(|folder| file(&folder));
     let Some(file) = found.filter(|file| user_dirs.disk().has(file)) else {
         return Vec::new();
@@ -143,28 +147,28 @@ fn notes(user_dirs: &UserDirs, settings: &Settings) -> Vec<Document> {
     let mut notes = crate::tools::claude::READER.open(user_dirs.disk(), Kind::Notes, &file);
     notes.body = front_matter::body_start(notes.text());
     notes.cut_at = end_of_what_is_read(notes.text(), notes.body).map(|end| end as u64);
-    if is_set(user_dirs, OFF) {
-        notes.leave_out(LeftOut::Listed(OFF));
-    } else if settings.switch(NOTES_SWITCH) == Some(false) {
-        notes.leave_out(LeftOut::SwitchedOff(NOTES_SWITCH));
+    if is_set(user_dirs, DISABLE_NOTES_VARIABLE) {
+        notes.leave_out(LeftOut::Listed(DISABLE_NOTES_VARIABLE));
+    } else if settings.switch(NOTES_ENABLED_KEY) == Some(false) {
+        notes.leave_out(LeftOut::SwitchedOff(NOTES_ENABLED_KEY));
     } else if notes.source.is_some() && markdown::is_blank_but_for_comments(notes.body_text()) {
         notes.leave_out(LeftOut::NeverLoaded(Unread::Blank));
     }
     vec![notes]
 }
 
-fn usual_folder(user_dirs: &UserDirs) -> Option<String> {
+fn default_notes_folder(user_dirs: &UserDirs) -> Option<String> {
     const LONGEST_NAME: usize = 200;
     let units = Personal::absolute(&user_dirs.checkout)
         .encode_utf16()
         .collect::<Vec<_>>();
-    let plain = |unit: &u16| {
+    let alphanumeric_or_dash = |unit: &u16| {
         char::from_u32(u32::from(*unit))
             .filter(char::is_ascii_alphanumeric)
             .unwrap_or('-')
     };
     let (name, projects): (String, _) = (
-        units.iter().map(plain).collect(),
+        units.iter().map(alphanumeric_or_dash).collect(),
         user_dirs.place(Base::ToolFolder, "projects")?,
     );
     let name = match name.get(..LONGEST_NAME).filter(|_| name.len() > LONGEST_NAME) {

@@ -55,7 +55,7 @@ const NEWER_RULES: RuleFolder = RuleFolder {
     path: ".cline/rules",
     ..RULES
 };
-const SHARED: Files = Files {
+const AGENTS_MD: Files = Files {
     level: Level::Start,
     counts: AcceptedEntries::RegularFile,
     read: Some(read),
@@ -65,7 +65,7 @@ const SHARED: Files = Files {
 pub static SPEC: ToolSpec = ToolSpec {
     markers: &[".clinerules", ".cline/"],
     sources: &[
-        Source::Files(SHARED),
+        Source::Files(AGENTS_MD),
         Source::Rules(Level::Start, &[RULES, NEWER_RULES]),
     ],
     start: Start::Only,
@@ -77,7 +77,7 @@ pub static SPEC: ToolSpec = ToolSpec {
                 Base::Home,
                 Files {
                     names: &[".agents/AGENTS.md"],
-                    ..SHARED
+                    ..AGENTS_MD
                 },
             ),
             UserSource::Rules(Base::ToolFolder, RuleFolder { path: "rules", ..RULES }),
@@ -109,14 +109,14 @@ pub static SPEC: ToolSpec = ToolSpec {
 
 /// Returns the lower-case name by which Cline sorts and deduplicates documents.
 fn name(document: &Document) -> String {
-    let given = document.name.as_deref();
+    let declared_name = document.name.as_deref();
     let file = path::name(&document.path);
-    let usual = match document.kind {
+    let default_name = match document.kind {
         Kind::FolderFile if document.path.is_personal() => "Global AGENTS.md",
         Kind::FolderFile => "Workspace AGENTS.md",
         _ => path::extension(file).map_or(file, |extension| &file[..file.len() - extension.len() - 1]),
     };
-    given.unwrap_or(usual).to_lowercase()
+    declared_name.unwrap_or(default_name).to_lowercase()
 }
 
 fn read(view: &View, document: &mut Document) {
@@ -136,8 +136,8 @@ fn read_front_matter(document: &mut Document) -> Result<(), FrontMatterError> {
     };
     document.body = found.body;
     let root = skill_metadata::parse_strictly(document.text(), found.inner)?;
-    let given = |key| root.field(key).filter(|field| field.node.value != Value::Null);
-    if let Some(field) = given("name") {
+    let non_null_field = |key| root.field(key).filter(|field| field.node.value != Value::Null);
+    if let Some(field) = non_null_field("name") {
         let name = field
             .node
             .as_text()
@@ -145,7 +145,7 @@ fn read_front_matter(document: &mut Document) -> Result<(), FrontMatterError> {
             .trim();
         document.name = (!name.is_empty()).then(|| name.into());
     }
-    let switch = |key| match given(key) {
+    let boolean_at = |key| match non_null_field(key) {
         None => Ok(None),
         Some(field) => match &field.node {
             Node {
@@ -159,7 +159,7 @@ fn read_front_matter(document: &mut Document) -> Result<(), FrontMatterError> {
             )),
         },
     };
-    match (switch("disabled")?, switch("enabled")?) {
+    match (boolean_at("disabled")?, boolean_at("enabled")?) {
         (Some(true), _) => document.leave_out(LeftOut::Listed("disabled")),
         (None, Some(false)) => document.leave_out(LeftOut::Listed("enabled")),
         _ => {}

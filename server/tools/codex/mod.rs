@@ -29,10 +29,12 @@ static TOOL: Tool = Tool {
     reads_beyond_project: true,
     removes_comments: false,
 };
+/// The names of the folder file. In each folder, Codex reads the first that exists.
 const NAMES: &[&str] = &["AGENTS.override.md", "AGENTS.md"];
 const CONFIG: &str = "config.toml";
 const BUDGET_KEY: &str = "project_doc_max_bytes";
-const FALLBACKS_KEY: &str = "project_doc_fallback_filenames";
+/// The setting that lists more names to try in a folder that has none of `NAMES`.
+const FALLBACK_NAMES_KEY: &str = "project_doc_fallback_filenames";
 
 pub static SPEC: ToolSpec = ToolSpec {
     markers: &[".codex/"],
@@ -91,7 +93,7 @@ pub static SPEC: ToolSpec = ToolSpec {
         read: read_settings,
         keys: &[
             SettingKey::of_type(BUDGET_KEY, SettingType::Count),
-            SettingKey::of_type(FALLBACKS_KEY, SettingType::Texts),
+            SettingKey::of_type(FALLBACK_NAMES_KEY, SettingType::Texts),
         ],
         check: None,
     }),
@@ -109,12 +111,12 @@ fn check_imports(view: &View, document: &mut Document) {
     if !document.body_text().starts_with('@') && !text.contains("\n@") {
         return;
     }
-    let is_meant = |mention: &&Mention| {
+    let is_meant_as_import = |mention: &&Mention| {
         own_line(text, &mention.span).is_some()
             && !boundaries::is_expanded(text, mention.span.start)
             && matches!(imports::destination(view, folder, &mention.path), Destination::File(_))
     };
-    if let Some(first) = in_prose(text, 0).iter().find(is_meant) {
+    if let Some(first) = in_prose(text, 0).iter().find(is_meant_as_import) {
         let message = format!("Codex gets only the name {}: it has no imports", code(&first.path));
         document
             .report(Severity::Info, Code::BrokenImport, first.span.clone(), message)
@@ -128,7 +130,7 @@ fn read_settings(config: &Node, settings: &mut Settings) {
     if let Some(Value::Number(bytes)) = config.get(BUDGET_KEY).map(|node| &node.value) {
         settings.budget = bytes.parse().ok().or(settings.budget);
     }
-    if let Some(fallbacks) = config.get(FALLBACKS_KEY) {
+    if let Some(fallbacks) = config.get(FALLBACK_NAMES_KEY) {
         let configured = fallbacks
             .texts()
             .take(limits::CONFIGURED_NAMES)

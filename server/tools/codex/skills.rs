@@ -15,6 +15,7 @@ use crate::tools::spec::user_files::Base;
 
 pub const NO_DESCRIPTIONS_KEY: &str = "features.omit_skill_descriptions";
 pub const TOKENS_KEY: &str = "skills.max_context_tokens";
+/// The file, relative to a skill's folder, that says whether the model may invoke the skill by itself.
 const POLICY_FILE: &str = "agents/openai.yaml";
 
 pub static SKILLS: SkillConfig = SkillConfig {
@@ -83,6 +84,7 @@ fn entry_bytes(item: &Item, description: &str) -> usize {
     "- : \n".len() + item.name.len() + description.len() + usize::from(!description.is_empty()) + file
 }
 
+/// Returns the catalog's size limit in bytes: the configured tokens, up to 10,000, or else 2% of the context window.
 fn listing_budget(settings: &Settings) -> usize {
     const BYTES_PER_TOKEN: f64 = 4.0;
     (settings
@@ -131,12 +133,15 @@ fn read_front_matter(document: &mut Document) -> Result<Span, FrontMatterError> 
     }
     let header = skill_metadata::require_front_matter(document)?;
     let text = document.text();
-    let is_odd = |value: &str| {
-        let starts_oddly = value.starts_with(['[', '{', '@', '`']) && yaml::parse(value, 0..value.len()).is_err();
-        !value.starts_with(['"', '\'', '|', '>']) && unquoted(value).is_none() && (value.contains(": ") || starts_oddly)
+    let needs_quotes = |value: &str| {
+        let starts_with_yaml_syntax =
+            value.starts_with(['[', '{', '@', '`']) && yaml::parse(value, 0..value.len()).is_err();
+        !value.starts_with(['"', '\'', '|', '>'])
+            && unquoted(value).is_none()
+            && (value.contains(": ") || starts_with_yaml_syntax)
     };
     let root = skill_metadata::parse_strictly(text, header.clone()).or_else(|flaw| {
-        skill_metadata::parse_with_plain_values(text, header.clone(), is_odd)
+        skill_metadata::parse_with_plain_values(text, header.clone(), needs_quotes)
             .map_err(|_| flaw)
             .and_then(skill_metadata::without_repeats)
     })?;
@@ -175,18 +180,18 @@ fn read_front_matter(document: &mut Document) -> Result<Span, FrontMatterError> 
 
 /// Returns the name and description under which a sub-agent is declared in the `config.toml` beside its folder.
 fn declaration(view: &View, document: &Document) -> Option<(String, String)> {
-    let inside = &document.metadata.as_ref()?.place;
+    let path_in_agents_folder = &document.metadata.as_ref()?.place;
     let folder = document
         .path
-        .strip_suffix(inside.as_str())?
+        .strip_suffix(path_in_agents_folder.as_str())?
         .strip_suffix("/agents/")
         .unwrap_or_default();
     let config = toml::parse(&view.text(&path::join(folder, crate::tools::codex::CONFIG))?.text).ok()?;
-    let names_it = |role: &&Field| {
+    let names_this_file = |role: &&Field| {
         let written = role.node.get("config_file").and_then(Node::as_text);
-        written.is_some_and(|file| file.ends_with(&format!("agents/{inside}")))
+        written.is_some_and(|file| file.ends_with(&format!("agents/{path_in_agents_folder}")))
     };
-    let role = config.get("agents")?.fields().iter().find(names_it)?;
+    let role = config.get("agents")?.fields().iter().find(names_this_file)?;
     Some((
         role.key.clone(),
         skill_metadata::scalar(&role.node, "description").unwrap_or_default(),

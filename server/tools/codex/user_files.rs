@@ -28,13 +28,13 @@ pub static FILES: UserFiles = UserFiles {
     read_settings,
     read_state: |user_dirs, settings| {
         if !settings.is_trust_stated {
-            settings.trust = Trust::Unlisted(own_config(user_dirs));
+            settings.trust = Trust::Unlisted(user_config_path(user_dirs));
         }
     },
     ..UserFiles::in_folder(".codex")
 };
 
-fn own_config(user_dirs: &UserDirs) -> crate::model::NamedPath {
+fn user_config_path(user_dirs: &UserDirs) -> crate::model::NamedPath {
     user_dirs.shown(
         &user_dirs.place(Base::ToolFolder, CONFIG).unwrap_or_default(),
         Origin::User,
@@ -50,7 +50,7 @@ fn read_settings(config: &Node, user_dirs: &UserDirs, settings: &mut Settings) {
             .filter_map(|(name, _)| path::follow("", name));
         settings.root_markers = Some(names.collect());
     }
-    let level = |folder: &String| {
+    let trust_level_of = |folder: &String| {
         config
             .get("projects")?
             .get(&Personal::absolute(folder))?
@@ -60,13 +60,13 @@ fn read_settings(config: &Node, user_dirs: &UserDirs, settings: &mut Settings) {
     if let Some(level) = [&user_dirs.root, &user_dirs.checkout]
         .into_iter()
         .chain(&user_dirs.git_root)
-        .find_map(level)
+        .find_map(trust_level_of)
     {
         settings.is_trust_stated = true;
         settings.trust = if level == "trusted" {
             Trust::Trusted
         } else {
-            Trust::Untrusted(own_config(user_dirs))
+            Trust::Untrusted(user_config_path(user_dirs))
         };
     }
     for entry in config.at(SKILLS_KEY).into_iter().flat_map(Node::items) {

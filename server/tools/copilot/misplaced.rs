@@ -1,4 +1,5 @@
 //! Finds files at the root that look like Copilot instructions, in places where Copilot does not look.
+//! Such a file is a near miss: it was probably meant to load, but does not.
 
 use std::rc::Rc;
 
@@ -8,7 +9,7 @@ use crate::model::{Document, Severity};
 use crate::tools::readers::files::offer_move;
 use crate::tools::readers::rule_folder;
 
-/// Paths where Copilot instructions are put by mistake. Those that end with `/` are folders of scoped files, and the
+/// Paths where Copilot instructions are put by mistake. Those that end with `/` are folders of rules, and the
 /// others are meant as `.github/copilot-instructions.md`.
 pub const MISPLACED_PATHS: &[&str] = &[
     "copilot-instructions.md",
@@ -42,9 +43,9 @@ pub fn find(view: &View, _: &str) -> Vec<Rc<Document>> {
 /// Whether `chat.instructionsFilesLocations` enables a location that contains the file.
 pub fn is_configured(view: &View, file: &str) -> bool {
     let settings = SPEC.settings_at_root(view);
-    let nearest = settings
+    let last_match = settings
         .rule_folders
         .iter()
-        .rfind(|(top, _)| rule_folder::location_matcher(top)(file));
-    nearest.is_some_and(|(_, is_on)| *is_on)
+        .rfind(|(location, _)| rule_folder::location_matcher(location)(file));
+    last_match.is_some_and(|(_, is_on)| *is_on)
 }

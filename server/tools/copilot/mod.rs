@@ -32,8 +32,8 @@ static TOOL: Tool = Tool {
 };
 const READER: Reader = Reader::new(&TOOL, SizeRule::Unlimited);
 const MAIN_INSTRUCTIONS: &str = ".github/copilot-instructions.md";
-const CLAUDE_SWITCH: &str = "chat.useClaudeMdFile";
-const NESTED_SWITCH: &str = "chat.useNestedAgentsMdFiles";
+const USE_CLAUDE_MD_KEY: &str = "chat.useClaudeMdFile";
+const USE_NESTED_AGENTS_MD_KEY: &str = "chat.useNestedAgentsMdFiles";
 
 const INSTRUCTIONS: RuleFolder = RuleFolder {
     mistaken_for: &[".github/copilot-instructions", ".github/instruction"],
@@ -51,7 +51,8 @@ const CLAUDE_RULES: RuleFolder = RuleFolder {
     ..INSTRUCTIONS
 };
 
-const fn fixed(names: &'static [&'static str], switch: &'static str) -> Source {
+/// Returns a source for files at the root that load unless the setting named `switch` is off.
+const fn root_files(names: &'static [&'static str], switch: &'static str) -> Source {
     Source::Files(Files {
         level: Level::Root,
         any_case: true,
@@ -82,7 +83,7 @@ static PERSONAL: UserFiles = UserFiles {
         UserSource::Files(
             Base::Home,
             Files {
-                switch: Some(CLAUDE_SWITCH),
+                switch: Some(USE_CLAUDE_MD_KEY),
                 ..Files::named(&[".claude/CLAUDE.md"])
             },
         ),
@@ -102,12 +103,15 @@ pub static SPEC: ToolSpec = ToolSpec {
     sources: &[
         Source::Rules(Level::Root, &[INSTRUCTIONS, CLAUDE_RULES]),
         Source::BesideRules(Level::Root, &INSTRUCTIONS),
-        fixed(
+        root_files(
             &[MAIN_INSTRUCTIONS],
             "github.copilot.chat.codeGeneration.useInstructionFiles",
         ),
-        fixed(&["AGENTS.md"], "chat.useAgentsMdFile"),
-        fixed(&["CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md"], CLAUDE_SWITCH),
+        root_files(&["AGENTS.md"], "chat.useAgentsMdFile"),
+        root_files(
+            &["CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md"],
+            USE_CLAUDE_MD_KEY,
+        ),
         Source::CustomSource(CustomSource {
             level: Level::Root,
             names: &[],
@@ -116,7 +120,7 @@ pub static SPEC: ToolSpec = ToolSpec {
         Source::CustomSource(CustomSource {
             level: Level::BelowRoot,
             names: &["AGENTS.md", ".github"],
-            find: nested,
+            find: files_below_root,
         }),
     ],
     skill_config: Some(&skills::SKILLS),
@@ -164,14 +168,14 @@ fn read_settings(root: &Node, settings: &mut Settings) {
 }
 
 /// Returns the files in a folder below the root that look as if Copilot should load them.
-fn nested(view: &View, folder: &str) -> Vec<Rc<Document>> {
+fn files_below_root(view: &View, folder: &str) -> Vec<Rc<Document>> {
     let settings = SPEC.settings_at_root(view);
     let mut files = Vec::new();
     let agents = path::join(folder, "AGENTS.md");
     if view.has(&agents) {
-        let reason = match settings.switch(NESTED_SWITCH) {
+        let reason = match settings.switch(USE_NESTED_AGENTS_MD_KEY) {
             Some(true) => LeftOut::Offered(Offer::ByName),
-            _ => LeftOut::NeverLoaded(Unread::NeedsSetting(NESTED_SWITCH)),
+            _ => LeftOut::NeverLoaded(Unread::NeedsSetting(USE_NESTED_AGENTS_MD_KEY)),
         };
         files.push(READER.unread(view, Kind::FolderFile, &agents, reason));
     }

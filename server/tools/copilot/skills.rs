@@ -77,7 +77,8 @@ pub static AGENT_KEYS: Schema = Schema {
     ],
 };
 
-fn parse(document: &mut Document, header: Span) -> Option<Node> {
+/// Parses the front matter, and applies the keys that skills and agents share: the description and `HIDING_KEY`.
+fn read_common_keys(document: &mut Document, header: Span) -> Option<Node> {
     let reading = forgiving::parse(document.text(), header);
     let root = reading
         .map_err(|error| over_limit(document, error.span, &error.message))
@@ -95,7 +96,9 @@ fn read_skill(_: &View, document: &mut Document) {
         Ok(header) => header,
         Err(flaw) => return flaw.refuse(document),
     };
-    let Some(root) = parse(document, header) else { return };
+    let Some(root) = read_common_keys(document, header) else {
+        return;
+    };
     if document.loads() && skill_metadata::of(document).description.is_empty() {
         FrontMatterError::lacking(document.text(), &root, "description").refuse(document);
     }
@@ -107,7 +110,9 @@ fn read_skill(_: &View, document: &mut Document) {
 fn read_agent(_: &View, document: &mut Document) {
     match skill_metadata::find_front_matter(document) {
         Ok(header) => {
-            if let Some(name) = header.and_then(|header| skill_metadata::scalar(&parse(document, header)?, "name")) {
+            if let Some(name) =
+                header.and_then(|header| skill_metadata::scalar(&read_common_keys(document, header)?, "name"))
+            {
                 skill_metadata::of(document).name = name;
             }
         }

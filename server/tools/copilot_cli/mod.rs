@@ -103,13 +103,14 @@ pub static SPEC: ToolSpec = ToolSpec {
     })
 };
 
+/// Returns a document's sort key: its group, and then its folder's depth. Folders above the root count as the root.
 fn order(at: &Position) -> (isize, isize, String) {
-    let is_at_an_end = at.depth <= 0 || at.is_in_start_folder;
+    let is_in_root_or_start_folder = at.depth <= 0 || at.is_in_start_folder;
     let (group, depth) = match at.document.kind {
-        Kind::Rule if is_at_an_end => (3, at.depth),
+        Kind::Rule if is_in_root_or_start_folder => (3, at.depth),
         // Documents that load on touch are ordered from the touched file upwards.
         _ if !at.is_at_start => (4, -at.depth),
-        _ if !is_at_an_end => (2, at.depth),
+        _ if !is_in_root_or_start_folder => (2, at.depth),
         _ => (
             isize::from(!path::ends_with_any_case(&at.document.path, "copilot-instructions.md")),
             at.depth,
@@ -132,29 +133,30 @@ fn read_imported(view: &View, document: &mut Document) {
     }
 }
 
+/// Records a document's imports, and reports an import of the `AGENTS.md` beside it, which Copilot CLI already loads.
 fn read(view: &View, document: &mut Document) {
     leave_out_if_blank(view, document);
-    let trimmed = |Mention { path, span }| {
+    let without_end_punctuation = |Mention { path, span }| {
         let bare = path.trim_end_matches(['.', ',', ')', '"']);
         (bare.contains(['.', '/']) && !path::is_absolute(bare)).then(|| Mention {
             span: span.start..span.start + 1 + bare.len(),
             path: bare.into(),
         })
     };
-    let find = |text: &str| {
+    let find_mentions = |text: &str| {
         let mentions = outside_code(text, &['(', '"', crate::syntax::lines::BOM], true);
-        mentions.into_iter().filter_map(trimmed).collect()
+        mentions.into_iter().filter_map(without_end_punctuation).collect()
     };
     let folder = path::parent(&document.path).to_owned();
-    let mentions = unseen::found_by(view, document, &folder, find);
+    let mentions = unseen::found_by(view, document, &folder, find_mentions);
     imports::record_all(view, document, &folder, mentions);
-    let shared = path::join(&folder, "AGENTS.md");
-    let is_shared = |import: &&Import| import.target.as_ref().is_ok_and(|file| *file == shared);
+    let agents_md = path::join(&folder, "AGENTS.md");
+    let imports_agents_md = |import: &&Import| import.target.as_ref().is_ok_and(|file| *file == agents_md);
     if let Some(import) = document
         .imports
         .iter()
-        .find(is_shared)
-        .filter(|_| !document.is_at(&shared))
+        .find(imports_agents_md)
+        .filter(|_| !document.is_at(&agents_md))
     {
         let message = "Copilot CLI gets `AGENTS.md` twice: it reads that file by itself too".to_owned();
         document

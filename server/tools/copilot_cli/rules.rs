@@ -14,8 +14,9 @@ use crate::tools::readers::pattern_mistakes::Mistake;
 use crate::tools::readers::patterns::{self, Anchoring, Braces, GlobDialect, WrittenPattern};
 use crate::tools::readers::{front_matter_mistakes, skill_metadata};
 
-const KEYS: [&str; 2] = ["applyTo", "paths"];
-const ALWAYS: &str = "loads this rule for every file";
+const PATTERN_KEYS: [&str; 2] = ["applyTo", "paths"];
+/// The outcome that a finding states when Copilot CLI reads no pattern from a rule.
+const LOADS_FOR_EVERY_FILE: &str = "loads this rule for every file";
 
 pub static INSTRUCTIONS: FrontMatterFormat = FrontMatterFormat {
     schema: &scoped::SCHEMA,
@@ -46,6 +47,7 @@ pub static CLAUDE_RULE: FrontMatterFormat = FrontMatterFormat {
     },
     read: |view, rule, format| {
         read(view, rule, format);
+        // The rule was written for Claude Code, so keep only findings about the whole file, unless parsing failed.
         let is_unparsed = rule.scope.is_unparsed();
         rule.diagnostics.retain(|found| is_unparsed || found.span == (0..0));
     },
@@ -65,21 +67,27 @@ fn read(view: &View, rule: &mut Document, format: &FrontMatterFormat) {
     let Some(source) = rule.source.clone() else { return };
     let text = &source.text;
     let Some(found) = front_matter::find(text).filter(|found| found.closing.is_some()) else {
-        return front_matter_mistakes::check_misplaced(rule, &KEYS, ALWAYS);
+        return front_matter_mistakes::check_misplaced(rule, &PATTERN_KEYS, LOADS_FOR_EVERY_FILE);
     };
     rule.scope.set_unscoped(Unscoped::Lacks("applyTo"));
     let value = match yaml::parse(text, found.inner.clone()) {
         Err(error) if error.over_limit => return over_limit(rule, error.span, &error.message),
         parsed => match parsed.ok().and_then(|root| skill_metadata::without_repeats(root).ok()) {
             Some(root) => {
-                check_exclusion(rule, &root);
-                KEYS.iter().find_map(|key| root.get(key)).cloned()
+                apply_exclude_agent(rule, &root);
+                PATTERN_KEYS.iter().find_map(|key| root.get(key)).cloned()
             }
-            None => recovered(rule, text, found.inner.clone()),
+            None => recover_patterns(rule, text, found.inner.clone()),
         },
     };
     let Some(value) = value else {
-        return front_matter_mistakes::check_ignored_scope(rule, found.inner, format.schema, "applyTo", ALWAYS);
+        return front_matter_mistakes::check_ignored_scope(
+            rule,
+            found.inner,
+            format.schema,
+            "applyTo",
+            LOADS_FOR_EVERY_FILE,
+        );
     };
     let written: Vec<WrittenPattern> = match value.as_text() {
         Some(all) => WrittenPattern::parts(text, value.span.clone(), all, split_outside_brackets(all)),
@@ -96,34 +104,35 @@ fn read(view: &View, rule: &mut Document, format: &FrontMatterFormat) {
     }
 }
 
-fn split_outside_brackets(all: &str) -> Vec<Span> {
+fn split_outside_brackets(patterns: &str) -> Vec<Span> {
     let mut parts: Vec<Span> = Vec::new();
-    let mut is_open = false;
-    for part in split_commas(all) {
-        match parts.last_mut().filter(|_| is_open) {
+    let mut is_in_brackets = false;
+    for part in split_commas(patterns) {
+        match parts.last_mut().filter(|_| is_in_brackets) {
             Some(last) => last.end = part.end,
             None => parts.push(part.clone()),
         }
-        let last_bracket = all[part].chars().rfind(|c| "[]".contains(*c));
-        is_open = last_bracket.map_or(is_open, |bracket| bracket == '[');
+        let last_bracket = patterns[part].chars().rfind(|c| "[]".contains(*c));
+        is_in_brackets = last_bracket.map_or(is_in_brackets, |bracket| bracket == '[');
     }
     parts
 }
 
 /// Recovers the patterns from front matter that is not valid YAML. Only a value on the key's own line is read.
-fn recovered(rule: &mut Document, text: &str, header: Span) -> Option<Node> {
-    let (_, line) = front_matter_mistakes::top_keys(text, header).find(|(key, _)| KEYS.contains(key))?;
+fn recover_patterns(rule: &mut Document, text: &str, header: Span) -> Option<Node> {
+    let (_, line) = front_matter_mistakes::top_keys(text, header).find(|(key, _)| PATTERN_KEYS.contains(key))?;
     let written = &text[line.value.clone()];
     if written.is_empty() {
         rule.scope.set_unscoped(Unscoped::Unparsed);
-        let message = format!("Copilot CLI {ALWAYS}: from a header that is not valid YAML, it takes no list");
+        let message =
+            format!("Copilot CLI {LOADS_FOR_EVERY_FILE}: from a header that is not valid YAML, it takes no list");
         rule.warn(Code::MisreadValue, line.span, message)
             .help("put each pattern, and any text with `: ` in it, in quotes, and indent without tabs");
     }
     Some(Node::text(line.value.clone(), unquoted(written).unwrap_or(written)))
 }
 
-fn check_exclusion(rule: &mut Document, root: &Node) {
+fn apply_exclude_agent(rule: &mut Document, root: &Node) {
     const KEY: &str = "excludeAgent";
     let Some(node) = root.get(KEY) else { return };
     let mut names = node.as_text().into_iter().chain(node.texts().map(|(name, _)| name));

@@ -76,8 +76,8 @@ static AGENT: MetadataFormat = MetadataFormat {
 /// Hides the skills that the user's `settings.json` lists under `disabledSkills`.
 pub fn read_disabled(user_dirs: &UserDirs, settings: &mut Settings) {
     const KEY: &str = "disabledSkills";
-    let own = user_dirs.json(Base::ToolFolder, "settings.json").unwrap_or_default();
-    let names = own[KEY]
+    let user_settings = user_dirs.json(Base::ToolFolder, "settings.json").unwrap_or_default();
+    let names = user_settings[KEY]
         .as_array()
         .into_iter()
         .flatten()
@@ -100,7 +100,8 @@ fn text<'a>(document: &Document, root: &'a Node, key: &str) -> Result<Option<&'a
         .transpose()
 }
 
-fn read_hiding(document: &mut Document, root: &Node) -> Result<(), FrontMatterError> {
+/// Hides the document from the model if `HIDING_KEY` is `true`. A value that is not a boolean is an error.
+fn read_hiding_key(document: &mut Document, root: &Node) -> Result<(), FrontMatterError> {
     match root.get(HIDING_KEY) {
         Some(Node {
             value: Value::Boolean(true),
@@ -155,7 +156,7 @@ fn read_front_matter(document: &mut Document, header: Span) -> Result<(), FrontM
             "shorten it",
         ));
     }
-    read_hiding(document, &root)?;
+    read_hiding_key(document, &root)?;
     skill_metadata::check_comment(document, &root);
     let description = description.map_or_else(|| skill_metadata::first_line(document), String::from);
     let metadata = skill_metadata::of(document);
@@ -183,7 +184,7 @@ fn read_agent(document: &mut Document) -> Result<(), FrontMatterError> {
     let description = text(document, &root, "description")?
         .ok_or_else(|| FrontMatterError::lacking(document.text(), &root, "description"))?;
     let name = text(document, &root, "name")?;
-    read_hiding(document, &root)?;
+    read_hiding_key(document, &root)?;
     let metadata = skill_metadata::of(document);
     (metadata.description, metadata.omits_documents) = (
         description.into(),

@@ -40,13 +40,15 @@ pub static FRONT_MATTER: FrontMatterFormat = FrontMatterFormat {
 };
 const FENCE: &str = "---";
 
+/// What Cursor reads from a rule's front matter, and what it overlooks there.
 #[derive(Default)]
 struct Keys {
-    always: Option<Span>,
+    /// The value of `alwaysApply`.
+    always_apply: Option<Span>,
     has_description: bool,
     globs: Vec<WrittenPattern>,
     /// The value of `globs`, if it is written as a list: in brackets, or with each item in quotes.
-    flow_list: Option<Span>,
+    inline_list: Option<Span>,
     /// The first list item under `globs` that Cursor does not read, and the reason.
     lost_item: Option<(Span, &'static str)>,
     /// The first `globs` or `alwaysApply` key that is nested under `metadata`.
@@ -67,7 +69,7 @@ fn read(_: &View, rule: &mut Document, format: &FrontMatterFormat) {
         return;
     };
     let keys = parse(text, inner.clone());
-    let is_always = keys.always.clone().is_some_and(|value| &text[value] == "true");
+    let is_always = keys.always_apply.clone().is_some_and(|value| &text[value] == "true");
     check(rule, text, &keys, is_always);
     if is_always {
         return rule.scope.set_unscoped(Unscoped::Says("alwaysApply"));
@@ -88,7 +90,7 @@ fn read(_: &View, rule: &mut Document, format: &FrontMatterFormat) {
         });
     }
     // The list syntax causes every mistake in such patterns, and `check` has already reported it.
-    let mistakes = if keys.flow_list.is_some() {
+    let mistakes = if keys.inline_list.is_some() {
         &[]
     } else {
         format.dialect.mistakes
@@ -142,10 +144,10 @@ fn find_front_matter(rule: &mut Document, text: &str) -> Option<Span> {
 }
 
 fn parse(text: &str, inner: Span) -> Keys {
-    let mut header = Keys::default();
+    let mut keys = Keys::default();
     let mut is_in_list = false;
-    let bare = |span: &Span| unquoted(&text[span.clone()]).unwrap_or(&text[span.clone()]);
-    let (mut is_past_blank, mut is_in_map, mut previous_end) = (false, false, inner.start);
+    let without_quotes = |span: &Span| unquoted(&text[span.clone()]).unwrap_or(&text[span.clone()]);
+    let (mut is_past_blank, mut is_in_metadata, mut previous_end) = (false, false, inner.start);
     for line in line_shapes(text, inner) {
         let gap = std::mem::replace(&mut previous_end, line.span.end)..line.span.start;
         is_past_blank |= is_in_list
@@ -155,17 +157,16 @@ fn parse(text: &str, inner: Span) -> Keys {
         if line.is_item && is_in_list {
             let item = without_comment(text, trim(text, line.span.start + line.indent + 1..line.span.end));
             if is_past_blank {
-                header.lost_item.get_or_insert((item, "a blank line ends the list"));
+                keys.lost_item.get_or_insert((item, "a blank line ends the list"));
             } else if line.indent > 0 {
-                header.globs.extend(WrittenPattern::parts(
+                keys.globs.extend(WrittenPattern::parts(
                     text,
                     item.clone(),
-                    bare(&item),
-                    std::iter::once(0..bare(&item).len()).collect(),
+                    without_quotes(&item),
+                    std::iter::once(0..without_quotes(&item).len()).collect(),
                 ));
             } else {
-                header
-                    .lost_item
+                keys.lost_item
                     .get_or_insert((item, "it reads only list items that are indented"));
             }
             continue;
@@ -173,33 +174,38 @@ fn parse(text: &str, inner: Span) -> Keys {
         let Some(colon) = text[line.span.clone()].find(':').map(|at| line.span.start + at) else {
             continue;
         };
-        let (key, whole) = (text[line.span.start..colon].trim(), colon + 1..line.span.end);
-        let value = trim(text, without_comment(text, whole.clone()));
-        if is_in_map && line.indent > 0 {
+        let (key, after_colon) = (text[line.span.start..colon].trim(), colon + 1..line.span.end);
+        let value = trim(text, without_comment(text, after_colon.clone()));
+        if is_in_metadata && line.indent > 0 {
             if matches!(key, "globs" | "alwaysApply") {
-                header.nested_key.get_or_insert(trim(text, line.span.start..colon));
+                keys.nested_key.get_or_insert(trim(text, line.span.start..colon));
             }
             continue;
         }
         (is_in_list, is_past_blank) = (key == "globs" && value.is_empty(), false);
-        is_in_map = key == "metadata" && value.is_empty();
+        is_in_metadata = key == "metadata" && value.is_empty();
         match key {
-            "alwaysApply" => header.always = Some(value),
-            "description" => header.has_description = !bare(&trim(text, whole)).trim().is_empty(),
-            "globs" if matches!(&text[value.clone()], "true" | "false") => header.globs.clear(),
+            "alwaysApply" => keys.always_apply = Some(value),
+            "description" => keys.has_description = !without_quotes(&trim(text, after_colon)).trim().is_empty(),
+            "globs" if matches!(&text[value.clone()], "true" | "false") => keys.globs.clear(),
             "globs" => {
-                header.globs = WrittenPattern::parts(text, value.clone(), bare(&value), split_commas(bare(&value)));
-                header.flow_list =
-                    (is_flow_list(&text[value.clone()]) || is_list_of_quoted(&text[value.clone()])).then_some(value);
+                keys.globs = WrittenPattern::parts(
+                    text,
+                    value.clone(),
+                    without_quotes(&value),
+                    split_commas(without_quotes(&value)),
+                );
+                keys.inline_list = (is_bracketed_list(&text[value.clone()]) || is_list_of_quoted(&text[value.clone()]))
+                    .then_some(value);
             }
             _ => {}
         }
     }
-    header
+    keys
 }
 
 /// Whether the value is a list in brackets. `[ab]*.[ch]` is not, because its first bracket closes before the end.
-fn is_flow_list(value: &str) -> bool {
+fn is_bracketed_list(value: &str) -> bool {
     let inner = value.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
     inner.is_some_and(|inner| inner.find(']').is_none_or(|closing| inner[..closing].contains('[')))
 }
@@ -209,12 +215,12 @@ fn is_list_of_quoted(value: &str) -> bool {
     items.len() > 1 && items.into_iter().all(|item| unquoted(value[item].trim()).is_some())
 }
 
-fn check(rule: &mut Document, text: &str, header: &Keys, is_always: bool) {
+fn check(rule: &mut Document, text: &str, keys: &Keys, is_always: bool) {
     if is_always {
-        if let Some(first) = header
+        if let Some(first) = keys
             .globs
             .first()
-            .filter(|_| header.globs.iter().all(|glob| !patterns::scopes_nothing(&glob.text)))
+            .filter(|_| keys.globs.iter().all(|glob| !patterns::scopes_nothing(&glob.text)))
         {
             let message =
                 "Cursor loads this rule for every file: `alwaysApply: true` makes `globs` irrelevant".to_owned();
@@ -222,7 +228,7 @@ fn check(rule: &mut Document, text: &str, header: &Keys, is_always: bool) {
         }
         return;
     }
-    if let Some(value) = header.always.clone().filter(|value| {
+    if let Some(value) = keys.always_apply.clone().filter(|value| {
         text[value.clone()]
             .trim_matches(['"', '\''])
             .eq_ignore_ascii_case("true")
@@ -232,19 +238,19 @@ fn check(rule: &mut Document, text: &str, header: &Keys, is_always: bool) {
             .help("write `true`")
             .fix(Fix::replace("Write `true`", value, "true"));
     }
-    if let Some(key) = header.nested_key.clone().filter(|_| header.globs.is_empty()) {
+    if let Some(key) = keys.nested_key.clone().filter(|_| keys.globs.is_empty()) {
         let message = "Cursor ignores this key: it is inside `metadata`".to_owned();
         rule.warn(Code::MisreadValue, key, message)
             .help("move it to the top level");
     }
-    if let Some((item, why)) = header.lost_item.clone() {
+    if let Some((item, why)) = keys.lost_item.clone() {
         let message = format!("Cursor loses this pattern: {why}");
         rule.warn(Code::MisreadValue, item, message)
             .help("write the patterns after `globs:`, unquoted and separated by commas");
     }
-    if let Some(list) = header.flow_list.clone() {
+    if let Some(list) = keys.inline_list.clone() {
         let written = &text[list.clone()];
-        let inner = if is_flow_list(written) {
+        let inner = if is_bracketed_list(written) {
             &written[1..written.len() - 1]
         } else {
             written

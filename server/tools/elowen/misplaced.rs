@@ -1,4 +1,5 @@
-//! Finds files that look like Elowen modules, in places where Elowen does not look.
+//! Finds files that look like Elowen's rules, which it calls modules, in folders where Elowen does not look.
+//! Such a file is a near miss: it was probably meant to load, but does not.
 
 use std::rc::Rc;
 
@@ -25,18 +26,19 @@ pub fn below_root(view: &View, folder: &str) -> Vec<Rc<Document>> {
 
 /// Returns the modules directly in `.elowen/` or in a misspelled `rules` folder, as near misses.
 pub fn outside_rules(view: &View, root: &str) -> Vec<Rc<Document>> {
-    let top = path::join(root, ".elowen");
-    let listing = view.list(&top);
-    let beside = listing
+    let elowen_folder = path::join(root, ".elowen");
+    let listing = view.list(&elowen_folder);
+    let loose_files = listing
         .files()
-        .map(|name| path::join(&top, name))
+        .map(|name| path::join(&elowen_folder, name))
         .filter(|file| file.ends_with(".md") && rule_folder::has_scoping_front_matter(view, file));
-    let almost = listing
+    let misspelled_folders = listing
         .folders()
         .filter(|name| *name != "rules" && closest(name, ["rules"]).is_some());
-    let below = almost.flat_map(|name| rule_folder::list(view, READER, &path::join(&top, name)).files);
+    let in_misspelled_folders =
+        misspelled_folders.flat_map(|name| rule_folder::list(view, READER, &path::join(&elowen_folder, name)).files);
     let (cause, help) = ("modules are read from `.elowen/rules/` alone", "move it there");
-    let misplaced = beside.chain(below.filter(|file| file.ends_with(".md")));
+    let misplaced = loose_files.chain(in_misspelled_folders.filter(|file| file.ends_with(".md")));
     misplaced
         .map(|file| Rc::new(READER.near_miss(view, &file, Severity::Warning, cause, help)))
         .collect()

@@ -1,4 +1,5 @@
-//! The tool spec for Elowen, which reads one root file, the modules in `.elowen/rules`, and each folder's `AGENTS.md`.
+//! The tool spec for Elowen, which reads one root file, the rules in `.elowen/rules` (which it calls modules), and
+//! each folder's `AGENTS.md`.
 
 mod misplaced;
 #[cfg(test)]
@@ -59,6 +60,7 @@ static MODULE: FrontMatterFormat = FrontMatterFormat {
     read: yaml_front_matter::read_strictly,
 };
 
+/// Returns a source for the first of `names` that exists. Elowen reads no front matter in such a file.
 const fn plain_text(level: Level, names: &'static [&'static str]) -> Source {
     Source::Files(Files {
         level,

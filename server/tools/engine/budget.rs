@@ -50,11 +50,11 @@ impl Allowance {
                 view.depend_on_text(&entry.document.path);
             }
         }
-        let later = std::mem::take(&mut chain.excluded);
+        let already_excluded = std::mem::take(&mut chain.excluded);
         for mut entry in std::mem::take(&mut chain.documents) {
             // The user's own file is outside the budget.
-            let is_free = entry.document.path.origin == Origin::User;
-            match if is_free {
+            let is_outside_budget = entry.document.path.origin == Origin::User;
+            match if is_outside_budget {
                 Self(u64::MAX).take(&entry.document)
             } else {
                 self.take(&entry.document)
@@ -66,16 +66,16 @@ impl Allowance {
                 Err(reason) => chain.exclude(&entry.document, reason),
             }
         }
-        chain.excluded.extend(later);
+        chain.excluded.extend(already_excluded);
     }
 }
 
 /// The budget that remains before and after a folder's files, for an agent that starts there.
 #[derive(PartialEq)]
-struct Room {
+struct RemainingBudget {
     before: Allowance,
     after: Allowance,
-    /// The largest document down to this folder, with its rough size. Only `exact_room` sets it.
+    /// The largest document down to this folder, with its rough size. Only `exact_remaining` sets it.
     largest: Option<(u64, NamedPath)>,
 }
 
@@ -83,11 +83,11 @@ struct Room {
 pub fn cut_in(view: &View, spec: &'static ToolSpec, folder: &str) -> Option<Diagnostic> {
     let help = spec.budget.as_ref()?.help;
     let Allowance(budget) = Allowance::at_start(spec, &settings::for_start(view, spec, folder))?;
-    if budget == 0 || view.memo_inherited(spec, folder, rough_room).after.0 > 0 {
+    if budget == 0 || view.memo_inherited(spec, folder, rough_remaining).after.0 > 0 {
         return None;
     }
-    let listing_budget = view.memo_inherited(spec, folder, exact_room);
-    let mut allowance = listing_budget.before;
+    let remaining = view.memo_inherited(spec, folder, exact_remaining);
+    let mut allowance = remaining.before;
     for document in files::in_folder(view, spec, folder, Part::WHOLE)
         .all()
         .filter(|document| document.loads())
@@ -99,15 +99,15 @@ pub fn cut_in(view: &View, spec: &'static ToolSpec, folder: &str) -> Option<Diag
         };
         let why = match budget - loaded {
             0 => format!("it reads {} bytes in all", grouped(budget)),
-            above => format!(
+            bytes_above => format!(
                 "started in {}, it reads {} bytes in all, and the files above take {}",
                 code(folder),
                 grouped(budget),
-                grouped(above)
+                grouped(bytes_above)
             ),
         };
         let mut diagnostic = cut::diagnostic(document, loaded, &why)?;
-        let cause = match &listing_budget.largest {
+        let cause = match &remaining.largest {
             Some((_, largest)) if *largest != document.path => Cause::CrowdedOutBy(largest.clone()),
             _ => Cause::Named(spec.tool().id),
         };
@@ -118,52 +118,59 @@ pub fn cut_in(view: &View, spec: &'static ToolSpec, folder: &str) -> Option<Diag
 }
 
 /// Computes a lower bound on the remaining budget.
-/// While it is positive, a keystroke in a file above seldom causes this folder to be checked again.
-fn rough_room(view: &View, spec: &'static ToolSpec, folder: &str, above: Option<&Room>) -> Room {
-    listing_budget(view, spec, folder, above, structure_part(), |allowance, document| {
+/// While the bound is positive, a keystroke in a file above seldom causes this folder to be checked again.
+fn rough_remaining(
+    view: &View,
+    spec: &'static ToolSpec,
+    folder: &str,
+    above: Option<&RemainingBudget>,
+) -> RemainingBudget {
+    compute_remaining(view, spec, folder, above, structure_part(), |allowance, document| {
         allowance.0 = allowance.0.saturating_sub(view.rough_size(&document.path));
     })
 }
 
-fn exact_room(view: &View, spec: &'static ToolSpec, folder: &str, above: Option<&Room>) -> Room {
-    let mut listing_budget = listing_budget(view, spec, folder, above, Part::WHOLE, |allowance, document| {
-        // A document that is left out takes nothing.
-        let _ = allowance.take(document);
-    });
-    listing_budget.largest = above.and_then(|above| above.largest.clone());
-    let own = files::in_folder(view, spec, folder, structure_part());
-    // A document that comes after the budget is spent takes none of it.
-    for document in own
-        .all()
-        .filter(|document| document.loads() && listing_budget.before.0 > 0)
-    {
-        let size = view.rough_size(&document.path);
-        if listing_budget
-            .largest
-            .as_ref()
-            .is_none_or(|(largest, _)| size > *largest)
-        {
-            listing_budget.largest = Some((size, document.path.clone()));
-        }
-    }
-    listing_budget
-}
-
-fn listing_budget(
+fn exact_remaining(
     view: &View,
     spec: &'static ToolSpec,
     folder: &str,
-    above: Option<&Room>,
+    above: Option<&RemainingBudget>,
+) -> RemainingBudget {
+    let mut remaining = compute_remaining(view, spec, folder, above, Part::WHOLE, |allowance, document| {
+        // A document that is left out takes nothing.
+        let _ = allowance.take(document);
+    });
+    remaining.largest = above.and_then(|above| above.largest.clone());
+    let in_this_folder = files::in_folder(view, spec, folder, structure_part());
+    // A document that comes after the budget is spent takes none of it.
+    for document in in_this_folder
+        .all()
+        .filter(|document| document.loads() && remaining.before.0 > 0)
+    {
+        let size = view.rough_size(&document.path);
+        if remaining.largest.as_ref().is_none_or(|(largest, _)| size > *largest) {
+            remaining.largest = Some((size, document.path.clone()));
+        }
+    }
+    remaining
+}
+
+/// Computes the budget before and after the folder's files. `charge` subtracts one document from it.
+fn compute_remaining(
+    view: &View,
+    spec: &'static ToolSpec,
+    folder: &str,
+    above: Option<&RemainingBudget>,
     part: Part,
-    take: impl Fn(&mut Allowance, &Document),
-) -> Room {
+    charge: impl Fn(&mut Allowance, &Document),
+) -> RemainingBudget {
     let settings = settings::for_start(view, spec, folder);
     let after = |mut allowance: Allowance, folder: &str| {
         for document in files::under(view, spec, folder, &settings, part)
             .all()
             .filter(|document| document.loads())
         {
-            take(&mut allowance, document);
+            charge(&mut allowance, document);
         }
         allowance
     };
@@ -171,13 +178,13 @@ fn listing_budget(
         Some(above) if settings == settings::for_start(view, spec, path::parent(folder)) => above.after,
         // This folder has its own settings, so the folders above must be counted again under them.
         _ => {
-            let whole = Allowance::at_start(spec, &settings).unwrap_or(Allowance(0));
+            let full_budget = Allowance::at_start(spec, &settings).unwrap_or(Allowance(0));
             path::lineage(folder)
                 .filter(|outer| outer.len() < folder.len())
-                .fold(whole, &after)
+                .fold(full_budget, &after)
         }
     };
-    Room {
+    RemainingBudget {
         before,
         after: after(before, folder),
         largest: None,

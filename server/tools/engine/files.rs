@@ -22,7 +22,7 @@ impl FolderFiles {
     pub fn of(&self, source: usize) -> impl Iterator<Item = &Rc<Document>> {
         self.0
             .iter()
-            .filter(move |(number, _)| *number == source)
+            .filter(move |(source_index, _)| *source_index == source)
             .map(|(_, document)| document)
     }
 
@@ -31,7 +31,8 @@ impl FolderFiles {
     }
 }
 
-/// Each document's text is a part, in addition to the structure. A file with the same text depends on that part.
+/// The parts are the documents' structure, and each document's text.
+/// A query that looks for copies of a text depends only on the part for that text.
 impl Parts for FolderFiles {
     fn differences(&self, earlier: &Self) -> Vec<Part> {
         let mut parts = structure_differences(self.all(), earlier.all());
@@ -47,7 +48,7 @@ fn text_part(document: &Document) -> Part {
     Part::named(document.body_text().trim())
 }
 
-/// Returns a folder's documents under its survey settings. The caller depends only on `part` of the result.
+/// Returns a folder's documents under `settings::for_survey`. The caller depends only on `part` of the result.
 pub fn in_folder(view: &View, spec: &'static ToolSpec, folder: &str, part: Part) -> Rc<FolderFiles> {
     view.memo_part(part, spec, folder, folder_files)
 }
@@ -77,17 +78,17 @@ pub fn same_text_above(view: &View, spec: &'static ToolSpec, folder: &str, file:
 
 fn with_same_text(view: &View, spec: &'static ToolSpec, folder_and_file: &str) -> Vec<NamedPath> {
     let (folder, file) = folder_and_file.split_once('\0').unwrap_or_default();
-    let own = in_folder(view, spec, folder, Part::WHOLE);
-    let Some(document) = own.all().find(|document| document.path.as_str() == file) else {
+    let in_same_folder = in_folder(view, spec, folder, Part::WHOLE);
+    let Some(document) = in_same_folder.all().find(|document| document.path.as_str() == file) else {
         return Vec::new();
     };
     let mut duplicates = Vec::new();
-    for outer in path::lineage(folder) {
-        let files = in_folder(view, spec, outer, text_part(document));
-        let alike = files
+    for ancestor in path::lineage(folder) {
+        let files = in_folder(view, spec, ancestor, text_part(document));
+        let with_equal_text = files
             .all()
             .filter(|other| other.source.is_some() && other.text() == document.text());
-        duplicates.extend(alike.map(|other| other.path.clone()));
+        duplicates.extend(with_equal_text.map(|other| other.path.clone()));
     }
     duplicates
 }
@@ -95,10 +96,10 @@ fn with_same_text(view: &View, spec: &'static ToolSpec, folder_and_file: &str) -
 /// The index of a document's name among the names of its source.
 pub fn name_rank(source: &Source, settings: &Settings, document: &Document) -> usize {
     let Some(files) = source.files() else { return 0 };
-    let is_it = |name: &str| path::ends_with_any_case(&document.path, name);
+    let has_name = |name: &str| path::ends_with_any_case(&document.path, name);
     let rank = match settings.names.as_ref().filter(|_| files.is_configurable) {
-        Some(names) => names.iter().position(|name| is_it(name)),
-        None => files.names.iter().position(|name| is_it(name)),
+        Some(names) => names.iter().position(|name| has_name(name)),
+        None => files.names.iter().position(|name| has_name(name)),
     };
     rank.unwrap_or(0)
 }
@@ -146,16 +147,16 @@ impl FileFinder<'_> {
         let Self { view, folder, .. } = *self;
         let reader = self.spec.reader;
         let mut found = Vec::new();
-        for (number, source) in self.sources() {
+        for (source_index, source) in self.sources() {
             let documents = match source {
                 Source::Rules(..) | Source::Listed(_) | Source::Otherwise => continue,
-                Source::Files(files) => self.read_all(number, files),
+                Source::Files(files) => self.read_all(source_index, files),
                 Source::NearMisses(_, intended) => self.near_misses(intended),
                 Source::Misplaced(misplaced_file) => {
                     let file = path::join(folder, misplaced_file.path);
                     let is_misplaced = view.has(&file)
                         && !view.is_folder(&file)
-                        && !self.is_read(misplaced_file.path)
+                        && !self.reads_name(misplaced_file.path)
                         && !misplaced_file
                             .unless
                             .iter()
@@ -179,17 +180,17 @@ impl FileFinder<'_> {
                 Source::BesideRules(_, rules) => {
                     let mut misplaced_files = rule_folder::misplaced(view, reader, folder, rules);
                     let added = self.settings.rule_folders.iter().filter(|(_, is_on)| *is_on);
-                    for is_added in added.map(|(location, _)| rule_folder::location_matcher(location)) {
-                        misplaced_files.retain(|misplaced_file| !is_added(&misplaced_file.path));
+                    for is_in_added_folder in added.map(|(location, _)| rule_folder::location_matcher(location)) {
+                        misplaced_files.retain(|misplaced_file| !is_in_added_folder(&misplaced_file.path));
                     }
                     misplaced_files
                 }
-                Source::CustomSource(own) => (own.find)(view, folder),
+                Source::CustomSource(custom) => (custom.find)(view, folder),
             };
-            found.extend(documents.into_iter().map(|document| (number, document)));
+            found.extend(documents.into_iter().map(|document| (source_index, document)));
         }
         if self.spec.repeats == Repeats::LinksDropped {
-            drop_links(&mut found);
+            leave_out_links_to_loaded_files(&mut found);
         }
         FolderFiles(found)
     }
@@ -206,32 +207,33 @@ impl FileFinder<'_> {
         }
     }
 
-    fn is_read(&self, name: &str) -> bool {
+    fn reads_name(&self, name: &str) -> bool {
         self.sources()
             .filter_map(|(_, source)| source.files())
             .any(|files| self.names(files).contains(&name))
     }
 
     fn near_misses(&self, intended: &str) -> Vec<Rc<Document>> {
-        let mut lists = self.sources().filter_map(|(_, source)| source.files());
-        // Where one name wins, any of them shows that the tool has its file.
-        let rivals = lists.find(|files| files.first_only && files.names.contains(&intended));
-        let alternatives = rivals.map_or(vec![intended], |files| self.names(files));
+        let mut file_sources = self.sources().filter_map(|(_, source)| source.files());
+        // If the tool reads only the first of several names, a file with any of them makes a near miss less severe.
+        let first_only_source = file_sources.find(|files| files.first_only && files.names.contains(&intended));
+        let alternatives = first_only_source.map_or(vec![intended], |files| self.names(files));
         let mut found = names::near_misses(self.view, self.spec.reader, self.folder, intended, &alternatives);
-        found.retain(|document| !self.is_read(path::name(&document.path)));
+        found.retain(|document| !self.reads_name(path::name(&document.path)));
         found
     }
 
+    /// Returns the paths in the folder that have one of the source's names, and are a kind of entry that it accepts.
     fn present(&self, files: &Files) -> Vec<String> {
         let mut present = Vec::new();
         for file in self.names(files).into_iter().map(|name| path::join(self.folder, name)) {
             if files.any_case {
                 let (folder, listing) = (path::parent(&file), self.view.list(path::parent(&file)));
-                let alike = listing
+                let in_any_case = listing
                     .iter()
                     .filter(|(name, _)| name.eq_ignore_ascii_case(path::name(&file)));
                 present.extend(
-                    alike
+                    in_any_case
                         .take(if files.one_spelling { 1 } else { usize::MAX })
                         .map(|(name, _)| path::join(folder, name)),
                 );
@@ -269,9 +271,10 @@ impl FileFinder<'_> {
                 files.is_configurable && files.names.iter().all(|name| path::join(self.folder, name) != file);
             if self.view.is_guarded()
                 && is_configured
-                && let Some(stand_in) = settings::withheld(self.view, self.spec, self.folder, Kind::FolderFile, &file)
+                && let Some(placeholder) =
+                    settings::withheld(self.view, self.spec, self.folder, Kind::FolderFile, &file)
             {
-                documents.push(Rc::new(stand_in));
+                documents.push(Rc::new(placeholder));
                 continue;
             }
             let mut document = reader.open_for(self.view, Kind::FolderFile, &file, self.folder);
@@ -281,14 +284,14 @@ impl FileFinder<'_> {
                     .then(|| self.duplicate(source, &document, &documents))
                     .flatten()
             };
-            if let Some(reason) = self.hindrance(files, &file).or_else(duplicate) {
+            if let Some(reason) = self.reason_never_read(files, &file).or_else(duplicate) {
                 document = reader.unread(self.view, Kind::FolderFile, &file, reason);
             } else {
                 apply_size_rule(&mut document, reader.size);
                 if let Some(read) = files.read {
                     read(self.view, &mut document);
                 }
-                if !self.is_read(&file) {
+                if !self.reads_name(&file) {
                     misplaced::check(self.view, &mut document);
                 }
             }
@@ -298,7 +301,7 @@ impl FileFinder<'_> {
     }
 
     /// Returns why the tool does not read this file, whatever its contents.
-    fn hindrance(&self, files: &Files, file: &str) -> Option<LeftOut> {
+    fn reason_never_read(&self, files: &Files, file: &str) -> Option<LeftOut> {
         let unsearched = self
             .spec
             .unsearched(self.view, self.folder)
@@ -339,7 +342,7 @@ impl FileFinder<'_> {
     }
 }
 
-fn drop_links(found: &mut [(usize, Rc<Document>)]) {
+fn leave_out_links_to_loaded_files(found: &mut [(usize, Rc<Document>)]) {
     let loaded: Vec<_> = found
         .iter()
         .filter(|(_, file)| file.loads())

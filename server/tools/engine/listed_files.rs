@@ -15,6 +15,7 @@ use crate::tools::readers::settings::Settings;
 use crate::tools::readers::{rule_folder, settings_file};
 use crate::tools::spec::{Source, ToolSpec};
 
+/// Returns the name of the setting that lists documents, if the tool has one.
 fn key(spec: &ToolSpec) -> Option<&'static str> {
     spec.sources.iter().find_map(|source| {
         if let Source::Listed(key) = source {
@@ -28,11 +29,11 @@ fn key(spec: &ToolSpec) -> Option<&'static str> {
 /// Returns the entries under `key` whose brace expansions fit the total pattern limit, and the span of the first entry
 /// that exceeds it.
 pub fn within_limit<'a>(root: &'a Node, key: &str) -> (Vec<(&'a str, Span)>, Option<Span>) {
-    let (mut entries, mut listing_budget) = (Vec::new(), limits::PATTERNS);
+    let (mut entries, mut patterns_left) = (Vec::new(), limits::PATTERNS);
     for (entry, span) in root.get(key).into_iter().flat_map(Node::texts) {
         let searched = if is_in_project(entry) { entry } else { "" };
-        match expand_braces(&extglobs_as_braces(searched), listing_budget) {
-            Some(patterns) => listing_budget -= patterns.len(),
+        match expand_braces(&extglobs_as_braces(searched), patterns_left) {
+            Some(patterns) => patterns_left -= patterns.len(),
             None => return (entries, Some(span)),
         }
         entries.push((entry, span));
@@ -43,10 +44,14 @@ pub fn within_limit<'a>(root: &'a Node, key: &str) -> (Vec<(&'a str, Span)>, Opt
 /// Reads the listed files, resolving each entry against the start folder and every folder above it.
 pub fn documents(view: &View, spec: &'static ToolSpec, settings: &Settings, from: &str) -> Vec<Rc<Document>> {
     let patterns = settings.listed.iter().filter(|entry| is_in_project(entry));
-    let patterns = patterns.flat_map(|entry| path::lineage(from).rev().filter_map(|folder| within(folder, entry)));
+    let patterns = patterns.flat_map(|entry| {
+        path::lineage(from)
+            .rev()
+            .filter_map(|folder| pattern_in_folder(folder, entry))
+    });
     let mut seen = FxHashSet::default();
     let files: Vec<String> = patterns
-        .flat_map(|pattern| view.memo_steady(&pattern, matching).to_vec())
+        .flat_map(|pattern| view.memo_steady(&pattern, matching_files).to_vec())
         .filter(|file| seen.insert(file.clone()))
         .collect();
     files.iter().map(|file| view.memo_for(spec, file, read)).collect()
@@ -60,12 +65,12 @@ fn is_in_project(entry: &str) -> bool {
 }
 
 /// Resolves `entry` against `folder`, escaping `[` so that the folder's name is not read as a pattern.
-fn within(folder: &str, entry: &str) -> Option<String> {
+fn pattern_in_folder(folder: &str, entry: &str) -> Option<String> {
     path::follow(&folder.replace('[', "[[]"), entry)
 }
 
 /// Finds the files that match a pattern. Past its first wildcard, it sees only what the directory walk finds.
-fn matching(view: &View, pattern: &str) -> Vec<String> {
+fn matching_files(view: &View, pattern: &str) -> Vec<String> {
     let mut found = Vec::new();
     for pattern in expand_braces(&extglobs_as_braces(pattern), limits::PATTERNS).unwrap_or_default() {
         let (start, glob) = (
@@ -96,12 +101,12 @@ fn matching(view: &View, pattern: &str) -> Vec<String> {
 }
 
 fn read(view: &View, spec: &'static ToolSpec, file: &str) -> Document {
-    if let Some(stand_in) = view
+    if let Some(placeholder) = view
         .is_guarded()
         .then(|| settings::withheld(view, spec, "", Kind::Rule, file))
         .flatten()
     {
-        return stand_in;
+        return placeholder;
     }
     let mut document = spec.reader.open(view, Kind::Rule, file);
     document
@@ -117,21 +122,24 @@ fn read(view: &View, spec: &'static ToolSpec, file: &str) -> Document {
 
 /// Reports problems with the listed entries in this folder's settings files.
 pub fn findings(view: &View, spec: &'static ToolSpec, folder: &str) -> Vec<Diagnostic> {
-    let (Some(key), Some(form)) = (key(spec), &spec.settings) else {
+    let (Some(key), Some(settings_files)) = (key(spec), &spec.settings) else {
         return Vec::new();
     };
     let (tool, mut found) = (spec.reader.tool, Vec::new());
-    for file in form
+    for file in settings_files
         .paths
         .iter()
         .map(|name| path::join(folder, name))
         .filter(|file| view.has(file))
     {
-        let Some(Ok(root)) = view.text(&file).map(|source| settings_file::parse(&source.text, form)) else {
+        let Some(Ok(root)) = view
+            .text(&file)
+            .map(|source| settings_file::parse(&source.text, settings_files))
+        else {
             continue;
         };
-        let (entries, first_too_many) = within_limit(&root, key);
-        if let Some(span) = first_too_many {
+        let (entries, first_over_limit) = within_limit(&root, key);
+        if let Some(span) = first_over_limit {
             let message = format!(
                 "From here on, the entries are left out: they are past whichrules's own limit of {} patterns",
                 grouped(limits::PATTERNS as u64)
@@ -144,10 +152,12 @@ pub fn findings(view: &View, spec: &'static ToolSpec, folder: &str) -> Vec<Diagn
                 .push(tool);
         }
         for (entry, span) in entries.into_iter().filter(|(entry, _)| is_in_project(entry)) {
-            let patterns: Vec<String> = path::lineage(folder).filter_map(|outer| within(outer, entry)).collect();
+            let patterns: Vec<String> = path::lineage(folder)
+                .filter_map(|outer| pattern_in_folder(outer, entry))
+                .collect();
             let files: Vec<String> = patterns
                 .iter()
-                .flat_map(|pattern| view.memo_steady(pattern, matching).to_vec())
+                .flat_map(|pattern| view.memo_steady(pattern, matching_files).to_vec())
                 .collect();
             let (severity, kind, message, help) = match files.iter().find(|file| rule_folder::has_patterns(view, file))
             {
@@ -158,9 +168,13 @@ pub fn findings(view: &View, spec: &'static ToolSpec, folder: &str) -> Vec<Diagn
                     "list only the rules that are for all files",
                 ),
                 None if files.is_empty() && !patterns.is_empty() => {
-                    let is_plain =
+                    let is_surely_missing =
                         !entry.contains(['*', '?', '[', '{']) && !patterns.iter().any(|file| view.is_ignored(file));
-                    let severity = if is_plain { Severity::Warning } else { Severity::Hint };
+                    let severity = if is_surely_missing {
+                        Severity::Warning
+                    } else {
+                        Severity::Hint
+                    };
                     (
                         severity,
                         Code::DeadGlob,

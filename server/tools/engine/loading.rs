@@ -33,7 +33,7 @@ pub struct Loading<'a> {
     /// The folder files that loaded at the start, if the tool compares their texts.
     at_start: Vec<Rc<Document>>,
     /// Links to, and copies of, documents that have loaded under another name.
-    second_names: Vec<Exclusion>,
+    duplicates_left_out: Vec<Exclusion>,
 }
 
 impl<'a> Loading<'a> {
@@ -56,7 +56,7 @@ impl<'a> Loading<'a> {
             chain,
             depths,
             at_start: Vec::new(),
-            second_names: Vec::new(),
+            duplicates_left_out: Vec::new(),
         }
     }
 
@@ -82,7 +82,7 @@ impl<'a> Loading<'a> {
         match (&step.load_state, self.spec.repeats) {
             (Err(reason), _) => self.chain.exclude(&step.document, reason.clone()),
             (Ok(Activation::Always), _) if let Some(duplicate) = self.duplicate_at_start(step) => {
-                self.second_names.push(Exclusion {
+                self.duplicates_left_out.push(Exclusion {
                     document: step.document.clone(),
                     reason: LeftOut::Shadowed(Shadow::SameText(duplicate)),
                 });
@@ -111,7 +111,7 @@ impl<'a> Loading<'a> {
         if let Some(allowance) = Allowance::at_start(self.spec, self.settings) {
             allowance.cut(self.view, &mut self.chain);
         }
-        // A document that one route leaves out and another loads counts as loaded.
+        // A document that is reached twice, and is left out only once, counts as loaded.
         let (depths, mut listed) = (&self.depths, FxHashSet::default());
         match self.spec.repeats {
             Repeats::Kept | Repeats::LinksDropped => {}
@@ -132,7 +132,7 @@ impl<'a> Loading<'a> {
                 .excluded
                 .retain(|out| !out.document.loads() || !depths.contains_key(&out.document.real)),
         }
-        self.chain.excluded.append(&mut self.second_names);
+        self.chain.excluded.append(&mut self.duplicates_left_out);
         if self.spec.imports.is_none() && self.query.detail == Detail::Full {
             self.note_unfollowed_imports();
         }
@@ -142,14 +142,14 @@ impl<'a> Loading<'a> {
     fn load(&mut self, step: &Step, activation: Activation) {
         let document = &step.document;
         let is_rule = document.kind == Kind::Rule;
-        // A linked folder file loads from anywhere; a linked rule does not.
-        if self.admits(
+        // A rule that is a link may need approval if its target is outside the start folder. A folder file never does.
+        if self.may_load(
             document,
             is_rule && document.is_link() && !self.settings.approves_imports,
         ) {
             self.add(document, step, activation, None);
         } else if !step.is_fallback || !self.depths.contains_key(&document.real) {
-            return self.note_second_name(document);
+            return self.record_duplicate_link(document);
         }
         if document.imports.is_empty() {
             return;
@@ -162,7 +162,7 @@ impl<'a> Loading<'a> {
             }
             let is_approved = document.path.origin == Origin::User
                 || loading.settings.approves_imports && activation == Activation::Always;
-            if !loading.admits(imported, !is_approved) {
+            if !loading.may_load(imported, !is_approved) {
                 return step.is_fallback && loading.depths.contains_key(&imported.real);
             }
             // An import does not inherit a rule's scope, but keeps its own.
@@ -189,13 +189,13 @@ impl<'a> Loading<'a> {
                     }
                 }
             }
-            Some(0) => return self.note_second_name(&step.document),
+            Some(0) => return self.record_duplicate_link(&step.document),
             // A document that another rule imported on touch may load at the start in its own right.
             Some(_) if activation == Activation::Always && step.document.scope.patterns().is_none() => {
-                let is_late =
+                let is_loaded_on_touch =
                     |entry: &Entry| entry.document.real == step.document.real && entry.activation != activation;
-                if let Some(place) = self.chain.documents.iter().position(is_late) {
-                    self.chain.documents.remove(place);
+                if let Some(index) = self.chain.documents.iter().position(is_loaded_on_touch) {
+                    self.chain.documents.remove(index);
                     self.add(&step.document, step, activation, None);
                 }
             }
@@ -208,8 +208,8 @@ impl<'a> Loading<'a> {
         self.follow_imports(&step.document, activation, |loading, reached| {
             match loading.depths.get(&reached.document.real) {
                 None => loading.add(reached.document, step, activation, Some(reached.reason())),
-                // A shorter route to a file leaves more hops for that file's own imports.
-                Some(known) if has_limit && reached.depth < *known => {}
+                // A file reached through fewer imports has more of the depth limit left, so follow its imports again.
+                Some(known_depth) if has_limit && reached.depth < *known_depth => {}
                 Some(_) => return false,
             }
             loading.depths.insert(reached.document.real.clone(), reached.depth);
@@ -217,11 +217,11 @@ impl<'a> Loading<'a> {
         });
     }
 
-    fn note_second_name(&mut self, document: &Rc<Document>) {
+    fn record_duplicate_link(&mut self, document: &Rc<Document>) {
         if document.is_link() && document.loads() && self.query.detail == Detail::Full {
             let mut loaded = self.chain.documents.iter().map(|entry| &entry.document);
             if let Some(first) = loaded.find(|first| first.real == document.real && first.path != document.path) {
-                self.second_names.push(Exclusion {
+                self.duplicates_left_out.push(Exclusion {
                     document: document.clone(),
                     reason: LeftOut::Shadowed(Shadow::LinkTo(first.path.clone())),
                 });
@@ -242,9 +242,9 @@ impl<'a> Loading<'a> {
                 let loaded = self.chain.documents.iter().map(|entry| &entry.document);
                 let mut listed = loaded.chain(self.chain.excluded.iter().map(|out| &out.document));
                 if !listed.any(|document| document.is_at(file)) {
-                    let stand_in = Document::new(self.chain.tool, Kind::Imported, NamedPath::new(file));
+                    let placeholder = Document::new(self.chain.tool, Kind::Imported, NamedPath::new(file));
                     let reason = LeftOut::NeverLoaded(Unread::NoImports(importer.clone()));
-                    self.chain.exclude(&Rc::new(stand_in), reason);
+                    self.chain.exclude(&Rc::new(placeholder), reason);
                 }
             }
         }
@@ -261,7 +261,7 @@ impl<'a> Loading<'a> {
             return;
         };
         let part = part_for(self.query.detail);
-        // A document that loads on touch loses its imports from outside the project, approved or not.
+        // For a document that loads on touch, the user's approval of imports from outside the project does not count.
         let (user_dirs, is_approved) = (
             self.user_dirs,
             self.settings.approves_imports && activation == Activation::Always,
@@ -313,12 +313,12 @@ impl<'a> Loading<'a> {
     }
 
     /// Whether the document may load. If it may not, and has not loaded already, it is listed as left out.
-    fn admits(&mut self, document: &Rc<Document>, may_need_approval: bool) -> bool {
+    fn may_load(&mut self, document: &Rc<Document>, may_need_approval: bool) -> bool {
         let from = &self.query.filters.from;
         if self.chain.exclude_if_never_loaded(document) || self.depths.contains_key(&document.real) {
             return false;
         }
-        let asks = self
+        let asks_for_approval = self
             .spec
             .imports
             .as_ref()
@@ -332,7 +332,7 @@ impl<'a> Loading<'a> {
         };
         let reason = match excluding {
             Some(setting) => LeftOut::Listed(setting),
-            None if asks && may_need_approval && !path::contains(from, &document.real) => {
+            None if asks_for_approval && may_need_approval && !path::contains(from, &document.real) => {
                 LeftOut::StartFolder(StartFolder::NeedsApproval(from.clone()))
             }
             None => return true,

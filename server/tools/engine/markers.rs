@@ -10,7 +10,7 @@ use crate::tools::spec::{Level, Source, ToolRoot, ToolSpec};
 
 /// Whether `folder` shows that the tool is in use.
 pub fn is_marked(view: &View, spec: &'static ToolSpec, folder: &str) -> bool {
-    let has_any = |markers: &[&str]| markers.iter().any(|mark| has_marker(view, folder, mark));
+    let has_any = |markers: &[&str]| markers.iter().any(|marker| has_marker(view, folder, marker));
     let is_misnamed_marker = |source: &Source| matches!(source, Source::NearMisses(_, name) if spec.markers.contains(name) && names::is_misnamed_at_root(view, name));
     has_any(spec.markers)
         || spec
@@ -46,13 +46,13 @@ pub fn name_endings(view: &View, spec: &'static ToolSpec) -> Vec<String> {
         .chain(configured.iter().map(String::as_str))
         .collect();
     paths.extend(spec.settings.iter().flat_map(|settings| settings.paths));
-    if let ToolRoot::OutermostWith(mark) = spec.root {
-        paths.push(mark);
+    if let ToolRoot::OutermostWith(marker) = spec.root {
+        paths.push(marker);
     }
-    let skill_config = spec
+    let nested_skill_dirs = spec
         .skill_dirs()
         .filter(|skill_dir| !matches!(skill_dir.place, SkillDirPlace::Root | SkillDirPlace::Personal(_)));
-    paths.extend(skill_config.map(|skill_dir| skill_dir.path));
+    paths.extend(nested_skill_dirs.map(|skill_dir| skill_dir.path));
     let mut endings = Vec::new();
     for source in spec.sources.iter().filter(|source| source.level() != Level::Root) {
         match source {
@@ -61,7 +61,7 @@ pub fn name_endings(view: &View, spec: &'static ToolSpec) -> Vec<String> {
             Source::NearMisses(_, name) => endings.extend(names::endings(name)),
             Source::Misplaced(misplaced_file) => paths.push(misplaced_file.path),
             Source::BesideRules(_, folder) => paths.extend(folder.mistaken_for.iter().chain([&folder.path])),
-            Source::CustomSource(own) => paths.extend(own.names),
+            Source::CustomSource(custom) => paths.extend(custom.names),
             Source::Listed(_) | Source::Otherwise => {}
         }
     }
@@ -75,18 +75,18 @@ pub fn name_endings(view: &View, spec: &'static ToolSpec) -> Vec<String> {
 }
 
 /// Whether `folder` contains the marker. A marker that ends with `/` must be a folder or a link.
-pub fn has_marker(view: &View, folder: &str, mark: &str) -> bool {
-    match mark.strip_suffix('/') {
+pub fn has_marker(view: &View, folder: &str, marker: &str) -> bool {
+    match marker.strip_suffix('/') {
         Some(name) => matches!(
             view.kind(&path::join(folder, name)),
             Some(EntryKind::Folder | EntryKind::Link)
         ),
-        None => view.has(&path::join(folder, mark)),
+        None => view.has(&path::join(folder, marker)),
     }
 }
 
 /// Returns the path length of the outermost folder, down to `folder`, that has the tool's root marker.
 pub fn marked_root(view: &View, spec: &'static ToolSpec, folder: &str, above: Option<&Option<usize>>) -> Option<usize> {
-    let is_marked = || matches!(spec.root, ToolRoot::OutermostWith(mark) if has_marker(view, folder, mark));
+    let is_marked = || matches!(spec.root, ToolRoot::OutermostWith(marker) if has_marker(view, folder, marker));
     above.copied().flatten().or_else(|| is_marked().then_some(folder.len()))
 }

@@ -1,4 +1,4 @@
-//! Detects a project's only folder file being kept in a settings folder, where it governs nothing else.
+//! Detects a folder file that was meant for the whole project, but is in a settings folder such as `.github/`.
 
 use crate::db::View;
 use crate::model::words::code;
@@ -7,7 +7,9 @@ use crate::syntax::path;
 use crate::tools;
 use crate::tools::readers::names;
 
+/// Folders at the root that hold configuration rather than code.
 const SETTINGS_FOLDERS: &[&str] = &[".agent", ".agents", ".ai", ".cursor", ".github"];
+/// The names of the folder files that are checked.
 const USUAL_NAMES: &[&str] = &["AGENTS.md", "CLAUDE.md", "GEMINI.md"];
 
 /// Warns if the document is in a settings folder and the root has no file of that name.

@@ -58,7 +58,7 @@ impl Detect for ToolSpec {
         user_dirs.is_some_and(|user_dirs| {
             user_dirs
                 .place(Base::ToolFolder, "")
-                .is_some_and(|own| user_dirs.disk().is_folder(&own))
+                .is_some_and(|tool_folder| user_dirs.disk().is_folder(&tool_folder))
         })
     }
 }
@@ -157,8 +157,8 @@ impl Resolve for ToolSpec {
     }
 
     fn budget(&'static self, view: &View, from: &str) -> Option<u64> {
-        let usual = self.budget.as_ref()?.bytes;
-        Some(settings::for_start(view, self, from).budget.unwrap_or(usual))
+        let default_bytes = self.budget.as_ref()?.bytes;
+        Some(settings::for_start(view, self, from).budget.unwrap_or(default_bytes))
     }
 
     fn may_cut(&self) -> bool {
@@ -263,20 +263,22 @@ impl Author for ToolSpec {
                 &[]
             }
         });
-        let own = folders
+        let rule_schemas = folders
             .filter(|folder| !folder.is_borrowed)
             .map(|folder| folder.header.schema);
-        let of_skills = self
+        let skill_schemas = self
             .skill_dirs()
             .filter(|skill_dir| !skill_dir.is_borrowed)
             .filter_map(|skill_dir| skill_dir.format.schema);
-        own.chain(self.extra_schema.as_ref().map(|extra_schema| extra_schema.schema))
-            .chain(of_skills)
+        rule_schemas
+            .chain(self.extra_schema.as_ref().map(|extra_schema| extra_schema.schema))
+            .chain(skill_schemas)
             .collect()
     }
 }
 
 impl ToolSpec {
+    /// The folder to which patterns are relative, for the rules that belong to the folder `owner`.
     fn pattern_base<'a>(&self, owner: &'a str) -> &'a str {
         if self.patterns_count_from_root { "" } else { owner }
     }
@@ -295,6 +297,7 @@ impl ToolSpec {
         }
     }
 
+    /// Whether a source of this level applies in `folder`, leaving aside where the agent starts.
     fn counts_in(&'static self, view: &View, level: Level, folder: &str) -> bool {
         !matches!(level, Level::Root | Level::BelowRoot)
             || (self.root_for(view, folder) == folder) == (level == Level::Root)
@@ -308,7 +311,7 @@ impl ToolSpec {
         if !self.skipped_folders.is_empty() {
             let lower_case = folder.to_ascii_lowercase();
             let skipped = |name| self.skipped_folders.iter().copied().find(|skipped| *skipped == name);
-            // Looking for the names as they come spares a deep path nearly all of the comparisons.
+            // The substring test comes first because it is cheaper than comparing each segment of a deep path.
             if self.skipped_folders.iter().any(|name| lower_case.contains(name))
                 && let Some(name) = lower_case.split('/').find_map(skipped)
             {
@@ -332,7 +335,7 @@ impl Source {
             Self::Rules(level, _) | Self::NearMisses(level, _) | Self::BesideRules(level, _) => *level,
             Self::Files(files) => files.level,
             Self::Misplaced(misplaced_file) => misplaced_file.level,
-            Self::CustomSource(own) => own.level,
+            Self::CustomSource(custom) => custom.level,
             Self::Listed(_) | Self::Otherwise => Level::Root,
         }
     }

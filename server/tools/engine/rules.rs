@@ -13,9 +13,9 @@ use crate::tools::readers::rule_folder::{self, RuleFiles, RuleFolder};
 use crate::tools::readers::settings::Settings;
 use crate::tools::spec::{Level, Source, ToolSpec};
 
-type SpecAndSource = (&'static ToolSpec, &'static RuleFolder);
+type SpecAndRuleFolder = (&'static ToolSpec, &'static RuleFolder);
 
-/// The rules and near misses of one rule folder, in path order.
+/// The rules of one rule folder and its near misses (files that were meant as rules but do not load), in path order.
 pub struct RuleGroup {
     pub documents: Vec<Rc<Document>>,
     /// The setting that turns these rules off.
@@ -28,7 +28,7 @@ pub struct RuleLookup {
     /// The indices of the rules that can affect every file, because they have no patterns or have imports.
     pub constant: Vec<usize>,
     pub index: Rc<PatternIndex>,
-    /// The position in the group of the rule behind each member of `index`.
+    /// For each member of `index`, the position of its rule in the group.
     scoped: Vec<usize>,
 }
 
@@ -87,29 +87,32 @@ pub fn groups(
     settings: &Settings,
     part: Part,
 ) -> Vec<Rc<RuleGroup>> {
-    let Source::Rules(level, usual) = source else {
+    let Source::Rules(level, default_folders) = source else {
         return Vec::new();
     };
     if !spec.counts_in(view, *level, folder) {
         return Vec::new();
     }
-    let may_exist = |top: &str| {
-        let first = rule_folder::literal_start(top).split('/').next().unwrap_or_default();
+    let may_exist = |location: &str| {
+        let first = rule_folder::literal_start(location)
+            .split('/')
+            .next()
+            .unwrap_or_default();
         first.is_empty() || view.kind_in(folder, first).is_some()
     };
-    let present = configured(usual, settings)
+    let present = configured(default_folders, settings)
         .into_iter()
-        .filter(|(top, _)| may_exist(top));
+        .filter(|(location, _)| may_exist(location));
     present
-        .map(|(top, rules)| view.memo_part(part, (spec, rules), &path::join(folder, top), rule_group))
+        .map(|(location, rules)| view.memo_part(part, (spec, rules), &path::join(folder, location), rule_group))
         .collect()
 }
 
 /// Reads a rule folder outside the project, through the view of the whole disk.
-pub fn outside(disk: &View, spec: &'static ToolSpec, rules: &'static RuleFolder, top: &str) -> Vec<Rc<Document>> {
-    match disk.has(top) {
+pub fn outside(disk: &View, spec: &'static ToolSpec, rules: &'static RuleFolder, location: &str) -> Vec<Rc<Document>> {
+    match disk.has(location) {
         true => disk
-            .memo_part(Part::WHOLE, (spec, rules), top, rule_group)
+            .memo_part(Part::WHOLE, (spec, rules), location, rule_group)
             .documents
             .clone(),
         false => Vec::new(),
@@ -117,58 +120,64 @@ pub fn outside(disk: &View, spec: &'static ToolSpec, rules: &'static RuleFolder,
 }
 
 /// Returns the default rule folders with the settings' additions and removals, each with how it is read.
-fn configured<'a>(usual: &'static [RuleFolder], settings: &'a Settings) -> Vec<(&'a str, &'static RuleFolder)> {
-    let mut folders: Vec<(&str, &RuleFolder)> = usual.iter().map(|rules| (rules.path, rules)).collect();
-    for (top, is_on) in &settings.rule_folders {
-        folders.retain(|(known, _)| known != top);
-        let rules = usual.iter().find(|rules| rules.path == top).or(usual.first());
-        folders.extend(rules.filter(|_| *is_on).map(|rules| (top.as_str(), rules)));
+fn configured<'a>(
+    default_folders: &'static [RuleFolder],
+    settings: &'a Settings,
+) -> Vec<(&'a str, &'static RuleFolder)> {
+    let mut folders: Vec<(&str, &RuleFolder)> = default_folders.iter().map(|rules| (rules.path, rules)).collect();
+    for (location, is_on) in &settings.rule_folders {
+        folders.retain(|(known, _)| known != location);
+        let rules = default_folders
+            .iter()
+            .find(|rules| rules.path == location)
+            .or(default_folders.first());
+        folders.extend(rules.filter(|_| *is_on).map(|rules| (location.as_str(), rules)));
     }
     folders
 }
 
-fn rule_files(view: &View, spec: &'static ToolSpec, top: &str) -> RuleFiles {
-    rule_folder::list_location(view, spec.reader, top)
+fn rule_files(view: &View, spec: &'static ToolSpec, location: &str) -> RuleFiles {
+    rule_folder::list_location(view, spec.reader, location)
 }
 
-fn rule_group(view: &View, (spec, rules): SpecAndSource, top: &str) -> RuleGroup {
+fn rule_group(view: &View, (spec, rules): SpecAndRuleFolder, location: &str) -> RuleGroup {
     let reader = spec.reader;
-    let listed = view.memo_for(spec, top, rule_files);
-    let unsearched = spec.unsearched(view, owner(view, (spec, rules), &path::join(top, "any")));
+    let listed = view.memo_for(spec, location, rule_files);
+    let unsearched = spec.unsearched(view, owner(view, (spec, rules), &path::join(location, "any")));
     let has_rules = listed.files.iter().any(|file| file.ends_with(rules.ending));
-    let is_folder = !top.is_empty() && view.is_folder(top);
+    let is_folder = !location.is_empty() && view.is_folder(location);
     let named_like_rules = listed.files.iter().filter(|file| file.ends_with(rules.ending));
     view.prefetch_files(named_like_rules.map(String::as_str));
     let mut documents = Vec::new();
     for file in listed.files.iter().filter(|file| {
-        let first = path::relative(top, file).and_then(|inner| inner.split('/').next());
+        let first = path::relative(location, file).and_then(|inner| inner.split('/').next());
         !rules.skips.contains(&path::name(file)) && !first.is_some_and(|first| rules.skips.contains(&first))
     }) {
         let too_deep = rules
             .deepest
-            .filter(|(deepest, _)| is_folder && path::depth(path::parent(file)) - path::depth(top) > *deepest);
+            .filter(|(deepest, _)| is_folder && path::depth(path::parent(file)) - path::depth(location) > *deepest);
         let has_ending = file.ends_with(rules.ending)
             || rules
                 .other_endings
                 .iter()
                 .any(|ending| path::ends_with_any_case(file, ending))
-            || rules.any_case_at_root && top == rules.path && path::ends_with_any_case(file, rules.ending);
+            || rules.any_case_at_root && location == rules.path && path::ends_with_any_case(file, rules.ending);
         if !has_ending && !rules.also_named.contains(&path::name(file)) {
-            if !rules.is_borrowed && (is_folder || file == top) {
+            if !rules.is_borrowed && (is_folder || file == location) {
                 documents.extend(rule_folder::wrong_ending(view, reader, file, rules.ending, has_rules));
             }
         } else if let Some(why) = &unsearched {
             let cause = why.to_string();
             let help = format!("move it to the root's `{}`", rules.path);
             documents.push(Rc::new(reader.near_miss(view, file, Severity::Hint, &cause, &help)));
-        } else if let Some((number, word)) = too_deep {
-            let cause = if number == 0 {
+        } else if let Some((max_depth, max_depth_in_words)) = too_deep {
+            let cause = if max_depth == 0 {
                 "it does not look in subfolders here".into()
             } else {
-                format!("it searches {word} folders deep")
+                format!("it searches {max_depth_in_words} folders deep")
             };
-            // Plain files there may be for the rules to link to.
-            let is_rule = number > 0 || rule_folder::has_scoping_front_matter(view, file);
+            // A file without scoping front matter in a subfolder may be reference material that the rules link to.
+            let is_rule = max_depth > 0 || rule_folder::has_scoping_front_matter(view, file);
             documents.push(Rc::new(reader.near_miss(
                 view,
                 file,
@@ -188,14 +197,14 @@ fn rule_group(view: &View, (spec, rules): SpecAndSource, top: &str) -> RuleGroup
     }
 }
 
-fn rule(view: &View, (spec, rules): SpecAndSource, file: &str) -> Document {
+fn rule(view: &View, (spec, rules): SpecAndRuleFolder, file: &str) -> Document {
     let folder = owner(view, (spec, rules), file);
     let is_configured = !path::contains(&path::join(folder, rules.path), file);
     if view.is_guarded()
         && is_configured
-        && let Some(stand_in) = settings::withheld(view, spec, folder, Kind::Rule, file)
+        && let Some(placeholder) = settings::withheld(view, spec, folder, Kind::Rule, file)
     {
-        return stand_in;
+        return placeholder;
     }
     let mut document = spec.reader.open_for(view, Kind::Rule, file, folder);
     document.scope.set_unscoped(Unscoped::NoFrontMatter);
@@ -208,7 +217,7 @@ fn rule(view: &View, (spec, rules): SpecAndSource, file: &str) -> Document {
 }
 
 /// Returns the folder that a rule file belongs to.
-fn owner<'a>(view: &View, (spec, rules): SpecAndSource, file: &'a str) -> &'a str {
+fn owner<'a>(view: &View, (spec, rules): SpecAndRuleFolder, file: &'a str) -> &'a str {
     let is_at_root = |source: &Source| matches!(source, Source::Rules(Level::Root, all) if all.iter().any(|other| std::ptr::eq(other, rules)));
     if spec.sources.iter().any(is_at_root) {
         return spec.root_for(view, path::parent(file));

@@ -23,11 +23,11 @@ pub fn for_start(view: &View, spec: &'static ToolSpec, from: &str) -> Rc<Setting
 
 /// The settings used to check a folder's documents: those that it inherits, or else the root's.
 pub fn for_survey(view: &View, spec: &'static ToolSpec, folder: &str) -> Rc<Settings> {
-    let comes_down = spec
+    let is_inherited = spec
         .settings
         .as_ref()
         .is_some_and(|files| files.folders == SettingsFolders::DownToStart);
-    for_start(view, spec, if comes_down { folder } else { "" })
+    for_start(view, spec, if is_inherited { folder } else { "" })
 }
 
 fn settings_in(view: &View, spec: &'static ToolSpec, folder: &str, above: Option<&Rc<Settings>>) -> Rc<Settings> {
@@ -50,8 +50,8 @@ fn parsed_in(view: &View, files: &SettingsFiles, folder: &str) -> Vec<Node> {
         .iter()
         .filter(|_| !folder.is_empty())
         .map(|file| (*file).to_owned());
-    let own = files.paths.iter().map(|name| path::join(folder, name));
-    let present = from_root.chain(own).filter(|file| view.has(file));
+    let in_folder = files.paths.iter().map(|name| path::join(folder, name));
+    let present = from_root.chain(in_folder).filter(|file| view.has(file));
     present
         .filter_map(|file| settings_file::parse(&view.text(&file)?.text, files).ok())
         .collect()
@@ -60,13 +60,13 @@ fn parsed_in(view: &View, files: &SettingsFiles, folder: &str) -> Vec<Node> {
 /// Applies the project's settings on top of the user's.
 pub fn add_projects(view: &View, spec: &ToolSpec, from: &str, settings: &mut Settings) {
     let Some(files) = &spec.settings else { return };
-    let counts = |folder: &&str| match files.folders {
+    let is_searched = |folder: &&str| match files.folders {
         SettingsFolders::Root => folder.is_empty(),
         SettingsFolders::Start => *folder == from,
         SettingsFolders::DownToStart => true,
     };
     for root in path::lineage(from)
-        .filter(counts)
+        .filter(is_searched)
         .flat_map(|folder| parsed_in(view, files, folder))
     {
         (files.read)(&root, settings);
@@ -96,12 +96,13 @@ pub fn documents(view: &View, spec: &ToolSpec, folder: &str) -> Vec<Rc<Document>
 }
 
 /// Returns a placeholder for a private file that a setting for `folder` names, or `None` if the file may be read.
-/// Like a link, a setting can name any file.
+/// A setting in a cloned repository can name any file, so it needs the same check as a link.
 pub fn withheld(view: &View, spec: &ToolSpec, folder: &str, kind: Kind, file: &str) -> Option<Document> {
     let named = NamedPath::new(file);
     let why = view.why_not_in_git(&view.real_path(&named))?;
     let paths = spec.settings.iter().flat_map(|settings| settings.paths);
-    let settings = paths.flat_map(|place| path::lineage(folder).map(|outer| path::join(outer, place)));
+    let settings =
+        paths.flat_map(|relative_path| path::lineage(folder).map(|ancestor| path::join(ancestor, relative_path)));
     let mut present = settings.filter(|file| view.has(file)).peekable();
     // If there is no settings file here or above, the setting comes from a deeper start folder.
     let is_users_own = present.peek().is_some() && present.all(|file| !view.may_be_cloned(&file));
@@ -131,12 +132,12 @@ impl Settings {
         }
         let location = view.location();
         // Only a linked rule is excluded by its target's path too.
-        let other = if document.kind == Kind::Rule {
+        let second_path = if document.kind == Kind::Rule {
             document.real.as_str()
         } else {
             document.path.as_str()
         };
-        self.excluding_any(&[document.path.as_str(), other].map(|file| path::join(&location, file)))
+        self.excluding_any(&[document.path.as_str(), second_path].map(|file| path::join(&location, file)))
     }
 
     /// The setting that excludes any of these absolute paths, if one does.

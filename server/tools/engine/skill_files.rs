@@ -1,4 +1,5 @@
-//! Finds the skills, commands or sub-agents in one skill directory, including near misses.
+//! Finds the skills, commands or sub-agents in one skill directory.
+//! It also finds near misses: files that were meant to load, but have the wrong name or location.
 
 use std::rc::Rc;
 
@@ -12,19 +13,19 @@ use crate::tools::spec::skill_dirs::{SkillDir, SkillDirPlace};
 
 const SKILL_FILE: &str = "SKILL.md";
 /// How many levels beyond its depth limit a skill directory is searched for skills that the tool misses.
-const MISSED_DEPTH: usize = 2;
+const EXTRA_SEARCH_DEPTH: usize = 2;
 
 type SpecAndSkillDir = (&'static ToolSpec, &'static SkillDir);
 
 /// Returns the documents in all of `folder`'s skill directories, for an agent that starts there.
 pub fn survey(view: &View, spec: &'static ToolSpec, folder: &str) -> Vec<Rc<Document>> {
-    let counts = |skill_dir: &&SkillDir| match skill_dir.place {
+    let applies_to_folder = |skill_dir: &&SkillDir| match skill_dir.place {
         SkillDirPlace::Personal(_) => false,
         SkillDirPlace::Root => folder.is_empty(),
         _ => true,
     };
     let all = spec.skill_config.iter().flat_map(|skill_config| skill_config.all);
-    all.filter(counts)
+    all.filter(applies_to_folder)
         .flat_map(|skill_dir| documents(view, spec, skill_dir, folder))
         .collect()
 }
@@ -38,19 +39,23 @@ pub fn documents(view: &View, spec: &'static ToolSpec, skill_dir: &'static Skill
     }
 }
 
-fn read_skill_dir(view: &View, described @ (spec, skill_dir): SpecAndSkillDir, owner: &str) -> Vec<Rc<Document>> {
+fn read_skill_dir(view: &View, spec_and_dir @ (spec, skill_dir): SpecAndSkillDir, owner: &str) -> Vec<Rc<Document>> {
     let mut search = SkillSearch {
         view,
-        described,
+        spec_and_dir,
         owner,
         found: Vec::new(),
-        folders: 0,
+        folders_visited: 0,
     };
     search.enter("", false);
     let mut documents = search.found;
-    for wrong in skill_dir.mistaken_for.iter().map(|wrong| path::join(owner, wrong)) {
-        if view.kind(&wrong) == Some(EntryKind::Folder) {
-            documents.extend(misplaced(view, (spec, skill_dir), owner, &wrong));
+    for wrong_folder in skill_dir
+        .mistaken_for
+        .iter()
+        .map(|wrong_folder| path::join(owner, wrong_folder))
+    {
+        if view.kind(&wrong_folder) == Some(EntryKind::Folder) {
+            documents.extend(misplaced(view, (spec, skill_dir), owner, &wrong_folder));
         }
     }
     // A misplaced file is not a near miss if a link in the right place loads it.
@@ -70,12 +75,12 @@ fn is_near_miss(document: &Document) -> bool {
 
 fn misplaced(
     view: &View,
-    described @ (spec, skill_dir): SpecAndSkillDir,
+    spec_and_dir @ (spec, skill_dir): SpecAndSkillDir,
     owner: &str,
-    wrong: &str,
+    wrong_folder: &str,
 ) -> Vec<Rc<Document>> {
-    let (listing, layout) = (view.list(wrong), skill_dir.format.layout);
-    let place = |(name, _): (&str, EntryKind)| match layout.endings {
+    let (listing, layout) = (view.list(wrong_folder), skill_dir.format.layout);
+    let entry_file = |(name, _): (&str, EntryKind)| match layout.endings {
         [] => Some(path::join(name, SKILL_FILE)),
         endings => endings
             .iter()
@@ -83,44 +88,46 @@ fn misplaced(
             .then(|| name.to_owned()),
     };
     let cause = format!("it looks only in `{}/`", skill_dir.path);
-    let near_miss = |inner: String| {
+    let near_miss = |relative_path: String| {
         let document = spec.reader.near_miss(
             view,
-            &path::join(wrong, &inner),
+            &path::join(wrong_folder, &relative_path),
             Severity::Warning,
             &cause,
             "move it there",
         );
-        Rc::new(as_skill(document, described, owner, &inner))
+        Rc::new(as_skill(document, spec_and_dir, owner, &relative_path))
     };
     listing
         .iter()
-        .filter_map(place)
-        .filter(|inner| view.has(&path::join(wrong, inner)))
+        .filter_map(entry_file)
+        .filter(|relative_path| view.has(&path::join(wrong_folder, relative_path)))
         .map(near_miss)
         .collect()
 }
 
 struct SkillSearch<'a> {
     view: &'a View,
-    described: SpecAndSkillDir,
+    spec_and_dir: SpecAndSkillDir,
+    /// The folder to which the skill directory's path is relative.
     owner: &'a str,
     found: Vec<Rc<Document>>,
-    folders: usize,
+    folders_visited: usize,
 }
 
 impl SkillSearch<'_> {
-    fn file(&self, inner: &str) -> String {
-        path::join(&path::join(self.owner, self.described.1.path), inner)
+    /// Converts a path inside the skill directory to a path in the view.
+    fn file(&self, relative_path: &str) -> String {
+        path::join(&path::join(self.owner, self.spec_and_dir.1.path), relative_path)
     }
 
-    /// Searches `folder` recursively, down to the layout's depth, plus `MISSED_DEPTH` when looking for missed skills.
+    /// Searches `folder` recursively, down to the layout's depth, plus `EXTRA_SEARCH_DEPTH` for near misses.
     fn enter(&mut self, folder: &str, is_in_skill: bool) {
-        let (layout, depth) = (self.described.1.format.layout, path::depth(folder));
+        let (layout, depth) = (self.spec_and_dir.1.format.layout, path::depth(folder));
         let is_for_skills = layout.endings.is_empty();
-        self.folders += 1;
+        self.folders_visited += 1;
         match self.view.locate(&self.file(folder)) {
-            Ok(_) if self.folders <= limits::SKILL_DIR_FOLDERS => {}
+            Ok(_) if self.folders_visited <= limits::SKILL_DIR_FOLDERS => {}
             Err(fault @ (ReadError::LinkOutside { .. } | ReadError::BrokenLink { .. })) => {
                 return self.add_obstacle(folder, &fault);
             }
@@ -130,7 +137,7 @@ impl SkillSearch<'_> {
         let is_skill = is_for_skills && depth > 0 && listing.has(SKILL_FILE);
         let deepest = layout.depth
             + if is_for_skills && !is_skill && !is_in_skill {
-                MISSED_DEPTH
+                EXTRA_SEARCH_DEPTH
             } else {
                 0
             };
@@ -139,38 +146,40 @@ impl SkillSearch<'_> {
                 || layout
                     .skips
                     .iter()
-                    .any(|start| name.starts_with(start) || start.strip_suffix('/') == Some(name))
+                    .any(|prefix| name.starts_with(prefix) || prefix.strip_suffix('/') == Some(name))
         };
         if is_for_skills && depth == 0 {
-            self.expect_skills(listing.folders().filter(|name| !is_skipped(name)));
+            self.prefetch_skills(listing.folders().filter(|name| !is_skipped(name)));
         }
         for (name, kind) in listing.iter().filter(|(name, _)| !is_skipped(name)) {
-            let inner = path::join(folder, name);
+            let relative_path = path::join(folder, name);
             let may_be_folder = || {
-                let end = self.view.locate(&self.file(&inner));
-                end.map_or(path::extension(name).is_none(), |end| end.kind == EntryKind::Folder)
+                let target = self.view.locate(&self.file(&relative_path));
+                target.map_or(path::extension(name).is_none(), |target| {
+                    target.kind == EntryKind::Folder
+                })
             };
             if kind == EntryKind::Folder || kind == EntryKind::Link && may_be_folder() {
                 // A link to a folder above would only repeat it.
-                let leads_up = || {
+                let links_to_ancestor = || {
                     self.view
-                        .locate(&self.file(&inner))
-                        .is_ok_and(|end| path::contains(&end.real, &self.view.real_place(&self.file(folder))))
+                        .locate(&self.file(&relative_path))
+                        .is_ok_and(|target| path::contains(&target.real, &self.view.real_place(&self.file(folder))))
                 };
                 if depth < deepest
                     && !(layout.stops_at_skill && listing.has(SKILL_FILE))
-                    && (kind == EntryKind::Folder || !leads_up())
+                    && (kind == EntryKind::Folder || !links_to_ancestor())
                 {
-                    self.enter(&inner, is_in_skill || is_skill);
+                    self.enter(&relative_path, is_in_skill || is_skill);
                 }
             } else if is_for_skills {
-                self.take_skill(&inner, kind, is_in_skill || is_skill);
+                self.add_skill_or_near_miss(&relative_path, kind, is_in_skill || is_skill);
             } else if layout.endings.iter().any(|ending| name.ends_with(ending)) {
-                self.take(&inner, kind);
-            } else if self.has_skill_front_matter(&inner) && !name.contains(".md.") {
+                self.add_file(&relative_path, kind);
+            } else if self.has_skill_front_matter(&relative_path) && !name.contains(".md.") {
                 let cause = format!("the name must end in `{}` here", layout.endings[0]);
                 self.add_near_miss(
-                    &inner,
+                    &relative_path,
                     Severity::Warning,
                     &cause,
                     "rename it, and write it in that format",
@@ -180,7 +189,7 @@ impl SkillSearch<'_> {
         }
     }
 
-    fn expect_skills<'a>(&self, folders: impl Iterator<Item = &'a str>) {
+    fn prefetch_skills<'a>(&self, folders: impl Iterator<Item = &'a str>) {
         let files = folders
             .take(limits::SKILL_DIR_FOLDERS)
             .map(|name| self.file(&path::join(name, SKILL_FILE)));
@@ -189,34 +198,48 @@ impl SkillSearch<'_> {
         self.view.prefetch_files(files.iter().map(String::as_str));
     }
 
-    fn take_skill(&mut self, inner: &str, kind: EntryKind, is_in_skill: bool) {
-        let (layout, folder, name) = (self.described.1.format.layout, path::parent(inner), path::name(inner));
-        let own_folder = "a skill is a `SKILL.md` in a folder of its own";
+    fn add_skill_or_near_miss(&mut self, relative_path: &str, kind: EntryKind, is_in_skill: bool) {
+        let (layout, folder, name) = (
+            self.spec_and_dir.1.format.layout,
+            path::parent(relative_path),
+            path::name(relative_path),
+        );
+        let needs_own_folder = "a skill is a `SKILL.md` in a folder of its own";
         match path::depth(folder) {
-            0 if name == SKILL_FILE && layout.takes_top_file => self.take(inner, kind),
-            0 if name == SKILL_FILE => {
-                self.add_near_miss(inner, Severity::Warning, own_folder, "move it into one", None)
-            }
+            0 if name == SKILL_FILE && layout.takes_top_file => self.add_file(relative_path, kind),
+            0 if name == SKILL_FILE => self.add_near_miss(
+                relative_path,
+                Severity::Warning,
+                needs_own_folder,
+                "move it into one",
+                None,
+            ),
             0 => {
-                let place = name.strip_suffix(".md").map(|stem| path::join(stem, SKILL_FILE));
-                if place.is_some() && self.has_skill_front_matter(inner) {
-                    self.add_near_miss(inner, Severity::Warning, own_folder, "move it into one", place);
+                let correct_path = name.strip_suffix(".md").map(|stem| path::join(stem, SKILL_FILE));
+                if correct_path.is_some() && self.has_skill_front_matter(relative_path) {
+                    self.add_near_miss(
+                        relative_path,
+                        Severity::Warning,
+                        needs_own_folder,
+                        "move it into one",
+                        correct_path,
+                    );
                 }
             }
-            depth if name == SKILL_FILE && depth <= layout.depth => self.take(inner, kind),
-            _ if name == SKILL_FILE => self.add_too_deep(inner),
+            depth if name == SKILL_FILE && depth <= layout.depth => self.add_file(relative_path, kind),
+            _ if name == SKILL_FILE => self.add_too_deep(relative_path),
             depth
                 if depth <= layout.depth
                     && !is_in_skill
                     && ["skill.md", "skills.md"].contains(&&*name.to_lowercase()) =>
             {
-                let place = Some(path::join(folder, SKILL_FILE));
+                let correct_path = Some(path::join(folder, SKILL_FILE));
                 self.add_near_miss(
-                    inner,
+                    relative_path,
                     Severity::Warning,
                     "the name must be `SKILL.md`, in capitals",
                     "rename it",
-                    place,
+                    correct_path,
                 );
             }
             _ => {}
@@ -224,21 +247,21 @@ impl SkillSearch<'_> {
     }
 
     /// Records a skill that is nested too deeply. At most one per top-level folder is a warning; the rest are hints.
-    fn add_too_deep(&mut self, inner: &str) {
-        let group = self.file(inner.split('/').next().unwrap_or_default());
-        let is_first = !self.found.iter().any(|other| path::contains(&group, &other.path));
+    fn add_too_deep(&mut self, relative_path: &str) {
+        let top_folder = self.file(relative_path.split('/').next().unwrap_or_default());
+        let is_first = !self.found.iter().any(|other| path::contains(&top_folder, &other.path));
         // A whole repository or plug-in there may be meant to be installed in another way.
         let is_package = [".git", ".claude-plugin"]
             .iter()
-            .any(|name| self.view.kind_in(&group, name).is_some());
+            .any(|name| self.view.kind_in(&top_folder, name).is_some());
         let severity = if is_first && !is_package {
             Severity::Warning
         } else {
             Severity::Hint
         };
-        let cause = format!("it does not look for skills below `{}/`", path::name(&group));
+        let cause = format!("it does not look for skills below `{}/`", path::name(&top_folder));
         self.add_near_miss(
-            inner,
+            relative_path,
             severity,
             &cause,
             "move or link each skill's folder up into the folder of skills",
@@ -246,67 +269,87 @@ impl SkillSearch<'_> {
         );
     }
 
-    fn take(&mut self, inner: &str, kind: EntryKind) {
-        if kind == EntryKind::Link && !self.described.1.format.layout.takes_linked_files {
+    fn add_file(&mut self, relative_path: &str, kind: EntryKind) {
+        if kind == EntryKind::Link && !self.spec_and_dir.1.format.layout.takes_linked_files {
             return self.add_near_miss(
-                inner,
+                relative_path,
                 Severity::Warning,
                 "it does not follow a link to a file here",
                 "copy the file, or link its folder",
                 None,
             );
         }
-        self.found.push(
-            self.view
-                .memo_for(self.described, &format!("{}\0{inner}", self.owner), read_metadata),
-        );
+        self.found.push(self.view.memo_for(
+            self.spec_and_dir,
+            &format!("{}\0{relative_path}", self.owner),
+            read_metadata,
+        ));
     }
 
-    fn has_skill_front_matter(&self, inner: &str) -> bool {
+    fn has_skill_front_matter(&self, relative_path: &str) -> bool {
         let has_keys = |text: &str| {
-            let keys = |key| {
+            let has_key = |key| {
                 front_matter::find(text).is_some_and(|found| {
                     front_matter_mistakes::top_keys(text, found.inner).any(|(name, _)| name == key)
                 })
             };
-            keys("name") && keys("description")
+            has_key("name") && has_key("description")
         };
-        let is_prose = path::extension(inner)
+        let is_markdown = path::extension(relative_path)
             .is_some_and(|extension| ["md", "mdc", "markdown"].contains(&&*extension.to_lowercase()));
-        is_prose
-            && !path::name(inner).to_lowercase().starts_with("readme")
-            && self.view.looks_like(&self.file(inner), has_keys)
+        is_markdown
+            && !path::name(relative_path).to_lowercase().starts_with("readme")
+            && self.view.looks_like(&self.file(relative_path), has_keys)
     }
 
-    fn add_near_miss(&mut self, inner: &str, severity: Severity, cause: &str, help: &str, place: Option<String>) {
-        let (reader, file) = (self.described.0.reader, self.file(inner));
-        let mut document = match place.as_ref().is_some_and(|place| place.eq_ignore_ascii_case(inner)) {
+    fn add_near_miss(
+        &mut self,
+        relative_path: &str,
+        severity: Severity,
+        cause: &str,
+        help: &str,
+        correct_path: Option<String>,
+    ) {
+        let (reader, file) = (self.spec_and_dir.0.reader, self.file(relative_path));
+        let mut document = match correct_path
+            .as_ref()
+            .is_some_and(|correct_path| correct_path.eq_ignore_ascii_case(relative_path))
+        {
             true => reader.wrong_case(self.view, &file, severity, cause),
             false => reader.near_miss(self.view, &file, severity, cause, help),
         };
-        if let Some(place) = place {
-            document = offer_move(self.view, document, self.file(&place));
+        if let Some(correct_path) = correct_path {
+            document = offer_move(self.view, document, self.file(&correct_path));
         }
-        self.found
-            .push(Rc::new(as_skill(document, self.described, self.owner, inner)));
+        self.found.push(Rc::new(as_skill(
+            document,
+            self.spec_and_dir,
+            self.owner,
+            relative_path,
+        )));
     }
 
     fn add_obstacle(&mut self, folder: &str, fault: &ReadError) {
-        let document = self.described.0.reader.obstacle(&self.file(folder), fault);
+        let document = self.spec_and_dir.0.reader.obstacle(&self.file(folder), fault);
         self.found
-            .push(Rc::new(as_skill(document, self.described, self.owner, folder)));
+            .push(Rc::new(as_skill(document, self.spec_and_dir, self.owner, folder)));
     }
 }
 
 /// Reads one file's skill metadata. `key` is the owning folder and the path in the skill directory, joined by a NUL.
-fn read_metadata(view: &View, described @ (spec, skill_dir): SpecAndSkillDir, key: &str) -> Document {
-    let (owner, inner) = key.split_once('\0').unwrap_or_default();
+fn read_metadata(view: &View, spec_and_dir @ (spec, skill_dir): SpecAndSkillDir, key: &str) -> Document {
+    let (owner, relative_path) = key.split_once('\0').unwrap_or_default();
     let reader = Reader {
         size: SizeRule::Unlimited,
         ..spec.reader
     };
-    let file = path::join(&path::join(owner, skill_dir.path), inner);
-    let mut document = as_skill(reader.open(view, skill_dir.format.kind, &file), described, owner, inner);
+    let file = path::join(&path::join(owner, skill_dir.path), relative_path);
+    let mut document = as_skill(
+        reader.open(view, skill_dir.format.kind, &file),
+        spec_and_dir,
+        owner,
+        relative_path,
+    );
     document.schema = skill_dir.format.schema.filter(|_| !skill_dir.is_borrowed);
     if document.source.is_some() {
         (skill_dir.format.read)(view, &mut document);
@@ -315,20 +358,25 @@ fn read_metadata(view: &View, described @ (spec, skill_dir): SpecAndSkillDir, ke
     document
 }
 
-fn as_skill(mut document: Document, (_, skill_dir): SpecAndSkillDir, owner: &str, inner: &str) -> Document {
+/// Gives the document the skill directory's kind and scope, and a name derived from its path.
+fn as_skill(mut document: Document, (_, skill_dir): SpecAndSkillDir, owner: &str, relative_path: &str) -> Document {
     let file = document.path.clone();
     let (folder, name) = (path::parent(&file), path::name(&file));
     let is_skill_file = name.eq_ignore_ascii_case(SKILL_FILE);
-    let stem = |path: &str| path.rsplit_once('.').map_or(path, |(stem, _)| stem).to_owned();
+    let without_extension = |path: &str| {
+        path.rsplit_once('.')
+            .map_or(path, |(before_dot, _)| before_dot)
+            .to_owned()
+    };
     let name = match skill_dir.format.kind {
-        Kind::Command if is_skill_file && inner.contains('/') => path::parent(inner).replace('/', ":"),
-        Kind::Command => stem(inner).replace('/', ":"),
+        Kind::Command if is_skill_file && relative_path.contains('/') => path::parent(relative_path).replace('/', ":"),
+        Kind::Command => without_extension(relative_path).replace('/', ":"),
         Kind::Skill if is_skill_file => path::name(folder).to_owned(),
-        _ => stem(name).trim_end_matches(".agent").to_owned(),
+        _ => without_extension(name).trim_end_matches(".agent").to_owned(),
     };
     *skill_metadata::of(&mut document) = SkillMetadata {
         name,
-        place: inner.to_owned(),
+        place: relative_path.to_owned(),
         ..SkillMetadata::default()
     };
     (document.kind, document.scope, document.is_borrowed) = (

@@ -18,7 +18,7 @@ pub fn of_folder(view: &View, spec: &'static ToolSpec, folder: &str) -> Survey {
     let settings = settings::for_survey(view, spec, folder);
     let files = files::in_folder(view, spec, folder, Part::WHOLE);
     let mut documents = Vec::new();
-    for (number, source) in spec.sources.iter().enumerate() {
+    for (source_index, source) in spec.sources.iter().enumerate() {
         match source {
             Source::Rules(..) => {
                 for group in rules::groups(view, spec, source, folder, &settings, Part::WHOLE) {
@@ -28,9 +28,13 @@ pub fn of_folder(view: &View, spec: &'static ToolSpec, folder: &str) -> Survey {
             Source::Files(Files {
                 are_fallbacks: true, ..
             }) => {
-                documents.extend(files.of(number).map(|fallback| fallbacks::judged(view, spec, fallback)));
+                documents.extend(
+                    files
+                        .of(source_index)
+                        .map(|fallback| fallbacks::judged(view, spec, fallback)),
+                );
             }
-            _ => documents.extend(files.of(number).cloned()),
+            _ => documents.extend(files.of(source_index).cloned()),
         }
     }
     let mut diagnostics: Vec<_> = budget::cut_in(view, spec, folder).into_iter().collect();
@@ -38,7 +42,7 @@ pub fn of_folder(view: &View, spec: &'static ToolSpec, folder: &str) -> Survey {
     if folder.is_empty() {
         let mut listed = listed_files::documents(view, spec, &settings, "");
         drop_superseded(&mut documents, &listed);
-        listed.retain(|listed| documents.iter().all(|own| own.path != listed.path));
+        listed.retain(|listed| documents.iter().all(|found| found.path != listed.path));
         documents.extend(listed);
     }
     if let Some(walk) = spec.import_walk(&settings) {
@@ -55,8 +59,8 @@ pub fn of_folder(view: &View, spec: &'static ToolSpec, folder: &str) -> Survey {
 }
 
 /// Drops each document that does not load by itself if a setting or an import brings in the same file.
-fn drop_superseded(documents: &mut Vec<Rc<Document>>, brought: &[Rc<Document>]) {
-    let paths: FxHashSet<_> = brought.iter().map(|document| &document.path).collect();
+fn drop_superseded(documents: &mut Vec<Rc<Document>>, listed_or_imported: &[Rc<Document>]) {
+    let paths: FxHashSet<_> = listed_or_imported.iter().map(|document| &document.path).collect();
     documents.retain(|own| own.loads() || !paths.contains(&own.path));
 }
 
@@ -81,15 +85,16 @@ pub fn cross_check(view: &View, spec: &'static ToolSpec, documents: &[&Document]
     .diagnostics
 }
 
-/// Lowers every finding to a hint if the tool's behavior is known only from reports.
+/// Lowers every finding to a hint if the tool's behavior is known only from what its users report.
 fn cap_severity_by_evidence(spec: &ToolSpec, mut survey: Survey) -> Survey {
     if spec.tool().evidence == Evidence::Reports {
         let documents = survey
             .documents
             .iter_mut()
             .filter(|document| !document.diagnostics.is_empty());
-        let own = documents.flat_map(|document| &mut Rc::make_mut(document).diagnostics);
-        own.chain(&mut survey.diagnostics)
+        let in_documents = documents.flat_map(|document| &mut Rc::make_mut(document).diagnostics);
+        in_documents
+            .chain(&mut survey.diagnostics)
             .for_each(|found| found.severity = Severity::Hint);
     }
     survey

@@ -30,8 +30,8 @@ pub fn user_dirs_and_settings<'a>(
     let mut settings = Settings::default();
     let read = |paths: &[(Base, &str)], settings: &mut Settings| {
         let files = paths.iter().filter_map(|(base, file)| user_dirs.place(*base, file));
-        for (file, form) in files.filter_map(|file| Some((file, spec.settings.as_ref()?))) {
-            user_dirs.read_settings(&file, form, settings);
+        for (file, settings_files) in files.filter_map(|file| Some((file, spec.settings.as_ref()?))) {
+            user_dirs.read_settings(&file, settings_files, settings);
         }
     };
     read(user_dirs.files.settings, &mut settings);
@@ -41,16 +41,16 @@ pub fn user_dirs_and_settings<'a>(
         settings::add_projects(view, spec, &filters.from, &mut settings);
     }
     read(user_dirs.files.overriding_settings, &mut settings);
-    // A cloned repository could name any file of the user's.
-    let usual = spec
+    // A cloned repository's settings could name any file of the user's, so restrict the names used outside the project.
+    let default_names = spec
         .sources
         .iter()
         .filter_map(Source::files)
         .flat_map(|files| files.names);
     let is_allowed = |name: &String| {
         settings.is_trust_stated && name.ends_with(".md")
-            || users_names.iter().flatten().any(|own| own == name)
-            || usual.clone().any(|usual| usual == name)
+            || users_names.iter().flatten().any(|users_name| users_name == name)
+            || default_names.clone().any(|default_name| default_name == name)
     };
     let names_outside = settings
         .names
@@ -84,17 +84,17 @@ pub fn adopted(user_dirs: &UserDirs, found: &Document, origin: Origin) -> Rc<Doc
     }
     for diagnostic in &mut document.diagnostics {
         diagnostic.path = shown(&diagnostic.path);
-        // The target of a move would be relative to the root of the disk.
+        // Drop a fix that moves the file, because its destination is relative to the root of the disk.
         diagnostic.fix.take_if(|fix| fix.moves_to.is_some());
     }
     for import in &mut document.imports {
         if let Ok(file) = &import.target {
-            let stand_in = Document::new(
+            let placeholder = Document::new(
                 found.tool,
                 Kind::Imported,
                 NamedPath::outside(&Personal::absolute(file)),
             );
-            import.target = Err(Rc::new(stand_in));
+            import.target = Err(Rc::new(placeholder));
         }
     }
     Rc::new(document)
@@ -149,12 +149,10 @@ pub fn steps_above<'a>(user_dirs: &UserDirs, spec: &'static ToolSpec, settings: 
     let is_above = |folder: &&str| *folder != user_dirs.root && top.is_some_and(|top| path::contains(top, folder));
     let mut steps = Vec::new();
     for folder in path::lineage(&user_dirs.root).filter(is_above) {
-        let is_main_checkout = user_dirs
-            .git_root
-            .as_ref()
-            .is_some_and(|own| *own != user_dirs.checkout && !path::contains(own, folder))
-            && path::contains(&user_dirs.checkout, folder);
-        let shared = user_dirs.files.shared_with_worktrees.filter(|_| is_main_checkout);
+        let is_main_checkout = user_dirs.git_root.as_ref().is_some_and(|git_root_folder| {
+            *git_root_folder != user_dirs.checkout && !path::contains(git_root_folder, folder)
+        }) && path::contains(&user_dirs.checkout, folder);
+        let shared_names = user_dirs.files.shared_with_worktrees.filter(|_| is_main_checkout);
         for source in spec.sources.iter().filter(|source| source.level() == Level::Anywhere) {
             let (documents, is_fallback) = match source {
                 Source::Files(names) => (files::outside(disk, spec, folder, settings, names), names.are_fallbacks),
@@ -164,11 +162,11 @@ pub fn steps_above<'a>(user_dirs: &UserDirs, spec: &'static ToolSpec, settings: 
                 }
                 _ => continue,
             };
-            let counts = |document: &&Rc<Document>| {
+            let is_included = |document: &&Rc<Document>| {
                 (is_fallback || !path::contains(&users_folder, &document.path))
-                    && shared.is_none_or(|names| names.contains(&path::name(&document.path)))
+                    && shared_names.is_none_or(|names| names.contains(&path::name(&document.path)))
             };
-            steps.extend(documents.iter().filter(counts).map(|document| Step {
+            steps.extend(documents.iter().filter(is_included).map(|document| Step {
                 way_down: path::relative(folder, &user_dirs.root).unwrap_or_default().into(),
                 is_fallback,
                 name_rank: files::name_rank(source, settings, document),
@@ -189,18 +187,21 @@ pub fn imported(
     importer: &Document,
     import: &Import,
 ) -> Option<Rc<Document>> {
-    let stand_in = import
+    let placeholder = import
         .target
         .as_ref()
         .err()
-        .filter(|stand_in| stand_in.path.origin == Origin::Outside)?;
-    let beside = || {
+        .filter(|placeholder| placeholder.path.origin == Origin::Outside)?;
+    let relative_to_importer = || {
         path::follow(
             path::parent(&path::join(&user_dirs.root, &importer.real)),
-            &stand_in.path,
+            &placeholder.path,
         )
     };
-    let file = user_dirs.personal.written(&stand_in.path).or_else(beside)?;
+    let file = user_dirs
+        .personal
+        .written(&placeholder.path)
+        .or_else(relative_to_importer)?;
     if let Some(inside) = path::relative(&user_dirs.root, &file)
         .filter(|_| importer.path.is_personal() && !user_dirs.files.confines_imports)
     {
@@ -219,17 +220,21 @@ pub fn imported(
         Some(Rc::new(unread))
     };
     if user_dirs.files.confines_imports {
-        let own = user_dirs.on_disk(&importer.path);
+        let importer_on_disk = user_dirs.on_disk(&importer.path);
         let has_git = |folder: &&str| user_dirs.disk().kind_in(folder, ".git").is_some();
-        let top = path::lineage(path::parent(&own)).rfind(has_git).map(String::from);
-        let fence = top.or_else(|| {
+        let repository_root = path::lineage(path::parent(&importer_on_disk))
+            .rfind(has_git)
+            .map(String::from);
+        let allowed_folder = repository_root.or_else(|| {
             if is_users {
                 user_dirs.place(Base::ToolFolder, "")
             } else {
-                Some(path::parent(&own).to_owned())
+                Some(path::parent(&importer_on_disk).to_owned())
             }
         });
-        if !importer.path.is_personal() || !fence.is_some_and(|fence| path::contains(&fence, &file)) {
+        if !importer.path.is_personal()
+            || !allowed_folder.is_some_and(|allowed_folder| path::contains(&allowed_folder, &file))
+        {
             return left_out(Outside::ImportedBy);
         }
     } else if !is_users && !is_approved {
@@ -243,8 +248,8 @@ pub fn imported(
 
 /// Reads the target of a folder file that links to a file outside the project.
 pub fn behind_link(user_dirs: &UserDirs, spec: &'static ToolSpec, document: &Document) -> Option<Rc<Document>> {
-    let is_behind = matches!(document.status, Status::LeftOut(LeftOut::OutsideRoot(Outside::Link(_))));
-    let file = (is_behind && document.kind == Kind::FolderFile).then(|| user_dirs.on_disk(&document.path))?;
+    let links_outside = matches!(document.status, Status::LeftOut(LeftOut::OutsideRoot(Outside::Link(_))));
+    let file = (links_outside && document.kind == Kind::FolderFile).then(|| user_dirs.on_disk(&document.path))?;
     let real = user_dirs.disk().locate(&file).ok()?.real;
     Some(adopted(
         user_dirs,
@@ -277,15 +282,15 @@ pub fn is_users_folder(view: &View, spec: &'static ToolSpec) -> bool {
     let Some(user_dirs) = spec.personal.and_then(|files| UserDirs::new(view, files, "")) else {
         return false;
     };
-    let skill_config = spec.skill_config.iter().flat_map(|skill_config| skill_config.all);
-    let skill_config = skill_config.filter_map(|skill_dir| match skill_dir.place {
+    let skill_dirs = spec.skill_config.iter().flat_map(|skill_config| skill_config.all);
+    let skill_folders = skill_dirs.filter_map(|skill_dir| match skill_dir.place {
         SkillDirPlace::Personal(base) => user_dirs.place(base, skill_dir.path),
         _ => None,
     });
-    let mut folders = skill_config
+    let mut folders = skill_folders
         .chain(user_dirs.place(Base::ToolFolder, ""))
         .chain(user_dirs.place(Base::Managed, ""));
-    // A repository in there, such as an agent's worktree, is a project like any other.
+    // A repository inside one of these folders, such as an agent's worktree, is an ordinary project.
     folders.any(|folder| {
         let folder = user_dirs.disk().real_place(&folder);
         path::contains(&folder, &user_dirs.root)

@@ -1,5 +1,5 @@
-//! The tool spec for Gemini CLI, which reads every file with a configured name on the way to a path, and inlines its
-//! imports.
+//! The tool spec for Gemini CLI, which reads every file with a configured name in the folders above a path, and
+//! inlines its imports.
 
 use rustc_hash::FxHashSet;
 
@@ -39,7 +39,7 @@ pub static SPEC: ToolSpec = ToolSpec {
     sources: &[
         Source::Files(Files {
             is_configurable: true,
-            read: Some(read_own),
+            read: Some(read_folder_file),
             ..Files::named(&[NAME])
         }),
         Source::NearMisses(Level::Anywhere, NAME),
@@ -63,7 +63,7 @@ pub static SPEC: ToolSpec = ToolSpec {
     skill_config: Some(&skills::SKILLS),
     personal: Some(&user_files::FILES),
     start: Start::Below,
-    order: Order::Project(sort_launch_by_path),
+    order: Order::Project(sort_start_steps_by_path),
     repeats: Repeats::Inlined,
     imports: Some(Imports {
         walk: ImportWalk::hops(5),
@@ -130,11 +130,12 @@ fn read_settings(root: &Node, settings: &mut Settings) {
     }
 }
 
-fn read_own(view: &View, document: &mut Document) {
+/// Reads a folder file, and reports one that only mentions another document instead of importing it.
+fn read_folder_file(view: &View, document: &mut Document) {
     read(view, document);
-    let is_configured = |shared: &str| {
+    let is_configured = |mentioned_file: &str| {
         let names = SPEC.settings_at_root(view).names.clone().unwrap_or_default();
-        names.iter().any(|name| name == path::name(shared))
+        names.iter().any(|name| name == path::name(mentioned_file))
     };
     pointer::check(view, document, is_configured);
 }
@@ -177,13 +178,14 @@ fn read(view: &View, document: &mut Document) {
     }
 }
 
-/// Sorts the steps that load at the start by path. Of several names for one file, the first found is kept.
-fn sort_launch_by_path(steps: &mut Vec<Step>, _root: &str) {
-    let is_at_launch = |step: &Step| step.load_state == Ok(Activation::Always);
+/// Sorts the documents that load at the start by path, and puts them first. If links give one file several paths, only
+/// the first that was found is kept.
+fn sort_start_steps_by_path(steps: &mut Vec<Step>, _root: &str) {
+    let loads_at_start = |step: &Step| step.load_state == Ok(Activation::Always);
     let mut seen = FxHashSet::default();
-    steps.retain(|step| !is_at_launch(step) || seen.insert(step.document.real.clone()));
+    steps.retain(|step| !loads_at_start(step) || seen.insert(step.document.real.clone()));
     steps.sort_by_cached_key(|step| {
-        if is_at_launch(step) {
+        if loads_at_start(step) {
             Ok(step.document.path.clone())
         } else {
             Err(())

@@ -15,8 +15,9 @@ use crate::tools::spec::skill_dirs::{
 };
 use crate::tools::spec::user_files::{Base, UserDirs};
 
-const SWITCH: &str = "skills.enabled";
-const TOOLS: &str = "\
+const SKILLS_ENABLED_KEY: &str = "skills.enabled";
+/// The built-in functions that a sub-agent's `tools` key may list, separated by spaces.
+const BUILT_IN_TOOL_NAMES: &str = "\
     activate_skill ask_user complete_task enter_plan_mode exit_plan_mode get_internal_docs glob google_web_search \
     grep_search invoke_agent list_directory list_mcp_resources read_file read_many_files read_mcp_resource replace \
     run_shell_command search_file_content update_topic web_fetch write_file write_todos *";
@@ -33,7 +34,7 @@ pub static SKILLS: SkillConfig = SkillConfig {
     entry_bytes: skill_metadata::xml_entry_bytes,
     longest_description: |_| usize::MAX,
     budget: None,
-    switch: Some(SWITCH),
+    switch: Some(SKILLS_ENABLED_KEY),
     judge: Some(check_acceptance),
     built_in_agents: &[
         ("generalist", AgentGets::All),
@@ -91,15 +92,15 @@ static AGENT_KEYS: Schema = Schema {
 /// Reads `skills.enabled` and `skills.disabled` from a settings file.
 pub fn read_settings(root: &Node, settings: &mut Settings) {
     const KEY: &str = "skills.disabled";
-    settings.take(root, SWITCH);
+    settings.take(root, SKILLS_ENABLED_KEY);
     let disabled = root.at(KEY).into_iter().flat_map(Node::texts);
-    let off = |(name, _): (&str, Span)| SkillOverride {
+    let to_override = |(name, _): (&str, Span)| SkillOverride {
         skill: name.into(),
         any_case: true,
         key: KEY,
         shown: Shown::Not,
     };
-    settings.skill_overrides.extend(disabled.map(off));
+    settings.skill_overrides.extend(disabled.map(to_override));
 }
 
 fn read_skill(document: &mut Document) -> Result<(), FrontMatterError> {
@@ -118,7 +119,7 @@ fn read_skill(document: &mut Document) -> Result<(), FrontMatterError> {
             values
         }
         None => {
-            let [name, description] = ["name", "description"].map(|key| by_lines(text, header.clone(), key));
+            let [name, description] = ["name", "description"].map(|key| read_value_by_lines(text, header.clone(), key));
             let lacking = |key| FrontMatterError::lacking(text, &Node::text(0..0, ""), key);
             [
                 name.ok_or_else(|| lacking("name"))?,
@@ -141,24 +142,30 @@ fn read_skill(document: &mut Document) -> Result<(), FrontMatterError> {
 
 /// Reads a key's value like Gemini CLI's fallback parser, which takes the last line with that key, in any letter case
 /// and at any depth.
-fn by_lines(text: &str, header: Span, key: &str) -> Option<String> {
-    let all: Vec<&str> = lines::lines(text, header).map(|line| &text[line.span]).collect();
+fn read_value_by_lines(text: &str, header: Span, key: &str) -> Option<String> {
+    let header_lines: Vec<&str> = lines::lines(text, header).map(|line| &text[line.span]).collect();
     let value_in = |line: &'_ str| {
         line.split_once(':')
             .filter(|(name, _)| name.trim().eq_ignore_ascii_case(key))
             .map(|(_, value)| value.trim().to_owned())
     };
-    let (number, first) = all
+    let (index, first) = header_lines
         .iter()
         .enumerate()
         .rev()
-        .find_map(|(number, line)| Some((number, value_in(line)?)))?;
-    let goes_on = |line: &&&str| key == "description" && line.starts_with([' ', '\t']) && !line.trim().is_empty();
+        .find_map(|(index, line)| Some((index, value_in(line)?)))?;
+    let continues_value =
+        |line: &&&str| key == "description" && line.starts_with([' ', '\t']) && !line.trim().is_empty();
     let first =
         Some(first.as_str()).filter(|first| key == "name" || ![">", "|"].contains(&first.trim_end_matches(['-', '+'])));
     let whole = first
         .into_iter()
-        .chain(all[number + 1..].iter().take_while(goes_on).map(|line| line.trim()))
+        .chain(
+            header_lines[index + 1..]
+                .iter()
+                .take_while(continues_value)
+                .map(|line| line.trim()),
+        )
         .collect::<Vec<_>>()
         .join(" ");
     Some(unquoted(&whole).unwrap_or(&whole).to_owned())
@@ -215,7 +222,7 @@ fn read_agent(_: &View, document: &mut Document) -> Result<(), FrontMatterError>
     }
     let mut names = tools.into_iter().flat_map(|field| field.node.texts());
     let is_known = |name: &str| {
-        TOOLS.split_whitespace().any(|known| known == name)
+        BUILT_IN_TOOL_NAMES.split_whitespace().any(|known| known == name)
             || ["mcp_", "discovered_tool_", "tracker_"]
                 .iter()
                 .any(|start| name.starts_with(start))
@@ -244,12 +251,12 @@ fn check_acceptance(user_dirs: &UserDirs, _: &Settings, item: &mut Item) {
     if !item.is_agent() || item.document.path.is_personal() {
         return;
     }
-    let sum: String = Sha256::digest(item.document.text())
+    let hash: String = Sha256::digest(item.document.text())
         .iter()
         .map(|byte| format!("{byte:02x}"))
         .collect();
     let accepted = user_dirs.json(Base::ToolFolder, "acknowledgments/agents.json");
-    if accepted.is_none_or(|accepted| accepted[Personal::absolute(&user_dirs.start)][&item.name] != *sum) {
+    if accepted.is_none_or(|accepted| accepted[Personal::absolute(&user_dirs.start)][&item.name] != *hash) {
         item.leave_out(LeftOut::NeverLoaded(Unread::Unaccepted));
     }
 }

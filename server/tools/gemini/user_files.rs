@@ -9,7 +9,7 @@ use crate::tools::readers::settings::{Settings, Trust};
 use crate::tools::spec::Files;
 use crate::tools::spec::user_files::{Above, Base, UserDirs, UserFiles, UserSource, Variable};
 
-const TRUST_SWITCH: &str = "security.folderTrust.enabled";
+const TRUST_ENABLED_KEY: &str = "security.folderTrust.enabled";
 
 pub static FILES: UserFiles = UserFiles {
     moved_by: Some(Variable::NamesParent("GEMINI_CLI_HOME")),
@@ -43,7 +43,7 @@ pub static FILES: UserFiles = UserFiles {
 };
 
 fn read_settings(root: &Node, _: &UserDirs, settings: &mut Settings) {
-    settings.take(root, TRUST_SWITCH);
+    settings.take(root, TRUST_ENABLED_KEY);
     if let Some(markers) = root.at("context.memoryBoundaryMarkers") {
         let names = markers
             .texts()
@@ -57,10 +57,12 @@ fn read_settings(root: &Node, _: &UserDirs, settings: &mut Settings) {
 /// user, who is assumed to say yes.
 fn read_trust(user_dirs: &UserDirs, settings: &mut Settings) {
     const FILE: &str = "trustedFolders.json";
-    let is_forced = user_dirs.personal.variable("GEMINI_CLI_TRUST_WORKSPACE") == Some("true")
-        || settings.switch(TRUST_SWITCH) == Some(false);
-    settings.is_trust_stated = is_forced;
-    let Some(serde_json::Value::Object(entries)) = user_dirs.json(Base::ToolFolder, FILE).filter(|_| !is_forced) else {
+    let trusts_every_folder = user_dirs.personal.variable("GEMINI_CLI_TRUST_WORKSPACE") == Some("true")
+        || settings.switch(TRUST_ENABLED_KEY) == Some(false);
+    settings.is_trust_stated = trusts_every_folder;
+    let Some(serde_json::Value::Object(entries)) =
+        user_dirs.json(Base::ToolFolder, FILE).filter(|_| !trusts_every_folder)
+    else {
         return;
     };
     let covers_start = |(folder, level): &(&String, &serde_json::Value)| {
@@ -89,7 +91,7 @@ fn read_trust(user_dirs: &UserDirs, settings: &mut Settings) {
     }
 }
 
-fn opened(user_dirs: &UserDirs, kind: Kind, file: &str) -> Option<Document> {
+fn open_if_present(user_dirs: &UserDirs, kind: Kind, file: &str) -> Option<Document> {
     let mut document = user_dirs
         .disk()
         .has(file)
@@ -106,22 +108,27 @@ fn notes(user_dirs: &UserDirs, _: &Settings) -> Vec<Document> {
         let folder = user_dirs.place(Base::ToolFolder, &format!("tmp/{id}/memory"))?;
         ["MEMORY.md", NAME]
             .into_iter()
-            .find_map(|name| opened(user_dirs, Kind::Notes, &path::join(&folder, name)))
+            .find_map(|name| open_if_present(user_dirs, Kind::Notes, &path::join(&folder, name)))
     };
     find().into_iter().collect()
 }
 
+/// Returns the document that each installed Gemini CLI extension adds.
 fn extensions(user_dirs: &UserDirs, _: &Settings) -> Vec<Document> {
-    let top = user_dirs.place(Base::ToolFolder, "extensions").unwrap_or_default();
-    let context = |name: &str| {
+    let extensions_folder = user_dirs.place(Base::ToolFolder, "extensions").unwrap_or_default();
+    let context_file_of = |name: &str| {
         let manifest = user_dirs.json(Base::ToolFolder, &format!("extensions/{name}/gemini-extension.json"))?;
         let file = path::follow("", manifest["contextFileName"].as_str().unwrap_or(NAME))?;
-        opened(user_dirs, Kind::FolderFile, &format!("{top}/{name}/{file}"))
+        open_if_present(
+            user_dirs,
+            Kind::FolderFile,
+            &format!("{extensions_folder}/{name}/{file}"),
+        )
     };
     user_dirs
         .disk()
-        .list(&top)
+        .list(&extensions_folder)
         .iter()
-        .filter_map(|(name, _)| context(name))
+        .filter_map(|(name, _)| context_file_of(name))
         .collect()
 }

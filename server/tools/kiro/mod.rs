@@ -1,5 +1,5 @@
-//! The tool spec for Kiro, which reads the root's `AGENTS.md`, and steering files whose `inclusion` says when they
-//! load.
+//! The tool spec for Kiro, which reads the root's `AGENTS.md`, and rules that it calls steering files. A rule's
+//! `inclusion` key says when it loads.
 
 #[cfg(test)]
 mod tests;
@@ -59,7 +59,8 @@ static FRONT_MATTER: FrontMatterFormat = FrontMatterFormat {
     read,
 };
 const STEERING: RuleFolder = RuleFolder::new(".kiro/steering", ".md", &FRONT_MATTER);
-const ALWAYS: &str = "loads this file always";
+/// The outcome that a finding states when Kiro reads no `inclusion` from a file.
+const LOADS_ALWAYS: &str = "loads this file always";
 
 pub static SPEC: ToolSpec = ToolSpec {
     root_markers: &[".kiro/"],
@@ -108,14 +109,14 @@ fn write_front_matter(patterns: &[String]) -> String {
 
 fn read(view: &View, file: &mut Document, format: &FrontMatterFormat) {
     let Some(source) = file.source.clone() else { return };
-    let is_users = view.home().is_some();
+    let is_user_file = view.home().is_some();
     match front_matter::find(&source.text).filter(|found| found.closing.is_some()) {
-        None => front_matter_mistakes::check_misplaced(file, &["inclusion"], ALWAYS),
+        None => front_matter_mistakes::check_misplaced(file, &["inclusion"], LOADS_ALWAYS),
         Some(found) => {
             file.body = found.body;
-            let is_odd = |value: &str| value.starts_with('*') || value.contains(": ");
+            let needs_quotes = |value: &str| value.starts_with('*') || value.contains(": ");
             let parsed = yaml::parse(&source.text, found.inner.clone())
-                .or_else(|_| skill_metadata::parse_with_plain_values(&source.text, found.inner.clone(), is_odd));
+                .or_else(|_| skill_metadata::parse_with_plain_values(&source.text, found.inner.clone(), needs_quotes));
             match parsed {
                 Ok(root) => read_inclusion(file, &root, format),
                 Err(error) => {
@@ -137,7 +138,7 @@ fn read(view: &View, file: &mut Document, format: &FrontMatterFormat) {
     } else if !path::ends_with_segments(path::parent(&file.path), "steering") {
         file.doubt(Code::NeverLoaded, 0..0, "does not look in subfolders of `steering`")
             .help("move it up");
-    } else if is_users && file.scope.patterns().is_some() {
+    } else if is_user_file && file.scope.patterns().is_some() {
         file.doubt(
             Code::NeverLoaded,
             0..0,
@@ -146,7 +147,7 @@ fn read(view: &View, file: &mut Document, format: &FrontMatterFormat) {
         .help("move it into the project");
     }
     // Imports are relative to the project root, which is unknown for a file in the user's directories.
-    if !is_users {
+    if !is_user_file {
         imports::record_all(view, file, "", enclosed(&source.text, "#[[file:", "", "]]"));
     }
 }
@@ -208,7 +209,7 @@ fn read_inclusion(file: &mut Document, root: &Node, format: &FrontMatterFormat) 
         (None, Some(field)) => warn(
             file,
             field.key_span.clone(),
-            ALWAYS,
+            LOADS_ALWAYS,
             "it has no `inclusion`",
             "add `inclusion: fileMatch`",
         ),

@@ -1,4 +1,5 @@
-//! Reads a `README.md` beside the code, which joins the tree if it declares the context contract and tracks itself.
+//! Reads a `README.md` outside `.ai/`. It joins the tree of context documents if its front matter declares it to be
+//! one, and one of its `tracks` patterns matches the file itself.
 
 use std::rc::Rc;
 
@@ -19,7 +20,7 @@ pub const NAME: &str = "README.md";
 pub enum Beside {
     /// The folder has no context document.
     Nothing,
-    /// The file declares the contract but does not join the tree, as a template would.
+    /// The file declares itself a context document, but does not join the tree. It may be a template.
     Apart(Rc<Document>),
     /// The file is part of the tree.
     Joined {
@@ -53,10 +54,10 @@ impl Parts for Beside {
 
 /// Returns how the `README.md` in `folder` relates to the tree. The caller depends only on `part` of the result.
 pub fn in_folder(view: &View, folder: &str, part: Part) -> Rc<Beside> {
-    view.memo_part(part, (), folder, readme)
+    view.memo_part(part, (), folder, classify_readme)
 }
 
-fn readme(view: &View, (): (), folder: &str) -> Beside {
+fn classify_readme(view: &View, (): (), folder: &str) -> Beside {
     let context = view.memo(folder, context_in);
     let Some(context) = context.as_ref() else {
         let misplaced = (!path::contains(TOP, folder)).then(|| context::misplaced(view, &path::join(folder, NAME)));
@@ -66,21 +67,25 @@ fn readme(view: &View, (): (), folder: &str) -> Beside {
     if context.document.source.is_none() {
         return Beside::Apart(context.document.clone());
     }
-    if !joins(context) {
-        return Beside::Apart(Rc::new(apart(view, context, &tree)));
+    if !tracks_itself(context) {
+        return Beside::Apart(Rc::new(report_not_joined(view, context, &tree)));
     }
     let outer = path::lineage(folder).filter(|outer| *outer != folder);
     let above: Vec<_> = outer
         .filter_map(|outer| Option::clone(&view.memo(outer, context_in)))
-        .filter(|c| joins(c))
+        .filter(|c| tracks_itself(c))
         .collect();
-    let namesakes = tree
+    let possible_duplicates = tree
         .by_id
         .get(context.name())
         .into_iter()
         .chain(&above)
         .chain([context]);
-    let mut problems = ids::duplicates(namesakes.map(|other| &*other.document), CONTEXT_IDS, RESOLVES_NOTHING);
+    let mut problems = ids::duplicates(
+        possible_duplicates.map(|other| &*other.document),
+        CONTEXT_IDS,
+        RESOLVES_NOTHING,
+    );
     problems.retain(|problem| problem.path == context.document.path);
     problems.extend(references::check(view, &tree, &above, context));
     problems.extend(references::cycles(std::slice::from_ref(context)));
@@ -101,11 +106,11 @@ fn context_in(view: &View, folder: &str) -> Option<Rc<Context>> {
     })
 }
 
-fn joins(context: &Context) -> bool {
+fn tracks_itself(context: &Context) -> bool {
     context.tracks.find(&context.document.path).is_some()
 }
 
-fn apart(view: &View, context: &Context, tree: &tree::Tree) -> Document {
+fn report_not_joined(view: &View, context: &Context, tree: &tree::Tree) -> Document {
     let cause = "outside `.ai/`, a document joins only if one of its `tracks` covers the document itself";
     let mut document = READER.misplaced_file(view, &context.document.path, cause);
     document.schema = Some(&CONTEXT);
@@ -115,23 +120,26 @@ fn apart(view: &View, context: &Context, tree: &tree::Tree) -> Document {
         front_matter::find(text)
             .and_then(|found| front_matter_mistakes::top_keys(text, found.inner).find(|(key, _)| *key == wanted))
     };
-    let has_own_id = line_of("id").is_some_and(|(_, line)| {
+    let has_unique_id = line_of("id").is_some_and(|(_, line)| {
         !tree
             .by_id
             .contains_key(context.id.as_ref().map_or(&text[line.value], |id| &id.text))
     });
-    let (severity, span) = match line_of("tracks").and_then(|(_, line)| line.key).filter(|_| has_own_id) {
+    let (severity, span) = match line_of("tracks")
+        .and_then(|(_, line)| line.key)
+        .filter(|_| has_unique_id)
+    {
         Some(key) => (Severity::Warning, key),
         None => (Severity::Hint, lines::line_at(text, 0)),
     };
-    let is_cause = |fault: &&Diagnostic| {
+    let may_prevent_joining = |fault: &&Diagnostic| {
         if context.is_whole {
             fault.code == Code::MisreadValue && context.tracks.items.is_empty()
         } else {
             fault.is_error()
         }
     };
-    for fault in context.document.diagnostics.iter().filter(is_cause) {
+    for fault in context.document.diagnostics.iter().filter(may_prevent_joining) {
         let message = match &fault.message.cause {
             Some(cause) => Message::new("Majordomus cannot read this header", cause),
             None => fault.message.clone(),
@@ -142,12 +150,15 @@ fn apart(view: &View, context: &Context, tree: &tree::Tree) -> Document {
             ..fault.clone()
         });
     }
-    let own = if context.folder().is_empty() {
+    let own_folder = if context.folder().is_empty() {
         "."
     } else {
         context.folder()
     };
-    let help = format!("write {}, unless this is a template", code(&format!("tracks: [{own}]")));
+    let help = format!(
+        "write {}, unless this is a template",
+        code(&format!("tracks: [{own_folder}]"))
+    );
     document
         .report(
             severity,

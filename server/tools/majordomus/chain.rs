@@ -17,13 +17,15 @@ use crate::model::{
 use crate::syntax::path;
 use crate::tools::loader::part_for;
 
+/// A context document that applies to the target, unless a filter or another document's `supersedes` removes it.
 struct Candidate<'a> {
     context: &'a Context,
+    /// Why the document applies to the target.
     route: LayerRoute,
     /// The depth by which the candidate is sorted.
     depth: usize,
     /// The item of `paths` that selects the candidate.
-    listing: Option<&'a Item>,
+    paths_item: Option<&'a Item>,
 }
 
 impl<'a> Candidate<'a> {
@@ -32,7 +34,7 @@ impl<'a> Candidate<'a> {
             context,
             route,
             depth: path::depth(context.folder()),
-            listing: None,
+            paths_item: None,
         }
     }
 }
@@ -44,14 +46,14 @@ pub fn resolve(view: &View, query: Query) -> Chain {
         detail,
     } = query;
     let tree = tree::get_part(view, part_for(detail));
-    let on_path: Vec<_> = path::lineage(query.folder())
+    let ancestor_readmes: Vec<_> = path::lineage(query.folder())
         .map(|folder| beside::in_folder(view, folder, part_for(detail)))
         .collect();
     let mut chain = Chain::new(&TOOL);
-    let most_listed = if detail == Detail::Full { usize::MAX } else { 1 };
-    chain.excluded.extend(tree.refused.iter().take(most_listed).cloned());
+    let max_refusals = if detail == Detail::Full { usize::MAX } else { 1 };
+    chain.excluded.extend(tree.refused.iter().take(max_refusals).cloned());
     let mut joined = Vec::new();
-    for beside in &on_path {
+    for beside in &ancestor_readmes {
         if let Beside::Joined { context, problems } = &**beside {
             chain
                 .excluded
@@ -67,20 +69,20 @@ pub fn resolve(view: &View, query: Query) -> Chain {
     let contexts: Vec<&Context> = if detail == Detail::Full {
         tree.contexts.iter().map(Rc::as_ref).collect()
     } else {
-        let numbers = tree.lookup().bearing_on(target, &manifest::layer(view).repo);
-        numbers.into_iter().map(|number| &*tree.contexts[number]).collect()
+        let indices = tree.lookup().bearing_on(target, &manifest::layer(view).repo);
+        indices.into_iter().map(|index| &*tree.contexts[index]).collect()
     };
     let found = if path::contains(TOP, target.folder()) {
         contexts
             .iter()
-            .filter_map(|context| by_scope(context, target.folder()))
+            .filter_map(|context| candidate_by_scope(context, target.folder()))
             .collect()
     } else {
-        by_tracks(view, &contexts, &joined, query, &mut chain)
+        candidates_by_tracks(view, &contexts, &joined, query, &mut chain)
     };
     let mut candidates = Vec::new();
     for candidate in found {
-        match filtered(candidate.context, filters) {
+        match reason_to_leave_out(candidate.context, filters) {
             Some(reason) => chain.exclude(&candidate.context.document, reason),
             None => candidates.push(candidate),
         }
@@ -89,7 +91,7 @@ pub fn resolve(view: &View, query: Query) -> Chain {
         (context.is_beside_code(), *depth, context.order, &context.document.path)
     });
     add_unless_superseded(&mut chain, &candidates);
-    for beside in &on_path {
+    for beside in &ancestor_readmes {
         if let Beside::Apart(document) = &**beside {
             chain.exclude_if_never_loaded(document);
         }
@@ -97,21 +99,23 @@ pub fn resolve(view: &View, query: Query) -> Chain {
     chain
 }
 
-fn by_scope<'a>(context: &'a Context, folder: &str) -> Option<Candidate<'a>> {
-    let own = context.folder();
+fn candidate_by_scope<'a>(context: &'a Context, folder: &str) -> Option<Candidate<'a>> {
+    let own_folder = context.folder();
     match context.extent {
-        Extent::Subtree if own == TOP => Some(Candidate::new(context, LayerRoute::Top)),
-        Extent::Subtree if path::contains(own, folder) => {
-            Some(Candidate::new(context, LayerRoute::Subtree(own.into())))
+        Extent::Subtree if own_folder == TOP => Some(Candidate::new(context, LayerRoute::Top)),
+        Extent::Subtree if path::contains(own_folder, folder) => {
+            Some(Candidate::new(context, LayerRoute::Subtree(own_folder.into())))
         }
-        Extent::Directory if own == folder => Some(Candidate::new(context, LayerRoute::FolderAlone(own.into()))),
+        Extent::Directory if own_folder == folder => {
+            Some(Candidate::new(context, LayerRoute::FolderAlone(own_folder.into())))
+        }
         Extent::Explicit => context.paths.iter().find_map(|item| {
             let listed = normalized(item).filter(|listed| path::contains(listed, folder))?;
             Some(Candidate {
                 context,
                 depth: path::depth(&listed),
                 route: LayerRoute::Lists(listed),
-                listing: Some(item),
+                paths_item: Some(item),
             })
         }),
         _ => None,
@@ -121,15 +125,16 @@ fn by_scope<'a>(context: &'a Context, folder: &str) -> Option<Candidate<'a>> {
 /// Whether `context` applies to the context documents in `folder` through its scope.
 pub fn reaches_documents_in(context: &Context, layer: &manifest::Layer, folder: &str) -> bool {
     if context.is_beside_code() || path::contains(TOP, folder) {
-        return by_scope(context, folder).is_some();
+        return candidate_by_scope(context, folder).is_some();
     }
     context.extent == Extent::Subtree && [TOP, &layer.repo].contains(&context.folder())
 }
 
 /// Returns the candidates for a target outside `.ai/`.
 ///
-/// Documents that a user might expect among them are recorded in `chain` as left out.
-fn by_tracks<'a>(
+/// `joined` holds the documents beside the code in the target's ancestor folders. Documents that do not apply, though a
+/// user might expect them to, are recorded in `chain` as left out.
+fn candidates_by_tracks<'a>(
     view: &View,
     contexts: &[&'a Context],
     joined: &[&'a Context],
@@ -140,7 +145,7 @@ fn by_tracks<'a>(
     }: Query,
     chain: &mut Chain,
 ) -> Vec<Candidate<'a>> {
-    let tracking = |context| {
+    let candidate_if_tracking = |context| {
         Some(Candidate::new(
             context,
             LayerRoute::Tracks(tracks::reaching(view, context, target)?),
@@ -148,33 +153,35 @@ fn by_tracks<'a>(
     };
     let mut candidates = Vec::new();
     for context in joined {
-        match tracking(context) {
+        match candidate_if_tracking(context) {
             Some(candidate) => candidates.push(candidate),
             None => chain.exclude(&context.document, LeftOut::NoMatch(Mismatch::Tracks)),
         }
     }
-    let bringer = candidates
+    let first_beside_code = candidates
         .iter()
         .map(|candidate| candidate.context)
-        .find(|context| filtered(context, filters).is_none());
+        .find(|context| reason_to_leave_out(context, filters).is_none());
     let layer = manifest::layer(view);
-    let mut passed_over = Vec::new();
+    let mut not_tracking = Vec::new();
     for context in contexts {
         let is_subtree = context.extent == Extent::Subtree;
         if is_subtree && context.folder() == TOP {
             candidates.push(Candidate::new(context, LayerRoute::Top));
-        } else if let Some(candidate) = tracking(context) {
+        } else if let Some(candidate) = candidate_if_tracking(context) {
             candidates.push(candidate);
-        } else if let Some(bringer) = bringer.filter(|_| is_subtree && context.folder() == layer.repo) {
+        } else if let Some(first_beside_code) =
+            first_beside_code.filter(|_| is_subtree && context.folder() == layer.repo)
+        {
             candidates.push(Candidate::new(
                 context,
-                LayerRoute::ComesWith(bringer.document.path.clone()),
+                LayerRoute::ComesWith(first_beside_code.document.path.clone()),
             ));
         } else if detail == Detail::Full {
-            passed_over.push(context);
+            not_tracking.push(context);
         }
     }
-    for context in passed_over {
+    for context in not_tracking {
         let is_below = |other: &&Candidate| {
             context.extent == Extent::Subtree && path::contains(context.folder(), other.context.folder())
         };
@@ -191,7 +198,7 @@ fn by_tracks<'a>(
     candidates
 }
 
-fn filtered(context: &Context, filters: &Filters) -> Option<LeftOut> {
+fn reason_to_leave_out(context: &Context, filters: &Filters) -> Option<LeftOut> {
     let lacks_provider = |name: &String| {
         !context
             .providers
@@ -211,16 +218,16 @@ fn filtered(context: &Context, filters: &Filters) -> Option<LeftOut> {
     context.document.left_out().or_else(provider).or_else(audience)
 }
 
-/// Adds the candidates that no candidate supersedes. A superseded document still removes those that it names.
+/// Adds the candidates that no candidate supersedes. A superseded document's own `supersedes` still applies.
 fn add_unless_superseded(chain: &mut Chain, candidates: &[Candidate]) {
-    let named = candidates
+    let superseded_ids = candidates
         .iter()
         .flat_map(|by| by.context.supersedes.iter().map(|item| (&*item.text, by.context)));
-    let superseders: FxHashMap<&str, &Context> = named.collect();
+    let superseders: FxHashMap<&str, &Context> = superseded_ids.collect();
     for Candidate {
         context,
         route,
-        listing,
+        paths_item,
         ..
     } in candidates
     {
@@ -244,7 +251,7 @@ fn add_unless_superseded(chain: &mut Chain, candidates: &[Candidate]) {
             composition: context.composition.clone(),
             place,
         };
-        if let (Some(entry), Some(item)) = (chain.add(&context.document, Activation::OnRequest, reason), listing) {
+        if let (Some(entry), Some(item)) = (chain.add(&context.document, Activation::OnRequest, reason), paths_item) {
             entry.at = item.span.start;
         }
     }

@@ -14,7 +14,7 @@ use crate::syntax::{front_matter, line_shapes, lines, path};
 use crate::tools::readers::patterns::{self, WrittenPattern};
 use crate::tools::readers::{front_matter_mistakes, ids};
 
-const VERSION: &str = "context/v1";
+const SCHEMA_VERSION: &str = "context/v1";
 
 /// A parsed context document. A broken one keeps whatever could be read, to avoid follow-on errors.
 pub struct Context {
@@ -72,7 +72,7 @@ pub fn declares_contract(text: &str) -> bool {
         .any(|(key, value)| key == "kind" && value == "context" || key == "schema" && value.starts_with("context/"))
 }
 
-/// Returns a near miss for a file that would be a context document if its front matter were on line 1.
+/// Returns a document that never loads, for a file that would be a context document if its front matter were on line 1.
 pub fn misplaced(view: &View, file: &str) -> Option<Rc<Document>> {
     let source = view.text(file)?;
     let found = front_matter::find_misplaced(&source.text, &["schema", "kind"])?;
@@ -113,22 +113,28 @@ pub fn read(document: Document, layer: &Layer) -> Context {
         RESOLVES_NOTHING,
         &help,
     );
-    let is_current = check_schema(&mut fields);
-    if is_current {
-        let except: &[&str] = if declares_contract(fields.document.text()) {
+    let has_supported_schema = check_schema(&mut fields);
+    if has_supported_schema {
+        let checked_separately: &[&str] = if declares_contract(fields.document.text()) {
             &["schema"]
         } else {
             &[]
         };
-        fields.validate(&CONTEXT, except);
+        fields.validate(&CONTEXT, checked_separately);
         check_id(&mut fields);
         check_pairing(&mut fields, "paths", "scope", "explicit");
         check_pairing(&mut fields, "supersedes", "composition", "replace");
         check_children(&mut fields);
         check_providers(&mut fields, layer);
     }
-    let list = |fields: &Fields, key| if is_current { fields.list(key) } else { Vec::new() };
-    // Even under another schema, `tracks` shows whether a document beside the code is meant to join.
+    let list = |fields: &Fields, key| {
+        if has_supported_schema {
+            fields.list(key)
+        } else {
+            Vec::new()
+        }
+    };
+    // Even under another schema, `tracks` shows whether a document outside `.ai/` is meant to be part of the tree.
     let mut tracks = fields.list("tracks");
     let written: Vec<_> = tracks
         .iter()
@@ -167,7 +173,7 @@ pub fn read(document: Document, layer: &Layer) -> Context {
         )),
         require_contract: fields.item("children.require_contract"),
         exempt,
-        is_whole: fields.is_whole && is_current,
+        is_whole: fields.is_whole && has_supported_schema,
         document: Rc::new(Document::new(
             fields.document.tool,
             Kind::Context,
@@ -175,13 +181,13 @@ pub fn read(document: Document, layer: &Layer) -> Context {
         )),
     };
     Context {
-        document: Rc::new(describe(fields, &context)),
+        document: Rc::new(into_document(fields, &context)),
         ..context
     }
 }
 
 /// Fills in the status, symbols, layering and scope that the shared analyses need.
-fn describe(fields: Fields, context: &Context) -> Document {
+fn into_document(fields: Fields, context: &Context) -> Document {
     let about = ["title", "description"]
         .iter()
         .filter_map(|key| fields.text(key).map(str::to_owned))
@@ -230,10 +236,10 @@ fn describe(fields: Fields, context: &Context) -> Document {
 
 /// Checks the `schema` key. Returns false for another schema version, whose keys cannot be validated.
 fn check_schema(fields: &mut Fields) -> bool {
-    let help = format!("write `schema: {VERSION}`");
+    let help = format!("write `schema: {SCHEMA_VERSION}`");
     let is_declared = declares_contract(fields.document.text());
     match fields.item("schema") {
-        Some(schema) if schema.text != VERSION && is_declared => {
+        Some(schema) if schema.text != SCHEMA_VERSION && is_declared => {
             fields
                 .error_of(
                     Code::UnsupportedSchema,
@@ -244,7 +250,7 @@ fn check_schema(fields: &mut Fields) -> bool {
             fields.check_misreads(&CONTEXT);
             return false;
         }
-        Some(schema) if schema.text != VERSION => {
+        Some(schema) if schema.text != SCHEMA_VERSION => {
             fields
                 .error(schema.span, "a file of this name must be a context document")
                 .help(help);

@@ -24,10 +24,11 @@ pub struct Fields {
     pub is_whole: bool,
     /// The span for diagnostics about the front matter as a whole.
     pub start: Span,
-    /// The outcome that errors in this document report.
+    /// What Majordomus does about an error in this document, such as "Majordomus loads no rules".
     outcome: &'static str,
     /// The default code for errors.
     code: Code,
+    /// The values that Majordomus reads differently from how they look.
     pub(super) misreads: Vec<Misread>,
 }
 
@@ -194,16 +195,16 @@ impl Fields {
 
     /// Whether the key is really missing, rather than hidden by a typo or syntax error that is already reported.
     pub fn lacks(&self, schema: &Schema, name: &str) -> bool {
-        let stands_for_it =
+        let is_meant_as_key =
             |field: &Field| field.key == name || schema.meant(&field.key).is_some_and(|key| key.name == name);
         let is_empty = self.text(name).is_none() || schema.key(name).is_some_and(|key| key.shape == Shape::List);
-        self.is_whole && is_empty && self.list(name).is_empty() && !self.unknown(schema).iter().any(stands_for_it)
+        self.is_whole && is_empty && self.list(name).is_empty() && !self.unknown(schema).iter().any(is_meant_as_key)
     }
 
-    pub fn report_unknown(&mut self, schema: &Schema, field: &Field, code_for_it: Code) {
+    pub fn report_unknown(&mut self, schema: &Schema, field: &Field, error_code: Code) {
         if schema.key(&field.key).is_some() {
             let cause = format!("{} is read as a list, and must be one value", code(&field.key));
-            self.error_of(code_for_it, field.node.span.clone(), cause)
+            self.error_of(error_code, field.node.span.clone(), cause)
                 .help("write one value, in quotes if it has brackets");
             return;
         }
@@ -213,7 +214,7 @@ impl Fields {
             .filter(|key| parent(key.name) == parent(&field.key))
             .map(|key| front_matter_mistakes::rename(field.key_span.clone(), key));
         let cause = format!("{} is not a key it knows", code(&field.key));
-        self.error_of(code_for_it, field.key_span.clone(), cause)
+        self.error_of(error_code, field.key_span.clone(), cause)
             .help(front_matter_mistakes::unknown_key_help(schema, meant))
             .fix(fix);
     }

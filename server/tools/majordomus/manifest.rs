@@ -12,8 +12,8 @@ use crate::syntax::{line_shapes, lines, path};
 use crate::tools::readers::front_matter_mistakes;
 
 pub const PATH: &str = ".ai/manifest.yaml";
-const USUAL_LOCAL: &str = ".ai/local";
-const VERSION: &str = "ai-repository/v1";
+const DEFAULT_LOCAL_FOLDER: &str = ".ai/local";
+const SCHEMA_VERSION: &str = "ai-repository/v1";
 
 /// The settings of a Majordomus layer, with defaults for whatever the manifest omits.
 pub struct Layer {
@@ -24,7 +24,7 @@ pub struct Layer {
     pub repo: String,
     /// The folder of the personal half of the layer, whose documents are ignored.
     pub local: String,
-    /// Every section's folder or file, by its key.
+    /// The folder or file that each `sections.*` key of the manifest names.
     pub sections: Vec<(&'static str, String)>,
     /// File names that must be context documents.
     pub named: Vec<String>,
@@ -61,12 +61,12 @@ pub fn declares_layer(view: &View) -> bool {
 fn read_layer(view: &View, _: &str) -> Layer {
     let fields = view
         .has(PATH)
-        .then(|| checked(READER.open_unlimited(view, Kind::Settings, PATH)));
-    let place = |key: &str| {
+        .then(|| parse_and_check(READER.open_unlimited(view, Kind::Settings, PATH)));
+    let path_for_key = |key: &str| {
         let written = fields
             .as_ref()
             .and_then(|fields| path::follow(TOP, fields.text(key)?))
-            .filter(|place| place != TOP);
+            .filter(|resolved| resolved != TOP);
         written.unwrap_or_else(|| match MANIFEST.key(key).map(|key| key.values) {
             Some(Values::Usually(usual)) => path::join(TOP, usual),
             _ => TOP.into(),
@@ -76,9 +76,9 @@ fn read_layer(view: &View, _: &str) -> Layer {
     let mut layer = Layer {
         documents: Vec::new(),
         has_manifest: fields.is_some(),
-        repo: place("repo.path"),
-        local: place("local.path"),
-        sections: sections.map(|key| (key.name, place(key.name))).collect(),
+        repo: path_for_key("repo.path"),
+        local: path_for_key("local.path"),
+        sections: sections.map(|key| (key.name, path_for_key(key.name))).collect(),
         named: fields
             .iter()
             .flat_map(|fields| fields.list("context.documents"))
@@ -86,7 +86,7 @@ fn read_layer(view: &View, _: &str) -> Layer {
             .collect(),
         providers: None,
     };
-    let fields = fields.map(|fields| check_places(view, fields, &layer));
+    let fields = fields.map(|fields| check_paths_exist(view, fields, &layer));
     layer.documents.extend(fields.map(|fields| {
         Rc::new(Document {
             schema: Some(&MANIFEST),
@@ -103,24 +103,24 @@ fn read_layer(view: &View, _: &str) -> Layer {
     layer
 }
 
-fn checked(document: Document) -> Fields {
+fn parse_and_check(document: Document) -> Fields {
     let mut fields = Fields::of_file(document, RESOLVES_NOTHING, Code::InvalidManifest);
     match fields.item("schema") {
         _ if fields.document.source.is_none() => return fields,
-        Some(schema) if schema.text != VERSION => {
+        Some(schema) if schema.text != SCHEMA_VERSION => {
             // Another version may have other keys.
             fields
                 .error(
                     schema.span,
                     format!("the manifest's `schema` is {}", code(&schema.text)),
                 )
-                .help(format!("write `schema: {VERSION}`"));
+                .help(format!("write `schema: {SCHEMA_VERSION}`"));
             return fields;
         }
         None if fields.lacks(&MANIFEST, "schema") => {
             fields
                 .error(fields.start.clone(), "the manifest has no `schema`")
-                .help(format!("add `schema: {VERSION}`"));
+                .help(format!("add `schema: {SCHEMA_VERSION}`"));
             return fields;
         }
         _ => fields.check_misreads(&MANIFEST),
@@ -163,9 +163,9 @@ fn checked(document: Document) -> Fields {
 /// Warns if the shared folder or the policy file does not exist.
 ///
 /// Only paths that the manifest names are reported, because a missing key already has a finding.
-fn check_places(view: &View, mut fields: Fields, layer: &Layer) -> Fields {
+fn check_paths_exist(view: &View, mut fields: Fields, layer: &Layer) -> Fields {
     let policy = layer.section("sections.policy");
-    let (key, place, help) = if !view.is_folder(&layer.repo) {
+    let (key, missing_path, help) = if !view.is_folder(&layer.repo) {
         (
             "repo.path",
             path::show_folder(&layer.repo),
@@ -181,7 +181,7 @@ fn check_places(view: &View, mut fields: Fields, layer: &Layer) -> Fields {
         return fields;
     };
     if let Some(item) = fields.item(key).filter(|_| fields.document.loads()) {
-        let message = format!("Majordomus itself fails here: there is no {}", code(&place));
+        let message = format!("Majordomus itself fails here: there is no {}", code(&missing_path));
         fields
             .document
             .warn(Code::InvalidManifest, item.span, message)
@@ -192,10 +192,11 @@ fn check_places(view: &View, mut fields: Fields, layer: &Layer) -> Fields {
 
 /// Opens a file that a manifest names.
 ///
-/// Like a link, a manifest can name any file, so in a guarded view a private file is replaced by a placeholder.
+/// Like a link, a manifest can name any file. So a private file is replaced by a placeholder if the view is guarded,
+/// which means that its output is for other people.
 pub fn open_named(view: &View, kind: Kind, file: &str) -> Document {
     let named = NamedPath::new(file);
-    let is_in_shared_tree = path::contains(TOP, file) && !path::contains(USUAL_LOCAL, file);
+    let is_in_shared_tree = path::contains(TOP, file) && !path::contains(DEFAULT_LOCAL_FOLDER, file);
     let exposure = || view.exposure([PATH], &view.real_path(&named));
     match (view.is_guarded() && !is_in_shared_tree).then(exposure).flatten() {
         Some(why) => Document::withheld(READER.tool, kind, named, why),

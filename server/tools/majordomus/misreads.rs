@@ -50,10 +50,10 @@ impl Fields {
                 .fix(fix);
         }
         for key in schema.keys.iter().filter(|key| key.shape == Shape::List) {
-            let is_explained = misreads
+            let is_already_reported = misreads
                 .iter()
                 .any(|misread| misread.key == key.name && misread.kind != MisreadKind::RepeatedKey);
-            if let Some(Item { span, .. }) = self.item(key.name).filter(|_| !is_explained) {
+            if let Some(Item { span, .. }) = self.item(key.name).filter(|_| !is_already_reported) {
                 let list = format!("[{}]", self.document.text()[span.clone()].trim_matches(['[', ']']));
                 let message = format!(
                     "Majordomus reads {} as an empty list: this is one value, not a list",
@@ -82,13 +82,17 @@ impl Fields {
                 .help("write `?` in place of each space");
         }
         for item in exempt {
-            if let Some(plain) = normalized(item).filter(|plain| *plain != item.text) {
+            if let Some(normalized_path) = normalized(item).filter(|normalized_path| *normalized_path != item.text) {
                 let message = "Majordomus itself exempts nothing by this item: it compares it as it is written";
                 let written = ids::inner_span(self.document.text(), item.span.clone(), &item.text);
                 self.document
                     .warn(Code::MisreadValue, item.span.clone(), message.to_owned())
-                    .help(format!("write {}", code(&plain)))
-                    .fix(written.map(|span| Fix::replace(format!("Write {}", code(&plain)), span, &plain)));
+                    .help(format!("write {}", code(&normalized_path)))
+                    .fix(
+                        written.map(|span| {
+                            Fix::replace(format!("Write {}", code(&normalized_path)), span, &normalized_path)
+                        }),
+                    );
             }
         }
     }

@@ -1,4 +1,8 @@
 //! Loads Majordomus's tree of context documents in `.ai/`, and the documents beside the code that join it.
+//!
+//! A context document is a Markdown file whose front matter follows the `context/v1` schema, which Majordomus calls the
+//! contract. Its `tracks` key lists the source files that it governs. A document beside the code is a `README.md`
+//! outside `.ai/` with such front matter. A provider is a coding agent that receives the documents.
 
 mod beside;
 mod chain;
@@ -43,6 +47,7 @@ const READER: Reader = Reader {
     refuses_other_encodings: true,
     ..Reader::new(&TOOL, SizeRule::Unlimited)
 };
+/// The folder that holds the layer.
 const TOP: &str = ".ai";
 /// The outcome that is reported for any problem in the tree.
 const RESOLVES_NOTHING: &str = "Majordomus resolves nothing";
@@ -210,7 +215,7 @@ impl Resolve for Majordomus {
             let path = words::code(&entry.document.path);
             notes.push(format!("{path} joins as Majordomus's introduction shows, but the `majordomus context` command reads only `.ai/`."));
         }
-        let is_tracked = || {
+        let is_in_git_index = || {
             view.git_index()
                 .files()
                 .is_none_or(|index| index.below(&query.target.path).next().is_some())
@@ -219,7 +224,7 @@ impl Resolve for Majordomus {
             .documents
             .iter()
             .any(|entry| entry.reason.kind() == ReasonKind::Tracks)
-            && !is_tracked()
+            && !is_in_git_index()
         {
             notes.push(
                 "This path is not in git's index: Majordomus itself follows `tracks` to it only after `git add`."
@@ -233,13 +238,13 @@ impl Resolve for Majordomus {
         let provider = filters.providers.first().filter(|_| tree::exists(view))?;
         let layer = manifest::layer(view);
         let known = layer.providers.as_ref().filter(|known| !known.contains(provider))?;
-        let choice = if known.is_empty() {
+        let known_names = if known.is_empty() {
             "none".into()
         } else {
             words::names(known, "and")
         };
         Some(format!(
-            "unknown provider {}: Majordomus's policy names {choice}",
+            "unknown provider {}: Majordomus's policy names {known_names}",
             words::code(provider)
         ))
     }
@@ -251,8 +256,8 @@ impl ReadUserFiles for Majordomus {}
 
 impl Author for Majordomus {
     fn starter(&self) -> Vec<(&'static str, String)> {
-        // Majordomus's own schema requires these, though its loader does not.
-        const LOCAL: &str = "\nlocal:\n  tracked: false\n  implicit_context: false\n";
+        // Majordomus's own schema requires these keys, though its loader does not.
+        const LOCAL_KEYS: &str = "\nlocal:\n  tracked: false\n  implicit_context: false\n";
         let context = |id, title, composition, order| {
             let keys = format!(
                 "status: active\nscope: subtree\nproviders: [\"*\"]\ncomposition: {composition}\norder: {order}"
@@ -264,7 +269,9 @@ impl Author for Majordomus {
         vec![
             (
                 manifest::PATH,
-                schemas::MANIFEST.template(manifest::PATH).replace("\nlocal:\n", LOCAL)
+                schemas::MANIFEST
+                    .template(manifest::PATH)
+                    .replace("\nlocal:\n", LOCAL_KEYS)
                     + "context:\n  documents: [README.md]\n",
             ),
             (

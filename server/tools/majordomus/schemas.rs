@@ -3,8 +3,11 @@
 use crate::model::Values::{Boolean, Ids, Integer, OneOf, Paths, Text, Usually};
 use crate::model::{Format, Key, Schema};
 
+/// The symbol namespace of the ids of context documents.
 pub const CONTEXT_IDS: &str = "context";
+/// The symbol namespace of rules, each written as `id@version`.
 pub const RULE_IDS: &str = "rule";
+/// The symbol namespace of providers, which is what Majordomus calls coding agents.
 pub const PROVIDERS: &str = "provider";
 
 pub static CONTEXT: Schema = Schema {
@@ -120,8 +123,13 @@ pub static RULE: Schema = Schema {
     ],
 };
 
-const fn section(name: &'static str, usual: &'static str) -> Key {
-    Key::one(name, Usually(usual), "Where this section lies, relative to `.ai/`.")
+/// Returns the manifest key that gives the path of one part of `.ai/`, which Majordomus calls a section.
+const fn section(name: &'static str, default_path: &'static str) -> Key {
+    Key::one(
+        name,
+        Usually(default_path),
+        "Where this section lies, relative to `.ai/`.",
+    )
 }
 
 pub static MANIFEST: Schema = Schema {

@@ -26,7 +26,8 @@ static TOOL: Tool = Tool {
     removes_comments: false,
 };
 const READER: Reader = Reader::new(&TOOL, SizeRule::Unlimited);
-const KEY: &str = "instructions";
+/// The setting that lists more documents to load.
+const INSTRUCTIONS_KEY: &str = "instructions";
 
 pub static SPEC: ToolSpec = ToolSpec {
     markers: &["opencode.json", "opencode.jsonc", ".opencode/"],
@@ -37,7 +38,7 @@ pub static SPEC: ToolSpec = ToolSpec {
             read: Some(leave_out_if_blank),
             ..Files::named(&["AGENTS.md", "CLAUDE.md", "CONTEXT.md"])
         }),
-        Source::Listed(KEY),
+        Source::Listed(INSTRUCTIONS_KEY),
         Source::NearMisses(Level::Anywhere, "AGENTS.md"),
         Source::Misplaced(Misplaced {
             level: Level::Anywhere,
@@ -69,12 +70,12 @@ pub static SPEC: ToolSpec = ToolSpec {
         syntax: SettingsSyntax::Jsonc,
         when_broken: "does not start with these settings",
         read: read_settings,
-        keys: &[SettingKey::of_type(KEY, SettingType::Texts)],
+        keys: &[SettingKey::of_type(INSTRUCTIONS_KEY, SettingType::Texts)],
         check: None,
     }),
     personal: Some(&UserFiles {
         moved_by: Some(Variable::NamesParent("XDG_CONFIG_HOME")),
-        first: &[UserSource::CustomSource(users_file)],
+        first: &[UserSource::CustomSource(user_folder_file)],
         settings: &[
             (Base::ToolFolder, "opencode.json"),
             (Base::ToolFolder, "opencode.jsonc"),
@@ -99,12 +100,12 @@ fn nearest_first(at: &Position) -> (isize, isize, String) {
 }
 
 fn read_settings(root: &Node, settings: &mut Settings) {
-    let entries = listed_files::within_limit(root, KEY).0.into_iter();
+    let entries = listed_files::within_limit(root, INSTRUCTIONS_KEY).0.into_iter();
     settings.listed.extend(entries.map(|(entry, _)| entry.to_owned()));
 }
 
-fn users_file(user_dirs: &UserDirs, _: &Settings) -> Vec<Document> {
-    let reads_claudes = user_dirs
+fn user_folder_file(user_dirs: &UserDirs, _: &Settings) -> Vec<Document> {
+    let reads_claude_md = user_dirs
         .personal
         .variable("OPENCODE_DISABLE_CLAUDE_CODE_PROMPT")
         .is_none();
@@ -112,7 +113,7 @@ fn users_file(user_dirs: &UserDirs, _: &Settings) -> Vec<Document> {
         user_dirs.place(Base::ToolFolder, "AGENTS.md"),
         user_dirs
             .place(Base::Home, ".claude/CLAUDE.md")
-            .filter(|_| reads_claudes),
+            .filter(|_| reads_claude_md),
     ];
     let first = paths.into_iter().flatten().find(|file| user_dirs.disk().has(file));
     first
@@ -121,7 +122,8 @@ fn users_file(user_dirs: &UserDirs, _: &Settings) -> Vec<Document> {
         .collect()
 }
 
-/// Lets the best-ranked name among the folders that load at the start hide the other names in all of them.
+/// Leaves out the folder files that load at the start, except those with the most preferred name among them. So an
+/// `AGENTS.md` in one of these folders hides a `CLAUDE.md` in any other.
 fn hide_later_names(steps: &mut [Step]) {
     let is_at_start = |step: &Step| step.load_state == Ok(Activation::Always) && step.document.kind == Kind::FolderFile;
     let best = steps

@@ -61,7 +61,7 @@ const FOLDER_FILES: Files = Files {
     read: Some(read),
     ..Files::named(&["QWEN.md", "AGENTS.md"])
 };
-const LOCAL: &str = ".qwen/QWEN.local.md";
+const LOCAL_FILE: &str = ".qwen/QWEN.local.md";
 
 const fn misplaced_file(level: Level, path: &'static str, cause: &'static str, help: &'static str) -> Source {
     Source::Misplaced(Misplaced {
@@ -81,7 +81,7 @@ pub static SPEC: ToolSpec = ToolSpec {
         Source::Files(Files {
             level: Level::Root,
             read: Some(read),
-            ..Files::named(&[LOCAL])
+            ..Files::named(&[LOCAL_FILE])
         }),
         Source::Rules(Level::Root, &[RULES]),
         Source::NearMisses(Level::Anywhere, "QWEN.md"),
@@ -145,7 +145,7 @@ pub static SPEC: ToolSpec = ToolSpec {
 fn by_name_then_folder(at: &Position) -> (isize, isize, String) {
     let group = match at.document.kind {
         Kind::Rule => isize::MAX,
-        _ if at.document.path.as_str() == LOCAL => isize::MAX - 1,
+        _ if at.document.path.as_str() == LOCAL_FILE => isize::MAX - 1,
         _ => at.name_rank,
     };
     (group, at.depth, String::new())
@@ -153,8 +153,8 @@ fn by_name_then_folder(at: &Position) -> (isize, isize, String) {
 
 fn read_settings(root: &Node, settings: &mut Settings) {
     if let Some(node) = root.at("context.fileName") {
-        let given = node.as_text().into_iter().chain(node.texts().map(|(name, _)| name));
-        let names: Vec<String> = given
+        let configured = node.as_text().into_iter().chain(node.texts().map(|(name, _)| name));
+        let names: Vec<String> = configured
             .take(limits::CONFIGURED_NAMES)
             .filter_map(|name| path::follow("", name.trim()))
             .collect();
@@ -162,10 +162,11 @@ fn read_settings(root: &Node, settings: &mut Settings) {
     }
 }
 
+/// Leaves out a blank folder file or imported file, and records the file's imports.
 fn read(view: &View, document: &mut Document) {
     leave_out_if_blank(view, document);
     let folder = path::parent(&document.path).to_owned();
-    let find = |text: &str| {
+    let find_mentions = |text: &str| {
         let mut mentions = outside_code(text, &[], false);
         mentions.retain(|mention| {
             mention
@@ -174,16 +175,16 @@ fn read(view: &View, document: &mut Document) {
         });
         mentions
     };
-    let mentions = unseen::found_by(view, document, &folder, find);
+    let mentions = unseen::found_by(view, document, &folder, find_mentions);
     imports::record_all(view, document, &folder, mentions);
 }
 
 fn read_rule(view: &View, rule: &mut Document, format: &FrontMatterFormat) {
     // Qwen Code follows a link that is the rule folder itself, but no link inside that folder.
     let is_behind_link = path::lineage(&rule.path)
-        .skip_while(|place| path::name(place) != "rules")
+        .skip_while(|ancestor| path::name(ancestor) != "rules")
         .skip(1)
-        .any(|place| view.kind(place) == Some(EntryKind::Link));
+        .any(|ancestor| view.kind(ancestor) == Some(EntryKind::Link));
     if is_behind_link {
         let cause = "it does not follow links among its rules";
         rule.diagnostics.clear();
@@ -234,13 +235,13 @@ fn parse(text: &str, header: Span) -> Result<Node, SyntaxError> {
         parsed => Ok(parsed
             .ok()
             .and_then(|root| skill_metadata::without_repeats(root).ok())
-            .unwrap_or_else(|| by_lines(text, header))),
+            .unwrap_or_else(|| parse_by_lines(text, header))),
     }
 }
 
 /// Parses front matter like Qwen Code's fallback parser, which supports `key: value`, list items indented by two
 /// spaces, and double quotes.
-fn by_lines(text: &str, header: Span) -> Node {
+fn parse_by_lines(text: &str, header: Span) -> Node {
     let value = |span: Span| {
         let written = &text[span.clone()];
         Node::text(

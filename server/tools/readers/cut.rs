@@ -4,7 +4,8 @@ use crate::model::words::grouped;
 use crate::model::{Cause, Code, Diagnostic, Document, Severity};
 use crate::syntax::lines;
 
-/// Returns a warning at the point where the text is cut, unless only whitespace is lost. `why` names the limit.
+/// Returns a warning at the point where the text is cut, unless only whitespace is lost.
+/// `loaded` is the number of bytes that the tool reads, and `why` names the limit.
 pub fn diagnostic(document: &Document, loaded: u64, why: &str) -> Option<Diagnostic> {
     let text = document.text();
     let cut = text.floor_char_boundary(usize::try_from(loaded).unwrap_or(usize::MAX));

@@ -11,6 +11,7 @@ use crate::model::{
 };
 use crate::syntax::{Span, limits, lines, path};
 
+/// The help text for a link that git checked out as a plain file.
 pub const RESTORE_LINKS: &str = "run `git config core.symlinks true` and check the file out again";
 
 /// The options that determine how a tool reads its files.
@@ -26,7 +27,7 @@ pub struct Reader {
     pub has_imports: bool,
 }
 
-/// What a tool does with a large file. If the tool has a size rule, a huge file is judged by it without being read.
+/// What a tool does with a large file. For a file too large for whichrules to read, only its size is checked.
 #[derive(Clone, Copy)]
 pub enum SizeRule {
     Unlimited,
@@ -69,7 +70,7 @@ impl Reader {
             }) if !self.refuses_other_encodings => {
                 document.real = view.real_path(&document.path);
                 document.bytes = bytes;
-                garble(&mut document, encoding, &legible);
+                report_wrong_encoding(&mut document, encoding, &legible);
             }
             Err(ReadError::BrokenLink { link }) if view.leads_to_unfetched(&link) => {
                 document.status = Status::Uncertain(Uncertainty::Unfetched);
@@ -83,7 +84,7 @@ impl Reader {
     pub fn open_for(self, view: &View, kind: Kind, path: &str, folder: &str) -> Document {
         let mut document = self.open(view, kind, path);
         document.scope = Scope::Folder(folder.to_owned());
-        check_lone_path(view, &mut document, self.has_imports);
+        check_text_is_only_a_path(view, &mut document, self.has_imports);
         document
     }
 
@@ -140,7 +141,7 @@ impl Reader {
     }
 
     fn report(self, document: &mut Document, fault: &ReadError) {
-        let through = |link: &str| {
+        let link_subject = |link: &str| {
             if link == document.path.as_str() {
                 "it is".into()
             } else {
@@ -149,7 +150,7 @@ impl Reader {
         };
         let (code, cause, help) = match fault {
             ReadError::LinkOutside { link } if !self.refuses_outside_links => {
-                let cause = format!("{} a link that leaves the project", through(link));
+                let cause = format!("{} a link that leaves the project", link_subject(link));
                 let message = format!(
                     "{} may load this file, but whichrules does not read it: {cause}",
                     self.tool.name
@@ -159,12 +160,12 @@ impl Reader {
             }
             ReadError::LinkOutside { link } => (
                 Code::RefusedPath,
-                format!("{} a link that leaves the project", through(link)),
+                format!("{} a link that leaves the project", link_subject(link)),
                 "copy the target into the project",
             ),
             ReadError::BrokenLink { link } => (
                 Code::BrokenSymlink,
-                format!("{} a link that leads nowhere, or in a circle", through(link)),
+                format!("{} a link that leads nowhere, or in a circle", link_subject(link)),
                 "point the link at an existing file, or delete it",
             ),
             ReadError::Withheld(why) => return document.withhold(*why),
@@ -235,8 +236,8 @@ fn set_source(document: &mut Document, source: Rc<Source>) {
 
 /// Reports a file that is not UTF-8 and that the tool loads anyway.
 ///
-/// No front matter or import survives a wide encoding, so such a file is treated as having no readable text.
-fn garble(document: &mut Document, wide_encoding: Option<&str>, legible: &str) {
+/// In a wide encoding such as UTF-16, the tool sees no front matter or import, so the document gets no text.
+fn report_wrong_encoding(document: &mut Document, wide_encoding: Option<&str>, legible: &str) {
     let tool = document.tool.name;
     let finding = if let Some(encoding) = wide_encoding {
         let message = format!("{tool} gets gibberish from this file: it is saved as {encoding}");
@@ -300,16 +301,16 @@ pub fn over_limit(document: &mut Document, span: Span, limit: &str) {
         .help(help);
 }
 
-/// Adds a fix that moves a near miss to `place`, where the tool would load it, unless that path is taken.
-pub fn offer_move(view: &View, mut near_miss: Document, place: String) -> Document {
-    if let Some(finding) = near_miss.diagnostics.first_mut().filter(|_| !view.has(&place)) {
-        finding.fix(Fix::moving(place));
+/// Adds a fix that moves a misplaced file to `correct_path`, unless that path is taken.
+pub fn offer_move(view: &View, mut near_miss: Document, correct_path: String) -> Document {
+    if let Some(finding) = near_miss.diagnostics.first_mut().filter(|_| !view.has(&correct_path)) {
+        finding.fix(Fix::moving(correct_path));
     }
     near_miss
 }
 
 /// Warns about a document that contains only another file's path, and so was meant as a link or an import.
-fn check_lone_path(view: &View, document: &mut Document, has_imports: bool) {
+fn check_text_is_only_a_path(view: &View, document: &mut Document, has_imports: bool) {
     let text = document.body_text().trim_end();
     let is_one_path = text.len() < 256 && path::extension(text).is_some() && !text.contains(['\n', '@']);
     let target = is_one_path
@@ -318,7 +319,7 @@ fn check_lone_path(view: &View, document: &mut Document, has_imports: bool) {
     if target
         .is_some_and(|target| target != *document.path && view.locate(&target).is_ok_and(|p| p.kind == EntryKind::File))
     {
-        let start = format!("The agent gets only the words {}", code(text));
+        let outcome = format!("The agent gets only the words {}", code(text));
         let (span, import) = (document.body..document.body + text.len(), format!("@{text}"));
         let is_link = view.is_link_in_git(&document.path);
         let (cause, help, fix) = match (is_link, has_imports) {
@@ -336,7 +337,7 @@ fn check_lone_path(view: &View, document: &mut Document, has_imports: bool) {
             (false, false) => ("it does not load the file", "make this a link to it".into(), None),
         };
         document
-            .warn(Code::NeverLoaded, span, Message::new(start, cause))
+            .warn(Code::NeverLoaded, span, Message::new(outcome, cause))
             .caused_by(if is_link { Cause::LinkAsText } else { Cause::Marked })
             .help(help)
             .fix(fix);

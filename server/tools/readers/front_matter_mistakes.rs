@@ -29,11 +29,11 @@ pub fn check_unscopable(rule: &mut Document, severity: Severity) {
     let Some(header) = front_matter::find(text).filter(|header| !says_always(text, header.inner.clone())) else {
         return;
     };
-    let scopes = |(key, line): &(&str, LineShape)| {
+    let limits_scope = |(key, line): &(&str, LineShape)| {
         ["paths", "globs", "applyTo"].contains(key)
             && !patterns::scopes_nothing(&text[raw_value(text, header.inner.clone(), line)])
     };
-    let found = top_keys(text, header.inner.clone()).find(scopes);
+    let found = top_keys(text, header.inner.clone()).find(limits_scope);
     if let Some((key, line)) = found {
         let message = format!(
             "{} loads this rule for every file: it ignores {}",
@@ -224,9 +224,9 @@ pub fn check_ignored_scope(document: &mut Document, header: Span, schema: &Schem
     };
     let value = &text[raw_value(text, header.clone(), &line)];
     // A key such as `patterns` may be about something else altogether.
-    let is_vague = ["path", "files", "include", "patterns"].contains(&key) && !value.contains(['*', '/']);
-    let is_taken = top_keys(text, header).any(|(key, _)| key == wanted);
-    if !patterns::scopes_nothing(value) && value != "false" && !is_vague {
+    let may_be_unrelated = ["path", "files", "include", "patterns"].contains(&key) && !value.contains(['*', '/']);
+    let has_wanted_key = top_keys(text, header).any(|(key, _)| key == wanted);
+    if !patterns::scopes_nothing(value) && value != "false" && !may_be_unrelated {
         let (span, message) = (
             line.key.unwrap_or(line.span),
             format!("{} {outcome}: {} is not a key it knows", document.tool.name, code(key)),
@@ -234,6 +234,6 @@ pub fn check_ignored_scope(document: &mut Document, header: Span, schema: &Schem
         document
             .warn(Code::UnknownKey, span.clone(), message)
             .help(unknown_key_help(schema, Some(meant)))
-            .fix((!is_taken).then(|| rename(span, meant)));
+            .fix((!has_wanted_key).then(|| rename(span, meant)));
     }
 }

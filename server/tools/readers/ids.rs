@@ -12,7 +12,8 @@ pub fn duplicates<'a>(
     namespace: &str,
     outcome: &str,
 ) -> Vec<Diagnostic> {
-    const NAMED: usize = 3;
+    // How many of the other declarations a message names.
+    const MAX_OTHERS_SHOWN: usize = 3;
     let mut by_name = BTreeMap::<&str, Vec<(&Document, &Symbol)>>::new();
     for document in documents {
         for symbol in document
@@ -30,7 +31,7 @@ pub fn duplicates<'a>(
                 .iter()
                 .enumerate()
                 .filter(|(other, _)| *other != number)
-                .take(NAMED);
+                .take(MAX_OTHERS_SHOWN);
             let related = others.clone().map(|(_, (other, duplicate))| Related {
                 is_folded: false,
                 path: other.path.clone(),
@@ -41,7 +42,10 @@ pub fn duplicates<'a>(
                 true => format!("on line {}", other.line(duplicate.span.start)),
                 false => format!("in {}", code(&other.path)),
             });
-            let more = declarations.len().checked_sub(NAMED + 1).filter(|more| *more > 0);
+            let more = declarations
+                .len()
+                .checked_sub(MAX_OTHERS_SHOWN + 1)
+                .filter(|more| *more > 0);
             let places = series(
                 places.chain(more.map(|more| format!("in {}", count(more, "more place")))),
                 "and",
@@ -69,20 +73,20 @@ pub fn suggest<'a>(
     known: impl IntoIterator<Item = &'a str>,
     otherwise: &str,
 ) {
-    let Some(near) = closest(name, known) else {
+    let Some(suggestion) = closest(name, known) else {
         diagnostic.help(otherwise);
         return;
     };
     // Ids that differ in a digit are usually two things, not one thing and a typo.
     let digits = |text: &str| text.chars().filter(char::is_ascii_digit).collect::<String>();
-    let is_plain = name.len() > 4
-        && digits(name) == digits(near)
-        && strsim::osa_distance(&name.to_lowercase(), &near.to_lowercase()) <= 1;
+    let is_surely_a_typo = name.len() > 4
+        && digits(name) == digits(suggestion)
+        && strsim::osa_distance(&name.to_lowercase(), &suggestion.to_lowercase()) <= 1;
     let fix = inner_span(text, diagnostic.span.clone(), name)
-        .map(|span| Fix::replace(format!("Change to {}", code(near)), span, near));
+        .map(|span| Fix::replace(format!("Change to {}", code(suggestion)), span, suggestion));
     diagnostic
-        .help(format!("{} was probably meant", code(near)))
-        .fix(fix.map(|fix| fix.certain_if(is_plain)));
+        .help(format!("{} was probably meant", code(suggestion)))
+        .fix(fix.map(|fix| fix.certain_if(is_surely_a_typo)));
 }
 
 /// Returns the span of `value` within `span`, without its quotes, or `None` if escapes change its spelling.

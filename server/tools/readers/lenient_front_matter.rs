@@ -9,7 +9,8 @@ use crate::syntax::glob::split_commas;
 use crate::syntax::node::{Field, Node, SyntaxError};
 use crate::syntax::{Span, front_matter, lines};
 
-const ALWAYS: &str = "loads this rule for every file";
+/// The words that follow the tool's name in a message about a rule whose patterns are not read.
+const ALWAYS_LOADS_OUTCOME: &str = "loads this rule for every file";
 
 /// Returns the field that holds the patterns, and the span of the front matter.
 ///
@@ -23,14 +24,14 @@ pub fn patterns_field(
     let source = rule.source.clone()?;
     let (text, key) = (&source.text, schema.patterns_key());
     let Some(found) = front_matter::find(text) else {
-        front_matter_mistakes::check_misplaced(rule, &[key], ALWAYS);
+        front_matter_mistakes::check_misplaced(rule, &[key], ALWAYS_LOADS_OUTCOME);
         return None;
     };
     let keys = || front_matter_mistakes::top_keys(text, found.inner.clone());
     let has_key = keys().any(|(name, _)| name == key);
     if found.closing.is_none() {
         if has_key {
-            let message = format!("{} {ALWAYS}: its header is never closed", rule.tool.name);
+            let message = format!("{} {ALWAYS_LOADS_OUTCOME}: its header is never closed", rule.tool.name);
             rule.warn(Code::InvalidFrontMatter, found.opening, message)
                 .help("end the header with a line `---`");
         }
@@ -54,7 +55,7 @@ pub fn patterns_field(
             report_unparsed(rule, text, found.inner, &error);
             return None;
         }
-        // Renaming the key alone would still leave the rule unscoped.
+        // The patterns key is misnamed. Report the syntax error too, since renaming the key would not be enough.
         Err(error) if keys().any(|(name, _)| schema.meant(name).is_some()) => {
             report_unparsed(rule, text, found.inner.clone(), &error);
         }
@@ -62,7 +63,7 @@ pub fn patterns_field(
     }
     // A rule shared with Cursor may set `alwaysApply: true`, and then it is meant to load for every file.
     if !front_matter_mistakes::says_always(text, found.inner.clone()) {
-        front_matter_mistakes::check_ignored_scope(rule, found.inner, schema, key, ALWAYS);
+        front_matter_mistakes::check_ignored_scope(rule, found.inner, schema, key, ALWAYS_LOADS_OUTCOME);
     }
     None
 }
@@ -88,7 +89,7 @@ pub fn written_patterns(rule: &mut Document, Field { key, key_span, node }: &Fie
         }
     }
     if written.is_empty() {
-        let message = format!("{} {ALWAYS}: `{key}` holds no pattern", rule.tool.name);
+        let message = format!("{} {ALWAYS_LOADS_OUTCOME}: `{key}` holds no pattern", rule.tool.name);
         rule.warn(Code::MisreadValue, key_span.clone(), message)
             .help("list patterns in quotes, or remove the key");
     }
@@ -107,13 +108,13 @@ fn report_unparsed(rule: &mut Document, text: &str, header: Span, error: &Syntax
         rule.warn(
             Code::MisreadValue,
             error.span.clone(),
-            format!("{tool} {ALWAYS}: {cause}"),
+            format!("{tool} {ALWAYS_LOADS_OUTCOME}: {cause}"),
         )
         .help(help);
     }
     for (_, value) in items {
         let message = format!(
-            "{tool} {ALWAYS}: an unquoted item that starts with {} is not valid YAML",
+            "{tool} {ALWAYS_LOADS_OUTCOME}: an unquoted item that starts with {} is not valid YAML",
             code(&text[value.start..=value.start])
         );
         rule.warn(Code::MisreadValue, value.clone(), message)

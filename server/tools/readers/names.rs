@@ -1,4 +1,4 @@
-//! Handles files that a tool finds by name: shadowed files, and names that are almost right.
+//! Handles files that a tool finds by name: shadowed files, and near misses, whose names are almost right.
 
 use std::rc::Rc;
 
@@ -19,7 +19,7 @@ pub fn shadowed(view: &View, reader: Reader, path: &str, winner: &Document, is_m
     );
     let cause = Cause::Displaced(winner.path.clone());
     let is_blank = winner.source.is_some() && winner.body_text().trim().is_empty();
-    let start = format!(
+    let message = format!(
         "{} does not load this file: {} comes first",
         reader.tool.name,
         code(first)
@@ -27,21 +27,21 @@ pub fn shadowed(view: &View, reader: Reader, path: &str, winner: &Document, is_m
     if is_blank && !document.body_text().trim().is_empty() {
         let help = format!("delete {} to have this file loaded", code(&winner.path));
         document
-            .warn(Code::NeverLoaded, 0..0, format!("{start}, even though it is blank"))
+            .warn(Code::NeverLoaded, 0..0, format!("{message}, even though it is blank"))
             .caused_by(cause)
             .help(help);
     } else if is_mistake
         && document.real != winner.real
-        && winner.text() != view.text(path).as_ref().map_or("", |own| &own.text)
+        && winner.text() != view.text(path).as_ref().map_or("", |source| &source.text)
     {
         let help = format!("move the text of {} here, and delete that file", code(&winner.path));
         document
-            .warn(Code::NeverLoaded, 0..0, start)
+            .warn(Code::NeverLoaded, 0..0, message)
             .caused_by(cause)
             .help(help);
     } else if document.real != winner.real {
         document
-            .report(Severity::Hint, Code::NeverLoaded, 0..0, start)
+            .report(Severity::Hint, Code::NeverLoaded, 0..0, message)
             .caused_by(cause);
     }
     document
@@ -49,22 +49,25 @@ pub fn shadowed(view: &View, reader: Reader, path: &str, winner: &Document, is_m
 
 /// Returns the file name suffixes that match `name` and its near misses.
 pub fn endings(name: &str) -> Vec<String> {
-    let stem = name.trim_end_matches(".md");
-    let singular = stem.trim_end_matches('S');
-    let wrong = WRONG_EXTENSIONS.iter().map(|extension| format!("{stem}{extension}"));
+    let base_name = name.trim_end_matches(".md");
+    let singular = base_name.trim_end_matches('S');
+    let wrong = WRONG_EXTENSIONS
+        .iter()
+        .map(|extension| format!("{base_name}{extension}"));
     wrong.chain([name.to_owned(), format!("{singular}.md")]).collect()
 }
 
+/// The extensions that people write by mistake in place of `.md`.
 const WRONG_EXTENSIONS: [&str; 4] = [".mdc", ".markdown", ".md.txt", ".md.md"];
 
-fn is_near(name: &str, intended: &str) -> bool {
-    let stem = intended.trim_end_matches(".md");
-    let Some((start, rest)) = name.split_at_checked(stem.len()) else {
+fn is_almost_named(name: &str, intended: &str) -> bool {
+    let base_name = intended.trim_end_matches(".md");
+    let Some((start, rest)) = name.split_at_checked(base_name.len()) else {
         return false;
     };
     name.eq_ignore_ascii_case(intended)
-        || start == stem && WRONG_EXTENSIONS.contains(&rest)
-        || stem
+        || start == base_name && WRONG_EXTENSIONS.contains(&rest)
+        || base_name
             .strip_suffix('S')
             .is_some_and(|singular| name.strip_suffix(".md") == Some(singular))
 }
@@ -79,28 +82,28 @@ pub fn is_named_at_root(view: &View, file: &str) -> bool {
         ".github/copilot-instructions.md",
     ];
     // A document in `.github/` or `.claude/` may write the path relative to that folder.
-    let tail = file
+    let mentioned_path = file
         .split_once('/')
         .filter(|(_, rest)| rest.contains('/'))
         .map_or(file, |(_, rest)| rest);
     let mut sources = ROOT_FILES.iter().filter_map(|name| view.text(name));
-    sources.any(|source| source.real.as_str() == file || source.text.contains(tail))
+    sources.any(|source| source.real.as_str() == file || source.text.contains(mentioned_path))
 }
 
 /// Whether the root has a file whose name is `intended` or a near miss of it.
 pub fn is_misnamed_at_root(view: &View, intended: &str) -> bool {
-    view.list("").files().any(|name| is_near(name, intended))
+    view.list("").files().any(|name| is_almost_named(name, intended))
 }
 
 /// Returns the files in `folder` whose name is almost `intended`, except for the names that the tool `reads`.
 pub fn near_misses(view: &View, reader: Reader, folder: &str, intended: &str, reads: &[&str]) -> Vec<Rc<Document>> {
     let listing = view.list(folder);
-    let stem = intended.trim_end_matches(".md");
-    // Among other pages, `agents.md` is a page about agents.
-    let is_page = |name: &str| {
+    let base_name = intended.trim_end_matches(".md");
+    // In a subfolder with other lower-case Markdown files, `agents.md` is probably documentation about agents.
+    let is_documentation_page = |name: &str| {
         let is_other_page =
             |other: &str| other != name && other.ends_with(".md") && other.starts_with(char::is_lowercase);
-        !folder.is_empty() && !name.starts_with(stem.trim_end_matches('S')) && listing.files().any(is_other_page)
+        !folder.is_empty() && !name.starts_with(base_name.trim_end_matches('S')) && listing.files().any(is_other_page)
     };
     let severity = match (reads.iter().any(|name| listing.has(name)), folder) {
         (false, "") => Severity::Warning,
@@ -109,8 +112,8 @@ pub fn near_misses(view: &View, reader: Reader, folder: &str, intended: &str, re
     };
     let near = listing
         .iter()
-        .filter(|(name, kind)| *kind != EntryKind::Folder && is_near(name, intended) && !reads.contains(name));
-    near.filter(|(name, _)| !is_page(name))
+        .filter(|(name, kind)| *kind != EntryKind::Folder && is_almost_named(name, intended) && !reads.contains(name));
+    near.filter(|(name, _)| !is_documentation_page(name))
         .map(|(name, _)| {
             let cause = format!("the name must be exactly {}", code(intended));
             let file = path::join(folder, name);

@@ -19,7 +19,7 @@ pub enum Mistake {
     Extglob,
     /// Backslashes used as separators, in a dialect where a backslash escapes.
     WindowsPath,
-    /// A route folder such as `[id]`, in a dialect with character classes.
+    /// A folder named after a web framework's route parameter, such as `[id]`, in a dialect with character classes.
     RouteFolder,
     NegatedClass,
     /// Spaces, line ends or semicolons between patterns, in a dialect that splits at commas.
@@ -47,6 +47,7 @@ impl Mistake {
     ];
 
     /// Looks for this mistake in `pattern`. Returns the cause, and the corrected pattern if there is one.
+    /// `anchor` is the prefix that ties a pattern to the root in this dialect.
     pub fn find(self, pattern: &str, anchor: &str) -> Option<(&'static str, Option<String>)> {
         let anchored = |rest: &str| Some([anchor, rest].concat());
         Some(match self {
@@ -84,8 +85,8 @@ impl Mistake {
                 Some(format!("{}/**", pattern.trim_end_matches('/').trim_end_matches("/**"))),
             ),
             Self::Backslash if pattern.contains('\\') => {
-                let separates = !pattern.contains('/');
-                let repaired = pattern.replace('\\', if separates { "/" } else { "" });
+                let is_separator = !pattern.contains('/');
+                let repaired = pattern.replace('\\', if is_separator { "/" } else { "" });
                 ("a backslash is neither an escape nor a separator here", Some(repaired))
             }
             Self::Extglob if is_extglob(pattern) => ("groups such as `@(a|b)` are not understood", None),
@@ -101,9 +102,9 @@ impl Mistake {
                     Some(pattern.replace('\\', "/")),
                 )
             }
-            Self::RouteFolder if pattern.split('/').any(names_route) => {
+            Self::RouteFolder if pattern.split('/').any(is_route_parameter) => {
                 let literal = |segment: &str| {
-                    if names_route(segment) {
+                    if is_route_parameter(segment) {
                         segment.replace(['[', ']'], "?")
                     } else {
                         segment.into()
@@ -117,30 +118,33 @@ impl Mistake {
             Self::NegatedClass if pattern.contains("[!") || pattern.contains("[^") => {
                 ("`[!a]` and `[^a]` do not negate here", None)
             }
-            Self::Separators if separated(pattern).is_some() => {
-                ("only a comma separates patterns here", separated(pattern))
+            Self::Separators if rejoined_with_commas(pattern).is_some() => {
+                ("only a comma separates patterns here", rejoined_with_commas(pattern))
             }
             Self::SpaceInBraces if tighten_braces(pattern) != pattern => (
                 "a space inside braces is part of the name",
                 Some(tighten_braces(pattern)),
             ),
-            Self::OddBraces if has_odd_braces(pattern) => ("braces must be closed, and cannot nest here", None),
+            Self::OddBraces if has_nested_or_unbalanced_braces(pattern) => {
+                ("braces must be closed, and cannot nest here", None)
+            }
             _ => return None,
         })
     }
 }
 
 /// Rejoins the text with commas, if it is clearly several patterns separated by whitespace or semicolons.
-fn separated(pattern: &str) -> Option<String> {
+fn rejoined_with_commas(pattern: &str) -> Option<String> {
     let pieces = pattern.split(|c: char| c.is_whitespace() || c == ';');
     let pieces: Vec<&str> = pieces.filter(|piece| !piece.is_empty()).collect();
     let is_pattern = |piece: &&str| piece.contains('*') && piece.contains('{') == piece.contains('}');
-    // `**/my docs/**` is one pattern.
-    let is_whole = |piece: &&str| piece.ends_with('*') || path::extension(piece).is_some();
-    (pieces.len() > 1 && pieces.iter().all(|piece| is_pattern(piece) && is_whole(piece))).then(|| pieces.join(","))
+    // Each piece must end like a pattern, so that `**/my docs/**` is not split at its space.
+    let ends_like_pattern = |piece: &&str| piece.ends_with('*') || path::extension(piece).is_some();
+    (pieces.len() > 1 && pieces.iter().all(|piece| is_pattern(piece) && ends_like_pattern(piece)))
+        .then(|| pieces.join(","))
 }
 
-fn has_odd_braces(pattern: &str) -> bool {
+fn has_nested_or_unbalanced_braces(pattern: &str) -> bool {
     let braces: String = pattern.matches(['{', '}']).collect();
     braces != "{}".repeat(braces.len() / 2)
 }
@@ -150,7 +154,7 @@ fn is_extglob(pattern: &str) -> bool {
 }
 
 /// Whether a segment is a route parameter such as `[id]`, which is unlikely to be meant as a character class.
-fn names_route(segment: &str) -> bool {
+fn is_route_parameter(segment: &str) -> bool {
     let inner = segment.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
     inner.is_some_and(|inner| inner.len() > 1 && inner.chars().all(|c| c.is_ascii_alphabetic() || "._[]".contains(c)))
 }

@@ -1,4 +1,4 @@
-//! Writes glob shapes as patterns that are safe in a tool's dialect.
+//! Writes shapes (parsed globs that belong to no dialect) as patterns that are safe in a tool's dialect.
 //!
 //! If no safe pattern is exact, the result matches slightly more.
 
@@ -41,13 +41,13 @@ impl GlobDialect {
             match token {
                 Token::Literal(character) => self.push_literal(&mut text, *character),
                 Token::One { ranges, negated, .. } => {
-                    let is_plain = |range: &std::ops::RangeInclusive<char>| {
+                    let is_alphanumeric_range = |range: &std::ops::RangeInclusive<char>| {
                         range.start().is_alphanumeric() && range.end().is_alphanumeric()
                     };
                     if self.syntax.classes
                         && (!negated || self.syntax.negated_classes)
                         && !ranges.is_empty()
-                        && ranges.iter().all(is_plain)
+                        && ranges.iter().all(is_alphanumeric_range)
                     {
                         text.push_str(if *negated { "[!" } else { "[" });
                         for (first, last) in ranges.iter().map(|range| (range.start(), range.end())) {

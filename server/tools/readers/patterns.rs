@@ -79,9 +79,9 @@ impl GlobDialect {
                 let from_root = path::relative(folder, pattern).filter(|_| !folder.is_empty());
                 [pattern].into_iter().chain(from_root).map(glob).collect()
             }
-            Anchoring::AnyDepth if pattern.starts_with('/') && !is_below_any_root(pattern) => Vec::new(),
+            Anchoring::AnyDepth if pattern.starts_with('/') && !starts_with_any_folders(pattern) => Vec::new(),
             Anchoring::AnyDepth => {
-                // The root's own name, and those above it, match leading stars.
+                // Leading `*/` and `**/` can match the project's folder and those above it, so they are dropped.
                 let mut rest = pattern.trim_start_matches('/');
                 while let Some(shorter) = rest.strip_prefix("**/").or_else(|| rest.strip_prefix("*/")) {
                     rest = shorter;
@@ -113,7 +113,7 @@ impl GlobDialect {
     }
 }
 
-fn is_below_any_root(absolute_pattern: &str) -> bool {
+fn starts_with_any_folders(absolute_pattern: &str) -> bool {
     absolute_pattern == "/**" || absolute_pattern.starts_with("/**/")
 }
 
@@ -211,7 +211,9 @@ pub fn check_mistakes(document: &mut Document, written: &WrittenPattern, dialect
     };
     let find = |pattern: &str| {
         let is_harmless = |mistake: &&Mistake| {
-            **mistake == Mistake::LeadingSlash && dialect.anchoring == Anchoring::AnyDepth && is_below_any_root(pattern)
+            **mistake == Mistake::LeadingSlash
+                && dialect.anchoring == Anchoring::AnyDepth
+                && starts_with_any_folders(pattern)
         };
         dialect
             .mistakes
@@ -242,14 +244,14 @@ pub fn check_mistakes(document: &mut Document, written: &WrittenPattern, dialect
         Some(pattern) => format!("write {}", code(pattern)),
         None => "list only the paths that it should govern, from the project's root".into(),
     };
-    let is_plain = dialect.severity == Severity::Warning
+    let is_fix_certain = dialect.severity == Severity::Warning
         && matches!(
             mistake,
             Mistake::CurlyQuotes | Mistake::LeadingDot | Mistake::TrailingSlash
         );
     let fix = repaired
         .and_then(|pattern| written.replace(&pattern))
-        .map(|fix| fix.certain_if(is_plain));
+        .map(|fix| fix.certain_if(is_fix_certain));
     report_unsupported(document, written, dialect.severity, cause)
         .help(help)
         .fix(fix);
@@ -258,7 +260,7 @@ pub fn check_mistakes(document: &mut Document, written: &WrittenPattern, dialect
 
 /// Reports a list item that is meant as several patterns, but uses braces or commas that the tool takes literally.
 fn check_alternatives(document: &mut Document, pattern: &WrittenPattern, dialect: &GlobDialect) {
-    const WORTH_LISTING: usize = 32;
+    const MAX_ALTERNATIVES_IN_FIX: usize = 32;
     let group = pattern.text.split_once('{').and_then(|(_, rest)| rest.rsplit_once('}'));
     let has_braces = dialect.braces == Braces::Literal && group.is_some_and(|(inner, _)| inner.contains(','));
     let parts: Vec<&str> = split_commas(&pattern.text)
@@ -272,7 +274,7 @@ fn check_alternatives(document: &mut Document, pattern: &WrittenPattern, dialect
     let parts = if has_commas { parts } else { vec![&pattern.text[..]] };
     let expanded: Option<Vec<_>> = parts
         .into_iter()
-        .map(|part| expand_braces(part, WORTH_LISTING))
+        .map(|part| expand_braces(part, MAX_ALTERNATIVES_IN_FIX))
         .collect();
     let text = document.text();
     let fix = expanded.filter(|_| pattern.form == Form::Value).map(|expanded| {
@@ -315,28 +317,28 @@ pub fn set_scope(document: &mut Document, written: Vec<WrittenPattern>, dialect:
     if !within_limits(document, &written) {
         return;
     }
-    let mut listing_budget = limits::PATTERNS;
+    let mut patterns_left = limits::PATTERNS;
     let mut items = Vec::new();
     for pattern in written {
         let may_negate = matches!(dialect.anchoring, Anchoring::RootOrName | Anchoring::Picomatch);
-        let rest = pattern.text.strip_prefix('!').filter(|_| may_negate);
-        let text = rest.unwrap_or(&pattern.text);
+        let negated = pattern.text.strip_prefix('!').filter(|_| may_negate);
+        let text = negated.unwrap_or(&pattern.text);
         let expanded = match dialect.braces {
             Braces::Literal => Some(vec![text.to_owned()]),
             Braces::Nested if dialect.anchoring == Anchoring::Picomatch => {
-                expand_choices(&extglobs_as_braces(text), listing_budget)
+                expand_choices(&extglobs_as_braces(text), patterns_left)
             }
-            Braces::Nested => expand_braces(text, listing_budget),
-            Braces::Flat => expand_flat(text, listing_budget),
+            Braces::Nested => expand_braces(text, patterns_left),
+            Braces::Flat => expand_flat(text, patterns_left),
         };
         let Some(expanded) = expanded else {
-            return too_many(document, &pattern);
+            return report_too_many_patterns(document, &pattern);
         };
-        listing_budget = listing_budget.saturating_sub(expanded.len());
+        patterns_left = patterns_left.saturating_sub(expanded.len());
         if !check_mistakes(document, &pattern, dialect) {
             check_alternatives(document, &pattern, dialect);
         }
-        let globs = |text: &String| match rest {
+        let globs = |text: &String| match negated {
             // A negated pattern excludes a file only if both its path and its name match.
             Some(_) if dialect.anchoring == Anchoring::RootOrName => {
                 let can_match_name = !text.trim_start_matches("**/").contains('/');
@@ -352,7 +354,7 @@ pub fn set_scope(document: &mut Document, written: Vec<WrittenPattern>, dialect:
             pattern.span.clone(),
             expanded.iter().flat_map(globs).collect(),
         );
-        items.push(if rest.is_some() {
+        items.push(if negated.is_some() {
             Pattern {
                 effect: Effect::SelectsTheRest,
                 stem: String::new(),
@@ -361,7 +363,7 @@ pub fn set_scope(document: &mut Document, written: Vec<WrittenPattern>, dialect:
         } else {
             compiled
         });
-        if rest.is_some() && !dialect.mistakes.is_empty() {
+        if negated.is_some() && !dialect.mistakes.is_empty() {
             let message = format!(
                 "{} takes nothing away by {}: it selects nearly every other file",
                 document.tool.name,
@@ -386,7 +388,7 @@ pub fn scopes_nothing(value: &str) -> bool {
 /// Returns whether the patterns are within whichrules's limits. If not, marks the document uncertain.
 pub fn within_limits(document: &mut Document, patterns: &[WrittenPattern]) -> bool {
     if let Some(extra) = patterns.get(limits::PATTERNS) {
-        too_many(document, extra);
+        report_too_many_patterns(document, extra);
     } else if let Some(long) = patterns
         .iter()
         .find(|pattern| pattern.text.len() > limits::PATTERN_BYTES)
@@ -402,7 +404,7 @@ pub fn within_limits(document: &mut Document, patterns: &[WrittenPattern]) -> bo
     false
 }
 
-fn too_many(document: &mut Document, at: &WrittenPattern) {
+fn report_too_many_patterns(document: &mut Document, at: &WrittenPattern) {
     over_limit(
         document,
         at.span.clone(),

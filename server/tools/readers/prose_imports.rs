@@ -26,22 +26,24 @@ pub fn read(view: &View, document: &mut Document, extensions: &str) {
 
 fn resolve_import(view: &View, document: &mut Document, folder: &str, mention: Mention, extensions: &str) {
     let extension = path::extension(&mention.path).map(str::to_lowercase);
-    let is_text = extension
+    let has_importable_extension = extension
         .as_ref()
         .is_some_and(|extension| extensions.split_whitespace().any(|known| known == extension));
-    let start = format!(
+    let outcome = format!(
         "{} silently skips the import of {}",
         document.tool.name,
         code(&mention.path)
     );
     match imports::destination(view, folder, &mention.path) {
-        Destination::File(file) if is_text || extension.is_none() => imports::record(view, document, mention, file),
+        Destination::File(file) if has_importable_extension || extension.is_none() => {
+            imports::record(view, document, mention, file)
+        }
         Destination::File(_) => {
             document.report(
                 Severity::Hint,
                 Code::BrokenImport,
                 mention.span,
-                format!("{start}: it is not known to read this kind of file"),
+                format!("{outcome}: it is not known to read this kind of file"),
             );
         }
         Destination::Unfetched(file) => imports::record_unfetched(document, mention, &file),
@@ -50,42 +52,44 @@ fn resolve_import(view: &View, document: &mut Document, folder: &str, mention: M
                 .warn(
                     Code::BrokenImport,
                     mention.span,
-                    format!("{start}: the punctuation is read as part of the path"),
+                    format!("{outcome}: the punctuation is read as part of the path"),
                 )
                 .help("put a space after the path");
         }
-        Destination::Misspelled(lookalike) if is_text => imports::report_misspelled(document, mention, &lookalike),
-        Destination::Outside if is_text => imports::record_outside(document, mention),
-        Destination::Nothing(target) if is_text && is_wildcard(view, &target) => {
+        Destination::Misspelled(lookalike) if has_importable_extension => {
+            imports::report_misspelled(document, mention, &lookalike)
+        }
+        Destination::Outside if has_importable_extension => imports::record_outside(document, mention),
+        Destination::Nothing(target) if has_importable_extension && is_wildcard(view, &target) => {
             document
                 .warn(
                     Code::BrokenImport,
                     mention.span,
-                    format!("{start}: it does not expand `*`"),
+                    format!("{outcome}: it does not expand `*`"),
                 )
                 .help("import each file by its name");
         }
-        Destination::Nothing(_) if let Some(whole) = spaced_path(view, document, folder, &mention) => {
-            let help = format!("write {}", code(&format!("@{}", whole.replace(' ', "\\ "))));
+        Destination::Nothing(_) if let Some(path_with_spaces) = spaced_path(view, document, folder, &mention) => {
+            let help = format!("write {}", code(&format!("@{}", path_with_spaces.replace(' ', "\\ "))));
             document
                 .warn(
                     Code::BrokenImport,
                     mention.span,
-                    format!("{start}: the path ends at the first space"),
+                    format!("{outcome}: the path ends at the first space"),
                 )
                 .help(help);
         }
         // `@scope/package` and `@someone` are prose, and a pattern or a placeholder does not name a single file.
         Destination::Nothing(target)
-            if is_text && !target.contains(['*', '<', '{', '$']) && !view.is_folder(&target) =>
+            if has_importable_extension && !target.contains(['*', '<', '{', '$']) && !view.is_folder(&target) =>
         {
             // `@mock.patch` and `@next.js` are prose, although they end in file extensions.
-            let is_plain = mention.path.contains('/')
+            let is_clearly_a_path = mention.path.contains('/')
                 || matches!(
                     extension.as_deref(),
                     Some("md" | "txt" | "json" | "yaml" | "yml" | "toml")
                 );
-            let severity = if !is_plain || view.is_ignored(&target) {
+            let severity = if !is_clearly_a_path || view.is_ignored(&target) {
                 Severity::Hint
             } else {
                 Severity::Warning
@@ -96,7 +100,7 @@ fn resolve_import(view: &View, document: &mut Document, folder: &str, mention: M
                     severity,
                     Code::BrokenImport,
                     mention.span,
-                    format!("{start}: there is no file {}", code(&view.spelled(&target))),
+                    format!("{outcome}: there is no file {}", code(&view.spelled(&target))),
                 )
                 .help(help);
         }

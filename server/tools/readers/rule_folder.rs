@@ -10,6 +10,7 @@ use crate::model::{Document, Kind, NamedPath, Severity};
 use crate::syntax::glob::{Dialect, Glob, expand_flat};
 use crate::syntax::{front_matter, limits, path};
 
+/// The extensions that are removed from a misnamed rule's name before the correct ending is added.
 const RULE_EXTENSIONS: &[&str] = &["md", "mdc", "mdx", "markdown", "txt", "instruction", "instructions"];
 
 /// The files found in a rule folder, and the folders that could not be listed.
@@ -34,11 +35,11 @@ pub fn list_location(view: &View, reader: Reader, location: &str) -> RuleFiles {
         Some("") if view.locate(location).is_ok_and(|end| end.kind == EntryKind::File) => vec![location.to_owned()],
         Some("" | "*") => return list(view, reader, start),
         _ => {
-            let is_named = location_matcher(location);
+            let is_in_location = location_matcher(location);
             view.tree()
                 .below(start)
                 .flat_map(files_in)
-                .filter(|file| is_named(file))
+                .filter(|file| is_in_location(file))
                 .collect()
         }
     };
@@ -75,8 +76,8 @@ pub fn list(view: &View, reader: Reader, top: &str) -> RuleFiles {
     let mut links = 0;
     // Each folder is paired with the real folders whose links led to it, to detect cycles.
     let mut pending = vec![(top.to_owned(), Vec::<String>::new())];
-    while let Some((folder, trail)) = pending.pop() {
-        let real = match enter(view, &folder, &trail) {
+    while let Some((folder, followed_from)) = pending.pop() {
+        let real = match check_folder(view, &folder, &followed_from) {
             Ok(real) => real,
             Err(ReadError::Missing) => continue,
             Err(fault) => {
@@ -91,12 +92,12 @@ pub fn list(view: &View, reader: Reader, top: &str) -> RuleFiles {
         for (name, kind) in view.list(&folder).iter().filter(|(name, _)| *name != ".git") {
             let path = path::join(&folder, name);
             if kind == EntryKind::Folder {
-                pending.push((path, trail.clone()));
+                pending.push((path, followed_from.clone()));
             } else if kind != EntryKind::Link || !may_be_folder(view, &path) {
                 found.files.push(path);
             } else if links < limits::FOLDER_LINKS {
                 links += 1;
-                pending.push((path, [&trail[..], std::slice::from_ref(&real)].concat()));
+                pending.push((path, [&followed_from[..], std::slice::from_ref(&real)].concat()));
             } else {
                 let mut document = Document::new(reader.tool, Kind::Misplaced, NamedPath::new(&path));
                 over_limit(
@@ -118,13 +119,14 @@ pub fn list(view: &View, reader: Reader, top: &str) -> RuleFiles {
 fn may_be_folder(view: &View, link: &str) -> bool {
     view.locate(link).map_or_else(
         |_| path::extension(link).is_none(),
-        |place| place.kind == EntryKind::Folder,
+        |target| target.kind == EntryKind::Folder,
     )
 }
 
-fn enter(view: &View, folder: &str, trail: &[String]) -> Result<String, ReadError> {
+/// Returns the folder's real path, or an error if it cannot be listed or its link makes a cycle.
+fn check_folder(view: &View, folder: &str, followed_from: &[String]) -> Result<String, ReadError> {
     let real = view.locate(folder)?.real.to_string();
-    if real != folder && trail.iter().any(|earlier| path::contains(&real, earlier)) {
+    if real != folder && followed_from.iter().any(|earlier| path::contains(&real, earlier)) {
         return Err(ReadError::BrokenLink {
             link: folder.to_owned(),
         });
@@ -135,13 +137,13 @@ fn enter(view: &View, folder: &str, trail: &[String]) -> Result<String, ReadErro
         .map_or(Ok(real), |error| Err(ReadError::Denied(error)))
 }
 
-/// Returns a near miss for a file in a rule folder that looks like a rule, but whose name lacks `ending`.
+/// Returns a near miss (a document that never loads) for a file that looks like a rule, but whose name lacks `ending`.
 /// `has_rules` says whether another file in the folder has that ending.
 pub fn wrong_ending(view: &View, reader: Reader, file: &str, ending: &str, has_rules: bool) -> Option<Rc<Document>> {
     let severity = match path::extension(file).unwrap_or_default().to_lowercase().as_str() {
         "md" | "mdc" | "mdx" | "markdown" | "txt" | "" if has_scoping_front_matter(view, file) => Severity::Warning,
         _ if path::name(file).to_lowercase().starts_with("readme") => return None,
-        // Plain Markdown may be there for rules to link to.
+        // Markdown without scoping front matter may be reference material that the rules link to.
         "md" if file.ends_with(".md") && (has_rules || names::is_named_at_root(view, file)) => Severity::Hint,
         "md" | "mdc" | "mdx" | "markdown" => Severity::Warning,
         "txt" if file.ends_with(".md.txt") => Severity::Warning,
@@ -150,11 +152,17 @@ pub fn wrong_ending(view: &View, reader: Reader, file: &str, ending: &str, has_r
     };
     let cause = format!("the name must end in `{ending}` here");
     let document = reader.near_miss(view, file, severity, &cause, "rename it");
-    let mut stem = file;
-    while let Some(extension) = path::extension(stem).filter(|last| RULE_EXTENSIONS.contains(&&*last.to_lowercase())) {
-        stem = &stem[..stem.len() - extension.len() - 1];
+    let mut without_extensions = file;
+    while let Some(extension) =
+        path::extension(without_extensions).filter(|last| RULE_EXTENSIONS.contains(&&*last.to_lowercase()))
+    {
+        without_extensions = &without_extensions[..without_extensions.len() - extension.len() - 1];
     }
-    Some(Rc::new(offer_move(view, document, [stem, ending].concat())))
+    Some(Rc::new(offer_move(
+        view,
+        document,
+        [without_extensions, ending].concat(),
+    )))
 }
 
 /// Whether the file's front matter limits it to certain files with `paths`, `globs` or `applyTo`.
@@ -187,28 +195,28 @@ pub fn has_scoping_front_matter(view: &View, file: &str) -> bool {
 
 /// Returns near misses for the rules of `folder` that are beside their rule folder, or in one of `mistaken_for`.
 pub fn misplaced(view: &View, reader: Reader, folder: &str, rules: &RuleFolder) -> Vec<Rc<Document>> {
-    let home = path::join(folder, rules.path);
+    let correct_folder = path::join(folder, rules.path);
     // A `.md` file beside a folder of `.md` rules is not necessarily a rule.
     let is_rule = |file: &str| file.ends_with(rules.ending) && rules.ending != ".md";
-    let beside = view.list(path::parent(&home));
+    let beside = view.list(path::parent(&correct_folder));
     let beside = beside
         .files()
-        .map(|name| (path::join(path::parent(&home), name), name.to_owned()));
+        .map(|name| (path::join(path::parent(&correct_folder), name), name.to_owned()));
     let mut misplaced_files: Vec<(String, String)> = beside.filter(|(file, _)| is_rule(file)).collect();
-    for place in rules
+    for wrong_path in rules
         .mistaken_for
         .iter()
-        .map(|place| path::join(folder, place))
-        .filter(|place| view.has(place))
+        .map(|wrong_path| path::join(folder, wrong_path))
+        .filter(|wrong_path| view.has(wrong_path))
     {
-        if view.kind(&place) == Some(EntryKind::Folder) {
-            let inside = list(view, reader, &place)
+        if view.kind(&wrong_path) == Some(EntryKind::Folder) {
+            let inside = list(view, reader, &wrong_path)
                 .files
                 .into_iter()
                 .filter(|file| file.ends_with(rules.ending));
-            misplaced_files.extend(inside.map(|file| (file.clone(), file[place.len() + 1..].to_owned())));
-        } else if place.ends_with(".md") && misplaced_files.iter().all(|(file, _)| *file != place) {
-            misplaced_files.push((place, format!("project{}", rules.ending)));
+            misplaced_files.extend(inside.map(|file| (file.clone(), file[wrong_path.len() + 1..].to_owned())));
+        } else if wrong_path.ends_with(".md") && misplaced_files.iter().all(|(file, _)| *file != wrong_path) {
+            misplaced_files.push((wrong_path, format!("project{}", rules.ending)));
         }
     }
     if misplaced_files.is_empty() {
@@ -216,15 +224,16 @@ pub fn misplaced(view: &View, reader: Reader, folder: &str, rules: &RuleFolder) 
     }
     // A misplaced file still loads if the rule folder has a link to it.
     let real = |file: &String| view.real_path(&NamedPath::new(file));
-    let linked: Vec<_> = list(view, reader, &home).files.iter().map(real).collect();
+    let linked: Vec<_> = list(view, reader, &correct_folder).files.iter().map(real).collect();
     misplaced_files.retain(|(file, _)| {
-        let is_passed_on = linked.contains(&real(file)) || file.ends_with(".md") && names::is_named_at_root(view, file);
-        !is_passed_on
+        let is_linked_or_mentioned =
+            linked.contains(&real(file)) || file.ends_with(".md") && names::is_named_at_root(view, file);
+        !is_linked_or_mentioned
     });
     let cause = format!("it looks only in `{}/`", rules.path);
-    let near_miss = |(file, inner): (String, String)| {
+    let near_miss = |(file, relative_path): (String, String)| {
         let document = reader.near_miss(view, &file, Severity::Warning, &cause, "move it there");
-        Rc::new(offer_move(view, document, path::join(&home, &inner)))
+        Rc::new(offer_move(view, document, path::join(&correct_folder, &relative_path)))
     };
     misplaced_files.into_iter().map(near_miss).collect()
 }

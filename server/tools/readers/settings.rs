@@ -14,7 +14,7 @@ pub struct Settings {
     pub names: Option<Vec<String>>,
     pub budget: Option<u64>,
     pub import_walk: Option<ImportWalk>,
-    /// The switches that are set, each with its value.
+    /// The boolean settings that are set, each with its key and value.
     pub switches: Vec<(String, bool)>,
     /// Rule folders that are added (`true`) or turned off (`false`).
     pub rule_folders: Vec<(String, bool)>,
@@ -30,6 +30,7 @@ pub struct Settings {
     pub notes_folder: Option<(String, bool)>,
     // The remaining fields are set only by the user's own files.
     pub trust: Trust,
+    /// Whether the user's files state the project's trust, as opposed to `trust` having its default.
     pub is_trust_stated: bool,
     /// The names that are looked for outside the project.
     pub names_outside: Option<Vec<String>>,
@@ -99,7 +100,7 @@ pub enum Trust {
     Untrusted(NamedPath),
 }
 
-/// When a tool loads its fallback files.
+/// When a tool loads its fallbacks: the files that it reads in place of its own missing folder files.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Fallbacks {
     /// Fallback files load only if no preferred file shadows them.

@@ -73,7 +73,7 @@ pub fn parse(text: &str, files: &SettingsFiles) -> Result<Node, SyntaxError> {
     Ok(root)
 }
 
-/// Reports an invalid settings file and near misses of the known keys, and returns the file's contents if it parses.
+/// Reports an invalid settings file and misspellings of the known keys, and returns the file's contents if it parses.
 ///
 /// Other keys are not checked.
 pub fn check(document: &mut Document, files: &SettingsFiles) -> Option<Node> {
@@ -148,7 +148,7 @@ pub struct SettingsFiles {
     pub when_broken: &'static str,
     /// Applies one valid file to the settings.
     pub read: fn(&Node, &mut Settings),
-    /// The keys whose near misses are reported.
+    /// The keys whose types are checked and whose misspellings are reported.
     pub keys: &'static [SettingKey],
     /// Reports any other problems in a file, and returns whether the file is worth listing even if it has none.
     pub check: Option<fn(&Node, &mut Document) -> bool>,

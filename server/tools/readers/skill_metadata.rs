@@ -8,6 +8,7 @@ use crate::syntax::line_shapes::{line_shapes, unquoted};
 use crate::syntax::node::{Node, SyntaxError, Value};
 use crate::syntax::{Span, front_matter, lines, path, yaml};
 
+/// The key that hides a skill from the model, so that only the user can invoke it.
 pub const HIDING_KEY: &str = "disable-model-invocation";
 
 pub const NAME: Key = Key::one(
@@ -63,7 +64,7 @@ pub struct FrontMatterError {
     pub help: String,
     fix: Option<Box<Fix>>,
     /// Whether the front matter only exceeds one of whichrules's own limits, and so may be valid.
-    is_ours: bool,
+    is_over_limit: bool,
 }
 
 impl FrontMatterError {
@@ -74,7 +75,7 @@ impl FrontMatterError {
             cause: cause.into(),
             help: help.into(),
             fix: None,
-            is_ours: false,
+            is_over_limit: false,
         }
     }
 
@@ -121,38 +122,38 @@ impl FrontMatterError {
     pub fn of_yaml(text: &str, header: Span, error: SyntaxError) -> Self {
         if error.over_limit {
             return Self {
-                is_ours: true,
+                is_over_limit: true,
                 ..Self::new(error.span, error.message, "")
             };
         }
         let mut unquoted_patterns = front_matter_mistakes::unquoted_patterns(text, header.clone()).into_iter();
-        let at_fault = lines::line_at(text, error.span.start);
-        let starred = unquoted_patterns
-            .find(|(_, value)| at_fault.contains(&value.start) && text[value.clone()].starts_with('*'));
-        let keyed = front_matter_mistakes::top_keys(text, header.clone())
+        let error_line = lines::line_at(text, error.span.start);
+        let starts_with_star = unquoted_patterns
+            .find(|(_, value)| error_line.contains(&value.start) && text[value.clone()].starts_with('*'));
+        let keys_up_to_error = front_matter_mistakes::top_keys(text, header.clone())
             .take_while(|(_, line)| line.span.start <= error.span.start);
-        let value = keyed
+        let value = keys_up_to_error
             .last()
             .map(|(key, line)| (key, front_matter_mistakes::raw_value(text, header, &line)));
-        let is_prose = |(key, value): &(&str, Span)| {
+        let is_invalid_prose = |(key, value): &(&str, Span)| {
             let written = &text[value.clone()];
             ["description", "argument-hint", "when_to_use"].contains(key)
                 && !written.is_empty()
                 && !written.starts_with(['|', '>'])
                 && yaml::parse(text, lines::line_at(text, value.start).start..value.end).is_err()
         };
-        match value.filter(is_prose) {
+        match value.filter(is_invalid_prose) {
             Some((key, value)) => {
                 let (span, written) = (value.start..lines::line_at(text, value.start).end, &text[value.clone()]);
                 // If the value starts with a quote, or has lines that may be keys, the intended text is a guess.
-                let is_plain = !written.contains('\n') && unquoted(written).is_none();
+                let is_fix_certain = !written.contains('\n') && unquoted(written).is_none();
                 let words = written.lines().map(str::trim).collect::<Vec<_>>().join(" ");
                 let cause = format!("this `{key}` is not valid YAML");
                 Self::new(span, cause, "put all of it in one pair of quotes")
-                    .with_fix(quoting(value, &words).certain_if(is_plain))
+                    .with_fix(fix_by_quoting(value, &words).certain_if(is_fix_certain))
             }
-            None if let Some((_, value)) = starred => {
-                let fix = quoting(value.clone(), &text[value.clone()]);
+            None if let Some((_, value)) = starts_with_star => {
+                let fix = fix_by_quoting(value.clone(), &text[value.clone()]);
                 Self::new(
                     value,
                     "YAML reads an unquoted `*` as an alias",
@@ -161,7 +162,7 @@ impl FrontMatterError {
                 .with_fix(fix)
             }
             None => {
-                let (cause, help) = front_matter_mistakes::explain_yaml_error(&text[at_fault], &error.message);
+                let (cause, help) = front_matter_mistakes::explain_yaml_error(&text[error_line], &error.message);
                 Self::new(error.span, cause, help)
             }
         }
@@ -169,7 +170,7 @@ impl FrontMatterError {
 
     /// Reports the error for a tool that drops the file.
     pub fn refuse(self, document: &mut Document) {
-        if self.is_ours {
+        if self.is_over_limit {
             return over_limit(document, self.span, &self.cause);
         }
         let outcome = format!("{} drops this {}", document.tool.name, noun(document));
@@ -181,7 +182,7 @@ impl FrontMatterError {
 
     /// Reports the error for a tool that keeps the file. `outcome` says what the tool does.
     pub fn warn(self, document: &mut Document, outcome: &str) {
-        if self.is_ours {
+        if self.is_over_limit {
             return over_limit(document, self.span, &self.cause);
         }
         let message = Message::new(format!("{} {outcome}", document.tool.name), self.cause);
@@ -192,7 +193,7 @@ impl FrontMatterError {
     }
 }
 
-fn quoting(value: Span, meant: &str) -> Fix {
+fn fix_by_quoting(value: Span, meant: &str) -> Fix {
     Fix::replace("Put it in quotes", value, yaml::quote(meant))
 }
 
@@ -326,8 +327,8 @@ pub fn check_comment(document: &mut Document, root: &Node) {
         &text[node.span.clone()],
         text[node.span.end.min(line.end)..line.end].trim(),
     );
-    let is_plain = node.as_text().is_some() && !written.starts_with(['"', '\'']) && !written.contains('\n');
-    let Some(lost) = rest.strip_prefix('#').filter(|_| is_plain) else {
+    let is_unquoted_line = node.as_text().is_some() && !written.starts_with(['"', '\'']) && !written.contains('\n');
+    let Some(comment_text) = rest.strip_prefix('#').filter(|_| is_unquoted_line) else {
         return;
     };
     let (start, end) = (
@@ -335,13 +336,17 @@ pub fn check_comment(document: &mut Document, root: &Node) {
         line.start + text[line].trim_end().len(),
     );
     // A `#` followed by a space may be an intentional comment.
-    let is_meant = !lost.starts_with(' ');
+    let is_meant_as_text = !comment_text.starts_with(' ');
     let fix = Fix::replace(
         "Put it in quotes",
         node.span.start..end,
         yaml::quote(&text[node.span.start..end]),
     );
-    let severity = if is_meant { Severity::Warning } else { Severity::Hint };
+    let severity = if is_meant_as_text {
+        Severity::Warning
+    } else {
+        Severity::Hint
+    };
     let message = format!(
         "{} ends the description here: in YAML, ` #` starts a comment",
         document.tool.name
@@ -349,7 +354,7 @@ pub fn check_comment(document: &mut Document, root: &Node) {
     document
         .report(severity, Code::MisreadValue, start..end, message)
         .help("put the description in quotes")
-        .fix(fix.certain_if(is_meant));
+        .fix(fix.certain_if(is_meant_as_text));
 }
 
 /// Reports misspellings of the schema's keys. `outcome` gives the consequence for the key that was meant.
@@ -359,13 +364,13 @@ pub fn check_spelling(
     schema: &Schema,
     outcome: fn(&str) -> Option<&'static str>,
 ) {
-    let plain = |key: &str| key.to_lowercase().replace(['-', '_'], "");
+    let normalized = |key: &str| key.to_lowercase().replace(['-', '_'], "");
     for field in root.fields().iter().filter(|field| schema.key(&field.key).is_none()) {
         let is_meant = |key: &&Key| {
             key.aliases
                 .iter()
                 .chain([&key.name])
-                .any(|name| plain(name) == plain(&field.key))
+                .any(|name| normalized(name) == normalized(&field.key))
         };
         let meant = schema
             .keys
@@ -390,11 +395,16 @@ pub fn check_spelling(
     }
 }
 
-/// Parses YAML, treating the values that `is_odd` selects as plain text, as some tools do on a second attempt.
-pub fn parse_with_plain_values(text: &str, header: Span, is_odd: impl Fn(&str) -> bool) -> Result<Node, SyntaxError> {
+/// Parses YAML, treating the values that `is_plain_text` selects as text, as some tools do after a parse error.
+pub fn parse_with_plain_values(
+    text: &str,
+    header: Span,
+    is_plain_text: impl Fn(&str) -> bool,
+) -> Result<Node, SyntaxError> {
     // Each replacement is as long as what it replaces, so that spans stay valid.
     let (mut repaired, mut replaced) = (text[..header.end].to_owned(), Vec::new());
-    for line in line_shapes(text, header.clone()).filter(|line| line.key.is_some() && is_odd(&text[line.value.clone()]))
+    for line in
+        line_shapes(text, header.clone()).filter(|line| line.key.is_some() && is_plain_text(&text[line.value.clone()]))
     {
         repaired.replace_range(line.value.clone(), &"x".repeat(line.value.len()));
         replaced.push(line.value);

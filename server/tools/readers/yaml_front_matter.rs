@@ -29,7 +29,7 @@ pub fn read_strictly(_: &View, rule: &mut Document, format: &FrontMatterFormat) 
     }
     rule.body = found.body;
     let key = format.schema.patterns_key();
-    let mut reader = HeaderReader {
+    let mut reader = FrontMatterReader {
         rule,
         text,
         format,
@@ -55,7 +55,7 @@ pub fn read_strictly(_: &View, rule: &mut Document, format: &FrontMatterFormat) 
     }
 }
 
-struct HeaderReader<'a> {
+struct FrontMatterReader<'a> {
     rule: &'a mut Document,
     text: &'a str,
     format: &'a FrontMatterFormat,
@@ -63,7 +63,7 @@ struct HeaderReader<'a> {
     key: &'static str,
 }
 
-impl HeaderReader<'_> {
+impl FrontMatterReader<'_> {
     fn list_help(&self) -> String {
         format!(
             "write a list of patterns, such as `{}: [\"src/**\"]`, or remove the header to load it always",
@@ -94,7 +94,7 @@ impl HeaderReader<'_> {
                 ),
                 false => (
                     "write a list of quoted patterns",
-                    self.as_list(value.clone(), &text[value.clone()]),
+                    self.fix_as_list(value.clone(), &text[value.clone()]),
                 ),
             };
             self.rule
@@ -145,8 +145,9 @@ impl HeaderReader<'_> {
             .filter(|meant| meant.name != self.key || !has_patterns);
         let fix = meant.map(|meant| {
             let rename = front_matter_mistakes::rename(span.clone(), meant);
-            let lone = value.filter(|node| meant.name == self.key && !yaml::is_block_text(self.text, &node.span));
-            match lone.and_then(|node| Some((node, node.as_text()?))) {
+            let single_value =
+                value.filter(|node| meant.name == self.key && !yaml::is_block_text(self.text, &node.span));
+            match single_value.and_then(|node| Some((node, node.as_text()?))) {
                 Some((node, patterns)) => rename.and(node.span.clone(), flow_list(patterns)),
                 None => rename,
             }
@@ -159,7 +160,7 @@ impl HeaderReader<'_> {
     }
 
     fn read_patterns(&mut self, Field { key, key_span, node }: &Field) {
-        let place = |node: &Node| {
+        let span_of = |node: &Node| {
             if node.span.is_empty() {
                 key_span.clone()
             } else {
@@ -171,13 +172,13 @@ impl HeaderReader<'_> {
                 Value::Null | Value::List(_) => format!("`{key}` is empty"),
                 _ => format!("`{key}` is {}, not a list", node.kind()),
             };
-            let lone = node.as_text().filter(|lone| !lone.trim().is_empty());
-            let help = lone.map_or(self.list_help(), |lone| {
-                format!("write {}", code(&format!("{key}: {}", flow_list(lone))))
+            let single_value = node.as_text().filter(|single_value| !single_value.trim().is_empty());
+            let help = single_value.map_or(self.list_help(), |single_value| {
+                format!("write {}", code(&format!("{key}: {}", flow_list(single_value))))
             });
-            let fix = lone.and_then(|lone| self.as_list(place(node), lone));
+            let fix = single_value.and_then(|single_value| self.fix_as_list(span_of(node), single_value));
             self.rule
-                .refuse(Code::InvalidFrontMatter, place(node), cause)
+                .refuse(Code::InvalidFrontMatter, span_of(node), cause)
                 .help(help)
                 .fix(fix);
             return;
@@ -194,7 +195,7 @@ impl HeaderReader<'_> {
                         if other.is_some() { "empty" } else { item.kind() }
                     );
                     self.rule
-                        .refuse(Code::InvalidFrontMatter, place(item), cause)
+                        .refuse(Code::InvalidFrontMatter, span_of(item), cause)
                         .help("write each pattern as a string in quotes");
                 }
             }
@@ -202,12 +203,13 @@ impl HeaderReader<'_> {
         patterns::set_scope(self.rule, written, &self.format.dialect);
     }
 
-    fn as_list(&self, span: Span, patterns: &str) -> Option<Fix> {
-        let is_plain = !yaml::is_block_text(self.text, &span) && !front_matter_mistakes::has_odd_bullet(patterns);
-        is_plain.then(|| Fix::replace("Make it a list", span, flow_list(patterns)))
+    fn fix_as_list(&self, span: Span, patterns: &str) -> Option<Fix> {
+        let can_convert = !yaml::is_block_text(self.text, &span) && !front_matter_mistakes::has_odd_bullet(patterns);
+        can_convert.then(|| Fix::replace("Make it a list", span, flow_list(patterns)))
     }
 }
 
+/// Rewrites comma-separated patterns as a one-line YAML list, such as `["a", "b"]`.
 fn flow_list(patterns: &str) -> String {
     let parts = split_commas(patterns)
         .into_iter()

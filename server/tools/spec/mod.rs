@@ -31,7 +31,7 @@ pub struct ToolSpec {
     pub root_markers: &'static [&'static str],
     /// Paths at the root where people put the tool's documents by mistake. They show that it is meant to be in use.
     pub misplaced_markers: &'static [&'static str],
-    /// A test of contents for a location that other tools use too, with a description of it for the user.
+    /// A test of whether a location that several tools use has files for this tool, with a description for the user.
     pub content_marker: Option<(ContentTest, &'static str)>,
     /// Names that the tool reads without any set-up.
     /// Where one exists, the chain is shown even without a marker, and the tool's findings have info severity.
@@ -176,7 +176,7 @@ pub enum Source {
     Files(Files),
     /// Rule folders. A setting may add more, which are read like the first.
     Rules(Level, &'static [RuleFolder]),
-    /// Reports names that are almost this one, which some `Files` lists.
+    /// Reports files whose names are almost this name, which must be in the `names` of a `Files` source.
     NearMisses(Level, &'static str),
     Misplaced(Misplaced),
     /// Reports rules that are one folder above this rule folder, or in one of its `mistaken_for` folders.
@@ -195,8 +195,8 @@ pub struct Files {
     pub names: &'static [&'static str],
     /// Whether the first name that exists hides the rest.
     pub first_only: bool,
-    /// A name that only the first name is meant to hide under `first_only`.
-    /// Any other file that hides it may be left over from another tool.
+    /// Under `first_only`, a name that should be hidden only by the first of `names`.
+    /// If another file hides it, that is a warning, because that file may be left over from another tool.
     pub hidden_by_mistake: Option<&'static str>,
     /// Whether a blank file is passed over, so that it hides nothing.
     pub passes_over_blank: bool,
@@ -257,7 +257,7 @@ pub struct Misplaced {
     pub level: Level,
     /// The file's path, relative to the folder.
     pub path: &'static str,
-    /// Names that already serve the tool. If the folder has one of them, the file is not reported.
+    /// Names of files that the tool does load. If the folder has one of them, the misplaced file is not reported.
     pub unless: &'static [&'static str],
     pub severity: Severity,
     pub cause: &'static str,
@@ -276,7 +276,7 @@ pub struct CustomSource {
 pub struct Imports {
     pub walk: ImportWalk,
     /// Reads an imported file, and records its own imports, as `prose_imports::read` does.
-    /// `Files::read` and `Header::read` do the same for the files that import it.
+    /// `Files::read` and `FrontMatterFormat::read` do the same for the files that import it.
     pub read: fn(&View, &mut Document),
     /// Whether a linked rule or an import from outside the start folder needs the user's approval.
     pub needs_approval_outside_start: bool,
@@ -299,7 +299,7 @@ pub struct ExtraSchema {
 pub struct Hook {
     /// The files in which a project sets up the hook.
     pub settings: &'static [&'static str],
-    /// The agent's names among Majordomus's providers.
+    /// The names that Majordomus's configuration uses for this agent, which it calls a provider.
     pub providers: &'static [&'static str],
 }
 

@@ -7,7 +7,7 @@ use crate::tools::readers::settings::Settings;
 
 /// How a tool finds and lists its skills, commands and sub-agents.
 pub struct SkillConfig {
-    /// The skill directories in listing order, in which the first of two equal names wins.
+    /// The skill directories in listing order. If two entries have the same name, the earlier one wins.
     pub all: &'static [SkillDir],
     /// Computes the size in bytes of one listing entry, given the part of its description that is shown.
     pub entry_bytes: fn(&Item, &str) -> usize,
@@ -70,7 +70,7 @@ pub enum SkillDirPlace {
     Upwards,
     /// The start folder and those above it, plus any folder below it on touch.
     UpwardsAndOnTouch,
-    /// Any folder on the way to the path.
+    /// Any folder from the root down to the queried path.
     OnTheWay,
     /// One of the user's directories, outside the project.
     Personal(Base),

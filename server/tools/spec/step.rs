@@ -10,8 +10,8 @@ pub struct Step<'a> {
     pub folder: &'a str,
     /// When the document would load, or why its location keeps it from loading.
     pub load_state: Result<Activation, LeftOut>,
-    /// Whether the document is a fallback.
-    /// Fallbacks are read in a separate pass, which also follows the imports of documents that have already loaded.
+    /// Whether the tool reads the document only in place of its own missing folder file (see `Files::are_fallbacks`).
+    /// Such fallbacks are read in a separate pass, which also follows the imports of documents that have loaded.
     pub is_fallback: bool,
     /// The index of the document's name among the names of its source.
     pub name_rank: usize,

@@ -17,7 +17,7 @@ pub struct UserFiles {
     pub folder: &'static str,
     /// The environment variable that overrides the location of `folder`.
     pub moved_by: Option<Variable>,
-    /// The folder of managed files on Linux, macOS and Windows.
+    /// The folder of managed files, which an administrator installs, on Linux, macOS and Windows.
     pub managed: Option<[&'static str; 3]>,
     /// The sources that load, in this order, before the folders above the root and the project.
     pub first: &'static [UserSource],
@@ -115,14 +115,14 @@ impl<'a> UserDirs<'a> {
         let main_checkout = |folder: &String| {
             let pointer = personal.disk.text(&path::join(folder, ".git"))?;
             let written = pointer.text.strip_prefix("gitdir:")?.trim();
-            let own = personal.written(written).or_else(|| path::follow(folder, written))?;
-            // A repository could forge the `.git` pointer, but not the pointer that leads back to it.
-            let back = personal.disk.text(&path::join(&own, "gitdir"))?;
-            let back = personal
-                .written(back.text.trim())
-                .or_else(|| path::follow(&own, back.text.trim()))?;
-            let main = path::parent(&own).strip_suffix("/.git/worktrees")?;
-            (path::parent(&back) == folder && !path::contains(folder, main)).then(|| main.to_owned())
+            let worktree_git_dir = personal.written(written).or_else(|| path::follow(folder, written))?;
+            // A repository could forge its `.git` file, but not the `gitdir` file that points back to it.
+            let back_pointer = personal.disk.text(&path::join(&worktree_git_dir, "gitdir"))?;
+            let back_pointer = personal
+                .written(back_pointer.text.trim())
+                .or_else(|| path::follow(&worktree_git_dir, back_pointer.text.trim()))?;
+            let main = path::parent(&worktree_git_dir).strip_suffix("/.git/worktrees")?;
+            (path::parent(&back_pointer) == folder && !path::contains(folder, main)).then(|| main.to_owned())
         };
         let checkout = git_root
             .as_ref()

@@ -81,6 +81,7 @@ fn cut_after(document: &mut Document, characters: usize) {
     }
 }
 
+/// Reads a rule's `trigger`, the front matter key that says when the rule loads, and its `globs`.
 fn read(_: &View, rule: &mut Document, format: &FrontMatterFormat) {
     let Some(source) = rule.source.clone() else { return };
     let found = front_matter::find(&source.text).filter(|found| found.closing.is_some());
@@ -105,18 +106,18 @@ fn read(_: &View, rule: &mut Document, format: &FrontMatterFormat) {
             }
         }
     };
-    let (given, globs) = (
+    let (trigger_value, globs) = (
         root.get("trigger").and_then(Node::as_text),
         root.field("globs").filter(lenient_front_matter::holds_patterns),
     );
-    match (given, globs) {
-        (Some(given), _) if trigger::apply(rule, given) => {}
+    match (trigger_value, globs) {
+        (Some(trigger_value), _) if trigger::apply(rule, trigger_value) => {}
         (Some("glob") | None, Some(field)) => {
             let written = lenient_front_matter::written_patterns(rule, field);
             patterns::set_scope(rule, written, &format.dialect);
         }
-        (Some(given), _) => {
-            let cause = if given == "glob" {
+        (Some(trigger_value), _) => {
+            let cause = if trigger_value == "glob" {
                 "it has no `globs`"
             } else {
                 "this is no trigger that it knows"
@@ -130,7 +131,7 @@ fn read(_: &View, rule: &mut Document, format: &FrontMatterFormat) {
         (None, None) if root.get("description").is_some() => rule.leave_out(LeftOut::Offered(Offer::ByDescription)),
         (None, None) => {}
     }
-    if given.is_none() {
+    if trigger_value.is_none() {
         let report =
             "loads a rule without `trigger` by its `globs`, else by its `description`, else only when it is mentioned";
         rule.doubt(Code::MisreadValue, 0..0, report).help("add a `trigger`");

@@ -1,5 +1,5 @@
-//! Finds patterns that match no file. Most are harmless spares and get a hint. A missing folder or moved files get a
-//! warning, and a rule with no matching pattern at all gets a note.
+//! Finds dead patterns, which match no file. Most are for file types that the project lacks, and get a hint.
+//! A missing folder or moved files get a warning, and a rule with no matching pattern at all gets an info.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -18,9 +18,11 @@ use crate::syntax::{limits, path};
 /// Returns the findings for the document's patterns that match no file.
 pub fn dead(view: &View, document: &Rc<Document>) -> Vec<Diagnostic> {
     let suspects = suspects_of(view, document);
-    let dead = suspects.iter().filter(|(_, lone)| !is_alive(view, lone));
+    let dead = suspects
+        .iter()
+        .filter(|(_, lone_pattern)| !matches_any_file(view, lone_pattern));
     let (mut found, dead): (Vec<_>, Vec<_>) = dead
-        .filter_map(|(pattern, lone)| Some((report(view, document, pattern)?, (pattern, lone))))
+        .filter_map(|(pattern, lone_pattern)| Some((report(view, document, pattern)?, (pattern, lone_pattern))))
         .unzip();
     let patterns: Vec<_> = document
         .scope
@@ -31,17 +33,17 @@ pub fn dead(view: &View, document: &Rc<Document>) -> Vec<Diagnostic> {
     // Files that git ignores may exist after a build.
     let may_be_built =
         |pattern: &&Pattern| view.is_ignored(&path::join(document.scope.folder(), &pattern.text.replace('*', "any")));
-    let is_lost = found.len() == patterns.len()
+    let governs_nothing = found.len() == patterns.len()
         && found.iter().all(|found| found.severity == Severity::Hint)
         && !patterns.iter().any(may_be_built);
-    for (finding, (pattern, lone)) in found.iter_mut().zip(dead) {
-        // A spare pattern for a kind of file is common, and not worth asking git about.
-        if is_lost || pattern.text.trim_start_matches("**/").contains('/') {
-            blame_move(view, document, lone, finding);
+    for (finding, (pattern, lone_pattern)) in found.iter_mut().zip(dead) {
+        // Patterns for file types that the project lacks are common, so git is not asked whether their files moved.
+        if governs_nothing || pattern.text.trim_start_matches("**/").contains('/') {
+            warn_if_moved(view, document, lone_pattern, finding);
         }
     }
-    let is_lost = is_lost && found.iter().all(|found| found.severity == Severity::Hint);
-    if let Some(first) = found.first_mut().filter(|_| is_lost) {
+    let governs_nothing = governs_nothing && found.iter().all(|found| found.severity == Severity::Hint);
+    if let Some(first) = found.first_mut().filter(|_| governs_nothing) {
         first.severity = Severity::Info;
         first.message = format!("{}, so this rule governs nothing", first.message).into();
     }
@@ -49,7 +51,7 @@ pub fn dead(view: &View, document: &Rc<Document>) -> Vec<Diagnostic> {
 }
 
 /// Raises the finding to a warning if the pattern's files have moved out of the rule's scope.
-fn blame_move(view: &View, document: &Document, pattern: &LonePattern, finding: &mut Diagnostic) {
+fn warn_if_moved(view: &View, document: &Document, pattern: &LonePattern, finding: &mut Diagnostic) {
     let is_governed = |file: &str| {
         let inner = path::relative(document.scope.folder(), file);
         inner.is_some_and(|inner| document.scope.patterns().is_some_and(|all| all.find(inner).is_some()))
@@ -81,36 +83,39 @@ pub fn checked_patterns(document: &Document) -> Vec<(&Pattern, LonePattern)> {
         .collect()
 }
 
-/// Returns the checked patterns that have no match in the first few folders under their stem.
+/// Returns the suspects: checked patterns with no match in the first few folders under their literal prefix.
 ///
-/// Only these suspects need a search of every file, and one pass serves them all.
+/// Only suspects need a search of every file, and one search covers all of them.
 pub fn suspects_of(view: &View, document: &Rc<Document>) -> Rc<Vec<(Pattern, LonePattern)>> {
     match document.scope {
-        Scope::Patterns { .. } => view.memo_derived(document, document.tool, &document.path, unproven_patterns),
+        Scope::Patterns { .. } => view.memo_derived(document, document.tool, &document.path, find_suspects),
         _ => Rc::default(),
     }
 }
 
-fn unproven_patterns(view: &View, _: &Tool, document: &Rc<Document>) -> Vec<(Pattern, LonePattern)> {
-    const GLANCE: usize = 16;
+fn find_suspects(view: &View, _: &Tool, document: &Rc<Document>) -> Vec<(Pattern, LonePattern)> {
+    const MOST_FOLDERS_TRIED: usize = 16;
     let tree = view.tree();
-    let is_proven = |pattern: &Pattern, lone: &LonePattern| {
-        let top = path::join(&lone.base, &pattern.stem);
+    let has_nearby_match = |pattern: &Pattern, lone_pattern: &LonePattern| {
+        let start_folder = path::join(&lone_pattern.base, &pattern.stem);
         let has_match = |folder: &str| {
             view.list(folder)
                 .files()
-                .any(|name| lone.matches(&path::join(folder, name)))
+                .any(|name| lone_pattern.matches(&path::join(folder, name)))
         };
-        !top.is_empty() && tree.below(&top).take(GLANCE).any(has_match)
+        !start_folder.is_empty() && tree.below(&start_folder).take(MOST_FOLDERS_TRIED).any(has_match)
     };
-    let unproven = checked_patterns(document)
+    let suspects = checked_patterns(document)
         .into_iter()
-        .filter(|(pattern, lone)| !is_proven(pattern, lone));
-    unproven.map(|(pattern, lone)| (pattern.clone(), lone)).collect()
+        .filter(|(pattern, lone_pattern)| !has_nearby_match(pattern, lone_pattern));
+    suspects
+        .map(|(pattern, lone_pattern)| (pattern.clone(), lone_pattern))
+        .collect()
 }
 
 /// The distinct suspect patterns of the whole project.
-struct UnprovenPatterns {
+struct Suspects {
+    /// The number of each pattern in `index`.
     numbers: FxHashMap<LonePattern, usize>,
     index: PatternIndex,
 }
@@ -123,12 +128,16 @@ fn suspects_in(view: &View, folder: &str) -> Vec<LonePattern> {
         .iter()
         .filter(|document| document.scope.patterns().is_some())
     {
-        suspects.extend(suspects_of(view, document).iter().map(|(_, lone)| lone.clone()));
+        suspects.extend(
+            suspects_of(view, document)
+                .iter()
+                .map(|(_, lone_pattern)| lone_pattern.clone()),
+        );
     }
     suspects
 }
 
-fn all_suspects(view: &View, _: &str) -> UnprovenPatterns {
+fn all_suspects(view: &View, _: &str) -> Suspects {
     let (mut numbers, mut distinct) = (FxHashMap::default(), Vec::new());
     for folder in inventory::populated_folders(view).iter() {
         for suspect in view.memo_steady(folder, suspects_in).iter() {
@@ -138,7 +147,7 @@ fn all_suspects(view: &View, _: &str) -> UnprovenPatterns {
             }
         }
     }
-    UnprovenPatterns {
+    Suspects {
         numbers,
         index: pattern_matches::index_of(&distinct),
     }
@@ -153,7 +162,7 @@ fn matched_in(view: &View, batch: &str) -> Vec<usize> {
     first.into_keys().collect()
 }
 
-fn search(view: &View) -> FxHashSet<usize> {
+fn matched_suspects(view: &View) -> FxHashSet<usize> {
     let (suspects, mut matched) = (view.memo("", all_suspects), FxHashSet::default());
     for batch in view.tree().batches() {
         if matched.len() == suspects.numbers.len() {
@@ -165,8 +174,8 @@ fn search(view: &View) -> FxHashSet<usize> {
 }
 
 /// Returns whether each suspect matches a file.
-fn verdicts(view: &View, _: &str) -> FxHashMap<LonePattern, bool> {
-    let matched = search(view);
+fn has_match_by_suspect(view: &View, _: &str) -> FxHashMap<LonePattern, bool> {
+    let matched = matched_suspects(view);
     view.memo("", all_suspects)
         .numbers
         .iter()
@@ -174,14 +183,17 @@ fn verdicts(view: &View, _: &str) -> FxHashMap<LonePattern, bool> {
         .collect()
 }
 
-fn is_alive(view: &View, pattern: &LonePattern) -> bool {
-    view.memo("", verdicts).get(pattern).copied().unwrap_or_else(|| {
-        // The pattern's document is in a folder that the directory walk skips.
-        pattern_matches::first_matches(view, std::slice::from_ref(pattern))[0].is_some()
-    })
+fn matches_any_file(view: &View, pattern: &LonePattern) -> bool {
+    view.memo("", has_match_by_suspect)
+        .get(pattern)
+        .copied()
+        .unwrap_or_else(|| {
+            // The pattern's document is in a folder that the directory walk skips.
+            pattern_matches::first_matches(view, std::slice::from_ref(pattern))[0].is_some()
+        })
 }
 
-/// Returns the finding for a pattern that matches no walked file, or `None` if an unseen file could match it.
+/// Returns the finding for a pattern that matches no walked file, or `None` if a file outside the walk could match it.
 pub fn report(view: &View, document: &Document, pattern: &Pattern) -> Option<Diagnostic> {
     let tree = view.tree();
     if LonePattern::of(document, pattern).matches_unfetched(view) {
@@ -195,25 +207,25 @@ pub fn report(view: &View, document: &Document, pattern: &Pattern) -> Option<Dia
         )
     };
     let folders: Vec<String> = alternatives.iter().filter_map(literal_folder).collect();
-    let full = |folder: &str| path::join(document.scope.folder(), folder);
+    let from_root = |folder: &str| path::join(document.scope.folder(), folder);
     // The contents of a folder that the directory walk skips are unknown.
     if folders
         .iter()
-        .any(|folder| view.is_folder(&full(folder)) && !tree.has(&full(folder)))
+        .any(|folder| view.is_folder(&from_root(folder)) && !tree.has(&from_root(folder)))
     {
         return None;
     }
     let ignores_case = pattern.globs.iter().any(Glob::ignores_case);
-    let floats = pattern.globs.iter().any(|glob| glob.literal_prefix().is_empty());
-    let exists_otherwise = |folder: &str| {
+    let matches_at_any_depth = pattern.globs.iter().any(|glob| glob.literal_prefix().is_empty());
+    let exists_in_other_case_or_depth = |folder: &str| {
         let folder = if ignores_case {
             folder.to_lowercase()
         } else {
             folder.to_owned()
         };
-        let anchored = full(&folder).to_lowercase();
+        let anchored = from_root(&folder).to_lowercase();
         let is_same = |other: &str| {
-            if floats {
+            if matches_at_any_depth {
                 path::ends_with_segments(other, &folder)
             } else {
                 ignores_case && other == anchored
@@ -228,21 +240,21 @@ pub fn report(view: &View, document: &Document, pattern: &Pattern) -> Option<Dia
         })
     };
     let is_missing = |folder: &String| {
-        !view.is_folder(&full(folder))
-            && !view.is_ignored(&path::join(&full(folder), "any"))
-            && !exists_otherwise(folder)
+        !view.is_folder(&from_root(folder))
+            && !view.is_ignored(&path::join(&from_root(folder), "any"))
+            && !exists_in_other_case_or_depth(folder)
     };
-    let start = format!("{} matches no file", code(&pattern.text));
+    let no_match_message = format!("{} matches no file", code(&pattern.text));
     Some(match folders.first().filter(|_| folders.iter().all(is_missing)) {
         Some(folder) => {
             let message = format!(
-                "{start}: there is no folder {}",
-                code(&path::show_folder(&full(folder)))
+                "{no_match_message}: there is no folder {}",
+                code(&path::show_folder(&from_root(folder)))
             );
             let mut warning = document.finding(Severity::Warning, Code::DeadGlob, pattern.span.clone(), message);
             warning.help("follow the folder to its new place, or remove the pattern");
             warning
         }
-        None => document.finding(Severity::Hint, Code::DeadGlob, pattern.span.clone(), start),
+        None => document.finding(Severity::Hint, Code::DeadGlob, pattern.span.clone(), no_match_message),
     })
 }

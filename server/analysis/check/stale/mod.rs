@@ -11,7 +11,7 @@ use crate::analysis::index::personal;
 use crate::db::View;
 use crate::model::{Diagnostic, Document, LeftOut, Status};
 
-/// Returns the findings for a document's dead patterns and stale references.
+/// Returns the findings for a document's patterns that match no file, and for its stale references.
 pub fn in_document(view: &View, document: &Rc<Document>) -> Vec<Diagnostic> {
     // The paths in a user's own document refer to whichever project it is read in.
     if !can_be_read(document) || personal::is_users_folder(view) {
@@ -36,6 +36,7 @@ fn stale_in(view: &View, document: &Document) -> Rc<Vec<Diagnostic>> {
     }
 }
 
+/// Whether the document is instructions or a catalog item whose text can reach the model, automatically or on request.
 fn can_be_read(document: &Document) -> bool {
     (document.kind.is_instructions() || document.metadata.is_some() && !document.is_borrowed)
         && matches!(

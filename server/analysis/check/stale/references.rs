@@ -15,7 +15,7 @@ const PLACEHOLDERS: &[&str] = &[
 
 /// Returns the findings for the broken links and stale paths in `file`.
 ///
-/// They go on the real file, so that a problem is reported once however many symbolic links lead to it.
+/// They are put on the file that symbolic links resolve to, so that each problem is reported once.
 pub fn stale(view: &View, file: &str) -> Vec<Diagnostic> {
     stale_among(view, file, |_| true)
 }
@@ -39,11 +39,11 @@ fn stale_among(view: &View, file: &str, is_checked: fn(&Reference) -> bool) -> V
         return Vec::new();
     }
     let bases = bases(file, &source);
-    let judge = |Reference { text, span, is_link }| {
+    let finding_for = |Reference { text, span, is_link }| {
         let (severity, code, message, missing) = if is_link {
-            judge_link(view, &bases, &text, is_in_example(&source.text, &span))?
+            check_link(view, &bases, &text, is_in_example(&source.text, &span))?
         } else {
-            judge_path(view, &bases, &text).filter(|_| !is_to_be_made(&source.text, &span))?
+            check_path(view, &bases, &text).filter(|_| !is_to_be_created(&source.text, &span))?
         };
         let mut finding = Diagnostic::new((&source.real).into(), span, severity, code, message);
         finding.caused_by(Cause::Missing(missing.as_str().into()));
@@ -53,7 +53,7 @@ fn stale_among(view: &View, file: &str, is_checked: fn(&Reference) -> bool) -> V
                 finding.help(format!("it moved to {}", words::code(&new)))
             }
             None => finding.help(
-                namesake(view, &missing)
+                same_name_hint(view, &missing)
                     .unwrap_or_else(|| "update it, or silence it with `<!-- whichrules-ignore -->`".into()),
             ),
         };
@@ -62,7 +62,7 @@ fn stale_among(view: &View, file: &str, is_checked: fn(&Reference) -> bool) -> V
     references
         .into_iter()
         .filter(is_checked)
-        .filter_map(judge)
+        .filter_map(finding_for)
         .take(limits::FINDINGS)
         .collect()
 }
@@ -101,8 +101,9 @@ fn bases(file: &str, source: &Source) -> Vec<String> {
     bases
 }
 
-/// Whether any reading of a reference may exist. A target behind a link that leaves the project is assumed to.
-fn is_fine(view: &View, readings: &[String]) -> bool {
+/// Whether any of the paths that a reference could mean may exist. A path behind a link that leaves the project is
+/// assumed to exist.
+fn may_be_valid(view: &View, readings: &[String]) -> bool {
     let may_exist = |target: &String| {
         !matches!(
             view.locate(target),
@@ -121,17 +122,18 @@ fn is_fine(view: &View, readings: &[String]) -> bool {
             .any(|target| view.is_ignored(target) || is_in_empty_folder(target) || view.is_unfetched(target))
 }
 
+/// A finding's severity, code and message, and the missing path.
 type StaleReference = (Severity, Code, String, String);
 
-fn judge_link(view: &View, bases: &[String], link: &str, is_in_example: bool) -> Option<StaleReference> {
+fn check_link(view: &View, bases: &[String], link: &str, is_in_example: bool) -> Option<StaleReference> {
     let target = destination(link).filter(|target| target.contains('/') || path::extension(target).is_some())?;
     let readings = readings(bases, &target);
     // A `$` may be part of a route's name, or start a variable.
-    if target.contains('$') || path::follow(&bases[0], &target).is_none() || is_fine(view, &readings) {
+    if target.contains('$') || path::follow(&bases[0], &target).is_none() || may_be_valid(view, &readings) {
         return None;
     }
     // A target with no extension may be a page of a website.
-    let is_plain =
+    let is_surely_a_file =
         (path::extension(&target).is_some() || !target.starts_with('/')) && !is_example(&target) && !is_in_example;
     let message = match readings.iter().find_map(|reading| view.lookalike(reading)) {
         Some(Lookalike { path, systems }) => {
@@ -140,38 +142,42 @@ fn judge_link(view: &View, bases: &[String], link: &str, is_in_example: bool) ->
         None => format!("This link leads nowhere: there is no {}", code(readings.first()?)),
     };
     Some((
-        if is_plain { Severity::Warning } else { Severity::Hint },
+        if is_surely_a_file {
+            Severity::Warning
+        } else {
+            Severity::Hint
+        },
         Code::BrokenLink,
         message,
         target,
     ))
 }
 
-fn judge_path(view: &View, bases: &[String], span: &str) -> Option<StaleReference> {
-    let written = span.split_once([':', '#']).map_or(span, |(file, _)| file);
-    let (first, _) = written
+fn check_path(view: &View, bases: &[String], code_span: &str) -> Option<StaleReference> {
+    let written = code_span.split_once([':', '#']).map_or(code_span, |(file, _)| file);
+    let (first_folder, _) = written
         .split_once('/')
-        .filter(|(first, _)| !first.is_empty() && !first.starts_with('.'))?;
+        .filter(|(first_folder, _)| !first_folder.is_empty() && !first_folder.starts_with('.'))?;
     let extension = path::extension(written)?;
-    let is_plain = written.chars().all(|c| c.is_alphanumeric() || "/._-+".contains(c))
-        && !span.contains(' ')
+    let looks_like_a_path = written.chars().all(|c| c.is_alphanumeric() || "/._-+".contains(c))
+        && !code_span.contains(' ')
         && !written.contains("..")
         && extension.len() <= 8
         && extension.starts_with(|c: char| c.is_ascii_lowercase())
         && extension.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit());
-    if !is_plain || bases.iter().any(|base| view.has(&path::join(base, written))) {
+    if !looks_like_a_path || bases.iter().any(|base| view.has(&path::join(base, written))) {
         return None;
     }
-    // Git is asked only where a file of that name exists.
+    // Asking git is slow, so first check that some folder has a file of that name.
     let has_moved = |base: &str| {
         !view.folders_holding(path::name(written)).is_empty() && view.moved_to(&path::join(base, written)).is_some()
     };
     let readings: Vec<_> = bases
         .iter()
-        .filter(|base| view.is_folder(&path::join(base, first)) || has_moved(base))
+        .filter(|base| view.is_folder(&path::join(base, first_folder)) || has_moved(base))
         .map(|base| path::join(base, written))
         .collect();
-    if readings.is_empty() || is_fine(view, &readings) || is_tail_of_a_path(view, written) {
+    if readings.is_empty() || may_be_valid(view, &readings) || is_tail_of_a_path(view, written) {
         return None;
     }
     let has_folder =
@@ -192,14 +198,14 @@ fn judge_path(view: &View, bases: &[String], span: &str) -> Option<StaleReferenc
 fn is_example(reference: &str) -> bool {
     let name = path::name(reference);
     let first_word = name.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
-    let camel_start = first_word
+    let first_camel_case_word = first_word
         .char_indices()
         .skip(1)
         .find(|(_, c)| c.is_uppercase())
         .map_or(first_word, |(at, _)| &first_word[..at]);
     reference.contains("path/to")
         || first_word.ends_with("Name")
-        || [first_word, camel_start]
+        || [first_word, first_camel_case_word]
             .iter()
             .any(|word| PLACEHOLDERS.iter().any(|known| known.eq_ignore_ascii_case(word)))
 }
@@ -214,12 +220,13 @@ fn is_in_example(text: &str, span: &Span) -> bool {
 }
 
 /// Whether the word before `span` tells the agent to create the file.
-fn is_to_be_made(text: &str, span: &Span) -> bool {
+fn is_to_be_created(text: &str, span: &Span) -> bool {
     let word = text[..span.start].split_whitespace().next_back().unwrap_or_default();
     word.split(['*', '_', '/'])
         .any(|part| part.eq_ignore_ascii_case("create"))
 }
 
+/// Whether the path of some existing file ends with `tail`.
 fn is_tail_of_a_path(view: &View, tail: &str) -> bool {
     view.folders_holding(path::name(tail))
         .iter()
@@ -227,7 +234,7 @@ fn is_tail_of_a_path(view: &View, tail: &str) -> bool {
 }
 
 /// Returns help that names the file with the same name as the missing one, if there is exactly one.
-fn namesake(view: &View, missing: &str) -> Option<String> {
+fn same_name_hint(view: &View, missing: &str) -> Option<String> {
     let name = path::name(missing);
     let [folder] = &view.folders_holding(name)[..] else {
         return None;

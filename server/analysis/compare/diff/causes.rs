@@ -16,7 +16,7 @@ use crate::syntax::{limits, path};
 /// The reason why a section is lost, gained or edited.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Cause {
-    /// The files moved. The move that took the most of them comes first.
+    /// The files moved. The move with the most files comes first.
     Moved(Vec<Move>),
     /// This document imports the text in one snapshot only, or is itself loaded in only one.
     Import(NamedPath),
@@ -25,7 +25,7 @@ pub enum Cause {
     Absent { holder: Option<RealPath>, why: Absence },
     /// The section has the same text, but a different position in its document.
     Reordered,
-    /// The section has the same text, and was in this document, which is imported at another place.
+    /// The section has the same text, but moved here from the given document, which is imported at another position.
     OtherImport(RealPath),
 }
 
@@ -58,9 +58,10 @@ pub struct Causes<'a> {
     revisions: &'a Revisions<'a>,
     agent: &'a Agent,
     /// The documents that the other snapshot would give a group's files had they not moved, by version and group.
-    unmoved: FxHashMap<(usize, usize), FxHashSet<RealPath>>,
-    /// The causes found so far, by version, document and holder. The cause for the first file is reused for the rest.
-    known: FxHashMap<(usize, RealPath, RealPath), Cause>,
+    documents_if_unmoved: FxHashMap<(usize, usize), FxHashSet<RealPath>>,
+    /// The causes found so far, by version, delivered document and the file that has the text in the other snapshot.
+    /// The cause for the first group of files is reused for the rest.
+    cause_cache: FxHashMap<(usize, RealPath, RealPath), Cause>,
     /// Maps a renamed file's new path to its old one.
     old_paths: FxHashMap<&'a str, &'a str>,
 }
@@ -71,8 +72,8 @@ impl<'a> Causes<'a> {
         Self {
             revisions,
             agent,
-            unmoved: FxHashMap::default(),
-            known: FxHashMap::default(),
+            documents_if_unmoved: FxHashMap::default(),
+            cause_cache: FxHashMap::default(),
             old_paths: renames.map(|(old, new)| (new.as_str(), old.as_str())).collect(),
         }
     }
@@ -88,7 +89,7 @@ impl<'a> Causes<'a> {
         holder: &RealPath,
         groups: &[usize],
     ) -> Vec<(Cause, Vec<usize>)> {
-        let is_itself = *holder == difference.delivery.text.file;
+        let is_in_same_file = *holder == difference.delivery.text.file;
         let old_path = self.old_paths.get(holder.as_str()).filter(|_| version == 1);
         let holder = &old_path.map_or_else(|| holder.clone(), |old| RealPath::resolved(old));
         let (moved, others): (Vec<usize>, Vec<usize>) = groups
@@ -97,11 +98,11 @@ impl<'a> Causes<'a> {
         let mut causes = Vec::from_iter((!moved.is_empty()).then_some((Cause::Moved(Vec::new()), moved)));
         if let Some(&group) = others.first() {
             let key = (version, difference.delivery.document().real.clone(), holder.clone());
-            let cause = match self.known.get(&key) {
+            let cause = match self.cause_cache.get(&key) {
                 Some(known) => known.clone(),
-                None => self.other_cause(&difference.delivery, version, group, holder, is_itself),
+                None => self.cause_other_than_move(&difference.delivery, version, group, holder, is_in_same_file),
             };
-            self.known.insert(key, cause.clone());
+            self.cause_cache.insert(key, cause.clone());
             causes.push((cause, others));
         }
         causes
@@ -123,19 +124,19 @@ impl<'a> Causes<'a> {
         };
         group.moved.is_some()
             && self
-                .unmoved
+                .documents_if_unmoved
                 .entry((version, number))
                 .or_insert_with(documents)
                 .contains(holder)
     }
 
-    fn other_cause(
+    fn cause_other_than_move(
         &self,
         delivery: &Delivery,
         version: usize,
         group: usize,
         holder: &RealPath,
-        is_itself: bool,
+        is_in_same_file: bool,
     ) -> Cause {
         let (revisions, other) = (self.revisions, 1 - version);
         let Some(class) = revisions.comparison.partition.class(self.agent.sides[other], group) else {
@@ -145,9 +146,10 @@ impl<'a> Causes<'a> {
             };
         };
         let file = &revisions.comparison.partition.groups[group].example[other];
-        // An agent that started in the document's folder would start there still.
-        let own_start = revisions.comparison.partition.class(self.agent.sides[version], group);
-        let from = own_start.map_or(&class.from, |own| (&own.from).max(&class.from));
+        // Keep the deeper start folder of the two snapshots, since a user who started the agent in the document's
+        // folder would still start it there.
+        let delivering_class = revisions.comparison.partition.class(self.agent.sides[version], group);
+        let from = delivering_class.map_or(&class.from, |own| (&own.from).max(&class.from));
         let from = Some(from.as_str()).filter(|from| path::contains(from, file));
         let why = revisions.readings(other).absence_from(
             revisions.view(other),
@@ -157,19 +159,19 @@ impl<'a> Causes<'a> {
             from.unwrap_or(&class.from),
         );
         match (&delivery.entry.reason, why) {
-            (Reason::Import { importer, .. }, Absence::Unread) if is_itself => Cause::Import(
-                self.first_importer(&importer.real, version, group)
+            (Reason::Import { importer, .. }, Absence::Unread) if is_in_same_file => Cause::Import(
+                self.responsible_importer(&importer.real, version, group)
                     .unwrap_or(importer.path.clone()),
             ),
             (_, why) => Cause::Absent {
-                holder: (!is_itself).then(|| holder.clone()),
+                holder: (!is_in_same_file).then(|| holder.clone()),
                 why,
             },
         }
     }
 
     /// Returns the document whose import is the cause, going outwards past importers that only one snapshot loads.
-    fn first_importer(&self, importer: &RealPath, version: usize, group: usize) -> Option<NamedPath> {
+    fn responsible_importer(&self, importer: &RealPath, version: usize, group: usize) -> Option<NamedPath> {
         let find = |version: usize, file: &RealPath| {
             let deliveries = self.revisions.comparison.deliveries(self.agent.sides[version], group);
             deliveries.iter().find(|delivery| delivery.document().real == *file)

@@ -52,12 +52,12 @@ impl Revisions<'_> {
         // One `Versions` for texts without comments, and one for texts with them.
         let versions = [OnceCell::new(), OnceCell::new()];
         let mut changes = Vec::new();
-        for (number, agent) in self.agents.iter().enumerate() {
+        for (agent_index, agent) in self.agents.iter().enumerate() {
             let keeps_comments = self.comparison.basis == Basis::SameTool && !agent.loader.tool().removes_comments;
             let mut classifier = Classifier {
                 revisions: self,
                 agent,
-                number,
+                agent_index,
                 keeps_comments,
                 versions: &versions[usize::from(keeps_comments)],
                 changes: Vec::new(),
@@ -73,7 +73,7 @@ impl Revisions<'_> {
 struct Classifier<'a, 'v> {
     revisions: &'a Revisions<'a>,
     agent: &'a Agent,
-    number: usize,
+    agent_index: usize,
     keeps_comments: bool,
     versions: &'v OnceCell<Versions<'a>>,
     changes: Vec<SectionChange>,
@@ -84,26 +84,26 @@ impl<'a, 'v> Classifier<'a, 'v> {
         let comparison = &self.revisions.comparison;
         let mut causes = Causes::new(self.revisions, self.agent);
         for mut difference in comparison.differences(&self.agent.sides, Attribution::EachDocument) {
-            difference.groups.retain(|group| self.is_present(*group));
+            difference.groups.retain(|group| self.is_agent_detected(*group));
             if !difference.groups.is_empty() {
                 self.classify(&difference, &mut causes);
             }
         }
-        let (mut shared, mut one_sided) = (Vec::new(), Vec::new());
+        let (mut in_both_snapshots, mut in_one_snapshot) = (Vec::new(), Vec::new());
         for mut groups in comparison.groups_by_classes(&self.agent.sides) {
-            groups.retain(|group| self.is_present(*group));
+            groups.retain(|group| self.is_agent_detected(*group));
             let has_files = |side: usize| comparison.partition.class(side, groups[0]).is_some();
             match (!groups.is_empty()).then(|| self.agent.sides.map(has_files)) {
-                Some([true, true]) => shared.push(groups),
-                Some([_, is_new]) => one_sided.push((usize::from(is_new), groups)),
+                Some([true, true]) => in_both_snapshots.push(groups),
+                Some([_, is_new]) => in_one_snapshot.push((usize::from(is_new), groups)),
                 None => {}
             }
         }
-        self.add_reordered(&shared);
-        self.add_for_one_sided_files(&shared, &one_sided);
+        self.add_reordered(&in_both_snapshots);
+        self.add_for_new_and_deleted_files(&in_both_snapshots, &in_one_snapshot);
     }
 
-    fn is_present(&self, group: usize) -> bool {
+    fn is_agent_detected(&self, group: usize) -> bool {
         self.revisions.detection(self.agent, group) != Detection::Absent
     }
 
@@ -116,32 +116,33 @@ impl<'a, 'v> Classifier<'a, 'v> {
         let (delivery, version) = (&difference.delivery, usize::from(difference.holding.has(1)));
         let (versions, tool) = (self.versions(), self.agent.loader.tool());
         for &section in &difference.sections {
-            let own = section_of(delivery, section);
-            let partner = versions.partner(version, &own);
-            // Text that moved to several documents is looked for in one that this tool reads.
+            let current = section_of(delivery, section);
+            let partner = versions.partner(version, &current);
+            // If the text moved to several documents, prefer one that this tool reads.
             let is_unread_copy = |partner: &SectionRef| {
                 let readings = self.revisions.readings(1 - version);
-                partner.text.file != own.text.file
-                    && own.is_same_as(partner)
+                partner.text.file != current.text.file
+                    && current.is_same_as(partner)
                     && readings.by(tool, &partner.text.file).is_none()
             };
             let holder = partner
                 .as_ref()
                 .is_none_or(is_unread_copy)
-                .then(|| versions.holder(1 - version, &own, tool));
+                .then(|| versions.holder(1 - version, &current, tool));
             let Some(partner) = holder.flatten().or(partner) else {
                 let kind = [Kind::Removed, Kind::Added][version];
                 self.add(kind, delivery, section, version, None, difference.groups.clone());
                 continue;
             };
             let is_edit = |group: &usize| {
-                !own.is_same_as(&partner)
+                !current.is_same_as(&partner)
                     && self.delivers(1 - version, *group, &partner)
                     && (version == 1 || !self.cuts_old_line(*group, delivery, section, &partner))
             };
-            let (edited, shifted): (Vec<usize>, Vec<usize>) = difference.groups.iter().copied().partition(is_edit);
+            let (edited, lost_or_gained): (Vec<usize>, Vec<usize>) =
+                difference.groups.iter().copied().partition(is_edit);
             self.add(Kind::Edited, delivery, section, version, Some(&partner), edited);
-            for (cause, groups) in causes.of(difference, version, &partner.text.file, &shifted) {
+            for (cause, groups) in causes.of(difference, version, &partner.text.file, &lost_or_gained) {
                 let kind = [Kind::Lost, Kind::Gained][version];
                 if let Some(change) = self.add(kind, delivery, section, version, Some(&partner), groups) {
                     change.cause = Some(cause);
@@ -163,29 +164,30 @@ impl<'a, 'v> Classifier<'a, 'v> {
     /// Whether a line that the agent received is past its size limit in the section's new version.
     fn cuts_old_line(&self, group: usize, old: &Delivery, section: usize, new: &SectionRef) -> bool {
         let deliveries = self.revisions.comparison.deliveries(self.agent.sides[1], group);
-        let is_cut = |own: &&Delivery| own.entry.loaded_bytes.is_some() && Rc::ptr_eq(&own.text, &new.text);
+        let is_cut =
+            |delivery: &&Delivery| delivery.entry.loaded_bytes.is_some() && Rc::ptr_eq(&delivery.text, &new.text);
         let Some(cut) = deliveries.iter().find(is_cut) else {
             return false;
         };
         let (old_end, new_end) = (old.excerpt().span.end, cut.excerpt().span.end);
         let old_lines = old.text.parsed().sections[section].lines.iter();
-        let mut got: FxHashSet<&str> = old_lines
+        let mut received_lines: FxHashSet<&str> = old_lines
             .filter(|line| line.span.end <= old_end)
             .map(|line| &*line.text)
             .collect();
-        let (kept, past): (Vec<_>, Vec<_>) =
+        let (kept, past_limit): (Vec<_>, Vec<_>) =
             (new.text.parsed().sections[new.section].lines.iter()).partition(|line| line.span.end <= new_end);
         for line in kept {
-            got.remove(&*line.text);
+            received_lines.remove(&*line.text);
         }
-        past.iter().any(|line| got.contains(&*line.text))
+        past_limit.iter().any(|line| received_lines.contains(&*line.text))
     }
 
     /// Adds the sections of an edited document that only changed their order.
-    fn add_reordered(&mut self, shared: &[Vec<usize>]) {
+    fn add_reordered(&mut self, in_both_snapshots: &[Vec<usize>]) {
         let comparison = &self.revisions.comparison;
         let mut edited = BTreeMap::<[usize; 2], ([&Delivery; 2], Vec<usize>)>::new();
-        for groups in shared {
+        for groups in in_both_snapshots {
             let [old, new] = self.agent.sides.map(|side| comparison.deliveries(side, groups[0]));
             let old: FxHashMap<&RealPath, &Delivery> = old.iter().map(|old| (&old.text.file, old)).collect();
             for new in new {
@@ -248,10 +250,10 @@ impl<'a, 'v> Classifier<'a, 'v> {
         let imported: FxHashSet<&RealPath> = earlier.map(|old| &old.text.file).collect();
         for section in comparison.compared_sections(delivery) {
             let own = section_of(delivery, section);
-            let is_from_other = |old: &SectionRef| {
+            let is_from_other_import = |old: &SectionRef| {
                 old.text.file != own.text.file && imported.contains(&old.text.file) && old.is_same_as(&own)
             };
-            if let Some(old) = self.versions().partner(1, &own).filter(is_from_other)
+            if let Some(old) = self.versions().partner(1, &own).filter(is_from_other_import)
                 && let Some(change) = self.add(Kind::Edited, delivery, section, 1, Some(&old), groups.to_vec())
             {
                 change.cause = Some(Cause::OtherImport(old.text.file.clone()));
@@ -259,15 +261,20 @@ impl<'a, 'v> Classifier<'a, 'v> {
         }
     }
 
-    /// Counts new and deleted files among those that new and deleted text applies to. Such files gain and lose nothing.
-    fn add_for_one_sided_files(&mut self, shared: &[Vec<usize>], one_sided: &[(usize, Vec<usize>)]) {
-        if one_sided.is_empty() {
+    /// Adds the text changes that apply to files that exist in only one snapshot. Such files count for added, removed
+    /// and edited text, but never as a gain or a loss.
+    fn add_for_new_and_deleted_files(
+        &mut self,
+        in_both_snapshots: &[Vec<usize>],
+        in_one_snapshot: &[(usize, Vec<usize>)],
+    ) {
+        if in_one_snapshot.is_empty() {
             return;
         }
         let comparison = &self.revisions.comparison;
         let delivered = |groups: &Vec<usize>| self.agent.sides.map(|side| comparison.deliveries(side, groups[0]));
-        let for_shared_files = shared.iter().flat_map(delivered).flatten();
-        let for_shared_files: FxHashSet<&RealPath> = for_shared_files.map(|own| &own.text.file).collect();
+        let delivered_to_kept_files = in_both_snapshots.iter().flat_map(delivered).flatten();
+        let delivered_to_kept_files: FxHashSet<&RealPath> = delivered_to_kept_files.map(|own| &own.text.file).collect();
         let is_text_change = |change: &&SectionChange| !matches!(change.kind, Kind::Lost | Kind::Gained);
         let reported = self
             .changes
@@ -277,17 +284,19 @@ impl<'a, 'v> Classifier<'a, 'v> {
         let reported: FxHashSet<_> = reported
             .map(|change| (change.delivery.text.number, change.section))
             .collect();
-        for (version, groups) in one_sided {
+        for (version, groups) in in_one_snapshot {
             for delivery in comparison.deliveries(self.agent.sides[*version], groups[0]) {
-                let is_alone = !for_shared_files.contains(&delivery.text.file);
-                if !is_alone && reported.is_empty() || !self.versions().has_changed(&delivery.text) {
+                let is_only_for_new_or_deleted = !delivered_to_kept_files.contains(&delivery.text.file);
+                if !is_only_for_new_or_deleted && reported.is_empty() || !self.versions().has_changed(&delivery.text) {
                     continue;
                 }
                 for section in comparison.compared_sections(delivery) {
                     let own = section_of(delivery, section);
                     let partner = self.versions().partner(*version, &own);
                     let kind = match &partner {
-                        _ if !is_alone && !reported.contains(&(delivery.text.number, section)) => continue,
+                        _ if !is_only_for_new_or_deleted && !reported.contains(&(delivery.text.number, section)) => {
+                            continue;
+                        }
                         Some(partner) if partner.is_same_as(&own) || *version == 0 => continue,
                         Some(_) => Kind::Edited,
                         None => [Kind::Removed, Kind::Added][*version],
@@ -311,7 +320,7 @@ impl<'a, 'v> Classifier<'a, 'v> {
         (!groups.is_empty()).then(|| {
             self.changes.push_mut(SectionChange {
                 kind,
-                agent: self.number,
+                agent: self.agent_index,
                 delivery: delivery.clone(),
                 section,
                 version,

@@ -17,22 +17,22 @@ pub enum Grouping {
     ByCause,
 }
 
-/// Builds the reported changes from `sections` and `of_skills`, merging those that are the same for several tools.
+/// Builds the reported changes from `sections` and `skill_changes`, merging those that are the same for several tools.
 pub fn gather(
     revisions: &Revisions,
     sections: &[SectionChange],
     grouping: Grouping,
-    of_skills: Vec<Change>,
+    skill_changes: Vec<Change>,
 ) -> Vec<Change> {
-    let mut by_place = BTreeMap::<_, Vec<Vec<&SectionChange>>>::new();
+    let mut by_location = BTreeMap::<_, Vec<Vec<&SectionChange>>>::new();
     for change in sections {
         let (text, section) = shown_section(change);
         let rank = tools::rank(revisions.agents[change.agent].loader.tool());
         let section = (grouping == Grouping::BySection).then_some((text, section));
-        let by_cause = by_place
+        let by_cause = by_location
             .entry((rank, change.kind, document(change), section))
             .or_default();
-        // A tool that is started in two ways has one change, with the cause of the first.
+        // A tool that is compared both from the root and from a subfolder gets one change, with the cause found first.
         let is_alike = |alike: &&mut Vec<&SectionChange>| {
             alike[0].cause == change.cause || alike[0].agent != change.agent && change.kind != Kind::Edited
         };
@@ -41,11 +41,11 @@ pub fn gather(
             None => by_cause.push(vec![change]),
         }
     }
-    let changes = by_place
+    let changes = by_location
         .into_values()
         .flatten()
         .filter_map(|alike| describe(revisions, alike));
-    merged(of_skills.into_iter().chain(changes))
+    merged(skill_changes.into_iter().chain(changes))
 }
 
 /// Returns the text number and section index under which a change is shown. An edit uses its new version.
@@ -73,7 +73,7 @@ fn describe(revisions: &Revisions, mut alike: Vec<&SectionChange>) -> Option<Cha
     for change in alike {
         let hunks = lines_of(change);
         shown.extend((!hunks.is_empty()).then_some(change));
-        // A changed heading is a difference of every section below it.
+        // A changed heading appears in the hunks of every section below it, so repeated hunks are dropped.
         all_hunks.extend(hunks.into_iter().filter(|hunk| seen.insert(hunk.clone())));
     }
     let first = *shown.first()?;
@@ -85,13 +85,13 @@ fn describe(revisions: &Revisions, mut alike: Vec<&SectionChange>) -> Option<Cha
             .title()
             .map(String::from)
     };
-    let with_text = |delivery: &crate::analysis::compare::Delivery, section: usize| {
+    let has_text = |delivery: &crate::analysis::compare::Delivery, section: usize| {
         !delivery.text.fingerprints().sections[section].is_empty
     };
     let is_whole = first.kind != Kind::Edited && {
         let shown = shown
             .iter()
-            .filter(|change| with_text(&change.delivery, change.section))
+            .filter(|change| has_text(&change.delivery, change.section))
             .count();
         let mut all = first
             .delivery
@@ -99,7 +99,7 @@ fn describe(revisions: &Revisions, mut alike: Vec<&SectionChange>) -> Option<Cha
             .fingerprints()
             .sections
             .iter()
-            .filter(|own| own.is_rule() && !own.is_empty);
+            .filter(|fingerprint| fingerprint.is_rule() && !fingerprint.is_empty);
         all.nth(shown).is_none()
     };
     Some(Change {
@@ -109,7 +109,7 @@ fn describe(revisions: &Revisions, mut alike: Vec<&SectionChange>) -> Option<Cha
         sections: shown.iter().map(title).collect(),
         is_whole,
         excerpt: excerpt(&all_hunks),
-        place: place(revisions, first, &all_hunks),
+        place: location_after(revisions, first, &all_hunks),
         hunks: all_hunks,
         files: partition.files_of(groups.iter().copied()),
         cause: (first.cause.clone())
@@ -152,7 +152,8 @@ fn excerpt(hunks: &[Hunk]) -> String {
         .to_owned()
 }
 
-fn place(revisions: &Revisions, change: &SectionChange, hunks: &[Hunk]) -> Option<(String, usize)> {
+/// Returns the file and line at which a change shows in the new snapshot.
+fn location_after(revisions: &Revisions, change: &SectionChange, hunks: &[Hunk]) -> Option<(String, usize)> {
     let Some(new) = &change.versions()[1] else {
         let file = &change.delivery.text.file;
         return revisions.view(1).has(file).then(|| (file.to_string(), 1));
@@ -162,25 +163,26 @@ fn place(revisions: &Revisions, change: &SectionChange, hunks: &[Hunk]) -> Optio
     Some((new.text.file.to_string(), line))
 }
 
+/// Merges the changes that differ only in their tool, and sorts the result by kind and document.
 fn merged(changes: impl Iterator<Item = Change>) -> Vec<Change> {
-    let (mut merged, mut numbers) = (Vec::<Change>::new(), FxHashMap::<_, Vec<usize>>::default());
+    let (mut merged, mut indexes_by_key) = (Vec::<Change>::new(), FxHashMap::<_, Vec<usize>>::default());
     for change in changes {
         let first_lines = change
             .hunks
             .first()
             .map(|hunk| hunk.each_ref().map(|lines| Some(lines.first()?.number)));
-        let known = numbers
+        let known = indexes_by_key
             .entry((change.kind, change.document.clone(), first_lines))
             .or_default();
-        let is_same = |number: &&usize| {
-            let other = &merged[**number];
+        let is_same = |index: &&usize| {
+            let other = &merged[**index];
             (&other.files, &other.cause, &other.hunks) == (&change.files, &change.cause, &change.hunks)
                 && !other.tools.contains(&change.tools[0])
         };
         match known.iter().find(is_same) {
-            Some(&number) => {
-                merged[number].tools.extend(change.tools);
-                merged[number].is_for_active_tool |= change.is_for_active_tool;
+            Some(&index) => {
+                merged[index].tools.extend(change.tools);
+                merged[index].is_for_active_tool |= change.is_for_active_tool;
             }
             None => {
                 known.push(merged.len());

@@ -131,10 +131,10 @@ fn with_setup(changes: &Changes, setup: Setup) -> Diff {
     if !changes.paths.is_empty() {
         let revisions = Revisions::new(changes, setup);
         let sections = revisions.section_changes();
-        not_compared = changed_idle_rules(&revisions);
-        let of_skills = skills::changes(changes, &revisions::tools(changes));
-        by_section = gather(&revisions, &sections, Grouping::BySection, of_skills.clone());
-        by_cause = gather(&revisions, &sections, Grouping::ByCause, of_skills);
+        not_compared = changed_rules_without_files(&revisions);
+        let skill_changes = skills::changes(changes, &revisions::tools(changes));
+        by_section = gather(&revisions, &sections, Grouping::BySection, skill_changes.clone());
+        by_cause = gather(&revisions, &sections, Grouping::ByCause, skill_changes);
     }
     Diff {
         names: ["before".into(), "after".into()],
@@ -145,12 +145,13 @@ fn with_setup(changes: &Changes, setup: Setup) -> Diff {
     }
 }
 
-fn changed_idle_rules(revisions: &Revisions) -> Vec<String> {
+/// Returns the rules whose text changed, and that apply to no file in either snapshot.
+fn changed_rules_without_files(revisions: &Revisions) -> Vec<String> {
     let Changes { paths, renames, .. } = revisions.changes;
     let is_rule = |file: &&String| {
         (0..2)
             .flat_map(|version| revisions.readings(version).of_file(file))
-            .any(|own| own.kind == model::Kind::Rule)
+            .any(|document| document.kind == model::Kind::Rule)
     };
     let mut rules: BTreeSet<&str> = paths.iter().filter(is_rule).map(String::as_str).collect();
     let partition = &revisions.comparison.partition;

@@ -19,11 +19,11 @@ pub struct Setup<'a> {
     pub reference: Option<Side<'a>>,
     /// The patterns that decide whether a group of files is in scope.
     pub scope: Option<&'a PatternIndex>,
-    /// The file classes of the old snapshot, by tool and by whether the tool starts at the root.
-    sorted: BTreeMap<(&'static str, bool), FileClasses>,
+    /// The result of [`Self::classify_ahead`], by tool id and by whether the tool starts at the root.
+    classified_ahead: BTreeMap<(&'static str, bool), FileClasses>,
 }
 
-/// One tool, started in one way, in both snapshots.
+/// One tool in both snapshots, started either at the root or in the folder of the nearest documents.
 pub struct Agent {
     pub loader: &'static dyn Loader,
     pub starts_at_root: bool,
@@ -45,16 +45,17 @@ impl Setup<'_> {
             basis,
             reference: None,
             scope: None,
-            sorted: BTreeMap::new(),
+            classified_ahead: BTreeMap::new(),
         }
     }
 
     /// Classifies the files of the old snapshot ahead of time, before the new one is known.
     pub fn classify_ahead(&mut self, before: &View) {
         for loader in inventory::tools_in_use(before).iter().filter_map(|id| tools::by_id(id)) {
-            for starts_at_root in starts(loader) {
+            for starts_at_root in start_modes(loader) {
                 let file_classes = file_classes(before, loader, starts_at_root).sorted_ahead(before);
-                self.sorted.insert((loader.tool().id, starts_at_root), file_classes);
+                self.classified_ahead
+                    .insert((loader.tool().id, starts_at_root), file_classes);
             }
         }
     }
@@ -65,8 +66,8 @@ impl<'a> Revisions<'a> {
         let (before, after) = (&changes.before, &changes.after);
         let (mut sides, mut agents) = (Vec::from_iter(setup.reference), Vec::new());
         for loader in tools(changes) {
-            for starts_at_root in starts(loader) {
-                let sorted = setup.sorted.remove(&(loader.tool().id, starts_at_root));
+            for starts_at_root in start_modes(loader) {
+                let classified_ahead = setup.classified_ahead.remove(&(loader.tool().id, starts_at_root));
                 agents.push(Agent {
                     loader,
                     starts_at_root,
@@ -74,7 +75,7 @@ impl<'a> Revisions<'a> {
                 });
                 sides.push(Side {
                     view: before,
-                    file_classes: sorted.unwrap_or_else(|| file_classes(before, loader, starts_at_root)),
+                    file_classes: classified_ahead.unwrap_or_else(|| file_classes(before, loader, starts_at_root)),
                     is_before: true,
                 });
                 sides.push(Side {
@@ -105,7 +106,7 @@ impl<'a> Revisions<'a> {
         self.readings[version].get_or_init(|| Readings::of(&Inventory::take(self.view(version), [])))
     }
 
-    /// Returns the stronger of an agent's detections in the two snapshots, for a group's files.
+    /// Returns the evidence that an agent is in use for a group's files, from whichever snapshot has more.
     pub fn detection(&self, agent: &Agent, group: usize) -> Detection {
         let classes = agent.sides.map(|side| self.comparison.partition.class(side, group));
         let detections = classes.into_iter().flatten().map(|class| class.detection);
@@ -121,13 +122,14 @@ pub fn tools(changes: &Changes) -> Vec<&'static dyn Loader> {
 }
 
 /// Returns the ways to start a tool: at the root (`true`), and for some tools also in each folder (`false`).
-fn starts(loader: &dyn Loader) -> impl Iterator<Item = bool> + use<> {
+fn start_modes(loader: &dyn Loader) -> impl Iterator<Item = bool> + use<> {
     std::iter::once(true).chain(loader.needs_start_in_folder().then_some(false))
 }
 
 /// Creates the file classes of a tool, resolved everywhere and not only where it is detected.
 ///
-/// The tool's first file may be the very one that shadows another of its documents.
+/// A change may add the file by which the tool is detected, and that same file may hide a document that the tool loaded
+/// before. Seeing that loss needs the chains from before the tool was detected.
 fn file_classes(view: &View, loader: &'static dyn Loader, starts_at_root: bool) -> FileClasses {
     let file_classes = FileClasses::everywhere(loader).with_hook(view);
     if starts_at_root {

@@ -27,7 +27,7 @@ pub fn changes(changes: &Changes, tools: &[&'static dyn Loader]) -> Vec<Change> 
         changes,
         old_paths: changes.renames.iter().map(|(old, new)| (&new[..], &old[..])).collect(),
         files: OnceCell::new(),
-        counted: RefCell::default(),
+        exclusive_files_cache: RefCell::default(),
     };
     let with_skills = tools.iter().filter(|loader| !loader.skill_folders().is_empty());
     with_skills.flat_map(|loader| comparer.changes_for(*loader)).collect()
@@ -50,38 +50,39 @@ fn is_offered(item: &Item) -> bool {
 
 /// The files for which an item is listed to the model.
 #[derive(Clone, PartialEq, Eq, Hash)]
-enum Audience {
+enum OfferScope {
     Nobody,
     Folder(String),
     Patterns(Vec<String>),
 }
 
+/// Where an item is offered, with the compiled patterns needed to test a file.
 struct SkillOffer<'a> {
-    audience: Audience,
+    offer_scope: OfferScope,
     patterns: Option<&'a Rc<Patterns>>,
 }
 
 impl<'a> SkillOffer<'a> {
     const NONE: Self = Self {
-        audience: Audience::Nobody,
+        offer_scope: OfferScope::Nobody,
         patterns: None,
     };
 
     fn of(item: &'a Item) -> Self {
         let scope = &item.document.scope;
         let patterns = scope.patterns().filter(|_| scope.folder().is_empty());
-        let audience = match patterns {
+        let offer_scope = match patterns {
             _ if !is_offered(item) => return Self::NONE,
-            Some(patterns) => Audience::Patterns(patterns.items.iter().map(|one| one.text.clone()).collect()),
-            None if item.activation == Activation::Always => Audience::Folder(String::new()),
-            None => Audience::Folder(scope.folder().to_owned()),
+            Some(patterns) => OfferScope::Patterns(patterns.items.iter().map(|one| one.text.clone()).collect()),
+            None if item.activation == Activation::Always => OfferScope::Folder(String::new()),
+            None => OfferScope::Folder(scope.folder().to_owned()),
         };
-        Self { audience, patterns }
+        Self { offer_scope, patterns }
     }
 
     fn reaches(&self, file: &str) -> bool {
-        match &self.audience {
-            Audience::Folder(folder) => path::contains(folder, file),
+        match &self.offer_scope {
+            OfferScope::Folder(folder) => path::contains(folder, file),
             _ => self.patterns.is_some_and(|patterns| patterns.find(file).is_some()),
         }
     }
@@ -94,7 +95,7 @@ struct Comparer<'a> {
     /// The files that both snapshots have, by their new paths.
     files: OnceCell<Vec<String>>,
     /// A cache of the files that only the old offer covers, and only the new one. Most skills share one offer.
-    counted: RefCell<FxHashMap<[Audience; 2], [Files; 2]>>,
+    exclusive_files_cache: RefCell<FxHashMap<[OfferScope; 2], [Files; 2]>>,
 }
 
 impl Comparer<'_> {
@@ -102,25 +103,27 @@ impl Comparer<'_> {
         let Changes {
             before, after, renames, ..
         } = self.changes;
-        let (earlier, later) = (items(before, loader), items(after, loader));
+        let (old_items, new_items) = (items(before, loader), items(after, loader));
         let is_newly_offered =
-            |(file, item): &(&String, &Item)| is_offered(item) && !earlier.get(*file).is_some_and(is_offered);
-        let newly_offered = later.iter().rev().filter(is_newly_offered);
+            |(file, item): &(&String, &Item)| is_offered(item) && !old_items.get(*file).is_some_and(is_offered);
+        let newly_offered = new_items.iter().rev().filter(is_newly_offered);
         let by_name: FxHashMap<_, _> = newly_offered
             .map(|(_, item)| ((&item.name, item.is_agent()), item))
             .collect();
         let (mut found, mut paired) = (Vec::new(), BTreeSet::new());
-        for (file, old) in earlier.iter().filter(|(_, item)| is_offered(item)) {
+        for (file, old) in old_items.iter().filter(|(_, item)| is_offered(item)) {
             let new_file = renames.get(file).unwrap_or(file);
             // A skill that moved may still be found under its old path, through a link.
-            let mut at_its_place = [new_file, file].into_iter().filter_map(|place| later.get(place));
-            let new = (at_its_place.clone().find(|new| is_offered(new)))
+            let mut at_same_path = [new_file, file]
+                .into_iter()
+                .filter_map(|item_path| new_items.get(item_path));
+            let new = (at_same_path.clone().find(|new| is_offered(new)))
                 .or_else(|| by_name.get(&(&old.name, old.is_agent())).copied())
-                .or(at_its_place.next());
+                .or(at_same_path.next());
             paired.extend(new.map(|new| new.document.path.as_str()));
-            let files = || self.files(&SkillOffer::of(old), &SkillOffer::NONE, 0);
+            let files = || self.files_only_in(&SkillOffer::of(old), &SkillOffer::NONE, 0);
             match new {
-                Some(new) => found.extend(self.between(loader, old, new)),
+                Some(new) => found.extend(self.item_changes(loader, old, new)),
                 None if after.has(new_file) => {
                     let cause = Cause::Absent {
                         holder: (new_file != file).then(|| after.real_place(new_file)),
@@ -131,12 +134,12 @@ impl Comparer<'_> {
                 None => found.extend(self.change(loader, Kind::Removed, old, files(), None)),
             }
         }
-        for (file, new) in later
+        for (file, new) in new_items
             .iter()
             .filter(|(file, item)| is_offered(item) && !paired.contains(file.as_str()))
         {
             let old_file = self.old_paths.get(file.as_str()).copied().unwrap_or(file);
-            let why = earlier
+            let why = old_items
                 .get(old_file)
                 .and_then(Item::exclusion)
                 .map_or(Absence::Unread, Absence::LeftOut);
@@ -148,7 +151,7 @@ impl Comparer<'_> {
                 loader,
                 kind,
                 new,
-                self.files(&SkillOffer::NONE, &SkillOffer::of(new), 1),
+                self.files_only_in(&SkillOffer::NONE, &SkillOffer::of(new), 1),
                 cause,
             ));
         }
@@ -156,10 +159,10 @@ impl Comparer<'_> {
     }
 
     /// Returns the files that the old offer (`version` 0) or the new one (1) covers, and the other does not.
-    fn files(&self, old: &SkillOffer, new: &SkillOffer, version: usize) -> Files {
+    fn files_only_in(&self, old: &SkillOffer, new: &SkillOffer, version: usize) -> Files {
         let count = || {
             let mut only = [Files::default(), Files::default()];
-            for file in self.all_files() {
+            for file in self.files_in_both() {
                 let reached = [
                     old.reaches(self.old_paths.get(file.as_str()).unwrap_or(&file.as_str())),
                     new.reaches(file),
@@ -170,32 +173,40 @@ impl Comparer<'_> {
             }
             only
         };
-        let mut counted = self.counted.borrow_mut();
-        counted
-            .entry([old.audience.clone(), new.audience.clone()])
+        let mut exclusive_files_cache = self.exclusive_files_cache.borrow_mut();
+        exclusive_files_cache
+            .entry([old.offer_scope.clone(), new.offer_scope.clone()])
             .or_insert_with(count)[version]
             .clone()
     }
 
-    fn all_files(&self) -> &[String] {
+    fn files_in_both(&self) -> &[String] {
         let Changes { before, after, .. } = self.changes;
         self.files.get_or_init(|| {
             let in_folder =
                 |folder: &String| Vec::from_iter(after.list(folder).files().map(|name| path::join(folder, name)));
-            let is_old = |file: &String| self.old_paths.contains_key(file.as_str()) || before.has(file);
-            after.tree().folders.iter().flat_map(in_folder).filter(is_old).collect()
+            let existed_before = |file: &String| self.old_paths.contains_key(file.as_str()) || before.has(file);
+            after
+                .tree()
+                .folders
+                .iter()
+                .flat_map(in_folder)
+                .filter(existed_before)
+                .collect()
         })
     }
 
-    fn between(&self, loader: &'static dyn Loader, old: &Item, new: &Item) -> Vec<Change> {
+    /// Returns the losses, gains and edits between two versions of one item.
+    fn item_changes(&self, loader: &'static dyn Loader, old: &Item, new: &Item) -> Vec<Change> {
         let (offers, mut found) = ([old, new].map(SkillOffer::of), Vec::new());
-        let is_same_offer = offers[0].audience == offers[1].audience;
-        let is_unaffected = self.changes.renames.is_empty() || offers[0].audience == Audience::Folder(String::new());
+        let is_same_offer = offers[0].offer_scope == offers[1].offer_scope;
+        let is_unaffected_by_renames =
+            self.changes.renames.is_empty() || offers[0].offer_scope == OfferScope::Folder(String::new());
         for (version, kind, other) in [(0, Kind::Lost, new), (1, Kind::Gained, old)] {
-            if is_same_offer && is_unaffected {
+            if is_same_offer && is_unaffected_by_renames {
                 break;
             }
-            let files = self.files(&offers[0], &offers[1], version);
+            let files = self.files_only_in(&offers[0], &offers[1], version);
             let example = files.examples.first().filter(|_| is_same_offer);
             let cause = match example.and_then(|file| Some((self.old_paths.get(file.as_str())?, file))) {
                 Some((old_path, file)) => Cause::Moved(vec![Move::between(old_path, file, &self.changes.after)]),
@@ -219,7 +230,7 @@ impl Comparer<'_> {
                 loader,
                 Kind::Edited,
                 new,
-                self.files(&SkillOffer::NONE, &offers[1], 1),
+                self.files_only_in(&SkillOffer::NONE, &offers[1], 1),
                 None,
             );
             found.extend(edit.map(|edit| Change { hunks, ..edit }));

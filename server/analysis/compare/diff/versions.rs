@@ -14,7 +14,7 @@ use crate::model::{RealPath, Tool};
 use crate::syntax::path;
 
 /// The extensions of prose files. Text that moves to such a file is still in the project, even if no tool reads it.
-const PROSE: [&str; 5] = [".md", ".mdc", ".mdx", ".markdown", ".txt"];
+const PROSE_EXTENSIONS: [&str; 5] = [".md", ".mdc", ".mdx", ".markdown", ".txt"];
 
 /// A section of one of the comparison's texts.
 #[derive(Clone)]
@@ -29,9 +29,9 @@ pub struct Versions<'a> {
     keeps_comments: bool,
     changed: Vec<[Option<Rc<Text>>; 2]>,
     /// Indexes into `changed`, by the file's newest path.
-    numbers: FxHashMap<RealPath, usize>,
+    index_by_file: FxHashMap<RealPath, usize>,
     pairs: Pairs,
-    /// A few of the sections with each id, for each snapshot.
+    /// For each snapshot, a few of the sections with each id, from any document. These are the holders of that id.
     holders: [OnceCell<FxHashMap<u64, Vec<SectionRef>>>; 2],
 }
 
@@ -54,12 +54,14 @@ impl SectionRef {
 
 impl<'a> Versions<'a> {
     pub fn new(revisions: &'a Revisions, keeps_comments: bool) -> Self {
-        let is_of_interest = |file: &&String| {
-            PROSE.iter().any(|ending| path::ends_with_any_case(file, ending))
+        let is_prose_or_document = |file: &&String| {
+            PROSE_EXTENSIONS
+                .iter()
+                .any(|ending| path::ends_with_any_case(file, ending))
                 || (0..2).any(|version| !revisions.readings(version).of_file(file).is_empty())
         };
         let mut by_file = BTreeMap::<RealPath, [Option<Rc<Text>>; 2]>::new();
-        for file in revisions.changes.paths.iter().filter(is_of_interest) {
+        for file in revisions.changes.paths.iter().filter(is_prose_or_document) {
             for version in 0..2 {
                 if let Some(text) = read(revisions, version, file, keeps_comments) {
                     let versions = by_file.entry(text.file.clone()).or_default();
@@ -72,7 +74,7 @@ impl<'a> Versions<'a> {
                 .zip(new.as_ref())
                 .is_none_or(|(old, new)| !Rc::ptr_eq(old, new))
         });
-        let numbers = by_file.keys().cloned().zip(0..).collect();
+        let index_by_file = by_file.keys().cloned().zip(0..).collect();
         let changed: Vec<_> = by_file.into_values().collect();
         let parsed = changed
             .iter()
@@ -82,40 +84,41 @@ impl<'a> Versions<'a> {
             revisions,
             keeps_comments,
             changed,
-            numbers,
+            index_by_file,
             holders: Default::default(),
         }
     }
 
     pub fn has_changed(&self, text: &Text) -> bool {
-        self.numbers.contains_key(&text.file)
+        self.index_by_file.contains_key(&text.file)
     }
 
     /// Returns the other version of a section of the old snapshot (0) or the new one (1).
-    pub fn partner(&self, version: usize, own: &SectionRef) -> Option<SectionRef> {
-        let Some(&document) = self.numbers.get(&own.text.file) else {
-            return Some(own.clone());
+    pub fn partner(&self, version: usize, wanted: &SectionRef) -> Option<SectionRef> {
+        let Some(&document) = self.index_by_file.get(&wanted.text.file) else {
+            return Some(wanted.clone());
         };
         let paired = self.changed[document][version].as_ref()?;
-        // A tool that disagrees with the first one on where the front matter ends has a text of its own.
-        let section = match Rc::ptr_eq(paired, &own.text) {
-            true => own.section,
-            false => paired.fingerprints().find(own.ids()[0])?,
+        // Tools may disagree on where the front matter ends. `wanted` may then come from a different parse than the one
+        // that was paired, so its section is looked up by id.
+        let section = match Rc::ptr_eq(paired, &wanted.text) {
+            true => wanted.section,
+            false => paired.fingerprints().find(wanted.ids()[0])?,
         };
-        let place = self.pairs.partner(version, Place { document, section })?;
+        let other = self.pairs.partner(version, Place { document, section })?;
         Some(SectionRef {
-            text: self.changed[place.document][1 - version].clone()?,
-            section: place.section,
+            text: self.changed[other.document][1 - version].clone()?,
+            section: other.section,
         })
     }
 
     /// Finds an identical section in any document of a snapshot, preferring a document that `tool` knows of.
     pub fn holder(&self, version: usize, wanted: &SectionRef, tool: &Tool) -> Option<SectionRef> {
         /// The most holders kept for one id, since a section may be in every document.
-        const MOST: usize = 16;
+        const MAX_HOLDERS: usize = 16;
         let readings = self.revisions.readings(version);
-        // A deleted heading is not lost just because another document has the same one.
-        let counts = |found: &Fingerprint| found.is_rule() && (version == 0 || !found.is_empty);
+        // A deleted bare heading is removed rather than lost, even if another document has the same heading.
+        let is_indexed = |found: &Fingerprint| found.is_rule() && (version == 0 || !found.is_empty);
         let holders = self.holders[version].get_or_init(|| {
             let mut holders = FxHashMap::<u64, Vec<SectionRef>>::default();
             let files: BTreeSet<&RealPath> = readings.files().collect();
@@ -124,21 +127,21 @@ impl<'a> Versions<'a> {
                 .filter_map(|file| read(self.revisions, version, file, self.keeps_comments));
             for text in texts {
                 let sections = text.fingerprints().sections.iter().enumerate();
-                for (section, fingerprint) in sections.filter(|(_, found)| counts(found)) {
+                for (section, fingerprint) in sections.filter(|(_, found)| is_indexed(found)) {
                     let known = holders.entry(fingerprint.id).or_default();
                     let text = text.clone();
-                    known.extend((known.len() < MOST).then_some(SectionRef { text, section }));
+                    known.extend((known.len() < MAX_HOLDERS).then_some(SectionRef { text, section }));
                 }
             }
             holders
         });
         let mut candidates = holders.get(&wanted.ids()[0])?.iter();
-        let is_known = |holder: &&SectionRef| readings.by(tool, &holder.text.file).is_some();
-        let is_namesake = |holder: &&SectionRef| path::name(&holder.text.file) == path::name(&wanted.text.file);
+        let is_found_by_tool = |holder: &&SectionRef| readings.by(tool, &holder.text.file).is_some();
+        let has_same_file_name = |holder: &&SectionRef| path::name(&holder.text.file) == path::name(&wanted.text.file);
         let preferred = candidates
             .clone()
-            .find(is_known)
-            .or_else(|| candidates.clone().find(is_namesake));
+            .find(is_found_by_tool)
+            .or_else(|| candidates.clone().find(has_same_file_name));
         preferred.or(candidates.next()).cloned()
     }
 }

@@ -41,7 +41,7 @@ pub struct Gap {
 pub struct Miss {
     pub tool: &'static Tool,
     pub cause: Cause,
-    /// Whether the tool shows signs of use, and its own files could close the gap.
+    /// Whether the tool shows signs of use, and could be given the text by a change to its own files.
     pub is_closable: bool,
 }
 
@@ -52,7 +52,8 @@ pub enum Cause {
     CannotScope(Extent),
     /// The tool loads this copy, which differs in that text.
     CopyDiffers(RealPath),
-    /// The tool does not load the text, because of `why`. That is about `copy` if set, or else the document.
+    /// The tool does not load the text. `why` explains why it skips `copy`, another file with that text, or if `copy`
+    /// is `None`, why it skips the document itself.
     Absent { copy: Option<RealPath>, why: Absence },
 }
 
@@ -82,7 +83,7 @@ impl Cause {
     }
 }
 
-/// A document, one of its sections or all, the tools that get that, and the tools that do not.
+/// A document, a section index (`None` for the whole document), the tools that get that text, and those that do not.
 type GapKey = (RealPath, Option<usize>, ToolSet, ToolSet);
 
 /// The differences that make up one gap.
@@ -109,7 +110,7 @@ impl GapSearch<'_> {
     pub fn gaps(&self) -> Vec<Gap> {
         let is_compared = |side: &usize| self.sides[*side].0.role() != Role::Convention;
         let sides: Vec<usize> = (0..self.sides.len()).filter(is_compared).collect();
-        // The whichrules hook gives an agent whatever the others get.
+        // An agent with the whichrules hook has no gaps, since the hook gives it whatever the other agents get.
         let may_miss = self.tools(sides.iter().copied(), |side| {
             let tool = self.sides[side].0.tool();
             role(tool) == Role::Agent && !hook_chain::serves(self.view, tool)
@@ -124,10 +125,11 @@ impl GapSearch<'_> {
             };
             let misses = tools(&|position| difference.lacking.has(position) && self.sides[sides[position]].1);
             let reaches = tools(&|position| difference.holding.has(position)).without(misses);
-            // Text that a tool gets only when it starts in a folder is a gap only if another tool lacks it.
-            let nearby = tools(&|position| difference.holding.has(position));
+            // A tool that gets the text only when started in a subfolder counts as missing it, but only if some other
+            // tool gets the text without missing it at the root.
+            let reaches_from_any_start = tools(&|position| difference.holding.has(position));
             let (reaches, misses) = match reaches.is_empty() {
-                true => (nearby, misses.without(nearby)),
+                true => (reaches_from_any_start, misses.without(reaches_from_any_start)),
                 false => (reaches, misses),
             };
             let misses = misses.among(may_miss);
@@ -136,7 +138,7 @@ impl GapSearch<'_> {
             }
             let accepted = accepted
                 .entry(&document.real)
-                .or_insert_with(|| self.accepted(&document.real));
+                .or_insert_with(|| self.accepted_section_ids(&document.real));
             let active = self.active_tools(&sides, &difference.groups);
             for section in self.reported_sections(difference, accepted) {
                 let gap = found.entry((document.real.clone(), section, reaches, misses));
@@ -150,12 +152,14 @@ impl GapSearch<'_> {
             }
         }
         // A gap for a whole document makes the gaps for its sections redundant.
-        let whole = found.iter().filter(|(key, _)| key.1.is_none());
-        let whole: BTreeMap<GapKey, FxHashSet<usize>> = whole
+        let whole_document_gaps = found.iter().filter(|(key, _)| key.1.is_none());
+        let whole_document_gaps: BTreeMap<GapKey, FxHashSet<usize>> = whole_document_gaps
             .map(|(key, gap)| (key.clone(), gap.groups.iter().copied().collect()))
             .collect();
         found.retain(|(file, section, reaches, misses), gap| {
-            if let Some(covered) = section.and_then(|_| whole.get(&(file.clone(), None, *reaches, *misses))) {
+            if let Some(covered) =
+                section.and_then(|_| whole_document_gaps.get(&(file.clone(), None, *reaches, *misses)))
+            {
                 gap.groups.retain(|group| !covered.contains(group));
             }
             !gap.groups.is_empty()
@@ -184,7 +188,8 @@ impl GapSearch<'_> {
         })
     }
 
-    fn accepted(&self, file: &RealPath) -> FxHashSet<u64> {
+    /// Returns the ids of the sections whose differences a `whichrules-ignore drift` comment accepts.
+    fn accepted_section_ids(&self, file: &RealPath) -> FxHashSet<u64> {
         let copies: Vec<&RealPath> = self.duplicates.similar.get(file).into_iter().flatten().collect();
         accepted_sections(self.view, file, &copies)
     }
@@ -254,7 +259,8 @@ impl GapSearch<'_> {
     fn cause(&self, side: usize, difference: &Difference) -> Cause {
         let (loader, group) = (self.sides[side].0, difference.groups[0]);
         let document = difference.delivery.document();
-        // A tool that gets a folder file only by starting in that folder treats it as always loaded.
+        // A tool that gets a folder file only when started in that folder reports it as applying everywhere. The text
+        // is still limited to the folder.
         let in_folder = (!document.scope.folder().is_empty()).then_some(Extent::Folders);
         let extent = difference.extent.max(in_folder.unwrap_or(Extent::Everywhere));
         if extent > loader.narrowest_extent() {
@@ -285,23 +291,26 @@ impl GapSearch<'_> {
         let similar = self.duplicates.similar.get(document)?;
         let has_drifted = |copy: &RealPath| {
             let pair = [document.min(copy), document.max(copy)];
-            let all = &self.duplicates.copies;
-            all.binary_search_by(|copies| copies.documents.each_ref().cmp(&pair))
+            let drifted = &self.duplicates.copies;
+            drifted
+                .binary_search_by(|copies| copies.documents.each_ref().cmp(&pair))
                 .is_ok()
         };
         let mut loaded = self
             .comparison
             .deliveries(side, group)
             .iter()
-            .map(|own| &own.document().real);
+            .map(|delivery| &delivery.document().real);
         loaded.find(|file| similar.contains(*file) && has_drifted(file))
     }
 
-    /// Finds another document that the tool knows of and that has most of the missing sections.
+    /// Finds another document that the tool discovers, loaded or not, and that has more than half of the missing
+    /// sections.
     fn copy_for(&self, tool: &Tool, difference: &Difference) -> Option<&RealPath> {
-        const MOST_TRIED: usize = 8;
+        /// The most documents that are tested, since a block may be in every document.
+        const MAX_CANDIDATES: usize = 8;
         let (excerpt, document) = (difference.delivery.excerpt(), difference.delivery.document());
-        let has_most = |file: &RealPath| {
+        let has_most_sections = |file: &RealPath| {
             let copy = Excerpt {
                 fingerprints: fingerprint::of_file(self.view, file),
                 span: 0..usize::MAX,
@@ -320,7 +329,7 @@ impl GapSearch<'_> {
         let rarest = holders
             .filter(|holders| holders.len() > 0)
             .min_by_key(ExactSizeIterator::len)?;
-        let mut others = rarest.take(MOST_TRIED).filter(|file| **file != document.real);
-        others.find(|file| self.readings.by(tool, file).is_some() && has_most(file))
+        let mut others = rarest.take(MAX_CANDIDATES).filter(|file| **file != document.real);
+        others.find(|file| self.readings.by(tool, file).is_some() && has_most_sections(file))
     }
 }

@@ -1,4 +1,5 @@
-//! Finds where a project's agents differ: gaps between them, copies that have drifted, and text that loads twice.
+//! Finds where a project's agents differ: text that only some get (gaps), copies that are no longer equal (drifted
+//! copies), and text that loads twice.
 
 mod gaps;
 pub mod skills;
@@ -39,8 +40,8 @@ pub struct Drift {
 
 impl Drift {
     pub fn of(view: &Rc<View>) -> Self {
-        // A personal document can hide one of the team's. An ignored one counts, since generated files often are
-        // ignored, unless the report is for others.
+        // Personal documents are dropped, since one can hide a document of the team's. Git-ignored documents are kept,
+        // since generated files are often ignored, unless the view is guarded because others will read the report.
         let (view, _) = privacy::without(view, |_, why| view.is_guarded() || why == Private::PersonalName);
         let in_use = inventory::tools_in_use(&view);
         let shown: Vec<&dyn Loader> = (tools::ALL.iter().copied())

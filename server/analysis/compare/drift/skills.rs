@@ -14,10 +14,11 @@ use crate::tools;
 /// A skill that is listed to some tools and not to others.
 pub struct SkillGap {
     pub document: NamedPath,
-    /// The folder that the skill belongs to. Not every tool can be given a skill below the root.
+    /// The project folder that the skill applies to, or empty for the root. Some tools support skills only at the root.
     pub folder: String,
     /// The tools that list the skill.
     pub reaches: Vec<&'static Tool>,
+    /// Whether some tool that lists the skill shows signs of use.
     pub reaches_active_tool: bool,
     pub misses: Vec<SkillMiss>,
 }
@@ -67,7 +68,7 @@ pub fn plain_name(name: &str) -> String {
 pub struct Counterparts<'a> {
     catalog: &'a Catalog,
     /// The positions in the catalog of the items with each key.
-    places: FxHashMap<SkillKey<'a>, Vec<usize>>,
+    positions: FxHashMap<SkillKey<'a>, Vec<usize>>,
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -77,7 +78,7 @@ enum SkillKey<'a> {
     Folder(&'a str),
 }
 
-fn marks(item: &Item) -> [SkillKey<'_>; 3] {
+fn keys_of(item: &Item) -> [SkillKey<'_>; 3] {
     [
         SkillKey::Name(&item.name),
         SkillKey::File(&item.document.real),
@@ -87,22 +88,22 @@ fn marks(item: &Item) -> [SkillKey<'_>; 3] {
 
 impl<'a> Counterparts<'a> {
     pub fn new(catalog: &'a Catalog) -> Self {
-        let mut places = FxHashMap::<_, Vec<_>>::default();
-        for (place, item) in catalog.items.iter().enumerate().filter(|(_, item)| !item.is_agent()) {
-            for mark in marks(item) {
-                places.entry(mark).or_default().push(place);
+        let mut positions = FxHashMap::<_, Vec<_>>::default();
+        for (position, item) in catalog.items.iter().enumerate().filter(|(_, item)| !item.is_agent()) {
+            for key in keys_of(item) {
+                positions.entry(key).or_default().push(position);
             }
         }
-        Self { catalog, places }
+        Self { catalog, positions }
     }
 
-    /// Returns the first counterpart of `item` that is offered, or else the first one.
+    /// Returns the catalog's first item with the same name, file or folder name as `item`, preferring an offered one.
     pub fn of(&self, item: &Item) -> Option<&'a Item> {
         let plain = plain_name(&item.name);
-        let wanted = marks(item).into_iter().chain([SkillKey::Name(&plain)]);
-        let places = wanted.filter_map(|mark| self.places.get(&mark)).flatten();
+        let wanted = keys_of(item).into_iter().chain([SkillKey::Name(&plain)]);
+        let positions = wanted.filter_map(|key| self.positions.get(&key)).flatten();
         let items = &self.catalog.items;
-        let best = places.min_by_key(|&&place| (!is_offered(&items[place]), place))?;
+        let best = positions.min_by_key(|&&position| (!is_offered(&items[position]), position))?;
         Some(&items[*best])
     }
 }

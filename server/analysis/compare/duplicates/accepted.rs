@@ -9,7 +9,7 @@ use crate::syntax::markdown::sections::{self, MarkerScope};
 
 /// Returns the ids of the accepted sections of `file`.
 ///
-/// A comment in one of its copies covers the section with the same heading.
+/// A comment in one of `copies` also accepts the section of `file` that has the same heading.
 pub fn accepted_sections(view: &View, file: &RealPath, copies: &[&RealPath]) -> FxHashSet<u64> {
     let marked: Vec<&RealPath> = copies.iter().copied().filter(|copy| has_marker(view, copy)).collect();
     if marked.is_empty() && !has_marker(view, file) {
@@ -31,6 +31,7 @@ pub fn accepted_sections(view: &View, file: &RealPath, copies: &[&RealPath]) -> 
     accepted.map(|index| text.fingerprints.sections[index].id).collect()
 }
 
+/// Whether the file has a `whichrules-ignore drift` comment.
 pub(super) fn has_marker(view: &View, file: &RealPath) -> bool {
     let sections = &fingerprint::of_file(view, file).sections;
     sections.iter().any(|section| section.drift_marker.is_some())

@@ -1,4 +1,4 @@
-//! Finds the documents that have a paragraph, a list item or a code block in common.
+//! Finds the documents that have a block in common. A block is a paragraph, a list item or a code block.
 
 use super::REPEAT_BYTES;
 use crate::analysis::index::fingerprint;
@@ -29,10 +29,11 @@ impl BlockIndex {
         self.0[start..start + length].iter().map(|(_, file)| file)
     }
 
-    /// Returns the file's rarest shared block, or `None` if the file shares too little to be a duplicate.
+    /// Returns the hash of the file's shared block that the fewest documents have, or `None` if the file shares too
+    /// little to be a duplicate.
     pub fn rarest_shared(&self, view: &View, file: &RealPath) -> Option<u64> {
-        let own = fingerprint::of_file(view, file);
-        let shared: Vec<_> = own
+        let fingerprints = fingerprint::of_file(view, file);
+        let shared: Vec<_> = fingerprints
             .blocks
             .iter()
             .filter(|(hash, _)| self.holders(*hash).len() > 0)
@@ -40,14 +41,15 @@ impl BlockIndex {
         let (rarest, _) = shared.iter().min_by_key(|(hash, _)| self.holders(*hash).len())?;
         let bytes: usize = shared.iter().map(|(_, bytes)| *bytes as usize).sum();
         // A short document may be wholly contained in this one.
-        let lies_within = |other: &RealPath| {
+        let is_contained_in_file = |other: &RealPath| {
             let blocks = &fingerprint::of_file(view, other).blocks;
-            other != file && blocks.iter().all(|(hash, _)| own.has_block(*hash))
+            other != file && blocks.iter().all(|(hash, _)| fingerprints.has_block(*hash))
         };
-        let holds_another = || {
+        let contains_another_document = || {
             let mut holders = shared.iter().map(|(hash, _)| self.holders(*hash));
-            holders.any(|holders| holders.take(limits::SIMILAR_DOCUMENTS).any(lies_within))
+            holders.any(|holders| holders.take(limits::SIMILAR_DOCUMENTS).any(is_contained_in_file))
         };
-        (2 * shared.len() > own.blocks.len() || bytes >= REPEAT_BYTES || holds_another()).then_some(*rarest)
+        (2 * shared.len() > fingerprints.blocks.len() || bytes >= REPEAT_BYTES || contains_another_document())
+            .then_some(*rarest)
     }
 }

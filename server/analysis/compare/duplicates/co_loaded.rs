@@ -43,12 +43,12 @@ impl ToolSet {
     }
 }
 
-/// A document under one of its names, up to the point where some tools stop reading it.
+/// One document of a [`CoLoaded`] set. The same file under another path, or cut at another offset, is another member.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Member {
     pub path: NamedPath,
     pub real: RealPath,
-    /// The offset at which the tools stop reading.
+    /// The offset at which the tools stop reading, or `u64::MAX` if they read the whole file.
     pub end: u64,
 }
 
@@ -81,9 +81,9 @@ fn members<'a>(view: &View, chains: impl Iterator<Item = &'a Chain>) -> CoLoaded
         let (tools, mut personal) = (ToolSet::only(chain.tool), Vec::new());
         for entry in &chain.documents {
             let document = &entry.document;
-            let is_brought_by_personal =
+            let is_imported_by_personal =
                 matches!(&entry.reason, Reason::Import { importer, .. } if personal.contains(&&importer.real));
-            if is_brought_by_personal || privacy::has_personal_name(view, &document.path) {
+            if is_imported_by_personal || privacy::has_personal_name(view, &document.path) {
                 personal.push(&document.real);
             } else if document.source.is_some() && !config.excludes(&document.path) {
                 let member = Member {

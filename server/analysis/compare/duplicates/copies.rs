@@ -30,7 +30,8 @@ pub struct Copies {
 }
 
 impl Copies {
-    /// Compares two rule documents. Returns `None` if they say the same, or their differences are accepted.
+    /// Compares two rules or folder files. Returns `None` if they say the same, or a `whichrules-ignore drift` comment
+    /// accepts their differences.
     pub fn of_rules(
         view: &View,
         files: [&RealPath; 2],
@@ -44,9 +45,10 @@ impl Copies {
             return None;
         }
         let texts = files.map(|file| ParsedText::of_file(view, file));
-        let accepted = [0, 1].map(|side| accepted_sections(view, files[side], &[files[1 - side]]));
-        let is_accepted =
-            |side: usize, section: usize| accepted[side].contains(&texts[side].fingerprints.sections[section].id);
+        let accepted = [0, 1].map(|copy_index| accepted_sections(view, files[copy_index], &[files[1 - copy_index]]));
+        let is_accepted = |copy_index: usize, section: usize| {
+            accepted[copy_index].contains(&texts[copy_index].fingerprints.sections[section].id)
+        };
         let copies = Self::new(view, files, texts.each_ref(), &is_accepted, Vec::new())?;
         Some(Self {
             tools,
@@ -98,19 +100,20 @@ impl Copies {
         if generated::is_current_copy(view, files) {
             return None;
         }
-        let stale_copy = (0..2).find(|side| generated::is_copy_of(view, files[*side], files[1 - side]));
-        // A generated file may join the copy with those of other documents.
-        let is_of_another = |side: usize, section: usize| {
-            let source = texts[side].sections[section].source.as_deref();
-            stale_copy == Some(side) && source.is_some_and(|source| source != files[1 - side].as_str())
+        let stale_copy =
+            (0..2).find(|copy_index| generated::is_copy_of(view, files[*copy_index], files[1 - copy_index]));
+        // A generated file may combine several sources. Sections from the other sources are not differences.
+        let is_from_other_source = |copy_index: usize, section: usize| {
+            let source = texts[copy_index].sections[section].source.as_deref();
+            stale_copy == Some(copy_index) && source.is_some_and(|source| source != files[1 - copy_index].as_str())
         };
-        let (found, section_starts) = differing_lines(texts, &|side, section| {
-            is_accepted(side, section) || is_of_another(side, section)
+        let (found, section_starts) = differing_lines(texts, &|copy_index, section| {
+            is_accepted(copy_index, section) || is_from_other_source(copy_index, section)
         });
         hunks.extend(found);
-        let first = [0, 1].map(|side| {
-            let first_line = hunks.iter().find_map(|hunk| hunk[side].first());
-            first_line.map_or(section_starts[side].clone(), |line| line.span.clone())
+        let first = [0, 1].map(|copy_index| {
+            let first_line = hunks.iter().find_map(|hunk| hunk[copy_index].first());
+            first_line.map_or(section_starts[copy_index].clone(), |line| line.span.clone())
         });
         (!hunks.is_empty()).then(|| Self {
             documents: files.map(RealPath::clone),
@@ -134,22 +137,24 @@ fn differing_lines(texts: [&ParsedText; 2], is_skipped: &dyn Fn(usize, usize) ->
         fingerprints: text.fingerprints.clone(),
         span: 0..usize::MAX,
     });
-    let compared = [0, 1].map(|side| Vec::from_iter(excerpts[side].rules().filter(|own| !is_skipped(side, *own))));
+    let compared = [0, 1]
+        .map(|copy_index| Vec::from_iter(excerpts[copy_index].rules().filter(|own| !is_skipped(copy_index, *own))));
     let pairs = Pairs::of(&[texts.map(Some)]);
-    let partner = |side: usize, section: usize| Some(pairs.partner(side, Place { document: 0, section })?.section);
+    let partner =
+        |copy_index: usize, section: usize| Some(pairs.partner(copy_index, Place { document: 0, section })?.section);
     let (mut hunks, mut starts) = (Vec::<Hunk>::new(), None);
-    for (side, other) in [(0, 1), (1, 0)] {
-        for &section in &compared[side] {
-            let is_held = |side: usize, section| excerpts[1 - side].holds(&excerpts[side], section);
-            match partner(side, section) {
+    for (copy_index, other) in [(0, 1), (1, 0)] {
+        for &section in &compared[copy_index] {
+            let is_held = |copy_index: usize, section| excerpts[1 - copy_index].holds(&excerpts[copy_index], section);
+            match partner(copy_index, section) {
                 Some(partner) if is_skipped(other, partner) => {}
-                Some(partner) if side == 0 && !(is_held(0, section) && is_held(1, partner)) => {
+                Some(partner) if copy_index == 0 && !(is_held(0, section) && is_held(1, partner)) => {
                     let versions = [(texts[0], section), (texts[1], partner)];
                     hunks.extend(hunks::between(versions));
                     starts.get_or_insert_with(|| versions.map(|version| hunks::first_line(version).span));
                 }
-                None if !is_held(side, section) => {
-                    hunks.push_mut(Hunk::default())[side] = hunks::all_lines((texts[side], section));
+                None if !is_held(copy_index, section) => {
+                    hunks.push_mut(Hunk::default())[copy_index] = hunks::all_lines((texts[copy_index], section));
                 }
                 _ => {}
             }
@@ -157,16 +162,16 @@ fn differing_lines(texts: [&ParsedText; 2], is_skipped: &dyn Fn(usize, usize) ->
     }
     let moved = pairing::reordered(texts, compared);
     if moved.iter().any(|sections| !sections.is_empty()) {
-        let first_lines = |side: usize| {
-            moved[side]
+        let first_lines = |copy_index: usize| {
+            moved[copy_index]
                 .iter()
-                .map(move |section| hunks::first_line((texts[side], *section)))
+                .map(move |section| hunks::first_line((texts[copy_index], *section)))
         };
         hunks.push([first_lines(0).collect(), first_lines(1).collect()]);
     }
-    let last_section = |side: usize| {
-        let last = texts[side].sections.len().checked_sub(1);
-        last.map_or(0..0, |section| hunks::first_line((texts[side], section)).span)
+    let last_section = |copy_index: usize| {
+        let last = texts[copy_index].sections.len().checked_sub(1);
+        last.map_or(0..0, |section| hunks::first_line((texts[copy_index], section)).span)
     };
     (hunks, starts.unwrap_or_else(|| [0, 1].map(last_section)))
 }

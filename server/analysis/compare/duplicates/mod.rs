@@ -46,7 +46,8 @@ pub struct Repeat {
 pub struct Duplicates {
     pub copies: Vec<Copies>,
     pub repeats: Vec<Repeat>,
-    /// The documents that resemble each document, even if they are equal or the difference is accepted.
+    /// The documents that resemble each document, including exact copies and those whose differences are accepted by a
+    /// `whichrules-ignore drift` comment.
     pub similar: BTreeMap<RealPath, BTreeSet<RealPath>>,
 }
 
@@ -74,17 +75,18 @@ impl Duplicates {
 
 /// Finds the duplicates of a whole project.
 ///
-/// The files are partitioned only if some documents have enough in common. A live view caches that work.
+/// The costly step, finding which documents load together, runs only if some documents have enough in common. A view
+/// that tracks changes caches that step for each batch of folders.
 fn in_project(view: &View, inventory: &Inventory) -> Duplicates {
-    let mut names = BTreeMap::<&RealPath, BTreeSet<&NamedPath>>::new();
-    // A document that no active tool loads may still be loaded by an implied one.
+    let mut paths_by_file = BTreeMap::<&RealPath, BTreeSet<&NamedPath>>::new();
+    // Documents that do not load are included, since a tool that shows no sign of use may still load them.
     for document in inventory.documents().filter(|document| document.kind.is_instructions()) {
-        names.entry(&document.real).or_default().insert(&document.path);
+        paths_by_file.entry(&document.real).or_default().insert(&document.path);
     }
-    let index = BlockIndex::of(view, names.keys().copied());
-    if names
+    let index = BlockIndex::of(view, paths_by_file.keys().copied());
+    if paths_by_file
         .iter()
-        .all(|(file, names)| names.len() == 1 && index.rarest_shared(view, file).is_none())
+        .all(|(file, paths)| paths.len() == 1 && index.rarest_shared(view, file).is_none())
     {
         return Duplicates::default();
     }
@@ -108,21 +110,21 @@ fn co_loaded_in(view: &View, batch: &str) -> Box<[CoLoaded]> {
 /// Finds the duplicates within sets of documents that are loaded together.
 pub(super) fn among<'a>(view: &View, index: &BlockIndex, sets: impl Iterator<Item = &'a CoLoaded>) -> Duplicates {
     let (mut duplicates, mut by_files) = (Duplicates::default(), BTreeMap::<_, LoadingTools>::new());
-    for ([one, other], readers) in candidate_pairs(view, index, sets) {
-        let repeat = (!readers.both.is_empty()).then(|| repeat(view, [one, other], readers.both));
+    for ([one, other], loading_tools) in candidate_pairs(view, index, sets) {
+        let repeat = (!loading_tools.both.is_empty()).then(|| repeat(view, [one, other], loading_tools.both));
         duplicates.repeats.extend(repeat.flatten());
         let files = [(&one.real).min(&other.real), (&one.real).max(&other.real)];
         let known = by_files.entry(files).or_default();
-        known.either.add(readers.either);
-        known.both.add(readers.both);
+        known.either.add(loading_tools.either);
+        known.both.add(loading_tools.both);
     }
-    for (files, readers) in by_files.into_iter().filter(|([one, other], _)| one != other) {
+    for (files, loading_tools) in by_files.into_iter().filter(|([one, other], _)| one != other) {
         let [first, second] = files.map(|file| fingerprint::of_file(view, file));
         if first.resemble(&second) {
             for (one, other) in [(files[0], files[1]), (files[1], files[0])] {
                 duplicates.similar.entry(one.clone()).or_default().insert(other.clone());
             }
-            let copies = Copies::of_rules(view, files, readers.either.list(), readers.both.list());
+            let copies = Copies::of_rules(view, files, loading_tools.either.list(), loading_tools.both.list());
             duplicates.copies.extend(copies);
         }
     }
@@ -142,27 +144,27 @@ fn candidate_pairs<'a>(
     index: &BlockIndex,
     sets: impl Iterator<Item = &'a CoLoaded>,
 ) -> Vec<([&'a Member; 2], LoadingTools)> {
-    let (mut keys, mut pairs) = (FxHashMap::default(), FxHashMap::<_, LoadingTools>::default());
+    let (mut rarest_block_by_file, mut pairs) = (FxHashMap::default(), FxHashMap::<_, LoadingTools>::default());
     for set in sets {
         let mut seen = FxHashSet::default();
         let files = set.iter().map(|(member, _)| &member.real);
-        let with_two_names: FxHashSet<&RealPath> = files.filter(|file| !seen.insert(*file)).collect();
+        let files_with_several_paths: FxHashSet<&RealPath> = files.filter(|file| !seen.insert(*file)).collect();
         let mut candidates = Vec::new();
         for (member, tools) in set {
-            let key = *keys
+            let rarest_block = *rarest_block_by_file
                 .entry(&member.real)
                 .or_insert_with(|| index.rarest_shared(view, &member.real));
-            let is_candidate = key.is_some() || with_two_names.contains(&member.real);
-            candidates.extend(is_candidate.then_some((key, member, *tools)));
+            let is_candidate = rarest_block.is_some() || files_with_several_paths.contains(&member.real);
+            candidates.extend(is_candidate.then_some((rarest_block, member, *tools)));
         }
         // Copies share their rarest block, so sorting makes them adjacent.
         candidates.sort_unstable();
         for (number, (_, one, tools)) in candidates.iter().enumerate() {
-            for (_, other, others) in candidates[number + 1..].iter().take(limits::SIMILAR_DOCUMENTS) {
-                let readers = pairs.entry([*one.min(other), *one.max(other)]).or_default();
-                readers.either.add(*tools);
-                readers.either.add(*others);
-                readers.both.add(tools.among(*others));
+            for (_, other, other_tools) in candidates[number + 1..].iter().take(limits::SIMILAR_DOCUMENTS) {
+                let loading_tools = pairs.entry([*one.min(other), *one.max(other)]).or_default();
+                loading_tools.either.add(*tools);
+                loading_tools.either.add(*other_tools);
+                loading_tools.both.add(tools.among(*other_tools));
             }
         }
     }
@@ -176,29 +178,31 @@ fn repeat(view: &View, members: [&Member; 2], tools: ToolSet) -> Option<Repeat> 
         fingerprints: fingerprint::of_file(view, &member.real),
         span: 0..member.end.try_into().unwrap_or(usize::MAX),
     });
-    let twice = [0, 1].map(|side| {
-        let (own, other) = (&excerpts[side], &excerpts[1 - side]);
-        let accepted = accepted_sections(view, &members[side].real, &[&members[1 - side].real]);
-        let is_twice = |section: &usize| {
+    let repeated = [0, 1].map(|member_index| {
+        let (own, other) = (&excerpts[member_index], &excerpts[1 - member_index]);
+        let accepted = accepted_sections(view, &members[member_index].real, &[&members[1 - member_index].real]);
+        let is_repeated = |section: &usize| {
             own.amount(*section) == Some(Amount::Whole)
                 && other.holds(own, *section)
                 && !accepted.contains(&own.fingerprints.sections[*section].id)
         };
-        Vec::from_iter(own.rules().filter(is_twice))
+        Vec::from_iter(own.rules().filter(is_repeated))
     });
-    // A heading that two documents have in common is no repeated text.
-    let with_text = |side: usize| {
-        let sections = twice[side].iter().map(move |section| (side, *section));
-        let sections = sections.map(|(side, section)| &excerpts[side].fingerprints.sections[section]);
+    // A bare heading that two documents have in common does not count as repeated text.
+    let with_text = |member_index: usize| {
+        let sections = repeated[member_index]
+            .iter()
+            .map(move |section| (member_index, *section));
+        let sections = sections.map(|(member_index, section)| &excerpts[member_index].fingerprints.sections[section]);
         sections
             .filter(|section| !section.is_empty)
             .map(|section| section.span())
     };
     let first = [with_text(0).next()?, with_text(1).next()?];
     let bytes = with_text(0).map(|span| span.len()).sum();
-    let is_whole = [0, 1].map(|side| {
-        let sections = excerpts[side].fingerprints.sections.iter();
-        twice[side].len() == sections.filter(|section| section.is_rule()).count()
+    let is_whole = [0, 1].map(|member_index| {
+        let sections = excerpts[member_index].fingerprints.sections.iter();
+        repeated[member_index].len() == sections.filter(|section| section.is_rule()).count()
     });
     (bytes >= REPEAT_BYTES || is_whole.contains(&true)).then(|| Repeat {
         tools: tools.list(),

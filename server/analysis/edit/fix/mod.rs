@@ -16,7 +16,7 @@ use crate::model::{Diagnostic, Edit, FileChange, NamedPath, RealPath};
 
 /// The most rounds of fixes on one file.
 ///
-/// A fix may uncover another in the same place, but two tools' fixes must not undo each other forever.
+/// A fix may uncover another at the same position, but two tools' fixes must not undo each other forever.
 const MOST_ROUNDS: usize = 8;
 /// The most fixes of one file that are tried separately, when together they cause a regression.
 const MOST_TRIED_ALONE: usize = 32;
@@ -32,16 +32,18 @@ pub struct Repairs {
     pub withheld: BTreeMap<RealPath, Regression>,
 }
 
+/// A change to one file that has yet to be verified.
 struct Proposal {
     step: Step,
+    /// The number of fixes in the step. It is 0 for fixes that form a cycle, which are verified but never applied.
     fixes: usize,
 }
 
 /// Returns the step that applies one diagnostic's fix.
-pub fn step_for(view: &View, fault: &Diagnostic) -> Option<Step> {
-    let (source, fix) = (view.text(&fault.path)?, fault.fix.as_ref()?);
+pub fn step_for(view: &View, diagnostic: &Diagnostic) -> Option<Step> {
+    let (source, fix) = (view.text(&diagnostic.path)?, diagnostic.fix.as_ref()?);
     // A symbolic link's target is relative to the link's own location.
-    if fix.moves_to.is_some() && !fault.path.is(&source.real) {
+    if fix.moves_to.is_some() && !diagnostic.path.is(&source.real) {
         return None;
     }
     let change = FileChange {
@@ -55,8 +57,8 @@ pub fn step_for(view: &View, fault: &Diagnostic) -> Option<Step> {
         moves_to: fix
             .moves_to
             .as_ref()
-            .map(|place| view.real_path(&NamedPath::new(place))),
-        meant_for: fault.tools.clone(),
+            .map(|new_path| view.real_path(&NamedPath::new(new_path))),
+        meant_for: diagnostic.tools.clone(),
     })
 }
 
@@ -78,7 +80,7 @@ pub fn repair(view: &Rc<View>, also: &[&str], is_wanted: &dyn Fn(&Diagnostic) ->
     // A fix that causes a regression may become safe after another fix.
     loop {
         repairs.withheld.clear();
-        let accepted = fixer.find_harmless(&current, &mut repairs.withheld);
+        let accepted = fixer.find_safe_proposals(&current, &mut repairs.withheld);
         if accepted.is_empty() {
             return repairs;
         }
@@ -108,19 +110,22 @@ struct Fixer<'a> {
 }
 
 impl Fixer<'_> {
-    /// Returns the diagnostics that the user is shown and that have a certain fix, by file.
+    /// Returns the diagnostics that the user is shown and that have an unambiguous fix, by file.
     fn fixable_diagnostics(&self, view: &View) -> BTreeMap<RealPath, Vec<Diagnostic>> {
         let mut by_file = BTreeMap::<_, Vec<_>>::new();
-        for fault in check::diagnostics(view, &Inventory::along(view, self.folders.iter().copied())) {
-            if fault.fix.as_ref().is_some_and(|fix| fix.certain) && (self.is_wanted)(&fault) {
-                by_file.entry(view.real_path(&fault.path)).or_default().push(fault);
+        for diagnostic in check::diagnostics(view, &Inventory::along(view, self.folders.iter().copied())) {
+            if diagnostic.fix.as_ref().is_some_and(|fix| fix.certain) && (self.is_wanted)(&diagnostic) {
+                by_file
+                    .entry(view.real_path(&diagnostic.path))
+                    .or_default()
+                    .push(diagnostic);
             }
         }
         by_file
     }
 
     /// Proposes all of each file's fixes if that causes no regression, and otherwise single fixes.
-    fn find_harmless(&self, view: &Rc<View>, withheld: &mut BTreeMap<RealPath, Regression>) -> Vec<Proposal> {
+    fn find_safe_proposals(&self, view: &Rc<View>, withheld: &mut BTreeMap<RealPath, Regression>) -> Vec<Proposal> {
         let mut fixable_diagnostics = self.fixable_diagnostics(view);
         // Hard links are one file, which is fixed under the first of its names.
         let mut seen = BTreeSet::new();
@@ -129,7 +134,7 @@ impl Fixer<'_> {
             return Vec::new();
         }
         let before = preview::for_every_tool(view);
-        let mut accepted = harmless(
+        let mut accepted = without_regressions(
             &before,
             self.complete_proposals(view, fixable_diagnostics.clone()),
             withheld,
@@ -146,12 +151,13 @@ impl Fixer<'_> {
                 single.map(|step| Proposal { step, fixes: 1 }).collect(),
                 &fixable_diagnostics,
             );
-            accepted = harmless(&before, proposals, withheld);
+            accepted = without_regressions(&before, proposals, withheld);
         }
         accepted
     }
 
-    /// Proposes for each file its text once no certain fix is left, or after the first round if the fixes form a cycle.
+    /// Proposes, for each file, the result of fixing it until no unambiguous fix is left. If the fixes form a cycle,
+    /// proposes only the first round.
     fn complete_proposals(
         &self,
         view: &Rc<View>,
@@ -180,12 +186,12 @@ impl Fixer<'_> {
             }
         }
         proposals.retain(|file, _| !fixable_diagnostics.contains_key(file));
-        let circling = fixable_diagnostics
+        let cyclic = fixable_diagnostics
             .keys()
             .filter_map(|file| one_round(view, original.get(file)?));
         let mut proposals: Vec<_> = proposals.into_values().collect();
         // Fixes in a cycle either cause a regression, which is worth reporting, or make no progress.
-        proposals.extend(circling.map(|proposal| Proposal { fixes: 0, ..proposal }));
+        proposals.extend(cyclic.map(|proposal| Proposal { fixes: 0, ..proposal }));
         proposals
     }
 
@@ -198,14 +204,14 @@ impl Fixer<'_> {
     ) -> Vec<Proposal> {
         proposals.retain(|proposal| fixable_diagnostics[&proposal.step.change.file].len() > 1);
         if !proposals.is_empty() {
-            let left = self.fixable_diagnostics(&preview::applied(
+            let remaining = self.fixable_diagnostics(&preview::applied(
                 view,
                 proposals.iter().map(|proposal| &proposal.step.change),
             ));
             let count = |all: &BTreeMap<RealPath, Vec<Diagnostic>>, file| all.get::<RealPath>(file).map_or(0, Vec::len);
             let files: BTreeSet<RealPath> = fixable_diagnostics
                 .keys()
-                .filter(|file| count(&left, file) < count(fixable_diagnostics, file))
+                .filter(|file| count(&remaining, file) < count(fixable_diagnostics, file))
                 .cloned()
                 .collect();
             proposals.retain(|proposal| files.contains(&proposal.step.change.file));
@@ -230,11 +236,11 @@ fn one_round(view: &View, fixable_diagnostics: &[Diagnostic]) -> Option<Proposal
     };
     let mut fixes: Vec<_> = fixable_diagnostics
         .iter()
-        .filter_map(|fault| Some((&fault.fix.as_ref()?.edits, fault)))
+        .filter_map(|diagnostic| Some((&diagnostic.fix.as_ref()?.edits, diagnostic)))
         .collect();
     fixes.sort_by_key(|(edits, _)| edits.first().map(|edit| edit.span.start));
     let mut taken: Vec<Edit> = Vec::new();
-    for (edits, fault) in fixes {
+    for (edits, diagnostic) in fixes {
         if taken
             .last()
             .zip(edits.first())
@@ -242,7 +248,7 @@ fn one_round(view: &View, fixable_diagnostics: &[Diagnostic]) -> Option<Proposal
         {
             taken.extend_from_slice(edits);
             proposal.fixes += 1;
-            proposal.step.meant_for.extend(&fault.tools);
+            proposal.step.meant_for.extend(&diagnostic.tools);
         }
     }
     proposal.step.change.after = edited(proposal.step.change.before.as_ref()?, &taken);
@@ -253,38 +259,42 @@ fn one_round(view: &View, fixable_diagnostics: &[Diagnostic]) -> Option<Proposal
 ///
 /// All are tried at once, and those that a regression names are dropped. Only a regression in another document needs a
 /// search for its cause.
-fn harmless(
+fn without_regressions(
     before: &Rc<View>,
     mut proposals: Vec<Proposal>,
     withheld: &mut BTreeMap<RealPath, Regression>,
 ) -> Vec<Proposal> {
     while !proposals.is_empty() {
-        let harms = verify::verify_steps(before, proposals.iter().map(|proposal| proposal.step.clone()), true);
+        let regressions = verify::verify_steps(before, proposals.iter().map(|proposal| proposal.step.clone()), true);
         let count = proposals.len();
-        let mut first_harms = BTreeMap::new();
-        for harm in &harms {
-            first_harms.entry(&harm.document).or_insert(harm);
+        let mut first_by_document = BTreeMap::new();
+        for regression in &regressions {
+            first_by_document.entry(&regression.document).or_insert(regression);
         }
         let mut rest = Vec::new();
         for proposal in proposals {
             let file = &proposal.step.change.file;
-            match first_harms.get(file).copied().or(harms.first().filter(|_| count == 1)) {
-                Some(harm) => {
-                    withheld.entry(file.clone()).or_insert_with(|| harm.clone());
+            match first_by_document
+                .get(file)
+                .copied()
+                .or(regressions.first().filter(|_| count == 1))
+            {
+                Some(regression) => {
+                    withheld.entry(file.clone()).or_insert_with(|| regression.clone());
                 }
                 None if proposal.fixes > 0 => rest.push(proposal),
                 None => {}
             }
         }
-        if rest.len() == count && harms.is_empty() {
+        if rest.len() == count && regressions.is_empty() {
             return rest;
         }
         if rest.len() == count {
-            // The other half is proposed again once this one is settled.
+            // If the first half yields a fix, the caller's next round proposes the second half again.
             let second_half = rest.split_off(count / 2);
-            let accepted = harmless(before, rest, withheld);
+            let accepted = without_regressions(before, rest, withheld);
             return if accepted.is_empty() {
-                harmless(before, second_half, withheld)
+                without_regressions(before, second_half, withheld)
             } else {
                 accepted
             };

@@ -55,17 +55,17 @@ pub fn follow(moves: &Moves, may_edit: &dyn Fn(&RealPath) -> bool) -> Followed {
 
 /// Returns the edits for each document, by its new path.
 fn edits(moves: &Moves) -> BTreeMap<RealPath, Vec<Edit>> {
-    let (earlier, later) = (Inventory::take(&moves.before, []), Inventory::take(&moves.after, []));
+    let (old_inventory, new_inventory) = (Inventory::take(&moves.before, []), Inventory::take(&moves.after, []));
     // A document whose import broke is missing from the later inventory, and so is whatever it imports.
     let mut by_file = BTreeMap::<&RealPath, Vec<&Rc<Document>>>::new();
-    for document in earlier
+    for document in old_inventory
         .documents()
         .filter(|document| document.source.is_some() && !document.is_borrowed)
     {
         by_file.entry(&document.real).or_default().push(document);
     }
     let mut scoped_now = BTreeMap::<&RealPath, &Rc<Document>>::new();
-    for document in later
+    for document in new_inventory
         .documents()
         .filter(|document| !document.is_borrowed && document.scope.patterns().is_some())
     {
@@ -79,31 +79,40 @@ fn edits(moves: &Moves) -> BTreeMap<RealPath, Vec<Edit>> {
         }
         edits.insert(file.clone(), references::edits(moves, old, &file, &readings));
         let now = scoped_now.get(&file).copied();
-        let is_same_reading = |reading: &&Rc<Document>| {
+        let is_scoped_for_same_tool = |reading: &&Rc<Document>| {
             reading.scope.patterns().is_some() && now.is_none_or(|now| reading.tool == now.tool)
         };
-        let then = readings.into_iter().find(is_same_reading);
-        // A document beside the code is not recognized as one while its `tracks` name the old path.
+        let then = readings.into_iter().find(is_scoped_for_same_tool);
+        // A Majordomus document outside `.ai/` is not recognized while its `tracks` key names the old path.
         let now = now.or(then.filter(|then| matches!(then.scope, Scope::Layer { .. })));
         rules.extend(then.zip(now).map(|(then, now)| Rule { then, now, file }));
     }
-    for (file, of_patterns) in patterns::edits(moves, &rules) {
-        edits.entry(file).or_default().extend(of_patterns);
+    for (file, pattern_edits) in patterns::edits(moves, &rules) {
+        edits.entry(file).or_default().extend(pattern_edits);
     }
     edits
 }
 
-/// Drops each change by which a tool loses what the moves alone would leave it. Returns the losses that remain.
+/// Drops each change that makes a tool lose text that it would keep without the change. Returns the remaining losses.
 fn drop_harmful(moves: &Moves, changes: &mut Vec<FileChange>) -> Vec<Regression> {
     let mut remaining = losses(moves, changes);
     if remaining.is_empty() || changes.is_empty() {
         return remaining;
     }
-    let by_moves = losses(moves, &[]);
-    let pairs = |loss: &Change| Vec::from_iter(loss.tools.iter().map(|tool| (loss.document.clone(), tool.id)));
-    let unavoidable: BTreeSet<_> = by_moves.iter().filter_map(lost_text).flat_map(pairs).collect();
-    let is_by_edit = |loss: &&Change| pairs(loss).iter().any(|pair| !unavoidable.contains(pair));
-    while remaining.iter().filter_map(lost_text).any(|loss| is_by_edit(&loss)) {
+    let losses_without_edits = losses(moves, &[]);
+    let document_tool_pairs =
+        |loss: &Change| Vec::from_iter(loss.tools.iter().map(|tool| (loss.document.clone(), tool.id)));
+    let unavoidable: BTreeSet<_> = losses_without_edits
+        .iter()
+        .filter_map(lost_text)
+        .flat_map(document_tool_pairs)
+        .collect();
+    let is_caused_by_edit = |loss: &&Change| document_tool_pairs(loss).iter().any(|pair| !unavoidable.contains(pair));
+    while remaining
+        .iter()
+        .filter_map(lost_text)
+        .any(|loss| is_caused_by_edit(&loss))
+    {
         let blamed = |loss: &Change| match &loss.cause {
             Some(Cause::Import(importer)) => moves.after.real_place(moves.new_path(importer)),
             _ => moves.after.real_place(moves.new_path(&loss.document)),
@@ -111,12 +120,12 @@ fn drop_harmful(moves: &Moves, changes: &mut Vec<FileChange>) -> Vec<Regression>
         let blamed: BTreeSet<RealPath> = remaining
             .iter()
             .filter_map(lost_text)
-            .filter(is_by_edit)
+            .filter(is_caused_by_edit)
             .map(blamed)
             .collect();
         if changes.extract_if(.., |change| blamed.contains(&change.file)).count() == 0 {
             changes.clear();
-            return by_moves;
+            return losses_without_edits;
         }
         remaining = losses(moves, changes);
     }
@@ -141,7 +150,7 @@ fn losses(moves: &Moves, changes: &[FileChange]) -> Vec<Regression> {
     losses
 }
 
-/// Updates the stamps of generated copies, so that a copy that moved with its source is neither edited nor stale.
+/// Updates the stamps of generated copies, so that one that moved with its source counts as neither edited nor stale.
 fn renew_stamps(moves: &Moves, changes: &mut Vec<FileChange>, may_edit: &dyn Fn(&RealPath) -> bool) {
     let after = preview::applied(&moves.after, &*changes);
     let mut by_file: BTreeMap<RealPath, FileChange> =

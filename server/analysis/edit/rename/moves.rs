@@ -11,7 +11,7 @@ use crate::db::{EntryKind, Overlay, View};
 use crate::host::changes::Moved;
 use crate::syntax::path;
 
-/// Some moves, with two views that differ in nothing else.
+/// Some moves, with views of the project before and after them. The views differ only by the moves.
 pub struct Moves {
     pub before: Rc<View>,
     pub after: Rc<View>,
@@ -21,6 +21,7 @@ pub struct Moves {
     pub(super) original: Rc<View>,
     /// The files that were made or edited along with the moves.
     pub(super) touched: BTreeSet<String>,
+    /// The results of `new_folder`, by old path.
     new_folders: RefCell<FxHashMap<String, Option<String>>>,
 }
 
@@ -30,10 +31,10 @@ impl Moves {
         let before = preview::for_every_tool(view);
         let files: BTreeMap<_, _> = moves
             .iter()
-            .flat_map(|(old, new)| files_in(&before, old, new))
+            .flat_map(|(old, new)| moved_file_paths(&before, old, new))
             .collect();
         Self {
-            after: moved(&before, files.iter()),
+            after: with_files_moved(&before, files.iter()),
             original: before.clone(),
             before,
             files,
@@ -45,13 +46,13 @@ impl Moves {
     /// Describes moves of files or folders that have just happened.
     pub fn done(view: &Rc<View>, moves: &[(String, String)]) -> Self {
         let reversed: Vec<_> = moves.iter().map(|(old, new)| (new.clone(), old.clone())).collect();
-        let back = Self::planned(view, &reversed);
+        let undone = Self::planned(view, &reversed);
         Self {
-            files: back.files.into_iter().map(|(new, old)| (old, new)).collect(),
-            original: back.after.clone(),
-            before: back.after,
-            after: back.before,
-            ..back
+            files: undone.files.into_iter().map(|(new, old)| (old, new)).collect(),
+            original: undone.after.clone(),
+            before: undone.after,
+            after: undone.before,
+            ..undone
         }
     }
 
@@ -67,7 +68,7 @@ impl Moves {
         let after = preview::for_every_tool(view);
         files.retain(|old, new| !after.has(old) && after.has(new));
         Self {
-            before: moved(&after, files.iter().map(|(old, new)| (new, old))),
+            before: with_files_moved(&after, files.iter().map(|(old, new)| (new, old))),
             original: Rc::new(after.with_snapshot(original)),
             after,
             files,
@@ -83,7 +84,7 @@ impl Moves {
 
     /// Returns the path of a file or a folder after the moves.
     ///
-    /// Returns `None` for a folder that is gone, unless most of its files went to one place.
+    /// Returns `None` for a folder that is gone, unless most of its files went to one folder.
     pub(super) fn new_place(&self, old: &str) -> Option<String> {
         if self.after.has(old) || old.is_empty() {
             return Some(old.to_owned());
@@ -97,23 +98,26 @@ impl Moves {
         })
     }
 
+    /// Returns the folder that received more than half of the files of the folder `old`.
     fn new_folder(&self, old: &str) -> Option<String> {
         let mut counts = BTreeMap::<&str, usize>::new();
         // `0` is the character after `/`.
         for (file, new) in self.files.range(format!("{old}/")..format!("{old}0")) {
-            let place = path::lineage(new).rev().nth(path::depth(file) - path::depth(old));
-            *counts.entry(place.unwrap_or_default()).or_default() += 1;
+            let new_parent = path::lineage(new).rev().nth(path::depth(file) - path::depth(old));
+            *counts.entry(new_parent.unwrap_or_default()).or_default() += 1;
         }
-        let had = files_in(&self.original, old, old).len().max(counts.values().sum());
-        let (place, _) = counts
+        let original_count = moved_file_paths(&self.original, old, old)
+            .len()
+            .max(counts.values().sum());
+        let (new_parent, _) = counts
             .into_iter()
-            .find(|(place, count)| 2 * count > had && !place.is_empty())?;
-        Some(place.to_owned())
+            .find(|(new_parent, count)| 2 * count > original_count && !new_parent.is_empty())?;
+        Some(new_parent.to_owned())
     }
 }
 
 /// Returns the file `old`, or each file below that folder, with the path that it has when `old` moves to `new`.
-fn files_in(view: &View, old: &str, new: &str) -> Vec<(String, String)> {
+fn moved_file_paths(view: &View, old: &str, new: &str) -> Vec<(String, String)> {
     match view.kind(old) {
         None => return Vec::new(),
         Some(EntryKind::Folder) => {}
@@ -121,18 +125,18 @@ fn files_in(view: &View, old: &str, new: &str) -> Vec<(String, String)> {
     }
     let mut files = Vec::new();
     for folder in view.tree().below(old) {
-        let place = path::join(new, path::relative(old, folder).unwrap_or_default());
+        let destination_folder = path::join(new, path::relative(old, folder).unwrap_or_default());
         let listing = view.list(folder);
         files.extend(
             listing
                 .files()
-                .map(|name| (path::join(folder, name), path::join(&place, name))),
+                .map(|name| (path::join(folder, name), path::join(&destination_folder, name))),
         );
     }
     files
 }
 
-fn moved<'a>(view: &Rc<View>, files: impl Iterator<Item = (&'a String, &'a String)> + Clone) -> Rc<View> {
+fn with_files_moved<'a>(view: &Rc<View>, files: impl Iterator<Item = (&'a String, &'a String)> + Clone) -> Rc<View> {
     let mut edits = Overlay::over(view);
     for (from, _) in files.clone() {
         edits.remove(from);

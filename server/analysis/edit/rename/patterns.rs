@@ -1,4 +1,4 @@
-//! Finds the edits by which patterns follow their files.
+//! Finds the edits that make patterns match their files again after a move.
 //!
 //! Each rewrite is read back by the tool's own loader, and tried on every file. All documents are tried at once.
 
@@ -28,7 +28,7 @@ pub struct Rule<'a> {
 }
 
 /// A rule that has lost files.
-struct Broken<'a> {
+struct BrokenRule<'a> {
     rule: &'a Rule<'a>,
     rewriter: Rewriter<'a>,
     /// The files that the rule must govern, by their new paths.
@@ -37,26 +37,26 @@ struct Broken<'a> {
 
 /// Returns the pattern edits by file. A rule that needs none, or that no edit can fix, is left out.
 pub fn edits<'a>(moves: &'a Moves, rules: &'a [Rule]) -> Vec<(RealPath, Vec<Edit>)> {
-    let ways: BTreeSet<_> = moves
+    let moved_prefixes: BTreeSet<_> = moves
         .files
         .iter()
         .map(|(old, new)| path::differing_starts(old, new))
         .collect();
-    let mut old_folders = FxHashMap::<&str, Vec<&str>>::default();
-    for (from, to) in ways.into_iter().filter(|(from, _)| !moves.after.has(from)) {
-        old_folders.entry(to).or_default().push(from);
+    let mut old_folders_by_new = FxHashMap::<&str, Vec<&str>>::default();
+    for (from, to) in moved_prefixes.into_iter().filter(|(from, _)| !moves.after.has(from)) {
+        old_folders_by_new.entry(to).or_default().push(from);
     }
     // A rule may start to match a file that is new in a moved folder, but not one that was there all along.
-    let would_have_been = |then: &Document, file: &String| {
-        let former = |to: &str| {
-            let (rest, from) = (path::relative(to, file).unwrap_or_default(), old_folders.get(to));
+    let would_match_at_old_path = |then: &Document, file: &String| {
+        let old_paths = |to: &str| {
+            let (rest, from) = (path::relative(to, file).unwrap_or_default(), old_folders_by_new.get(to));
             Vec::from_iter(from.into_iter().flatten().map(|from| path::join(from, rest)))
         };
         let is_selected = |old: String| {
             let patterns = then.scope.patterns().zip(path::relative(then.scope.folder(), &old));
             patterns.is_some_and(|(patterns, old)| patterns.find(old).is_some())
         };
-        moves.touched.contains(file) && path::lineage(file).flat_map(former).any(is_selected)
+        moves.touched.contains(file) && path::lineage(file).flat_map(old_paths).any(is_selected)
     };
 
     let (mut broken, mut accepted) = (broken_rules(moves, rules), Vec::new());
@@ -67,9 +67,9 @@ pub fn edits<'a>(moves: &'a Moves, rules: &'a [Rule]) -> Vec<(RealPath, Vec<Edit
         let tried: Vec<Option<Vec<Edit>>> = broken.iter().map(|rule| rule.rewriter.edits(strategy)).collect();
         let governed = governed_after(moves, &broken, &tried);
         for ((rule, edits), governed) in std::mem::take(&mut broken).into_iter().zip(tried).zip(governed) {
-            let mut further = governed.difference(&rule.wanted);
-            let is_exact =
-                governed.is_superset(&rule.wanted) && further.all(|file| would_have_been(rule.rule.then, file));
+            let mut extra_files = governed.difference(&rule.wanted);
+            let is_exact = governed.is_superset(&rule.wanted)
+                && extra_files.all(|file| would_match_at_old_path(rule.rule.then, file));
             match edits.filter(|_| is_exact) {
                 Some(edits) => accepted.push((rule.rule.file.clone(), edits)),
                 None => broken.push(rule),
@@ -79,19 +79,20 @@ pub fn edits<'a>(moves: &'a Moves, rules: &'a [Rule]) -> Vec<(RealPath, Vec<Edit
     accepted
 }
 
-fn broken_rules<'a>(moves: &'a Moves, rules: &'a [Rule]) -> Vec<Broken<'a>> {
-    let then = index_of(rules.iter().map(|rule| Some(&**rule.then)));
-    let now = index_of(rules.iter().map(|rule| Some(&**rule.now)));
-    let mut broken = BTreeMap::<usize, Broken>::new();
+fn broken_rules<'a>(moves: &'a Moves, rules: &'a [Rule]) -> Vec<BrokenRule<'a>> {
+    let old_index = index_of(rules.iter().map(|rule| Some(&**rule.then)));
+    let new_index = index_of(rules.iter().map(|rule| Some(&**rule.now)));
+    let mut broken = BTreeMap::<usize, BrokenRule>::new();
     for (old, new) in &moves.files {
-        let still: BTreeSet<usize> = now.matches(new).iter().map(|found| found.member).collect();
-        for found in then
+        let still_matching: BTreeSet<usize> = new_index.matches(new).iter().map(|found| found.member).collect();
+        for found in old_index
             .matches(old)
             .into_iter()
-            .filter(|found| !still.contains(&found.member))
+            .filter(|found| !still_matching.contains(&found.member))
         {
             let rule = &rules[found.member];
-            let inner = path::relative(rule.then.scope.folder(), old).zip(path::relative(rule.now.scope.folder(), new));
+            let relative_paths =
+                path::relative(rule.then.scope.folder(), old).zip(path::relative(rule.now.scope.folder(), new));
             let is_renamed = path::name(old) != path::name(new);
             let pattern = rule
                 .then
@@ -99,11 +100,12 @@ fn broken_rules<'a>(moves: &'a Moves, rules: &'a [Rule]) -> Vec<Broken<'a>> {
                 .patterns()
                 .filter(|_| is_renamed)
                 .map(|patterns| &patterns.items[found.pattern].text);
-            let Some(inner) = inner.filter(|_| !pattern.is_some_and(|pattern| is_of_other_kind(pattern, old, new)))
+            let Some(relative_paths) =
+                relative_paths.filter(|_| !pattern.is_some_and(|pattern| is_of_other_kind(pattern, old, new)))
             else {
                 continue;
             };
-            let known = broken.entry(found.member).or_insert_with(|| Broken {
+            let broken_rule = broken.entry(found.member).or_insert_with(|| BrokenRule {
                 rule,
                 rewriter: Rewriter {
                     moves,
@@ -113,11 +115,16 @@ fn broken_rules<'a>(moves: &'a Moves, rules: &'a [Rule]) -> Vec<Broken<'a>> {
                 },
                 wanted: BTreeSet::new(),
             });
-            known.rewriter.lost.entry(found.pattern).or_default().push(inner);
-            known.wanted.insert(new.clone());
+            broken_rule
+                .rewriter
+                .lost
+                .entry(found.pattern)
+                .or_default()
+                .push(relative_paths);
+            broken_rule.wanted.insert(new.clone());
         }
     }
-    let mut broken: Vec<Broken> = broken.into_values().collect();
+    let mut broken: Vec<BrokenRule> = broken.into_values().collect();
     let index = index_of(broken.iter().map(|broken| Some(&**broken.rule.now)));
     for_each_match(&moves.after, &index, |member, pattern, file| {
         broken[member].rewriter.in_use.insert(pattern);
@@ -139,8 +146,8 @@ fn is_of_other_kind(pattern: &str, old: &str, new: &str) -> bool {
 }
 
 /// Returns the files that each rule governs once its edits are applied.
-fn governed_after(moves: &Moves, broken: &[Broken], edits: &[Option<Vec<Edit>>]) -> Vec<BTreeSet<String>> {
-    let change = |(broken, edits): (&Broken, &Option<Vec<Edit>>)| {
+fn governed_after(moves: &Moves, broken: &[BrokenRule], edits: &[Option<Vec<Edit>>]) -> Vec<BTreeSet<String>> {
+    let change = |(broken, edits): (&BrokenRule, &Option<Vec<Edit>>)| {
         let text = with_edits(broken.rule.now.text(), edits.clone()?);
         Some(FileChange::of(broken.rule.file.clone(), None, Some(text)))
     };
@@ -155,7 +162,7 @@ fn governed_after(moves: &Moves, broken: &[Broken], edits: &[Option<Vec<Edit>>])
     let index = index_of(
         broken
             .iter()
-            .map(|Broken { rule, .. }| read_back.get(&(&rule.file, rule.now.tool.id)).copied()),
+            .map(|BrokenRule { rule, .. }| read_back.get(&(&rule.file, rule.now.tool.id)).copied()),
     );
     let mut governed = vec![BTreeSet::new(); broken.len()];
     for_each_match(&moves.after, &index, |member, _, file| {
@@ -174,7 +181,7 @@ fn index_of<'a>(documents: impl Iterator<Item = Option<&'a Document>>) -> Patter
     PatternIndex::new(documents.map(member).collect())
 }
 
-/// Calls `visit` with each member that selects a file, the number of its pattern, and the file.
+/// Calls `visit` for each match, with the document's number in the index, the pattern's number, and the file.
 fn for_each_match(view: &View, index: &PatternIndex, mut visit: impl FnMut(usize, usize, &str)) {
     for folder in &view.tree().folders {
         let matcher = index.in_folder(folder);

@@ -12,14 +12,15 @@ use crate::syntax::markdown::destinations::{bases_of, destination, link_to};
 use crate::syntax::markdown::{self, Reference, links};
 use crate::syntax::{front_matter, limits, lines, path};
 
-/// Returns the edits for a document that moves from `old` to `new`, or stays. `readings` are from before the moves.
+/// Returns the edits for a document whose path changes from `old` to `new`, which may be equal. `readings` are the file
+/// as each tool read it before the moves.
 pub fn edits(moves: &Moves, old: &str, new: &str, readings: &[&Rc<Document>]) -> Vec<Edit> {
     let (text, mut edits) = (readings[0].text(), Vec::new());
     let imports = readings
         .iter()
         .flat_map(|reading| reading.imports.iter().map(move |import| (reading, import)));
     for (reading, import) in imports {
-        // `@[label](path)` is a link too, and follows as one.
+        // `@[label](path)` is a link too, and is updated with the other links below.
         if text[import.span.clone()].starts_with("@[") {
             continue;
         }
@@ -29,27 +30,27 @@ pub fn edits(moves: &Moves, old: &str, new: &str, readings: &[&Rc<Document>]) ->
                     .target
                     .as_ref()
                     .ok()
-                    .and_then(|target| from_root(moves, text, import, target)),
+                    .and_then(|target| root_import_edit(moves, text, import, target)),
             );
             continue;
         }
-        let Ok(earlier) = &import.target else { continue };
+        let Ok(old_target) = &import.target else { continue };
         let written = &text[import.span.clone()];
-        let leads_from = |file: &str| path::follow(path::parent(file), &written[1..].replace("\\ ", " "));
+        let target_from = |file: &str| path::follow(path::parent(file), &written[1..].replace("\\ ", " "));
         // Some tools resolve imports relative to a link to the document, and others relative to the document itself.
-        let (old_home, home) = match reading.path.as_str() {
-            link if leads_from(old).as_ref() != Some(earlier) => {
+        let (old_importer, new_importer) = match reading.path.as_str() {
+            link if target_from(old).as_ref() != Some(old_target) => {
                 (link, moves.files.get(link).map_or(link, String::as_str))
             }
             _ => (old, new),
         };
         let needs_edit = |target: &String| {
-            (old_home, earlier) != (home, target)
-                && leads_from(home).as_ref() != Some(target)
+            (old_importer, old_target) != (new_importer, target)
+                && target_from(new_importer).as_ref() != Some(target)
                 && !written.starts_with("@/")
         };
-        if let Some(target) = moves.new_place(earlier).filter(needs_edit) {
-            let line = import_line(home, &target);
+        if let Some(target) = moves.new_place(old_target).filter(needs_edit) {
+            let line = import_line(new_importer, &target);
             let keeps_dot = written.starts_with("@./") && !line.starts_with("@.");
             edits.push(Edit {
                 span: import.span.clone(),
@@ -79,25 +80,25 @@ pub fn edits(moves: &Moves, old: &str, new: &str, readings: &[&Rc<Document>]) ->
         lines.map(str::trim).collect::<FxHashSet<&str>>()
     });
     for reference in references.iter().take(limits::IMPORTS) {
-        let followed = follow(moves, text, reference, &bases);
-        // A sentence may name the old place on purpose: because it is newer than the move, or names the new place too.
+        let path_edits = reference_edits(moves, text, reference, &bases);
+        // A line may name the old path on purpose, if it was written after the move or also names the new path.
         let may_rewrite_prose = || {
             let line = &text[lines::line_at(text, reference.span.start)];
-            let names_new_place =
+            let names_new_path =
                 |edit: &Edit| line.contains(&format!("`{}", edit.text)) && !reference.text.contains(&edit.text);
             original_lines.contains(line.trim())
-                && !followed.iter().any(names_new_place)
+                && !path_edits.iter().any(names_new_path)
                 && !ignore_comment::silences(text, reference.span.start, Code::StalePath)
         };
-        if !followed.is_empty() && (reference.is_link || may_rewrite_prose()) {
-            edits.extend(followed);
+        if !path_edits.is_empty() && (reference.is_link || may_rewrite_prose()) {
+            edits.extend(path_edits);
         }
     }
     edits
 }
 
 /// Returns the edit for an import that names its target by the path from the root.
-fn from_root(moves: &Moves, text: &str, import: &Import, target: &str) -> Option<Edit> {
+fn root_import_edit(moves: &Moves, text: &str, import: &Import, target: &str) -> Option<Edit> {
     let start = import.span.start + text[import.span.clone()].find(target)?;
     Some(Edit {
         span: start..start + target.len(),
@@ -105,11 +106,13 @@ fn from_root(moves: &Moves, text: &str, import: &Import, target: &str) -> Option
     })
 }
 
-fn follow(moves: &Moves, text: &str, reference: &Reference, bases: &[[String; 3]; 2]) -> Vec<Edit> {
+/// Returns the edits for one link or code span. `bases` are the folders that its paths may be relative to, before and
+/// after the moves.
+fn reference_edits(moves: &Moves, text: &str, reference: &Reference, bases: &[[String; 3]; 2]) -> Vec<Edit> {
     if reference.is_link {
-        let way = destination(&reference.text).and_then(|written| new_relative_path(moves, &written, bases, true));
-        let new = way.map(|way| link_to(&reference.text, &way));
-        // `[src/a.ts](src/a.ts)` names it twice.
+        let new_path = destination(&reference.text).and_then(|written| new_relative_path(moves, &written, bases, true));
+        let new = new_path.map(|new_path| link_to(&reference.text, &new_path));
+        // `[src/a.ts](src/a.ts)` names the path twice.
         let label = text[..reference.span.start]
             .strip_suffix("](")
             .map(|before| before.trim_end_matches('`'));
@@ -131,8 +134,8 @@ fn follow(moves: &Moves, text: &str, reference: &Reference, bases: &[[String; 3]
     if reference.text.split(' ').rev().skip(2).any(|word| word == "cd") {
         return Vec::new();
     }
-    let fits = |way: &String| {
-        !reference.text.contains(' ') || !way.contains(|c: char| c.is_whitespace() || "$&;()'\"".contains(c))
+    let needs_no_shell_quoting = |new_path: &String| {
+        !reference.text.contains(' ') || !new_path.contains(|c: char| c.is_whitespace() || "$&;()'\"".contains(c))
     };
     // A command may name several paths, and a pattern names the folder before its first star.
     let words = reference.text.split(' ').scan(start, |next, word| {
@@ -148,7 +151,7 @@ fn follow(moves: &Moves, text: &str, reference: &Reference, bases: &[[String; 3]
             .filter(|written| written.contains('/') && !word.contains("://"))?;
         Some(Edit {
             span: start..start + written.len(),
-            text: new_relative_path(moves, written, bases, false).filter(fits)?,
+            text: new_relative_path(moves, written, bases, false).filter(needs_no_shell_quoting)?,
         })
     };
     words.filter_map(edit).collect()
@@ -162,12 +165,15 @@ fn new_relative_path(
     is_link: bool,
 ) -> Option<String> {
     let is_from_root = written.starts_with('/');
-    let reading =
-        |base: &str| path::follow(if is_from_root { "" } else { base }, written).filter(|place| !place.is_empty());
-    let (number, old) = old_bases
-        .iter()
-        .enumerate()
-        .find_map(|(number, base)| Some((number, reading(base).filter(|place| moves.before.has(place))?)))?;
+    let resolve_from = |base: &str| {
+        path::follow(if is_from_root { "" } else { base }, written).filter(|resolved| !resolved.is_empty())
+    };
+    let (base_index, old) = old_bases.iter().enumerate().find_map(|(base_index, base)| {
+        Some((
+            base_index,
+            resolve_from(base).filter(|resolved| moves.before.has(resolved))?,
+        ))
+    })?;
     let target = moves.new_place(&old)?;
     // Text about a folder does not hold for an existing folder that its files were merged into.
     let is_folder_merged = target != old && !moves.files.contains_key(&old) && moves.original.has(&target);
@@ -176,8 +182,8 @@ fn new_relative_path(
     }
     if new_bases
         .iter()
-        .filter_map(|base| reading(base))
-        .find(|place| moves.after.has(place))
+        .filter_map(|base| resolve_from(base))
+        .find(|resolved| moves.after.has(resolved))
         .as_ref()
         == Some(&target)
     {
@@ -185,16 +191,20 @@ fn new_relative_path(
     }
     // If a path was relative to both the document and the root, a reader assumes the root.
     let is_plain_path = !is_link && !written.starts_with('.');
-    let base = if is_plain_path && old_bases[number].is_empty() {
+    let base = if is_plain_path && old_bases[base_index].is_empty() {
         ""
     } else {
-        &new_bases[number]
+        &new_bases[base_index]
     };
-    let way = match path::relative_path(base, &target) {
+    let new_path = match path::relative_path(base, &target) {
         _ if is_from_root => format!("/{target}"),
-        way if is_plain_path && way.starts_with("../") => target,
-        way if written.starts_with("./") && !way.starts_with("../") => format!("./{way}"),
-        way => way,
+        new_path if is_plain_path && new_path.starts_with("../") => target,
+        new_path if written.starts_with("./") && !new_path.starts_with("../") => format!("./{new_path}"),
+        new_path => new_path,
     };
-    Some(if written.ends_with('/') { way + "/" } else { way })
+    Some(if written.ends_with('/') {
+        new_path + "/"
+    } else {
+        new_path
+    })
 }

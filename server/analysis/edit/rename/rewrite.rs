@@ -9,18 +9,18 @@ use crate::syntax::{Span, lines, path, yaml};
 use crate::tools;
 
 /// The most patterns that one pattern is rewritten to. Beyond that, naming each file is not a useful fix.
-const MOST_ADDED: usize = 16;
+const MOST_NEW_PATTERNS: usize = 16;
 
 /// A way to rewrite a pattern.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Strategy {
-    /// The pattern names the new place in place of the old.
+    /// The old path in the pattern is replaced with the new path.
     Replace,
-    /// A pattern for the new place is added beside the old one.
+    /// A pattern for the new path is added beside the old one.
     Add,
-    /// A pattern with the new folder's whole path replaces the old one or is added, as the name alone matches too much.
+    /// A pattern with the new folder's full path is used, for cases where replacing only its name matches too much.
     Anchor,
-    /// Each moved file is named.
+    /// Each moved file gets a pattern that is its new path.
     List,
 }
 
@@ -43,54 +43,54 @@ pub struct Rewriter<'a> {
 impl Rewriter<'_> {
     /// Returns the edits that `strategy` makes, or `None` if it cannot be used.
     pub fn edits(&self, strategy: Strategy) -> Option<Vec<Edit>> {
-        let ways = self
+        let moved_prefixes = self
             .lost
             .values()
             .flatten()
             .map(|(old, new)| path::differing_starts(old, new));
-        let ways: BTreeSet<_> = ways.collect();
+        let moved_prefixes: BTreeSet<_> = moved_prefixes.collect();
         let is_gone = |from: &str| !self.moves.after.has(&path::join(self.now.scope.folder(), from));
         let mut edits = Vec::new();
         for (number, pattern) in self.now.scope.patterns()?.items.iter().enumerate() {
             let lost = self.lost.get(&number).map_or(&[][..], Vec::as_slice);
             let mut new = Vec::new();
             for (old_file, new_file) in lost {
-                let followed = self.followed(strategy, &pattern.text, old_file, new_file);
-                if !new.contains(&followed) {
-                    new.push(followed);
+                let updated_pattern = self.updated_pattern(strategy, &pattern.text, old_file, new_file);
+                if !new.contains(&updated_pattern) {
+                    new.push(updated_pattern);
                 }
-                if new.len() > MOST_ADDED {
+                if new.len() > MOST_NEW_PATTERNS {
                     return None;
                 }
             }
-            // An exception, or a pattern for files to come, goes along with a folder that is gone.
+            // A pattern that lost no file is still updated if it names a folder that is gone, or is a `!` pattern that
+            // names a moved path.
             if lost.is_empty() && matches!(strategy, Strategy::Replace | Strategy::Add) {
-                let named = ways.iter().filter(|(from, _)| pattern.text.contains(*from));
-                let mut followed = named.filter(|(from, _)| is_gone(from) || pattern.effect == Effect::Removes);
-                new.extend(followed.find_map(|(from, to)| self.substituted(&pattern.text, from, to)));
+                let named = moved_prefixes.iter().filter(|(from, _)| pattern.text.contains(*from));
+                let mut applicable = named.filter(|(from, _)| is_gone(from) || pattern.effect == Effect::Removes);
+                new.extend(applicable.find_map(|(from, to)| self.with_prefix_replaced(&pattern.text, from, to)));
             }
             let has_braces = pattern.text.contains('{') && pattern.globs.len() > 1;
             let is_in_use = self.in_use.contains(&number) && (!has_braces || strategy != Strategy::Replace);
             let is_kept = strategy == Strategy::Add || !lost.is_empty() && is_in_use;
             if !new.is_empty() {
                 let kept = is_kept.then(|| pattern.text.clone());
-                edits.push(rewritten(self.now.text(), pattern, kept.into_iter().chain(new))?);
+                edits.push(replacement_edit(self.now.text(), pattern, kept.into_iter().chain(new))?);
             }
         }
         Some(edits)
     }
 
     /// Returns a pattern that matches a file at its new path.
-    fn followed(&self, strategy: Strategy, pattern: &str, old_file: &str, new_file: &str) -> String {
+    fn updated_pattern(&self, strategy: Strategy, pattern: &str, old_file: &str, new_file: &str) -> String {
         let (from, to) = path::differing_starts(old_file, new_file);
-        let followed = match strategy {
-            Strategy::Replace | Strategy::Add => {
-                (self.substituted(pattern, from, to)).or_else(|| self.continued(pattern, old_file, new_file))
-            }
-            Strategy::Anchor => self.continued(pattern, old_file, new_file),
+        let updated_pattern = match strategy {
+            Strategy::Replace | Strategy::Add => (self.with_prefix_replaced(pattern, from, to))
+                .or_else(|| self.with_new_folder(pattern, old_file, new_file)),
+            Strategy::Anchor => self.with_new_folder(pattern, old_file, new_file),
             Strategy::List => None,
         };
-        followed.unwrap_or_else(|| self.anchored(self.escape(new_file)))
+        updated_pattern.unwrap_or_else(|| self.anchored(self.escape(new_file)))
     }
 
     fn escape(&self, path: &str) -> String {
@@ -113,8 +113,8 @@ impl Rewriter<'_> {
     }
 
     /// Replaces `from` with `to` in a pattern. If the pattern names only the part that differs, replaces that part.
-    fn substituted(&self, pattern: &str, from: &str, to: &str) -> Option<String> {
-        let common = from
+    fn with_prefix_replaced(&self, pattern: &str, from: &str, to: &str) -> Option<String> {
+        let shared_segments = from
             .split('/')
             .zip(to.split('/'))
             .take_while(|(a, b)| a == b)
@@ -122,21 +122,21 @@ impl Rewriter<'_> {
             .min(path::depth(from).min(path::depth(to)).saturating_sub(1));
         let replace = |skipped: usize| {
             let [from, to] =
-                [from, to].map(|place| self.escape(place.splitn(skipped + 1, '/').last().unwrap_or_default()));
-            let is_whole = |at: &usize| {
+                [from, to].map(|prefix| self.escape(prefix.splitn(skipped + 1, '/').last().unwrap_or_default()));
+            let is_whole_segments = |at: &usize| {
                 let (before, after) = (&pattern[..*at], &pattern[at + from.len()..]);
-                let starts = if skipped == 0 {
+                let starts_at_boundary = if skipped == 0 {
                     before.trim_start_matches(['!', '/']).is_empty() || before.ends_with("**/")
                 } else {
                     before.ends_with('/')
                 };
-                (starts || before.ends_with(['{', ',', ')']))
+                (starts_at_boundary || before.ends_with(['{', ',', ')']))
                     && (after.is_empty() || after.starts_with(['/', '}', ',']))
             };
             let at = pattern
                 .match_indices(&from)
                 .map(|(at, _)| at)
-                .find(is_whole)
+                .find(is_whole_segments)
                 .filter(|_| !from.is_empty())?;
             let rest = &pattern[at + from.len()..];
             Some(
@@ -152,15 +152,15 @@ impl Rewriter<'_> {
                 .concat(),
             )
         };
-        (0..=common).find_map(replace)
+        (0..=shared_segments).find_map(replace)
     }
 
-    /// Returns the new folder of a file followed by the end of the pattern, or `None` unless the old folder is gone.
-    fn continued(&self, pattern: &str, old_file: &str, new_file: &str) -> Option<String> {
+    /// Returns a file's new folder joined with the pattern's tail, or `None` if the old folder still exists.
+    fn with_new_folder(&self, pattern: &str, old_file: &str, new_file: &str) -> Option<String> {
         let (from, to) = path::differing_starts(old_file, new_file);
         let is_gone =
             from != old_file && !to.is_empty() && !self.moves.after.has(&path::join(self.now.scope.folder(), from));
-        let end = match pattern.rfind("**") {
+        let pattern_tail = match pattern.rfind("**") {
             // What follows the last `**` may be the very folder that moved, as in `**/stores/*.ts`.
             Some(at) => match pattern[at..].split_once(&format!("/{}/", path::name(from))) {
                 Some((_, below)) => below.to_owned(),
@@ -171,16 +171,16 @@ impl Rewriter<'_> {
         };
         let is_pathspec = matches!(self.now.scope, Scope::Layer { .. });
         is_gone.then(|| {
-            if is_pathspec && end == "**" {
+            if is_pathspec && pattern_tail == "**" {
                 to.to_owned()
             } else {
                 self.anchored(format!(
                     "{}/{}",
                     self.escape(to),
                     if is_pathspec {
-                        end.trim_start_matches("**/")
+                        pattern_tail.trim_start_matches("**/")
                     } else {
-                        &end
+                        &pattern_tail
                     }
                 ))
             }
@@ -189,7 +189,7 @@ impl Rewriter<'_> {
 }
 
 /// Returns the edit that replaces a pattern with `new`, keeping the pattern's quoting and list style.
-fn rewritten(text: &str, pattern: &Pattern, new: impl Iterator<Item = String>) -> Option<Edit> {
+fn replacement_edit(text: &str, pattern: &Pattern, new: impl Iterator<Item = String>) -> Option<Edit> {
     let Span { start, end } = pattern.span;
     let (written, before) = (&text[start..end], &text[lines::line_at(text, start).start..start]);
     let (is_item, is_in_brackets) = (

@@ -23,7 +23,8 @@ pub fn left_behind(view: &View, source: &Source, subtree: &Subtree) -> Vec<Regre
         .collect()
 }
 
-/// Returns the lines that end with a colon and come last in the own text of a section above the subtree.
+/// Returns the lead-ins: each line that ends with a colon and directly precedes the first subsection of one of the
+/// subtree's parents.
 fn lead_ins<'a>(text: &'a str, all: &'a [Subtree], subtree: &'a Subtree) -> impl Iterator<Item = String> + 'a {
     let parents = all
         .windows(2)
@@ -37,7 +38,7 @@ fn lead_ins<'a>(text: &'a str, all: &'a [Subtree], subtree: &'a Subtree) -> impl
     })
 }
 
-/// Finds links to a moved heading from other documents, and any link to a heading whose name both moves and stays.
+/// Finds links to a moved heading from other documents, and links to a title that a moved and a kept heading share.
 fn broken_links(view: &View, source: &Source, all: &[Subtree], subtree: &Subtree) -> BTreeSet<(RealPath, String)> {
     let anchors = |is_moved: bool| -> BTreeSet<String> {
         let headings = all

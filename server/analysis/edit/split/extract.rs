@@ -14,7 +14,7 @@ use crate::syntax::{Span, lines};
 pub struct Extraction<'a> {
     source: &'a Source,
     before: String,
-    /// The subtree, in which links to the headings that stay name the original document.
+    /// The subtree. Its links to headings that stay behind are rewritten to point to the original document.
     inside: String,
     after: String,
     /// The headings above the subtree, with `\n` line endings.
@@ -26,10 +26,10 @@ pub struct Extraction<'a> {
 impl<'a> Extraction<'a> {
     pub fn of(source: &'a Source, subtree: &Subtree) -> Result<Self, Refusal> {
         let (text, span) = (&source.text, &subtree.span);
-        let is_cut = |pair: &Span| {
+        let crosses_boundary = |pair: &Span| {
             pair.start < span.end && span.start < pair.end && (pair.start < span.start || span.end < pair.end)
         };
-        if let Some(pair) = pairs::find(text).into_iter().find(is_cut) {
+        if let Some(pair) = pairs::find(text).into_iter().find(crosses_boundary) {
             return Err(Refusal::InsidePair {
                 lines: [pair.start, pair.end - 1].map(|offset| lines::line_number(text, offset)),
             });
@@ -47,10 +47,13 @@ impl<'a> Extraction<'a> {
         let (before, inside, after) = (&text[..span.start], &text[span.clone()], &text[span.end..]);
         let (moving, staying) = definitions(text)
             .into_iter()
-            .partition(|(_, place)| span.contains(&place.start));
-        let inside = with_definitions(inside, &needed(text, inside, &moving, &staying));
-        let inside = with_anchors_in(&inside, &way_between(&source.real, &source.real), &is_kept);
-        let before = with_definitions(before, &needed(text, &[before, after].concat(), &staying, &moving));
+            .partition(|(_, definition_span)| span.contains(&definition_span.start));
+        let inside = with_definitions(inside, &missing_definitions(text, inside, &moving, &staying));
+        let inside = with_file_before_anchors(&inside, &way_between(&source.real, &source.real), &is_kept);
+        let before = with_definitions(
+            before,
+            &missing_definitions(text, &[before, after].concat(), &staying, &moving),
+        );
         moved_anchors.retain(|anchor| !kept_anchors.contains(anchor));
         let heading = |(span, _): &(Span, usize)| trimmed(&text[span.clone()]) + "\n";
         Ok(Self {
@@ -96,7 +99,7 @@ impl<'a> Extraction<'a> {
 
     fn outer_parts(&self, new_home: Option<&str>) -> [String; 2] {
         [&self.before, &self.after].map(|part| match new_home {
-            Some(file) => with_anchors_in(part, &way_between(&self.source.real, file), &|anchor| {
+            Some(file) => with_file_before_anchors(part, &way_between(&self.source.real, file), &|anchor| {
                 self.moved_anchors.contains(anchor)
             }),
             None => part.clone(),
@@ -106,9 +109,9 @@ impl<'a> Extraction<'a> {
 
 /// Returns the definitions of links and footnotes, by their labels in lower case.
 fn definitions(text: &str) -> BTreeMap<String, Span> {
-    let of_links = markdown::definitions(text, 0).into_iter().map(|(whole, _)| whole);
+    let link_definitions = markdown::definitions(text, 0).into_iter().map(|(whole, _)| whole);
     let with_label = |whole: Span| Some((labels(&text[whole.clone()]).next()?, whole));
-    of_links
+    link_definitions
         .chain(markdown::footnotes(text))
         .filter_map(with_label)
         .collect()
@@ -120,14 +123,21 @@ fn labels(text: &str) -> impl Iterator<Item = String> {
     bracketed.map(|(label, _)| label.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase())
 }
 
-/// Returns the definitions among `foreign` that a part of `text` uses and lacks, with those that these use in turn.
-fn needed(text: &str, part: &str, own: &BTreeMap<String, Span>, foreign: &BTreeMap<String, Span>) -> String {
+/// Returns the definitions from `elsewhere` that `part` uses and `in_part` lacks, with any that those refer to.
+fn missing_definitions(
+    text: &str,
+    part: &str,
+    in_part: &BTreeMap<String, Span>,
+    elsewhere: &BTreeMap<String, Span>,
+) -> String {
     let (mut pending, mut found) = (Vec::from_iter(labels(part)), BTreeMap::new());
     while let Some(label) = pending.pop() {
-        if let Some(place) = foreign.get(&label).filter(|_| !own.contains_key(&label))
-            && found.insert(place.start, trimmed(&text[place.clone()])).is_none()
+        if let Some(definition_span) = elsewhere.get(&label).filter(|_| !in_part.contains_key(&label))
+            && found
+                .insert(definition_span.start, trimmed(&text[definition_span.clone()]))
+                .is_none()
         {
-            pending.extend(labels(&text[place.clone()]));
+            pending.extend(labels(&text[definition_span.clone()]));
         }
     }
     found.into_values().collect::<Vec<_>>().join("\n")
@@ -138,16 +148,16 @@ fn with_definitions(part: &str, definitions: &str) -> String {
         return part.to_owned();
     }
     let blank_lines_after = &part[part.trim_end().len()..];
-    let with = inserted(part, part.len(), definitions);
+    let extended = inserted(part, part.len(), definitions);
     if blank_lines_after.lines().count() > 1 {
-        with + lines::line_ending(part)
+        extended + lines::line_ending(part)
     } else {
-        with
+        extended
     }
 }
 
-/// Puts `file` before each link that is only an anchor which `is_elsewhere` accepts.
-fn with_anchors_in(text: &str, file: &str, is_elsewhere: &dyn Fn(&str) -> bool) -> String {
+/// Rewrites each link `#anchor` to `file#anchor`, if `is_elsewhere` accepts the anchor.
+fn with_file_before_anchors(text: &str, file: &str, is_elsewhere: &dyn Fn(&str) -> bool) -> String {
     let is_wanted = |link: &links::Link| link.destination.strip_prefix('#').is_some_and(is_elsewhere);
     let edit = |link: links::Link| Edit {
         span: link.span.start..link.span.start,

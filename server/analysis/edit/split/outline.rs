@@ -8,7 +8,7 @@ use crate::syntax::markdown::sections::{self, Options, Role};
 use crate::syntax::markdown::{self, destinations};
 use crate::syntax::{Span, front_matter, lines, path};
 
-const MOST_SUGGESTED: usize = 4;
+const MOST_SUGGESTED_GLOBS: usize = 4;
 
 /// A heading, with its text and all of its subsections.
 pub struct Subtree {
@@ -36,11 +36,11 @@ pub fn subtrees(file: &str, text: &str) -> Vec<Subtree> {
         sections::parse(text, body, &options),
         lines::LineIndex::new(text, lines::Unit::Byte),
     );
-    let (mut subtrees, mut open) = (Vec::<Subtree>::new(), Vec::<usize>::new());
+    let (mut subtrees, mut unclosed) = (Vec::<Subtree>::new(), Vec::<usize>::new());
     for section in &sections {
         let Some(heading) = &section.heading else { continue };
-        let start = with_marker(text, body, heading.span.start);
-        while let Some(closed) = open.pop_if(|last| subtrees[*last].level >= heading.level) {
+        let start = start_with_ignore_comment(text, body, heading.span.start);
+        while let Some(closed) = unclosed.pop_if(|last| subtrees[*last].level >= heading.level) {
             subtrees[closed].span.end = start;
         }
         let above = section
@@ -52,10 +52,10 @@ pub fn subtrees(file: &str, text: &str) -> Vec<Subtree> {
             .filter(|outer| outer.role != Role::FileName);
         let mut parents: Vec<_> = above
             .flat_map(|outer| &outer.heading)
-            .map(|own| (own.span.clone(), own.level))
+            .map(|outer_heading| (outer_heading.span.clone(), outer_heading.level))
             .collect();
         parents.reverse();
-        open.push(subtrees.len());
+        unclosed.push(subtrees.len());
         subtrees.push(Subtree {
             title: heading.title.clone(),
             level: heading.level,
@@ -68,7 +68,7 @@ pub fn subtrees(file: &str, text: &str) -> Vec<Subtree> {
 }
 
 /// Returns the start of the `whichrules-ignore` comment directly above a line, or else the start of the line.
-fn with_marker(text: &str, body: usize, line_start: usize) -> usize {
+fn start_with_ignore_comment(text: &str, body: usize, line_start: usize) -> usize {
     let above = lines::line_at(text, text[..line_start].trim_end().len());
     // A comment that opens the document applies to all of it.
     let is_first = text[body.min(above.start)..above.start].trim().is_empty();
@@ -101,28 +101,32 @@ pub fn suggested_scope(view: &View, document: &str, text: &str) -> Vec<String> {
             .map_or((written.as_str(), false), |(start, _)| (path::parent(start), true));
         let found = destinations::readings(&bases, literal)
             .into_iter()
-            .find(|place| view.has(place));
+            .find(|named_path| view.has(named_path));
         let glob = match found {
             _ if written.starts_with("*.") && !written.contains('/') => format!("**/{written}"),
             _ if written.starts_with("**/") => written.clone(),
             _ if literal.is_empty() => continue,
             // In prose, `apps/*` means the folders in `apps`.
-            Some(place) if is_pattern && !written.contains('<') && !written.ends_with("/*") && tree.has(&place) => {
-                format!("{place}{}", &written[literal.len()..])
+            Some(named_path)
+                if is_pattern && !written.contains('<') && !written.ends_with("/*") && tree.has(&named_path) =>
+            {
+                format!("{named_path}{}", &written[literal.len()..])
             }
-            Some(place) if tree.has(&place) => format!("{place}/**"),
-            Some(place) if place.contains('/') && tree.has(path::parent(&place)) && !is_document(&place) => {
-                format!("{}/**", path::parent(&place))
+            Some(named_path) if tree.has(&named_path) => format!("{named_path}/**"),
+            Some(named_path)
+                if named_path.contains('/') && tree.has(path::parent(&named_path)) && !is_document(&named_path) =>
+            {
+                format!("{}/**", path::parent(&named_path))
             }
             _ => continue,
         };
         *counts.entry(glob).or_default() += 1;
     }
     let outermost = |glob: &String| {
-        let around = path::lineage(path::parent(glob))
+        let enclosing_globs = path::lineage(path::parent(glob))
             .skip(1)
             .map(|folder| format!("{folder}/**"));
-        around
+        enclosing_globs
             .into_iter()
             .find(|outer| counts.contains_key(outer))
             .unwrap_or_else(|| glob.clone())
@@ -133,10 +137,14 @@ pub fn suggested_scope(view: &View, document: &str, text: &str) -> Vec<String> {
     }
     let mut globs: Vec<(String, usize)> = merged.into_iter().collect();
     globs.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
-    globs.into_iter().take(MOST_SUGGESTED).map(|(glob, _)| glob).collect()
+    globs
+        .into_iter()
+        .take(MOST_SUGGESTED_GLOBS)
+        .map(|(glob, _)| glob)
+        .collect()
 }
 
-/// Returns a name for a subtree that [`find`] accepts, and that cannot come to mean another one after an edit.
+/// Returns a name by which [`find`] finds a subtree, and that cannot refer to another subtree after an edit.
 pub fn name_of(all: &[Subtree], subtree: &Subtree) -> String {
     match find(all, &subtree.title) {
         Ok(found) if found.line == subtree.line => subtree.title.clone(),
@@ -146,15 +154,18 @@ pub fn name_of(all: &[Subtree], subtree: &Subtree) -> String {
 
 /// Finds a subtree by its title, with or without `#`, by its line, or by both as `LINE: TITLE`.
 pub fn find<'a>(all: &'a [Subtree], name: &str) -> Result<&'a Subtree, SectionError> {
-    let bare = |title: &str| {
+    let normalized = |title: &str| {
         title
             .replace(['`', '*'], "")
             .trim_start_matches('#')
             .trim()
             .to_lowercase()
     };
-    let wanted = bare(name);
-    let mut found: Vec<&Subtree> = all.iter().filter(|subtree| bare(&subtree.title) == wanted).collect();
+    let wanted = normalized(name);
+    let mut found: Vec<&Subtree> = all
+        .iter()
+        .filter(|subtree| normalized(&subtree.title) == wanted)
+        .collect();
     if found.is_empty() {
         let is_at_line = |subtree: &&Subtree| {
             name.parse() == Ok(subtree.line) || name == format!("{}: {}", subtree.line, subtree.title)

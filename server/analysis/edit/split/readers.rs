@@ -25,18 +25,18 @@ pub struct DocumentReaders {
 /// Finds the tools that get a document in the old snapshot. `names` are the document's paths.
 pub fn readers(revisions: &Revisions, names: &BTreeSet<RealPath>) -> Result<DocumentReaders, Refusal> {
     let (comparison, mut loaders) = (&revisions.comparison, Vec::<&dyn Loader>::new());
-    let (mut has_reader, mut in_scope) = (false, BTreeSet::new());
+    let (mut has_reader, mut groups_in_scope) = (false, BTreeSet::new());
     for agent in &revisions.agents {
-        for (number, group) in comparison.partition.groups.iter().enumerate() {
-            let mut deliveries = comparison.deliveries(agent.sides[0], number).iter();
-            if revisions.detection(agent, number) == Detection::Absent
-                || !deliveries.any(|own| names.contains(&own.document().real))
+        for (group_index, group) in comparison.partition.groups.iter().enumerate() {
+            let mut deliveries = comparison.deliveries(agent.sides[0], group_index).iter();
+            if revisions.detection(agent, group_index) == Detection::Absent
+                || !deliveries.any(|delivery| names.contains(&delivery.document().real))
             {
                 continue;
             }
             has_reader = true;
             if group.is_in_scope {
-                in_scope.insert(number);
+                groups_in_scope.insert(group_index);
                 let is_new = loaders.last().is_none_or(|last| last.tool() != agent.loader.tool());
                 loaders.extend(is_new.then_some(agent.loader));
             }
@@ -48,7 +48,7 @@ pub fn readers(revisions: &Revisions, names: &BTreeSet<RealPath>) -> Result<Docu
         true => Err(Refusal::NoReader),
         false => Ok(DocumentReaders {
             loaders,
-            files: comparison.partition.files_of(in_scope).count,
+            files: comparison.partition.files_of(groups_in_scope).count,
         }),
     }
 }

@@ -4,15 +4,15 @@ use crate::db::View;
 use crate::syntax::glob::{Shape, expand_braces, split_commas};
 use crate::syntax::{limits, path};
 
-/// Parses the user's globs into shapes.
+/// Parses the user's globs into shapes, the tool-independent form of a pattern.
 ///
 /// Globs are relative to the root, and one that names a folder matches everything in it. A comma outside braces
 /// separates two globs.
 ///
-/// Returns `None` if a glob leaves the project, is an exception, or is too long.
+/// Returns `None` if a glob leaves the project, starts with `!`, or is too long.
 pub fn shapes_of(view: &View, globs: &[String]) -> Option<Vec<Shape>> {
     let mut shapes = Vec::new();
-    for glob in globs.iter().flat_map(|list| divided(view, list)) {
+    for glob in globs.iter().flat_map(|list| split_glob_list(view, list)) {
         let is_usable = glob.len() <= limits::PATTERN_BYTES && !glob.starts_with('!');
         for pattern in expand_braces(glob, limits::PATTERNS).filter(|_| is_usable)? {
             match path::follow("", &pattern)? {
@@ -27,8 +27,8 @@ pub fn shapes_of(view: &View, globs: &[String]) -> Option<Vec<Shape>> {
 }
 
 /// Splits a list of globs at its commas, unless a comma is part of a name that exists.
-fn divided<'a>(view: &View, list: &'a str) -> Vec<&'a str> {
-    if path::lineage(list).any(|place| place.contains(',') && view.has(place)) {
+fn split_glob_list<'a>(view: &View, list: &'a str) -> Vec<&'a str> {
+    if path::lineage(list).any(|prefix| prefix.contains(',') && view.has(prefix)) {
         return vec![list];
     }
     let globs = split_commas(list).into_iter().map(|span| list[span].trim());

@@ -36,26 +36,26 @@ impl Conflict {
     }
 }
 
-/// Finds the conflicts among `changes`. `ours` are the files that were generated from `source` for the targets.
+/// Finds the conflicts among `changes`. `generated_files` were generated from `source` for the targets.
 pub fn find(
     view: &View,
     source: &Tool,
     changes: &[FileChange],
-    ours: &BTreeMap<RealPath, Stamped>,
+    generated_files: &BTreeMap<RealPath, Stamped>,
     in_doubt: &[RealPath],
 ) -> BTreeMap<RealPath, Conflict> {
-    let dependents = dependents(view, source, ours);
+    let dependents = dependents(view, source, generated_files);
     let conflict = |change: &FileChange| {
         // Other tools' documents may import a copy and follow its updates, but the source tool's own may not.
         let mut relying = dependents.get(&change.file).into_iter().flatten();
-        if let Some((dependent, _)) = relying.find(|(_, is_of_source)| *is_of_source || change.removes) {
+        if let Some((dependent, _)) = relying.find(|(_, is_read_by_source)| *is_read_by_source || change.removes) {
             return Some(Conflict::ReliedOn(dependent.clone()));
         }
-        match (ours.get(&change.file), &change.before) {
+        match (generated_files.get(&change.file), &change.before) {
             _ if in_doubt.contains(&change.file) => Some(Conflict::SourceInDoubt),
             (Some(found), _) => found.is_edited.then_some(Conflict::Edited),
             (None, None) => view.has(&change.file).then_some(Conflict::Unreadable),
-            // Anything else that is done to a user's document is to add or drop an import line.
+            // Any other change to a user's document only adds or drops an import line.
             (None, Some(_)) => (change.removes || stamp::find(&change.after).is_some()).then_some(Conflict::NotOurs),
         }
     };
@@ -67,21 +67,24 @@ pub fn find(
 fn dependents(
     view: &View,
     source: &Tool,
-    ours: &BTreeMap<RealPath, Stamped>,
+    generated_files: &BTreeMap<RealPath, Stamped>,
 ) -> BTreeMap<RealPath, Vec<(NamedPath, bool)>> {
     let mut dependents = BTreeMap::<_, Vec<_>>::new();
-    for document in Inventory::take(view, []).documents().filter(|_| !ours.is_empty()) {
+    for document in Inventory::take(view, [])
+        .documents()
+        .filter(|_| !generated_files.is_empty())
+    {
         let places = tools::by_id(document.tool.id).and_then(|loader| loader.sync_target());
         // `sync` itself imports the copies in this folder.
         let copies_folder = places.and_then(|places| places.imports.as_ref()?.copies_folder);
-        let is_our_import = |file: &RealPath| copies_folder.is_some_and(|folder| path::contains(folder, file));
+        let is_imported_by_sync = |file: &RealPath| copies_folder.is_some_and(|folder| path::contains(folder, file));
         let imports = imported_files(view, document).map(|(_, file)| file);
         let imports =
-            imports.filter(|file| !is_our_import(file) && generated::stamp_of(view, &document.real).is_none());
+            imports.filter(|file| !is_imported_by_sync(file) && generated::stamp_of(view, &document.real).is_none());
         let is_file_link = view.kind(&document.path) == Some(EntryKind::Link);
         for file in imports
             .chain(is_file_link.then(|| document.real.clone()))
-            .filter(|file| ours.contains_key(file))
+            .filter(|file| generated_files.contains_key(file))
         {
             dependents
                 .entry(file)

@@ -22,46 +22,47 @@ pub fn without_dangling(
     targets: &[&'static dyn Loader],
     removed: &BTreeSet<RealPath>,
 ) -> BTreeMap<RealPath, String> {
-    let names = targets.iter().filter_map(|loader| {
+    let folder_file_names = targets.iter().filter_map(|loader| {
         loader
             .sync_target()
             .filter(|places| places.imports.is_some())?
             .folder_file
     });
-    let names: Vec<&str> = names.collect();
+    let folder_file_names: Vec<&str> = folder_file_names.collect();
     let inventory = Inventory::take(after, []);
     let folder_files = inventory
         .documents()
         .filter(|document| document.kind == Kind::FolderFile);
     let files: BTreeSet<&RealPath> = folder_files
         .map(|document| &document.real)
-        .filter(|file| names.contains(&path::name(file)) && target::is_hand_written(after, file))
+        .filter(|file| folder_file_names.contains(&path::name(file)) && target::is_hand_written(after, file))
         .collect();
     let dangling: Vec<_> = files
         .into_iter()
         .map(|file| (file, dangling_lines(after, file, removed)))
         .collect();
 
-    let mut with_stand_ins = Overlay::over(after);
+    // Create each missing file in an overlay, to learn whether the source tool would load it.
+    let mut with_placeholders = Overlay::over(after);
     for (_, missing) in dangling.iter().flat_map(|(_, lines)| lines) {
-        with_stand_ins.write(missing, "---\nalwaysApply: true\n---\nText.\n");
+        with_placeholders.write(missing, "---\nalwaysApply: true\n---\nText.\n");
     }
     let mut sources = BTreeSet::new();
     if dangling.iter().any(|(_, lines)| !lines.is_empty()) {
-        let inventory = Inventory::take(&after.with_snapshot(with_stand_ins), []);
+        let inventory = Inventory::take(&after.with_snapshot(with_placeholders), []);
         let loaded = inventory.documents().filter(|document| document.tool == source);
-        let own = loaded.filter(|document| matches!(document.kind, Kind::FolderFile | Kind::Rule));
-        sources.extend(own.map(|document| document.real.clone()));
+        let instructions = loaded.filter(|document| matches!(document.kind, Kind::FolderFile | Kind::Rule));
+        sources.extend(instructions.map(|document| document.real.clone()));
     }
-    let without_ours = |(file, lines): (&RealPath, Vec<(Span, RealPath)>)| {
-        let ours = lines
+    let without_sync_lines = |(file, lines): (&RealPath, Vec<(Span, RealPath)>)| {
+        let sync_lines = lines
             .into_iter()
             .filter(|(_, missing)| removed.contains(missing) || sources.contains(missing));
-        let ours: Vec<Span> = ours.map(|(line, _)| line).collect();
-        let source = after.text(file).filter(|_| !ours.is_empty())?;
-        Some((file.clone(), text::without_lines(&source.text, &ours)))
+        let sync_lines: Vec<Span> = sync_lines.map(|(line, _)| line).collect();
+        let source = after.text(file).filter(|_| !sync_lines.is_empty())?;
+        Some((file.clone(), text::without_lines(&source.text, &sync_lines)))
     };
-    dangling.into_iter().filter_map(without_ours).collect()
+    dangling.into_iter().filter_map(without_sync_lines).collect()
 }
 
 /// Returns the lines that only import a missing file and that `sync` may have added, each with that file.
@@ -80,8 +81,8 @@ fn dangling_lines(view: &View, file: &RealPath, removed: &BTreeSet<RealPath>) ->
         let missing = RealPath::resolved(&missing);
         let is_gone =
             !view.is_kept_out_of_git(&missing) && !view.is_unfetched(&missing) && view.moved_to(&missing).is_none();
-        let may_be_ours = removed.contains(&missing) || leading.contains(&line.start) && is_gone;
-        (source.text[line.clone()].trim() == &source.text[mention.span] && may_be_ours).then_some((line, missing))
+        let may_be_from_sync = removed.contains(&missing) || leading.contains(&line.start) && is_gone;
+        (source.text[line.clone()].trim() == &source.text[mention.span] && may_be_from_sync).then_some((line, missing))
     };
     imports::in_prose(&source.text, 0)
         .into_iter()

@@ -40,11 +40,11 @@ pub struct SyncPlan {
     pub conflicts: BTreeMap<RealPath, Conflict>,
     pub regressions: Vec<Regression>,
     pub reports: Vec<Report>,
-    /// Generated files that stay as they are, since a source of theirs cannot be read as it was meant.
+    /// Generated files that stay as they are, since a source of theirs has errors or is not checked out.
     pub kept: Vec<RealPath>,
     /// The source tool's private documents, which are not copied.
     pub private: BTreeSet<NamedPath>,
-    /// The number of its rules that the source tool does not load automatically.
+    /// The number of the source tool's rules that it does not load automatically.
     pub idle_rules: usize,
 }
 
@@ -52,7 +52,7 @@ pub struct SyncPlan {
 pub enum Obstacle {
     /// The source tool resolves nothing, and this is its first problem.
     Unresolved(Exclusion),
-    /// This symbolic link is checked out as a text file, and is in the source tool's way.
+    /// This symbolic link is checked out as a text file, at a path that the source tool reads.
     LinkAsText(String),
 }
 
@@ -62,45 +62,46 @@ struct PlanBuilder<'a> {
     view: &'a Rc<View>,
     from: ToolInView<'a>,
     /// The files that an earlier run generated for these targets.
-    ours: &'a BTreeMap<RealPath, Stamped>,
+    own_generated: &'a BTreeMap<RealPath, Stamped>,
     /// The sources of the files that other runs generated. They are never overwritten.
     reserved: BTreeSet<RealPath>,
     /// The text that each file is to have, or `None` for a file to remove.
     wanted: BTreeMap<RealPath, Option<String>>,
     /// The files that are written whole, each with the first target that needed it. Several may read one.
     new_files: BTreeMap<RealPath, (&'static Tool, NewFile)>,
+    /// The files that only update text that an earlier `sync` already gave a target.
     refreshed: BTreeSet<RealPath>,
 }
 
 /// Plans the changes that give the tools `to` the rules of the tool `from`.
 pub fn sync(view: &Rc<View>, from: &'static dyn Loader, to: &[&'static dyn Loader]) -> Result<SyncPlan, Obstacle> {
-    let whole = with_tools(view, to.iter().copied().chain([from]));
-    check_source(&whole, from)?;
-    let (view, private) = privacy::without(&whole, |document, _| stamp::find(document.text()).is_none());
-    let targets = in_order(to);
+    let unfiltered_view = with_tools(view, to.iter().copied().chain([from]));
+    check_source(&unfiltered_view, from)?;
+    let (view, private) = privacy::without(&unfiltered_view, |document, _| stamp::find(document.text()).is_none());
+    let targets = in_planning_order(to);
 
-    let (mut ours, others): (BTreeMap<_, _>, BTreeMap<_, _>) =
+    let (mut own_generated, other_generated): (BTreeMap<_, _>, BTreeMap<_, _>) =
         (generated::all(&view).into_iter()).partition(|(_, found)| found.stamp.from == from.tool().id);
-    let source_view = applied(&view, &ours.keys().map(|file| (file.clone(), None)).collect());
-    ours.retain(|file, found| {
+    let source_view = applied(&view, &own_generated.keys().map(|file| (file.clone(), None)).collect());
+    own_generated.retain(|file, found| {
         targets.iter().any(|loader| loader.tool().id == found.stamp.to)
             && !generated::is_for_inner_project(&view, file, &found.stamp)
     });
-    let in_doubt = take_doubtful(&mut ours, &source_view, from.tool());
+    let in_doubt = take_with_unreadable_sources(&mut own_generated, &source_view, from.tool());
 
-    let sources_of_others = others.values().flat_map(|found| &found.stamp.sources);
+    let sources_of_others = other_generated.values().flat_map(|found| &found.stamp.sources);
     let mut builder = PlanBuilder {
         view: &view,
         from: ToolInView {
             view: &source_view,
             loader: from,
         },
-        ours: &ours,
+        own_generated: &own_generated,
         reserved: sources_of_others
             .map(|source| RealPath::resolved(source))
-            .filter(|source| !ours.contains_key(source))
+            .filter(|source| !own_generated.contains_key(source))
             .collect(),
-        wanted: ours.keys().map(|file| (file.clone(), None)).collect(),
+        wanted: own_generated.keys().map(|file| (file.clone(), None)).collect(),
         new_files: BTreeMap::new(),
         refreshed: BTreeSet::new(),
     };
@@ -110,10 +111,10 @@ pub fn sync(view: &Rc<View>, from: &'static dyn Loader, to: &[&'static dyn Loade
     let changes = builder
         .wanted
         .iter()
-        .filter_map(|(file, text)| change(&whole, file, text.as_deref()));
+        .filter_map(|(file, text)| change(&unfiltered_view, file, text.as_deref()));
     let changes: Vec<FileChange> = changes.collect();
-    let mut conflicts = conflicts::find(&whole, from.tool(), &changes, &ours, &in_doubt);
-    let replaced = ours
+    let mut conflicts = conflicts::find(&unfiltered_view, from.tool(), &changes, &own_generated, &in_doubt);
+    let replaced = own_generated
         .keys()
         .chain(conflicts.keys())
         .cloned()
@@ -139,7 +140,7 @@ pub fn sync(view: &Rc<View>, from: &'static dyn Loader, to: &[&'static dyn Loade
             refreshed: &builder.refreshed,
         },
     };
-    let is_kept = |file: &RealPath| !ours.contains_key(file) && !conflicts.contains_key(file);
+    let is_kept = |file: &RealPath| !own_generated.contains_key(file) && !conflicts.contains_key(file);
     let report = |(target, placement): (&&'static dyn Loader, _)| report::report(&after, from, *target, placement);
     let private = private
         .iter()
@@ -180,7 +181,7 @@ fn check_source(view: &View, from: &'static dyn Loader) -> Result<(), Obstacle> 
 }
 
 /// Sorts and deduplicates the targets. Tools whose files other tools also read come first.
-fn in_order(targets: &[&'static dyn Loader]) -> Vec<&'static dyn Loader> {
+fn in_planning_order(targets: &[&'static dyn Loader]) -> Vec<&'static dyn Loader> {
     let mut targets = targets.to_vec();
     targets.sort_by_key(|loader| {
         let has_only_rules = loader.sync_target().is_some_and(|places| places.folder_file.is_none());
@@ -190,19 +191,24 @@ fn in_order(targets: &[&'static dyn Loader]) -> Vec<&'static dyn Loader> {
     targets
 }
 
-/// Returns the generated files with a source in doubt, and takes those that have no other source out of `ours`.
+/// Returns the generated files with a source that has errors or is not checked out. A file that has only such sources
+/// is also removed from `own_generated`.
 ///
 /// A file that also has valid sources is planned again, so that a change to those shows up as a conflict.
-fn take_doubtful(ours: &mut BTreeMap<RealPath, Stamped>, source_view: &View, from: &Tool) -> Vec<RealPath> {
+fn take_with_unreadable_sources(
+    own_generated: &mut BTreeMap<RealPath, Stamped>,
+    source_view: &View,
+    from: &Tool,
+) -> Vec<RealPath> {
     let (faulty, mut in_doubt) = (generated::faulty_documents(source_view, from), Vec::new());
-    ours.retain(|file, found| {
+    own_generated.retain(|file, found| {
         let sources = &found.stamp.sources;
-        let doubts = sources
+        let doubtful_count = sources
             .iter()
             .filter(|source| generated::is_source_in_doubt(source_view, &faulty, source))
             .count();
-        in_doubt.extend((doubts > 0).then(|| file.clone()));
-        doubts == 0 || doubts < sources.len()
+        in_doubt.extend((doubtful_count > 0).then(|| file.clone()));
+        doubtful_count == 0 || doubtful_count < sources.len()
     });
     in_doubt
 }
@@ -216,10 +222,10 @@ fn applied(view: &Rc<View>, wanted: &BTreeMap<RealPath, Option<String>>) -> Rc<V
 }
 
 impl PlanBuilder<'_> {
-    /// Adds one target's files. A user's file that is in their way is treated as removed, as `--force` would do.
+    /// Adds one target's files. A user's file at one of their paths is treated as removed, as `--force` would do.
     fn add_target(&mut self, target: &'static dyn Loader) -> Placement {
         let earlier = self
-            .ours
+            .own_generated
             .values()
             .filter(|found| found.stamp.to == target.tool().id && found.stamp.source_sum.is_some());
         let copied_before = earlier
@@ -227,20 +233,20 @@ impl PlanBuilder<'_> {
             .map(|source| RealPath::resolved(source));
         let copied_before: BTreeSet<RealPath> = copied_before.collect();
         let mut set_aside = BTreeSet::new();
-        let (stage, placement) = loop {
-            let stage = applied(self.view, &self.wanted);
+        let (planned_view, placement) = loop {
+            let planned_view = applied(self.view, &self.wanted);
             let to = ToolInView {
-                view: &stage,
+                view: &planned_view,
                 loader: target,
             };
             let mut placement = placement::place(self.from, to, &copied_before, &self.reserved);
-            drop_hidden_files(&stage, target, &mut placement);
-            let files = placement.files.keys().map(|file| stage.real_place(file));
+            drop_shadowed_files(&planned_view, target, &mut placement);
+            let files = placement.files.keys().map(|file| planned_view.real_place(file));
             let in_the_way: Vec<RealPath> = files
-                .filter(|file| stage.has(file) && !self.wanted.contains_key(file))
+                .filter(|file| planned_view.has(file) && !self.wanted.contains_key(file))
                 .collect();
             if in_the_way.is_empty() {
-                break (stage, placement);
+                break (planned_view, placement);
             }
             self.wanted.extend(in_the_way.iter().map(|file| (file.clone(), None)));
             set_aside.extend(in_the_way);
@@ -248,10 +254,12 @@ impl PlanBuilder<'_> {
         // Keep a file that was set aside if its path turns out not to be needed.
         self.wanted.retain(|file, _| !set_aside.contains(file));
         for (file, new_file) in &placement.files {
-            self.add_file(stage.real_place(file), target.tool(), new_file);
+            self.add_file(planned_view.real_place(file), target.tool(), new_file);
         }
         for (file, lines) in &placement.import_lines {
-            let Some(source) = stage.text(file) else { continue };
+            let Some(source) = planned_view.text(file) else {
+                continue;
+            };
             let present: BTreeSet<&str> = source
                 .text
                 .lines()
@@ -275,18 +283,18 @@ impl PlanBuilder<'_> {
         let known = self
             .new_files
             .entry(file.clone())
-            .and_modify(|(_, earlier)| earlier.absorb(new_file));
-        let (first_target, whole) = known.or_insert_with(|| (target, new_file.clone()));
-        let sources: Vec<String> = whole.sources().map(ToString::to_string).collect();
-        let earlier = self
-            .ours
+            .and_modify(|(_, planned)| planned.absorb(new_file));
+        let (first_target, merged_file) = known.or_insert_with(|| (target, new_file.clone()));
+        let sources: Vec<String> = merged_file.sources().map(ToString::to_string).collect();
+        let earlier_sources = self
+            .own_generated
             .get(&file)
             .map(|found| BTreeSet::from_iter(&found.stamp.sources));
-        match earlier.is_some_and(|earlier| {
-            whole
+        match earlier_sources.is_some_and(|earlier_sources| {
+            merged_file
                 .parts
                 .iter()
-                .all(|part| earlier.contains(&part.sources[0].to_string()))
+                .all(|part| earlier_sources.contains(&part.sources[0].to_string()))
         }) {
             true => self.refreshed.insert(file.clone()),
             false => self.refreshed.remove(&file),
@@ -294,18 +302,18 @@ impl PlanBuilder<'_> {
         let stamp = Stamp {
             from: self.from.loader.tool().id.into(),
             to: first_target.id.into(),
-            source_sum: whole
+            source_sum: merged_file
                 .is_copy()
                 .then(|| generated::source_checksum(self.from.view, &sources)),
             sources,
         };
-        let text = stamp.apply(&whole.header, &whole.body());
+        let text = stamp.apply(&merged_file.header, &merged_file.body());
         // A copy has the line endings of its source, unless it has others already.
-        let model = self
+        let line_ending_source = self
             .view
             .text(&file)
             .or_else(|| self.from.view.text(stamp.sources.first()?));
-        let text = model.map_or(text.clone(), |model| text::with_line_endings_of(&model.text, &text));
+        let text = line_ending_source.map_or(text.clone(), |source| text::with_line_endings_of(&source.text, &text));
         self.wanted.insert(file, Some(text));
     }
 
@@ -326,22 +334,24 @@ impl PlanBuilder<'_> {
 }
 
 /// Drops each planned folder file that the tool would ignore for another, as Codex does for an `AGENTS.override.md`.
-fn drop_hidden_files(stage: &Rc<View>, target: &'static dyn Loader, placement: &mut Placement) {
+fn drop_shadowed_files(planned_view: &Rc<View>, target: &'static dyn Loader, placement: &mut Placement) {
     let folder_file = target.sync_target().and_then(|places| places.folder_file);
     let files = placement
         .files
         .keys()
         .filter(|file| Some(path::name(file)) == folder_file);
     let files: Vec<String> = files.cloned().collect();
-    let mut with_files = Overlay::over(stage);
+    let mut with_files = Overlay::over(planned_view);
     for file in &files {
-        with_files.write(&stage.real_place(file), &placement.files[file].body());
+        with_files.write(&planned_view.real_place(file), &placement.files[file].body());
     }
-    let with_files = stage.with_snapshot(with_files);
+    let with_files = planned_view.with_snapshot(with_files);
     for file in files {
         let documents = target.survey(&with_files, path::parent(&file)).documents;
-        let own = documents.iter().find(|document| document.is_at(&file));
-        if let Some(LeftOut::Shadowed(Shadow::ComesFirst(first))) = own.and_then(|document| document.left_out()) {
+        let planned_document = documents.iter().find(|document| document.is_at(&file));
+        if let Some(LeftOut::Shadowed(Shadow::ComesFirst(first))) =
+            planned_document.and_then(|document| document.left_out())
+        {
             for source in placement.files.remove(&file).iter().flat_map(NewFile::sources) {
                 placement
                     .unplaced
@@ -351,7 +361,7 @@ fn drop_hidden_files(stage: &Rc<View>, target: &'static dyn Loader, placement: &
     }
 }
 
-/// Returns the change that gives a file the `wanted` text, or `None` if it has that text already, however it is saved.
+/// Returns the change that gives a file the `wanted` text, or `None` if the present text has the same stamp checksum.
 fn change(view: &View, file: &RealPath, wanted: Option<&str>) -> Option<FileChange> {
     let before = view.text(file).map(|source| source.text.clone());
     let is_same = before

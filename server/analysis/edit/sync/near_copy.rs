@@ -20,7 +20,7 @@ use crate::syntax::markdown::sections::Section;
 /// A target's own version of a source.
 pub struct NearCopy {
     pub file: RealPath,
-    /// The source's lines and the copy's. Empty if a comment accepts the differences.
+    /// The source's lines and the copy's. Empty if a `whichrules-ignore` comment accepts the differences.
     pub hunks: Vec<Hunk>,
 }
 
@@ -39,7 +39,7 @@ pub fn near_copies(view: &View, gaps: &Gaps) -> BTreeMap<RealPath, NearCopy> {
     for difference in &missing {
         let source = &difference.delivery.document().real;
         // A document that the source tool also loads is not the target's version of this one.
-        let is_targets_own = |file: &&RealPath| {
+        let is_only_in_target = |file: &&RealPath| {
             let loads = |side: usize, group: usize| {
                 let mut deliveries = gaps.comparison.deliveries(side, group).iter();
                 deliveries.any(|delivery| delivery.document().real == **file)
@@ -50,7 +50,7 @@ pub fn near_copies(view: &View, gaps: &Gaps) -> BTreeMap<RealPath, NearCopy> {
                     .iter()
                     .any(|group| loads(1, *group) && !loads(0, *group))
         };
-        if let Some(file) = similar.get(source).into_iter().flatten().find(is_targets_own) {
+        if let Some(file) = similar.get(source).into_iter().flatten().find(is_only_in_target) {
             let copies = Copies::of_rules(view, [source, file], Vec::new(), Vec::new());
             let hunks = copies.map(|copies| copies.hunks).unwrap_or_default();
             found.insert(
@@ -69,19 +69,21 @@ pub fn near_copies(view: &View, gaps: &Gaps) -> BTreeMap<RealPath, NearCopy> {
         .filter(|extra| is_hand_written(&extra.delivery.document().real))
     {
         for &index in &difference.sections {
-            let alike = by_heading.entry(section(difference, index).title()).or_default();
-            alike.extend((alike.len() < limits::SIMILAR_DOCUMENTS).then_some((difference, index)));
+            let with_same_heading = by_heading.entry(section(difference, index).title()).or_default();
+            with_same_heading
+                .extend((with_same_heading.len() < limits::SIMILAR_DOCUMENTS).then_some((difference, index)));
         }
     }
     for difference in missing.into_iter().filter(|_| !by_heading.is_empty()) {
         let source = &difference.delivery.document().real;
         let groups: BTreeSet<&usize> = difference.groups.iter().collect();
         let near_copy = |index: &usize| {
-            let own = section(difference, *index);
+            let source_section = section(difference, *index);
             let is_near = |(other, index): &&(&Difference, usize)| {
-                is_version_of(own, section(other, *index)) && other.groups.iter().any(|group| groups.contains(group))
+                is_version_of(source_section, section(other, *index))
+                    && other.groups.iter().any(|group| groups.contains(group))
             };
-            let (other, other_index) = by_heading.get(&own.title())?.iter().find(is_near)?;
+            let (other, other_index) = by_heading.get(&source_section.title())?.iter().find(is_near)?;
             let file = &other.delivery.document().real;
             let id = difference.delivery.text.fingerprints().sections[*index].id;
             let versions = [

@@ -18,8 +18,8 @@ use crate::syntax::markdown::{self, sections};
 use crate::syntax::{front_matter, path};
 use crate::tools::{ImportForm, Role};
 
-/// The deepest nesting of imports in an imported source. `sync` adds a hop, and every tool follows at least four.
-const MOST_HOPS: usize = 3;
+/// The deepest nesting of imports in an imported source. `sync` adds one level, and every tool follows at least four.
+const MOST_IMPORT_DEPTH: usize = 3;
 
 /// Everything that one target is to be given.
 #[derive(Default)]
@@ -30,7 +30,7 @@ pub struct Placement {
     pub import_lines: BTreeMap<String, String>,
     /// The sources that the target cannot be given, each with the reason.
     pub unplaced: BTreeMap<RealPath, Unplaced>,
-    /// The target's near copies, by source. The user must resolve each of them.
+    /// The target's hand-written documents that nearly match a source, by source. The user must resolve each.
     pub near_copies: BTreeMap<RealPath, NearCopy>,
     /// The sources that the target imports.
     pub imported: BTreeSet<RealPath>,
@@ -41,7 +41,8 @@ pub struct Placement {
 struct PlacementPlanner<'a> {
     from: ToolInView<'a>,
     to: ToolInView<'a>,
-    /// The sources that are still to be placed. Placing an importer takes its shapes from what it imports.
+    /// The sources that are still to be placed. Once an importer is placed, the documents that it imports no longer
+    /// need placing for the importer's patterns.
     pending: FxHashMap<RealPath, Source>,
     /// The documents that the target's settings exclude, cached by example file.
     excluded: FxHashMap<String, FxHashSet<RealPath>>,
@@ -60,9 +61,9 @@ pub fn place(
     let groups = 0..gaps.comparison.partition.groups.len();
     let documents = groups
         .flat_map(|group| gaps.comparison.deliveries(0, group))
-        .map(|own| own.document());
+        .map(|item| item.document());
     let source_files: FxHashSet<&str> = documents
-        .flat_map(|own| [own.real.as_str(), own.path.as_str()])
+        .flat_map(|item| [item.real.as_str(), item.path.as_str()])
         .collect();
     let is_reserved = |file: &str| {
         let real = to.view.real_place(file);
@@ -84,20 +85,20 @@ pub fn place(
     let mut order = Vec::new();
     for source in sources(from, to, &gaps) {
         let file = source.document.real.clone();
-        if planner.is_unwanted(&source) {
+        if planner.is_excluded(&source) {
             continue;
         }
-        let own_place = target.rule_path(&source.name());
-        let is_in_the_way = |copy: &str| own_place.as_deref() == Some(copy) && copy != file.as_str();
-        let partly_in = source.partly_in.clone().filter(|copy| !is_in_the_way(copy));
-        let accepted = near_copies
+        let planned_rule_path = target.rule_path(&source.name());
+        let is_at_planned_path = |copy: &str| planned_rule_path.as_deref() == Some(copy) && copy != file.as_str();
+        let partly_in = source.partly_in.clone().filter(|copy| !is_at_planned_path(copy));
+        let accepted_copy = near_copies
             .get(&file)
-            .filter(|copy| copy.hunks.is_empty() && !is_in_the_way(&copy.file));
-        let accepted = accepted.map(|copy| Unplaced::HasOwnCopy((&copy.file).into()));
+            .filter(|copy| copy.hunks.is_empty() && !is_at_planned_path(&copy.file));
+        let accepted_copy = accepted_copy.map(|copy| Unplaced::HasOwnCopy((&copy.file).into()));
         match planner
             .obstacle(&source)
             .or(partly_in.map(Unplaced::PartlyThere))
-            .or(accepted)
+            .or(accepted_copy)
         {
             Some(why) => drop(placement.unplaced.insert(file, why)),
             None => {
@@ -110,7 +111,7 @@ pub fn place(
         let Some(source) = planner.pending.remove(file).filter(|source| !source.shapes.is_empty()) else {
             continue;
         };
-        match planner.give(&source, &mut target) {
+        match planner.place_source(&source, &mut target) {
             Err(why) => drop(placement.unplaced.insert(file.clone(), why)),
             Ok(kind) => {
                 placement
@@ -133,7 +134,7 @@ pub fn place(
 
 impl PlacementPlanner<'_> {
     /// Whether the project excludes a source, or the target's own settings do.
-    fn is_unwanted(&mut self, source: &Source) -> bool {
+    fn is_excluded(&mut self, source: &Source) -> bool {
         let excluded = self.excluded.entry(source.example.clone()).or_insert_with(|| {
             let all = chain_for(self.to.view, self.to.loader, &source.example)
                 .excluded
@@ -160,25 +161,26 @@ impl PlacementPlanner<'_> {
         }
     }
 
+    /// Whether a source is meant for the target. A layer's document may be limited to other providers or audiences.
     fn is_for_target(&self, source: &Source) -> bool {
         if self.from.loader.role() != Role::Layer {
             return true;
         }
-        let own_name = [self.to.loader.tool().id];
-        let filters = Filters::for_agent("", self.to.loader.hook().map_or(&own_name[..], |hook| hook.providers));
+        let target_id = [self.to.loader.tool().id];
+        let filters = Filters::for_agent("", self.to.loader.hook().map_or(&target_id[..], |hook| hook.providers));
         let file = model::Target::file(&source.example);
         let chain = self.from.loader.chain(self.from.view, Query::full(&file, &filters));
         let mut excluded = chain
             .excluded
             .iter()
-            .filter(|out| out.document.real == source.document.real);
-        !excluded.any(|out| matches!(out.reason, LeftOut::Provider(_) | LeftOut::Audience(_)))
+            .filter(|exclusion| exclusion.document.real == source.document.real);
+        !excluded.any(|exclusion| matches!(exclusion.reason, LeftOut::Provider(_) | LeftOut::Audience(_)))
     }
 
-    fn give(&mut self, source: &Source, target: &mut Target) -> Result<PartKind, Unplaced> {
+    fn place_source(&mut self, source: &Source, target: &mut Target) -> Result<PartKind, Unplaced> {
         let form = target.places.imports.as_ref();
-        let mut brought = vec![source.document.real.clone()];
-        let copy = self.copy_of(&source.document, &source.shapes, form, &mut brought);
+        let mut included_files = vec![source.document.real.clone()];
+        let copy = self.copy_of(&source.document, &source.shapes, form, &mut included_files);
         let kind = target.place(&Request {
             copy: &copy,
             name: &source.name(),
@@ -190,7 +192,7 @@ impl PlacementPlanner<'_> {
                 .as_ref()
                 .map(|(importer, offset)| context_of_import(importer, *offset)),
         })?;
-        for file in &brought {
+        for file in &included_files {
             if let Some(imported) = self.pending.get_mut(file) {
                 imported.shapes.retain(|shape| !source.shapes.contains(shape));
             }
@@ -199,7 +201,7 @@ impl PlacementPlanner<'_> {
     }
 
     /// Returns the source that an import leads to, if the target needs it for all the files that the importer is for.
-    fn needed_with(&self, file: &RealPath, shapes: &[Shape]) -> Option<&Source> {
+    fn pending_for_all_shapes(&self, file: &RealPath, shapes: &[Shape]) -> Option<&Source> {
         let imported = self.pending.get(file)?;
         shapes
             .iter()
@@ -207,7 +209,7 @@ impl PlacementPlanner<'_> {
             .then_some(imported)
     }
 
-    /// Builds a document's copy, and adds the imported files that come along to `brought`.
+    /// Builds a document's copy, and adds the imported files that it includes to `brought`.
     ///
     /// A target with an import `form` follows the imports itself, and any other gets them expanded.
     fn copy_of(
@@ -215,32 +217,38 @@ impl PlacementPlanner<'_> {
         document: &Document,
         shapes: &[Shape],
         form: Option<&ImportForm>,
-        brought: &mut Vec<RealPath>,
+        included_files: &mut Vec<RealPath>,
     ) -> DocumentCopy {
         let view = self.from.view;
-        let mut copy = DocumentCopy::of_document(view, document, &|file| self.needed_with(file, shapes).is_none());
-        let followed: FxHashSet<RealPath> = imported_files(view, document).map(|(_, file)| file).collect();
-        for (offset, file) in copy.mentions(view).into_iter().filter(|_| !followed.is_empty()) {
+        let mut copy = DocumentCopy::of_document(view, document, &|file| {
+            self.pending_for_all_shapes(file, shapes).is_none()
+        });
+        let imported_by_source: FxHashSet<RealPath> = imported_files(view, document).map(|(_, file)| file).collect();
+        for (offset, file) in copy
+            .mentions(view)
+            .into_iter()
+            .filter(|_| !imported_by_source.is_empty())
+        {
             let imported = self
-                .needed_with(&file, shapes)
-                .filter(|_| followed.contains(&file) && !brought.contains(&file));
-            let comes_along = |imported: &&Source| match form {
+                .pending_for_all_shapes(&file, shapes)
+                .filter(|_| imported_by_source.contains(&file) && !included_files.contains(&file));
+            let can_be_included = |imported: &&Source| match form {
                 Some(form) => form.endings.iter().any(|ending| file.ends_with(ending)),
                 None => markdown::open_fence(imported.document.text()).is_none(),
             };
-            if let Some(imported) = imported.filter(comes_along) {
-                brought.push(file.clone());
-                let inner = self.copy_of(&imported.document, shapes, form, brought);
-                copy.imports.extend(form.is_none().then_some((offset, inner)));
+            if let Some(imported) = imported.filter(can_be_included) {
+                included_files.push(file.clone());
+                let imported_copy = self.copy_of(&imported.document, shapes, form, included_files);
+                copy.imports.extend(form.is_none().then_some((offset, imported_copy)));
             }
         }
         copy
     }
 
     /// Whether importing a document gives the target just what the source tool gets from it.
-    fn is_importable(&self, document: &Document, shapes: &[Shape], form: &ImportForm, hops: usize) -> bool {
+    fn is_importable(&self, document: &Document, shapes: &[Shape], form: &ImportForm, depth: usize) -> bool {
         let (view, file) = (self.from.view, &document.real);
-        let is_plain = file.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c));
+        let has_plain_path = file.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c));
         // The target may drop an opening block between `---` lines that the source tool passes on as text.
         let body_start = front_matter::body_start(document.text());
         let is_text_in_front_matter = |section: &fingerprint::Fingerprint| {
@@ -250,12 +258,12 @@ impl PlacementPlanner<'_> {
         };
         let imports_are_needed = || {
             imported_files(view, document).all(|(_, file)| {
-                let imported = self.needed_with(&file, shapes);
-                imported.is_some_and(|imported| self.is_importable(&imported.document, shapes, form, hops + 1))
+                let imported = self.pending_for_all_shapes(&file, shapes);
+                imported.is_some_and(|imported| self.is_importable(&imported.document, shapes, form, depth + 1))
             })
         };
-        hops <= MOST_HOPS
-            && is_plain
+        depth <= MOST_IMPORT_DEPTH
+            && has_plain_path
             && form.endings.iter().any(|ending| file.ends_with(ending))
             && path::parent(file) == path::parent(&document.path)
             && !fingerprint::of_file(view, file)

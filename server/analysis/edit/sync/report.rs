@@ -47,7 +47,7 @@ pub struct Gap {
     pub is_copy: bool,
 }
 
-/// A made-up path for which only one of a source and its copy would load.
+/// A path that need not exist yet, and for which either a source or its copy would load, but not both.
 pub struct FutureFile {
     pub source: RealPath,
     pub path: String,
@@ -72,9 +72,13 @@ pub fn report(after: &Rc<View>, from: &'static dyn Loader, to: &'static dyn Load
             .filter(|difference| difference.lacking.has(side))
             .collect();
         let by_document = lacking.chunk_by(|a, b| a.delivery.document().path == b.delivery.document().path);
-        let gap = |alike: &[&Difference]| {
-            let document = alike[0].delivery.document();
-            let files = partition.files_of(alike.iter().flat_map(|difference| difference.groups.iter().copied()));
+        let gap = |of_one_document: &[&Difference]| {
+            let document = of_one_document[0].delivery.document();
+            let files = partition.files_of(
+                of_one_document
+                    .iter()
+                    .flat_map(|difference| difference.groups.iter().copied()),
+            );
             Gap {
                 why: readings.absence(after, loader, &document.real, &files.examples[0]),
                 is_copy: generated::stamp_of(after, &document.real)
@@ -120,7 +124,7 @@ fn future_files(after: &View, tools: [&'static dyn Loader; 2], placement: &Place
             file.clone(),
             copies.get(file).map_or(file.clone(), |copy| after.real_place(copy)),
         ];
-        paths_around(source).into_iter().find_map(|path| {
+        sample_paths(source).into_iter().find_map(|path| {
             let [gets_source, gets_copy] = [0, 1].map(|side| {
                 let chain = chain_for(after, tools[side], &path);
                 chain
@@ -138,10 +142,15 @@ fn future_files(after: &View, tools: [&'static dyn Loader; 2], placement: &Place
     placement.scoped.iter().filter_map(first_difference).collect()
 }
 
-/// Returns sample paths that a source's patterns match, paths that its exceptions match, and their neighbours.
-fn paths_around(source: &Source) -> Vec<String> {
-    const MOST: usize = 8;
-    let own: Vec<String> = source.shapes.iter().flat_map(Shape::samples).take(MOST).collect();
+/// Returns sample paths that a source's patterns match, paths that its `!` patterns match, and similar paths nearby.
+fn sample_paths(source: &Source) -> Vec<String> {
+    const MOST_SAMPLES: usize = 8;
+    let matching: Vec<String> = source
+        .shapes
+        .iter()
+        .flat_map(Shape::samples)
+        .take(MOST_SAMPLES)
+        .collect();
     let patterns = source
         .document
         .scope
@@ -151,12 +160,15 @@ fn paths_around(source: &Source) -> Vec<String> {
     let exceptions = patterns
         .filter_map(|pattern| pattern.text.strip_prefix('!'))
         .flat_map(Shape::parse);
-    let excepted: Vec<String> = exceptions.flat_map(|shape| shape.samples()).take(MOST).collect();
+    let excepted: Vec<String> = exceptions
+        .flat_map(|shape| shape.samples())
+        .take(MOST_SAMPLES)
+        .collect();
     let mut neighbours = Vec::new();
-    for file in &own {
+    for file in &matching {
         let (folder, name) = (path::parent(file), path::name(file));
         neighbours.extend([format!("other/{file}"), path::join(folder, &format!("other/{name}"))]);
         neighbours.extend(excepted.iter().map(|other| path::join(folder, path::name(other))));
     }
-    [own, excepted, neighbours].concat()
+    [matching, excepted, neighbours].concat()
 }

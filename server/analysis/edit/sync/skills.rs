@@ -1,4 +1,4 @@
-//! Copies the skills that a target misses to a folder that it reads.
+//! Copies the skills that a target tool lacks into one of that tool's skill folders.
 
 use std::collections::BTreeMap;
 
@@ -21,19 +21,19 @@ pub fn copies(from: ToolInView, to: ToolInView) -> BTreeMap<String, NewFile> {
     let Some(folder) = to.loader.skill_folders().first().copied() else {
         return BTreeMap::new();
     };
-    let (offered, had) = (
+    let (source_catalog, target_catalog) = (
         catalog::at_root(from.view, from.loader),
         catalog::at_root(to.view, to.loader),
     );
-    let is_shared = |item: &&Item| {
+    let may_be_copied = |item: &&Item| {
         let document = &item.document;
         privacy::why_private(from.view, document).is_none()
             && !generated::came_from(from.view, &document.real, to.loader.tool())
             && !generated::is_stale_copy(from.view, &document.real)
             && !config::get(from.view).excludes(&document.path)
     };
-    let counterparts = Counterparts::new(&had);
-    let missing = offered
+    let counterparts = Counterparts::new(&target_catalog);
+    let missing = source_catalog
         .items
         .iter()
         .filter(|item| is_offered(item) && counterparts.of(item).is_none());
@@ -42,10 +42,10 @@ pub fn copies(from: ToolInView, to: ToolInView) -> BTreeMap<String, NewFile> {
         let copy = copy_of(from.view, item, &file);
         (file, copy)
     };
-    // Of two with one name, the first is kept.
+    // The order is reversed so that, of two skills with one name, the map keeps the first.
     missing
-        .filter(is_shared)
-        .filter(|item| !is_meant_hidden(item))
+        .filter(may_be_copied)
+        .filter(|item| !asks_to_be_hidden(item))
         .rev()
         .map(copy)
         .collect()
@@ -53,8 +53,8 @@ pub fn copies(from: ToolInView, to: ToolInView) -> BTreeMap<String, NewFile> {
 
 /// Whether a skill's front matter asks to hide it.
 ///
-/// The skill's own tool may ignore that request, and a copy without the key would undo it.
-fn is_meant_hidden(item: &Item) -> bool {
+/// The skill's own tool may ignore that request, and a copy without the key would lose the request altogether.
+fn asks_to_be_hidden(item: &Item) -> bool {
     let text = item.document.text();
     text[..front_matter::intended_end(text)]
         .lines()
@@ -64,12 +64,12 @@ fn is_meant_hidden(item: &Item) -> bool {
 /// Builds the copy of a skill, with only the keys that every tool knows. The skill's other files are not copied.
 fn copy_of(view: &View, item: &Item, file: &str) -> NewFile {
     let (source, folder) = (&item.document.real, path::parent(&item.document.real));
-    let whole = item.document.text();
-    let start = stamp::find(whole).map_or(item.document.body, |found| found.line.end);
-    let body = copy::relinked(view, &text::trimmed(&whole[start..]), source, file);
-    let has_more = view.list(folder).iter().count() > 1;
-    let pointer =
-        has_more.then(|| format!("The files that this skill names are in `{folder}/`, from the project's root.\n\n"));
+    let source_text = item.document.text();
+    let start = stamp::find(source_text).map_or(item.document.body, |found| found.line.end);
+    let body = copy::relinked(view, &text::trimmed(&source_text[start..]), source, file);
+    let has_other_files = view.list(folder).iter().count() > 1;
+    let note_on_other_files = has_other_files
+        .then(|| format!("The files that this skill names are in `{folder}/`, from the project's root.\n\n"));
     NewFile {
         header: format!(
             "---\nname: {}\ndescription: {}\n---\n\n",
@@ -78,7 +78,7 @@ fn copy_of(view: &View, item: &Item, file: &str) -> NewFile {
         ),
         parts: vec![Part {
             sources: vec![source.clone()],
-            text: pointer.unwrap_or_default() + &body,
+            text: note_on_other_files.unwrap_or_default() + &body,
             kind: PartKind::Copy,
         }],
     }

@@ -25,7 +25,7 @@ pub struct ToolInView<'a> {
 /// A document of the source tool that the target lacks, wholly or in part.
 pub struct Source {
     pub document: Rc<Document>,
-    /// The files for which the target lacks it.
+    /// The patterns of the files for which the target lacks the document.
     pub shapes: Vec<Shape>,
     /// Whether the document's scope comes from its location, and not from patterns.
     pub is_by_place: bool,
@@ -49,7 +49,7 @@ type Route = (NamedPath, Option<usize>);
 
 /// The results of the comparison for one route of one document.
 struct RouteEvidence {
-    /// The document's entry, and the entry whose scope brings it along.
+    /// The document's chain entry, and the entry whose scope causes it to load, such as that of its importer.
     entries: [Entry; 2],
     extent: Extent,
     /// A file for which the target lacks the document.
@@ -62,6 +62,7 @@ struct RouteEvidence {
 #[derive(Default)]
 struct RouteFindings {
     documents: Vec<BTreeMap<Route, RouteEvidence>>,
+    /// The index in `documents` of each document.
     numbers: FxHashMap<RealPath, usize>,
 }
 
@@ -96,8 +97,8 @@ pub fn sources(from: ToolInView, to: ToolInView, gaps: &Gaps) -> Vec<Source> {
     let mut findings = RouteFindings::default();
     findings.add(gaps, &|_| true);
     // A rule that matches no file yet still counts, unless the tool misreads its patterns.
-    let mut untried = FxHashSet::<Route>::default();
-    let mut paths = Vec::new();
+    let mut unmatched_routes = FxHashSet::<Route>::default();
+    let mut sample_paths = Vec::new();
     for document in Inventory::take(from.view, []).documents() {
         if document.tool != from.loader.tool() || !document.loads() || document.has_misread_patterns() {
             continue;
@@ -109,22 +110,22 @@ pub fn sources(from: ToolInView, to: ToolInView, gaps: &Gaps) -> Vec<Source> {
         for (number, pattern) in document.scope.patterns().iter().flat_map(|all| &all.items).enumerate() {
             let route = (document.path.clone(), Some(number));
             if known.is_none_or(|routes| !routes.contains_key(&route)) {
-                paths.extend(
+                sample_paths.extend(
                     shapes_of_pattern(from.view, document, pattern)
                         .iter()
                         .flat_map(Shape::samples)
                         .take(2),
                 );
-                untried.insert(route);
+                unmatched_routes.insert(route);
             }
         }
     }
-    let made_up = Gaps::compare(from, to, |builder| {
-        for path in &paths {
+    let gaps_for_samples = Gaps::compare(from, to, |builder| {
+        for path in &sample_paths {
             builder.add_made_up(path);
         }
     });
-    findings.add(&made_up, &|route| untried.contains(route));
+    findings.add(&gaps_for_samples, &|route| unmatched_routes.contains(route));
     let mut sources: Vec<Source> = findings
         .documents
         .iter()
@@ -156,11 +157,11 @@ impl RouteFindings {
             };
             let by_path: FxHashMap<&NamedPath, &Entry> = deliveries
                 .iter()
-                .map(|own| (&own.document().path, &own.entry))
+                .map(|delivered| (&delivered.document().path, &delivered.entry))
                 .collect();
             for delivery in deliveries {
-                let (entry, bringer) = (&delivery.entry, bringer(&by_path, &delivery.entry));
-                let route = (bringer.document.path.clone(), bringer.pattern_number());
+                let (entry, scope_origin) = (&delivery.entry, scope_origin(&by_path, &delivery.entry));
+                let route = (scope_origin.document.path.clone(), scope_origin.pattern_number());
                 if !is_wanted(&route) {
                     continue;
                 }
@@ -171,7 +172,7 @@ impl RouteFindings {
                 self.documents
                     .resize_with(self.documents.len().max(number + 1), BTreeMap::new);
                 let evidence = self.documents[number].entry(route).or_insert_with(|| RouteEvidence {
-                    entries: [entry.clone(), bringer.clone()],
+                    entries: [entry.clone(), scope_origin.clone()],
                     extent: class.chain.extent_of(entry),
                     lacked_for: None,
                     held_in: None,
@@ -179,7 +180,7 @@ impl RouteFindings {
                 if lacking.contains(&(delivery.text.number, group)) {
                     evidence.lacked_for.get_or_insert_with(|| files.example[1].clone());
                 } else if evidence.held_in.is_none() {
-                    evidence.held_in = holder(comparison, group, delivery);
+                    evidence.held_in = target_document_with_text(comparison, group, delivery);
                 }
             }
         }
@@ -187,7 +188,7 @@ impl RouteFindings {
 }
 
 /// Finds the target's document that has a source's text for a group's files.
-fn holder(comparison: &Comparison, group: usize, source: &Delivery) -> Option<NamedPath> {
+fn target_document_with_text(comparison: &Comparison, group: usize, source: &Delivery) -> Option<NamedPath> {
     /// The most documents searched. The name is only for a message, so a long chain is not searched to its end.
     const MOST_SEARCHED: usize = 16;
     let excerpt = source.excerpt();
@@ -196,12 +197,12 @@ fn holder(comparison: &Comparison, group: usize, source: &Delivery) -> Option<Na
         .last()
         .filter(|last| comparison.holds(1, group, &excerpt, *last))?;
     let mut candidates = comparison.deliveries(1, group).iter().rev().take(MOST_SEARCHED);
-    let holder = candidates.find(|own| own.excerpt().holds(&excerpt, section));
-    Some(holder.unwrap_or(source).document().path.clone())
+    let with_text = candidates.find(|delivered| delivered.excerpt().holds(&excerpt, section));
+    Some(with_text.unwrap_or(source).document().path.clone())
 }
 
-/// Returns the entry whose scope brings `entry` into the chain.
-fn bringer<'a>(chain: &FxHashMap<&NamedPath, &'a Entry>, entry: &'a Entry) -> &'a Entry {
+/// Returns the entry whose scope causes `entry` to load: its outermost importer or the like, or else `entry` itself.
+fn scope_origin<'a>(chain: &FxHashMap<&NamedPath, &'a Entry>, entry: &'a Entry) -> &'a Entry {
     let next = |entry: &&'a Entry| match &entry.reason {
         Reason::Import { importer, .. } => {
             let importer = chain.get(&importer.path).copied();
@@ -290,27 +291,30 @@ impl Source {
             scope,
             ..
         } = &*self.document;
-        let stem = |file: &str| {
+        let without_extension = |file: &str| {
             file.trim_end_matches(".md")
                 .trim_end_matches(".mdc")
                 .trim_end_matches(".instructions")
                 .to_owned()
         };
-        let inner = path::relative(scope.folder(), file).and_then(|inner| inner.splitn(3, '/').nth(2));
-        match (kind, inner) {
-            (Kind::Rule, Some(inner))
+        let in_rule_folder =
+            path::relative(scope.folder(), file).and_then(|in_rule_folder| in_rule_folder.splitn(3, '/').nth(2));
+        match (kind, in_rule_folder) {
+            (Kind::Rule, Some(in_rule_folder))
                 if scope.folder().is_empty()
-                    && slug(&stem(path::name(inner))) != "rules"
-                    && !slug(&stem(inner)).starts_with("from-")
-                    && !inner.contains(['@', ' ', '`']) =>
+                    && slug(&without_extension(path::name(in_rule_folder))) != "rules"
+                    && !slug(&without_extension(in_rule_folder)).starts_with("from-")
+                    && !in_rule_folder.contains(['@', ' ', '`']) =>
             {
-                stem(inner)
+                without_extension(in_rule_folder)
             }
-            (Kind::Rule, Some(inner)) => slug(&format!("{} {}", scope.folder(), stem(inner))),
+            (Kind::Rule, Some(in_rule_folder)) => {
+                slug(&format!("{} {}", scope.folder(), without_extension(in_rule_folder)))
+            }
             _ if matches!(scope, Scope::Folder(folder) if !folder.is_empty()) => slug(scope.folder()),
             _ if path::name(file) == "README.md" && file.contains('/') => slug(path::parent(file)),
-            (Kind::FolderFile, _) => slug(&stem(path::name(file))),
-            _ => slug(&stem(file)),
+            (Kind::FolderFile, _) => slug(&without_extension(path::name(file))),
+            _ => slug(&without_extension(file)),
         }
     }
 }

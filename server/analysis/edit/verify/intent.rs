@@ -15,12 +15,13 @@ use crate::tools::Loader;
 
 /// The intended effect of a plan.
 pub enum Intent<'a> {
-    /// Agents get what the source tool gets for the same files, and lose only generated text that it no longer gets.
+    /// Agents get what the source tool gets for the same files. They lose only generated text that the source tool no
+    /// longer gets.
     Sync {
         source: &'static dyn Loader,
         /// The project without the files that were generated from the source tool.
         source_view: &'a View,
-        /// The files whose present text may go: generated ones, and those in a conflict.
+        /// The files whose present text may be lost: generated ones, and those in a conflict.
         replaced: &'a BTreeSet<RealPath>,
         /// The files that only bring up to date what an earlier `sync` gave a tool.
         refreshed: &'a BTreeSet<RealPath>,
@@ -77,14 +78,14 @@ impl<'a> Intent<'a> {
                     earlier.any(|earlier| earlier.text.file == delivery.text.file)
                 };
                 // A document is copied whole, even where the source tool reads only its start.
-                let is_past_sources_cut = || {
-                    let mut cut = comparison
+                let is_truncated_by_source = || {
+                    let mut truncated = comparison
                         .deliveries(0, group)
                         .iter()
-                        .filter(|own| own.entry.loaded_bytes.is_some());
-                    cut.any(|own| own.text.fingerprints().find(id).is_some())
+                        .filter(|source_delivery| source_delivery.entry.loaded_bytes.is_some());
+                    truncated.any(|source_delivery| source_delivery.text.fingerprints().find(id).is_some())
                 };
-                source_gets_it || is_replaced && had_document() || is_past_sources_cut()
+                source_gets_it || is_replaced && had_document() || is_truncated_by_source()
             }
             Self::Split {
                 document: names,
@@ -94,12 +95,14 @@ impl<'a> Intent<'a> {
                 let start = delivery.text.fingerprints().sections[change.section].span().start;
                 let is_moved = names.contains(&document.real) && sections.contains(&start);
                 // The section's imports go with it, unless they have their own scope, like another tool's root file.
-                let goes_along = || {
+                let moves_with_section = || {
                     let mut readings = revisions.readings(0).of_file(&document.real).iter();
                     readings.all(|reading| reading.kind == model::Kind::Imported)
                         && generated::stamp_of(revisions.view(0), &document.real).is_none()
                 };
-                is_loss && !comparison.partition.groups[group].is_in_scope && (is_moved || is_imported && goes_along())
+                is_loss
+                    && !comparison.partition.groups[group].is_in_scope
+                    && (is_moved || is_imported && moves_with_section())
             }
             Self::Rename => change.kind != Kind::Lost,
             Self::Fix(steps) => steps.allows(revisions, change, group),

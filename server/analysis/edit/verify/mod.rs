@@ -45,7 +45,7 @@ pub fn verify(plan: &Plan) -> Vec<Regression> {
     found.extend(edits_of_generated_files(plan.changes));
     match &plan.intent {
         Intent::Sync { .. } | Intent::Split { .. } => {
-            found.extend(new_cuts(&revisions));
+            found.extend(new_truncations(&revisions));
             found.extend(refused_files(plan));
             found.extend(new_broken_imports(plan));
             found.extend(new_repeats(plan, &revisions));
@@ -82,7 +82,7 @@ fn unintended_text(plan: &Plan, revisions: &Revisions) -> Vec<Regression> {
         match &plan.intent {
             Intent::Fix(_) => Weight::Fatal,
             Intent::Rename if is_active => Weight::Cost,
-            _ if !is_active || is_convention(agent.loader.tool()) => Weight::Notice,
+            _ if !is_active || is_convention_only(agent.loader.tool()) => Weight::Notice,
             _ => Weight::Cost,
         }
     };
@@ -93,11 +93,11 @@ fn unintended_text(plan: &Plan, revisions: &Revisions) -> Vec<Regression> {
     let mut found = Vec::new();
     for (weight, changes) in by_weight {
         for mut change in diff::gather(revisions, &changes, Grouping::ByCause, Vec::new()) {
-            if !change.tools.iter().all(|tool| is_convention(tool)) {
-                change.tools.retain(|tool| !is_convention(tool));
+            if !change.tools.iter().all(|tool| is_convention_only(tool)) {
+                change.tools.retain(|tool| !is_convention_only(tool));
             }
             change.is_for_active_tool &=
-                weight != Weight::Notice || change.tools.iter().all(|tool| is_convention(tool));
+                weight != Weight::Notice || change.tools.iter().all(|tool| is_convention_only(tool));
             let is_fatal = weight == Weight::Cost && !matches!(plan.intent, Intent::Rename) && is_past_a_limit(&change);
             let document = plan.snapshots.after.real_place(&change.document);
             let weight = if is_fatal { Weight::Fatal } else { weight };
@@ -111,10 +111,12 @@ fn unintended_text(plan: &Plan, revisions: &Revisions) -> Vec<Regression> {
     found
 }
 
-fn is_convention(tool: &Tool) -> bool {
+/// Whether the tool stands for a file convention, and not for one particular agent.
+fn is_convention_only(tool: &Tool) -> bool {
     tools::by_id(tool.id).is_some_and(|loader| loader.role() == Role::Convention)
 }
 
+/// Whether the change loses text because a tool's size limit is exceeded.
 fn is_past_a_limit(change: &Change) -> bool {
     let Some(Cause::Absent { why, .. }) = change.cause.as_ref().filter(|_| change.kind == diff::Kind::Lost) else {
         return false;
@@ -133,7 +135,7 @@ fn edits_of_generated_files(changes: &[FileChange]) -> impl Iterator<Item = Regr
 }
 
 /// Finds the documents that an agent would newly read only in part.
-fn new_cuts(revisions: &Revisions) -> Vec<Regression> {
+fn new_truncations(revisions: &Revisions) -> Vec<Regression> {
     let (partition, mut found) = (&revisions.comparison.partition, BTreeMap::new());
     for agent in &revisions.agents {
         let cuts = |version: usize| {
@@ -251,9 +253,9 @@ fn new_repeats(plan: &Plan, revisions: &Revisions) -> Vec<Regression> {
     for repeat in later {
         let is_new = |tool: &&'static Tool| earlier.get(&repeat.documents).is_none_or(|tools| !tools.contains(tool));
         let files = repeat.documents.each_ref().map(|document| after.real_path(document));
-        let is_harmed = |tool: &&'static Tool| active.contains(tool) && !plan.intent.allows_repeat(tool, &files);
-        let (harmed, others): (Vec<_>, Vec<_>) = repeat.tools.iter().copied().filter(is_new).partition(is_harmed);
-        for (tools, weight) in [(harmed, Weight::Cost), (others, Weight::Notice)] {
+        let is_unintended = |tool: &&'static Tool| active.contains(tool) && !plan.intent.allows_repeat(tool, &files);
+        let (affected, others): (Vec<_>, Vec<_>) = repeat.tools.iter().copied().filter(is_new).partition(is_unintended);
+        for (tools, weight) in [(affected, Weight::Cost), (others, Weight::Notice)] {
             if !tools.is_empty() {
                 let kind = RegressionKind::LoadedTwice(Box::new(Repeat {
                     tools,
@@ -278,7 +280,7 @@ fn ignored_files<'a>(plan: &'a Plan) -> impl Iterator<Item = Regression> + 'a {
     ignored.map(|change| Regression::new(&change.file, RegressionKind::Ignored, Weight::Cost))
 }
 
-/// Verifies some steps. `before` must come from [`preview::for_every_tool`].
+/// Verifies some steps, each of which changes one file. `before` must come from [`preview::for_every_tool`].
 ///
 /// Without `may_walk`, only the documents are compared, and not the files that they govern.
 pub fn verify_steps(before: &Rc<View>, steps: impl IntoIterator<Item = Step>, may_walk: bool) -> Vec<Regression> {

@@ -29,7 +29,7 @@ pub enum Weight {
 pub enum RegressionKind {
     /// Some tools would receive different text for some files.
     Text(Box<Change>),
-    /// The tool would read only so many bytes of the document.
+    /// The tool would read only the first `bytes` bytes of the document.
     Cut {
         tool: &'static Tool,
         bytes: u64,
@@ -66,7 +66,7 @@ impl Regression {
         }
     }
 
-    /// Creates the regression of a fix. It is fatal unless the fix's author may intend it, or may fix it next.
+    /// Creates the regression of a fix. It is fatal unless the user may intend the effect, or can repair it next.
     pub(super) fn of_fix(document: &RealPath, kind: RegressionKind) -> Self {
         let is_fatal = match &kind {
             RegressionKind::GovernsNothing { is_meant_for_it, .. } => !is_meant_for_it,

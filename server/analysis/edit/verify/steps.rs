@@ -29,11 +29,12 @@ pub struct Step {
 
 /// The steps of a plan, with the project before and after them.
 pub struct Steps {
-    /// The steps by file. A hard link to a touched file has a step too.
+    /// The steps by file. A hard link to a changed file has a step too.
     pub(super) steps: BTreeMap<RealPath, Step>,
     pub(super) views: [Rc<View>; 2],
-    /// The inventory of each view, limited to the folders whose surveys hold a touched file.
+    /// The inventory of each view, limited to the folders whose surveys hold a changed file.
     inventories: [Inventory; 2],
+    /// Whether the checks may list all of the project's folders.
     may_walk: bool,
     /// The tools that some step is meant for.
     meant_for: BTreeSet<&'static str>,
@@ -92,7 +93,7 @@ impl Steps {
     pub(super) fn allows(&self, revisions: &Revisions, change: &SectionChange, group: usize) -> bool {
         let (agent, document) = (&revisions.agents[change.agent], change.delivery.document());
         let (tool, step) = (agent.loader.tool(), self.steps.get(&document.real));
-        // Somebody may well use a tool that shows no sign of it, so its reading of a touched rule counts.
+        // A tool may be in use without being detected, so its reading of a changed rule is still checked.
         if revisions.detection(agent, group) != Detection::Active && (step.is_none() || document.kind != Kind::Rule) {
             return true;
         }
@@ -145,13 +146,13 @@ impl Steps {
     /// Finds the regressions that show in the documents themselves, even if no existing file is affected.
     pub(super) fn changed_readings(&self) -> Vec<Regression> {
         let later: BTreeMap<_, _> = self
-            .touched(1)
+            .changed_documents(1)
             .map(|new| ((new.tool.id, &new.path, new.kind), new))
             .collect();
         let is_walked = |folder: &str| self.may_walk && self.views[0].tree().has(folder);
         let mut found = Vec::new();
         for old in self
-            .touched(0)
+            .changed_documents(0)
             .filter(|old| old.loads() && self.steps[&old.real].moves_to.is_none())
         {
             let new = later.get(&(old.tool.id, &old.path, old.kind)).filter(|new| new.loads());
@@ -168,11 +169,11 @@ impl Steps {
         found
     }
 
-    /// Finds the rules that would govern no file, or only their own. Otherwise, an author's scope may narrow a rule.
+    /// Finds the rules that would govern no file, or only the rule file itself. Any other narrowing is allowed.
     pub(super) fn rules_without_files(&self, revisions: &Revisions) -> Vec<Regression> {
         let (partition, mut found) = (&revisions.comparison.partition, Vec::new());
         for agent in revisions.agents.iter().filter(|agent| agent.starts_at_root) {
-            // For each touched document, the files that it governs before and after, and one of those after.
+            // For each changed document, the files that it governs before and after, and one of those after.
             let mut governed = BTreeMap::<&RealPath, ([usize; 2], &str)>::new();
             for (number, group) in partition.groups.iter().enumerate() {
                 let (Some(old), Some(new)) = agent.sides.map(|side| partition.class(side, number)).into() else {
@@ -181,14 +182,14 @@ impl Steps {
                 let detection = revisions.detection(agent, number);
                 for (version, class) in [old, new].into_iter().enumerate() {
                     let documents = class.chain.documents.iter().map(|entry| &entry.document);
-                    let counts = |document: &&Rc<Document>| {
+                    let is_counted = |document: &&Rc<Document>| {
                         self.steps
                             .get(&document.real)
                             .is_some_and(|step| step.moves_to.is_none())
                             && (detection == Detection::Active
                                 || detection == Detection::Implied && document.kind == Kind::Rule)
                     };
-                    for file in BTreeSet::from_iter(documents.filter(counts).map(|document| &document.real)) {
+                    for file in BTreeSet::from_iter(documents.filter(is_counted).map(|document| &document.real)) {
                         let (files, example) = governed.entry(file).or_default();
                         files[version] += group.files.count;
                         *example = if version == 1 { &group.example[1] } else { example };
@@ -220,7 +221,7 @@ impl Steps {
             return Vec::new();
         }
         let dead = self.dead_patterns();
-        // An edit moves findings, so those of one kind are told apart by their number alone.
+        // An edit moves findings, so those of one kind are compared only by count.
         let kind_of = |found: &Diagnostic| {
             (
                 found.path.clone(),
@@ -235,8 +236,8 @@ impl Steps {
         }
         let mut regressions = Vec::new();
         for found in self.findings(1, &dead) {
-            match earlier.get_mut(&kind_of(&found)).filter(|left| **left > 0) {
-                Some(left) => *left -= 1,
+            match earlier.get_mut(&kind_of(&found)).filter(|unmatched| **unmatched > 0) {
+                Some(unmatched) => *unmatched -= 1,
                 // An unused pattern was already there before the fix made it readable.
                 None if (found.code, found.severity) == (Code::DeadGlob, Severity::Hint) => {}
                 None => {
@@ -248,14 +249,14 @@ impl Steps {
         regressions
     }
 
-    /// Returns the patterns of the touched documents, before and after, that match no file.
+    /// Returns the patterns of the changed documents, before and after, that match no file.
     fn dead_patterns(&self) -> FxHashSet<LonePattern> {
         if !self.may_walk {
             return FxHashSet::default();
         }
-        let documents = self.touched(0).chain(self.touched(1));
+        let documents = self.changed_documents(0).chain(self.changed_documents(1));
         let patterns = documents.flat_map(|document| stale::globs::checked_patterns(document));
-        let distinct: FxHashSet<LonePattern> = patterns.map(|(_, lone)| lone).collect();
+        let distinct: FxHashSet<LonePattern> = patterns.map(|(_, lone_pattern)| lone_pattern).collect();
         let distinct = Vec::from_iter(distinct);
         let first = pattern_matches::first_matches(&self.views[0], &distinct);
         let dead = distinct.into_iter().zip(first).filter(|(_, file)| file.is_none());
@@ -275,7 +276,7 @@ impl Steps {
                 .flat_map(|document| &document.diagnostics)
                 .cloned(),
         );
-        for document in self.touched(version) {
+        for document in self.changed_documents(version) {
             let patterns = stale::globs::checked_patterns(document)
                 .into_iter()
                 .filter(|(_, lone)| dead.contains(lone));
@@ -284,7 +285,8 @@ impl Steps {
         found
     }
 
-    fn touched(&self, version: usize) -> impl Iterator<Item = &Rc<Document>> {
+    /// Returns the documents that a step changes. `version` is 0 for before the steps, and 1 for after them.
+    fn changed_documents(&self, version: usize) -> impl Iterator<Item = &Rc<Document>> {
         self.inventories[version]
             .documents()
             .filter(|document| self.steps.contains_key(&document.real))

@@ -22,10 +22,10 @@ pub fn link_target<'a>(document: &str, link: &'a Link, exists: &dyn Fn(&str) -> 
     }
     let written = destinations::destination(&link.destination)?;
     let usual = usual_target(document, &written);
-    let other_readings = || destinations::readings(&destinations::bases_of(document), &written);
+    let other_candidates = || destinations::readings(&destinations::bases_of(document), &written);
     let file = match usual.as_deref().is_some_and(exists) {
         true => usual,
-        false => other_readings()
+        false => other_candidates()
             .into_iter()
             .find(|file| exists(file))
             .or(usual.filter(|_| !written.contains('$'))),
@@ -39,14 +39,14 @@ pub fn link_target<'a>(document: &str, link: &'a Link, exists: &dyn Fn(&str) -> 
 
 /// Returns the file that a path most likely means, by its spelling alone, or `None` if it leaves the project.
 pub fn usual_target(document: &str, written: &str) -> Option<String> {
-    let own = path::parent(document);
+    let document_folder = path::parent(document);
     // In a tool's hidden folder, `docs/a.md` is relative to the parent of the hidden folder.
-    let hidden = path::lineage(own).find(|folder| path::name(folder).starts_with('.'));
-    let is_explicit = !written.contains('/') || written.starts_with("./") || written.starts_with("../");
+    let hidden = path::lineage(document_folder).find(|folder| path::name(folder).starts_with('.'));
+    let is_plainly_relative = !written.contains('/') || written.starts_with("./") || written.starts_with("../");
     let folder = match hidden {
         _ if written.starts_with('/') => "",
-        Some(hidden) if !is_explicit => path::parent(hidden),
-        _ => own,
+        Some(hidden) if !is_plainly_relative => path::parent(hidden),
+        _ => document_folder,
     };
     path::follow(folder, written)
 }

@@ -27,12 +27,14 @@ pub use parsed::ParsedText;
 /// The identity of one section.
 pub struct Fingerprint {
     pub id: u64,
-    /// The id with the title among the headings, since a title stops being one when a second one is added.
+    /// The id with the document's title among the headings. Adding a second top-level heading turns the title into an
+    /// ordinary heading, and this id keeps the sections equal across that edit.
     pub id_with_title: u64,
     span: Range<u32>,
     pub role: Role,
     /// Whether the section is only a heading.
     pub is_empty: bool,
+    /// What a `whichrules-ignore drift` comment that applies to the section covers, if there is one.
     pub drift_marker: Option<MarkerScope>,
 }
 
@@ -50,6 +52,7 @@ pub struct Fingerprints {
 /// How much of a section an agent receives, in bytes.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Amount {
+    /// Only this many bytes from the start of the section.
     Start(usize),
     Whole,
 }
@@ -66,7 +69,8 @@ impl Fingerprint {
         self.span.start as usize..self.span.end as usize
     }
 
-    /// Whether the section says something that another tool could miss.
+    /// Whether the section is instruction text, rather than front matter, an import, or a bare heading that only names
+    /// the file. "Rule" here does not mean a document in a rule folder.
     pub fn is_rule(&self) -> bool {
         match self.role {
             Role::Text | Role::Title => true,
@@ -80,23 +84,27 @@ impl Fingerprints {
     pub fn of(sections: &[Section]) -> Self {
         let (mut fingerprints, mut index, mut blocks) = (Vec::new(), Vec::new(), Vec::new());
         // For each section, the hash of the headings above its subsections: without the title, and with it.
-        let mut contexts: Vec<[u64; 2]> = Vec::new();
+        let mut heading_hashes: Vec<[u64; 2]> = Vec::new();
         for (number, section) in sections.iter().enumerate() {
-            let outer = section.parent.map_or([0; 2], |parent| contexts[parent]);
-            let full = match &section.heading {
+            let outer = section.parent.map_or([0; 2], |parent| heading_hashes[parent]);
+            let with_own_heading = match &section.heading {
                 Some(heading) => outer.map(|above| keyed_hash((above, &heading.text))),
                 None => outer,
             };
-            let own = if section.role == Role::FileName {
-                [0, full[1]]
+            let id_headings = if section.role == Role::FileName {
+                [0, with_own_heading[1]]
             } else {
-                full
+                with_own_heading
             };
             let is_title = matches!(section.role, Role::Title | Role::FileName);
-            contexts.push(if is_title { [0, full[1]] } else { full });
+            heading_hashes.push(if is_title {
+                [0, with_own_heading[1]]
+            } else {
+                with_own_heading
+            });
 
             let body = (!section.lines.is_empty()).then(|| keyed_hash(sections::unwrapped(&section.lines)));
-            let ids = |body: Option<u64>| own.map(|headings| keyed_hash((headings, body)));
+            let ids = |body: Option<u64>| id_headings.map(|headings| keyed_hash((headings, body)));
             let [id, id_with_title] = ids(body);
             // A text that has a heading with a body also counts as having the bare heading.
             index.extend(
@@ -105,7 +113,7 @@ impl Fingerprints {
                     .chain(ids(None))
                     .map(|id| (id, number as u32)),
             );
-            // A document is far below 4 GiB.
+            // The offsets fit in `u32`, since a document is far below 4 GiB.
             fingerprints.push(Fingerprint {
                 id,
                 id_with_title,
@@ -175,7 +183,7 @@ impl Excerpt {
         }
     }
 
-    /// The indexes of the sections that are rules, and that the agent receives at least in part.
+    /// The indexes of the sections that are instruction text, and that the agent receives at least in part.
     pub fn rules(&self) -> impl Iterator<Item = usize> {
         let is_rule = |section: &usize| self.fingerprints.sections[*section].is_rule();
         (0..self.fingerprints.sections.len()).filter(move |section| is_rule(section) && self.amount(*section).is_some())
@@ -210,9 +218,9 @@ fn compute(view: &View, file: &str) -> Rc<Fingerprints> {
 
 /// Computes the fingerprints of these files on other threads, while `work` goes on.
 pub fn compute_during<'a, T>(view: &View, files: impl Iterator<Item = &'a RealPath>, work: impl FnOnce() -> T) -> T {
-    let unknown: BTreeSet<&RealPath> = files.filter(|file| !view.is_memoised(file, compute)).collect();
-    let sources: Vec<Rc<Source>> = unknown.into_iter().filter_map(|file| view.text(file)).collect();
-    // Only the view's own thread can follow a link.
+    let not_memoised: BTreeSet<&RealPath> = files.filter(|file| !view.is_memoised(file, compute)).collect();
+    let sources: Vec<Rc<Source>> = not_memoised.into_iter().filter_map(|file| view.text(file)).collect();
+    // Texts with links are skipped, since resolving a link needs the view, which other threads cannot use.
     let without_links = sources.iter().filter(|source| !links::may_have_links(&source.text));
     let texts: Vec<(&str, &str)> = without_links.map(|source| (&*source.real, &*source.text)).collect();
     let fingerprints = |(file, text): &(&str, &str)| {

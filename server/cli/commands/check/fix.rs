@@ -21,20 +21,20 @@ use crate::syntax::path;
 /// `base` pairs a revision with the findings that are new since that revision. If it is given, only those are fixed.
 pub fn plan(project: &Project, targets: &[Target], base: Option<(&String, &[Diagnostic])>) -> Result<Repairs, String> {
     let is_inside = |file: &str| targets.iter().any(|target| path::contains(&target.path, file));
-    let protections = RefCell::new(BTreeMap::new());
+    let write_obstacles = RefCell::new(BTreeMap::new());
     let is_writable = |file: RealPath| {
-        let mut protections = protections.borrow_mut();
-        protections
+        let mut write_obstacles = write_obstacles.borrow_mut();
+        write_obstacles
             .entry(file)
             .or_insert_with_key(|file| writer::protection(&project.root.path, file))
             .is_none()
     };
-    let kind_of = |fault: &Diagnostic| (project.view.real_path(&fault.path), fault.code);
-    let new: Option<BTreeSet<(RealPath, Code)>> = base.map(|(_, new)| new.iter().map(kind_of).collect());
-    let is_wanted = |fault: &Diagnostic| {
-        let real = project.view.real_path(&fault.path);
-        let is_new = new.as_ref().is_none_or(|new| new.contains(&kind_of(fault)));
-        (is_inside(&fault.path) || is_inside(&real)) && is_new && is_writable(real)
+    let file_and_code = |finding: &Diagnostic| (project.view.real_path(&finding.path), finding.code);
+    let new: Option<BTreeSet<(RealPath, Code)>> = base.map(|(_, new)| new.iter().map(file_and_code).collect());
+    let is_wanted = |finding: &Diagnostic| {
+        let real = project.view.real_path(&finding.path);
+        let is_new = new.as_ref().is_none_or(|new| new.contains(&file_and_code(finding)));
+        (is_inside(&finding.path) || is_inside(&real)) && is_new && is_writable(real)
     };
     let start = base.map_or(Start::LastCommit, |(base, _)| Start::MergeBase(base.clone()));
     let moved = match changes::renames(&project.root.path, &start) {
@@ -43,40 +43,40 @@ pub fn plan(project: &Project, targets: &[Target], base: Option<(&String, &[Diag
         moved => moved.ok(),
     };
     let may_edit = |file: &RealPath| is_inside(file) && is_writable(file.clone());
-    let followed = moved.map(|moved| rename::follow(&Moves::since_commit(&project.view, moved), &may_edit));
-    let followed = followed.unwrap_or_default();
-    for loss in regression::unavoidable_losses(&followed.losses) {
+    let rename_plan = moved.map(|moved| rename::follow(&Moves::since_commit(&project.view, moved), &may_edit));
+    let rename_plan = rename_plan.unwrap_or_default();
+    for loss in regression::unavoidable_losses(&rename_plan.losses) {
         print_stderr(&format!("warning: no edit can keep this: {loss}"));
     }
-    let view = if followed.changes.is_empty() {
+    let view = if rename_plan.changes.is_empty() {
         project.view.clone()
     } else {
-        preview::applied(&project.view, &followed.changes)
+        preview::applied(&project.view, &rename_plan.changes)
     };
     let mut repairs = fix::repair(
         &view,
         &targets.iter().map(Target::folder).collect::<Vec<_>>(),
         &is_wanted,
     );
-    for first in followed.changes {
+    for rename_edit in rename_plan.changes {
         let (change, fixes) = repairs
             .changes
-            .entry(first.file.clone())
-            .or_insert_with(|| (first.clone(), 0));
-        (change.before, *fixes) = (first.before, *fixes + 1);
+            .entry(rename_edit.file.clone())
+            .or_insert_with(|| (rename_edit.clone(), 0));
+        (change.before, *fixes) = (rename_edit.before, *fixes + 1);
     }
-    for (file, protection) in protections
+    for (file, protection) in write_obstacles
         .borrow()
         .iter()
         .filter_map(|(file, why)| Some((file, why.as_ref()?)))
     {
         print_stderr(&format!("warning: {} is not fixed: {protection}.", code(file)));
     }
-    for (file, harm) in &repairs.withheld {
+    for (file, regressed) in &repairs.withheld {
         print_stderr(&format!(
             "Left {} to you: after its fix, {}.",
             code(file),
-            regression::clause(harm, Some(file))
+            regression::clause(regressed, Some(file))
         ));
     }
     Ok(repairs)

@@ -23,7 +23,7 @@ use crate::render::{self, diagnostics};
 use crate::syntax::path;
 use crate::tools;
 
-/// The parts of one project that were asked about.
+/// One project, and the files and folders in it that the user asked to check.
 struct Selection {
     project: Rc<Project>,
     targets: Vec<Target>,
@@ -31,11 +31,12 @@ struct Selection {
 
 struct Findings {
     diagnostics: Vec<Diagnostic>,
+    /// The number of files that were checked.
     files: usize,
     /// The paths given on the command line that contain nothing to check, each with the reason.
     unchecked: Vec<(String, &'static str)>,
     /// The findings that the base revision has too.
-    known: Vec<Diagnostic>,
+    old: Vec<Diagnostic>,
 }
 
 pub fn run(options: &CheckOptions, out: &mut Output) -> Outcome {
@@ -48,17 +49,17 @@ pub fn run(options: &CheckOptions, out: &mut Output) -> Outcome {
         return Err("the formats for CI carry nothing personal: leave out --personal".into());
     }
     let selections = select(&mut session, options)?;
-    let (mut all, mut located, mut files, mut known) = (Vec::new(), Vec::new(), 0, 0);
+    let (mut all, mut located, mut files, mut old) = (Vec::new(), Vec::new(), 0, 0);
     let mut unchecked = Vec::new();
     for selection in &selections {
-        let (way, base) = (session.display_prefix(&selection.project), options.base.as_ref());
+        let (prefix, base) = (session.display_prefix(&selection.project), options.base.as_ref());
         let repairs = || {
             let new = base.map(|_| selection.check(base)).transpose()?;
             let base = base.zip(new.as_ref().map(|new| &new.diagnostics[..]));
             fix::plan(&selection.project, &selection.targets, base)
         };
         if options.diff {
-            fix::print_diff(&repairs()?, &way, out);
+            fix::print_diff(&repairs()?, &prefix, out);
         } else if options.fix {
             fix::write_all(&selection.project, &repairs()?)?;
         }
@@ -69,16 +70,16 @@ pub fn run(options: &CheckOptions, out: &mut Output) -> Outcome {
         let is_shown = |found: &&Diagnostic| {
             options.hints || options.format == CheckFormat::Json || found.severity != Severity::Hint
         };
-        known += findings.known.iter().filter(is_shown).count();
+        old += findings.old.iter().filter(is_shown).count();
         for (file, reason) in findings.unchecked {
-            let file = path::join(&way, &file);
+            let file = path::join(&prefix, &file);
             print_stderr(&format!("warning: {} was not checked: {reason}.", code(&file)));
             unchecked.push(file);
         }
         located.extend(diagnostics::locate(
             &selection.project.view,
             &findings.diagnostics,
-            &way,
+            &prefix,
         ));
         all.extend(findings.diagnostics);
         files += findings.files;
@@ -89,8 +90,8 @@ pub fn run(options: &CheckOptions, out: &mut Output) -> Outcome {
     match (options.format, &selections[..]) {
         _ if options.diff => print_stderr(&format!("{}. Nothing was written.", diagnostics::tally(&all))),
         (CheckFormat::Json, _) => {
-            let known = options.base.is_some().then_some(known);
-            out.json(render::json::check::report(&located, known, unchecked));
+            let old = options.base.is_some().then_some(old);
+            out.json(render::json::check::report(&located, old, unchecked));
         }
         (CheckFormat::Sarif, _) => out.plain(&render::json::ci::sarif(&located)),
         (CheckFormat::Github, _) => out.plain(&located.iter().map(render::json::ci::github).collect::<String>()),
@@ -111,16 +112,16 @@ pub fn run(options: &CheckOptions, out: &mut Output) -> Outcome {
             } else {
                 ""
             };
-            let older = match &options.base {
-                Some(base) if known > 0 => {
-                    format!(" Not shown: {} that {} has too.", count(known, "finding"), code(base))
+            let old_findings_note = match &options.base {
+                Some(base) if old > 0 => {
+                    format!(" Not shown: {} that {} has too.", count(old, "finding"), code(base))
                 }
                 _ => String::new(),
             };
             let hints = (all.len() > located.len())
                 .then(|| format!(" `--hints` shows {}.", count(all.len() - located.len(), "hint")));
             out.page(&[Block::text(format!(
-                "{} in {}.{older}{fixes}{}",
+                "{} in {}.{old_findings_note}{fixes}{}",
                 diagnostics::tally(&all),
                 count(files, "file"),
                 hints.unwrap_or_default()
@@ -128,13 +129,13 @@ pub fn run(options: &CheckOptions, out: &mut Output) -> Outcome {
         }
     }
     session.check_git(out)?;
-    let failing = if options.deny_warnings {
+    let failing_severity = if options.deny_warnings {
         Severity::Warning
     } else {
         Severity::Error
     };
     Ok(Verdict::fine_if(
-        all.iter().all(|diagnostic| diagnostic.severity > failing),
+        all.iter().all(|diagnostic| diagnostic.severity > failing_severity),
     ))
 }
 
@@ -209,17 +210,17 @@ impl Selection {
         }
         let is_excluded = |file: &&&str| unchecked.iter().any(|(named, _)| path::contains(named, file));
         let files = files.keys().filter(|file| !is_excluded(file)).count() + settings_files;
-        let mut known = Vec::new();
+        let mut old = Vec::new();
         if let Some(base) = base {
             let changes = Changes::in_checkout(&root.path, view, &Start::MergeBase(base.clone()), false)?;
-            known = baseline::take_old(&mut diagnostics, &changes);
+            old = baseline::take_old(&mut diagnostics, &changes);
             changes.check_complete()?;
         }
         Ok(Findings {
             diagnostics,
             files,
             unchecked,
-            known,
+            old,
         })
     }
 }

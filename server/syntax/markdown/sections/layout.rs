@@ -91,10 +91,11 @@ impl<'a> Layout<'a> {
                 continue;
             }
             is_in_paragraph = false;
-            let is_dropped = !self.keeps_comments && matches!(self.blocks.last(), Some((_, Block::Comment)));
+            let follows_dropped_comment =
+                !self.keeps_comments && matches!(self.blocks.last(), Some((_, Block::Comment)));
             match event {
                 Event::Start(Tag::Paragraph) | Event::End(TagEnd::Paragraph) | Event::Html(_) => continue,
-                Event::End(TagEnd::HtmlBlock) if is_dropped && span.start < skipped_until => continue,
+                Event::End(TagEnd::HtmlBlock) if follows_dropped_comment && span.start < skipped_until => continue,
                 Event::Start(Tag::HtmlBlock) if self.is_comment(&span) => {
                     skipped_until = span.end;
                     self.blocks.push((span, Block::Comment));
@@ -162,7 +163,7 @@ impl<'a> Layout<'a> {
                     continue;
                 }
                 Some((whole, Block::Comment)) => {
-                    items.extend((is_first && accepts_drift(&self.text[whole.clone()])).then_some(Item::DriftMarker));
+                    items.extend((is_first && is_drift_marker(&self.text[whole.clone()])).then_some(Item::DriftMarker));
                     items.extend(
                         self.keeps_comments
                             .then(|| Item::Comment(line(Joint::Block, span.start))),
@@ -209,13 +210,15 @@ impl<'a> Layout<'a> {
     }
 
     fn normalised(&self, span: Span) -> String {
-        let first = self.replacements.partition_point(|(place, _)| place.start < span.start);
+        let first = self
+            .replacements
+            .partition_point(|(replaced, _)| replaced.start < span.start);
         let inside = self.replacements[first..].iter();
         let (mut text, mut copied) = (String::with_capacity(span.len()), span.start);
-        for (place, replacement) in inside.take_while(|(place, _)| place.end <= span.end) {
-            if place.start >= copied {
-                text.extend([&self.text[copied..place.start], replacement]);
-                copied = place.end;
+        for (replaced, replacement) in inside.take_while(|(replaced, _)| replaced.end <= span.end) {
+            if replaced.start >= copied {
+                text.extend([&self.text[copied..replaced.start], replacement]);
+                copied = replaced.end;
             }
         }
         text.push_str(&self.text[copied..span.end]);
@@ -249,7 +252,7 @@ fn without_heading_marks(heading: &str) -> String {
     without_closing.unwrap_or(text).trim().to_owned()
 }
 
-fn accepts_drift(comment: &str) -> bool {
+fn is_drift_marker(comment: &str) -> bool {
     let mut words = comment
         .split(|character: char| !character.is_alphanumeric() && character != '-')
         .map(|word| word.trim_matches('-'))

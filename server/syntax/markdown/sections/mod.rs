@@ -210,7 +210,7 @@ struct SectionBuilder<'a> {
     current: Option<usize>,
     /// The drift marker that covers the next section.
     marker: Option<MarkerScope>,
-    /// Whether anything but imports and the file's name came so far.
+    /// Whether the document has had any content so far, other than imports and a heading that is the file's name.
     has_text: bool,
 }
 
@@ -279,10 +279,10 @@ impl SectionBuilder<'_> {
     }
 
     fn finish(self, is_front_matter: bool) {
-        let own = &mut self.sections[self.first..];
-        let top_headings = own.iter().flat_map(|section| &section.heading);
-        let has_title = top_headings.filter(|heading| heading.level == 1).count() == 1;
-        for section in own {
+        let document_sections = &mut self.sections[self.first..];
+        let headings = document_sections.iter().flat_map(|section| &section.heading);
+        let has_title = headings.filter(|heading| heading.level == 1).count() == 1;
+        for section in document_sections {
             if is_front_matter {
                 section.role = Role::FrontMatter;
             } else if section.role == Role::Title && !has_title {

@@ -9,6 +9,7 @@ use crate::syntax::{Span, lines, trim, yaml};
 use crate::tools::copilot::scoped;
 use crate::tools::readers::front_matter_mistakes;
 
+/// The outcome that a finding states when Copilot reads no pattern from a rule.
 pub const NEVER_ATTACHES: &str = "never attaches this file by itself";
 const KEY: &str = "applyTo";
 
@@ -18,9 +19,9 @@ pub fn check_unread_key(document: &mut Document, reading: &Reading, header: Span
     let mut inner_fields = reading.root.fields().iter().flat_map(|outer| outer.node.fields());
     let nested = inner_fields.find(|field| field.key == KEY).map(|field| &field.key_span);
     let is_key_line = |line: &Span| text[line.clone()].starts_with("applyTo:");
-    let at_top = lines::lines(text, header).map(|line| line.span).find(is_key_line);
+    let unindented_line = lines::lines(text, header).map(|line| line.span).find(is_key_line);
     let mut fix = None;
-    let (span, cause, help) = match (at_top, &reading.stop, nested) {
+    let (span, cause, help) = match (unindented_line, &reading.stop, nested) {
         (None, _, None) => return false,
         (None, _, Some(key)) => (
             key.clone(),
@@ -46,8 +47,8 @@ pub fn check_unread_key(document: &mut Document, reading: &Reading, header: Span
         },
         (Some(line), _, _) => {
             let mut fields = reading.root.fields().iter();
-            let swallowing = fields.find(|field| field.node.span.contains(&line.start));
-            let start = swallowing.map_or(line.start, |field| field.node.span.start);
+            let unclosed_field = fields.find(|field| field.node.span.contains(&line.start));
+            let start = unclosed_field.map_or(line.start, |field| field.node.span.start);
             (
                 start..lines::line_at(text, start).end,
                 "this quote or bracket is not closed, so `applyTo` becomes part of the value",
@@ -76,24 +77,28 @@ pub fn check_no_pattern_or_description(document: &mut Document) {
 /// Reports an `applyTo` that is read as a list or a map, ends before some of its patterns, or is repeated.
 pub fn check_value(document: &mut Document, reading: &Reading, value: &Node, header_end: usize) {
     let text = document.text();
-    let is_next = |stop: &Span| stop.start >= value.span.end && text[value.span.end..stop.start].trim().is_empty();
-    let rest = reading.stop.clone().filter(is_next).map(|stop| {
+    let follows_value =
+        |stop: &Span| stop.start >= value.span.end && text[value.span.end..stop.start].trim().is_empty();
+    let unread_text = reading.stop.clone().filter(follows_value).map(|stop| {
         let next_key = front_matter_mistakes::top_keys(text, stop.end..header_end).next();
         trim(
             text,
             stop.start..next_key.map_or(header_end, |(_, line)| line.span.start),
         )
     });
-    let touches_rest = rest.as_ref().is_some_and(|rest| rest.start == value.span.end);
+    let unread_text_adjoins_value = unread_text
+        .as_ref()
+        .is_some_and(|unread_text| unread_text.start == value.span.end);
     match &value.value {
-        Value::List(_) if !touches_rest => report_list(document, value),
+        Value::List(_) if !unread_text_adjoins_value => report_list(document, value),
         Value::List(_) | Value::Map(_) => report_unquoted(document, value),
         _ => {
-            if let Some(rest) = rest.filter(|rest| touches_rest || text[rest.clone()].contains('*'))
-                && !text[rest.clone()].trim_matches([',', ';']).is_empty()
+            if let Some(unread_text) =
+                unread_text.filter(|unread_text| unread_text_adjoins_value || text[unread_text.clone()].contains('*'))
+                && !text[unread_text.clone()].trim_matches([',', ';']).is_empty()
             {
                 let message = "Copilot loses these patterns: `applyTo` has ended before them".to_owned();
-                let first_line = rest.start..rest.end.min(lines::line_at(text, rest.start).end);
+                let first_line = unread_text.start..unread_text.end.min(lines::line_at(text, unread_text.start).end);
                 document
                     .warn(Code::MisreadValue, first_line, message)
                     .help("put all the patterns in one pair of quotes, with commas between them");
@@ -133,10 +138,11 @@ fn report_list(document: &mut Document, list: &Node) {
     let after_key = text[..list.span.start].trim_end().len()..list.span.end;
     let is_closed = !text[list.span.clone()].starts_with('[') || text[list.span.clone()].ends_with(']');
     // The fix would lose any comment among the items, and any pattern that was parsed as a map.
-    let is_whole = !text[after_key.clone()].contains('#') && list.items().iter().all(|item| item.as_text().is_some());
-    let fix = (!patterns.is_empty() && is_closed && is_whole && text[..after_key.start].ends_with("applyTo:"))
+    let fix_loses_nothing =
+        !text[after_key.clone()].contains('#') && list.items().iter().all(|item| item.as_text().is_some());
+    let fix = (!patterns.is_empty() && is_closed && fix_loses_nothing && text[..after_key.start].ends_with("applyTo:"))
         .then(|| Fix::replace("Join the patterns into one string", after_key, format!(" {string}")));
-    let help = match is_closed && is_whole {
+    let help = match is_closed && fix_loses_nothing {
         true => format!("write {}", code(&format!("applyTo: {string}"))),
         false => "write the patterns as one string, with commas between them".into(),
     };

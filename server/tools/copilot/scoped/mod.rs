@@ -1,4 +1,4 @@
-//! Reads a scoped file's front matter as VS Code does: leniently, and keeping the first of two equal keys.
+//! Reads a Copilot rule's front matter as VS Code does: leniently, and keeping the first of two equal keys.
 
 mod misread;
 
@@ -93,11 +93,11 @@ pub fn write_front_matter(patterns: &[String]) -> String {
     format!("---\napplyTo: \"{value}\"\n---\n\n")
 }
 
-fn read_instructions(view: &View, document: &mut Document, header: &FrontMatterFormat) {
+fn read_instructions(view: &View, document: &mut Document, header_format: &FrontMatterFormat) {
     let Some(found) = front_matter::find(document.text()) else {
         front_matter_mistakes::check_misplaced(document, &["applyTo"], misread::NEVER_ATTACHES);
         misread::check_no_pattern_or_description(document);
-        return scope(document, Vec::new(), header);
+        return apply_patterns(document, Vec::new(), header_format);
     };
     if found.closing.is_none() {
         let message = "Copilot gets no text from this file: its header is never closed, so all of it is header";
@@ -138,18 +138,18 @@ fn read_instructions(view: &View, document: &mut Document, header: &FrontMatterF
         .help(help)
         .fix(folder.replace(&format!("{}/**", folder.text)));
     }
-    scope(document, written, header);
+    apply_patterns(document, written, header_format);
 }
 
-fn read_claude_rule(_: &View, document: &mut Document, header: &FrontMatterFormat) {
+fn read_claude_rule(_: &View, document: &mut Document, header_format: &FrontMatterFormat) {
     let reading = front_matter::find(document.text()).and_then(|found| read_front_matter(document, &found));
     match reading.as_ref().and_then(|reading| first_value(reading, "paths")) {
         Some(value) if !matches!(value.value, Value::Map(_)) => {
-            // VS Code joins a list before splitting it, so an unclosed brace swallows the later items.
+            // VS Code joins a list before splitting it, so an unclosed brace merges the later items into one pattern.
             let texts = std::iter::once(value).chain(value.items()).filter_map(Node::as_text);
             let joined = texts.collect::<Vec<_>>().join(", ");
             let written = WrittenPattern::parts(document.text(), value.span.clone(), &joined, split_flat(&joined));
-            scope(document, written, header);
+            apply_patterns(document, written, header_format);
         }
         _ => document.scope.set_unscoped(Unscoped::EveryFile),
     }
@@ -174,11 +174,11 @@ pub fn parts(document: &Document, value: &Node) -> Vec<WrittenPattern> {
     WrittenPattern::parts(document.text(), value.span.clone(), text, split_flat(text))
 }
 
-fn scope(document: &mut Document, written: Vec<WrittenPattern>, header: &FrontMatterFormat) {
+fn apply_patterns(document: &mut Document, written: Vec<WrittenPattern>, header_format: &FrontMatterFormat) {
     if written.iter().any(|part| ["*", "**", "**/*"].contains(&&*part.text)) {
         document.scope.set_unscoped(Unscoped::EveryFile);
     } else if !written.is_empty() {
-        patterns::set_scope(document, written, &header.dialect);
+        patterns::set_scope(document, written, &header_format.dialect);
     } else if document.loads() {
         let key = if document.is_borrowed { "paths" } else { "applyTo" };
         document.leave_out(LeftOut::Offered(Offer::NoPattern(key)));

@@ -7,7 +7,7 @@ use crate::model::{Code, Document, Fix, Format, Key, Schema, Severity, Shape};
 use crate::syntax::node::{Field, Node, Value};
 use crate::syntax::yaml::quote;
 
-static TOP: Schema = Schema {
+static TOP_LEVEL_SCHEMA: Schema = Schema {
     title: "Elowen workflow, top level",
     format: Format::Json { outer: None },
     keys: &[
@@ -27,9 +27,12 @@ static TOP: Schema = Schema {
     ],
 };
 
+/// The keys of one node, which is one task in the workflow's graph.
 pub static SCHEMA: Schema = Schema {
     title: "Elowen workflow node",
-    format: Format::Json { outer: Some(&TOP) },
+    format: Format::Json {
+        outer: Some(&TOP_LEVEL_SCHEMA),
+    },
     keys: &[
         Key::one("id", Text, "A unique name of at most 64 characters.").required(),
         Key::one(
@@ -77,7 +80,7 @@ pub static SCHEMA: Schema = Schema {
 /// Checks the workflow's top-level keys, other than `nodes`.
 pub fn check_top(document: &mut Document, root: &Node) {
     for field in root.fields().iter().filter(|field| field.key != "nodes") {
-        check_field(document, &TOP, root, field);
+        check_field(document, &TOP_LEVEL_SCHEMA, root, field);
     }
 }
 
@@ -98,7 +101,7 @@ pub fn check_node(document: &mut Document, node: &Node) {
         refuse(document, cwd.span.clone(), "`cwd` is not an absolute path".into())
             .help("write it from the top of the file system");
     }
-    let narrows = |field: &&Field| match &*field.key {
+    let restricts_access = |field: &&Field| match &*field.key {
         "tools" => !field.node.items().is_empty(),
         "read_only" | "readOnly" => field.node.value == Value::Boolean(true),
         "subagent_type" => matches!(field.node.as_text(), Some("explore" | "plan")),
@@ -107,8 +110,8 @@ pub fn check_node(document: &mut Document, node: &Node) {
     let fork = node
         .field("fork")
         .filter(|fork| fork.node.value == Value::Boolean(true));
-    if let Some((fork, narrowing)) = fork.zip(node.fields().iter().find(narrows)) {
-        let cause = format!("a fork cannot narrow access, as {} does here", code(&narrowing.key));
+    if let Some((fork, restriction)) = fork.zip(node.fields().iter().find(restricts_access)) {
+        let cause = format!("a fork cannot narrow access, as {} does here", code(&restriction.key));
         refuse(document, fork.key_span.start..fork.node.span.end, cause).help("remove one of the two");
     }
 }
@@ -118,7 +121,7 @@ fn is_absolute(path: &str) -> bool {
     matches!(path.as_bytes(), [b'/', ..] | [b'\\', b'\\', ..] | [b'A'..=b'Z' | b'a'..=b'z', b':', b'/' | b'\\', ..])
 }
 
-fn check_text(document: &mut Document, node: &Node, key: &str, longest: usize) {
+fn check_text(document: &mut Document, node: &Node, key: &str, max_characters: usize) {
     let Some(value) = node.get(key) else {
         refuse(
             document,
@@ -135,11 +138,11 @@ fn check_text(document: &mut Document, node: &Node, key: &str, longest: usize) {
         Some((true, _)) => {
             refuse(document, value.span.clone(), format!("`{key}` is blank")).help("fill it in");
         }
-        Some((_, length)) if length > longest => {
+        Some((_, length)) if length > max_characters => {
             let cause = format!(
                 "`{key}` has {} characters, and the limit is {}",
                 grouped(length as u64),
-                grouped(longest as u64)
+                grouped(max_characters as u64)
             );
             refuse(document, value.span.clone(), cause).help("shorten it");
         }
@@ -151,7 +154,7 @@ fn check_field(document: &mut Document, schema: &Schema, object: &Node, field: &
     let Some(key) = schema.key(&field.key) else {
         return report_ignored(document, schema, object, field);
     };
-    let (wrong, wanted): (Vec<&Node>, _) = match (key.shape, key.values, &field.node.value) {
+    let (invalid_values, expected_type): (Vec<&Node>, _) = match (key.shape, key.values, &field.node.value) {
         (Shape::List, _, Value::List(items)) => (
             items.iter().filter(|item| item.as_text().is_none()).collect(),
             "a list of strings",
@@ -162,15 +165,16 @@ fn check_field(document: &mut Document, schema: &Schema, object: &Node, field: &
         (.., Value::Text(_)) => return,
         _ => (vec![&field.node], "a string"),
     };
-    for node in wrong {
-        let lone = node.as_text().filter(|_| key.shape == Shape::List);
-        let fix = lone.map(|text| Fix::replace("Make it a list", node.span.clone(), format!("[{}]", quote(text))));
+    for node in invalid_values {
+        let single_string = node.as_text().filter(|_| key.shape == Shape::List);
+        let fix =
+            single_string.map(|text| Fix::replace("Make it a list", node.span.clone(), format!("[{}]", quote(text))));
         refuse(
             document,
             node.span.clone(),
             format!("{} cannot take {}", code(key.name), node.kind()),
         )
-        .help(format!("write {wanted}"))
+        .help(format!("write {expected_type}"))
         .fix(fix);
     }
 }
@@ -190,7 +194,7 @@ fn report_ignored(document: &mut Document, schema: &Schema, object: &Node, field
                 .help(format!("use {}", code(meant.name)))
                 .fix(fix);
         }
-        // By convention, keys with these prefixes are meant for other readers.
+        // By convention, keys with these prefixes are comments, or are meant for other programs.
         None if field.key.starts_with(['$', '_', '/']) => {}
         None => {
             document.report(Severity::Hint, Code::UnknownKey, field.key_span.clone(), message);

@@ -22,8 +22,8 @@ use crate::tools::readers::ids;
 pub use keys::SCHEMA;
 
 pub const NAME: &str = "workflow.json";
-const REFUSES: &str = "Elowen refuses this workflow";
-const MOST_NODES: usize = 128;
+const REFUSAL_OUTCOME: &str = "Elowen refuses this workflow";
+const MAX_NODES: usize = 128;
 
 /// A parsed Elowen workflow file.
 pub struct Workflow {
@@ -47,11 +47,11 @@ pub struct Task {
 /// Returns the Elowen workflows among the folder's `workflow.json` and `*.workflow.json` files.
 pub fn in_folder(view: &View, folder: &str) -> Vec<Rc<Document>> {
     let listing = view.list(folder);
-    let named = listing.files().filter(|name| {
+    let workflow_names = listing.files().filter(|name| {
         name.strip_suffix(NAME)
             .is_some_and(|start| start.is_empty() || start.ends_with('.'))
     });
-    named
+    workflow_names
         .filter_map(|name| {
             Some(
                 Option::as_ref(&view.memo(&path::join(folder, name), read))?
@@ -62,8 +62,8 @@ pub fn in_folder(view: &View, folder: &str) -> Vec<Rc<Document>> {
         .collect()
 }
 
-/// Whether the file is a nearly empty workflow. A file with no `task` could belong to any tool, so only one that was
-/// just begun is assumed to be Elowen's.
+/// Whether the file is a nearly empty workflow. A file with no `task` could belong to any tool, so it is assumed to be
+/// Elowen's only while it is so short that its author must have just started it.
 pub fn is_begun(view: &View, file: &str) -> bool {
     file.ends_with(NAME) && view.text(file).is_some_and(|source| source.text.trim().len() < 64)
 }
@@ -101,22 +101,26 @@ pub fn read(view: &View, file: &str) -> Option<Workflow> {
             nodes.iter().find(|node| node.get("task").is_some())?;
             keys::check_top(&mut document, &root);
             title = root.get("title").and_then(Node::as_text).map(str::to_owned);
-            if let Some(extra) = nodes.get(MOST_NODES) {
-                let cause = format!("it has {} nodes, and the limit is {MOST_NODES}", nodes.len());
-                refuse(&mut document, extra.get("id").unwrap_or(extra).span.clone(), cause)
-                    .help("split it into several workflows");
+            if let Some(first_excess) = nodes.get(MAX_NODES) {
+                let cause = format!("it has {} nodes, and the limit is {MAX_NODES}", nodes.len());
+                refuse(
+                    &mut document,
+                    first_excess.get("id").unwrap_or(first_excess).span.clone(),
+                    cause,
+                )
+                .help("split it into several workflows");
             }
             tasks.extend(
                 nodes
                     .iter()
-                    .take(MOST_NODES * 8)
+                    .take(MAX_NODES * 8)
                     .filter_map(|node| task(&mut document, node)),
             );
         }
     }
-    let linked = link(&mut document, &tasks);
+    let dependencies = build_graph(&mut document, &tasks);
     let stages = if document.loads() {
-        linked.graph.stages()
+        dependencies.graph.stages()
     } else {
         Vec::new()
     };
@@ -129,7 +133,7 @@ pub fn read(view: &View, file: &str) -> Option<Workflow> {
 }
 
 fn refuse(document: &mut Document, span: Span, cause: String) -> &mut Diagnostic {
-    document.refuse_saying(REFUSES, Code::InvalidWorkflow, span, cause)
+    document.refuse_saying(REFUSAL_OUTCOME, Code::InvalidWorkflow, span, cause)
 }
 
 fn task(document: &mut Document, node: &Node) -> Option<Task> {
@@ -155,16 +159,16 @@ fn task(document: &mut Document, node: &Node) -> Option<Task> {
 }
 
 /// Builds the dependency graph, checks it for duplicate ids, unknown ids and cycles, and records the ids as symbols.
-fn link(document: &mut Document, tasks: &[Task]) -> Rc<NamedGraph> {
-    let named = || tasks.iter().enumerate().filter(|(_, task)| !task.id.trim().is_empty());
-    let numbers: FxHashMap<&str, usize> = named().rev().map(|(number, task)| (&*task.id, number)).collect();
-    let known = |task: &Task| {
+fn build_graph(document: &mut Document, tasks: &[Task]) -> Rc<NamedGraph> {
+    let tasks_with_id = || tasks.iter().enumerate().filter(|(_, task)| !task.id.trim().is_empty());
+    let index_by_id: FxHashMap<&str, usize> = tasks_with_id().rev().map(|(index, task)| (&*task.id, index)).collect();
+    let dependency_indices = |task: &Task| {
         task.deps
             .iter()
-            .filter_map(|(id, _)| numbers.get(&**id).copied())
+            .filter_map(|(id, _)| index_by_id.get(&**id).copied())
             .collect()
     };
-    let graph = Graph::new(tasks.iter().map(known).collect());
+    let graph = Graph::new(tasks.iter().map(dependency_indices).collect());
     let workflow = Rc::new(NamedGraph {
         graph,
         names: tasks.iter().map(|task| task.id.clone()).collect(),
@@ -184,7 +188,7 @@ fn link(document: &mut Document, tasks: &[Task]) -> Rc<NamedGraph> {
     };
     document
         .symbols
-        .extend(named().map(|(number, task)| symbol(&task.id, &task.id_span, about(number))));
+        .extend(tasks_with_id().map(|(index, task)| symbol(&task.id, &task.id_span, about(index))));
     document.symbols.extend(
         tasks
             .iter()
@@ -192,18 +196,25 @@ fn link(document: &mut Document, tasks: &[Task]) -> Rc<NamedGraph> {
             .map(|(id, span)| symbol(id, span, None)),
     );
 
-    let mut problems = ids::duplicates(std::iter::once(&*document), &namespace, REFUSES);
+    let mut problems = ids::duplicates(std::iter::once(&*document), &namespace, REFUSAL_OUTCOME);
     let problem = |code, span: &Span, cause: String| {
-        document.finding(Severity::Error, code, span.clone(), Message::new(REFUSES, cause))
+        document.finding(
+            Severity::Error,
+            code,
+            span.clone(),
+            Message::new(REFUSAL_OUTCOME, cause),
+        )
     };
     for task in tasks {
-        for (id, span) in task.deps.iter().filter(|(id, _)| !numbers.contains_key(&**id)) {
+        for (id, span) in task.deps.iter().filter(|(id, _)| !index_by_id.contains_key(&**id)) {
             let missing = problems.push_mut(problem(
                 Code::BrokenReference,
                 span,
                 format!("no node has the id {}", code(id)),
             ));
-            let others = named().map(|(_, other)| &*other.id).filter(|other| *other != task.id);
+            let others = tasks_with_id()
+                .map(|(_, other)| &*other.id)
+                .filter(|other| *other != task.id);
             ids::suggest(missing, document.text(), id, others, "correct the id, or remove it");
         }
     }

@@ -10,7 +10,7 @@ use crate::tools::spec::skill_dirs::{Overflow, SkillConfig};
 
 /// Sets each item's size in bytes, then shortens or leaves out items until the listing fits its budget.
 pub fn price(catalog: &mut Catalog, skill_config: &SkillConfig, settings: &Settings) {
-    let longest = (skill_config.longest_description)(settings);
+    let description_limit = (skill_config.longest_description)(settings);
     let bytes_with = |item: &Item, characters: usize| {
         let description = item.description();
         let end = description
@@ -20,7 +20,7 @@ pub fn price(catalog: &mut Catalog, skill_config: &SkillConfig, settings: &Setti
         (skill_config.entry_bytes)(item, &description[..end]) as u64
     };
     for item in &mut catalog.items {
-        let skill_characters = if item.is_shortened { 0 } else { longest };
+        let skill_characters = if item.is_shortened { 0 } else { description_limit };
         item.bytes = bytes_with(item, if item.is_agent() { usize::MAX } else { skill_characters });
     }
     let Some(budget) = &skill_config.budget else { return };
@@ -37,25 +37,33 @@ pub fn price(catalog: &mut Catalog, skill_config: &SkillConfig, settings: &Setti
         return;
     }
     catalog.passed_budget = Some(budget.assumes);
-    let mut spare = listing_budget.saturating_sub(items.iter().map(|(bare, _)| bare).sum());
-    let (share, mut used) = (spare / items.len() as u64, 0);
-    for (bare, item) in &mut items {
-        let (whole, extra) = (item.bytes, item.bytes - *bare);
+    let mut spare_bytes = listing_budget.saturating_sub(
+        items
+            .iter()
+            .map(|(bytes_without_description, _)| bytes_without_description)
+            .sum(),
+    );
+    let (equal_share, mut used) = (spare_bytes / items.len() as u64, 0);
+    for (bytes_without_description, item) in &mut items {
+        let (full_bytes, description_bytes) = (item.bytes, item.bytes - *bytes_without_description);
         let (kept, limit) = match budget.overflow {
-            Overflow::SkipsDescriptions if extra <= spare => {
-                spare -= extra;
-                (whole, u64::MAX)
+            Overflow::SkipsDescriptions if description_bytes <= spare_bytes => {
+                spare_bytes -= description_bytes;
+                (full_bytes, u64::MAX)
             }
-            Overflow::SkipsDescriptions => (*bare, u64::MAX),
-            Overflow::CutsEvenly => (*bare + extra.min(share), listing_budget),
-            Overflow::NamesOnly(_) if used + whole <= listing_budget => (whole, listing_budget),
-            Overflow::NamesOnly(more) => {
+            Overflow::SkipsDescriptions => (*bytes_without_description, u64::MAX),
+            Overflow::CutsEvenly => (
+                *bytes_without_description + description_bytes.min(equal_share),
+                listing_budget,
+            ),
+            Overflow::NamesOnly(_) if used + full_bytes <= listing_budget => (full_bytes, listing_budget),
+            Overflow::NamesOnly(bytes_for_names) => {
                 used = used.max(listing_budget);
-                (item.name.len() as u64 + 2, listing_budget + more as u64)
+                (item.name.len() as u64 + 2, listing_budget + bytes_for_names as u64)
             }
         };
         used += kept;
-        (item.bytes, item.is_shortened) = (kept, item.is_shortened || kept < whole);
+        (item.bytes, item.is_shortened) = (kept, item.is_shortened || kept < full_bytes);
         if used > limit {
             item.leave_out(LeftOut::OverBudget);
         }
@@ -71,7 +79,7 @@ pub fn findings(view: &View, spec: &'static ToolSpec, _: &str) -> Vec<Diagnostic
         let Some(LeftOut::Shadowed(Shadow::SameName(first))) = &item.left_out else {
             continue;
         };
-        // Teams keep copies in two tools' folders on purpose, to serve both tools.
+        // A clash between two tools' folders is only a hint: teams keep a copy for each tool on purpose.
         let skill_dir = |file: &str| file.splitn(3, '/').take(2).map(String::from).collect::<Vec<_>>();
         let severity = if skill_dir(first) == skill_dir(&item.document.path) {
             Severity::Warning
@@ -90,9 +98,9 @@ pub fn findings(view: &View, spec: &'static ToolSpec, _: &str) -> Vec<Diagnostic
     let is_cut =
         |item: &&Item| item.is_shortened && item.left_out.is_none() || item.left_out == Some(LeftOut::OverBudget);
     let cut: Vec<&Item> = catalog.items.iter().filter(is_cut).collect();
-    if let Some((first, assumes)) = cut.first().zip(catalog.passed_budget) {
+    if let Some((first, budget_conditions)) = cut.first().zip(catalog.passed_budget) {
         let message = format!(
-            "{tool}'s listing has no room for all of {}, from this one on ({assumes})",
+            "{tool}'s listing has no room for all of {}, from this one on ({budget_conditions})",
             count(cut.len(), "skill")
         );
         found

@@ -37,13 +37,13 @@ pub fn resolve(view: &View, spec: &'static ToolSpec, query: Query) -> Catalog {
     }
     for (_, item) in &mut found {
         finder.apply_patterns(item);
-        if let Some((user_dirs, judge)) = user_dirs.as_ref().zip(skill_config.judge) {
-            judge(user_dirs, &settings, item);
+        if let Some((user_dirs, apply_user_files)) = user_dirs.as_ref().zip(skill_config.judge) {
+            apply_user_files(user_dirs, &settings, item);
         }
     }
     // Items that load at the start claim their names before those that load on touch.
     found.sort_by_key(|(_, item)| item.activation);
-    settle_names(&mut found, &query.filters.from);
+    resolve_name_clashes(&mut found, &query.filters.from);
     for (_, item) in &mut found {
         finder.apply_settings(item);
     }
@@ -90,16 +90,17 @@ impl SkillFinder<'_> {
         items
     }
 
+    /// Returns when the items in this skill directory of `folder` are listed, or why they are not.
     fn load_state(&self, skill_dir: &SkillDir, folder: &str) -> Result<Activation, LeftOut> {
         let from = self.query.filters.from.as_str();
-        let only_there = |why: fn(String) -> StartFolder| Err(LeftOut::StartFolder(why(folder.into())));
+        let needs_other_start = |why: fn(String) -> StartFolder| Err(LeftOut::StartFolder(why(folder.into())));
         match (skill_dir.place, &self.settings.trust) {
             (_, Trust::Untrusted(file) | Trust::Unlisted(file)) if skill_dir.format.needs_trust => {
                 Err(LeftOut::Untrusted(file.clone()))
             }
             (SkillDirPlace::Root, _) if folder.is_empty() => Ok(Activation::Always),
             (SkillDirPlace::Start, _) if folder == from => Ok(Activation::Always),
-            (SkillDirPlace::Root | SkillDirPlace::Start, _) => only_there(StartFolder::OnlyIn),
+            (SkillDirPlace::Root | SkillDirPlace::Start, _) => needs_other_start(StartFolder::OnlyIn),
             (SkillDirPlace::OnTheWay, _) => match self.spec.unsearched(self.view, folder) {
                 Some(why) => Err(LeftOut::NeverLoaded(Unread::Unsearched(why))),
                 None => Ok(Activation::Always),
@@ -109,7 +110,7 @@ impl SkillFinder<'_> {
                 LeftOut::NeverLoaded(Unread::Unsearched(crate::model::Unsearched::Ignored)),
             ),
             (SkillDirPlace::UpwardsAndOnTouch, _) if path::contains(from, folder) => Ok(Activation::OnTouch),
-            _ => only_there(StartFolder::OnlyInOrBelow),
+            _ => needs_other_start(StartFolder::OnlyInOrBelow),
         }
     }
 
@@ -162,15 +163,16 @@ impl SkillFinder<'_> {
     }
 }
 
-fn settle_names(found: &mut [(&SkillDir, Item)], from: &str) {
+/// Leaves out or renames each item that has the same file or name as an earlier one. `from` is the start folder.
+fn resolve_name_clashes(found: &mut [(&SkillDir, Item)], from: &str) {
     let (mut by_file, mut by_name) = (
         FxHashMap::<_, NamedPath>::default(),
         FxHashMap::<_, NamedPath>::default(),
     );
-    let hidden = found
+    let manual_names = found
         .iter()
         .filter(|(_, item)| item.left_out == Some(LeftOut::Manual) && item.activation == Activation::Always);
-    let hidden: FxHashSet<String> = hidden.map(|(_, item)| item.name.clone()).collect();
+    let manual_names: FxHashSet<String> = manual_names.map(|(_, item)| item.name.clone()).collect();
     for (skill_dir, item) in found.iter_mut().filter(|(_, item)| item.left_out.is_none()) {
         let (document, is_agent) = (item.document.clone(), item.is_agent());
         let first = by_file
@@ -180,21 +182,21 @@ fn settle_names(found: &mut [(&SkillDir, Item)], from: &str) {
             item.leave_out(LeftOut::Shadowed(Shadow::LinkTo(first.clone())));
             continue;
         }
-        let place = document.metadata.as_ref().map_or("", |metadata| &metadata.place);
+        let path_in_skill_dir = document.metadata.as_ref().map_or("", |metadata| &metadata.place);
         let identity = match skill_dir.format.equal_names {
             EqualNames::AllStay => continue,
             EqualNames::FirstWins => (is_agent, false, item.name.clone()),
             EqualNames::ByPlace => (
                 is_agent,
                 document.path.is_personal(),
-                path::join(document.scope.folder(), place),
+                path::join(document.scope.folder(), path_in_skill_dir),
             ),
         };
         // An item from below the start folder survives a name clash, with its folder as a prefix.
-        let below = path::relative(from, document.scope.folder())
-            .filter(|way| !way.is_empty() && item.activation == Activation::OnTouch);
-        match (by_name.get(&identity), below) {
-            (first, Some(folder)) if first.is_some() || hidden.contains(&item.name) => {
+        let folder_below_start = path::relative(from, document.scope.folder())
+            .filter(|subfolder| !subfolder.is_empty() && item.activation == Activation::OnTouch);
+        match (by_name.get(&identity), folder_below_start) {
+            (first, Some(folder)) if first.is_some() || manual_names.contains(&item.name) => {
                 item.name = format!("{folder}:{}", item.name)
             }
             (Some(first), _) => item.leave_out(LeftOut::Shadowed(Shadow::SameName(first.clone()))),
@@ -207,8 +209,8 @@ fn settle_names(found: &mut [(&SkillDir, Item)], from: &str) {
 
 /// Narrows the catalog to what the named sub-agent gets. No tool is known to let a sub-agent start another.
 fn narrow_for_agent(catalog: &mut Catalog, name: &str) {
-    let own = catalog.listed().find(|item| item.is_agent() && item.name == name);
-    let omits_skills = own
+    let sub_agent = catalog.listed().find(|item| item.is_agent() && item.name == name);
+    let omits_skills = sub_agent
         .and_then(|item| item.document.metadata.as_ref())
         .is_some_and(|metadata| metadata.omits_skills);
     catalog.items.retain(|item| item.document.kind != Kind::Agent);

@@ -1,4 +1,5 @@
-//! Files that a tool reads only where it finds none of its own.
+//! Handles fallbacks: files that a tool reads only where it finds none of its own folder files.
+//! For example, Claude Code reads `AGENTS.md` in place of a missing `CLAUDE.md`.
 
 use std::rc::Rc;
 
@@ -37,28 +38,28 @@ pub fn shadow(
             .find(may_load)
             .map(|document| document.path.clone())
     };
-    let hiding = path::lineage(from).chain([folder]).find_map(own_file_in)?;
-    Some(LeftOut::Shadowed(Shadow::TurnsOffName(hiding)))
+    let hiding_file = path::lineage(from).chain([folder]).find_map(own_file_in)?;
+    Some(LeftOut::Shadowed(Shadow::TurnsOffName(hiding_file)))
 }
 
 /// Returns the fallback with the status and findings that it has when the agent starts at the root.
 pub fn judged(view: &View, spec: &'static ToolSpec, fallback: &Rc<Document>) -> Rc<Document> {
-    Rc::clone(&view.memo_derived(fallback, spec, &fallback.path, judge))
+    Rc::clone(&view.memo_derived(fallback, spec, &fallback.path, with_status_from_root))
 }
 
-fn judge(view: &View, spec: &'static ToolSpec, fallback: &Rc<Document>) -> Rc<Document> {
-    let Some(hiding) = hidden_by(view, spec, fallback.scope.folder(), fallback) else {
+fn with_status_from_root(view: &View, spec: &'static ToolSpec, fallback: &Rc<Document>) -> Rc<Document> {
+    let Some(hiding_file) = hidden_by(view, spec, fallback.scope.folder(), fallback) else {
         return fallback.clone();
     };
-    let reason = LeftOut::Shadowed(Shadow::TurnsOffName(hiding.clone()));
+    let reason = LeftOut::Shadowed(Shadow::TurnsOffName(hiding_file.clone()));
     let mut document = spec.reader.unread(view, Kind::FolderFile, &fallback.path, reason);
-    // Importing a copy would only give the same text twice.
-    let is_beside = path::parent(&hiding) == path::parent(&fallback.path);
+    // If the hiding file is a copy of the fallback, the suggested import would only load the same text twice.
+    let is_beside = path::parent(&hiding_file) == path::parent(&fallback.path);
     let is_copy = || {
-        view.text(&hiding)
+        view.text(&hiding_file)
             .is_some_and(|other| other.text.trim() == document.text().trim())
     };
-    // A file beside the fallback that points to it already has a warning.
+    // If a file in the same folder mentions the fallback without importing it, that file already has a warning.
     let is_reported = || {
         let beside = files::in_folder(view, spec, fallback.scope.folder(), Part::WHOLE);
         let mut findings = beside
@@ -81,9 +82,9 @@ fn judge(view: &View, spec: &'static ToolSpec, fallback: &Rc<Document>) -> Rc<Do
             Severity::Hint,
             Code::NeverLoaded,
             0..0,
-            format!("{tool} never sees this file: {hiding} turns off its reading of {name}"),
+            format!("{tool} never sees this file: {hiding_file} turns off its reading of {name}"),
         )
-        .caused_by(Cause::TurnedOffBy(hiding))
+        .caused_by(Cause::TurnedOffBy(hiding_file))
         .help(format!("write `@{name}` in a {} beside it", code(own_name)));
     Rc::new(document)
 }
@@ -105,23 +106,25 @@ fn hidden_by(view: &View, spec: &'static ToolSpec, folder: &str, fallback: &Docu
         detail: Detail::Structure { anchor: folder },
     };
     let route = Route::new(view, spec, query);
-    let hiding_on = |folders: Vec<&str>| {
+    let hiding_file_in = |folders: Vec<&str>| {
         let chain = route.through(folders.into_iter(), false);
         chain.excluded.into_iter().find_map(|out| match out.reason {
-            LeftOut::Shadowed(Shadow::TurnsOffName(hiding)) if out.document.path == fallback.path => Some(hiding),
+            LeftOut::Shadowed(Shadow::TurnsOffName(hiding_file)) if out.document.path == fallback.path => {
+                Some(hiding_file)
+            }
             _ => None,
         })
     };
-    // The root and the fallback's folder nearly always decide, so a deep folder can skip the folders between them.
-    let hiding = hiding_on(["", folder].into_iter().skip(usize::from(folder.is_empty())).collect())?;
-    if *view.memo_inherited(spec, path::parent(folder), leads_elsewhere) {
-        return hiding_on(path::lineage(folder).collect());
+    // The folders between the root and the fallback matter only if they have links or imports, so skip them at first.
+    let hiding_file = hiding_file_in(["", folder].into_iter().skip(usize::from(folder.is_empty())).collect())?;
+    if *view.memo_inherited(spec, path::parent(folder), has_link_or_import) {
+        return hiding_file_in(path::lineage(folder).collect());
     }
-    Some(hiding)
+    Some(hiding_file)
 }
 
 /// Whether any folder file below the root, down to `folder`, is a link or has imports.
-fn leads_elsewhere(view: &View, spec: &'static ToolSpec, folder: &str, above: Option<&bool>) -> bool {
+fn has_link_or_import(view: &View, spec: &'static ToolSpec, folder: &str, above: Option<&bool>) -> bool {
     let Some(above) = above else { return false };
     *above
         || files::in_folder(view, spec, folder, structure_part())

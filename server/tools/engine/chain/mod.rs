@@ -24,11 +24,11 @@ use crate::tools::spec::{Level, Order, Position, Source, Start, ToolSpec};
 /// Builds the tool's chain for a query.
 pub fn resolve(view: &View, spec: &'static ToolSpec, query: Query) -> Chain {
     let from = query.filters.from.as_str();
-    let has_launch = matches!(spec.start, Start::Below | Start::BelowByPrefix | Start::Only)
+    let visits_start_first = matches!(spec.start, Start::Below | Start::BelowByPrefix | Start::Only)
         || matches!(spec.order, Order::By(_)) && spec.start == Start::Anywhere;
-    let launch = path::lineage(from).filter(|_| has_launch);
-    let rest = path::lineage(query.folder()).filter(|folder| !has_launch || !path::contains(folder, from));
-    let mut chain = Route::new(view, spec, query).through(launch.chain(rest), true);
+    let down_to_start = path::lineage(from).filter(|_| visits_start_first);
+    let rest = path::lineage(query.folder()).filter(|folder| !visits_start_first || !path::contains(folder, from));
+    let mut chain = Route::new(view, spec, query).through(down_to_start.chain(rest), true);
     catalog::narrow_chain(view, spec, query, &mut chain);
     chain
 }
@@ -63,10 +63,10 @@ impl<'a> Route<'a> {
             .as_ref()
             .map(|user_dirs| user_documents::steps_above(user_dirs, self.spec, &self.settings))
             .unwrap_or_default();
-        let hider = self.hider_among(&steps);
+        let hiding_file = self.file_hiding_fallbacks(&steps);
         for step in steps.iter_mut().filter(|step| step.is_fallback) {
             step.load_state = self
-                .fallback_bar("", hider.as_ref())
+                .fallback_exclusion("", hiding_file.as_ref())
                 .map_or(Ok(Activation::Always), Err);
         }
         if let Trust::Untrusted(file) = &self.settings.trust {
@@ -75,7 +75,7 @@ impl<'a> Route<'a> {
                 .for_each(|step| step.load_state = Err(LeftOut::Untrusted(file.clone())));
         }
         for folder in folders {
-            self.add_steps(&mut steps, folder, with_rules, hider.as_ref());
+            self.add_steps(&mut steps, folder, with_rules, hiding_file.as_ref());
         }
         steps.extend(self.listed_steps());
         if let Some(filter) = self.spec.filter {
@@ -137,7 +137,7 @@ impl<'a> Route<'a> {
     }
 
     /// Returns the steps for the user's own documents.
-    /// Their patterns are relative to the start folder, unless the tool ignores it.
+    /// Their patterns are relative to the start folder, or to the root if the tool ignores the start folder.
     fn personal_steps(&self, user_dirs: &UserDirs, sources: &'static [UserSource]) -> Vec<Step<'a>> {
         let folder = if self.spec.start == Start::Ignored {
             ""
@@ -152,7 +152,7 @@ impl<'a> Route<'a> {
     }
 
     /// The file above the root that turns the fallbacks off, if one does.
-    fn hider_among(&self, above: &[Step]) -> Option<NamedPath> {
+    fn file_hiding_fallbacks(&self, above: &[Step]) -> Option<NamedPath> {
         let user_dirs = self.user_dirs.as_ref()?;
         let hides = |step: &&Step| {
             let document = &step.document;
@@ -167,13 +167,14 @@ impl<'a> Route<'a> {
         Some(above.iter().find(hides)?.document.path.clone())
     }
 
-    fn fallback_bar(&self, folder: &str, hider: Option<&NamedPath>) -> Option<LeftOut> {
+    /// Why the fallbacks of `folder` do not load, if they do not. `hiding_file` is from `file_hiding_fallbacks`.
+    fn fallback_exclusion(&self, folder: &str, hiding_file: Option<&NamedPath>) -> Option<LeftOut> {
         let (from, part) = (&self.query.filters.from, part_for(self.query.detail));
         match self.settings.fallbacks {
             Fallbacks::Always => None,
             Fallbacks::Never(key) => Some(LeftOut::Listed(key)),
             Fallbacks::WhenAlone => fallbacks::shadow(self.view, self.spec, &self.settings, folder, from, part)
-                .or_else(|| Some(LeftOut::Shadowed(Shadow::TurnsOffName(hider?.clone())))),
+                .or_else(|| Some(LeftOut::Shadowed(Shadow::TurnsOffName(hiding_file?.clone())))),
         }
     }
 
@@ -186,25 +187,26 @@ impl<'a> Route<'a> {
             .collect()
     }
 
-    fn add_steps(&self, steps: &mut Vec<Step<'a>>, folder: &'a str, with_rules: bool, hider: Option<&NamedPath>) {
+    fn add_steps(&self, steps: &mut Vec<Step<'a>>, folder: &'a str, with_rules: bool, hiding_file: Option<&NamedPath>) {
         let Self { view, spec, .. } = *self;
-        let (in_folder, part) = (self.load_state(folder), part_for(self.query.detail));
+        let (folder_load_state, part) = (self.load_state(folder), part_for(self.query.detail));
         let found = files::under(view, spec, folder, &self.settings, part);
-        let (first_step, mut earlier_tier) = (steps.len(), None);
-        for (number, source) in spec.sources.iter().enumerate() {
+        let (first_step, mut hidden_by_earlier_source) = (steps.len(), None);
+        for (source_index, source) in spec.sources.iter().enumerate() {
             if matches!(source, Source::Otherwise) {
                 let first = steps[first_step..]
                     .iter()
                     .find(|step| step.document.kind != Kind::Misplaced);
-                earlier_tier = first.map(|step| LeftOut::Shadowed(Shadow::ComesFirst(step.document.path.clone())));
+                hidden_by_earlier_source =
+                    first.map(|step| LeftOut::Shadowed(Shadow::ComesFirst(step.document.path.clone())));
             }
-            let load_state = earlier_tier
+            let load_state = hidden_by_earlier_source
                 .clone()
-                .or_else(|| self.level_bar(source.level(), folder))
-                .map_or(in_folder.clone(), Err);
+                .or_else(|| self.level_exclusion(source.level(), folder))
+                .map_or(folder_load_state.clone(), Err);
             let is_fallback = source.files().is_some_and(|files| files.are_fallbacks);
-            let mut add = |document: &Rc<Document>, barred: Option<LeftOut>| {
-                let load_state = match (&load_state, barred) {
+            let mut add = |document: &Rc<Document>, exclusion: Option<LeftOut>| {
+                let load_state = match (&load_state, exclusion) {
                     // A misplaced file has the same problem wherever the agent starts.
                     _ if document.kind == Kind::Misplaced => Ok(Activation::OnTouch),
                     (Ok(_), Some(reason)) => Err(reason),
@@ -218,25 +220,30 @@ impl<'a> Route<'a> {
                     ..Step::new(document.clone(), folder, load_state)
                 });
             };
-            for document in found.of(number).filter(|document| document.kind.is_instructions()) {
+            for document in found
+                .of(source_index)
+                .filter(|document| document.kind.is_instructions())
+            {
                 add(
                     document,
-                    is_fallback.then(|| self.fallback_bar(folder, hider)).flatten(),
+                    is_fallback
+                        .then(|| self.fallback_exclusion(folder, hiding_file))
+                        .flatten(),
                 );
             }
             if !with_rules || !matches!(source, Source::Rules(..)) {
                 continue;
             }
             for group in rules::groups(view, spec, source, folder, &self.settings, part) {
-                let offered = group.switch.filter(|key| self.settings.switch(key) == Some(false));
+                let disabling_setting = group.switch.filter(|key| self.settings.switch(key) == Some(false));
                 // Under `unique_by`, a rule that does not load may still take another's name, so all rules are needed.
                 let is_narrowed = self.query.detail != Detail::Full && spec.unique_by.is_none();
-                let bearing =
+                let relevant_rules =
                     is_narrowed.then(|| group.bearing_on(spec.pattern_base(folder), &self.query.target.probe()));
-                for rule in bearing.as_ref().unwrap_or(&group.documents) {
+                for rule in relevant_rules.as_ref().unwrap_or(&group.documents) {
                     add(
                         rule,
-                        offered
+                        disabling_setting
                             .filter(|_| rule.loads())
                             .map(|key| LeftOut::Offered(Offer::SwitchedOff(key))),
                     );
@@ -246,14 +253,14 @@ impl<'a> Route<'a> {
     }
 
     /// Why a source does not count in this folder, given where the agent starts.
-    fn level_bar(&self, level: Level, folder: &str) -> Option<LeftOut> {
+    fn level_exclusion(&self, level: Level, folder: &str) -> Option<LeftOut> {
         let from = self.query.filters.from.as_str();
-        let is_at_an_end = folder.is_empty() || folder == from;
-        let only_there = || Some(LeftOut::StartFolder(StartFolder::OnlyIn(folder.into())));
+        let is_root_or_start = folder.is_empty() || folder == from;
+        let needs_start_here = || Some(LeftOut::StartFolder(StartFolder::OnlyIn(folder.into())));
         match level {
-            Level::Start if folder != from => only_there(),
-            Level::NotBetween if !is_at_an_end && path::contains(folder, from) => only_there(),
-            Level::NotRootOrStart if is_at_an_end => Some(LeftOut::NeverLoaded(Unread::InRootOrStart)),
+            Level::Start if folder != from => needs_start_here(),
+            Level::NotBetween if !is_root_or_start && path::contains(folder, from) => needs_start_here(),
+            Level::NotRootOrStart if is_root_or_start => Some(LeftOut::NeverLoaded(Unread::InRootOrStart)),
             _ => None,
         }
     }
@@ -277,6 +284,7 @@ impl<'a> Route<'a> {
     }
 }
 
+/// Of the documents that load at the start and have the same `identity`, leaves out all but the last.
 fn keep_last_of_each(steps: &mut [Step], identity: fn(&Document) -> String) {
     let mut last = FxHashMap::<String, NamedPath>::default();
     let takes_name = |step: &&mut Step| {

@@ -21,6 +21,7 @@ use crate::tools::readers::ids;
 
 pub use rule::{Mode, Rule};
 
+/// The outcome that is reported for any error that makes the whole rule set invalid.
 const VOID: &str = "Majordomus loads no rules";
 
 /// The vendored and project rules of a Majordomus layer, and the problems found among them.
@@ -92,11 +93,11 @@ fn build(view: &View, _: &str) -> RuleSet {
     let package = vendor::read(view, &path::join(layer.section("sections.rules"), "vendor/majordomus"));
     let project = path::join(layer.section("sections.rules"), "project");
     let listing = view.list(&project);
-    let own = listing.iter().filter(|(name, kind)| {
+    let project_files = listing.iter().filter(|(name, kind)| {
         *kind != EntryKind::Folder && name.ends_with(".md") && !name.starts_with('.') && *name != "README.md"
     });
     let mut loaded = package.rules;
-    loaded.extend(own.map(|(name, _)| view.memo(&path::join(&project, name), rule::read_own)));
+    loaded.extend(project_files.map(|(name, _)| view.memo(&path::join(&project, name), rule::read_own)));
 
     let mut set = RuleSet {
         rules: Vec::new(),
@@ -110,7 +111,7 @@ fn build(view: &View, _: &str) -> RuleSet {
         RULE_IDS,
         VOID,
     ));
-    let graph = link(&loaded, package.is_whole, &mut set.problems);
+    let graph = build_graph(&loaded, package.is_whole, &mut set.problems);
     for cycle in graph.cycles() {
         let rule = &loaded[cycle.node()];
         let cause = format!(
@@ -128,7 +129,7 @@ fn build(view: &View, _: &str) -> RuleSet {
         set.rules = graph
             .order()
             .into_iter()
-            .map(|number| loaded[number].clone())
+            .map(|index| loaded[index].clone())
             .filter(|rule| !rule.is_deprecated)
             .collect();
     }
@@ -137,54 +138,57 @@ fn build(view: &View, _: &str) -> RuleSet {
 
 /// Builds the dependency graph, and reports broken dependencies.
 ///
-/// `is_whole` is false if a vendored rule could not be loaded, in which case a missing dependency may be that rule.
-fn link(rules: &[Rc<Rule>], is_whole: bool, problems: &mut Vec<Diagnostic>) -> Graph {
-    let numbers: FxHashMap<&str, usize> = rules
+/// `has_all_vendored` is false if a vendored rule could not be loaded. A missing dependency may then be that rule.
+fn build_graph(rules: &[Rc<Rule>], has_all_vendored: bool, problems: &mut Vec<Diagnostic>) -> Graph {
+    let index_by_identity: FxHashMap<&str, usize> = rules
         .iter()
         .enumerate()
         .rev()
-        .map(|(number, rule)| (&*rule.identity, number))
+        .map(|(index, rule)| (&*rule.identity, index))
         .collect();
-    let unsure: FxHashSet<&str> = rules
+    let ids_of_broken_rules: FxHashSet<&str> = rules
         .iter()
         .filter(|rule| rule.identity.is_empty())
         .map(|rule| &*rule.id)
         .collect();
-    let may_be_unloaded =
-        |id: &str| unsure.contains("") || unsure.contains(id) || !is_whole && id.starts_with("majordomus.");
+    let may_be_unloaded = |id: &str| {
+        ids_of_broken_rules.contains("")
+            || ids_of_broken_rules.contains(id)
+            || !has_all_vendored && id.starts_with("majordomus.")
+    };
     let by_id: FxHashMap<&str, &Rule> = rules
         .iter()
         .filter(|rule| !rule.is_deprecated && !rule.identity.is_empty())
         .map(|rule| (&*rule.id, &**rule))
         .collect();
     let mut dependencies = vec![Vec::new(); rules.len()];
-    for (rule, found) in rules.iter().zip(&mut dependencies) {
+    for (rule, dependency_indices) in rules.iter().zip(&mut dependencies) {
         for item in &rule.depends_on {
             let name = code(&item.text);
             let broken = |cause, help: &str| problem(rule, item, Code::BrokenReference, cause, help);
             let (id, version) = item.text.split_once('@').unwrap_or((&item.text, ""));
-            let at_hand = by_id.get(id).map(|other| format!("write {}", code(&other.identity)));
-            match numbers.get(&*item.text) {
+            let active_version_help = by_id.get(id).map(|other| format!("write {}", code(&other.identity)));
+            match index_by_identity.get(&*item.text) {
                 _ if !version.starts_with(|c: char| c.is_ascii_digit()) => {
                     problems.push(broken(
                         format!("{name} names no exact version"),
-                        at_hand.as_deref().unwrap_or("write `id@version`"),
+                        active_version_help.as_deref().unwrap_or("write `id@version`"),
                     ));
                 }
                 _ if rule.is_deprecated => {}
                 Some(other) if rules[*other].is_deprecated => {
                     problems.push(broken(
                         format!("{name} is deprecated"),
-                        at_hand.as_deref().unwrap_or("depend on an active rule"),
+                        active_version_help.as_deref().unwrap_or("depend on an active rule"),
                     ));
                 }
-                Some(other) => found.push(*other),
+                Some(other) => dependency_indices.push(*other),
                 None if !may_be_unloaded(id) => {
                     let missing = problems.push_mut(broken(
                         format!("no rule is {name}"),
-                        at_hand.as_deref().unwrap_or_default(),
+                        active_version_help.as_deref().unwrap_or_default(),
                     ));
-                    if at_hand.is_none() {
+                    if active_version_help.is_none() {
                         let active = rules
                             .iter()
                             .filter(|other| !other.is_deprecated && other.identity != rule.identity);

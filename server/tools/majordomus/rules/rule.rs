@@ -62,13 +62,13 @@ fn read(view: &View, file: &str, is_vendored: bool) -> Rule {
         ..open_named(view, Kind::SetRule, file)
     };
     let mut fields = Fields::of_front_matter(document, VOID, "give it a rule's header, or move it out of this folder");
-    // An empty list will do for `depends_on`.
-    let except: &[&str] = if fields.root.get("depends_on").is_some() {
+    // `depends_on` is required, but may be an empty list.
+    let may_be_empty: &[&str] = if fields.root.get("depends_on").is_some() {
         &["depends_on"]
     } else {
         &[]
     };
-    fields.validate(&RULE, except);
+    fields.validate(&RULE, may_be_empty);
     let id = checked_id(&mut fields, is_vendored);
     if let Some(negative) = fields
         .item("version")
@@ -157,20 +157,20 @@ fn checked_id(fields: &mut Fields, is_vendored: bool) -> Option<Item> {
 
 /// Derives the mode from the keys in the `x-majordomus` block, and reports invalid combinations.
 fn mode(fields: &mut Fields) -> Mode {
-    let full = |name: &str| format!("x-majordomus.{name}");
+    let full_key = |name: &str| format!("x-majordomus.{name}");
     let texts = |fields: &Fields, name| {
         fields
-            .list(&full(name))
+            .list(&full_key(name))
             .into_iter()
             .map(|item| item.text)
             .collect::<Vec<_>>()
     };
     let has = |fields: &Fields, name: &str| match name {
-        "tests" | "enforced_by" => !fields.list(&full(name)).is_empty(),
-        _ => fields.text(&full(name)).is_some(),
+        "tests" | "enforced_by" => !fields.list(&full_key(name)).is_empty(),
+        _ => fields.text(&full_key(name)).is_some(),
     };
     let in_block = |key: &str| key.starts_with("x-majordomus.");
-    let Some(first) = fields
+    let Some(first_key_span) = fields
         .root
         .fields()
         .iter()
@@ -182,33 +182,33 @@ fn mode(fields: &mut Fields) -> Mode {
     if has(fields, "validator") {
         let missing: Vec<_> = ["category", "exit_code", "enforced_by", "tests"]
             .into_iter()
-            .filter(|name| fields.lacks(&RULE, &full(name)))
+            .filter(|name| fields.lacks(&RULE, &full_key(name)))
             .collect();
         if has(fields, "reviewed_because") {
             fields
                 .error(
-                    fields.key_span(&full("reviewed_because")),
+                    fields.key_span(&full_key("reviewed_because")),
                     "a rule with a validator cannot also be reviewed",
                 )
                 .help("keep one of the two");
         } else if !missing.is_empty() {
             fields
                 .error(
-                    fields.key_span(&full("validator")),
+                    fields.key_span(&full_key("validator")),
                     format!("a validator needs {}", names(missing, "and")),
                 )
                 .help("complete the block");
         }
         return Mode::Dispatched(texts(fields, "enforced_by"));
     }
-    let is_sure = |fields: &Fields, name| fields.lacks(&RULE, &full(name));
+    let lacks_key = |fields: &Fields, name| fields.lacks(&RULE, &full_key(name));
     if let Some(orphan_key) = ["enforced_by", "category", "exit_code"]
         .into_iter()
-        .find(|name| has(fields, name) && is_sure(fields, "validator"))
+        .find(|name| has(fields, name) && lacks_key(fields, "validator"))
     {
         fields
             .error(
-                fields.key_span(&full(orphan_key)),
+                fields.key_span(&full_key(orphan_key)),
                 format!("`{orphan_key}` needs a `validator`"),
             )
             .help("add one, or remove this key");
@@ -218,7 +218,7 @@ fn mode(fields: &mut Fields) -> Mode {
         return Mode::Reviewed;
     } else if fields.is_whole && !fields.unknown(&RULE).iter().any(|field| in_block(&field.key)) {
         fields
-            .error(first, "`x-majordomus` names no validator, test or reason")
+            .error(first_key_span, "`x-majordomus` names no validator, test or reason")
             .help("add `tests` or `reviewed_because`, or remove the block");
     }
     Mode::None

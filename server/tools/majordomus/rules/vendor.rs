@@ -14,9 +14,11 @@ use crate::syntax::{digest, path};
 use crate::tools::majordomus::fields::Fields;
 use crate::tools::majordomus::manifest::open_named;
 
-const RESTORE: &str = "restore it with `majordomus rules vendor update --force`, and keep your own rules in `project/`";
+const RESTORE_HELP: &str =
+    "restore it with `majordomus rules vendor update --force`, and keep your own rules in `project/`";
 
-const ALTERED: &str = "Majordomus loads this rule, but `majordomus doctor` fails";
+/// The outcome that is reported for a vendored rule that differs from what the manifest records.
+const ALTERED_OUTCOME: &str = "Majordomus loads this rule, but `majordomus doctor` fails";
 
 /// The vendored rules, and the problems found in their files.
 #[derive(Default)]
@@ -52,7 +54,7 @@ pub fn read(view: &View, folder: &str) -> Package {
         let mut document = open_named(view, Kind::SetRule, &unlisted_file);
         document
             .refuse_saying(VOID, Code::VendorModified, 0..0, cause)
-            .help(RESTORE);
+            .help(RESTORE_HELP);
         package.documents.push(Rc::new(document));
     }
     package.is_whole = package.documents.iter().all(|document| document.loads());
@@ -65,7 +67,7 @@ fn read_manifest(view: &View, manifest: &str, package: &mut Package) -> Option<B
     if fields.is_whole && fields.text("format") != Some("ai-rules/v1") {
         fields
             .error(fields.span("format"), "the vendor's `format` is not `ai-rules/v1`")
-            .help(RESTORE);
+            .help(RESTORE_HELP);
     }
     let is_reliable = fields.document.loads();
     let root = fields.root.clone();
@@ -81,7 +83,7 @@ fn read_manifest(view: &View, manifest: &str, package: &mut Package) -> Option<B
                     written.span.clone(),
                     format!("{} is listed, but does not exist", code(text("file"))),
                 )
-                .help(RESTORE);
+                .help(RESTORE_HELP);
             continue;
         };
         let rule = view.memo(&file, rule::read_vendored);
@@ -103,7 +105,7 @@ fn check_integrity(rule: &Rule, hash: &str, identity: &str) -> Option<Diagnostic
         let differs = !rule.identity.is_empty() && rule.identity != identity;
         (
             differs.then(|| format!("the vendor's manifest lists this file as {}", code(identity)))?,
-            RESTORE,
+            RESTORE_HELP,
         )
     } else if digest(&text.replace("\r\n", "\n")) == hash {
         (
@@ -111,13 +113,13 @@ fn check_integrity(rule: &Rule, hash: &str, identity: &str) -> Option<Diagnostic
             "mark the folder `-text` in `.gitattributes`, and check it out again",
         )
     } else {
-        ("this vendored file no longer matches its hash".into(), RESTORE)
+        ("this vendored file no longer matches its hash".into(), RESTORE_HELP)
     };
     let mut problem = rule.document.finding(
         Severity::Error,
         Code::VendorModified,
         0..0,
-        Message::new(ALTERED, cause),
+        Message::new(ALTERED_OUTCOME, cause),
     );
     problem.help(help);
     Some(problem)

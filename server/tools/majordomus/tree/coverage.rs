@@ -13,28 +13,35 @@ use crate::tools::majordomus::RESOLVES_NOTHING;
 use crate::tools::majordomus::context::Context;
 use crate::tools::majordomus::manifest::Layer;
 
-/// Reports the `folders` that lack a context document, and documents that weaken an inherited requirement.
+/// Reports the `folders` that lack a context document, and documents that set `children.require_contract` to
+/// `false` below one that sets it to `true`.
 pub fn check(tree: &Tree, layer: &Layer, folders: &[String]) -> Vec<Diagnostic> {
     let mut by_folder = FxHashMap::<&str, Vec<&Context>>::default();
     for context in &tree.contexts {
         by_folder.entry(context.folder()).or_default().push(context);
     }
-    let upwards = |folder| {
+    let contexts_at_or_above = |folder| {
         path::lineage(folder)
             .rev()
             .filter_map(|folder| by_folder.get(folder))
             .flatten()
             .copied()
     };
-    let declaration =
-        |folder| upwards(folder).find_map(|context: &Context| Some((context, context.require_contract.as_ref()?)));
+    let nearest_requirement = |folder| {
+        contexts_at_or_above(folder).find_map(|context: &Context| Some((context, context.require_contract.as_ref()?)))
+    };
 
     let mut problems = Vec::new();
     for context in &tree.contexts {
-        let Some(own) = context.require_contract.as_ref().filter(|own| own.text == "false") else {
+        let Some(waiver) = context
+            .require_contract
+            .as_ref()
+            .filter(|waiver| waiver.text == "false")
+        else {
             continue;
         };
-        if let Some((higher, _)) = declaration(path::parent(context.folder())).filter(|(_, value)| value.text == "true")
+        if let Some((higher, _)) =
+            nearest_requirement(path::parent(context.folder())).filter(|(_, value)| value.text == "true")
         {
             let cause = format!(
                 "{} requires a contract below it, and this may not be weakened",
@@ -42,7 +49,7 @@ pub fn check(tree: &Tree, layer: &Layer, folders: &[String]) -> Vec<Diagnostic> 
             );
             problems.push(problem(
                 context,
-                &own.span,
+                &waiver.span,
                 Code::IllegalOverride,
                 cause,
                 "remove this key, or exempt the folder there",
@@ -57,24 +64,24 @@ pub fn check(tree: &Tree, layer: &Layer, folders: &[String]) -> Vec<Diagnostic> 
         .filter_map(normalized)
         .collect();
     // A refused link in place of a document is already reported, so its folder is not reported too.
-    let refused: FxHashSet<&str> = tree
+    let folders_with_refused_link: FxHashSet<&str> = tree
         .documents
         .iter()
         .filter(|d| d.source.is_none() && d.path.ends_with(".md"))
         .map(|d| path::parent(&d.path))
         .collect();
-    let may_waive = |context: &Context| {
+    let may_have_unread_waiver = |context: &Context| {
         !context.is_whole && (context.document.source.is_none() || context.document.text().contains("children"))
     };
     let mut uncovered = BTreeMap::<&str, (&Document, Vec<&str>)>::new();
     for folder in folders.iter().map(String::as_str) {
         let is_excused = by_folder.contains_key(folder)
-            || refused.contains(folder)
+            || folders_with_refused_link.contains(folder)
             || path::lineage(folder).any(|folder| exempt.contains(folder))
-            || declaration(folder).is_some_and(|(_, value)| value.text != "true")
-            || upwards(folder).any(may_waive);
+            || nearest_requirement(folder).is_some_and(|(_, value)| value.text != "true")
+            || contexts_at_or_above(folder).any(may_have_unread_waiver);
         let nearest = || {
-            upwards(folder)
+            contexts_at_or_above(folder)
                 .next()
                 .map(|context| &context.document)
                 .or(layer.documents.first())
@@ -96,15 +103,15 @@ pub fn check(tree: &Tree, layer: &Layer, folders: &[String]) -> Vec<Diagnostic> 
 }
 
 fn missing_contract(document: &Document, folders: &[&str]) -> Diagnostic {
-    const NAMED: usize = 8;
+    const MAX_NAMED_FOLDERS: usize = 8;
     let more = folders
-        .get(NAMED..)
+        .get(MAX_NAMED_FOLDERS..)
         .filter(|rest| !rest.is_empty())
         .map(|rest| count(rest.len(), "more folder"));
     let named = series(
         folders
             .iter()
-            .take(NAMED)
+            .take(MAX_NAMED_FOLDERS)
             .map(|folder| code(&path::show_folder(folder)))
             .chain(more),
         "and",

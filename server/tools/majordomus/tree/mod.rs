@@ -78,10 +78,10 @@ fn has_layer(view: &View, _: &str) -> bool {
 
 /// Returns an exclusion for each of `documents` that is refused or has one of `problems`.
 pub fn refusals(documents: &[Rc<Document>], problems: &[Diagnostic]) -> Vec<Exclusion> {
-    let first: FxHashMap<&NamedPath, &Diagnostic> =
+    let first_problem_by_path: FxHashMap<&NamedPath, &Diagnostic> =
         problems.iter().rev().map(|problem| (&problem.path, problem)).collect();
     let refused = |document: &Rc<Document>| {
-        let refusal = first
+        let refusal = first_problem_by_path
             .get(&document.path)
             .map(|problem| Refusal::of(problem))
             .or_else(|| document.refusal().cloned())?;
@@ -93,6 +93,7 @@ pub fn refusals(documents: &[Rc<Document>], problems: &[Diagnostic]) -> Vec<Excl
     documents.iter().filter_map(refused).collect()
 }
 
+/// The folders and Markdown files in `.ai/`, and the links and unreadable folders that are refused there.
 #[derive(Default)]
 struct Scan {
     folders: Vec<String>,
@@ -112,7 +113,7 @@ fn scan(view: &View, _: &str) -> Scan {
                 .push(Rc::new(READER.obstacle(&folder, &ReadError::Denied(error.clone()))));
             continue;
         }
-        let known = pending.len();
+        let already_pending = pending.len();
         for (name, kind) in listing.iter() {
             let path = path::join(&folder, name);
             match kind {
@@ -123,7 +124,7 @@ fn scan(view: &View, _: &str) -> Scan {
                 _ => {}
             }
         }
-        view.prefetch_folders(pending[known..].iter().map(String::as_str));
+        view.prefetch_folders(pending[already_pending..].iter().map(String::as_str));
         scan.folders.push(folder);
     }
     scan.folders.sort_unstable();
@@ -147,10 +148,10 @@ fn refused_link(path: &str) -> Document {
 fn context_at(view: &View, file: &str) -> Option<Rc<Context>> {
     let layer = manifest::layer(view);
     let document = READER.open(view, Kind::Context, file);
-    let is_named = layer.named.iter().any(|name| name == path::name(file));
+    let is_required_by_name = layer.named.iter().any(|name| name == path::name(file));
     let is_context = view.looks_like(file, context::declares_contract)
         || !layer.has_manifest && context::has_context_keys(document.text());
-    (is_named || is_context).then(|| Rc::new(context::read(document, &layer)))
+    (is_required_by_name || is_context).then(|| Rc::new(context::read(document, &layer)))
 }
 
 fn build(view: &View, (): (), _: &str) -> Tree {
@@ -161,10 +162,10 @@ fn build(view: &View, (): (), _: &str) -> Tree {
         .iter()
         .filter_map(|file| Option::clone(&view.memo(file, context_at)))
         .collect();
-    let tracked = contexts.iter().flat_map(|context| &context.tracks.items);
-    view.prefetch_folders(tracked.map(|item| item.stem.as_str()));
+    let tracks_items = contexts.iter().flat_map(|context| &context.tracks.items);
+    view.prefetch_folders(tracks_items.map(|item| item.stem.as_str()));
     let with_ids = contexts.iter().rev().filter(|context| context.id.is_some());
-    let own = contexts.iter().map(|context| &context.document);
+    let context_documents = contexts.iter().map(|context| &context.document);
     let mut tree = Tree {
         by_id: with_ids
             .map(|context| (context.name().to_owned(), context.clone()))
@@ -173,7 +174,7 @@ fn build(view: &View, (): (), _: &str) -> Tree {
             .documents
             .iter()
             .chain(&scan.refused)
-            .chain(own)
+            .chain(context_documents)
             .cloned()
             .collect(),
         problems: Vec::new(),
@@ -181,12 +182,12 @@ fn build(view: &View, (): (), _: &str) -> Tree {
         lookup: OnceCell::new(),
         contexts,
     };
-    let ignored = scan
+    let other_markdown = scan
         .markdown
         .iter()
         .filter(|file| view.memo(file, context_at).is_none());
     tree.documents
-        .extend(ignored.filter_map(|file| context::misplaced(view, file)));
+        .extend(other_markdown.filter_map(|file| context::misplaced(view, file)));
     let mut problems = ids::duplicates(tree.documents.iter().map(Rc::as_ref), CONTEXT_IDS, RESOLVES_NOTHING);
     problems.extend(
         tree.contexts

@@ -36,7 +36,7 @@ pub fn normalized(item: &Item) -> Option<String> {
 
 /// Checks the `paths`, `children.exempt`, `tracks` and `supersedes` of a document.
 ///
-/// `above` holds the documents beside the code in its ancestor folders.
+/// `above` holds the context documents outside `.ai/` that are in the ancestor folders of `context`.
 pub fn check(view: &View, tree: &Tree, above: &[Rc<Context>], context: &Rc<Context>) -> Vec<Diagnostic> {
     let mut problems = Vec::new();
     problems.extend(context.paths.iter().filter_map(|item| check_path(view, context, item)));
@@ -47,12 +47,12 @@ pub fn check(view: &View, tree: &Tree, above: &[Rc<Context>], context: &Rc<Conte
             .filter_map(|item| check_exempt(view, context, item)),
     );
     for (pattern, found) in context.tracks.items.iter().zip(tracks::found_by(view, context).iter()) {
-        let place = match found {
+        let qualifier = match found {
             Found::Something => continue,
             Found::Nothing => "",
             Found::NothingTracked => " that git tracks",
         };
-        let cause = format!("{} matches no file{place}", code(&pattern.text));
+        let cause = format!("{} matches no file{qualifier}", code(&pattern.text));
         let help = "correct the item: it is a git pathspec, written from the root, with no braces";
         problems.push(problem(context, &pattern.span, Code::BrokenReference, cause, help));
     }
@@ -82,7 +82,7 @@ fn check_path(view: &View, context: &Context, item: &Item) -> Option<Diagnostic>
 }
 
 fn check_exempt(view: &View, context: &Context, item: &Item) -> Option<Diagnostic> {
-    let (class, fault) = match normalized(item) {
+    let (error_code, fault) = match normalized(item) {
         None => (Code::BrokenReference, "is not a plain path from the root"),
         Some(folder) if path::relative(context.folder(), &folder).is_none_or(str::is_empty) => {
             (Code::IllegalOverride, "is not below this document's folder")
@@ -94,7 +94,7 @@ fn check_exempt(view: &View, context: &Context, item: &Item) -> Option<Diagnosti
     Some(problem(
         context,
         &item.span,
-        class,
+        error_code,
         format!("{} {fault}", code(&item.text)),
         &help,
     ))
@@ -109,10 +109,10 @@ fn check_superseded(
 ) -> Option<Diagnostic> {
     let name = code(&item.text);
     let is_ancestor = |other: &Context| {
-        let is_top = || [TOP, &manifest::layer(view).repo].contains(&other.folder());
-        path::contains(other.folder(), context.folder()) || context.is_beside_code() && is_top()
+        let is_in_top_or_repo_folder = || [TOP, &manifest::layer(view).repo].contains(&other.folder());
+        path::contains(other.folder(), context.folder()) || context.is_beside_code() && is_in_top_or_repo_folder()
     };
-    let everyone = || tree.contexts.iter().chain(above);
+    let all_contexts = || tree.contexts.iter().chain(above);
     match tree
         .by_id
         .get(&item.text)
@@ -120,7 +120,7 @@ fn check_superseded(
     {
         _ if item.text == context.name() => None,
         // The id may belong to a document that is too broken for its id to be read.
-        None if everyone().any(|other| other.id.is_none() && is_ancestor(other)) => None,
+        None if all_contexts().any(|other| other.id.is_none() && is_ancestor(other)) => None,
         None => {
             let mut problem = problem(
                 context,
@@ -129,7 +129,7 @@ fn check_superseded(
                 format!("no document has the id {name}"),
                 "",
             );
-            let eligible = everyone().filter(|other| is_ancestor(other) && other.name() != context.name());
+            let eligible = all_contexts().filter(|other| is_ancestor(other) && other.name() != context.name());
             ids::suggest(
                 &mut problem,
                 context.document.text(),
@@ -171,17 +171,17 @@ fn check_superseded(
 
 /// Reports cycles in `supersedes`.
 pub fn cycles(contexts: &[Rc<Context>]) -> Vec<Diagnostic> {
-    let numbers: FxHashMap<&str, usize> = contexts
+    let index_by_id: FxHashMap<&str, usize> = contexts
         .iter()
         .enumerate()
         .rev()
-        .map(|(number, c)| (c.name(), number))
+        .map(|(index, c)| (c.name(), index))
         .collect();
     let superseded = |context: &Rc<Context>| {
         context
             .supersedes
             .iter()
-            .filter_map(|item| numbers.get(&*item.text).copied())
+            .filter_map(|item| index_by_id.get(&*item.text).copied())
             .collect()
     };
     let cycles = Graph::new(contexts.iter().map(superseded).collect()).cycles();

@@ -16,11 +16,11 @@ use crate::tools::majordomus::{TOP, manifest, tree};
 pub enum Found {
     Something,
     Nothing,
-    /// No tracked file matches, and neither does any file in the part of the disk that was searched.
+    /// No file in git's index matches, and neither does any file in the part of the disk that was searched.
     NothingTracked,
 }
 
-/// Returns what each item of `tracks` matches in the whole project. Edits to other documents do not invalidate it.
+/// Returns what each item of `tracks` matches in the whole project. Edits to other documents keep the result cached.
 pub fn found_by(view: &View, context: &Rc<Context>) -> Rc<Vec<Found>> {
     view.memo_derived(context, (), &context.document.path, search_for_each)
 }
@@ -32,22 +32,22 @@ fn search_for_each(view: &View, (): (), context: &Rc<Context>) -> Vec<Found> {
 /// Looks for a file in or below `within` that the item selects, on disk and in git's index.
 fn search(view: &View, item: &Pattern, within: &str) -> Found {
     /// The number of folders to search before asking git. Most items match near the top, which avoids starting git.
-    const GLANCE: usize = 4;
+    const FOLDERS_BEFORE_GIT: usize = 4;
     /// The number of folders to search for a file that is not added yet. The index covers every tracked file.
-    const UNTRACKED_SEARCH: usize = 32;
+    const FOLDERS_FOR_UNTRACKED: usize = 32;
     let base = match item.stem.as_str() {
         _ if item.globs.is_empty() => return Found::Nothing,
         base if path::contains(within, base) => base,
         base if path::contains(base, within) => within,
         _ => return Found::Nothing,
     };
-    if on_disk(view, item, base, GLANCE) == Found::Something || in_index(view, item, base) == Some(true) {
+    if on_disk(view, item, base, FOLDERS_BEFORE_GIT) == Found::Something || in_index(view, item, base) == Some(true) {
         return Found::Something;
     }
     match *view.git_index() {
-        GitIndex::Files(_) => on_disk(view, item, base, UNTRACKED_SEARCH),
+        GitIndex::Files(_) => on_disk(view, item, base, FOLDERS_FOR_UNTRACKED),
         // An item is not reported as broken while git's answer could still change that.
-        GitIndex::Pending if on_disk(view, item, base, UNTRACKED_SEARCH) == Found::Nothing => Found::Nothing,
+        GitIndex::Pending if on_disk(view, item, base, FOLDERS_FOR_UNTRACKED) == Found::Nothing => Found::Nothing,
         GitIndex::Pending => Found::Something,
         GitIndex::Absent | GitIndex::Failed(_) => on_disk(view, item, base, usize::MAX),
     }
@@ -57,11 +57,11 @@ fn search(view: &View, item: &Pattern, within: &str) -> Found {
 fn in_index(view: &View, item: &Pattern, base: &str) -> Option<bool> {
     view.git_index()
         .files()
-        .map(|tracked| tracked.below(base).any(|file| item.matches(&file)))
+        .map(|indexed_files| indexed_files.below(base).any(|file| item.matches(&file)))
 }
 
 /// Searches the disk breadth first, skipping the folders below `base` that git ignores.
-fn on_disk(view: &View, item: &Pattern, base: &str, most_folders: usize) -> Found {
+fn on_disk(view: &View, item: &Pattern, base: &str, max_folders: usize) -> Found {
     // Git does not track paths through a link.
     if view
         .locate(path::parent(base))
@@ -77,16 +77,16 @@ fn on_disk(view: &View, item: &Pattern, base: &str, most_folders: usize) -> Foun
         };
     }
     let mut pending = VecDeque::from([base.to_owned()]);
-    let mut listed = 0;
+    let mut folders_searched = 0;
     while let Some(folder) = pending.pop_front() {
         if folder != base && view.is_ignored(&folder) && !view.is_ignored(base) {
             continue;
         }
-        if listed == most_folders {
+        if folders_searched == max_folders {
             return Found::NothingTracked;
         }
         let listing = view.list(&folder);
-        listed += 1;
+        folders_searched += 1;
         if listing.files().any(|name| item.matches(&path::join(&folder, name))) {
             return Found::Something;
         }
@@ -113,7 +113,8 @@ pub fn reaching(view: &View, context: &Context, target: &Target) -> Option<usize
         .position(|item| !target.path.is_empty() && reaches(item))
 }
 
-/// Returns the source folder whose path the document's folder mirrors, if the document has no `tracks`.
+/// Returns the source folder with the same relative path as the document's folder, such as `src` for `.ai/repo/src`, if
+/// the document has no `tracks`.
 pub fn mirrored_folder<'a>(view: &View, context: &'a Context) -> Option<&'a str> {
     if !context.tracks.items.is_empty() {
         return None;
@@ -137,7 +138,7 @@ pub fn advice_for_tree(view: &View, _: &str) -> Vec<Diagnostic> {
         .collect()
 }
 
-/// Returns warnings and hints about which files a document applies to. They leave the tree valid.
+/// Returns warnings and hints about which files a document applies to. None of them makes the tree invalid.
 pub fn advice(view: &View, context: &Rc<Context>) -> Vec<Diagnostic> {
     let document = &context.document;
     let mut advice = Vec::new();

@@ -20,7 +20,7 @@ use unseen::spaced_path;
 /// How a tool traverses imports.
 #[derive(Clone, Copy, PartialEq)]
 pub struct ImportWalk {
-    /// The maximum length of a chain of imports, or `None` for no limit.
+    /// The maximum number of imports that the tool follows in a row (hops), or `None` for no limit.
     pub hops: Option<usize>,
     /// Whether a document's imports are visited in reverse order.
     pub last_first: bool,
@@ -61,12 +61,12 @@ pub fn destination(view: &View, folder: &str, written: &str) -> Destination {
     };
     match target.map(|target| (view.locate(&target), target)) {
         None | Some((Err(ReadError::LinkOutside { .. }), _)) => Destination::Outside,
-        Some((Ok(place), target)) if place.kind != EntryKind::Folder => Destination::File(target),
+        Some((Ok(located), target)) if located.kind != EntryKind::Folder => Destination::File(target),
         Some((Err(_), target))
             if written.ends_with(PUNCTUATION)
                 && view
                     .locate(target.trim_end_matches(PUNCTUATION))
-                    .is_ok_and(|place| place.kind == EntryKind::File) =>
+                    .is_ok_and(|located| located.kind == EntryKind::File) =>
         {
             Destination::Punctuated
         }
@@ -104,21 +104,21 @@ pub fn record_outside(document: &mut Document, mention: Mention) {
         code(&mention.path)
     );
     document.report(Severity::Hint, Code::RefusedPath, mention.span.clone(), message);
-    let mut stand_in = Document::new(document.tool, Kind::Imported, NamedPath::outside(&mention.path));
-    stand_in.leave_out(LeftOut::OutsideRoot(Outside::ImportedBy(document.path.clone())));
+    let mut placeholder = Document::new(document.tool, Kind::Imported, NamedPath::outside(&mention.path));
+    placeholder.leave_out(LeftOut::OutsideRoot(Outside::ImportedBy(document.path.clone())));
     document.imports.push(Import {
         span: mention.span,
-        target: Err(Rc::new(stand_in)),
+        target: Err(Rc::new(placeholder)),
     });
 }
 
 /// Records an import of a file that a sparse checkout leaves out.
 pub fn record_unfetched(document: &mut Document, mention: Mention, file: &str) {
-    let mut stand_in = Document::new(document.tool, Kind::Imported, NamedPath::new(file));
-    stand_in.status = Status::Uncertain(Uncertainty::Unfetched);
+    let mut placeholder = Document::new(document.tool, Kind::Imported, NamedPath::new(file));
+    placeholder.status = Status::Uncertain(Uncertainty::Unfetched);
     document.imports.push(Import {
         span: mention.span,
-        target: Err(Rc::new(stand_in)),
+        target: Err(Rc::new(placeholder)),
     });
 }
 
@@ -234,8 +234,8 @@ pub fn follow(
     mut visit: impl FnMut(Reached) -> bool,
 ) -> Vec<(Rc<Document>, Diagnostic)> {
     let mut too_deep = Vec::new();
-    let mut trail = vec![(start.clone(), 0)];
-    while let Some((importer, next)) = trail.last_mut() {
+    let mut import_stack = vec![(start.clone(), 0)];
+    while let Some((importer, next)) = import_stack.last_mut() {
         let (importer, import) = (importer.clone(), std::mem::replace(next, *next + 1));
         let import = if walk.last_first {
             importer.imports.iter().nth_back(import)
@@ -243,11 +243,11 @@ pub fn follow(
             importer.imports.get(import)
         };
         let Some(import) = import else {
-            trail.pop();
+            import_stack.pop();
             continue;
         };
         let imported = open(&importer, import);
-        if let Some(hops) = walk.hops.filter(|hops| trail.len() > *hops) {
+        if let Some(hops) = walk.hops.filter(|hops| import_stack.len() > *hops) {
             let outcome = format!("{} does not follow this import", importer.tool.name);
             let cause = format!("from {}, it follows {hops} in a row", code(&start.path));
             let mut warning = importer.finding(
@@ -260,11 +260,11 @@ pub fn follow(
             too_deep.push((imported, warning));
         } else if visit(Reached {
             document: &imported,
-            depth: trail.len(),
+            depth: import_stack.len(),
             importer: &importer,
             span: &import.span,
         }) {
-            trail.push((imported, 0));
+            import_stack.push((imported, 0));
         }
     }
     too_deep
@@ -308,14 +308,14 @@ pub fn closure(
     if importers().next().is_none() {
         return Closure::default();
     }
-    // Importing a scoped or shadowed file makes it load where it otherwise would not.
-    let plain = documents
+    // Only unscoped documents that load count as already reached: an import makes any other load in new cases.
+    let unscoped = documents
         .iter()
         .filter(|document| document.loads() && document.scope.patterns().is_none());
-    let mut depths: FxHashMap<NamedPath, usize> = plain.map(|document| (document.path.clone(), 0)).collect();
+    let mut depths: FxHashMap<NamedPath, usize> = unscoped.map(|document| (document.path.clone(), 0)).collect();
     let (mut found, mut too_deep) = (Vec::new(), Vec::new());
     for document in importers() {
-        let beyond = follow(
+        let past_limit = follow(
             document,
             walk,
             |_, import| opened(import, &open),
@@ -324,20 +324,20 @@ pub fn closure(
                  depth,
                  ..
              }| {
-                let known = depths.get(&imported.path).copied();
+                let known_depth = depths.get(&imported.path).copied();
                 let is_outside = imported.path.origin == Origin::Outside
                     || matches!(imported.status, Status::LeftOut(LeftOut::OutsideRoot(_)));
-                found.extend((known.is_none() && !is_outside).then(|| imported.clone()));
+                found.extend((known_depth.is_none() && !is_outside).then(|| imported.clone()));
                 // A shorter path to a file leaves more hops for its imports, unless the tool enters each file once.
                 let revisits = repeats == Repeats::Inlined && walk.hops.is_some();
-                let goes_on = known.is_none_or(|known| revisits && depth < known);
-                if goes_on {
+                let follows_its_imports = known_depth.is_none_or(|known_depth| revisits && depth < known_depth);
+                if follows_its_imports {
                     depths.insert(imported.path.clone(), depth);
                 }
-                goes_on
+                follows_its_imports
             },
         );
-        too_deep.extend(beyond);
+        too_deep.extend(past_limit);
     }
     too_deep.retain(|(document, _)| !depths.contains_key(&document.path));
     Closure {

@@ -30,7 +30,7 @@ pub fn found_by(
     };
     if text
         .strip_prefix(lines::BOM)
-        .is_some_and(|clean| files(&find(clean)) != files(&found))
+        .is_some_and(|without_bom| files(&find(without_bom)) != files(&found))
     {
         let message = Message::new(
             format!("{tool} does not see this file's imports as they are written"),
@@ -40,7 +40,7 @@ pub fn found_by(
             .warn(Code::Encoding, lines::line_at(text, 0), message)
             .help("save the file as UTF-8 without a byte-order mark");
     }
-    for mention in with_foreign_start(text).into_iter().take(limits::IMPORTS) {
+    for mention in mentions_starting_outside_ascii(text).into_iter().take(limits::IMPORTS) {
         let file = mention.path.trim_end_matches(PUNCTUATION);
         let is_missed = found.iter().all(|seen| seen.span.start != mention.span.start);
         if is_missed && is_file(file) {
@@ -56,29 +56,29 @@ pub fn found_by(
     found
 }
 
-fn with_foreign_start(text: &str) -> Vec<Mention> {
-    let is_foreign = |words: &str| words.starts_with(|first: char| !first.is_ascii());
-    if !text.split('@').skip(1).any(is_foreign) {
+fn mentions_starting_outside_ascii(text: &str) -> Vec<Mention> {
+    let starts_outside_ascii = |words: &str| words.starts_with(|first: char| !first.is_ascii());
+    if !text.split('@').skip(1).any(starts_outside_ascii) {
         return Vec::new();
     }
     let mut all = outside_code(text, &[lines::BOM], false);
-    all.retain(|mention| is_foreign(&mention.path));
+    all.retain(|mention| starts_outside_ascii(&mention.path));
     all
 }
 
 /// Returns the mention's path extended by the words after it, if together they name a file.
 pub fn spaced_path(view: &View, document: &Document, folder: &str, mention: &Mention) -> Option<String> {
-    const MOST_WORDS: usize = 5;
+    const MAX_EXTRA_WORDS: usize = 5;
     let rest = &document.text()[mention.span.end..];
     let rest = &rest[..rest.floor_char_boundary(256)];
-    let mut whole = mention.path.clone();
+    let mut extended_path = mention.path.clone();
     for word in rest[lines::line_at(rest, 0)]
         .strip_prefix(' ')?
         .split(' ')
-        .take(MOST_WORDS)
+        .take(MAX_EXTRA_WORDS)
     {
-        whole = format!("{whole} {word}");
-        let bare = whole.trim_end_matches(PUNCTUATION);
+        extended_path = format!("{extended_path} {word}");
+        let bare = extended_path.trim_end_matches(PUNCTUATION);
         if matches!(imports::destination(view, folder, bare), Destination::File(_)) {
             return Some(bare.to_owned());
         }
