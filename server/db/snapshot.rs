@@ -51,11 +51,12 @@ pub trait Snapshot {
     /// Starts loading the index ahead of the next call to [`Self::git_index`].
     fn start_git_index(&self) {}
 
-    /// Returns a subset of git's index. Only a working tree provides one.
+    /// Returns the index entries that `which` selects, such as the symbolic links. Only a working tree provides one.
     fn git_selection(&self, _which: Selection) -> GitIndex {
         GitIndex::Absent
     }
 
+    /// Returns the renames that git sees in the index and in recent commits.
     fn git_moves(&self) -> Arc<Moves> {
         Arc::default()
     }

@@ -16,7 +16,7 @@ pub fn root_for(path: &Path, folders: &[PathBuf], settings: &Settings) -> Root {
         .working_folder
         .take()
         .filter(|process_folder| path.starts_with(process_folder))
-        // With `personal` on, the home folder is no project, or personal files would be read as project files.
+        // Where the user's own files are read, the home folder is no project, or they would be read as a project's.
         .filter(|process_folder| !settings.is_personal || Some(process_folder) != context.home.as_ref());
     let bases: Vec<PathBuf> = context.workspaces.iter().chain(&process_folder).cloned().collect();
     let chosen = settings
@@ -74,7 +74,7 @@ fn candidate_paths(written: &str, bases: &[PathBuf]) -> Vec<PathBuf> {
     starts.iter().map(|start| root::canonical(&start.join(rest))).collect()
 }
 
-/// Whether any changed path is a project marker, or is on the path to a root or an open file.
+/// Whether any changed path marks a root, as `.git` does, or is on the path to a root or an open file.
 pub fn may_have_moved<'a>(
     changed: &BTreeSet<PathBuf>,
     open: &OpenFiles,

@@ -77,7 +77,7 @@ codes! {
         "A code span that is plainly a file path names no file. A warning where git shows that it moved, or its folder exists and is at least two deep; otherwise a hint."
         "Update the path.";
     DriftedCopy "drifted-copy"
-        "Two documents that govern some of the same files share most of their passages, but not all. Info."
+        "Two documents that govern some of the same files share most of their paragraphs and list items, but not all. Info."
         "Make them agree, or have one import the other. If the difference is meant, write `<!-- whichrules-ignore drift -->` above the heading.";
     LoadedTwice "loaded-twice"
         "For some file, one tool gets a whole document twice, or 200 bytes or more of one. Info."

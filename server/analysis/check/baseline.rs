@@ -37,7 +37,7 @@ pub fn take_old(now: &mut Vec<Diagnostic>, changes: &Changes) -> Vec<Diagnostic>
 /// A way to match a finding with an earlier one. The strictest is tried first, so a file's own findings match first.
 #[derive(Clone, Copy, PartialEq)]
 enum MatchKind {
-    /// The same marked text in the same file, which may have been renamed.
+    /// Both findings mark the same text in the same file, which may have been renamed.
     SameFile,
     /// A broken link or import with the same target, in any file.
     SameTarget,

@@ -52,7 +52,7 @@ pub fn findings(view: &View, inventory: &Inventory) -> Findings {
             .chain(config::get(view).diagnostics.clone()),
     ));
     if inventory.is_whole {
-        text_links::fold(view, &mut found);
+        text_links::replace_findings(view, &mut found);
     }
     consequences::fold(view, found)
 }

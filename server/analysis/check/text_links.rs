@@ -32,7 +32,7 @@ pub fn is_in_the_way(view: &View, loader: &dyn Loader, link: &str) -> bool {
 
 /// Reports each link that is checked out as text, and drops the findings that come from reading its target path as a
 /// document.
-pub fn fold(view: &View, findings: &mut Vec<Rc<Finding>>) {
+pub fn replace_findings(view: &View, findings: &mut Vec<Rc<Finding>>) {
     for warning in view.memo("", warnings).iter() {
         let is_on_link = |finding: &Rc<Finding>| finding.diagnostic.path == warning.diagnostic.path;
         findings.retain(|finding| !is_on_link(finding) || finding.diagnostic.cause == Cause::LinkAsText);

@@ -118,7 +118,7 @@ pub fn came_from(view: &View, file: &str, tool: &Tool) -> bool {
     false
 }
 
-/// Returns the files that a tool cannot read as intended through any path that leads to them.
+/// Returns the files that a tool cannot read as intended. A file that works under one of its names is left out.
 pub fn faulty_documents(view: &View, tool: &Tool) -> BTreeSet<RealPath> {
     let is_faulty = |document: &&Rc<Document>| {
         let mut findings = document.diagnostics.iter();

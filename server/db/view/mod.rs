@@ -360,7 +360,7 @@ fn is_in_git(view: &View, _: &str) -> bool {
     view.has(".git") || view.snapshot.is_in_git()
 }
 
-/// The same value as `git_index`. It is a separate query so that `git_failure` can tell whether an answer required it.
+/// Returns the value of `git_index`. It is a separate query so that `git_failure` can tell whether an answer required it.
 fn needed_git_index(view: &View, _: &str) -> GitIndex {
     GitIndex::clone(&view.optional_git_index())
 }

@@ -22,6 +22,7 @@ struct FolderJson {
 #[derive(Serialize)]
 struct LoadJson {
     tool: &'static str,
+    /// The path in the folder for which the tool loads the most.
     path: String,
     documents: usize,
     always_bytes: u64,

@@ -17,7 +17,9 @@ struct RuleJson {
     id: String,
     version: VersionJson,
     path: String,
+    /// How binding the rule is, such as `blocking`.
     class: String,
+    /// How the rule is enforced: by a validator, a test, a reviewer or nobody.
     mode: &'static str,
     depends_on: Vec<String>,
     title: String,

@@ -20,7 +20,7 @@ const TARGETS: &[Target] = &[
     ("forgiving-yaml", parsers::forgiving_yaml),
     ("line-yaml", parsers::line_yaml),
     ("json-and-toml", parsers::json_and_toml),
-    ("caret", parsers::caret),
+    ("cursor-context", parsers::cursor_context),
     ("imports", parsers::imports),
     ("markdown", parsers::markdown),
     ("stamp", parsers::stamp),
@@ -30,7 +30,7 @@ const TARGETS: &[Target] = &[
     ("settings", readers::settings),
     ("majordomus", readers::majordomus),
     ("fixes", plans::fixes),
-    ("mending", plans::edits),
+    ("edits", plans::edits),
 ];
 
 /// Runs the named fuzz target on `input`.

@@ -79,7 +79,7 @@ pub fn json_and_toml(text: &str) {
 }
 
 /// Fuzzes how completion interprets a cursor position in unfinished text.
-pub fn caret(input: &str) {
+pub fn cursor_context(input: &str) {
     let (eighths, text) = choose(&[0, 1, 2, 3, 4, 5, 6, 7, 8], input);
     let (all, offset) = (0..text.len(), text.floor_char_boundary(text.len() * eighths / 8));
     for found in [

@@ -44,7 +44,8 @@ pub enum Anchoring {
     AnyDepth,
     /// As in a gitignore file.
     Gitignore,
-    /// At the root, or on the file name alone. A leading `!` selects all other files.
+    /// At the root, or on the file name alone. The tool's spec sets `patterns_count_from_root`.
+    /// A leading `!` selects all other files.
     RootOrName,
     /// At the root, as in picomatch: `@(a|b)` is supported, and a character class also matches its own literal text. A
     /// leading `!` selects all other files.
@@ -339,7 +340,7 @@ pub fn set_scope(document: &mut Document, written: Vec<WrittenPattern>, dialect:
             check_alternatives(document, &pattern, dialect);
         }
         let globs = |text: &String| match negated {
-            // A negated pattern excludes a file only if both its path and its name match.
+            // `!p` selects a file unless `p` matches both its path and its name.
             Some(_) if dialect.anchoring == Anchoring::RootOrName => {
                 let can_match_name = !text.trim_start_matches("**/").contains('/');
                 can_match_name

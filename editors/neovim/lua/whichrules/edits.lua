@@ -12,7 +12,7 @@ function M.reload(_, params)
   for _, buffer in ipairs(vim.api.nvim_list_bufs()) do
     local file = vim.fn.resolve(vim.api.nvim_buf_get_name(buffer))
     if written[file] and vim.api.nvim_buf_is_loaded(buffer) and not vim.bo[buffer].modified then
-      if vim.uv.fs_stat(file) then
+      if vim.fn.filereadable(file) == 1 then
         vim.cmd.checktime(buffer)
       else
         vim.api.nvim_buf_delete(buffer, {})

@@ -28,7 +28,7 @@ pub struct SectionChange {
     pub section: usize,
     /// The snapshot that delivers the section: 0 for the old one, 1 for the new one.
     pub version: usize,
-    /// The same section in the other snapshot, if that has it.
+    /// The section's version in the other snapshot, if it has one.
     pub(super) partner: Option<SectionRef>,
     /// Indexes into the groups of the partition.
     pub groups: Vec<usize>,

@@ -34,7 +34,7 @@ pub struct Fingerprint {
     pub role: Role,
     /// Whether the section is only a heading.
     pub is_empty: bool,
-    /// What a `whichrules-ignore drift` comment that applies to the section covers, if there is one.
+    /// Whether a `whichrules-ignore drift` comment exempts this section, or its whole document, from `drift`.
     pub drift_marker: Option<MarkerScope>,
 }
 
@@ -194,8 +194,8 @@ impl Excerpt {
         other.is_held(section, |id| self.amount(self.fingerprints.find(id)?))
     }
 
-    /// Like [`Self::holds`], for a section of this excerpt and any set of texts, given how much of each id they
-    /// contain.
+    /// Whether some other texts contain at least as much of `section` as this excerpt does.
+    /// `amount_of` says how much of a section they contain, by its id.
     pub fn is_held(&self, section: usize, amount_of: impl Fn(u64) -> Option<Amount>) -> bool {
         let wanted = &self.fingerprints.sections[section];
         let needed = if wanted.is_empty {
@@ -245,7 +245,7 @@ pub fn reading_start(document: &Document) -> usize {
     if is_usual { 0 } else { document.body }
 }
 
-/// Returns the part of a document that its agent receives, even if the file is not UTF-8.
+/// Returns the byte range of a document that its agent receives. It ends at `usize::MAX` unless the tool cuts the document.
 pub fn received_span(entry: &Entry) -> Span {
     let end = entry.loaded_bytes.and_then(|bytes| bytes.try_into().ok());
     entry.document.body..end.unwrap_or(usize::MAX)

@@ -28,9 +28,9 @@ pub struct Rule {
 
 /// How a rule is enforced.
 pub enum Mode {
-    /// These commands run the rule's validator.
+    /// The commands that run the rule's validator.
     Dispatched(Vec<String>),
-    /// These tests enforce the rule.
+    /// The tests that enforce the rule.
     Gated(Vec<String>),
     Reviewed,
     None,
