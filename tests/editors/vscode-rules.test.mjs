@@ -223,7 +223,7 @@ test("the audit and the diff are live pages with links, with no file open", asyn
   renameSync(`${project.root}/db`, `${project.root}/database`);
   const diff = await code.webview("db moved to database");
   await diff.locator("a", { hasText: "migrations.instructions.md" }).click();
-  await code.isAt("migrations.instructions.md", 7);
+  await code.isAt("migrations.instructions.md", 5);
   project.git("add", "--all");
   project.git("commit", "--message=Move");
   await code.webview("as they were");
