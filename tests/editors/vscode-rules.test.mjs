@@ -66,9 +66,13 @@ test("the side view follows the file, and works by keyboard", async () => {
   await row("Claude Code").filter({ hasText: "2 documents" }).waitFor();
   await code.open(CHARGE);
   await row("payments/AGENTS.md").filter({ hasText: "247 B · imported by" }).waitFor();
-  await code.command("Explorer: Focus on Agent Rules View");
-  await press("Home", ...Array(4).fill("ArrowDown"), "ArrowRight");
-  await row("Refunds").waitFor();
+  // Keys that come before the view has the focus are lost.
+  await eventually(async () => {
+    await code.command("Explorer: Focus on Agent Rules View");
+    await page.locator(".pane", { hasText: "Agent Rules" }).locator(".monaco-list:focus").waitFor({ timeout: 5000 });
+    await press("Home", ...Array(4).fill("ArrowDown"), "ArrowRight");
+    await row("Refunds").waitFor({ timeout: 5000 });
+  });
   await press("ArrowDown", "ArrowDown", "Enter");
   await code.isAt("AGENTS.md", 7);
   await press("ArrowDown", "ArrowDown", "ArrowRight");
