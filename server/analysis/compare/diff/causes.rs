@@ -20,8 +20,8 @@ pub enum Cause {
     Moved(Vec<Move>),
     /// This document imports the text in one snapshot only, or is itself loaded in only one.
     Import(NamedPath),
-    /// One snapshot does not deliver the text, because of `why`. `holder` is the file that has the text there, if that
-    /// is another file.
+    /// The text is not delivered in one of the two snapshots, because of `why`. `holder` is the file that has the text
+    /// in that snapshot, if it is another file.
     Absent { holder: Option<RealPath>, why: Absence },
     /// The section has the same text, but a different position in its document.
     Reordered,

@@ -13,7 +13,7 @@ use crate::tools;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Grouping {
     BySection,
-    /// One change for all sections of a document that have the same cause.
+    /// Sections of a document that have the same cause are reported as a single change.
     ByCause,
 }
 

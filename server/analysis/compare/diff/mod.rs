@@ -53,7 +53,7 @@ impl Kind {
     }
 }
 
-/// One change to the text that some tools receive for some files.
+/// A change to the text that some tools receive for some files.
 #[derive(Clone, Debug)]
 pub struct Change {
     pub kind: Kind,
@@ -63,7 +63,7 @@ pub struct Change {
     pub sections: Vec<Option<String>>,
     /// Whether the change covers all of the document's text.
     pub is_whole: bool,
-    /// One representative line of the changed text.
+    /// A representative line of the changed text.
     pub excerpt: String,
     /// The old lines and the new ones.
     pub hunks: Vec<Hunk>,

@@ -23,7 +23,7 @@ pub struct Setup<'a> {
     classified_ahead: BTreeMap<(&'static str, bool), FileClasses>,
 }
 
-/// One tool in both snapshots, started either at the root or in the folder of the nearest documents.
+/// A tool that is compared in both snapshots, started either at the root or in the folder of the nearest documents.
 pub struct Agent {
     pub loader: &'static dyn Loader,
     pub starts_at_root: bool,

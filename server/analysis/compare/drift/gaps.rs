@@ -36,7 +36,7 @@ pub struct Gap {
     pub files: Files,
 }
 
-/// One tool that does not get the text of a gap.
+/// A tool that does not receive the text of a gap.
 #[derive(Debug)]
 pub struct Miss {
     pub tool: &'static Tool,

@@ -23,7 +23,7 @@ pub struct SkillGap {
     pub misses: Vec<SkillMiss>,
 }
 
-/// One tool that does not list the skill of a [`SkillGap`].
+/// A tool that does not list the skill of a [`SkillGap`].
 pub struct SkillMiss {
     pub tool: &'static Tool,
     /// Whether the tool shows signs of use.
