@@ -3,7 +3,7 @@ import globals from "globals";
 import typescript from "typescript-eslint";
 
 export default typescript.config(
-  { ignores: ["target", "fuzz", "fixtures", "editors/vscode/dist"] },
+  { ignores: ["target", "tests/fuzz", "fixtures", "editors/vscode/dist"] },
   { files: ["**/*.mjs"], extends: [js.configs.recommended], languageOptions: { globals: globals.node } },
   {
     files: ["**/*.ts"],

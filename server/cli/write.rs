@@ -3,7 +3,7 @@
 use super::output::print_stderr;
 use super::session::Project;
 use crate::analysis::edit::verify::Weight;
-use crate::host::writer::{self, WriteError};
+use crate::host::writer::{self, Progress, WriteError};
 use crate::model::FileChange;
 use crate::model::words::code;
 
@@ -22,7 +22,11 @@ pub fn recover() -> Result<(), String> {
 
 /// Writes `changes` to disk, and tells the user if it has to wait for another command that is writing.
 pub fn apply(project: &Project, changes: &[FileChange]) -> Result<(), WriteError> {
-    writer::apply(&project.root.path, changes, print_waiting_notice)
+    writer::apply(&project.root.path, changes, |progress| {
+        if progress == Progress::Waiting {
+            print_waiting_notice();
+        }
+    })
 }
 
 fn print_waiting_notice() {

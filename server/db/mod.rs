@@ -24,6 +24,7 @@ pub use tree::Tree;
 pub use view::buffers::Buffer;
 pub use view::personal::Personal;
 pub use view::privacy::is_in_git_folder;
+pub use view::queries::PathInFolder;
 pub use view::spelling::Lookalike;
 pub use view::{ToolChoice, View};
 

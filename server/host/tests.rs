@@ -142,7 +142,7 @@ fn a_file_that_changed_meanwhile_stops_the_whole_plan() {
         let error = writer::apply(
             &root,
             &[change("a.md", Some("before")), change("new/deep/b.md", None), last],
-            || (),
+            |_| (),
         )
         .unwrap_err();
         assert_eq!(
@@ -167,7 +167,7 @@ fn a_failure_at_the_last_file_puts_the_others_back() {
         change("new/b.md", None),
         change("new/b.md", None),
     ];
-    assert!(writer::apply(&root, &twice, || ()).unwrap_err().not_restored.is_none());
+    assert!(writer::apply(&root, &twice, |_| ()).unwrap_err().not_restored.is_none());
     assert_eq!(fs::read_to_string(root.join("a.md")).unwrap(), "before, and longer");
     assert_eq!(fs::read_dir(&root).unwrap().count(), 1);
 }
@@ -182,7 +182,7 @@ fn a_removed_file_comes_back_with_its_mode() {
     fs::set_permissions(root.join("a.md"), fs::Permissions::from_mode(0o604)).unwrap();
     let removal = FileChange::of(RealPath::resolved("a.md"), Some("before".into()), None);
     assert!(
-        writer::apply(&root, &[removal.clone(), removal], || ())
+        writer::apply(&root, &[removal.clone(), removal], |_| ())
             .unwrap_err()
             .not_restored
             .is_none()

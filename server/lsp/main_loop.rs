@@ -193,6 +193,7 @@ fn run_with_recovery<T>(workspace: &mut Workspace, kind: Work, work: impl FnOnce
 #[cfg(test)]
 #[expect(clippy::disallowed_methods, reason = "it sets up a project")]
 mod tests {
+    use crate::db::cancel::Cancelled;
     use crate::lsp::outbox::Outgoing;
     use crate::lsp::watch::Notice;
     use crate::lsp::{convert, requests};
@@ -215,6 +216,35 @@ mod tests {
                 .unwrap()
                 .is_document
         );
+    }
+
+    #[tokio::test]
+    async fn a_keystroke_and_a_hover_are_answered_while_the_worker_is_busy() {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::create_dir(folder.path().join(".git")).unwrap();
+        let [document, source] = ["AGENTS.md", "a.ts"].map(|file| convert::uri(&folder.path().join(file)).unwrap());
+        let (threads, _outgoing) = super::start().unwrap();
+        let (has_started, started) = std::sync::mpsc::channel();
+        let _never_done = threads.worker.ask_when_idle(move |_, should_cancel| {
+            let _ = has_started.send(());
+            while !should_cancel() {}
+            Err::<(), _>(Cancelled)
+        });
+        started.recv().unwrap();
+
+        let typed = document.clone();
+        threads.tell(move |workspace| workspace.set_text(typed, 1, "Use tabs.".into()));
+        let request = requests::HoverRequest {
+            uri: source,
+            position: None,
+            shows_chain: true,
+        };
+        let hover = threads.main.ask(move |workspace| requests::hover(workspace, &request));
+        assert!(hover.await.unwrap().unwrap().value.contains("Use tabs."));
+        let version = threads
+            .worker
+            .ask(|workspace| workspace.open.values().next().map(|file| file.version));
+        assert_eq!(version.await.unwrap(), Some(1));
     }
 
     #[tokio::test]

@@ -9,8 +9,10 @@ use tower_lsp_server::ls_types::{Range, Uri};
 
 /// The result of `whichrules/summary`, which holds what a status line or a picker needs.
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct Summary {
+    #[cfg_attr(test, ts(type = "string | null"))]
     pub root: Option<Uri>,
     pub path: String,
     pub is_document: bool,
@@ -24,8 +26,10 @@ pub struct Summary {
 
 /// A document that governs the file, with the tools that load it.
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct SummaryDocument {
     pub path: String,
+    #[cfg_attr(test, ts(type = "string | null"))]
     pub uri: Option<Uri>,
     pub line: usize,
     pub when: String,
@@ -35,8 +39,10 @@ pub struct SummaryDocument {
 
 /// A document that fails to reach an agent, with the reason.
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Problem {
     pub path: String,
+    #[cfg_attr(test, ts(type = "string | null"))]
     pub uri: Option<Uri>,
     pub line: usize,
     pub detail: String,
@@ -45,6 +51,7 @@ pub struct Problem {
 
 /// An agent that the user can choose.
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct SummaryAgent {
     pub id: &'static str,
@@ -54,13 +61,16 @@ pub struct SummaryAgent {
 
 /// The end of a document that an agent does not read.
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Cut {
     pub agent: &'static str,
+    #[cfg_attr(test, ts(type = "Range"))]
     pub range: Range,
 }
 
 /// The result of `whichrules/outline`.
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Outline {
     pub path: String,
     pub agents: Vec<OutlineAgent>,
@@ -68,6 +78,7 @@ pub struct Outline {
 
 /// What one agent loads, leaves out and lists for the file.
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct OutlineAgent {
     pub id: &'static str,
@@ -82,9 +93,11 @@ pub struct OutlineAgent {
 
 /// A document that an agent loads, with its headings.
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct OutlineDocument {
     pub path: String,
+    #[cfg_attr(test, ts(type = "string | null"))]
     pub uri: Option<Uri>,
     pub line: usize,
     pub title: Option<String>,
@@ -99,6 +112,7 @@ pub struct OutlineDocument {
 
 /// A heading in a loaded document.
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct Heading {
     pub text: String,
@@ -109,9 +123,11 @@ pub struct Heading {
 
 /// A document that an agent leaves out, with the reason.
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct LeftOutDocument {
     pub path: String,
+    #[cfg_attr(test, ts(type = "string | null"))]
     pub uri: Option<Uri>,
     pub line: usize,
     pub reason: &'static str,
@@ -121,6 +137,7 @@ pub struct LeftOutDocument {
 
 /// An agent's skills, commands and sub-agents.
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct OutlineCatalog {
     pub summary: String,
     pub items: Vec<CatalogItem>,
@@ -128,11 +145,13 @@ pub struct OutlineCatalog {
 
 /// One skill, command or sub-agent.
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct CatalogItem {
     pub name: String,
     pub kind: Option<&'static str>,
     pub path: String,
+    #[cfg_attr(test, ts(type = "string | null"))]
     pub uri: Option<Uri>,
     pub line: usize,
     pub detail: String,
@@ -142,6 +161,7 @@ pub struct CatalogItem {
 
 /// The result of `whichrules/text`, which is the text that one agent gets.
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct AgentText {
     pub path: String,
     pub agent: AgentName,
@@ -151,6 +171,7 @@ pub struct AgentText {
 
 /// An agent's ID and display name.
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct AgentName {
     pub id: &'static str,
     pub name: &'static str,
@@ -158,9 +179,11 @@ pub struct AgentName {
 
 /// A piece of an agent's text that comes from one document.
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct TextPart {
     pub path: String,
+    #[cfg_attr(test, ts(type = "string | null"))]
     pub uri: Option<Uri>,
     pub line: usize,
     pub detail: String,
@@ -190,4 +213,46 @@ pub struct ErrorResponse {
     pub jsonrpc: &'static str,
     pub id: Value,
     pub error: jsonrpc::Error,
+}
+
+#[cfg(test)]
+mod tests {
+    use ts_rs::{Config, TS, TypeVisitor};
+
+    use super::{AgentText, Outline, Summary};
+    use crate::testing::reference::assert_file_is;
+
+    /// The TypeScript declarations of some types, and of those that they contain.
+    #[derive(Default)]
+    struct Declarations(Vec<String>);
+
+    impl TypeVisitor for Declarations {
+        fn visit<T: TS + 'static + ?Sized>(&mut self) {
+            // Only our own structs have an output path.
+            if T::output_path().is_none() {
+                return;
+            }
+            let config = Config::new().with_large_int("number");
+            let declaration = format!("{}export {}\n", T::docs().unwrap_or_default(), T::decl(&config));
+            if !self.0.contains(&declaration) {
+                self.0.push(declaration);
+                T::visit_dependencies(self);
+            }
+        }
+    }
+
+    #[test]
+    fn the_extension_has_the_current_types() {
+        let mut declarations = Declarations::default();
+        declarations.visit::<Summary>();
+        declarations.visit::<Outline>();
+        declarations.visit::<AgentText>();
+        declarations.0.sort();
+        let opening = "// Generated from server/lsp/protocol.rs. Do not edit.\n\
+                       import type { Range } from \"vscode-languageclient/node\";\n\n";
+        assert_file_is(
+            "editors/vscode/src/results.ts",
+            &format!("{opening}{}", declarations.0.join("\n")),
+        );
+    }
 }

@@ -8,7 +8,7 @@ pub mod fuzzing;
 #[cfg(test)]
 pub mod oracle;
 #[cfg(test)]
-mod reference;
+pub mod reference;
 #[cfg(test)]
 mod sample;
 

@@ -2,7 +2,7 @@
 //! `AGENTS.md`.
 
 use super::readers::files::{Reader, SizeRule};
-use super::spec::{AcceptedEntries, Files, Level, Role, Source, ToolSpec};
+use super::spec::{AcceptedEntries, Files, Level, NameSelection, Role, Source, ToolSpec};
 use crate::model::{Evidence, Tool};
 
 static TOOL: Tool = Tool {
@@ -20,7 +20,7 @@ pub static SPEC: ToolSpec = ToolSpec {
     markers: &["AGENTS.md", "AGENTS.override.md"],
     sources: &[
         Source::Files(Files {
-            first_only: true,
+            selection: NameSelection::First,
             counts: AcceptedEntries::AnyEntry,
             ..Files::named(&["AGENTS.override.md", "AGENTS.md"])
         }),

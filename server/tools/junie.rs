@@ -3,11 +3,12 @@
 use super::readers::files::{Reader, SizeRule};
 use super::readers::front_matter_mistakes::UNREAD;
 use super::readers::rule_folder::RuleFolder;
+use super::spec::step::Step;
 use super::spec::sync_target::{RuleForm, SyncTarget};
 use super::spec::user_files::{Base, UserFiles, UserSource};
 use super::spec::{Files, Level, Source, Start, ToolSpec};
 use crate::db::View;
-use crate::model::{Evidence, Tool};
+use crate::model::{Evidence, Kind, LeftOut, Shadow, Tool};
 
 static TOOL: Tool = Tool {
     id: "junie",
@@ -35,13 +36,13 @@ pub static SPEC: ToolSpec = ToolSpec {
     root_markers: &[".junie/"],
     sources: &[
         at_root(&[".junie/AGENTS.md"]),
-        Source::Otherwise,
         at_root(&["AGENTS.md", ".junie/playbook.md"]),
         Source::Rules(Level::Root, &[RULES]),
-        Source::Otherwise,
         at_root(&[".junie/guidelines.md"]),
         Source::Rules(Level::Root, &[RuleFolder::new(LEGACY_RULE_FOLDER, ".md", &UNREAD)]),
     ],
+    filter: Some(keep_first_set),
+    reports_filtered: true,
     start: Start::Ignored,
     personal: Some(&UserFiles {
         first: &[UserSource::Files(Base::ToolFolder, Files::named(&["AGENTS.md"]))],
@@ -57,6 +58,25 @@ pub static SPEC: ToolSpec = ToolSpec {
     }),
     ..ToolSpec::new(Reader::new(&TOOL, SizeRule::Unlimited))
 };
+
+/// Leaves out the project's documents that are not in the first set that has any.
+fn keep_first_set(steps: &mut [Step]) {
+    /// The number of the set to which each of `SPEC.sources` belongs.
+    const SET_OF_SOURCE: [usize; 5] = [0, 1, 1, 2, 2];
+    let set_of = |step: &Step| {
+        let source_index = step.source_index.filter(|_| step.document.kind != Kind::Misplaced)?;
+        Some(SET_OF_SOURCE[source_index])
+    };
+    let Some((first_set, winner)) = steps
+        .iter()
+        .find_map(|step| Some((set_of(step)?, step.document.path.clone())))
+    else {
+        return;
+    };
+    for step in steps.iter_mut().filter(|step| set_of(step) > Some(first_set)) {
+        step.load_state = Err(LeftOut::Shadowed(Shadow::ComesFirst(winner.clone())));
+    }
+}
 
 /// Returns the legacy rule folder if the project has only legacy files. `sync` then writes there, because a rule in
 /// `.junie/rules` would stop Junie from reading those files.

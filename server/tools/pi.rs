@@ -5,7 +5,7 @@ use super::readers::files::{Reader, SizeRule, leave_out_if_blank};
 use super::readers::imports::Repeats;
 use super::spec::sync_target::SyncTarget;
 use super::spec::user_files::{Above, Base, UserFiles, UserSource, Variable};
-use super::spec::{AcceptedEntries, Files, Level, Order, Source, Start, ToolSpec};
+use super::spec::{AcceptedEntries, Files, Level, NameSelection, Order, Source, Start, ToolSpec};
 use crate::model::{Evidence, Tool};
 
 static TOOL: Tool = Tool {
@@ -18,7 +18,7 @@ static TOOL: Tool = Tool {
     removes_comments: false,
 };
 const FOLDER_FILE: Files = Files {
-    first_only: true,
+    selection: NameSelection::First,
     counts: AcceptedEntries::RegularFile,
     read: Some(leave_out_if_blank),
     ..Files::named(&["AGENTS.override.md", "AGENTS.md", "AGENTS.MD", "CLAUDE.md", "CLAUDE.MD"])

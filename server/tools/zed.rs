@@ -3,7 +3,7 @@
 use super::readers::files::{Reader, SizeRule};
 use super::spec::sync_target::SyncTarget;
 use super::spec::user_files::{Base, UserFiles, UserSource};
-use super::spec::{AcceptedEntries, Files, Level, Source, Start, ToolSpec};
+use super::spec::{AcceptedEntries, Files, Level, NameSelection, Source, Start, ToolSpec};
 use crate::model::{Evidence, Tool};
 
 static TOOL: Tool = Tool {
@@ -35,8 +35,9 @@ pub static SPEC: ToolSpec = ToolSpec {
     )),
     sources: &[Source::Files(Files {
         level: Level::Root,
-        first_only: true,
-        hidden_by_mistake: Some("AGENTS.md"),
+        selection: NameSelection::First,
+        // Any file but Zed's own `.rules` may be left over from another tool.
+        is_hidden_by_mistake: |hidden, winner| hidden == "AGENTS.md" && winner != ".rules",
         counts: AcceptedEntries::RegularFile,
         ..Files::named(NAMES_BY_PRIORITY)
     })],

@@ -1,40 +1,18 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { once } from "node:events";
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { setTimeout } from "node:timers/promises";
+import { AREA, BROKEN_HEADER, BROKEN_LINK, LEAF, MODULE, RULE, SOURCE, WRONG_KEY } from "./jobs.mjs";
+import { editor, hookEvent, median, repeated, report, walked, whileChanged, withServer } from "./jobs.mjs";
 import { monorepo } from "./monorepo.mjs";
-import { Server } from "./server.mjs";
 
 const { WHICHRULES, HYPERFINE, AGNIX, SKIP = "" } = process.env;
 const [scratch, ...repositories] = process.argv.slice(2);
-const [SOURCE, RULE, AREA] = ["packages/p42/src/m0/f0.ts", ".claude/rules/r21.md", ".ai/repo/area42/README.md"];
-const MODULE = ".elowen/rules/m21.md";
-const LEAF = "packages/p42/AGENTS.md";
-const WRONG_KEY = ["paths", "globs"];
-const BROKEN_HEADER = ['- "', '- ["'];
-const BROKEN_LINK = ["f0.ts", "gone.ts"];
+/** How many milliseconds the server waits after an edit before it searches for duplicates. */
+const DUPLICATES_DELAY = 300;
 const LSP = [WHICHRULES, "lsp"];
 mkdirSync(scratch, { recursive: true });
-
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
-const report = (what, value, unit, base, baseName) =>
-  console.log(
-    what.padEnd(48),
-    `${value.toFixed(value < 10 ? 2 : 1)} ${unit}`.padStart(11),
-    base ? ` ${(value / base).toFixed(2)} × ${baseName}` : "",
-  );
-
-async function repeated(runs, action) {
-  const times = [];
-  for (let run = 0; run < runs; run++) {
-    const start = performance.now();
-    await action(run);
-    times.push(performance.now() - start);
-  }
-  return median(times);
-}
 
 /** The median of a whole process, in milliseconds. */
 function timed(root, command, options = []) {
@@ -57,45 +35,10 @@ function timed(root, command, options = []) {
   return JSON.parse(readFileSync(results, "utf8")).results[0].median * 1000;
 }
 
-/** In the monorepo, a folder of 200 files is moved without git and a line of the root file is reworded. */
-function whileChanged(root, measure) {
-  if (repositories.length > 0) return measure();
-  const [old, moved, file] = ["packages/p42/src", "packages/p42/lib", "AGENTS.md"].map((name) => path.join(root, name));
-  const text = readFileSync(file, "utf8");
-  renameSync(old, moved);
-  writeFileSync(file, text.replace("Start at", "Begin at"));
-  try {
-    return measure();
-  } finally {
-    renameSync(moved, old);
-    writeFileSync(file, text);
-  }
-}
-
-async function withServer(command, root, use) {
-  const server = new Server(command, root);
-  await server.start();
-  const result = await use(server);
-  server.process.kill();
-  await once(server.process, "exit");
-  return result;
-}
-
-const walked = (server) => server.until((message) => message.params?.value?.kind === "end");
-
 async function startUp(root, file) {
   const floor = timed(root, "rg --files --hidden -g !.git");
-  const event = path.join(scratch, "event.json");
-  writeFileSync(
-    event,
-    JSON.stringify({
-      session_id: "bench",
-      cwd: root,
-      hook_event_name: "PostToolUse",
-      tool_name: "Read",
-      tool_input: { file_path: path.join(root, file) },
-    }),
-  );
+  const event = hookEvent(scratch, root, file);
+  const diff = () => timed(root, `'${WHICHRULES}' diff`);
   const figures = {
     "the floor, rg --files": floor,
     check: timed(root, `'${WHICHRULES}' check`),
@@ -103,7 +46,7 @@ async function startUp(root, file) {
     "a hook call": timed(root, `'${WHICHRULES}' hook claude`, ["--input", event]),
     audit: timed(root, `'${WHICHRULES}' audit`),
     drift: timed(root, `'${WHICHRULES}' drift`),
-    diff: whileChanged(root, () => timed(root, `'${WHICHRULES}' diff`)),
+    diff: repositories.length > 0 ? diff() : whileChanged(root, diff),
   };
   const lenses = [];
   for (let run = 0; run < 15; run++) {
@@ -126,17 +69,6 @@ async function startUp(root, file) {
   return figures;
 }
 
-/** Opens `file`, and gives an action that breaks and mends it in turn, up to the diagnostics of `watched`. */
-async function editor(server, file, watched, change) {
-  const opened = server.diagnostics(file);
-  const text = server.open(file);
-  await opened;
-  return (run) => {
-    server.change(file, run % 2 ? text : text.replace(...change));
-    return server.diagnostics(watched);
-  };
-}
-
 const edits = async (server, runs, file, watched, change) =>
   repeated(runs, await editor(server, file, watched, change));
 
@@ -151,6 +83,28 @@ async function compareEdits(ours, peer, what, file, change) {
   }
   const [ourTime, peerTime] = times.map(median);
   report(what, ourTime, "ms", peerTime, `agnix's ${peerTime.toFixed(2)} ms`);
+}
+
+/** Times requests that arrive while the worker makes its first check, and while it searches for duplicates. */
+async function whileBusy(root) {
+  const [hovers, keystrokes] = [[], []];
+  for (let run = 0; run < 10; run++) {
+    await withServer(LSP, root, async (server) => {
+      let isChecking = true;
+      const checked = walked(server).then(() => (isChecking = false));
+      server.open(SOURCE);
+      await server.about("hover", SOURCE, 0);
+      while (isChecking) hovers.push(await repeated(1, () => server.about("hover", SOURCE, 0)));
+      await checked;
+      const edit = await editor(server, LEAF, LEAF, BROKEN_LINK);
+      for (let turn = 0; turn < 2; turn++) {
+        await setTimeout(DUPLICATES_DELAY + 10);
+        keystrokes.push(await repeated(1, () => edit(turn)));
+      }
+    });
+  }
+  report("a hover during the first check", median(hovers), "ms");
+  report("an edit during the search for duplicates", median(keystrokes), "ms");
 }
 
 async function editing(server) {
@@ -194,6 +148,7 @@ if (repositories.length === 0) {
   const root = monorepo(path.join(scratch, "monorepo"), 1);
   const figures = await startUp(root, SOURCE);
   await withServer(LSP, root, editing);
+  await whileBusy(root);
   if (!SKIP.includes("agnix")) {
     console.log("\nagnix 0.60.3, which checks other things too");
     report("its check", timed(root, `'${AGNIX}/agnix' .`), "ms", figures["the floor, rg --files"], "the floor");

@@ -1,7 +1,8 @@
 //! A run that is killed, finds the disk full or meets someone's save loses no text, and the next run completes the job.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{BufRead, BufReader};
+use std::path::{Path, PathBuf};
 use std::process::{Child, Stdio};
 
 use crate::folder::Folder;
@@ -74,36 +75,39 @@ fn survives(command: &str, interruptions: impl Iterator<Item = impl FnOnce(&Fold
     }
 }
 
-/// Returns the running command and its log, where the writer names each file that it has drafted or put in place.
-fn start(folder: &Folder, command: &str) -> (Child, impl Iterator<Item = String>) {
-    let mut running = folder
-        .command()
+fn start(folder: &Folder, command: &str) -> Child {
+    let mut process = folder.command();
+    process
         .args(command.split(' '))
-        .env("WHICHRULES_LOG", "debug")
         .stdout(Stdio::null())
-        .stderr(Stdio::piped())
-        .spawn()
-        .unwrap();
-    let log = BufReader::new(running.stderr.take().unwrap()).lines();
-    (running, log.map(Result::unwrap))
+        .stderr(Stdio::piped());
+    process.spawn().unwrap()
 }
 
-fn kill_at_step(folder: &Folder, command: &str, step: usize) {
-    let (mut running, log) = start(folder, command);
-    let mut steps = log.filter(|line| line.contains(" drafted ") || line.contains(" wrote "));
-    assert!(steps.nth(step).is_some());
+/// Kills the command as soon as `changes` files, drafts included, are seen to be new, gone or of another size.
+fn kill_after(folder: &Folder, command: &str, changes: usize) {
+    let sizes = || -> BTreeSet<_> {
+        let listings = [".claude/rules", ".cursor/rules"].map(|rules| std::fs::read_dir(folder.root.join(rules)));
+        let entries = listings.into_iter().flatten().flatten().flatten();
+        entries
+            .filter_map(|entry| Some((entry.path(), entry.metadata().ok()?.len())))
+            .collect()
+    };
+    let before = sizes();
+    let mut running = start(folder, command);
+    while running.try_wait().unwrap().is_none() && sizes().symmetric_difference(&before).count() < changes {}
     running.kill().unwrap();
     running.wait().unwrap();
 }
 
+/// The writer's unit tests look at the disk after every step. Here the real program is killed, and run again.
 #[test]
-fn a_kill_at_any_step() {
+fn a_kill_while_writing() {
     for command in [SYNC, "check --fix"] {
-        let chosen = (0..2 * RULES).step_by(5);
-        survives(
-            command,
-            chosen.map(|step| move |folder: &Folder| kill_at_step(folder, command, step)),
-        );
+        let kills = (1..RULES)
+            .step_by(3)
+            .map(|changes| move |folder: &Folder| kill_after(folder, command, changes));
+        survives(command, kills);
     }
 }
 
@@ -126,86 +130,37 @@ fn a_disk_that_fills_at_any_file() {
     }
 }
 
-/// These need long paths, and a pipe of 64 KiB.
-#[cfg(unix)]
-mod during_a_run {
-    use super::{Folder, start};
+#[test]
+fn a_run_waits_for_the_write_lock_and_keeps_what_was_saved_meanwhile() {
+    let folder = Folder::repository();
+    let file = ".claude/rules/r.md";
+    folder.write("src/m3/a.ts", "").write(file, rule("globs", 3, "wrong"));
+    assert_eq!(folder.run("check --fix").status, 0);
+    folder.write(file, rule("globs", 3, "wrong"));
+    let lock = std::fs::File::open(locks_folder(&folder).join("writing")).unwrap();
+    lock.lock().unwrap();
 
-    const FILES: usize = 200;
+    let with_nothing_to_write = folder.run("check --fix src");
+    assert_eq!(with_nothing_to_write.status, 0);
+    assert!(!with_nothing_to_write.stderr.contains("Waiting"));
 
-    /// Such names make the log longer than a pipe holds, so the command cannot end while we do not read.
-    fn file(number: usize) -> String {
-        format!(
-            ".claude/rules{}/r{number:03}.md",
-            format!("/{}", "x".repeat(200)).repeat(3)
-        )
-    }
+    let mut waiting = start(&folder, "check --fix");
+    let mut messages = BufReader::new(waiting.stderr.take().unwrap())
+        .lines()
+        .map(Result::unwrap);
+    assert!(messages.next().unwrap().starts_with("Waiting for another "));
+    folder.write(file, "Saved meanwhile.");
+    drop(lock);
+    assert!(messages.any(|line| line.ends_with("it changed meanwhile. Nothing was changed.")));
+    assert!(waiting.wait().unwrap().success());
+    assert_eq!(folder.read(file), "Saved meanwhile.");
+}
 
-    fn text(key: &str, number: usize) -> String {
-        format!("---\n{key}: src/**\n---\nRule {number}.\n")
-    }
-
-    fn project() -> Folder {
-        let folder = Folder::repository();
-        folder.write("src/a.ts", "");
-        for number in 0..FILES {
-            folder.write(&file(number), text("globs", number));
-        }
-        folder
-    }
-
-    #[test]
-    fn saves_are_kept_and_what_stays_changed_is_named() {
-        let folder = project();
-        let (mut running, mut log) = start(&folder, "check --fix");
-        assert!(log.any(|line| line.contains(" wrote ") && line.contains("r001.md")));
-        folder.write(&file(1), "Saved after its fix.");
-        folder.write(&file(FILES - 1), "Saved before its fix.");
-        let said: Vec<String> = log.filter(|line| line.starts_with("error: ")).collect();
-        assert_eq!(running.wait().unwrap().code(), Some(2));
-
-        let named = |number: usize| format!("`{}…{}/r{number:03}.md`", &file(number)[..40], "x".repeat(72));
-        let expected = format!(
-            "error: cannot write {}: it changed meanwhile. {} was not put back: it changed meanwhile. \
-             Check its text, then run the command again. Changes also remain in {}.",
-            named(FILES - 1),
-            named(1),
-            named(0)
-        );
-        assert_eq!(said, [expected]);
-        assert_eq!(folder.read(&file(0)), text("paths", 0));
-        assert_eq!(folder.read(&file(1)), "Saved after its fix.");
-        for number in 2..FILES - 1 {
-            assert_eq!(folder.read(&file(number)), text("globs", number));
-        }
-        assert_eq!(folder.read(&file(FILES - 1)), "Saved before its fix.");
-    }
-
-    #[test]
-    fn a_second_run_waits_for_its_turn() {
-        let folder = project();
-        let (mut first, mut first_log) = start(&folder, "check --fix");
-        assert!(first_log.any(|line| line.contains(" drafted ")));
-        let (mut second, mut second_log) = start(&folder, "check --fix");
-        let step = second_log.find(|line| line.contains(" drafted ") || line.starts_with("Waiting for another "));
-        assert!(step.unwrap().starts_with("Waiting"));
-        let with_nothing_to_write = folder.run("check --fix src");
-        assert_eq!(
-            (
-                with_nothing_to_write.status,
-                with_nothing_to_write.stderr.contains("Waiting")
-            ),
-            (0, false)
-        );
-
-        assert_eq!(first_log.filter(|line| line.starts_with("Fixed ")).count(), FILES);
-        let refusals = second_log.filter(|line| line.ends_with("it changed meanwhile. Nothing was changed."));
-        assert_eq!(refusals.count(), 1);
-        assert!(first.wait().unwrap().success() && second.wait().unwrap().success());
-        for number in 0..FILES {
-            assert_eq!(folder.read(&file(number)), text("paths", number));
-        }
-    }
+/// Returns the folder in which the project's commands keep the write lock and the journal.
+fn locks_folder(folder: &Folder) -> PathBuf {
+    let command = folder.command();
+    let (_, cache) = command.get_envs().find(|(name, _)| *name == "XDG_CACHE_HOME").unwrap();
+    Path::new(cache.unwrap()).join("whichrules/locks")
 }
 
 /// A file with a second hard link is written in place, so a kill can leave mixed text. The test leaves what such a run would.
@@ -221,19 +176,7 @@ fn a_write_in_place_that_was_killed_is_undone_by_the_next_command() {
     assert_eq!(folder.run("check --fix").status, 0);
     let fixed = folder.read(file);
     folder.write(file, [&new[..6], &old[6..]].concat());
-    let cache = folder
-        .command()
-        .get_envs()
-        .find(|(name, _)| *name == "XDG_CACHE_HOME")
-        .unwrap()
-        .1
-        .unwrap()
-        .to_owned();
-    std::fs::write(
-        std::path::Path::new(&cache).join("whichrules/locks/in-place.json"),
-        journal.to_string(),
-    )
-    .unwrap();
+    std::fs::write(locks_folder(&folder).join("in-place.json"), journal.to_string()).unwrap();
     assert!(folder.run("check --fix").stderr.contains("Restored"));
     assert_eq!([folder.read(file), folder.read("link.txt")], [fixed.clone(), fixed]);
 }

@@ -1,7 +1,7 @@
 /** The agent picker. The choice is kept in the editor's own storage for the workspace. */
 import * as vscode from "vscode";
 import type { Focus } from "./focus";
-import type { Agent } from "./protocol";
+import type { SummaryAgent } from "./results";
 import type { Server } from "./server";
 
 export const AGENT_KEY = "agent";
@@ -11,7 +11,7 @@ export async function chooseAgent(server: Server, focus: Focus, storage: vscode.
   if (summary === undefined) {
     return;
   }
-  const item = (agent: Agent | null): vscode.QuickPickItem & { id?: string | null } => ({
+  const item = (agent: SummaryAgent | null): vscode.QuickPickItem & { id?: string | null } => ({
     id: agent?.id ?? null,
     label: agent?.name ?? "All agents",
     description: agent?.id === summary.agent?.id ? "current" : undefined,

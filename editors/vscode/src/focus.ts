@@ -1,7 +1,7 @@
 /** Tracks the file that the user is working on, even while they look at one of our pages, a panel or the side view. */
 import * as vscode from "vscode";
 import { isSame, renamed, tabsOf } from "./files";
-import type { Summary } from "./protocol";
+import type { Summary } from "./results";
 import type { Server } from "./server";
 
 /** The file in focus and its summary. */

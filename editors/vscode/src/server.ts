@@ -12,6 +12,7 @@ import {
 import { findProgram } from "./program";
 import { forwardLog, sendLogLevel } from "./log";
 import * as protocol from "./protocol";
+import type { AgentText, Outline, Summary } from "./results";
 
 const RESTARTS = 3;
 const FORGIVEN_AFTER_MS = 3 * 60_000;
@@ -108,15 +109,15 @@ export class Server {
     }
   }
 
-  summary(file: vscode.Uri): Promise<protocol.Summary | null> {
+  summary(file: vscode.Uri): Promise<Summary | null> {
     return this.ask(file, (client, about) => client.sendRequest(protocol.summaryRequest, about));
   }
 
-  outline(file: vscode.Uri): Promise<protocol.Outline | null> {
+  outline(file: vscode.Uri): Promise<Outline | null> {
     return this.ask(file, (client, about) => client.sendRequest(protocol.outlineRequest, about));
   }
 
-  text(file: vscode.Uri, agent: string): Promise<protocol.AgentText | null> {
+  text(file: vscode.Uri, agent: string): Promise<AgentText | null> {
     return this.ask(file, (client, about) => client.sendRequest(protocol.textRequest, { ...about, agent }));
   }
 

@@ -52,7 +52,7 @@ export class Status implements vscode.Disposable {
       placeHolder: `Rules for ${summary.path}`,
       matchOnDescription: true,
     });
-    if (choice !== undefined) {
+    if (choice?.place.uri) {
       await jump(vscode.Uri.parse(choice.place.uri), choice.place.line);
     }
   }

@@ -3,7 +3,7 @@ import path from "node:path";
 import * as vscode from "vscode";
 import { renamed, tabsOf } from "./files";
 import type { Focus } from "./focus";
-import type { AgentText } from "./protocol";
+import type { AgentText } from "./results";
 import type { Server } from "./server";
 
 const SCHEME = "whichrules-text";
@@ -151,7 +151,7 @@ function linesOf({ path: file, agent, size, parts }: AgentText): Line[] {
   ];
   parts.forEach((part, number) => {
     const at = (offset: number) =>
-      new vscode.Location(vscode.Uri.parse(part.uri), new vscode.Position(part.line - 1 + offset, 0));
+      part.uri === null ? undefined : new vscode.Location(vscode.Uri.parse(part.uri), new vscode.Position(part.line - 1 + offset, 0));
     lines.push({ text: "", isOurs: false });
     if (parts[number - 1]?.path !== part.path) {
       lines.push({ ...ours(`${LABEL}${part.path} · ${part.detail}`), source: at(0), pathLength: part.path.length });

@@ -3,7 +3,8 @@ import path from "node:path";
 import * as vscode from "vscode";
 import { isSame, jump } from "./files";
 import type { Focus } from "./focus";
-import type { CatalogItem, Heading, LeftOut, Outline, OutlineAgent, OutlineDocument, Place } from "./protocol";
+import type { Place } from "./protocol";
+import type { CatalogItem, Heading, LeftOutDocument, Outline, OutlineAgent, OutlineDocument } from "./results";
 import type { Server } from "./server";
 
 const { Collapsed, Expanded, None } = vscode.TreeItemCollapsibleState;
@@ -127,7 +128,7 @@ function agentRow(file: vscode.Uri, agent: OutlineAgent, number: number): Row {
 function catalogRow(file: vscode.Uri, { id, catalog }: OutlineAgent): Row {
   const itemRow = (item: CatalogItem): Row => ({
     label: item.name,
-    description: `${item.kind} · ${item.detail.replaceAll("`", "")}`,
+    description: `${item.kind ?? "file"} · ${item.detail.replaceAll("`", "")}`,
     tooltip: `${item.path}\n${item.detail}`,
     iconPath: item.isFault ? WARNING : new vscode.ThemeIcon(item.isListed ? "tools" : "circle-slash"),
     command: visit(item.uri, item.line),
@@ -158,7 +159,7 @@ function documentRow(key: string, document: OutlineDocument): Row {
   };
 }
 
-function leftOutRow(out: LeftOut): Row {
+function leftOutRow(out: LeftOutDocument): Row {
   const why = `${out.reason.replace("-", " ")}: ${out.detail.replaceAll("`", "")}`;
   return {
     ...placeRow(out),
@@ -175,7 +176,7 @@ function placeRow(place: Place): Row {
   return { label, command: visit(place.uri, place.line) };
 }
 
-function headingRows(uri: string, headings: Heading[]): Row[] {
+function headingRows(uri: string | null, headings: Heading[]): Row[] {
   const top: Row[] = [];
   const open: { level: number; row: Row }[] = [];
   for (const { text, level, line, isCut } of headings) {
@@ -195,8 +196,5 @@ function headingRows(uri: string, headings: Heading[]): Row[] {
   return top;
 }
 
-const visit = (uri: string, line: number): vscode.Command => ({
-  title: "Open",
-  command: "whichrules.visit",
-  arguments: [uri, line],
-});
+const visit = (uri: string | null, line: number): vscode.Command | undefined =>
+  uri === null ? undefined : { title: "Open", command: "whichrules.visit", arguments: [uri, line] };

@@ -7,7 +7,7 @@ mod moves;
 mod names;
 pub mod personal;
 pub mod privacy;
-mod queries;
+pub(super) mod queries;
 mod read;
 pub mod spelling;
 pub mod walk;

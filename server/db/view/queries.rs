@@ -33,6 +33,25 @@ impl<A, B> Subject for (&'static A, &'static B) {
     }
 }
 
+/// The key of a query about a path as seen from a folder.
+#[derive(Clone, Copy)]
+pub struct PathInFolder<'a> {
+    pub folder: &'a str,
+    pub path: &'a str,
+}
+
+impl<'a> PathInFolder<'a> {
+    /// Returns the form in which the memo stores the key. No path contains a NUL.
+    fn encode(self) -> String {
+        format!("{}\0{}", self.folder, self.path)
+    }
+
+    fn decode(stored: &'a str) -> Self {
+        let (folder, path) = stored.split_once('\0').unwrap_or_default();
+        Self { folder, path }
+    }
+}
+
 /// A value whose dependents stay valid as long as recomputing it gives an equal value.
 struct Steady<T>(Rc<T>);
 
@@ -117,15 +136,26 @@ impl View {
         self.get_steady(identify(&query, ()), key, query)
     }
 
-    /// Like [`Self::memo_steady`], for a query that also takes a [`Subject`].
-    pub fn memo_steady_for<S: Subject, T: PartialEq + 'static>(
+    /// Like [`Self::memo_for`], for a query whose key is a path in a folder.
+    pub fn memo_in_folder<S: Subject, T: 'static>(
         &self,
         subject: S,
-        key: &str,
-        query: impl Fn(&View, S, &str) -> T + Copy + 'static,
+        key: PathInFolder,
+        query: impl Fn(&View, S, PathInFolder) -> T + Copy + 'static,
     ) -> Rc<T> {
-        self.get_steady(identify(&query, subject), key, move |view, key| {
-            query(view, subject, key)
+        let slot = self.slot(identify(&query, subject), &key.encode());
+        self.get(slot, Part::WHOLE, || query(self, subject, key))
+    }
+
+    /// Like [`Self::memo_in_folder`], but dependents stay valid while the recomputed result is equal.
+    pub fn memo_steady_in_folder<S: Subject, T: PartialEq + 'static>(
+        &self,
+        subject: S,
+        key: PathInFolder,
+        query: impl Fn(&View, S, PathInFolder) -> T + Copy + 'static,
+    ) -> Rc<T> {
+        self.get_steady(identify(&query, subject), &key.encode(), move |view, key| {
+            query(view, subject, PathInFolder::decode(key))
         })
     }
 
@@ -139,7 +169,7 @@ impl View {
         self.get_part(named_query, Part::named(()), key, steady).0.clone()
     }
 
-    /// Like [`Self::memo_steady_for`], for a folder's result that builds on its parent's. The root receives `None`.
+    /// Like [`Self::memo_steady`], for a folder's result that builds on its parent's. The root receives `None`.
     pub fn memo_inherited<S: Subject, T: PartialEq + 'static>(
         &self,
         subject: S,

@@ -3,6 +3,8 @@
 mod journal;
 mod rollback;
 mod staging;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -26,6 +28,16 @@ pub struct WriteError {
     pub not_restored: Option<NotRestored>,
 }
 
+/// A step of [`apply`], which its caller may show.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Progress<'a> {
+    /// Another run is writing, and this one is about to wait for it.
+    Waiting,
+    /// The file's new text is ready in a temporary file.
+    Drafted(&'a RealPath),
+    Written(&'a RealPath),
+}
+
 /// Restores a file that a killed run left half written, and returns its path. Call it before making a plan.
 pub fn recover(before_waiting: impl FnOnce()) -> io::Result<Option<PathBuf>> {
     if !journal::has_entry() {
@@ -39,18 +51,21 @@ pub fn recover(before_waiting: impl FnOnce()) -> io::Result<Option<PathBuf>> {
     }
 }
 
-/// Writes all changes or none. `before_waiting` is called if another run is writing.
-pub fn apply(root: &Path, changes: &[FileChange], before_waiting: impl FnOnce()) -> Result<(), WriteError> {
+/// Writes all changes or none. `on_progress` is called at each step.
+pub fn apply(root: &Path, changes: &[FileChange], mut on_progress: impl FnMut(Progress)) -> Result<(), WriteError> {
     if changes.is_empty() {
         return Ok(());
     }
     let parent_folders: BTreeSet<&str> = changes.iter().map(|change| path::parent(&change.file)).collect();
     let _lock = drafts::acquire_write_lock(
         parent_folders.into_iter().map(|folder| root::absolute(root, folder)),
-        before_waiting,
+        || on_progress(Progress::Waiting),
     );
     let mut created_folders = Vec::new();
-    let outcome = prepare_and_write(root, changes, &mut created_folders);
+    let outcome = prepare_and_write(root, changes, &mut created_folders, &mut |progress| {
+        tracing::debug!(?progress);
+        on_progress(progress);
+    });
     if outcome.is_err() {
         for folder in created_folders.iter().rev() {
             // Someone else may have put a file there.
@@ -68,7 +83,12 @@ pub fn apply(root: &Path, changes: &[FileChange], before_waiting: impl FnOnce())
 }
 
 /// Prepares every change, then writes them. Steps that need disk space or permissions run before any file changes.
-fn prepare_and_write(root: &Path, changes: &[FileChange], folders: &mut Vec<PathBuf>) -> Result<(), WriteError> {
+fn prepare_and_write(
+    root: &Path,
+    changes: &[FileChange],
+    folders: &mut Vec<PathBuf>,
+    on_progress: &mut dyn FnMut(Progress),
+) -> Result<(), WriteError> {
     let failure = |change: &FileChange, cause| WriteError {
         file: change.file.clone(),
         cause,
@@ -81,7 +101,7 @@ fn prepare_and_write(root: &Path, changes: &[FileChange], folders: &mut Vec<Path
         let staged =
             StagedChange::prepare(root, change, original.as_ref(), folders).map_err(|cause| failure(change, cause))?;
         prepared.push((change, original, staged));
-        tracing::debug!(file = change.file.as_str(), "drafted");
+        on_progress(Progress::Drafted(&change.file));
     }
     for change in changes {
         check_unchanged(root, change).map_err(|cause| failure(change, cause))?;
@@ -109,7 +129,7 @@ fn prepare_and_write(root: &Path, changes: &[FileChange], folders: &mut Vec<Path
             failed = Some(failure(change, cause));
             break;
         }
-        tracing::debug!(file = change.file.as_str(), "wrote");
+        on_progress(Progress::Written(&change.file));
     }
     let Some(mut error) = failed else { return Ok(()) };
     // Roll back after the loop, when the unused drafts have been dropped and their disk space is free.

@@ -88,7 +88,7 @@ impl PlanWrites {
             )
         };
         let changes: Vec<FileChange> = self.writes.iter().map(change).collect();
-        writer::apply(&self.root, &changes, || {}).map_err(|error| capitalized(&patch::failure(&error)))
+        writer::apply(&self.root, &changes, |_| {}).map_err(|error| capitalized(&patch::failure(&error)))
     }
 
     /// Returns a sentence that names the files that the plan creates, updates and removes.

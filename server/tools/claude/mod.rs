@@ -4,6 +4,7 @@
 mod excludes;
 mod imports;
 pub mod paths;
+mod settings;
 mod skills;
 #[cfg(test)]
 mod tests;
@@ -113,7 +114,7 @@ pub static SPEC: ToolSpec = ToolSpec {
 fn read_settings(root: &Node, settings: &mut Settings) {
     excludes::read(root, settings);
     skills::read_settings(root, settings);
-    user_files::read_settings(root, settings);
+    settings::read(root, settings);
 }
 
 /// Returns the sort key of a document that Claude Code loads on touch.

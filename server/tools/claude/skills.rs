@@ -1,6 +1,7 @@
 //! How Claude Code finds and reads skills, commands and sub-agents.
 
 use super::paths;
+use super::settings::ClaudeSettings;
 use crate::db::View;
 use crate::model::{Code, Document, Format, Key, Kind, Schema, Values};
 use crate::syntax::Span;
@@ -13,12 +14,6 @@ use crate::tools::spec::skill_dirs::{
 use crate::tools::spec::user_files::Base;
 
 const MAX_SKILL_BYTES: u64 = 1_000_000;
-/// The setting for the share of the context window that the skill listing may fill.
-const BUDGET_FRACTION_KEY: &str = "skillListingBudgetFraction";
-const LONGEST_DESCRIPTION_KEY: &str = "skillListingMaxDescChars";
-const NO_BUILT_IN_KEY: &str = "disableBundledSkills";
-/// The environment variable that sets the character budget of the skill listing.
-pub const BUDGET_VARIABLE: &str = "SLASH_COMMAND_TOOL_CHAR_BUDGET";
 
 pub static SKILLS: SkillConfig = SkillConfig {
     all: &[
@@ -38,7 +33,8 @@ pub static SKILLS: SkillConfig = SkillConfig {
     },
     longest_description: |settings| {
         settings
-            .number(LONGEST_DESCRIPTION_KEY)
+            .of_tool::<ClaudeSettings>()
+            .longest_description
             .map_or(1536, |longest| longest as usize)
     },
     budget: Some(ListingBudget {
@@ -128,23 +124,19 @@ fn listing_budget(settings: &Settings) -> usize {
     /// The default model's context window in characters, at three characters per token.
     const WINDOW: f64 = 3_000_000.0;
     const BUILT_IN_SKILL_CHARACTERS: f64 = 6500.0;
-    let total_budget = settings
-        .number(BUDGET_VARIABLE)
-        .unwrap_or(WINDOW * settings.number(BUDGET_FRACTION_KEY).unwrap_or(0.01));
-    (total_budget
-        - if settings.switch(NO_BUILT_IN_KEY) == Some(true) {
-            0.0
-        } else {
-            BUILT_IN_SKILL_CHARACTERS
-        }) as usize
+    let claude: ClaudeSettings = settings.of_tool();
+    let total_budget = claude
+        .listing_characters
+        .unwrap_or(WINDOW * claude.listing_fraction.unwrap_or(0.01));
+    match claude.disables_bundled_skills {
+        Some(true) => total_budget as usize,
+        _ => (total_budget - BUILT_IN_SKILL_CHARACTERS) as usize,
+    }
 }
 
-/// Reads the settings that control the skill listing: its size limits, bundled skills and per-skill overrides.
+/// Reads the setting that hides single skills, or lists them by name only.
 pub fn read_settings(root: &Node, settings: &mut Settings) {
     const KEY: &str = "skillOverrides";
-    for key in [BUDGET_FRACTION_KEY, LONGEST_DESCRIPTION_KEY, NO_BUILT_IN_KEY] {
-        settings.take(root, key);
-    }
     for field in root.get(KEY).into_iter().flat_map(Node::fields) {
         let shown = match field.node.as_text() {
             Some("off" | "user-invocable-only") => Shown::Not,

@@ -1,7 +1,8 @@
 //! The files that Claude Code reads outside the project, including the notes that it writes for itself, which it calls
 //! auto memory.
 
-use super::{RULES, memory, skills};
+use super::settings::{ClaudeSettings, NOTES_ENABLED_KEY, NOTES_FOLDER_KEY};
+use super::{RULES, memory};
 use crate::db::Personal;
 use crate::model::{Document, Kind, LeftOut, NamedPath, Outside, Unread};
 use crate::syntax::node::Node;
@@ -11,8 +12,6 @@ use crate::tools::readers::settings::{Fallbacks, Settings};
 use crate::tools::spec::user_files::{Above, Base, UserDirs, UserFiles, UserSource, Variable};
 
 const FOLDER_VARIABLE: &str = "CLAUDE_CONFIG_DIR";
-const NOTES_ENABLED_KEY: &str = "autoMemoryEnabled";
-const NOTES_FOLDER_KEY: &str = "autoMemoryDirectory";
 /// The option that chooses which of `CLAUDE.md`, `AGENTS.md` and the administrator's files Claude Code reads.
 const MODE_KEY: &str = "instructionFiles";
 
@@ -38,21 +37,14 @@ pub static FILES: UserFiles = UserFiles {
     ..UserFiles::in_folder(".claude")
 };
 
-/// Reads the auto memory settings, which any of Claude Code's settings files may contain.
-pub fn read_settings(root: &Node, settings: &mut Settings) {
-    settings.take(root, NOTES_ENABLED_KEY);
-    if let Some(folder) = root.get(NOTES_FOLDER_KEY).and_then(Node::as_text) {
-        settings.notes_folder = Some((folder.into(), true));
-    }
-}
-
 fn read_users_settings(root: &Node, _: &UserDirs, settings: &mut Settings) {
-    if let Some((_, is_set_by_project)) = settings
-        .notes_folder
-        .as_mut()
-        .filter(|_| root.get(NOTES_FOLDER_KEY).is_some_and(|node| node.as_text().is_some()))
-    {
-        *is_set_by_project = false;
+    if root.get(NOTES_FOLDER_KEY).and_then(Node::as_text).is_some() {
+        settings.update(|claude: &mut ClaudeSettings| {
+            claude
+                .notes_folder
+                .iter_mut()
+                .for_each(|folder| folder.is_set_by_project = false);
+        });
     }
     let mode = |id| {
         root.get("pluginConfigs")?
@@ -92,11 +84,9 @@ fn read_state(user_dirs: &UserDirs, settings: &mut Settings) {
     }
     let budget = user_dirs
         .personal
-        .variable(skills::BUDGET_VARIABLE)
+        .variable("SLASH_COMMAND_TOOL_CHAR_BUDGET")
         .and_then(|budget| budget.parse().ok());
-    settings
-        .numbers
-        .extend(budget.map(|budget| (skills::BUDGET_VARIABLE, budget)));
+    settings.update(|claude: &mut ClaudeSettings| claude.listing_characters = budget);
     // A worktree shares the local settings of its main checkout.
     if let Some(settings_files) = crate::tools::claude::SPEC.settings.as_ref().filter(|_| {
         user_dirs
@@ -124,10 +114,10 @@ fn is_set(user_dirs: &UserDirs, variable: &str) -> bool {
 /// Returns Claude Code's auto memory file, `MEMORY.md`.
 fn notes(user_dirs: &UserDirs, settings: &Settings) -> Vec<Document> {
     const DISABLE_NOTES_VARIABLE: &str = "CLAUDE_CODE_DISABLE_AUTO_MEMORY";
-    let configured_folder = settings
+    let claude: ClaudeSettings = settings.of_tool();
+    let configured_folder = claude
         .notes_folder
-        .as_ref()
-        .and_then(|(folder, is_set_by_project)| Some((user_dirs.personal.written(folder)?, *is_set_by_project)));
+        .and_then(|folder| Some((user_dirs.personal.written(&folder.path)?, folder.is_set_by_project)));
     let file = |folder: &str| path::join(folder, "MEMORY.md");
     if let Some((folder, _)) = configured_folder
         .as_ref()
@@ -149,7 +139,7 @@ fn notes(user_dirs: &UserDirs, settings: &Settings) -> Vec<Document> {
     notes.cut_at = end_of_what_is_read(notes.text(), notes.body).map(|end| end as u64);
     if is_set(user_dirs, DISABLE_NOTES_VARIABLE) {
         notes.leave_out(LeftOut::Listed(DISABLE_NOTES_VARIABLE));
-    } else if settings.switch(NOTES_ENABLED_KEY) == Some(false) {
+    } else if claude.are_notes_enabled == Some(false) {
         notes.leave_out(LeftOut::SwitchedOff(NOTES_ENABLED_KEY));
     } else if notes.source.is_some() && markdown::is_blank_but_for_comments(notes.body_text()) {
         notes.leave_out(LeftOut::NeverLoaded(Unread::Blank));

@@ -3,17 +3,22 @@
 #[cfg(test)]
 mod tests;
 
+use rustc_hash::FxHashMap;
+
 use super::readers::files::{Reader, SizeRule, leave_out_if_blank};
 use super::readers::front_matter_format::FrontMatterFormat;
 use super::readers::front_matter_mistakes;
 use super::readers::patterns::GlobDialect;
 use super::readers::rule_folder::RuleFolder;
 use super::readers::skill_metadata::{self, FrontMatterError};
+use super::spec::step::Step;
 use super::spec::sync_target::{RuleForm, SyncTarget};
 use super::spec::user_files::{Base, UserFiles, UserSource};
 use super::spec::{AcceptedEntries, Files, Level, Order, Source, Start, ToolSpec};
 use crate::db::View;
-use crate::model::{Document, Evidence, Format, Key, Kind, LeftOut, Schema, Severity, Tool, Values};
+use crate::model::{
+    Activation, Document, Evidence, Format, Key, Kind, LeftOut, NamedPath, Schema, Severity, Shadow, Tool, Values,
+};
 use crate::syntax::node::{Node, Value};
 use crate::syntax::{front_matter, path};
 
@@ -70,7 +75,8 @@ pub static SPEC: ToolSpec = ToolSpec {
     ],
     start: Start::Only,
     order: Order::By(|at| (0, 0, path::without_accents(&name(at.document)))),
-    unique_by: Some(name),
+    filter: Some(keep_last_of_each_name),
+    reports_filtered: true,
     personal: Some(&UserFiles {
         last: &[
             UserSource::Files(
@@ -117,6 +123,22 @@ fn name(document: &Document) -> String {
         _ => path::extension(file).map_or(file, |extension| &file[..file.len() - extension.len() - 1]),
     };
     declared_name.unwrap_or(default_name).to_lowercase()
+}
+
+/// Of the documents that have the same name, leaves out all but the last. A disabled rule takes its name too.
+fn keep_last_of_each_name(steps: &mut [Step]) {
+    let mut last_by_name = FxHashMap::<String, NamedPath>::default();
+    let takes_name = |step: &&mut Step| {
+        step.load_state == Ok(Activation::Always) && matches!(step.document.left_out(), None | Some(LeftOut::Listed(_)))
+    };
+    for step in steps.iter_mut().rev().filter(takes_name) {
+        let winner = last_by_name
+            .entry(name(&step.document))
+            .or_insert_with(|| step.document.path.clone());
+        if *winner != step.document.path {
+            step.load_state = Err(LeftOut::Shadowed(Shadow::SameName(winner.clone())));
+        }
+    }
 }
 
 fn read(view: &View, document: &mut Document) {

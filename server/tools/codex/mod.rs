@@ -11,7 +11,7 @@ use super::readers::imports::{self, Destination};
 use super::readers::settings::Settings;
 use super::readers::settings_file::{SettingKey, SettingType, SettingsFiles, SettingsFolders, SettingsSyntax};
 use super::spec::sync_target::SyncTarget;
-use super::spec::{AcceptedEntries, Budget, Files, Hook, Level, Misplaced, Source, Start, ToolSpec};
+use super::spec::{AcceptedEntries, Budget, Files, Hook, Level, Misplaced, NameSelection, Source, Start, ToolSpec};
 use crate::db::View;
 use crate::model::words::code;
 use crate::model::{Code, Document, Evidence, Severity, Tool};
@@ -41,7 +41,7 @@ pub static SPEC: ToolSpec = ToolSpec {
     implied_by: &["AGENTS.override.md", "AGENTS.md", ".agents/skills/"],
     sources: &[
         Source::Files(Files {
-            first_only: true,
+            selection: NameSelection::First,
             counts: AcceptedEntries::RegularFile,
             is_configurable: true,
             read: Some(check_imports),
@@ -125,8 +125,7 @@ fn check_imports(view: &View, document: &mut Document) {
 }
 
 fn read_settings(config: &Node, settings: &mut Settings) {
-    settings.take(config, skills::NO_DESCRIPTIONS_KEY);
-    settings.take(config, skills::TOKENS_KEY);
+    skills::read_settings(config, settings);
     if let Some(Value::Number(bytes)) = config.get(BUDGET_KEY).map(|node| &node.value) {
         settings.budget = bytes.parse().ok().or(settings.budget);
     }

@@ -6,15 +6,13 @@ use crate::model::{Code, Document, Fix, Item, Kind, LeftOut};
 use crate::syntax::line_shapes::unquoted;
 use crate::syntax::node::{Field, Node, Value};
 use crate::syntax::{Span, lines, path, toml, yaml};
-use crate::tools::readers::settings::Settings;
+use crate::tools::readers::settings::{Settings, boolean_at, number_at};
 use crate::tools::readers::skill_metadata::{self, FrontMatterError};
 use crate::tools::spec::skill_dirs::{
     AgentGets, EqualNames, Layout, ListingBudget, MetadataFormat, Overflow, SkillConfig, SkillDir, SkillDirPlace,
 };
 use crate::tools::spec::user_files::Base;
 
-pub const NO_DESCRIPTIONS_KEY: &str = "features.omit_skill_descriptions";
-pub const TOKENS_KEY: &str = "skills.max_context_tokens";
 /// The file, relative to a skill's folder, that says whether the model may invoke the skill by itself.
 const POLICY_FILE: &str = "agents/openai.yaml";
 
@@ -30,7 +28,7 @@ pub static SKILLS: SkillConfig = SkillConfig {
     ],
     entry_bytes,
     longest_description: |settings| {
-        if settings.switch(NO_DESCRIPTIONS_KEY) == Some(false) {
+        if settings.of_tool::<CodexSettings>().omits_descriptions == Some(false) {
             1024
         } else {
             0
@@ -84,11 +82,27 @@ fn entry_bytes(item: &Item, description: &str) -> usize {
     "- : \n".len() + item.name.len() + description.len() + usize::from(!description.is_empty()) + file
 }
 
+/// The settings of Codex's skill listing. `None` means that no file sets the value.
+#[derive(Clone, Default, PartialEq)]
+struct CodexSettings {
+    omits_descriptions: Option<bool>,
+    listing_tokens: Option<f64>,
+}
+
+/// Applies one settings file on top of the earlier ones.
+pub fn read_settings(config: &Node, settings: &mut Settings) {
+    settings.update(|codex: &mut CodexSettings| {
+        codex.omits_descriptions = boolean_at(config, "features.omit_skill_descriptions").or(codex.omits_descriptions);
+        codex.listing_tokens = number_at(config, "skills.max_context_tokens").or(codex.listing_tokens);
+    });
+}
+
 /// Returns the catalog's size limit in bytes: the configured tokens, up to 10,000, or else 2% of the context window.
 fn listing_budget(settings: &Settings) -> usize {
     const BYTES_PER_TOKEN: f64 = 4.0;
     (settings
-        .number(TOKENS_KEY)
+        .of_tool::<CodexSettings>()
+        .listing_tokens
         .map_or(272_000.0 * 0.02, |tokens| tokens.min(10_000.0))
         * BYTES_PER_TOKEN) as usize
 }

@@ -7,7 +7,7 @@ use crate::syntax::node::{Node, Value};
 use crate::syntax::{limits, path};
 use crate::tools::readers::settings::{Settings, Shown, SkillOverride, Trust};
 use crate::tools::spec::user_files::{Above, Base, UserDirs, UserFiles, UserSource, Variable};
-use crate::tools::spec::{AcceptedEntries, Files};
+use crate::tools::spec::{AcceptedEntries, Files, NameSelection};
 
 pub static FILES: UserFiles = UserFiles {
     moved_by: Some(Variable::NamesFolder("CODEX_HOME")),
@@ -15,8 +15,7 @@ pub static FILES: UserFiles = UserFiles {
     first: &[UserSource::Files(
         Base::ToolFolder,
         Files {
-            first_only: true,
-            passes_over_blank: true,
+            selection: NameSelection::FirstNotBlank,
             counts: AcceptedEntries::RegularFile,
             read: Some(check_imports),
             ..Files::named(NAMES)

@@ -15,7 +15,7 @@ use super::readers::settings::Settings;
 use super::readers::settings_file::{SettingsFiles, SettingsFolders, SettingsSyntax};
 use super::spec::sync_target::{RuleForm, SyncTarget};
 use super::spec::user_files::{Base, UserFiles, UserSource};
-use super::spec::{CustomSource, Files, Level, Source, Start, ToolSpec};
+use super::spec::{CustomSource, Files, LetterCase, Level, Source, Start, ToolSpec};
 use crate::db::View;
 use crate::model::{Document, Evidence, Kind, LeftOut, Offer, Severity, Tool, Unread};
 use crate::syntax::node::{Node, Value};
@@ -55,7 +55,7 @@ const CLAUDE_RULES: RuleFolder = RuleFolder {
 const fn root_files(names: &'static [&'static str], switch: &'static str) -> Source {
     Source::Files(Files {
         level: Level::Root,
-        any_case: true,
+        letter_case: LetterCase::Any,
         switch: Some(switch),
         ..Files::named(names)
     })

@@ -10,7 +10,7 @@ use super::readers::imports::{self, ImportWalk, Repeats, unseen};
 use super::readers::rule_folder::RuleFolder;
 use super::spec::sync_target::{RuleForm, SyncTarget};
 use super::spec::user_files::{Base, UserFiles, UserSource, Variable};
-use super::spec::{Files, Imports, Level, Order, Position, Source, ToolSpec};
+use super::spec::{Files, Imports, LetterCase, Level, Order, Position, Source, ToolSpec};
 use crate::db::{ReadError, View};
 use crate::model::{Code, Document, Evidence, Import, Kind, Severity, Tool};
 use crate::syntax::markdown::imports::{Mention, outside_code};
@@ -39,8 +39,7 @@ const CLAUDE_RULES: RuleFolder = RuleFolder {
 const fn files(level: Level, names: &'static [&'static str], read: fn(&View, &mut Document)) -> Source {
     Source::Files(Files {
         level,
-        any_case: true,
-        one_spelling: true,
+        letter_case: LetterCase::FirstOfAny,
         read: Some(read),
         ..Files::named(names)
     })

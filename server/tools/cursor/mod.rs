@@ -11,7 +11,8 @@ use super::readers::rule_folder::RuleFolder;
 use super::spec::sync_target::{RuleForm, SyncTarget};
 use super::spec::user_files::{Above, Base, UserFiles, UserSource};
 use super::spec::{AcceptedEntries, Files, Level, Misplaced, Source, ToolSpec};
-use crate::model::{Evidence, Severity, Tool};
+use crate::db::View;
+use crate::model::{Evidence, Severity, Tool, Unsearched};
 
 static TOOL: Tool = Tool {
     id: "cursor",
@@ -65,30 +66,9 @@ pub static SPEC: ToolSpec = ToolSpec {
         Source::Rules(Level::Anywhere, &[RULES]),
         Source::BesideRules(Level::Anywhere, &RULES),
     ],
-    skipped_folders: &[
-        "node_modules",
-        ".git",
-        ".turbo",
-        ".next",
-        ".cache",
-        ".pnpm",
-        ".yarn",
-        "dist",
-        "build",
-        "out",
-        "target",
-        ".vscode",
-        ".idea",
-        "venv",
-        "__pycache__",
-        "logs",
-        "tmp",
-        "temp",
-    ],
+    why_not_searched,
     skill_config: Some(&skills::SKILLS),
     personal: Some(&PERSONAL),
-    skips_ignored_folders: true,
-    nests_only_in_git: true,
     sync_target: Some(SyncTarget {
         folder_file: None,
         rules: Some(RuleForm::of(&RULES, mdc::write_front_matter)),
@@ -96,3 +76,42 @@ pub static SPEC: ToolSpec = ToolSpec {
     }),
     ..ToolSpec::new(Reader::new(&TOOL, SizeRule::Unlimited))
 };
+
+/// Folder names that the search for nested documents does not enter, in any letter case.
+const SKIPPED_FOLDERS: &[&str] = &[
+    "node_modules",
+    ".git",
+    ".turbo",
+    ".next",
+    ".cache",
+    ".pnpm",
+    ".yarn",
+    "dist",
+    "build",
+    "out",
+    "target",
+    ".vscode",
+    ".idea",
+    "venv",
+    "__pycache__",
+    "logs",
+    "tmp",
+    "temp",
+];
+
+/// Cursor searches for nested documents only in a git repository, and skips ignored folders and `SKIPPED_FOLDERS`.
+fn why_not_searched(view: &View, folder: &str) -> Option<Unsearched> {
+    let lower_case = folder.to_ascii_lowercase();
+    let skipped = |name| SKIPPED_FOLDERS.iter().copied().find(|skipped| *skipped == name);
+    // The substring test comes first because it is cheaper than comparing each segment of a deep path.
+    if SKIPPED_FOLDERS.iter().any(|name| lower_case.contains(name))
+        && let Some(name) = lower_case.split('/').find_map(skipped)
+    {
+        return Some(Unsearched::SkippedName(name));
+    }
+    if view.is_in_git() {
+        view.is_ignored(folder).then_some(Unsearched::Ignored)
+    } else {
+        (!folder.is_empty()).then_some(Unsearched::OutsideGit)
+    }
+}

@@ -15,7 +15,8 @@ use super::readers::{front_matter_mistakes, yaml_front_matter};
 use super::spec::step::Step;
 use super::spec::sync_target::{RuleForm, SyncTarget, paths_front_matter};
 use super::spec::{
-    AcceptedEntries, CustomSource, ExtraSchema, Files, Level, Misplaced, Order, Source, Start, ToolRoot, ToolSpec,
+    AcceptedEntries, CustomSource, ExtraSchema, Files, Level, Misplaced, NameSelection, Order, Source, Start, ToolRoot,
+    ToolSpec,
 };
 use crate::db::View;
 use crate::model::{Document, Evidence, Format, Key, Schema, Severity, Tool, Values};
@@ -64,7 +65,7 @@ static MODULE: FrontMatterFormat = FrontMatterFormat {
 const fn plain_text(level: Level, names: &'static [&'static str]) -> Source {
     Source::Files(Files {
         level,
-        first_only: true,
+        selection: NameSelection::First,
         counts: AcceptedEntries::AnyEntry,
         read: Some(check_plain_text),
         ..Files::named(names)

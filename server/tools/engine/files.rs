@@ -4,7 +4,7 @@
 use std::rc::Rc;
 
 use super::{misplaced, settings};
-use crate::db::{EntryKind, Part, Parts, ReadError, View};
+use crate::db::{EntryKind, Part, Parts, PathInFolder, ReadError, View};
 use crate::model::{Document, Kind, LeftOut, NamedPath, Shadow, Unread};
 use crate::syntax::path;
 use crate::tools::loader::structure_differences;
@@ -12,7 +12,7 @@ use crate::tools::readers::files::{Reader, apply_size_rule, offer_move};
 use crate::tools::readers::imports::Repeats;
 use crate::tools::readers::settings::Settings;
 use crate::tools::readers::{names, rule_folder};
-use crate::tools::spec::{AcceptedEntries, Files, Level, Source, ToolSpec};
+use crate::tools::spec::{AcceptedEntries, Files, LetterCase, Level, NameSelection, Source, ToolSpec};
 
 /// The documents of one folder, each with the index of its source in the tool spec.
 pub struct FolderFiles(Vec<(usize, Rc<Document>)>);
@@ -73,11 +73,11 @@ pub fn under(view: &View, spec: &'static ToolSpec, folder: &str, settings: &Sett
 /// Returns the files in `folder` and above it that have the same text as `file`.
 /// A keystroke seldom changes this list, so it seldom causes a chain to be recomputed.
 pub fn same_text_above(view: &View, spec: &'static ToolSpec, folder: &str, file: &str) -> Rc<Vec<NamedPath>> {
-    view.memo_steady_for(spec, &format!("{folder}\0{file}"), with_same_text)
+    view.memo_steady_in_folder(spec, PathInFolder { folder, path: file }, with_same_text)
 }
 
-fn with_same_text(view: &View, spec: &'static ToolSpec, folder_and_file: &str) -> Vec<NamedPath> {
-    let (folder, file) = folder_and_file.split_once('\0').unwrap_or_default();
+fn with_same_text(view: &View, spec: &'static ToolSpec, key: PathInFolder) -> Vec<NamedPath> {
+    let PathInFolder { folder, path: file } = key;
     let in_same_folder = in_folder(view, spec, folder, Part::WHOLE);
     let Some(document) = in_same_folder.all().find(|document| document.path.as_str() == file) else {
         return Vec::new();
@@ -149,7 +149,7 @@ impl FileFinder<'_> {
         let mut found = Vec::new();
         for (source_index, source) in self.sources() {
             let documents = match source {
-                Source::Rules(..) | Source::Listed(_) | Source::Otherwise => continue,
+                Source::Rules(..) | Source::Listed(_) => continue,
                 Source::Files(files) => self.read_all(source_index, files),
                 Source::NearMisses(_, intended) => self.near_misses(intended),
                 Source::Misplaced(misplaced_file) => {
@@ -216,7 +216,8 @@ impl FileFinder<'_> {
     fn near_misses(&self, intended: &str) -> Vec<Rc<Document>> {
         let mut file_sources = self.sources().filter_map(|(_, source)| source.files());
         // If the tool reads only the first of several names, a file with any of them makes a near miss less severe.
-        let first_only_source = file_sources.find(|files| files.first_only && files.names.contains(&intended));
+        let first_only_source =
+            file_sources.find(|files| files.selection != NameSelection::All && files.names.contains(&intended));
         let alternatives = first_only_source.map_or(vec![intended], |files| self.names(files));
         let mut found = names::near_misses(self.view, self.spec.reader, self.folder, intended, &alternatives);
         found.retain(|document| !self.reads_name(path::name(&document.path)));
@@ -227,14 +228,18 @@ impl FileFinder<'_> {
     fn present(&self, files: &Files) -> Vec<String> {
         let mut present = Vec::new();
         for file in self.names(files).into_iter().map(|name| path::join(self.folder, name)) {
-            if files.any_case {
+            if files.letter_case != LetterCase::Exact {
                 let (folder, listing) = (path::parent(&file), self.view.list(path::parent(&file)));
                 let in_any_case = listing
                     .iter()
                     .filter(|(name, _)| name.eq_ignore_ascii_case(path::name(&file)));
                 present.extend(
                     in_any_case
-                        .take(if files.one_spelling { 1 } else { usize::MAX })
+                        .take(if files.letter_case == LetterCase::FirstOfAny {
+                            1
+                        } else {
+                            usize::MAX
+                        })
                         .map(|(name, _)| path::join(folder, name)),
                 );
             } else if self.view.has(&file) {
@@ -259,11 +264,13 @@ impl FileFinder<'_> {
         };
         let mut documents: Vec<Rc<Document>> = Vec::new();
         for file in self.present(files) {
-            let is_winner =
-                |earlier: &&Rc<Document>| files.first_only && !(files.passes_over_blank && earlier.is_blank());
+            let is_winner = |earlier: &&Rc<Document>| match files.selection {
+                NameSelection::All => false,
+                NameSelection::First => true,
+                NameSelection::FirstNotBlank => !earlier.is_blank(),
+            };
             if let Some(winner) = documents.iter().find(is_winner) {
-                let is_mistake = files.hidden_by_mistake == Some(path::name(&file))
-                    && files.names.first() != Some(&path::name(&winner.path));
+                let is_mistake = (files.is_hidden_by_mistake)(path::name(&file), path::name(&winner.path));
                 documents.push(Rc::new(names::shadowed(self.view, reader, &file, winner, is_mistake)));
                 continue;
             }

@@ -62,7 +62,7 @@ pub fn name_endings(view: &View, spec: &'static ToolSpec) -> Vec<String> {
             Source::Misplaced(misplaced_file) => paths.push(misplaced_file.path),
             Source::BesideRules(_, folder) => paths.extend(folder.mistaken_for.iter().chain([&folder.path])),
             Source::CustomSource(custom) => paths.extend(custom.names),
-            Source::Listed(_) | Source::Otherwise => {}
+            Source::Listed(_) => {}
         }
     }
     endings.extend(

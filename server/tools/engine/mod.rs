@@ -308,20 +308,7 @@ impl ToolSpec {
         if view.home().is_some() {
             return None;
         }
-        if !self.skipped_folders.is_empty() {
-            let lower_case = folder.to_ascii_lowercase();
-            let skipped = |name| self.skipped_folders.iter().copied().find(|skipped| *skipped == name);
-            // The substring test comes first because it is cheaper than comparing each segment of a deep path.
-            if self.skipped_folders.iter().any(|name| lower_case.contains(name))
-                && let Some(name) = lower_case.split('/').find_map(skipped)
-            {
-                return Some(Unsearched::SkippedName(name));
-            }
-        }
-        if self.skips_ignored_folders && view.is_in_git() && view.is_ignored(folder) {
-            return Some(Unsearched::Ignored);
-        }
-        (self.nests_only_in_git && !folder.is_empty() && !view.is_in_git()).then_some(Unsearched::OutsideGit)
+        (self.why_not_searched)(view, folder)
     }
 
     fn imported(&'static self, view: &View, file: &str, part: Part) -> Rc<Document> {
@@ -336,7 +323,7 @@ impl Source {
             Self::Files(files) => files.level,
             Self::Misplaced(misplaced_file) => misplaced_file.level,
             Self::CustomSource(custom) => custom.level,
-            Self::Listed(_) | Self::Otherwise => Level::Root,
+            Self::Listed(_) => Level::Root,
         }
     }
 

@@ -3,7 +3,7 @@
 
 use std::rc::Rc;
 
-use crate::db::{EntryKind, ReadError, View};
+use crate::db::{EntryKind, PathInFolder, ReadError, View};
 use crate::model::{Document, Kind, Scope, Severity, SkillMetadata};
 use crate::syntax::{front_matter, limits, path};
 use crate::tools::readers::files::{Reader, SizeRule, offer_move};
@@ -279,11 +279,12 @@ impl SkillSearch<'_> {
                 None,
             );
         }
-        self.found.push(self.view.memo_for(
-            self.spec_and_dir,
-            &format!("{}\0{relative_path}", self.owner),
-            read_metadata,
-        ));
+        let key = PathInFolder {
+            folder: self.owner,
+            path: relative_path,
+        };
+        self.found
+            .push(self.view.memo_in_folder(self.spec_and_dir, key, read_metadata));
     }
 
     fn has_skill_front_matter(&self, relative_path: &str) -> bool {
@@ -336,9 +337,12 @@ impl SkillSearch<'_> {
     }
 }
 
-/// Reads one file's skill metadata. `key` is the owning folder and the path in the skill directory, joined by a NUL.
-fn read_metadata(view: &View, spec_and_dir @ (spec, skill_dir): SpecAndSkillDir, key: &str) -> Document {
-    let (owner, relative_path) = key.split_once('\0').unwrap_or_default();
+/// Reads one file's skill metadata. `key` has the folder that owns the skill directory, and the file's path in that directory.
+fn read_metadata(view: &View, spec_and_dir @ (spec, skill_dir): SpecAndSkillDir, key: PathInFolder) -> Document {
+    let PathInFolder {
+        folder: owner,
+        path: relative_path,
+    } = key;
     let reader = Reader {
         size: SizeRule::Unlimited,
         ..spec.reader

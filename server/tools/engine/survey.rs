@@ -70,9 +70,7 @@ pub fn cross_check(view: &View, spec: &'static ToolSpec, documents: &[&Document]
     if documents.iter().any(|document| document.metadata.is_some()) {
         diagnostics.extend_from_slice(&view.memo_for(spec, "", listing::findings));
     }
-    if !documents.is_empty()
-        && (spec.unique_by.is_some() || spec.sources.iter().any(|source| matches!(source, Source::Otherwise)))
-    {
+    if !documents.is_empty() && spec.reports_filtered {
         diagnostics.extend_from_slice(&view.memo_for(spec, "", chain::findings));
     }
     cap_severity_by_evidence(

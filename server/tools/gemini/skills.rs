@@ -8,7 +8,7 @@ use crate::model::{Code, Document, Format, Item, Key, Kind, LeftOut, Schema, Unr
 use crate::syntax::line_shapes::unquoted;
 use crate::syntax::node::{Node, Value};
 use crate::syntax::{Span, lines};
-use crate::tools::readers::settings::{Settings, Shown, SkillOverride};
+use crate::tools::readers::settings::{Settings, Shown, SkillOverride, boolean_at};
 use crate::tools::readers::skill_metadata::{self, FrontMatterError};
 use crate::tools::spec::skill_dirs::{
     AgentGets, EqualNames, Layout, MetadataFormat, SkillConfig, SkillDir, SkillDirPlace,
@@ -92,7 +92,10 @@ static AGENT_KEYS: Schema = Schema {
 /// Reads `skills.enabled` and `skills.disabled` from a settings file.
 pub fn read_settings(root: &Node, settings: &mut Settings) {
     const KEY: &str = "skills.disabled";
-    settings.take(root, SKILLS_ENABLED_KEY);
+    let is_enabled = boolean_at(root, SKILLS_ENABLED_KEY);
+    settings
+        .switches
+        .extend(is_enabled.map(|is_on| (SKILLS_ENABLED_KEY.into(), is_on)));
     let disabled = root.at(KEY).into_iter().flat_map(Node::texts);
     let to_override = |(name, _): (&str, Span)| SkillOverride {
         skill: name.into(),

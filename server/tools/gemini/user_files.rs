@@ -5,11 +5,16 @@ use crate::db::Personal;
 use crate::model::{Document, Kind, Origin};
 use crate::syntax::node::Node;
 use crate::syntax::{limits, path};
-use crate::tools::readers::settings::{Settings, Trust};
+use crate::tools::readers::settings::{Settings, Trust, boolean_at};
 use crate::tools::spec::Files;
 use crate::tools::spec::user_files::{Above, Base, UserDirs, UserFiles, UserSource, Variable};
 
-const TRUST_ENABLED_KEY: &str = "security.folderTrust.enabled";
+/// The settings of Gemini CLI that only its own code reads.
+#[derive(Clone, Default, PartialEq)]
+struct GeminiSettings {
+    /// Whether the user has turned folder trust off, so that every folder is trusted.
+    trusts_every_folder: bool,
+}
 
 pub static FILES: UserFiles = UserFiles {
     moved_by: Some(Variable::NamesParent("GEMINI_CLI_HOME")),
@@ -43,7 +48,9 @@ pub static FILES: UserFiles = UserFiles {
 };
 
 fn read_settings(root: &Node, _: &UserDirs, settings: &mut Settings) {
-    settings.take(root, TRUST_ENABLED_KEY);
+    if let Some(is_enabled) = boolean_at(root, "security.folderTrust.enabled") {
+        settings.update(|gemini: &mut GeminiSettings| gemini.trusts_every_folder = !is_enabled);
+    }
     if let Some(markers) = root.at("context.memoryBoundaryMarkers") {
         let names = markers
             .texts()
@@ -58,7 +65,7 @@ fn read_settings(root: &Node, _: &UserDirs, settings: &mut Settings) {
 fn read_trust(user_dirs: &UserDirs, settings: &mut Settings) {
     const FILE: &str = "trustedFolders.json";
     let trusts_every_folder = user_dirs.personal.variable("GEMINI_CLI_TRUST_WORKSPACE") == Some("true")
-        || settings.switch(TRUST_ENABLED_KEY) == Some(false);
+        || settings.of_tool::<GeminiSettings>().trusts_every_folder;
     settings.is_trust_stated = trusts_every_folder;
     let Some(serde_json::Value::Object(entries)) =
         user_dirs.json(Base::ToolFolder, FILE).filter(|_| !trusts_every_folder)

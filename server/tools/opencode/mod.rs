@@ -12,7 +12,7 @@ use super::readers::settings_file::{SettingKey, SettingType, SettingsFiles, Sett
 use super::spec::step::Step;
 use super::spec::sync_target::SyncTarget;
 use super::spec::user_files::{Base, UserDirs, UserFiles, UserSource, Variable};
-use super::spec::{AcceptedEntries, Files, Level, Misplaced, Order, Position, Source, Start, ToolSpec};
+use super::spec::{AcceptedEntries, Files, Level, Misplaced, NameSelection, Order, Position, Source, Start, ToolSpec};
 use crate::model::{Activation, Document, Evidence, Kind, LeftOut, Severity, Shadow, Tool};
 use crate::syntax::node::Node;
 
@@ -33,7 +33,7 @@ pub static SPEC: ToolSpec = ToolSpec {
     markers: &["opencode.json", "opencode.jsonc", ".opencode/"],
     sources: &[
         Source::Files(Files {
-            first_only: true,
+            selection: NameSelection::First,
             counts: AcceptedEntries::RegularFile,
             read: Some(leave_out_if_blank),
             ..Files::named(&["AGENTS.md", "CLAUDE.md", "CONTEXT.md"])
@@ -122,10 +122,14 @@ fn user_folder_file(user_dirs: &UserDirs, _: &Settings) -> Vec<Document> {
         .collect()
 }
 
-/// Leaves out the folder files that load at the start, except those with the most preferred name among them. So an
+/// Leaves out the project's folder files that load at the start, except those with the most preferred name among them. So an
 /// `AGENTS.md` in one of these folders hides a `CLAUDE.md` in any other.
 fn hide_later_names(steps: &mut [Step]) {
-    let is_at_start = |step: &Step| step.load_state == Ok(Activation::Always) && step.document.kind == Kind::FolderFile;
+    let is_at_start = |step: &Step| {
+        step.source_index.is_some()
+            && step.load_state == Ok(Activation::Always)
+            && step.document.kind == Kind::FolderFile
+    };
     let best = steps
         .iter()
         .filter(|step| is_at_start(step))

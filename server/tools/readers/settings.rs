@@ -1,5 +1,6 @@
 //! The values that a tool's own settings files can change.
 
+use std::any::Any;
 use std::rc::Rc;
 
 use super::imports::ImportWalk;
@@ -14,7 +15,7 @@ pub struct Settings {
     pub names: Option<Vec<String>>,
     pub budget: Option<u64>,
     pub import_walk: Option<ImportWalk>,
-    /// The boolean settings that are set, each with its key and value.
+    /// The boolean settings that turn a source or the skills off, each with its key and value.
     pub switches: Vec<(String, bool)>,
     /// Rule folders that are added (`true`) or turned off (`false`).
     pub rule_folders: Vec<(String, bool)>,
@@ -24,10 +25,8 @@ pub struct Settings {
     pub listed: Vec<String>,
     /// Overrides of how individual skills are listed. A later one wins.
     pub skill_overrides: Vec<SkillOverride>,
-    /// Numeric settings by key. A later one wins.
-    pub numbers: Vec<(&'static str, f64)>,
-    /// The folder in which the tool keeps its own notes, and whether the project sets it.
-    pub notes_folder: Option<(String, bool)>,
+    /// The values that only the tool's own code reads. See [`Self::of_tool`].
+    pub tool_specific: ToolSpecific,
     // The remaining fields are set only by the user's own files.
     pub trust: Trust,
     /// Whether the user's files state the project's trust, as opposed to `trust` having its default.
@@ -46,20 +45,21 @@ pub struct Settings {
 }
 
 impl Settings {
-    pub fn number(&self, key: &str) -> Option<f64> {
-        self.numbers
-            .iter()
-            .rfind(|(name, _)| *name == key)
-            .map(|(_, number)| *number)
+    /// Returns the tool's own settings, whose type the tool defines.
+    pub fn of_tool<T: ToolSettings + Clone + Default>(&self) -> T {
+        let stored = self
+            .tool_specific
+            .0
+            .as_deref()
+            .and_then(|stored| (stored as &dyn Any).downcast_ref());
+        stored.cloned().unwrap_or_default()
     }
 
-    /// Records the number or switch at a dotted key, if the file has one.
-    pub fn take(&mut self, root: &Node, key: &'static str) {
-        match root.at(key).map(|node| &node.value) {
-            Some(Value::Boolean(is_on)) => self.switches.push((key.into(), *is_on)),
-            Some(Value::Number(number)) => self.numbers.extend(number.parse().map(|number| (key, number))),
-            _ => {}
-        }
+    /// Changes the tool's own settings.
+    pub fn update<T: ToolSettings + Clone + Default>(&mut self, change: impl FnOnce(&mut T)) {
+        let mut settings = self.of_tool();
+        change(&mut settings);
+        self.tool_specific = ToolSpecific(Some(Rc::new(settings)));
     }
 
     pub fn switch(&self, key: &str) -> Option<bool> {
@@ -67,6 +67,46 @@ impl Settings {
             .iter()
             .rfind(|(name, _)| name == key)
             .map(|(_, is_on)| *is_on)
+    }
+}
+
+/// A value of the settings type that one tool defines for itself.
+#[derive(Clone, Default)]
+pub struct ToolSpecific(Option<Rc<dyn ToolSettings>>);
+
+impl PartialEq for ToolSpecific {
+    fn eq(&self, other: &Self) -> bool {
+        match (&self.0, &other.0) {
+            (Some(left), Some(right)) => left.equals(&**right),
+            (left, right) => left.is_none() && right.is_none(),
+        }
+    }
+}
+
+/// A type that [`ToolSpecific`] can hold.
+pub trait ToolSettings: Any {
+    fn equals(&self, other: &dyn Any) -> bool;
+}
+
+impl<T: PartialEq + Any> ToolSettings for T {
+    fn equals(&self, other: &dyn Any) -> bool {
+        other.downcast_ref() == Some(self)
+    }
+}
+
+/// Returns the number at a dotted key of a settings file.
+pub fn number_at(root: &Node, key: &str) -> Option<f64> {
+    match &root.at(key)?.value {
+        Value::Number(number) => number.parse().ok(),
+        _ => None,
+    }
+}
+
+/// Returns the boolean at a dotted key of a settings file.
+pub fn boolean_at(root: &Node, key: &str) -> Option<bool> {
+    match root.at(key)?.value {
+        Value::Boolean(is_on) => Some(is_on),
+        _ => None,
     }
 }
 

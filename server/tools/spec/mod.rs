@@ -12,7 +12,7 @@ use super::readers::imports::{ImportWalk, Repeats};
 use super::readers::rule_folder::RuleFolder;
 use super::readers::settings_file::SettingsFiles;
 use crate::db::View;
-use crate::model::{Document, Schema, Severity};
+use crate::model::{Document, Schema, Severity, Unsearched};
 use skill_dirs::SkillConfig;
 use step::Step;
 use sync_target::SyncTarget;
@@ -40,23 +40,19 @@ pub struct ToolSpec {
     pub sources: &'static [Source],
     pub root: ToolRoot,
     pub start: Start,
-    /// Leaves out some of the project's documents because of others, before they are sorted.
+    /// Leaves out some documents because of others. It gets them in the order found, with the user's own.
     pub filter: Option<fn(&mut [Step])>,
+    /// Whether a document that `filter` leaves out of the root's chain gets a warning.
+    pub reports_filtered: bool,
     pub order: Order,
     pub repeats: Repeats,
-    /// A key that identifies a document. Of two documents with the same key, only the one found later loads.
-    pub unique_by: Option<fn(&Document) -> String>,
     /// Whether a folder file that loads at the start is dropped if an earlier one has the same text.
     pub drops_same_text_at_start: bool,
     /// Whether patterns are relative to the project root, even in a nested rule folder.
     pub patterns_count_from_root: bool,
     pub imports: Option<Imports>,
-    /// Folder names that the search for nested documents does not enter, in any letter case.
-    pub skipped_folders: &'static [&'static str],
-    /// Whether the search for nested documents skips folders that git ignores.
-    pub skips_ignored_folders: bool,
-    /// Whether the tool searches for nested documents only inside a git repository.
-    pub nests_only_in_git: bool,
+    /// Returns why the tool's search for nested documents does not reach a folder, or `None` if it does.
+    pub why_not_searched: fn(&View, &str) -> Option<Unsearched>,
     pub settings: Option<SettingsFiles>,
     pub budget: Option<Budget>,
     pub skill_config: Option<&'static SkillConfig>,
@@ -85,15 +81,13 @@ impl ToolSpec {
             root: ToolRoot::Project,
             start: Start::Anywhere,
             filter: None,
+            reports_filtered: false,
             order: Order::AsFound,
             repeats: Repeats::Kept,
-            unique_by: None,
             drops_same_text_at_start: false,
             patterns_count_from_root: false,
             imports: None,
-            skipped_folders: &[],
-            skips_ignored_folders: false,
-            nests_only_in_git: false,
+            why_not_searched: |_, _| None,
             settings: None,
             budget: None,
             skill_config: None,
@@ -184,8 +178,6 @@ pub enum Source {
     CustomSource(CustomSource),
     /// The files that the setting of this name lists, by path or by pattern. They always load.
     Listed(&'static str),
-    /// A separator: the sources after it apply only in a folder where those before it find nothing.
-    Otherwise,
 }
 
 /// Files that are found by name and govern their whole folder. Start from `..Files::named(NAMES)`.
@@ -193,23 +185,16 @@ pub struct Files {
     pub level: Level,
     /// The paths to look for, relative to the folder.
     pub names: &'static [&'static str],
-    /// Whether the first name that exists hides the rest.
-    pub first_only: bool,
-    /// Under `first_only`, a name that should be hidden only by the first of `names`.
-    /// If another file hides it, that is a warning, because that file may be left over from another tool.
-    pub hidden_by_mistake: Option<&'static str>,
-    /// Whether a blank file is passed over, so that it hides nothing.
-    pub passes_over_blank: bool,
+    pub selection: NameSelection,
     /// Which kinds of directory entry count as the file.
     pub counts: AcceptedEntries,
-    /// Whether names match in any letter case.
-    pub any_case: bool,
-    /// Whether only the first of several names that differ only in letter case counts.
-    pub one_spelling: bool,
+    pub letter_case: LetterCase,
     /// Whether `Settings::names` replaces `names`.
     pub is_configurable: bool,
     /// Whether these files load only if no other folder file does, at the start or in their own folder.
     pub are_fallbacks: bool,
+    /// Whether a hidden file gets a warning, given its name and the name of the file that hides it.
+    pub is_hidden_by_mistake: fn(&str, &str) -> bool,
     /// Whether a file is dropped if another in the same folder or above has the same text.
     pub drops_same_text: bool,
     /// The setting that turns these files off.
@@ -227,14 +212,12 @@ impl Files {
         Self {
             level: Level::Anywhere,
             names,
-            first_only: false,
-            hidden_by_mistake: None,
-            passes_over_blank: false,
+            selection: NameSelection::All,
             counts: AcceptedEntries::NotFolder,
-            any_case: false,
-            one_spelling: false,
+            letter_case: LetterCase::Exact,
             is_configurable: false,
             are_fallbacks: false,
+            is_hidden_by_mistake: |_, _| false,
             drops_same_text: false,
             switch: None,
             ignore_file: None,
@@ -242,6 +225,26 @@ impl Files {
             read: None,
         }
     }
+}
+
+/// Which files a tool loads from a folder that has several of the names that it looks for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum NameSelection {
+    All,
+    /// The file with the first name hides the rest.
+    First,
+    /// The first file that is not blank hides the rest.
+    FirstNotBlank,
+}
+
+/// How a tool compares file names with the names that it looks for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum LetterCase {
+    Exact,
+    /// Every file whose name differs only in letter case matches.
+    Any,
+    /// Of the files whose names differ only in letter case, the first in the folder's listing matches.
+    FirstOfAny,
 }
 
 /// The directory entries that a tool treats as its file. It skips the rest, and fails on one that it cannot read.

@@ -13,6 +13,8 @@ pub struct Step<'a> {
     /// Whether the tool reads the document only in place of its own missing folder file (see `Files::are_fallbacks`).
     /// Such fallbacks are read in a separate pass, which also follows the imports of documents that have loaded.
     pub is_fallback: bool,
+    /// The index in `ToolSpec::sources` of the source that found the document, if it is in a folder of the project.
+    pub source_index: Option<usize>,
     /// The index of the document's name among the names of its source.
     pub name_rank: usize,
     /// The path from the document's folder down to the root. Empty unless that folder is above the root.
@@ -26,6 +28,7 @@ impl<'a> Step<'a> {
             folder,
             load_state,
             is_fallback: false,
+            source_index: None,
             name_rank: 0,
             way_down: String::new(),
         }

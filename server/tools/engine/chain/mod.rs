@@ -4,8 +4,6 @@ pub mod fallbacks;
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
-
 use super::loading::Loading;
 use super::{catalog, files, listed_files, rules, user_documents};
 use crate::db::View;
@@ -78,9 +76,6 @@ impl<'a> Route<'a> {
             self.add_steps(&mut steps, folder, with_rules, hiding_file.as_ref());
         }
         steps.extend(self.listed_steps());
-        if let Some(filter) = self.spec.filter {
-            filter(&mut steps);
-        }
         if let Order::Project(sort) = self.spec.order {
             sort(&mut steps, self.root);
         }
@@ -88,8 +83,8 @@ impl<'a> Route<'a> {
             steps.splice(..0, self.personal_steps(user_dirs, user_dirs.files.first));
             steps.extend(self.personal_steps(user_dirs, user_dirs.files.last));
         }
-        if let Some(identity) = self.spec.unique_by {
-            keep_last_of_each(&mut steps, identity);
+        if let Some(filter) = self.spec.filter {
+            filter(&mut steps);
         }
         if let Order::By(key) = self.spec.order {
             steps.sort_by_cached_key(|step| {
@@ -191,18 +186,9 @@ impl<'a> Route<'a> {
         let Self { view, spec, .. } = *self;
         let (folder_load_state, part) = (self.load_state(folder), part_for(self.query.detail));
         let found = files::under(view, spec, folder, &self.settings, part);
-        let (first_step, mut hidden_by_earlier_source) = (steps.len(), None);
         for (source_index, source) in spec.sources.iter().enumerate() {
-            if matches!(source, Source::Otherwise) {
-                let first = steps[first_step..]
-                    .iter()
-                    .find(|step| step.document.kind != Kind::Misplaced);
-                hidden_by_earlier_source =
-                    first.map(|step| LeftOut::Shadowed(Shadow::ComesFirst(step.document.path.clone())));
-            }
-            let load_state = hidden_by_earlier_source
-                .clone()
-                .or_else(|| self.level_exclusion(source.level(), folder))
+            let load_state = self
+                .level_exclusion(source.level(), folder)
                 .map_or(folder_load_state.clone(), Err);
             let is_fallback = source.files().is_some_and(|files| files.are_fallbacks);
             let mut add = |document: &Rc<Document>, exclusion: Option<LeftOut>| {
@@ -217,6 +203,7 @@ impl<'a> Route<'a> {
                 steps.push(Step {
                     is_fallback,
                     name_rank,
+                    source_index: Some(source_index),
                     ..Step::new(document.clone(), folder, load_state)
                 });
             };
@@ -236,8 +223,8 @@ impl<'a> Route<'a> {
             }
             for group in rules::groups(view, spec, source, folder, &self.settings, part) {
                 let disabling_setting = group.switch.filter(|key| self.settings.switch(key) == Some(false));
-                // Under `unique_by`, a rule that does not load may still take another's name, so all rules are needed.
-                let is_narrowed = self.query.detail != Detail::Full && spec.unique_by.is_none();
+                // The tool's filter needs all the rules, because one that does not load may still hide another.
+                let is_narrowed = self.query.detail != Detail::Full && spec.filter.is_none();
                 let relevant_rules =
                     is_narrowed.then(|| group.bearing_on(spec.pattern_base(folder), &self.query.target.probe()));
                 for rule in relevant_rules.as_ref().unwrap_or(&group.documents) {
@@ -280,22 +267,6 @@ impl<'a> Route<'a> {
             }
             Start::Anywhere | Start::Below | Start::BelowByPrefix => Ok(Activation::OnTouch),
             Start::Only => Err(LeftOut::StartFolder(StartFolder::OnlyInOrBelow(folder.into()))),
-        }
-    }
-}
-
-/// Of the documents that load at the start and have the same `identity`, leaves out all but the last.
-fn keep_last_of_each(steps: &mut [Step], identity: fn(&Document) -> String) {
-    let mut last = FxHashMap::<String, NamedPath>::default();
-    let takes_name = |step: &&mut Step| {
-        step.load_state == Ok(Activation::Always) && matches!(step.document.left_out(), None | Some(LeftOut::Listed(_)))
-    };
-    for step in steps.iter_mut().rev().filter(takes_name) {
-        let winner = last
-            .entry(identity(&step.document))
-            .or_insert_with(|| step.document.path.clone());
-        if *winner != step.document.path {
-            step.load_state = Err(LeftOut::Shadowed(Shadow::SameName(winner.clone())));
         }
     }
 }
