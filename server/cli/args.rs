@@ -159,6 +159,7 @@ pub struct ProjectOptions {
 }
 
 impl ProjectOptions {
+    /// Returns the ids given with `--tool`, or `None` if the tools are to be detected.
     pub fn chosen_tools(&self) -> Option<Vec<String>> {
         Some(self.tools.clone()).filter(|tools| !tools.is_empty())
     }
@@ -180,6 +181,7 @@ pub struct FilterOptions {
     pub agent: Option<String>,
 }
 
+// The options that `resolve` and `explain` share.
 #[derive(Args)]
 pub struct ChainOptions {
     /// A file or folder; it need not exist yet
@@ -230,6 +232,7 @@ pub struct CheckOptions {
     pub format: CheckFormat,
 }
 
+// The options of the commands that report on a whole project, such as `audit` and `list`.
 #[derive(Args)]
 pub struct Overview {
     #[command(flatten)]

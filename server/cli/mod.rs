@@ -33,6 +33,7 @@ impl Verdict {
     }
 }
 
+/// The result of a command: its verdict, or the message that says why it could not run.
 type Outcome = Result<Verdict, String>;
 
 /// Runs the command line. The exit status is 0 on success, 1 if problems were found, and 2 on a usage or run error.
@@ -53,6 +54,7 @@ pub fn run() -> ExitCode {
         output::print_stderr(&format!("warning: {mistake}"));
     }
     let ProjectOptions { root, tools, personal } = &audit.project;
+    // These options come before any command name, and apply only to the `audit` that runs without a command.
     if command.is_some() && (root.is_some() || !tools.is_empty() || *personal || audit.format != Format::Text) {
         let mistake = "a command's options go after its name";
         if is_hook_call() {
@@ -61,6 +63,7 @@ pub fn run() -> ExitCode {
         }
         Arguments::command().error(ErrorKind::ArgumentConflict, mistake).exit();
     }
+    // Without a command, run `audit` inside a project, and print the help anywhere else.
     let Some(command) = command.or_else(|| audit::audit_here(audit).map(Command::Audit)) else {
         Arguments::command()
             .render_help()
@@ -99,7 +102,7 @@ pub fn run() -> ExitCode {
                 tools: project.chosen_tools(),
                 root: project.root,
             };
-            if let Some(agent) = AGENTS.iter().find(|known| known.tool == agent) {
+            if let Some(agent) = AGENTS.iter().find(|candidate| candidate.tool == agent) {
                 hook::run(agent, &choices);
             }
             Ok(Verdict::Fine)
@@ -122,6 +125,7 @@ pub fn run() -> ExitCode {
     }
 }
 
+/// Returns whether the command line names the `hook` command. This works even if the arguments do not parse.
 fn is_hook_call() -> bool {
     let commands = Arguments::command();
     std::env::args_os()

@@ -53,7 +53,7 @@ impl Output {
         self.plain(&json::versioned(fields));
     }
 
-    /// Writes the buffered text to stdout. A closed pipe is not an error, since the reader has all that it wanted.
+    /// Writes the buffered text to stdout. A closed pipe is not an error, since a reader such as `head` may stop early.
     pub fn finish(&mut self) -> Result<(), String> {
         if self.pending.is_empty() {
             return Ok(());
@@ -62,7 +62,7 @@ impl Output {
             ColorChoice::Auto => AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never,
             choice => choice == ColorChoice::Always,
         };
-        // Strip the colours up front, because a stripping stream would write each piece between two codes separately.
+        // Strip the colours here. A stream that strips them would make a separate write between every two colour codes.
         let pending = std::mem::take(&mut self.pending);
         let text = if has_color {
             pending

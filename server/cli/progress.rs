@@ -11,13 +11,14 @@ use crate::model::words::count;
 const INITIAL_DELAY: Duration = Duration::from_secs(1);
 const REDRAW_INTERVAL: Duration = Duration::from_millis(200);
 
-struct Line {
+struct ProgressLine {
+    /// The number of columns that have been drawn, and that must be overwritten to erase the line.
     width: usize,
     is_stopped: bool,
 }
 
 /// The state of the progress line. Holding the lock keeps the drawing thread from writing to stderr.
-static LINE: Mutex<Line> = Mutex::new(Line {
+static PROGRESS_LINE: Mutex<ProgressLine> = Mutex::new(ProgressLine {
     width: 0,
     is_stopped: false,
 });
@@ -34,14 +35,14 @@ pub fn start() {
 
 /// Erases the progress line, and runs `print` before the line can be redrawn.
 pub fn suspend(print: impl FnOnce()) {
-    let mut line = line();
+    let mut line = lock_line();
     line.erase();
     print();
 }
 
 /// Erases the progress line and stops redrawing it.
 pub fn stop() {
-    let mut line = line();
+    let mut line = lock_line();
     line.erase();
     line.is_stopped = true;
 }
@@ -49,12 +50,12 @@ pub fn stop() {
 fn draw_until_stopped() {
     let started = Instant::now();
     std::thread::sleep(INITIAL_DELAY);
-    while line().show(&describe(started.elapsed())) {
+    while lock_line().draw(&progress_text(started.elapsed())) {
         std::thread::sleep(REDRAW_INTERVAL);
     }
 }
 
-fn describe(elapsed: Duration) -> String {
+fn progress_text(elapsed: Duration) -> String {
     let IoStats { folders, files } = IoStats::so_far();
     format!(
         "Working for {} s: read {} and {}",
@@ -64,14 +65,14 @@ fn describe(elapsed: Duration) -> String {
     )
 }
 
-fn line() -> MutexGuard<'static, Line> {
-    LINE.lock().unwrap_or_else(PoisonError::into_inner)
+fn lock_line() -> MutexGuard<'static, ProgressLine> {
+    PROGRESS_LINE.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 // Drawing uses only spaces and carriage returns, which every terminal supports.
-impl Line {
+impl ProgressLine {
     /// Draws `text` unless progress has been stopped, and returns whether to keep drawing.
-    fn show(&mut self, text: &str) -> bool {
+    fn draw(&mut self, text: &str) -> bool {
         if !self.is_stopped {
             self.width = self.width.max(text.len());
             let _ = io::stderr().write_all(format!("\r{text:0$}", self.width).as_bytes());

@@ -22,13 +22,16 @@ pub struct Project {
 
 /// The state of one command: its project options and the projects that it has opened.
 pub struct Session {
-    context: RootContext,
+    /// The inputs for finding a project's root: the working folder, and `--root` as the `chosen` folder.
+    root_context: RootContext,
     /// The folder that relative paths are resolved against.
-    base: PathBuf,
+    base_folder: PathBuf,
+    /// The ids given with `--tool`, or `None` if the tools are to be detected.
     tools: Option<Vec<String>>,
     projects: Vec<Rc<Project>>,
+    /// The user's own files outside the project, if `--personal` includes them.
     personal: Option<Rc<Personal>>,
-    /// Whether the output is for other people to read, as in CI.
+    /// Whether the output is for other people to read, as in CI. If so, the views refuse to read private files.
     pub is_published: bool,
 }
 
@@ -43,22 +46,29 @@ impl Session {
 
     /// Creates a session for a command that includes the user's own files when `--personal` is given.
     pub fn for_user(options: &ProjectOptions) -> Result<Self, String> {
-        let missing = "--personal needs a home folder: set HOME, or on Windows USERPROFILE, to its absolute path";
-        let personal = options.personal.then(|| Personal::of_this_process(None).ok_or(missing));
+        let no_home_message =
+            "--personal needs a home folder: set HOME, or on Windows USERPROFILE, to its absolute path";
+        let personal = options
+            .personal
+            .then(|| Personal::of_this_process(None).ok_or(no_home_message));
         Self::with_personal_files(options, personal.transpose()?)
     }
 
     fn with_personal_files(options: &ProjectOptions, personal: Option<Rc<Personal>>) -> Result<Self, String> {
-        let mut context = RootContext::of_this_process();
+        let mut root_context = RootContext::of_this_process();
         if let Some(root) = &options.root {
             let folder = root::existing(root).filter(|folder| root::is_folder(folder));
-            context.chosen = Some(folder.ok_or_else(|| format!("--root {} is not a folder", shown(root)))?);
+            root_context.chosen = Some(folder.ok_or_else(|| format!("--root {} is not a folder", shown(root)))?);
         }
-        let base = context.chosen.clone().or_else(|| context.working_folder.clone());
-        let base = base.ok_or("the working folder no longer exists: change to another, or give --root")?;
+        let base_folder = root_context
+            .chosen
+            .clone()
+            .or_else(|| root_context.working_folder.clone());
+        let base_folder =
+            base_folder.ok_or("the working folder no longer exists: change to another, or give --root")?;
         Ok(Self {
-            context,
-            base,
+            root_context,
+            base_folder,
             tools: options.chosen_tools(),
             projects: Vec::new(),
             personal,
@@ -71,31 +81,32 @@ impl Session {
         Ok(self.locate(Path::new("."))?.0)
     }
 
-    /// Returns the project that contains a typed path, opening it if needed, and the path as a target in that project.
-    pub fn locate(&mut self, typed: &Path) -> Result<(Rc<Project>, Target), String> {
-        let written = self.base.join(typed);
-        let path = root::canonical(&written);
-        let current_root = self.context.root_of(&self.base);
-        let seems_inside =
-            written.starts_with(&current_root.path) && !written.components().any(|part| part == Component::ParentDir);
-        if seems_inside
+    /// Returns the project that contains `typed_path`, opening it if needed, and the path as a target in that project.
+    pub fn locate(&mut self, typed_path: &Path) -> Result<(Rc<Project>, Target), String> {
+        let absolute_path = self.base_folder.join(typed_path);
+        let path = root::canonical(&absolute_path);
+        let current_root = self.root_context.root_of(&self.base_folder);
+        let is_lexically_inside = absolute_path.starts_with(&current_root.path)
+            && !absolute_path.components().any(|part| part == Component::ParentDir);
+        if is_lexically_inside
             && !path.starts_with(&current_root.path)
             && matches!(current_root.basis, Basis::Git | Basis::Declared)
         {
             return Err(format!(
                 "{} lies behind a link that leaves the project: ask about {} instead",
-                shown(typed),
+                shown(typed_path),
                 shown(&path)
             ));
         }
-        if typed.to_str().is_none() {
+        if typed_path.to_str().is_none() {
             return Err(format!(
                 "the name {} is not UTF-8, so no tool's answer for it is known: rename it",
-                shown(typed)
+                shown(typed_path)
             ));
         }
-        let mut root = self.context.root_of(&path);
-        // A personal file belongs to no project, so its own folder serves as the root.
+        let mut root = self.root_context.root_of(&path);
+        // A personal file belongs to no project, so its own folder serves as the root. `Basis::Fallback` means that
+        // nothing marks a project.
         if let Some(folder) = path
             .parent()
             .filter(|_| self.personal.is_some() && !path.starts_with(&root.path) && root.basis == Basis::Fallback)
@@ -105,50 +116,53 @@ impl Session {
         let relative = root::relative(&root.path, &path).ok_or_else(|| {
             format!(
                 "{} is outside the project at {}: run this inside its project, or give --root",
-                shown(typed),
+                shown(typed_path),
                 shown(&root.path)
             )
         })?;
         let is_folder = root::is_folder(&path)
-            || root::existing(&path).is_none() && typed.to_string_lossy().ends_with(std::path::is_separator);
-        let known = self
+            || root::existing(&path).is_none() && typed_path.to_string_lossy().ends_with(std::path::is_separator);
+        let open_project = self
             .projects
             .iter()
             .find(|project| project.root.path == root.path)
             .cloned();
-        let project = known.unwrap_or_else(|| {
+        let project = open_project.unwrap_or_else(|| {
             let view = View::fixed(WorkingTree::new(&root.path), self.tools.clone().into())
                 .with_personal(self.personal.clone());
             let view = Rc::new(if self.is_published { view.guarded() } else { view });
             self.projects.push_mut(Rc::new(Project { root, view })).clone()
         });
-        // Some case-insensitive file systems do not report the stored spelling of a name, so look it up in the view.
-        let stored = root::existing(&path).and_then(|_| project.view.lookalike(&relative));
+        // On some case-insensitive file systems, a canonical path keeps the letter case that was typed. So ask the view
+        // for the letter case that the name has on disk.
+        let path_on_disk = root::existing(&path).and_then(|_| project.view.lookalike(&relative));
         Ok((
             project,
             Target {
-                path: stored.map_or(relative, |stored| stored.path),
+                path: path_on_disk.map_or(relative, |path_on_disk| path_on_disk.path),
                 is_folder,
             },
         ))
     }
 
-    /// Returns `typed` relative to the root without following symlinks, or `None` if it has `..` or starts elsewhere.
-    pub fn as_typed(&self, project: &Project, typed: &Path) -> Option<String> {
-        let written = self.base.join(typed);
-        let has_parent_segment = written.components().any(|part| part == Component::ParentDir);
-        root::relative(&project.root.path, &written).filter(|_| !has_parent_segment)
+    /// Returns `typed_path` relative to the root, without following symlinks.
+    ///
+    /// Returns `None` if the path contains `..` or is not under the root.
+    pub fn as_typed(&self, project: &Project, typed_path: &Path) -> Option<String> {
+        let absolute_path = self.base_folder.join(typed_path);
+        let has_parent_segment = absolute_path.components().any(|part| part == Component::ParentDir);
+        root::relative(&project.root.path, &absolute_path).filter(|_| !has_parent_segment)
     }
 
     /// Converts the filter options to `Filters`, and fails if one is not valid for this project and target.
     pub fn filters(&self, project: &Project, target: &Target, options: &FilterOptions) -> Result<Filters, String> {
-        let from = options.from.as_ref().map(|typed| {
-            let folder = root::canonical(&self.base.join(typed));
+        let from = options.from.as_ref().map(|typed_path| {
+            let folder = root::canonical(&self.base_folder.join(typed_path));
             let relative = root::relative(&project.root.path, &folder).filter(|_| root::is_folder(&folder));
             relative.ok_or_else(|| {
                 format!(
                     "--from {} is not a folder in the project at {}",
-                    shown(typed),
+                    shown(typed_path),
                     shown(&project.root.path)
                 )
             })
@@ -162,20 +176,20 @@ impl Session {
             is_personal: self.personal.is_some(),
         };
         if let Some(name) = &filters.agent {
-            let known = resolve::agents(&project.view, target, &filters);
-            if !known.contains(name) {
-                let choice = if known.is_empty() {
+            let sub_agents = resolve::agents(&project.view, target, &filters);
+            if !sub_agents.contains(name) {
+                let advice = if sub_agents.is_empty() {
                     "`whichrules list` shows those that do not load".into()
                 } else {
-                    format!("choose {}", names(known, "or"))
+                    format!("choose {}", names(sub_agents, "or"))
                 };
-                return Err(format!("no tool has a sub-agent {} here: {choice}", code(name)));
+                return Err(format!("no tool has a sub-agent {} here: {advice}", code(name)));
             }
         }
-        let objection = detect::active(&project.view, "")
+        let filter_error = detect::active(&project.view, "")
             .iter()
             .find_map(|loader| loader.objection(&project.view, &filters));
-        objection.map_or(Ok(filters), Err)
+        filter_error.map_or(Ok(filters), Err)
     }
 
     /// Returns the prefix that lets the user open a project's printed paths from the working folder.
@@ -186,13 +200,13 @@ impl Session {
         if personal::is_users_folder(&project.view) {
             return project.view.location();
         }
-        let working = self
-            .context
+        let working_folder = self
+            .root_context
             .working_folder
             .as_ref()
-            .filter(|_| self.context.chosen.is_none());
-        working
-            .and_then(|working| root::relative(working, &project.root.path))
+            .filter(|_| self.root_context.chosen.is_none());
+        working_folder
+            .and_then(|working_folder| root::relative(working_folder, &project.root.path))
             .unwrap_or_default()
     }
 
@@ -207,11 +221,12 @@ impl Session {
             }
             print_stderr(&format!("warning: {error}"));
         }
-        let not_needing_git = self
+        // In the other projects, git may still have failed in a call that only some findings depend on.
+        let other_projects = self
             .projects
             .iter()
             .filter(|project| project.view.git_failure().is_none());
-        for error in not_needing_git.filter_map(|project| project.view.optional_git_failure()) {
+        for error in other_projects.filter_map(|project| project.view.optional_git_failure()) {
             print_stderr(&format!(
                 "warning: findings that rest on git may be missing, because {error}"
             ));

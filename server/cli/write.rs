@@ -7,7 +7,7 @@ use crate::host::writer::{self, WriteError};
 use crate::model::FileChange;
 use crate::model::words::code;
 
-/// Undoes a write that an earlier command was killed in the middle of. Call this before making a plan.
+/// Restores the file that an earlier command left half written when it was killed. Call this before making a plan.
 pub fn recover() -> Result<(), String> {
     let restored = writer::recover(print_waiting_notice)
         .map_err(|error| format!("cannot repair an interrupted write: {error}"))?;
@@ -30,22 +30,27 @@ fn print_waiting_notice() {
 }
 
 /// Prints a plan's regressions, which are the ways in which it would make an agent's rules worse.
-/// Returns the severity of the worst one that blocks the write.
-pub fn report_regressions(sentences: impl Fn(Weight) -> Vec<String>, is_forced: bool) -> Option<Weight> {
-    let mut blocking = None;
+///
+/// `describe_regressions` returns the sentences for one severity. The result is the highest severity that blocks the
+/// write, if any: `Fatal` always blocks it, and `Cost` does unless `--force` was given.
+pub fn report_regressions(describe_regressions: impl Fn(Weight) -> Vec<String>, is_forced: bool) -> Option<Weight> {
+    let mut blocking_severity = None;
     for weight in [Weight::Fatal, Weight::Cost, Weight::Notice] {
-        let blocks = weight == Weight::Fatal || weight == Weight::Cost && !is_forced;
-        for sentence in sentences(weight) {
-            blocking = blocking.or(blocks.then_some(weight));
-            print_stderr(&format!("{}: {sentence}", if blocks { "refused" } else { "warning" }));
+        let blocks_write = weight == Weight::Fatal || weight == Weight::Cost && !is_forced;
+        for sentence in describe_regressions(weight) {
+            blocking_severity = blocking_severity.or(blocks_write.then_some(weight));
+            print_stderr(&format!(
+                "{}: {sentence}",
+                if blocks_write { "refused" } else { "warning" }
+            ));
         }
     }
-    blocking
+    blocking_severity
 }
 
 /// Prints the last line of a refusal, which mentions `--force` if that would accept the plan.
-pub fn say_refused(blocking: Weight) {
-    print_stderr(match blocking {
+pub fn say_refused(blocking_severity: Weight) {
+    print_stderr(match blocking_severity {
         Weight::Cost => "Nothing was written. `--force` accepts what is listed above.",
         _ => "Nothing was written.",
     });

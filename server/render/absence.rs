@@ -6,22 +6,23 @@ use crate::model::words::{code, size};
 use crate::model::{Exclusion, LeftOut};
 use crate::syntax::path;
 
-/// Returns a clause about the document that contains the text, such as "it is for `src/**`".
-pub fn clause(why: &Absence) -> String {
-    match why {
-        Absence::LeftOut(out @ Exclusion { reason, .. }) => match reason {
-            LeftOut::Refused(_) => format!("it is refused: {}", exclusion_detail(out)),
-            LeftOut::Shadowed(_) => format!("it is shadowed: {}", exclusion_detail(out)),
-            LeftOut::Listed(_) => format!("it is excluded {}", exclusion_detail(out)),
-            LeftOut::StartFolder(_) => format!("it loads {}", exclusion_detail(out)),
-            _ => exclusion_detail(out),
+/// Returns a clause that says why the text is not loaded, such as "it is for `src/**`". In the clause, "it" is the
+/// document that contains the text.
+pub fn clause(absence: &Absence) -> String {
+    match absence {
+        Absence::LeftOut(exclusion @ Exclusion { reason, .. }) => match reason {
+            LeftOut::Refused(_) => format!("it is refused: {}", exclusion_detail(exclusion)),
+            LeftOut::Shadowed(_) => format!("it is shadowed: {}", exclusion_detail(exclusion)),
+            LeftOut::Listed(_) => format!("it is excluded {}", exclusion_detail(exclusion)),
+            LeftOut::StartFolder(_) => format!("it loads {}", exclusion_detail(exclusion)),
+            _ => exclusion_detail(exclusion),
         },
         Absence::Cut(bytes) => format!("it is cut after {}", size(*bytes)),
         Absence::Elsewhere(folder) => format!("it governs only {}", code(&path::show_folder(folder))),
-        Absence::Invalid(first) => format!(
+        Absence::Invalid(first_problem) => format!(
             "the tree is invalid, for {}: {}",
-            code(&first.document.path),
-            exclusion_detail(first)
+            code(&first_problem.document.path),
+            exclusion_detail(first_problem)
         ),
         Absence::Unread => "it is not read".into(),
     }

@@ -8,7 +8,7 @@ use crate::model::words::{count, series, shortened, size};
 use crate::model::{Activation, Catalog, Item, Kind, LeftOut, Shadow};
 
 /// The maximum number of names on one line in a terminal or a hover.
-const MOST_NAMES: usize = 8;
+const MAX_NAMES_PER_LINE: usize = 8;
 
 /// Counts items by kind, as in `12 skills and 1 sub-agent`.
 pub fn counts<'a>(items: impl Iterator<Item = &'a Item> + Clone) -> String {
@@ -17,9 +17,10 @@ pub fn counts<'a>(items: impl Iterator<Item = &'a Item> + Clone) -> String {
         (Kind::Command, "command"),
         (Kind::Agent, "sub-agent"),
     ];
-    let numbers = kinds.map(|(kind, noun)| (items.clone().filter(|item| item.document.kind == kind).count(), noun));
+    let counts_and_nouns =
+        kinds.map(|(kind, noun)| (items.clone().filter(|item| item.document.kind == kind).count(), noun));
     series(
-        numbers
+        counts_and_nouns
             .into_iter()
             .filter(|(number, _)| *number > 0)
             .map(|(number, noun)| count(number, noun)),
@@ -27,33 +28,39 @@ pub fn counts<'a>(items: impl Iterator<Item = &'a Item> + Clone) -> String {
     )
 }
 
-fn link(item: &Item, has_comma: bool) -> Cell {
-    let line = item.exclusion().map_or(1, |out| out.document.line(out.at()));
-    let owner = if item.document.path.is_personal() {
+fn item_link(item: &Item, has_comma: bool) -> Cell {
+    let line = item
+        .exclusion()
+        .map_or(1, |exclusion| exclusion.document.line(exclusion.at()));
+    let personal_suffix = if item.document.path.is_personal() {
         " (yours)"
     } else {
         ""
     };
     Cell::file(&item.document.path, line).labelled(&format!(
-        "{}{owner}{}",
+        "{}{personal_suffix}{}",
         shortened(&item.name, 48),
         if has_comma { "," } else { "" }
     ))
 }
 
-fn names(start: Cell, items: &[&Item], medium: Medium) -> Vec<Cell> {
-    let shown = if medium == Medium::Terminal { MOST_NAMES } else { 200 };
-    let more = (items.len() > shown).then(|| Cell::Faint(format!("and {} more", items.len() - shown)));
-    [start]
+/// Returns the cells of a line: `label`, links to the first few items, and the number of items that are omitted.
+fn label_and_links(label: Cell, items: &[&Item], medium: Medium) -> Vec<Cell> {
+    let max_names = if medium == Medium::Terminal {
+        MAX_NAMES_PER_LINE
+    } else {
+        200
+    };
+    let omitted_note = (items.len() > max_names).then(|| Cell::Faint(format!("and {} more", items.len() - max_names)));
+    [label]
         .into_iter()
-        .chain(
-            items
-                .iter()
-                .take(shown)
-                .enumerate()
-                .map(|(number, item)| link(item, medium == Medium::Terminal && number + 1 < items.len().min(shown))),
-        )
-        .chain(more)
+        .chain(items.iter().take(max_names).enumerate().map(|(index, item)| {
+            item_link(
+                item,
+                medium == Medium::Terminal && index + 1 < items.len().min(max_names),
+            )
+        }))
+        .chain(omitted_note)
         .collect()
 }
 
@@ -67,47 +74,53 @@ pub fn blocks(catalog: &Catalog, medium: Medium) -> Page {
         let items: Vec<&Item> = catalog.listed().filter(|item| item.activation == activation).collect();
         if !items.is_empty() {
             let bytes = size(items.iter().map(|item| item.bytes).sum());
-            let start = format!("Told of {} {when} ({bytes}):", counts(items.iter().copied()));
-            page.push(Block::Paragraph(names(Cell::Text(start), &items, medium)));
+            let label = format!("Told of {} {when} ({bytes}):", counts(items.iter().copied()));
+            page.push(Block::Paragraph(label_and_links(Cell::Text(label), &items, medium)));
         }
     }
-    let shortened: Vec<&Item> = catalog.listed().filter(|item| item.is_shortened).collect();
-    if !shortened.is_empty() {
-        let why = catalog.passed_budget.map_or("by a setting".into(), |assumes| {
-            format!("as the listing is full {assumes}")
-        });
-        page.push(Block::Paragraph(names(
+    let shortened_items: Vec<&Item> = catalog.listed().filter(|item| item.is_shortened).collect();
+    if !shortened_items.is_empty() {
+        // `passed_budget` is set if the list exceeds the tool's size limit. Its text says what that limit assumes.
+        let why = catalog
+            .passed_budget
+            .map_or("by a setting".into(), |budget_assumption| {
+                format!("as the listing is full {budget_assumption}")
+            });
+        page.push(Block::Paragraph(label_and_links(
             Cell::Alert(format!("Without their whole descriptions, {why}:")),
-            &shortened,
+            &shortened_items,
             medium,
         )));
     }
-    let mut seen = BTreeSet::new();
+    let mut seen_files = BTreeSet::new();
     let mut by_reason = BTreeMap::<_, Vec<&Item>>::new();
-    for (item, out) in catalog.items.iter().filter_map(|item| Some((item, item.exclusion()?))) {
-        // Another name for the same file is not worth reporting.
-        if matches!(out.reason, LeftOut::Shadowed(Shadow::LinkTo(_))) || !seen.insert(&item.document.real) {
+    for (item, exclusion) in catalog.items.iter().filter_map(|item| Some((item, item.exclusion()?))) {
+        // Report each file only once, and skip an item that is left out only for being a link to another item.
+        if matches!(exclusion.reason, LeftOut::Shadowed(Shadow::LinkTo(_))) || !seen_files.insert(&item.document.real) {
             continue;
         }
-        let detail = match out.reason {
-            LeftOut::Shadowed(_) if !item.document.path.is_personal() && !is_shadowed_by_personal(&out.reason) => {
+        let detail = match exclusion.reason {
+            LeftOut::Shadowed(_)
+                if !item.document.path.is_personal() && !is_shadowed_by_personal(&exclusion.reason) =>
+            {
                 "another has the same name".into()
             }
-            LeftOut::NoMatch(_) if out.misreading().is_none() => "for other paths".into(),
-            _ => exclusion_detail(&out),
+            LeftOut::NoMatch(_) if exclusion.misreading().is_none() => "for other paths".into(),
+            _ => exclusion_detail(&exclusion),
         };
+        // Items that are left out because something is wrong with them sort before those left out deliberately.
         by_reason
-            .entry((!out.reason.is_trouble(), detail))
+            .entry((!exclusion.reason.is_trouble(), detail))
             .or_default()
             .push(item);
     }
     for ((is_deliberate, detail), items) in by_reason {
-        let start = format!("{} ({detail}):", if is_deliberate { "Not told of" } else { "Dropped" });
-        page.push(Block::Paragraph(names(
+        let label = format!("{} ({detail}):", if is_deliberate { "Not told of" } else { "Dropped" });
+        page.push(Block::Paragraph(label_and_links(
             if is_deliberate {
-                Cell::Faint(start)
+                Cell::Faint(label)
             } else {
-                Cell::Alert(start)
+                Cell::Alert(label)
             },
             &items,
             medium,
@@ -116,14 +129,15 @@ pub fn blocks(catalog: &Catalog, medium: Medium) -> Page {
     page
 }
 
+/// Returns whether an item is left out because one of the user's personal items has the same name.
 fn is_shadowed_by_personal(reason: &LeftOut) -> bool {
-    matches!(reason, LeftOut::Shadowed(Shadow::SameName(first)) if first.is_personal())
+    matches!(reason, LeftOut::Shadowed(Shadow::SameName(shadowing_path)) if shadowing_path.is_personal())
 }
 
 /// Builds the hover's "Skills for this file" line, or returns `None` if `items` is empty.
 pub fn scoped_line(items: &[&Item]) -> Option<Block> {
-    let (shown, rest) = items.split_at(items.len().min(MOST_NAMES));
-    let mut cells = names(Cell::Faint("Skills for this file".into()), shown, Medium::Editor);
-    cells.extend((!rest.is_empty()).then(|| Cell::Faint(format!("and {} more", rest.len()))));
+    let (linked_items, omitted_items) = items.split_at(items.len().min(MAX_NAMES_PER_LINE));
+    let mut cells = label_and_links(Cell::Faint("Skills for this file".into()), linked_items, Medium::Editor);
+    cells.extend((!omitted_items.is_empty()).then(|| Cell::Faint(format!("and {} more", omitted_items.len()))));
     (!items.is_empty()).then_some(Block::Paragraph(cells))
 }

@@ -1,4 +1,5 @@
-//! Packs documents for a model within a size limit. A document that does not fit is named, never truncated.
+//! Joins documents into one text for a model, within a size limit. A document that does not fit is listed by its path,
+//! and is never truncated.
 
 use std::cmp::Reverse;
 
@@ -6,7 +7,7 @@ use super::reports::show;
 use super::terminal::escape;
 use crate::model::Entry;
 
-const OPENING: &str =
+const INTRODUCTION: &str =
     "This project keeps the following rules for the files in hand. Each is labelled with its path.\n\n";
 const NAMED_ONLY_HEADING: &str = "These documents govern the work too, but do not fit here. Please read them:\n";
 /// The space reserved for the closing line, which counts the documents that could not even be named.
@@ -24,13 +25,13 @@ pub struct Payload<'a> {
 /// The text for a model, and a record of which payloads it covers.
 pub struct Packed {
     pub text: String,
-    /// Whether each payload was included in full or at least named.
+    /// For each payload, whether `text` contains the document's text or at least its path.
     pub is_received: Vec<bool>,
 }
 
-/// Packs `payloads` into a text of at most `limit`, as counted by `measure`.
+/// Packs `payloads` into a text whose size, as computed by `measure`, is at most `limit`.
 ///
-/// The most specific documents get space first, but the text keeps the original order.
+/// The most narrowly scoped documents get space first, but the text keeps the original order.
 pub fn pack(payloads: &[Payload], limit: usize, measure: fn(&str) -> usize) -> Packed {
     let replacement_note = |payload: &Payload| {
         if payload.replaces {
@@ -39,43 +40,45 @@ pub fn pack(payloads: &[Payload], limit: usize, measure: fn(&str) -> usize) -> P
             ""
         }
     };
-    let names: Vec<_> = payloads
+    let name_lines: Vec<_> = payloads
         .iter()
         .map(|payload| format!("- {}{}\n", escape(payload.label), replacement_note(payload)))
         .collect();
-    let mut ranked: Vec<usize> = (0..payloads.len()).collect();
-    ranked.sort_by_key(|at| Reverse(payloads[*at].entry.specificity()));
-    let mut room = limit.saturating_sub(measure(OPENING) + measure(NAMED_ONLY_HEADING) + CLOSING_LINE_SPACE);
+    let mut indices_by_priority: Vec<usize> = (0..payloads.len()).collect();
+    indices_by_priority.sort_by_key(|index| Reverse(payloads[*index].entry.specificity()));
+    let mut free_space = limit.saturating_sub(measure(INTRODUCTION) + measure(NAMED_ONLY_HEADING) + CLOSING_LINE_SPACE);
 
+    // First reserve space for each document's path.
     let mut is_received = vec![false; payloads.len()];
-    for at in &ranked {
-        if let Some(left) = room.checked_sub(measure(&names[*at])) {
-            (room, is_received[*at]) = (left, true);
+    for index in &indices_by_priority {
+        if let Some(remaining) = free_space.checked_sub(measure(&name_lines[*index])) {
+            (free_space, is_received[*index]) = (remaining, true);
         }
     }
+    // Then replace paths with whole texts, where those fit.
     let mut full_texts: Vec<Option<String>> = vec![None; payloads.len()];
-    for at in ranked
+    for index in indices_by_priority
         .into_iter()
-        .filter(|at| is_received[*at] && payloads[*at].entry.document.source.is_some())
+        .filter(|index| is_received[*index] && payloads[*index].entry.document.source.is_some())
     {
         let text = show::document(
-            payloads[at].entry,
-            &format!("{}{}", payloads[at].label, replacement_note(&payloads[at])),
+            payloads[index].entry,
+            &format!("{}{}", payloads[index].label, replacement_note(&payloads[index])),
         );
-        if let Some(left) = room.checked_sub(measure(&text).saturating_sub(measure(&names[at]))) {
-            (room, full_texts[at]) = (left, Some(text));
+        if let Some(remaining) = free_space.checked_sub(measure(&text).saturating_sub(measure(&name_lines[index]))) {
+            (free_space, full_texts[index]) = (remaining, Some(text));
         }
     }
 
-    let mut text: String = std::iter::once(OPENING)
+    let mut text: String = std::iter::once(INTRODUCTION)
         .chain(full_texts.iter().flatten().map(String::as_str))
         .collect();
     if full_texts.contains(&None) {
         text.push_str(NAMED_ONLY_HEADING);
         text.extend(
             (0..payloads.len())
-                .filter(|at| is_received[*at] && full_texts[*at].is_none())
-                .map(|at| names[at].as_str()),
+                .filter(|index| is_received[*index] && full_texts[*index].is_none())
+                .map(|index| name_lines[index].as_str()),
         );
     }
     let unnamed_count = is_received.iter().filter(|is_received| !**is_received).count();

@@ -14,7 +14,7 @@ use crate::syntax::{Span, path};
 /// A diagnostic with its display path, lines and columns.
 pub struct Located {
     pub diagnostic: Diagnostic,
-    /// The path to print, which is relative to the working folder if the project is below that folder.
+    /// The path to print. It is relative to the project root, or to the working folder if that is above the root.
     pub shown_path: String,
     /// The 1-based line and column of the start. Columns count characters.
     pub start: (usize, usize),
@@ -28,8 +28,9 @@ pub struct Located {
 /// `diagnostics` must be sorted by path. `path_prefix` is the path from the working folder to the root.
 pub fn locate(view: &View, diagnostics: &[Diagnostic], path_prefix: &str) -> Vec<Located> {
     let mut located = Vec::new();
-    for file in diagnostics.chunk_by(|a, b| a.path == b.path) {
-        let source = file
+    for file_diagnostics in diagnostics.chunk_by(|a, b| a.path == b.path) {
+        // The span `0..0` marks a diagnostic about a whole file. The text is needed only for other diagnostics.
+        let source = file_diagnostics
             .iter()
             .find(|diagnostic| diagnostic.span != (0..0))
             .and_then(|first| view.text(&first.path));
@@ -39,7 +40,7 @@ pub fn locate(view: &View, diagnostics: &[Diagnostic], path_prefix: &str) -> Vec
             let (line, column) = index.position(offset);
             (line + 1, column + 1)
         };
-        located.extend(file.iter().map(|diagnostic| {
+        located.extend(file_diagnostics.iter().map(|diagnostic| {
             Located {
                 start: position(diagnostic.span.start),
                 end: position(diagnostic.span.end),
@@ -56,36 +57,41 @@ pub fn locate(view: &View, diagnostics: &[Diagnostic], path_prefix: &str) -> Vec
 
 /// Returns the escaped first line of `span` and the span within it, or `None` if the span starts too far into the line.
 fn excerpt(text: &str, span: &Span) -> Option<(String, Span)> {
-    const MOST_LINE_BYTES: usize = 4096;
-    let line = Some(line_at(text, span.start)).filter(|line| span.start < line.start + MOST_LINE_BYTES)?;
+    const MAX_LINE_BYTES: usize = 4096;
+    let line = Some(line_at(text, span.start)).filter(|line| span.start < line.start + MAX_LINE_BYTES)?;
     let end = text
-        .floor_char_boundary(line.end.min(line.start + MOST_LINE_BYTES))
+        .floor_char_boundary(line.end.min(line.start + MAX_LINE_BYTES))
         .max(line.start);
-    let within = |offset: usize| text.floor_char_boundary(offset.clamp(line.start, end));
-    let (from, to) = (within(span.start), within(span.end));
-    let [before, marked, after] = [line.start..from, from..to, to..end].map(|piece| escape_lines(&text[piece]));
-    let span = before.len()..before.len() + marked.len();
-    Some((before + &marked + &after, span))
+    let clamp_to_line = |offset: usize| text.floor_char_boundary(offset.clamp(line.start, end));
+    let (from, to) = (clamp_to_line(span.start), clamp_to_line(span.end));
+    let [before, underlined, after] = [line.start..from, from..to, to..end].map(|piece| escape_lines(&text[piece]));
+    let span = before.len()..before.len() + underlined.len();
+    Some((before + &underlined + &after, span))
 }
 
 /// Renders diagnostics with excerpts. A finding that repeats in many files is shown once, with its other locations.
-pub fn folded_text(all: &[Located]) -> String {
-    const FEWEST_FILES_TO_GROUP: usize = 4;
+pub fn folded_text(diagnostics: &[Located]) -> String {
+    const MIN_FILES_TO_GROUP: usize = 4;
     let grouping_key =
         |Located { diagnostic, .. }: &Located| (diagnostic.code, diagnostic.severity, diagnostic.full_message());
-    let mut repeated = BTreeMap::<_, Vec<&Located>>::new();
-    for located in all {
-        repeated.entry(grouping_key(located)).or_default().push(located);
+    let mut repeated_findings = BTreeMap::<_, Vec<&Located>>::new();
+    for located in diagnostics {
+        repeated_findings
+            .entry(grouping_key(located))
+            .or_default()
+            .push(located);
     }
-    repeated.retain(|_, group| group.chunk_by(|a, b| a.shown_path == b.shown_path).count() >= FEWEST_FILES_TO_GROUP);
-    let shown = |located: &Located| match repeated.get(&grouping_key(located)) {
-        None => Some(text(located, &[])),
-        Some(group) => std::ptr::eq(group[0], located).then(|| text(located, &group[1..])),
+    repeated_findings
+        .retain(|_, group| group.chunk_by(|a, b| a.shown_path == b.shown_path).count() >= MIN_FILES_TO_GROUP);
+    let render_unless_repeat = |located: &Located| match repeated_findings.get(&grouping_key(located)) {
+        None => Some(render_with_excerpt(located, &[])),
+        Some(group) => std::ptr::eq(group[0], located).then(|| render_with_excerpt(located, &group[1..])),
     };
-    all.iter().filter_map(shown).collect()
+    diagnostics.iter().filter_map(render_unless_repeat).collect()
 }
 
-fn text(located: &Located, repeats: &[&Located]) -> String {
+/// Renders a diagnostic with its source line. `repeats` are identical findings, of which only the locations are listed.
+fn render_with_excerpt(located: &Located, repeats: &[&Located]) -> String {
     let Located {
         diagnostic,
         start,
@@ -121,7 +127,7 @@ fn text(located: &Located, repeats: &[&Located]) -> String {
     Renderer::styled().render(&[group]) + "\n\n"
 }
 
-/// Renders a diagnostic on one line, for readers that open the file themselves.
+/// Renders a diagnostic on one line, as `path:line:column: severity[code]: message`, without an excerpt.
 pub fn line(
     Located {
         diagnostic,
@@ -143,7 +149,7 @@ pub fn line(
 
 /// Counts diagnostics by severity, as in `2 errors and 1 warning` or `No problems`. Hints are not counted.
 pub fn tally(diagnostics: &[Diagnostic]) -> String {
-    let counted = [
+    let count_phrases = [
         (Severity::Error, "error"),
         (Severity::Warning, "warning"),
         (Severity::Info, "note"),
@@ -155,7 +161,7 @@ pub fn tally(diagnostics: &[Diagnostic]) -> String {
             .count();
         (number > 0).then(|| count(number, noun))
     });
-    Some(series(counted.into_iter().flatten(), "and"))
+    Some(series(count_phrases.into_iter().flatten(), "and"))
         .filter(|tally| !tally.is_empty())
         .unwrap_or("No problems".into())
 }

@@ -1,4 +1,4 @@
-//! The messages of the errors that the lower layers return.
+//! Implements `Display` for the errors of git commands, of revision lookups and of section lookups.
 
 use std::fmt;
 

@@ -8,40 +8,51 @@ pub type Linker<'a> = &'a dyn Fn(&str, usize) -> String;
 
 /// Renders a page for a pull request comment or a job summary, with no links and with smaller headings.
 pub fn for_comment(page: &[Block]) -> String {
-    with_headings(page, &|_, _| String::new(), "###")
+    render_blocks(page, &|_, _| String::new(), "###")
 }
 
 /// Renders a page as Markdown, using `linker` for links to files.
 pub fn write(page: &[Block], linker: Linker) -> String {
-    with_headings(page, linker, "#")
+    render_blocks(page, linker, "#")
 }
 
-fn with_headings(page: &[Block], linker: Linker, title_marker: &str) -> String {
+/// Renders a page. `title_marker` is the run of `#` that starts a title, and a heading gets one more `#`.
+fn render_blocks(page: &[Block], linker: Linker, title_marker: &str) -> String {
     let join = |cells: &[Cell], separator| {
-        let written = cells
+        let rendered_cells = cells
             .iter()
-            .map(|item| cell(item, linker))
+            .map(|item| render_cell(item, linker))
             .filter(|text| !text.is_empty());
-        written.collect::<Vec<_>>().join(separator)
+        rendered_cells.collect::<Vec<_>>().join(separator)
     };
     let block = |block: &Block| match block {
         Block::Title(text) => format!("{title_marker} {}", prose(text)),
         Block::Heading(text) => format!("{title_marker}# {}", prose(text)),
         Block::Paragraph(cells) => join(cells, " "),
         Block::Detail(cells) => format!("- {}", join(cells, " · ")),
-        Block::Line { label, text, .. } => format!("  - {} {}", cell(label, linker), code(&text.replace('\t', "    "))),
+        Block::Line { label, text, .. } => format!(
+            "  - {} {}",
+            render_cell(label, linker),
+            code(&text.replace('\t', "    "))
+        ),
         Block::Closing(text) => prose(text),
         Block::List { numbered, rows } => {
-            let marker = |at: usize| if *numbered { format!("{}.", at + 1) } else { "-".into() };
+            let marker = |index: usize| {
+                if *numbered {
+                    format!("{}.", index + 1)
+                } else {
+                    "-".into()
+                }
+            };
             rows.iter()
                 .enumerate()
-                .map(|(at, row)| format!("{} {}", marker(at), join(row, " · ")))
+                .map(|(index, row)| format!("{} {}", marker(index), join(row, " · ")))
                 .collect::<Vec<_>>()
                 .join("\n")
         }
         Block::Table { header, rows } => {
             // An unescaped `|` ends a table cell, even inside a code span.
-            let line = |cells: Vec<String>| {
+            let table_line = |cells: Vec<String>| {
                 format!(
                     "| {} |",
                     cells
@@ -51,22 +62,23 @@ fn with_headings(page: &[Block], linker: Linker, title_marker: &str) -> String {
                         .join(" | ")
                 )
             };
-            let head = [
-                line(header.iter().map(|title| prose(title)).collect()),
-                line(vec!["---".into(); header.len()]),
+            let header_lines = [
+                table_line(header.iter().map(|title| prose(title)).collect()),
+                table_line(vec!["---".into(); header.len()]),
             ];
             let body = rows
                 .iter()
-                .map(|row| line(row.iter().map(|item| cell(item, linker)).collect()));
-            head.into_iter().chain(body).collect::<Vec<_>>().join("\n")
+                .map(|row| table_line(row.iter().map(|item| render_cell(item, linker)).collect()));
+            header_lines.into_iter().chain(body).collect::<Vec<_>>().join("\n")
         }
     };
+    // Adjacent quoted lines form one list, so no blank line goes between them.
     let runs = page.chunk_by(|a, b| matches!((a, b), (Block::Line { .. }, Block::Line { .. })));
     let runs = runs.map(|run| run.iter().map(block).collect::<Vec<_>>().join("\n"));
     runs.collect::<Vec<_>>().join("\n\n") + "\n"
 }
 
-fn cell(cell: &Cell, linker: Linker) -> String {
+fn render_cell(cell: &Cell, linker: Linker) -> String {
     match cell {
         Cell::Text(text) | Cell::Faint(text) => prose(text),
         Cell::Alert(text) | Cell::Strong(text) => format!("**{}**", prose(text)),
@@ -81,31 +93,33 @@ fn cell(cell: &Cell, linker: Linker) -> String {
 /// Wraps `text` in a code span whose fence is longer than any run of backticks in the text.
 pub fn code(text: &str) -> String {
     let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-    let (fence, gap) = ("`".repeat(longest_run + 1), if longest_run > 0 { " " } else { "" });
-    format!("{fence}{gap}{}{gap}{fence}", escape(text))
+    let (fence, padding) = ("`".repeat(longest_run + 1), if longest_run > 0 { " " } else { "" });
+    format!("{fence}{padding}{}{padding}{fence}", escape(text))
 }
 
 /// Escapes Markdown syntax in `text`, except that pairs of backticks remain code spans.
 pub fn prose(text: &str) -> String {
     let pieces: Vec<_> = text.split('`').collect();
     if pieces.len() % 2 == 0 || text.contains("``") {
-        return escaped(text, true);
+        // The backticks do not form simple pairs, so they are escaped too.
+        return escape_markdown(text, /* starts_line */ true);
     }
-    let piece = |(at, piece): (usize, &&str)| {
-        if at % 2 == 1 {
+    let piece = |(index, piece): (usize, &&str)| {
+        if index % 2 == 1 {
             code(piece)
         } else {
-            escaped(piece, at == 0)
+            escape_markdown(piece, index == 0)
         }
     };
     pieces.iter().enumerate().map(piece).collect()
 }
 
-fn escaped(text: &str, starts_line: bool) -> String {
+/// Escapes all Markdown syntax in `text`. If `starts_line`, this includes a leading heading or list marker.
+fn escape_markdown(text: &str, starts_line: bool) -> String {
     let text = escape(text);
     let mut out = String::with_capacity(text.len());
-    for (at, character) in text.char_indices() {
-        let (before, after) = (&text[..at], &text[at + character.len_utf8()..]);
+    for (index, character) in text.char_indices() {
+        let (before, after) = (&text[..index], &text[index + character.len_utf8()..]);
         let may_be_block_marker = starts_line && before.trim_start().bytes().all(|byte| byte.is_ascii_digit());
         let is_markup = match character {
             '\\' | '`' | '*' | '_' | '[' | ']' | '<' | '>' | '&' | '~' | '$' | '@' => true,

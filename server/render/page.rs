@@ -20,14 +20,14 @@ pub enum Block {
     Paragraph(Vec<Cell>),
     /// An indented line that adds detail to the preceding paragraph.
     Detail(Vec<Cell>),
-    /// A line of a document, exactly as it is written, below the row or paragraph that it belongs to.
+    /// A line quoted from a document, shown below the row or paragraph that it belongs to.
     Line {
         label: Cell,
         /// The number of spaces that align the text with that of neighbouring lines in a terminal.
         padding: usize,
         text: String,
     },
-    /// A last line, which belongs under no heading.
+    /// A final line that is about the whole page, and so is not indented under the last heading.
     Closing(String),
     /// A list of rows, shown as aligned columns in a terminal and as one list item per row in Markdown.
     List {
@@ -90,12 +90,12 @@ impl Cell {
         self
     }
 
-    /// Creates a link to an entry's document, at the position that the entry records.
+    /// Creates a link to an entry's document, at the text that makes it apply, such as the matching pattern.
     pub fn entry(entry: &Entry) -> Self {
         Self::link(&entry.document, entry.at)
     }
 
-    /// Creates a link to an excluded document, at the position that the exclusion records.
+    /// Creates a link to an excluded document, at the text that causes the exclusion.
     pub fn exclusion(exclusion: &Exclusion) -> Self {
         Self::link(&exclusion.document, exclusion.at())
     }

@@ -10,8 +10,8 @@ use crate::host::writer::{NotRestored, WriteError};
 use crate::model::words::{code, names};
 use crate::model::{FileChange, RealPath};
 
-/// Lists the changed files. `is_done` says whether the changes have been written.
-pub fn list(changes: &[FileChange], is_done: bool) -> Page {
+/// Lists the changed files. `is_written` says whether the changes have been written.
+pub fn list(changes: &[FileChange], is_written: bool) -> Page {
     let row = |change: &FileChange| {
         let verbs = match (&change.before, change.removes) {
             (_, true) => ["would remove", "removed"],
@@ -19,7 +19,7 @@ pub fn list(changes: &[FileChange], is_done: bool) -> Page {
             (Some(_), _) => ["would update", "updated"],
         };
         vec![
-            Cell::Faint(verbs[usize::from(is_done)].into()),
+            Cell::Faint(verbs[usize::from(is_written)].into()),
             Cell::file(&change.file, 1),
         ]
     };
@@ -31,15 +31,17 @@ pub fn list(changes: &[FileChange], is_done: bool) -> Page {
 
 /// Describes a failed write, including any files that could not be restored.
 pub fn failure(error: &WriteError) -> String {
-    let state = error
+    let rollback_result = error
         .not_restored
         .as_ref()
         .map_or_else(|| "Nothing was changed.".into(), describe_unrestored);
-    format!("cannot write {}: {}. {state}", code(&error.file), error.cause)
+    format!("cannot write {}: {}. {rollback_result}", code(&error.file), error.cause)
 }
 
+/// Describes a failed rollback. It stopped at `file`, so the files in `earlier`, written before `file`, stay changed
+/// too.
 fn describe_unrestored(NotRestored { file, cause, earlier }: &NotRestored) -> String {
-    let others = match earlier.as_slice() {
+    let earlier_files_note = match earlier.as_slice() {
         [] => String::new(),
         files => format!(
             " Changes also remain in {}.",
@@ -47,7 +49,7 @@ fn describe_unrestored(NotRestored { file, cause, earlier }: &NotRestored) -> St
         ),
     };
     format!(
-        "{} was not put back: {cause}. Check its text, then run the command again.{others}",
+        "{} was not put back: {cause}. Check its text, then run the command again.{earlier_files_note}",
         code(file)
     )
 }
@@ -63,11 +65,17 @@ pub fn patch(change: &FileChange, path: &str) -> String {
         .split_inclusive('\n')
         .collect();
     let after: Vec<&str> = change.after.split_inclusive('\n').collect();
-    let side = |side, exists: bool| if exists { name(side, path) } else { "/dev/null".into() };
+    let file_label = |prefix, exists: bool| {
+        if exists {
+            header_file_name(prefix, path)
+        } else {
+            "/dev/null".into()
+        }
+    };
     let mut patch = format!(
         "--- {}\n+++ {}\n",
-        side("a", change.before.is_some()),
-        side("b", !change.removes)
+        file_label("a", change.before.is_some()),
+        file_label("b", !change.removes)
     );
     for hunk in similar::group_diff_ops(crate::syntax::lines::diff(&before, &after), CONTEXT_LINES) {
         let _ = writeln!(patch, "{}", UnifiedHunkHeader::new(&hunk));
@@ -89,15 +97,16 @@ pub fn patch(change: &FileChange, path: &str) -> String {
     patch
 }
 
-/// Formats a file name for a patch header.
+/// Formats a file name for the `---` or `+++` line of a patch. `prefix` is `a` or `b`.
 ///
-/// A name with special characters is C-quoted. One with spaces gets a trailing tab, which tells `patch` where it ends.
-fn name(side: &str, path: &str) -> String {
+/// A name with special characters is C-quoted. A name with spaces gets a trailing tab, which tells the `patch` program
+/// where the name ends.
+fn header_file_name(prefix: &str, path: &str) -> String {
     let is_special = |character: char| character.is_control() || matches!(character, '"' | '\\');
     if !path.contains(is_special) {
-        return format!("{side}/{path}{}", if path.contains(' ') { "\t" } else { "" });
+        return format!("{prefix}/{path}{}", if path.contains(' ') { "\t" } else { "" });
     }
-    let mut quoted = format!("\"{side}/");
+    let mut quoted = format!("\"{prefix}/");
     for character in path.chars() {
         if is_special(character) {
             quoted.extend(character.to_string().bytes().map(|byte| format!("\\{byte:03o}")));

@@ -5,7 +5,7 @@ use super::reasons;
 use crate::model::{Change, Document, Effect, Exclusion};
 
 /// The number of effects that are described in full. The rest are only counted.
-const MOST_DESCRIBED: usize = 3;
+const MAX_DESCRIBED_EFFECTS: usize = 3;
 
 /// Returns the suffix that labels a personal document, or an empty string for any other document.
 pub fn mark(document: &Document) -> &'static str {
@@ -37,18 +37,23 @@ pub fn detail(effect: &Effect) -> String {
 
 /// Renders a warning for each of the first few effects, and counts the rest.
 pub fn blocks(effects: &[Effect]) -> Page {
-    let line = |effect: &Effect| {
+    let warning = |effect: &Effect| {
         Block::Paragraph(vec![
             Cell::Alert("⚠".into()),
             Cell::link(&effect.document, 0),
             Cell::Text(format!("· {}", detail(effect))),
         ])
     };
-    let more = (effects.len() > MOST_DESCRIBED).then(|| {
+    let omitted_note = (effects.len() > MAX_DESCRIBED_EFFECTS).then(|| {
         Block::faint(format!(
             "Your own files change {} more in such ways.",
-            effects.len() - MOST_DESCRIBED
+            effects.len() - MAX_DESCRIBED_EFFECTS
         ))
     });
-    effects.iter().take(MOST_DESCRIBED).map(line).chain(more).collect()
+    effects
+        .iter()
+        .take(MAX_DESCRIBED_EFFECTS)
+        .map(warning)
+        .chain(omitted_note)
+        .collect()
 }

@@ -9,12 +9,12 @@ use crate::model::{
 use crate::syntax::glob::Patterns;
 use crate::syntax::path;
 
-/// The suffix for a reason whose only evidence is user reports.
+/// The suffix for a reason that is known only from reports by the tool's users, not from its source or documentation.
 pub const UNCONFIRMED: &str = " (unconfirmed: it rests on users' reports)";
 
 /// Returns a short phrase that says why an entry is in its chain.
 pub fn included(entry: &Entry) -> String {
-    with_unconfirmed_suffix(entry, plain_reason(entry))
+    with_unconfirmed_suffix(entry, reason_without_suffix(entry))
 }
 
 fn with_unconfirmed_suffix(entry: &Entry, reason: String) -> String {
@@ -25,7 +25,7 @@ fn with_unconfirmed_suffix(entry: &Entry, reason: String) -> String {
     }
 }
 
-fn plain_reason(entry: &Entry) -> String {
+fn reason_without_suffix(entry: &Entry) -> String {
     let pattern = entry.pattern().map_or("", |pattern| &pattern.text);
     match &entry.reason {
         Reason::Root => "root file".into(),
@@ -44,12 +44,14 @@ fn plain_reason(entry: &Entry) -> String {
         Reason::Folder(folder) => format!("folder {folder}/"),
         Reason::Pattern(_) => format!("matches {pattern}"),
         Reason::Import { importer, .. } => format!("imported by {}", importer.path),
+        // `composition` says whether the document extends or replaces those above it, `place` what decides its position
+        // in the chain, and `route` why it applies to the path.
         Reason::Layer {
             route,
             composition,
             place,
         } => {
-            let place = match place {
+            let position = match place {
                 LayerPlace::Order(order) => format!("order {order}"),
                 LayerPlace::Beside(id) => format!("tracked by id {id}"),
             };
@@ -61,7 +63,7 @@ fn plain_reason(entry: &Entry) -> String {
                 LayerRoute::Tracks(_) => format!("tracks {pattern}"),
                 LayerRoute::ComesWith(other) => format!("comes with {other}"),
             };
-            format!("{composition}, {place} ({route})")
+            format!("{composition}, {position} ({route})")
         }
     }
 }
@@ -113,7 +115,7 @@ pub fn left_out(Exclusion { document, reason }: &Exclusion) -> String {
             };
             format!("whichrules does not read it, because the repository points at {file}")
         }
-        LeftOut::NeverLoaded(why) => unread_reason(tool, why),
+        LeftOut::NeverLoaded(why) => never_loaded_reason(tool, why),
         LeftOut::Deprecated => "its `status` is `deprecated`".into(),
         LeftOut::Provider(name) => format!("not for the provider {name}"),
         LeftOut::Audience(name) => format!("not for the audience {name}"),
@@ -126,15 +128,15 @@ pub fn left_out(Exclusion { document, reason }: &Exclusion) -> String {
         LeftOut::Untrusted(file) => format!("{file} does not trust this project"),
         LeftOut::SubAgent(name) => format!("the sub-agent {} does not get it", code(name)),
         LeftOut::Manual => "it loads only when someone mentions it".into(),
-        LeftOut::StartFolder(StartFolder::Elsewhere(from)) => format!("{tool} starts in {from}/"),
+        LeftOut::StartFolder(StartFolder::Elsewhere(start_folder)) => format!("{tool} starts in {start_folder}/"),
         LeftOut::StartFolder(StartFolder::OnlyInOrBelow(folder)) => {
             format!("only when {tool} starts in or below {folder}/")
         }
         LeftOut::StartFolder(StartFolder::OnlyIn(folder)) => {
             format!("only when {tool} starts in {}", path::show_folder(folder))
         }
-        LeftOut::StartFolder(StartFolder::NeedsApproval(from)) => {
-            format!("it is outside {from}/, so it needs the user's approval")
+        LeftOut::StartFolder(StartFolder::NeedsApproval(start_folder)) => {
+            format!("it is outside {start_folder}/, so it needs the user's approval")
         }
         LeftOut::TreeInvalid => "its tree is invalid".into(),
         LeftOut::OverBudget if document.metadata.is_some() => "the listing has no room for it".into(),
@@ -154,7 +156,7 @@ pub fn left_out(Exclusion { document, reason }: &Exclusion) -> String {
     }
 }
 
-fn unread_reason(tool: &str, why: &Unread) -> String {
+fn never_loaded_reason(tool: &str, why: &Unread) -> String {
     match why {
         Unread::NearMiss(cause) => cause.to_string(),
         Unread::Blank => "it has no text".into(),
@@ -172,7 +174,7 @@ fn unread_reason(tool: &str, why: &Unread) -> String {
 
 /// Describes a document's scope, such as `everywhere`, a folder or a list of patterns.
 pub fn scope(document: &Document) -> String {
-    let texts = |patterns: &Patterns| {
+    let pattern_texts = |patterns: &Patterns| {
         patterns
             .items
             .iter()
@@ -181,8 +183,9 @@ pub fn scope(document: &Document) -> String {
     };
     match &document.scope {
         Scope::Imported(Some(_)) => "wherever it is imported".into(),
-        Scope::Patterns { folder, patterns } if folder.is_empty() => texts(patterns).join(", "),
-        Scope::Patterns { folder, patterns } => format!("{} in {folder}/", texts(patterns).join(", ")),
+        Scope::Patterns { folder, patterns } if folder.is_empty() => pattern_texts(patterns).join(", "),
+        Scope::Patterns { folder, patterns } => format!("{} in {folder}/", pattern_texts(patterns).join(", ")),
+        // A document of a layer governs its `area` of folders, and also the files that match its `tracks` patterns.
         Scope::Layer { area, tracks } => {
             let mut parts = match area {
                 LayerArea::Nothing => Vec::new(),
@@ -191,7 +194,7 @@ pub fn scope(document: &Document) -> String {
                 LayerArea::FolderAlone(folder) => vec![format!("{folder}/ alone")],
                 LayerArea::Listed(folders) => folders.clone(),
             };
-            parts.extend(texts(tracks).iter().map(|item| format!("tracks {item}")));
+            parts.extend(pattern_texts(tracks).iter().map(|item| format!("tracks {item}")));
             parts.join(", ")
         }
         scope if scope.folder().is_empty() => "everywhere".into(),
@@ -199,30 +202,36 @@ pub fn scope(document: &Document) -> String {
     }
 }
 
-/// Returns the phrase of [`left_out`], or a more specific one that names the unmatched patterns,
-/// or the mistake that makes the tool read the document otherwise than its author meant.
-pub fn exclusion_detail(out: &Exclusion) -> String {
-    const SHOWN_PATTERNS: usize = 4;
-    // The patterns of a misread document may look like a match, so listing them would only confuse.
-    if let Some(fault) = out.misreading() {
-        return fault.message.to_string();
+/// Describes why a document is left out, more specifically than [`left_out`] where possible.
+///
+/// If a mistake in the front matter may be the cause, the phrase describes that mistake. If no pattern matches, the
+/// phrase lists the document's patterns.
+pub fn exclusion_detail(exclusion: &Exclusion) -> String {
+    const MAX_LISTED_PATTERNS: usize = 4;
+    // If the tool reads the front matter differently than its author intended, the patterns may appear to match.
+    // Listing them would only confuse.
+    if let Some(warning) = exclusion.misreading() {
+        return warning.message.to_string();
     }
-    if let Some(patterns) = out
+    if let Some(patterns) = exclusion
         .document
         .scope
         .patterns()
         .filter(|patterns| !patterns.items.is_empty())
-        && matches!(out.reason, LeftOut::NoMatch(Mismatch::File | Mismatch::Folder))
+        && matches!(exclusion.reason, LeftOut::NoMatch(Mismatch::File | Mismatch::Folder))
     {
-        let shown = patterns
+        let listed_patterns = patterns
             .items
             .iter()
-            .take(SHOWN_PATTERNS)
+            .take(MAX_LISTED_PATTERNS)
             .map(|pattern| code(&pattern.text));
-        let more = (patterns.items.len() > SHOWN_PATTERNS).then(|| "…".into());
-        return format!("it is for {}", shown.chain(more).collect::<Vec<_>>().join(", "));
+        let ellipsis = (patterns.items.len() > MAX_LISTED_PATTERNS).then(|| "…".into());
+        return format!(
+            "it is for {}",
+            listed_patterns.chain(ellipsis).collect::<Vec<_>>().join(", ")
+        );
     }
-    left_out(out)
+    left_out(exclusion)
 }
 
 /// Describes a document's scope for `list`, or returns an empty string if the document governs nothing.

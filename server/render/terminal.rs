@@ -1,4 +1,4 @@
-//! Draws a page for a terminal. Colours are always written; the output stream drops them where they are unwanted.
+//! Renders a page for a terminal. Colour codes are always included, and are stripped later if colour is off.
 
 use std::borrow::Cow;
 
@@ -12,8 +12,8 @@ pub const FAINT: Style = Style::new().dimmed();
 pub const PATH: Style = AnsiColor::Cyan.on_default();
 const ALERT: Style = AnsiColor::Yellow.on_default().bold();
 
-/// A cell wider than this does not widen its column.
-const WIDEST_COLUMN: usize = 64;
+/// The maximum width of a column. A wider cell overflows, and does not widen its column.
+const MAX_COLUMN_WIDTH: usize = 64;
 
 /// Escapes the characters that could control a terminal, or break or reorder a line.
 pub fn escape(text: &str) -> Cow<'_, str> {
@@ -35,14 +35,14 @@ pub fn escape(text: &str) -> Cow<'_, str> {
 
 /// Escapes multi-line text like [`escape`], but keeps tabs and line endings.
 pub fn escape_lines(text: &str) -> String {
-    let piece = |piece: &str| {
-        let bare = piece
+    let escape_piece = |piece: &str| {
+        let content = piece
             .strip_suffix("\r\n")
             .or_else(|| piece.strip_suffix(['\n', '\t']))
             .unwrap_or(piece);
-        [&escape(bare), &piece[bare.len()..]].concat()
+        [&escape(content), &piece[content.len()..]].concat()
     };
-    text.split_inclusive(['\n', '\t']).map(piece).collect()
+    text.split_inclusive(['\n', '\t']).map(escape_piece).collect()
 }
 
 /// Escapes `text` and wraps it in the ANSI codes for `style`.
@@ -83,11 +83,16 @@ pub fn draw(page: &[Block]) -> String {
             }
             Block::List { numbered, rows } => {
                 let numbers: Vec<_> = (1..=rows.len()).map(|number| format!("{number}.")).collect();
-                let number = |at: usize| numbered.then(|| (FAINT, numbers[at].as_str()));
+                let number = |index: usize| numbered.then(|| (FAINT, numbers[index].as_str()));
                 columns(
                     rows.iter()
                         .enumerate()
-                        .map(|(at, row)| number(at).into_iter().chain(row.iter().map(style_and_text)).collect())
+                        .map(|(index, row)| {
+                            number(index)
+                                .into_iter()
+                                .chain(row.iter().map(style_and_text))
+                                .collect()
+                        })
                         .collect(),
                 )
             }
@@ -129,33 +134,34 @@ fn style_and_text(cell: &Cell) -> (Style, &str) {
 pub fn columns(rows: Vec<Vec<(Style, &str)>>) -> Vec<String> {
     let width = |text: &str| escape(text).width();
     // A row's last cell may overflow, so it does not count towards the column's width.
-    let widest = |column: usize| {
+    let widest_cell = |column: usize| {
         rows.iter()
             .filter(|row| column + 1 < row.len())
             .map(|row| width(row[column].1))
-            .filter(|w| *w <= WIDEST_COLUMN)
+            .filter(|w| *w <= MAX_COLUMN_WIDTH)
             .max()
     };
     let widths: Vec<_> = (0..rows.iter().map(Vec::len).max().unwrap_or(0))
-        .map(|column| widest(column).unwrap_or(0))
+        .map(|column| widest_cell(column).unwrap_or(0))
         .collect();
     let line = |row: &Vec<(Style, &str)>| {
-        let used = row
+        let cell_count = row
             .iter()
             .rposition(|(_, text)| !text.is_empty())
             .map_or(0, |last| last + 1);
-        let padded = row[..used]
-            .iter()
-            .zip(&widths)
-            .enumerate()
-            .map(|(column, ((style, text), column_width))| {
-                let gap = if column + 1 == used {
-                    0
-                } else {
-                    column_width.saturating_sub(width(text)) + 2
-                };
-                styled(*style, text) + &" ".repeat(gap)
-            });
+        let padded =
+            row[..cell_count]
+                .iter()
+                .zip(&widths)
+                .enumerate()
+                .map(|(column, ((style, text), column_width))| {
+                    let padding = if column + 1 == cell_count {
+                        0
+                    } else {
+                        column_width.saturating_sub(width(text)) + 2
+                    };
+                    styled(*style, text) + &" ".repeat(padding)
+                });
         padded.collect()
     };
     rows.iter().map(line).collect()

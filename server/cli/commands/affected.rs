@@ -1,4 +1,4 @@
-//! The `affected` command, which lists the documents that a git change set touches.
+//! The `affected` command, which lists the documents that are affected by the changes since a git commit.
 
 use crate::analysis::report::affected;
 use crate::cli::args::{AffectedOptions, ReportFormat};
@@ -17,12 +17,13 @@ pub fn run(options: &AffectedOptions, out: &mut Output) -> Outcome {
     let report = affected::affected(&changes);
     changes.check_complete()?;
     let page = reports::affected::page(&report);
+    let no_links = |_: &str, _: usize| String::new();
     match options.format {
         ReportFormat::Json => out.json(json::affected::report(&report)),
         ReportFormat::Text if page.is_empty() => print_stderr(NOTHING),
         ReportFormat::Text => out.page(&page),
         ReportFormat::Markdown if page.is_empty() => out.plain(&format!("{NOTHING}\n")),
-        ReportFormat::Markdown => out.plain(&render::markdown::write(&page, &|_, _| String::new())),
+        ReportFormat::Markdown => out.plain(&render::markdown::write(&page, &no_links)),
     }
     session.finish(out)?;
     Ok(Verdict::fine_if(report.invalid.is_empty()))

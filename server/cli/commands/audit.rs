@@ -32,10 +32,11 @@ pub fn audit_here(options: Overview) -> Option<Overview> {
     if options.project.root.is_some() {
         return Some(options);
     }
-    let basis = Session::new(&ProjectOptions::default())
+    let root_basis = Session::new(&ProjectOptions::default())
         .and_then(|mut session| session.current())
         .ok()?
         .root
         .basis;
-    (basis != Basis::Fallback).then_some(options)
+    // `Basis::Fallback` means that nothing, such as `.git`, marks the folder as a project.
+    (root_basis != Basis::Fallback).then_some(options)
 }

@@ -11,6 +11,7 @@ use crate::render::{json, markdown, reports};
 
 pub fn run(options: &DiffOptions, out: &mut Output) -> Outcome {
     let mut session = Session::new(&options.project)?;
+    // Markdown is meant for a pull request, so it must not include text from private files.
     session.is_published = options.format == ReportFormat::Markdown;
     let project = session.current()?;
     let start = options.base.clone().map_or(Start::LastCommit, Start::MergeBase);

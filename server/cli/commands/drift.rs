@@ -10,6 +10,7 @@ use crate::render::{json, markdown, reports};
 
 pub fn run(options: &DriftOptions, out: &mut Output) -> Outcome {
     let mut session = Session::new(&options.project)?;
+    // Markdown is meant for a pull request, so it must not include text from private files.
     session.is_published = options.format == ReportFormat::Markdown;
     let drift = Drift::of(&session.current()?.view);
     let page = || reports::drift::page(&drift, if options.all { Length::Whole } else { Length::Short });

@@ -14,9 +14,9 @@ pub fn run(ExplainOptions { chains, rule }: &ExplainOptions, out: &mut Output) -
         return Err("--rule answers only in text: leave out --format, or filter the JSON".into());
     }
     answer_each(chains, out, |project, answer, filters, _| {
-        if let Some(words) = rule {
-            let found = rule_search::search(&project.view, answer, words);
-            return reports::rule_search::page(&found, &answer.target, words);
+        if let Some(search_text) = rule {
+            let search_results = rule_search::search(&project.view, answer, search_text);
+            return reports::rule_search::page(&search_results, &answer.target, search_text);
         }
         let mut page = explanation::page(
             &explain::explain(&project.view, &answer.target, filters),

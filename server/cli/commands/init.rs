@@ -22,13 +22,13 @@ pub fn run(options: &InitOptions, out: &mut Output) -> Outcome {
     let loader = tools::by_id(&options.tool).ok_or("there is no such tool")?;
     let (mut steps, mut page) = (Vec::new(), Vec::new());
     for (file, text) in loader.starter() {
-        let shown = code(&path::join(&session.display_prefix(&project), file));
+        let display_path = code(&path::join(&session.display_prefix(&project), file));
         if project.view.has(file) {
-            page.push(Block::text(format!("Kept {shown}, which exists.")));
+            page.push(Block::text(format!("Kept {display_path}, which exists.")));
             continue;
         }
-        let file =
-            real_path_of_new_file(&project.view, file).map_err(|cause| format!("cannot create {shown}: {cause}"))?;
+        let file = real_path_of_new_file(&project.view, file)
+            .map_err(|cause| format!("cannot create {display_path}: {cause}"))?;
         steps.push(Step {
             moves_to: None,
             change: FileChange {
@@ -39,13 +39,15 @@ pub fn run(options: &InitOptions, out: &mut Output) -> Outcome {
             },
             meant_for: vec![loader.tool()],
         });
-        page.push(Block::text(format!("Created {shown}.")));
+        page.push(Block::text(format!("Created {display_path}.")));
     }
-    // A root that nothing marks as a project may be huge, and has no rules to lose, so skip the directory walk.
+    // If nothing marks the root as a project, it may be a huge folder, and it has no rules that the new files could
+    // displace. So verify the plan without walking the folder.
     let may_walk = project.root.basis != Basis::Fallback;
-    if let Some(first) = verify::verify_steps(&preview::for_every_tool(&project.view), steps.clone(), may_walk).first()
+    if let Some(first_regression) =
+        verify::verify_steps(&preview::for_every_tool(&project.view), steps.clone(), may_walk).first()
     {
-        let reason = regression::clause(first, None);
+        let reason = regression::clause(first_regression, None);
         return Err(format!(
             "nothing was written, because {reason}. Create the files by hand if that is meant"
         ));
@@ -59,13 +61,15 @@ pub fn run(options: &InitOptions, out: &mut Output) -> Outcome {
 
 /// Returns the real path that a new file would have, after following symlinks in its existing parent folders.
 fn real_path_of_new_file(view: &View, file: &str) -> Result<RealPath, String> {
-    let existing = path::lineage(path::parent(file))
+    let existing_ancestor = path::lineage(path::parent(file))
         .rfind(|folder| view.has(folder))
         .unwrap_or_default();
-    let rest = path::relative(existing, file).unwrap_or(file);
-    match view.locate(existing) {
-        Ok(end) if end.kind == EntryKind::Folder => Ok(RealPath::resolved(&path::join(&end.real, rest))),
+    let path_below_ancestor = path::relative(existing_ancestor, file).unwrap_or(file);
+    match view.locate(existing_ancestor) {
+        Ok(located) if located.kind == EntryKind::Folder => {
+            Ok(RealPath::resolved(&path::join(&located.real, path_below_ancestor)))
+        }
         Err(ReadError::LinkOutside { .. }) => Err("a link on the way leaves the project".into()),
-        _ => Err(format!("{} is not a folder", code(existing))),
+        _ => Err(format!("{} is not a folder", code(existing_ancestor))),
     }
 }

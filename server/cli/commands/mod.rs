@@ -25,8 +25,11 @@ pub mod sync;
 pub mod workflow;
 
 /// Prints the diagnostics of error severity, sorted by position and followed by their count.
-pub fn print_errors<'a>(project: &Project, found: impl Iterator<Item = &'a Diagnostic>, out: &mut Output) {
-    let mut errors: Vec<_> = found.filter(|found| found.is_error()).cloned().collect();
+pub fn print_errors<'a>(project: &Project, all_diagnostics: impl Iterator<Item = &'a Diagnostic>, out: &mut Output) {
+    let mut errors: Vec<_> = all_diagnostics
+        .filter(|diagnostic| diagnostic.is_error())
+        .cloned()
+        .collect();
     errors.sort_by(|a, b| (&a.path, a.span.start).cmp(&(&b.path, b.span.start)));
     for error in diagnostics::locate(&project.view, &errors, "") {
         out.styled(&diagnostics::folded_text(&[error]));

@@ -14,9 +14,10 @@ use crate::render::page::{Block, Page};
 use crate::render::reports::summary;
 
 pub fn run(options: &ChainOptions, out: &mut Output) -> Outcome {
-    answer_each(options, out, |project, answer, _, typed| {
-        let mut page = summary::resolution(answer, typed);
+    answer_each(options, out, |project, answer, _, typed_path| {
+        let mut page = summary::resolution(answer, typed_path);
         let path = &answer.target.path;
+        // An unfetched path exists in git, but is missing from a sparse checkout.
         if !path.is_empty() && !project.view.has(path) && !project.view.is_unfetched(path) {
             page.push(Block::faint("This path does not exist yet."));
         }
@@ -29,30 +30,33 @@ pub fn run(options: &ChainOptions, out: &mut Output) -> Outcome {
     })
 }
 
-/// Resolves each path in `options` and prints the answers, as JSON or as the pages that `page_for` builds.
+/// Resolves each path in `options` and prints the answers, as JSON or as the pages that `build_page` builds.
 ///
-/// The last argument of `page_for` is the path as the user typed it.
+/// The last argument of `build_page` is the path as the user typed it.
 pub fn answer_each(
     options: &ChainOptions,
     out: &mut Output,
-    page_for: impl Fn(&Project, &Answer, &Filters, &str) -> Page,
+    build_page: impl Fn(&Project, &Answer, &Filters, &str) -> Page,
 ) -> Outcome {
     let mut session = Session::for_user(&options.project)?;
     let (mut page, mut results, mut is_valid) = (Vec::new(), Vec::new(), true);
-    for typed in &options.paths {
-        let (project, target) = session.locate(typed)?;
+    for typed_path in &options.paths {
+        let (project, target) = session.locate(typed_path)?;
         let filters = session.filters(&project, &target, &options.filters)?;
         let answer = resolve::resolve(&project.view, &target, &filters);
         is_valid &= answer.is_valid();
         match options.format {
-            Format::Text => page.extend(page_for(&project, &answer, &filters, &typed.to_string_lossy())),
+            Format::Text => page.extend(build_page(&project, &answer, &filters, &typed_path.to_string_lossy())),
             Format::Json => {
                 let result = results.push_mut(json::answer::report(
                     &answer,
                     &catalog::for_answer(&project.view, &answer, &filters),
                 ));
-                if let Some(asked) = session.as_typed(&project, typed).filter(|asked| *asked != target.path) {
-                    result.real_path = Some(std::mem::replace(&mut result.path, asked));
+                if let Some(path_as_typed) = session
+                    .as_typed(&project, typed_path)
+                    .filter(|path_as_typed| *path_as_typed != target.path)
+                {
+                    result.real_path = Some(std::mem::replace(&mut result.path, path_as_typed));
                 }
             }
         }

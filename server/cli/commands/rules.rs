@@ -1,4 +1,4 @@
-//! The `rules` command, which lists Majordomus's effective rules.
+//! The `rules` command, which lists the rules that are in effect for the tool Majordomus.
 
 use super::print_errors;
 use crate::cli::args::{Format, Overview};
@@ -11,18 +11,18 @@ use crate::tools::majordomus;
 
 pub fn run(options: &Overview, out: &mut Output) -> Outcome {
     let project = Session::new(&options.project)?.current()?;
-    let found = majordomus::rules::rule_set(&project.view);
-    let set = found.clone().unwrap_or_default();
+    let loaded_rule_set = majordomus::rules::rule_set(&project.view);
+    let rule_set = loaded_rule_set.clone().unwrap_or_default();
     match options.format {
-        Format::Json => out.json(json::rules::report(&set)),
-        Format::Text if found.is_none() => {
+        Format::Json => out.json(json::rules::report(&rule_set)),
+        Format::Text if loaded_rule_set.is_none() => {
             out.page(&[Block::text(format!(
                 "There are no rules: {} has no Majordomus layer.",
                 shown(&project.root.path)
             ))]);
         }
-        Format::Text if set.is_valid() => out.page(&reports::rules::page(&set)),
-        Format::Text => print_errors(&project, set.errors(), out),
+        Format::Text if rule_set.is_valid() => out.page(&reports::rules::page(&rule_set)),
+        Format::Text => print_errors(&project, rule_set.errors(), out),
     }
-    Ok(Verdict::fine_if(set.is_valid()))
+    Ok(Verdict::fine_if(rule_set.is_valid()))
 }

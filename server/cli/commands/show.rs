@@ -33,9 +33,10 @@ pub fn run(options: &ShowOptions, out: &mut Output) -> Outcome {
             "warning: the budget does not hold even the names of the dropped documents; they are printed all the same",
         );
     }
+    // Warn about each tool that errors keep from resolving anything, and about each document that a tool rejects.
     for excluded in answer
         .invalid()
-        .map(|(_, first)| first)
+        .map(|(_, first_problem)| first_problem)
         .chain(answer.rejected_documents())
     {
         let verb = if excluded.reason.is_refusal() {

@@ -22,11 +22,12 @@ pub fn run(options: &SplitOptions, out: &mut Output) -> Outcome {
         .ok_or_else(|| format!("{document} is no text file in UTF-8: name a rule document"))?;
     let sections = outline::subtrees(&source.real, &source.text);
     let Some(heading) = &options.section else {
-        out.page(&listing(view, &source, &sections));
+        out.page(&section_table(view, &source, &sections));
         return Ok(Verdict::Fine);
     };
     let section = outline::find(&sections, heading)
         .map_err(|cause| format!("{cause}: `whichrules split {}` lists them", argument(&target.path)))?;
+    // A shape is the form of a glob that does not depend on any tool's pattern syntax.
     let patterns = split::shapes_of(view, &options.paths).ok_or(
         "a glob leaves the project, starts with `!`, or is too long: give globs from the root, such as `src/**`",
     )?;
@@ -40,24 +41,26 @@ pub fn run(options: &SplitOptions, out: &mut Output) -> Outcome {
             return Ok(Verdict::Problems);
         }
     };
-    let blocking = write::report_regressions(|weight| reports::split::regressions(&plan, weight), options.force);
+    let blocking_severity =
+        write::report_regressions(|weight| reports::split::regressions(&plan, weight), options.force);
     if options.diff {
         for change in &plan.changes {
             out.verbatim(&patch::patch(change, &change.file));
         }
         reports::split::result(&plan).iter().for_each(|line| print_stderr(line));
-    } else if let Some(blocking) = blocking {
-        write::say_refused(blocking);
+    } else if let Some(blocking_severity) = blocking_severity {
+        write::say_refused(blocking_severity);
     } else {
         write::apply(&project, &plan.changes).map_err(|error| patch::failure(&error))?;
-        let mut page = patch::list(&plan.changes, true);
+        let mut page = patch::list(&plan.changes, /* is_written */ true);
         page.extend(reports::split::result(&plan).into_iter().map(Block::text));
         out.page(&page);
     }
-    Ok(Verdict::fine_if(blocking.is_none()))
+    Ok(Verdict::fine_if(blocking_severity.is_none()))
 }
 
-fn listing(view: &View, source: &Source, sections: &[Subtree]) -> Vec<Block> {
+/// Lists a document's sections, each with its subsections' size included and the scope that the paths in it suggest.
+fn section_table(view: &View, source: &Source, sections: &[Subtree]) -> Vec<Block> {
     let top_level = sections.iter().map(|section| section.level).min().unwrap_or(1);
     let row = |section: &Subtree| {
         let scope = outline::suggested_scope(view, &source.real, &source.text[section.span.clone()]);

@@ -20,27 +20,28 @@ pub fn run(options: &SyncOptions, out: &mut Output) -> Outcome {
     write::recover()?;
     let mut session = Session::new(&options.project)?;
     let project = session.current()?;
-    let (from, to) = source_and_targets(options, &project)?;
-    let plan = sync::sync(&project.view, from, &to).map_err(|why| reports::sync::obstacle(&why, from.tool()))?;
+    let (source_tool, target_tools) = source_and_targets(options, &project)?;
+    let plan = sync::sync(&project.view, source_tool, &target_tools)
+        .map_err(|obstacle| reports::sync::obstacle(&obstacle, source_tool.tool()))?;
     session.finish(out)?;
     // A plan's regressions are not known until its conflicts are resolved.
-    let blocking = match report_conflicts(&plan, &project, options, out) {
+    let blocking_severity = match report_conflicts(&plan, &project, options, out) {
         true => Some(Weight::Fatal),
         false => write::report_regressions(
             |weight| regression::sentences(&plan.regressions, weight, &BTreeMap::new()),
             options.force,
         ),
     };
-    let report = reports::sync::page(&plan, from.tool());
+    let report = reports::sync::page(&plan, source_tool.tool());
     if options.diff {
         for change in &plan.changes {
             out.verbatim(&patch::patch(change, &change.file));
         }
         terminal::plain(&report).lines().for_each(print_stderr);
-        return Ok(Verdict::fine_if(blocking.is_none()));
+        return Ok(Verdict::fine_if(blocking_severity.is_none()));
     }
-    if let Some(blocking) = blocking {
-        write::say_refused(blocking);
+    if let Some(blocking_severity) = blocking_severity {
+        write::say_refused(blocking_severity);
         return Ok(Verdict::Problems);
     }
     if !options.check {
@@ -55,6 +56,7 @@ pub fn run(options: &SyncOptions, out: &mut Output) -> Outcome {
     Ok(Verdict::fine_if(!options.check || plan.changes.is_empty()))
 }
 
+/// Returns the tool to copy rules from and the tools to copy them to, from the options or else from `whichrules.toml`.
 fn source_and_targets(
     options: &SyncOptions,
     project: &Project,
@@ -80,7 +82,9 @@ fn source_and_targets(
     }
 }
 
-/// Prints each conflict and the lines involved, even if `--force` overrides it. Returns whether any blocks the plan.
+/// Prints each conflict, which is an existing file that `sync` may not simply overwrite, with the lines involved.
+///
+/// A conflict is printed even if `--force` overrides it. Returns whether any conflict blocks the plan.
 fn report_conflicts(plan: &SyncPlan, project: &Project, options: &SyncOptions, out: &mut Output) -> bool {
     const MAX_LINES_SHOWN: usize = 10;
     let committed = (options.force && !plan.conflicts.is_empty()).then(|| Committed::read(&project.root.path));
@@ -90,13 +94,14 @@ fn report_conflicts(plan: &SyncPlan, project: &Project, options: &SyncOptions, o
             .changes
             .binary_search_by(|change| change.file.cmp(file))
             .ok()
-            .map(|at| &plan.changes[at]);
-        let text = change.and_then(|change| change.before.as_ref());
+            .map(|index| &plan.changes[index]);
+        let current_text = change.and_then(|change| change.before.as_ref());
+        // `--force` overwrites a file only if its current text is committed, so that the user can get it back.
         if conflict.can_be_forced()
             && committed
                 .as_ref()
-                .zip(text)
-                .is_some_and(|(git, text)| git.holds(file, text))
+                .zip(current_text)
+                .is_some_and(|(git, current_text)| git.holds(file, current_text))
         {
             print_stderr(&format!(
                 "warning: {} loses the lines below that start with `-`. Git still holds them.",

@@ -1,4 +1,5 @@
-//! The `workflow` command, which shows the stages of an Elowen workflow.
+//! The `workflow` command, which shows a graph of tasks for the tool Elowen as stages of tasks that can run in
+//! parallel.
 
 use super::print_errors;
 use crate::cli::args::{WorkflowFormat, WorkflowOptions};
@@ -17,7 +18,11 @@ pub fn run(options: &WorkflowOptions, out: &mut Output) -> Outcome {
             None => format!("{file} cannot be read: name a JSON file in UTF-8, inside the project"),
         });
     };
-    let error = workflow.document.diagnostics.iter().find(|found| found.is_error());
+    let error = workflow
+        .document
+        .diagnostics
+        .iter()
+        .find(|diagnostic| diagnostic.is_error());
     match (options.format, error) {
         (WorkflowFormat::Json, _) => out.json(json::workflow::report(&workflow)),
         (WorkflowFormat::Text, None) => out.page(&reports::workflow::page(&workflow)),

@@ -14,7 +14,9 @@ pub struct AffectedJson {
 #[derive(Serialize)]
 struct DocumentJson {
     path: String,
+    /// How the changes affect the document, such as by editing it or by editing a file that it governs.
     reason: &'static str,
+    /// The paths of the changed files that affect the document.
     changes: Vec<String>,
 }
 

@@ -13,7 +13,7 @@ use crate::render::{personal, reasons};
 pub struct AnswerJson {
     pub path: String,
     pub chains: Vec<ChainJson>,
-    /// The resolved path, if it differs from `path` as the user typed it.
+    /// The path with symlinks followed, if that differs from `path`, which is the path as the user typed it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub real_path: Option<String>,
 }
@@ -22,8 +22,11 @@ pub struct AnswerJson {
 #[derive(Serialize)]
 pub struct ChainJson {
     tool: &'static str,
+    /// Whether the tool can resolve anything. If not, `excluded` lists the problems that prevent it.
     valid: bool,
+    /// The kind of evidence for our model of the tool, such as its source code or its documentation.
     evidence: &'static str,
+    /// The version or source of the tool that our model follows.
     modelled_on: &'static str,
     documents: Vec<EntryJson>,
     excluded: Vec<ExclusionJson>,
@@ -38,23 +41,31 @@ pub struct ChainJson {
 #[derive(Serialize)]
 struct EntryJson {
     path: String,
+    /// When the document loads: always, on touch or on request.
     activation: &'static str,
+    /// A stable name for the reason why the document loads. `detail` gives the reason in words.
     reason: &'static str,
     detail: String,
     bytes: u64,
+    /// The line that makes the document apply, such as that of the matching pattern.
     line: usize,
+    /// How many bytes load, if the tool truncates the document.
     #[serde(skip_serializing_if = "Option::is_none")]
     loaded_bytes: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     name: Option<String>,
+    /// The id of a document in a layer. Only such a document has `id`, `composition` and `order`.
     #[serde(skip_serializing_if = "Option::is_none")]
     id: Option<String>,
+    /// Whether the document extends or replaces the documents above it in the layer.
     #[serde(skip_serializing_if = "Option::is_none")]
     composition: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     order: Option<i64>,
+    /// Present only if users' reports are the sole evidence that the tool loads the document.
     #[serde(skip_serializing_if = "Option::is_none")]
     evidence: Option<&'static str>,
+    /// Where a personal document comes from. Absent for a team document.
     #[serde(skip_serializing_if = "Option::is_none")]
     origin: Option<&'static str>,
 }
@@ -65,6 +76,7 @@ struct ExclusionJson {
     path: String,
     reason: &'static str,
     detail: String,
+    /// The diagnostic code, if the tool refuses the document.
     #[serde(skip_serializing_if = "Option::is_none")]
     code: Option<&'static str>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -79,7 +91,7 @@ struct EffectJson {
     detail: String,
 }
 
-/// The documents that the hook delivers, and the settings file that sets it up.
+/// The documents that `whichrules hook` adds to the chain, and the settings file that sets the hook up.
 #[derive(Serialize)]
 struct HookJson {
     settings: String,
@@ -92,13 +104,13 @@ pub fn report(answer: &Answer, catalogs: &[Catalog]) -> AnswerJson {
         chains: answer
             .chains
             .iter()
-            .map(|tool_chain| chain(answer, tool_chain, catalogs))
+            .map(|tool_chain| chain_json(answer, tool_chain, catalogs))
             .collect(),
         real_path: None,
     }
 }
 
-fn chain(answer: &Answer, chain: &Chain, catalogs: &[Catalog]) -> ChainJson {
+fn chain_json(answer: &Answer, chain: &Chain, catalogs: &[Catalog]) -> ChainJson {
     let items = catalogs
         .iter()
         .filter(|catalog| catalog.tool == chain.tool)
@@ -109,18 +121,18 @@ fn chain(answer: &Answer, chain: &Chain, catalogs: &[Catalog]) -> ChainJson {
         valid: chain.valid,
         evidence: chain.tool.evidence.name(),
         modelled_on: chain.tool.models,
-        documents: chain.documents.iter().map(entry).collect(),
-        excluded: chain.excluded.iter().map(exclusion).collect(),
+        documents: chain.documents.iter().map(entry_json).collect(),
+        excluded: chain.excluded.iter().map(exclusion_json).collect(),
         catalog: items.map(catalog::item).collect(),
-        personal_effects: effects.map(effect).collect(),
+        personal_effects: effects.map(effect_json).collect(),
         hook: answer.hook_of(chain.tool).map(|hooked| HookJson {
             settings: hooked.settings.to_string(),
-            documents: hooked.documents.iter().map(entry).collect(),
+            documents: hooked.documents.iter().map(entry_json).collect(),
         }),
     }
 }
 
-fn entry(entry: &Entry) -> EntryJson {
+fn entry_json(entry: &Entry) -> EntryJson {
     let document = &entry.document;
     let layering = document.layering.as_ref();
     EntryJson {
@@ -140,20 +152,20 @@ fn entry(entry: &Entry) -> EntryJson {
     }
 }
 
-fn exclusion(out: &Exclusion) -> ExclusionJson {
+fn exclusion_json(excluded: &Exclusion) -> ExclusionJson {
     ExclusionJson {
-        path: out.document.path.to_string(),
-        reason: out.reason.name(),
-        detail: reasons::left_out(out),
-        code: match &out.reason {
+        path: excluded.document.path.to_string(),
+        reason: excluded.reason.name(),
+        detail: reasons::left_out(excluded),
+        code: match &excluded.reason {
             LeftOut::Refused(refusal) => Some(refusal.code.name()),
             _ => None,
         },
-        origin: origin(&out.document),
+        origin: origin(&excluded.document),
     }
 }
 
-fn effect(effect: &Effect) -> EffectJson {
+fn effect_json(effect: &Effect) -> EffectJson {
     EffectJson {
         path: effect.document.path.to_string(),
         change: match effect.change {

@@ -9,10 +9,12 @@ use crate::render::reports::audit::{Concern, concerns};
 /// The output of `audit`.
 #[derive(Serialize)]
 pub struct AuditJson {
+    /// The number of distinct document files.
     documents: usize,
     tools: Vec<LoadJson>,
     budgets: Vec<BudgetJson>,
     findings: Vec<FindingJson>,
+    /// The chains at the root with the user's own files included, if `--personal` was given.
     #[serde(skip_serializing_if = "Option::is_none")]
     personal: Option<Vec<ChainJson>>,
 }
@@ -21,25 +23,34 @@ pub struct AuditJson {
 #[derive(Serialize)]
 struct LoadJson {
     tool: &'static str,
+    /// Whether the project shows signs that the tool is in use.
     detected: bool,
+    /// The bytes that load when the agent starts at the root.
     launch: u64,
+    /// The bytes in the largest chain for any file.
     most: u64,
+    /// The path of a file that has the largest chain.
     heaviest: String,
+    /// The number of skills, commands and sub-agents that the tool lists for its model.
     listed: usize,
+    /// The size of that list at startup, in bytes.
     listing: u64,
 }
 
-/// One of a tool's size limits, and how much of it is used.
+/// A size limit for a tool, and how much of it is used.
 #[derive(Serialize)]
 struct BudgetJson {
     tool: &'static str,
+    /// The limit's key in `whichrules.toml`, or `None` for a limit that is built into the tool.
     key: Option<&'static str>,
+    /// The limit in bytes.
     bytes: u64,
     used: u64,
+    /// The file or folder for which `used` is highest.
     path: String,
 }
 
-/// One kind of problem, with its first case.
+/// A kind of problem, with the number of cases. `path` and `detail` describe one example.
 #[derive(Serialize)]
 struct FindingJson {
     kind: &'static str,
@@ -47,6 +58,7 @@ struct FindingJson {
     message: String,
     path: String,
     detail: String,
+    /// The command line that shows more about the problem.
     command: String,
 }
 

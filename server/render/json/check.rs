@@ -9,13 +9,15 @@ use crate::render::diagnostics::Located;
 #[derive(Serialize)]
 pub struct CheckJson {
     diagnostics: Vec<DiagnosticJson>,
+    /// The number of findings that are omitted because the `--base` revision has them too.
     #[serde(skip_serializing_if = "Option::is_none")]
     known: Option<usize>,
+    /// The paths given on the command line that contain nothing to check.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     unchecked: Vec<String>,
 }
 
-/// One problem in a file.
+/// A problem in a file.
 #[derive(Serialize)]
 struct DiagnosticJson {
     path: String,
@@ -41,9 +43,9 @@ struct PositionJson {
 }
 
 /// Builds the output of `check`. `known` counts the findings that the base revision also has, if a base was given.
-pub fn report(all: &[Located], known: Option<usize>, unchecked: Vec<String>) -> CheckJson {
+pub fn report(diagnostics: &[Located], known: Option<usize>, unchecked: Vec<String>) -> CheckJson {
     CheckJson {
-        diagnostics: all.iter().map(diagnostic).collect(),
+        diagnostics: diagnostics.iter().map(diagnostic).collect(),
         known,
         unchecked,
     }

@@ -17,7 +17,7 @@ struct Log {
     runs: Vec<Run>,
 }
 
-/// One run of the checks, with its results.
+/// A run of the checks, with its results.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Run {
@@ -56,7 +56,7 @@ struct Message {
     text: String,
 }
 
-/// One diagnostic, which SARIF calls a result.
+/// A diagnostic, which SARIF calls a result.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Finding {
@@ -98,7 +98,7 @@ struct Region {
 }
 
 /// Renders diagnostics as a complete SARIF file.
-pub fn sarif(all: &[Located]) -> String {
+pub fn sarif(diagnostics: &[Located]) -> String {
     let driver = Driver {
         name: "whichrules",
         version: env!("CARGO_PKG_VERSION"),
@@ -110,7 +110,7 @@ pub fn sarif(all: &[Located]) -> String {
         runs: vec![Run {
             tool: Analyzer { driver },
             column_kind: "unicodeCodePoints",
-            results: all.iter().map(finding).collect(),
+            results: diagnostics.iter().map(finding).collect(),
         }],
     })
 }
@@ -136,11 +136,11 @@ fn rule(code: &Code) -> Rule {
 }
 
 fn finding(located: &Located) -> Finding {
-    const NOT_IN_PATHS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+    const PERCENT_ENCODED_CHARACTERS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
     let diagnostic = &located.diagnostic;
     let physical_location = PhysicalLocation {
         artifact_location: ArtifactLocation {
-            uri: utf8_percent_encode(&located.shown_path, NOT_IN_PATHS).to_string(),
+            uri: utf8_percent_encode(&located.shown_path, PERCENT_ENCODED_CHARACTERS).to_string(),
         },
         region: Region {
             start_line: located.start.0,
@@ -151,6 +151,7 @@ fn finding(located: &Located) -> Finding {
     };
     Finding {
         rule_id: diagnostic.code.name(),
+        // Severities are ordered from the most severe, so this condition holds for errors and warnings.
         level: if diagnostic.severity <= Severity::Warning {
             diagnostic.severity.name()
         } else {
@@ -171,8 +172,10 @@ pub fn github(
         ..
     }: &Located,
 ) -> String {
-    let data = |text: &str| escape(&text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")).into_owned();
-    let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
+    // `start` and `end` are each a line and a column.
+    let escape_data =
+        |text: &str| escape(&text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")).into_owned();
+    let escape_property = |text: &str| escape_data(text).replace(':', "%3A").replace(',', "%2C");
     let level = if diagnostic.severity <= Severity::Warning {
         diagnostic.severity.name()
     } else {
@@ -185,9 +188,9 @@ pub fn github(
         String::new()
     };
     let (file, code, message) = (
-        property(shown_path),
+        escape_property(shown_path),
         diagnostic.code.name(),
-        data(&diagnostic.full_message()),
+        escape_data(&diagnostic.full_message()),
     );
     format!(
         "::{level} file={file},line={},endLine={}{columns},title=whichrules {code}::{message}\n",

@@ -11,6 +11,7 @@ use crate::render::reports::diff::cause;
 #[derive(Serialize)]
 pub struct DiffJson {
     changes: Vec<ChangeJson>,
+    /// The rules whose text changed, but that apply to no file either before or after the change.
     not_compared: Vec<String>,
     launch: Vec<LaunchJson>,
 }
@@ -22,9 +23,12 @@ struct ChangeJson {
     tools: Vec<&'static str>,
     document: String,
     section: Option<String>,
+    /// A representative line of the changed text.
     excerpt: String,
+    /// The lines that the change removes. `after` has the lines that replace them.
     before: Vec<String>,
     after: Vec<String>,
+    /// The number of project files whose rules change. `examples` names a few of those files.
     files: usize,
     examples: Vec<String>,
     cause: String,
@@ -52,6 +56,7 @@ pub fn report(diff: &Diff) -> DiffJson {
 }
 
 fn change(change: &Change) -> ChangeJson {
+    // Side 0 of a hunk has the old lines, and side 1 the new lines.
     let lines = |side: usize| -> Vec<String> {
         let lines = change.hunks.iter().flat_map(|hunk| &hunk[side]);
         lines.map(|line| line.text.to_string()).collect()

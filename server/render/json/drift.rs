@@ -21,14 +21,19 @@ pub struct DriftJson {
 #[derive(Serialize)]
 struct GapJson {
     document: String,
+    /// `skill` for a skill, and absent for the text of a document.
     #[serde(skip_serializing_if = "Option::is_none")]
     kind: Option<&'static str>,
     section: Option<String>,
+    /// The ids of the tools that load the text or skill.
     reaches: Vec<&'static str>,
+    /// The ids of the tools that do not load it.
     misses: Vec<&'static str>,
+    /// The number of project files for which the tools differ. `examples` names a few of those files.
     files: usize,
     examples: Vec<String>,
     cause: String,
+    /// Whether the gap makes `drift --check` fail.
     fails_check: bool,
 }
 
@@ -37,7 +42,9 @@ struct GapJson {
 struct CopiesJson {
     documents: [String; 2],
     differing_lines: usize,
+    /// The ids of the tools that load both copies.
     loaded_together: Vec<&'static str>,
+    /// The numbers of the differing lines in each of the two `documents`.
     lines: [Vec<usize>; 2],
 }
 

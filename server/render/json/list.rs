@@ -19,12 +19,15 @@ struct DocumentJson {
     tools: Vec<&'static str>,
     scope: String,
     bytes: u64,
+    /// `ok` if the document is in effect for `tools`, and otherwise the reason why it governs no file.
     state: &'static str,
     other_tools: Vec<OtherToolJson>,
+    /// `skill`, `command` or `agent` for a catalog item. Other documents have neither `kind` nor `name`.
     #[serde(skip_serializing_if = "Option::is_none")]
     kind: Option<&'static str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     name: Option<String>,
+    /// Where a personal document comes from. Absent for a team document.
     #[serde(skip_serializing_if = "Option::is_none")]
     origin: Option<&'static str>,
 }
@@ -44,7 +47,7 @@ pub fn report(documents: &[Listed]) -> ListJson {
 
 fn document(listed: &Listed) -> DocumentJson {
     let document = &listed.document;
-    let skill = document.kind.skill_name().zip(document.metadata.as_ref());
+    let kind_and_metadata = document.kind.skill_name().zip(document.metadata.as_ref());
     let other_tools = listed.others.iter().map(|(tool, reason)| OtherToolJson {
         tool: tool.id,
         state: reason.name(),
@@ -56,8 +59,8 @@ fn document(listed: &Listed) -> DocumentJson {
         bytes: document.bytes,
         state: state_name(listed.state.as_ref()),
         other_tools: other_tools.collect(),
-        kind: skill.map(|(kind, _)| kind),
-        name: skill.map(|(_, metadata)| metadata.name.clone()),
+        kind: kind_and_metadata.map(|(kind, _)| kind),
+        name: kind_and_metadata.map(|(_, metadata)| metadata.name.clone()),
         origin: origin(document),
     }
 }

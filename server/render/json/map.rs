@@ -10,10 +10,11 @@ pub struct MapJson {
     folders: Vec<FolderJson>,
 }
 
-/// A folder with the documents that it adds and what each tool loads there.
+/// A folder at which some documents start to apply, with how much each tool loads there.
 #[derive(Serialize)]
 struct FolderJson {
     path: String,
+    /// The paths of the documents that start to apply at this folder.
     adds: Vec<String>,
     tools: Vec<LoadJson>,
 }

@@ -7,11 +7,12 @@ use crate::tools::majordomus::rules::RuleSet;
 /// The output of `rules`.
 #[derive(Serialize)]
 pub struct RulesJson {
+    /// Whether the rule set is free of errors.
     valid: bool,
     rules: Vec<RuleJson>,
 }
 
-/// One active Majordomus rule.
+/// An active rule of the tool Majordomus.
 #[derive(Serialize)]
 struct RuleJson {
     id: String,
@@ -34,8 +35,8 @@ enum VersionJson {
     Text(String),
 }
 
-pub fn report(set: &RuleSet) -> RulesJson {
-    let rules = set.rules.iter().map(|rule| RuleJson {
+pub fn report(rule_set: &RuleSet) -> RulesJson {
+    let rules = rule_set.rules.iter().map(|rule| RuleJson {
         id: rule.id.clone(),
         version: match rule.version.parse::<u64>() {
             Ok(number) => VersionJson::Number(number),
@@ -49,7 +50,7 @@ pub fn report(set: &RuleSet) -> RulesJson {
         vendored: rule.is_vendored,
     });
     RulesJson {
-        valid: set.is_valid(),
+        valid: rule_set.is_valid(),
         rules: rules.collect(),
     }
 }

@@ -27,7 +27,7 @@ pub fn tool_ids(tools: &[&Tool]) -> Vec<&'static str> {
     tools.iter().map(|tool| tool.id).collect()
 }
 
-/// Returns where a personal document comes from, or `None` for one of the team's.
+/// Returns where a personal document comes from, such as the user's home folder, or `None` for a team document.
 pub fn origin(document: &Document) -> Option<&'static str> {
     document.path.origin.personal_name()
 }

@@ -9,6 +9,7 @@ use crate::analysis::report::show::BudgetedText;
 #[derive(Serialize)]
 pub struct ShowJson {
     documents: Vec<DocumentJson>,
+    /// The paths of the documents that were omitted to stay within `--budget-lines`.
     dropped: Vec<String>,
 }
 
@@ -17,6 +18,7 @@ pub struct ShowJson {
 struct DocumentJson {
     path: String,
     text: String,
+    /// Where a personal document comes from. Absent for a team document.
     #[serde(skip_serializing_if = "Option::is_none")]
     origin: Option<&'static str>,
 }

@@ -5,12 +5,13 @@ use serde::Serialize;
 use crate::render::reports::workflow::deps;
 use crate::tools::elowen::workflow::{Task, Workflow};
 
-/// The output of `workflow`.
+/// The output of `workflow`, which describes a graph of tasks for the tool Elowen. Each task is a node.
 #[derive(Serialize)]
 pub struct WorkflowJson {
     path: String,
     valid: bool,
     title: Option<String>,
+    /// The ids of the nodes, in groups that can run in parallel, earliest group first.
     stages: Vec<Vec<String>>,
     nodes: Vec<NodeJson>,
 }
@@ -23,7 +24,7 @@ struct NodeJson {
 }
 
 pub fn report(workflow: &Workflow) -> WorkflowJson {
-    let ids = |stage: &Vec<usize>| -> Vec<String> {
+    let task_ids = |stage: &Vec<usize>| -> Vec<String> {
         let tasks = stage.iter().map(|task| &workflow.tasks[*task]);
         tasks.map(|task| task.id.clone()).collect()
     };
@@ -35,7 +36,7 @@ pub fn report(workflow: &Workflow) -> WorkflowJson {
         path: workflow.document.path.to_string(),
         valid: workflow.document.loads(),
         title: workflow.title.clone(),
-        stages: workflow.stages.iter().map(ids).collect(),
+        stages: workflow.stages.iter().map(task_ids).collect(),
         nodes: workflow.tasks.iter().map(node).collect(),
     }
 }

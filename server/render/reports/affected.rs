@@ -1,4 +1,4 @@
-//! Renders the documents that a change set touches, for a terminal or a pull request.
+//! Renders the documents that a set of changed files affects, for a terminal or a pull request.
 
 use super::summary::invalid_notice;
 use crate::analysis::report::affected::{Affected, Impact, Report};
@@ -7,15 +7,15 @@ use crate::render::page::{Block, Cell, Page};
 
 /// The message to show in place of an empty page.
 pub const NOTHING: &str = "This change touches no rule document.";
-/// The most changed files to name beside a document. The rest are counted.
-const NAMED_CHANGES: usize = 3;
+/// The maximum number of changed files to name beside a document. The rest are counted.
+const MAX_NAMED_FILES: usize = 3;
 
 /// Renders the affected documents, grouped by impact. The page is empty if there is nothing to report.
 pub fn page(report: &Report) -> Page {
     let mut page: Page = report
         .invalid
         .iter()
-        .map(|(tool, first)| invalid_notice(tool, first))
+        .map(|(tool, first_problem)| invalid_notice(tool, first_problem))
         .collect();
     for group in report.documents.chunk_by(|a, b| a.impact == b.impact) {
         page.push(Block::Heading(
@@ -31,21 +31,26 @@ pub fn page(report: &Report) -> Page {
         ));
         page.push(Block::List {
             numbered: false,
-            rows: group.iter().map(cells).collect(),
+            rows: group.iter().map(document_row).collect(),
         });
     }
     page
 }
 
-fn cells(document: &Affected) -> Vec<Cell> {
-    let others: Vec<_> = document
+fn document_row(document: &Affected) -> Vec<Cell> {
+    let other_changed_files: Vec<_> = document
         .changes
         .iter()
         .filter(|change| **change != *document.path)
         .collect();
-    let more = (others.len() > NAMED_CHANGES).then(|| format!("{} more", others.len() - NAMED_CHANGES));
+    let omitted_note = (other_changed_files.len() > MAX_NAMED_FILES)
+        .then(|| format!("{} more", other_changed_files.len() - MAX_NAMED_FILES));
     let changes = series(
-        others.iter().take(NAMED_CHANGES).map(|change| code(change)).chain(more),
+        other_changed_files
+            .iter()
+            .take(MAX_NAMED_FILES)
+            .map(|change| code(change))
+            .chain(omitted_note),
         "and",
     );
     vec![

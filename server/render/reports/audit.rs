@@ -1,4 +1,4 @@
-//! Renders the audit so that it fits on one screen.
+//! Renders the audit, a one-screen summary of how much each tool loads and of the project's main problems.
 
 use std::collections::BTreeSet;
 
@@ -14,13 +14,14 @@ use crate::render::page::{Block, Cell, Medium, Page};
 use crate::render::{catalog, personal, reasons};
 use crate::syntax::{lines, path};
 
-/// The percentage of use at which a budget becomes a concern.
-const NEAR_PERCENT: u64 = 75;
+/// The percentage of a budget, which is a size limit for a tool, at which its use is reported as a concern.
+const NEARLY_FULL_PERCENT: u64 = 75;
 
-/// One kind of problem that the audit reports, with one example.
+/// A kind of problem that the audit reports, with one example.
 pub struct Concern {
     /// The stable name of this kind of problem in the JSON output.
     pub kind: &'static str,
+    /// The number of cases of this problem.
     pub count: usize,
     pub headline: String,
     /// The file of the example, which `line` and `detail` also refer to.
@@ -32,12 +33,15 @@ pub struct Concern {
 }
 
 pub fn page(audit: &Audit, medium: Medium) -> Page {
-    let row = |(_, loads): (_, Vec<usize>)| {
+    let row = |(_, load_indices): (_, Vec<usize>)| {
         let (load, tools) = (
-            &audit.loads[loads[0]],
-            loads.iter().map(|number| audit.loads[*number].tool).collect::<Vec<_>>(),
+            &audit.loads[load_indices[0]],
+            load_indices
+                .iter()
+                .map(|index| audit.loads[*index].tool)
+                .collect::<Vec<_>>(),
         );
-        let heaviest = (load.at_most > load.at_start)
+        let largest_chain_link = (load.at_most > load.at_start)
             .then(|| Cell::file(&load.heaviest, 1).labelled(&shortened_path(&load.heaviest)));
         vec![
             Cell::Text(format!(
@@ -47,10 +51,12 @@ pub fn page(audit: &Audit, medium: Medium) -> Page {
             )),
             Cell::Text(size(load.at_start)),
             Cell::Text(size(load.at_most)),
-            heaviest.unwrap_or(Cell::Text(String::new())),
+            largest_chain_link.unwrap_or(Cell::Text(String::new())),
         ]
     };
-    let figures = |load: &Load| {
+    // Tools share a row if they agree in all of these. `at_start` is the bytes loaded at startup, `at_most` the bytes
+    // in the largest chain, and `heaviest` the file that has that chain.
+    let row_key = |load: &Load| {
         (
             load.is_active,
             load.at_start,
@@ -67,16 +73,19 @@ pub fn page(audit: &Audit, medium: Medium) -> Page {
             header: ["Agent", "At its start", "Most for one file", "That file"]
                 .map(String::from)
                 .into(),
-            rows: group_by_value(audit.loads.iter().map(figures).zip(0..))
+            rows: group_by_value(audit.loads.iter().map(row_key).zip(0..))
                 .into_iter()
                 .map(row)
                 .collect(),
         },
     ];
-    let budgets_with_room = audit.budgets.iter().filter(|budget| budget.percent() < NEAR_PERCENT);
+    let budgets_with_room = audit
+        .budgets
+        .iter()
+        .filter(|budget| budget.percent() < NEARLY_FULL_PERCENT);
     page.extend(budgets_with_room.map(|budget| Block::faint(format!("{}.", describe_usage(budget)))));
     let loads_with_catalog = audit.loads.iter().filter(|load| load.catalog.listed().next().is_some());
-    let listing = |load: &Load| {
+    let catalog_summary = |load: &Load| {
         (
             format!(
                 "{} ({})",
@@ -86,8 +95,11 @@ pub fn page(audit: &Audit, medium: Medium) -> Page {
             load.tool,
         )
     };
-    for (listing, tools) in group_by_value(loads_with_catalog.map(listing)) {
-        page.push(Block::text(format!("Also listed for {}: {listing}.", tool_ids(&tools))));
+    for (catalog_summary, tools) in group_by_value(loads_with_catalog.map(catalog_summary)) {
+        page.push(Block::text(format!(
+            "Also listed for {}: {catalog_summary}.",
+            tool_ids(&tools)
+        )));
     }
     page.extend(audit.personal.iter().flat_map(personal_blocks));
     let concerns = concerns(audit);
@@ -116,6 +128,7 @@ pub fn page(audit: &Audit, medium: Medium) -> Page {
     page
 }
 
+/// Lists the user's personal documents that load at startup, and their effects on the team's documents.
 fn personal_blocks(answer: &Answer) -> Page {
     let rows = answer.rows();
     let personal_rows = rows.iter().filter(|row| row.entry.document.path.is_personal());
@@ -138,10 +151,11 @@ fn personal_blocks(answer: &Answer) -> Page {
         .collect()
 }
 
-fn skill_gaps(drift: &Drift) -> Option<Concern> {
-    let all: Vec<_> = drift.skill_gaps.iter().filter(|gap| gap.fails_check()).collect();
-    let first = all.first()?;
-    let missing = series(
+/// Reports the skills that some tools list for their model and others do not.
+fn skill_gaps_concern(drift: &Drift) -> Option<Concern> {
+    let failing_gaps: Vec<_> = drift.skill_gaps.iter().filter(|gap| gap.fails_check()).collect();
+    let first = failing_gaps.first()?;
+    let tools_without_skill = series(
         first
             .misses
             .iter()
@@ -149,16 +163,17 @@ fn skill_gaps(drift: &Drift) -> Option<Concern> {
             .map(|miss| miss.tool.name),
         "or",
     );
-    let headline = format!("Drift: some agents miss {}", count(all.len(), "skill"));
+    let headline = format!("Drift: some agents miss {}", count(failing_gaps.len(), "skill"));
     Some(drift_concern(
         "skills",
-        all.len(),
+        failing_gaps.len(),
         headline,
         &first.document,
-        format!("is not listed by {missing}"),
+        format!("is not listed by {tools_without_skill}"),
     ))
 }
 
+/// Replaces the middle folders of a long path with an ellipsis.
 fn shortened_path(file: &str) -> String {
     match file.split_once('/') {
         Some((first, _)) if file.chars().count() > 50 && path::depth(file) > 2 => {
@@ -183,28 +198,41 @@ fn describe_usage(budget: &Budget) -> String {
 /// Returns the audit's concerns, the most serious first.
 pub fn concerns(audit: &Audit) -> Vec<Concern> {
     let view = &audit.drift.view;
-    let documents = |found: &[Diagnostic]| found.iter().flat_map(Diagnostic::files).collect::<BTreeSet<_>>().len();
-    let is = |number: usize| if number == 1 { "is" } else { "are" };
-    let (errors, cut) = (audit.errors.len(), documents(&audit.cuts));
-    let nearly_full = audit.budgets.iter().filter(|budget| budget.percent() >= NEAR_PERCENT);
+    let count_documents = |diagnostics: &[Diagnostic]| {
+        diagnostics
+            .iter()
+            .flat_map(Diagnostic::files)
+            .collect::<BTreeSet<_>>()
+            .len()
+    };
+    let is_or_are = |number: usize| if number == 1 { "is" } else { "are" };
+    let (error_count, truncated_count) = (audit.errors.len(), count_documents(&audit.cuts));
+    let nearly_full_budgets = audit
+        .budgets
+        .iter()
+        .filter(|budget| budget.percent() >= NEARLY_FULL_PERCENT);
     let concerns = [
         findings_concern(
             view,
             "errors",
             &audit.errors,
-            format!("{}: a tool does not load what it refuses", count(errors, "error")),
+            format!("{}: a tool does not load what it refuses", count(error_count, "error")),
         ),
-        unreached(&audit.unreached),
+        unreached_rules_concern(&audit.unreached),
         findings_concern(
             view,
             "cut",
             &audit.cuts,
-            format!("{} {} cut short", count(cut, "document"), is(cut)),
+            format!(
+                "{} {} cut short",
+                count(truncated_count, "document"),
+                is_or_are(truncated_count)
+            ),
         ),
-        copies(&audit.drift),
-        gaps(&audit.drift),
-        skill_gaps(&audit.drift),
-        repeats(&audit.drift),
+        drifted_copies_concern(&audit.drift),
+        text_gaps_concern(&audit.drift),
+        skill_gaps_concern(&audit.drift),
+        repeated_text_concern(&audit.drift),
         findings_concern(
             view,
             "warnings",
@@ -212,19 +240,20 @@ pub fn concerns(audit: &Audit) -> Vec<Concern> {
             count(audit.warnings.len(), "warning"),
         ),
     ];
+    // A budget without a key is the tool's own limit. If a tool truncates documents, the `cut` concern covers that.
     let is_not_reported_as_cut = |budget: &&Budget| budget.key.is_some() || audit.cuts.is_empty();
     concerns
         .into_iter()
         .flatten()
-        .chain(nearly_full.filter(is_not_reported_as_cut).map(near_budget))
+        .chain(nearly_full_budgets.filter(is_not_reported_as_cut).map(budget_concern))
         .collect()
 }
 
-fn findings_concern(view: &View, kind: &'static str, found: &[Diagnostic], headline: String) -> Option<Concern> {
-    let first = found.first()?;
+fn findings_concern(view: &View, kind: &'static str, diagnostics: &[Diagnostic], headline: String) -> Option<Concern> {
+    let first = diagnostics.first()?;
     Some(Concern {
         kind,
-        count: found.len(),
+        count: diagnostics.len(),
         headline,
         file: first.path.to_string(),
         line: view
@@ -235,28 +264,29 @@ fn findings_concern(view: &View, kind: &'static str, found: &[Diagnostic], headl
     })
 }
 
-fn unreached(all: &[Listed]) -> Option<Concern> {
-    let Listed { document, state, .. } = all.first()?;
-    let out = Exclusion {
+/// Reports the rules that were meant to load but govern no file.
+fn unreached_rules_concern(rules: &[Listed]) -> Option<Concern> {
+    let Listed { document, state, .. } = rules.first()?;
+    let exclusion = Exclusion {
         document: document.clone(),
         reason: state.clone()?,
     };
-    let detail = match out.reason {
-        LeftOut::NoMatch(_) if out.misreading().is_none() => {
+    let detail = match exclusion.reason {
+        LeftOut::NoMatch(_) if exclusion.misreading().is_none() => {
             format!("nothing matches {}", code(&reasons::scope(document)))
         }
-        _ => reasons::exclusion_detail(&out),
+        _ => reasons::exclusion_detail(&exclusion),
     };
     Some(Concern {
         kind: "unreached",
-        count: all.len(),
+        count: rules.len(),
         headline: format!(
             "{} {} no file",
-            count(all.len(), "rule"),
-            if all.len() == 1 { "reaches" } else { "reach" }
+            count(rules.len(), "rule"),
+            if rules.len() == 1 { "reaches" } else { "reach" }
         ),
         file: document.path.to_string(),
-        line: document.line(out.at()),
+        line: document.line(exclusion.at()),
         detail,
         command: "whichrules list".into(),
     })
@@ -274,45 +304,59 @@ fn drift_concern(kind: &'static str, count: usize, headline: String, file: &str,
     }
 }
 
-fn copies(drift: &Drift) -> Option<Concern> {
-    let all = &drift.duplicates.copies;
-    let (lines, worst) = all
+/// Reports the pairs of documents that are copies of each other but differ in some lines.
+fn drifted_copies_concern(drift: &Drift) -> Option<Concern> {
+    let pairs = &drift.duplicates.copies;
+    let (differing_lines, most_different) = pairs
         .iter()
         .rev()
         .map(|copies| (copies.line_count(), copies))
-        .max_by_key(|(lines, _)| *lines)?;
+        .max_by_key(|(differing_lines, _)| *differing_lines)?;
     let headline = format!(
         "{} of copies {} drifted",
-        count(all.len(), "pair"),
-        if all.len() == 1 { "has" } else { "have" }
+        count(pairs.len(), "pair"),
+        if pairs.len() == 1 { "has" } else { "have" }
     );
-    let detail = format!("differs from {} in {}", code(&worst.documents[1]), count(lines, "line"));
+    let detail = format!(
+        "differs from {} in {}",
+        code(&most_different.documents[1]),
+        count(differing_lines, "line")
+    );
     Some(drift_concern(
         "copies",
-        all.len(),
+        pairs.len(),
         headline,
-        &worst.documents[0],
+        &most_different.documents[0],
         detail,
     ))
 }
 
-fn gaps(drift: &Drift) -> Option<Concern> {
-    let all: Vec<&Gap> = drift
+/// Reports the text that some tools load and others do not.
+fn text_gaps_concern(drift: &Drift) -> Option<Concern> {
+    // A miss is "open" if a change to the tool's own files could fix it, and its cause is not a drifted copy.
+    let fixable_gaps: Vec<&Gap> = drift
         .gaps
         .iter()
         .filter(|gap| gap.misses.iter().any(|miss| miss.is_open()))
         .collect();
-    let widest = all.iter().rev().max_by_key(|gap| (gap.is_whole, gap.files.count))?;
-    let document_gaps: Vec<&Gap> = all
+    let largest_gap = fixable_gaps
+        .iter()
+        .rev()
+        .max_by_key(|gap| (gap.is_whole, gap.files.count))?;
+    let document_gaps: Vec<&Gap> = fixable_gaps
         .iter()
         .copied()
-        .filter(|gap| gap.document == widest.document)
+        .filter(|gap| gap.document == largest_gap.document)
         .collect();
-    let documents = all.iter().map(|gap| &gap.document).collect::<BTreeSet<_>>().len();
-    let headline = format!("Drift: some agents miss text of {}", count(documents, "document"));
-    let part = if widest.is_whole { "" } else { "in part " };
-    let missing = series(
-        widest
+    let document_count = fixable_gaps
+        .iter()
+        .map(|gap| &gap.document)
+        .collect::<BTreeSet<_>>()
+        .len();
+    let headline = format!("Drift: some agents miss text of {}", count(document_count, "document"));
+    let partial_prefix = if largest_gap.is_whole { "" } else { "in part " };
+    let tools_without_text = series(
+        largest_gap
             .misses
             .iter()
             .filter(|miss| miss.is_open())
@@ -320,17 +364,24 @@ fn gaps(drift: &Drift) -> Option<Concern> {
         "or",
     );
     let detail = format!(
-        "{part}does not reach {missing}, for {}",
+        "{partial_prefix}does not reach {tools_without_text}, for {}",
         count(drift.files_of(&document_gaps).count, "file")
     );
-    Some(drift_concern("gaps", documents, headline, &widest.document, detail))
+    Some(drift_concern(
+        "gaps",
+        document_count,
+        headline,
+        &largest_gap.document,
+        detail,
+    ))
 }
 
-fn repeats(drift: &Drift) -> Option<Concern> {
-    let all = &drift.duplicates.repeats;
-    let largest = all.iter().rev().max_by_key(|repeat| repeat.bytes)?;
+/// Reports the pairs of documents from which a tool loads the same text twice.
+fn repeated_text_concern(drift: &Drift) -> Option<Concern> {
+    let repeats = &drift.duplicates.repeats;
+    let largest = repeats.iter().rev().max_by_key(|repeat| repeat.bytes)?;
     let tools = series(largest.tools.iter().map(|tool| tool.name), "and");
-    let headline = format!("Text loads twice from {} of documents", count(all.len(), "pair"));
+    let headline = format!("Text loads twice from {} of documents", count(repeats.len(), "pair"));
     let detail = format!(
         "shares {} with {}, for {tools}",
         size(largest.bytes as u64),
@@ -338,14 +389,14 @@ fn repeats(drift: &Drift) -> Option<Concern> {
     );
     Some(drift_concern(
         "repeats",
-        all.len(),
+        repeats.len(),
         headline,
         &largest.documents[0],
         detail,
     ))
 }
 
-fn near_budget(budget: &Budget) -> Concern {
+fn budget_concern(budget: &Budget) -> Concern {
     Concern {
         kind: "budget",
         count: 1,

@@ -18,41 +18,49 @@ const NO_EFFECT: &str = "This change leaves every agent's rules as they were.";
 
 pub fn page(diff: &Diff, medium: Medium) -> Page {
     if diff.by_cause.is_empty() {
-        return vec![not_compared(diff).unwrap_or(Block::text(NO_EFFECT))];
+        return vec![not_compared_note(diff).unwrap_or(Block::text(NO_EFFECT))];
     }
     let mut page = Page::new();
     for same_kind in diff.by_cause.chunk_by(|a, b| a.kind == b.kind) {
-        let most = match (medium, same_kind[0].kind) {
+        let max_rows = match (medium, same_kind[0].kind) {
             (Medium::Editor, _) => 200,
             (_, Kind::Lost) => 40,
             _ => 10,
         };
         let mut changes: Vec<&Change> = same_kind.iter().collect();
         changes.sort_by_cached_key(|change| (!change.is_for_active_tool, Reverse(change.files.count), cause(change)));
-        let have_one_cause = |a: &&Change, b: &&Change| {
+        let have_same_cause = |a: &&Change, b: &&Change| {
             a.cause.is_some() && (&a.cause, &a.files, &a.tools) == (&b.cause, &b.files, &b.tools)
         };
         if same_kind[0].kind == Kind::Edited {
             page.push(Block::Heading(capitalized(Kind::Edited.name())));
-            page.extend(changes.iter().take(most).flat_map(|change| edit(diff, change, medium)));
-            page.extend(more(changes.len().saturating_sub(most)));
+            page.extend(
+                changes
+                    .iter()
+                    .take(max_rows)
+                    .flat_map(|change| edit_blocks(diff, change, medium)),
+            );
+            page.extend(omitted_note(changes.len().saturating_sub(max_rows)));
             continue;
         }
         let mut rows = Vec::new();
-        for same_cause in changes.chunk_by(have_one_cause) {
+        for same_cause in changes.chunk_by(have_same_cause) {
             match same_cause.len() {
-                many @ 4.. if medium == Medium::Terminal => rows.push(row(same_cause[0], many - 1)),
-                _ => rows.extend(same_cause.iter().map(|change| row(change, 0))),
+                document_count @ 4.. if medium == Medium::Terminal => {
+                    rows.push(change_row(same_cause[0], document_count - 1))
+                }
+                _ => rows.extend(same_cause.iter().map(|change| change_row(change, 0))),
             }
         }
-        let rest = rows.split_off(most.min(rows.len())).len();
+        let omitted_count = rows.split_off(max_rows.min(rows.len())).len();
         page.push(Block::Heading(capitalized(same_kind[0].kind.name())));
         page.push(Block::List { numbered: false, rows });
-        page.extend(more(rest));
+        page.extend(omitted_note(omitted_count));
     }
-    page.extend(not_compared(diff));
-    let changed = diff.launch.iter().filter(|launch| launch.before != launch.after);
-    let sizes = group_by_value(changed.map(|launch| (size_change(launch.before, launch.after), launch.tool)));
+    page.extend(not_compared_note(diff));
+    let changed_startup_sizes = diff.launch.iter().filter(|launch| launch.before != launch.after);
+    let sizes =
+        group_by_value(changed_startup_sizes.map(|launch| (size_change(launch.before, launch.after), launch.tool)));
     let sizes: Vec<String> = sizes
         .iter()
         .map(|(sizes, tools)| format!("{} {sizes}", tool_ids(tools)))
@@ -61,11 +69,12 @@ pub fn page(diff: &Diff, medium: Medium) -> Page {
     page
 }
 
-fn not_compared(diff: &Diff) -> Option<Block> {
-    const MOST_NAMED: usize = 5;
+/// Returns a line that names the changed rules that apply to no file, either before or after the change.
+fn not_compared_note(diff: &Diff) -> Option<Block> {
+    const MAX_NAMED_FILES: usize = 5;
     let mut names: Vec<String> = diff.not_compared.iter().map(|file| code(file)).collect();
-    let rest = names.split_off(MOST_NAMED.min(names.len())).len();
-    names.extend((rest > 0).then(|| format!("{rest} more")));
+    let omitted_count = names.split_off(MAX_NAMED_FILES.min(names.len())).len();
+    names.extend((omitted_count > 0).then(|| format!("{omitted_count} more")));
     (!names.is_empty()).then(|| {
         Block::Closing(format!(
             "Changed, but not compared, since no agent loads them by itself: {}.",
@@ -74,15 +83,20 @@ fn not_compared(diff: &Diff) -> Option<Block> {
     })
 }
 
-fn more(rest: usize) -> Option<Block> {
-    (rest > 0).then(|| Block::faint(format!("And {rest} more, which `whichrules diff --format json` lists.")))
+fn omitted_note(omitted_count: usize) -> Option<Block> {
+    (omitted_count > 0).then(|| {
+        Block::faint(format!(
+            "And {omitted_count} more, which `whichrules diff --format json` lists."
+        ))
+    })
 }
 
-/// Renders an edit's row, followed by its old and new lines.
-fn edit(diff: &Diff, change: &Change, medium: Medium) -> Page {
-    let mut cells = row(change, 0);
-    // Drop the excerpt, since the lines below show more.
+/// Renders the row for an edited section, followed by its old and new lines.
+fn edit_blocks(diff: &Diff, change: &Change, medium: Medium) -> Page {
+    let mut cells = change_row(change, 0);
+    // Without a cause, the last cell is an excerpt. Drop it, since the lines below the row show more.
     cells.pop_if(|_| change.cause.is_none());
+    // Only the new lines get a link, because the old version is not on disk.
     let files = [None, change.place.as_ref().map(|(file, _)| file.as_str())];
     let sides = [0, 1].map(|side| hunks::Side {
         name: &diff.names[side],
@@ -98,18 +112,18 @@ fn edit(diff: &Diff, change: &Change, medium: Medium) -> Page {
 
 /// Formats a size change, as in `49.1 → 17.3 KiB`. If both sizes round alike, gives the difference in bytes.
 fn size_change(before: u64, after: u64) -> String {
-    let (first, second) = (size(before), size(after));
-    match (first.split_once(' '), second.split_once(' ')) {
-        _ if first == second => format!("{first} ({:+} B)", after as i128 - before as i128),
-        (Some((number, unit)), Some((_, other))) if unit == other => format!("{number} → {second}"),
-        _ => format!("{first} → {second}"),
+    let (before_text, after_text) = (size(before), size(after));
+    match (before_text.split_once(' '), after_text.split_once(' ')) {
+        _ if before_text == after_text => format!("{before_text} ({:+} B)", after as i128 - before as i128),
+        (Some((number, unit)), Some((_, after_unit))) if unit == after_unit => format!("{number} → {after_text}"),
+        _ => format!("{before_text} → {after_text}"),
     }
 }
 
-/// Builds the row for a change. `others` is the number of further documents that the row also stands for.
-fn row(change: &Change, others: usize) -> Vec<Cell> {
+/// Builds the row for a change. `other_documents` is the number of further documents that the row also stands for.
+fn change_row(change: &Change, other_documents: usize) -> Vec<Cell> {
     let label = match sections(&change.sections).filter(|_| !change.is_whole) {
-        _ if others > 0 => format!("{} and {others} more documents", change.document),
+        _ if other_documents > 0 => format!("{} and {other_documents} more documents", change.document),
         Some(sections) => format!("{} § {sections}", change.document),
         None => change.document.clone(),
     };
@@ -137,7 +151,7 @@ pub fn sections(titles: &[Option<String>]) -> Option<String> {
     })
 }
 
-/// Describes the cause of a change, if it has one, and notes when the only evidence is user reports.
+/// Describes the cause of a change, if it has one, and notes if it is known only from reports by the tool's users.
 pub fn cause(change: &Change) -> Option<String> {
     let is_unconfirmed = change.tools.iter().all(|tool| tool.evidence == Evidence::Reports);
     Some(cause_without_suffix(change)? + if is_unconfirmed { UNCONFIRMED } else { "" })
@@ -154,6 +168,8 @@ fn cause_without_suffix(change: &Change) -> Option<String> {
         Cause::Reordered => "the order of the sections changed".into(),
         Cause::Import(importer) if is_lost => format!("{} no longer brings it in", code(importer)),
         Cause::Import(importer) => format!("{} now brings it in", code(importer)),
+        // The text does not load in one of the two snapshots. `holder` is the file that has the text in that snapshot,
+        // if that is a different file.
         Cause::Absent {
             holder: None,
             why: Absence::Unread,
@@ -174,6 +190,7 @@ fn cause_without_suffix(change: &Change) -> Option<String> {
     })
 }
 
+/// Describes a move of files. `is_whole` says whether all of `from` moved, as opposed to only some files in it.
 fn describe_move(Move { from, to, is_whole }: &Move) -> String {
     let name = |location: &str| {
         if location.is_empty() {

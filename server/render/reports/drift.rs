@@ -1,4 +1,5 @@
-//! Renders the differences between a project's agents, grouped by cause, with the fixable ones first.
+//! Renders the differences between a project's agents, grouped by cause, with the fixable ones first. A gap is text
+//! that some tools load for a file and others do not.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -16,7 +17,7 @@ use crate::syntax::path;
 use crate::tools;
 
 /// The maximum number of rows in a list, even with `Length::Whole`.
-const MOST_ROWS: usize = 500;
+const MAX_ROWS: usize = 500;
 
 /// How much of each list a page shows.
 #[derive(Clone, Copy, PartialEq)]
@@ -26,18 +27,18 @@ pub enum Length {
 }
 
 impl Length {
-    /// Returns the most rows to show, where `short` is the limit on a short page.
-    fn most(self, short: usize) -> usize {
-        if self == Self::Short { short } else { MOST_ROWS }
+    /// Returns the maximum number of rows to show, where `short_limit` is the limit on a short page.
+    fn max_rows(self, short_limit: usize) -> usize {
+        if self == Self::Short { short_limit } else { MAX_ROWS }
     }
 }
 
 pub fn page(drift: &Drift, length: Length) -> Page {
-    let mut page = copies(drift, length);
-    page.extend(repeats(drift, length));
-    page.extend(gaps(drift, length));
+    let mut page = drifted_copy_blocks(drift, length);
+    page.extend(repeated_text_blocks(drift, length));
+    page.extend(gap_blocks(drift, length));
     page.extend(skill_gaps::page(drift));
-    let scoping_limits = scoping_limits(drift);
+    let scoping_limits = scoping_limit_blocks(drift);
     let names = drift.tools.iter().map(|(tool, _)| tool.name);
     let verdict = match drift.tools.len() {
         _ if !page.is_empty() => None,
@@ -54,6 +55,7 @@ pub fn page(drift: &Drift, length: Length) -> Page {
     };
     page.extend(verdict.map(Block::text));
     page.extend(scoping_limits);
+    // `idle_rules` counts the rules that no tool loads automatically.
     if drift.idle_rules > 0 && drift.tools.len() > 1 {
         page.push(Block::faint(format!(
             "Not compared: {} that no agent loads by itself. `whichrules list` says why.",
@@ -67,11 +69,17 @@ fn list(rows: Vec<Vec<Cell>>) -> Block {
     Block::List { numbered: false, rows }
 }
 
-fn more(all: usize, shown: usize) -> Option<Block> {
-    let option = if shown < MOST_ROWS { "--all" } else { "--format json" };
-    let rest = all.checked_sub(shown).filter(|rest| *rest > 0)?;
+fn omitted_note(total_count: usize, shown_count: usize) -> Option<Block> {
+    let option = if shown_count < MAX_ROWS {
+        "--all"
+    } else {
+        "--format json"
+    };
+    let omitted_count = total_count
+        .checked_sub(shown_count)
+        .filter(|omitted_count| *omitted_count > 0)?;
     Some(Block::faint(format!(
-        "And {rest} more: `whichrules drift {option}` lists them."
+        "And {omitted_count} more: `whichrules drift {option}` lists them."
     )))
 }
 
@@ -85,18 +93,19 @@ fn repeat_row(repeat: &Repeat) -> Vec<Cell> {
     ]
 }
 
-fn copies(drift: &Drift, length: Length) -> Page {
-    let mut all: Vec<(usize, &Copies)> = drift
+/// Renders the pairs of documents that are copies of each other but differ, with the differing lines.
+fn drifted_copy_blocks(drift: &Drift, length: Length) -> Page {
+    let mut pairs: Vec<(usize, &Copies)> = drift
         .duplicates
         .copies
         .iter()
         .map(|copies| (copies.line_count(), copies))
         .collect();
-    all.sort_by_key(|(lines, copies)| (copies.loaded_together.is_empty(), Reverse(*lines)));
-    let (most, mut page) = (length.most(4), Page::new());
-    page.extend((!all.is_empty()).then(|| Block::Heading("Copies that have drifted".into())));
-    for (lines, copies) in all.iter().take(most) {
-        let together = match &copies.loaded_together[..] {
+    pairs.sort_by_key(|(differing_lines, copies)| (copies.loaded_together.is_empty(), Reverse(*differing_lines)));
+    let (max_rows, mut page) = (length.max_rows(4), Page::new());
+    page.extend((!pairs.is_empty()).then(|| Block::Heading("Copies that have drifted".into())));
+    for (differing_lines, copies) in pairs.iter().take(max_rows) {
+        let loaded_together_note = match &copies.loaded_together[..] {
             [] => String::new(),
             tools => format!("; both are loaded by {}", tool_ids(tools)),
         };
@@ -111,8 +120,8 @@ fn copies(drift: &Drift, length: Length) -> Page {
             Cell::Text("and".into()),
             Cell::file(&copies.documents[1], 1),
             Cell::Text(format!(
-                "differ in {}{together}{}",
-                count(*lines, "line"),
+                "differ in {}{loaded_together_note}{}",
+                count(*differing_lines, "line"),
                 remedy.unwrap_or_default()
             )),
         ]));
@@ -126,22 +135,25 @@ fn copies(drift: &Drift, length: Length) -> Page {
             if length == Length::Short { 3 } else { 20 },
         ));
     }
-    page.extend(more(all.len(), most));
+    page.extend(omitted_note(pairs.len(), max_rows));
     page
 }
 
-fn repeats(drift: &Drift, length: Length) -> Page {
-    let mut all: Vec<&Repeat> = drift.duplicates.repeats.iter().collect();
-    if all.is_empty() {
+fn repeated_text_blocks(drift: &Drift, length: Length) -> Page {
+    let mut repeats: Vec<&Repeat> = drift.duplicates.repeats.iter().collect();
+    if repeats.is_empty() {
         return Page::new();
     }
-    all.sort_by_key(|repeat| Reverse(repeat.bytes));
-    let most = length.most(4);
+    repeats.sort_by_key(|repeat| Reverse(repeat.bytes));
+    let max_rows = length.max_rows(4);
     let blocks = [
         Block::Heading("Loaded twice".into()),
-        list(all.iter().copied().take(most).map(repeat_row).collect()),
+        list(repeats.iter().copied().take(max_rows).map(repeat_row).collect()),
     ];
-    blocks.into_iter().chain(more(all.len(), most)).collect()
+    blocks
+        .into_iter()
+        .chain(omitted_note(repeats.len(), max_rows))
+        .collect()
 }
 
 /// The text that one tool misses for one cause. A row covers one document, or possibly several on a short page.
@@ -150,12 +162,14 @@ struct Row<'a> {
     cause: &'a Cause,
 }
 
-/// A grouping key that is equal for documents that the same fix would help.
+/// A key that groups gaps into rows. It is equal for documents that the same fix would help.
 #[derive(PartialEq)]
 enum Remedy<'a> {
     /// The tool does not read the documents. The value is the rule folder that contains them, or empty if none does.
     Unread(&'a str),
+    /// The tool leaves the documents out for this reason.
     Reason(&'a LeftOut),
+    /// The tool has its own copy of each document, but the copy's patterns do not match the files.
     CopyDoesNotMatch,
     /// A fix that helps only this document.
     OneDocument(&'a NamedPath, &'a Cause),
@@ -186,15 +200,16 @@ fn rule_folder_of(Gap { document, kind, .. }: &Gap) -> &str {
         .find(is_rule_folder)
         .filter(|_| *kind == Kind::Rule);
     folder.map_or("", |folder| {
-        let owner = path::parent(path::parent(folder));
-        path::relative(owner, folder).unwrap_or(folder)
+        let containing_folder = path::parent(path::parent(folder));
+        path::relative(containing_folder, folder).unwrap_or(folder)
     })
 }
 
 /// Groups a tool's gaps into rows. Gaps caused by a drifted copy or by a limit of the tool are shown elsewhere.
-fn rows<'a>(drift: &'a Drift, tool: &Tool, length: Length) -> Vec<Row<'a>> {
-    /// How many earlier rows to search. Gaps are ordered by document, so only a shared remedy can be further back.
-    const MOST_SEARCHED: usize = 64;
+fn gap_rows<'a>(drift: &'a Drift, tool: &Tool, length: Length) -> Vec<Row<'a>> {
+    /// How many of the latest rows to search for an equal remedy. Gaps are ordered by document, so a row for the same
+    /// document is always among the latest.
+    const MAX_SEARCHED_ROWS: usize = 64;
     let mut rows: Vec<(Remedy, Row)> = Vec::new();
     for gap in &drift.gaps {
         let causes = gap
@@ -207,8 +222,8 @@ fn rows<'a>(drift: &'a Drift, tool: &Tool, length: Length) -> Vec<Row<'a>> {
             match rows
                 .iter_mut()
                 .rev()
-                .take(MOST_SEARCHED)
-                .find(|(known, _)| *known == remedy)
+                .take(MAX_SEARCHED_ROWS)
+                .find(|(row_remedy, _)| *row_remedy == remedy)
             {
                 Some((_, row)) => row.gaps.push(gap),
                 None => rows.push((remedy, Row { gaps: vec![gap], cause })),
@@ -218,25 +233,29 @@ fn rows<'a>(drift: &'a Drift, tool: &Tool, length: Length) -> Vec<Row<'a>> {
     rows.into_iter().map(|(_, row)| row).collect()
 }
 
-fn gaps(drift: &Drift, length: Length) -> Page {
+/// Renders the text that each tool misses. Tools that miss the same text for the same causes share a heading.
+fn gap_blocks(drift: &Drift, length: Length) -> Page {
     let mut tools = drift.tools.clone();
     tools.sort_by_key(|(_, is_active)| !is_active);
-    let section = |(tool, is_active)| {
-        let counted = rows(drift, tool, length)
+    let blocks_and_tool = |(tool, is_active)| {
+        let rows_with_file_counts = gap_rows(drift, tool, length)
             .into_iter()
             .map(|row| (drift.files_of(&row.gaps).count, row));
-        let mut rows: Vec<(usize, Row)> = counted.collect();
-        // List unread files last, since any other cause is more likely to be a mistake.
-        rows.sort_by_key(|(files, row)| (is_unread(row.cause), Reverse(*files)));
-        let most = length.most(5);
+        let mut rows: Vec<(usize, Row)> = rows_with_file_counts.collect();
+        // List last the documents that the tool does not read at all, since other causes are more likely mistakes.
+        rows.sort_by_key(|(file_count, row)| (is_unread(row.cause), Reverse(*file_count)));
+        let max_rows = length.max_rows(5);
         let mut blocks = vec![list(
-            rows.iter().take(most).map(|(files, row)| cells(row, *files)).collect(),
+            rows.iter()
+                .take(max_rows)
+                .map(|(file_count, row)| gap_row_cells(row, *file_count))
+                .collect(),
         )];
-        blocks.extend(more(rows.len(), most));
+        blocks.extend(omitted_note(rows.len(), max_rows));
         (!rows.is_empty()).then_some(((blocks, is_active), tool))
     };
     let mut page = Page::new();
-    for ((blocks, is_active), tools) in group_by_value(tools.into_iter().filter_map(section)) {
+    for ((blocks, is_active), tools) in group_by_value(tools.into_iter().filter_map(blocks_and_tool)) {
         let verb = match (tools.len(), is_active) {
             (1, true) => " misses",
             (1, false) => ", if it is used, misses",
@@ -259,23 +278,24 @@ fn is_unread(cause: &Cause) -> bool {
     )
 }
 
-fn cells(Row { gaps, cause }: &Row, files: usize) -> Vec<Cell> {
-    let (first, documents) = (gaps[0], gaps.chunk_by(|a, b| a.document == b.document).count());
+fn gap_row_cells(Row { gaps, cause }: &Row, file_count: usize) -> Vec<Cell> {
+    let (first, document_count) = (gaps[0], gaps.chunk_by(|a, b| a.document == b.document).count());
     let mut titles: Vec<Option<String>> = gaps.iter().map(|gap| gap.section.clone()).collect();
     titles.dedup();
-    let is_part = gaps.iter().all(|gap| !gap.is_whole);
-    let label = match diff::sections(&titles).filter(|_| is_part) {
-        _ if documents > 1 => format!("{} and {} more", first.document, documents - 1),
+    let is_only_sections = gaps.iter().all(|gap| !gap.is_whole);
+    let label = match diff::sections(&titles).filter(|_| is_only_sections) {
+        _ if document_count > 1 => format!("{} and {} more", first.document, document_count - 1),
         Some(sections) => format!("{} § {sections}", first.document),
         None => first.document.to_string(),
     };
     vec![
         Cell::file(&first.document, first.line).labelled(&label),
-        Cell::Text(count(files, "file")),
+        Cell::Text(count(file_count, "file")),
         Cell::Text(describe_cause(first, cause)),
     ]
 }
 
+/// Describes why a tool cannot scope some text. `extent` is how the text is scoped: by folders or by patterns.
 fn describe_scoping_limit(extent: Extent) -> &'static str {
     match extent {
         Extent::Patterns => "it cannot limit a rule to some files",
@@ -302,7 +322,8 @@ pub fn describe_cause(gap: &Gap, cause: &Cause) -> String {
 }
 
 /// Renders one line for each tool that misses text because it cannot scope rules narrowly enough.
-fn scoping_limits(drift: &Drift) -> Page {
+fn scoping_limit_blocks(drift: &Drift) -> Page {
+    // The key is the tool's position in the list of all tools, so that the lines come in that order.
     let mut by_tool = BTreeMap::<usize, (&Tool, BTreeMap<Extent, Vec<&NamedPath>>)>::new();
     for gap in &drift.gaps {
         for miss in &gap.misses {

@@ -11,8 +11,8 @@ use crate::render::reasons::{self, exclusion_detail};
 use crate::syntax::glob::Pattern;
 use crate::syntax::path;
 
-/// The most non-matching rules to list in full. More would bury the answer, so then `is_near_miss` selects them.
-const LISTED_MISMATCHES: usize = 3;
+/// The maximum number of non-matching rules that are all listed. With more, only those that pass `is_near_miss` are.
+const MAX_LISTED_MISMATCHES: usize = 3;
 
 /// Renders an explanation. `root` describes the project's root and why that folder was chosen.
 pub fn page(explanation: &Explanation, root: &str, medium: Medium) -> Page {
@@ -31,24 +31,24 @@ pub fn page(explanation: &Explanation, root: &str, medium: Medium) -> Page {
         page.push(Block::text(format!("This is for the sub-agent {}.", code(name))));
     }
     page.extend(personal::blocks(&answer.effects));
-    page.extend(comparison(answer, &rows));
-    for numbers in identical_chain_groups(explanation) {
+    page.extend(comparison_table(answer, &rows));
+    for chain_indices in identical_chain_groups(explanation) {
         let (chain, notes, catalog) = (
-            &answer.chains[numbers[0]],
-            &explanation.notes[numbers[0]],
-            &explanation.catalogs[numbers[0]],
+            &answer.chains[chain_indices[0]],
+            &explanation.notes[chain_indices[0]],
+            &explanation.catalogs[chain_indices[0]],
         );
         page.push(Block::Heading(series(
-            numbers.iter().map(|number| answer.chains[*number].tool.name),
+            chain_indices.iter().map(|index| answer.chains[*index].tool.name),
             "and",
         )));
         page.extend(chain_blocks(chain, &answer.target, medium));
         page.extend(answer.hook_of(chain.tool).into_iter().flat_map(hook_blocks));
         page.extend(crate::render::catalog::blocks(catalog, medium));
         page.extend(notes.iter().map(Block::faint));
-        let tools = numbers.iter().map(|number| answer.chains[*number].tool);
+        let tools = chain_indices.iter().map(|index| answer.chains[*index].tool);
         for tool in tools.filter(|tool| explanation.implied.contains(tool)) {
-            let subject = if numbers.len() == 1 { "it" } else { tool.name };
+            let subject = if chain_indices.len() == 1 { "it" } else { tool.name };
             page.push(Block::faint(format!(
                 "Nothing shows that {subject} is in use here, but it needs no set-up to read these files."
             )));
@@ -69,7 +69,8 @@ pub fn page(explanation: &Explanation, root: &str, medium: Medium) -> Page {
             }
         }));
     }
-    let model = |chain: &Chain| {
+    // `models` is the version or source of the tool that we follow, and `edits` says when an edit takes effect.
+    let evidence_line = |chain: &Chain| {
         Block::faint(format!(
             "{}: {} {}. {}",
             chain.tool.id,
@@ -78,8 +79,9 @@ pub fn page(explanation: &Explanation, root: &str, medium: Medium) -> Page {
             chain.tool.edits
         ))
     };
-    page.extend(answer.chains.iter().map(model));
+    page.extend(answer.chains.iter().map(evidence_line));
     if !explanation.inactive.is_empty() {
+        // `is_chosen` means that the user named the tools, so none was detected automatically.
         let label = if explanation.is_chosen {
             "Not asked for"
         } else {
@@ -109,32 +111,34 @@ fn evidence_phrase(evidence: Evidence) -> &'static str {
 /// Groups the indices of the chains whose blocks on the page would be identical.
 fn identical_chain_groups(explanation: &Explanation) -> Vec<Vec<usize>> {
     let answer = &explanation.answer;
-    let section = |(number, chain): (usize, &Chain)| {
+    let content_and_index = |(index, chain): (usize, &Chain)| {
         let mut blocks = chain_blocks(chain, &answer.target, Medium::Editor);
         blocks.extend(answer.hook_of(chain.tool).into_iter().flat_map(hook_blocks));
         blocks.extend(crate::render::catalog::blocks(
-            &explanation.catalogs[number],
+            &explanation.catalogs[index],
             Medium::Editor,
         ));
-        ((blocks, &explanation.notes[number]), number)
+        ((blocks, &explanation.notes[index]), index)
     };
-    group_by_value(answer.chains.iter().enumerate().map(section))
+    group_by_value(answer.chains.iter().enumerate().map(content_and_index))
         .into_iter()
-        .map(|(_, numbers)| numbers)
+        .map(|(_, chain_indices)| chain_indices)
         .collect()
 }
 
-/// Builds a table of documents by tools, including the documents that a tool was meant to load but does not.
-fn comparison(answer: &Answer, rows: &[Row]) -> Page {
+/// Builds a table with a row for each document and a column for each group of tools that treat the documents alike.
+///
+/// The table includes the documents that are left out because something is wrong with them.
+fn comparison_table(answer: &Answer, rows: &[Row]) -> Page {
     let cell = |file: &RealPath, chain: &Chain| {
         let is_same_file = |entry: &&Entry| entry.document.real == *file;
-        let out = chain.excluded.iter().find(|out| out.document.real == *file);
-        match (chain.documents.iter().find(is_same_file), out) {
+        let exclusion = chain.excluded.iter().find(|exclusion| exclusion.document.real == *file);
+        match (chain.documents.iter().find(is_same_file), exclusion) {
             (Some(entry), _) if entry.loaded_bytes.is_some() => Cell::Alert("cut".into()),
             (Some(entry), _) => Cell::Text(when(entry.activation)),
             (None, _) if answer.given(chain).any(|entry| is_same_file(&entry)) => Cell::Text("by hook".into()),
-            (None, Some(out)) if out.misreading().is_some() => Cell::Alert("misread".into()),
-            (None, Some(out)) => Cell::Alert(out.reason.name().replace('-', " ")),
+            (None, Some(exclusion)) if exclusion.misreading().is_some() => Cell::Alert("misread".into()),
+            (None, Some(exclusion)) => Cell::Alert(exclusion.reason.name().replace('-', " ")),
             (None, None) => Cell::Faint("–".into()),
         }
     };
@@ -147,9 +151,9 @@ fn comparison(answer: &Answer, rows: &[Row]) -> Page {
         .iter()
         .filter(|chain| chain.valid)
         .flat_map(|chain| &chain.excluded);
-    for out in excluded.filter(|out| out.reason.is_trouble()) {
-        if documents.iter().all(|(file, _)| **file != out.document.real) {
-            documents.push((&out.document.real, Cell::exclusion(out)));
+    for exclusion in excluded.filter(|exclusion| exclusion.reason.is_trouble()) {
+        if documents.iter().all(|(file, _)| **file != exclusion.document.real) {
+            documents.push((&exclusion.document.real, Cell::exclusion(exclusion)));
         }
     }
     if answer.chains.len() < 2 || documents.is_empty() {
@@ -178,13 +182,14 @@ fn comparison(answer: &Answer, rows: &[Row]) -> Page {
     ]
 }
 
+/// Lists the documents that `whichrules hook` adds to a tool's chain.
 fn hook_blocks(hooked: &Hooked) -> Page {
-    let start = format!("The whichrules hook in {}", code(&hooked.settings));
+    let subject = format!("The whichrules hook in {}", code(&hooked.settings));
     if hooked.documents.is_empty() {
-        return vec![Block::faint(format!("{start} adds nothing for this path."))];
+        return vec![Block::faint(format!("{subject} adds nothing for this path."))];
     }
     vec![
-        Block::text(format!("{start} adds:")),
+        Block::text(format!("{subject} adds:")),
         Block::List {
             numbered: false,
             rows: hooked.documents.iter().map(entry_cells).collect(),
@@ -206,32 +211,37 @@ fn chain_blocks(chain: &Chain, target: &Target, medium: Medium) -> Page {
             rows: chain.documents.iter().map(entry_cells).collect(),
         });
     }
-    let (mismatches, mut notable): (Vec<_>, Vec<_>) = chain
+    let (mismatches, mut other_exclusions): (Vec<_>, Vec<_>) = chain
         .excluded
         .iter()
-        .partition(|out| matches!(out.reason, LeftOut::NoMatch(_)));
-    let are_few = mismatches.len() <= LISTED_MISMATCHES;
-    let (near, summarized): (Vec<_>, Vec<_>) = mismatches
+        .partition(|exclusion| matches!(exclusion.reason, LeftOut::NoMatch(_)));
+    let has_few_mismatches = mismatches.len() <= MAX_LISTED_MISMATCHES;
+    let (listed_mismatches, unlisted_mismatches): (Vec<_>, Vec<_>) = mismatches
         .into_iter()
-        .partition(|out| are_few || is_near_miss(out, target));
-    notable.sort_by_key(|out| !out.reason.is_trouble());
-    let rows: Vec<_> = notable.into_iter().chain(near).map(exclusion_cells).collect();
+        .partition(|exclusion| has_few_mismatches || is_near_miss(exclusion, target));
+    // List first the documents that are left out because something is wrong with them.
+    other_exclusions.sort_by_key(|exclusion| !exclusion.reason.is_trouble());
+    let rows: Vec<_> = other_exclusions
+        .into_iter()
+        .chain(listed_mismatches)
+        .map(exclusion_cells)
+        .collect();
     if !rows.is_empty() {
         blocks.extend(chain.valid.then(|| Block::text("Left out:")));
         blocks.push(Block::List { numbered: false, rows });
     }
-    if !summarized.is_empty() && medium == Medium::Editor {
-        let links = summarized.into_iter().map(Cell::exclusion);
+    if !unlisted_mismatches.is_empty() && medium == Medium::Editor {
+        let links = unlisted_mismatches.into_iter().map(Cell::exclusion);
         blocks.push(Block::Paragraph(
             [Cell::Faint("For other paths:".into())]
                 .into_iter()
                 .chain(links)
                 .collect(),
         ));
-    } else if !summarized.is_empty() {
-        let summarized = count(summarized.len(), "document");
+    } else if !unlisted_mismatches.is_empty() {
+        let unlisted_mismatches = count(unlisted_mismatches.len(), "document");
         blocks.push(Block::faint(format!(
-            "Not listed: {summarized} for other paths. Ask about one with `whichrules explain --rule TEXT`."
+            "Not listed: {unlisted_mismatches} for other paths. Ask about one with `whichrules explain --rule TEXT`."
         )));
     }
     blocks
@@ -241,8 +251,8 @@ fn chain_blocks(chain: &Chain, target: &Target, medium: Medium) -> Page {
 ///
 /// A document qualifies if it has diagnostics or no patterns, or if a pattern starts with a folder that contains the
 /// target or ends in the target's file name.
-fn is_near_miss(out: &Exclusion, target: &Target) -> bool {
-    let Some(patterns) = out
+fn is_near_miss(exclusion: &Exclusion, target: &Target) -> bool {
+    let Some(patterns) = exclusion
         .document
         .scope
         .patterns()
@@ -251,22 +261,22 @@ fn is_near_miss(out: &Exclusion, target: &Target) -> bool {
         return true;
     };
     let is_near = |pattern: &Pattern| {
-        let fixed_prefix = path::join(out.document.scope.folder(), &pattern.stem);
+        let fixed_prefix = path::join(exclusion.document.scope.folder(), &pattern.stem);
         !pattern.stem.is_empty() && path::contains(&fixed_prefix, &target.path)
             || path::name(&pattern.text).eq_ignore_ascii_case(path::name(&target.path))
     };
-    !out.document.diagnostics.is_empty() || patterns.items.iter().any(is_near)
+    !exclusion.document.diagnostics.is_empty() || patterns.items.iter().any(is_near)
 }
 
 fn entry_cells(entry: &Entry) -> Vec<Cell> {
     let document = &entry.document;
-    let link = if document.is_link() {
+    let symlink_note = if document.is_link() {
         format!(", a link to {}", document.real)
     } else {
         String::new()
     };
     let detail = Cell::Text(format!(
-        "{}{link}{}",
+        "{}{symlink_note}{}",
         reasons::included_in_prose(entry),
         personal::mark(document)
     ));
@@ -289,11 +299,15 @@ pub fn size_of(entry: &Entry) -> String {
     }
 }
 
-fn exclusion_cells(out: &Exclusion) -> Vec<Cell> {
-    let reason = match &out.reason {
+fn exclusion_cells(exclusion: &Exclusion) -> Vec<Cell> {
+    let reason = match &exclusion.reason {
         LeftOut::Refused(refusal) => Cell::Alert(format!("refused ({})", refusal.code.name())),
-        LeftOut::Uncertain(_) => Cell::Alert(out.reason.name().into()),
+        LeftOut::Uncertain(_) => Cell::Alert(exclusion.reason.name().into()),
         other => Cell::Text(other.name().replace('-', " ")),
     };
-    vec![Cell::exclusion(out), reason, Cell::Faint(exclusion_detail(out))]
+    vec![
+        Cell::exclusion(exclusion),
+        reason,
+        Cell::Faint(exclusion_detail(exclusion)),
+    ]
 }

@@ -1,4 +1,4 @@
-//! Renders the files that a document governs or a pattern matches, and the meaning of a key or an id.
+//! Renders the files that a document governs or a pattern matches, and the hovers for a key or an id in a document.
 
 use std::cmp::Reverse;
 
@@ -9,7 +9,7 @@ use crate::model::{About, Key, Tool, Values};
 use crate::render::page::{Block, Cell, Page};
 
 /// Lists `files`, which are the first of `total` files, and counts the rest.
-fn listed(files: &[String], total: usize) -> impl Iterator<Item = Block> {
+fn file_list(files: &[String], total: usize) -> impl Iterator<Item = Block> {
     let mut rows: Vec<_> = files.iter().map(|file| vec![Cell::file(file, 1)]).collect();
     rows.extend((total > files.len()).then(|| {
         vec![Cell::Faint(format!(
@@ -30,8 +30,11 @@ pub fn governed(document: &str, agent: Option<&Tool>, files: &[String], total: u
         code(document),
         count(total, "file")
     ));
-    let rest = (total > files.len()).then(|| Block::text("`whichrules governed` prints them all."));
-    std::iter::once(title).chain(listed(files, total)).chain(rest).collect()
+    let omitted_note = (total > files.len()).then(|| Block::text("`whichrules governed` prints them all."));
+    std::iter::once(title)
+        .chain(file_list(files, total))
+        .chain(omitted_note)
+        .collect()
 }
 
 /// Returns the code lens title that counts the files that a document governs for one agent.
@@ -39,14 +42,16 @@ pub fn lens_title_for(agent: &Tool, tally: &Tally) -> String {
     format!("governs {} for {}", count(tally.of(agent), "file"), agent.name)
 }
 
-/// Returns the code lens title that counts a document's governed files. Tools are named only if their counts differ.
+/// Returns the code lens title that counts a document's governed files.
+///
+/// `readers` are the tools that read the document. They are named only if their counts differ.
 pub fn lens_title(tally: &Tally, readers: impl Iterator<Item = &'static Tool>) -> String {
     let mut groups = group_by_value(readers.map(|tool| (tally.of(tool), tool)));
     if groups.len() < 2 {
         return format!("governs {}", count(tally.any, "file"));
     }
     groups.sort_by_key(|(files, _)| Reverse(*files));
-    let part = |(position, (files, tools)): (usize, &(usize, Vec<&Tool>))| {
+    let describe_group = |(position, (files, tools)): (usize, &(usize, Vec<&Tool>))| {
         let files = match files {
             _ if position == 0 => count(*files, "file"),
             0 => "none".into(),
@@ -56,42 +61,54 @@ pub fn lens_title(tally: &Tally, readers: impl Iterator<Item = &'static Tool>) -
     };
     format!(
         "governs {}",
-        groups.iter().enumerate().map(part).collect::<Vec<_>>().join("; ")
+        groups
+            .iter()
+            .enumerate()
+            .map(describe_group)
+            .collect::<Vec<_>>()
+            .join("; ")
     )
 }
 
 /// Renders the files that the pattern `text` matches. `files` are the first of `total` files.
 pub fn pattern(text: &str, files: &[String], total: usize) -> Page {
     std::iter::once(Block::text(format!("{} matches {}", code(text), count(total, "file"))))
-        .chain(listed(files, total))
+        .chain(file_list(files, total))
         .collect()
 }
 
-/// Renders the description of an id. For a workflow node, this says what it waits for and what waits for it.
+/// Renders the description of an id that a document declares.
+///
+/// For a node in a workflow's graph of tasks, this says which nodes it waits for and which nodes wait for it.
 pub fn about(about: &About) -> Page {
     let (workflow, node) = match about {
         About::Lines(lines) => return lines.iter().map(|line| Block::text(shortened(line, 600))).collect(),
         About::Task { workflow, node } => (workflow, *node),
     };
-    let listed = |nodes: Vec<usize>| {
+    let node_names = |nodes: Vec<usize>| {
         (!nodes.is_empty()).then(|| names(nodes.iter().map(|other| &workflow.names[*other]), "and"))
     };
-    let awaited = listed(workflow.graph.reached_from(node));
-    let handover =
-        listed(workflow.graph.direct(node)).map(|ids| format!("Receives the `## Handover` section of {ids}."));
-    let waiting = listed(workflow.graph.reversed().reached_from(node));
-    let start = awaited.map_or("Starts at once: it waits for nothing.".into(), |ids| {
+    let dependencies = node_names(workflow.graph.reached_from(node));
+    let handover_sentence =
+        node_names(workflow.graph.direct(node)).map(|ids| format!("Receives the `## Handover` section of {ids}."));
+    let dependents = node_names(workflow.graph.reversed().reached_from(node));
+    let dependencies_sentence = dependencies.map_or("Starts at once: it waits for nothing.".into(), |ids| {
         format!("Waits for {ids}.")
     });
-    let end = waiting.map_or("Nothing waits for it.".into(), |ids| format!("Waiting for it: {ids}."));
-    [Some(start), handover, Some(end)]
-        .into_iter()
-        .flatten()
-        .map(|line| Block::text(shortened(&line, 600)))
-        .collect()
+    let dependents_sentence =
+        dependents.map_or("Nothing waits for it.".into(), |ids| format!("Waiting for it: {ids}."));
+    [
+        Some(dependencies_sentence),
+        handover_sentence,
+        Some(dependents_sentence),
+    ]
+    .into_iter()
+    .flatten()
+    .map(|line| Block::text(shortened(&line, 600)))
+    .collect()
 }
 
-/// Renders the documentation of a key, with its allowed values if there is a choice.
+/// Renders the documentation of a front matter or settings key, with its allowed values if there are several.
 pub fn key(key: &Key) -> Page {
     let choices = if let Values::OneOf(values @ [_, _, ..]) = key.values {
         Some(Block::text(format!("One of {}.", names(values, "or"))))

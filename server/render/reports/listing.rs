@@ -11,31 +11,31 @@ use crate::render::{personal, reasons};
 
 pub fn page(documents: &[Listed]) -> Page {
     let cells = |listed: &Listed| {
-        let others = listed
+        let other_tool_states = listed
             .others
             .iter()
             .map(|(tool, reason)| format!("; {} for {}", reason.name(), tool.id));
         let state = format!(
             "{}{}",
             list::state_name(listed.state.as_ref()),
-            others.collect::<String>()
+            other_tool_states.collect::<String>()
         );
         let governs_nothing = matches!(listed.state, Some(LeftOut::NoMatch(_) | LeftOut::TreeInvalid));
         let needs_alert = governs_nothing
             || listed.document.is_refused_or_uncertain()
             || listed.others.iter().any(|(_, reason)| reason.is_trouble());
-        let kind = listed
+        let kind_prefix = listed
             .document
             .kind
             .skill_name()
-            .map_or(String::new(), |kind| format!("{kind}: "));
+            .map_or(String::new(), |kind_prefix| format!("{kind_prefix}: "));
         vec![
             Cell::link(&listed.document, 0),
             Cell::Text(tool_ids(&listed.tools)),
             Cell::Text(
                 shortened(
                     &format!(
-                        "{kind}{}{}",
+                        "{kind_prefix}{}{}",
                         reasons::listed_scope(listed),
                         personal::mark(&listed.document)
                     ),

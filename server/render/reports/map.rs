@@ -10,39 +10,51 @@ use crate::model::words::{count, size};
 use crate::render::page::{Block, Cell, Page};
 use crate::syntax::path;
 
-const SHOWN_FOLDERS: usize = 10;
-const NAMED_DOCUMENTS: usize = 3;
-const HEAVIEST_CHAINS: usize = 5;
+const MAX_SHOWN_FOLDERS: usize = 10;
+const MAX_DOCUMENTS_PER_FOLDER: usize = 3;
+const MAX_LISTED_CHAINS: usize = 5;
 /// The length of the longest bar, in characters.
 const BAR_WIDTH: u64 = 20;
 
+/// Returns the size in bytes of the largest chain that any tool has in a folder.
 fn largest_load(map_folder: &MapFolder) -> u64 {
     map_folder.loads.iter().map(Load::total).max().unwrap_or(0)
 }
 
-struct Drawing<'a> {
+/// The state of drawing the folder tree as table rows.
+struct TreeDrawing<'a> {
+    /// The folders to draw directly below each folder, by the parent's path.
     children: BTreeMap<&'a str, Vec<&'a MapFolder>>,
-    shown: BTreeSet<&'a str>,
+    /// The folders that get a row of their own. The others are only counted.
+    visible_folders: BTreeSet<&'a str>,
     /// The number of bytes that the longest bar stands for.
-    scale: u64,
+    full_bar_bytes: u64,
     rows: Vec<Vec<Cell>>,
 }
 
-/// Renders the folder tree. `map_folders` must start with the root.
-/// Unless `is_whole`, only the heaviest folders are drawn.
-pub fn page(map_folders: &[MapFolder], is_whole: bool) -> Page {
+/// Renders the folder tree. `map_folders` are the root, followed by the folders at which some document starts to apply.
+///
+/// Unless `show_all`, only the folders with the largest chains are drawn, along with their ancestors.
+pub fn page(map_folders: &[MapFolder], show_all: bool) -> Page {
     let folders: BTreeSet<&str> = map_folders
         .iter()
         .map(|map_folder| map_folder.folder.as_str())
         .collect();
-    let mut ranked: Vec<_> = map_folders.iter().collect();
-    ranked.sort_by_key(|map_folder| Reverse(largest_load(map_folder)));
-    let kept = ranked.iter().take(if is_whole { usize::MAX } else { SHOWN_FOLDERS });
-    let shown = kept.flat_map(|map_folder| path::lineage(&map_folder.folder)).collect();
-    let mut drawing = Drawing {
+    let mut largest_first: Vec<_> = map_folders.iter().collect();
+    largest_first.sort_by_key(|map_folder| Reverse(largest_load(map_folder)));
+    let largest_folders = largest_first
+        .iter()
+        .take(if show_all { usize::MAX } else { MAX_SHOWN_FOLDERS });
+    let visible_folders = largest_folders
+        .flat_map(|map_folder| path::lineage(&map_folder.folder))
+        .collect();
+    let mut drawing = TreeDrawing {
         children: BTreeMap::new(),
-        shown,
-        scale: ranked.first().map_or(0, |map_folder| largest_load(map_folder)).max(1),
+        visible_folders,
+        full_bar_bytes: largest_first
+            .first()
+            .map_or(0, |map_folder| largest_load(map_folder))
+            .max(1),
         rows: Vec::new(),
     };
     for map_folder in map_folders.iter().skip(1) {
@@ -55,11 +67,11 @@ pub fn page(map_folders: &[MapFolder], is_whole: bool) -> Page {
         drawing.draw(root, "./".into(), "");
     }
 
-    // An outer and an inner folder can have the same heaviest file, through a pattern, so list each file once.
-    let mut listed = BTreeSet::new();
-    let chain = |map_folder: &&MapFolder| {
+    // A folder and its subfolder can have their largest chain for the same file, so list each file only once.
+    let mut listed_paths = BTreeSet::new();
+    let chain_row = |map_folder: &&MapFolder| {
         let load = map_folder.loads.iter().max_by_key(|load| load.total())?;
-        if !listed.insert(load.target.path.clone()) {
+        if !listed_paths.insert(load.target.path.clone()) {
             return None;
         }
         let target = if load.target.is_folder {
@@ -85,34 +97,45 @@ pub fn page(map_folders: &[MapFolder], is_whole: bool) -> Page {
         Block::Heading("Heaviest chains".into()),
         Block::List {
             numbered: false,
-            rows: ranked.iter().filter_map(chain).take(HEAVIEST_CHAINS).collect(),
+            rows: largest_first
+                .iter()
+                .filter_map(chain_row)
+                .take(MAX_LISTED_CHAINS)
+                .collect(),
         },
     ]
 }
 
-impl<'a> Drawing<'a> {
-    /// Adds the rows for a folder and its children, recursing once for each level of folders that add a document.
+impl<'a> TreeDrawing<'a> {
+    /// Adds the rows for a folder, and then recursively for its children.
     fn draw(&mut self, map_folder: &'a MapFolder, label: String, indent: &str) {
         let children = self.children.remove(&*map_folder.folder).unwrap_or_default();
         let bar_indent = format!("{indent}{}", if children.is_empty() { "" } else { "│" });
         let relative = |file: &RealPath| path::relative(&map_folder.folder, file).unwrap_or(file).to_owned();
-        let mut adds: Vec<_> = map_folder.adds.iter().take(NAMED_DOCUMENTS).map(relative).collect();
-        adds.extend(
-            (map_folder.adds.len() > NAMED_DOCUMENTS)
-                .then(|| format!("and {} more", map_folder.adds.len() - NAMED_DOCUMENTS)),
+        let mut added_documents: Vec<_> = map_folder
+            .adds
+            .iter()
+            .take(MAX_DOCUMENTS_PER_FOLDER)
+            .map(relative)
+            .collect();
+        added_documents.extend(
+            (map_folder.adds.len() > MAX_DOCUMENTS_PER_FOLDER)
+                .then(|| format!("and {} more", map_folder.adds.len() - MAX_DOCUMENTS_PER_FOLDER)),
         );
         // Bars get their own rows, because a bar beside a document would look like the size of that document.
-        let adds = (!adds.is_empty()).then(|| Cell::Faint(format!("+ {}", adds.join(", "))));
-        self.rows.push([Cell::Text(label)].into_iter().chain(adds).collect());
+        let added_documents =
+            (!added_documents.is_empty()).then(|| Cell::Faint(format!("+ {}", added_documents.join(", "))));
+        self.rows
+            .push([Cell::Text(label)].into_iter().chain(added_documents).collect());
         for bar in self.bars(map_folder) {
             self.rows
                 .push([bar_indent.clone()].into_iter().chain(bar).map(Cell::Text).collect());
         }
-        let (shown, hidden): (Vec<_>, Vec<_>) = children
+        let (visible, hidden): (Vec<_>, Vec<_>) = children
             .into_iter()
-            .partition(|child| self.shown.contains(&*child.folder));
-        for (number, child) in shown.iter().enumerate() {
-            let (branch, child_indent) = if number + 1 == shown.len() && hidden.is_empty() {
+            .partition(|child| self.visible_folders.contains(&*child.folder));
+        for (index, child) in visible.iter().enumerate() {
+            let (branch, child_indent) = if index + 1 == visible.len() && hidden.is_empty() {
                 ("└─ ", "   ")
             } else {
                 ("├─ ", "│  ")
@@ -124,17 +147,17 @@ impl<'a> Drawing<'a> {
                 &format!("{indent}{child_indent}"),
             );
         }
-        if let Some(most) = hidden.iter().map(|child| largest_load(child)).max() {
+        if let Some(largest_hidden_load) = hidden.iter().map(|child| largest_load(child)).max() {
             let label = format!("{indent}└─ {}", count(hidden.len(), "more folder"));
             self.rows.push(vec![
                 Cell::Text(label),
                 Cell::Faint("--all shows them".into()),
-                Cell::Faint(format!("≤ {}", size(most))),
+                Cell::Faint(format!("≤ {}", size(largest_hidden_load))),
             ]);
         }
     }
 
-    /// Returns one bar for each group of tools that load the same amount.
+    /// Returns a table row for each group of tools that load the same amount: the bar, the size and the tools' ids.
     fn bars(&self, map_folder: &MapFolder) -> Vec<[String; 3]> {
         let mut groups = BTreeMap::<_, Vec<_>>::new();
         for load in &map_folder.loads {
@@ -143,10 +166,10 @@ impl<'a> Drawing<'a> {
                 .or_default()
                 .push(load.tool);
         }
-        let cells = |bytes: u64| (bytes * BAR_WIDTH).div_ceil(self.scale) as usize;
-        let bar = |(Reverse((total, always)), tools): (Reverse<(u64, u64)>, Vec<_>)| {
+        let bar_length = |bytes: u64| (bytes * BAR_WIDTH).div_ceil(self.full_bar_bytes) as usize;
+        let bar = |(Reverse((total, startup_bytes)), tools): (Reverse<(u64, u64)>, Vec<_>)| {
             [
-                "█".repeat(cells(always)) + &"░".repeat(cells(total) - cells(always)),
+                "█".repeat(bar_length(startup_bytes)) + &"░".repeat(bar_length(total) - bar_length(startup_bytes)),
                 size(total),
                 tool_ids(&tools),
             ]

@@ -1,4 +1,5 @@
-//! Describes a plan's regressions, which are its unintended effects.
+//! Describes a plan's regressions, which are its unintended effects. A regression's `Weight` is its severity: `Fatal`
+//! always blocks the plan, `Cost` blocks it unless `--force` is given, and `Notice` is only a warning.
 
 use std::collections::BTreeMap;
 
@@ -11,17 +12,17 @@ use crate::model::{Code, RealPath, Tool};
 use crate::tools;
 
 /// The maximum number of regressions of one weight to describe, unless the user has to accept each of them.
-const MOST_SHOWN: usize = 8;
+const MAX_DESCRIBED_REGRESSIONS: usize = 8;
 
-/// Describes a regression in a clause, which refers to the file `edited` as "it".
-pub fn clause(regression: &Regression, edited: Option<&RealPath>) -> String {
-    let document_name = if Some(&regression.document) == edited {
+/// Describes a regression in a clause. If the regression is in `edited_file`, the clause calls that file "it".
+pub fn clause(regression: &Regression, edited_file: Option<&RealPath>) -> String {
+    let document_name = if Some(&regression.document) == edited_file {
         "it".to_owned()
     } else {
         code(&regression.document)
     };
     match &regression.kind {
-        RegressionKind::Text(change) => changed_text(change, &document_name),
+        RegressionKind::Text(change) => text_change_clause(change, &document_name),
         RegressionKind::Cut { tool, bytes } => {
             format!(
                 "{} would read only the first {} of {document_name}",
@@ -31,7 +32,7 @@ pub fn clause(regression: &Regression, edited: Option<&RealPath>) -> String {
         }
         RegressionKind::LoadedTwice(repeat) => format!(
             "{} would get the same text twice, from {} and {}",
-            names(&repeat.tools),
+            tool_names(&repeat.tools),
             code(&repeat.documents[0]),
             code(&repeat.documents[1])
         ),
@@ -63,69 +64,77 @@ pub fn clause(regression: &Regression, edited: Option<&RealPath>) -> String {
                 tool.name
             )
         }
-        RegressionKind::NewFinding(found) => {
+        RegressionKind::NewFinding(diagnostic) => {
             format!(
                 "{document_name} would get a new {} ({})",
-                found.severity.name(),
-                found.message
+                diagnostic.severity.name(),
+                diagnostic.message
             )
         }
     }
 }
 
-fn changed_text(change: &Change, document_name: &str) -> String {
-    let (tools, files) = (names(&change.tools), count(change.files.count, "file"));
+fn text_change_clause(change: &Change, document_name: &str) -> String {
+    let (tools, files) = (tool_names(&change.tools), count(change.files.count, "file"));
     let has_new_lines = change.hunks.iter().any(|[_, new]| !new.is_empty());
-    let received = shortened(&change.excerpt, 60);
+    let excerpt = shortened(&change.excerpt, 60);
     match change.kind {
         Kind::Lost => format!("{tools} would lose {document_name} for {files}"),
         Kind::Gained => format!("{tools} would start to load {document_name} for {files}"),
-        _ if has_new_lines => format!("{tools} would newly be told \"{received}\" by {document_name}"),
-        _ => format!("{tools} would no longer be told \"{received}\" by {document_name}"),
+        _ if has_new_lines => format!("{tools} would newly be told \"{excerpt}\" by {document_name}"),
+        _ => format!("{tools} would no longer be told \"{excerpt}\" by {document_name}"),
     }
 }
 
-fn names(tools: &[&Tool]) -> String {
+fn tool_names(tools: &[&Tool]) -> String {
     series(tools.iter().map(|tool| tool.name), "and")
 }
 
 /// Describes the regressions of one weight in a `sync` or `split` plan, each with its cause and remedy.
 ///
 /// Each `Weight::Cost` regression is listed, since `--force` accepts only those that the user was shown.
-/// `unplaced` says why a tool was given no file.
-pub fn sentences(regressions: &[Regression], weight: Weight, unplaced: &BTreeMap<&str, Unplaced>) -> Vec<String> {
-    let wanted = regressions.iter().filter(|regression| regression.weight == weight);
-    let (ignored, others): (Vec<_>, Vec<_>) =
-        wanted.partition(|regression| matches!(regression.kind, RegressionKind::Ignored));
-    let mut all: Vec<String> = others
+/// `skip_reasons` says, by tool id, why the plan writes no file for a tool.
+pub fn sentences(regressions: &[Regression], weight: Weight, skip_reasons: &BTreeMap<&str, Unplaced>) -> Vec<String> {
+    let matching_regressions = regressions.iter().filter(|regression| regression.weight == weight);
+    let (git_ignored, others): (Vec<_>, Vec<_>) =
+        matching_regressions.partition(|regression| matches!(regression.kind, RegressionKind::Ignored));
+    let mut descriptions: Vec<String> = others
         .into_iter()
-        .flat_map(|regression| sentence(regression, unplaced))
+        .flat_map(|regression| sentences_with_remedy(regression, skip_reasons))
         .collect();
-    all.extend(match ignored[..] {
+    descriptions.extend(match git_ignored[..] {
         [] => Vec::new(),
-        [only] => sentence(only, unplaced),
+        [only] => sentences_with_remedy(only, skip_reasons),
         [first, ..] => vec![format!(
             "Git ignores {} of the files to write, such as {}, so no teammate would get their text. Take them out of the ignore file.",
-            ignored.len(),
+            git_ignored.len(),
             code(&first.document)
         )],
     });
-    if weight == Weight::Cost { all } else { first_few(all) }
+    if weight == Weight::Cost {
+        descriptions
+    } else {
+        truncate_sentences(descriptions)
+    }
 }
 
-fn first_few(mut sentences: Vec<String>) -> Vec<String> {
-    let more = sentences.split_off(MOST_SHOWN.min(sentences.len())).len();
-    sentences.extend((more > 0).then(|| format!("And {more} more like these.")));
+fn truncate_sentences(mut sentences: Vec<String>) -> Vec<String> {
+    let omitted_count = sentences
+        .split_off(MAX_DESCRIBED_REGRESSIONS.min(sentences.len()))
+        .len();
+    sentences.extend((omitted_count > 0).then(|| format!("And {omitted_count} more like these.")));
     sentences
 }
 
-fn sentence(regression: &Regression, unplaced: &BTreeMap<&str, Unplaced>) -> Vec<String> {
+fn sentences_with_remedy(regression: &Regression, skip_reasons: &BTreeMap<&str, Unplaced>) -> Vec<String> {
     let remedy = match &regression.kind {
-        RegressionKind::Text(change) => return text_sentences(change, regression.weight, unplaced),
+        RegressionKind::Text(change) => return text_change_sentences(change, regression.weight, skip_reasons),
         RegressionKind::LoadedTwice(_) if regression.weight == Weight::Notice => "",
         RegressionKind::LoadedTwice(_) => " Keep the text in one file that all of them read, such as `AGENTS.md`.",
         RegressionKind::Cut { .. } => " Shorten the text first, or move a part of it with `whichrules split`.",
-        RegressionKind::NewFinding(found) if found.code == Code::BrokenImport => " Put it in backticks in the source.",
+        RegressionKind::NewFinding(diagnostic) if diagnostic.code == Code::BrokenImport => {
+            " Put it in backticks in the source."
+        }
         RegressionKind::LeavesLeadIn(_) => {
             " Move the section that holds that line, or make the line a part of its heading."
         }
@@ -137,7 +146,7 @@ fn sentence(regression: &Regression, unplaced: &BTreeMap<&str, Unplaced>) -> Vec
     vec![format!("{}.{remedy}", capitalized(&clause(regression, None)))]
 }
 
-fn text_sentences(change: &Change, weight: Weight, unplaced: &BTreeMap<&str, Unplaced>) -> Vec<String> {
+fn text_change_sentences(change: &Change, weight: Weight, skip_reasons: &BTreeMap<&str, Unplaced>) -> Vec<String> {
     let text_name = match diff::sections(&change.sections).filter(|_| !change.is_whole) {
         Some(sections) => format!("“{sections}” of {}", code(&change.document)),
         None => code(&change.document),
@@ -149,9 +158,9 @@ fn text_sentences(change: &Change, weight: Weight, unplaced: &BTreeMap<&str, Unp
         .map(|file| format!(", such as {}", code(file)));
     let files = count(change.files.count, "file") + &example.unwrap_or_default();
     let subject = |tools: &[&Tool]| match (change.is_for_active_tool, tools.len()) {
-        (true, _) => names(tools),
-        (false, 1) => format!("{}, if it is used,", names(tools)),
-        (false, _) => format!("{}, if they are used,", names(tools)),
+        (true, _) => tool_names(tools),
+        (false, 1) => format!("{}, if it is used,", tool_names(tools)),
+        (false, _) => format!("{}, if they are used,", tool_names(tools)),
     };
     if change.hunks.iter().any(|[_, new]| !new.is_empty()) {
         let remedy = if weight == Weight::Notice {
@@ -164,10 +173,10 @@ fn text_sentences(change: &Change, weight: Weight, unplaced: &BTreeMap<&str, Unp
             subject(&change.tools)
         )];
     }
-    let (unplaced_tools, others): (Vec<&Tool>, Vec<&Tool>) =
-        change.tools.iter().partition(|tool| unplaced.contains_key(tool.id));
-    let unplaced_sentence = |tool: &Tool| {
-        let why = why_unplaced(&unplaced[tool.id], tool);
+    let (skipped_tools, other_tools): (Vec<&Tool>, Vec<&Tool>) =
+        change.tools.iter().partition(|tool| skip_reasons.contains_key(tool.id));
+    let skipped_tool_sentence = |tool: &Tool| {
+        let why = why_unplaced(&skip_reasons[tool.id], tool);
         format!(
             "{} would lose {text_name} for {files}: {why}.{}",
             subject(&[tool]),
@@ -182,20 +191,20 @@ fn text_sentences(change: &Change, weight: Weight, unplaced: &BTreeMap<&str, Unp
     } else {
         ""
     };
-    let other_tools_sentence = (!others.is_empty()).then(|| {
+    let other_tools_sentence = (!other_tools.is_empty()).then(|| {
         format!(
             "{} would lose {text_name} for {files}{cause}.{remedy}",
-            subject(&others)
+            subject(&other_tools)
         )
     });
-    unplaced_tools
+    skipped_tools
         .into_iter()
-        .map(unplaced_sentence)
+        .map(skipped_tool_sentence)
         .chain(other_tools_sentence)
         .collect()
 }
 
-/// Returns a sentence that suggests the hook, with a leading space, or an empty string if the tool has no hook.
+/// Returns a space and a sentence that suggests `whichrules hook`, or an empty string if the tool has no hook.
 pub fn hook_advice(tool: &Tool) -> String {
     let hook = tools::by_id(tool.id).and_then(|loader| loader.hook());
     hook.map_or(String::new(), |_| {
@@ -237,17 +246,17 @@ pub fn why_unplaced(why: &Unplaced, tool: &Tool) -> String {
     }
 }
 
-/// Describes the losses that moving files causes and that no edit can prevent, in one sentence each.
+/// Describes, in one sentence each, the regressions that result from moving files and that no edit can prevent.
 pub fn unavoidable_losses(losses: &[Regression]) -> Vec<String> {
     let sentence = |loss: &Regression| match &loss.kind {
         RegressionKind::Text(change) => format!(
             "{} no longer reaches {} for {}: {}.",
             code(&change.document),
             count(change.files.count, "file"),
-            names(&change.tools),
+            tool_names(&change.tools),
             diff::cause(change).unwrap_or_default()
         ),
         _ => format!("{}.", capitalized(&clause(loss, None))),
     };
-    first_few(losses.iter().map(sentence).collect())
+    truncate_sentences(losses.iter().map(sentence).collect())
 }

@@ -7,31 +7,36 @@ use crate::model::{LeftOut, Offer, StartFolder, Target, Tool};
 use crate::render::page::{Block, Cell, Page};
 use crate::render::reasons;
 
-pub fn page(all: &[Found], target: &Target, words: &str) -> Page {
+/// Renders the documents whose path or text contains `search_text`, with what each tool does with them for `target`.
+pub fn page(search_results: &[Found], target: &Target, search_text: &str) -> Page {
     let mut page = vec![Block::Title(format!(
         "Rules with {} for {}",
-        code(words),
+        code(search_text),
         code(target.shown())
     ))];
-    if all.is_empty() {
+    if search_results.is_empty() {
         page.push(Block::text(
             "No rule document's path or text holds that phrase. Skills are not searched. `whichrules list` names them all.",
         ));
     }
-    for found in all {
+    for found in search_results {
         page.push(Block::Heading(found.document.path.to_string()));
         page.push(match found.fates.is_empty() {
             true => Block::text("No tool is in use at this path."),
             false => Block::List {
                 numbered: false,
-                rows: found.fates.iter().map(|(tool, outcome)| line(tool, outcome)).collect(),
+                rows: found
+                    .fates
+                    .iter()
+                    .map(|(tool, outcome)| outcome_row(tool, outcome))
+                    .collect(),
             },
         });
     }
     page
 }
 
-fn line(tool: &Tool, outcome: &LoadOutcome) -> Vec<Cell> {
+fn outcome_row(tool: &Tool, outcome: &LoadOutcome) -> Vec<Cell> {
     let (verdict, why) = match outcome {
         LoadOutcome::Loads(entry) => {
             let verdict = match entry.loaded_bytes {
@@ -41,12 +46,12 @@ fn line(tool: &Tool, outcome: &LoadOutcome) -> Vec<Cell> {
             (verdict, reasons::included_in_prose(entry))
         }
         LoadOutcome::Hooked(entry) => (Cell::Text("comes by hook".into()), reasons::included_in_prose(entry)),
-        LoadOutcome::LeftOut(out, help) => {
-            let remedy = help.as_deref().or_else(|| usual_remedy(&out.reason));
+        LoadOutcome::LeftOut(exclusion, help) => {
+            let remedy = help.as_deref().or_else(|| usual_remedy(&exclusion.reason));
             let remedy = remedy.map(|remedy| format!("; {remedy}")).unwrap_or_default();
             (
-                Cell::Alert(out.reason.name().replace('-', " ")),
-                reasons::exclusion_detail(out) + &remedy,
+                Cell::Alert(exclusion.reason.name().replace('-', " ")),
+                reasons::exclusion_detail(exclusion) + &remedy,
             )
         }
         LoadOutcome::Elsewhere(document) if document.loads() => (
@@ -68,6 +73,7 @@ fn line(tool: &Tool, outcome: &LoadOutcome) -> Vec<Cell> {
     vec![Cell::Text(tool.name.into()), verdict, Cell::Text(why)]
 }
 
+/// Returns general advice for getting a document loaded, for use when no diagnostic gives more specific advice.
 fn usual_remedy(reason: &LeftOut) -> Option<&'static str> {
     match reason {
         LeftOut::NoMatch(_) => Some("add a pattern that matches this path"),

@@ -1,14 +1,14 @@
-//! Renders Majordomus's rule set as a table.
+//! Renders the rule set of the tool Majordomus as a table.
 
 use crate::model::words::{count, shortened};
 use crate::render::page::{Block, Cell, Page};
 use crate::tools::majordomus::rules::{Mode, Rule, RuleSet};
 
-pub fn page(set: &RuleSet) -> Page {
-    if set.rules.is_empty() {
+pub fn page(rule_set: &RuleSet) -> Page {
+    if rule_set.rules.is_empty() {
         return vec![Block::text("There are no active rules.")];
     }
-    let cells = |rule: &Rule| {
+    let rule_row = |rule: &Rule| {
         let enforced_by = match &rule.mode {
             Mode::Dispatched(commands) => Cell::Text(format!("a tool: {}", shortened(&commands.join(", "), 32))),
             Mode::Gated(tests) => Cell::Text(format!("a test: {}", shortened(&tests.join(", "), 32))),
@@ -23,15 +23,15 @@ pub fn page(set: &RuleSet) -> Page {
             Cell::Faint(shortened(&rule.title, 60)),
         ]
     };
-    let vendored = set.rules.iter().filter(|rule| rule.is_vendored).count();
+    let vendored_count = rule_set.rules.iter().filter(|rule| rule.is_vendored).count();
     vec![
         Block::Table {
             header: ["Rule", "Class", "Enforced by", "Title"].map(String::from).into(),
-            rows: set.rules.iter().map(|rule| cells(rule)).collect(),
+            rows: rule_set.rules.iter().map(|rule| rule_row(rule)).collect(),
         },
         Block::text(format!(
-            "{}, {vendored} vendored. Each comes after those that it depends on.",
-            count(set.rules.len(), "rule")
+            "{}, {vendored_count} vendored. Each comes after those that it depends on.",
+            count(rule_set.rules.len(), "rule")
         )),
     ]
 }

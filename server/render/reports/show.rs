@@ -9,22 +9,22 @@ use crate::syntax::lines::lines;
 pub fn document(entry: &Entry, label: &str) -> String {
     let text = entry.text().trim_matches(['\r', '\n']);
     let body: String = lines(text, 0..text.len())
-        .map(|found| escape_lines(&text[found.span]) + "\n")
+        .map(|line| escape_lines(&text[line.span]) + "\n")
         .collect();
-    let unread = if entry.document.source.is_none() {
+    let unreadable_note = if entry.document.source.is_none() {
         "(too large to show, or not UTF-8: read the file)\n"
     } else {
         ""
     };
-    format!("==> {} <==\n{body}{unread}\n", escape(label))
+    format!("==> {} <==\n{body}{unreadable_note}\n", escape(label))
 }
 
-/// Returns the number of lines that a document takes when it is kept, and when it is only named.
+/// Returns two line counts for a document: when it is printed in full, and when only its path is printed.
 pub fn line_cost(entry: &Entry) -> (usize, usize) {
     (document(entry, &entry.document.path).lines().count(), 1)
 }
 
-/// Renders the kept documents, followed by a line for each document that was dropped to fit the budget.
+/// Renders the documents that fit within `--budget-lines`, followed by a line that names each document that does not.
 pub fn text(budgeted_text: &BudgetedText) -> String {
     let dropped = budgeted_text
         .dropped

@@ -13,6 +13,7 @@ use crate::syntax::path;
 
 /// Describes why a tool misses a skill.
 pub fn cause(gap: &SkillGap, miss: &SkillMiss) -> String {
+    // The first two segments of the path are the folder that holds the skills, such as `.claude/skills`.
     let skill_dir: Vec<&str> = path::relative(&gap.folder, &gap.document)
         .unwrap_or_default()
         .splitn(3, '/')
@@ -34,22 +35,23 @@ pub fn page(drift: &Drift) -> Page {
             by_cause.entry((miss.tool.id, cause(gap, miss))).or_default().push(gap);
         }
     }
-    let summary = |((tool, cause), gaps): (&(&str, String), &Vec<&SkillGap>)| {
+    // Tools share a row if they have the same first missed skill, number of missed skills and cause.
+    let row_key_and_tool = |((tool, cause), gaps): (&(&str, String), &Vec<&SkillGap>)| {
         ((gaps[0].document.clone(), gaps.len(), cause.clone()), tools[tool])
     };
-    let row = |((first, number, cause), tools): ((NamedPath, usize, String), Vec<_>)| {
-        let more = if number > 1 {
-            format!(" and {}", count(number - 1, "other"))
+    let row = |((first_skill, skill_count, cause), tools): ((NamedPath, usize, String), Vec<_>)| {
+        let others_suffix = if skill_count > 1 {
+            format!(" and {}", count(skill_count - 1, "other"))
         } else {
             String::new()
         };
         vec![
             Cell::Text(tool_ids(&tools)),
-            Cell::file(&first, 1).labelled(&format!("{first}{more}")),
+            Cell::file(&first_skill, 1).labelled(&format!("{first_skill}{others_suffix}")),
             Cell::Faint(cause),
         ]
     };
-    let rows: Vec<_> = group_by_value(by_cause.iter().map(summary))
+    let rows: Vec<_> = group_by_value(by_cause.iter().map(row_key_and_tool))
         .into_iter()
         .map(row)
         .collect();

@@ -1,4 +1,5 @@
-//! Describes the result of a `split`, its regressions, or the reason why it was refused.
+//! Describes the result of a `split`, which moves a section of a document into scoped rules. It also describes the
+//! plan's regressions, which are its unintended effects, and the reason for a refusal.
 
 use super::regression;
 use super::summary::{group_by_value, tool_ids};
@@ -8,20 +9,21 @@ use crate::analysis::edit::verify::Weight;
 use crate::model::Tool;
 use crate::model::words::{code, count, grouped};
 
-/// Describes the plan's regressions of one weight.
+/// Describes the plan's regressions of one severity. `Weight::Cost` is the severity that `--force` can accept.
 pub fn regressions(split: &Split, weight: Weight) -> Vec<String> {
-    let at_next_sync = |tool: &&Tool| {
+    let describe_future_loss = |tool: &&Tool| {
         let advice = regression::hook_advice(tool);
         format!(
             "{} would lose the section at the next `sync`, since it cannot scope text to these files.{advice}",
             tool.name
         )
     };
+    // These tools get the section from a generated copy now, but the next `sync` cannot give it the new scope.
     let future_losses = split
         .left_at_next_sync
         .iter()
         .filter(|_| weight == Weight::Cost)
-        .map(at_next_sync);
+        .map(describe_future_loss);
     future_losses
         .chain(regression::sentences(&split.regressions, weight, &split.unplaced))
         .collect()
@@ -29,15 +31,16 @@ pub fn regressions(split: &Split, weight: Weight) -> Vec<String> {
 
 /// Returns sentences that say which tools load the moved section, and how many bytes they save at startup.
 pub fn result(split: &Split) -> Vec<String> {
-    let saving = |launch: &Launch| {
+    let saved_bytes_and_tool = |launch: &Launch| {
         let saved = launch.before.checked_sub(launch.after).filter(|saved| *saved > 0)?;
         Some((grouped(saved), launch.tool))
     };
-    let saved = group_by_value(split.launch.iter().filter_map(saving));
+    let saved = group_by_value(split.launch.iter().filter_map(saved_bytes_and_tool));
     let saved: Vec<String> = saved
         .iter()
         .map(|(bytes, tools)| format!("{} {bytes} bytes", tool_ids(tools)))
         .collect();
+    // The followers are the tools that still get the section for every file in its new scope.
     let reach_sentence = (!split.followers.is_empty()).then(|| {
         format!(
             "The section reaches the {} of its scope for {}.",

@@ -9,7 +9,7 @@ use crate::render::page::{Block, Cell, Page};
 use crate::render::{personal, reasons};
 use crate::tools::{self, Loader};
 
-/// The estimated bytes per token. Sample rule documents gave 3.8 to 4.8, and no one tokenizer fits every agent.
+/// The estimated bytes per token. Agents use different tokenizers, and rule documents measure 3.8 to 4.8.
 const BYTES_PER_TOKEN: u64 = 4;
 
 /// Returns the name of an activation in words, such as `on touch`.
@@ -17,30 +17,32 @@ pub fn when(activation: Activation) -> String {
     activation.name().replace('-', " ")
 }
 
-/// Returns a label for an exclusion: `refused`, `uncertain`, or `not loaded` if a mistake keeps it out.
-pub fn trouble_name(out: &Exclusion) -> &'static str {
-    if out.reason.is_trouble() {
-        out.reason.name()
+/// Returns the label for a document that was meant to load but does not.
+///
+/// The label is `refused` or `uncertain` if something is wrong with the document itself, and otherwise `not loaded`.
+pub fn trouble_name(exclusion: &Exclusion) -> &'static str {
+    if exclusion.reason.is_trouble() {
+        exclusion.reason.name()
     } else {
         "not loaded"
     }
 }
 
 /// Counts rejected documents by label, as in `2 refused`. Counts of zero are omitted.
-fn trouble_counts(rejected_documents: &[&Exclusion]) -> Vec<String> {
-    let counts = ["refused", "not loaded", "uncertain"].map(|name| {
+fn rejection_counts(rejected_documents: &[&Exclusion]) -> Vec<String> {
+    let counts = ["refused", "not loaded", "uncertain"].map(|label| {
         (
             rejected_documents
                 .iter()
-                .filter(|out| trouble_name(out) == name)
+                .filter(|exclusion| trouble_name(exclusion) == label)
                 .count(),
-            name,
+            label,
         )
     });
     counts
         .iter()
         .filter(|(number, _)| *number > 0)
-        .map(|(number, state)| format!("{number} {state}"))
+        .map(|(number, label)| format!("{number} {label}"))
         .collect()
 }
 
@@ -53,30 +55,32 @@ pub fn tool_ids(tools: &[&Tool]) -> String {
 ///
 /// If the tools load different documents, each tool gets its own size, since no agent receives the combined total.
 pub fn total(answer: &Answer) -> String {
-    let loading = || {
+    // `given` returns a chain's documents, followed by those that `whichrules hook` adds.
+    let nonempty_chains = || {
         answer
             .chains
             .iter()
             .filter(|chain| answer.given(chain).next().is_some())
     };
-    let sizes = group_by_value(loading().map(|chain| (answer.given(chain).map(Entry::bytes).sum::<u64>(), chain.tool)));
+    let sizes =
+        group_by_value(nonempty_chains().map(|chain| (answer.given(chain).map(Entry::bytes).sum::<u64>(), chain.tool)));
     let documents = answer.all_rows().len();
-    let is_shared = loading().all(|chain| answer.given(chain).count() == documents);
+    let all_load_every_document = nonempty_chains().all(|chain| answer.given(chain).count() == documents);
     let documents = count(documents, "document");
     match &sizes[..] {
-        [(bytes, _)] if is_shared => format!("{documents}, {}", size_with_tokens(*bytes)),
+        [(bytes, _)] if all_load_every_document => format!("{documents}, {}", size_with_tokens(*bytes)),
         _ => {
-            let each = sizes
+            let size_phrases = sizes
                 .iter()
                 .map(|(bytes, tools)| format!("{} {}", tool_ids(tools), size_with_tokens(*bytes)));
-            format!("{documents}: {}", each.collect::<Vec<_>>().join("; "))
+            format!("{documents}: {}", size_phrases.collect::<Vec<_>>().join("; "))
         }
     }
 }
 
 /// Formats each tool's size, as in `claude 3.1 KiB; codex, cursor 800 B`. Returns `None` if no agent loads anything.
 pub fn sizes(answer: &Answer) -> Option<String> {
-    let loading = answer
+    let nonempty_chains = answer
         .chains
         .iter()
         .filter(|chain| answer.given(chain).next().is_some());
@@ -84,13 +88,14 @@ pub fn sizes(answer: &Answer) -> Option<String> {
         let is_cut = chain.documents.iter().any(|entry| entry.loaded_bytes.is_some());
         size(answer.given(chain).map(Entry::bytes).sum()) + if is_cut { " (⚠ the rest is cut)" } else { "" }
     };
-    let each: Vec<_> = group_by_value(loading.map(|chain| (size_of(chain), chain.tool)))
+    let size_phrases: Vec<_> = group_by_value(nonempty_chains.map(|chain| (size_of(chain), chain.tool)))
         .iter()
         .map(|(size, tools)| format!("{} {size}", tool_ids(tools)))
         .collect();
-    (!each.is_empty()).then(|| each.join("; "))
+    (!size_phrases.is_empty()).then(|| size_phrases.join("; "))
 }
 
+/// Formats a size with an estimate of its tokens, rounded to two significant digits.
 fn size_with_tokens(bytes: u64) -> String {
     let tokens = bytes.div_ceil(BYTES_PER_TOKEN);
     let precision = 10_u64.pow(tokens.max(1).ilog10().saturating_sub(1));
@@ -102,35 +107,39 @@ fn size_with_tokens(bytes: u64) -> String {
 /// Groups the tools that load a row's document by when and why they load it.
 fn tools_by_time_and_reason(answer: &Answer, row: &Row) -> Vec<((String, String), Vec<&'static Tool>)> {
     let time_and_reason = |chain: &Chain| {
-        let (number, entry) = answer
+        let (index, entry) = answer
             .given(chain)
             .enumerate()
             .find(|(_, entry)| entry.document.real == row.entry.document.real)?;
         let reason = reasons::included(entry) + personal::mark(&entry.document);
-        Some(((load_time_label(chain, number, entry), reason), chain.tool))
+        Some(((load_time_label(chain, index, entry), reason), chain.tool))
     };
     group_by_value(answer.chains.iter().filter_map(time_and_reason))
 }
 
-/// Says when an agent receives an entry. `number` is the entry's index in `Answer::given`, where hook entries are last.
-pub fn load_time_label(chain: &Chain, number: usize, entry: &Entry) -> String {
-    if number < chain.documents.len() {
+/// Returns a label that says when an agent receives an entry, such as `on touch`.
+///
+/// `index` is the entry's position in the chain's documents followed by the documents that `whichrules hook` adds.
+pub fn load_time_label(chain: &Chain, index: usize, entry: &Entry) -> String {
+    if index < chain.documents.len() {
         when(entry.activation)
     } else {
         "by hook".into()
     }
 }
 
-/// Groups holders by equal value, in order of first appearance and without duplicates in a group.
-pub fn group_by_value<Value: PartialEq, Holder: PartialEq>(
-    values: impl Iterator<Item = (Value, Holder)>,
-) -> Vec<(Value, Vec<Holder>)> {
-    let mut groups: Vec<(Value, Vec<Holder>)> = Vec::new();
-    for (value, holder) in values {
-        match groups.iter_mut().find(|(known, _)| *known == value) {
-            Some((_, holders)) if holders.contains(&holder) => {}
-            Some((_, holders)) => holders.push(holder),
-            None => groups.push((value, vec![holder])),
+/// Groups `(value, member)` pairs by value, in order of first appearance and without duplicates in a group.
+///
+/// For example, `(1, a), (2, b), (1, c)` gives `(1, [a, c]), (2, [b])`.
+pub fn group_by_value<Value: PartialEq, Member: PartialEq>(
+    pairs: impl Iterator<Item = (Value, Member)>,
+) -> Vec<(Value, Vec<Member>)> {
+    let mut groups: Vec<(Value, Vec<Member>)> = Vec::new();
+    for (value, member) in pairs {
+        match groups.iter_mut().find(|(group_value, _)| *group_value == value) {
+            Some((_, members)) if members.contains(&member) => {}
+            Some((_, members)) => members.push(member),
+            None => groups.push((value, vec![member])),
         }
     }
     groups
@@ -138,10 +147,10 @@ pub fn group_by_value<Value: PartialEq, Holder: PartialEq>(
 
 /// Returns the document count followed by any alerts, or nothing if there is nothing to report.
 ///
-/// `troubles` are the documents that were meant for the path but do not load.
+/// `unintended_exclusions` are the documents that were meant for the path but do not load.
 fn count_and_alerts(
     answer: &Answer,
-    troubles: &[&Exclusion],
+    unintended_exclusions: &[&Exclusion],
     format_count: impl Fn(usize) -> String,
     alert_prefix: &str,
 ) -> Vec<String> {
@@ -150,19 +159,22 @@ fn count_and_alerts(
         .map(|(tool, _)| format!("{} tree invalid", tool.name))
         .collect();
     let documents = answer.rows().len();
-    // With an invalid tree the number of rules is unknown, so do not report it as zero.
-    let is_counted = documents > 0 || invalid.is_empty() && !troubles.is_empty();
-    let lost = answer
+    // If errors keep a tool from resolving anything, the number of rules is unknown, so do not report it as zero.
+    let shows_count = documents > 0 || invalid.is_empty() && !unintended_exclusions.is_empty();
+    let lost_by_personal_files = answer
         .effects
         .iter()
         .filter(|effect| matches!(effect.change, Change::Lost(_)));
-    let lost = lost.map(|effect| &effect.document.real).collect::<BTreeSet<_>>().len();
+    let lost_by_personal_files = lost_by_personal_files
+        .map(|effect| &effect.document.real)
+        .collect::<BTreeSet<_>>()
+        .len();
     let alerts = invalid
         .into_iter()
-        .chain(trouble_counts(troubles))
-        .chain((lost > 0).then(|| format!("{lost} off for you")))
+        .chain(rejection_counts(unintended_exclusions))
+        .chain((lost_by_personal_files > 0).then(|| format!("{lost_by_personal_files} off for you")))
         .map(|alert| format!("{alert_prefix}{alert}"));
-    is_counted
+    shows_count
         .then(|| format_count(documents))
         .into_iter()
         .chain(alerts)
@@ -170,7 +182,7 @@ fn count_and_alerts(
 }
 
 /// Returns the title of a file's code lens, or `None` if there is nothing to report.
-pub fn lens_title(answer: &Answer, troubles: &[&Exclusion], agent: Option<&Tool>) -> Option<String> {
+pub fn lens_title(answer: &Answer, unintended_exclusions: &[&Exclusion], agent: Option<&Tool>) -> Option<String> {
     let for_agent = agent.map(|agent| format!(" for {}", agent.name)).unwrap_or_default();
     let personal_count = answer
         .rows()
@@ -184,7 +196,7 @@ pub fn lens_title(answer: &Answer, troubles: &[&Exclusion], agent: Option<&Tool>
     };
     let mut parts = count_and_alerts(
         answer,
-        troubles,
+        unintended_exclusions,
         |documents| count(documents, "rule document") + &for_agent,
         "⚠ ",
     );
@@ -196,27 +208,29 @@ pub fn lens_title(answer: &Answer, troubles: &[&Exclusion], agent: Option<&Tool>
 }
 
 /// Returns a short status such as `4 rules, 1 refused`, or an empty string if there is nothing to report.
-pub fn status(answer: &Answer, troubles: &[&Exclusion]) -> String {
-    count_and_alerts(answer, troubles, |documents| count(documents, "rule"), "").join(", ")
+pub fn status(answer: &Answer, unintended_exclusions: &[&Exclusion]) -> String {
+    count_and_alerts(answer, unintended_exclusions, |documents| count(documents, "rule"), "").join(", ")
 }
 
-/// Builds a notice that a tool resolves nothing, with a link to its first problem.
-pub fn invalid_notice(tool: &Tool, first: &Exclusion) -> Block {
+/// Builds a notice that errors in a tool's documents keep it from resolving anything, with a link to the first error.
+pub fn invalid_notice(tool: &Tool, first_problem: &Exclusion) -> Block {
     let alert = Cell::Alert(format!("{} resolves nothing: its tree is invalid.", tool.name));
     Block::Paragraph(vec![
         alert,
         Cell::Text("See".into()),
-        Cell::exclusion(first),
-        Cell::Text(format!("({}).", reasons::left_out(first))),
+        Cell::exclusion(first_problem),
+        Cell::Text(format!("({}).", reasons::left_out(first_problem))),
     ])
 }
 
 pub fn invalid_notices(answer: &Answer) -> impl Iterator<Item = Block> {
-    answer.invalid().map(|(tool, first)| invalid_notice(tool, first))
+    answer
+        .invalid()
+        .map(|(tool, first_problem)| invalid_notice(tool, first_problem))
 }
 
-/// Renders the output of `resolve` for one path. `typed` is the path as the user gave it.
-pub fn resolution(answer: &Answer, typed: &str) -> Page {
+/// Renders the output of `resolve` for one path. `typed_path` is the path as the user gave it.
+pub fn resolution(answer: &Answer, typed_path: &str) -> Page {
     let rows = answer.all_rows();
     let mut lines = Vec::new();
     for row in &rows {
@@ -233,10 +247,13 @@ pub fn resolution(answer: &Answer, typed: &str) -> Page {
         0 => format!("No document governs {}.", code(answer.target.shown())),
         _ => format!("{}.", total(answer)),
     })];
-    let command = code(&format!("whichrules explain {}", words::argument(typed)));
-    let troubles = trouble_counts(&answer.rejected_documents());
-    if !troubles.is_empty() {
-        closing.push(Cell::Alert(format!("{}: run {command}.", troubles.join(" and "))));
+    let command = code(&format!("whichrules explain {}", words::argument(typed_path)));
+    let rejection_phrases = rejection_counts(&answer.rejected_documents());
+    if !rejection_phrases.is_empty() {
+        closing.push(Cell::Alert(format!(
+            "{}: run {command}.",
+            rejection_phrases.join(" and ")
+        )));
     } else if rows.is_empty() && !answer.chains.is_empty() {
         closing.push(Cell::Text(format!("Run {command} to see why.")));
     }
@@ -253,7 +270,9 @@ pub fn resolution(answer: &Answer, typed: &str) -> Page {
 }
 
 /// Builds the page for a project, or a part of one, in which no tool is active. The page lists what was looked for.
-pub fn nothing_found(place: &str) -> Page {
+///
+/// `location_phrase` says where the search was made, and starts with a preposition such as "in".
+pub fn nothing_found(location_phrase: &str) -> Page {
     let row = |loader: &&dyn Loader| {
         vec![
             Cell::Text(format!("  {}", loader.tool().id)),
@@ -261,7 +280,7 @@ pub fn nothing_found(place: &str) -> Page {
         ]
     };
     vec![
-        Block::text(format!("Found no instruction documents {place}. Looked for:")),
+        Block::text(format!("Found no instruction documents {location_phrase}. Looked for:")),
         Block::List {
             numbered: false,
             rows: tools::ALL.iter().map(row).collect(),

@@ -1,4 +1,5 @@
-//! Describes what blocks a `sync`, and how the tools still differ after it.
+//! Describes what blocks a `sync`, which copies the rules of a source tool to target tools, and how the tools still
+//! differ after it.
 
 use super::regression::why_unplaced;
 use crate::analysis::edit::Unplaced;
@@ -10,17 +11,18 @@ use crate::render::page::{Block, Cell, Page};
 use crate::render::{absence, reasons};
 use crate::tools;
 
-const MOST_ROWS: usize = 8;
+const MAX_ROWS: usize = 8;
 
-fn list(mut rows: Vec<Vec<Cell>>) -> Page {
-    let more = rows.split_off(MOST_ROWS.min(rows.len())).len();
+fn truncated_list(mut rows: Vec<Vec<Cell>>) -> Page {
+    let omitted_count = rows.split_off(MAX_ROWS.min(rows.len())).len();
     let list = (!rows.is_empty()).then_some(Block::List { numbered: false, rows });
     list.into_iter()
-        .chain((more > 0).then(|| Block::faint(format!("And {more} more."))))
+        .chain((omitted_count > 0).then(|| Block::faint(format!("And {omitted_count} more."))))
         .collect()
 }
 
-/// Describes a conflict in `file` and how to resolve it.
+/// Describes why `sync` will not overwrite `file`, and what to do about it. `is_forced` says whether `--force` was
+/// given.
 pub fn conflict(file: &str, conflict: &Conflict, is_forced: bool) -> String {
     let file = code(file);
     let cause = match conflict {
@@ -58,16 +60,22 @@ pub fn page(sync: &SyncPlan, source: &Tool) -> Page {
         .iter()
         .flat_map(|report| target_blocks(report, source))
         .collect();
-    let sentence = |text: String| vec![Cell::Text(text)];
-    let kept = |file: &RealPath| {
+    let text_row = |text: String| vec![Cell::Text(text)];
+    let kept_file_sentence = |file: &RealPath| {
         format!(
             "{} stays as it is, because its source is faulty, stale or not checked out.",
             code(file)
         )
     };
-    page.extend(list(sync.kept.iter().map(kept).map(sentence).collect()));
-    let private = |file: &NamedPath| format!("Not copied: {}, which is personal, ignored or untracked.", code(file));
-    page.extend(list(sync.private.iter().map(private).map(sentence).collect()));
+    page.extend(truncated_list(
+        sync.kept.iter().map(kept_file_sentence).map(text_row).collect(),
+    ));
+    let private_file_sentence =
+        |file: &NamedPath| format!("Not copied: {}, which is personal, ignored or untracked.", code(file));
+    page.extend(truncated_list(
+        sync.private.iter().map(private_file_sentence).map(text_row).collect(),
+    ));
+    // `idle_rules` counts the rules that the source tool does not load automatically.
     if sync.idle_rules > 0 {
         page.push(Block::faint(format!(
             "Not copied: {} that {} does not load by itself. `whichrules list` says why.",
@@ -97,6 +105,7 @@ pub fn verdict(report: &Report, source: &Tool) -> String {
     }
 }
 
+/// Renders how one target tool differs from the source tool. A gap is text that only one of the two loads.
 fn target_blocks(report: &Report, source: &Tool) -> Page {
     let (tool, mut page) = (report.tool, vec![Block::Heading(verdict(report, source))]);
     let row = |verb: &str, gap: &Gap, why: String| {
@@ -108,7 +117,8 @@ fn target_blocks(report: &Report, source: &Tool) -> Page {
             Cell::Text(why),
         ]
     };
-    let missed = |gap: &Gap| {
+    let missed_text_row = |gap: &Gap| {
+        // `unplaced` has the reason for each document that the plan could not copy to this tool.
         let why = match (report.unplaced.get(&gap.real), &gap.why) {
             (Some(why), _) => why_unplaced(why, tool),
             (None, Absence::Unread) if !can_scope(tool) => "it reads a folder's rules only when it starts there".into(),
@@ -117,7 +127,7 @@ fn target_blocks(report: &Report, source: &Tool) -> Page {
         };
         row("misses", gap, why)
     };
-    let extra = |gap: &Gap| {
+    let extra_text_row = |gap: &Gap| {
         let why = match gap.is_copy {
             true => format!("{} cannot scope it as narrowly", tool.name),
             _ if gap.why == Absence::Unread => format!("{} does not read it", source.name),
@@ -125,42 +135,44 @@ fn target_blocks(report: &Report, source: &Tool) -> Page {
         };
         row("also gets", gap, why)
     };
-    page.extend(list(report.missed.iter().map(missed).collect()));
-    page.extend(list(report.extra.iter().map(extra).collect()));
-    let skill =
+    page.extend(truncated_list(report.missed.iter().map(missed_text_row).collect()));
+    page.extend(truncated_list(report.extra.iter().map(extra_text_row).collect()));
+    let skill_row =
         |verb: &str, file: &str, why: String| vec![Cell::Text(verb.into()), Cell::file(file, 1), Cell::Text(why)];
-    let missed = |file: &NamedPath| {
-        skill(
+    let missed_skill_row = |file: &NamedPath| {
+        skill_row(
             "misses",
             file,
             "a skill that is nested, private, meant to be hidden or refused there".into(),
         )
     };
-    let differing = |[one, other]: &[RealPath; 2]| {
-        skill(
+    let differing_skill_row = |[one, other]: &[RealPath; 2]| {
+        skill_row(
             "differs",
             one,
             format!("the skill in {} has its name and another text", code(other)),
         )
     };
-    page.extend(list(
+    page.extend(truncated_list(
         report
             .missed_skills
             .iter()
-            .map(missed)
-            .chain(report.differing_skills.iter().map(differing))
+            .map(missed_skill_row)
+            .chain(report.differing_skills.iter().map(differing_skill_row))
             .collect(),
     ));
-    for untested in [source, tool]
+    // `Evidence` is ordered from the most reliable, so these tools are known only from documentation or reports.
+    for untested_tool in [source, tool]
         .into_iter()
         .filter(|tool| tool.evidence > Evidence::Source)
     {
         page.push(Block::faint(format!(
             "{} was not tested itself: it is modelled on {}.",
-            untested.name, untested.models
+            untested_tool.name, untested_tool.models
         )));
     }
-    let future = |file: &FutureFile| {
+    // The tools may agree on every existing file, and yet differ on a file that is created later.
+    let future_file_row = |file: &FutureFile| {
         let verb = if file.gets_copy { "also get" } else { "miss" };
         vec![Cell::Faint(format!(
             "A new file such as {} would {verb} {}.",
@@ -168,7 +180,9 @@ fn target_blocks(report: &Report, source: &Tool) -> Page {
             code(&file.source)
         ))]
     };
-    page.extend(list(report.future_files.iter().map(future).collect()));
+    page.extend(truncated_list(
+        report.future_files.iter().map(future_file_row).collect(),
+    ));
     if report.unplaced.values().any(|why| *why == Unplaced::CannotScope)
         || !can_scope(tool) && report.missed.iter().any(|gap| !report.unplaced.contains_key(&gap.real))
     {
@@ -182,6 +196,7 @@ fn can_scope(tool: &Tool) -> bool {
     tools::by_id(tool.id).is_some_and(|loader| loader.narrowest_extent() > Extent::Everywhere)
 }
 
+/// Suggests `whichrules hook` or `whichrules mcp` for delivering the scoped rules that a tool cannot express itself.
 fn hook_advice(tool: &Tool) -> String {
     match tools::by_id(tool.id).and_then(|loader| loader.hook()) {
         Some(_) => format!("Scoped rules are not poured into its root file. The hook can deliver them: `whichrules hook {}`.", tool.id),
@@ -192,11 +207,11 @@ fn hook_advice(tool: &Tool) -> String {
 /// Describes why the source tool's rules cannot be synced at all.
 pub fn obstacle(obstacle: &Obstacle, source: &Tool) -> String {
     match obstacle {
-        Obstacle::Unresolved(first) => format!(
+        Obstacle::Unresolved(first_problem) => format!(
             "{} resolves nothing, because of {} ({}): run `whichrules check`",
             source.name,
-            code(&first.document.path),
-            reasons::left_out(first)
+            code(&first_problem.document.path),
+            reasons::left_out(first_problem)
         ),
         Obstacle::LinkAsText(link) => format!(
             "{} lacks some of its rules here, because {} is a link that git checked out as text: {}",

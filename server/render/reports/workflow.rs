@@ -1,4 +1,5 @@
-//! Renders a workflow as a table of stages or as a Mermaid flowchart.
+//! Renders a workflow, which is a graph of tasks for the tool Elowen, as a table or as a Mermaid flowchart. The table
+//! groups the tasks into stages, whose tasks can run in parallel.
 
 use crate::model::words::{count, shortened};
 use crate::render::page::{Block, Cell, Page};
@@ -16,19 +17,19 @@ pub fn deps(task: &Task) -> Vec<&str> {
 
 pub fn page(workflow: &Workflow) -> Page {
     let mut rows = Vec::new();
-    for (number, stage) in workflow.stages.iter().enumerate() {
+    for (stage_index, stage) in workflow.stages.iter().enumerate() {
         for (position, task) in stage.iter().map(|task| &workflow.tasks[*task]).enumerate() {
             let stage = if position == 0 {
-                (number + 1).to_string()
+                (stage_index + 1).to_string()
             } else {
                 String::new()
             };
-            let opening = shortened(task.text.trim().lines().next().unwrap_or_default(), 60);
+            let first_line = shortened(task.text.trim().lines().next().unwrap_or_default(), 60);
             rows.push(vec![
                 Cell::Text(stage),
                 Cell::Text(task.id.clone()),
                 Cell::Text(deps(task).join(", ")),
-                Cell::Faint(opening),
+                Cell::Faint(first_line),
             ]);
         }
     }
@@ -55,7 +56,7 @@ pub fn page(workflow: &Workflow) -> Page {
 
 /// Renders a workflow as a Mermaid flowchart. Ids appear only as escaped labels, so none is read as Mermaid syntax.
 pub fn mermaid(workflow: &Workflow) -> String {
-    let escaped = |c: char| {
+    let escape_character = |c: char| {
         if c.is_alphanumeric() || " -_.".contains(c) {
             c.to_string()
         } else {
@@ -63,21 +64,21 @@ pub fn mermaid(workflow: &Workflow) -> String {
         }
     };
     let mut chart = String::from("flowchart LR\n");
-    for (number, task) in workflow.tasks.iter().enumerate() {
+    for (index, task) in workflow.tasks.iter().enumerate() {
         chart += &format!(
-            "  n{number}[\"{}\"]\n",
-            task.id.chars().map(escaped).collect::<String>()
+            "  n{index}[\"{}\"]\n",
+            task.id.chars().map(escape_character).collect::<String>()
         );
     }
-    for (number, task) in workflow.tasks.iter().enumerate() {
+    for (index, task) in workflow.tasks.iter().enumerate() {
         let deps = deps(task);
-        for (earlier, _) in workflow
+        for (dependency_index, _) in workflow
             .tasks
             .iter()
             .enumerate()
-            .filter(|(_, earlier)| deps.contains(&&*earlier.id))
+            .filter(|(_, other_task)| deps.contains(&&*other_task.id))
         {
-            chart += &format!("  n{earlier} --> n{number}\n");
+            chart += &format!("  n{dependency_index} --> n{index}\n");
         }
     }
     chart

@@ -18,9 +18,10 @@ use crate::syntax::path;
 
 /// Plans the fixes, and prints the reason for each fix that is skipped.
 ///
-/// `base` pairs a revision with the findings that are new since that revision. If it is given, only those are fixed.
+/// `base` pairs a revision with the findings that are new since that revision. If given, only they are fixed.
 pub fn plan(project: &Project, targets: &[Target], base: Option<(&String, &[Diagnostic])>) -> Result<Repairs, String> {
-    let is_inside = |file: &str| targets.iter().any(|target| path::contains(&target.path, file));
+    let is_in_targets = |file: &str| targets.iter().any(|target| path::contains(&target.path, file));
+    // For each file that a fix would change, the reason why it cannot be written, or `None` if it can.
     let write_obstacles = RefCell::new(BTreeMap::new());
     let is_writable = |file: RealPath| {
         let mut write_obstacles = write_obstacles.borrow_mut();
@@ -30,20 +31,25 @@ pub fn plan(project: &Project, targets: &[Target], base: Option<(&String, &[Diag
             .is_none()
     };
     let file_and_code = |finding: &Diagnostic| (project.view.real_path(&finding.path), finding.code);
-    let new: Option<BTreeSet<(RealPath, Code)>> = base.map(|(_, new)| new.iter().map(file_and_code).collect());
-    let is_wanted = |finding: &Diagnostic| {
-        let real = project.view.real_path(&finding.path);
-        let is_new = new.as_ref().is_none_or(|new| new.contains(&file_and_code(finding)));
-        (is_inside(&finding.path) || is_inside(&real)) && is_new && is_writable(real)
+    let new_findings: Option<BTreeSet<(RealPath, Code)>> =
+        base.map(|(_, new_findings)| new_findings.iter().map(file_and_code).collect());
+    let should_fix = |finding: &Diagnostic| {
+        let real_file = project.view.real_path(&finding.path);
+        let is_new = new_findings
+            .as_ref()
+            .is_none_or(|new_findings| new_findings.contains(&file_and_code(finding)));
+        (is_in_targets(&finding.path) || is_in_targets(&real_file)) && is_new && is_writable(real_file)
     };
-    let start = base.map_or(Start::LastCommit, |(base, _)| Start::MergeBase(base.clone()));
-    let moved = match changes::renames(&project.root.path, &start) {
+    // First update the references to files that were renamed since this commit. The other fixes build on that.
+    let base_commit = base.map_or(Start::LastCommit, |(base, _)| Start::MergeBase(base.clone()));
+    let renamed_files = match changes::renames(&project.root.path, &base_commit) {
         Err(cause) if base.is_some() => return Err(cause.into()),
         // Outside git, the other fixes still work.
-        moved => moved.ok(),
+        renamed_files => renamed_files.ok(),
     };
-    let may_edit = |file: &RealPath| is_inside(file) && is_writable(file.clone());
-    let rename_plan = moved.map(|moved| rename::follow(&Moves::since_commit(&project.view, moved), &may_edit));
+    let may_edit = |file: &RealPath| is_in_targets(file) && is_writable(file.clone());
+    let rename_plan = renamed_files
+        .map(|renamed_files| rename::follow(&Moves::since_commit(&project.view, renamed_files), &may_edit));
     let rename_plan = rename_plan.unwrap_or_default();
     for loss in regression::unavoidable_losses(&rename_plan.losses) {
         print_stderr(&format!("warning: no edit can keep this: {loss}"));
@@ -56,14 +62,15 @@ pub fn plan(project: &Project, targets: &[Target], base: Option<(&String, &[Diag
     let mut repairs = fix::repair(
         &view,
         &targets.iter().map(Target::folder).collect::<Vec<_>>(),
-        &is_wanted,
+        &should_fix,
     );
+    // Merge the two sets of edits, so that each file's change starts from the text that is on disk.
     for rename_edit in rename_plan.changes {
-        let (change, fixes) = repairs
+        let (change, fix_count) = repairs
             .changes
             .entry(rename_edit.file.clone())
             .or_insert_with(|| (rename_edit.clone(), 0));
-        (change.before, *fixes) = (rename_edit.before, *fixes + 1);
+        (change.before, *fix_count) = (rename_edit.before, *fix_count + 1);
     }
     for (file, protection) in write_obstacles
         .borrow()
@@ -72,11 +79,12 @@ pub fn plan(project: &Project, targets: &[Target], base: Option<(&String, &[Diag
     {
         print_stderr(&format!("warning: {} is not fixed: {protection}.", code(file)));
     }
-    for (file, regressed) in &repairs.withheld {
+    // A fix is withheld if it would make an agent's rules worse in another way.
+    for (file, caused_regression) in &repairs.withheld {
         print_stderr(&format!(
             "Left {} to you: after its fix, {}.",
             code(file),
-            regression::clause(regressed, Some(file))
+            regression::clause(caused_regression, Some(file))
         ));
     }
     Ok(repairs)
@@ -89,8 +97,8 @@ pub fn write_all(project: &Project, repairs: &Repairs) -> Result<(), String> {
     let changes: Vec<FileChange> = repairs.changes.values().map(|(change, _)| change.clone()).collect();
     match crate::cli::write::apply(project, &changes) {
         Ok(()) => {
-            for (file, (_, fixes)) in &repairs.changes {
-                print_stderr(&format!("Fixed {} in {}.", count(*fixes, "problem"), code(file)));
+            for (file, (_, fix_count)) in &repairs.changes {
+                print_stderr(&format!("Fixed {} in {}.", count(*fix_count, "problem"), code(file)));
             }
         }
         Err(error) if error.not_restored.is_some() => return Err(patch::failure(&error)),
@@ -100,7 +108,8 @@ pub fn write_all(project: &Project, repairs: &Repairs) -> Result<(), String> {
     Ok(())
 }
 
-/// Prints the fixes as a patch, with each path prefixed by `folder`.
+/// Prints the fixes as a patch, with each path prefixed by `folder`. A hard-linked file appears under each of its
+/// names.
 pub fn print_diff(repairs: &Repairs, folder: &str, out: &mut Output) {
     for change in repairs
         .changes

@@ -23,20 +23,21 @@ use crate::render::{self, diagnostics};
 use crate::syntax::path;
 use crate::tools;
 
-/// One project, and the files and folders in it that the user asked to check.
+/// A project, and the files and folders in it that the user asked to check.
 struct Selection {
     project: Rc<Project>,
     targets: Vec<Target>,
 }
 
+/// The result of checking a `Selection`.
 struct Findings {
     diagnostics: Vec<Diagnostic>,
     /// The number of files that were checked.
-    files: usize,
+    file_count: usize,
     /// The paths given on the command line that contain nothing to check, each with the reason.
     unchecked: Vec<(String, &'static str)>,
-    /// The findings that the base revision has too.
-    old: Vec<Diagnostic>,
+    /// The findings that the `--base` revision has too. They are not in `diagnostics`.
+    preexisting: Vec<Diagnostic>,
 }
 
 pub fn run(options: &CheckOptions, out: &mut Output) -> Outcome {
@@ -48,29 +49,29 @@ pub fn run(options: &CheckOptions, out: &mut Output) -> Outcome {
     if session.is_published && options.project.personal {
         return Err("the formats for CI carry nothing personal: leave out --personal".into());
     }
-    let selections = select(&mut session, options)?;
-    let (mut all, mut located, mut files, mut old) = (Vec::new(), Vec::new(), 0, 0);
+    let selections = selections_by_project(&mut session, options)?;
+    let (mut all_diagnostics, mut located, mut file_count, mut preexisting_count) = (Vec::new(), Vec::new(), 0, 0);
     let mut unchecked = Vec::new();
     for selection in &selections {
         let (prefix, base) = (session.display_prefix(&selection.project), options.base.as_ref());
-        let repairs = || {
-            let new = base.map(|_| selection.check(base)).transpose()?;
-            let base = base.zip(new.as_ref().map(|new| &new.diagnostics[..]));
+        let plan_fixes = || {
+            let new_findings = base.map(|_| selection.check(base)).transpose()?;
+            let base = base.zip(new_findings.as_ref().map(|new_findings| &new_findings.diagnostics[..]));
             fix::plan(&selection.project, &selection.targets, base)
         };
         if options.diff {
-            fix::print_diff(&repairs()?, &prefix, out);
+            fix::print_diff(&plan_fixes()?, &prefix, out);
         } else if options.fix {
-            fix::write_all(&selection.project, &repairs()?)?;
+            fix::write_all(&selection.project, &plan_fixes()?)?;
         }
         let mut findings = selection.check(base)?;
         if session.is_published {
             privacy::drop_private_findings(&selection.project.view, &mut findings.diagnostics);
         }
-        let is_shown = |found: &&Diagnostic| {
-            options.hints || options.format == CheckFormat::Json || found.severity != Severity::Hint
+        let is_shown = |finding: &&Diagnostic| {
+            options.hints || options.format == CheckFormat::Json || finding.severity != Severity::Hint
         };
-        old += findings.old.iter().filter(is_shown).count();
+        preexisting_count += findings.preexisting.iter().filter(is_shown).count();
         for (file, reason) in findings.unchecked {
             let file = path::join(&prefix, &file);
             print_stderr(&format!("warning: {} was not checked: {reason}.", code(&file)));
@@ -81,50 +82,65 @@ pub fn run(options: &CheckOptions, out: &mut Output) -> Outcome {
             &findings.diagnostics,
             &prefix,
         ));
-        all.extend(findings.diagnostics);
-        files += findings.files;
+        all_diagnostics.extend(findings.diagnostics);
+        file_count += findings.file_count;
     }
-    located.retain(|found| {
-        options.hints || options.format == CheckFormat::Json || found.diagnostic.severity != Severity::Hint
+    located.retain(|finding| {
+        options.hints || options.format == CheckFormat::Json || finding.diagnostic.severity != Severity::Hint
     });
     match (options.format, &selections[..]) {
-        _ if options.diff => print_stderr(&format!("{}. Nothing was written.", diagnostics::tally(&all))),
+        _ if options.diff => print_stderr(&format!(
+            "{}. Nothing was written.",
+            diagnostics::tally(&all_diagnostics)
+        )),
         (CheckFormat::Json, _) => {
-            let old = options.base.is_some().then_some(old);
-            out.json(render::json::check::report(&located, old, unchecked));
+            let preexisting_count = options.base.is_some().then_some(preexisting_count);
+            out.json(render::json::check::report(&located, preexisting_count, unchecked));
         }
         (CheckFormat::Sarif, _) => out.plain(&render::json::ci::sarif(&located)),
         (CheckFormat::Github, _) => out.plain(&located.iter().map(render::json::ci::github).collect::<String>()),
-        (CheckFormat::Text, [only])
-            if files == 0 && all.is_empty() && only.targets.iter().any(|target| target.path.is_empty()) =>
+        (CheckFormat::Text, [only_selection])
+            if file_count == 0
+                && all_diagnostics.is_empty()
+                && only_selection.targets.iter().any(|target| target.path.is_empty()) =>
         {
-            out.page(&nothing_found(&only.project, "in"));
+            out.page(&nothing_found(&only_selection.project, "in"));
         }
-        (CheckFormat::Text, _) if files == 0 && all.is_empty() => out.page(&[Block::text("Nothing was checked.")]),
+        (CheckFormat::Text, _) if file_count == 0 && all_diagnostics.is_empty() => {
+            out.page(&[Block::text("Nothing was checked.")])
+        }
         (CheckFormat::Text, _) => {
             out.styled(&diagnostics::folded_text(&located));
             let can_fix = !options.fix
-                && all
+                && all_diagnostics
                     .iter()
-                    .any(|found| found.fix.as_ref().is_some_and(|fix| fix.certain));
-            let fixes = if can_fix {
+                    .any(|finding| finding.fix.as_ref().is_some_and(|fix| fix.certain));
+            let fix_note = if can_fix {
                 " `--fix` mends those with one clear remedy."
             } else {
                 ""
             };
-            let old_findings_note = match &options.base {
-                Some(base) if old > 0 => {
-                    format!(" Not shown: {} that {} has too.", count(old, "finding"), code(base))
+            let preexisting_note = match &options.base {
+                Some(base) if preexisting_count > 0 => {
+                    format!(
+                        " Not shown: {} that {} has too.",
+                        count(preexisting_count, "finding"),
+                        code(base)
+                    )
                 }
                 _ => String::new(),
             };
-            let hints = (all.len() > located.len())
-                .then(|| format!(" `--hints` shows {}.", count(all.len() - located.len(), "hint")));
+            let hints_note = (all_diagnostics.len() > located.len()).then(|| {
+                format!(
+                    " `--hints` shows {}.",
+                    count(all_diagnostics.len() - located.len(), "hint")
+                )
+            });
             out.page(&[Block::text(format!(
-                "{} in {}.{old_findings_note}{fixes}{}",
-                diagnostics::tally(&all),
-                count(files, "file"),
-                hints.unwrap_or_default()
+                "{} in {}.{preexisting_note}{fix_note}{}",
+                diagnostics::tally(&all_diagnostics),
+                count(file_count, "file"),
+                hints_note.unwrap_or_default()
             ))]);
         }
     }
@@ -134,12 +150,16 @@ pub fn run(options: &CheckOptions, out: &mut Output) -> Outcome {
     } else {
         Severity::Error
     };
+    // Severities are ordered from the most severe, so a greater one is milder.
     Ok(Verdict::fine_if(
-        all.iter().all(|diagnostic| diagnostic.severity > failing_severity),
+        all_diagnostics
+            .iter()
+            .all(|diagnostic| diagnostic.severity > failing_severity),
     ))
 }
 
-fn select(session: &mut Session, options: &CheckOptions) -> Result<Vec<Selection>, String> {
+/// Groups the paths on the command line by project. Without paths, selects the whole current project.
+fn selections_by_project(session: &mut Session, options: &CheckOptions) -> Result<Vec<Selection>, String> {
     if options.paths.is_empty() {
         return Ok(vec![Selection {
             project: session.current()?,
@@ -147,10 +167,10 @@ fn select(session: &mut Session, options: &CheckOptions) -> Result<Vec<Selection
         }]);
     }
     let mut selections: Vec<Selection> = Vec::new();
-    for typed in &options.paths {
-        let (project, target) = session.locate(typed)?;
+    for typed_path in &options.paths {
+        let (project, target) = session.locate(typed_path)?;
         if !target.path.is_empty() && !project.view.has(&target.path) {
-            return Err(format!("{} does not exist", shown(typed)));
+            return Err(format!("{} does not exist", shown(typed_path)));
         }
         match selections
             .iter_mut()
@@ -167,40 +187,41 @@ fn select(session: &mut Session, options: &CheckOptions) -> Result<Vec<Selection
 }
 
 impl Selection {
+    /// Checks the selected paths. If `base` names a revision, the findings that it has too are set apart.
     fn check(&self, base: Option<&String>) -> Result<Findings, String> {
         let Project { root, view } = &*self.project;
         let inventory = Inventory::take(view, self.targets.iter().map(Target::folder));
-        let is_inside = |file: &str| self.targets.iter().any(|target| path::contains(&target.path, file));
+        let is_in_targets = |file: &str| self.targets.iter().any(|target| path::contains(&target.path, file));
         // The user may name a document by its real path, while the inventory has it under a symlink's path.
         let documents = inventory
             .documents()
-            .filter(|document| is_inside(&document.path) || is_inside(&document.real));
-        let files: BTreeMap<&str, &str> = documents
+            .filter(|document| is_in_targets(&document.path) || is_in_targets(&document.real));
+        let real_paths: BTreeMap<&str, &str> = documents
             .map(|document| (document.path.as_str(), document.real.as_str()))
             .collect();
-        let names: BTreeSet<&str> = files.iter().flat_map(|(path, real)| [*path, *real]).collect();
+        let document_paths: BTreeSet<&str> = real_paths.iter().flat_map(|(path, real)| [*path, *real]).collect();
         let mut diagnostics = check::diagnostics(view, &inventory);
         diagnostics.retain(|diagnostic| {
             diagnostic
                 .files()
-                .any(|file| names.contains(file.as_str()) || is_inside(file))
+                .any(|file| document_paths.contains(file.as_str()) || is_in_targets(file))
         });
-        let with_findings = diagnostics.iter().flat_map(Diagnostic::files).map(|file| file.as_str());
-        let checked: BTreeSet<&str> = names
+        let files_with_findings = diagnostics.iter().flat_map(Diagnostic::files).map(|file| file.as_str());
+        let checked_paths_and_ancestors: BTreeSet<&str> = document_paths
             .iter()
             .copied()
-            .chain(with_findings)
+            .chain(files_with_findings)
             .flat_map(path::lineage)
             .collect();
-        let is_settings =
+        let is_settings_file =
             |file: &str| file == CONFIG_FILE || tools::ALL.iter().any(|loader| loader.is_steered_by(file));
-        let (mut unchecked, mut settings_files) = (Vec::new(), 0);
+        let (mut unchecked, mut settings_file_count) = (Vec::new(), 0);
         for Target { path, is_folder } in self.targets.iter().filter(|target| !target.path.is_empty()) {
-            let reason = match checked.contains(path.as_str()) {
+            let reason = match checked_paths_and_ancestors.contains(path.as_str()) {
                 _ if config::get(view).excludes(path) => "`exclude` in `whichrules.toml` covers it",
                 true => continue,
-                false if is_settings(path) => {
-                    settings_files += 1;
+                false if is_settings_file(path) => {
+                    settings_file_count += 1;
                     continue;
                 }
                 false if *is_folder => "it holds no file that an agent in use reads",
@@ -208,19 +229,24 @@ impl Selection {
             };
             unchecked.push((path.clone(), reason));
         }
-        let is_excluded = |file: &&&str| unchecked.iter().any(|(named, _)| path::contains(named, file));
-        let files = files.keys().filter(|file| !is_excluded(file)).count() + settings_files;
-        let mut old = Vec::new();
+        let is_excluded = |file: &&&str| {
+            unchecked
+                .iter()
+                .any(|(unchecked_path, _)| path::contains(unchecked_path, file))
+        };
+        let file_count = real_paths.keys().filter(|file| !is_excluded(file)).count() + settings_file_count;
+        let mut preexisting = Vec::new();
         if let Some(base) = base {
-            let changes = Changes::in_checkout(&root.path, view, &Start::MergeBase(base.clone()), false)?;
-            old = baseline::take_old(&mut diagnostics, &changes);
+            let staged_only = false;
+            let changes = Changes::in_checkout(&root.path, view, &Start::MergeBase(base.clone()), staged_only)?;
+            preexisting = baseline::take_old(&mut diagnostics, &changes);
             changes.check_complete()?;
         }
         Ok(Findings {
             diagnostics,
-            files,
+            file_count,
             unchecked,
-            old,
+            preexisting,
         })
     }
 }
