@@ -1,6 +1,6 @@
 //! Combines the chains of several tools for one path, and lists the documents in them.
 
-use std::collections::hash_map::Entry as Slot;
+use std::collections::hash_map::Entry as MapEntry;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -10,6 +10,7 @@ use crate::tools::Loader;
 
 /// The documents that each tool loads for one target.
 pub struct Answer {
+    /// The file or folder that was asked about.
     pub target: Target,
     /// One chain for each tool that shows signs of use, then one for each tool in `implied`.
     pub chains: Vec<Chain>,
@@ -21,9 +22,10 @@ pub struct Answer {
     pub effects: Vec<Effect>,
 }
 
-/// One document, however many tools load it and through however many links.
+/// A file in an answer, with the tools that load it. Symbolic links to the same file share one row.
 pub struct Row<'a> {
-    /// The entry to show. It prefers the file's own name to a link, then an untruncated load, then the earliest one.
+    /// The chain entry that represents the file. The file's own path is preferred to a symbolic link, then a whole text
+    /// to a truncated one, then the entry that loads earliest in a session.
     pub entry: &'a Entry,
     pub tools: Vec<&'static Tool>,
 }
@@ -51,6 +53,7 @@ impl Answer {
         }
     }
 
+    /// Returns what `whichrules hook` adds for `tool`, or `None` if the hook is not set up for that tool.
     pub fn hook_of(&self, tool: &Tool) -> Option<&Hooked> {
         self.hooked.iter().find(|hooked| hooked.tool == tool)
     }
@@ -64,11 +67,12 @@ impl Answer {
         chain.documents.iter().chain(by_hook)
     }
 
+    /// Whether every tool could build its chain. A chain is invalid if an error makes the tool refuse all of it.
     pub fn is_valid(&self) -> bool {
         self.chains.iter().all(|chain| chain.valid)
     }
 
-    /// Returns the documents that govern the path. One that only implied tools load appears only in their chains.
+    /// Returns the documents that govern the target, without those that only the tools in `self.implied` load.
     pub fn rows(&self) -> Vec<Row<'_>> {
         let mut rows = self.all_rows();
         rows.retain(|row| row.tools.iter().any(|tool| !self.implied.contains(tool)));
@@ -80,26 +84,27 @@ impl Answer {
         let mut order: Vec<&RealPath> = Vec::new();
         let mut rows = FxHashMap::<&RealPath, Row>::default();
         for chain in &self.chains {
-            // This chain's new documents. They go before its next document that is already in `order`, or else last.
+            // The files that no earlier chain has. They are inserted before this chain's next file that is already in
+            // `order`, or at the end if there is none.
             let mut unplaced = Vec::new();
             for entry in self.given(chain) {
                 let real_path = &entry.document.real;
                 match rows.entry(real_path) {
-                    Slot::Vacant(slot) => {
+                    MapEntry::Vacant(slot) => {
                         slot.insert(Row {
                             entry,
                             tools: vec![chain.tool],
                         });
                         unplaced.push(real_path);
                     }
-                    Slot::Occupied(slot) => {
+                    MapEntry::Occupied(slot) => {
                         slot.into_mut().add_entry(entry, chain.tool);
-                        if let Some(at) = order
+                        if let Some(position) = order
                             .iter()
                             .position(|placed| *placed == real_path)
                             .filter(|_| !unplaced.is_empty())
                         {
-                            order.splice(at..at, unplaced.drain(..));
+                            order.splice(position..position, unplaced.drain(..));
                         }
                     }
                 }
@@ -135,7 +140,7 @@ impl Answer {
 }
 
 impl<'a> Row<'a> {
-    /// Adds a tool to the row, and shows its entry if [`Row::entry`] prefers that one.
+    /// Adds `tool` to the row. `entry` replaces [`Row::entry`] if it ranks first in the order described there.
     fn add_entry(&mut self, entry: &'a Entry, tool: &'static Tool) {
         let rank = |entry: &Entry| (entry.document.is_link(), entry.loaded_bytes.is_some(), entry.activation);
         if rank(entry) < rank(self.entry) {

@@ -15,21 +15,25 @@ use crate::tools;
 pub struct Config {
     /// The ids of the tools to use instead of the detected ones.
     pub tools: Option<Vec<String>>,
+    /// The patterns of the paths for which no diagnostics are reported.
     exclude: Vec<Glob>,
     /// The severity override for each code. `None` turns the code off.
     severities: Vec<(Code, Option<Severity>)>,
-    /// The budget for the text that a tool always loads.
+    /// The most bytes that a tool should load when a session starts.
     pub always_bytes: Option<u64>,
-    /// The budget for the text that a tool loads for one path.
+    /// The most bytes that a tool should load for one path.
     pub chain_bytes: Option<u64>,
+    /// The id of the tool whose documents `whichrules sync` copies by default.
     pub sync_from: Option<String>,
+    /// The ids of the tools for which `whichrules sync` writes copies by default.
     pub sync_to: Vec<String>,
     /// The mistakes in the file.
     pub diagnostics: Vec<Diagnostic>,
 }
 
-/// The keys under `[budget]`.
+/// The key under `[budget]` that sets [`Config::always_bytes`].
 pub const ALWAYS_BYTES: &str = "always_bytes";
+/// The key under `[budget]` that sets [`Config::chain_bytes`].
 pub const CHAIN_BYTES: &str = "chain_bytes";
 
 /// Returns the project's memoised configuration.
@@ -38,8 +42,8 @@ pub fn get(view: &View) -> Rc<Config> {
 }
 
 /// Whether a finding is about a budget set in `whichrules.toml`, rather than a tool's own limit.
-pub fn is_own_budget(found: &Diagnostic) -> bool {
-    matches!(found.cause, Cause::Named(ALWAYS_BYTES | CHAIN_BYTES))
+pub fn is_own_budget(finding: &Diagnostic) -> bool {
+    matches!(finding.cause, Cause::Named(ALWAYS_BYTES | CHAIN_BYTES))
 }
 
 fn read_config(view: &View, _: &str) -> Config {
@@ -50,7 +54,7 @@ fn read_config(view: &View, _: &str) -> Config {
     {
         Ok(Ok(root)) => {
             for field in root.fields() {
-                config.read(field);
+                config.read_setting(field);
             }
         }
         Ok(Err(error)) => config.report_mistake(
@@ -92,7 +96,7 @@ impl Config {
             .map_or(Some(diagnostic.severity), |(_, level)| *level)
     }
 
-    fn read(&mut self, field: &Field) {
+    fn read_setting(&mut self, field: &Field) {
         match (field.key.as_str(), &field.node.value) {
             ("root", Value::Boolean(_)) => {}
             ("root", _) => self.report_wrong_type(field, "`true` or `false`"),
@@ -102,6 +106,7 @@ impl Config {
                     .iter()
                     .filter_map(|item| self.read_choice(item, "a tool", &known))
                     .collect();
+                // A list that has only invalid ids is ignored, so the tools are still detected.
                 self.tools = (items.is_empty() || !tools.is_empty()).then_some(tools);
             }
             ("exclude", Value::List(items)) => {
@@ -198,34 +203,36 @@ impl Config {
         }
     }
 
-    /// Returns the node's text if it is in `known`, and otherwise reports that it is not `what`, such as "a tool".
-    fn read_choice(&mut self, node: &Node, what: &str, known: &[&str]) -> Option<String> {
+    /// Returns the node's text if it is in `known`, and otherwise reports a mistake. `expected_kind` is a phrase for
+    /// the message, such as "a tool".
+    fn read_choice(&mut self, node: &Node, expected_kind: &str, known: &[&str]) -> Option<String> {
         match node.as_text() {
             Some(text) if known.contains(&text) => return Some(text.to_owned()),
-            Some(text) => self.report_unknown(text, node.span.clone(), what, known),
+            Some(text) => self.report_unknown(text, node.span.clone(), expected_kind, known),
             None => self.report_mistake(
                 node.span.clone(),
-                format!("{} is not {what}", node.kind()),
+                format!("{} is not {expected_kind}", node.kind()),
                 format!("write {}, in quotes", names(known, "or")),
             ),
         }
         None
     }
 
-    fn report_unknown(&mut self, name: &str, span: Span, what: &str, known: &[&str]) {
+    fn report_unknown(&mut self, name: &str, span: Span, expected_kind: &str, known: &[&str]) {
         let help = match closest(name, known.iter().copied()) {
-            Some(near) => format!("write {}", code(near)),
+            Some(similar_name) => format!("write {}", code(similar_name)),
+            // Only the list of diagnostic codes is this long, and it is too long to print.
             None if known.len() > tools::ALL.len() => "use a code as `whichrules check` prints it".into(),
             None => format!("write {}", names(known, "or")),
         };
-        self.report_mistake(span, format!("{} is not {what}", code(name)), help);
+        self.report_mistake(span, format!("{} is not {expected_kind}", code(name)), help);
     }
 
-    fn report_wrong_type(&mut self, field: &Field, wanted: &str) {
+    fn report_wrong_type(&mut self, field: &Field, expected_type: &str) {
         self.report_mistake(
             field.node.span.clone(),
             format!("{} cannot have this value", code(&field.key)),
-            format!("write {wanted}"),
+            format!("write {expected_type}"),
         );
     }
 

@@ -7,7 +7,8 @@ use super::{NONE, Sample};
 use crate::model::{Code, Severity};
 use crate::tools;
 
-fn table(description: &str, properties: Value) -> Value {
+/// Returns the schema of a TOML table that allows only `properties`.
+fn table_schema(description: &str, properties: Value) -> Value {
     json!({"type": "object", "description": description, "additionalProperties": false, "properties": properties})
 }
 
@@ -19,7 +20,7 @@ fn schema() -> Value {
         .iter()
         .map(|code| (code.name().to_owned(), json!({"enum": levels})))
         .collect();
-    let bytes = |description: &str| json!({"type": "integer", "minimum": 0, "description": description});
+    let byte_count_schema = |description: &str| json!({"type": "integer", "minimum": 0, "description": description});
     let settings = json!({
         "root": {"type": "boolean", "description": "With `true`, this folder is a project of its own."},
         "tools": {"type": "array", "items": tool, "description": "The tools to answer for, in place of those detected."},
@@ -28,17 +29,17 @@ fn schema() -> Value {
             "items": {"type": "string"},
             "description": "Patterns from the root. No diagnostics are given in or below what they match.",
         },
-        "severity": table("The level of each diagnostic code.", codes.into()),
-        "budget": table("Sizes past which a document gets an `over-budget` warning.", json!({
-            "always_bytes": bytes("What a tool loads at its start."),
-            "chain_bytes": bytes("All that a tool loads for one file."),
+        "severity": table_schema("The level of each diagnostic code.", codes.into()),
+        "budget": table_schema("Sizes past which a document gets an `over-budget` warning.", json!({
+            "always_bytes": byte_count_schema("What a tool loads at its start."),
+            "chain_bytes": byte_count_schema("All that a tool loads for one file."),
         })),
-        "sync": table("What plain `whichrules sync` does.", json!({
+        "sync": table_schema("What plain `whichrules sync` does.", json!({
             "from": {"enum": tool["enum"], "description": "The tool whose rules are the source."},
             "to": {"anyOf": [{"type": "array", "items": target}, target], "description": "The tools that get them."},
         })),
     });
-    let mut schema = table("The settings of whichrules for one project.", settings);
+    let mut schema = table_schema("The settings of whichrules for one project.", settings);
     schema["$schema"] = "http://json-schema.org/draft-07/schema#".into();
     schema["title"] = "whichrules.toml".into();
     schema
@@ -58,6 +59,7 @@ fn allowed_lines(key: &str, schema: &Value) -> Vec<String> {
     }
 }
 
+/// Returns example values that cover each type and each choice that `schema` allows.
 fn allowed_values(schema: &Value) -> Vec<Value> {
     if let Some(choices) = schema["anyOf"].as_array() {
         return choices.iter().flat_map(allowed_values).collect();
@@ -77,7 +79,7 @@ fn the_shipped_schema_is_current() {
 }
 
 #[test]
-fn the_reader_takes_all_that_the_schema_allows() {
+fn the_reader_accepts_every_value_that_the_schema_allows() {
     for line in allowed_lines("", &schema()) {
         assert_eq!(
             Sample::default().file("whichrules.toml", &line).messages(),
@@ -88,17 +90,21 @@ fn the_reader_takes_all_that_the_schema_allows() {
 }
 
 #[test]
-fn the_schema_has_every_key_that_the_reader_offers() {
+fn the_schema_has_every_key_that_the_reader_suggests() {
     let schema = schema();
     let tables = &schema["properties"];
-    for (prefix, table) in [
+    for (prefix, table_schema) in [
         ("", &schema),
         ("budget.", &tables["budget"]),
         ("sync.", &tables["sync"]),
     ] {
         let sample = Sample::default().file("whichrules.toml", format!("{prefix}unheard_of = 1"));
         let message = sample.messages().concat();
-        let offered = message.split_once("Write").unwrap().1.split('`').skip(1).step_by(2);
-        assert!(offered.eq(table["properties"].as_object().unwrap().keys()), "{message}");
+        // The help for an unknown key lists the valid keys in backticks, after the word "Write".
+        let suggested_keys = message.split_once("Write").unwrap().1.split('`').skip(1).step_by(2);
+        assert!(
+            suggested_keys.eq(table_schema["properties"].as_object().unwrap().keys()),
+            "{message}"
+        );
     }
 }

@@ -1,4 +1,6 @@
-//! Generates random projects with easily traced rules, and computes expected results by resolving one file at a time.
+//! Generates random projects, and computes expected results by resolving one file at a time.
+//!
+//! Here a "rule" is a numbered line such as `Rule3.`, so a test can tell what a tool loads by looking for those lines.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -33,6 +35,7 @@ const SETTINGS: &[(&str, &str)] = &[
     (".gemini/settings.json", r#"{"context": {"fileName": ["AGENTS.md"]}}"#),
     (".vscode/settings.json", r#"{"chat.useNestedAgentsMdFiles": true}"#),
 ];
+/// The renames that a step may make, each as an old and a new path.
 const MOVES: &[(&str, &str)] = &[
     ("src", "app"),
     ("src/db", "lib/db"),
@@ -54,7 +57,8 @@ fn any_document() -> impl Strategy<Value = (&'static str, String)> {
     let rules = prop::collection::btree_set(0..9, 0..5);
     let parts = (prop::sample::select(DOCUMENTS), patterns, rules, 0..8_usize);
     parts.prop_map(|(file, pattern, rules, variant)| {
-        let header = match file {
+        // Variant 0 has no front matter, and variant 1 uses `globs` even for a tool that expects another key.
+        let front_matter = match file {
             _ if variant == 0 || !file.contains("rules/") && !file.contains("instructions") => String::new(),
             _ if file.ends_with(".mdc") || variant == 1 => format!("---\nglobs: {pattern}\n---\n"),
             _ if file.starts_with(".github") => format!("---\napplyTo: '{pattern}'\n---\n"),
@@ -65,11 +69,11 @@ fn any_document() -> impl Strategy<Value = (&'static str, String)> {
             .unwrap_or(&"");
         let body: String = rules
             .iter()
-            // This file may be loaded by no tool, so its rules are numbered apart from those of other documents.
+            // `docs/shared.md` loads only if it is imported, so its rules get numbers that no other document uses.
             .map(|number| if file == "docs/shared.md" { number + 20 } else { *number })
             .map(|number| format!("# S{number}\nRule{number}.\n"))
             .collect();
-        (file, format!("{header}{import}{body}"))
+        (file, format!("{front_matter}{import}{body}"))
     })
 }
 
@@ -79,7 +83,7 @@ fn any_write() -> impl Strategy<Value = (&'static str, String)> {
 
 /// Generates a project with random documents and settings.
 pub fn any_rules() -> impl Strategy<Value = Sample> {
-    let with_all = |files: Vec<(&str, String)>| {
+    let build_project = |files: Vec<(&str, String)>| {
         // Drop imports of missing files, which would count as lines of text.
         let is_kept = |file: &str, line: &str| {
             let imported = line
@@ -95,7 +99,7 @@ pub fn any_rules() -> impl Strategy<Value = Sample> {
                 sample.file(file, kept)
             })
     };
-    prop::collection::vec(any_write(), 2..12).prop_map(with_all)
+    prop::collection::vec(any_write(), 2..12).prop_map(build_project)
 }
 
 pub fn any_step() -> impl Strategy<Value = Step> {
@@ -108,16 +112,16 @@ pub fn any_step() -> impl Strategy<Value = Step> {
 
 /// Applies `steps`, and returns the resulting project with the renames that git would detect.
 pub fn apply(before: &Sample, steps: &[Step]) -> (Sample, BTreeMap<String, String>) {
-    let originals = files(&before.view());
-    let (mut after, mut places) = (before.clone(), originals.clone());
+    let original_paths = files(&before.view());
+    let (mut after, mut current_paths) = (before.clone(), original_paths.clone());
     for step in steps {
         after = match step {
             Step::Write(file, text) => after.file(file, text),
             Step::Remove(file) => after.without(file),
             Step::Move(from, to) => {
-                for place in &mut places {
-                    if let Some(rest) = path::relative(from, place) {
-                        *place = path::join(to, rest);
+                for current_path in &mut current_paths {
+                    if let Some(rest) = path::relative(from, current_path) {
+                        *current_path = path::join(to, rest);
                     }
                 }
                 after.moved(from, to)
@@ -125,9 +129,9 @@ pub fn apply(before: &Sample, steps: &[Step]) -> (Sample, BTreeMap<String, Strin
         };
     }
     let view = after.view();
-    let renames = originals
+    let renames = original_paths
         .into_iter()
-        .zip(places)
+        .zip(current_paths)
         .filter(|(old, new)| !view.has(old) && view.has(new));
     let renames = renames.collect();
     (after, renames)

@@ -17,10 +17,13 @@ use crate::syntax::path;
 /// An in-memory project for tests, built by chaining methods.
 #[derive(Default)]
 pub struct Sample {
+    /// The project's files.
     pub disk: MemoryDisk,
+    /// The only tool to analyze for, or `None` to detect the tools.
     tool: Option<&'static str>,
+    /// The options that paths are resolved with.
     pub filters: Filters,
-    /// The whole disk, on which the project is at `/project` and the home folder is at `/home`.
+    /// The files outside the project. On this disk the project is at `/project`, and the home folder is at `/home`.
     outside: MemoryDisk,
 }
 
@@ -50,6 +53,7 @@ impl Sample {
         }
     }
 
+    /// Adds any kind of item at `path`, such as a symbolic link or a huge file.
     pub fn with(self, path: &str, item: Item) -> Self {
         self.disk.items.lock().unwrap().insert(path.into(), item);
         self
@@ -99,7 +103,7 @@ impl Sample {
         self
     }
 
-    /// Returns the catalog's names for `path`. An item that is left out has a `-` prefix and its reason.
+    /// Returns the names in the first tool's catalog for `path`. An item that is left out appears as `-name reason`.
     pub fn catalog(&self, path: &str) -> Vec<String> {
         let view = self.view();
         let answer = resolve(&view, &Target::file(path), &self.filters);
@@ -114,10 +118,12 @@ impl Sample {
             .collect()
     }
 
+    /// Adds a symbolic link at `path` that points to `target`.
     pub fn link(self, path: &str, target: &str) -> Self {
         self.with(path, Item::Link(target.into()))
     }
 
+    /// Removes the file at `path`.
     pub fn without(self, path: &str) -> Self {
         self.disk.items.lock().unwrap().remove(path);
         self
@@ -146,11 +152,11 @@ impl Sample {
     }
 
     pub fn view(&self) -> Rc<View> {
-        let disk = || View::fixed(self.outside.clone(), ToolChoice::Usual);
+        let outside_view = || View::fixed(self.outside.clone(), ToolChoice::Usual);
         let personal = self
             .filters
             .is_personal
-            .then(|| Personal::new(disk(), "home".into(), Default::default()));
+            .then(|| Personal::new(outside_view(), "home".into(), Default::default()));
         Rc::new(
             View::live(
                 self.disk.clone(),
@@ -198,7 +204,7 @@ impl Sample {
     /// Returns the findings about duplicate text.
     pub fn overlaps(&self) -> Vec<Diagnostic> {
         let overlaps = self.all_diagnostics().into_iter().filter(is_overlap);
-        // A loader's hint about an import does not come from comparing texts.
+        // A tool's loader uses the same codes for hints about imports. Skip those, since they compare no text.
         overlaps.filter(|found| found.severity != Severity::Hint).collect()
     }
 
@@ -215,40 +221,40 @@ impl Sample {
             .collect()
     }
 
-    /// Returns the errors and warnings, each as `severity code path:line marked text`. The tools are appended unless
-    /// the sample is for one tool.
+    /// Returns the errors and warnings, each as `severity code path:line text`, where `text` is what the finding
+    /// underlines. The tools are appended unless the sample is for one tool.
     pub fn problems(&self) -> Vec<String> {
-        self.described(|severity| severity <= Severity::Warning)
+        self.describe_findings(|severity| severity <= Severity::Warning)
     }
 
     /// Returns the findings that are less severe than warnings, in the format of `problems`.
     pub fn hints(&self) -> Vec<String> {
-        self.described(|severity| severity > Severity::Warning)
+        self.describe_findings(|severity| severity > Severity::Warning)
     }
 
-    fn described(&self, is_wanted: impl Fn(Severity) -> bool) -> Vec<String> {
+    fn describe_findings(&self, is_wanted: impl Fn(Severity) -> bool) -> Vec<String> {
         let view = self.view();
-        let describe = |found: &Diagnostic| {
+        let describe = |finding: &Diagnostic| {
             // The test harness shows this output if the test fails.
-            println!("{}: {}", found.path, found.full_message());
-            let start = format!("{} {} {}", found.severity.name(), found.code.name(), found.path);
-            let marked = match view.text(&found.path).filter(|_| found.span != (0..0)) {
+            println!("{}: {}", finding.path, finding.full_message());
+            let prefix = format!("{} {} {}", finding.severity.name(), finding.code.name(), finding.path);
+            let description = match view.text(&finding.path).filter(|_| finding.span != (0..0)) {
                 Some(source) => format!(
-                    "{start}:{} {}",
-                    line_number(&source.text, found.span.start),
-                    &source.text[found.span.clone()]
+                    "{prefix}:{} {}",
+                    line_number(&source.text, finding.span.start),
+                    &source.text[finding.span.clone()]
                 ),
-                None => start,
+                None => prefix,
             };
-            if self.tool.is_some() || found.tools.is_empty() {
-                marked
+            if self.tool.is_some() || finding.tools.is_empty() {
+                description
             } else {
-                format!("{marked} [{}]", tool_ids(&found.tools))
+                format!("{description} [{}]", tool_ids(&finding.tools))
             }
         };
         self.diagnostics()
             .iter()
-            .filter(|found| is_wanted(found.severity))
+            .filter(|finding| is_wanted(finding.severity))
             .map(describe)
             .collect()
     }
@@ -259,13 +265,18 @@ pub fn is_overlap(found: &Diagnostic) -> bool {
     matches!(found.code, Code::DriftedCopy | Code::LoadedTwice)
 }
 
-// A path for one scoped document of each of these tools.
+/// The path of an Elowen rule, which Elowen calls a module.
 pub const MODULE: &str = ".elowen/rules/m.md";
+/// The path of a Claude Code rule.
 pub const RULE: &str = ".claude/rules/r.md";
+/// The path of a Cursor rule.
 pub const MDC: &str = ".cursor/rules/r.mdc";
+/// The path of a Copilot rule.
 pub const INSTRUCTIONS: &str = ".github/instructions/r.instructions.md";
+/// The path of a Majordomus context document.
 pub const CONTEXT: &str = ".ai/repo/x.md";
 
+/// An empty list, for asserting that a list of strings is empty.
 pub const NONE: [&str; 0] = [];
 
 /// Returns the text of an Elowen module or a Claude rule with these patterns.

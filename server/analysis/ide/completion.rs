@@ -1,4 +1,4 @@
-//! Provides completion and hover for keys, from the same schemas that validation uses.
+//! Provides completion and hover for the keys in front matter, YAML and JSON, from the schemas that validation uses.
 
 use std::rc::Rc;
 
@@ -29,7 +29,7 @@ pub enum Kind {
     Folder,
 }
 
-/// A file whose keys some active tool declares.
+/// A file with the schema that lists its allowed keys, according to a tool that is in use.
 pub struct SchemaFile {
     path: String,
     pub source: Rc<Source>,
@@ -41,15 +41,15 @@ pub struct SchemaFile {
 impl SchemaFile {
     /// Returns `file` with its schema, or `None` if it has no schema or cannot be read as text.
     pub fn of(view: &View, file: &str) -> Option<Self> {
-        let known = inventory::documents_at(view, file)
+        let schema_of_document = inventory::documents_at(view, file)
             .iter()
             .find_map(|document| Some((document.schema?, document.scope.folder().to_owned())));
-        let expected = || {
+        let schema_expected_at_path = || {
             detect::active(view, path::parent(file))
                 .iter()
                 .find_map(|loader| Some((loader.expected_schema(view, file)?, String::new())))
         };
-        let (schema, base) = known.or_else(expected)?;
+        let (schema, base) = schema_of_document.or_else(schema_expected_at_path)?;
         Some(Self {
             path: file.to_owned(),
             source: view.text(file)?,
@@ -77,18 +77,20 @@ impl SchemaFile {
         self.schema_for(is_outer).key(text[word.start..].split('"').next()?)
     }
 
+    /// Returns the completions for a cursor at the byte `offset`.
     pub fn suggestions(&self, view: &View, offset: usize) -> Vec<Suggestion> {
         let text = &self.source.text;
         let start = lines::after_bom(text);
+        // A file that is empty, or has only the first dashes of front matter, is offered a whole template.
         if text[start..].trim().chars().all(|c| c == '-') && text.len() < 16 {
-            let header = self.schema.template(&self.path).replace('\n', lines::line_ending(text));
-            let typed = lines::line_at(text, offset).start.min(offset)..offset;
+            let template = self.schema.template(&self.path).replace('\n', lines::line_ending(text));
+            let typed_span = lines::line_at(text, offset).start.min(offset)..offset;
             return vec![Suggestion {
                 label: format!("--- {}", self.schema.title),
                 kind: Kind::FrontMatter,
-                span: typed,
-                about: header.clone(),
-                text: header,
+                span: typed_span,
+                about: template.clone(),
+                text: template,
             }];
         }
         let cursor = match self.schema.format {
@@ -105,7 +107,7 @@ impl SchemaFile {
                     siblings,
                     is_outer,
                 },
-            )) => self.keys(cursor, self.schema_for(*is_outer), parent, siblings),
+            )) => self.key_suggestions(cursor, self.schema_for(*is_outer), parent, siblings),
             Some((
                 cursor,
                 Slot::Value {
@@ -116,15 +118,16 @@ impl SchemaFile {
             )) => self
                 .schema_for(*is_outer)
                 .key(key)
-                .map(|key| self.values(view, cursor, key, *is_in_list))
+                .map(|key| self.value_suggestions(view, cursor, key, *is_in_list))
                 .unwrap_or_default(),
             None => Vec::new(),
         };
-        for found in suggestions
+        // A value that directly follows a colon needs a space before it.
+        for suggestion in suggestions
             .iter_mut()
-            .filter(|found| text[..found.span.start].ends_with(':'))
+            .filter(|suggestion| text[..suggestion.span.start].ends_with(':'))
         {
-            found.text.insert(0, ' ');
+            suggestion.text.insert(0, ' ');
         }
         suggestions
     }
@@ -135,11 +138,12 @@ impl SchemaFile {
         if matches!(self.schema.format, Format::Yaml) {
             return Some(lines::after_bom(text)..text.len());
         }
-        let header = front_matter::find(text)?;
-        (offset > header.opening.end && (offset < header.inner.end || header.closing.is_none())).then_some(header.inner)
+        let block = front_matter::find(text)?;
+        (offset > block.opening.end && (offset < block.inner.end || block.closing.is_none())).then_some(block.inner)
     }
 
-    /// Returns the schema of the enclosing JSON object if `is_outer` and the format has one, or else the file's schema.
+    /// Returns the schema for the object at the cursor. Some JSON formats allow a wrapper object around their list of
+    /// items, as in `{"nodes": [...]}`. `is_outer` says that the cursor is directly in that wrapper.
     fn schema_for(&self, is_outer: bool) -> &'static Schema {
         match self.schema.format {
             Format::Json { outer: Some(outer) } if is_outer => outer,
@@ -147,27 +151,33 @@ impl SchemaFile {
         }
     }
 
-    fn keys(&self, cursor: &Cursor, schema: &Schema, parent: &str, siblings: &[String]) -> Vec<Suggestion> {
+    /// Suggests the keys that may be nested under `parent`, except for `siblings`, which are already there.
+    /// A schema names a nested key with dots, as in `local.tracked`, and `parent` is a prefix of such a name.
+    fn key_suggestions(&self, cursor: &Cursor, schema: &Schema, parent: &str, siblings: &[String]) -> Vec<Suggestion> {
         let has_colon = self.source.text[cursor.word.end..]
             .trim_start_matches(|c: char| c.is_alphanumeric() || c == '_')
             .starts_with(':');
         let mut suggestions: Vec<Suggestion> = Vec::new();
-        for (key, rest) in schema
+        for (key, name_below_parent) in schema
             .keys
             .iter()
             .filter_map(|key| Some((key, key.name.strip_prefix(parent)?)))
         {
-            let name = rest.split('.').next().unwrap_or(rest);
+            let name = name_below_parent.split('.').next().unwrap_or(name_below_parent);
             let text = match schema.format {
                 _ if cursor.is_quoted || has_colon => name.into(),
                 Format::Json { .. } => format!("\"{name}\": "),
-                _ if name == rest => format!("{name}: "),
+                _ if name == name_below_parent => format!("{name}: "),
                 _ => format!("{name}:"),
             };
             if !siblings.iter().any(|sibling| sibling == name)
                 && suggestions.iter().all(|earlier| earlier.label != name)
             {
-                let about = if name == rest { key.about.into() } else { String::new() };
+                let about = if name == name_below_parent {
+                    key.about.into()
+                } else {
+                    String::new()
+                };
                 suggestions.push(Suggestion {
                     label: name.into(),
                     kind: Kind::Key,
@@ -180,28 +190,31 @@ impl SchemaFile {
         suggestions
     }
 
-    fn values(&self, view: &View, cursor: &Cursor, key: &Key, is_in_list: bool) -> Vec<Suggestion> {
-        let undocumented = |values: &[&str]| {
+    /// Suggests values for `key`. `is_in_list` says whether the cursor is already inside a list.
+    fn value_suggestions(&self, view: &View, cursor: &Cursor, key: &Key, is_in_list: bool) -> Vec<Suggestion> {
+        let without_documentation = |values: &[&str]| {
             values
                 .iter()
                 .map(|value| ((*value).to_owned(), String::new()))
                 .collect()
         };
+        // Each pair is a value and its documentation.
         let values: Vec<(String, String)> = match key.values {
-            Values::Patterns => return self.folders(view, cursor, &self.base),
-            Values::Paths => return self.folders(view, cursor, ""),
+            Values::Patterns => return self.folder_suggestions(view, cursor, &self.base),
+            Values::Paths => return self.folder_suggestions(view, cursor, ""),
             Values::Text | Values::Integer => Vec::new(),
-            Values::Usually(value) => undocumented(&[value]),
-            Values::OneOf(values) => undocumented(values),
-            Values::Boolean => undocumented(&["true", "false"]),
-            Values::OwnIds => undocumented(&cursor::json_values(&self.source.text, "id")),
+            Values::Usually(value) => without_documentation(&[value]),
+            Values::OneOf(values) => without_documentation(values),
+            Values::Boolean => without_documentation(&["true", "false"]),
+            // The ids that this same file declares.
+            Values::OwnIds => without_documentation(&cursor::json_values(&self.source.text, "id")),
             Values::Ids(namespace) => {
                 let inventory = Inventory::along(view, [path::parent(&self.path)]);
-                let others = inventory
+                let symbols_of_other_files = inventory
                     .documents()
                     .filter(|document| document.path.as_str() != self.path)
                     .flat_map(|document| &document.symbols);
-                let declared = others
+                let declared_ids = symbols_of_other_files
                     .filter(|symbol| symbol.namespace == namespace)
                     .filter_map(|symbol| match &symbol.about {
                         Some(About::Lines(lines)) => Some((symbol.name.clone(), lines.join("\n"))),
@@ -209,9 +222,9 @@ impl SchemaFile {
                     });
                 key.example
                     .filter(|example| *example == "*")
-                    .map(|every| (every.into(), "Every one.".into()))
+                    .map(|wildcard| (wildcard.into(), "Every one.".into()))
                     .into_iter()
-                    .chain(declared)
+                    .chain(declared_ids)
                     .collect()
             }
         };
@@ -240,7 +253,7 @@ impl SchemaFile {
     }
 
     /// Suggests the existing folders that can continue the typed path.
-    fn folders(&self, view: &View, cursor: &Cursor, base: &str) -> Vec<Suggestion> {
+    fn folder_suggestions(&self, view: &View, cursor: &Cursor, base: &str) -> Vec<Suggestion> {
         const MOST_FOLDERS: usize = 1000;
         let typed = &self.source.text[cursor.word.clone()];
         let Some(folder) = path::follow(base, path::parent(typed)) else {

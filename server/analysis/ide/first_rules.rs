@@ -1,36 +1,44 @@
 //! Picks the few statements that represent a document in a hover.
+//!
+//! A statement is a short piece of Markdown, such as a list item or a table row. Here a "rule" is a statement that
+//! gives an instruction, and not a file in a rule folder.
 
 use crate::syntax::markdown::statements::{Statement, opening};
 
+/// How many statements from the start of a document are considered.
 const MOST_STATEMENTS_READ: usize = 40;
+/// How many statements are picked.
 const MOST_RULES: usize = 3;
 /// The most characters in a short statement. A longer first statement is more often an introduction than a rule.
 const SHORT_STATEMENT_CHARACTERS: usize = 100;
 
-/// Returns the statements that sound most like instructions, in text order, each with the context it needs.
+/// Returns the statements that sound most like instructions, in text order.
+///
+/// A statement is prefixed with the text that negates it, as in "Never do these: Use floats.", or else with its
+/// heading, unless that is `title` or the heading of the previous statement.
 pub fn first_rules(prose: &str, title: Option<&str>) -> Vec<String> {
     let mut statements = opening(prose, MOST_STATEMENTS_READ);
     statements.retain(|statement| !is_filler(&statement.text));
-    let is_likely_rule = |at: usize| {
-        let statement = &statements[at];
+    let is_likely_rule = |index: usize| {
+        let statement = &statements[index];
         is_instruction(&statement.text)
-            || negation(statement).is_some()
-            || at == 0 && statement.text.chars().count() <= SHORT_STATEMENT_CHARACTERS
+            || negating_context(statement).is_some()
+            || index == 0 && statement.text.chars().count() <= SHORT_STATEMENT_CHARACTERS
     };
     let mut chosen: Vec<usize> = (0..statements.len()).collect();
-    chosen.sort_by_key(|at| !is_likely_rule(*at));
+    chosen.sort_by_key(|index| !is_likely_rule(*index));
     chosen.truncate(MOST_RULES);
     chosen.sort_unstable();
 
-    let (mut rules, mut section) = (Vec::new(), title);
-    for statement in chosen.into_iter().map(|at| &statements[at]) {
+    let (mut rules, mut previous_heading) = (Vec::new(), title);
+    for statement in chosen.into_iter().map(|index| &statements[index]) {
         let heading = statement.heading.as_deref();
-        let is_new_heading = |heading: &&str| Some(*heading) != section && !is_file_name(heading);
-        rules.push(match negation(statement).or(heading.filter(is_new_heading)) {
+        let is_new_heading = |heading: &&str| Some(*heading) != previous_heading && !is_file_name(heading);
+        rules.push(match negating_context(statement).or(heading.filter(is_new_heading)) {
             Some(context) => format!("{}: {}", context.trim_end_matches(':'), statement.text),
             None => statement.text.clone(),
         });
-        section = heading;
+        previous_heading = heading;
     }
     rules
 }
@@ -40,9 +48,10 @@ pub fn is_file_name(heading: &str) -> bool {
     heading.to_lowercase().ends_with(".md") && !heading.contains(' ')
 }
 
-/// Returns the lead-in or heading that turns the statement into something not to do.
-fn negation(statement: &Statement) -> Option<&str> {
-    const NEGATING: [&str; 14] = [
+/// Returns the text above a statement that turns it into something not to do, such as "Never do these:". This is the
+/// statement's lead-in, which is the text that introduces its list, or else its heading.
+fn negating_context(statement: &Statement) -> Option<&str> {
+    const NEGATING_WORDS: [&str; 14] = [
         "never",
         "not",
         "don't",
@@ -64,14 +73,15 @@ fn negation(statement: &Statement) -> Option<&str> {
         .as_deref()
         .filter(|text| text.ends_with(':') || is_label(text));
     let last_sentence = lead_in.and_then(|text| text.rsplit(". ").next());
-    let negates = |text: &&str| text.contains('❌') || words(text).iter().any(|word| NEGATING.contains(&word.as_str()));
+    let negates =
+        |text: &&str| text.contains('❌') || words(text).iter().any(|word| NEGATING_WORDS.contains(&word.as_str()));
     let heading = statement.heading.as_deref().filter(is_label);
     last_sentence.filter(negates).or(heading.filter(negates))
 }
 
 /// Whether a statement only describes the document, points to another, or introduces a list.
 fn is_filler(text: &str) -> bool {
-    const OPENINGS: [&str; 13] = [
+    const SELF_DESCRIBING_PREFIXES: [&str; 13] = [
         "this file ",
         "this block ",
         "this document ",
@@ -86,20 +96,23 @@ fn is_filler(text: &str) -> bool {
         "you are an ",
         "last updated",
     ];
-    let (lower_case, length) = (text.to_lowercase(), text.split_whitespace().count());
+    let (lower_case, word_count) = (text.to_lowercase(), text.split_whitespace().count());
     let mentions: Vec<&str> = lower_case
         .split_whitespace()
         .filter(|word| word.starts_with('@'))
         .collect();
-    let most_words = if mentions.iter().any(|word| word.contains(".md")) {
+    // A statement such as "See @AGENTS.md" only points elsewhere, unless it has many words besides the mentions.
+    let most_other_words = if mentions.iter().any(|word| word.contains(".md")) {
         14
     } else {
         5
     };
-    let only_names_files = !mentions.is_empty() && length - mentions.len() <= most_words;
-    let is_about_itself = OPENINGS.iter().any(|opening| lower_case.starts_with(opening));
+    let only_names_files = !mentions.is_empty() && word_count - mentions.len() <= most_other_words;
+    let is_about_itself = SELF_DESCRIBING_PREFIXES
+        .iter()
+        .any(|prefix| lower_case.starts_with(prefix));
     let only_introduces = text.ends_with(':') && !text.contains(". ");
-    only_names_files || is_about_itself || only_introduces || length < 2 && text.is_ascii()
+    only_names_files || is_about_itself || only_introduces || word_count < 2 && text.is_ascii()
 }
 
 /// Whether a statement starts with a word such as "use", or contains one such as "must".

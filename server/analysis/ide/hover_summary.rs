@@ -16,17 +16,20 @@ const MOST_FEATURED: usize = 3;
 pub struct HoverSummary<'a> {
     /// The quoted documents, most specific first.
     pub featured: Vec<Featured<'a>>,
+    /// The documents that are not quoted.
     pub others: Vec<Row<'a>>,
 }
 
 /// A document whose title and first rules appear in the hover.
 pub struct Featured<'a> {
-    /// The document's row, followed by the rows of any copies that have the same first rules.
+    /// The document with the tools that load it, followed by any other documents that have the same first rules.
     pub rows: Vec<Row<'a>>,
     pub title: Option<String>,
+    /// The first few instructions in the text, as plain sentences.
     pub rules: Vec<String>,
 }
 
+/// Chooses which of the documents in `answer` a hover quotes.
 pub fn summarize(answer: &Answer) -> HoverSummary<'_> {
     let mut rows = answer.rows();
     let entries: Vec<&Entry> = rows.iter().map(|row| row.entry).collect();
@@ -62,7 +65,8 @@ pub fn summarize(answer: &Answer) -> HoverSummary<'_> {
     summary
 }
 
-/// Returns an entry's specificity. An imported file is at least as specific as its importer.
+/// Returns a rank that is higher for a narrower scope: the number of folders that the scope names, then the number of
+/// literal characters in its pattern. An imported file is at least as specific as its importer.
 fn specificity(entry: &Entry, entries: &[&Entry]) -> (usize, usize) {
     let importers = std::iter::successors(Some(entry), |entry| match &entry.reason {
         Reason::Import { importer, .. } => entries
@@ -72,6 +76,7 @@ fn specificity(entry: &Entry, entries: &[&Entry]) -> (usize, usize) {
         _ => None,
     });
     importers
+        // The limit ends a cycle of imports.
         .take(entries.len())
         .map(Entry::specificity)
         .max()
@@ -102,17 +107,22 @@ fn prose(entry: &Entry) -> &str {
 /// A heading that is only a file name is skipped.
 pub fn title(entry: &Entry) -> Option<String> {
     let prose = markdown::start_of(prose(entry));
-    let first = markdown::headings(prose).into_iter().next();
-    let opening = first.filter(|first| first.level == 1 || statements::opening(&prose[..first.at], 1).is_empty());
-    let heading = opening.map(|heading| heading.text).filter(|text| !is_file_name(text));
+    let first_heading = markdown::headings(prose).into_iter().next();
+    // A heading below level 1 counts only if no statement precedes it.
+    let opening_heading = first_heading.filter(|first_heading| {
+        first_heading.level == 1 || statements::opening(&prose[..first_heading.at], 1).is_empty()
+    });
+    let heading = opening_heading
+        .map(|heading| heading.text)
+        .filter(|text| !is_file_name(text));
     heading.or_else(|| title_in_front_matter(entry.document.text()))
 }
 
 fn title_in_front_matter(text: &str) -> Option<String> {
-    let header = front_matter::find(text)?;
+    let block = front_matter::find(text)?;
     let value_of = |key: &str| {
         let is_key = |span: Span| &text[span] == key;
-        let line = line_shapes(text, header.inner.clone())
+        let line = line_shapes(text, block.inner.clone())
             .find(|line| line.indent == 0 && line.key.clone().is_some_and(is_key))?;
         let value = text[line.value].trim().trim_matches(['"', '\'']);
         value.starts_with(char::is_alphanumeric).then(|| value.to_owned())

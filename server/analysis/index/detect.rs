@@ -7,7 +7,8 @@ use crate::model::Filters;
 use crate::syntax::path;
 use crate::tools::{self, Loader};
 
-/// The tools that the user named, which replace detection.
+/// Returns the ids of the tools that the user chose with an option or in `whichrules.toml`, or `None` if the tools are
+/// to be detected.
 pub fn chosen(view: &View) -> Option<Vec<String>> {
     match &view.tools {
         ToolChoice::Usual => config::get(view).tools.clone(),
@@ -16,7 +17,7 @@ pub fn chosen(view: &View) -> Option<Vec<String>> {
     }
 }
 
-/// The tools that are active in a folder, in the registry's order.
+/// The tools that are active in a folder, in the order of [`tools::ALL`].
 pub fn active(view: &View, folder: &str) -> Vec<&'static dyn Loader> {
     let is_active = view.memo_inherited((), folder, active_tools);
     tools::ALL
@@ -34,11 +35,12 @@ pub fn implied(view: &View, folder: &str) -> Vec<&'static dyn Loader> {
     }
     let is_implied = view.memo_inherited((), folder, implied_tools);
     let is_active = view.memo_inherited((), folder, active_tools);
-    let numbers = (0..tools::ALL.len()).filter(|number| is_implied[*number] && !is_active[*number]);
-    numbers.map(|number| tools::ALL[number]).collect()
+    let indexes = (0..tools::ALL.len()).filter(|index| is_implied[*index] && !is_active[*index]);
+    indexes.map(|index| tools::ALL[index]).collect()
 }
 
-/// The tools whose chains an answer shows.
+/// Returns the tools to report on for a path in `folder`: those that `filters` names, or else the active and implied
+/// tools. If personal files are included, the tools that the user has installed are added.
 pub fn shown(view: &View, folder: &str, filters: &Filters) -> Vec<&'static dyn Loader> {
     match &filters.tools {
         Some(ids) => tools::ALL
@@ -63,36 +65,39 @@ pub fn shown(view: &View, folder: &str, filters: &Filters) -> Vec<&'static dyn L
     }
 }
 
-/// Returns the tools that would be active without the view's own choice of tools.
+/// Returns the tools that `whichrules.toml` names, or else those with a marker in or above `folder`. Unlike [`active`],
+/// this ignores a choice of tools that was passed to the view, such as `--tool`.
 pub fn usual(view: &View, folder: &str) -> Vec<&'static dyn Loader> {
-    let is_usual = |loader: &&'static dyn Loader| match &config::get(view).tools {
+    let is_in_use = |loader: &&'static dyn Loader| match &config::get(view).tools {
         Some(ids) => ids.iter().any(|id| id == loader.tool().id),
-        None => path::lineage(folder).any(|outer| loader.is_marked(view, outer)),
+        None => path::lineage(folder).any(|ancestor| loader.is_marked(view, ancestor)),
     };
-    tools::ALL.iter().copied().filter(is_usual).collect()
+    tools::ALL.iter().copied().filter(is_in_use).collect()
 }
 
-fn implied_tools(view: &View, (): (), folder: &str, in_parent: Option<&Vec<bool>>) -> Vec<bool> {
-    let is_implied = |(number, loader): (usize, &&dyn Loader)| {
-        in_parent.is_some_and(|in_parent| in_parent[number]) || loader.is_implied(view, folder)
+/// Returns a flag for each of [`tools::ALL`]: whether the tool would read documents in `folder` or above it.
+fn implied_tools(view: &View, (): (), folder: &str, parent_flags: Option<&Vec<bool>>) -> Vec<bool> {
+    let is_implied = |(index, loader): (usize, &&dyn Loader)| {
+        parent_flags.is_some_and(|parent_flags| parent_flags[index]) || loader.is_implied(view, folder)
     };
     tools::ALL.iter().enumerate().map(is_implied).collect()
 }
 
-fn active_tools(view: &View, (): (), folder: &str, in_parent: Option<&Vec<bool>>) -> Vec<bool> {
+/// Returns a flag for each of [`tools::ALL`]: whether the tool is active in `folder`.
+fn active_tools(view: &View, (): (), folder: &str, parent_flags: Option<&Vec<bool>>) -> Vec<bool> {
     let chosen = chosen(view);
-    let added: &[String] = if let ToolChoice::DetectedAnd(tools) = &view.tools {
+    let additional_ids: &[String] = if let ToolChoice::DetectedAnd(tools) = &view.tools {
         tools
     } else {
         &[]
     };
-    let is_active = |(number, loader): (usize, &&'static dyn Loader)| {
+    let is_active = |(index, loader): (usize, &&'static dyn Loader)| {
         let is_among = |ids: &[String]| ids.iter().any(|id| id == loader.tool().id);
         match &chosen {
             Some(ids) => is_among(ids),
             None => {
-                in_parent.is_some_and(|in_parent| in_parent[number])
-                    || is_among(added)
+                parent_flags.is_some_and(|parent_flags| parent_flags[index])
+                    || is_among(additional_ids)
                     || loader.is_marked(view, folder)
             }
         }

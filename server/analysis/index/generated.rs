@@ -53,20 +53,26 @@ pub fn source_checksum(view: &View, sources: &[impl AsRef<str>]) -> String {
 
 /// Whether `sync` generated `file` from `source`, and nobody has edited it since.
 pub fn is_copy_of(view: &View, file: &str, source: &str) -> bool {
-    stamp_of(view, file)
-        .is_some_and(|found| !found.is_edited && found.stamp.sources.iter().any(|known| known == source))
+    stamp_of(view, file).is_some_and(|stamped| {
+        !stamped.is_edited
+            && stamped
+                .stamp
+                .sources
+                .iter()
+                .any(|recorded_source| recorded_source == source)
+    })
 }
 
 /// Whether a source of a generated file is missing or has changed.
 pub fn is_stale(view: &View, stamp: &Stamp) -> bool {
-    let has_changed = |sum: &String| *sum != source_checksum(view, &stamp.sources);
+    let has_changed = |checksum: &String| *checksum != source_checksum(view, &stamp.sources);
     stamp.sources.iter().any(|source| !view.has(source)) || stamp.source_sum.as_ref().is_some_and(has_changed)
 }
 
 /// Whether one of the two files is an unedited, up-to-date copy of the other.
 pub fn is_current_copy(view: &View, [one, other]: [&RealPath; 2]) -> bool {
     let is_current = |file: &str, source: &str| {
-        is_copy_of(view, file, source) && stamp_of(view, file).is_some_and(|found| !is_stale(view, &found.stamp))
+        is_copy_of(view, file, source) && stamp_of(view, file).is_some_and(|stamped| !is_stale(view, &stamped.stamp))
     };
     is_current(one, other) || is_current(other, one)
 }
@@ -100,7 +106,7 @@ pub fn is_for_inner_project(view: &View, file: &str, stamp: &Stamp) -> bool {
 
 /// Whether a file is an unedited copy whose source is missing or has changed.
 pub fn is_stale_copy(view: &View, file: &str) -> bool {
-    stamp_of(view, file).is_some_and(|found| !found.is_edited && is_stale(view, &found.stamp))
+    stamp_of(view, file).is_some_and(|stamped| !stamped.is_edited && is_stale(view, &stamped.stamp))
 }
 
 /// Whether `sync` generated a file from this tool's documents, directly or through other generated files.
@@ -118,25 +124,29 @@ pub fn came_from(view: &View, file: &str, tool: &Tool) -> bool {
     false
 }
 
-/// Returns the files that a tool cannot read as intended. A file that works under one of its names is left out.
+/// Returns the files that `tool` cannot read as intended. Symbolic links can make one file several documents, and the
+/// file is not returned if any of them works.
 pub fn faulty_documents(view: &View, tool: &Tool) -> BTreeSet<RealPath> {
     let is_faulty = |document: &&Rc<Document>| {
         let mut findings = document.diagnostics.iter();
-        let fails = !document.loads() && findings.any(|found| found.severity <= Severity::Warning);
-        fails || document.scope.is_unparsed() || document.is_refused_or_uncertain() || document.has_misread_patterns()
+        let fails_to_load = !document.loads() && findings.any(|finding| finding.severity <= Severity::Warning);
+        fails_to_load
+            || document.scope.is_unparsed()
+            || document.is_refused_or_uncertain()
+            || document.has_misread_patterns()
     };
     let inventory = Inventory::take(view, []);
     let (faulty, working): (Vec<_>, Vec<_>) = inventory
         .documents()
-        .filter(|own| own.tool == tool)
+        .filter(|document| document.tool == tool)
         .partition(is_faulty);
     let [faulty, working] =
-        [faulty, working].map(|documents| BTreeSet::from_iter(documents.iter().map(|own| own.real.clone())));
+        [faulty, working].map(|documents| BTreeSet::from_iter(documents.iter().map(|document| document.real.clone())));
     &faulty - &working
 }
 
-/// Whether a source that `sync` did not copy may still be meant as a rule: it is unreadable, faulty, itself a stale
-/// copy, or left out by a sparse checkout. Its existing copy may then be the only working version.
+/// Whether `sync` may have skipped `source` only by accident: the file is unreadable, in `faulty`, itself a stale copy,
+/// or left out by a sparse checkout. An earlier copy of the file may then be its only working version.
 pub fn is_source_in_doubt(view: &View, faulty: &BTreeSet<RealPath>, source: &str) -> bool {
     match view.has(source) {
         true => view.text(source).is_none() || faulty.contains(source) || is_stale_copy(view, source),
@@ -147,34 +157,38 @@ pub fn is_source_in_doubt(view: &View, faulty: &BTreeSet<RealPath>, source: &str
 /// Reports a generated document that is stale or was edited by hand.
 pub fn check(view: &View, document: &Document) -> Option<Diagnostic> {
     let Stamped { stamp, line, is_edited } = stamp::find(document.text())?;
+    // A source that a sparse checkout leaves out is not missing, and cannot be compared.
     let is_unfetched = |source: &String| !view.has(source) && view.is_unfetched(source);
     if !is_edited && stamp.sources.iter().any(is_unfetched) {
         return None;
     }
     let sources = names(&stamp.sources, "and");
-    let gone = stamp.sources.iter().find(|source| !view.has(source));
-    let run = format!("run `whichrules sync --from {} --to {}`", stamp.from, stamp.to);
-    let (severity, message, help) = match gone {
+    let missing_source = stamp.sources.iter().find(|source| !view.has(source));
+    let run_sync_help = format!("run `whichrules sync --from {} --to {}`", stamp.from, stamp.to);
+    let (severity, message, help) = match missing_source {
         _ if is_edited => (
             Severity::Info,
             format!("This file was generated from {sources}, and edited since"),
             "move the edit to the source, or delete this line to make the file your own".into(),
         ),
-        Some(gone) => (
+        Some(missing_source) => (
             Severity::Warning,
-            format!("This generated file is stale: its source {} is gone", code(gone)),
-            run,
+            format!(
+                "This generated file is stale: its source {} is gone",
+                code(missing_source)
+            ),
+            run_sync_help,
         ),
         None if is_stale(view, &stamp) => (
             Severity::Warning,
             format!("This generated file is stale: {sources} changed"),
-            run,
+            run_sync_help,
         ),
         None => return None,
     };
-    let mut found = document.finding(severity, Code::StaleCopy, line, message);
-    found.help(help);
-    found.related.extend(
+    let mut finding = document.finding(severity, Code::StaleCopy, line, message);
+    finding.help(help);
+    finding.related.extend(
         stamp
             .sources
             .iter()
@@ -186,5 +200,5 @@ pub fn check(view: &View, document: &Document) -> Option<Diagnostic> {
                 is_folded: true,
             }),
     );
-    Some(found)
+    Some(finding)
 }

@@ -1,4 +1,7 @@
-//! Every document of a project, as each active tool reads it.
+//! Lists every document of a project, as each active tool reads it.
+//!
+//! A tool is *active* where the user chose it or a marker shows its use. It is *implied* where it has no marker, but
+//! would read the documents. A folder is *populated* if it may hold documents: see [`populated_folders`].
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -15,20 +18,22 @@ use crate::tools::{self, Survey};
 pub struct FolderReport {
     pub folder: String,
     pub documents: Vec<Rc<Document>>,
-    /// The findings other than those that each document carries.
+    /// The findings that are not already in the `diagnostics` of one of `documents`.
     pub diagnostics: Vec<Diagnostic>,
 }
 
+/// Returns the memoised documents and findings of `folder`.
 pub fn folder_report(view: &View, folder: &str) -> Rc<FolderReport> {
-    view.memo(folder, survey)
+    view.memo(folder, survey_folder)
 }
 
-fn survey(view: &View, folder: &str) -> FolderReport {
+fn survey_folder(view: &View, folder: &str) -> FolderReport {
     let mut report = FolderReport {
         folder: folder.to_owned(),
         documents: Vec::new(),
         diagnostics: Vec::new(),
     };
+    // A personal folder such as `~/.claude` is not a project. All its documents are reported at its root.
     if personal::is_users_folder(view) {
         report.documents.extend(
             folder
@@ -55,12 +60,14 @@ impl FolderReport {
     /// active tool already reports.
     fn add_as_info(&mut self, survey: &Survey) {
         let document_findings = survey.documents.iter().flat_map(|document| &document.diagnostics);
-        for found in survey.diagnostics.iter().chain(document_findings) {
-            let mut known = self.documents.iter().flat_map(|document| &document.diagnostics);
-            if !known.any(|other| (&other.path, &other.span, other.code) == (&found.path, &found.span, found.code)) {
+        for finding in survey.diagnostics.iter().chain(document_findings) {
+            let mut already_reported = self.documents.iter().flat_map(|document| &document.diagnostics);
+            if !already_reported
+                .any(|other| (&other.path, &other.span, other.code) == (&finding.path, &finding.span, finding.code))
+            {
                 self.diagnostics.push(Diagnostic {
-                    severity: found.severity.max(Severity::Info),
-                    ..found.clone()
+                    severity: finding.severity.max(Severity::Info),
+                    ..finding.clone()
                 });
             }
         }
@@ -79,20 +86,20 @@ pub fn documents_at(view: &View, path: &str) -> Vec<Rc<Document>> {
 /// Returns the populated folders in byte order: the root, and each walked folder that contains a file or folder whose
 /// name some tool looks for.
 pub fn populated_folders(view: &View) -> Rc<Vec<String>> {
-    view.memo("", all_populated)
+    view.memo("", find_populated_folders)
 }
 
-/// The ids of the tools that an answer shows for some file of the project.
+/// Returns the ids of the tools that are active or implied anywhere in the project.
 pub fn tools_in_use(view: &View) -> Rc<BTreeSet<&'static str>> {
-    view.memo_steady("", shown_anywhere)
+    view.memo_steady("", find_tools_in_use)
 }
 
-fn shown_anywhere(view: &View, _: &str) -> BTreeSet<&'static str> {
+fn find_tools_in_use(view: &View, _: &str) -> BTreeSet<&'static str> {
     let folders = populated_folders(view);
-    let shown = folders
+    let loaders = folders
         .iter()
         .flat_map(|folder| detect::shown(view, folder, &Filters::default()));
-    shown.map(|loader| loader.tool().id).collect()
+    loaders.map(|loader| loader.tool().id).collect()
 }
 
 /// Whether `folder` is in `populated`, the sorted result of [`populated_folders`].
@@ -110,11 +117,11 @@ impl Populated {
 
     /// Returns the nearest populated folder at or above `folder`.
     pub fn nearest<'a>(&self, folder: &'a str) -> &'a str {
-        let mut outer = folder;
-        while !outer.is_empty() && !self.0.contains(outer) {
-            outer = path::parent(outer);
+        let mut ancestor = folder;
+        while !ancestor.is_empty() && !self.0.contains(ancestor) {
+            ancestor = path::parent(ancestor);
         }
-        outer
+        ancestor
     }
 }
 
@@ -122,38 +129,46 @@ fn populated_set(view: &View, _: &str) -> Populated {
     Populated(populated_folders(view).iter().cloned().collect())
 }
 
-fn all_populated(view: &View, _: &str) -> Vec<String> {
+fn find_populated_folders(view: &View, _: &str) -> Vec<String> {
     view.tree()
         .batches()
-        .flat_map(|batch| view.memo_steady(batch, populated_in).to_vec())
+        .flat_map(|batch| view.memo_steady(batch, populated_folders_in_batch).to_vec())
         .collect()
 }
 
-fn populated_in(view: &View, batch: &str) -> Vec<String> {
-    let endings = view.memo_steady("", endings_by_last_byte);
-    let is_populated =
-        |folder: &&String| folder.is_empty() || view.list(folder).iter().any(|(name, _)| has_ending(&endings, name));
+/// Returns the populated folders in a batch, which is a group of the walk's folders that is named by its first folder.
+fn populated_folders_in_batch(view: &View, batch: &str) -> Vec<String> {
+    let suffixes = view.memo_steady("", suffixes_by_last_byte);
+    let is_populated = |folder: &&String| {
+        folder.is_empty()
+            || view
+                .list(folder)
+                .iter()
+                .any(|(name, _)| has_known_suffix(&suffixes, name))
+    };
     view.tree().batch(batch).iter().filter(is_populated).cloned().collect()
 }
 
 /// Whether some tool looks at a file or folder of this name.
 pub fn is_of_interest(view: &View, name: &str) -> bool {
-    has_ending(&view.memo_steady("", endings_by_last_byte), name)
+    has_known_suffix(&view.memo_steady("", suffixes_by_last_byte), name)
 }
 
-fn has_ending(endings: &[Vec<String>], name: &str) -> bool {
-    let mut with_same_last_byte = endings[last_byte(name)].iter();
-    with_same_last_byte.any(|ending| path::ends_with_any_case(name, ending))
+/// Whether `name` ends with one of `suffixes`, which is the result of [`suffixes_by_last_byte`]. Ignores letter case.
+fn has_known_suffix(suffixes: &[Vec<String>], name: &str) -> bool {
+    let mut with_same_last_byte = suffixes[last_byte(name)].iter();
+    with_same_last_byte.any(|suffix| path::ends_with_any_case(name, suffix))
 }
 
-/// Groups the name endings by last byte. Most names fail on that byte, so the search costs far less than walking.
-fn endings_by_last_byte(view: &View, _: &str) -> Vec<Vec<String>> {
+/// Returns the suffixes of the file and folder names that tools look for, indexed by their last byte in lower case. The
+/// index lets most names be rejected without comparing any suffix.
+fn suffixes_by_last_byte(view: &View, _: &str) -> Vec<Vec<String>> {
     let all: BTreeSet<String> = tools::ALL.iter().flat_map(|loader| loader.name_endings(view)).collect();
-    let mut endings = vec![Vec::new(); 256];
-    for ending in all {
-        endings[last_byte(&ending)].push(ending);
+    let mut suffixes = vec![Vec::new(); 256];
+    for suffix in all {
+        suffixes[last_byte(&suffix)].push(suffix);
     }
-    endings
+    suffixes
 }
 
 fn last_byte(name: &str) -> usize {
@@ -164,7 +179,7 @@ fn last_byte(name: &str) -> usize {
 fn query_populated_folders<T: 'static>(view: &View, query: impl Fn(&View, &str) -> T + Copy + 'static) -> Vec<Rc<T>> {
     /// The number of folders whose results are memoised together.
     const FOLDERS_PER_GROUP: usize = 32;
-    let group_from = move |view: &View, first: &str| -> Vec<Rc<T>> {
+    let query_group = move |view: &View, first: &str| -> Vec<Rc<T>> {
         let populated = populated_folders(view);
         let start = populated.partition_point(|folder| folder.as_str() < first);
         let group = populated[start..].iter().take(FOLDERS_PER_GROUP);
@@ -173,12 +188,13 @@ fn query_populated_folders<T: 'static>(view: &View, query: impl Fn(&View, &str) 
     let populated = populated_folders(view);
     let mut all = Vec::with_capacity(populated.len());
     for group in populated.chunks(FOLDERS_PER_GROUP) {
-        all.extend_from_slice(&view.memo(&group[0], group_from));
+        all.extend_from_slice(&view.memo(&group[0], query_group));
     }
     all
 }
 
-/// Surveys the folders while git loads its index. The root comes last, since only its findings need the index.
+/// Surveys the folders while git loads its index, if a tool needs that. The root comes last, since only its findings
+/// need the index.
 fn survey_while_git_index_loads(view: &View, populated: &[String]) {
     if detect::active(view, "")
         .iter()
@@ -193,6 +209,7 @@ fn survey_while_git_index_loads(view: &View, populated: &[String]) {
 
 /// The documents of a project, or of a part of it.
 pub struct Inventory {
+    /// The report of each covered folder.
     pub reports: Vec<Rc<FolderReport>>,
     /// Whether all walked folders are covered. If so, `reports` starts with the reports of [`populated_folders`].
     pub is_whole: bool,
@@ -203,7 +220,7 @@ impl Inventory {
     /// directory walk skips them.
     pub fn take<'a>(view: &View, extra_folders: impl IntoIterator<Item = &'a str>) -> Self {
         let (tree, populated) = (view.tree(), populated_folders(view));
-        let skipped: BTreeSet<&str> = extra_folders
+        let unwalked_folders: BTreeSet<&str> = extra_folders
             .into_iter()
             .filter(|folder| !tree.has(folder))
             .flat_map(path::lineage)
@@ -212,8 +229,8 @@ impl Inventory {
         if !view.is_live() {
             survey_while_git_index_loads(view, &populated);
         }
-        let mut reports = query_populated_folders(view, survey);
-        for folder in skipped {
+        let mut reports = query_populated_folders(view, survey_folder);
+        for folder in unwalked_folders {
             reports.push(folder_report(view, folder));
         }
         Self {
@@ -252,7 +269,8 @@ impl Inventory {
         self.reports.iter().flat_map(|report| &report.documents)
     }
 
-    /// Counts the rules that none of the wanted tools loads by itself, because they load on request or have errors.
+    /// Counts the rule files that no tool accepted by `is_wanted` loads automatically, because they load only on
+    /// request or have errors.
     pub fn idle_rules(&self, is_wanted: impl Fn(&Tool) -> bool) -> usize {
         let rules = self
             .documents()
@@ -269,11 +287,11 @@ impl Inventory {
         for document in self.documents() {
             by_tool.entry(document.tool.id).or_default().push(document);
         }
-        let mut found = Vec::new();
+        let mut findings = Vec::new();
         for loader in tools::ALL {
-            let own = by_tool.remove(loader.tool().id).unwrap_or_default();
-            found.extend(loader.cross_check(view, &own));
+            let tool_documents = by_tool.remove(loader.tool().id).unwrap_or_default();
+            findings.extend(loader.cross_check(view, &tool_documents));
         }
-        found
+        findings
     }
 }

@@ -1,4 +1,4 @@
-//! Finds the walked files that patterns match, for many patterns in one pass.
+//! Finds the project's files that glob patterns match, for many patterns in one pass over the walk.
 
 use std::collections::BTreeMap;
 use std::hash::{Hash, Hasher};
@@ -14,6 +14,7 @@ use crate::syntax::path;
 pub struct LonePattern {
     /// The folder that the pattern is relative to.
     pub base: String,
+    /// A list that holds only this pattern.
     patterns: Rc<Patterns>,
 }
 
@@ -52,52 +53,60 @@ impl LonePattern {
     }
 }
 
+/// Builds an index that matches all `patterns` at once. It identifies each by its position, which it calls `member`.
 pub fn index_of(patterns: &[LonePattern]) -> PatternIndex {
     PatternIndex::new(
         patterns
             .iter()
-            .map(|lone| (lone.base.clone(), lone.patterns.clone()))
+            .map(|pattern| (pattern.base.clone(), pattern.patterns.clone()))
             .collect(),
     )
 }
 
-/// Records a matching file of this folder for each pattern that has no match yet. The keys of `first` are the patterns'
-/// positions in `index`.
-pub fn add_first_matches(view: &View, index: &PatternIndex, folder: &str, first: &mut BTreeMap<usize, String>) {
+/// Records a matching file of `folder` for each pattern that has no match yet. The keys of `first_match_by_pattern` are
+/// the patterns' positions in `index`.
+pub fn add_first_matches(
+    view: &View,
+    index: &PatternIndex,
+    folder: &str,
+    first_match_by_pattern: &mut BTreeMap<usize, String>,
+) {
     let matcher = index.in_folder(folder);
-    if !matcher.may_match(|member| !first.contains_key(&member)) {
+    if !matcher.may_match(|member| !first_match_by_pattern.contains_key(&member)) {
         return;
     }
     for file in view.list(folder).files().map(|name| path::join(folder, name)) {
-        for found in matcher.matches(&file, |member| !first.contains_key(&member)) {
-            first.insert(found.member, file.clone());
+        for found in matcher.matches(&file, |member| !first_match_by_pattern.contains_key(&member)) {
+            first_match_by_pattern.insert(found.member, file.clone());
         }
     }
 }
 
 /// Returns the first walked file that each pattern matches, in the order of the patterns.
 pub fn first_matches(view: &View, patterns: &[LonePattern]) -> Vec<Option<String>> {
-    let (index, mut first) = (index_of(patterns), BTreeMap::new());
+    let (index, mut first_match_by_pattern) = (index_of(patterns), BTreeMap::new());
     for folder in &view.tree().folders {
-        if first.len() == patterns.len() {
+        if first_match_by_pattern.len() == patterns.len() {
             break;
         }
-        add_first_matches(view, &index, folder, &mut first);
+        add_first_matches(view, &index, folder, &mut first_match_by_pattern);
     }
-    (0..patterns.len()).map(|number| first.remove(&number)).collect()
+    (0..patterns.len())
+        .map(|position| first_match_by_pattern.remove(&position))
+        .collect()
 }
 
 /// Returns all walked files that a pattern matches, sorted.
 pub fn all_matches(view: &View, pattern: LonePattern) -> Vec<String> {
-    let (index, mut found) = (index_of(&[pattern]), Vec::new());
+    let (index, mut matching_files) = (index_of(&[pattern]), Vec::new());
     for folder in &view.tree().folders {
         let matcher = index.in_folder(folder);
         if matcher.may_match(|_| true) {
             let listing = view.list(folder);
             let files = listing.files().map(|name| path::join(folder, name));
-            found.extend(files.filter(|file| !matcher.matches(file, |_| true).is_empty()));
+            matching_files.extend(files.filter(|file| !matcher.matches(file, |_| true).is_empty()));
         }
     }
-    found.sort_unstable();
-    found
+    matching_files.sort_unstable();
+    matching_files
 }

@@ -8,7 +8,8 @@ use crate::db::View;
 use crate::model::{Catalog, Chain, Change, Document, Effect, Filters, Item, Query, Target};
 use crate::tools::{self, Loader};
 
-/// Returns how the user's personal files change a tool's chain. `users_chain` is the chain under `filters`.
+/// Compares `users_chain`, which was resolved with `filters`, to the chain that the tool would have without the user's
+/// personal files, and returns the differences.
 pub fn effects(
     view: &View,
     loader: &'static dyn Loader,
@@ -23,7 +24,7 @@ pub fn effects(
         is_personal: false,
         ..filters.clone()
     };
-    let team = loader.chain(view, Query::full(target, &team_filters));
+    let team_chain = loader.chain(view, Query::full(target, &team_filters));
     // `None` if the chain lacks the document, and `Some(None)` if it has the document untruncated.
     let loaded_bytes_in = |chain: &Chain, document: &Document| {
         Some(
@@ -40,8 +41,8 @@ pub fn effects(
         change,
     };
     let mut effects = Vec::new();
-    for entry in &team.documents {
-        let reason = || {
+    for entry in &team_chain.documents {
+        let exclusion_reason = || {
             Some(
                 users_chain
                     .excluded
@@ -52,8 +53,8 @@ pub fn effects(
             )
         };
         match loaded_bytes_in(users_chain, &entry.document) {
-            None => effects.push(effect(&entry.document, Change::Lost(reason()))),
-            Some(cut) if cut != entry.loaded_bytes => {
+            None => effects.push(effect(&entry.document, Change::Lost(exclusion_reason()))),
+            Some(users_loaded_bytes) if users_loaded_bytes != entry.loaded_bytes => {
                 effects.push(effect(&entry.document, Change::TruncatedDifferently))
             }
             Some(_) => {}
@@ -62,7 +63,7 @@ pub fn effects(
     let gained = users_chain
         .documents
         .iter()
-        .filter(|entry| !entry.document.path.is_personal() && loaded_bytes_in(&team, &entry.document).is_none());
+        .filter(|entry| !entry.document.path.is_personal() && loaded_bytes_in(&team_chain, &entry.document).is_none());
     effects.extend(gained.map(|entry| effect(&entry.document, Change::Gained)));
     effects
 }
@@ -72,7 +73,7 @@ pub fn catalog_effects(view: &View, target: &Target, filters: &Filters, users_ca
     let Some(loader) = tools::by_id(users_catalog.tool.id).filter(|_| filters.is_personal) else {
         return Vec::new();
     };
-    let team = loader.catalog(
+    let team_catalog = loader.catalog(
         view,
         Query::full(
             target,
@@ -82,7 +83,7 @@ pub fn catalog_effects(view: &View, target: &Target, filters: &Filters, users_ca
             },
         ),
     );
-    let lost = |item: &Item| {
+    let effect_if_left_out = |item: &Item| {
         let reason = users_catalog
             .items
             .iter()
@@ -95,11 +96,11 @@ pub fn catalog_effects(view: &View, target: &Target, filters: &Filters, users_ca
             change: Change::Lost(Some(reason)),
         })
     };
-    team.listed().filter_map(lost).collect()
+    team_catalog.listed().filter_map(effect_if_left_out).collect()
 }
 
 /// Returns the answer and the catalogs for an agent that starts at the root, including the user's personal files.
-/// Returns `None` if the view has no access to those.
+/// Returns `None` if the view has no access to personal files.
 pub fn at_root(view: &View) -> Option<(Answer, Vec<Catalog>)> {
     view.personal()?;
     let (root, filters) = (
@@ -120,18 +121,18 @@ pub fn at_root(view: &View) -> Option<(Answer, Vec<Catalog>)> {
     Some((answer, catalogs))
 }
 
-/// Whether the view's root is at or below a folder where the user keeps some tool's files, and so is not a project.
+/// Whether the view's root is in a tool's personal folder, such as `~/.claude`, and so is not a project.
 pub fn is_users_folder(view: &View) -> bool {
-    *view.memo_steady("", find_users_folder)
+    *view.memo_steady("", compute_is_users_folder)
 }
 
-fn find_users_folder(view: &View, _: &str) -> bool {
+fn compute_is_users_folder(view: &View, _: &str) -> bool {
     view.personal().is_some() && tools::ALL.iter().any(|loader| loader.is_users_folder(view))
 }
 
 /// Returns the documents of a root for which [`is_users_folder`] is true, as their tools read them there.
 pub fn in_users_folder(view: &View) -> Vec<Rc<Document>> {
-    let owners = tools::ALL.iter().filter(|loader| loader.is_users_folder(view));
-    let documents = owners.flat_map(|loader| loader.personal_documents(view));
+    let owning_tools = tools::ALL.iter().filter(|loader| loader.is_users_folder(view));
+    let documents = owning_tools.flat_map(|loader| loader.personal_documents(view));
     documents.filter(|document| !document.path.is_personal()).collect()
 }

@@ -1,6 +1,6 @@
 //! Decides whether a document is shared by the team or private to one person.
 //!
-//! Writers, hooks, MCP and the reports for others all ask [`why_private`].
+//! [`why_private`] decides this for the editing commands, the hooks, the MCP server and reports that other people read.
 
 use std::rc::Rc;
 
@@ -15,15 +15,17 @@ use crate::syntax::path;
 ///
 /// A document that only a private one imports is private too: see [`drop_private`] and [`without`].
 pub fn why_private(view: &View, document: &Document) -> Option<Private> {
-    let (named, real) = (document.path.as_str(), document.real.as_str());
-    if let Some(why) = why_private_file(view, real) {
-        return Some(why);
+    let (named_path, real_path) = (document.path.as_str(), document.real.as_str());
+    if let Some(reason) = why_private_file(view, real_path) {
+        return Some(reason);
     }
-    // An untracked document counts as shared, unless it is an arbitrary file that a setting, import or link points at.
+    // A document that git does not track still counts as shared. The exception is a file that a setting, an import or a
+    // symbolic link points at, because that could be any file, such as one with secrets.
     let is_pointed_at = document.is_named_by_setting
-        || document.kind == Kind::Imported && !path::ends_with_any_case(real, ".md")
-        || document.is_link() && (why_private_file(view, named).is_some() || view.exposure_by_link(named).is_some());
-    is_pointed_at.then(|| view.why_not_in_git(real)).flatten()
+        || document.kind == Kind::Imported && !path::ends_with_any_case(real_path, ".md")
+        || document.is_link()
+            && (why_private_file(view, named_path).is_some() || view.exposure_by_link(named_path).is_some());
+    is_pointed_at.then(|| view.why_not_in_git(real_path)).flatten()
 }
 
 /// The part of [`why_private`] that depends on the file alone, and not on how a tool finds it.
@@ -48,18 +50,19 @@ pub fn has_personal_name(view: &View, file: &str) -> bool {
 
 /// Removes the private documents from a chain, along with the documents that they bring in.
 pub fn drop_private(view: &View, chain: &mut Chain) {
-    let mut private = FxHashSet::default();
+    // A document precedes the documents that it brings in, so one pass is enough.
+    let mut private_paths = FxHashSet::default();
     chain.documents.retain(|entry| {
         let is_loaded_through_private = match &entry.reason {
-            Reason::Import { importer, .. } => private.contains(&importer.path),
+            Reason::Import { importer, .. } => private_paths.contains(&importer.path),
             Reason::Layer {
-                route: LayerRoute::ComesWith(other),
+                route: LayerRoute::ComesWith(accompanied_path),
                 ..
-            } => private.contains(other),
+            } => private_paths.contains(accompanied_path),
             _ => false,
         };
         let is_private = is_loaded_through_private || why_private(view, &entry.document).is_some();
-        private.extend(is_private.then(|| entry.document.path.clone()));
+        private_paths.extend(is_private.then(|| entry.document.path.clone()));
         !is_private
     });
 }
@@ -68,7 +71,8 @@ pub fn drop_private(view: &View, chain: &mut Chain) {
 pub fn without(view: &Rc<View>, is_dropped: impl Fn(&Document, Private) -> bool) -> (Rc<View>, Vec<Rc<Document>>) {
     let inventory = Inventory::take(view, []);
     let is_private = |document: &&Rc<Document>| {
-        document.kind != Kind::Settings && why_private(view, document).is_some_and(|why| is_dropped(document, why))
+        document.kind != Kind::Settings
+            && why_private(view, document).is_some_and(|reason| is_dropped(document, reason))
     };
     let private: Vec<Rc<Document>> = inventory.documents().filter(is_private).cloned().collect();
     if private.is_empty() {
@@ -87,14 +91,15 @@ pub fn drop_private_findings(view: &Rc<View>, findings: &mut Vec<Diagnostic>) {
         return;
     }
     let shared_view = without(view, |_, _| true).0;
+    // `without` returns the same view if no document is private.
     if Rc::ptr_eq(&shared_view, view) {
         return;
     }
-    let [all, shared] = [view, &shared_view].map(|either_view| {
+    let [all_files, shared_files] = [view, &shared_view].map(|either_view| {
         let inventory = Inventory::take(either_view, []);
         let readable = inventory.documents().filter(|document| document.source.is_some());
         readable.map(|document| document.real.clone()).collect::<FxHashSet<_>>()
     });
-    let is_private = |file| all.contains(&file) && !shared.contains(&file);
+    let is_private = |file| all_files.contains(&file) && !shared_files.contains(&file);
     findings.retain(|finding| !is_private(view.real_path(&finding.path)));
 }

@@ -21,8 +21,8 @@ pub fn occurrences<'a>(
     inventory: &'a Inventory,
     wanted: &'a Symbol,
 ) -> impl Iterator<Item = (&'a Rc<Document>, &'a Symbol)> {
-    let all = inventory
+    let all_symbols = inventory
         .documents()
         .flat_map(|document| document.symbols.iter().map(move |symbol| (document, symbol)));
-    all.filter(|(_, symbol)| symbol.namespace == wanted.namespace && symbol.name == wanted.name)
+    all_symbols.filter(|(_, symbol)| symbol.namespace == wanted.namespace && symbol.name == wanted.name)
 }

@@ -16,12 +16,17 @@ use crate::tools::{self, Loader};
 /// How a change affects a document. If several variants apply, the first is used.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Impact {
+    /// The document itself changed.
     Changed,
+    /// The document builds on a changed document, such as the `AGENTS.md` of a folder above it.
     Inherits,
+    /// A changed file matches the document's `tracks` key, in which Majordomus lists the files that it describes.
     Tracks,
+    /// The document loads for a changed file, because of its pattern or its folder.
     Governs,
-    /// The document's text stopped reaching some files.
+    /// The document no longer loads for some files.
     Lost,
+    /// The document now loads for files that it did not load for before.
     Gained,
 }
 
@@ -55,11 +60,12 @@ pub struct Report {
     pub invalid: Vec<(&'static Tool, Exclusion)>,
 }
 
+/// Returns the documents that `changes` affect, each with its first [`Impact`].
 pub fn affected(changes: &Changes) -> Report {
     let view = &changes.after;
-    let nested = &view.tree().nested;
+    let nested_projects = &view.tree().nested;
     let is_in_this_project = |file: &&str| {
-        !nested
+        !nested_projects
             .iter()
             .any(|project| path::relative(project, file).is_some_and(|rest| !rest.is_empty()))
     };
@@ -72,20 +78,21 @@ pub fn affected(changes: &Changes) -> Report {
     let mut collector = ImpactCollector {
         changes,
         changed: &changed,
-        found: BTreeMap::new(),
+        impacts_by_document: BTreeMap::new(),
         invalid: Vec::new(),
     };
     if !changed.is_empty() {
         let folders: BTreeSet<&str> = changed.iter().map(|file| path::parent(file)).collect();
-        let [before, after] = [&changes.before, view].map(|side| Inventory::take(side, folders.iter().copied()));
-        collector.changed_documents(&before, &after);
-        collector.governing_documents(&after);
+        let [before, after] =
+            [&changes.before, view].map(|snapshot_view| Inventory::take(snapshot_view, folders.iter().copied()));
+        collector.record_changed_documents(&before, &after);
+        collector.record_governing_documents(&after);
         for loader in tools::ALL {
-            collector.documents_with_changed_reach(*loader, [&before, &after]);
+            collector.record_lost_and_gained(*loader, [&before, &after]);
         }
     }
     let mut documents = Vec::new();
-    for (path, mut impacts) in collector.found {
+    for (path, mut impacts) in collector.impacts_by_document {
         if let Some((impact, changes)) = impacts.pop_first() {
             documents.push(Affected {
                 is_deleted: !view.has(&path),
@@ -105,14 +112,16 @@ pub fn affected(changes: &Changes) -> Report {
 /// Collects each document's impacts, with the changed files that cause them.
 struct ImpactCollector<'a> {
     changes: &'a Changes,
+    /// The changed paths, without those in nested projects.
     changed: &'a BTreeSet<&'a str>,
-    found: BTreeMap<NamedPath, BTreeMap<Impact, BTreeSet<String>>>,
+    impacts_by_document: BTreeMap<NamedPath, BTreeMap<Impact, BTreeSet<String>>>,
+    /// The tools whose chain for a changed file is invalid, each with its first problem.
     invalid: Vec<(&'static Tool, Exclusion)>,
 }
 
 impl<'a> ImpactCollector<'a> {
-    fn note(&mut self, document: &NamedPath, impact: Impact, change: &str) {
-        self.found
+    fn record(&mut self, document: &NamedPath, impact: Impact, change: &str) {
+        self.impacts_by_document
             .entry(document.clone())
             .or_default()
             .entry(impact)
@@ -121,25 +130,26 @@ impl<'a> ImpactCollector<'a> {
     }
 
     /// Returns the changed path that affects `document`. This can be a folder above it, if that folder is a link.
-    fn change_to(&self, document: &Document) -> Option<&'a str> {
+    fn changed_path_of(&self, document: &Document) -> Option<&'a str> {
         let mut paths = path::lineage(&document.path).rev().chain([document.real.as_str()]);
         paths.find_map(|candidate| self.changed.get(candidate)).copied()
     }
 
-    fn changed_documents(&mut self, before: &Inventory, after: &Inventory) {
+    /// Records the documents that were added, edited or removed, and the documents that inherit from them.
+    fn record_changed_documents(&mut self, before: &Inventory, after: &Inventory) {
         let view = &self.changes.after;
-        let kept: BTreeSet<_> = after
+        let current_paths: BTreeSet<_> = after
             .documents()
             .map(|document| (&document.path, &document.real))
             .collect();
-        let former = before
+        let removed_documents = before
             .documents()
-            .filter(|document| !kept.contains(&(&document.path, &document.real)));
-        for document in after.documents().chain(former) {
-            let Some(change) = self.change_to(document) else {
+            .filter(|document| !current_paths.contains(&(&document.path, &document.real)));
+        for document in after.documents().chain(removed_documents) {
+            let Some(change) = self.changed_path_of(document) else {
                 continue;
             };
-            self.note(&document.path, Impact::Changed, change);
+            self.record(&document.path, Impact::Changed, change);
             let Some(loader) =
                 tools::by_id(document.tool.id).filter(|_| document.loads() || document.is_refused_or_uncertain())
             else {
@@ -150,19 +160,20 @@ impl<'a> ImpactCollector<'a> {
                 .map(Rc::as_ref)
                 .filter(|other| other.tool == document.tool && other.path != document.path);
             for dependent in loader.dependents(view, document, &mut others) {
-                self.note(&dependent.path, Impact::Inherits, change);
+                self.record(&dependent.path, Impact::Inherits, change);
             }
         }
     }
 
-    fn governing_documents(&mut self, after: &Inventory) {
+    /// Records the documents that load for a changed file. A document whose last governed file was deleted is `Lost`.
+    fn record_governing_documents(&mut self, after: &Inventory) {
         let view = &self.changes.after;
-        // In a folder that the directory walk skips, it is unknown which files remain.
-        let is_gone = |file: &str| !view.has(file) && self.changes.before.tree().has(path::parent(file));
-        let remaining_tallies = self
+        // A deletion counts only in a folder of the walk, because the files of other folders are not counted.
+        let is_deleted = |file: &str| !view.has(file) && self.changes.before.tree().has(path::parent(file));
+        let governed_file_counts = self
             .changed
             .iter()
-            .any(|file| is_gone(file))
+            .any(|file| is_deleted(file))
             .then(|| governed::tallies(view));
         let mut unresolved_changes = Vec::new();
         for change in self.changed {
@@ -174,12 +185,12 @@ impl<'a> ImpactCollector<'a> {
             } in file_classes::outlines(view, &Target::file(*change), "")
             {
                 for entry in &documents {
-                    let governs_nothing = is_gone(change)
-                        && remaining_tallies
+                    let governs_nothing = is_deleted(change)
+                        && governed_file_counts
                             .as_ref()
-                            .is_some_and(|all| !all.contains_key(&entry.document.real));
+                            .is_some_and(|counts| !counts.contains_key(&entry.document.real));
                     if let Some(impact) = impact_of(entry) {
-                        self.note(
+                        self.record(
                             &entry.document.path,
                             if governs_nothing { Impact::Lost } else { impact },
                             change,
@@ -199,20 +210,21 @@ impl<'a> ImpactCollector<'a> {
         // Such chains list no documents, so match the patterns directly.
         for (tool, _) in self.invalid.clone() {
             let tool_documents = after.documents().filter(|document| document.tool == tool);
-            let (documents, members): (Vec<_>, _) = tool_documents
+            let (documents, pattern_sets): (Vec<_>, _) = tool_documents
                 .filter_map(|document| Some((document, (String::new(), document.scope.patterns()?.clone()))))
                 .unzip();
-            let index = PatternIndex::new(members);
+            let index = PatternIndex::new(pattern_sets);
             for (_, change) in unresolved_changes.iter().filter(|(other, _)| *other == tool) {
                 for found in index.matches(change) {
-                    self.note(&documents[found.member].path, Impact::Tracks, change);
+                    self.record(&documents[found.member].path, Impact::Tracks, change);
                 }
             }
         }
     }
 
-    /// Records the documents that reach different files because of a setting, an import, another document or a move.
-    fn documents_with_changed_reach(&mut self, loader: &'static dyn Loader, inventories: [&Inventory; 2]) {
+    /// Records the unchanged documents that now load for other files than before, because of a setting, an import,
+    /// another document or a move.
+    fn record_lost_and_gained(&mut self, loader: &'static dyn Loader, inventories: [&Inventory; 2]) {
         /// The most causes to list. It is unknown which of many changes was responsible, so a long list says little.
         const MOST_CAUSES: usize = 20;
         let tool_documents = || {
@@ -227,6 +239,7 @@ impl<'a> ImpactCollector<'a> {
         let Changes {
             before, after, renames, ..
         } = self.changes;
+        // Side 0 of the comparison is the snapshot before the changes, and side 1 is the snapshot after them.
         let side = |view, is_before| Side {
             view,
             file_classes: FileClasses::everywhere(loader),
@@ -239,17 +252,19 @@ impl<'a> ImpactCollector<'a> {
             Texts::new(before, after, renames.clone()),
             Basis::SameTool,
         );
-        let settings: Vec<&str> = self
+        let changed_settings: Vec<&str> = self
             .changed
             .iter()
             .copied()
             .filter(|file| loader.is_steered_by(file))
             .collect();
-        let documents: BTreeSet<&str> = tool_documents()
-            .filter_map(|document| self.change_to(document))
+        let changed_documents: BTreeSet<&str> = tool_documents()
+            .filter_map(|document| self.changed_path_of(document))
             .collect();
         for difference in comparison.differences(&[0, 1], Attribution::EachDocument) {
             let document = difference.delivery.document();
+            // A group is a set of files that share their chains on both sides. Only those where the tool is in use
+            // count.
             let is_active = |group: &usize| {
                 let mut classes = comparison.partition.classes(*group);
                 classes.any(|class| class.detection == file_classes::Detection::Active)
@@ -257,37 +272,44 @@ impl<'a> ImpactCollector<'a> {
             let files = comparison
                 .partition
                 .files_of(difference.groups.iter().copied().filter(is_active));
-            if files.count == 0 || self.change_to(document).is_some() {
+            if files.count == 0 || self.changed_path_of(document).is_some() {
                 continue;
             }
+            // `holding` is the set of sides that load the text.
             let impact = if difference.holding.has(0) {
                 Impact::Lost
             } else {
                 Impact::Gained
             };
-            let moved = files
+            let changed_examples = files
                 .examples
                 .iter()
                 .map(String::as_str)
                 .filter(|file| self.changed.contains(file));
-            let mut causes: Vec<&str> = settings.iter().chain(&documents).copied().take(MOST_CAUSES).collect();
+            let mut causes: Vec<&str> = changed_settings
+                .iter()
+                .chain(&changed_documents)
+                .copied()
+                .take(MOST_CAUSES)
+                .collect();
             if causes.is_empty() {
-                causes.extend(moved);
+                causes.extend(changed_examples);
             }
             if causes.is_empty() {
                 causes.extend(self.changed.iter().take(MOST_CAUSES));
             }
             for cause in causes {
-                self.note(&document.path, impact, cause);
+                self.record(&document.path, impact, cause);
             }
-            for file in &settings {
-                self.note(&NamedPath::new(file), Impact::Changed, file);
+            for file in &changed_settings {
+                self.record(&NamedPath::new(file), Impact::Changed, file);
             }
         }
     }
 }
 
-/// Returns the impact on a document of a change to a file it loads for, or `None` if it applies everywhere.
+/// Returns how the entry's document is affected when a file that it loads for changes. Returns `None` if the document
+/// applies to every file.
 fn impact_of(entry: &Entry) -> Option<Impact> {
     match entry.reason.kind() {
         _ if entry.matches_everything() => None,

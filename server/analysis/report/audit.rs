@@ -22,6 +22,7 @@ use crate::tools::{self, Loader};
 pub struct Audit {
     /// The number of distinct document files.
     pub documents: usize,
+    /// How much text each tool loads, active tools first.
     pub loads: Vec<Load>,
     pub errors: Vec<Diagnostic>,
     pub warnings: Vec<Diagnostic>,
@@ -29,7 +30,7 @@ pub struct Audit {
     pub cuts: Vec<Diagnostic>,
     /// The rules that were meant to load but govern no file, except those that already have an error.
     pub unreached: Vec<Listed>,
-    /// The budgets, fullest first.
+    /// The size limits, starting with the one of which the largest percentage is used.
     pub budgets: Vec<Budget>,
     pub drift: Drift,
     /// What the user's own files add and change for an agent that starts at the root, if requested.
@@ -39,6 +40,7 @@ pub struct Audit {
 /// How much text one tool loads in a project.
 pub struct Load {
     pub tool: &'static Tool,
+    /// Whether the user chose the tool or the project shows a sign of its use.
     pub is_active: bool,
     /// The bytes loaded when the agent starts at the root.
     pub at_start: u64,
@@ -50,15 +52,16 @@ pub struct Load {
     pub catalog: Catalog,
 }
 
-/// A size limit, and how much of it is used where it is fullest.
+/// A limit on the size of the loaded text, and its highest use in the project.
 pub struct Budget {
     pub tool: &'static Tool,
     /// The budget's key in `whichrules.toml`, or `None` for the tool's own limit.
     pub key: Option<&'static str>,
     /// The limit in bytes.
     pub bytes: u64,
+    /// The bytes that count against the limit at `target`.
     pub used: u64,
-    /// The file or folder for which the budget is fullest.
+    /// The file or folder for which the most of the limit is used.
     pub target: Target,
     /// The largest document that counts against the budget at `target`.
     pub largest: NamedPath,
@@ -78,13 +81,13 @@ pub fn audit(view: &Rc<View>) -> Audit {
     let mut findings = check::findings(view, &inventory);
     findings.extend(drift.findings());
     let (mut errors, mut warnings, mut cuts) = (Vec::new(), Vec::new(), Vec::new());
-    for found in finding::merge(&findings) {
-        match (found.severity, found.code) {
-            (Severity::Error, _) => errors.push(found),
-            (Severity::Warning | Severity::Info, Code::OverBudget) if !config::is_own_budget(&found) => {
-                cuts.push(found)
+    for diagnostic in finding::merge(&findings) {
+        match (diagnostic.severity, diagnostic.code) {
+            (Severity::Error, _) => errors.push(diagnostic),
+            (Severity::Warning | Severity::Info, Code::OverBudget) if !config::is_own_budget(&diagnostic) => {
+                cuts.push(diagnostic)
             }
-            (Severity::Warning, _) => warnings.push(found),
+            (Severity::Warning, _) => warnings.push(diagnostic),
             _ => {}
         }
     }
@@ -97,30 +100,32 @@ pub fn audit(view: &Rc<View>) -> Audit {
             .iter()
             .map(|entry| (class.chain.tool.id, &entry.document.real))
     });
-    let governing: FxHashSet<_> = entries.collect();
+    let governing_by_tool: FxHashSet<_> = entries.collect();
     let listed = list::of(view, &inventory, &|document| {
-        governing.contains(&(document.tool.id, &document.real))
+        governing_by_tool.contains(&(document.tool.id, &document.real))
     });
     let documents: FxHashSet<_> = listed.iter().map(|listed| listed.document.real.clone()).collect();
-    let governing: FxHashSet<_> = governing.into_iter().map(|(_, file)| file).collect();
-    let with_error: FxHashSet<_> = errors.iter().map(|error| &error.path).collect();
+    let governing_files: FxHashSet<_> = governing_by_tool.into_iter().map(|(_, file)| file).collect();
+    let paths_with_error: FxHashSet<_> = errors.iter().map(|error| &error.path).collect();
     let is_unreached = |listed: &Listed| {
         let (path, real) = (&listed.document.path, &listed.document.real);
         is_meant_to_load(listed)
-            && !governing.contains(real)
-            && !with_error.contains(path)
+            && !governing_files.contains(real)
+            && !paths_with_error.contains(path)
             && !config::get(view).excludes(path)
     };
     let unreached: Vec<Listed> = listed.into_iter().filter(is_unreached).collect();
-    // The first warning is shown as an example, so it should not repeat the first unreached rule.
+    // The report shows the first warning and the first of `unreached` as examples. Warnings about that rule go last, so
+    // that the examples differ.
     let first_unreached = unreached.first().map(|listed| &listed.document.path);
     warnings.sort_by_key(|warning| Some(&warning.path) == first_unreached);
 
     let loads = loads(&drift);
     let mut budgets: Vec<Budget> = loads.iter().flat_map(|load| budgets(view, &inventory, load)).collect();
     budgets.sort_by_key(|budget| std::cmp::Reverse(budget.percent()));
-    let mut kinds = FxHashSet::default();
-    budgets.retain(|budget| kinds.insert(budget.key.unwrap_or(budget.tool.id)));
+    // A limit from `whichrules.toml` applies to every tool. Keep it only for the tool that uses the most of it.
+    let mut seen_limits = FxHashSet::default();
+    budgets.retain(|budget| seen_limits.insert(budget.key.unwrap_or(budget.tool.id)));
     Audit {
         documents: documents.len(),
         loads,
@@ -145,6 +150,7 @@ fn is_meant_to_load(Listed { document, state, .. }: &Listed) -> bool {
     match state {
         _ if !document.kind.is_instructions() => false,
         Some(LeftOut::NoMatch(_) | LeftOut::Refused(_)) => true,
+        // Another file takes precedence, or turns off the reading of files with this name.
         Some(LeftOut::Shadowed(shadow)) => matches!(shadow, Shadow::ComesFirst(_) | Shadow::TurnsOffName(_)),
         Some(LeftOut::NeverLoaded(Unread::Blank) | LeftOut::Offered(Offer::SwitchedOff(_))) => false,
         Some(LeftOut::NeverLoaded(_)) => document.kind != Kind::Misplaced || has_warning(),
@@ -157,26 +163,27 @@ fn total_bytes(chain: &Chain) -> u64 {
     chain.documents.iter().map(Entry::bytes).sum()
 }
 
+/// Measures how much each tool loads. `drift` supplies the file classes, which it has already computed.
 fn loads(drift: &Drift) -> Vec<Load> {
     let mut loads: Vec<Load> = Vec::new();
     for (class, files) in drift.classes() {
         let (tool, bytes) = (class.chain.tool, total_bytes(&class.chain));
-        let number = loads.iter().position(|load| load.tool == tool).unwrap_or(loads.len());
-        if number == loads.len() {
-            let at_root = |loader| {
+        let index = loads.iter().position(|load| load.tool == tool).unwrap_or(loads.len());
+        if index == loads.len() {
+            let bytes_at_start = |loader| {
                 file_classes::chain_structure(&drift.view, loader, &Target::folder_at(""), "", "").launch_bytes()
             };
             loads.push(Load {
                 tool,
                 is_active: false,
-                at_start: tools::by_id(tool.id).map_or(0, at_root),
+                at_start: tools::by_id(tool.id).map_or(0, bytes_at_start),
                 at_most: bytes,
                 heaviest: files.examples[0].clone(),
                 catalog: tools::by_id(tool.id)
                     .map_or(Catalog::empty(tool), |loader| catalog::at_root(&drift.view, loader)),
             });
         }
-        let load = &mut loads[number];
+        let load = &mut loads[index];
         load.is_active |= class.detection == Detection::Active;
         if bytes > load.at_most {
             (load.at_most, load.heaviest) = (bytes, files.examples[0].clone());
@@ -186,11 +193,13 @@ fn loads(drift: &Drift) -> Vec<Load> {
     loads
 }
 
+/// Returns the use of each limit that applies to a tool: those in `whichrules.toml`, and the tool's built-in limit.
 fn budgets(view: &View, inventory: &Inventory, load: &Load) -> Vec<Budget> {
     let config = config::get(view);
     let Some(loader) = tools::by_id(load.tool.id) else {
         return Vec::new();
     };
+    // Each tuple has the key, the limit, the bytes used, and the target that uses them.
     let configured = [
         (
             config::ALWAYS_BYTES,
@@ -239,22 +248,26 @@ fn built_in_budget(view: &View, inventory: &Inventory, loader: &'static dyn Load
             Target::folder_at(folder),
         );
         let chain = file_classes::chain_with_exclusions(view, loader, &target, folder, folder);
-        let unread = chain
+        let dropped_over_budget = chain
             .excluded
             .iter()
-            .filter(|out| out.reason == LeftOut::OverBudget)
-            .map(|out| &out.document);
-        let uncut_documents = chain.documents.iter().map(|entry| &entry.document).chain(unread);
+            .filter(|exclusion| exclusion.reason == LeftOut::OverBudget)
+            .map(|exclusion| &exclusion.document);
+        let counted_documents = chain
+            .documents
+            .iter()
+            .map(|entry| &entry.document)
+            .chain(dropped_over_budget);
         Some(Budget {
             tool: loader.tool(),
             key: None,
             bytes,
-            largest: uncut_documents
+            largest: counted_documents
                 .clone()
                 .max_by_key(|document| document.bytes)?
                 .path
                 .clone(),
-            used: uncut_documents.map(|document| document.bytes).sum(),
+            used: counted_documents.map(|document| document.bytes).sum(),
             target,
         })
     };

@@ -21,13 +21,17 @@ pub fn files(
     file: &str,
     agent: Option<&'static dyn Loader>,
 ) -> Option<Vec<String>> {
-    let document = view.real_path(&NamedPath::new(file));
-    let is_same_file = |other: &&Rc<Document>| other.real == document || other.path.as_str() == file;
-    let mut readings: Vec<_> = inventory.documents().filter(is_same_file).collect();
-    readings.first()?;
-    readings.retain(|reading| reading.kind.is_instructions() && reading.loads());
-    let reads_file = |loader: &&&dyn Loader| readings.iter().any(|reading| reading.tool == loader.tool());
-    let mut by_tool: Vec<FileClasses> = match agent {
+    let real_path = view.real_path(&NamedPath::new(file));
+    let is_same_file = |other: &&Rc<Document>| other.real == real_path || other.path.as_str() == file;
+    let mut tool_documents: Vec<_> = inventory.documents().filter(is_same_file).collect();
+    tool_documents.first()?;
+    tool_documents.retain(|tool_document| tool_document.kind.is_instructions() && tool_document.loads());
+    let reads_file = |loader: &&&dyn Loader| {
+        tool_documents
+            .iter()
+            .any(|tool_document| tool_document.tool == loader.tool())
+    };
+    let mut classes_by_tool: Vec<FileClasses> = match agent {
         Some(agent) => vec![FileClasses::everywhere(agent)],
         None => tools::ALL
             .iter()
@@ -37,23 +41,24 @@ pub fn files(
     };
     let is_in_scope = |folder: &&String| {
         agent.is_some()
-            || readings
+            || tool_documents
                 .iter()
-                .any(|reading| path::contains(reading.scope.folder(), folder))
+                .any(|tool_document| path::contains(tool_document.scope.folder(), folder))
     };
     let tree = view.tree();
     let folders = tree.folders.iter().filter(is_in_scope);
     Some(
         folders
-            .flat_map(|folder| files_in(view, folder, &document, &mut by_tool))
+            .flat_map(|folder| files_in(view, folder, &real_path, &mut classes_by_tool))
             .collect(),
     )
 }
 
-fn files_in(view: &View, folder: &str, document: &RealPath, by_tool: &mut [FileClasses]) -> Vec<String> {
+/// Returns the files directly in `folder` for which any of the tools loads `document`.
+fn files_in(view: &View, folder: &str, document: &RealPath, classes_by_tool: &mut [FileClasses]) -> Vec<String> {
     let listing = view.list(folder);
     let mut is_governed = vec![false; listing.files().count()];
-    for classes in by_tool {
+    for classes in classes_by_tool {
         for (class, is_governed) in classes
             .sort(view, folder, listing.files())
             .into_iter()
@@ -82,33 +87,36 @@ impl Tally {
         self.by_tool.get(tools::rank(tool)).copied().unwrap_or(0)
     }
 
-    fn add_for(&mut self, tool_number: usize, files: usize) {
+    fn add_for(&mut self, tool_index: usize, file_count: usize) {
         self.by_tool.resize(tools::ALL.len(), 0);
-        self.by_tool[tool_number] += files;
+        self.by_tool[tool_index] += file_count;
     }
 
     fn add(&mut self, other: &Self) {
         self.any += other.any;
-        for (number, files) in other.by_tool.iter().enumerate() {
-            self.add_for(number, *files);
+        for (tool_index, file_count) in other.by_tool.iter().enumerate() {
+            self.add_for(tool_index, *file_count);
         }
     }
 }
 
-/// Counts the files that a document governs. The counts are memoized, and rewording a document invalidates none.
+/// Counts the files that a document governs. The counts are memoised for each batch, which is a group of the walk's
+/// folders. They stay valid when only the wording of a document changes.
 pub fn count(view: &View, document: &RealPath) -> Tally {
     let inventory = Inventory::take(view, []);
-    let readings = inventory
+    let tool_documents = inventory
         .documents()
-        .filter(|reading| reading.real == *document && reading.loads());
-    let scopes: Vec<&str> = readings.map(|reading| reading.scope.folder()).collect();
+        .filter(|tool_document| tool_document.real == *document && tool_document.loads());
+    let scope_folders: Vec<&str> = tool_documents
+        .map(|tool_document| tool_document.scope.folder())
+        .collect();
     let tree = view.tree();
     let mut total = Tally::default();
     for batch in tree.batches() {
         if tree
             .batch(batch)
             .iter()
-            .any(|folder| scopes.iter().any(|scope| path::contains(scope, folder)))
+            .any(|folder| scope_folders.iter().any(|scope| path::contains(scope, folder)))
             && let Some(tally) = view.memo(batch, tallies_in_batch).get(document)
         {
             total.add(tally);
@@ -148,6 +156,7 @@ fn tallies_in_batch(view: &View, batch: &str) -> FxHashMap<RealPath, Tally> {
     )
 }
 
+/// Like [`tallies_in_batch`], but for one agent, whether or not that agent is detected.
 fn agent_tallies_in_batch(view: &View, agent: &'static Tool, batch: &str) -> FxHashMap<RealPath, Tally> {
     tally_batch(
         view,
@@ -159,17 +168,22 @@ fn agent_tallies_in_batch(view: &View, agent: &'static Tool, batch: &str) -> FxH
     )
 }
 
-fn tally_batch(view: &View, batch: &str, tools: Vec<FileClasses>) -> FxHashMap<RealPath, Tally> {
+fn tally_batch(view: &View, batch: &str, classes_by_tool: Vec<FileClasses>) -> FxHashMap<RealPath, Tally> {
     let mut counts = FxHashMap::<RealPath, Tally>::default();
-    let partition = Partition::of_tools(view, tools, view.tree().batch(batch));
-    for (number, group) in partition.groups.iter().enumerate() {
-        let (files, mut already_counted) = (group.files.count, FxHashSet::default());
-        for chain in partition.classes(number).map(|class| &class.chain) {
-            let (number, entries) = (tools::rank(chain.tool), chain.documents.iter());
+    // The files of one group have the same class for every tool.
+    let partition = Partition::of_tools(view, classes_by_tool, view.tree().batch(batch));
+    for (group_index, group) in partition.groups.iter().enumerate() {
+        let (file_count, mut already_counted) = (group.files.count, FxHashSet::default());
+        for chain in partition.classes(group_index).map(|class| &class.chain) {
+            let (tool_index, entries) = (tools::rank(chain.tool), chain.documents.iter());
             for document in entries.map(|entry| &entry.document.real).collect::<FxHashSet<_>>() {
                 let tally = counts.entry(document.clone()).or_default();
-                tally.add_for(number, files);
-                tally.any += if already_counted.insert(document) { files } else { 0 };
+                tally.add_for(tool_index, file_count);
+                tally.any += if already_counted.insert(document) {
+                    file_count
+                } else {
+                    0
+                };
             }
         }
     }

@@ -1,4 +1,4 @@
-//! Lists every document of a project once, with its load state.
+//! Lists every document of a project once, with its state: either it is in effect, or it is left out for some reason.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -31,13 +31,14 @@ pub struct Listed {
 /// Returns every document of the project, sorted by path.
 pub fn list(view: &View) -> Vec<Listed> {
     let (inventory, tallies) = (Inventory::take(view, []), governed::tallies(view));
-    let mut readings = states(view, &inventory, &|document| {
+    let mut states = document_states(view, &inventory, &|document| {
         tallies
             .get(&document.real)
             .is_some_and(|tally| tally.of(document.tool) > 0)
     });
+    // Apply the effects of the user's personal files, and add those files to the list.
     if let Some((answer, catalogs)) = personal::at_root(view) {
-        for (document, state) in &mut readings {
+        for (document, state) in &mut states {
             let effect = answer
                 .effects
                 .iter()
@@ -57,33 +58,34 @@ pub fn list(view: &View) -> Vec<Listed> {
             .chains
             .iter()
             .flat_map(|chain| &chain.excluded)
-            .map(|out| (out.document.clone(), Some(out.reason.clone())));
+            .map(|exclusion| (exclusion.document.clone(), Some(exclusion.reason.clone())));
         let items = catalogs
             .into_iter()
             .flat_map(|catalog| catalog.items)
             .map(|item| (item.document, item.left_out));
-        let personal_readings = loaded
+        let personal_states = loaded
             .chain(excluded)
             .chain(items)
             .filter(|(document, _)| document.path.is_personal());
         // These chains are for the root. A personal rule that does not match the root may still match other files.
-        readings.extend(
-            personal_readings
+        states.extend(
+            personal_states
                 .map(|(document, state)| (document, state.filter(|reason| !matches!(reason, LeftOut::NoMatch(_))))),
         );
     }
-    merge_by_path(&readings)
+    merge_by_path(&states)
 }
 
 /// Lists the inventory's documents for a caller that already knows which of them govern some file.
 pub fn of(view: &View, inventory: &Inventory, governs: &dyn Fn(&Document) -> bool) -> Vec<Listed> {
-    merge_by_path(&states(view, inventory, governs))
+    merge_by_path(&document_states(view, inventory, governs))
 }
 
-/// One tool's document for a file, and why the tool leaves it out, if it does.
-type ToolReading = (Rc<Document>, Option<LeftOut>);
+/// A document, with the reason that its tool leaves it out, or `None` if it is in effect.
+type DocumentState = (Rc<Document>, Option<LeftOut>);
 
-fn states(view: &View, inventory: &Inventory, governs: &dyn Fn(&Document) -> bool) -> Vec<ToolReading> {
+/// Returns the state of each document other than settings. `governs` says whether a document loads for any file.
+fn document_states(view: &View, inventory: &Inventory, governs: &dyn Fn(&Document) -> bool) -> Vec<DocumentState> {
     // Only the whole catalog shows that a skill has a duplicate of the same name, or is switched off.
     let mut catalogs = FxHashMap::default();
     let mut state_of =
@@ -100,7 +102,7 @@ fn states(view: &View, inventory: &Inventory, governs: &dyn Fn(&Document) -> boo
                     .filter(|reason| !matches!(reason, LeftOut::NoMatch(_) | LeftOut::Shadowed(Shadow::LinkTo(_))));
                 reason.cloned().or(document.left_out())
             }
-            None => state(view, document, governs(document)),
+            None => why_left_out(view, document, governs(document)),
         };
     let documents = inventory.documents().filter(|document| document.kind != Kind::Settings);
     documents
@@ -108,23 +110,25 @@ fn states(view: &View, inventory: &Inventory, governs: &dyn Fn(&Document) -> boo
         .collect()
 }
 
-fn merge_by_path(readings: &[ToolReading]) -> Vec<Listed> {
+/// Combines the states that different tools give to the same path into one list item.
+fn merge_by_path(states: &[DocumentState]) -> Vec<Listed> {
     let mut by_path = BTreeMap::<&str, Vec<_>>::new();
-    for (document, state) in readings {
+    for (document, state) in states {
         by_path
             .entry(&document.path)
             .or_default()
             .push((document, state.clone()));
     }
-    let listed = by_path.into_values().filter_map(|readings| {
+    let listed = by_path.into_values().filter_map(|states| {
+        // A document that loads ranks first, then one that has a fault, then one that is left out for another reason.
         let rank = |state: &Option<LeftOut>| state.as_ref().map(|reason| !reason.is_trouble());
-        // Prefer the imported reading of a rule, because an import makes the rule apply beyond its patterns.
+        // If a rule is also imported, prefer the imported document, because an import applies beyond the patterns.
         let is_not_imported = |document: &Document| !matches!(document.scope, Scope::Imported(Some(_)));
-        let (document, state) = readings
+        let (document, state) = states
             .iter()
             .min_by_key(|(document, state)| (rank(state), is_not_imported(document)))?
             .clone();
-        let (same_state, other_state): (Vec<_>, Vec<_>) = readings
+        let (same_state, other_state): (Vec<_>, Vec<_>) = states
             .into_iter()
             .partition(|(_, other)| state_name(other.as_ref()) == state_name(state.as_ref()));
         let mut tools: Vec<_> = same_state.iter().map(|(document, _)| document.tool).collect();
@@ -147,7 +151,8 @@ pub fn state_name(state: Option<&LeftOut>) -> &'static str {
     state.map_or("ok", LeftOut::name)
 }
 
-fn state(view: &View, document: &Document, governs: bool) -> Option<LeftOut> {
+/// Returns why a document loads for no file, or `None` if it is in effect. `governs` is true if it loads for some file.
+fn why_left_out(view: &View, document: &Document, governs: bool) -> Option<LeftOut> {
     if governs || !document.loads() || !document.kind.is_instructions() {
         return document.left_out();
     }
@@ -156,15 +161,19 @@ fn state(view: &View, document: &Document, governs: bool) -> Option<LeftOut> {
         .patterns()
         .into_iter()
         .flat_map(|patterns| patterns.selecting());
+    // The rule may govern files that a sparse checkout leaves out.
     if patterns.any(|pattern| LonePattern::of(document, pattern).matches_unfetched(view)) {
         return Some(LeftOut::Uncertain(Uncertainty::Unfetched));
     }
     let (target, filters) = (Target::folder_at(document.scope.folder()), Filters::default());
     let chain = tools::by_id(document.tool.id)?.chain(view, Query::full(&target, &filters));
-    let reason = chain.excluded.iter().find(|out| out.document.real == document.real);
-    match reason.map(|out| &out.reason) {
+    let reason = chain
+        .excluded
+        .iter()
+        .find(|exclusion| exclusion.document.real == document.real);
+    match reason.map(|exclusion| &exclusion.reason) {
         _ if !chain.valid => Some(LeftOut::TreeInvalid),
-        // The document is valid, like one with a pattern for future files, but it currently governs nothing.
+        // Nothing is wrong with the document, but no existing file matches it. Its pattern may be for future files.
         None | Some(LeftOut::NoMatch(_)) => Some(LeftOut::NoMatch(Mismatch::File)),
         Some(reason) => Some(reason.clone()),
     }

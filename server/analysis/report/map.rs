@@ -18,8 +18,8 @@ pub struct MapFolder {
     pub folder: String,
     /// The documents that start to apply at this folder.
     pub adds: BTreeSet<RealPath>,
-    /// Each tool's largest chain among those for: the folder itself, the files for which it is the nearest
-    /// `MapFolder`, and the first file that matches each pattern of `adds`.
+    /// Each tool's largest chain in this part of the project. The targets that are measured are the folder itself, the
+    /// files with no nearer `MapFolder` above them, and the first file that matches each pattern of `adds`.
     pub loads: Vec<Load>,
 }
 
@@ -27,6 +27,7 @@ pub struct MapFolder {
 pub struct Load {
     pub tool: &'static Tool,
     pub target: Target,
+    /// The number of documents in the chain.
     pub documents: usize,
     /// The bytes that load when the agent starts.
     pub always: u64,
@@ -41,8 +42,9 @@ impl Load {
 }
 
 impl MapFolder {
-    /// Keeps `chain` if it is the tool's heaviest so far. In a tie the folder's own chain wins, then the first file's.
-    fn keep_if_heaviest(&mut self, chain: &Chain, target: &Target) {
+    /// Records the size of `chain` if it is the tool's largest so far. In a tie, a folder target is preferred, and then
+    /// the file whose path sorts first.
+    fn record_if_largest(&mut self, chain: &Chain, target: &Target) {
         if chain.documents.is_empty() {
             return;
         }
@@ -60,25 +62,26 @@ impl MapFolder {
             always,
             on_touch: total - always,
         };
-        match self.loads.iter_mut().find(|known| known.tool == chain.tool) {
+        match self.loads.iter_mut().find(|recorded| recorded.tool == chain.tool) {
             None => self.loads.push(load),
-            Some(known) => {
-                let comes_first = !known.target.is_folder && target.path < known.target.path;
-                if total > known.total() || total == known.total() && comes_first {
-                    *known = load;
+            Some(recorded) => {
+                let wins_tie = !recorded.target.is_folder && target.path < recorded.target.path;
+                if total > recorded.total() || total == recorded.total() && wins_tie {
+                    *recorded = load;
                 }
             }
         }
     }
 }
 
-/// Returns the map for an agent that starts at the root. Folders are in byte order, so the root is first.
+/// Returns each folder at which a document starts to apply, with the sizes loaded there by an agent that starts at the
+/// root. The folders are in byte order, so the root is first.
 pub fn map(view: &View) -> Vec<MapFolder> {
     let (mut folders, first_matches) = starting_points(view);
     for (folder, map_folder) in &mut folders {
         let target = Target::folder_at(folder);
         for chain in file_classes::outlines(view, &target, "") {
-            map_folder.keep_if_heaviest(&chain, &target);
+            map_folder.record_if_largest(&chain, &target);
         }
     }
     for (folder, file) in first_matches {
@@ -87,27 +90,31 @@ pub fn map(view: &View) -> Vec<MapFolder> {
             folders
                 .entry(folder.clone())
                 .or_default()
-                .keep_if_heaviest(&chain, &target);
+                .record_if_largest(&chain, &target);
         }
     }
     let tree = view.tree();
-    let nearest = |folder: &'_ str| {
+    let nearest_prefix_length = |folder: &'_ str| {
         path::lineage(folder)
-            .rfind(|outer| folders.contains_key(*outer))
+            .rfind(|ancestor| folders.contains_key(*ancestor))
             .map_or(0, str::len)
     };
-    let nearest_map_folders: Vec<&str> = tree.folders.iter().map(|folder| &folder[..nearest(folder)]).collect();
+    let nearest_map_folders: Vec<&str> = tree
+        .folders
+        .iter()
+        .map(|folder| &folder[..nearest_prefix_length(folder)])
+        .collect();
     for loader in tools::ALL {
-        let (mut file_classes, mut measured) = (FileClasses::new(*loader), FxHashSet::default());
+        let (mut file_classes, mut measured_classes) = (FileClasses::new(*loader), FxHashSet::default());
         for (folder, nearest_folder) in tree.folders.iter().zip(&nearest_map_folders) {
             let listing = view.list(folder);
             for (name, class) in listing.files().zip(file_classes.sort(view, folder, listing.files())) {
-                if measured.insert((class, nearest_folder)) {
+                if measured_classes.insert((class, nearest_folder)) {
                     let target = Target::file(path::join(folder, name));
                     folders
                         .entry((*nearest_folder).to_owned())
                         .or_default()
-                        .keep_if_heaviest(&file_classes.classes[class].chain, &target);
+                        .record_if_largest(&file_classes.classes[class].chain, &target);
                 }
             }
         }
@@ -118,18 +125,19 @@ pub fn map(view: &View) -> Vec<MapFolder> {
         .collect()
 }
 
-/// Returns the folders with the documents they add, and each pattern's folder paired with its first matching file.
+/// Returns the folders at which documents start to apply, with `adds` filled in. The second value has a pair for each
+/// pattern that matches a file: the folder at which the pattern starts to apply, and the first such file.
 fn starting_points(view: &View) -> (BTreeMap<String, MapFolder>, BTreeSet<(String, String)>) {
     let inventory = Inventory::take(view, []);
     let mut folders = BTreeMap::from([(String::new(), MapFolder::default())]);
-    let mut scoped = Vec::new();
+    let mut document_patterns = Vec::new();
     for document in inventory
         .documents()
         .filter(|document| document.kind.is_instructions() && document.loads())
     {
         let folder = match (document.scope.patterns(), &document.scope) {
             (Some(patterns), _) => {
-                scoped.extend(patterns.selecting().map(|pattern| (document, pattern)));
+                document_patterns.extend(patterns.selecting().map(|pattern| (document, pattern)));
                 continue;
             }
             (None, Scope::Layer { .. }) => path::parent(&document.path),
@@ -141,15 +149,20 @@ fn starting_points(view: &View) -> (BTreeMap<String, MapFolder>, BTreeSet<(Strin
             .adds
             .insert(document.real.clone());
     }
-    let patterns: Vec<LonePattern> = scoped
+    let patterns: Vec<LonePattern> = document_patterns
         .iter()
         .map(|(document, pattern)| LonePattern::of(document, pattern))
         .collect();
     let mut first_matches = BTreeSet::new();
-    for ((document, pattern), file) in scoped.iter().zip(&pattern_matches::first_matches(view, &patterns)) {
+    for ((document, pattern), file) in document_patterns
+        .iter()
+        .zip(&pattern_matches::first_matches(view, &patterns))
+    {
         let Some(file) = file else { continue };
+        // A pattern starts to apply at the path before its first wildcard, such as `src/db` for `src/db/**/*.sql`.
         let fixed_prefix = path::join(document.scope.folder(), &pattern.stem);
         let folder = match path::relative(&fixed_prefix, file) {
+            // The pattern names a single file.
             Some("") => path::parent(&fixed_prefix),
             Some(_) => &fixed_prefix,
             None => document.scope.folder(),

@@ -13,22 +13,23 @@ pub struct BudgetedText<'a> {
     pub fits: bool,
 }
 
-/// Drops whole documents, least specific first, until the rest fits. No document is shortened.
-/// `cost` returns a document's size when it is kept, and when it is only named.
+/// Drops whole documents until the rest fits in `budget`, starting with those that have the widest scope. No document
+/// is shortened. `cost` returns two sizes: that of a document in full, and that of only its name.
 pub fn within_budget<'a>(rows: &[Row<'a>], budget: usize, cost: impl Fn(&Entry) -> (usize, usize)) -> BudgetedText<'a> {
-    let costs: Vec<_> = rows.iter().map(|row| cost(row.entry)).collect();
-    let mut total: usize = costs.iter().map(|(kept, _)| kept).sum();
-    let mut ranked: Vec<usize> = (0..rows.len()).collect();
-    ranked.sort_by_key(|at| rows[*at].entry.specificity());
+    let sizes: Vec<_> = rows.iter().map(|row| cost(row.entry)).collect();
+    let mut total: usize = sizes.iter().map(|(full_size, _)| full_size).sum();
+    let mut least_specific_first: Vec<usize> = (0..rows.len()).collect();
+    least_specific_first.sort_by_key(|index| rows[*index].entry.specificity());
     let mut dropped = Vec::new();
     let mut is_kept = vec![true; rows.len()];
-    for at in ranked {
+    for index in least_specific_first {
         if total <= budget {
             break;
         }
-        total = total - costs[at].0 + costs[at].1;
-        is_kept[at] = false;
-        dropped.push(rows[at].entry);
+        let (full_size, name_size) = sizes[index];
+        total = total - full_size + name_size;
+        is_kept[index] = false;
+        dropped.push(rows[index].entry);
     }
     let kept = rows
         .iter()

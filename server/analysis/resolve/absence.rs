@@ -15,6 +15,7 @@ use crate::tools::Loader;
 /// The reason that a tool does not load all of a document for a file.
 #[derive(Clone, Debug)]
 pub enum Absence {
+    /// The tool considers the document for the file, and leaves it out.
     LeftOut(Exclusion),
     /// The tool reads only this many bytes of the document.
     Cut(u64),
@@ -72,28 +73,33 @@ impl Readings {
         self.absence_from(view, loader, document, file, "")
     }
 
-    /// Returns why the tool does not load `document` for `file` when the agent starts in the folder `from`.
+    /// Returns why the tool does not load `document` for `file` when the agent starts in `start_folder`.
     pub fn absence_from(
         &self,
         view: &View,
         loader: &'static dyn Loader,
         document: &RealPath,
         file: &str,
-        from: &str,
+        start_folder: &str,
     ) -> Absence {
-        let chain = file_classes::chain_with_exclusions(view, loader, &Target::file(file), path::parent(file), from);
-        if let Some(first) = chain.excluded.first().filter(|_| !chain.valid) {
-            return Absence::Invalid(first.clone());
+        let chain =
+            file_classes::chain_with_exclusions(view, loader, &Target::file(file), path::parent(file), start_folder);
+        if let Some(first_problem) = chain.excluded.first().filter(|_| !chain.valid) {
+            return Absence::Invalid(first_problem.clone());
         }
         let mut entries = chain.documents.iter().filter(|entry| entry.document.real == *document);
         if let Some(bytes) = entries.find_map(|entry| entry.loaded_bytes) {
             return Absence::Cut(bytes);
         }
-        if let Some(out) = chain.excluded.iter().find(|out| out.document.real == *document) {
-            return Absence::LeftOut(out.clone());
+        if let Some(exclusion) = chain
+            .excluded
+            .iter()
+            .find(|exclusion| exclusion.document.real == *document)
+        {
+            return Absence::LeftOut(exclusion.clone());
         }
-        let known = self.by(loader.tool(), document).cloned();
-        let Some(document) = known.or_else(|| implied_reading(view, loader, document)) else {
+        let in_inventory = self.by(loader.tool(), document).cloned();
+        let Some(document) = in_inventory.or_else(|| implied_reading(view, loader, document)) else {
             return Absence::Unread;
         };
         let left_out = |reason| {
@@ -127,7 +133,7 @@ fn implied_reading(view: &View, loader: &'static dyn Loader, file: &RealPath) ->
 
 /// Returns the tool's chain for `file` when the agent starts at the root.
 ///
-/// The exclusions omit rules whose patterns do not match, so the cost does not grow with their number.
+/// The chain's `excluded` list omits the rules whose patterns do not match, so such rules cost no time.
 pub fn chain_for(view: &View, loader: &'static dyn Loader, file: &str) -> Chain {
     file_classes::chain_with_exclusions(view, loader, &Target::file(file), path::parent(file), "")
 }

@@ -32,13 +32,15 @@ pub fn pieces<'a>(view: &View, answer: &'a Answer, chain: &'a Chain) -> Vec<Piec
     pieces
 }
 
-/// Appends the pieces of `entry`, and recurses once for each import that the tool inlines.
+/// Appends the pieces of `entry`. If `inlines_imports`, the tool replaces each import with the imported text, so the
+/// pieces of that text go where the import is.
 fn add_pieces<'a>(pieces: &mut Vec<Piece<'a>>, chain: &'a Chain, entry: &'a Entry, inlines_imports: bool) {
-    let (whole, text) = (entry.span(), entry.document.text());
+    let (loaded_span, text) = (entry.span(), entry.document.text());
+    // The spans to cut out: comments that the tool removes, and imports, each with the entry that replaces it.
     let mut gaps: Vec<(Span, Option<&Entry>)> = Vec::new();
     if chain.tool.removes_comments {
         gaps.extend(
-            markdown::block_comments(text, whole.clone())
+            markdown::block_comments(text, loaded_span.clone())
                 .into_iter()
                 .map(|comment| (comment, None)),
         );
@@ -51,8 +53,9 @@ fn add_pieces<'a>(pieces: &mut Vec<Piece<'a>>, chain: &'a Chain, entry: &'a Entr
         }
     }
     gaps.sort_by_key(|(span, _)| span.start);
-    let mut start = whole.start;
-    for (gap, imported) in gaps.into_iter().chain([(whole.end..whole.end, None)]) {
+    let mut start = loaded_span.start;
+    // The empty gap at the end makes the loop add the text after the last real gap.
+    for (gap, imported) in gaps.into_iter().chain([(loaded_span.end..loaded_span.end, None)]) {
         let span = start.min(gap.start)..gap.start;
         if !text[span.clone()].trim().is_empty() || entry.document.source.is_none() {
             pieces.push(Piece { entry, span });
@@ -64,9 +67,10 @@ fn add_pieces<'a>(pieces: &mut Vec<Piece<'a>>, chain: &'a Chain, entry: &'a Entr
     }
 }
 
-/// Returns the offset at which each tool stops reading `file`, even when it starts in the file's own folder.
-pub fn cuts(view: &View, file: &str, among: &[&'static dyn Loader]) -> Vec<(&'static Tool, usize)> {
-    let truncating_tools = among
+/// Returns the tools that truncate `file` even when the agent starts in the file's own folder, each with the byte
+/// offset at which it stops reading. The offset is 0 if the tool's size limit leaves no room for the file.
+pub fn cuts(view: &View, file: &str, loaders: &[&'static dyn Loader]) -> Vec<(&'static Tool, usize)> {
+    let truncating_tools = loaders
         .iter()
         .filter(|loader| loader.may_cut())
         .map(|loader| loader.tool().id);
@@ -80,17 +84,17 @@ pub fn cuts(view: &View, file: &str, among: &[&'static dyn Loader]) -> Vec<(&'st
             .documents
             .iter()
             .find(|entry| entry.document.is_at(file) && entry.loaded_bytes.is_some());
-        let is_unread = || {
+        let is_dropped_entirely = || {
             chain
                 .excluded
                 .iter()
-                .any(|out| out.document.is_at(file) && out.reason == LeftOut::OverBudget)
+                .any(|exclusion| exclusion.document.is_at(file) && exclusion.reason == LeftOut::OverBudget)
         };
         Some((
             chain.tool,
             entry
                 .map(|entry| entry.span().end)
-                .or_else(|| is_unread().then_some(0))?,
+                .or_else(|| is_dropped_entirely().then_some(0))?,
         ))
     };
     resolve(view, &Target::file(file), &filters)

@@ -1,4 +1,4 @@
-//! Lists the skills, commands and sub-agents for a path. They are costly to read, so chains do not include them.
+//! Lists the skills, commands and sub-agents for a path. Reading them is costly, so they are kept apart from chains.
 
 use std::rc::Rc;
 
@@ -53,17 +53,18 @@ fn catalog_with_missed_skills(view: &View, loader: &'static dyn Loader, query: Q
     if own_skill_folders.is_empty() {
         return catalog;
     }
-    let mut names: FxHashSet<String> = catalog
+    // A skill is not missed if the catalog has one with the same name or folder name.
+    let mut known_names: FxHashSet<String> = catalog
         .items
         .iter()
         .map(|item| path::name(path::parent(&item.document.real)).to_owned())
         .collect();
-    names.extend(catalog.items.iter().map(|item| item.name.clone()));
+    known_names.extend(catalog.items.iter().map(|item| item.name.clone()));
     let all_skill_folders = tools::ALL.iter().flat_map(|other| other.skill_folders());
     for folder in all_skill_folders.filter(|folder| !own_skill_folders.contains(folder)) {
         for (name, _) in view.list(folder).iter() {
             let file = format!("{folder}/{name}/SKILL.md");
-            if view.has(&file) && names.insert(name.to_owned()) {
+            if view.has(&file) && known_names.insert(name.to_owned()) {
                 let mut document = Document::new(catalog.tool, Kind::Skill, NamedPath::new(&file));
                 document.metadata = Some(Box::new(SkillMetadata {
                     name: name.into(),
@@ -77,7 +78,8 @@ fn catalog_with_missed_skills(view: &View, loader: &'static dyn Loader, query: Q
     catalog
 }
 
-/// Returns the skills that are listed to the model only because of this path, with each file once.
+/// Returns the skills that are listed to the model only once the agent touches the path that `catalogs` were built for.
+/// A file that is in several catalogs is returned once.
 pub fn scoped(catalogs: &[Catalog]) -> Vec<&Item> {
     let mut seen = FxHashSet::default();
     let listed = catalogs.iter().flat_map(Catalog::listed);

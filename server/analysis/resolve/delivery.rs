@@ -1,4 +1,5 @@
-//! Finds the rules pending for an agent at a path: other tools' documents that its own loader does not supply.
+//! Finds the documents that a hook or the MCP server should give an agent for a path: those that other tools load, and
+//! that the agent does not load by itself.
 
 use std::cell::OnceCell;
 
@@ -22,22 +23,25 @@ impl PendingRule {
         self.entry.activation == Activation::Always || self.entry.reason.kind() == ReasonKind::Root
     }
 
-    /// Returns a key that is equal for two versions, or two documents, with the same text.
+    /// Returns a key that is equal for documents with the same text. If the text cannot be read, the key is made from
+    /// the path and the size.
     pub fn fingerprint(&self) -> String {
         let document = &self.entry.document;
         if document.source.is_some() {
-            normalized(self.entry.text())
+            normalize_whitespace(self.entry.text())
         } else {
             format!("\0{} {}", document.path, document.bytes)
         }
     }
 }
 
-fn normalized(text: &str) -> String {
+fn normalize_whitespace(text: &str) -> String {
     text.trim().replace("\r\n", "\n")
 }
 
-/// Returns an answer's non-private documents and its tools' project-wide rule sets, for an unknown agent.
+/// Returns what to give an agent whose tool is unknown: the answer's documents that are neither private nor generated
+/// by a tool. It adds each tool's rule set, a document that combines the rules which govern every file but are in no
+/// chain.
 ///
 /// This also removes the private documents from `answer`.
 pub fn for_any_agent(view: &View, answer: &mut Answer) -> Vec<Entry> {
@@ -72,27 +76,29 @@ pub fn pending_rules(
     filters: &Filters,
 ) -> Vec<PendingRule> {
     let mut answer = Answer::by_loaders(view, sources, target, filters);
-    let mut withheld: FxHashSet<RealPath> = answer
+    // The files not to deliver. Those that the agent already loads, or that its settings exclude, are added below.
+    let mut skipped_files: FxHashSet<RealPath> = answer
         .rejected_documents()
         .iter()
-        .map(|out| out.document.real.clone())
+        .map(|exclusion| exclusion.document.real.clone())
         .collect();
-    // A borrowed document is a rule written for another tool. Drop it if the tool it was written for leaves it out.
-    let unmatched: FxHashSet<_> = answer
+    // A document is "borrowed" when a tool reads a rule that was written for another tool. Drop such a document if the
+    // tool that it was written for leaves it out.
+    let left_out_by_owner: FxHashSet<_> = answer
         .chains
         .iter()
         .flat_map(|chain| &chain.excluded)
-        .filter(|out| !out.document.is_borrowed)
-        .map(|out| out.document.path.clone())
+        .filter(|exclusion| !exclusion.document.is_borrowed)
+        .map(|exclusion| exclusion.document.path.clone())
         .collect();
     for chain in &mut answer.chains {
         chain
             .documents
-            .retain(|entry| !entry.document.is_borrowed || !unmatched.contains(&entry.document.path));
+            .retain(|entry| !entry.document.is_borrowed || !left_out_by_owner.contains(&entry.document.path));
     }
     // The agent loads its own documents even if it is not detected in the project.
-    let detected = answer.chains.extract_if(.., |chain| chain.tool == agent.tool()).next();
-    let agent_chain = detected.unwrap_or_else(|| agent.chain(view, Query::full(target, filters)));
+    let chain_in_answer = answer.chains.extract_if(.., |chain| chain.tool == agent.tool()).next();
+    let agent_chain = chain_in_answer.unwrap_or_else(|| agent.chain(view, Query::full(target, filters)));
     let fully_loaded = || {
         agent_chain
             .documents
@@ -102,39 +108,40 @@ pub fn pending_rules(
     let excluded_by_settings = agent_chain
         .excluded
         .iter()
-        .filter(|out| matches!(out.reason, LeftOut::Listed(_) | LeftOut::SwitchedOff(_)))
-        .map(|out| &out.document);
-    withheld.extend(
+        .filter(|exclusion| matches!(exclusion.reason, LeftOut::Listed(_) | LeftOut::SwitchedOff(_)))
+        .map(|exclusion| &exclusion.document);
+    skipped_files.extend(
         fully_loaded()
             .map(|entry| &entry.document)
             .chain(excluded_by_settings)
             .map(|document| document.real.clone()),
     );
-    let is_withheld = |entry: &Entry| withheld.contains(&entry.document.real);
+    let is_skipped = |entry: &Entry| skipped_files.contains(&entry.document.real);
     // Finding the private documents takes a call to git. Skip it for a chain that has nothing to deliver.
     for chain in answer
         .chains
         .iter_mut()
-        .filter(|chain| chain.documents.iter().all(is_withheld))
+        .filter(|chain| chain.documents.iter().all(is_skipped))
     {
         chain.documents.clear();
     }
     let mut to_deliver = for_any_agent(view, &mut answer);
-    to_deliver.retain(|entry| !is_withheld(entry));
+    to_deliver.retain(|entry| !is_skipped(entry));
     // The agent gets the whole document, even if another tool truncates it.
     for entry in &mut to_deliver {
         entry.loaded_bytes = None;
     }
-    let known = OnceCell::new();
-    let is_new = |entry: &Entry| {
-        let known: &Vec<Excerpt> = known.get_or_init(|| fully_loaded().map(|entry| Excerpt::of(view, entry)).collect());
+    let loaded_excerpts = OnceCell::new();
+    let has_new_text = |entry: &Entry| {
+        let loaded_excerpts: &Vec<Excerpt> =
+            loaded_excerpts.get_or_init(|| fully_loaded().map(|entry| Excerpt::of(view, entry)).collect());
         let excerpt = Excerpt::of(view, entry);
-        let is_known = |section: usize| known.iter().any(|loaded| loaded.holds(&excerpt, section));
-        view.text(&entry.document.real).is_none() || !excerpt.rules().all(is_known)
+        let is_already_loaded = |section: usize| loaded_excerpts.iter().any(|loaded| loaded.holds(&excerpt, section));
+        view.text(&entry.document.real).is_none() || !excerpt.rules().all(is_already_loaded)
     };
     to_deliver
         .into_iter()
-        .filter(is_new)
+        .filter(has_new_text)
         .map(|entry| PendingRule { entry })
         .collect()
 }

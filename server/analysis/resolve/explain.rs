@@ -1,4 +1,4 @@
-//! Resolves a path and adds the context that a reader needs to trust the answer.
+//! Resolves a path, and adds what `whichrules explain` shows besides the chains.
 
 use super::{catalog, resolve};
 use crate::analysis::answer::Answer;
@@ -10,10 +10,11 @@ use crate::tools;
 /// An answer, together with its notes, its catalogs and the way its tools were selected.
 pub struct Explanation {
     pub answer: Answer,
-    /// The tool's notes on each of the answer's chains, in the same order.
+    /// The remarks for the user that each tool adds to its chain, in the order of the answer's chains.
     pub notes: Vec<Vec<String>>,
     /// The catalog for each of the answer's chains, in the same order.
     pub catalogs: Vec<Catalog>,
+    /// The options that the path was resolved with.
     pub filters: Filters,
     /// The tools that would read the documents here, although nothing shows that they are in use.
     pub implied: Vec<&'static Tool>,
@@ -21,6 +22,7 @@ pub struct Explanation {
     pub inactive: Vec<&'static Tool>,
     /// Whether the user named the tools, which replaces detection.
     pub is_chosen: bool,
+    /// Whether the path exists. A path that a sparse checkout leaves out counts as existing.
     pub target_exists: bool,
 }
 

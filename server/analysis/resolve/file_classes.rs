@@ -2,6 +2,7 @@
 //!
 //! A loader states what its chains depend on: the folders that hold documents, and its patterns. Files that share
 //! the nearest such folder and match the same patterns form one class, so one file's chain is valid for all of them.
+//! That nearest folder is called the *anchor* of the files.
 
 use std::rc::Rc;
 
@@ -19,17 +20,18 @@ use crate::tools::{self, Loader};
 pub struct FileClasses {
     loader: &'static dyn Loader,
     /// Returns the agent's start folder, given the nearest folder that holds documents.
-    start_for: fn(&View, &str) -> String,
+    start_folder_for_anchor: fn(&View, &str) -> String,
     /// The detection level below which the tool's chains are left empty.
-    least_detection: Detection,
+    minimum_detection: Detection,
     /// Whether a chain includes what the whichrules hook gives the agent.
     includes_hook: bool,
     /// The classes found so far, indexed by class number.
     pub classes: Vec<Class>,
     /// The runs of each folder that was classified in advance.
-    sorted_ahead: FxHashMap<String, Vec<Run>>,
+    precomputed_runs: FxHashMap<String, Vec<Run>>,
     /// The folders that hold documents, fetched on first use.
     populated: Option<Rc<inventory::Populated>>,
+    /// The regions found so far, one for each anchor.
     regions: Vec<Region>,
     /// Indices into `regions`, keyed by the nearest folder that holds documents.
     region_numbers: FxHashMap<String, usize>,
@@ -38,16 +40,18 @@ pub struct FileClasses {
 /// How strongly a project indicates that a tool is used for some files.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Detection {
+    /// The tool is not in use for these files.
     Absent,
     /// The project shows no sign of the tool, but the tool needs no setup to read the documents for these files.
     Implied,
+    /// The user chose the tool, or a marker shows that it is in use.
     Active,
 }
 
 /// A set of files for which one tool has the same chain.
 pub struct Class {
     pub detection: Detection,
-    /// The shared chain, with its structure only: see [`Detail::Structure`].
+    /// The shared chain. It tells which documents load, and is not kept current when only their wording changes.
     pub chain: Chain,
     /// The first file that was assigned to this class.
     pub example: String,
@@ -58,7 +62,9 @@ pub struct Class {
 /// Adjacent files in a listing that share a class. A run starts where the previous one ends.
 #[derive(Clone, Copy)]
 pub struct Run {
+    /// The index of the class in [`FileClasses::classes`].
     pub class: usize,
+    /// The position in the listing after the last file of the run.
     pub end: usize,
 }
 
@@ -68,8 +74,9 @@ struct Region {
     /// Whether the tool's detection level is high enough for its chains to be computed.
     has_chains: bool,
     /// The patterns on which the chains in this region depend.
-    conditions: Vec<Rc<PatternIndex>>,
-    /// Class numbers, keyed by a file's matches in each of `conditions`.
+    pattern_indexes: Vec<Rc<PatternIndex>>,
+    /// Class numbers, keyed by the patterns that a file matches. Each match is paired with the position of its index in
+    /// `pattern_indexes`.
     classes: FxHashMap<Vec<(usize, Match)>, usize>,
 }
 
@@ -82,35 +89,36 @@ impl FileClasses {
     /// Creates classes that have chains even where the tool is not detected, for a tool that the user names.
     pub fn everywhere(loader: &'static dyn Loader) -> Self {
         Self {
-            least_detection: Detection::Absent,
+            minimum_detection: Detection::Absent,
             ..Self::new(loader)
         }
     }
 
-    /// Creates classes that have chains wherever an answer shows the tool, that is, where it is active or implied.
+    /// Creates classes that have chains wherever the tool is [`Detection::Active`] or [`Detection::Implied`].
     pub fn where_shown(loader: &'static dyn Loader) -> Self {
         Self {
-            least_detection: Detection::Implied,
+            minimum_detection: Detection::Implied,
             ..Self::new(loader)
         }
     }
 
-    /// Creates the classes for an agent whose start folder is chosen by `start_for`.
-    pub fn starting(loader: &'static dyn Loader, start_for: fn(&View, &str) -> String) -> Self {
+    /// Creates the classes for an agent whose start folder is what `start_folder_for_anchor` returns.
+    pub fn starting(loader: &'static dyn Loader, start_folder_for_anchor: fn(&View, &str) -> String) -> Self {
         Self {
             loader,
-            start_for,
-            least_detection: Detection::Active,
+            start_folder_for_anchor,
+            minimum_detection: Detection::Active,
             includes_hook: false,
             classes: Vec::new(),
-            sorted_ahead: FxHashMap::default(),
+            precomputed_runs: FxHashMap::default(),
             populated: None,
             regions: Vec::new(),
             region_numbers: FxHashMap::default(),
         }
     }
 
-    /// Creates the classes for a tool that the user names, started wherever it loads the most for each file.
+    /// Like [`Self::everywhere`], but with the start folder that makes the tool load the most. A tool that reads folder
+    /// files only at or above its start folder starts in each file's anchor, and any other tool at the root.
     pub fn at_widest(loader: &'static dyn Loader) -> Self {
         let file_classes = Self::everywhere(loader);
         if loader.needs_start_in_folder() {
@@ -120,10 +128,10 @@ impl FileClasses {
         }
     }
 
-    /// Makes the agent start in the nearest folder above each file that holds documents.
+    /// Makes the agent start in each file's anchor, instead of at the root.
     pub fn started_nearby(self) -> Self {
         Self {
-            start_for: |_, nearest| nearest.to_owned(),
+            start_folder_for_anchor: |_, nearest| nearest.to_owned(),
             ..self
         }
     }
@@ -140,14 +148,14 @@ impl FileClasses {
     pub fn sorted_ahead(mut self, view: &View) -> Self {
         for folder in &view.tree().folders {
             let runs = self.runs(view, folder, &view.list(folder).files().collect::<Vec<_>>());
-            self.sorted_ahead.insert(folder.clone(), runs);
+            self.precomputed_runs.insert(folder.clone(), runs);
         }
         self
     }
 
     /// Whether the tool's detection level for a class is high enough that its chain was computed.
     pub fn answers_for(&self, class: usize) -> bool {
-        self.classes[class].detection >= self.least_detection
+        self.classes[class].detection >= self.minimum_detection
     }
 
     /// Returns the class number of each of the named files in a walked folder.
@@ -163,23 +171,24 @@ impl FileClasses {
 
     /// Returns each file's class, run-length encoded. Adjacent files usually share a class.
     pub fn runs(&mut self, view: &View, folder: &str, names: &[&str]) -> Vec<Run> {
-        let mut runs = self.sorted_ahead.remove(folder).unwrap_or_default();
+        let mut runs = self.precomputed_runs.remove(folder).unwrap_or_default();
         if names.is_empty() || !runs.is_empty() {
             return runs;
         }
-        let (anchor, number) = self.region_of(view, folder);
-        let region = &mut self.regions[number];
+        let (anchor, region_number) = self.region_of(view, folder);
+        let region = &mut self.regions[region_number];
         let indexes = region
-            .conditions
+            .pattern_indexes
             .iter()
             .enumerate()
             .filter(|(_, index)| !index.is_empty());
-        let matchers = indexes.map(|(number, index)| (number, index.in_folder(folder)));
+        let matchers = indexes.map(|(index_position, index)| (index_position, index.in_folder(folder)));
         let matchers: Vec<(usize, FolderMatcher)> =
             matchers.filter(|(_, matcher)| matcher.may_match(|_| true)).collect();
 
         // If no pattern can match here, all files have the class of the first.
         let names_to_match = if matchers.is_empty() { &names[..1] } else { names };
+        // One buffer holds the path of each file in turn, to avoid an allocation for each file.
         let mut file = String::new();
         if !matchers.is_empty() && !folder.is_empty() {
             file.extend([folder, "/"]);
@@ -189,11 +198,11 @@ impl FileClasses {
         for (position, name) in names_to_match.iter().enumerate() {
             std::mem::swap(&mut matched, &mut previous_matched);
             matched.clear();
-            for (number, matcher) in &matchers {
+            for (index_position, matcher) in &matchers {
                 file.truncate(name_start);
                 file.push_str(name);
                 matcher.add_matches(&file, |_| true, &mut matcher_results);
-                matched.extend(matcher_results.drain(..).map(|found| (*number, found)));
+                matched.extend(matcher_results.drain(..).map(|found| (*index_position, found)));
             }
             if let Some(run) = runs.last_mut() {
                 if matched == previous_matched {
@@ -201,23 +210,28 @@ impl FileClasses {
                 }
                 run.end = position;
             }
-            let known = region.classes.get(&matched).copied();
+            let existing_class = region.classes.get(&matched).copied();
             runs.push(Run {
-                class: known.unwrap_or(self.classes.len()),
+                class: existing_class.unwrap_or(self.classes.len()),
                 end: names.len(),
             });
-            if known.is_none() {
+            if existing_class.is_none() {
                 region.classes.insert(matched.clone(), self.classes.len());
-                let (target, from) = (Target::file(path::join(folder, name)), (self.start_for)(view, anchor));
+                let (target, from) = (
+                    Target::file(path::join(folder, name)),
+                    (self.start_folder_for_anchor)(view, anchor),
+                );
                 let mut chain = match region.has_chains {
                     true => chain_structure(view, self.loader, &target, anchor, &from),
                     false => Chain::new(self.loader.tool()),
                 };
                 if self.includes_hook && region.has_chains {
-                    let given = hook_chain::hooked(view, self.loader, &target, "");
-                    chain
-                        .documents
-                        .extend(given.into_iter().flat_map(|given| given.documents));
+                    let hook_additions = hook_chain::hooked(view, self.loader, &target, "");
+                    chain.documents.extend(
+                        hook_additions
+                            .into_iter()
+                            .flat_map(|hook_additions| hook_additions.documents),
+                    );
                 }
                 self.classes.push(Class {
                     detection: region.detection,
@@ -230,7 +244,8 @@ impl FileClasses {
         runs
     }
 
-    /// Returns the folder's anchor and region number. The anchor is usually the nearest folder that holds documents.
+    /// Returns the folder's anchor and region number. A folder is its own anchor if the tool's chains can differ there
+    /// although it holds no documents.
     fn region_of<'a>(&mut self, view: &View, folder: &'a str) -> (&'a str, usize) {
         let anchor = match self.loader.varies_by_folder(folder) {
             true => folder,
@@ -242,45 +257,48 @@ impl FileClasses {
         if let Some(number) = self.region_numbers.get(anchor) {
             return (anchor, *number);
         }
-        let region = self.region(view, anchor, &inventory::populated_folders(view));
+        let region = self.build_region(view, anchor, &inventory::populated_folders(view));
         self.region_numbers.insert(anchor.to_owned(), self.regions.len());
         self.regions.push(region);
         (anchor, self.regions.len() - 1)
     }
 
-    fn region(&self, view: &View, anchor: &str, populated: &[String]) -> Region {
+    fn build_region(&self, view: &View, anchor: &str, populated: &[String]) -> Region {
         let includes_tool =
             |loaders: Vec<&dyn Loader>| loaders.iter().any(|loader| loader.tool() == self.loader.tool());
         let detection = if includes_tool(detect::active(view, anchor)) {
             Detection::Active
-        } else if self.least_detection < Detection::Active && includes_tool(detect::implied(view, anchor)) {
+        } else if self.minimum_detection < Detection::Active && includes_tool(detect::implied(view, anchor)) {
             Detection::Implied
         } else {
             Detection::Absent
         };
-        let has_chains = detection >= self.least_detection;
-        let mut conditions = Vec::new();
+        let has_chains = detection >= self.minimum_detection;
+        let mut pattern_indexes = Vec::new();
+        // Collect the patterns from the anchor upwards. An ancestor's region already has all the patterns above it.
         for folder in path::lineage(anchor).rev().filter(|_| has_chains) {
-            let above = self.region_numbers.get(folder).map(|number| &self.regions[*number]);
-            if let Some(above) = above.filter(|above| above.has_chains) {
-                conditions.extend_from_slice(&above.conditions);
+            let ancestor_region = self.region_numbers.get(folder).map(|number| &self.regions[*number]);
+            if let Some(ancestor_region) = ancestor_region.filter(|ancestor_region| ancestor_region.has_chains) {
+                pattern_indexes.extend_from_slice(&ancestor_region.pattern_indexes);
                 break;
             }
             if inventory::is_populated(populated, folder) {
+                // The hook delivers other tools' rules, so their patterns matter too.
                 let loaders = if self.includes_hook { tools::ALL } else { &[self.loader] };
-                conditions.extend(loaders.iter().flat_map(|loader| loader.conditions(view, folder)));
+                pattern_indexes.extend(loaders.iter().flat_map(|loader| loader.conditions(view, folder)));
             }
         }
         Region {
             detection,
             has_chains,
-            conditions,
+            pattern_indexes,
             classes: FxHashMap::default(),
         }
     }
 }
 
-/// Returns the structure of a tool's chain for one target. Rules for other paths add nothing to the cost.
+/// Returns which documents a tool loads for `target` when the agent starts in the folder `from`. The result does not
+/// depend on the documents' wording, and lists the excluded documents only if the chain is invalid.
 pub fn chain_structure(view: &View, loader: &'static dyn Loader, target: &Target, anchor: &str, from: &str) -> Chain {
     let mut chain = chain_with_exclusions(view, loader, target, anchor, from);
     if chain.valid {
@@ -289,7 +307,7 @@ pub fn chain_structure(view: &View, loader: &'static dyn Loader, target: &Target
     chain
 }
 
-/// Returns the structure of a tool's chain with its exclusions, except for rules whose patterns do not match.
+/// Like [`chain_structure`], but lists the excluded documents, except for rules whose patterns do not match.
 pub fn chain_with_exclusions(
     view: &View,
     loader: &'static dyn Loader,

@@ -14,24 +14,24 @@ use crate::tools::{self, Loader};
 
 /// How one settings file configures the whichrules hook.
 #[derive(PartialEq)]
-struct SetUp {
+struct HookConfig {
     /// Whether the hook runs when the agent touches a file, and not only when a session starts.
     runs_on_touch: bool,
     /// The tools that the hook's command names with `--tool`.
     tools: Vec<String>,
 }
 
-/// Returns what the hook adds for `target` when the agent starts in `from`, or `None` if no hook is set up there.
-pub fn hooked(view: &View, loader: &'static dyn Loader, target: &Target, from: &str) -> Option<Hooked> {
+/// Returns what the hook adds for `target` when the agent starts in `start_folder`, or `None` if it is not set up.
+pub fn hooked(view: &View, loader: &'static dyn Loader, target: &Target, start_folder: &str) -> Option<Hooked> {
     let (hook, tool) = (loader.hook()?, loader.tool());
-    let (settings, set_up) = find_set_up(view, loader, from)?;
-    let sources = match &set_up.tools[..] {
+    let (settings, config) = find_hook_config(view, loader, start_folder)?;
+    let source_tools = match &config.tools[..] {
         [] => detect::usual(view, target.folder()),
-        named => named.iter().filter_map(|id| tools::by_id(id)).collect(),
+        tool_ids => tool_ids.iter().filter_map(|id| tools::by_id(id)).collect(),
     };
-    let filters = Filters::for_agent(from, hook.providers);
-    let pending_rules = delivery::pending_rules(view, &sources, loader, target, &filters).into_iter();
-    let delivered = pending_rules.filter(|rule| set_up.runs_on_touch || rule.is_unconditional());
+    let filters = Filters::for_agent(start_folder, hook.providers);
+    let pending_rules = delivery::pending_rules(view, &source_tools, loader, target, &filters).into_iter();
+    let delivered = pending_rules.filter(|rule| config.runs_on_touch || rule.is_unconditional());
     Some(Hooked {
         tool,
         settings,
@@ -41,32 +41,40 @@ pub fn hooked(view: &View, loader: &'static dyn Loader, target: &Target, from: &
 
 /// Whether the project sets the hook up for this agent, in any way.
 pub fn is_set_up(view: &View, loader: &dyn Loader) -> bool {
-    find_set_up(view, loader, "").is_some()
+    find_hook_config(view, loader, "").is_some()
 }
 
 /// Whether the hook gives the agent other tools' rules in full: it runs on touch, and has no `--tool` filter.
 pub fn serves(view: &View, tool: &Tool) -> bool {
-    let set_up = tools::by_id(tool.id).and_then(|loader| find_set_up(view, loader, ""));
-    set_up.is_some_and(|(_, set_up)| set_up.runs_on_touch && set_up.tools.is_empty())
+    let config = tools::by_id(tool.id).and_then(|loader| find_hook_config(view, loader, ""));
+    config.is_some_and(|(_, config)| config.runs_on_touch && config.tools.is_empty())
 }
 
-fn find_set_up(view: &View, loader: &dyn Loader, from: &str) -> Option<(NamedPath, Rc<SetUp>)> {
-    let files = loader.hook()?.settings.iter().map(|name| path::join(from, name));
+/// Returns the first of the tool's settings files in `start_folder` that sets the hook up, with what it configures.
+/// Returns `None` if there is none, or if the settings disable all hooks.
+fn find_hook_config(view: &View, loader: &dyn Loader, start_folder: &str) -> Option<(NamedPath, Rc<HookConfig>)> {
+    let files = loader
+        .hook()?
+        .settings
+        .iter()
+        .map(|name| path::join(start_folder, name));
     let files: Vec<String> = files.filter(|file| view.has(file)).collect();
-    let found = files.iter().find_map(|file| {
+    let file_and_config = files.iter().find_map(|file| {
         Some((
             NamedPath::new(file),
-            Option::clone(&view.memo_for(loader.tool(), file, set_up_in))?,
+            Option::clone(&view.memo_for(loader.tool(), file, read_hook_config))?,
         ))
     })?;
     let disables_all_hooks = |file: &String| {
         let root = json::parse(&view.text(file)?.text, Comments::Refused).ok()?;
         Some(root.get("disableAllHooks")?.value == Value::Boolean(true))
     };
-    (files.iter().rev().find_map(disables_all_hooks) != Some(true)).then_some(found)
+    // The last file that has `disableAllHooks` decides.
+    (files.iter().rev().find_map(disables_all_hooks) != Some(true)).then_some(file_and_config)
 }
 
-fn set_up_in(view: &View, tool: &Tool, file: &str) -> Option<Rc<SetUp>> {
+/// Reads the command that runs `whichrules hook` for `tool` from a JSON settings file.
+fn read_hook_config(view: &View, tool: &Tool, file: &str) -> Option<Rc<HookConfig>> {
     let source = view.text(file).filter(|source| source.text.contains("whichrules"))?;
     let root = json::parse(&source.text, Comments::Refused).ok()?;
     let command_for = |event: &str| {
@@ -80,9 +88,12 @@ fn set_up_in(view: &View, tool: &Tool, file: &str) -> Option<Rc<SetUp>> {
     };
     let touch_command = command_for("PostToolUse");
     let words = touch_command.clone().or_else(|| command_for("SessionStart"))?;
-    let named = words.windows(2).filter(|pair| pair[0] == "--tool");
-    Some(Rc::new(SetUp {
+    let tool_options = words.windows(2).filter(|pair| pair[0] == "--tool");
+    Some(Rc::new(HookConfig {
         runs_on_touch: touch_command.is_some(),
-        tools: named.flat_map(|pair| pair[1].split(',')).map(String::from).collect(),
+        tools: tool_options
+            .flat_map(|pair| pair[1].split(','))
+            .map(String::from)
+            .collect(),
     }))
 }

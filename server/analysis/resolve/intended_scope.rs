@@ -8,43 +8,47 @@ use crate::syntax::line_shapes::{line_shapes, without_comment};
 use crate::syntax::{CURLY_QUOTES, closest, front_matter, limits, path};
 use crate::tools::SCOPING_KEYS;
 
-/// Returns the documents meant for the answer's path that are refused, uncertain or excluded by a mistake.
+/// Returns the documents that their authors meant for the answer's path, but that a tool refuses, may refuse, or leaves
+/// out because of a mistake.
 pub fn failed_documents_for<'a>(view: &View, answer: &'a Answer) -> Vec<&'a Exclusion> {
     let mut rejected_documents = answer.rejected_documents();
-    rejected_documents.retain(|out| is_meant_for(view, &out.document, &answer.target));
-    for out in answer
+    rejected_documents.retain(|exclusion| is_meant_for(view, &exclusion.document, &answer.target));
+    for exclusion in answer
         .chains
         .iter()
         .flat_map(|chain| &chain.excluded)
-        .filter(|out| out.is_mistaken())
+        .filter(|exclusion| exclusion.is_mistaken())
     {
-        let is_known = rejected_documents
+        let is_already_listed = rejected_documents
             .iter()
-            .any(|known| known.document.real == out.document.real);
-        // Without patterns, a rule for every file looks the same as one that the model loads on request.
+            .any(|known| known.document.real == exclusion.document.real);
+        // Only rules with patterns are added. One without may be meant to load on request, rather than for every file.
         let has_patterns = |text: &str| patterns_in(text).is_some_and(|patterns| !patterns.is_empty());
-        if !is_known
-            && view.looks_like(&out.document.path, has_patterns)
-            && is_meant_for(view, &out.document, &answer.target)
+        if !is_already_listed
+            && view.looks_like(&exclusion.document.path, has_patterns)
+            && is_meant_for(view, &exclusion.document, &answer.target)
         {
-            rejected_documents.push(out);
+            rejected_documents.push(exclusion);
         }
     }
     rejected_documents
 }
 
+/// Whether the document's folder and patterns suggest that its author expected it to load for `target`.
 fn is_meant_for(view: &View, document: &Document, target: &Target) -> bool {
     // Any other kind of document is in a chain only if its folder contains the target.
     if !matches!(document.kind, Kind::Rule | Kind::Misplaced) {
         return true;
     }
+    // If the target is a folder, the patterns are tested on an imaginary file in it.
     let (folder, probe_file) = (document.scope.folder(), target.probe());
     let file = path::relative(folder, &probe_file).unwrap_or(&probe_file);
     // A rule in a nested rule folder is taken to be meant for that part of the project, even without patterns.
     let is_nested = !folder.is_empty();
-    let is_meant = |text: &str| match patterns_in(text) {
+    let text_selects_target = |text: &str| match patterns_in(text) {
         Some(patterns) if !patterns.is_empty() => patterns.iter().any(|pattern| matches_loosely(pattern, file)),
         Some(_) => is_nested,
+        // A rule without front matter is meant for every file, unless it was refused for invalid front matter.
         None => {
             is_nested
                 || document
@@ -52,14 +56,14 @@ fn is_meant_for(view: &View, document: &Document, target: &Target) -> bool {
                     .is_none_or(|refusal| refusal.code != Code::InvalidFrontMatter)
         }
     };
-    view.look_at(&document.path, is_meant).unwrap_or(is_nested)
+    view.look_at(&document.path, text_selects_target).unwrap_or(is_nested)
 }
 
 /// Leniently reads the patterns in the front matter of `text`. Returns `None` if there is no front matter.
 fn patterns_in(text: &str) -> Option<Vec<String>> {
-    let header = front_matter::find(text)?;
-    let (mut patterns, mut is_under_scoping_key) = (Vec::new(), false);
-    for line in line_shapes(text, header.inner).take(limits::PATTERNS) {
+    let block = front_matter::find(text)?;
+    let (mut patterns, mut is_under_patterns_key) = (Vec::new(), false);
+    for line in line_shapes(text, block.inner).take(limits::PATTERNS) {
         let value = &text[without_comment(text, line.value.clone())];
         match line
             .key
@@ -69,15 +73,15 @@ fn patterns_in(text: &str) -> Option<Vec<String>> {
         {
             Some("alwaysApply") if value == "true" => return Some(vec!["**".into()]),
             Some(key) => {
-                is_under_scoping_key = SCOPING_KEYS.contains(&key) || closest(key, ["paths", "globs"]).is_some()
+                is_under_patterns_key = SCOPING_KEYS.contains(&key) || closest(key, ["paths", "globs"]).is_some()
             }
-            // Unclosed front matter runs on into the body.
-            None if line.indent == 0 && !line.is_item => is_under_scoping_key = false,
+            // An unindented line without a key ends the patterns. It may be body text, if the front matter is unclosed.
+            None if line.indent == 0 && !line.is_item => is_under_patterns_key = false,
             None => {}
         }
         let items = split_commas(value)
             .into_iter()
-            .filter(|_| is_under_scoping_key)
+            .filter(|_| is_under_patterns_key)
             .map(|item| without_delimiters(&value[item]));
         patterns.extend(
             items
@@ -88,6 +92,7 @@ fn patterns_in(text: &str) -> Option<Vec<String>> {
     Some(patterns)
 }
 
+/// Trims white space, quotes, list brackets and YAML's block indicators from both ends of `item`.
 fn without_delimiters(item: &str) -> &str {
     item.trim_matches(|c: char| c.is_whitespace() || "[]\"'|>".contains(c) || CURLY_QUOTES.contains(&c))
 }
@@ -98,7 +103,9 @@ fn without_delimiters(item: &str) -> &str {
 fn matches_loosely(pattern: &str, file: &str) -> bool {
     let matches = |pattern: &String| {
         let glob = Glob::gitignore(pattern.trim_start_matches("./"), Dialect::PLAIN);
-        path::lineage(file).skip(1).any(|outer| glob.matches(outer))
+        path::lineage(file)
+            .skip(1)
+            .any(|file_or_ancestor| glob.matches(file_or_ancestor))
     };
     expand_braces(pattern, limits::PATTERNS)
         .unwrap_or_default()

@@ -1,4 +1,4 @@
-//! Resolves which documents govern a path. Every front end renders this one answer.
+//! Resolves which documents govern a path. The command line, the language server and MCP all show this answer.
 
 pub mod absence;
 pub mod agent_text;
@@ -17,11 +17,12 @@ use crate::model::{Filters, Query, Target};
 use crate::tools::Loader;
 use hook_chain::hooked;
 
-/// Returns each shown tool's chain for `target`, with the effects of the hook and of the user's own files.
+/// Returns the chain for `target` of each tool that `filters` selects or that is detected there, with the effects of
+/// `whichrules hook` and of the user's personal files.
 pub fn resolve(view: &View, target: &Target, filters: &Filters) -> Answer {
     let mut loaders = detect::shown(view, target.folder(), filters);
-    if let Some(name) = &filters.agent {
-        loaders.retain(|loader| loader.agents(view, Query::full(target, filters)).contains(name));
+    if let Some(sub_agent) = &filters.agent {
+        loaders.retain(|loader| loader.agents(view, Query::full(target, filters)).contains(sub_agent));
     }
     let mut answer = Answer::by_loaders(view, &loaders, target, filters);
     if filters.tools.is_none() {
@@ -37,7 +38,7 @@ pub fn resolve(view: &View, target: &Target, filters: &Filters) -> Answer {
     answer
 }
 
-/// Returns the sorted names of the sub-agents that any shown tool can start for this path.
+/// Returns the sorted names of the sub-agents that any selected or detected tool can start for `target`.
 pub fn agents(view: &View, target: &Target, filters: &Filters) -> Vec<String> {
     let sub_agents_of = |loader: &'static dyn Loader| loader.agents(view, Query::full(target, filters));
     let mut names: Vec<String> = detect::shown(view, target.folder(), filters)

@@ -19,60 +19,63 @@ pub struct Found<'a> {
 
 /// What one tool does with a document for the answer's path.
 pub enum LoadOutcome<'a> {
+    /// The tool loads the document by itself.
     Loads(&'a Entry),
     /// The tool leaves the document out. The string is advice, usually from the most severe related diagnostic.
     LeftOut(&'a Exclusion, Option<String>),
     /// The tool reads the document, but for another part of the project.
     Elsewhere(Rc<Document>),
+    /// The tool does not treat the file as a document.
     Unread,
+    /// `whichrules hook` gives the document to the agent.
     Hooked(&'a Entry),
 }
 
-/// Returns the documents whose path or text contains `words`, sorted by path.
+/// Returns the documents whose path or text contains `phrase`, sorted by path.
 ///
 /// The match ignores letter case, asterisks, backticks and the positions of line breaks.
-pub fn search<'a>(view: &View, answer: &'a Answer, words: &str) -> Vec<Found<'a>> {
+pub fn search<'a>(view: &View, answer: &'a Answer, phrase: &str) -> Vec<Found<'a>> {
     let normalized = |text: &str| {
-        let bare = text.replace(['`', '*'], "").to_lowercase();
-        bare.split_whitespace().collect::<Vec<_>>().join(" ")
+        let without_markup = text.replace(['`', '*'], "").to_lowercase();
+        without_markup.split_whitespace().collect::<Vec<_>>().join(" ")
     };
-    let words = normalized(words);
+    let phrase = normalized(phrase);
     let inventory = Inventory::take(view, [answer.target.folder()]);
     let in_chains = answer
         .chains
         .iter()
         .flat_map(|chain| &chain.documents)
         .map(|entry| &entry.document);
-    let mut readings = BTreeMap::<&RealPath, Vec<&Rc<Document>>>::new();
+    let mut documents_by_file = BTreeMap::<&RealPath, Vec<&Rc<Document>>>::new();
     for document in inventory
         .documents()
         .chain(in_chains)
         .filter(|document| document.kind.is_instructions())
     {
-        readings.entry(&document.real).or_default().push(document);
+        documents_by_file.entry(&document.real).or_default().push(document);
     }
     let contains_phrase = |document: &&Rc<Document>| {
         [document.path.as_str(), document.real.as_str(), document.text()]
             .iter()
-            .any(|text| normalized(text).contains(&words))
+            .any(|text| normalized(text).contains(&phrase))
     };
-    let found = |readings: Vec<&Rc<Document>>| Found {
+    let search_result = |documents: Vec<&Rc<Document>>| Found {
         fates: answer
             .chains
             .iter()
-            .map(|chain| (chain.tool, load_outcome(view, answer, chain, &readings)))
+            .map(|chain| (chain.tool, load_outcome(view, answer, chain, &documents)))
             .collect(),
         document: Rc::clone(
-            readings
+            documents
                 .iter()
-                .find(|reading| !reading.is_link())
-                .unwrap_or(&readings[0]),
+                .find(|document| !document.is_link())
+                .unwrap_or(&documents[0]),
         ),
     };
-    readings
+    documents_by_file
         .into_values()
-        .filter(|readings| readings.iter().any(contains_phrase))
-        .map(found)
+        .filter(|documents| documents.iter().any(contains_phrase))
+        .map(search_result)
         .collect()
 }
 
@@ -80,47 +83,53 @@ pub fn search<'a>(view: &View, answer: &'a Answer, words: &str) -> Vec<Found<'a>
 const OVER_BUDGET_ADVICE: &str = "even there the files above it use up the budget, so shorten them";
 
 /// Whether the document would still not load if the agent started in the document's own folder.
-fn is_left_out_in_own_folder(view: &View, out: &Exclusion) -> bool {
-    let LeftOut::StartFolder(StartFolder::OnlyInOrBelow(folder)) = &out.reason else {
+fn is_left_out_in_own_folder(view: &View, exclusion: &Exclusion) -> bool {
+    let LeftOut::StartFolder(StartFolder::OnlyInOrBelow(folder)) = &exclusion.reason else {
         return false;
     };
-    let chain = tools::by_id(out.document.tool.id)
+    let chain = tools::by_id(exclusion.document.tool.id)
         .map(|loader| file_classes::chain_structure(view, loader, &Target::folder_at(folder), folder, folder));
     chain.is_some_and(|chain| {
         chain
             .documents
             .iter()
-            .all(|entry| entry.document.real != out.document.real)
+            .all(|entry| entry.document.real != exclusion.document.real)
     })
 }
 
-/// Returns what the chain's tool does with a file. `readings` must not be empty, and must all be of that file.
-fn load_outcome<'a>(view: &View, answer: &'a Answer, chain: &'a Chain, readings: &[&Rc<Document>]) -> LoadOutcome<'a> {
-    let file = &readings[0].real;
-    let tool_readings = || readings.iter().filter(|reading| reading.tool == chain.tool);
+/// Returns what the chain's tool does with a file. `documents` must not be empty, and must all be of that file.
+fn load_outcome<'a>(view: &View, answer: &'a Answer, chain: &'a Chain, documents: &[&Rc<Document>]) -> LoadOutcome<'a> {
+    let file = &documents[0].real;
+    let tool_documents = || documents.iter().filter(|document| document.tool == chain.tool);
     if let Some(entry) = chain.documents.iter().find(|entry| entry.document.real == *file) {
         return LoadOutcome::Loads(entry);
     }
     if let Some(entry) = answer.given(chain).find(|entry| entry.document.real == *file) {
         return LoadOutcome::Hooked(entry);
     }
-    if let Some(out) = chain.excluded.iter().find(|out| out.document.real == *file) {
-        let is_about_the_file = |fault: &&Diagnostic| fault.span == (0..0) || out.reason.at() == Some(fault.span.start);
-        let faults = tool_readings()
-            .flat_map(|reading| &reading.diagnostics)
-            .filter(is_about_the_file);
-        let cause = || {
-            faults
-                .filter(|_| !matches!(out.reason, LeftOut::NoMatch(_)))
-                .min_by_key(|fault| fault.severity)
+    if let Some(exclusion) = chain.excluded.iter().find(|exclusion| exclusion.document.real == *file) {
+        // A diagnostic is related if it is about the whole file (an empty span), or is where the reason points.
+        let is_related = |diagnostic: &&Diagnostic| {
+            diagnostic.span == (0..0) || exclusion.reason.at() == Some(diagnostic.span.start)
         };
-        let help = out.misreading().or_else(cause).and_then(|fault| fault.help.clone());
+        let related_diagnostics = tool_documents()
+            .flat_map(|document| &document.diagnostics)
+            .filter(is_related);
+        let most_severe = || {
+            related_diagnostics
+                .filter(|_| !matches!(exclusion.reason, LeftOut::NoMatch(_)))
+                .min_by_key(|diagnostic| diagnostic.severity)
+        };
+        let help = exclusion
+            .misreading()
+            .or_else(most_severe)
+            .and_then(|diagnostic| diagnostic.help.clone());
         return LoadOutcome::LeftOut(
-            out,
-            help.or_else(|| is_left_out_in_own_folder(view, out).then(|| OVER_BUDGET_ADVICE.into())),
+            exclusion,
+            help.or_else(|| is_left_out_in_own_folder(view, exclusion).then(|| OVER_BUDGET_ADVICE.into())),
         );
     }
-    tool_readings().next().map_or(LoadOutcome::Unread, |reading| {
-        LoadOutcome::Elsewhere(Rc::clone(reading))
+    tool_documents().next().map_or(LoadOutcome::Unread, |document| {
+        LoadOutcome::Elsewhere(Rc::clone(document))
     })
 }

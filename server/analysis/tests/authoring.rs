@@ -7,6 +7,7 @@ use crate::analysis::ide::completion::SchemaFile;
 use crate::testing::{CONTEXT, INSTRUCTIONS, MDC, MODULE, NONE, RULE, Sample, scoped, seeded};
 use crate::tools::majordomus::tests::{context, seed};
 
+/// Returns a minimal Majordomus project, with a few source files and an ignored `dist` folder.
 fn project() -> Sample {
     let mut sample = Sample::default();
     sample.disk = seed()
@@ -17,7 +18,7 @@ fn project() -> Sample {
 }
 
 /// Returns the completions offered at the `|` in `text`.
-fn offered(file: &str, text: &str) -> Vec<String> {
+fn completions_at_cursor(file: &str, text: &str) -> Vec<String> {
     let view = project().file(file, text.replace('|', "")).view();
     SchemaFile::of(&view, file)
         .unwrap()
@@ -29,6 +30,7 @@ fn offered(file: &str, text: &str) -> Vec<String> {
 
 #[test]
 fn completion_works_in_half_typed_files() {
+    // `MODULE` is the path of an Elowen rule, `MDC` of a Cursor rule, and `CONTEXT` of a Majordomus document.
     for (file, text, expected) in [
         (MODULE, "---\npa|", &["paths: "][..]),
         (MODULE, "---\npaths:\n  - \"src/|\n---\n", &["api/", "ui/"]),
@@ -64,12 +66,12 @@ fn completion_works_in_half_typed_files() {
             &["\"title\": ", "\"background\": "],
         ),
     ] {
-        assert_eq!(offered(file, text), expected, "{text}");
+        assert_eq!(completions_at_cursor(file, text), expected, "{text}");
     }
 }
 
 #[test]
-fn the_header_offered_to_an_empty_document_is_valid() {
+fn the_template_offered_to_an_empty_document_is_valid() {
     for file in [
         MODULE,
         RULE,
@@ -83,46 +85,46 @@ fn the_header_offered_to_an_empty_document_is_valid() {
             ".ai/repo/README.md",
             context("repo", "children:\n  require_contract: false"),
         );
-        let header = &offered(file, "|")[0];
+        let template = &completions_at_cursor(file, "|")[0];
         assert_eq!(
             sample
                 .file(
                     file,
                     if file.ends_with("json") {
-                        header.clone()
+                        template.clone()
                     } else {
-                        format!("{header}Text.\n")
+                        format!("{template}Text.\n")
                     }
                 )
                 .problems(),
             NONE,
-            "{header}"
+            "{template}"
         );
     }
 }
 
 #[test]
-fn a_budget_is_passed_at_one_line_of_one_document() {
+fn an_exceeded_budget_is_reported_at_one_line_of_one_document() {
     let sample = Sample::default()
         .file("AGENTS.md", "1234\n")
         .file("a/AGENTS.md", "12\n45\n")
         .file(MODULE, scoped(&["**/*.ts"]))
         .files("a/b/c.ts");
-    let with = |budget: &str| {
+    let problems_with_budget = |budget: &str| {
         sample
             .clone()
             .file("whichrules.toml", format!("[budget]\n{budget}"))
             .problems()
     };
     assert_eq!(
-        with("always_bytes = 8"),
+        problems_with_budget("always_bytes = 8"),
         ["warning over-budget a/AGENTS.md:2 45 [agents-md]"]
     );
     assert_eq!(
-        with("always_bytes = 11\nchain_bytes = 45"),
+        problems_with_budget("always_bytes = 11\nchain_bytes = 45"),
         ["warning over-budget .elowen/rules/m.md:5 A rule. [elowen]"]
     );
-    assert_eq!(with("chain_bytes = 100"), NONE);
+    assert_eq!(problems_with_budget("chain_bytes = 100"), NONE);
 }
 
 proptest! {
@@ -131,9 +133,9 @@ proptest! {
     #[test]
     fn completion_edits_lie_before_the_cursor(file in prop::sample::select(PLACES), text in any_text()) {
         let view = project().file(file, &text).view();
-        for (form, offset) in SchemaFile::of(&view, file).iter().flat_map(|form| text.char_indices().map(move |(offset, _)| (form, offset))) {
-            form.key_at(offset);
-            prop_assert!(form.suggestions(&view, offset).iter().all(|suggestion| text.get(suggestion.span.clone()).is_some() && suggestion.span.end == offset));
+        for (schema_file, offset) in SchemaFile::of(&view, file).iter().flat_map(|schema_file| text.char_indices().map(move |(offset, _)| (schema_file, offset))) {
+            schema_file.key_at(offset);
+            prop_assert!(schema_file.suggestions(&view, offset).iter().all(|suggestion| text.get(suggestion.span.clone()).is_some() && suggestion.span.end == offset));
         }
     }
 }

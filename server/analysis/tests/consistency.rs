@@ -1,4 +1,4 @@
-//! Tests that the analyses behind `check`, `list`, `explain`, `governed`, the lens and MCP agree on every document.
+//! Tests that the analyses behind `check`, `list`, `explain`, `governed`, the code lens and MCP agree.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -15,8 +15,8 @@ use crate::syntax::path;
 use crate::testing::{Sample, seeded};
 
 /// Generates a project that sometimes has a file that cannot be read as intended.
-fn any_troubled_project() -> impl Strategy<Value = Sample> {
-    let place = prop::sample::select(
+fn any_project_with_bad_file() -> impl Strategy<Value = Sample> {
+    let bad_path = prop::sample::select(
         [
             "CLAUDE.md",
             "src/AGENTS.md",
@@ -32,11 +32,11 @@ fn any_troubled_project() -> impl Strategy<Value = Sample> {
         Just(Item::Link("gone.md".into())),
         Just(Item::Link("README.md".into())),
     ];
-    (any_project(), prop::option::of((place, item))).prop_map(|(sample, trouble)| {
+    (any_project(), prop::option::of((bad_path, item))).prop_map(|(sample, bad_file)| {
         let sample = sample.without("whichrules.toml");
-        trouble
+        bad_file
             .into_iter()
-            .fold(sample, |sample, (place, item)| sample.with(place, item))
+            .fold(sample, |sample, (bad_path, item)| sample.with(bad_path, item))
     })
 }
 
@@ -44,54 +44,55 @@ proptest! {
     #![proptest_config(seeded(200))]
 
     #[test]
-    fn no_answer_contradicts_another(sample in any_troubled_project()) {
+    fn no_answer_contradicts_another(sample in any_project_with_bad_file()) {
         let (view, findings) = (sample.view(), sample.diagnostics());
         let (inventory, tree) = (Inventory::take(&view, []), view.tree());
-        let mut loaded = BTreeMap::<_, BTreeSet<String>>::new();
+        let mut files_by_tool_and_document = BTreeMap::<_, BTreeSet<String>>::new();
         let mut rejected_documents = BTreeMap::new();
         for folder in &tree.folders {
             for file in view.list(folder).files().map(|name| path::join(folder, name)) {
                 let answer = explain(&view, &Target::file(&file), &Filters::default()).answer;
-                let passed_on: BTreeSet<_> = delivery::for_any_agent(&view, &mut explain(&view, &Target::file(&file), &Filters::default()).answer).iter().map(|entry| entry.document.real.clone()).collect();
+                let delivered_over_mcp: BTreeSet<_> = delivery::for_any_agent(&view, &mut explain(&view, &Target::file(&file), &Filters::default()).answer).iter().map(|entry| entry.document.real.clone()).collect();
                 for chain in &answer.chains {
                     for entry in &chain.documents {
-                        prop_assert!(passed_on.contains(&entry.document.real));
-                        loaded.entry((chain.tool.id, entry.document.real.clone())).or_default().insert(file.clone());
+                        prop_assert!(delivered_over_mcp.contains(&entry.document.real));
+                        files_by_tool_and_document.entry((chain.tool.id, entry.document.real.clone())).or_default().insert(file.clone());
                     }
-                    for out in chain.excluded.iter().filter(|out| chain.valid && out.reason.is_trouble()) {
-                        rejected_documents.insert((chain.tool.id, out.document.path.clone()), out.reason.name());
+                    for exclusion in chain.excluded.iter().filter(|exclusion| chain.valid && exclusion.reason.is_trouble()) {
+                        rejected_documents.insert((chain.tool.id, exclusion.document.path.clone()), exclusion.reason.name());
                     }
                 }
             }
         }
         for listed in list::list(&view).iter().filter(|listed| listed.document.kind.is_instructions()) {
             let Document { path, real, .. } = &*listed.document;
-            let about_it = || findings.iter().filter(|found| found.files().any(|file| file == path || file.is(real)));
-            let first = listed.tools.iter().map(|tool| (*tool, listed.state.clone()));
+            let document_findings = || findings.iter().filter(|finding| finding.files().any(|file| file == path || file.is(real)));
+            let main_states = listed.tools.iter().map(|tool| (*tool, listed.state.clone()));
             let tally = governed::count(&view, real);
-            for (tool, state) in first.chain(listed.others.iter().map(|(tool, state)| (*tool, Some(state.clone())))) {
-                let files = loaded.get(&(tool.id, real.clone())).map_or(0, BTreeSet::len);
+            for (tool, state) in main_states.chain(listed.others.iter().map(|(tool, state)| (*tool, Some(state.clone())))) {
+                let files = files_by_tool_and_document.get(&(tool.id, real.clone())).map_or(0, BTreeSet::len);
                 prop_assert_eq!(tally.of(tool), files, "the lens of {} for {}", path, tool.id);
-                // A second name of a file is left out, though the file loads.
-                let is_second_name = listed.document.is_link() || inventory.documents().any(|other| other.real == *real && other.is_link());
-                prop_assert!(state.is_none() == (files > 0) || state.is_some() && is_second_name, "{path} is {state:?} for {}", tool.id);
-                if let Some(explained) = rejected_documents.get(&(tool.id, path.clone())) {
-                    prop_assert_eq!(list::state_name(state.as_ref()), *explained, "{} for {}", path, tool.id);
+                // If symbolic links give a file several paths, one path may be left out although the file loads.
+                let is_linked = listed.document.is_link() || inventory.documents().any(|other| other.real == *real && other.is_link());
+                prop_assert!(state.is_none() == (files > 0) || state.is_some() && is_linked, "{path} is {state:?} for {}", tool.id);
+                if let Some(explained_state) = rejected_documents.get(&(tool.id, path.clone())) {
+                    prop_assert_eq!(list::state_name(state.as_ref()), *explained_state, "{} for {}", path, tool.id);
                 }
                 if state.as_ref().is_some_and(LeftOut::is_trouble) {
-                    prop_assert!(about_it().any(|found| found.is_error() && found.tools.contains(&tool)), "no error for {path}");
+                    prop_assert!(document_findings().any(|finding| finding.is_error() && finding.tools.contains(&tool)), "no error for {path}");
                 }
-                let reading = inventory.documents().find(|other| other.path == *path && other.tool == tool).unwrap();
-                let is_own_rule = !reading.is_borrowed && matches!(reading.scope, Scope::Patterns { .. });
-                if is_own_rule && matches!(state, Some(LeftOut::NoMatch(_))) && !view.has(".gitignore") {
-                    prop_assert!(about_it().any(|found| found.severity < Severity::Hint), "{path} is lost with only a hint");
+                let tool_document = inventory.documents().find(|other| other.path == *path && other.tool == tool).unwrap();
+                // A rule that was written for this tool and matches no file must get more than a hint.
+                let is_native_pattern_rule = !tool_document.is_borrowed && matches!(tool_document.scope, Scope::Patterns { .. });
+                if is_native_pattern_rule && matches!(state, Some(LeftOut::NoMatch(_))) && !view.has(".gitignore") {
+                    prop_assert!(document_findings().any(|finding| finding.severity < Severity::Hint), "{path} is lost with only a hint");
                 }
-                let is_called_dead = about_it().any(|found| (found.code, found.severity) == (Code::DeadGlob, Severity::Info) && found.tools == [tool]);
-                prop_assert!(!is_called_dead || files == 0 || !reading.imports.is_empty() || is_second_name, "{path} is called dead");
+                let has_dead_glob_finding = document_findings().any(|finding| (finding.code, finding.severity) == (Code::DeadGlob, Severity::Info) && finding.tools == [tool]);
+                prop_assert!(!has_dead_glob_finding || files == 0 || !tool_document.imports.is_empty() || is_linked, "{path} is called dead");
             }
             let files = governed::files(&view, &inventory, path, None).unwrap();
-            let of_any_tool: BTreeSet<_> = loaded.iter().filter(|((_, file), _)| file == real).flat_map(|(_, files)| files).collect();
-            prop_assert_eq!(files.iter().collect::<BTreeSet<_>>(), of_any_tool, "governed {}", path);
+            let governed_for_any_tool: BTreeSet<_> = files_by_tool_and_document.iter().filter(|((_, file), _)| file == real).flat_map(|(_, files)| files).collect();
+            prop_assert_eq!(files.iter().collect::<BTreeSet<_>>(), governed_for_any_tool, "governed {}", path);
             prop_assert_eq!(files.len(), tally.any);
         }
     }

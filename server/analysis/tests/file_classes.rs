@@ -14,10 +14,12 @@ use crate::testing::oracle::files;
 use crate::testing::{Sample, scoped, seeded};
 use crate::tools;
 
+/// The source files that are added to each generated project, for patterns to match.
 const SOURCES: &str = "src/b/d.js src/b/e/C.TS lib/e.ts lib/src/f.ts g.ts .ai/repo/f.txt .ai/repo/x/g.ts build/h.ts";
 const RULE: &str = ".claude/rules/r.md";
 
-fn loaded(chain: &Chain) -> (bool, Vec<String>) {
+/// Returns whether the chain is valid, and a line that describes each of its documents.
+fn describe_chain(chain: &Chain) -> (bool, Vec<String>) {
     let describe = |entry: &Entry| {
         format!(
             "{} {:?} {} {}",
@@ -31,17 +33,20 @@ fn loaded(chain: &Chain) -> (bool, Vec<String>) {
 }
 
 #[test]
-fn a_budget_is_passed_by_two_patterns_that_meet_in_one_file() {
+fn a_budget_is_exceeded_where_two_patterns_match_one_file() {
     let sample = Sample::of("claude").files("a/a.css a/a.ts b/a.ts b/b.test.css b/b.test.ts b/z.js");
     let sample = sample
         .file(RULE, scoped(&["*.ts"]))
         .file(".claude/rules/s.md", scoped(&["*.test.*"]));
-    let heaviest = &map::map(&sample.view())[0].loads[0];
-    assert_eq!((heaviest.target.path.as_str(), heaviest.documents), ("b/b.test.ts", 2));
-    let found = sample.file("whichrules.toml", "budget.chain_bytes = 60").diagnostics();
+    let largest_load = &map::map(&sample.view())[0].loads[0];
+    assert_eq!(
+        (largest_load.target.path.as_str(), largest_load.documents),
+        ("b/b.test.ts", 2)
+    );
+    let actual = sample.file("whichrules.toml", "budget.chain_bytes = 60").diagnostics();
     assert!(
-        found.len() == 1 && found[0].full_message().contains("for `b/b.test.ts`"),
-        "{found:?}"
+        actual.len() == 1 && actual[0].full_message().contains("for `b/b.test.ts`"),
+        "{actual:?}"
     );
 }
 
@@ -49,17 +54,17 @@ proptest! {
     #![proptest_config(seeded(150))]
 
     #[test]
-    fn reach_equals_resolving_every_file(sample in any_project()) {
+    fn file_classes_agree_with_resolving_every_file(sample in any_project()) {
         let view = sample.files(SOURCES).view();
         let answers: Vec<_> = files(&view).into_iter().map(|file| resolve(&view, &Target::file(file), &Filters::default())).collect();
         for loader in tools::ALL {
-            let mut reach = FileClasses::new(*loader);
+            let mut file_classes_of_tool = FileClasses::new(*loader);
             for answer in &answers {
                 let file = &answer.target.path;
-                let class = reach.sort(&view, path::parent(file), [path::name(file)].into_iter())[0];
+                let class = file_classes_of_tool.sort(&view, path::parent(file), [path::name(file)].into_iter())[0];
                 let resolved = answer.chains.iter().find(|chain| chain.tool == loader.tool());
-                let expected = resolved.map_or((true, Vec::new()), loaded);
-                prop_assert_eq!(loaded(&reach.classes[class].chain), expected, "{} for {}", file, loader.tool().id);
+                let expected = resolved.map_or((true, Vec::new()), describe_chain);
+                prop_assert_eq!(describe_chain(&file_classes_of_tool.classes[class].chain), expected, "{} for {}", file, loader.tool().id);
             }
         }
     }
@@ -69,19 +74,19 @@ proptest! {
         let view = sample.files(SOURCES).view();
         let answers: Vec<_> = files(&view).into_iter().map(|file| resolve(&view, &Target::file(file), &Filters::default())).collect();
         let inventory = Inventory::take(&view, []);
-        for document in PLACES.iter().filter_map(|place| view.locate(place).ok()).map(|end| end.real) {
-            let holds = |answer: &&crate::analysis::answer::Answer| answer.rows().iter().any(|row| row.entry.document.real == document);
-            let holding: Vec<_> = answers.iter().filter(holds).map(|answer| answer.target.path.clone()).collect();
-            let found = governed::files(&view, &inventory, &document, None).unwrap_or_default();
-            prop_assert_eq!(&found, &holding, "{}", document);
-            prop_assert_eq!(governed::count(&view, &RealPath::resolved(&document)).any, holding.len());
+        for document in PLACES.iter().filter_map(|file| view.locate(file).ok()).map(|location| location.real) {
+            let has_document = |answer: &&crate::analysis::answer::Answer| answer.rows().iter().any(|row| row.entry.document.real == document);
+            let expected_files: Vec<_> = answers.iter().filter(has_document).map(|answer| answer.target.path.clone()).collect();
+            let actual = governed::files(&view, &inventory, &document, None).unwrap_or_default();
+            prop_assert_eq!(&actual, &expected_files, "{}", document);
+            prop_assert_eq!(governed::count(&view, &RealPath::resolved(&document)).any, expected_files.len());
         }
         let folders = map::map(&view);
         for answer in &answers {
-            let nearest = folders.iter().rfind(|place| path::contains(&place.folder, answer.target.folder())).unwrap();
+            let nearest = folders.iter().rfind(|map_folder| path::contains(&map_folder.folder, answer.target.folder())).unwrap();
             for chain in &answer.chains {
-                let drawn = nearest.loads.iter().find(|load| load.tool == chain.tool).map_or(0, map::Load::total);
-                prop_assert!(chain.documents.iter().map(Entry::bytes).sum::<u64>() <= drawn, "{:?}", answer.target);
+                let bytes_on_map = nearest.loads.iter().find(|load| load.tool == chain.tool).map_or(0, map::Load::total);
+                prop_assert!(chain.documents.iter().map(Entry::bytes).sum::<u64>() <= bytes_on_map, "{:?}", answer.target);
             }
         }
     }

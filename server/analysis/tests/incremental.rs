@@ -1,4 +1,4 @@
-//! Tests that a live view gives the same answers as a fresh one, and recomputes little.
+//! Tests that a view which is updated after each change gives the same answers as a new view, and recomputes little.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
@@ -16,7 +16,8 @@ use crate::model::{Filters, RealPath, Target};
 use crate::syntax::path;
 use crate::testing::{NONE, Sample, answer_json, scoped, seeded};
 
-fn type_in(view: &View, file: &str, text: &str) {
+/// Simulates an unsaved edit that gives `file` this text.
+fn set_editor_text(view: &View, file: &str, text: &str) {
     view.set_buffer(
         &RealPath::resolved(file),
         Some(crate::db::Buffer {
@@ -26,13 +27,13 @@ fn type_in(view: &View, file: &str, text: &str) {
     );
 }
 
-fn count(view: &View, document: &str) -> usize {
+fn governed_file_count(view: &View, document: &str) -> usize {
     governed::count(view, &RealPath::resolved(document)).any
 }
 
 #[test]
-fn resolving_looks_at_no_more_in_a_larger_project() {
-    let calls = |packages: usize| {
+fn resolving_makes_the_same_disk_calls_in_a_larger_project() {
+    let disk_calls = |packages: usize| {
         let sample = (0..packages).fold(every_tool(), |sample, n| {
             sample.files(&format!("p{n}/AGENTS.md p{n}/src/a.ts src/d{n}/a.ts"))
         });
@@ -44,10 +45,10 @@ fn resolving_looks_at_no_more_in_a_larger_project() {
         );
         sample.disk.calls.lock().unwrap().clone()
     };
-    assert_eq!(calls(200), calls(1));
+    assert_eq!(disk_calls(200), disk_calls(1));
     assert_eq!(
-        calls(1).len(),
-        calls(1).iter().collect::<BTreeSet<_>>().len(),
+        disk_calls(1).len(),
+        disk_calls(1).iter().collect::<BTreeSet<_>>().len(),
         "something was looked up twice"
     );
 }
@@ -56,10 +57,10 @@ fn resolving_looks_at_no_more_in_a_larger_project() {
 fn an_edit_reads_no_file_and_reparses_one_document() {
     let sample = every_tool();
     let view = sample.view();
-    type_in(&view, ".elowen/rules/a.md", "old");
+    set_editor_text(&view, ".elowen/rules/a.md", "old");
     let before = Inventory::take(&view, []);
     sample.disk.calls.lock().unwrap().clear();
-    type_in(&view, ".elowen/rules/a.md", "new");
+    set_editor_text(&view, ".elowen/rules/a.md", "new");
     let after = Inventory::take(&view, []);
     let reparsed = before
         .documents()
@@ -73,8 +74,8 @@ fn an_edit_reads_no_file_and_reparses_one_document() {
 }
 
 #[test]
-fn a_change_redoes_no_more_in_a_larger_project() {
-    let redone = |packages: usize| {
+fn a_change_recomputes_no_more_in_a_larger_project() {
+    let recomputation_counts = |packages: usize| {
         let mut sample = every_tool().file(
             "whichrules.toml",
             "[budget]\nchain_bytes = 50_000\nalways_bytes = 20_000",
@@ -89,14 +90,14 @@ fn a_change_redoes_no_more_in_a_larger_project() {
                 );
         }
         let view = sample.view();
-        let work_after = |change: &dyn Fn()| {
+        let recomputations_after = |change: &dyn Fn()| {
             let before = view.computed();
             change();
             check::diagnostics(&view, &Inventory::take(&view, []));
-            count(&view, "AGENTS.md");
+            governed_file_count(&view, "AGENTS.md");
             view.computed() - before
         };
-        work_after(&|| {});
+        recomputations_after(&|| {});
         let keystrokes = [
             "AGENTS.md",
             "CLAUDE.md",
@@ -104,14 +105,16 @@ fn a_change_redoes_no_more_in_a_larger_project() {
             ".claude/rules/r0.md",
             ".ai/README.md",
         ]
-        .map(|file| work_after(&|| type_in(&view, file, &format!("{} more", view.text(file).unwrap().text))));
-        let new_file = work_after(&|| {
+        .map(|file| {
+            recomputations_after(&|| set_editor_text(&view, file, &format!("{} more", view.text(file).unwrap().text)))
+        });
+        let new_file = recomputations_after(&|| {
             sample.put(".notes.swp", "");
             view.refresh(&[".notes.swp".into()].into());
         });
         [&keystrokes[..], &[new_file]].concat()
     };
-    let (large, small) = (redone(90), redone(3));
+    let (large, small) = (recomputation_counts(90), recomputation_counts(3));
     assert!(
         large.iter().zip(&small).all(|(large, small)| large <= small),
         "{large:?}, {small:?}"
@@ -161,11 +164,12 @@ fn each_of_many_folders_is_checked_once_as_others_come_and_go() {
     assert_eq!(finding::merge(&findings()), sample.diagnostics());
     assert_eq!(findings().len(), 70);
 
-    type_in(&view, "p79/AGENTS.md", "No link.");
+    set_editor_text(&view, "p79/AGENTS.md", "No link.");
     assert_eq!(findings().len(), 69);
 }
 
-fn everything(view: &View) -> String {
+/// Formats the chains of a few paths, the number of files that each document governs, and all diagnostics.
+fn describe_all_answers(view: &View) -> String {
     let from_src = Filters {
         from: "src".into(),
         ..Filters::default()
@@ -175,18 +179,22 @@ fn everything(view: &View) -> String {
     let inventory = Inventory::take(view, []);
     let counts: Vec<_> = inventory
         .documents()
-        .map(|document| count(view, &document.real))
+        .map(|document| governed_file_count(view, &document.real))
         .collect();
     format!("{answers:#?}{counts:?}{:#?}", check::diagnostics(view, &inventory))
 }
 
+/// A change to the project on disk or in the editor.
 #[derive(Clone, Debug)]
 enum Change {
     Write((&'static str, String)),
     Append(&'static str, String),
     Remove(&'static str),
+    /// Replaces the file with a symbolic link.
     Link(&'static str),
+    /// Sets the text of a file in the editor, without saving it.
     Type((&'static str, String)),
+    /// Closes every file in the editor, which discards the unsaved edits.
     CloseAll,
     Rename(&'static str, &'static str),
 }
@@ -213,34 +221,34 @@ proptest! {
         let mut sample: Sample = every_tool();
         let view = sample.view();
         let mut buffers = BTreeMap::new();
-        everything(&view);
+        describe_all_answers(&view);
         for change in changes {
             let earlier = sample.clone();
-            let mut named = Vec::new();
+            let mut changed_paths = Vec::new();
             match change {
                 Change::Write((file, text)) => {
                     sample.put(file, text);
-                    named.push(file);
+                    changed_paths.push(file);
                 }
                 Change::Append(file, more) => {
                     sample.put(file, earlier.view().text(file).map_or(more.clone(), |old| old.text.clone() + &more));
-                    named.push(file);
+                    changed_paths.push(file);
                 }
                 Change::Remove(file) => {
                     sample = sample.without(file);
-                    named.push(file);
+                    changed_paths.push(file);
                 }
                 Change::Link(file) => {
                     sample = sample.link(file, "../AGENTS.md");
-                    named.push(file);
+                    changed_paths.push(file);
                 }
                 Change::Rename(from, to) if !earlier.view().has(to) && !path::contains(from, to) => {
                     sample = sample.moved(from, to);
-                    named.extend([from, to]);
+                    changed_paths.extend([from, to]);
                 }
                 Change::Rename(..) => {}
                 Change::Type((file, text)) => {
-                    type_in(&view, file, &text);
+                    set_editor_text(&view, file, &text);
                     buffers.insert(file, text);
                 }
                 Change::CloseAll => {
@@ -251,14 +259,14 @@ proptest! {
             }
             // Report what a file watcher would: the path, and each folder that appeared or disappeared.
             let has_changed = |folder: &&str| earlier.view().has(folder) != sample.view().has(folder);
-            let folders = named.iter().flat_map(|named| path::lineage(named)).filter(has_changed);
-            view.refresh(&folders.chain(named.iter().copied()).map(String::from).collect());
+            let folders = changed_paths.iter().flat_map(|changed| path::lineage(changed)).filter(has_changed);
+            view.refresh(&folders.chain(changed_paths.iter().copied()).map(String::from).collect());
             view.refresh_git_index();
-            let cold = sample.view();
+            let fresh_view = sample.view();
             for (file, text) in &buffers {
-                type_in(&cold, file, text);
+                set_editor_text(&fresh_view, file, text);
             }
-            prop_assert_eq!(everything(&view), everything(&cold));
+            prop_assert_eq!(describe_all_answers(&view), describe_all_answers(&fresh_view));
         }
     }
 }

@@ -17,6 +17,7 @@ use crate::model::{Filters, Target};
 use crate::testing::{NONE, Sample, scoped, seeded};
 use crate::tools::majordomus::tests::{MANIFEST, context};
 
+/// Returns the ids of the tools that have a chain for `path`.
 fn tools_at(sample: &Sample, path: &str) -> Vec<&'static str> {
     resolve(&sample.view(), &Target::file(path), &Filters::default())
         .chains
@@ -26,7 +27,7 @@ fn tools_at(sample: &Sample, path: &str) -> Vec<&'static str> {
 }
 
 #[test]
-fn the_open_convention_takes_one_file_from_each_folder() {
+fn the_agents_md_convention_loads_one_file_from_each_folder() {
     let sample = Sample::of("agents-md")
         .files("AGENTS.md a/AGENTS.md a/AGENTS.override.md c/AGENTS.md")
         .with("a/b/AGENTS.md", Item::Huge(8 << 30));
@@ -73,13 +74,13 @@ fn the_walk_skips_ignored_folders_and_separate_projects() {
 }
 
 #[test]
-fn configuration_changes_diagnostics_and_no_chain() {
+fn configuration_changes_diagnostics_but_not_chains() {
     let sample = Sample::default().file(".elowen/rules/m.md", "---\nglobs: [a]\n---\n");
-    let with = |config: &str| sample.clone().file("whichrules.toml", config);
-    assert_eq!(with("exclude = ['.elowen']").problems(), NONE);
-    assert_eq!(with("[severity]\nunknown-key = 'off'").problems(), NONE);
+    let with_config = |config: &str| sample.clone().file("whichrules.toml", config);
+    assert_eq!(with_config("exclude = ['.elowen']").problems(), NONE);
+    assert_eq!(with_config("[severity]\nunknown-key = 'off'").problems(), NONE);
     assert_eq!(
-        with("\u{feff}[severity]\r\nunknown-key = 'warning'").problems(),
+        with_config("\u{feff}[severity]\r\nunknown-key = 'warning'").problems(),
         ["warning unknown-key .elowen/rules/m.md:2 globs [elowen]"]
     );
     assert_eq!(sample.loads("a"), "");
@@ -87,7 +88,7 @@ fn configuration_changes_diagnostics_and_no_chain() {
 
 #[test]
 fn mistakes_in_the_configuration_are_diagnostics() {
-    for (config, marked) in [
+    for (config, line_and_marked_text) in [
         ("tool = []", "1 tool"),
         ("tools = ['elowne']", "1 'elowne'"),
         ("root = 'yes'", "1 'yes'"),
@@ -98,7 +99,7 @@ fn mistakes_in_the_configuration_are_diagnostics() {
     ] {
         assert_eq!(
             Sample::default().file("whichrules.toml", config).problems(),
-            [format!("error invalid-config whichrules.toml:{marked}")]
+            [format!("error invalid-config whichrules.toml:{line_and_marked_text}")]
         );
     }
 }
@@ -114,7 +115,7 @@ pub fn every_tool() -> Sample {
         .file(".ai/README.md", context("layer", "tracks: [src]"))
 }
 
-/// The paths at which generated files are written.
+/// The paths at which the random projects may have a file.
 pub const PLACES: &[&str] = &[
     "AGENTS.md",
     "src/AGENTS.md",
@@ -160,7 +161,7 @@ pub fn any_text() -> impl Strategy<Value = String> {
     let pattern_keys = schemas
         .map(|schema| schema.patterns_key())
         .filter(|key| !key.is_empty());
-    let others = [
+    let other_keys = [
         "tracks",
         "id",
         "supersedes",
@@ -172,8 +173,9 @@ pub fn any_text() -> impl Strategy<Value = String> {
         "- é",
     ];
     let key = prop::sample::select(Vec::from_iter(std::collections::BTreeSet::from_iter(
-        pattern_keys.chain(others),
+        pattern_keys.chain(other_keys),
     )));
+    // Proptest treats the strings below as regular expressions, and generates text that matches them.
     let value = r#"( src/\*\*| \*\.ts| \[src\]( # é)?| \["\./src/\*\.\{ts,js\}", 'gone/😀'\]|\n  - "?/?src/b/?"?|\n  - \*\*/c\.ts| layer| subtre| true| \[| "|\t|)"#;
     let lines = prop::collection::vec((key, value), 0..3).prop_map(|lines| {
         lines
@@ -184,12 +186,13 @@ pub fn any_text() -> impl Strategy<Value = String> {
     let body = r"(@docs/a\.md |@AGENTS\.md |@gone\.md |\[é\]\(src/a\.ts\) |`src/b/d\.ts` |😀\n|src/\n){0,3}";
     let text = prop_oneof![
         4 => ("(|||\n|\u{feff}|<!-- é -->\n)", lines.clone(), "(---\n|---\n|---|)", body).prop_map(|(start, lines, end, body)| format!("{start}---\n{lines}{end}{body}")),
+        // A Majordomus document with this id and these extra lines of front matter.
         3 => ("layer|repo|layre", lines).prop_map(|(id, lines)| context(&id, lines.trim_end_matches('\n'))),
         2 => body,
         1 => Just(MANIFEST.to_owned()),
         1 => r#"\[\{"id": "é", "task": "t", "(deps|depends_on)": \["(é|b)"\]\}\]?"#,
     ];
-    (text, "\n|\n|\r\n").prop_map(|(text, ending)| text.replace('\n', &ending))
+    (text, "\n|\n|\r\n").prop_map(|(text, line_ending)| text.replace('\n', &line_ending))
 }
 
 /// Files that change how a tool, or whichrules, reads the other files.
@@ -254,7 +257,7 @@ pub fn any_project() -> impl Strategy<Value = Sample> {
 }
 
 #[test]
-fn a_finding_is_one_cause_with_its_own_tools_and_message() {
+fn each_cause_gets_one_finding_with_its_own_tools_and_message() {
     let shared = Sample::default()
         .file(".elowen/rules/m.md", "---\nglobs: [src/**]\n---\nText.")
         .files("src/a.ts");
@@ -277,7 +280,7 @@ fn a_finding_is_one_cause_with_its_own_tools_and_message() {
 }
 
 #[test]
-fn a_document_past_a_limit_of_ours_is_uncertain_and_the_rest_resolves() {
+fn a_document_too_large_to_analyze_is_uncertain_and_the_others_still_load() {
     let huge = crate::tools::majordomus::tests::seed().with(".ai/repo/README.md", Item::Huge(5 << 20));
     assert_eq!(
         (huge.loads("lib/a.rb"), huge.leaves_out("lib/a.rb")),
@@ -292,7 +295,7 @@ fn a_document_past_a_limit_of_ours_is_uncertain_and_the_rest_resolves() {
 
 impl std::fmt::Debug for Sample {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let shown = |item: &Item| {
+        let describe_item = |item: &Item| {
             if let Item::File(bytes) = item {
                 String::from_utf8_lossy(bytes).into_owned()
             } else {
@@ -306,7 +309,7 @@ impl std::fmt::Debug for Sample {
                     .lock()
                     .unwrap()
                     .iter()
-                    .map(|(path, item)| (path, shown(item))),
+                    .map(|(path, item)| (path, describe_item(item))),
             )
             .finish()
     }

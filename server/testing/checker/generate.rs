@@ -5,8 +5,11 @@ use proptest::sample::{Index, select};
 
 use crate::testing::Sample;
 
+/// The files that every project has, for patterns and links to refer to.
 const SOURCES: &str = "a.ts src/b.ts src/db/d.ts src/db/e.sql lib/f.ts docs/guide.md";
+/// The tools that `sync` may write for. The first four may also be its source.
 const TOOLS: &[&str] = &["claude", "codex", "cursor", "copilot", "gemini", "elowen", "kiro"];
+/// The documents that a project may have, each as its path and the text that precedes its random body.
 const DOCUMENTS: &[(&str, &str)] = &[
     ("AGENTS.md", ""),
     ("CLAUDE.md", ""),
@@ -34,6 +37,7 @@ pub enum Action {
     Edit {
         document: Index,
         edit: Edit,
+        /// Picks the block or item to edit, and its destination if it is moved or repeated.
         at: [Index; 2],
     },
     Sync {
@@ -43,6 +47,7 @@ pub enum Action {
     Split {
         document: Index,
         section: Index,
+        /// The pattern of the files for which the section should load after the split.
         scope: &'static str,
     },
     Rename {
@@ -89,11 +94,12 @@ pub fn any_markdown() -> impl Strategy<Value = String> {
     prop::collection::vec(any_block(), 1..10).prop_map(|blocks| blocks.join("\n\n") + "\n")
 }
 
+/// Generates the paths and texts of a few documents, with bodies from `text`.
 pub fn any_project(text: impl Strategy<Value = String>) -> impl Strategy<Value = Vec<(&'static str, String)>> {
     let document =
-        (select(DOCUMENTS), text, prop::bool::weighted(0.1)).prop_map(|((file, start), text, is_windows)| {
-            let text = [start, &text].concat();
-            (file, if is_windows { text.replace('\n', "\r\n") } else { text })
+        (select(DOCUMENTS), text, prop::bool::weighted(0.1)).prop_map(|((file, prefix), text, uses_crlf)| {
+            let text = [prefix, &text].concat();
+            (file, if uses_crlf { text.replace('\n', "\r\n") } else { text })
         });
     prop::collection::vec(document, 1..5)
 }
@@ -138,33 +144,34 @@ impl Edit {
     /// Applies the edit to `text`. `at` picks the block or item to edit, and the destination of a move or a repeat.
     pub fn apply(&self, text: &str, at: [Index; 2]) -> String {
         let text = text.replace("\r\n", "\n");
-        let header_end = text
+        let front_matter_end = text
             .strip_prefix("---\n")
             .and_then(|rest| rest.find("\n---\n"))
+            // The two delimiters have 9 bytes together.
             .map_or(0, |end| end + 9);
         let is_about_items = matches!(self, Self::MoveItem | Self::RepeatItem | Self::NegateItem);
         let separator = if is_about_items { "\n" } else { "\n\n" };
-        let mut parts: Vec<String> = text[header_end..]
+        let mut parts: Vec<String> = text[front_matter_end..]
             .trim_end()
             .split(separator)
             .map(String::from)
             .collect();
-        let is_place = |index: &usize| !is_about_items || parts[*index].starts_with("- ");
-        let places: Vec<usize> = (0..parts.len()).filter(is_place).collect();
-        if places.is_empty() {
+        let is_candidate = |index: &usize| !is_about_items || parts[*index].starts_with("- ");
+        let candidates: Vec<usize> = (0..parts.len()).filter(is_candidate).collect();
+        if candidates.is_empty() {
             return text;
         }
-        let [one, other] = at.map(|index| *index.get(&places));
+        let [edited_index, destination_index] = at.map(|index| *index.get(&candidates));
         match self {
-            Self::InsertBlock(block) => parts.insert(one, block.clone()),
-            Self::RemoveBlock => drop(parts.remove(one)),
+            Self::InsertBlock(block) => parts.insert(edited_index, block.clone()),
+            Self::RemoveBlock => drop(parts.remove(edited_index)),
             Self::MoveBlock | Self::MoveItem => {
-                let part = parts.remove(one);
-                parts.insert(other, part);
+                let part = parts.remove(edited_index);
+                parts.insert(destination_index, part);
             }
-            Self::RepeatItem => parts.insert(other, parts[one].clone()),
-            Self::NegateItem => parts[one].insert_str(2, "Do not: "),
+            Self::RepeatItem => parts.insert(destination_index, parts[edited_index].clone()),
+            Self::NegateItem => parts[edited_index].insert_str(2, "Do not: "),
         }
-        [&text[..header_end], &parts.join(separator), "\n"].concat()
+        [&text[..front_matter_end], &parts.join(separator), "\n"].concat()
     }
 }

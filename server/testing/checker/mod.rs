@@ -25,10 +25,12 @@ use crate::tools;
 use generate::{Action, any_actions, any_markdown, any_project};
 use raw_lines::{Placed, Title, placed};
 
+/// Whether `text` has the stamp that `sync` writes.
 fn is_generated(text: &str) -> bool {
     text.contains("<!-- whichrules-sync 1 ")
 }
 
+/// Returns the text of each Markdown file, by path.
 fn documents(sample: &Sample) -> BTreeMap<String, String> {
     let paths = sample
         .paths()
@@ -37,8 +39,9 @@ fn documents(sample: &Sample) -> BTreeMap<String, String> {
     paths.map(|file| (file.clone(), sample.text(&file))).collect()
 }
 
-/// Runs an action as the command line would without `--force`. Returns `None` if it is refused or has nothing to do.
-fn run(before: &Sample, action: &Action) -> Option<(Sample, BTreeMap<String, String>)> {
+/// Runs an action as the command line would without `--force`. Returns the resulting project, and a map from the old to
+/// the new path of each moved file. Returns `None` if the action is refused or has nothing to do.
+fn run_action(before: &Sample, action: &Action) -> Option<(Sample, BTreeMap<String, String>)> {
     let view = before.view();
     let mut hand_written = documents(before);
     hand_written.retain(|file, text| !is_generated(text) && !file.ends_with("guide.md"));
@@ -55,8 +58,9 @@ fn run(before: &Sample, action: &Action) -> Option<(Sample, BTreeMap<String, Str
                 .flat_map(|id| tools::by_id(id))
                 .collect();
             let plan = sync::sync(&view, tools::by_id(from)?, &targets).ok()?;
-            let is_written = plan.conflicts.is_empty() && verify::worst(&plan.regressions) == Weight::Notice;
-            (is_written && !plan.changes.is_empty()).then(|| before.clone().changed(&plan.changes))?
+            // `Weight::Notice` means that no side effect of the plan is serious enough to need `--force`.
+            let would_be_written = plan.conflicts.is_empty() && verify::worst(&plan.regressions) == Weight::Notice;
+            (would_be_written && !plan.changes.is_empty()).then(|| before.clone().changed(&plan.changes))?
         }
         Action::Split {
             document,
@@ -64,16 +68,20 @@ fn run(before: &Sample, action: &Action) -> Option<(Sample, BTreeMap<String, Str
             scope,
         } => {
             let (file, text) = document.get(&hand_written);
-            let all = Some(outline::subtrees(file, text)).filter(|all| !all.is_empty())?;
-            let shapes = split::shapes_of(&view, &[scope.to_string()])?;
-            let plan = split::split(&view, &*view.text(file)?, section.get(&all), shapes).ok()?;
+            let sections = Some(outline::subtrees(file, text)).filter(|sections| !sections.is_empty())?;
+            let scopes = split::shapes_of(&view, &[scope.to_string()])?;
+            let plan = split::split(&view, &*view.text(file)?, section.get(&sections), scopes).ok()?;
             (plan.weight() == Weight::Notice).then(|| before.clone().changed(&plan.changes))?
         }
         Action::Rename { from, to } if view.has(from) && !view.has(to) => {
-            let followed = rename::follow(&Moves::planned(&view, &[(from.to_string(), to.to_string())]), &|_| true);
+            let reference_updates =
+                rename::follow(&Moves::planned(&view, &[(from.to_string(), to.to_string())]), &|_| true);
             let renamed = |old: String| Some((old.clone(), path::join(to, path::relative(from, &old)?)));
             let renames = before.paths().into_iter().filter_map(renamed).collect();
-            return Some((before.clone().moved(from, to).changed(&followed.changes), renames));
+            return Some((
+                before.clone().moved(from, to).changed(&reference_updates.changes),
+                renames,
+            ));
         }
         Action::Rename { .. } => return None,
     };
@@ -81,7 +89,7 @@ fn run(before: &Sample, action: &Action) -> Option<(Sample, BTreeMap<String, Str
 }
 
 /// Returns the lines of `texts` that none of `others` has under the same headings.
-fn missing<'a>(texts: impl Iterator<Item = &'a String>, others: &BTreeMap<String, String>) -> Vec<Placed> {
+fn missing_lines<'a>(texts: impl Iterator<Item = &'a String>, others: &BTreeMap<String, String>) -> Vec<Placed> {
     let known: BTreeSet<Placed> = others.values().flat_map(|text| placed(text, Title::Counts)).collect();
     texts
         .flat_map(|text| placed(text, Title::Counts))
@@ -90,7 +98,7 @@ fn missing<'a>(texts: impl Iterator<Item = &'a String>, others: &BTreeMap<String
 }
 
 /// Returns the sections that each tool loads for `file`, as their headings and words.
-fn received(sample: &Sample, file: &str) -> BTreeMap<&'static str, BTreeSet<(Vec<String>, String)>> {
+fn loaded_sections(sample: &Sample, file: &str) -> BTreeMap<&'static str, BTreeSet<(Vec<String>, String)>> {
     let answer = resolve(&sample.view(), &Target::file(file), &Filters::default());
     let sections_of = |text: &str| {
         let mut lines = placed(text, Title::DoesNotCount);
@@ -109,52 +117,56 @@ fn received(sample: &Sample, file: &str) -> BTreeMap<&'static str, BTreeSet<(Vec
             .filter(|(_, words)| !words.is_empty())
             .collect::<Vec<_>>()
     };
-    let of_chain = |chain: &crate::model::Chain| {
+    let tool_and_sections = |chain: &crate::model::Chain| {
         let texts = chain
             .documents
             .iter()
             .map(|entry| &entry.document.text()[..entry.span().end]);
         (chain.tool.id, texts.flat_map(sections_of).collect())
     };
-    answer.chains.iter().map(of_chain).collect()
+    answer.chains.iter().map(tool_and_sections).collect()
 }
 
+/// Runs `actions` in turn, and checks after each that no line was lost or misplaced and that `diff` reports the
+/// changes.
 fn check(mut before: Sample, actions: &[Action]) -> Result<(), TestCaseError> {
     for action in actions {
-        let Some((after, renames)) = run(&before, action) else {
+        let Some((after, renames)) = run_action(&before, action) else {
             continue;
         };
         let (mut old, mut new) = (documents(&before), documents(&after));
+        // A rename rewrites the paths in documents. Restore the old name, so that those lines compare equal.
         if let Action::Rename { from, to } = action {
             for text in old.values_mut().chain(new.values_mut()) {
                 *text = text.replace(path::name(to), path::name(from));
             }
         }
-        let story = || format!("{action:?}\nfrom {old:#?}\nto {new:#?}");
+        let failure_context = || format!("{action:?}\nfrom {old:#?}\nto {new:#?}");
         if !matches!(action, Action::Edit { .. }) {
-            let lost = missing(old.values().filter(|text| !is_generated(text)), &new);
-            prop_assert!(lost.is_empty(), "lost {lost:?} in {}", story());
-            let misplaced = missing(new.values(), &old);
-            prop_assert!(misplaced.is_empty(), "misplaced {misplaced:?} in {}", story());
+            let lost = missing_lines(old.values().filter(|text| !is_generated(text)), &new);
+            prop_assert!(lost.is_empty(), "lost {lost:?} in {}", failure_context());
+            let misplaced = missing_lines(new.values(), &old);
+            prop_assert!(misplaced.is_empty(), "misplaced {misplaced:?} in {}", failure_context());
         }
         let changes = diff::diff(&before.changes_to(&after, &renames)).by_section;
         for file in before.paths().iter().filter(|file| !old.contains_key(*file)) {
-            let (had, has) = (
-                received(&before, file),
-                received(&after, renames.get(file).unwrap_or(file)),
+            let (sections_before, sections_after) = (
+                loaded_sections(&before, file),
+                loaded_sections(&after, renames.get(file).unwrap_or(file)),
             );
-            for (tool, had) in had
-                .iter()
-                .filter(|(tool, had)| has.get(*tool).is_some_and(|has| has != *had))
-            {
+            for (tool, sections_before) in sections_before.iter().filter(|(tool, sections_before)| {
+                sections_after
+                    .get(*tool)
+                    .is_some_and(|sections_after| sections_after != *sections_before)
+            }) {
                 let is_reported = changes
                     .iter()
                     .any(|change| change.tools.iter().any(|known| known.id == *tool));
-                let changed: Vec<_> = had.symmetric_difference(&has[tool]).collect();
+                let changed: Vec<_> = sections_before.symmetric_difference(&sections_after[tool]).collect();
                 prop_assert!(
                     is_reported,
                     "unreported for {tool} and {file}: {changed:?} in {}",
-                    story()
+                    failure_context()
                 );
             }
         }

@@ -11,6 +11,7 @@ use std::rc::Rc;
 use crate::db::memory::{Item, MemoryDisk};
 use crate::db::{ToolChoice, View};
 
+/// A fuzz target's name, and the function that tests one input.
 type Target = (&'static str, fn(&str));
 
 /// The fuzz targets by name. `fuzz/run` reads the names from these lines.
@@ -36,7 +37,8 @@ const TARGETS: &[Target] = &[
 /// Runs the named fuzz target on `input`.
 pub fn run(target: &str, input: &str) {
     let found = TARGETS.iter().find(|(name, _)| *name == target);
-    found.unwrap_or_else(|| panic!("there is no target named {target}")).1(input);
+    let (_, test_input) = found.unwrap_or_else(|| panic!("there is no target named {target}"));
+    test_input(input);
 }
 
 /// Picks one of `options` by the input's first character, and returns it with the rest of the input.

@@ -32,11 +32,8 @@ fn check_result(text: &str, result: Result<Node, SyntaxError>) {
 
 pub fn front_matter(text: &str) {
     use syntax::front_matter::*;
-    for header in [find(text), find_misplaced(text, &["paths"])].into_iter().flatten() {
-        for span in [header.opening, header.inner, 0..header.body]
-            .iter()
-            .chain(&header.closing)
-        {
+    for block in [find(text), find_misplaced(text, &["paths"])].into_iter().flatten() {
+        for span in [block.opening, block.inner, 0..block.body].iter().chain(&block.closing) {
             assert_inside(text, span);
         }
     }
@@ -52,14 +49,16 @@ pub fn yaml(text: &str) {
     assert_eq!(read_back.as_ref().and_then(Node::as_text), Some(text), "{quoted}");
 }
 
+/// Fuzzes the YAML parser that tolerates mistakes.
 pub fn forgiving_yaml(text: &str) {
     let result = syntax::yaml::forgiving::parse(text, 0..text.len());
-    if let Some(stop) = result.as_ref().ok().and_then(|reading| reading.stop.as_ref()) {
-        assert_inside(text, stop);
+    if let Some(stop_span) = result.as_ref().ok().and_then(|parsed| parsed.stop.as_ref()) {
+        assert_inside(text, stop_span);
     }
-    check_result(text, result.map(|reading| reading.root));
+    check_result(text, result.map(|parsed| parsed.root));
 }
 
+/// Fuzzes the parser that reads YAML one line at a time, as some tools do.
 pub fn line_yaml(text: &str) {
     let parsed = syntax::yaml::line_based::parse(text, 0..text.len());
     check_node(text, &parsed.root);
@@ -80,20 +79,22 @@ pub fn json_and_toml(text: &str) {
 
 /// Fuzzes how completion interprets a cursor position in unfinished text.
 pub fn cursor_context(input: &str) {
+    // The first character picks how many eighths of the text precede the cursor.
     let (eighths, text) = choose(&[0, 1, 2, 3, 4, 5, 6, 7, 8], input);
-    let (all, offset) = (0..text.len(), text.floor_char_boundary(text.len() * eighths / 8));
+    let (whole_text, offset) = (0..text.len(), text.floor_char_boundary(text.len() * eighths / 8));
     for found in [
-        cursor::in_yaml(text, all.clone(), offset),
+        cursor::in_yaml(text, whole_text.clone(), offset),
         cursor::in_json(text, offset),
     ] {
         assert_inside(text, &found.map(|found| found.word).unwrap_or_default());
     }
-    cursor::yaml_key_at(text, all, offset);
+    cursor::yaml_key_at(text, whole_text, offset);
     cursor::json_values(text, "id");
 }
 
 pub fn imports(text: &str) {
     use syntax::markdown::imports::*;
+    // The last argument of `outside_code` says whether indented code is searched too.
     let mentions = [
         in_prose(text, 0),
         outside_code(text, &['('], true),
@@ -140,17 +141,18 @@ pub fn stamp(text: &str) {
     assert_eq!((found.stamp.sources, found.is_edited), (stamp.sources, false));
 }
 
+/// Checks that no `file:` URI causes a panic, and that a path is unchanged by conversion to a URI and back.
 pub fn uri(text: &str) {
     for system in [System::Unix, System::Windows] {
         system.path_of(&format!("file:{text}"));
     }
     let name = text.replace(['\\', '/'], "");
-    for (system, top) in [
+    for (system, root_prefix) in [
         (System::Unix, "/"),
         (System::Windows, "C:\\"),
         (System::Windows, "\\\\server\\share\\"),
     ] {
-        let path = format!("{top}{name}");
+        let path = format!("{root_prefix}{name}");
         assert_eq!(system.path_of(&system.uri_of(&path)), Some(path));
     }
 }

@@ -20,24 +20,25 @@ const LAST_LINE: &str = "\n\nNever lose me.\n";
 pub fn fixes(input: &str) {
     let ((tool, file, _), text) = choose(RULES, input);
     let view = project(&[tool], &[(file, &[text, LAST_LINE].concat())]);
-    let repair = |view: &Rc<View>| -> Vec<FileChange> {
+    let plan_fixes = |view: &Rc<View>| -> Vec<FileChange> {
         let repairs = fix::repair(view, &[], &|_| true);
         repairs.changes.into_values().map(|(change, _)| change).collect()
     };
-    let changes = repair(&view);
+    let changes = plan_fixes(&view);
     if !changes.is_empty() {
-        assert_done(&repair(&applied(&view, &changes)));
+        assert_no_work_left(&plan_fixes(&check_and_apply(&view, &changes)));
     }
 }
 
 /// Fuzzes the sync, split and rename planners.
 pub fn edits(input: &str) {
-    let planners: [fn(&str); 3] = [syncing, splitting, renaming];
+    let planners: [fn(&str); 3] = [fuzz_sync, fuzz_split, fuzz_rename];
     let (planner, rest) = choose(&planners, input);
     planner(&[rest, LAST_LINE].concat());
 }
 
-fn syncing(input: &str) {
+fn fuzz_sync(input: &str) {
+    // These have the form of `RULES`: a tool, a path, and front matter, which is not used here.
     let root_files = [("claude", "CLAUDE.md", ""), ("codex", "AGENTS.md", "")];
     let ((tool, file, _), rest) = choose(&[RULES, &root_files].concat(), input);
     let targets: Vec<_> = tools::target_ids().filter(|target| *target != tool).collect();
@@ -48,41 +49,42 @@ fn syncing(input: &str) {
         return;
     };
     if first.conflicts.is_empty() && !first.changes.is_empty() {
-        let second = sync::sync(&applied(&view, &first.changes), from, &[to]);
-        assert_done(&second.ok().expect("the source still resolves").changes);
+        let second = sync::sync(&check_and_apply(&view, &first.changes), from, &[to]);
+        assert_no_work_left(&second.ok().expect("the source still resolves").changes);
     }
 }
 
-fn splitting(input: &str) {
+fn fuzz_split(input: &str) {
     let ((tool, file), text) = choose(&[("claude", "CLAUDE.md"), ("codex", "AGENTS.md")], input);
     let view = project(&[tool], &[(file, text)]);
     let Some((source, section)) = view.text(file).zip(outline::subtrees(file, text).pop()) else {
         return;
     };
-    let shapes = split::shapes_of(&view, &["src/**".to_owned()]).unwrap();
-    if let Ok(plan) = split::split(&view, &source, &section, shapes) {
-        applied(&view, &plan.changes);
+    let scopes = split::shapes_of(&view, &["src/**".to_owned()]).unwrap();
+    if let Ok(plan) = split::split(&view, &source, &section, scopes) {
+        check_and_apply(&view, &plan.changes);
     }
 }
 
-fn renaming(input: &str) {
+fn fuzz_rename(input: &str) {
     let ((tool, file, _), text) = choose(RULES, input);
     let view = project(&[tool], &[(file, text)]);
     let moves = Moves::planned(&view, &[("src".into(), "lib/new [é]".into())]);
-    applied(&moves.after, &rename::follow(&moves, &|_| true).changes);
+    check_and_apply(&moves.after, &rename::follow(&moves, &|_| true).changes);
 }
 
-fn applied(view: &Rc<View>, changes: &[FileChange]) -> Rc<View> {
+/// Asserts that `changes` start from the current text and keep [`LAST_LINE`], and returns a view with them applied.
+fn check_and_apply(view: &Rc<View>, changes: &[FileChange]) -> Rc<View> {
     for change in changes {
         assert_eq!(change.before, view.look_at(&change.file, str::to_owned));
     }
-    let holds_last_line = |text: &String| text.contains(LAST_LINE.trim());
-    let was_there = changes.iter().flat_map(|change| &change.before).any(holds_last_line);
-    let is_there = changes.iter().map(|change| &change.after).any(holds_last_line);
-    assert!(is_there || !was_there, "text is lost: {changes:?}");
+    let contains_last_line = |text: &String| text.contains(LAST_LINE.trim());
+    let was_present = changes.iter().flat_map(|change| &change.before).any(contains_last_line);
+    let is_present = changes.iter().map(|change| &change.after).any(contains_last_line);
+    assert!(is_present || !was_present, "text is lost: {changes:?}");
     preview::applied(view, changes)
 }
 
-fn assert_done(second_plan: &[FileChange]) {
+fn assert_no_work_left(second_plan: &[FileChange]) {
     assert!(second_plan.is_empty(), "work is left: {second_plan:?}");
 }

@@ -55,6 +55,7 @@ pub const OTHER_DOCUMENTS: &[(&str, &str)] = &[
     ("zed", ".rules"),
 ];
 
+/// The settings files to fuzz, each as a tool and a path.
 const SETTINGS: &[(&str, &str)] = &[
     ("elowen", "workflow.json"),
     ("claude", "whichrules.toml"),
@@ -70,52 +71,58 @@ const SETTINGS: &[(&str, &str)] = &[
 
 /// Fuzzes pattern matching. The input's first line is the pattern, and the rest is the path to match.
 pub fn patterns(input: &str) {
-    let ((tool, file, key), rest) = choose(RULES, input);
+    let ((tool, file, front_matter_start), rest) = choose(RULES, input);
     let (pattern, target) = rest.split_once('\n').unwrap_or((rest, "src/a.ts"));
-    let view = project(&[tool], &[(file, &format!("---\n{key}{pattern}\n---\nText.\n"))]);
-    ask_about(&view, &path::follow("", target).unwrap_or_default());
+    let view = project(
+        &[tool],
+        &[(file, &format!("---\n{front_matter_start}{pattern}\n---\nText.\n"))],
+    );
+    render_hover(&view, &path::follow("", target).unwrap_or_default());
     check_findings(&view);
 }
 
 pub fn documents(input: &str) {
     let rules = RULES.iter().map(|(tool, file, _)| (*tool, *file));
-    let places: Vec<_> = rules.chain(OTHER_DOCUMENTS.iter().copied()).collect();
-    let ((tool, file), text) = choose(&places, input);
-    examine(&project(&[tool], &[(file, text)]), file, text);
+    let tools_and_paths: Vec<_> = rules.chain(OTHER_DOCUMENTS.iter().copied()).collect();
+    let ((tool, file), text) = choose(&tools_and_paths, input);
+    run_all_analyses(&project(&[tool], &[(file, text)]), file, text);
 }
 
 pub fn settings(input: &str) {
     let ((tool, file), text) = choose(SETTINGS, input);
-    examine(&project(&[tool], &[("AGENTS.md", "Text.\n"), (file, text)]), file, text);
+    run_all_analyses(&project(&[tool], &[("AGENTS.md", "Text.\n"), (file, text)]), file, text);
 }
 
 pub fn majordomus(input: &str) {
     const MANIFEST: &str = "schema: ai-repository/v1\nrepo:\n  path: repo\nsections:\n  rules: repo/rules\n";
-    let places = [
+    let paths = [
         ".ai/manifest.yaml",
         ".ai/README.md",
         ".ai/repo/policy.yaml",
         ".ai/repo/rules/project/a.md",
         "src/README.md",
     ];
-    let (file, text) = choose(&places, input);
+    let (file, text) = choose(&paths, input);
     let view = project(&["majordomus"], &[(".ai/manifest.yaml", MANIFEST), (file, text)]);
-    examine(&view, file, text);
+    run_all_analyses(&view, file, text);
 }
 
-fn examine(view: &View, file: &str, text: &str) {
-    ask_about(view, "src/a.ts");
+/// Runs hover, diagnostics and completion on a project in which `file` contains `text`.
+fn run_all_analyses(view: &View, file: &str, text: &str) {
+    render_hover(view, "src/a.ts");
     check_findings(view);
-    let Some(form) = SchemaFile::of(view, file) else { return };
+    let Some(schema_file) = SchemaFile::of(view, file) else {
+        return;
+    };
     for offset in [text.floor_char_boundary(text.len() / 2), text.len()] {
-        form.key_at(offset);
-        for suggestion in form.suggestions(view, offset) {
+        schema_file.key_at(offset);
+        for suggestion in schema_file.suggestions(view, offset) {
             assert_inside(text, &suggestion.span);
         }
     }
 }
 
-fn ask_about(view: &View, file: &str) {
+fn render_hover(view: &View, file: &str) {
     let filters = Filters::default();
     let answer = resolve::resolve(view, &Target::file(file), &filters);
     let catalogs = catalog::for_answer(view, &answer, &filters);
@@ -126,10 +133,11 @@ fn ask_about(view: &View, file: &str) {
     );
 }
 
+/// Asserts that each finding's span is inside its file, and renders the findings.
 fn check_findings(view: &View) {
-    let found = check::diagnostics(view, &Inventory::take(view, []));
-    for finding in &found {
+    let findings = check::diagnostics(view, &Inventory::take(view, []));
+    for finding in &findings {
         view.look_at(&finding.path, |text| assert_inside(text, &finding.span));
     }
-    diagnostics::folded_text(&diagnostics::locate(view, &found, ""));
+    diagnostics::folded_text(&diagnostics::locate(view, &findings, ""));
 }

@@ -8,16 +8,17 @@ fn every_tool_is_fuzzed() {
     for id in crate::tools::ids() {
         let mut fuzzed = RULES
             .iter()
-            .map(|rule| rule.0)
-            .chain(OTHER_DOCUMENTS.iter().map(|other| other.0));
+            .map(|(tool, _, _)| *tool)
+            .chain(OTHER_DOCUMENTS.iter().map(|(tool, _)| *tool));
         assert!(fuzzed.any(|tool| tool == id), "{id}");
     }
 }
 
 #[test]
-fn every_target_holds_on_an_ordinary_rule() {
+fn every_target_passes_on_an_ordinary_rule() {
     let rule = "---\npaths:\n  - src/**\nglobs: src/**\n---\n# Rules\n\n## Sources\n\nSee [a](/src/a.ts).\n";
     for (target, _) in TARGETS {
+        // A target uses up to three leading characters of its input to choose what to test, such as the tool.
         for choice in 'a'..='z' {
             run(target, &format!("{choice}{rule}"));
             run(target, &format!("{choice}{choice}{choice}{rule}"));
@@ -26,14 +27,14 @@ fn every_target_holds_on_an_ordinary_rule() {
 }
 
 #[test]
-fn what_the_fuzzer_found_stays_mended() {
-    let findings = [
+fn inputs_that_once_found_bugs_pass() {
+    let targets_and_inputs = [
         ("yaml", "a\u{7f}b"),
         ("yaml", "\u{85}\u{2028}\u{feff}\u{ffff}"),
         ("stamp", "\u{feff}Text."),
         ("uri", "a:"),
     ];
-    for (target, input) in findings {
+    for (target, input) in targets_and_inputs {
         run(target, input);
     }
 }

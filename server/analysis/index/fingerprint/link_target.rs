@@ -20,15 +20,17 @@ pub fn link_target<'a>(document: &str, link: &'a Link, exists: &dyn Fn(&str) -> 
         let file = path::follow(path::parent(document), &link.destination).filter(|_| is_relative)?;
         return (!file.is_empty() && exists(&file)).then_some(LinkTarget { file, suffix: "" });
     }
-    let written = destinations::destination(&link.destination)?;
-    let usual = usual_target(document, &written);
-    let other_candidates = || destinations::readings(&destinations::bases_of(document), &written);
-    let file = match usual.as_deref().is_some_and(exists) {
-        true => usual,
+    let written_path = destinations::destination(&link.destination)?;
+    let likeliest_target = usual_target(document, &written_path);
+    // The path may also start from the document's folder, from the parent of its dot folder, or from the root.
+    let other_candidates = || destinations::readings(&destinations::bases_of(document), &written_path);
+    // If no candidate exists, keep the likeliest one, unless the path has a variable such as `$HOME`.
+    let file = match likeliest_target.as_deref().is_some_and(exists) {
+        true => likeliest_target,
         false => other_candidates()
             .into_iter()
             .find(|file| exists(file))
-            .or(usual.filter(|_| !written.contains('$'))),
+            .or(likeliest_target.filter(|_| !written_path.contains('$'))),
     };
     let suffix_start = link.destination.find(['#', '?']).unwrap_or(link.destination.len());
     Some(LinkTarget {
@@ -37,22 +39,25 @@ pub fn link_target<'a>(document: &str, link: &'a Link, exists: &dyn Fn(&str) -> 
     })
 }
 
-/// Returns the file that a path most likely means, by its spelling alone, or `None` if it leaves the project.
-pub fn usual_target(document: &str, written: &str) -> Option<String> {
+/// Returns the file that `written_path` in `document` most likely means, without checking that the file exists. Returns
+/// `None` if the path leaves the project.
+pub fn usual_target(document: &str, written_path: &str) -> Option<String> {
     let document_folder = path::parent(document);
-    // In a tool's hidden folder, `docs/a.md` is relative to the parent of the hidden folder.
-    let hidden = path::lineage(document_folder).find(|folder| path::name(folder).starts_with('.'));
-    let is_plainly_relative = !written.contains('/') || written.starts_with("./") || written.starts_with("../");
-    let folder = match hidden {
-        _ if written.starts_with('/') => "",
-        Some(hidden) if !is_plainly_relative => path::parent(hidden),
+    // In a document under a dot folder such as `.claude/`, `docs/a.md` is relative to the parent of the dot folder.
+    let dot_folder = path::lineage(document_folder).find(|folder| path::name(folder).starts_with('.'));
+    let is_plainly_relative =
+        !written_path.contains('/') || written_path.starts_with("./") || written_path.starts_with("../");
+    let folder = match dot_folder {
+        _ if written_path.starts_with('/') => "",
+        Some(dot_folder) if !is_plainly_relative => path::parent(dot_folder),
         _ => document_folder,
     };
-    path::follow(folder, written)
+    path::follow(folder, written_path)
 }
 
 impl LinkTarget<'_> {
-    /// Returns a canonical spelling of `link`, which is the same in any document.
+    /// Returns the destination of `link` as a path from the root, such as `/docs/a.md#setup` or `@/docs/a.md`. Links to
+    /// one file then have the same text, whichever documents they are in.
     pub fn spelling(&self, link: &Link) -> String {
         format!("{}/{}{}", if link.is_import { "@" } else { "" }, self.file, self.suffix)
     }

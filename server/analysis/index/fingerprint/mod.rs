@@ -26,15 +26,17 @@ pub use parsed::ParsedText;
 
 /// The identity of one section.
 pub struct Fingerprint {
+    /// A hash of the section's heading, the headings above it other than the document's title, and its text.
     pub id: u64,
     /// The id with the document's title among the headings. Adding a second top-level heading turns the title into an
     /// ordinary heading, and this id keeps the sections equal across that edit.
     pub id_with_title: u64,
     span: Range<u32>,
+    /// What the section is in its document, such as front matter, the title or ordinary text.
     pub role: Role,
     /// Whether the section is only a heading.
     pub is_empty: bool,
-    /// Whether a `whichrules-ignore drift` comment exempts this section, or its whole document, from `drift`.
+    /// What a `whichrules-ignore drift` comment exempts from `drift`: this section, or its whole document.
     pub drift_marker: Option<MarkerScope>,
 }
 
@@ -43,9 +45,10 @@ pub struct Fingerprint {
 pub struct Fingerprints {
     /// The fingerprint of each section, in the order of the text.
     pub sections: Box<[Fingerprint]>,
-    /// Each id that the text holds, with the index of its section. Sorted.
+    /// Each section id in the text, with its index in `sections`. Sorted by id.
     index: Box<[(u64, u32)]>,
-    /// A hash and the size of each paragraph, list item and code block. Sorted. They only measure similarity.
+    /// The hash and the size in bytes of each paragraph, list item and code block, sorted by hash. Blocks are used to
+    /// measure how similar two texts are, and never to decide that they are equal.
     pub blocks: Box<[(u64, u32)]>,
 }
 
@@ -60,7 +63,9 @@ pub enum Amount {
 /// The part of one text that an agent receives.
 #[derive(Clone)]
 pub struct Excerpt {
+    /// The fingerprints of the whole text.
     pub fingerprints: Rc<Fingerprints>,
+    /// The byte range that the agent receives.
     pub span: Span,
 }
 
@@ -85,12 +90,14 @@ impl Fingerprints {
         let (mut fingerprints, mut index, mut blocks) = (Vec::new(), Vec::new(), Vec::new());
         // For each section, the hash of the headings above its subsections: without the title, and with it.
         let mut heading_hashes: Vec<[u64; 2]> = Vec::new();
-        for (number, section) in sections.iter().enumerate() {
-            let outer = section.parent.map_or([0; 2], |parent| heading_hashes[parent]);
+        for (section_index, section) in sections.iter().enumerate() {
+            let parent_headings = section.parent.map_or([0; 2], |parent| heading_hashes[parent]);
             let with_own_heading = match &section.heading {
-                Some(heading) => outer.map(|above| keyed_hash((above, &heading.text))),
-                None => outer,
+                Some(heading) => parent_headings.map(|above| keyed_hash((above, &heading.text))),
+                None => parent_headings,
             };
+            // A heading that only names the file, such as `# CLAUDE.md`, is left out of `id`. The hash 0 means no
+            // heading.
             let id_headings = if section.role == Role::FileName {
                 [0, with_own_heading[1]]
             } else {
@@ -111,7 +118,7 @@ impl Fingerprints {
                 [id, id_with_title]
                     .into_iter()
                     .chain(ids(None))
-                    .map(|id| (id, number as u32)),
+                    .map(|id| (id, section_index as u32)),
             );
             // The offsets fit in `u32`, since a document is far below 4 GiB.
             fingerprints.push(Fingerprint {
@@ -122,7 +129,7 @@ impl Fingerprints {
                 is_empty: body.is_none(),
                 drift_marker: section.drift_marker,
             });
-            if fingerprints[number].is_rule() {
+            if fingerprints[section_index].is_rule() {
                 blocks.extend(section.blocks().filter_map(block_hash));
             }
         }
@@ -143,7 +150,7 @@ impl Fingerprints {
         (*found == id).then_some(*section as usize)
     }
 
-    /// Each id that the text holds, with the index of its section.
+    /// Returns each section id in the text, with its index in `sections`.
     pub fn ids(&self) -> impl Iterator<Item = (u64, usize)> {
         self.index.iter().map(|(id, section)| (*id, *section as usize))
     }
@@ -189,36 +196,40 @@ impl Excerpt {
         (0..self.fingerprints.sections.len()).filter(move |section| is_rule(section) && self.amount(*section).is_some())
     }
 
-    /// Whether this excerpt has at least as much of a section of `other` as `other` has.
+    /// Whether this excerpt contains at least as much of a section as `other` does. `section` is an index into the
+    /// sections of `other`.
     pub fn holds(&self, other: &Self, section: usize) -> bool {
         other.is_held(section, |id| self.amount(self.fingerprints.find(id)?))
     }
 
-    /// Whether some other texts contain at least as much of `section` as this excerpt does.
-    /// `amount_of` says how much of a section they contain, by its id.
+    /// Whether other texts contain at least as much of this excerpt's section at index `section` as the excerpt does.
+    /// `amount_of` takes a section id, and returns how much of that section the other texts contain.
     pub fn is_held(&self, section: usize, amount_of: impl Fn(u64) -> Option<Amount>) -> bool {
-        let wanted = &self.fingerprints.sections[section];
-        let needed = if wanted.is_empty {
+        let fingerprint = &self.fingerprints.sections[section];
+        let needed_amount = if fingerprint.is_empty {
             Some(Amount::Start(0))
         } else {
             self.amount(section)
         };
-        amount_of(wanted.id) >= needed || wanted.id_with_title != wanted.id && amount_of(wanted.id_with_title) >= needed
+        amount_of(fingerprint.id) >= needed_amount
+            || fingerprint.id_with_title != fingerprint.id && amount_of(fingerprint.id_with_title) >= needed_amount
     }
 }
 
 /// Returns a file's memoised fingerprints. They leave out comments, so that different tools can be compared.
 pub fn of_file(view: &View, file: &str) -> Rc<Fingerprints> {
-    Rc::clone(&view.memo(file, compute))
+    Rc::clone(&view.memo(file, compute_fingerprints))
 }
 
-fn compute(view: &View, file: &str) -> Rc<Fingerprints> {
+fn compute_fingerprints(view: &View, file: &str) -> Rc<Fingerprints> {
     ParsedText::of_file(view, file).fingerprints
 }
 
 /// Computes the fingerprints of these files on other threads, while `work` goes on.
 pub fn compute_during<'a, T>(view: &View, files: impl Iterator<Item = &'a RealPath>, work: impl FnOnce() -> T) -> T {
-    let not_memoised: BTreeSet<&RealPath> = files.filter(|file| !view.is_memoised(file, compute)).collect();
+    let not_memoised: BTreeSet<&RealPath> = files
+        .filter(|file| !view.is_memoised(file, compute_fingerprints))
+        .collect();
     let sources: Vec<Rc<Source>> = not_memoised.into_iter().filter_map(|file| view.text(file)).collect();
     // Texts with links are skipped, since resolving a link needs the view, which other threads cannot use.
     let without_links = sources.iter().filter(|source| !links::may_have_links(&source.text));
@@ -233,16 +244,17 @@ pub fn compute_during<'a, T>(view: &View, files: impl Iterator<Item = &'a RealPa
     };
     let (computed, result) = parallel::map_during(&texts, fingerprints, work);
     for ((file, _), fingerprints) in texts.iter().zip(computed) {
-        view.memo_given(file, compute, Rc::new(fingerprints));
+        view.memo_given(file, compute_fingerprints, Rc::new(fingerprints));
     }
     result
 }
 
-/// Returns the offset to parse a document from. It is 0 unless its tool finds front matter where others do not.
+/// Returns the offset to parse a document from. This is normally 0. If the document's tool and our parser disagree on
+/// where the front matter ends, it is the offset at which the tool starts the body.
 pub fn reading_start(document: &Document) -> usize {
     let text = document.text();
-    let is_usual = document.body <= lines::after_bom(text) || document.body == front_matter::body_start(text);
-    if is_usual { 0 } else { document.body }
+    let parser_agrees = document.body <= lines::after_bom(text) || document.body == front_matter::body_start(text);
+    if parser_agrees { 0 } else { document.body }
 }
 
 /// Returns the byte range of a document that its agent receives. It ends at `usize::MAX` unless the tool cuts the document.
@@ -251,7 +263,8 @@ pub fn received_span(entry: &Entry) -> Span {
     entry.document.body..end.unwrap_or(usize::MAX)
 }
 
-/// Hashes with a random key, so that nobody can craft two sections with one id. No output may depend on id order.
+/// Hashes with a random key, so that nobody can craft two sections with one id. Ids therefore differ between runs, and
+/// no output may depend on their order.
 fn keyed_hash(value: impl Hash) -> u64 {
     static KEY: LazyLock<RandomState> = LazyLock::new(RandomState::new);
     KEY.hash_one(value)

@@ -14,10 +14,12 @@ pub struct ParsedText {
     pub source: Rc<Source>,
     pub sections: Vec<Section>,
     pub fingerprints: Rc<Fingerprints>,
+    /// The byte offset of each line, computed on first use.
     line_starts: OnceCell<Vec<usize>>,
 }
 
 impl ParsedText {
+    /// Parses `source` from the byte offset `start`.
     pub fn new(source: Rc<Source>, start: usize, options: &Options) -> Self {
         let sections = sections::parse(&source.text, start, options);
         Self {
@@ -28,11 +30,12 @@ impl ParsedText {
         }
     }
 
-    /// Parses a file without its comments, so that different tools can be compared. An unreadable file is empty.
+    /// Parses a file, ignoring HTML comments, since only some tools pass those on. An unreadable file counts as empty.
     pub fn of_file(view: &View, file: &str) -> Self {
         Self::from_offset(view, file, 0)
     }
 
+    /// Like [`Self::of_file`], but skips the text before the byte offset `start`.
     pub(super) fn from_offset(view: &View, file: &str, start: usize) -> Self {
         let options = Options {
             file,
@@ -42,7 +45,7 @@ impl ParsedText {
         Self::new(Self::read(view, file), start, &options)
     }
 
-    /// Returns the legible text of a file, in any encoding.
+    /// Returns a file's text. If the file is not UTF-8, returns as much as can be decoded, which may be nothing.
     pub fn read(view: &View, file: &str) -> Rc<Source> {
         view.text(file).unwrap_or_else(|| {
             Rc::new(Source {
