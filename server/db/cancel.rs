@@ -18,9 +18,9 @@ thread_local! {
 
 /// Runs `work`, and unwinds out of it once `should_cancel` is true. The work must change only memoised results.
 pub fn cancellable<T>(should_cancel: &ShouldCancel, work: impl FnOnce() -> T) -> Result<T, Cancelled> {
-    let outer = CURRENT_CALLBACK.replace(Some(should_cancel.clone()));
+    let outer_callback = CURRENT_CALLBACK.replace(Some(should_cancel.clone()));
     let outcome = catch_unwind(AssertUnwindSafe(work));
-    CURRENT_CALLBACK.set(outer);
+    CURRENT_CALLBACK.set(outer_callback);
     outcome.map_err(|payload| match payload.downcast::<Cancelled>() {
         Ok(_) => Cancelled,
         Err(panic) => resume_unwind(panic),
@@ -29,9 +29,9 @@ pub fn cancellable<T>(should_cancel: &ShouldCancel, work: impl FnOnce() -> T) ->
 
 /// Runs `work` to completion, then cancels the enclosing work if cancellation was requested.
 pub(super) fn uninterrupted<T>(work: impl FnOnce() -> T) -> T {
-    let active = CURRENT_CALLBACK.take();
+    let suspended_callback = CURRENT_CALLBACK.take();
     let result = work();
-    if let Some(should_cancel) = active {
+    if let Some(should_cancel) = suspended_callback {
         if should_cancel() {
             resume_unwind(Box::new(Cancelled));
         }

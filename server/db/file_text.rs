@@ -8,10 +8,11 @@ use crate::model::{Private, RealPath, Source};
 #[derive(Clone, Debug, PartialEq)]
 pub enum ReadError {
     Missing,
-    /// A link leads out of the root. `link` is the path itself, or a folder on the way to it.
+    /// A symlink points outside the project root. `link` is the file's path, or that of an ancestor folder.
     LinkOutside {
         link: String,
     },
+    /// A symlink's target is missing, or the link is part of a loop. `link` is as in `LinkOutside`.
     BrokenLink {
         link: String,
     },
@@ -19,6 +20,7 @@ pub enum ReadError {
     NotAFile(&'static str),
     /// The file's name is not UTF-8.
     Misnamed,
+    /// Permission was denied, or another I/O error occurred. The string describes the error.
     Denied(String),
     /// Another program has locked the file.
     Locked,
@@ -27,10 +29,12 @@ pub enum ReadError {
         encoding: Option<&'static str>,
         /// The text with `_` for each invalid byte, which preserves offsets. UTF-16 and UTF-32 keep only ASCII.
         legible: Rc<str>,
+        /// The file's size.
         bytes: u64,
     },
+    /// The file exceeds the caller's size limit. The number is the file's size in bytes.
     TooLarge(u64),
-    /// The file is private, and the view refuses to read private files. See `View::guarded`.
+    /// The file is private (not in git), and the view was told by `View::guarded` not to read such files.
     Withheld(Private),
 }
 
@@ -40,7 +44,7 @@ pub type Reading = Result<Rc<Source>, ReadError>;
 /// A file's contents before decoding.
 pub enum Contents {
     Bytes(Vec<u8>),
-    /// The size of a file that was not read.
+    /// The size in bytes of a file that was not read because it exceeds the size limit.
     TooLarge(u64),
 }
 
@@ -66,7 +70,7 @@ pub fn decode(real_path: &str, contents: std::io::Result<Contents>, limit: u64) 
     }))
 }
 
-/// Builds a [`ReadError::NotUtf8`] with the legible part of `bytes`.
+/// Builds a [`ReadError::NotUtf8`] with as much of `bytes` as can be decoded.
 pub fn not_utf8(encoding: Option<&'static str>, bytes: &[u8]) -> ReadError {
     let mut legible = String::with_capacity(bytes.len());
     for chunk in bytes.utf8_chunks() {

@@ -13,7 +13,7 @@ pub enum GitIndex {
     /// The project is in no repository.
     #[default]
     Absent,
-    /// The server is still waiting for git, and will check again.
+    /// The language server is still reading the index in the background.
     Pending,
     Failed(GitError),
     Files(Arc<TrackedFiles>),
@@ -22,9 +22,11 @@ pub enum GitIndex {
 /// A subset of the files in git's index.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Selection {
+    /// All files in the index.
     Tracked,
     /// The files that a sparse checkout leaves out.
     Unfetched,
+    /// The symbolic links.
     Links,
 }
 
@@ -37,6 +39,7 @@ impl Selection {
 pub struct TrackedFiles(BTreeMap<String, String>);
 
 impl GitIndex {
+    /// Creates an index that contains exactly these file paths.
     pub fn of_paths(files: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         let mut collector = Collector::default();
         for file in files {
@@ -58,7 +61,9 @@ impl GitIndex {
 #[derive(Default)]
 struct Collector {
     tracked: TrackedFiles,
+    /// The folder of the most recently added file.
     folder: String,
+    /// The names in `folder` that are not yet in `tracked`, each followed by a zero byte.
     names: String,
 }
 
@@ -66,13 +71,13 @@ impl Collector {
     fn add(&mut self, file: &str) {
         let folder = path::parent(file);
         if folder != self.folder {
-            self.close_folder();
+            self.flush_names();
             folder.clone_into(&mut self.folder);
         }
         self.names.extend([path::name(file), "\0"]);
     }
 
-    fn close_folder(&mut self) {
+    fn flush_names(&mut self) {
         if !self.names.is_empty() {
             self.tracked
                 .0
@@ -84,7 +89,7 @@ impl Collector {
     }
 
     fn finish(mut self) -> TrackedFiles {
-        self.close_folder();
+        self.flush_names();
         // Rebuilding the map from sorted entries leaves no half-empty nodes.
         TrackedFiles(self.tracked.0.into_iter().collect())
     }
@@ -93,12 +98,12 @@ impl Collector {
 impl TrackedFiles {
     /// Reads git's zero-terminated records. `path_of_record` returns `None` to skip a record.
     pub fn read(output: &mut dyn BufRead, path_of_record: fn(&str) -> Option<&str>) -> io::Result<Self> {
-        let (mut collector, mut file) = (Collector::default(), Vec::new());
-        while output.read_until(0, &mut file)? > 0 {
-            if let Some(path) = path_of_record(String::from_utf8_lossy(&file).trim_end_matches('\0')) {
+        let (mut collector, mut record) = (Collector::default(), Vec::new());
+        while output.read_until(0, &mut record)? > 0 {
+            if let Some(path) = path_of_record(String::from_utf8_lossy(&record).trim_end_matches('\0')) {
                 collector.add(path);
             }
-            file.clear();
+            record.clear();
         }
         Ok(collector.finish())
     }
@@ -116,37 +121,37 @@ impl TrackedFiles {
         files.collect()
     }
 
-    /// Returns `base` itself if it is a file, or the files below it if it is a folder.
-    pub fn below<'a>(&'a self, base: &'a str) -> impl Iterator<Item = String> + 'a {
+    /// Returns `top` itself if it is a file, or the files below it if it is a folder.
+    pub fn below<'a>(&'a self, top: &'a str) -> impl Iterator<Item = String> + 'a {
         let siblings = self
             .0
-            .get(path::parent(base))
+            .get(path::parent(top))
             .into_iter()
             .flat_map(|names| names.split_terminator('\0'));
-        let base_as_file = siblings
-            .filter(move |name| *name == path::name(base))
-            .map(move |_| base.to_owned());
-        let prefix = if base.is_empty() {
+        let top_as_file = siblings
+            .filter(move |name| *name == path::name(top))
+            .map(move |_| top.to_owned());
+        let prefix = if top.is_empty() {
             String::new()
         } else {
-            format!("{base}/")
+            format!("{top}/")
         };
-        let deeper = self
+        let subfolders = self
             .0
             .range(prefix..)
-            .take_while(move |(folder, _)| path::contains(base, folder));
+            .take_while(move |(folder, _)| path::contains(top, folder));
         let folders = self
             .0
-            .get_key_value(base)
-            .filter(|_| !base.is_empty())
+            .get_key_value(top)
+            .filter(|_| !top.is_empty())
             .into_iter()
-            .chain(deeper);
-        base_as_file.chain(
+            .chain(subfolders);
+        top_as_file.chain(
             folders.flat_map(|(folder, names)| names.split_terminator('\0').map(|name| path::join(folder, name))),
         )
     }
 }
 
-/// File renames, as a map from each old path to the file's next path.
+/// File renames, as a map from each old path to its new path. The new path may itself have been renamed later.
 #[derive(Default)]
 pub struct Moves(pub BTreeMap<String, String>);

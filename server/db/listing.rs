@@ -19,7 +19,7 @@ pub enum EntryKind {
     MisnamedFolder,
 }
 
-/// One entry. `start` and `length` locate its name in `Listing::names`.
+/// A file or folder in a listing. `start` and `length` are the byte range of its name in `Listing::names`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct ListingEntry {
     start: u32,
@@ -30,17 +30,19 @@ struct ListingEntry {
 /// The entries of one folder, sorted by name.
 #[derive(Clone, Debug, Default)]
 pub struct Listing {
+    /// The names of all entries, concatenated.
     names: Box<str>,
     entries: Box<[ListingEntry]>,
     /// Why the folder could not be listed, unless it is simply absent.
     pub error: Option<String>,
-    /// Whether the parent has no folder of this name.
+    /// Whether the folder does not exist, according to its parent's listing.
     pub(super) is_absent: bool,
     /// Whether some entry exists only in the editor.
     pub(super) has_unsaved: bool,
 }
 
 impl Listing {
+    /// Creates the empty listing of a folder that could not be read.
     pub fn failed(error: String) -> Self {
         Self {
             error: Some(error),
@@ -48,6 +50,7 @@ impl Listing {
         }
     }
 
+    /// Creates the empty listing of a folder that does not exist.
     pub(super) fn absent() -> Self {
         Self {
             is_absent: true,
@@ -55,7 +58,8 @@ impl Listing {
         }
     }
 
-    /// The part that the directory walk depends on: the subfolders, and the files that can exclude a folder.
+    /// Returns the part that the directory walk depends on: the subfolders, and the entries that can exclude a folder
+    /// from the walk (`.git`, `.gitignore` and `whichrules.toml`).
     pub(super) fn structure() -> Part {
         Part::named("/")
     }
@@ -64,7 +68,7 @@ impl Listing {
         let found = self
             .entries
             .binary_search_by(|entry| compare_names(entry.bytes(&self.names), name.as_bytes()));
-        found.ok().map(|at| self.entries[at].kind)
+        found.ok().map(|position| self.entries[position].kind)
     }
 
     pub fn has(&self, name: &str) -> bool {
@@ -83,6 +87,7 @@ impl Listing {
             .map(|entry| entry.name(&self.names))
     }
 
+    /// Returns the subfolders whose names are not UTF-8.
     pub fn misnamed_folders(&self) -> impl Iterator<Item = &str> {
         self.entries
             .iter()
@@ -109,20 +114,21 @@ impl ListingEntry {
     }
 }
 
-/// Compares names in byte order. They are short and mostly differ early, so a loop beats the `memcmp` call in `cmp`.
-fn compare_names(one: &[u8], other: &[u8]) -> Ordering {
-    match one.iter().zip(other).find(|(a, b)| a != b) {
+/// Compares names in byte order. Names are short and mostly differ early, so a loop is faster than the `memcmp` call in
+/// `Ord::cmp`.
+fn compare_names(left: &[u8], right: &[u8]) -> Ordering {
+    match left.iter().zip(right).find(|(a, b)| a != b) {
         Some((a, b)) => a.cmp(b),
-        None => one.len().cmp(&other.len()),
+        None => left.len().cmp(&right.len()),
     }
 }
 
 /// Collects entries into a listing. If two have the same name, the first is kept.
 impl<Name: AsRef<str>> FromIterator<(Name, EntryKind)> for Listing {
     fn from_iter<I: IntoIterator<Item = (Name, EntryKind)>>(items: I) -> Self {
-        const USUAL_ENTRIES: usize = 32;
-        let mut names = String::with_capacity(16 * USUAL_ENTRIES);
-        let mut entries = Vec::with_capacity(USUAL_ENTRIES);
+        const TYPICAL_ENTRY_COUNT: usize = 32;
+        let mut names = String::with_capacity(16 * TYPICAL_ENTRY_COUNT);
+        let mut entries = Vec::with_capacity(TYPICAL_ENTRY_COUNT);
         for (name, kind) in items {
             if let (Ok(start), Ok(length)) = (names.len().try_into(), name.as_ref().len().try_into()) {
                 entries.push(ListingEntry { start, length, kind });

@@ -17,8 +17,10 @@ use super::cancel;
 pub struct Part(u32);
 
 impl Part {
+    /// The entire value. Any change invalidates a query that depends on this part.
     pub const WHOLE: Self = Self(0);
 
+    /// Returns the part that `name` identifies, such as a file name in a listing. It never equals [`Self::WHOLE`].
     pub fn named(name: impl Hash) -> Self {
         Self((FxBuildHasher.hash_one(name) as u32).max(1))
     }
@@ -37,6 +39,7 @@ pub(super) type Value = Rc<dyn Any>;
 /// The index of the slot that holds one query's result for one key.
 pub(super) type SlotId = u32;
 
+/// A function that recomputes and stores a query's value for a key. `Context` is what queries read from: the view.
 type Recompute<Context> = Box<dyn Fn(&Context, &str)>;
 
 /// The functions that recompute and compare a query's values, to find which parts changed.
@@ -47,15 +50,19 @@ pub(super) struct Refresher<Context> {
 
 /// The slots of one query, by key.
 struct Table<Context> {
+    /// The query function's name, for the log.
     name: &'static str,
     slots: FxHashMap<Rc<str>, SlotId>,
+    /// How to find the changed parts of a value. If this is `None`, any change invalidates all dependents.
     refresher: Option<Rc<Refresher<Context>>>,
 }
 
-/// One query's result for one key. `query` is an index into `Memo::tables`, and `value` is `None` while outdated.
+/// The storage for a query's result for one key.
 struct Slot {
+    /// The index of the query's table in `Memo::tables`.
     query: u32,
     key: Rc<str>,
+    /// The result, or `None` if it is outdated or not yet computed.
     value: Option<Value>,
     dependents: Dependents,
 }
@@ -96,7 +103,7 @@ impl Dependents {
         }
     }
 
-    /// Maps the dependents to their new ids, and drops those that have none.
+    /// Replaces each dependent's slot id with `new_ids[id]`, and drops the dependents for which that is `None`.
     fn renumbered(self, new_ids: &[Option<SlotId>]) -> Self {
         let all = match self {
             Self::Few(few) => few,
@@ -130,15 +137,19 @@ impl Dependents {
 pub(super) struct Memo<Context> {
     /// Whether dependencies are recorded. This is false when the files will not change, as in a single command.
     records_dependents: bool,
+    /// The index in `tables` of each query's table.
     queries: RefCell<FxHashMap<QueryId, u32>>,
     tables: RefCell<Vec<Table<Context>>>,
     slots: RefCell<Vec<Slot>>,
     /// The outdated slots whose parts still have dependents, each with the value that those dependents saw.
     needs_revalidation: RefCell<FxHashMap<SlotId, Value>>,
+    /// Whether `revalidate` does nothing for now, because changes are being applied or it is already running.
     defers_revalidation: Cell<bool>,
     /// The slot that is being computed.
     running: Cell<Option<SlotId>>,
+    /// The number of times that a value was invalidated or replaced.
     revision: Cell<u64>,
+    /// The number of times that a value was computed.
     computed: Cell<u64>,
 }
 
@@ -161,9 +172,10 @@ impl<Context> Memo<Context> {
         self.records_dependents
     }
 
+    /// Returns the slot for a query and key, if it exists.
     pub fn find(&self, query: QueryId, key: &str) -> Option<SlotId> {
-        let number = *self.queries.borrow().get(&query)?;
-        self.tables.borrow()[number as usize].slots.get(key).copied()
+        let table_index = *self.queries.borrow().get(&query)?;
+        self.tables.borrow()[table_index as usize].slots.get(key).copied()
     }
 
     /// Finds or creates the slot for a query and key. `name` is the query's name in the log.
@@ -172,7 +184,7 @@ impl<Context> Memo<Context> {
             return slot;
         }
         let (mut tables, mut slots) = (self.tables.borrow_mut(), self.slots.borrow_mut());
-        let number = *self.queries.borrow_mut().entry(query).or_insert_with(|| {
+        let table_index = *self.queries.borrow_mut().entry(query).or_insert_with(|| {
             tables.push(Table {
                 name,
                 slots: FxHashMap::default(),
@@ -181,9 +193,9 @@ impl<Context> Memo<Context> {
             tables.len() as u32 - 1
         });
         let (slot, key) = (slots.len() as SlotId, Rc::<str>::from(key));
-        tables[number as usize].slots.insert(key.clone(), slot);
+        tables[table_index as usize].slots.insert(key.clone(), slot);
         slots.push(Slot {
-            query: number,
+            query: table_index,
             key,
             value: None,
             dependents: Dependents::Few(Vec::new()),
@@ -204,6 +216,7 @@ impl<Context> Memo<Context> {
         }
     }
 
+    /// Sets the refresher of the query to which `slot` belongs, unless the query already has a refresher.
     pub fn set_refresher(&self, slot: SlotId, refresher: impl FnOnce() -> Refresher<Context>) {
         let query = self.slots.borrow()[slot as usize].query;
         self.tables.borrow_mut()[query as usize]
@@ -211,14 +224,15 @@ impl<Context> Memo<Context> {
             .get_or_insert_with(|| Rc::new(refresher()));
     }
 
-    /// Runs `work` and records what it reads as dependencies of `dependent`, if there is one.
+    /// Runs `work` and records what it reads as dependencies of `dependent`. With `None`, nothing is recorded.
     pub fn on_behalf_of<T>(&self, dependent: Option<SlotId>, work: impl FnOnce() -> T) -> T {
-        let outer = self.running.replace(dependent);
+        let previously_running = self.running.replace(dependent);
         let result = work();
-        self.running.set(outer);
+        self.running.set(previously_running);
         result
     }
 
+    /// Sets a slot's value without invalidating its dependents.
     pub fn store(&self, slot: SlotId, value: Value) {
         self.computed.set(self.computed.get() + 1);
         let slot = &mut self.slots.borrow_mut()[slot as usize];
@@ -241,6 +255,7 @@ impl<Context> Memo<Context> {
         self.computed.get()
     }
 
+    /// Invalidates a query's value for `key`, and the queries that depend on that value.
     pub fn forget(&self, query: QueryId, key: &str) {
         self.forget_slots(self.find(query, key).into_iter().collect());
     }
@@ -252,6 +267,7 @@ impl<Context> Memo<Context> {
         self.forget_dependents(slot, &[parts, &[Part::WHOLE]].concat());
     }
 
+    /// Invalidates the queries that depend on any of these parts of the slot's value.
     pub fn forget_dependents(&self, slot: SlotId, parts: &[Part]) {
         let parts: FxHashSet<&Part> = parts.iter().collect();
         let stale = self.slots.borrow_mut()[slot as usize]
@@ -270,6 +286,8 @@ impl<Context> Memo<Context> {
         self.forget_slots(stale);
     }
 
+    /// Invalidates these slots and their dependents, transitively. If only a part of a value was read and the query has
+    /// a refresher, the reader stays valid until `revalidate` compares the old and new values.
     fn forget_slots(&self, mut stale: Vec<SlotId>) {
         let (mut slots, mut needs_revalidation) = (self.slots.borrow_mut(), self.needs_revalidation.borrow_mut());
         while let Some(id) = stale.pop() {
@@ -277,7 +295,7 @@ impl<Context> Memo<Context> {
             let Some(value) = slot.value.take() else { continue };
             self.revision.set(self.revision.get() + 1);
             // If a value is outdated twice before a comparison, its dependents may have seen either version.
-            // One comparison cannot cover both, so all of them are invalidated.
+            // One comparison cannot cover both, so all dependents are invalidated.
             let was_already_outdated = needs_revalidation.remove(&id).is_some();
             let can_compare = self.tables.borrow()[slot.query as usize].refresher.is_some();
             stale.extend(
@@ -317,11 +335,11 @@ impl<Context> Memo<Context> {
         }
     }
 
-    /// Applies several changes as one, by postponing revalidation until all of them are made.
+    /// Applies several changes as one, by postponing revalidation until `changes` returns.
     pub fn change(&self, changes: impl FnOnce()) {
-        let earlier = self.defers_revalidation.replace(true);
+        let was_deferring = self.defers_revalidation.replace(true);
         changes();
-        self.defers_revalidation.set(earlier);
+        self.defers_revalidation.set(was_deferring);
     }
 
     /// Invalidates the queries that depend on a changed part of a value. This must run before any value is returned.
@@ -335,14 +353,15 @@ impl<Context> Memo<Context> {
         cancel::uninterrupted(|| self.compare_outdated(context));
     }
 
+    /// Recomputes each value in `needs_revalidation`, and invalidates the dependents of the parts that changed.
     fn compare_outdated(&self, context: &Context) {
         /// Comparing cannot be cancelled, so after this many values the remaining dependents are simply invalidated.
         const MAX_COMPARED: usize = 64;
-        for number in 0.. {
+        for compared_count in 0.. {
             let Some(id) = self.needs_revalidation.borrow().keys().next().copied() else {
                 break;
             };
-            match (number < MAX_COMPARED)
+            match (compared_count < MAX_COMPARED)
                 .then(|| self.changed_parts(context, id))
                 .flatten()
             {
@@ -357,6 +376,7 @@ impl<Context> Memo<Context> {
         self.defers_revalidation.set(false);
     }
 
+    /// Recomputes an outdated value, and returns the parts that changed. Returns `None` if it cannot be compared.
     fn changed_parts(&self, context: &Context, id: SlotId) -> Option<Vec<Part>> {
         let (query, key) = {
             let slot = &self.slots.borrow()[id as usize];

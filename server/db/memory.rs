@@ -14,8 +14,9 @@ pub enum Item {
     File(Vec<u8>),
     /// A file that git's index lacks.
     Untracked(Vec<u8>),
-    /// A file of which only the size is known. Reading it fails the test.
+    /// A file that has a size in bytes but no contents. Reading it panics, unless it exceeds the caller's size limit.
     Huge(u64),
+    /// A symlink with this target.
     Link(String),
     Folder,
     Fifo,
@@ -24,28 +25,31 @@ pub enum Item {
 /// An in-memory snapshot. Clones share their contents, so that a view sees what a test changes.
 #[derive(Clone, Default)]
 pub struct MemoryDisk {
+    /// The entries, by root-relative path. A folder that contains an entry needs no entry of its own.
     pub items: Arc<Mutex<BTreeMap<String, Item>>>,
-    /// Every call so far, as `list src` or `read AGENTS.md`.
+    /// A log of the disk accesses so far, such as `list src` or `read AGENTS.md`.
     pub calls: Arc<Mutex<Vec<String>>>,
     /// Whether lookup ignores how the accents in a name are encoded, as on macOS.
     pub is_macos: bool,
 }
 
 impl MemoryDisk {
+    /// Records the access in `calls`, and returns the item at `path`.
     fn log_and_get(&self, action: &str, path: &str) -> Option<Item> {
         self.calls.lock().unwrap().push(format!("{action} {path}"));
-        let stored = self.stored_spelling(path);
+        let stored = self.stored_path(path);
         self.items.lock().unwrap().get(&stored).cloned()
     }
 
-    fn stored_spelling(&self, path: &str) -> String {
+    /// Returns `path` in the Unicode form (composed or decomposed) in which `items` has it, if `is_macos` is set.
+    fn stored_path(&self, path: &str) -> String {
         if !self.is_macos {
             return path.to_owned();
         }
         let items = self.items.lock().unwrap();
-        let mut known = items.keys().flat_map(|item| path::lineage(item));
-        known
-            .find(|known| composed(known) == composed(path))
+        let mut existing_paths = items.keys().flat_map(|item| path::lineage(item));
+        existing_paths
+            .find(|existing| composed(existing) == composed(path))
             .unwrap_or(path)
             .to_owned()
     }
@@ -54,19 +58,19 @@ impl MemoryDisk {
 impl Snapshot for MemoryDisk {
     fn list(&self, folder: &str) -> Listing {
         self.log_and_get("list", folder);
-        let folder = &self.stored_spelling(folder);
+        let folder = &self.stored_path(folder);
         let items = self.items.lock().unwrap();
-        let below = items
+        let descendants = items
             .iter()
             .filter_map(|(path, item)| Some((path::relative(folder, path)?, item)));
-        below
-            .filter(|(rest, _)| !rest.is_empty())
-            .map(|(rest, item)| match (rest.split_once('/'), item) {
+        descendants
+            .filter(|(relative_path, _)| !relative_path.is_empty())
+            .map(|(relative_path, item)| match (relative_path.split_once('/'), item) {
                 (Some((name, _)), _) => (name, EntryKind::Folder),
-                (None, Item::Folder) => (rest, EntryKind::Folder),
-                (None, Item::Link(_)) => (rest, EntryKind::Link),
-                (None, Item::Fifo) => (rest, EntryKind::Special),
-                (None, _) => (rest, EntryKind::File),
+                (None, Item::Folder) => (relative_path, EntryKind::Folder),
+                (None, Item::Link(_)) => (relative_path, EntryKind::Link),
+                (None, Item::Fifo) => (relative_path, EntryKind::Special),
+                (None, _) => (relative_path, EntryKind::File),
             })
             .collect()
     }

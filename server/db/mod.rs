@@ -27,4 +27,5 @@ pub use view::privacy::is_in_git_folder;
 pub use view::spelling::Lookalike;
 pub use view::{ToolChoice, View};
 
+/// The name of a project's configuration file.
 pub const CONFIG_FILE: &str = "whichrules.toml";

@@ -14,12 +14,16 @@ use crate::syntax::path;
 /// A snapshot that replaces some paths of a base view.
 pub struct Overlay {
     base: Rc<View>,
+    /// The planned edits, by path.
     entries: BTreeMap<String, Replacement>,
+    /// The copied files that must not be added to the overlay's git index.
     untracked: BTreeSet<String>,
 }
 
+/// What the overlay has at a path, in place of the base view's entry.
 enum Replacement {
     Text(String),
+    /// The file or link at `path` in the view `from`.
     Copy {
         from: Rc<View>,
         path: String,
@@ -29,6 +33,7 @@ enum Replacement {
 }
 
 impl Overlay {
+    /// Creates an overlay of `base` with no edits yet.
     pub fn over(base: &Rc<View>) -> Self {
         Self {
             base: base.clone(),
@@ -64,7 +69,7 @@ impl Overlay {
         );
     }
 
-    /// Keeps these copies out of the overlay's git index, because they come from no commit.
+    /// Marks these copied files as untracked. Other copied files are added to the overlay's git index.
     pub fn leave_untracked<'a>(&mut self, files: impl Iterator<Item = &'a String>) {
         self.untracked.extend(files.cloned());
     }
@@ -77,20 +82,21 @@ impl Overlay {
             format!("{folder}/")
         };
         let mut names = Vec::new();
-        let mut rest = self.entries.range(prefix.clone()..);
-        while let Some(inner) = rest.next().and_then(|(file, _)| file.strip_prefix(&prefix)) {
-            match inner.split_once('/') {
-                None => names.push((inner, false)),
+        let mut remaining_edits = self.entries.range(prefix.clone()..);
+        while let Some(relative_path) = remaining_edits.next().and_then(|(file, _)| file.strip_prefix(&prefix)) {
+            match relative_path.split_once('/') {
+                None => names.push((relative_path, false)),
                 Some((name, _)) => {
                     names.push((name, true));
                     // Skip the other edits below `name`. `0` is the character after `/`.
-                    rest = self.entries.range(format!("{prefix}{name}0")..);
+                    remaining_edits = self.entries.range(format!("{prefix}{name}0")..);
                 }
             }
         }
         names
     }
 
+    /// Whether `folder` contains no file, at any depth, once the edits are applied.
     fn is_left_empty(&self, folder: &str) -> bool {
         let mut pending = vec![folder.to_owned()];
         while let Some(folder) = pending.pop() {
@@ -101,16 +107,17 @@ impl Overlay {
                 return false;
             }
             for (name, has_edits_below) in edited {
-                let inner = path::join(&folder, name);
-                if self.replaced_kind(&inner).is_some() {
+                let child_path = path::join(&folder, name);
+                if self.replaced_kind(&child_path).is_some() {
                     return false;
                 }
-                pending.extend(has_edits_below.then_some(inner));
+                pending.extend(has_edits_below.then_some(child_path));
             }
         }
         true
     }
 
+    /// Returns the kind of the entry that an edit puts at `path`, or `None` if the path is removed or not edited.
     fn replaced_kind(&self, path: &str) -> Option<EntryKind> {
         match self.entries.get(path)? {
             Replacement::Text(_) => Some(EntryKind::File),
@@ -130,8 +137,10 @@ impl Overlay {
 
 /// Lists a folder without following links. The listing is empty if the path contains a link.
 fn real_listing(view: &View, folder: &str) -> Rc<Listing> {
-    let is_real = view.locate(folder).is_ok_and(|end| end.real.as_str() == folder);
-    if is_real {
+    let has_no_links = view
+        .locate(folder)
+        .is_ok_and(|resolved| resolved.real.as_str() == folder);
+    if has_no_links {
         view.real_listing(folder, Part::WHOLE)
     } else {
         Rc::default()
@@ -146,9 +155,10 @@ impl Snapshot for Overlay {
         }
         let mut entries: BTreeMap<&str, EntryKind> = listing.iter().collect();
         for (name, has_edits_below) in edited {
-            let inner = path::join(folder, name);
-            let as_folder = || (has_edits_below && !self.is_left_empty(&inner)).then_some(EntryKind::Folder);
-            match self.replaced_kind(&inner).or_else(as_folder) {
+            let child_path = path::join(folder, name);
+            let kind_if_nonempty_folder =
+                || (has_edits_below && !self.is_left_empty(&child_path)).then_some(EntryKind::Folder);
+            match self.replaced_kind(&child_path).or_else(kind_if_nonempty_folder) {
                 Some(kind) => entries.insert(name, kind),
                 None => entries.remove(name),
             };
@@ -203,7 +213,8 @@ impl Snapshot for Overlay {
         self.base.is_in_git()
     }
 
-    /// Returns the base's index plus the files copied from a commit, which were tracked there. No edit is staged.
+    /// Returns the base's index plus the copied files, except those in `untracked`. Writes and removals do not change
+    /// the index.
     fn git_index(&self) -> GitIndex {
         let index = self.base.git_index();
         let copied = self
@@ -217,8 +228,8 @@ impl Snapshot for Overlay {
         GitIndex::of_paths(tracked.below("").chain(copied.into_iter().map(String::from)))
     }
 
-    fn git_selection(&self, which: Selection) -> GitIndex {
-        self.base.snapshot.git_selection(which)
+    fn git_selection(&self, selection: Selection) -> GitIndex {
+        self.base.snapshot.git_selection(selection)
     }
 
     fn git_moves(&self) -> Arc<Moves> {

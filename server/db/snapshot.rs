@@ -10,20 +10,24 @@ use super::{GitIndex, Listing, Moves, Selection};
 pub trait Snapshot {
     fn list(&self, folder: &str) -> Listing;
 
+    /// Lists several folders, possibly in parallel. The results are in the order of `folders`.
     fn list_many(&self, folders: &[&str]) -> Vec<Listing> {
         folders.iter().map(|folder| self.list(folder)).collect()
     }
 
+    /// Reads a file as text. A file of more than `limit` bytes gives an error.
     fn read(&self, file: &str, limit: u64) -> Reading;
 
+    /// Reads several files, possibly in parallel. The results are in the order of `files`.
     fn read_many(&self, files: &[&str], limit: u64) -> Vec<Reading> {
         files.iter().map(|file| self.read(file, limit)).collect()
     }
 
-    /// Returns a link's target, as written.
+    /// Returns the target that a symlink stores, without resolving it.
     fn read_link(&self, link: &str) -> io::Result<String>;
 
-    /// Resolves a link whose target is absolute or goes above the root. Returns `None` if it ends outside the root.
+    /// Resolves a symlink whose target is absolute or goes above the root, to a root-relative path. Returns `None` if
+    /// the resolved path is outside the root.
     fn link_end(&self, link: &str) -> io::Result<Option<String>>;
 
     /// Returns the identity of a file that has several hard links, and `None` for any other file.
@@ -31,12 +35,12 @@ pub trait Snapshot {
         None
     }
 
-    /// Whether file lookup ignores how the accents in a name are encoded.
+    /// Whether file lookup treats the composed and decomposed Unicode forms of a name as equal, as macOS does.
     fn composes_names(&self) -> bool {
         false
     }
 
-    /// Whether git writes each link's target into a plain file here, as it does on Windows by default.
+    /// Whether git checks out each symlink as a plain file that contains the target, as it does on Windows by default.
     fn has_links_as_text(&self) -> bool {
         false
     }
@@ -44,6 +48,7 @@ pub trait Snapshot {
     /// Returns the root's absolute path, with `/` as the separator.
     fn location(&self) -> String;
 
+    /// Whether the root is inside a git repository.
     fn is_in_git(&self) -> bool;
 
     fn git_index(&self) -> GitIndex;
@@ -51,8 +56,9 @@ pub trait Snapshot {
     /// Starts loading the index ahead of the next call to [`Self::git_index`].
     fn start_git_index(&self) {}
 
-    /// Returns the index entries that `which` selects, such as the symbolic links. Only a working tree provides one.
-    fn git_selection(&self, _which: Selection) -> GitIndex {
+    /// Returns a subset of the index, such as the symbolic links. Only the working tree and its overlays implement
+    /// this.
+    fn git_selection(&self, _selection: Selection) -> GitIndex {
         GitIndex::Absent
     }
 
@@ -61,12 +67,13 @@ pub trait Snapshot {
         Arc::default()
     }
 
+    /// Returns the git index of the submodule at this folder.
     fn submodule_index(&self, _folder: &str) -> GitIndex {
         GitIndex::Absent
     }
 
     /// Returns the ignore rules from outside the project, outermost first: `info/exclude`, and each `.gitignore`
-    /// above the root. Each pair is the path from the rules' folder down to the root, and their text.
+    /// above the root. Each pair is the path from the rules' folder down to the root, and the text of the rules.
     fn outer_ignores(&self) -> Vec<(String, String)> {
         Vec::new()
     }
@@ -77,5 +84,5 @@ pub trait Snapshot {
     }
 }
 
-/// The identity of a file on disk, which all its hard links share.
+/// The identity of a file on disk, which all its hard links share: its device number and inode number.
 pub type FileId = (u64, u64);

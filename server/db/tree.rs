@@ -18,6 +18,7 @@ pub struct Tree {
     pub nested: Vec<String>,
     /// The folders that could not be entered, because their names are not UTF-8.
     pub misnamed: Vec<String>,
+    /// The indices in `folders` for each lower-case folder name. The map is built on first use.
     by_lower_case_name: OnceCell<FxHashMap<String, Vec<usize>>>,
 }
 
@@ -26,28 +27,34 @@ impl Tree {
         self.position(folder).is_some()
     }
 
-    /// The walked folders at and below `top`.
+    /// Returns `top` and the walked folders below it.
     pub fn below<'a>(&'a self, top: &str) -> impl Iterator<Item = &'a str> + use<'a> {
         let first_at_or_after = |start: &str| self.folders.partition_point(|folder| folder.as_str() < start);
         let top_folder = self
             .position(top)
             .filter(|_| !top.is_empty())
-            .map(|at| &self.folders[at]);
+            .map(|position| &self.folders[position]);
         // `0` is the character after `/`, so the range covers exactly the paths that start with `top/`.
-        let inner = if top.is_empty() {
+        let descendant_range = if top.is_empty() {
             0..self.folders.len()
         } else {
             first_at_or_after(&format!("{top}/"))..first_at_or_after(&format!("{top}0"))
         };
-        top_folder.into_iter().chain(&self.folders[inner]).map(String::as_str)
+        top_folder
+            .into_iter()
+            .chain(&self.folders[descendant_range])
+            .map(String::as_str)
     }
 
     /// The folders with this name, in any letter case.
     pub fn named(&self, name: &str) -> impl Iterator<Item = &str> {
         let index = self.by_lower_case_name.get_or_init(|| {
             let mut index = FxHashMap::<_, Vec<_>>::default();
-            for (at, folder) in self.folders.iter().enumerate() {
-                index.entry(path::name(folder).to_lowercase()).or_default().push(at);
+            for (position, folder) in self.folders.iter().enumerate() {
+                index
+                    .entry(path::name(folder).to_lowercase())
+                    .or_default()
+                    .push(position);
             }
             index
         });
@@ -55,7 +62,7 @@ impl Tree {
             .get(&name.to_lowercase())
             .into_iter()
             .flatten()
-            .map(|at| self.folders[*at].as_str())
+            .map(|position| self.folders[*position].as_str())
     }
 
     /// Returns each batch's key, which is its first folder. The root is its own batch, since its files change most.
@@ -75,6 +82,8 @@ impl Tree {
     }
 
     fn position(&self, folder: &str) -> Option<usize> {
-        self.folders.binary_search_by(|known| known.as_str().cmp(folder)).ok()
+        self.folders
+            .binary_search_by(|candidate| candidate.as_str().cmp(folder))
+            .ok()
     }
 }

@@ -11,19 +11,19 @@ const MAX_AGE: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 /// Returns a cache subfolder that only this user can enter, creating it if needed. Falls back to the temporary folder
 /// if the cache is not writable.
 pub fn private_folder(name: &str) -> io::Result<PathBuf> {
-    let chosen = std::env::var_os("XDG_CACHE_HOME")
+    let xdg_cache = std::env::var_os("XDG_CACHE_HOME")
         .map(PathBuf::from)
         .filter(|folder| folder.is_absolute());
-    let cache = chosen
+    let cache = xdg_cache
         .or_else(dirs::cache_dir)
         .ok_or_else(|| io::Error::other("no cache folder is known"));
     cache
-        .and_then(|cache| create_private(&cache.join("whichrules"), name))
+        .and_then(|cache| create_private_subfolder(&cache.join("whichrules"), name))
         .or_else(|error| {
             let user = std::env::var("USER")
                 .unwrap_or_default()
                 .replace(|c: char| !c.is_alphanumeric(), "");
-            create_private(&std::env::temp_dir().join(format!("whichrules-{user}")), name).map_err(|_| error)
+            create_private_subfolder(&std::env::temp_dir().join(format!("whichrules-{user}")), name).map_err(|_| error)
         })
 }
 
@@ -37,22 +37,23 @@ pub fn open_private(file: &Path) -> io::Result<File> {
 
 /// Writes a cache file atomically, and returns its path.
 pub fn replace(folder: &Path, name: &str, text: &str) -> io::Result<PathBuf> {
-    let mut draft = tempfile::NamedTempFile::new_in(folder)?;
-    draft.write_all(text.as_bytes())?;
+    let mut temporary_file = tempfile::NamedTempFile::new_in(folder)?;
+    temporary_file.write_all(text.as_bytes())?;
     let file = folder.join(name);
-    draft.persist(&file)?;
+    temporary_file.persist(&file)?;
     Ok(file)
 }
 
-fn create_private(top: &Path, name: &str) -> io::Result<PathBuf> {
-    let folder = top.join(name);
+/// Creates the folder `name` in `cache_root`, accessible only to this user. Fails if another user owns `cache_root`.
+fn create_private_subfolder(cache_root: &Path, name: &str) -> io::Result<PathBuf> {
+    let folder = cache_root.join(name);
     let mut builder = DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
     builder.recursive(true).create(&folder)?;
     // Creating a file proves that the folder is writable, and reveals the current user's ID.
     let probe = tempfile::tempfile_in(&folder)?.metadata()?;
-    if has_same_owner(&fs::symlink_metadata(top)?, &probe) {
+    if has_same_owner(&fs::symlink_metadata(cache_root)?, &probe) {
         Ok(folder)
     } else {
         Err(io::Error::other("the cache folder belongs to another user"))
@@ -60,9 +61,9 @@ fn create_private(top: &Path, name: &str) -> io::Result<PathBuf> {
 }
 
 #[cfg(unix)]
-fn has_same_owner(folder: &fs::Metadata, own_file: &fs::Metadata) -> bool {
+fn has_same_owner(folder: &fs::Metadata, file: &fs::Metadata) -> bool {
     use std::os::unix::fs::MetadataExt;
-    folder.uid() == own_file.uid()
+    folder.uid() == file.uid()
 }
 
 #[cfg(not(unix))]
@@ -75,11 +76,11 @@ pub fn prune(folder: &Path) {
     let is_old = |entry: &fs::DirEntry| {
         entry
             .metadata()
-            .and_then(|m| m.modified())
-            .is_ok_and(|at| at.elapsed().is_ok_and(|age| age > MAX_AGE))
+            .and_then(|metadata| metadata.modified())
+            .is_ok_and(|modified| modified.elapsed().is_ok_and(|age| age > MAX_AGE))
     };
     for entry in fs::read_dir(folder).into_iter().flatten().flatten().filter(is_old) {
-        // Another process may have deleted it first.
+        // Another process may have deleted the file first.
         let _ = fs::remove_file(entry.path());
     }
 }

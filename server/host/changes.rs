@@ -63,11 +63,13 @@ pub struct Changes {
     pub paths: Vec<String>,
     /// The renamed files, as a map from old path to new path.
     pub renames: BTreeMap<String, String>,
+    /// The commit and index snapshots behind the views, kept so that `check_complete` can report their read errors.
     git_snapshots: Vec<GitSnapshot>,
 }
 
 impl Changes {
-    /// Builds the change set as this checkout sees it.
+    /// Builds the change set on top of the local working tree. The newer state is the index if `is_staged`, and the
+    /// working tree otherwise.
     ///
     /// Files that git does not compare, such as ignored files, are in both states.
     pub fn in_checkout(
@@ -79,7 +81,7 @@ impl Changes {
         let end = End::index_if(is_staged);
         let commit = base_commit(root, start, &end)?;
         let Delta { paths, renames, .. } = delta(root, commit.as_deref(), &end)?;
-        let earlier = commit_snapshot(root, commit.as_deref())?.with_links_as_checked_out(root);
+        let older_snapshot = commit_snapshot(root, commit.as_deref())?.with_links_as_checked_out(root);
         let index = is_staged.then(|| GitSnapshot::index(root)).transpose()?;
         let index = index.map(|index| index.with_links_as_checked_out(root));
         let after = match &index {
@@ -87,11 +89,11 @@ impl Changes {
             None => working_tree.clone(),
         };
         Ok(Self {
-            before: with_files_from(&after, &earlier, &paths),
+            before: with_files_from(&after, &older_snapshot, &paths),
             after,
             paths,
             renames,
-            git_snapshots: index.into_iter().chain([earlier]).collect(),
+            git_snapshots: index.into_iter().chain([older_snapshot]).collect(),
         })
     }
 
@@ -107,28 +109,28 @@ impl Changes {
         while_comparing: impl FnOnce(&Rc<View>),
     ) -> Result<Self, RevisionError> {
         let commit = base_commit(root, start, end)?;
-        let (earlier, delta) = std::thread::scope(|scope| {
-            let comparing = scope.spawn(|| delta(root, commit.as_deref(), end));
-            let earlier = commit_snapshot(root, commit.as_deref())
-                .map(|stored| match end {
-                    End::WorkingTree => stored.with_links_as_checked_out(root),
-                    End::Index | End::Revision(_) => stored,
+        let (older, delta) = std::thread::scope(|scope| {
+            let delta_thread = scope.spawn(|| delta(root, commit.as_deref(), end));
+            let older = commit_snapshot(root, commit.as_deref())
+                .map(|snapshot| match end {
+                    End::WorkingTree => snapshot.with_links_as_checked_out(root),
+                    End::Index | End::Revision(_) => snapshot,
                 })
-                .map(|stored| (Rc::new(working_tree.with_snapshot(stored.clone())), stored));
-            if let Ok((view, _)) = &earlier {
+                .map(|snapshot| (Rc::new(working_tree.with_snapshot(snapshot.clone())), snapshot));
+            if let Ok((view, _)) = &older {
                 while_comparing(view);
             }
-            (earlier, comparing.join())
+            (older, delta_thread.join())
         });
-        let (before, earlier) = earlier?;
+        let (before, older) = older?;
         let mut delta = delta.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
-        let later = match end {
+        let newer_snapshot = match end {
             End::WorkingTree => None,
             End::Index => Some(GitSnapshot::index(root)?),
             End::Revision(revision) => Some(GitSnapshot::commit(root, &revisions::commit(root, revision)?)?),
         };
-        let after = match &later {
-            Some(later) => Rc::new(working_tree.with_snapshot(later.clone())),
+        let after = match &newer_snapshot {
+            Some(newer_snapshot) => Rc::new(working_tree.with_snapshot(newer_snapshot.clone())),
             None => {
                 let unsaved = working_tree.unsaved_files().into_iter().map(|(file, _)| file);
                 delta.paths.extend(unsaved);
@@ -142,7 +144,7 @@ impl Changes {
             after,
             paths: delta.paths,
             renames: delta.renames,
-            git_snapshots: later.into_iter().chain([earlier]).collect(),
+            git_snapshots: newer_snapshot.into_iter().chain([older]).collect(),
         })
     }
 
@@ -198,6 +200,7 @@ fn base_commit(root: &Path, start: &Start, end: &End) -> Result<Option<String>, 
     })
 }
 
+/// Asks git for the paths that differ between `commit` and the newer state.
 fn delta(root: &Path, commit: Option<&str>, end: &End) -> Result<Delta, RevisionError> {
     Ok(match end {
         End::WorkingTree => Delta::to_working_tree(root, commit),
@@ -206,6 +209,7 @@ fn delta(root: &Path, commit: Option<&str>, end: &End) -> Result<Delta, Revision
     }?)
 }
 
+/// Returns the snapshot of `commit`, or an empty snapshot for `None`.
 fn commit_snapshot(root: &Path, commit: Option<&str>) -> Result<GitSnapshot, GitError> {
     commit.map_or_else(
         || Ok(GitSnapshot::empty(root)),
@@ -213,9 +217,13 @@ fn commit_snapshot(root: &Path, commit: Option<&str>) -> Result<GitSnapshot, Git
     )
 }
 
-/// Returns `base` with `paths` taken from `stored`. A path that `stored` lacks is removed.
-fn with_files_from<'a>(base: &Rc<View>, stored: &GitSnapshot, paths: impl IntoIterator<Item = &'a String>) -> Rc<View> {
-    let source = Rc::new(View::fixed(stored.clone(), base.tools.clone()));
+/// Returns `base` with `paths` taken from `snapshot`. A path that `snapshot` lacks is removed.
+fn with_files_from<'a>(
+    base: &Rc<View>,
+    snapshot: &GitSnapshot,
+    paths: impl IntoIterator<Item = &'a String>,
+) -> Rc<View> {
+    let source = Rc::new(View::fixed(snapshot.clone(), base.tools.clone()));
     let mut edits = Overlay::over(base);
     for path in paths {
         edits.copy(path, &source, path);
@@ -236,7 +244,7 @@ fn with_changes(commit: &Rc<View>, working_tree: &Rc<View>, delta: &Delta) -> Rc
     {
         edits.remove(file);
     }
-    // A moved file still counts as tracked, so moving it does not make it private.
+    // A moved file still counts as tracked, because untracked files are treated as private.
     let moved: BTreeSet<&String> = delta.renames.values().collect();
     edits.leave_untracked(delta.untracked.iter().filter(|file| !moved.contains(file)));
     Rc::new(working_tree.with_snapshot(edits))

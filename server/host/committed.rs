@@ -21,11 +21,11 @@ impl Committed {
 
     /// Whether either snapshot has `file` with this text. Line endings are ignored, since checkout may convert them.
     pub fn holds(&self, file: &str, text: &str) -> bool {
-        let is_same = |stored: &GitSnapshot| {
-            stored
+        let has_same_text = |snapshot: &GitSnapshot| {
+            snapshot
                 .read(file, limits::DOCUMENT_BYTES)
                 .is_ok_and(|source| source.text.lines().eq(text.lines()))
         };
-        self.0.iter().any(is_same)
+        self.0.iter().any(has_same_text)
     }
 }

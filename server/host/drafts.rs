@@ -17,15 +17,16 @@ pub fn builder() -> tempfile::Builder<'static, 'static> {
 
 /// Whether `name` is the name of a draft.
 ///
-/// A draft left by a killed run is not part of the project. It has no extension, so no tool reads it.
+/// A draft left by a killed run is not part of the project. Its name has no extension, so no tool reads it.
 pub fn is_draft(name: &str) -> bool {
-    let is_random =
-        |rest: &str| rest.len() == RANDOM_CHARACTERS && rest.bytes().all(|byte| byte.is_ascii_alphanumeric());
-    name.strip_prefix(PREFIX).is_some_and(is_random)
+    let is_random_suffix =
+        |suffix: &str| suffix.len() == RANDOM_CHARACTERS && suffix.bytes().all(|byte| byte.is_ascii_alphanumeric());
+    name.strip_prefix(PREFIX).is_some_and(is_random_suffix)
 }
 
-/// Takes the write lock, waiting if needed, and removes leftover drafts from `folders`. The lock is held until the
-/// returned file is dropped.
+/// Takes the lock that lets only one whichrules process write at a time, and removes leftover drafts from `folders`. If
+/// another process has the lock, this calls `before_waiting` and waits. The lock is held until the returned file is
+/// dropped. Returns `None` if the lock cannot be taken.
 ///
 /// Without the lock, one run's rollback could delete a file into which another run has just moved text.
 pub fn acquire_write_lock(

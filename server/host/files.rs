@@ -7,7 +7,8 @@ use std::path::Path;
 use super::{IoStats, system};
 use crate::db::file_text::Contents;
 
-/// Reads a settings file. Returns `None` if it is unreadable, is not a regular file, or is larger than 1 MiB.
+/// Reads a small text file, such as a settings file. Returns `None` if it is unreadable, is not a regular file, or is
+/// larger than 1 MiB.
 pub fn read_small_text(path: &Path) -> Option<String> {
     if !fs::symlink_metadata(path).ok()?.is_file() {
         return None;

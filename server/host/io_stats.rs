@@ -12,6 +12,7 @@ pub struct IoStats {
 }
 
 impl IoStats {
+    /// Returns the counts since the process started.
     pub fn so_far() -> Self {
         Self {
             folders: FOLDERS_LISTED.load(Ordering::Relaxed),

@@ -1,6 +1,9 @@
 //! Access to the file system and to git. The analysis does no I/O of its own.
 
-#![expect(clippy::disallowed_methods, reason = "this is the boundary that the lint guards")]
+#![expect(
+    clippy::disallowed_methods,
+    reason = "the lint forbids I/O everywhere except in this module"
+)]
 
 pub mod cache;
 pub mod changes;

@@ -10,9 +10,10 @@ use crate::db::snapshot::FileId;
 use crate::db::view::walk::declares_root;
 use crate::syntax::path;
 
-/// Files and folders that mark a root. Outside git, the nearest folder that contains one is the root.
+/// Files and folders that mark a root. Outside git, the nearest folder that contains any of them is the root.
 const MARKERS: &[&str] = &[".elowen/rules", ".ai/manifest.yaml", CONFIG_FILE];
-/// Fallback markers. If nothing else decides, the outermost folder that contains one is the root.
+/// Weaker markers. If there is no `.git`, other marker or workspace folder, the outermost folder that contains any of
+/// these files is the root.
 const FALLBACK_MARKERS: &[&str] = &["AGENTS.md", "CLAUDE.md"];
 
 /// A folder's file ID and creation time, which together distinguish it from a replacement at the same path.
@@ -71,23 +72,28 @@ impl Basis {
 pub struct RootContext {
     /// The root that the user chose explicitly, which overrides detection.
     pub chosen: Option<PathBuf>,
+    /// The editor's workspace folders.
     pub workspaces: Vec<PathBuf>,
+    /// The process's current directory.
     pub working_folder: Option<PathBuf>,
+    /// The user's home folder.
     pub home: Option<PathBuf>,
 }
 
 impl RootContext {
+    /// Creates a context from this process's current directory and home folder.
     pub fn of_this_process() -> Self {
-        let real = |path: PathBuf| existing(&path);
-        let working_folder = std::env::current_dir().ok().and_then(real);
+        let resolve = |path: PathBuf| existing(&path);
+        let working_folder = std::env::current_dir().ok().and_then(resolve);
         Self {
             working_folder,
-            home: std::env::home_dir().and_then(real),
+            home: std::env::home_dir().and_then(resolve),
             ..Self::default()
         }
     }
 
-    /// Returns the root for the canonical `path`. A chosen root or the working folder might not contain `path`.
+    /// Returns the root for the canonical `path`. The result might not contain `path`, if it is the root that the user
+    /// chose or the fallback to the working folder.
     pub fn root_of(&self, path: &Path) -> Root {
         let root_at = |folder: &Path, basis| Root {
             path: folder.to_owned(),
@@ -97,8 +103,9 @@ impl RootContext {
             return root_at(chosen, Basis::Chosen);
         }
         // A home folder that is in git for its dotfiles is not a project, unless the user opened it.
-        let may_be_root = |folder: &&Path| Some(*folder) != self.home.as_deref() || self.is_opened(folder);
-        let declared = path
+        let may_be_root =
+            |folder: &&Path| Some(*folder) != self.home.as_deref() || self.is_workspace_or_working_folder(folder);
+        let git_or_config_root = path
             .ancestors()
             .filter(may_be_root)
             .find_map(|folder| Some(root_at(folder, git_or_config_basis(folder)?)));
@@ -107,18 +114,21 @@ impl RootContext {
             let folders = path.ancestors().take_while(is_not_home_or_above);
             folders.filter_map(|folder| Some((folder, *names.iter().find(|name| has_marker(folder, name))?)))
         };
-        let marked = || ancestors_with(MARKERS).next();
+        let nearest_marker = || ancestors_with(MARKERS).next();
         let workspace = || {
-            path.ancestors()
-                .find(|folder| self.workspaces.iter().any(|open| open == folder))
+            path.ancestors().find(|folder| {
+                self.workspaces
+                    .iter()
+                    .any(|workspace_folder| workspace_folder == folder)
+            })
         };
-        declared
-            .or_else(|| marked().map(|(folder, marker)| root_at(folder, Basis::Holds(marker))))
+        git_or_config_root
+            .or_else(|| nearest_marker().map(|(folder, marker)| root_at(folder, Basis::Holds(marker))))
             .or_else(|| workspace().map(|folder| root_at(folder, Basis::Workspace)))
             .or_else(|| {
                 ancestors_with(FALLBACK_MARKERS)
                     .last()
-                    .map(|(f, name)| root_at(f, Basis::Outermost(name)))
+                    .map(|(folder, name)| root_at(folder, Basis::Outermost(name)))
             })
             .unwrap_or_else(|| {
                 root_at(
@@ -128,26 +138,29 @@ impl RootContext {
             })
     }
 
-    fn is_opened(&self, folder: &Path) -> bool {
+    fn is_workspace_or_working_folder(&self, folder: &Path) -> bool {
         self.workspaces
             .iter()
             .chain(&self.working_folder)
-            .any(|open| open == folder)
+            .any(|opened_folder| opened_folder == folder)
     }
 }
 
-/// Whether `folder` contains `marker` in exactly that spelling, so that roots do not depend on case sensitivity.
+/// Whether `folder` contains `marker` in exactly that letter case, so that the root is the same on every disk.
 fn has_marker(folder: &Path, marker: &str) -> bool {
-    let is_listed = |inner: &str| {
-        let entries = absolute(folder, path::parent(inner)).read_dir();
+    let is_in_parent_listing = |relative_path: &str| {
+        let entries = absolute(folder, path::parent(relative_path)).read_dir();
         // If the folder cannot be listed, rely on the existence check alone.
         entries.map_or(true, |entries| {
-            entries.flatten().any(|entry| entry.file_name() == path::name(inner))
+            entries
+                .flatten()
+                .any(|entry| entry.file_name() == path::name(relative_path))
         })
     };
-    folder.join(marker).exists() && path::lineage(marker).skip(1).all(is_listed)
+    folder.join(marker).exists() && path::lineage(marker).skip(1).all(is_in_parent_listing)
 }
 
+/// Returns why `folder` is a root, if it contains `.git` or a `whichrules.toml` that sets `root = true`.
 fn git_or_config_basis(folder: &Path) -> Option<Basis> {
     if folder.join(".git").symlink_metadata().is_ok() {
         return Some(Basis::Git);
@@ -160,12 +173,12 @@ fn git_or_config_basis(folder: &Path) -> Option<Basis> {
 /// A symlink to a file keeps its own name, since tools find it by that name.
 pub fn canonical(path: &Path) -> PathBuf {
     let is_file_link = path.is_symlink() && !path.is_dir();
-    let mut starts = path.ancestors().skip(usize::from(is_file_link));
-    let found = starts.find_map(|start| Some((existing(start)?, path.strip_prefix(start).ok()?)));
-    let Some((mut real, rest)) = found else {
+    let mut ancestors = path.ancestors().skip(usize::from(is_file_link));
+    let found = ancestors.find_map(|ancestor| Some((existing(ancestor)?, path.strip_prefix(ancestor).ok()?)));
+    let Some((mut real, unresolved_suffix)) = found else {
         return path.to_owned();
     };
-    for component in rest.components() {
+    for component in unresolved_suffix.components() {
         match component {
             Component::ParentDir => {
                 real.pop();
@@ -224,11 +237,11 @@ pub fn relative(root: &Path, path: &Path) -> Option<String> {
 
 /// Converts a root-relative path to an absolute path with native separators.
 pub fn absolute(root: &Path, path: &str) -> PathBuf {
-    let inner = path.trim_matches('/');
-    if inner.is_empty() {
+    let trimmed_path = path.trim_matches('/');
+    if trimmed_path.is_empty() {
         root.to_owned()
     } else {
-        root.join(inner.replace('/', std::path::MAIN_SEPARATOR_STR))
+        root.join(trimmed_path.replace('/', std::path::MAIN_SEPARATOR_STR))
     }
 }
 
@@ -246,7 +259,7 @@ mod tests {
         fs::create_dir(&folder).unwrap();
         let first = identity(&folder).unwrap();
 
-        // File times come from a coarse clock.
+        // File times come from a coarse clock, so wait until the write would get a different time.
         thread::sleep(Duration::from_millis(30));
         fs::write(folder.join("AGENTS.md"), "Text.").unwrap();
         assert_eq!(identity(&folder), Some(first));

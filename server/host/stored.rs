@@ -13,9 +13,10 @@ use crate::syntax::path;
 
 /// A snapshot stored in git: a commit or the index.
 #[derive(Clone)]
-pub struct GitSnapshot(Rc<Objects>);
+pub struct GitSnapshot(Rc<SnapshotData>);
 
-struct Objects {
+/// The data that all clones of a [`GitSnapshot`] share.
+struct SnapshotData {
     /// The files, sorted by path in byte order.
     files: Vec<StoredFile>,
     blobs: Blobs,
@@ -26,6 +27,7 @@ struct Objects {
 struct StoredFile {
     path: Box<str>,
     kind: EntryKind,
+    /// The hash of the blob with the file's contents.
     object: Box<str>,
 }
 
@@ -33,44 +35,51 @@ impl GitSnapshot {
     /// Creates the snapshot of a commit, given its full hash.
     pub fn commit(root: &Path, commit: &str) -> Result<Self, GitError> {
         // Each record is `mode type object`, a tab and the path.
-        Ok(Self::of_records(
+        Ok(Self::from_git_output(
             root,
             &git::run(git::git(root).args(["ls-tree", "-r", "-z", commit]))?,
-            2,
+            /* object_field */ 2,
         ))
     }
 
     /// Creates the snapshot of the index. A file with a conflict has the current branch's version.
     pub fn index(root: &Path) -> Result<Self, GitError> {
         // Each record is `mode object stage`, a tab and the path.
-        let listed = git::run(git::git(root).args(["ls-files", "--stage", "-z"]))?;
-        // For a file with a conflict, git lists the common ancestor before the current branch's version.
+        let output = git::run(git::git(root).args(["ls-files", "--stage", "-z"]))?;
+        // For a file with a conflict, git lists the common ancestor (stage 1) before the current branch's version. Drop
+        // the ancestor, because only the first record of each path is kept.
         let is_ancestor = |record: &&[u8]| {
             record
                 .split(|byte| *byte == b'\t')
                 .next()
                 .is_some_and(|fields| fields.ends_with(b" 1"))
         };
-        let records = listed
+        let records = output
             .split_inclusive(|byte| *byte == 0)
             .filter(|record| !is_ancestor(record));
-        Ok(Self::of_records(root, &records.collect::<Vec<_>>().concat(), 1))
+        Ok(Self::from_git_output(
+            root,
+            &records.collect::<Vec<_>>().concat(),
+            /* object_field */ 1,
+        ))
     }
 
     /// Creates an empty snapshot, which represents the state before the first commit.
     pub fn empty(root: &Path) -> Self {
-        Self::of_records(root, &[], 0)
+        Self::from_git_output(root, &[], /* object_field */ 0)
     }
 
-    fn of_records(root: &Path, records: &[u8], object_field: usize) -> Self {
+    /// Builds a snapshot from git's zero-terminated records. `object_field` is the position of the object's hash among
+    /// the space-separated fields of a record.
+    fn from_git_output(root: &Path, records: &[u8], object_field: usize) -> Self {
         let mut files: Vec<_> = records
             .split(|byte| *byte == 0)
-            .filter_map(|record| parse(record, object_field))
+            .filter_map(|record| parse_record(record, object_field))
             .collect();
         files.sort_by(|a, b| a.path.cmp(&b.path));
         // A file with a conflict is listed once for each version.
         files.dedup_by(|a, b| a.path == b.path);
-        Self(Rc::new(Objects {
+        Self(Rc::new(SnapshotData {
             files,
             blobs: Blobs::new(root),
             checkout: WorkingTree::new(root),
@@ -79,10 +88,10 @@ impl GitSnapshot {
 
     /// Treats symlinks that git checked out as text files as regular files.
     ///
-    /// A comparison with the working tree would otherwise report the rules behind such a link as lost.
+    /// A comparison with the working tree would otherwise report the document that such a link points to as removed.
     pub fn with_links_as_checked_out(mut self, root: &Path) -> Self {
-        let objects = Rc::get_mut(&mut self.0).filter(|_| git::has_links_as_text(root));
-        for file in objects.into_iter().flat_map(|objects| &mut objects.files) {
+        let data = Rc::get_mut(&mut self.0).filter(|_| git::has_links_as_text(root));
+        for file in data.into_iter().flat_map(|data| &mut data.files) {
             if file.kind == EntryKind::Link && !root.join(&*file.path).is_symlink() {
                 file.kind = EntryKind::File;
             }
@@ -95,6 +104,7 @@ impl GitSnapshot {
         self.0.blobs.failure()
     }
 
+    /// Returns the index in `files` of the first file whose path does not sort before `path`.
     fn first_at_or_after(&self, path: &str) -> usize {
         self.0.files.partition_point(|file| &*file.path < path)
     }
@@ -109,7 +119,9 @@ impl GitSnapshot {
     }
 }
 
-fn parse(record: &[u8], object_field: usize) -> Option<StoredFile> {
+/// Parses a record of `git ls-tree` or `git ls-files --stage`: space-separated fields that begin with the file's mode,
+/// then a tab and the path.
+fn parse_record(record: &[u8], object_field: usize) -> Option<StoredFile> {
     let (fields, path) = record.split_at(record.iter().position(|byte| *byte == b'\t')?);
     let (fields, path) = (std::str::from_utf8(fields).ok()?, &path[1..]);
     let kind = match fields.split(' ').next()? {
@@ -128,36 +140,37 @@ fn parse(record: &[u8], object_field: usize) -> Option<StoredFile> {
 
 impl Snapshot for GitSnapshot {
     fn list(&self, folder: &str) -> Listing {
-        let base = if folder.is_empty() {
+        let prefix = if folder.is_empty() {
             String::new()
         } else {
             format!("{folder}/")
         };
         let mut entries = Vec::new();
-        let mut next = self.first_at_or_after(&base);
-        while let Some((file, rest)) = self
+        let mut next_index = self.first_at_or_after(&prefix);
+        while let Some((file, relative_path)) = self
             .0
             .files
-            .get(next)
-            .and_then(|file| Some((file, file.path.strip_prefix(&base)?)))
+            .get(next_index)
+            .and_then(|file| Some((file, file.path.strip_prefix(&prefix)?)))
         {
-            match rest.split_once('/') {
+            match relative_path.split_once('/') {
                 None => {
-                    entries.push((rest, file.kind));
-                    next += 1;
+                    entries.push((relative_path, file.kind));
+                    next_index += 1;
                 }
                 Some((name, _)) => {
-                    let is_misnamed = file.kind == EntryKind::Misnamed && name.contains(char::REPLACEMENT_CHARACTER);
+                    let is_name_not_utf8 =
+                        file.kind == EntryKind::Misnamed && name.contains(char::REPLACEMENT_CHARACTER);
                     entries.push((
                         name,
-                        if is_misnamed {
+                        if is_name_not_utf8 {
                             EntryKind::MisnamedFolder
                         } else {
                             EntryKind::Folder
                         },
                     ));
                     // Skip the other files below `name`. `0` is the character after `/`.
-                    next = self.first_at_or_after(&format!("{base}{name}0"));
+                    next_index = self.first_at_or_after(&format!("{prefix}{name}0"));
                 }
             }
         }
@@ -180,14 +193,16 @@ impl Snapshot for GitSnapshot {
     }
 
     fn link_end(&self, link: &str) -> io::Result<Option<String>> {
-        let (written, root) = (self.read_link(link)?, self.location());
-        let base = if path::is_absolute(&written) {
+        let (stored_target, root) = (self.read_link(link)?, self.location());
+        let base = if path::is_absolute(&stored_target) {
             String::new()
         } else {
             path::join(&root, path::parent(link))
         };
-        let end = path::follow(&base, &written);
-        Ok(end.and_then(|end| Some(path::relative(root.trim_start_matches('/'), &end)?.to_owned())))
+        let resolved_target = path::follow(&base, &stored_target);
+        Ok(resolved_target.and_then(|resolved_target| {
+            Some(path::relative(root.trim_start_matches('/'), &resolved_target)?.to_owned())
+        }))
     }
 
     fn composes_names(&self) -> bool {

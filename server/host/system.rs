@@ -19,6 +19,7 @@ pub struct FileFacts {
 /// macOS finds a file however the accents in its name are encoded, and its git records them composed.
 pub const COMPOSES_NAMES: bool = cfg!(target_os = "macos");
 
+/// Returns the identity and hard link count of the file or folder at `path`.
 #[cfg(unix)]
 pub fn facts(path: &Path) -> io::Result<FileFacts> {
     use std::os::unix::fs::MetadataExt;
@@ -29,6 +30,7 @@ pub fn facts(path: &Path) -> io::Result<FileFacts> {
     })
 }
 
+/// Returns the identity and hard link count of the file or folder at `path`.
 #[cfg(windows)]
 pub fn facts(path: &Path) -> io::Result<FileFacts> {
     use std::os::windows::fs::OpenOptionsExt;
@@ -70,11 +72,11 @@ pub fn keep_owner(file: &File, original: &fs::Metadata) {
 /// Resolves every symlink in `path`, and returns it in the form that editors and git use.
 pub fn real_path(path: &Path) -> io::Result<PathBuf> {
     let real = fs::canonicalize(path)?;
-    let usual = real
+    let unprefixed = real
         .to_str()
         .filter(|_| cfg!(windows))
         .and_then(without_verbatim_prefix);
-    Ok(usual.map_or(real, PathBuf::from))
+    Ok(unprefixed.map_or(real, PathBuf::from))
 }
 
 /// Strips the Windows `\\?\` prefix. The standard library adds it back when a path is too long to work without it.
@@ -86,21 +88,22 @@ fn without_verbatim_prefix(verbatim: &str) -> Option<String> {
     }
 }
 
-/// Returns a folder's path in the form that has no length limit, for libraries that pass it directly to Windows.
-pub fn verbatim_path(real: &Path) -> PathBuf {
-    let verbatim = real.to_str().filter(|_| cfg!(windows)).map(with_verbatim_prefix);
-    verbatim.map_or_else(|| real.to_owned(), PathBuf::from)
+/// Returns a folder's path with the `\\?\` prefix on Windows, which lifts the limit on path length. This is for
+/// libraries that pass a path directly to Windows. On other systems the path is unchanged.
+pub fn verbatim_path(folder: &Path) -> PathBuf {
+    let verbatim = folder.to_str().filter(|_| cfg!(windows)).map(with_verbatim_prefix);
+    verbatim.map_or_else(|| folder.to_owned(), PathBuf::from)
 }
 
-fn with_verbatim_prefix(usual: &str) -> String {
-    match usual.strip_prefix(r"\\") {
-        Some(rest) if rest.starts_with(r"?\") => usual.to_owned(),
+fn with_verbatim_prefix(path: &str) -> String {
+    match path.strip_prefix(r"\\") {
+        Some(rest) if rest.starts_with(r"?\") => path.to_owned(),
         Some(share) => format!(r"\\?\UNC\{share}"),
-        None => format!(r"\\?\{usual}"),
+        None => format!(r"\\?\{path}"),
     }
 }
 
-/// Whether another program holds the file, as editors, indexers and virus scanners do on Windows.
+/// Whether another program has locked the file, as editors, indexers and virus scanners do on Windows.
 fn is_locked(error: &io::Error) -> bool {
     const SHARING_VIOLATION: i32 = 32;
     const LOCK_VIOLATION: i32 = 33;
@@ -123,6 +126,8 @@ pub fn waiting_to_write<T>(attempt: impl FnMut() -> io::Result<T>) -> io::Result
     retrying(&[2, 8, 30, 60, 100, 200, 600], is_temporary, attempt)
 }
 
+/// Calls `attempt`, and retries after each of the pauses while it fails with an error that `is_temporary` accepts. If
+/// such an error persists, it is reported as `ResourceBusy`.
 fn retrying<T>(
     pauses_ms: &[u64],
     is_temporary: fn(&io::Error) -> bool,
@@ -145,7 +150,7 @@ mod tests {
     use super::{with_verbatim_prefix, without_verbatim_prefix};
 
     #[test]
-    fn the_prefix_can_be_put_back() {
+    fn stripping_and_adding_the_verbatim_prefix_round_trips() {
         for verbatim in [r"\\?\C:\app", r"\\?\UNC\server\share", r"\\?\Volume{1}\app"] {
             assert_eq!(
                 with_verbatim_prefix(&without_verbatim_prefix(verbatim).unwrap_or(verbatim.into())),

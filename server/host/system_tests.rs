@@ -8,9 +8,12 @@ use crate::db::{ToolChoice, View};
 use crate::model::Filters;
 use crate::testing::{Sample, answer_json, scoped};
 
+/// "café" with the accented letter as one code point (NFC).
 const COMPOSED: &str = "caf\u{e9}";
+/// "café" with a separate combining accent (NFD).
 const DECOMPOSED: &str = "cafe\u{301}";
 
+/// Returns an empty in-memory project for Claude Code, whose disk treats names as macOS does.
 fn on_macos() -> Sample {
     let mut sample = Sample::of("claude");
     sample.disk.is_macos = true;
@@ -19,14 +22,16 @@ fn on_macos() -> Sample {
 
 #[test]
 fn on_macos_either_encoding_of_an_accent_finds_the_other() {
-    for (stored, written) in [(DECOMPOSED, COMPOSED), (COMPOSED, DECOMPOSED), (DECOMPOSED, DECOMPOSED)] {
+    for (name_on_disk, name_in_text) in [(DECOMPOSED, COMPOSED), (COMPOSED, DECOMPOSED), (DECOMPOSED, DECOMPOSED)] {
         let sample = on_macos()
             .file(
                 "CLAUDE.md",
-                format!("@{written}/notes.md and [more]({written}/notes.md)"),
+                format!("@{name_in_text}/notes.md and [more]({name_in_text}/notes.md)"),
             )
             .file(".claude/rules/r.md", scoped(&[&format!("{COMPOSED}/**")]))
-            .files(&format!("{stored}/notes.md {stored}/CLAUDE.md {stored}/a.ts"));
+            .files(&format!(
+                "{name_on_disk}/notes.md {name_on_disk}/CLAUDE.md {name_on_disk}/a.ts"
+            ));
         assert_eq!(
             sample.loads(&format!("{COMPOSED}/a.ts")),
             format!("CLAUDE.md {COMPOSED}/notes.md {COMPOSED}/CLAUDE.md .claude/rules/r.md")
@@ -36,17 +41,19 @@ fn on_macos_either_encoding_of_an_accent_finds_the_other() {
 }
 
 #[test]
-fn a_path_that_only_some_systems_find_says_which() {
-    for (stored, written, systems) in [(DECOMPOSED, COMPOSED, "macOS:"), ("Docs", "docs", "macOS and Windows:")] {
+fn the_message_names_the_systems_on_which_a_path_is_found() {
+    for (name_on_disk, name_in_text, systems) in
+        [(DECOMPOSED, COMPOSED, "macOS:"), ("Docs", "docs", "macOS and Windows:")]
+    {
         for (tool, file) in [("claude", "CLAUDE.md"), ("gemini", "GEMINI.md")] {
-            let said = Sample::of(tool)
-                .file(file, format!("@{written}/a.md and [more]({written}/a.md)"))
-                .files(&format!("{stored}/a.md"))
+            let messages = Sample::of(tool)
+                .file(file, format!("@{name_in_text}/a.md and [more]({name_in_text}/a.md)"))
+                .files(&format!("{name_on_disk}/a.md"))
                 .messages();
-            let expected = format!("only on {systems} the file is spelled `{stored}/a.md`");
+            let expected = format!("only on {systems} the file is spelled `{name_on_disk}/a.md`");
             assert!(
-                said.iter().filter(|message| message.contains(&expected)).count() == 2,
-                "{said:?}"
+                messages.iter().filter(|message| message.contains(&expected)).count() == 2,
+                "{messages:?}"
             );
         }
     }
@@ -61,7 +68,7 @@ fn a_file_is_found_in_either_of_two_folders_that_differ_in_case() {
 }
 
 #[test]
-fn only_a_name_that_the_writer_could_have_made_is_a_draft() {
+fn only_the_writers_temporary_file_names_count_as_drafts() {
     let names = [
         ".whichrules-draft-a1B2c3",
         ".whichrules-draft-abc.md",
@@ -82,16 +89,16 @@ fn an_import_from_a_drive_lies_outside_the_project() {
 }
 
 #[test]
-fn an_event_may_name_only_a_folder_above_and_in_the_stored_encoding() {
+fn a_file_event_for_an_ancestor_with_a_decomposed_name_refreshes_the_file() {
     let file = format!("{DECOMPOSED}/web/CLAUDE.md");
-    for named in [&file, &format!("{DECOMPOSED}/web"), DECOMPOSED, ""] {
+    for event_path in [&file, &format!("{DECOMPOSED}/web"), DECOMPOSED, ""] {
         let sample = on_macos().files(&file);
         let answer = |view: &View| answer_json(view, &format!("{COMPOSED}/web/a.ts"), &Filters::default());
         let view = View::live(sample.disk.clone(), ToolChoice::Usual);
         let before = answer(&view);
         sample.put(&file, "Longer now, and with @new.md");
         sample.put(&format!("{DECOMPOSED}/web/new.md"), "New.");
-        view.refresh(&BTreeSet::from([named.to_owned()]));
+        view.refresh(&BTreeSet::from([event_path.to_owned()]));
         assert_ne!(answer(&view), before);
         assert_eq!(
             answer(&view),
@@ -102,8 +109,9 @@ fn an_event_may_name_only_a_folder_above_and_in_the_stored_encoding() {
 
 #[test]
 fn a_time_in_whole_seconds_may_hide_a_later_change() {
-    let at = |milliseconds| SystemTime::UNIX_EPOCH + Duration::from_millis(milliseconds);
-    let follows = |modified| may_follow(at(modified), at(11_500), at(11_600));
-    assert_eq!([10_000, 11_490, 11_550].map(follows), [true; 3]);
-    assert_eq!([9_000, 10_001, 11_400, 12_000].map(follows), [false; 4]);
+    let time_at = |milliseconds| SystemTime::UNIX_EPOCH + Duration::from_millis(milliseconds);
+    // The file was read at 11.5 s, and the clock now shows 11.6 s.
+    let may_be_after_access = |modified| may_follow(time_at(modified), time_at(11_500), time_at(11_600));
+    assert_eq!([10_000, 11_490, 11_550].map(may_be_after_access), [true; 3]);
+    assert_eq!([9_000, 10_001, 11_400, 12_000].map(may_be_after_access), [false; 4]);
 }

@@ -16,7 +16,8 @@ use crate::db::{Overlay, ReadError, ToolChoice, View};
 use crate::model::{FileChange, Filters, RealPath};
 use crate::testing::{Sample, seeded};
 
-fn answers(view: &View) -> String {
+/// Formats the walked folders, the chains of a few paths and all diagnostics, so that two views can be compared.
+fn analysis_summary(view: &View) -> String {
     let chains = ["src/a.ts", "src/b/c.ts", "docs/a.md", ".ai/repo/x"]
         .map(|path| crate::testing::answer_json(view, path, &Filters::default()));
     format!(
@@ -26,6 +27,7 @@ fn answers(view: &View) -> String {
     )
 }
 
+/// Runs git with space-separated `arguments`, isolated from the user's configuration, and returns its output.
 fn run_git(root: &Path, arguments: &str) -> String {
     let mut command = Command::new("git");
     for (name, _) in std::env::vars().filter(|(name, _)| name.starts_with("GIT_")) {
@@ -48,11 +50,12 @@ proptest! {
     #![proptest_config(seeded(40))]
 
     #[test]
-    fn a_commit_and_the_index_answer_as_their_checkout_does(sample in any_project()) {
+    fn a_commit_and_the_index_give_the_same_results_as_their_checkout(sample in any_project()) {
         let folder = tempfile::tempdir().unwrap();
         let root = root::canonical(folder.path()).join("project");
-        let inside = format!("{}/AGENTS.md", root.display());
-        let sample = sample.link("docs/AGENTS.md", &inside).link("docs/CLAUDE.md", "../../x").files("é/AGENTS.md a.b/c a/b");
+        let absolute_target = format!("{}/AGENTS.md", root.display());
+        let sample = sample.link("docs/AGENTS.md", &absolute_target).link("docs/CLAUDE.md", "../../x");
+        let sample = sample.files("é/AGENTS.md a.b/c a/b");
         // Creating a symlink needs a privilege on Windows.
         sample.disk.items.lock().unwrap().retain(|_, item| cfg!(unix) || !matches!(item, Item::Link(_)));
         for (path, item) in sample.disk.items.lock().unwrap().iter() {
@@ -68,11 +71,11 @@ proptest! {
         for command in ["init -q", "add -A -f", "commit -q -m all"] {
             run_git(&root, command);
         }
-        let expected = answers(&View::fixed(WorkingTree::new(&root), ToolChoice::Usual));
-        let stored = [GitSnapshot::commit(&root, &run_git(&root, "rev-parse HEAD")), GitSnapshot::index(&root)];
+        let expected = analysis_summary(&View::fixed(WorkingTree::new(&root), ToolChoice::Usual));
+        let git_snapshots = [GitSnapshot::commit(&root, &run_git(&root, "rev-parse HEAD")), GitSnapshot::index(&root)];
         run_git(&root, "rm -q -r .");
-        for snapshot in stored {
-            prop_assert_eq!(&answers(&View::fixed(snapshot.unwrap(), ToolChoice::Usual)), &expected);
+        for snapshot in git_snapshots {
+            prop_assert_eq!(&analysis_summary(&View::fixed(snapshot.unwrap(), ToolChoice::Usual)), &expected);
         }
     }
 }
@@ -81,31 +84,32 @@ proptest! {
     #![proptest_config(seeded(150))]
 
     #[test]
-    fn planned_edits_answer_as_real_ones_do(
+    fn an_overlay_gives_the_same_results_as_real_edits(
         sample in any_project(),
-        (written, text) in any_file(),
+        (written_path, text) in any_file(),
+        // `PLACES` lists the paths at which a generated project may have files.
         removed in prop::sample::subsequence(PLACES, 0..8),
         moved in prop::sample::select(PLACES),
     ) {
         let base = sample.view();
-        let (mut edits, mut real) = (Overlay::over(&base), sample.clone());
+        let (mut edits, mut really_edited) = (Overlay::over(&base), sample.clone());
         edits.copy("new/place.md", &base, moved);
         edits.remove(moved);
-        real = real.moved(moved, "new/place.md");
+        really_edited = really_edited.moved(moved, "new/place.md");
         for file in removed {
             edits.remove(file);
-            real = real.without(file);
+            really_edited = really_edited.without(file);
         }
-        edits.write(&RealPath::resolved(written), &text);
+        edits.write(&RealPath::resolved(written_path), &text);
         // Majordomus reads git's index, which a plan does not change.
         let tools = ToolChoice::Only(crate::tools::ids().filter(|id| *id != "majordomus").map(String::from).collect());
-        let real = View::fixed(real.file(written, text).disk, tools.clone());
-        prop_assert_eq!(answers(&View::fixed(edits, tools)), answers(&real));
+        let really_edited = View::fixed(really_edited.file(written_path, text).disk, tools.clone());
+        prop_assert_eq!(analysis_summary(&View::fixed(edits, tools)), analysis_summary(&really_edited));
     }
 }
 
 #[test]
-fn a_small_limit_counts() {
+fn a_file_one_byte_over_the_read_limit_is_too_large() {
     let view: Rc<View> = Sample::default().file("a.md", "12345").view();
     assert_eq!(
         (view.read("a.md", 4).err(), view.read("a.md", 5).err()),
@@ -123,7 +127,9 @@ fn a_git_that_hangs_is_stopped() {
     );
 }
 
-fn change(file: &str, before: Option<&str>) -> FileChange {
+/// Returns a change that writes the text `after` to `file`. `before` is the expected old text, or `None` for a new
+/// file.
+fn change_to_after(file: &str, before: Option<&str>) -> FileChange {
     FileChange {
         file: RealPath::resolved(file),
         before: before.map(String::from),
@@ -138,10 +144,14 @@ fn a_file_that_changed_meanwhile_stops_the_whole_plan() {
     let root = root::canonical(folder.path());
     fs::write(root.join("a.md"), "before").unwrap();
     fs::write(root.join("z.md"), "theirs").unwrap();
-    for last in [change("z.md", Some("before")), change("z.md", None)] {
+    for last in [change_to_after("z.md", Some("before")), change_to_after("z.md", None)] {
         let error = writer::apply(
             &root,
-            &[change("a.md", Some("before")), change("new/deep/b.md", None), last],
+            &[
+                change_to_after("a.md", Some("before")),
+                change_to_after("new/deep/b.md", None),
+                last,
+            ],
             || (),
         )
         .unwrap_err();
@@ -158,28 +168,35 @@ fn a_file_that_changed_meanwhile_stops_the_whole_plan() {
 }
 
 #[test]
-fn a_failure_at_the_last_file_puts_the_others_back() {
+fn a_failure_at_the_last_file_rolls_back_the_others() {
     let folder = tempfile::tempdir().unwrap();
     let root = root::canonical(folder.path());
     fs::write(root.join("a.md"), "before, and longer").unwrap();
-    let twice = [
-        change("a.md", Some("before, and longer")),
-        change("new/b.md", None),
-        change("new/b.md", None),
+    // Creating the same file twice makes the last change fail after the others are written.
+    let changes = [
+        change_to_after("a.md", Some("before, and longer")),
+        change_to_after("new/b.md", None),
+        change_to_after("new/b.md", None),
     ];
-    assert!(writer::apply(&root, &twice, || ()).unwrap_err().not_restored.is_none());
+    assert!(
+        writer::apply(&root, &changes, || ())
+            .unwrap_err()
+            .not_restored
+            .is_none()
+    );
     assert_eq!(fs::read_to_string(root.join("a.md")).unwrap(), "before, and longer");
     assert_eq!(fs::read_dir(&root).unwrap().count(), 1);
 }
 
 #[test]
-#[cfg(unix)] // Modes
-fn a_removed_file_comes_back_with_its_mode() {
+#[cfg(unix)] // Only Unix has file modes.
+fn rollback_restores_a_removed_file_with_its_mode() {
     use std::os::unix::fs::PermissionsExt;
     let folder = tempfile::tempdir().unwrap();
     let root = root::canonical(folder.path());
     fs::write(root.join("a.md"), "before").unwrap();
     fs::set_permissions(root.join("a.md"), fs::Permissions::from_mode(0o604)).unwrap();
+    // The removal is applied twice, so that the second fails and the first is rolled back.
     let removal = FileChange::of(RealPath::resolved("a.md"), Some("before".into()), None);
     assert!(
         writer::apply(&root, &[removal.clone(), removal], || ())

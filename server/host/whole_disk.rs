@@ -13,12 +13,14 @@ use crate::syntax::path;
 impl Personal {
     /// Creates the view of the current user's personal files. Returns `None` if the user has no home folder.
     ///
-    /// A server passes `accesses`, and gets a view that tracks changes and logs its reads.
+    /// If `accesses` is given, as by the language server, the view tracks changes and logs each read there, so that the
+    /// files can be watched.
     pub fn of_this_process(accesses: Option<AccessLog>) -> Option<Rc<Self>> {
         let home = std::env::home_dir().filter(|home| home.is_absolute())?;
         let as_text = |(name, value): (std::ffi::OsString, std::ffi::OsString)| {
             Some((name.into_string().ok()?, value.into_string().ok()?))
         };
+        // Convert the absolute path to a path in the snapshot.
         let home = Self::key(&root::canonical(&home));
         let is_live = accesses.is_some();
         let disk = WholeDisk {
@@ -37,8 +39,10 @@ impl Personal {
 /// The top of the file system. It is empty on Windows, where the drives are the top-level folders.
 const FILE_SYSTEM_ROOT: &str = if cfg!(windows) { "" } else { "/" };
 
+/// A snapshot whose root is the top of the file system. Its paths are absolute paths without the leading `/`.
 struct WholeDisk {
     files: WorkingTree,
+    /// The user's home folder, as a path in this snapshot.
     home: String,
 }
 
@@ -49,15 +53,16 @@ impl Snapshot for WholeDisk {
                 .map(|drive| (format!("{drive}:"), EntryKind::Folder))
                 .collect();
         }
-        // By itself, `C:` is the working folder on that drive.
+        // On Windows, `C:` alone means the current directory on that drive, so list `C:/.` instead.
         let listing = self.files.list(&if folder.ends_with(':') {
             format!("{folder}/.")
         } else {
             folder.to_owned()
         });
-        // On a shared machine, the parent of the home folders may be traversable but not listable.
+        // On a shared machine, an ancestor of the home folder may be traversable but not listable. In that case, list
+        // only the child that leads to the home folder.
         match path::relative(folder, &self.home).and_then(|path_to_home| path_to_home.split('/').next()) {
-            Some(next) if listing.error.is_some() => [(next, EntryKind::Folder)].into_iter().collect(),
+            Some(child_name) if listing.error.is_some() => [(child_name, EntryKind::Folder)].into_iter().collect(),
             _ => listing,
         }
     }

@@ -40,11 +40,11 @@ impl Access {
     }
 }
 
-/// Whether the modification time may represent a moment after `access`.
+/// Whether a file with the modification time `modified` may have been changed after the time `access`.
 ///
 /// A time in the future does not count, because the file would then appear modified on every check.
 pub(super) fn may_follow(modified: SystemTime, access: SystemTime, now: SystemTime) -> bool {
-    // File times come from a coarser clock. HFS+ has a resolution of one second, and FAT of two.
+    // File times are coarser than the system clock. HFS+ has a resolution of one second, and FAT of two.
     let is_whole_second = modified
         .duration_since(SystemTime::UNIX_EPOCH)
         .is_ok_and(|time| time.subsec_nanos() == 0);
@@ -56,7 +56,9 @@ pub(super) fn may_follow(modified: SystemTime, access: SystemTime, now: SystemTi
 pub struct WorkingTree {
     root: PathBuf,
     accesses: Option<AccessLog>,
+    /// The server's background reader of git data. If this is `None`, each request runs git and waits for it.
     git: Option<BackgroundGit>,
+    /// The thread that `start_git_index` started to read the index ahead of time.
     index_thread: RefCell<Option<JoinHandle<GitIndex>>>,
 }
 
@@ -84,6 +86,7 @@ impl WorkingTree {
         }
     }
 
+    /// Decodes a file's contents. If the file was locked, this logs that, so that the server reads it again later.
     fn decode(&self, file: &str, contents: io::Result<Contents>, limit: u64) -> Reading {
         let reading = file_text::decode(file, contents, limit);
         if let (Err(ReadError::Locked), Some(accesses)) = (&reading, &self.accesses) {
@@ -97,13 +100,16 @@ impl WorkingTree {
         reading
     }
 
-    fn record_index(&self) {
+    /// Logs accesses to the git folder and its index, so that the server watches both.
+    fn log_index_access(&self) {
         if let Some(folder) = git::git_folder(&self.root) {
-            self.record(self.record(folder, true).join("index"), false);
+            let index = self.log_access(folder, /* is_folder */ true).join("index");
+            self.log_access(index, /* is_folder */ false);
         }
     }
 
-    fn record(&self, path: PathBuf, is_folder: bool) -> PathBuf {
+    /// Adds an access to the log, if there is a log, and returns `path` unchanged.
+    fn log_access(&self, path: PathBuf, is_folder: bool) -> PathBuf {
         if let Some(accesses) = &self.accesses {
             accesses.borrow_mut().push_back(Access {
                 path: path.clone(),
@@ -118,13 +124,13 @@ impl WorkingTree {
 
 impl Snapshot for WorkingTree {
     fn list(&self, folder: &str) -> Listing {
-        list(&self.record(root::absolute(&self.root, folder), true))
+        list(&self.log_access(root::absolute(&self.root, folder), /* is_folder */ true))
     }
 
     fn list_many(&self, folders: &[&str]) -> Vec<Listing> {
         let paths: Vec<_> = folders
             .iter()
-            .map(|folder| self.record(root::absolute(&self.root, folder), true))
+            .map(|folder| self.log_access(root::absolute(&self.root, folder), /* is_folder */ true))
             .collect();
         parallel::map(&paths, |path| list(path))
     }
@@ -132,7 +138,7 @@ impl Snapshot for WorkingTree {
     fn read_many(&self, files: &[&str], limit: u64) -> Vec<Reading> {
         let paths: Vec<_> = files
             .iter()
-            .map(|file| self.record(root::absolute(&self.root, file), false))
+            .map(|file| self.log_access(root::absolute(&self.root, file), /* is_folder */ false))
             .collect();
         let contents = parallel::map(&paths, |path| read_regular(path, limit));
         let decode = |(file, contents): (&&str, _)| self.decode(file, contents, limit);
@@ -140,7 +146,7 @@ impl Snapshot for WorkingTree {
     }
 
     fn read(&self, file: &str, limit: u64) -> Reading {
-        let path = self.record(root::absolute(&self.root, file), false);
+        let path = self.log_access(root::absolute(&self.root, file), /* is_folder */ false);
         self.decode(file, read_regular(&path, limit), limit)
     }
 
@@ -152,11 +158,11 @@ impl Snapshot for WorkingTree {
     fn link_end(&self, link: &str) -> io::Result<Option<String>> {
         let link = self.root.join(link);
         match system::real_path(&link) {
-            Ok(end) => Ok(root::relative(&self.root, &end)),
+            Ok(resolved_target) => Ok(root::relative(&self.root, &resolved_target)),
             // Return a missing target that is inside the root, so that the view notices when it is created.
             Err(error) => {
-                let written = link.parent().unwrap_or(&self.root).join(fs::read_link(&link)?);
-                root::relative(&self.root, &root::canonical(&written))
+                let unresolved_target = link.parent().unwrap_or(&self.root).join(fs::read_link(&link)?);
+                root::relative(&self.root, &root::canonical(&unresolved_target))
                     .map(Some)
                     .ok_or(error)
             }
@@ -189,28 +195,28 @@ impl Snapshot for WorkingTree {
     }
 
     fn git_index(&self) -> GitIndex {
-        let started = self.index_thread.take().and_then(|reading| reading.join().ok());
-        started.unwrap_or_else(|| self.git_selection(Selection::Tracked))
+        let prefetched = self.index_thread.take().and_then(|thread| thread.join().ok());
+        prefetched.unwrap_or_else(|| self.git_selection(Selection::Tracked))
     }
 
     fn start_git_index(&self) {
         if self.git.is_none() && self.index_thread.borrow().is_none() {
             let root = self.root.clone();
-            let reading = std::thread::Builder::new().spawn(move || GitIndex::read(&root, Selection::Tracked));
-            self.index_thread.replace(reading.ok());
+            let thread = std::thread::Builder::new().spawn(move || GitIndex::read(&root, Selection::Tracked));
+            self.index_thread.replace(thread.ok());
         }
     }
 
-    fn git_selection(&self, which: Selection) -> GitIndex {
-        self.record_index();
+    fn git_selection(&self, selection: Selection) -> GitIndex {
+        self.log_index_access();
         match &self.git {
-            Some(git) => git.index(which),
-            None => GitIndex::read(&self.root, which),
+            Some(git) => git.index(selection),
+            None => GitIndex::read(&self.root, selection),
         }
     }
 
     fn git_moves(&self) -> Arc<Moves> {
-        self.record_index();
+        self.log_index_access();
         match &self.git {
             Some(git) => git.moves(),
             None => Arc::new(Moves::read(&self.root)),
@@ -218,28 +224,31 @@ impl Snapshot for WorkingTree {
     }
 
     fn outer_ignores(&self) -> Vec<(String, String)> {
-        let top = self.root.ancestors().find(|folder| folder.join(".git").exists());
-        let Some((top, shared)) = top.zip(git::shared_folder(&self.root)) else {
+        let repository_root = self.root.ancestors().find(|folder| folder.join(".git").exists());
+        let Some((repository_root, shared_git_folder)) = repository_root.zip(git::shared_folder(&self.root)) else {
             return Vec::new();
         };
-        let above = self
+        let folders_above_root = self
             .root
             .ancestors()
             .skip(1)
-            .take_while(|folder| folder.starts_with(top));
-        let mut ignore_files: Vec<_> = above.map(|folder| (folder, folder.to_owned(), ".gitignore")).collect();
-        ignore_files.push((top, shared.join("info"), "exclude"));
-        let read = |(start, folder, name): (&Path, PathBuf, &str)| {
-            let text = read_small_text(&self.record(folder, true).join(name))?;
-            Some((root::relative(start, &self.root)?, text))
+            .take_while(|folder| folder.starts_with(repository_root));
+        // Each entry is the folder to which the patterns are relative, the ignore file's folder, and the file's name.
+        let mut ignore_files: Vec<_> = folders_above_root
+            .map(|folder| (folder, folder.to_owned(), ".gitignore"))
+            .collect();
+        ignore_files.push((repository_root, shared_git_folder.join("info"), "exclude"));
+        let read = |(base_folder, folder, name): (&Path, PathBuf, &str)| {
+            let text = read_small_text(&self.log_access(folder, /* is_folder */ true).join(name))?;
+            Some((root::relative(base_folder, &self.root)?, text))
         };
         ignore_files.into_iter().rev().filter_map(read).collect()
     }
 
     fn user_ignores(&self) -> Option<(String, String)> {
-        let top = self.root.ancestors().find(|folder| folder.join(".git").exists())?;
-        let file = root::existing(&top.join(git::user_ignore_file(&self.root)?))?;
-        Some((root::relative(top, &self.root)?, read_small_text(&file)?))
+        let repository_root = self.root.ancestors().find(|folder| folder.join(".git").exists())?;
+        let file = root::existing(&repository_root.join(git::user_ignore_file(&self.root)?))?;
+        Some((root::relative(repository_root, &self.root)?, read_small_text(&file)?))
     }
 }
 
@@ -254,6 +263,8 @@ fn list(folder: &Path) -> Listing {
     }
 }
 
+/// Returns an entry's name and kind. Returns `None` if its type is unreadable, or if it is a draft: a temporary file of
+/// the writer.
 fn name_and_kind(entry: &fs::DirEntry) -> Option<(String, EntryKind)> {
     let file_type = entry.file_type().ok()?;
     Some(match entry.file_name().into_string() {
@@ -270,7 +281,7 @@ fn name_and_kind(entry: &fs::DirEntry) -> Option<(String, EntryKind)> {
 impl Buffer {
     /// Whether the file contains `text`, ignoring a byte-order mark and final newlines, which editors add and remove.
     pub fn is_on_disk(file: &Path, text: &Rope) -> bool {
-        /// The bytes of a byte-order mark and a CRLF.
+        /// The size in bytes of a byte-order mark plus a CRLF.
         const MAX_SIZE_DIFFERENCE: u64 = 5;
         let length = text.len_bytes() as u64;
         let has_similar_size =

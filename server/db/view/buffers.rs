@@ -18,6 +18,7 @@ pub struct Buffers(BTreeMap<RealPath, Buffer>);
 #[derive(Clone)]
 pub struct Buffer {
     pub text: Rope,
+    /// Whether the buffer has unsaved edits.
     pub is_edited: bool,
 }
 
@@ -26,24 +27,25 @@ impl Buffers {
         self.0.get(file).map(|buffer| &buffer.text)
     }
 
-    /// Adds the files, and their folders, that exist only in the editor.
+    /// Adds to the listing of `folder` the files and subfolders that exist only in the editor.
     pub fn add_unsaved(&self, folder: &str, listing: Listing) -> Listing {
-        let from_folder_on = self.0.range::<str, _>((Bound::Included(folder), Bound::Unbounded));
-        let unsaved: Vec<_> = from_folder_on
+        let buffers_from_folder = self.0.range::<str, _>((Bound::Included(folder), Bound::Unbounded));
+        let unsaved: Vec<_> = buffers_from_folder
             .take_while(|(file, _)| file.starts_with(folder))
             .filter_map(|(file, buffer)| path::relative(folder, file).filter(|_| buffer.is_edited))
-            .map(|rest| {
-                rest.split_once('/')
-                    .map_or((rest, EntryKind::File), |(name, _)| (name, EntryKind::Folder))
+            .map(|relative_path| {
+                relative_path
+                    .split_once('/')
+                    .map_or((relative_path, EntryKind::File), |(name, _)| (name, EntryKind::Folder))
             })
             .filter(|(name, _)| !name.is_empty() && !listing.has(name))
             .collect();
         if unsaved.is_empty() {
             return listing;
         }
-        let mut joined: Listing = listing.iter().chain(unsaved).collect();
-        joined.has_unsaved = true;
-        joined
+        let mut combined: Listing = listing.iter().chain(unsaved).collect();
+        combined.has_unsaved = true;
+        combined
     }
 }
 
@@ -54,6 +56,7 @@ impl View {
     }
 
     fn replace_buffer(&self, file: &RealPath, buffer: Option<Buffer>) {
+        // `is_edited` and `was_edited` are `None` if the file is not open after, or before, this call.
         let is_edited = buffer.as_ref().map(|buffer| buffer.is_edited);
         let was_edited = self.buffers.borrow().0.get(file).map(|buffer| buffer.is_edited);
         let ancestors = path::lineage(path::parent(file)).filter(|_| is_edited != was_edited);
@@ -68,9 +71,10 @@ impl View {
             return self.forget_contents(file);
         }
         self.reread(file);
+        // A file that exists only in the editor may now have to be added to, or removed from, its ancestors' listings.
         for (folder, (slot, listing)) in memoised_listings {
             let child_name = path::relative(folder, file)
-                .and_then(|rest| rest.split('/').next())
+                .and_then(|relative_path| relative_path.split('/').next())
                 .unwrap_or_default();
             if listing.has_unsaved || is_edited == Some(true) && !listing.has(child_name) {
                 self.relist(folder, slot);
@@ -78,6 +82,7 @@ impl View {
         }
     }
 
+    /// Returns the path and buffer of each open file that has unsaved edits.
     pub fn unsaved_files(&self) -> Vec<(String, Buffer)> {
         let buffers = self.buffers.borrow();
         let edited = buffers.0.iter().filter(|(_, buffer)| buffer.is_edited);
@@ -86,7 +91,7 @@ impl View {
             .collect()
     }
 
-    pub fn has_buffer(&self, real: &str) -> bool {
-        self.buffers.borrow().get(real).is_some()
+    pub fn has_buffer(&self, real_path: &str) -> bool {
+        self.buffers.borrow().get(real_path).is_some()
     }
 }

@@ -1,5 +1,5 @@
 //! Determines what git ignores by reading `.gitignore` files and `info/exclude`, without running git.
-//! The user's global ignore file only decides what is private. The directory walk does not use that file, so that
+//! The user's global ignore file is used only to decide which files are private. The directory walk omits it, so that
 //! every user gets the same answer for the same project.
 
 use std::rc::Rc;
@@ -10,12 +10,15 @@ use super::queries::query_id;
 use crate::db::{ReadError, View};
 use crate::syntax::{limits, lines, path};
 
-/// The ignore rules in force in one folder, innermost first.
+/// The ignore rules that apply in a folder, as a linked list with a node for each ignore file, innermost first.
 pub struct IgnoreRules {
+    /// The folder that contains the ignore file. It is empty for the root, and for an ignore file outside the project.
     folder: String,
-    /// The path down to the root, if the ignore file is above the root.
+    /// The path from the ignore file's folder down to the root. It is empty unless the file is above the root.
     path_to_root: String,
+    /// The file's patterns, or `None` if it is unreadable or has no patterns.
     rules: Rc<Option<Gitignore>>,
+    /// The next ignore file outwards, which has lower precedence.
     outer: Option<Rc<IgnoreRules>>,
 }
 
@@ -27,28 +30,30 @@ impl PartialEq for IgnoreRules {
 
 impl IgnoreRules {
     pub fn ignores(&self, path: &str, is_folder: bool) -> bool {
-        self.verdict(path, is_folder).unwrap_or(false)
+        self.innermost_match_ignores(path, is_folder).unwrap_or(false)
     }
 
     /// Returns whether the innermost matching rule ignores the path, or `None` if no rule matches.
-    fn verdict(&self, path: &str, is_folder: bool) -> Option<bool> {
+    fn innermost_match_ignores(&self, path: &str, is_folder: bool) -> Option<bool> {
         std::iter::successors(Some(self), |rules| rules.outer.as_deref()).find_map(|level| {
-            let (rules, inner) = (Option::as_ref(&level.rules)?, path::relative(&level.folder, path)?);
-            let found = match level.path_to_root.as_str() {
-                "" => rules.matched(inner, is_folder),
-                prefix => rules.matched(path::join(prefix, inner), is_folder),
+            let (rules, relative_path) = (Option::as_ref(&level.rules)?, path::relative(&level.folder, path)?);
+            let rule_match = match level.path_to_root.as_str() {
+                "" => rules.matched(relative_path, is_folder),
+                prefix => rules.matched(path::join(prefix, relative_path), is_folder),
             };
-            (!found.is_none()).then(|| found.is_ignore())
+            (!rule_match.is_none()).then(|| rule_match.is_ignore())
         })
     }
 }
 
 impl View {
-    /// Whether git would ignore this path, or a folder above it. It need not exist.
+    /// Whether git would ignore this path, or a folder above it. The path need not exist.
     pub fn is_ignored(&self, path: &str) -> bool {
+        // The path may be a folder or a file, so try both values of `is_folder`.
         let ignores = |rules: &IgnoreRules| rules.ignores(path, true) || rules.ignores(path, false);
         !path.is_empty()
-            && Option::as_ref(&self.memo_inherited((), path::parent(path), rules_in)).is_none_or(|rules| ignores(rules))
+            && Option::as_ref(&self.memo_inherited((), path::parent(path), ignore_rules_in_folder))
+                .is_none_or(|rules| ignores(rules))
     }
 
     /// Whether the user's global ignore file matches this file, and no rule of the repository re-includes it.
@@ -60,8 +65,9 @@ impl View {
         path::lineage(file).skip(1).any(|entry| {
             let is_folder = entry != file;
             let is_reincluded = || {
-                let repository_rules = self.memo_inherited((), path::parent(entry), rules_in);
-                Option::as_ref(&repository_rules).is_some_and(|rules| rules.verdict(entry, is_folder) == Some(false))
+                let repository_rules = self.memo_inherited((), path::parent(entry), ignore_rules_in_folder);
+                Option::as_ref(&repository_rules)
+                    .is_some_and(|rules| rules.innermost_match_ignores(entry, is_folder) == Some(false))
             };
             user_rules
                 .matched(path::join(path_to_root, entry), is_folder)
@@ -70,13 +76,14 @@ impl View {
         })
     }
 
-    /// Whether `list`, another file in gitignore syntax, matches this file.
-    pub fn is_listed_in(&self, list: &str, file: &str) -> bool {
-        let rules = self.memo(list, ignore_file);
-        let rules = Option::as_ref(&rules).zip(path::relative(path::parent(list), file));
-        rules.is_some_and(|(rules, file)| rules.matched_path_or_any_parents(file, false).is_ignore())
+    /// Whether `file` matches a pattern in `ignore_file`, a file in gitignore syntax such as `.cursorignore`.
+    pub fn is_listed_in(&self, ignore_file: &str, file: &str) -> bool {
+        let rules = self.memo(ignore_file, parse_ignore_file);
+        let rules = Option::as_ref(&rules).zip(path::relative(path::parent(ignore_file), file));
+        rules.is_some_and(|(rules, file)| rules.matched_path_or_any_parents(file, /* is_dir */ false).is_ignore())
     }
 
+    /// Returns the rules from outside the project: `info/exclude`, and each `.gitignore` above the root.
     pub(super) fn repository_ignore_rules(&self) -> Rc<IgnoreRules> {
         Rc::clone(&self.memo("", rules_outside_project))
     }
@@ -86,23 +93,31 @@ impl View {
         Rc::new(IgnoreRules {
             folder: folder.to_owned(),
             path_to_root: String::new(),
-            rules: self.memo(&path::join(folder, ".gitignore"), ignore_file),
+            rules: self.memo(&path::join(folder, ".gitignore"), parse_ignore_file),
             outer: Some(outer),
         })
     }
 
+    /// Invalidates the result of [`Self::repository_ignore_rules`].
     pub fn refresh_git_excludes(&self) {
         self.memo.forget(query_id(rules_outside_project), "");
     }
 }
 
-/// Returns the ignore rules in force in a folder, or `None` if the folder itself is ignored.
-fn rules_in(view: &View, (): (), folder: &str, above: Option<&Option<Rc<IgnoreRules>>>) -> Option<Rc<IgnoreRules>> {
-    let outer = match above {
+/// Returns the ignore rules that apply in a folder, or `None` if the folder itself is ignored.
+///
+/// `parent_rules` is this function's result for the parent folder, or `None` for the root.
+fn ignore_rules_in_folder(
+    view: &View,
+    (): (),
+    folder: &str,
+    parent_rules: Option<&Option<Rc<IgnoreRules>>>,
+) -> Option<Rc<IgnoreRules>> {
+    let outer = match parent_rules {
         None => view.repository_ignore_rules(),
         Some(rules) => rules
             .clone()
-            .filter(|rules| !rules.ignores(folder, true) && !rules.ignores(folder, false))?,
+            .filter(|rules| !rules.ignores(folder, /* is_folder */ true) && !rules.ignores(folder, false))?,
     };
     Some(if view.kind_in(folder, ".gitignore").is_some() {
         view.with_gitignore(folder, outer)
@@ -111,21 +126,21 @@ fn rules_in(view: &View, (): (), folder: &str, above: Option<&Option<Rc<IgnoreRu
     })
 }
 
-fn ignore_file(view: &View, file: &str) -> Option<Gitignore> {
+fn parse_ignore_file(view: &View, file: &str) -> Option<Gitignore> {
     match view.read(file, limits::DOCUMENT_BYTES) {
-        Ok(source) => compile(&source.text),
+        Ok(source) => compile_gitignore(&source.text),
         // Git reads bytes, so it accepts a comment in another encoding.
         Err(ReadError::NotUtf8 {
             encoding: None,
             legible,
             ..
-        }) => compile(&legible),
+        }) => compile_gitignore(&legible),
         Err(_) => None,
     }
 }
 
 fn rules_outside_project(view: &View, _: &str) -> Rc<IgnoreRules> {
-    let level = |path_to_root: String, rules, outer| {
+    let new_node = |path_to_root: String, rules, outer| {
         Rc::new(IgnoreRules {
             folder: String::new(),
             path_to_root,
@@ -136,20 +151,25 @@ fn rules_outside_project(view: &View, _: &str) -> Rc<IgnoreRules> {
     let mut outer = None;
     for (prefix, text) in view.snapshot.outer_ignores() {
         // Skip an ignore file that ignores the project's root, since it would hide every file in the project.
-        let ignores_root =
-            |rules: &Gitignore| !prefix.is_empty() && rules.matched_path_or_any_parents(&prefix, true).is_ignore();
-        let rules = compile(&text).filter(|rules| !ignores_root(rules));
-        outer = Some(level(prefix, rules, outer));
+        let ignores_root = |rules: &Gitignore| {
+            !prefix.is_empty()
+                && rules
+                    .matched_path_or_any_parents(&prefix, /* is_dir */ true)
+                    .is_ignore()
+        };
+        let rules = compile_gitignore(&text).filter(|rules| !ignores_root(rules));
+        outer = Some(new_node(prefix, rules, outer));
     }
-    outer.unwrap_or_else(|| level(String::new(), None, None))
+    outer.unwrap_or_else(|| new_node(String::new(), None, None))
 }
 
+/// Returns the path from the top of the repository down to the root, and the user's global ignore rules.
 fn user_ignores(view: &View, _: &str) -> Option<(String, Gitignore)> {
     let (path_to_root, text) = view.snapshot.user_ignores()?;
-    Some((path_to_root, compile(&text)?))
+    Some((path_to_root, compile_gitignore(&text)?))
 }
 
-fn compile(text: &str) -> Option<Gitignore> {
+fn compile_gitignore(text: &str) -> Option<Gitignore> {
     let mut builder = GitignoreBuilder::new(".");
     for line in text[lines::after_bom(text)..].lines() {
         // Git also skips a line that it cannot parse.

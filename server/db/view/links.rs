@@ -14,25 +14,33 @@ pub struct PathEnd {
     pub links: Vec<String>,
 }
 
-/// How far a path has been followed.
+/// The state of resolving a path, after some of its components. The fields are as in [`PathEnd`].
 struct Resolution {
     real: String,
     kind: EntryKind,
     links: Vec<String>,
 }
 
-enum Obstacle {
+/// The reason why a path component cannot be resolved.
+enum ResolveError {
     Missing,
+    /// A folder could not be listed. The string describes the error.
     Denied(String),
+    /// A link or `..` leads out of the root.
     Outside,
+    /// A link's target is missing, or too many links were followed.
     Broken,
 }
 
+/// Where a symlink points.
 enum LinkTarget {
     /// A path relative to the link's folder.
     Relative(String),
+    /// A root-relative path, for a link whose stored target is absolute, or leaves the root and comes back.
     FromRoot(String),
+    /// The target is outside the root.
     Outside,
+    /// The link cannot be read or resolved.
     Broken,
 }
 
@@ -40,22 +48,22 @@ impl View {
     /// Resolves `path` name by name against the folders' listings, so letter case counts on every system.
     pub fn locate(&self, path: &str) -> Result<PathEnd, ReadError> {
         let path = &*self.as_listed(path);
-        let start = self.known_folder_above(path);
+        let resolved_prefix = self.memoised_real_ancestor(path);
         let mut progress = Resolution {
-            real: start.to_owned(),
+            real: resolved_prefix.to_owned(),
             kind: EntryKind::Folder,
             links: Vec::new(),
         };
-        let mut end = start.len();
-        for name in path[start.len()..].split('/') {
-            end += name.len();
-            let link = || path[..end].to_owned();
-            match self.enter(&mut progress, name) {
-                Ok(()) => end += 1,
-                Err(Obstacle::Missing) => return Err(ReadError::Missing),
-                Err(Obstacle::Denied(error)) => return Err(ReadError::Denied(error)),
-                Err(Obstacle::Outside) => return Err(ReadError::LinkOutside { link: link() }),
-                Err(Obstacle::Broken) => return Err(ReadError::BrokenLink { link: link() }),
+        let mut component_end = resolved_prefix.len();
+        for name in path[resolved_prefix.len()..].split('/') {
+            component_end += name.len();
+            let link = || path[..component_end].to_owned();
+            match self.resolve_component(&mut progress, name) {
+                Ok(()) => component_end += 1,
+                Err(ResolveError::Missing) => return Err(ReadError::Missing),
+                Err(ResolveError::Denied(error)) => return Err(ReadError::Denied(error)),
+                Err(ResolveError::Outside) => return Err(ReadError::LinkOutside { link: link() }),
+                Err(ResolveError::Broken) => return Err(ReadError::BrokenLink { link: link() }),
             }
         }
         Ok(PathEnd {
@@ -67,19 +75,25 @@ impl View {
 
     /// Whether the link is broken only because a sparse checkout leaves its target out.
     pub fn leads_to_unfetched(&self, link: &str) -> bool {
-        let written = self.snapshot.read_link(link).ok();
-        let target = written.and_then(|written| path::follow(path::parent(link), &written));
+        let stored_target = self.snapshot.read_link(link).ok();
+        let target = stored_target.and_then(|stored_target| path::follow(path::parent(link), &stored_target));
         target.is_some_and(|target| self.is_unfetched(&target))
     }
 
     /// Returns the path with its links resolved, or unchanged if they cannot be resolved.
     pub fn real_path(&self, path: &NamedPath) -> RealPath {
-        self.locate(path).map_or_else(|_| path.unresolved(), |end| end.real)
+        self.locate(path)
+            .map_or_else(|_| path.unresolved(), |resolved| resolved.real)
     }
 
     /// Returns a file's real path even if the file does not exist, by resolving its nearest existing ancestor.
     pub fn real_place(&self, file: &str) -> RealPath {
-        let resolve_from = |outer: &str| Some(path::join(&self.locate(outer).ok()?.real, path::relative(outer, file)?));
+        let resolve_from = |ancestor: &str| {
+            Some(path::join(
+                &self.locate(ancestor).ok()?.real,
+                path::relative(ancestor, file)?,
+            ))
+        };
         RealPath::resolved(
             &path::lineage(file)
                 .rev()
@@ -89,10 +103,11 @@ impl View {
     }
 
     /// Returns a nearby ancestor that is known to be a real folder, so that a deep path need not resolve from the root.
-    fn known_folder_above<'a>(&self, path: &'a str) -> &'a str {
+    fn memoised_real_ancestor<'a>(&self, path: &'a str) -> &'a str {
         const MAX_ANCESTORS_TRIED: usize = 4;
         for folder in path::lineage(path::parent(path)).rev().take(MAX_ANCESTORS_TRIED) {
             if let Some((slot, _)) = self.known_listing(folder).filter(|(_, listing)| !listing.is_absent) {
+                // Depend on the folder's existence, but on none of its entries.
                 self.memo.depend(slot, Part::named(()));
                 return folder;
             }
@@ -101,11 +116,11 @@ impl View {
     }
 
     /// Advances `progress` by one path component. Recurses once for each link, up to a limit.
-    fn enter(&self, progress: &mut Resolution, name: &str) -> Result<(), Obstacle> {
+    fn resolve_component(&self, progress: &mut Resolution, name: &str) -> Result<(), ResolveError> {
         match name {
             "" | "." => return Ok(()),
-            _ if progress.kind != EntryKind::Folder => return Err(Obstacle::Missing),
-            ".." if progress.real.is_empty() => return Err(Obstacle::Outside),
+            _ if progress.kind != EntryKind::Folder => return Err(ResolveError::Missing),
+            ".." if progress.real.is_empty() => return Err(ResolveError::Outside),
             ".." => {
                 progress.real.truncate(path::parent(&progress.real).len());
                 return Ok(());
@@ -113,9 +128,12 @@ impl View {
             _ => {}
         }
         let listing = self.real_listing(&progress.real, Part::named(name));
-        let kind = listing
-            .kind(name)
-            .ok_or_else(|| listing.error.clone().map_or(Obstacle::Missing, Obstacle::Denied))?;
+        let kind = listing.kind(name).ok_or_else(|| {
+            listing
+                .error
+                .clone()
+                .map_or(ResolveError::Missing, ResolveError::Denied)
+        })?;
         if kind != EntryKind::Link {
             progress
                 .real
@@ -127,18 +145,18 @@ impl View {
         let target = self.memo(&link, link_target);
         progress.links.push(link);
         let target_path = match &*target {
-            _ if progress.links.len() > limits::LINK_HOPS => return Err(Obstacle::Broken),
+            _ if progress.links.len() > limits::LINK_HOPS => return Err(ResolveError::Broken),
             LinkTarget::Relative(target_path) => target_path,
             LinkTarget::FromRoot(target_path) => {
                 progress.real.clear();
                 target_path
             }
-            LinkTarget::Outside => return Err(Obstacle::Outside),
-            LinkTarget::Broken => return Err(Obstacle::Broken),
+            LinkTarget::Outside => return Err(ResolveError::Outside),
+            LinkTarget::Broken => return Err(ResolveError::Broken),
         };
         for name in target_path.split('/') {
-            match self.enter(progress, name) {
-                Err(Obstacle::Missing) => return Err(Obstacle::Broken),
+            match self.resolve_component(progress, name) {
+                Err(ResolveError::Missing) => return Err(ResolveError::Broken),
                 other => other?,
             }
         }
@@ -152,11 +170,13 @@ impl View {
 
 fn link_target(view: &View, link: &str) -> LinkTarget {
     match view.snapshot.read_link(link) {
-        Ok(written) if !path::is_absolute(&written) && path::follow(path::parent(link), &written).is_some() => {
-            LinkTarget::Relative(view.as_listed(&written).into_owned())
+        Ok(stored_target)
+            if !path::is_absolute(&stored_target) && path::follow(path::parent(link), &stored_target).is_some() =>
+        {
+            LinkTarget::Relative(view.as_listed(&stored_target).into_owned())
         }
         Ok(_) => match view.snapshot.link_end(link) {
-            Ok(Some(end)) => LinkTarget::FromRoot(end),
+            Ok(Some(resolved_target)) => LinkTarget::FromRoot(resolved_target),
             Ok(None) => LinkTarget::Outside,
             Err(_) => LinkTarget::Broken,
         },

@@ -32,9 +32,11 @@ pub struct View {
     pub(super) memo: Memo<View>,
     /// Whether names are normalized to composed Unicode, as on macOS.
     pub(super) composes_names: bool,
-    /// Whether the view refuses to read private files. See [`Self::guarded`].
+    /// Whether the view refuses to read private files, such as an untracked file that a tracked symlink points to.
     pub(super) is_guarded: bool,
+    /// The user's own files outside the project, if this view may read them.
     pub(super) personal: Option<Rc<Personal>>,
+    /// The user's home folder. It is set only in the view of the whole disk, through which personal files are read.
     pub(super) home: Option<String>,
     pub tools: ToolChoice,
 }
@@ -63,7 +65,7 @@ impl View {
             composes_names: snapshot.composes_names(),
             snapshot: Box::new(snapshot),
             buffers: RefCell::default(),
-            memo: Memo::new(false),
+            memo: Memo::new(/* records_dependents */ false),
             is_guarded: false,
             personal: None,
             home: None,
@@ -79,10 +81,10 @@ impl View {
         }
     }
 
-    /// Creates a view of files that change. The caller must report each change.
+    /// Creates a view of files that change. The caller must report each change with [`Self::refresh`].
     pub fn live(snapshot: impl Snapshot + 'static, tools: ToolChoice) -> Self {
         Self {
-            memo: Memo::new(true),
+            memo: Memo::new(/* records_dependents */ true),
             ..Self::fixed(snapshot, tools)
         }
     }
@@ -115,6 +117,7 @@ impl View {
         self.kind_in(path::parent(path), path::name(path))
     }
 
+    /// Like [`Self::kind`], for the entry `name` in `folder`.
     pub fn kind_in(&self, folder: &str, name: &str) -> Option<EntryKind> {
         let name = &*self.as_listed(name);
         self.listing_part(folder, Part::named(name)).kind(name)
@@ -125,7 +128,8 @@ impl View {
     }
 
     pub fn is_folder(&self, path: &str) -> bool {
-        self.locate(path).is_ok_and(|end| end.kind == EntryKind::Folder)
+        self.locate(path)
+            .is_ok_and(|resolved| resolved.kind == EntryKind::Folder)
     }
 
     /// Returns the identity of a file that has several hard links, and `None` for any other file.
@@ -142,8 +146,9 @@ impl View {
         *self.memo("", is_in_git)
     }
 
+    /// Returns git's index for an answer that requires it. If git fails, [`Self::git_failure`] then reports the error.
     pub fn git_index(&self) -> Rc<GitIndex> {
-        self.memo("", needed_git_index)
+        self.memo("", required_git_index)
     }
 
     /// Starts git in the background, for a caller that will need [`Self::git_index`].
@@ -170,11 +175,13 @@ impl View {
             .is_some_and(|files| files.below(path).next().is_some())
     }
 
+    /// Whether git's index records this file as a symlink.
     pub fn is_link_in_git(&self, file: &str) -> bool {
         self.memo("", links_in_git).files().is_some_and(|links| links.has(file))
     }
 
-    /// Returns the links that git checked out as plain files, if it does that to all links here.
+    /// Returns the symlinks that git checked out as plain text files. The list is empty unless `core.symlinks` is
+    /// false.
     pub fn links_as_text(&self) -> Vec<String> {
         if !self.snapshot.has_links_as_text() {
             return Vec::new();
@@ -186,15 +193,16 @@ impl View {
 
     /// Returns git's error, if some answer required the index.
     pub fn git_failure(&self) -> Option<GitError> {
-        self.failure_of(query_id(needed_git_index))
+        self.memoised_git_error(query_id(required_git_index))
     }
 
-    /// Returns git's error, even if the index would only have added to an answer.
+    /// Returns git's error if the index was read at all, even by an answer that does not require it.
     pub fn optional_git_failure(&self) -> Option<GitError> {
-        self.failure_of(query_id(git_index))
+        self.memoised_git_error(query_id(git_index))
     }
 
-    fn failure_of(&self, query: QueryId) -> Option<GitError> {
+    /// Returns the error in the memoised result of a query for git's index, without running the query.
+    fn memoised_git_error(&self, query: QueryId) -> Option<GitError> {
         match self.peek(query, "")?.downcast_ref()? {
             GitIndex::Failed(error) => Some(error.clone()),
             _ => None,
@@ -208,7 +216,7 @@ impl View {
             return listing;
         }
         match self.locate(folder) {
-            Ok(end) if end.kind == EntryKind::Folder => self.real_listing(&end.real, part),
+            Ok(resolved) if resolved.kind == EntryKind::Folder => self.real_listing(&resolved.real, part),
             _ => Rc::default(),
         }
     }
@@ -226,7 +234,7 @@ impl View {
         Some((slot, self.memo.value(slot)?.downcast().ok()?))
     }
 
-    /// Whether a memoised listing shows that the path is of this kind, with no link on the way.
+    /// Whether a memoised listing shows that the path is of this kind, and that no ancestor is a link.
     pub(super) fn is_known_real_entry(&self, path: &str, kind: EntryKind) -> bool {
         let parent = self.known_listing(path::parent(path));
         parent.is_some_and(|(_, listing)| listing.kind(path::name(path)) == Some(kind))
@@ -237,28 +245,29 @@ impl View {
         let unlisted = folders.into_iter().flat_map(|folder| {
             path::lineage(folder)
                 .rev()
-                .take_while(|outer| !self.is_memoised(outer, listing))
+                .take_while(|ancestor| !self.is_memoised(ancestor, listing))
         });
         let by_depth: BTreeSet<(usize, &str)> = unlisted.map(|folder| (path::depth(folder), folder)).collect();
-        for level in Vec::from_iter(by_depth).chunk_by(|one, other| one.0 == other.0) {
-            let real = level
+        for same_depth in Vec::from_iter(by_depth).chunk_by(|one, other| one.0 == other.0) {
+            let real_folders = same_depth
                 .iter()
                 .filter(|(_, folder)| self.is_known_real_entry(folder, EntryKind::Folder));
-            let real: Vec<String> = real.map(|(_, folder)| (*folder).to_owned()).collect();
-            self.untracked(|| self.list_ahead(&real));
+            let real_folders: Vec<String> = real_folders.map(|(_, folder)| (*folder).to_owned()).collect();
+            self.untracked(|| self.list_ahead(&real_folders));
         }
     }
 
     /// Prefetches the listings of folders whose paths contain no link.
     pub(super) fn list_ahead(&self, folders: &[String]) {
-        let missing: Vec<&str> = folders
+        let unlisted: Vec<&str> = folders
             .iter()
             .map(String::as_str)
             .filter(|folder| self.known_listing(folder).is_none())
             .collect();
-        for (folder, found) in missing.iter().zip(self.snapshot.list_many(&missing)) {
+        for (folder, fetched_listing) in unlisted.iter().zip(self.snapshot.list_many(&unlisted)) {
+            // `Part::named(())` matches no name, so the caller does not depend on any entry of the listing.
             self.get(self.slot_of(listing, folder), Part::named(()), || {
-                self.finish_listing(folder, || found)
+                self.finish_listing(folder, || fetched_listing)
             });
         }
     }
@@ -279,9 +288,9 @@ impl View {
     /// Invalidates whatever depends on these paths, after they changed on disk.
     pub fn refresh(&self, paths: &BTreeSet<String>) {
         let paths: BTreeSet<String> = paths.iter().map(|path| self.as_listed(path).into_owned()).collect();
-        let has_folder = paths.iter().any(|path| self.known_listing(path).is_some());
+        let any_path_is_folder = paths.iter().any(|path| self.known_listing(path).is_some());
         self.memo.change(|| self.forget_paths(&paths));
-        if has_folder {
+        if any_path_is_folder {
             self.memo.revalidate(self);
             self.memo.compact();
         }
@@ -295,7 +304,7 @@ impl View {
             .filter(|path| self.known_listing(path).is_some())
             .collect();
         let parents: BTreeSet<&str> = paths.iter().map(|path| path::parent(path)).collect();
-        let known: Vec<_> = parents
+        let parent_slots: Vec<_> = parents
             .into_iter()
             .filter_map(|folder| Some((folder, self.known_listing(folder)?.0)))
             .collect();
@@ -309,7 +318,7 @@ impl View {
                 self.forget_contents(path);
             }
         }
-        for (folder, slot) in known {
+        for (folder, slot) in parent_slots {
             self.relist(folder, slot);
         }
         if paths.contains(".git") {
@@ -318,6 +327,7 @@ impl View {
         }
     }
 
+    /// Invalidates everything that was read from git's index, including renames.
     pub fn refresh_git_index(&self) {
         for query in [
             query_id(git_index),
@@ -329,6 +339,7 @@ impl View {
         }
     }
 
+    /// Invalidates every memoised result.
     pub fn refresh_all(&self) {
         self.memo.forget_keys(|_| true);
     }
@@ -336,22 +347,24 @@ impl View {
     /// Lists a folder again, and invalidates only what depends on the changed names.
     /// An editor that saves by renaming a temporary file over the original changes no name.
     pub(super) fn relist(&self, folder: &str, slot: SlotId) {
-        let Some(known) = self.memo.value(slot).and_then(|value| value.downcast::<Listing>().ok()) else {
+        let Some(old_listing) = self.memo.value(slot).and_then(|value| value.downcast::<Listing>().ok()) else {
             return;
         };
-        let now = listing(self, folder);
-        if (&now.error, now.is_absent) != (&known.error, known.is_absent) {
+        let new_listing = listing(self, folder);
+        if (&new_listing.error, new_listing.is_absent) != (&old_listing.error, old_listing.is_absent) {
             self.memo.forget(query_id(listing), folder);
-        } else if now == *known {
-            self.memo.store(slot, Rc::new(now));
+        } else if new_listing == *old_listing {
+            self.memo.store(slot, Rc::new(new_listing));
         } else {
-            let changed = now.differences(&known);
-            self.memo.replace(slot, Rc::new(now), &changed);
-            self.forget_searches_for(&changed);
+            let changed_parts = new_listing.differences(&old_listing);
+            self.memo.replace(slot, Rc::new(new_listing), &changed_parts);
+            self.forget_searches_for(&changed_parts);
         }
     }
 }
 
+/// The query that lists a folder. Like the queries below, it is a named function because the function's type identifies
+/// its memoised results.
 fn listing(view: &View, folder: &str) -> Listing {
     view.finish_listing(folder, || view.snapshot.list(folder))
 }
@@ -360,11 +373,13 @@ fn is_in_git(view: &View, _: &str) -> bool {
     view.has(".git") || view.snapshot.is_in_git()
 }
 
-/// Returns the value of `git_index`. It is a separate query so that `git_failure` can tell whether an answer required it.
-fn needed_git_index(view: &View, _: &str) -> GitIndex {
+/// Returns the value of `git_index`. This is a separate query so that `git_failure` can tell whether an answer required
+/// the index.
+fn required_git_index(view: &View, _: &str) -> GitIndex {
     GitIndex::clone(&view.optional_git_index())
 }
 
+/// The query for the files that a sparse checkout leaves out.
 fn unfetched(view: &View, _: &str) -> GitIndex {
     view.snapshot.git_selection(Selection::Unfetched)
 }

@@ -11,8 +11,9 @@ const COMMON_BASE_NAMES: &[&str] = &[
     "index", "__init__", "mod", "main", "lib", "README", "types", "utils", "page", "route",
 ];
 
-/// How many candidates to compare before and after the old path, in a list sorted by path segments from last to first.
-const NEIGHBOURS: usize = 16;
+/// How many candidates for a file's new path are examined on each side of the old path's position in the sorted list.
+/// The list is sorted by reversed path segments, so nearby paths have the longest common suffix.
+const CANDIDATES_PER_SIDE: usize = 16;
 
 /// Whether two files of the same name may be assumed to be one file that moved.
 fn is_plausible_move(old: &str, new: &str) -> bool {
@@ -25,6 +26,7 @@ impl View {
     /// Returns the current path of a file that is gone, as far as git shows it.
     pub fn moved_to(&self, old: &str) -> Option<String> {
         let (moves, mut current_path) = (self.memo("", moves), old.to_owned());
+        // A file may have moved several times. The limit for symlink chains also serves to stop a cycle of renames.
         for _ in 0..limits::LINK_HOPS {
             current_path = moves
                 .0
@@ -48,26 +50,26 @@ impl View {
             .filter(|old| is_wanted(old))
             .cloned()
             .collect();
-        let gone = old.into_iter().filter(|old| !self.has(old));
-        gone.filter_map(|old| self.moved_to(&old).map(|new| (old, new)))
+        let missing_paths = old.into_iter().filter(|old| !self.has(old));
+        missing_paths.filter_map(|old| self.moved_to(&old).map(|new| (old, new)))
     }
 
-    /// Finds the untracked file with the name of a missing tracked one. If there are several, the most similar path
-    /// wins.
+    /// Finds where a tracked file went after a plain `mv`: an untracked file with the same name. If there are several,
+    /// the path that shares the most segments with `old` is chosen.
     fn unstaged_move_target(&self, old: &str) -> Option<String> {
         let index = self.optional_git_index();
         index.files().filter(|tracked| tracked.has(old))?;
         let candidates = self.memo(path::name(old), untracked_files_named);
-        let nearest = candidates.partition_point(|new| new.rsplit('/').lt(old.rsplit('/')));
+        let sorted_position = candidates.partition_point(|new| new.rsplit('/').lt(old.rsplit('/')));
         let shared_segments = |new: &&String| {
             new.split('/')
-                .filter(|part| old.split('/').any(|other| other == *part))
+                .filter(|segment| old.split('/').any(|old_segment| old_segment == *segment))
                 .count()
         };
         let neighbours = candidates
             .iter()
-            .take(nearest + NEIGHBOURS)
-            .skip(nearest.saturating_sub(NEIGHBOURS));
+            .take(sorted_position + CANDIDATES_PER_SIDE)
+            .skip(sorted_position.saturating_sub(CANDIDATES_PER_SIDE));
         neighbours
             .filter(|new| is_plausible_move(old, new))
             .max_by_key(shared_segments)
@@ -88,10 +90,12 @@ fn untracked_files_named(view: &View, name: &str) -> Vec<String> {
     files
 }
 
+/// The query for the renames that git sees in the index and in recent commits.
 pub(super) fn moves(view: &View, _: &str) -> Arc<Moves> {
     view.snapshot.git_moves()
 }
 
+/// Returns the tracked files whose folders the walk did not find, as happens after a plain `mv` of a folder.
 fn tracked_in_unwalked_folders(view: &View, _: &str) -> Vec<String> {
     let (index, tree) = (view.optional_git_index(), view.tree());
     let files = index

@@ -15,6 +15,7 @@ use crate::syntax::path;
 pub struct Personal {
     /// A view of the whole disk. Its paths are absolute paths without the leading `/`.
     pub disk: View,
+    /// The user's home folder, as a path in `disk`.
     pub home: String,
     variables: BTreeMap<String, String>,
 }
@@ -43,19 +44,20 @@ impl Personal {
     /// relative.
     pub fn written(&self, text: &str) -> Option<String> {
         match text.strip_prefix("~/") {
-            Some(inside) => path::follow(&self.home, inside),
+            Some(relative_to_home) => path::follow(&self.home, relative_to_home),
             None => Path::new(text).has_root().then(|| Self::key(Path::new(text))),
         }
     }
 
     /// Converts a path in `disk` back to an absolute path, with `/` as the separator.
-    pub fn absolute(key: &str) -> String {
-        match path::has_drive(key) {
-            true => key.to_owned(),
-            false => format!("/{key}"),
+    pub fn absolute(disk_path: &str) -> String {
+        match path::has_drive(disk_path) {
+            true => disk_path.to_owned(),
+            false => format!("/{disk_path}"),
         }
     }
 
+    /// Invalidates what was read from these absolute paths, after they changed on disk.
     pub fn apply_changes(&self, changed: &BTreeSet<PathBuf>) {
         self.disk.refresh(&changed.iter().map(|path| Self::key(path)).collect());
     }
@@ -66,7 +68,8 @@ impl View {
         Self { personal, ..self }
     }
 
-    /// Returns the user's files outside the project. Returns `None` if the view is [`Self::guarded`].
+    /// Returns the user's files outside the project. Returns `None` if the view has none, or is guarded (it produces
+    /// output for other people).
     pub fn personal(&self) -> Option<&Personal> {
         let personal = self.personal.as_deref().filter(|_| !self.is_guarded)?;
         self.memo("", personal_state);
@@ -78,7 +81,7 @@ impl View {
         self.memo.forget(query_id(personal_state), "");
     }
 
-    /// Formats a path of this view for a message.
+    /// Formats a path for a message: absolute in the view of the whole disk, and root-relative in a project's view.
     pub fn spelled(&self, path: &str) -> String {
         if self.home.is_some() {
             Personal::absolute(path)
@@ -93,5 +96,6 @@ impl View {
     }
 }
 
-/// A query without a result. Every query that reads personal files depends on it, so forgetting it invalidates them.
+/// A query without a result. Every query that reads personal files depends on this query, so invalidating it
+/// invalidates all of those readers.
 fn personal_state(_: &View, _: &str) {}

@@ -6,7 +6,8 @@ use crate::model::{Private, RealPath};
 use crate::syntax::path;
 
 impl View {
-    /// Makes the view refuse to read private files that the repository points at, for answers that leave the machine.
+    /// Makes the view refuse to read private files that the repository's links or imports point at. Use this for output
+    /// that leaves the machine.
     pub fn guarded(self) -> Self {
         Self {
             is_guarded: true,
@@ -25,12 +26,12 @@ impl View {
             return Some(Private::GitFolder);
         }
         let index = self.optional_git_index();
-        let is_listed = |entry: &str| index.files().is_some_and(|tracked| tracked.has(entry));
+        let is_in_index = |entry: &str| index.files().is_some_and(|tracked| tracked.has(entry));
         match &*index {
-            _ if is_listed(file) => None,
+            _ if is_in_index(file) => None,
             _ if self.is_ignored(file) => Some(Private::Ignored),
             // The index lists a submodule's folder, and not the files in it.
-            GitIndex::Files(_) => match path::lineage(file).find(|folder| is_listed(folder)) {
+            GitIndex::Files(_) => match path::lineage(file).find(|folder| is_in_index(folder)) {
                 Some(submodule) => self.privacy_in_submodule(submodule, file),
                 None => Some(Private::Untracked),
             },
@@ -47,14 +48,14 @@ impl View {
     /// Returns why a file in a submodule is private. Only a guarded view checks, since the server does not watch a
     /// submodule's index.
     fn privacy_in_submodule(&self, submodule: &str, file: &str) -> Option<Private> {
-        let inner = path::relative(submodule, file).filter(|_| self.is_guarded)?;
+        let path_in_submodule = path::relative(submodule, file).filter(|_| self.is_guarded)?;
         match self.memo(submodule, submodule_index).files() {
-            Some(tracked) => (!tracked.has(inner)).then_some(Private::Untracked),
+            Some(tracked) => (!tracked.has(path_in_submodule)).then_some(Private::Untracked),
             None => Some(Private::Unknown),
         }
     }
 
-    /// Why a guarded view does not read this path.
+    /// Returns why the view refuses to read this path, or `None` if reading is allowed. Only a guarded view refuses.
     pub(super) fn withholds(&self, path: &str) -> Option<Private> {
         match self.is_guarded {
             false => None,
@@ -63,30 +64,34 @@ impl View {
         }
     }
 
-    /// Whether the repository, and not the user, may have put this file or link here.
+    /// Whether this file or link may have come with a clone of the repository, rather than being created by the user.
     pub fn may_be_cloned(&self, entry: &str) -> bool {
         matches!(self.why_not_in_git(entry), None | Some(Private::Unknown))
     }
 
-    /// Returns why `target` is private, if one of the `pointers` (the files or links that lead to it) may have been
-    /// cloned.
+    /// Returns why `target` is private, if the repository would leak it.
+    ///
+    /// `pointers` are the importing files or symlinks that lead to `target`. It counts as leaked if any of them may
+    /// have come with a clone, or if it is inside `.git`.
     pub fn exposure<'a>(&self, pointers: impl IntoIterator<Item = &'a str>, target: &RealPath) -> Option<Private> {
         let why = self.why_not_in_git(target)?;
         let mut pointers = pointers.into_iter();
         (why == Private::GitFolder || pointers.any(|pointer| self.may_be_cloned(pointer))).then_some(why)
     }
 
-    /// Like [`Self::exposure`], for the links on the way to `path`. Also returns the file at which they end.
+    /// Like [`Self::exposure`], with the symlinks that are followed to resolve `path` as the pointers. Also returns the
+    /// real path of the private file.
     pub fn exposure_by_link(&self, path: &str) -> Option<(RealPath, Private)> {
-        let end = self
+        let resolved = self
             .locate(path)
             .ok()
-            .filter(|end| end.kind == EntryKind::File && !end.links.is_empty())?;
-        let why = self.exposure(end.links.iter().map(String::as_str), &end.real)?;
-        Some((end.real, why))
+            .filter(|resolved| resolved.kind == EntryKind::File && !resolved.links.is_empty())?;
+        let why = self.exposure(resolved.links.iter().map(String::as_str), &resolved.real)?;
+        Some((resolved.real, why))
     }
 }
 
+/// Whether any component of the path is `.git`, in any letter case.
 pub fn is_in_git_folder(file: &str) -> bool {
     file.split('/').any(|name| name.eq_ignore_ascii_case(".git"))
 }

@@ -1,7 +1,7 @@
 //! The methods that memoise query results in a [`View`].
 //!
-//! A query is a named function of the view and a key, which is usually a path. Being `Copy + 'static`, it can depend on
-//! nothing but its arguments. The log refers to it by the function's name.
+//! A query is a named function of the view and a key, which is usually a path. The function must be `Copy + 'static`,
+//! so that it cannot capture changing state. The log refers to a query by its function's name.
 
 use std::any::{Any, TypeId, type_name};
 use std::rc::Rc;
@@ -12,6 +12,7 @@ use crate::syntax::path;
 
 /// A constant argument that a query takes besides its key, such as a tool. It is identified by its address.
 pub trait Subject: Copy + 'static {
+    /// Returns the addresses of the up to two references in this argument, padded with zeros.
     fn addresses(self) -> [usize; 2];
 }
 
@@ -34,9 +35,12 @@ impl<A, B> Subject for (&'static A, &'static B) {
 }
 
 /// A value whose dependents stay valid as long as recomputing it gives an equal value.
-struct Steady<T>(Rc<T>);
+///
+/// The value has a single part, `Part::named(())`. Dependents read that part instead of `Part::WHOLE`, which would
+/// invalidate them without a comparison.
+struct ComparedValue<T>(Rc<T>);
 
-impl<T: PartialEq> Parts for Steady<T> {
+impl<T: PartialEq> Parts for ComparedValue<T> {
     fn differences(&self, earlier: &Self) -> Vec<Part> {
         if self.0 == earlier.0 {
             Vec::new()
@@ -52,32 +56,36 @@ struct Derived<From, T> {
     value: Rc<T>,
 }
 
+/// A query's identity, and its function's name for the log.
 #[derive(Clone, Copy)]
 struct NamedQuery {
     id: QueryId,
     name: &'static str,
 }
 
-fn identify<Query: Any>(_: &Query, subject: impl Subject) -> NamedQuery {
+fn name_query<Query: Any>(_: &Query, subject: impl Subject) -> NamedQuery {
     NamedQuery {
         id: (TypeId::of::<Query>(), subject.addresses()),
         name: type_name::<Query>(),
     }
 }
 
+/// Returns the identity of a query function that takes no [`Subject`].
 pub(super) fn query_id(query: impl Any) -> QueryId {
-    identify(&query, ()).id
+    name_query(&query, ()).id
 }
 
 impl View {
     /// Returns the result of `query` for `key`, memoised until something that the query read changes.
     pub fn memo<T: 'static>(&self, key: &str, query: impl Fn(&View, &str) -> T + Copy + 'static) -> Rc<T> {
-        self.get(self.slot(identify(&query, ()), key), Part::WHOLE, || query(self, key))
+        self.get(self.slot(name_query(&query, ()), key), Part::WHOLE, || query(self, key))
     }
 
-    /// Stores `value` as the result of `query` for the file `key`. It must depend only on that file's text.
+    /// Stores the precomputed `value` as the result of `query` for the file `key`, unless a result is already memoised.
+    /// The value must depend only on that file's text.
     pub fn memo_given<T: 'static>(&self, key: &str, query: impl Fn(&View, &str) -> T + Copy + 'static, value: T) {
-        self.get(self.slot(identify(&query, ()), key), Part::WHOLE, || {
+        self.get(self.slot(name_query(&query, ()), key), Part::WHOLE, || {
+            // Reading the text makes the stored value depend on the file.
             self.text(key);
             value
         });
@@ -90,7 +98,7 @@ impl View {
         key: &str,
         query: impl Fn(&View, S, &str) -> T + Copy + 'static,
     ) -> Rc<T> {
-        self.get(self.slot(identify(&query, subject), key), Part::WHOLE, || {
+        self.get(self.slot(name_query(&query, subject), key), Part::WHOLE, || {
             query(self, subject, key)
         })
     }
@@ -103,18 +111,19 @@ impl View {
         key: &str,
         query: impl Fn(&View, S, &str) -> T + Copy + 'static,
     ) -> Rc<T> {
-        self.get_part(identify(&query, subject), part, key, move |view, key| {
+        self.get_part(name_query(&query, subject), part, key, move |view, key| {
             query(view, subject, key)
         })
     }
 
-    /// Like [`Self::memo`], but dependents stay valid while the recomputed result is equal. Suits stable results.
+    /// Like [`Self::memo`], but dependents stay valid while the recomputed result is equal. Use this for results that
+    /// seldom change.
     pub fn memo_steady<T: PartialEq + 'static>(
         &self,
         key: &str,
         query: impl Fn(&View, &str) -> T + Copy + 'static,
     ) -> Rc<T> {
-        self.get_steady(identify(&query, ()), key, query)
+        self.get_compared(name_query(&query, ()), key, query)
     }
 
     /// Like [`Self::memo_steady`], for a query that also takes a [`Subject`].
@@ -124,45 +133,51 @@ impl View {
         key: &str,
         query: impl Fn(&View, S, &str) -> T + Copy + 'static,
     ) -> Rc<T> {
-        self.get_steady(identify(&query, subject), key, move |view, key| {
+        self.get_compared(name_query(&query, subject), key, move |view, key| {
             query(view, subject, key)
         })
     }
 
-    fn get_steady<T: PartialEq + 'static>(
+    fn get_compared<T: PartialEq + 'static>(
         &self,
         named_query: NamedQuery,
         key: &str,
         query: impl Fn(&View, &str) -> T + Copy + 'static,
     ) -> Rc<T> {
-        let steady = move |view: &View, key: &str| Steady(Rc::new(query(view, key)));
-        self.get_part(named_query, Part::named(()), key, steady).0.clone()
+        let compute_compared = move |view: &View, key: &str| ComparedValue(Rc::new(query(view, key)));
+        self.get_part(named_query, Part::named(()), key, compute_compared)
+            .0
+            .clone()
     }
 
-    /// Like [`Self::memo_steady_for`], for a folder's result that builds on its parent's. The root receives `None`.
+    /// Like [`Self::memo_steady_for`], for a folder's result that builds on its parent's. The last argument of `query`
+    /// is the parent's result, or `None` for the root.
     pub fn memo_inherited<S: Subject, T: PartialEq + 'static>(
         &self,
         subject: S,
         folder: &str,
         query: impl Fn(&View, S, &str, Option<&T>) -> T + Copy + 'static,
     ) -> Rc<T> {
-        let named_query = identify(&query, subject);
-        let steady = move |view: &View, folder: &str| {
-            let above = (!folder.is_empty()).then(|| view.memo_inherited(subject, path::parent(folder), query));
-            Steady(Rc::new(query(view, subject, folder, above.as_deref())))
+        let named_query = name_query(&query, subject);
+        let compute_compared = move |view: &View, folder: &str| {
+            let parent_result = (!folder.is_empty()).then(|| view.memo_inherited(subject, path::parent(folder), query));
+            ComparedValue(Rc::new(query(view, subject, folder, parent_result.as_deref())))
         };
         // Compute the ancestors from the top down, so that a deep path causes no deep recursion.
-        let above = path::lineage(folder).rev().skip(1);
-        let unknown: Vec<&str> = above
-            .take_while(|outer| self.peek(named_query.id, outer).is_none())
+        let ancestors = path::lineage(folder).rev().skip(1);
+        let uncomputed: Vec<&str> = ancestors
+            .take_while(|ancestor| self.peek(named_query.id, ancestor).is_none())
             .collect();
-        for outer in unknown.into_iter().rev() {
-            self.untracked(|| self.get_part(named_query, Part::named(()), outer, steady));
+        for ancestor in uncomputed.into_iter().rev() {
+            self.untracked(|| self.get_part(named_query, Part::named(()), ancestor, compute_compared));
         }
-        self.get_part(named_query, Part::named(()), folder, steady).0.clone()
+        self.get_part(named_query, Part::named(()), folder, compute_compared)
+            .0
+            .clone()
     }
 
-    /// Memoises a result derived from another memoised value, such as a document. It is reused only for the same `Rc`.
+    /// Memoises a result derived from `from`, another memoised value such as a document. The result is reused only
+    /// while `from` is the same `Rc` allocation.
     pub fn memo_derived<S: Subject, From: 'static, T: 'static>(
         &self,
         from: &Rc<From>,
@@ -170,14 +185,14 @@ impl View {
         key: &str,
         query: impl Fn(&View, S, &Rc<From>) -> T + Copy + 'static,
     ) -> Rc<T> {
-        let slot = self.slot(identify(&query, subject), key);
+        let slot = self.slot(name_query(&query, subject), key);
         let derive = || Derived {
             from: from.clone(),
             value: Rc::new(query(self, subject, from)),
         };
-        let known = self.get(slot, Part::WHOLE, derive);
-        if Rc::ptr_eq(&known.from, from) {
-            known.value.clone()
+        let memoised = self.get(slot, Part::WHOLE, derive);
+        if Rc::ptr_eq(&memoised.from, from) {
+            memoised.value.clone()
         } else {
             self.compute(slot, derive).value.clone()
         }
@@ -199,8 +214,9 @@ impl View {
         self.memo.on_behalf_of(None, work)
     }
 
+    /// Finds or creates the slot that stores the result of `query` for `key`.
     pub(super) fn slot_of(&self, query: impl Any, key: &str) -> SlotId {
-        self.slot(identify(&query, ()), key)
+        self.slot(name_query(&query, ()), key)
     }
 
     fn slot(&self, named_query: NamedQuery, key: &str) -> SlotId {
@@ -208,12 +224,14 @@ impl View {
         self.memo.slot(named_query.id, named_query.name, key)
     }
 
+    /// Returns the slot's value, computing it if needed, and makes the running query depend on `part` of the value.
     pub(super) fn get<T: 'static>(&self, slot: SlotId, part: Part, compute: impl FnOnce() -> T) -> Rc<T> {
         self.memo.depend(slot, part);
-        let known = self.memo.value(slot).and_then(|value| value.downcast().ok());
-        known.unwrap_or_else(|| self.compute(slot, compute))
+        let memoised = self.memo.value(slot).and_then(|value| value.downcast().ok());
+        memoised.unwrap_or_else(|| self.compute(slot, compute))
     }
 
+    /// Computes and stores the slot's value, and records what the computation reads as the slot's dependencies.
     fn compute<T: 'static>(&self, slot: SlotId, compute: impl FnOnce() -> T) -> Rc<T> {
         cancel::uninterrupted(|| {
             let value = Rc::new(self.memo.on_behalf_of(Some(slot), compute));
@@ -222,6 +240,8 @@ impl View {
         })
     }
 
+    /// Like [`Self::get`], but also registers how to recompute and compare the value, so that the caller stays valid
+    /// while `part` is unchanged.
     fn get_part<T: Parts + 'static>(
         &self,
         named_query: NamedQuery,
@@ -243,6 +263,7 @@ impl View {
     }
 }
 
+/// Calls [`Parts::differences`] on two type-erased values of type `T`.
 fn differences<T: Parts + 'static>(now: &Value, earlier: &Value) -> Vec<Part> {
     let both = now.downcast_ref::<T>().zip(earlier.downcast_ref::<T>());
     both.map(|(now, earlier)| now.differences(earlier)).unwrap_or_default()

@@ -8,27 +8,30 @@ use crate::db::{EntryKind, Part, View};
 use crate::model::{RealPath, Source};
 use crate::syntax::limits;
 
-/// The size up to which a file is always read. A larger one is read only if the caller's limit allows it.
-const ORDINARY_BYTES: u64 = 256 * 1024;
+/// The size up to which a file is always read. A larger file is read only if the caller's limit allows it.
+const SMALL_FILE_BYTES: u64 = 256 * 1024;
 
 impl View {
-    /// Reads the text at `path`. A file larger than `limit` gives only its size, as an error.
+    /// Reads the text at `path`. A file of more than `limit` bytes gives [`ReadError::TooLarge`].
     pub fn read(&self, path: &str, limit: u64) -> Reading {
-        let end = self.locate(path)?;
-        match end.kind {
+        let resolved = self.locate(path)?;
+        match resolved.kind {
             EntryKind::File => {}
             EntryKind::Folder => return Err(ReadError::NotAFile("a folder")),
             EntryKind::Misnamed | EntryKind::MisnamedFolder => return Err(ReadError::Misnamed),
             EntryKind::Special | EntryKind::Link => return Err(ReadError::NotAFile("a FIFO, socket or device")),
         }
-        if let Some(why) = self.withholds(path) {
-            return Err(ReadError::Withheld(why));
+        // A view whose output is for other people refuses to read private files.
+        if let Some(private_reason) = self.withholds(path) {
+            return Err(ReadError::Withheld(private_reason));
         }
-        let reading = match &*self.memo(&end.real, ordinary_text) {
-            Err(ReadError::TooLarge(size)) if *size <= limit => Reading::clone(&self.memo(&end.real, large_text)),
+        let reading = match &*self.memo(&resolved.real, small_file_text) {
+            Err(ReadError::TooLarge(size)) if *size <= limit => {
+                Reading::clone(&self.memo(&resolved.real, large_file_text))
+            }
             reading => reading.clone(),
         };
-        match size_of(&reading) {
+        match file_size(&reading) {
             size if size > limit => Err(ReadError::TooLarge(size)),
             _ => reading,
         }
@@ -37,15 +40,15 @@ impl View {
     /// Prefetches the text of many files at once. Files behind a link are skipped.
     pub fn prefetch_files<'a>(&self, files: impl IntoIterator<Item = &'a str>) {
         let is_unread = |file: &&str| {
-            !self.is_memoised(file, ordinary_text)
+            !self.is_memoised(file, small_file_text)
                 && self.is_known_real_entry(file, EntryKind::File)
                 && !self.has_buffer(file)
         };
         self.untracked(|| {
             let unread = files.into_iter().filter(is_unread);
             let files: Vec<&str> = unread.filter(|file| self.withholds(file).is_none()).collect();
-            for (file, reading) in files.iter().zip(self.snapshot.read_many(&files, ORDINARY_BYTES)) {
-                self.get(self.slot_of(ordinary_text, file), Part::WHOLE, || reading);
+            for (file, reading) in files.iter().zip(self.snapshot.read_many(&files, SMALL_FILE_BYTES)) {
+                self.get(self.slot_of(small_file_text, file), Part::WHOLE, || reading);
             }
         });
     }
@@ -58,7 +61,7 @@ impl View {
 
     /// Makes the running query depend on this file's text, without reading the file if it is large.
     pub fn depend_on_text(&self, path: &str) {
-        let _ = self.read(path, ORDINARY_BYTES);
+        let _ = self.read(path, SMALL_FILE_BYTES);
     }
 
     /// Returns the text at `path`, if it can be read.
@@ -80,35 +83,42 @@ impl View {
         }
     }
 
-    pub(super) fn forget_contents(&self, real: &str) {
-        self.memo.forget(query_id(ordinary_text), real);
-        self.memo.forget(query_id(large_text), real);
+    /// Invalidates the memoised text of a file.
+    pub(super) fn forget_contents(&self, real_path: &str) {
+        self.memo.forget(query_id(small_file_text), real_path);
+        self.memo.forget(query_id(large_file_text), real_path);
     }
 
-    /// Invalidates a file's contents only if they differ, which they seldom do when an editor opens or closes it.
-    pub(super) fn reread(&self, real: &str) {
-        let known = self.peek(query_id(ordinary_text), real);
-        let known = known.as_ref().and_then(|value| value.downcast_ref::<Reading>());
-        let is_file = || self.kind(real) == Some(EntryKind::File);
-        if !known.is_some_and(|known| known.is_ok() && is_file() && *known == ordinary_text(self, real)) {
-            self.forget_contents(real);
+    /// Reads a file again, and invalidates its memoised text only if the text differs. Opening or closing a file in an
+    /// editor seldom changes the text.
+    pub(super) fn reread(&self, real_path: &str) {
+        let memoised = self.peek(query_id(small_file_text), real_path);
+        let memoised = memoised.as_ref().and_then(|value| value.downcast_ref::<Reading>());
+        let is_file = || self.kind(real_path) == Some(EntryKind::File);
+        if !memoised
+            .is_some_and(|memoised| memoised.is_ok() && is_file() && *memoised == small_file_text(self, real_path))
+        {
+            self.forget_contents(real_path);
         }
     }
 }
 
-fn ordinary_text(view: &View, real: &str) -> Reading {
-    load(view, real, ORDINARY_BYTES)
+/// The query that reads a file of at most `SMALL_FILE_BYTES`.
+fn small_file_text(view: &View, real_path: &str) -> Reading {
+    read_buffer_or_snapshot(view, real_path, SMALL_FILE_BYTES)
 }
 
-fn large_text(view: &View, real: &str) -> Reading {
-    load(view, real, limits::DOCUMENT_BYTES)
+/// The query that reads a larger file, up to the size limit for any document.
+fn large_file_text(view: &View, real_path: &str) -> Reading {
+    read_buffer_or_snapshot(view, real_path, limits::DOCUMENT_BYTES)
 }
 
 fn rough_size(view: &View, path: &str) -> u64 {
-    size_of(&view.read(path, ORDINARY_BYTES)).next_multiple_of(1024)
+    file_size(&view.read(path, SMALL_FILE_BYTES)).next_multiple_of(1024)
 }
 
-fn size_of(reading: &Reading) -> u64 {
+/// Returns the size in bytes of the file that was read, or 0 if the size is unknown.
+fn file_size(reading: &Reading) -> u64 {
     match reading {
         Ok(source) => source.text.len() as u64,
         Err(ReadError::TooLarge(bytes) | ReadError::NotUtf8 { bytes, .. }) => *bytes,
@@ -116,13 +126,13 @@ fn size_of(reading: &Reading) -> u64 {
     }
 }
 
-fn load(view: &View, real: &str, limit: u64) -> Reading {
-    match view.buffers.borrow().get(real) {
+fn read_buffer_or_snapshot(view: &View, real_path: &str, limit: u64) -> Reading {
+    match view.buffers.borrow().get(real_path) {
         Some(rope) if rope.len_bytes() as u64 > limit => Err(ReadError::TooLarge(rope.len_bytes() as u64)),
         Some(rope) => Ok(Rc::new(Source {
-            real: RealPath::resolved(real),
+            real: RealPath::resolved(real_path),
             text: rope.into(),
         })),
-        None => view.snapshot.read(real, limit),
+        None => view.snapshot.read(real_path, limit),
     }
 }

@@ -5,15 +5,15 @@ use std::borrow::Cow;
 use crate::db::{Listing, Part, View};
 use crate::syntax::path::{self, composed, folded, is_lookalike};
 
-/// An existing file whose path differs from the written one only in letter case or accent encoding.
+/// An existing file whose path differs from a requested path only in letter case or Unicode normalization.
 pub struct Lookalike {
     pub path: String,
-    /// The operating systems on which the path as written finds the file.
+    /// The operating systems on which the requested path finds the file, as text for a message.
     pub systems: &'static str,
 }
 
 impl View {
-    /// Returns the path as listings spell it: in composed Unicode on macOS, and unchanged elsewhere.
+    /// Returns the path in the form that listings use: composed Unicode (NFC) on macOS, and unchanged elsewhere.
     pub fn as_listed<'a>(&self, path: &'a str) -> Cow<'a, str> {
         match self.composes_names {
             true => composed(path),
@@ -21,6 +21,7 @@ impl View {
         }
     }
 
+    /// Converts every name in `listing` as [`Self::as_listed`] does.
     pub(super) fn with_listed_names(&self, listing: Listing) -> Listing {
         if !self.composes_names || listing.iter().all(|(name, _)| name.is_ascii()) {
             return listing;
@@ -28,26 +29,33 @@ impl View {
         listing.iter().map(|(name, kind)| (composed(name), kind)).collect()
     }
 
-    /// Finds an existing path that differs from `missing` only in letter case or accent encoding.
-    pub fn lookalike(&self, missing: &str) -> Option<Lookalike> {
-        const MAX_SPELLINGS: usize = 8;
+    /// Finds an existing path that differs from `missing_path` only in letter case or accent encoding.
+    pub fn lookalike(&self, missing_path: &str) -> Option<Lookalike> {
+        const MAX_CANDIDATES: usize = 8;
         // Both `docs` and `Docs` may exist, and the file may be in either.
-        let mut spellings = vec![String::new()];
-        for name in missing.split('/') {
-            let in_folder = |folder: &String| {
+        let mut candidates = vec![String::new()];
+        for name in missing_path.split('/') {
+            let matches_in_folder = |folder: &String| {
+                // Depend on every name that equals `name` apart from letter case and accent encoding.
                 let listing = self.listing_part(folder, Part::named(folded(name)));
-                let alike = listing.iter().filter(|(other, _)| is_lookalike(name, other));
-                let mut alike: Vec<String> = alike.map(|(other, _)| path::join(folder, other)).collect();
-                alike.sort_by_key(|other| path::name(other) != name);
-                alike
+                let matching_paths = listing.iter().filter(|(other, _)| is_lookalike(name, other));
+                let mut matching_paths: Vec<String> =
+                    matching_paths.map(|(other, _)| path::join(folder, other)).collect();
+                // An exact match comes first.
+                matching_paths.sort_by_key(|other| path::name(other) != name);
+                matching_paths
             };
-            spellings = spellings.iter().flat_map(in_folder).take(MAX_SPELLINGS).collect();
+            candidates = candidates
+                .iter()
+                .flat_map(matches_in_folder)
+                .take(MAX_CANDIDATES)
+                .collect();
         }
-        let found = spellings.into_iter().next()?;
-        let systems = match found.to_lowercase() == missing.to_lowercase() {
+        let found = candidates.into_iter().next()?;
+        let systems = match found.to_lowercase() == missing_path.to_lowercase() {
             true => "macOS and Windows",
             false => "macOS",
         };
-        (found != missing).then_some(Lookalike { path: found, systems })
+        (found != missing_path).then_some(Lookalike { path: found, systems })
     }
 }

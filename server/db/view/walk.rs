@@ -7,7 +7,9 @@ use crate::db::{CONFIG_FILE, Listing, Tree, View};
 use crate::syntax::node::Value;
 use crate::syntax::{path, toml};
 
+/// The state of a breadth-first directory walk.
 struct Walk {
+    /// The folders to visit next, each with the ignore rules of its parent.
     pending: Vec<(String, Rc<IgnoreRules>)>,
     tree: Tree,
 }
@@ -24,31 +26,35 @@ impl Walk {
     fn visit_level(&mut self, view: &View) {
         let batch = std::mem::take(&mut self.pending);
         let (folders, rules): (Vec<_>, Vec<_>) = batch.into_iter().unzip();
+        // Prefetch the listings of the whole level, which can be read in parallel.
         view.list_ahead(&folders);
-        for (folder, outer) in folders.into_iter().zip(rules) {
+        for (folder, parent_rules) in folders.into_iter().zip(rules) {
+            // Depend only on the subfolders and on the files that can exclude a folder, so that other new files do not
+            // cause another walk.
             let listing = view.real_listing(&folder, Listing::structure());
             if !folder.is_empty() && is_nested_project(view, &folder, &listing) {
                 self.tree.nested.push(folder);
                 continue;
             }
             let rules = if listing.has(".gitignore") {
-                view.with_gitignore(&folder, outer)
+                view.with_gitignore(&folder, parent_rules)
             } else {
-                outer
+                parent_rules
             };
-            let below = listing
+            let subfolders = listing
                 .folders()
                 .filter(|name| *name != ".git")
                 .map(|name| path::join(&folder, name));
             self.pending.extend(
-                below
-                    .filter(|path| !rules.ignores(path, true))
+                subfolders
+                    .filter(|path| !rules.ignores(path, /* is_folder */ true))
                     .map(|path| (path, rules.clone())),
             );
+            // A "misnamed" folder has a name that is not UTF-8, and cannot be entered.
             let misnamed = listing.misnamed_folders().map(|name| path::join(&folder, name));
             self.tree
                 .misnamed
-                .extend(misnamed.filter(|path| !rules.ignores(path, true)));
+                .extend(misnamed.filter(|path| !rules.ignores(path, /* is_folder */ true)));
             self.tree.folders.push(folder);
         }
     }
@@ -68,6 +74,7 @@ fn walk(view: &View, _: &str) -> Tree {
     walk.finish()
 }
 
+/// Whether `folder` is the root of another project: it has `.git`, or a `whichrules.toml` with `root = true`.
 fn is_nested_project(view: &View, folder: &str, listing: &Listing) -> bool {
     let config = || view.text(&path::join(folder, CONFIG_FILE));
     listing.has(".git") || listing.has(CONFIG_FILE) && config().is_some_and(|config| declares_root(&config.text))
@@ -85,10 +92,11 @@ impl View {
     }
 }
 
-/// Whether this configuration says `root = true`. Lines are parsed singly, so other syntax errors have no effect.
+/// Whether this configuration says `root = true`. Each line is parsed alone, so errors in others do not matter.
 pub fn declares_root(config: &str) -> bool {
-    let sets_root =
-        |line| toml::parse(line).is_ok_and(|line| line.get("root").is_some_and(|n| n.value == Value::Boolean(true)));
+    let sets_root = |line| {
+        toml::parse(line).is_ok_and(|line| line.get("root").is_some_and(|node| node.value == Value::Boolean(true)))
+    };
     config
         .lines()
         .take_while(|line| !line.trim_start().starts_with('['))

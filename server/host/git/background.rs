@@ -5,13 +5,15 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::db::index::{GitIndex, Moves, Selection};
 
+/// A callback that runs on a background thread after each completed read.
 type OnRead = Arc<dyn Fn() + Send + Sync>;
 
 /// The git index and recent renames of a project, each read in the background when a query first needs it.
 #[derive(Clone)]
 pub struct BackgroundGit {
-    indexes: [Background<GitIndex>; Selection::ALL.len()],
-    moves: Background<Arc<Moves>>,
+    /// A listing for each subset of the index (all files, symlinks, and so on), indexed by `Selection as usize`.
+    indexes: [BackgroundValue<GitIndex>; Selection::ALL.len()],
+    moves: BackgroundValue<Arc<Moves>>,
 }
 
 impl BackgroundGit {
@@ -20,19 +22,19 @@ impl BackgroundGit {
         let on_read: OnRead = Arc::new(on_read);
         Self {
             indexes: Selection::ALL
-                .map(|which| Background::new(root, &on_read, move |root| GitIndex::read(root, which))),
-            moves: Background::new(root, &on_read, |root| Arc::new(Moves::read(root))),
+                .map(|selection| BackgroundValue::new(root, &on_read, move |root| GitIndex::read(root, selection))),
+            moves: BackgroundValue::new(root, &on_read, |root| Arc::new(Moves::read(root))),
         }
     }
 
     /// Returns the latest listing of the index, or `GitIndex::Pending` until the first read finishes.
-    pub fn index(&self, which: Selection) -> GitIndex {
-        self.indexes[which as usize].current_or(GitIndex::Pending)
+    pub fn index(&self, selection: Selection) -> GitIndex {
+        self.indexes[selection as usize].latest_or_start_reading(GitIndex::Pending)
     }
 
     /// Returns the latest renames, which are empty until the first read finishes.
     pub fn moves(&self) -> Arc<Moves> {
-        self.moves.current_or(Arc::default())
+        self.moves.latest_or_start_reading(Arc::default())
     }
 
     /// Reloads every value that has been requested. The previous values stay available in the meantime.
@@ -44,9 +46,11 @@ impl BackgroundGit {
     }
 }
 
+/// A value that is read on a background thread, first on demand and then after each `reload`.
 #[derive(Clone)]
-struct Background<T>(Arc<Shared<T>>);
+struct BackgroundValue<T>(Arc<Shared<T>>);
 
+/// The data that a [`BackgroundValue`] shares with its reading thread.
 struct Shared<T> {
     root: PathBuf,
     read: Box<dyn Fn(&Path) -> T + Send + Sync>,
@@ -57,11 +61,13 @@ struct Shared<T> {
 struct State<T> {
     /// The latest value, or `None` until a query requests it.
     value: Option<T>,
+    /// Whether the reading thread is running.
     is_reading: bool,
+    /// Whether a reload was requested since the last read began.
     is_outdated: bool,
 }
 
-impl<T: Clone + Send + 'static> Background<T> {
+impl<T: Clone + Send + 'static> BackgroundValue<T> {
     fn new(root: &Path, on_read: &OnRead, read: impl Fn(&Path) -> T + Send + Sync + 'static) -> Self {
         Self(Arc::new(Shared {
             root: root.to_owned(),
@@ -75,12 +81,13 @@ impl<T: Clone + Send + 'static> Background<T> {
         }))
     }
 
-    fn current_or(&self, pending: T) -> T {
-        let known = self.state().value.clone();
-        known.unwrap_or_else(|| {
-            self.state().value = Some(pending.clone());
+    /// Returns the latest value. The first call starts the read, and `placeholder` is the value until that finishes.
+    fn latest_or_start_reading(&self, placeholder: T) -> T {
+        let latest = self.state().value.clone();
+        latest.unwrap_or_else(|| {
+            self.state().value = Some(placeholder.clone());
             self.reload();
-            pending
+            placeholder
         })
     }
 
@@ -96,6 +103,7 @@ impl<T: Clone + Send + 'static> Background<T> {
         }
     }
 
+    /// Reads the value repeatedly, until no reload was requested during the last read.
     fn read_until_current(&self) {
         loop {
             let mut state = self.state();

@@ -19,8 +19,10 @@ pub struct Blobs {
     reader: RefCell<Option<Result<BatchReader, GitError>>>,
 }
 
+/// A running `git cat-file --batch` process.
 struct BatchReader {
     git: Child,
+    /// The process's responses, which another thread parses so that a read can time out.
     objects: Receiver<Contents>,
 }
 
@@ -32,6 +34,7 @@ impl Blobs {
         }
     }
 
+    /// Reads the blob whose hash is `object`. After an error, [`Self::failure`] gives the cause.
     pub fn read(&self, object: &str) -> io::Result<Contents> {
         let mut state = self.reader.borrow_mut();
         let reader = state.get_or_insert_with(|| BatchReader::start(&self.root)).as_mut();
@@ -71,19 +74,20 @@ impl BatchReader {
             .map_err(|error| GitError::CannotStart(error.to_string()))
     }
 
+    /// Sends an object's hash to git, and waits for the contents.
     fn request(&mut self, object: &str) -> Result<Contents, GitError> {
-        let missing = || {
+        let missing_object_error = || {
             GitError::Failed(format!(
                 "it lacks the object {object}. In a partial clone, run `git fetch --refetch --no-filter`"
             ))
         };
-        let input = self.git.stdin.as_mut().ok_or_else(missing)?;
+        let input = self.git.stdin.as_mut().ok_or_else(missing_object_error)?;
         input
             .write_all(format!("{object}\n").as_bytes())
-            .map_err(|_| missing())?;
+            .map_err(|_| missing_object_error())?;
         self.objects.recv_timeout(TIME_LIMIT).map_err(|error| match error {
             RecvTimeoutError::Timeout => GitError::TimedOut(TIME_LIMIT),
-            RecvTimeoutError::Disconnected => missing(),
+            RecvTimeoutError::Disconnected => missing_object_error(),
         })
     }
 }

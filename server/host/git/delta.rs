@@ -29,19 +29,22 @@ impl Delta {
     ///
     /// `commit` is a full hash, or `None` if the repository has no commits yet.
     pub fn to_working_tree(root: &Path, commit: Option<&str>) -> Result<Self, GitError> {
-        let index = IndexCopy::of(root);
-        let (untracked, tracked) = std::thread::scope(|scope| {
-            let listing = scope.spawn(|| list_files(root, &["--others", "--exclude-standard"]));
-            let tracked = commit.map_or_else(
+        let index = IndexCopy::for_root(root);
+        let (untracked, tracked_delta) = std::thread::scope(|scope| {
+            let untracked_thread = scope.spawn(|| list_files(root, &["--others", "--exclude-standard"]));
+            let tracked_delta = commit.map_or_else(
                 || Self::to_index(root, None),
                 |commit| compare(root, &index, &[commit], &[]),
             );
             (
-                listing.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-                tracked,
+                untracked_thread
+                    .join()
+                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+                tracked_delta,
             )
         });
-        let (untracked, mut delta) = (untracked?, tracked?);
+        let (untracked, mut delta) = (untracked?, tracked_delta?);
+        // A deleted file may have moved to an untracked path. Git detects that only if the new path is in the index.
         if let Some(commit) = commit.filter(|_| !delta.deleted.is_empty() && !untracked.is_empty()) {
             index.add(root, &untracked, commit)?;
             let pathspecs = covering_paths(delta.paths.iter().chain(&untracked));
@@ -60,7 +63,7 @@ impl Delta {
     /// Compares a commit with the index. Without a commit, every file in the index counts as changed.
     pub fn to_index(root: &Path, commit: Option<&str>) -> Result<Self, GitError> {
         match commit {
-            Some(commit) => compare(root, &IndexCopy::of(root), &["--cached", commit], &[]),
+            Some(commit) => compare(root, &IndexCopy::for_root(root), &["--cached", commit], &[]),
             None => Ok(Self {
                 paths: list_files(root, &[])?,
                 ..Self::default()
@@ -75,15 +78,15 @@ impl Delta {
 
     /// Compares the index with the working tree, ignoring untracked files.
     pub fn unstaged(root: &Path) -> Result<Self, GitError> {
-        compare(root, &IndexCopy::of(root), &[], &[])
+        compare(root, &IndexCopy::for_root(root), &[], &[])
     }
 }
 
 /// Runs `git ls-files`. The path of a nested repository ends with `/`.
 fn list_files(root: &Path, options: &[&str]) -> Result<Vec<String>, GitError> {
-    let listed = run(git(root).args(["ls-files", "-z"]).args(options))?;
-    let listed = String::from_utf8_lossy(&listed);
-    Ok(listed.split_terminator('\0').map(String::from).collect())
+    let output = run(git(root).args(["ls-files", "-z"]).args(options))?;
+    let output = String::from_utf8_lossy(&output);
+    Ok(output.split_terminator('\0').map(String::from).collect())
 }
 
 /// Returns paths that cover all of `files` and fit on a command line. An empty list means the whole project.
@@ -108,9 +111,9 @@ fn covering_paths<'a>(files: impl Iterator<Item = &'a String>) -> Vec<&'a str> {
     }
 }
 
-/// Runs `git diff`. `revisions` are the arguments that say what to compare, and `within` limits it to those paths.
-fn compare(root: &Path, index: &IndexCopy, revisions: &[&str], within: &[&str]) -> Result<Delta, GitError> {
-    let list = |rename_option: &str| {
+/// Runs `git diff`. `revisions` are the arguments that say what to compare, and `pathspecs` limits the paths.
+fn compare(root: &Path, index: &IndexCopy, revisions: &[&str], pathspecs: &[&str]) -> Result<Delta, GitError> {
+    let run_diff = |rename_option: &str| {
         let mut diff = index.git(root);
         diff.args([
             "--literal-pathspecs",
@@ -129,18 +132,18 @@ fn compare(root: &Path, index: &IndexCopy, revisions: &[&str], within: &[&str]) 
             "-l0",
             rename_option,
         ]);
-        run(diff.args(revisions).arg("--").args(within))
+        run(diff.args(revisions).arg("--").args(pathspecs))
     };
     // A partial clone may lack the contents needed to detect a file that was both renamed and edited.
-    let listed = match list("--find-renames") {
-        Err(GitError::Failed(_)) => list("--find-renames=100%"),
-        listed => listed,
+    let output = match run_diff("--find-renames") {
+        Err(GitError::Failed(_)) => run_diff("--find-renames=100%"),
+        output => output,
     }?;
 
-    let (mut paths, mut found, mut deleted) = (Vec::new(), Vec::new(), Vec::new());
-    let listed = String::from_utf8_lossy(&listed);
-    let mut fields = listed.split_terminator('\0');
-    // Each record is two modes, two objects and a status.
+    let (mut paths, mut reported_renames, mut deleted) = (Vec::new(), Vec::new(), Vec::new());
+    let output = String::from_utf8_lossy(&output);
+    let mut fields = output.split_terminator('\0');
+    // A record is the old and new mode, the old and new object ID, and a status: `D` for deleted or `R` for renamed.
     while let (Some(record), Some(old)) = (fields.next(), fields.next()) {
         paths.push(old.to_owned());
         deleted.extend(record.ends_with('D').then(|| old.to_owned()));
@@ -149,14 +152,14 @@ fn compare(root: &Path, index: &IndexCopy, revisions: &[&str], within: &[&str]) 
             && let Some(new) = fields.next()
         {
             paths.push(new.to_owned());
-            found.push(Rename { old, new, object });
+            reported_renames.push(Rename { old, new, object });
         }
     }
     paths.sort_unstable();
     Ok(Delta {
         paths,
         untracked: Vec::new(),
-        renames: renames::likeliest(found),
+        renames: renames::likeliest(reported_renames),
         deleted,
     })
 }
@@ -167,20 +170,21 @@ fn compare(root: &Path, index: &IndexCopy, revisions: &[&str], within: &[&str]) 
 struct IndexCopy(Option<tempfile::TempDir>);
 
 impl IndexCopy {
-    fn of(root: &Path) -> Self {
+    fn for_root(root: &Path) -> Self {
         Self(
             tempfile::tempdir()
                 .ok()
-                .filter(|scratch| copy_index(root, &scratch.path().join("index")).is_some()),
+                .filter(|temp_dir| copy_index(root, &temp_dir.path().join("index")).is_some()),
         )
     }
 
+    /// Builds a git command that uses the copy as its index, and runs no filter programs.
     fn git(&self, root: &Path) -> Command {
         let mut command = git(root);
         disable_filters(root, &mut command);
         command.args(["-c", "core.splitIndex=false"]);
-        if let Some(scratch) = &self.0 {
-            command.env("GIT_INDEX_FILE", scratch.path().join("index"));
+        if let Some(temp_dir) = &self.0 {
+            command.env("GIT_INDEX_FILE", temp_dir.path().join("index"));
         }
         command
     }
@@ -188,9 +192,9 @@ impl IndexCopy {
     /// Adds untracked files to the copy, so that git can detect renames to them.
     ///
     /// `git add -N` would write to the repository, so the entries point to `any_object` instead.
-    /// Git sees that they are out of date, and reads the files.
+    /// Git sees that the entries do not match the files, and so reads the files.
     fn add(&self, root: &Path, files: &[String], any_object: &str) -> Result<(), GitError> {
-        let Some(scratch) = self.0.as_ref().filter(|_| !files.is_empty()) else {
+        let Some(temp_dir) = self.0.as_ref().filter(|_| !files.is_empty()) else {
             return Ok(());
         };
         let prefix = run(git(root).args(["rev-parse", "--show-prefix"]))?;
@@ -200,9 +204,10 @@ impl IndexCopy {
         let entries: String = files
             .map(|file| format!("100644 {any_object}\t{prefix}{file}\0"))
             .collect();
-        let list = scratch.path().join("entries");
-        let input = fs::write(&list, entries).and_then(|()| fs::File::open(&list));
-        let input = input.map_err(|error| GitError::Failed(format!("cannot write {} ({error})", list.display())))?;
+        let entries_file = temp_dir.path().join("entries");
+        let input = fs::write(&entries_file, entries).and_then(|()| fs::File::open(&entries_file));
+        let input =
+            input.map_err(|error| GitError::Failed(format!("cannot write {} ({error})", entries_file.display())))?;
         run(self
             .git(root)
             .args(["update-index", "--add", "-z", "--index-info"])
@@ -211,7 +216,8 @@ impl IndexCopy {
     }
 }
 
-/// Disables the configured filters. Comparing a file would otherwise run the one that `.gitattributes` names for it.
+/// Disables git's clean and smudge filters. Comparing a file would otherwise run the filter program that
+/// `.gitattributes` names for that file.
 fn disable_filters(root: &Path, command: &mut Command) {
     let keys = run(git(root).args(["config", "-z", "--name-only", "--get-regexp", r"^filter\."])).unwrap_or_default();
     for key in keys.split(|byte| *byte == 0).filter(|key| !key.is_empty()) {
@@ -219,7 +225,8 @@ fn disable_filters(root: &Path, command: &mut Command) {
         let name = <OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(key).to_owned();
         #[cfg(not(unix))]
         let name = OsStr::new(&*String::from_utf8_lossy(key)).to_owned();
-        // `-c` would cut the name at its first `=`. Git before 2.31 rejects `--config-env`, and so runs nothing.
+        // Set each key to the empty string. `-c` would cut the key at its first `=`, so such a key needs
+        // `--config-env`. Git before 2.31 rejects that option and exits, so no filter runs there either.
         if key.contains(&b'=') {
             let option = [OsStr::new("--config-env="), &name, OsStr::new("=WHICHRULES_NOTHING")];
             command.env("WHICHRULES_NOTHING", "").arg(OsString::from_iter(option));
@@ -229,11 +236,12 @@ fn disable_filters(root: &Path, command: &mut Command) {
     }
 }
 
+/// Copies the repository's index to `copy`, keeping its modification time. Returns `None` on failure.
 fn copy_index(root: &Path, copy: &Path) -> Option<()> {
     let index = std::env::var_os("GIT_INDEX_FILE")
         .map(PathBuf::from)
         .or_else(|| Some(git_folder(root)?.join("index")))?;
-    let written = fs::metadata(&index)
+    let modified_time = fs::metadata(&index)
         .ok()
         .filter(fs::Metadata::is_file)?
         .modified()
@@ -244,6 +252,6 @@ fn copy_index(root: &Path, copy: &Path) -> Option<()> {
         .write(true)
         .open(copy)
         .ok()?
-        .set_modified(written)
+        .set_modified(modified_time)
         .ok()
 }

@@ -8,21 +8,27 @@ use crate::host::git;
 
 impl GitIndex {
     /// Lists the selected files of the index with `git ls-files`.
-    pub fn read(root: &Path, which: Selection) -> Self {
+    pub fn read(root: &Path, selection: Selection) -> Self {
         let is_sparse = || git::git_folder(root).is_some_and(|folder| folder.join("info/sparse-checkout").exists());
-        if !git::is_repository(root) || which == Selection::Unfetched && !is_sparse() {
+        if !git::is_repository(root) || selection == Selection::Unfetched && !is_sparse() {
             return Self::Absent;
         }
-        let (option, read): (_, git::OutputParser<_>) = match which {
+        let (option, parse_output): (_, git::OutputParser<_>) = match selection {
             Selection::Tracked => ("--cached", |output| TrackedFiles::read(output, |line| Some(line))),
+            // `-t` tags the files that a sparse checkout leaves out with `S`, for "skip-worktree".
             Selection::Unfetched => ("-t", |output| {
                 TrackedFiles::read(output, |line| line.strip_prefix("S "))
             }),
+            // `--stage` prints `mode object stage`, a tab and the path. A symlink has the mode 120000.
             Selection::Links => ("--stage", |output| {
                 TrackedFiles::read(output, |line| Some(line.strip_prefix("120000 ")?.split_once('\t')?.1))
             }),
         };
-        match git::run_within(git::git(root).args(["ls-files", "-z", option]), git::TIME_LIMIT, read) {
+        match git::run_within(
+            git::git(root).args(["ls-files", "-z", option]),
+            git::TIME_LIMIT,
+            parse_output,
+        ) {
             Ok(tracked) => Self::Files(Arc::new(tracked)),
             Err(error) => Self::Failed(error),
         }

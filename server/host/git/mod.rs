@@ -18,7 +18,7 @@ use super::files::read_small_text;
 use super::system;
 use crate::db::git_error::GitError;
 
-/// The time limit for a git command. A network disk, or a FIFO in place of one of git's files, can block it forever.
+/// The time limit for a git command. A network disk, or a FIFO in place of one of git's files, can block git forever.
 pub const TIME_LIMIT: Duration = Duration::from_secs(60);
 
 /// Builds a git command for `root`, with the pager, hooks, the file system monitor and network access disabled.
@@ -35,7 +35,7 @@ pub fn git(root: &Path) -> Command {
     ]);
     // A partial clone would fetch missing objects, through whatever program its remote names.
     command.env("GIT_NO_LAZY_FETCH", "1").env("GIT_ALLOW_PROTOCOL", "none");
-    // Git sets these for its hooks, for a repository that may not be this one.
+    // When whichrules runs in a git hook, these variables are set, and may name a repository other than `root`'s.
     command.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE");
     command
 }
@@ -53,16 +53,16 @@ pub fn run(command: &mut Command) -> Result<Vec<u8>, GitError> {
     run_within(command, TIME_LIMIT, read_all)
 }
 
-/// Runs the command within `limit`, and parses its stdout with `read`, so that long output need not be buffered.
+/// Runs the command within `limit`. Its stdout is parsed as it arrives, so that long output need not be buffered.
 pub fn run_within<T: Send + 'static>(
     command: &mut Command,
     limit: Duration,
-    read: OutputParser<T>,
+    parse_output: OutputParser<T>,
 ) -> Result<T, GitError> {
     let started = Instant::now();
     let mut child = spawn(command.stderr(Stdio::piped()))?;
     let (stdout, stderr) = (
-        parse_in_background(child.stdout.take(), read),
+        parse_in_background(child.stdout.take(), parse_output),
         parse_in_background(child.stderr.take(), read_all),
     );
     let time_left = || limit.saturating_sub(started.elapsed());
@@ -71,7 +71,7 @@ pub fn run_within<T: Send + 'static>(
         .ok()
         .zip(stderr.recv_timeout(time_left()).ok())
     {
-        Some((printed, _)) if child.wait().is_ok_and(|status| status.success()) => Ok(printed),
+        Some((output, _)) if child.wait().is_ok_and(|status| status.success()) => Ok(output),
         Some((_, error_output)) => Err(GitError::Failed(String::from_utf8_lossy(&error_output).into_owned())),
         None => {
             stop(&mut child);
@@ -82,6 +82,7 @@ pub fn run_within<T: Send + 'static>(
     outcome
 }
 
+/// Starts the command with its stdout piped.
 pub(super) fn spawn(command: &mut Command) -> Result<Child, GitError> {
     command
         .stdout(Stdio::piped())
@@ -89,6 +90,7 @@ pub(super) fn spawn(command: &mut Command) -> Result<Child, GitError> {
         .map_err(|error| GitError::CannotStart(error.to_string()))
 }
 
+/// Kills the child process, and waits for it to exit.
 pub(super) fn stop(child: &mut Child) {
     // The child may have exited already.
     let _ = child.kill();
@@ -103,14 +105,15 @@ pub(super) fn read_all(output: &mut dyn BufRead) -> io::Result<Vec<u8>> {
     output.read_to_end(&mut bytes).map(|_| bytes)
 }
 
+/// Parses `pipe` on a new thread, and returns the channel on which the result arrives.
 fn parse_in_background<T: Send + 'static>(
     pipe: Option<impl Read + Send + 'static>,
-    read: OutputParser<T>,
+    parse_output: OutputParser<T>,
 ) -> Receiver<T> {
     const PIPE_BYTES: usize = 64 * 1024;
     let (sender, receiver) = channel();
     let forward_output = move || {
-        if let Some(Ok(output)) = pipe.map(|pipe| read(&mut BufReader::with_capacity(PIPE_BYTES, pipe))) {
+        if let Some(Ok(output)) = pipe.map(|pipe| parse_output(&mut BufReader::with_capacity(PIPE_BYTES, pipe))) {
             let _ = sender.send(output);
         }
     };
@@ -121,11 +124,12 @@ fn parse_in_background<T: Send + 'static>(
 
 /// Returns the git folder, which holds the index, of the repository that contains `root`.
 pub fn git_folder(root: &Path) -> Option<PathBuf> {
-    let top = root.ancestors().find(|folder| folder.join(".git").exists())?;
-    let entry = top.join(".git");
-    match read_small_text(&entry) {
-        Some(pointer) => system::real_path(&top.join(pointer.strip_prefix("gitdir:")?.trim())).ok(),
-        None => Some(entry),
+    let repository_root = root.ancestors().find(|folder| folder.join(".git").exists())?;
+    let dot_git = repository_root.join(".git");
+    // In a linked worktree or a submodule, `.git` is a file that contains `gitdir: PATH`.
+    match read_small_text(&dot_git) {
+        Some(gitdir_line) => system::real_path(&repository_root.join(gitdir_line.strip_prefix("gitdir:")?.trim())).ok(),
+        None => Some(dot_git),
     }
 }
 
@@ -141,16 +145,16 @@ pub(super) fn has_links_as_text(root: &Path) -> bool {
     config.is_some_and(|config| config.lines().any(disables_symlinks))
 }
 
-/// Returns the git folders that a project reads: the worktree's own, and the shared one.
+/// Returns the git folders that a project reads: that of its worktree, and the one that all worktrees share.
 pub fn git_folders(root: &Path) -> impl Iterator<Item = PathBuf> {
     git_folder(root).into_iter().chain(shared_folder(root))
 }
 
 /// Returns the git folder that all worktrees share.
 pub(super) fn shared_folder(root: &Path) -> Option<PathBuf> {
-    let own = git_folder(root)?;
-    match read_small_text(&own.join("commondir")) {
-        Some(pointer) => system::real_path(&own.join(pointer.trim())).ok(),
-        None => Some(own),
+    let worktree_git_folder = git_folder(root)?;
+    match read_small_text(&worktree_git_folder.join("commondir")) {
+        Some(common_dir) => system::real_path(&worktree_git_folder.join(common_dir.trim())).ok(),
+        None => Some(worktree_git_folder),
     }
 }

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::syntax::path;
 
-/// The abbreviated SHA-1 and SHA-256 IDs of the empty blob. Git treats any two empty files as a rename.
+/// The abbreviated SHA-1 and SHA-256 IDs of the empty blob. Git reports any deleted empty file and any added empty file
+/// as a rename.
 pub const EMPTY_FILES: [&str; 2] = ["e69de29bb2d1", "473a0f4c3be8"];
 
 /// A rename as git reported it.
@@ -15,55 +16,57 @@ pub(super) struct Rename<'a> {
     pub object: &'a str,
 }
 
-/// Returns the most likely mapping from old paths to new paths.
-pub(super) fn likeliest(mut found: Vec<Rename>) -> BTreeMap<String, String> {
-    found.sort_by_key(|rename| rename.object);
-    let (mut certain, mut placeholders) = (Vec::new(), Vec::new());
-    for same_contents in found.chunk_by(|a, b| a.object == b.object) {
+/// Returns the most likely mapping from old paths to new paths. When several files with the same contents move, git
+/// pairs them arbitrarily, so they are paired again by path.
+pub(super) fn likeliest(mut renames: Vec<Rename>) -> BTreeMap<String, String> {
+    renames.sort_by_key(|rename| rename.object);
+    let (mut accepted, mut placeholders) = (Vec::new(), Vec::new());
+    for same_contents in renames.chunk_by(|a, b| a.object == b.object) {
         let is_empty = EMPTY_FILES
             .iter()
-            .any(|empty| same_contents[0].object.starts_with(empty));
-        for (old, new) in pair_by_endings(same_contents) {
+            .any(|empty_blob_id| same_contents[0].object.starts_with(empty_blob_id));
+        for (old, new) in pair_by_path_suffix(same_contents) {
             if is_empty && [old, new].iter().any(|file| path::name(file).starts_with(['.', '_'])) {
                 placeholders.push((old, new));
             } else {
-                certain.push((old, new));
+                accepted.push((old, new));
             }
         }
     }
-    // An empty `__init__.py` or `.gitkeep` counts only if other files moved between the same folders.
-    let moved_prefixes: BTreeSet<_> = certain
+    // An empty `__init__.py` or `.gitkeep` counts as renamed only if other files moved between the same folders.
+    // `differing_starts` gives those folders: `a` and `b` for a move from `a/x/f.ts` to `b/x/f.ts`.
+    let moved_prefixes: BTreeSet<_> = accepted
         .iter()
         .map(|(old, new)| path::differing_starts(old, new))
         .collect();
     placeholders.retain(|(old, new)| moved_prefixes.contains(&path::differing_starts(old, new)));
-    let all = certain.into_iter().chain(placeholders);
+    let all = accepted.into_iter().chain(placeholders);
     all.map(|(old, new)| (old.to_owned(), new.to_owned())).collect()
 }
 
 /// Pairs the old and new paths of identical files by their longest common path suffix.
-fn pair_by_endings<'a>(same_contents: &[Rename<'a>]) -> Vec<(&'a str, &'a str)> {
-    let (mut old, mut new): (Vec<&str>, Vec<&str>) =
+fn pair_by_path_suffix<'a>(same_contents: &[Rename<'a>]) -> Vec<(&'a str, &'a str)> {
+    let (mut unpaired_old, mut unpaired_new): (Vec<&str>, Vec<&str>) =
         same_contents.iter().map(|rename| (rename.old, rename.new)).unzip();
     if same_contents.len() == 1 {
-        return vec![(old[0], new[0])];
+        return vec![(unpaired_old[0], unpaired_new[0])];
     }
-    old.sort_unstable();
-    let deepest = old.iter().map(|file| path::depth(file)).max().unwrap_or(0);
+    unpaired_old.sort_unstable();
+    let max_depth = unpaired_old.iter().map(|file| path::depth(file)).max().unwrap_or(0);
     let mut pairs = Vec::new();
-    for segments in (0..=deepest).rev() {
-        let ending = |file: &'a str| file.rsplit('/').take(segments).collect::<Vec<_>>();
-        let mut by_ending = BTreeMap::<_, Vec<&str>>::new();
-        new.sort_unstable();
-        for file in new.into_iter().rev() {
-            by_ending.entry(ending(file)).or_default().push(file);
+    for segment_count in (0..=max_depth).rev() {
+        let suffix = |file: &'a str| file.rsplit('/').take(segment_count).collect::<Vec<_>>();
+        let mut new_paths_by_suffix = BTreeMap::<_, Vec<&str>>::new();
+        unpaired_new.sort_unstable();
+        for file in unpaired_new.into_iter().rev() {
+            new_paths_by_suffix.entry(suffix(file)).or_default().push(file);
         }
-        old.retain(|file| {
-            let partner = by_ending.get_mut(&ending(file)).and_then(Vec::pop);
-            pairs.extend(partner.map(|partner| (*file, partner)));
-            partner.is_none()
+        unpaired_old.retain(|file| {
+            let new_path = new_paths_by_suffix.get_mut(&suffix(file)).and_then(Vec::pop);
+            pairs.extend(new_path.map(|new_path| (*file, new_path)));
+            new_path.is_none()
         });
-        new = by_ending.into_values().flatten().collect();
+        unpaired_new = new_paths_by_suffix.into_values().flatten().collect();
     }
     pairs
 }

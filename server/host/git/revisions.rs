@@ -9,14 +9,17 @@ use crate::db::git_error::GitError;
 #[derive(Debug)]
 pub enum RevisionError {
     Git(GitError),
+    /// This project root is not in a git repository.
     NoRepository(PathBuf),
     NoSuchCommit {
         revision: String,
+        /// Whether the clone is shallow, which may be why the commit is missing.
         is_shallow: bool,
     },
     NoMergeBase {
         base: String,
         head: String,
+        /// Whether the clone is shallow, which may be why no common ancestor was found.
         is_shallow: bool,
     },
 }
@@ -38,20 +41,21 @@ pub fn require_repository(root: &Path) -> Result<(), RevisionError> {
 
 /// Returns the hash of `HEAD`, or `None` if the repository has no commits yet.
 pub fn head(root: &Path) -> Result<Option<String>, GitError> {
-    find(root, "HEAD")
+    find_commit(root, "HEAD")
 }
 
 /// Resolves `revision` to a commit hash.
 pub fn commit(root: &Path, revision: &str) -> Result<String, RevisionError> {
-    find(root, revision)?.ok_or_else(|| RevisionError::NoSuchCommit {
+    find_commit(root, revision)?.ok_or_else(|| RevisionError::NoSuchCommit {
         revision: revision.into(),
         is_shallow: is_shallow(root),
     })
 }
 
+/// Returns the hash of the best common ancestor of two revisions.
 pub fn merge_base(root: &Path, base: &str, head: &str) -> Result<String, RevisionError> {
     match run(git(root).args(["merge-base", &commit(root, base)?, &commit(root, head)?])) {
-        Ok(name) => Ok(first_line(&name)),
+        Ok(output) => Ok(first_line(&output)),
         Err(GitError::Failed(_)) => Err(RevisionError::NoMergeBase {
             base: base.into(),
             head: head.into(),
@@ -61,11 +65,12 @@ pub fn merge_base(root: &Path, base: &str, head: &str) -> Result<String, Revisio
     }
 }
 
-fn find(root: &Path, revision: &str) -> Result<Option<String>, GitError> {
+/// Resolves `revision` to a commit hash, or to `None` if it names no commit.
+fn find_commit(root: &Path, revision: &str) -> Result<Option<String>, GitError> {
     let options = ["rev-parse", "--verify", "--quiet", "--end-of-options"];
     match run(git(root).args(options).arg(format!("{revision}^{{commit}}"))) {
-        // For `^main`, git prints `^` followed by a hash.
-        Ok(name) => Ok(Some(first_line(&name)).filter(|name| !name.starts_with('^'))),
+        // For `^main`, git prints `^` followed by a hash. That excludes a commit instead of naming one.
+        Ok(output) => Ok(Some(first_line(&output)).filter(|hash| !hash.starts_with('^'))),
         Err(GitError::Failed(_)) => Ok(None),
         Err(error) => Err(error),
     }
@@ -75,8 +80,8 @@ fn is_shallow(root: &Path) -> bool {
     run(git(root).args(["rev-parse", "--is-shallow-repository"])).is_ok_and(|answer| first_line(&answer) == "true")
 }
 
-fn first_line(printed: &[u8]) -> String {
-    String::from_utf8_lossy(printed)
+fn first_line(output: &[u8]) -> String {
+    String::from_utf8_lossy(output)
         .lines()
         .next()
         .unwrap_or_default()

@@ -1,6 +1,6 @@
 //! Makes an in-place write recoverable, by keeping the old and new text in the cache folder until it completes.
 //!
-//! The journal is used only under the write lock, so it has at most one entry.
+//! The journal is used only under the lock that lets one process write at a time, so it has at most one entry.
 
 use std::fs;
 use std::io::{self, Write};
@@ -40,6 +40,7 @@ pub fn end() -> io::Result<()> {
     fs::remove_file(journal_path()?)
 }
 
+/// Whether an in-place write has begun and not ended, because it is still running or was interrupted.
 pub fn has_entry() -> bool {
     journal_path().is_ok_and(|journal| journal.exists())
 }
@@ -50,7 +51,7 @@ pub fn recover() -> io::Result<Option<PathBuf>> {
     let entry = fs::read(journal_path()?)
         .ok()
         .and_then(|bytes| serde_json::from_slice::<JournalEntry>(&bytes).ok());
-    let half_written = entry.filter(|entry| fs::read(&entry.file).is_ok_and(|now| entry.is_half_written(&now)));
+    let half_written = entry.filter(|entry| fs::read(&entry.file).is_ok_and(|current| entry.is_half_written(&current)));
     if let Some(entry) = &half_written {
         let mut file = system::open_regular(&entry.file, fs::File::options().write(true))?;
         file.write_all(entry.before.as_bytes())?;
@@ -62,10 +63,14 @@ pub fn recover() -> io::Result<Option<PathBuf>> {
 }
 
 impl JournalEntry {
-    /// Whether `now` is the start of the new text followed by the rest of the old one.
-    fn is_half_written(&self, now: &[u8]) -> bool {
+    /// Whether `current` is the start of the new text followed by the rest of the old text.
+    fn is_half_written(&self, current: &[u8]) -> bool {
         let (before, after) = (self.before.as_bytes(), self.after.as_bytes());
-        let written = now.iter().zip(after).take_while(|(now, after)| now == after).count();
-        now != before && now != after && now[written..] == before[written.min(before.len())..]
+        let written_length = current
+            .iter()
+            .zip(after)
+            .take_while(|(current, after)| current == after)
+            .count();
+        current != before && current != after && current[written_length..] == before[written_length.min(before.len())..]
     }
 }

@@ -26,12 +26,14 @@ pub struct WriteError {
     pub not_restored: Option<NotRestored>,
 }
 
-/// Restores a file that a killed run left half written, and returns its path. Call it before making a plan.
+/// Restores a file that a killed run left half written, and returns its path. Call this before making a plan.
+/// `before_waiting` is called if another run is writing.
 pub fn recover(before_waiting: impl FnOnce()) -> io::Result<Option<PathBuf>> {
     if !journal::has_entry() {
         return Ok(None);
     }
     let _lock = drafts::acquire_write_lock(std::iter::empty::<&Path>(), before_waiting);
+    // Check again, since the entry may have belonged to a run that has now finished and released the lock.
     if journal::has_entry() {
         journal::recover()
     } else {
@@ -53,7 +55,7 @@ pub fn apply(root: &Path, changes: &[FileChange], before_waiting: impl FnOnce())
     let outcome = prepare_and_write(root, changes, &mut created_folders);
     if outcome.is_err() {
         for folder in created_folders.iter().rev() {
-            // Someone else may have put a file there.
+            // Removal fails if another program has put a file in the folder, and the folder should then stay.
             let _ = fs::remove_dir(folder);
         }
     }
@@ -62,31 +64,37 @@ pub fn apply(root: &Path, changes: &[FileChange], before_waiting: impl FnOnce())
         let mut folders = path::lineage(path::parent(&change.file))
             .rev()
             .filter(|folder| !folder.is_empty());
+        // Remove the ancestors from the innermost outwards, and stop at the first that is not empty.
         folders.find(|folder| fs::remove_dir(root::absolute(root, folder)).is_err());
     }
     outcome
 }
 
 /// Prepares every change, then writes them. Steps that need disk space or permissions run before any file changes.
-fn prepare_and_write(root: &Path, changes: &[FileChange], folders: &mut Vec<PathBuf>) -> Result<(), WriteError> {
-    let failure = |change: &FileChange, cause| WriteError {
+fn prepare_and_write(
+    root: &Path,
+    changes: &[FileChange],
+    created_folders: &mut Vec<PathBuf>,
+) -> Result<(), WriteError> {
+    let write_error = |change: &FileChange, cause| WriteError {
         file: change.file.clone(),
         cause,
         not_restored: None,
     };
     let mut prepared = Vec::new();
     for change in changes {
-        let original = fs::symlink_metadata(root::absolute(root, &change.file)).ok();
-        let original = original.filter(|_| change.before.is_some());
-        let staged =
-            StagedChange::prepare(root, change, original.as_ref(), folders).map_err(|cause| failure(change, cause))?;
-        prepared.push((change, original, staged));
+        let original_metadata = fs::symlink_metadata(root::absolute(root, &change.file)).ok();
+        let original_metadata = original_metadata.filter(|_| change.before.is_some());
+        let staged = StagedChange::prepare(root, change, original_metadata.as_ref(), created_folders)
+            .map_err(|cause| write_error(change, cause))?;
+        prepared.push((change, original_metadata, staged));
         tracing::debug!(file = change.file.as_str(), "drafted");
     }
     for change in changes {
-        check_unchanged(root, change).map_err(|cause| failure(change, cause))?;
+        check_unchanged(root, change).map_err(|cause| write_error(change, cause))?;
     }
-    // Write text to its new file before removing it from the old one, so that a killed run loses nothing.
+    // Write text to its new file before removing it from the old file, so that a killed run loses nothing. The order
+    // is: new files, files that do not shrink, files that shrink, and removed files.
     prepared.sort_by_key(|(change, ..)| {
         change
             .before
@@ -94,25 +102,26 @@ fn prepare_and_write(root: &Path, changes: &[FileChange], folders: &mut Vec<Path
             .map(|before| (change.removes, before.len() > change.after.len()))
     });
     let mut written = Vec::new();
-    let mut failed = None;
-    for (change, original, mut staged) in prepared {
+    let mut first_error = None;
+    for (change, original_metadata, mut staged) in prepared {
         let outcome = staged.finish();
         let is_whole = outcome.is_ok();
+        // Record the change for rollback if it completed, or if a failed in-place write has modified the file.
         if is_whole || staged.is_begun {
             written.push(Written {
                 change,
-                original,
+                original: original_metadata,
                 is_whole,
             });
         }
         if let Err(cause) = outcome {
-            failed = Some(failure(change, cause));
+            first_error = Some(write_error(change, cause));
             break;
         }
         tracing::debug!(file = change.file.as_str(), "wrote");
     }
-    let Some(mut error) = failed else { return Ok(()) };
-    // Roll back after the loop, when the unused drafts have been dropped and their disk space is free.
+    let Some(mut error) = first_error else { return Ok(()) };
+    // Roll back after the loop, when the unused temporary files have been deleted and their disk space is free.
     error.not_restored = rollback::roll_back(root, written).err();
     Err(error)
 }

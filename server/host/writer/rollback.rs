@@ -44,6 +44,7 @@ pub fn roll_back(root: &Path, mut written: Vec<Written>) -> Result<(), NotRestor
     Ok(())
 }
 
+/// Undoes a change by applying its reverse.
 fn restore(root: &Path, written: &Written) -> io::Result<()> {
     let FileChange {
         file,
@@ -70,14 +71,14 @@ mod tests {
     use crate::testing::NONE;
 
     /// The texts before and after: a file that is created, one that is edited, and one that is removed.
-    const KINDS: [(Option<&str>, Option<&str>); 3] =
+    const TEXTS_BEFORE_AND_AFTER: [(Option<&str>, Option<&str>); 3] =
         [(None, Some("New.")), (Some("Old."), Some("New.")), (Some("Old."), None)];
 
     fn change(file: &str, before: Option<&str>, after: Option<&str>) -> FileChange {
         FileChange::of(RealPath::resolved(file), before.map(Into::into), after.map(Into::into))
     }
 
-    fn whole(change: &FileChange) -> Written<'_> {
+    fn fully_written(change: &FileChange) -> Written<'_> {
         Written {
             change,
             original: None,
@@ -85,33 +86,33 @@ mod tests {
         }
     }
 
-    fn half(change: &FileChange) -> Written<'_> {
+    fn half_written(change: &FileChange) -> Written<'_> {
         Written {
             is_whole: false,
-            ..whole(change)
+            ..fully_written(change)
         }
     }
 
     /// Rolls back `written`, and returns the files that stay changed.
-    fn standing(folder: &Path, written: Vec<Written>) -> Vec<String> {
+    fn files_not_restored(folder: &Path, written: Vec<Written>) -> Vec<String> {
         let outcome = roll_back(&root::canonical(folder), written);
         let files = outcome
             .err()
             .into_iter()
-            .flat_map(|left| left.earlier.into_iter().chain([left.file]));
+            .flat_map(|not_restored| not_restored.earlier.into_iter().chain([not_restored.file]));
         files.map(|file| file.to_string()).collect()
     }
 
     #[test]
-    fn every_kind_of_change_is_taken_back() {
-        for (before, after) in KINDS {
+    fn every_kind_of_change_is_rolled_back() {
+        for (before, after) in TEXTS_BEFORE_AND_AFTER {
             let root = tempfile::tempdir().unwrap();
             let file = root.path().join("AGENTS.md");
             if let Some(text) = after {
                 fs::write(&file, text).unwrap();
             }
             assert_eq!(
-                standing(root.path(), vec![whole(&change("AGENTS.md", before, after))]),
+                files_not_restored(root.path(), vec![fully_written(&change("AGENTS.md", before, after))]),
                 NONE
             );
             assert_eq!(fs::read_to_string(&file).ok().as_deref(), before);
@@ -120,12 +121,12 @@ mod tests {
 
     #[test]
     fn a_file_that_someone_saved_since_is_left_alone() {
-        for (before, after) in KINDS {
+        for (before, after) in TEXTS_BEFORE_AND_AFTER {
             let root = tempfile::tempdir().unwrap();
             let file = root.path().join("AGENTS.md");
             fs::write(&file, "Mine").unwrap();
             assert_eq!(
-                standing(root.path(), vec![whole(&change("AGENTS.md", before, after))]),
+                files_not_restored(root.path(), vec![fully_written(&change("AGENTS.md", before, after))]),
                 ["AGENTS.md"]
             );
             assert_eq!(fs::read_to_string(&file).unwrap(), "Mine");
@@ -133,8 +134,8 @@ mod tests {
     }
 
     #[test]
-    fn a_file_that_is_back_already_stops_nothing() {
-        for (before, after) in KINDS {
+    fn a_file_that_is_already_restored_does_not_stop_the_rollback() {
+        for (before, after) in TEXTS_BEFORE_AND_AFTER {
             let root = tempfile::tempdir().unwrap();
             fs::write(root.path().join("rule.md"), "Moved.").unwrap();
             if let Some(text) = before {
@@ -144,56 +145,68 @@ mod tests {
                 change("rule.md", None, Some("Moved.")),
                 change("AGENTS.md", before, after),
             );
-            assert_eq!(standing(root.path(), vec![whole(&rule), whole(&source)]), NONE);
+            assert_eq!(
+                files_not_restored(root.path(), vec![fully_written(&rule), fully_written(&source)]),
+                NONE
+            );
             assert!(!root.path().join("rule.md").exists());
         }
     }
 
     #[test]
-    #[cfg(unix)] // Replacing a file that is open
-    fn the_old_text_arrives_in_one_step() {
+    #[cfg(unix)] // Only Unix can replace a file that is open.
+    fn rollback_replaces_the_file_atomically() {
         let root = tempfile::tempdir().unwrap();
         let file = root.path().join("AGENTS.md");
         fs::write(&file, "New.").unwrap();
-        let replaced = fs::File::open(&file).unwrap();
+        let handle_to_replaced_file = fs::File::open(&file).unwrap();
         assert_eq!(
-            standing(
+            files_not_restored(
                 root.path(),
-                vec![whole(&change("AGENTS.md", Some("Old."), Some("New.")))]
+                vec![fully_written(&change("AGENTS.md", Some("Old."), Some("New.")))]
             ),
             NONE
         );
         assert_eq!(fs::read_to_string(&file).unwrap(), "Old.");
-        assert_eq!(std::io::read_to_string(replaced).unwrap(), "New.");
+        assert_eq!(std::io::read_to_string(handle_to_replaced_file).unwrap(), "New.");
     }
 
     #[test]
-    fn a_half_written_file_is_put_back_whatever_it_holds() {
+    fn a_half_written_file_is_restored_whatever_it_contains() {
         let root = tempfile::tempdir().unwrap();
         let file = root.path().join("AGENTS.md");
         fs::write(&file, "Nld.").unwrap();
-        let begun = change("AGENTS.md", Some("Old."), Some("New."));
-        assert_eq!(standing(root.path(), vec![half(&begun)]), NONE);
+        let interrupted_change = change("AGENTS.md", Some("Old."), Some("New."));
+        assert_eq!(
+            files_not_restored(root.path(), vec![half_written(&interrupted_change)]),
+            NONE
+        );
         assert_eq!(fs::read_to_string(&file).unwrap(), "Old.");
     }
 
     #[test]
-    fn moved_text_stays_in_its_new_place_if_the_old_one_cannot_be_put_back() {
+    fn moved_text_stays_in_its_new_file_if_the_old_file_cannot_be_restored() {
         let root = tempfile::tempdir().unwrap();
         fs::write(root.path().join("rule.md"), "Moved.").unwrap();
         // No text can be written to a folder.
         fs::create_dir(root.path().join("AGENTS.md")).unwrap();
         let rule = change("rule.md", None, Some("Moved."));
         let source = change("AGENTS.md", Some("Kept. Moved."), Some("Kept."));
-        let both = ["rule.md", "AGENTS.md"];
-        assert_eq!(standing(root.path(), vec![whole(&rule), half(&source)]), both);
-        assert_eq!(standing(root.path(), vec![whole(&rule), whole(&source)]), both);
+        let both_files = ["rule.md", "AGENTS.md"];
+        assert_eq!(
+            files_not_restored(root.path(), vec![fully_written(&rule), half_written(&source)]),
+            both_files
+        );
+        assert_eq!(
+            files_not_restored(root.path(), vec![fully_written(&rule), fully_written(&source)]),
+            both_files
+        );
         assert_eq!(fs::read_to_string(root.path().join("rule.md")).unwrap(), "Moved.");
     }
 
     #[test]
-    #[cfg(windows)] // Locks
-    fn a_locked_file_is_waited_for_and_keeps_what_its_holder_saved() {
+    #[cfg(windows)] // Only Windows locks a file that is open.
+    fn rollback_waits_for_a_locked_file_and_keeps_what_the_other_program_saved() {
         use std::io::Write;
         use std::os::windows::fs::OpenOptionsExt;
         use std::thread;
@@ -204,14 +217,17 @@ mod tests {
                 let root = tempfile::tempdir().unwrap();
                 let file = root.path().join("AGENTS.md");
                 fs::write(&file, "New.").unwrap();
-                let mut held = fs::File::options().write(true).share_mode(0).open(&file).unwrap();
-                let holder = thread::spawn(move || {
+                let mut locked_file = fs::File::options().write(true).share_mode(0).open(&file).unwrap();
+                let other_program = thread::spawn(move || {
                     thread::sleep(Duration::from_millis(50));
-                    held.write_all(saved.as_bytes()).unwrap();
+                    locked_file.write_all(saved.as_bytes()).unwrap();
                 });
-                let standing = standing(root.path(), vec![whole(&change("AGENTS.md", before, Some("New.")))]);
-                holder.join().unwrap();
-                assert_eq!(standing.is_empty(), expected == before);
+                let still_changed = files_not_restored(
+                    root.path(),
+                    vec![fully_written(&change("AGENTS.md", before, Some("New.")))],
+                );
+                other_program.join().unwrap();
+                assert_eq!(still_changed.is_empty(), expected == before);
                 assert_eq!(fs::read_to_string(&file).ok().as_deref(), expected);
             }
         }

@@ -67,6 +67,7 @@ impl<'a> StagedChange<'a> {
         system::waiting_to_write(|| self.attempt())
     }
 
+    /// Tries once to apply the change: by moving the draft into place, removing the file, or overwriting it.
     fn attempt(&mut self) -> io::Result<()> {
         // Check on every attempt, since the program that held the lock may have saved the file.
         if !self.is_begun {
@@ -80,6 +81,7 @@ impl<'a> StagedChange<'a> {
         }
     }
 
+    /// Renames the draft to the file's name. If that fails, the draft is kept for the next attempt.
     fn move_into_place(&mut self, draft: TempPath) -> io::Result<()> {
         let destination = draft.with_file_name(path::name(&self.change.file));
         let moved = match self.change.before {
@@ -96,15 +98,16 @@ impl<'a> StagedChange<'a> {
     fn overwrite(&mut self, path: &Path) -> io::Result<()> {
         let text = &self.change.after;
         let mut file = system::open_regular(path, fs::File::options().write(true))?;
-        // When rolling back a failed write, keep its journal entry, which has the text to restore.
+        // The journal saves the old text, so that a later run can restore it if this one is killed. When rolling back
+        // a failed write, keep that write's journal entry, which has the text to restore.
         if !self.is_begun {
             journal::begin(path, self.change.before.as_deref().unwrap_or_default(), text)?;
         }
-        let written = file.write_all(text.as_bytes());
+        let write_result = file.write_all(text.as_bytes());
         // A lock on Windows may allow opening the file, but reject the first byte.
-        let is_untouched = written.is_err() && file.stream_position().is_ok_and(|position| position == 0);
+        let is_untouched = write_result.is_err() && file.stream_position().is_ok_and(|position| position == 0);
         self.is_begun |= !is_untouched;
-        written?;
+        write_result?;
         file.set_len(text.len() as u64)?;
         file.sync_all()?;
         // A leftover entry is harmless, since the file is complete.
@@ -140,7 +143,7 @@ fn is_link_as_text(root: &Path, file: &str) -> bool {
     is_one_line && is_link()
 }
 
-/// Fails unless the file is as it was before the change.
+/// Fails unless the file still has the text `change.before`, or is still missing if that is `None`.
 pub fn check_unchanged(root: &Path, change: &FileChange) -> io::Result<()> {
     let file = root::absolute(root, &change.file);
     let is_unchanged = match &change.before {
@@ -172,11 +175,11 @@ fn empty_draft(
     }
     let builder = drafts::builder();
     if change.before.is_none() {
-        if let Some(link) = path::lineage(&change.file).find(|outer| is_link_as_text(root, outer)) {
+        if let Some(link) = path::lineage(&change.file).find(|ancestor| is_link_as_text(root, ancestor)) {
             return Err(io::Error::other(format!("{} is {LINK_AS_TEXT}", code(link))));
         }
         let mut paths = path::lineage(&change.file).skip(1);
-        if let Some(name) = paths.find_map(|entry_path| other_spelling(&root::absolute(root, entry_path))) {
+        if let Some(name) = paths.find_map(|entry_path| conflicting_name_on_disk(&root::absolute(root, entry_path))) {
             let cause = format!(
                 "this disk takes {} for the same name, so rename that first",
                 code(&name)
@@ -201,6 +204,7 @@ fn empty_draft(
     }
 }
 
+/// Writes `text` to the draft, gives the draft the owner and mode of `original`, and flushes it to disk.
 fn write_draft(mut draft: NamedTempFile, text: &str, original: Option<&Metadata>) -> io::Result<TempPath> {
     if let Some(original) = original {
         system::keep_owner(draft.as_file(), original);
@@ -211,6 +215,7 @@ fn write_draft(mut draft: NamedTempFile, text: &str, original: Option<&Metadata>
     Ok(draft.into_temp_path())
 }
 
+/// Creates `folder` and its missing ancestors, and appends each new folder to `created`.
 fn create_folders(folder: &Path, created: &mut Vec<PathBuf>) -> io::Result<()> {
     let missing: Vec<&Path> = folder.ancestors().take_while(|folder| !folder.exists()).collect();
     for folder in missing.into_iter().rev() {
@@ -220,17 +225,17 @@ fn create_folders(folder: &Path, created: &mut Vec<PathBuf>) -> io::Result<()> {
     Ok(())
 }
 
-/// Returns the stored name of `entry_path` if it is spelled differently, as it can be on a case-insensitive disk.
-fn other_spelling(entry_path: &Path) -> Option<String> {
+/// Returns the name on disk of `entry_path`, if it differs in letter case, as it can on a case-insensitive disk.
+fn conflicting_name_on_disk(entry_path: &Path) -> Option<String> {
     fs::symlink_metadata(entry_path).ok()?;
     let given_name = entry_path.file_name()?.to_str()?;
     let entries = fs::read_dir(entry_path.parent()?).ok()?.flatten();
     let names = entries.filter_map(|entry| entry.file_name().into_string().ok());
-    let mut alike: Vec<String> = names.filter(|name| path::is_lookalike(name, given_name)).collect();
+    let mut similar_names: Vec<String> = names.filter(|name| path::is_lookalike(name, given_name)).collect();
     let is_given_name = |name: &String| path::composed(name) == path::composed(given_name);
-    if alike.iter().any(is_given_name) {
+    if similar_names.iter().any(is_given_name) {
         None
     } else {
-        alike.pop()
+        similar_names.pop()
     }
 }
